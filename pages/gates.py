@@ -1,0 +1,37 @@
+import streamlit as st
+
+from scorecard.dashboard import choices, session, show
+from scorecard.reports import sentences, tables
+from scorecard.selection import trial_views
+
+MOST_CARDS = 40
+
+outcome = session.outcome()
+st.title("Gates")
+show.finding(sentences.gate_summary(outcome), "answer" if outcome.eligible else "stop")
+if not any(outcome.gates.values()):
+    st.stop()
+
+show.grid(tables.gate_matrix(outcome))
+show.note("✓ pass · ✕ fail · ? unverified: not measured or not on record, which is never a pass")
+if not outcome.ineligible:
+    st.stop()
+
+st.subheader("Who is out, and why")
+chosen = choices.one_or_none("Candidate", outcome.ineligible, "ineligible", "All that are ineligible")
+if not chosen and len(outcome.ineligible) > MOST_CARDS:
+    show.note(f"The first {MOST_CARDS} are listed. Choose a candidate above to see any other.")
+
+for candidate in [chosen] if chosen else outcome.ineligible[:MOST_CARDS]:
+    with st.container(border=True):
+        show.candidate(candidate)
+        for gate in outcome.failures(candidate):
+            show.status(gate.status, gate.reason)
+            if trial_views.rests_on_trials(outcome, gate):
+                key = f"behind:{session.serial()}:{candidate!r}:{gate.gate!r}"
+                with (behind := st.expander("The trials behind it", key=key, on_change="rerun", type="compact")):
+                    if behind.open:
+                        show.trials(*trial_views.rows_behind(outcome, candidate, gate))
+
+st.subheader("Their raw figures")
+show.grid(tables.ineligible_figures(outcome))

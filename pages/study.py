@@ -1,0 +1,37 @@
+import streamlit as st
+
+from scorecard.dashboard import loading, session, show
+from scorecard.reports import sentences, tables
+
+st.title("Study")
+
+with st.container(border=True):
+    st.subheader("Upload")
+    loading.uploader()
+    loading.upload_report()
+    st.caption("Uploads stay in the memory of this browser session. Reloading the page forgets them.")
+
+outcome = session.outcome()
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.page_link("pages/overview.py", label="See who wins", icon=":material/arrow_forward:")
+    show.note(f"{outcome.study.task}: {sentences.answer(outcome).headline}")
+
+examples, templates = st.columns(2, border=True)
+with examples:
+    st.subheader("Open a fictional example")
+    loading.examples()
+with templates:
+    st.subheader("Start from a template")
+    st.caption("Fill in the plan and the trials and upload both, or put everything in one fixture.")
+    loading.templates()
+
+st.subheader("What expires when")
+loading.as_of_control()
+evidence = tables.evidence(outcome)
+if evidence.rows:
+    show.grid(evidence)
+else:
+    show.note("No candidate in this study has evidence on record, so the date changes nothing.")
+
+st.subheader("Files of this study")
+show.grid(tables.inputs(outcome))

@@ -1,0 +1,4 @@
+from scorecard.cli.module import main
+
+if __name__ == "__main__":
+    main()

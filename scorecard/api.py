@@ -1,0 +1,87 @@
+"""The public functions and the result that they give. Import them from `scorecard`."""
+
+import copy
+import os
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from scorecard.reports import html, record
+from scorecard.selection.gate import Gate
+from scorecard.selection.outcome import Outcome, select
+from scorecard.sources.load import load_path
+from scorecard.study.dates import parse_date
+from scorecard.study.errors import refusal
+from scorecard.study.study import Study
+
+
+class Result:
+    """What `evaluate` found. It shows itself as a table; each attribute gives a fresh copy."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        self._outcome = outcome
+
+    @property
+    def metrics(self) -> pd.DataFrame:
+        """A row for each candidate, eligible or not, with the `metrics` of the JSON result. NaN is unverified."""
+        rows = {name: record.reported_metrics(self._outcome, name) for name in self._outcome.candidates}
+        table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("candidate")
+        return table.astype(dict.fromkeys(self._outcome.rules.metrics, float))
+
+    @property
+    def gates(self) -> pd.DataFrame:
+        """A row for each candidate and gate: candidate, gate, status, codes, observed, limit, reason."""
+        rows = [(name, *copy.deepcopy(gate)) for name, gates in self._outcome.gates.items() for gate in gates]
+        return pd.DataFrame(rows, columns=["candidate", *Gate._fields], dtype=object)
+
+    @property
+    def rankings(self) -> pd.DataFrame:
+        """A row for each scenario and eligible candidate: scenario, rank, candidate, score, pareto."""
+        rows = [
+            (scenario.name, rank, candidate, score, not self._outcome.dominated_by[candidate])
+            for scenario in self._outcome.scenarios.values()
+            for candidate, rank, score in scenario.ranking.itertuples()
+        ]
+        return pd.DataFrame(rows, columns=["scenario", "rank", "candidate", "score", "pareto"])
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON result, as `scorecard evaluate --format json` prints it."""
+        return record.as_record(self._outcome)
+
+    def _repr_html_(self) -> str:
+        return html.notebook_view(self._outcome)
+
+    def __repr__(self) -> str:
+        from scorecard.reports.terminal import as_plain_text
+
+        return as_plain_text(self._outcome)
+
+
+def load(path: str | os.PathLike[str], *, trials: pd.DataFrame | None = None) -> Study:
+    """Read and check a fixture or a plan. `trials` takes the place of the plan's files.
+
+    Raises `ScorecardError` with every fault found.
+    """
+    if not isinstance(path, str | os.PathLike):
+        raise refusal("path", f"found a {type(path).__name__}, expected the path of a fixture or a plan.")
+    if trials is not None and not isinstance(trials, pd.DataFrame):
+        raise refusal("trials", f"found a {type(trials).__name__}, expected a pandas DataFrame.")
+    return load_path(Path(os.path.expanduser(path)), trials)  # noqa: PTH111 (Path's raises on an unknown user)
+
+
+def evaluate(study: Study, *, as_of: date | str | None = None) -> Result:
+    """Apply the gates, score the eligible, and find the frontier and each scenario's winners.
+
+    `as_of` is a what-if: it judges the evidence on another date than the study declares.
+    """
+    if not isinstance(study, Study):
+        raise refusal("study", f"found a {type(study).__name__}, expected what scorecard.load returns.")
+    if isinstance(as_of, datetime):
+        as_of = as_of.date()
+    try:
+        day = as_of if as_of is None or isinstance(as_of, date) else parse_date(str(as_of))
+    except ValueError as error:
+        raise refusal("as_of", str(error)) from None
+    return Result(select(study, day))

@@ -1,0 +1,18 @@
+"""Where the dashboard's scripts and the examples are, in a wheel or in a checkout."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
+
+APP = ROOT / "app.py"
+FIRST_EXAMPLE = ROOT / "fixtures" / "five-candidates.json"
+EXAMPLES = {
+    "Five candidates (format 1 fixture)": FIRST_EXAMPLE,
+    "Ticket triage, 12 candidates (format 2 plan)": ROOT / "fixtures" / "ticket-triage" / "study.yaml",
+}
+PLAN_TEMPLATE = ROOT / "fixtures" / "template" / "plan.yaml"
+TRIALS_TEMPLATE = ROOT / "fixtures" / "template" / "trials.csv"
+
+# How `scorecard ui STUDY` tells the dashboard which study to open on.
+STUDY_VARIABLE = "SCORECARD_UI_STUDY"

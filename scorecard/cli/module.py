@@ -1,0 +1,42 @@
+"""`python -m scorecard`: format 1's own command line, or any command of `scorecard`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scorecard import bundled
+from scorecard.cli import main as commands
+from scorecard.cli.running import emit, run, write_whole
+from scorecard.study.errors import refusal
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.command()
+def evaluate_fixture(
+    fixture: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The study to evaluate.", show_default="the bundled example")
+    ] = None,
+    json_output: Annotated[Path | None, typer.Option(metavar="PATH", help="Also write the result here.")] = None,
+) -> None:
+    """Print a study's result as JSON. The commands evaluate and ui work here too."""
+    from scorecard.reports.record import as_json
+    from scorecard.selection.outcome import select
+    from scorecard.sources.load import load_path
+
+    path = fixture or bundled.FIRST_EXAMPLE
+    study = load_path(path)
+    result = as_json(select(study))
+    if json_output:
+        if json_output.resolve() in [(path.parent / file.name).resolve() for file in study.inputs]:
+            raise refusal("--json-output", f"{json_output} is one of the study's own files. Choose another name.")
+        write_whole(json_output, result)
+    emit(result)
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    names_a_command = arguments[:1] in [[command.__name__] for command in commands.COMMANDS]
+    run(commands.app if names_a_command else app, "python -m scorecard", arguments)

@@ -1,0 +1,63 @@
+"""What all commands share: exit codes, error lines, and output that is whole or absent."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+import typer
+
+from scorecard.study.errors import ScorecardError, refusal
+
+GATE_SAID_NO = 1
+BAD_INPUT = 2
+_INTERRUPTED = 130
+
+
+def run(app: typer.Typer, name: str, arguments: Sequence[str]) -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A redirected stream on Windows would otherwise use a code page without most names.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        sys.exit(app(list(arguments), prog_name=name, standalone_mode=False))
+    except ScorecardError as error:
+        _fail(str(error))
+    except typer.TyperException as error:
+        _fail(f"{error.format_message()} See {name} --help.")
+    except (typer.Abort, KeyboardInterrupt):
+        sys.exit(_INTERRUPTED)
+
+
+def _fail(message: str) -> NoReturn:
+    print(f"scorecard error: {message}", file=sys.stderr)
+    sys.exit(BAD_INPUT)
+
+
+def emit(text: str) -> None:
+    try:
+        sys.stdout.buffer.write(text.encode())
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again as it exits
+        if not isinstance(error, BrokenPipeError):  # a reader such as `head` has simply seen enough
+            raise refusal("standard output", f"the result cannot be written: {error.strerror}.") from None
+
+
+def write_whole(path: Path, text: str) -> None:
+    target = Path(os.path.realpath(path))
+    partial = target.parent / f".scorecard-{os.getpid()}.partial"
+    try:
+        if target.exists() and not target.is_file():
+            raise refusal(str(path), "this is a folder or a device. Name a file to write.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_bytes(text.encode())
+        partial.replace(target)
+    except OSError as error:
+        raise refusal(str(path), f"the file cannot be written: {error.strerror}. Choose another place.") from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()

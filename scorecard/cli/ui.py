@@ -1,0 +1,62 @@
+"""`scorecard ui`."""
+
+import os
+import runpy
+import socket
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scorecard import bundled
+from scorecard.study.errors import refusal
+
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_EVERY_INTERFACE = ("0.0.0.0", "::", "")
+
+
+def ui(
+    study: Annotated[
+        Path | None, typer.Argument(metavar="[STUDY]", help="The study to open on.", show_default="an example")
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(metavar="N", min=1, max=65535, help="The port.", show_default="8501, or the next free")
+    ] = None,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Listen here. Anyone who can reach it can use the dashboard.")
+    ] = _LOOPBACK[0],
+) -> None:
+    """Open the dashboard in a browser."""
+    if study:
+        from scorecard.sources.load import load_path
+
+        load_path(study)  # a refusal belongs in the terminal, before any server starts
+        os.environ[bundled.STUDY_VARIABLE] = str(study.absolute())
+    _check_address(host, port)
+    if host not in _LOOPBACK:
+        print(f"scorecard: listening on {host}. There is no sign-in, so use a network that you trust.", file=sys.stderr)
+    # `streamlit run`, in this process, so that Ctrl-C reaches it on every system.
+    sys.argv = ["streamlit", "run", str(bundled.APP), *streamlit_options(host, port)]
+    runpy.run_module("streamlit", run_name="__main__")
+
+
+def streamlit_options(host: str, port: int | None) -> list[str]:
+    """As flags, since those outrank the user's own Streamlit settings and environment."""
+    names = ["*"] if host in _EVERY_INTERFACE else dict.fromkeys([host, *_LOOPBACK])
+    return [
+        f"--server.address={host}",
+        *([f"--server.port={port}"] if port else []),
+        *(f"--server.allowedHosts={name}" for name in names),
+        "--browser.gatherUsageStats=false",
+        "--client.showErrorDetails=none",
+    ]
+
+
+def _check_address(host: str, port: int | None) -> None:
+    try:
+        socket.create_server((host, port or 0), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except (OSError, TypeError) as error:
+        cause = str(getattr(error, "strerror", error)).split(" (")[0]
+        address = f"{host}:{port}" if port else host
+        raise refusal(address, f"the dashboard cannot listen here: {cause}. Choose another --port or --host.") from None

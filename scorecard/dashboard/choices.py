@@ -1,0 +1,81 @@
+"""Widgets whose value survives a change of page, and resets when it does not fit a new study."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+
+from scorecard.dashboard import session, show
+from scorecard.reports.figures import style
+from scorecard.selection.outcome import Outcome
+from scorecard.selection.units import heading
+
+_MOST_BUTTONS = 6
+_LONGEST_BUTTON = 40
+
+
+def _keep_if_offered(key: str, options: Sequence[str], default: str | None) -> None:
+    """Only a choice that the user made is kept. A default gives way to the next study's default."""
+    previous_default = st.session_state.get(f"{key}:default")
+    current = st.session_state.get(key)
+    if current not in options or (current == previous_default != default):
+        st.session_state[key] = default
+    st.session_state[f"{key}:default"] = default
+
+
+def one(label: str, options: Sequence[str], key: str, default: str, name: Callable[[str], str] = str) -> str:
+    _keep_if_offered(key, options, default)
+    return st.selectbox(label, options, key=key, format_func=name, persist_state="session")
+
+
+def one_or_none(label: str, options: Sequence[str], key: str, placeholder: str) -> str | None:
+    _keep_if_offered(key, options, None)
+    return st.selectbox(label, options, index=None, key=key, placeholder=placeholder, persist_state="session")
+
+
+def some(label: str, options: Sequence[str], key: str, placeholder: str) -> list[str]:
+    st.session_state[key] = [choice for choice in st.session_state.get(key, []) if choice in options]
+    return st.multiselect(label, options, key=key, placeholder=placeholder, persist_state="session")
+
+
+def metric(label: str, outcome: Outcome, key: str, default: str) -> str:
+    metrics = outcome.rules.metrics
+    return one(label, list(metrics), key, default, name=lambda name: heading(metrics[name]))
+
+
+def scenario(outcome: Outcome) -> str:
+    names = list(outcome.scenarios)
+    if len(names) > _MOST_BUTTONS or max(map(len, names)) > _LONGEST_BUTTON:
+        return one("Declared scenario", names, "scenario", names[0])
+    _keep_if_offered("scenario", names, names[0])
+    chosen = st.segmented_control(
+        "Declared scenario", names, key="scenario", required=True, format_func=show.label, persist_state="session"
+    )
+    return chosen or names[0]
+
+
+def log_scale(outcome: Outcome, metric: str, axis: str) -> bool:
+    """On at first where the figures span decades, and impossible where one is 0 or less."""
+    figures = outcome.figures[metric]
+    possible = style.can_use_log(figures)
+    return possible & st.toggle(
+        "Log scale",
+        value=style.spans_decades(figures),
+        key=f"log:{session.serial()}:{axis}:{metric!r}",
+        disabled=not possible,
+        help=None if possible else "A log scale needs every figure to be above 0.",
+        persist_state="session",
+    )
+
+
+def clickable(figure: Any, into: str) -> None:
+    """A chart whose clicked point sets another widget, by the id that the point carries."""
+    # A fresh key after each choice: a chart that remembered its last click would ignore that point next time.
+    key = f"chart:{session.serial()}:{st.session_state.get(into)!r}"
+
+    def choose() -> None:
+        for point in st.session_state[key]["selection"]["points"]:
+            if ids := point.get("customdata"):
+                st.session_state[into] = next(iter(ids.values() if isinstance(ids, dict) else ids))
+
+    show.chart(figure, key, on_select=choose)

@@ -1,0 +1,72 @@
+"""What one browser session has loaded and computed.
+
+All of it lives in `st.session_state`. Streamlit's caches are shared between sessions, and they hash only a
+sample of a large table, so they could answer with another study's result.
+"""
+
+import os
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import streamlit as st
+
+from scorecard import bundled
+from scorecard.selection.outcome import Outcome, select
+from scorecard.sources.load import load_path
+from scorecard.study.errors import ScorecardError
+from scorecard.study.study import Study
+
+Value = TypeVar("Value")
+_KEY = "loaded"
+
+
+@dataclass
+class Loaded:
+    outcome: Outcome
+    serial: int  # counts this session's studies, for widgets that must start afresh with each
+    views: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
+
+
+def _loaded() -> Loaded:
+    if _KEY not in st.session_state:
+        try:
+            use(load_path(Path(os.environ.get(bundled.STUDY_VARIABLE) or bundled.FIRST_EXAMPLE)))
+        except ScorecardError as error:  # the file has changed since the server started
+            st.session_state["opening_error"] = error
+            use(load_path(bundled.FIRST_EXAMPLE))
+    return cast(Loaded, st.session_state[_KEY])
+
+
+def outcome() -> Outcome:
+    return _loaded().outcome
+
+
+def serial() -> int:
+    return _loaded().serial
+
+
+def opening_error() -> ScorecardError | None:
+    """Why the study named on the command line is not the one shown, until another is loaded."""
+    return st.session_state.get("opening_error") if serial() == 1 else None
+
+
+def use(study: Study) -> None:
+    earlier = st.session_state.get(_KEY)
+    st.session_state[_KEY] = Loaded(select(study), serial=earlier.serial + 1 if earlier else 1)
+
+
+def set_as_of(day: date | None) -> None:
+    """Judge the evidence on another day, or with None on the declared one."""
+    loaded = _loaded()
+    st.session_state[_KEY] = Loaded(select(loaded.outcome.study, day), loaded.serial)
+
+
+def view(name: str, choices: Hashable, compute: Callable[[], Value]) -> Value:
+    """A costly view of the outcome, kept until the choices behind it or the outcome change."""
+    views = _loaded().views
+    if name not in views or views[name][0] != choices:
+        views[name] = choices, compute()
+    return cast(Value, views[name][1])

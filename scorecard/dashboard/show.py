@@ -1,0 +1,114 @@
+"""Drawing on a page. Streamlit renders Markdown nearly everywhere, so users' text goes only through here."""
+
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+import streamlit as st
+
+from scorecard.dashboard import session
+from scorecard.reports import html, sentences, tables
+from scorecard.reports.figures.style import colours
+from scorecard.reports.sentences import Finding
+from scorecard.selection import trial_views
+from scorecard.study.errors import ScorecardError
+from scorecard.study.wording import count
+
+MOST_ROWS = 2000
+_STYLESHEET = Path(__file__).with_name("style.css")
+_HARMLESS = re.compile(r"[^\W_]+([ -][^\W_]+)*")
+# The toolbar is spelled out to keep the image download, which Streamlit drops along with its unguarded CSV.
+_CHART = {"displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d", "toImage"]]}
+
+Tone = Literal["answer", "caution", "stop"]
+
+
+def label(text: str) -> str:
+    """For widget labels. Backslashes alone leave arrows, links and emoji; a word joiner stops those too."""
+    return text if _HARMLESS.fullmatch(text) else re.sub(r"[!-/:-@\[-`{-~]", "\u2060\\\\\\g<0>", text)
+
+
+def frame() -> None:
+    """What every page has: the stylesheet, which study this is, and any warning about that."""
+    st.html(_STYLESHEET)
+    outcome = session.outcome()
+    study = outcome.study
+    lines = "".join(html.element("p", line) for line in (study.version, study.size, f"As of {outcome.as_of}"))
+    st.sidebar.html(f'<div class="sc-study">{html.element("b", study.task)}{lines}</div>')
+    if error := session.opening_error():
+        refusal("The study named on the command line can no longer be read, so this is the example.", error)
+    if outcome.is_what_if:
+        detail = f"The study declares {study.as_of}. Go back to that date on the Study page."
+        finding(Finding(f"What-if: evidence is judged as of {outcome.as_of}.", detail), "caution", small=True)
+
+
+def finding(found: Finding, tone: Tone = "answer", *, small: bool = False, items: Iterable[str] = ()) -> None:
+    parts = [html.element("p", found.headline, "sc-headline")]
+    if found.detail:
+        parts.append(html.element("p", found.detail))
+    if listed := list(items):
+        parts.append(html.bullets(listed))
+    st.html(f'<div class="sc-finding sc-{tone}{" sc-small" if small else ""}" role="status">{"".join(parts)}</div>')
+
+
+def refusal(headline: str, error: ScorecardError, tone: Tone = "stop") -> None:
+    more = [f"... and {count(error.unlisted, 'more problem')}"] if error.unlisted else []
+    finding(Finding(headline), tone, small=True, items=[*map(str, error.problems), *more])
+
+
+def text(words: str) -> None:
+    st.html(html.element("p", words, "sc-text"))
+
+
+def note(words: str) -> None:
+    if words:
+        st.html(html.element("p", words, "sc-note"))
+
+
+def bullets(items: Iterable[str]) -> None:
+    st.html(f'<div class="sc-text">{html.bullets(items)}</div>')
+
+
+def candidate(name: str) -> None:
+    outcome = session.outcome()
+    dot = html.swatch(colours(outcome.candidates)[name])
+    standing = html.element("small", sentences.standing(outcome, name))
+    st.html(f'<p class="sc-candidate">{dot}{html.element("b", name)} {standing}</p>')
+
+
+def status(kind: str, words: str) -> None:
+    mark = html.element("span", f"{tables.SYMBOLS[kind]} {kind}", f"sc-{kind}")
+    st.html(f'<p class="sc-status">{mark}{html.element("span", words)}</p>')
+
+
+def grid(table: tables.Grid) -> None:
+    markup = html.table(table, colours(session.outcome().candidates))
+    st.html(f'<div class="sc-table" tabindex="0">{markup}</div>')
+
+
+def funnel(stages: list[tuple[int, str, str]]) -> None:
+    cards = (
+        f"<li>{html.element('b', f'{number:,}')} {html.element('span', name)}{html.element('small', meaning)}"
+        f'<i style="width:{number / stages[0][0]:.0%}"></i></li>'
+        for number, name, meaning in stages
+    )
+    st.html(f'<ol class="sc-funnel">{"".join(cards)}</ol>')
+
+
+def chart(figure: Any, key: str, on_select: Callable[[], None] | None = None) -> None:
+    if on_select:
+        st.plotly_chart(figure, key=key, config=_CHART, on_select=on_select, selection_mode="points")
+    else:
+        st.plotly_chart(figure, key=key, config=_CHART)
+
+
+def trials(rows: "pd.Index[int]", which: str) -> None:
+    cut = f" The first {MOST_ROWS:,} are listed." if len(rows) > MOST_ROWS else ""
+    note(f"{count(len(rows), 'trial')} {which}.{cut}")
+    if len(rows):
+        listing = trial_views.listing(session.outcome().study, rows[:MOST_ROWS])
+        # The default format would round a cost of 0.00004 to 0.
+        exact = {str(name): st.column_config.NumberColumn(format="plain") for name in listing.select_dtypes("number")}
+        st.dataframe(listing, hide_index=True, column_config=exact, placeholder="no value")

@@ -1,0 +1,1 @@
+"""Sentences, tables and figures that show an outcome. Nothing here decides anything."""

@@ -1,0 +1,153 @@
+"""What a reader must know before trusting this outcome. The last caveat is what the owner must still judge."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+
+import pandas as pd
+
+from scorecard.selection.fact_gates import evidence_gate
+from scorecard.selection.outcome import Outcome
+from scorecard.selection.precision import significant
+from scorecard.selection.scenarios import Scenario
+from scorecard.selection.units import exact_text, heading
+from scorecard.study.wording import count, series
+
+_FEW_CASES = 30
+OWNER_JUDGES = (
+    "Scorecard recommends; a named person decides. This result replaces no quality, security, privacy or legal "
+    "review. The owner must still judge whether these cases stand for the real work, whether the limits and "
+    "weights are the right ones, and which risks remain."
+)
+
+
+def caveats(outcome: Outcome) -> list[str]:
+    return [
+        *_what_if(outcome),
+        *outcome.study.notes,
+        *_coverage(outcome),
+        *_errors(outcome),
+        *_missing_values(outcome),
+        *_thin_percentiles(outcome),
+        *_scales(outcome),
+        *(text for scenario in outcome.scenarios.values() for text in dominated_winners(outcome, scenario)),
+        *_unchecked_claims(outcome),
+        *_scope(outcome),
+        OWNER_JUDGES,
+    ]
+
+
+def dominated_winners(outcome: Outcome, scenario: Scenario) -> Iterator[str]:
+    winners = scenario.winners
+    if dominated := [candidate for candidate in winners if outcome.dominated_by[candidate]]:
+        rivals = sorted({rival for candidate in dominated for rival in outcome.dominated_by[candidate]})
+        lead = f"The tie under {scenario.name} includes" if len(winners) > 1 else f"Under {scenario.name} the winner is"
+        yield (
+            f"{lead} {series(dominated)}, dominated by {series(rivals, last='or')}: no better on any frontier "
+            "metric and worse on at least one, in a way that this score does not show."
+        )
+
+
+def _what_if(outcome: Outcome) -> Iterator[str]:
+    if outcome.is_what_if:
+        yield f"What-if: evidence is judged as of {outcome.as_of}, and the study declares {outcome.study.as_of}."
+
+
+def _coverage(outcome: Outcome) -> Iterator[str]:
+    coverage = outcome.study.coverage
+    if coverage.omissions:
+        left_out = sum(len(omission.cases) for omission in coverage.omissions)
+        causes = [
+            f"{series(omission.not_run_by, most=4)} did not run {series(omission.cases, most=4)}"
+            for omission in coverage.omissions
+        ]
+        more = "; and others" if len(causes) > 5 else ""
+        yield (
+            f"The comparison is on {count(coverage.compared_cases, 'common case')} and leaves out {left_out:,}, with "
+            f"{count(int(outcome.aggregates.counts['left_out_trials'].sum()), 'trial')}: {'; '.join(causes[:5])}{more}."
+        )
+    if coverage.too_few:
+        yield (
+            f"{series(sorted(coverage.too_few))} ran too few of the usual cases. Those figures are over other cases "
+            "than the rest, and cannot be compared with them."
+        )
+
+
+def _shares(outcome: Outcome, trials: "pd.Series[int]") -> str:
+    totals = outcome.aggregates.counts["trial_count"].to_dict()
+    return series([f"{name} {some:,} of {totals[name]:,}" for name, some in trials[trials > 0].items()])
+
+
+def _errors(outcome: Outcome) -> Iterator[str]:
+    errored = outcome.aggregates.counts["errored_trials"]
+    if errored.any():
+        yield (
+            f"{count(int(errored.sum()), 'trial')} errored ({_shares(outcome, errored)}). An error counts as the "
+            "candidate's failure and never improves a figure."
+        )
+
+
+def _missing_values(outcome: Outcome) -> Iterator[str]:
+    for metric in outcome.rules.metrics.values():
+        missing = outcome.aggregates.missing[metric.name]
+        if not missing.any():
+            continue
+        if metric.missing is None:
+            effect = "One gap is enough to leave that candidate's figure unknown."
+        elif isinstance(metric.missing, float):
+            effect = f"The plan counts each as {exact_text(metric, metric.missing)}."
+        else:
+            effect = "The plan skips them, which flatters the figure if those were the bad trials."
+        trials = count(int(missing.sum()), "trial")
+        yield f"{heading(metric)} has no value in {trials} ({_shares(outcome, missing)}). {effect}"
+
+
+def _thin_percentiles(outcome: Outcome) -> Iterator[str]:
+    for metric in outcome.rules.metrics.values():
+        thin = outcome.aggregates.is_maximum[metric.name]
+        if metric.percent and thin.any():
+            who = "every candidate" if thin.all() else series(list(thin.index[thin]))
+            needed = count(math.ceil(100 / (100 - metric.percent)), "trial")
+            yield f"{heading(metric)} is just the maximum for {who}: a true {metric.aggregate} takes at least {needed}."
+
+
+def _scales(outcome: Outcome) -> Iterator[str]:
+    for metric in outcome.rules.metrics.values():
+        if not (metric.scoring_scale and outcome.rules.is_weighted(metric)):
+            continue
+        low, high = sorted(map(significant, metric.scoring_scale))
+        figures = outcome.figures.loc[outcome.eligible, metric.name]
+        if beyond := [str(name) for name, figure in figures.items() if not low <= significant(figure) <= high]:
+            worst, best = (exact_text(metric, end) for end in metric.scoring_scale)
+            yield (
+                f"{heading(metric)} lies beyond its scale ({worst} to {best}) for {series(beyond)}, so the score "
+                "does not show by how much."
+            )
+
+
+def _unchecked_claims(outcome: Outcome) -> Iterator[str]:
+    required = outcome.rules.requirements
+    proven = {metric.proves for metric in outcome.rules.metrics.values() if metric.limits}
+    if claimed := sorted(set(required.capabilities or ()) - proven):
+        yield f"Claimed, not measured: no gated metric proves {series(claimed, last='or')}."
+    if required.evidence:
+        return
+    doubtful = defaultdict(list)
+    for candidate in outcome.eligible:
+        gate = evidence_gate(outcome.study.facts[candidate].evidence, outcome.as_of)
+        if gate.status == "fail":
+            doubtful[gate.observed].append(candidate)
+    ignored = "".join(f" It is {state} for {series(names)}." for state, names in sorted(doubtful.items()))
+    yield f"The plan requires no evidence, so no candidate's contract or documentation was checked.{ignored}"
+
+
+def _scope(outcome: Outcome) -> Iterator[str]:
+    cases = outcome.study.coverage.compared_cases
+    if 0 < cases < _FEW_CASES:
+        yield f"The figures rest on only {count(cases, 'case')}. Other cases could well give another result."
+    if len(outcome.eligible) > 1:
+        sets = count(len(outcome.scenarios), "declared weight set")
+        yield (
+            f"Only {sets} went into this result, which is no proof of robustness: other weights may give another "
+            "winner. No lead has been tested against chance."
+        )

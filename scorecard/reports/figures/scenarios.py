@@ -1,0 +1,121 @@
+"""Scores split into their parts, and ranks across the declared scenarios."""
+
+from itertools import cycle
+
+import plotly.graph_objects as go
+
+from scorecard.reports.figures import style
+from scorecard.selection.outcome import Outcome
+from scorecard.selection.scenarios import Scenario
+from scorecard.selection.score import contributions
+from scorecard.selection.units import figure_text, heading, score_decimals
+
+MOST_BARS = 25
+MOST_LINES = 12
+# Metrics differ by lightness within one hue, so that none can be taken for a candidate's colour.
+_SHADES = ("#4338A8", "#B9B4F0", "#7168D9", "#DDDAF8", "#554E86", "#9891E6")
+_ON_SHADES = ("#FFFFFF", "#1C1B33", "#FFFFFF", "#1C1B33", "#FFFFFF", "#1C1B33")
+
+
+def score_breakdown(outcome: Outcome, scenario: Scenario) -> go.Figure:
+    scores = scenario.ranking["score"].head(MOST_BARS)
+    names, rows = list(scores.index), list(range(len(scores)))
+    parts = contributions(outcome.values.loc[names], scenario.weights)
+    places = score_decimals(scenario.ranking["score"].tolist())
+    plot = style.new_figure(style.rows_height(len(names)) + 20)
+    for metric, shade, ink in zip(outcome.rules.metrics.values(), cycle(_SHADES), cycle(_ON_SHADES)):
+        if metric.name not in parts:
+            continue
+        weight, own = scenario.weights[metric.name], parts[metric.name]
+        hover = [
+            f"<b>{style.literal(name)}</b><br>"
+            + style.literal(f"{heading(metric)}: {figure_text(metric, outcome.figures[metric.name][name])}")
+            + f"<br>{weight:.6g} × {outcome.values[metric.name][name]:.3f} = {own[name]:.3f}"
+            for name in names
+        ]
+        plot.add_bar(
+            name=style.literal(f"{heading(metric)} × {weight:.3g}"),
+            x=list(own),
+            y=rows,
+            orientation="h",
+            marker={"color": shade, "line": {"color": style.FAINT, "width": 1}},
+            text=[f"{part:.3f}" if part >= 0.06 else "" for part in own],
+            textposition="inside",
+            insidetextanchor="middle",
+            textangle=0,
+            textfont={"color": ink, "size": 13},
+            hovertext=hover,
+            hoverinfo="text",
+        )
+    totals = [
+        f"<b>{score:.{places}f} ★</b>" if name in scenario.winners else f"{score:.{places}f}"
+        for name, score in scores.items()
+    ]
+    plot.add_scatter(
+        x=list(scores),
+        y=rows,
+        text=totals,
+        mode="text",
+        textposition="middle right",
+        hoverinfo="skip",
+        showlegend=False,
+    )
+    plot.update_layout(
+        barmode="stack",
+        bargap=0.25,
+        showlegend=True,
+        margin={"t": 50},
+        legend={"traceorder": "normal", "itemclick": False, "itemdoubleclick": False},
+        xaxis={"range": [0, 1.13], "tickvals": [0, 0.25, 0.5, 0.75, 1], "title": {"text": "Score"}, "fixedrange": True},
+        yaxis=style.candidate_axis(names, style.colours(outcome.candidates)),
+    )
+    return plot
+
+
+def rank_movement(outcome: Outcome) -> go.Figure:
+    """A line for each of those that come nearest to the top in some scenario."""
+    scenarios = list(outcome.scenarios.values())
+    ranks = {name: [int(each.ranking["rank"][name]) for each in scenarios] for name in outcome.baseline.ranking.index}
+    nearest = set(sorted(ranks, key=lambda name: min(ranks[name]))[:MOST_LINES])
+    names = [name for name in ranks if name in nearest]
+    colours, short = style.colours(outcome.candidates), style.short_names(outcome.candidates)
+    lowest = max(max(ranks[name]) for name in names)
+    plot = style.new_figure(style.rows_height(min(lowest, 16)))
+    for name in names:
+        plot.add_scatter(
+            name=style.literal(short[name]),
+            x=list(range(len(scenarios))),
+            y=ranks[name],
+            mode="lines+markers",
+            line={"color": colours[name], "width": 3},
+            marker={"size": 11},
+            hovertext=[f"<b>{style.literal(name)}</b><br>rank {rank}" for rank in ranks[name]],
+            hoverinfo="text",
+        )
+    at_rank: dict[int, list[str]] = {}
+    for name in names:
+        at_rank.setdefault(ranks[name][0], []).append(short[name])
+    plot.update_layout(
+        xaxis={
+            "tickvals": list(range(len(scenarios))),
+            "ticktext": [style.literal(label) for label in style.short_names(list(outcome.scenarios)).values()],
+            "range": [-0.08, len(scenarios) - 0.75],
+            "side": "top",
+            "zeroline": False,
+            "automargin": True,
+            "fixedrange": True,
+        },
+        yaxis={
+            "tickvals": list(at_rank),
+            "ticktext": [style.literal(f"{_together(tied)}  {rank} ") for rank, tied in at_rank.items()],
+            "range": [lowest + 0.5, 0.5],
+            "zeroline": False,
+            "automargin": True,
+            "fixedrange": True,
+        },
+    )
+    return plot
+
+
+def _together(names: list[str]) -> str:
+    return names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1} more"

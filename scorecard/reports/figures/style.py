@@ -1,0 +1,153 @@
+"""Colours, names and axes that all figures share."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from html import escape
+from itertools import cycle
+from typing import Any
+
+import plotly.graph_objects as go
+
+from scorecard.selection.units import exact_text, heading
+from scorecard.study.rules import Metric
+
+# Okabe and Ito's colour-blind-safe palette, less its black. It repeats, so a colour never stands without a name.
+PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442")
+GREY = "#8B929C"
+FAINT = "rgba(139,146,156,0.35)"
+LIMIT = "#D1495B"
+
+_NAME_LENGTH = 34
+_SPAN_FOR_LOG = 50
+
+
+def colours(candidates: Iterable[str]) -> dict[str, str]:
+    """By id over the whole field, so that no filter, scenario or date moves a candidate's colour."""
+    return dict(zip(sorted(candidates), cycle(PALETTE)))
+
+
+def literal(text: str) -> str:
+    """Plotly renders tags, `%{...}` in templates, and in notebooks `$...$`."""
+    return escape(text, quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
+
+
+def short_names(names: Sequence[str]) -> dict[str, str]:
+    """Names short enough for a label. Two different names never share one."""
+
+    def without_folders(name: str) -> str:
+        return f"…/{name.rpartition('/')[2]}" if len(name) > _NAME_LENGTH - 6 and "/" in name[:-1] else name
+
+    def cut(name: str) -> str:
+        return name if len(name) <= _NAME_LENGTH else f"{name[: _NAME_LENGTH - 17]}…{name[-16:]}"
+
+    short = {name: cut(without_folders(name)) for name in names}
+    uses = Counter(short.values())
+    short = {name: label if uses[label] == 1 else cut(name) for name, label in short.items()}
+    uses = Counter(short.values())
+    return {name: label if uses[label] == 1 else name for name, label in short.items()}
+
+
+def can_use_log(values: Iterable[float]) -> bool:
+    known = [value for value in values if not math.isnan(value)]
+    return bool(known) and min(known) > 0
+
+
+def spans_decades(values: Iterable[float]) -> bool:
+    known = [value for value in values if not math.isnan(value)]
+    return can_use_log(known) and max(known) >= _SPAN_FOR_LOG * min(known)
+
+
+def position(value: float, log: bool) -> float:
+    """Where a value lies on an axis, in the units of Plotly's ranges and annotations."""
+    return math.log10(value) if log else value
+
+
+def axis_range(metric: Metric, values: Iterable[float], log: bool) -> tuple[float, float]:
+    """Room for every value and every limit."""
+    points = [position(value, log) for value in (*values, *metric.limits) if value > 0 or not log]
+    low, high = min(points, default=0.0), max(points, default=1.0)
+    margin = (high / 10 - low / 10) or abs(high) / 10 or 0.5
+    return low - margin, high + margin
+
+
+def metric_axis(metric: Metric, span: tuple[float, float], log: bool, title: str = "") -> dict[str, Any]:
+    ticks = _log_ticks(*span) if log else _linear_ticks(*span)
+    ticks = [tick for tick in ticks if not metric.is_rate or 0 <= tick <= 1]
+    scale = ", log scale" if log else ""
+    return {
+        "title": {"text": literal(f"{title or heading(metric)} ({metric.better} is better{scale})")},
+        "type": "log" if log else "linear",
+        "range": span,
+        "tickvals": ticks,
+        "ticktext": [literal(exact_text(metric, tick)) for tick in ticks],
+        "showgrid": True,
+        "zeroline": False,
+        "automargin": True,
+    }
+
+
+def _linear_ticks(low: float, high: float) -> list[float]:
+    rough = high / 7 - low / 7
+    if not 1e-300 < rough < 1e300:
+        return []
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(power * factor for factor in (1, 2, 5, 10, 20) if power * factor >= rough)
+    return [step * multiple for multiple in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
+def _log_ticks(low: float, high: float) -> list[float]:
+    if high - low < 1 and high < 300:
+        return [tick for tick in _linear_ticks(10**low, 10**high) if tick > 0]
+    factors = (1, 2, 5) if high - low < 2.5 else (1,)
+    decades = range(max(-300, math.floor(low)), min(300, math.ceil(high)), math.ceil((high - low) / 8))
+    return [factor * 10.0**decade for decade in decades for factor in factors]
+
+
+def candidate_axis(names: Sequence[str], colour_of: dict[str, str]) -> dict[str, Any]:
+    """Rows at 0, 1, 2 from the top. By position, since names such as `007` would turn into numbers."""
+    short = short_names(list(colour_of))
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": [f'{literal(short[name])} <span style="color:{colour_of[name]}">●</span> ' for name in names],
+        "range": [len(names) - 0.5, -0.5],
+        "showgrid": False,
+        "zeroline": False,
+        "automargin": True,
+        "fixedrange": True,
+    }
+
+
+def draw_limits(figure: go.Figure, metric: Metric, axis: str, log: bool) -> None:
+    across = "y" if axis == "x" else "x"
+    for kind, limit in (("minimum", metric.min), ("limit", metric.max)):
+        if limit is None or (log and limit <= 0):
+            continue
+        ends = {f"{axis}0": limit, f"{axis}1": limit, f"{across}0": 0, f"{across}1": 1, f"{across}ref": "paper"}
+        figure.add_shape(type="line", line={"color": LIMIT, "width": 1.5, "dash": "dash"}, layer="below", **ends)
+        figure.add_annotation(
+            text=literal(f"{kind} {exact_text(metric, limit)}"),
+            font={"color": LIMIT, "size": 13},
+            showarrow=False,
+            xanchor="center" if axis == "x" else "right",
+            yanchor="bottom" if axis == "x" else "top",
+            **{axis: position(limit, log), across: 1, f"{across}ref": "paper"},
+        )
+
+
+def new_figure(height: int) -> go.Figure:
+    return go.Figure(
+        layout={
+            "height": height,
+            "font": {"size": 14},
+            "margin": {"l": 10, "r": 20, "t": 30, "b": 10},
+            "hovermode": "closest",
+            "hoverlabel": {"align": "left"},
+            "showlegend": False,
+            "legend": {"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top"},
+        }
+    )
+
+
+def rows_height(rows: int) -> int:
+    return 130 + rows * (44 if rows <= 8 else 32 if rows <= 20 else 22)

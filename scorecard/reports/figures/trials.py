@@ -1,0 +1,168 @@
+"""The trials themselves. What goes to the browser is bounded, however many there are."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from scorecard.reports.figures import style
+from scorecard.selection.aggregate import counted_values
+from scorecard.selection.outcome import Outcome
+from scorecard.selection.trial_views import case_means
+from scorecard.selection.units import exact_text, figure_text, heading
+from scorecard.study.rules import Metric
+from scorecard.study.wording import count
+
+MOST_CANDIDATES = 60
+MOST_CASES = 250
+MOST_DOTS = 300
+_LABELLED_CASES = 30
+
+
+class Captioned(NamedTuple):
+    figure: go.Figure | None  # None where no trial has a value
+    caption: str
+
+
+def default_heat_metric(outcome: Outcome) -> str:
+    return max(outcome.rules.metrics, key=lambda name: outcome.baseline.weights.get(name, 0))
+
+
+def default_spread_metric(outcome: Outcome) -> str:
+    """Latency where there is one; else a percentile; else anything that is not just pass or fail."""
+    metrics = outcome.rules.metrics.values()
+    return min(
+        metrics, key=lambda each: ("latency" not in each.column.lower(), each.percent is None, each.is_rate)
+    ).name
+
+
+def _rows(outcome: Outcome, metric: Metric, chosen: list[str]) -> tuple[list[str], str]:
+    figures = outcome.figures.loc[chosen or outcome.candidates, metric.name]
+    names = list(figures.sort_values(ascending=metric.better == "lower", kind="stable").index)
+    cut = f" Only the best {MOST_CANDIDATES} of {len(names):,} candidates are drawn; choose others above."
+    return names[:MOST_CANDIDATES], cut if len(names) > MOST_CANDIDATES else ""
+
+
+def heat_map(outcome: Outcome, metric: Metric, chosen: list[str]) -> Captioned:
+    names, cut = _rows(outcome, metric, chosen)
+    means = case_means(outcome.study, counted_values(outcome.study, metric))
+    means = means[means["candidate"].isin(names)].astype({"candidate": "str", "case": "str"})
+    if means.empty:
+        return Captioned(None, f"No trial of these candidates has a value for {metric.column}.")
+    by_case = means.groupby("case")["mean"].mean().sort_values(ascending=metric.better == "higher", kind="stable")
+    cases = list(by_case.index[:MOST_CASES])
+    if len(by_case) > MOST_CASES:
+        cut += f" Only the {MOST_CASES} hardest of {len(by_case):,} cases are drawn."
+    means = means[means["case"].isin(cases)]
+    means["hover"] = [
+        f"<b>{style.literal(name)}</b><br>"
+        + style.literal(f"{case}: {figure_text(metric, mean)}, mean of {count(trials, 'trial')}")
+        for name, case, mean, trials in means.itertuples(index=False)
+    ]
+
+    def grid(column: str) -> pd.DataFrame:
+        return means.pivot(index="candidate", columns="case", values=column).reindex(index=names, columns=cases)
+
+    low, high = (0.0, 1.0) if metric.is_rate else (float(means["mean"].min()), float(means["mean"].max()))
+    labelled = len(cases) <= _LABELLED_CASES
+    plot = style.new_figure(style.rows_height(len(names)) + (80 if labelled else 10))
+    plot.add_heatmap(
+        z=grid("mean").to_numpy(),
+        hovertext=grid("hover").fillna("").to_numpy(),
+        hoverinfo="text",
+        hoverongaps=False,
+        zmin=low,
+        zmax=high if high > low else low + 1,
+        colorscale="Cividis",
+        reversescale=metric.better == "higher",
+        xgap=2 if labelled else 0,
+        ygap=2,
+        colorbar={
+            "tickvals": [low, high],
+            "ticktext": [style.literal(figure_text(metric, end)) for end in (low, high)],
+            "thickness": 14,
+            "lenmode": "pixels",
+            "len": min(260, 60 + 30 * len(names)),
+            "y": 1,
+            "yanchor": "top",
+        },
+    )
+    case_labels = [style.literal(label) for label in style.short_names(cases).values()] if labelled else []
+    plot.update_layout(
+        xaxis={
+            "title": {"text": f"{count(len(cases), 'case')}, hardest first"},
+            "tickvals": list(range(len(case_labels))),
+            "ticktext": case_labels,
+            "showgrid": False,
+            "zeroline": False,
+            "automargin": True,
+        },
+        yaxis=style.candidate_axis(names, style.colours(outcome.candidates)),
+    )
+    caption = f"Each cell is the mean of {metric.column} over one case's trials. Yellow is worse; a gap has no value."
+    return Captioned(plot, caption + cut)
+
+
+def distribution(outcome: Outcome, metric: Metric, chosen: list[str]) -> Captioned:
+    names, cut = _rows(outcome, metric, chosen)
+    counted = counted_values(outcome.study, metric).dropna()
+    groups = counted.groupby(outcome.study.trials["candidate"], observed=True)
+    values = {str(name): np.sort(own.to_numpy()) for name, own in groups if name in names}
+    if not values:
+        return Captioned(None, f"No trial of these candidates has a value for {metric.column}.")
+    colours = style.colours(outcome.candidates)
+    plot = style.new_figure(style.rows_height(len(names)) + 50)
+    for row, name in enumerate(names):
+        if name in values:
+            _draw_dots(plot, metric, name, values[name], row, colours[name])
+    _mark_figures(plot, outcome, metric, names)
+    ends = [float(own[end]) for own in values.values() for end in (0, -1)]
+    log = style.spans_decades(ends)
+    plot.update_layout(
+        xaxis=style.metric_axis(
+            metric, style.axis_range(metric, ends, log), log, title=f"{metric.column} of each trial"
+        ),
+        yaxis=style.candidate_axis(names, colours),
+    )
+    style.draw_limits(plot, metric, "x", log)
+    caption = f"Each dot is a trial. The bar marks {metric.label}" + (", by nearest rank." if metric.percent else ".")
+    if max(map(len, values.values())) > MOST_DOTS:
+        caption += f" Up to {MOST_DOTS} dots are drawn for a candidate, at evenly spaced ranks from lowest to highest."
+    if outcome.aggregates.counts.loc[names, "errored_trials"].any():
+        caption += " An errored trial stands at the value that it counts as."
+    return Captioned(plot, caption + cut)
+
+
+def _draw_dots(plot: go.Figure, metric: Metric, name: str, ordered: np.ndarray, row: int, colour: str) -> None:
+    dots = ordered[np.linspace(0, len(ordered) - 1, min(len(ordered), MOST_DOTS)).round().astype(int)]
+    spread = (np.arange(len(dots)) * 0.618034 + 0.5) % 1 - 0.5  # even, with no randomness
+    plot.add_scatter(
+        x=dots,
+        y=row + spread * 0.55,
+        mode="markers",
+        marker={"color": colour, "size": 9 if len(dots) <= 30 else 5, "opacity": 0.8 if len(dots) <= 30 else 0.55},
+        hovertext=[f"<b>{style.literal(name)}</b><br>{style.literal(exact_text(metric, dot))}" for dot in dots],
+        hoverinfo="text",
+    )
+
+
+def _mark_figures(plot: go.Figure, outcome: Outcome, metric: Metric, names: list[str]) -> None:
+    """A bar at each figure, and its value in a column at the right, clear of the dots."""
+    figures = outcome.figures.loc[names, metric.name]
+    texts = [
+        style.literal(figure_text(metric, figure)) + (" (the maximum)" if is_maximum else "")
+        for figure, is_maximum in zip(figures, outcome.aggregates.is_maximum.loc[names, metric.name], strict=True)
+    ]
+    plot.add_scatter(
+        name=style.literal(heading(metric)),
+        x=list(figures),
+        y=list(range(len(names))),
+        yaxis="y2",
+        mode="markers",
+        marker={"symbol": "line-ns", "size": 20 if len(names) <= 20 else 13, "line": {"width": 4, "color": "#7168D9"}},
+        hovertext=[f"{style.literal(heading(metric))}: {text}" for text in texts],
+        hoverinfo="text",
+    )
+    column = style.candidate_axis(names, style.colours(outcome.candidates))
+    plot.update_layout(yaxis2=column | {"ticktext": texts, "overlaying": "y", "side": "right"})

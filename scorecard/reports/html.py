@@ -1,0 +1,55 @@
+"""Tables and findings as HTML. Every piece of text is escaped here, and nowhere else."""
+
+from collections.abc import Iterable, Mapping
+from html import escape
+
+from scorecard.reports import tables
+from scorecard.reports.caveats import caveats
+from scorecard.reports.sentences import answer
+from scorecard.reports.tables import Cell, Grid
+from scorecard.selection.outcome import Outcome
+
+
+def element(tag: str, text: str, css_class: str = "") -> str:
+    attribute = f' class="{css_class}"' if css_class else ""
+    return f"<{tag}{attribute}>{escape(text)}</{tag}>"
+
+
+def bullets(items: Iterable[str]) -> str:
+    return f"<ul>{''.join(element('li', item) for item in items)}</ul>"
+
+
+def swatch(colour: str) -> str:
+    return f'<span class="sc-dot" style="background:{colour}"></span>'
+
+
+def table(grid: Grid, colours: Mapping[str, str]) -> str:
+    def row(tag: str, cells: list[Cell]) -> str:
+        return f"<tr>{''.join(_cell(tag, cell, at in grid.prose, colours) for at, cell in enumerate(cells))}</tr>"
+
+    body = "".join(row("td", cells) for cells in grid.rows)
+    return (
+        f'<table aria-label="{escape(grid.title)}"><thead>{row("th", grid.header)}</thead><tbody>{body}</tbody></table>'
+    )
+
+
+def _cell(tag: str, cell: Cell, is_prose: bool, colours: Mapping[str, str]) -> str:
+    content = element("span", cell.text, f"sc-{cell.tone}" if cell.tone else "")
+    if cell.candidate and cell.text in colours:
+        content = swatch(colours[cell.text]) + content
+    if cell.note:
+        content += f"<br>{element('small', cell.note)}"
+    tip = f' title="{escape(cell.tip)}"' if cell.tip else ""
+    kind = "sc-name" if cell.candidate else "sc-prose" if is_prose else "sc-figure"
+    return f'<{tag} class="{kind}" style="text-align:{"left" if is_prose else "right"}"{tip}>{content}</{tag}>'
+
+
+def notebook_view(outcome: Outcome) -> str:
+    finding = answer(outcome)
+    parts = [element("h3", finding.headline), element("p", finding.detail)]
+    for grid in tables.summary(outcome):
+        parts += [element("h4", grid.title), table(grid, {})]
+    parts += [element("h4", "Caveats"), bullets(caveats(outcome))]
+    # Jupyter typesets what stands between two dollar signs unless they are in separate elements.
+    body = "".join(parts).replace("$", "<span>$</span>")
+    return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'

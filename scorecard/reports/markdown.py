@@ -1,0 +1,40 @@
+"""The outcome as Markdown, for a pull request or a wiki."""
+
+import re
+
+from scorecard.reports import tables
+from scorecard.reports.caveats import caveats
+from scorecard.reports.sentences import answer
+from scorecard.reports.tables import Cell, Grid
+from scorecard.selection.outcome import Outcome
+
+# What would start emphasis, code, a link, a tag, a table cell, an emoji, a mention, a formula or a list.
+_ACTIVE = re.compile(r"[\\`*\[\]<>|~$&#!@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=]")
+_LIST_NUMBER = re.compile(r"^(\d+)([.)] )")
+
+
+def literal(text: str) -> str:
+    escaped = _ACTIVE.sub(r"\\\g<0>", " ".join(text.splitlines()))
+    return _LIST_NUMBER.sub(r"\1\\\2", escaped)
+
+
+def as_markdown(outcome: Outcome) -> str:
+    study, finding = outcome.study, answer(outcome)
+    blocks = [
+        f"# {literal(study.task)}",
+        literal(f"Version {study.version}, as of {outcome.as_of}: {study.size}."),
+        f"## {literal(finding.headline)}",
+        literal(finding.detail),
+        *(f"### {grid.title}\n\n{_table(grid)}" for grid in tables.summary(outcome)),
+        "### Caveats",
+        "\n".join(f"- {literal(caveat)}" for caveat in caveats(outcome)),
+    ]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _table(grid: Grid) -> str:
+    def line(cells: list[Cell]) -> str:
+        return f"| {' | '.join(literal(cell.in_one_line) for cell in cells)} |"
+
+    rule = "|".join(":--" if position in grid.prose else "--:" for position in range(len(grid.header)))
+    return "\n".join([line(grid.header), f"|{rule}|", *map(line, grid.rows)])

@@ -1,0 +1,158 @@
+"""The findings, in sentences that a manager can read. All of it is plain text."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from scorecard.selection.outcome import Outcome
+from scorecard.selection.pareto import advantages
+from scorecard.selection.scenarios import Scenario
+from scorecard.selection.units import heading, pair_text, score_decimals
+from scorecard.study.wording import count, series
+
+_GATE_LABELS = {
+    "evidence": "Evidence",
+    "capabilities": "Capabilities",
+    "deployment": "Deployment",
+    "training_use": "No training",
+    "retention": "Retention",
+    "trials_per_case": "Trials per case",
+    "coverage": "Coverage",
+}
+
+
+class Finding(NamedTuple):
+    headline: str
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.headline} {self.detail}".strip()
+
+
+def gate_label(outcome: Outcome, gate: str) -> str:
+    metric = outcome.rules.metrics.get(gate)
+    return heading(metric) if metric else _GATE_LABELS[gate]
+
+
+def answer(outcome: Outcome) -> Finding:
+    """Who wins, or that it depends on preference, or that there is a tie, or that nobody is eligible."""
+    if not outcome.eligible:
+        return _nobody_eligible(outcome)
+    first = outcome.baseline.winners
+    if len(outcome.candidates) == 1:
+        return Finding(f"{first[0]} passes every gate.", "It is the only candidate, so nothing is compared.")
+    if len(outcome.eligible) == 1:
+        return Finding(f"{first[0]} wins.", f"It is the only one of {len(outcome.candidates):,} to pass every gate.")
+
+    scenarios_won: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for scenario in outcome.scenarios.values():
+        scenarios_won[tuple(scenario.winners)].append(scenario.name)
+    if len(scenarios_won) == 1:
+        under = "the declared weights" if len(outcome.scenarios) == 1 else "every declared scenario"
+        return Finding(f"{_who_wins(first)} under {under}.", _margin(outcome.baseline))
+    detail = " ".join(f"Under {series(names)}, {_who_wins(list(winners))}." for winners, names in scenarios_won.items())
+    always_first = sorted(set(first).intersection(*scenarios_won))
+    if len(always_first) == 1:
+        return Finding(
+            f"{always_first[0]} comes first in every declared scenario, but not always alone: there is a tie.", detail
+        )
+    if always_first:
+        return Finding(f"{series(always_first)} tie for first place in every declared scenario.", detail)
+    return Finding("The winner depends on preference.", detail)
+
+
+def scenario_winner(scenario: Scenario) -> Finding:
+    return Finding(f"{_who_wins(scenario.winners)} under {scenario.name}.", _margin(scenario))
+
+
+def _who_wins(winners: list[str]) -> str:
+    return f"{winners[0]} wins" if len(winners) == 1 else f"{series(winners)} tie"
+
+
+def _margin(scenario: Scenario) -> str:
+    scores = scenario.ranking["score"]
+    places, leaders = score_decimals(scores.tolist()), len(scenario.winners)
+    top = f"The top {scenario.name} score is" if " " not in scenario.name else "The top score is"
+    if leaders == len(scores):
+        return f"{top} {scores.iloc[0]:.{places}f}."
+    runners_up = list(scores.index[scores == scores.iloc[leaders]])
+    following = f"{series(runners_up, most=3)} follow{'s' if len(runners_up) == 1 else ''}"
+    return f"{top} {scores.iloc[0]:.{places}f}; {following} with {scores.iloc[leaders]:.{places}f}."
+
+
+def _nobody_eligible(outcome: Outcome) -> Finding:
+    fewest = min(len(outcome.failures(candidate)) for candidate in outcome.candidates)
+    closest = [candidate for candidate in outcome.candidates if len(outcome.failures(candidate)) == fewest]
+    if len(outcome.candidates) == 1:
+        return Finding(
+            f"No candidate is eligible: {closest[0]} does not pass {count(fewest, 'gate')}.",
+            _missed(outcome, closest[0]) + ".",
+        )
+    who = series([f"{candidate} ({_missed(outcome, candidate)})" for candidate in closest], most=4)
+    verb = "fails" if len(closest) == 1 else "each fail"
+    return Finding("No candidate is eligible.", f"{who} {verb} the fewest gates: {fewest}.")
+
+
+def _missed(outcome: Outcome, candidate: str) -> str:
+    return ", ".join(
+        gate_label(outcome, gate.gate) + (" unverified" if gate.status == "unverified" else "")
+        for gate in outcome.failures(candidate)
+    )
+
+
+def gate_summary(outcome: Outcome) -> Finding:
+    out, total = len(outcome.ineligible), len(outcome.candidates)
+    if not any(outcome.gates.values()):
+        return Finding("This study has no gates, so every candidate is eligible.")
+    if not out:
+        return Finding("Every candidate passes every gate.")
+    return Finding(
+        f"{out:,} of {count(total, 'candidate')} {'is' if out == 1 else 'are'} ineligible.",
+        "One failed or unverified gate is enough, and no score can make up for it.",
+    )
+
+
+def frontier_summary(outcome: Outcome) -> Finding:
+    frontier, eligible = outcome.frontier, outcome.eligible
+    if not eligible:
+        return Finding("No candidate is eligible, so there is no frontier.", "The raw figures are shown in grey.")
+    if len(eligible) == 1:
+        return Finding(f"{eligible[0]} is the only eligible candidate, so it alone is on the frontier.")
+    verb = "is" if len(frontier) == 1 else "are"
+    return Finding(
+        f"{len(frontier):,} of {len(eligible):,} eligible candidates {verb} on the frontier.",
+        f"{series(frontier)}: no eligible rival is as good on every metric and better on one.",
+    )
+
+
+def frontier_scope(outcome: Outcome, shown: set[str]) -> str:
+    """Why the plot and the frontier may seem to disagree."""
+    labels = [metric.label for metric in outcome.rules.frontier_metrics]
+    if not labels:
+        return "No metric counts for the frontier, so every eligible candidate is on it."
+    scope = f"The frontier is computed on {series(labels, most=len(labels))}."
+    if {metric.name for metric in outcome.rules.frontier_metrics} == shown:
+        return scope
+    return f"{scope} A frontier point can therefore look dominated in this plot, and no line joins the points."
+
+
+def standing(outcome: Outcome, candidate: str) -> str:
+    if candidate not in outcome.dominated_by:
+        return "ineligible"
+    return "dominated" if outcome.dominated_by[candidate] else "on the frontier"
+
+
+def dominance(outcome: Outcome, candidate: str) -> list[str]:
+    """For each rival that dominates the candidate, on what."""
+    sentences = []
+    for rival in outcome.dominated_by.get(candidate, []):
+        leads = []
+        for metric in advantages(outcome.figures, outcome.rules.frontier_metrics, rival, over=candidate):
+            column = outcome.figures[metric.name]
+            theirs, own = pair_text(metric, column[rival], column[candidate])
+            leads.append(f"{metric.label} ({theirs} against {own})")
+        sentences.append(f"{rival} is better on {series(leads, most=len(leads))}, and worse on none.")
+    return sentences
+
+
+def who_is_out(outcome: Outcome) -> str:
+    return f"Ineligible, and so without a score: {series(outcome.ineligible)}."

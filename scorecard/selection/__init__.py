@@ -1,0 +1,1 @@
+"""Pure functions in a fixed order: aggregate, gates, score the eligible, Pareto, scenarios."""

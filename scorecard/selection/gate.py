@@ -1,0 +1,23 @@
+"""One candidate at one gate."""
+
+from typing import Any, Literal, NamedTuple
+
+Status = Literal["pass", "fail", "unverified"]
+
+
+class Gate(NamedTuple):
+    gate: str
+    status: Status
+    codes: list[str]
+    observed: Any
+    limit: Any
+    reason: str
+
+
+def decided(gate: str, codes: list[str], observed: Any, limit: Any, reason: str) -> Gate:
+    """A gate that was measured: it fails if there are codes."""
+    return Gate(gate, "fail" if codes else "pass", codes, observed, limit, reason)
+
+
+def unverified(gate: str, limit: Any, reason: str, observed: Any = None) -> Gate:
+    return Gate(gate, "unverified", [f"{gate}_unverified"], observed, limit, reason)

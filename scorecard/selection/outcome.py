@@ -1,0 +1,92 @@
+"""The selection, in its fixed order. Every page, command and report shows an `Outcome`."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import pandas as pd
+
+from scorecard.selection.aggregate import Aggregates, aggregate
+from scorecard.selection.gate import Gate
+from scorecard.selection.gates import apply_gates
+from scorecard.selection.pareto import dominated_by
+from scorecard.selection.scenarios import Scenario, is_stable, normalised, rank
+from scorecard.selection.score import scaled_values
+from scorecard.study.rules import BASELINE, Rules, Weights
+from scorecard.study.study import Study
+
+UNDECLARED = "undeclared weights"
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Outcome:
+    study: Study
+    as_of: date
+    aggregates: Aggregates
+    gates: dict[str, list[Gate]]
+    # From here on only the eligible appear, so nothing later can give anyone else a score.
+    values: pd.DataFrame
+    dominated_by: dict[str, list[str]]
+    scenarios: dict[str, Scenario]
+
+    @property
+    def rules(self) -> Rules:
+        return self.study.rules
+
+    @property
+    def figures(self) -> pd.DataFrame:
+        return self.aggregates.figures
+
+    @property
+    def candidates(self) -> list[str]:
+        return list(self.gates)
+
+    @property
+    def eligible(self) -> list[str]:
+        return list(self.dominated_by)
+
+    @property
+    def ineligible(self) -> list[str]:
+        return [candidate for candidate in self.gates if candidate not in self.dominated_by]
+
+    @property
+    def frontier(self) -> list[str]:
+        return [candidate for candidate, rivals in self.dominated_by.items() if not rivals]
+
+    @property
+    def baseline(self) -> Scenario:
+        return self.scenarios[BASELINE]
+
+    @property
+    def is_stable(self) -> bool:
+        return is_stable(self.scenarios.values())
+
+    @property
+    def is_what_if(self) -> bool:
+        return self.as_of != self.study.as_of
+
+    def failures(self, candidate: str) -> list[Gate]:
+        """Its gates that failed or are unverified."""
+        return [gate for gate in self.gates[candidate] if gate.status != "pass"]
+
+    def with_weights(self, weights: Weights) -> Scenario | None:
+        """The ranking under weights that nobody declared, or None if all are 0. It changes nothing here."""
+        shares = normalised(weights)
+        return rank(UNDECLARED, shares, self.values) if shares else None
+
+
+def select(study: Study, as_of: date | None = None) -> Outcome:
+    as_of = as_of or study.as_of
+    aggregates = aggregate(study)
+    gates = apply_gates(study, aggregates, as_of)
+    eligible = [candidate for candidate, own in gates.items() if all(gate.status == "pass" for gate in own)]
+    figures = aggregates.figures.loc[eligible]
+    values = scaled_values(figures, study.rules)
+    return Outcome(
+        study=study,
+        as_of=as_of,
+        aggregates=aggregates,
+        gates=gates,
+        values=values,
+        dominated_by=dominated_by(figures, study.rules.frontier_metrics),
+        scenarios={name: rank(name, weights, values) for name, weights in study.rules.scenarios.items()},
+    )

@@ -1,0 +1,34 @@
+"""Dominance: no worse on every frontier metric, and better on at least one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from scorecard.selection.precision import Floats, significant
+from scorecard.study.rules import Metric
+
+
+def dominated_by(figures: pd.DataFrame, metrics: Sequence[Metric]) -> dict[str, list[str]]:
+    """For each candidate, those that dominate it. The frontier is everyone with an empty list."""
+    merit = _merit(figures, metrics)
+    ids = figures.index.to_numpy()
+    return {
+        candidate: ids[(merit >= own).all(axis=1) & (merit > own).any(axis=1)].tolist()
+        for candidate, own in zip(ids, merit, strict=True)
+    }
+
+
+def advantages(figures: pd.DataFrame, metrics: Sequence[Metric], candidate: str, over: str) -> list[Metric]:
+    """The metrics on which one candidate is strictly better than another."""
+    own, other = _merit(figures.loc[[candidate, over]], metrics)
+    return [metric for metric, ahead in zip(metrics, own > other, strict=True) if ahead]
+
+
+def _merit(figures: pd.DataFrame, metrics: Sequence[Metric]) -> Floats:
+    """The figures as they are compared, all turned so that higher is better."""
+    merit = np.empty((len(figures), len(metrics)))
+    for position, metric in enumerate(metrics):
+        sign = 1 if metric.better == "higher" else -1
+        merit[:, position] = [sign * significant(figure) for figure in figures[metric.name]]
+    return merit

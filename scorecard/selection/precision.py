@@ -1,0 +1,46 @@
+"""Arithmetic that is exact at the edge, and the same for any order of its input."""
+
+import math
+from contextlib import suppress
+from decimal import ROUND_HALF_EVEN, Context, Decimal, localcontext
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+_COMPARED_DIGITS = 12
+_SCORE_DECIMALS = 6
+_ANY_SUM = Context(prec=700)  # holds the sum of the largest and the smallest float
+
+
+def as_written(value: float) -> Fraction:
+    """The decimal that a float stands for: one tenth for 0.1, not its binary neighbour."""
+    return Fraction(repr(float(value)))
+
+
+def total(values: Floats) -> Fraction:
+    """A sum that is right to 15 significant digits."""
+    if values.min() >= 0 or values.max() <= 0:
+        with suppress(OverflowError):
+            return Fraction(math.fsum(values.tolist()))
+    # Mixed signs cancel the leading digits, and would leave 0.1 + 0.2 - 0.3 above a limit of 0.
+    with localcontext(_ANY_SUM):
+        return Fraction(sum(map(Decimal, map(repr, values.tolist())), Decimal(0)))
+
+
+def significant(value: float, digits: int = _COMPARED_DIGITS) -> float:
+    """The value as it is compared with a limit or a rival."""
+    # By way of 15 digits, so that noise in the last bit cannot decide which way a half goes.
+    rounded = float(Context(prec=digits, rounding=ROUND_HALF_EVEN).create_decimal(f"{value:.15g}"))
+    return value if math.isinf(rounded) else rounded
+
+
+def six_decimals(value: float) -> float:
+    """A score or a rate as it is reported and ranked."""
+    return float(round(round(as_written(value), 13), _SCORE_DECIMALS))
+
+
+def six_decimals_or_digits(value: float) -> float:
+    return significant(value, 6) if abs(value) < 0.1 else six_decimals(value)

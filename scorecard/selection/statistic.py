@@ -1,0 +1,83 @@
+"""One metric's figure over one candidate's trials."""
+
+import math
+from bisect import bisect_left
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scorecard.selection.precision import Floats, total
+from scorecard.study.rules import ERRORED, Metric
+
+Integers = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+
+
+class Measure(NamedTuple):
+    figure: float  # NaN where it is not known
+    counted: Floats  # what each trial counts as; NaN for one that is left out
+
+
+def nearest_rank(count: int, percent: Fraction) -> int:
+    """Position of a percentile among `count` sorted values, starting at 1."""
+    # Exact, because floats put p7 of 100 values at rank 8.
+    return math.ceil(percent * count / 100)
+
+
+def measure(metric: Metric, recorded: Floats, errored: Flags, cases: Integers | None) -> Measure:
+    """With `cases`, each case has the same weight; without, each trial has."""
+    if metric.column == ERRORED:
+        errored = np.zeros_like(errored)  # the error rate needs no stand-in for an error
+    gaps = np.isnan(recorded) & ~errored
+    values = np.where(gaps, metric.missing, recorded) if isinstance(metric.missing, float) else recorded
+    answered = _statistic(metric, np.where(errored, np.nan, values), cases)
+    unknown = (metric.missing is None and gaps.any()) or (math.isnan(answered) and not errored.all())
+    if not errored.any():
+        return Measure(math.nan if unknown else answered, values)
+
+    # An error is the candidate's failure, and never leaves the figure better than the other trials make it.
+    if metric.better == "higher":
+        counted = np.where(errored, np.nanmin(values, initial=0.0), values)
+        figure = np.fmin(_statistic(metric, counted, cases), answered)
+    else:
+        counted = np.where(errored, np.maximum(np.nan_to_num(values, nan=answered), answered), values)
+        figure = np.maximum(_statistic(metric, counted, cases), answered)
+    return Measure(math.nan if unknown else float(figure), counted)
+
+
+def _statistic(metric: Metric, values: Floats, cases: Integers | None) -> float:
+    known = ~np.isnan(values)
+    values = values[known]
+    if not len(values):
+        return math.nan
+    if metric.aggregate in ("min", "max"):
+        return float(values.min() if metric.aggregate == "min" else values.max())
+    # A trial weighs 1 / share, where `share` trials split one case's weight.
+    shares = np.ones(len(values), dtype=np.intp) if cases is None else _case_sizes(cases[known])
+    if metric.percent is not None:
+        return _percentile(values, shares, metric.percent)
+    weighted = sum(total(values[shares == share]) / share for share in np.flatnonzero(np.bincount(shares)).tolist())
+    return float(weighted / _weight(shares))
+
+
+def _case_sizes(cases: Integers) -> Integers:
+    _, position, sizes = np.unique(cases, return_inverse=True, return_counts=True)
+    return sizes[position]
+
+
+def _weight(shares: Integers) -> Fraction:
+    trials = np.bincount(shares)
+    return sum((Fraction(int(trials[share]), share) for share in np.flatnonzero(trials).tolist()), Fraction(0))
+
+
+def _percentile(values: Floats, shares: Integers, percent: Fraction) -> float:
+    """The smallest value whose cumulative weight reaches the percentage. Always an observed value."""
+    if shares.min() == shares.max():
+        position = nearest_rank(len(values), percent) - 1
+        return float(np.partition(values, position)[position])
+    order = np.argsort(values)
+    values, shares = values[order], shares[order]
+    needed = _weight(shares) * percent / 100
+    return float(values[bisect_left(range(len(values)), needed, key=lambda last: _weight(shares[: last + 1]))])

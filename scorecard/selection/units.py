@@ -1,0 +1,92 @@
+"""Figures as text. A figure gets as many digits as it needs to show on which side of a limit it lies."""
+
+import math
+from collections.abc import Sequence
+from decimal import Context, Decimal
+
+from scorecard.selection.precision import significant
+from scorecard.study.rules import Metric
+
+NOT_MEASURED = "not measured"
+_MORE_DIGITS = range(12)
+
+
+def figure_text(metric: Metric, value: float) -> str:
+    if math.isnan(value):
+        return NOT_MEASURED
+    return _with_unit(metric, _rounded(metric, value, _digits_needed(metric, value)))
+
+
+def exact_text(metric: Metric, value: float) -> str:
+    """A limit or the end of a scale, with every digit that counts."""
+    return _with_unit(metric, _decimal(value))
+
+
+def pair_text(metric: Metric, first: float, second: float) -> tuple[str, str]:
+    """Two different figures, which must not look the same."""
+    least = max(_digits_needed(metric, first), _digits_needed(metric, second))
+    apart = (more for more in _MORE_DIGITS[least:] if _rounded(metric, first, more) != _rounded(metric, second, more))
+    more = next(apart, _MORE_DIGITS[-1])
+    return _with_unit(metric, _rounded(metric, first, more)), _with_unit(metric, _rounded(metric, second, more))
+
+
+def gap_text(metric: Metric, value: float, limit: float) -> str:
+    """How far a figure is from a limit, so that it adds up with `figure_text` as printed."""
+    gap = abs(_rounded(metric, value, _digits_needed(metric, value)) - _decimal(limit))
+    if metric.is_rate:
+        return f"{_digits(gap * 100)} percentage point{'' if gap * 100 == 1 else 's'}"
+    return _with_unit(metric, gap)
+
+
+def plain_number(value: float) -> str:
+    return _digits(_decimal(value)).replace(",", "")
+
+
+def score_decimals(scores: Sequence[float]) -> int:
+    """The fewest decimals, three or more, at which scores that differ still look different."""
+    distinct = set(scores)
+    return next((places for places in (3, 4, 5) if len({f"{s:.{places}f}" for s in distinct}) == len(distinct)), 6)
+
+
+def heading(metric: Metric) -> str:
+    """The metric's label at the start of a line. `p95` and users' own spellings keep their case."""
+    first = metric.label.split(" ")[0]
+    plain = first.isascii() and first.isalpha() and first.islower()
+    return metric.label[0].upper() + metric.label[1:] if plain else metric.label
+
+
+def _decimal(value: float) -> Decimal:
+    return Decimal(repr(significant(value)))
+
+
+def _digits_needed(metric: Metric, value: float) -> int:
+    exact = _decimal(value)
+    bounds = [_decimal(bound) for bound in (*metric.limits, *((0.0, 1.0) if metric.is_rate else ()))]
+    for more in _MORE_DIGITS:
+        shown = _rounded(metric, value, more)
+        if all(shown.compare(bound) == exact.compare(bound) for bound in bounds):
+            return more
+    return _MORE_DIGITS[-1]
+
+
+def _rounded(metric: Metric, value: float, more: int) -> Decimal:
+    exact = _decimal(value)
+    if metric.is_rate and exact >= Decimal("0.001"):
+        return round(exact, 3 + more)
+    return Context(prec=max(3, exact.adjusted() + 1) + more).plus(exact)
+
+
+def _digits(number: Decimal) -> str:
+    number = number.normalize()
+    return f"{number:,f}" if -10 < number.adjusted() < 15 else f"{number:e}"
+
+
+def _with_unit(metric: Metric, number: Decimal) -> str:
+    if metric.is_rate:
+        return f"{_digits(number * 100)}%"
+    if metric.unit == "USD":
+        cents = f"{abs(number):,.2f}" if number.normalize().as_tuple().exponent == -1 else _digits(abs(number))
+        return f"{'-' if number < 0 else ''}${cents}"
+    if metric.unit == "%":
+        return f"{_digits(number)}%"
+    return f"{_digits(number)} {metric.unit}" if metric.unit else _digits(number)

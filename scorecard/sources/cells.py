@@ -1,0 +1,83 @@
+"""Cells as text, names and error marks. Each distinct value is looked at once, however many rows hold it."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scorecard.sources.table import Table
+from scorecard.study.errors import Problems
+from scorecard.study.fields import parse_name
+
+NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
+_NO_ERROR = NO_VALUE | {"false", "no", "0", "0.0", "0,0"}
+
+
+def as_text(cells: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Any column as categories of text. A cell with no value is empty text."""
+    if cells.dtype == object:
+        # Value by value, since True equals 1 and a list cannot be hashed.
+        cells = pd.Series([_text(value) for value in cells], index=cells.index, dtype="str")
+    codes, distinct = pd.factorize(cells)
+    return _categorical(codes, [*map(_text, distinct.to_numpy()), ""], cells.index)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return value if value.isascii() else value.encode(errors="backslashreplace").decode()
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    if value is None or value is pd.NA or value is pd.NaT:
+        return ""
+    if isinstance(value, float | np.floating):
+        number = float(str(value))  # by its shortest spelling, so that a 32-bit 0.1 stays 0.1
+        return "" if np.isnan(number) else repr(number).removesuffix(".0")
+    return str(value)
+
+
+def _categorical(codes: Any, texts: list[str], index: "pd.Index[Any]") -> "pd.Series[Any]":
+    merged, categories = pd.factorize(pd.Index(texts, dtype="str"))
+    column = pd.Series(pd.Categorical.from_codes(merged[codes], categories), index=index)
+    return column.cat.remove_unused_categories()
+
+
+def converted(cells: "pd.Series[Any]", convert: Callable[[str], str]) -> "pd.Series[Any]":
+    texts = as_text(cells)
+    return _categorical(texts.cat.codes.to_numpy(), [convert(text) for text in texts.cat.categories], texts.index)
+
+
+def report_cells(
+    table: Table, column: str, texts: "pd.Series[Any]", faults: dict[str, str], problems: Problems
+) -> None:
+    """Report each row that holds one of the faulty texts, with that text's message."""
+    if faults:
+        rows = texts[texts.isin(faults)]
+        problems.add_many(len(rows), ((table.place(row, column), faults[text]) for row, text in rows.items()))
+
+
+def as_names(table: Table, column: str, role: str, problems: Problems) -> "pd.Series[Any]":
+    names = converted(table.cells[column], str.strip)
+    faults = {}
+    for name in names.cat.categories:
+        try:
+            parse_name(name)
+        except ValueError as error:
+            empty = f"the cell is empty, expected the {role}'s name. Fill it in, or remove a row that is no trial."
+            faults[name] = str(error) if name else empty
+    report_cells(table, column, names, faults, problems)
+    return names
+
+
+def as_errors(cells: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Each trial's error, or empty text where it has none."""
+    return converted(cells, lambda text: "" if text.strip().lower() in _NO_ERROR else text.strip())
+
+
+def comparable(text: str) -> str:
+    """A cell as `where` compares it: as text, but `TRUE` is `true` and `2.0` is `2`."""
+    text = text.strip()
+    return text.lower() if text.lower() in ("true", "false") else re.sub(r"^(-?[0-9]+)\.0+$", r"\1", text)

@@ -1,0 +1,115 @@
+"""Where a plan's paths lead: to the plan's folder, or to the files uploaded with it and nowhere else."""
+
+import fnmatch
+import glob
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import Protocol
+
+from scorecard.study import limits
+from scorecard.study.errors import refusal
+from scorecard.study.study import Input
+from scorecard.study.wording import near_match, printable, quoted
+
+
+@dataclass(frozen=True, repr=False)
+class File:
+    name: str
+    data: bytes
+
+    @cached_property
+    def input(self) -> Input:
+        return Input(self.name, hashlib.sha256(self.data).hexdigest())
+
+
+class Files(Protocol):
+    def find(self, pattern: str) -> list[str]:
+        """The files that a path or glob matches, sorted. Raises FileNotFoundError with a message for users."""
+
+    def read(self, name: str) -> File: ...
+
+    def identity(self, name: str) -> str:
+        """Equal for two names of one file."""
+
+
+def read_file(path: Path, name: str) -> File:
+    place = printable(str(path))
+    try:
+        if not path.is_file():
+            cause = "this is a folder or a device, not a file" if path.exists() else "there is no such file"
+            raise refusal(place, f"{cause}. Check the path.")
+        if path.stat().st_size > limits.TABLE_BYTES:
+            raise refusal(place, f"a file may be up to {limits.TABLE_BYTES // limits.MEGABYTE:,} MB. Split it.")
+        return File(printable(name), path.read_bytes())
+    except OSError as error:
+        raise refusal(place, f"the file cannot be read: {error.strerror}. Check the path and its rights.") from None
+
+
+def _portable(pattern: str) -> PurePosixPath:
+    return PurePosixPath(pattern.replace("\\", "/"))
+
+
+def _near_file(name: str, names: list[str]) -> str:
+    match = near_match(name, names)
+    return f" Did you mean {quoted(match)}?" if match else ""
+
+
+class Folder:
+    """The files around a plan on disk."""
+
+    def __init__(self, plan: Path) -> None:
+        self._plan = plan
+
+    def find(self, pattern: str) -> list[str]:
+        path, folder = _portable(pattern), self._plan.parent
+        # The name as it stands comes first: `runs [final].csv` is no glob.
+        for spelling in (glob.escape(str(path)), str(path)):
+            matches = glob.glob(spelling, root_dir=folder, recursive=True)  # noqa: PTH207 (takes absolute paths)
+            if found := [Path(name).as_posix() for name in matches if self._holds_trials(folder / name)]:
+                return sorted(found)
+        beside = glob.glob(glob.escape(str(path.parent)) + "/*", root_dir=folder)  # noqa: PTH207
+        hint = _near_file(path.name, [Path(name).name for name in beside if self._holds_trials(folder / name)])
+        raise FileNotFoundError(f"no file matches {quoted(pattern)}. Paths are relative to the plan.{hint}")
+
+    def _holds_trials(self, path: Path) -> bool:
+        return path.is_file() and not path.samefile(self._plan)
+
+    def read(self, name: str) -> File:
+        return read_file(self._plan.parent / name, name)
+
+    def identity(self, name: str) -> str:
+        return str((self._plan.parent / name).resolve())
+
+
+class Uploads:
+    """Files in memory. A browser sends no folders, so a path is matched by its last part."""
+
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        self._files = files
+        self._folders: dict[str, PurePosixPath] = {}
+        self.awaited: list[str] = []
+
+    def find(self, pattern: str) -> list[str]:
+        path = _portable(pattern)
+        found = [path.name] if path.name in self._files else []
+        found = found or sorted(name for name in self._files if fnmatch.fnmatchcase(name, path.name))
+        if not found:
+            self.awaited.append(pattern)
+            hint = _near_file(path.name, list(self._files))
+            raise FileNotFoundError(f"no uploaded file matches {quoted(pattern)}. Upload it with the plan.{hint}")
+        for name in found:
+            if self._folders.setdefault(name, path.parent) != path.parent:
+                raise FileNotFoundError(
+                    f"the plan looks for {quoted(name)} in two folders, and an upload has no folders. "
+                    "Give the files different names."
+                )
+        return found
+
+    def read(self, name: str) -> File:
+        return File(printable(name), self._files[name])
+
+    def identity(self, name: str) -> str:
+        return name

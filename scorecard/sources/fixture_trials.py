@@ -1,0 +1,126 @@
+"""A fixture's trials, checked a column at a time. Only a column with a fault is read value by value."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scorecard.study import limits
+from scorecard.study.document import Document, KeyPath, described, dotted
+from scorecard.study.errors import Problems
+from scorecard.study.fields import NOT_IN_A_NAME, NOT_NEGATIVE, POSITIVE, RATE, NumberRule, parse_boolean, parse_name
+from scorecard.study.validation import missing_key, unknown_key
+from scorecard.study.wording import near_match, quoted
+
+_CHECKS: dict[str, Callable[[object], Any]] = {
+    "trial_id": parse_name,
+    "case_id": parse_name,
+    "task_success": parse_boolean,
+    "structured_output_valid": parse_boolean,
+    "tool_success": RATE,
+    "latency_ms": POSITIVE,
+    "cost_usd": NOT_NEGATIVE,
+}
+_ABSENT = object()
+
+
+class FixtureTrials:
+    """`table` has a row for each trial, with the position of its `candidate`. A faulty value is null."""
+
+    def __init__(self, document: Document, lists: dict[int, list[Any]], problems: Problems) -> None:
+        self._document = document
+        self._problems = problems
+        records = [trial for trials in lists.values() for trial in trials]
+        sizes = [len(trials) for trials in lists.values()]
+        self._candidate = np.repeat(list(lists), sizes).astype(int)
+        self._position = np.arange(len(records)) - np.repeat(np.cumsum([0, *sizes])[:-1], sizes)
+        records = self._check_keys(records)
+        columns = {key: self._column(key, [record.get(key, _ABSENT) for record in records]) for key in _CHECKS}
+        self.table = pd.DataFrame({"candidate": self._candidate, **columns})
+        self._check_ids()
+
+    def check_success_has_structure(self) -> None:
+        rows = np.flatnonzero((self.table["task_success"] == 1) & (self.table["structured_output_valid"] == 0))
+        message = (
+            "task_success is true but structured_output_valid is false. Structured output is required, so a "
+            "trial without it is no success. Correct one of the two."
+        )
+        self._problems.add_many(len(rows), ((self._place(row), message) for row in rows))
+
+    def _path(self, row: Any) -> KeyPath:
+        return "candidates", int(self._candidate[row]), "trials", int(self._position[row])
+
+    def _place(self, row: Any, *key: str) -> str:
+        return self._document.place(*self._path(row), *key)
+
+    def _check_keys(self, records: list[Any]) -> list[dict[str, Any]]:
+        keys = _CHECKS.keys()
+        odd = [row for row, record in enumerate(records) if not isinstance(record, dict) or record.keys() != keys]
+        faults_of = cache(lambda keys: list(_key_faults(keys)))
+        faults: list[tuple[int, tuple[str, ...], str]] = []
+        for row in odd:
+            if isinstance(records[row], dict):
+                faults += [(row, *fault) for fault in faults_of(tuple(records[row]))]
+            else:
+                faults.append((row, (), f"found {described(records[row])}, expected a trial: an object."))
+                records[row] = {}
+        self._problems.add_many(len(faults), ((self._place(row, *key), message) for row, key, message in faults))
+        return records
+
+    def _column(self, key: str, values: list[Any]) -> "pd.Series[Any]":
+        check = _CHECKS[key]
+        clean = _if_all_valid(check, values)
+        if clean is None:
+            clean, faults = [], []
+            for row, value in enumerate(values):
+                try:
+                    clean.append(None if value is _ABSENT else check(value))
+                except ValueError as error:
+                    clean.append(None)
+                    faults.append((row, str(error)))
+            self._problems.add_many(len(faults), ((self._place(row, key), message) for row, message in faults))
+        return pd.Series(clean, dtype="str" if check is parse_name else "float")
+
+    def _check_ids(self) -> None:
+        ids = self.table["trial_id"].dropna()
+        again = ids[ids.duplicated()]
+        faults = (
+            (
+                self._place(row, "trial_id"),
+                f"{quoted(name)} is already the id of {dotted(self._path((ids == name).idxmax()))}. "
+                "Remove the copy, or give each trial its own id.",
+            )
+            for row, name in again.items()
+        )
+        self._problems.add_many(len(again), faults)
+
+
+def _key_faults(keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:
+    unknown = [key for key in keys if key not in _CHECKS]
+    meant = {near_match(key, _CHECKS) for key in unknown}
+    for key in unknown:
+        yield (key,), unknown_key(key, list(_CHECKS))
+    for key, check in _CHECKS.items():
+        if key not in keys and key not in meant:
+            plain = "a name" if check is parse_name else "true or false"
+            yield (), missing_key(key, check.expected if isinstance(check, NumberRule) else plain)
+
+
+def _if_all_valid(check: Callable[[object], Any], values: list[Any]) -> Any:
+    """The checked column, or None if some value needs a closer look."""
+    types = set(map(type, values))
+    if check is parse_boolean:
+        return np.array(values, dtype=float) if types == {bool} else None
+    if isinstance(check, NumberRule):
+        with suppress(OverflowError):
+            if types <= {int, float} and check.admits(numbers := np.array(values, dtype=float)).all():
+                return numbers + 0.0
+        return None
+    if types != {str}:
+        return None
+    names = list(map(str.strip, values))
+    fit = all(names) and max(map(len, names)) <= limits.NAME_LENGTH and not NOT_IN_A_NAME.search("".join(names))
+    return names if fit else None

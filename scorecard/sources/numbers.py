@@ -1,0 +1,90 @@
+"""Cells as numbers. Where `1,200` could be two different numbers, it is refused."""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scorecard.sources.cells import NO_VALUE, as_text, report_cells
+from scorecard.sources.table import Table
+from scorecard.study.errors import Problems
+from scorecard.study.fields import DECIMAL
+from scorecard.study.wording import quoted
+
+_WORDS = (
+    dict.fromkeys(("true", "yes", "pass", "passed"), 1.0)
+    | dict.fromkeys(("false", "no", "fail", "failed"), 0.0)
+    | dict.fromkeys(NO_VALUE, math.nan)
+)
+_PLAIN = re.compile(DECIMAL)
+_EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+# A number as it is spelled with each decimal mark, its thousands grouped or not.
+_SPELLED_WITH = {
+    ".": re.compile(rf"{DECIMAL}|[-+]?[1-9][0-9]{{0,2}}(?:[, '][0-9]{{3}})+(?:\.[0-9]*)?"),
+    ",": re.compile(DECIMAL.replace(r"\.", ",") + r"|[-+]?[1-9][0-9]{0,2}(?:[. '][0-9]{3})+(?:,[0-9]*)?"),
+}
+_TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u2019": "'"})
+
+
+def as_numbers(table: Table, columns: list[str], problems: Problems) -> pd.DataFrame:
+    """Those columns as floats, with NaN where a trial has no value."""
+    texts = {column: as_text(table.cells[column]) for column in columns if not _is_exact(table.cells[column])}
+    mark = _decimal_mark(_tidy(text) for cells in texts.values() for text in cells.cat.categories)
+    numbers = pd.DataFrame(index=table.cells.index)
+    for column in columns:
+        if column not in texts:
+            numbers[column] = table.cells[column].to_numpy(dtype=float, na_value=np.nan) + 0.0
+            continue
+        parsed, faults = [], {}
+        for text in texts[column].cat.categories:
+            try:
+                parsed.append(_parse(_tidy(text), mark, table.decimal_point_is_usual))
+            except ValueError as error:
+                parsed.append(math.nan)
+                faults[text] = f"found {quoted(text)}, {error}"
+        report_cells(table, column, texts[column], faults, problems)
+        numbers[column] = np.array(parsed, dtype=float)[texts[column].cat.codes.to_numpy()] + 0.0
+    return numbers
+
+
+def _is_exact(cells: "pd.Series[Any]") -> bool:
+    """Whether the column already holds finite numbers that need no parsing."""
+    return cells.dtype.kind in "biu" or (cells.dtype == np.float64 and not np.isinf(cells).any())
+
+
+def _tidy(text: str) -> str:
+    return text.strip() if text.isascii() else text.translate(_TYPOGRAPHY).strip()
+
+
+def _decimal_mark(texts: Iterable[str]) -> str | None:
+    """The mark that the table's numbers show, `both` if they disagree, or None if none of them tells."""
+    shown = set()
+    for text in texts:
+        for mark, other in (".,", ",."):
+            if mark in shown or (mark not in text and other not in text):
+                continue
+            if _SPELLED_WITH[mark].fullmatch(text) and not _SPELLED_WITH[other].fullmatch(text):
+                shown.add(mark)
+    return "both" if len(shown) > 1 else next(iter(shown), None)
+
+
+def _parse(text: str, mark: str | None, point_is_usual: bool) -> float:
+    if (word := _WORDS.get(text.lower())) is not None:
+        return word
+    undecided = mark == "both" or (mark is None and ("," in text or not point_is_usual))
+    if undecided and _EITHER_WAY.fullmatch(text):
+        whole, decimal = re.sub("[.,]", "", text), text.replace(",", ".")
+        raise ValueError(f"which could be {whole} or a decimal number. Write {whole}, or {decimal}0.")
+    if mark == "both" and "," in text and _SPELLED_WITH[","].fullmatch(text):
+        raise ValueError("but other numbers in this file have a decimal point. Use one decimal mark throughout.")
+    mark = "," if mark == "," else "."
+    if not _SPELLED_WITH[mark].fullmatch(text):
+        fix = "Write the number alone, without a unit" if re.search("[0-9]", text) else "Write a number"
+        raise ValueError(f"expected a number, true or false. {fix}, or leave the cell empty if it is unknown.")
+    plain = text if mark == "." and _PLAIN.fullmatch(text) else re.sub(rf"[^-+0-9eE{mark}]", "", text)
+    if math.isinf(number := float(plain.replace(",", "."))):
+        raise ValueError("which is too large to hold. Correct it, or leave the cell empty if it is unknown.")
+    return number

@@ -1,0 +1,39 @@
+"""Parquet, reading only the columns that the plan uses."""
+
+from collections.abc import Collection
+
+import pandas as pd
+
+from scorecard.sources.files import File
+from scorecard.sources.table import Table, locate, too_many_rows
+from scorecard.study import limits
+from scorecard.study.errors import refusal
+
+SIGNATURE = b"PAR1"
+
+
+def read_parquet(file: File, wanted: Collection[str]) -> Table:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        parquet = pq.ParquetFile(pa.BufferReader(file.data))
+        if parquet.metadata.num_rows > limits.TRIALS:
+            raise too_many_rows(file.name)
+        header: list[str] = parquet.schema_arrow.names
+        titles = {column: header[position] for column, position in locate(file.name, header, wanted).items()}
+        # As dictionaries, so that a text repeated a million times is held once.
+        stored = pq.ParquetFile(pa.BufferReader(file.data), read_dictionary=list(titles.values())).read(
+            columns=sorted(set(titles.values()))
+        )
+        stored.validate(full=True)
+        cells = pd.DataFrame(
+            # Whole numbers beside nulls stay whole: long ids would merge as floats.
+            {column: stored.column(title).to_pandas(integer_object_nulls=True) for column, title in titles.items()},
+            index=pd.RangeIndex(parquet.metadata.num_rows),
+        )
+    except (pa.ArrowException, OSError, ValueError, KeyError, OverflowError):
+        message = "this is not a whole Parquet file. It may be cut short or in another format: export it again."
+        raise refusal(file.name, message) from None
+    cells.index += 1
+    return Table(file.name, header, cells)

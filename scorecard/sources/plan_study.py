@@ -1,0 +1,163 @@
+"""A plan and its trials become a study, once they have been checked together."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from scorecard.sources.files import Files
+from scorecard.sources.mapping import Part
+from scorecard.sources.plan_trials import Gathered, gather_files, gather_frame, value_columns
+from scorecard.sources.table import too_many_rows
+from scorecard.study import limits
+from scorecard.study.coverage import Coverage, common_coverage, identical_coverage
+from scorecard.study.document import Document
+from scorecard.study.errors import Problems, refusal
+from scorecard.study.facts import Facts
+from scorecard.study.fields import folded
+from scorecard.study.plan_checks import CheckedPlan, check_candidates_have_trials, check_plan, check_values_fit_scales
+from scorecard.study.plan_rules import rules_of_plan
+from scorecard.study.rules import ERRORED
+from scorecard.study.study import Input, Study, sorted_categories
+from scorecard.study.wording import near_match, quoted, series
+
+_KEYS = ["candidate", "case", "trial"]
+
+
+def study_of_plan(
+    document: Document, origin: Input, notes: list[str], trials_from: Files | pd.DataFrame, problems: Problems
+) -> Study:
+    checked = check_plan(document, problems)
+    plan = checked.plan
+    if not checked.is_sound("trials"):
+        raise problems.error()
+    if isinstance(trials_from, pd.DataFrame):
+        gathered = gather_frame(plan, document, trials_from, problems)
+    else:
+        gathered = gather_files(plan, document, trials_from, problems)
+    _check_metric_columns(checked, gathered, problems)
+    if not gathered.complete:
+        raise problems.error()
+
+    trials, values = _joined(gathered.parts, value_columns(plan), document)
+    candidates = list(trials["candidate"].cat.categories)
+    check_values_fit_scales(checked, values, problems)
+    check_candidates_have_trials(checked, candidates, problems)
+    before = len(problems)
+    _check_candidate_names(candidates, document, problems)
+    _check_repeats(trials, gathered, problems)
+    # With trials in doubt, uneven coverage would only be an echo of that fault.
+    in_doubt = len(problems) > before or "" in candidates or "" in trials["case"].cat.categories
+    if in_doubt or not checked.is_sound("coverage", "min_coverage"):
+        raise problems.error()
+    coverage = _coverage(checked, trials)
+    problems.raise_if_any()
+    return Study(
+        version=plan.version,
+        task=plan.task,
+        as_of=plan.as_of,
+        rules=rules_of_plan(plan, values),
+        facts={candidate: plan.candidates.get(candidate) or Facts() for candidate in candidates},
+        trials=trials,
+        values=values,
+        coverage=coverage,
+        inputs=(origin, *sorted(set(gathered.inputs))),
+        notes=tuple(sorted({*notes, *gathered.notes, *_absent_columns(gathered.parts, value_columns(plan))})),
+    )
+
+
+def _check_metric_columns(checked: CheckedPlan, gathered: Gathered, problems: Problems) -> None:
+    """A column that only some files lack is missing values. One that all lack is a mistake in the plan."""
+    plan, tables = checked.plan, gathered.tables
+    header = list(dict.fromkeys(title for table in tables for title in table.header))
+    for name in plan.metrics if tables else ():
+        column = plan.column_of(name)
+        derived = column == ERRORED and any(source.columns.error for source in plan.trials)
+        if derived or any(column in table.cells for table in tables):
+            continue
+        files = series(list(dict.fromkeys(table.name for table in tables)), last="or")
+        hint = f"The columns are {series([quoted(title) for title in header], most=30)}."
+        if column == ERRORED:
+            hint = "To derive it, name the column that holds the errors: columns: {error: ...}."
+        elif match := near_match(column, header):
+            hint = f"Did you mean {quoted(match)}? {hint}"
+        problems.add(checked.document.place("metrics", name), f"there is no column {quoted(column)} in {files}. {hint}")
+
+
+def _absent_columns(parts: list[Part], columns: list[str]) -> Iterator[str]:
+    for column in columns:
+        if lacking := sorted({part.table.name for part in parts if column not in part.values}):
+            yield f"There is no column {quoted(column)} in {series(lacking)}, so those trials have no value for it."
+
+
+def _joined(parts: list[Part], columns: list[str], document: Document) -> tuple[pd.DataFrame, pd.DataFrame]:
+    total = sum(len(part.trials) for part in parts)
+    if total > limits.TRIALS:
+        raise too_many_rows(document.place("trials"))
+    if not total:
+        raise refusal(document.place("trials"), "where leaves no trials at all. Choose values that occur together.")
+    trials = pd.DataFrame(
+        {
+            column: sorted_categories(pd.Series(union_categoricals([part.trials[column] for part in parts])))
+            for column in (*_KEYS, "error")
+        }
+    )
+    trials[ERRORED] = pd.concat([part.trials[ERRORED] for part in parts], ignore_index=True)
+    return trials, pd.concat([part.values.reindex(columns=columns) for part in parts], ignore_index=True)
+
+
+def _check_candidate_names(candidates: list[str], document: Document, problems: Problems) -> None:
+    place = document.place("trials")
+    if len(candidates) > limits.CANDIDATES:
+        message = f"found {len(candidates):,} candidates, and the limit is {limits.CANDIDATES:,}."
+        raise refusal(place, f"{message} Check that the right column is mapped to candidate.")
+    spellings = defaultdict(list)
+    for candidate in candidates:
+        spellings[folded(candidate)].append(quoted(candidate))
+    for alike in spellings.values():
+        if len(alike) > 1:
+            message = f"the candidates {series(alike)} differ only in letter case, which is ambiguous."
+            problems.add(place, f"{message} Spell them the same if they are one, or rename one.")
+
+
+def _check_repeats(trials: pd.DataFrame, gathered: Gathered, problems: Problems) -> None:
+    """A copy of a trial is not a repeat: neither the same ids twice, nor a copy of a file."""
+    seen: dict[tuple[str, str], Part] = {}
+    for part, origin in zip(gathered.parts, gathered.inputs, strict=True):
+        for candidate in part.trials["candidate"].cat.categories:
+            first = seen.setdefault((origin.sha256, candidate), part)
+            if first.table.name != part.table.name and part.trials.index.isin(first.trials.index).any():
+                message = f"this file is a copy of {first.table.name}, and a copy of a trial is not a repeat."
+                problems.add(part.table.name, f"{message} Leave one of them out.")
+                return
+
+    with_ids = trials.loc[trials["trial"] != "", _KEYS]
+    again = with_ids[with_ids.duplicated()]
+
+    def fault(position: int) -> tuple[str, str]:
+        ids = with_ids.loc[position]
+        first = with_ids.index[(with_ids == ids).all(axis="columns")][0]
+        named = ", ".join(f"{key} {quoted(str(ids[key]))}" for key in _KEYS)
+        return (
+            _row_at(gathered.parts, position),
+            f"{named} is already in {_row_at(gathered.parts, first)}. Remove the copy, or give each repeat its own id.",
+        )
+
+    problems.add_many(len(again), map(fault, again.index))
+
+
+def _row_at(parts: list[Part], position: int) -> str:
+    for part in parts:
+        if position < len(part.trials):
+            return f"{part.table.name}, row {part.trials.index[position]}"
+        position -= len(part.trials)
+    raise IndexError(position)
+
+
+def _coverage(checked: CheckedPlan, trials: pd.DataFrame) -> Coverage:
+    place = checked.document.place("coverage")
+    if checked.plan.coverage == "common-cases":
+        return common_coverage(trials, checked.plan.min_coverage, place)
+    way_out = "Run the missing trials, or set coverage: common-cases to compare on the cases that all of them ran."
+    return identical_coverage(trials, place, way_out)

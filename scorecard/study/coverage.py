@@ -1,0 +1,97 @@
+"""Which trials are compared: the two coverage modes."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NamedTuple
+
+import pandas as pd
+
+from scorecard.study.errors import refusal
+from scorecard.study.wording import count, quoted, series
+
+_CASES_NAMED = 10
+
+
+class Omission(NamedTuple):
+    cases: list[str]
+    not_run_by: list[str]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Coverage:
+    counted: "pd.Series[bool]"  # for each trial, whether it enters its candidate's figures
+    compared_cases: int
+    usual_cases: int = 0  # those that at least half the candidates ran
+    usual_cases_run: dict[str, int] = field(default_factory=dict)
+    too_few: frozenset[str] = frozenset()
+    omissions: list[Omission] = field(default_factory=list)
+
+
+def trials_per_case(trials: pd.DataFrame) -> pd.DataFrame:
+    """A row of `candidate`, `case` and `trials` for each pair that occurs, sorted by both."""
+    return trials.groupby(["candidate", "case"], observed=True).size().rename("trials").reset_index()
+
+
+def identical_coverage(trials: pd.DataFrame, place: str, way_out: str) -> Coverage:
+    """Every candidate ran the same cases, the same number of times each, or the study is refused."""
+    runs = trials_per_case(trials)
+    candidates = list(runs["candidate"].unique())
+    by_case = runs.groupby("case", observed=True)["trials"].agg(["size", "min", "max"])
+    differing = by_case.index[(by_case["size"] < len(candidates)) | (by_case["min"] < by_case["max"])]
+    if differing.empty:
+        return Coverage(counted=pd.Series(True, index=trials.index), compared_cases=len(by_case))
+    details = [_who_ran(case, runs, candidates) for case in differing[:_CASES_NAMED]]
+    if len(differing) > _CASES_NAMED:
+        details.append(f"and {count(len(differing) - _CASES_NAMED, 'more case')}")
+    raise refusal(
+        place, f"the candidates did not run the same cases the same number of times: {'; '.join(details)}. {way_out}"
+    )
+
+
+def _who_ran(case: str, runs: pd.DataFrame, candidates: list[str]) -> str:
+    times = runs[runs["case"] == case].set_index("candidate")["trials"].to_dict()
+    groups: dict[int, list[str]] = defaultdict(list)
+    for candidate in candidates:
+        groups[times.get(candidate, 0)].append(quoted(candidate))
+    parts = [f"{count(trials, 'trial')} for {series(names, most=3)}" for trials, names in sorted(groups.items())]
+    return f"case {quoted(case)} has {series(parts, most=4, last='but')}"
+
+
+def common_coverage(trials: pd.DataFrame, min_coverage: float, place: str) -> Coverage:
+    """Those that ran enough of the usual cases are compared on the cases that they all ran."""
+    runs = trials_per_case(trials)
+    is_usual = 2 * runs.groupby("case", observed=True)["trials"].transform("size") >= runs["candidate"].nunique()
+    usual_cases = runs.loc[is_usual, "case"].nunique()
+    usual_run = {str(name): int(ran) for name, ran in is_usual.groupby(runs["candidate"], observed=True).sum().items()}
+    needed = Fraction(repr(min_coverage)) * usual_cases
+    too_few = frozenset(name for name, ran in usual_run.items() if ran < needed)
+    compared = [name for name in usual_run if name not in too_few]
+
+    runs = runs[~runs["candidate"].isin(too_few)]
+    is_common = runs.groupby("case", observed=True)["trials"].transform("size") == len(compared)
+    common = runs.loc[is_common, "case"].unique()
+    if compared and not len(common):
+        raise refusal(
+            place,
+            f"no case was run by all of {series([quoted(name) for name in compared])}, so there is nothing to "
+            "compare them on. Check that the files use the same case ids, or run the missing cases.",
+        )
+    return Coverage(
+        counted=trials["candidate"].isin(too_few) | trials["case"].isin(common),
+        compared_cases=len(common),
+        usual_cases=usual_cases,
+        usual_cases_run=usual_run,
+        too_few=too_few,
+        omissions=_omissions(runs[~is_common], compared),
+    )
+
+
+def _omissions(left_out: pd.DataFrame, compared: list[str]) -> list[Omission]:
+    runners: dict[str, set[str]] = defaultdict(set)
+    for candidate, case in zip(left_out["candidate"], left_out["case"], strict=True):
+        runners[case].add(candidate)
+    cases_by_runners: dict[frozenset[str], list[str]] = defaultdict(list)
+    for case in sorted(runners):
+        cases_by_runners[frozenset(runners[case])].append(case)
+    return [Omission(cases, [name for name in compared if name not in ran]) for ran, cases in cases_by_runners.items()]

@@ -1,0 +1,58 @@
+"""The digest of a study's rules. Approvals bind to it, so its bytes never change: see docs/result.md."""
+
+import hashlib
+import json
+from typing import Any
+
+from scorecard.study.rules import BASELINE, DEFAULT_MIN_COVERAGE, Metric, Rules, Weights, default_scale
+
+
+def rules_sha256(rules: Rules) -> str:
+    return hashlib.sha256(canonical_rules(rules)).hexdigest()
+
+
+def canonical_rules(rules: Rules) -> bytes:
+    scenarios = {name: _weights(weights) for name, weights in rules.scenarios.items()}
+    document = _without_defaults(
+        requirements=(rules.requirements.model_dump(exclude_defaults=True), {}),
+        metrics=({name: _metric(metric) for name, metric in rules.metrics.items()}, {}),
+        weights=(scenarios.pop(BASELINE), {}),
+        scenarios=(scenarios, {}),
+        coverage=(rules.coverage, "identical"),
+        min_coverage=(rules.min_coverage, DEFAULT_MIN_COVERAGE),
+    )
+    return json.dumps(_normalised(document), sort_keys=True, separators=(",", ":"), ensure_ascii=False).encode()
+
+
+def _metric(metric: Metric) -> dict[str, Any]:
+    own_scale = metric.scale if metric.scale != default_scale(metric.better, metric.max) else None
+    return _without_defaults(
+        column=(metric.column, metric.name),
+        aggregate=(metric.aggregate, "mean"),
+        better=(metric.better, None),
+        min=(metric.min, None),
+        max=(metric.max, None),
+        scale=(own_scale and own_scale._asdict(), None),
+        pareto=(metric.pareto, True),
+        missing=(metric.missing, None),
+        proves=(metric.proves, None),
+        unit=(metric.unit, None),
+    )
+
+
+def _weights(weights: Weights) -> dict[str, float]:
+    return {name: weight for name, weight in weights.items() if weight}
+
+
+def _without_defaults(**pairs: tuple[Any, Any]) -> dict[str, Any]:
+    return {key: value for key, (value, default) in pairs.items() if value != default}
+
+
+def _normalised(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _normalised(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return sorted(value)
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
+        return int(value)
+    return value

@@ -1,0 +1,79 @@
+"""Bad input: every fault with its place, gathered so that one run reports them all."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from scorecard.study import limits
+from scorecard.study.wording import count
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One fault: where it is, and a message with what was found and what is expected."""
+
+    place: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}"
+
+
+class ScorecardError(Exception):
+    """Bad input. `problems` lists the faults; `unlisted` counts those past the cap on that list."""
+
+    def __init__(self, problems: Sequence[Problem], unlisted: int = 0) -> None:
+        super().__init__(problems, unlisted)
+        self.problems = list(problems)
+        self.unlisted = unlisted
+
+    def __str__(self) -> str:
+        total = len(self.problems) + self.unlisted
+        if total == 1:
+            return str(self.problems[0])
+        lines = [count(total, "problem"), *(f"  {problem}" for problem in self.problems)]
+        if self.unlisted:
+            lines.append(f"  ... and {self.unlisted:,} more")
+        return "\n".join(lines)
+
+
+def refusal(place: str, message: str) -> ScorecardError:
+    return ScorecardError([Problem(place, message)])
+
+
+class Problems:
+    """The faults found so far. Its length counts the unlisted ones too."""
+
+    def __init__(self) -> None:
+        self._listed: list[Problem] = []
+        self._unlisted = 0
+
+    def __len__(self) -> int:
+        return len(self._listed) + self._unlisted
+
+    def add(self, place: str, message: str) -> None:
+        problem = Problem(place, message)
+        if problem in self._listed:
+            return
+        if len(self._listed) < limits.LISTED_PROBLEMS:
+            self._listed.append(problem)
+        else:
+            self._unlisted += 1
+
+    def add_many(self, total: int, faults: Iterable[tuple[str, str]]) -> None:
+        """Add `total` faults of one kind, listing few enough to leave room for other kinds."""
+        for place, message in islice(faults, limits.LISTED_PROBLEMS_OF_ONE_KIND):
+            self.add(place, message)
+        self._unlisted += max(0, total - limits.LISTED_PROBLEMS_OF_ONE_KIND)
+
+    def include(self, error: ScorecardError) -> None:
+        for problem in error.problems:
+            self.add(problem.place, problem.message)
+        self._unlisted += error.unlisted
+
+    def error(self) -> ScorecardError:
+        return ScorecardError(self._listed, self._unlisted)
+
+    def raise_if_any(self) -> None:
+        if self:
+            raise self.error()

@@ -1,0 +1,155 @@
+"""The kinds of value that both formats are made of. Nothing is coerced: `"0.9"` is not a number."""
+
+import math
+import re
+import sys
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import date
+from typing import Annotated, Any, NoReturn
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from scorecard.study import limits
+from scorecard.study.dates import parse_date
+from scorecard.study.document import Unquoted, described
+from scorecard.study.wording import near_match, quoted, series
+
+DECIMAL = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+NOT_IN_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_NOT_IN_TEXT = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_YAML_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_WEIGHT_TOLERANCE = 1e-9
+
+
+def refuse(value: object, expected: str) -> NoReturn:
+    raise ValueError(f"found {described(value)}, expected {expected}.")
+
+
+@dataclass(frozen=True)
+class NumberRule:
+    """A check for one kind of number, which returns the number that it accepts."""
+
+    expected: str = "a number"
+    low: float = -sys.float_info.max
+    high: float = sys.float_info.max
+    above_low: bool = False
+    whole: bool = False
+
+    def admits(self, number: Any) -> Any:
+        """Whether a number, or each of an array, is in range. NaN never is."""
+        return ((number > self.low) if self.above_low else (number >= self.low)) & (number <= self.high)
+
+    def __call__(self, value: object) -> float:
+        number = float(value) if isinstance(value, Unquoted) and re.fullmatch(DECIMAL, value) else value
+        if type(number) is str and re.fullmatch(DECIMAL, number):
+            refuse(value, f"{self.expected}. Remove the quotation marks")
+        if isinstance(number, bool) or not isinstance(number, int | float) or not self.admits(number):
+            refuse(value, self.expected)
+        if self.whole and number != int(number):
+            refuse(value, self.expected)
+        return int(number) if self.whole else float(number) + 0.0  # adding 0 turns -0 into 0
+
+
+ANY_NUMBER = NumberRule()
+POSITIVE = NumberRule("a number above 0", low=0, above_low=True)
+NOT_NEGATIVE = NumberRule("a number of 0 or more", low=0)
+RATE = NumberRule("a number from 0 to 1", low=0, high=1)
+POSITIVE_RATE = NumberRule("a number above 0 and at most 1", low=0, high=1, above_low=True)
+
+
+def parse_boolean(value: object) -> bool:
+    if isinstance(value, Unquoted) and value.lower() in _YAML_BOOLEANS:
+        return _YAML_BOOLEANS[value.lower()]
+    if not isinstance(value, bool):
+        refuse(value, "true or false, without quotation marks")
+    return value
+
+
+def parse_name(value: object) -> str:
+    if not isinstance(value, str):
+        refuse(value, "a name, in quotation marks" if isinstance(value, int | float) else "a name")
+    name = value.strip()
+    if not name or len(name) > limits.NAME_LENGTH or NOT_IN_A_NAME.search(name):
+        refuse(value, f"a name: one line of 1 to {limits.NAME_LENGTH} characters")
+    return name
+
+
+def parse_text(value: object) -> str:
+    text = value.replace("\r\n", "\n").strip() if isinstance(value, str) else ""
+    if not text or len(text) > limits.TEXT_LENGTH or _NOT_IN_TEXT.search(text):
+        refuse(value, f"text of 1 to {limits.TEXT_LENGTH:,} characters, without control characters")
+    return text
+
+
+def folded(name: str) -> str:
+    """Equal for two names that differ only in letter case, or in how an accent is stored."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def as_word(text: str) -> str:
+    # Word processors swap in dashes, wide letters and invisible marks; none may switch a gate off.
+    plain = re.sub(r"[\u00ad\u200b-\u200f\u2060\ufeff]", "", unicodedata.normalize("NFKC", text))
+    return re.sub(r"[-_\s\u2010-\u2015\u2212]+", "-", plain.strip().casefold())
+
+
+def _parse_word(value: object) -> str:
+    return as_word(parse_name(value))
+
+
+def _parse_key(value: object) -> str:
+    # Trimming a key could merge two entries of one object.
+    if parse_name(value) != value:
+        refuse(value, "a name without spaces at its ends")
+    return str(value)
+
+
+def one_of(*choices: str) -> Any:
+    expected = series(choices, last="or")
+
+    def parse(value: object) -> str:
+        word = as_word(value) if isinstance(value, str) else ""
+        if word not in choices:
+            match = near_match(word, choices)
+            hint = f" Did you mean {quoted(match)}?" if match else ""
+            raise ValueError(f"found {described(value)}, expected {expected}.{hint}")
+        return word
+
+    return BeforeValidator(parse)
+
+
+def _without_repeats(words: list[str]) -> list[str]:
+    if repeated := [quoted(word) for word, times in Counter(words).items() if times > 1]:
+        raise ValueError(f"found {series(repeated)} more than once. List each word once.")
+    return words
+
+
+def check_sum_of_weights(weights: Iterable[float]) -> None:
+    total = math.fsum(weights)
+    if round(abs(total - 1), 15) > _WEIGHT_TOLERANCE:
+        raise ValueError(f"the weights sum to {total:.12g}, expected 1. Change them so that they add up.")
+
+
+def _checked(check: Callable[[Any], Any]) -> BeforeValidator:
+    return BeforeValidator(lambda value: check(value))
+
+
+def whole_number(least: int) -> BeforeValidator:
+    return _checked(NumberRule(f"a whole number of {least} or more", low=least, high=1e15, whole=True))
+
+
+Number = Annotated[float, _checked(ANY_NUMBER), Field(description=ANY_NUMBER.expected)]
+Positive = Annotated[float, _checked(POSITIVE), Field(description=POSITIVE.expected)]
+Rate = Annotated[float, _checked(RATE), Field(description=RATE.expected)]
+PositiveRate = Annotated[float, _checked(POSITIVE_RATE), Field(description=POSITIVE_RATE.expected)]
+Days = Annotated[int, whole_number(0), Field(description="a whole number of days")]
+Boolean = Annotated[bool, BeforeValidator(parse_boolean), Field(description="true or false")]
+Date = Annotated[date, BeforeValidator(parse_date), Field(description="a date written YYYY-MM-DD")]
+Text = Annotated[str, BeforeValidator(parse_text), Field(description="text")]
+Name = Annotated[str, BeforeValidator(parse_name), Field(description="a name")]
+Key = Annotated[str, BeforeValidator(_parse_key)]
+Word = Annotated[str, BeforeValidator(_parse_word), Field(description="a word")]
+Words = Annotated[list[Word], AfterValidator(_without_repeats), Field(description="a list of words")]
+SomeWords = Annotated[Words, Field(min_length=1)]

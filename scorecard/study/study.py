@@ -1,0 +1,51 @@
+"""A study: rules, facts and trials that have passed every check."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from scorecard.study.coverage import Coverage
+from scorecard.study.facts import Facts
+from scorecard.study.rules import Rules
+from scorecard.study.wording import count
+
+
+class Input(NamedTuple):
+    name: str
+    sha256: str
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Study:
+    """What `scorecard.load` returns and `scorecard.evaluate` takes. Its attributes are internal."""
+
+    version: str
+    task: str
+    as_of: date
+    rules: Rules
+    facts: Mapping[str, Facts]  # every candidate, sorted by id
+    # One row for each trial: candidate, case and trial (sorted categories), errored, error (its text).
+    trials: pd.DataFrame
+    # The same rows: a float column for each that a metric reads, NaN where there is no value.
+    # It stands apart so that users' column names never collide with ours.
+    values: pd.DataFrame
+    coverage: Coverage
+    inputs: tuple[Input, ...]
+    notes: tuple[str, ...] = ()  # what reading skipped or assumed
+
+    @property
+    def size(self) -> str:
+        cases = len(self.trials["case"].cat.categories)
+        return f"{count(len(self.facts), 'candidate')}, {count(cases, 'case')}, {count(len(self.trials), 'trial')}"
+
+    def __repr__(self) -> str:
+        return f"<Study {self.version!r}: {self.size}>"
+
+
+def sorted_categories(names: "pd.Series[Any]") -> "pd.Series[Any]":
+    """The names as a categorical in the order of their code points, whatever the order of the rows."""
+    categorical = names.astype("category").cat.remove_unused_categories()
+    return categorical.cat.reorder_categories(categorical.cat.categories.sort_values())
