@@ -18,6 +18,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         log_y = choices.log_scale(outcome, y, "y")
     show_ineligible = st.toggle("Show ineligible", value=True, key="show_ineligible", persist_state="session")
 
+show.note(sentences.frontier_scope(outcome, {x, y}))
+
 crowded = len(outcome.candidates) > pareto.CROWDED
 plot, panel = (st.container(), st.container(border=True)) if crowded else st.columns([7, 4], gap="medium")
 with panel:
@@ -31,9 +33,13 @@ with panel:
             show.bullets(rivals)
         elif selected in outcome.frontier:
             show.text("No eligible candidate dominates it.")
+    else:
+        show.note(
+            "A candidate is dominated when an eligible rival is as good on every metric and better on one. "
+            "Select a point to see its figures, and who dominates it on what."
+        )
 
 view = pareto.View(x=x, y=y, log_x=log_x, log_y=log_y, show_ineligible=show_ineligible, selected=selected)
 with plot:
     choices.clickable(pareto.figure(outcome, view), into="selected")
-    show.note(sentences.frontier_scope(outcome, {x, y}))
     show.note(pareto.not_plotted(outcome, view))

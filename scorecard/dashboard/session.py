@@ -61,7 +61,7 @@ def use(study: Study) -> None:
 def set_as_of(day: date | None) -> None:
     """Judge the evidence on another day, or with None on the declared one."""
     loaded = _loaded()
-    st.session_state[_KEY] = Loaded(select(loaded.outcome.study, day), loaded.serial)
+    st.session_state[_KEY] = Loaded(loaded.outcome.on(day), loaded.serial)
 
 
 def view(name: str, choices: Hashable, compute: Callable[[], Value]) -> Value:

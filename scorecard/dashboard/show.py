@@ -17,6 +17,8 @@ from scorecard.study.errors import ScorecardError
 from scorecard.study.wording import count
 
 MOST_ROWS = 2000
+_ROOMY_COLUMNS = 9
+_ROWS_WITHOUT_SCROLLING = 15
 _STYLESHEET = Path(__file__).with_name("style.css")
 _HARMLESS = re.compile(r"[^\W_]+([ -][^\W_]+)*")
 # The toolbar is spelled out to keep the image download, which Streamlit drops along with its unguarded CSV.
@@ -73,7 +75,7 @@ def bullets(items: Iterable[str]) -> None:
 
 def candidate(name: str) -> None:
     outcome = session.outcome()
-    dot = html.swatch(colours(outcome.candidates)[name])
+    dot = html.swatch(colours(outcome)[name])
     standing = html.element("small", sentences.standing(outcome, name))
     st.html(f'<p class="sc-candidate">{dot}{html.element("b", name)} {standing}</p>')
 
@@ -84,8 +86,12 @@ def status(kind: str, words: str) -> None:
 
 
 def grid(table: tables.Grid) -> None:
-    markup = html.table(table, colours(session.outcome().candidates))
-    st.html(f'<div class="sc-table" tabindex="0">{markup}</div>')
+    if len(table.rows) > _ROWS_WITHOUT_SCROLLING:
+        note(f"{count(len(table.rows), 'row')}; the table scrolls.")
+    markup = html.table(table, colours(session.outcome()))
+    dense = " sc-dense" if len(table.header) > _ROOMY_COLUMNS else ""
+    tall = " sc-tall" if len(table.rows) > _ROWS_WITHOUT_SCROLLING else ""
+    st.html(f'<div class="sc-table{dense}{tall}" tabindex="0">{markup}</div>')
 
 
 def funnel(stages: list[tuple[int, str, str]]) -> None:
@@ -110,5 +116,5 @@ def trials(rows: "pd.Index[int]", which: str) -> None:
     if len(rows):
         listing = trial_views.listing(session.outcome().study, rows[:MOST_ROWS])
         # The default format would round a cost of 0.00004 to 0.
-        exact = {str(name): st.column_config.NumberColumn(format="plain") for name in listing.select_dtypes("number")}
+        exact = {str(name): st.column_config.NumberColumn(format="%.12g") for name in listing.select_dtypes("number")}
         st.dataframe(listing, hide_index=True, column_config=exact, placeholder="no value")

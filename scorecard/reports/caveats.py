@@ -14,11 +14,6 @@ from scorecard.selection.units import exact_text, heading
 from scorecard.study.wording import count, series
 
 _FEW_CASES = 30
-OWNER_JUDGES = (
-    "Scorecard recommends; a named person decides. This result replaces no quality, security, privacy or legal "
-    "review. The owner must still judge whether these cases stand for the real work, whether the limits and "
-    "weights are the right ones, and which risks remain."
-)
 
 
 def caveats(outcome: Outcome) -> list[str]:
@@ -33,7 +28,7 @@ def caveats(outcome: Outcome) -> list[str]:
         *(text for scenario in outcome.scenarios.values() for text in dominated_winners(outcome, scenario)),
         *_unchecked_claims(outcome),
         *_scope(outcome),
-        OWNER_JUDGES,
+        _owner_judges(outcome),
     ]
 
 
@@ -75,7 +70,7 @@ def _coverage(outcome: Outcome) -> Iterator[str]:
 
 def _shares(outcome: Outcome, trials: "pd.Series[int]") -> str:
     totals = outcome.aggregates.counts["trial_count"].to_dict()
-    return series([f"{name} {some:,} of {totals[name]:,}" for name, some in trials[trials > 0].items()])
+    return series([f"{some:,} of {totals[name]:,} for {name}" for name, some in trials[trials > 0].items()])
 
 
 def _errors(outcome: Outcome) -> Iterator[str]:
@@ -151,3 +146,18 @@ def _scope(outcome: Outcome) -> Iterator[str]:
             f"Only {sets} went into this result, which is no proof of robustness: other weights may give another "
             "winner. No lead has been tested against chance."
         )
+
+
+def _owner_judges(outcome: Outcome) -> str:
+    questions = ["whether these cases stand for the real work", "whether the limits and weights are the right ones"]
+    winners = {tuple(scenario.winners) for scenario in outcome.scenarios.values()}
+    if not outcome.eligible:
+        questions.insert(0, "whether to close the gaps or look for other candidates")
+    if any(len(first) > 1 for first in winners):
+        questions.insert(0, "how to settle a tie")
+    if len(winners) > 1:
+        questions.insert(0, "which scenario matches the team's priorities")
+    return (
+        "Scorecard recommends; a named person decides. This result replaces no quality, security, privacy or legal "
+        f"review. The owner must still judge {', '.join(questions)}, and which risks remain."
+    )

@@ -47,7 +47,9 @@ def value_formula(metric: Metric) -> str | None:
 
 def score_formula(rules: Rules, weights: Weights) -> str:
     terms = [
-        f"{weights[name]:.6g} × {metric.label}" for name, metric in rules.metrics.items() if weights.get(name, 0) > 0
+        f"{weights[name]:.6g} × value({metric.label})"
+        for name, metric in rules.metrics.items()
+        if weights.get(name, 0) > 0
     ]
     return "score = " + " + ".join(terms)
 

@@ -120,7 +120,7 @@ def frontier_summary(outcome: Outcome) -> Finding:
     verb = "is" if len(frontier) == 1 else "are"
     return Finding(
         f"{len(frontier):,} of {len(eligible):,} eligible candidates {verb} on the frontier.",
-        f"{series(frontier)}: no eligible rival is as good on every metric and better on one.",
+        f"On the frontier: {series(frontier)}.",
     )
 
 

@@ -24,6 +24,10 @@ class Cell:
     candidate: bool = False  # the text is a candidate's id
 
     @property
+    def in_lines(self) -> str:
+        return f"{self.text}\n{self.note}".strip()
+
+    @property
     def in_one_line(self) -> str:
         return f"{self.text} ({self.note})" if self.note else self.text
 
@@ -118,7 +122,7 @@ def gate_matrix(outcome: Outcome) -> Grid:
 
     def cell(candidate: str, name: str) -> Cell:
         gate = by_name[candidate].get(name)
-        figure = _figure(outcome, metrics[name], candidate).text if name in metrics else ""
+        figure = _figure(outcome, metrics[name], candidate).in_lines if name in metrics else ""
         if gate is None:
             return Cell("–", note=figure, tip="Measured, and there is no limit.")
         return Cell(SYMBOLS[gate.status], note=figure, tone=gate.status, tip=gate.reason)
@@ -186,9 +190,8 @@ def score_parts(outcome: Outcome, scenario: Scenario) -> Grid:
 
     def cell(metric: Metric, candidate: str) -> Cell:
         weight, value = scenario.weights[metric.name], outcome.values[metric.name][candidate]
-        product = f"{weight:.6g} × {value:.{places}f} = {parts[metric.name][candidate]:.{places}f}"
-        figure = _figure(outcome, metric, candidate)
-        return Cell(product, note=", ".join(filter(None, (f"from {figure.text}", figure.note))))
+        working = f"{weight:.6g} × {value:.{places}f}\nfrom {_figure(outcome, metric, candidate).in_lines}"
+        return Cell(f"{parts[metric.name][candidate]:.{places}f}", note=working)
 
     rows = [
         [Cell(_rank(scenario, candidate)), _named(candidate), score, *(cell(metric, candidate) for metric in metrics)]
@@ -240,10 +243,10 @@ def funnel(outcome: Outcome) -> list[tuple[int, str, str]]:
     return [
         (len(outcome.candidates), "in all", "candidates with trials"),
         (len(outcome.eligible), "eligible", "pass every gate"),
-        (len(outcome.frontier), "on the frontier", "not dominated by an eligible rival"),
+        (len(outcome.frontier), "on the frontier", "not dominated by a rival"),
         (
             len(first),
             "winner" if len(first) == 1 else "winners",
-            "first in some declared scenario" if several else "highest score",
+            "first in some scenario" if several else "highest score",
         ),
     ]

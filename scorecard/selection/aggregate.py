@@ -69,7 +69,7 @@ def _counted_rows(study: Study) -> dict[str, Integers]:
 def _measures(study: Study, metric: Metric, rows_of: dict[str, Integers]) -> Iterator[tuple[str, Integers, Measure]]:
     recorded = study.values[metric.column].to_numpy()
     errored = study.trials[ERRORED].to_numpy()
-    cases = study.trials["case"].cat.codes.to_numpy(dtype=np.intp)
+    cases = study.trials["case"].cat.codes.to_numpy()
     by_case = study.rules.coverage == "common-cases"
     for candidate, rows in rows_of.items():
         yield (candidate, rows, measure(metric, recorded[rows], errored[rows], cases[rows] if by_case else None))

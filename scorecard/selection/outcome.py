@@ -27,6 +27,7 @@ class Outcome:
     values: pd.DataFrame
     dominated_by: dict[str, list[str]]
     scenarios: dict[str, Scenario]
+    declared: "Outcome | None"  # for a what-if, the outcome on the study's own date
 
     @property
     def rules(self) -> Rules:
@@ -62,11 +63,18 @@ class Outcome:
 
     @property
     def is_what_if(self) -> bool:
-        return self.as_of != self.study.as_of
+        return self.declared is not None
 
     def failures(self, candidate: str) -> list[Gate]:
         """Its gates that failed or are unverified."""
         return [gate for gate in self.gates[candidate] if gate.status != "pass"]
+
+    def on(self, day: date | None) -> "Outcome":
+        """The same trials with the evidence judged on that day, or with None on the declared one."""
+        declared = self.declared or self
+        if day is None or day == declared.as_of:
+            return declared
+        return _judge(self.study, self.aggregates, day, declared)
 
     def with_weights(self, weights: Weights) -> Scenario | None:
         """The ranking under weights that nobody declared, or None if all are 0. It changes nothing here."""
@@ -75,8 +83,10 @@ class Outcome:
 
 
 def select(study: Study, as_of: date | None = None) -> Outcome:
-    as_of = as_of or study.as_of
-    aggregates = aggregate(study)
+    return _judge(study, aggregate(study), study.as_of, declared=None).on(as_of)
+
+
+def _judge(study: Study, aggregates: Aggregates, as_of: date, declared: Outcome | None) -> Outcome:
     gates = apply_gates(study, aggregates, as_of)
     eligible = [candidate for candidate, own in gates.items() if all(gate.status == "pass" for gate in own)]
     figures = aggregates.figures.loc[eligible]
@@ -89,4 +99,5 @@ def select(study: Study, as_of: date | None = None) -> Outcome:
         values=values,
         dominated_by=dominated_by(figures, study.rules.frontier_metrics),
         scenarios={name: rank(name, weights, values) for name, weights in study.rules.scenarios.items()},
+        declared=declared,
     )

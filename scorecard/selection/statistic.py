@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scorecard.selection.precision import Floats, total
 from scorecard.study.rules import ERRORED, Metric
 
-Integers = NDArray[np.intp]
+Integers = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 
 

@@ -7,13 +7,12 @@ from decimal import Context, Decimal
 from scorecard.selection.precision import significant
 from scorecard.study.rules import Metric
 
-NOT_MEASURED = "not measured"
 _MORE_DIGITS = range(12)
 
 
 def figure_text(metric: Metric, value: float) -> str:
     if math.isnan(value):
-        return NOT_MEASURED
+        return "unknown"
     return _with_unit(metric, _rounded(metric, value, _digits_needed(metric, value)))
 
 

@@ -10,8 +10,8 @@ Point = tuple[float, float]  # pixels from the plot's top left corner
 FONT_SIZE = 13
 _HEIGHT = 17
 _POINT_RADIUS = 8
-_DISTANCES = (12, 26, 44, 66, 92)
-_ANGLES = (0, 180, -90, 90, -40, 40, -140, 140, -65, 65, -115, 115)
+_DISTANCES = (12, 26, 42, 60)
+_ANGLES = (0, 180, -55, 55, -125, 125, -90, 90, -30, 30, -150, 150, -75, 75)
 _MOST_LABELS = 60
 
 
@@ -34,21 +34,38 @@ class Placement(NamedTuple):
 
 
 def place_labels(points: Mapping[str, Point], texts: Mapping[str, str], area: Point) -> dict[str, Placement]:
-    """Earlier points choose first. A label with no free place near its point is left out."""
-    taken = [
-        Box(x - _POINT_RADIUS, y - _POINT_RADIUS, x + _POINT_RADIUS, y + _POINT_RADIUS) for x, y in set(points.values())
-    ]
+    """Earlier points choose first. A label that could not be tied clearly to its point is left out."""
+    spots = set(points.values())
+    taken: list[Box] = []  # labels, and the lines that lead to them
     placed = {}
     for name in list(points)[:_MOST_LABELS]:
-        width = _width(texts[name])
-        for option in (_option(points[name], width, distance, angle) for distance in _DISTANCES for angle in _ANGLES):
-            box = option.box
+        point, width = points[name], _width(texts[name])
+        # Wider than high: a label that ends beside another point would read as that point's.
+        others = [_around(spot, 2.2 * _POINT_RADIUS, _POINT_RADIUS) for spot in spots if spot != point]
+        markers = [_around(spot, _POINT_RADIUS - 2, _POINT_RADIUS - 2) for spot in spots if spot != point]
+        for option in (_option(point, width, distance, angle) for distance in _DISTANCES for angle in _ANGLES):
+            box, line = option.box, _leader(point, option.offset)
             inside = box.left >= 0 and box.top >= 0 and box.right <= area[0] and box.bottom <= area[1]
-            if inside and not any(map(box.overlaps, taken)):
+            if inside and not _collides([box], [*others, *taken]) and not _collides(line, [*markers, *taken]):
                 placed[name] = option
-                taken.append(box)
+                taken += [box, *line]
                 break
     return placed
+
+
+def _around(point: Point, half_width: float, half_height: float) -> Box:
+    return Box(point[0] - half_width, point[1] - half_height, point[0] + half_width, point[1] + half_height)
+
+
+def _leader(point: Point, offset: Point) -> list[Box]:
+    """The line from a point's edge to its label, as a row of dots."""
+    length = math.hypot(*offset)
+    steps = [step / length for step in range(_POINT_RADIUS + 2, int(length), 6)]
+    return [_around((point[0] + offset[0] * step, point[1] + offset[1] * step), 1, 1) for step in steps]
+
+
+def _collides(boxes: list[Box], obstacles: list[Box]) -> bool:
+    return any(box.overlaps(obstacle) for box in boxes for obstacle in obstacles)
 
 
 def _width(text: str) -> float:

@@ -45,7 +45,7 @@ def default_axes(outcome: Outcome) -> tuple[str, str]:
 def figure(outcome: Outcome, view: View) -> go.Figure:
     x, y = outcome.rules.metrics[view.x], outcome.rules.metrics[view.y]
     points = _points(outcome, view)
-    colours = style.colours(outcome.candidates)
+    colours = style.colours(outcome)
     x_span = style.axis_range(x, points["x"], view.log_x)
     if x is y:
         points = points.sort_values("x", ascending=x.better == "lower", kind="stable").assign(y=range(len(points)))
@@ -53,11 +53,11 @@ def figure(outcome: Outcome, view: View) -> go.Figure:
         plot.update_layout(yaxis=style.candidate_axis(list(points.index), colours) | {"showgrid": True})
     else:
         crowded = len(outcome.candidates) > CROWDED
-        plot = style.new_figure(680 if crowded else 500)
+        plot = style.new_figure(680 if crowded else 450)
         y_span = style.axis_range(y, points["y"], view.log_y)
         plot.update_layout(yaxis=style.metric_axis(y, y_span, view.log_y))
         style.draw_limits(plot, y, "y", view.log_y)
-        _label(plot, outcome, view, points, (x_span, y_span), area=(780, 540) if crowded else (480, 360))
+        _label(plot, outcome, view, points, (x_span, y_span), area=(780, 540) if crowded else (480, 310))
     plot.update_layout(
         xaxis=style.metric_axis(x, x_span, view.log_x), showlegend=True, margin={"t": 60}, dragmode="zoom"
     )

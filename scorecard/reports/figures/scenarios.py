@@ -10,8 +10,8 @@ from scorecard.selection.scenarios import Scenario
 from scorecard.selection.score import contributions
 from scorecard.selection.units import figure_text, heading, score_decimals
 
-MOST_BARS = 25
-MOST_LINES = 12
+MOST_BARS = 15
+MOST_LINES = 8
 # Metrics differ by lightness within one hue, so that none can be taken for a candidate's colour.
 _SHADES = ("#4338A8", "#B9B4F0", "#7168D9", "#DDDAF8", "#554E86", "#9891E6")
 _ON_SHADES = ("#FFFFFF", "#1C1B33", "#FFFFFF", "#1C1B33", "#FFFFFF", "#1C1B33")
@@ -48,7 +48,7 @@ def score_breakdown(outcome: Outcome, scenario: Scenario) -> go.Figure:
             hoverinfo="text",
         )
     totals = [
-        f"<b>{score:.{places}f} ★</b>" if name in scenario.winners else f"{score:.{places}f}"
+        f" <b>{score:.{places}f} ★</b>" if name in scenario.winners else f" {score:.{places}f}"
         for name, score in scores.items()
     ]
     plot.add_scatter(
@@ -67,7 +67,7 @@ def score_breakdown(outcome: Outcome, scenario: Scenario) -> go.Figure:
         margin={"t": 50},
         legend={"traceorder": "normal", "itemclick": False, "itemdoubleclick": False},
         xaxis={"range": [0, 1.13], "tickvals": [0, 0.25, 0.5, 0.75, 1], "title": {"text": "Score"}, "fixedrange": True},
-        yaxis=style.candidate_axis(names, style.colours(outcome.candidates)),
+        yaxis=style.candidate_axis(names, style.colours(outcome)),
     )
     return plot
 
@@ -78,7 +78,7 @@ def rank_movement(outcome: Outcome) -> go.Figure:
     ranks = {name: [int(each.ranking["rank"][name]) for each in scenarios] for name in outcome.baseline.ranking.index}
     nearest = set(sorted(ranks, key=lambda name: min(ranks[name]))[:MOST_LINES])
     names = [name for name in ranks if name in nearest]
-    colours, short = style.colours(outcome.candidates), style.short_names(outcome.candidates)
+    colours, short = style.colours(outcome), style.short_names(outcome.candidates)
     lowest = max(max(ranks[name]) for name in names)
     plot = style.new_figure(style.rows_height(min(lowest, 16)))
     for name in names:
@@ -107,7 +107,7 @@ def rank_movement(outcome: Outcome) -> go.Figure:
         },
         yaxis={
             "tickvals": list(at_rank),
-            "ticktext": [style.literal(f"{_together(tied)}  {rank} ") for rank, tied in at_rank.items()],
+            "ticktext": [style.literal(f"{_together(tied)} · #{rank} ") for rank, tied in at_rank.items()],
             "range": [lowest + 0.5, 0.5],
             "zeroline": False,
             "automargin": True,

@@ -9,6 +9,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from scorecard.selection.outcome import Outcome
 from scorecard.selection.units import exact_text, heading
 from scorecard.study.rules import Metric
 
@@ -22,9 +23,12 @@ _NAME_LENGTH = 34
 _SPAN_FOR_LOG = 50
 
 
-def colours(candidates: Iterable[str]) -> dict[str, str]:
-    """By id over the whole field, so that no filter, scenario or date moves a candidate's colour."""
-    return dict(zip(sorted(candidates), cycle(PALETTE)))
+def colours(outcome: Outcome) -> dict[str, str]:
+    """Winners and the frontier choose first, so that they differ. No filter, scenario or what-if moves a colour."""
+    declared = outcome.declared or outcome
+    winners = [name for scenario in declared.scenarios.values() for name in scenario.winners]
+    order = dict.fromkeys([*winners, *declared.frontier, *declared.baseline.ranking.index, *declared.ineligible])
+    return dict(zip(order, cycle(PALETTE)))
 
 
 def literal(text: str) -> str:
@@ -129,9 +133,9 @@ def draw_limits(figure: go.Figure, metric: Metric, axis: str, log: bool) -> None
             text=literal(f"{kind} {exact_text(metric, limit)}"),
             font={"color": LIMIT, "size": 13},
             showarrow=False,
-            xanchor="center" if axis == "x" else "right",
-            yanchor="bottom" if axis == "x" else "top",
-            **{axis: position(limit, log), across: 1, f"{across}ref": "paper"},
+            xanchor="center" if axis == "x" else "left",
+            yanchor="top" if (axis, kind) == ("y", "minimum") else "bottom",
+            **{axis: position(limit, log), across: 1 if axis == "x" else 0, f"{across}ref": "paper"},
         )
 
 
@@ -141,13 +145,15 @@ def new_figure(height: int) -> go.Figure:
             "height": height,
             "font": {"size": 14},
             "margin": {"l": 10, "r": 20, "t": 30, "b": 10},
+            "xaxis": {"tickfont": {"size": 14}},
+            "yaxis": {"tickfont": {"size": 14}},
             "hovermode": "closest",
             "hoverlabel": {"align": "left"},
             "showlegend": False,
-            "legend": {"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top"},
+            "legend": {"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top", "font": {"size": 14}},
         }
     )
 
 
 def rows_height(rows: int) -> int:
-    return 130 + rows * (44 if rows <= 8 else 32 if rows <= 20 else 22)
+    return 130 + rows * (44 if rows <= 8 else 30 if rows <= 20 else 22)

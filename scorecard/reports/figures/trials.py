@@ -18,6 +18,8 @@ MOST_CANDIDATES = 60
 MOST_CASES = 250
 MOST_DOTS = 300
 _LABELLED_CASES = 30
+_CASES_WITH_FIGURES = 10
+_BETTER_TO_WORSE = ("#CFE0F1", "#F0A868", "#9C2A14")  # ordered by lightness too
 
 
 class Captioned(NamedTuple):
@@ -55,10 +57,11 @@ def heat_map(outcome: Outcome, metric: Metric, chosen: list[str]) -> Captioned:
     if len(by_case) > MOST_CASES:
         cut += f" Only the {MOST_CASES} hardest of {len(by_case):,} cases are drawn."
     means = means[means["case"].isin(cases)]
+    means["figure"] = [style.literal(figure_text(metric, mean)) for mean in means["mean"]]
     means["hover"] = [
         f"<b>{style.literal(name)}</b><br>"
         + style.literal(f"{case}: {figure_text(metric, mean)}, mean of {count(trials, 'trial')}")
-        for name, case, mean, trials in means.itertuples(index=False)
+        for name, case, mean, trials, _ in means.itertuples(index=False)
     ]
 
     def grid(column: str) -> pd.DataFrame:
@@ -74,7 +77,7 @@ def heat_map(outcome: Outcome, metric: Metric, chosen: list[str]) -> Captioned:
         hoverongaps=False,
         zmin=low,
         zmax=high if high > low else low + 1,
-        colorscale="Cividis",
+        colorscale=_BETTER_TO_WORSE,
         reversescale=metric.better == "higher",
         xgap=2 if labelled else 0,
         ygap=2,
@@ -88,6 +91,8 @@ def heat_map(outcome: Outcome, metric: Metric, chosen: list[str]) -> Captioned:
             "yanchor": "top",
         },
     )
+    if len(cases) <= _CASES_WITH_FIGURES:
+        plot.update_traces(text=grid("figure").fillna("").to_numpy(), texttemplate="%{text}", textfont={"size": 13})
     case_labels = [style.literal(label) for label in style.short_names(cases).values()] if labelled else []
     plot.update_layout(
         xaxis={
@@ -98,9 +103,9 @@ def heat_map(outcome: Outcome, metric: Metric, chosen: list[str]) -> Captioned:
             "zeroline": False,
             "automargin": True,
         },
-        yaxis=style.candidate_axis(names, style.colours(outcome.candidates)),
+        yaxis=style.candidate_axis(names, style.colours(outcome)),
     )
-    caption = f"Each cell is the mean of {metric.column} over one case's trials. Yellow is worse; a gap has no value."
+    caption = f"Each cell is the mean of {metric.column} over one case's trials. Darker is worse; a gap has no value."
     return Captioned(plot, caption + cut)
 
 
@@ -111,7 +116,7 @@ def distribution(outcome: Outcome, metric: Metric, chosen: list[str]) -> Caption
     values = {str(name): np.sort(own.to_numpy()) for name, own in groups if name in names}
     if not values:
         return Captioned(None, f"No trial of these candidates has a value for {metric.column}.")
-    colours = style.colours(outcome.candidates)
+    colours = style.colours(outcome)
     plot = style.new_figure(style.rows_height(len(names)) + 50)
     for row, name in enumerate(names):
         if name in values:
@@ -164,5 +169,7 @@ def _mark_figures(plot: go.Figure, outcome: Outcome, metric: Metric, names: list
         hovertext=[f"{style.literal(heading(metric))}: {text}" for text in texts],
         hoverinfo="text",
     )
-    column = style.candidate_axis(names, style.colours(outcome.candidates))
-    plot.update_layout(yaxis2=column | {"ticktext": texts, "overlaying": "y", "side": "right"})
+    column = style.candidate_axis(names, style.colours(outcome))
+    plot.update_layout(
+        yaxis2=column | {"ticktext": texts, "overlaying": "y", "tickfont": {"size": 14}, "side": "right"}
+    )
