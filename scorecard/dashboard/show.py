@@ -17,7 +17,7 @@ from scorecard.study.errors import ScorecardError
 from scorecard.study.wording import count
 
 MOST_ROWS = 2000
-_ROOMY_COLUMNS = 9
+_ROOMY_COLUMNS = 10
 _ROWS_WITHOUT_SCROLLING = 15
 _STYLESHEET = Path(__file__).with_name("style.css")
 _HARMLESS = re.compile(r"[^\W_]+([ -][^\W_]+)*")
@@ -89,9 +89,9 @@ def grid(table: tables.Grid) -> None:
     if len(table.rows) > _ROWS_WITHOUT_SCROLLING:
         note(f"{count(len(table.rows), 'row')}; the table scrolls.")
     markup = html.table(table, colours(session.outcome()))
-    dense = " sc-dense" if len(table.header) > _ROOMY_COLUMNS else ""
+    width = " sc-dense" if len(table.header) > _ROOMY_COLUMNS else " sc-narrow" if len(table.header) <= 3 else ""
     tall = " sc-tall" if len(table.rows) > _ROWS_WITHOUT_SCROLLING else ""
-    st.html(f'<div class="sc-table{dense}{tall}" tabindex="0">{markup}</div>')
+    st.html(f'<div class="sc-table{width}{tall}" tabindex="0">{markup}</div>')
 
 
 def funnel(stages: list[tuple[int, str, str]]) -> None:

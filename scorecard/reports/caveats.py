@@ -35,7 +35,9 @@ def caveats(outcome: Outcome) -> list[str]:
 def dominated_winners(outcome: Outcome, scenario: Scenario) -> Iterator[str]:
     winners = scenario.winners
     if dominated := [candidate for candidate in winners if outcome.dominated_by[candidate]]:
-        rivals = sorted({rival for candidate in dominated for rival in outcome.dominated_by[candidate]})
+        rivals = sorted(
+            {rival for candidate in dominated for rival in outcome.dominated_by[candidate]} & {*outcome.frontier}
+        )
         lead = f"The tie under {scenario.name} includes" if len(winners) > 1 else f"Under {scenario.name} the winner is"
         yield (
             f"{lead} {series(dominated)}, dominated by {series(rivals, last='or')}: no better on any frontier "
@@ -70,7 +72,8 @@ def _coverage(outcome: Outcome) -> Iterator[str]:
 
 def _shares(outcome: Outcome, trials: "pd.Series[int]") -> str:
     totals = outcome.aggregates.counts["trial_count"].to_dict()
-    return series([f"{some:,} of {totals[name]:,} for {name}" for name, some in trials[trials > 0].items()])
+    most_first = trials[trials > 0].sort_values(ascending=False, kind="stable")
+    return series([f"{some:,} of {totals[name]:,} for {name}" for name, some in most_first.items()])
 
 
 def _errors(outcome: Outcome) -> Iterator[str]:

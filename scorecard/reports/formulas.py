@@ -26,7 +26,8 @@ def figure_formula(metric: Metric, rules: Rules) -> str:
         return f"{kind} of {metric.column} over {over}"
     percent = metric.aggregate[1:]
     if by_case:
-        return f"smallest {metric.column} whose cumulative weight reaches {percent}%, each case with the same weight"
+        reached = f"whose cumulative weight reaches {percent}%, each case with the same weight"
+        return f"nearest rank: the smallest {metric.column} {reached}"
     return f"nearest rank: the ceil({percent} × n / 100)-th smallest {metric.column} of n trials"
 
 

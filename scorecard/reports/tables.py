@@ -239,7 +239,8 @@ def inputs(outcome: Outcome) -> Grid:
 def funnel(outcome: Outcome) -> list[tuple[int, str, str]]:
     """All, eligible, frontier, winner: how many, what they are called, and who."""
     first = sorted({winner for scenario in outcome.scenarios.values() for winner in scenario.winners})
-    several = len(outcome.scenarios) > 1 and len(first) > 1
+    tied = any(len(scenario.winners) > 1 for scenario in outcome.scenarios.values())
+    how = "highest score" if len(first) < 2 else f"first{' or tied' if tied else ''} in some scenario"
     return [
         (len(outcome.candidates), "in all", "candidates with trials"),
         (len(outcome.eligible), "eligible", "pass every gate"),
@@ -247,6 +248,6 @@ def funnel(outcome: Outcome) -> list[tuple[int, str, str]]:
         (
             len(first),
             "winner" if len(first) == 1 else "winners",
-            "first in some scenario" if several else "highest score",
+            how,
         ),
     ]

@@ -35,7 +35,8 @@ def map_table(table: Table, source: Source, value_columns: list[str], problems: 
     """None where a column that says which trial a row is cannot be found."""
     complete = _check_columns(table, source, problems)
     kept = replace(table, cells=_filtered(table, source))
-    values = as_numbers(kept, [column for column in value_columns if column in kept.cells], problems)
+    derived = [ERRORED] if source.columns.error and ERRORED in value_columns else []
+    values = as_numbers(kept, [name for name in value_columns if name in kept.cells and name not in derived], problems)
     if not complete:
         return None
 
@@ -54,7 +55,7 @@ def map_table(table: Table, source: Source, value_columns: list[str], problems: 
         }
     )
     trials[ERRORED] = trials["error"] != ""
-    if source.columns.error and ERRORED in value_columns:
+    if derived:
         values[ERRORED] = trials[ERRORED].astype(float)
     if source.candidate:
         _check_one_candidate(kept, source.candidate, problems)

@@ -42,13 +42,16 @@ def study_of_plan(
 
     trials, values = _joined(gathered.parts, value_columns(plan), document)
     candidates = list(trials["candidate"].cat.categories)
-    check_values_fit_scales(checked, values, problems)
+    # A row without ids is often a row of totals, whose values say nothing of the trials.
+    unnamed = "" in candidates or "" in trials["case"].cat.categories
+    if not unnamed:
+        check_values_fit_scales(checked, values, problems)
     check_candidates_have_trials(checked, candidates, problems)
     before = len(problems)
     _check_candidate_names(candidates, document, problems)
     _check_repeats(trials, gathered, problems)
     # With trials in doubt, uneven coverage would only be an echo of that fault.
-    in_doubt = len(problems) > before or "" in candidates or "" in trials["case"].cat.categories
+    in_doubt = unnamed or len(problems) > before
     if in_doubt or not checked.is_sound("coverage", "min_coverage"):
         raise problems.error()
     coverage = _coverage(checked, trials)

@@ -10,7 +10,7 @@ Point = tuple[float, float]  # pixels from the plot's top left corner
 FONT_SIZE = 13
 _HEIGHT = 17
 _POINT_RADIUS = 8
-_DISTANCES = (12, 26, 42, 60)
+_DISTANCES = (12, 26, 42, 60, 80)
 _ANGLES = (0, 180, -55, 55, -125, 125, -90, 90, -30, 30, -150, 150, -75, 75)
 _MOST_LABELS = 60
 
@@ -33,10 +33,12 @@ class Placement(NamedTuple):
     box: Box
 
 
-def place_labels(points: Mapping[str, Point], texts: Mapping[str, str], area: Point) -> dict[str, Placement]:
+def place_labels(
+    points: Mapping[str, Point], texts: Mapping[str, str], area: Point, reserved: list[Box]
+) -> dict[str, Placement]:
     """Earlier points choose first. A label that could not be tied clearly to its point is left out."""
     spots = set(points.values())
-    taken: list[Box] = []  # labels, and the lines that lead to them
+    taken = list(reserved)  # and then the labels, and the lines that lead to them
     placed = {}
     for name in list(points)[:_MOST_LABELS]:
         point, width = points[name], _width(texts[name])

@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from scorecard.reports.figures import style
-from scorecard.reports.figures.labels import FONT_SIZE, place_labels
+from scorecard.reports.figures.labels import FONT_SIZE, Box, place_labels
 from scorecard.reports.sentences import standing
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.units import figure_text, heading
@@ -139,7 +139,10 @@ def _label(
         for name, (x, y) in at.items()
     }
     short = style.short_names(outcome.candidates)
-    placed = place_labels(pixels, short, area)
+    # The words on a horizontal limit stand at its left end.
+    limits = [limit for limit in outcome.rules.metrics[view.y].limits if limit > 0 or not view.log_y]
+    heights = [(top - style.position(limit, view.log_y)) / (top - bottom) * area[1] for limit in limits]
+    placed = place_labels(pixels, short, area, reserved=[Box(0, y - 20, 110, y + 20) for y in heights])
     labels: list[dict[str, Any]] = []
     for name, placement in placed.items():
         text, kind = style.literal(short[name]), standing(outcome, name)

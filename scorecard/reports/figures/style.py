@@ -155,5 +155,9 @@ def new_figure(height: int) -> go.Figure:
     )
 
 
+def row_height(rows: int) -> int:
+    return 44 if rows <= 8 else 30 if rows <= 20 else 22
+
+
 def rows_height(rows: int) -> int:
-    return 130 + rows * (44 if rows <= 8 else 30 if rows <= 20 else 22)
+    return 130 + rows * row_height(rows)

@@ -79,7 +79,7 @@ def heat_map(outcome: Outcome, metric: Metric, chosen: list[str]) -> Captioned:
         zmax=high if high > low else low + 1,
         colorscale=_BETTER_TO_WORSE,
         reversescale=metric.better == "higher",
-        xgap=2 if labelled else 0,
+        xgap=2 if labelled else 1 if len(cases) <= 100 else 0,
         ygap=2,
         colorbar={
             "tickvals": [low, high],
@@ -96,7 +96,7 @@ def heat_map(outcome: Outcome, metric: Metric, chosen: list[str]) -> Captioned:
     case_labels = [style.literal(label) for label in style.short_names(cases).values()] if labelled else []
     plot.update_layout(
         xaxis={
-            "title": {"text": f"{count(len(cases), 'case')}, hardest first"},
+            "title": {"text": count(len(cases), "case") + (", hardest first" if len(cases) > 1 else "")},
             "tickvals": list(range(len(case_labels))),
             "ticktext": case_labels,
             "showgrid": False,
@@ -165,7 +165,11 @@ def _mark_figures(plot: go.Figure, outcome: Outcome, metric: Metric, names: list
         y=list(range(len(names))),
         yaxis="y2",
         mode="markers",
-        marker={"symbol": "line-ns", "size": 20 if len(names) <= 20 else 13, "line": {"width": 4, "color": "#7168D9"}},
+        marker={
+            "symbol": "line-ns",
+            "size": style.row_height(len(names)) * 0.62,
+            "line": {"width": 4, "color": "#7168D9"},
+        },
         hovertext=[f"{style.literal(heading(metric))}: {text}" for text in texts],
         hoverinfo="text",
     )

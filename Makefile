@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: run test test-strict lint check-install lock examples
+
+run: $(INSTALLED)
+	$(BIN)/scorecard ui $(ARGS)
+
+test: $(INSTALLED)
+	$(BIN)/python -m pytest $(ARGS)
+
+# The core and the command line again, with asserts compiled out and every warning an error.
+test-strict: $(INSTALLED)
+	PYTHONOPTIMIZE=1 PYTHONWARNINGS=error $(BIN)/python -O -W error -m pytest -W error \
+		-W "ignore:assertions not in test modules:pytest.PytestConfigWarning" tests/core tests/cli
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# A wheel, and the last commit by its git address, each in a new environment outside the checkout.
+check-install: $(INSTALLED)
+	$(BIN)/python -m pytest tests/install/check_install.py
+
+# Needs uv. The lock names no index, so it works with any mirror.
+lock:
+	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --generate-hashes \
+		--no-header --quiet --output-file requirements-dev.txt
+
+examples:
+	$(PYTHON) scripts/make_ticket_triage.py fixtures/ticket-triage
+
+$(INSTALLED): pyproject.toml requirements-dev.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.12")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --require-hashes --requirement requirements-dev.txt
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	touch $@

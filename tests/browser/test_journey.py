@@ -1,0 +1,138 @@
+import json
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from tests import live, studies
+from tests.live import go, upload
+from tests.studies import HOSTILE_NAMES, SHARED, needs_shared
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with live.chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def address(browser, tmp_path_factory):
+    with live.server([sys.executable, "-m", "scorecard", "ui"], tmp_path_factory.mktemp("server")) as address:
+        yield address
+
+
+@pytest.fixture
+def page(browser, address):
+    """Every test also shows that the browser asks nothing of any other host."""
+    context = browser.new_context(viewport={"width": 1280, "height": 1000})
+    outside = []
+
+    def refuse(route):
+        outside.append(route.request.url)
+        route.abort()
+
+    context.route(lambda url: not url.startswith(address), refuse)
+    page = context.new_page()
+    page.goto(address)
+    expect(page.get_by_text("The winner depends on preference.")).to_be_visible()
+    yield page
+    context.close()
+    assert outside == []
+
+
+def click_point(page, kind, index):
+    """`kind` counts the plot's groups of points from the top: frontier, dominated, ineligible."""
+    group = page.locator(".scatterlayer .trace:has(path.point)").nth(-1 - kind)
+    expect(group).to_be_visible()
+    page.wait_for_timeout(500)  # Plotly resizes once after it first draws
+    box = group.locator("path.point").nth(index).bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=5)
+    expect(page.locator(".hovertext")).to_be_visible()
+    page.mouse.down()
+    page.mouse.up()
+
+
+def toggle(page, scenario):
+    page.get_by_test_id("stButtonGroup").get_by_text(scenario, exact=True).click()
+
+
+def test_from_upload_to_gates_to_plot_to_scenarios(page, browser, address, tmp_path):
+    path = tmp_path / "ours.json"
+    path.write_text(json.dumps(studies.fixture()).replace("candidate-", "ours-"))
+    upload(page, path)
+
+    go(page, "Gates")
+    expect(page.get_by_text("Structured output is 83.3%; the minimum is 95%")).to_be_visible()
+    page.get_by_text("The trials behind it").nth(1).click()
+    expect(page.get_by_text("4 trials below the minimum, lowest first.")).to_be_visible()
+
+    go(page, "Trade-offs")
+    click_point(page, 1, 0)
+    expect(page.get_by_text("ours-b is better on p95 latency (1,100 ms against 2,400 ms)")).to_be_visible()
+    live.settle(page)
+    click_point(page, 2, 1)
+    expect(page.get_by_text("The evidence is blocked")).to_be_visible()
+
+    go(page, "Scenarios")
+    expect(page.get_by_text("ours-b wins under baseline.")).to_be_visible()
+    toggle(page, "quality-priority")
+    expect(page.get_by_text("ours-a wins under quality-priority.")).to_be_visible()
+    go(page, "Trade-offs")
+    expect(page.get_by_text("The evidence is blocked")).to_be_visible()
+    go(page, "Scenarios")
+    expect(page.get_by_text("ours-a wins under quality-priority.")).to_be_visible()
+
+    other = browser.new_page()
+    other.goto(address)
+    expect(other.get_by_text("Under quality-priority, candidate-a wins.")).to_be_visible()
+    other.close()
+
+
+@needs_shared
+def test_the_three_scenarios_of_a_real_study_have_three_winners(page):
+    folder = SHARED / "data" / "humaneval-agents"
+    upload(page, folder / "study.yaml", folder / "trials.csv")
+    go(page, "Scenarios")
+    for scenario, winner in [
+        ("quality-priority", "Warming (GPT-4)"),
+        ("cost-priority", "Escalation"),
+        ("baseline", "GPT-4"),
+    ]:
+        toggle(page, scenario)
+        expect(page.get_by_text(f"{winner} wins under {scenario}.", exact=True)).to_be_visible()
+
+
+def test_a_plan_and_its_trials_may_arrive_one_after_the_other(page, tmp_path):
+    plan = studies.write(tmp_path, studies.plan())
+    go(page, "Study")
+    page.locator("input[type=file]").set_input_files(plan)
+    expect(page.get_by_text("Some files are still missing.")).to_be_visible()
+    page.locator("input[type=file]").set_input_files(tmp_path / "trials.csv")
+    expect(page.get_by_text("Loaded study.json.")).to_be_visible()
+
+
+def test_names_stay_text_in_plots_and_widgets(page, tmp_path):
+    upload(page, studies.write(tmp_path, *studies.hostile()), tmp_path / "trials.csv")
+    go(page, "Trials")
+    for name in HOSTILE_NAMES:
+        expect(page.locator(".ytick").filter(has_text=name).first).to_be_visible()
+    expect(page.locator(".xtick").filter(has_text="%{y}")).to_be_visible()
+    go(page, "Trade-offs")
+    expect(page.locator(".annotation").filter(has_text="</script><b>x")).to_be_visible()
+    go(page, "Scenarios")
+    assert "![](y) a->b :smile:" in page.get_by_test_id("stButtonGroup").inner_text().replace("\u2060", "")
+    assert "<u>ms</u>" in page.get_by_test_id("stSlider").last.inner_text().replace("\u2060", "")
+    expect(page.get_by_test_id("stMain").locator("img")).to_have_count(0)
+
+
+@pytest.mark.parametrize(("path", "title"), [("trade-offs", "Trade-offs"), ("overview", "Overview")])
+def test_a_deep_link_on_a_cold_server_goes_through_the_app(browser, tmp_path, path, title):
+    command = [sys.executable, "-m", "streamlit", "run", studies.ROOT / "app.py"]
+    with live.server(command, tmp_path, port_flag="--server.port") as address:
+        page = browser.new_page(color_scheme="dark")
+        page.goto(f"{address}/{path}")
+        expect(page.get_by_role("heading", name=title, level=1)).to_be_visible()
+        expect(page.get_by_test_id("stSidebar")).to_contain_text("fictional-example-1")
+        expect(page.get_by_text("Page not found")).to_have_count(0)
+        expect(page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(20, 20, 31)")
+        page.close()

@@ -1,0 +1,93 @@
+import itertools
+import math
+import random
+
+import pytest
+
+import scorecard
+from scorecard.reports.figures import labels, pareto, scenarios, style, trials
+from tests import studies
+from tests.studies import EXAMPLE, TRIAGE, outcome, plan
+
+
+def points(figure):
+    return {
+        ids[0]: (trace.name, x, y)
+        for trace in figure.data
+        if trace.customdata
+        for ids, x, y in zip(trace.customdata, trace.x, trace.y, strict=True)
+    }
+
+
+def test_the_scatter_has_each_point_by_id_the_limits_and_no_line():
+    figure = scorecard.plots.pareto(scorecard.evaluate(scorecard.load(EXAMPLE)), x="p95_latency_ms")
+    assert points(figure) == {
+        "candidate-a": ("on the frontier", 2100, 1),
+        "candidate-b": ("on the frontier", 1100, 5 / 6),
+        "candidate-c": ("dominated", 2400, 5 / 6),
+        "candidate-d": ("ineligible", 750, 5 / 6),
+        "candidate-e": ("ineligible", 620, 1),
+    }
+    assert {trace.mode for trace in figure.data} == {"markers"}
+    assert [(shape.x0, shape.y0) for shape in figure.layout.shapes] == [(0, 0.8), (3000, 0)]
+    assert figure.layout.xaxis.type == "linear"
+
+
+def test_costs_that_span_decades_get_a_log_axis_with_the_limit_in_its_place():
+    layout = scorecard.plots.pareto(scorecard.evaluate(scorecard.load(TRIAGE))).layout
+    assert layout.xaxis.type == "log"
+    assert layout.shapes[1].x0 == 0.02
+    assert next(note.x for note in layout.annotations if note.text.startswith("limit")) == math.log10(0.02)
+
+
+def test_hidden_and_unknown_candidates():
+    found = outcome(plan(), studies.TRIALS.replace("700", ""))
+    view = pareto.View(x="ms", y="ok")
+    assert list(points(pareto.figure(found, view))) == ["a"]
+    assert pareto.not_plotted(found, view) == "Not plotted, because a figure is unknown: b."
+    hidden = pareto.View(x="ok", y="ok", show_ineligible=False)
+    assert list(points(pareto.figure(found, hidden))) == ["a"]
+
+
+def test_a_colour_holds_across_figures_and_dates():
+    found = outcome(studies.fixture())
+    colours = style.colours(found)
+    assert len(set(colours.values())) == 5
+    assert style.colours(found.on(studies.study(studies.fixture()).as_of.replace(year=2030))) == colours
+    frontier = next(
+        trace
+        for trace in pareto.figure(found, pareto.View(x="avg_cost_usd", y="tool_success")).data
+        if trace.name == "on the frontier"
+    )
+    assert list(frontier.marker.color) == [colours["candidate-a"], colours["candidate-b"]]
+    assert {line.name: line.line.color for line in scenarios.rank_movement(found).data}.items() <= colours.items()
+
+
+def test_bars_split_the_score():
+    found = outcome(plan())
+    bars = [list(trace.x) for trace in scenarios.score_breakdown(found, found.baseline).data if trace.type == "bar"]
+    assert bars == [[0.375, 0.5], [0.375, pytest.approx(0.2)]]
+
+
+def test_the_heat_map_and_the_marked_percentile():
+    found = outcome(plan(metrics=plan()["metrics"] | {"ms": {"better": "lower", "max": 999, "aggregate": "p75"}}))
+    heat = trials.heat_map(found, found.rules.metrics["ok"], []).figure
+    assert list(heat.layout.xaxis.ticktext) == ["y", "x"]
+    assert heat.data[0].z.tolist() == [[1, 1], [0.5, 1]]
+    assert list(trials.distribution(found, found.rules.metrics["ms"], []).figure.data[-1].x) == [300, 700]
+
+
+def test_labels_never_overlap_each_other():
+    rng = random.Random(1)
+    at = {f"vendor/model-{n}": (rng.uniform(20, 760), rng.uniform(20, 520)) for n in range(50)}
+    boxes = [each.box for each in labels.place_labels(at, {name: name for name in at}, (780, 540), []).values()]
+    assert len(boxes) >= 40
+    for one, other in itertools.combinations(boxes, 2):
+        assert min(one.right, other.right) <= max(one.left, other.left) or min(one.bottom, other.bottom) <= max(
+            one.top, other.top
+        )
+
+
+def test_short_names_stay_distinct():
+    names = [f"{'a' * 40}{n}{'z' * 40}" for n in range(2)] + [f"{vendor * 30}/model" for vendor in "xy"]
+    assert len(set(style.short_names(names).values())) == 4

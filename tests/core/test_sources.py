@@ -1,0 +1,140 @@
+"""Paths, `where`, `candidate`, and that no trial is dropped or counted twice."""
+
+import pytest
+
+import scorecard
+from scorecard.sources.load import IncompleteUploadError, load_uploads
+from tests.studies import TRIALS, candidates, files, one_fault, plan, result, write
+
+ONE_MODEL = "case,ok,ms\nx,1,100\ny,1,300\n"
+OTHER_MODEL = "case,ok,ms\nx,1,500\ny,0,700\n"
+
+
+def on_disk(tmp_path, sources, tables):
+    return scorecard.evaluate(scorecard.load(write(tmp_path, plan(trials=sources), tables))).to_dict()
+
+
+def scores(record):
+    return {entry["id"]: entry["score"] for entry in record["eligible"]}
+
+
+def test_a_file_for_each_candidate():
+    sources = [{"path": "1.csv", "candidate": "a"}, {"path": "2.csv", "candidate": "b"}]
+    assert scores(result(plan(trials=sources), {"1.csv": ONE_MODEL, "2.csv": OTHER_MODEL})) == {"a": 0.9, "b": 0.45}
+
+
+def test_two_candidates_may_have_equal_files():
+    sources = [{"path": "1.csv", "candidate": "a"}, {"path": "2.csv", "candidate": "b"}]
+    assert scores(result(plan(trials=sources), {"1.csv": ONE_MODEL, "2.csv": ONE_MODEL})) == {"a": 0.9, "b": 0.9}
+
+
+def test_several_models_are_never_merged_into_one_candidate():
+    assert 'it holds "a" and "b"' in one_fault(plan(trials=[{"path": "trials.csv", "candidate": "c"}]))
+
+
+@pytest.mark.parametrize("pattern", ["runs/*.csv", "runs\\*.csv", "**/?.csv"])
+def test_a_glob_relative_to_the_plan(tmp_path, pattern):
+    tables = {"runs/2.csv": ONE_MODEL, "runs/1.csv": OTHER_MODEL}
+    record = on_disk(tmp_path, [{"path": pattern, "candidate": "a"}], tables)
+    assert scores(record) == {"a": 0.675}
+    assert [file["name"] for file in record["inputs"]] == ["study.json", "runs/1.csv", "runs/2.csv"]
+
+
+def test_brackets_in_a_name_are_no_glob(tmp_path):
+    assert scores(on_disk(tmp_path, [{"path": "r [1].csv"}], {"r [1].csv": TRIALS})) == {"a": 0.75, "b": 0.7}
+
+
+@pytest.mark.parametrize(
+    ("paths", "words"),
+    [
+        (["trial.csv"], 'Did you mean "trials.csv"?'),
+        (["trials.csv", "sub/../trials.csv"], "more than once"),
+        (["trials.csv", "t*.csv"], "more than once"),
+        (["**/*.csv"], "is a copy of"),
+    ],
+)
+def test_files_that_are_absent_or_named_twice(tmp_path, paths, words):
+    with pytest.raises(scorecard.ScorecardError) as caught:
+        on_disk(tmp_path, [{"path": path} for path in paths], {"trials.csv": TRIALS, "sub/copy.csv": TRIALS})
+    assert words in str(caught.value)
+
+
+def test_the_same_trial_in_two_files_names_both_rows():
+    tables = {
+        "1.csv": "candidate,case,trial,ok,ms\na,x,1,1,5\n",
+        "2.csv": "candidate,case,trial,ok,ms\na,y,1,1,5\na,x,1,0,6",
+    }
+    assert one_fault(plan(trials=[{"path": "*.csv"}]), tables).startswith(
+        '2.csv, row 3: candidate "a", case "x", trial "1" is already in 1.csv, row 2.'
+    )
+
+
+TAGGED = "candidate,case,ok,ms,heat,cached\na,x,1,100,0.0,FALSE\na,x,1,300,1,FALSE\na,x,oops,900,2,TRUE\n"
+
+
+@pytest.mark.parametrize(
+    ("where", "mean", "left_out"),
+    [
+        ({"heat": 0}, 100, 2),
+        ({"heat": [0, "1"]}, 200, 1),
+        ({"cached": False}, 200, 1),
+        ({"cached": False, "heat": 1}, 300, 2),
+    ],
+)
+def test_where_keeps_rows_and_counts_the_rest(where, mean, left_out):
+    record = result(plan(trials=[{"path": "trials.csv", "where": where}]), TAGGED)
+    assert candidates(record)["a"]["metrics"]["ms"] == mean
+    assert f"trials.csv: the plan's where leaves out {left_out} of 3 rows." in record["caveats"]
+
+
+def test_where_can_split_one_file_between_candidates():
+    sources = [{"path": "trials.csv", "where": {"heat": heat}, "candidate": f"a@{heat}"} for heat in (0, 1)]
+    assert scores(result(plan(trials=sources), TAGGED)) == {"a@0": 0.95, "a@1": 0.85}
+
+
+@pytest.mark.parametrize(
+    ("where", "words"),
+    [({"heat": [0, 5]}, 'no row has the value "5"'), ({"heat": 0, "cached": True}, "leaves no trials at all")],
+)
+def test_a_where_that_matches_nothing_is_refused(where, words):
+    assert words in one_fault(plan(trials=[{"path": "trials.csv", "where": where}]), TAGGED)
+
+
+def test_a_column_that_one_file_lacks_is_unverified_for_it():
+    sources = [{"path": "1.csv", "candidate": "a"}, {"path": "2.csv", "candidate": "b"}]
+    record = result(plan(trials=sources), {"1.csv": ONE_MODEL, "2.csv": "case,ok\nx,1\ny,1\n"})
+    assert candidates(record)["b"]["gate_failures"] == ["ms_unverified"]
+    assert 'There is no column "ms" in 2.csv' in record["caveats"][0]
+
+
+def test_an_error_column_counts_only_when_mapped_and_is_pointed_out():
+    record = result(plan(), "candidate,case,ok,ms,error\na,x,1,100,wrong answer\n")
+    assert candidates(record)["a"]["errored_trials"] == 0
+    assert "columns: {error: error}" in record["caveats"][0]
+
+
+def test_an_uploaded_plan_never_reads_the_disk(tmp_path, monkeypatch):
+    (tmp_path / "own.csv").write_text(TRIALS)
+    monkeypatch.chdir(tmp_path)
+    for path in (str(tmp_path / "own.csv"), "own.csv", f"../{tmp_path.name}/own.csv", "*.csv"):
+        with pytest.raises(IncompleteUploadError, match="no uploaded file matches"):
+            load_uploads(files(plan(trials=[{"path": path}]), {}))
+
+
+def test_an_uploaded_file_is_found_by_its_last_part_unless_that_is_ambiguous():
+    assert scores(result(plan(trials=[{"path": "data/trials.csv"}]))) == {"a": 0.75, "b": 0.7}
+    sources = [{"path": f"{name}/trials.csv", "where": {"candidate": name}} for name in "ab"]
+    assert "in two folders" in one_fault(plan(trials=sources))
+
+
+@pytest.mark.parametrize(
+    ("uploads", "words"),
+    [
+        (files(plan())[1:], "without a plan"),
+        ([*files(plan()), ("other.yaml", b"")], "one fixture or one plan at a time"),
+        ([*files(plan()), ("trials.csv", b"other")], "two different files have this name"),
+    ],
+)
+def test_uploads_that_are_not_one_study(uploads, words):
+    with pytest.raises(scorecard.ScorecardError, match=words):
+        load_uploads(uploads)

@@ -1,0 +1,196 @@
+import json
+import re
+from datetime import date
+from html import escape, unescape
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from scorecard import bundled
+from tests import studies
+from tests.studies import HOSTILE_NAMES, REAL_STUDIES, SHARED, TRIALS, needs_shared, plan
+
+PAGES = ["study", "overview", "gates", "trade_offs", "scenarios", "trials"]
+
+
+class Dashboard:
+    def __init__(self):
+        # AppTest finds nothing to run in a script that only builds an st.App.
+        self.app = AppTest.from_string("import app\napp.main()", default_timeout=60)
+        self.run()
+
+    def run(self):
+        assert not self.app.run().exception
+        return self
+
+    def open(self, page):
+        self.app.switch_page(str(studies.ROOT / "pages" / f"{page}.py"))
+        return self.run()
+
+    def upload(self, files):
+        self.open("study").app.file_uploader[0].set_value([(name, data, "text/plain") for name, data in files])
+        return self.run()
+
+    def set(self, kind, label, value):
+        next(widget for widget in getattr(self.app, kind) if widget.label == label).set_value(value)
+        return self.run()
+
+    def click(self, label):
+        next(button for button in self.app.button if button.label.startswith(label)).click()
+        return self.run()
+
+    @property
+    def markup(self):
+        return " ".join(element.proto.body for element in self.app.get("html"))
+
+    @property
+    def text(self):
+        return unescape(re.sub(r"<[^>]*>", " ", self.markup))
+
+    @property
+    def plotted(self):
+        traces = json.loads(self.app.get("plotly_chart")[0].proto.spec)["data"]
+        return sorted(ids[0] for trace in traces for ids in trace.get("customdata", []))
+
+
+@pytest.fixture
+def dashboard():
+    return Dashboard()
+
+
+def test_it_opens_on_the_example_with_the_answer_first(dashboard):
+    assert dashboard.app.title[0].value == "Overview"
+    order = ["The winner depends on preference.", "on the frontier", "0.828", "only 2 cases", "must still judge"]
+    positions = [dashboard.text.index(words) for words in order]
+    assert positions == sorted(positions)
+
+
+def test_it_opens_on_the_study_named_on_the_command_line_or_says_why_not(monkeypatch, tmp_path):
+    monkeypatch.setenv(bundled.STUDY_VARIABLE, str(studies.write(tmp_path, plan())))
+    assert "a wins under the declared weights." in Dashboard().text
+    (tmp_path / "trials.csv").unlink()
+    assert "can no longer be read, so this is the example" in Dashboard().text
+
+
+def test_gates_give_reasons_and_owners(dashboard):
+    text = dashboard.open("gates").text
+    assert "Tool success is 58.3%; the minimum is 90% (31.7 percentage points short)." in text
+    assert "data-processing-agreement and region-proof. Owner: procurement." in text
+
+
+def test_a_refused_upload_shows_its_faults_and_keeps_the_previous_study(dashboard):
+    dashboard.upload(studies.files(plan()))
+    dashboard.upload(studies.files(plan(weights={"ok": 0.9}), TRIALS.replace("300", "slow")))
+    assert "sum to 0.9" in dashboard.text
+    assert 'row 4, column ms: found "slow"' in dashboard.text
+    assert "a wins under the declared weights." in dashboard.open("overview").text
+
+
+def test_an_upload_that_lacks_a_file_waits_for_it_and_names_those_not_read(dashboard):
+    assert "still missing" in dashboard.upload(studies.files(plan(), {})).text
+    text = dashboard.upload(studies.files(plan(), {"trials.csv": TRIALS, "old.csv": TRIALS})).text
+    assert "Loaded study.json." in text
+    assert "does not name it: old.csv." in text
+
+
+def test_one_changed_cell_in_a_large_table_is_never_served_stale(dashboard):
+    document = plan(metrics={"ms": {"better": "lower", "aggregate": "max", "max": 1000}}, weights={"ms": 1})
+    for worst in (100, 777):
+        rows = "a,x,100\n" * 31_234 + f"a,x,{worst}\n" + "a,x,100\n" * 30_000
+        dashboard.upload(studies.files(document, "candidate,case,ms\n" + rows))
+        assert f" {worst} " in dashboard.open("overview").text
+        spread = json.loads(dashboard.open("trials").app.get("plotly_chart")[1].proto.spec)
+        assert spread["layout"]["yaxis2"]["ticktext"] == [str(worst)]
+
+
+def test_sessions_do_not_share_uploads(dashboard):
+    dashboard.upload(studies.files(plan(task="Secret")))
+    assert "Secret" in dashboard.text
+    assert "Secret" not in Dashboard().text
+
+
+def test_the_as_of_date_is_a_what_if_on_every_page_until_it_is_reset(dashboard):
+    assert "76 days left" in dashboard.open("study").text
+    assert "1 day ago" in dashboard.set("date_input", "As of (what-if)", date(2027, 2, 16)).text
+    assert all("What-if: evidence is judged as of 2027-02-16." in dashboard.open(page).text for page in PAGES)
+    assert "candidate-a wins under every declared scenario." in dashboard.open("overview").text
+    assert "What-if" not in dashboard.open("study").click("Back to the declared date").text
+    dashboard.set("date_input", "As of (what-if)", date(2027, 2, 16))
+    assert "What-if" not in dashboard.click("Ticket triage").text
+
+
+def test_sliders_never_alter_the_declared_result(dashboard):
+    text = dashboard.open("scenarios").set("slider", "Task success", 1.0).text
+    assert "candidate-a wins under undeclared weights." in text
+    assert "candidate-b wins under baseline." in text
+    assert "candidate-b wins under undeclared weights." in dashboard.click("Back to the declared weights").text
+    for slider in dashboard.app.slider:
+        slider.set_value(0.0)
+    assert "Every weight is 0." in dashboard.run().text
+
+
+def test_choices_survive_other_pages_and_reset_when_they_do_not_fit(dashboard):
+    dashboard.open("scenarios").set("segmented_control", "Declared scenario", "quality-priority")
+    dashboard.open("trade_offs").set("selectbox", "Candidate", "candidate-c").set("toggle", "Show ineligible", False)
+    assert "candidate-a wins under quality-priority." in dashboard.open("scenarios").text
+    assert "candidate-b is better on p95 latency (1,100 ms against 2,400 ms)" in dashboard.open("trade_offs").text
+    assert dashboard.plotted == ["candidate-a", "candidate-b", "candidate-c"]
+
+    dashboard.open("study").click("Ticket triage")
+    assert "alder-large wins under quality-priority." in dashboard.open("scenarios").text
+    assert dashboard.open("trade_offs").app.selectbox(key="selected").value is None
+    assert "a wins under baseline." in dashboard.upload(studies.files(plan())).open("scenarios").text
+
+
+def test_trial_rows_can_be_filtered(dashboard):
+    dashboard.open("trials").set("multiselect", "Candidates", ["candidate-d"]).set(
+        "text_input", "Case contains", "REFUND"
+    )
+    assert dashboard.app.dataframe[0].value["latency_ms"].tolist() == [560, 590, 540]
+    assert "0 trials" in dashboard.set("toggle", "Only errored, incomplete or left out", True).text
+
+
+def test_names_stay_text(dashboard):
+    dashboard.upload(studies.files(*studies.hostile()))
+    assert all(escape(name) in dashboard.open("gates").markup for name in HOSTILE_NAMES)
+    for page in PAGES:
+        assert not re.search("<(u|s|h1)>|</script>", dashboard.open(page).markup)
+
+
+def field(count, row):
+    return "candidate,case,ok,ms\n" + "".join(f"{row(n)}\n" for n in range(count))
+
+
+NO_LIMITS = {"ok": {"better": "higher"}, "ms": {"better": "lower", "pareto": False}}
+ODD_STUDIES = {
+    "nobody eligible": (plan(), field(2, lambda n: f"m{n},x,0,5000"), "No candidate is eligible."),
+    "nothing measured": (plan(), field(2, lambda n: f"m{n},x,,"), "No candidate is eligible."),
+    "all tied": (plan(scenarios={"s": {"ok": 1}}), field(9, lambda n: f"m{n},x,1,0"), "tie under every"),
+    "no gates": (plan(metrics=NO_LIMITS, weights={"ok": 1}), field(2, lambda n: f"m{n},x,{n},"), "m1 wins"),
+    "extreme figures": (plan(), field(3, lambda n: f"m{n},x,1,{[1e-300, 5, 1e300][n]}"), "m0 wins"),
+    "many long names": (plan(), field(200, lambda n: f"{n:_>200},x,{n % 4 / 3},{n + 1}"), "_3 wins"),
+}
+
+
+@pytest.mark.parametrize("name", ODD_STUDIES)
+def test_every_page_survives_an_odd_study(dashboard, name):
+    document, trials, answer = ODD_STUDIES[name]
+    dashboard.upload(studies.files(document, trials))
+    for page in PAGES:
+        dashboard.open(page)
+    assert answer in dashboard.open("overview").text
+
+
+@needs_shared
+@pytest.mark.parametrize("name", REAL_STUDIES)
+def test_every_page_shows_a_real_study(dashboard, name):
+    folder = SHARED / "data" / name
+    expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))["result"]
+    dashboard.upload([(file, (folder / file).read_bytes()) for file in ("study.yaml", "trials.csv")])
+    assert all(winner in dashboard.open("overview").text for winner in expected["sensitivity"][0]["winners"])
+    assert all(entry["id"] in dashboard.open("gates").text for entry in expected["ineligible"])
+    assert {entry["id"] for entry in expected["eligible"]} <= set(dashboard.open("trade_offs").plotted)
+    assert not any(
+        entry["id"] + " " in dashboard.open("scenarios").text.replace(" (", "(") for entry in expected["ineligible"][:3]
+    )
+    assert len(dashboard.open("trials").app.get("plotly_chart")) == 2

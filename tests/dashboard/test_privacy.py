@@ -1,0 +1,34 @@
+import asyncio
+import importlib
+import tempfile
+
+from starlette.datastructures import Headers
+from starlette.formparsers import MultiPartParser
+from streamlit import net_util
+from streamlit.web.server import server_util
+
+
+def test_a_large_upload_never_touches_the_disk(monkeypatch):
+    importlib.import_module("app")
+    spills = []
+    monkeypatch.setattr(tempfile.SpooledTemporaryFile, "rollover", lambda file: spills.append(file))
+
+    async def upload():
+        async def body():
+            yield b'--b\r\nContent-Disposition: form-data; name="f"; filename="t.csv"\r\n\r\n'
+            yield b"x" * 3_000_000 + b"\r\n--b--\r\n"
+
+        form = await MultiPartParser(Headers({"content-type": "multipart/form-data; boundary=b"}), body()).parse()
+        await form.close()
+        return form["f"].size
+
+    assert (asyncio.run(upload()), spills) == (3_000_000, [])
+
+
+def test_a_foreign_origin_causes_no_outside_request(monkeypatch):
+    importlib.import_module("app")
+    requests = []
+    monkeypatch.setattr(net_util, "_make_blocking_http_get", lambda url, **_: requests.append(url))
+    monkeypatch.setattr(net_util, "get_internal_ip", lambda: None)
+    assert not server_util.is_url_from_allowed_origins("http://elsewhere.example")
+    assert requests == []

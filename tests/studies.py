@@ -1,0 +1,133 @@
+"""Valid input for tests to alter, and short ways to run it."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import scorecard
+from scorecard.selection.outcome import select
+from scorecard.sources.load import load_uploads
+
+ROOT = Path(__file__).resolve().parent.parent
+SHARED = ROOT.parent / "shared"
+EXAMPLE = ROOT / "fixtures" / "five-candidates.json"
+TRIAGE = ROOT / "fixtures" / "ticket-triage" / "study.yaml"
+REAL_STUDIES = [
+    "humaneval-agents",
+    "inspect-r-eval",
+    "llmperf-70b",
+    "lm-eval-gemma",
+    "promptfoo-multiplication",
+    "tau-bench-airline",
+]
+HOSTILE_NAMES = ["=cmd|' /C calc'!A0", "</script><b>x", "![](x)", "$a$ :red[b]", "[bold]a -> b[/]", "候选乙", "007"]
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the outside data in ../shared is absent")
+
+# a: 75% success, mean 250 ms, score 0.75. b: 100%, 600 ms, score 0.7.
+TRIALS = """\
+candidate,case,ok,ms
+a,x,1,100
+a,x,1,200
+a,y,1,300
+a,y,0,400
+b,x,1,500
+b,x,1,500
+b,y,1,700
+b,y,1,700
+"""
+
+
+def plan(**changes):
+    """A plan over TRIALS. A key set to None is removed."""
+    keys = {
+        "format": 2,
+        "version": "v1",
+        "task": "Triage",
+        "as_of": "2026-12-01",
+        "metrics": {"ok": {"better": "higher", "min": 0.5}, "ms": {"better": "lower", "max": 1000}},
+        "weights": {"ok": 0.5, "ms": 0.5},
+        "trials": [{"path": "trials.csv"}],
+    }
+    return {key: value for key, value in (keys | changes).items() if value is not None}
+
+
+def fixture():
+    return json.loads(EXAMPLE.read_text(encoding="utf-8"))
+
+
+def evidence(**changes):
+    keys = {"status": "verified", "uri": "urn:x:1", "owner": "risk", "checked_on": "2026-11-01"}
+    return keys | {"expires_on": "2027-01-01"} | changes
+
+
+def files(document, trials=TRIALS):
+    """A dict becomes study.json and text study.yaml. `trials` is one CSV, or files by name."""
+    named = {"study.json": json.dumps(document)} if isinstance(document, dict) else {"study.yaml": document}
+    named |= trials if isinstance(trials, dict) else {"trials.csv": trials}
+    return [(name, data.encode() if isinstance(data, str) else data) for name, data in named.items()]
+
+
+def write(folder, document, trials=TRIALS):
+    written = files(document, trials)
+    for name, data in written:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+    return folder / written[0][0]
+
+
+def study(document, trials=TRIALS):
+    return load_uploads(files(document, trials))
+
+
+def outcome(document, trials=TRIALS):
+    return select(study(document, trials))
+
+
+def result(document, trials=TRIALS, as_of=None):
+    return scorecard.evaluate(study(document, trials), as_of=as_of).to_dict()
+
+
+def candidates(record):
+    return {entry["id"]: entry for entry in record["eligible"] + record["ineligible"]}
+
+
+def without_inputs(record):
+    return {key: value for key, value in record.items() if key != "inputs"}
+
+
+def faults(document, trials=TRIALS):
+    with pytest.raises(scorecard.ScorecardError) as caught:
+        study(document, trials)
+    return [str(problem) for problem in caught.value.problems]
+
+
+def one_fault(document, trials=TRIALS):
+    (only,) = faults(document, trials)
+    return only
+
+
+def measured(metric, rows, **changes):
+    """Candidate a's entry under one metric `v`. Each row is `case,value,error`."""
+    trials = "candidate,case,one,v,error\n" + "".join(f"a,{row.replace(',', ',1,', 1)}\n" for row in rows)
+    keys = {
+        "metrics": {"one": {"better": "higher"}, "v": metric},
+        "weights": {"one": 1},
+        "trials": [{"path": "trials.csv", "columns": {"error": "error"}}],
+    }
+    return candidates(result(plan(**keys | changes), trials))["a"]
+
+
+def hostile():
+    """A study in which every name would mean something to Markdown, HTML, Plotly, Rich or a spreadsheet."""
+    rows = "".join(
+        f"{name},<i>c</i>,{int(at != 3)},{100 + 100 * at}\n{name},%{{y}},1,{100 + 100 * at}\n"
+        for at, name in enumerate(HOSTILE_NAMES)
+    )
+    metrics = {
+        "*ok*": {"column": "ok", "better": "higher", "min": 0.6},
+        "<u>ms</u>": {"column": "ms", "better": "lower", "max": 1000, "unit": "<s>"},
+    }
+    scenarios = {"![](y) a->b :smile:": {"*ok*": 1}}
+    document = plan(task="# <h1>task</h1>", metrics=metrics, weights={"<u>ms</u>": 1}, scenarios=scenarios)
+    return document, "candidate,case,ok,ms\n" + rows
