@@ -15,9 +15,7 @@ if outcome.eligible:
     show.grid(ranking)
 
 if outcome.ineligible:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.page_link("pages/gates.py", label="See why", icon=":material/arrow_forward:")
-        show.note(sentences.who_is_out(outcome))
+    show.link("gates", "See why", sentences.who_is_out(outcome))
 
 *cautions, owner_judges = caveats(outcome)
 if cautions:

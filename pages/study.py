@@ -1,7 +1,7 @@
 import streamlit as st
 
 from scorecard.dashboard import loading, session, show
-from scorecard.reports import sentences, tables
+from scorecard.reports import tables
 
 st.title("Study")
 
@@ -12,9 +12,7 @@ with st.container(border=True):
     st.caption("Uploads stay in the memory of this browser session. Reloading the page forgets them.")
 
 outcome = session.outcome()
-with st.container(horizontal=True, vertical_alignment="center"):
-    st.page_link("pages/overview.py", label="See who wins", icon=":material/arrow_forward:")
-    show.note(f"{outcome.study.task}: {sentences.answer(outcome).headline}")
+show.link("overview", "See who wins", f"Now loaded: {outcome.study.task}")
 
 examples, templates = st.columns(2, border=True)
 with examples:

@@ -6,6 +6,7 @@ _PACKAGE = Path(__file__).resolve().parent
 ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 
 APP = ROOT / "app.py"
+PAGES = ROOT / "pages"
 FIRST_EXAMPLE = ROOT / "fixtures" / "five-candidates.json"
 EXAMPLES = {
     "Five candidates (format 1 fixture)": FIRST_EXAMPLE,

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import pandas as pd
 import streamlit as st
 
+from scorecard import bundled
 from scorecard.dashboard import session
 from scorecard.reports import html, sentences, tables
 from scorecard.reports.figures.style import colours
@@ -67,6 +68,12 @@ def text(words: str) -> None:
 def note(words: str) -> None:
     if words:
         st.html(html.element("p", words, "sc-note"))
+
+
+def link(page: str, title: str, beside: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.page_link(bundled.PAGES / f"{page}.py", label=title, icon=":material/arrow_forward:")
+        note(beside)
 
 
 def bullets(items: Iterable[str]) -> None:

@@ -11,8 +11,10 @@ FONT_SIZE = 13
 _HEIGHT = 17
 _POINT_RADIUS = 8
 _DISTANCES = (12, 26, 42, 60, 80)
-_ANGLES = (0, 180, -55, 55, -125, 125, -90, 90, -30, 30, -150, 150, -75, 75)
+_NEAREST_FIRST = (0, 180, -55, 55, -125, 125, -90, 90, -30, 30, -150, 150, -75, 75)
+_SLANTED = ((0, 180, -75, 75, -105, 105), (180, 0, -105, 105, -75, 75))
 _MOST_LABELS = 60
+_FEW_POINTS = 15
 
 
 class Box(NamedTuple):
@@ -36,16 +38,38 @@ class Placement(NamedTuple):
 def place_labels(
     points: Mapping[str, Point], texts: Mapping[str, str], area: Point, reserved: list[Box]
 ) -> dict[str, Placement]:
-    """Earlier points choose first. A label that could not be tied clearly to its point is left out."""
-    spots = set(points.values())
-    taken = list(reserved)  # and then the labels, and the lines that lead to them
+    """Earlier points matter more. A label that could not be tied clearly to its point is left out."""
+    names = list(points)[:_MOST_LABELS]
+    attempts: list[tuple[list[str], tuple[int, ...]]] = [(names, _NEAREST_FIRST)]
+    if len(points) <= _FEW_POINTS:  # where it is cheap, try harder to label them all
+        across = sorted(names, key=lambda name: points[name])
+        attempts += [(order, angles) for order in (names, across, across[::-1]) for angles in _SLANTED]
+    best: dict[str, Placement] = {}
+    for order, angles in attempts:
+        placed = _place(order, angles, points, texts, area, list(reserved))
+        best = max(best, placed, key=lambda labelled: [name in labelled for name in names])
+        if len(best) == len(names):
+            break
+    return best
+
+
+def _place(
+    order: list[str],
+    angles: tuple[int, ...],
+    points: Mapping[str, Point],
+    texts: Mapping[str, str],
+    area: Point,
+    taken: list[Box],
+) -> dict[str, Placement]:
     placed = {}
-    for name in list(points)[:_MOST_LABELS]:
+    for name in order:
         point, width = points[name], _width(texts[name])
+        reach = _around(point, width + 2 * _DISTANCES[-1], 2 * _DISTANCES[-1])
+        spots = {spot for spot in points.values() if spot != point and reach.overlaps(_around(spot, 1, 1))}
         # Wider than high: a label that ends beside another point would read as that point's.
-        others = [_around(spot, 2.2 * _POINT_RADIUS, _POINT_RADIUS) for spot in spots if spot != point]
-        markers = [_around(spot, _POINT_RADIUS - 2, _POINT_RADIUS - 2) for spot in spots if spot != point]
-        for option in (_option(point, width, distance, angle) for distance in _DISTANCES for angle in _ANGLES):
+        others = [_around(spot, 2.2 * _POINT_RADIUS, _POINT_RADIUS) for spot in spots]
+        markers = [_around(spot, _POINT_RADIUS - 2, _POINT_RADIUS - 2) for spot in spots]
+        for option in (_option(point, width, distance, angle) for distance in _DISTANCES for angle in angles):
             box, line = option.box, _leader(point, option.offset)
             inside = box.left >= 0 and box.top >= 0 and box.right <= area[0] and box.bottom <= area[1]
             if inside and not _collides([box], [*others, *taken]) and not _collides(line, [*markers, *taken]):
