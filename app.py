@@ -7,7 +7,8 @@ from scorecard.dashboard import server, show
 
 
 def main() -> None:
-    st.set_page_config(page_title="Scorecard", layout="wide", initial_sidebar_state=230)
+    # Without a page_icon, the browser fetches each page's navigation icon from Google for the tab.
+    st.set_page_config(page_title="Scorecard", page_icon="⚖️", layout="wide", initial_sidebar_state=230)
     overview = st.Page(PAGES / "overview.py", title="Overview", icon=":material/flag:", url_path="start", default=True)
     page = st.navigation(
         [

@@ -27,6 +27,7 @@ _SPELLED_WITH = {
     ",": re.compile(DECIMAL.replace(r"\.", ",") + r"|[-+]?[1-9][0-9]{0,2}(?:[. '][0-9]{3})+(?:,[0-9]*)?"),
 }
 _TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u2019": "'"})
+_TYPOGRAPHY |= {ord(char) + 0xFEE0: char for char in "0123456789.,-+"}  # the full-width forms
 
 
 def as_numbers(table: Table, columns: list[str], problems: Problems) -> pd.DataFrame:

@@ -42,17 +42,14 @@ def study_of_plan(
 
     trials, values = _joined(gathered.parts, value_columns(plan), document)
     candidates = list(trials["candidate"].cat.categories)
-    # A row without ids is often a row of totals, whose values say nothing of the trials.
-    unnamed = "" in candidates or "" in trials["case"].cat.categories
-    if not unnamed:
-        check_values_fit_scales(checked, values, problems)
+    if "" in candidates or "" in trials["case"].cat.categories:
+        raise problems.error()  # a row of totals, say: any further fault might only be its echo
+    check_values_fit_scales(checked, values, problems)
     check_candidates_have_trials(checked, candidates, problems)
     before = len(problems)
     _check_candidate_names(candidates, document, problems)
     _check_repeats(trials, gathered, problems)
-    # With trials in doubt, uneven coverage would only be an echo of that fault.
-    in_doubt = unnamed or len(problems) > before
-    if in_doubt or not checked.is_sound("coverage", "min_coverage"):
+    if len(problems) > before or not checked.is_sound("coverage", "min_coverage"):
         raise problems.error()
     coverage = _coverage(checked, trials)
     problems.raise_if_any()

@@ -43,7 +43,10 @@ def decode(name: str, data: bytes) -> tuple[str, list[str]]:
         raise refusal(name, "this is a binary file, expected text. Save it as UTF-8.")
     if not text or text.isspace():
         raise refusal(name, "the file is empty. Check that it was saved or exported in full.")
-    return text.lstrip("\ufeff"), notes
+    text = text.lstrip("\ufeff")
+    if text[:100].lstrip().startswith("```"):
+        raise refusal(name, "the file starts with a Markdown code fence. Remove the first and the last ``` line.")
+    return text, notes
 
 
 def _evident_encoding(data: bytes) -> str | None:

@@ -1,5 +1,6 @@
 """Strict YAML, built from the parser's events: spelling and lines are kept, and nothing is constructed."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -28,6 +29,8 @@ def read_yaml(name: str, text: str, problems: Problems) -> Document:
         fix = "Check the indentation, and put quotation marks around text that holds a colon or starts with *."
         if "\\t" in fault:
             fix = "Indent and separate with spaces, not tabs."
+        if odd_space := re.search(r"(?m)(:|^ *-?)\xa0", text):
+            line, fix = text.count("\n", 0, odd_space.start()) + 1, "Replace the non-breaking space with a plain one."
         raise refusal(f"{name}, line {line}", f"this is not valid YAML: {fault}. {fix}") from None
     except (yaml.YAMLError, ValueError, OverflowError):
         raise refusal(name, "the text holds a control character or a broken escape. Remove it.") from None

@@ -60,6 +60,8 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
         (YAML.replace("task: no", "task: a: b"), "line 3: this is not valid YAML"),
         (YAML.replace("task: no", 'task: "\\ud83d"'), "broken escape"),
         (YAML.replace("  ok:", "\tok:"), "not tabs"),
+        (YAML.replace("format: 2", "format:\xa02"), "non-breaking space"),
+        (f"```yaml\n{YAML}```\n", "code fence"),
         (YAML.replace("trials:", "trails:"), 'Did you mean "trials"?'),
         (YAML + "---\nformat: 2\n", "second YAML document"),
         (YAML + "x: &x [*x]\n", "no anchor"),
