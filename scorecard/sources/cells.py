@@ -21,7 +21,8 @@ def as_text(cells: "pd.Series[Any]") -> "pd.Series[Any]":
         # Value by value, since True equals 1 and a list cannot be hashed.
         cells = pd.Series([_text(value) for value in cells], index=cells.index, dtype="str")
     codes, distinct = pd.factorize(cells)
-    return _categorical(codes, [*map(_text, distinct.to_numpy()), ""], cells.index)
+    texts = distinct.tolist() if isinstance(cells.dtype, pd.StringDtype) else map(_text, distinct.to_numpy())
+    return _categorical(codes, [*texts, ""], cells.index)
 
 
 def _text(value: object) -> str:

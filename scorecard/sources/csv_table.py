@@ -87,9 +87,9 @@ def _records(
     width = max((position + 1 for position, title in enumerate(header) if title.strip()), default=0)
     misfits: list[tuple[int, int]] = []
     for number, cells in rows:
-        if not any(map(str.strip, cells)):
+        if not "".join(cells).strip():
             continue
-        if len(cells) < width or any(map(str.strip, cells[len(header) :])):
+        if len(cells) < width or "".join(cells[len(header) :]).strip():
             misfits.append((number, len(cells)))
         else:
             yield number, cells

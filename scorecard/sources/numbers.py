@@ -33,22 +33,33 @@ _TYPOGRAPHY |= {ord(char) + 0xFEE0: char for char in "0123456789.,-+"}  # the fu
 def as_numbers(table: Table, columns: list[str], problems: Problems) -> pd.DataFrame:
     """Those columns as floats, with NaN where a trial has no value."""
     texts = {column: as_text(table.cells[column]) for column in columns if not _is_exact(table.cells[column])}
-    mark = _decimal_mark(_tidy(text) for cells in texts.values() for text in cells.cat.categories)
+    parsed = {column: _plain_numbers(cells.cat.categories) for column, cells in texts.items()}
+    unusual = {column: list(numbers.index[numbers.isna()]) for column, numbers in parsed.items()}
+    has_point = any(numbers.dropna().index.str.contains(".", regex=False).any() for numbers in parsed.values())
+    mark = _decimal_mark((_tidy(text) for rest in unusual.values() for text in rest), {"."} if has_point else set())
+
     numbers = pd.DataFrame(index=table.cells.index)
     for column in columns:
         if column not in texts:
-            numbers[column] = table.cells[column].to_numpy(dtype=float, na_value=np.nan) + 0.0
+            numbers[column] = table.cells[column].to_numpy(dtype=float, na_value=np.nan)
             continue
-        parsed, faults = [], {}
-        for text in texts[column].cat.categories:
+        distinct, faults = parsed[column].to_numpy(copy=True), {}
+        for position, text in zip(np.flatnonzero(np.isnan(distinct)), unusual[column], strict=True):
             try:
-                parsed.append(_parse(_tidy(text), mark, table.decimal_point_is_usual))
+                distinct[position] = _parse(_tidy(text), mark, table.decimal_point_is_usual)
             except ValueError as error:
-                parsed.append(math.nan)
                 faults[text] = f"found {quoted(text)}, {error}"
         report_cells(table, column, texts[column], faults, problems)
-        numbers[column] = np.array(parsed, dtype=float)[texts[column].cat.codes.to_numpy()] + 0.0
-    return numbers
+        numbers[column] = distinct[texts[column].cat.codes.to_numpy()]
+    return numbers + 0.0  # turns -0 into 0
+
+
+def _plain_numbers(distinct: "pd.Index[str]") -> "pd.Series[float]":
+    """All at once, the texts that can mean only one finite number. NaN for those that need a closer look."""
+    texts = distinct.to_series()
+    is_plain = texts.str.fullmatch(DECIMAL) & ~texts.str.fullmatch(_EITHER_WAY.pattern)
+    numbers = texts.where(is_plain).astype(float)
+    return numbers.where(~np.isinf(numbers))
 
 
 def _is_exact(cells: "pd.Series[Any]") -> bool:
@@ -60,9 +71,8 @@ def _tidy(text: str) -> str:
     return text.strip() if text.isascii() else text.translate(_TYPOGRAPHY).strip()
 
 
-def _decimal_mark(texts: Iterable[str]) -> str | None:
+def _decimal_mark(texts: Iterable[str], shown: set[str]) -> str | None:
     """The mark that the table's numbers show, `both` if they disagree, or None if none of them tells."""
-    shown = set()
     for text in texts:
         for mark, other in (".,", ",."):
             if mark in shown or (mark not in text and other not in text):

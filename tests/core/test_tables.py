@@ -5,6 +5,8 @@ from decimal import Decimal
 
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import scorecard
 from scorecard.study import limits
@@ -120,6 +122,11 @@ def test_a_totals_row_is_no_trial():
 @pytest.mark.parametrize("mark", ["", "NA", "n/a", "NaN", "null"])
 def test_marks_for_no_value_are_never_zero(mark):
     assert figures(result(plan(), times(",", "5", mark)))["a"][1] is None
+
+
+@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=20))
+def test_any_float_reads_back_exactly(numbers):
+    assert studies.study(plan(), times(",", *map(repr, numbers))).values["ms"].tolist() == numbers
 
 
 def test_ids_stay_text():
