@@ -28,4 +28,4 @@ def main() -> None:
 
 server.keep_private()
 # Through st.App, or a deep link on a cold server would run its page without this file.
-app = st.App(main)
+app = st.App(main, on_script_error=show.failure)

@@ -17,30 +17,36 @@ show.chart(figures.score_breakdown(outcome, scenario), "breakdown")
 if len(outcome.eligible) > figures.MOST_BARS:
     show.note(f"The best {figures.MOST_BARS} are drawn. The tables list everyone who is eligible.")
 
-if len(outcome.scenarios) > 1:
-    st.subheader("Side by side")
+compared, working, trying = st.tabs(
+    ["Side by side", "Each score as weight × value", "Try other weights"], key="scenario_tab"
+)
+with compared:
     show.grid(tables.winners(outcome))
-    if len(outcome.eligible) > 1:
+    if len(outcome.scenarios) == 1:
+        show.note("This study declares no scenario besides its baseline.")
+    elif len(outcome.eligible) > 1:
         show.chart(figures.rank_movement(outcome), "movement")
         if len(outcome.eligible) > figures.MOST_LINES:
-            show.note(f"The {figures.MOST_LINES} that come nearest to first place are drawn.")
+            show.note(f"The ranks of the {figures.MOST_LINES} that come nearest to first place.")
         show.grid(tables.side_by_side(outcome))
 
-st.subheader("Each score as weight × value")
-show.text(f"Under {scenario.name}: {formulas.score_formula(outcome.rules, scenario.weights)}")
-show.grid(tables.score_parts(outcome, scenario))
-show.grid(tables.metric_formulas(outcome))
+with working:
+    show.text(f"Under {scenario.name}: {formulas.score_formula(outcome.rules, scenario.weights)}")
+    show.grid(tables.score_parts(outcome, scenario))
+    show.note("Scores are worked out from unrounded figures, so a last digit may differ from the sum as printed.")
+    show.grid(tables.metric_formulas(outcome))
 
-st.subheader("Try other weights")
-with st.container(border=True):
+with trying:
     warning = sentences.Finding("Undeclared: a what-if only.", "These weights never change the declared result.")
     show.finding(warning, "caution", small=True)
     controls, effect = st.columns([1, 2], gap="large")
     with controls:
-        tried = outcome.with_weights(weights.sliders(outcome, scenario))
+        chosen = weights.sliders(outcome, scenario)
     with effect:
-        if tried is None:
+        if (tried := outcome.with_weights(chosen)) is None:
             show.text("Every weight is 0. Raise at least one.")
+        elif all(weight == scenario.weights.get(name, 0) for name, weight in chosen.items()):
+            show.text(f"The sliders stand at the weights of {scenario.name}. Move one to see who would win.")
         else:
             show.text(str(sentences.scenario_winner(tried)))
             show.bullets(dominated_winners(outcome, tried))

@@ -9,37 +9,33 @@ st.title("Trade-offs")
 show.finding(sentences.frontier_summary(outcome), "answer" if outcome.eligible else "stop", small=True)
 
 usual_x, usual_y = pareto.default_axes(outcome)
-with st.container(horizontal=True, vertical_alignment="bottom"):
+across, up, who = (column.container(gap="xxsmall") for column in st.columns(3))
+with across:
     x = choices.metric("Horizontal axis", outcome, "x", usual_x)
     log_x = choices.log_scale(outcome, x, "x")
+with up:
     y, log_y = x, False
     if len(outcome.rules.metrics) > 1:
         y = choices.metric("Vertical axis", outcome, "y", usual_y)
         log_y = choices.log_scale(outcome, y, "y")
+with who:
+    selected = choices.one_or_none("Candidate", outcome.candidates, "selected", "Click a point, or choose here")
     show_ineligible = st.toggle("Show ineligible", value=True, key="show_ineligible", persist_state="session")
 
-show.note(sentences.frontier_scope(outcome, {x, y}))
+plot, panel = st.columns([2, 1]) if selected else (st.container(), st.container())
+view = pareto.View(x=x, y=y, log_x=log_x, log_y=log_y, show_ineligible=show_ineligible, selected=selected)
+with plot:
+    choices.clickable(pareto.figure(outcome, view), into="selected")
+    show.note(sentences.frontier_scope(outcome, {x, y}))
+    show.note(pareto.not_plotted(outcome, view))
 
-crowded = len(outcome.candidates) > pareto.CROWDED
-plot, panel = (st.container(), st.container(border=True)) if crowded else st.columns([7, 4], gap="medium")
-with panel:
-    selected = choices.one_or_none("Candidate", outcome.candidates, "selected", "Click a point, or choose here")
-    if selected:
+if selected:
+    with panel:
         show.candidate(selected)
-        show.grid(tables.candidate_figures(outcome, selected))
         for gate in outcome.failures(selected):
             show.status(gate.status, gate.reason)
         if rivals := sentences.dominance(outcome, selected):
             show.bullets(rivals)
         elif selected in outcome.frontier:
             show.text("No eligible candidate dominates it.")
-    else:
-        show.note(
-            "A candidate is dominated when an eligible rival is as good on every metric and better on one. "
-            "Select a point to see its figures, and who dominates it on what."
-        )
-
-view = pareto.View(x=x, y=y, log_x=log_x, log_y=log_y, show_ineligible=show_ineligible, selected=selected)
-with plot:
-    choices.clickable(pareto.figure(outcome, view), into="selected")
-    show.note(pareto.not_plotted(outcome, view))
+        show.grid(tables.candidate_figures(outcome, selected))

@@ -2,7 +2,7 @@
 
 import copy
 import os
-from datetime import date, datetime
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -78,10 +78,8 @@ def evaluate(study: Study, *, as_of: date | str | None = None) -> Result:
     """
     if not isinstance(study, Study):
         raise refusal("study", f"found a {type(study).__name__}, expected what scorecard.load returns.")
-    if isinstance(as_of, datetime):
-        as_of = as_of.date()
     try:
-        day = as_of if as_of is None or isinstance(as_of, date) else parse_date(str(as_of))
+        day = None if as_of is None else parse_date(as_of.isoformat()[:10] if isinstance(as_of, date) else str(as_of))
     except ValueError as error:
         raise refusal("as_of", str(error)) from None
     return Result(select(study, day))

@@ -21,7 +21,7 @@ def pareto(result: Result, *, x: str | None = None, y: str | None = None) -> "go
         raise refusal("result", f"found a {type(result).__name__}, expected what scorecard.evaluate returns.")
     outcome = result._outcome
     for axis, name in (("x", x), ("y", y)):
-        if name is not None and name not in outcome.rules.metrics:
+        if name is not None and name not in list(outcome.rules.metrics):
             hint = suggestion(str(name), list(outcome.rules.metrics), "metrics")
             raise refusal(axis, f"there is no metric {quoted(str(name))}. {hint}")
     usual_x, usual_y = scatter.default_axes(outcome)

@@ -63,7 +63,7 @@ def _wait_for(port, process, log):
 def settle(page):
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
     expect(page.locator('[data-stale="true"]')).to_have_count(0)
-    expect(page.get_by_test_id("stException")).to_have_count(0)
+    expect(page.get_by_text("Scorecard has a fault")).to_have_count(0)
 
 
 def go(page, title):

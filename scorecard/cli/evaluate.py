@@ -73,6 +73,7 @@ def _print(outcome: "Outcome", output: Format) -> None:
         from scorecard.reports import terminal
 
         if sys.stdout.isatty():
-            Console().print(terminal.renderable(outcome))
+            console = Console()
+            console.print(terminal.renderable(outcome, console.width))
         else:
             emit(terminal.as_plain_text(outcome))

@@ -1,6 +1,7 @@
 """`python -m scorecard`: format 1's own command line, or any command of `scorecard`."""
 
 import sys
+from os.path import realpath
 from pathlib import Path
 from typing import Annotated
 
@@ -30,7 +31,7 @@ def evaluate_fixture(
     study = load_path(path)
     result = as_json(select(study))
     if json_output:
-        if json_output.resolve() in [(path.parent / file.name).resolve() for file in study.inputs]:
+        if realpath(json_output) in [realpath(path.parent / file.name) for file in study.inputs]:
             raise refusal("--json-output", f"{json_output} is one of the study's own files. Choose another name.")
         write_whole(json_output, result)
     emit(result)

@@ -27,7 +27,7 @@ def run(app: typer.Typer, name: str, arguments: Sequence[str]) -> NoReturn:
     except ScorecardError as error:
         _fail(str(error))
     except typer.TyperException as error:
-        _fail(f"{error.format_message()} See {name} --help.")
+        _fail(f"{error.format_message()}\nSee {name} --help.")
     except (typer.Abort, KeyboardInterrupt):
         sys.exit(_INTERRUPTED)
 

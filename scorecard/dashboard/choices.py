@@ -55,17 +55,9 @@ def scenario(outcome: Outcome) -> str:
 
 
 def log_scale(outcome: Outcome, metric: str, axis: str) -> bool:
-    """On at first where the figures span decades, and impossible where one is 0 or less."""
-    figures = outcome.figures[metric]
-    possible = style.can_use_log(figures)
-    return possible & st.toggle(
-        "Log scale",
-        value=style.spans_decades(figures),
-        key=f"log:{session.serial()}:{axis}:{metric!r}",
-        disabled=not possible,
-        help=None if possible else "A log scale needs every figure to be above 0.",
-        persist_state="session",
-    )
+    """On at first where the figures span decades."""
+    key = f"log:{session.serial()}:{axis}:{metric!r}"
+    return st.toggle("Log scale", value=style.spans_decades(outcome.figures[metric]), key=key, persist_state="session")
 
 
 def clickable(figure: Any, into: str) -> None:

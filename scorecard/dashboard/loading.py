@@ -7,7 +7,7 @@ import streamlit as st
 from scorecard import bundled
 from scorecard.dashboard import session, show
 from scorecard.reports.sentences import Finding
-from scorecard.sources.load import IncompleteUploadError, load_path, load_uploads
+from scorecard.sources.load import IncompleteUploadError, is_study_file, load_path, load_uploads
 from scorecard.study.errors import ScorecardError
 from scorecard.study.wording import printable, series
 
@@ -19,40 +19,54 @@ _TEMPLATES = {
 
 
 def uploader() -> None:
-    """Files stay in the box only while the upload lacks some. Otherwise it empties for the next one."""
     round_number = st.session_state.setdefault("upload_round", 0)
     files = st.file_uploader(
         "A fixture (JSON), or a plan (YAML or JSON) together with its trial files (CSV or Parquet)",
         accept_multiple_files=True,
         key=f"upload:{round_number}",
     )
-    if not files:
-        return
-    try:
+    if files:
         with st.spinner("Checking the files"):
-            study = load_uploads([(file.name, file.getvalue()) for file in files])
-            session.use(study)
-    except IncompleteUploadError as error:
-        st.session_state.pop("upload_report", None)
-        show.refusal("Some files are still missing. The previous study stays loaded.", error, "caution")
-        return
+            _receive([(file.name, file.getvalue()) for file in files])
+            st.session_state["upload_round"] += 1  # a new key empties the box for the next upload
+        st.rerun()
+
+
+def _receive(arrived: list[tuple[str, bytes]]) -> None:
+    """Files are held only while the upload lacks some. A second plan starts afresh."""
+    held: list[tuple[str, bytes]] = st.session_state.pop("held_files", [])
+    if all(any(is_study_file(name) for name, _ in files) for files in (held, arrived)):
+        held = []
+    files = [(name, data) for name, data in held if name not in dict(arrived)] + arrived
+    try:
+        study = load_uploads(files)
     except ScorecardError as error:
-        # Without its traceback, which would keep the refused files in memory.
+        if isinstance(error, IncompleteUploadError):
+            st.session_state["held_files"] = files
+        # Without its traceback, which would keep refused files in memory.
         st.session_state["upload_report"] = ScorecardError(error.problems, error.unlisted)
-    else:
-        unused = sorted({printable(file.name) for file in files} - {file.name for file in study.inputs})
-        detail = f" Not read, because the study does not name it: {series(unused)}." if unused else ""
-        st.session_state["upload_report"] = Finding(f"Loaded {study.inputs[0].name}.", f"{study.size}.{detail}")
-    st.session_state["upload_round"] += 1
-    st.rerun()
+        return
+    session.use(study)
+    unused = sorted({printable(name) for name, _ in files} - {file.name for file in study.inputs})
+    detail = f" Not read, because the study does not name it: {series(unused)}." if unused else ""
+    st.session_state["upload_report"] = Finding(f"Loaded {study.inputs[0].name}.", f"{study.size}.{detail}")
 
 
 def upload_report() -> None:
     report = st.session_state.get("upload_report")
-    if isinstance(report, ScorecardError):
-        show.refusal("The upload was refused. The previous study stays loaded.", report)
-    elif report:
+    if isinstance(report, Finding):
         show.finding(report, small=True)
+    elif report and (held := st.session_state.get("held_files")):
+        names = series([printable(name) for name, _ in held])
+        show.refusal(f"Some files are still missing. So far: {names}.", report, "caution")
+        st.button("Discard these files", on_click=_forget_upload)
+    elif report:
+        show.refusal("The upload was refused. The previous study stays loaded.", report)
+
+
+def _forget_upload() -> None:
+    for key in ("upload_report", "held_files"):
+        st.session_state.pop(key, None)
 
 
 def examples() -> None:
@@ -62,8 +76,7 @@ def examples() -> None:
 
 def _load_example(name: str) -> None:
     session.use(load_path(bundled.EXAMPLES[name]))
-    st.session_state.pop("upload_report", None)
-    st.session_state["upload_round"] += 1
+    _forget_upload()
 
 
 def templates() -> None:

@@ -38,7 +38,8 @@ def frame() -> None:
     st.html(_STYLESHEET)
     outcome = session.outcome()
     study = outcome.study
-    lines = "".join(html.element("p", line) for line in (study.version, study.size, f"As of {outcome.as_of}"))
+    as_of = f"As of {outcome.as_of}" + (" (what-if)" if outcome.is_what_if else "")
+    lines = "".join(html.element("p", line) for line in (study.version, study.size, as_of))
     st.sidebar.html(f'<div class="sc-study">{html.element("b", study.task)}{lines}</div>')
     if error := session.opening_error():
         refusal("The study named on the command line can no longer be read, so this is the example.", error)
@@ -59,6 +60,12 @@ def finding(found: Finding, tone: Tone = "answer", *, small: bool = False, items
 def refusal(headline: str, error: ScorecardError, tone: Tone = "stop") -> None:
     more = [f"... and {count(error.unlisted, 'more problem')}"] if error.unlisted else []
     finding(Finding(headline), tone, small=True, items=[*map(str, error.problems), *more])
+
+
+def failure(_: Exception) -> bool:
+    """In place of Streamlit's own notice, which sends people to its cloud."""
+    st.error("Scorecard has a fault and could not finish this page. The details are in the terminal that started it.")
+    return True
 
 
 def text(words: str) -> None:

@@ -11,7 +11,7 @@ from scorecard.selection.outcome import Outcome
 from scorecard.selection.precision import significant
 from scorecard.selection.scenarios import Scenario
 from scorecard.selection.units import exact_text, heading
-from scorecard.study.wording import count, series
+from scorecard.study.wording import count, quoted, series
 
 _FEW_CASES = 30
 
@@ -23,6 +23,7 @@ def caveats(outcome: Outcome) -> list[str]:
         *_coverage(outcome),
         *_errors(outcome),
         *_missing_values(outcome),
+        *_limits_in_percent(outcome),
         *_thin_percentiles(outcome),
         *_scales(outcome),
         *(text for scenario in outcome.scenarios.values() for text in dominated_winners(outcome, scenario)),
@@ -53,21 +54,20 @@ def _what_if(outcome: Outcome) -> Iterator[str]:
 def _coverage(outcome: Outcome) -> Iterator[str]:
     coverage = outcome.study.coverage
     if coverage.omissions:
-        left_out = sum(len(omission.cases) for omission in coverage.omissions)
-        causes = [
-            f"{series(omission.not_run_by, most=4)} did not run {series(omission.cases, most=4)}"
-            for omission in coverage.omissions
-        ]
-        more = "; and others" if len(causes) > 5 else ""
-        yield (
-            f"The comparison is on {count(coverage.compared_cases, 'common case')} and leaves out {left_out:,}, with "
-            f"{count(int(outcome.aggregates.counts['left_out_trials'].sum()), 'trial')}: {'; '.join(causes[:5])}{more}."
-        )
+        cases = count(sum(len(omission.cases) for omission in coverage.omissions), "case")
+        trials = count(int(outcome.aggregates.counts["left_out_trials"].sum()), "trial")
+        causes = [f"{series(each.not_run_by, most=4)} did not run {_cases(each.cases)}" for each in coverage.omissions]
+        why = "; ".join(causes[:5]) + ("; and others" if len(causes) > 5 else "")
+        yield f"The comparison is on {count(coverage.compared_cases, 'case')}. It leaves out {cases} ({trials}): {why}."
     if coverage.too_few:
         yield (
-            f"{series(sorted(coverage.too_few))} ran too few of the usual cases. Those figures are over other cases "
-            "than the rest, and cannot be compared with them."
+            f"{series(sorted(coverage.too_few))} ran too few of the usual cases, so the figures are over different "
+            "cases and cannot be compared. If the runs were complete, check that they use the same case ids."
         )
+
+
+def _cases(names: list[str]) -> str:
+    return f"{'case' if len(names) == 1 else 'cases'} {series([quoted(name) for name in names], most=4)}"
 
 
 def _shares(outcome: Outcome, trials: "pd.Series[int]") -> str:
@@ -86,6 +86,7 @@ def _errors(outcome: Outcome) -> Iterator[str]:
 
 
 def _missing_values(outcome: Outcome) -> Iterator[str]:
+    alike = defaultdict(list)
     for metric in outcome.rules.metrics.values():
         missing = outcome.aggregates.missing[metric.name]
         if not missing.any():
@@ -97,7 +98,21 @@ def _missing_values(outcome: Outcome) -> Iterator[str]:
         else:
             effect = "The plan skips them, which flatters the figure if those were the bad trials."
         trials = count(int(missing.sum()), "trial")
-        yield f"{heading(metric)} has no value in {trials} ({_shares(outcome, missing)}). {effect}"
+        alike[f"in {trials} ({_shares(outcome, missing)}). {effect}"].append(metric.label)
+    for gaps, labels in alike.items():
+        yield f"There is no value for {series(labels, last='or')} {gaps}"
+
+
+def _limits_in_percent(outcome: Outcome) -> Iterator[str]:
+    for metric in outcome.rules.metrics.values():
+        high = [limit for limit in metric.limits if 1 < limit <= 100]
+        if high and metric.aggregate == "mean" and not metric.unit:
+            values = outcome.study.values[metric.column].dropna()
+            if values.isin((0.0, 1.0)).all() and values.nunique() == 2:
+                yield (
+                    f"{heading(metric)} is a rate from 0 to 1, but has a limit of {high[0]:.12g}. "
+                    f"If that means {high[0]:.12g}%, write {high[0] / 100:.12g}."
+                )
 
 
 def _thin_percentiles(outcome: Outcome) -> Iterator[str]:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.pareto import advantages
 from scorecard.selection.scenarios import Scenario
-from scorecard.selection.units import heading, pair_text, score_decimals
+from scorecard.selection.units import fixed, heading, pair_text, score_decimals
 from scorecard.study.wording import count, series
 
+_RIVALS_EXPLAINED = 4
 _GATE_LABELS = {
     "evidence": "Evidence",
     "capabilities": "Capabilities",
@@ -39,7 +40,8 @@ def answer(outcome: Outcome) -> Finding:
         return _nobody_eligible(outcome)
     first = outcome.baseline.winners
     if len(outcome.candidates) == 1:
-        return Finding(f"{first[0]} passes every gate.", "It is the only candidate, so nothing is compared.")
+        verdict = "passes every gate" if outcome.gates[first[0]] else "is eligible, but this study has no gates"
+        return Finding(f"{first[0]} {verdict}.", "It is the only candidate, so nothing is compared.")
     if len(outcome.eligible) == 1:
         return Finding(f"{first[0]} wins.", f"It is the only one of {len(outcome.candidates):,} to pass every gate.")
 
@@ -73,29 +75,34 @@ def _margin(scenario: Scenario) -> str:
     places, leaders = score_decimals(scores.tolist()), len(scenario.winners)
     top = f"The top {scenario.name} score is" if " " not in scenario.name else "The top score is"
     if leaders == len(scores):
-        return f"{top} {scores.iloc[0]:.{places}f}."
+        return f"{top} {fixed(scores.iloc[0], places)}."
     runners_up = list(scores.index[scores == scores.iloc[leaders]])
     following = f"{series(runners_up, most=3)} follow{'s' if len(runners_up) == 1 else ''}"
-    return f"{top} {scores.iloc[0]:.{places}f}; {following} with {scores.iloc[leaders]:.{places}f}."
+    return f"{top} {fixed(scores.iloc[0], places)}; {following} with {fixed(scores.iloc[leaders], places)}."
 
 
 def _nobody_eligible(outcome: Outcome) -> Finding:
     fewest = min(len(outcome.failures(candidate)) for candidate in outcome.candidates)
-    closest = [candidate for candidate in outcome.candidates if len(outcome.failures(candidate)) == fewest]
-    if len(outcome.candidates) == 1:
-        return Finding(
-            f"No candidate is eligible: {closest[0]} does not pass {count(fewest, 'gate')}.",
-            _missed(outcome, closest[0]) + ".",
-        )
-    who = series([f"{candidate} ({_missed(outcome, candidate)})" for candidate in closest], most=4)
-    verb = "fails" if len(closest) == 1 else "each fail"
-    return Finding("No candidate is eligible.", f"{who} {verb} the fewest gates: {fewest}.")
+    closest: dict[str, list[str]] = defaultdict(list)
+    for candidate in outcome.candidates:
+        if len(outcome.failures(candidate)) == fewest:
+            closest[_missed(outcome, candidate)].append(candidate)
+    cases = [
+        f"{series(names, most=4)} {'is' if len(names) == 1 else 'are'} out on {why}" for why, names in closest.items()
+    ]
+    detail = "; ".join(cases[:4]) + ("; and others" if len(cases) > 4 else "")
+    lead = f"Closest, with the fewest gates not passed ({fewest}): " if len(outcome.candidates) > 1 else ""
+    return Finding("No candidate is eligible.", f"{lead}{detail}.")
 
 
 def _missed(outcome: Outcome, candidate: str) -> str:
-    return ", ".join(
-        gate_label(outcome, gate.gate) + (" unverified" if gate.status == "unverified" else "")
-        for gate in outcome.failures(candidate)
+    metrics = outcome.rules.metrics
+    return series(
+        [
+            (metrics[gate.gate].label if gate.gate in metrics else gate.gate.replace("_", " "))
+            + (" (unverified)" if gate.status == "unverified" else "")
+            for gate in outcome.failures(candidate)
+        ]
     )
 
 
@@ -120,16 +127,21 @@ def frontier_summary(outcome: Outcome) -> Finding:
     verb = "is" if len(frontier) == 1 else "are"
     return Finding(
         f"{len(frontier):,} of {len(eligible):,} eligible candidates {verb} on the frontier.",
-        f"On the frontier: {series(frontier)}.",
+        f"No eligible rival dominates {series(frontier, last='or')}.",
     )
 
 
 def frontier_scope(outcome: Outcome, shown: set[str]) -> str:
     """Why the plot and the frontier may seem to disagree."""
     labels = [metric.label for metric in outcome.rules.frontier_metrics]
+    if not outcome.eligible:
+        return ""
     if not labels:
         return "No metric counts for the frontier, so every eligible candidate is on it."
-    scope = f"The frontier is computed on {series(labels, most=len(labels))}."
+    scope = (
+        f"The frontier is computed on {series(labels, most=len(labels))}: "
+        "a rival dominates if it is better on one of those and worse on none."
+    )
     if {metric.name for metric in outcome.rules.frontier_metrics} == shown:
         return scope
     return f"{scope} A frontier point can therefore look dominated in this plot, and no line joins the points."
@@ -143,14 +155,18 @@ def standing(outcome: Outcome, candidate: str) -> str:
 
 def dominance(outcome: Outcome, candidate: str) -> list[str]:
     """For each rival that dominates the candidate, on what."""
+    # Those on the frontier first: they are the alternatives that matter.
+    rivals = sorted(outcome.dominated_by.get(candidate, []), key=lambda rival: bool(outcome.dominated_by[rival]))
     sentences = []
-    for rival in outcome.dominated_by.get(candidate, []):
+    for rival in rivals[:_RIVALS_EXPLAINED]:
         leads = []
         for metric in advantages(outcome.figures, outcome.rules.frontier_metrics, rival, over=candidate):
             column = outcome.figures[metric.name]
             theirs, own = pair_text(metric, column[rival], column[candidate])
             leads.append(f"{metric.label} ({theirs} against {own})")
-        sentences.append(f"{rival} is better on {series(leads, most=len(leads))}, and worse on none.")
+        sentences.append(f"{rival} is better on {series(leads, most=len(leads))}, and worse on no frontier metric.")
+    if others := rivals[_RIVALS_EXPLAINED:]:
+        sentences.append(f"Also dominated by {series(others, most=20)}.")
     return sentences
 
 

@@ -8,7 +8,7 @@ from scorecard.selection.fact_gates import evidence_gate
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario
 from scorecard.selection.score import contributions
-from scorecard.selection.units import exact_text, figure_text, heading, plain_number, score_decimals
+from scorecard.selection.units import exact_text, figure_text, fixed, heading, plain_number, score_decimals
 from scorecard.study.rules import BASELINE, Metric
 from scorecard.study.wording import count, series
 
@@ -45,7 +45,11 @@ def _named(candidate: str, note: str = "") -> Cell:
 
 
 def _figure(outcome: Outcome, metric: Metric, candidate: str) -> Cell:
-    note = "the maximum" if outcome.aggregates.is_maximum[metric.name][candidate] else ""
+    note = (
+        f"maximum of {outcome.aggregates.used[metric.name][candidate]}"
+        if outcome.aggregates.is_maximum[metric.name][candidate]
+        else ""
+    )
     return Cell(figure_text(metric, outcome.figures[metric.name][candidate]), note=note)
 
 
@@ -58,7 +62,7 @@ def _scores(scenario: Scenario) -> dict[str, Cell]:
     scores, winners = scenario.ranking["score"], set(scenario.winners)
     places = score_decimals(scores.tolist())
     return {
-        str(candidate): Cell(f"{score:.{places}f}", tone="winner" if candidate in winners else "")
+        str(candidate): Cell(fixed(score, places), tone="winner" if candidate in winners else "")
         for candidate, score in scores.items()
     }
 
@@ -91,7 +95,11 @@ def ineligible_figures(outcome: Outcome) -> Grid:
 
 def failures(outcome: Outcome) -> Grid:
     rows = [
-        [_named(candidate), Cell(f"{SYMBOLS[gate.status]} {gate.status}", tone=gate.status), Cell(gate.reason)]
+        [
+            _named(candidate),
+            Cell(f"{SYMBOLS[gate.status]} {gate_label(outcome, gate.gate)}", tone=gate.status),
+            Cell(gate.reason),
+        ]
         for candidate in outcome.ineligible
         for gate in outcome.failures(candidate)
     ]
@@ -156,7 +164,7 @@ def candidate_figures(outcome: Outcome, candidate: str) -> Grid:
     status = {gate.gate: gate.status for gate in outcome.gates[candidate]}
     rows = [
         [
-            Cell(heading(metric), note=f"{metric.better} is better"),
+            Cell(heading(metric), note=f"{metric.better} is better" if metric.pareto else "no frontier metric"),
             _figure(outcome, metric, candidate),
             Cell(f"{SYMBOLS.get(status.get(name, ''), '')} {_limits(metric)}".strip(), tone=status.get(name, "")),
         ]
@@ -186,12 +194,12 @@ def side_by_side(outcome: Outcome) -> Grid:
 def score_parts(outcome: Outcome, scenario: Scenario) -> Grid:
     parts = contributions(outcome.values, scenario.weights)
     metrics = [outcome.rules.metrics[name] for name in parts.columns]
-    places = score_decimals(scenario.ranking["score"].tolist())
+    places = score_decimals(scenario.ranking["score"].tolist()) + 1  # so that the parts add up as printed
 
     def cell(metric: Metric, candidate: str) -> Cell:
         weight, value = scenario.weights[metric.name], outcome.values[metric.name][candidate]
-        working = f"{weight:.6g} × {value:.{places}f}\nfrom {_figure(outcome, metric, candidate).in_lines}"
-        return Cell(f"{parts[metric.name][candidate]:.{places}f}", note=working)
+        working = f"{weight:.6g} × {fixed(value, places)}\nfrom {_figure(outcome, metric, candidate).in_lines}"
+        return Cell(fixed(parts[metric.name][candidate], places), note=working)
 
     rows = [
         [Cell(_rank(scenario, candidate)), _named(candidate), score, *(cell(metric, candidate) for metric in metrics)]
@@ -241,6 +249,8 @@ def funnel(outcome: Outcome) -> list[tuple[int, str, str]]:
     first = sorted({winner for scenario in outcome.scenarios.values() for winner in scenario.winners})
     tied = any(len(scenario.winners) > 1 for scenario in outcome.scenarios.values())
     how = "highest score" if len(first) < 2 else f"first{' or tied' if tied else ''} in some scenario"
+    if dominated := sum(bool(outcome.dominated_by[name]) for name in first):
+        how += f"; {dominated} dominated"
     return [
         (len(outcome.candidates), "in all", "candidates with trials"),
         (len(outcome.eligible), "eligible", "pass every gate"),

@@ -1,8 +1,10 @@
 """The outcome as Rich tables. Everything goes through `Text`, so that no name is read as markup."""
 
 import io
+from collections.abc import Iterator
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
@@ -14,10 +16,13 @@ from scorecard.reports.tables import Cell, Grid
 from scorecard.selection.outcome import Outcome
 
 _STYLES = {"fail": "red", "unverified": "yellow", "winner": "bold"}
-PLAIN_WIDTH = 140
+_PLAIN_WIDTH = 120
+_GAP = 3
+_LONGEST_UNBROKEN = 40
+_LONGEST_LABEL = 24
 
 
-def renderable(outcome: Outcome) -> RenderableType:
+def renderable(outcome: Outcome, width: int) -> RenderableType:
     study, finding = outcome.study, answer(outcome)
     parts: list[RenderableType] = [
         Text(f"{study.task} ({study.version}, as of {outcome.as_of}): {study.size}\n", style="dim"),
@@ -25,7 +30,8 @@ def renderable(outcome: Outcome) -> RenderableType:
         Text(finding.detail),
     ]
     for grid in tables.summary(outcome):
-        parts += [Text(f"\n{grid.title}", style="bold"), _table(grid)]
+        for number, part in enumerate(_fitted(grid, width)):
+            parts += [Text("" if number else f"\n{grid.title}", style="bold"), _table(part)]
     notes = Table.grid(padding=(0, 1))
     notes.add_column()
     notes.add_column(overflow="fold")
@@ -34,17 +40,45 @@ def renderable(outcome: Outcome) -> RenderableType:
     return Group(*parts, Text("\nCaveats", style="bold"), notes)
 
 
-def as_plain_text(outcome: Outcome) -> str:
+def as_plain_text(outcome: Outcome, width: int = _PLAIN_WIDTH) -> str:
     page = io.StringIO()
-    Console(file=page, width=PLAIN_WIDTH, color_system=None, force_jupyter=False).print(renderable(outcome))
+    Console(file=page, width=width, color_system=None, force_jupyter=False).print(renderable(outcome, width))
     return "".join(f"{line.rstrip()}\n" for line in page.getvalue().splitlines())
+
+
+def _fitted(grid: Grid, width: int) -> Iterator[Grid]:
+    """The table in as many parts as the width needs, each with the candidates' names. No figure is ever broken."""
+    names = [at for at, cell in enumerate(grid.rows[0]) if cell.candidate]
+    if not names or len(grid.prose) == len(grid.header):
+        yield grid
+        return
+    needs = [_least_width(grid, at) + _GAP for at in range(len(grid.header))]
+    parts: list[list[int]] = [[]]
+    for at, need in enumerate(needs):
+        if at > names[0] + 1 and sum(needs[kept] for kept in parts[-1]) + need > width:
+            parts.append(list(names))
+        parts[-1].append(at)
+    for kept in parts:
+        prose = {position for position, at in enumerate(kept) if at in grid.prose}
+        yield Grid(grid.title, [grid.header[at] for at in kept], [[row[at] for at in kept] for row in grid.rows], prose)
+
+
+def _least_width(grid: Grid, at: int) -> int:
+    cells = max(cell_len(row[at].in_one_line) for row in grid.rows)
+    title = min(_LONGEST_UNBROKEN, max(map(cell_len, grid.header[at].text.split())))
+    return max(title, min(cells, _LONGEST_UNBROKEN) if at in grid.prose else cells)
 
 
 def _table(grid: Grid) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for position, cell in enumerate(grid.header):
-        # Folded, never cut: half a figure or half a name would be a wrong one.
-        table.add_column(_text(cell), justify="left" if position in grid.prose else "right", overflow="fold")
+    for at, cell in enumerate(grid.header):
+        is_sentence = at in grid.prose and not grid.rows[0][at].candidate and _least_width(grid, at) > _LONGEST_LABEL
+        table.add_column(
+            _text(cell),
+            justify="left" if at in grid.prose else "right",
+            overflow="fold",
+            width=None if is_sentence else _least_width(grid, at),
+        )
     for row in grid.rows:
         table.add_row(*map(_text, row))
     return table

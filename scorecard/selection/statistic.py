@@ -40,6 +40,8 @@ def measure(metric: Metric, recorded: Floats, errored: Flags, cases: Integers | 
     # An error is the candidate's failure, and never leaves the figure better than the other trials make it.
     if metric.better == "higher":
         counted = np.where(errored, np.nanmin(values, initial=0.0), values)
+        # Where figures run below 0, a stand-in of 0 would make nothing but errors look good.
+        unknown |= math.isnan(answered) and min(metric.min or 0, metric.scale.worst if metric.scale else 0) < 0
         figure = np.fmin(_statistic(metric, counted, cases), answered)
     else:
         counted = np.where(errored, np.maximum(np.nan_to_num(values, nan=answered), answered), values)

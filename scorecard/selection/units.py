@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from decimal import Context, Decimal
+from decimal import ROUND_HALF_UP, Context, Decimal
 
 from scorecard.selection.precision import significant
 from scorecard.study.rules import Metric
@@ -41,10 +41,15 @@ def plain_number(value: float) -> str:
     return _digits(_decimal(value)).replace(",", "")
 
 
+def fixed(value: float, places: int) -> str:
+    """A score or a part of one, rounded as by hand: 0.1375 is 0.138."""
+    return f"{_decimal(value).quantize(Decimal(10) ** -places, ROUND_HALF_UP):f}"
+
+
 def score_decimals(scores: Sequence[float]) -> int:
     """The fewest decimals, three or more, at which scores that differ still look different."""
     distinct = set(scores)
-    return next((places for places in (3, 4, 5) if len({f"{s:.{places}f}" for s in distinct}) == len(distinct)), 6)
+    return next((places for places in (3, 4, 5) if len({fixed(s, places) for s in distinct}) == len(distinct)), 6)
 
 
 def heading(metric: Metric) -> str:

@@ -12,12 +12,13 @@ from scorecard.study.errors import Problems
 from scorecard.study.fields import parse_name
 
 NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
-_NO_ERROR = NO_VALUE | {"false", "no", "0", "0.0", "0,0"}
+_NO_ERROR = NO_VALUE | {"false", "no", "[]", "{}"}
+_ZERO = re.compile(r"0([.,]0*)?")
 
 
 def as_text(cells: "pd.Series[Any]") -> "pd.Series[Any]":
     """Any column as categories of text. A cell with no value is empty text."""
-    if cells.dtype == object:
+    if cells.dtype == object or (isinstance(cells.dtype, pd.ArrowDtype) and cells.dtype.pyarrow_dtype.num_fields):
         # Value by value, since True equals 1 and a list cannot be hashed.
         cells = pd.Series([_text(value) for value in cells], index=cells.index, dtype="str")
     codes, distinct = pd.factorize(cells)
@@ -75,7 +76,12 @@ def as_names(table: Table, column: str, role: str, problems: Problems) -> "pd.Se
 
 def as_errors(cells: "pd.Series[Any]") -> "pd.Series[Any]":
     """Each trial's error, or empty text where it has none."""
-    return converted(cells, lambda text: "" if text.strip().lower() in _NO_ERROR else text.strip())
+
+    def error(cell: str) -> str:
+        text = cell.strip()
+        return "" if text.lower() in _NO_ERROR or _ZERO.fullmatch(text) else text
+
+    return converted(cells, error)
 
 
 def comparable(text: str) -> str:

@@ -1,6 +1,7 @@
 """CSV as spreadsheets save it: any usual separator, a title above the header, empty rows."""
 
 import csv
+import hashlib
 import io
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -12,7 +13,7 @@ from scorecard.sources.files import File
 from scorecard.sources.table import Table, locate, too_many_rows
 from scorecard.sources.text import decode
 from scorecard.study import limits
-from scorecard.study.errors import Problems, refusal
+from scorecard.study.errors import Problems, ScorecardError, refusal
 from scorecard.study.fields import as_word
 from scorecard.study.wording import count
 
@@ -35,7 +36,10 @@ def read_csv(file: File, wanted: Collection[str], problems: Problems) -> Table:
     if skipped := sum(any(cells) for _, cells in islice(rows, header_row - 1)):
         notes.append(f"{file.name}: {count(skipped, 'row')} above the header, which is in row {header_row}, not read.")
     next(rows)
-    records = _records(file.name, rows, header, problems)
+    width = max((position + 1 for position, title in enumerate(header) if title.strip()), default=0)
+    # An unquoted 1,400 also leaves an empty cell over, if it spills into a last column that nobody reads.
+    may_trail = separator != "," or width - 1 in positions.values()
+    records = _records(file.name, rows, (width, len(header)), may_trail, problems)
     parts = [pd.DataFrame(columns=list(positions), index=pd.Index([], dtype="int64"), dtype="str")]
     while batch := list(islice(records, _ROWS_AT_ONCE)):
         columns = {column: [cells[position] for _, cells in batch] for column, position in positions.items()}
@@ -43,7 +47,8 @@ def read_csv(file: File, wanted: Collection[str], problems: Problems) -> Table:
         if (len(parts) - 2) * _ROWS_AT_ONCE >= limits.TRIALS:
             raise too_many_rows(file.name)
     titles = [title.strip() for title in header if title.strip()]
-    return Table(file.name, titles, pd.concat(parts), decimal_point_is_usual=separator != ";", notes=notes)
+    content = hashlib.sha256(text.replace("\r\n", "\n").replace("\r", "\n").strip().encode()).digest()
+    return Table(file.name, titles, pd.concat(parts), content, decimal_point_is_usual=separator == ",", notes=notes)
 
 
 def _reader(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
@@ -53,7 +58,7 @@ def _reader(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
 
 
 def _find_header(start: str, wanted: Collection[str]) -> tuple[str, int, list[str]]:
-    """The separator and the first row that name the most wanted columns; failing that, the widest row."""
+    """The first row that names two wanted columns, with its separator; failing that, the likeliest row."""
     words = {as_word(column) for column in wanted}
     best: tuple[str, int, list[str]] = (",", 1, [])
     best_fit = (-1, -1)
@@ -62,7 +67,9 @@ def _find_header(start: str, wanted: Collection[str]) -> tuple[str, int, list[st
             rows = islice(_reader(start, separator, strict=False), limits.ROWS_ABOVE_HEADER + 1)
             for number, cells in enumerate(rows, start=1):
                 titles = [as_word(cell) for cell in cells if 0 < len(cell.strip()) <= limits.NAME_LENGTH]
-                fit = (len(words.intersection(titles)), len(titles))
+                named = len(words.intersection(titles))
+                # A later header must never win, or the trials above it would be taken for a title.
+                fit = (2, -number) if named >= 2 else (named, len(titles))
                 if fit > best_fit:
                     best, best_fit = (separator, number, cells), fit
     return best
@@ -81,27 +88,34 @@ def _numbered_rows(name: str, text: str, separator: str) -> Iterator[tuple[int, 
 
 
 def _records(
-    name: str, rows: Iterator[tuple[int, list[str]]], header: list[str], problems: Problems
+    name: str, rows: Iterator[tuple[int, list[str]]], widths: tuple[int, int], may_trail: bool, problems: Problems
 ) -> Iterator[tuple[int, list[str]]]:
-    """The rows that are not empty and fit the header."""
-    width = max((position + 1 for position, title in enumerate(header) if title.strip()), default=0)
+    """The rows that are not empty and fit the header, whose `widths` are without and with its untitled end."""
+    least, most = widths
     misfits: list[tuple[int, int]] = []
-    for number, cells in rows:
-        if not "".join(cells).strip():
-            continue
-        if len(cells) < width or "".join(cells[len(header) :]).strip():
-            misfits.append((number, len(cells)))
-        else:
+    trailing: list[tuple[int, int]] = []  # longer than the header, by empty cells
+    lengths = set()
+    try:
+        for number, cells in rows:
+            if not "".join(cells).strip():
+                continue
+            lengths.add(len(cells))
+            if len(cells) < least or "".join(cells[most:]).strip():
+                misfits.append((number, len(cells)))
+                continue
+            if len(cells) > most:
+                trailing.append((number, len(cells)))
             yield number, cells
+    except ScorecardError as error:  # the rows above it are still checked
+        problems.include(error)
+    if len(lengths) > 1 or not may_trail:
+        misfits = sorted(misfits + trailing)
+    short = "Complete the row, or remove it if it is no trial."
+    long = "Put quotation marks around a cell that holds the separator, or remove the extra one."
     faults = (
         (
             f"{name}, row {number}",
-            f"found {count(cells, 'cell')}, expected {width} as in the header. "
-            + (
-                "Complete the row, or remove it if it is no trial."
-                if cells < width
-                else "Put quotation marks around a cell that holds the separator."
-            ),
+            f"found {count(cells, 'cell')}, expected {least} as in the header. {short if cells < least else long}",
         )
         for number, cells in misfits
     )

@@ -9,17 +9,20 @@ from scorecard.sources.cells import as_text
 from scorecard.sources.files import File
 from scorecard.sources.table import Table, locate, too_many_rows
 from scorecard.study import limits
+from scorecard.study.errors import refusal
 
 NAME = "DataFrame"
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
 def read_frame(frame: pd.DataFrame, wanted: Collection[str]) -> tuple[Table, File]:
+    if frame.empty:
+        raise refusal(NAME, "it is empty, expected one row for each trial.")
     if len(frame) > limits.TRIALS:
         raise too_many_rows(NAME)
-    named_levels = [level for level in frame.index.names if level is not None and level not in frame.columns]
-    if named_levels:
-        frame = frame.reset_index(level=named_levels)
+    levels = [at for at, name in enumerate(frame.index.names) if name is not None and name not in frame.columns]
+    from_index = [pd.Series(frame.index.get_level_values(at)) for at in levels]
+    frame = pd.concat([*from_index, frame.reset_index(drop=True)], axis="columns")
     frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
     header = [str(title) for title in frame.columns]
     found = {column: frame.iloc[:, position] for column, position in locate(NAME, header, wanted).items()}

@@ -30,13 +30,17 @@ def load_path(path: Path, trials: pd.DataFrame | None = None) -> Study:
     return _load(read_file(path, path.name), Folder(path) if trials is None else trials)
 
 
+def is_study_file(name: str) -> bool:
+    return name.lower().endswith(_STUDY_SUFFIXES)
+
+
 def load_uploads(uploads: Sequence[tuple[str, bytes]]) -> Study:
     """The one fixture or plan among these files. Its paths lead only to the others."""
     files: dict[str, bytes] = {}
     for name, data in uploads:
         if files.setdefault(name, data) != data:
             raise refusal(printable(name), "two different files have this name. Rename one, and upload them again.")
-    names = [name for name in files if name.lower().endswith(_STUDY_SUFFIXES)]
+    names = list(filter(is_study_file, files))
     names = names or [name for name in files if not name.lower().endswith(_TABLE_SUFFIXES)]
     if len(names) > 1:
         listed = series([quoted(name) for name in names])
@@ -77,6 +81,8 @@ def _study(file: File, trials_from: Files | pd.DataFrame, problems: Problems) ->
     if not isinstance(document.data, dict):
         raise refusal(file.name, f"expected an object of keys and values at the top. {_A_STUDY}")
 
+    if {"format", "decision"} <= document.data.keys() and "metrics" not in document.data:
+        raise refusal(document.place("format"), 'only a plan has the key "format", and this is a fixture. Remove it.')
     if "format" in document.data or ("decision" not in document.data and _KEYS_OF_PLANS & document.data.keys()):
         from scorecard.sources.plan_study import study_of_plan
 

@@ -9,6 +9,7 @@ from scorecard.sources.cells import as_errors, as_names, comparable, converted
 from scorecard.sources.numbers import as_numbers
 from scorecard.sources.table import Table
 from scorecard.study.errors import Problems
+from scorecard.study.fields import as_word
 from scorecard.study.plan import Source
 from scorecard.study.rules import ERRORED
 from scorecard.study.wording import count, quoted, series, suggestion
@@ -23,6 +24,8 @@ class Part:
     table: Table
     trials: pd.DataFrame
     values: pd.DataFrame
+    worded: dict[str, "pd.Series[Any]"]
+    candidates_before_where: set[str]
     notes: list[str]
 
 
@@ -36,7 +39,11 @@ def map_table(table: Table, source: Source, value_columns: list[str], problems: 
     complete = _check_columns(table, source, problems)
     kept = replace(table, cells=_filtered(table, source))
     derived = [ERRORED] if source.columns.error and ERRORED in value_columns else []
-    values = as_numbers(kept, [name for name in value_columns if name in kept.cells and name not in derived], problems)
+    if derived and ERRORED in table.cells and as_word(source.columns.error or "") != ERRORED:
+        message = "it could be this column, or the one derived from columns.error. Rename this column."
+        problems.add(f"{table.name}, column {ERRORED}", f"a metric reads errored, and {message}")
+    read = [name for name in value_columns if name in table.cells and name not in derived]
+    values, worded = as_numbers(table, read, kept.cells.index, problems)
     if not complete:
         return None
 
@@ -59,7 +66,10 @@ def map_table(table: Table, source: Source, value_columns: list[str], problems: 
         values[ERRORED] = trials[ERRORED].astype(float)
     if source.candidate:
         _check_one_candidate(kept, source.candidate, problems)
-    return Part(table, trials, values, [*table.notes, *_unmapped_errors(kept, source)])
+    everyone = set()
+    if source.where and not source.candidate:
+        everyone = set(converted(table.cells[source.columns.candidate or "candidate"], str.strip).cat.categories)
+    return Part(table, trials, values, worded, everyone - {""}, [*table.notes, *_unmapped_errors(kept, source)])
 
 
 def _check_columns(table: Table, source: Source, problems: Problems) -> bool:

@@ -23,7 +23,8 @@ def read_parquet(file: File, wanted: Collection[str]) -> Table:
         header: list[str] = parquet.schema_arrow.names
         titles = {column: header[position] for column, position in locate(file.name, header, wanted).items()}
         # As dictionaries, so that a text repeated a million times is held once.
-        stored = pq.ParquetFile(pa.BufferReader(file.data), read_dictionary=list(titles.values())).read(
+        flat = [title for title in titles.values() if not parquet.schema_arrow.field(title).type.num_fields]
+        stored = pq.ParquetFile(pa.BufferReader(file.data), read_dictionary=flat).read(
             columns=sorted(set(titles.values()))
         )
         stored.validate(full=True)

@@ -9,6 +9,7 @@ from pandas.api.types import union_categoricals
 from scorecard.sources.files import Files
 from scorecard.sources.mapping import Part
 from scorecard.sources.plan_trials import Gathered, gather_files, gather_frame, value_columns
+from scorecard.sources.repeats import KEYS, check_repeats
 from scorecard.sources.table import too_many_rows
 from scorecard.study import limits
 from scorecard.study.coverage import Coverage, common_coverage, identical_coverage
@@ -22,34 +23,35 @@ from scorecard.study.rules import ERRORED
 from scorecard.study.study import Input, Study, sorted_categories
 from scorecard.study.wording import near_match, quoted, series
 
-_KEYS = ["candidate", "case", "trial"]
-
 
 def study_of_plan(
     document: Document, origin: Input, notes: list[str], trials_from: Files | pd.DataFrame, problems: Problems
 ) -> Study:
     checked = check_plan(document, problems)
     plan = checked.plan
-    if not checked.is_sound("trials"):
-        raise problems.error()
-    if isinstance(trials_from, pd.DataFrame):
+    if isinstance(trials_from, pd.DataFrame) and checked.is_sound("trials"):
         gathered = gather_frame(plan, document, trials_from, problems)
+    elif not isinstance(trials_from, pd.DataFrame) and (checked.is_sound("trials") or checked.faulty_sources):
+        gathered = gather_files(checked, trials_from, problems)
     else:
-        gathered = gather_files(plan, document, trials_from, problems)
-    _check_metric_columns(checked, gathered, problems)
+        raise problems.error()
+    if not checked.faulty_sources:
+        _check_metric_columns(checked, gathered, problems)
     if not gathered.complete:
         raise problems.error()
 
     trials, values = _joined(gathered.parts, value_columns(plan), document)
-    candidates = list(trials["candidate"].cat.categories)
-    if "" in candidates or "" in trials["case"].cat.categories:
-        raise problems.error()  # a row of totals, say: any further fault might only be its echo
-    check_values_fit_scales(checked, values, problems)
+    # A row without ids has been reported. It may be a row of totals, so no other check should trust it.
+    named = (trials["candidate"] != "") & (trials["case"] != "")
+    candidates = [name for name in trials["candidate"].cat.categories if name]
+    check_values_fit_scales(checked, values[named], problems)
+    _check_words(gathered.parts, values[named], problems)
     check_candidates_have_trials(checked, candidates, problems)
     before = len(problems)
     _check_candidate_names(candidates, document, problems)
-    _check_repeats(trials, gathered, problems)
-    if len(problems) > before or not checked.is_sound("coverage", "min_coverage"):
+    check_repeats(trials[named], gathered, problems)
+    # With trials in doubt, uneven coverage would only be an echo of that fault.
+    if len(problems) > before or not named.all() or not checked.is_sound("coverage", "min_coverage"):
         raise problems.error()
     coverage = _coverage(checked, trials)
     problems.raise_if_any()
@@ -63,7 +65,9 @@ def study_of_plan(
         values=values,
         coverage=coverage,
         inputs=(origin, *sorted(set(gathered.inputs))),
-        notes=tuple(sorted({*notes, *gathered.notes, *_absent_columns(gathered.parts, value_columns(plan))})),
+        notes=tuple(
+            sorted({*notes, *gathered.notes, *_what_is_absent(gathered.parts, value_columns(plan), candidates)})
+        ),
     )
 
 
@@ -85,7 +89,22 @@ def _check_metric_columns(checked: CheckedPlan, gathered: Gathered, problems: Pr
         problems.add(checked.document.place("metrics", name), f"there is no column {quoted(column)} in {files}. {hint}")
 
 
-def _absent_columns(parts: list[Part], columns: list[str]) -> Iterator[str]:
+def _check_words(parts: list[Part], values: pd.DataFrame, problems: Problems) -> None:
+    """`failed` among latencies is no 0 ms."""
+    measures = {column for column, cells in values.items() if not cells.dropna().isin((0.0, 1.0)).all()}
+    fix = "but this column also holds numbers other than 0 and 1. Write a number, or leave the cell empty."
+    for part in parts:
+        for column, cells in part.worded.items():
+            if column in measures:
+                faults = (
+                    (part.table.place(row, column), f"found {quoted(text)}, {fix}") for row, text in cells.items()
+                )
+                problems.add_many(len(cells), faults)
+
+
+def _what_is_absent(parts: list[Part], columns: list[str], candidates: list[str]) -> Iterator[str]:
+    if removed := {name for part in parts for name in part.candidates_before_where}.difference(candidates):
+        yield f"The plan's where leaves out every trial of {series([quoted(name) for name in sorted(removed)])}."
     for column in columns:
         if lacking := sorted({part.table.name for part in parts if column not in part.values}):
             yield f"There is no column {quoted(column)} in {series(lacking)}, so those trials have no value for it."
@@ -95,12 +114,10 @@ def _joined(parts: list[Part], columns: list[str], document: Document) -> tuple[
     total = sum(len(part.trials) for part in parts)
     if total > limits.TRIALS:
         raise too_many_rows(document.place("trials"))
-    if not total:
-        raise refusal(document.place("trials"), "where leaves no trials at all. Choose values that occur together.")
     trials = pd.DataFrame(
         {
             column: sorted_categories(pd.Series(union_categoricals([part.trials[column] for part in parts])))
-            for column in (*_KEYS, "error")
+            for column in (*KEYS, "error")
         }
     )
     trials[ERRORED] = pd.concat([part.trials[ERRORED] for part in parts], ignore_index=True)
@@ -119,40 +136,6 @@ def _check_candidate_names(candidates: list[str], document: Document, problems: 
         if len(alike) > 1:
             message = f"the candidates {series(alike)} differ only in letter case, which is ambiguous."
             problems.add(place, f"{message} Spell them the same if they are one, or rename one.")
-
-
-def _check_repeats(trials: pd.DataFrame, gathered: Gathered, problems: Problems) -> None:
-    """A copy of a trial is not a repeat: neither the same ids twice, nor a copy of a file."""
-    seen: dict[tuple[str, str], Part] = {}
-    for part, origin in zip(gathered.parts, gathered.inputs, strict=True):
-        for candidate in part.trials["candidate"].cat.categories:
-            first = seen.setdefault((origin.sha256, candidate), part)
-            if first.table.name != part.table.name and part.trials.index.isin(first.trials.index).any():
-                message = f"this file is a copy of {first.table.name}, and a copy of a trial is not a repeat."
-                problems.add(part.table.name, f"{message} Leave one of them out.")
-                return
-
-    with_ids = trials.loc[trials["trial"] != "", _KEYS]
-    again = with_ids[with_ids.duplicated()]
-
-    def fault(position: int) -> tuple[str, str]:
-        ids = with_ids.loc[position]
-        first = with_ids.index[(with_ids == ids).all(axis="columns")][0]
-        named = ", ".join(f"{key} {quoted(str(ids[key]))}" for key in _KEYS)
-        return (
-            _row_at(gathered.parts, position),
-            f"{named} is already in {_row_at(gathered.parts, first)}. Remove the copy, or give each repeat its own id.",
-        )
-
-    problems.add_many(len(again), map(fault, again.index))
-
-
-def _row_at(parts: list[Part], position: int) -> str:
-    for part in parts:
-        if position < len(part.trials):
-            return f"{part.table.name}, row {part.trials.index[position]}"
-        position -= len(part.trials)
-    raise IndexError(position)
 
 
 def _coverage(checked: CheckedPlan, trials: pd.DataFrame) -> Coverage:

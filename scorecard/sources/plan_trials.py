@@ -15,6 +15,7 @@ from scorecard.sources.table import Table
 from scorecard.study.document import Document
 from scorecard.study.errors import Problems, ScorecardError
 from scorecard.study.plan import Columns, Plan, Source
+from scorecard.study.plan_checks import CheckedPlan
 from scorecard.study.study import Input
 from scorecard.study.wording import count, quoted, suggestion
 
@@ -32,14 +33,17 @@ def value_columns(plan: Plan) -> list[str]:
     return list(dict.fromkeys(map(plan.column_of, plan.metrics)))
 
 
-def gather_files(plan: Plan, document: Document, files: Files, problems: Problems) -> Gathered:
-    gathered = Gathered()
+def gather_files(checked: CheckedPlan, files: Files, problems: Problems) -> Gathered:
+    plan, document = checked.plan, checked.document
+    gathered = Gathered(complete=not checked.faulty_sources)
     by_file: dict[str, list[Part]] = defaultdict(list)
     if not plan.trials:
         gathered.complete = False
         problems.add(document.place("trials"), "the plan names no trials. Add trials: [{path: runs.csv}].")
     for index, source in enumerate(plan.trials):
-        first_table = len(gathered.tables)
+        if index in checked.faulty_sources:
+            continue
+        first_table, first_part = len(gathered.tables), len(gathered.parts)
         try:
             if not source.path:
                 raise FileNotFoundError('missing key "path". Add it, with the name of the trials file.')
@@ -59,7 +63,8 @@ def gather_files(plan: Plan, document: Document, files: Files, problems: Problem
             gathered.complete &= len(problems) == before
             if part := _add(gathered, table, file, source, plan, problems):
                 by_file[files.identity(name)].append(part)
-        _check_where(source, gathered.tables[first_table:], document, index, problems)
+        tables, parts = gathered.tables[first_table:], gathered.parts[first_part:]
+        gathered.complete &= _check_where(source, tables, parts, document.place("trials", index, "where"), problems)
     for parts in by_file.values():
         _account_for_rows(parts, gathered, problems)
     return gathered
@@ -84,7 +89,7 @@ def gather_frame(plan: Plan, document: Document, frame: pd.DataFrame, problems: 
     source = source.model_copy(update={"columns": Columns(**columns)})
     gathered = Gathered()
     if part := _add(gathered, table, file, source, plan, problems):
-        _check_where(source, [table], document, 0, problems)
+        gathered.complete &= _check_where(source, [table], [part], document.place("trials", 0, "where"), problems)
         _account_for_rows([part], gathered, problems)
     return gathered
 
@@ -110,17 +115,19 @@ def _add(gathered: Gathered, table: Table, file: File, source: Source, plan: Pla
     return part
 
 
-def _check_where(source: Source, tables: list[Table], document: Document, index: int, problems: Problems) -> None:
-    """A value that matches no row is most likely mistyped, and would drop trials without a word."""
+def _check_where(source: Source, tables: list[Table], parts: list[Part], place: str, problems: Problems) -> bool:
+    """A `where` that matches no row is most likely mistyped, and would drop trials without a word."""
+    before = len(problems)
     for column, wanted in source.where.items():
         columns = [converted(table.cells[column], comparable) for table in tables if column in table.cells]
         present = {text for cells in columns for text in cells.cat.categories}
-        for text in wanted if present else []:
-            if comparable(text) not in present:
-                problems.add(
-                    document.place("trials", index, "where", column),
-                    f"no row has the value {quoted(text)}. {suggestion(text, sorted(present), 'values')}",
-                )
+        absent = [text for text in wanted if present and comparable(text) not in present]
+        hints = (suggestion(text, sorted(present), "values") for text in absent)
+        messages = (f"no row has the value {quoted(text)}. {hint}" for text, hint in zip(absent, hints, strict=True))
+        problems.add_many(len(absent), ((f"{place}.{column}", message) for message in messages))
+    if len(problems) == before and parts and not any(len(part.trials) for part in parts):
+        problems.add(place, "this leaves no trials at all. Choose values that occur together in a row.")
+    return len(problems) == before
 
 
 def _account_for_rows(parts: list[Part], gathered: Gathered, problems: Problems) -> None:

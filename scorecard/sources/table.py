@@ -17,6 +17,7 @@ class Table:
     header: list[str]
     # The wanted columns that were found, under the plan's names. The index is the row as users count it.
     cells: pd.DataFrame
+    content: bytes | None = None  # a digest of the text, the same in any encoding and with any line ends
     decimal_point_is_usual: bool = True
     notes: list[str] = field(default_factory=list)
 

@@ -96,7 +96,9 @@ def as_word(text: str) -> str:
 
 
 def _parse_word(value: object) -> str:
-    return as_word(parse_name(value))
+    if not (word := as_word(parse_name(value))) or len(word) > limits.NAME_LENGTH:
+        refuse(value, f"a word of 1 to {limits.NAME_LENGTH} visible characters")
+    return word
 
 
 def _parse_key(value: object) -> str:

@@ -101,7 +101,7 @@ def rules_of_fixture(decision: Decision) -> Rules:
     metrics = _metrics(decision)
     scenarios = {BASELINE: decision.weights} | {each.name: each.weights for each in decision.sensitivity_weights}
     return Rules(
-        requirements=Requirements(
+        requirements=Requirements.model_construct(
             evidence=True,
             capabilities=decision.required_capabilities,
             deployments=decision.allowed_deployments,

@@ -1,4 +1,4 @@
-"""Checking a plan, on its own and against its trials. A fault in one part hides none in another."""
+"""Checking a plan, on its own and against its trials. Faulty parts are set aside, and the rest is still checked."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -27,6 +27,7 @@ class CheckedPlan:
     plan: Plan
     document: Document
     faulty: frozenset[str]  # top-level keys
+    faulty_sources: frozenset[int]  # positions under `trials`; an empty source holds each one's place
     has_unknown_keys: bool
 
     def is_sound(self, *keys: str) -> bool:
@@ -38,9 +39,13 @@ class CheckedPlan:
 def check_plan(document: Document, problems: Problems) -> CheckedPlan:
     plan, faults = validate(Plan, document, document.data.get("as_of"), problems)
     faulty = frozenset(str(path[0]) for path in faults if path)
+    sources = frozenset(int(path[1]) for path in faults if len(path) > 1 and path[0] == "trials")
     if plan is None:
-        plan = Plan.model_validate(_sound_parts(document.data, faults))
-    checked = CheckedPlan(plan, document, faulty, has_unknown_keys=not faulty <= Plan.model_fields.keys())
+        sound = _sound_parts(document.data, faults)
+        if sources:
+            sound["trials"] = [{} if at in sources else entry for at, entry in enumerate(document.data["trials"])]
+        plan = Plan.model_validate(sound)
+    checked = CheckedPlan(plan, document, faulty, sources, has_unknown_keys=not faulty <= Plan.model_fields.keys())
     _check_names(checked, problems)
     _check_weight_keys(checked, problems)
     _check_scales(checked, problems)
@@ -73,16 +78,25 @@ def _check_names(checked: CheckedPlan, problems: Problems) -> None:
 
 
 def _check_weight_keys(checked: CheckedPlan, problems: Problems) -> None:
-    written = checked.document.data.get("metrics")
-    if not isinstance(written, dict):
+    """On the document as written, so that a wrong sum does not hide a wrong name."""
+    data = checked.document.data
+    metrics, scenarios = data.get("metrics"), data.get("scenarios")
+    if not isinstance(metrics, dict):
         return
-    sets: dict[KeyPath, dict[str, float]] = {("weights",): checked.plan.weights} if checked.is_sound("weights") else {}
-    sets |= {("scenarios", name): weights for name, weights in checked.plan.scenarios.items()}
-    for path, weights in sets.items():
-        for key in weights:
-            if key not in written:
-                hint = suggestion(key, list(written), "metrics")
-                problems.add(checked.document.place(*path, key), f"there is no metric {quoted(key)}. {hint}")
+    sets: dict[KeyPath, Any] = {("weights",): data.get("weights")}
+    if isinstance(scenarios, dict):
+        sets |= {("scenarios", name): weights for name, weights in scenarios.items()}
+    unknown = [
+        (path, key) for path, each in sets.items() if isinstance(each, dict) for key in each if key not in metrics
+    ]
+    faults = (
+        (
+            checked.document.place(*path, key),
+            f"there is no metric {quoted(key)}. {suggestion(key, list(metrics), 'metrics')}",
+        )
+        for path, key in unknown
+    )
+    problems.add_many(len(unknown), faults)
 
 
 def _check_scales(checked: CheckedPlan, problems: Problems) -> None:

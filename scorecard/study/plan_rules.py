@@ -36,7 +36,7 @@ def _metric(plan: Plan, name: str, label: str, values: pd.DataFrame) -> Metric:
         written.aggregate == "mean"
         and not (written.unit or outside_0_to_1)
         # A cost that happens to be 0 throughout is no percentage.
-        and (written.better == "higher" or column == ERRORED)
+        and (written.better == "higher" or column == ERRORED or high == 1)
         and all(0 <= bound <= 1 for bound in (written.min or 0, written.max or 0, *(scale or ())))
         and bool(values[column].dropna().isin((0.0, 1.0)).all())
     )

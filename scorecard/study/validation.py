@@ -51,6 +51,8 @@ def validate(
 
 
 def unknown_key(key: str, known: Sequence[str]) -> str:
+    if key.isdigit():  # YAML reads {max: 3,000} as max: 3, and a key 000
+        return f"unknown key {quoted(key)}. If it is the end of a number, write that number without a comma."
     return f"unknown key {quoted(key)}. {suggestion(key, known, 'keys here')}"
 
 

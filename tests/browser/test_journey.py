@@ -82,6 +82,11 @@ def test_from_upload_to_gates_to_plot_to_scenarios(page, browser, address, tmp_p
     go(page, "Scenarios")
     expect(page.get_by_text("ours-a wins under quality-priority.")).to_be_visible()
 
+    page.get_by_role("tab", name="Try other weights").click()
+    page.get_by_role("slider").first.press("Home")
+    expect(page.get_by_text("ours-b wins under undeclared weights.")).to_be_visible()
+    expect(page.get_by_text("ours-a wins under quality-priority.")).to_be_visible()
+
     other = browser.new_page()
     other.goto(address)
     expect(other.get_by_text("Under quality-priority, candidate-a wins.")).to_be_visible()
@@ -121,6 +126,8 @@ def test_names_stay_text_in_plots_and_widgets(page, tmp_path):
     expect(page.locator(".annotation").filter(has_text="</script><b>x")).to_be_visible()
     go(page, "Scenarios")
     assert "![](y) a->b :smile:" in page.get_by_test_id("stButtonGroup").inner_text().replace("\u2060", "")
+    page.get_by_role("tab", name="Try other weights").click()
+    expect(page.get_by_test_id("stSlider").last).to_be_visible()
     assert "<u>ms</u>" in page.get_by_test_id("stSlider").last.inner_text().replace("\u2060", "")
     expect(page.get_by_test_id("stMain").locator("img")).to_have_count(0)
 

@@ -44,7 +44,8 @@ def figure(trials, column, metric, by_case):
         answered = [(case, exact(policy) if value is None else value) for case, value in answered]
     known = [(case, value) for case, value in answered if value is not None]
     others = statistic(known, metric["aggregate"], by_case)
-    if others is None and (answered or metric["better"] == "lower"):
+    signed = metric["scale"]["worst"] < 0 or metric.get("min", 0) < 0
+    if others is None and (answered or signed or metric["better"] == "lower"):
         return None
     if metric["better"] == "higher":
         lowest = min([0, *(value for _, value in known + errors if value is not None)])

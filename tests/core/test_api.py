@@ -2,6 +2,7 @@ import json
 import pickle
 from datetime import date, datetime
 
+import pandas as pd
 import pytest
 
 import scorecard
@@ -85,6 +86,9 @@ def test_as_of(day):
         lambda result: scorecard.evaluate(str(EXAMPLE)),
         lambda result: scorecard.evaluate(scorecard.load(EXAMPLE), as_of="soon"),
         lambda result: scorecard.plots.pareto(result, x="speed"),
+        lambda result: scorecard.plots.pareto(result, x=["task_success"]),
+        lambda result: scorecard.evaluate(scorecard.load(EXAMPLE), as_of=pd.NaT),
+        lambda result: scorecard.load(TRIAGE, trials=pd.DataFrame()),
     ],
 )
 def test_misuse_raises_a_scorecard_error_that_survives_pickling(example, call):

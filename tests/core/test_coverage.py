@@ -26,7 +26,7 @@ def test_common_cases_says_who_caused_each_omission():
         ],
     }
     assert {name: entry["left_out_trials"] for name, entry in candidates(record).items()} == {"a": 2, "b": 1, "c": 2}
-    assert any("c did not run 0; b did not run 9" in caveat for caveat in record["caveats"])
+    assert any('c did not run case "0"; b did not run case "9"' in caveat for caveat in record["caveats"])
 
 
 @pytest.mark.parametrize(("least", "codes", "compared"), [(0.7, [], 7), (0.71, ["coverage_unverified"], 10)])

@@ -88,6 +88,8 @@ def test_an_unknown_figure_that_only_a_scenario_weighs_is_a_gate():
         (HIGHER, ["x,-2,", "x,5,", "x,,boom"], 0.333333),
         (HIGHER, ["x,3,", "x,-1,boom"], 1),
         (HIGHER, ["x,,boom"], 0),
+        (HIGHER | {"scale": {"worst": -5, "best": 0}}, ["x,,boom"], None),
+        (HIGHER | {"min": -2}, ["x,,boom"], None),
         (HIGHER | {"missing": "skip"}, ["x,,", "x,,boom"], None),
         (HIGHER | {"missing": 1}, ["x,,", "x,,boom"], 0.5),
         (LOWER, ["x,400,", "x,21,HTTP 500"], 400),
@@ -104,7 +106,9 @@ def test_errored_trials(metric, rows, expected):
     assert entry["errored_trials"] == sum(not row.endswith(",") for row in rows)
 
 
-@pytest.mark.parametrize("mark", ["", " ", "false", "FALSE", "0", "0.0", "none", "None", "no", "NA", "null"])
+@pytest.mark.parametrize(
+    "mark", ["", " ", "false", "FALSE", "0", "0.0", "0.00", "[]", "none", "None", "no", "NA", "null"]
+)
 def test_marks_that_are_no_error(mark):
     assert measured(HIGHER, [f"x,1,{mark}"])["errored_trials"] == 0
 

@@ -31,6 +31,8 @@ def changed(*edits):
         ("decision.as_of", "2026-02-30", "no day of the calendar"),
         ("decision.required_capabilities", [], "at least 1"),
         ("decision.allowed_deployments", ["a b", "A_B"], '"a-b" more than once'),
+        ("format", 1, "this is a fixture. Remove it."),
+        ("decision.required_capabilities", ["\u200b"], "visible characters"),
         ("decision.allowed_deployments", "managed-api", "expected a list"),
         ("decision.require_no_training", 1, "found 1, expected true or false"),
         ("decision.max_retention_days", 1.5, "a whole number"),

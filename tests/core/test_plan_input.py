@@ -128,3 +128,19 @@ def test_a_faulty_part_hides_no_fault_in_another():
         fault.split(": ")[0].removeprefix("study.json, ") for fault in faults(plan(**changes), TRIALS + "a,z,1,1")
     ]
     assert places == ["version", "metrics.ok.minn", "scenarios.s.nope", "candidates.zzz", "coverage"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "trials"),
+    [
+        ({"trials": [{"path": "trials.csv"}, {"paht": "b.csv"}]}, TRIALS.replace("300", "slow")),
+        ({"weights": {"ok": 0.5, "mss": 0.4}}, TRIALS),
+        ({}, TRIALS + ",x,1,1\nA,x,1,1\n"),
+    ],
+)
+def test_two_faults_are_both_found(changes, trials):
+    assert len(faults(plan(**changes), trials)) == 2
+
+
+def test_a_comma_in_a_number_is_explained():
+    assert "without a comma" in one_fault(YAML.replace("01000", "3,000"))

@@ -91,3 +91,20 @@ def test_labels_never_overlap_each_other():
 def test_short_names_stay_distinct():
     names = [f"{'a' * 40}{n}{'z' * 40}" for n in range(2)] + [f"{vendor * 30}/model" for vendor in "xy"]
     assert len(set(style.short_names(names).values())) == 4
+
+
+def test_a_free_candidate_is_named_when_a_log_axis_cannot_show_it():
+    found = outcome(plan(), "candidate,case,ok,ms\na,x,1,0\nb,x,1,2\nc,x,1,900\n")
+    assert not style.spans_decades(found.figures["ms"])
+    view = pareto.View(x="ms", y="ok", log_x=True)
+    assert sorted(points(pareto.figure(found, view))) == ["b", "c"]
+    assert pareto.not_plotted(found, view).endswith("no place for 0 or less: a.")
+
+
+@studies.needs_shared
+@pytest.mark.parametrize("name", studies.REAL_STUDIES)
+def test_every_frontier_point_of_a_real_study_is_labelled(name):
+    result = scorecard.evaluate(scorecard.load(studies.SHARED / "data" / name / "study.yaml"))
+    layout = scorecard.plots.pareto(result).layout
+    shown = " ".join([*(note.text for note in layout.annotations), *layout.yaxis.ticktext])
+    assert all(candidate[-15:] in shown for candidate in result.to_dict()["pareto_frontier"])

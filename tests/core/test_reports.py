@@ -6,7 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import scorecard
-from scorecard.reports import markdown, sentences, tables
+from scorecard.reports import markdown, sentences, tables, terminal
 from scorecard.selection import trial_views
 from tests import studies
 from tests.studies import HOSTILE_NAMES, TRIALS, outcome, plan
@@ -27,7 +27,11 @@ STRICT = {"ok": {"better": "higher", "min": 0.9}, "ms": {"better": "lower", "max
         ),
         (plan(), EQUAL, "a and b tie under the declared weights."),
         (plan(scenarios={"good": {"ok": 1}}), EQUAL + "a,y,1,1\nb,y,1,9\n", "a comes first in every declared scenario"),
-        (plan(metrics=STRICT), TRIALS, "No candidate is eligible. b (Ms) fails the fewest gates: 1."),
+        (
+            plan(metrics=STRICT),
+            TRIALS,
+            "No candidate is eligible. Closest, with the fewest gates not passed (1): b is out on ms.",
+        ),
         (plan(), "candidate,case,ok,ms\na,x,1,1\n", "a passes every gate."),
         (plan(), "candidate,case,ok,ms\na,x,1,1\nb,x,0,1\n", "a wins. It is the only one of 2 to pass every gate."),
     ],
@@ -39,7 +43,9 @@ def test_the_answer(document, trials, sentence):
 def test_scores_and_figures_that_differ_never_look_the_same():
     close = outcome(plan(), "candidate,case,ok,ms\na,x,1,122.2\nb,x,1,122.4\n")
     assert [row[2].text for row in tables.ranking(close).rows] == ["0.9389", "0.9388"]
-    assert sentences.dominance(close, "b") == ["a is better on ms (122.2 against 122.4), and worse on none."]
+    assert sentences.dominance(close, "b") == [
+        "a is better on ms (122.2 against 122.4), and worse on no frontier metric."
+    ]
 
 
 @pytest.mark.parametrize(
@@ -58,6 +64,7 @@ def test_scores_and_figures_that_differ_never_look_the_same():
             "beyond its scale",
         ),
         ({"candidates": {"a": {"evidence": studies.evidence(expires_on="2026-11-02")}}}, TRIALS, "is expired for a"),
+        ({"metrics": STRICT | {"ok": {"better": "higher", "min": 70}}}, TRIALS, "If that means 70%, write 0.7."),
         ({}, "Title\n" + TRIALS, "1 row above the header"),
     ],
 )
@@ -107,3 +114,19 @@ def test_names_stay_text_in_markdown_notebooks_and_plain_text():
     for page in pages:
         assert "table" in page.tags
         assert page.tags.isdisjoint({"img", "b", "u", "s", "em", "a", "script"})
+
+
+@pytest.mark.parametrize("width", [60, 80, 120])
+def test_a_narrow_terminal_breaks_no_figure_and_no_name(width):
+    metrics = {f"metric_{n}": {"column": "ms", "better": "lower", "max": 99999, "unit": "ms"} for n in range(30)}
+    wide = outcome(plan(metrics=metrics, weights={"metric_0": 1}), "candidate,case,ms\nvendor/model-large-v2,x,12345\n")
+    text = terminal.as_plain_text(wide, width)
+    assert text.count("12,345 ms") == 30
+    assert all("vendor/model-large-v2" in line for line in text.splitlines() if "12,345" in line)
+    assert max(map(len, text.splitlines())) <= width
+
+
+def test_the_parts_of_a_score_as_printed():
+    example = outcome(studies.fixture())
+    first = [cell.text for cell in tables.score_parts(example, example.baseline).rows[0]]
+    assert first == ["1", "candidate-b", "0.828", "0.3333", "0.1500", "0.1375", "0.0950", "0.1125"]

@@ -138,3 +138,38 @@ def test_an_uploaded_file_is_found_by_its_last_part_unless_that_is_ambiguous():
 def test_uploads_that_are_not_one_study(uploads, words):
     with pytest.raises(scorecard.ScorecardError, match=words):
         load_uploads(uploads)
+
+
+def test_where_never_removes_a_candidate_without_a_word():
+    table = "candidate,case,ok,ms,split\na,x,1,500,test\nb,x,1,100,Test\n"
+    record = result(plan(trials=[{"path": "trials.csv", "where": {"split": "test"}}]), table)
+    assert 'The plan\'s where leaves out every trial of "b".' in record["caveats"]
+    sources = [
+        {"path": "trials.csv", "candidate": name, "where": {"candidate": name, "split": "test"}} for name in "ab"
+    ]
+    assert "trials[1].where: this leaves no trials" in one_fault(plan(trials=sources), table)
+
+
+def test_a_file_has_one_decimal_mark_however_it_is_split():
+    sources = [{"path": "trials.csv", "where": {"candidate": name}} for name in "ab"]
+    record = result(plan(trials=sources), "candidate;case;ok;ms\na;x;1;1.400\nb;x;0,5;1.200\n")
+    assert [entry["metrics"]["ms"] for entry in candidates(record).values()] == [1400, 1200]
+
+
+def test_a_file_of_only_failed_latencies_is_no_0_ms():
+    sources = [{"path": "1.csv", "candidate": "a"}, {"path": "2.csv", "candidate": "b"}]
+    tables = {"1.csv": "case,ok,ms\nx,1,900\n", "2.csv": "case,ok,ms\nx,1,failed\n"}
+    assert one_fault(plan(trials=sources), tables).startswith('2.csv, row 2, column ms: found "failed"')
+
+
+def test_a_copy_is_found_however_it_was_saved_or_split():
+    sources = [{"path": "1.csv", "where": {"candidate": name}} for name in "ab"]
+    sources.append({"path": "2.csv", "where": {"candidate": "b"}})
+    tables = {"1.csv": TRIALS, "2.csv": TRIALS.replace("\n", "\r\n").encode("utf-16")}
+    assert "2.csv: this file is a copy of 1.csv" in one_fault(plan(trials=sources), tables)
+
+
+def test_two_meanings_of_errored_are_refused():
+    metrics = {"errored": {"better": "lower", "max": 0.5}}
+    document = plan(metrics=metrics, weights={"errored": 1}, trials=[{"path": "*.csv", "columns": {"error": "why"}}])
+    assert "Rename this column" in one_fault(document, "candidate,case,errored,why\na,x,true,\n")

@@ -4,6 +4,7 @@ import io
 from decimal import Decimal
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 import scorecard
 from scorecard.study import limits
 from tests import studies
-from tests.studies import TRIALS, candidates, one_fault, plan, result
+from tests.studies import TRIALS, candidates, faults, one_fault, plan, result
 
 ROWS = TRIALS.partition("\n")[2]
 
@@ -38,6 +39,8 @@ SAVED_AS = {
     "title": "Results, December\n,,,\n\n" + TRIALS,
     "empty rows": TRIALS.replace("\nb", "\n\n,,,\nb") + "\n\n",
     "empty columns": "".join(f",{line},,\n" for line in TRIALS.splitlines()),
+    "separator after each row": "candidate,case,ok,ms\n" + ROWS.replace("\n", ",\n"),
+    "parquet with nested columns": frame().assign(error=[None] * 7 + [{"code": 500}], z=[[1]] * 8).to_parquet(),
     "header case": "Candidate,CASE, Ok ,MS\n" + ROWS,
     "words": TRIALS.replace("x,1", "x,TRUE").replace("y,1", "y,pass").replace("y,0", "y,No"),
     "line breaks in cells": "candidate,case,ok,ms,said\n" + ROWS.replace("\n", ',"one\n""two"""\n'),
@@ -87,6 +90,11 @@ def test_the_file_itself_decides_the_decimal_mark(table, mean):
     [
         (times(",", "1,200", "900"), 'row 2, column ms: found "1,200", which could be 1200 or a decimal number'),
         (times(";", "1.200", "900"), "could be 1200"),
+        (times("\t", "1.400", "900"), "could be 1400"),
+        (times(",", "1800", "failed"), 'row 3, column ms: found "failed", but this column also holds numbers'),
+        (times(",", "0.02", "no"), 'found "no"'),
+        ("candidate,case,ok,ms,note\na,x,1,1,400,\n", "row 2: found 6 cells"),
+        ("candidate,case,ms,ok\na,x,1,000,\na,y,5,1\n", "row 2: found 5 cells"),
         (times(";", "1,5", "2.5"), "one decimal mark"),
         (times(",", "1.2 s"), "without a unit"),
         (times(",", "#DIV/0!"), 'found "#DIV/0!"'),
@@ -113,6 +121,19 @@ def test_the_file_itself_decides_the_decimal_mark(table, mean):
 )
 def test_faults_of_a_table(table, words):
     assert words in one_fault(plan(), table)
+
+
+def test_a_later_header_never_hides_the_trials_above_it():
+    assert "row 10" in faults(plan(), TRIALS + "candidate,case,ok,ms,error\na,z,1,1,\nb,z,1,1,\n")[0]
+
+
+def test_a_stray_quotation_mark_hides_no_fault_above_it():
+    assert len(faults(plan(), TRIALS.replace("200", "slow").replace("a,y,0", 'a,"y,0'))) == 2
+
+
+def test_a_typed_number_is_never_read_as_grouped_thousands():
+    table = frame().assign(ms=1.234, ok="0,5").astype({"ms": "float32"})
+    assert any("one decimal mark" in fault for fault in faults(plan(), table.to_parquet()))
 
 
 def test_a_totals_row_is_no_trial():
@@ -157,6 +178,8 @@ def test_too_many_trials_are_refused(monkeypatch, table):
         frame(),
         frame().convert_dtypes(),
         frame().astype(object),
+        frame().assign(tags=pd.Series([["x"]] * 8, dtype=pd.ArrowDtype(pa.list_(pa.string())))),
+        frame().set_axis(pd.MultiIndex.from_arrays([range(8), range(8)], names=["n", "n"])),
         frame().set_index("candidate"),
         frame().set_axis([0] * 8),
     ],

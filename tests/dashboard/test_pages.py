@@ -88,9 +88,15 @@ def test_a_refused_upload_shows_its_faults_and_keeps_the_previous_study(dashboar
 
 def test_an_upload_that_lacks_a_file_waits_for_it_and_names_those_not_read(dashboard):
     assert "still missing" in dashboard.upload(studies.files(plan(), {})).text
-    text = dashboard.upload(studies.files(plan(), {"trials.csv": TRIALS, "old.csv": TRIALS})).text
+    dashboard.open("overview")
+    text = dashboard.upload([("trials.csv", TRIALS.encode()), ("old.csv", b"")]).text
     assert "Loaded study.json." in text
     assert "does not name it: old.csv." in text
+
+
+def test_a_second_plan_replaces_one_that_was_waiting(dashboard):
+    dashboard.upload(studies.files(plan(task="First"), {}))
+    assert "Now loaded: Second" in dashboard.upload(studies.files(plan(task="Second"))).text
 
 
 def test_one_changed_cell_in_a_large_table_is_never_served_stale(dashboard):
@@ -123,7 +129,7 @@ def test_sliders_never_alter_the_declared_result(dashboard):
     text = dashboard.open("scenarios").set("slider", "Task success", 1.0).text
     assert "candidate-a wins under undeclared weights." in text
     assert "candidate-b wins under baseline." in text
-    assert "candidate-b wins under undeclared weights." in dashboard.click("Back to the declared weights").text
+    assert "stand at the weights of baseline" in dashboard.click("Back to the declared weights").text
     for slider in dashboard.app.slider:
         slider.set_value(0.0)
     assert "Every weight is 0." in dashboard.run().text

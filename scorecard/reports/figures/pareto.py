@@ -14,7 +14,8 @@ from scorecard.selection.units import figure_text, heading
 from scorecard.study.rules import Metric
 from scorecard.study.wording import count, series
 
-CROWDED = 15  # more candidates than this get a wider and taller plot
+_CROWDED = 15  # more candidates than this get a taller plot
+_RIGHT_MARGIN = 85
 _MARKERS = {
     "on the frontier": {"symbol": "diamond", "size": 17, "line": {"width": 1, "color": style.GREY}},
     "dominated": {"symbol": "circle-open", "size": 12, "line": {"width": 3}},
@@ -33,13 +34,19 @@ class View:
 
 
 def default_axes(outcome: Outcome) -> tuple[str, str]:
-    """Cost, or else another thing to keep low, against what weighs most."""
+    """Cost, or else another thing to keep low, against the weightiest metric that tells the eligible apart."""
     weights = outcome.baseline.weights
     by_weight = sorted(outcome.rules.metrics.values(), key=lambda metric: -weights.get(metric.name, 0))
-    y = min(by_weight, key=lambda metric: metric.better != "higher")
+    y = min(by_weight, key=lambda metric: (metric.better != "higher", _bunches_the_eligible(outcome, metric)))
     others = [metric for metric in by_weight if metric is not y] or [y]
     x = min(others, key=lambda metric: (metric.better != "lower", "cost" not in metric.name.lower()))
     return x.name, y.name
+
+
+def _bunches_the_eligible(outcome: Outcome, metric: Metric) -> bool:
+    everyone = outcome.figures[metric.name]
+    eligible = everyone[outcome.eligible]
+    return len(eligible) > 1 and bool(eligible.max() - eligible.min() < (everyone.max() - everyone.min()) / 20)
 
 
 def figure(outcome: Outcome, view: View) -> go.Figure:
@@ -47,21 +54,20 @@ def figure(outcome: Outcome, view: View) -> go.Figure:
     points = _points(outcome, view)
     colours = style.colours(outcome)
     x_span = style.axis_range(x, points["x"], view.log_x)
+    x_axis = style.metric_axis(x, x_span, view.log_x)
     if x is y:
         points = points.sort_values("x", ascending=x.better == "lower", kind="stable").assign(y=range(len(points)))
         plot = style.new_figure(style.rows_height(len(points)) + 60)
-        plot.update_layout(yaxis=style.candidate_axis(list(points.index), colours) | {"showgrid": True})
+        plot.update_layout(xaxis=x_axis, yaxis=style.candidate_axis(list(points.index), colours) | {"showgrid": True})
     else:
-        crowded = len(outcome.candidates) > CROWDED
-        plot = style.new_figure(680 if crowded else 450)
+        height = 680 if len(outcome.candidates) > _CROWDED else 470
+        plot = style.new_figure(height)
         y_span = style.axis_range(y, points["y"], view.log_y)
-        plot.update_layout(yaxis=style.metric_axis(y, y_span, view.log_y))
+        plot.update_layout(xaxis=x_axis, yaxis=style.metric_axis(y, y_span, view.log_y), margin={"r": _RIGHT_MARGIN})
         style.draw_limits(plot, y, "y", view.log_y)
-        _label(plot, outcome, view, points, (x_span, y_span), area=(780, 540) if crowded else (480, 310))
-    plot.update_layout(
-        xaxis=style.metric_axis(x, x_span, view.log_x), showlegend=True, margin={"t": 60}, dragmode="zoom"
-    )
-    plot.update_layout(legend={"itemclick": False, "itemdoubleclick": False})
+        width = 440 if view.selected else 780  # a selection's details stand beside the plot
+        _label(plot, outcome, view, points, (x_span, y_span), area=(width, height - 125))
+    plot.update_layout(showlegend=True, margin={"t": 55}, legend={"itemclick": False, "itemdoubleclick": False})
     style.draw_limits(plot, x, "x", view.log_x)
     if view.selected in points.index:
         ring = {"symbol": "circle-open", "size": 30, "color": style.GREY, "line": {"width": 2}}
@@ -74,11 +80,15 @@ def figure(outcome: Outcome, view: View) -> go.Figure:
 
 
 def not_plotted(outcome: Outcome, view: View) -> str:
-    """A sentence on those that lack a figure for an axis, or empty text."""
-    unknown = [
-        name for name in _shown(outcome, view) if outcome.figures.loc[[name], [view.x, view.y]].isna().any(axis=None)
-    ]
-    return f"Not plotted, because a figure is unknown: {series(unknown)}." if unknown else ""
+    """Sentences on those that have no place on these axes, or empty text."""
+    plotted = set(_points(outcome, view).index)
+    known = outcome.figures[[view.x, view.y]].notna().all(axis="columns")
+    absent = [name for name in _shown(outcome, view) if name not in plotted]
+    causes = {
+        "a figure is unknown": [name for name in absent if not known[name]],
+        "a log scale has no place for 0 or less": [name for name in absent if known[name]],
+    }
+    return " ".join(f"Not plotted, because {cause}: {series(names)}." for cause, names in causes.items() if names)
 
 
 def _shown(outcome: Outcome, view: View) -> list[str]:
@@ -91,7 +101,8 @@ def _shown(outcome: Outcome, view: View) -> list[str]:
 
 def _points(outcome: Outcome, view: View) -> pd.DataFrame:
     figures = outcome.figures.loc[_shown(outcome, view)]
-    return pd.DataFrame({"x": figures[view.x], "y": figures[view.y]}).dropna()
+    points = pd.DataFrame({"x": figures[view.x], "y": figures[view.y]}).dropna()
+    return points[((points["x"] > 0) | (not view.log_x)) & ((points["y"] > 0) | (not view.log_y))]
 
 
 def _draw_points(
@@ -139,10 +150,11 @@ def _label(
         for name, (x, y) in at.items()
     }
     short = style.short_names(outcome.candidates)
-    # The words on a horizontal limit stand at its left end.
+    # Labels may reach into the right margin, but for where a limit is named.
     limits = [limit for limit in outcome.rules.metrics[view.y].limits if limit > 0 or not view.log_y]
     heights = [(top - style.position(limit, view.log_y)) / (top - bottom) * area[1] for limit in limits]
-    placed = place_labels(pixels, short, area, reserved=[Box(0, y - 20, 110, y + 20) for y in heights])
+    edge = area[0] + _RIGHT_MARGIN - 5
+    placed = place_labels(pixels, short, (edge, area[1]), [Box(area[0], y - 18, edge, y + 18) for y in heights])
     labels: list[dict[str, Any]] = []
     for name, placement in placed.items():
         text, kind = style.literal(short[name]), standing(outcome, name)
@@ -164,9 +176,5 @@ def _label(
         )
     plot.layout.annotations += tuple(labels)
     if unlabelled := len(points) - len(placed):
-        plot.add_annotation(
-            text=f"{count(unlabelled, 'point')} without room for a label: hover or select to see who",
-            font={"size": 12, "color": style.GREY},
-            showarrow=False,
-            **{"x": 0, "y": 1, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"},
-        )
+        note = f"No room to label {count(unlabelled, 'point')}: hover over a point, or select it, to see who it is."
+        plot.update_layout(xaxis_title_text=f"{plot.layout.xaxis.title.text}<br><sub>{note}</sub>")

@@ -1,5 +1,6 @@
 """Scores split into their parts, and ranks across the declared scenarios."""
 
+import math
 from itertools import cycle
 
 import plotly.graph_objects as go
@@ -8,9 +9,9 @@ from scorecard.reports.figures import style
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario
 from scorecard.selection.score import contributions
-from scorecard.selection.units import figure_text, heading, score_decimals
+from scorecard.selection.units import figure_text, fixed, heading, score_decimals
 
-MOST_BARS = 15
+MOST_BARS = 12
 MOST_LINES = 8
 # Metrics differ by lightness within one hue, so that none can be taken for a candidate's colour.
 _SHADES = ("#4338A8", "#B9B4F0", "#7168D9", "#DDDAF8", "#554E86", "#9891E6")
@@ -30,7 +31,7 @@ def score_breakdown(outcome: Outcome, scenario: Scenario) -> go.Figure:
         hover = [
             f"<b>{style.literal(name)}</b><br>"
             + style.literal(f"{heading(metric)}: {figure_text(metric, outcome.figures[metric.name][name])}")
-            + f"<br>{weight:.6g} × {outcome.values[metric.name][name]:.3f} = {own[name]:.3f}"
+            + f"<br>{weight:.6g} × {fixed(outcome.values[metric.name][name], 3)} = {fixed(own[name], 3)}"
             for name in names
         ]
         plot.add_bar(
@@ -39,7 +40,7 @@ def score_breakdown(outcome: Outcome, scenario: Scenario) -> go.Figure:
             y=rows,
             orientation="h",
             marker={"color": shade, "line": {"color": style.FAINT, "width": 1}},
-            text=[f"{part:.3f}" if part >= 0.06 else "" for part in own],
+            text=[fixed(part, 3) if part >= 0.06 else "" for part in own],
             textposition="inside",
             insidetextanchor="middle",
             textangle=0,
@@ -48,7 +49,7 @@ def score_breakdown(outcome: Outcome, scenario: Scenario) -> go.Figure:
             hoverinfo="text",
         )
     totals = [
-        f" <b>{score:.{places}f} ★</b>" if name in scenario.winners else f" {score:.{places}f}"
+        f" <b>{fixed(score, places)} ★</b>" if name in scenario.winners else f" {fixed(score, places)}"
         for name, score in scores.items()
     ]
     plot.add_scatter(
@@ -79,22 +80,29 @@ def rank_movement(outcome: Outcome) -> go.Figure:
     nearest = set(sorted(ranks, key=lambda name: min(ranks[name]))[:MOST_LINES])
     names = [name for name in ranks if name in nearest]
     colours, short = style.colours(outcome), style.short_names(outcome.candidates)
-    lowest = max(max(ranks[name]) for name in names)
-    plot = style.new_figure(style.rows_height(min(lowest, 16)))
-    for name in names:
+
+    def height(name: str, column: int) -> float:
+        """Those that tie stand close together, in the ranks that their tie leaves unused."""
+        tied = [other for other in names if ranks[other][column] == ranks[name][column]]
+        return ranks[name][column] + 0.6 * tied.index(name)
+
+    heights = {name: [height(name, column) for column in range(len(scenarios))] for name in names}
+    lowest = max(max(own) for own in heights.values())
+    plot = style.new_figure(style.rows_height(min(math.ceil(lowest), 18)))
+    for position, name in enumerate(names):
+        repeats_a_colour = colours[name] in [colours[earlier] for earlier in names[:position]]
         plot.add_scatter(
             name=style.literal(short[name]),
             x=list(range(len(scenarios))),
-            y=ranks[name],
-            mode="lines+markers",
-            line={"color": colours[name], "width": 3},
+            y=heights[name],
+            mode="lines+markers+text",
+            line={"color": colours[name], "width": 3, "dash": "dot" if repeats_a_colour else "solid"},
             marker={"size": 11},
+            text=[*[""] * (len(scenarios) - 1), f" {ranks[name][-1]}"],
+            textposition="middle right",
             hovertext=[f"<b>{style.literal(name)}</b><br>rank {rank}" for rank in ranks[name]],
             hoverinfo="text",
         )
-    at_rank: dict[int, list[str]] = {}
-    for name in names:
-        at_rank.setdefault(ranks[name][0], []).append(short[name])
     plot.update_layout(
         xaxis={
             "tickvals": list(range(len(scenarios))),
@@ -106,8 +114,9 @@ def rank_movement(outcome: Outcome) -> go.Figure:
             "fixedrange": True,
         },
         yaxis={
-            "tickvals": list(at_rank),
-            "ticktext": [style.literal(f"{_together(tied)} · #{rank} ") for rank, tied in at_rank.items()],
+            "tickvals": [heights[name][0] for name in names],
+            "showgrid": False,
+            "ticktext": [style.literal(f"{short[name]} · {ranks[name][0]} ") for name in names],
             "range": [lowest + 0.5, 0.5],
             "zeroline": False,
             "automargin": True,
@@ -115,7 +124,3 @@ def rank_movement(outcome: Outcome) -> go.Figure:
         },
     )
     return plot
-
-
-def _together(names: list[str]) -> str:
-    return names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1} more"

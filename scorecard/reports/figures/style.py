@@ -19,8 +19,9 @@ GREY = "#8B929C"
 FAINT = "rgba(139,146,156,0.35)"
 LIMIT = "#D1495B"
 
-_NAME_LENGTH = 34
-_SPAN_FOR_LOG = 50
+_NAME_LENGTH = 40
+_LENGTH_WITH_FOLDERS = 28
+_SPAN_FOR_LOG = 20
 
 
 def colours(outcome: Outcome) -> dict[str, str]:
@@ -40,7 +41,7 @@ def short_names(names: Sequence[str]) -> dict[str, str]:
     """Names short enough for a label. Two different names never share one."""
 
     def without_folders(name: str) -> str:
-        return f"…/{name.rpartition('/')[2]}" if len(name) > _NAME_LENGTH - 6 and "/" in name[:-1] else name
+        return f"…/{name.rpartition('/')[2]}" if len(name) > _LENGTH_WITH_FOLDERS and "/" in name[:-1] else name
 
     def cut(name: str) -> str:
         return name if len(name) <= _NAME_LENGTH else f"{name[: _NAME_LENGTH - 17]}…{name[-16:]}"
@@ -52,14 +53,10 @@ def short_names(names: Sequence[str]) -> dict[str, str]:
     return {name: label if uses[label] == 1 else name for name, label in short.items()}
 
 
-def can_use_log(values: Iterable[float]) -> bool:
-    known = [value for value in values if not math.isnan(value)]
-    return bool(known) and min(known) > 0
-
-
 def spans_decades(values: Iterable[float]) -> bool:
+    """Whether a log axis helps, and hides nobody."""
     known = [value for value in values if not math.isnan(value)]
-    return can_use_log(known) and max(known) >= _SPAN_FOR_LOG * min(known)
+    return bool(known) and max(known) >= _SPAN_FOR_LOG * min(known) > 0
 
 
 def position(value: float, log: bool) -> float:
@@ -129,13 +126,15 @@ def draw_limits(figure: go.Figure, metric: Metric, axis: str, log: bool) -> None
             continue
         ends = {f"{axis}0": limit, f"{axis}1": limit, f"{across}0": 0, f"{across}1": 1, f"{across}ref": "paper"}
         figure.add_shape(type="line", line={"color": LIMIT, "width": 1.5, "dash": "dash"}, layer="below", **ends)
+        # Outside the plot, clear of every point: above it, or to its right.
         figure.add_annotation(
-            text=literal(f"{kind} {exact_text(metric, limit)}"),
+            text=kind + (" " if axis == "x" else "<br>") + literal(exact_text(metric, limit)),
             font={"color": LIMIT, "size": 13},
+            align="left",
             showarrow=False,
             xanchor="center" if axis == "x" else "left",
-            yanchor="top" if (axis, kind) == ("y", "minimum") else "bottom",
-            **{axis: position(limit, log), across: 1 if axis == "x" else 0, f"{across}ref": "paper"},
+            yanchor="bottom" if axis == "x" else "middle",
+            **{axis: position(limit, log), across: 1, f"{across}ref": "paper"},
         )
 
 

@@ -11,7 +11,7 @@ from scorecard.selection.aggregate import counted_values
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.trial_views import case_means
 from scorecard.selection.units import exact_text, figure_text, heading
-from scorecard.study.rules import Metric
+from scorecard.study.rules import ERRORED, Metric
 from scorecard.study.wording import count
 
 MOST_CANDIDATES = 60
@@ -99,6 +99,7 @@ def heat_map(outcome: Outcome, metric: Metric, chosen: list[str]) -> Captioned:
             "title": {"text": count(len(cases), "case") + (", hardest first" if len(cases) > 1 else "")},
             "tickvals": list(range(len(case_labels))),
             "ticktext": case_labels,
+            "tickangle": -30 if sum(map(len, case_labels)) > 70 else 0,
             "showgrid": False,
             "zeroline": False,
             "automargin": True,
@@ -111,18 +112,18 @@ def heat_map(outcome: Outcome, metric: Metric, chosen: list[str]) -> Captioned:
 
 def distribution(outcome: Outcome, metric: Metric, chosen: list[str]) -> Captioned:
     names, cut = _rows(outcome, metric, chosen)
-    counted = counted_values(outcome.study, metric).dropna()
+    counted = counted_values(outcome.study, metric).dropna().sort_values(kind="stable")
     groups = counted.groupby(outcome.study.trials["candidate"], observed=True)
-    values = {str(name): np.sort(own.to_numpy()) for name, own in groups if name in names}
+    values = {str(name): own for name, own in groups if name in names}
     if not values:
         return Captioned(None, f"No trial of these candidates has a value for {metric.column}.")
     colours = style.colours(outcome)
     plot = style.new_figure(style.rows_height(len(names)) + 50)
     for row, name in enumerate(names):
         if name in values:
-            _draw_dots(plot, metric, name, values[name], row, colours[name])
+            _draw_dots(plot, outcome, metric, name, values[name], row, colours[name])
     _mark_figures(plot, outcome, metric, names)
-    ends = [float(own[end]) for own in values.values() for end in (0, -1)]
+    ends = [float(own.iloc[end]) for own in values.values() for end in (0, -1)]
     log = style.spans_decades(ends)
     plot.update_layout(
         xaxis=style.metric_axis(
@@ -131,22 +132,28 @@ def distribution(outcome: Outcome, metric: Metric, chosen: list[str]) -> Caption
         yaxis=style.candidate_axis(names, colours),
     )
     style.draw_limits(plot, metric, "x", log)
-    caption = f"Each dot is a trial. The bar marks {metric.label}" + (", by nearest rank." if metric.percent else ".")
+    caption = f"Each dot is a trial. The bar marks the {metric.aggregate}" + (
+        ", by nearest rank." if metric.percent else "."
+    )
     if max(map(len, values.values())) > MOST_DOTS:
         caption += f" Up to {MOST_DOTS} dots are drawn for a candidate, at evenly spaced ranks from lowest to highest."
     if outcome.aggregates.counts.loc[names, "errored_trials"].any():
-        caption += " An errored trial stands at the value that it counts as."
+        caption += " A cross is an errored trial, at the value that it counts as."
     return Captioned(plot, caption + cut)
 
 
-def _draw_dots(plot: go.Figure, metric: Metric, name: str, ordered: np.ndarray, row: int, colour: str) -> None:
-    dots = ordered[np.linspace(0, len(ordered) - 1, min(len(ordered), MOST_DOTS)).round().astype(int)]
+def _draw_dots(
+    plot: go.Figure, outcome: Outcome, metric: Metric, name: str, ordered: "pd.Series[float]", row: int, colour: str
+) -> None:
+    dots = ordered.iloc[np.linspace(0, len(ordered) - 1, min(len(ordered), MOST_DOTS)).round().astype(int)]
+    symbols = np.where(outcome.study.trials[ERRORED].loc[dots.index], "x", "circle").tolist()
+    size, opacity = (9, 0.8) if len(dots) <= 30 else (5, 0.55)
     spread = (np.arange(len(dots)) * 0.618034 + 0.5) % 1 - 0.5  # even, with no randomness
     plot.add_scatter(
-        x=dots,
+        x=dots.to_numpy(),
         y=row + spread * 0.55,
         mode="markers",
-        marker={"color": colour, "size": 9 if len(dots) <= 30 else 5, "opacity": 0.8 if len(dots) <= 30 else 0.55},
+        marker={"color": colour, "symbol": symbols, "size": size, "opacity": opacity},
         hovertext=[f"<b>{style.literal(name)}</b><br>{style.literal(exact_text(metric, dot))}" for dot in dots],
         hoverinfo="text",
     )
