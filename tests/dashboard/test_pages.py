@@ -196,7 +196,6 @@ def test_every_page_shows_a_real_study(dashboard, name):
     assert all(winner in dashboard.open("overview").text for winner in expected["sensitivity"][0]["winners"])
     assert all(entry["id"] in dashboard.open("gates").text for entry in expected["ineligible"])
     assert {entry["id"] for entry in expected["eligible"]} <= set(dashboard.open("trade_offs").plotted)
-    assert not any(
-        entry["id"] + " " in dashboard.open("scenarios").text.replace(" (", "(") for entry in expected["ineligible"][:3]
-    )
+    scored = set(re.findall(r'sc-dot"[^>]*></span><span>([^<]*)', dashboard.open("scenarios").markup))
+    assert scored == {escape(entry["id"]) for entry in expected["eligible"]}
     assert len(dashboard.open("trials").app.get("plotly_chart")) == 2
