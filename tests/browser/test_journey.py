@@ -112,6 +112,7 @@ def test_a_plan_and_its_trials_may_arrive_one_after_the_other(page, tmp_path):
     go(page, "Study")
     page.locator("input[type=file]").set_input_files(plan)
     expect(page.get_by_text("Some files are still missing.")).to_be_visible()
+    live.settle(page)
     page.locator("input[type=file]").set_input_files(tmp_path / "trials.csv")
     expect(page.get_by_text("Loaded study.json.")).to_be_visible()
 
