@@ -11,7 +11,8 @@ from scorecard.selection.outcome import Outcome
 from scorecard.selection.precision import significant
 from scorecard.selection.scenarios import Scenario
 from scorecard.selection.units import exact_text, heading
-from scorecard.study.wording import count, quoted, series
+from scorecard.study.study import is_pass_or_fail
+from scorecard.study.wording import clauses, count, quoted, series
 
 _FEW_CASES = 30
 
@@ -57,7 +58,7 @@ def _coverage(outcome: Outcome) -> Iterator[str]:
         cases = count(sum(len(omission.cases) for omission in coverage.omissions), "case")
         trials = count(int(outcome.aggregates.counts["left_out_trials"].sum()), "trial")
         causes = [f"{series(each.not_run_by, most=4)} did not run {_cases(each.cases)}" for each in coverage.omissions]
-        why = "; ".join(causes[:5]) + ("; and others" if len(causes) > 5 else "")
+        why = clauses(causes, most=5)
         yield f"The comparison is on {count(coverage.compared_cases, 'case')}. It leaves out {cases} ({trials}): {why}."
     if coverage.too_few:
         yield (
@@ -107,8 +108,8 @@ def _limits_in_percent(outcome: Outcome) -> Iterator[str]:
     for metric in outcome.rules.metrics.values():
         high = [limit for limit in metric.limits if 1 < limit <= 100]
         if high and metric.aggregate == "mean" and not metric.unit:
-            values = outcome.study.values[metric.column].dropna()
-            if values.isin((0.0, 1.0)).all() and values.nunique() == 2:
+            values = outcome.study.values[metric.column]
+            if is_pass_or_fail(values) and values.nunique() == 2:
                 yield (
                     f"{heading(metric)} is a rate from 0 to 1, but has a limit of {high[0]:.12g}. "
                     f"If that means {high[0]:.12g}%, write {high[0] / 100:.12g}."

@@ -7,7 +7,7 @@ from scorecard.selection.outcome import Outcome
 from scorecard.selection.pareto import advantages
 from scorecard.selection.scenarios import Scenario
 from scorecard.selection.units import fixed, heading, pair_text, score_decimals
-from scorecard.study.wording import count, series
+from scorecard.study.wording import clauses, count, series
 
 _RIVALS_EXPLAINED = 4
 _GATE_LABELS = {
@@ -90,9 +90,8 @@ def _nobody_eligible(outcome: Outcome) -> Finding:
     cases = [
         f"{series(names, most=4)} {'is' if len(names) == 1 else 'are'} out on {why}" for why, names in closest.items()
     ]
-    detail = "; ".join(cases[:4]) + ("; and others" if len(cases) > 4 else "")
     lead = f"Closest, with the fewest gates not passed ({fewest}): " if len(outcome.candidates) > 1 else ""
-    return Finding("No candidate is eligible.", f"{lead}{detail}.")
+    return Finding("No candidate is eligible.", f"{lead}{clauses(cases, most=4)}.")
 
 
 def _missed(outcome: Outcome, candidate: str) -> str:

@@ -72,12 +72,13 @@ def _least_width(grid: Grid, at: int) -> int:
 def _table(grid: Grid) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for at, cell in enumerate(grid.header):
-        is_sentence = at in grid.prose and not grid.rows[0][at].candidate and _least_width(grid, at) > _LONGEST_LABEL
+        width = _least_width(grid, at)
+        is_sentence = at in grid.prose and not grid.rows[0][at].candidate and width > _LONGEST_LABEL
         table.add_column(
             _text(cell),
             justify="left" if at in grid.prose else "right",
             overflow="fold",
-            width=None if is_sentence else _least_width(grid, at),
+            width=None if is_sentence else width,
         )
     for row in grid.rows:
         table.add_row(*map(_text, row))

@@ -20,7 +20,7 @@ from scorecard.study.fields import folded
 from scorecard.study.plan_checks import CheckedPlan, check_candidates_have_trials, check_plan, check_values_fit_scales
 from scorecard.study.plan_rules import rules_of_plan
 from scorecard.study.rules import ERRORED
-from scorecard.study.study import Input, Study, sorted_categories
+from scorecard.study.study import Input, Study, is_pass_or_fail, sorted_categories
 from scorecard.study.wording import near_match, quoted, series
 
 
@@ -29,12 +29,10 @@ def study_of_plan(
 ) -> Study:
     checked = check_plan(document, problems)
     plan = checked.plan
-    if isinstance(trials_from, pd.DataFrame) and checked.is_sound("trials"):
-        gathered = gather_frame(plan, document, trials_from, problems)
-    elif not isinstance(trials_from, pd.DataFrame) and (checked.is_sound("trials") or checked.faulty_sources):
-        gathered = gather_files(checked, trials_from, problems)
+    if isinstance(trials_from, pd.DataFrame):
+        gathered = gather_frame(checked, trials_from, problems)
     else:
-        raise problems.error()
+        gathered = gather_files(checked, trials_from, problems)
     if not checked.faulty_sources:
         _check_metric_columns(checked, gathered, problems)
     if not gathered.complete:
@@ -44,8 +42,9 @@ def study_of_plan(
     # A row without ids has been reported. It may be a row of totals, so no other check should trust it.
     named = (trials["candidate"] != "") & (trials["case"] != "")
     candidates = [name for name in trials["candidate"].cat.categories if name]
-    check_values_fit_scales(checked, values[named], problems)
-    _check_words(gathered.parts, values[named], problems)
+    trusted = values[named]
+    check_values_fit_scales(checked, trusted, problems)
+    _check_words(gathered.parts, trusted, problems)
     check_candidates_have_trials(checked, candidates, problems)
     before = len(problems)
     _check_candidate_names(candidates, document, problems)
@@ -91,7 +90,8 @@ def _check_metric_columns(checked: CheckedPlan, gathered: Gathered, problems: Pr
 
 def _check_words(parts: list[Part], values: pd.DataFrame, problems: Problems) -> None:
     """`failed` among latencies is no 0 ms."""
-    measures = {column for column, cells in values.items() if not cells.dropna().isin((0.0, 1.0)).all()}
+    with_words = {column for part in parts for column, cells in part.worded.items() if len(cells)}
+    measures = {column for column in with_words if not is_pass_or_fail(values[column])}
     fix = "but this column also holds numbers other than 0 and 1. Write a number, or leave the cell empty."
     for part in parts:
         for column, cells in part.worded.items():

@@ -12,7 +12,6 @@ from scorecard.sources.files import File, Files
 from scorecard.sources.frame_table import read_frame
 from scorecard.sources.mapping import ROLES, Part, map_table, wanted_columns
 from scorecard.sources.table import Table
-from scorecard.study.document import Document
 from scorecard.study.errors import Problems, ScorecardError
 from scorecard.study.plan import Columns, Plan, Source
 from scorecard.study.plan_checks import CheckedPlan
@@ -35,6 +34,8 @@ def value_columns(plan: Plan) -> list[str]:
 
 def gather_files(checked: CheckedPlan, files: Files, problems: Problems) -> Gathered:
     plan, document = checked.plan, checked.document
+    if not checked.is_sound("trials") and not checked.faulty_sources:
+        return Gathered(complete=False)
     gathered = Gathered(complete=not checked.faulty_sources)
     by_file: dict[str, list[Part]] = defaultdict(list)
     if not plan.trials:
@@ -70,8 +71,11 @@ def gather_files(checked: CheckedPlan, files: Files, problems: Problems) -> Gath
     return gathered
 
 
-def gather_frame(plan: Plan, document: Document, frame: pd.DataFrame, problems: Problems) -> Gathered:
+def gather_frame(checked: CheckedPlan, frame: pd.DataFrame, problems: Problems) -> Gathered:
     """The DataFrame takes the place of the plan's files. What the sources all say of them applies to it."""
+    plan, document = checked.plan, checked.document
+    if not checked.is_sound("trials"):
+        return Gathered(complete=False)
     sources = plan.trials or [Source()]
     source = sources[0]
     if any((other.columns, other.where) != (source.columns, source.where) for other in sources):

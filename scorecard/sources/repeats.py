@@ -31,6 +31,8 @@ def _report_copied_files(gathered: Gathered, problems: Problems) -> bool:
 
 
 def _share_a_trial(one: Part, other: Part) -> bool:
+    if one.table.name == other.table.name:  # gathering has already refused a row that is read twice
+        return False
     rows = one.trials.index.intersection(other.trials.index)
     own, theirs = (part.trials.loc[rows, "candidate"].astype("str") for part in (one, other))
     return bool((own == theirs).any())

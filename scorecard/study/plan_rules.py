@@ -8,6 +8,7 @@ import pandas as pd
 from scorecard.study.plan import Plan
 from scorecard.study.plan_checks import value_range
 from scorecard.study.rules import ERRORED, Metric, Rules, Scale, default_scale
+from scorecard.study.study import is_pass_or_fail
 
 _SPELLED_OUT = {"avg": "average", "json": "JSON", "ttft": "TTFT"}
 
@@ -38,7 +39,7 @@ def _metric(plan: Plan, name: str, label: str, values: pd.DataFrame) -> Metric:
         # A cost that happens to be 0 throughout is no percentage.
         and (written.better == "higher" or column == ERRORED or high == 1)
         and all(0 <= bound <= 1 for bound in (written.min or 0, written.max or 0, *(scale or ())))
-        and bool(values[column].dropna().isin((0.0, 1.0)).all())
+        and is_pass_or_fail(values[column])
     )
     return Metric(
         **written.model_dump(exclude={"column", "scale"}),

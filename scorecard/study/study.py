@@ -49,3 +49,8 @@ def sorted_categories(names: "pd.Series[Any]") -> "pd.Series[Any]":
     """The names as a categorical in the order of their code points, whatever the order of the rows."""
     categorical = names.astype("category").cat.remove_unused_categories()
     return categorical.cat.reorder_categories(categorical.cat.categories.sort_values())
+
+
+def is_pass_or_fail(values: "pd.Series[float]") -> bool:
+    """Whether every value that there is, is 0 or 1."""
+    return bool(values.dropna().isin((0.0, 1.0)).all())

@@ -20,6 +20,11 @@ def series(items: Sequence[str], most: int = 6, last: str = "and") -> str:
     return f"{', '.join(shown[:-1])} {last} {shown[-1]}"
 
 
+def clauses(items: Sequence[str], most: int) -> str:
+    """`a; b; and others`, for items that hold commas themselves."""
+    return "; ".join(items[:most]) + ("; and others" if len(items) > most else "")
+
+
 def printable(text: str) -> str:
     """The text with escapes for what a terminal would obey or hide."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

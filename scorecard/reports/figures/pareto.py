@@ -151,7 +151,7 @@ def _label(
     }
     short = style.short_names(outcome.candidates)
     # Labels may reach into the right margin, but for where a limit is named.
-    limits = [limit for limit in outcome.rules.metrics[view.y].limits if limit > 0 or not view.log_y]
+    limits = [limit for limit in outcome.rules.metrics[view.y].limits if style.has_place(limit, view.log_y)]
     heights = [(top - style.position(limit, view.log_y)) / (top - bottom) * area[1] for limit in limits]
     edge = area[0] + _RIGHT_MARGIN - 5
     placed = place_labels(pixels, short, (edge, area[1]), [Box(area[0], y - 18, edge, y + 18) for y in heights])

@@ -64,9 +64,13 @@ def position(value: float, log: bool) -> float:
     return math.log10(value) if log else value
 
 
+def has_place(value: float, log: bool) -> bool:
+    return value > 0 or not log
+
+
 def axis_range(metric: Metric, values: Iterable[float], log: bool) -> tuple[float, float]:
     """Room for every value and every limit."""
-    points = [position(value, log) for value in (*values, *metric.limits) if value > 0 or not log]
+    points = [position(value, log) for value in (*values, *metric.limits) if has_place(value, log)]
     low, high = min(points, default=0.0), max(points, default=1.0)
     margin = (high / 10 - low / 10) or abs(high) / 10 or 0.5
     return low - margin, high + margin
@@ -122,7 +126,7 @@ def candidate_axis(names: Sequence[str], colour_of: dict[str, str]) -> dict[str,
 def draw_limits(figure: go.Figure, metric: Metric, axis: str, log: bool) -> None:
     across = "y" if axis == "x" else "x"
     for kind, limit in (("minimum", metric.min), ("limit", metric.max)):
-        if limit is None or (log and limit <= 0):
+        if limit is None or not has_place(limit, log):
             continue
         ends = {f"{axis}0": limit, f"{axis}1": limit, f"{across}0": 0, f"{across}1": 1, f"{across}ref": "paper"}
         figure.add_shape(type="line", line={"color": LIMIT, "width": 1.5, "dash": "dash"}, layer="below", **ends)

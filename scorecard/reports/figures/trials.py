@@ -1,6 +1,6 @@
 """The trials themselves. What goes to the browser is bounded, however many there are."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -59,9 +59,8 @@ def heat_map(outcome: Outcome, metric: Metric, chosen: list[str]) -> Captioned:
     means = means[means["case"].isin(cases)]
     means["figure"] = [style.literal(figure_text(metric, mean)) for mean in means["mean"]]
     means["hover"] = [
-        f"<b>{style.literal(name)}</b><br>"
-        + style.literal(f"{case}: {figure_text(metric, mean)}, mean of {count(trials, 'trial')}")
-        for name, case, mean, trials, _ in means.itertuples(index=False)
+        f"<b>{style.literal(name)}</b><br>{style.literal(case)}: {figure}, mean of {count(trials, 'trial')}"
+        for name, case, _, trials, figure in means.itertuples(index=False)
     ]
 
     def grid(column: str) -> pd.DataFrame:
@@ -122,14 +121,15 @@ def distribution(outcome: Outcome, metric: Metric, chosen: list[str]) -> Caption
     for row, name in enumerate(names):
         if name in values:
             _draw_dots(plot, outcome, metric, name, values[name], row, colours[name])
-    _mark_figures(plot, outcome, metric, names)
+    rows = style.candidate_axis(names, colours)
+    _mark_figures(plot, outcome, metric, names, rows)
     ends = [float(own.iloc[end]) for own in values.values() for end in (0, -1)]
     log = style.spans_decades(ends)
     plot.update_layout(
         xaxis=style.metric_axis(
             metric, style.axis_range(metric, ends, log), log, title=f"{metric.column} of each trial"
         ),
-        yaxis=style.candidate_axis(names, colours),
+        yaxis=rows,
     )
     style.draw_limits(plot, metric, "x", log)
     caption = f"Each dot is a trial. The bar marks the {metric.aggregate}" + (
@@ -159,7 +159,7 @@ def _draw_dots(
     )
 
 
-def _mark_figures(plot: go.Figure, outcome: Outcome, metric: Metric, names: list[str]) -> None:
+def _mark_figures(plot: go.Figure, outcome: Outcome, metric: Metric, names: list[str], rows: dict[str, Any]) -> None:
     """A bar at each figure, and its value in a column at the right, clear of the dots."""
     figures = outcome.figures.loc[names, metric.name]
     texts = [
@@ -180,7 +180,4 @@ def _mark_figures(plot: go.Figure, outcome: Outcome, metric: Metric, names: list
         hovertext=[f"{style.literal(heading(metric))}: {text}" for text in texts],
         hoverinfo="text",
     )
-    column = style.candidate_axis(names, style.colours(outcome))
-    plot.update_layout(
-        yaxis2=column | {"ticktext": texts, "overlaying": "y", "tickfont": {"size": 14}, "side": "right"}
-    )
+    plot.update_layout(yaxis2=rows | {"ticktext": texts, "overlaying": "y", "tickfont": {"size": 14}, "side": "right"})
