@@ -7,7 +7,8 @@ import streamlit as st
 from scorecard import bundled
 from scorecard.dashboard import session, show
 from scorecard.reports.sentences import Finding
-from scorecard.sources.load import IncompleteUploadError, is_study_file, load_path, load_uploads
+from scorecard.sources.load import IncompleteUploadError, load_path, load_uploads
+from scorecard.sources.study_files import is_study
 from scorecard.study.errors import ScorecardError
 from scorecard.study.wording import printable, series
 
@@ -35,7 +36,7 @@ def uploader() -> None:
 def _receive(arrived: list[tuple[str, bytes]]) -> None:
     """Files are held only while the upload lacks some. A second plan starts afresh."""
     held: list[tuple[str, bytes]] = st.session_state.pop("held_files", [])
-    if all(any(is_study_file(name) for name, _ in files) for files in (held, arrived)):
+    if all(any(is_study(*file) for file in files) for files in (held, arrived)):
         held = []
     files = [(name, data) for name, data in held if name not in dict(arrived)] + arrived
     try:

@@ -68,20 +68,20 @@ def as_names(table: Table, column: str, role: str, problems: Problems) -> "pd.Se
         try:
             parse_name(name)
         except ValueError as error:
-            empty = f"the cell is empty, expected the {role}'s name. Fill it in, or remove a row that is no trial."
+            empty = f"the cell is empty, expected the {role}'s name. Fill it in, or remove a row of totals or notes."
             faults[name] = str(error) if name else empty
     report_cells(table, column, names, faults, problems)
     return names
 
 
+def is_error(cell: str) -> bool:
+    text = cell.strip()
+    return text.lower() not in _NO_ERROR and not _ZERO.fullmatch(text)
+
+
 def as_errors(cells: "pd.Series[Any]") -> "pd.Series[Any]":
     """Each trial's error, or empty text where it has none."""
-
-    def error(cell: str) -> str:
-        text = cell.strip()
-        return "" if text.lower() in _NO_ERROR or _ZERO.fullmatch(text) else text
-
-    return converted(cells, error)
+    return converted(cells, lambda cell: cell.strip() if is_error(cell) else "")
 
 
 def comparable(text: str) -> str:

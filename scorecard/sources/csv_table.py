@@ -3,52 +3,64 @@
 import csv
 import hashlib
 import io
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from typing import NamedTuple
 
 import pandas as pd
 
-from scorecard.sources.files import File
-from scorecard.sources.table import Table, locate, too_many_rows
-from scorecard.sources.text import decode
+from scorecard.sources.spreadsheet_guard import unguarded
+from scorecard.sources.table import Table, Wanted, find_header, locate, rows_above_header, titles_of, too_many_rows
 from scorecard.study import limits
 from scorecard.study.errors import Problems, ScorecardError, refusal
-from scorecard.study.fields import as_word
 from scorecard.study.wording import count
 
 _SEPARATORS = ",;\t|"
 _HEADER_SEARCH_LENGTH = 1_000_000
 _ROWS_AT_ONCE = 50_000
+_OUR_HEADER = '"candidate","case","trial"'
 
 
-def read_csv(file: File, wanted: Collection[str], problems: Problems) -> Table:
-    text, notes = decode(file.name, file.data)
-    if text.lstrip()[:2].replace(" ", "") in ('{"', "[{", "{\n", "[\n", "{\r", "[\r", "{", "["):
-        raise refusal(file.name, "this looks like JSON, expected trials as CSV or Parquet. Convert it to one of those.")
-    csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_LENGTH))
-    separator, header_row, header = _find_header(text[:_HEADER_SEARCH_LENGTH], wanted)
-    positions = locate(file.name, header, wanted)
+class Layout(NamedTuple):
+    separator: str
+    header_row: int
+    header: list[str]
 
-    # Python's reader, because in strict mode it refuses a stray quotation mark. The faster ones
-    # take the following rows for part of that cell, and trials would vanish.
-    rows = _numbered_rows(file.name, text, separator)
-    if skipped := sum(any(cells) for _, cells in islice(rows, header_row - 1)):
-        notes.append(f"{file.name}: {count(skipped, 'row')} above the header, which is in row {header_row}, not read.")
-    next(rows)
-    width = max((position + 1 for position, title in enumerate(header) if title.strip()), default=0)
-    # An unquoted 1,400 also leaves an empty cell over, if it spills into a last column that nobody reads.
-    may_trail = separator != "," or width - 1 in positions.values()
-    records = _records(file.name, rows, (width, len(header)), may_trail, problems)
+
+def read_csv(name: str, text: str, notes: list[str], wanted: Wanted, problems: Problems) -> Table:
+    layout = find_layout(text, wanted)
+    # Only in a file that we wrote is a leading apostrophe surely a guard against formulas.
+    is_ours = text.startswith(_OUR_HEADER)
+    header = [unguarded(title) for title in layout.header] if is_ours else layout.header
+    positions = locate(name, header, wanted)
+    skipped, records = read_rows(name, text, layout, set(positions.values()), problems)
+    if is_ours and "\"'" in text:
+        records = ((number, [unguarded(cell) for cell in cells]) for number, cells in records)
     parts = [pd.DataFrame(columns=list(positions), index=pd.Index([], dtype="int64"), dtype="str")]
     while batch := list(islice(records, _ROWS_AT_ONCE)):
         columns = {column: [cells[position] for _, cells in batch] for column, position in positions.items()}
         parts.append(pd.DataFrame(columns, index=[number for number, _ in batch], dtype="str"))
         if (len(parts) - 2) * _ROWS_AT_ONCE >= limits.TRIALS:
-            raise too_many_rows(file.name)
-    titles = [title.strip() for title in header if title.strip()]
+            raise too_many_rows(name)
     content = hashlib.sha256(text.replace("\r\n", "\n").replace("\r", "\n").strip().encode()).digest()
-    return Table(file.name, titles, pd.concat(parts), content, decimal_point_is_usual=separator == ",", notes=notes)
+    notes = [*notes, *rows_above_header(name, skipped, layout.header_row)]
+    return Table(name, titles_of(header), pd.concat(parts), "csv", content, layout.separator == ",", notes)
+
+
+def read_rows(
+    name: str, text: str, layout: Layout, used: set[int], problems: Problems
+) -> tuple[int, Iterator[tuple[int, list[str]]]]:
+    """How many rows stand above the header, and those below it. `used` are the positions that will be read."""
+    # Python's reader, because in strict mode it refuses a stray quotation mark. The faster ones
+    # take the following rows for part of that cell, and trials would vanish.
+    rows = _numbered_rows(name, text, layout.separator)
+    skipped = sum(any(cells) for _, cells in islice(rows, layout.header_row - 1))
+    next(rows)
+    width = max((position + 1 for position, title in enumerate(layout.header) if title.strip()), default=0)
+    # An unquoted 1,400 also leaves an empty cell over, if it spills into a last column that nobody reads.
+    may_trail = layout.separator != "," or width - 1 in used
+    return skipped, _records(name, rows, (width, len(layout.header)), may_trail, problems)
 
 
 def _reader(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
@@ -57,22 +69,17 @@ def _reader(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _find_header(start: str, wanted: Collection[str]) -> tuple[str, int, list[str]]:
-    """The first row that names two wanted columns, with its separator; failing that, the likeliest row."""
-    words = {as_word(column) for column in wanted}
-    best: tuple[str, int, list[str]] = (",", 1, [])
-    best_fit = (-1, -1)
-    for separator in _SEPARATORS:
-        with suppress(csv.Error):
-            rows = islice(_reader(start, separator, strict=False), limits.ROWS_ABOVE_HEADER + 1)
-            for number, cells in enumerate(rows, start=1):
-                titles = [as_word(cell) for cell in cells if 0 < len(cell.strip()) <= limits.NAME_LENGTH]
-                named = len(words.intersection(titles))
-                # A later header must never win, or the trials above it would be taken for a title.
-                fit = (2, -number) if named >= 2 else (named, len(titles))
-                if fit > best_fit:
-                    best, best_fit = (separator, number, cells), fit
-    return best
+def find_layout(text: str, wanted: Wanted) -> Layout:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_LENGTH))
+    start = text[:_HEADER_SEARCH_LENGTH]
+    found = {separator: find_header(_lenient_rows(start, separator), wanted) for separator in _SEPARATORS}
+    separator = max(found, key=lambda separator: found[separator][0])
+    return Layout(separator, *found[separator][1:])
+
+
+def _lenient_rows(start: str, separator: str) -> Iterator[list[str]]:
+    with suppress(csv.Error):
+        yield from _reader(start, separator, strict=False)
 
 
 def _numbered_rows(name: str, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:

@@ -1,13 +1,16 @@
-"""Where a plan's paths lead: to the plan's folder, or to the files uploaded with it and nowhere else."""
+"""Where a plan's paths lead: to the plan's folder, or to the files uploaded or zipped with it and nowhere else."""
 
 import fnmatch
 import glob
 import hashlib
+import os
+import posixpath
+import re
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import Protocol
 
 from scorecard.study import limits
 from scorecard.study.errors import refusal
@@ -25,14 +28,32 @@ class File:
         return Input(self.name, hashlib.sha256(self.data).hexdigest())
 
 
-class Files(Protocol):
+class Files(ABC):
+    def __init__(self) -> None:
+        self.opened: dict[str, Input] = {}
+
+    @abstractmethod
     def find(self, pattern: str) -> list[str]:
         """The files that a path or glob matches, sorted. Raises FileNotFoundError with a message for users."""
 
-    def read(self, name: str) -> File: ...
+    @abstractmethod
+    def _read(self, name: str) -> File: ...
+
+    @abstractmethod
+    def _has(self, name: str) -> bool: ...
 
     def identity(self, name: str) -> str:
         """Equal for two names of one file."""
+        return name
+
+    def read(self, name: str) -> File:
+        file = self._read(name)
+        self.opened[name] = file.input
+        return file
+
+    def beside(self, name: str) -> File | None:
+        """A file that the plan does not name but that one of its files needs."""
+        return self.read(name) if self._has(name) else None
 
 
 def read_file(path: Path, name: str) -> File:
@@ -57,10 +78,11 @@ def _near_file(name: str, names: list[str]) -> str:
     return f" Did you mean {quoted(match)}?" if match else ""
 
 
-class Folder:
+class Folder(Files):
     """The files around a plan on disk."""
 
     def __init__(self, plan: Path) -> None:
+        super().__init__()
         self._plan = plan
 
     def find(self, pattern: str) -> list[str]:
@@ -72,23 +94,30 @@ class Folder:
                 return sorted(found)
         beside = glob.glob(glob.escape(str(path.parent)) + "/*", root_dir=folder)  # noqa: PTH207
         hint = _near_file(path.name, [Path(name).name for name in beside if self._holds_trials(folder / name)])
+        if os.path.isdir(folder / path):  # noqa: PTH112 (Path's raises on a name that is too long)
+            hint = f" This is a folder: for its files, write {quoted(str(path / '*'))}."
         raise FileNotFoundError(f"no file matches {quoted(pattern)}. Paths are relative to the plan.{hint}")
 
     def _holds_trials(self, path: Path) -> bool:
         return path.is_file() and not path.samefile(self._plan)
 
-    def read(self, name: str) -> File:
+    def _has(self, name: str) -> bool:
+        return os.path.isfile(self._plan.parent / name)  # noqa: PTH113 (as above)
+
+    def _read(self, name: str) -> File:
         return read_file(self._plan.parent / name, name)
 
     def identity(self, name: str) -> str:
         return str((self._plan.parent / name).resolve())
 
 
-class Uploads:
+class Uploads(Files):
     """Files in memory. A browser sends no folders, so a path is matched by its last part."""
 
-    def __init__(self, files: Mapping[str, bytes]) -> None:
+    def __init__(self, files: Mapping[str, bytes], archive: str = "") -> None:
+        super().__init__()
         self._files = files
+        self._archive = archive
         self._folders: dict[str, PurePosixPath] = {}
         self.awaited: list[str] = []
 
@@ -99,17 +128,67 @@ class Uploads:
         if not found:
             self.awaited.append(pattern)
             hint = _near_file(path.name, list(self._files))
+            if self._archive:
+                raise FileNotFoundError(f"no file in {self._archive} matches {quoted(pattern)}. Add it there.{hint}")
             raise FileNotFoundError(f"no uploaded file matches {quoted(pattern)}. Upload it with the plan.{hint}")
         for name in found:
             if self._folders.setdefault(name, path.parent) != path.parent:
                 raise FileNotFoundError(
                     f"the plan looks for {quoted(name)} in two folders, and an upload has no folders. "
-                    "Give the files different names."
+                    "Give the files different names, or zip them with the plan."
                 )
         return found
 
-    def read(self, name: str) -> File:
+    def _has(self, name: str) -> bool:
+        return name in self._files
+
+    def _read(self, name: str) -> File:
         return File(printable(name), self._files[name])
 
+
+class Tree(Files):
+    """Files in memory, in folders. `folder` is the plan's."""
+
+    def __init__(self, files: Mapping[str, bytes], folder: str = "") -> None:
+        super().__init__()
+        self._files = files
+        self._folder = folder
+
+    def find(self, pattern: str) -> list[str]:
+        path = str(_portable(pattern))
+        if self._has(path):
+            return [path]
+        steps = self.identity(path).split("/")
+        found = [name for name in self._files if _fits(name.split("/"), steps)]
+        if not found:
+            hint = _near_file(steps[-1], [name.rpartition("/")[2] for name in self._files])
+            raise FileNotFoundError(f"no file in the archive matches {quoted(pattern)}. Add it there.{hint}")
+        start = "/" if path.startswith("/") else ""
+        return sorted(start + posixpath.relpath(f"/{name}", f"/{self._folder}") for name in found)
+
     def identity(self, name: str) -> str:
-        return name
+        return name if name in self._files and not self._folder else place_in_tree(self._folder, name)
+
+    def _has(self, name: str) -> bool:
+        return self.identity(name) in self._files
+
+    def _read(self, name: str) -> File:
+        return File(printable(name), self._files[self.identity(name)])
+
+
+def place_in_tree(folder: str, path: str) -> str:
+    """Where a plan's path leads among folders that have no root. An absolute one starts at the plan."""
+    return posixpath.normpath(posixpath.join(folder, re.sub(r"^([A-Za-z]:)?/+", "", path)))
+
+
+def _fits(names: list[str], steps: list[str]) -> bool:
+    """Whether a path matches a glob, both split at their slashes."""
+    reached = {0}
+    for step in steps:
+        if step == "**":
+            reached = set(range(min(reached), len(names) + 1))
+        else:
+            reached = {at + 1 for at in reached if at < len(names) and fnmatch.fnmatchcase(names[at], step)}
+        if not reached:
+            return False
+    return len(names) in reached

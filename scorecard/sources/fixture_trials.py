@@ -27,6 +27,17 @@ _CHECKS: dict[str, Callable[[object], Any]] = {
 _ABSENT = object()
 
 
+def trial_schema() -> dict[str, Any]:
+    """The same checks, as JSON Schema."""
+    types = {
+        key: check.json_schema()
+        if isinstance(check, NumberRule)
+        else {"type": "string" if check is parse_name else "boolean"}
+        for key, check in _CHECKS.items()
+    }
+    return {"type": "object", "properties": types, "required": list(_CHECKS), "additionalProperties": False}
+
+
 class FixtureTrials:
     """`table` has a row for each trial, with the position of its `candidate`. A faulty value is null."""
 

@@ -1,13 +1,12 @@
 """A DataFrame as a table of trials, and the canonical CSV that stands for it among the inputs."""
 
 import re
-from collections.abc import Collection
 
 import pandas as pd
 
 from scorecard.sources.cells import as_text
 from scorecard.sources.files import File
-from scorecard.sources.table import Table, locate, too_many_rows
+from scorecard.sources.table import Table, Wanted, locate, too_many_rows
 from scorecard.study import limits
 from scorecard.study.errors import refusal
 
@@ -15,7 +14,7 @@ NAME = "DataFrame"
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
-def read_frame(frame: pd.DataFrame, wanted: Collection[str]) -> tuple[Table, File]:
+def read_frame(frame: pd.DataFrame, wanted: Wanted) -> tuple[Table, File]:
     if frame.empty:
         raise refusal(NAME, "it is empty, expected one row for each trial.")
     if len(frame) > limits.TRIALS:
@@ -26,7 +25,7 @@ def read_frame(frame: pd.DataFrame, wanted: Collection[str]) -> tuple[Table, Fil
     frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
     header = [str(title) for title in frame.columns]
     found = {column: frame.iloc[:, position] for column, position in locate(NAME, header, wanted).items()}
-    return Table(NAME, header, pd.DataFrame(found, index=frame.index)), File(NAME, _canonical_csv(frame, header))
+    return Table(NAME, header, pd.DataFrame(found, index=frame.index), NAME), File(NAME, _canonical_csv(frame, header))
 
 
 def _canonical_csv(frame: pd.DataFrame, header: list[str]) -> bytes:

@@ -40,7 +40,7 @@ def read_json(name: str, text: str, problems: Problems) -> Document:
     try:
         document = Document(name, json.loads(text, object_pairs_hook=as_object))
     except json.JSONDecodeError as error:
-        raise refusal(f"{name}, line {error.lineno}, column {error.colno}", _syntax_fault(error)) from None
+        raise refusal(f"{name}, line {error.lineno}, column {error.colno}", syntax_fault(error)) from None
     except RecursionError:
         raise refusal(name, too_deep()) from None
     except ValueError:
@@ -66,7 +66,7 @@ def _check_characters(document: Document) -> None:
         raise refusal(document.name, too_deep()) from None
 
 
-def _syntax_fault(error: json.JSONDecodeError) -> str:
+def syntax_fault(error: json.JSONDecodeError) -> str:
     rest = error.doc[error.pos : error.pos + 30].strip()
     before = error.doc[max(0, error.pos - 200) : error.pos].rstrip()
     if not rest or error.msg.startswith("Unterminated"):

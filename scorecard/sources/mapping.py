@@ -1,82 +1,129 @@
-"""From a table to trials, as one of the plan's sources describes: `where`, `columns` and `candidate`."""
+"""From a table to trials, as one of the plan's sources describes it."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
-from scorecard.sources.cells import as_errors, as_names, comparable, converted
-from scorecard.sources.numbers import as_numbers
-from scorecard.sources.table import Table
+from scorecard.sources import cell_units, totals
+from scorecard.sources.cells import as_errors, comparable, converted
+from scorecard.sources.ids import constant, file_stem, ids_from
+from scorecard.sources.numbers import Reading, as_numbers
+from scorecard.sources.questions import as_digests
+from scorecard.sources.table import Table, Wanted
+from scorecard.study.columns import FILE_NAME, KEYS, ROLES
 from scorecard.study.errors import Problems
 from scorecard.study.fields import as_word
-from scorecard.study.plan import Source
 from scorecard.study.rules import ERRORED
+from scorecard.study.source import Source
+from scorecard.study.study import Input
 from scorecard.study.wording import count, quoted, series, suggestion
 
-ROLES = ("candidate", "case", "trial", "error")
+Units = Mapping[str, str | None]  # the columns of values to read, each with the unit that its metrics declare
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Part:
     """The trials that one source takes from one table, indexed by their row there."""
 
     table: Table
+    origin: Input
+    source: Source
     trials: pd.DataFrame
     values: pd.DataFrame
-    worded: dict[str, "pd.Series[Any]"]
+    worded: dict[str, tuple[str, "pd.Series[Any]"]]
+    chosen_rows: "pd.Index[int]"  # by `where`, with those of excluded cases
+    excluded: dict[str, int]  # the trials of each excluded case
+    names_in_file: set[str]  # of the candidates that `where` chose, before `rename`
     candidates_before_where: set[str]
     notes: list[str]
 
 
-def wanted_columns(source: Source, value_columns: list[str]) -> list[str]:
-    named = [getattr(source.columns, role) or role for role in ROLES]
-    return list(dict.fromkeys([*named, *source.where, *value_columns]))
+def wanted_columns(source: Source, units: Units, *, and_the_rest: bool = False) -> Wanted:
+    named = [column for role in ROLES for column in source.columns.of(role)]
+    values = [source.column_of(name) for name in units]
+    # Without a case column, the label of a row of totals may stand in any.
+    return Wanted(list(dict.fromkeys([*named, *source.where, *values])), and_the_rest or bool(source.case))
 
 
-def map_table(table: Table, source: Source, value_columns: list[str], problems: Problems) -> Part | None:
+def map_table(table: Table, origin: Input, source: Source, units: Units, problems: Problems) -> Part | None:
     """None where a column that says which trial a row is cannot be found."""
-    complete = _check_columns(table, source, problems)
-    kept = replace(table, cells=_filtered(table, source))
-    derived = [ERRORED] if source.columns.error and ERRORED in value_columns else []
-    if derived and ERRORED in table.cells and as_word(source.columns.error or "") != ERRORED:
+    if FILE_NAME not in table.cells and FILE_NAME in wanted_columns(source, units).names:
+        table = replace(
+            table, cells=table.cells.assign(**{FILE_NAME: constant(file_stem(origin.name), table.cells.index)})
+        )
+    complete = _check_columns(table, source, units, problems)
+    chosen = replace(table, cells=_filtered(table, source))
+    kept, excluded = _without_excluded(chosen, source) if complete else (chosen, {})
+
+    error_column = source.columns.error or ("error" if table.from_tool else None)
+    derived = bool(error_column) and ERRORED in units
+    if derived and ERRORED in table.cells and as_word(error_column or "") != ERRORED:
         message = "it could be this column, or the one derived from columns.error. Rename this column."
         problems.add(f"{table.name}, column {ERRORED}", f"a metric reads errored, and {message}")
-    read = [name for name in value_columns if name in table.cells and name not in derived]
-    values, worded = as_numbers(table, read, kept.cells.index, problems)
+    readings = {
+        name: Reading(source.column_of(name), unit, source.values.get(name))
+        for name, unit in units.items()
+        if source.column_of(name) in table.cells and not (derived and name == ERRORED)
+    }
+    values, worded, conversions = as_numbers(table, readings, kept.cells.index, problems)
+    notes = [*table.notes, *conversions, *_check_time_units(table, readings, problems)]
     if not complete:
         return None
 
-    def names(role: str) -> "pd.Series[Any]":
-        return as_names(kept, getattr(source.columns, role) or role, role, problems)
-
-    def constant(text: str) -> "pd.Series[Any]":
-        return pd.Series(text, index=kept.cells.index, dtype="str").astype("category")
-
-    trials = pd.DataFrame(
-        {
-            "candidate": constant(source.candidate) if source.candidate else names("candidate"),
-            "case": names("case"),
-            "trial": names("trial") if (source.columns.trial or "trial") in kept.cells else constant(""),
-            "error": as_errors(kept.cells[source.columns.error]) if source.columns.error else constant(""),
-        }
-    )
-    trials[ERRORED] = trials["error"] != ""
+    trials = _trials(kept, source, error_column, problems)
     if derived:
         values[ERRORED] = trials[ERRORED].astype(float)
     if source.candidate:
         _check_one_candidate(kept, source.candidate, problems)
+    if not table.from_tool:
+        notes += _check_totals(kept, source, trials, values[list(readings)], problems)
+    names_in_file = set(trials["candidate"].cat.categories)
+    if source.rename:
+        trials["candidate"] = converted(trials["candidate"], lambda name: source.rename.get(name, name))
     everyone = set()
     if source.where and not source.candidate:
-        everyone = set(converted(table.cells[source.columns.candidate or "candidate"], str.strip).cat.categories)
-    return Part(table, trials, values, worded, everyone - {""}, [*table.notes, *_unmapped_errors(kept, source)])
+        everyone = set(ids_from(table, source.columns.of("candidate"), "candidate", Problems()).cat.categories)
+    return Part(
+        table=table,
+        origin=origin,
+        source=source,
+        trials=trials,
+        values=values,
+        worded=worded,
+        chosen_rows=chosen.cells.index,
+        excluded=excluded,
+        names_in_file=names_in_file,
+        candidates_before_where={source.rename.get(name, name) for name in everyone - {""}},
+        notes=[*notes, *([] if error_column else _unmapped_errors(kept))],
+    )
 
 
-def _check_columns(table: Table, source: Source, problems: Problems) -> bool:
-    needed = {column: f"columns.{role} names it" for role in ROLES if (column := getattr(source.columns, role))}
+def _trials(table: Table, source: Source, error_column: str | None, problems: Problems) -> pd.DataFrame:
+    cells, given = table.cells, {"candidate": source.candidate, "case": source.case, "trial": None}
+
+    def ids(role: str) -> "pd.Series[Any]":
+        columns = source.columns.of(role)
+        if given[role] or columns[0] not in cells:
+            return constant(given[role] or "", cells.index)
+        return ids_from(table, columns, role, problems)
+
+    (input_column,) = source.columns.of("input")
+    trials = pd.DataFrame({role: ids(role) for role in KEYS})
+    trials["error"] = as_errors(cells[error_column]) if error_column else constant("", cells.index)
+    has_inputs = input_column in cells and not source.case
+    trials["input"] = as_digests(cells[input_column]) if has_inputs else constant("", cells.index)
+    trials[ERRORED] = trials["error"] != ""
+    return trials
+
+
+def _check_columns(table: Table, source: Source, units: Units, problems: Problems) -> bool:
+    needed = {column: f"columns.{role} names it" for role in ROLES for column in source.columns.named(role)}
     needed |= dict.fromkeys(source.where, "where names it")
-    for role in ("case",) if source.candidate else ("candidate", "case"):
-        if not getattr(source.columns, role):
+    needed |= {source.column_of(name): f"values.{name} reads it" for name in source.values if name in units}
+    for role, given in (("candidate", source.candidate), ("case", source.case)):
+        if not (given or source.columns.named(role)):
             needed[role] = f"name the right one with columns: {{{role}: ...}} in the plan"
     absent = {column: reason for column, reason in needed.items() if column not in table.cells}
     for column, reason in absent.items():
@@ -93,6 +140,48 @@ def _filtered(table: Table, source: Source) -> pd.DataFrame:
     return cells
 
 
+def _without_excluded(table: Table, source: Source) -> tuple[Table, dict[str, int]]:
+    if not source.exclude or source.case:
+        return table, {}
+    cases = ids_from(table, source.columns.of("case"), "case", Problems())
+    is_excluded = cases.isin(source.exclude)
+    counts = cases[is_excluded].astype("str").value_counts()
+    return replace(table, cells=table.cells[~is_excluded]), {str(case): int(trials) for case, trials in counts.items()}
+
+
+def _check_time_units(table: Table, readings: dict[str, Reading], problems: Problems) -> Iterator[str]:
+    """Bare numbers are never converted, so seconds could pass a limit that is meant in milliseconds."""
+    for name, reading in readings.items():
+        own = cell_units.split_title(reading.column)[1]
+        meant = cell_units.named(reading.unit) or cell_units.split_title(name)[1]
+        multiplied = reading.value and reading.value.multiply
+        if multiplied or own == meant or own not in cell_units.MILLISECONDS or meant not in cell_units.MILLISECONDS:
+            continue
+        fix = f"multiply: {cell_units.factor(own, meant)}"
+        if reading.value:
+            problems.add(
+                f"{table.name}, column {reading.column}", f"it is in {own}, but {name} is in {meant}. Add {fix}."
+            )
+        else:
+            yield (
+                f"{table.name}: column {quoted(reading.column)} seems to be in {own}, but its metric is in {meant}. "
+                f"Bare numbers are not converted: if they should be, add it under values with {fix}."
+            )
+
+
+def _check_totals(
+    table: Table, source: Source, trials: pd.DataFrame, values: pd.DataFrame, problems: Problems
+) -> list[str]:
+    labels = [column for role in KEYS for column in source.columns.of(role) if column in table.cells]
+    named = (trials["candidate"] != "") & (trials["case"] != "")  # the other rows are refused already
+    table, values, before = replace(table, cells=table.cells[named]), values[named], len(problems)
+    labels = list(table.cells.columns) if source.case else labels
+    notes = totals.check_totals(table, labels, trials.loc[named, "candidate"], values, problems)
+    if source.case and len(problems) == before:
+        totals.check_last_row(table, values, problems)
+    return notes
+
+
 def _check_one_candidate(table: Table, candidate: str, problems: Problems) -> None:
     if "candidate" not in table.cells:
         return
@@ -105,10 +194,8 @@ def _check_one_candidate(table: Table, candidate: str, problems: Problems) -> No
         )
 
 
-def _unmapped_errors(table: Table, source: Source) -> list[str]:
-    if source.columns.error or "error" not in table.cells:
-        return []
-    if not (filled := int((as_errors(table.cells["error"]) != "").sum())):
+def _unmapped_errors(table: Table) -> list[str]:
+    if "error" not in table.cells or not (filled := int((as_errors(table.cells["error"]) != "").sum())):
         return []
     return [
         f'{table.name} has a column "error", filled in {count(filled, "row")}, that the plan does not map, so '

@@ -1,26 +1,24 @@
 """A plan and its trials become a study, once they have been checked together."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 import pandas as pd
-from pandas.api.types import union_categoricals
 
 from scorecard.sources.files import Files
-from scorecard.sources.mapping import Part
-from scorecard.sources.plan_trials import Gathered, gather_files, gather_frame, value_columns
-from scorecard.sources.repeats import KEYS, check_repeats
-from scorecard.sources.table import too_many_rows
-from scorecard.study import limits
+from scorecard.sources.joining import check_identities, check_words, has_ids, joined, suspicious_zeros
+from scorecard.sources.mapping import Part, Units
+from scorecard.sources.plan_trials import Gathered, Request, gather_files, gather_frame
+from scorecard.sources.prices import PRICED_TOKENS, apply_prices
+from scorecard.study.columns import COST, TOKENS
 from scorecard.study.coverage import Coverage, common_coverage, identical_coverage
 from scorecard.study.document import Document
-from scorecard.study.errors import Problems, refusal
+from scorecard.study.errors import Problems
 from scorecard.study.facts import Facts
-from scorecard.study.fields import folded
+from scorecard.study.plan import Plan
 from scorecard.study.plan_checks import CheckedPlan, check_candidates_have_trials, check_plan, check_values_fit_scales
 from scorecard.study.plan_rules import rules_of_plan
 from scorecard.study.rules import ERRORED
-from scorecard.study.study import Input, Study, is_pass_or_fail, sorted_categories
+from scorecard.study.study import Input, Study
 from scorecard.study.wording import near_match, quoted, series
 
 
@@ -28,56 +26,79 @@ def study_of_plan(
     document: Document, origin: Input, notes: list[str], trials_from: Files | pd.DataFrame, problems: Problems
 ) -> Study:
     checked = check_plan(document, problems)
-    plan = checked.plan
-    if isinstance(trials_from, pd.DataFrame):
-        gathered = gather_frame(checked, trials_from, problems)
-    else:
-        gathered = gather_files(checked, trials_from, problems)
+    plan, place = checked.plan, document.place("trials")
+    gathered = _gather(checked, trials_from, problems)
     if not checked.faulty_sources:
         _check_metric_columns(checked, gathered, problems)
-    if not gathered.complete:
+    if not gathered.complete or checked.faulty_sources:
         raise problems.error()
 
-    trials, values = _joined(gathered.parts, value_columns(plan), document)
-    # A row without ids has been reported. It may be a row of totals, so no other check should trust it.
-    named = (trials["candidate"] != "") & (trials["case"] != "")
+    trials, values = joined(gathered.parts, list(units_of(plan)), place)
+    named = has_ids(trials)
     candidates = [name for name in trials["candidate"].cat.categories if name]
-    trusted = values[named]
-    check_values_fit_scales(checked, trusted, problems)
-    _check_words(gathered.parts, trusted, problems)
+    check_words(gathered.parts, values[named], problems)
+    unpriced = ~trials["candidate"].isin(plan.prices)
+    notes = [
+        *notes,
+        *suspicious_zeros(trials[unpriced], values.loc[unpriced, plan.metric_columns]),
+        *apply_prices(plan.prices, trials["candidate"], values, document.place("candidates"), problems),
+    ]
+    values = values[plan.metric_columns]
+    check_values_fit_scales(checked, values[named], problems)
     check_candidates_have_trials(checked, candidates, problems)
     before = len(problems)
-    _check_candidate_names(candidates, document, problems)
-    check_repeats(trials[named], gathered, problems)
+    check_identities(gathered.parts, trials, place, problems)
     # With trials in doubt, uneven coverage would only be an echo of that fault.
     if len(problems) > before or not named.all() or not checked.is_sound("coverage", "min_coverage"):
         raise problems.error()
     coverage = _coverage(checked, trials)
     problems.raise_if_any()
+    found = sorted({*notes, *gathered.notes, *_what_is_absent(gathered.parts, plan, candidates)})
     return Study(
         version=plan.version,
         task=plan.task,
         as_of=plan.as_of,
         rules=rules_of_plan(plan, values),
         facts={candidate: plan.candidates.get(candidate) or Facts() for candidate in candidates},
-        trials=trials,
+        trials=trials.drop(columns="input"),
         values=values,
         coverage=coverage,
-        inputs=(origin, *sorted(set(gathered.inputs))),
-        notes=tuple(
-            sorted({*notes, *gathered.notes, *_what_is_absent(gathered.parts, value_columns(plan), candidates)})
-        ),
+        inputs=(origin, *sorted(gathered.inputs)),
+        notes=(*(" ".join(note.split()) for note in plan.notes), *found),
     )
+
+
+def units_of(plan: Plan) -> Units:
+    """The columns to read: those of the metrics, and the tokens if prices turn them into a cost."""
+    declared: dict[str, set[str]] = {column: set() for column in plan.metric_columns}
+    for name, metric in plan.metrics.items():
+        declared[plan.column_of(name)].update([metric.unit] if metric.unit else [])
+    by_token = COST in declared and any(prices.request is None for prices in plan.prices.values())
+    tokens = dict.fromkeys(PRICED_TOKENS if by_token else ())
+    return tokens | {column: min(units) if len(units) == 1 else None for column, units in declared.items()}
+
+
+def _gather(checked: CheckedPlan, trials_from: Files | pd.DataFrame, problems: Problems) -> Gathered:
+    plan = checked.plan
+    sources = {index: source for index, source in enumerate(plan.trials) if index not in checked.faulty_sources}
+    request = Request(sources, checked.document, units_of(plan))
+    if isinstance(trials_from, pd.DataFrame):
+        return gather_frame(request, trials_from, problems) if checked.is_sound("trials") else Gathered(complete=False)
+    if not plan.trials and checked.is_sound("trials"):
+        problems.add(checked.document.place("trials"), "the plan names no trials. Add trials: [{path: runs.csv}].")
+    return gather_files(request, trials_from, problems) if sources else Gathered(complete=False)
 
 
 def _check_metric_columns(checked: CheckedPlan, gathered: Gathered, problems: Problems) -> None:
     """A column that only some files lack is missing values. One that all lack is a mistake in the plan."""
     plan, tables = checked.plan, gathered.tables
     header = list(dict.fromkeys(title for table in tables for title in table.header))
+    made = {name for source in plan.trials for name in source.values} | ({COST} if plan.prices else set())
+    if any(source.columns.error for source in plan.trials) or any(table.from_tool for table in tables):
+        made.add(ERRORED)
     for name in plan.metrics if tables else ():
         column = plan.column_of(name)
-        derived = column == ERRORED and any(source.columns.error for source in plan.trials)
-        if derived or any(column in table.cells for table in tables):
+        if column in made or any(column in table.cells for table in tables):
             continue
         files = series(list(dict.fromkeys(table.name for table in tables)), last="or")
         hint = f"The columns are {series([quoted(title) for title in header], most=30)}."
@@ -88,54 +109,17 @@ def _check_metric_columns(checked: CheckedPlan, gathered: Gathered, problems: Pr
         problems.add(checked.document.place("metrics", name), f"there is no column {quoted(column)} in {files}. {hint}")
 
 
-def _check_words(parts: list[Part], values: pd.DataFrame, problems: Problems) -> None:
-    """`failed` among latencies is no 0 ms."""
-    with_words = {column for part in parts for column, cells in part.worded.items() if len(cells)}
-    measures = {column for column in with_words if not is_pass_or_fail(values[column])}
-    fix = "but this column also holds numbers other than 0 and 1. Write a number, or leave the cell empty."
-    for part in parts:
-        for column, cells in part.worded.items():
-            if column in measures:
-                faults = (
-                    (part.table.place(row, column), f"found {quoted(text)}, {fix}") for row, text in cells.items()
-                )
-                problems.add_many(len(cells), faults)
-
-
-def _what_is_absent(parts: list[Part], columns: list[str], candidates: list[str]) -> Iterator[str]:
+def _what_is_absent(parts: list[Part], plan: Plan, candidates: list[str]) -> Iterator[str]:
     if removed := {name for part in parts for name in part.candidates_before_where}.difference(candidates):
         yield f"The plan's where leaves out every trial of {series([quoted(name) for name in sorted(removed)])}."
-    for column in columns:
-        if lacking := sorted({part.table.name for part in parts if column not in part.values}):
+    # Under a mistyped name, a conversion would leave the metric with the column as it stands.
+    if unread := {name for source in plan.trials for name in source.values}.difference(units_of(plan), TOKENS):
+        names = series([quoted(name) for name in sorted(unread)])
+        yield f"No metric reads {names} under values, so that changes nothing."
+    for column in plan.metric_columns:
+        lacking = sorted({part.table.name for part in parts if column not in part.values})
+        if lacking and not (column == COST and plan.prices):
             yield f"There is no column {quoted(column)} in {series(lacking)}, so those trials have no value for it."
-
-
-def _joined(parts: list[Part], columns: list[str], document: Document) -> tuple[pd.DataFrame, pd.DataFrame]:
-    total = sum(len(part.trials) for part in parts)
-    if total > limits.TRIALS:
-        raise too_many_rows(document.place("trials"))
-    trials = pd.DataFrame(
-        {
-            column: sorted_categories(pd.Series(union_categoricals([part.trials[column] for part in parts])))
-            for column in (*KEYS, "error")
-        }
-    )
-    trials[ERRORED] = pd.concat([part.trials[ERRORED] for part in parts], ignore_index=True)
-    return trials, pd.concat([part.values.reindex(columns=columns) for part in parts], ignore_index=True)
-
-
-def _check_candidate_names(candidates: list[str], document: Document, problems: Problems) -> None:
-    place = document.place("trials")
-    if len(candidates) > limits.CANDIDATES:
-        message = f"found {len(candidates):,} candidates, and the limit is {limits.CANDIDATES:,}."
-        raise refusal(place, f"{message} Check that the right column is mapped to candidate.")
-    spellings = defaultdict(list)
-    for candidate in candidates:
-        spellings[folded(candidate)].append(quoted(candidate))
-    for alike in spellings.values():
-        if len(alike) > 1:
-            message = f"the candidates {series(alike)} differ only in letter case, which is ambiguous."
-            problems.add(place, f"{message} Spell them the same if they are one, or rename one.")
 
 
 def _coverage(checked: CheckedPlan, trials: pd.DataFrame) -> Coverage:

@@ -1,151 +1,212 @@
-"""Gathering the trials that a plan names, from its files or from a DataFrame."""
+"""Gathering the trials that a plan's sources name, from files or from a DataFrame."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from scorecard.sources import parquet_table
-from scorecard.sources.cells import comparable, converted
-from scorecard.sources.csv_table import read_csv
+from scorecard.sources import source_checks
+from scorecard.sources.excel_table import Workbook
 from scorecard.sources.files import File, Files
+from scorecard.sources.formats import Export, PlainTable, Summary, plain_table, recognise
 from scorecard.sources.frame_table import read_frame
-from scorecard.sources.mapping import ROLES, Part, map_table, wanted_columns
-from scorecard.sources.table import Table
-from scorecard.study.errors import Problems, ScorecardError
-from scorecard.study.plan import Columns, Plan, Source
-from scorecard.study.plan_checks import CheckedPlan
+from scorecard.sources.mapping import Part, Units, map_table, wanted_columns
+from scorecard.sources.table import Table, Wanted
+from scorecard.sources.tools.success import choose_success
+from scorecard.sources.tools.unify import Unified
+from scorecard.study.columns import ROLES
+from scorecard.study.document import Document
+from scorecard.study.errors import Problems, ScorecardError, refusal
+from scorecard.study.source import Columns, Source
 from scorecard.study.study import Input
-from scorecard.study.wording import count, quoted, suggestion
+from scorecard.study.wording import count
+
+
+@dataclass(frozen=True)
+class Request:
+    sources: dict[int, Source]  # by their position in the plan
+    document: Document  # to name places in it
+    units: Units
+    and_the_rest: bool = False  # whether the tables keep the columns that nothing reads
+
+    def wanted(self, source: Source) -> Wanted:
+        return wanted_columns(source, self.units, and_the_rest=self.and_the_rest)
 
 
 @dataclass
 class Gathered:
     parts: list[Part] = field(default_factory=list)
-    inputs: list[Input] = field(default_factory=list)  # one for each part
+    inputs: set[Input] = field(default_factory=set)
     tables: list[Table] = field(default_factory=list)  # those that gave no part too
     complete: bool = True  # whether every row that the plan names is here
+    rows: int = 0  # as the files hold them
+    scores: list[str] = field(default_factory=list)  # the columns of the tools' named scores
     notes: list[str] = field(default_factory=list)
 
 
-def value_columns(plan: Plan) -> list[str]:
-    return list(dict.fromkeys(map(plan.column_of, plan.metrics)))
+@dataclass(frozen=True)
+class _Opened:
+    index: int  # of its source
+    origin: Input
+    identity: str
+    content: Table | Export
 
 
-def gather_files(checked: CheckedPlan, files: Files, problems: Problems) -> Gathered:
-    plan, document = checked.plan, checked.document
-    if not checked.is_sound("trials") and not checked.faulty_sources:
-        return Gathered(complete=False)
-    gathered = Gathered(complete=not checked.faulty_sources)
-    by_file: dict[str, list[Part]] = defaultdict(list)
-    if not plan.trials:
-        gathered.complete = False
-        problems.add(document.place("trials"), "the plan names no trials. Add trials: [{path: runs.csv}].")
-    for index, source in enumerate(plan.trials):
-        if index in checked.faulty_sources:
-            continue
+def gather_files(request: Request, files: Files, problems: Problems) -> Gathered:
+    gathered, before = Gathered(), len(problems)
+    exports: dict[str, tuple[Export, Source]] = {}
+    opened = [each for index in request.sources for each in _open(index, request, files, exports, gathered, problems)]
+    gathered.complete = len(problems) == before
+    read = {column for source in request.sources.values() for column in request.wanted(source).names}
+    unified = Unified([run for export, _ in exports.values() for run in export.runs], read)
+    gathered.scores = list(unified.scores.values())
+
+    by_table: dict[str, list[Part]] = defaultdict(list)
+    for index, source in request.sources.items():
         first_table, first_part = len(gathered.tables), len(gathered.parts)
+        for each in (each for each in opened if each.index == index):
+            table = each.content
+            if isinstance(table, Export):
+                table = replace(unified.table(each.origin.name, table.runs, request.wanted(source)), notes=table.notes)
+            if part := _add(gathered, table, each.origin, source, request.units, problems):
+                by_table[each.identity].append(part)
+        _check_where(gathered, request, index, source, (first_table, first_part), problems)
+    gathered.rows = sum(run.rows for export, _ in exports.values() for run in export.runs)
+    gathered.rows += sum(len(parts[0].table.cells) for parts in by_table.values() if not parts[0].table.from_tool)
+    gathered.notes += unified.notes
+    return _finished(gathered, request, list(by_table.values()), problems)
+
+
+def _open(
+    index: int,
+    request: Request,
+    files: Files,
+    exports: dict[str, tuple[Export, Source]],
+    gathered: Gathered,
+    problems: Problems,
+) -> list[_Opened]:
+    """The files of one source. Those of tools join `exports`, once each."""
+    source, place = request.sources[index], request.document.place
+    opened, summaries, fresh = [], {}, []
+    before = len(problems)
+    for name in _names(source, files, place("trials", index, "path"), problems):
         try:
-            if not source.path:
-                raise FileNotFoundError('missing key "path". Add it, with the name of the trials file.')
-            names = files.find(source.path)
-        except OSError as error:
-            gathered.complete = False
-            problems.add(document.place("trials", index, "path"), str(error))
-            continue
-        for name in names:
-            try:
-                file, before = files.read(name), len(problems)
-                table = _read_table(file, source, wanted_columns(source, value_columns(plan)), problems)
-            except ScorecardError as error:
-                gathered.complete = False
-                problems.include(error)
+            file, identity = files.read(name), files.identity(name)
+            gathered.inputs.add(file.input)
+            found = exports[identity][0] if identity in exports else recognise(file, source, files.beside)
+            if isinstance(found, Summary):
+                summaries[file.input] = found
                 continue
-            gathered.complete &= len(problems) == before
-            if part := _add(gathered, table, file, source, plan, problems):
-                by_file[files.identity(name)].append(part)
-        tables, parts = gathered.tables[first_table:], gathered.parts[first_part:]
-        gathered.complete &= _check_where(source, tables, parts, document.place("trials", index, "where"), problems)
-    for parts in by_file.values():
-        _account_for_rows(parts, gathered, problems)
-    return gathered
+            _check_options_apply(file, found, source)
+            if isinstance(found, Export):
+                if identity not in exports:
+                    fresh += found.runs
+                if exports.setdefault(identity, (found, source))[1].success != source.success:
+                    raise refusal(file.name, "two sources read it with a different success. Give both the same.")
+                gathered.inputs.update(companion.input for companion in found.companions)
+                opened.append(_Opened(index, file.input, identity, found))
+            else:
+                plain = plain_table(found, source.sheet)
+                table = plain.read(request.wanted(source), problems)
+                opened.append(_Opened(index, file.input, f"{identity}\0{plain.sheet}", table))
+        except ScorecardError as error:
+            problems.include(error)
+    used = {file.input for each in opened if isinstance(each.content, Export) for file in each.content.companions}
+    for origin, summary in summaries.items():
+        if origin not in used and len(problems) == before:
+            problems.add(origin.name, summary.why)
+    try:
+        if fresh:
+            choose_success(fresh, source.success or [], place("trials", index, "success"))
+    except ScorecardError as error:
+        problems.include(error)
+    return opened
 
 
-def gather_frame(checked: CheckedPlan, frame: pd.DataFrame, problems: Problems) -> Gathered:
+def _names(source: Source, files: Files, place: str, problems: Problems) -> list[str]:
+    if not source.path:
+        problems.add(place, 'missing key "path". Add it, with the name of the trials file.')
+    names = []
+    for pattern in source.path or []:
+        try:
+            names += files.find(pattern)
+        except OSError as error:
+            problems.add(place, str(error))
+    return names
+
+
+def _check_options_apply(file: File, found: Export | PlainTable | Workbook, source: Source) -> None:
+    if source.sheet and not isinstance(found, Workbook):
+        raise refusal(file.name, "the plan names a sheet, but this is no Excel workbook. Remove sheet.")
+    if source.success and not isinstance(found, Export):
+        message = "success chooses among a tool's scores, and this is a plain table."
+        raise refusal(file.name, f"{message} Name its column instead: values: {{task_success: {{column: ...}}}}.")
+
+
+def gather_frame(request: Request, frame: pd.DataFrame, problems: Problems) -> Gathered:
     """The DataFrame takes the place of the plan's files. What the sources all say of them applies to it."""
-    plan, document = checked.plan, checked.document
-    if not checked.is_sound("trials"):
-        return Gathered(complete=False)
-    sources = plan.trials or [Source()]
+    sources = list(request.sources.values()) or [Source()]
     source = sources[0]
-    if any((other.columns, other.where) != (source.columns, source.where) for other in sources):
+    mappings = [(each.columns, each.where, each.values, each.case, each.rename, each.exclude) for each in sources]
+    if any(mapping != mappings[0] for mapping in mappings):
         message = "the sources differ in columns or where, so it is unclear which fit the DataFrame. Keep one source."
-        problems.add(document.place("trials"), message)
+        problems.add(request.document.place("trials"), message)
         return Gathered(complete=False)
     if any(other.candidate != source.candidate for other in sources):
         source = source.model_copy(update={"candidate": None})
-    table, file = read_frame(frame, [*wanted_columns(source, value_columns(plan)), *ROLES])
+    wanted = request.wanted(source)
+    table, file = read_frame(frame, wanted._replace(names=[*wanted.names, *ROLES[:4], *request.units]))
     # A table that is already in our own terms needs no mapping.
-    columns = {
-        role: role if column not in table.cells and role in table.cells else column
-        for role, column in source.columns.model_dump(exclude_none=True).items()
+    columns = source.columns.model_dump(exclude_none=True)
+    for role in ROLES[:4]:
+        if role in table.cells and not set(source.columns.named(role)) <= set(table.cells):
+            columns[role] = role
+    values = {
+        name: value
+        for name, value in source.values.items()
+        if source.column_of(name) in table.cells or name not in table.cells
     }
-    source = source.model_copy(update={"columns": Columns(**columns)})
-    gathered = Gathered()
-    if part := _add(gathered, table, file, source, plan, problems):
-        gathered.complete &= _check_where(source, [table], [part], document.place("trials", 0, "where"), problems)
-        _account_for_rows([part], gathered, problems)
-    return gathered
+    source = source.model_copy(update={"columns": Columns(**columns), "values": values})
+    request = replace(request, sources={0: source})
+    gathered = Gathered(inputs={file.input}, rows=len(table.cells))
+    _add(gathered, table, file.input, source, request.units, problems)
+    _check_where(gathered, request, 0, source, (0, 0), problems)
+    return _finished(gathered, request, [gathered.parts] if gathered.parts else [], problems)
 
 
-def _read_table(file: File, source: Source, wanted: list[str], problems: Problems) -> Table:
-    if source.format == "parquet" or (not source.format and file.data.startswith(parquet_table.SIGNATURE)):
-        return parquet_table.read_parquet(file, wanted)
-    return read_csv(file, wanted, problems)
-
-
-def _add(gathered: Gathered, table: Table, file: File, source: Source, plan: Plan, problems: Problems) -> Part | None:
+def _add(
+    gathered: Gathered, table: Table, origin: Input, source: Source, units: Units, problems: Problems
+) -> Part | None:
     gathered.tables.append(table)
-    part = map_table(table, source, value_columns(plan), problems)
-    if part and not len(table.cells):
+    part = map_table(table, origin, source, units, problems)
+    if part and not len(table.cells) and not table.from_tool:  # a tool's file may hold only copies
         problems.add(table.name, "there is a header but no trials below it. Export it again, or leave it out.")
         part = None
     if part:
         gathered.parts.append(part)
-        gathered.inputs.append(file.input)
         gathered.notes += part.notes
     else:
         gathered.complete = False
     return part
 
 
-def _check_where(source: Source, tables: list[Table], parts: list[Part], place: str, problems: Problems) -> bool:
-    """A `where` that matches no row is most likely mistyped, and would drop trials without a word."""
+def _check_where(
+    gathered: Gathered, request: Request, index: int, source: Source, first: tuple[int, int], problems: Problems
+) -> None:
+    before, place = len(problems), request.document.place("trials", index, "where")
+    source_checks.check_where(source, gathered.tables[first[0] :], gathered.parts[first[1] :], place, problems)
+    gathered.complete &= len(problems) == before
+
+
+def _finished(gathered: Gathered, request: Request, by_table: list[list[Part]], problems: Problems) -> Gathered:
     before = len(problems)
-    for column, wanted in source.where.items():
-        columns = [converted(table.cells[column], comparable) for table in tables if column in table.cells]
-        present = {text for cells in columns for text in cells.cat.categories}
-        absent = [text for text in wanted if present and comparable(text) not in present]
-        hints = (suggestion(text, sorted(present), "values") for text in absent)
-        messages = (f"no row has the value {quoted(text)}. {hint}" for text, hint in zip(absent, hints, strict=True))
-        problems.add_many(len(absent), ((f"{place}.{column}", message) for message in messages))
-    if len(problems) == before and parts and not any(len(part.trials) for part in parts):
-        problems.add(place, "this leaves no trials at all. Choose values that occur together in a row.")
-    return len(problems) == before
-
-
-def _account_for_rows(parts: list[Part], gathered: Gathered, problems: Problems) -> None:
-    """No row of a file is taken twice, and those that are never taken are counted."""
-    table = parts[0].table
-    taken = parts[0].trials.index.append([part.trials.index for part in parts[1:]])
-    twice = taken[taken.duplicated()]
-    if len(twice):
-        gathered.complete = False
-        problems.add(
-            f"{table.name}, row {twice[0]}",
-            f"the plan's sources read {count(twice.nunique(), 'row')} more than once, starting with this one. "
-            "A copy of a trial is not a repeat: list the file once, or make each where choose different rows.",
-        )
-    elif left_out := len(table.cells) - len(taken):
-        total = count(len(table.cells), "row")
-        gathered.notes.append(f"{table.name}: the plan's where leaves out {left_out:,} of {total}.")
+    for parts in by_table:
+        gathered.notes += source_checks.account_for_rows(parts, problems)
+    if gathered.complete:
+        source_checks.check_names_occur(request.sources, gathered.parts, request.document, problems)
+        if not any(len(part.trials) for part in gathered.parts) and gathered.parts:
+            message = f"of {count(gathered.rows, 'row')}, none is left as a trial. Check what is cancelled or excluded."
+            problems.add(gathered.parts[0].table.name, message)
+    gathered.notes += source_checks.exclusions_and_mergers(gathered.parts)
+    gathered.complete &= len(problems) == before
+    return gathered

@@ -5,29 +5,41 @@ from collections import defaultdict
 import pandas as pd
 
 from scorecard.sources.mapping import Part
-from scorecard.sources.plan_trials import Gathered
+from scorecard.study.columns import KEYS
 from scorecard.study.errors import Problems
 from scorecard.study.wording import quoted
 
-KEYS = ["candidate", "case", "trial"]
 
-
-def check_repeats(trials: pd.DataFrame, gathered: Gathered, problems: Problems) -> None:
+def check_repeats(trials: pd.DataFrame, parts: list[Part], problems: Problems) -> None:
     """`trials` is indexed by position among all the gathered rows."""
-    if not _report_copied_files(gathered, problems):
-        _report_repeated_ids(trials, gathered.parts, problems)
+    if not _report_copied_files([part for part in parts if not part.table.from_tool], problems):
+        _report_repeated_ids(trials, parts, problems)
 
 
-def _report_copied_files(gathered: Gathered, problems: Problems) -> bool:
+def _report_copied_files(parts: list[Part], problems: Problems) -> bool:
     before = len(problems)
+    has_several_formats = len({part.table.format for part in parts}) > 1
     alike: dict[bytes | str, list[Part]] = defaultdict(list)
-    for part, origin in zip(gathered.parts, gathered.inputs, strict=True):
-        earlier = alike[part.table.content or origin.sha256]
-        if original := next((other for other in earlier if _share_a_trial(part, other)), None):
-            message = f"this file is a copy of {original.table.name}, and a copy of a trial is not a repeat."
-            problems.add(part.table.name, f"{message} Leave one of them out.")
+    same_trials: dict[int, list[Part]] = defaultdict(list)
+    for part in parts:
+        earlier = alike[part.table.content or part.origin.sha256]
+        originals = [other for other in earlier if _share_a_trial(part, other)]
         earlier.append(part)
+        if has_several_formats and len(part.trials):  # a sheet and its CSV have only their trials in common
+            earlier = same_trials[_fingerprint(part)]
+            originals += [other for other in earlier if other.table.format != part.table.format]
+            earlier.append(part)
+        if originals:
+            message = f"this file is a copy of {originals[0].table.name}, and a copy of a trial is not a repeat."
+            problems.add(part.table.name, f"{message} Leave one of them out.")
     return len(problems) > before
+
+
+def _fingerprint(part: Part) -> int:
+    rows = pd.concat(
+        [part.trials[KEYS].astype("str"), part.values.sort_index(axis="columns")], axis="columns", ignore_index=True
+    )
+    return int(pd.util.hash_pandas_object(rows, index=False).sum())
 
 
 def _share_a_trial(one: Part, other: Part) -> bool:

@@ -1,14 +1,25 @@
 """What every table reader gives, and how the plan's column names are found in a header."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
 
 import pandas as pd
 
 from scorecard.study import limits
-from scorecard.study.errors import ScorecardError, refusal
+from scorecard.study.columns import FILE_NAME
+from scorecard.study.errors import Problems, ScorecardError, refusal
 from scorecard.study.fields import as_word
-from scorecard.study.wording import printable, quoted, series
+from scorecard.study.wording import count, printable, quoted, series
+
+
+class Wanted(NamedTuple):
+    names: Sequence[str]
+    # Also every other column, under its own title. Where two share a title, neither is read.
+    and_the_rest: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,28 +28,67 @@ class Table:
     header: list[str]
     # The wanted columns that were found, under the plan's names. The index is the row as users count it.
     cells: pd.DataFrame
+    format: str
     content: bytes | None = None  # a digest of the text, the same in any encoding and with any line ends
     decimal_point_is_usual: bool = True
     notes: list[str] = field(default_factory=list)
+    from_tool: bool = False  # the columns are ours, so `error` needs no mapping
 
     def place(self, row: object, column: str) -> str:
         return f"{self.name}, row {row}, column {printable(column)}"
 
 
-def locate(name: str, header: Sequence[str], wanted: Collection[str]) -> dict[str, int]:
+TableReader = Callable[[Wanted, Problems], Table]
+
+
+def squashed(title: str) -> str:
+    """Equal for `Latency (ms)`, `latencyMs` and `latency_ms`."""
+    return title if title == FILE_NAME else re.sub(r"[-()\[\]:?]", "", as_word(title))
+
+
+def locate(name: str, header: Sequence[str], wanted: Wanted) -> dict[str, int]:
     """The position of each wanted column that exists. The exact spelling wins over another case or spacing."""
-    words = [as_word(title) for title in header]
+    spellings: list[Callable[[str], str]] = [str.strip, as_word, squashed]
+    places: list[dict[str, list[int]]] = [defaultdict(list) for _ in spellings]
+    for position, title in enumerate(header):
+        for spelling, found in zip(spellings, places, strict=True):
+            found[spelling(title)].append(position)
     positions = {}
-    for column in wanted:
-        word = as_word(column)
-        exact = [position for position, title in enumerate(header) if title.strip() == column]
-        matches = exact or [position for position, other in enumerate(words) if other == word]
+    for column in wanted.names:
+        tiers = (found.get(spelling(column)) for spelling, found in zip(spellings, places, strict=True))
+        matches = next(filter(None, tiers), [])
         if len(matches) > 1:
             rivals = series([f"{quoted(header[position])} (column {position + 1})" for position in matches])
             raise refusal(name, f"{rivals} could each be the column {quoted(column)}. Rename all but one.")
-        if matches:
+        if matches and header[matches[0]].strip():
             positions[column] = matches[0]
+    if wanted.and_the_rest:
+        positions = {title: at[0] for title, at in places[0].items() if title and len(at) == 1} | positions
     return positions
+
+
+def find_header(rows: Iterable[list[str]], wanted: Wanted) -> tuple[tuple[int, int], int, list[str]]:
+    """How well it fits, its row, and the first row that names two wanted columns; failing that, the likeliest."""
+    words = {squashed(column) for column in wanted.names}
+    best: tuple[tuple[int, int], int, list[str]] = ((-1, -1), 1, [])
+    for number, cells in enumerate(islice(rows, limits.ROWS_ABOVE_HEADER + 1), start=1):
+        titles = [squashed(cell) for cell in cells if 0 < len(cell.strip()) <= limits.NAME_LENGTH]
+        named = len(words.intersection(titles))
+        # A later header must never win, or the trials above it would be taken for a title.
+        fit = (2, -number) if named >= 2 else (named, len(titles))
+        if fit > best[0]:
+            best = fit, number, cells
+    return best
+
+
+def titles_of(header: Iterable[str]) -> list[str]:
+    return [title.strip() for title in header if title.strip()]
+
+
+def rows_above_header(name: str, skipped: int, header_row: int) -> list[str]:
+    if not skipped:
+        return []
+    return [f"{name}: {count(skipped, 'row')} above the header, which is in row {header_row}, not read."]
 
 
 def too_many_rows(name: str) -> ScorecardError:

@@ -15,8 +15,8 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _NOT_TEXT = {
-    b"PK\x03\x04": "this is an Excel workbook or a zip archive. Save the sheet as CSV UTF-8, or unpack the archive.",
-    b"\xd0\xcf\x11\xe0": "this is an Excel workbook or another Office file. Save the sheet as CSV UTF-8.",
+    b"PK\x03\x04": "this is an Excel workbook or a zip archive, expected text. Check the path, and the plan's format.",
+    b"\xd0\xcf\x11\xe0": "this is an old Excel workbook (.xls), or one with a password. Save it as a plain .xlsx.",
     b"\x1f\x8b": "this is a gzip archive. Unpack it first.",
 }
 _UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")

@@ -83,7 +83,7 @@ class Requirements(Strict):
     deployments: SomeWords | None = None
     no_training: Boolean = False
     max_retention_days: Days | None = None
-    min_trials_per_case: Annotated[int, whole_number(1)] | None = None
+    min_trials_per_case: Annotated[int, *whole_number(1)] | None = None
 
     def gates(self) -> list[str]:
         """The names of the gates that these requirements switch on, in the order of the result."""

@@ -5,12 +5,12 @@ import re
 import sys
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from typing import Annotated, Any, NoReturn
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
 from scorecard.study import limits
 from scorecard.study.dates import parse_date
@@ -41,6 +41,11 @@ class NumberRule:
     def admits(self, number: Any) -> Any:
         """Whether a number, or each of an array, is in range. NaN never is."""
         return ((number > self.low) if self.above_low else (number >= self.low)) & (number <= self.high)
+
+    def json_schema(self) -> dict[str, Any]:
+        bounds = {"exclusiveMinimum" if self.above_low else "minimum": self.low, "maximum": self.high}
+        real = {key: bound for key, bound in bounds.items() if abs(bound) < 1e15}
+        return {"type": "integer" if self.whole else "number", **real}
 
     def __call__(self, value: object) -> float:
         number = float(value) if isinstance(value, Unquoted) and re.fullmatch(DECIMAL, value) else value
@@ -134,19 +139,21 @@ def check_sum_of_weights(weights: Iterable[float]) -> None:
         raise ValueError(f"the weights sum to {total:.12g}, expected 1. Change them so that they add up.")
 
 
-def _checked(check: Callable[[Any], Any]) -> BeforeValidator:
-    return BeforeValidator(lambda value: check(value))
+def checked(rule: NumberRule) -> tuple[BeforeValidator, WithJsonSchema]:
+    """A rule as pydantic applies it, and as an editor does."""
+    return BeforeValidator(lambda value: rule(value)), WithJsonSchema(rule.json_schema())
 
 
-def whole_number(least: int) -> BeforeValidator:
-    return _checked(NumberRule(f"a whole number of {least} or more", low=least, high=1e15, whole=True))
+def whole_number(least: int) -> tuple[BeforeValidator, WithJsonSchema]:
+    return checked(NumberRule(f"a whole number of {least} or more", low=least, high=1e15, whole=True))
 
 
-Number = Annotated[float, _checked(ANY_NUMBER), Field(description=ANY_NUMBER.expected)]
-Positive = Annotated[float, _checked(POSITIVE), Field(description=POSITIVE.expected)]
-Rate = Annotated[float, _checked(RATE), Field(description=RATE.expected)]
-PositiveRate = Annotated[float, _checked(POSITIVE_RATE), Field(description=POSITIVE_RATE.expected)]
-Days = Annotated[int, whole_number(0), Field(description="a whole number of days")]
+Number = Annotated[float, *checked(ANY_NUMBER), Field(description=ANY_NUMBER.expected)]
+Positive = Annotated[float, *checked(POSITIVE), Field(description=POSITIVE.expected)]
+NotNegative = Annotated[float, *checked(NOT_NEGATIVE), Field(description=NOT_NEGATIVE.expected)]
+Rate = Annotated[float, *checked(RATE), Field(description=RATE.expected)]
+PositiveRate = Annotated[float, *checked(POSITIVE_RATE), Field(description=POSITIVE_RATE.expected)]
+Days = Annotated[int, *whole_number(0), Field(description="a whole number of days")]
 Boolean = Annotated[bool, BeforeValidator(parse_boolean), Field(description="true or false")]
 Date = Annotated[date, BeforeValidator(parse_date), Field(description="a date written YYYY-MM-DD")]
 Text = Annotated[str, BeforeValidator(parse_text), Field(description="text")]

@@ -63,7 +63,7 @@ class Decision(Strict):
     max_retention_days: Days
     max_p95_latency_ms: Positive
     max_avg_cost_usd: Positive
-    min_trials_per_case: Annotated[int, whole_number(2)] = Field(description="a whole number of 2 or more")
+    min_trials_per_case: Annotated[int, *whole_number(2)] = Field(description="a whole number of 2 or more")
     min_task_success_rate: Rate
     min_structured_output_rate: PositiveRate
     min_tool_success_rate: PositiveRate

@@ -2,9 +2,17 @@
 
 import re
 from decimal import Decimal
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationInfo,
+    WithJsonSchema,
+    field_validator,
+    model_validator,
+)
 
 from scorecard.study import limits
 from scorecard.study.facts import Facts, Requirements
@@ -13,6 +21,7 @@ from scorecard.study.fields import (
     Date,
     Key,
     Name,
+    NotNegative,
     Number,
     NumberRule,
     PositiveRate,
@@ -20,14 +29,21 @@ from scorecard.study.fields import (
     Text,
     Word,
     check_sum_of_weights,
+    checked,
     one_of,
     refuse,
 )
 from scorecard.study.rules import BASELINE, DEFAULT_MIN_COVERAGE, Better, CoverageMode
+from scorecard.study.source import Source
 from scorecard.study.validation import Strict
 
 _FORMAT = NumberRule("2, the plan format that this release reads", low=2, high=2, whole=True)
 _FILL = NumberRule("skip, or the number that stands in for a missing value")
+
+
+_AGGREGATE_SCHEMA = WithJsonSchema(
+    {"type": "string", "pattern": r"^(mean|min|max|p[0-9.]+)$", "examples": ["mean", "min", "max", "p50", "p95"]}
+)
 
 
 def _parse_aggregate(value: object) -> str:
@@ -41,13 +57,6 @@ def _parse_aggregate(value: object) -> str:
 
 def _parse_missing(value: object) -> str | float:
     return "skip" if isinstance(value, str) and value.strip().lower() == "skip" else _FILL(value)
-
-
-def _parse_wanted_cells(value: object) -> list[str]:
-    values = value if isinstance(value, list) else [value]
-    if not values or not all(isinstance(one, str | int | float) for one in values):
-        refuse(value, "a value, or a list of values, to keep")
-    return [one.strip() if isinstance(one, str) else str(one).lower() for one in values]
 
 
 def _summing_to_one(weights: dict[str, float]) -> dict[str, float]:
@@ -65,7 +74,7 @@ class PlanScale(Strict):
 
 class PlanMetric(Strict):
     column: Name | None = None
-    aggregate: Annotated[str, BeforeValidator(_parse_aggregate)] = "mean"
+    aggregate: Annotated[str, BeforeValidator(_parse_aggregate), _AGGREGATE_SCHEMA] = "mean"
     better: Annotated[Better, one_of("higher", "lower")] = Field(description="higher or lower")
     min: Number | None = None
     max: Number | None = None
@@ -93,30 +102,30 @@ class PlanMetric(Strict):
         return scale
 
 
-class Columns(Strict):
-    candidate: Name | None = None
-    case: Name | None = None
-    trial: Name | None = None
-    error: Name | None = None
+class Prices(Strict):
+    """In US dollars: for a million tokens of each class, or for each request."""
+
+    input: NotNegative | None = None
+    cached_input: NotNegative | None = None
+    output: NotNegative | None = None
+    request: NotNegative | None = None
+
+    @model_validator(mode="after")
+    def _by_token_or_by_request(self) -> Self:
+        if self.model_fields_set not in ({"request"}, {"input", "output"}, {"input", "cached_input", "output"}):
+            raise ValueError(
+                "expected both input and output (and cached_input, if it has one) in USD per million tokens, "
+                "or else request alone, in USD."
+            )
+        return self
 
 
-class Source(Strict):
-    path: Text | None = None  # absent when the trials come as a DataFrame
-    format: Annotated[Literal["csv", "parquet"], one_of("csv", "parquet")] | None = None
-    columns: Columns = Field(default_factory=Columns)
-    candidate: Name | None = None
-    where: dict[Key, Annotated[list[str], BeforeValidator(_parse_wanted_cells)]] = Field(default_factory=dict)
-
-    @field_validator("candidate")
-    @classmethod
-    def _named_once(cls, candidate: str, info: ValidationInfo) -> str:
-        if (columns := info.data.get("columns")) and columns.candidate:
-            raise ValueError("columns.candidate also says who the candidate is. Keep one of the two.")
-        return candidate
+class PlanCandidate(Facts):
+    prices: Prices | None = None
 
 
 class Plan(Strict):
-    format: Annotated[int, BeforeValidator(lambda value: _FORMAT(value))] = Field(description="the value 2")
+    format: Annotated[int, *checked(_FORMAT)] = Field(description="the value 2")
     version: Name
     task: Text
     as_of: Date
@@ -124,16 +133,25 @@ class Plan(Strict):
     metrics: dict[Key, PlanMetric] = Field(max_length=limits.METRICS, description="at least one metric")
     weights: WeightSet = Field(description="a weight for each metric that counts")
     scenarios: dict[Key, WeightSet] = Field(default_factory=dict, max_length=limits.SCENARIOS)
-    candidates: dict[Key, Facts] = Field(default_factory=dict, max_length=limits.CANDIDATES)
+    candidates: dict[Key, PlanCandidate] = Field(default_factory=dict, max_length=limits.CANDIDATES)
     coverage: Annotated[CoverageMode, one_of("identical", "common-cases")] = "identical"
     min_coverage: PositiveRate = DEFAULT_MIN_COVERAGE
     trials: list[Source] = Field(default_factory=list)
+    notes: list[Text] = Field(default_factory=list, description="sentences to show among the caveats")
 
     def weight_sets(self) -> dict[str, dict[str, float]]:
         return {BASELINE: self.weights, **self.scenarios}
 
     def is_weighted(self, metric: str) -> bool:
         return any(weights.get(metric, 0) > 0 for weights in self.weight_sets().values())
+
+    @property
+    def metric_columns(self) -> list[str]:
+        return list(dict.fromkeys(map(self.column_of, self.metrics)))
+
+    @property
+    def prices(self) -> dict[str, Prices]:
+        return {name: candidate.prices for name, candidate in self.candidates.items() if candidate.prices}
 
     def column_of(self, metric: str) -> str:
         return self.metrics[metric].column or metric

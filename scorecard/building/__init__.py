@@ -1,0 +1,1 @@
+"""Making studies: from bare results, from answers in the browser, and as anonymized copies."""

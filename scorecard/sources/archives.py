@@ -1,0 +1,85 @@
+"""Unpacking gzip and zip in memory, within limits."""
+
+import gzip
+import io
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from scorecard.study import limits
+from scorecard.study.errors import ScorecardError, refusal
+from scorecard.study.wording import printable
+
+# Inspect compresses its logs with Zstandard, which zipfile reads only from Python 3.14.
+if sys.version_info >= (3, 14):
+    import zipfile
+
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError, zipfile
+
+GZIP = b"\x1f\x8b"
+ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_ZSTANDARD)
+# Small, because zipfile unpacks all that it reads before it compares with the declared size.
+_STEP = 8192
+_DAMAGE = (zipfile.BadZipFile, zlib.error, ZstdError, OSError, EOFError, ValueError, NotImplementedError, OverflowError)
+
+
+def _too_large(name: str, limit: int) -> ScorecardError:
+    return refusal(name, f"this unpacks to more than {limit // limits.MEGABYTE:,} MB, which is the limit. Split it.")
+
+
+@contextmanager
+def _refusing_damage(name: str, kind: str) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE:
+        raise refusal(name, f"this {kind} is damaged or cut short. Save or copy it again.") from None
+
+
+def gunzipped(name: str, data: bytes) -> bytes:
+    with _refusing_damage(name, "gzip file"), gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
+        # Measured first, so that a refusal takes no memory.
+        while stream.read(limits.MEGABYTE):
+            if stream.tell() > limits.UNPACKED_BYTES:
+                raise _too_large(name, limits.UNPACKED_BYTES)
+        stream.seek(0)
+        return stream.read()
+
+
+class Zip:
+    """Where a member's name stands twice, the last one counts."""
+
+    def __init__(self, name: str, data: bytes) -> None:
+        self._name = name
+        with _refusing_damage(name, "zip archive or Excel workbook"):
+            self._archive = zipfile.ZipFile(io.BytesIO(data))
+        entries = (entry for entry in self._archive.infolist() if not entry.filename.endswith(("/", "\\")))
+        self._members = {entry.filename.replace("\\", "/"): entry for entry in entries}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._members)
+
+    @property
+    def is_workbook(self) -> bool:
+        return "xl/workbook.xml" in self._members
+
+    @property
+    def is_inspect_log(self) -> bool:
+        return "header.json" in self._members or "_journal/start.json" in self._members
+
+    def check_size(self, limit: int) -> None:
+        if sum(entry.file_size for entry in self._members.values()) > limit:
+            raise _too_large(self._name, limit)
+
+    def read(self, member: str) -> bytes:
+        entry, place = self._members[member], f"{self._name}, {printable(member)}"
+        if entry.flag_bits & 1 or entry.compress_type not in _METHODS:
+            raise refusal(place, "it has a password or an unusual compression. Make a plain zip archive.")
+        if entry.file_size > limits.UNPACKED_BYTES:
+            raise _too_large(place, limits.UNPACKED_BYTES)
+        with _refusing_damage(place, "part of the archive"), self._archive.open(entry) as stream:
+            return b"".join(iter(lambda: stream.read(_STEP), b""))

@@ -1,0 +1,120 @@
+"""One sheet of an Excel workbook. Formulas count as the results that Excel saved with them."""
+
+import hashlib
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import closing
+from decimal import Decimal
+from typing import Any
+
+import pandas as pd
+
+from scorecard.sources.archives import Zip
+from scorecard.sources.table import Table, Wanted, find_header, locate, rows_above_header, titles_of
+from scorecard.study import limits
+from scorecard.study.errors import Problems, ScorecardError, refusal
+from scorecard.study.fields import folded
+from scorecard.study.wording import quoted, series, suggestion
+
+Rows = dict[int, list[Any]]  # those that are not empty, by their number
+_LAST_ROW = 1_048_576
+_FORMULA_WITHOUT_RESULT = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[ >][^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+
+
+class Workbook:
+    def __init__(self, name: str, data: bytes, archive: Zip) -> None:
+        archive.check_size(limits.UNPACKED_BYTES)
+        self.name = name
+        self._sheets, self._hidden = _read_sheets(name, data)
+        parts = (part for part in archive.names if part.startswith("xl/worksheets/"))
+        self._lacks_results = any(_FORMULA_WITHOUT_RESULT.search(archive.read(part)) for part in parts)
+
+    @property
+    def choices(self) -> list[str]:
+        """The sheets that could hold trials."""
+        return [title for title, rows in self._sheets.items() if len(rows) > 1 and title not in self._hidden]
+
+    def chosen(self, sheet: str | None) -> str:
+        if sheet is not None:
+            if title := next((title for title in self._sheets if folded(title.strip()) == folded(sheet)), None):
+                return title
+            hint = suggestion(sheet, list(self._sheets), "sheets")
+            raise refusal(self.name, f"there is no sheet {quoted(sheet)}. {hint}")
+        if len(self.choices) > 1:
+            raise refusal(
+                self.name,
+                f"the sheets {series([quoted(title) for title in self.choices], most=20)} could each hold the "
+                "trials. Choose one with --sheet, or with sheet in the plan.",
+            )
+        if not self.choices:
+            raise refusal(self.name, "no sheet has a header with rows below it. Check that it is the right file.")
+        return self.choices[0]
+
+    def read(self, sheet: str, wanted: Wanted, _: Problems) -> Table:
+        rows = self._sheets[sheet]
+        name = self.name if len(self._sheets) == 1 else f"{self.name}, sheet {quoted(sheet)}"
+        top = ([_title(cell) for cell in rows.get(number, [])] for number in range(1, max(rows, default=0) + 1))
+        _fit, header_row, header = find_header(top, wanted)
+        below = {number: cells for number, cells in rows.items() if number > header_row}
+        columns = {
+            column: [cells[position] if position < len(cells) else None for cells in below.values()]
+            for column, position in locate(name, header, wanted).items()
+        }
+        notes = rows_above_header(name, sum(number < header_row for number in rows), header_row)
+        if self._lacks_results:
+            notes.append(
+                f"{self.name} has formulas without results, which read as empty. Open it in Excel and save it."
+            )
+        content = hashlib.sha256(repr(list(rows.values())).encode()).digest()
+        cells = pd.DataFrame(columns, index=pd.Index(list(below), dtype="int64"), dtype=object)
+        # Text that looks like a number may have been typed anywhere, so neither decimal mark is usual.
+        return Table(name, titles_of(header), cells, "excel", content, decimal_point_is_usual=False, notes=notes)
+
+
+def _title(cell: object) -> str:
+    return "" if cell is None else str(cell)
+
+
+def _read_sheets(name: str, data: bytes) -> tuple[dict[str, Rows], set[str]]:
+    # Not a faster reader, because those turn #DIV/0! into an empty cell.
+    from openpyxl import load_workbook
+
+    sheets: dict[str, Rows] = {}
+    seen = 0
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="openpyxl")  # about styles and the like, which are not read
+            with closing(load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)) as book:
+                for sheet in book.worksheets:
+                    sheets[sheet.title] = {}
+                    for number, row in _numbered_rows(sheet):
+                        if (seen := seen + len(row)) > limits.SHEET_CELLS or number > _LAST_ROW:
+                            message = f"a workbook may span up to {limits.SHEET_CELLS:,} cells. Save the trials as CSV."
+                            raise refusal(name, message)
+                        cells = [_as_shown(cell) for cell in row]
+                        if any(_title(cell).strip() for cell in cells):
+                            sheets[sheet.title][number] = cells
+                return sheets, {sheet.title for sheet in book.worksheets if sheet.sheet_state != "visible"}
+    except ScorecardError:
+        raise
+    except Exception:  # openpyxl passes on whatever its parsers raise
+        raise refusal(name, "this Excel workbook is damaged. Open it in Excel and save it again.") from None
+
+
+def _numbered_rows(sheet: Any) -> Iterator[tuple[int, Any]]:
+    sheet.reset_dimensions()  # some programs declare a size that would cut rows off
+    return enumerate(sheet.iter_rows(), start=1)
+
+
+def _as_shown(cell: Any) -> Any:
+    """The value, with the percent sign or the zeros that its format adds. Never rounded."""
+    value = cell.value
+    if type(value) not in (int, float) or (style := cell.number_format) == "General":
+        return value
+    if "%" in re.sub(r'"[^"]*"|\\.', "", style):
+        return f"{Decimal(repr(value)).scaleb(2):.12f}%"
+    if re.fullmatch("00+", style) and value == int(value):
+        return f"{int(value):0{len(style)}d}"
+    return f"{value:.2f}" if style == "0.00" and round(value, 2) == value else value

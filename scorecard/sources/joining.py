@@ -1,0 +1,82 @@
+"""The gathered parts as one table of trials, and the checks that need all of them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from scorecard.sources.mapping import Part
+from scorecard.sources.questions import check_questions
+from scorecard.sources.repeats import check_repeats
+from scorecard.sources.table import too_many_rows
+from scorecard.study import limits
+from scorecard.study.columns import COST, INPUT_TOKENS, ROLES, TOTAL_TOKENS
+from scorecard.study.errors import Problems, refusal
+from scorecard.study.fields import folded
+from scorecard.study.rules import ERRORED
+from scorecard.study.study import is_pass_or_fail, sorted_categories
+from scorecard.study.wording import quoted, series
+
+
+def joined(parts: list[Part], columns: list[str], place: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The trials and their values."""
+    if sum(len(part.trials) for part in parts) > limits.TRIALS:
+        raise too_many_rows(place)
+    trials = pd.DataFrame(
+        {
+            column: sorted_categories(pd.Series(union_categoricals([part.trials[column] for part in parts])))
+            for column in ROLES
+        }
+    )
+    trials[ERRORED] = pd.concat([part.trials[ERRORED] for part in parts], ignore_index=True)
+    return trials, pd.concat([part.values.reindex(columns=columns) for part in parts], ignore_index=True)
+
+
+def has_ids(trials: pd.DataFrame) -> "pd.Series[bool]":
+    """A row without ids has been reported. It may be a row of totals, so no other check should trust it."""
+    return (trials["candidate"] != "") & (trials["case"] != "")
+
+
+def check_identities(parts: list[Part], trials: pd.DataFrame, place: str, problems: Problems) -> None:
+    """That each candidate, each case and each trial is one, and only one."""
+    candidates = [name for name in trials["candidate"].cat.categories if name]
+    if len(candidates) > limits.CANDIDATES:
+        message = f"found {len(candidates):,} candidates, and the limit is {limits.CANDIDATES:,}."
+        raise refusal(place, f"{message} Check that the right column is mapped to candidate.")
+    spellings = defaultdict(list)
+    for candidate in candidates:
+        spellings[folded(candidate)].append(quoted(candidate))
+    for alike in spellings.values():
+        if len(alike) > 1:
+            message = f"the candidates {series(alike)} differ only in letter case, which is ambiguous."
+            problems.add(place, f"{message} Spell them the same if they are one, or rename one.")
+    named = trials[has_ids(trials)]
+    check_repeats(named, parts, problems)
+    check_questions(named, place, problems)
+
+
+def check_words(parts: list[Part], values: pd.DataFrame, problems: Problems) -> None:
+    """`failed` among latencies is no 0 ms."""
+    with_words = {name for part in parts for name, (_, cells) in part.worded.items() if len(cells)}
+    measures = {name for name in with_words if not is_pass_or_fail(values[name])}
+    fix = "but this column also holds numbers other than 0 and 1. Write a number, or leave the cell empty."
+    for part in parts:
+        for name, (column, cells) in part.worded.items():
+            if name in measures:
+                faults = (
+                    (part.table.place(row, column), f"found {quoted(text)}, {fix}") for row, text in cells.items()
+                )
+                problems.add_many(len(cells), faults)
+
+
+def suspicious_zeros(trials: pd.DataFrame, values: pd.DataFrame) -> Iterator[str]:
+    """In a plain table only its author knows what a 0 means, so it counts as written, and is pointed out."""
+    for column in (COST, INPUT_TOKENS, TOTAL_TOKENS):
+        if column in values and len(
+            names := trials.loc[(values[column] == 0) & ~trials[ERRORED], "candidate"].unique()
+        ):
+            yield (
+                f"{column} is 0 in trials of {series(sorted(names))}, and counts as 0. If that stands for unknown, "
+                f"empty those cells, or add values: {{{column}: {{map: {{0: unknown}}}}}} to the source."
+            )

@@ -1,0 +1,63 @@
+"""JSON as programs write it: one value, or one on each line."""
+
+import json
+import re
+from typing import Any
+
+from scorecard.sources.json_document import repeated_key, syntax_fault, too_deep
+from scorecard.study import limits
+from scorecard.study.errors import refusal
+
+_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]]|[{\[]\s*$|\{\s*\n|\[\s*\n)')
+_SPACE = re.compile(r"[\s\ufeff]*")
+
+
+class _RepeatedKeyError(Exception):
+    pass
+
+
+def looks_like_json(text: str) -> bool:
+    return bool(_START.match(text))
+
+
+def _as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        seen: set[str] = set()
+        for key, _ in pairs:
+            if key in seen:
+                raise _RepeatedKeyError(key)
+            seen.add(key)
+    return found
+
+
+def read_values(name: str, text: str) -> dict[int, Any]:
+    """Each value, by the line on which it starts."""
+    if len(text) > limits.JSON_BYTES:
+        raise refusal(name, f"a JSON file may be up to {limits.JSON_BYTES // limits.MEGABYTE} MB. Split it.")
+    decoder = json.JSONDecoder(object_pairs_hook=_as_object)
+    values: dict[int, Any] = {}
+    line, start, end = 1, 0, 0
+    while (gap := _SPACE.match(text, end)) and gap.end() < len(text):
+        line += text.count("\n", start, gap.end()) or text.count("\r", start, gap.end())
+        start = gap.end()
+        place = f"{name}, line {line}" if values else name
+        if line in values:
+            raise refusal(place, "more follows the end of a JSON value. Put each record on a line of its own.")
+        try:
+            values[line], end = decoder.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            raise refusal(f"{name}, line {error.lineno}, column {error.colno}", syntax_fault(error)) from None
+        except _RepeatedKeyError as error:
+            raise refusal(place, repeated_key(str(error))) from None
+        except RecursionError:
+            raise refusal(place, too_deep()) from None
+        except ValueError:
+            raise refusal(place, "a number has thousands of digits, too large to hold. Correct it.") from None
+    return values
+
+
+def rows_of(values: dict[int, Any]) -> dict[int, Any]:
+    """The lines of JSON Lines, or the entries of one list, numbered as messages count them."""
+    first = next(iter(values.values()), None)
+    return dict(enumerate(first, start=1)) if len(values) == 1 and isinstance(first, list) else values

@@ -1,0 +1,43 @@
+"""A study as one file: a zip of its plan and its trial files, each byte for byte."""
+
+import io
+import posixpath
+import zipfile
+from collections.abc import Mapping
+
+from scorecard.sources.files import place_in_tree
+from scorecard.sources.load import Opened
+from scorecard.study import limits
+from scorecard.study.errors import refusal
+
+
+def zip_of_study(opened: Opened) -> bytes:
+    files = {}
+    for name, origin in list(opened.beside.opened.items()):
+        file = opened.beside.read(name)
+        if file.input != origin:
+            raise refusal(file.name, "it has changed since the study was read. Open the study again.")
+        files[name] = file.data
+    return zip_of_files(opened.file.name, opened.file.data, files)
+
+
+def zip_of_files(plan_name: str, plan: bytes, files: Mapping[str, bytes]) -> bytes:
+    """`files` are named by their paths from the plan."""
+    # The plan goes as deep as its paths climb, so that it needs no rewriting.
+    folder = "/".join(["plan"] * max((posixpath.normpath(name).split("/").count("..") for name in files), default=0))
+    members = {posixpath.join(folder, plan_name): plan}
+    for name, data in sorted(files.items()):
+        if members.setdefault(place_in_tree(folder, name), data) != data:
+            raise refusal(name, "another file of the study would have the same place in the archive. Rename one.")
+    if sum(map(len, members.values())) > limits.UNPACKED_BYTES:
+        limit = limits.UNPACKED_BYTES // limits.MEGABYTE
+        raise refusal(
+            plan_name, f"a zipped study may hold up to {limit:,} MB. Use scorecard import to shrink its trials."
+        )
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in members.items():
+            entry = zipfile.ZipInfo(name)  # dated 1980, so that the same study gives the same bytes
+            entry.create_system, entry.external_attr = 3, 0o100644 << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

@@ -1,0 +1,132 @@
+"""Who is a candidate: a model with its prompt and settings. Two that share a name get telling ones."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from scorecard.sources.tools.fields import one_line
+from scorecard.sources.tools.run import Run, Settings
+from scorecard.study import limits
+from scorecard.study.wording import quoted, series
+
+_VALUE_LENGTH = 30
+
+
+class _Identity(NamedTuple):
+    tool: str
+    name: str
+    settings: tuple[tuple[str, str], ...]
+
+
+def name_candidates(runs: Sequence[Run]) -> list[str]:
+    """Sets each run's `candidate`, and says which names had to be told apart."""
+    on_one_task: dict[tuple[_Identity, str], list[Run]] = defaultdict(list)
+    for run in runs:
+        on_one_task[_Identity(run.tool, run.name, tuple(sorted(run.settings.items()))), run.task].append(run)
+    runs_of: dict[_Identity, list[Run]] = defaultdict(list)
+    for (identity, _), alike in on_one_task.items():
+        setups = _setups(alike)
+        # What a task sets for all its runs parts nobody, so that one model on several tasks is one candidate.
+        for setup, own in zip(setups, _differences([_settings_of(setup) for setup in setups]), strict=True):
+            runs_of[identity._replace(settings=(*identity.settings, *own.items()))] += setup
+
+    namesakes: dict[str, list[_Identity]] = defaultdict(list)
+    for identity in runs_of:
+        namesakes[identity.name].append(identity)
+    notes = []
+    for name, identities in namesakes.items():
+        names = _telling_names(name, [dict(each.settings) | {"tool": each.tool} for each in identities])
+        for identity, candidate in zip(identities, names, strict=True):
+            for run in runs_of[identity]:
+                run.candidate = candidate
+        if len(names) > 1:
+            unknown = any(run.task_settings is None for each in identities for run in runs_of[each])
+            cause = "whose settings differ or are not on record" if unknown else "with different prompts or settings"
+            notes.append(f"{quoted(name)} names {len(names)} setups {cause}. They are kept apart: {series(names)}.")
+    return notes
+
+
+def _setups(runs: list[Run]) -> list[list[Run]]:
+    setups: list[list[Run]] = []
+    for run in sorted(runs, key=lambda run: run.task_settings is None):
+        fitting = (
+            setup
+            for setup in setups
+            if not any(_surely_differ(run, other) for other in setup) and any(_are_one(run, other) for other in setup)
+        )
+        if setup := next(fitting, None):
+            setup.append(run)
+        else:
+            setups.append([run])
+    return setups
+
+
+def _surely_differ(one: Run, other: Run) -> bool:
+    both_known = one.task_settings is not None and other.task_settings is not None
+    return one.file == other.file or (both_known and one.task_settings != other.task_settings)
+
+
+def _are_one(one: Run, other: Run) -> bool:
+    if one.task_settings is not None and (one.task_settings, one.loose_settings) == (
+        other.task_settings,
+        other.loose_settings,
+    ):
+        return True
+    return is_copy_without_ids(one, other) or _replays(one, other) or _replays(other, one) or share_a_record(one, other)
+
+
+def is_copy_without_ids(one: Run, other: Run) -> bool:
+    """Where nothing marks a copy, the very same answers are taken for one."""
+    unmarked = any(trial.cached is None for run in (one, other) for trial in run.trials)
+    return unmarked and bool(one.likeness) and one.likeness == other.likeness
+
+
+def share_a_record(one: Run, other: Run) -> bool:
+    records = {trial.record for trial in one.trials} - {""}
+    return any(trial.record in records for trial in other.trials)
+
+
+def _replays(one: Run, other: Run) -> bool:
+    answers = {trial.answer for trial in other.trials}
+    return any(trial.cached and trial.answer in answers for trial in one.trials)
+
+
+def _settings_of(setup: list[Run]) -> Settings:
+    return (setup[0].task_settings or {}) | setup[0].loose_settings
+
+
+def _differences(setups: list[Settings]) -> Iterator[Settings]:
+    """Of each, what not all of them have. Where that is the same for two, they are numbered."""
+    seen: Counter[frozenset[tuple[str, str]]] = Counter()
+    for settings in setups:
+        own = {key: value for key, value in settings.items() if any(other.get(key) != value for other in setups)}
+        seen[frozenset(own.items())] += 1
+        yield own | ({"copy": str(times)} if (times := seen[frozenset(own.items())]) > 1 else {})
+
+
+def _telling_names(name: str, setups: list[Settings]) -> list[str]:
+    if len(setups) == 1:
+        return [name]
+    keys = dict.fromkeys(key for settings in setups for key in settings)
+    marks: list[tuple[str, ...]] = [() for _ in setups]
+    # Short values first, since those are the ones that people set and recognise.
+    for key in sorted(
+        keys,
+        key=lambda key: (
+            key != "file",
+            max(len(each.get(key, "")) for each in setups) > _VALUE_LENGTH,
+            key != "solver",
+        ),
+    ):
+        longer = [
+            (*mark, one_line(f"{key}={one_line(settings[key], _VALUE_LENGTH)}", 70)) if key in settings else mark
+            for mark, settings in zip(marks, setups, strict=True)
+        ]
+        if len(set(longer)) > len(set(marks)):
+            marks = longer
+    room = limits.NAME_LENGTH - len(name) - 12
+    labels = [one_line(", ".join(mark), room) or "default" for mark in marks]
+    uses = Counter(label.casefold() for label in labels)
+    return [
+        f"{name} [{label}{f' #{at}' if uses[label.casefold()] > 1 else ''}]" for at, label in enumerate(labels, start=1)
+    ]

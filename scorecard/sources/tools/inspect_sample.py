@@ -1,0 +1,152 @@
+"""One sample of an Inspect log as a trial. Only the calls made before scoring are the candidate's."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import Any
+
+from scorecard.sources.tools import remarks
+from scorecard.sources.tools.fields import amount, as_id, at, digest, mapping, number, sequence, short_values, text
+from scorecard.sources.tools.run import Remark, Tokens, Trial, token_classes
+from scorecard.study.columns import LATENCY
+
+# As Inspect's own value_to_float reads them. N is a refusal to answer.
+_LETTERS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
+_WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
+_TIME_LIMITS = ("time", "working")
+_ATTACHMENT = "attachment://"
+
+_LATENCY = Remark(
+    "Latency is Inspect's output.time, summed over the candidate's calls, without tools, queueing or grading. "
+    "For an errored trial it is the sample's total_time.",
+    (LATENCY,),
+)
+_TIMED_OUT = Remark("A time limit ended {trials}, and Inspect reports no error there. They count as errored ({who}).")
+_OTHER_LIMIT = Remark("A limit on messages, tokens or cost ended {trials} early. They count as scored ({who}).")
+_RETRIED = Remark("Inspect retried {trials} after a failure. Only the last attempt counts ({who}).")
+_NO_NUMBER = Remark("A score of {trials} is no number and no grade, so it is missing ({who}).")
+
+
+def is_cancelled(sample: Any) -> bool:
+    stopped = text(at(sample, "error", "message")).startswith(("CancelledError(", "Cancelled("))
+    return stopped or at(sample, "limit", "type") == "operator"
+
+
+def read_sample(sample: dict[str, Any]) -> Trial:
+    events = sequence(sample.get("events"))
+    solving = list(takewhile(lambda event: not _starts_scoring(event), events))
+    calls = [event for event in solving if at(event, "event") == "model" and at(event, "role") != "grader"]
+    asked = _text_of(sample.get("input"), sample)
+    # Sorted, because many tasks shuffle the choices for each run.
+    choices = sorted(_text_of(choice, sample).strip() for choice in sequence(sample.get("choices")))
+    scores = mapping(sample.get("scores"))
+    answers = sequence(at(sample, "output", "choices"))
+    trial = Trial(
+        case=as_id(text(sample["id"])),
+        repeat=str(sample["epoch"]),
+        question=digest(asked.strip(), choices),
+        scores={as_id(text(name)): _as_number(value) for name, value in _score_values(scores)},
+        metadata=short_values(sample.get("metadata")),
+        cached=all(call.get("cache") == "read" for call in calls) if calls else None,
+        input="\n".join([asked, *choices]),
+        output=_text_of(at(answers[0], "message", "content") if answers else None, sample),
+        reason="\n".join(
+            f"{text(name)}: {_text_of(why, sample)}"
+            for name, score in scores.items()
+            if (why := at(score, "explanation"))
+        ),
+        remarks=[_LATENCY],
+    )
+    _add_usage(trial, sample, calls)
+    # With score_on_error, a sample whose solver failed reaches the scorers too.
+    solver_failed = any(at(event, "event") == "error" for event in solving) or any(
+        call.get("error") for call in calls[-1:]
+    )
+    _add_failure(trial, sample, was_solved=len(solving) < len(events) and not solver_failed)
+    if sample.get("error_retries") or any(amount(call.get("retries")) for call in calls):
+        trial.remarks.append(_RETRIED)
+    return trial
+
+
+def _starts_scoring(event: Any) -> bool:
+    # Older logs mark it with a step, and newer ones with a span.
+    return at(event, "event") in ("span_begin", "step") and at(event, "type") in ("scorers", "scorer")
+
+
+def _text_of(content: Any, sample: dict[str, Any]) -> str:
+    """Of text, messages or their parts, without the ids that differ in each run."""
+    if isinstance(content, list):
+        return "\n".join(filter(None, (_text_of(part, sample) for part in content)))
+    if isinstance(content, dict):
+        inner = next((content[key] for key in ("content", "text") if key in content), None)
+        media = next((content[key] for key in ("image", "audio", "video", "document") if key in content), None)
+        return f"[{text(content.get('type'))} {digest(_text_of(media, sample))}]" if media else _text_of(inner, sample)
+    if isinstance(content, str) and content.startswith(_ATTACHMENT):
+        return text(at(sample, "attachments", content.removeprefix(_ATTACHMENT)) or content)
+    return text(content)
+
+
+def _score_values(scores: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for scorer, score in scores.items():
+        value = at(score, "value")
+        if isinstance(value, dict):
+            yield from ((f"{scorer}.{key}", inner) for key, inner in value.items())
+        else:
+            yield scorer, value
+
+
+def _as_number(value: Any) -> float | None:
+    if isinstance(value, str) and (value in _LETTERS or value.lower() in _WORDS):
+        return _LETTERS[value] if value in _LETTERS else _WORDS[value.lower()]
+    return number(value)
+
+
+def _add_usage(trial: Trial, sample: dict[str, Any], calls: list[Any]) -> None:
+    """Not from `model_usage`, which includes a grader that is the same model and is empty for a cached call."""
+    outputs = [call.get("output") for call in calls if not call.get("error")]
+    turns = [message for message in sequence(sample.get("messages")) if at(message, "role") == "assistant"]
+    if not calls and sum(message.get("source") != "input" for message in turns) <= 1:
+        outputs = [sample.get("output")]  # a log without events has only the last call
+    times = [amount(at(output, "time")) for output in outputs]
+    trial.answer = digest(trial.case, trial.output, times, "" if any(times) else trial.repeat)
+    if times and all(times):
+        trial.latency_ms = round(1000 * sum(times), 6)
+        trial.latency_source = "output.time (replayed)" if trial.cached else "output.time"
+    usages = [at(output, "usage") for output in outputs]
+    costs = [amount(at(usage, "total_cost")) for usage in usages]
+    trial.cost_usd = sum(costs) if costs and all(costs) else None
+    tokens = [_tokens(usage) for usage in usages]
+    if tokens and all(each.input is not None for each in tokens):
+        trial.tokens = Tokens(*(sum(counts) for counts in zip(*tokens, strict=True)))
+
+
+def _tokens(usage: Any) -> Tokens:
+    fresh, written, read, output, reasoning, total = (
+        amount(at(usage, key))
+        for key in (
+            "input_tokens",
+            "input_tokens_cache_write",
+            "input_tokens_cache_read",
+            "output_tokens",
+            "reasoning_tokens",
+            "total_tokens",
+        )
+    )
+    return token_classes(fresh + written, read, output, reasoning, total)
+
+
+def _add_failure(trial: Trial, sample: dict[str, Any], *, was_solved: bool) -> None:
+    limit, error = at(sample, "limit", "type"), sample.get("error")
+    reasons = [at(score, "reason") for score in mapping(sample.get("scores")).values()]
+    if limit in _TIME_LIMITS:
+        trial.error = text(at(sample, "limit", "reason")) or "Time limit exceeded"
+        trial.remarks.append(_TIMED_OUT)
+    elif error and not was_solved:
+        trial.error = text(at(error, "message")) or "ERROR"
+    elif error or "grader_failed" in reasons or "scoring_failed" in reasons:
+        trial.remarks.append(remarks.GRADER_FAILED)
+    elif None in trial.scores.values():
+        trial.remarks.append(_NO_NUMBER)
+    if limit and limit not in _TIME_LIMITS:
+        trial.remarks.append(_OTHER_LIMIT)
+    if trial.error:
+        trial.latency_ms, trial.latency_source = round(1000 * amount(sample.get("total_time")), 6) or None, "total_time"

@@ -1,0 +1,132 @@
+"""lm-evaluation-harness: a samples file for each task, and the results file that names the model."""
+
+import re
+from collections import defaultdict
+from pathlib import PurePosixPath
+from typing import Any
+
+from scorecard.sources.tools.fields import amount, as_id, at, digest, mapping, number, sequence, short_values, text
+from scorecard.sources.tools.run import Remark, Run, Settings, Trial, as_settings
+from scorecard.study.errors import refusal
+from scorecard.study.wording import quoted
+
+TOOL = "lm-eval"
+_SAMPLES_NAME = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[-\d]+(?:\.\d+)?)")
+_NO_SETTINGS = frozenset(
+    {"num_concurrent", "max_retries", "timeout", "batch_size", "device", "gpu_memory_utilization", "trust_remote_code"}
+    | {"tensor_parallel_size", "data_parallel_size", "parallelize"}
+)
+_PROMPT_SETTINGS = ("num_fewshot", "generation_kwargs", "description", "doc_to_text", "repeats")
+_RIVALS = Remark("lm-eval scored {trials} once for each filter. Those are rival scorings, not repeats.")
+_SEVERAL_ANSWERS = Remark("lm-eval drew several answers for {trials}, but scored each document once.")
+_NO_NUMBER = Remark("A metric of {trials} is no single number, so it is missing there ({who}).")
+_UNNAMED = Remark(
+    "There is no results file for {trials} of lm-eval, so the model is named after its folder or file ({who}). "
+    "Add results_<the same time>.json."
+)
+
+
+def is_sample(row: Any) -> bool:
+    return isinstance(row, dict) and {"doc_id", "doc", "filtered_resps"} <= row.keys()
+
+
+def is_results(document: Any) -> bool:
+    return isinstance(document, dict) and {"results", "configs", "versions"} <= document.keys()
+
+
+def results_beside(samples: str) -> list[str]:
+    """The names that the results file of these samples may have."""
+    path = PurePosixPath(samples)
+    match = _SAMPLES_NAME.match(path.name)
+    return [str(path.with_name(f"results_{match[2]}.json{end}")) for end in ("", ".gz")] if match else []
+
+
+def read_samples(name: str, rows: dict[int, Any], results: Any) -> list[Run]:
+    path = PurePosixPath(name)
+    match = _SAMPLES_NAME.match(path.name)
+    task, time = match.groups() if match else ("", "")
+    config = mapping(at(results, "configs", task))
+    documents: dict[str, dict[str, Any]] = defaultdict(dict)  # each one's rows, by filter
+    for line, row in rows.items():
+        if not is_sample(row):
+            raise refusal(
+                f"{name}, line {line}", "this is no sample of lm-eval's, which has doc_id and doc. Remove it."
+            )
+        scorings, kind = documents[as_id(text(row["doc_id"]))], text(row.get("filter")) or "none"
+        if kind in scorings:
+            message = f"document {text(row['doc_id'])} stands twice for the filter {quoted(kind)}."
+            raise refusal(f"{name}, line {line}", f"{message} A copy is no repeat: keep one run in each file.")
+        scorings[kind] = row
+    trials = [_trial(case, scorings, config) for case, scorings in sorted(documents.items())]
+    model = text(at(results, "model_name") or at(results, "config", "model"))
+    for trial in trials:
+        trial.record = digest(task, time or path.name, trial.case, model or path.parent.name)
+        trial.remarks += [] if model else [_UNNAMED]
+    folder = path.parent.name.strip(".") if match else ""
+    shots = at(results, "n-shot", task)
+    run = Run(
+        tool=TOOL,
+        file=name,
+        name=as_id(
+            model or folder or (f"run {time}" if time else path.name.removesuffix(".gz").removesuffix(".jsonl"))
+        ),
+        trials=trials,
+        rows=len(rows),
+        task=task,
+        task_version=text(at(results, "versions", task)) + (f" with {text(shots)} examples" if shots else ""),
+        names_task_in_cases=bool(task),  # doc_id counts from 0 in each task
+        settings=_model_settings(results) if model else {"time": time},
+        task_settings=as_settings({key: config.get(key) for key in _PROMPT_SETTINGS}),
+        # With --use_cache, a second run replays the first and nothing marks it.
+        likeness=digest([(trial.case, trial.output) for trial in trials]) if at(results, "config", "use_cache") else "",
+        created=time,
+        planned=int(amount(at(results, "n-samples", task, "effective"))) or None,
+        summary={
+            as_id(text(key).removesuffix(",none")): mean
+            for key, value in mapping(at(results, "results", task)).items()
+            if (mean := number(value)) is not None
+        },
+        summary_method="It covers the whole run and counts partial credit.",
+    )
+    return [run]
+
+
+def _model_settings(results: Any) -> Settings:
+    config = mapping(at(results, "config"))
+    return (
+        as_settings(_arguments(config.get("gen_kwargs")))
+        | as_settings(_arguments(config.get("model_args")), _NO_SETTINGS)
+        | as_settings({key: results.get(key) for key in ("system_instruction", "chat_template_sha")})
+        | as_settings({"backend": config.get("model")})
+    )
+
+
+def _arguments(arguments: Any) -> Any:
+    """Older versions keep them as they were typed: `pretrained=x,dtype=auto`."""
+    if not isinstance(arguments, str):
+        return arguments
+    return {key.strip(): value for key, _, value in (pair.partition("=") for pair in arguments.split(",")) if value}
+
+
+def _trial(case: str, scorings: dict[str, Any], config: dict[str, Any]) -> Trial:
+    first = scorings[min(scorings)]
+    declared = [at(metric, "metric") for metric in sequence(config.get("metric_list"))]
+    scores = {
+        as_id(text(metric) if kind == "none" else f"{text(metric)},{kind}"): number(row.get(text(metric)))
+        for kind, row in sorted(scorings.items())
+        for metric in sequence(row.get("metrics")) or [metric for metric in declared if text(metric) in row]
+    }
+    answers = [text(answer) for request in sequence(first.get("resps")) for answer in sequence(request)]
+    prompt = at(first, "arguments", "gen_args_0", "arg_0")
+    applies = {_RIVALS: len(scorings) > 1, _SEVERAL_ANSWERS: amount(config.get("repeats")) > 1}
+    return Trial(
+        case=case,
+        repeat="1",
+        question=text(first.get("doc_hash"))[:20] or digest(first["doc"]),
+        scores=scores,
+        metadata=short_values(first["doc"]),
+        grader="; ".join(scores),
+        input="\n".join(map(text, prompt)) if isinstance(prompt, list) else text(prompt),
+        output="\n".join(answers),
+        remarks=[remark for remark, holds in (applies | {_NO_NUMBER: None in scores.values()}).items() if holds],
+    )

@@ -1,0 +1,221 @@
+"""promptfoo's JSON and JSON Lines: a row for each test, prompt, provider and repeat."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+from scorecard.sources.tools import remarks
+from scorecard.sources.tools.fields import amount, as_id, at, digest, mapping, number, sequence, short_values, text
+from scorecard.sources.tools.promptfoo_cases import TOOL, VERDICT, Test, case_names, likeness, score_name
+from scorecard.sources.tools.run import Remark, Run, Settings, Trial, as_settings, token_classes
+from scorecard.study.columns import LATENCY, SUCCESS
+from scorecard.study.document import described
+from scorecard.study.errors import refusal
+
+_ERROR = 2  # a failureReason; 1 is a wrong answer, which also fills `error`
+_NEVER_FINISHED = ("Aborted: ", "Evaluation exceeded max duration")
+_NO_SETTINGS = frozenset({"cost", "inputCost", "outputCost", "maxRetries", "basePath"})
+_LATENCY = Remark("Latency is promptfoo's latencyMs, which includes any retries.", (LATENCY,))
+_PASSED_BY_THRESHOLD = Remark(
+    "promptfoo passes {trials} in spite of a failed assertion, as a threshold allows ({who}).", (SUCCESS,)
+)
+
+
+def is_export(document: Any) -> bool:
+    rows = at(document, "results", "results")
+    return isinstance(rows, list) and (is_row(rows[0]) if rows else "prompts" in document["results"])
+
+
+def is_row(row: Any) -> bool:
+    return isinstance(row, dict) and {"promptIdx", "provider", "testCase"} <= row.keys()
+
+
+def read_export(name: str, document: Any) -> list[Run]:
+    return read_rows(name, dict(enumerate(document["results"]["results"], start=1)), document)
+
+
+def read_rows(name: str, rows: dict[int, Any], document: Any = None) -> list[Run]:
+    """Only the JSON export has a `document` around its rows, with the providers' settings and a summary."""
+    if not rows:
+        raise refusal(name, "this promptfoo export holds no results. Export an evaluation that has run.")
+    for position, row in rows.items():
+        _check(f"{name}, row {position}", row)
+    tests = {position: _test(row) for position, row in rows.items()}
+    cases = case_names(tests.values())
+    columns: dict[tuple[int, str, str], list[int]] = defaultdict(list)
+    # Rows come in the order in which they finished.
+    for position, row in sorted(
+        rows.items(), key=lambda item: (amount(item[1].get("testIdx")), text(item[1].get("id")))
+    ):
+        columns[row["promptIdx"], _provider(row), text(at(row, "prompt", "label"))].append(position)
+
+    runs = []
+    for index, provider, prompt in sorted(columns):
+        own = [(rows[position], tests[position]) for position in columns[index, provider, prompt]]
+        finished = [(row, test) for row, test in own if not _never_finished(row)]
+        trials = [_trial(row, test, cases[test]) for row, test in finished]
+        _number_repeats(trials)
+        namesakes = sorted(other for other, *rest in columns if rest == [provider, prompt])
+        settings = _settings(document, own[0][0], index, namesakes)
+        run = Run(
+            tool=TOOL,
+            file=name,
+            name=as_id(provider),
+            trials=trials,
+            rows=len(own),
+            skipped=[remarks.CANCELLED] * (len(own) - len(finished)),
+            settings={"prompt": prompt},
+            task_settings=settings,
+            loose_settings={"file": name.rsplit("/")[-1], "promptIdx": str(index)} if settings is None else {},
+            lineage=f"{evaluation}/{index}" if (evaluation := text(at(document, "evalId"))) else "",
+            created=text(at(document, "metadata", "exportedAt") or at(document, "results", "timestamp")),
+            likeness=likeness((cases[test], text(at(row, "response", "output")), row["success"]) for row, test in own),
+            verdict=VERDICT,
+        )
+        _add_summary(run, at(_prompt(document, index), "metrics"))
+        runs.append(run)
+    return runs
+
+
+def _check(place: str, row: Any) -> None:
+    if not is_row(row) or type(row["promptIdx"]) is not int or not _provider(row):
+        raise refusal(
+            place, "this is no row of promptfoo's, which has promptIdx, provider and testCase. Export it again."
+        )
+    if not isinstance(row.get("success"), bool):
+        raise refusal(place, f"success is {described(row.get('success'))}, expected true or false. Export it again.")
+
+
+def _provider(row: Any) -> str:
+    return text(at(row, "provider", "label") or at(row, "provider", "id"))
+
+
+def _never_finished(row: Any) -> bool:
+    return row.get("failureReason") == _ERROR and text(row.get("error")).startswith(_NEVER_FINISHED)
+
+
+def _test(row: Any) -> Test:
+    assertions = sequence(at(row, "testCase", "assert"))
+    kinds = ", ".join(dict.fromkeys(text(at(assertion, "type")) for assertion in assertions)) or "no assertion"
+    judge = at(row, "testCase", "options", "provider")
+    grading = digest(assertions, at(row, "testCase", "threshold"), at(judge, "id") or judge)
+    variables = mapping(at(row, "testCase", "vars") or row.get("vars"))
+    return Test.of(text(at(row, "testCase", "description")), variables, f"{kinds} (#{grading[:6]})")
+
+
+def _trial(row: Any, test: Test, case: str) -> Trial:
+    response = mapping(row.get("response"))
+    named = {score_name(name): number(score) for name, score in mapping(row.get("namedScores")).items()}
+    usage = mapping(response.get("tokenUsage") or row.get("tokenUsage"))
+    cached = response.get("cached") is True
+    details = usage.get("completionDetails")
+    trial = Trial(
+        case=case,
+        repeat="",
+        question=test.question,
+        scores={VERDICT: float(row["success"]), "score": number(row.get("score")), **named},
+        metadata=short_values(at(row, "testCase", "metadata")),
+        cost_usd=amount(row.get("cost")) or None,
+        tokens=token_classes(
+            amount(usage.get("prompt")),
+            amount(at(details, "cacheReadInputTokens")) or (0 if cached else amount(usage.get("cached"))),
+            amount(usage.get("completion")),
+            amount(at(details, "reasoning")),
+            amount(usage.get("total")),
+        ),
+        cached=cached,
+        record=text(row.get("id")),
+        grader=test.grader,
+        input=test.input,
+        output=text(response.get("output")),
+        reason=text(at(row, "gradingResult", "reason")),
+        remarks=[_LATENCY],
+    )
+    sent = at(response, "metadata", "http", "headers", "date")
+    trial.answer = digest(case, trial.output, usage.get("total"), response.get("latencyMs"), sent)
+    _add_latency(trial, row, response)
+    _add_failure(trial, row, response)
+    return trial
+
+
+def _add_latency(trial: Trial, row: Any, response: dict[str, Any]) -> None:
+    if not trial.cached:
+        trial.latency_ms, trial.latency_source = amount(row.get("latencyMs")) or None, "latencyMs"
+    elif original := amount(response.get("latencyMs")):
+        trial.latency_ms, trial.latency_source = original, "response.latencyMs (replayed)"
+
+
+def _add_failure(trial: Trial, row: Any, response: dict[str, Any]) -> None:
+    error = text(row.get("error") or response.get("error"))
+    # Exports from before failureReason have no grading for an error.
+    if row.get("failureReason", _ERROR if error and not row.get("gradingResult") else 0) == _ERROR:
+        trial.scores = {}
+        if response.get("output") is None or response.get("error"):
+            trial.error = error or "ERROR"
+        else:
+            trial.reason = error
+            trial.remarks.append(remarks.GRADER_FAILED)
+        return
+    results = sequence(at(row, "gradingResult", "componentResults"))
+    failed = [result for result in results if at(result, "pass") is False and not at(result, "componentResults")]
+    crashed = [result for result in failed if at(result, "metadata", "graderError") is True]
+    if crashed:
+        trial.remarks.append(remarks.GRADER_FAILED)
+        groups = [
+            result for result in results if any(part in crashed for part in sequence(at(result, "componentResults")))
+        ]
+        metrics = (
+            at(result, "assertion", "metric") or at(result, "metadata", "assertionSet", "metric")
+            for result in crashed + groups
+        )
+        trial.scores |= dict.fromkeys(["score", *(score_name(text(metric)) for metric in metrics if metric)])
+        fails_anyway = len(failed) > len(crashed) and not groups and at(row, "testCase", "threshold") is None
+        if not (row["success"] or fails_anyway):
+            trial.scores[VERDICT] = None
+    elif failed and row["success"]:
+        trial.remarks.append(_PASSED_BY_THRESHOLD)
+
+
+def _number_repeats(trials: list[Trial]) -> None:
+    seen: Counter[object] = Counter()
+    for trial in trials:
+        seen.update([trial.case, (trial.answer, trial.cached)])
+        trial.repeat = str(seen[trial.case])
+        # Each repeat has its own place in the cache, and two may well hold the same answer.
+        trial.answer += f"/{seen[trial.answer, trial.cached]}"
+
+
+def _prompt(document: Any, index: int) -> Any:
+    prompts = sequence(at(document, "results", "prompts"))
+    return prompts[index] if 0 <= index < len(prompts) else None
+
+
+def _settings(document: Any, row: Any, index: int, namesakes: list[int]) -> Settings | None:
+    """The config lists providers in the order of their columns, but also those that a filter left out."""
+    entries = [_provider_entry(entry) for entry in sequence(at(document, "config", "providers"))]
+    own = [entry for entry in entries if text(entry.get("label") or entry.get("id")) == _provider(row)]
+    if len(own) != len(namesakes):
+        return None
+    entry = own[namesakes.index(index)]
+    return {
+        **as_settings(entry.get("config"), _NO_SETTINGS),
+        **as_settings({"id": at(row, "provider", "id"), "transform": entry.get("transform")}),
+        "template": digest(at(_prompt(document, index), "raw"), at(_prompt(document, index), "config"))[:8],
+    }
+
+
+def _provider_entry(entry: Any) -> dict[str, Any]:
+    """A provider is written as its id, as an object with an id, or as an object under its id."""
+    if not isinstance(entry, dict):
+        return {"id": entry}
+    if len(entry) == 1 and "id" not in entry:
+        ((name, options),) = entry.items()
+        return {"id": name, **mapping(options)}
+    return entry
+
+
+def _add_summary(run: Run, metrics: Any) -> None:
+    passes, failures, errors = (int(amount(at(metrics, f"test{kind}Count"))) for kind in ("Pass", "Fail", "Error"))
+    if total := passes + failures + errors:
+        run.planned, run.summary = total, {VERDICT: passes / total}
+        run.summary_errors = errors if "testErrorCount" in metrics else None
+        run.summary_method = "It counts every row of the evaluation, and a grader's crash as a failure."

@@ -1,0 +1,21 @@
+"""The lines of the import report that are not one tool's own."""
+
+from scorecard.sources.tools.run import Remark
+from scorecard.study.columns import COST, INPUT_TOKENS, LATENCY, OUTPUT_TOKENS, SUCCESS
+
+CANCELLED = Remark("Left out: {trials} that the operator cancelled or stopped before the end ({who}).")
+COPIED = Remark("Left out: {trials} that another file also holds ({who}).")
+CACHED_COPY = Remark("Left out: the cached copy of {trials} whose original is here too ({who}).")
+GRADER_FAILED = Remark(
+    "A grader failed on {trials} ({who}). That score is missing there, and no error of the candidate."
+)
+PARTIAL = Remark("Partial credit is no success, in {trials} ({who}). It stays in the score's own column.", (SUCCESS,))
+CACHED = Remark("The tool's cache answered {trials} ({who}), so those show an earlier run.")
+REPLAYED = Remark("The latency of {trials} from the cache is that of the original call ({who}).", (LATENCY,))
+ONLY_TIMED_THE_CACHE = Remark("The latency of {trials} only timed the cache, and is dropped ({who}).", (LATENCY,))
+NO_COST = Remark(
+    "The cost of {trials} is 0 or absent in the file, which means unknown and not free ({who}). "
+    "Prices in the plan take its place.",
+    (COST,),
+)
+NO_TOKENS = Remark("Input and output tokens are unknown for {trials} ({who}).", (INPUT_TOKENS, OUTPUT_TOKENS))

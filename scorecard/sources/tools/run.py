@@ -1,0 +1,106 @@
+"""What every tool's reader gives: runs, each the trials of one setup on one task in one file."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from scorecard.sources.tools.fields import mapping, text
+
+Settings = dict[str, str]
+_CREDENTIAL = re.compile(r"(?i)(key|token|secret|password|credentials?|auth\w*|envar)$|header|secret")
+
+
+class Remark(NamedTuple):
+    """A line of the import report. `{trials}` becomes how many trials it concerns, and `{who}` whose they are."""
+
+    sentence: str
+    about: tuple[str, ...] = ()  # left unsaid where none of these columns is read
+
+
+class Tokens(NamedTuple):
+    """The first three never overlap."""
+
+    input: float | None = None
+    cached_input: float | None = None
+    output: float | None = None
+    total: float | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class Trial:
+    case: str
+    repeat: str
+    question: str  # a digest of the case's input
+    scores: dict[str, float | None]
+    metadata: dict[str, str] = field(default_factory=dict)
+    error: str = ""
+    latency_ms: float | None = None
+    latency_source: str = ""
+    cost_usd: float | None = None
+    tokens: Tokens = field(default_factory=Tokens)
+    cached: bool | None = None
+    record: str = ""  # equal wherever this very trial was exported or copied
+    answer: str = ""  # equal for a cached copy and its original
+    grader: str = ""
+    input: str = ""
+    output: str = ""
+    reason: str = ""
+    remarks: list[Remark] = field(default_factory=list)
+
+
+@dataclass(eq=False, kw_only=True)
+class Run:
+    tool: str
+    file: str
+    name: str
+    trials: list[Trial]
+    rows: int  # as the file holds them
+    skipped: list[Remark] = field(default_factory=list)  # one for each row that is no trial
+
+    task: str = ""
+    task_version: str = ""
+    names_task_in_cases: bool = False  # even where the study has only this task
+
+    settings: Settings = field(default_factory=dict)  # those that hold on every task
+    task_settings: Settings | None = None  # None where the file does not record them
+    # Differences that may mean nothing: they part two runs, unless one replays the other's answers.
+    loose_settings: Settings = field(default_factory=dict)
+
+    lineage: str = ""  # shared with a retry of this run
+    created: str = ""
+    finished: bool = True
+    likeness: str = ""  # a digest of the answers, which stands in for record ids where a format has none
+
+    verdict: str | None = None  # the score that the tool itself calls success
+    planned: int | None = None
+    summary: dict[str, float] = field(default_factory=dict)  # the tool's own mean of each score
+    summary_errors: int | None = None
+    summary_method: str = ""  # why that may differ from ours
+
+    # Settled once all runs are known.
+    candidate: str = ""
+    success: str | None = None
+
+
+def as_settings(values: Any, ignored: frozenset[str] = frozenset()) -> Settings:
+    """Without credentials, because settings end up in candidates' names."""
+    settings: Settings = {}
+    for key, value in mapping(values).items():
+        if key in ignored or value is None or _CREDENTIAL.search(key):
+            continue
+        if isinstance(value, dict):
+            settings |= {f"{key}.{inner}": setting for inner, setting in as_settings(value).items()}
+        else:
+            settings[key] = re.sub(r"(?<=://)[^/@\s]*@|(?<=://)([^?\s]*)\?\S*", r"\1", text(value))
+    return settings
+
+
+def token_classes(prompt: float, cache_read: float, output: float, reasoning: float, total: float) -> Tokens:
+    """From counts as a provider gives them. Whether they overlap differs between providers, and the total tells."""
+    if not (prompt or output):
+        return Tokens(total=total or None)
+    if reasoning and total in (prompt + output + reasoning, prompt + cache_read + output + reasoning):
+        output += reasoning
+    if total <= prompt + output and cache_read <= prompt:
+        prompt -= cache_read
+    return Tokens(prompt, cache_read, output, prompt + cache_read + output)

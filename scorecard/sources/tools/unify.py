@@ -1,0 +1,95 @@
+"""From the runs of all the tools' files in a study to tables with the unified columns."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from scorecard.sources.cells import is_error
+from scorecard.sources.table import Table, Wanted, locate, squashed
+from scorecard.sources.tools import report
+from scorecard.sources.tools.candidates import name_candidates
+from scorecard.sources.tools.copies import drop_copies
+from scorecard.sources.tools.fields import as_id, one_line
+from scorecard.sources.tools.run import Run, Trial
+from scorecard.sources.tools.success import success_of
+from scorecard.study import columns, limits
+from scorecard.study.errors import refusal
+from scorecard.study.rules import ERRORED
+
+_ERROR_LENGTH = 300
+
+
+class Unified:
+    """The runs are read together, because a copy or a namesake may lie in any other file."""
+
+    def __init__(self, runs: Sequence[Run], columns_read: Collection[str]) -> None:
+        runs = sorted(runs, key=lambda run: run.file)
+        tasks = {(run.tool, run.task) for run in runs if run.task}
+        for run in runs:
+            run.names_task_in_cases |= bool(run.task) and sum(tool == run.tool for tool, _ in tasks) > 1
+            for trial in run.trials if run.names_task_in_cases else ():
+                trial.case = as_id(f"{run.task}/{trial.case}")
+        self.notes = [*name_candidates(runs), *report.unlike_conditions(runs), *report.what_success_is(runs)]
+        differences = {run: report.against_summary(run) for run in runs}
+        current, superseded = drop_copies(runs)
+        self.notes += [*superseded, *report.tallies(current, columns_read)]
+        self.notes += report.summaries([differences[run] for run in current])
+
+        taken = {squashed(name) for name in (*columns.STANDARD, *columns.TEXTS, ERRORED)}
+        scores = (name for run in current for trial in run.trials for name in trial.scores if name != run.verdict)
+        self.scores = _titles(scores, "score", taken)
+        self._metadata = _titles(
+            (key for run in current for trial in run.trials for key in trial.metadata), "metadata", taken
+        )
+        if runs and len(taken) > limits.RECORD_FIELDS:
+            raise refusal(
+                runs[0].file, f"there are more than {limits.RECORD_FIELDS:,} scores and metadata keys. Keep fewer."
+            )
+
+    def table(self, name: str, runs: Sequence[Run], wanted: Wanted) -> Table:
+        rows = [self._row(trial, run) for run in runs for trial in run.trials]
+        header = [*columns.STANDARD, *self.scores.values(), *self._metadata.values(), *columns.TEXTS]
+        cells = pd.DataFrame(
+            {
+                column: [row.get(header[position]) for row in rows]
+                for column, position in locate(name, header, wanted).items()
+            },
+            index=pd.RangeIndex(1, len(rows) + 1),
+            dtype=object,
+        )
+        return Table(name, header, cells, runs[0].tool, from_tool=True)
+
+    def _row(self, trial: Trial, run: Run) -> dict[str, Any]:
+        error = one_line(trial.error, _ERROR_LENGTH)
+        return {
+            "candidate": run.candidate,
+            "case": trial.case,
+            "trial": trial.repeat,
+            columns.SUCCESS: success_of(trial, run),
+            columns.LATENCY: trial.latency_ms,
+            columns.COST: trial.cost_usd,
+            **dict(zip(columns.TOKENS, trial.tokens, strict=True)),
+            "error": f"error: {error}" if trial.error and not is_error(error) else error,
+            "cached": trial.cached,
+            "latency_source": trial.latency_source if trial.latency_ms else "",
+            # With the tool's name, since each tool holds a question in its own way.
+            columns.INPUT_DIGEST: f"{run.tool.lower()}:{trial.question}",
+            **{self.scores[name]: score for name, score in trial.scores.items() if name != run.verdict},
+            **{self._metadata[key]: value for key, value in trial.metadata.items()},
+            "input": trial.input,
+            "output": trial.output,
+            "reason": trial.reason,
+        }
+
+
+def _titles(names: Iterable[str], prefix: str, taken: set[str]) -> dict[str, str]:
+    """Each name as a column's title, with the prefix where another column has that name."""
+    titles = {}
+    for name in sorted(set(names)):
+        title = name
+        while squashed(title) in taken:
+            title = f"{prefix}.{title}"
+        taken.add(squashed(title))
+        titles[name] = title
+    return titles

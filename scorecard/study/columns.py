@@ -1,0 +1,21 @@
+"""The columns of the unified trials table. docs/results.md says what each holds."""
+
+ROLES = ("candidate", "case", "trial", "error", "input")  # what a source's `columns` can name
+KEYS = ["candidate", "case", "trial"]
+
+SUCCESS = "task_success"
+LATENCY = "latency_ms"
+COST = "cost_usd"
+INPUT_TOKENS = "input_tokens"
+CACHED_INPUT_TOKENS = "cached_input_tokens"
+OUTPUT_TOKENS = "output_tokens"
+TOTAL_TOKENS = "total_tokens"
+INPUT_DIGEST = "input_digest"
+
+TOKENS = (INPUT_TOKENS, CACHED_INPUT_TOKENS, OUTPUT_TOKENS, TOTAL_TOKENS)
+MEASURES = (SUCCESS, LATENCY, COST, *TOKENS)
+STANDARD = (*KEYS, *MEASURES, "error", "cached", "latency_source", INPUT_DIGEST)
+TEXTS = ("input", "output", "reason")
+
+# Stands for the file's name wherever a source names a column.
+FILE_NAME = "$file"

@@ -1,0 +1,111 @@
+"""A source of trials in a plan: which files, and how their columns become trials."""
+
+from typing import Annotated, Literal, get_args
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, WithJsonSchema, field_validator
+
+from scorecard.study.columns import INPUT_DIGEST
+from scorecard.study.fields import Key, Name, NumberRule, Positive, Text, one_of, refuse
+from scorecard.study.validation import Strict
+from scorecard.study.wording import quoted
+
+Format = Literal["csv", "parquet", "excel", "json", "promptfoo", "inspect", "lm-eval"]
+UNKNOWN = "unknown"
+_MAPPED = NumberRule(f"a number, or {UNKNOWN}")
+_CELL = {"type": ["string", "number", "boolean"]}
+
+
+def _as_list(value: object) -> list[object]:
+    if value == []:
+        refuse(value, "at least one entry")
+    return value if isinstance(value, list) else [value]
+
+
+def _parse_wanted_cells(value: object) -> list[str]:
+    values = value if isinstance(value, list) else [value]
+    if not values or not all(isinstance(one, str | int | float) for one in values):
+        refuse(value, "a value, or a list of values, to keep")
+    return [one.strip() if isinstance(one, str) else str(one).lower() for one in values]
+
+
+def _parse_mapped(value: object) -> str | float:
+    return UNKNOWN if isinstance(value, str) and value.strip().lower() == UNKNOWN else _MAPPED(value)
+
+
+def _keys_in_lower_case(cells: dict[str, str | float]) -> dict[str, str | float]:
+    lowered: dict[str, str | float] = {}
+    for cell, value in cells.items():
+        if lowered.setdefault(cell.strip().casefold(), value) != value:
+            raise ValueError(f"{quoted(cell)} stands twice, since letter case is ignored. Keep one.")
+    return lowered
+
+
+Names = Annotated[list[Name], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
+Paths = Annotated[list[Text], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
+WantedCells = Annotated[
+    list[str],
+    BeforeValidator(_parse_wanted_cells),
+    WithJsonSchema({"anyOf": [_CELL, {"type": "array", "items": _CELL, "minItems": 1}]}),
+]
+Mapped = Annotated[Literal["unknown"] | float, BeforeValidator(_parse_mapped)]
+
+
+class Columns(Strict):
+    """Which columns say what trial a row is. A list builds an id from several; $file is the file's name."""
+
+    candidate: Names | None = None
+    case: Names | None = None
+    trial: Names | None = None
+    error: Name | None = None
+    input: Name | None = None
+
+    def named(self, role: str) -> list[str]:
+        """The columns that the plan names for a role."""
+        columns = getattr(self, role) or []
+        return [columns] if isinstance(columns, str) else columns
+
+    def of(self, role: str) -> list[str]:
+        """The columns that are looked for: those named, or else the default."""
+        return self.named(role) or [INPUT_DIGEST if role == "input" else role]
+
+
+class Value(Strict):
+    """How a column of the file becomes a column that metrics read."""
+
+    column: Name | None = None
+    map: Annotated[dict[str, Mapped], AfterValidator(_keys_in_lower_case)] = Field(default_factory=dict)
+    otherwise: Mapped | None = None
+    multiply: Positive | None = None
+
+    @field_validator("otherwise")
+    @classmethod
+    def _follows_a_map(cls, otherwise: str | float, info: ValidationInfo) -> str | float:
+        if info.data.get("map") == {}:
+            raise ValueError("without a map, every cell would get this value. Add map, or remove otherwise.")
+        return otherwise
+
+
+class Source(Strict):
+    path: Paths | None = None  # absent when the trials come as a DataFrame
+    format: Annotated[Format, one_of(*get_args(Format))] | None = None
+    sheet: Name | None = None
+    success: Names | None = None
+    columns: Columns = Field(default_factory=Columns)
+    candidate: Name | None = None
+    case: Name | None = None
+    values: dict[Key, Value] = Field(default_factory=dict)
+    where: dict[Key, WantedCells] = Field(default_factory=dict)
+    rename: dict[Key, Name] = Field(default_factory=dict, description="a candidate's name in the file: its new name")
+    exclude: dict[Key, Text] = Field(default_factory=dict, description="a case: the reason for leaving it out")
+
+    @field_validator("candidate", "case")
+    @classmethod
+    def _named_once(cls, name: str, info: ValidationInfo) -> str:
+        role = str(info.field_name)
+        if (columns := info.data.get("columns")) and columns.named(role):
+            what = "who the candidate is" if role == "candidate" else "what the case is"
+            raise ValueError(f"columns.{role} also says {what}. Keep one of the two.")
+        return name
+
+    def column_of(self, value: str) -> str:
+        return (self.values[value].column if value in self.values else None) or value
