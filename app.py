@@ -13,6 +13,7 @@ def main() -> None:
     page = st.navigation(
         [
             st.Page(PAGES / "study.py", title="Study", icon=":material/upload_file:"),
+            st.Page(PAGES / "build.py", title="Build", icon=":material/construction:"),
             overview,
             st.Page(PAGES / "gates.py", title="Gates", icon=":material/rule:"),
             st.Page(PAGES / "trade_offs.py", title="Trade-offs", icon=":material/scatter_plot:", url_path="trade-offs"),

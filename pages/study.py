@@ -1,6 +1,6 @@
 import streamlit as st
 
-from scorecard.dashboard import loading, session, show
+from scorecard.dashboard import loading, session, sharing, show
 from scorecard.reports import tables
 
 st.title("Study")
@@ -20,8 +20,16 @@ with examples:
     loading.examples()
 with templates:
     st.subheader("Start from a template")
-    st.caption("Fill in the plan and the trials and upload both, or put everything in one fixture.")
+    st.caption("Fill in the plan and the trials and upload both. With results in hand, the Build page is quicker.")
     loading.templates()
+
+saving, anonymizing = st.columns(2, border=True)
+with saving:
+    st.subheader("Save this study")
+    sharing.as_one_file()
+with anonymizing:
+    st.subheader("Share it without names")
+    sharing.anonymized()
 
 st.subheader("What expires when")
 loading.as_of_control()

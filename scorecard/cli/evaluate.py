@@ -24,7 +24,7 @@ class Format(StrEnum):
 
 
 def evaluate(
-    study: Annotated[Path, typer.Argument(metavar="STUDY", help="A fixture (JSON) or a plan (YAML or JSON).")],
+    study: Annotated[Path, typer.Argument(metavar="STUDY", help="A fixture, a plan, or a zipped study.")],
     output: Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print it.")] = Format.TABLE,
     as_of: Annotated[
         str | None, typer.Option(metavar="DATE", help="A what-if: judge the evidence on this date.")

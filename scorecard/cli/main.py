@@ -1,11 +1,15 @@
 """The `scorecard` command."""
 
 import sys
+from collections.abc import Callable
 
 import typer
 
+from scorecard.cli.copies import anonymize, export
 from scorecard.cli.evaluate import evaluate
+from scorecard.cli.results import import_, init
 from scorecard.cli.running import run
+from scorecard.cli.schema import schema
 from scorecard.cli.ui import ui
 
 app = typer.Typer(
@@ -13,9 +17,17 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-COMMANDS = (evaluate, ui)
-for command in COMMANDS:
-    app.command()(command)
+COMMANDS: dict[str, Callable[..., None]] = {
+    "evaluate": evaluate,
+    "ui": ui,
+    "init": init,
+    "import": import_,
+    "anonymize": anonymize,
+    "export": export,
+    "schema": schema,
+}
+for name, command in COMMANDS.items():
+    app.command(name)(command)
 
 
 def main() -> None:

@@ -22,7 +22,7 @@ def evaluate_fixture(
     ] = None,
     json_output: Annotated[Path | None, typer.Option(metavar="PATH", help="Also write the result here.")] = None,
 ) -> None:
-    """Print a study's result as JSON. The commands evaluate and ui work here too."""
+    """Print a study's result as JSON. The commands of scorecard work here too."""
     from scorecard.reports.record import as_json
     from scorecard.selection.outcome import select
     from scorecard.sources.load import load_path
@@ -31,13 +31,13 @@ def evaluate_fixture(
     study = load_path(path)
     result = as_json(select(study))
     if json_output:
-        if realpath(json_output) in [realpath(path.parent / file.name) for file in study.inputs]:
+        if realpath(json_output) in [realpath(path), *(realpath(path.parent / file.name) for file in study.inputs)]:
             raise refusal("--json-output", f"{json_output} is one of the study's own files. Choose another name.")
-        write_whole(json_output, result)
+        write_whole(json_output, result.encode())
     emit(result)
 
 
 def main() -> None:
     arguments = sys.argv[1:]
-    names_a_command = arguments[:1] in [[command.__name__] for command in commands.COMMANDS]
+    names_a_command = arguments[:1] in [[name] for name in commands.COMMANDS]
     run(commands.app if names_a_command else app, "python -m scorecard", arguments)

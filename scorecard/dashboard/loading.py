@@ -6,51 +6,61 @@ import streamlit as st
 
 from scorecard import bundled
 from scorecard.dashboard import session, show
+from scorecard.dashboard.build import state
 from scorecard.reports.sentences import Finding
-from scorecard.sources.load import IncompleteUploadError, load_path, load_uploads
+from scorecard.sources.load import IncompleteUploadError, NoPlanError, open_path, open_uploads
 from scorecard.sources.study_files import is_study
 from scorecard.study.errors import ScorecardError
 from scorecard.study.wording import printable, series
 
 _TEMPLATES = {
-    "Plan (YAML)": (bundled.PLAN_TEMPLATE, "plan.yaml", "application/yaml"),
-    "Trials (CSV)": (bundled.TRIALS_TEMPLATE, "trials.csv", "text/csv"),
-    "Fixture (JSON)": (bundled.FIRST_EXAMPLE, "fixture.json", "application/json"),
+    "Plan (YAML)": (bundled.PLAN_TEMPLATE, "plan.yaml"),
+    "Trials (CSV)": (bundled.TRIALS_TEMPLATE, "trials.csv"),
+    "Fixture (JSON)": (bundled.FIRST_EXAMPLE, "fixture.json"),
 }
 
 
 def uploader() -> None:
-    round_number = st.session_state.setdefault("upload_round", 0)
-    files = st.file_uploader(
-        "A fixture (JSON), or a plan (YAML or JSON) together with its trial files (CSV or Parquet)",
-        accept_multiple_files=True,
-        key=f"upload:{round_number}",
+    arrived = show.dropped_files(
+        "A study (a fixture, a plan with its trial files, or a zip), or bare results", "upload"
     )
-    if files:
+    if arrived:
         with st.spinner("Checking the files"):
-            _receive([(file.name, file.getvalue()) for file in files])
-            st.session_state["upload_round"] += 1  # a new key empties the box for the next upload
+            needs_a_plan = _receive(arrived)
+        if needs_a_plan:
+            st.switch_page(bundled.PAGES / "build.py")
         st.rerun()
 
 
-def _receive(arrived: list[tuple[str, bytes]]) -> None:
-    """Files are held only while the upload lacks some. A second plan starts afresh."""
+def _receive(arrived: list[tuple[str, bytes]]) -> bool:
+    """Whether they are bare results. Files are held only while the upload lacks some; a second plan starts afresh."""
     held: list[tuple[str, bytes]] = st.session_state.pop("held_files", [])
-    if all(any(is_study(*file) for file in files) for files in (held, arrived)):
-        held = []
+    if any(is_study(*file) for file in arrived):
+        # The results may have come first, and be waiting on the Build page.
+        held = [] if any(is_study(*file) for file in held) else state.waiting_files()
     files = [(name, data) for name, data in held if name not in dict(arrived)] + arrived
     try:
-        study = load_uploads(files)
+        opened = open_uploads(files)
+    except NoPlanError:
+        _forget_upload()
+        state.start_with(files)
+        return True
     except ScorecardError as error:
         if isinstance(error, IncompleteUploadError):
             st.session_state["held_files"] = files
         # Without its traceback, which would keep refused files in memory.
         st.session_state["upload_report"] = ScorecardError(error.problems, error.unlisted)
-        return
-    session.use(study)
-    unused = sorted({printable(name) for name, _ in files} - {file.name for file in study.inputs})
+        return False
+    session.use(opened)
+    study = opened.study
+    names = {printable(name) for name, _ in files}
+    if study.inputs[0].name not in names:  # it came in a zip
+        names = {name for name in names if not name.lower().endswith(".zip")}
+    unused = sorted(names - {file.name for file in study.inputs})
+    state.hand_over({file.name for file in study.inputs})
     detail = f" Not read, because the study does not name it: {series(unused)}." if unused else ""
     st.session_state["upload_report"] = Finding(f"Loaded {study.inputs[0].name}.", f"{study.size}.{detail}")
+    return False
 
 
 def upload_report() -> None:
@@ -76,14 +86,14 @@ def examples() -> None:
 
 
 def _load_example(name: str) -> None:
-    session.use(load_path(bundled.EXAMPLES[name]))
+    session.use(open_path(bundled.EXAMPLES[name]))
     _forget_upload()
 
 
 def templates() -> None:
     with st.container(horizontal=True):
-        for label, (path, name, mime) in _TEMPLATES.items():
-            st.download_button(label, path.read_bytes(), name, mime, on_click="ignore", icon=":material/download:")
+        for label, (path, name) in _TEMPLATES.items():
+            show.download(label, path.read_bytes(), name)
 
 
 def as_of_control() -> None:

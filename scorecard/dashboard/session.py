@@ -15,9 +15,8 @@ import streamlit as st
 
 from scorecard import bundled
 from scorecard.selection.outcome import Outcome, select
-from scorecard.sources.load import load_path
+from scorecard.sources.load import Opened, open_path
 from scorecard.study.errors import ScorecardError
-from scorecard.study.study import Study
 
 Value = TypeVar("Value")
 _KEY = "loaded"
@@ -25,6 +24,7 @@ _KEY = "loaded"
 
 @dataclass
 class Loaded:
+    opened: Opened
     outcome: Outcome
     serial: int  # counts this session's studies, for widgets that must start afresh with each
     views: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
@@ -33,15 +33,19 @@ class Loaded:
 def _loaded() -> Loaded:
     if _KEY not in st.session_state:
         try:
-            use(load_path(Path(os.environ.get(bundled.STUDY_VARIABLE) or bundled.FIRST_EXAMPLE)))
+            use(open_path(Path(os.environ.get(bundled.STUDY_VARIABLE) or bundled.FIRST_EXAMPLE)))
         except ScorecardError as error:  # the file has changed since the server started
             st.session_state["opening_error"] = error
-            use(load_path(bundled.FIRST_EXAMPLE))
+            use(open_path(bundled.FIRST_EXAMPLE))
     return cast(Loaded, st.session_state[_KEY])
 
 
 def outcome() -> Outcome:
     return _loaded().outcome
+
+
+def opened() -> Opened:
+    return _loaded().opened
 
 
 def serial() -> int:
@@ -53,15 +57,15 @@ def opening_error() -> ScorecardError | None:
     return st.session_state.get("opening_error") if serial() == 1 else None
 
 
-def use(study: Study) -> None:
+def use(opened: Opened) -> None:
     earlier = st.session_state.get(_KEY)
-    st.session_state[_KEY] = Loaded(select(study), serial=earlier.serial + 1 if earlier else 1)
+    st.session_state[_KEY] = Loaded(opened, select(opened.study), serial=earlier.serial + 1 if earlier else 1)
 
 
 def set_as_of(day: date | None) -> None:
     """Judge the evidence on another day, or with None on the declared one."""
     loaded = _loaded()
-    st.session_state[_KEY] = Loaded(loaded.outcome.on(day), loaded.serial)
+    st.session_state[_KEY] = Loaded(loaded.opened, loaded.outcome.on(day), loaded.serial)
 
 
 def view(name: str, choices: Hashable, compute: Callable[[], Value]) -> Value:

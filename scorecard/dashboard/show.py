@@ -83,6 +83,34 @@ def link(page: str, title: str, beside: str) -> None:
         note(beside)
 
 
+def dropped_files(title: str, key: str) -> list[tuple[str, bytes]]:
+    """The files that were just uploaded. A new key then empties the box for the next ones."""
+    rounds = f"{key}_round"
+    files = st.file_uploader(title, accept_multiple_files=True, key=f"{key}:{st.session_state.setdefault(rounds, 0)}")
+    st.session_state[rounds] += bool(files)
+    return [(file.name, file.getvalue()) for file in files]
+
+
+def download(title: str, data: bytes, name: str, *, primary: bool = False) -> None:
+    kind: Literal["primary", "secondary"] = "primary" if primary else "secondary"
+    st.download_button(title, data, name, on_click="ignore", icon=":material/download:", type=kind)
+
+
+def steps(titles: Iterable[str], current: int) -> None:
+    marks = {-1: ' class="sc-done"', 0: ' class="sc-current" aria-current="step"', 1: ""}
+    items = (
+        f"<li{marks[(at > current) - (at < current)]}><b>{at + 1}</b>{html.element('span', title)}</li>"
+        for at, title in enumerate(titles)
+    )
+    st.html(f'<ol class="sc-steps">{"".join(items)}</ol>')
+
+
+def rows(table: pd.DataFrame) -> None:
+    # The default format would round a cost of 0.00004 to 0.
+    exact = {str(name): st.column_config.NumberColumn(format="%.12g") for name in table.select_dtypes("number")}
+    st.dataframe(table, hide_index=True, column_config=exact, placeholder="no value")
+
+
 def bullets(items: Iterable[str]) -> None:
     st.html(f'<div class="sc-text">{html.bullets(items)}</div>')
 
@@ -124,11 +152,8 @@ def chart(figure: Any, key: str, on_select: Callable[[], None] | None = None) ->
         st.plotly_chart(figure, key=key, config=_CHART)
 
 
-def trials(rows: "pd.Index[int]", which: str) -> None:
-    cut = f" The first {MOST_ROWS:,} are listed." if len(rows) > MOST_ROWS else ""
-    note(f"{count(len(rows), 'trial')} {which}.{cut}")
-    if len(rows):
-        listing = trial_views.listing(session.outcome().study, rows[:MOST_ROWS])
-        # The default format would round a cost of 0.00004 to 0.
-        exact = {str(name): st.column_config.NumberColumn(format="%.12g") for name in listing.select_dtypes("number")}
-        st.dataframe(listing, hide_index=True, column_config=exact, placeholder="no value")
+def trials(chosen: "pd.Index[int]", which: str) -> None:
+    cut = f" The first {MOST_ROWS:,} are listed." if len(chosen) > MOST_ROWS else ""
+    note(f"{count(len(chosen), 'trial')} {which}.{cut}")
+    if len(chosen):
+        rows(trial_views.listing(session.outcome().study, chosen[:MOST_ROWS]))

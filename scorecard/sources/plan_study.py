@@ -53,7 +53,7 @@ def study_of_plan(
         raise problems.error()
     coverage = _coverage(checked, trials)
     problems.raise_if_any()
-    found = sorted({*notes, *gathered.notes, *_what_is_absent(gathered.parts, plan, candidates)})
+    found = sorted({*notes, *gathered.notes, *gathered.comparisons, *_what_is_absent(gathered.parts, plan, candidates)})
     return Study(
         version=plan.version,
         task=plan.task,

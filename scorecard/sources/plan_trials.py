@@ -42,6 +42,7 @@ class Gathered:
     rows: int = 0  # as the files hold them
     scores: list[str] = field(default_factory=list)  # the columns of the tools' named scores
     notes: list[str] = field(default_factory=list)
+    comparisons: list[str] = field(default_factory=list)  # with the tools' own figures
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def gather_files(request: Request, files: Files, problems: Problems) -> Gathered
     gathered.complete = len(problems) == before
     read = {column for source in request.sources.values() for column in request.wanted(source).names}
     unified = Unified([run for export, _ in exports.values() for run in export.runs], read)
-    gathered.scores = list(unified.scores.values())
+    gathered.scores, gathered.comparisons = list(unified.scores.values()), unified.comparisons
 
     by_table: dict[str, list[Part]] = defaultdict(list)
     for index, source in request.sources.items():

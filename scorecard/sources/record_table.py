@@ -40,15 +40,17 @@ def read_records(name: str, records: dict[int, Any], notes: list[str], wanted: W
     problems.add_many(len(odd), ((f"{name}, row {row}", f"found {described(records[row])}, {expected}") for row in odd))
     records = {row: record for row, record in records.items() if isinstance(record, dict) and record}
 
-    is_leaf: dict[FieldPath, bool] = {}
+    is_leaf: dict[FieldPath, bool] = {}  # false for one that is an object in any record
     for record in records.values():
         _note_fields(name, record, (), is_leaf)
     paths = list(is_leaf)
     titles = [".".join(path).encode(errors="backslashreplace").decode() for path in paths]
+    # An error is as often an object as a text.
+    is_offered = [is_leaf[path] or path[-1].lower() in ("error", "exception") for path in paths]
     found = {
         column: paths[position]
         for column, position in locate(name, titles, wanted).items()
-        if is_leaf[paths[position]] or column in wanted.names
+        if is_offered[position] or column in wanted.names
     }
     for column in wanted.names:  # a path through a list, such as choices.0.text
         path = tuple(column.split("."))
@@ -63,7 +65,7 @@ def read_records(name: str, records: dict[int, Any], notes: list[str], wanted: W
     content = hashlib.sha256()
     for record in records.values():
         content.update(_as_json(name, record).encode())
-    header = [title.strip() for title, path in zip(titles, paths, strict=True) if is_leaf[path]]
+    header = [title.strip() for title, offered in zip(titles, is_offered, strict=True) if offered]
     return Table(name, header, cells, "json", content.digest(), notes=notes)
 
 
@@ -74,7 +76,7 @@ def _note_fields(name: str, record: dict[str, Any], above: FieldPath, is_leaf: d
         path = (*above, key)
         if path not in is_leaf and above and len(is_leaf) >= limits.RECORD_FIELDS:
             continue  # an object keyed by ids; a plan can still name its fields exactly
-        is_leaf[path] = is_leaf.get(path, False) or not isinstance(value, dict)
+        is_leaf[path] = is_leaf.get(path, True) and not isinstance(value, dict)
         if len(is_leaf) > 2 * limits.RECORD_FIELDS:
             raise refusal(name, f"the records have more than {limits.RECORD_FIELDS:,} different fields. Keep fewer.")
         if isinstance(value, dict):

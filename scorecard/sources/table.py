@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
@@ -20,6 +20,7 @@ class Wanted(NamedTuple):
     names: Sequence[str]
     # Also every other column, under its own title. Where two share a title, neither is read.
     and_the_rest: bool = False
+    hints: Collection[str] = ()  # other titles by which to know the header
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,7 @@ def locate(name: str, header: Sequence[str], wanted: Wanted) -> dict[str, int]:
 
 def find_header(rows: Iterable[list[str]], wanted: Wanted) -> tuple[tuple[int, int], int, list[str]]:
     """How well it fits, its row, and the first row that names two wanted columns; failing that, the likeliest."""
-    words = {squashed(column) for column in wanted.names}
+    words = {squashed(column) for column in (*wanted.names, *wanted.hints)}
     best: tuple[tuple[int, int], int, list[str]] = ((-1, -1), 1, [])
     for number, cells in enumerate(islice(rows, limits.ROWS_ABOVE_HEADER + 1), start=1):
         titles = [squashed(cell) for cell in cells if 0 < len(cell.strip()) <= limits.NAME_LENGTH]

@@ -1,7 +1,7 @@
 """Small pieces of English that messages, reasons and reports share."""
 
 import difflib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 _QUOTED_LENGTH = 80
 
@@ -18,6 +18,12 @@ def series(items: Sequence[str], most: int = 6, last: str = "and") -> str:
     if len(shown) <= 1:
         return "".join(shown)
     return f"{', '.join(shown[:-1])} {last} {shown[-1]}"
+
+
+def whose_trials(counts: Mapping[str, int]) -> str:
+    """`3 of a and 1 of b`, or only the name where there is one."""
+    most_first = sorted(counts, key=lambda name: (-counts[name], name))
+    return most_first[0] if len(counts) == 1 else series([f"{counts[name]:,} of {name}" for name in most_first], most=4)
 
 
 def clauses(items: Sequence[str], most: int) -> str:

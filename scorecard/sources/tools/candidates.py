@@ -109,15 +109,13 @@ def _telling_names(name: str, setups: list[Settings]) -> list[str]:
         return [name]
     keys = dict.fromkeys(key for settings in setups for key in settings)
     marks: list[tuple[str, ...]] = [() for _ in setups]
-    # Short values first, since those are the ones that people set and recognise.
-    for key in sorted(
-        keys,
-        key=lambda key: (
-            key != "file",
-            max(len(each.get(key, "")) for each in setups) > _VALUE_LENGTH,
-            key != "solver",
-        ),
-    ):
+
+    def preference(key: str) -> tuple[bool, bool, bool]:
+        values = [settings.get(key, "") for settings in setups]
+        # One setting that tells all apart; then short values, which are the ones that people set and recognise.
+        return key != "file", len(set(values)) < len(values), max(map(len, values)) > _VALUE_LENGTH
+
+    for key in sorted(keys, key=preference):
         longer = [
             (*mark, one_line(f"{key}={one_line(settings[key], _VALUE_LENGTH)}", 70)) if key in settings else mark
             for mark, settings in zip(marks, setups, strict=True)

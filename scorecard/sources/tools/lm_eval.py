@@ -17,6 +17,7 @@ _NO_SETTINGS = frozenset(
     | {"tensor_parallel_size", "data_parallel_size", "parallelize"}
 )
 _PROMPT_SETTINGS = ("num_fewshot", "generation_kwargs", "description", "doc_to_text", "repeats")
+_WORDS_OF_PROSE = 5
 _RIVALS = Remark("lm-eval scored {trials} once for each filter. Those are rival scorings, not repeats.")
 _SEVERAL_ANSWERS = Remark("lm-eval drew several answers for {trials}, but scored each document once.")
 _NO_NUMBER = Remark("A metric of {trials} is no single number, so it is missing there ({who}).")
@@ -59,7 +60,10 @@ def read_samples(name: str, rows: dict[int, Any], results: Any) -> list[Run]:
         scorings[kind] = row
     trials = [_trial(case, scorings, config) for case, scorings in sorted(documents.items())]
     model = text(at(results, "model_name") or at(results, "config", "model"))
+    # A document holds its question beside its metadata.
+    prose = {key for trial in trials for key, value in trial.metadata.items() if value.count(" ") >= _WORDS_OF_PROSE}
     for trial in trials:
+        trial.metadata = {key: value for key, value in trial.metadata.items() if key not in prose}
         trial.record = digest(task, time or path.name, trial.case, model or path.parent.name)
         trial.remarks += [] if model else [_UNNAMED]
     folder = path.parent.name.strip(".") if match else ""

@@ -7,7 +7,7 @@ from scorecard.sources.tools import remarks
 from scorecard.sources.tools.run import Remark, Run, Trial
 from scorecard.sources.tools.success import success_of
 from scorecard.study.columns import SUCCESS
-from scorecard.study.wording import clauses, count, quoted, series
+from scorecard.study.wording import clauses, count, quoted, series, whose_trials
 
 _ROUNDING = 1e-4
 
@@ -18,14 +18,11 @@ def tallies(runs: Sequence[Run], columns: Collection[str]) -> Iterator[str]:
     for run in runs:
         for remark in [*run.skipped, *(remark for trial in run.trials for remark in _remarks(trial, run))]:
             whose[remark][run.candidate] += 1
+    everyone = len({run.candidate for run in runs})
     for remark, counts in sorted(whose.items()):
         if not remark.about or any(column in columns for column in remark.about):
-            most_first = sorted(counts, key=lambda name: (-counts[name], name))
-            who = (
-                series([f"{counts[name]:,} of {name}" for name in most_first], most=4)
-                if len(counts) > 1
-                else most_first[0]
-            )
+            evenly = len(counts) == everyone > 1 and len(set(counts.values())) == 1
+            who = f"{counts.total() // everyone:,} of each candidate" if evenly else whose_trials(counts)
             yield remark.sentence.format(trials=count(counts.total(), "trial"), who=who)
 
 
@@ -44,25 +41,32 @@ def _remarks(trial: Trial, run: Run) -> Iterator[Remark]:
         yield remarks.NO_TOKENS
 
 
-def against_summary(run: Run) -> dict[str, str]:
+def _who(run: Run) -> str:
+    return f"{run.candidate} on {run.task}" if run.names_task_in_cases else run.candidate
+
+
+def against_counts(run: Run) -> dict[str, str]:
     """Where a run, as its file holds it, differs from what the tool says of it. Keyed by the kind of difference."""
-    found = {}
-    who = f"{run.candidate} on {run.task}" if run.names_task_in_cases else run.candidate
-    if run.planned and run.planned != len(run.trials):
+    found, finished = {}, len(run.trials)
+    if run.planned and run.planned != finished:
         found["The trials that finished are not those planned: {}."] = (
-            f"{len(run.trials):,} of {run.planned:,} for {who}"
+            f"{finished:,} of {run.planned:,} for {_who(run)}"
         )
     errors = sum(bool(trial.error) for trial in run.trials)
     if run.summary_errors not in (None, errors):
         found[f"{run.tool}'s own count of errors differs: {{}}."] = (
-            f"{run.summary_errors} against {errors} here for {who}"
+            f"{run.summary_errors} against {errors} here for {_who(run)}"
         )
+    return found
+
+
+def against_figure(run: Run) -> dict[str, str]:
     known = [success for trial in run.trials if (success := success_of(trial, run)) is not None]
     theirs = run.summary.get(run.success or "")
-    if known and theirs is not None and abs(theirs - (ours := sum(known) / len(known))) > _ROUNDING:
-        kind = f"{run.tool}'s own figure differs from the share of successes: {{}}. {run.summary_method}"
-        found[kind] = f"{theirs:.2%} against {ours:.2%} here for {who}"
-    return found
+    if not known or theirs is None or abs(theirs - (ours := sum(known) / len(known))) <= _ROUNDING:
+        return {}
+    kind = f"{run.tool}'s own figure differs from the share of successes: {{}}. {run.summary_method}"
+    return {kind: f"{theirs:.2%} against {ours:.2%} here for {_who(run)}"}
 
 
 def summaries(differences: Sequence[dict[str, str]]) -> Iterator[str]:
@@ -111,6 +115,6 @@ def what_success_is(runs: Sequence[Run]) -> Iterator[str]:
     }
     if chosen:
         yield f"Success is {series(sorted(chosen), last='or')}."
-    unscored = {run.candidate for run in runs if not run.success and any(not trial.error for trial in run.trials)}
+    unscored = {_who(run) for run in runs if not run.success and any(not trial.error for trial in run.trials)}
     if unscored:
         yield f"There is no score from 0 to 1 for {series(sorted(unscored))}, so {SUCCESS} is missing there."

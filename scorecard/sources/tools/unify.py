@@ -31,10 +31,12 @@ class Unified:
             for trial in run.trials if run.names_task_in_cases else ():
                 trial.case = as_id(f"{run.task}/{trial.case}")
         self.notes = [*name_candidates(runs), *report.unlike_conditions(runs), *report.what_success_is(runs)]
-        differences = {run: report.against_summary(run) for run in runs}
+        counts = {run: report.against_counts(run) for run in runs}
+        figures = {run: report.against_figure(run) for run in runs}
         current, superseded = drop_copies(runs)
         self.notes += [*superseded, *report.tallies(current, columns_read)]
-        self.notes += report.summaries([differences[run] for run in current])
+        self.notes += report.summaries([counts[run] for run in current])
+        self.comparisons = list(report.summaries([figures[run] for run in current]))
 
         taken = {squashed(name) for name in (*columns.STANDARD, *columns.TEXTS, ERRORED)}
         scores = (name for run in current for trial in run.trials for name in trial.scores if name != run.verdict)

@@ -1,0 +1,99 @@
+"""The aliases of an anonymized study, and the key that leads back."""
+
+import hashlib
+import hmac
+import json
+import re
+from collections.abc import Collection, Iterable
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from scorecard.sources.json_document import read_json
+from scorecard.sources.text import decode
+from scorecard.study.errors import Problems, refusal
+from scorecard.study.fields import folded
+from scorecard.study.validation import Strict, validate
+
+Names = dict[str, dict[str, str]]  # for each kind of name, the old one and the new one
+
+# Words that say what is measured and not who. A candidate called `low-cost` does not give `cost` away.
+_PLAIN = """
+task success error errored rate latency cost avg average mean min max usd token tokens input output cached total
+score quality priority only structured tool calling valid json judge model candidate managed api self hosted
+private cloud prem premises local device edge default prompt risk the and for low high small medium large
+"""
+_PLAIN_WORDS = frozenset(_PLAIN.split())
+
+
+class Key(Strict):
+    scorecard_key: Literal[1]
+    names: Annotated[Names, Field(description="each kind of alias, with the names behind it")]
+    notes: list[str]
+
+    def as_bytes(self) -> bytes:
+        return (json.dumps(self.model_dump(), indent=2, ensure_ascii=False) + "\n").encode()
+
+
+def read_key(name: str, data: bytes) -> Key:
+    problems = Problems()
+    key, _ = validate(Key, read_json(name, decode(name, data)[0], problems), None, Problems())
+    if key is None or problems:
+        raise refusal(name, "this is not a key that scorecard anonymize wrote. Check that it is the right file.")
+    return key
+
+
+class Aliases:
+    """Their order comes from the digests of the original files, which whoever gets the copy does not have."""
+
+    def __init__(self, digests: Iterable[str]) -> None:
+        self._secret = "".join(digests).encode()
+        self.tag = self._mark("tag")[:8]
+        self.names: Names = {}
+
+    def _mark(self, name: str) -> str:
+        return hmac.new(self._secret, name.encode(), hashlib.sha256).hexdigest()
+
+    def replace(self, kind: str, names: Iterable[str], *, kept: Collection[str] = (), in_order: bool = False) -> None:
+        originals = set(names) - {""}
+        # An alias must not be another's real name.
+        clashes = any(re.fullmatch(rf"(?i){kind}[-_ ]?\d+", name) for name in originals)
+        start = ("urn:anonymized:" if kind == "uri" else "") + (f"{kind}-{self.tag[:4]}x" if clashes else kind)
+        ordered = sorted(originals.difference(kept), key=None if in_order else self._mark)
+        width = len(str(len(ordered)))
+        self.names[kind] = {name: f"{start}-{number:0{width}d}" for number, name in enumerate(ordered, start=1)}
+
+    def key(self, notes: Iterable[str]) -> Key:
+        behind = {kind: {alias: name for name, alias in names.items()} for kind, names in self.names.items() if names}
+        return Key(scorecard_key=1, names=behind, notes=list(notes))
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+|\d+", folded(re.sub("(?<=[a-z])(?=[A-Z])", " ", name)))
+
+
+def is_plain(label: str) -> bool:
+    return _PLAIN_WORDS.issuperset(_words(label))
+
+
+def giving_nothing_away(labels: Iterable[str], secrets: Iterable[str], whole_secrets: Iterable[str]) -> set[str]:
+    """The labels that hold no telling part of a secret, and no secret as a whole."""
+    secrets = list(secrets)
+    parts = {
+        word
+        for secret in secrets
+        for word in _words(secret)
+        if word.isalpha() and (len(word) > 2 or not word.isascii())
+    }
+    parts -= _PLAIN_WORDS
+    wholes = {
+        tuple(_words(secret)) for secret in (*secrets, *whole_secrets) if not is_plain(secret) and not secret.isdigit()
+    }
+    harmless = set()
+    for label in labels:
+        words = _words(label)
+        runs = {tuple(words[start:end]) for start in range(len(words)) for end in range(start + 1, len(words) + 1)}
+        strange = [word for word in words if word not in _PLAIN_WORDS]
+        if runs.isdisjoint(wholes) and not any(part in word for part in parts for word in strange):
+            harmless.add(label)
+    return harmless

@@ -1,0 +1,210 @@
+"""A copy of a study that is safe to share, with the same figures, and the way back from it."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from scorecard.building.aliases import Aliases, Key, Names, giving_nothing_away, is_plain
+from scorecard.building.plan_text import plan_text
+from scorecard.building.sources import Written
+from scorecard.building.table_files import as_csv
+from scorecard.sources import study_files
+from scorecard.sources.cells import converted
+from scorecard.sources.ids import file_stem
+from scorecard.sources.load import Opened
+from scorecard.sources.study_zip import zip_of_files
+from scorecard.sources.table import squashed
+from scorecard.sources.text import decode
+from scorecard.study import limits
+from scorecard.study.columns import INPUT_DIGEST, KEYS, ROLES
+from scorecard.study.errors import Problems, refusal
+from scorecard.study.fixture import STRUCTURED_OUTPUT, TOOL_CALLING, Fixture
+from scorecard.study.plan import Plan
+from scorecard.study.rules import ERRORED
+from scorecard.study.study import Study
+from scorecard.study.wording import count
+
+Rename = Callable[[str, str], str]  # from a kind of name and a name, to the new name
+_LABELS = ("metric", "column", "scenario", "capability", "unit")
+_TRIALS = "trials.csv"
+
+
+class Copy(NamedTuple):
+    name: str  # of the plan or the fixture
+    document: bytes
+    files: dict[str, bytes]
+
+    def as_zip(self) -> bytes:
+        return zip_of_files(self.name, self.document, self.files)
+
+
+class Anonymized(NamedTuple):
+    copy: Copy
+    key: Key
+    kept: list[str]  # the labels that stay as they were written
+
+
+def anonymize(opened: Opened) -> Anonymized:
+    study, written = opened.study, _as_written(opened)
+    found: dict[str, set[str]] = defaultdict(set)
+
+    def collect(kind: str, name: str) -> str:
+        found[kind].add(name)
+        return name
+
+    _renamed(written, study, collect)
+    if not _is_fixture(written):
+        found |= {kind: set(study.trials[kind].cat.categories) for kind in (*KEYS, "error")}
+    aliases = Aliases(file.sha256 for file in study.inputs)
+    labels = {label for kind in _LABELS for label in found[kind]}
+    stems = [file_stem(file.name) for file in study.inputs]
+    kept = giving_nothing_away(
+        labels, found["candidate"] | found["owner"], [*(case for case in found["case"] if len(case) > 3), *stems]
+    )
+    kept |= {STRUCTURED_OUTPUT, TOOL_CALLING, ERRORED}
+    for kind, names in found.items():
+        # A deployment is often a vendor's name, and one that only that vendor has.
+        stays = kept if kind in _LABELS else set(filter(is_plain, names)) if kind == "deployment" else ()
+        aliases.replace(kind, names, kept=stays, in_order=kind == "case")
+    aliases.names["version"] = {study.version: f"anonymized-{aliases.tag}"}
+    aliases.names["task"] = {study.task: "Anonymized study"}
+    note = (
+        f"This is an anonymized copy. The original has {count(len(study.notes), 'caveat')} on how its trials were "
+        "read, such as what was left out, which only its owner can see."
+    )
+    copy = _copy(written, study, aliases.names, [note] if study.notes else [])
+    return Anonymized(copy, aliases.key(study.notes), sorted(kept & labels))
+
+
+def restore(opened: Opened, key: Key, place: str) -> Copy:
+    if opened.study.version not in key.names.get("version", {}):
+        versions = " or ".join(key.names.get("version", {})) or "unknown"
+        message = f"this key is for the study whose version is {versions}, and that is not this one."
+        raise refusal(place, f"{message} Use the key that was written with it, or change its version back.")
+    return _copy(_as_written(opened), opened.study, key.names, [note[: limits.TEXT_LENGTH] for note in key.notes])
+
+
+def _as_written(opened: Opened) -> Written:
+    """In the models' spelling, and without comments."""
+    file = opened.file
+    data = study_files.parse(file.name, decode(file.name, file.data)[0], Problems())[0].data
+    model = Plan if "format" in data else Fixture
+    return model.model_validate(data).model_dump(mode="json", exclude_unset=True)
+
+
+def _is_fixture(written: Written) -> bool:
+    return "format" not in written
+
+
+def _copy(written: Written, study: Study, names: Names, notes: list[str]) -> Copy:
+    def rename(kind: str, name: str) -> str:
+        return names.get(kind, {}).get(name, name)
+
+    document = _renamed(written, study, rename)
+    if _is_fixture(written):
+        return Copy("study.json", (json.dumps(document, indent=1, ensure_ascii=False) + "\n").encode(), {})
+    table, has_errors = _trials(study, rename)
+    source = {"path": _TRIALS} | ({"columns": {"error": "error"}} if has_errors else {})
+    document |= {"trials": [source]} | ({"notes": notes} if notes else {})
+    return Copy("study.yaml", plan_text(document).encode(), {_TRIALS: as_csv(table)})
+
+
+def _renamed(written: Written, study: Study, rename: Rename) -> Written:
+    return _fixture(written, rename) if _is_fixture(written) else _plan(written, study, rename)
+
+
+def _each(entry: Written, rename: Rename, **kinds: str) -> Written:
+    """The entry, with the names under those keys renamed as that kind."""
+    renamed = dict(entry)
+    for key, kind in kinds.items():
+        if isinstance(value := entry.get(key), list):
+            renamed[key] = sorted(rename(kind, name.strip()) for name in value)
+        elif value is not None:
+            renamed[key] = rename(kind, value.strip())
+    return renamed
+
+
+def _facts(facts: Written, rename: Rename) -> Written:
+    renamed = _each(facts, rename, deployment="deployment", capabilities="capability")
+    renamed.pop("prices", None)  # they name the model, and are in the trials' cost already
+    if "evidence" in facts:
+        renamed["evidence"] = _each(facts["evidence"], rename, owner="owner", uri="uri", missing_items="item")
+    return renamed
+
+
+def _fixture(fixture: Written, rename: Rename) -> Written:
+    decision = _each(
+        fixture["decision"], rename, task="task", required_capabilities="capability", allowed_deployments="deployment"
+    )
+    decision["sensitivity_weights"] = [_each(each, rename, name="scenario") for each in decision["sensitivity_weights"]]
+    candidates = []
+    for candidate in fixture["candidates"]:
+        trials = [_each(trial, rename, trial_id="trial", case_id="case") for trial in candidate["trials"]]
+        trials.sort(key=lambda trial: (trial["case_id"], trial["trial_id"]))
+        # In one order of keys, since a candidate's own would show which program wrote it.
+        renamed = {"id": rename("candidate", candidate["id"])} | _facts(
+            {key: candidate[key] for key in candidate if key != "id"}, rename
+        )
+        candidates.append(renamed | {"trials": [dict(sorted(trial.items())) for trial in trials]})
+    candidates.sort(key=lambda candidate: candidate["id"])
+    return {"version": rename("version", fixture["version"]), "decision": decision, "candidates": candidates}
+
+
+def _plan(plan: Written, study: Study, rename: Rename) -> Written:
+    def weights(given: Written) -> Written:
+        return {rename("metric", name): weight for name, weight in given.items()}
+
+    renamed = {
+        key: value
+        for key, value in _each(plan, rename, version="version", task="task").items()
+        if key not in ("trials", "notes")
+    }
+    renamed["metrics"] = {}
+    for name, metric in plan["metrics"].items():
+        new, column = rename("metric", name), _column(study.rules.metrics[name].column, rename)
+        rest = {
+            key: value
+            for key, value in _each(metric, rename, proves="capability", unit="unit").items()
+            if key != "column"
+        }
+        renamed["metrics"][new] = ({} if column == new else {"column": column}) | rest
+    renamed["weights"] = weights(plan["weights"])
+    if "scenarios" in plan:
+        renamed["scenarios"] = {rename("scenario", name): weights(each) for name, each in plan["scenarios"].items()}
+    if "requirements" in plan:
+        renamed["requirements"] = _each(
+            plan["requirements"], rename, capabilities="capability", deployments="deployment"
+        )
+    if "candidates" in plan:
+        renamed["candidates"] = dict(
+            sorted((rename("candidate", name), _facts(facts, rename)) for name, facts in plan["candidates"].items())
+        )
+    return renamed
+
+
+def _column(title: str, rename: Rename) -> str:
+    new = rename("column", title)
+    return f"value.{new}" if squashed(new) in map(squashed, (*ROLES, INPUT_DIGEST)) else new
+
+
+def _trials(study: Study, rename: Rename) -> tuple[pd.DataFrame, bool]:
+    def names(kind: str) -> "pd.Series[Any]":
+        return converted(study.trials[kind], lambda name: rename(kind, name)).astype("str").rename(kind)
+
+    table = pd.DataFrame({kind: names(kind) for kind in KEYS})
+    unnumbered = table["trial"] == ""
+    table.loc[unnumbered, "trial"] = "row-" + (table[unnumbered].groupby(["candidate", "case"]).cumcount() + 1).astype(
+        "str"
+    )
+    values, errored = study.values, study.trials[ERRORED]
+    is_derived = ERRORED in values and values[ERRORED].equals(errored.astype(float))
+    if ERRORED in values and errored.any() and not is_derived:
+        message = "a metric reads errored, and only some sources map an error column. Map it in all of them."
+        raise refusal(study.inputs[0].name, message)
+    values = values.drop(columns=[ERRORED] if is_derived else []).rename(columns=lambda title: _column(title, rename))
+    has_errors = bool(is_derived or errored.any())
+    table = pd.concat([table, values, *([names("error")] if has_errors else [])], axis="columns")
+    return table.sort_values(KEYS, kind="stable"), has_errors

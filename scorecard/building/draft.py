@@ -1,0 +1,89 @@
+"""A plan from what a person declares on the Build page."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from scorecard.building.metrics import USUAL, Offer
+from scorecard.building.plan_text import Comments, plan_text
+from scorecard.building.sources import Written
+from scorecard.sources.files import File, Tree
+from scorecard.sources.load import Opened, open_study
+from scorecard.study.columns import SUCCESS
+from scorecard.study.rules import BASELINE, default_scale
+
+_HEADING: Comments = {("format",): ["Made on Scorecard's Build page. Paths are relative to this file."]}
+
+
+@dataclass(kw_only=True)
+class Draft:
+    task: str
+    as_of: date
+    requirements: Written = field(default_factory=dict)
+    declared: dict[str, Written] = field(default_factory=dict)  # for each metric: limits, scale, better, missing
+    weights: dict[str, dict[str, float]] = field(default_factory=dict)  # for each scenario, in any proportion
+    candidates: dict[str, Written] = field(default_factory=dict)
+    sources: Sequence[Written] = ()
+    ran_the_same: bool = True
+
+    def is_gated(self, metric: str) -> bool:
+        return not self.declared.get(metric, {}).keys().isdisjoint({"min", "max"})
+
+    def is_weighted(self, metric: str) -> bool:
+        return any(weights.get(metric) for weights in self.weights.values())
+
+    def with_gated(self, offers: Mapping[str, Offer], everyone: list[str]) -> dict[str, Offer]:
+        """A gate stays even where the files cannot measure it: it is then unverified, not dropped."""
+        absent = (name for name in USUAL if name not in offers and self.is_gated(name))
+        return {
+            **offers,
+            **{name: Offer(USUAL[name], everyone, is_share=name in (SUCCESS, "error_rate")) for name in absent},
+        }
+
+    def needs_a_scale(self, name: str, offer: Offer) -> bool:
+        metric = offer.metric | self.declared.get(name, {})
+        return not offer.is_share and (metric["better"] == "higher" or not default_scale("lower", metric.get("max")))
+
+
+def open_draft(draft: Draft, offers: Mapping[str, Offer], files: Mapping[str, bytes]) -> Opened:
+    weights = {name: _summing_to_one(each) for name, each in draft.weights.items()}
+    plan = {
+        "format": 2,
+        "version": f"built-{draft.as_of}",
+        "task": draft.task,
+        "as_of": draft.as_of,
+        "requirements": draft.requirements,
+        "metrics": {name: _metric(draft, name, offer) for name, offer in offers.items()},
+        "weights": weights.pop(BASELINE),
+        "scenarios": weights,
+        "candidates": draft.candidates,
+        "coverage": "identical" if draft.ran_the_same else "common-cases",
+        "trials": list(draft.sources),
+    }
+    text = plan_text({key: value for key, value in plan.items() if value}, _HEADING)
+    return open_study(File("study.yaml", text.encode()), Tree(files))
+
+
+def _metric(draft: Draft, name: str, offer: Offer) -> Written:
+    metric = offer.metric | draft.declared.get(name, {})
+    if draft.is_weighted(name):
+        if offer.is_share and metric["better"] == "lower" and not default_scale("lower", metric.get("max")):
+            metric["scale"] = {"worst": 1, "best": 0}
+    elif name == "error_rate" or (offer.gaps and not draft.is_gated(name)):
+        # Errors count against success already, and an unknown figure on the frontier would put its candidate out.
+        metric["pareto"] = False
+    return metric
+
+
+def shares_of(weights: Mapping[str, float]) -> dict[str, float]:
+    total = math.fsum(weights.values())
+    return {name: weight / total for name, weight in weights.items() if weight}
+
+
+def _summing_to_one(weights: Mapping[str, float]) -> dict[str, float]:
+    return {name: round(share, 12) for name, share in shares_of(weights).items()}
+
+
+def from_percent(percent: float) -> float:
+    return round(percent / 100, 12)

@@ -1,0 +1,129 @@
+"""Reading results without judging them, and the report on how they were read."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from scorecard.building.sources import Written
+from scorecard.sources import study_files
+from scorecard.sources.files import File, Files, Tree
+from scorecard.sources.joining import check_identities, check_words, has_ids, joined, suspicious_zeros
+from scorecard.sources.mapping import Part
+from scorecard.sources.plan_study import units_of
+from scorecard.sources.plan_trials import Request, gather_files
+from scorecard.sources.prices import apply_prices
+from scorecard.sources.text import decode
+from scorecard.study.columns import COST, MEASURES, SUCCESS
+from scorecard.study.coverage import identical_coverage
+from scorecard.study.document import Document
+from scorecard.study.errors import Problems, ScorecardError, refusal
+from scorecard.study.plan import Prices
+from scorecard.study.plan_checks import check_plan
+from scorecard.study.rules import ERRORED
+from scorecard.study.source import Source
+from scorecard.study.validation import validate
+from scorecard.study.wording import count, quoted, series, whose_trials
+
+
+class _NoPlanYet(Document):
+    def place(self, *path: str | int) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Imported:
+    trials: pd.DataFrame  # the roles and `errored`
+    values: pd.DataFrame
+    parts: list[Part]
+    scores: list[str]  # the columns of the tools' named scores
+    headline: str
+    notes: list[str]
+    comparisons: list[str]  # with the tools' own figures, which shows who is ahead
+
+    @property
+    def candidates(self) -> list[str]:
+        return list(self.trials["candidate"].cat.categories)
+
+    @property
+    def knows_errors(self) -> bool:
+        return all(part.source.columns.error or part.table.from_tool for part in self.parts)
+
+    @property
+    def ran_the_same(self) -> bool:
+        try:
+            identical_coverage(self.trials, "", "")
+        except ScorecardError:
+            return False
+        return True
+
+
+def import_sources(sources: Sequence[Written], files: Mapping[str, bytes], notes: Sequence[str] = ()) -> Imported:
+    problems = Problems()
+    checked = [validate(Source, _NoPlanYet("Results", source), None, problems)[0] for source in sources]
+    problems.raise_if_any()
+    units = dict.fromkeys(MEASURES)
+    request = Request(dict(enumerate(filter(None, checked))), _NoPlanYet("Results", None), units, and_the_rest=True)
+    return _imported(request, Tree(files), {}, notes)
+
+
+def import_plan(file: File, files: Files) -> Imported:
+    """As the plan's sources say, and with its prices."""
+    problems = Problems()
+    is_text = not study_files.is_surely_results(file.name, file.data)
+    document = study_files.parse(file.name, decode(file.name, file.data)[0], problems)[0] if is_text else None
+    if not document or not isinstance(document.data, dict) or not document.data.get("trials"):
+        raise refusal(file.name, "this is no plan that names result files. Name those files, or unpack a zipped study.")
+    plan = check_plan(document, problems).plan
+    problems.raise_if_any()
+    converted = (name for source in plan.trials for name in source.values)
+    units = {**dict.fromkeys([*MEASURES, *converted]), **units_of(plan)}
+    units.pop(ERRORED, None)
+    return _imported(Request(dict(enumerate(plan.trials)), document, units, and_the_rest=True), files, plan.prices, [])
+
+
+def _imported(request: Request, files: Files, prices: Mapping[str, Prices], notes: Sequence[str]) -> Imported:
+    problems, place = Problems(), request.document.place("trials")
+    gathered = gather_files(request, files, problems)
+    if not gathered.complete or not gathered.parts:
+        raise problems.error()
+    trials, values = joined(gathered.parts, list(request.units), place)
+    check_words(gathered.parts, values[has_ids(trials)], problems)
+    check_identities(gathered.parts, trials, place, problems)
+    found = {*gathered.notes, *suspicious_zeros(trials, values)}
+    found.update(apply_prices(prices, trials["candidate"], values, place, problems))
+    problems.raise_if_any()
+    size = ", ".join(count(len(trials[key].cat.categories), key) for key in ("candidate", "case"))
+    read = f"{count(gathered.rows, 'row')} in {count(len(gathered.inputs), 'file')}"
+    return Imported(
+        trials=trials,
+        values=values,
+        parts=gathered.parts,
+        scores=gathered.scores,
+        headline=f"Read {read}, and kept {count(len(trials), 'trial')}: {size}.",
+        comparisons=gathered.comparisons,
+        notes=[*notes, *sorted(found), *_errors(trials), *_failed_by_all(trials, values)],
+    )
+
+
+def _errors(trials: pd.DataFrame) -> Iterator[str]:
+    errors = trials.loc[trials[ERRORED], "candidate"].astype("str").value_counts().sort_index()
+    if len(errors):
+        whose = whose_trials({str(name): number for name, number in errors.items()})
+        yield f"{count(int(errors.sum()), 'trial')} errored ({whose})."
+
+
+def _failed_by_all(trials: pd.DataFrame, values: pd.DataFrame) -> Iterator[str]:
+    by_case = trials.assign(failed=(values[SUCCESS] == 0) | trials[ERRORED]).groupby("case", observed=True)
+    everyone = len(trials["candidate"].cat.categories)
+    hopeless = by_case["failed"].all() & (by_case["candidate"].nunique() == everyone)
+    if hopeless.any() and everyone > 1:
+        cases = series([quoted(str(case)) for case in hopeless.index[hopeless]])
+        yield f"Every candidate always fails {count(int(hopeless.sum()), 'case')}: {cases}. Check what is expected."
+
+
+def priced(imported: Imported, prices: Mapping[str, Prices]) -> "pd.Series[float]":
+    """The cost of each trial, once those prices apply."""
+    values = imported.values.copy()
+    apply_prices(prices, imported.trials["candidate"], values, "", Problems())
+    return values[COST]

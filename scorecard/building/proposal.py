@@ -1,0 +1,145 @@
+"""The plan that `scorecard init` writes. It sets no limit and states no fact: those are not in the results."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from scorecard.building.imports import Imported
+from scorecard.building.metrics import USUAL, Offer, other_offers, usual_offers
+from scorecard.building.plan_text import Comments, entry, flow, plan_text
+from scorecard.building.sources import Written
+from scorecard.study import limits
+from scorecard.study.columns import COST
+from scorecard.study.coverage import common_coverage
+from scorecard.study.errors import refusal
+from scorecard.study.rules import DEFAULT_MIN_COVERAGE
+from scorecard.study.wording import series
+
+_MOST_LISTED = 30
+_PLACEHOLDER = "has_a_value"
+
+
+def propose(imported: Imported, sources: Sequence[Written], today: date) -> tuple[str, list[str]]:
+    """The plan's text, and what it leaves for the user to settle."""
+    usual, others = usual_offers(imported, {}), other_offers(imported)
+    scores = [name for name, offer in others.items() if offer.is_score][: limits.METRICS // 2]
+    offers = usual | {name: others[name] for name in scores}
+    weighted = _weighted(offers)
+    metrics = {name: _metric(name, offer, weighted) for name, offer in offers.items()}
+    plan: Written = {"format": 2, "version": "draft-1", "task": "Choose a model", "as_of": today}
+    todo = ["There are no gates yet. Add min or max to a metric, from what the work needs and not from these results."]
+    if weighted is None:
+        weighted, sources = _PLACEHOLDER, _with_placeholder(sources, usual | others)
+        metrics[weighted] = {"better": "higher", "pareto": False}
+        plan["notes"] = [
+            f"The weight on {weighted} is a placeholder, so the ranking says nothing yet. Remove this note with it."
+        ]
+        todo.append(f"No column can be scored without a scale from you, so the weight is on a placeholder, {weighted}.")
+    plan |= {"metrics": metrics, "weights": {weighted: 1}}
+    if unscaled := [name for name, offer in offers.items() if not offer.is_share]:
+        todo.append(f"Left unweighted, since only you can say what scale to score them on: {series(unscaled)}.")
+    todo += [_gap(name, offer, weighted) for name, offer in usual.items() if offer.gaps]
+    if not imported.ran_the_same:
+        common_coverage(imported.trials, DEFAULT_MIN_COVERAGE, "Results")
+        todo.append("The candidates did not run the same trials, so coverage is common-cases.")
+    plan |= {"coverage": "identical" if imported.ran_the_same else "common-cases", "trials": sources}
+    unused = {name: offer for name, offer in others.items() if name not in offers}
+    return plan_text(plan, _comments(imported, offers, unused, weighted)), todo
+
+
+def _weighted(offers: dict[str, Offer]) -> str | None:
+    """The first that has a scale of its own."""
+    usable = [name for name, offer in offers.items() if offer.is_score and offer.is_share]
+    return next(
+        iter(usable),
+        "error_rate"
+        if list(offers)[:1] == ["error_rate"] and not any(offer.is_score for offer in offers.values())
+        else None,
+    )
+
+
+def _metric(name: str, offer: Offer, weighted: str | None) -> Written:
+    if name == weighted:
+        return offer.metric | ({"scale": {"worst": 1, "best": 0}} if name == "error_rate" else {})
+    # On the frontier, an unknown figure would make its candidate ineligible.
+    repeats_success = name == "error_rate" or (name not in USUAL and weighted is not None)
+    return offer.metric | ({"pareto": False} if offer.gaps or repeats_success else {})
+
+
+def _with_placeholder(sources: Sequence[Written], offers: dict[str, Offer]) -> list[Written]:
+    if not offers:
+        raise refusal("Results", "no column holds scores or other numbers, so there is nothing to judge by. Add one.")
+    name, offer = next(iter(offers.items()))
+    column = offer.metric.get("column", name)
+    completed = []
+    for source in sources:
+        values = source.get("values", {})
+        placeholder = {"column": values.get(column, {}).get("column", column), "map": {"": 0}, "otherwise": 1}
+        completed.append(source | {"values": values | {_PLACEHOLDER: placeholder}})
+    return completed
+
+
+def _gap(name: str, offer: Offer, weighted: str) -> str:
+    effect = "which makes them ineligible" if name == weighted else "so it is kept off the frontier"
+    fix = "Declare prices, or add" if offer.metric.get("column") == COST else "Add"
+    who = series(offer.gaps, most=4)
+    return f"{name} is unknown for {who}, {effect}. {fix} missing: skip to use the trials that have a value."
+
+
+def _comments(imported: Imported, offers: dict[str, Offer], unused: dict[str, Offer], weighted: str) -> Comments:
+    first, *others = imported.candidates
+    comments: dict[tuple[str, ...], list[str]] = {
+        ("format",): [
+            "A first plan, fitted to the results. Name the task, then set the gates and the weights from what the "
+            "work needs, before you look at who wins.",
+        ],
+        ("as_of",): ["The date on which evidence is judged."],
+        ("metrics",): [
+            "Add min or max to make a metric a gate, such as min: 0.8 on a rate or max: 3000 on a latency.",
+            "With pareto: false it is shown, but does not count for the frontier.",
+        ],
+        ("weights",): [
+            f"They add up to 1. All is on {weighted} until you say otherwise.",
+            "To weight a metric where lower is better, or one that does not run from 0 to 1, give it a scale, such "
+            "as scale: {worst: 0.02, best: 0}. Where lower is better, a max will do.",
+        ],
+        ("coverage",): ["identical, or common-cases if the candidates did not all run the same trials."],
+        ("trials",): ["Paths are relative to this file, and may be globs."],
+        ("trials", ""): [
+            f" rename: {flow({first: 'a better name'})}",
+            f" exclude: {flow({imported.trials['case'].cat.categories[0]: 'Why it is left out'})}",
+        ],
+        ("scenarios",): [
+            "Other sets of weights, to see whether the winner changes:",
+            " scenarios:",
+            f"   {entry('quality-only', {weighted: 1})}",
+        ],
+        ("requirements",): [
+            "Gates on facts. These are examples; all but the first need facts under candidates.",
+            " requirements:",
+            "   min_trials_per_case: 3",
+            "   evidence: true",
+            "   capabilities: [structured-output]",
+            "   deployments: [managed-api, self-hosted]",
+            "   no_training: true",
+            "   max_retention_days: 30",
+        ],
+        ("candidates",): [
+            "What you know of each candidate. Replace each <...>, or remove its key.",
+            " candidates:",
+            f"   {flow(first)}:",
+            "     prices: {input: <USD per million tokens>, output: <USD per million tokens>}",
+            "     deployment: <a word>",
+            "     capabilities: [<words>]",
+            "     data_policy: {training_use: <true or false>, retention_days: <days>}",
+            "     evidence: {status: verified, uri: <where it is>, owner: <who checked>,",
+            "                checked_on: <date>, expires_on: <date>}",
+            *(f"   {flow(name)}: {{}}" for name in others[:_MOST_LISTED]),
+        ],
+    }
+    for name, offer in offers.items():
+        said = [_gap(name, offer, weighted)] if offer.gaps else []
+        comments["metrics", name] = said + ([] if offer.is_share else ["Unweighted: it needs a scale from you."])
+    if unused:
+        listed = [f" {entry(name, offer.metric)}" for name, offer in list(unused.items())[:_MOST_LISTED]]
+        comments["metrics", ""] = ["Other columns of numbers. Check which way is better before you use one:", *listed]
+    return comments

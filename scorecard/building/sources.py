@@ -1,0 +1,111 @@
+"""The `trials` of a plan, from a survey of the files and the columns chosen in them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from scorecard.building import vocabulary
+from scorecard.building.guess import Choices, guess
+from scorecard.building.profile import shares
+from scorecard.building.survey import Survey, Tables
+from scorecard.sources import cell_units
+from scorecard.sources.cells import is_error
+from scorecard.sources.ids import file_stem
+from scorecard.study.columns import FILE_NAME, INPUT_DIGEST, LATENCY, SUCCESS
+from scorecard.study.errors import refusal
+from scorecard.study.wording import printable, quoted, series
+
+Written = dict[str, Any]  # a part of a plan, as it is written
+_LOAD_TEST = "all requests"
+
+
+def guessed_sources(found: Survey, success: Sequence[str]) -> tuple[list[Written], list[str]]:
+    """The sources, and what was assumed to make them."""
+    sources, notes = export_sources(found, success), list(found.notes)
+    for group in found.groups:
+        titles = {title.casefold() for title in group.header}
+        choices = guess(group, [name for name in success if not found.exports or name.casefold() in titles])
+        if choices.success_options:
+            options = series([quoted(title) for title in choices.success_options], most=30)
+            message = (
+                f"several columns could say what success is. Choose one with --success. The options are {options}."
+            )
+            raise refusal(printable(next(iter(group.tables))), message)
+        sources += table_sources(group, choices)
+        notes += [described(group, choices), *choices.doubts]
+    return sources, notes
+
+
+def export_sources(found: Survey, success: Sequence[str]) -> list[Written]:
+    if not found.exports:
+        return []
+    return [{"path": _one_or_list(found.exports)} | ({"success": _one_or_list(success)} if success else {})]
+
+
+def table_sources(group: Tables, choices: Choices) -> list[Written]:
+    ids = {"candidate": choices.candidate, "case": choices.case, "trial": choices.trial}
+    columns = {role: _one_or_list(titles) for role, titles in ids.items() if titles}
+    columns |= {"error": choices.error} if choices.error else {}
+    columns |= {"input": choices.input} if choices.input not in (None, INPUT_DIGEST) else {}
+    source: Written = {"sheet": group.sheet} if group.sheet else {}
+    source |= {"columns": columns} | ({} if choices.case else {"case": _LOAD_TEST})
+    if values := dict(_values(group, choices)):
+        source["values"] = values
+    if choices.candidate == [FILE_NAME] and any(name != file_stem(path) for path, name in group.names.items()):
+        del columns["candidate"]
+        return [{"path": path, "candidate": name, **source} for path, name in group.names.items()]
+    return [{"path": _one_or_list(list(group.tables)), **source}]
+
+
+def _one_or_list(names: Sequence[str]) -> str | list[str]:
+    return names[0] if len(names) == 1 else list(names)
+
+
+def is_load_test(choices: Choices) -> bool:
+    """With no cases and no grades, a request that did not fail is a success."""
+    return bool(choices.error) and not choices.case and SUCCESS not in choices.measures
+
+
+def _values(group: Tables, choices: Choices) -> Iterator[tuple[str, Written]]:
+    for name, title in choices.measures.items():
+        value: Written = {} if title == name else {"column": title}
+        profile = group.profiles[title]
+        if name == SUCCESS and profile.is_verdict and profile.grades:
+            value["map"] = {grade: vocabulary.GRADES[grade.casefold()] for grade in profile.grades}
+        elif name == SUCCESS and not profile.is_verdict:
+            value |= {"map": _full_marks(group, title), "otherwise": 0}
+        if name == LATENCY and choices.latency_unit not in (None, "ms"):
+            value["multiply"] = float(cell_units.factor(str(choices.latency_unit), "ms"))
+        if value:
+            yield name, value
+    if is_load_test(choices):
+        fine = sorted({cell.casefold() for cell in group.cells[choices.error].unique() if not is_error(cell)} | {""})
+        yield SUCCESS, {"column": choices.error, "map": dict.fromkeys(fine, 1), "otherwise": 0}
+
+
+def _full_marks(group: Tables, title: str) -> dict[str, int]:
+    """The spellings of 1 in a column that also gives partial credit."""
+    found = shares(group.cells[title].unique())
+    if found is None:
+        message = (
+            "it is neither pass or fail, nor a score from 0 to 1, so it cannot say what success is. Choose another."
+        )
+        raise refusal(f"Column {printable(title)}", message)
+    return {text: 1 for text, share in sorted(found.items()) if share == 1} or {"1": 1}
+
+
+def described(group: Tables, choices: Choices) -> str:
+    def titles(columns: Sequence[str]) -> str:
+        return " with ".join("the file's name" if column == FILE_NAME else quoted(column) for column in columns)
+
+    parts = [f"the candidate is {titles(choices.candidate)}"]
+    parts.append(
+        f"the case is {titles(choices.case)}" if choices.case else "no column is the case, so all rows are one"
+    )
+    parts += [f"the trial is {titles(choices.trial)}"] if choices.trial else []
+    parts += [f"the error is {titles([choices.error])}"] if choices.error else []
+    for name, title in choices.measures.items():
+        how = f" in {choices.latency_unit}" if name == LATENCY and choices.latency_unit != "ms" else ""
+        how += ", without partial credit" if name == SUCCESS and not group.profiles[title].is_verdict else ""
+        parts += [f"{name} is {quoted(title)}{how}"] if title != name or how else []
+    parts += [f"{SUCCESS} only means that there was no error"] if is_load_test(choices) else []
+    return f"Assumed for {series([printable(path) for path in group.tables], most=3)}: {'; '.join(parts)}."

@@ -1,0 +1,182 @@
+"""A first look at results that have no plan: which are tools' files, and which tables look alike."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import PurePosixPath
+
+import pandas as pd
+
+from scorecard.building import vocabulary
+from scorecard.building.profile import Profile
+from scorecard.sources import study_files
+from scorecard.sources.cells import as_text
+from scorecard.sources.excel_table import Workbook
+from scorecard.sources.files import Tree
+from scorecard.sources.formats import Export, Summary, plain_table, recognise
+from scorecard.sources.ids import file_stem
+from scorecard.sources.table import Table, Wanted, squashed
+from scorecard.sources.tools.run import Run
+from scorecard.sources.tools.success import options_of
+from scorecard.study.columns import FILE_NAME
+from scorecard.study.errors import Problems, ScorecardError, refusal
+from scorecard.study.source import Source
+from scorecard.study.wording import count, printable, series
+
+_IN_FOLDERS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm", ".eval", ".gz")
+
+
+@dataclass(eq=False)
+class Tables:
+    """Files with the same columns, which one source can describe."""
+
+    tables: dict[str, Table] = field(default_factory=dict)
+    sheet: str | None = None  # only where there was a choice
+
+    @cached_property
+    def header(self) -> list[str]:
+        first = next(iter(self.tables.values()))
+        titles = dict.fromkeys(title for table in self.tables.values() for title in table.header)
+        return [title for title in titles if title in first.cells or len(self.tables) > 1]
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """All rows as text, with the file's name."""
+        frames = [
+            pd.DataFrame(
+                {
+                    title: as_text(table.cells[title]).astype("str").str.strip()
+                    for title in self.header
+                    if title in table.cells
+                },
+                index=table.cells.index,
+            ).assign(**{FILE_NAME: self.names[path]})
+            for path, table in self.tables.items()
+        ]
+        return (
+            pd.concat(frames, ignore_index=True)
+            .reindex(columns=list(dict.fromkeys([*self.header, FILE_NAME])))
+            .fillna("")
+        )
+
+    @cached_property
+    def profiles(self) -> dict[str, Profile]:
+        return {title: Profile.of(self.cells[title]) for title in self.header}
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Each file's name or, for `a/runs.csv` and `b/runs.csv`, its folder's."""
+        stems = {path: file_stem(path) for path in self.tables}
+        folders = {path: PurePosixPath(path).parent.name or stems[path] for path in self.tables}
+        if len(set(stems.values())) == len(stems):
+            return stems
+        return (
+            folders
+            if len(set(folders.values())) == len(stems)
+            else {path: f"{folders[path]}/{stems[path]}" for path in stems}
+        )
+
+
+@dataclass
+class Survey:
+    exports: list[str] = field(default_factory=list)  # the tools' files
+    success_options: list[str] = field(default_factory=list)  # the scores in those
+    has_verdict: bool = False  # whether each of those runs can do without a choice
+    groups: list[Tables] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+class SheetNeededError(ScorecardError):
+    sheets: list[str]
+
+
+def may_hold_results(name: str) -> bool:
+    """Of a file that was found in a folder."""
+    return name.lower().endswith(_IN_FOLDERS)
+
+
+def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheet: str | None = None) -> Survey:
+    """A file that was only found in a folder is passed over if it holds no trials."""
+    found, problems, tree = Survey(), Problems(), Tree(files)
+    runs: list[Run] = []
+    tables: dict[str, tuple[Table, str | None]] = {}
+    idle: dict[str, str] = {}
+    companions = set()
+    for name in sorted(files):
+        if name in in_folders and not may_hold_results(name):
+            idle[name] = ""
+        elif study_files.is_study(name, files[name]):
+            idle[name] = "this is a study, not results. Name it alone, or leave it out."
+        else:
+            try:
+                content = recognise(tree.read(name), Source(), tree.beside)
+                if isinstance(content, Summary):
+                    idle[name] = content.why
+                elif isinstance(content, Export):
+                    found.exports.append(name)
+                    runs += content.runs
+                    companions |= {file.name for file in content.companions}
+                else:
+                    has_choice = isinstance(content, Workbook) and _has_choice(content, sheet)
+                    plain = plain_table(content, sheet if has_choice else None)
+                    table = plain.read(Wanted([], and_the_rest=True, hints=vocabulary.TITLES), problems)
+                    tables[name] = table, plain.sheet if has_choice else None
+            except SheetNeededError:
+                raise
+            except ScorecardError as error:
+                problems.include(error)
+    if runs:  # a table in a tool's folder is its data set or its own bookkeeping
+        idle |= {name: "" for name in tables if name in in_folders}
+    for name, why in idle.items():
+        if name not in in_folders and name not in companions:
+            problems.add(printable(name), why)
+    problems.raise_if_any()
+
+    found.exports = sorted({*found.exports, *companions})
+    options = options_of(runs)
+    found.success_options = list(dict.fromkeys(name for names in options.values() for name in names))
+    found.has_verdict = all(len(names) <= 1 or run.verdict in names for run, names in options.items())
+    found.groups = _groups({name: table for name, table in tables.items() if name not in idle})
+    if not (found.exports or found.groups):
+        why = next(filter(None, idle.values()), "")
+        raise refusal("Results", f"none of the files holds trials{f': {why}' if why else '. Check the folder.'}")
+    if sheet and not any(group.sheet for group in found.groups):
+        raise refusal("--sheet", "none of the files is an Excel workbook. Leave it out.")
+    if passed := [printable(name) for name in sorted(idle.keys() - companions)]:
+        found.notes.append(f"Passed over {count(len(passed), 'file')}, as not results: {series(passed)}.")
+    return found
+
+
+def _has_choice(book: Workbook, sheet: str | None) -> bool:
+    try:
+        book.chosen(sheet)
+    except ScorecardError as error:
+        needed = SheetNeededError(error.problems)
+        needed.sheets = book.choices
+        raise needed from None
+    return sheet is not None
+
+
+def _groups(tables: dict[str, tuple[Table, str | None]]) -> list[Tables]:
+    groups: list[tuple[set[str], Tables]] = []
+    for name, (table, sheet) in tables.items():
+        if table.cells.empty:
+            raise refusal(table.name, "there is a header but no trials below it. Export it again, or leave it out.")
+        vocabulary.check_titles(table)
+        titles = set(table.header)
+        # Records leave out fields that they have no value for, so one file may lack a few.
+        fitting = (
+            group
+            for known, group in groups
+            if group.sheet == sheet and (titles == known or (table.format == "json" and _nearly(titles, known)))
+        )
+        if not (group := next(fitting, None)):
+            groups.append((titles, group := Tables(sheet=sheet)))
+        group.tables[name] = table
+    return [group for _, group in groups]
+
+
+def _nearly(one: set[str], other: set[str]) -> bool:
+    return not any(squashed(title) in vocabulary.TITLES for title in one ^ other) and len(one & other) > len(
+        one ^ other
+    )

@@ -1,0 +1,64 @@
+"""What people call their columns, likeliest first, in lower case and without spaces, dashes or a unit."""
+
+from collections import Counter
+
+from scorecard.sources.table import Table, squashed
+from scorecard.study import columns
+from scorecard.study.errors import refusal
+from scorecard.study.wording import quoted
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+CANDIDATE = _words("candidate candidateid model modelname modelid llm system agent modell modèle modelo 模型 provider")
+SETTING = _words(
+    "model provider prompt promptname promptid promptversion prompttemplate template variant strategy config "
+    "configuration settings temperature topp effort reasoningeffort version modelversion quantization"
+)
+CASE = _words(
+    "case caseid testcase testcaseid testid taskid sampleid exampleid questionid itemid ticketid docid problemid "
+    "instanceid test sample example item ticket problem scenario fall testfall cas caso 用例 id task question input "
+    "query prompt description frage 问题"
+)
+CASE_GROUP = _words("task dataset suite benchmark subject")
+TRIAL = _words("trial trialid repeat repetition epoch attempt run runid rep iteration seed")
+INPUT = _words("inputdigest input question")
+ERROR = _words("error errorcode errormessage errormsg errored exception fehler 错误")
+SUCCESS = _words(
+    "tasksuccess success succeeded successful passed pass pass/fail correct iscorrect solved issolved resolved ok "
+    "bestanden erfolg 通过 成功"
+)
+SCORE = _words(
+    "reward grade verdict result outcome score accuracy acc exactmatch quality rating judge judgescore f1 status"
+)
+LATENCY = _words(
+    "latency endtoendlatency e2elatency totallatency responsetime duration elapsed elapsedtime totaltime runtime "
+    "walltime latenz dauer 延迟 耗时"
+)
+COST = _words("cost totalcost costperrequest costpercall price spend kosten coût costo 成本 费用")
+TOKENS = {
+    columns.INPUT_TOKENS: _words("inputtokens prompttokens numberinputtokens tokensin"),
+    columns.CACHED_INPUT_TOKENS: _words("cachedinputtokens"),
+    columns.OUTPUT_TOKENS: _words("outputtokens completiontokens numberoutputtokens tokensout"),
+    columns.TOTAL_TOKENS: _words("totaltokens numbertotaltokens tokens"),
+}
+TEXTS = _words("input output reason prompt question response answer completion explanation messages traj gentext")
+# Partial credit is no success.
+GRADES = dict.fromkeys(_words("c correct y success ok ✓ ✔ ✅ wahr vrai ja 是 通过"), 1) | dict.fromkeys(
+    _words("p partial i incorrect wrong n failure ✗ ✘ ❌ falsch faux nein 否 失败"), 0
+)
+
+TITLES = frozenset(
+    (*CANDIDATE, *CASE, *TRIAL, *ERROR, *SUCCESS, *SCORE, *LATENCY, *COST, *map(squashed, columns.MEASURES))
+)
+
+
+def check_titles(table: Table) -> None:
+    for title, times in Counter(table.header).items():
+        if times > 1 and squashed(title) in TITLES:
+            raise refusal(
+                table.name,
+                f"{times} columns are called {quoted(title)}, and either could be meant. Rename all but one.",
+            )

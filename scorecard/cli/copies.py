@@ -1,0 +1,88 @@
+"""`scorecard anonymize` and `scorecard export`: a study as one file, to pass on."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from scorecard.cli.running import check_not_an_input, write_whole
+from scorecard.study.errors import ScorecardError, refusal
+from scorecard.study.wording import printable, series
+
+if TYPE_CHECKING:
+    from scorecard.building.anonymize import Copy
+    from scorecard.sources.load import Opened
+
+StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="A fixture, a plan, or a zipped study.")]
+
+
+def export(
+    study: StudyPath,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The .zip file to write.")],
+) -> None:
+    """Save a study with its trial files as one zip."""
+    if output.suffix.lower() != ".zip":
+        raise refusal(printable(str(output)), "a study is saved as a zip. End its name in .zip.")
+    from scorecard.sources.study_zip import zip_of_study
+
+    write_whole(output, zip_of_study(_open(study, output)))
+    print(f"Wrote {printable(str(output))}.", file=sys.stderr)
+
+
+def anonymize(
+    study: StudyPath,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="OUT", help="The copy to write: .zip, or .json for a fixture.")
+    ],
+    key: Annotated[Path, typer.Option("--key", metavar="KEY", help="The file with the real names. Do not share it.")],
+    restore: Annotated[bool, typer.Option("--restore", help="Read KEY, and put the names back into STUDY.")] = False,
+) -> None:
+    """Write a copy that is safe to share, with the same figures."""
+    from scorecard.building import anonymize as copies
+    from scorecard.building.aliases import read_key
+    from scorecard.sources.files import read_file
+
+    check_not_an_input(output, [key])
+    opened = _open(study, output, *([] if restore else [key]))
+    if restore:
+        names = read_key(printable(key.name), read_file(key, key.name).data)
+        write_whole(output, _as_named(copies.restore(opened, names, printable(key.name)), output))
+        print(f"Wrote {printable(str(output))}, with the real names.", file=sys.stderr)
+        return
+    made = copies.anonymize(opened)
+    copy, is_new = _as_named(made.copy, output), not os.path.lexists(key)
+    if not is_new and read_file(key, key.name).data != made.key.as_bytes():
+        raise refusal(printable(str(key)), "it exists, and may be the only key to another copy. Choose another name.")
+    write_whole(key, made.key.as_bytes(), private=True)
+    try:
+        write_whole(output, copy)
+    except ScorecardError:
+        if is_new:
+            key.unlink()
+        raise
+    print(printable(f"Wrote {output}, to share, and {key}, to keep."), file=sys.stderr)
+    print(
+        printable(f"Check that these, which stay as written, name nobody: {series(made.kept, most=60)}."),
+        file=sys.stderr,
+    )
+
+
+def _open(study: Path, *outputs: Path) -> "Opened":
+    from scorecard.sources.load import open_path
+
+    opened = open_path(study)
+    for output in outputs:
+        check_not_an_input(output, [study, *(study.parent / name for name in opened.beside.opened)])
+    return opened
+
+
+def _as_named(copy: "Copy", output: Path) -> bytes:
+    suffix = output.suffix.lower()
+    if suffix == ".json" and not copy.files:
+        return copy.document
+    if suffix != ".zip":
+        fix = "End its name in .zip" + ("." if copy.files else " or .json.")
+        raise refusal(printable(str(output)), f"the copy is one file, which holds the trials too. {fix}")
+    return copy.as_zip()

@@ -1,0 +1,113 @@
+"""`scorecard init` and `scorecard import`: from bare results to a plan, or to one table."""
+
+import os
+import sys
+from collections.abc import Iterable
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from scorecard import bundled
+from scorecard.cli.running import check_not_an_input, write_whole
+from scorecard.study.errors import refusal
+from scorecard.study.wording import printable
+
+if TYPE_CHECKING:
+    from scorecard.building.imports import Imported
+
+Success = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="SCORE", help="The score or column that says what success is. Repeat it for tasks that differ."
+    ),
+]
+Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet to read of an Excel workbook.")]
+
+
+def init(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="PLAN", help="The plan to write, such as plan.yaml.")
+    ],
+    results: Annotated[
+        list[Path] | None, typer.Argument(metavar="[RESULTS]...", help="Result files, or folders of them.")
+    ] = None,
+    success: Success = None,
+    sheet: Sheet = None,
+) -> None:
+    """Write a commented plan, fitted to the results if any are given."""
+    if output.suffix.lower() not in (".yaml", ".yml"):
+        raise refusal(printable(str(output)), "a plan with comments is YAML. End its name in .yaml.")
+    if os.path.lexists(output):
+        raise refusal(printable(str(output)), "it exists, and may hold your edits. Remove it, or choose another name.")
+    if not results:
+        write_whole(output, bundled.PLAN_TEMPLATE.read_bytes())
+        _tell(f"Wrote {output}, a fictional plan to fill in. It expects trials.csv beside it.")
+        return
+    from scorecard.building.proposal import propose
+
+    imported, sources = _read(results, output, success or [], sheet)
+    text, todo = propose(imported, sources, date.today())
+    write_whole(output, text.encode())
+    _tell(imported.headline, [*imported.notes, *imported.comparisons])
+    _tell(f"Wrote {output}. Before you run scorecard evaluate on it:", todo)
+
+
+def import_(
+    results: Annotated[list[Path], typer.Argument(metavar="RESULTS...", help="Result files or folders, or one plan.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="TRIALS", help="The .csv or .parquet file to write.")
+    ],
+    success: Success = None,
+    sheet: Sheet = None,
+    texts: Annotated[bool, typer.Option("--texts", help="Also write each input, output and grader's reason.")] = False,
+) -> None:
+    """Write results as one table, with a row for each trial."""
+    if output.suffix.lower() not in (".csv", ".parquet"):
+        raise refusal(printable(str(output)), "the table is CSV or Parquet, by its name. End it in .csv or .parquet.")
+    from scorecard.building.table_files import as_csv, as_parquet
+    from scorecard.building.unified_table import unified_table
+
+    imported = _read_plan(results, output, bool(success or sheet)) or _read(results, output, success or [], sheet)[0]
+    table = unified_table(imported, with_texts=texts)
+    write_whole(output, as_csv(table) if output.suffix.lower() == ".csv" else as_parquet(table))
+    _tell(imported.headline, [*imported.notes, *imported.comparisons])
+    _tell(f"Wrote {output}.")
+
+
+def _read(
+    results: list[Path], output: Path, success: list[str], sheet: str | None
+) -> tuple["Imported", list[dict[str, Any]]]:
+    from scorecard.building.collect import collect
+    from scorecard.building.imports import import_sources
+    from scorecard.building.sources import guessed_sources
+    from scorecard.building.survey import survey
+
+    check_not_an_input(output, results)
+    files, in_folders = collect(results, output)
+    sources, assumed = guessed_sources(survey(files, in_folders, sheet), success)
+    return import_sources(sources, files, assumed), sources
+
+
+def _read_plan(results: list[Path], output: Path, has_options: bool) -> "Imported | None":
+    from scorecard.building.imports import import_plan
+    from scorecard.sources.files import Folder, read_file
+    from scorecard.sources.study_files import is_study
+
+    path = results[0]
+    file = None if len(results) > 1 or os.path.isdir(path) else read_file(path, path.name)  # noqa: PTH112
+    if not file or not is_study(file.name, file.data):
+        return None
+    if has_options:
+        raise refusal(
+            file.name, "a plan makes its own choices. Put success or sheet in its source, not on the command line."
+        )
+    folder = Folder(path)
+    imported = import_plan(file, folder)
+    check_not_an_input(output, [path.parent / name for name in folder.opened])
+    return imported
+
+
+def _tell(headline: str, lines: Iterable[str] = ()) -> None:
+    print(printable(headline), *(f"  - {printable(line)}" for line in lines), sep="\n", file=sys.stderr)
