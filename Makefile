@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test test-strict lint check-install lock examples
+.PHONY: run test test-strict lint check-install lock examples schemas
 
 run: $(INSTALLED)
 	$(BIN)/scorecard ui $(ARGS)
@@ -32,6 +32,10 @@ lock:
 
 examples:
 	$(PYTHON) scripts/make_ticket_triage.py fixtures/ticket-triage
+
+schemas: $(INSTALLED)
+	$(BIN)/scorecard schema plan > schemas/plan.schema.json
+	$(BIN)/scorecard schema fixture > schemas/fixture.schema.json
 
 $(INSTALLED): pyproject.toml requirements-dev.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.12")'

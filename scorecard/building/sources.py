@@ -60,7 +60,7 @@ def _one_or_list(names: Sequence[str]) -> str | list[str]:
     return names[0] if len(names) == 1 else list(names)
 
 
-def is_load_test(choices: Choices) -> bool:
+def _is_load_test(choices: Choices) -> bool:
     """With no cases and no grades, a request that did not fail is a success."""
     return bool(choices.error) and not choices.case and SUCCESS not in choices.measures
 
@@ -77,7 +77,7 @@ def _values(group: Tables, choices: Choices) -> Iterator[tuple[str, Written]]:
             value["multiply"] = float(cell_units.factor(str(choices.latency_unit), "ms"))
         if value:
             yield name, value
-    if is_load_test(choices):
+    if _is_load_test(choices):
         fine = sorted({cell.casefold() for cell in group.cells[choices.error].unique() if not is_error(cell)} | {""})
         yield SUCCESS, {"column": choices.error, "map": dict.fromkeys(fine, 1), "otherwise": 0}
 
@@ -107,5 +107,4 @@ def described(group: Tables, choices: Choices) -> str:
         how = f" in {choices.latency_unit}" if name == LATENCY and choices.latency_unit != "ms" else ""
         how += ", without partial credit" if name == SUCCESS and not group.profiles[title].is_verdict else ""
         parts += [f"{name} is {quoted(title)}{how}"] if title != name or how else []
-    parts += [f"{SUCCESS} only means that there was no error"] if is_load_test(choices) else []
     return f"Assumed for {series([printable(path) for path in group.tables], most=3)}: {'; '.join(parts)}."

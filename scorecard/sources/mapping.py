@@ -12,7 +12,7 @@ from scorecard.sources.ids import constant, file_stem, ids_from
 from scorecard.sources.numbers import Reading, as_numbers
 from scorecard.sources.questions import as_digests
 from scorecard.sources.table import Table, Wanted
-from scorecard.study.columns import FILE_NAME, KEYS, ROLES
+from scorecard.study.columns import FILE_NAME, KEYS, ROLES, SUCCESS
 from scorecard.study.errors import Problems
 from scorecard.study.fields import as_word
 from scorecard.study.rules import ERRORED
@@ -69,6 +69,8 @@ def map_table(table: Table, origin: Input, source: Source, units: Units, problem
     }
     values, worded, conversions = as_numbers(table, readings, kept.cells.index, problems)
     notes = [*table.notes, *conversions, *_check_time_units(table, readings, problems)]
+    if SUCCESS in readings and readings[SUCCESS].column == error_column:
+        notes.append(f"{SUCCESS} only means that there was no error, and says nothing of the answers.")
     if not complete:
         return None
 
