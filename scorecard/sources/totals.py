@@ -1,6 +1,7 @@
 """A row of totals under a table is no trial."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
@@ -31,7 +32,10 @@ def check_totals(
         return []
     others = values.drop(index=list(suspects))
     owners = candidates.drop(index=list(suspects))
+    uses = Counter((candidates[row], label) for row, label in suspects.items())
     for row, label in suspects.items():
+        if uses[candidates[row], label] > 1:  # a case with repeats
+            continue
         if any(_sums_up(values.loc[[row]], rest) for rest in (others, others[owners == candidates[row]])):
             problems.add(f"{table.name}, row {row}", f"{quoted(label)} is a row of totals, not a trial. {_FIX}")
     row, label = next(iter(suspects.items()))

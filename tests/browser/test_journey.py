@@ -9,37 +9,6 @@ from tests.live import go, upload
 from tests.studies import HOSTILE_NAMES, SHARED, needs_shared
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with live.chromium() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
-def address(browser, tmp_path_factory):
-    with live.server([sys.executable, "-m", "scorecard", "ui"], tmp_path_factory.mktemp("server")) as address:
-        yield address
-
-
-@pytest.fixture
-def page(browser, address):
-    """Every test also shows that the browser asks nothing of any other host."""
-    context = browser.new_context(viewport={"width": 1280, "height": 1000})
-    outside = []
-
-    def refuse(route):
-        outside.append(route.request.url)
-        route.abort()
-
-    context.route(lambda url: not url.startswith(address), refuse)
-    page = context.new_page()
-    page.goto(address)
-    expect(page.get_by_text("The winner depends on preference.")).to_be_visible()
-    yield page
-    context.close()
-    assert outside == []
-
-
 def click_point(page, kind, index):
     """`kind` counts the plot's groups of points from the top: frontier, dominated, ineligible."""
     group = page.locator(".scatterlayer .trace:has(path.point)").nth(-1 - kind)

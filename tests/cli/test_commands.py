@@ -8,21 +8,10 @@ from pathlib import Path
 import pytest
 
 import scorecard
-from scorecard.cli import main, module
+from scorecard.cli import module
 from scorecard.cli.ui import streamlit_options
 from tests import studies
 from tests.studies import EXAMPLE, plan
-
-
-@pytest.fixture
-def run(capfd, monkeypatch):
-    def run(*arguments, entry=main.main):
-        monkeypatch.setattr(sys, "argv", ["scorecard", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            entry()
-        return (stop.value.code or 0, *capfd.readouterr())
-
-    return run
 
 
 def process(*arguments, **environment):

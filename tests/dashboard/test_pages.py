@@ -1,61 +1,16 @@
 import json
 import re
 from datetime import date
-from html import escape, unescape
+from html import escape
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from scorecard import bundled
 from tests import studies
+from tests.dashboard.driver import Dashboard
 from tests.studies import HOSTILE_NAMES, REAL_STUDIES, SHARED, TRIALS, needs_shared, plan
 
-PAGES = ["study", "overview", "gates", "trade_offs", "scenarios", "trials"]
-
-
-class Dashboard:
-    def __init__(self):
-        # AppTest finds nothing to run in a script that only builds an st.App.
-        self.app = AppTest.from_string("import app\napp.main()", default_timeout=60)
-        self.run()
-
-    def run(self):
-        assert not self.app.run().exception
-        return self
-
-    def open(self, page):
-        self.app.switch_page(str(studies.ROOT / "pages" / f"{page}.py"))
-        return self.run()
-
-    def upload(self, files):
-        self.open("study").app.file_uploader[0].set_value([(name, data, "text/plain") for name, data in files])
-        return self.run()
-
-    def set(self, kind, label, value):
-        next(widget for widget in getattr(self.app, kind) if widget.label == label).set_value(value)
-        return self.run()
-
-    def click(self, label):
-        next(button for button in self.app.button if button.label.startswith(label)).click()
-        return self.run()
-
-    @property
-    def markup(self):
-        return " ".join(element.proto.body for element in self.app.get("html"))
-
-    @property
-    def text(self):
-        return unescape(re.sub(r"<[^>]*>", " ", self.markup))
-
-    @property
-    def plotted(self):
-        traces = json.loads(self.app.get("plotly_chart")[0].proto.spec)["data"]
-        return sorted(ids[0] for trace in traces for ids in trace.get("customdata", []))
-
-
-@pytest.fixture
-def dashboard():
-    return Dashboard()
+PAGES = ["study", "build", "overview", "gates", "trade_offs", "scenarios", "trials"]
 
 
 def test_it_opens_on_the_example_with_the_answer_first(dashboard):

@@ -91,7 +91,8 @@ def as_settings(values: Any, ignored: frozenset[str] = frozenset()) -> Settings:
         if isinstance(value, dict):
             settings |= {f"{key}.{inner}": setting for inner, setting in as_settings(value).items()}
         else:
-            settings[key] = re.sub(r"(?<=://)[^/@\s]*@|(?<=://)([^?\s]*)\?\S*", r"\1", text(value))
+            without_login = re.sub(r"(?<=://)[^/@\s]*@", "", text(value))
+            settings[key] = re.sub(r"(://[^?\s]*)\?\S*", r"\1", without_login)
     return settings
 
 

@@ -10,13 +10,13 @@ from scorecard.study.wording import quoted, series
 
 
 def options_of(runs: Sequence[Run]) -> dict[Run, list[str]]:
-    """For each run, its scores that lie between 0 and 1 in all these runs."""
+    """For each run, its scores that never leave 0 to 1 in these runs. One whose grader always failed is among them."""
     values: dict[str, set[float]] = defaultdict(set)
     for run in runs:
         for trial in run.trials:
             for name, value in trial.scores.items():
                 values[name].update([] if value is None else [value])
-    usable = {name for name, seen in values.items() if seen and min(seen) >= 0 and max(seen) <= 1}
+    usable = {name for name, seen in values.items() if all(0 <= value <= 1 for value in seen)}
     return {
         run: [name for name in dict.fromkeys(name for trial in run.trials for name in trial.scores) if name in usable]
         for run in runs

@@ -1,0 +1,224 @@
+"""Table formats, units in cells, a source's mapping, and prices."""
+
+import gzip
+import json
+
+import pandas as pd
+import pytest
+
+import scorecard
+from scorecard.study import limits
+from tests.results import lines, workbook, zipped
+from tests.studies import TRIALS, candidates, faults, one_fault, plan, result, write
+
+ROWS = [[int(cell) if cell.isdigit() else cell for cell in line.split(",")] for line in TRIALS.splitlines()]
+RECORDS = [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]
+
+
+def source(**keys):
+    return plan(trials=[{"path": "trials.csv", **keys}])
+
+
+def figures(record, metric="ms"):
+    return {name: entry["metrics"][metric] for name, entry in candidates(record).items()}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        lines(RECORDS),
+        "\ufeff" + lines(RECORDS).replace("\n", "\r\n\r\n"),
+        json.dumps(RECORDS, indent=2).encode("utf-16"),
+        json.dumps({"note": "x", "rows": RECORDS}),
+        gzip.compress(TRIALS.encode()),
+        gzip.compress(lines(RECORDS).encode()),
+        workbook(Runs=ROWS),
+        workbook(
+            Empty=[], Runs=[["Results"], [], *([None, *row] for row in [["Candidate", "CASE", "Ok", "ms "], *ROWS[1:]])]
+        ),
+    ],
+    ids=["lines", "lines with gaps", "list", "list under a key", "csv.gz", "jsonl.gz", "excel", "excel with a title"],
+)
+def test_every_format_is_known_by_its_content(table):
+    record = result(plan(), table)
+    assert (figures(record), figures(record, "ok")) == ({"a": 250, "b": 600}, {"a": 0.75, "b": 1})
+
+
+def test_dotted_paths_reach_nested_fields():
+    rows = [{"run": {"model": "a"}, "case": 2**60 + n, "ok": True, "calls": [{"ms": 100 * n}]} for n in (1, 2)]
+    record = result(source(columns={"candidate": "run.model"}, values={"ms": {"column": "calls.0.ms"}}), lines(rows))
+    assert (figures(record), figures(record, "case_count")) == ({"a": 150}, {"a": 2})
+
+
+def test_a_sheet_is_chosen_and_never_guessed():
+    book = workbook(First=ROWS[:5], Second=[ROWS[0], *ROWS[5:]])
+    assert 'the sheets "First" and "Second" could each hold' in one_fault(plan(), book)
+    assert 'Did you mean "Second"?' in one_fault(source(sheet="Secnd"), book)
+    both = plan(trials=[{"path": "trials.csv", "sheet": sheet} for sheet in ("first", "Second")])
+    assert figures(result(both, book)) == {"a": 250, "b": 600}
+
+
+def test_excel_cells_count_as_they_are_shown_but_are_never_rounded():
+    rows = [ROWS[0], [7, "x", 0.855, 1.234], [1.1, "x", 1, 5.678]]
+    record = result(plan(), workbook({"A2": "000", "A3": "0.00", "C2": "0%", "C3": "0%", "D3": "0.00"}, Runs=rows))
+    assert (figures(record), figures(record, "ok")) == ({"007": 1.234, "1.10": 5.678}, {"007": 0.855, "1.10": 1})
+
+
+def test_a_formula_without_a_result_is_pointed_out():
+    assert "formulas without results" in " ".join(
+        result(plan(), workbook(Runs=[ROWS[0], ["a", "x", 1, "=1+1"]]))["caveats"]
+    )
+
+
+def read_cells(title, cells, separator=",", **metric):
+    table = f"candidate{separator}case{separator}ok{separator}{title}\n"
+    table += "".join(separator.join([f"c{at}", "x", "1", f'"{cell}"']) + "\n" for at, cell in enumerate(cells))
+    metrics = {"ok": {"better": "higher"}, "v": {"column": title, "better": "lower", **metric}}
+    return plan(metrics=metrics, weights={"ok": 1}), table
+
+
+@pytest.mark.parametrize(
+    ("study", "numbers"),
+    [
+        (read_cells("latency_ms", ["1,200 ms", "1.1 s", "950ms", "2 min", "7"]), [1200, 1100, 950, 120_000, 7]),
+        (read_cells("Latency (s)", ["500 ms", "2"]), [0.5, 2]),
+        (read_cells("wait", ["1,5 s", "1.200 ms"], ";", unit="ms"), [1500, 1200]),
+        (read_cells("rate", ["85%", "7.5 %", "0"]), [0.85, 0.075, 0]),
+        (read_cells("rate", ["85%", "90"], unit="%"), [85, 90]),
+        (read_cells("cost", ["$0.012", "0.5 USD", "0.25", "-$1"]), [0.012, 0.5, 0.25, -1]),
+        (read_cells("cost", ["0,012 €"], ";", unit="EUR"), [0.012]),
+    ],
+)
+def test_units_in_cells(study, numbers):
+    assert list(figures(result(*study), "v").values()) == numbers
+
+
+@pytest.mark.parametrize(
+    ("study", "words"),
+    [
+        (read_cells("wait", ["1.2 s"]), "nothing says in which unit"),
+        (read_cells("wait", ["1.2 s", "900"], unit="ms"), 'found "900" without a unit'),
+        (read_cells("rate", ["85%", "90"]), 'found "90" without a unit'),
+        (read_cells("cost_usd", ["0.01 €"]), "this column is read in USD"),
+        (read_cells("latency_ms", ["5%"]), "this column is read in ms"),
+        (read_cells("latency_ms", ["1,200 s"]), "could be 1200 or a decimal"),
+        (read_cells("latency_ms", ["1,200 ms"], ";"), "could be 1200 or a decimal"),
+        ((plan(), workbook(Runs=[ROWS[0], ["a", "x", 1, "#DIV/0!"]])), 'row 2, column ms: found "#DIV/0!"'),
+        ((plan(), TRIALS + "a,Total,3,1000\n"), "is a row of totals"),
+        ((plan(), TRIALS + "Average,all,0.88,425\n"), "is a row of totals"),
+        ((source(case="load", candidate="a"), "n,ok,ms\n1,1,10\n2,1,20\nSum,2,30\n"), "is a row of totals"),
+        ((source(case="load", candidate="a"), "ok,ms\n1,10\n1,20\n0,5\n2,35\n"), "holds the totals"),
+        ((plan(), lines([*RECORDS, 5])), "row 9: found 5, expected an object"),
+        ((plan(), '{"candidate": "a", "candidate": "b"}\n{}'), "stands twice"),
+        ((plan(), "[" * 100_000), "nested"),
+        ((plan(), gzip.compress(TRIALS.encode())[:-9]), "damaged or cut short"),
+        ((plan(), zipped({"xl/workbook.xml": "<"})), "damaged"),
+        ((plan(), b"\xd0\xcf\x11\xe0"), "Save it as a plain .xlsx"),
+        ((source(format="inspect"), TRIALS), "the content is csv"),
+        ((source(sheet="A"), TRIALS), "no Excel workbook"),
+        ((source(success="ok"), TRIALS), "this is a plain table"),
+        ((source(rename={"A": "z"}), TRIALS), 'rename.A: there is no candidate "A". Did you mean "a"?'),
+        ((source(exclude={"xx": "Broken"}), TRIALS), 'there is no case "xx"'),
+        ((source(exclude={"x": ""}), TRIALS), "expected text"),
+        ((source(values={"ms": {"column": "mss"}}), TRIALS), 'no column "mss" (values.ms reads it)'),
+        ((source(values={"ms": {"otherwise": 1}}), TRIALS), "Add map"),
+        ((source(values={"ms": {"column": "wait_s"}}), TRIALS.replace("ms", "wait_s")), "Add multiply: 1000"),
+        ((source(values={"ok": {"map": {"C": 1}}}), "candidate,case,ok,ms\na,x,P,1\n"), 'found "P"'),
+        ((source(columns={"case": ["p", "q"]}), "candidate,p,q,ok,ms\na,x,,1,1\na,,x,1,1\n"), "both join to"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_ambiguous_or_wrong_is_named(study, words):
+    assert any(words in fault for fault in faults(*study))
+
+
+def test_a_case_may_be_called_sum():
+    record = result(plan(), TRIALS.replace(",y,", ",sum,"))
+    assert figures(record) == {"a": 250, "b": 600}
+    assert 'row 4 is called "sum" and was read as a trial' in record["caveats"][0]
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, lambda data: zipped({"xl/workbook.xml": data})])
+def test_a_file_that_unpacks_past_the_limit_is_refused(monkeypatch, pack):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", limits.MEGABYTE)
+    assert "unpacks to more than 1 MB" in one_fault(plan(), pack(b" " * (limits.MEGABYTE + 1)))
+
+
+def test_a_sheet_and_its_csv_are_one_run():
+    tables = {"t.csv": TRIALS, "t.xlsx": workbook(Runs=ROWS)}
+    assert "t.xlsx: this file is a copy of t.csv" in one_fault(plan(trials=[{"path": "t.*"}]), tables)
+
+
+def test_a_whole_mapping(tmp_path):
+    table = "prompt,ticket,grade,seconds\nv1,x,C,0.1\nv1,y,p,0.3\nv1,z,I,oops\nv2,x,C,0.7\nv2,y,,1.1\n"
+    keys = {
+        "path": ["runs/*.gz"],
+        "columns": {"candidate": ["$file", "prompt"], "case": "ticket"},
+        "values": {"ok": {"column": "grade", "map": {"C": 1, "P": 0}}, "ms": {"column": "seconds", "multiply": 1000}},
+        "rename": {"m-3.5 / v2": "short"},
+        "exclude": {"z": "The expected answer is wrong."},
+    }
+    path = write(tmp_path, plan(trials=[keys]), {"runs/m-3.5.csv.gz": gzip.compress(table.encode())})
+    record = scorecard.evaluate(scorecard.load(path)).to_dict()
+    assert (figures(record), figures(record, "ok")) == (
+        {"m-3.5 / v1": 200, "short": 900},
+        {"m-3.5 / v1": 0.5, "short": None},
+    )
+    assert 'The plan excludes 1 case, "z" (1 trial): The expected answer is wrong.' in record["caveats"]
+
+
+def test_a_mapping_applies_to_a_dataframe(tmp_path):
+    keys = {"case": "load", "values": {"ms": {"column": "s", "multiply": 1000}}, "rename": {"a": "b"}}
+    frame = pd.DataFrame({"candidate": "a", "ok": [True, False], "s": [0.1, 0.2]})
+    study = scorecard.load(write(tmp_path, plan(trials=[keys]), {}), trials=frame)
+    assert scorecard.evaluate(study).metrics.loc["b", ["ms", "case_count"]].tolist() == [150, 1]
+
+
+def test_a_load_test_whose_success_is_no_error():
+    keys = {
+        "columns": {"error": "code"},
+        "case": "load",
+        "values": {"ok": {"column": "code", "map": {"": 1}, "otherwise": 0}},
+    }
+    rows = [{"candidate": "a", "code": code, "ms": 100} for code in (None, None, None, 429)]
+    assert figures(result(source(**keys), lines(rows)), "ok") == {"a": 0.75}
+
+
+def test_joining_two_candidates_is_said():
+    assert 'The plan counts "a" and "b" as one candidate, "b".' in result(source(rename={"a": "b"}))["caveats"]
+
+
+USAGE = "candidate,case,ok,cost_usd,input_tokens,cached_input_tokens,output_tokens\n"
+
+
+def cost(prices, row, **keys):
+    metrics = {"ok": {"better": "higher"}, "cost": {"column": "cost_usd", "better": "lower"}}
+    facts = {"a": {"prices": prices}} if prices else None
+    document = plan(metrics=metrics, weights={"ok": 1}, candidates=facts, trials=[{"path": "trials.csv", **keys}])
+    return document, f"{USAGE}a,x,1,{row}\nb,x,1,0.5,1,1,1\n"
+
+
+@pytest.mark.parametrize(
+    ("prices", "row", "usd"),
+    [
+        ({"input": 5, "cached_input": 0.5, "output": 15}, "9,1000,2000,100", 0.0075),
+        ({"input": 5, "output": 15}, "9,1000,2000,100", 0.0165),
+        ({"input": 5, "output": 15}, ",1000,,0", 0.005),
+        ({"input": 5, "output": 15}, "9,0,0,0", None),
+        ({"input": 5, "output": 15}, "9,1000,0,", None),
+        ({"request": 0}, "9,,,", 0),
+    ],
+)
+def test_prices_replace_that_candidates_cost(prices, row, usd):
+    assert figures(result(*cost(prices, row)), "cost") == {"a": usd, "b": 0.5}
+
+
+@pytest.mark.parametrize("prices", [{"input": 1}, {"request": 1, "input": 1, "output": 1}, {"request": -1}])
+def test_incomplete_prices_are_refused(prices):
+    assert "candidates.a.prices" in one_fault(*cost(prices, "1,1,1,1"))
+
+
+def test_a_cost_of_0_in_a_table_is_pointed_out_and_can_be_called_unknown():
+    assert "cost_usd is 0 in trials of a" in result(*cost(None, "0,1,1,1"))["caveats"][0]
+    record = result(*cost(None, "0.0,1,1,1", values={"cost_usd": {"map": {"0": "unknown"}}}))
+    assert figures(record, "cost") == {"a": None, "b": 0.5}

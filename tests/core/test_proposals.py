@@ -1,0 +1,174 @@
+"""Guessing a table's columns, the plan that init proposes, and the table that import writes."""
+
+import csv
+import io
+import json
+import re
+
+import jsonschema
+import pytest
+import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from scorecard.building.table_files import as_csv, as_parquet
+from scorecard.sources.schemas import json_schema
+from tests import studies
+from tests.results import Read, refused, workbook
+from tests.studies import HOSTILE_NAMES, ROOT
+
+SPREADSHEET = """\
+Bewertung Dezember
+Modell;Ticket;Bestanden;Latency (s);Kosten;Judge;Sprache;Antwort
+a;007;WAHR;1,2;$0,010;4,5;no;x
+a;1.10;FALSCH;0,8;$0,030;3;de;y
+b;007;WAHR;2;$0,002;5;no;x
+b;1.10;WAHR;3;$0,004;4;de;y
+"""
+
+
+def table(text, *success):
+    return Read({"t.csv": text}, *success)
+
+
+def test_a_colleagues_spreadsheet():
+    read = Read({"t.csv": SPREADSHEET.encode("cp1252")})
+    assert read.table.loc[0, "case":"cost_usd"].tolist() == ["007", "1", 1, 1200, 0.01]
+    assert (read.column("Judge"), read.column("Sprache")[0]) == ([4.5, 3, 5, 4], "no")
+    metrics = read.evaluated().metrics
+    assert metrics.loc["a", ["task_success", "p95_latency_ms", "avg_cost_usd", "Judge"]].tolist() == [
+        0.5,
+        1200,
+        0.02,
+        3.75,
+    ]
+
+
+def test_the_proposal_sets_no_limit_states_no_fact_and_weights_only_what_has_a_scale():
+    text = table(SPREADSHEET).plan
+    plan = yaml.safe_load(text)
+    assert plan["weights"] == {"task_success": 1}
+    assert not {"requirements", "candidates"} & plan.keys()
+    assert not {key for metric in plan["metrics"].values() for key in metric} & {"min", "max", "scale"}
+    assert re.search(r"# Unweighted: it needs a scale from you.\n  avg_cost_usd", text)
+
+
+def test_an_unknown_cost_puts_nobody_out():
+    read = table("model,case,passed,cost\na,x,1,0.1\nb,x,1,\n")
+    assert list(read.evaluated().rankings["candidate"]) == ["a", "b"]
+    assert "avg_cost_usd is unknown for b" in read.plan
+
+
+def test_with_nothing_to_score_the_weight_is_an_open_placeholder():
+    record = table("model,case,rating\na,x,4\nb,x,2\n").evaluated().to_dict()
+    assert record["sensitivity"][0]["winners"] == ["a", "b"]
+    assert "is a placeholder" in record["caveats"][0]
+
+
+@pytest.mark.parametrize(
+    ("text", "trials", "cases"),
+    [
+        ("model,temperature,case,passed\nm,0,x,1\nm,1,x,0\n", {"m / 0": 1, "m / 1": 1}, 1),
+        ("model,prompt,case,passed\nm,Why?,x,1\nm,How?,y,0\n", {"m": 2}, 2),
+        ("model,prompt,passed\nm,Why?,1\nn,Why?,0\n", {"m": 1, "n": 1}, 1),
+        ("id,model,question,passed\n1,m,Why?,1\n2,n,Why?,0\n", {"m": 1, "n": 1}, 1),
+        ("model,task,id,passed\nm,t,0,1\nm,u,0,0\n", {"m": 2}, 2),
+        ("Contender,case,passed\nm,x,1\nn,x,0\n", {"m": 1, "n": 1}, 1),
+        ("case,passed\nx,1\ny,0\n", {"t": 2}, 2),
+    ],
+)
+def test_candidates_and_cases_are_guessed(text, trials, cases):
+    read = table(text)
+    assert (read.trials, read.table["case"].nunique()) == (trials, cases)
+
+
+def test_files_of_one_name_are_called_after_their_folders():
+    assert Read({f"{name}/runs.csv": "case,passed\nx,1\n" for name in "ab"}).trials == {"a": 1, "b": 1}
+
+
+@pytest.mark.parametrize(
+    ("header", "absent", "words"),
+    [
+        ("cost,total cost", "cost_usd", 'Columns "cost" and "total cost" could each be the cost'),
+        ("cost_eur,other", "cost_usd", "may not be the cost of one trial in USD"),
+        ("latency,other", "latency_ms", "has no unit"),
+        ("latency_s,duration_ms", "latency_ms", "could each be the latency"),
+    ],
+)
+def test_between_rivals_nothing_is_guessed(header, absent, words):
+    read = table(f"model,case,passed,{header}\na,x,1,2,3\n")
+    assert absent not in read.table
+    assert words in read.report
+
+
+def test_success_in_a_table():
+    two = "model,case,passed,correct\na,x,1,0\n"
+    assert 'The options are "passed" and "correct".' in refused({"t.csv": two})
+    assert table(two, "Correct").column("task_success") == [0]
+    assert table("model,case,grade\na,x,C\na,y,P\na,z,I\n").column("task_success") == [1, 0, 0]
+    partly = table("model,case,score\na,x,1.0\na,y,0.5\na,z,\n", "score")
+    assert (partly.column("task_success"), partly.column("score")) == ([1, 0, None], [1, 0.5, None])
+    assert "task_success" not in table("model,case,hallucinated\na,x,1\n").table
+    assert "neither pass or fail" in refused({"t.csv": "model,case,rating\na,x,4\n"}, "rating")
+    assert 'found "maybe"' in refused({"t.csv": "model,case,passed\na,x,yes\na,y,no\na,z,maybe\n"})
+
+
+def test_an_error_column_that_explains_wrong_answers_is_not_mapped():
+    rows = "model,case,passed,error\na,x,1,\na,y,0,{0}\na,z,0,{0}\n"
+    assert table(rows.format("Expected billing")).column("error") == [""] * 3
+    assert table(rows.format("HTTP 500")).column("error") == ["", "HTTP 500", "HTTP 500"]
+
+
+def test_the_sheet_is_kept_in_the_plan():
+    rows = [["model", "case", "passed"], ["a", "x", True]]
+    files = {"b.xlsx": workbook(Notes=[["About"], ["Text"]], Runs=rows)}
+    assert "Choose one with --sheet" in refused(files)
+    assert list(Read(files, sheet="runs").evaluated().rankings["candidate"]) == ["a"]
+
+
+NAMES = st.one_of(
+    st.sampled_from(
+        [*HOSTILE_NAMES, "1.10", "NA", "None", "null", "~", "'=x", "''+1", "-5", "@a", "a: b", "# c", "<<"]
+    ),
+    st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1, max_size=8),
+)
+
+
+@settings(max_examples=25)
+@given(st.lists(NAMES, min_size=1, max_size=3, unique_by=str.casefold), NAMES, st.floats(0.001, 1e6))
+def test_what_import_writes_runs_no_formula_and_reads_back_unchanged(names, case, latency):
+    records = [{"model": name, "case": case, "passed": True, "latency_ms": latency} for name in names]
+    first = Read({"t.json": records}).table
+    written = as_csv(first)
+    cells = [cell for row in csv.reader(io.StringIO(written.decode("utf-8-sig"))) for cell in row]
+    assert not any(cell.startswith(tuple("=+-@\t\r")) for cell in cells)
+    for data in (written, as_parquet(first)):
+        again = Read({"again": data})
+        assert again.table[["candidate", "case", "latency_ms"]].to_numpy().tolist() == [
+            [name, case, latency] for name in names
+        ]
+    assert sorted(again.evaluated().metrics.index) == sorted(names)
+
+
+@pytest.mark.parametrize("kind", ["plan", "fixture"])
+def test_the_published_schemas_are_those_of_the_models(kind):
+    assert (ROOT / "schemas" / f"{kind}.schema.json").read_text(encoding="utf-8") == json_schema(kind), "make schemas"
+    jsonschema.Draft202012Validator.check_schema(json.loads(json_schema(kind)))
+
+
+def is_valid(kind, document):
+    return jsonschema.Draft202012Validator(json.loads(json_schema(kind))).is_valid(
+        json.loads(json.dumps(document, default=str))
+    )
+
+
+def test_the_schemas_take_good_files_and_refuse_slips():
+    for text in (studies.TRIAGE.read_text(encoding="utf-8"), table(SPREADSHEET).plan):
+        assert is_valid("plan", yaml.safe_load(text))
+    slips = [{"metrics": {"ok": {"better": "higher", key: value}}} for key, value in (("maks", 1), ("max", None))]
+    for slip in [*slips, {"weights": {"ok": 2}}, {"format": 1}, {"trials": [{"exclude": ["x"]}]}]:
+        assert not is_valid("plan", studies.plan(**slip))
+    fixture = studies.fixture()
+    assert is_valid("fixture", fixture)
+    fixture["candidates"][0]["trials"][0]["latency_ms"] = 0
+    assert not is_valid("fixture", fixture)

@@ -1,0 +1,221 @@
+"""Zipped studies, and anonymized copies."""
+
+import io
+import json
+import zipfile
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import scorecard
+from scorecard.building.aliases import read_key
+from scorecard.building.anonymize import anonymize, restore
+from scorecard.sources.load import load_uploads, open_path, open_uploads
+from scorecard.sources.study_zip import zip_of_study
+from tests import studies
+from tests.results import as_bytes, inspect_log, inspect_sample, lm_eval_run, lm_eval_sample, zipped
+from tests.studies import REAL_STUDIES, ROOT, SHARED, TRIALS, candidates, evidence, needs_shared, plan, write
+
+SAMPLES = ROOT / "tests" / "samples"
+
+
+def record(study):
+    return scorecard.evaluate(study).to_dict()
+
+
+def uploaded(data):
+    return open_uploads([("study.zip", data)])
+
+
+@pytest.mark.parametrize("path", ["trials.csv", "runs/*.csv", "../data/**/t.csv", "{folder}/data/deep/t.csv"])
+def test_a_zip_gives_the_very_same_result_wherever_the_files_were(tmp_path, path):
+    tables = dict.fromkeys(["trials.csv", "runs/1.csv", "../data/deep/t.csv"], TRIALS)
+    (tmp_path / "own").mkdir()
+    opened = open_path(
+        write(tmp_path / "own", plan(trials=[{"path": path.format(folder=tmp_path.as_posix())}]), tables)
+    )
+    (tmp_path / "study.zip").write_bytes(data := zip_of_study(opened))
+    assert record(scorecard.load(tmp_path / "study.zip")) == record(uploaded(data).study) == record(opened.study)
+    assert zip_of_study(uploaded(data)) == data
+    assert len(zipfile.ZipFile(io.BytesIO(data)).namelist()) == 2
+
+
+def test_a_zip_holds_the_results_file_that_lm_evals_samples_need(tmp_path):
+    files = {f"m/{name}": as_bytes(data) for name, data in lm_eval_run("real-name", [lm_eval_sample()]).items()}
+    document = plan(metrics={"acc": {"better": "higher"}}, weights={"acc": 1}, trials=[{"path": "*/samples_*"}])
+    assert list(candidates(record(uploaded(zip_of_study(open_path(write(tmp_path, document, files)))).study))) == [
+        "real-name"
+    ]
+
+
+def test_a_zipped_folder_as_a_file_manager_makes_it():
+    members = {"My study/study.json": plan(), "My study/trials.csv": TRIALS, "__MACOSX/My study/._study.json": b"\0"}
+    assert list(candidates(record(load_uploads([("a.zip", zipped(members))])))) == ["a", "b"]
+
+
+def test_a_zipped_plan_never_reads_the_disk(tmp_path):
+    (tmp_path / "own.csv").write_text(TRIALS)
+    for path in ("own.csv", "../own.csv", str(tmp_path / "own.csv"), "**/own.csv"):
+        for more in ({}, {"deep/other.csv": TRIALS}):
+            (tmp_path / "s.zip").write_bytes(zipped({"study.json": plan(trials=[{"path": path}]), **more}))
+            with pytest.raises(scorecard.ScorecardError, match="no file in the archive matches"):
+                scorecard.load(tmp_path / "s.zip")
+
+
+def test_a_file_that_changed_since_is_not_packed(tmp_path):
+    opened = open_path(write(tmp_path, plan()))
+    (tmp_path / "trials.csv").write_text(TRIALS + "\n")
+    with pytest.raises(scorecard.ScorecardError, match="has changed"):
+        zip_of_study(opened)
+
+
+def decided(result, names=None):
+    """Every figure and verdict, by candidate."""
+
+    def real(name):
+        return (names or {}).get(name, name)
+
+    entries = {
+        real(name): (
+            list(entry["metrics"].values()),
+            [gate["status"] for gate in entry["gates"]],
+            [entry.get(key) for key in ("score", "pareto", "errored_trials", "left_out_trials")],
+            sorted(map(real, entry.get("dominated_by", []))),
+        )
+        for name, entry in candidates(result).items()
+    }
+    return entries, [
+        {real(each["id"]): each["score"] for each in scenario["ranking"]} for scenario in result["sensitivity"]
+    ]
+
+
+def check_round_trip(opened):
+    """Gives all the bytes of the copy."""
+    copy, key, _ = anonymize(opened)
+    shared = uploaded(copy.as_zip())
+    original = record(opened.study)
+    assert decided(record(shared.study), key.names["candidate"]) == decided(original)
+    back = record(uploaded(restore(shared, read_key("key", key.as_bytes()), "key").as_zip()).study)
+    for key_of_result in ("eligible", "ineligible", "sensitivity", "task", "fixture_version", "rules_sha256"):
+        assert back[key_of_result] == original[key_of_result]
+    return b"\n".join([copy.name.encode(), copy.document, *map(str.encode, copy.files), *copy.files.values()]).lower()
+
+
+@pytest.mark.parametrize(
+    "path",
+    [studies.EXAMPLE, studies.TRIAGE, SAMPLES / "format-1.json", SAMPLES / "format-2" / "plan.yaml"],
+    ids=lambda path: path.name,
+)
+def test_no_figure_changes_and_no_id_survives(path):
+    opened = open_path(path)
+    everything = check_round_trip(opened)
+    ids = [name for kind in ("candidate", "case") for name in opened.study.trials[kind].unique() if len(name) > 3]
+    assert [name for name in [*ids, opened.study.task] if name.lower().encode() in everything] == []
+
+
+@needs_shared
+@pytest.mark.parametrize("name", REAL_STUDIES)
+def test_the_real_studies(name):
+    opened = open_path(SHARED / "data" / name / "study.yaml")
+    everything = check_round_trip(opened)
+    assert [name for name in opened.study.facts if name.lower().encode() in everything] == []
+
+
+def test_no_name_survives_anywhere():
+    secrets = "zorblax quuxel wibbly frobnic snarfle plughy xyzzyq grault garply waldoo thudly corgee blorpt fnordy"
+    samples = [
+        inspect_sample(
+            "wibbly-1", input="frobnic", metadata={"team": "snarfle"}, scores={"zorblax_judge": {"value": 1}}
+        ),
+        inspect_sample("wibbly-2", events=[], scores={}, error={"message": "plughy is down"}),
+        inspect_sample("wibbly-3", scores={"zorblax_judge": {"value": 1}}),
+    ]
+    facts = {
+        "deployment": "xyzzyq-cloud",
+        "capabilities": ["quuxel-mode", "vision"],
+        "prices": {"request": 0.5},
+        "evidence": evidence(owner="Grault team", uri="https://garply.example/1"),
+    }
+    blocked = {"status": "blocked", "owner": "x", "checked_on": "2026-11-01", "missing_items": ["waldoo"]}
+    document = plan(
+        version="thudly",
+        task="corgee",
+        notes=["blorpt"],
+        requirements={
+            "deployments": ["xyzzyq-cloud", "self-hosted"],
+            "capabilities": ["quuxel-mode"],
+            "evidence": True,
+        },
+        metrics={
+            "beatsZorblax": {"column": "zorblax_judge", "better": "higher", "min": 0.1, "proves": "quuxel-mode"},
+            "tone": {"column": "cost_usd", "better": "lower", "pareto": False},
+        },
+        weights={"beatsZorblax": 1},
+        scenarios={"as Grault likes": {"beatsZorblax": 1}},
+        candidates={"zorblax-9": facts, "Quuxel": {"evidence": blocked}},
+        trials=[{"path": "*.log", "rename": {"n": "Quuxel"}, "exclude": {"wibbly-3": "fnordy"}}],
+    )
+    logs = {f"snarfle-{model}.log": as_bytes(inspect_log(samples, model=model)) for model in ("zorblax-9", "n")}
+    opened = open_uploads(studies.files("# blorpt\n" + json.dumps(document), logs))
+    everything = check_round_trip(opened)
+    assert [word for word in secrets.split() if word.encode() in everything] == []
+    assert {"tone", "vision"} <= set(anonymize(opened).kept)
+    assert (
+        "caveats on how its trials were read" in record(uploaded(anonymize(opened).copy.as_zip()).study)["caveats"][0]
+    )
+
+
+def test_aliases_follow_neither_names_nor_rows_and_are_nobodys_real_name():
+    names = [f"candidate-{number:02d}" for number in range(1, 21)]
+    opened = open_uploads(
+        studies.files(plan(), "candidate,case,ok,ms\n" + "".join(f"{name},x,1,5\n" for name in names))
+    )
+    copy, key, _ = anonymize(opened)
+    behind = [name for _, name in sorted(key.names["candidate"].items())]
+    assert sorted(behind) == names
+    assert behind not in (names, names[::-1])
+    assert not key.names["candidate"].keys() & set(names)
+    rows = copy.files["trials.csv"].decode().splitlines()[1:]
+    assert rows == sorted(rows)
+    assert anonymize(opened).copy.as_zip() == copy.as_zip()
+
+
+VALUE = st.one_of(st.just(""), st.floats(0, 1e6).map(repr), st.just("1.234"))
+
+
+@settings(max_examples=25)
+@given(
+    st.lists(
+        st.tuples(st.sampled_from("ab"), st.sampled_from("xy"), VALUE, st.sampled_from(["", "", "=down"])), max_size=8
+    )
+)
+def test_any_trials_keep_their_figures(rows):
+    metrics = {"ms": {"better": "lower", "max": 1000, "missing": "skip"}, "errored": {"better": "lower"}}
+    document = plan(
+        metrics=metrics,
+        weights={"ms": 1},
+        coverage="common-cases",
+        trials=[{"path": "trials.csv", "columns": {"error": "why"}}],
+    )
+    table = "candidate,case,ms,why\na,x,1,\nb,x,2,\n" + "".join(",".join(row) + "\n" for row in rows)
+    assert b"down" not in check_round_trip(open_uploads(studies.files(document, table)))
+
+
+def test_a_key_restores_only_its_own_study():
+    one, other = (anonymize(open_uploads(studies.files(plan(task=task)))) for task in "12")
+    with pytest.raises(scorecard.ScorecardError, match="this key is for the study"):
+        restore(uploaded(one.copy.as_zip()), other.key, "key")
+    with pytest.raises(scorecard.ScorecardError, match="not a key"):
+        read_key("key", b'{"names": {}}')
+
+
+def test_the_stored_samples_of_a_zip_and_a_key_open():
+    """Worked by hand from runs.csv and the prices in the zip."""
+    stored = open_path(SAMPLES / "mapped-study.zip")
+    restored = restore(
+        open_path(SAMPLES / "anonymized.zip"), read_key("key", (SAMPLES / "anonymized-key.json").read_bytes()), "key"
+    )
+    for study in (stored.study, uploaded(restored.as_zip()).study):
+        figures = scorecard.evaluate(study).metrics[["ok", "latency_ms", "cost_usd"]]
+        assert figures.T.to_dict("list") == {"runs / v1": [0.5, 200, 0.0035], "short": [1, 900, 0.01]}

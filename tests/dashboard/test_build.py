@@ -1,0 +1,153 @@
+import re
+from datetime import date
+from html import escape
+
+import pytest
+import yaml
+
+from tests import studies
+from tests.results import as_bytes, inspect_log, inspect_sample, workbook, zipped
+from tests.studies import HOSTILE_NAMES, TRIALS, plan
+
+# a: 50% success, p95 1,200 ms. b: 100%, 3,000 ms.
+TABLE = "Model,Ticket,Passed,Latency (s),Tone\na,x,yes,1.2,4\na,y,no,0.8,2\nb,x,yes,2,5\nb,y,yes,3,5\n"
+
+
+def drop(dashboard, files):
+    dashboard.upload([(name, as_bytes(content)) for name, content in files.items()])
+    assert dashboard.app.title[0].value == "Build"
+    return dashboard.open("build")
+
+
+def points(dashboard, **given):
+    for name, number in given.items():
+        next(box for box in dashboard.app.number_input if box.key.endswith(f"points 0 {name}")).set_value(number)
+    return dashboard.run()
+
+
+def built_plan(dashboard):
+    assert "The study is loaded." in dashboard.click("Declare").text
+    return yaml.safe_load(dashboard.app.code[0].value)
+
+
+def test_from_a_bare_table_to_a_winner_in_the_honest_order(dashboard):
+    seen = [drop(dashboard, {"runs.csv": TABLE}).text]
+    assert not dashboard.app.dataframe
+    dashboard.set("number_input", "p95 latency, at most (ms)", 4000.0).set(
+        "checkbox", "Our data must not be used for training", True
+    )
+    seen.append(dashboard.click("Next").text)
+    assert dashboard.app.dataframe[1].value["latency_ms"].tolist() == [1200, 800, 2000, 3000]
+    dashboard.click("Next").set("selectbox", "Trains on our data", "no").set("text_input", "Name to show", "first")
+    seen.append(dashboard.set("selectbox", "Candidate", "b").set("selectbox", "Trains on our data", "no").text)
+    seen.append(dashboard.click("Next").text)
+    assert "still to be answered" in dashboard.click("Declare").text
+    seen.append(points(dashboard, task_success=10, p95_latency_ms=30).text)
+    assert not re.search(r"(?i)\bwins|\brank|frontier|0\.650", " ".join(seen))
+
+    assert built_plan(dashboard)["weights"] == {"task_success": 0.25, "p95_latency_ms": 0.75}
+    text = dashboard.open("overview").text
+    # 0.25 × 0.5 + 0.75 × 0.7, against 0.25 + 0.75 × 0.25
+    assert all(words in text for words in ("first wins", "0.650", "0.438"))
+
+
+def test_answers_survive_other_steps_and_pages(dashboard):
+    drop(dashboard, {"runs.csv": TABLE}).set("number_input", "Task success, at least (%)", 57.0).click("Next")
+    dashboard.open("gates").open("build").click("Back")
+    assert dashboard.app.number_input[0].value == 57
+    points(dashboard.click("Next").click("Next").click("Next"), task_success=1)
+    assert built_plan(dashboard)["metrics"]["task_success"]["min"] == 0.57
+
+
+def test_a_weight_without_a_limit_asks_for_a_scale(dashboard):
+    drop(dashboard, {"runs.csv": TABLE}).click("Next").set(
+        "multiselect", "Other columns to average and judge by", ["Tone"]
+    )
+    points(dashboard.click("Next").click("Next"), Tone=1)
+    assert "Say which Tone earns nothing" in dashboard.click("Declare").text
+    dashboard.set("number_input", "Earns nothing at", 1.0).set("number_input", "Earns all at", 5.0)
+    assert built_plan(dashboard)["metrics"]["Tone"] == {"better": "higher", "scale": {"worst": 1, "best": 5}}
+
+
+def test_a_gate_that_the_files_cannot_measure_is_never_dropped(dashboard):
+    drop(dashboard, {"runs.csv": TABLE}).set("number_input", "Average cost of a trial, at most (USD)", 0.5)
+    dashboard.click("Next").click("Next").set("number_input", "Or: each request", 0.25)
+    built_plan(points(dashboard.click("Next"), task_success=1))
+    assert "a wins" in dashboard.open("overview").text  # b has no price, so its cost is unverified
+
+
+def test_a_case_is_left_out_only_with_a_reason(dashboard):
+    drop(dashboard, {"runs.csv": TABLE}).click("Next").set(
+        "multiselect", "Cases to leave out, for every candidate", ["y"]
+    )
+    assert "Give a reason" in dashboard.click("Next").text
+    assert "kept 2 trials" in dashboard.set("text_input", "Why? The result will say so.", "Broken").text
+
+
+def test_evidence_is_whole_or_absent(dashboard):
+    drop(dashboard, {"runs.csv": TABLE}).set("date_input", "Judge evidence as of", date(2026, 12, 1))
+    dashboard.click("Next").click("Next").set("selectbox", "Status", "verified").set("text_input", "Owner", "risk")
+    assert "a: the evidence needs the day it was checked" in dashboard.click("Next").text
+    dashboard.set("text_input", "Where it is (https: or urn:)", "urn:x:1").set(
+        "date_input", "Checked on", date(2026, 11, 1)
+    )
+    dashboard.set("date_input", "Expires on", date(2027, 1, 1)).click("Next")
+    assert built_plan(points(dashboard, task_success=1))["candidates"] == {"a": {"evidence": studies.evidence()}}
+
+
+@pytest.mark.parametrize(
+    ("files", "widget", "choice"),
+    [
+        (
+            {"b.xlsx": workbook(A=[["x"], [1]], B=[["model", "case", "ok"], ["m", "x", 1]])},
+            ("selectbox", "Which sheet holds the trials?"),
+            "B",
+        ),
+        (
+            {
+                "logs.zip": zipped(
+                    {
+                        "logs/l.json": inspect_log([inspect_sample(scores={name: {"value": 1} for name in "pq"})]),
+                        "logs/a.txt": "x",
+                    }
+                )
+            },
+            ("multiselect", "What counts as success?"),
+            ["q"],
+        ),
+        ({"t.csv": "model,case,passed,correct\nm,x,1,0\n"}, ("selectbox", "Success"), "correct"),
+    ],
+    ids=["sheet", "score", "column"],
+)
+def test_an_open_choice_is_the_users(dashboard, files, widget, choice):
+    assert "kept" not in drop(dashboard, files).click("Next").text
+    assert "kept 1 trial" in dashboard.set(*widget, choice).text
+
+
+def test_a_faulty_file_is_named_and_can_be_removed(dashboard):
+    assert (
+        'row 2, column Latency (s): found "#DIV/0!"'
+        in drop(dashboard, {"runs.csv": TABLE.replace("1.2", "#DIV/0!")}).click("Next").text
+    )
+    assert "DIV" not in dashboard.click("Remove the files").text
+
+
+def test_a_plan_that_arrives_later_takes_the_waiting_results(dashboard):
+    drop(dashboard, {"trials.csv": TRIALS})
+    assert "Loaded study.json." in dashboard.upload(studies.files(plan(), {})).text
+    assert "can wait" not in dashboard.open("build").text
+
+
+def test_names_stay_text(dashboard):
+    rows = [
+        {"model": name, "case": "<b>x", "passed": True, "<u>score</u>": 2, "error": "down"}
+        for name in HOSTILE_NAMES[:3]
+    ]
+    drop(dashboard, {"<s>.json": rows}).click("Next").set(
+        "multiselect", "Other columns to average and judge by", ["<u>score</u>"]
+    )
+    assert escape(HOSTILE_NAMES[1]) in dashboard.markup
+    for _ in range(2):
+        assert not re.search("<(u|s)>|</script>", dashboard.markup)
+        dashboard.click("Next")
+    assert not any("<u>" in box.label for box in dashboard.app.number_input)
