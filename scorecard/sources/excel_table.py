@@ -33,8 +33,13 @@ class Workbook:
 
     @property
     def choices(self) -> list[str]:
-        """The sheets that could hold trials."""
-        return [title for title, rows in self._sheets.items() if len(rows) > 1 and title not in self._hidden]
+        """The sheets that could hold trials. One of notes, in a single column, is no rival to a table."""
+        filled = [title for title, rows in self._sheets.items() if len(rows) > 1 and title not in self._hidden]
+        return [
+            title
+            for title in filled
+            if any(len(titles_of(map(_title, row))) > 1 for row in self._sheets[title].values())
+        ] or filled
 
     def chosen(self, sheet: str | None) -> str:
         if sheet is not None:

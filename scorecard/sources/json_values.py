@@ -17,7 +17,9 @@ class _RepeatedKeyError(Exception):
 
 
 def looks_like_json(text: str) -> bool:
-    return bool(_START.match(text))
+    """Also below a comment, so that the message is about that and not about CSV."""
+    comment = re.match(r"\s*(?://|#|/\*).*\n", text)
+    return bool(_START.match(text, comment.end() if comment else 0))
 
 
 def _as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

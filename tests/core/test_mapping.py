@@ -32,7 +32,7 @@ def figures(record, metric="ms"):
         json.dumps({"note": "x", "rows": RECORDS}),
         gzip.compress(TRIALS.encode()),
         gzip.compress(lines(RECORDS).encode()),
-        workbook(Runs=ROWS),
+        workbook(About=[["Read me"], ["Fictional"]], Runs=ROWS),
         workbook(
             Empty=[], Runs=[["Results"], [], *([None, *row] for row in [["Candidate", "CASE", "Ok", "ms "], *ROWS[1:]])]
         ),

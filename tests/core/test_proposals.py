@@ -121,7 +121,7 @@ def test_an_error_column_that_explains_wrong_answers_is_not_mapped():
 
 def test_the_sheet_is_kept_in_the_plan():
     rows = [["model", "case", "passed"], ["a", "x", True]]
-    files = {"b.xlsx": workbook(Notes=[["About"], ["Text"]], Runs=rows)}
+    files = {"b.xlsx": workbook(Notes=[["About", "Who"], ["Text", "Us"]], Runs=rows)}
     assert "Choose one with --sheet" in refused(files)
     assert list(Read(files, sheet="runs").evaluated().rankings["candidate"]) == ["a"]
 

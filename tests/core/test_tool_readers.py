@@ -262,6 +262,11 @@ def test_a_difference_from_the_tools_own_summary_is_reported():
         ({"r.jsonl": lines([promptfoo_row(success="true")])}, "expected true or false"),
         ({"r.jsonl": lines([promptfoo_row()] * 2)[:-9]}, "line 2"),
         ({"r.csv": "q,[m] p,Status,Score,Named Scores\nx,yes,MAYBE,1.00,\n"}, "expected PASS, FAIL or ERROR"),
+        (
+            {"r.csv": "q,[m] p,Status,Score,Named Scores,[n] p,Score,Named Scores\nx,a,PASS,1,,b,0,\n"},
+            "moved or removed",
+        ),
+        ({"r.jsonl": "// exported\n" + lines([promptfoo_row()])}, "JSON allows no comments"),
         ({"l.json": inspect_log([])}, "holds no samples"),
         ({"l.json": inspect_log([{"id": 1}])}, "no id or no epoch"),
         ({"l.json": inspect_log([inspect_sample(limit={"type": "operator"})])}, "none is left as a trial"),

@@ -99,7 +99,7 @@ def test_evidence_is_whole_or_absent(dashboard):
     ("files", "widget", "choice"),
     [
         (
-            {"b.xlsx": workbook(A=[["x"], [1]], B=[["model", "case", "ok"], ["m", "x", 1]])},
+            {"b.xlsx": workbook(A=[["x", "y"], [1, 2]], B=[["model", "case", "ok"], ["m", "x", 1]])},
             ("selectbox", "Which sheet holds the trials?"),
             "B",
         ),

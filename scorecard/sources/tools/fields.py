@@ -29,6 +29,11 @@ def number(value: Any) -> float | None:
     return float(value) if isinstance(value, int | float) and abs(value) < 1e300 and not math.isnan(value) else None
 
 
+def whole(value: Any) -> int | None:
+    found = number(value)
+    return int(found) if found is not None and found.is_integer() else None
+
+
 def amount(value: Any) -> float:
     """A count, a time or a cost, which is 0 where there is none."""
     return max(number(value) or 0.0, 0.0)

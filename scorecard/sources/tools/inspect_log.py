@@ -9,7 +9,7 @@ from scorecard.sources.archives import Zip
 from scorecard.sources.json_values import read_values
 from scorecard.sources.text import decode
 from scorecard.sources.tools import remarks
-from scorecard.sources.tools.fields import amount, as_id, at, digest, mapping, number, one_line, sequence, text
+from scorecard.sources.tools.fields import amount, as_id, at, digest, mapping, number, one_line, sequence, text, whole
 from scorecard.sources.tools.inspect_sample import is_cancelled, read_sample
 from scorecard.sources.tools.run import Remark, Run, Settings, as_settings
 from scorecard.study import limits
@@ -71,7 +71,7 @@ def _runs(name: str, header: Any, samples: Iterable[Any]) -> list[Run]:
     grader = _grader(header)
     for sample in samples:
         run.rows += 1
-        if not isinstance(at(sample, "id"), str | int) or type(at(sample, "epoch")) is not int:
+        if not isinstance(at(sample, "id"), str | int | float) or whole(at(sample, "epoch")) is None:
             raise refusal(
                 f"{name}, sample {run.rows}", "it has no id or no epoch, so the log is damaged. Copy it again."
             )

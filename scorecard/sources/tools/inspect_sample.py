@@ -5,7 +5,18 @@ from itertools import takewhile
 from typing import Any
 
 from scorecard.sources.tools import remarks
-from scorecard.sources.tools.fields import amount, as_id, at, digest, mapping, number, sequence, short_values, text
+from scorecard.sources.tools.fields import (
+    amount,
+    as_id,
+    at,
+    digest,
+    mapping,
+    number,
+    sequence,
+    short_values,
+    text,
+    whole,
+)
 from scorecard.sources.tools.run import Remark, Tokens, Trial, token_classes
 from scorecard.study.columns import LATENCY
 
@@ -42,7 +53,7 @@ def read_sample(sample: dict[str, Any]) -> Trial:
     answers = sequence(at(sample, "output", "choices"))
     trial = Trial(
         case=as_id(text(sample["id"])),
-        repeat=str(sample["epoch"]),
+        repeat=str(whole(sample["epoch"])),
         question=digest(asked.strip(), choices),
         scores={as_id(text(name)): _as_number(value) for name, value in _score_values(scores)},
         metadata=short_values(sample.get("metadata")),

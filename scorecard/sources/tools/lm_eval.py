@@ -5,6 +5,7 @@ from collections import defaultdict
 from pathlib import PurePosixPath
 from typing import Any
 
+from scorecard.sources.ids import file_stem
 from scorecard.sources.tools.fields import amount, as_id, at, digest, mapping, number, sequence, short_values, text
 from scorecard.sources.tools.run import Remark, Run, Settings, Trial, as_settings
 from scorecard.study.errors import refusal
@@ -71,9 +72,7 @@ def read_samples(name: str, rows: dict[int, Any], results: Any) -> list[Run]:
     run = Run(
         tool=TOOL,
         file=name,
-        name=as_id(
-            model or folder or (f"run {time}" if time else path.name.removesuffix(".gz").removesuffix(".jsonl"))
-        ),
+        name=as_id(model or folder or (f"run {time}" if time else file_stem(name))),
         trials=trials,
         rows=len(rows),
         task=task,

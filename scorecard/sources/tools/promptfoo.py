@@ -4,7 +4,18 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from scorecard.sources.tools import remarks
-from scorecard.sources.tools.fields import amount, as_id, at, digest, mapping, number, sequence, short_values, text
+from scorecard.sources.tools.fields import (
+    amount,
+    as_id,
+    at,
+    digest,
+    mapping,
+    number,
+    sequence,
+    short_values,
+    text,
+    whole,
+)
 from scorecard.sources.tools.promptfoo_cases import TOOL, VERDICT, Test, case_names, likeness, score_name
 from scorecard.sources.tools.run import Remark, Run, Settings, Trial, as_settings, token_classes
 from scorecard.study.columns import LATENCY, SUCCESS
@@ -15,6 +26,9 @@ _ERROR = 2  # a failureReason; 1 is a wrong answer, which also fills `error`
 _NEVER_FINISHED = ("Aborted: ", "Evaluation exceeded max duration")
 _NO_SETTINGS = frozenset({"cost", "inputCost", "outputCost", "maxRetries", "basePath"})
 _LATENCY = Remark("Latency is promptfoo's latencyMs, which includes any retries.", (LATENCY,))
+_SEVERAL_NAMES = Remark(
+    "In {trials}, one promptIdx has several providers or prompts, as in joined or edited files. Each is a candidate ({who})."
+)
 _PASSED_BY_THRESHOLD = Remark(
     "promptfoo passes {trials} in spite of a failed assertion, as a threshold allows ({who}).", (SUCCESS,)
 )
@@ -46,14 +60,17 @@ def read_rows(name: str, rows: dict[int, Any], document: Any = None) -> list[Run
     for position, row in sorted(
         rows.items(), key=lambda item: (amount(item[1].get("testIdx")), text(item[1].get("id")))
     ):
-        columns[row["promptIdx"], _provider(row), text(at(row, "prompt", "label"))].append(position)
+        columns[whole(row["promptIdx"]) or 0, _provider(row), text(at(row, "prompt", "label"))].append(position)
 
+    names_per_index = Counter(index for index, _, _ in columns)
     runs = []
     for index, provider, prompt in sorted(columns):
         own = [(rows[position], tests[position]) for position in columns[index, provider, prompt]]
         finished = [(row, test) for row, test in own if not _never_finished(row)]
         trials = [_trial(row, test, cases[test]) for row, test in finished]
         _number_repeats(trials)
+        for trial in trials if names_per_index[index] > 1 else ():
+            trial.remarks.append(_SEVERAL_NAMES)
         namesakes = sorted(other for other, *rest in columns if rest == [provider, prompt])
         settings = _settings(document, own[0][0], index, namesakes)
         run = Run(
@@ -77,7 +94,7 @@ def read_rows(name: str, rows: dict[int, Any], document: Any = None) -> list[Run
 
 
 def _check(place: str, row: Any) -> None:
-    if not is_row(row) or type(row["promptIdx"]) is not int or not _provider(row):
+    if not is_row(row) or whole(row["promptIdx"]) is None or not _provider(row):
         raise refusal(
             place, "this is no row of promptfoo's, which has promptIdx, provider and testCase. Export it again."
         )
@@ -90,7 +107,7 @@ def _provider(row: Any) -> str:
 
 
 def _never_finished(row: Any) -> bool:
-    return row.get("failureReason") == _ERROR and text(row.get("error")).startswith(_NEVER_FINISHED)
+    return whole(row.get("failureReason")) == _ERROR and text(row.get("error")).startswith(_NEVER_FINISHED)
 
 
 def _test(row: Any) -> Test:
@@ -147,7 +164,7 @@ def _add_latency(trial: Trial, row: Any, response: dict[str, Any]) -> None:
 def _add_failure(trial: Trial, row: Any, response: dict[str, Any]) -> None:
     error = text(row.get("error") or response.get("error"))
     # Exports from before failureReason have no grading for an error.
-    if row.get("failureReason", _ERROR if error and not row.get("gradingResult") else 0) == _ERROR:
+    if whole(row.get("failureReason", _ERROR if error and not row.get("gradingResult") else 0)) == _ERROR:
         trial.scores = {}
         if response.get("output") is None or response.get("error"):
             trial.error = error or "ERROR"

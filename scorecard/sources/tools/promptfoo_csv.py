@@ -27,7 +27,7 @@ def wide_layout(text: str) -> Layout | None:
     if not re.search(r"(?i)named.?scores", text[:1_000_000]):
         return None
     layout = find_layout(text, Wanted(_AFTER_THE_OUTPUT))
-    return layout if _block_starts(layout.header) else None
+    return layout if {"status", "namedscores"} <= set(map(squashed, layout.header)) else None
 
 
 def _block_starts(header: list[str]) -> list[int]:
@@ -38,12 +38,16 @@ def _block_starts(header: list[str]) -> list[int]:
 def read_wide(name: str, text: str, layout: Layout) -> list[Run]:
     problems = Problems()
     header = [unguarded(title).strip() for title in layout.header]
+    starts, words = _block_starts(header), [squashed(title) for title in header]
+    blocks = max(words.count(word) for word in ("namedscores", "graderreason"))
+    if len(starts) != blocks or any(words[start] in ("comment", "graderreason") for start in starts):
+        message = "this is promptfoo's CSV, but columns were moved or removed, so it is unclear whose they are."
+        raise refusal(name, f"{message} Export it again.")
     records = read_rows(name, text, layout, set(range(len(header))), problems)[1]
     rows = {row: [unguarded(cell) for cell in cells] + [""] * len(header) for row, cells in records}
     problems.raise_if_any()
     if not rows:
         raise refusal(name, "there is a header but no trials below it. Export it again, or leave it out.")
-    starts = _block_starts(header)
     about = [position for position in range(starts[0]) if header[position]]
     described = [position for position in about[:1] if header[position].lower() == "description"]
     tests = {

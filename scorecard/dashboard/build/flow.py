@@ -1,0 +1,111 @@
+"""The steps in their order. Each starts from a copy of what the one before it settled."""
+
+import copy
+
+import streamlit as st
+
+from scorecard.building.draft import Draft, open_draft
+from scorecard.building.metrics import Offer, usual_offers
+from scorecard.dashboard import session, show
+from scorecard.dashboard.build import candidates, files, requirements, state, weights
+from scorecard.reports.sentences import Finding
+from scorecard.sources.load import Opened
+from scorecard.sources.study_zip import zip_of_study
+from scorecard.study.errors import ScorecardError, refusal
+from scorecard.study.wording import count
+
+
+def page() -> None:
+    build = state.current()
+    show.steps(state.STEPS, build.step)
+    if build.is_finished and build.built:
+        _finished(build, *build.built)
+        return
+    try:
+        draft = _step(build)
+    except ScorecardError as error:
+        show.refusal("This needs to be put right first.", error)
+        draft = None
+    is_last = build.step == len(state.STEPS) - 1
+    with st.container(horizontal=True):
+        if build.step:
+            st.button("Back", on_click=_go, args=(build.step - 1,))
+        # Never disabled: a click right after typing must count, and the typing may be what completes the step.
+        pressed = st.button("Declare the weights and load the study" if is_last else "Next", type="primary")
+    if not pressed:
+        return
+    if draft is None:
+        show.note("Something above is still to be answered.")
+        return
+    try:
+        if is_last:
+            _load(build, draft)
+    except ScorecardError as error:
+        show.refusal("The study cannot be made yet. Go back and put this right.", error)
+        return
+    build.drafts[build.step] = draft
+    _go(build.step + 1)
+    st.rerun()
+
+
+def _go(step: int) -> None:
+    state.current().step = step
+
+
+def _step(build: state.State) -> Draft | None:
+    """The draft so far, or None while something is unanswered."""
+    if build.step == 0:
+        if build.files:
+            why = "First say what a model must do, so that the results do not set the bar."
+            show.finding(Finding(f"{count(len(build.files), 'result file')} can wait until step 2.", why), small=True)
+        return requirements.step()
+    draft = copy.deepcopy(build.drafts[build.step - 1])
+    if build.step == 1 or not build.read:
+        build.read = files.step(draft)
+        return draft if build.read else None
+    if build.step == 2:
+        prices = candidates.step(draft, build.read.imported.candidates)
+        build.prices = prices or {}
+        return None if prices is None else draft
+    if not (offers := _offers(build, draft)):
+        raise refusal("Files and columns", "there is nothing to judge by. Choose a success column, or more metrics.")
+    return draft if weights.step(draft, offers) else None
+
+
+def _offers(build: state.State, draft: Draft) -> dict[str, Offer]:
+    if not build.read:
+        return {}
+    imported, more = build.read
+    usual = state.remembered("usual", (imported, repr(build.prices)), lambda: usual_offers(imported, build.prices))
+    return draft.with_gated(usual, imported.candidates) | more
+
+
+def _load(build: state.State, draft: Draft) -> None:
+    with st.spinner("Checking the study"):
+        opened = open_draft(draft, _offers(build, draft), build.files)
+        build.built = opened, zip_of_study(opened)
+        session.use(opened)
+    st.session_state.pop("upload_report", None)
+
+
+def _finished(build: state.State, opened: Opened, packed: bytes) -> None:
+    if session.opened() is opened:
+        show.finding(
+            Finding(
+                "The study is loaded.", f"{opened.study.size}. Download it to keep it: reloading the page forgets it."
+            )
+        )
+        show.link("overview", "See who wins", "")
+        show.link("trade_offs", "See the trade-offs", "")
+    else:
+        show.finding(
+            Finding("You built this study, and have loaded another since.", f"{opened.study.size}."), small=True
+        )
+        st.button("Load it again", on_click=session.use, args=(opened,))
+    with st.container(horizontal=True):
+        show.download("Download study.zip", packed, "study.zip", primary=True)
+        show.download("The plan alone", opened.file.data, "study.yaml")
+        st.button("Back", on_click=_go, args=(build.step - 1,))
+        st.button("Start another", on_click=state.start_afresh)
+    with st.expander("The plan"):
+        st.code(opened.file.data.decode(), language="yaml")

@@ -1,0 +1,92 @@
+"""Step 1: what the work needs, asked before any result is seen."""
+
+from datetime import date
+
+import streamlit as st
+
+from scorecard.building.draft import Draft, from_percent
+from scorecard.dashboard.build.state import ask
+from scorecard.study.document import Document
+from scorecard.study.errors import Problems
+from scorecard.study.facts import Requirements
+from scorecard.study.validation import validate
+
+_NO_GATE = "no gate"
+
+
+def words(text: str) -> list[str]:
+    return list(dict.fromkeys(word.strip() for word in text.split(",") if word.strip()))
+
+
+def step() -> Draft:
+    st.caption("Say what the work needs, not what the results happen to reach. Leave empty what you do not need.")
+    what, when = st.columns([3, 1])
+    with what:
+        task = ask(st.text_input, "What is the model for?", "task", "", placeholder="Choose a model", max_chars=500)
+    with when:
+        span = {"min_value": date(1990, 1, 1), "max_value": date(2199, 12, 31)}
+        as_of = ask(st.date_input, "Judge evidence as of", "as_of", date.today(), format="YYYY-MM-DD", **span)
+    draft = Draft(task=task.strip() or "Choose a model", as_of=as_of or date.today())
+    measured, stated = st.columns(2, border=True)
+    with measured:
+        st.subheader("Gates on the trials")
+        _limits(draft)
+    with stated:
+        st.subheader("Gates on facts")
+        _facts(draft)
+    problems = Problems()
+    validate(Requirements, Document("Requirements", draft.requirements), None, problems)
+    problems.raise_if_any()
+    return draft
+
+
+def _limits(draft: Draft) -> None:
+    def number(title: str, name: str, **options: object) -> float | None:
+        given: float | None = ask(st.number_input, title, name, value=None, placeholder=_NO_GATE, **options)
+        return given
+
+    percent = {"min_value": 0.0, "max_value": 100.0, "step": 1.0, "format": "%g"}
+    success = number("Task success, at least (%)", "success", **percent)
+    errors = number("Errored trials, at most (%)", "errors", **percent)
+    latency = number("p95 latency, at most (ms)", "latency", min_value=0.0, step=100.0, format="%g")
+    cost = number("Average cost of a trial, at most (USD)", "cost", min_value=0.0, step=0.001, format="%g")
+    limits = {
+        "task_success": ("min", None if success is None else from_percent(success)),
+        "error_rate": ("max", None if errors is None else from_percent(errors)),
+        "p95_latency_ms": ("max", latency),
+        "avg_cost_usd": ("max", cost),
+    }
+    draft.declared = {name: {side: limit} for name, (side, limit) in limits.items() if limit is not None}
+    if repeats := number("Trials of each case, at least", "repeats", min_value=1, step=1):
+        draft.requirements["min_trials_per_case"] = repeats
+
+
+def _facts(draft: Draft) -> None:
+    given = {
+        "evidence": ask(st.checkbox, "Verified, unexpired evidence is required", "evidence", False),
+        "no_training": ask(st.checkbox, "Our data must not be used for training", "no_training", False),
+        "capabilities": words(
+            ask(
+                st.text_input,
+                "Required capabilities",
+                "capabilities",
+                "",
+                placeholder="such as structured-output, tool-calling",
+            )
+        ),
+        "deployments": words(
+            ask(st.text_input, "Allowed deployments", "deployments", "", placeholder="such as managed-api, self-hosted")
+        ),
+    }
+    draft.requirements |= {key: value for key, value in given.items() if value}
+    days = ask(
+        st.number_input,
+        "Data retention, at most (days)",
+        "retention",
+        value=None,
+        min_value=0,
+        step=1,
+        placeholder=_NO_GATE,
+    )
+    if days is not None:
+        draft.requirements["max_retention_days"] = days

@@ -1,0 +1,93 @@
+"""Step 4: the weights, declared before any ranking is seen."""
+
+import streamlit as st
+
+from scorecard.building.draft import Draft, shares_of
+from scorecard.building.metrics import Offer
+from scorecard.dashboard import show
+from scorecard.dashboard.build import state
+from scorecard.dashboard.build.state import answer, ask
+from scorecard.reports.sentences import Finding
+from scorecard.study.fields import folded
+from scorecard.study.rules import BASELINE
+from scorecard.study.wording import series
+
+_TITLES = {
+    "task_success": "Task success",
+    "error_rate": "Errored trials",
+    "p95_latency_ms": "p95 latency (ms)",
+    "avg_cost_usd": "Average cost (USD)",
+}
+_MOST_SCENARIOS = 3
+
+
+def step(draft: Draft, offers: dict[str, Offer]) -> bool:
+    """Whether all is answered."""
+    st.caption(
+        "Give points to what matters; only their proportion counts. A scenario is a second set, to see if the winner holds."
+    )
+    sets = 1 + answer("scenarios", 0)
+    widths = [2, *[1.3] * sets, 4.5]
+    *heads, last = st.columns(widths, vertical_alignment="bottom")
+    heads[1].markdown("**Points**")
+    names = [BASELINE]
+    for number in range(1, sets):
+        with heads[1 + number]:
+            names.append(
+                ask(st.text_input, "Scenario", f"scenario {number}", f"scenario {number}", max_chars=60).strip()
+            )
+    if sets <= _MOST_SCENARIOS:
+        last.button("Add a scenario", on_click=state.current().answers.update, args=({"scenarios": sets},))
+
+    points: list[dict[str, float]] = [{} for _ in names]
+    open_questions = []
+    for name, offer in offers.items():
+        title = _TITLES.get(name, name)
+        label, *places, detail = st.columns(widths, vertical_alignment="center")
+        with label:
+            show.text(title)
+        for number, place in enumerate(places):
+            with place:
+                described = show.label(f"Points for {title}" + (f" in scenario {number}" if number else ""))
+                options = {"min_value": 0, "max_value": 1000, "step": 10, "label_visibility": "collapsed"}
+                points[number][name] = ask(st.number_input, described, f"points {number} {name}", 0, **options) or 0
+        with detail:
+            if not _scale_and_gaps(draft, name, offer, is_weighted=any(each[name] for each in points)):
+                open_questions.append(f"Say which {title} earns nothing, and which earns all.")
+
+    declared = [(name, each) for name, each in zip(names, points, strict=True) if any(each.values())]
+    draft.weights = dict(declared)
+    if not any(points[0].values()):
+        open_questions.append("Give points to at least one metric.")
+    if len({folded(name) for name, _ in declared} - {""}) < len(declared):
+        open_questions.append("Give each scenario a name of its own.")
+    for name, each in declared:
+        parts = [f"{share:.0%} {_TITLES.get(metric, metric)}" for metric, share in shares_of(each).items()]
+        show.note(f"{name}: {series(parts, most=12)}")
+    if open_questions:
+        show.finding(Finding(" ".join(open_questions)), "caution", small=True)
+    return not open_questions
+
+
+def _scale_and_gaps(draft: Draft, name: str, offer: Offer, *, is_weighted: bool) -> bool:
+    declared = draft.declared.setdefault(name, {})
+    is_complete = True
+    if is_weighted and draft.needs_a_scale(name, offer):
+        is_lower = (offer.metric | declared)["better"] == "lower"
+        left, right = st.columns(2)
+        with left:
+            worst = ask(st.number_input, "Earns nothing at", f"worst {name}", value=None, format="%g")
+        with right:
+            best = ask(
+                st.number_input, "Earns all at", f"best {name}", 0.0 if is_lower else None, value=None, format="%g"
+            )
+        declared["scale"], is_complete = {"worst": worst, "best": best}, None not in (worst, best)
+    elif is_weighted and not offer.is_share:
+        show.note("Earns nothing at its limit, and all at 0.")
+    if offer.gaps and (is_weighted or draft.is_gated(name)):
+        show.note(
+            f"Unknown in some or all trials of {series(offer.gaps, most=4)}. An unknown figure makes a candidate ineligible."
+        )
+        if ask(st.checkbox, "Use the trials that have a value", f"skip {name}", False):
+            declared["missing"] = "skip"
+    return is_complete
