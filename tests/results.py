@@ -39,9 +39,9 @@ def on_disk(*paths):
 class Read:
     """Bare results, as `scorecard import` and `scorecard init` take them."""
 
-    def __init__(self, files, *success, sheet=None, texts=False):
+    def __init__(self, files, *success, sheets=(), texts=False):
         self.files = {name: as_bytes(content) for name, content in files.items()}
-        self.sources, assumed = guessed_sources(survey(self.files, sheet=sheet), success)
+        self.sources, assumed = guessed_sources(survey(self.files, sheets=sheets), success)
         self.imported = import_sources(self.sources, self.files, assumed)
         self.table = unified_table(self.imported, with_texts=texts)
         self.report = "\n".join([self.imported.headline, *self.imported.notes, *self.imported.comparisons])

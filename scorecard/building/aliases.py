@@ -21,7 +21,8 @@ Names = dict[str, dict[str, str]]  # for each kind of name, the old one and the 
 _PLAIN = """
 task success error errored rate latency cost avg average mean min max usd token tokens input output cached total
 score quality priority only structured tool calling valid json judge model candidate managed api self hosted
-private cloud prem premises local device edge default prompt risk the and for low high small medium large
+private cloud prem premises local device edge default prompt risk the and for
+choose trials results samples runs data eval low high small medium large
 """
 _PLAIN_WORDS = frozenset(_PLAIN.split())
 
@@ -89,6 +90,9 @@ def giving_nothing_away(labels: Iterable[str], secrets: Iterable[str], whole_sec
     wholes = {
         tuple(_words(secret)) for secret in (*secrets, *whole_secrets) if not is_plain(secret) and not secret.isdigit()
     }
+    # Such as o3 and 70b, whose letters alone say nothing.
+    tokens = (token for secret in secrets for token in re.findall(r"[^\W_]+", secret))
+    wholes |= {tuple(_words(token)) for token in tokens if len(_words(token)) > 1}
     harmless = set()
     for label in labels:
         words = _words(label)

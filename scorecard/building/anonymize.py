@@ -9,12 +9,14 @@ import pandas as pd
 
 from scorecard.building.aliases import Aliases, Key, Names, giving_nothing_away, is_plain
 from scorecard.building.plan_text import plan_text
+from scorecard.building.proposal import PLACEHOLDER_NOTE
 from scorecard.building.sources import Written
 from scorecard.building.table_files import as_csv
 from scorecard.sources import study_files
 from scorecard.sources.cells import converted
 from scorecard.sources.ids import file_stem
 from scorecard.sources.load import Opened
+from scorecard.sources.mapping import SUCCESS_IS_NO_ERROR
 from scorecard.sources.study_zip import zip_of_files
 from scorecard.sources.table import squashed
 from scorecard.sources.text import decode
@@ -60,10 +62,11 @@ def anonymize(opened: Opened) -> Anonymized:
         found |= {kind: set(study.trials[kind].cat.categories) for kind in (*KEYS, "error")}
     aliases = Aliases(file.sha256 for file in study.inputs)
     labels = {label for kind in _LABELS for label in found[kind]}
-    stems = [file_stem(file.name) for file in study.inputs]
     kept = giving_nothing_away(
-        labels, found["candidate"] | found["owner"], [*(case for case in found["case"] if len(case) > 3), *stems]
+        labels, _secrets(written, found, study), [case for case in found["case"] if len(case) > 3]
     )
+    # A capability that no gate asks for helps no reader, and may be one vendor's.
+    kept -= found["capability"] - set(study.rules.requirements.capabilities or ())
     kept |= {STRUCTURED_OUTPUT, TOOL_CALLING, ERRORED}
     for kind, names in found.items():
         # A deployment is often a vendor's name, and one that only that vendor has.
@@ -71,12 +74,27 @@ def anonymize(opened: Opened) -> Anonymized:
         aliases.replace(kind, names, kept=stays, in_order=kind == "case")
     aliases.names["version"] = {study.version: f"anonymized-{aliases.tag}"}
     aliases.names["task"] = {study.task: "Anonymized study"}
-    note = (
-        f"This is an anonymized copy. The original has {count(len(study.notes), 'caveat')} on how its trials were "
-        "read, such as what was left out, which only its owner can see."
-    )
-    copy = _copy(written, study, aliases.names, [note] if study.notes else [])
+    notes = [note for note in study.notes if note in (SUCCESS_IS_NO_ERROR, PLACEHOLDER_NOTE)]
+    if hidden := len(study.notes) - len(notes):
+        notes.append(
+            f"This is an anonymized copy. The original has {count(hidden, 'caveat')} on how its trials were read, "
+            "such as what was left out, which only its owner can see."
+        )
+    copy = _copy(written, study, aliases.names, notes)
     return Anonymized(copy, aliases.key(study.notes), sorted(kept & labels))
+
+
+def _secrets(written: Written, found: dict[str, set[str]], study: Study) -> set[str]:
+    """The names of which no part may stay in a label."""
+    in_files = {name for source in written.get("trials", []) for name in source.get("rename", {})}
+    stems = {file_stem(file.name) for file in study.inputs[1:]}
+    return {
+        *found["candidate"],
+        *found["owner"],
+        *in_files,
+        *stems,
+        *(word for word in study.task.split() if word[0].isupper()),
+    }
 
 
 def restore(opened: Opened, key: Key, place: str) -> Copy:

@@ -8,21 +8,25 @@ from scorecard.building.survey import may_hold_results
 from scorecard.sources.files import read_file
 from scorecard.sources.study_files import is_clutter
 from scorecard.sources.tools.lm_eval import results_beside
+from scorecard.study.errors import refusal
+from scorecard.study.wording import printable
 
 
 def collect(paths: Sequence[Path], output: Path) -> tuple[dict[str, bytes], set[str]]:
     """Each file by its path from the output's folder, and those of them that were found and not named."""
-    start, own = Path(os.path.realpath(output.parent)), Path(os.path.realpath(output))
+    start, own = Path(os.path.realpath(output.parent)), os.path.realpath(output)
     files: dict[str, bytes] = {}
     named = set()
     for path in paths:
         is_folder = os.path.isdir(path)  # noqa: PTH112 (Path's raises on a name that is too long)
         for file in _within(path) if is_folder else [path, *_needed_by(path)]:
             real = Path(os.path.realpath(file.parent), file.name)
-            if real != own:
-                name = _relative(real, start)
-                files[name] = read_file(file, name).data if not is_folder or may_hold_results(name) else b""
-                named.update([name] if file == path else [])
+            if os.path.realpath(real) == own:
+                message = "this is one of the files that the command reads. Remove it, or choose another name."
+                raise refusal(printable(str(output)), message)
+            name = _relative(real, start)
+            files[name] = read_file(file, name).data if not is_folder or may_hold_results(name) else b""
+            named.update([name] if file == path else [])
     return files, files.keys() - named
 
 

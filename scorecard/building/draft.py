@@ -10,7 +10,6 @@ from scorecard.building.plan_text import Comments, plan_text
 from scorecard.building.sources import Written
 from scorecard.sources.files import File, Tree
 from scorecard.sources.load import Opened, open_study
-from scorecard.study.columns import SUCCESS
 from scorecard.study.rules import BASELINE, default_scale
 
 _HEADING: Comments = {("format",): ["Made on Scorecard's Build page. Paths are relative to this file."]}
@@ -33,17 +32,13 @@ class Draft:
     def is_weighted(self, metric: str) -> bool:
         return any(weights.get(metric) for weights in self.weights.values())
 
-    def with_gated(self, offers: Mapping[str, Offer], everyone: list[str]) -> dict[str, Offer]:
-        """A gate stays even where the files cannot measure it: it is then unverified, not dropped."""
-        absent = (name for name in USUAL if name not in offers and self.is_gated(name))
-        return {
-            **offers,
-            **{name: Offer(USUAL[name], everyone, is_share=name in (SUCCESS, "error_rate")) for name in absent},
-        }
+    def unmeasured(self, offers: Mapping[str, Offer]) -> list[str]:
+        """The metrics that have a gate, and no value in the files."""
+        return [name for name in USUAL if name not in offers and self.is_gated(name)]
 
-    def needs_a_scale(self, name: str, offer: Offer) -> bool:
+    def has_default_scale(self, name: str, offer: Offer) -> bool:
         metric = offer.metric | self.declared.get(name, {})
-        return not offer.is_share and (metric["better"] == "higher" or not default_scale("lower", metric.get("max")))
+        return metric["better"] == "lower" and default_scale("lower", metric.get("max")) is not None
 
 
 def open_draft(draft: Draft, offers: Mapping[str, Offer], files: Mapping[str, bytes]) -> Opened:
@@ -68,8 +63,8 @@ def open_draft(draft: Draft, offers: Mapping[str, Offer], files: Mapping[str, by
 def _metric(draft: Draft, name: str, offer: Offer) -> Written:
     metric = offer.metric | draft.declared.get(name, {})
     if draft.is_weighted(name):
-        if offer.is_share and metric["better"] == "lower" and not default_scale("lower", metric.get("max")):
-            metric["scale"] = {"worst": 1, "best": 0}
+        if offer.top and not draft.has_default_scale(name, offer):
+            metric |= offer.own_scale(metric["better"])
     elif name == "error_rate" or (offer.gaps and not draft.is_gated(name)):
         # Errors count against success already, and an unknown figure on the frontier would put its candidate out.
         metric["pareto"] = False

@@ -8,7 +8,7 @@ import pandas as pd
 from scorecard.building.sources import Written
 from scorecard.sources import study_files
 from scorecard.sources.files import File, Files, Tree
-from scorecard.sources.joining import check_identities, check_words, has_ids, joined, suspicious_zeros
+from scorecard.sources.joining import check_identities, check_words, has_ids, joined
 from scorecard.sources.mapping import Part
 from scorecard.sources.plan_study import units_of
 from scorecard.sources.plan_trials import Request, gather_files
@@ -44,10 +44,6 @@ class Imported:
     @property
     def candidates(self) -> list[str]:
         return list(self.trials["candidate"].cat.categories)
-
-    @property
-    def knows_errors(self) -> bool:
-        return all(part.source.columns.error or part.table.from_tool for part in self.parts)
 
     @property
     def ran_the_same(self) -> bool:
@@ -90,7 +86,9 @@ def _imported(request: Request, files: Files, prices: Mapping[str, Prices], note
     trials, values = joined(gathered.parts, list(request.units), place)
     check_words(gathered.parts, values[has_ids(trials)], problems)
     check_identities(gathered.parts, trials, place, problems)
-    found = {*gathered.notes, *suspicious_zeros(trials, values)}
+    found = {
+        *gathered.notes,
+    }
     found.update(apply_prices(prices, trials["candidate"], values, place, problems))
     problems.raise_if_any()
     size = ", ".join(count(len(trials[key].cat.categories), key) for key in ("candidate", "case"))

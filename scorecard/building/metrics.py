@@ -22,6 +22,13 @@ USUAL: dict[str, Written] = {
     "p95_latency_ms": {"column": LATENCY, "aggregate": "p95", "better": "lower", "unit": "ms"},
     "avg_cost_usd": {"column": COST, "better": "lower", "unit": "USD"},
 }
+TITLES = {
+    "task_success": "Task success",
+    "error_rate": "Errored trials",
+    "p95_latency_ms": "p95 latency (ms)",
+    "avg_cost_usd": "Average cost (USD)",
+}
+_BURDENS = ("cost", "price", "latency", "time", "token")
 _RESERVED = (
     *USUAL,
     *COUNT_KEYS,
@@ -38,8 +45,14 @@ _RESERVED = (
 class Offer(NamedTuple):
     metric: Written
     gaps: list[str]  # the candidates that lack a value in some trial
-    is_share: bool = False  # whether its values run from 0 to 1
+    top: int | None = None  # of a share or a percentage, which needs no other scale
     is_score: bool = False  # whether higher is surely better
+
+    def own_scale(self, better: str) -> Written:
+        """What the metric needs, beside the default, to be weighted."""
+        if better == "lower":
+            return {"scale": {"worst": self.top, "best": 0}}
+        return {} if self.top == 1 else {"scale": {"worst": 0, "best": self.top}}
 
 
 def usual_offers(imported: Imported, prices: Mapping[str, Prices]) -> dict[str, Offer]:
@@ -48,11 +61,17 @@ def usual_offers(imported: Imported, prices: Mapping[str, Prices]) -> dict[str, 
     for name, metric in USUAL.items():
         column = metric.get("column", SUCCESS)
         if column == ERRORED:
-            if imported.knows_errors and any(part.table.format != "lm-eval" for part in imported.parts):
-                offers[name] = Offer(dict(metric), [], is_share=True)
+            blind = [part for part in imported.parts if not (part.source.columns.error or part.table.records_errors)]
+            if len(blind) < len(imported.parts):
+                offers[name] = Offer(
+                    dict(metric), sorted({each for part in blind for each in part.trials["candidate"].unique()}), 1
+                )
         elif values[column].notna().any():
-            is_share = column == SUCCESS and bool(values[column].dropna().between(0, 1).all())
-            offers[name] = Offer(dict(metric), _gaps(imported, values[column].isna()), is_share, column == SUCCESS)
+            is_success = column == SUCCESS
+            top = 1 if is_success and values[column].dropna().between(0, 1).all() else None
+            offers[name] = Offer(
+                dict(metric), _gaps(imported, values[column].isna(), errors_are_0=is_success), top, is_success
+            )
     return offers
 
 
@@ -74,11 +93,14 @@ def other_offers(imported: Imported) -> dict[str, Offer]:
             *vocabulary.SCORE,
             *vocabulary.SUCCESS,
         )
-        better = "lower" if unit and unit != cell_units.PERCENT else "higher"
+        is_a_burden = unit not in (None, cell_units.PERCENT) or any(word in squashed(title) for word in _BURDENS)
         name = f"avg_{title}" if title in (*_RESERVED, *offers) else title
-        metric = ({} if name == title else {"column": title}) | {"better": better} | ({"unit": unit} if unit else {})
-        is_share = not unit and shares(cells.unique()) is not None
-        offers[name] = Offer(metric, _gaps(imported, cells.str.lower().isin(NO_VALUE)), is_share, is_score and not unit)
+        metric = ({} if name == title else {"column": title}) | {"better": "lower" if is_a_burden else "higher"}
+        top = 100 if unit == cell_units.PERCENT else 1 if not unit and shares(cells.unique()) is not None else None
+        gaps = _gaps(imported, cells.str.lower().isin(NO_VALUE))
+        offers[name] = Offer(
+            metric | ({"unit": unit} if unit else {}), gaps, None if is_a_burden else top, is_score and not is_a_burden
+        )
     return offers
 
 
@@ -95,8 +117,8 @@ def _other_cells(imported: Imported) -> dict[str, "pd.Series[str]"]:
     return {str(title): cells.fillna("").astype("str") for title, cells in pd.concat(frames, ignore_index=True).items()}
 
 
-def _gaps(imported: Imported, is_missing: "pd.Series[bool]") -> list[str]:
+def _gaps(imported: Imported, is_missing: "pd.Series[bool]", *, errors_are_0: bool = False) -> list[str]:
     trials = imported.trials
     lacking = trials.loc[is_missing & ~trials[ERRORED], "candidate"]
     only_errors = trials.groupby("candidate", observed=True)[ERRORED].all()
-    return sorted({*lacking.unique(), *only_errors.index[only_errors]})
+    return sorted({*lacking.unique(), *([] if errors_are_0 else only_errors.index[only_errors])})

@@ -15,7 +15,8 @@ from scorecard.study.rules import DEFAULT_MIN_COVERAGE
 from scorecard.study.wording import series
 
 _MOST_LISTED = 30
-_PLACEHOLDER = "has_a_value"
+_PLACEHOLDER = "placeholder"
+PLACEHOLDER_NOTE = "The weight is on a placeholder that everyone gets in full, so the ranking says nothing yet."
 
 
 def propose(imported: Imported, sources: Sequence[Written], today: date) -> tuple[str, list[str]]:
@@ -28,14 +29,12 @@ def propose(imported: Imported, sources: Sequence[Written], today: date) -> tupl
     plan: Written = {"format": 2, "version": "draft-1", "task": "Choose a model", "as_of": today}
     todo = ["There are no gates yet. Add min or max to a metric, from what the work needs and not from these results."]
     if weighted is None:
-        weighted, sources = _PLACEHOLDER, _with_placeholder(sources, usual | others)
+        weighted, sources = _PLACEHOLDER, _with_placeholder(sources, imported, usual | others)
         metrics[weighted] = {"better": "higher", "pareto": False}
-        plan["notes"] = [
-            f"The weight on {weighted} is a placeholder, so the ranking says nothing yet. Remove this note with it."
-        ]
-        todo.append(f"No column can be scored without a scale from you, so the weight is on a placeholder, {weighted}.")
+        plan["notes"] = [PLACEHOLDER_NOTE]
+        todo.append("No column can be scored without a scale from you, so the weight is on a placeholder.")
     plan |= {"metrics": metrics, "weights": {weighted: 1}}
-    if unscaled := [name for name, offer in offers.items() if not offer.is_share]:
+    if unscaled := [name for name, offer in offers.items() if not offer.top]:
         todo.append(f"Left unweighted, since only you can say what scale to score them on: {series(unscaled)}.")
     todo += [_gap(name, offer, weighted) for name, offer in usual.items() if offer.gaps]
     if not imported.ran_the_same:
@@ -48,41 +47,42 @@ def propose(imported: Imported, sources: Sequence[Written], today: date) -> tupl
 
 def _weighted(offers: dict[str, Offer]) -> str | None:
     """The first that has a scale of its own."""
-    usable = [name for name, offer in offers.items() if offer.is_score and offer.is_share]
-    return next(
-        iter(usable),
-        "error_rate"
-        if list(offers)[:1] == ["error_rate"] and not any(offer.is_score for offer in offers.values())
-        else None,
-    )
+    scores = {name: offer for name, offer in offers.items() if offer.is_score}
+    if not scores and "error_rate" in offers:
+        return "error_rate"
+    return next((name for name, offer in scores.items() if offer.top), None)
 
 
 def _metric(name: str, offer: Offer, weighted: str | None) -> Written:
     if name == weighted:
-        return offer.metric | ({"scale": {"worst": 1, "best": 0}} if name == "error_rate" else {})
+        return offer.metric | offer.own_scale(offer.metric["better"])
     # On the frontier, an unknown figure would make its candidate ineligible.
     repeats_success = name == "error_rate" or (name not in USUAL and weighted is not None)
     return offer.metric | ({"pareto": False} if offer.gaps or repeats_success else {})
 
 
-def _with_placeholder(sources: Sequence[Written], offers: dict[str, Offer]) -> list[Written]:
+def _with_placeholder(sources: Sequence[Written], imported: Imported, offers: dict[str, Offer]) -> list[Written]:
     if not offers:
-        raise refusal("Results", "no column holds scores or other numbers, so there is nothing to judge by. Add one.")
-    name, offer = next(iter(offers.items()))
-    column = offer.metric.get("column", name)
-    completed = []
-    for source in sources:
-        values = source.get("values", {})
-        placeholder = {"column": values.get(column, {}).get("column", column), "map": {"": 0}, "otherwise": 1}
-        completed.append(source | {"values": values | {_PLACEHOLDER: placeholder}})
-    return completed
+        message = "no column holds pass or fail, scores or other numbers, so there is nothing to judge by."
+        raise refusal("Results", f"{message} If words say what succeeded, choose them on the Build page.")
+    tables = {id(part.source): part.table for part in imported.parts}.values()
+    return [
+        source
+        | {
+            "values": source.get("values", {})
+            | {_PLACEHOLDER: {"column": next(iter(table.cells)), "map": {"": 1}, "otherwise": 1}}
+        }
+        for source, table in zip(sources, tables, strict=True)
+    ]
 
 
 def _gap(name: str, offer: Offer, weighted: str) -> str:
     effect = "which makes them ineligible" if name == weighted else "so it is kept off the frontier"
     fix = "Declare prices, or add" if offer.metric.get("column") == COST else "Add"
+    gaps = "missing: skip to use the trials that have a value"
+    gaps += ", or missing: 0 if an empty cell is a failure." if offer.is_score else "."
     who = series(offer.gaps, most=4)
-    return f"{name} is unknown for {who}, {effect}. {fix} missing: skip to use the trials that have a value."
+    return f"{name} is unknown for {who}, {effect}. {fix} {gaps}"
 
 
 def _comments(imported: Imported, offers: dict[str, Offer], unused: dict[str, Offer], weighted: str) -> Comments:
@@ -138,7 +138,9 @@ def _comments(imported: Imported, offers: dict[str, Offer], unused: dict[str, Of
     }
     for name, offer in offers.items():
         said = [_gap(name, offer, weighted)] if offer.gaps else []
-        comments["metrics", name] = said + ([] if offer.is_share else ["Unweighted: it needs a scale from you."])
+        comments["metrics", name] = said + ([] if offer.top else ["Unweighted: it needs a scale from you."])
+    if weighted == _PLACEHOLDER:
+        comments["notes",] = ["Remove this with the placeholder, once you have weights of your own."]
     if unused:
         listed = [f" {entry(name, offer.metric)}" for name, offer in list(unused.items())[:_MOST_LISTED]]
         comments["metrics", ""] = ["Other columns of numbers. Check which way is better before you use one:", *listed]

@@ -10,12 +10,23 @@ from scorecard.building.survey import Survey, Tables
 from scorecard.sources import cell_units
 from scorecard.sources.cells import is_error
 from scorecard.sources.ids import file_stem
-from scorecard.study.columns import FILE_NAME, INPUT_DIGEST, LATENCY, SUCCESS
+from scorecard.study.columns import (
+    CACHED_INPUT_TOKENS,
+    COST,
+    FILE_NAME,
+    INPUT_DIGEST,
+    INPUT_TOKENS,
+    LATENCY,
+    SUCCESS,
+    TOTAL_TOKENS,
+)
 from scorecard.study.errors import refusal
+from scorecard.study.source import UNKNOWN
 from scorecard.study.wording import printable, quoted, series
 
 Written = dict[str, Any]  # a part of a plan, as it is written
 _LOAD_TEST = "all requests"
+NEVER_ZERO = (COST, INPUT_TOKENS, TOTAL_TOKENS)
 
 
 def guessed_sources(found: Survey, success: Sequence[str]) -> tuple[list[Written], list[str]]:
@@ -23,7 +34,9 @@ def guessed_sources(found: Survey, success: Sequence[str]) -> tuple[list[Written
     sources, notes = export_sources(found, success), list(found.notes)
     for group in found.groups:
         titles = {title.casefold() for title in group.header}
-        choices = guess(group, [name for name in success if not found.exports or name.casefold() in titles])
+        choices = guess(
+            group, found.groups, [name for name in success if not found.exports or name.casefold() in titles]
+        )
         if choices.success_options:
             options = series([quoted(title) for title in choices.success_options], most=30)
             message = (
@@ -48,6 +61,17 @@ def table_sources(group: Tables, choices: Choices) -> list[Written]:
     columns |= {"input": choices.input} if choices.input not in (None, INPUT_DIGEST) else {}
     source: Written = {"sheet": group.sheet} if group.sheet else {}
     source |= {"columns": columns} | ({} if choices.case else {"case": _LOAD_TEST})
+    if choices.one_for_each_candidate:
+        columns.pop("candidate", None)
+        return [
+            {
+                "path": _one_or_list(list(group.tables)),
+                "candidate": title,
+                **source,
+                "values": {SUCCESS: {"column": title} | _success(group, title, choices)},
+            }
+            for title in choices.one_for_each_candidate
+        ]
     if values := dict(_values(group, choices)):
         source["values"] = values
     if choices.candidate == [FILE_NAME] and any(name != file_stem(path) for path, name in group.names.items()):
@@ -68,11 +92,12 @@ def _is_load_test(choices: Choices) -> bool:
 def _values(group: Tables, choices: Choices) -> Iterator[tuple[str, Written]]:
     for name, title in choices.measures.items():
         value: Written = {} if title == name else {"column": title}
-        profile = group.profiles[title]
-        if name == SUCCESS and profile.is_verdict and profile.grades:
-            value["map"] = {grade: vocabulary.GRADES[grade.casefold()] for grade in profile.grades}
-        elif name == SUCCESS and not profile.is_verdict:
-            value |= {"map": _full_marks(group, title), "otherwise": 0}
+        if name == SUCCESS:
+            value |= _success(group, title, choices)
+        if name in NEVER_ZERO and choices.zero_is_unknown and (found := zeros(group, title)):
+            value["map"] = dict.fromkeys(found, UNKNOWN)
+        if name == INPUT_TOKENS and choices.input_includes_cached and CACHED_INPUT_TOKENS in choices.measures:
+            value["minus"] = choices.measures[CACHED_INPUT_TOKENS]
         if name == LATENCY and choices.latency_unit not in (None, "ms"):
             value["multiply"] = float(cell_units.factor(str(choices.latency_unit), "ms"))
         if value:
@@ -82,20 +107,39 @@ def _values(group: Tables, choices: Choices) -> Iterator[tuple[str, Written]]:
         yield SUCCESS, {"column": choices.error, "map": dict.fromkeys(fine, 1), "otherwise": 0}
 
 
+def zeros(group: Tables, title: str) -> list[str]:
+    """How the column spells 0."""
+    cells = group.cells[title].drop_duplicates()
+    return sorted(cells[cells.str.fullmatch(r"[^\w.,]*0([.,]0*)?[^0-9]*")])
+
+
+def _success(group: Tables, title: str, choices: Choices) -> Written:
+    profile, empty = group.profiles[title], {"": 0} if choices.empty_fails else {}
+    if choices.successes is not None:
+        return {"map": dict.fromkeys(choices.successes, 1) | empty, "otherwise": 0}
+    if not profile.is_verdict:
+        return {"map": _full_marks(group, title) | empty, "otherwise": 0}
+    grades = {grade: vocabulary.GRADES[grade.casefold()] for grade in profile.grades} | empty
+    return {"map": grades} if grades else {}
+
+
 def _full_marks(group: Tables, title: str) -> dict[str, int]:
     """The spellings of 1 in a column that also gives partial credit."""
     found = shares(group.cells[title].unique())
     if found is None:
         message = (
-            "it is neither pass or fail, nor a score from 0 to 1, so it cannot say what success is. Choose another."
+            "it is neither pass or fail, nor a score from 0 to 1. Say which of its values mean success, on the Build "
+            "page or with values in a plan."
         )
         raise refusal(f"Column {printable(title)}", message)
     return {text: 1 for text, share in sorted(found.items()) if share == 1} or {"1": 1}
 
 
 def described(group: Tables, choices: Choices) -> str:
+    own_name = "the sheet's name" if group.sheet in group.names.values() else "the file's name"
+
     def titles(columns: Sequence[str]) -> str:
-        return " with ".join("the file's name" if column == FILE_NAME else quoted(column) for column in columns)
+        return " with ".join(own_name if column == FILE_NAME else quoted(column) for column in columns)
 
     parts = [f"the candidate is {titles(choices.candidate)}"]
     parts.append(
@@ -106,5 +150,7 @@ def described(group: Tables, choices: Choices) -> str:
     for name, title in choices.measures.items():
         how = f" in {choices.latency_unit}" if name == LATENCY and choices.latency_unit != "ms" else ""
         how += ", without partial credit" if name == SUCCESS and not group.profiles[title].is_verdict else ""
+        how += ", where 0 means unknown" if name in NEVER_ZERO and zeros(group, title) else ""
+        how += ", less the cached" if name == INPUT_TOKENS and choices.input_includes_cached else ""
         parts += [f"{name} is {quoted(title)}{how}"] if title != name or how else []
-    return f"Assumed for {series([printable(path) for path in group.tables], most=3)}: {'; '.join(parts)}."
+    return f"Assumed for {series([table.name for table in group.tables.values()], most=3)}: {'; '.join(parts)}."

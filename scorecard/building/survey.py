@@ -1,6 +1,6 @@
 """A first look at results that have no plan: which are tools' files, and which tables look alike."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -11,17 +11,18 @@ from scorecard.building import vocabulary
 from scorecard.building.profile import Profile
 from scorecard.sources import study_files
 from scorecard.sources.cells import as_text
+from scorecard.sources.csv_table import OUR_CSV
 from scorecard.sources.excel_table import Workbook
 from scorecard.sources.files import Tree
-from scorecard.sources.formats import Export, Summary, plain_table, recognise
+from scorecard.sources.formats import Export, PlainTable, Summary, plain_table, recognise
 from scorecard.sources.ids import file_stem
 from scorecard.sources.table import Table, Wanted, squashed
 from scorecard.sources.tools.run import Run
 from scorecard.sources.tools.success import options_of
-from scorecard.study.columns import FILE_NAME
+from scorecard.study.columns import FILE_NAME, KEYS
 from scorecard.study.errors import Problems, ScorecardError, refusal
 from scorecard.study.source import Source
-from scorecard.study.wording import count, printable, series
+from scorecard.study.wording import count, printable, quoted, series
 
 _IN_FOLDERS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm", ".eval", ".gz")
 
@@ -31,6 +32,7 @@ class Tables:
     """Files with the same columns, which one source can describe."""
 
     tables: dict[str, Table] = field(default_factory=dict)
+    names: dict[str, str] = field(default_factory=dict)  # for each file, where no column says who the candidate is
     sheet: str | None = None  # only where there was a choice
 
     @cached_property
@@ -63,19 +65,6 @@ class Tables:
     def profiles(self) -> dict[str, Profile]:
         return {title: Profile.of(self.cells[title]) for title in self.header}
 
-    @cached_property
-    def names(self) -> dict[str, str]:
-        """Each file's name or, for `a/runs.csv` and `b/runs.csv`, its folder's."""
-        stems = {path: file_stem(path) for path in self.tables}
-        folders = {path: PurePosixPath(path).parent.name or stems[path] for path in self.tables}
-        if len(set(stems.values())) == len(stems):
-            return stems
-        return (
-            folders
-            if len(set(folders.values())) == len(stems)
-            else {path: f"{folders[path]}/{stems[path]}" for path in stems}
-        )
-
 
 @dataclass
 class Survey:
@@ -95,38 +84,37 @@ def may_hold_results(name: str) -> bool:
     return name.lower().endswith(_IN_FOLDERS)
 
 
-def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheet: str | None = None) -> Survey:
+def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets: Sequence[str] = ()) -> Survey:
     """A file that was only found in a folder is passed over if it holds no trials."""
     found, problems, tree = Survey(), Problems(), Tree(files)
     runs: list[Run] = []
-    tables: dict[str, tuple[Table, str | None]] = {}
+    tables: dict[tuple[str, str | None], Table] = {}  # by file and sheet
     idle: dict[str, str] = {}
     companions = set()
     for name in sorted(files):
-        if name in in_folders and not may_hold_results(name):
-            idle[name] = ""
-        elif study_files.is_study(name, files[name]):
-            idle[name] = "this is a study, not results. Name it alone, or leave it out."
-        else:
-            try:
-                content = recognise(tree.read(name), Source(), tree.beside)
-                if isinstance(content, Summary):
-                    idle[name] = content.why
-                elif isinstance(content, Export):
-                    found.exports.append(name)
-                    runs += content.runs
-                    companions |= {file.name for file in content.companions}
-                else:
-                    has_choice = isinstance(content, Workbook) and _has_choice(content, sheet)
-                    plain = plain_table(content, sheet if has_choice else None)
-                    table = plain.read(Wanted([], and_the_rest=True, hints=vocabulary.TITLES), problems)
-                    tables[name] = table, plain.sheet if has_choice else None
-            except SheetNeededError:
-                raise
-            except ScorecardError as error:
-                problems.include(error)
-    if runs:  # a table in a tool's folder is its data set or its own bookkeeping
-        idle |= {name: "" for name in tables if name in in_folders}
+        try:
+            content = _content(name, tree, is_named=name not in in_folders)
+            if isinstance(content, Summary):
+                idle[name] = content.why
+            elif isinstance(content, Export):
+                found.exports.append(name)
+                runs += content.runs
+                companions |= {file.name for file in content.companions}
+            else:
+                for sheet in _sheets(content, sheets, found.notes) if isinstance(content, Workbook) else [None]:
+                    everything = Wanted([], and_the_rest=True, hints=vocabulary.TITLES)
+                    tables[name, sheet] = plain_table(content, sheet).read(everything, problems)
+        except SheetNeededError:
+            raise
+        except ScorecardError as error:
+            problems.include(error)
+    # Beside a tool's files a table is their data set or bookkeeping, and beside other results ours is their copy.
+    has_originals = any(not _was_imported(table) for table in tables.values())
+    idle |= {
+        name: ""
+        for (name, _), table in tables.items()
+        if name in in_folders and (runs or (has_originals and _was_imported(table)))
+    }
     for name, why in idle.items():
         if name not in in_folders and name not in companions:
             problems.add(printable(name), why)
@@ -136,30 +124,49 @@ def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheet: 
     options = options_of(runs)
     found.success_options = list(dict.fromkeys(name for names in options.values() for name in names))
     found.has_verdict = all(len(names) <= 1 or run.verdict in names for run, names in options.items())
-    found.groups = _groups({name: table for name, table in tables.items() if name not in idle})
+    found.groups = _groups(
+        {key: table for key, table in tables.items() if key[0] not in idle}, by_sheet=len(sheets) > 1
+    )
     if not (found.exports or found.groups):
         why = next(filter(None, idle.values()), "")
         raise refusal("Results", f"none of the files holds trials{f': {why}' if why else '. Check the folder.'}")
-    if sheet and not any(group.sheet for group in found.groups):
+    if sheets and not any(group.sheet for group in found.groups):
         raise refusal("--sheet", "none of the files is an Excel workbook. Leave it out.")
     if passed := [printable(name) for name in sorted(idle.keys() - companions)]:
         found.notes.append(f"Passed over {count(len(passed), 'file')}, as not results: {series(passed)}.")
     return found
 
 
-def _has_choice(book: Workbook, sheet: str | None) -> bool:
+def _content(name: str, tree: Tree, *, is_named: bool) -> Export | PlainTable | Workbook | Summary:
+    file = tree.read(name)
+    if not is_named and not may_hold_results(name):
+        return Summary("", "")
+    if study_files.is_study(name, file.data):
+        return Summary("", "this is a study, not results. Name it alone, or leave it out.")
+    return recognise(file, Source(), tree.beside)
+
+
+def _was_imported(table: Table) -> bool:
+    return table.format in (OUR_CSV, "parquet") and table.header[:3] == KEYS and "error" in table.header
+
+
+def _sheets(book: Workbook, wanted: Sequence[str], notes: list[str]) -> Sequence[str | None]:
+    """None stands for the only one."""
     try:
-        book.chosen(sheet)
+        chosen = list(dict.fromkeys(map(book.chosen, wanted))) or [book.chosen(None)]
     except ScorecardError as error:
         needed = SheetNeededError(error.problems)
         needed.sheets = book.choices
         raise needed from None
-    return sheet is not None
+    if unread := [quoted(sheet) for sheet in book.choices if sheet not in chosen]:
+        notes.append(f"Not read of {book.name}: {series(unread)}.")
+    return chosen if wanted else [None]
 
 
-def _groups(tables: dict[str, tuple[Table, str | None]]) -> list[Tables]:
+def _groups(tables: dict[tuple[str, str | None], Table], *, by_sheet: bool) -> list[Tables]:
+    names = _file_names(list(dict.fromkeys(path for path, _ in tables)))
     groups: list[tuple[set[str], Tables]] = []
-    for name, (table, sheet) in tables.items():
+    for (path, sheet), table in tables.items():
         if table.cells.empty:
             raise refusal(table.name, "there is a header but no trials below it. Export it again, or leave it out.")
         vocabulary.check_titles(table)
@@ -172,11 +179,20 @@ def _groups(tables: dict[str, tuple[Table, str | None]]) -> list[Tables]:
         )
         if not (group := next(fitting, None)):
             groups.append((titles, group := Tables(sheet=sheet)))
-        group.tables[name] = table
+        group.tables[path] = table
+        group.names[path] = sheet.strip() if sheet and by_sheet else names[path]
     return [group for _, group in groups]
 
 
 def _nearly(one: set[str], other: set[str]) -> bool:
-    return not any(squashed(title) in vocabulary.TITLES for title in one ^ other) and len(one & other) > len(
-        one ^ other
-    )
+    odd = one ^ other
+    return len(one & other) > len(odd) and not any(squashed(title) in vocabulary.TITLES for title in odd)
+
+
+def _file_names(paths: list[str]) -> dict[str, str]:
+    """Each file's name or, for `a/runs.csv` and `b/runs.csv`, its folder's."""
+    stems = [file_stem(path) for path in paths]
+    folders = [PurePosixPath(path).parent.name or stem for path, stem in zip(paths, stems, strict=True)]
+    both = [stem if folder == stem else f"{folder}/{stem}" for folder, stem in zip(folders, stems, strict=True)]
+    telling = next((names for names in (stems, folders) if len(set(names)) == len(paths)), both)
+    return dict(zip(paths, telling, strict=True))

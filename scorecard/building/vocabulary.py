@@ -13,10 +13,8 @@ def _words(text: str) -> tuple[str, ...]:
 
 
 CANDIDATE = _words("candidate candidateid model modelname modelid llm system agent modell modèle modelo 模型 provider")
-SETTING = _words(
-    "model provider prompt promptname promptid promptversion prompttemplate template variant strategy config "
-    "configuration settings temperature topp effort reasoningeffort version modelversion quantization"
-)
+# A title need only hold one of these.
+SETTING = _words("model provider prompt template variant strategy config setting temp topp effort version quantization")
 CASE = _words(
     "case caseid testcase testcaseid testid taskid sampleid exampleid questionid itemid ticketid docid problemid "
     "instanceid test sample example item ticket problem scenario fall testfall cas caso 用例 id task question input "
@@ -40,14 +38,18 @@ LATENCY = _words(
 COST = _words("cost totalcost costperrequest costpercall price spend kosten coût costo 成本 费用")
 TOKENS = {
     columns.INPUT_TOKENS: _words("inputtokens prompttokens numberinputtokens tokensin"),
-    columns.CACHED_INPUT_TOKENS: _words("cachedinputtokens"),
+    columns.CACHED_INPUT_TOKENS: _words("cachedinputtokens cachedtokens cachereadinputtokens cachereadtokens"),
     columns.OUTPUT_TOKENS: _words("outputtokens completiontokens numberoutputtokens tokensout"),
     columns.TOTAL_TOKENS: _words("totaltokens numbertotaltokens tokens"),
 }
+# As OpenAI counts them: inside the input tokens, and not beside them.
+CACHED_WITHIN_INPUT = "cachedtokens"
+# These may hold the model's answer or the call's fate, so only words such as `pass` make them success.
+VAGUE = _words("verdict result outcome status")
 TEXTS = _words("input output reason prompt question response answer completion explanation messages traj gentext")
 # Partial credit is no success.
-GRADES = dict.fromkeys(_words("c correct y success ok ✓ ✔ ✅ wahr vrai ja 是 通过"), 1) | dict.fromkeys(
-    _words("p partial i incorrect wrong n failure ✗ ✘ ❌ falsch faux nein 否 失败"), 0
+GRADES = dict.fromkeys(_words("c correct y good success ok ✓ ✔ ✅ wahr vrai ja 是 通过"), 1) | dict.fromkeys(
+    _words("p partial i incorrect wrong n bad failure error timeout ✗ ✘ ❌ falsch faux nein 否 失败"), 0
 )
 
 TITLES = frozenset(

@@ -23,7 +23,9 @@ Success = Annotated[
         metavar="SCORE", help="The score or column that says what success is. Repeat it for tasks that differ."
     ),
 ]
-Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet to read of an Excel workbook.")]
+Sheet = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="The sheet to read of an Excel workbook. May be repeated.")
+]
 
 
 def init(
@@ -46,9 +48,12 @@ def init(
         _tell(f"Wrote {output}, a fictional plan to fill in. It expects trials.csv beside it.")
         return
     from scorecard.building.proposal import propose
+    from scorecard.sources.files import File, Tree
+    from scorecard.sources.load import open_study
 
-    imported, sources = _read(results, output, success or [], sheet)
+    imported, sources, files = _read(results, output, success or [], sheet or [])
     text, todo = propose(imported, sources, date.today())
+    open_study(File(output.name, text.encode()), Tree(files))  # a plan that would not evaluate is not written
     write_whole(output, text.encode())
     _tell(imported.headline, [*imported.notes, *imported.comparisons])
     _tell(f"Wrote {output}. Before you run scorecard evaluate on it:", todo)
@@ -69,7 +74,9 @@ def import_(
     from scorecard.building.table_files import as_csv, as_parquet
     from scorecard.building.unified_table import unified_table
 
-    imported = _read_plan(results, output, bool(success or sheet)) or _read(results, output, success or [], sheet)[0]
+    imported = (
+        _read_plan(results, output, bool(success or sheet)) or _read(results, output, success or [], sheet or [])[0]
+    )
     table = unified_table(imported, with_texts=texts)
     write_whole(output, as_csv(table) if output.suffix.lower() == ".csv" else as_parquet(table))
     _tell(imported.headline, [*imported.notes, *imported.comparisons])
@@ -77,17 +84,16 @@ def import_(
 
 
 def _read(
-    results: list[Path], output: Path, success: list[str], sheet: str | None
-) -> tuple["Imported", list[dict[str, Any]]]:
+    results: list[Path], output: Path, success: list[str], sheets: list[str]
+) -> tuple["Imported", list[dict[str, Any]], dict[str, bytes]]:
     from scorecard.building.collect import collect
     from scorecard.building.imports import import_sources
     from scorecard.building.sources import guessed_sources
     from scorecard.building.survey import survey
 
-    check_not_an_input(output, results)
     files, in_folders = collect(results, output)
-    sources, assumed = guessed_sources(survey(files, in_folders, sheet), success)
-    return import_sources(sources, files, assumed), sources
+    sources, assumed = guessed_sources(survey(files, in_folders, sheets), success)
+    return import_sources(sources, files, assumed), sources, files
 
 
 def _read_plan(results: list[Path], output: Path, has_options: bool) -> "Imported | None":

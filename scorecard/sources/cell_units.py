@@ -18,9 +18,10 @@ _SPELLINGS = {
     "EUR": "eur €",
     "GBP": "gbp £",
     "¥": "¥",
+    "cents": "¢ cent cents",
     "tokens": "tokens token",
 }
-CURRENCIES = ("USD", "EUR", "GBP", "¥")
+CURRENCIES = ("USD", "EUR", "GBP", "¥", "cents")
 _UNITS = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _WITH_UNIT = re.compile(
     r"([-+]?)([^-+0-9.,\s]{0,3})\s?([-+]?[0-9.,](?:[0-9.,' ]*[0-9])?(?:[eE][-+]?[0-9]+)?)\s?(\D{0,12})"
@@ -44,7 +45,7 @@ def split(text: str) -> tuple[str, str | None]:
 
 def split_title(title: str) -> tuple[str, str | None]:
     """`Latency (ms)` is `latency` in ms. `tokens_per_s` and `latency_min` have no unit."""
-    words = re.findall(r"[^\W_]+|[%$€£¥/]", re.sub("(?<=[a-z])(?=[A-Z])", " ", title).lower())
+    words = re.findall(r"[^\W_]+|[%$€£¥¢/]", re.sub("(?<=[a-z])(?=[A-Z])", " ", title).lower())
     unit = _UNITS.get(words[-1]) if words and words[-2:-1] not in (["per"], ["/"]) else None
     if unit is None or unit == "tokens" or words[-1] in ("min", "us") or words == ["s"]:
         return "".join(words), None

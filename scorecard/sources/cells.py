@@ -12,7 +12,7 @@ from scorecard.study.errors import Problems
 from scorecard.study.fields import parse_name
 
 NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
-_NO_ERROR = NO_VALUE | {"false", "no", "[]", "{}"}
+_NO_ERROR = NO_VALUE | {"false", "no", "[]", "{}", "-", "–", "—", "ok", "200", "200.0"}
 _ZERO = re.compile(r"0([.,]0*)?")
 
 

@@ -19,6 +19,7 @@ from scorecard.study.wording import count
 _SEPARATORS = ",;\t|"
 _HEADER_SEARCH_LENGTH = 1_000_000
 _ROWS_AT_ONCE = 50_000
+OUR_CSV = "csv that we wrote"
 _OUR_HEADER = '"candidate","case","trial"'
 
 
@@ -45,7 +46,15 @@ def read_csv(name: str, text: str, notes: list[str], wanted: Wanted, problems: P
             raise too_many_rows(name)
     content = hashlib.sha256(text.replace("\r\n", "\n").replace("\r", "\n").strip().encode()).digest()
     notes = [*notes, *rows_above_header(name, skipped, layout.header_row)]
-    return Table(name, titles_of(header), pd.concat(parts), "csv", content, layout.separator == ",", notes)
+    return Table(
+        name,
+        titles_of(header),
+        pd.concat(parts),
+        OUR_CSV if is_ours else "csv",
+        content,
+        layout.separator == ",",
+        notes,
+    )
 
 
 def read_rows(

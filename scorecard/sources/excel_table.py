@@ -51,7 +51,7 @@ class Workbook:
             raise refusal(
                 self.name,
                 f"the sheets {series([quoted(title) for title in self.choices], most=20)} could each hold the "
-                "trials. Choose one with --sheet, or with sheet in the plan.",
+                "trials. Choose with --sheet, once for each, or with sheet in the plan.",
             )
         if not self.choices:
             raise refusal(self.name, "no sheet has a header with rows below it. Check that it is the right file.")
@@ -114,12 +114,14 @@ def _numbered_rows(sheet: Any) -> Iterator[tuple[int, Any]]:
 
 
 def _as_shown(cell: Any) -> Any:
-    """The value, with the percent sign or the zeros that its format adds. Never rounded."""
+    """The value, with the percent sign, the currency or the zeros that its format adds. Never rounded."""
     value = cell.value
     if type(value) not in (int, float) or (style := cell.number_format) == "General":
         return value
     if "%" in re.sub(r'"[^"]*"|\\.', "", style):
         return f"{Decimal(repr(value)).scaleb(2):.12f}%"
+    if currency := re.search("[€£¥¢]|EUR|GBP", style):
+        return f"{Decimal(repr(value)):.15f} {currency[0]}"
     if re.fullmatch("00+", style) and value == int(value):
         return f"{int(value):0{len(style)}d}"
     return f"{value:.2f}" if style == "0.00" and round(value, 2) == value else value

@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from scorecard.sources import cell_units, totals
+from scorecard.sources import totals
 from scorecard.sources.cells import as_errors, comparable, converted
 from scorecard.sources.ids import constant, file_stem, ids_from
-from scorecard.sources.numbers import Reading, as_numbers
+from scorecard.sources.numbers import Reading, as_numbers, check_units
 from scorecard.sources.questions import as_digests
 from scorecard.sources.table import Table, Wanted
 from scorecard.study.columns import FILE_NAME, KEYS, ROLES, SUCCESS
@@ -20,6 +20,7 @@ from scorecard.study.source import Source
 from scorecard.study.study import Input
 from scorecard.study.wording import count, quoted, series, suggestion
 
+SUCCESS_IS_NO_ERROR = f"{SUCCESS} only means that there was no error, and says nothing of the answers."
 Units = Mapping[str, str | None]  # the columns of values to read, each with the unit that its metrics declare
 
 
@@ -44,7 +45,10 @@ def wanted_columns(source: Source, units: Units, *, and_the_rest: bool = False) 
     named = [column for role in ROLES for column in source.columns.of(role)]
     values = [source.column_of(name) for name in units]
     # Without a case column, the label of a row of totals may stand in any.
-    return Wanted(list(dict.fromkeys([*named, *source.where, *values])), and_the_rest or bool(source.case))
+    return Wanted(
+        list(dict.fromkeys([*named, *source.where, *values, *source.subtracted(units)])),
+        and_the_rest or bool(source.case),
+    )
 
 
 def map_table(table: Table, origin: Input, source: Source, units: Units, problems: Problems) -> Part | None:
@@ -57,7 +61,7 @@ def map_table(table: Table, origin: Input, source: Source, units: Units, problem
     chosen = replace(table, cells=_filtered(table, source))
     kept, excluded = _without_excluded(chosen, source) if complete else (chosen, {})
 
-    error_column = source.columns.error or ("error" if table.from_tool else None)
+    error_column = source.columns.error or ("error" if table.records_errors else None)
     derived = bool(error_column) and ERRORED in units
     if derived and ERRORED in table.cells and as_word(error_column or "") != ERRORED:
         message = "it could be this column, or the one derived from columns.error. Rename this column."
@@ -68,9 +72,7 @@ def map_table(table: Table, origin: Input, source: Source, units: Units, problem
         if source.column_of(name) in table.cells and not (derived and name == ERRORED)
     }
     values, worded, conversions = as_numbers(table, readings, kept.cells.index, problems)
-    notes = [*table.notes, *conversions, *_check_time_units(table, readings, problems)]
-    if SUCCESS in readings and readings[SUCCESS].column == error_column:
-        notes.append(f"{SUCCESS} only means that there was no error, and says nothing of the answers.")
+    notes = [*table.notes, *conversions, *check_units(table, readings, problems)]
     if not complete:
         return None
 
@@ -80,6 +82,7 @@ def map_table(table: Table, origin: Input, source: Source, units: Units, problem
     if source.candidate:
         _check_one_candidate(kept, source.candidate, problems)
     if not table.from_tool:
+        notes += _about_success(table, readings.get(SUCCESS), error_column, trials, values)
         notes += _check_totals(kept, source, trials, values[list(readings)], problems)
     names_in_file = set(trials["candidate"].cat.categories)
     if source.rename:
@@ -115,7 +118,9 @@ def _trials(table: Table, source: Source, error_column: str | None, problems: Pr
     trials = pd.DataFrame({role: ids(role) for role in KEYS})
     trials["error"] = as_errors(cells[error_column]) if error_column else constant("", cells.index)
     has_inputs = input_column in cells and not source.case
-    trials["input"] = as_digests(cells[input_column]) if has_inputs else constant("", cells.index)
+    trials["input"] = (
+        as_digests(cells[input_column], only_ours=not source.columns.input) if has_inputs else constant("", cells.index)
+    )
     trials[ERRORED] = trials["error"] != ""
     return trials
 
@@ -124,6 +129,7 @@ def _check_columns(table: Table, source: Source, units: Units, problems: Problem
     needed = {column: f"columns.{role} names it" for role in ROLES for column in source.columns.named(role)}
     needed |= dict.fromkeys(source.where, "where names it")
     needed |= {source.column_of(name): f"values.{name} reads it" for name in source.values if name in units}
+    needed |= dict.fromkeys(source.subtracted(units), "minus names it")
     for role, given in (("candidate", source.candidate), ("case", source.case)):
         if not (given or source.columns.named(role)):
             needed[role] = f"name the right one with columns: {{{role}: ...}} in the plan"
@@ -151,24 +157,20 @@ def _without_excluded(table: Table, source: Source) -> tuple[Table, dict[str, in
     return replace(table, cells=table.cells[~is_excluded]), {str(case): int(trials) for case, trials in counts.items()}
 
 
-def _check_time_units(table: Table, readings: dict[str, Reading], problems: Problems) -> Iterator[str]:
-    """Bare numbers are never converted, so seconds could pass a limit that is meant in milliseconds."""
-    for name, reading in readings.items():
-        own = cell_units.split_title(reading.column)[1]
-        meant = cell_units.named(reading.unit) or cell_units.split_title(name)[1]
-        multiplied = reading.value and reading.value.multiply
-        if multiplied or own == meant or own not in cell_units.MILLISECONDS or meant not in cell_units.MILLISECONDS:
-            continue
-        fix = f"multiply: {cell_units.factor(own, meant)}"
-        if reading.value:
-            problems.add(
-                f"{table.name}, column {reading.column}", f"it is in {own}, but {name} is in {meant}. Add {fix}."
-            )
-        else:
-            yield (
-                f"{table.name}: column {quoted(reading.column)} seems to be in {own}, but its metric is in {meant}. "
-                f"Bare numbers are not converted: if they should be, add it under values with {fix}."
-            )
+def _about_success(
+    table: Table, reading: Reading | None, error_column: str | None, trials: pd.DataFrame, values: pd.DataFrame
+) -> Iterator[str]:
+    if reading is None:
+        return
+    if reading.column == error_column:
+        yield SUCCESS_IS_NO_ERROR
+    elif reading.column != SUCCESS:
+        yield f"Success is read from the column {quoted(reading.column)}."
+    if both := int((trials[ERRORED] & (values[SUCCESS] == 1)).sum()):
+        yield (
+            f"{table.name}: {count(both, 'trial')} passed, but column {quoted(error_column or '')} is filled there, so "
+            "they count as errored. If that column does not hold errors, do not map it."
+        )
 
 
 def _check_totals(

@@ -33,6 +33,11 @@ class Numbers(NamedTuple):
 
 def as_numbers(table: Table, readings: dict[str, Reading], rows: "pd.Index[int]", problems: Problems) -> Numbers:
     """Those rows of those columns. All rows help to decide the decimal mark, so that a file has only one."""
+    subtracted = {
+        name: each.value.minus for name, each in readings.items() if each.value and each.value.minus in table.cells
+    }
+    # First, under a name that no column has.
+    readings = {f"\0{name}": Reading(str(column)) for name, column in subtracted.items()} | readings
     texts = {
         name: as_text(table.cells[reading.column])
         for name, reading in readings.items()
@@ -63,12 +68,38 @@ def as_numbers(table: Table, readings: dict[str, Reading], rows: "pd.Index[int]"
             notes += [f"{table.name}: {read.conversion}"] if read.conversion else []
         else:
             numbers = table.cells[reading.column].loc[rows].to_numpy(dtype=float, na_value=np.nan)
+        if name in subtracted:
+            numbers = numbers - values.pop(f"\0{name}").fillna(0).to_numpy()
+            worded.pop(f"\0{name}", None)
         if reading.value and reading.value.multiply:
             numbers = _multiplied(numbers, reading.value.multiply)
             if len(beyond := rows[np.isinf(numbers)]):
                 problems.add(table.place(beyond[0], reading.column), "multiplied, it is too large to hold. Correct it.")
         values[name] = numbers
     return Numbers(values + 0.0, worded, notes)  # adding 0 turns -0 into 0
+
+
+def check_units(table: Table, readings: dict[str, Reading], problems: Problems) -> Iterator[str]:
+    """Bare numbers are never converted, so seconds could pass a limit in milliseconds, or euros one in dollars."""
+    for name, reading in readings.items():
+        own = cell_units.split_title(reading.column)[1]
+        meant = cell_units.named(reading.unit) or cell_units.split_title(name)[1]
+        if own is None or own == meant or (reading.value and reading.value.multiply):
+            continue
+        if own in cell_units.MILLISECONDS and meant in cell_units.MILLISECONDS:
+            fix = f"multiply: {cell_units.factor(own, meant)}"
+        elif own in cell_units.CURRENCIES and meant in cell_units.CURRENCIES:
+            fix = "multiply: <the rate>"
+        else:
+            continue
+        if reading.value:
+            message = f"it is in {own}, but {name} is in {meant}. Convert it, or add {fix} in the plan."
+            problems.add(f"{table.name}, column {reading.column}", message)
+        else:
+            yield (
+                f"{table.name}: column {quoted(reading.column)} seems to be in {own}, but its metric is in {meant}. "
+                f"Bare numbers are not converted: if they should be, add it under values with {fix}."
+            )
 
 
 class _Read(NamedTuple):
@@ -105,6 +136,9 @@ def _read_texts(
             faults[texts[position]] = f"found {quoted(texts[position])}, {error}"
         verdicts += [texts[position]] if text.lower() in number_spelling.VERDICTS else []
         is_bare[position] = not unit and text.lower() not in number_spelling.WORDS and texts[position] not in faults
+    if verdicts:
+        fix = "expected pass or fail. Say what it counts as: on the Build page, or with a map under values in the plan."
+        faults |= {text: f"found {quoted(text)}, {fix}" for text in faults if text.replace(" ", "").isalpha()}
     if units and (doubt := cell_units.doubt_about_bare_numbers(units, target, in_title)):
         faults |= {texts[at]: f"found {quoted(texts[at])} {doubt}" for at in np.flatnonzero(is_bare & (numbers != 0))}
     changed = sorted(unit for unit in units if cell_units.factor(unit, target) != 1)

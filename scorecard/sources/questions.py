@@ -14,14 +14,14 @@ from scorecard.study.wording import clauses, quoted, series
 _DIGEST = re.compile(r"[a-z-]+:[0-9a-f]{20}")
 
 
-def as_digests(cells: "pd.Series[Any]") -> "pd.Series[Any]":
+def as_digests(cells: "pd.Series[Any]", *, only_ours: bool) -> "pd.Series[Any]":
     """`kind:digest` for each input. Only digests of one kind can be compared."""
 
     def digest(cell: str) -> str:
         words = " ".join(cell.split())
         if not words or _DIGEST.fullmatch(words):
             return words
-        return f"text:{hashlib.sha256(words.encode()).hexdigest()[:20]}"
+        return "" if only_ours else f"text:{hashlib.sha256(words.encode()).hexdigest()[:20]}"
 
     return converted(cells, digest)
 

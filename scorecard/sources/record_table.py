@@ -15,6 +15,7 @@ from scorecard.study.errors import Problems, refusal
 from scorecard.study.wording import quoted
 
 FieldPath = tuple[str, ...]
+_MOST_FIELDS_TO_OFFER = 300
 
 
 def records_of(name: str, values: dict[int, Any]) -> tuple[dict[int, Any], list[str]]:
@@ -44,6 +45,8 @@ def read_records(name: str, records: dict[int, Any], notes: list[str], wanted: W
     for record in records.values():
         _note_fields(name, record, (), is_leaf)
     paths = list(is_leaf)
+    if wanted.and_the_rest and len(paths) > _MOST_FIELDS_TO_OFFER:  # most are then ids, and each in few records
+        paths = sorted(paths, key=len)[:_MOST_FIELDS_TO_OFFER]
     titles = [".".join(path).encode(errors="backslashreplace").decode() for path in paths]
     # An error is as often an object as a text.
     is_offered = [is_leaf[path] or path[-1].lower() in ("error", "exception") for path in paths]

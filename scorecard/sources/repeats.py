@@ -19,6 +19,7 @@ def check_repeats(trials: pd.DataFrame, parts: list[Part], problems: Problems) -
 def _report_copied_files(parts: list[Part], problems: Problems) -> bool:
     before = len(problems)
     has_several_formats = len({part.table.format for part in parts}) > 1
+    keys = KEYS if all((part.trials["trial"] != "").all() for part in parts) else ["candidate", "case"]
     alike: dict[bytes | str, list[Part]] = defaultdict(list)
     same_trials: dict[int, list[Part]] = defaultdict(list)
     for part in parts:
@@ -26,7 +27,7 @@ def _report_copied_files(parts: list[Part], problems: Problems) -> bool:
         originals = [other for other in earlier if _share_a_trial(part, other)]
         earlier.append(part)
         if has_several_formats and len(part.trials):  # a sheet and its CSV have only their trials in common
-            earlier = same_trials[_fingerprint(part)]
+            earlier = same_trials[_fingerprint(part, keys)]
             originals += [other for other in earlier if other.table.format != part.table.format]
             earlier.append(part)
         if originals:
@@ -35,9 +36,9 @@ def _report_copied_files(parts: list[Part], problems: Problems) -> bool:
     return len(problems) > before
 
 
-def _fingerprint(part: Part) -> int:
+def _fingerprint(part: Part, keys: list[str]) -> int:
     rows = pd.concat(
-        [part.trials[KEYS].astype("str"), part.values.sort_index(axis="columns")], axis="columns", ignore_index=True
+        [part.trials[keys].astype("str"), part.values.sort_index(axis="columns")], axis="columns", ignore_index=True
     )
     return int(pd.util.hash_pandas_object(rows, index=False).sum())
 
@@ -54,13 +55,17 @@ def _report_repeated_ids(trials: pd.DataFrame, parts: list[Part], problems: Prob
     with_ids = trials.loc[trials["trial"] != "", KEYS]
     again = with_ids[with_ids.duplicated()]
 
+    fix = "Remove the copy, or give each repeat its own id."
+    if any(part.source.rename or (part.table.from_tool and part.source.candidate) for part in parts):
+        fix += " If the plan joins two candidates on purpose, add columns: {trial: [$file, candidate, trial]}."
+
     def fault(position: int) -> tuple[str, str]:
         ids = with_ids.loc[position]
         first = with_ids.index[(with_ids == ids).all(axis="columns")][0]
         named = ", ".join(f"{key} {quoted(str(ids[key]))}" for key in KEYS)
         return (
             _row_at(parts, position),
-            f"{named} is already in {_row_at(parts, first)}. Remove the copy, or give each repeat its own id.",
+            f"{named} is already in {_row_at(parts, first)}. {fix}",
         )
 
     problems.add_many(len(again), map(fault, again.index))

@@ -57,6 +57,8 @@ def check_names_occur(
 def account_for_rows(parts: list[Part], problems: Problems) -> list[str]:
     """Of one table: no row is taken twice, and those that are never taken are counted."""
     table = parts[0].table
+    if _has_a_column_for_each(parts):
+        return []
     taken = parts[0].chosen_rows.append([part.chosen_rows for part in parts[1:]])
     twice = taken[taken.duplicated()]
     if len(twice):
@@ -68,6 +70,13 @@ def account_for_rows(parts: list[Part], problems: Problems) -> list[str]:
     elif left_out := len(table.cells) - len(taken):
         return [f"{table.name}: the plan's where leaves out {left_out:,} of {count(len(table.cells), 'row')}."]
     return []
+
+
+def _has_a_column_for_each(parts: list[Part]) -> bool:
+    """Whether each source takes all rows for a candidate of its own, from columns of its own."""
+    names = {part.source.candidate for part in parts if not part.source.where} - {None}
+    columns = [title for part in parts for title in {part.source.column_of(name) for name in part.values.columns}]
+    return len(names) == len(parts) and len(set(columns)) == len(columns)
 
 
 def exclusions_and_mergers(parts: Sequence[Part]) -> Iterator[str]:

@@ -10,10 +10,12 @@ from typing import NamedTuple
 import pandas as pd
 
 from scorecard.study import limits
-from scorecard.study.columns import FILE_NAME
+from scorecard.study.columns import FILE_NAME, INPUT_DIGEST
 from scorecard.study.errors import Problems, ScorecardError, refusal
 from scorecard.study.fields import as_word
 from scorecard.study.wording import count, printable, quoted, series
+
+_OPTIONAL = ("trial", "error", INPUT_DIGEST)
 
 
 class Wanted(NamedTuple):
@@ -33,7 +35,8 @@ class Table:
     content: bytes | None = None  # a digest of the text, the same in any encoding and with any line ends
     decimal_point_is_usual: bool = True
     notes: list[str] = field(default_factory=list)
-    from_tool: bool = False  # the columns are ours, so `error` needs no mapping
+    from_tool: bool = False
+    records_errors: bool = False  # in our own column `error`, which then needs no mapping
 
     def place(self, row: object, column: str) -> str:
         return f"{self.name}, row {row}, column {printable(column)}"
@@ -57,7 +60,8 @@ def locate(name: str, header: Sequence[str], wanted: Wanted) -> dict[str, int]:
     positions = {}
     for column in wanted.names:
         tiers = (found.get(spelling(column)) for spelling, found in zip(spellings, places, strict=True))
-        matches = next(filter(None, tiers), [])
+        # A column that is only looked for by default takes no loose spelling: `Trial?` is no trial id.
+        matches = next(filter(None, islice(tiers, 2 if column in _OPTIONAL else None)), [])
         if len(matches) > 1:
             rivals = series([f"{quoted(header[position])} (column {position + 1})" for position in matches])
             raise refusal(name, f"{rivals} could each be the column {quoted(column)}. Rename all but one.")

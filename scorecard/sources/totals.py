@@ -14,7 +14,7 @@ from scorecard.study.errors import Problems
 from scorecard.study.wording import quoted
 
 _WORDS = "totals?|subtotal|sum|average|avg|mean|overall|summe|gesamt|gesamtergebnis|mittelwert|moyenne|合计|总计|平均"
-_LABEL = rf"(?i)\s*(?:(?:{_WORDS})(?:\s*/\s*(?:{_WORDS}))?|.{{1,200}} (?:total|average))\s*:?\s*"
+_LABEL = rf"(?i)\s*(?:(?:{_WORDS})(?:\s*/\s*(?:{_WORDS}))?|(?P<whose>.{{1,200}}) (?:total|average))\s*:?\s*"
 _MOST_SUSPECTS = 200
 _FIX = "Remove the row, or leave it out with exclude or where."
 
@@ -24,9 +24,10 @@ def check_totals(
 ) -> list[str]:
     """Refuses a row that sums others up. A case may well be named `sum`, so a label alone only gets a note."""
     suspects: dict[Any, str] = {}
+    known = {"grand", *map(str.casefold, candidates.unique())}
     for column in labels:
         cells = as_text(table.cells[column])
-        spellings = [text for text in cells.cat.categories if re.fullmatch(_LABEL, text)]
+        spellings = [text for text in cells.cat.categories if _is_label(text, known)]
         suspects |= cells[cells.isin(spellings)].head(_MOST_SUSPECTS).to_dict()
     if not suspects:
         return []
@@ -42,6 +43,12 @@ def check_totals(
     return [
         f"{table.name}: row {row} is called {quoted(label)} and was read as a trial. If it holds totals, remove it."
     ]
+
+
+def _is_label(text: str, names: set[str]) -> bool:
+    """`model-a total` is one where model-a has other rows; `invoice total` is a case."""
+    match = re.fullmatch(_LABEL, text)
+    return match is not None and (match["whose"] is None or match["whose"].casefold() in names)
 
 
 def check_last_row(table: Table, values: pd.DataFrame, problems: Problems) -> None:

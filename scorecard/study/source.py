@@ -1,5 +1,6 @@
 """A source of trials in a plan: which files, and how their columns become trials."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, WithJsonSchema, field_validator
@@ -75,6 +76,7 @@ class Value(Strict):
     column: Name | None = None
     map: Annotated[dict[str, Mapped], AfterValidator(_keys_in_lower_case)] = Field(default_factory=dict)
     otherwise: Mapped | None = None
+    minus: Name | None = Field(default=None, description="a column to subtract, before multiplying")
     multiply: Positive | None = None
 
     @field_validator("otherwise")
@@ -106,6 +108,9 @@ class Source(Strict):
             what = "who the candidate is" if role == "candidate" else "what the case is"
             raise ValueError(f"columns.{role} also says {what}. Keep one of the two.")
         return name
+
+    def subtracted(self, values: Iterable[str]) -> list[str]:
+        return [minus for name in values if name in self.values and (minus := self.values[name].minus)]
 
     def column_of(self, value: str) -> str:
         return (self.values[value].column if value in self.values else None) or value

@@ -47,8 +47,8 @@ def test_init_without_results_writes_a_plan_to_fill_in(run, folder):
     assert evaluated(run, "plan.yaml")["eligible"]
 
 
-def test_import_writes_one_table_and_does_not_read_its_own_output(run):
-    for name in ("logs/all.parquet", "logs/all.parquet", "all.csv"):
+def test_import_writes_one_table_and_never_takes_it_for_more_trials(run):
+    for name in ("logs/all.parquet", "all.csv"):
         assert run("import", "logs", "--success", "grade", "--texts", "-o", name)[0] == 0
     for table in (pd.read_parquet("logs/all.parquet"), pd.read_csv("all.csv")):
         assert table[["candidate", "task_success", "grade", "reason"]].to_numpy().tolist() == [
@@ -103,6 +103,7 @@ def test_schema(run):
         ("init study.json -o p.yaml", "this is a study, not results"),
         ("init trials.csv --sheet A -o p.yaml", "none of the files is an Excel workbook"),
         ("import trials.csv -o trials.csv", "one of the files that the command reads"),
+        ("import logs -o logs/cases.csv", "one of the files that the command reads"),
         ("import study.json -o trials.csv", "one of the files that the command reads"),
         ("import trials.csv -o t.xlsx", ".csv or .parquet"),
         (f"import {EXAMPLE.name} -o t.csv", "no plan that names result files"),

@@ -114,6 +114,14 @@ def test_units_in_cells(study, numbers):
         ((plan(), gzip.compress(TRIALS.encode())[:-9]), "damaged or cut short"),
         ((plan(), zipped({"xl/workbook.xml": "<"})), "damaged"),
         ((plan(), b"\xd0\xcf\x11\xe0"), "Save it as a plain .xlsx"),
+        (
+            (
+                source(values={"cost_usd": {"column": "cost (€)"}})
+                | {"metrics": {"ok": {"better": "higher"}, "ms": {"column": "cost_usd", "better": "lower", "max": 1}}},
+                TRIALS.replace("ms", "cost (€)"),
+            ),
+            "it is in EUR",
+        ),
         ((source(format="inspect"), TRIALS), "the content is csv"),
         ((source(sheet="A"), TRIALS), "no Excel workbook"),
         ((source(success="ok"), TRIALS), "this is a plain table"),
@@ -122,7 +130,7 @@ def test_units_in_cells(study, numbers):
         ((source(exclude={"x": ""}), TRIALS), "expected text"),
         ((source(values={"ms": {"column": "mss"}}), TRIALS), 'no column "mss" (values.ms reads it)'),
         ((source(values={"ms": {"otherwise": 1}}), TRIALS), "Add map"),
-        ((source(values={"ms": {"column": "wait_s"}}), TRIALS.replace("ms", "wait_s")), "Add multiply: 1000"),
+        ((source(values={"ms": {"column": "wait_s"}}), TRIALS.replace("ms", "wait_s")), "add multiply: 1000"),
         ((source(values={"ok": {"map": {"C": 1}}}), "candidate,case,ok,ms\na,x,P,1\n"), 'found "P"'),
         ((source(columns={"case": ["p", "q"]}), "candidate,p,q,ok,ms\na,x,,1,1\na,,x,1,1\n"), "both join to"),
     ],
@@ -130,6 +138,32 @@ def test_units_in_cells(study, numbers):
 )
 def test_what_is_ambiguous_or_wrong_is_named(study, words):
     assert any(words in fault for fault in faults(*study))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "candidate,case,ok,ms\na,x,1,200\na,y,1,300\na,invoice total,1,250\n",
+        "candidate,case,Trial?,ok,ms\na,x,no,1,200\na,x,no,1,300\n",
+        "candidate,case,input_digest,ok,ms\na,x,f00,1,250\nb,x,ba2,1,1\n",
+    ],
+)
+def test_names_that_only_resemble_ours_mean_nothing(table):
+    assert figures(result(plan(), table))["a"] == 250
+
+
+def test_what_says_that_there_was_no_error():
+    table = "candidate,case,ok,ms,why\n" + "".join(f"a,x,1,5,{why}\n" for why in ("-", "200", "OK", "500"))
+    assert figures(result(source(columns={"error": "why"}), table), "ok") == {"a": 0.75}
+
+
+def test_a_column_for_each_candidate():
+    sources = [{"path": "trials.csv", "candidate": name, "values": {"ok": {"column": name}}} for name in "ab"]
+    keys = {"metrics": {"ok": {"better": "higher"}}, "weights": {"ok": 1}}
+    table = "case,a,b\nx,1,1\ny,0,1\n"
+    assert figures(result(plan(trials=sources, **keys), table), "ok") == {"a": 0.5, "b": 1}
+    sources[1]["values"] = sources[0]["values"]
+    assert "more than once" in one_fault(plan(trials=sources, **keys), table)
 
 
 def test_a_case_may_be_called_sum():

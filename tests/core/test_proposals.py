@@ -62,13 +62,15 @@ def test_an_unknown_cost_puts_nobody_out():
 def test_with_nothing_to_score_the_weight_is_an_open_placeholder():
     record = table("model,case,rating\na,x,4\nb,x,2\n").evaluated().to_dict()
     assert record["sensitivity"][0]["winners"] == ["a", "b"]
-    assert "is a placeholder" in record["caveats"][0]
+    assert "is on a placeholder" in record["caveats"][0]
 
 
 @pytest.mark.parametrize(
     ("text", "trials", "cases"),
     [
         ("model,temperature,case,passed\nm,0,x,1\nm,1,x,0\n", {"m / 0": 1, "m / 1": 1}, 1),
+        ("model,system_prompt,case,passed\nm,a,x,1\nm,b,x,0\n", {"m / a": 1, "m / b": 1}, 1),
+        ("model,prompt_tokens,case,passed\nm,5,x,1\nm,6,x,0\n", {"m": 2}, 1),
         ("model,prompt,case,passed\nm,Why?,x,1\nm,How?,y,0\n", {"m": 2}, 2),
         ("model,prompt,passed\nm,Why?,1\nn,Why?,0\n", {"m": 1, "n": 1}, 1),
         ("id,model,question,passed\n1,m,Why?,1\n2,n,Why?,0\n", {"m": 1, "n": 1}, 1),
@@ -91,6 +93,7 @@ def test_files_of_one_name_are_called_after_their_folders():
     [
         ("cost,total cost", "cost_usd", 'Columns "cost" and "total cost" could each be the cost'),
         ("cost_eur,other", "cost_usd", "may not be the cost of one trial in USD"),
+        ("Cost (¢),other", "cost_usd", "may not be the cost of one trial in USD"),
         ("latency,other", "latency_ms", "has no unit"),
         ("latency_s,duration_ms", "latency_ms", "could each be the latency"),
     ],
@@ -119,11 +122,86 @@ def test_an_error_column_that_explains_wrong_answers_is_not_mapped():
     assert table(rows.format("HTTP 500")).column("error") == ["", "HTTP 500", "HTTP 500"]
 
 
+def test_files_with_other_columns_are_still_compared_for_names_and_settings():
+    files = {
+        "1.csv": "model,temperature,case,passed\nm,0,x,1\n",
+        "2.csv": "model,temperature,case,passed,note\nm,1,x,0,\n",
+    }
+    assert Read(files).trials == {"m / 0": 1, "m / 1": 1}
+    assert Read({"a/r.csv": "case,passed\nx,1\n", "b/r.csv": "case,passed,note\nx,0,\n"}).trials == {"a": 1, "b": 1}
+    assert 'under every value of "arm"' in table("model,arm,case,passed\nm,a,x,1\nm,b,x,0\n").report
+
+
+@pytest.mark.parametrize("cells", ["result\na,x,yes", "status\na,x,0", "status,rating\na,x,success,4"])
+def test_a_column_that_may_mean_something_else_is_not_taken_for_success(cells):
+    assert "task_success" not in table(f"model,case,{cells}\n").table
+
+
+def test_a_success_that_is_always_true_has_a_rival_in_the_score():
+    assert '"success" and "score"' in refused({"t.csv": "model,case,success,score\na,x,true,1\na,y,true,0\n"})
+
+
+def test_the_result_says_which_column_success_is():
+    read = table("model,case,status\na,x,pass\na,y,timeout\n")
+    assert read.column("task_success") == [1, 0]
+    assert 'Success is read from the column "status".' in read.evaluated().to_dict()["caveats"]
+
+
+@pytest.mark.parametrize("cells", [("none seen", "timeout"), ("0.03", "0.5")])
+def test_an_error_column_that_is_filled_for_passes_is_not_mapped(cells):
+    read = table("model,case,passed,error\na,x,1,{}\na,y,0,{}\n".format(*cells))
+    assert read.column("error") == ["", ""]
+
+
+def test_cached_tokens_never_overlap_the_input_and_0_is_never_free():
+    usage = {"prompt_tokens": 1000, "completion_tokens": 9, "prompt_tokens_details": {"cached_tokens": 800}}
+    rows = [
+        {"model": "a", "case": case, "passed": 1, "usage": usage | {"cost": cost}}
+        for case, cost in (("x", 0.5), ("y", 0))
+    ]
+    read = Read({"t.json": rows})
+    assert [read.column(name) for name in ("input_tokens", "cached_input_tokens", "cost_usd")] == [
+        [200] * 2,
+        [800] * 2,
+        [0.5, None],
+    ]
+
+
+def test_a_cell_that_excel_shows_in_euros_is_no_dollar():
+    book = workbook({"D2": '#,##0.00 "€"'}, Runs=[["model", "case", "passed", "Cost"], ["a", "x", 1, 1.2]])
+    assert Read({"b.xlsx": book}).table.iloc[0, 5:].to_dict() == {"Cost (EUR)": 1.2}
+
+
+@pytest.mark.parametrize(
+    ("files", "scores"),
+    [
+        ({"t.csv": "model,case,Score (%)\na,x,80\nb,x,40\n"}, [0.8, 0.4]),
+        ({"t.csv": "model,case,rating,error\na,x,4,\nb,x,2,\n"}, [1, 1]),
+        ({"1.csv": "model,case,rating\na,x,4\n", "2.csv": "model,case,rating,tone\nb,x,2,3\n"}, [1, 1]),
+        ({"t.csv": "model,case,latency_ms,error\na,x,4,\na,y,4,down\n"}, [0.5]),
+    ],
+)
+def test_the_proposal_evaluates_without_a_success_column(files, scores):
+    assert list(Read(files).evaluated().rankings["score"]) == scores
+
+
+def test_a_sheet_for_each_candidate():
+    book = workbook(a=[["case", "passed"], ["x", 1]], b=[["case", "passed"], ["x", 0]], c=[["n", "m"], [1, 2]])
+    read = Read({"b.xlsx": book}, sheets=["a", "b"])
+    assert read.evaluated().metrics["task_success"].to_dict() == {"a": 1, "b": 0}
+    assert 'Not read of b.xlsx: "c".' in read.report
+
+
+def test_an_imported_table_beside_its_original_is_a_copy():
+    original = "model,case,passed\na,x,1\na,y,0\n"
+    assert "is a copy of" in refused({"t.csv": original, "all.csv": as_csv(table(original).table)})
+
+
 def test_the_sheet_is_kept_in_the_plan():
     rows = [["model", "case", "passed"], ["a", "x", True]]
     files = {"b.xlsx": workbook(Notes=[["About", "Who"], ["Text", "Us"]], Runs=rows)}
-    assert "Choose one with --sheet" in refused(files)
-    assert list(Read(files, sheet="runs").evaluated().rankings["candidate"]) == ["a"]
+    assert "Choose with --sheet" in refused(files)
+    assert list(Read(files, sheets=["runs"]).evaluated().rankings["candidate"]) == ["a"]
 
 
 NAMES = st.one_of(

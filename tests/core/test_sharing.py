@@ -160,10 +160,27 @@ def test_no_name_survives_anywhere():
     opened = open_uploads(studies.files("# blorpt\n" + json.dumps(document), logs))
     everything = check_round_trip(opened)
     assert [word for word in secrets.split() if word.encode() in everything] == []
-    assert {"tone", "vision"} <= set(anonymize(opened).kept)
+    assert "tone" in anonymize(opened).kept
     assert (
         "caveats on how its trials were read" in record(uploaded(anonymize(opened).copy.as_zip()).study)["caveats"][0]
     )
+
+
+@pytest.mark.parametrize("label", ["o3_judge", "prefer-o3", "ClaudePoints", "beats_opus", "Acme-priority", "globex"])
+def test_a_label_with_part_of_any_name_is_replaced(label):
+    source = {"path": "globex-runs.csv", "rename": {"claude-opus": "incumbent"}}
+    document = plan(task="Acme tickets", scenarios={label: {"ok": 1}, "thrift": {"ms": 1}}, trials=[source])
+    table = TRIALS.replace("\na,", "\nopenai/o3,").replace("\nb,", "\nclaude-opus,")
+    copy = anonymize(open_uploads(studies.files(document, {"globex-runs.csv": table}))).copy
+    assert (label.encode() in copy.document, b"thrift" in copy.document) == (False, True)
+
+
+def test_a_caveat_that_names_nobody_stays():
+    source = {"path": "trials.csv", "columns": {"error": "e"}}
+    source["values"] = {"task_success": {"column": "e", "map": {"": 1}, "otherwise": 0}}
+    document = plan(metrics={"task_success": {"better": "higher"}}, weights={"task_success": 1}, trials=[source])
+    copy = anonymize(open_uploads(studies.files(document, "candidate,case,e\na,x,\n"))).copy
+    assert "only means that there was no error" in record(uploaded(copy.as_zip()).study)["caveats"][0]
 
 
 def test_aliases_follow_neither_names_nor_rows_and_are_nobodys_real_name():

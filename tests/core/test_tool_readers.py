@@ -54,6 +54,63 @@ def test_credentials_never_enter_a_name():
     assert set(Read(files).trials) == {"m [apiBaseUrl=https://h1/v1]", "m [apiBaseUrl=https://h2/v1]"}
 
 
+@pytest.mark.parametrize(
+    "configs",
+    [
+        [{"url": f"https://h/chat?key=K&model={size}"} for size in ("large", "small")],
+        [{"headers": {"X-Model": size}} for size in ("large", "small")],
+        [{"add_bos_token": flag} for flag in (True, False)],
+    ],
+)
+def test_a_setting_that_only_looks_like_a_credential_still_parts_candidates(configs):
+    read = Read({f"{at}.json": with_temperature(0, **config) for at, config in enumerate(configs)})
+    assert list(read.trials.values()) == [1, 1]
+
+
+def test_a_key_in_a_providers_address_stays_out_of_its_name():
+    assert one(promptfoo_row(model="https://h/chat?key=K")).trials == {"https://h/chat": 1}
+
+
+def test_other_models_in_a_role_part_candidates():
+    logs = {f"{run}.json": inspect_log([inspect_sample()], run, model_roles={"writer": {"model": run}}) for run in "12"}
+    assert Read(logs).trials == {"m [writer=1]": 1, "m [writer=2]": 1}
+
+
+def test_task_arguments_that_choose_the_data_make_tasks_and_those_that_word_it_make_rivals():
+    def logs(targets):
+        return {
+            f"{run}.json": inspect_log([inspect_sample(input=run, target=target)], run, task_args={"part": run})
+            for run, target in zip("12", targets, strict=True)
+        }
+
+    read = Read(logs("ab"))
+    assert (read.trials, read.column("case")) == ({"m": 2}, ["t(part=1)/x", "t(part=2)/x"])
+    assert 'one for "m [part=1]"; one for "m [part=2]"' in refused(logs("aa"))
+
+
+def test_a_retry_that_was_cut_short_replaces_only_what_it_has():
+    first = inspect_log([inspect_sample("x", "I"), inspect_sample("y", "I")], status="error")
+    retry = inspect_log([inspect_sample("y")], run="2", task_id="1", status="started")
+    assert Read({"1.json": first, "2.json": retry}).column("task_success") == [0, 1]
+
+
+def test_two_scorings_of_one_log_are_refused():
+    logs = {f"{grade}.json": inspect_log([inspect_sample(grade=grade)]) for grade in "CI"}
+    assert 'I.json: case "x" is also in C.json, where the same answer has other scores' in refused(logs)
+
+
+def test_lm_eval_records_no_errors_so_their_rate_is_unverified():
+    files = {name: as_bytes(data) for name, data in lm_eval_run("m", [lm_eval_sample()]).items()}
+    metrics = {"acc": {"better": "higher"}, "errored": {"better": "lower", "max": 0.1}}
+    record = studies.result(studies.plan(metrics=metrics, weights={"acc": 1}, trials=[{"path": "samples_*"}]), files)
+    assert record["ineligible"][0]["gate_failures"] == ["errored_unverified"]
+
+
+@pytest.mark.parametrize("other", [{"origin": "scorer"}, {"role": "user"}, {"role": "grader"}, {"model": "judge"}])
+def test_calls_that_a_solver_makes_to_others_are_not_the_candidates(other):
+    assert sample(events=[model_call(model="m"), model_call(9, (900, 90), **other)]).column("input_tokens")[0] == 10
+
+
 def test_one_model_on_two_tasks_is_one_candidate():
     other = inspect_log([inspect_sample(input="Another")], run="2", task="u", task_args={"shots": 5})
     other["plan"]["steps"] = [{"solver": "multiple_choice"}]
@@ -100,7 +157,7 @@ def test_a_retry_supersedes_but_a_new_run_under_the_same_id_does_not():
     failed = inspect_log([inspect_sample(scores={}, events=[], error={"message": "HTTP 500"})], status="error")
     again = inspect_log([inspect_sample()], run="2", task_id="1")
     retried = Read({"z.json": failed, "a.json": again})
-    assert (retried.column("error"), "z.json (1 trial of m, 1 of them errored)" in retried.report) == ([""], True)
+    assert (retried.column("error"), "z.json: 1 trial of m, 1 of them errored" in retried.report) == ([""], True)
     assert Read({"z.json": inspect_log([inspect_sample()]), "a.json": again}).trials == {"m": 2}
 
 

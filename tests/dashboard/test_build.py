@@ -76,6 +76,37 @@ def test_a_gate_that_the_files_cannot_measure_is_never_dropped(dashboard):
     assert "a wins" in dashboard.open("overview").text  # b has no price, so its cost is unverified
 
 
+def test_a_gate_that_nothing_measures_is_named_where_it_can_be_mended(dashboard):
+    drop(dashboard, {"runs.csv": TABLE}).set("number_input", "Errored trials, at most (%)", 1.0).click("Next")
+    assert "do not measure: Errored trials" in dashboard.click("Next").text
+    dashboard.click("Back").set("number_input", "Errored trials, at most (%)", None)
+    dashboard.set("number_input", "Average cost of a trial, at most (USD)", 0.5)
+    assert "Give prices in step 3" in dashboard.click("Next").click("Next").click("Next").text
+
+
+def test_any_words_can_mean_success(dashboard):
+    drop(dashboard, {"t.csv": "model,case,mark\na,x,fine\na,y,poor\na,z,\n"}).click("Next")
+    assert "Choose the values" in dashboard.set("selectbox", "Success", "mark").text
+    dashboard.set("multiselect", "Values that mean success", ["fine"]).set(
+        "checkbox", "An empty cell is a failure", True
+    )
+    assert dashboard.app.dataframe[1].value["task_success"].tolist() == [1, 0, 0]
+
+
+def test_a_column_for_each_candidate(dashboard):
+    drop(dashboard, {"t.csv": "Question,m,n\nWhy?,yes,no\nHow?,yes,yes\n"}).click("Next")
+    dashboard.set("multiselect", "Or: a column of pass or fail for each candidate", ["m", "n"])
+    built_plan(points(dashboard.click("Next").click("Next"), task_success=1))
+    assert all(words in dashboard.open("overview").text for words in ("m wins", "0.500"))
+
+
+def test_what_was_said_of_removed_files_is_forgotten(dashboard):
+    drop(dashboard, {"runs.csv": TABLE}).set("text_input", "What is the model for?", "Triage").click("Next")
+    dashboard.click("Next").set("number_input", "Or: each request", 0.25).click("Back").click("Remove the files")
+    built = built_plan(points(drop(dashboard, {"runs.csv": TABLE}).click("Next").click("Next"), task_success=1))
+    assert (built["task"], "candidates" in built) == ("Triage", False)
+
+
 def test_a_case_is_left_out_only_with_a_reason(dashboard):
     drop(dashboard, {"runs.csv": TABLE}).click("Next").set(
         "multiselect", "Cases to leave out, for every candidate", ["y"]
@@ -100,8 +131,8 @@ def test_evidence_is_whole_or_absent(dashboard):
     [
         (
             {"b.xlsx": workbook(A=[["x", "y"], [1, 2]], B=[["model", "case", "ok"], ["m", "x", 1]])},
-            ("selectbox", "Which sheet holds the trials?"),
-            "B",
+            ("multiselect", "Which sheets hold the trials?"),
+            ["B"],
         ),
         (
             {
@@ -140,7 +171,7 @@ def test_a_plan_that_arrives_later_takes_the_waiting_results(dashboard):
 
 def test_names_stay_text(dashboard):
     rows = [
-        {"model": name, "case": "<b>x", "passed": True, "<u>score</u>": 2, "error": "down"}
+        {"model": name, "case": "<b>x", "passed": False, "<u>score</u>": 2, "error": "down"}
         for name in HOSTILE_NAMES[:3]
     ]
     drop(dashboard, {"<s>.json": rows}).click("Next").set(

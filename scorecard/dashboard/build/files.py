@@ -1,33 +1,24 @@
 """Step 2: the result files, what their columns hold, and a preview of the trials."""
 
 import json
-from dataclasses import replace
 
 import pandas as pd
 import streamlit as st
 
 from scorecard.building.draft import Draft
-from scorecard.building.guess import Choices, guess, time_unit
 from scorecard.building.imports import Imported, import_sources
-from scorecard.building.metrics import Offer, other_offers
-from scorecard.building.sources import Written, export_sources, table_sources
-from scorecard.building.survey import SheetNeededError, Survey, Tables, survey
+from scorecard.building.metrics import TITLES, Offer, other_offers, usual_offers
+from scorecard.building.sources import Written, export_sources
+from scorecard.building.survey import SheetNeededError, Survey, survey
 from scorecard.dashboard import show
-from scorecard.dashboard.build import state
+from scorecard.dashboard.build import columns, state
 from scorecard.dashboard.build.state import Read, ask, remembered
 from scorecard.reports.sentences import Finding
-from scorecard.study.columns import COST, FILE_NAME, INPUT_TOKENS, KEYS, LATENCY, OUTPUT_TOKENS, SUCCESS
+from scorecard.study.columns import KEYS
 from scorecard.study.wording import count, printable, series
 
 _PREVIEW_ROWS = 8
 _MOST_CASES_TO_OFFER = 20_000
-_MEASURES = {
-    SUCCESS: "Success",
-    LATENCY: "Latency",
-    COST: "Cost (USD)",
-    INPUT_TOKENS: "Input tokens",
-    OUTPUT_TOKENS: "Output tokens",
-}
 
 
 def step(draft: Draft) -> Read | None:
@@ -37,8 +28,8 @@ def step(draft: Draft) -> Read | None:
     if not build.files or not (found := _survey(build)):
         return None
     sources = _export_sources(found)
-    for number, group in enumerate(found.groups):
-        mapped = _table_sources(number, group)
+    for number in range(len(found.groups)):
+        mapped = columns.sources_of(number, found)
         sources = None if sources is None or mapped is None else sources + mapped
     if sources is None:
         return None
@@ -56,7 +47,16 @@ def step(draft: Draft) -> Read | None:
         _report(imported)
     with more, st.expander("More metrics"):
         offers = remembered("offers", json.dumps(draft.sources), lambda: other_offers(imported))
-        return Read(imported, _more_metrics(draft, offers))
+        read = Read(imported, _more_metrics(draft, offers))
+    measured = remembered("measured", imported, lambda: usual_offers(imported, {}))
+    # A cost may yet come from prices.
+    if absent := [TITLES[name] for name in draft.unmeasured(measured) if name != "avg_cost_usd"]:
+        fix = "Choose its column if there is one, or go back and remove the gate."
+        show.finding(
+            Finding(f"Step 1 has a gate that these files do not measure: {series(absent)}.", fix), "caution", small=True
+        )
+        return None
+    return read
 
 
 def _uploads(build: state.State) -> None:
@@ -78,15 +78,16 @@ def _survey(build: state.State) -> Survey | None:
     except SheetNeededError as error:
         if len(error.sheets) < 2:
             raise
-        sheet = ask(st.selectbox, "Which sheet holds the trials?", "sheet", options=error.sheets, index=None)
-    return remembered("sheet", sheet, lambda: survey(build.files, build.unpacked, sheet)) if sheet else None
+        hint = "With several, each sheet can be a candidate."
+        sheets = ask(st.multiselect, "Which sheets hold the trials?", "sheets", [], options=error.sheets, help=hint)
+    return remembered("sheets", tuple(sheets), lambda: survey(build.files, build.unpacked, sheets)) if sheets else None
 
 
 def _export_sources(found: Survey) -> list[Written] | None:
     if len(found.success_options) < 2:
         return export_sources(found, [])
     usual = "The tool's own verdict, or each task's only score" if found.has_verdict else "Choose a score"
-    hint = "Only full marks count. Where tasks have different scores, choose one for each."
+    hint = "These files have several scores. Only full marks count. Where tasks differ, choose one for each."
     chosen = ask(
         st.multiselect,
         "What counts as success?",
@@ -94,72 +95,10 @@ def _export_sources(found: Survey) -> list[Written] | None:
         [],
         options=found.success_options,
         placeholder=usual,
-        help=hint,
+        select_all=False,
     )
+    show.note(hint)
     return export_sources(found, chosen) if chosen or found.has_verdict else None
-
-
-def _table_sources(number: int, group: Tables) -> list[Written] | None:
-    with st.container(border=True):
-        show.text(f"The columns of {series([printable(path) for path in group.tables], most=3)}")
-        show.rows(group.cells[group.header].head(3))
-        guessed = remembered(f"guess {number}", group.sheet, lambda: guess(group))
-        choices = _columns(json.dumps(group.header), group, guessed)
-        if choices.measures == guessed.measures and choices.error == guessed.error:
-            for doubt in guessed.doubts:
-                show.note(doubt)
-        if not choices.candidate:
-            show.finding(Finding("Choose what says who the candidate is."), "caution", small=True)
-        elif guessed.success_options and SUCCESS not in choices.measures:
-            show.finding(
-                Finding(f"Choose what says success: {series(guessed.success_options, last='or')}."),
-                "caution",
-                small=True,
-            )
-        elif LATENCY in choices.measures and not choices.latency_unit:
-            show.finding(Finding("Choose the unit of the latency."), "caution", small=True)
-        else:
-            return table_sources(group, choices)
-    return None
-
-
-def _columns(prefix: str, group: Tables, guessed: Choices) -> Choices:
-    def one(title: str, name: str, default: str | None, options: list[str]) -> str | None:
-        chosen: str | None = ask(
-            st.selectbox, title, f"{prefix} {name}", default, options=options, index=None, placeholder="none"
-        )
-        return chosen
-
-    choices = replace(guessed, measures=dict(guessed.measures))
-    if_empty = {"candidate": "Choose a column", "case": "none: a load test", "trial": "none: each row is one"}
-    for column, role in zip(st.columns(3), KEYS, strict=True):
-        with column:
-            chosen = ask(
-                st.multiselect,
-                role.capitalize(),
-                f"{prefix} {role}",
-                getattr(guessed, role),
-                options=[*group.header, FILE_NAME],
-                format_func=lambda title: "the file's name" if title == FILE_NAME else title,
-                placeholder=if_empty[role],
-            )
-            setattr(choices, role, chosen)
-    places = [*st.columns(4), *st.columns(4)]
-    for place, (name, title) in zip([places[0], places[2], *places[4:7]], _MEASURES.items(), strict=True):
-        with place:
-            choices.measures.pop(name, None)
-            if chosen := one(title, name, guessed.measures.get(name), group.header):
-                choices.measures[name] = chosen
-    with places[1]:
-        choices.error = one("Provider's error", "error", guessed.error, group.header)
-    with places[7]:
-        choices.input = one("Question, to check the case ids", "input", guessed.input, group.header)
-    if latency := choices.measures.get(LATENCY):
-        with places[3]:
-            choices.latency_unit = one(
-                "Unit of latency", f"unit of {latency}", time_unit(group, latency), ["ms", "s", "min", "µs"]
-            )
-    return choices
 
 
 def _imported(name: str, sources: list[Written], found: Survey) -> Imported:

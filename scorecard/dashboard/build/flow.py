@@ -67,22 +67,25 @@ def _step(build: state.State) -> Draft | None:
         prices = candidates.step(draft, build.read.imported.candidates)
         build.prices = prices or {}
         return None if prices is None else draft
-    if not (offers := _offers(build, draft)):
+    if not (offers := _offers(build)):
         raise refusal("Files and columns", "there is nothing to judge by. Choose a success column, or more metrics.")
+    if draft.unmeasured(offers):
+        fix = "Give prices in step 3, choose a column in step 2, or remove the gate."
+        raise refusal("Step 1 has a gate on the cost", f"no trial has one. {fix}")
     return draft if weights.step(draft, offers) else None
 
 
-def _offers(build: state.State, draft: Draft) -> dict[str, Offer]:
+def _offers(build: state.State) -> dict[str, Offer]:
     if not build.read:
         return {}
     imported, more = build.read
     usual = state.remembered("usual", (imported, repr(build.prices)), lambda: usual_offers(imported, build.prices))
-    return draft.with_gated(usual, imported.candidates) | more
+    return usual | more
 
 
 def _load(build: state.State, draft: Draft) -> None:
     with st.spinner("Checking the study"):
-        opened = open_draft(draft, _offers(build, draft), build.files)
+        opened = open_draft(draft, _offers(build), build.files)
         build.built = opened, zip_of_study(opened)
         session.use(opened)
     st.session_state.pop("upload_report", None)

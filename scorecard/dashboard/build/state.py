@@ -34,6 +34,7 @@ class State:
     revision: int = 0  # counts changes to the files
     refused: ScorecardError | None = None
     answers: dict[str, Any] = field(default_factory=dict)
+    about_the_work: set[str] = field(default_factory=set)  # the answers of the first step
     results: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
     drafts: dict[int, Draft] = field(default_factory=dict)  # as each step left it
     read: Read | None = None
@@ -69,6 +70,8 @@ class State:
     def remove(self, names: Collection[str]) -> None:
         self.files = {name: data for name, data in self.files.items() if name not in names}
         self.unpacked -= set(names)
+        if not self.files:  # a price or a reason given for these files must not apply to the next ones
+            self.answers = {name: given for name, given in self.answers.items() if name in self.about_the_work}
         self.revision, self.refused, self.results, self.read = self.revision + 1, None, {}, None
 
 
@@ -102,6 +105,7 @@ def ask(widget: Callable[..., Any], title: str, name: str, default: Any = None, 
     """A widget whose answer outlives it, since only one step is drawn at a time."""
     build = current()
     key = f"build:{build.serial}:{name}"
+    build.about_the_work.update([] if build.step else [name])
     st.session_state[key] = answer(name, default, options.get("options"))
     return widget(title, key=key, on_change=lambda: build.answers.update({name: st.session_state[key]}), **options)
 

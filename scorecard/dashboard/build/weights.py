@@ -3,7 +3,7 @@
 import streamlit as st
 
 from scorecard.building.draft import Draft, shares_of
-from scorecard.building.metrics import Offer
+from scorecard.building.metrics import TITLES, Offer
 from scorecard.dashboard import show
 from scorecard.dashboard.build import state
 from scorecard.dashboard.build.state import answer, ask
@@ -12,20 +12,12 @@ from scorecard.study.fields import folded
 from scorecard.study.rules import BASELINE
 from scorecard.study.wording import series
 
-_TITLES = {
-    "task_success": "Task success",
-    "error_rate": "Errored trials",
-    "p95_latency_ms": "p95 latency (ms)",
-    "avg_cost_usd": "Average cost (USD)",
-}
 _MOST_SCENARIOS = 3
 
 
 def step(draft: Draft, offers: dict[str, Offer]) -> bool:
     """Whether all is answered."""
-    st.caption(
-        "Give points to what matters; only their proportion counts. A scenario is a second set, to see if the winner holds."
-    )
+    st.caption("Give points to what matters; only their proportion counts. A scenario is another set of points.")
     sets = 1 + answer("scenarios", 0)
     widths = [2, *[1.3] * sets, 4.5]
     *heads, last = st.columns(widths, vertical_alignment="bottom")
@@ -42,7 +34,7 @@ def step(draft: Draft, offers: dict[str, Offer]) -> bool:
     points: list[dict[str, float]] = [{} for _ in names]
     open_questions = []
     for name, offer in offers.items():
-        title = _TITLES.get(name, name)
+        title = TITLES.get(name, name)
         label, *places, detail = st.columns(widths, vertical_alignment="center")
         with label:
             show.text(title)
@@ -62,8 +54,10 @@ def step(draft: Draft, offers: dict[str, Offer]) -> bool:
     if len({folded(name) for name, _ in declared} - {""}) < len(declared):
         open_questions.append("Give each scenario a name of its own.")
     for name, each in declared:
-        parts = [f"{share:.0%} {_TITLES.get(metric, metric)}" for metric, share in shares_of(each).items()]
+        parts = [f"{share:.0%} {TITLES.get(metric, metric)}" for metric, share in shares_of(each).items()]
         show.note(f"{name}: {series(parts, most=12)}")
+    if empty := [name for name, each in zip(names[1:], points[1:], strict=True) if not any(each.values())]:
+        show.note(f"Without points, and so left out: {series(empty)}.")
     if open_questions:
         show.finding(Finding(" ".join(open_questions)), "caution", small=True)
     return not open_questions
@@ -72,7 +66,7 @@ def step(draft: Draft, offers: dict[str, Offer]) -> bool:
 def _scale_and_gaps(draft: Draft, name: str, offer: Offer, *, is_weighted: bool) -> bool:
     declared = draft.declared.setdefault(name, {})
     is_complete = True
-    if is_weighted and draft.needs_a_scale(name, offer):
+    if is_weighted and not offer.top and not draft.has_default_scale(name, offer):
         is_lower = (offer.metric | declared)["better"] == "lower"
         left, right = st.columns(2)
         with left:
@@ -82,12 +76,10 @@ def _scale_and_gaps(draft: Draft, name: str, offer: Offer, *, is_weighted: bool)
                 st.number_input, "Earns all at", f"best {name}", 0.0 if is_lower else None, value=None, format="%g"
             )
         declared["scale"], is_complete = {"worst": worst, "best": best}, None not in (worst, best)
-    elif is_weighted and not offer.is_share:
+    elif is_weighted and draft.has_default_scale(name, offer):
         show.note("Earns nothing at its limit, and all at 0.")
     if offer.gaps and (is_weighted or draft.is_gated(name)):
-        show.note(
-            f"Unknown in some or all trials of {series(offer.gaps, most=4)}. An unknown figure makes a candidate ineligible."
-        )
+        show.note(f"Unknown in some or all trials of {series(offer.gaps, most=4)}, which makes them ineligible.")
         if ask(st.checkbox, "Use the trials that have a value", f"skip {name}", False):
             declared["missing"] = "skip"
     return is_complete

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from scorecard.sources.tools.fields import one_line
@@ -16,6 +17,29 @@ class _Identity(NamedTuple):
     tool: str
     name: str
     settings: tuple[tuple[str, str], ...]
+
+
+def split_tasks_by_their_data(runs: Sequence[Run]) -> None:
+    """Arguments that choose other questions, with other answers, make another task and not another candidate."""
+    variants: dict[tuple[str, str], dict[tuple[tuple[str, str], ...], list[Run]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
+    for run in (run for run in runs if run.task):
+        variants[run.tool, run.task][tuple(sorted(run.loose_settings.items()))].append(run)
+    for alike in variants.values():
+        groups = list(alike.values())
+        questions = [{trial.question for run in group for trial in run.trials} for group in groups]
+        answers = [{trial.case: trial.expected for run in group for trial in run.trials} for group in groups]
+        pairs = combinations(zip(questions, answers, strict=True), 2)
+        if len(groups) > 1 and all(own.isdisjoint(other) and not _same_answers(a, b) for (own, a), (other, b) in pairs):
+            for group, own in zip(groups, _differences([dict(key) for key in alike]), strict=True):
+                for run in group:
+                    run.task += f"({', '.join(f'{key}={value}' for key, value in own.items())})"
+
+
+def _same_answers(one: dict[str, str], other: dict[str, str]) -> bool:
+    shared = one.keys() & other.keys()
+    return bool(shared) and all(one[case] == other[case] for case in shared)
 
 
 def name_candidates(runs: Sequence[Run]) -> list[str]:

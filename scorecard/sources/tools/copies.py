@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from scorecard.sources.tools import remarks
 from scorecard.sources.tools.candidates import is_copy_without_ids, share_a_record
 from scorecard.sources.tools.run import Remark, Run, Trial
-from scorecard.study.wording import count
+from scorecard.study.errors import refusal
+from scorecard.study.wording import count, quoted
 
 
 def drop_copies(runs: Sequence[Run]) -> tuple[list[Run], list[str]]:
@@ -19,11 +20,10 @@ def drop_copies(runs: Sequence[Run]) -> tuple[list[Run], list[str]]:
         group.sort(key=lambda run: (run.created, run.finished, len(run.trials), run.file))
         standing = []
         for position, run in enumerate(group):
-            later = next((other for other in reversed(group[position + 1 :]) if _supersedes(other, run)), None)
-            if later and (later.created != run.created or not run.finished):
-                notes.append(_superseded(run, later))
-                run.trials = []
-            else:
+            retries = [other for other in group[position + 1 :] if _supersedes(other, run)]
+            if retries:
+                notes += _give_way(run, retries)
+            if run.trials or not retries:
                 standing.append(run)
         # The fullest format first, so that it is the one that stays.
         standing.sort(key=lambda run: (not any(trial.record for trial in run.trials), run.task_settings is None))
@@ -35,22 +35,37 @@ def drop_copies(runs: Sequence[Run]) -> tuple[list[Run], list[str]]:
 
 
 def _supersedes(later: Run, earlier: Run) -> bool:
+    if not earlier.lineage or earlier.lineage != later.lineage:
+        return False
     # Some writers reuse an id for a whole new run, which is then a true repeat.
-    is_retry = not earlier.finished or share_a_record(earlier, later)
-    return bool(earlier.lineage) and earlier.lineage == later.lineage and is_retry
+    return not earlier.finished or (later.created != earlier.created and share_a_record(earlier, later))
 
 
-def _superseded(run: Run, later: Run) -> str:
-    errors = sum(bool(trial.error) for trial in run.trials)
-    lost = f"{count(len(run.trials), 'trial')} of {run.candidate}" + (f", {errors} of them errored" if errors else "")
-    return f"Left out: {run.file} ({lost}), because {later.file} retried it."
+def _give_way(run: Run, retries: list[Run]) -> list[str]:
+    """A retry that was itself cut short replaces only the trials that it has."""
+    redone = {(trial.case, trial.repeat) for retry in retries for trial in retry.trials}
+    is_whole = any(retry.finished for retry in retries)
+    lost = [trial for trial in run.trials if is_whole or (trial.case, trial.repeat) in redone]
+    run.trials = [trial for trial in run.trials if not is_whole and (trial.case, trial.repeat) not in redone]
+    errors = sum(bool(trial.error) for trial in lost)
+    what = f"{count(len(lost), 'trial')} of {run.candidate}" + (f", {errors} of them errored" if errors else "")
+    return [f"Left out of {run.file}: {what}, because {retries[-1].file} retried it."] if lost else []
 
 
 def _drop_second_exports(runs: list[Run]) -> None:
-    records: set[str] = set()
+    firsts: dict[str, tuple[Run, Trial]] = {}
     for position, run in enumerate(runs):
-        whole = any(is_copy_without_ids(run, other) for other in runs[:position])
-        _keep(run, [trial for trial in run.trials if not whole and not _seen(trial.record, records)], remarks.COPIED)
+        kept = []
+        for trial in [] if any(is_copy_without_ids(run, other) for other in runs[:position]) else run.trials:
+            first_run, first = firsts.setdefault(trial.record, (run, trial)) if trial.record else (run, trial)
+            if first is trial:
+                kept.append(trial)
+            elif first.scores != trial.scores:
+                message = (
+                    f"case {quoted(trial.case)} is also in {first_run.file}, where the same answer has other scores."
+                )
+                raise refusal(run.file, f"{message} Keep the file whose scoring counts, and leave out the other.")
+        _keep(run, kept, remarks.COPIED)
 
 
 def _drop_cached_copies(runs: list[Run]) -> None:

@@ -59,7 +59,7 @@ def _runs(name: str, header: Any, samples: Iterable[Any]) -> list[Run]:
         task=text(spec["task"]),
         task_version=text(spec.get("task_version")),
         settings=settings | as_settings({"base_url": spec.get("model_base_url")}),
-        task_settings=as_settings(at(header, "plan", "config"), _NO_SETTINGS) | _solver(header),
+        task_settings=as_settings(at(header, "plan", "config"), _NO_SETTINGS) | _solver(header) | _roles(spec),
         loose_settings=as_settings(spec.get("task_args")),
         lineage=text(spec.get("task_id")),
         created=_in_utc(text(spec.get("created"))),
@@ -78,7 +78,7 @@ def _runs(name: str, header: Any, samples: Iterable[Any]) -> list[Run]:
         if is_cancelled(sample) or sample.get("invalidation"):
             run.skipped.append(remarks.CANCELLED if is_cancelled(sample) else _INVALIDATED)
             continue
-        trial = read_sample(sample)
+        trial = read_sample(sample, text(spec["model"]))
         trial.record = text(sample.get("uuid")) or digest(spec.get("run_id"), run.lineage, trial.case, trial.repeat)
         trial.grader = grader
         run.trials.append(trial)
@@ -94,6 +94,11 @@ def _solver(header: Any) -> Settings:
     for position, step in enumerate(steps, start=1):
         settings |= as_settings({f"step{position}": at(step, "params")})
     return settings
+
+
+def _roles(spec: Any) -> Settings:
+    roles = {role: model for role, model in mapping(spec.get("model_roles")).items() if role != "grader"}
+    return as_settings({role: at(model, "model") or model for role, model in roles.items()})
 
 
 def _grader(header: Any) -> str:

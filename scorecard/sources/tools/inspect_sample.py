@@ -18,7 +18,7 @@ from scorecard.sources.tools.fields import (
     whole,
 )
 from scorecard.sources.tools.run import Remark, Tokens, Trial, token_classes
-from scorecard.study.columns import LATENCY
+from scorecard.study.columns import COST, LATENCY, TOKENS
 
 # As Inspect's own value_to_float reads them. N is a refusal to answer.
 _LETTERS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
@@ -31,6 +31,10 @@ _LATENCY = Remark(
     "For an errored trial it is the sample's total_time.",
     (LATENCY,),
 )
+_OTHER_MODELS = Remark(
+    "The solver also called other models or roles in {trials} ({who}). Their time, tokens and cost are left out.",
+    (LATENCY, COST, *TOKENS),
+)
 _TIMED_OUT = Remark("A time limit ended {trials}, and Inspect reports no error there. They count as errored ({who}).")
 _OTHER_LIMIT = Remark("A limit on messages, tokens or cost ended {trials} early. They count as scored ({who}).")
 _RETRIED = Remark("Inspect retried {trials} after a failure. Only the last attempt counts ({who}).")
@@ -42,10 +46,13 @@ def is_cancelled(sample: Any) -> bool:
     return stopped or at(sample, "limit", "type") == "operator"
 
 
-def read_sample(sample: dict[str, Any]) -> Trial:
+def read_sample(sample: dict[str, Any], model: str) -> Trial:
     events = sequence(sample.get("events"))
     solving = list(takewhile(lambda event: not _starts_scoring(event), events))
-    calls = [event for event in solving if at(event, "event") == "model" and at(event, "role") != "grader"]
+    # A solver may ask for a score too.
+    made = [event for event in solving if at(event, "event") == "model"]
+    made = [call for call in made if call.get("role") != "grader" and call.get("origin") != "scorer"]
+    calls = [call for call in made if call.get("model", model) == model and not call.get("role")] or made
     asked = _text_of(sample.get("input"), sample)
     # Sorted, because many tasks shuffle the choices for each run.
     choices = sorted(_text_of(choice, sample).strip() for choice in sequence(sample.get("choices")))
@@ -55,6 +62,7 @@ def read_sample(sample: dict[str, Any]) -> Trial:
         case=as_id(text(sample["id"])),
         repeat=str(whole(sample["epoch"])),
         question=digest(asked.strip(), choices),
+        expected=digest(sample.get("target")),
         scores={as_id(text(name)): _as_number(value) for name, value in _score_values(scores)},
         metadata=short_values(sample.get("metadata")),
         cached=all(call.get("cache") == "read" for call in calls) if calls else None,
@@ -65,7 +73,7 @@ def read_sample(sample: dict[str, Any]) -> Trial:
             for name, score in scores.items()
             if (why := at(score, "explanation"))
         ),
-        remarks=[_LATENCY],
+        remarks=[_LATENCY, *([_OTHER_MODELS] if len(calls) < len(made) else [])],
     )
     _add_usage(trial, sample, calls)
     # With score_on_error, a sample whose solver failed reaches the scorers too.

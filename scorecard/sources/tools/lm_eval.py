@@ -83,6 +83,7 @@ def read_samples(name: str, rows: dict[int, Any], results: Any) -> list[Run]:
         # With --use_cache, a second run replays the first and nothing marks it.
         likeness=digest([(trial.case, trial.output) for trial in trials]) if at(results, "config", "use_cache") else "",
         created=time,
+        records_errors=False,
         planned=int(amount(at(results, "n-samples", task, "effective"))) or None,
         summary={
             as_id(text(key).removesuffix(",none")): mean

@@ -17,7 +17,7 @@ from scorecard.sources.tools.fields import (
     whole,
 )
 from scorecard.sources.tools.promptfoo_cases import TOOL, VERDICT, Test, case_names, likeness, score_name
-from scorecard.sources.tools.run import Remark, Run, Settings, Trial, as_settings, token_classes
+from scorecard.sources.tools.run import Remark, Run, Settings, Trial, as_settings, token_classes, without_credentials
 from scorecard.study.columns import LATENCY, SUCCESS
 from scorecard.study.document import described
 from scorecard.study.errors import refusal
@@ -27,7 +27,8 @@ _NEVER_FINISHED = ("Aborted: ", "Evaluation exceeded max duration")
 _NO_SETTINGS = frozenset({"cost", "inputCost", "outputCost", "maxRetries", "basePath"})
 _LATENCY = Remark("Latency is promptfoo's latencyMs, which includes any retries.", (LATENCY,))
 _SEVERAL_NAMES = Remark(
-    "In {trials}, one promptIdx has several providers or prompts, as in joined or edited files. Each is a candidate ({who})."
+    "In {trials}, one promptIdx has several providers or prompts, as in joined or edited files. "
+    "Each is a candidate ({who})."
 )
 _PASSED_BY_THRESHOLD = Remark(
     "promptfoo passes {trials} in spite of a failed assertion, as a threshold allows ({who}).", (SUCCESS,)
@@ -76,7 +77,7 @@ def read_rows(name: str, rows: dict[int, Any], document: Any = None) -> list[Run
         run = Run(
             tool=TOOL,
             file=name,
-            name=as_id(provider),
+            name=as_id(without_credentials(provider)),
             trials=trials,
             rows=len(own),
             skipped=[remarks.CANCELLED] * (len(own) - len(finished)),

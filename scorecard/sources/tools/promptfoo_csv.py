@@ -10,7 +10,7 @@ from scorecard.sources.spreadsheet_guard import unguarded
 from scorecard.sources.table import Wanted, squashed
 from scorecard.sources.tools.fields import as_id, mapping, number
 from scorecard.sources.tools.promptfoo_cases import TOOL, VERDICT, Test, case_names, likeness, score_name
-from scorecard.sources.tools.run import Remark, Run, Trial
+from scorecard.sources.tools.run import Remark, Run, Trial, without_credentials
 from scorecard.study.errors import Problems, refusal
 from scorecard.study.wording import quoted
 
@@ -73,7 +73,7 @@ def read_wide(name: str, text: str, layout: Layout) -> list[Run]:
             Run(
                 tool=TOOL,
                 file=name,
-                name=as_id(provider),
+                name=as_id(without_credentials(provider)),
                 trials=trials,
                 rows=len(rows),
                 skipped=[_NOT_RUN] * (len(rows) - len(trials)),

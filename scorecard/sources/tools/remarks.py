@@ -13,9 +13,5 @@ PARTIAL = Remark("Partial credit is no success, in {trials} ({who}). It stays in
 CACHED = Remark("The tool's cache answered {trials} ({who}), so those show an earlier run.")
 REPLAYED = Remark("The latency of {trials} from the cache is that of the original call ({who}).", (LATENCY,))
 ONLY_TIMED_THE_CACHE = Remark("The latency of {trials} only timed the cache, and is dropped ({who}).", (LATENCY,))
-NO_COST = Remark(
-    "The cost of {trials} is 0 or absent in the file, which means unknown and not free ({who}). "
-    "Prices in the plan take its place.",
-    (COST,),
-)
+NO_COST = Remark("The files give a cost of 0 or none for {trials}, which means unknown, not free ({who}).", (COST,))
 NO_TOKENS = Remark("Input and output tokens are unknown for {trials} ({who}).", (INPUT_TOKENS, OUTPUT_TOKENS))

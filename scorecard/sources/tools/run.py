@@ -4,10 +4,13 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from scorecard.sources.tools.fields import mapping, text
+from scorecard.sources.tools.fields import digest, mapping, text
 
 Settings = dict[str, str]
-_CREDENTIAL = re.compile(r"(?i)(key|token|secret|password|credentials?|auth\w*|envar)$|header|secret")
+_CREDENTIAL = re.compile(
+    r"(?i)secret|password|credential|authori[sz]ation|cookie|envar$|(api|access|private).?key|[-_]key$"
+    r"|^(key|auth|token|sig|signature|code)$|(access|auth|api|hf|bearer|session|refresh).?token$"
+)
 
 
 class Remark(NamedTuple):
@@ -31,6 +34,7 @@ class Trial:
     case: str
     repeat: str
     question: str  # a digest of the case's input
+    expected: str = ""  # a digest of the answer that it asks for
     scores: dict[str, float | None]
     metadata: dict[str, str] = field(default_factory=dict)
     error: str = ""
@@ -71,6 +75,7 @@ class Run:
     finished: bool = True
     likeness: str = ""  # a digest of the answers, which stands in for record ids where a format has none
 
+    records_errors: bool = True
     verdict: str | None = None  # the score that the tool itself calls success
     planned: int | None = None
     summary: dict[str, float] = field(default_factory=dict)  # the tool's own mean of each score
@@ -88,12 +93,21 @@ def as_settings(values: Any, ignored: frozenset[str] = frozenset()) -> Settings:
     for key, value in mapping(values).items():
         if key in ignored or value is None or _CREDENTIAL.search(key):
             continue
-        if isinstance(value, dict):
-            settings |= {f"{key}.{inner}": setting for inner, setting in as_settings(value).items()}
-        else:
-            without_login = re.sub(r"(?<=://)[^/@\s]*@", "", text(value))
-            settings[key] = re.sub(r"(://[^?\s]*)\?\S*", r"\1", without_login)
+        if not isinstance(value, dict):
+            settings[key] = without_credentials(text(value))
+            continue
+        for inner, setting in as_settings(value).items():
+            # A header may choose the model, and one of any name may be a credential.
+            settings[f"{key}.{inner}"] = f"#{digest(setting)[:6]}" if "header" in key.lower() else setting
     return settings
+
+
+def without_credentials(words: str) -> str:
+    """Of the addresses in a text: no login, and no parameter that is a key."""
+    if "://" not in words:
+        return words
+    words = re.sub(r"(?<=://)[^/@\s]*@", "", words)
+    return re.sub(r"[?&]([^=&\s]{1,50})=[^&\s\"]*", lambda pair: "" if _CREDENTIAL.search(pair[1]) else pair[0], words)
 
 
 def token_classes(prompt: float, cache_read: float, output: float, reasoning: float, total: float) -> Tokens:

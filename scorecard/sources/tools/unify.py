@@ -8,7 +8,7 @@ import pandas as pd
 from scorecard.sources.cells import is_error
 from scorecard.sources.table import Table, Wanted, locate, squashed
 from scorecard.sources.tools import report
-from scorecard.sources.tools.candidates import name_candidates
+from scorecard.sources.tools.candidates import name_candidates, split_tasks_by_their_data
 from scorecard.sources.tools.copies import drop_copies
 from scorecard.sources.tools.fields import as_id, one_line
 from scorecard.sources.tools.run import Run, Trial
@@ -25,6 +25,7 @@ class Unified:
 
     def __init__(self, runs: Sequence[Run], columns_read: Collection[str]) -> None:
         runs = sorted(runs, key=lambda run: run.file)
+        split_tasks_by_their_data(runs)
         tasks = {(run.tool, run.task) for run in runs if run.task}
         for run in runs:
             run.names_task_in_cases |= bool(run.task) and sum(tool == run.tool for tool, _ in tasks) > 1
@@ -60,7 +61,7 @@ class Unified:
             index=pd.RangeIndex(1, len(rows) + 1),
             dtype=object,
         )
-        return Table(name, header, cells, runs[0].tool, from_tool=True)
+        return Table(name, header, cells, runs[0].tool, from_tool=True, records_errors=runs[0].records_errors)
 
     def _row(self, trial: Trial, run: Run) -> dict[str, Any]:
         error = one_line(trial.error, _ERROR_LENGTH)

@@ -1,0 +1,130 @@
+"""In step 2, what the columns of a table hold. The guesses are only the first answers."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from scorecard.building.guess import Choices, guess, is_within_input, time_unit
+from scorecard.building.sources import NEVER_ZERO, Written, table_sources, zeros
+from scorecard.building.survey import Survey, Tables
+from scorecard.dashboard import show
+from scorecard.dashboard.build.state import ask, remembered
+from scorecard.reports.sentences import Finding
+from scorecard.study.columns import (
+    CACHED_INPUT_TOKENS,
+    COST,
+    FILE_NAME,
+    INPUT_TOKENS,
+    KEYS,
+    LATENCY,
+    OUTPUT_TOKENS,
+    SUCCESS,
+)
+from scorecard.study.wording import series
+
+_MOST_VALUES_TO_OFFER = 30
+_IF_EMPTY = {"candidate": "Choose a column", "case": "none: a load test", "trial": "none: each row is one"}
+
+
+def sources_of(number: int, found: Survey) -> list[Written] | None:
+    """None while something is still to be answered."""
+    group = found.groups[number]
+    with st.container(border=True):
+        show.text(f"The columns of {series([table.name for table in group.tables.values()], most=3)}")
+        show.rows(group.cells[group.header].head(3))
+        guessed = remembered(f"guess {number}", group, lambda: guess(group, found.groups))
+        form = _Form(group, guessed)
+        choices = form.draw()
+        if (choices.taken, choices.one_for_each_candidate) == (guessed.taken, []):
+            for doubt in guessed.doubts:
+                show.note(doubt)
+        if question := _open_question(choices):
+            show.finding(Finding(question), "caution", small=True)
+            return None
+    return table_sources(group, choices)
+
+
+def _open_question(choices: Choices) -> str:
+    if choices.one_for_each_candidate:
+        return "" if choices.case else "Choose the column of the cases."
+    if not choices.candidate:
+        return "Choose what says who the candidate is."
+    if choices.success_options and SUCCESS not in choices.measures:
+        return f"Choose what says success: {series(choices.success_options, last='or')}."
+    if choices.successes == []:
+        return "Choose the values that mean success."
+    return "Choose the unit of the latency." if LATENCY in choices.measures and not choices.latency_unit else ""
+
+
+class _Form:
+    def __init__(self, group: Tables, guessed: Choices) -> None:
+        self._group = group
+        self._choices = replace(guessed, measures=dict(guessed.measures))
+
+    def draw(self) -> Choices:
+        choices, header = self._choices, self._group.header
+        for place, role in zip(st.columns(3), KEYS, strict=True):
+            with place:
+                chosen = self._several(role.capitalize(), getattr(choices, role), [*header, FILE_NAME], _IF_EMPTY[role])
+                setattr(choices, role, chosen)
+        if choices.candidate in ([], [FILE_NAME]) and SUCCESS not in choices.measures:
+            title = "Or: a column of pass or fail for each candidate"
+            choices.one_for_each_candidate = self._several(title, [], header, "none: a row for each trial")
+            if choices.one_for_each_candidate:
+                choices.measures, choices.error, choices.input = {}, None, None
+                return choices
+        first, second, third = st.columns(3)
+        with first:
+            self._success()
+            choices.error = self._one("Provider's error", choices.error, header)
+            choices.input = self._one("Question, to check the case ids", choices.input, header)
+        with second:
+            if latency := self._measure(LATENCY, "Latency"):
+                units = ["ms", "s", "min", "µs"]
+                choices.latency_unit = self._one("Unit of latency", time_unit(self._group, latency), units, of=latency)
+            self._measure(COST, "Cost (USD)")
+        with third:
+            self._measure(INPUT_TOKENS, "Input tokens")
+            self._measure(OUTPUT_TOKENS, "Output tokens")
+            if cached := self._measure(CACHED_INPUT_TOKENS, "Cached input tokens"):
+                title = "The input tokens include these"
+                choices.input_includes_cached = self._ask(st.checkbox, title, is_within_input(cached), of=cached)
+        if any(zeros(self._group, title) for name, title in choices.measures.items() if name in NEVER_ZERO):
+            with second:
+                choices.zero_is_unknown = self._ask(st.checkbox, "A cost or token count of 0 means unknown", True)
+        return choices
+
+    def _success(self) -> None:
+        if not (title := self._measure(SUCCESS, "Success")):
+            return
+        values = sorted(self._group.cells[title].unique())
+        if len(values) <= _MOST_VALUES_TO_OFFER:
+            profile = self._group.profiles[title]
+            usual = "as they read" if profile.is_verdict else "full marks" if profile.is_numeric else "Choose values"
+            chosen = self._several("Values that mean success", [], list(filter(None, values)), usual, of=title)
+            self._choices.successes = chosen if chosen or not (profile.is_verdict or profile.is_numeric) else None
+        if values[0] == "":
+            self._choices.empty_fails = self._ask(st.checkbox, "An empty cell is a failure", False, of=title)
+
+    def _measure(self, name: str, title: str) -> str | None:
+        if chosen := self._one(title, self._choices.measures.pop(name, None), self._group.header):
+            self._choices.measures[name] = chosen
+        return chosen
+
+    def _one(self, title: str, default: str | None, options: list[str], of: str = "") -> str | None:
+        chosen: str | None = self._ask(
+            st.selectbox, title, default, of, options=options, index=None, placeholder="none"
+        )
+        return chosen
+
+    def _several(self, title: str, default: list[str], options: list[str], if_empty: str, of: str = "") -> list[str]:
+        def spelled(option: str) -> str:
+            return "the file's or sheet's name" if option == FILE_NAME else option
+
+        settings = {"options": options, "format_func": spelled, "placeholder": if_empty, "select_all": False}
+        return list(self._ask(st.multiselect, title, default, of, **settings))
+
+    def _ask(self, widget: Any, title: str, default: Any, of: str = "", **options: Any) -> Any:
+        return ask(widget, title, json.dumps([self._group.header, self._group.sheet, title, of]), default, **options)
