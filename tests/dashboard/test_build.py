@@ -171,7 +171,7 @@ def test_a_plan_that_arrives_later_takes_the_waiting_results(dashboard):
 
 def test_names_stay_text(dashboard):
     rows = [
-        {"model": name, "case": "<b>x", "passed": False, "<u>score</u>": 2, "error": "down"}
+        {"model": name, "case": "<b>x", "passed": False, "<u>score</u>": 2, "error": "HTTP 500"}
         for name in HOSTILE_NAMES[:3]
     ]
     drop(dashboard, {"<s>.json": rows}).click("Next").set(
