@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from scorecard.building import vocabulary
-from scorecard.building.guess import Choices, guess
+from scorecard.building.choices import Choices
+from scorecard.building.guess import guess
 from scorecard.building.profile import shares
 from scorecard.building.survey import Survey, Tables
 from scorecard.sources import cell_units

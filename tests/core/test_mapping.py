@@ -44,6 +44,12 @@ def test_every_format_is_known_by_its_content(table):
     assert (figures(record), figures(record, "ok")) == ({"a": 250, "b": 600}, {"a": 0.75, "b": 1})
 
 
+def test_line_breaks_inside_cells_of_a_large_file():
+    row = 'a,x,1,{},"one\r\ntwo,\n""three"""\n'
+    table = "candidate,case,ok,ms,answer\n" + (row.format(100) + row.format(300)) * 30_000
+    assert [figures(result(plan(), table), key) for key in ("ms", "trial_count")] == [{"a": 200}, {"a": 60_000}]
+
+
 def test_dotted_paths_reach_nested_fields():
     rows = [{"run": {"model": "a"}, "case": 2**60 + n, "ok": True, "calls": [{"ms": 100 * n}]} for n in (1, 2)]
     record = result(source(columns={"candidate": "run.model"}, values={"ms": {"column": "calls.0.ms"}}), lines(rows))

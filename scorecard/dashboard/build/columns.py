@@ -6,7 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from scorecard.building.guess import Choices, guess, is_within_input, time_unit
+from scorecard.building.choices import Choices
+from scorecard.building.guess import guess, is_within_input, time_unit
 from scorecard.building.sources import NEVER_ZERO, Written, table_sources, zeros
 from scorecard.building.survey import Survey, Tables
 from scorecard.dashboard import show
