@@ -7,7 +7,7 @@ import pytest
 
 import scorecard
 from scorecard.selection.outcome import select
-from scorecard.sources.load import load_uploads
+from scorecard.sources.load import open_uploads
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
@@ -74,6 +74,10 @@ def write(folder, document, trials=TRIALS):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)
     return folder / written[0][0]
+
+
+def load_uploads(uploads):
+    return open_uploads(uploads).study
 
 
 def study(document, trials=TRIALS):

@@ -1,6 +1,7 @@
 """A copy of a study that is safe to share, with the same figures, and the way back from it."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -11,9 +12,9 @@ from scorecard.building.aliases import Aliases, Key, Names, giving_nothing_away,
 from scorecard.building.plan_text import plan_text
 from scorecard.building.proposal import PLACEHOLDER_NOTE
 from scorecard.building.sources import Written
-from scorecard.building.table_files import as_csv
+from scorecard.building.table_files import as_csv, with_trial_ids
 from scorecard.sources import study_files
-from scorecard.sources.cells import converted
+from scorecard.sources.cells import NOT_RECORDED, converted
 from scorecard.sources.ids import file_stem
 from scorecard.sources.load import Opened
 from scorecard.sources.mapping import SUCCESS_IS_NO_ERROR
@@ -32,6 +33,7 @@ from scorecard.study.wording import count
 Rename = Callable[[str, str], str]  # from a kind of name and a name, to the new name
 _LABELS = ("metric", "column", "scenario", "capability", "unit")
 _TRIALS = "trials.csv"
+_IS_A_COPY = "This is an anonymized copy."
 
 
 class Copy(NamedTuple):
@@ -62,9 +64,7 @@ def anonymize(opened: Opened) -> Anonymized:
         found |= {kind: set(study.trials[kind].cat.categories) for kind in (*KEYS, "error")}
     aliases = Aliases(file.sha256 for file in study.inputs)
     labels = {label for kind in _LABELS for label in found[kind]}
-    kept = giving_nothing_away(
-        labels, _secrets(written, found, study), [case for case in found["case"] if len(case) > 3]
-    )
+    kept = giving_nothing_away(labels, _secrets(found, study), [case for case in found["case"] if len(case) > 3])
     # A capability that no gate asks for helps no reader, and may be one vendor's.
     kept -= found["capability"] - set(study.rules.requirements.capabilities or ())
     kept |= {STRUCTURED_OUTPUT, TOOL_CALLING, ERRORED}
@@ -77,24 +77,19 @@ def anonymize(opened: Opened) -> Anonymized:
     notes = [note for note in study.notes if note in (SUCCESS_IS_NO_ERROR, PLACEHOLDER_NOTE)]
     if hidden := len(study.notes) - len(notes):
         notes.append(
-            f"This is an anonymized copy. The original has {count(hidden, 'caveat')} on how its trials were read, "
+            f"{_IS_A_COPY} The original has {count(hidden, 'caveat')} on how its trials were read, "
             "such as what was left out, which only its owner can see."
         )
     copy = _copy(written, study, aliases.names, notes)
     return Anonymized(copy, aliases.key(study.notes), sorted(kept & labels))
 
 
-def _secrets(written: Written, found: dict[str, set[str]], study: Study) -> set[str]:
+def _secrets(found: dict[str, set[str]], study: Study) -> set[str]:
     """The names of which no part may stay in a label."""
-    in_files = {name for source in written.get("trials", []) for name in source.get("rename", {})}
     stems = {file_stem(file.name) for file in study.inputs[1:]}
-    return {
-        *found["candidate"],
-        *found["owner"],
-        *in_files,
-        *stems,
-        *(word for word in study.task.split() if word[0].isupper()),
-    }
+    vendors = {name for name in found["deployment"] if not is_plain(name)}
+    proper_names = {word for word in re.findall(r"\w+", study.task) if word[0].isupper()}
+    return {*found["candidate"], *found["owner"], *study.names_in_files, *stems, *vendors, *proper_names}
 
 
 def restore(opened: Opened, key: Key, place: str) -> Copy:
@@ -102,7 +97,9 @@ def restore(opened: Opened, key: Key, place: str) -> Copy:
         versions = " or ".join(key.names.get("version", {})) or "unknown"
         message = f"this key is for the study whose version is {versions}, and that is not this one."
         raise refusal(place, f"{message} Use the key that was written with it, or change its version back.")
-    return _copy(_as_written(opened), opened.study, key.names, [note[: limits.TEXT_LENGTH] for note in key.notes])
+    added = [note for note in opened.study.notes if not note.startswith(_IS_A_COPY)]
+    notes = [note[: limits.TEXT_LENGTH] for note in dict.fromkeys([*key.notes, *added])]
+    return _copy(_as_written(opened), opened.study, key.names, notes)
 
 
 def _as_written(opened: Opened) -> Written:
@@ -212,17 +209,15 @@ def _trials(study: Study, rename: Rename) -> tuple[pd.DataFrame, bool]:
     def names(kind: str) -> "pd.Series[Any]":
         return converted(study.trials[kind], lambda name: rename(kind, name)).astype("str").rename(kind)
 
-    table = pd.DataFrame({kind: names(kind) for kind in KEYS})
-    unnumbered = table["trial"] == ""
-    table.loc[unnumbered, "trial"] = "row-" + (table[unnumbered].groupby(["candidate", "case"]).cumcount() + 1).astype(
-        "str"
-    )
-    values, errored = study.values, study.trials[ERRORED]
-    is_derived = ERRORED in values and values[ERRORED].equals(errored.astype(float))
-    if ERRORED in values and errored.any() and not is_derived:
-        message = "a metric reads errored, and only some sources map an error column. Map it in all of them."
+    table = with_trial_ids(pd.DataFrame({kind: names(kind) for kind in KEYS}))
+    values, errored, errors = study.values, study.trials[ERRORED], names("error")
+    is_derived = ERRORED in values and bool(((values[ERRORED] == errored) | values[ERRORED].isna()).all())
+    if is_derived:
+        errors = errors.where(values[ERRORED].notna(), NOT_RECORDED)
+    elif ERRORED in values and errored.any():
+        message = "a metric reads errored, which some sources derive and others hold. Map it to error in all of them."
         raise refusal(study.inputs[0].name, message)
     values = values.drop(columns=[ERRORED] if is_derived else []).rename(columns=lambda title: _column(title, rename))
     has_errors = bool(is_derived or errored.any())
-    table = pd.concat([table, values, *([names("error")] if has_errors else [])], axis="columns")
+    table = pd.concat([table, values, *([errors] if has_errors else [])], axis="columns")
     return table.sort_values(KEYS, kind="stable"), has_errors

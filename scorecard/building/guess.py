@@ -7,12 +7,12 @@ import pandas as pd
 from scorecard.building import vocabulary
 from scorecard.building.choices import Choices, called
 from scorecard.building.guess_ids import doubt_repeats, guess_ids
-from scorecard.building.survey import Tables
+from scorecard.building.survey import Tables, was_imported
 from scorecard.sources import cell_units
 from scorecard.sources.cells import as_errors
 from scorecard.sources.number_spelling import VERDICTS
 from scorecard.sources.table import squashed
-from scorecard.study.columns import CACHED_INPUT_TOKENS, COST, FILE_NAME, INPUT_DIGEST, LATENCY, SUCCESS
+from scorecard.study.columns import CACHED_INPUT_TOKENS, COST, FILE_NAME, LATENCY, SUCCESS
 from scorecard.study.errors import refusal
 from scorecard.study.wording import quoted, series, suggestion
 
@@ -28,6 +28,8 @@ def guess(group: Tables, all_groups: Sequence[Tables], success: Sequence[str] = 
         if found := called(group, words, choices.taken, lambda title: group.profiles[title].is_numeric):
             choices.measures[name] = found[0]
     choices.input_includes_cached = is_within_input(choices.measures.get(CACHED_INPUT_TOKENS, ""))
+    choices.written_to_cache = next(iter(called(group, vocabulary.WRITTEN_TO_CACHE)), None)
+    choices.zero_is_unknown = not any(map(was_imported, group.tables.values()))
     doubt_repeats(group, choices)
     return choices
 
@@ -59,18 +61,16 @@ def _guess_success(group: Tables, choices: Choices, wanted: Sequence[str]) -> No
         choices.success_options = named
     elif usable:
         options = series([quoted(title) for title in usable], last="or")
-        doubt = (
-            f"No column is plainly success. If true in {options} means that a trial succeeded, choose it as success."
-        )
+        doubt = f"No column is plainly success. If {options} says that a trial succeeded, choose it as success."
         if len(usable) > 1 and choices.candidate == [FILE_NAME]:
-            doubt += " If each is a candidate, the Build page reads one column for each."
+            doubt += ' If each is a candidate, choose them under "a column for each candidate" when you build it.'
         choices.doubts.append(doubt)
 
 
 def _is_plainly_a_grade(group: Tables, title: str) -> bool:
     if cell_units.split_title(title.rpartition(".")[2])[0] not in vocabulary.VAGUE:
         return True
-    return bool(group.cells[title].str.fullmatch(r"(?i)pass(ed)?|(in)?correct|[CPI]").any())
+    return bool(group.cells[title].str.fullmatch(r"(?i)pass(ed)?|(in)?correct|good|[CPI]").any())
 
 
 def _passed(verdicts: "pd.Series[str]") -> "pd.Series[bool]":
@@ -93,7 +93,7 @@ def _guess_error(group: Tables, choices: Choices) -> None:
             doubt = "is filled for every failure, and may only explain wrong answers"
     if messages.str.fullmatch(r"-?[0-9]*[.,][0-9]+").any():
         doubt = "holds decimal numbers"
-    if doubt and INPUT_DIGEST not in group.header:  # which is in the tables that we wrote
+    if doubt and not any(map(was_imported, group.tables.values())):
         choices.doubts.append(
             f"Column {quoted(title)} {doubt}, so it is not read as the provider's errors. If it is, map it."
         )
@@ -141,7 +141,11 @@ def _guess_cost(group: Tables, choices: Choices) -> None:
     ]
     if title := _only(found, COST, "the cost", choices):
         currencies = ({stems[title][1]} | group.profiles[title].units) - {None, "USD"}
-        if currencies or stems[title][0] not in (*vocabulary.COST, ""):
+        if currencies:
+            choices.doubts.append(
+                f"Column {quoted(title)} is in {min(map(str, currencies))}, so it is not read as {COST}."
+            )
+        elif stems[title][0] not in (*vocabulary.COST, ""):
             choices.doubts.append(
                 f"Column {quoted(title)} may not be the cost of one trial in USD, so it is not read as {COST}."
             )

@@ -25,7 +25,13 @@ def guess_ids(group: Tables, all_groups: Sequence[Tables], choices: Choices) -> 
     def is_filled(title: str) -> bool:
         return bool((cells[title] != "").mean() >= 0.5)
 
-    model = called(group, vocabulary.CANDIDATE, fits=is_filled)[:1]
+    def is_used(title: str) -> bool:
+        return not group.profiles[title].is_empty
+
+    # One that is filled only where its value changes is taken too, and reading it then names the empty cells.
+    model = (called(group, vocabulary.CANDIDATE, fits=is_filled) or called(group, vocabulary.CANDIDATE, fits=is_used))[
+        :1
+    ]
     who = model or [FILE_NAME]
 
     def is_shared(title: str) -> bool:
@@ -34,6 +40,9 @@ def guess_ids(group: Tables, all_groups: Sequence[Tables], choices: Choices) -> 
         return is_filled(title) and (squashed(title) == "case" or alone or not _determines(cells, [title], who[0]))
 
     choices.case = called(group, vocabulary.CASE, model, is_shared)[:1]
+    choices.case = (
+        choices.case or _recurs_for_all(group, model, who[0]) or called(group, vocabulary.CASE[:4], fits=is_used)[:1]
+    )
     if not model and (rival := _crosses_cases(group, choices.case, choices.case)):
         who = [rival]
     if choices.case and squashed(choices.case[0]) != "case":
@@ -55,11 +64,36 @@ def guess_ids(group: Tables, all_groups: Sequence[Tables], choices: Choices) -> 
         return is_filled(title) and (squashed(title) == "trial" or cells.duplicated([*ids, title]).mean() < 0.25)
 
     choices.trial = called(group, vocabulary.TRIAL, ids, tells_repeats_apart)[:1]
+    if not choices.trial or cells.duplicated([*ids, *choices.trial]).any():
+        choices.trial = _with_the_file(group, ids) or choices.trial
     if choices.case:
         choices.input = next(
             iter(called(group, vocabulary.INPUT, choices.taken, lambda title: not group.profiles[title].is_numeric)),
             None,
         )
+
+
+def _recurs_for_all(group: Tables, model: list[str], who: str) -> list[str]:
+    """A column of several names under any title, nearly each of which every candidate has, and equally often."""
+    cells, everyone = group.cells, group.cells[who].nunique()
+    for title, profile in group.profiles.items() if everyone > 1 else ():
+        is_other = profile.is_numeric or profile.is_verdict or title in model or _is_setting(group, title)
+        if is_other or squashed(title) in (*vocabulary.TRIAL, *vocabulary.ERROR) or (cells[title] == "").any():
+            continue
+        runs = cells.groupby([title, who]).size()
+        if cells[title].nunique() > 2 and len(runs) >= 0.9 * everyone * cells[title].nunique() and runs.nunique() <= 2:
+            return [title]
+    return []
+
+
+def _with_the_file(group: Tables, ids: list[str]) -> list[str]:
+    """Each day's file starts at trial 1. A corrected copy does too, but most of its rows are the same."""
+    cells = group.cells
+    for title in called(group, vocabulary.TRIAL, ids)[:1] if len(group.tables) > 1 and FILE_NAME not in ids else ():
+        again, same = cells.duplicated([*ids, title]), cells.duplicated(group.header)
+        if not cells.duplicated([*ids, title, FILE_NAME]).any() and 2 * same.sum() < again.sum():
+            return [FILE_NAME, title]
+    return []
 
 
 def _is_setting(group: Tables, title: str) -> bool:

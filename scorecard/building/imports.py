@@ -46,6 +46,11 @@ class Imported:
         return list(self.trials["candidate"].cat.categories)
 
     @property
+    def knows_errors(self) -> "pd.Series[bool]":
+        """For each trial, whether its file would have recorded an error."""
+        return pd.concat([part.knows_errors for part in self.parts], ignore_index=True)
+
+    @property
     def ran_the_same(self) -> bool:
         try:
             identical_coverage(self.trials, "", "")

@@ -61,11 +61,8 @@ def usual_offers(imported: Imported, prices: Mapping[str, Prices]) -> dict[str, 
     for name, metric in USUAL.items():
         column = metric.get("column", SUCCESS)
         if column == ERRORED:
-            blind = [part for part in imported.parts if not (part.source.columns.error or part.table.records_errors)]
-            if len(blind) < len(imported.parts):
-                offers[name] = Offer(
-                    dict(metric), sorted({each for part in blind for each in part.trials["candidate"].unique()}), 1
-                )
+            if imported.knows_errors.any():
+                offers[name] = Offer(dict(metric), _gaps(imported, ~imported.knows_errors, errors_are_0=True), 1)
         elif values[column].notna().any():
             is_success = column == SUCCESS
             top = 1 if is_success and values[column].dropna().between(0, 1).all() else None

@@ -62,6 +62,7 @@ def table_sources(group: Tables, choices: Choices) -> list[Written]:
     columns |= {"input": choices.input} if choices.input not in (None, INPUT_DIGEST) else {}
     source: Written = {"sheet": group.sheet} if group.sheet else {}
     source |= {"columns": columns} | ({} if choices.case else {"case": _LOAD_TEST})
+    source |= {"exclude": dict.fromkeys(choices.totals, "A row of totals.")} if choices.totals else {}
     if choices.one_for_each_candidate:
         columns.pop("candidate", None)
         return [
@@ -85,9 +86,10 @@ def _one_or_list(names: Sequence[str]) -> str | list[str]:
     return names[0] if len(names) == 1 else list(names)
 
 
-def _is_load_test(choices: Choices) -> bool:
+def _is_load_test(group: Tables, choices: Choices) -> bool:
     """With no cases and no grades, a request that did not fail is a success."""
-    return bool(choices.error) and not choices.case and SUCCESS not in choices.measures
+    graded = any(profile.is_verdict and title not in choices.taken for title, profile in group.profiles.items())
+    return bool(choices.error) and not (choices.case or graded) and SUCCESS not in choices.measures
 
 
 def _values(group: Tables, choices: Choices) -> Iterator[tuple[str, Written]]:
@@ -95,15 +97,18 @@ def _values(group: Tables, choices: Choices) -> Iterator[tuple[str, Written]]:
         value: Written = {} if title == name else {"column": title}
         if name == SUCCESS:
             value |= _success(group, title, choices)
-        if name in NEVER_ZERO and choices.zero_is_unknown and (found := zeros(group, title)):
+        may_be_all_cached = name == INPUT_TOKENS and CACHED_INPUT_TOKENS in choices.measures
+        if name in NEVER_ZERO and choices.zero_is_unknown and not may_be_all_cached and (found := zeros(group, title)):
             value["map"] = dict.fromkeys(found, UNKNOWN)
+        if name == INPUT_TOKENS and choices.written_to_cache:
+            value["plus"] = choices.written_to_cache
         if name == INPUT_TOKENS and choices.input_includes_cached and CACHED_INPUT_TOKENS in choices.measures:
             value["minus"] = choices.measures[CACHED_INPUT_TOKENS]
         if name == LATENCY and choices.latency_unit not in (None, "ms"):
             value["multiply"] = float(cell_units.factor(str(choices.latency_unit), "ms"))
         if value:
             yield name, value
-    if _is_load_test(choices):
+    if _is_load_test(group, choices):
         fine = sorted({cell.casefold() for cell in group.cells[choices.error].unique() if not is_error(cell)} | {""})
         yield SUCCESS, {"column": choices.error, "map": dict.fromkeys(fine, 1), "otherwise": 0}
 
@@ -137,6 +142,7 @@ def _full_marks(group: Tables, title: str) -> dict[str, int]:
 
 
 def described(group: Tables, choices: Choices) -> str:
+    values = dict(_values(group, choices))
     own_name = "the sheet's name" if group.sheet in group.names.values() else "the file's name"
 
     def titles(columns: Sequence[str]) -> str:
@@ -151,7 +157,9 @@ def described(group: Tables, choices: Choices) -> str:
     for name, title in choices.measures.items():
         how = f" in {choices.latency_unit}" if name == LATENCY and choices.latency_unit != "ms" else ""
         how += ", without partial credit" if name == SUCCESS and not group.profiles[title].is_verdict else ""
-        how += ", where 0 means unknown" if name in NEVER_ZERO and zeros(group, title) else ""
-        how += ", less the cached" if name == INPUT_TOKENS and choices.input_includes_cached else ""
+        how += ", where 0 means unknown" if UNKNOWN in values.get(name, {}).get("map", {}).values() else ""
+        how += "".join(
+            f" {key} {quoted(values[name][key])}" for key in ("plus", "minus") if key in values.get(name, {})
+        )
         parts += [f"{name} is {quoted(title)}{how}"] if title != name or how else []
     return f"Assumed for {series([table.name for table in group.tables.values()], most=3)}: {'; '.join(parts)}."

@@ -19,7 +19,7 @@ from scorecard.sources.ids import file_stem
 from scorecard.sources.table import Table, Wanted, squashed
 from scorecard.sources.tools.run import Run
 from scorecard.sources.tools.success import options_of
-from scorecard.study.columns import FILE_NAME, KEYS
+from scorecard.study.columns import FILE_NAME, KEYS, SUCCESS
 from scorecard.study.errors import Problems, ScorecardError, refusal
 from scorecard.study.source import Source
 from scorecard.study.wording import count, printable, quoted, series
@@ -109,11 +109,11 @@ def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets:
         except ScorecardError as error:
             problems.include(error)
     # Beside a tool's files a table is their data set or bookkeeping, and beside other results ours is their copy.
-    has_originals = any(not _was_imported(table) for table in tables.values())
+    has_originals = any(not was_imported(table) for table in tables.values())
     idle |= {
         name: ""
         for (name, _), table in tables.items()
-        if name in in_folders and (runs or (has_originals and _was_imported(table)))
+        if name in in_folders and (runs or (has_originals and was_imported(table)))
     }
     for name, why in idle.items():
         if name not in in_folders and name not in companions:
@@ -146,8 +146,9 @@ def _content(name: str, tree: Tree, *, is_named: bool) -> Export | PlainTable | 
     return recognise(file, Source(), tree.beside)
 
 
-def _was_imported(table: Table) -> bool:
-    return table.format in (OUR_CSV, "parquet") and table.header[:3] == KEYS and "error" in table.header
+def was_imported(table: Table) -> bool:
+    """Whether `scorecard import` wrote it."""
+    return table.format == OUR_CSV or (table.format == "parquet" and table.header[:4] == [*KEYS, SUCCESS])
 
 
 def _sheets(book: Workbook, wanted: Sequence[str], notes: list[str]) -> Sequence[str | None]:
@@ -167,9 +168,9 @@ def _groups(tables: dict[tuple[str, str | None], Table], *, by_sheet: bool) -> l
     names = _file_names(list(dict.fromkeys(path for path, _ in tables)))
     groups: list[tuple[set[str], Tables]] = []
     for (path, sheet), table in tables.items():
+        vocabulary.check_titles(table)
         if table.cells.empty:
             raise refusal(table.name, "there is a header but no trials below it. Export it again, or leave it out.")
-        vocabulary.check_titles(table)
         titles = set(table.header)
         # Records leave out fields that they have no value for, so one file may lack a few.
         fitting = (

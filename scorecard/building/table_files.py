@@ -9,6 +9,15 @@ from scorecard.sources.cells import as_text
 from scorecard.sources.spreadsheet_guard import guarded
 
 
+def with_trial_ids(table: pd.DataFrame) -> pd.DataFrame:
+    """Numbers the trials that have no id, since an empty cell would not read back."""
+    unnumbered = table["trial"] == ""
+    ordinals = (table[unnumbered].groupby(["candidate", "case"]).cumcount() + 1).astype("str")
+    while ordinals.isin(table["trial"]).any():
+        ordinals = "row-" + ordinals
+    return table.assign(trial=table["trial"].mask(unnumbered, ordinals))
+
+
 def as_csv(table: pd.DataFrame) -> bytes:
     """Excel opens it as UTF-8 and runs none of it, and it reads back here unchanged."""
     columns = [_cells(table.iloc[:, position]) for position in range(table.shape[1])]

@@ -8,8 +8,9 @@ import pandas as pd
 from scorecard.building import vocabulary
 from scorecard.building.imports import Imported
 from scorecard.building.profile import Profile, other_unit
+from scorecard.building.table_files import with_trial_ids
 from scorecard.sources import cell_units
-from scorecard.sources.cells import as_text
+from scorecard.sources.cells import NOT_RECORDED, as_text
 from scorecard.sources.mapping import Part
 from scorecard.sources.number_spelling import is_number_like, plain_numbers
 from scorecard.sources.numbers import Reading, as_numbers
@@ -21,14 +22,10 @@ from scorecard.study.errors import Problems
 
 def unified_table(imported: Imported, *, with_texts: bool) -> pd.DataFrame:
     """A column that no trial has a value in is left out."""
-    table = imported.trials[KEYS].astype("str")
-    unnumbered = table["trial"] == ""
-    ordinals = (table[unnumbered].groupby(["candidate", "case"]).cumcount() + 1).astype("str")
-    table.loc[unnumbered, "trial"] = ordinals if unnumbered.all() else "row-" + ordinals
+    table = with_trial_ids(imported.trials[KEYS].astype("str"))
     values = imported.values.rename(columns=lambda name: f"value.{name}" if name in (*KEYS, "error") else name)
-    own = pd.DataFrame({"error": imported.trials["error"], columns.INPUT_DIGEST: imported.trials["input"]}).astype(
-        "str"
-    )
+    errors = imported.trials["error"].astype("str").where(imported.knows_errors, NOT_RECORDED)
+    own = pd.DataFrame({"error": errors, columns.INPUT_DIGEST: imported.trials["input"].astype("str")})
     problems = Problems()
     rest = pd.concat([_other_columns(part, with_texts, problems) for part in imported.parts], ignore_index=True)
     problems.raise_if_any()
@@ -40,7 +37,7 @@ def unified_table(imported: Imported, *, with_texts: bool) -> pd.DataFrame:
     parts = [
         table,
         values.dropna(axis="columns", how="all"),
-        own["error"],
+        own["error"] if imported.knows_errors.any() else None,
         extra.drop(columns=last),
         digests,
         extra[last],
@@ -57,7 +54,11 @@ def _other_columns(part: Part, with_texts: bool, problems: Problems) -> pd.DataF
     used = {squashed(titles[0]) for titles in ids if len(titles) == 1} - {"input", "question"}
     read = {name: source.column_of(name) for name in part.values.columns}
     # A grade that success was taken from stays, with its partial credit.
-    used |= {squashed(title) for name, title in read.items() if not (name in source.values and source.values[name].map)}
+    used |= {
+        squashed(title)
+        for name, title in read.items()
+        if not (name == columns.SUCCESS and name in source.values and source.values[name].map)
+    }
     titles = [title for title in dict.fromkeys(table.header) if title in table.cells and squashed(title) not in used]
     if not with_texts:
         texts = columns.TEXTS if table.from_tool else vocabulary.TEXTS

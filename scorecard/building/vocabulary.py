@@ -18,7 +18,7 @@ SETTING = _words("model provider prompt template variant strategy config setting
 CASE = _words(
     "case caseid testcase testcaseid testid taskid sampleid exampleid questionid itemid ticketid docid problemid "
     "instanceid test sample example item ticket problem scenario fall testfall cas caso 用例 id task question input "
-    "query prompt description frage 问题"
+    "query prompt description frage 问题 题目"
 )
 CASE_GROUP = _words("task dataset suite benchmark subject")
 TRIAL = _words("trial trialid repeat repetition epoch attempt run runid rep iteration seed")
@@ -46,6 +46,7 @@ TOKENS = {
 CACHED_WITHIN_INPUT = "cachedtokens"
 # These may hold the model's answer or the call's fate, so only words such as `pass` make them success.
 VAGUE = _words("verdict result outcome status")
+WRITTEN_TO_CACHE = _words("cachecreationinputtokens cachewriteinputtokens")
 TEXTS = _words("input output reason prompt question response answer completion explanation messages traj gentext")
 # Partial credit is no success.
 GRADES = dict.fromkeys(_words("c correct y good success ok ✓ ✔ ✅ wahr vrai ja 是 通过"), 1) | dict.fromkeys(
@@ -60,7 +61,6 @@ TITLES = frozenset(
 def check_titles(table: Table) -> None:
     for title, times in Counter(table.header).items():
         if times > 1 and squashed(title) in TITLES:
-            raise refusal(
-                table.name,
-                f"{times} columns are called {quoted(title)}, and either could be meant. Rename all but one.",
-            )
+            message = f"{times} columns are called {quoted(title)}, and each could be meant. Rename all but one."
+            fix = "If each model has a block of columns, put the blocks below each other, with a column for the model."
+            raise refusal(table.name, f"{message} {fix}")

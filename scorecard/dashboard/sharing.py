@@ -25,7 +25,7 @@ def anonymized() -> None:
         copy, key, kept = anonymize(session.opened())
         return copy.as_zip(), key.as_bytes(), kept
 
-    st.caption("The same figures under aliases, without prompts, answers or file names. The key restores the names.")
+    st.caption("The same figures under aliases, without prompts, answers or file names. The key lists the real names.")
     if made := _on_request("Anonymize", make):
         with st.container(horizontal=True):
             show.download("The copy, to share", made[0], "anonymized.zip", primary=True)

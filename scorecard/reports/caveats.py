@@ -27,6 +27,7 @@ def caveats(outcome: Outcome) -> list[str]:
         *_limits_in_percent(outcome),
         *_thin_percentiles(outcome),
         *_scales(outcome),
+        *_off_the_frontier(outcome),
         *(text for scenario in outcome.scenarios.values() for text in dominated_winners(outcome, scenario)),
         *_unchecked_claims(outcome),
         *_scope(outcome),
@@ -136,6 +137,16 @@ def _scales(outcome: Outcome) -> Iterator[str]:
             yield (
                 f"{heading(metric)} lies beyond its scale ({worst} to {best}) for {series(beyond)}, so the score "
                 "does not show by how much."
+            )
+
+
+def _off_the_frontier(outcome: Outcome) -> Iterator[str]:
+    for metric in outcome.rules.metrics.values() if any(outcome.dominated_by.values()) else ():
+        figures = outcome.figures.loc[outcome.eligible, metric.name]
+        if not metric.pareto and figures.isna().any() and figures.notna().any():
+            yield (
+                f"{heading(metric)} is unknown for {series(list(figures.index[figures.isna()]))}, and does not count "
+                "for the frontier. A candidate that is called dominated may be the best on it."
             )
 
 

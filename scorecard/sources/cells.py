@@ -12,7 +12,9 @@ from scorecard.study.errors import Problems
 from scorecard.study.fields import parse_name
 
 NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
-_NO_ERROR = NO_VALUE | {"false", "no", "[]", "{}", "-", "–", "—", "ok", "200", "200.0"}
+# In an error column: nobody knows whether this trial errored.
+NOT_RECORDED = "(not recorded)"
+_NO_ERROR = NO_VALUE | {NOT_RECORDED, "false", "no", "[]", "{}", "-", "–", "—", "ok", "200", "200.0"}
 _ZERO = re.compile(r"0([.,]0*)?")
 
 

@@ -1,5 +1,6 @@
 """CSV as spreadsheets save it: any usual separator, a title above the header, empty rows."""
 
+import codecs
 import csv
 import hashlib
 import io
@@ -20,7 +21,7 @@ _SEPARATORS = ",;\t|"
 _HEADER_SEARCH_LENGTH = 1_000_000
 _ROWS_AT_ONCE = 50_000
 OUR_CSV = "csv that we wrote"
-_OUR_HEADER = '"candidate","case","trial"'
+OUR_START = codecs.BOM_UTF8 + b'"candidate","case","trial"'
 
 
 class Layout(NamedTuple):
@@ -29,10 +30,9 @@ class Layout(NamedTuple):
     header: list[str]
 
 
-def read_csv(name: str, text: str, notes: list[str], wanted: Wanted, problems: Problems) -> Table:
+def read_csv(name: str, text: str, notes: list[str], is_ours: bool, wanted: Wanted, problems: Problems) -> Table:
     layout = find_layout(text, wanted)
     # Only in a file that we wrote is a leading apostrophe surely a guard against formulas.
-    is_ours = text.startswith(_OUR_HEADER)
     header = [unguarded(title) for title in layout.header] if is_ours else layout.header
     positions = locate(name, header, wanted)
     skipped, records = read_rows(name, text, layout, set(positions.values()), problems)

@@ -6,19 +6,18 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import closing
-from decimal import Decimal
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 
 from scorecard.sources.archives import Zip
+from scorecard.sources.excel_cells import Rows, as_shown, fill_merged
 from scorecard.sources.table import Table, Wanted, find_header, locate, rows_above_header, titles_of
 from scorecard.study import limits
 from scorecard.study.errors import Problems, ScorecardError, refusal
 from scorecard.study.fields import folded
 from scorecard.study.wording import quoted, series, suggestion
 
-Rows = dict[int, list[Any]]  # those that are not empty, by their number
 _LAST_ROW = 1_048_576
 _FORMULA_WITHOUT_RESULT = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[ >][^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
@@ -27,7 +26,7 @@ class Workbook:
     def __init__(self, name: str, data: bytes, archive: Zip) -> None:
         archive.check_size(limits.UNPACKED_BYTES)
         self.name = name
-        self._sheets, self._hidden = _read_sheets(name, data)
+        self._sheets, self._hidden = _read_sheets(name, data, archive)
         parts = (part for part in archive.names if part.startswith("xl/worksheets/"))
         self._lacks_results = any(_FORMULA_WITHOUT_RESULT.search(archive.read(part)) for part in parts)
 
@@ -82,7 +81,7 @@ def _title(cell: object) -> str:
     return "" if cell is None else str(cell)
 
 
-def _read_sheets(name: str, data: bytes) -> tuple[dict[str, Rows], set[str]]:
+def _read_sheets(name: str, data: bytes, archive: Zip) -> tuple[dict[str, Rows], set[str]]:
     # Not a faster reader, because those turn #DIV/0! into an empty cell.
     from openpyxl import load_workbook
 
@@ -98,9 +97,11 @@ def _read_sheets(name: str, data: bytes) -> tuple[dict[str, Rows], set[str]]:
                         if (seen := seen + len(row)) > limits.SHEET_CELLS or number > _LAST_ROW:
                             message = f"a workbook may span up to {limits.SHEET_CELLS:,} cells. Save the trials as CSV."
                             raise refusal(name, message)
-                        cells = [_as_shown(cell) for cell in row]
+                        cells = [as_shown(cell) for cell in row]
                         if any(_title(cell).strip() for cell in cells):
                             sheets[sheet.title][number] = cells
+                    # openpyxl gives merged cells only when it holds the whole workbook, many times the size.
+                    fill_merged(sheets[sheet.title], archive.read(cast(Any, sheet)._worksheet_path))
                 return sheets, {sheet.title for sheet in book.worksheets if sheet.sheet_state != "visible"}
     except ScorecardError:
         raise
@@ -111,17 +112,3 @@ def _read_sheets(name: str, data: bytes) -> tuple[dict[str, Rows], set[str]]:
 def _numbered_rows(sheet: Any) -> Iterator[tuple[int, Any]]:
     sheet.reset_dimensions()  # some programs declare a size that would cut rows off
     return enumerate(sheet.iter_rows(), start=1)
-
-
-def _as_shown(cell: Any) -> Any:
-    """The value, with the percent sign, the currency or the zeros that its format adds. Never rounded."""
-    value = cell.value
-    if type(value) not in (int, float) or (style := cell.number_format) == "General":
-        return value
-    if "%" in re.sub(r'"[^"]*"|\\.', "", style):
-        return f"{Decimal(repr(value)).scaleb(2):.12f}%"
-    if currency := re.search("[€£¥¢]|EUR|GBP", style):
-        return f"{Decimal(repr(value)):.15f} {currency[0]}"
-    if re.fullmatch("00+", style) and value == int(value):
-        return f"{int(value):0{len(style)}d}"
-    return f"{value:.2f}" if style == "0.00" and round(value, 2) == value else value

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from scorecard.sources import archives, parquet_table
-from scorecard.sources.csv_table import read_csv
+from scorecard.sources.csv_table import OUR_START, read_csv
 from scorecard.sources.excel_table import Workbook
 from scorecard.sources.files import File
 from scorecard.sources.json_values import looks_like_json, read_values, rows_of
@@ -73,7 +73,7 @@ def _recognise(file: File, source: Source, beside: Beside) -> Export | PlainTabl
     layout = None if source.format == "csv" else promptfoo_csv.wide_layout(text)
     if layout and not _maps_its_own_columns(name, layout.header, source):
         return Export("promptfoo", promptfoo_csv.read_wide(name, text, layout), notes)
-    return PlainTable("csv", partial(read_csv, name, text, notes))
+    return PlainTable("csv", partial(read_csv, name, text, notes, data.startswith(OUR_START)))
 
 
 def plain_table(found: PlainTable | Workbook, sheet: str | None) -> PlainTable:

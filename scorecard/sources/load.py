@@ -66,10 +66,6 @@ def _only_study(files: dict[str, bytes], place: str) -> str | None:
     return names[0] if names else None
 
 
-def load_uploads(uploads: Sequence[tuple[str, bytes]]) -> Study:
-    return open_uploads(uploads).study
-
-
 def open_uploads(uploads: Sequence[tuple[str, bytes]]) -> Opened:
     """The one fixture, plan or zipped study among these files. Its paths lead only to the others."""
     files: dict[str, bytes] = {}

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from scorecard.sources import totals
-from scorecard.sources.cells import as_errors, comparable, converted
+from scorecard.sources.cells import NOT_RECORDED, as_errors, comparable, converted
 from scorecard.sources.ids import constant, file_stem, ids_from
 from scorecard.sources.numbers import Reading, as_numbers, check_units
 from scorecard.sources.questions import as_digests
@@ -34,6 +34,7 @@ class Part:
     trials: pd.DataFrame
     values: pd.DataFrame
     worded: dict[str, tuple[str, "pd.Series[Any]"]]
+    knows_errors: "pd.Series[bool]"
     chosen_rows: "pd.Index[int]"  # by `where`, with those of excluded cases
     excluded: dict[str, int]  # the trials of each excluded case
     names_in_file: set[str]  # of the candidates that `where` chose, before `rename`
@@ -46,7 +47,7 @@ def wanted_columns(source: Source, units: Units, *, and_the_rest: bool = False) 
     values = [source.column_of(name) for name in units]
     # Without a case column, the label of a row of totals may stand in any.
     return Wanted(
-        list(dict.fromkeys([*named, *source.where, *values, *source.subtracted(units)])),
+        list(dict.fromkeys([*named, *source.where, *values, *source.terms_of(units)])),
         and_the_rest or bool(source.case),
     )
 
@@ -77,13 +78,16 @@ def map_table(table: Table, origin: Input, source: Source, units: Units, problem
         return None
 
     trials = _trials(kept, source, error_column, problems)
+    knows_errors = pd.Series(False, index=trials.index)
+    if error_column:
+        knows_errors = converted(kept.cells[error_column], str.strip) != NOT_RECORDED
     if derived:
-        values[ERRORED] = trials[ERRORED].astype(float)
+        values[ERRORED] = trials[ERRORED].astype(float).where(knows_errors)
     if source.candidate:
         _check_one_candidate(kept, source.candidate, problems)
     if not table.from_tool:
         notes += _about_success(table, readings.get(SUCCESS), error_column, trials, values)
-        notes += _check_totals(kept, source, trials, values[list(readings)], problems)
+        notes += _check_totals(kept, source, trials, _unmapped(table, readings, values), problems)
     names_in_file = set(trials["candidate"].cat.categories)
     if source.rename:
         trials["candidate"] = converted(trials["candidate"], lambda name: source.rename.get(name, name))
@@ -97,6 +101,7 @@ def map_table(table: Table, origin: Input, source: Source, units: Units, problem
         trials=trials,
         values=values,
         worded=worded,
+        knows_errors=knows_errors,
         chosen_rows=chosen.cells.index,
         excluded=excluded,
         names_in_file=names_in_file,
@@ -129,7 +134,7 @@ def _check_columns(table: Table, source: Source, units: Units, problems: Problem
     needed = {column: f"columns.{role} names it" for role in ROLES for column in source.columns.named(role)}
     needed |= dict.fromkeys(source.where, "where names it")
     needed |= {source.column_of(name): f"values.{name} reads it" for name in source.values if name in units}
-    needed |= dict.fromkeys(source.subtracted(units), "minus names it")
+    needed |= dict.fromkeys(source.terms_of(units), "plus or minus names it")
     for role, given in (("candidate", source.candidate), ("case", source.case)):
         if not (given or source.columns.named(role)):
             needed[role] = f"name the right one with columns: {{{role}: ...}} in the plan"
@@ -164,7 +169,7 @@ def _about_success(
         return
     if reading.column == error_column:
         yield SUCCESS_IS_NO_ERROR
-    elif reading.column != SUCCESS:
+    elif reading.column != SUCCESS and reading.column not in trials["candidate"].cat.categories:
         yield f"Success is read from the column {quoted(reading.column)}."
     if both := int((trials[ERRORED] & (values[SUCCESS] == 1)).sum()):
         yield (
@@ -173,17 +178,25 @@ def _about_success(
         )
 
 
+def _unmapped(table: Table, readings: dict[str, Reading], values: pd.DataFrame) -> pd.DataFrame:
+    """The values, but as they were written where a map would hide a pass rate among the failures."""
+    hidden = {
+        name: Reading(each.column) for name, each in readings.items() if each.value and each.value.otherwise is not None
+    }
+    written = as_numbers(table, hidden, values.index, Problems()).values
+    return pd.DataFrame(
+        {name: written[name].fillna(values[name]) if name in hidden else values[name] for name in readings},
+        index=values.index,
+    )
+
+
 def _check_totals(
     table: Table, source: Source, trials: pd.DataFrame, values: pd.DataFrame, problems: Problems
 ) -> list[str]:
-    labels = [column for role in KEYS for column in source.columns.of(role) if column in table.cells]
+    ids = [column for role in KEYS for column in source.columns.of(role) if column in table.cells]
     named = (trials["candidate"] != "") & (trials["case"] != "")  # the other rows are refused already
-    table, values, before = replace(table, cells=table.cells[named]), values[named], len(problems)
-    labels = list(table.cells.columns) if source.case else labels
-    notes = totals.check_totals(table, labels, trials.loc[named, "candidate"], values, problems)
-    if source.case and len(problems) == before:
-        totals.check_last_row(table, values, problems)
-    return notes
+    labels = table.cells.loc[named, list(table.cells.columns) if source.case else ids]
+    return totals.check_totals(table.name, labels, trials.loc[named, "candidate"], values[named], problems)
 
 
 def _check_one_candidate(table: Table, candidate: str, problems: Problems) -> None:

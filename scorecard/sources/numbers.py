@@ -33,11 +33,13 @@ class Numbers(NamedTuple):
 
 def as_numbers(table: Table, readings: dict[str, Reading], rows: "pd.Index[int]", problems: Problems) -> Numbers:
     """Those rows of those columns. All rows help to decide the decimal mark, so that a file has only one."""
-    subtracted = {
-        name: each.value.minus for name, each in readings.items() if each.value and each.value.minus in table.cells
+    terms = {
+        name: [(column, sign) for column, sign in each.value.terms if column in table.cells]
+        for name, each in readings.items()
+        if each.value
     }
-    # First, under a name that no column has.
-    readings = {f"\0{name}": Reading(str(column)) for name, column in subtracted.items()} | readings
+    # Those come first, under names that no column has.
+    readings = {f"\0{column}": Reading(column) for each in terms.values() for column, _ in each} | readings
     texts = {
         name: as_text(table.cells[reading.column])
         for name, reading in readings.items()
@@ -68,15 +70,17 @@ def as_numbers(table: Table, readings: dict[str, Reading], rows: "pd.Index[int]"
             notes += [f"{table.name}: {read.conversion}"] if read.conversion else []
         else:
             numbers = table.cells[reading.column].loc[rows].to_numpy(dtype=float, na_value=np.nan)
-        if name in subtracted:
-            numbers = numbers - values.pop(f"\0{name}").fillna(0).to_numpy()
-            worded.pop(f"\0{name}", None)
+        for column, sign in terms.get(name, []):
+            numbers = numbers + sign * values[f"\0{column}"].fillna(0).to_numpy()
         if reading.value and reading.value.multiply:
             numbers = _multiplied(numbers, reading.value.multiply)
             if len(beyond := rows[np.isinf(numbers)]):
                 problems.add(table.place(beyond[0], reading.column), "multiplied, it is too large to hold. Correct it.")
         values[name] = numbers
-    return Numbers(values + 0.0, worded, notes)  # adding 0 turns -0 into 0
+    own = [name for name in readings if name not in {f"\0{column}" for each in terms.values() for column, _ in each}]
+    return Numbers(
+        values[own] + 0.0, {name: worded[name] for name in own if name in worded}, notes
+    )  # adding 0 turns -0 into 0
 
 
 def check_units(table: Table, readings: dict[str, Reading], problems: Problems) -> Iterator[str]:

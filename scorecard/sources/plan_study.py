@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from scorecard.sources import cell_units
 from scorecard.sources.files import Files
 from scorecard.sources.joining import check_identities, check_words, has_ids, joined, suspicious_zeros
 from scorecard.sources.mapping import Part, Units
@@ -37,6 +38,10 @@ def study_of_plan(
     named = has_ids(trials)
     candidates = [name for name in trials["candidate"].cat.categories if name]
     check_words(gathered.parts, values[named], problems)
+    if plan.prices and cell_units.named(unit := units_of(plan).get(COST)) not in (None, "USD"):
+        problems.add(
+            document.place("metrics"), f"prices are in USD, but {COST} is read in {quoted(str(unit))}. Use USD."
+        )
     unpriced = ~trials["candidate"].isin(plan.prices)
     notes = [
         *notes,
@@ -64,6 +69,9 @@ def study_of_plan(
         values=values,
         coverage=coverage,
         inputs=(origin, *sorted(gathered.inputs)),
+        names_in_files=frozenset(
+            name for part in gathered.parts for name in part.names_in_file | part.candidates_before_where
+        ),
         notes=(*(" ".join(note.split()) for note in plan.notes), *found),
     )
 

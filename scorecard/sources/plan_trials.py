@@ -11,6 +11,7 @@ from scorecard.sources.files import File, Files
 from scorecard.sources.formats import Export, PlainTable, Summary, plain_table, recognise
 from scorecard.sources.frame_table import read_frame
 from scorecard.sources.mapping import Part, Units, map_table, wanted_columns
+from scorecard.sources.repeats import likely_copies
 from scorecard.sources.table import Table, Wanted
 from scorecard.sources.tools.success import choose_success
 from scorecard.sources.tools.unify import Unified
@@ -208,6 +209,6 @@ def _finished(gathered: Gathered, request: Request, by_table: list[list[Part]], 
         if not any(len(part.trials) for part in gathered.parts) and gathered.parts:
             message = f"of {count(gathered.rows, 'row')}, none is left as a trial. Check what is cancelled or excluded."
             problems.add(gathered.parts[0].table.name, message)
-    gathered.notes += source_checks.exclusions_and_mergers(gathered.parts)
+    gathered.notes += [*source_checks.exclusions_and_mergers(gathered.parts), *likely_copies(gathered.parts)]
     gathered.complete &= len(problems) == before
     return gathered

@@ -1,13 +1,15 @@
 """A copy of a trial is not a repeat: neither the same ids twice, nor a copy of a file."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 import pandas as pd
 
 from scorecard.sources.mapping import Part
 from scorecard.study.columns import KEYS
 from scorecard.study.errors import Problems
-from scorecard.study.wording import quoted
+from scorecard.study.study import is_pass_or_fail
+from scorecard.study.wording import quoted, series
 
 
 def check_repeats(trials: pd.DataFrame, parts: list[Part], problems: Problems) -> None:
@@ -36,6 +38,31 @@ def _report_copied_files(parts: list[Part], problems: Problems) -> bool:
     return len(problems) > before
 
 
+def likely_copies(parts: list[Part]) -> Iterator[str]:
+    """Where two files differ, but not in one candidate's measurements: one may be a corrected copy of the other."""
+    tables = [part for part in parts if not part.table.from_tool]
+    files: dict[tuple[str, int], dict[str, None]] = defaultdict(dict)
+    for part in tables if len({part.table.name for part in tables}) > 1 else ():
+        measured = [name for name in sorted(part.values.columns) if not is_pass_or_fail(part.values[name])]
+        rows = (
+            part.values[measured]
+            .set_axis(range(len(measured)), axis="columns")
+            .assign(case=part.trials["case"].astype("str"))
+        )
+        sums = pd.util.hash_pandas_object(rows, index=False).groupby(part.trials["candidate"], observed=True).sum()
+        for candidate, fingerprint in sums.items() if measured else ():
+            files[str(candidate), fingerprint][part.table.name] = None
+    candidates = defaultdict(list)
+    for (candidate, _), names in files.items():
+        candidates[tuple(sorted(names))].append(candidate)
+    for alike, who in candidates.items():
+        if len(alike) > 1:
+            yield (
+                f"{series(alike)} have the very same measurements for {series(sorted(who))}, and count as repeats. "
+                "If one file replaces the other, leave the old one out."
+            )
+
+
 def _fingerprint(part: Part, keys: list[str]) -> int:
     rows = pd.concat(
         [part.trials[keys].astype("str"), part.values.sort_index(axis="columns")], axis="columns", ignore_index=True
@@ -56,6 +83,8 @@ def _report_repeated_ids(trials: pd.DataFrame, parts: list[Part], problems: Prob
     again = with_ids[with_ids.duplicated()]
 
     fix = "Remove the copy, or give each repeat its own id."
+    if len({part.origin for part in parts}) > 1:
+        fix += " If the files are separate runs, add the file's name ($file) to the trial's columns."
     if any(part.source.rename or (part.table.from_tool and part.source.candidate) for part in parts):
         fix += " If the plan joins two candidates on purpose, add columns: {trial: [$file, candidate, trial]}."
 

@@ -59,7 +59,11 @@ def studies_among(files: Mapping[str, bytes]) -> list[str]:
     """The files that are studies or, failing those, the ones that may be broken studies."""
     kinds = {name: _kind(name, data, may_be_zip=True) for name, data in files.items()}
     doubtful = ("broken",) if "results" in kinds.values() else ("broken", "other")
-    return [name for name in files if kinds[name] == "study"] or [name for name in files if kinds[name] in doubtful]
+    studies = [name for name in files if kinds[name] == "study"]
+    named_so = [
+        name for name in studies if name.lower().endswith((".json", ".zip", *_YAML_SUFFIXES))
+    ]  # no plan.yaml.bak
+    return named_so or studies or [name for name in files if kinds[name] in doubtful]
 
 
 def is_study(name: str, data: bytes) -> bool:

@@ -47,7 +47,7 @@ TableReader = Callable[[Wanted, Problems], Table]
 
 def squashed(title: str) -> str:
     """Equal for `Latency (ms)`, `latencyMs` and `latency_ms`."""
-    return title if title == FILE_NAME else re.sub(r"[-()\[\]:?]", "", as_word(title))
+    return title if title == FILE_NAME else re.sub(r"[-()\[\]?]", "", as_word(title))
 
 
 def locate(name: str, header: Sequence[str], wanted: Wanted) -> dict[str, int]:

@@ -2,72 +2,92 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from scorecard.sources.cells import as_text
-from scorecard.sources.table import Table
 from scorecard.study.errors import Problems
 from scorecard.study.wording import quoted
 
-_WORDS = "totals?|subtotal|sum|average|avg|mean|overall|summe|gesamt|gesamtergebnis|mittelwert|moyenne|合计|总计|平均"
-_LABEL = rf"(?i)\s*(?:(?:{_WORDS})(?:\s*/\s*(?:{_WORDS}))?|(?P<whose>.{{1,200}}) (?:total|average))\s*:?\s*"
+_SUMS = "sum|summe|合计"
+_WORDS = (
+    f"{_SUMS}|totals?|subtotal|average|avg|mean|overall|pass rate|gesamt|gesamtergebnis|mittelwert|moyenne|总计|平均"
+)
+_LABEL = rf"(?i)\s*(?:(?:{_WORDS})(?:\s*/\s*(?:{_WORDS}))?|(?P<whose>.{{1,200}}) (?:total|average))\s*[:.]?\s*"
 _MOST_SUSPECTS = 200
-_FIX = "Remove the row, or leave it out with exclude or where."
+_ENOUGH_WITHOUT_A_LABEL = 5  # trials, so that a sum is no coincidence
+_FIX = "Remove the row, or exclude its case."
 
 
 def check_totals(
-    table: Table, labels: Collection[str], candidates: "pd.Series[str]", values: pd.DataFrame, problems: Problems
+    name: str, labels: pd.DataFrame, candidates: "pd.Series[str]", values: pd.DataFrame, problems: Problems
 ) -> list[str]:
     """Refuses a row that sums others up. A case may well be named `sum`, so a label alone only gets a note."""
     suspects: dict[Any, str] = {}
     known = {"grand", *map(str.casefold, candidates.unique())}
-    for column in labels:
-        cells = as_text(table.cells[column])
-        spellings = [text for text in cells.cat.categories if _is_label(text, known)]
+    for _, column in labels.items():
+        cells = as_text(column)
+        spellings = [text for text in cells.cat.categories if is_label(text, known)]
         suspects |= cells[cells.isin(spellings)].head(_MOST_SUSPECTS).to_dict()
-    if not suspects:
-        return []
-    others = values.drop(index=list(suspects))
-    owners = candidates.drop(index=list(suspects))
+    others, owners = values.drop(index=list(suspects)), candidates.drop(index=list(suspects))
     uses = Counter((candidates[row], label) for row, label in suspects.items())
     for row, label in suspects.items():
         if uses[candidates[row], label] > 1:  # a case with repeats
             continue
-        if any(_sums_up(values.loc[[row]], rest) for rest in (others, others[owners == candidates[row]])):
-            problems.add(f"{table.name}, row {row}", f"{quoted(label)} is a row of totals, not a trial. {_FIX}")
-    row, label = next(iter(suspects.items()))
-    return [
-        f"{table.name}: row {row} is called {quoted(label)} and was read as a trial. If it holds totals, remove it."
+        may_average = not re.fullmatch(f"(?i){_SUMS}", label.strip())
+        if any(_sums_up(values.loc[[row]], rest, may_average) for rest in (others, others[owners == candidates[row]])):
+            problems.add(f"{name}, row {row}", f"{quoted(label)} is a row of totals, not a trial. {_FIX}")
+    notes = [
+        f"{name}: row {row} is called {quoted(label)} and was read as a trial. If it holds totals, remove it."
+        for row, label in list(suspects.items())[:1]
     ]
+    return [*notes, *_check_last_rows(name, owners, others, problems)]
 
 
-def _is_label(text: str, names: set[str]) -> bool:
+def is_label(text: str, names: set[str]) -> bool:
     """`model-a total` is one where model-a has other rows; `invoice total` is a case."""
     match = re.fullmatch(_LABEL, text)
     return match is not None and (match["whose"] is None or match["whose"].casefold() in names)
 
 
-def check_last_row(table: Table, values: pd.DataFrame, problems: Problems) -> None:
-    """Without a case column, a row of totals needs no label to pass for a trial."""
-    if len(values) > 3 and _sums_up(values.tail(1), values.iloc[:-1], or_averages=False):
-        place = f"{table.name}, row {values.index[-1]}"
-        problems.add(place, "this row holds the totals of the rows above it, and is no trial. Remove it.")
+def _equals_as_printed(printed: pd.DataFrame, exact: "pd.DataFrame | pd.Series[float]") -> pd.DataFrame:
+    def half_a_digit(figure: float) -> float:
+        return float(0.5000001 * 10.0 ** -next((digits for digits in range(9) if round(figure, digits) == figure), 9))
+
+    return (printed - exact).abs() <= printed.map(half_a_digit, na_action="ignore")
 
 
-def _sums_up(row: pd.DataFrame, others: pd.DataFrame, *, or_averages: bool = True) -> bool:
-    figures = row.iloc[0].dropna()
-    if len(others) < 2 or figures.empty:
+def _sums_up(row: pd.DataFrame, others: pd.DataFrame, may_average: bool) -> bool:
+    row = row.dropna(axis="columns")
+    if len(others) < 2 or row.empty:
         return False
-    others = others[figures.index]
-    with np.errstate(all="ignore"):
-        fits = np.isclose(figures, others.sum(), rtol=0.01 if or_averages else 1e-6, atol=0)
-        if or_averages:
-            fits |= np.isclose(figures, others.mean(), rtol=0.02, atol=0)
+    others = others[row.columns]
+    fits = _equals_as_printed(row, others.sum()) | (_equals_as_printed(row, others.mean()) & may_average)
     is_like_no_trial = any(
-        figure not in (0, 1) and not (others[name] == figure).any() for name, figure in figures.items()
+        figure not in (0, 1) and not (others[name] == figure).any() for name, figure in row.iloc[0].items()
     )
-    return bool(fits.all() and is_like_no_trial)
+    return bool(fits.all(axis=None) and is_like_no_trial)
+
+
+def _check_last_rows(name: str, candidates: "pd.Series[str]", values: pd.DataFrame, problems: Problems) -> list[str]:
+    """Whatever it is called, each candidate's last row. An average alone may be chance, and only gets a note."""
+    is_last = ~candidates.duplicated(keep="last")
+    last, rest = values[is_last], values[~is_last].groupby(candidates[~is_last], observed=True)
+
+    def of_the_others(figures: pd.DataFrame) -> pd.DataFrame:
+        return figures.reindex(candidates[is_last]).set_axis(last.index)
+
+    is_long = of_the_others(rest.count()) >= _ENOUGH_WITHOUT_A_LABEL
+    highest = of_the_others(rest.max())
+    is_sum, is_mean = (_equals_as_printed(last, of_the_others(figures)) for figures in (rest.sum(), rest.mean()))
+    fits = (is_sum | is_mean | last.isna()).all(axis="columns")
+    sums = fits & (is_sum & is_long & (last > 2 * highest)).any(axis="columns")
+    message = f"this row holds the totals of the rows above it, and is no trial. {_FIX}"
+    problems.add_many(int(sums.sum()), ((f"{name}, row {row}", message) for row in last.index[sums]))
+    is_rate = (values[~is_last].isin((0, 1)) | values[~is_last].isna()).all() & ~last.isin((0, 1))
+    rates = fits & ~sums & (is_mean & is_long & is_rate).any(axis="columns")
+    return [
+        f"{name}: row {row} holds the averages of the rows above it, and was read as a trial. If it is none, remove it."
+        for row in last.index[rates][:1]
+    ]

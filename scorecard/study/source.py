@@ -76,8 +76,14 @@ class Value(Strict):
     column: Name | None = None
     map: Annotated[dict[str, Mapped], AfterValidator(_keys_in_lower_case)] = Field(default_factory=dict)
     otherwise: Mapped | None = None
+    plus: Name | None = Field(default=None, description="a column to add, before multiplying")
     minus: Name | None = Field(default=None, description="a column to subtract, before multiplying")
     multiply: Positive | None = None
+
+    @property
+    def terms(self) -> list[tuple[str, int]]:
+        """The other columns that enter it, each with its sign."""
+        return [(column, sign) for column, sign in ((self.plus, 1), (self.minus, -1)) if column]
 
     @field_validator("otherwise")
     @classmethod
@@ -109,8 +115,8 @@ class Source(Strict):
             raise ValueError(f"columns.{role} also says {what}. Keep one of the two.")
         return name
 
-    def subtracted(self, values: Iterable[str]) -> list[str]:
-        return [minus for name in values if name in self.values and (minus := self.values[name].minus)]
+    def terms_of(self, values: Iterable[str]) -> list[str]:
+        return [column for name in values if name in self.values for column, _ in self.values[name].terms]
 
     def column_of(self, value: str) -> str:
         return (self.values[value].column if value in self.values else None) or value

@@ -34,6 +34,7 @@ class Study:
     values: pd.DataFrame
     coverage: Coverage
     inputs: tuple[Input, ...]
+    names_in_files: frozenset[str] = frozenset()  # of candidates, before the plan renamed them or left them out
     notes: tuple[str, ...] = ()  # what reading skipped or assumed
 
     @property

@@ -3,8 +3,7 @@ import json
 import pytest
 
 import scorecard
-from scorecard.sources.load import load_uploads
-from tests.studies import EXAMPLE, candidates, faults, fixture, one_fault, result, study, without_inputs
+from tests.studies import EXAMPLE, candidates, faults, fixture, load_uploads, one_fault, result, study, without_inputs
 
 REMOVED = object()
 

@@ -1,8 +1,10 @@
 """Table formats, units in cells, a source's mapping, and prices."""
 
 import gzip
+import io
 import json
 
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -13,6 +15,7 @@ from tests.studies import TRIALS, candidates, faults, one_fault, plan, result, w
 
 ROWS = [[int(cell) if cell.isdigit() else cell for cell in line.split(",")] for line in TRIALS.splitlines()]
 RECORDS = [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]
+FIVE = "candidate,case,ok,ms\n" + "".join(f"a,{n},{int(n > 1)},{10 * n}\n" for n in range(1, 6))
 
 
 def source(**keys):
@@ -70,6 +73,26 @@ def test_excel_cells_count_as_they_are_shown_but_are_never_rounded():
     assert (figures(record), figures(record, "ok")) == ({"007": 1.234, "1.10": 5.678}, {"007": 0.855, "1.10": 1})
 
 
+def test_a_unit_in_a_cells_format_is_converted():
+    assert figures(result(plan(), workbook({"D2": '0.0" s"'}, Runs=[ROWS[0], ["a", "x", 1, 0.234]]))) == {"a": 234}
+
+
+def test_a_merged_name_fills_its_rows_and_a_hidden_sheet_is_no_rival():
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Runs=ROWS, Old=ROWS)))
+    book["Old"].sheet_state = "hidden"
+    for cells in ("A2:A5", "A6:A9"):
+        book["Runs"].merge_cells(cells)
+    book.save(saved := io.BytesIO())
+    assert figures(result(plan(), saved.getvalue())) == {"a": 250, "b": 600}
+
+
+def test_what_may_be_averages_or_a_corrected_copy_is_pointed_out():
+    assert "row 7 holds the averages" in result(plan(), FIVE + "a,In all,0.8,30\n")["caveats"][0]
+    tables = {"new.csv": TRIALS.replace("a,y,0", "a,y,1"), "old.csv": TRIALS}
+    caveats = result(plan(trials=[{"path": "*.csv"}]), tables)["caveats"]
+    assert "new.csv and old.csv have the very same measurements for a and b" in caveats[0]
+
+
 def test_a_formula_without_a_result_is_pointed_out():
     assert "formulas without results" in " ".join(
         result(plan(), workbook(Runs=[ROWS[0], ["a", "x", 1, "=1+1"]]))["caveats"]
@@ -113,7 +136,9 @@ def test_units_in_cells(study, numbers):
         ((plan(), TRIALS + "a,Total,3,1000\n"), "is a row of totals"),
         ((plan(), TRIALS + "Average,all,0.88,425\n"), "is a row of totals"),
         ((source(case="load", candidate="a"), "n,ok,ms\n1,1,10\n2,1,20\nSum,2,30\n"), "is a row of totals"),
-        ((source(case="load", candidate="a"), "ok,ms\n1,10\n1,20\n0,5\n2,35\n"), "holds the totals"),
+        ((source(case="load", candidate="a"), "ok,ms\n1,10\n1,20\n0,5\n1,9\n1,6\n4,50\n"), "holds the totals"),
+        ((plan(), FIVE + "a,All tickets,0.8,150\n"), "row 7: this row holds the totals"),
+        ((plan(), workbook({"D2": "[$CHF] 0.00"}, Runs=[ROWS[0], ["a", "x", 1, 5]])), "CHF"),
         ((plan(), lines([*RECORDS, 5])), "row 9: found 5, expected an object"),
         ((plan(), '{"candidate": "a", "candidate": "b"}\n{}'), "stands twice"),
         ((plan(), "[" * 100_000), "nested"),
@@ -150,6 +175,8 @@ def test_what_is_ambiguous_or_wrong_is_named(study, words):
     "table",
     [
         "candidate,case,ok,ms\na,x,1,200\na,y,1,300\na,invoice total,1,250\n",
+        "candidate,case,ok,ms\na,sort,1,251\na,max,1,249\na,sum,1,250\n",
+        "Candidate:,a,Trial:,3\ncandidate,case,ok,ms\na,x,1,250\n",
         "candidate,case,Trial?,ok,ms\na,x,no,1,200\na,x,no,1,300\n",
         "candidate,case,input_digest,ok,ms\na,x,f00,1,250\nb,x,ba2,1,1\n",
     ],
@@ -256,6 +283,12 @@ def test_prices_replace_that_candidates_cost(prices, row, usd):
 @pytest.mark.parametrize("prices", [{"input": 1}, {"request": 1, "input": 1, "output": 1}, {"request": -1}])
 def test_incomplete_prices_are_refused(prices):
     assert "candidates.a.prices" in one_fault(*cost(prices, "1,1,1,1"))
+
+
+def test_prices_are_refused_for_a_cost_in_another_unit():
+    document, table = cost({"request": 1}, "1,1,1,1")
+    document["metrics"]["cost"]["unit"] = "cents"
+    assert "prices are in USD" in one_fault(document, table)
 
 
 def test_a_cost_of_0_in_a_table_is_pointed_out_and_can_be_called_unknown():

@@ -76,6 +76,11 @@ def test_with_nothing_to_score_the_weight_is_an_open_placeholder():
         ("id,model,question,passed\n1,m,Why?,1\n2,n,Why?,0\n", {"m": 1, "n": 1}, 1),
         ("model,task,id,passed\nm,t,0,1\nm,u,0,0\n", {"m": 2}, 2),
         ("Contender,case,passed\nm,x,1\nn,x,0\n", {"m": 1, "n": 1}, 1),
+        (
+            "model,Email,passed\n" + "".join(f"{model},{case},1\n" for model in "mn" for case in "xyz"),
+            {"m": 3, "n": 3},
+            3,
+        ),
         ("case,passed\nx,1\ny,0\n", {"t": 2}, 2),
     ],
 )
@@ -92,8 +97,8 @@ def test_files_of_one_name_are_called_after_their_folders():
     ("header", "absent", "words"),
     [
         ("cost,total cost", "cost_usd", 'Columns "cost" and "total cost" could each be the cost'),
-        ("cost_eur,other", "cost_usd", "may not be the cost of one trial in USD"),
-        ("Cost (¢),other", "cost_usd", "may not be the cost of one trial in USD"),
+        ("cost_eur,other", "cost_usd", "is in EUR"),
+        ("Cost (¢),other", "cost_usd", "is in cents"),
         ("latency,other", "latency_ms", "has no unit"),
         ("latency_s,duration_ms", "latency_ms", "could each be the latency"),
     ],
@@ -118,7 +123,7 @@ def test_success_in_a_table():
 
 def test_an_error_column_that_explains_wrong_answers_is_not_mapped():
     rows = "model,case,passed,error\na,x,1,\na,y,0,{0}\na,z,0,{0}\n"
-    assert table(rows.format("Expected billing")).column("error") == [""] * 3
+    assert table(rows.format("Expected billing")).table.get("error") is None
     assert table(rows.format("HTTP 500")).column("error") == ["", "HTTP 500", "HTTP 500"]
 
 
@@ -150,7 +155,7 @@ def test_the_result_says_which_column_success_is():
 @pytest.mark.parametrize("cells", [("none seen", "timeout"), ("0.03", "0.5")])
 def test_an_error_column_that_is_filled_for_passes_is_not_mapped(cells):
     read = table("model,case,passed,error\na,x,1,{}\na,y,0,{}\n".format(*cells))
-    assert read.column("error") == ["", ""]
+    assert "error" not in read.table
 
 
 def test_cached_tokens_never_overlap_the_input_and_0_is_never_free():
@@ -169,7 +174,7 @@ def test_cached_tokens_never_overlap_the_input_and_0_is_never_free():
 
 def test_a_cell_that_excel_shows_in_euros_is_no_dollar():
     book = workbook({"D2": '#,##0.00 "€"'}, Runs=[["model", "case", "passed", "Cost"], ["a", "x", 1, 1.2]])
-    assert Read({"b.xlsx": book}).table.iloc[0, 5:].to_dict() == {"Cost (EUR)": 1.2}
+    assert Read({"b.xlsx": book}).table.iloc[0, 4:].to_dict() == {"Cost (EUR)": 1.2}
 
 
 @pytest.mark.parametrize(
@@ -183,6 +188,34 @@ def test_a_cell_that_excel_shows_in_euros_is_no_dollar():
 )
 def test_the_proposal_evaluates_without_a_success_column(files, scores):
     assert list(Read(files).evaluated().rankings["score"]) == scores
+
+
+def test_a_name_that_stands_only_where_it_changes_is_refused():
+    assert "row 3, column model: the cell is empty" in refused({"t.csv": "model,case,passed\nm,x,1\n,y,0\n,z,0\n"})
+
+
+def test_each_days_file_may_start_at_trial_1_but_a_corrected_one_may_not():
+    day = "model,case,trial,passed,latency_ms\nm,x,1,1,{}\nm,y,1,1,{}\nm,z,1,1,{}\n"
+    assert Read({"1.csv": day.format(5, 6, 7), "2.csv": day.format(7, 8, 9)}).trials == {"m": 6}
+    assert "is already in 1.csv" in refused({"1.csv": day.format(5, 6, 7), "2.csv": day.format(5, 6, 9)})
+
+
+def test_writes_to_a_providers_cache_are_input():
+    usage = {"input_tokens": 10, "cache_creation_input_tokens": 2000, "cache_read_input_tokens": 300}
+    read = Read({"t.json": [{"model": "a", "case": "x", "passed": 1, "usage": usage}]})
+    assert (read.column("input_tokens"), read.column("cached_input_tokens")) == ([2010], [300])
+
+
+def test_errors_that_no_file_records_stay_unknown_through_import():
+    files = {"a.csv": "model,case,passed,error\na,x,1,\na,y,0,timeout\n", "b.csv": "model,case,passed\nb,x,1\nb,y,1\n"}
+    for read in (Read(files), Read({"all.csv": as_csv(Read(files).table)})):
+        assert read.evaluated().metrics["error_rate"].fillna(-1).to_dict() == {"a": 0.5, "b": -1}
+    assert "error" not in table(files["b.csv"]).table
+
+
+def test_the_result_says_when_an_unknown_cost_is_off_the_frontier():
+    record = table("model,case,passed,cost\na,x,1,0.1\nb,x,1,\nc,x,0,0.01\n").evaluated().to_dict()
+    assert "Average cost is unknown for b, and does not count for the frontier." in " ".join(record["caveats"])
 
 
 def test_a_sheet_for_each_candidate():

@@ -23,7 +23,7 @@ def documented(section):
 
 def counts(read):
     """Trials, passes, errors and cached of each candidate, by its model's name."""
-    table = read.table.assign(errored=read.table["error"] != "", cached=read.table.get("cached", False))
+    table = read.table.assign(errored=read.table.get("error", "") != "", cached=read.table.get("cached", False))
     return sorted(
         (model(name), len(own), int(own["task_success"].sum()), int(own["errored"].sum()), int(own["cached"].sum()))
         for name, own in table.groupby("candidate")

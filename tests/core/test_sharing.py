@@ -11,11 +11,22 @@ from hypothesis import strategies as st
 import scorecard
 from scorecard.building.aliases import read_key
 from scorecard.building.anonymize import anonymize, restore
-from scorecard.sources.load import load_uploads, open_path, open_uploads
+from scorecard.sources.load import open_path, open_uploads
 from scorecard.sources.study_zip import zip_of_study
 from tests import studies
 from tests.results import as_bytes, inspect_log, inspect_sample, lm_eval_run, lm_eval_sample, zipped
-from tests.studies import REAL_STUDIES, ROOT, SHARED, TRIALS, candidates, evidence, needs_shared, plan, write
+from tests.studies import (
+    REAL_STUDIES,
+    ROOT,
+    SHARED,
+    TRIALS,
+    candidates,
+    evidence,
+    load_uploads,
+    needs_shared,
+    plan,
+    write,
+)
 
 SAMPLES = ROOT / "tests" / "samples"
 
@@ -166,11 +177,15 @@ def test_no_name_survives_anywhere():
     )
 
 
-@pytest.mark.parametrize("label", ["o3_judge", "prefer-o3", "ClaudePoints", "beats_opus", "Acme-priority", "globex"])
+@pytest.mark.parametrize(
+    "label",
+    ["o3_judge", "prefer-o3", "ClaudePoints", "beats_opus", "Acme-priority", "globex", "bedrock-only", "beats_mistral"],
+)
 def test_a_label_with_part_of_any_name_is_replaced(label):
-    source = {"path": "globex-runs.csv", "rename": {"claude-opus": "incumbent"}}
-    document = plan(task="Acme tickets", scenarios={label: {"ok": 1}, "thrift": {"ms": 1}}, trials=[source])
-    table = TRIALS.replace("\na,", "\nopenai/o3,").replace("\nb,", "\nclaude-opus,")
+    source = {"path": "globex-runs.csv", "rename": {"claude-opus": "incumbent"}, "where": {"case": ["x", "y"]}}
+    scenarios, facts = {label: {"ok": 1}, "thrift": {"ms": 1}}, {"incumbent": {"deployment": "aws-bedrock"}}
+    document = plan(task="tickets of (Acme)", scenarios=scenarios, candidates=facts, trials=[source])
+    table = TRIALS.replace("\na,", "\nopenai/o3,").replace("\nb,", "\nclaude-opus,") + "mistral,z,1,5\n"
     copy = anonymize(open_uploads(studies.files(document, {"globex-runs.csv": table}))).copy
     assert (label.encode() in copy.document, b"thrift" in copy.document) == (False, True)
 
@@ -217,6 +232,24 @@ def test_any_trials_keep_their_figures(rows):
     )
     table = "candidate,case,ms,why\na,x,1,\nb,x,2,\n" + "".join(",".join(row) + "\n" for row in rows)
     assert b"down" not in check_round_trip(open_uploads(studies.files(document, table)))
+
+
+def test_errors_and_trial_ids_that_only_some_files_have():
+    metrics = {"ok": {"better": "higher"}, "errored": {"better": "lower", "max": 0.6}}
+    sources = [{"path": "1.csv", "columns": {"error": "why"}}, {"path": "2.csv"}]
+    tables = {
+        "1.csv": "candidate,case,trial,ok,why\na,x,1,0,down\nb,x,row-1,1,\nb,x,1,1,\n",
+        "2.csv": "candidate,case,ok\nb,x,1\n",
+    }
+    document = plan(metrics=metrics, weights={"ok": 1}, coverage="common-cases", trials=sources)
+    assert b"(not recorded)" in check_round_trip(open_uploads(studies.files(document, tables)))
+
+
+def test_restoring_keeps_what_a_reviewer_added():
+    copy, key, _ = anonymize(open_uploads(studies.files(plan())))
+    edited = copy.document + b"    exclude: {case-2: Broken}\n"
+    back = restore(open_uploads([(copy.name, edited), *copy.files.items()]), key, "key")
+    assert "(4 trials): Broken" in record(uploaded(back.as_zip()).study)["caveats"][0]
 
 
 def test_a_key_restores_only_its_own_study():

@@ -3,8 +3,8 @@
 import pytest
 
 import scorecard
-from scorecard.sources.load import IncompleteUploadError, load_uploads
-from tests.studies import TRIALS, candidates, files, one_fault, plan, result, write
+from scorecard.sources.load import IncompleteUploadError
+from tests.studies import TRIALS, candidates, files, load_uploads, one_fault, plan, result, write
 
 ONE_MODEL = "case,ok,ms\nx,1,100\ny,1,300\n"
 OTHER_MODEL = "case,ok,ms\nx,1,500\ny,0,700\n"

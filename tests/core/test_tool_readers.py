@@ -94,6 +94,50 @@ def test_a_retry_that_was_cut_short_replaces_only_what_it_has():
     assert Read({"1.json": first, "2.json": retry}).column("task_success") == [0, 1]
 
 
+def test_a_cached_answer_that_was_graded_anew_is_refused():
+    replay = promptfoo_row()
+    replay["response"]["cached"] = True
+    files = {"old.json": promptfoo_export([promptfoo_row(success=False)]), "new.json": promptfoo_export([replay])}
+    assert "where the same answer has other scores" in refused(files)
+
+
+def test_equal_answers_to_two_repeats_each_have_their_own_cached_copy():
+    rows = [promptfoo_row(testIdx=repeat) for repeat in range(3)]
+    for row in rows:
+        row["response"]["cached"] = True
+    assert Read({"1.json": promptfoo_export(rows), "2.json": promptfoo_export([promptfoo_row()])}).trials == {"m": 3}
+
+
+def test_another_template_or_other_test_options_part_candidates():
+    exports = [promptfoo_export([promptfoo_row()]) for _ in range(3)]
+    exports[1]["results"]["prompts"] = [{"raw": "Be brief: {{q}}"}]
+    exports[2]["results"]["results"][0]["testCase"]["options"] = {"temperature": 1}
+    assert list(Read({f"{at}.json": export for at, export in enumerate(exports)}).trials.values()) == [1] * 3
+
+
+def test_a_case_keeps_its_suffix_in_a_file_without_its_namesake():
+    both = [promptfoo_row(question=text) for text in "ab"]
+    read = Read({"1.jsonl": lines(both), "2.jsonl": lines([promptfoo_row(model="n", question="a")])})
+    assert read.table["case"].nunique() == 2
+
+
+def two_lm_eval_runs(first, second, samples=1):
+    files = lm_eval_run("m", [lm_eval_sample()]) | lm_eval_run("m", [*map(lm_eval_sample, range(samples))], 2)
+    for name, changes in zip(sorted(files), (first, second), strict=False):
+        files[name] |= changes
+    return Read(files).trials
+
+
+@pytest.mark.parametrize("key", ["system_instruction", "chat_template_sha", "fewshot_as_multiturn"])
+def test_lm_evals_chat_settings_part_candidates(key):
+    assert two_lm_eval_runs({key: "a"}, {key: "b"}) == {f"m [{key}=a]": 1, f"m [{key}=b]": 1}
+
+
+def test_lm_evals_cache_replays_count_once():
+    cache = {"config": {"use_cache": "answers.db"}}
+    assert (two_lm_eval_runs(cache, cache, samples=2), two_lm_eval_runs({}, {}, samples=2)) == ({"m": 2}, {"m": 3})
+
+
 def test_two_scorings_of_one_log_are_refused():
     logs = {f"{grade}.json": inspect_log([inspect_sample(grade=grade)]) for grade in "CI"}
     assert 'I.json: case "x" is also in C.json, where the same answer has other scores' in refused(logs)
@@ -211,6 +255,11 @@ FAILED = {"success": False, "score": 0, "namedScores": {"judge": 0, "json": 1}}
         ({"failureReason": 2, "error": "HTTP 500", "response": {"error": "HTTP 500"}}, 0, "HTTP 500"),
         ({"failureReason": 2, "error": "timed out", "response": None}, 0, "timed out"),
         ({"failureReason": 2, "error": "0", "response": None}, 0, "error: 0"),
+        (
+            {"failureReason": 2, "error": "Error: no cost\n    at runAssertionInternal (e.js:1)", "response": None},
+            None,
+            "",
+        ),
         ({"failureReason": 2, "error": "TypeError in the rubric"}, None, ""),
         ({"failureReason": 1, "gradingResult": {"componentResults": [CRASH]}}, None, ""),
         ({"failureReason": 1, "gradingResult": {"componentResults": [CRASH, {"pass": False}]}}, 0, ""),

@@ -33,7 +33,7 @@ def built_plan(dashboard):
 def test_from_a_bare_table_to_a_winner_in_the_honest_order(dashboard):
     seen = [drop(dashboard, {"runs.csv": TABLE}).text]
     assert not dashboard.app.dataframe
-    dashboard.set("number_input", "p95 latency, at most (ms)", 4000.0).set(
+    dashboard.set("text_input", "p95 latency, at most (ms)", "4000").set(
         "checkbox", "Our data must not be used for training", True
     )
     seen.append(dashboard.click("Next").text)
@@ -52,9 +52,9 @@ def test_from_a_bare_table_to_a_winner_in_the_honest_order(dashboard):
 
 
 def test_answers_survive_other_steps_and_pages(dashboard):
-    drop(dashboard, {"runs.csv": TABLE}).set("number_input", "Task success, at least (%)", 57.0).click("Next")
+    drop(dashboard, {"runs.csv": TABLE}).set("text_input", "Task success, at least (%)", "57").click("Next")
     dashboard.open("gates").open("build").click("Back")
-    assert dashboard.app.number_input[0].value == 57
+    assert dashboard.app.text_input[1].value == "57"
     points(dashboard.click("Next").click("Next").click("Next"), task_success=1)
     assert built_plan(dashboard)["metrics"]["task_success"]["min"] == 0.57
 
@@ -65,22 +65,22 @@ def test_a_weight_without_a_limit_asks_for_a_scale(dashboard):
     )
     points(dashboard.click("Next").click("Next"), Tone=1)
     assert "Say which Tone earns nothing" in dashboard.click("Declare").text
-    dashboard.set("number_input", "Earns nothing at", 1.0).set("number_input", "Earns all at", 5.0)
+    dashboard.set("text_input", "Earns nothing at", "1").set("text_input", "Earns all at", "5")
     assert built_plan(dashboard)["metrics"]["Tone"] == {"better": "higher", "scale": {"worst": 1, "best": 5}}
 
 
 def test_a_gate_that_the_files_cannot_measure_is_never_dropped(dashboard):
-    drop(dashboard, {"runs.csv": TABLE}).set("number_input", "Average cost of a trial, at most (USD)", 0.5)
-    dashboard.click("Next").click("Next").set("number_input", "Or: each request", 0.25)
+    drop(dashboard, {"runs.csv": TABLE}).set("text_input", "Average cost of a trial, at most (USD)", "0.5")
+    dashboard.click("Next").click("Next").set("text_input", "Or: each request", "0.25")
     built_plan(points(dashboard.click("Next"), task_success=1))
     assert "a wins" in dashboard.open("overview").text  # b has no price, so its cost is unverified
 
 
 def test_a_gate_that_nothing_measures_is_named_where_it_can_be_mended(dashboard):
-    drop(dashboard, {"runs.csv": TABLE}).set("number_input", "Errored trials, at most (%)", 1.0).click("Next")
+    drop(dashboard, {"runs.csv": TABLE}).set("text_input", "Errored trials, at most (%)", "1").click("Next")
     assert "do not measure: Errored trials" in dashboard.click("Next").text
-    dashboard.click("Back").set("number_input", "Errored trials, at most (%)", None)
-    dashboard.set("number_input", "Average cost of a trial, at most (USD)", 0.5)
+    dashboard.click("Back").set("text_input", "Errored trials, at most (%)", "")
+    dashboard.set("text_input", "Average cost of a trial, at most (USD)", "0.5")
     assert "Give prices in step 3" in dashboard.click("Next").click("Next").click("Next").text
 
 
@@ -95,16 +95,59 @@ def test_any_words_can_mean_success(dashboard):
 
 def test_a_column_for_each_candidate(dashboard):
     drop(dashboard, {"t.csv": "Question,m,n\nWhy?,yes,no\nHow?,yes,yes\n"}).click("Next")
-    dashboard.set("multiselect", "Or: a column of pass or fail for each candidate", ["m", "n"])
+    dashboard.set("multiselect", "Or: a column for each candidate, of pass or fail", ["m", "n"])
     built_plan(points(dashboard.click("Next").click("Next"), task_success=1))
     assert all(words in dashboard.open("overview").text for words in ("m wins", "0.500"))
 
 
 def test_what_was_said_of_removed_files_is_forgotten(dashboard):
     drop(dashboard, {"runs.csv": TABLE}).set("text_input", "What is the model for?", "Triage").click("Next")
-    dashboard.click("Next").set("number_input", "Or: each request", 0.25).click("Back").click("Remove the files")
+    dashboard.click("Next").set("text_input", "Or: each request", "0.25").click("Back").click("Remove all files")
     built = built_plan(points(drop(dashboard, {"runs.csv": TABLE}).click("Next").click("Next"), task_success=1))
     assert (built["task"], "candidates" in built) == ("Triage", False)
+
+
+def test_a_decimal_comma_is_read_and_what_is_no_number_holds_the_step(dashboard):
+    drop(dashboard, {"runs.csv": TABLE}).set("text_input", "p95 latency, at most (ms)", "3,000")
+    assert "could be 3000 or a decimal number" in dashboard.click("Next").text
+    dashboard.set("text_input", "p95 latency, at most (ms)", "2500,5").click("Next").click("Next").click("Next")
+    assert built_plan(points(dashboard, task_success=1))["metrics"]["p95_latency_ms"]["max"] == 2500.5
+
+
+@pytest.mark.parametrize(("button", "words"), [("Replace it", "kept 4 trials"), ("Keep both", "kept 8 trials")])
+def test_a_second_file_of_the_same_name_is_a_question(dashboard, button, words):
+    drop(dashboard, {"runs.csv": TABLE}).click("Next")
+    assert "kept" not in drop(dashboard, {"runs.csv": TABLE.replace("no", "yes")}).text
+    assert words in dashboard.click(button).text
+
+
+def test_a_gate_or_a_fact_is_never_lost_when_the_columns_change(dashboard):
+    drop(dashboard, {"runs.csv": TABLE}).click("Next").set(
+        "multiselect", "Other columns to average and judge by", ["Tone"]
+    )
+    dashboard.click("Next").set("text_input", "Deployment", "cloud").click("Back")
+    dashboard.set("multiselect", "Candidate", ["Model", "$file"]).set("selectbox", "Cost (USD)", "Tone")
+    assert "the metric Tone no longer applies" in dashboard.click("Next").text
+    assert "the candidate a no longer applies" in dashboard.click("Understood").click("Next").click("Next").text
+    assert "Give points" in dashboard.click("Understood").click("Next").text
+
+
+def test_values_that_mean_success_are_asked_again_when_others_turn_up(dashboard):
+    drop(dashboard, {"a.csv": "case,passed\nx,1\n"}).click("Next").set("multiselect", "Values that mean success", ["1"])
+    drop(dashboard, {"b.csv": "case,passed\nx,True\n"})
+    assert dashboard.app.dataframe[1].value["task_success"].tolist() == [1, 1]
+
+
+def test_a_row_of_totals_can_be_left_out(dashboard):
+    assert "is a row of totals" in drop(dashboard, {"runs.csv": TABLE + "a,Total,1,2,6\n"}).click("Next").text
+    assert "kept 4 trials" in dashboard.set("multiselect", "Rows of totals, to leave out", ["Total"]).text
+
+
+def test_a_saved_study_belongs_on_the_study_page(dashboard):
+    dashboard.open("build").click("Next").app.file_uploader[0].set_value(
+        [("s.zip", zipped(dict(studies.files(plan()))), "x/y")]
+    )
+    assert "Open it on the Study page." in dashboard.run().text
 
 
 def test_a_case_is_left_out_only_with_a_reason(dashboard):
@@ -160,7 +203,7 @@ def test_a_faulty_file_is_named_and_can_be_removed(dashboard):
         'row 2, column Latency (s): found "#DIV/0!"'
         in drop(dashboard, {"runs.csv": TABLE.replace("1.2", "#DIV/0!")}).click("Next").text
     )
-    assert "DIV" not in dashboard.click("Remove the files").text
+    assert "DIV" not in dashboard.click("Remove all files").text
 
 
 def test_a_plan_that_arrives_later_takes_the_waiting_results(dashboard):

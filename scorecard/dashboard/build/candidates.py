@@ -10,8 +10,9 @@ import streamlit as st
 from scorecard.building.draft import Draft
 from scorecard.building.sources import Written
 from scorecard.dashboard import show
+from scorecard.dashboard.build import state
+from scorecard.dashboard.build.asking import answer, are_all_still_there, ask, number
 from scorecard.dashboard.build.requirements import words
-from scorecard.dashboard.build.state import answer, ask
 from scorecard.reports.sentences import Finding
 from scorecard.study.document import Document
 from scorecard.study.errors import Problems
@@ -20,7 +21,7 @@ from scorecard.study.plan import PlanCandidate, Prices
 from scorecard.study.validation import validate
 from scorecard.study.wording import quoted, series
 
-_UNKNOWN = "not known"
+_UNKNOWN = "unknown"
 _TRAINING = {"no": False, "yes": True}
 _PRICES = {
     "input": "Input, per million tokens",
@@ -48,6 +49,8 @@ def step(draft: Draft, names: list[str]) -> dict[str, Prices] | None:
     shown = {name: answer(f"{name}\0name", "").strip() or name for name in names}
     show.rows(pd.DataFrame([_summary(shown[name], facts[name], draft.requirements) for name in names]))
 
+    if not _is_all_for_someone(names):
+        return None
     if unfinished := [f"{shown[name]}: {what}." for name in names for what in _unfinished(facts[name])]:
         show.finding(Finding("Finish or clear these."), "caution", small=True, items=unfinished)
         return None
@@ -62,6 +65,17 @@ def step(draft: Draft, names: list[str]) -> dict[str, Prices] | None:
     if rename := {name: new for name, new in shown.items() if new != name}:
         draft.sources = [source | {"rename": rename} for source in draft.sources]
     return prices
+
+
+def _is_all_for_someone(names: list[str]) -> bool:
+    answers = state.current().answers
+    owners = {key: key.partition("\0")[0] for key, given in answers.items() if "\0" in key and given not in (None, "")}
+
+    def forget() -> None:
+        for key in (key for key, owner in owners.items() if owner not in names):
+            answers.pop(key, None)
+
+    return are_all_still_there(owners.values(), names, "candidate", forget)
 
 
 def _unfinished(facts: Written) -> Iterator[str]:
@@ -133,7 +147,7 @@ def _form(name: str) -> None:
     with prices:
         st.markdown("**Prices (USD)**, in place of the files' cost")
         for key, title in _PRICES.items():
-            field(st.number_input, title, key, value=None, min_value=0.0, format="%g", placeholder="none")
+            field(st.text_input, title, key, "", placeholder="none", max_chars=30)
 
 
 def _facts(name: str) -> Written:
@@ -153,7 +167,7 @@ def _facts(name: str) -> Written:
             {"training_use": _TRAINING.get(given("training")), "retention_days": given("retention")}
         ),
         "evidence": _filled(evidence) if given("status") else None,
-        "prices": _filled({key: given(key) for key in _PRICES}),
+        "prices": _filled({key: number(f"{name}, price", f"{name}\0{key}") for key in _PRICES}),
     }
     return _filled(facts)
 

@@ -11,8 +11,10 @@ from scorecard.building.guess import guess, is_within_input, time_unit
 from scorecard.building.sources import NEVER_ZERO, Written, table_sources, zeros
 from scorecard.building.survey import Survey, Tables
 from scorecard.dashboard import show
-from scorecard.dashboard.build.state import ask, remembered
+from scorecard.dashboard.build.asking import ask
+from scorecard.dashboard.build.state import remembered
 from scorecard.reports.sentences import Finding
+from scorecard.sources.totals import is_label
 from scorecard.study.columns import (
     CACHED_INPUT_TOKENS,
     COST,
@@ -70,8 +72,9 @@ class _Form:
             with place:
                 chosen = self._several(role.capitalize(), getattr(choices, role), [*header, FILE_NAME], _IF_EMPTY[role])
                 setattr(choices, role, chosen)
+        self._totals()
         if choices.candidate in ([], [FILE_NAME]) and SUCCESS not in choices.measures:
-            title = "Or: a column of pass or fail for each candidate"
+            title = "Or: a column for each candidate, of pass or fail"
             choices.one_for_each_candidate = self._several(title, [], header, "none: a row for each trial")
             if choices.one_for_each_candidate:
                 choices.measures, choices.error, choices.input = {}, None, None
@@ -94,8 +97,15 @@ class _Form:
                 choices.input_includes_cached = self._ask(st.checkbox, title, is_within_input(cached), of=cached)
         if any(zeros(self._group, title) for name, title in choices.measures.items() if name in NEVER_ZERO):
             with second:
-                choices.zero_is_unknown = self._ask(st.checkbox, "A cost or token count of 0 means unknown", True)
+                choices.zero_is_unknown = self._ask(
+                    st.checkbox, "A cost or token count of 0 means unknown", choices.zero_is_unknown
+                )
         return choices
+
+    def _totals(self) -> None:
+        cases = self._group.cells[self._choices.case[0]].unique() if len(self._choices.case) == 1 else []
+        if labels := [case for case in cases if is_label(case, {"grand"})]:
+            self._choices.totals = self._several("Rows of totals, to leave out", [], labels, "none")
 
     def _success(self) -> None:
         if not (title := self._measure(SUCCESS, "Success")):
@@ -104,7 +114,9 @@ class _Form:
         if len(values) <= _MOST_VALUES_TO_OFFER:
             profile = self._group.profiles[title]
             usual = "as they read" if profile.is_verdict else "full marks" if profile.is_numeric else "Choose values"
-            chosen = self._several("Values that mean success", [], list(filter(None, values)), usual, of=title)
+            chosen = self._several(
+                "Values that mean success", [], list(filter(None, values)), usual, of=json.dumps([title, values])
+            )
             self._choices.successes = chosen if chosen or not (profile.is_verdict or profile.is_numeric) else None
         if values[0] == "":
             self._choices.empty_fails = self._ask(st.checkbox, "An empty cell is a failure", False, of=title)

@@ -12,12 +12,14 @@ from scorecard.building.sources import Written, export_sources
 from scorecard.building.survey import SheetNeededError, Survey, survey
 from scorecard.dashboard import show
 from scorecard.dashboard.build import columns, state
-from scorecard.dashboard.build.state import Read, ask, remembered
+from scorecard.dashboard.build.asking import ask, ask_number, is_choice_still_there
+from scorecard.dashboard.build.state import Read, remembered
 from scorecard.reports.sentences import Finding
 from scorecard.study.columns import KEYS
 from scorecard.study.wording import count, printable, series
 
 _PREVIEW_ROWS = 8
+_MOST_FILES_TO_LIST = 50
 _MOST_CASES_TO_OFFER = 20_000
 
 
@@ -25,7 +27,7 @@ def step(draft: Draft) -> Read | None:
     """None while something is still to be answered."""
     build = state.current()
     _uploads(build)
-    if not build.files or not (found := _survey(build)):
+    if not build.files or build.namesakes or not (found := _survey(build)):
         return None
     sources = _export_sources(found)
     for number in range(len(found.groups)):
@@ -38,9 +40,11 @@ def step(draft: Draft) -> Read | None:
     more, left_out = st.columns(2)
     with left_out, st.expander("Leave out cases"):
         exclude = _exclusions(whole)
-    if exclude is None:
+    if exclude is None or not is_choice_still_there("excluded", whole.trials["case"].cat.categories, "case"):
         return None
-    draft.sources = [source | {"exclude": exclude} for source in sources] if exclude else sources
+    draft.sources = (
+        [source | {"exclude": source.get("exclude", {}) | exclude} for source in sources] if exclude else sources
+    )
     imported = _imported("rest", list(draft.sources), found) if exclude else whole
     draft.ran_the_same = imported.ran_the_same
     with report:
@@ -48,6 +52,8 @@ def step(draft: Draft) -> Read | None:
     with more, st.expander("More metrics"):
         offers = remembered("offers", json.dumps(draft.sources), lambda: other_offers(imported))
         read = Read(imported, _more_metrics(draft, offers))
+    if not is_choice_still_there("more", offers, "metric"):
+        return None
     measured = remembered("measured", imported, lambda: usual_offers(imported, {}))
     # A cost may yet come from prices.
     if absent := [TITLES[name] for name in draft.unmeasured(measured) if name != "avg_cost_usd"]:
@@ -69,7 +75,18 @@ def _uploads(build: state.State) -> None:
     if build.files:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             show.note(f"{count(len(build.files), 'file')}: {series([printable(name) for name in build.files])}")
-            st.button("Remove the files", on_click=build.remove, args=(list(build.files),))
+            with st.popover("Remove"):
+                st.button(
+                    "Remove all files, and what was entered for them", on_click=build.remove, args=(list(build.files),)
+                )
+                for name in list(build.files)[:_MOST_FILES_TO_LIST] if len(build.files) > 1 else ():
+                    st.button(show.label(printable(name)), key=f"remove {name}", on_click=build.remove, args=([name],))
+    if build.namesakes:
+        names = series([printable(name) for name in build.namesakes])
+        show.finding(Finding(f"There is another file called {names} already."), "caution", small=True)
+        with st.container(horizontal=True):
+            st.button("Replace it: this one is corrected", on_click=build.settle_namesakes, kwargs={"replace": True})
+            st.button("Keep both: these are other trials", on_click=build.settle_namesakes, kwargs={"replace": False})
 
 
 def _survey(build: state.State) -> Survey | None:
@@ -155,6 +172,6 @@ def _more_metrics(draft: Draft, offers: dict[str, Offer]) -> dict[str, Offer]:
         draft.declared[name] = {"better": better}
         for place, side, title in ((least, "min", "At least"), (most, "max", "At most")):
             with place:
-                limit = ask(st.number_input, title, f"{side} {name}", value=None, format="%g", placeholder="no gate")
+                limit = ask_number(title, f"{side} {name}", placeholder="no gate")
             draft.declared[name] |= {} if limit is None else {side: limit}
     return {name: offers[name] for name in chosen}

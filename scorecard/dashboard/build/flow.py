@@ -1,6 +1,7 @@
 """The steps in their order. Each starts from a copy of what the one before it settled."""
 
 import copy
+from contextlib import nullcontext
 
 import streamlit as st
 
@@ -21,10 +22,17 @@ def page() -> None:
     if build.is_finished and build.built:
         _finished(build, *build.built)
         return
+    build.unreadable = {}
+    # The files' step is long, and a refusal below it would pass for a good upload.
+    notices = st.container() if build.step == 1 else nullcontext()
     try:
         draft = _step(build)
     except ScorecardError as error:
-        show.refusal("This needs to be put right first.", error)
+        with notices:
+            show.refusal("This needs to be put right first.", error)
+        draft = None
+    if build.unreadable:
+        show.finding(Finding("Correct these numbers."), "stop", small=True, items=build.unreadable.values())
         draft = None
     is_last = build.step == len(state.STEPS) - 1
     with st.container(horizontal=True):

@@ -5,7 +5,7 @@ from datetime import date
 import streamlit as st
 
 from scorecard.building.draft import Draft, from_percent
-from scorecard.dashboard.build.state import ask
+from scorecard.dashboard.build.asking import ask, ask_number
 from scorecard.study.document import Document
 from scorecard.study.errors import Problems
 from scorecard.study.facts import Requirements
@@ -41,15 +41,10 @@ def step() -> Draft:
 
 
 def _limits(draft: Draft) -> None:
-    def number(title: str, name: str, **options: object) -> float | None:
-        given: float | None = ask(st.number_input, title, name, value=None, placeholder=_NO_GATE, **options)
-        return given
-
-    percent = {"min_value": 0.0, "max_value": 100.0, "step": 1.0, "format": "%g"}
-    success = number("Task success, at least (%)", "success", **percent)
-    errors = number("Errored trials, at most (%)", "errors", **percent)
-    latency = number("p95 latency, at most (ms)", "latency", min_value=0.0, step=100.0, format="%g")
-    cost = number("Average cost of a trial, at most (USD)", "cost", min_value=0.0, step=0.001, format="%g")
+    success = ask_number("Task success, at least (%)", "success", placeholder=_NO_GATE, most=100)
+    errors = ask_number("Errored trials, at most (%)", "errors", placeholder=_NO_GATE, most=100)
+    latency = ask_number("p95 latency, at most (ms)", "latency", placeholder=_NO_GATE)
+    cost = ask_number("Average cost of a trial, at most (USD)", "cost", placeholder=_NO_GATE)
     limits = {
         "task_success": ("min", None if success is None else from_percent(success)),
         "error_rate": ("max", None if errors is None else from_percent(errors)),
@@ -57,7 +52,8 @@ def _limits(draft: Draft) -> None:
         "avg_cost_usd": ("max", cost),
     }
     draft.declared = {name: {side: limit} for name, (side, limit) in limits.items() if limit is not None}
-    if repeats := number("Trials of each case, at least", "repeats", min_value=1, step=1):
+    title = "Trials of each case, at least"
+    if repeats := ask(st.number_input, title, "repeats", value=None, min_value=1, step=1, placeholder=_NO_GATE):
         draft.requirements["min_trials_per_case"] = repeats
 
 

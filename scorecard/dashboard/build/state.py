@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple, TypeVar, cast
 
 import streamlit as st
@@ -10,8 +11,8 @@ from scorecard.building.draft import Draft
 from scorecard.building.imports import Imported
 from scorecard.building.metrics import Offer
 from scorecard.sources.load import Opened
-from scorecard.sources.study_files import unzipped
-from scorecard.study.errors import ScorecardError
+from scorecard.sources.study_files import is_study, unzipped
+from scorecard.study.errors import ScorecardError, refusal
 from scorecard.study.plan import Prices
 from scorecard.study.wording import printable
 
@@ -31,10 +32,12 @@ class State:
     step: int = 0  # past the last one once the study is loaded
     files: dict[str, bytes] = field(default_factory=dict)
     unpacked: set[str] = field(default_factory=set)  # the files that came out of a zip
+    namesakes: dict[str, bytes] = field(default_factory=dict)  # may be corrected files, or other models'
     revision: int = 0  # counts changes to the files
     refused: ScorecardError | None = None
     answers: dict[str, Any] = field(default_factory=dict)
     about_the_work: set[str] = field(default_factory=set)  # the answers of the first step
+    unreadable: dict[str, str] = field(default_factory=dict)  # the numbers of this run that are none
     results: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
     drafts: dict[int, Draft] = field(default_factory=dict)  # as each step left it
     read: Read | None = None
@@ -48,31 +51,46 @@ class State:
     def add(self, files: list[tuple[str, bytes]]) -> None:
         """A browser sends no folders, so a zip stands for one."""
         self.revision, self.refused = self.revision + 1, None
+        earlier = set(self.files)
         for name, data in files:
             try:
-                members = unzipped(printable(name), data)
+                members = _unpacked(name, data)
             except ScorecardError as error:
                 self.refused = ScorecardError(error.problems)
                 continue
-            if members is None:
-                self._keep(name, data)
-            for member, content in (members or {}).items():
-                self.unpacked.add(self._keep(member, content))
+            self.unpacked.update(members or {})
+            for path, content in ({name: data} if members is None else members).items():
+                if path in earlier and self.files[path] != content:
+                    self.namesakes[path] = content
+                else:
+                    self._keep(path, content)
 
-    def _keep(self, name: str, data: bytes) -> str:
-        # Each model's results.csv is another file, not a newer one.
-        stem, dot, suffix = name.partition(".") if name.endswith(".gz") else name.rpartition(".")
-        number = 1
+    def settle_namesakes(self, *, replace: bool) -> None:
+        for name, data in self.namesakes.items():
+            if replace:
+                self.files[name] = data
+            else:
+                self._keep(name, data)
+        self.revision, self.namesakes = self.revision + 1, {}
+
+    def _keep(self, name: str, data: bytes) -> None:
+        path, number = PurePosixPath(name), 1
         while self.files.setdefault(name, data) != data:
-            name = f"{stem} ({(number := number + 1)}){dot}{suffix}"
-        return name
+            number += 1
+            name = str(path.with_stem(f"{path.stem} ({number})"))
 
     def remove(self, names: Collection[str]) -> None:
         self.files = {name: data for name, data in self.files.items() if name not in names}
         self.unpacked -= set(names)
         if not self.files:  # a price or a reason given for these files must not apply to the next ones
             self.answers = {name: given for name, given in self.answers.items() if name in self.about_the_work}
-        self.revision, self.refused, self.results, self.read = self.revision + 1, None, {}, None
+        self.revision, self.refused, self.results, self.read, self.namesakes = self.revision + 1, None, {}, None, {}
+
+
+def _unpacked(name: str, data: bytes) -> dict[str, bytes] | None:
+    if is_study(name, data):
+        raise refusal(printable(name), "this is a study already, with gates and weights. Open it on the Study page.")
+    return unzipped(printable(name), data)
 
 
 def current() -> State:
@@ -99,25 +117,6 @@ def hand_over(names: Collection[str]) -> None:
     if not current().is_finished and not current().files.keys().isdisjoint(names):
         current().remove(names)
         current().step = min(current().step, 1)
-
-
-def ask(widget: Callable[..., Any], title: str, name: str, default: Any = None, **options: Any) -> Any:
-    """A widget whose answer outlives it, since only one step is drawn at a time."""
-    build = current()
-    key = f"build:{build.serial}:{name}"
-    build.about_the_work.update([] if build.step else [name])
-    st.session_state[key] = answer(name, default, options.get("options"))
-    return widget(title, key=key, on_change=lambda: build.answers.update({name: st.session_state[key]}), **options)
-
-
-def answer(name: str, default: Any = None, options: Collection[Any] | None = None) -> Any:
-    """Without what is no longer among the options."""
-    given = current().answers.get(name, default)
-    if options is None:
-        return given
-    if isinstance(given, list):
-        return [each for each in given if each in options]
-    return given if given in options or given is None else default
 
 
 def remembered(name: str, inputs: Hashable, compute: Callable[[], Value]) -> Value:

@@ -6,7 +6,7 @@ from scorecard.building.draft import Draft, shares_of
 from scorecard.building.metrics import TITLES, Offer
 from scorecard.dashboard import show
 from scorecard.dashboard.build import state
-from scorecard.dashboard.build.state import answer, ask
+from scorecard.dashboard.build.asking import answer, ask, ask_number
 from scorecard.reports.sentences import Finding
 from scorecard.study.fields import folded
 from scorecard.study.rules import BASELINE
@@ -70,16 +70,18 @@ def _scale_and_gaps(draft: Draft, name: str, offer: Offer, *, is_weighted: bool)
         is_lower = (offer.metric | declared)["better"] == "lower"
         left, right = st.columns(2)
         with left:
-            worst = ask(st.number_input, "Earns nothing at", f"worst {name}", value=None, format="%g")
+            worst = ask_number("Earns nothing at", f"worst {name}")
         with right:
-            best = ask(
-                st.number_input, "Earns all at", f"best {name}", 0.0 if is_lower else None, value=None, format="%g"
-            )
+            best = ask_number("Earns all at", f"best {name}", "0" if is_lower else "")
         declared["scale"], is_complete = {"worst": worst, "best": best}, None not in (worst, best)
     elif is_weighted and draft.has_default_scale(name, offer):
-        show.note("Earns nothing at its limit, and all at 0.")
-    if offer.gaps and (is_weighted or draft.is_gated(name)):
-        show.note(f"Unknown in some or all trials of {series(offer.gaps, most=4)}, which makes them ineligible.")
+        show.note(f"Earns nothing at its limit of {declared['max']:,.12g}, and all at 0.")
+    unknown = f"Unknown in some or all trials of {series(offer.gaps, most=4)}"
+    cure = " Prices in step 3 would give a cost." if name == "avg_cost_usd" else ""
+    if offer.gaps and not (is_weighted or draft.is_gated(name)):
+        show.note(f"{unknown}, so it will not count for the frontier.{cure}")
+    elif offer.gaps:
+        show.note(f"{unknown}, which makes them ineligible.{cure}")
         if ask(st.checkbox, "Use the trials that have a value", f"skip {name}", False):
             declared["missing"] = "skip"
     return is_complete

@@ -39,7 +39,7 @@ def default_axes(outcome: Outcome) -> tuple[str, str]:
     by_weight = sorted(outcome.rules.metrics.values(), key=lambda metric: -weights.get(metric.name, 0))
     y = min(by_weight, key=lambda metric: (metric.better != "higher", _bunches_the_eligible(outcome, metric)))
     others = [metric for metric in by_weight if metric is not y] or [y]
-    x = min(others, key=lambda metric: (metric.better != "lower", "cost" not in metric.name.lower()))
+    x = min(others, key=lambda metric: (not metric.pareto, metric.better != "lower", "cost" not in metric.name.lower()))
     return x.name, y.name
 
 

@@ -96,23 +96,13 @@ def _are_one(one: Run, other: Run) -> bool:
         other.loose_settings,
     ):
         return True
-    return is_copy_without_ids(one, other) or _replays(one, other) or _replays(other, one) or share_a_record(one, other)
+    replays = not (one.cached_answers.isdisjoint(other.answers) and other.cached_answers.isdisjoint(one.answers))
+    return replays or is_copy_without_ids(one, other) or not one.records.isdisjoint(other.records)
 
 
 def is_copy_without_ids(one: Run, other: Run) -> bool:
     """Where nothing marks a copy, the very same answers are taken for one."""
-    unmarked = any(trial.cached is None for run in (one, other) for trial in run.trials)
-    return unmarked and bool(one.likeness) and one.likeness == other.likeness
-
-
-def share_a_record(one: Run, other: Run) -> bool:
-    records = {trial.record for trial in one.trials} - {""}
-    return any(trial.record in records for trial in other.trials)
-
-
-def _replays(one: Run, other: Run) -> bool:
-    answers = {trial.answer for trial in other.trials}
-    return any(trial.cached and trial.answer in answers for trial in one.trials)
+    return bool(one.likeness) and one.likeness == other.likeness and not (one.marks_cached and other.marks_cached)
 
 
 def _settings_of(setup: list[Run]) -> Settings:

@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from scorecard.sources.tools import remarks
-from scorecard.sources.tools.candidates import is_copy_without_ids, share_a_record
+from scorecard.sources.tools.candidates import is_copy_without_ids
 from scorecard.sources.tools.run import Remark, Run, Trial
+from scorecard.sources.tools.success import success_of
 from scorecard.study.errors import refusal
 from scorecard.study.wording import count, quoted
 
@@ -38,7 +39,7 @@ def _supersedes(later: Run, earlier: Run) -> bool:
     if not earlier.lineage or earlier.lineage != later.lineage:
         return False
     # Some writers reuse an id for a whole new run, which is then a true repeat.
-    return not earlier.finished or (later.created != earlier.created and share_a_record(earlier, later))
+    return not earlier.finished or (later.created != earlier.created and not earlier.records.isdisjoint(later.records))
 
 
 def _give_way(run: Run, retries: list[Run]) -> list[str]:
@@ -52,33 +53,33 @@ def _give_way(run: Run, retries: list[Run]) -> list[str]:
     return [f"Left out of {run.file}: {what}, because {retries[-1].file} retried it."] if lost else []
 
 
+Firsts = dict[str, tuple[Run, Trial]]
+
+
 def _drop_second_exports(runs: list[Run]) -> None:
-    firsts: dict[str, tuple[Run, Trial]] = {}
+    firsts: Firsts = {}
     for position, run in enumerate(runs):
-        kept = []
-        for trial in [] if any(is_copy_without_ids(run, other) for other in runs[:position]) else run.trials:
-            first_run, first = firsts.setdefault(trial.record, (run, trial)) if trial.record else (run, trial)
-            if first is trial:
-                kept.append(trial)
-            elif first.scores != trial.scores:
-                message = (
-                    f"case {quoted(trial.case)} is also in {first_run.file}, where the same answer has other scores."
-                )
-                raise refusal(run.file, f"{message} Keep the file whose scoring counts, and leave out the other.")
+        whole = any(is_copy_without_ids(run, other) for other in runs[:position])
+        kept = [trial for trial in run.trials if not whole and _is_first(trial.record, run, trial, firsts)]
         _keep(run, kept, remarks.COPIED)
 
 
 def _drop_cached_copies(runs: list[Run]) -> None:
-    answers = {trial.answer for run in runs for trial in run.trials if not trial.cached}
+    firsts: Firsts = {trial.answer: (run, trial) for run in runs for trial in run.trials if not trial.cached}
     for run in runs:
-        kept = [trial for trial in run.trials if not (trial.cached and _seen(trial.answer, answers))]
+        kept = [trial for trial in run.trials if not trial.cached or _is_first(trial.answer, run, trial, firsts)]
         _keep(run, kept, remarks.CACHED_COPY)
 
 
-def _seen(mark: str, marks: set[str]) -> bool:
-    known = mark in marks
-    marks.add(mark)
-    return known and bool(mark)
+def _is_first(mark: str, run: Run, trial: Trial, firsts: Firsts) -> bool:
+    """A copy that was graded anew is refused: the files' names would otherwise decide which grade counts."""
+    first_run, first = firsts.setdefault(mark, (run, trial)) if mark else (run, trial)
+    if first_run is not run and success_of(first, first_run) != success_of(trial, run):
+        message = f"case {quoted(trial.case)} is also in {first_run.file}, where the same answer has other scores."
+        raise refusal(run.file, f"{message} Keep the file whose scoring counts, and leave out the other.")
+    if first_run is not run and first.scores != trial.scores:
+        first.remarks.append(remarks.GRADED_TWICE)
+    return first is trial
 
 
 def _keep(run: Run, trials: list[Trial], why_not_the_rest: Remark) -> None:

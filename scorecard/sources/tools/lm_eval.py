@@ -17,7 +17,20 @@ _NO_SETTINGS = frozenset(
     {"num_concurrent", "max_retries", "timeout", "batch_size", "device", "gpu_memory_utilization", "trust_remote_code"}
     | {"tensor_parallel_size", "data_parallel_size", "parallelize"}
 )
-_PROMPT_SETTINGS = ("num_fewshot", "generation_kwargs", "description", "doc_to_text", "repeats")
+_PROMPT_SETTINGS = (
+    "num_fewshot",
+    "generation_kwargs",
+    "description",
+    "doc_to_text",
+    "doc_to_choice",
+    "doc_to_target",
+    "gen_prefix",
+    "target_delimiter",
+    "fewshot_delimiter",
+    "fewshot_split",
+    "fewshot_config",
+    "repeats",
+)
 _WORDS_OF_PROSE = 5
 _RIVALS = Remark("lm-eval scored {trials} once for each filter. Those are rival scorings, not repeats.")
 _SEVERAL_ANSWERS = Remark("lm-eval drew several answers for {trials}, but scored each document once.")
@@ -65,7 +78,9 @@ def read_samples(name: str, rows: dict[int, Any], results: Any) -> list[Run]:
     prose = {key for trial in trials for key, value in trial.metadata.items() if value.count(" ") >= _WORDS_OF_PROSE}
     for trial in trials:
         trial.metadata = {key: value for key, value in trial.metadata.items() if key not in prose}
-        trial.record = digest(task, time or path.name, trial.case, model or path.parent.name)
+        # With --use_cache, a second run replays the first and nothing marks it.
+        origin = [cache, trial.output] if (cache := at(results, "config", "use_cache")) else time or path.name
+        trial.record = digest(task, origin, trial.case, model or path.parent.name)
         trial.remarks += [] if model else [_UNNAMED]
     folder = path.parent.name.strip(".") if match else ""
     shots = at(results, "n-shot", task)
@@ -80,8 +95,6 @@ def read_samples(name: str, rows: dict[int, Any], results: Any) -> list[Run]:
         names_task_in_cases=bool(task),  # doc_id counts from 0 in each task
         settings=_model_settings(results) if model else {"time": time},
         task_settings=as_settings({key: config.get(key) for key in _PROMPT_SETTINGS}),
-        # With --use_cache, a second run replays the first and nothing marks it.
-        likeness=digest([(trial.case, trial.output) for trial in trials]) if at(results, "config", "use_cache") else "",
         created=time,
         records_errors=False,
         planned=int(amount(at(results, "n-samples", task, "effective"))) or None,
@@ -100,7 +113,9 @@ def _model_settings(results: Any) -> Settings:
     return (
         as_settings(_arguments(config.get("gen_kwargs")))
         | as_settings(_arguments(config.get("model_args")), _NO_SETTINGS)
-        | as_settings({key: results.get(key) for key in ("system_instruction", "chat_template_sha")})
+        | as_settings(
+            {key: results.get(key) for key in ("system_instruction", "chat_template_sha", "fewshot_as_multiturn")}
+        )
         | as_settings({"backend": config.get("model")})
     )
 

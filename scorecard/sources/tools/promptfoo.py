@@ -1,5 +1,6 @@
 """promptfoo's JSON and JSON Lines: a row for each test, prompt, provider and repeat."""
 
+import re
 from collections import Counter, defaultdict
 from typing import Any
 
@@ -24,6 +25,8 @@ from scorecard.study.errors import refusal
 
 _ERROR = 2  # a failureReason; 1 is a wrong answer, which also fills `error`
 _NEVER_FINISHED = ("Aborted: ", "Evaluation exceeded max duration")
+_IN_AN_ASSERTION = re.compile(r"\n +at (async )?runAssertion")
+_GRADING_OPTIONS = frozenset({"provider", "rubricPrompt", "factuality", "runSerially"})
 _NO_SETTINGS = frozenset({"cost", "inputCost", "outputCost", "maxRetries", "basePath"})
 _LATENCY = Remark("Latency is promptfoo's latencyMs, which includes any retries.", (LATENCY,))
 _SEVERAL_NAMES = Remark(
@@ -74,6 +77,7 @@ def read_rows(name: str, rows: dict[int, Any], document: Any = None) -> list[Run
             trial.remarks.append(_SEVERAL_NAMES)
         namesakes = sorted(other for other, *rest in columns if rest == [provider, prompt])
         settings = _settings(document, own[0][0], index, namesakes)
+        settings = None if settings is None else settings | _shared_options([row for row, _ in own])
         run = Run(
             tool=TOOL,
             file=name,
@@ -117,7 +121,21 @@ def _test(row: Any) -> Test:
     judge = at(row, "testCase", "options", "provider")
     grading = digest(assertions, at(row, "testCase", "threshold"), at(judge, "id") or judge)
     variables = mapping(at(row, "testCase", "vars") or row.get("vars"))
-    return Test.of(text(at(row, "testCase", "description")), variables, f"{kinds} (#{grading[:6]})")
+    return Test.of(
+        text(at(row, "testCase", "description")), variables, f"{kinds} (#{grading[:6]})", digest(_options(row))
+    )
+
+
+def _options(row: Any) -> Settings:
+    """A test's options join the provider's config, and may add to the prompt."""
+    return as_settings(at(row, "testCase", "options"), _GRADING_OPTIONS)
+
+
+def _shared_options(rows: list[Any]) -> Settings:
+    distinct = {digest(options): options for options in map(_options, rows)}
+    return as_settings(
+        {"options": next(iter(distinct.values())) if len(distinct) == 1 else digest(sorted(distinct))[:8]}
+    )
 
 
 def _trial(row: Any, test: Test, case: str) -> Trial:
@@ -167,7 +185,8 @@ def _add_failure(trial: Trial, row: Any, response: dict[str, Any]) -> None:
     # Exports from before failureReason have no grading for an error.
     if whole(row.get("failureReason", _ERROR if error and not row.get("gradingResult") else 0)) == _ERROR:
         trial.scores = {}
-        if response.get("output") is None or response.get("error"):
+        # An assertion that throws takes the response with it, and only the stack tells.
+        if (response.get("output") is None or response.get("error")) and not _IN_AN_ASSERTION.search(error):
             trial.error = error or "ERROR"
         else:
             trial.reason = error

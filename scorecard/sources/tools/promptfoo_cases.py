@@ -17,9 +17,10 @@ class Test(NamedTuple):
     question: str
     start: str  # of its variables, to name a test that has no description
     grader: str
+    options: str
 
     @classmethod
-    def of(cls, description: str, variables: Mapping[str, Any], grader: str = "") -> Self:
+    def of(cls, description: str, variables: Mapping[str, Any], grader: str = "", options: str = "") -> Self:
         # As text, without empty ones, as a CSV holds them.
         spelled = {text(name): text(variables[name]).replace("\r\n", "\n").strip() for name in sorted(variables)}
         own = {
@@ -28,7 +29,7 @@ class Test(NamedTuple):
             if value and not name.startswith("__") and name not in _ADDED_WHILE_RUNNING
         }
         lines = "\n".join(f"{name}: {value}" for name, value in own.items())
-        return cls(description.strip(), lines, digest(own), one_line(", ".join(own.values()), 60), grader)
+        return cls(description.strip(), lines, digest(own), one_line(", ".join(own.values()), 60), grader, options)
 
 
 def case_names(tests: Iterable[Test]) -> dict[Test, str]:
@@ -40,7 +41,7 @@ def case_names(tests: Iterable[Test]) -> dict[Test, str]:
     for name, group in alike.items():
         by_question = len({test.question for test in group}) == len(group)
         for test in group:
-            mark = test.question if by_question else digest(test.question, test.grader)
+            mark = test.question if by_question else digest(test.question, test.grader, test.options)
             names[test] = name if len(group) == 1 else f"{name} #{mark[:8]}"
     return names
 

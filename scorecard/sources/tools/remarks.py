@@ -6,6 +6,7 @@ from scorecard.study.columns import COST, INPUT_TOKENS, LATENCY, OUTPUT_TOKENS, 
 CANCELLED = Remark("Left out: {trials} that the operator cancelled or stopped before the end ({who}).")
 COPIED = Remark("Left out: {trials} that another file also holds ({who}).")
 CACHED_COPY = Remark("Left out: the cached copy of {trials} whose original is here too ({who}).")
+GRADED_TWICE = Remark("A copy of {trials} has the same success but other scores ({who}). The first ones count.")
 GRADER_FAILED = Remark(
     "A grader failed on {trials} ({who}). That score is missing there, and no error of the candidate."
 )

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from scorecard.sources.tools.fields import digest, mapping, text
@@ -85,6 +86,23 @@ class Run:
     # Settled once all runs are known.
     candidate: str = ""
     success: str | None = None
+
+    # As the file holds them, before any copy is dropped.
+    @cached_property
+    def records(self) -> set[str]:
+        return {trial.record for trial in self.trials} - {""}
+
+    @cached_property
+    def answers(self) -> set[str]:
+        return {trial.answer for trial in self.trials}
+
+    @cached_property
+    def cached_answers(self) -> set[str]:
+        return {trial.answer for trial in self.trials if trial.cached}
+
+    @cached_property
+    def marks_cached(self) -> bool:
+        return all(trial.cached is not None for trial in self.trials)
 
 
 def as_settings(values: Any, ignored: frozenset[str] = frozenset()) -> Settings:

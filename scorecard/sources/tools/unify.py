@@ -31,6 +31,7 @@ class Unified:
             run.names_task_in_cases |= bool(run.task) and sum(tool == run.tool for tool, _ in tasks) > 1
             for trial in run.trials if run.names_task_in_cases else ():
                 trial.case = as_id(f"{run.task}/{trial.case}")
+        _carry_suffixes_over(runs)
         self.notes = [*name_candidates(runs), *report.unlike_conditions(runs), *report.what_success_is(runs)]
         counts = {run: report.against_counts(run) for run in runs}
         figures = {run: report.against_figure(run) for run in runs}
@@ -84,6 +85,14 @@ class Unified:
             "output": trial.output,
             "reason": trial.reason,
         }
+
+
+def _carry_suffixes_over(runs: Sequence[Run]) -> None:
+    """A case that needed a suffix in one file has it in those that lack its namesake too."""
+    cases = {trial.case for run in runs for trial in run.trials}
+    for trial in (trial for run in runs for trial in run.trials):
+        if (longer := f"{trial.case} #{trial.question[:8]}") in cases:
+            trial.case = longer
 
 
 def _titles(names: Iterable[str], prefix: str, taken: set[str]) -> dict[str, str]:

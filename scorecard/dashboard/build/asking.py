@@ -1,0 +1,75 @@
+"""Widgets whose answers outlive them, since only one step is drawn at a time."""
+
+import math
+from collections.abc import Callable, Collection
+from typing import Any
+
+import streamlit as st
+
+from scorecard.dashboard import show
+from scorecard.dashboard.build.state import current
+from scorecard.reports.sentences import Finding
+from scorecard.sources import number_spelling
+from scorecard.study.wording import quoted, series
+
+
+def ask(widget: Callable[..., Any], title: str, name: str, default: Any = None, **options: Any) -> Any:
+    build = current()
+    key = f"build:{build.serial}:{name}"
+    build.about_the_work.update([] if build.step else [name])
+    st.session_state[key] = answer(name, default, options.get("options"))
+    return widget(title, key=key, on_change=lambda: build.answers.update({name: st.session_state[key]}), **options)
+
+
+def answer(name: str, default: Any = None, options: Collection[Any] | None = None) -> Any:
+    """Without what is no longer among the options."""
+    given = current().answers.get(name, default)
+    if options is None:
+        return given
+    if isinstance(given, list):
+        return [each for each in given if each in options]
+    return given if given in options or given is None else default
+
+
+def ask_number(
+    title: str, name: str, default: str = "", *, placeholder: str = "", most: float = math.inf
+) -> float | None:
+    # As text, because a browser's number box drops the comma of 0,002 and leaves 2.
+    ask(st.text_input, title, name, default, placeholder=placeholder, max_chars=30)
+    return number(title, name, default, most)
+
+
+def number(title: str, name: str, default: str = "", most: float = math.inf) -> float | None:
+    """None if it is empty. What is no number is noted, and holds the step back."""
+    text = number_spelling.tidy(answer(name, default))
+    if not text:
+        return None
+    try:
+        if not any(char.isdigit() for char in text):
+            raise ValueError("expected a number.")
+        given = number_spelling.parse(text, number_spelling.decimal_mark([text], set()), point_is_usual=True)
+        if given > most:
+            raise ValueError(f"expected at most {most:g}.")
+    except ValueError as error:
+        current().unreadable[name] = f"{title}: found {quoted(text)}, {str(error).partition(', true or false')[0]}"
+        return None
+    return given
+
+
+def are_all_still_there(
+    given: Collection[str], options: Collection[str], what: str, forget: Callable[[], None]
+) -> bool:
+    """A gate or a fact must never go just because other files or columns changed the names."""
+    if not (lost := sorted(set(given).difference(options))):
+        return True
+    detail = "The files or columns have changed since. Enter it again where it belongs."
+    show.finding(
+        Finding(f"What you entered for the {what} {series(lost)} no longer applies.", detail), "caution", small=True
+    )
+    st.button("Understood: forget it", key=f"forget {what}", on_click=forget)
+    return False
+
+
+def is_choice_still_there(name: str, options: Collection[str], what: str) -> bool:
+    kept = answer(name, [], options)
+    return are_all_still_there(answer(name, []), options, what, lambda: current().answers.update({name: kept}))
