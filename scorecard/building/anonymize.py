@@ -4,7 +4,8 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -206,11 +207,10 @@ def _column(title: str, rename: Rename) -> str:
 
 
 def _trials(study: Study, rename: Rename) -> tuple[pd.DataFrame, bool]:
-    def names(kind: str) -> "pd.Series[Any]":
-        return converted(study.trials[kind], lambda name: rename(kind, name)).astype("str").rename(kind)
-
-    table = with_trial_ids(pd.DataFrame({kind: names(kind) for kind in KEYS}))
-    values, errored, errors = study.values, study.trials[ERRORED], names("error")
+    # Numbered before renaming, so that no number meets a real id when the names are restored.
+    ids = with_trial_ids(study.trials[[*KEYS, "error"]].astype("str"))
+    table = pd.DataFrame({kind: converted(ids[kind], partial(rename, kind)).astype("str") for kind in ids.columns})
+    values, errored, errors = study.values, study.trials[ERRORED], table.pop("error")
     is_derived = ERRORED in values and bool(((values[ERRORED] == errored) | values[ERRORED].isna()).all())
     if is_derived:
         errors = errors.where(values[ERRORED].notna(), NOT_RECORDED)
