@@ -19,6 +19,7 @@ from scorecard.sources.ids import file_stem
 from scorecard.sources.table import Table, Wanted, squashed
 from scorecard.sources.tools.run import Run
 from scorecard.sources.tools.success import options_of
+from scorecard.sources.totals import is_label
 from scorecard.study.columns import FILE_NAME, KEYS, SUCCESS
 from scorecard.study.errors import Problems, ScorecardError, refusal
 from scorecard.study.source import Source
@@ -63,7 +64,11 @@ class Tables:
 
     @cached_property
     def profiles(self) -> dict[str, Profile]:
-        return {title: Profile.of(self.cells[title]) for title in self.header}
+        """Without rows called Total or the like, whose 0.7 would hide that a column holds pass or fail."""
+        cells = self.cells
+        for title in self.header[:3]:
+            cells = cells[~cells[title].isin([text for text in cells[title].unique() if is_label(text, {"grand"})])]
+        return {title: Profile.of(cells[title]) for title in self.header}
 
 
 @dataclass

@@ -52,9 +52,9 @@ def test_from_a_bare_table_to_a_winner_in_the_honest_order(dashboard):
 
 
 def test_answers_survive_other_steps_and_pages(dashboard):
-    drop(dashboard, {"runs.csv": TABLE}).set("text_input", "Task success, at least (%)", "57").click("Next")
+    drop(dashboard, {"runs.csv": TABLE}).set("text_input", "Task success, at least (%)", "57 %").click("Next")
     dashboard.open("gates").open("build").click("Back")
-    assert dashboard.app.text_input[1].value == "57"
+    assert dashboard.app.text_input[1].value == "57 %"
     points(dashboard.click("Next").click("Next").click("Next"), task_success=1)
     assert built_plan(dashboard)["metrics"]["task_success"]["min"] == 0.57
 
@@ -139,8 +139,9 @@ def test_values_that_mean_success_are_asked_again_when_others_turn_up(dashboard)
 
 
 def test_a_row_of_totals_can_be_left_out(dashboard):
-    assert "is a row of totals" in drop(dashboard, {"runs.csv": TABLE + "a,Total,1,2,6\n"}).click("Next").text
+    assert "is a row of totals" in drop(dashboard, {"runs.csv": TABLE + "a,Total,0.5,2,6\n"}).click("Next").text
     assert "kept 4 trials" in dashboard.set("multiselect", "Rows of totals, to leave out", ["Total"]).text
+    assert dashboard.app.dataframe[1].value["task_success"].tolist() == [1, 0, 1, 1]
 
 
 def test_a_saved_study_belongs_on_the_study_page(dashboard):

@@ -42,7 +42,7 @@ def test_an_installed_copy(tmp_path, origin):
         page.goto(address)
         expect(page.get_by_text("Under baseline, alder-medium wins.")).to_be_visible()
         expect(page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(20, 20, 31)")
-        for title in ("Gates", "Trade-offs", "Scenarios", "Trials", "Study"):
+        for title in ("Gates", "Trade-offs", "Scenarios", "Trials", "Build", "Study"):
             live.go(page, title)
         page.get_by_role("button", name="Five candidates").click()
         expect(page.get_by_test_id("stSidebar")).to_contain_text("fictional-example-1")

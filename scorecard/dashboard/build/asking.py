@@ -35,13 +35,14 @@ def ask_number(
     title: str, name: str, default: str = "", *, placeholder: str = "", most: float = math.inf
 ) -> float | None:
     # As text, because a browser's number box drops the comma of 0,002 and leaves 2.
-    ask(st.text_input, title, name, default, placeholder=placeholder, max_chars=30)
+    ask(st.text_input, title, name, default, placeholder=placeholder)
     return number(title, name, default, most)
 
 
 def number(title: str, name: str, default: str = "", most: float = math.inf) -> float | None:
     """None if it is empty. What is no number is noted, and holds the step back."""
     text = number_spelling.tidy(answer(name, default))
+    text = text.removesuffix("%").strip() if "(%)" in title else text
     if not text:
         return None
     try:

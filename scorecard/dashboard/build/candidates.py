@@ -147,7 +147,7 @@ def _form(name: str) -> None:
     with prices:
         st.markdown("**Prices (USD)**, in place of the files' cost")
         for key, title in _PRICES.items():
-            field(st.text_input, title, key, "", placeholder="none", max_chars=30)
+            field(st.text_input, title, key, "", placeholder="none")
 
 
 def _facts(name: str) -> Written:

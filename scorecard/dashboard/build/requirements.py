@@ -5,6 +5,7 @@ from datetime import date
 import streamlit as st
 
 from scorecard.building.draft import Draft, from_percent
+from scorecard.dashboard import show
 from scorecard.dashboard.build.asking import ask, ask_number
 from scorecard.study.document import Document
 from scorecard.study.errors import Problems
@@ -42,6 +43,8 @@ def step() -> Draft:
 
 def _limits(draft: Draft) -> None:
     success = ask_number("Task success, at least (%)", "success", placeholder=_NO_GATE, most=100)
+    if success and success <= 1:
+        show.note(f"That is {success:g}%. For {100 * success:g}%, write {100 * success:g}.")
     errors = ask_number("Errored trials, at most (%)", "errors", placeholder=_NO_GATE, most=100)
     latency = ask_number("p95 latency, at most (ms)", "latency", placeholder=_NO_GATE)
     cost = ask_number("Average cost of a trial, at most (USD)", "cost", placeholder=_NO_GATE)
