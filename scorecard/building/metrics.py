@@ -79,7 +79,7 @@ def other_offers(imported: Imported) -> dict[str, Offer]:
             {"column": column, "better": "lower", "unit": "tokens"}, _gaps(imported, imported.values[column].isna())
         )
         for column in TOKENS
-        if imported.values[column].sum() > 0
+        if (imported.values[column] > 0).any()
     }
     for title, cells in _other_cells(imported).items():
         profile = Profile.of(cells)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from scorecard.sources.cells import as_text
@@ -20,6 +21,7 @@ _ENOUGH_WITHOUT_A_LABEL = 5  # trials, so that a sum is no coincidence
 _FIX = "Remove the row, or exclude its case."
 
 
+@np.errstate(over="ignore", invalid="ignore")  # a sum too large to hold equals no cell
 def check_totals(
     name: str, labels: pd.DataFrame, candidates: "pd.Series[str]", values: pd.DataFrame, problems: Problems
 ) -> list[str]:

@@ -185,6 +185,10 @@ def test_names_that_only_resemble_ours_mean_nothing(table):
     assert figures(result(plan(), table))["a"] == 250
 
 
+def test_values_too_large_to_sum_are_no_totals():
+    assert figures(result(plan(), "candidate,case,ok,ms\n" + "a,x,1,1e308\n" * 3), "ok") == {"a": 1}
+
+
 def test_what_says_that_there_was_no_error():
     table = "candidate,case,ok,ms,why\n" + "".join(f"a,x,1,5,{why}\n" for why in ("-", "200", "OK", "500"))
     assert figures(result(source(columns={"error": "why"}), table), "ok") == {"a": 0.75}
