@@ -74,11 +74,12 @@ def _sums_up(row: pd.DataFrame, others: pd.DataFrame, may_average: bool) -> bool
 
 def _check_last_rows(name: str, candidates: "pd.Series[str]", values: pd.DataFrame, problems: Problems) -> list[str]:
     """Whatever it is called, each candidate's last row. An average alone may be chance, and only gets a note."""
-    is_last = ~candidates.duplicated(keep="last")
-    last, rest = values[is_last], values[~is_last].groupby(candidates[~is_last], observed=True)
+    owners = candidates.cat.codes  # pandas cannot reindex by categories whose codes differ in width
+    is_last = ~owners.duplicated(keep="last")
+    last, rest = values[is_last], values[~is_last].groupby(owners[~is_last])
 
     def of_the_others(figures: pd.DataFrame) -> pd.DataFrame:
-        return figures.reindex(candidates[is_last]).set_axis(last.index)
+        return figures.reindex(owners[is_last]).set_axis(last.index)
 
     is_long = of_the_others(rest.count()) >= _ENOUGH_WITHOUT_A_LABEL
     highest = of_the_others(rest.max())

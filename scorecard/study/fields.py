@@ -114,7 +114,7 @@ def _parse_key(value: object) -> str:
 
 
 def one_of(*choices: str) -> Any:
-    expected = series(choices, last="or")
+    expected = series(choices, most=len(choices), last="or")
 
     def parse(value: object) -> str:
         word = as_word(value) if isinstance(value, str) else ""

@@ -9,14 +9,15 @@ from tests.live import go, upload
 from tests.studies import HOSTILE_NAMES, SHARED, needs_shared
 
 
-def click_point(page, kind, index):
+def click_point(page, kind, index, name):
     """`kind` counts the plot's groups of points from the top: frontier, dominated, ineligible."""
     group = page.locator(".scatterlayer .trace:has(path.point)").nth(-1 - kind)
     expect(group).to_be_visible()
     page.wait_for_timeout(500)  # Plotly resizes once after it first draws
     box = group.locator("path.point").nth(index).bounding_box()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=5)
-    expect(page.locator(".hovertext")).to_be_visible()
+    # Plotly clicks what it last hovered, which for a moment may be a point on the way.
+    expect(page.locator(".hovertext")).to_contain_text(name)
     page.mouse.down()
     page.mouse.up()
 
@@ -36,10 +37,10 @@ def test_from_upload_to_gates_to_plot_to_scenarios(page, browser, address, tmp_p
     expect(page.get_by_text("4 trials below the minimum, lowest first.")).to_be_visible()
 
     go(page, "Trade-offs")
-    click_point(page, 1, 0)
+    click_point(page, 1, 0, "ours-c")
     expect(page.get_by_text("ours-b is better on p95 latency (1,100 ms against 2,400 ms)")).to_be_visible()
     live.settle(page)
-    click_point(page, 2, 1)
+    click_point(page, 2, 1, "ours-e")
     expect(page.get_by_text("The evidence is blocked")).to_be_visible()
 
     go(page, "Scenarios")

@@ -218,6 +218,11 @@ def test_the_result_says_when_an_unknown_cost_is_off_the_frontier():
     assert "Average cost is unknown for b, and does not count for the frontier." in " ".join(record["caveats"])
 
 
+def test_hundreds_of_candidates_of_which_some_have_one_trial():
+    rows = "".join(f"m{n},x,1,{n + 1}\n" * (1 + n % 2) for n in range(300))
+    assert len(table("model,case,passed,latency_ms\n" + rows).evaluated().rankings) == 300
+
+
 def test_a_sheet_for_each_candidate():
     book = workbook(a=[["case", "passed"], ["x", 1]], b=[["case", "passed"], ["x", 0]], c=[["n", "m"], [1, 2]])
     read = Read({"b.xlsx": book}, sheets=["a", "b"])
