@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
@@ -45,12 +46,12 @@ class Imported:
     def candidates(self) -> list[str]:
         return list(self.trials["candidate"].cat.categories)
 
-    @property
+    @cached_property
     def knows_errors(self) -> "pd.Series[bool]":
         """For each trial, whether its file would have recorded an error."""
         return pd.concat([part.knows_errors for part in self.parts], ignore_index=True)
 
-    @property
+    @cached_property
     def ran_the_same(self) -> bool:
         try:
             identical_coverage(self.trials, "", "")
@@ -91,10 +92,7 @@ def _imported(request: Request, files: Files, prices: Mapping[str, Prices], note
     trials, values = joined(gathered.parts, list(request.units), place)
     check_words(gathered.parts, values[has_ids(trials)], problems)
     check_identities(gathered.parts, trials, place, problems)
-    found = {
-        *gathered.notes,
-    }
-    found.update(apply_prices(prices, trials["candidate"], values, place, problems))
+    found = {*gathered.notes, *apply_prices(prices, trials["candidate"], values, place, problems)}
     problems.raise_if_any()
     size = ", ".join(count(len(trials[key].cat.categories), key) for key in ("candidate", "case"))
     read = f"{count(gathered.rows, 'row')} in {count(len(gathered.inputs), 'file')}"

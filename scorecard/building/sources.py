@@ -13,13 +13,12 @@ from scorecard.sources.cells import is_error
 from scorecard.sources.ids import file_stem
 from scorecard.study.columns import (
     CACHED_INPUT_TOKENS,
-    COST,
     FILE_NAME,
     INPUT_DIGEST,
     INPUT_TOKENS,
     LATENCY,
+    NEVER_ZERO,
     SUCCESS,
-    TOTAL_TOKENS,
 )
 from scorecard.study.errors import refusal
 from scorecard.study.source import UNKNOWN
@@ -27,7 +26,6 @@ from scorecard.study.wording import printable, quoted, series
 
 Written = dict[str, Any]  # a part of a plan, as it is written
 _LOAD_TEST = "all requests"
-NEVER_ZERO = (COST, INPUT_TOKENS, TOTAL_TOKENS)
 
 
 def guessed_sources(found: Survey, success: Sequence[str]) -> tuple[list[Written], list[str]]:

@@ -16,7 +16,7 @@ from scorecard.sources.excel_table import Workbook
 from scorecard.sources.files import Tree
 from scorecard.sources.formats import Export, PlainTable, Summary, plain_table, recognise
 from scorecard.sources.ids import file_stem
-from scorecard.sources.table import Table, Wanted, squashed
+from scorecard.sources.table import ONLY_A_HEADER, Table, Wanted, squashed
 from scorecard.sources.tools.run import Run
 from scorecard.sources.tools.success import options_of
 from scorecard.sources.totals import is_label
@@ -67,7 +67,7 @@ class Tables:
         """Without rows called Total or the like, whose 0.7 would hide that a column holds pass or fail."""
         cells = self.cells
         for title in self.header[:3]:
-            cells = cells[~cells[title].isin([text for text in cells[title].unique() if is_label(text, {"grand"})])]
+            cells = cells[~cells[title].isin([text for text in cells[title].unique() if is_label(text)])]
         return {title: Profile.of(cells[title]) for title in self.header}
 
 
@@ -175,7 +175,7 @@ def _groups(tables: dict[tuple[str, str | None], Table], *, by_sheet: bool) -> l
     for (path, sheet), table in tables.items():
         vocabulary.check_titles(table)
         if table.cells.empty:
-            raise refusal(table.name, "there is a header but no trials below it. Export it again, or leave it out.")
+            raise refusal(table.name, ONLY_A_HEADER)
         titles = set(table.header)
         # Records leave out fields that they have no value for, so one file may lack a few.
         fitting = (

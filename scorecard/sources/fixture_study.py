@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from scorecard.sources.fixture_trials import FixtureTrials
+from scorecard.sources.tools.fields import at, sequence
 from scorecard.study.coverage import identical_coverage
 from scorecard.study.document import Document, KeyPath, dotted
 from scorecard.study.errors import Problems
@@ -22,7 +23,7 @@ _WAY_OUT = "Run the missing trials, or use a format 2 plan with coverage: common
 
 
 def study_of_fixture(document: Document, origin: Input, notes: list[str], problems: Problems) -> Study:
-    fixture, _ = validate(Fixture, document, _at(document.data, "decision", "as_of"), problems)
+    fixture, _ = validate(Fixture, document, at(document.data, "decision", "as_of"), problems)
     _unique_names(document, ("decision", "sensitivity_weights"), "name", str, problems)
     ids = _unique_names(document, ("candidates",), "id", folded, problems)
 
@@ -68,15 +69,8 @@ def study_of_fixture(document: Document, origin: Input, notes: list[str], proble
     )
 
 
-def _at(data: Any, *path: str | int) -> Any:
-    for key in path:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data
-
-
 def _list_at(data: Any, *path: str | int) -> list[Any]:
-    found = _at(data, *path)
-    return found if isinstance(found, list) else []
+    return sequence(at(data, *path))
 
 
 def _unique_names(
@@ -87,7 +81,7 @@ def _unique_names(
     first_at: dict[str, int] = {}
     for position, entry in enumerate(_list_at(document.data, *path)):
         with suppress(ValueError):  # the model reports a name that is no name
-            name = parse_name(_at(entry, key))
+            name = parse_name(at(entry, key))
             first = first_at.setdefault(compared_as(name), position)
             if first == position:
                 names[position] = name

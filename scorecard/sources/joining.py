@@ -11,7 +11,7 @@ from scorecard.sources.questions import check_questions
 from scorecard.sources.repeats import check_repeats
 from scorecard.sources.table import too_many_rows
 from scorecard.study import limits
-from scorecard.study.columns import COST, INPUT_TOKENS, ROLES, TOTAL_TOKENS
+from scorecard.study.columns import NEVER_ZERO, ROLES
 from scorecard.study.errors import Problems, refusal
 from scorecard.study.fields import folded
 from scorecard.study.rules import ERRORED
@@ -72,7 +72,7 @@ def check_words(parts: list[Part], values: pd.DataFrame, problems: Problems) -> 
 
 def suspicious_zeros(trials: pd.DataFrame, values: pd.DataFrame) -> Iterator[str]:
     """In a plain table only its author knows what a 0 means, so it counts as written, and is pointed out."""
-    for column in (COST, INPUT_TOKENS, TOTAL_TOKENS):
+    for column in NEVER_ZERO:
         if column in values and len(
             names := trials.loc[(values[column] == 0) & ~trials[ERRORED], "candidate"].unique()
         ):

@@ -12,7 +12,7 @@ from scorecard.sources.formats import Export, PlainTable, Summary, plain_table, 
 from scorecard.sources.frame_table import read_frame
 from scorecard.sources.mapping import Part, Units, map_table, wanted_columns
 from scorecard.sources.repeats import likely_copies
-from scorecard.sources.table import Table, Wanted
+from scorecard.sources.table import ONLY_A_HEADER, Table, Wanted
 from scorecard.sources.tools.success import choose_success
 from scorecard.sources.tools.unify import Unified
 from scorecard.study.columns import ROLES
@@ -182,7 +182,7 @@ def _add(
     gathered.tables.append(table)
     part = map_table(table, origin, source, units, problems)
     if part and not len(table.cells) and not table.from_tool:  # a tool's file may hold only copies
-        problems.add(table.name, "there is a header but no trials below it. Export it again, or leave it out.")
+        problems.add(table.name, ONLY_A_HEADER)
         part = None
     if part:
         gathered.parts.append(part)

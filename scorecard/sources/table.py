@@ -15,6 +15,7 @@ from scorecard.study.errors import Problems, ScorecardError, refusal
 from scorecard.study.fields import as_word
 from scorecard.study.wording import count, printable, quoted, series
 
+ONLY_A_HEADER = "there is a header but no trials below it. Export it again, or leave it out."
 _OPTIONAL = ("trial", "error", INPUT_DIGEST)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,7 @@ def check_totals(
 ) -> list[str]:
     """Refuses a row that sums others up. A case may well be named `sum`, so a label alone only gets a note."""
     suspects: dict[Any, str] = {}
-    known = {"grand", *map(str.casefold, candidates.unique())}
+    known = set(map(str.casefold, candidates.unique()))
     for _, column in labels.items():
         cells = as_text(column)
         spellings = [text for text in cells.cat.categories if is_label(text, known)]
@@ -47,10 +48,13 @@ def check_totals(
     return [*notes, *_check_last_rows(name, owners, others, problems)]
 
 
-def is_label(text: str, names: set[str]) -> bool:
+def is_label(text: str, names: Collection[str] = ()) -> bool:
     """`model-a total` is one where model-a has other rows; `invoice total` is a case."""
     match = re.fullmatch(_LABEL, text)
-    return match is not None and (match["whose"] is None or match["whose"].casefold() in names)
+    if match is None:
+        return False
+    whose = match["whose"]
+    return whose is None or whose.casefold() == "grand" or whose.casefold() in names
 
 
 def _equals_as_printed(printed: pd.DataFrame, exact: "pd.DataFrame | pd.Series[float]") -> pd.DataFrame:

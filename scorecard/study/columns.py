@@ -13,6 +13,7 @@ TOTAL_TOKENS = "total_tokens"
 INPUT_DIGEST = "input_digest"
 
 TOKENS = (INPUT_TOKENS, CACHED_INPUT_TOKENS, OUTPUT_TOKENS, TOTAL_TOKENS)
+NEVER_ZERO = (COST, INPUT_TOKENS, TOTAL_TOKENS)  # so a 0 may stand for unknown
 MEASURES = (SUCCESS, LATENCY, COST, *TOKENS)
 STANDARD = (*KEYS, *MEASURES, "error", "cached", "latency_source", INPUT_DIGEST)
 TEXTS = ("input", "output", "reason")

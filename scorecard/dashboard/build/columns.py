@@ -8,7 +8,7 @@ import streamlit as st
 
 from scorecard.building.choices import Choices
 from scorecard.building.guess import guess, is_within_input, time_unit
-from scorecard.building.sources import NEVER_ZERO, Written, table_sources, zeros
+from scorecard.building.sources import Written, table_sources, zeros
 from scorecard.building.survey import Survey, Tables
 from scorecard.dashboard import show
 from scorecard.dashboard.build.asking import ask
@@ -22,6 +22,7 @@ from scorecard.study.columns import (
     INPUT_TOKENS,
     KEYS,
     LATENCY,
+    NEVER_ZERO,
     OUTPUT_TOKENS,
     SUCCESS,
 )
@@ -104,7 +105,7 @@ class _Form:
 
     def _totals(self) -> None:
         cases = self._group.cells[self._choices.case[0]].unique() if len(self._choices.case) == 1 else []
-        if labels := [case for case in cases if is_label(case, {"grand"})]:
+        if labels := [case for case in cases if is_label(case)]:
             self._choices.totals = self._several("Rows of totals, to leave out", [], labels, "none")
 
     def _success(self) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from scorecard.study.fields import DECIMAL
 
 
-def at(value: Any, *keys: str) -> Any:
+def at(value: Any, *keys: str | int) -> Any:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value

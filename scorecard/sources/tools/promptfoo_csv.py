@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from scorecard.sources.csv_table import Layout, find_layout, read_rows
 from scorecard.sources.spreadsheet_guard import unguarded
-from scorecard.sources.table import Wanted, squashed
+from scorecard.sources.table import ONLY_A_HEADER, Wanted, squashed
 from scorecard.sources.tools.fields import as_id, mapping, number
 from scorecard.sources.tools.promptfoo_cases import TOOL, VERDICT, Test, case_names, likeness, score_name
 from scorecard.sources.tools.run import Remark, Run, Trial, without_credentials
@@ -47,7 +47,7 @@ def read_wide(name: str, text: str, layout: Layout) -> list[Run]:
     rows = {row: [unguarded(cell) for cell in cells] + [""] * len(header) for row, cells in records}
     problems.raise_if_any()
     if not rows:
-        raise refusal(name, "there is a header but no trials below it. Export it again, or leave it out.")
+        raise refusal(name, ONLY_A_HEADER)
     about = [position for position in range(starts[0]) if header[position]]
     described = [position for position in about[:1] if header[position].lower() == "description"]
     tests = {
