@@ -18,6 +18,8 @@ def main() -> None:
             st.Page(PAGES / "gates.py", title="Gates", icon=":material/rule:"),
             st.Page(PAGES / "trade_offs.py", title="Trade-offs", icon=":material/scatter_plot:", url_path="trade-offs"),
             st.Page(PAGES / "scenarios.py", title="Scenarios", icon=":material/tune:"),
+            st.Page(PAGES / "slices.py", title="Slices", icon=":material/view_column:"),
+            st.Page(PAGES / "compare.py", title="Compare", icon=":material/compare_arrows:"),
             st.Page(PAGES / "trials.py", title="Trials", icon=":material/grid_on:"),
             # The default page lives at /, and a link to /overview should find it too.
             st.Page(lambda: st.switch_page(overview), title="Overview", url_path="overview", visibility="hidden"),

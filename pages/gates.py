@@ -1,7 +1,7 @@
 import streamlit as st
 
-from scorecard.dashboard import choices, session, show
-from scorecard.reports import sentences, tables
+from scorecard.dashboard import cases, choices, session, show
+from scorecard.reports import gate_tables, sentences, tables
 from scorecard.selection import trial_views
 
 MOST_CARDS = 40
@@ -12,7 +12,7 @@ show.finding(sentences.gate_summary(outcome), "answer" if outcome.eligible else 
 if not any(outcome.gates.values()):
     st.stop()
 
-show.grid(tables.gate_matrix(outcome))
+show.grid(gate_tables.gate_matrix(outcome))
 show.note("✓ pass · ✕ fail · ? unverified: not measured or not on record, which is never a pass")
 if not outcome.ineligible:
     st.stop()
@@ -27,6 +27,7 @@ for candidate in [chosen] if chosen else outcome.ineligible[:MOST_CARDS]:
         show.candidate(candidate)
         for gate in outcome.failures(candidate):
             show.status(gate.status, gate.reason)
+            cases.button_to_answers(outcome, candidate, gate)
             if trial_views.rests_on_trials(outcome, gate):
                 key = f"behind:{session.serial()}:{candidate!r}:{gate.gate!r}"
                 with (behind := st.expander("The trials behind it", key=key, on_change="rerun", type="compact")):

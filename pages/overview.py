@@ -1,23 +1,29 @@
 import streamlit as st
 
 from scorecard.dashboard import session, show
-from scorecard.reports import sentences, tables
+from scorecard.reports import sentences, switching, tables
 from scorecard.reports.caveats import caveats
 
 outcome = session.outcome()
 st.title("Overview")
-show.finding(sentences.answer(outcome), "answer" if outcome.eligible else "stop")
+is_sound = outcome.eligible and outcome.rules.incumbent not in outcome.ineligible
+show.finding(switching.answer(outcome), "answer" if is_sound else "stop")
 show.funnel(tables.funnel(outcome))
+
+if outcome.ineligible:
+    show.link("gates", "See why", sentences.who_is_out(outcome))
+
+if (challengers := session.view("challengers", None, lambda: switching.table(outcome))).rows:
+    st.subheader("Should we switch?")
+    show.grid(challengers)
+    show.link("compare", "Compare case by case", switching.scope(outcome))
 
 if outcome.eligible:
     ranking = tables.ranking(outcome)
     st.subheader(ranking.title)
     show.grid(ranking)
 
-if outcome.ineligible:
-    show.link("gates", "See why", sentences.who_is_out(outcome))
-
-*cautions, owner_judges = caveats(outcome)
+*cautions, owner_judges = session.view("caveats", None, lambda: caveats(outcome))
 if cautions:
     st.subheader("Caveats")
     show.bullets(cautions)

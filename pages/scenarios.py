@@ -1,18 +1,20 @@
 import streamlit as st
 
 from scorecard.dashboard import choices, session, show, weights
-from scorecard.reports import formulas, sentences, tables
+from scorecard.reports import formulas, sentences, switching, tables
 from scorecard.reports.caveats import dominated_winners
 from scorecard.reports.figures import scenarios as figures
 
 outcome = session.outcome()
 st.title("Scenarios")
 if not outcome.eligible:
-    show.finding(sentences.answer(outcome), "stop")
+    show.finding(switching.answer(outcome), "stop")
     st.stop()
 
 scenario = outcome.scenarios[choices.scenario(outcome)]
 show.finding(sentences.scenario_winner(scenario), items=dominated_winners(outcome, scenario))
+if outcome.rules.incumbent:
+    show.finding(switching.under(outcome, scenario), small=True)
 show.chart(figures.score_breakdown(outcome, scenario), "breakdown")
 if len(outcome.eligible) > figures.MOST_BARS:
     show.note(f"The best {figures.MOST_BARS} are drawn. The tables list everyone who is eligible.")
@@ -49,6 +51,8 @@ with trying:
             show.text(f"The sliders stand at the weights of {scenario.name}. Move one to see who would win.")
         else:
             show.text(str(sentences.scenario_winner(tried)))
+            if outcome.rules.incumbent:
+                show.text(str(switching.under(outcome, tried)))
             show.bullets(dominated_winners(outcome, tried))
             show.chart(figures.score_breakdown(outcome, tried), "undeclared")
             show.note("The sliders set proportions: they are scaled to add up to 1.")

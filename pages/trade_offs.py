@@ -1,7 +1,7 @@
 import streamlit as st
 
 from scorecard.dashboard import choices, session, show
-from scorecard.reports import sentences, tables
+from scorecard.reports import gate_tables, sentences
 from scorecard.reports.figures import pareto
 
 outcome = session.outcome()
@@ -38,4 +38,4 @@ if selected:
             show.bullets(rivals)
         elif selected in outcome.frontier:
             show.text("No eligible candidate dominates it.")
-        show.grid(tables.candidate_figures(outcome, selected))
+        show.grid(gate_tables.candidate_figures(outcome, selected))

@@ -1,8 +1,10 @@
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from scorecard.dashboard import choices, session, show
+from scorecard.reports import tables
 from scorecard.reports.figures import trials as figures
 from scorecard.selection import trial_views
 
@@ -22,6 +24,10 @@ for title, key, default, draw in (
     if figure:
         show.chart(figure, f"{key}_chart")
     show.note(caption)
+
+for flaky in session.view("flaky", None, lambda: tables.flaky_where_repeated(outcome)):
+    show.subheader(flaky.title)
+    show.grid(replace(flaky, rows=[row for row in flaky.rows if not chosen or row[0].text in chosen]))
 
 st.subheader("Rows")
 with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from scorecard.reports import html, record
+from scorecard.reports.report import report_of
 from scorecard.selection.gate import Gate
 from scorecard.selection.outcome import Outcome, select
 from scorecard.sources.load import load_path
@@ -51,12 +52,12 @@ class Result:
         return record.as_record(self._outcome)
 
     def _repr_html_(self) -> str:
-        return html.notebook_view(self._outcome)
+        return html.notebook_view(report_of(self._outcome))
 
     def __repr__(self) -> str:
         from scorecard.reports.terminal import as_plain_text
 
-        return as_plain_text(self._outcome)
+        return as_plain_text(report_of(self._outcome))
 
 
 def load(path: str | os.PathLike[str], *, trials: pd.DataFrame | None = None) -> Study:

@@ -25,6 +25,10 @@ private cloud prem premises local device edge default prompt risk the and for
 choose trials results samples runs data eval low high small medium large
 """
 _PLAIN_WORDS = frozenset(_PLAIN.split())
+# A language code, a small number or a grade of difficulty.
+_PLAIN_SLICE = re.compile(
+    r"[a-z]{2}([-_][A-Z]{2})?|[0-9]{1,2}|(?i:easy|medium|hard|low|normal|high|critical|short|long|true|false|yes|no)"
+)
 
 
 class Key(Strict):
@@ -75,6 +79,10 @@ def _words(name: str) -> list[str]:
 
 def is_plain(label: str) -> bool:
     return _PLAIN_WORDS.issuperset(_words(label))
+
+
+def is_plain_slice(value: str) -> bool:
+    return bool(_PLAIN_SLICE.fullmatch(value))
 
 
 def giving_nothing_away(labels: Iterable[str], secrets: Iterable[str], whole_secrets: Iterable[str]) -> set[str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from scorecard.building.aliases import Aliases, Key, Names, giving_nothing_away, is_plain
+from scorecard.building.aliases import Aliases, Key, Names, giving_nothing_away, is_plain, is_plain_slice
 from scorecard.building.plan_text import plan_text
 from scorecard.building.proposal import PLACEHOLDER_NOTE
 from scorecard.building.sources import Written
@@ -23,7 +23,7 @@ from scorecard.sources.study_zip import zip_of_files
 from scorecard.sources.table import squashed
 from scorecard.sources.text import decode
 from scorecard.study import limits
-from scorecard.study.columns import INPUT_DIGEST, KEYS, ROLES
+from scorecard.study.columns import FILE_NAME, INPUT_DIGEST, KEYS, ROLES
 from scorecard.study.errors import Problems, refusal
 from scorecard.study.fixture import STRUCTURED_OUTPUT, TOOL_CALLING, Fixture
 from scorecard.study.plan import Plan
@@ -62,17 +62,27 @@ def anonymize(opened: Opened) -> Anonymized:
 
     _renamed(written, study, collect)
     if not _is_fixture(written):
-        found |= {kind: set(study.trials[kind].cat.categories) for kind in (*KEYS, "error")}
+        for kind in (*KEYS, "error"):
+            found[kind] |= set(study.trials[kind].cat.categories)
+        found["slice"] = {label for column in study.case_labels for label in study.case_labels[column].unique()}
     aliases = Aliases(file.sha256 for file in study.inputs)
     labels = {label for kind in _LABELS for label in found[kind]}
-    kept = giving_nothing_away(labels, _secrets(found, study), [case for case in found["case"] if len(case) > 3])
+    harmless = partial(
+        giving_nothing_away,
+        secrets=_secrets(found, study),
+        whole_secrets=[case for case in found["case"] if len(case) > 3],
+    )
+    kept = harmless(labels)
     # A capability that no gate asks for helps no reader, and may be one vendor's.
     kept -= found["capability"] - set(study.rules.requirements.capabilities or ())
     kept |= {STRUCTURED_OUTPUT, TOOL_CALLING, ERRORED}
+    # A deployment is often a vendor's name, and a slice may be a customer's.
+    stays = dict.fromkeys(_LABELS, kept) | {
+        "deployment": set(filter(is_plain, found["deployment"])),
+        "slice": harmless(filter(is_plain_slice, found["slice"])),
+    }
     for kind, names in found.items():
-        # A deployment is often a vendor's name, and one that only that vendor has.
-        stays = kept if kind in _LABELS else set(filter(is_plain, names)) if kind == "deployment" else ()
-        aliases.replace(kind, names, kept=stays, in_order=kind == "case")
+        aliases.replace(kind, names, kept=stays.get(kind, ()), in_order=kind == "case")
     aliases.names["version"] = {study.version: f"anonymized-{aliases.tag}"}
     aliases.names["task"] = {study.task: "Anonymized study"}
     notes = [note for note in study.notes if note in (SUCCESS_IS_NO_ERROR, PLACEHOLDER_NOTE)]
@@ -82,7 +92,7 @@ def anonymize(opened: Opened) -> Anonymized:
             "such as what was left out, which only its owner can see."
         )
     copy = _copy(written, study, aliases.names, notes)
-    return Anonymized(copy, aliases.key(study.notes), sorted(kept & labels))
+    return Anonymized(copy, aliases.key(study.notes), sorted(kept & labels | stays["slice"]))
 
 
 def _secrets(found: dict[str, set[str]], study: Study) -> set[str]:
@@ -175,7 +185,7 @@ def _plan(plan: Written, study: Study, rename: Rename) -> Written:
 
     renamed = {
         key: value
-        for key, value in _each(plan, rename, version="version", task="task").items()
+        for key, value in _each(plan, rename, version="version", task="task", incumbent="candidate").items()
         if key not in ("trials", "notes")
     }
     renamed["metrics"] = {}
@@ -186,7 +196,11 @@ def _plan(plan: Written, study: Study, rename: Rename) -> Written:
             for key, value in _each(metric, rename, proves="capability", unit="unit").items()
             if key != "column"
         }
-        renamed["metrics"][new] = ({} if column == new else {"column": column}) | rest
+        per = {"per": _column(metric["per"], rename)} if "per" in metric else {}
+        renamed["metrics"][new] = ({} if column == new else {"column": column}) | rest | per
+    renamed |= _roles(plan, renamed["metrics"], study, rename)
+    if study.rules.slices:
+        renamed["slices"] = [_slice_column(column, study, rename) for column in study.rules.slices]
     renamed["weights"] = weights(plan["weights"])
     if "scenarios" in plan:
         renamed["scenarios"] = {rename("scenario", name): weights(each) for name, each in plan["scenarios"].items()}
@@ -194,11 +208,32 @@ def _plan(plan: Written, study: Study, rename: Rename) -> Written:
         renamed["requirements"] = _each(
             plan["requirements"], rename, capabilities="capability", deployments="deployment"
         )
+    if study.must_pass:  # by id, since the column that marked them is not copied
+        renamed["requirements"]["must_pass"] = {"cases": sorted(rename("case", case) for case in study.must_pass)}
     if "candidates" in plan:
         renamed["candidates"] = dict(
             sorted((rename("candidate", name), _facts(facts, rename)) for name, facts in plan["candidates"].items())
         )
     return renamed
+
+
+def _roles(plan: Written, metrics: Written, study: Study, rename: Rename) -> Written:
+    """Which metric is success and which the cost is often told by names, and those may have changed."""
+    rules, roles = study.rules, {}
+    is_renamed = any(
+        name not in metrics or _column(metric.column, rename) != metric.column for name, metric in rules.metrics.items()
+    )
+    if ("success_metric" in plan or is_renamed) and not rules.success.per:
+        roles["success_metric"] = rename("metric", rules.success.name)
+    if rules.cost_metric:
+        roles["cost_metric"] = rename("metric", rules.cost_metric)
+    return roles
+
+
+def _slice_column(title: str, study: Study, rename: Rename) -> str:
+    new = rename("column", title)
+    taken = (*ROLES, INPUT_DIGEST, FILE_NAME, ERRORED, *(rename("column", column) for column in study.values.columns))
+    return f"case.{new}" if squashed(new) in map(squashed, taken) else new
 
 
 def _column(title: str, rename: Rename) -> str:
@@ -219,5 +254,8 @@ def _trials(study: Study, rename: Rename) -> tuple[pd.DataFrame, bool]:
         raise refusal(study.inputs[0].name, message)
     values = values.drop(columns=[ERRORED] if is_derived else []).rename(columns=lambda title: _column(title, rename))
     has_errors = bool(is_derived or errored.any())
+    for title, labels in study.case_labels.items():
+        aliased = converted(labels, partial(rename, "slice")).astype("str")
+        table[_slice_column(str(title), study, rename)] = aliased.to_numpy()[study.trials["case"].cat.codes]
     table = pd.concat([table, values, *([errors] if has_errors else [])], axis="columns")
     return table.sort_values(KEYS, kind="stable"), has_errors

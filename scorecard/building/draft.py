@@ -23,6 +23,8 @@ class Draft:
     declared: dict[str, Written] = field(default_factory=dict)  # for each metric: limits, scale, better, missing
     weights: dict[str, dict[str, float]] = field(default_factory=dict)  # for each scenario, in any proportion
     candidates: dict[str, Written] = field(default_factory=dict)
+    switching: Written = field(default_factory=dict)  # incumbent, switching_margin and monthly_requests
+    slices: list[str] = field(default_factory=list)
     sources: Sequence[Written] = ()
     ran_the_same: bool = True
 
@@ -48,6 +50,8 @@ def open_draft(draft: Draft, offers: Mapping[str, Offer], files: Mapping[str, by
         "version": f"built-{draft.as_of}",
         "task": draft.task,
         "as_of": draft.as_of,
+        **draft.switching,
+        "slices": draft.slices,
         "requirements": draft.requirements,
         "metrics": {name: _metric(draft, name, offer) for name, offer in offers.items()},
         "weights": weights.pop(BASELINE),

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
+from scorecard.building.case_columns import slice_columns
 from scorecard.building.imports import Imported
 from scorecard.building.metrics import USUAL, Offer, other_offers, usual_offers
 from scorecard.building.plan_text import Comments, entry, flow, plan_text
@@ -113,6 +114,13 @@ def _comments(imported: Imported, offers: dict[str, Offer], unused: dict[str, Of
             " scenarios:",
             f"   {entry('quality-only', {weighted: 1})}",
         ],
+        ("incumbent",): [
+            "To ask whether to switch, name the candidate that is in use today. A metric may then have a margin, "
+            "such as margin: {absolute: 0.02}. With a cost metric, the requests give a cost for a month.",
+            " incumbent: <a candidate>",
+            " switching_margin: 0.02",
+            " monthly_requests: <how many you expect>",
+        ],
         ("requirements",): [
             "Gates on facts. These are examples; all but the first need facts under candidates.",
             " requirements:",
@@ -139,6 +147,8 @@ def _comments(imported: Imported, offers: dict[str, Offer], unused: dict[str, Of
     for name, offer in offers.items():
         said = [_gap(name, offer, weighted)] if offer.gaps else []
         comments["metrics", name] = said + ([] if offer.top else ["Unweighted: it needs a scale from you."])
+    if slices := slice_columns(imported)[: limits.SLICE_COLUMNS]:
+        comments["slices",] = ["To see each metric for each group of cases:", f" {entry('slices', slices)}"]
     if weighted == _PLACEHOLDER:
         comments["notes",] = ["Remove this with the placeholder, once you have weights of your own."]
     if unused:

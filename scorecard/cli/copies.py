@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from scorecard.cli.printing import StudyPath
 from scorecard.cli.running import check_not_an_input, write_whole
 from scorecard.study.errors import ScorecardError, refusal
 from scorecard.study.wording import printable, series
@@ -14,8 +15,6 @@ from scorecard.study.wording import printable, series
 if TYPE_CHECKING:
     from scorecard.building.anonymize import Copy
     from scorecard.sources.load import Opened
-
-StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="A fixture, a plan, or a zipped study.")]
 
 
 def export(

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import typer
 
+from scorecard.cli.compare import compare
 from scorecard.cli.copies import anonymize, export
 from scorecard.cli.evaluate import evaluate
 from scorecard.cli.results import import_, init
@@ -19,6 +20,7 @@ app = typer.Typer(
 )
 COMMANDS: dict[str, Callable[..., None]] = {
     "evaluate": evaluate,
+    "compare": compare,
     "ui": ui,
     "init": init,
     "import": import_,

@@ -47,11 +47,15 @@ def scenario(outcome: Outcome) -> str:
     names = list(outcome.scenarios)
     if len(names) > _MOST_BUTTONS or max(map(len, names)) > _LONGEST_BUTTON:
         return one("Declared scenario", names, "scenario", names[0])
-    _keep_if_offered("scenario", names, names[0])
+    return buttons("Declared scenario", names, "scenario", names[0])
+
+
+def buttons(label: str, options: Sequence[str], key: str, default: str, name: Callable[[str], str] = str) -> str:
+    _keep_if_offered(key, options, default)
     chosen = st.segmented_control(
-        "Declared scenario", names, key="scenario", required=True, format_func=show.label, persist_state="session"
+        label, options, key=key, required=True, format_func=lambda each: show.label(name(each)), persist_state="session"
     )
-    return chosen or names[0]
+    return chosen or default
 
 
 def log_scale(outcome: Outcome, metric: str, axis: str) -> bool:

@@ -10,14 +10,16 @@ import streamlit as st
 
 from scorecard import bundled
 from scorecard.dashboard import session
-from scorecard.reports import html, sentences, tables
+from scorecard.reports import html, sentences
 from scorecard.reports.figures.style import colours
+from scorecard.reports.grid import SYMBOLS, Grid
 from scorecard.reports.sentences import Finding
 from scorecard.selection import trial_views
 from scorecard.study.errors import ScorecardError
 from scorecard.study.wording import count
 
 MOST_ROWS = 2000
+_START_OF_A_TEXT = 1500
 _ROOMY_COLUMNS = 10
 _ROWS_WITHOUT_SCROLLING = 15
 _STYLESHEET = Path(__file__).with_name("style.css")
@@ -72,6 +74,20 @@ def text(words: str) -> None:
     st.html(html.element("p", words, "sc-text"))
 
 
+def subheader(words: str) -> None:
+    st.html(html.element("h3", words, "sc-subheader"))
+
+
+def long_text(title: str, words: str, key: str) -> None:
+    """Exactly as it is written. The browser gets only its start, until someone asks for the rest."""
+    place, is_long = st.empty(), len(words) > _START_OF_A_TEXT
+    if is_long and not st.toggle(f"Show all {len(words):,} characters", key=f"all:{session.serial()}:{key}"):
+        words = words[:_START_OF_A_TEXT] + " …"
+    # As entities, because Streamlit tidies the lines of its HTML.
+    body = html.element("div", words).replace("\n", "&#10;")
+    place.html(f'<div class="sc-long">{html.element("small", title)}{body}</div>')
+
+
 def note(words: str) -> None:
     if words:
         st.html(html.element("p", words, "sc-note"))
@@ -122,12 +138,12 @@ def candidate(name: str) -> None:
     st.html(f'<p class="sc-candidate">{dot}{html.element("b", name)} {standing}</p>')
 
 
-def status(kind: str, words: str) -> None:
-    mark = html.element("span", f"{tables.SYMBOLS[kind]} {kind}", f"sc-{kind}")
+def status(kind: str, words: str, word: str = "") -> None:
+    mark = html.element("span", f"{SYMBOLS[kind]} {word or kind}", f"sc-{kind}")
     st.html(f'<p class="sc-status">{mark}{html.element("span", words)}</p>')
 
 
-def grid(table: tables.Grid) -> None:
+def grid(table: Grid) -> None:
     if len(table.rows) > _ROWS_WITHOUT_SCROLLING:
         note(f"{count(len(table.rows), 'row')}; the table scrolls.")
     markup = html.table(table, colours(session.outcome()))

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from scorecard.reports import slices
 from scorecard.selection.fact_gates import evidence_gate
+from scorecard.selection.metric_gates import margin_text
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.precision import significant
 from scorecard.selection.scenarios import Scenario
@@ -15,17 +17,24 @@ from scorecard.study.study import is_pass_or_fail
 from scorecard.study.wording import clauses, count, quoted, series
 
 _FEW_CASES = 30
+_WIDE_MARGIN = 5
+
+
+def caveats_on_figures(outcome: Outcome) -> list[str]:
+    """Those that hold whatever is done with the figures."""
+    return [*_what_if(outcome), *outcome.study.notes, *_coverage(outcome), *_errors(outcome), *_missing_values(outcome)]
 
 
 def caveats(outcome: Outcome) -> list[str]:
     return [
-        *_what_if(outcome),
-        *outcome.study.notes,
-        *_coverage(outcome),
-        *_errors(outcome),
-        *_missing_values(outcome),
+        *caveats_on_figures(outcome),
         *_limits_in_percent(outcome),
         *_thin_percentiles(outcome),
+        *_margins_in_percent(outcome),
+        *slices.losses(outcome),
+        *slices.doubts(outcome),
+        *_against_the_incumbent(outcome),
+        *_volume(outcome),
         *_scales(outcome),
         *_off_the_frontier(outcome),
         *(text for scenario in outcome.scenarios.values() for text in dominated_winners(outcome, scenario)),
@@ -107,14 +116,47 @@ def _missing_values(outcome: Outcome) -> Iterator[str]:
 
 def _limits_in_percent(outcome: Outcome) -> Iterator[str]:
     for metric in outcome.rules.metrics.values():
-        high = [limit for limit in metric.limits if 1 < limit <= 100]
-        if high and metric.aggregate == "mean" and not metric.unit:
+        high = [limit for limit in (*metric.limits, metric.worst_slice or 0) if 1 < limit <= 100]
+        if high and (metric.aggregate == "mean" or metric.repeats) and not metric.unit:
             values = outcome.study.values[metric.column]
-            if is_pass_or_fail(values) and values.nunique() == 2:
+            is_share = not (values > outcome.study.values[metric.per]).any() if metric.per else True
+            if is_share and is_pass_or_fail(values) and values.nunique() == 2:
                 yield (
                     f"{heading(metric)} is a rate from 0 to 1, but has a limit of {high[0]:.12g}. "
                     f"If that means {high[0]:.12g}%, write {high[0] / 100:.12g}."
                 )
+
+
+def _margins_in_percent(outcome: Outcome) -> Iterator[str]:
+    for metric in outcome.rules.metrics.values():
+        kind, amount = metric.margin or ("", 0)
+        # A cost may well be allowed to double, but nobody allows a success rate to fall by all of it.
+        is_wide = metric.is_rate if kind == "absolute" else metric.better == "higher" or amount >= _WIDE_MARGIN
+        if metric.margin and amount >= 1 and is_wide:
+            yield (
+                f"{heading(metric)} may be worse than the incumbent's by {margin_text(metric, metric.margin)}. "
+                f"If {amount:.12g} means {amount:.12g}%, write {amount / 100:.12g}."
+            )
+
+
+def _against_the_incumbent(outcome: Outcome) -> Iterator[str]:
+    pairings = outcome.aggregates.against_incumbent
+    if any(pairing.won or pairing.lost for pairing in pairings.values()):
+        yield (
+            "A case counts as worse or better than with the incumbent if its mean differs at all. Where answers vary "
+            "from run to run, chance alone moves some cases."
+        )
+    if unknown := [f"{pairing.unknown:,} for {name}" for name, pairing in pairings.items() if pairing.unknown]:
+        yield f"Some cases cannot be compared with the incumbent, for want of a trial or a value: {series(unknown)}."
+
+
+def _volume(outcome: Outcome) -> Iterator[str]:
+    rules = outcome.rules
+    if rules.cost_metric and rules.monthly_requests:
+        yield (
+            f"A month's cost is {rules.metrics[rules.cost_metric].label} × {count(rules.monthly_requests, 'request')}. "
+            "It holds only if real requests cost what these trials did."
+        )
 
 
 def _thin_percentiles(outcome: Outcome) -> Iterator[str]:
@@ -152,7 +194,7 @@ def _off_the_frontier(outcome: Outcome) -> Iterator[str]:
 
 def _unchecked_claims(outcome: Outcome) -> Iterator[str]:
     required = outcome.rules.requirements
-    proven = {metric.proves for metric in outcome.rules.metrics.values() if metric.limits}
+    proven = {metric.proves for metric in outcome.rules.metrics.values() if metric.is_gated}
     if claimed := sorted(set(required.capabilities or ()) - proven):
         yield f"Claimed, not measured: no gated metric proves {series(claimed, last='or')}."
     if required.evidence:

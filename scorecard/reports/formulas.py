@@ -20,6 +20,13 @@ def formulas(rules: Rules) -> dict[str, Any]:
 
 def figure_formula(metric: Metric, rules: Rules) -> str:
     by_case = rules.coverage == "common-cases"
+    if metric.per:
+        weighed = ", each case with the same weight" if by_case else ""
+        return f"total of {metric.column} / total of {metric.per}{weighed}"
+    if k := metric.repeats:
+        chance = f"C(c, {k}) / C(n, {k})" if "^" in metric.aggregate else f"1 − C(n − c, {k}) / C(n, {k})"
+        event = f"all {k} of {k} runs pass" if "^" in metric.aggregate else f"at least 1 of {k} runs passes"
+        return f"the chance that {event}: mean over cases of {chance}, where {metric.column} is 1 in c of n trials"
     if metric.percent is None:
         kind = {"mean": "mean", "min": "minimum", "max": "maximum"}[metric.aggregate]
         over = "trials, each case with the same weight" if by_case and kind == "mean" else "trials"

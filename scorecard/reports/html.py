@@ -3,11 +3,8 @@
 from collections.abc import Iterable, Mapping
 from html import escape
 
-from scorecard.reports import tables
-from scorecard.reports.caveats import caveats
-from scorecard.reports.sentences import answer
-from scorecard.reports.tables import Cell, Grid
-from scorecard.selection.outcome import Outcome
+from scorecard.reports.grid import Cell, Grid
+from scorecard.reports.report import Report
 
 
 def element(tag: str, text: str, css_class: str = "") -> str:
@@ -37,6 +34,8 @@ def _cell(tag: str, cell: Cell, is_prose: bool, colours: Mapping[str, str]) -> s
     content = element("span", cell.text, f"sc-{cell.tone}" if cell.tone else "")
     if cell.candidate and cell.text in colours:
         content = swatch(colours[cell.text]) + content
+    if cell.in_full:
+        content = f"<details><summary>{content}</summary>{element('span', cell.in_full)}</details>"
     if cell.note:
         content += f"<br>{element('small', cell.note)}"
     tip = f' title="{escape(cell.tip)}"' if cell.tip else ""
@@ -44,12 +43,12 @@ def _cell(tag: str, cell: Cell, is_prose: bool, colours: Mapping[str, str]) -> s
     return f'<{tag} class="{kind}" style="text-align:{"left" if is_prose else "right"}"{tip}>{content}</{tag}>'
 
 
-def notebook_view(outcome: Outcome) -> str:
-    finding = answer(outcome)
+def notebook_view(report: Report) -> str:
+    finding = report.finding
     parts = [element("h3", finding.headline), element("p", finding.detail)]
-    for grid in tables.summary(outcome):
+    for grid in report.grids:
         parts += [element("h4", grid.title), table(grid, {})]
-    parts += [element("h4", "Caveats"), bullets(caveats(outcome))]
+    parts += [element("h4", "Caveats"), bullets(report.caveats)]
     # Jupyter typesets what stands between two dollar signs unless they are in separate elements.
     body = "".join(parts).replace("$", "<span>$</span>")
     return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'

@@ -1,12 +1,9 @@
-"""The outcome as Markdown, for a pull request or a wiki."""
+"""A report as Markdown, for a pull request or a wiki."""
 
 import re
 
-from scorecard.reports import tables
-from scorecard.reports.caveats import caveats
-from scorecard.reports.sentences import answer
-from scorecard.reports.tables import Cell, Grid
-from scorecard.selection.outcome import Outcome
+from scorecard.reports.grid import Cell, Grid
+from scorecard.reports.report import Report
 
 # What would start emphasis, code, a link, a tag, a table cell, an emoji, a mention, a formula or a list.
 _ACTIVE = re.compile(r"[\\`*\[\]<>|~$&#!@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=]")
@@ -18,16 +15,16 @@ def literal(text: str) -> str:
     return _LIST_NUMBER.sub(r"\1\\\2", escaped)
 
 
-def as_markdown(outcome: Outcome) -> str:
-    study, finding = outcome.study, answer(outcome)
+def as_markdown(report: Report) -> str:
+    study, finding = report.outcome.study, report.finding
     blocks = [
         f"# {literal(study.task)}",
-        literal(f"Version {study.version}, as of {outcome.as_of}: {study.size}."),
+        literal(f"Version {study.version}, as of {report.outcome.as_of}: {study.size}."),
         f"## {literal(finding.headline)}",
         literal(finding.detail),
-        *(f"### {grid.title}\n\n{_table(grid)}" for grid in tables.summary(outcome)),
+        *(f"### {literal(grid.title)}\n\n{_table(grid)}" for grid in report.grids),
         "### Caveats",
-        "\n".join(f"- {literal(caveat)}" for caveat in caveats(outcome)),
+        "\n".join(f"- {literal(caveat)}" for caveat in report.caveats),
     ]
     return "\n\n".join(blocks) + "\n"
 

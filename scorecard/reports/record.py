@@ -2,15 +2,18 @@
 
 import copy
 import json
-import math
 from typing import Any
 
+from scorecard.reports import slices, switching
 from scorecard.reports.caveats import caveats
 from scorecard.reports.formulas import formulas
+from scorecard.reports.rounding import reported_figure, reported_sum
+from scorecard.selection.cases import flaky_cases, reliability_metrics
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.precision import six_decimals, six_decimals_or_digits
+from scorecard.selection.precision import six_decimals
 from scorecard.selection.scenarios import Scenario
 from scorecard.selection.score import scaled
+from scorecard.selection.switching import monthly_cost
 from scorecard.study.digest import rules_sha256
 from scorecard.study.rules import COUNT_KEYS, Rules
 
@@ -21,12 +24,15 @@ _DECISION_ORDER = (
     "pareto_frontier",
     "declared_weight_scenarios",
 )
-_ROUNDING = {"decimals": six_decimals, "significant": six_decimals_or_digits, "none": float}
 
 
 def as_json(outcome: Outcome) -> str:
+    return json_text(as_record(outcome))
+
+
+def json_text(record: dict[str, Any]) -> str:
     # ASCII, so that the bytes are the same through any terminal or shell redirection.
-    return json.dumps(as_record(outcome), indent=2, sort_keys=True, allow_nan=False) + "\n"
+    return json.dumps(record, indent=2, sort_keys=True, allow_nan=False) + "\n"
 
 
 def as_record(outcome: Outcome) -> dict[str, Any]:
@@ -56,7 +62,26 @@ def as_record(outcome: Outcome) -> dict[str, Any]:
         "caveats": caveats(outcome),
         "inputs": [file._asdict() for file in study.inputs],
         "rules_sha256": rules_sha256(outcome.rules),
+        **_where_declared(outcome),
     }
+
+
+def _where_declared(outcome: Outcome) -> dict[str, Any]:
+    study, rules = outcome.study, outcome.rules
+    record: dict[str, Any] = {}
+    if rules.incumbent:
+        record["switching"] = switching.as_record(outcome)
+    if rules.slices:
+        record["slices"] = slices.as_record(outcome)
+    if rules.monthly_requests:
+        costs = {name: reported_sum(monthly_cost(outcome, name)) for name in outcome.candidates}
+        record["monthly"] = {"requests": rules.monthly_requests, "cost_metric": rules.cost_metric, "costs": costs}
+    if metrics := reliability_metrics(study):
+        record["flaky_cases"] = {
+            metric.column: {name: list(cases) for name, cases in flaky_cases(study, metric).items()}
+            for metric in metrics
+        }
+    return record
 
 
 def reported_metrics(outcome: Outcome, candidate: str) -> dict[str, float | None]:
@@ -64,7 +89,7 @@ def reported_metrics(outcome: Outcome, candidate: str) -> dict[str, float | None
     headrooms = {}
     for name, metric in outcome.rules.metrics.items():
         figure = float(outcome.figures[name][candidate])
-        reported[name] = None if math.isnan(figure) else _ROUNDING[metric.rounding](figure)
+        reported[name] = reported_figure(metric, figure)
         if metric.headroom_key and metric.scoring_scale:
             headrooms[metric.headroom_key] = six_decimals(scaled(figure, metric.scoring_scale))
     return reported | headrooms

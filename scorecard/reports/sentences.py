@@ -3,10 +3,13 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from scorecard.selection.must_pass import MUST_PASS
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.pareto import advantages
+from scorecard.selection.precision import significant
 from scorecard.selection.scenarios import Scenario
-from scorecard.selection.units import fixed, heading, pair_text, score_decimals
+from scorecard.selection.units import figure_text, fixed, heading, pair_text, score_decimals
+from scorecard.study.rules import Metric, margin_gate, slice_gate
 from scorecard.study.wording import clauses, count, series
 
 _RIVALS_EXPLAINED = 4
@@ -18,6 +21,8 @@ _GATE_LABELS = {
     "retention": "Retention",
     "trials_per_case": "Trials per case",
     "coverage": "Coverage",
+    "must_pass": "Must pass",
+    "worse_cases": "Worse cases",
 }
 
 
@@ -30,8 +35,14 @@ class Finding(NamedTuple):
 
 
 def gate_label(outcome: Outcome, gate: str) -> str:
-    metric = outcome.rules.metrics.get(gate)
-    return heading(metric) if metric else _GATE_LABELS[gate]
+    metric = outcome.rules.metric_of_gate.get(gate)
+    return heading(metric) + _aspect(metric, gate) if metric else _GATE_LABELS[gate]
+
+
+def _aspect(metric: Metric, gate: str) -> str:
+    return {slice_gate(metric.name): " in the worst slice", margin_gate(metric.name): " against the incumbent"}.get(
+        gate, ""
+    )
 
 
 def answer(outcome: Outcome) -> Finding:
@@ -86,7 +97,7 @@ def _nobody_eligible(outcome: Outcome) -> Finding:
     closest: dict[str, list[str]] = defaultdict(list)
     for candidate in outcome.candidates:
         if len(outcome.failures(candidate)) == fewest:
-            closest[_missed(outcome, candidate)].append(candidate)
+            closest[gates_missed(outcome, candidate)].append(candidate)
     cases = [
         f"{series(names, most=4)} {'is' if len(names) == 1 else 'are'} out on {why}" for why, names in closest.items()
     ]
@@ -94,15 +105,14 @@ def _nobody_eligible(outcome: Outcome) -> Finding:
     return Finding("No candidate is eligible.", f"{lead}{clauses(cases, most=4)}.")
 
 
-def _missed(outcome: Outcome, candidate: str) -> str:
-    metrics = outcome.rules.metrics
-    return series(
-        [
-            (metrics[gate.gate].label if gate.gate in metrics else gate.gate.replace("_", " "))
-            + (" (unverified)" if gate.status == "unverified" else "")
-            for gate in outcome.failures(candidate)
-        ]
-    )
+def gates_missed(outcome: Outcome, candidate: str) -> str:
+    def name(gate: str) -> str:
+        if metric := outcome.rules.metric_of_gate.get(gate):
+            return metric.label + _aspect(metric, gate)
+        return "must-pass cases" if gate == MUST_PASS else gate.replace("_", " ")
+
+    failures = outcome.failures(candidate)
+    return series([name(gate.gate) + (" (unverified)" if gate.status == "unverified" else "") for gate in failures])
 
 
 def gate_summary(outcome: Outcome) -> Finding:
@@ -170,4 +180,16 @@ def dominance(outcome: Outcome, candidate: str) -> list[str]:
 
 
 def who_is_out(outcome: Outcome) -> str:
-    return f"Ineligible, and so without a score: {series(outcome.ineligible)}."
+    return f"{_best_but_out(outcome)}Ineligible, and so without a score: {series(outcome.ineligible)}."
+
+
+def _best_but_out(outcome: Outcome) -> str:
+    """The first thing that a meeting asks about."""
+    success = outcome.rules.success
+    figures = outcome.figures[success.name].drop(list(outcome.study.coverage.too_few)).dropna()
+    merit = success.sign * figures.map(significant)
+    best = list(merit.index[merit == merit.max()])
+    if len(best) != 1 or len(figures) < 2 or best[0] in outcome.dominated_by:
+        return ""
+    figure = figure_text(success, figures[best[0]])
+    return f"{best[0]} has the best {success.label} ({figure}), but is out on {gates_missed(outcome, best[0])}. "

@@ -1,55 +1,36 @@
-"""An outcome as tables of plain text, which the terminal, Markdown, notebooks and pages each draw their way."""
+"""An outcome as tables: rankings, failures, scenarios and evidence."""
 
-from dataclasses import dataclass, field
+import math
 
 from scorecard.reports.formulas import figure_formula, value_formula
-from scorecard.reports.sentences import gate_label, standing
+from scorecard.reports.grid import SYMBOLS, Cell, Grid, listed, named
+from scorecard.reports.sentences import gate_label
+from scorecard.selection.cases import flaky_cases, reliability_metrics
 from scorecard.selection.fact_gates import evidence_gate
+from scorecard.selection.measuring import counted_values
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario
 from scorecard.selection.score import contributions
-from scorecard.selection.units import exact_text, figure_text, fixed, heading, plain_number, score_decimals
+from scorecard.selection.switching import monthly_cost
+from scorecard.selection.units import (
+    figure_text,
+    fixed,
+    heading,
+    money_text,
+    score_decimals,
+)
 from scorecard.study.rules import BASELINE, Metric
+from scorecard.study.study import is_pass_or_fail
 from scorecard.study.wording import count, series
 
-SYMBOLS = {"pass": "✓", "fail": "✕", "unverified": "?"}
 
-
-@dataclass(frozen=True)
-class Cell:
-    text: str
-    note: str = ""  # smaller, under the text
-    tone: str = ""  # a gate's status, or `winner`
-    tip: str = ""
-    candidate: bool = False  # the text is a candidate's id
-
-    @property
-    def in_lines(self) -> str:
-        return f"{self.text}\n{self.note}".strip()
-
-    @property
-    def in_one_line(self) -> str:
-        return f"{self.text} ({self.note})" if self.note else self.text
-
-
-@dataclass(frozen=True)
-class Grid:
-    title: str
-    header: list[Cell]
-    rows: list[list[Cell]]
-    prose: set[int] = field(default_factory=set)  # columns of words, where the others hold figures
-
-
-def _named(candidate: str, note: str = "") -> Cell:
-    return Cell(candidate, note=note, candidate=True)
-
-
-def _figure(outcome: Outcome, metric: Metric, candidate: str) -> Cell:
-    note = (
-        f"maximum of {outcome.aggregates.used[metric.name][candidate]}"
-        if outcome.aggregates.is_maximum[metric.name][candidate]
-        else ""
-    )
+def figure_cell(outcome: Outcome, metric: Metric, candidate: str, *, monthly: bool = True) -> Cell:
+    note = ""
+    if outcome.aggregates.is_maximum[metric.name][candidate]:
+        note = f"maximum of {outcome.aggregates.used[metric.name][candidate]}"
+    month = monthly_cost(outcome, candidate) if monthly and metric.name == outcome.rules.cost_metric else math.nan
+    if not math.isnan(month):
+        note = f"{money_text(metric, month)} a month"
     return Cell(figure_text(metric, outcome.figures[metric.name][candidate]), note=note)
 
 
@@ -58,7 +39,7 @@ def _rank(scenario: Scenario, candidate: str) -> str:
     return f"{ranks[candidate]}{'=' if (ranks == ranks[candidate]).sum() > 1 else ''}"
 
 
-def _scores(scenario: Scenario) -> dict[str, Cell]:
+def score_cells(scenario: Scenario) -> dict[str, Cell]:
     scores, winners = scenario.ranking["score"], set(scenario.winners)
     places = score_decimals(scores.tolist())
     return {
@@ -73,12 +54,12 @@ def ranking(outcome: Outcome) -> Grid:
     rows = [
         [
             Cell(_rank(outcome.baseline, candidate)),
-            _named(candidate),
+            named(candidate, "incumbent" if candidate == outcome.rules.incumbent else ""),
             score,
             Cell("dominated" if outcome.dominated_by[candidate] else "yes"),
-            *(_figure(outcome, metric, candidate) for metric in metrics),
+            *(figure_cell(outcome, metric, candidate) for metric in metrics),
         ]
-        for candidate, score in _scores(outcome.baseline).items()
+        for candidate, score in score_cells(outcome.baseline).items()
     ]
     return Grid("Ranking under the baseline weights", header, rows, prose={0, 1, 3})
 
@@ -86,7 +67,7 @@ def ranking(outcome: Outcome) -> Grid:
 def ineligible_figures(outcome: Outcome) -> Grid:
     metrics = outcome.rules.metrics.values()
     rows = [
-        [_named(candidate), *(_figure(outcome, metric, candidate) for metric in metrics)]
+        [named(candidate), *(figure_cell(outcome, metric, candidate) for metric in metrics)]
         for candidate in outcome.ineligible
     ]
     header = [Cell("Candidate"), *(Cell(heading(metric)) for metric in metrics)]
@@ -96,7 +77,7 @@ def ineligible_figures(outcome: Outcome) -> Grid:
 def failures(outcome: Outcome) -> Grid:
     rows = [
         [
-            _named(candidate),
+            named(candidate),
             Cell(f"{SYMBOLS[gate.status]} {gate_label(outcome, gate.gate)}", tone=gate.status),
             Cell(gate.reason),
         ]
@@ -110,73 +91,37 @@ def winners(outcome: Outcome) -> Grid:
     rows = [
         [Cell(name), Cell(series(scenario.winners) + (" (tie)" if len(scenario.winners) > 1 else "")), top]
         for name, scenario in outcome.scenarios.items()
-        for top in list(_scores(scenario).values())[:1]
+        for top in list(score_cells(scenario).values())[:1]
     ]
     return Grid("Declared scenarios", [*map(Cell, ("Scenario", "Winner", "Score"))], rows, prose={0, 1})
 
 
-def summary(outcome: Outcome) -> list[Grid]:
-    """The tables of a report, less those with nothing in them."""
-    grids = (ranking(outcome), winners(outcome), failures(outcome), ineligible_figures(outcome))
-    return [grid for grid in grids if grid.rows]
-
-
-def gate_matrix(outcome: Outcome) -> Grid:
-    """The ineligible first. A metric without a limit is a gate only for those who lack its figure."""
-    by_name = {candidate: {gate.gate: gate for gate in gates} for candidate, gates in outcome.gates.items()}
-    met = dict.fromkeys(name for gates in by_name.values() for name in gates)
-    metrics = outcome.rules.metrics
-    names = [*(name for name in met if name not in metrics), *(name for name in metrics if name in met)]
-
-    def cell(candidate: str, name: str) -> Cell:
-        gate = by_name[candidate].get(name)
-        figure = _figure(outcome, metrics[name], candidate).in_lines if name in metrics else ""
-        if gate is None:
-            return Cell("–", note=figure, tip="Measured, and there is no limit.")
-        return Cell(SYMBOLS[gate.status], note=figure, tone=gate.status, tip=gate.reason)
-
-    header = [Cell("Candidate"), *(Cell(gate_label(outcome, name), note=_gate_limit(outcome, name)) for name in names)]
-    rows = [
-        [_named(candidate, note=verdict), *(cell(candidate, name) for name in names)]
-        for verdict, group in (("ineligible", outcome.ineligible), ("eligible", outcome.eligible))
-        for candidate in group
-    ]
-    return Grid("Candidates against gates", header, rows, prose={0})
-
-
-def _gate_limit(outcome: Outcome, name: str) -> str:
-    rules, required = outcome.rules, outcome.rules.requirements
-    if metric := rules.metrics.get(name):
-        return _limits(metric)
-    return {
-        "retention": f"≤ {count(required.max_retention_days or 0, 'day')}",
-        "trials_per_case": f"≥ {required.min_trials_per_case}",
-        "coverage": f"≥ {plain_number(rules.min_coverage * 100)}%",
-    }.get(name, "")
-
-
-def _limits(metric: Metric) -> str:
-    limits = {"≥": metric.min, "≤": metric.max}
-    return ", ".join(f"{sign} {exact_text(metric, at)}" for sign, at in limits.items() if at is not None) or "no limit"
-
-
-def candidate_figures(outcome: Outcome, candidate: str) -> Grid:
-    status = {gate.gate: gate.status for gate in outcome.gates[candidate]}
+def flaky(outcome: Outcome, metric: Metric, most: int) -> Grid:
+    cases = outcome.aggregates.counts["case_count"]
     rows = [
         [
-            Cell(heading(metric), note=f"{metric.better} is better" if metric.pareto else "no frontier metric"),
-            _figure(outcome, metric, candidate),
-            Cell(f"{SYMBOLS.get(status.get(name, ''), '')} {_limits(metric)}".strip(), tone=status.get(name, "")),
+            named(candidate),
+            Cell(f"{len(own):,} of {cases[candidate]:,}"),
+            listed([f"{case} ({passes:,}/{trials:,})" for case, (passes, trials) in own.items()], most),
         ]
-        for name, metric in outcome.rules.metrics.items()
+        for candidate, own in flaky_cases(outcome.study, metric).items()
     ]
-    title = f"{candidate}: {standing(outcome, candidate)}"
-    return Grid(title, [*map(Cell, ("Metric", "Figure", "Gate"))], rows, prose={0})
+    header = [*map(Cell, ("Candidate", "Flaky cases", "Which (passes/trials)"))]
+    return Grid(f"Flaky cases: {metric.column} differs between repeats", header, rows, prose={0, 2})
+
+
+def flaky_where_repeated(outcome: Outcome) -> list[Grid]:
+    """For what a pass^k reads; without one, for success if that is pass or fail and some case ran twice."""
+    success, counts = outcome.rules.success, outcome.aggregates.counts
+    metrics = reliability_metrics(outcome.study)
+    if not metrics and success.is_rate and not success.per and (counts["trial_count"] > counts["case_count"]).any():
+        metrics = [success] if is_pass_or_fail(counted_values(outcome.study, success).values) else []
+    return [flaky(outcome, metric, most=6) for metric in metrics]
 
 
 def side_by_side(outcome: Outcome) -> Grid:
     """Each candidate's score and rank in every scenario, with its movement from the baseline."""
-    scores = {name: _scores(scenario) for name, scenario in outcome.scenarios.items()}
+    scores = {name: score_cells(scenario) for name, scenario in outcome.scenarios.items()}
 
     def cell(scenario: Scenario, candidate: str) -> Cell:
         gained = outcome.baseline.ranking["rank"][candidate] - scenario.ranking["rank"][candidate]
@@ -185,7 +130,7 @@ def side_by_side(outcome: Outcome) -> Grid:
         return Cell(score.text, note=f"rank {_rank(scenario, candidate)}{movement}", tone=score.tone)
 
     rows = [
-        [_named(candidate), *(cell(scenario, candidate) for scenario in outcome.scenarios.values())]
+        [named(candidate), *(cell(scenario, candidate) for scenario in outcome.scenarios.values())]
         for candidate in scores[BASELINE]
     ]
     return Grid("Score and rank in each scenario", [Cell("Candidate"), *map(Cell, outcome.scenarios)], rows, prose={0})
@@ -198,12 +143,13 @@ def score_parts(outcome: Outcome, scenario: Scenario) -> Grid:
 
     def cell(metric: Metric, candidate: str) -> Cell:
         weight, value = scenario.weights[metric.name], outcome.values[metric.name][candidate]
-        working = f"{weight:.6g} × {fixed(value, places)}\nfrom {_figure(outcome, metric, candidate).in_lines}"
+        figure = figure_cell(outcome, metric, candidate, monthly=False)
+        working = f"{weight:.6g} × {fixed(value, places)}\nfrom {figure.in_lines}"
         return Cell(fixed(parts[metric.name][candidate], places), note=working)
 
     rows = [
-        [Cell(_rank(scenario, candidate)), _named(candidate), score, *(cell(metric, candidate) for metric in metrics)]
-        for candidate, score in _scores(scenario).items()
+        [Cell(_rank(scenario, candidate)), named(candidate), score, *(cell(metric, candidate) for metric in metrics)]
+        for candidate, score in score_cells(scenario).items()
     ]
     header = [*map(Cell, ("Rank", "Candidate", "Score")), *(Cell(heading(metric)) for metric in metrics)]
     return Grid("Each score as weight × value", header, rows, prose={0, 1})
@@ -228,7 +174,7 @@ def evidence(outcome: Outcome) -> Grid:
         when = "" if left is None else f"{count(left, 'day')} left" if left >= 0 else f"{count(-left, 'day')} ago"
         rows.append(
             [
-                _named(candidate),
+                named(candidate),
                 Cell(f"{SYMBOLS[gate.status]} {gate.observed or 'not yet checked'}", tone=gate.status, tip=gate.reason),
                 Cell(str(record.expires_on or "–"), note=when),
                 Cell(str(record.checked_on)),

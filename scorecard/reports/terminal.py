@@ -1,4 +1,4 @@
-"""The outcome as Rich tables. Everything goes through `Text`, so that no name is read as markup."""
+"""A report as Rich tables. Everything goes through `Text`, so that no name is read as markup."""
 
 import io
 from collections.abc import Iterator
@@ -9,47 +9,44 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from scorecard.reports import tables
-from scorecard.reports.caveats import caveats
-from scorecard.reports.sentences import answer
-from scorecard.reports.tables import Cell, Grid
-from scorecard.selection.outcome import Outcome
+from scorecard.reports.grid import Cell, Grid
+from scorecard.reports.report import Report
 
-_STYLES = {"fail": "red", "unverified": "yellow", "winner": "bold"}
+_STYLES = {"fail": "red", "unverified": "yellow", "winner": "bold", "behind": "yellow"}
 _PLAIN_WIDTH = 120
 _GAP = 3
 _LONGEST_UNBROKEN = 40
 _LONGEST_LABEL = 24
 
 
-def renderable(outcome: Outcome, width: int) -> RenderableType:
-    study, finding = outcome.study, answer(outcome)
+def renderable(report: Report, width: int) -> RenderableType:
+    study, finding = report.outcome.study, report.finding
     parts: list[RenderableType] = [
-        Text(f"{study.task} ({study.version}, as of {outcome.as_of}): {study.size}\n", style="dim"),
+        Text(f"{study.task} ({study.version}, as of {report.outcome.as_of}): {study.size}\n", style="dim"),
         Text(finding.headline, style="bold"),
         Text(finding.detail),
     ]
-    for grid in tables.summary(outcome):
+    for grid in report.grids:
         for number, part in enumerate(_fitted(grid, width)):
             parts += [Text("" if number else f"\n{grid.title}", style="bold"), _table(part)]
     notes = Table.grid(padding=(0, 1))
     notes.add_column()
     notes.add_column(overflow="fold")
-    for caveat in caveats(outcome):
+    for caveat in report.caveats:
         notes.add_row("-", Text(caveat))
     return Group(*parts, Text("\nCaveats", style="bold"), notes)
 
 
-def as_plain_text(outcome: Outcome, width: int = _PLAIN_WIDTH) -> str:
+def as_plain_text(report: Report, width: int = _PLAIN_WIDTH) -> str:
     page = io.StringIO()
-    Console(file=page, width=width, color_system=None, force_jupyter=False).print(renderable(outcome, width))
+    Console(file=page, width=width, color_system=None, force_jupyter=False).print(renderable(report, width))
     return "".join(f"{line.rstrip()}\n" for line in page.getvalue().splitlines())
 
 
 def _fitted(grid: Grid, width: int) -> Iterator[Grid]:
-    """The table in as many parts as the width needs, each with the candidates' names. No figure is ever broken."""
-    names = [at for at, cell in enumerate(grid.rows[0]) if cell.candidate]
-    if not names or len(grid.prose) == len(grid.header):
+    """The table in as many parts as the width needs, each with the rows' names. No figure is ever broken."""
+    names = [at for at, cell in enumerate(grid.rows[0]) if cell.candidate] or [0]
+    if len(grid.prose) == len(grid.header):
         yield grid
         return
     needs = [_least_width(grid, at) + _GAP for at in range(len(grid.header))]
@@ -65,8 +62,10 @@ def _fitted(grid: Grid, width: int) -> Iterator[Grid]:
 
 def _least_width(grid: Grid, at: int) -> int:
     cells = max(cell_len(row[at].in_one_line) for row in grid.rows)
-    title = min(_LONGEST_UNBROKEN, max(map(cell_len, grid.header[at].text.split())))
-    return max(title, min(cells, _LONGEST_UNBROKEN) if at in grid.prose else cells)
+    title = min(_LONGEST_UNBROKEN, max(map(cell_len, grid.header[at].in_one_line.split()), default=0))
+    if at not in grid.prose:
+        return max(title, cells)
+    return max(title, min(cells, _LONGEST_UNBROKEN if grid.rows[0][at].candidate else _LONGEST_LABEL + 1))
 
 
 def _table(grid: Grid) -> Table:

@@ -1,40 +1,51 @@
 """From trials to one row of figures for each candidate."""
 
-from collections.abc import Iterator
+import math
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from scorecard.selection.statistic import Integers, Measure, measure
+from scorecard.selection.cases import Pairing, case_figures
+from scorecard.selection.gate import Gate
+from scorecard.selection.measuring import Measurer, counted_rows, gaps_in
+from scorecard.selection.must_pass import must_pass_gates
+from scorecard.selection.slices import Slice, slices_of
+from scorecard.selection.statistic import Integers, Measure
 from scorecard.study.coverage import trials_per_case
 from scorecard.study.rules import ERRORED, Metric
 from scorecard.study.study import Study
+from scorecard.study.wording import count, series
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Aggregates:
-    """Frames with a row for each candidate, sorted by id. All but `counts` have a column for each metric."""
+    """Frames have a row for each candidate, sorted by id. All but `counts` have a column for each metric."""
 
     figures: pd.DataFrame  # unrounded; NaN where unverified
+    why_unknown: dict[tuple[str, str], str]  # by candidate and metric
     missing: pd.DataFrame  # trials that did not error and have no value
     used: pd.DataFrame  # trials that the figure is taken over
     is_maximum: pd.DataFrame  # a percentile of so few trials that it is just their maximum
     counts: pd.DataFrame  # trial_count, case_count, min_trials_per_case, errored_trials, left_out_trials
     short_cases: dict[str, dict[str, int]]  # cases with fewer trials than required, and how many they have
+    must_pass: dict[str, Gate]
+    against_incumbent: dict[str, Pairing]  # for each challenger
+    slices: list[Slice]
 
 
 def aggregate(study: Study) -> Aggregates:
-    rows_of = _counted_rows(study)
-    errored = study.trials[ERRORED].to_numpy()
-    records = []
+    rows_of = counted_rows(study)
+    records, why_unknown = [], {}
     for metric in study.rules.metrics.values():
-        gaps = study.values[metric.column].isna().to_numpy() & ~errored
-        for candidate, rows, (figure, counted) in _measures(study, metric, rows_of):
-            used = int(np.count_nonzero(~np.isnan(counted)))
-            too_few = metric.percent is not None and 0 < used * (100 - metric.percent) < 100
-            is_maximum = bool(too_few and figure == np.nanmax(counted))
-            records.append((candidate, metric.name, figure, int(gaps[rows].sum()), used, is_maximum))
+        gaps, measurer = gaps_in(study, metric), Measurer(study, metric)
+        for candidate, rows in rows_of.items():
+            measured = measurer.over(rows)
+            used = int(np.count_nonzero(~np.isnan(measured.counted)))
+            is_maximum = metric.is_too_few(used) and bool(measured.figure == np.nanmax(measured.counted))
+            records.append((candidate, metric.name, measured.figure, int(gaps[rows].sum()), used, is_maximum))
+            if math.isnan(measured.figure):
+                why_unknown[candidate, metric.name] = _why_unknown(study, metric, rows, measured)
     long = pd.DataFrame(records, columns=["candidate", "metric", "figure", "missing", "used", "is_maximum"])
 
     def wide(column: str) -> pd.DataFrame:
@@ -44,35 +55,44 @@ def aggregate(study: Study) -> Aggregates:
     runs = trials_per_case(study.trials.loc[study.coverage.counted, ["candidate", "case"]])
     return Aggregates(
         figures=wide("figure"),
+        why_unknown=why_unknown,
         missing=wide("missing"),
         used=wide("used"),
         is_maximum=wide("is_maximum"),
         counts=_counts(study, runs),
         short_cases=_short_cases(runs, study.rules.requirements.min_trials_per_case or 0),
+        must_pass=must_pass_gates(study),
+        against_incumbent=_against_incumbent(study),
+        slices=slices_of(study),
     )
 
 
-def counted_values(study: Study, metric: Metric) -> "pd.Series[float]":
-    """What each trial counts as in its candidate's figure. NaN for one that does not count."""
-    counted = np.full(len(study.trials), np.nan)
-    for _, rows, measured in _measures(study, metric, _counted_rows(study)):
-        counted[rows] = measured.counted
-    return pd.Series(counted, index=study.trials.index)
+def _why_unknown(study: Study, metric: Metric, rows: Integers, measured: Measure) -> str:
+    errored = study.trials[ERRORED].to_numpy()[rows]
+    gaps = {
+        column: int((np.isnan(study.values[column].to_numpy()[rows]) & ~errored).sum()) for column in metric.columns
+    }
+    lacking = series(
+        [f"{column} has no value in {some:,} of {count(len(rows), 'trial')}" for column, some in gaps.items() if some]
+    )
+    if lacking and metric.missing is None:
+        return lacking
+    if (short := measured.short_cases) is not None:
+        names = series(study.trials["case"].cat.categories[short].tolist(), most=4)
+        have = f"{count(len(short), 'case')} {'has' if len(short) == 1 else 'have'}"
+        return f"{have} fewer than {count(metric.repeats or 0, 'scored trial')} ({names})"
+    if errored.all():
+        return "every trial errored"
+    if measured.per is None or np.isnan(measured.per[~errored]).all():
+        return lacking
+    return f"{metric.per} adds up to 0, and nothing can be divided by that"
 
 
-def _counted_rows(study: Study) -> dict[str, Integers]:
-    counted = study.coverage.counted.to_numpy()
-    groups = study.trials.groupby("candidate", observed=True).indices
-    return {str(candidate): np.asarray(rows)[counted[rows]] for candidate, rows in groups.items()}
-
-
-def _measures(study: Study, metric: Metric, rows_of: dict[str, Integers]) -> Iterator[tuple[str, Integers, Measure]]:
-    recorded = study.values[metric.column].to_numpy()
-    errored = study.trials[ERRORED].to_numpy()
-    cases = study.trials["case"].cat.codes.to_numpy()
-    by_case = study.rules.coverage == "common-cases"
-    for candidate, rows in rows_of.items():
-        yield (candidate, rows, measure(metric, recorded[rows], errored[rows], cases[rows] if by_case else None))
+def _against_incumbent(study: Study) -> dict[str, Pairing]:
+    if not (incumbent := study.rules.incumbent):
+        return {}
+    cases = case_figures(study, study.rules.success)
+    return {candidate: cases.pairing(candidate, incumbent) for candidate in study.facts if candidate != incumbent}
 
 
 def _counts(study: Study, runs: pd.DataFrame) -> pd.DataFrame:

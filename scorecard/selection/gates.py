@@ -1,18 +1,19 @@
 """The hard gates, in the order of the result. One that is failed or unverified makes a candidate ineligible."""
 
-import math
 from collections.abc import Iterator
 from datetime import date
-from typing import Any
 
 from scorecard.selection.aggregate import Aggregates
+from scorecard.selection.cases import Pairing
 from scorecard.selection.fact_gates import fact_gates
 from scorecard.selection.gate import Gate, decided, unverified
+from scorecard.selection.metric_gates import metric_gates
 from scorecard.selection.precision import significant
-from scorecard.selection.units import exact_text, figure_text, gap_text, heading, plain_number
-from scorecard.study.rules import Metric
+from scorecard.selection.units import plain_number
 from scorecard.study.study import Study
 from scorecard.study.wording import count, series
+
+WORSE_CASES = "worse_cases"
 
 
 def apply_gates(study: Study, aggregates: Aggregates, as_of: date) -> dict[str, list[Gate]]:
@@ -20,7 +21,11 @@ def apply_gates(study: Study, aggregates: Aggregates, as_of: date) -> dict[str, 
         candidate: [
             *fact_gates(study.rules.requirements, facts, as_of),
             *_trial_gates(study, aggregates, candidate),
-            *_metric_gates(study, aggregates, candidate),
+            *(
+                gate
+                for metric in study.rules.metrics.values()
+                for gate in metric_gates(study, aggregates, metric, candidate)
+            ),
         ]
         for candidate, facts in study.facts.items()
     }
@@ -32,6 +37,10 @@ def _trial_gates(study: Study, aggregates: Aggregates, candidate: str) -> Iterat
         yield _trials_per_case(aggregates.short_cases.get(candidate, {}), fewest, needed)
     if study.rules.coverage == "common-cases":
         yield _coverage(study, candidate)
+    if study.must_pass:
+        yield aggregates.must_pass[candidate]
+    if (most := study.rules.requirements.max_worse_cases) is not None and candidate != study.rules.incumbent:
+        yield _worse_cases(study, aggregates.against_incumbent[candidate], most)
 
 
 def _trials_per_case(short: dict[str, int], fewest: int, needed: int) -> Gate:
@@ -59,49 +68,13 @@ def _coverage(study: Study, candidate: str) -> Gate:
     return decided("coverage", [], share, least, reason)
 
 
-def _metric_gates(study: Study, aggregates: Aggregates, candidate: str) -> Iterator[Gate]:
-    for metric in study.rules.metrics.values():
-        figure = float(aggregates.figures[metric.name][candidate])
-        if not math.isnan(figure):
-            if metric.limits:
-                yield _against_limits(metric, figure, _maximum_label(aggregates, metric, candidate))
-        elif metric.limits or metric.pareto or study.rules.is_weighted(metric):
-            yield unverified(metric.name, _limit(metric), _why_unknown(aggregates, metric, candidate))
-
-
-def _limit(metric: Metric) -> Any:
-    return {"min": metric.min, "max": metric.max} if len(metric.limits) == 2 else next(iter(metric.limits), None)
-
-
-def _rule(metric: Metric) -> str:
-    limits = {"minimum": metric.min, "limit": metric.max}
-    return " and ".join(f"the {kind} is {exact_text(metric, at)}" for kind, at in limits.items() if at is not None)
-
-
-def _against_limits(metric: Metric, figure: float, label: str) -> Gate:
-    observed = significant(figure)
-    codes, shortfall = [], ""
-    if metric.min is not None and observed < significant(metric.min):
-        codes, shortfall = ([f"{metric.name}_below_minimum"], f" ({gap_text(metric, figure, metric.min)} short)")
-    elif metric.max is not None and observed > significant(metric.max):
-        codes = [metric.above_max_code or f"{metric.name}_exceeds_limit"]
-        shortfall = f" ({gap_text(metric, figure, metric.max)} over)"
-    reason = f"{heading(metric)} is {figure_text(metric, figure)}; {_rule(metric)}{shortfall}.{label}"
-    return decided(metric.name, codes, observed, _limit(metric), reason)
-
-
-def _maximum_label(aggregates: Aggregates, metric: Metric, candidate: str) -> str:
-    if not aggregates.is_maximum[metric.name][candidate]:
-        return ""
-    trials = count(int(aggregates.used[metric.name][candidate]), "trial")
-    return f" With {trials}, the {metric.aggregate} is just the maximum."
-
-
-def _why_unknown(aggregates: Aggregates, metric: Metric, candidate: str) -> str:
-    missing, trials = (
-        int(aggregates.missing[metric.name][candidate]),
-        int(aggregates.counts["trial_count"][candidate]),
-    )
-    cause = f"{metric.column} has no value in {missing:,} of {count(trials, 'trial')}"
-    need = _rule(metric) or "it is needed to compare the candidates"
-    return f"{heading(metric)} is unknown, because {cause if missing else 'every trial errored'}; {need}."
+def _worse_cases(study: Study, pairing: Pairing, most: int) -> Gate:
+    worse, success = len(pairing.lost), study.rules.success.label
+    named = f": {series(pairing.lost, most=5)}" if worse else ""
+    reason = f"Its {success} is worse than the incumbent's in {count(worse, 'case')}{named}; the limit is {most:,}"
+    if worse > most:
+        return decided(WORSE_CASES, [f"{WORSE_CASES}_exceeds_limit"], worse, most, f"{reason} ({worse - most:,} over).")
+    if pairing.unknown:
+        cases = count(pairing.unknown, "other case")
+        return unverified(WORSE_CASES, most, f"{reason}. But in {cases}, one of the two has no trial or lacks a value.")
+    return decided(WORSE_CASES, [], worse, most, f"{reason}.")

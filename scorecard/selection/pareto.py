@@ -29,6 +29,5 @@ def _merit(figures: pd.DataFrame, metrics: Sequence[Metric]) -> Floats:
     """The figures as they are compared, all turned so that higher is better."""
     merit = np.empty((len(figures), len(metrics)))
     for position, metric in enumerate(metrics):
-        sign = 1 if metric.better == "higher" else -1
-        merit[:, position] = [sign * significant(figure) for figure in figures[metric.name]]
+        merit[:, position] = [metric.sign * significant(figure) for figure in figures[metric.name]]
     return merit

@@ -37,6 +37,12 @@ def significant(value: float, digits: int = _COMPARED_DIGITS) -> float:
     return value if math.isinf(rounded) else rounded
 
 
+def is_above_zero(*terms: float) -> bool:
+    """Whether their sum is, at the 12th digit of the largest: 0.1 + 0.2 − 0.3 is not."""
+    largest = float(max(map(abs, terms)))
+    return round(sum(map(as_written, terms), Fraction(0)), _COMPARED_DIGITS - 1 - Decimal(repr(largest)).adjusted()) > 0
+
+
 def six_decimals(value: float) -> float:
     """A score or a rate as it is reported and ranked."""
     return float(round(round(as_written(value), 13), _SCORE_DECIMALS))

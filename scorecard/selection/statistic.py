@@ -1,4 +1,4 @@
-"""One metric's figure over one candidate's trials."""
+"""A mean, an extreme or a percentile over one candidate's trials."""
 
 import math
 from bisect import bisect_left
@@ -18,6 +18,8 @@ Flags = NDArray[np.bool_]
 class Measure(NamedTuple):
     figure: float  # NaN where it is not known
     counted: Floats  # what each trial counts as; NaN for one that is left out
+    per: Floats | None = None  # for a ratio, what each adds to the denominator
+    short_cases: Integers | None = None  # for pass^k, those with fewer than k scored trials
 
 
 def nearest_rank(count: int, percent: Fraction) -> int:
@@ -32,7 +34,7 @@ def measure(metric: Metric, recorded: Floats, errored: Flags, cases: Integers | 
         errored = np.zeros_like(errored)  # the error rate needs no stand-in for an error
     gaps = np.isnan(recorded) & ~errored
     values = np.where(gaps, metric.missing, recorded) if isinstance(metric.missing, float) else recorded
-    answered = _statistic(metric, np.where(errored, np.nan, values), cases)
+    answered = statistic(metric, np.where(errored, np.nan, values), cases)
     unknown = (metric.missing is None and gaps.any()) or (math.isnan(answered) and not errored.all())
     if not errored.any():
         return Measure(math.nan if unknown else answered, values)
@@ -41,31 +43,37 @@ def measure(metric: Metric, recorded: Floats, errored: Flags, cases: Integers | 
     if metric.better == "higher":
         counted = np.where(errored, np.nanmin(values, initial=0.0), values)
         # Where figures run below 0, a stand-in of 0 would make nothing but errors look good.
-        unknown |= math.isnan(answered) and min(metric.min or 0, metric.scale.worst if metric.scale else 0) < 0
-        figure = np.fmin(_statistic(metric, counted, cases), answered)
+        unknown |= math.isnan(answered) and metric.reaches_below_zero
+        figure = np.fmin(statistic(metric, counted, cases), answered)
     else:
         counted = np.where(errored, np.maximum(np.nan_to_num(values, nan=answered), answered), values)
-        figure = np.maximum(_statistic(metric, counted, cases), answered)
+        figure = np.maximum(statistic(metric, counted, cases), answered)
     return Measure(math.nan if unknown else float(figure), counted)
 
 
-def _statistic(metric: Metric, values: Floats, cases: Integers | None) -> float:
+def statistic(metric: Metric, values: Floats, cases: Integers | None) -> float:
     known = ~np.isnan(values)
     values = values[known]
     if not len(values):
         return math.nan
     if metric.aggregate in ("min", "max"):
         return float(values.min() if metric.aggregate == "min" else values.max())
-    # A trial weighs 1 / share, where `share` trials split one case's weight.
-    shares = np.ones(len(values), dtype=np.intp) if cases is None else _case_sizes(cases[known])
+    shares = shares_of(known, cases)
     if metric.percent is not None:
         return _percentile(values, shares, metric.percent)
-    weighted = sum(total(values[shares == share]) / share for share in np.flatnonzero(np.bincount(shares)).tolist())
-    return float(weighted / _weight(shares))
+    return float(weighted_total(values, shares) / _weight(shares))
 
 
-def _case_sizes(cases: Integers) -> Integers:
-    _, position, sizes = np.unique(cases, return_inverse=True, return_counts=True)
+def weighted_total(values: Floats, shares: Integers) -> Fraction:
+    parts = (total(values[shares == share]) / share for share in np.flatnonzero(np.bincount(shares)).tolist())
+    return sum(parts, Fraction(0))
+
+
+def shares_of(known: Flags, cases: Integers | None) -> Integers:
+    """For each known trial, among how many its case's weight is split. 1 where each trial has the same weight."""
+    if cases is None:
+        return np.ones(np.count_nonzero(known), dtype=np.intp)
+    _, position, sizes = np.unique(cases[known], return_inverse=True, return_counts=True)
     return sizes[position]
 
 

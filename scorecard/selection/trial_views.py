@@ -1,20 +1,22 @@
-"""The trials behind the figures: single rows, and their values case by case."""
+"""The trials behind the figures, as single rows."""
 
 from collections.abc import Collection
 
+import numpy as np
 import pandas as pd
 
-from scorecard.selection.aggregate import counted_values
 from scorecard.selection.gate import Gate
+from scorecard.selection.gates import WORSE_CASES
+from scorecard.selection.measuring import Measurer, gaps_in
+from scorecard.selection.metric_gates import worst_first
+from scorecard.selection.must_pass import MUST_PASS, must_pass_trials
 from scorecard.selection.outcome import Outcome
-from scorecard.study.rules import ERRORED, Metric
+from scorecard.selection.slices import slice_rows
+from scorecard.selection.statistic import Flags
+from scorecard.study.rules import ERRORED, Metric, margin_gate, slice_gate
 from scorecard.study.study import Study
 
-
-def case_means(study: Study, counted: "pd.Series[float]") -> pd.DataFrame:
-    """A row of `candidate`, `case`, `mean` and `trials` for each pair that has a counted value."""
-    groups = counted.dropna().groupby([study.trials["candidate"], study.trials["case"]], observed=True)
-    return groups.agg(mean="mean", trials="size").reset_index()
+Rows = tuple["pd.Index[int]", str]  # with a phrase that says which they are
 
 
 def matching_rows(
@@ -32,32 +34,71 @@ def matching_rows(
 
 
 def rests_on_trials(outcome: Outcome, gate: Gate) -> bool:
-    return gate.gate in outcome.rules.metrics or gate.gate in ("trials_per_case", "coverage")
+    on_cases = ("trials_per_case", "coverage", MUST_PASS, WORSE_CASES)
+    return gate.gate in outcome.rules.metric_of_gate or gate.gate in on_cases
 
 
-def rows_behind(outcome: Outcome, candidate: str, gate: Gate) -> tuple["pd.Index[int]", str]:
-    """The trials that explain a gate, and a phrase that says which they are."""
+def rows_behind(outcome: Outcome, candidate: str, gate: Gate) -> Rows:
+    """The trials that explain a gate."""
     study = outcome.study
-    own = (study.trials["candidate"] == candidate) & study.coverage.counted
-    metric = outcome.rules.metrics.get(gate.gate)
-    if metric is None and gate.gate == "trials_per_case":
-        short = study.trials["case"].isin(outcome.aggregates.short_cases[candidate])
-        return study.trials.index[own & short], "in the cases that have too few"
-    if metric is None:
-        return study.trials.index[own], "in the cases that it ran"
+    is_own = (study.trials["candidate"] == candidate).to_numpy()
+    own = is_own & study.coverage.counted.to_numpy()
+    if (metric := outcome.rules.metric_of_gate.get(gate.gate)) is None:
+        return _behind_cases(outcome, candidate, gate, own)
+    if gate.gate == slice_gate(metric.name):
+        known, unknown = worst_first(metric, outcome.aggregates.slices, candidate)
+        worst = (known if gate.status == "fail" else unknown)[0]
+        own = is_own & slice_rows(study, worst.column, worst.value)
+        rows, which = _behind_metric(study, metric.limited_to(gate.limit), gate, own)
+        return rows, f"where {worst.name}, {which}"
+    if gate.gate == margin_gate(metric.name):
+        if gate.limit is None:  # the incumbent's figure is what is lacking
+            incumbents = (study.trials["candidate"] == outcome.rules.incumbent) & study.coverage.counted
+            rows, which = _behind_metric(study, metric, gate, incumbents.to_numpy())
+            return rows, f"of the incumbent, {which}"
+        metric = metric.limited_to(gate.limit)
+    return _behind_metric(study, metric, gate, own)
+
+
+def _behind_cases(outcome: Outcome, candidate: str, gate: Gate, own: Flags) -> Rows:
+    trials = outcome.study.trials
+    if gate.gate == MUST_PASS:
+        runs = must_pass_trials(outcome.study)
+        kind, which = ("failed", "that failed") if gate.status == "fail" else ("unscored", "with no value")
+        return runs.index[(runs["candidate"] == candidate) & runs[kind]], f"of must-pass cases {which}"
+    if gate.gate == WORSE_CASES and gate.status == "fail":
+        worse = trials["case"].isin(outcome.aggregates.against_incumbent[candidate].lost)
+        return trials.index[worse & own], "in the cases that got worse"
+    if gate.gate == WORSE_CASES:
+        gaps = trials["candidate"].isin([candidate, outcome.rules.incumbent]) & outcome.study.coverage.counted
+        return trials.index[gaps & gaps_in(outcome.study, outcome.rules.success)], "of the two with no value"
+    if gate.gate == "trials_per_case":
+        short = trials["case"].isin(outcome.aggregates.short_cases[candidate])
+        return trials.index[short & own], "in the cases that have too few"
+    return trials.index[own], "in the cases that it ran"
+
+
+def _behind_metric(study: Study, metric: Metric, gate: Gate, own: Flags) -> Rows:
+    rows = study.trials.index[own]
+    if not len(rows):
+        return rows, "that it ran"
+    measured = Measurer(study, metric).over(np.flatnonzero(own))
     if gate.status == "unverified":
-        gaps = own & study.values[metric.column].isna() & ~study.trials[ERRORED]
+        gaps = own & gaps_in(study, metric)
+        if measured.short_cases is not None and (metric.missing is not None or not gaps.any()):
+            short = study.trials["case"].cat.codes.isin(measured.short_cases)
+            return study.trials.index[short & own], "in the cases that have too few"
         if gaps.any():
-            return study.trials.index[gaps], f"with no value for {metric.column}"
-        return study.trials.index[own], "that errored"
-    return _beyond_limit(metric, counted_values(study, metric)[own], gate)
-
-
-def _beyond_limit(metric: Metric, counted: "pd.Series[float]", gate: Gate) -> tuple["pd.Index[int]", str]:
-    if metric.min is not None and gate.observed < metric.min:
-        return counted[counted < metric.min].sort_values(kind="stable").index, "below the minimum, lowest first"
-    above = counted[counted > (metric.max or 0)]
-    return above.sort_values(ascending=False, kind="stable").index, "above the limit, highest first"
+            return study.trials.index[gaps], f"with no value for {' or '.join(metric.columns)}"
+        return rows, "that errored" if study.trials[ERRORED][own].all() else "in all"
+    is_low = metric.min is not None and gate.observed < metric.min
+    limit = (metric.min if is_low else metric.max) or 0
+    excess = pd.Series(measured.counted - limit * (1 if measured.per is None else measured.per), index=rows)
+    beyond = excess[excess < 0] if is_low else -excess[excess > 0]
+    which = "below the minimum, lowest first" if is_low else "above the limit, highest first"
+    if metric.per:
+        which = f"that pull the ratio {'down' if is_low else 'up'}, most first"
+    return beyond.sort_values(kind="stable").index, which
 
 
 def listing(study: Study, rows: "pd.Index[int]") -> pd.DataFrame:
@@ -66,7 +107,8 @@ def listing(study: Study, rows: "pd.Index[int]") -> pd.DataFrame:
     shown = trials[["candidate", "case", "trial"]].astype("str")
     if (shown["trial"] == "").all():
         shown = shown.drop(columns="trial")
-    extras = dict(study.values.loc[rows].items())
+    labels = study.case_labels.iloc[trials["case"].cat.codes].set_axis(rows) if study.rules.slices else pd.DataFrame()
+    extras = dict(labels.items()) | dict(study.values.loc[rows].items())
     notes = trials["error"].astype("str").radd("error: ").where(trials[ERRORED], "")
     notes = notes.where(study.coverage.counted.loc[rows], "left out of the comparison " + notes).str.strip()
     for name, column in [*extras.items(), *([("note", notes)] if (notes != "").any() else [])]:

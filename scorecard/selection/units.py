@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 from scorecard.selection.precision import significant
+from scorecard.study.columns import COST
 from scorecard.study.rules import Metric
 
 _MORE_DIGITS = range(12)
@@ -22,16 +24,53 @@ def exact_text(metric: Metric, value: float) -> str:
 
 
 def pair_text(metric: Metric, first: float, second: float) -> tuple[str, str]:
-    """Two different figures, which must not look the same."""
-    least = max(_digits_needed(metric, first), _digits_needed(metric, second))
-    apart = (more for more in _MORE_DIGITS[least:] if _rounded(metric, first, more) != _rounded(metric, second, more))
-    more = next(apart, _MORE_DIGITS[-1])
+    """Two figures, which must look the same only if they are."""
+    if math.isnan(first) or math.isnan(second) or significant(first) == significant(second):
+        return figure_text(metric, first), figure_text(metric, second)
+    more = _digits_apart(metric, first, second)
     return _with_unit(metric, _rounded(metric, first, more)), _with_unit(metric, _rounded(metric, second, more))
 
 
 def gap_text(metric: Metric, value: float, limit: float) -> str:
     """How far a figure is from a limit, so that it adds up with `figure_text` as printed."""
-    gap = abs(_rounded(metric, value, _digits_needed(metric, value)) - _decimal(limit))
+    return _as_a_gap(metric, abs(_rounded(metric, value, _digits_needed(metric, value)) - _decimal(limit)))
+
+
+def amount_text(metric: Metric, amount: float) -> str:
+    """A declared distance between two figures, such as a margin."""
+    return _as_a_gap(metric, _decimal(amount))
+
+
+def difference_text(metric: Metric, first: float, second: float) -> str:
+    """The distance between two figures, so that it adds up with `pair_text` as printed."""
+    more = _digits_apart(metric, first, second)
+    return _as_a_gap(metric, abs(_rounded(metric, first, more) - _rounded(metric, second, more)))
+
+
+def money_text(metric: Metric, amount: float) -> str:
+    """A sum for a month."""
+    return "unknown" if math.isnan(amount) else _as_money(metric, _money(_decimal(amount)))
+
+
+def money_gap_text(metric: Metric, first: float, second: float) -> str:
+    """The distance between two such sums, so that it adds up with them as printed."""
+    gap = _money(_decimal(first)) - _money(_decimal(second)) or _decimal(first) - _decimal(second)
+    return _as_money(metric, _money(abs(gap)))
+
+
+def _money(exact: Decimal) -> Decimal:
+    """Whole from 100 up, and with cents below that."""
+    if 0 < abs(exact) < Decimal("0.01") or exact.adjusted() >= 15:
+        return Context(prec=3).plus(exact)
+    return exact.quantize(Decimal(1) if abs(exact) >= 100 else Decimal("0.01"), ROUND_HALF_UP)
+
+
+def _as_money(metric: Metric, amount: Decimal) -> str:
+    unit = metric.unit or ("USD" if metric.column == COST else None)
+    return _with_unit(replace(metric, unit=unit, is_rate=False), amount)
+
+
+def _as_a_gap(metric: Metric, gap: Decimal) -> str:
     if metric.is_rate:
         return f"{_digits(gap * 100)} percentage point{'' if gap * 100 == 1 else 's'}"
     return _with_unit(metric, gap)
@@ -71,6 +110,12 @@ def _digits_needed(metric: Metric, value: float) -> int:
         if all(shown.compare(bound) == exact.compare(bound) for bound in bounds):
             return more
     return _MORE_DIGITS[-1]
+
+
+def _digits_apart(metric: Metric, first: float, second: float) -> int:
+    least = max(_digits_needed(metric, first), _digits_needed(metric, second))
+    apart = (more for more in _MORE_DIGITS[least:] if _rounded(metric, first, more) != _rounded(metric, second, more))
+    return next(apart, _MORE_DIGITS[-1])
 
 
 def _rounded(metric: Metric, value: float, more: int) -> Decimal:

@@ -11,8 +11,8 @@ from scorecard.sources.cells import NOT_RECORDED, as_errors, comparable, convert
 from scorecard.sources.ids import constant, file_stem, ids_from
 from scorecard.sources.numbers import Reading, as_numbers, check_units
 from scorecard.sources.questions import as_digests
-from scorecard.sources.table import Table, Wanted
-from scorecard.study.columns import FILE_NAME, KEYS, ROLES, SUCCESS
+from scorecard.sources.table import Table, Wanted, locate
+from scorecard.study.columns import ANSWERS, FILE_NAME, KEYS, ROLES, SUCCESS
 from scorecard.study.errors import Problems
 from scorecard.study.fields import as_word
 from scorecard.study.rules import ERRORED
@@ -139,10 +139,21 @@ def _check_columns(table: Table, source: Source, units: Units, problems: Problem
         if not (given or source.columns.named(role)):
             needed[role] = f"name the right one with columns: {{{role}: ...}} in the plan"
     absent = {column: reason for column, reason in needed.items() if column not in table.cells}
+    for role in ANSWERS:
+        absent |= {title: f"columns.{role} names it" for title in source.columns.named(role) if not _has(table, title)}
     for column, reason in absent.items():
         hint = suggestion(column, table.header, "columns")
         problems.add(table.name, f"there is no column {quoted(column)} ({reason}). {hint}")
     return not absent
+
+
+def _has(table: Table, title: str) -> bool:
+    """Whether a column is there, read or not. A JSON header shows a path only as far as its first list."""
+    if table.format == "json" and any(
+        f"{title}.".startswith(f"{each}.") or each.startswith(f"{title}.") for each in table.header
+    ):
+        return True
+    return bool(locate(table.name, table.header, Wanted([title])))
 
 
 def _filtered(table: Table, source: Source) -> pd.DataFrame:

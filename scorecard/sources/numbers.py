@@ -14,6 +14,7 @@ from scorecard.sources.cells import NO_VALUE, as_text, comparable, report_cells
 from scorecard.sources.table import Table
 from scorecard.study.errors import Problems
 from scorecard.study.source import UNKNOWN, Value
+from scorecard.study.study import is_pass_or_fail
 from scorecard.study.wording import quoted, series
 
 
@@ -66,7 +67,11 @@ def as_numbers(table: Table, readings: dict[str, Reading], rows: "pd.Index[int]"
             read = _read_texts(name, reading, parsed[name], mark, table.decimal_point_is_usual)
             report_cells(table, reading.column, cells, read.faults, problems)
             numbers = read.numbers[cells.cat.codes.to_numpy()]
-            worded[name] = reading.column, cells[cells.isin(read.verdicts)]
+            # Pass or fail that is then doubled or added up, as for F1, is no word among measurements.
+            is_counted = (
+                reading.value and (reading.value.multiply or terms[name]) and is_pass_or_fail(pd.Series(numbers))
+            )
+            worded[name] = reading.column, cells[cells.isin([] if is_counted else read.verdicts)]
             notes += [f"{table.name}: {read.conversion}"] if read.conversion else []
         else:
             numbers = table.cells[reading.column].loc[rows].to_numpy(dtype=float, na_value=np.nan)

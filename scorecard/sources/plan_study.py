@@ -1,10 +1,12 @@
 """A plan and its trials become a study, once they have been checked together."""
 
+import re
 from collections.abc import Iterator
 
 import pandas as pd
 
 from scorecard.sources import cell_units
+from scorecard.sources.case_labels import must_pass_cases, read_case_labels
 from scorecard.sources.files import Files
 from scorecard.sources.joining import check_identities, check_words, has_ids, joined, suspicious_zeros
 from scorecard.sources.mapping import Part, Units
@@ -16,10 +18,11 @@ from scorecard.study.document import Document
 from scorecard.study.errors import Problems
 from scorecard.study.facts import Facts
 from scorecard.study.plan import Plan
-from scorecard.study.plan_checks import CheckedPlan, check_candidates_have_trials, check_plan, check_values_fit_scales
+from scorecard.study.plan_checks import CheckedPlan, check_candidates_have_trials, check_plan
 from scorecard.study.plan_rules import rules_of_plan
 from scorecard.study.rules import ERRORED
 from scorecard.study.study import Input, Study
+from scorecard.study.value_checks import check_values
 from scorecard.study.wording import near_match, quoted, series
 
 
@@ -49,13 +52,15 @@ def study_of_plan(
         *apply_prices(plan.prices, trials["candidate"], values, document.place("candidates"), problems),
     ]
     values = values[plan.metric_columns]
-    check_values_fit_scales(checked, values[named], problems)
+    check_values(checked, values[named], problems)
     check_candidates_have_trials(checked, candidates, problems)
     before = len(problems)
     check_identities(gathered.parts, trials, place, problems)
     # With trials in doubt, uneven coverage would only be an echo of that fault.
     if len(problems) > before or not named.all() or not checked.is_sound("coverage", "min_coverage"):
         raise problems.error()
+    labels = read_case_labels(checked, gathered.parts, trials, problems)
+    must_pass = must_pass_cases(checked, labels, problems)
     coverage = _coverage(checked, trials)
     problems.raise_if_any()
     found = sorted({*notes, *gathered.notes, *gathered.comparisons, *_what_is_absent(gathered.parts, plan, candidates)})
@@ -69,6 +74,8 @@ def study_of_plan(
         values=values,
         coverage=coverage,
         inputs=(origin, *sorted(gathered.inputs)),
+        case_labels=labels[plan.slices],
+        must_pass=must_pass,
         names_in_files=frozenset(
             name for part in gathered.parts for name in part.names_in_file | part.candidates_before_where
         ),
@@ -80,7 +87,8 @@ def units_of(plan: Plan) -> Units:
     """The columns to read: those of the metrics, and the tokens if prices turn them into a cost."""
     declared: dict[str, set[str]] = {column: set() for column in plan.metric_columns}
     for name, metric in plan.metrics.items():
-        declared[plan.column_of(name)].update([metric.unit] if metric.unit else [])
+        unit = re.split(r" ?/| per ", metric.unit)[0] if metric.per and metric.unit else metric.unit  # ms/token
+        declared[plan.column_of(name)].update([unit] if unit else [])
     by_token = COST in declared and any(prices.request is None for prices in plan.prices.values())
     tokens = dict.fromkeys(PRICED_TOKENS if by_token else ())
     return tokens | {column: min(units) if len(units) == 1 else None for column, units in declared.items()}
@@ -89,7 +97,7 @@ def units_of(plan: Plan) -> Units:
 def _gather(checked: CheckedPlan, trials_from: Files | pd.DataFrame, problems: Problems) -> Gathered:
     plan = checked.plan
     sources = {index: source for index, source in enumerate(plan.trials) if index not in checked.faulty_sources}
-    request = Request(sources, checked.document, units_of(plan))
+    request = Request(sources, checked.document, units_of(plan), texts=plan.case_columns)
     if isinstance(trials_from, pd.DataFrame):
         return gather_frame(request, trials_from, problems) if checked.is_sound("trials") else Gathered(complete=False)
     if not plan.trials and checked.is_sound("trials"):
@@ -104,8 +112,8 @@ def _check_metric_columns(checked: CheckedPlan, gathered: Gathered, problems: Pr
     made = {name for source in plan.trials for name in source.values} | ({COST} if plan.prices else set())
     if any(source.columns.error for source in plan.trials) or any(table.from_tool for table in tables):
         made.add(ERRORED)
-    for name in plan.metrics if tables else ():
-        column = plan.column_of(name)
+    read = [(name, column) for name in plan.metrics for column in plan.columns_of(name)]
+    for name, column in read if tables else ():
         if column in made or any(column in table.cells for table in tables):
             continue
         files = series(list(dict.fromkeys(table.name for table in tables)), last="or")

@@ -1,6 +1,7 @@
 """Gathering the trials that a plan's sources name, from files or from a DataFrame."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
@@ -15,7 +16,7 @@ from scorecard.sources.repeats import likely_copies
 from scorecard.sources.table import ONLY_A_HEADER, Table, Wanted
 from scorecard.sources.tools.success import choose_success
 from scorecard.sources.tools.unify import Unified
-from scorecard.study.columns import ROLES
+from scorecard.study.columns import ANSWERS, ROLES
 from scorecard.study.document import Document
 from scorecard.study.errors import Problems, ScorecardError, refusal
 from scorecard.study.source import Columns, Source
@@ -29,9 +30,11 @@ class Request:
     document: Document  # to name places in it
     units: Units
     and_the_rest: bool = False  # whether the tables keep the columns that nothing reads
+    texts: Sequence[str] = ()  # more columns to keep, as they are written
 
     def wanted(self, source: Source) -> Wanted:
-        return wanted_columns(source, self.units, and_the_rest=self.and_the_rest)
+        wanted = wanted_columns(source, self.units, and_the_rest=self.and_the_rest)
+        return wanted._replace(names=list(dict.fromkeys([*wanted.names, *self.texts])))
 
 
 @dataclass
@@ -149,7 +152,10 @@ def gather_frame(request: Request, frame: pd.DataFrame, problems: Problems) -> G
     """The DataFrame takes the place of the plan's files. What the sources all say of them applies to it."""
     sources = list(request.sources.values()) or [Source()]
     source = sources[0]
-    mappings = [(each.columns, each.where, each.values, each.case, each.rename, each.exclude) for each in sources]
+    mappings = [
+        (each.columns.model_dump(exclude=set(ANSWERS)), each.where, each.values, each.case, each.rename, each.exclude)
+        for each in sources
+    ]
     if any(mapping != mappings[0] for mapping in mappings):
         message = "the sources differ in columns or where, so it is unclear which fit the DataFrame. Keep one source."
         problems.add(request.document.place("trials"), message)
@@ -159,7 +165,7 @@ def gather_frame(request: Request, frame: pd.DataFrame, problems: Problems) -> G
     wanted = request.wanted(source)
     table, file = read_frame(frame, wanted._replace(names=[*wanted.names, *ROLES[:4], *request.units]))
     # A table that is already in our own terms needs no mapping.
-    columns = source.columns.model_dump(exclude_none=True)
+    columns = source.columns.model_dump(exclude_none=True, exclude=set(ANSWERS))
     for role in ROLES[:4]:
         if role in table.cells and not set(source.columns.named(role)) <= set(table.cells):
             columns[role] = role

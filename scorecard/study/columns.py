@@ -1,6 +1,7 @@
 """The columns of the unified trials table. docs/results.md says what each holds."""
 
 ROLES = ("candidate", "case", "trial", "error", "input")  # what a source's `columns` can name
+ANSWERS = ("output", "reason")  # it can name these too, which are read only when someone asks to see them
 KEYS = ["candidate", "case", "trial"]
 
 SUCCESS = "task_success"
@@ -16,7 +17,7 @@ TOKENS = (INPUT_TOKENS, CACHED_INPUT_TOKENS, OUTPUT_TOKENS, TOTAL_TOKENS)
 NEVER_ZERO = (COST, INPUT_TOKENS, TOTAL_TOKENS)  # so a 0 may stand for unknown
 MEASURES = (SUCCESS, LATENCY, COST, *TOKENS)
 STANDARD = (*KEYS, *MEASURES, "error", "cached", "latency_source", INPUT_DIGEST)
-TEXTS = ("input", "output", "reason")
+TEXTS = ("input", *ANSWERS)
 
 # Stands for the file's name wherever a source names a column.
 FILE_NAME = "$file"

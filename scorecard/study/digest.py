@@ -20,6 +20,10 @@ def canonical_rules(rules: Rules) -> bytes:
         scenarios=(scenarios, {}),
         coverage=(rules.coverage, "identical"),
         min_coverage=(rules.min_coverage, DEFAULT_MIN_COVERAGE),
+        incumbent=(rules.incumbent, None),
+        switching_margin=(rules.switching_margin, 0),
+        slices=(list(rules.slices), []),
+        success_metric=(rules.success_metric if rules.requirements.needs_success else None, None),
     )
     return json.dumps(_normalised(document), sort_keys=True, separators=(",", ":"), ensure_ascii=False).encode()
 
@@ -28,10 +32,13 @@ def _metric(metric: Metric) -> dict[str, Any]:
     own_scale = metric.scale if metric.scale != default_scale(metric.better, metric.max) else None
     return _without_defaults(
         column=(metric.column, metric.name),
+        per=(metric.per, None),
         aggregate=(metric.aggregate, "mean"),
         better=(metric.better, None),
         min=(metric.min, None),
         max=(metric.max, None),
+        margin=(metric.margin and dict([metric.margin]), None),
+        worst_slice=(metric.worst_slice, None),
         scale=(own_scale and own_scale._asdict(), None),
         pareto=(metric.pareto, True),
         missing=(metric.missing, None),

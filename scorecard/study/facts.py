@@ -2,11 +2,25 @@
 
 import re
 from datetime import date
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from scorecard.study.fields import Boolean, Date, Days, Name, SomeWords, Text, Word, Words, one_of, refuse, whole_number
+from scorecard.study.fields import (
+    Boolean,
+    Date,
+    Days,
+    Key,
+    Name,
+    SomeWords,
+    Text,
+    Word,
+    Words,
+    one_of,
+    refuse,
+    whole_number,
+)
+from scorecard.study.source import Names, WantedCells
 from scorecard.study.validation import Strict
 
 _ABSOLUTE_URI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:(?!/*$)\S+")
@@ -75,6 +89,26 @@ class Facts(Strict):
     data_policy: DataPolicy = Field(default_factory=DataPolicy)
 
 
+class MustPass(Strict):
+    """The cases with these ids, and those that have these values in every column named."""
+
+    cases: Names = Field(default_factory=list)
+    where: dict[Key, WantedCells] = Field(default_factory=dict)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_an_object(cls, value: object) -> object:
+        if not isinstance(value, dict):
+            refuse(value, "{cases: [their ids]} or {where: {a column: its value}}")
+        return value
+
+    @model_validator(mode="after")
+    def _names_some(self) -> Self:
+        if not (self.cases or self.where):
+            raise ValueError("it names no case. Write {cases: [their ids]} or {where: {a column: its value}}.")
+        return self
+
+
 class Requirements(Strict):
     """An absent key is no gate."""
 
@@ -84,9 +118,15 @@ class Requirements(Strict):
     no_training: Boolean = False
     max_retention_days: Days | None = None
     min_trials_per_case: Annotated[int, *whole_number(1)] | None = None
+    must_pass: MustPass | None = None
+    max_worse_cases: Annotated[int, *whole_number(0)] | None = None
+
+    @property
+    def needs_success(self) -> bool:
+        return self.must_pass is not None or self.max_worse_cases is not None
 
     def gates(self) -> list[str]:
-        """The names of the gates that these requirements switch on, in the order of the result."""
+        """The names of the gates that these requirements switch on."""
         switched_on = {
             "evidence": self.evidence,
             "capabilities": self.capabilities is not None,
@@ -94,5 +134,7 @@ class Requirements(Strict):
             "training_use": self.no_training,
             "retention": self.max_retention_days is not None,
             "trials_per_case": self.min_trials_per_case is not None,
+            "must_pass": self.must_pass is not None,
+            "worse_cases": self.max_worse_cases is not None,
         }
         return [gate for gate, applies in switched_on.items() if applies]

@@ -114,6 +114,7 @@ def rules_of_fixture(decision: Decision) -> Rules:
             name: {metric.name: getattr(weights, metric.weight_key) for metric in metrics}
             for name, weights in scenarios.items()
         },
+        success_metric="task_success",
     )
 
 

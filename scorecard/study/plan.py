@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 from scorecard.study import limits
+from scorecard.study.columns import COST, SUCCESS
 from scorecard.study.facts import Facts, Requirements
 from scorecard.study.fields import (
     Boolean,
@@ -28,21 +29,28 @@ from scorecard.study.fields import (
     Rate,
     Text,
     Word,
+    as_word,
     check_sum_of_weights,
     checked,
     one_of,
     refuse,
 )
-from scorecard.study.rules import BASELINE, DEFAULT_MIN_COVERAGE, Better, CoverageMode
-from scorecard.study.source import Source
+from scorecard.study.rules import BASELINE, DEFAULT_MIN_COVERAGE, Better, CoverageMode, Margin, repeats_in
+from scorecard.study.source import Names, Source
 from scorecard.study.validation import Strict
 
 _FORMAT = NumberRule("2, the plan format that this release reads", low=2, high=2, whole=True)
 _FILL = NumberRule("skip, or the number that stands in for a missing value")
-
-
+_SHARE = NumberRule("a share of the incumbent's figure, such as 0.1 for 10%", low=0)
+_LEAD = NumberRule("a difference of scores from 0 to 1, such as 0.02", low=0, high=1)
+_REQUESTS = NumberRule("a whole number of 1 or more, without separators", low=1, high=1e15, whole=True)
+_CURRENCIES = ("usd", "$", "eur", "€", "gbp", "£")
 _AGGREGATE_SCHEMA = WithJsonSchema(
-    {"type": "string", "pattern": r"^(mean|min|max|p[0-9.]+)$", "examples": ["mean", "min", "max", "p50", "p95"]}
+    {
+        "type": "string",
+        "pattern": r"^(mean|min|max|p[0-9.]+|pass[@^][0-9]+)$",
+        "examples": ["mean", "min", "max", "p50", "p95", "pass^3", "pass@3"],
+    }
 )
 
 
@@ -50,9 +58,20 @@ def _parse_aggregate(value: object) -> str:
     text = value.strip().lower() if isinstance(value, str) else ""
     if text in ("mean", "min", "max"):
         return text
+    if text.startswith("pass"):
+        match = re.fullmatch(r"pass ?([@^]) ?([0-9]{1,9})", text)
+        if not match or not 1 <= int(match[2]) <= limits.REPEATS:
+            refuse(value, f"pass^ or pass@ and a number of repeats from 1 to {limits.REPEATS:,}, such as pass^3")
+        return f"pass{match[1]}{int(match[2])}"
     if not re.fullmatch(r"p[0-9]{1,3}(\.[0-9]{1,9})?", text) or not 0 < Decimal(text[1:]) <= 100:
-        refuse(value, "mean, min, max, or a percentile above 0 and up to 100 such as p50 or p99.9")
+        refuse(value, "mean, min, max, pass^3, pass@3, or a percentile above 0 and up to 100 such as p50 or p99.9")
     return f"p{Decimal(text[1:]).normalize():f}"
+
+
+def _without_a_point_for_thousands(value: object) -> object:
+    if isinstance(value, str) and re.fullmatch(r"[0-9]+\.[0-9]{3}", value):  # or 100.000 would be 100
+        refuse(value, _REQUESTS.expected)
+    return value
 
 
 def _parse_missing(value: object) -> str | float:
@@ -72,17 +91,62 @@ class PlanScale(Strict):
     best: Number
 
 
+class PlanMargin(Strict):
+    """How much worse than the incumbent a challenger may be."""
+
+    absolute: NotNegative | None = None
+    relative: Annotated[float, *checked(_SHARE)] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _says_which_kind(cls, value: object) -> object:
+        # A bare 5% could be five points of a rate, or a twentieth of it.
+        if not isinstance(value, dict) or not value or {"absolute", "relative"} <= value.keys():
+            refuse(value, "either {absolute: 0.02} in the metric's own unit, or {relative: 0.1} for 10% of the figure")
+        return value
+
+    def as_rule(self) -> Margin:
+        return Margin("absolute", self.absolute or 0.0) if self.relative is None else Margin("relative", self.relative)
+
+
 class PlanMetric(Strict):
     column: Name | None = None
+    per: Name | None = Field(default=None, description="the column whose total divides that of `column`")
     aggregate: Annotated[str, BeforeValidator(_parse_aggregate), _AGGREGATE_SCHEMA] = "mean"
     better: Annotated[Better, one_of("higher", "lower")] = Field(description="higher or lower")
     min: Number | None = None
     max: Number | None = None
+    margin: PlanMargin | None = None
+    worst_slice: Number | None = None
     scale: PlanScale | None = None
     pareto: Boolean = True
     missing: Annotated[Literal["skip"] | float, BeforeValidator(_parse_missing)] | None = None
     proves: Word | None = None
     unit: Name | None = None
+
+    @field_validator("aggregate")
+    @classmethod
+    def _not_of_a_ratio(cls, aggregate: str, info: ValidationInfo) -> str:
+        if info.data.get("per") and aggregate != "mean":
+            raise ValueError(f"per divides one total by another, which has no {aggregate}. Remove aggregate or per.")
+        return aggregate
+
+    @field_validator("better")
+    @classmethod
+    def _more_passes_are_better(cls, better: Better, info: ValidationInfo) -> Better:
+        if better == "lower" and repeats_in(aggregate := info.data.get("aggregate", "")):
+            raise ValueError(f"{aggregate} counts successes. Write higher, and give it a column in which 1 is good.")
+        return better
+
+    @field_validator("missing")
+    @classmethod
+    def _fills_one_column(cls, missing: str | float, info: ValidationInfo) -> str | float:
+        if info.data.get("per") and missing != "skip":
+            raise ValueError(
+                "a ratio has two columns, and one number cannot stand in for both. Write skip, or say under the "
+                'source\'s values what an empty cell is: map: {"": 0}.'
+            )
+        return missing
 
     @field_validator("max")
     @classmethod
@@ -136,6 +200,12 @@ class Plan(Strict):
     candidates: dict[Key, PlanCandidate] = Field(default_factory=dict, max_length=limits.CANDIDATES)
     coverage: Annotated[CoverageMode, one_of("identical", "common-cases")] = "identical"
     min_coverage: PositiveRate = DEFAULT_MIN_COVERAGE
+    incumbent: Name | None = Field(default=None, description="the candidate that is in use today")
+    switching_margin: Annotated[float, *checked(_LEAD)] = 0.0
+    slices: Names = Field(default_factory=list, description="columns that describe a case, such as its language")
+    monthly_requests: Annotated[int, *checked(_REQUESTS), BeforeValidator(_without_a_point_for_thousands)] | None = None
+    success_metric: Name | None = Field(default=None, description="the metric that says whether a trial succeeded")
+    cost_metric: Name | None = Field(default=None, description="the metric that is the mean cost of a request")
     trials: list[Source] = Field(default_factory=list)
     notes: list[Text] = Field(default_factory=list, description="sentences to show among the caveats")
 
@@ -147,7 +217,12 @@ class Plan(Strict):
 
     @property
     def metric_columns(self) -> list[str]:
-        return list(dict.fromkeys(map(self.column_of, self.metrics)))
+        return list(dict.fromkeys(column for metric in self.metrics for column in self.columns_of(metric)))
+
+    @property
+    def case_columns(self) -> list[str]:
+        must_pass = self.requirements.must_pass
+        return list(dict.fromkeys([*self.slices, *(must_pass.where if must_pass else ())]))
 
     @property
     def prices(self) -> dict[str, Prices]:
@@ -155,3 +230,40 @@ class Plan(Strict):
 
     def column_of(self, metric: str) -> str:
         return self.metrics[metric].column or metric
+
+    def columns_of(self, metric: str) -> list[str]:
+        return [self.column_of(metric), *filter(None, [self.metrics[metric].per])]
+
+    def success(self) -> str | None:
+        """The metric that says whether a trial succeeded, where the plan alone leaves no doubt."""
+        if self.success_metric:
+            return self.success_metric
+        fit = [name for name, metric in self.metrics.items() if metric.better == "higher" and not metric.per]
+        return self._on_one_column(
+            [name for name in fit if name == SUCCESS],
+            [name for name in fit if self.column_of(name) == SUCCESS],
+            fit,
+        )
+
+    def cost(self) -> str | None:
+        """The metric that is the mean cost of a request, where the plan leaves no doubt."""
+        if self.cost_metric:
+            return self.cost_metric
+        fit = [name for name in self.metrics if self.could_be_cost(name)]
+        return self._on_one_column(
+            [name for name in fit if self.column_of(name) == COST],
+            [name for name in fit if "cost" in as_word(name).split("-") or self._is_money(name)],
+        )
+
+    def could_be_cost(self, name: str) -> bool:
+        metric = self.metrics[name]
+        return metric.better == "lower" and metric.aggregate == "mean" and not metric.per
+
+    def _is_money(self, name: str) -> bool:
+        return (self.metrics[name].unit or "").lower() in _CURRENCIES
+
+    def _on_one_column(self, *likeliest_first: list[str]) -> str | None:
+        names = next(filter(None, likeliest_first), [])
+        if len({self.column_of(name) for name in names}) != 1:
+            return None
+        return min(names, key=lambda name: (self.metrics[name].aggregate != "mean", name))

@@ -1,20 +1,18 @@
-"""Checking a plan, on its own and against its trials. Faulty parts are set aside, and the rest is still checked."""
+"""Checking a plan. Faulty parts are set aside, and the rest is still checked."""
 
 from dataclasses import dataclass
 from typing import Any
 
-import pandas as pd
-
 from scorecard.study import limits
 from scorecard.study.document import Document, KeyPath
 from scorecard.study.errors import Problems
-from scorecard.study.fields import folded
+from scorecard.study.fields import as_word, folded
 from scorecard.study.plan import Plan
-from scorecard.study.rules import BASELINE, COUNT_KEYS, default_scale
+from scorecard.study.rules import BASELINE, COUNT_KEYS, default_scale, margin_gate, slice_gate
 from scorecard.study.validation import validate
-from scorecard.study.wording import quoted, suggestion
+from scorecard.study.wording import quoted, series, suggestion
 
-_ADD_SCALE = "Add scale: {worst: <the value that earns nothing>, best: <the value that earns all>}."
+ADD_SCALE = "Add scale: {worst: <the value that earns nothing>, best: <the value that earns all>}."
 _SECTIONS_OF_ENTRIES = ("metrics", "scenarios", "candidates")
 # What stands in for a faulty required key, so that the rest can still be checked.
 _STAND_INS = {"format": 2, "version": "?", "task": "?", "as_of": "9999-12-31", "metrics": {}, "weights": {"?": 1}}
@@ -49,8 +47,9 @@ def check_plan(document: Document, problems: Problems) -> CheckedPlan:
     _check_names(checked, problems)
     _check_weight_keys(checked, problems)
     _check_scales(checked, problems)
-    if "min_coverage" in plan.model_fields_set and plan.coverage == "identical" and checked.is_sound("coverage"):
-        problems.add(document.place("min_coverage"), "it needs coverage: common-cases. Add that, or remove it.")
+    _check_what_keys_need(checked, problems)
+    _check_slices(checked, problems)
+    _check_roles(checked, problems)
     return checked
 
 
@@ -68,6 +67,8 @@ def _sound_parts(data: dict[str, Any], faults: list[KeyPath]) -> dict[str, Any]:
 def _check_names(checked: CheckedPlan, problems: Problems) -> None:
     plan, place = checked.plan, checked.document.place
     gates = [*plan.requirements.gates(), *(["coverage"] if plan.coverage == "common-cases" else [])]
+    gates += [margin_gate(name) for name, metric in plan.metrics.items() if metric.margin]
+    gates += [slice_gate(name) for name, metric in plan.metrics.items() if metric.worst_slice is not None]
     for name in plan.metrics:
         if name in COUNT_KEYS or name in gates:
             taken_by = "a count in the result" if name in COUNT_KEYS else "one of this plan's gates"
@@ -105,40 +106,76 @@ def _check_scales(checked: CheckedPlan, problems: Problems) -> None:
             cause = "there is no max" if metric.max is None else f"its max is {metric.max:.12g}"
             problems.add(
                 checked.document.place("metrics", name),
-                f"this metric has a weight but no scale to score it on, because {cause}. " + _ADD_SCALE,
+                f"this metric has a weight but no scale to score it on, because {cause}. " + ADD_SCALE,
             )
 
 
-def value_range(plan: Plan, metric: str, values: pd.DataFrame) -> tuple[float, float]:
-    """The lowest and highest value that the metric may count. NaN where there is none."""
-    column, fill = values[plan.column_of(metric)], plan.metrics[metric].missing
-    if isinstance(fill, float):
-        column = column.fillna(fill)
-    return float(column.min()), float(column.max())
-
-
-def check_values_fit_scales(checked: CheckedPlan, values: pd.DataFrame, problems: Problems) -> None:
-    plan = checked.plan
+def _check_what_keys_need(checked: CheckedPlan, problems: Problems) -> None:
+    plan, place = checked.plan, checked.document.place
+    needs: list[tuple[KeyPath, bool, str]] = [
+        (("min_coverage",), "min_coverage" in plan.model_fields_set, "coverage"),
+        (("switching_margin",), "switching_margin" in plan.model_fields_set, "incumbent"),
+        (("requirements", "max_worse_cases"), plan.requirements.max_worse_cases is not None, "incumbent"),
+        (("cost_metric",), bool(plan.cost_metric), "monthly_requests"),
+    ]
     for name, metric in plan.metrics.items():
-        if metric.scale or metric.better == "lower" or not plan.is_weighted(name):
-            continue
-        low, high = value_range(plan, name, values)
-        if low < 0 or high > 1:
-            problems.add(
-                checked.document.place("metrics", name),
-                f"this metric has a weight, and its values run from {low:.12g} to {high:.12g}, outside the "
-                f"default scale of 0 to 1. {_ADD_SCALE}",
-            )
+        needs.append((("metrics", name, "margin"), metric.margin is not None, "incumbent"))
+        needs.append((("metrics", name, "worst_slice"), metric.worst_slice is not None, "slices"))
+    lacking = {
+        "coverage": plan.coverage == "identical" and "common-cases",
+        "incumbent": not plan.incumbent and "<the candidate that is in use today>",
+        "slices": not plan.slices and "[<columns that describe a case>]",
+        "monthly_requests": not plan.monthly_requests and "<how many you expect>",
+    }
+    for path, is_given, key in needs:
+        if is_given and lacking[key] and checked.is_sound(key):
+            problems.add(place(*path), f"it needs {key}: {lacking[key]}. Add that, or remove it.")
+
+
+def _check_slices(checked: CheckedPlan, problems: Problems) -> None:
+    slices, place = checked.plan.slices, checked.document.place("slices")
+    if len(slices) > limits.SLICE_COLUMNS:
+        problems.add(place, f"found {len(slices):,} columns, and the limit is {limits.SLICE_COLUMNS}. Name fewer.")
+    elif len({as_word(column) for column in slices}) < len(slices):
+        problems.add(place, "a column stands twice. List each once.")
+
+
+def _check_roles(checked: CheckedPlan, problems: Problems) -> None:
+    """That it is clear which metric is success and which is the cost, where something depends on it."""
+    plan, place = checked.plan, checked.document.place
+    if not checked.is_sound("metrics", "success_metric", "cost_metric"):
+        return
+    for key, name in (("success_metric", plan.success_metric), ("cost_metric", plan.cost_metric)):
+        if name and name not in plan.metrics:
+            hint = suggestion(name, list(plan.metrics), "metrics")
+            problems.add(place(key), f"there is no metric {quoted(name)}. {hint}")
+    success, cost = plan.success(), plan.cost()
+    if success in plan.metrics and plan.metrics[success].per:
+        message = f"{quoted(success)} is a ratio, which one trial does not have. Name a metric without per."
+        problems.add(place("success_metric"), message)
+    if not success and plan.requirements.needs_success:
+        key = "must_pass" if plan.requirements.must_pass else "max_worse_cases"
+        choices = series([name for name, metric in plan.metrics.items() if not metric.per], last="or")
+        message = f"it is unclear which metric says that a trial succeeded. Add success_metric: <{choices}>."
+        problems.add(place("requirements", key), message)
+    if plan.monthly_requests and (not cost or (cost in plan.metrics and not plan.could_be_cost(cost))):
+        problems.add(
+            place("cost_metric" if cost else "monthly_requests"),
+            "a monthly cost needs one metric that is the mean cost of a request, such as avg_cost_usd: {column: "
+            "cost_usd, better: lower, unit: USD}. Add that, or name it with cost_metric.",
+        )
 
 
 def check_candidates_have_trials(checked: CheckedPlan, with_trials: list[str], problems: Problems) -> None:
-    known = set(with_trials)
-    absent = [name for name in checked.plan.candidates if name not in known]
+    plan, known = checked.plan, set(with_trials)
+    named: dict[KeyPath, str] = {("candidates", name): name for name in plan.candidates}
+    named |= {("incumbent",): plan.incumbent} if plan.incumbent else {}
+    absent = {path: name for path, name in named.items() if name not in known}
     faults = (
         (
-            checked.document.place("candidates", name),
+            checked.document.place(*path),
             f"{quoted(name)} has no trials. {suggestion(name, with_trials, 'candidates with trials')}",
         )
-        for name in absent
+        for path, name in absent.items()
     )
     problems.add_many(len(absent), faults)

@@ -6,11 +6,11 @@ from collections import Counter
 import pandas as pd
 
 from scorecard.study.plan import Plan
-from scorecard.study.plan_checks import value_range
-from scorecard.study.rules import ERRORED, Metric, Rules, Scale, default_scale
+from scorecard.study.rules import ERRORED, Metric, Rules, Scale, default_scale, repeats_in
 from scorecard.study.study import is_pass_or_fail
+from scorecard.study.value_checks import filled, stays_within_0_to_1
 
-_SPELLED_OUT = {"avg": "average", "json": "JSON", "ttft": "TTFT"}
+_SPELLED_OUT = {"avg": "average", "json": "JSON", "ttft": "TTFT", "f1": "F1"}
 
 
 def rules_of_plan(plan: Plan, values: pd.DataFrame) -> Rules:
@@ -24,32 +24,41 @@ def rules_of_plan(plan: Plan, values: pd.DataFrame) -> Rules:
         scenarios=plan.weight_sets(),
         coverage=plan.coverage,
         min_coverage=plan.min_coverage,
+        incumbent=plan.incumbent,
+        switching_margin=plan.switching_margin,
+        slices=tuple(plan.slices),
+        success_metric=plan.success(),
+        monthly_requests=plan.monthly_requests,
+        cost_metric=plan.cost() if plan.monthly_requests else None,
     )
 
 
 def _metric(plan: Plan, name: str, label: str, values: pd.DataFrame) -> Metric:
     written, column = plan.metrics[name], plan.column_of(name)
     scale = Scale(written.scale.worst, written.scale.best) if written.scale else None
-    low, high = value_range(plan, name, values)
-    outside_0_to_1 = low < 0 or high > 1
-    default = None if written.better == "higher" and outside_0_to_1 else default_scale(written.better, written.max)
-    is_rate = (
-        written.aggregate == "mean"
-        and not (written.unit or outside_0_to_1)
-        # A cost that happens to be 0 throughout is no percentage.
-        and (written.better == "higher" or column == ERRORED or high == 1)
-        and all(0 <= bound <= 1 for bound in (written.min or 0, written.max or 0, *(scale or ())))
-        and is_pass_or_fail(values[column])
-    )
+    within_0_to_1 = stays_within_0_to_1(plan, name, values)
+    default = default_scale(written.better, written.max) if written.better == "lower" or within_0_to_1 else None
+    bounds = (written.min or 0, written.max or 0, written.worst_slice or 0, *(scale or ()))
     return Metric(
-        **written.model_dump(exclude={"column", "scale"}),
+        **written.model_dump(exclude={"column", "scale", "margin"}),
         name=name,
         column=column,
+        margin=written.margin.as_rule() if written.margin else None,
         scale=scale,
         label=label,
         scoring_scale=scale or default,
-        is_rate=is_rate,
+        is_rate=within_0_to_1 and all(0 <= bound <= 1 for bound in bounds) and _counts_a_share(plan, name, values),
     )
+
+
+def _counts_a_share(plan: Plan, name: str, values: pd.DataFrame) -> bool:
+    written, column = plan.metrics[name], values[plan.column_of(name)]
+    if written.unit or not (written.aggregate == "mean" or repeats_in(written.aggregate)):
+        return False
+    # A cost that happens to be 0 throughout is no percentage.
+    if written.better == "lower" and column.name != ERRORED and not filled(plan, name, values).max() >= 1:
+        return False
+    return bool((column.dropna() % 1 == 0).all()) if written.per else is_pass_or_fail(column)
 
 
 def _label(name: str, unit: str | None) -> str:

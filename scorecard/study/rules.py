@@ -1,8 +1,9 @@
 """The rules of a study, in the one form that the core knows. Both formats are translated into it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from scorecard.study.facts import Requirements
@@ -22,6 +23,26 @@ class Scale(NamedTuple):
     best: float
 
 
+class Margin(NamedTuple):
+    """How much worse than the incumbent a challenger may be."""
+
+    kind: Literal["absolute", "relative"]
+    amount: float
+
+
+def repeats_in(aggregate: str) -> int | None:
+    """The k of pass^k and pass@k."""
+    return int(aggregate[len("pass^") :]) if aggregate.startswith("pass") else None
+
+
+def margin_gate(metric: str) -> str:
+    return f"{metric}_margin"
+
+
+def slice_gate(metric: str) -> str:
+    return f"{metric}_worst_slice"
+
+
 def default_scale(better: Better, limit: float | None) -> Scale | None:
     """0 to 1 where higher is better, and the headroom under the limit where lower is."""
     if better == "higher":
@@ -33,10 +54,13 @@ def default_scale(better: Better, limit: float | None) -> Scale | None:
 class Metric:
     name: str
     column: str
+    per: str | None = None  # for a ratio of totals, the column to divide by
     aggregate: str = "mean"
     better: Better
     min: float | None = None
     max: float | None = None
+    margin: Margin | None = None
+    worst_slice: float | None = None  # the limit that holds in every slice
     scale: Scale | None = None  # as declared
     pareto: bool = True
     missing: Literal["skip"] | float | None = None
@@ -57,11 +81,40 @@ class Metric:
 
     @property
     def percent(self) -> Fraction | None:
-        return Fraction(self.aggregate[1:]) if self.aggregate.startswith("p") else None
+        return Fraction(self.aggregate[1:]) if self.aggregate.startswith("p") and not self.repeats else None
+
+    @property
+    def repeats(self) -> int | None:
+        return repeats_in(self.aggregate)
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.column] if self.per is None else [self.column, self.per]
+
+    @property
+    def sign(self) -> int:
+        """Turns a figure so that higher is better."""
+        return 1 if self.better == "higher" else -1
 
     @property
     def limits(self) -> list[float]:
         return [limit for limit in (self.min, self.max) if limit is not None]
+
+    @property
+    def reaches_below_zero(self) -> bool:
+        return min(self.min or 0, self.worst_slice or 0, self.scale.worst if self.scale else 0) < 0
+
+    @property
+    def is_gated(self) -> bool:
+        return bool(self.limits or self.margin) or self.worst_slice is not None
+
+    def is_too_few(self, trials: int) -> bool:
+        """Whether its percentile of that many trials is just their maximum."""
+        return self.percent is not None and 0 < trials * (100 - self.percent) < 100
+
+    def limited_to(self, worst: float | None) -> "Metric":
+        """The same metric with one limit in place of its own, on its bad side."""
+        return replace(self, min=worst, max=None) if self.better == "higher" else replace(self, min=None, max=worst)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +124,37 @@ class Rules:
     scenarios: Mapping[str, Weights]  # the baseline first; weights by metric name
     coverage: CoverageMode = "identical"
     min_coverage: float = DEFAULT_MIN_COVERAGE
+    incumbent: str | None = None
+    switching_margin: float = 0.0
+    slices: tuple[str, ...] = ()  # columns that describe a case
+    success_metric: str | None = None  # where the plan leaves no doubt
+
+    # These change no gate and no score.
+    monthly_requests: int | None = None
+    cost_metric: str | None = None
+
+    @property
+    def success(self) -> Metric:
+        """What cases are compared on. Where no gate depends on it, the likeliest metric will do."""
+        if self.success_metric:
+            return self.metrics[self.success_metric]
+        weights = self.scenarios[BASELINE]
+        return min(
+            self.metrics.values(),
+            key=lambda each: (bool(each.per), -each.sign, not each.is_rate, -weights.get(each.name, 0), each.name),
+        )
+
+    @cached_property
+    def metric_of_gate(self) -> dict[str, Metric]:
+        """Every gate that a metric can give, in the order of the result."""
+        gates = {}
+        for name, metric in self.metrics.items():
+            gates[name] = metric
+            if metric.worst_slice is not None:
+                gates[slice_gate(name)] = metric
+            if metric.margin:
+                gates[margin_gate(name)] = metric
+        return gates
 
     @property
     def frontier_metrics(self) -> list[Metric]:

@@ -59,6 +59,8 @@ class Columns(Strict):
     trial: Names | None = None
     error: Name | None = None
     input: Name | None = None
+    output: Name | None = Field(default=None, description="the model's answer, for the Compare page")
+    reason: Name | None = Field(default=None, description="the grader's reason, for the Compare page")
 
     def named(self, role: str) -> list[str]:
         """The columns that the plan names for a role."""

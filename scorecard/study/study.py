@@ -1,7 +1,7 @@
 """A study: rules, facts and trials that have passed every check."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -34,6 +34,9 @@ class Study:
     values: pd.DataFrame
     coverage: Coverage
     inputs: tuple[Input, ...]
+    # A row for each case, in the order of its categories, and a column for each of the plan's slices. "" is no value.
+    case_labels: pd.DataFrame = field(default_factory=pd.DataFrame)
+    must_pass: tuple[str, ...] = ()  # sorted; it may hold cases that nobody ran
     names_in_files: frozenset[str] = frozenset()  # of candidates, before the plan renamed them or left them out
     notes: tuple[str, ...] = ()  # what reading skipped or assumed
 

@@ -71,12 +71,25 @@ def _explained(model: type[Strict], document: Document, faults: list[ErrorDetail
         if fault["type"] == "value_error" and path[-1:] == ("[key]",):
             path = path[:-1]
         if fault["type"] == "extra_forbidden":
-            yield document.place(*path), unknown_key(str(path[-1]), list(_owner(model, path).model_fields))
+            known = list(_owner(model, path).model_fields)
+            yield document.place(*path), _misplaced(model, path) or unknown_key(str(path[-1]), known)
         elif fault["type"] != "missing":
             yield document.place(*path), _wrong_value(fault)
         elif path not in mistyped:  # one slip of the hand is one fault
             key = str(path[-1])
             yield (document.place(*path[:-1]), missing_key(key, _owner(model, path).model_fields[key].description))
+
+
+def _misplaced(model: type[Strict], path: KeyPath) -> str:
+    """For a key that stands at the top and belongs in a section, or the other way round."""
+    key = str(path[-1])
+    for name, field in model.model_fields.items():
+        if isinstance(section := field.annotation, type) and issubclass(section, Strict):
+            if len(path) == 1 and key in section.model_fields:
+                return f"unknown key {quoted(key)} here. Move it under {name}."
+            if path[:-1] == (name,) and key in model.model_fields:
+                return f"unknown key {quoted(key)} here. Move it out of {name}, to the top level."
+    return ""
 
 
 def _wrong_value(fault: ErrorDetails) -> str:

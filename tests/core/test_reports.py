@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 
 import scorecard
 from scorecard.reports import markdown, sentences, tables, terminal
+from scorecard.reports.report import report_of
 from scorecard.selection import trial_views
 from tests import studies
 from tests.studies import HOSTILE_NAMES, TRIALS, outcome, plan
@@ -108,7 +109,10 @@ def test_names_stay_text_in_markdown_notebooks_and_plain_text():
     study = studies.study(*studies.hostile())
     result = scorecard.evaluate(study)
     rendered = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    pages = [Page(rendered.render(markdown.as_markdown(outcome(*studies.hostile())))), Page(result._repr_html_())]
+    pages = [
+        Page(rendered.render(markdown.as_markdown(report_of(outcome(*studies.hostile()))))),
+        Page(result._repr_html_()),
+    ]
     for text in [page.text for page in pages] + [repr(result)]:
         assert [name for name in [*HOSTILE_NAMES, "*ok*", "<u>ms</u>"] if name not in text] == []
     for page in pages:
@@ -120,7 +124,7 @@ def test_names_stay_text_in_markdown_notebooks_and_plain_text():
 def test_a_narrow_terminal_breaks_no_figure_and_no_name(width):
     metrics = {f"metric_{n}": {"column": "ms", "better": "lower", "max": 99999, "unit": "ms"} for n in range(30)}
     wide = outcome(plan(metrics=metrics, weights={"metric_0": 1}), "candidate,case,ms\nvendor/model-large-v2,x,12345\n")
-    text = terminal.as_plain_text(wide, width)
+    text = terminal.as_plain_text(report_of(wide), width)
     assert text.count("12,345 ms") == 30
     assert all("vendor/model-large-v2" in line for line in text.splitlines() if "12,345" in line)
     assert max(map(len, text.splitlines())) <= width

@@ -13,6 +13,7 @@ from scorecard.dashboard import show
 from scorecard.dashboard.build import state
 from scorecard.dashboard.build.asking import answer, are_all_still_there, ask, number
 from scorecard.dashboard.build.requirements import words
+from scorecard.dashboard.build.switching import ask_about_today
 from scorecard.reports.sentences import Finding
 from scorecard.study.document import Document
 from scorecard.study.errors import Problems
@@ -42,14 +43,15 @@ _NEEDS = {
 def step(draft: Draft, names: list[str]) -> dict[str, Prices] | None:
     """Gives the prices, by each candidate's name in the files. None while something is half entered."""
     st.caption("All of this is optional. A candidate without a fact that you require is unverified, and so ineligible.")
+    shown = {name: answer(f"{name}\0name", "").strip() or name for name in names}
+    knows_today = ask_about_today(draft, shown)
     chosen = ask(st.selectbox, "Candidate", "candidate", names[0], options=names)
     with st.container(border=True):
         _form(chosen)
     facts = {name: _facts(name) for name in names}
-    shown = {name: answer(f"{name}\0name", "").strip() or name for name in names}
     show.rows(pd.DataFrame([_summary(shown[name], facts[name], draft.requirements) for name in names]))
 
-    if not _is_all_for_someone(names):
+    if not (_is_all_for_someone(names) and knows_today):
         return None
     if unfinished := [f"{shown[name]}: {what}." for name in names for what in _unfinished(facts[name])]:
         show.finding(Finding("Finish or clear these."), "caution", small=True, items=unfinished)

@@ -5,6 +5,7 @@ import json
 import pandas as pd
 import streamlit as st
 
+from scorecard.building.case_columns import slice_columns
 from scorecard.building.draft import Draft
 from scorecard.building.imports import Imported, import_sources
 from scorecard.building.metrics import TITLES, Offer, other_offers, usual_offers
@@ -15,6 +16,7 @@ from scorecard.dashboard.build import columns, state
 from scorecard.dashboard.build.asking import ask, ask_number, is_choice_still_there
 from scorecard.dashboard.build.state import Read, remembered
 from scorecard.reports.sentences import Finding
+from scorecard.study import limits
 from scorecard.study.columns import KEYS
 from scorecard.study.wording import count, printable, series
 
@@ -55,6 +57,10 @@ def step(draft: Draft) -> Read | None:
     if not is_choice_still_there("more", offers, "metric"):
         return None
     measured = remembered("measured", imported, lambda: usual_offers(imported, {}))
+    with st.expander("Slices and must-pass cases"):
+        _about_cases(draft, imported, has_success="task_success" in measured)
+    if not _are_cases_still_there(imported, has_success="task_success" in measured):
+        return None
     # A cost may yet come from prices.
     if absent := [TITLES[name] for name in draft.unmeasured(measured) if name != "avg_cost_usd"]:
         fix = "Choose its column if there is one, or go back and remove the gate."
@@ -156,6 +162,33 @@ def _exclusions(imported: Imported) -> dict[str, str] | None:
         show.finding(Finding("Give a reason for leaving them out."), "caution", small=True)
         return None
     return dict.fromkeys(chosen, reason)
+
+
+def _slice_columns(imported: Imported) -> list[str]:
+    return remembered("slices", imported, lambda: slice_columns(imported))
+
+
+def _about_cases(draft: Draft, imported: Imported, *, has_success: bool) -> None:
+    options = _slice_columns(imported)
+    draft.slices = ask(
+        st.multiselect,
+        "Show each metric by",
+        "slices",
+        [],
+        options=options,
+        max_selections=limits.SLICE_COLUMNS,
+        placeholder="Choose columns" if options else "No column sorts the cases into groups",
+    )
+    cases = list(imported.trials["case"].cat.categories[:_MOST_CASES_TO_OFFER]) if has_success else []
+    if chosen := ask(st.multiselect, "Cases in which no trial may fail", "must pass", [], options=cases):
+        draft.requirements["must_pass"] = {"cases": chosen}
+
+
+def _are_cases_still_there(imported: Imported, *, has_success: bool) -> bool:
+    cases = imported.trials["case"].cat.categories[: None if has_success else 0]
+    return is_choice_still_there("must pass", cases, "must-pass case") and is_choice_still_there(
+        "slices", _slice_columns(imported), "slice"
+    )
 
 
 def _more_metrics(draft: Draft, offers: dict[str, Offer]) -> dict[str, Offer]:

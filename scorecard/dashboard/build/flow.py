@@ -80,6 +80,12 @@ def _step(build: state.State) -> Draft | None:
     if draft.unmeasured(offers):
         fix = "Give prices in step 3, choose a column in step 2, or remove the gate."
         raise refusal("Step 1 has a gate on the cost", f"no trial has one. {fix}")
+    if draft.switching.get("monthly_requests") and "avg_cost_usd" not in offers:
+        fix = "Give prices in step 3, choose a column in step 2, or clear the requests."
+        raise refusal("Step 3 has requests a month", f"no trial has a cost. {fix}")
+    if "max_worse_cases" in draft.requirements and "task_success" not in offers:
+        fix = "Choose a success column in step 2, or clear that limit."
+        raise refusal("Step 3 limits the cases that may get worse", f"no trial says whether it succeeded. {fix}")
     return draft if weights.step(draft, offers) else None
 
 

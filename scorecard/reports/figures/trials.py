@@ -7,9 +7,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from scorecard.reports.figures import style
-from scorecard.selection.aggregate import counted_values
+from scorecard.selection.cases import case_figures
+from scorecard.selection.measuring import counted_values
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.trial_views import case_means
 from scorecard.selection.units import exact_text, figure_text, heading
 from scorecard.study.rules import ERRORED, Metric
 from scorecard.study.wording import count
@@ -35,7 +35,8 @@ def default_spread_metric(outcome: Outcome) -> str:
     """Latency where there is one; else a percentile; else anything that is not just pass or fail."""
     metrics = outcome.rules.metrics.values()
     return min(
-        metrics, key=lambda each: ("latency" not in each.column.lower(), each.percent is None, each.is_rate)
+        metrics,
+        key=lambda each: (bool(each.per), "latency" not in each.column.lower(), each.percent is None, each.is_rate),
     ).name
 
 
@@ -46,10 +47,20 @@ def _rows(outcome: Outcome, metric: Metric, chosen: list[str]) -> tuple[list[str
     return names[:MOST_CANDIDATES], cut if len(names) > MOST_CANDIDATES else ""
 
 
+def _known_cases(outcome: Outcome, metric: Metric, names: list[str]) -> pd.DataFrame:
+    """A row of `candidate`, `case`, `mean` and `trials` for each pair that has a figure."""
+    cases = case_figures(outcome.study, metric)
+    known = pd.concat({name: cases.of[name] for name in names}, names=["candidate", "case"]).dropna().reset_index()
+    return known.assign(case=cases.names[known["case"]], mean=known["figure"])[["candidate", "case", "mean", "trials"]]
+
+
+def _of_a_case(metric: Metric) -> str:
+    return f"{metric.column} per {metric.per}" if metric.per else f"the mean of {metric.column}"
+
+
 def heat_map(outcome: Outcome, metric: Metric, chosen: list[str]) -> Captioned:
     names, cut = _rows(outcome, metric, chosen)
-    means = case_means(outcome.study, counted_values(outcome.study, metric))
-    means = means[means["candidate"].isin(names)].astype({"candidate": "str", "case": "str"})
+    means = _known_cases(outcome, metric, names)
     if means.empty:
         return Captioned(None, f"No trial of these candidates has a value for {metric.column}.")
     by_case = means.groupby("case")["mean"].mean().sort_values(ascending=metric.better == "higher", kind="stable")
@@ -59,7 +70,7 @@ def heat_map(outcome: Outcome, metric: Metric, chosen: list[str]) -> Captioned:
     means = means[means["case"].isin(cases)]
     means["figure"] = [style.literal(figure_text(metric, mean)) for mean in means["mean"]]
     means["hover"] = [
-        f"<b>{style.literal(name)}</b><br>{style.literal(case)}: {figure}, mean of {count(trials, 'trial')}"
+        f"<b>{style.literal(name)}</b><br>{style.literal(case)}: {figure}, over {count(trials, 'trial')}"
         for name, case, _, trials, figure in means.itertuples(index=False)
     ]
 
@@ -105,14 +116,18 @@ def heat_map(outcome: Outcome, metric: Metric, chosen: list[str]) -> Captioned:
         },
         yaxis=style.candidate_axis(names, style.colours(outcome)),
     )
-    caption = f"Each cell is the mean of {metric.column} over one case's trials. Darker is worse; a gap has no value."
+    caption = f"Each cell is {_of_a_case(metric)} over one case's trials. Darker is worse; a gap has no value."
     return Captioned(plot, caption + cut)
 
 
 def distribution(outcome: Outcome, metric: Metric, chosen: list[str]) -> Captioned:
     names, cut = _rows(outcome, metric, chosen)
-    counted = counted_values(outcome.study, metric).dropna().sort_values(kind="stable")
-    groups = counted.groupby(outcome.study.trials["candidate"], observed=True)
+    trials = outcome.study.trials
+    if metric.per:  # one trial has no ratio to speak of
+        dots = _known_cases(outcome, metric, names).rename(columns={"mean": "value"}).assign(**{ERRORED: False})
+    else:
+        dots = trials[["candidate", ERRORED]].assign(value=counted_values(outcome.study, metric).values).dropna()
+    groups = dots.sort_values("value", kind="stable").groupby("candidate", observed=True)
     values = {str(name): own for name, own in groups if name in names}
     if not values:
         return Captioned(None, f"No trial of these candidates has a value for {metric.column}.")
@@ -120,41 +135,43 @@ def distribution(outcome: Outcome, metric: Metric, chosen: list[str]) -> Caption
     plot = style.new_figure(style.rows_height(len(names)) + 50)
     for row, name in enumerate(names):
         if name in values:
-            _draw_dots(plot, outcome, metric, name, values[name], row, colours[name])
+            _draw_dots(plot, metric, name, values[name], row, colours[name])
     rows = style.candidate_axis(names, colours)
     _mark_figures(plot, outcome, metric, names, rows)
-    ends = [float(own.iloc[end]) for own in values.values() for end in (0, -1)]
+    ends = [float(own["value"].iloc[end]) for own in values.values() for end in (0, -1)]
+    ends += outcome.figures.loc[names, metric.name].dropna().tolist()
     log = style.spans_decades(ends)
+    title = f"{_of_a_case(metric)} of each case" if metric.per else f"{metric.column} of each trial"
     plot.update_layout(
-        xaxis=style.metric_axis(
-            metric, style.axis_range(metric, ends, log), log, title=f"{metric.column} of each trial"
-        ),
+        xaxis=style.metric_axis(metric, style.axis_range(metric, ends, log), log, title=title),
         yaxis=rows,
     )
     style.draw_limits(plot, metric, "x", log)
     caption = f"Each dot is a trial. The bar marks the {metric.aggregate}" + (
         ", by nearest rank." if metric.percent else "."
     )
+    if metric.per:
+        caption = f"Each dot is a case in which {metric.per} is above 0. The bar marks the ratio over all cases."
     if max(map(len, values.values())) > MOST_DOTS:
         caption += f" Up to {MOST_DOTS} dots are drawn for a candidate, at evenly spaced ranks from lowest to highest."
-    if outcome.aggregates.counts.loc[names, "errored_trials"].any():
+    if any(own[ERRORED].any() for own in values.values()):
         caption += " A cross is an errored trial, at the value that it counts as."
     return Captioned(plot, caption + cut)
 
 
-def _draw_dots(
-    plot: go.Figure, outcome: Outcome, metric: Metric, name: str, ordered: "pd.Series[float]", row: int, colour: str
-) -> None:
+def _draw_dots(plot: go.Figure, metric: Metric, name: str, ordered: pd.DataFrame, row: int, colour: str) -> None:
     dots = ordered.iloc[np.linspace(0, len(ordered) - 1, min(len(ordered), MOST_DOTS)).round().astype(int)]
-    symbols = np.where(outcome.study.trials[ERRORED].loc[dots.index], "x", "circle").tolist()
+    symbols = np.where(dots[ERRORED], "x", "circle").tolist()
     size, opacity = (9, 0.8) if len(dots) <= 30 else (5, 0.55)
     spread = (np.arange(len(dots)) * 0.618034 + 0.5) % 1 - 0.5  # even, with no randomness
     plot.add_scatter(
-        x=dots.to_numpy(),
+        x=dots["value"].to_numpy(),
         y=row + spread * 0.55,
         mode="markers",
         marker={"color": colour, "symbol": symbols, "size": size, "opacity": opacity},
-        hovertext=[f"<b>{style.literal(name)}</b><br>{style.literal(exact_text(metric, dot))}" for dot in dots],
+        hovertext=[
+            f"<b>{style.literal(name)}</b><br>{style.literal(exact_text(metric, dot))}" for dot in dots["value"]
+        ],
         hoverinfo="text",
     )
 

@@ -1,0 +1,35 @@
+"""`scorecard compare`."""
+
+from typing import Annotated
+
+import typer
+
+from scorecard.cli.printing import Format, FormatOption, StudyPath, check_is_candidate, print_report
+from scorecard.cli.running import emit
+from scorecard.study.errors import refusal
+from scorecard.study.wording import quoted
+
+
+def compare(
+    study: StudyPath,
+    first: Annotated[str, typer.Argument(metavar="A", help="The candidate that wins or loses, such as a challenger.")],
+    second: Annotated[str, typer.Argument(metavar="B", help="The one to compare it with, such as the incumbent.")],
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Set two candidates side by side, and list the cases that A wins and loses."""
+    from scorecard.reports.comparison import Comparison, as_record, report_of
+    from scorecard.reports.record import json_text
+    from scorecard.selection.cases import case_figures
+    from scorecard.selection.outcome import select
+    from scorecard.sources.load import load_path
+
+    loaded = load_path(study)
+    for place, name in (("A", first), ("B", second)):
+        check_is_candidate(name, list(loaded.facts), place)
+    if first == second:
+        raise refusal("B", f"A is {quoted(first)} too. Name two different candidates.")
+    comparison = Comparison(select(loaded), case_figures(loaded, loaded.rules.success), first, second)
+    if output is Format.JSON:
+        emit(json_text(as_record(comparison)))
+    else:
+        print_report(report_of(comparison), output)

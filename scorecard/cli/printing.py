@@ -1,0 +1,47 @@
+"""What the commands that read a study share: its argument, and the formats that they print."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from scorecard.cli.running import emit
+from scorecard.study.errors import refusal
+from scorecard.study.wording import quoted, suggestion
+
+if TYPE_CHECKING:
+    from scorecard.reports.report import Report
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    MARKDOWN = "markdown"
+
+
+StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="A fixture, a plan, or a zipped study.")]
+FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print it.")]
+
+
+def check_is_candidate(name: str, candidates: list[str], place: str) -> None:
+    if name not in candidates:
+        raise refusal(place, f"there is no candidate {quoted(name)}. {suggestion(name, candidates, 'candidates')}")
+
+
+def print_report(report: "Report", output: Format) -> None:
+    if output is Format.MARKDOWN:
+        from scorecard.reports.markdown import as_markdown
+
+        emit(as_markdown(report))
+        return
+    from rich.console import Console
+
+    from scorecard.reports import terminal
+
+    if sys.stdout.isatty():
+        console = Console()
+        console.print(terminal.renderable(report, console.width))
+    else:
+        emit(terminal.as_plain_text(report))

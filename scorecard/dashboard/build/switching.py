@@ -1,0 +1,42 @@
+"""Part of step 3: the candidate that is in use today, and the volume."""
+
+import streamlit as st
+
+from scorecard.building.draft import Draft
+from scorecard.dashboard.build import state
+from scorecard.dashboard.build.asking import answer, are_all_still_there, ask, ask_number
+
+
+def ask_about_today(draft: Draft, shown: dict[str, str]) -> bool:
+    """`shown` has each candidate's name in the files, and its name in the study. False while something is open."""
+    given = answer("incumbent")
+    who, volume, margin, worse = st.columns(4)
+    with who:
+        incumbent = ask(
+            st.selectbox, "In use today", "incumbent", options=list(shown), index=None, placeholder="none of them"
+        )
+    with volume:
+        requests = ask(
+            st.number_input, "Requests a month", "requests", value=None, min_value=1, step=1000, placeholder="unknown"
+        )
+    draft.switching = {"monthly_requests": requests}
+    if incumbent:
+        with margin:
+            lead = ask_number(
+                "Switch only for a score higher by", "switching margin", placeholder="such as 0.02", most=1
+            )
+        with worse:
+            most = ask(
+                st.number_input,
+                "Cases that may get worse",
+                "worse",
+                value=None,
+                min_value=0,
+                step=1,
+                placeholder="no gate",
+            )
+        draft.switching |= {"incumbent": shown[incumbent], "switching_margin": lead}
+        draft.requirements |= {} if most is None else {"max_worse_cases": most}
+    return are_all_still_there(
+        [given] if given else [], shown, "incumbent", lambda: state.current().answers.update(incumbent=None)
+    )

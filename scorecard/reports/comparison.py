@@ -1,0 +1,199 @@
+"""Two candidates side by side, and case by case."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from scorecard.reports import slices, switching
+from scorecard.reports.caveats import caveats_on_figures
+from scorecard.reports.grid import Cell, Grid
+from scorecard.reports.report import Report
+from scorecard.reports.rounding import reported_figure, reported_sum
+from scorecard.reports.sentences import Finding, gates_missed
+from scorecard.reports.tables import figure_cell, score_cells
+from scorecard.selection.cases import LOST, TIED, UNKNOWN, WON, CaseFigures
+from scorecard.selection.must_pass import MUST_PASS
+from scorecard.selection.outcome import Outcome
+from scorecard.selection.precision import significant
+from scorecard.selection.switching import is_worth_switching_to, monthly_cost, monthly_difference
+from scorecard.selection.units import difference_text, heading, money_gap_text, money_text, pair_text
+from scorecard.study.rules import Metric
+from scorecard.study.wording import count
+
+RESULTS = (LOST, WON, TIED, UNKNOWN)
+_CASES_IN_A_REPORT = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Cases are won and lost by the first."""
+
+    outcome: Outcome
+    figures: CaseFigures
+    first: str
+    second: str
+
+    @property
+    def pair(self) -> tuple[str, str]:
+        return self.first, self.second
+
+    @cached_property
+    def by_case(self) -> pd.DataFrame:
+        """The widest difference first, and then by id."""
+        table = self.figures.side_by_side(*self.pair)
+        gap = (table["first"] - table["second"]).abs().where(table["result"].isin((WON, LOST)), 0)
+        return table.loc[gap.astype("float32").sort_values(ascending=False, kind="stable").index]
+
+    def cases(self, result: str) -> list[str]:
+        if result == MUST_PASS:
+            return [case for case in self.outcome.study.must_pass if case in self.figures.names]
+        return self.by_case.index[self.by_case["result"] == result].tolist()
+
+    @property
+    def is_like_for_like(self) -> bool:
+        return self.outcome.study.coverage.too_few.isdisjoint(self.pair)
+
+
+def usual_pair(outcome: Outcome) -> tuple[str, str]:
+    """The best challenger against the incumbent, or else the first against the second."""
+    ranked = [*outcome.baseline.ranking.index, *outcome.ineligible]
+    second = outcome.rules.incumbent or ranked[1]
+    return next(name for name in ranked if name != second), second
+
+
+def finding(comparison: Comparison) -> Finding:
+    outcome, (first, second) = comparison.outcome, comparison.pair
+    lost, won, tied, unknown = (len(comparison.cases(result)) for result in RESULTS)
+    details = [f"Cases are compared on {switching.case_measure(outcome)}."]
+    if unknown:
+        details.append(f"In {count(unknown, 'more case')}, one of the two has no trial or lacks a value.")
+    if (incumbent := outcome.rules.incumbent) in comparison.pair:
+        challenger = first if second == incumbent else second
+        answer = "Yes" if is_worth_switching_to(outcome, outcome.baseline, challenger) else "No"
+        why = switching.verdict(outcome, outcome.baseline, challenger)
+        details.append(f"Switch, under the baseline weights? {answer}: {why}")
+    headline = f"Against {second}, {first} wins {count(won, 'case')}, loses {lost:,} and ties {tied:,}."
+    return Finding(headline, " ".join(details))
+
+
+def metrics(comparison: Comparison) -> Grid:
+    outcome, pair, scores = comparison.outcome, comparison.pair, score_cells(comparison.outcome.baseline)
+    rows = [
+        [
+            Cell("Baseline score"),
+            *(Cell(scores[name].text) if name in scores else Cell("ineligible", tone="fail") for name in pair),
+            Cell("; ".join(f"{name} is out on {gates_missed(outcome, name)}" for name in pair if name not in scores)),
+        ]
+    ]
+    for metric in outcome.rules.metrics.values():
+        own, other, verdict = _figures(comparison, metric, *outcome.figures.loc[list(pair), metric.name])
+        notes = [figure_cell(outcome, metric, name, monthly=False).note for name in pair]
+        rows.append([Cell(heading(metric)), Cell(own, notes[0]), Cell(other, notes[1]), verdict])
+    if outcome.rules.cost_metric:
+        rows.append(_monthly_row(comparison, outcome.rules.metrics[outcome.rules.cost_metric]))
+    return Grid("Metrics side by side", _header(comparison, "Metric"), rows, prose={0, 3})
+
+
+def _header(comparison: Comparison, *titles: str) -> list[Cell]:
+    incumbent = comparison.outcome.rules.incumbent
+    names = (Cell(name, note="incumbent" if name == incumbent else "", candidate=True) for name in comparison.pair)
+    return [*map(Cell, titles), *names, Cell("Difference", note=f"for {comparison.first}")]
+
+
+def _figures(
+    comparison: Comparison, metric: Metric, own: float, other: float, *, comparable: bool = True
+) -> tuple[str, str, Cell]:
+    if math.isnan(own) or math.isnan(other):
+        verdict = Cell("unknown")
+    elif not (comparable and comparison.is_like_for_like):
+        verdict = Cell("measured on other cases")
+    elif significant(own) == significant(other):
+        verdict = Cell("the same")
+    else:
+        verdict = _better_or_worse(metric.sign * (own - other), difference_text(metric, own, other))
+    return (*pair_text(metric, own, other), verdict)
+
+
+def _better_or_worse(lead: float, distance: str) -> Cell:
+    return Cell(
+        f"▲ better by {distance}" if lead > 0 else f"▼ worse by {distance}", tone="ahead" if lead > 0 else "behind"
+    )
+
+
+def _monthly_row(comparison: Comparison, metric: Metric) -> list[Cell]:
+    outcome = comparison.outcome
+    more, sums = (
+        monthly_difference(outcome, *comparison.pair),
+        [monthly_cost(outcome, name) for name in comparison.pair],
+    )
+    verdict = Cell("unknown" if math.isnan(more) else "the same")
+    if more and not math.isnan(more):
+        verdict = _better_or_worse(-more, money_gap_text(metric, *sums))
+    costs = (Cell(money_text(metric, amount)) for amount in sums)
+    return [Cell("Cost a month", note=count(outcome.rules.monthly_requests or 0, "request")), *costs, verdict]
+
+
+def by_slice(comparison: Comparison) -> Grid:
+    success, rows = comparison.figures.metric, []
+    for each in comparison.outcome.aggregates.slices:
+        figures = each.figures.loc[list(comparison.pair), success.name]
+        own, other, verdict = _figures(comparison, success, *figures, comparable=each.cases > 0)
+        rows.append([Cell(each.name), Cell(slices.size_text(each)), Cell(own), Cell(other), verdict])
+    return Grid(f"{heading(success)} by slice", _header(comparison, "Slice", "Size"), rows, prose={0, 4})
+
+
+def case_table(comparison: Comparison, result: str, cases: list[str], most: int) -> Grid:
+    study, success = comparison.outcome.study, comparison.figures.metric
+    rows = []
+    for case, own, other, kind in comparison.by_case.reindex(cases[:most]).itertuples():
+        labels = [study.case_labels.at[case, column] for column in study.rules.slices]
+        about = ", ".join(map(str, filter(None, [*labels, "must pass" if case in study.must_pass else ""])))
+        figures = pair_text(success.limited_to(None), own, own if kind == TIED else other)
+        rows.append([Cell(case, note=about), *map(Cell, figures)])
+    titles = {UNKNOWN: "Cases that cannot be compared", MUST_PASS: "Must-pass cases"}
+    title = titles.get(result, f"Cases that {comparison.first} {result}")
+    cut = f" (the first {most:,} of {len(cases):,})" if len(cases) > most else ""
+    return Grid(title + cut, _header(comparison, "Case")[:-1], rows, prose={0})
+
+
+def caveats(comparison: Comparison) -> list[str]:
+    return [
+        *caveats_on_figures(comparison.outcome),
+        "A case is won or lost if its figures differ at all. No difference has been tested against chance.",
+        "This comparison replaces no quality, security, privacy or legal review.",
+    ]
+
+
+def report_of(comparison: Comparison) -> Report:
+    cases = (
+        case_table(comparison, result, comparison.cases(result), _CASES_IN_A_REPORT) for result in (LOST, WON, UNKNOWN)
+    )
+    grids = [grid for grid in (metrics(comparison), by_slice(comparison), *cases) if grid.rows]
+    return Report(comparison.outcome, finding(comparison), grids, caveats(comparison))
+
+
+def as_record(comparison: Comparison) -> dict[str, Any]:
+    outcome, scores = comparison.outcome, comparison.outcome.baseline.ranking["score"].to_dict()
+
+    def candidate(name: str) -> dict[str, Any]:
+        rules = outcome.rules
+        return {
+            "id": name,
+            "metrics": {
+                key: reported_figure(metric, outcome.figures[key][name]) for key, metric in rules.metrics.items()
+            },
+            "gate_failures": [code for gate in outcome.gates[name] for code in gate.codes],
+            **({"score": scores[name]} if name in scores else {}),
+            **({"monthly_cost": reported_sum(monthly_cost(outcome, name))} if rules.monthly_requests else {}),
+        }
+
+    return {
+        "a": candidate(comparison.first),
+        "b": candidate(comparison.second),
+        "success_metric": comparison.figures.metric.name,
+        "cases": {result: sorted(comparison.cases(result)) for result in RESULTS},
+        "caveats": caveats(comparison),
+    }

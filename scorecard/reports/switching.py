@@ -1,0 +1,212 @@
+"""Should we switch? The answer in sentences, as a table, and for the JSON result."""
+
+import math
+from collections import defaultdict
+from decimal import Decimal
+from typing import Any
+
+from scorecard.reports import sentences
+from scorecard.reports.grid import Cell, Grid, listed, named
+from scorecard.reports.rounding import reported_sum
+from scorecard.reports.sentences import Finding, gates_missed
+from scorecard.selection.outcome import Outcome
+from scorecard.selection.scenarios import Scenario
+from scorecard.selection.switching import (
+    advice,
+    challengers,
+    is_worth_switching_to,
+    lead,
+    monthly_cost,
+    monthly_difference,
+)
+from scorecard.selection.units import fixed, money_gap_text, money_text, plain_number, score_decimals
+from scorecard.study.wording import count, series
+
+_REASONS_GIVEN = 2
+_CASES_NAMED = 4
+
+
+def answer(outcome: Outcome) -> Finding:
+    """Whether to switch, where the plan names an incumbent, and otherwise who wins."""
+    if not (incumbent := outcome.rules.incumbent):
+        return sentences.answer(outcome)
+    others = _other_scenarios(outcome)
+    headline, detail = under(outcome, outcome.baseline)
+    if others:
+        headline = f"Under the baseline weights, {headline[0].lower()}{headline[1:]}"
+    if not (failures := outcome.failures(incumbent)):
+        return Finding(headline, f"{detail} {others}".strip())
+    why = " ".join(gate.reason for gate in failures[:_REASONS_GIVEN])
+    state = "fails a gate" if any(gate.status == "fail" for gate in failures) else "is unverified at a gate"
+    return Finding(f"The incumbent, {incumbent}, {state}. {headline}", f"{why} {detail} {others}".strip())
+
+
+def under(outcome: Outcome, scenario: Scenario) -> Finding:
+    incumbent, (decision, recommended) = outcome.rules.incumbent, advice(outcome, scenario)
+    if decision == "none_eligible":
+        return sentences.answer(outcome) if len(outcome.candidates) > 1 else Finding("There is no other candidate.")
+    rivals = [name for name in scenario.ranking.index if name != incumbent]
+    if decision == "keep":
+        why = verdict(outcome, scenario, rivals[0]) if rivals else "No challenger is eligible."
+        if rivals and (lead(outcome, scenario, rivals[0]) or 0) < 0:
+            why = f"No challenger scores as high. {why}"
+        return Finding(f"Keep what we have: {incumbent}.", why)
+    tie = " They tie, and the owner must choose." if len(recommended) > 1 else ""
+    effects = [consequences(outcome, name) for name in recommended[:_REASONS_GIVEN]]
+    start = f"Switch from {incumbent} to" if incumbent in scenario.ranking.index else "Switch to"
+    detail = " ".join([verdict(outcome, scenario, recommended[0]) + tie, *effects])
+    return Finding(f"{start} {series(recommended, last='or')}.", detail)
+
+
+def _other_scenarios(outcome: Outcome) -> str:
+    usual, names = advice(outcome, outcome.baseline), defaultdict(list)
+    for scenario in outcome.scenarios.values():
+        if (other := advice(outcome, scenario)) != usual:
+            action = "keep" if other.decision == "keep" else "switch to"
+            names[f"{action} {series(other.recommended, last='or')}"].append(scenario.name)
+    advised = " ".join(f"Under {series(scenarios)}, {action}." for action, scenarios in names.items())
+    return f"The answer depends on preference. {advised}" if names else ""
+
+
+def verdict(outcome: Outcome, scenario: Scenario, challenger: str) -> str:
+    """Why a challenger is worth switching to, or is not."""
+    if outcome.failures(challenger):
+        return f"{challenger} is out on {gates_missed(outcome, challenger)}."
+    if (ahead := lead(outcome, scenario, challenger)) is None:
+        return f"{challenger} passes every gate, and the incumbent has no score to beat."
+    own, theirs, gap = _scores_as_printed(outcome, scenario, challenger)
+    scores, margin = f"{challenger} scores {own} against the incumbent's {theirs}", outcome.rules.switching_margin
+    if ahead == 0:
+        return f"{scores}, and a tie is no reason to switch."
+    if ahead < 0 or not margin:
+        return f"{scores}."
+    is_enough = is_worth_switching_to(outcome, scenario, challenger)
+    how = "meets" if is_enough else "falls short of"
+    return f"{scores}, and that lead of {gap} {how} the switching margin of {plain_number(margin)}."
+
+
+def _scores_as_printed(outcome: Outcome, scenario: Scenario, challenger: str) -> tuple[str, str, Decimal]:
+    """With enough decimals that their difference lies on the right side of the switching margin."""
+    scores = scenario.ranking["score"]
+    pair = scores[challenger], scores[str(outcome.rules.incumbent)]
+    margin, is_enough = (
+        Decimal(repr(outcome.rules.switching_margin)),
+        is_worth_switching_to(outcome, scenario, challenger),
+    )
+    for places in range(score_decimals(scores.tolist()), 7):
+        own, theirs = (fixed(score, places) for score in pair)
+        gap = Decimal(own) - Decimal(theirs)
+        if (gap > 0 and gap >= margin) == is_enough:
+            break
+    return own, theirs, gap
+
+
+def consequences(outcome: Outcome, challenger: str) -> str:
+    pairing, cost = outcome.aggregates.against_incumbent[challenger], monthly_cell(outcome, challenger)
+    worse = f"{count(len(pairing.lost), 'case')} would get worse and {len(pairing.won):,} better"
+    unknown = f"; {pairing.unknown:,} cannot be compared" if pairing.unknown else ""
+    money = ""
+    if outcome.rules.monthly_requests:
+        is_known = not math.isnan(monthly_cost(outcome, challenger))
+        money = (
+            f" It would cost {cost.text} a month{f', {cost.note}' if cost.note else ''}."
+            if is_known
+            else " Its cost is unknown."
+        )
+    return f"With {challenger}, {worse}{unknown}.{money}"
+
+
+def monthly_cell(outcome: Outcome, candidate: str) -> Cell:
+    """What it costs a month, and how that differs from the incumbent."""
+    metric, incumbent = outcome.rules.metrics.get(outcome.rules.cost_metric or ""), outcome.rules.incumbent
+    if metric is None:
+        return Cell("")
+    cost, note = monthly_cost(outcome, candidate), ""
+    if (
+        incumbent
+        and incumbent != candidate
+        and not math.isnan(more := monthly_difference(outcome, candidate, incumbent))
+    ):
+        gap = money_gap_text(metric, cost, monthly_cost(outcome, incumbent))
+        note = f"{gap} {'more' if more > 0 else 'less'}" if more else "the same"
+    return Cell(money_text(metric, cost), note=note)
+
+
+def table(outcome: Outcome) -> Grid:
+    rules, baseline = outcome.rules, outcome.baseline
+    recommended = advice(outcome, baseline).recommended if rules.incumbent else []
+
+    def row(name: str) -> list[Cell]:
+        pairing = outcome.aggregates.against_incumbent[name]
+        return [
+            named(name),
+            _answer_cell(outcome, name, name in recommended),
+            *([monthly_cell(outcome, name)] if rules.monthly_requests else []),
+            Cell(f"{len(pairing.won):,}"),
+            Cell(f"{len(pairing.lost):,}", note=f"{pairing.unknown:,} unknown" if pairing.unknown else ""),
+            listed(pairing.lost, _CASES_NAMED),
+        ]
+
+    now = f"now {monthly_cell(outcome, rules.incumbent).text}" if rules.incumbent else ""
+    header = [
+        Cell("Challenger"),
+        Cell("Switch?"),
+        *([Cell("Cost a month", note=now)] if rules.monthly_requests else []),
+        *map(Cell, ("Cases better", "Cases worse", "Which get worse")),
+    ]
+    title = f"Should we switch from {rules.incumbent}?"
+    return Grid(title, header, [row(name) for name in challengers(outcome)], prose={0, 1, len(header) - 1})
+
+
+def _answer_cell(outcome: Outcome, challenger: str, is_recommended: bool) -> Cell:
+    baseline = outcome.baseline
+    tip, ahead = verdict(outcome, baseline, challenger), lead(outcome, baseline, challenger)
+    if outcome.failures(challenger):
+        return Cell("No", note=f"out on {gates_missed(outcome, challenger)}", tip=tip)
+    note = "passes every gate"
+    if ahead is not None:
+        gap = _scores_as_printed(outcome, baseline, challenger)[2]
+        note = f"scores {abs(gap)} {'higher' if ahead > 0 else 'lower'}" if ahead else "the same score"
+    if is_recommended:
+        return Cell("Yes, first choice", note=note, tone="winner", tip=tip)
+    if is_worth_switching_to(outcome, baseline, challenger):
+        return Cell("Yes, but not first choice", note=note, tip=tip)
+    return Cell("No", note=note + (", within the margin" if (ahead or 0) > 0 else ""), tip=tip)
+
+
+def scope(outcome: Outcome) -> str:
+    rules = outcome.rules
+    volume = f" A month is {count(rules.monthly_requests, 'request')}." if rules.monthly_requests else ""
+    return f"From {rules.incumbent}, under the baseline weights. Cases are compared on {case_measure(outcome)}.{volume}"
+
+
+def case_measure(outcome: Outcome) -> str:
+    success = outcome.rules.success
+    if success.per or success.aggregate == "mean":
+        return f"their {'' if success.per else 'mean '}{success.label}"
+    return f"their mean of {success.column}"
+
+
+def as_record(outcome: Outcome) -> dict[str, Any]:
+    def challenger(name: str) -> dict[str, Any]:
+        pairing = outcome.aggregates.against_incumbent[name]
+        return {
+            "id": name,
+            "switch": is_worth_switching_to(outcome, outcome.baseline, name),
+            "score_lead": lead(outcome, outcome.baseline, name),
+            "monthly_cost_difference": reported_sum(monthly_difference(outcome, name, str(outcome.rules.incumbent))),
+            "worse_cases": list(pairing.lost),
+            "better_cases": list(pairing.won),
+            "tied_case_count": pairing.tied,
+            "unknown_case_count": pairing.unknown,
+        }
+
+    return {
+        "incumbent": outcome.rules.incumbent,
+        "incumbent_eligible": outcome.rules.incumbent in outcome.dominated_by,
+        "switching_margin": outcome.rules.switching_margin,
+        "success_metric": outcome.rules.success.name,
+        **advice(outcome, outcome.baseline)._asdict(),
+        "scenarios": [{"name": name, **advice(outcome, each)._asdict()} for name, each in outcome.scenarios.items()],
+        "challengers": [challenger(name) for name in outcome.aggregates.against_incumbent],
+    }

@@ -1,0 +1,64 @@
+"""Any metric over any of a study's trials."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from scorecard.selection.precision import Floats
+from scorecard.selection.ratio import ratio
+from scorecard.selection.reliability import reliability
+from scorecard.selection.statistic import Flags, Integers, Measure, measure
+from scorecard.study.rules import ERRORED, Metric
+from scorecard.study.study import Study
+
+
+class Counted(NamedTuple):
+    """What each trial of the study counts as in its candidate's figure. NaN for one that does not count."""
+
+    values: "pd.Series[float]"
+    per: "pd.Series[float] | None"
+
+
+class Measurer:
+    def __init__(self, study: Study, metric: Metric) -> None:
+        self._metric = metric
+        self._recorded: Floats = study.values[metric.column].to_numpy()
+        self._per: Floats | None = study.values[metric.per].to_numpy() if metric.per else None
+        self._errored: Flags = study.trials[ERRORED].to_numpy()
+        self._cases: Integers = study.trials["case"].cat.codes.to_numpy()
+        self._by_case = study.rules.coverage == "common-cases"
+
+    def over(self, rows: Integers) -> Measure:
+        """The rows are some of one candidate's."""
+        metric, recorded, errored = self._metric, self._recorded[rows], self._errored[rows]
+        if metric.repeats:
+            return reliability(metric, metric.repeats, recorded, errored, self._cases[rows])
+        cases = self._cases[rows] if self._by_case else None
+        if self._per is None:
+            return measure(metric, recorded, errored, cases)
+        return ratio(metric, recorded, self._per[rows], errored, cases)
+
+
+def gaps_in(study: Study, metric: Metric) -> Flags:
+    """The trials that did not error and lack a value."""
+    lacking = np.logical_or.reduce([study.values[column].isna().to_numpy() for column in metric.columns])
+    gaps: Flags = lacking & ~study.trials[ERRORED].to_numpy()
+    return gaps
+
+
+def counted_rows(study: Study) -> dict[str, Integers]:
+    counted = study.coverage.counted.to_numpy()
+    groups = study.trials.groupby("candidate", observed=True).indices
+    return {str(candidate): np.asarray(rows)[counted[rows]] for candidate, rows in groups.items()}
+
+
+def counted_values(study: Study, metric: Metric) -> Counted:
+    measurer, index = Measurer(study, metric), study.trials.index
+    values, per = np.full(len(index), np.nan), np.full(len(index) if metric.per else 0, np.nan)
+    for rows in counted_rows(study).values():
+        measured = measurer.over(rows)
+        values[rows] = measured.counted
+        if measured.per is not None:
+            per[rows] = measured.per
+    return Counted(pd.Series(values, index=index), pd.Series(per, index=index) if metric.per else None)

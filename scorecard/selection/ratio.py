@@ -1,0 +1,41 @@
+"""A ratio of totals, such as cost per success or recall."""
+
+import math
+from contextlib import suppress
+
+import numpy as np
+
+from scorecard.selection.precision import Floats
+from scorecard.selection.statistic import Flags, Integers, Measure, shares_of, statistic, weighted_total
+from scorecard.study.rules import Metric
+
+
+def ratio(metric: Metric, above: Floats, below: Floats, errored: Flags, cases: Integers | None) -> Measure:
+    """With `cases`, each case has the same weight; without, each trial has."""
+    gaps = (np.isnan(above) | np.isnan(below)) & ~errored
+    top, bottom = (np.where(gaps | errored, np.nan, values) for values in (above, below))
+    figure = answered = _quotient(top, bottom, cases)
+    if errored.any():
+        # An error achieves nothing, and uses up what it recorded, or else what a trial usually does.
+        if metric.better == "higher":
+            lowest = np.nanmin(above, initial=0.0)
+            top = np.where(errored, lowest, top)
+            bottom = np.where(errored, np.nan_to_num(below, nan=statistic(metric, bottom, cases)), bottom)
+        else:
+            usual = statistic(metric, top, cases)
+            top = np.where(errored, np.maximum(np.nan_to_num(above, nan=usual), usual), top)
+            bottom = np.where(errored, 0.0, bottom)
+        with_errors = _quotient(top, bottom, cases)
+        if metric.better == "lower":
+            figure = float(np.maximum(with_errors, answered))
+        elif not math.isnan(answered) or (errored.all() and not metric.reaches_below_zero):
+            figure = float(np.fmin(with_errors, answered))
+    return Measure(math.nan if metric.missing is None and gaps.any() else figure, top, per=bottom)
+
+
+def _quotient(above: Floats, below: Floats, cases: Integers | None) -> float:
+    known = ~(np.isnan(above) | np.isnan(below))
+    shares = shares_of(known, cases)
+    with suppress(ZeroDivisionError, OverflowError):
+        return float(weighted_total(above[known], shares) / weighted_total(below[known], shares))
+    return math.nan

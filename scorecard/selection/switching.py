@@ -1,0 +1,61 @@
+"""Whether to replace the incumbent, and what that costs. It reads the ranking, and never changes it."""
+
+import math
+from typing import Literal, NamedTuple
+
+from scorecard.selection.outcome import Outcome
+from scorecard.selection.precision import as_written, significant
+from scorecard.selection.scenarios import Scenario
+
+
+class Advice(NamedTuple):
+    decision: Literal["switch", "keep", "none_eligible"]
+    recommended: list[str]  # several in a tie
+
+
+def lead(outcome: Outcome, scenario: Scenario, challenger: str) -> float | None:
+    """Its score less the incumbent's. None unless both are eligible."""
+    scores = scenario.ranking["score"]
+    if challenger not in scores.index or outcome.rules.incumbent not in scores.index:
+        return None
+    return float(as_written(scores[challenger]) - as_written(scores[str(outcome.rules.incumbent)]))
+
+
+def is_worth_switching_to(outcome: Outcome, scenario: Scenario, challenger: str) -> bool:
+    """A lead of exactly the margin is enough, and a tie never is. An ineligible incumbent has no score to beat."""
+    ahead = lead(outcome, scenario, challenger)
+    if ahead is None:
+        return challenger in scenario.ranking.index
+    return ahead > 0 and ahead >= significant(outcome.rules.switching_margin)
+
+
+def advice(outcome: Outcome, scenario: Scenario) -> Advice:
+    winners, incumbent = scenario.winners, str(outcome.rules.incumbent)
+    if not winners:
+        return Advice("none_eligible", [])
+    if is_worth_switching_to(outcome, scenario, winners[0]):
+        return Advice("switch", winners)
+    return Advice("keep", [incumbent])
+
+
+def challengers(outcome: Outcome) -> list[str]:
+    """The eligible by rank, then the rest."""
+    ordered = [*outcome.baseline.ranking.index, *outcome.ineligible]
+    return [name for name in ordered if name in outcome.aggregates.against_incumbent]
+
+
+def monthly_cost(outcome: Outcome, candidate: str) -> float:
+    """NaN where it is unknown, or the plan declares no volume."""
+    rules = outcome.rules
+    if not (rules.cost_metric and rules.monthly_requests):
+        return math.nan
+    cost = float(outcome.figures[rules.cost_metric][candidate]) * rules.monthly_requests
+    return cost if math.isfinite(cost) else math.nan
+
+
+def monthly_difference(outcome: Outcome, candidate: str, other: str) -> float:
+    """What the first costs more. NaN also where their figures are over different cases."""
+    own, theirs = monthly_cost(outcome, candidate), monthly_cost(outcome, other)
+    if math.isnan(own - theirs) or not outcome.study.coverage.too_few.isdisjoint((candidate, other)):
+        return math.nan
+    return float(as_written(significant(own)) - as_written(significant(theirs)))

@@ -1,0 +1,101 @@
+"""Columns that describe a case and not a trial: the plan's slices, and those that mark must-pass cases."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from scorecard.sources.cells import comparable, converted, report_cells
+from scorecard.sources.ids import constant, file_stem
+from scorecard.sources.mapping import Part
+from scorecard.study import limits
+from scorecard.study.columns import FILE_NAME
+from scorecard.study.document import KeyPath
+from scorecard.study.errors import Problems
+from scorecard.study.fields import folded, parse_name
+from scorecard.study.plan_checks import CheckedPlan
+from scorecard.study.wording import quoted, series, suggestion
+
+
+def read_case_labels(checked: CheckedPlan, parts: list[Part], trials: pd.DataFrame, problems: Problems) -> pd.DataFrame:
+    """A row for each case. One filled cell among a case's trials is enough, in any file."""
+    cases = trials["case"].cat.categories
+    labels = pd.DataFrame(index=cases)
+    for column in checked.plan.case_columns:
+        path: KeyPath = ("slices",) if column in checked.plan.slices else ("requirements", "must_pass", "where", column)
+        place = checked.document.place(*path)
+        if column != FILE_NAME and not any(column in part.table.cells for part in parts):
+            header = list(dict.fromkeys(title for part in parts for title in part.table.header))
+            problems.add(place, f"there is no column {quoted(column)}. {suggestion(column, header, 'columns')}")
+            continue
+        cells = _spelled_alike(pd.Series(union_categoricals([_cells(part, column, problems) for part in parts])))
+        pairs = pd.DataFrame({"case": trials["case"], "label": cells})[cells != ""].drop_duplicates().astype("str")
+        if pairs.empty:
+            problems.add(place, f"the column {quoted(column)} is empty. Fill it in, or name another.")
+        elif _is_one_for_each_case(pairs, column, place, problems):
+            labels[column] = pairs.set_index("case")["label"].reindex(cases, fill_value="")
+            if column in checked.plan.slices and (slices := labels[column].nunique()) > limits.SLICES:
+                message = f"{quoted(column)} has {slices:,} different values, and the limit is {limits.SLICES}."
+                problems.add(place, f"{message} Name a column that sorts the cases into a few groups.")
+    return labels
+
+
+def must_pass_cases(checked: CheckedPlan, labels: pd.DataFrame, problems: Problems) -> tuple[str, ...]:
+    rule = checked.plan.requirements.must_pass
+    if rule is None or not set(rule.where) <= set(labels.columns):
+        return ()
+    place, before = checked.document.place, len(problems)
+    is_marked = np.full(len(labels), bool(rule.where))
+    for column, wanted in rule.where.items():
+        keys = labels[column].map(_key)
+        # A mistyped value would switch the gate off.
+        for value in (value for value in wanted if not (keys == _key(value)).any()):
+            hint = suggestion(value, sorted(set(labels[column]) - {""}), "values")
+            message = f"no case has {quoted(value)} in the column {quoted(column)}. {hint}"
+            problems.add(place("requirements", "must_pass", "where", column), message)
+        is_marked &= keys.isin([_key(value) for value in wanted]).to_numpy()
+    if rule.where and not is_marked.any() and len(problems) == before:
+        message = "no case has these values in all of these columns at once. Name fewer columns, or list the cases."
+        problems.add(place("requirements", "must_pass", "where"), message)
+    return tuple(sorted({*rule.cases, *labels.index[is_marked]}))
+
+
+def _cells(part: Part, column: str, problems: Problems) -> "pd.Series[Any]":
+    rows = part.trials.index
+    if column not in part.table.cells:
+        return constant(file_stem(part.origin.name) if column == FILE_NAME else "", rows)
+    cells = converted(part.table.cells[column].loc[rows], comparable)
+    faults = {}
+    for label in filter(None, cells.cat.categories):
+        try:
+            parse_name(label)
+        except ValueError as error:
+            faults[label] = str(error)
+    report_cells(part.table, column, cells, faults, problems)
+    return cells
+
+
+def _key(label: str) -> str:
+    return folded(comparable(label))
+
+
+def _spelled_alike(cells: "pd.Series[Any]") -> "pd.Series[Any]":
+    """`DE` and `de` are one slice, under the spelling that is used most."""
+    uses = cells.value_counts().to_dict()
+    spelling = {_key(label): label for label in sorted(cells.cat.categories, key=lambda label: (uses[label], label))}
+    return converted(cells, lambda label: spelling.get(_key(label), label))
+
+
+def _is_one_for_each_case(pairs: pd.DataFrame, column: str, place: str, problems: Problems) -> bool:
+    doubtful = pairs[pairs["case"].duplicated(keep=False)]
+    if len(doubtful):
+        case, cases = doubtful["case"].min(), doubtful["case"].nunique()
+        found = series([quoted(label) for label in sorted(doubtful.loc[doubtful["case"] == case, "label"])], most=4)
+        others = f" So it is with {cases - 1:,} more." if cases > 1 else ""
+        problems.add(
+            place,
+            f"{quoted(column)} must be the same in all trials of a case, but case {quoted(case)} has {found}.{others} "
+            "Correct the cells, or name a column that describes the case.",
+        )
+    return doubtful.empty

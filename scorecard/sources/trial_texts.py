@@ -1,0 +1,57 @@
+"""The inputs, answers and grader's reasons of a study's trials. They are large, so they are read only on request."""
+
+import pandas as pd
+
+from scorecard.sources import study_files
+from scorecard.sources.cells import as_text
+from scorecard.sources.load import Opened
+from scorecard.sources.mapping import Part
+from scorecard.sources.plan_study import units_of
+from scorecard.sources.plan_trials import Request, gather_files
+from scorecard.sources.text import decode
+from scorecard.study.columns import INPUT_DIGEST, KEYS, TEXTS
+from scorecard.study.errors import Problems, refusal
+from scorecard.study.plan_checks import check_plan
+
+# Where the source names no column. `answer` is not among them: it is as often the expected one.
+_USUAL_TITLES = {
+    "input": ("input", "question", "query", "prompt"),
+    "output": ("output", "response", "completion", "model_output", "model_answer"),
+    "reason": ("reason", "explanation", "rationale", "grader_reason", "judge_reason"),
+}
+
+
+def read_texts(opened: Opened) -> pd.DataFrame:
+    """The rows of the study's trials, with those of `input`, `output` and `reason` that the files have.
+
+    It reads the files again, and refuses if they are no longer those that the figures came from.
+    """
+    study, file, problems = opened.study, opened.file, Problems()
+    if len(study.inputs) == 1:  # a fixture holds no texts
+        return pd.DataFrame(index=study.trials.index)
+    document = study_files.parse(file.name, decode(file.name, file.data)[0], problems)[0]
+    plan = check_plan(document, problems).plan
+    named = [title for source in plan.trials for role in TEXTS for title in source.columns.named(role)]
+    titles = [*plan.case_columns, *named, *(title for usual in _USUAL_TITLES.values() for title in usual)]
+    gathered = gather_files(
+        Request(dict(enumerate(plan.trials)), document, units_of(plan), texts=titles), opened.beside, problems
+    )
+    if gathered.inputs != set(study.inputs[1:]):
+        raise refusal(file.name, "its trial files have changed since the study was loaded. Load it again.")
+    problems.raise_if_any()
+    cases = [case for part in gathered.parts for case in part.trials["case"]]
+    if cases != study.trials["case"].tolist():
+        raise refusal(file.name, "the texts cannot be matched with the trials. Remove the rows above the header.")
+    texts = pd.concat([_texts_of(part) for part in gathered.parts], ignore_index=True).fillna("")
+    return texts[[role for role in TEXTS if role in texts and (texts[role] != "").any()]]
+
+
+def _texts_of(part: Part) -> pd.DataFrame:
+    columns, texts = part.source.columns, {}
+    # A column that names the candidate, such as `prompt`, is no input; nor is one that only repeats an id.
+    taken = {*(title for role in KEYS for title in columns.of(role)), INPUT_DIGEST}
+    for role, usual in _USUAL_TITLES.items():
+        titles = [title for title in (*columns.named(role), *usual) if title in part.table.cells and title not in taken]
+        if titles:
+            texts[role] = as_text(part.table.cells[titles[0]].loc[part.trials.index]).astype("str")
+    return pd.DataFrame(texts, index=part.trials.index)

@@ -1,0 +1,62 @@
+"""Whether the trials' values are of the kind that the plan's metrics take them for."""
+
+import pandas as pd
+
+from scorecard.study.errors import Problems
+from scorecard.study.plan import Plan
+from scorecard.study.plan_checks import ADD_SCALE, CheckedPlan
+from scorecard.study.rules import repeats_in
+from scorecard.study.study import is_pass_or_fail
+from scorecard.study.wording import quoted
+
+_MAKE_PASS_OR_FAIL = "To count only full marks, make a column under values with map: {1: 1}, otherwise: 0."
+
+
+def filled(plan: Plan, metric: str, values: pd.DataFrame) -> "pd.Series[float]":
+    column, fill = values[plan.column_of(metric)], plan.metrics[metric].missing
+    return column.fillna(fill) if isinstance(fill, float) else column
+
+
+def stays_within_0_to_1(plan: Plan, metric: str, values: pd.DataFrame) -> bool:
+    """Whether the figure must, over any of the trials."""
+    column, per = filled(plan, metric, values), plan.metrics[metric].per
+    return not ((column < 0) | (column > (values[per] if per else 1))).any()
+
+
+def check_values(checked: CheckedPlan, values: pd.DataFrame, problems: Problems) -> None:
+    plan, place = checked.plan, checked.document.place
+    for name, metric in plan.metrics.items():
+        if metric.per and (values[metric.per] < 0).any():
+            message = f"{quoted(metric.per)} holds {values[metric.per].min():.12g}, and a ratio divides by a count"
+            problems.add(place("metrics", name, "per"), f"{message} or an amount of 0 or more. Correct it.")
+        elif repeats_in(metric.aggregate) and (found := _other_than_pass_or_fail(plan, name, values)):
+            problems.add(place("metrics", name), f"{metric.aggregate} needs pass or fail, {found}")
+        elif plan.is_weighted(name) and metric.better == "higher" and not metric.scale:
+            _check_default_scale(checked, name, values, problems)
+    success = plan.success()
+    if plan.requirements.must_pass and success in plan.metrics and not plan.metrics[success].per:
+        found = _other_than_pass_or_fail(plan, success, values)
+        if plan.metrics[success].better == "lower":
+            found = f"but lower is better for {quoted(success)}. Name a success_metric in which 1 is a pass."
+        if found:
+            problems.add(place("requirements", "must_pass"), f"it needs success as pass or fail, {found}")
+
+
+def _other_than_pass_or_fail(plan: Plan, metric: str, values: pd.DataFrame) -> str:
+    column = filled(plan, metric, values).dropna()
+    if is_pass_or_fail(column):
+        return ""
+    other = column[~column.isin((0.0, 1.0))].min()
+    return f"but {quoted(plan.column_of(metric))} also holds {other:.12g}. {_MAKE_PASS_OR_FAIL}"
+
+
+def _check_default_scale(checked: CheckedPlan, name: str, values: pd.DataFrame, problems: Problems) -> None:
+    if stays_within_0_to_1(checked.plan, name, values):
+        return
+    column = filled(checked.plan, name, values)
+    reach = f"its values run from {column.min():.12g} to {column.max():.12g},"
+    problems.add(
+        checked.document.place("metrics", name),
+        f"this metric has a weight, and {'the ratio can lie' if checked.plan.metrics[name].per else reach} outside "
+        f"the default scale of 0 to 1. {ADD_SCALE}",
+    )
