@@ -14,25 +14,22 @@ if len(outcome.candidates) < 2:
 usual_first, usual_second = reports.usual_pair(outcome)
 left, right = st.columns(2)
 with left:
-    first = choices.one("Candidate", outcome.candidates, cases.FIRST, usual_first)
+    first = choices.one("Candidate", outcome.candidates, "compare_first", usual_first)
 with right:
     others = [name for name in outcome.candidates if name != first]
-    second = choices.one("Against", others, cases.SECOND, usual_second if usual_second in others else usual_first)
+    second = choices.one("Against", others, "compare_second", usual_second if usual_second in others else usual_first)
 
 figures = session.view("case_figures", None, lambda: case_figures(outcome.study, outcome.rules.success))
 comparison = session.view("comparison", (first, second), lambda: reports.Comparison(outcome, figures, first, second))
 show.finding(reports.finding(comparison), small=True)
 
-# The cases come first for whoever was sent here to read one.
-by_case, by_metric = (st.container(), st.container())[:: 1 if cases.was_sent_here(first) else -1]
-with by_metric:
-    for grid in (reports.metrics(comparison), reports.by_slice(comparison)):
-        if grid.rows:
-            show.subheader(grid.title)
-            show.grid(grid)
-with by_case:
-    st.subheader("Case by case")
-    cases.browse(comparison)
+for grid in (reports.metrics(comparison), reports.by_slice(comparison)):
+    if grid.rows:
+        show.subheader(grid.title)
+        show.grid(grid)
+
+st.subheader("Case by case")
+cases.browse(comparison)
 
 st.subheader("Caveats")
 show.bullets(reports.caveats(comparison))

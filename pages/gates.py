@@ -27,7 +27,7 @@ for candidate in [chosen] if chosen else outcome.ineligible[:MOST_CARDS]:
         show.candidate(candidate)
         for gate in outcome.failures(candidate):
             show.status(gate.status, gate.reason)
-            cases.button_to_answers(outcome, candidate, gate)
+            cases.answers_behind(outcome, candidate, gate)
             if trial_views.rests_on_trials(outcome, gate):
                 key = f"behind:{session.serial()}:{candidate!r}:{gate.gate!r}"
                 with (behind := st.expander("The trials behind it", key=key, on_change="rerun", type="compact")):

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import scorecard
@@ -135,3 +136,54 @@ def hostile():
     scenarios = {"![](y) a->b :smile:": {"*ok*": 1}}
     document = plan(task="# <h1>task</h1>", metrics=metrics, weights={"<u>ms</u>": 1}, scenarios=scenarios)
     return document, "candidate,case,ok,ms\n" + rows
+
+
+def graded(**fields):
+    """Trials from each candidate's grades, such as a="110 1e-" for c1 and c2: e is an error, and - no value."""
+    cells = {"1": "1,", "0": "0,", "-": ",", "e": ",boom"}
+    rows = (
+        f"{name},c{number},{cells[grade]}\n"
+        for name, cases in fields.items()
+        for number, grades in enumerate(cases.split(), start=1)
+        for grade in grades.strip(".")  # a dot is a case that was not run
+    )
+    return "candidate,case,ok,error\n" + "".join(rows)
+
+
+def on_success(metric=None, **changes):
+    """A plan over `graded` trials, with all the weight on `ok`."""
+    keys = {
+        "metrics": {"ok": {"better": "higher"} | (metric or {})},
+        "weights": {"ok": 1},
+        "trials": [{"path": "trials.csv", "columns": {"error": "error"}}],
+    }
+    return plan(**keys | changes)
+
+
+def gate(record, candidate, name):
+    return next(each for each in candidates(record)[candidate]["gates"] if each["gate"] == name)
+
+
+def humaneval_with_incumbent():
+    """The shared study's files with GPT-4 as the incumbent, and for each challenger what plain pandas finds."""
+    folder = SHARED / "data" / "humaneval-agents"
+    text = (folder / "study.yaml").read_text(encoding="utf-8") + "incumbent: GPT-4\nmonthly_requests: 250000\n"
+    trials = pd.read_csv(folder / "trials.csv")
+    by_task = trials.pivot_table(index="case", columns="candidate", values="task_success")
+    groups = trials.groupby("candidate")
+    success, cost = groups["task_success"].mean(), groups["cost_usd"].mean(skipna=False)
+    p95 = groups["latency_ms"].quantile(0.95, interpolation="lower")  # of 820 values, the 779th
+    score = 0.6 * (success - 0.7) / 0.3 + 0.2 * (1 - p95 / 90_000) + 0.2 * (1 - cost / 0.03)
+    eligible = (success >= 0.8) & (p95 <= 90_000) & (cost <= 0.03)
+    expected = {
+        name: {
+            "switch": bool(eligible[name] and score[name] > score["GPT-4"]),
+            "lead": score[name] - score["GPT-4"] if eligible[name] else None,
+            "month": cost[name] * 250_000,
+            "more": (cost[name] - cost["GPT-4"]) * 250_000,
+            "worse": sorted(by_task.index[by_task[name] < by_task["GPT-4"]]),
+            "better": sorted(by_task.index[by_task[name] > by_task["GPT-4"]]),
+        }
+        for name in by_task.columns.drop("GPT-4")
+    }
+    return text, (folder / "trials.csv").read_bytes(), expected

@@ -38,6 +38,15 @@ def rests_on_trials(outcome: Outcome, gate: Gate) -> bool:
     return gate.gate in outcome.rules.metric_of_gate or gate.gate in on_cases
 
 
+def cases_behind(outcome: Outcome, candidate: str, gate: Gate) -> list[str]:
+    """Those on which a gate failed, if it is about single cases."""
+    if gate.status != "fail" or gate.gate in outcome.rules.metric_of_gate:
+        return []
+    if gate.gate == MUST_PASS:
+        return [code.partition(":")[2] for code in gate.codes]
+    return outcome.aggregates.against_incumbent[candidate].lost if gate.gate == WORSE_CASES else []
+
+
 def rows_behind(outcome: Outcome, candidate: str, gate: Gate) -> Rows:
     """The trials that explain a gate."""
     study = outcome.study

@@ -89,7 +89,8 @@ def _check_last_rows(name: str, candidates: "pd.Series[str]", values: pd.DataFra
     highest = of_the_others(rest.max())
     is_sum, is_mean = (_equals_as_printed(last, of_the_others(figures)) for figures in (rest.sum(), rest.mean()))
     fits = (is_sum | is_mean | last.isna()).all(axis="columns")
-    sums = fits & (is_sum & is_long & (last > 2 * highest)).any(axis="columns")
+    is_near = (last - of_the_others(rest.sum())).abs() <= last.abs() / 20  # a 1 is no total of 0.5, rounded
+    sums = fits & (is_sum & is_near & is_long & (last > 2 * highest)).any(axis="columns")
     message = f"this row holds the totals of the rows above it, and is no trial. {_FIX}"
     problems.add_many(int(sums.sum()), ((f"{name}, row {row}", message) for row in last.index[sums]))
     is_rate = (values[~is_last].isin((0, 1)) | values[~is_last].isna()).all() & ~last.isin((0, 1))

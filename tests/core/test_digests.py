@@ -22,6 +22,15 @@ PLAN_RULES = (
     '"max_retention_days":0,"min_trials_per_case":1,"no_training":true},'
     '"scenarios":{"cheap":{"cost":1}},"weights":{"ok":0.75,"tón":0.25}}'
 )
+SWITCHING_RULES = (
+    '{"incumbent":"b","metrics":{'
+    '"ok":{"better":"higher","margin":{"absolute":0},"worst_slice":0.75},'
+    '"per_success":{"better":"lower","column":"usd","per":"ok"},'
+    '"spend":{"better":"lower","column":"usd","margin":{"relative":0.5},"max":1},'
+    '"twice":{"aggregate":"pass^2","better":"higher","column":"ok"}},'
+    '"requirements":{"max_worse_cases":0,"must_pass":{"cases":["x"],"where":{"risk":["Critical","high"]}}},'
+    '"slices":["language","size"],"success_metric":"ok","switching_margin":0.05,"weights":{"ok":0.5,"spend":0.5}}'
+)
 FIXTURE_RULES = (
     '{"metrics":{"avg_cost_usd":{"better":"lower","column":"cost_usd","max":0.02,"unit":"USD"},'
     '"p95_latency_ms":{"aggregate":"p95","better":"lower","column":"latency_ms","max":2000,"unit":"ms"},'
@@ -36,7 +45,11 @@ FIXTURE_RULES = (
 
 @pytest.mark.parametrize(
     ("sample", "rules", "scores"),
-    [("format-1.json", FIXTURE_RULES, {"a": 0.5}), ("format-2/plan.yaml", PLAN_RULES, {"a": 0.9375})],
+    [
+        ("format-1.json", FIXTURE_RULES, {"a": 0.5}),
+        ("format-2/plan.yaml", PLAN_RULES, {"a": 0.9375}),
+        ("switching/plan.yaml", SWITCHING_RULES, {"a": 0.875}),
+    ],
 )
 def test_the_stored_sample_of_each_format_opens_with_the_same_rules_and_result(sample, rules, scores):
     study = scorecard.load(SAMPLES / sample)

@@ -44,3 +44,31 @@ def test_the_source_of_the_formats_page():
 def test_the_documented_bytes_of_the_rules():
     documented = blocks("docs/result.md", "json")[0].strip().encode()
     assert studies.result(studies.plan())["rules_sha256"] == hashlib.sha256(documented).hexdigest()
+
+
+# model-a passes 5 of 6 trials at $0.01, and model-b all at $0.012.
+RUNS = "candidate,case,language,risk,passed,cost_usd\n" + "".join(
+    f"{name},{case},{language},{risk},{int((name, case, run) != ('model-a', 'T1', 0))},{cost}\n"
+    for name, cost in (("model-a", 0.01), ("model-b", 0.012))
+    for case, language, risk in (("T113", "en", ""), ("T1", "de", "critical"))
+    for run in range(3)
+)
+
+
+def first_plan_of(page):
+    return studies.result(yaml.safe_dump(studies.plan(metrics=None, weights=None)) + blocks(page, "yaml")[0], RUNS)
+
+
+def test_the_plan_of_the_switching_page():
+    found = first_plan_of("docs/switching.md")["switching"]
+    assert (found["recommended"], found["challengers"][0]["monthly_cost_difference"]) == (["model-b"], 800)
+
+
+def test_the_plan_of_the_page_beyond_the_average():
+    (out,) = first_plan_of("docs/metrics.md")["ineligible"]
+    assert out["gate_failures"] == [
+        "must_pass_failed:T1",
+        "task_success_worst_slice_below_minimum",
+        "reliable_below_minimum",
+    ]
+    assert out["metrics"]["cost_per_success"] == 0.012

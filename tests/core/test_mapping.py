@@ -185,6 +185,11 @@ def test_names_that_only_resemble_ours_mean_nothing(table):
     assert figures(result(plan(), table))["a"] == 250
 
 
+def test_a_last_trial_that_is_only_roughly_the_sum_of_the_others_is_a_trial():
+    table = "candidate,case,ok,ms\n" + "a,x,1,0.1\n" * 5 + "a,y,1,1\n"
+    assert figures(result(plan(), table))["a"] == 0.25
+
+
 def test_values_too_large_to_sum_are_no_totals():
     assert figures(result(plan(), "candidate,case,ok,ms\n" + "a,x,1,1e308\n" * 3), "ok") == {"a": 1}
 

@@ -133,6 +133,41 @@ def test_the_real_studies(name):
     assert [name for name in opened.study.facts if name.lower().encode() in everything] == []
 
 
+def test_an_incumbent_slices_and_must_pass_cases_survive_without_their_names():
+    rows = [
+        f"{name},ticket-{case},{ok},0.5,{customer},{language},{'wibbly' * (case == 1)}"
+        for name, grades in (("zorblax", "110"), ("quuxel", "011"))
+        for case, ok, customer, language in zip(
+            (1, 2, 3), grades, ("Frobnic", "Frobnic", "Snarfle"), ("de", "en", "en"), strict=True
+        )
+    ]
+    metrics = {
+        "zorblax_ok": {"column": "ok", "better": "higher", "worst_slice": 0},
+        "zorblax_cost": {"column": "spent", "better": "lower"},
+        "each": {"column": "spent", "per": "ok", "better": "lower"},
+    }
+    document = plan(
+        metrics=metrics,
+        weights={"zorblax_ok": 1},
+        incumbent="zorblax",
+        monthly_requests=10,
+        slices=["customer", "language"],
+        requirements={"must_pass": {"where": {"risk": "wibbly"}}, "max_worse_cases": 1},
+    )
+    opened = open_uploads(studies.files(document, "candidate,case,ok,spent,customer,language,risk\n" + "\n".join(rows)))
+    copy, key, kept = anonymize(opened)
+    everything = (copy.document + b"".join(copy.files.values())).decode().lower()
+    assert [
+        word for word in ("zorblax", "quuxel", "ticket", "frobnic", "snarfle", "wibbly") if word in everything
+    ] == []
+    assert {"de", "en", "customer"} <= set(kept)
+    shared, original = uploaded(copy.as_zip()), record(opened.study)
+    assert decided(record(shared.study), key.names["candidate"]) == decided(original)
+    assert list(record(shared.study)["monthly"]["costs"].values()) == [5, 5]
+    back = record(uploaded(restore(shared, key, "key").as_zip()).study)
+    assert all(back[part] == original[part] for part in ("eligible", "ineligible", "switching", "slices", "monthly"))
+
+
 def test_no_name_survives_anywhere():
     secrets = "zorblax quuxel wibbly frobnic snarfle plughy xyzzyq grault garply waldoo thudly corgee blorpt fnordy"
     samples = [
