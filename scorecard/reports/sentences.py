@@ -8,7 +8,7 @@ from scorecard.selection.outcome import Outcome
 from scorecard.selection.pareto import advantages
 from scorecard.selection.precision import significant
 from scorecard.selection.scenarios import Scenario
-from scorecard.selection.units import figure_text, fixed, heading, pair_text, score_decimals
+from scorecard.selection.units import figure_text, fixed, heading, pair_text
 from scorecard.study.rules import Metric, margin_gate, slice_gate
 from scorecard.study.wording import clauses, count, series
 
@@ -83,7 +83,7 @@ def _who_wins(winners: list[str]) -> str:
 
 def _margin(scenario: Scenario) -> str:
     scores = scenario.ranking["score"]
-    places, leaders = score_decimals(scores.tolist()), len(scenario.winners)
+    places, leaders = scenario.decimals, len(scenario.winners)
     top = f"The top {scenario.name} score is" if " " not in scenario.name else "The top score is"
     if leaders == len(scores):
         return f"{top} {fixed(scores.iloc[0], places)}."

@@ -9,7 +9,7 @@ from scorecard.reports.sentences import Finding, standing
 from scorecard.reports.tables import score_cells
 from scorecard.selection.metric_gates import breach
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.slice_standing import Standing, ahead_of, overtaken_by, standings
+from scorecard.selection.slice_standing import Standing
 from scorecard.selection.slices import Slice
 from scorecard.selection.units import figure_text, heading, pair_text
 from scorecard.study.rules import Metric
@@ -22,7 +22,7 @@ _MOST_WINNERS = 3
 
 
 def finding(outcome: Outcome) -> Finding:
-    winners, found = outcome.baseline.winners, standings(outcome)
+    winners, found = outcome.baseline.winners, outcome.standings
     if not winners:
         return Finding("No candidate is eligible, so no slice has a winner.", "The raw figures are below.")
     if len(outcome.eligible) == 1:
@@ -42,7 +42,7 @@ def _is_ranked(outcome: Outcome, within: Standing) -> bool:
 
 def losses(outcome: Outcome) -> Iterator[str]:
     """Where the winner's score is beaten, and where its success is beaten by someone whom the average puts behind."""
-    found, success = standings(outcome), outcome.rules.success
+    found, success = outcome.standings, outcome.rules.success
     for winner in outcome.baseline.winners[:_MOST_WINNERS]:
         beaten = [
             f"{_sized(each.slice)}, to {series(each.scenario.winners, most=3)}"
@@ -52,11 +52,11 @@ def losses(outcome: Outcome) -> Iterator[str]:
         if beaten:
             yield f"On the baseline score, {winner} loses where {clauses(beaten, _SLICES_NAMED)}."
         behind = []
-        for each in outcome.aggregates.slices:
-            if rivals := overtaken_by(outcome, each, success, winner):
+        for each in found:
+            if rivals := each.overtaking(winner, success):
                 rival = str(outcome.rules.incumbent) if outcome.rules.incumbent in rivals else rivals[0]
-                own, theirs = pair_text(success, *each.figures.loc[[winner, rival], success.name])
-                behind.append(f"{_sized(each)}, with {own} against {theirs} for {rival}")
+                own, theirs = pair_text(success, *each.rivals.loc[[winner, rival], success.name])
+                behind.append(f"{_sized(each.slice)}, with {own} against {theirs} for {rival}")
         if behind:
             where = clauses(behind, _SLICES_NAMED)
             yield f"The average hides that {winner} falls behind on {success.label} where {where}."
@@ -81,19 +81,19 @@ def size_text(within: Slice) -> str:
     return count(within.cases, "case") if within.cases else "left out"
 
 
-def figure_cell(outcome: Outcome, within: Slice, metric: Metric, candidate: str, *, every_loss: bool) -> Cell:
+def figure_cell(outcome: Outcome, within: Standing, metric: Metric, candidate: str, *, every_loss: bool) -> Cell:
     """Marked where it misses the gate on the worst slice, or is a winner's and a rival does better.
 
     Without `every_loss`, only a rival counts that is not ahead over all cases too.
     """
-    figure, trials = within.figures[metric.name][candidate], int(within.used[metric.name][candidate])
+    figure, trials = within.slice.figures[metric.name][candidate], int(within.slice.used[metric.name][candidate])
     limited = metric.limited_to(metric.worst_slice)
     text, note = figure_text(limited, figure), f"maximum of {trials}" if metric.is_too_few(trials) else ""
     if metric.worst_slice is not None and (text == "unknown" or breach(limited, figure)[0]):
         status = "unverified" if text == "unknown" else "fail"
         return Cell(f"{SYMBOLS[status]} {text}", note=note, tone=status)
-    if candidate in outcome.baseline.winners and (rivals := ahead_of(outcome, within, metric, candidate)):
-        tone = "behind" if overtaken_by(outcome, within, metric, candidate) else ""
+    if candidate in outcome.baseline.winners and (rivals := within.ahead_of(candidate, metric)):
+        tone = "behind" if within.overtaking(candidate, metric) else ""
         if tone or every_loss:
             return Cell(f"{BEHIND} {text}", note=note, tone=tone, tip=f"Better here: {series(rivals)}.")
     return Cell(text, note=note)
@@ -107,9 +107,9 @@ def of_candidate(outcome: Outcome, candidate: str) -> Grid:
             Cell(each.slice.name),
             Cell(f"{each.slice.cases:,}" if each.slice.cases else "left out"),
             *([_first_cell(each, candidate)] if is_contest else []),
-            *(figure_cell(outcome, each.slice, metric, candidate, every_loss=False) for metric in metrics),
+            *(figure_cell(outcome, each, metric, candidate, every_loss=False) for metric in metrics),
         ]
-        for each in standings(outcome)
+        for each in outcome.standings
     ]
     header = ["Slice", "Cases", *(["First there"] if is_contest else []), *map(heading, metrics)]
     is_marked = is_contest and candidate in outcome.baseline.winners
@@ -139,20 +139,20 @@ def of_main_candidates(outcome: Outcome) -> list[Grid]:
 
 
 def of_metric(outcome: Outcome, column: str, metric: Metric) -> Grid:
-    slices = [each for each in outcome.aggregates.slices if each.column == column]
+    found = [each for each in outcome.standings if each.slice.column == column]
     rows = [
         [
             _candidate_cell(outcome, name),
             Cell(figure_text(metric, outcome.figures[metric.name][name])),
-            *(figure_cell(outcome, each, metric, name, every_loss=True) for each in slices),
+            *(figure_cell(outcome, each, metric, name, every_loss=True) for each in found),
         ]
         for name in (*outcome.baseline.ranking.index, *outcome.ineligible)
     ]
-    return Grid(f"{heading(metric)} by {column}", _header(outcome, slices), rows, prose={0})
+    return Grid(f"{heading(metric)} by {column}", _header(outcome, found), rows, prose={0})
 
 
 def of_scores(outcome: Outcome, column: str) -> Grid:
-    found = [each for each in standings(outcome) if each.slice.column == column]
+    found = [each for each in outcome.standings if each.slice.column == column]
     scores = [score_cells(each.scenario) for each in found]
 
     def cell(within: Standing, score: Cell | None, name: str) -> Cell:
@@ -168,7 +168,7 @@ def of_scores(outcome: Outcome, column: str) -> Grid:
         ]
         for name, overall in score_cells(outcome.baseline).items()
     ]
-    return Grid(f"Baseline score by {column}", _header(outcome, [each.slice for each in found]), rows, prose={0})
+    return Grid(f"Baseline score by {column}", _header(outcome, found), rows, prose={0})
 
 
 def _candidate_cell(outcome: Outcome, name: str) -> Cell:
@@ -177,7 +177,8 @@ def _candidate_cell(outcome: Outcome, name: str) -> Cell:
     return named(name, ", ".join(role for role, has in roles.items() if has))
 
 
-def _header(outcome: Outcome, slices: list[Slice]) -> list[Cell]:
+def _header(outcome: Outcome, found: list[Standing]) -> list[Cell]:
+    slices = [each.slice for each in found]
     everything = Cell("All", note=count(outcome.study.coverage.compared_cases, "case"))
     return [Cell("Candidate"), everything, *(Cell(each.label, note=size_text(each)) for each in slices)]
 
@@ -186,21 +187,19 @@ def as_record(outcome: Outcome) -> list[dict[str, Any]]:
     metrics, winners = outcome.rules.metrics, outcome.baseline.winners
     return [
         {
-            "column": within.column,
-            "value": within.value or None,
-            "case_count": within.cases,
+            "column": within.slice.column,
+            "value": within.slice.value or None,
+            "case_count": within.slice.cases,
             "metrics": {
                 candidate: {name: reported_figure(metric, figures[name]) for name, metric in metrics.items()}
-                for candidate, figures in within.figures.to_dict("index").items()
+                for candidate, figures in within.slice.figures.to_dict("index").items()
             },
-            "ranking": [{"id": name, "score": score} for name, score in scenario.ranking["score"].items()],
-            "winners": scenario.winners,
-            "winner_loses": bool(beaten),
+            "ranking": [{"id": name, "score": score} for name, score in within.scenario.ranking["score"].items()],
+            "winners": within.scenario.winners,
+            "winner_loses": bool(within.beaten),
             "winner_behind_on": [
-                name
-                for name, metric in metrics.items()
-                if any(ahead_of(outcome, within, metric, each) for each in winners)
+                name for name, metric in metrics.items() if any(within.ahead_of(each, metric) for each in winners)
             ],
         }
-        for within, scenario, beaten in standings(outcome)
+        for within in outcome.standings
     ]

@@ -19,7 +19,7 @@ from scorecard.selection.switching import (
     monthly_cost,
     monthly_difference,
 )
-from scorecard.selection.units import fixed, money_gap_text, money_text, plain_number, score_decimals
+from scorecard.selection.units import fixed, money_gap_text, money_text, plain_number
 from scorecard.study.wording import count, series
 
 _REASONS_GIVEN = 2
@@ -93,7 +93,7 @@ def _scores_as_printed(outcome: Outcome, scenario: Scenario, challenger: str) ->
         Decimal(repr(outcome.rules.switching_margin)),
         is_worth_switching_to(outcome, scenario, challenger),
     )
-    for places in range(score_decimals(scores.tolist()), 7):
+    for places in range(scenario.decimals, 7):
         own, theirs = (fixed(score, places) for score in pair)
         gap = Decimal(own) - Decimal(theirs)
         if (gap > 0 and gap >= margin) == is_enough:

@@ -17,7 +17,6 @@ from scorecard.selection.units import (
     fixed,
     heading,
     money_text,
-    score_decimals,
 )
 from scorecard.study.rules import BASELINE, Metric
 from scorecard.study.study import is_pass_or_fail
@@ -41,7 +40,7 @@ def _rank(scenario: Scenario, candidate: str) -> str:
 
 def score_cells(scenario: Scenario) -> dict[str, Cell]:
     scores, winners = scenario.ranking["score"], set(scenario.winners)
-    places = score_decimals(scores.tolist())
+    places = scenario.decimals
     return {
         str(candidate): Cell(fixed(score, places), tone="winner" if candidate in winners else "")
         for candidate, score in scores.items()
@@ -139,7 +138,7 @@ def side_by_side(outcome: Outcome) -> Grid:
 def score_parts(outcome: Outcome, scenario: Scenario) -> Grid:
     parts = contributions(outcome.values, scenario.weights)
     metrics = [outcome.rules.metrics[name] for name in parts.columns]
-    places = score_decimals(scenario.ranking["score"].tolist()) + 1  # so that the parts add up as printed
+    places = scenario.decimals + 1  # so that the parts add up as printed
 
     def cell(metric: Metric, candidate: str) -> Cell:
         weight, value = scenario.weights[metric.name], outcome.values[metric.name][candidate]

@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from scorecard.selection.measuring import counted_values, gaps_in
+from scorecard.selection.precision import Floats
+from scorecard.selection.statistic import Integers
 from scorecard.study.rules import Metric
 from scorecard.study.study import Study, is_pass_or_fail
 
@@ -33,17 +36,22 @@ class CaseFigures:
 
     def side_by_side(self, first: str, second: str) -> pd.DataFrame:
         """By case, for those that either ran: `first`, `second`, and the `result` for the first."""
-        own, other = self.of[first].align(self.of[second], join="outer", axis="index")
-        lead = self.metric.sign * (own["figure"] - other["figure"]).to_numpy()
-        noise = _SAME * np.maximum(own["size"].to_numpy(), other["size"].to_numpy())
-        result = np.select([np.isnan(lead), lead > noise, lead < -noise], [UNKNOWN, WON, LOST], TIED)
-        table = pd.DataFrame({"first": own["figure"], "second": other["figure"], "result": result})
-        return table.set_axis(self.names[table.index.to_numpy()])
+        cases, own, other, result = self._results(first, second)
+        return pd.DataFrame({"first": own, "second": other, "result": result}, index=self.names[cases])
 
     def pairing(self, first: str, second: str) -> Pairing:
-        result = self.side_by_side(first, second)["result"]
-        won, lost = (result.index[result == kind].tolist() for kind in (WON, LOST))
+        cases, _, _, result = self._results(first, second)
+        won, lost = (self.names[cases[result == kind]].tolist() for kind in (WON, LOST))
         return Pairing(won, lost, int((result == TIED).sum()), int((result == UNKNOWN).sum()))
+
+    def _results(self, first: str, second: str) -> tuple[Integers, Floats, Floats, NDArray[np.str_]]:
+        own, other = self.of[first].align(self.of[second], join="outer", axis="index")
+        figures = own["figure"].to_numpy(), other["figure"].to_numpy()
+        with np.errstate(over="ignore"):
+            lead = self.metric.sign * (figures[0] - figures[1])
+        noise = _SAME * np.maximum(own["size"].to_numpy(), other["size"].to_numpy())
+        result = np.select([np.isnan(lead), lead > noise, lead < -noise], [UNKNOWN, WON, LOST], TIED)
+        return own.index.to_numpy(), *figures, result
 
 
 def case_figures(study: Study, metric: Metric) -> CaseFigures:

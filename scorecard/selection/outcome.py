@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 import pandas as pd
 
@@ -11,6 +12,7 @@ from scorecard.selection.gates import apply_gates
 from scorecard.selection.pareto import dominated_by
 from scorecard.selection.scenarios import Scenario, is_stable, normalised, rank
 from scorecard.selection.score import scaled_values
+from scorecard.selection.slice_standing import Standing, standing_in
 from scorecard.study.rules import BASELINE, Rules, Weights
 from scorecard.study.study import Study
 
@@ -56,6 +58,12 @@ class Outcome:
     @property
     def baseline(self) -> Scenario:
         return self.scenarios[BASELINE]
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        """One for each slice."""
+        figures = self.figures.loc[self.eligible]
+        return [standing_in(each, self.rules, self.baseline, figures) for each in self.aggregates.slices]
 
     @property
     def is_stable(self) -> bool:

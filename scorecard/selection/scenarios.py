@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
 from scorecard.selection.score import scores
+from scorecard.selection.units import score_decimals
 from scorecard.study.rules import Weights
 
 
@@ -18,7 +20,16 @@ class Scenario:
 
     @property
     def winners(self) -> list[str]:
-        return list(self.ranking.index[self.ranking["rank"] == 1])
+        return list(self._winners)
+
+    @cached_property
+    def _winners(self) -> tuple[str, ...]:
+        return tuple(self.ranking.index[self.ranking["rank"] == 1])
+
+    @cached_property
+    def decimals(self) -> int:
+        """How many its scores are printed with."""
+        return score_decimals(self.ranking["score"].tolist())
 
 
 def rank(name: str, weights: Weights, eligible_values: pd.DataFrame) -> Scenario:
