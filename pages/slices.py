@@ -31,9 +31,9 @@ with left:
     column = choices.one("Slice by", columns, "slice_column", columns[0])
 with right:
     metric = outcome.rules.metrics[choices.metric("Metric", outcome, "slice_metric", outcome.rules.success.name)]
-show.grid(slices.of_metric(outcome, column, metric))
+show.grid(session.view("slice_figures", (column, metric.name), lambda: slices.of_metric(outcome, column, metric)))
 show.note(slices.legend(outcome))
 if len(outcome.eligible) > 1:
-    scores = slices.of_scores(outcome, column)
+    scores = session.view("slice_scores", column, lambda: slices.of_scores(outcome, column))
     show.subheader(scores.title)
     show.grid(scores)

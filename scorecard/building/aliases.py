@@ -25,10 +25,11 @@ private cloud prem premises local device edge default prompt risk the and for
 choose trials results samples runs data eval low high small medium large
 """
 _PLAIN_WORDS = frozenset(_PLAIN.split())
-# A language code, a small number or a grade of difficulty.
-_PLAIN_SLICE = re.compile(
-    r"[a-z]{2}([-_][A-Z]{2})?|[0-9]{1,2}|(?i:easy|medium|hard|low|normal|high|critical|short|long|true|false|yes|no)"
-)
+_PLAIN_SLICES = """
+easy medium hard low normal high critical short long true false yes no
+english german french spanish italian portuguese dutch polish russian turkish arabic hindi chinese japanese korean
+"""
+_CODE_OR_SMALL_NUMBER = re.compile(r"[a-z]{2}([-_][A-Z]{2})?|[0-9]{1,2}")
 
 
 class Key(Strict):
@@ -82,7 +83,7 @@ def is_plain(label: str) -> bool:
 
 
 def is_plain_slice(value: str) -> bool:
-    return bool(_PLAIN_SLICE.fullmatch(value))
+    return value.lower() in _PLAIN_SLICES.split() or bool(_CODE_OR_SMALL_NUMBER.fullmatch(value))
 
 
 def giving_nothing_away(labels: Iterable[str], secrets: Iterable[str], whole_secrets: Iterable[str]) -> set[str]:

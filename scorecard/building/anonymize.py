@@ -100,7 +100,8 @@ def _secrets(found: dict[str, set[str]], study: Study) -> set[str]:
     stems = {file_stem(file.name) for file in study.inputs[1:]}
     vendors = {name for name in found["deployment"] if not is_plain(name)}
     proper_names = {word for word in re.findall(r"\w+", study.task) if word[0].isupper()}
-    return {*found["candidate"], *found["owner"], *study.names_in_files, *stems, *vendors, *proper_names}
+    customers = {value for value in found["slice"] if not is_plain_slice(value)}
+    return {*customers, *found["candidate"], *found["owner"], *study.names_in_files, *stems, *vendors, *proper_names}
 
 
 def restore(opened: Opened, key: Key, place: str) -> Copy:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from scorecard.cli.printing import Format, FormatOption, StudyPath, check_is_candidate, print_report
+from scorecard.cli.printing import Format, FormatOption, StudyPath, check_candidates, print_report
 from scorecard.cli.running import emit
 from scorecard.study.errors import refusal
 from scorecard.study.wording import quoted
@@ -24,8 +24,7 @@ def compare(
     from scorecard.sources.load import load_path
 
     loaded = load_path(study)
-    for place, name in (("A", first), ("B", second)):
-        check_is_candidate(name, list(loaded.facts), place)
+    check_candidates([("A", first), ("B", second)], list(loaded.facts))
     if first == second:
         raise refusal("B", f"A is {quoted(first)} too. Name two different candidates.")
     comparison = Comparison(select(loaded), case_figures(loaded, loaded.rules.success), first, second)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from scorecard.cli.printing import Format, FormatOption, StudyPath, check_is_candidate, print_report
+from scorecard.cli.printing import Format, FormatOption, StudyPath, check_candidates, print_report
 from scorecard.cli.running import GATE_SAID_NO, emit
 from scorecard.study.dates import parse_date
 from scorecard.study.errors import refusal
@@ -30,8 +30,7 @@ def evaluate(
     from scorecard.sources.load import load_path
 
     outcome = select(load_path(study), day)
-    for candidate in require or []:
-        check_is_candidate(candidate, outcome.candidates, "--require")
+    check_candidates((("--require", name) for name in require or []), outcome.candidates)
     if output is Format.JSON:
         emit(as_json(outcome))
     else:

@@ -1,6 +1,7 @@
 """What the commands that read a study share: its argument, and the formats that they print."""
 
 import sys
+from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scorecard.cli.running import emit
-from scorecard.study.errors import refusal
+from scorecard.study.errors import Problems
 from scorecard.study.wording import quoted, suggestion
 
 if TYPE_CHECKING:
@@ -25,9 +26,13 @@ StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="A fixture, a p
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print it.")]
 
 
-def check_is_candidate(name: str, candidates: list[str], place: str) -> None:
-    if name not in candidates:
-        raise refusal(place, f"there is no candidate {quoted(name)}. {suggestion(name, candidates, 'candidates')}")
+def check_candidates(named: Iterable[tuple[str, str]], candidates: list[str]) -> None:
+    """`named` has each argument with the name that it was given."""
+    problems = Problems()
+    for place, name in named:
+        if name not in candidates:
+            problems.add(place, f"there is no candidate {quoted(name)}. {suggestion(name, candidates, 'candidates')}")
+    problems.raise_if_any()
 
 
 def print_report(report: "Report", output: Format) -> None:

@@ -5,7 +5,7 @@ import streamlit as st
 from scorecard.dashboard import choices, session, show
 from scorecard.reports.answers import Answer, case_view
 from scorecard.reports.comparison import RESULTS, Comparison, case_table
-from scorecard.selection.cases import LOST, UNKNOWN
+from scorecard.selection.cases import LOST, UNKNOWN, WON
 from scorecard.selection.gate import Gate
 from scorecard.selection.must_pass import MUST_PASS
 from scorecard.selection.outcome import Outcome
@@ -41,17 +41,19 @@ def browse(comparison: Comparison) -> None:
     lists = {name: comparison.cases(name) for name in (*RESULTS, MUST_PASS)}
     offered = [name for name, cases in lists.items() if cases or name not in (UNKNOWN, MUST_PASS)]
     titles = {name: f"{name.replace('_', ' ').capitalize()} ({len(cases):,})" for name, cases in lists.items()}
-    chosen = choices.buttons("Cases", offered, "compare_list", LOST, titles.__getitem__)
+    chosen = choices.buttons(
+        "Cases", offered, "compare_list", next(name for name in offered if lists[name]), titles.__getitem__
+    )
     cases = lists[chosen]
     if len(cases) > _MOST_ROWS and (part := st.text_input("Case contains", key="compare_filter").strip().casefold()):
         cases = [case for case in cases if part in case.casefold()]
     if not cases:
-        show.note("There is no such case.")
+        show.note("This list is empty.")
         return
     table = case_table(comparison, chosen, cases, _MOST_ROWS)
     listing, reading = st.columns([1, 2], gap="medium")
     with listing:
-        show.note(table.title)
+        show.note(f"{table.title}, widest difference first." if chosen in (LOST, WON) else f"{table.title}.")
         show.grid(table)
     with reading:
         if case := choices.one_or_none(

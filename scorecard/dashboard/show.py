@@ -134,7 +134,8 @@ def bullets(items: Iterable[str]) -> None:
 def candidate(name: str) -> None:
     outcome = session.outcome()
     dot = html.swatch(colours(outcome)[name])
-    standing = html.element("small", sentences.standing(outcome, name))
+    role = "incumbent, " if name == outcome.rules.incumbent else ""
+    standing = html.element("small", role + sentences.standing(outcome, name))
     st.html(f'<p class="sc-candidate">{dot}{html.element("b", name)} {standing}</p>')
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from scorecard.reports import slices
+from scorecard.reports import slices, switching
 from scorecard.selection.fact_gates import evidence_gate
 from scorecard.selection.metric_gates import margin_text
 from scorecard.selection.outcome import Outcome
@@ -130,7 +130,7 @@ def _limits_in_percent(outcome: Outcome) -> Iterator[str]:
 def _margins_in_percent(outcome: Outcome) -> Iterator[str]:
     for metric in outcome.rules.metrics.values():
         kind, amount = metric.margin or ("", 0)
-        # A cost may well be allowed to double, but nobody allows a success rate to fall by all of it.
+        # A cost may well be allowed to double, but hardly to grow sixfold.
         is_wide = metric.is_rate if kind == "absolute" else metric.better == "higher" or amount >= _WIDE_MARGIN
         if metric.margin and amount >= 1 and is_wide:
             yield (
@@ -141,10 +141,11 @@ def _margins_in_percent(outcome: Outcome) -> Iterator[str]:
 
 def _against_the_incumbent(outcome: Outcome) -> Iterator[str]:
     pairings = outcome.aggregates.against_incumbent
+    yield from switching.guessed_success(outcome) if pairings else ()
     if any(pairing.won or pairing.lost for pairing in pairings.values()):
         yield (
-            "A case counts as worse or better than with the incumbent if its mean differs at all. Where answers vary "
-            "from run to run, chance alone moves some cases."
+            f"A case counts as worse or better than with the incumbent if {switching.case_measure(outcome)} differs "
+            "there at all. Where answers vary from run to run, chance alone moves some cases."
         )
     if unknown := [f"{pairing.unknown:,} for {name}" for name, pairing in pairings.items() if pairing.unknown]:
         yield f"Some cases cannot be compared with the incumbent, for want of a trial or a value: {series(unknown)}."
@@ -194,7 +195,9 @@ def _off_the_frontier(outcome: Outcome) -> Iterator[str]:
 
 def _unchecked_claims(outcome: Outcome) -> Iterator[str]:
     required = outcome.rules.requirements
-    proven = {metric.proves for metric in outcome.rules.metrics.values() if metric.is_gated}
+    proven = {
+        metric.proves for metric in outcome.rules.metrics.values() if metric.limits or metric.worst_slice is not None
+    }
     if claimed := sorted(set(required.capabilities or ()) - proven):
         yield f"Claimed, not measured: no gated metric proves {series(claimed, last='or')}."
     if required.evidence:

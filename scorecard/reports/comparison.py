@@ -13,7 +13,7 @@ from scorecard.reports.grid import Cell, Grid
 from scorecard.reports.report import Report
 from scorecard.reports.rounding import reported_figure, reported_sum
 from scorecard.reports.sentences import Finding, gates_missed
-from scorecard.reports.tables import figure_cell, score_cells
+from scorecard.reports.tables import figure_cell, metric_title, score_cells
 from scorecard.selection.cases import LOST, TIED, UNKNOWN, WON, CaseFigures
 from scorecard.selection.must_pass import MUST_PASS
 from scorecard.selection.outcome import Outcome
@@ -25,6 +25,7 @@ from scorecard.study.wording import count
 
 RESULTS = (LOST, WON, TIED, UNKNOWN)
 _CASES_IN_A_REPORT = 50
+_ANSWERS = {True: "Yes", False: "No", None: "Too early to say"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +43,7 @@ class Comparison:
 
     @cached_property
     def by_case(self) -> pd.DataFrame:
-        """The widest difference first, and then by id."""
-        table = self.figures.side_by_side(*self.pair)
-        gap = (table["first"] - table["second"]).abs().where(table["result"].isin((WON, LOST)), 0)
-        return table.loc[gap.astype("float32").sort_values(ascending=False, kind="stable").index]
+        return self.figures.side_by_side(*self.pair)
 
     def cases(self, result: str) -> list[str]:
         if result == MUST_PASS:
@@ -72,9 +70,9 @@ def finding(comparison: Comparison) -> Finding:
         details.append(f"In {count(unknown, 'more case')}, one of the two has no trial or lacks a value.")
     if (incumbent := outcome.rules.incumbent) in comparison.pair:
         challenger = first if second == incumbent else second
-        answer = "Yes" if is_worth_switching_to(outcome, outcome.baseline, challenger) else "No"
+        answer = _ANSWERS[is_worth_switching_to(outcome, outcome.baseline, challenger)]
         why = switching.verdict(outcome, outcome.baseline, challenger)
-        details.append(f"Switch, under the baseline weights? {answer}: {why}")
+        details.append(f"Switch to {challenger}, under the baseline weights? {answer}: {why}")
     headline = f"Against {second}, {first} wins {count(won, 'case')}, loses {lost:,} and ties {tied:,}."
     return Finding(headline, " ".join(details))
 
@@ -91,7 +89,7 @@ def metrics(comparison: Comparison) -> Grid:
     for metric in outcome.rules.metrics.values():
         own, other, verdict = _figures(comparison, metric, *outcome.figures.loc[list(pair), metric.name])
         notes = [figure_cell(outcome, metric, name, monthly=False).note for name in pair]
-        rows.append([Cell(heading(metric)), Cell(own, notes[0]), Cell(other, notes[1]), verdict])
+        rows.append([metric_title(metric), Cell(own, notes[0]), Cell(other, notes[1]), verdict])
     if outcome.rules.cost_metric:
         rows.append(_monthly_row(comparison, outcome.rules.metrics[outcome.rules.cost_metric]))
     return Grid("Metrics side by side", _header(comparison, "Metric"), rows, prose={0, 3})
@@ -148,20 +146,32 @@ def by_slice(comparison: Comparison) -> Grid:
 def case_table(comparison: Comparison, result: str, cases: list[str], most: int) -> Grid:
     study, success = comparison.outcome.study, comparison.figures.metric
     rows = []
-    for case, own, other, kind in comparison.by_case.reindex(cases[:most]).itertuples():
+    for case, own, other, *errors, kind in comparison.by_case.reindex(cases[:most]).itertuples():
         labels = [study.case_labels.at[case, column] for column in study.rules.slices]
         about = ", ".join(map(str, filter(None, [*labels, "must pass" if case in study.must_pass else ""])))
         figures = pair_text(success.limited_to(None), own, own if kind == TIED else other)
-        rows.append([Cell(case, note=about), *map(Cell, figures)])
+        rows.append([Cell(case, note=about), *map(_case_cell, figures, errors)])
     titles = {UNKNOWN: "Cases that cannot be compared", MUST_PASS: "Must-pass cases"}
     title = titles.get(result, f"Cases that {comparison.first} {result}")
     cut = f" (the first {most:,} of {len(cases):,})" if len(cases) > most else ""
     return Grid(title + cut, _header(comparison, "Case")[:-1], rows, prose={0})
 
 
+def _case_cell(figure: str, errored: float) -> Cell:
+    if errored == 1:
+        return Cell("errored")
+    return Cell(figure, note="with errors" if errored > 0 else "")
+
+
 def caveats(comparison: Comparison) -> list[str]:
     return [
         *caveats_on_figures(comparison.outcome),
+        *switching.guessed_success(comparison.outcome),
+        *(
+            ["The lists of cases hold all that either of the two ran."]
+            if comparison.outcome.study.coverage.omissions
+            else []
+        ),
         "A case is won or lost if its figures differ at all. No difference has been tested against chance.",
         "This comparison replaces no quality, security, privacy or legal review.",
     ]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from scorecard.reports import switching
 from scorecard.reports.grid import SYMBOLS, Cell, Grid, named
 from scorecard.reports.rounding import reported_figure
 from scorecard.reports.sentences import Finding, standing
@@ -11,6 +12,7 @@ from scorecard.selection.metric_gates import breach
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.slice_standing import Standing
 from scorecard.selection.slices import Slice
+from scorecard.selection.switching import advice
 from scorecard.selection.units import figure_text, heading, pair_text
 from scorecard.study.rules import Metric
 from scorecard.study.wording import clauses, count, series
@@ -30,6 +32,8 @@ def finding(outcome: Outcome) -> Finding:
     lost, unscored = sum(bool(each.beaten) for each in found), sum(not _is_ranked(outcome, each) for each in found)
     who = f"{winners[0]} wins overall" if len(winners) == 1 else f"{series(winners)} tie overall"
     doubt = f" In {count(unscored, 'slice')}, not everyone has a score." if unscored else ""
+    if outcome.rules.incumbent and advice(outcome, outcome.baseline).recommended != winners:
+        doubt += f" That is the ranking, and not the advice. {switching.answer(outcome).headline}"
     if lost:
         loses = "loses" if len(winners) == 1 else "one of them loses"
         return Finding(f"{who}, but {loses} in {lost:,} of {count(len(found), 'slice')}.", doubt.strip())
@@ -113,21 +117,21 @@ def of_candidate(outcome: Outcome, candidate: str) -> Grid:
     ]
     header = ["Slice", "Cases", *(["First there"] if is_contest else []), *map(heading, metrics)]
     is_marked = is_contest and candidate in outcome.baseline.winners
-    title = f"{candidate} by slice" + (f" ({BEHIND}: a rival overtakes it there)" if is_marked else "")
+    title = f"{candidate} by slice" + (f" ({BEHIND}: a loss that the average hides)" if is_marked else "")
     return Grid(title, [*map(Cell, header)], rows, prose={0, 2} if is_contest else {0})
 
 
 def _first_cell(within: Standing, candidate: str) -> Cell:
     first = series(within.scenario.winners, most=3) or "unknown"
-    return Cell(f"{BEHIND} {first}", tone="behind") if candidate in within.beaten else Cell(first)
+    return Cell(first, tone="behind") if candidate in within.beaten else Cell(first)
 
 
 def legend(outcome: Outcome) -> str:
     marks = []
     if len(outcome.eligible) > 1:
-        marks.append(f"{BEHIND} an eligible rival beats the winner here; in colour where it does not over all cases")
+        marks.append(f"{BEHIND} an eligible rival does better than the winner · highlighted: the average hides that")
     if any(metric.worst_slice is not None for metric in outcome.rules.metrics.values()):
-        marks.append(f"{SYMBOLS['fail']} misses the limit for every slice")
+        marks.append(f"{SYMBOLS['fail']} this slice fails the gate")
     return " · ".join(marks)
 
 

@@ -10,16 +10,18 @@ from scorecard.reports.grid import Cell, Grid, listed, named
 from scorecard.reports.rounding import reported_sum
 from scorecard.reports.sentences import Finding, gates_missed
 from scorecard.selection.outcome import Outcome
+from scorecard.selection.precision import significant
 from scorecard.selection.scenarios import Scenario
 from scorecard.selection.switching import (
     advice,
     challengers,
+    is_in_doubt,
     is_worth_switching_to,
     lead,
     monthly_cost,
     monthly_difference,
 )
-from scorecard.selection.units import fixed, money_gap_text, money_text, plain_number
+from scorecard.selection.units import fixed, money_gap_text, money_text, pair_text, plain_number
 from scorecard.study.wording import count, series
 
 _REASONS_GIVEN = 2
@@ -36,8 +38,8 @@ def answer(outcome: Outcome) -> Finding:
         headline = f"Under the baseline weights, {headline[0].lower()}{headline[1:]}"
     if not (failures := outcome.failures(incumbent)):
         return Finding(headline, f"{detail} {others}".strip())
-    why = " ".join(gate.reason for gate in failures[:_REASONS_GIVEN])
-    state = "fails a gate" if any(gate.status == "fail" for gate in failures) else "is unverified at a gate"
+    why = " ".join(gate.reason for gate in sorted(failures, key=lambda gate: gate.status != "fail")[:_REASONS_GIVEN])
+    state = "is ineligible, because something is not known" if is_in_doubt(outcome) else "fails a gate"
     return Finding(f"The incumbent, {incumbent}, {state}. {headline}", f"{why} {detail} {others}".strip())
 
 
@@ -45,17 +47,22 @@ def under(outcome: Outcome, scenario: Scenario) -> Finding:
     incumbent, (decision, recommended) = outcome.rules.incumbent, advice(outcome, scenario)
     if decision == "none_eligible":
         return sentences.answer(outcome) if len(outcome.candidates) > 1 else Finding("There is no other candidate.")
+    if decision == "undecided":
+        best = f"Among the challengers, {series(scenario.winners)} would come first."
+        return Finding("It is too early to say whether to switch.", f"Close that gap, so that it gets a score. {best}")
     rivals = [name for name in scenario.ranking.index if name != incumbent]
     if decision == "keep":
         why = verdict(outcome, scenario, rivals[0]) if rivals else "No challenger is eligible."
         if rivals and (lead(outcome, scenario, rivals[0]) or 0) < 0:
             why = f"No challenger scores as high. {why}"
         return Finding(f"Keep what we have: {incumbent}.", why)
-    tie = " They tie, and the owner must choose." if len(recommended) > 1 else ""
-    effects = [consequences(outcome, name) for name in recommended[:_REASONS_GIVEN]]
     start = f"Switch from {incumbent} to" if incumbent in scenario.ranking.index else "Switch to"
-    detail = " ".join([verdict(outcome, scenario, recommended[0]) + tie, *effects])
-    return Finding(f"{start} {series(recommended, last='or')}.", detail)
+    effects = consequences(outcome, recommended[0])
+    if len(recommended) > 1:
+        effects = f"It ties with {series(recommended[1:])}, so the owner must choose among them."
+    return Finding(
+        f"{start} {series(recommended, last='or')}.", f"{verdict(outcome, scenario, recommended[0])} {effects}"
+    )
 
 
 def _other_scenarios(outcome: Outcome) -> str:
@@ -73,7 +80,8 @@ def verdict(outcome: Outcome, scenario: Scenario, challenger: str) -> str:
     if outcome.failures(challenger):
         return f"{challenger} is out on {gates_missed(outcome, challenger)}."
     if (ahead := lead(outcome, scenario, challenger)) is None:
-        return f"{challenger} passes every gate, and the incumbent has no score to beat."
+        which = "yet" if is_in_doubt(outcome) else "to beat"
+        return f"{challenger} passes every gate, and the incumbent has no score {which}."
     own, theirs, gap = _scores_as_printed(outcome, scenario, challenger)
     scores, margin = f"{challenger} scores {own} against the incumbent's {theirs}", outcome.rules.switching_margin
     if ahead == 0:
@@ -96,24 +104,35 @@ def _scores_as_printed(outcome: Outcome, scenario: Scenario, challenger: str) ->
     for places in range(scenario.decimals, 7):
         own, theirs = (fixed(score, places) for score in pair)
         gap = Decimal(own) - Decimal(theirs)
-        if (gap > 0 and gap >= margin) == is_enough:
+        if (gap > 0 and gap >= margin) == bool(is_enough):
             break
     return own, theirs, gap
 
 
 def consequences(outcome: Outcome, challenger: str) -> str:
     pairing, cost = outcome.aggregates.against_incumbent[challenger], monthly_cell(outcome, challenger)
-    worse = f"{count(len(pairing.lost), 'case')} would get worse and {len(pairing.won):,} better"
+    said = []
+    if outcome.rules.monthly_requests and math.isnan(monthly_cost(outcome, challenger)):
+        said.append("Its cost is unknown.")
+    elif outcome.rules.monthly_requests:
+        said.append(f"It would cost {cost.text} a month" + (f", {cost.note}." if cost.note else "."))
+    cases = f"{count(len(pairing.lost), 'case')} would get worse and {len(pairing.won):,} better"
     unknown = f"; {pairing.unknown:,} cannot be compared" if pairing.unknown else ""
-    money = ""
-    if outcome.rules.monthly_requests:
-        is_known = not math.isnan(monthly_cost(outcome, challenger))
-        money = (
-            f" It would cost {cost.text} a month{f', {cost.note}' if cost.note else ''}."
-            if is_known
-            else " Its cost is unknown."
-        )
-    return f"With {challenger}, {worse}{unknown}.{money}"
+    said.append(f"On {case_measure(outcome)}, {cases}{unknown}.")
+    return " ".join([*said, *_worst_drop(outcome, challenger)])
+
+
+def _worst_drop(outcome: Outcome, challenger: str) -> list[str]:
+    """The slice in which success would fall the most."""
+    success, pair = outcome.rules.success, [challenger, str(outcome.rules.incumbent)]
+    drops = {}
+    for each in outcome.aggregates.slices if outcome.study.coverage.too_few.isdisjoint(pair) else ():
+        own, theirs = map(float, each.figures.loc[pair, success.name])
+        if each.cases and success.sign * significant(own) < success.sign * significant(theirs):
+            after, before = pair_text(success, own, theirs)
+            where = f"{each.name} ({count(each.cases, 'case')})"
+            drops[f"Where {where}, {success.label} would go from {before} to {after}."] = abs(own - theirs)
+    return sorted(drops, key=lambda drop: -drops[drop])[:1]
 
 
 def monthly_cell(outcome: Outcome, candidate: str) -> Cell:
@@ -152,7 +171,8 @@ def table(outcome: Outcome) -> Grid:
         Cell("Challenger"),
         Cell("Switch?"),
         *([Cell("Cost a month", note=now)] if rules.monthly_requests else []),
-        *map(Cell, ("Cases better", "Cases worse", "Which get worse")),
+        *map(Cell, ("Cases better", "Cases worse")),
+        Cell("Which get worse", note="worst first"),
     ]
     title = f"Should we switch from {rules.incumbent}?"
     return Grid(title, header, [row(name) for name in challengers(outcome)], prose={0, 1, len(header) - 1})
@@ -169,9 +189,11 @@ def _answer_cell(outcome: Outcome, challenger: str, is_recommended: bool) -> Cel
         note = f"scores {abs(gap)} {'higher' if ahead > 0 else 'lower'}" if ahead else "the same score"
     if is_recommended:
         return Cell("Yes, first choice", note=note, tone="winner", tip=tip)
+    if is_in_doubt(outcome):
+        return Cell("Too early to say", note=note, tip=tip)
     if is_worth_switching_to(outcome, baseline, challenger):
         return Cell("Yes, but not first choice", note=note, tip=tip)
-    return Cell("No", note=note + (", within the margin" if (ahead or 0) > 0 else ""), tip=tip)
+    return Cell("No", note=note + (", which is not enough" if (ahead or 0) > 0 else ""), tip=tip)
 
 
 def scope(outcome: Outcome) -> str:
@@ -182,9 +204,18 @@ def scope(outcome: Outcome) -> str:
 
 def case_measure(outcome: Outcome) -> str:
     success = outcome.rules.success
-    if success.per or success.aggregate == "mean":
-        return f"their {'' if success.per else 'mean '}{success.label}"
-    return f"their mean of {success.column}"
+    return success.label if success.aggregate == "mean" else f"the mean of {success.column}"
+
+
+def guessed_success(outcome: Outcome) -> list[str]:
+    if outcome.rules.success_metric:
+        return []
+    success = outcome.rules.success
+    gaps = f", which has no figure in a case where {success.per} is 0" if success.per else ""
+    return [
+        f"The plan does not say what success is, so cases are compared on {case_measure(outcome)}{gaps}. "
+        "To change that, add a metric called task_success, or name one with success_metric."
+    ]
 
 
 def as_record(outcome: Outcome) -> dict[str, Any]:
@@ -195,8 +226,8 @@ def as_record(outcome: Outcome) -> dict[str, Any]:
             "switch": is_worth_switching_to(outcome, outcome.baseline, name),
             "score_lead": lead(outcome, outcome.baseline, name),
             "monthly_cost_difference": reported_sum(monthly_difference(outcome, name, str(outcome.rules.incumbent))),
-            "worse_cases": list(pairing.lost),
-            "better_cases": list(pairing.won),
+            "worse_cases": sorted(pairing.lost),
+            "better_cases": sorted(pairing.won),
             "tied_case_count": pairing.tied,
             "unknown_case_count": pairing.unknown,
         }

@@ -23,6 +23,12 @@ from scorecard.study.study import is_pass_or_fail
 from scorecard.study.wording import count, series
 
 
+def metric_title(metric: Metric) -> Cell:
+    if not (k := metric.repeats):
+        return Cell(heading(metric))
+    return Cell(heading(metric), note=f"{k if '^' in metric.aggregate else 'any'} of {k} pass")
+
+
 def figure_cell(outcome: Outcome, metric: Metric, candidate: str, *, monthly: bool = True) -> Cell:
     note = ""
     if outcome.aggregates.is_maximum[metric.name][candidate]:
@@ -49,7 +55,7 @@ def score_cells(scenario: Scenario) -> dict[str, Cell]:
 
 def ranking(outcome: Outcome) -> Grid:
     metrics = outcome.rules.metrics.values()
-    header = [*map(Cell, ("Rank", "Candidate", "Score", "Frontier")), *(Cell(heading(metric)) for metric in metrics)]
+    header = [*map(Cell, ("Rank", "Candidate", "Score", "Frontier")), *map(metric_title, metrics)]
     rows = [
         [
             Cell(_rank(outcome.baseline, candidate)),

@@ -8,9 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from scorecard.selection.measuring import counted_values, gaps_in
-from scorecard.selection.precision import Floats
-from scorecard.selection.statistic import Integers
-from scorecard.study.rules import Metric
+from scorecard.study.rules import ERRORED, Metric
 from scorecard.study.study import Study, is_pass_or_fail
 
 WON, LOST, TIED, UNKNOWN = "won", "lost", "tied", "unknown"
@@ -18,7 +16,7 @@ _SAME = 5e-13  # half a unit of the 12th digit, at most
 
 
 class Pairing(NamedTuple):
-    """One candidate against another. Cases are in the order of their ids."""
+    """One candidate against another. The widest difference comes first."""
 
     won: list[str]
     lost: list[str]
@@ -28,59 +26,73 @@ class Pairing(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class CaseFigures:
+    """Over every trial: what a third candidate did not run must not hide that a case got worse."""
+
     metric: Metric
     names: "pd.Index[str]"
-    # For each candidate, by the case's position in `names`: `figure` (NaN where unknown), `trials`, and `size`,
-    # the largest value in it, by which the last digits are judged.
+    errors_decide: bool  # where an error cannot simply count as 0, a case goes to whoever errs less
+    # For each candidate, by the case's position in `names`: `figure`; `errored`, the share of its trials that did,
+    # NaN where the case is unknown; and `size`, the largest value in it, by which the last digits are judged.
     of: dict[str, pd.DataFrame]
 
     def side_by_side(self, first: str, second: str) -> pd.DataFrame:
-        """By case, for those that either ran: `first`, `second`, and the `result` for the first."""
-        cases, own, other, result = self._results(first, second)
-        return pd.DataFrame({"first": own, "second": other, "result": result}, index=self.names[cases])
+        """The cases that either ran, widest difference first: figures, errors, and the `result` for the first."""
+        own, other, result = self._results(first, second)
+        figures = {"first": own["figure"], "second": other["figure"]}
+        errors = {"first_errored": own["errored"], "second_errored": other["errored"]}
+        return pd.DataFrame(figures | errors).assign(result=result).set_axis(self.names[own.index.to_numpy()])
 
     def pairing(self, first: str, second: str) -> Pairing:
-        cases, _, _, result = self._results(first, second)
-        won, lost = (self.names[cases[result == kind]].tolist() for kind in (WON, LOST))
+        own, _, result = self._results(first, second)
+        won, lost = (self.names[own.index.to_numpy()[result == kind]].tolist() for kind in (WON, LOST))
         return Pairing(won, lost, int((result == TIED).sum()), int((result == UNKNOWN).sum()))
 
-    def _results(self, first: str, second: str) -> tuple[Integers, Floats, Floats, NDArray[np.str_]]:
+    def _results(self, first: str, second: str) -> tuple[pd.DataFrame, pd.DataFrame, NDArray[np.str_]]:
         own, other = self.of[first].align(self.of[second], join="outer", axis="index")
-        figures = own["figure"].to_numpy(), other["figure"].to_numpy()
         with np.errstate(over="ignore"):
-            lead = self.metric.sign * (figures[0] - figures[1])
+            lead = self.metric.sign * (own["figure"].to_numpy() - other["figure"].to_numpy())
+        fewer_errors = other["errored"].to_numpy() - own["errored"].to_numpy()
         noise = _SAME * np.maximum(own["size"].to_numpy(), other["size"].to_numpy())
-        result = np.select([np.isnan(lead), lead > noise, lead < -noise], [UNKNOWN, WON, LOST], TIED)
-        return own.index.to_numpy(), *figures, result
+        rules = [(np.isnan(fewer_errors), UNKNOWN)]
+        rules += [(fewer_errors > 0, WON), (fewer_errors < 0, LOST)] if self.errors_decide else []
+        rules += [(lead > noise, WON), (lead < -noise, LOST)]
+        result = np.select([holds for holds, _ in rules], [result for _, result in rules], TIED)
+        width = np.where(np.isin(result, (WON, LOST)), np.abs(lead), 0)
+        widest = width.max(initial=0, where=np.isfinite(width)) or 1
+        # Rounded, so that equal differences stay in the order of the ids. A case lost to errors has none, and leads.
+        order = np.argsort(-np.nan_to_num(np.round(width / widest, 9), nan=2), kind="stable")
+        return own.iloc[order], other.iloc[order], result[order]
 
 
 def case_figures(study: Study, metric: Metric) -> CaseFigures:
     """A case's figure is the mean of its trials, or for a ratio that of its totals."""
-    counted = counted_values(study, metric)
+    values, gaps = study.values[metric.column], gaps_in(study, metric)
+    errored = study.trials[ERRORED] & (metric.column != ERRORED)
+    values = values.mask(gaps, metric.missing if isinstance(metric.missing, float) else np.nan)
+    errors_decide = metric.better == "lower" or bool(metric.per) or bool((values < 0).any())
+    values = values.mask(errored, np.nan if errors_decide else 0)
     trials = pd.DataFrame(
         {
             "candidate": study.trials["candidate"],
             "case": study.trials["case"].cat.codes,
-            "value": counted.values,
-            "per": 1.0 if counted.per is None else counted.per,
-            "size": counted.values.abs(),
-            "gap": gaps_in(study, metric) & (metric.missing is None),
+            "value": values,
+            "per": study.values[metric.per].where(values.notna()) if metric.per else 1.0,
+            "size": values.abs(),
+            "errored": errored,
+            "gap": gaps & (metric.missing is None),
         }
-    )[study.coverage.counted]
-    if metric.per or not is_pass_or_fail(counted.values):
-        trials = trials.sort_values(["value", "per"])  # so that the order of the rows changes no sum
-    cases = trials.groupby(["candidate", "case"], observed=True).agg(
-        value=("value", "mean"),
-        per=("per", "mean"),
-        size=("size", "max"),
-        gap=("gap", "any"),
-        trials=("value", "count"),
     )
-    per = cases["per"].where((cases["per"] > 0) & ~cases["gap"])
-    table = pd.DataFrame({"figure": cases["value"] / per, "trials": cases["trials"], "size": cases["size"] / per})
-    table["figure"] = table["figure"].where(np.isfinite(table["figure"]))
+    if metric.per or not is_pass_or_fail(values):
+        trials = trials.sort_values(["value", "per"])  # so that the order of the rows changes no sum
+    ways = {"value": "mean", "per": "mean", "size": "max", "errored": "mean", "gap": "any"}
+    cases = trials.groupby(["candidate", "case"], observed=True).agg(ways)
+    figure = (cases["value"] / cases["per"]).where(lambda ratios: np.isfinite(ratios) & ~cases["gap"])
+    is_known = figure.notna() | (cases["errored"] == 1)
+    table = pd.DataFrame(
+        {"figure": figure, "errored": cases["errored"].where(is_known), "size": cases["size"] / cases["per"]}
+    )
     of = {str(name): own.droplevel("candidate") for name, own in table.groupby("candidate", observed=True)}
-    return CaseFigures(metric, study.trials["case"].cat.categories, of)
+    return CaseFigures(metric, study.trials["case"].cat.categories, errors_decide, of)
 
 
 def reliability_metrics(study: Study) -> list[Metric]:

@@ -82,10 +82,11 @@ def _worst_slice(metric: Metric, slices: list[Slice], candidate: str) -> Gate:
     how, shortfall = breach(metric, figures[0]) if known else ("", "")
     if unknown and not how:
         where = series([each.name for each in unknown], most=4)
-        causes = "has no trial there or lacks a value" + (
-            f", or {metric.per} adds up to 0" if metric.per else ", or has too few repeats" if metric.repeats else ""
+        causes = ["it has no trial there", "a value is missing", "every trial errored"]
+        causes += (
+            [f"{metric.per} adds up to 0"] if metric.per else ["a case has too few repeats"] if metric.repeats else []
         )
-        reason = f"{heading(metric)} is unknown where {where}: the candidate {causes}; {rule}."
+        reason = f"{heading(metric)} is unknown where {where}, because {series(causes, last='or')}; {rule}."
         return unverified(gate, _limit(metric), reason)
     worst, trials = known[0], int(known[0].used[metric.name][candidate])
     size = count(worst.cases, "case") if worst.cases else "left out of the comparison"

@@ -16,8 +16,8 @@ def must_pass_trials(study: Study) -> pd.DataFrame:
     trials = study.trials[study.trials["case"].isin(study.must_pass)]
     success = study.rules.success
     values = study.values.loc[trials.index, success.column]
-    if isinstance(success.missing, float):
-        values = values.fillna(success.missing)
+    if success.missing == 0:  # a plan may say that no value is a failure, but never that it is a pass
+        values = values.fillna(0)
     errored = trials[ERRORED]
     return trials[["candidate", "case"]].assign(failed=errored | (values == 0), unscored=values.isna() & ~errored)
 
@@ -33,10 +33,10 @@ def must_pass_gates(study: Study) -> dict[str, Gate]:
 
 
 def _gate(study: Study, cases: pd.DataFrame, hint: str) -> Gate:
-    ran = set(cases["case"])
+    ran, column = set(cases["case"]), study.rules.success.column
     doubts = {
         "no trial": [case for case in study.must_pass if case not in ran],
-        f"a trial with no value for {study.rules.success.column}": list(cases.loc[cases["unscored"], "case"]),
+        f"a trial with no value for {column}": list(cases.loc[cases["unscored"], "case"]),
     }
     doubt = " ".join(f"There is {what} in {_named(names)}." for what, names in doubts.items() if names) + hint
     failed = cases[cases["failed"] > 0]
@@ -49,7 +49,7 @@ def _gate(study: Study, cases: pd.DataFrame, hint: str) -> Gate:
         return decided(MUST_PASS, codes, len(failed), 0, f"It fails {_named(shares)}. {doubt}".strip())
     if doubt:
         return unverified(MUST_PASS, 0, doubt)
-    return decided(MUST_PASS, [], 0, 0, f"It passes every trial of {_named(list(study.must_pass))}.")
+    return decided(MUST_PASS, [], 0, 0, f"On {column}, it passes every trial of {_named(list(study.must_pass))}.")
 
 
 def _named(cases: list[str]) -> str:
@@ -66,4 +66,5 @@ def _mistyped(study: Study) -> str:
     if strange is None:
         return ""
     match = near_match(strange, known[:20_000])
-    return f" No candidate has a trial of {quoted(strange)}" + (f": is it {quoted(match)}?" if match else ".")
+    hint = f" The nearest id is {quoted(match)}." if match else ""
+    return f" No candidate has a trial of {quoted(strange)}: check that it is not excluded or mistyped.{hint}"

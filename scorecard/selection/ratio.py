@@ -7,7 +7,7 @@ import numpy as np
 
 from scorecard.selection.precision import Floats
 from scorecard.selection.statistic import Flags, Integers, Measure, shares_of, statistic, weighted_total
-from scorecard.study.rules import Metric
+from scorecard.study.rules import ERRORED, Metric
 
 
 def ratio(metric: Metric, above: Floats, below: Floats, errored: Flags, cases: Integers | None) -> Measure:
@@ -15,12 +15,15 @@ def ratio(metric: Metric, above: Floats, below: Floats, errored: Flags, cases: I
     gaps = (np.isnan(above) | np.isnan(below)) & ~errored
     top, bottom = (np.where(gaps | errored, np.nan, values) for values in (above, below))
     figure = answered = _quotient(top, bottom, cases)
-    if errored.any():
+    if errored.any() and metric.column == ERRORED:  # errors per something need no stand-in for an error
+        top, bottom = np.where(errored, above, top), _recorded_or_usual(metric, below, bottom, errored, cases)
+        figure = _quotient(top, bottom, cases)
+    elif errored.any():
         # An error achieves nothing, and uses up what it recorded, or else what a trial usually does.
         if metric.better == "higher":
             lowest = np.nanmin(above, initial=0.0)
             top = np.where(errored, lowest, top)
-            bottom = np.where(errored, np.nan_to_num(below, nan=statistic(metric, bottom, cases)), bottom)
+            bottom = _recorded_or_usual(metric, below, bottom, errored, cases)
         else:
             usual = statistic(metric, top, cases)
             top = np.where(errored, np.maximum(np.nan_to_num(above, nan=usual), usual), top)
@@ -31,6 +34,12 @@ def ratio(metric: Metric, above: Floats, below: Floats, errored: Flags, cases: I
         elif not math.isnan(answered) or (errored.all() and not metric.reaches_below_zero):
             figure = float(np.fmin(with_errors, answered))
     return Measure(math.nan if metric.missing is None and gaps.any() else figure, top, per=bottom)
+
+
+def _recorded_or_usual(
+    metric: Metric, recorded: Floats, answered: Floats, errored: Flags, cases: Integers | None
+) -> Floats:
+    return np.where(errored, np.nan_to_num(recorded, nan=statistic(metric, answered, cases)), answered)
 
 
 def _quotient(above: Floats, below: Floats, cases: Integers | None) -> float:

@@ -11,7 +11,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from scorecard.selection.measuring import Measurer
-from scorecard.selection.statistic import Flags
+from scorecard.selection.statistic import Flags, Integers
+from scorecard.study.coverage import trials_per_case
 from scorecard.study.study import Study
 
 NO_VALUE = "(no value)"
@@ -52,6 +53,13 @@ def _compared(study: Study) -> Flags:
     return compared
 
 
+def _usual_cases(study: Study) -> Integers:
+    """Those that half the candidates ran, and one that is compared. A stray case is nobody's omission."""
+    runs = trials_per_case(study.trials)
+    by_case = (~runs["candidate"].isin(study.coverage.too_few)).groupby(runs["case"].cat.codes).agg(["size", "any"])
+    return by_case.index[(2 * by_case["size"] >= len(study.facts)) & by_case["any"]].to_numpy()
+
+
 def _slices_by(study: Study, column: str) -> Iterator[Slice]:
     slice_of_case, values = pd.factorize(study.case_labels[column])
     candidates, cases = (study.trials[key].cat.codes.to_numpy() for key in ("candidate", "case"))
@@ -60,7 +68,10 @@ def _slices_by(study: Study, column: str) -> Iterator[Slice]:
     sizes = np.bincount(slice_of_case[is_compared], minlength=len(values))
     # A slice that common-cases leaves out whole is judged on each candidate's own trials. Otherwise not running
     # the German cases would be a way past a gate on the worst language.
-    kept = np.flatnonzero(study.coverage.counted.to_numpy() | (sizes[slices] == 0))
+    is_slice = sizes > 0
+    if not is_slice.all():
+        is_slice[slice_of_case[_usual_cases(study)]] = True
+    kept = np.flatnonzero(is_slice[slices] & (study.coverage.counted.to_numpy() | (sizes[slices] == 0)))
     keys = pd.DataFrame({"slice": slices[kept], "candidate": candidates[kept]})
     measurers = [Measurer(study, metric) for metric in study.rules.metrics.values()]
     figures = np.full((len(values), len(study.facts), len(measurers)), math.nan)
@@ -76,8 +87,10 @@ def _slices_by(study: Study, column: str) -> Iterator[Slice]:
     def frame(table: NDArray[Any]) -> pd.DataFrame:
         return pd.DataFrame(table, index=list(study.facts), columns=list(study.rules.metrics))
 
-    for at, value in sorted(enumerate(values), key=lambda pair: _natural_order(pair[1])):
-        yield Slice(column=column, value=value, cases=int(sizes[at]), figures=frame(figures[at]), used=frame(used[at]))
+    for at in sorted(np.flatnonzero(is_slice).tolist(), key=lambda at: _natural_order(values[at])):
+        yield Slice(
+            column=column, value=values[at], cases=int(sizes[at]), figures=frame(figures[at]), used=frame(used[at])
+        )
 
 
 def _natural_order(value: str) -> tuple[bool, list[str | int], str]:

@@ -9,7 +9,7 @@ from scorecard.selection.scenarios import Scenario
 
 
 class Advice(NamedTuple):
-    decision: Literal["switch", "keep", "none_eligible"]
+    decision: Literal["switch", "keep", "undecided", "none_eligible"]
     recommended: list[str]  # several in a tie
 
 
@@ -21,11 +21,17 @@ def lead(outcome: Outcome, scenario: Scenario, challenger: str) -> float | None:
     return float(as_written(scores[challenger]) - as_written(scores[str(outcome.rules.incumbent)]))
 
 
-def is_worth_switching_to(outcome: Outcome, scenario: Scenario, challenger: str) -> bool:
-    """A lead of exactly the margin is enough, and a tie never is. An ineligible incumbent has no score to beat."""
-    ahead = lead(outcome, scenario, challenger)
-    if ahead is None:
-        return challenger in scenario.ranking.index
+def is_in_doubt(outcome: Outcome) -> bool:
+    """Whether the incumbent is ineligible only for what was not measured. One blank cell is no reason to switch."""
+    return {gate.status for gate in outcome.failures(str(outcome.rules.incumbent))} == {"unverified"}
+
+
+def is_worth_switching_to(outcome: Outcome, scenario: Scenario, challenger: str) -> bool | None:
+    """A lead of exactly the margin is enough, and a tie never is. None where that cannot be said yet."""
+    if challenger not in scenario.ranking.index:
+        return False
+    if (ahead := lead(outcome, scenario, challenger)) is None:
+        return None if is_in_doubt(outcome) else True
     return ahead > 0 and ahead >= significant(outcome.rules.switching_margin)
 
 
@@ -33,6 +39,8 @@ def advice(outcome: Outcome, scenario: Scenario) -> Advice:
     winners, incumbent = scenario.winners, str(outcome.rules.incumbent)
     if not winners:
         return Advice("none_eligible", [])
+    if is_in_doubt(outcome):
+        return Advice("undecided", [])
     if is_worth_switching_to(outcome, scenario, winners[0]):
         return Advice("switch", winners)
     return Advice("keep", [incumbent])

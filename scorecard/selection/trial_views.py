@@ -77,9 +77,9 @@ def _behind_cases(outcome: Outcome, candidate: str, gate: Gate, own: Flags) -> R
         return runs.index[(runs["candidate"] == candidate) & runs[kind]], f"of must-pass cases {which}"
     if gate.gate == WORSE_CASES and gate.status == "fail":
         worse = trials["case"].isin(outcome.aggregates.against_incumbent[candidate].lost)
-        return trials.index[worse & own], "in the cases that got worse"
+        return trials.index[worse & (trials["candidate"] == candidate)], "in the cases that got worse"
     if gate.gate == WORSE_CASES:
-        gaps = trials["candidate"].isin([candidate, outcome.rules.incumbent]) & outcome.study.coverage.counted
+        gaps = trials["candidate"].isin([candidate, outcome.rules.incumbent])
         return trials.index[gaps & gaps_in(outcome.study, outcome.rules.success)], "of the two with no value"
     if gate.gate == "trials_per_case":
         short = trials["case"].isin(outcome.aggregates.short_cases[candidate])

@@ -1,5 +1,6 @@
 """Columns that describe a case and not a trial: the plan's slices, and those that mark must-pass cases."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from scorecard.sources.cells import comparable, converted, report_cells
-from scorecard.sources.ids import constant, file_stem
+from scorecard.sources.ids import constant, file_stem, ids_from
 from scorecard.sources.mapping import Part
 from scorecard.study import limits
 from scorecard.study.columns import FILE_NAME
@@ -29,7 +30,9 @@ def read_case_labels(checked: CheckedPlan, parts: list[Part], trials: pd.DataFra
             header = list(dict.fromkeys(title for part in parts for title in part.table.header))
             problems.add(place, f"there is no column {quoted(column)}. {suggestion(column, header, 'columns')}")
             continue
-        cells = _spelled_alike(pd.Series(union_categoricals([_cells(part, column, problems) for part in parts])))
+        cells = _spelled_alike(
+            pd.Series(union_categoricals([_cells(part, part.trials.index, column, problems) for part in parts]))
+        )
         pairs = pd.DataFrame({"case": trials["case"], "label": cells})[cells != ""].drop_duplicates().astype("str")
         if pairs.empty:
             problems.add(place, f"the column {quoted(column)} is empty. Fill it in, or name another.")
@@ -41,11 +44,15 @@ def read_case_labels(checked: CheckedPlan, parts: list[Part], trials: pd.DataFra
     return labels
 
 
-def must_pass_cases(checked: CheckedPlan, labels: pd.DataFrame, problems: Problems) -> tuple[str, ...]:
+def must_pass_cases(
+    checked: CheckedPlan, parts: list[Part], labels: pd.DataFrame, problems: Problems
+) -> tuple[str, ...]:
     rule = checked.plan.requirements.must_pass
     if rule is None or not set(rule.where) <= set(labels.columns):
         return ()
     place, before = checked.document.place, len(problems)
+    # Excluding a case must be no way to waive it.
+    labels = pd.concat([labels, *(_of_excluded_cases(part, list(rule.where)) for part in parts if part.excluded)])
     is_marked = np.full(len(labels), bool(rule.where))
     for column, wanted in rule.where.items():
         keys = labels[column].map(_key)
@@ -61,8 +68,16 @@ def must_pass_cases(checked: CheckedPlan, labels: pd.DataFrame, problems: Proble
     return tuple(sorted({*rule.cases, *labels.index[is_marked]}))
 
 
-def _cells(part: Part, column: str, problems: Problems) -> "pd.Series[Any]":
-    rows = part.trials.index
+def _of_excluded_cases(part: Part, columns: list[str]) -> pd.DataFrame:
+    rows = part.chosen_rows.difference(part.trials.index)
+    cases = ids_from(
+        replace(part.table, cells=part.table.cells.loc[rows]), part.source.columns.of("case"), "case", Problems()
+    )
+    cells = {column: _cells(part, rows, column, Problems()).astype("str") for column in columns}
+    return pd.DataFrame(cells, index=rows).set_axis(pd.Index(cases.astype("str")))
+
+
+def _cells(part: Part, rows: "pd.Index[int]", column: str, problems: Problems) -> "pd.Series[Any]":
     if column not in part.table.cells:
         return constant(file_stem(part.origin.name) if column == FILE_NAME else "", rows)
     cells = converted(part.table.cells[column].loc[rows], comparable)

@@ -60,7 +60,7 @@ def study_of_plan(
     if len(problems) > before or not named.all() or not checked.is_sound("coverage", "min_coverage"):
         raise problems.error()
     labels = read_case_labels(checked, gathered.parts, trials, problems)
-    must_pass = must_pass_cases(checked, labels, problems)
+    must_pass = must_pass_cases(checked, gathered.parts, labels, problems)
     coverage = _coverage(checked, trials)
     problems.raise_if_any()
     found = sorted({*notes, *gathered.notes, *gathered.comparisons, *_what_is_absent(gathered.parts, plan, candidates)})

@@ -44,6 +44,7 @@ _FILL = NumberRule("skip, or the number that stands in for a missing value")
 _SHARE = NumberRule("a share of the incumbent's figure, such as 0.1 for 10%", low=0)
 _LEAD = NumberRule("a difference of scores from 0 to 1, such as 0.02", low=0, high=1)
 _REQUESTS = NumberRule("a whole number of 1 or more, without separators", low=1, high=1e15, whole=True)
+_SUCCESS_WORDS = frozenset(("success", "passed", "pass", "correct", "solved", "accuracy", "ok"))
 _CURRENCIES = ("usd", "$", "eur", "€", "gbp", "£")
 _AGGREGATE_SCHEMA = WithJsonSchema(
     {
@@ -239,10 +240,12 @@ class Plan(Strict):
         if self.success_metric:
             return self.success_metric
         fit = [name for name, metric in self.metrics.items() if metric.better == "higher" and not metric.per]
+        named = [name for name in fit if not _SUCCESS_WORDS.isdisjoint(map(as_word, (name, self.column_of(name))))]
         return self._on_one_column(
             [name for name in fit if name == SUCCESS],
             [name for name in fit if self.column_of(name) == SUCCESS],
-            fit,
+            named,
+            fit if len(self.metric_columns) == 1 else [],
         )
 
     def cost(self) -> str | None:

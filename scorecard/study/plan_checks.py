@@ -156,7 +156,9 @@ def _check_roles(checked: CheckedPlan, problems: Problems) -> None:
     if not success and plan.requirements.needs_success:
         key = "must_pass" if plan.requirements.must_pass else "max_worse_cases"
         choices = series([name for name, metric in plan.metrics.items() if not metric.per], last="or")
-        message = f"it is unclear which metric says that a trial succeeded. Add success_metric: <{choices}>."
+        fix = f"Add success_metric: <{choices}>, or" if choices else "A ratio cannot, so add"
+        usual = "task_success: {column: <pass or fail>, better: higher}"
+        message = f"it is unclear which metric says that a trial succeeded. {fix} the metric {usual}."
         problems.add(place("requirements", key), message)
     if plan.monthly_requests and (not cost or (cost in plan.metrics and not plan.could_be_cost(cost))):
         problems.add(

@@ -104,10 +104,6 @@ class Metric:
     def reaches_below_zero(self) -> bool:
         return min(self.min or 0, self.worst_slice or 0, self.scale.worst if self.scale else 0) < 0
 
-    @property
-    def is_gated(self) -> bool:
-        return bool(self.limits or self.margin) or self.worst_slice is not None
-
     def is_too_few(self, trials: int) -> bool:
         """Whether its percentile of that many trials is just their maximum."""
         return self.percent is not None and 0 < trials * (100 - self.percent) < 100
@@ -139,10 +135,12 @@ class Rules:
         if self.success_metric:
             return self.metrics[self.success_metric]
         weights = self.scenarios[BASELINE]
-        return min(
-            self.metrics.values(),
-            key=lambda each: (bool(each.per), -each.sign, not each.is_rate, -weights.get(each.name, 0), each.name),
-        )
+
+        def unlikeliness(metric: Metric) -> tuple[bool, bool, bool, float, str]:
+            is_a_burden = metric.better == "lower" and not metric.is_rate
+            return is_a_burden, bool(metric.per), metric.column == ERRORED, -weights.get(metric.name, 0), metric.name
+
+        return min(self.metrics.values(), key=unlikeliness)
 
     @cached_property
     def metric_of_gate(self) -> dict[str, Metric]:

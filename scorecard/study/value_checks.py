@@ -33,6 +33,7 @@ def check_values(checked: CheckedPlan, values: pd.DataFrame, problems: Problems)
             problems.add(place("metrics", name), f"{metric.aggregate} needs pass or fail, {found}")
         elif plan.is_weighted(name) and metric.better == "higher" and not metric.scale:
             _check_default_scale(checked, name, values, problems)
+        _check_shares(checked, name, values, problems)
     success = plan.success()
     if plan.requirements.must_pass and success in plan.metrics and not plan.metrics[success].per:
         found = _other_than_pass_or_fail(plan, success, values)
@@ -40,6 +41,19 @@ def check_values(checked: CheckedPlan, values: pd.DataFrame, problems: Problems)
             found = f"but lower is better for {quoted(success)}. Name a success_metric in which 1 is a pass."
         if found:
             problems.add(place("requirements", "must_pass"), f"it needs success as pass or fail, {found}")
+
+
+def _check_shares(checked: CheckedPlan, name: str, values: pd.DataFrame, problems: Problems) -> None:
+    """On a success rate, a margin of 2 could never fail and a worst slice of 70 never pass."""
+    plan, metric = checked.plan, checked.plan.metrics[name]
+    given = {"margin": metric.margin.as_rule().amount if metric.margin else 0, "worst_slice": metric.worst_slice or 0}
+    for key, amount in given.items():
+        is_too_large = amount > 1 or (amount == 1 and key == "margin")
+        if is_too_large and metric.better == "higher" and not metric.unit and stays_within_0_to_1(plan, name, values):
+            message = (
+                f"found {amount:.12g}, but this metric runs from 0 to 1. For {amount:.12g}%, write {amount / 100:.12g}."
+            )
+            problems.add(checked.document.place("metrics", name, key), message)
 
 
 def _other_than_pass_or_fail(plan: Plan, metric: str, values: pd.DataFrame) -> str:

@@ -43,6 +43,7 @@ def test_two_clicks_show_why_the_best_average_of_the_example_loses(page):
     expect(page.get_by_text("Now loaded: Support ticket triage")).to_be_visible()
     go(page, "Overview")
     expect(page.get_by_text("elm-preview has the best task success")).to_be_visible()
+    expect(page.get_by_text("Where language = ja (20 cases), task success would go from 94% to 80%.")).to_be_visible()
     page.get_by_role("link", name="See why").click()
     expect(page.get_by_text("It fails the must-pass case T113 (2 of 5 trials).")).to_be_visible()
     live.settle(page)

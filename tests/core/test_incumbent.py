@@ -173,7 +173,30 @@ def test_without_an_incumbent_the_month_stands_beside_the_cost():
     assert "$5,461 a month" in repr(scorecard.evaluate(studies.study(priced(), COSTS)))
 
 
-TWO_RATES = {"ok": {"better": "higher"}, "fast": {"column": "ms", "better": "higher"}}
+def test_success_is_never_guessed_for_a_gate_and_a_guess_elsewhere_is_stated():
+    metrics = {"valid": {"better": "higher"}, "fails": {"better": "lower", "max": 1}}
+    document = plan(metrics=metrics, weights={"fails": 1}, incumbent="a")
+    trials = "candidate,case,valid,fails\na,x,1,0\nb,x,1,1\n"
+    gated = document | {"requirements": {"max_worse_cases": 0}}
+    assert "Add success_metric: <valid or fails>" in one_fault(gated, trials)
+    assert gate(result(gated | {"success_metric": "fails"}, trials), "b", "worse_cases")["status"] == "fail"
+    record = result(document, trials)
+    assert record["switching"]["challengers"][0]["worse_cases"] == ["x"]
+    assert any("does not say what success is, so cases are compared on fails" in each for each in record["caveats"])
+
+
+def test_an_incumbent_that_is_only_unverified_is_no_reason_to_switch():
+    trials = graded(old="11 1-", new="10 00")
+    found = result(on_success(incumbent="old"), trials)["switching"]
+    assert (found["decision"], found["recommended"], found["challengers"][0]["switch"]) == ("undecided", [], None)
+    headline, detail = switching.answer(outcome(on_success(incumbent="old"), trials))
+    assert headline.startswith("The incumbent, old, is ineligible")
+    assert ("too early to say" in headline, "ok has no value in 1 of 4 trials" in detail) == (True, True)
+
+
+def test_the_table_names_the_worst_case_first():
+    table = switching.table(outcome(on_success(incumbent="old"), graded(old="11 11 11", new="10 00 01")))
+    assert table.rows[0][-1].text == "c2, c1 and c3"
 
 
 @pytest.mark.parametrize(
@@ -190,10 +213,6 @@ TWO_RATES = {"ok": {"better": "higher"}, "fast": {"column": "ms", "better": "hig
         ({"monthly_requests": 0}, "a whole number of 1 or more"),
         ({"cost_metric": "ms"}, "it needs monthly_requests"),
         ({"success_metric": "okay"}, 'there is no metric "okay". Did you mean "ok"?'),
-        (
-            {"metrics": TWO_RATES, "weights": {"ok": 1}, "incumbent": "a", "requirements": {"max_worse_cases": 1}},
-            "Add success_metric: <ok or fast>.",
-        ),
     ],
 )
 def test_a_key_that_cannot_work_is_refused(changes, words):
@@ -218,10 +237,14 @@ def test_requests_with_a_separator_are_never_read_as_fewer(typed):
     assert any("without separators" in fault for fault in faults(text))
 
 
-@pytest.mark.parametrize("kind", ["absolute", "relative"])
-def test_a_margin_that_was_meant_in_percent_is_pointed_out(kind):
-    caveats = result(on_success({"margin": {kind: 2}}, incumbent="old"), FIELD)["caveats"]
-    assert any("If 2 means 2%, write 0.02." in caveat for caveat in caveats)
+@pytest.mark.parametrize("rule", [{"margin": {"absolute": 2}}, {"margin": {"relative": 2}}, {"worst_slice": 2}])
+def test_percent_on_a_success_rate_is_refused(rule):
+    assert "For 2%, write 0.02." in one_fault(on_success(rule, incumbent="old", slices=["case"]), FIELD)
+
+
+def test_a_margin_on_a_cost_that_looks_like_percent_is_pointed_out():
+    caveats = with_margin("lower", {"relative": 10}, [5], [6])["caveats"]
+    assert any("by 1000%. If 10 means 10%, write 0.1." in caveat for caveat in caveats)
 
 
 @needs_shared
@@ -244,3 +267,44 @@ def test_humaneval_against_gpt_4_is_what_plain_pandas_finds():
         ["Warming (GPT-4)"],
         ["Escalation"],
     ]
+
+
+def test_under_common_cases_no_omission_hides_a_case_that_got_worse():
+    document = on_success(
+        incumbent="old", coverage="common-cases", min_coverage=0.5, requirements={"max_worse_cases": 0}
+    )
+    record = result(document, graded(old="1 0 1", fails="1 1 0", skips="1 1 ."))
+    assert [gate(record, name, "worse_cases")["status"] for name in ("fails", "skips")] == ["fail", "unverified"]
+    assert record["switching"]["decision"] == "keep"
+
+
+@pytest.mark.parametrize(("better", "good", "poor"), [("lower", 0.1, 0.3), ("higher", -1, -3)])
+def test_an_error_never_wins_a_case(better, good, poor):
+    metric = {"better": better, "scale": {"worst": poor, "best": good}}
+    cases = {
+        "only errors": ([poor, poor], ["e", "e"]),
+        "one error": ([poor, poor], [good, "e"]),
+        "both err": (["e", "e"], ["e", "e"]),
+        "each errs once": ([poor, "e"], [good, "e"]),
+    }
+    rows = [
+        f"{name},{case},{',boom' if value == 'e' else f'{value},'}\n"
+        for case, pair in cases.items()
+        for name, values in zip(("old", "new"), pair, strict=True)
+        for value in values
+    ]
+    (new,) = result(on_success(metric, incumbent="old"), "candidate,case,ok,error\n" + "".join(rows))["switching"][
+        "challengers"
+    ]
+    assert (new["worse_cases"], new["better_cases"], new["tied_case_count"]) == (
+        ["one error", "only errors"],
+        ["each errs once"],
+        1,
+    )
+
+
+def test_a_margin_proves_no_capability():
+    document = on_success(
+        {"margin": {"absolute": 0}, "proves": "tools"}, incumbent="old", requirements={"capabilities": ["tools"]}
+    )
+    assert "Claimed, not measured: no gated metric proves tools." in result(document, FIELD)["caveats"]

@@ -146,3 +146,7 @@ def test_the_documented_f1_is_scikit_learns(tmp_path, as_words):
         for metric, score in (("precision", precision_score), ("recall", recall_score), ("f1", f1_score)):
             assert found.metrics[metric][name] == pytest.approx(score(truth, said), abs=5e-7)
         assert f"{f1_score(truth, said):.1%}".replace(".0%", "%") in repr(found)
+
+
+def test_errors_can_be_counted_per_something():
+    assert ratio(["x,0,1,", "y,0,3,boom"], column="errored") == 1 / 4

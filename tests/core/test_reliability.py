@@ -105,12 +105,13 @@ def test_one_failed_trial_fails_the_gate_and_names_the_case():
 def test_a_case_that_nobody_ran_is_unverified_with_a_hint():
     found = gate(result(must_pass({"cases": ["C2"]}), graded(a="1 1")), "a", "must_pass")
     assert found["codes"] == ["must_pass_unverified"]
-    assert 'is it "c2"?' in found["reason"]
+    assert 'The nearest id is "c2".' in found["reason"]
 
 
-def test_a_trial_without_a_value_is_no_pass_even_where_the_figure_skips_it():
-    record = result(must_pass({"cases": ["c1"]}, {"missing": "skip"}), graded(a="1-", b="0-"))
-    assert [gate(record, name, "must_pass")["status"] for name in "ab"] == ["unverified", "fail"]
+@pytest.mark.parametrize(("missing", "status"), [("skip", "unverified"), (1, "unverified"), (0, "fail")])
+def test_a_trial_without_a_value_is_never_a_pass(missing, status):
+    record = result(must_pass({"cases": ["c1"]}, {"missing": missing}), graded(a="1-", b="0-"))
+    assert [gate(record, name, "must_pass")["status"] for name in "ab"] == [status, "fail"]
 
 
 def test_a_case_that_the_comparison_leaves_out_must_still_pass():
@@ -157,3 +158,10 @@ def test_partial_credit_is_never_taken_for_a_pass_or_a_failure():
     assert "also holds 0.5" in one_fault(must_pass({"cases": ["x"]}), "candidate,case,ok,error\na,x,0.5,\n")
     lower = must_pass({"cases": ["c1"]}, {"better": "lower", "max": 1}, success_metric="ok")
     assert "in which 1 is a pass" in one_fault(lower, graded(a="1"))
+
+
+@pytest.mark.parametrize("rule", [{"cases": ["y"]}, {"where": {"risk": "critical"}}])
+def test_excluding_a_case_does_not_waive_it(rule):
+    document = must_pass(rule, trials=[{"path": "trials.csv", "exclude": {"y": "Flaky."}}], slices=["risk"])
+    record = result(document, "candidate,case,ok,risk\na,x,1,critical\na,y,0,Critical\na,z,1,low\n")
+    assert candidates(record)["a"]["gate_failures"] == ["must_pass_unverified"]

@@ -151,6 +151,7 @@ def test_an_incumbent_slices_and_must_pass_cases_survive_without_their_names():
         weights={"zorblax_ok": 1},
         incumbent="zorblax",
         monthly_requests=10,
+        scenarios={"frobnic-first": {"zorblax_ok": 1}},
         slices=["customer", "language"],
         requirements={"must_pass": {"where": {"risk": "wibbly"}}, "max_worse_cases": 1},
     )

@@ -141,3 +141,11 @@ def test_in_the_example_the_best_average_loses_on_its_must_pass_case():
         means = trials[trials[each["column"]] == each["value"]].groupby("model")["passed"].mean()
         assert {name: own["task_success"] for name, own in each["metrics"].items()} == pytest.approx(means.to_dict())
     assert candidates(record)["birch-flash"]["gate_failures"] == ["task_success_worst_slice_below_minimum"]
+
+
+@pytest.mark.parametrize("stray", [". . 1", "1 1 1"])
+def test_a_stray_case_makes_no_slice_that_the_others_lack(stray):
+    document = sliced({"worst_slice": 0.5}, coverage="common-cases")
+    record = result(document, labelled(graded(a="1 1", b="1 1", c=stray), ["en", "en", "fr"]))
+    assert [each["value"] for each in record["slices"]] == ["en"]
+    assert {"a", "b"} <= {entry["id"] for entry in record["eligible"]}

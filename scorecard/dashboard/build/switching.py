@@ -23,7 +23,7 @@ def ask_about_today(draft: Draft, shown: dict[str, str]) -> bool:
     if incumbent:
         with margin:
             lead = ask_number(
-                "Switch only for a score higher by", "switching margin", placeholder="such as 0.02", most=1
+                "Lead needed to switch (score, 0 to 1)", "switching margin", placeholder="any lead", most=1
             )
         with worse:
             most = ask(

@@ -7,8 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from scorecard.reports.figures import style
-from scorecard.selection.cases import case_figures
-from scorecard.selection.measuring import counted_values
+from scorecard.selection.measuring import case_means, counted_values
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.units import exact_text, figure_text, heading
 from scorecard.study.rules import ERRORED, Metric
@@ -48,10 +47,8 @@ def _rows(outcome: Outcome, metric: Metric, chosen: list[str]) -> tuple[list[str
 
 
 def _known_cases(outcome: Outcome, metric: Metric, names: list[str]) -> pd.DataFrame:
-    """A row of `candidate`, `case`, `mean` and `trials` for each pair that has a figure."""
-    cases = case_figures(outcome.study, metric)
-    known = pd.concat({name: cases.of[name] for name in names}, names=["candidate", "case"]).dropna().reset_index()
-    return known.assign(case=cases.names[known["case"]], mean=known["figure"])[["candidate", "case", "mean", "trials"]]
+    means = case_means(outcome.study, metric)
+    return means[means["candidate"].isin(names)]
 
 
 def _of_a_case(metric: Metric) -> str:
