@@ -59,6 +59,7 @@ def test_an_answer_is_shown_as_it_was_written(page, tmp_path):
     trials = f'candidate,case,ok,error,output\na,x,0,,"{answer}"\nb,x,1,,\n'
     upload(page, studies.write(tmp_path, studies.on_success(incumbent="b"), trials), tmp_path / "trials.csv")
     go(page, "Compare")
+    page.set_viewport_size({"width": 1280, "height": 1600})  # a scroll would close the list again
     page.get_by_role("combobox", name="Read a case").click()
     page.get_by_role("option", name="x").click()
     expect(page.locator(".sc-long div")).to_be_visible()

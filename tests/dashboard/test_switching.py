@@ -101,7 +101,8 @@ def test_build_asks_for_the_incumbent_the_volume_slices_and_must_pass_cases(dash
     dashboard.set("multiselect", "Show each metric by", ["Language"])
     dashboard.set("multiselect", "Cases in which no trial may fail", ["x"]).click("Next")
     dashboard.set("selectbox", "In use today", "a").set("text_input", "Name to show", "ours")
-    dashboard.set("number_input", "Requests a month", 1000).set("number_input", "Cases that may get worse", 0)
+    assert "expected a whole number above 0" in dashboard.set("text_input", "Requests a month", "1.5").text
+    dashboard.set("text_input", "Requests a month", "1.000").set("number_input", "Cases that may get worse", 0)
     dashboard.set("text_input", "Lead needed to switch (score, 0 to 1)", "0,02").click("Next")
     built = built_plan(points(dashboard, task_success=1))
     assert [built[key] for key in ("incumbent", "switching_margin", "slices", "requirements")] == [

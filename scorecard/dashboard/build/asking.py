@@ -1,6 +1,7 @@
 """Widgets whose answers outlive them, since only one step is drawn at a time."""
 
 import math
+import re
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -55,6 +56,16 @@ def number(title: str, name: str, default: str = "", most: float = math.inf) -> 
         current().unreadable[name] = f"{title}: found {quoted(text)}, {str(error).partition(', true or false')[0]}"
         return None
     return given
+
+
+def ask_count(title: str, name: str, *, placeholder: str) -> int | None:
+    """A whole number above 0. As text, because a browser's number box reads 100.000 as 100."""
+    text = number_spelling.tidy(ask(st.text_input, title, name, "", placeholder=placeholder))
+    if re.fullmatch(r"[1-9][0-9]{0,13}|[1-9][0-9]{0,2}([,.' ][0-9]{3}){1,4}", text):
+        return int(re.sub("[^0-9]", "", text))
+    if text:
+        current().unreadable[name] = f"{title}: found {quoted(text)}, expected a whole number above 0, such as 100,000."
+    return None
 
 
 def are_all_still_there(

@@ -4,7 +4,7 @@ import streamlit as st
 
 from scorecard.building.draft import Draft
 from scorecard.dashboard.build import state
-from scorecard.dashboard.build.asking import answer, are_all_still_there, ask, ask_number
+from scorecard.dashboard.build.asking import answer, are_all_still_there, ask, ask_count, ask_number
 
 
 def ask_about_today(draft: Draft, shown: dict[str, str]) -> bool:
@@ -16,9 +16,7 @@ def ask_about_today(draft: Draft, shown: dict[str, str]) -> bool:
             st.selectbox, "In use today", "incumbent", options=list(shown), index=None, placeholder="none of them"
         )
     with volume:
-        requests = ask(
-            st.number_input, "Requests a month", "requests", value=None, min_value=1, step=1000, placeholder="unknown"
-        )
+        requests = ask_count("Requests a month", "requests", placeholder="unknown")
     draft.switching = {"monthly_requests": requests}
     if incumbent:
         with margin:
