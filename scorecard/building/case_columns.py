@@ -1,5 +1,7 @@
 """The columns of imported results that could slice the cases."""
 
+from collections import defaultdict
+
 import pandas as pd
 
 from scorecard.building.imports import Imported
@@ -19,19 +21,22 @@ def slice_columns(imported: Imported) -> list[str]:
         ids = (part.source.columns.of(role) for role in KEYS)
         taken |= {squashed(titles[0]) for titles in ids if len(titles) == 1}
         taken |= {squashed(part.source.column_of(name)) for name in part.values.columns}
-    titles = dict.fromkeys(title for part in imported.parts for title in part.table.header if title in part.table.cells)
+    spellings: dict[str, list[str]] = defaultdict(list)
+    for part in imported.parts:
+        for title in (title for title in part.table.header if title in part.table.cells and _is_name(title)):
+            spellings[squashed(title)].append(title)
     return [
-        title for title in titles if squashed(title) not in taken and _is_name(title) and _groups_cases(imported, title)
+        titles[0] for word, titles in spellings.items() if word not in taken and _groups_cases(imported, set(titles))
     ]
 
 
-def _groups_cases(imported: Imported, title: str) -> bool:
+def _groups_cases(imported: Imported, titles: set[str]) -> bool:
     pairs = pd.concat(
         pd.DataFrame({"case": part.trials["case"], "label": as_text(part.table.cells[title].loc[part.trials.index])})
         .drop_duplicates()
         .astype("str")
         for part in imported.parts
-        if title in part.table.cells
+        for title in titles.intersection(part.table.cells.columns)
     )
     if pairs["label"].nunique() > limits.SLICES:
         return False

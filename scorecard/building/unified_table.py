@@ -61,7 +61,8 @@ def _other_columns(part: Part, with_texts: bool, problems: Problems) -> pd.DataF
     }
     titles = [title for title in dict.fromkeys(table.header) if title in table.cells and squashed(title) not in used]
     if not with_texts:
-        texts = columns.TEXTS if table.from_tool else vocabulary.TEXTS
+        texts: tuple[str, ...] = columns.TEXTS if table.from_tool else vocabulary.TEXTS
+        texts += tuple(squashed(title) for role in columns.ANSWERS for title in source.columns.named(role))
         parts_of_ids = {title for each in ids if len(each) > 1 for title in each}
         titles = [title for title in titles if squashed(title) not in texts or title in parts_of_ids]
     rest = {title: as_text(table.cells[title]).astype("str").loc[part.trials.index] for title in titles}

@@ -144,11 +144,11 @@ def _against_the_incumbent(outcome: Outcome) -> Iterator[str]:
     yield from switching.guessed_success(outcome) if pairings else ()
     if any(pairing.won or pairing.lost for pairing in pairings.values()):
         yield (
-            f"A case counts as worse or better than with the incumbent if {switching.case_measure(outcome)} differs "
+            f"A case counts as worse or better than with the incumbent if {outcome.rules.success.case_label} differs "
             "there at all. Where answers vary from run to run, chance alone moves some cases."
         )
     if unknown := [f"{pairing.unknown:,} for {name}" for name, pairing in pairings.items() if pairing.unknown]:
-        yield f"Some cases cannot be compared with the incumbent, for want of a trial or a value: {series(unknown)}."
+        yield f"Some cases cannot be compared with the incumbent: {series(unknown)}."
 
 
 def _volume(outcome: Outcome) -> Iterator[str]:

@@ -65,9 +65,11 @@ def usual_pair(outcome: Outcome) -> tuple[str, str]:
 def finding(comparison: Comparison) -> Finding:
     outcome, (first, second) = comparison.outcome, comparison.pair
     lost, won, tied, unknown = (len(comparison.cases(result)) for result in RESULTS)
-    details = [f"Cases are compared on {switching.case_measure(outcome)}."]
+    details = [f"Cases are compared on {outcome.rules.success.case_label}."]
     if unknown:
-        details.append(f"In {count(unknown, 'more case')}, one of the two has no trial or lacks a value.")
+        details.append(
+            f"In {count(unknown, 'more case')}, one of the two lacks a trial or a value, or errors leave it open."
+        )
     if (incumbent := outcome.rules.incumbent) in comparison.pair:
         challenger = first if second == incumbent else second
         answer = _ANSWERS[is_worth_switching_to(outcome, outcome.baseline, challenger)]

@@ -48,8 +48,9 @@ def under(outcome: Outcome, scenario: Scenario) -> Finding:
     if decision == "none_eligible":
         return sentences.answer(outcome) if len(outcome.candidates) > 1 else Finding("There is no other candidate.")
     if decision == "undecided":
-        best = f"Among the challengers, {series(scenario.winners)} would come first."
-        return Finding("It is too early to say whether to switch.", f"Close that gap, so that it gets a score. {best}")
+        gap = f"{incumbent} has no score until this is settled: {gates_missed(outcome, str(incumbent))}."
+        best = f" Among the challengers, {series(scenario.winners)} would come first." if scenario.winners else ""
+        return Finding("It is too early to say whether to switch.", gap + best)
     rivals = [name for name in scenario.ranking.index if name != incumbent]
     if decision == "keep":
         why = verdict(outcome, scenario, rivals[0]) if rivals else "No challenger is eligible."
@@ -118,7 +119,7 @@ def consequences(outcome: Outcome, challenger: str) -> str:
         said.append(f"It would cost {cost.text} a month" + (f", {cost.note}." if cost.note else "."))
     cases = f"{count(len(pairing.lost), 'case')} would get worse and {len(pairing.won):,} better"
     unknown = f"; {pairing.unknown:,} cannot be compared" if pairing.unknown else ""
-    said.append(f"On {case_measure(outcome)}, {cases}{unknown}.")
+    said.append(f"On {outcome.rules.success.case_label}, {cases}{unknown}.")
     return " ".join([*said, *_worst_drop(outcome, challenger)])
 
 
@@ -181,17 +182,16 @@ def table(outcome: Outcome) -> Grid:
 def _answer_cell(outcome: Outcome, challenger: str, is_recommended: bool) -> Cell:
     baseline = outcome.baseline
     tip, ahead = verdict(outcome, baseline, challenger), lead(outcome, baseline, challenger)
-    if outcome.failures(challenger):
-        return Cell("No", note=f"out on {gates_missed(outcome, challenger)}", tip=tip)
-    note = "passes every gate"
+    is_worth_it = is_worth_switching_to(outcome, baseline, challenger)
+    note = f"out on {gates_missed(outcome, challenger)}" if outcome.failures(challenger) else "passes every gate"
     if ahead is not None:
         gap = _scores_as_printed(outcome, baseline, challenger)[2]
         note = f"scores {abs(gap)} {'higher' if ahead > 0 else 'lower'}" if ahead else "the same score"
     if is_recommended:
         return Cell("Yes, first choice", note=note, tone="winner", tip=tip)
-    if is_in_doubt(outcome):
+    if is_worth_it is None:
         return Cell("Too early to say", note=note, tip=tip)
-    if is_worth_switching_to(outcome, baseline, challenger):
+    if is_worth_it:
         return Cell("Yes, but not first choice", note=note, tip=tip)
     return Cell("No", note=note + (", which is not enough" if (ahead or 0) > 0 else ""), tip=tip)
 
@@ -199,12 +199,8 @@ def _answer_cell(outcome: Outcome, challenger: str, is_recommended: bool) -> Cel
 def scope(outcome: Outcome) -> str:
     rules = outcome.rules
     volume = f" A month is {count(rules.monthly_requests, 'request')}." if rules.monthly_requests else ""
-    return f"From {rules.incumbent}, under the baseline weights. Cases are compared on {case_measure(outcome)}.{volume}"
-
-
-def case_measure(outcome: Outcome) -> str:
-    success = outcome.rules.success
-    return success.label if success.aggregate == "mean" else f"the mean of {success.column}"
+    measure = rules.success.case_label
+    return f"From {rules.incumbent}, under the baseline weights. Cases are compared on {measure}.{volume}"
 
 
 def guessed_success(outcome: Outcome) -> list[str]:
@@ -213,7 +209,7 @@ def guessed_success(outcome: Outcome) -> list[str]:
     success = outcome.rules.success
     gaps = f", which has no figure in a case where {success.per} is 0" if success.per else ""
     return [
-        f"The plan does not say what success is, so cases are compared on {case_measure(outcome)}{gaps}. "
+        f"The plan does not say what success is, so cases are compared on {outcome.rules.success.case_label}{gaps}. "
         "To change that, add a metric called task_success, or name one with success_metric."
     ]
 

@@ -30,9 +30,12 @@ class CaseFigures:
 
     metric: Metric
     names: "pd.Index[str]"
-    errors_decide: bool  # where an error cannot simply count as 0, a case goes to whoever errs less
-    # For each candidate, by the case's position in `names`: `figure`; `errored`, the share of its trials that did,
-    # NaN where the case is unknown; and `size`, the largest value in it, by which the last digits are judged.
+    # For each candidate, by the case's position in `names`:
+    #   answered  the figure over the trials that did not error
+    #   figure    with each error as the worst value, where the metric has one; else the same
+    #   errored   the share of its trials that did; NaN where the case is unknown
+    #   no_worst  whether an error has no value to count as
+    #   size      the largest value, by which the last digits are judged
     of: dict[str, pd.DataFrame]
 
     def side_by_side(self, first: str, second: str) -> pd.DataFrame:
@@ -49,13 +52,15 @@ class CaseFigures:
 
     def _results(self, first: str, second: str) -> tuple[pd.DataFrame, pd.DataFrame, NDArray[np.str_]]:
         own, other = self.of[first].align(self.of[second], join="outer", axis="index")
+        no_worst = (own["no_worst"].eq(True) | other["no_worst"].eq(True)).to_numpy()
+        mine, theirs = (np.where(no_worst, each["answered"], each["figure"]) for each in (own, other))
         with np.errstate(over="ignore"):
-            lead = self.metric.sign * (own["figure"].to_numpy() - other["figure"].to_numpy())
+            lead = self.metric.sign * (mine - theirs)
+        noise = _SAME * np.max([own["size"], other["size"], np.abs(np.nan_to_num(mine))], axis=0)
         fewer_errors = other["errored"].to_numpy() - own["errored"].to_numpy()
-        noise = _SAME * np.maximum(own["size"].to_numpy(), other["size"].to_numpy())
-        rules = [(np.isnan(fewer_errors), UNKNOWN)]
-        rules += [(fewer_errors > 0, WON), (fewer_errors < 0, LOST)] if self.errors_decide else []
-        rules += [(lead > noise, WON), (lead < -noise, LOST)]
+        better = (lead > noise) | (no_worst & (fewer_errors > 0))
+        worse = (lead < -noise) | (no_worst & (fewer_errors < 0))
+        rules = [(np.isnan(fewer_errors) | (better & worse), UNKNOWN), (better, WON), (worse, LOST)]
         result = np.select([holds for holds, _ in rules], [result for _, result in rules], TIED)
         width = np.where(np.isin(result, (WON, LOST)), np.abs(lead), 0)
         widest = width.max(initial=0, where=np.isfinite(width)) or 1
@@ -69,8 +74,7 @@ def case_figures(study: Study, metric: Metric) -> CaseFigures:
     values, gaps = study.values[metric.column], gaps_in(study, metric)
     errored = study.trials[ERRORED] & (metric.column != ERRORED)
     values = values.mask(gaps, metric.missing if isinstance(metric.missing, float) else np.nan)
-    errors_decide = metric.better == "lower" or bool(metric.per) or bool((values < 0).any())
-    values = values.mask(errored, np.nan if errors_decide else 0)
+    values = values.mask(errored)
     trials = pd.DataFrame(
         {
             "candidate": study.trials["candidate"],
@@ -78,21 +82,31 @@ def case_figures(study: Study, metric: Metric) -> CaseFigures:
             "value": values,
             "per": study.values[metric.per].where(values.notna()) if metric.per else 1.0,
             "size": values.abs(),
+            "negative": values < 0,
             "errored": errored,
             "gap": gaps & (metric.missing is None),
         }
     )
     if metric.per or not is_pass_or_fail(values):
         trials = trials.sort_values(["value", "per"])  # so that the order of the rows changes no sum
-    ways = {"value": "mean", "per": "mean", "size": "max", "errored": "mean", "gap": "any"}
-    cases = trials.groupby(["candidate", "case"], observed=True).agg(ways)
-    figure = (cases["value"] / cases["per"]).where(lambda ratios: np.isfinite(ratios) & ~cases["gap"])
-    is_known = figure.notna() | (cases["errored"] == 1)
+    ways = {"value": "mean", "per": "mean", "size": "max", "negative": "any", "errored": "mean", "gap": "any"}
+    groups = trials.groupby(["candidate", "case"], observed=True)
+    cases, scored, errors = groups.agg(ways), groups["value"].count(), groups["errored"].sum()
+    answered = (cases["value"] / cases["per"]).where(lambda ratios: np.isfinite(ratios) & ~cases["gap"])
+    is_known = answered.notna() | (cases["errored"] == 1)
+    no_worst = cases["negative"] | bool(metric.per or (metric.better == "lower" and not metric.is_rate))
+    worst, weight = float(metric.better == "lower"), errors / (scored + errors)
     table = pd.DataFrame(
-        {"figure": figure, "errored": cases["errored"].where(is_known), "size": cases["size"] / cases["per"]}
+        {
+            "answered": answered,
+            "figure": answered.where(no_worst, answered.fillna(0) * (1 - weight) + worst * weight).where(is_known),
+            "errored": cases["errored"].where(is_known),
+            "no_worst": no_worst,
+            "size": (cases["size"] / cases["per"]).fillna(0),
+        }
     )
     of = {str(name): own.droplevel("candidate") for name, own in table.groupby("candidate", observed=True)}
-    return CaseFigures(metric, study.trials["case"].cat.categories, errors_decide, of)
+    return CaseFigures(metric, study.trials["case"].cat.categories, of)
 
 
 def reliability_metrics(study: Study) -> list[Metric]:

@@ -69,12 +69,16 @@ def _coverage(study: Study, candidate: str) -> Gate:
 
 
 def _worse_cases(study: Study, pairing: Pairing, most: int) -> Gate:
-    worse, success = len(pairing.lost), study.rules.success.label
+    worse, success = len(pairing.lost), study.rules.success.case_label
     named = f": {series(pairing.lost, most=5)}" if worse else ""
-    reason = f"Its {success} is worse than the incumbent's in {count(worse, 'case')}{named}; the limit is {most:,}"
+    reason = f"On {success}, it is worse than the incumbent in {count(worse, 'case')}{named}; the limit is {most:,}"
     if worse > most:
         return decided(WORSE_CASES, [f"{WORSE_CASES}_exceeds_limit"], worse, most, f"{reason} ({worse - most:,} over).")
     if pairing.unknown:
         cases = count(pairing.unknown, "other case")
-        return unverified(WORSE_CASES, most, f"{reason}. But in {cases}, one of the two has no trial or lacks a value.")
+        return unverified(
+            WORSE_CASES,
+            most,
+            f"{reason}. But in {cases}, one of the two lacks a trial or a value, or errors leave it open.",
+        )
     return decided(WORSE_CASES, [], worse, most, f"{reason}.")

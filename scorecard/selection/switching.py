@@ -3,9 +3,11 @@
 import math
 from typing import Literal, NamedTuple
 
+from scorecard.selection.gates import WORSE_CASES
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.precision import as_written, significant
 from scorecard.selection.scenarios import Scenario
+from scorecard.study.rules import margin_gate
 
 
 class Advice(NamedTuple):
@@ -29,18 +31,26 @@ def is_in_doubt(outcome: Outcome) -> bool:
 def is_worth_switching_to(outcome: Outcome, scenario: Scenario, challenger: str) -> bool | None:
     """A lead of exactly the margin is enough, and a tie never is. None where that cannot be said yet."""
     if challenger not in scenario.ranking.index:
-        return False
+        return None if _waits_for_the_incumbent(outcome, challenger) else False
     if (ahead := lead(outcome, scenario, challenger)) is None:
         return None if is_in_doubt(outcome) else True
     return ahead > 0 and ahead >= significant(outcome.rules.switching_margin)
 
 
+def _waits_for_the_incumbent(outcome: Outcome, challenger: str) -> bool:
+    """Whether all that keeps it out are gates against an incumbent that is in doubt."""
+    metrics = outcome.rules.metrics.values()
+    relative = {margin_gate(metric.name) for metric in metrics if metric.margin} | {WORSE_CASES}
+    open_gates = outcome.failures(challenger)
+    return is_in_doubt(outcome) and all(gate.status == "unverified" and gate.gate in relative for gate in open_gates)
+
+
 def advice(outcome: Outcome, scenario: Scenario) -> Advice:
     winners, incumbent = scenario.winners, str(outcome.rules.incumbent)
+    if any(is_worth_switching_to(outcome, scenario, name) is None for name in winners or challengers(outcome)):
+        return Advice("undecided", [])
     if not winners:
         return Advice("none_eligible", [])
-    if is_in_doubt(outcome):
-        return Advice("undecided", [])
     if is_worth_switching_to(outcome, scenario, winners[0]):
         return Advice("switch", winners)
     return Advice("keep", [incumbent])

@@ -1,9 +1,9 @@
 """Columns that describe a case and not a trial: the plan's slices, and those that mark must-pass cases."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
@@ -34,7 +34,7 @@ def read_case_labels(checked: CheckedPlan, parts: list[Part], trials: pd.DataFra
             pd.Series(union_categoricals([_cells(part, part.trials.index, column, problems) for part in parts]))
         )
         pairs = pd.DataFrame({"case": trials["case"], "label": cells})[cells != ""].drop_duplicates().astype("str")
-        if pairs.empty:
+        if pairs.empty and column in checked.plan.slices:
             problems.add(place, f"the column {quoted(column)} is empty. Fill it in, or name another.")
         elif _is_one_for_each_case(pairs, column, place, problems):
             labels[column] = pairs.set_index("case")["label"].reindex(cases, fill_value="")
@@ -53,7 +53,7 @@ def must_pass_cases(
     place, before = checked.document.place, len(problems)
     # Excluding a case must be no way to waive it.
     labels = pd.concat([labels, *(_of_excluded_cases(part, list(rule.where)) for part in parts if part.excluded)])
-    is_marked = np.full(len(labels), bool(rule.where))
+    is_marked = pd.Series(bool(rule.where), index=labels.index.unique())
     for column, wanted in rule.where.items():
         keys = labels[column].map(_key)
         # A mistyped value would switch the gate off.
@@ -61,11 +61,11 @@ def must_pass_cases(
             hint = suggestion(value, sorted(set(labels[column]) - {""}), "values")
             message = f"no case has {quoted(value)} in the column {quoted(column)}. {hint}"
             problems.add(place("requirements", "must_pass", "where", column), message)
-        is_marked &= keys.isin([_key(value) for value in wanted]).to_numpy()
+        is_marked &= keys.isin([_key(value) for value in wanted]).groupby(level=0, sort=False).any()
     if rule.where and not is_marked.any() and len(problems) == before:
         message = "no case has these values in all of these columns at once. Name fewer columns, or list the cases."
         problems.add(place("requirements", "must_pass", "where"), message)
-    return tuple(sorted({*rule.cases, *labels.index[is_marked]}))
+    return tuple(sorted({*rule.cases, *is_marked.index[is_marked]}))
 
 
 def _of_excluded_cases(part: Part, columns: list[str]) -> pd.DataFrame:
@@ -80,7 +80,7 @@ def _of_excluded_cases(part: Part, columns: list[str]) -> pd.DataFrame:
 def _cells(part: Part, rows: "pd.Index[int]", column: str, problems: Problems) -> "pd.Series[Any]":
     if column not in part.table.cells:
         return constant(file_stem(part.origin.name) if column == FILE_NAME else "", rows)
-    cells = converted(part.table.cells[column].loc[rows], comparable)
+    cells = converted(part.table.cells[column].loc[rows], _tidied)
     faults = {}
     for label in filter(None, cells.cat.categories):
         try:
@@ -91,8 +91,13 @@ def _cells(part: Part, rows: "pd.Index[int]", column: str, problems: Problems) -
     return cells
 
 
+def _tidied(label: str) -> str:
+    """Excel and Parquet hold a day as its midnight."""
+    return re.sub(r"(?<=^\d{4}-\d\d-\d\d)[ T]00:00:00(\.0+)?$", "", comparable(label))
+
+
 def _key(label: str) -> str:
-    return folded(comparable(label))
+    return folded(_tidied(label))
 
 
 def _spelled_alike(cells: "pd.Series[Any]") -> "pd.Series[Any]":

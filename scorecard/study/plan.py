@@ -241,6 +241,9 @@ class Plan(Strict):
             return self.success_metric
         fit = [name for name, metric in self.metrics.items() if metric.better == "higher" and not metric.per]
         named = [name for name in fit if not _SUCCESS_WORDS.isdisjoint(map(as_word, (name, self.column_of(name))))]
+        weighted = {self.column_of(name) for name in fit if self.is_weighted(name)}
+        if weighted and weighted.isdisjoint(map(self.column_of, named)):
+            named = []  # an `ok` that nobody weights may only say that the call went through
         return self._on_one_column(
             [name for name in fit if name == SUCCESS],
             [name for name in fit if self.column_of(name) == SUCCESS],

@@ -101,6 +101,11 @@ class Metric:
         return [limit for limit in (self.min, self.max) if limit is not None]
 
     @property
+    def case_label(self) -> str:
+        """What one case is measured by."""
+        return self.label if self.aggregate == "mean" else f"the mean of {self.column}"
+
+    @property
     def reaches_below_zero(self) -> bool:
         return min(self.min or 0, self.worst_slice or 0, self.scale.worst if self.scale else 0) < 0
 
@@ -138,7 +143,7 @@ class Rules:
 
         def unlikeliness(metric: Metric) -> tuple[bool, bool, bool, float, str]:
             is_a_burden = metric.better == "lower" and not metric.is_rate
-            return is_a_burden, bool(metric.per), metric.column == ERRORED, -weights.get(metric.name, 0), metric.name
+            return is_a_burden, metric.column == ERRORED, bool(metric.per), -weights.get(metric.name, 0), metric.name
 
         return min(self.metrics.values(), key=unlikeliness)
 

@@ -5,7 +5,7 @@ import pandas as pd
 from scorecard.study.errors import Problems
 from scorecard.study.plan import Plan
 from scorecard.study.plan_checks import ADD_SCALE, CheckedPlan
-from scorecard.study.rules import repeats_in
+from scorecard.study.rules import ERRORED, repeats_in
 from scorecard.study.study import is_pass_or_fail
 from scorecard.study.wording import quoted
 
@@ -44,16 +44,27 @@ def check_values(checked: CheckedPlan, values: pd.DataFrame, problems: Problems)
 
 
 def _check_shares(checked: CheckedPlan, name: str, values: pd.DataFrame, problems: Problems) -> None:
-    """On a success rate, a margin of 2 could never fail and a worst slice of 70 never pass."""
-    plan, metric = checked.plan, checked.plan.metrics[name]
-    given = {"margin": metric.margin.as_rule().amount if metric.margin else 0, "worst_slice": metric.worst_slice or 0}
-    for key, amount in given.items():
-        is_too_large = amount > 1 or (amount == 1 and key == "margin")
-        if is_too_large and metric.better == "higher" and not metric.unit and stays_within_0_to_1(plan, name, values):
-            message = (
-                f"found {amount:.12g}, but this metric runs from 0 to 1. For {amount:.12g}%, write {amount / 100:.12g}."
-            )
-            problems.add(checked.document.place("metrics", name, key), message)
+    """On a rate, a margin of 2 could never fail, and a worst slice of 70 could never decide."""
+    metric = checked.plan.metrics[name]
+    kind, margin = metric.margin.as_rule() if metric.margin else ("", 0)
+    too_large = {"worst_slice": metric.worst_slice} if (metric.worst_slice or 0) > 1 else {}
+    # An error rate may well be allowed to double.
+    too_large |= {"margin": margin} if margin >= 1 and (kind == "absolute" or metric.better == "higher") else {}
+    for key, amount in too_large.items() if too_large and _is_a_share(checked.plan, name, values) else ():
+        problems.add(
+            checked.document.place("metrics", name, key),
+            f"found {amount:.12g}, but this metric runs from 0 to 1. For {amount:.12g}%, write "
+            f"{(amount or 0) / 100:.12g}. If it can run higher, give it a scale that says so.",
+        )
+
+
+def _is_a_share(plan: Plan, name: str, values: pd.DataFrame) -> bool:
+    metric, column = plan.metrics[name], filled(plan, name, values).dropna()
+    bounds = [metric.min or 0, metric.max or 0, *((metric.scale.worst, metric.scale.best) if metric.scale else ())]
+    if column.empty or max(bounds) > 1 or metric.unit not in (None, "%") or not stays_within_0_to_1(plan, name, values):
+        return False
+    is_a_count = is_pass_or_fail(column) and (column.max() == 1 or column.name == ERRORED)
+    return bool(is_a_count or (metric.better == "higher" and not metric.unit))
 
 
 def _other_than_pass_or_fail(plan: Plan, metric: str, values: pd.DataFrame) -> str:

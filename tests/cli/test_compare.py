@@ -56,3 +56,14 @@ def test_names_stay_text_in_markdown(run, tmp_path):
     out = run("compare", path, HOSTILE_NAMES[3], HOSTILE_NAMES[2], "--format", "markdown")[1]
     assert "### Cases that \\$a\\$ \\:red\\[b\\] lost" in out
     assert "![](x)" not in out
+
+
+def test_import_writes_the_columns_that_a_plan_names_as_answers_only_on_request(run, tmp_path):
+    for options in ([], ["--texts"]):
+        run("import", studies.ROOT / "tests/samples/switching/plan.yaml", "-o", tmp_path / "t.csv", *options)
+        written = (tmp_path / "t.csv").read_text(encoding="utf-8")
+        assert ("nein" in written, "Expected ja." in written, "critical" in written) == (
+            bool(options),
+            bool(options),
+            True,
+        )

@@ -1,4 +1,5 @@
 import math
+from fractions import Fraction
 
 import pytest
 from hypothesis import given
@@ -57,7 +58,7 @@ def test_figures_over_other_cases_are_never_set_against_the_incumbents():
     document = on_success({"margin": {"absolute": 0.5}}, incumbent="old", coverage="common-cases")
     record = result(document, graded(old="1 . .", a="1 1 1", b="1 1 0"))
     assert candidates(record)["a"]["gate_failures"] == ["ok_margin_unverified"]
-    assert record["switching"]["decision"] == "none_eligible"
+    assert record["switching"]["decision"] == "undecided"
 
 
 # old scores 0.5, and new 0.8: in floats, their difference is 0.30000000000000004.
@@ -242,6 +243,29 @@ def test_percent_on_a_success_rate_is_refused(rule):
     assert "For 2%, write 0.02." in one_fault(on_success(rule, incumbent="old", slices=["case"]), FIELD)
 
 
+@pytest.mark.parametrize(
+    "metric",
+    [
+        {"margin": {"absolute": 1}},
+        {"margin": {"absolute": 2}, "unit": "%"},
+        {"column": "errored", "better": "lower", "max": 1, "margin": {"absolute": 2}},
+    ],
+)
+def test_a_margin_that_could_never_fail_is_refused(metric):
+    assert "runs from 0 to 1" in one_fault(on_success(metric, incumbent="old"), FIELD)
+
+
+def test_a_scale_says_that_a_metric_runs_further():
+    metric = {"margin": {"absolute": 1}, "scale": {"worst": 0, "best": 10}}
+    assert gate(result(on_success(metric, incumbent="old"), FIELD), "poor", "ok_margin")["status"] == "pass"
+
+
+def test_an_unweighted_ok_is_not_taken_for_success_beside_a_weighted_rate():
+    metrics = {"ok": {"better": "higher"}, "exact": {"better": "higher"}}
+    document = plan(metrics=metrics, weights={"exact": 1}, requirements={"must_pass": {"cases": ["x"]}})
+    assert "Add success_metric" in one_fault(document, "candidate,case,ok,exact\na,x,1,0\n")
+
+
 def test_a_margin_on_a_cost_that_looks_like_percent_is_pointed_out():
     caveats = with_margin("lower", {"relative": 10}, [5], [6])["caveats"]
     assert any("by 1000%. If 10 means 10%, write 0.1." in caveat for caveat in caveats)
@@ -283,7 +307,8 @@ def test_an_error_never_wins_a_case(better, good, poor):
     metric = {"better": better, "scale": {"worst": poor, "best": good}}
     cases = {
         "only errors": ([poor, poor], ["e", "e"]),
-        "one error": ([poor, poor], [good, "e"]),
+        "one error": ([poor, poor], [poor, "e"]),
+        "better but with an error": ([poor, poor], [good, "e"]),
         "both err": (["e", "e"], ["e", "e"]),
         "each errs once": ([poor, "e"], [good, "e"]),
     }
@@ -301,6 +326,61 @@ def test_an_error_never_wins_a_case(better, good, poor):
         ["each errs once"],
         1,
     )
+
+
+def test_an_error_of_the_incumbents_hides_no_regression_and_no_third_candidate_changes_a_case():
+    document = on_success({"better": "lower", "max": 1}, incumbent="old", success_metric="ok")
+    (new,) = result(document, graded(old="0000e 0000e 00001", new="11111 10000 0000e"))["switching"]["challengers"]
+    assert (new["worse_cases"], new["tied_case_count"]) == (["c1"], 2)
+    document = on_success({"scale": {"worst": 0, "best": 1}}, incumbent="old")
+    record = result(document, graded(old="1e", new="00") + "z,c1,-0.1,\nz,c1,0,\n")
+    assert record["switching"]["challengers"][0]["worse_cases"] == ["c1"]
+
+
+grades = st.lists(st.text("1100e-", min_size=1, max_size=5), min_size=3, max_size=3)
+
+
+@given(grades, grades, st.sampled_from(["higher", "lower"]))
+def test_each_case_of_a_rate_goes_to_the_better_exact_mean(old, new, better):
+    def merit(case):
+        scored = case.replace("-", "")
+        if "-" in case and not scored.strip("e"):  # as for any figure: there are answers, and none has a value
+            return None
+        return Fraction(scored.count("1" if better == "higher" else "0"), len(scored))
+
+    metric = {"better": better, "missing": "skip", "max": 1}
+    document = on_success(metric, incumbent="old", success_metric="ok", coverage="common-cases")
+    (found,) = result(document, graded(old=" ".join([*old, "1"]), new=" ".join([*new, "1"])))["switching"][
+        "challengers"
+    ]
+    known = {
+        f"c{at}": pair
+        for at, pair in enumerate(zip(map(merit, old), map(merit, new), strict=True), 1)
+        if None not in pair
+    }
+    assert found["worse_cases"] == [case for case, (before, after) in known.items() if after < before]
+    assert found["better_cases"] == [case for case, (before, after) in known.items() if after > before]
+    assert found["unknown_case_count"] == 3 - len(known)
+
+
+def test_a_number_for_missing_values_counts_in_a_case():
+    record = result(on_success({"missing": 0}, incumbent="old"), graded(old="11", new="1-"))
+    assert record["switching"]["challengers"][0]["worse_cases"] == ["c1"]
+
+
+def test_a_failed_gate_settles_it_whatever_else_is_unknown():
+    document = on_success({"min": 0.6}, incumbent="old", requirements={"must_pass": {"cases": ["c1"]}})
+    assert result(document, graded(old="0 -", new="1 1"))["switching"]["decision"] == "switch"
+
+
+def test_a_margin_against_the_incumbents_gap_is_too_early_to_say_and_not_a_no():
+    found = outcome(
+        on_success({"margin": {"absolute": 0.1}}, incumbent="old"), graded(old="1 -", new="1 1", vague="- 1")
+    )
+    record = switching.as_record(found)
+    assert (record["decision"], [each["switch"] for each in record["challengers"]]) == ("undecided", [None, False])
+    assert [row[1].text for row in switching.table(found).rows] == ["Too early to say", "No"]
+    assert "old has no score until" in switching.under(found, found.baseline).detail
 
 
 def test_a_margin_proves_no_capability():

@@ -165,3 +165,10 @@ def test_excluding_a_case_does_not_waive_it(rule):
     document = must_pass(rule, trials=[{"path": "trials.csv", "exclude": {"y": "Flaky."}}], slices=["risk"])
     record = result(document, "candidate,case,ok,risk\na,x,1,critical\na,y,0,Critical\na,z,1,low\n")
     assert candidates(record)["a"]["gate_failures"] == ["must_pass_unverified"]
+
+
+@pytest.mark.parametrize("rule", [{"risk": "high", "lang": "de"}, {"risk": "high"}])
+def test_nor_where_its_marks_are_spread_over_rows_or_it_alone_has_any(rule):
+    document = must_pass({"where": rule}, trials=[{"path": "trials.csv", "exclude": {"y": "Flaky."}}])
+    record = result(document, "candidate,case,ok,risk,lang\na,x,1,,de\nb,x,1,,de\na,y,0,high,\nb,y,0,,de\n")
+    assert [entry["gate_failures"] for entry in record["ineligible"]] == [["must_pass_unverified"]] * 2

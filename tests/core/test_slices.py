@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scorecard.reports import switching
 from scorecard.selection import trial_views
 from tests.core import oracle
 from tests.core.test_properties import as_csv, fields
@@ -149,3 +150,16 @@ def test_a_stray_case_makes_no_slice_that_the_others_lack(stray):
     record = result(document, labelled(graded(a="1 1", b="1 1", c=stray), ["en", "en", "fr"]))
     assert [each["value"] for each in record["slices"]] == ["en"]
     assert {"a", "b"} <= {entry["id"] for entry in record["eligible"]}
+
+
+def test_the_answer_names_the_slice_that_would_fall_most_even_against_an_equal_average():
+    trials = labelled(graded(old="1111 1111 0000 0000", new="1110 1000 1111 1111"), ["de", "ja", "en", "en"])
+    detail = switching.answer(outcome(sliced(incumbent="old"), trials)).detail
+    assert "Where language = ja (1 case), ok would go from 100% to 25%." in detail
+    tied = result(sliced(), labelled(graded(a="1 0", b="0 1"), ["de", "en"]))
+    assert any("a falls behind on ok where language = en" in caveat for caveat in tied["caveats"])
+
+
+def test_a_day_is_one_slice_however_a_format_writes_it():
+    days = ["2026-01-01", "2026-01-01 00:00:00", "2026-01-01T00:00:00.000000"]
+    assert [each["value"] for each in result(sliced(), labelled(graded(a="1 1 1"), days))["slices"]] == ["2026-01-01"]

@@ -50,8 +50,8 @@ def number(title: str, name: str, default: str = "", most: float = math.inf) -> 
         if not any(char.isdigit() for char in text):
             raise ValueError("expected a number.")
         given = number_spelling.parse(text, number_spelling.decimal_mark([text], set()), point_is_usual=True)
-        if given > most:
-            raise ValueError(f"expected at most {most:g}.")
+        if given > most or (given < 0 and most < math.inf):
+            raise ValueError(f"expected at least 0 and at most {most:g}.")
     except ValueError as error:
         current().unreadable[name] = f"{title}: found {quoted(text)}, {str(error).partition(', true or false')[0]}"
         return None

@@ -17,7 +17,8 @@ from scorecard.dashboard.build.asking import ask, ask_number, is_choice_still_th
 from scorecard.dashboard.build.state import Read, remembered
 from scorecard.reports.sentences import Finding
 from scorecard.study import limits
-from scorecard.study.columns import KEYS
+from scorecard.study.columns import KEYS, SUCCESS
+from scorecard.study.study import is_pass_or_fail
 from scorecard.study.wording import count, printable, series
 
 _PREVIEW_ROWS = 8
@@ -57,9 +58,10 @@ def step(draft: Draft) -> Read | None:
     if not is_choice_still_there("more", offers, "metric"):
         return None
     measured = remembered("measured", imported, lambda: usual_offers(imported, {}))
+    has_success = "task_success" in measured and is_pass_or_fail(imported.values[SUCCESS])
     with st.expander("Slices and must-pass cases"):
-        _about_cases(draft, imported, has_success="task_success" in measured)
-    if not _are_cases_still_there(imported, has_success="task_success" in measured):
+        _about_cases(draft, imported, has_success=has_success)
+    if not _are_cases_still_there(imported, has_success=has_success):
         return None
     # A cost may yet come from prices.
     if absent := [TITLES[name] for name in draft.unmeasured(measured) if name != "avg_cost_usd"]:
