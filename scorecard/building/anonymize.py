@@ -21,7 +21,6 @@ from scorecard.sources.load import Opened
 from scorecard.sources.mapping import SUCCESS_IS_NO_ERROR
 from scorecard.sources.study_zip import zip_of_files
 from scorecard.sources.table import squashed
-from scorecard.sources.text import decode
 from scorecard.study import limits
 from scorecard.study.columns import FILE_NAME, INPUT_DIGEST, KEYS, ROLES
 from scorecard.study.errors import Problems, refusal
@@ -116,8 +115,7 @@ def restore(opened: Opened, key: Key, place: str) -> Copy:
 
 def _as_written(opened: Opened) -> Written:
     """In the models' spelling, and without comments."""
-    file = opened.file
-    data = study_files.parse(file.name, decode(file.name, file.data)[0], Problems())[0].data
+    data = study_files.document_of(opened.file, Problems()).data
     model = Plan if "format" in data else Fixture
     return model.model_validate(data).model_dump(mode="json", exclude_unset=True)
 

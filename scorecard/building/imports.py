@@ -14,7 +14,6 @@ from scorecard.sources.mapping import Part
 from scorecard.sources.plan_study import units_of
 from scorecard.sources.plan_trials import Request, gather_files
 from scorecard.sources.prices import apply_prices
-from scorecard.sources.text import decode
 from scorecard.study.columns import COST, MEASURES, SUCCESS
 from scorecard.study.coverage import identical_coverage
 from scorecard.study.document import Document
@@ -73,7 +72,7 @@ def import_plan(file: File, files: Files) -> Imported:
     """As the plan's sources say, and with its prices."""
     problems = Problems()
     is_text = not study_files.is_surely_results(file.name, file.data)
-    document = study_files.parse(file.name, decode(file.name, file.data)[0], problems)[0] if is_text else None
+    document = study_files.document_of(file, problems) if is_text else None
     if not document or not isinstance(document.data, dict) or not document.data.get("trials"):
         raise refusal(file.name, "this is no plan that names result files. Name those files, or unpack a zipped study.")
     plan = check_plan(document, problems).plan

@@ -57,7 +57,7 @@ class Comparison:
 
 def usual_pair(outcome: Outcome) -> tuple[str, str]:
     """The best challenger against the incumbent, or else the first against the second."""
-    ranked = [*outcome.baseline.ranking.index, *outcome.ineligible]
+    ranked = outcome.by_rank
     second = outcome.rules.incumbent or ranked[1]
     return next(name for name in ranked if name != second), second
 
@@ -197,7 +197,7 @@ def as_record(comparison: Comparison) -> dict[str, Any]:
             "metrics": {
                 key: reported_figure(metric, outcome.figures[key][name]) for key, metric in rules.metrics.items()
             },
-            "gate_failures": [code for gate in outcome.gates[name] for code in gate.codes],
+            "gate_failures": outcome.failure_codes(name),
             **({"score": scores[name]} if name in scores else {}),
             **({"monthly_cost": reported_sum(monthly_cost(outcome, name))} if rules.monthly_requests else {}),
         }

@@ -101,7 +101,7 @@ def _candidate(outcome: Outcome, candidate: str) -> dict[str, Any]:
         "id": candidate,
         "metrics": reported_metrics(outcome, candidate),
         "gates": [copy.deepcopy(gate._asdict()) for gate in outcome.gates[candidate]],
-        "gate_failures": [code for gate in outcome.gates[candidate] for code in gate.codes],
+        "gate_failures": outcome.failure_codes(candidate),
         "errored_trials": int(counts["errored_trials"][candidate]),
         "left_out_trials": int(counts["left_out_trials"][candidate]),
         "missing_values": {name: int(missing[name][candidate]) for name in outcome.rules.metrics},

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from scorecard.selection.must_pass import MUST_PASS
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.pareto import advantages
-from scorecard.selection.precision import significant
+from scorecard.selection.pareto import advantages, merit_of
 from scorecard.selection.scenarios import Scenario
 from scorecard.selection.units import figure_text, fixed, heading, pair_text
 from scorecard.study.rules import Metric, margin_gate, slice_gate
@@ -187,7 +186,7 @@ def _best_but_out(outcome: Outcome) -> str:
     """The first thing that a meeting asks about."""
     success = outcome.rules.success
     figures = outcome.figures[success.name].drop(list(outcome.study.coverage.too_few)).dropna()
-    merit = success.sign * figures.map(significant)
+    merit = figures.map(lambda figure: merit_of(success, figure))
     best = list(merit.index[merit == merit.max()])
     if len(best) != 1 or len(figures) < 2 or best[0] in outcome.dominated_by:
         return ""

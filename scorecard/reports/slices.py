@@ -49,7 +49,7 @@ def losses(outcome: Outcome) -> Iterator[str]:
     found, success = outcome.standings, outcome.rules.success
     for winner in outcome.baseline.winners[:_MOST_WINNERS]:
         beaten = [
-            f"{_sized(each.slice)}, to {series(each.scenario.winners, most=3)}"
+            f"{each.slice.name_and_size}, to {series(each.scenario.winners, most=3)}"
             for each in found
             if winner in each.beaten
         ]
@@ -60,7 +60,7 @@ def losses(outcome: Outcome) -> Iterator[str]:
             if rivals := each.overtaking(winner, success):
                 rival = str(outcome.rules.incumbent) if outcome.rules.incumbent in rivals else rivals[0]
                 own, theirs = pair_text(success, *each.rivals.loc[[winner, rival], success.name])
-                behind.append(f"{_sized(each.slice)}, with {own} against {theirs} for {rival}")
+                behind.append(f"{each.slice.name_and_size}, with {own} against {theirs} for {rival}")
         if behind:
             where = clauses(behind, _SLICES_NAMED)
             yield f"The average hides that {winner} falls behind on {success.label} where {where}."
@@ -73,12 +73,8 @@ def doubts(outcome: Outcome) -> Iterator[str]:
             f"The comparison holds no case where {series(absent, last='or')}. Figures there are over each "
             "candidate's own trials, and a gate on the worst slice counts them."
         )
-    if small := [_sized(each) for each in slices if 0 < each.cases < FEW_CASES]:
+    if small := [each.name_and_size for each in slices if 0 < each.cases < FEW_CASES]:
         yield f"One case moves the figures of a small slice a long way: {series(small, most=_SLICES_NAMED)}."
-
-
-def _sized(within: Slice) -> str:
-    return f"{within.name} ({count(within.cases, 'case')})"
 
 
 def size_text(within: Slice) -> str:
@@ -150,7 +146,7 @@ def of_metric(outcome: Outcome, column: str, metric: Metric) -> Grid:
             Cell(figure_text(metric, outcome.figures[metric.name][name])),
             *(figure_cell(outcome, each, metric, name, every_loss=True) for each in found),
         ]
-        for name in (*outcome.baseline.ranking.index, *outcome.ineligible)
+        for name in outcome.by_rank
     ]
     return Grid(f"{heading(metric)} by {column}", _header(outcome, found), rows, prose={0})
 

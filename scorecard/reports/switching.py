@@ -10,7 +10,7 @@ from scorecard.reports.grid import Cell, Grid, listed, named
 from scorecard.reports.rounding import reported_sum
 from scorecard.reports.sentences import Finding, gates_missed
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.precision import significant
+from scorecard.selection.pareto import merit_of
 from scorecard.selection.scenarios import Scenario
 from scorecard.selection.switching import (
     advice,
@@ -129,10 +129,9 @@ def _worst_drop(outcome: Outcome, challenger: str) -> list[str]:
     drops = {}
     for each in outcome.aggregates.slices if outcome.study.coverage.too_few.isdisjoint(pair) else ():
         own, theirs = map(float, each.figures.loc[pair, success.name])
-        if each.cases and success.sign * significant(own) < success.sign * significant(theirs):
+        if each.cases and merit_of(success, own) < merit_of(success, theirs):
             after, before = pair_text(success, own, theirs)
-            where = f"{each.name} ({count(each.cases, 'case')})"
-            drops[f"Where {where}, {success.label} would go from {before} to {after}."] = abs(own - theirs)
+            drops[f"Where {each.name_and_size}, {success.label} would go from {before} to {after}."] = abs(own - theirs)
     return sorted(drops, key=lambda drop: -drops[drop])[:1]
 
 

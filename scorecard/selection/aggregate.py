@@ -41,7 +41,7 @@ def aggregate(study: Study) -> Aggregates:
         gaps, measurer = gaps_in(study, metric), Measurer(study, metric)
         for candidate, rows in rows_of.items():
             measured = measurer.over(rows)
-            used = int(np.count_nonzero(~np.isnan(measured.counted)))
+            used = measured.used
             is_maximum = metric.is_too_few(used) and bool(measured.figure == np.nanmax(measured.counted))
             records.append((candidate, metric.name, measured.figure, int(gaps[rows].sum()), used, is_maximum))
             if math.isnan(measured.figure):

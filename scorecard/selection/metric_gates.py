@@ -6,6 +6,7 @@ from typing import Any
 
 from scorecard.selection.aggregate import Aggregates
 from scorecard.selection.gate import Gate, decided, unverified
+from scorecard.selection.pareto import merit_of
 from scorecard.selection.precision import as_written, is_above_zero, significant
 from scorecard.selection.slices import Slice
 from scorecard.selection.units import amount_text, exact_text, figure_text, gap_text, heading, pair_text, plain_number
@@ -71,7 +72,7 @@ def worst_first(metric: Metric, slices: list[Slice], candidate: str) -> tuple[li
     """The slices in which the candidate has a figure, and those in which it has none."""
     figures = {each: float(each.figures[metric.name][candidate]) for each in slices}
     known = [each for each in slices if not math.isnan(figures[each])]
-    known.sort(key=lambda each: metric.sign * significant(figures[each]))
+    known.sort(key=lambda each: merit_of(metric, figures[each]))
     return known, [each for each in slices if math.isnan(figures[each])]
 
 
@@ -89,8 +90,7 @@ def _worst_slice(metric: Metric, slices: list[Slice], candidate: str) -> Gate:
         reason = f"{heading(metric)} is unknown where {where}, because {series(causes, last='or')}; {rule}."
         return unverified(gate, _limit(metric), reason)
     worst, trials = known[0], int(known[0].used[metric.name][candidate])
-    size = count(worst.cases, "case") if worst.cases else "left out of the comparison"
-    reason = f"{heading(metric)} is {figure_text(metric, figures[0])} in its worst slice, {worst.name} ({size}); "
+    reason = f"{heading(metric)} is {figure_text(metric, figures[0])} in its worst slice, {worst.name_and_size}; "
     reason += f"{rule}{shortfall}.{_just_the_maximum(metric, trials) if metric.is_too_few(trials) else ''}"
     if others := [each.name for each, figure in zip(known[1:], figures[1:], strict=True) if breach(metric, figure)[0]]:
         reason += f" It also misses that where {series(others, most=4)}."

@@ -52,6 +52,11 @@ class Outcome:
         return [candidate for candidate in self.gates if candidate not in self.dominated_by]
 
     @property
+    def by_rank(self) -> list[str]:
+        """The eligible by their baseline rank, then the rest."""
+        return [*self.baseline.ranking.index, *self.ineligible]
+
+    @property
     def frontier(self) -> list[str]:
         return [candidate for candidate, rivals in self.dominated_by.items() if not rivals]
 
@@ -76,6 +81,9 @@ class Outcome:
     def failures(self, candidate: str) -> list[Gate]:
         """Its gates that failed or are unverified."""
         return [gate for gate in self.gates[candidate] if gate.status != "pass"]
+
+    def failure_codes(self, candidate: str) -> list[str]:
+        return [code for gate in self.gates[candidate] for code in gate.codes]
 
     def on(self, day: date | None) -> "Outcome":
         """The same trials with the evidence judged on that day, or with None on the declared one."""

@@ -25,9 +25,13 @@ def advantages(figures: pd.DataFrame, metrics: Sequence[Metric], candidate: str,
     return [metric for metric, ahead in zip(metrics, own > other, strict=True) if ahead]
 
 
+def merit_of(metric: Metric, figure: float) -> float:
+    """The figure as it is compared with a rival's, turned so that higher is better."""
+    return metric.sign * significant(figure)
+
+
 def _merit(figures: pd.DataFrame, metrics: Sequence[Metric]) -> Floats:
-    """The figures as they are compared, all turned so that higher is better."""
     merit = np.empty((len(figures), len(metrics)))
     for position, metric in enumerate(metrics):
-        merit[:, position] = [metric.sign * significant(figure) for figure in figures[metric.name]]
+        merit[:, position] = [merit_of(metric, figure) for figure in figures[metric.name]]
     return merit

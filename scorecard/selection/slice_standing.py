@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from scorecard.selection.precision import significant
+from scorecard.selection.pareto import merit_of
 from scorecard.selection.scenarios import Scenario, rank
 from scorecard.selection.score import scaled_values
 from scorecard.selection.slices import Slice
@@ -47,4 +47,4 @@ def standing_in(within: Slice, rules: Rules, baseline: Scenario, eligible_figure
 
 def _merit(figures: pd.DataFrame, metric: Metric) -> dict[str, float]:
     known = ((str(name), figure) for name, figure in figures[metric.name].items() if not math.isnan(figure))
-    return {name: metric.sign * significant(figure) for name, figure in known}
+    return {name: merit_of(metric, figure) for name, figure in known}

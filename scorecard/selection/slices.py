@@ -11,9 +11,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from scorecard.selection.measuring import Measurer
-from scorecard.selection.statistic import Flags, Integers
-from scorecard.study.coverage import trials_per_case
+from scorecard.selection.statistic import Flags
 from scorecard.study.study import Study
+from scorecard.study.wording import count
 
 NO_VALUE = "(no value)"
 
@@ -34,16 +34,20 @@ class Slice:
     def name(self) -> str:
         return f"{self.column} = {self.label}"
 
+    @property
+    def name_and_size(self) -> str:
+        return f"{self.name} ({count(self.cases, 'case') if self.cases else 'left out of the comparison'})"
+
 
 def slices_of(study: Study) -> list[Slice]:
     return [each for column in study.rules.slices for each in _slices_by(study, column)]
 
 
-def slice_rows(study: Study, column: str, value: str) -> Flags:
+def slice_rows(study: Study, within: Slice) -> Flags:
     """The trials that the slice's figures are taken over."""
-    is_inside = (study.case_labels[column] == value).to_numpy(dtype=bool)[study.trials["case"].cat.codes]
+    is_inside = (study.case_labels[within.column] == within.value).to_numpy(dtype=bool)[study.trials["case"].cat.codes]
     counted: Flags = is_inside & study.coverage.counted.to_numpy()
-    return counted if (is_inside & _compared(study)).any() else is_inside
+    return counted if within.cases else is_inside
 
 
 def _compared(study: Study) -> Flags:
@@ -51,13 +55,6 @@ def _compared(study: Study) -> Flags:
     too_few = study.trials["candidate"].isin(study.coverage.too_few).to_numpy()
     compared: Flags = study.coverage.counted.to_numpy() & (~too_few | too_few.all())
     return compared
-
-
-def _usual_cases(study: Study) -> Integers:
-    """Those that half the candidates ran, and one that is compared. A stray case is nobody's omission."""
-    runs = trials_per_case(study.trials)
-    by_case = (~runs["candidate"].isin(study.coverage.too_few)).groupby(runs["case"].cat.codes).agg(["size", "any"])
-    return by_case.index[(2 * by_case["size"] >= len(study.facts)) & by_case["any"]].to_numpy()
 
 
 def _slices_by(study: Study, column: str) -> Iterator[Slice]:
@@ -69,8 +66,7 @@ def _slices_by(study: Study, column: str) -> Iterator[Slice]:
     # A slice that common-cases leaves out whole is judged on each candidate's own trials. Otherwise not running
     # the German cases would be a way past a gate on the worst language.
     is_slice = sizes > 0
-    if not is_slice.all():
-        is_slice[slice_of_case[_usual_cases(study)]] = True
+    is_slice[slice_of_case[study.case_labels.index.isin(study.coverage.usual_omitted)]] = True
     kept = np.flatnonzero(is_slice[slices] & (study.coverage.counted.to_numpy() | (sizes[slices] == 0)))
     keys = pd.DataFrame({"slice": slices[kept], "candidate": candidates[kept]})
     measurers = [Measurer(study, metric) for metric in study.rules.metrics.values()]
@@ -82,7 +78,7 @@ def _slices_by(study: Study, column: str) -> Iterator[Slice]:
         for position, measurer in enumerate(measurers):
             measured = measurer.over(rows)
             figures[at, candidate, position] = measured.figure
-            used[at, candidate, position] = np.count_nonzero(~np.isnan(measured.counted))
+            used[at, candidate, position] = measured.used
 
     def frame(table: NDArray[Any]) -> pd.DataFrame:
         return pd.DataFrame(table, index=list(study.facts), columns=list(study.rules.metrics))

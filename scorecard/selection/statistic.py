@@ -21,6 +21,11 @@ class Measure(NamedTuple):
     per: Floats | None = None  # for a ratio, what each adds to the denominator
     short_cases: Integers | None = None  # for pass^k, those with fewer than k scored trials
 
+    @property
+    def used(self) -> int:
+        """How many trials the figure is taken over."""
+        return int(np.count_nonzero(~np.isnan(self.counted)))
+
 
 def nearest_rank(count: int, percent: Fraction) -> int:
     """Position of a percentile among `count` sorted values, starting at 1."""

@@ -57,9 +57,7 @@ def advice(outcome: Outcome, scenario: Scenario) -> Advice:
 
 
 def challengers(outcome: Outcome) -> list[str]:
-    """The eligible by rank, then the rest."""
-    ordered = [*outcome.baseline.ranking.index, *outcome.ineligible]
-    return [name for name in ordered if name in outcome.aggregates.against_incumbent]
+    return [name for name in outcome.by_rank if name in outcome.aggregates.against_incumbent]
 
 
 def monthly_cost(outcome: Outcome, candidate: str) -> float:

@@ -57,7 +57,7 @@ def rows_behind(outcome: Outcome, candidate: str, gate: Gate) -> Rows:
     if gate.gate == slice_gate(metric.name):
         known, unknown = worst_first(metric, outcome.aggregates.slices, candidate)
         worst = (known if gate.status == "fail" else unknown)[0]
-        own = is_own & slice_rows(study, worst.column, worst.value)
+        own = is_own & slice_rows(study, worst)
         rows, which = _behind_metric(study, metric.limited_to(gate.limit), gate, own)
         return rows, f"where {worst.name}, {which}"
     if gate.gate == margin_gate(metric.name):

@@ -7,14 +7,14 @@ from typing import Any
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from scorecard.sources.cells import comparable, converted, report_cells
+from scorecard.sources.cells import comparable, converted, name_faults, report_cells
 from scorecard.sources.ids import constant, file_stem, ids_from
 from scorecard.sources.mapping import Part
 from scorecard.study import limits
 from scorecard.study.columns import FILE_NAME
 from scorecard.study.document import KeyPath
 from scorecard.study.errors import Problems
-from scorecard.study.fields import folded, parse_name
+from scorecard.study.fields import folded
 from scorecard.study.plan_checks import CheckedPlan
 from scorecard.study.wording import quoted, series, suggestion
 
@@ -81,13 +81,7 @@ def _cells(part: Part, rows: "pd.Index[int]", column: str, problems: Problems) -
     if column not in part.table.cells:
         return constant(file_stem(part.origin.name) if column == FILE_NAME else "", rows)
     cells = converted(part.table.cells[column].loc[rows], _tidied)
-    faults = {}
-    for label in filter(None, cells.cat.categories):
-        try:
-            parse_name(label)
-        except ValueError as error:
-            faults[label] = str(error)
-    report_cells(part.table, column, cells, faults, problems)
+    report_cells(part.table, column, cells, name_faults(cells), problems)
     return cells
 
 

@@ -65,15 +65,21 @@ def report_cells(
 
 def as_names(table: Table, column: str, role: str, problems: Problems) -> "pd.Series[Any]":
     names = converted(table.cells[column], str.strip)
-    faults = {}
-    for name in names.cat.categories:
-        try:
-            parse_name(name)
-        except ValueError as error:
-            empty = f"the cell is empty, expected the {role}'s name. Fill it in, or remove a row of totals or notes."
-            faults[name] = str(error) if name else empty
+    empty = f"the cell is empty, expected the {role}'s name. Fill it in, or remove a row of totals or notes."
+    faults = name_faults(names) | ({"": empty} if "" in names.cat.categories else {})
     report_cells(table, column, names, faults, problems)
     return names
+
+
+def name_faults(cells: "pd.Series[Any]") -> dict[str, str]:
+    """For each filled cell that is no name, why not."""
+    faults = {}
+    for text in filter(None, cells.cat.categories):
+        try:
+            parse_name(text)
+        except ValueError as error:
+            faults[text] = str(error)
+    return faults
 
 
 def is_error(cell: str) -> bool:

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any, Literal
 
 from scorecard.sources import archives, parquet_table
+from scorecard.sources.files import File
 from scorecard.sources.json_document import read_json
 from scorecard.sources.json_values import looks_like_json, read_values
 from scorecard.sources.text import decode
@@ -106,3 +107,7 @@ def parse(name: str, text: str, problems: Problems) -> tuple[Document, bool]:
     from scorecard.sources.yaml_document import read_yaml
 
     return read_yaml(name, text, problems), False
+
+
+def document_of(file: File, problems: Problems) -> Document:
+    return parse(file.name, decode(file.name, file.data)[0], problems)[0]

@@ -8,7 +8,6 @@ from scorecard.sources.load import Opened
 from scorecard.sources.mapping import Part
 from scorecard.sources.plan_study import units_of
 from scorecard.sources.plan_trials import Request, gather_files
-from scorecard.sources.text import decode
 from scorecard.study.columns import INPUT_DIGEST, KEYS, TEXTS
 from scorecard.study.errors import Problems, refusal
 from scorecard.study.plan_checks import check_plan
@@ -29,7 +28,7 @@ def read_texts(opened: Opened) -> pd.DataFrame:
     study, file, problems = opened.study, opened.file, Problems()
     if len(study.inputs) == 1:  # a fixture holds no texts
         return pd.DataFrame(index=study.trials.index)
-    document = study_files.parse(file.name, decode(file.name, file.data)[0], problems)[0]
+    document = study_files.document_of(file, problems)
     plan = check_plan(document, problems).plan
     named = [title for source in plan.trials for role in TEXTS for title in source.columns.named(role)]
     titles = [*plan.case_columns, *named, *(title for usual in _USUAL_TITLES.values() for title in usual)]

@@ -26,6 +26,7 @@ class Coverage:
     usual_cases_run: dict[str, int] = field(default_factory=dict)
     too_few: frozenset[str] = frozenset()
     omissions: list[Omission] = field(default_factory=list)
+    usual_omitted: frozenset[str] = frozenset()  # the usual cases among the omissions; the rest are strays
 
 
 def trials_per_case(trials: pd.DataFrame) -> pd.DataFrame:
@@ -62,9 +63,9 @@ def common_coverage(trials: pd.DataFrame, min_coverage: float, place: str) -> Co
     """Those that ran enough of the usual cases are compared on the cases that they all ran."""
     runs = trials_per_case(trials)
     is_usual = 2 * runs.groupby("case", observed=True)["trials"].transform("size") >= runs["candidate"].nunique()
-    usual_cases = runs.loc[is_usual, "case"].nunique()
+    usual = frozenset(runs.loc[is_usual, "case"].unique())
     usual_run = {str(name): int(ran) for name, ran in is_usual.groupby(runs["candidate"], observed=True).sum().items()}
-    needed = Fraction(repr(min_coverage)) * usual_cases
+    needed = Fraction(repr(min_coverage)) * len(usual)
     too_few = frozenset(name for name, ran in usual_run.items() if ran < needed)
     compared = [name for name in usual_run if name not in too_few]
 
@@ -80,10 +81,11 @@ def common_coverage(trials: pd.DataFrame, min_coverage: float, place: str) -> Co
     return Coverage(
         counted=trials["candidate"].isin(too_few) | trials["case"].isin(common),
         compared_cases=len(common),
-        usual_cases=usual_cases,
+        usual_cases=len(usual),
         usual_cases_run=usual_run,
         too_few=too_few,
         omissions=_omissions(runs[~is_common], compared),
+        usual_omitted=usual.intersection(runs.loc[~is_common, "case"].unique()),
     )
 
 

@@ -134,7 +134,7 @@ class Rules:
     monthly_requests: int | None = None
     cost_metric: str | None = None
 
-    @property
+    @cached_property
     def success(self) -> Metric:
         """What cases are compared on. Where no gate depends on it, the likeliest metric will do."""
         if self.success_metric:

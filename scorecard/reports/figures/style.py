@@ -28,7 +28,7 @@ def colours(outcome: Outcome) -> dict[str, str]:
     """Winners and the frontier choose first, so that they differ. No filter, scenario or what-if moves a colour."""
     declared = outcome.declared or outcome
     winners = [name for scenario in declared.scenarios.values() for name in scenario.winners]
-    order = dict.fromkeys([*winners, *declared.frontier, *declared.baseline.ranking.index, *declared.ineligible])
+    order = dict.fromkeys([*winners, *declared.frontier, *declared.by_rank])
     return dict(zip(order, cycle(PALETTE)))
 
 
