@@ -64,12 +64,13 @@ def anonymize(opened: Opened) -> Anonymized:
         for kind in (*KEYS, "error"):
             found[kind] |= set(study.trials[kind].cat.categories)
         found["slice"] = {label for column in study.case_labels for label in study.case_labels[column].unique()}
+        found["cluster"] = set(_own_clusters(study))
     aliases = Aliases(file.sha256 for file in study.inputs)
     labels = {label for kind in _LABELS for label in found[kind]}
     harmless = partial(
         giving_nothing_away,
         secrets=_secrets(found, study),
-        whole_secrets=[case for case in found["case"] if len(case) > 3],
+        whole_secrets=[case for case in found["case"] | found["cluster"] if len(case) > 3],
     )
     kept = harmless(labels)
     # A capability that no gate asks for helps no reader, and may be one vendor's.
@@ -199,8 +200,10 @@ def _plan(plan: Written, study: Study, rename: Rename) -> Written:
         renamed["metrics"][new] = ({} if column == new else {"column": column}) | rest | per
     renamed |= _roles(plan, renamed["metrics"], study, rename)
     if study.rules.slices:
-        renamed["slices"] = [_slice_column(column, study, rename) for column in study.rules.slices]
-    renamed["weights"] = weights(plan["weights"])
+        renamed["slices"] = [_case_column(column, study, rename) for column in study.rules.slices]
+    if study.rules.cluster:
+        renamed["cluster"] = _case_column(study.rules.cluster, study, rename)
+    renamed |= {key: weights(plan[key]) for key in ("weights", "weight_ranges") if key in plan}
     if "scenarios" in plan:
         renamed["scenarios"] = {rename("scenario", name): weights(each) for name, each in plan["scenarios"].items()}
     if "requirements" in plan:
@@ -229,7 +232,13 @@ def _roles(plan: Written, metrics: Written, study: Study, rename: Rename) -> Wri
     return roles
 
 
-def _slice_column(title: str, study: Study, rename: Rename) -> str:
+def _own_clusters(study: Study) -> "pd.Series[str]":
+    """Empty where the plan has no cluster, or where its column is copied as a slice anyway."""
+    is_absent = study.clusters is None or study.rules.cluster in study.rules.slices
+    return pd.Series([], dtype="str") if is_absent else pd.Series(study.clusters, dtype="str")
+
+
+def _case_column(title: str, study: Study, rename: Rename) -> str:
     new = rename("column", title)
     taken = (*ROLES, INPUT_DIGEST, FILE_NAME, ERRORED, *(rename("column", column) for column in study.values.columns))
     return f"case.{new}" if squashed(new) in map(squashed, taken) else new
@@ -253,8 +262,11 @@ def _trials(study: Study, rename: Rename) -> tuple[pd.DataFrame, bool]:
         raise refusal(study.inputs[0].name, message)
     values = values.drop(columns=[ERRORED] if is_derived else []).rename(columns=lambda title: _column(title, rename))
     has_errors = bool(is_derived or errored.any())
-    for title, labels in study.case_labels.items():
-        aliased = converted(labels, partial(rename, "slice")).astype("str")
-        table[_slice_column(str(title), study, rename)] = aliased.to_numpy()[study.trials["case"].cat.codes]
+    described = [(title, "slice", labels) for title, labels in study.case_labels.items()]
+    if len(clusters := _own_clusters(study)):
+        described.append((study.rules.cluster, "cluster", clusters))
+    for title, kind, labels in described:
+        aliased = converted(labels, partial(rename, kind)).astype("str")
+        table[_case_column(str(title), study, rename)] = aliased.to_numpy()[study.trials["case"].cat.codes]
     table = pd.concat([table, values, *([errors] if has_errors else [])], axis="columns")
     return table.sort_values(KEYS, kind="stable"), has_errors

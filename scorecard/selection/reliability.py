@@ -26,15 +26,13 @@ def reliability(metric: Metric, k: int, recorded: Floats, errored: Flags, cases:
     short = codes[scored < k]
     if len(short) or (metric.missing is None and gaps.any()):
         return Measure(math.nan, counted, short_cases=short)
-    chance = _all_pass if "^" in metric.aggregate else _any_passes
     alike = Counter(zip(scored.tolist(), passed.tolist(), strict=True))
-    total = sum(times * chance(trials, passes, k) for (trials, passes), times in alike.items())
+    total = sum(times * chance(metric, trials, passes, k) for (trials, passes), times in alike.items())
     return Measure(float(total / len(codes)), counted)
 
 
-def _all_pass(trials: int, passes: int, k: int) -> Fraction:
-    return Fraction(math.comb(passes, k), math.comb(trials, k))
-
-
-def _any_passes(trials: int, passes: int, k: int) -> Fraction:
-    return 1 - _all_pass(trials, trials - passes, k)
+def chance(metric: Metric, trials: int, passes: int, k: int) -> Fraction:
+    """For one case."""
+    if "^" in metric.aggregate:
+        return Fraction(math.comb(passes, k), math.comb(trials, k))
+    return 1 - Fraction(math.comb(trials - passes, k), math.comb(trials, k))

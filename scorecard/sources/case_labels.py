@@ -1,4 +1,4 @@
-"""Columns that describe a case and not a trial: the plan's slices, and those that mark must-pass cases."""
+"""Columns that describe a case and not a trial: the plan's slices and cluster, and those that mark must-pass cases."""
 
 import re
 from dataclasses import replace
@@ -24,7 +24,8 @@ def read_case_labels(checked: CheckedPlan, parts: list[Part], trials: pd.DataFra
     cases = trials["case"].cat.categories
     labels = pd.DataFrame(index=cases)
     for column in checked.plan.case_columns:
-        path: KeyPath = ("slices",) if column in checked.plan.slices else ("requirements", "must_pass", "where", column)
+        key = "slices" if column in checked.plan.slices else "cluster" if column == checked.plan.cluster else None
+        path: KeyPath = (key,) if key else ("requirements", "must_pass", "where", column)
         place = checked.document.place(*path)
         if column != FILE_NAME and not any(column in part.table.cells for part in parts):
             header = list(dict.fromkeys(title for part in parts for title in part.table.header))
@@ -34,7 +35,7 @@ def read_case_labels(checked: CheckedPlan, parts: list[Part], trials: pd.DataFra
             pd.Series(union_categoricals([_cells(part, part.trials.index, column, problems) for part in parts]))
         )
         pairs = pd.DataFrame({"case": trials["case"], "label": cells})[cells != ""].drop_duplicates().astype("str")
-        if pairs.empty and column in checked.plan.slices:
+        if pairs.empty and key:
             problems.add(place, f"the column {quoted(column)} is empty. Fill it in, or name another.")
         elif _is_one_for_each_case(pairs, column, place, problems):
             labels[column] = pairs.set_index("case")["label"].reindex(cases, fill_value="")

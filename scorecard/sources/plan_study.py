@@ -75,6 +75,7 @@ def study_of_plan(
         coverage=coverage,
         inputs=(origin, *sorted(gathered.inputs)),
         case_labels=labels[plan.slices],
+        clusters=labels[plan.cluster] if plan.cluster else None,
         must_pass=must_pass,
         names_in_files=frozenset(
             name for part in gathered.parts for name in part.names_in_file | part.candidates_before_where

@@ -24,6 +24,8 @@ def canonical_rules(rules: Rules) -> bytes:
         switching_margin=(rules.switching_margin, 0),
         slices=(list(rules.slices), []),
         success_metric=(rules.success_metric if rules.requirements.needs_success else None, None),
+        cluster=(rules.cluster, None),
+        weight_ranges=({name: {"min": low, "max": high} for name, (low, high) in rules.weight_ranges.items()}, {}),
     )
     return json.dumps(_normalised(document), sort_keys=True, separators=(",", ":"), ensure_ascii=False).encode()
 

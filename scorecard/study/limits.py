@@ -18,6 +18,7 @@ SCENARIOS = 100
 SLICE_COLUMNS = 20
 SLICES = 500  # of one column
 REPEATS = 1_000  # the k of pass^k
+RESAMPLED_FIGURES = 25_000  # candidates × (metrics + slices under a worst_slice); each keeps every resample
 NAME_LENGTH = 200
 TEXT_LENGTH = 10_000
 CELL_LENGTH = 10_000_000

@@ -110,6 +110,17 @@ class PlanMargin(Strict):
         return Margin("absolute", self.absolute or 0.0) if self.relative is None else Margin("relative", self.relative)
 
 
+class WeightRange(Strict):
+    min: Rate = 0.0
+    max: Rate = 1.0
+
+    @model_validator(mode="after")
+    def _is_not_empty(self) -> Self:
+        if self.max < self.min:
+            raise ValueError(f"max, {self.max:.12g}, is below min, {self.min:.12g}. Swap them.")
+        return self
+
+
 class PlanMetric(Strict):
     column: Name | None = None
     per: Name | None = Field(default=None, description="the column whose total divides that of `column`")
@@ -207,6 +218,10 @@ class Plan(Strict):
     monthly_requests: Annotated[int, *checked(_REQUESTS), BeforeValidator(_without_a_point_for_thousands)] | None = None
     success_metric: Name | None = Field(default=None, description="the metric that says whether a trial succeeded")
     cost_metric: Name | None = Field(default=None, description="the metric that is the mean cost of a request")
+    cluster: Name | None = Field(default=None, description="a column that groups related cases, such as a document")
+    weight_ranges: dict[Key, WeightRange] = Field(
+        default_factory=dict, max_length=limits.METRICS, description="the weights that anyone would argue for"
+    )
     trials: list[Source] = Field(default_factory=list)
     notes: list[Text] = Field(default_factory=list, description="sentences to show among the caveats")
 
@@ -223,7 +238,9 @@ class Plan(Strict):
     @property
     def case_columns(self) -> list[str]:
         must_pass = self.requirements.must_pass
-        return list(dict.fromkeys([*self.slices, *(must_pass.where if must_pass else ())]))
+        return list(
+            dict.fromkeys([*self.slices, *(must_pass.where if must_pass else ()), *filter(None, [self.cluster])])
+        )
 
     @property
     def prices(self) -> dict[str, Prices]:

@@ -84,7 +84,7 @@ def _check_weight_keys(checked: CheckedPlan, problems: Problems) -> None:
     metrics, scenarios = data.get("metrics"), data.get("scenarios")
     if not isinstance(metrics, dict):
         return
-    sets: dict[KeyPath, Any] = {("weights",): data.get("weights")}
+    sets: dict[KeyPath, Any] = {(key,): data.get(key) for key in ("weights", "weight_ranges")}
     if isinstance(scenarios, dict):
         sets |= {("scenarios", name): weights for name, weights in scenarios.items()}
     unknown = [

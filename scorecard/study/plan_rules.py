@@ -6,9 +6,9 @@ from collections import Counter
 import pandas as pd
 
 from scorecard.study.plan import Plan
-from scorecard.study.rules import ERRORED, Metric, Rules, Scale, default_scale, repeats_in
+from scorecard.study.rules import ERRORED, Metric, Rules, Scale, repeats_in
 from scorecard.study.study import is_pass_or_fail
-from scorecard.study.value_checks import filled, stays_within_0_to_1
+from scorecard.study.value_checks import filled, scoring_scale, stays_within_0_to_1
 
 _SPELLED_OUT = {"avg": "average", "json": "JSON", "ttft": "TTFT", "f1": "F1"}
 
@@ -30,6 +30,10 @@ def rules_of_plan(plan: Plan, values: pd.DataFrame) -> Rules:
         success_metric=plan.success(),
         monthly_requests=plan.monthly_requests,
         cost_metric=plan.cost() if plan.monthly_requests else None,
+        cluster=plan.cluster,
+        weight_ranges={
+            name: (each.min, each.max) for name, each in plan.weight_ranges.items() if (each.min, each.max) != (0, 1)
+        },
     )
 
 
@@ -37,7 +41,6 @@ def _metric(plan: Plan, name: str, label: str, values: pd.DataFrame) -> Metric:
     written, column = plan.metrics[name], plan.column_of(name)
     scale = Scale(written.scale.worst, written.scale.best) if written.scale else None
     within_0_to_1 = stays_within_0_to_1(plan, name, values)
-    default = default_scale(written.better, written.max) if written.better == "lower" or within_0_to_1 else None
     bounds = (written.min or 0, written.max or 0, written.worst_slice or 0, *(scale or ()))
     return Metric(
         **written.model_dump(exclude={"column", "scale", "margin"}),
@@ -46,7 +49,7 @@ def _metric(plan: Plan, name: str, label: str, values: pd.DataFrame) -> Metric:
         margin=written.margin.as_rule() if written.margin else None,
         scale=scale,
         label=label,
-        scoring_scale=scale or default,
+        scoring_scale=scoring_scale(plan, name, values),
         is_rate=within_0_to_1 and all(0 <= bound <= 1 for bound in bounds) and _counts_a_share(plan, name, values),
     )
 

@@ -1,7 +1,7 @@
 """The rules of a study, in the one form that the core knows. Both formats are translated into it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -133,6 +133,8 @@ class Rules:
     # These change no gate and no score.
     monthly_requests: int | None = None
     cost_metric: str | None = None
+    cluster: str | None = None  # a column that groups the cases which are resampled together
+    weight_ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # only those narrower than 0 to 1
 
     @cached_property
     def success(self) -> Metric:

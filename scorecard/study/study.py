@@ -36,6 +36,7 @@ class Study:
     inputs: tuple[Input, ...]
     # A row for each case, in the order of its categories, and a column for each of the plan's slices. "" is no value.
     case_labels: pd.DataFrame = field(default_factory=pd.DataFrame)
+    clusters: "pd.Series[str] | None" = None  # the same rows: each case's value in the plan's cluster column
     must_pass: tuple[str, ...] = ()  # sorted; it may hold cases that nobody ran
     names_in_files: frozenset[str] = frozenset()  # of candidates, before the plan renamed them or left them out
     notes: tuple[str, ...] = ()  # what reading skipped or assumed

@@ -1,11 +1,13 @@
 """Whether the trials' values are of the kind that the plan's metrics take them for."""
 
+import math
+
 import pandas as pd
 
 from scorecard.study.errors import Problems
 from scorecard.study.plan import Plan
 from scorecard.study.plan_checks import ADD_SCALE, CheckedPlan
-from scorecard.study.rules import ERRORED, repeats_in
+from scorecard.study.rules import ERRORED, Scale, default_scale, repeats_in
 from scorecard.study.study import is_pass_or_fail
 from scorecard.study.wording import quoted
 
@@ -34,6 +36,7 @@ def check_values(checked: CheckedPlan, values: pd.DataFrame, problems: Problems)
         elif plan.is_weighted(name) and metric.better == "higher" and not metric.scale:
             _check_default_scale(checked, name, values, problems)
         _check_shares(checked, name, values, problems)
+    _check_weight_ranges(checked, values, problems)
     success = plan.success()
     if plan.requirements.must_pass and success in plan.metrics and not plan.metrics[success].per:
         found = _other_than_pass_or_fail(plan, success, values)
@@ -41,6 +44,30 @@ def check_values(checked: CheckedPlan, values: pd.DataFrame, problems: Problems)
             found = f"but lower is better for {quoted(success)}. Name a success_metric in which 1 is a pass."
         if found:
             problems.add(place("requirements", "must_pass"), f"it needs success as pass or fail, {found}")
+
+
+def scoring_scale(plan: Plan, metric: str, values: pd.DataFrame) -> Scale | None:
+    """The declared scale, or the default where the values fit it."""
+    written = plan.metrics[metric]
+    if written.scale:
+        return Scale(written.scale.worst, written.scale.best)
+    fits = written.better == "lower" or stays_within_0_to_1(plan, metric, values)
+    return default_scale(written.better, written.max) if fits else None
+
+
+def _check_weight_ranges(checked: CheckedPlan, values: pd.DataFrame, problems: Problems) -> None:
+    plan, place, ranges = checked.plan, checked.document.place, checked.plan.weight_ranges
+    if not ranges or not checked.is_sound("metrics") or not ranges.keys() <= plan.metrics.keys():
+        return
+    scaled = [name for name in plan.metrics if scoring_scale(plan, name, values)]
+    for name in (name for name in ranges if name not in scaled):
+        problems.add(place("weight_ranges", name), f"this metric has no scale, so it can have no weight. {ADD_SCALE}")
+    least = math.fsum(each.min for each in ranges.values())
+    most = math.fsum(ranges[name].max if name in ranges else 1 for name in scaled)
+    if round(least, 9) > 1:
+        problems.add(place("weight_ranges"), f"the minimums add up to {least:.12g}, and weights to 1. Lower one.")
+    elif round(most, 9) < 1:
+        problems.add(place("weight_ranges"), f"the maximums add up to {most:.12g}, and weights to 1. Raise one.")
 
 
 def _check_shares(checked: CheckedPlan, name: str, values: pd.DataFrame, problems: Problems) -> None:

@@ -1,0 +1,123 @@
+"""Scores across the resamples, and whether the leader's lead is more than chance."""
+
+import math
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from scorecard.analysis.estimates import Estimate, paired_spread
+from scorecard.analysis.intervals import Interval, Spread
+from scorecard.selection.precision import Floats
+from scorecard.study.rules import Rules, Scale, Weights
+
+Verdict = Literal["clear_lead", "too_close", "too_few_cases"]
+
+FALSE_LEADS = 0.04  # aimed at, so that the approximations leave the rate under 5%
+_FOUR_IN_FIVE = 0.8416  # the 80th percentile of the normal distribution
+
+
+class Lead(NamedTuple):
+    value: float
+    interval: Interval
+    needed: float  # the lead that rules out chance, allowing for every comparison that could have been made
+    told_apart: bool
+
+
+def _scaled(figures: Floats, scale: Scale) -> Floats:
+    """A resample without a figure earns nothing."""
+    values = (figures / 2 - scale.worst / 2) / (scale.best / 2 - scale.worst / 2)
+    return np.minimum(np.fmax(values, 0), 1)
+
+
+def score_estimate(rules: Rules, weights: Weights, score: float, estimates: Mapping[str, Estimate]) -> Estimate:
+    """Its interval joins those of its parts by their correlations (Zou and Donner), and so keeps their lean."""
+    parts, reaches, unseen, used = [], [], [], []
+    for name, weight in weights.items():
+        if weight > 0 and (scale := rules.metrics[name].scoring_scale):
+            used.append(own := estimates[name])
+            points = np.array([own.figure, *own.bounds, own.figure - own.unseen, own.figure + own.unseen])
+            value, *others = weight * _scaled(points, scale)
+            parts.append(weight * _scaled(own.draws, scale))
+            reaches.append((value - min(others[:2]), max(others[:2]) - value))
+            unseen.append(max(abs(other - value) for other in others[2:]))
+    correlations = _correlations(np.array(parts))
+    below, above = (math.sqrt(max(0, reach @ correlations @ reach)) for reach in np.array(reaches).T)
+    return Estimate(
+        figure=score,
+        draws=np.round(np.round(np.sum(parts, axis=0), 13), 6),
+        bounds=Interval(score - below, score + above).within(0, 1),
+        units=min(each.units for each in used),
+        size=min(each.size for each in used),
+        unseen=math.hypot(*unseen),
+    )
+
+
+def _correlations(parts: Floats) -> Floats:
+    centred = parts - parts[:, :1]  # first, so that a constant part is exactly 0
+    centred -= centred.mean(axis=1, keepdims=True)
+    lengths = np.linalg.norm(centred, axis=1, keepdims=True)
+    directions = centred / np.where(lengths > 0, lengths, 1)
+    correlations: Floats = directions @ directions.T
+    np.fill_diagonal(correlations, 1)
+    return correlations
+
+
+class Contest:
+    """The leader against each rival.
+
+    Rivals drop out in rounds. The bar allows for every ordered pair of those who are left (Bonferroni), since any of
+    them could have come first. A hopeless candidate drops out at once, and then no longer raises it.
+    """
+
+    def __init__(self, scores: Mapping[str, Estimate]) -> None:
+        # In a tie any of the winners would do. Choosing by figures, and not by name, survives anonymizing.
+        self.leader = max(
+            scores, key=lambda name: (scores[name].figure, scores[name].draws.tobytes(), scores[name].unseen)
+        )
+        first = scores[self.leader]
+        rivals = sorted((name for name in scores if name != self.leader), key=lambda name: -scores[name].figure)
+        values = {name: round(first.figure - scores[name].figure, 6) for name in rivals}
+        self._spreads = {name: paired_spread(first, scores[name]) for name in rivals}
+        needed: dict[str, float] = {}
+        left = rivals
+        while True:
+            needed |= {name: self._spreads[name].reach(_tail(len(left)))[0] for name in left}
+            staying = [name for name in left if not values[name] > needed[name]]
+            if len(staying) == len(left):
+                break
+            left = staying
+        self.too_close = left
+        self.leads = {
+            name: Lead(value, self._spreads[name].around(value).within(-1, 1), needed[name], value > needed[name])
+            for name, value in values.items()
+        }
+
+    @property
+    def verdict(self) -> Verdict:
+        return "too_close" if self.too_close else "clear_lead"
+
+    def growth(self) -> float | None:
+        """How many times as many cases would make the lead clear 4 times in 5, if it is what it seems."""
+        pairs = [(self.leads[name].value, self._spreads[name]) for name in self.too_close]
+        if not pairs or any(lead <= 0 or not math.isfinite(spread.error) for lead, spread in pairs):
+            return None
+        pairs.sort(key=lambda pair: pair[0] / pair[1].error)
+        return max(_growth(*pair, _tail(rivals)) for rivals, pair in enumerate(pairs, start=1))
+
+
+def _tail(rivals: int) -> float:
+    return FALSE_LEADS / max(1, rivals * (rivals + 1))
+
+
+def _growth(lead: float, spread: Spread, tail: float) -> float:
+    def is_enough(times: float) -> bool:
+        root = math.sqrt(times)
+        grown = Spread(spread.seen / root, spread.unseen / times, spread.skew / root, spread.units * times)
+        return lead >= grown.reach(tail)[0] + _FOUR_IN_FIVE * grown.seen
+
+    low, high = 0.0, 50.0  # powers of 2
+    while high - low > 1e-4:
+        middle = (low + high) / 2
+        low, high = (low, middle) if is_enough(2**middle) else (middle, high)
+    return float(2**high)

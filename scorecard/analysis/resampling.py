@@ -1,0 +1,106 @@
+"""One pass over the resamples, which gives every figure that the analysis reads."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from scorecard.analysis.estimates import Estimator, Limits, Progress, limits_of
+from scorecard.analysis.gate_noise import Resampled
+from scorecard.analysis.resamples import RESAMPLES, Panel, count_blocks, panel_of, units_of_cases
+from scorecard.selection.outcome import Outcome
+from scorecard.selection.precision import Floats
+from scorecard.selection.slices import slice_rows
+from scorecard.selection.statistic import Integers
+from scorecard.study import limits
+from scorecard.study.errors import refusal
+
+
+class _Job(NamedTuple):
+    metric: str
+    estimator: Estimator
+    units: Integers | None  # for a slice, its rows of the counts
+
+
+def panels_of(outcome: Outcome) -> Iterator[Panel]:
+    """The compared candidates together, and then on its own each that ran too few of their cases."""
+    study, units = outcome.study, units_of_cases(outcome.study)
+    names, too_few = study.trials["candidate"], study.coverage.too_few
+    if len(compared := np.flatnonzero(study.coverage.counted & ~names.isin(too_few))):
+        yield panel_of(study, compared, units)
+    for name in sorted(too_few):
+        yield panel_of(study, np.flatnonzero(names == name), units)
+
+
+def resample(outcome: Outcome, panels: list[Panel], progress: Progress) -> dict[str, Resampled]:
+    _check_size(outcome, sum(len(panel.candidates) for panel in panels))
+    ends = {name: limits_of(outcome.study, metric) for name, metric in outcome.rules.metrics.items()}
+    found: dict[str, Resampled] = {}
+    done, whole = 0, sum(len(panel.rows) for panel in panels)
+    for panel in panels:
+        start, part = done / whole, len(panel.rows) / whole
+        found |= _of_panel(outcome, panel, ends, lambda share: progress(start + part * share))  # noqa: B023
+        done += len(panel.rows)
+    return found
+
+
+def _check_size(outcome: Outcome, candidates: int) -> None:
+    metrics = outcome.rules.metrics.values()
+    each = len(metrics) + len(outcome.aggregates.slices) * sum(metric.worst_slice is not None for metric in metrics)
+    if candidates * each > limits.RESAMPLED_FIGURES:
+        raise refusal(
+            outcome.study.inputs[0].name,
+            f"{candidates:,} candidates with {each:,} figures each, counting the slices under a worst_slice, are too "
+            f"many to resample: the limit is {limits.RESAMPLED_FIGURES:,} figures. Leave out candidates or slices.",
+        )
+
+
+def _of_panel(outcome: Outcome, panel: Panel, ends: dict[str, Limits], progress: Progress) -> dict[str, Resampled]:
+    jobs = []
+    for job in _jobs(outcome, panel, ends):
+        jobs.append(job)
+        progress(0)
+    lost, lost_elsewhere = _lost_cases(outcome, panel)
+    worse = np.empty((len(lost), RESAMPLES))
+    for block, counts in count_blocks(len(panel.units)):
+        worse[:, block] = lost @ counts + lost_elsewhere[:, None]
+        for done, job in enumerate(jobs, start=1):
+            job.estimator.add(block, counts if job.units is None else counts[job.units])
+            progress((block.start + (block.stop - block.start) * done / len(jobs)) / RESAMPLES)
+    estimates = [(job, job.estimator.estimates()) for job in jobs]
+    return {
+        name: Resampled(
+            metrics={job.metric: of[name] for job, of in estimates if job.units is None},
+            slices={
+                metric: [of[name] for job, of in estimates if job.metric == metric and job.units is not None]
+                for metric in outcome.rules.metrics
+            },
+            worse_cases=worse[at] if len(lost) else None,
+        )
+        for at, name in enumerate(panel.candidates)
+    }
+
+
+def _jobs(outcome: Outcome, panel: Panel, ends: dict[str, Limits]) -> Iterator[_Job]:
+    study, metrics = outcome.study, outcome.rules.metrics
+    for name, metric in metrics.items():
+        yield _Job(name, Estimator(study, metric, ends[name], panel, outcome.figures[name]), None)
+    gated = [name for name, metric in metrics.items() if metric.worst_slice is not None]
+    units = units_of_cases(study)
+    for each in outcome.aggregates.slices if gated else ():
+        if each.cases and len(rows := panel.rows[slice_rows(study, each)[panel.rows]]):
+            part = panel_of(study, rows, units)
+            positions = pd.Index(panel.units).get_indexer(pd.Index(part.units))
+            for name in gated:
+                yield _Job(name, Estimator(study, metrics[name], ends[name], part, each.figures[name]), positions)
+
+
+def _lost_cases(outcome: Outcome, panel: Panel) -> tuple[Floats, Floats]:
+    """For each candidate, the cases that it loses to the incumbent: in each unit, and outside the panel."""
+    if outcome.rules.requirements.max_worse_cases is None:
+        return np.empty((0, len(panel.units))), np.empty(0)
+    cases, pairings = outcome.study.trials["case"].cat.categories[panel.cases], outcome.aggregates.against_incumbent
+    lost = [pairings[name].lost if name in pairings else [] for name in panel.candidates]
+    inside = panel.unit_sums(np.array([cases.isin(own) for own in lost], dtype=float))
+    return inside, np.array([len(own) for own in lost]) - inside.sum(axis=1)
