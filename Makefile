@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test test-strict lint check-install lock examples schemas
+.PHONY: run test test-strict lint check-install lock examples schemas simulate bench
 
 run: $(INSTALLED)
 	$(BIN)/scorecard ui $(ARGS)
@@ -24,6 +24,13 @@ lint: $(INSTALLED)
 # A wheel, and the last commit by its git address, each in a new environment outside the checkout.
 check-install: $(INSTALLED)
 	$(BIN)/python -m pytest tests/install/check_install.py
+
+# About ten minutes. It runs one process for each core, so each gets one thread.
+simulate: $(INSTALLED)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.simulation
+
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks.resampling
 
 # Needs uv. The lock names no index, so it works with any mirror.
 lock:

@@ -18,6 +18,7 @@ def main() -> None:
             st.Page(PAGES / "gates.py", title="Gates", icon=":material/rule:"),
             st.Page(PAGES / "trade_offs.py", title="Trade-offs", icon=":material/scatter_plot:", url_path="trade-offs"),
             st.Page(PAGES / "scenarios.py", title="Scenarios", icon=":material/tune:"),
+            st.Page(PAGES / "confidence.py", title="Confidence", icon=":material/straighten:"),
             st.Page(PAGES / "slices.py", title="Slices", icon=":material/view_column:"),
             st.Page(PAGES / "compare.py", title="Compare", icon=":material/compare_arrows:"),
             st.Page(PAGES / "trials.py", title="Trials", icon=":material/grid_on:"),

@@ -3,9 +3,11 @@
 It prints the tables of docs/confidence.md, and exits 1 if a figure misses its bound.
 """
 
+import sys
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ from benchmarks.truths import MEAN_COST, P95_LATENCY, Design, Metrics, Values, W
 from scorecard.analysis.estimates import Estimate, difference
 from scorecard.analysis.intervals import Interval
 from scorecard.analysis.leads import Contest, score_estimate
+from scorecard.analysis.resamples import FEWEST_UNITS
 from scorecard.analysis.resampling import panels_of, resample
 from scorecard.selection.outcome import select
 
@@ -100,3 +103,78 @@ def leads(design: Design, members: int, studies: int) -> Shares:
                 paired = difference(study[0].scores[name], study[1].scores[name])
                 hits[f"lead {name}"].append(_covers(paired.interval, truth))
     return {name: float(np.mean(each)) for name, each in hits.items()}
+
+
+_CLUSTERED = Design(50, repeats=2, cluster_sizes=(1, 2, 4, 13))
+_COVERAGE_DESIGNS = [
+    *(Design(cases) for cases in (10, 20, 25, 30, 50, 200)),
+    *(Design(cases, correlation=0.8) for cases in (50, 200)),
+    Design(50, repeats=1),
+    _CLUSTERED,
+]
+_LEAD_DESIGNS = [(Design(cases), members) for members in (2, 10) for cases in (30, 50, 200)] + [(_CLUSTERED, 2)]
+_COVERAGE_STUDIES, _LEAD_STUDIES = 10_000, {2: 4000, 10: 1000}
+_RATE_TITLES = {str(rate): f"rate {rate}" for rate in _RATES}
+_COVERED = _RATE_TITLES | {
+    "p95": "p95",
+    "cost": "mean cost",
+    "ratio": "cost per success",
+    "pass^3": "pass^3",
+    "score": "score",
+}
+_EQUAL = _RATE_TITLES | {"p95": "p95", "max": "maximum", "cost": "mean cost", "mixed": "score"}
+
+
+def _title(design: Design) -> str:
+    if design.cluster_sizes:
+        return f"{design.cases} clusters of {min(design.cluster_sizes)} to {max(design.cluster_sizes)} cases"
+    correlation = "" if design.correlation == 0.5 else f", correlation {design.correlation}"
+    return f"{design.cases} cases{correlation}{', run once' if design.repeats == 1 else ''}"
+
+
+def _table(title: str, columns: dict[str, str], rows: dict[str, Shares]) -> None:
+    print(f"\n{title}\n\n| | {' | '.join(columns.values())} |\n|---|{'--:|' * len(columns)}")
+    for name, shares in rows.items():
+        print(f"| {name} | {' | '.join(f'{100 * shares[key]:.1f}' if key in shares else '–' for key in columns)} |")
+
+
+def _misses(covered: dict[Design, Shares], led: dict[str, Shares]) -> Iterator[str]:
+    for design, shares in covered.items():
+        if design.cases >= FEWEST_UNITS:
+            yield from (
+                f"{_title(design)}: {name} covers under 93%"
+                for key, name in _COVERED.items()
+                if shares.get(key, 1) < 0.93
+            )
+        if design.cases in (50, 200):
+            yield from (f"{_title(design)}: rate {key} covers over 97%" for key in ("0.5", "0.8") if shares[key] > 0.97)
+    for title, shares in led.items():
+        yield from (f"{title}: over 5% false leads on {name}" for key, name in _EQUAL.items() if shares[key] > 0.05)
+        yield from (
+            f"{title}: the lead on {name} covers under 93%"
+            for key, name in _EQUAL.items()
+            if shares[f"lead {key}"] < 0.93
+        )
+
+
+def main() -> None:
+    with ProcessPoolExecutor() as pool:
+        covering = {design: pool.submit(coverage, design, _COVERAGE_STUDIES) for design in _COVERAGE_DESIGNS}
+        leading = {
+            f"{members} candidates, {_title(design)}": pool.submit(leads, design, members, _LEAD_STUDIES[members])
+            for design, members in _LEAD_DESIGNS
+        }
+        covered = {design: job.result() for design, job in covering.items()}
+        led = {title: job.result() for title, job in leading.items()}
+    rows = {_title(design): shares for design, shares in covered.items()}
+    _table("Intervals that hold the truth, %", _COVERED | {"open": "p95 left open"}, rows)
+    _table("Clear leads among equals, %", _EQUAL | {"any 0.5": "any rival told apart, rate 0.5"}, led)
+    found = {"+5": "5 points found", "+10": "10 points found"}
+    _table(
+        "True leads, %", found | {"lead +5": "5 points in the interval", "lead +10": "10 points in the interval"}, led
+    )
+    sys.exit("\n".join(_misses(covered, led)) or None)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from scorecard.dashboard import cases, choices, session, show
+from scorecard.dashboard import analysis, cases, choices, session, show
 from scorecard.reports import comparison as reports
 from scorecard.reports.sentences import Finding
 from scorecard.selection.cases import case_figures
@@ -20,13 +20,14 @@ with right:
     second = choices.one("Against", others, "compare_second", usual_second if usual_second in others else usual_first)
 
 figures = session.view("case_figures", None, lambda: case_figures(outcome.study, outcome.rules.success))
-comparison = session.view("comparison", (first, second), lambda: reports.Comparison(outcome, figures, first, second))
+found = analysis.uncertainty()
+comparison = session.view(
+    "comparison", (first, second), lambda: reports.Comparison(outcome, figures, first, second, found)
+)
 show.finding(reports.finding(comparison), small=True)
 
-for grid in (reports.metrics(comparison), reports.by_slice(comparison)):
-    if grid.rows:
-        show.subheader(grid.title)
-        show.grid(grid)
+show.titled(reports.metrics(comparison))
+show.titled(reports.by_slice(comparison))
 
 st.subheader("Case by case")
 cases.browse(comparison)

@@ -1,13 +1,14 @@
 import streamlit as st
 
-from scorecard.dashboard import session, show
-from scorecard.reports import sentences, switching, tables
+from scorecard.dashboard import analysis, session, show
+from scorecard.reports import confidence, sentences, switching, tables
 from scorecard.reports.caveats import caveats
 
 outcome = session.outcome()
 st.title("Overview")
 is_sound = outcome.eligible and outcome.rules.incumbent not in outcome.ineligible
 show.finding(switching.answer(outcome), "answer" if is_sound else "stop")
+how_sure = st.container()
 show.funnel(tables.funnel(outcome))
 
 if outcome.ineligible:
@@ -28,3 +29,7 @@ if cautions:
     st.subheader("Caveats")
     show.bullets(cautions)
 show.finding(sentences.Finding("What the owner still has to judge", owner_judges), "caution", small=True)
+
+with how_sure:  # last, so that the rest of the page does not wait for the resamples
+    if found := analysis.uncertainty():
+        show.link("confidence", "How sure?", confidence.in_one_sentence(found))

@@ -1,9 +1,11 @@
 import streamlit as st
 
+from scorecard.analysis.weight_space import tipping_points
 from scorecard.dashboard import choices, session, show, weights
-from scorecard.reports import formulas, sentences, switching, tables
+from scorecard.reports import formulas, sentences, switching, tables, weight_space
 from scorecard.reports.caveats import dominated_winners
 from scorecard.reports.figures import scenarios as figures
+from scorecard.reports.figures.confidence import tipping_strips
 
 outcome = session.outcome()
 st.title("Scenarios")
@@ -18,6 +20,11 @@ if outcome.rules.incumbent:
 show.chart(figures.score_breakdown(outcome, scenario), "breakdown")
 if len(outcome.eligible) > figures.MOST_BARS:
     show.note(f"The best {figures.MOST_BARS} are drawn. The tables list everyone who is eligible.")
+
+if points := session.view("tipping", scenario.name, lambda: tipping_points(outcome, scenario)):
+    st.subheader("Tipping points")
+    show.text(str(weight_space.finding(outcome, points)))
+    show.chart(tipping_strips(outcome, points), "strips")
 
 compared, working, trying = st.tabs(
     ["Side by side", "Each score as weight × value", "Try other weights"], key="scenario_tab"

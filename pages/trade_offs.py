@@ -1,7 +1,7 @@
 import streamlit as st
 
-from scorecard.dashboard import choices, session, show
-from scorecard.reports import gate_tables, sentences
+from scorecard.dashboard import analysis, choices, session, show
+from scorecard.reports import confidence, gate_tables, sentences
 from scorecard.reports.figures import pareto
 
 outcome = session.outcome()
@@ -21,11 +21,14 @@ with up:
 with who:
     selected = choices.one_or_none("Candidate", outcome.candidates, "selected", "Click a point, or choose here")
     show_ineligible = st.toggle("Show ineligible", value=True, key="show_ineligible", persist_state="session")
+    show_ranges = st.toggle("Show error bars", key="show_ranges", persist_state="session")
 
 plot, panel = st.columns([2, 1]) if selected else (st.container(), st.container())
 view = pareto.View(x=x, y=y, log_x=log_x, log_y=log_y, show_ineligible=show_ineligible, selected=selected)
 with plot:
-    choices.clickable(pareto.figure(outcome, view), into="selected")
+    found = analysis.uncertainty() if show_ranges else None
+    choices.clickable(pareto.figure(outcome, view, found), into="selected")
+    show.note(confidence.about_error_bars(found) if found else "")
     show.note(sentences.frontier_scope(outcome, {x, y}))
     show.note(pareto.not_plotted(outcome, view))
 

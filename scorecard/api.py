@@ -8,13 +8,15 @@ from typing import Any
 
 import pandas as pd
 
-from scorecard.reports import html, record
+from scorecard.analysis.findings import Findings, findings_of
+from scorecard.reports import analysis_record, analysis_report, html, progress, record
 from scorecard.reports.report import report_of
 from scorecard.selection.gate import Gate
 from scorecard.selection.outcome import Outcome, select
 from scorecard.sources.load import load_path
 from scorecard.study.dates import parse_date
 from scorecard.study.errors import refusal
+from scorecard.study.rules import BASELINE
 from scorecard.study.study import Study
 
 
@@ -60,6 +62,30 @@ class Result:
         return as_plain_text(report_of(self._outcome))
 
 
+class Analysis:
+    """What `analyze` found. It shows itself as tables."""
+
+    def __init__(self, findings: Findings) -> None:
+        self._findings = findings
+
+    @property
+    def verdict(self) -> str | None:
+        """Under the baseline weights: clear_lead, too_close or too_few_cases. None with fewer than two eligible."""
+        return self._findings.uncertainty.races[BASELINE].verdict
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON analysis, as `scorecard analyze --format json` prints it."""
+        return analysis_record.as_record(self._findings)
+
+    def _repr_html_(self) -> str:
+        return html.notebook_view(analysis_report.report_of(self._findings))
+
+    def __repr__(self) -> str:
+        from scorecard.reports.terminal import as_plain_text
+
+        return as_plain_text(analysis_report.report_of(self._findings))
+
+
 def load(path: str | os.PathLike[str], *, trials: pd.DataFrame | None = None) -> Study:
     """Read and check a fixture or a plan. `trials` takes the place of the plan's files.
 
@@ -77,10 +103,21 @@ def evaluate(study: Study, *, as_of: date | str | None = None) -> Result:
 
     `as_of` is a what-if: it judges the evidence on another date than the study declares.
     """
-    if not isinstance(study, Study):
-        raise refusal("study", f"found a {type(study).__name__}, expected what scorecard.load returns.")
+    _check_is_a_study(study)
     try:
         day = None if as_of is None else parse_date(as_of.isoformat()[:10] if isinstance(as_of, date) else str(as_of))
     except ValueError as error:
         raise refusal("as_of", str(error)) from None
     return Result(select(study, day))
+
+
+def analyze(study: Study) -> Analysis:
+    """Say whether the lead is more than chance, and how far the weights must move to change the winner."""
+    _check_is_a_study(study)
+    with progress.on_stderr() as tell:
+        return Analysis(findings_of(select(study), tell))
+
+
+def _check_is_a_study(study: object) -> None:
+    if not isinstance(study, Study):
+        raise refusal("study", f"found a {type(study).__name__}, expected what scorecard.load returns.")

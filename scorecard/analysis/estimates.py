@@ -17,6 +17,7 @@ from scorecard.study.study import Study, is_pass_or_fail
 
 Progress = Callable[[float], None]  # is told the share of the work that is done
 SAME = 5e-13  # half a unit of the 12th digit, at most
+_BEYOND_AN_EXTREME = 1.25  # standard errors; without it the simulation finds too many false leads
 
 
 class Estimate(NamedTuple):
@@ -91,8 +92,8 @@ class Estimator:
         readings = readings_of(study, metric, panel)
         kind = Average if metric.aggregate == "mean" or metric.repeats else Percentile
         self._statistic: Average | Percentile = kind(metric, panel, readings)
-        self._limits, self._candidates = limits, panel.candidates
-        self._figures: Floats = figures[panel.candidates].to_numpy(dtype=float)
+        self._metric, self._limits, self._candidates = metric, limits, panel.candidates
+        self._figures: Floats = np.asarray(figures[panel.candidates], dtype=np.float64)
         self._draws = np.empty((len(panel.candidates), RESAMPLES))
         sizes: Floats = np.abs(self._figures)
         if limits.lowest < 0 and kind is Average and not metric.per:  # mixed signs cancel the leading digits
@@ -117,6 +118,8 @@ class Estimator:
         unseen = 0.0
         if isinstance(statistic, Percentile):
             bounds = statistic.interval(at)
+            # No resample goes beyond the extreme that was seen, though other cases would.
+            unseen = _BEYOND_AN_EXTREME * spread_of(draws, size).seen if self._metric.is_extreme else 0.0
         elif math.isfinite(limits.width):
             rate = min(max((figure - limits.lowest) / limits.width, 0), 1)
             variance = float(np.nanvar(draws / limits.width))

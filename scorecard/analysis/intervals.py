@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy  # it loads each of its parts on first use
 
 from scorecard.selection.precision import Floats
 
@@ -25,8 +25,8 @@ class Interval(NamedTuple):
 
 def clopper_pearson(rate: float, trials: float) -> Interval:
     passes, failures = rate * trials, (1 - rate) * trials
-    low = special.betaincinv(passes, failures + 1, TAIL) if passes > 0 else 0
-    high = special.betaincinv(passes + 1, failures, 1 - TAIL) if failures > 0 else 1
+    low = scipy.special.betaincinv(passes, failures + 1, TAIL) if passes > 0 else 0
+    high = scipy.special.betaincinv(passes + 1, failures, 1 - TAIL) if failures > 0 else 1
     return Interval(float(low), float(high))
 
 
@@ -57,7 +57,7 @@ class Spread(NamedTuple):
 
     def reach(self, tail: float = TAIL) -> tuple[float, float]:
         """How far below and above the figure the truth may lie: Student's t, with Johnson's term on the long side."""
-        t = float(special.stdtrit(max(self.units - 1, 1), 1 - tail))
+        t = float(scipy.special.stdtrit(max(self.units - 1, 1), 1 - tail))
         lean = self.skew * (2 * t * t + 1) / 6 * self.seen
         return t * self.error + max(-lean, 0), t * self.error + max(lean, 0)
 

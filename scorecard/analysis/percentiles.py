@@ -5,7 +5,7 @@ from bisect import bisect_left
 from itertools import pairwise
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from scorecard.analysis.averages import Readings
 from scorecard.analysis.intervals import Interval, clopper_pearson, effective_trials
@@ -35,7 +35,9 @@ class Ranked:
         near = range(max(0, self._rank - reach), min(trials, self._rank + reach), math.isqrt(2 * reach) + 1)
         self._edges = np.unique([0, *near, near.stop, trials])
         bins = np.repeat(np.arange(len(self._edges) - 1), np.diff(self._edges))
-        self._bins = sparse.csr_array((self._weights, (bins, self._units)), shape=(len(self._edges) - 1, unit_count))
+        self._bins = scipy.sparse.csr_array(
+            (self._weights, (bins, self._units)), shape=(len(self._edges) - 1, unit_count)
+        )
 
     def _needed(self, whole: Floats) -> Floats:
         return np.maximum(whole * self._share * _ALMOST_ALL, _ANY_WEIGHT)

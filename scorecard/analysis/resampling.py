@@ -13,8 +13,6 @@ from scorecard.selection.outcome import Outcome
 from scorecard.selection.precision import Floats
 from scorecard.selection.slices import slice_rows
 from scorecard.selection.statistic import Integers
-from scorecard.study import limits
-from scorecard.study.errors import refusal
 
 
 class _Job(NamedTuple):
@@ -34,7 +32,6 @@ def panels_of(outcome: Outcome) -> Iterator[Panel]:
 
 
 def resample(outcome: Outcome, panels: list[Panel], progress: Progress) -> dict[str, Resampled]:
-    _check_size(outcome, sum(len(panel.candidates) for panel in panels))
     ends = {name: limits_of(outcome.study, metric) for name, metric in outcome.rules.metrics.items()}
     found: dict[str, Resampled] = {}
     done, whole = 0, sum(len(panel.rows) for panel in panels)
@@ -45,15 +42,10 @@ def resample(outcome: Outcome, panels: list[Panel], progress: Progress) -> dict[
     return found
 
 
-def _check_size(outcome: Outcome, candidates: int) -> None:
+def figure_count(outcome: Outcome) -> int:
     metrics = outcome.rules.metrics.values()
     each = len(metrics) + len(outcome.aggregates.slices) * sum(metric.worst_slice is not None for metric in metrics)
-    if candidates * each > limits.RESAMPLED_FIGURES:
-        raise refusal(
-            outcome.study.inputs[0].name,
-            f"{candidates:,} candidates with {each:,} figures each, counting the slices under a worst_slice, are too "
-            f"many to resample: the limit is {limits.RESAMPLED_FIGURES:,} figures. Leave out candidates or slices.",
-        )
+    return len(outcome.candidates) * each
 
 
 def _of_panel(outcome: Outcome, panel: Panel, ends: dict[str, Limits], progress: Progress) -> dict[str, Resampled]:

@@ -10,12 +10,14 @@ from scorecard.analysis.estimates import Difference, Estimate, Progress, differe
 from scorecard.analysis.gate_noise import GateNoise, Resampled, gate_noise
 from scorecard.analysis.intervals import Interval
 from scorecard.analysis.leads import Contest, Verdict, score_estimate
-from scorecard.analysis.resamples import FEWEST_UNITS
-from scorecard.analysis.resampling import panels_of, resample
+from scorecard.analysis.resamples import FEWEST_UNITS, Panel, effective_units
+from scorecard.analysis.resampling import figure_count, panels_of, resample
 from scorecard.analysis.standings import frontier_shares, win_shares
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario
 from scorecard.selection.statistic import Flags
+from scorecard.study import limits
+from scorecard.study.errors import refusal
 
 
 class Race(NamedTuple):
@@ -34,6 +36,7 @@ class Uncertainty:
     outcome: Outcome
     cases: int  # that are compared
     units: int  # the same, or their clusters
+    worth: float  # how many units of equal weight those are worth
     resampled: dict[str, Resampled]  # this and the next two lack a candidate whose cases are too few
     gates: dict[str, list[GateNoise]]
     passes: dict[str, float]  # the share of resamples in which it passes every gate
@@ -58,6 +61,13 @@ class Uncertainty:
             == sum(each.gate.status != "pass" for each in self.in_noise(candidate))
         )
 
+    def challenger(self, race: Race) -> str | None:
+        """The one to set against the incumbent: the eligible challenger with the best score."""
+        if not (self.outcome.rules.incumbent and self.resampled):
+            return None
+        ranked = [race.contest.leader, *race.contest.leads] if race.contest else race.scenario.ranking.index
+        return next((name for name in ranked if name != self.outcome.rules.incumbent), None)
+
     def metric_difference(self, first: str, second: str, metric: str) -> Difference | None:
         is_paired = self.outcome.study.coverage.too_few.isdisjoint((first, second))
         if not (is_paired and self.interval(first, metric) and self.interval(second, metric)):
@@ -78,6 +88,12 @@ def uncertainty_of(outcome: Outcome, progress: Progress = lambda share: None) ->
     cases = outcome.study.coverage.compared_cases
     units = len(panels[0].units) if cases else 0
     large = [panel for panel in panels if min(units, len(panel.units)) >= FEWEST_UNITS]
+    if large and (figures := figure_count(outcome)) > limits.RESAMPLED_FIGURES:
+        raise refusal(
+            outcome.study.inputs[0].name,
+            f"there are {figures:,} figures to resample, counting each candidate's metrics and its slices under a "
+            f"worst_slice, and the limit is {limits.RESAMPLED_FIGURES:,}. Leave out some candidates or slices.",
+        )
     # A resample may have nothing to divide by, or overflow. Its figure is then NaN, which each reader allows for.
     with np.errstate(all="ignore"):
         resampled = resample(outcome, large, lambda share: progress(0.8 * share))
@@ -97,12 +113,18 @@ def uncertainty_of(outcome: Outcome, progress: Progress = lambda share: None) ->
         outcome=outcome,
         cases=cases,
         units=units,
+        worth=_worth(panels[0]) if cases else 0,
         resampled=resampled,
         gates={name: gates for name, (gates, _) in noise.items()},
         passes={name: float(flags.mean()) for name, (_, flags) in noise.items()},
         frontier=dict(zip(eligible, frontier, strict=True)),
         races=races,
     )
+
+
+def _worth(panel: Panel) -> float:
+    everything = np.ones(len(panel.rows), dtype=bool)
+    return effective_units(panel.totals(everything, everything)[0])
 
 
 def _scores(outcome: Outcome, scenario: Scenario, of: dict[str, Resampled], names: list[str]) -> dict[str, Estimate]:
@@ -121,7 +143,9 @@ def _race(outcome: Outcome, scenario: Scenario, scores: dict[str, Estimate], pas
     if not is_a_race:
         return Race(scenario, None, intervals, wins)
     contest = Contest(scores)
-    growth = contest.growth()
+    # An extreme does not settle as cases are added.
+    settles = not any(outcome.rules.metrics[name].is_extreme for name, weight in scenario.weights.items() if weight)
+    growth = contest.growth() if settles else None
     more = _rounded_up((growth - 1) * outcome.study.coverage.compared_cases) if growth else None
     return Race(scenario, contest.verdict, intervals, wins, contest, more)
 

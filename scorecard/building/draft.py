@@ -25,6 +25,7 @@ class Draft:
     candidates: dict[str, Written] = field(default_factory=dict)
     switching: Written = field(default_factory=dict)  # incumbent, switching_margin and monthly_requests
     slices: list[str] = field(default_factory=list)
+    cluster: str | None = None
     sources: Sequence[Written] = ()
     ran_the_same: bool = True
 
@@ -52,6 +53,7 @@ def open_draft(draft: Draft, offers: Mapping[str, Offer], files: Mapping[str, by
         "as_of": draft.as_of,
         **draft.switching,
         "slices": draft.slices,
+        "cluster": draft.cluster,
         "requirements": draft.requirements,
         "metrics": {name: _metric(draft, name, offer) for name, offer in offers.items()},
         "weights": weights.pop(BASELINE),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
-from scorecard.building.case_columns import slice_columns
+from scorecard.building.case_columns import grouping_columns, slice_columns
 from scorecard.building.imports import Imported
 from scorecard.building.metrics import USUAL, Offer, other_offers, usual_offers
 from scorecard.building.plan_text import Comments, entry, flow, plan_text
@@ -147,7 +147,7 @@ def _comments(imported: Imported, offers: dict[str, Offer], unused: dict[str, Of
     for name, offer in offers.items():
         said = [_gap(name, offer, weighted)] if offer.gaps else []
         comments["metrics", name] = said + ([] if offer.top else ["Unweighted: it needs a scale from you."])
-    if slices := slice_columns(imported)[: limits.SLICE_COLUMNS]:
+    if slices := slice_columns(grouping_columns(imported))[: limits.SLICE_COLUMNS]:
         comments["slices",] = ["To see each metric for each group of cases:", f" {entry('slices', slices)}"]
     if weighted == _PLACEHOLDER:
         comments["notes",] = ["Remove this with the placeholder, once you have weights of your own."]

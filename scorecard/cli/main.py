@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import typer
 
+from scorecard.cli.analyze import analyze
 from scorecard.cli.compare import compare
 from scorecard.cli.copies import anonymize, export
 from scorecard.cli.evaluate import evaluate
@@ -20,6 +21,7 @@ app = typer.Typer(
 )
 COMMANDS: dict[str, Callable[..., None]] = {
     "evaluate": evaluate,
+    "analyze": analyze,
     "compare": compare,
     "ui": ui,
     "init": init,

@@ -153,6 +153,14 @@ def grid(table: Grid) -> None:
     st.html(f'<div class="sc-table{width}{tall}" tabindex="0">{markup}</div>')
 
 
+def titled(table: Grid, about: str = "") -> None:
+    """Nothing for a table without rows."""
+    if table.rows:
+        subheader(table.title)
+        note(about)
+        grid(table)
+
+
 def funnel(stages: list[tuple[int, str, str]]) -> None:
     cards = (
         f"<li>{html.element('b', f'{number:,}')} {html.element('span', name)}{html.element('small', meaning)}"

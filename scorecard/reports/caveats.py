@@ -219,7 +219,7 @@ def _scope(outcome: Outcome) -> Iterator[str]:
         sets = count(len(outcome.scenarios), "declared weight set")
         yield (
             f"Only {sets} went into this result, which is no proof of robustness: other weights may give another "
-            "winner. No lead has been tested against chance."
+            "winner, and so may other cases. The Confidence page and scorecard analyze test both."
         )
 
 

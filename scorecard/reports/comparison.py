@@ -1,15 +1,20 @@
 """Two candidates side by side, and case by case."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
-from scorecard.reports import slices, switching
+from scorecard.analysis.uncertainty import Uncertainty
+from scorecard.reports import confidence, slices, switching
+from scorecard.reports.analysis_record import differences
 from scorecard.reports.caveats import caveats_on_figures
 from scorecard.reports.grid import Cell, Grid
+from scorecard.reports.ranges import lead_range
 from scorecard.reports.report import Report
 from scorecard.reports.rounding import reported_figure, reported_sum
 from scorecard.reports.sentences import Finding, gates_missed
@@ -19,8 +24,8 @@ from scorecard.selection.must_pass import MUST_PASS
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.precision import significant
 from scorecard.selection.switching import is_worth_switching_to, monthly_cost, monthly_difference
-from scorecard.selection.units import difference_text, heading, money_gap_text, money_text, pair_text
-from scorecard.study.rules import Metric
+from scorecard.selection.units import difference_text, fixed, heading, money_gap_text, money_text, pair_text
+from scorecard.study.rules import BASELINE, Metric
 from scorecard.study.wording import count
 
 RESULTS = (LOST, WON, TIED, UNKNOWN)
@@ -36,6 +41,7 @@ class Comparison:
     figures: CaseFigures
     first: str
     second: str
+    uncertainty: Uncertainty | None  # None for a study that is too large
 
     @property
     def pair(self) -> tuple[str, str]:
@@ -85,7 +91,7 @@ def metrics(comparison: Comparison) -> Grid:
         [
             Cell("Baseline score"),
             *(Cell(scores[name].text) if name in scores else Cell("ineligible", tone="fail") for name in pair),
-            Cell("; ".join(f"{name} is out on {gates_missed(outcome, name)}" for name in pair if name not in scores)),
+            _score_difference(comparison),
         ]
     ]
     for metric in outcome.rules.metrics.values():
@@ -94,7 +100,38 @@ def metrics(comparison: Comparison) -> Grid:
         rows.append([metric_title(metric), Cell(own, notes[0]), Cell(other, notes[1]), verdict])
     if outcome.rules.cost_metric:
         rows.append(_monthly_row(comparison, outcome.rules.metrics[outcome.rules.cost_metric]))
-    return Grid("Metrics side by side", _header(comparison, "Metric"), rows, prose={0, 3})
+    header = _header(comparison, "Metric")
+    if (found := comparison.uncertainty) and found.has_enough:
+        header.append(Cell("Likely difference", note="95% range"))
+        cells = _likely_differences(found, *pair)
+        rows = [[*row, next(cells, Cell(""))] for row in rows]
+    return Grid("Metrics side by side", header, rows, prose={0, 3, 4} & set(range(len(header))))
+
+
+def _score_difference(comparison: Comparison) -> Cell:
+    outcome, baseline = comparison.outcome, comparison.outcome.baseline
+    if out := [name for name in comparison.pair if outcome.failures(name)]:
+        return Cell("; ".join(f"{name} is out on {gates_missed(outcome, name)}" for name in out))
+    own, other = (Decimal(fixed(baseline.ranking["score"][name], baseline.decimals)) for name in comparison.pair)
+    return _better_or_worse(float(own - other), str(abs(own - other))) if own != other else Cell("the same")
+
+
+def _likely_differences(found: Uncertainty, first: str, second: str) -> Iterator[Cell]:
+    """For the score, and then for each metric."""
+    metrics = found.outcome.rules.metrics
+    gaps = [
+        found.score_difference(first, second, BASELINE),
+        *(found.metric_difference(first, second, name) for name in metrics),
+    ]
+    for metric, gap in zip([None, *metrics.values()], gaps, strict=True):
+        if gap is None:
+            yield Cell("")
+            continue
+        low, high = gap.interval
+        note = "could be chance" if low <= 0 <= high and low < high else ""
+        if metric is None and not note and confidence.is_too_close(found.races[BASELINE], first, second):
+            note = "too close to call, allowing for all candidates"
+        yield Cell(lead_range(metric, gap.interval, found.outcome.baseline.decimals), note=note)
 
 
 def _header(comparison: Comparison, *titles: str) -> list[Cell]:
@@ -174,7 +211,8 @@ def caveats(comparison: Comparison) -> list[str]:
             if comparison.outcome.study.coverage.omissions
             else []
         ),
-        "A case is won or lost if its figures differ at all. No difference has been tested against chance.",
+        "A case is won or lost if its figures differ at all, which chance alone can do.",
+        confidence.about_differences(comparison.uncertainty),
         "This comparison replaces no quality, security, privacy or legal review.",
     ]
 
@@ -207,5 +245,6 @@ def as_record(comparison: Comparison) -> dict[str, Any]:
         "b": candidate(comparison.second),
         "success_metric": comparison.figures.metric.name,
         "cases": {result: sorted(comparison.cases(result)) for result in RESULTS},
+        "differences": differences(found, *comparison.pair) if (found := comparison.uncertainty) else None,
         "caveats": caveats(comparison),
     }

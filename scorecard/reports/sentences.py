@@ -104,14 +104,18 @@ def _nobody_eligible(outcome: Outcome) -> Finding:
     return Finding("No candidate is eligible.", f"{lead}{clauses(cases, most=4)}.")
 
 
-def gates_missed(outcome: Outcome, candidate: str) -> str:
-    def name(gate: str) -> str:
-        if metric := outcome.rules.metric_of_gate.get(gate):
-            return metric.label + _aspect(metric, gate)
-        return "must-pass cases" if gate == MUST_PASS else gate.replace("_", " ")
+def gate_name(outcome: Outcome, gate: str) -> str:
+    """As it reads inside a sentence."""
+    if metric := outcome.rules.metric_of_gate.get(gate):
+        return metric.label + _aspect(metric, gate)
+    return "must-pass cases" if gate == MUST_PASS else gate.replace("_", " ")
 
+
+def gates_missed(outcome: Outcome, candidate: str) -> str:
     failures = outcome.failures(candidate)
-    return series([name(gate.gate) + (" (unverified)" if gate.status == "unverified" else "") for gate in failures])
+    return series(
+        [gate_name(outcome, gate.gate) + (" (unverified)" if gate.status == "unverified" else "") for gate in failures]
+    )
 
 
 def gate_summary(outcome: Outcome) -> Finding:

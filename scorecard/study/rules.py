@@ -88,6 +88,10 @@ class Metric:
         return repeats_in(self.aggregate)
 
     @property
+    def is_extreme(self) -> bool:
+        return self.aggregate in ("min", "max", "p100")
+
+    @property
     def columns(self) -> list[str]:
         return [self.column] if self.per is None else [self.column, self.per]
 

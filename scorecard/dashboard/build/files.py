@@ -5,7 +5,7 @@ import json
 import pandas as pd
 import streamlit as st
 
-from scorecard.building.case_columns import slice_columns
+from scorecard.building.case_columns import grouping_columns, slice_columns
 from scorecard.building.draft import Draft
 from scorecard.building.imports import Imported, import_sources
 from scorecard.building.metrics import TITLES, Offer, other_offers, usual_offers
@@ -13,7 +13,7 @@ from scorecard.building.sources import Written, export_sources
 from scorecard.building.survey import SheetNeededError, Survey, survey
 from scorecard.dashboard import show
 from scorecard.dashboard.build import columns, state
-from scorecard.dashboard.build.asking import ask, ask_number, is_choice_still_there
+from scorecard.dashboard.build.asking import answer, are_all_still_there, ask, ask_number, is_choice_still_there
 from scorecard.dashboard.build.state import Read, remembered
 from scorecard.reports.sentences import Finding
 from scorecard.study import limits
@@ -166,12 +166,12 @@ def _exclusions(imported: Imported) -> dict[str, str] | None:
     return dict.fromkeys(chosen, reason)
 
 
-def _slice_columns(imported: Imported) -> list[str]:
-    return remembered("slices", imported, lambda: slice_columns(imported))
+def _grouping_columns(imported: Imported) -> dict[str, int]:
+    return remembered("groups", imported, lambda: grouping_columns(imported))
 
 
 def _about_cases(draft: Draft, imported: Imported, *, has_success: bool) -> None:
-    options = _slice_columns(imported)
+    options = slice_columns(groups := _grouping_columns(imported))
     draft.slices = ask(
         st.multiselect,
         "Show each metric by",
@@ -181,6 +181,15 @@ def _about_cases(draft: Draft, imported: Imported, *, has_success: bool) -> None
         max_selections=limits.SLICE_COLUMNS,
         placeholder="Choose columns" if options else "No column sorts the cases into groups",
     )
+    draft.cluster = ask(
+        st.selectbox,
+        "Cases are related if they have the same",
+        "cluster",
+        options=list(groups),
+        index=None,
+        placeholder="They are unrelated",
+        help="Ten questions about one document say less than ten about different ones. Confidence allows for that.",
+    )
     cases = list(imported.trials["case"].cat.categories[:_MOST_CASES_TO_OFFER]) if has_success else []
     if chosen := ask(st.multiselect, "Cases in which no trial may fail", "must pass", [], options=cases):
         draft.requirements["must_pass"] = {"cases": chosen}
@@ -188,8 +197,13 @@ def _about_cases(draft: Draft, imported: Imported, *, has_success: bool) -> None
 
 def _are_cases_still_there(imported: Imported, *, has_success: bool) -> bool:
     cases = imported.trials["case"].cat.categories[: None if has_success else 0]
-    return is_choice_still_there("must pass", cases, "must-pass case") and is_choice_still_there(
-        "slices", _slice_columns(imported), "slice"
+    groups, cluster = _grouping_columns(imported), answer("cluster")
+    return (
+        is_choice_still_there("must pass", cases, "must-pass case")
+        and is_choice_still_there("slices", slice_columns(groups), "slice")
+        and are_all_still_there(
+            [cluster] if cluster else [], groups, "cluster", lambda: state.current().answers.update(cluster=None)
+        )
     )
 
 

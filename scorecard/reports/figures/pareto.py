@@ -1,11 +1,14 @@
 """The Pareto scatter. No line joins the frontier: it is computed on all metrics, and a plot shows two."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 
+from scorecard.analysis.intervals import Interval
+from scorecard.analysis.uncertainty import Uncertainty
 from scorecard.reports.figures import style
 from scorecard.reports.figures.labels import FONT_SIZE, Box, place_labels
 from scorecard.reports.sentences import standing
@@ -49,11 +52,13 @@ def _bunches_the_eligible(outcome: Outcome, metric: Metric) -> bool:
     return len(eligible) > 1 and bool(eligible.max() - eligible.min() < (everyone.max() - everyone.min()) / 20)
 
 
-def figure(outcome: Outcome, view: View) -> go.Figure:
+def figure(outcome: Outcome, view: View, found: Uncertainty | None = None) -> go.Figure:
+    """With `found`, the points have error bars."""
     x, y = outcome.rules.metrics[view.x], outcome.rules.metrics[view.y]
     points = _points(outcome, view)
     colours = style.colours(outcome)
-    x_span = style.axis_range(x, points["x"], view.log_x)
+    across, up = (_intervals(found, metric, list(points.index)) for metric in (x, y))
+    x_span = style.axis_range(x, [*points["x"], *_ends(across)], view.log_x)
     x_axis = style.metric_axis(x, x_span, view.log_x)
     if x is y:
         points = points.sort_values("x", ascending=x.better == "lower", kind="stable").assign(y=range(len(points)))
@@ -62,13 +67,15 @@ def figure(outcome: Outcome, view: View) -> go.Figure:
     else:
         height = 680 if len(outcome.candidates) > _CROWDED else 470
         plot = style.new_figure(height)
-        y_span = style.axis_range(y, points["y"], view.log_y)
+        y_span = style.axis_range(y, [*points["y"], *_ends(up)], view.log_y)
         plot.update_layout(xaxis=x_axis, yaxis=style.metric_axis(y, y_span, view.log_y), margin={"r": _RIGHT_MARGIN})
         style.draw_limits(plot, y, "y", view.log_y)
+        _draw_bars(plot, outcome, "y", up, points["x"], y_span, view.log_y)
         width = 440 if view.selected else 780  # a selection's details stand beside the plot
         _label(plot, outcome, view, points, (x_span, y_span), area=(width, height - 125))
     plot.update_layout(showlegend=True, margin={"t": 55}, legend={"itemclick": False, "itemdoubleclick": False})
     style.draw_limits(plot, x, "x", view.log_x)
+    _draw_bars(plot, outcome, "x", across, points["y"], x_span, view.log_x)
     if view.selected in points.index:
         ring = {"symbol": "circle-open", "size": 30, "color": style.GREY, "line": {"width": 2}}
         at = points.loc[[view.selected]]
@@ -103,6 +110,36 @@ def _points(outcome: Outcome, view: View) -> pd.DataFrame:
     figures = outcome.figures.loc[_shown(outcome, view)]
     points = pd.DataFrame({"x": figures[view.x], "y": figures[view.y]}).dropna()
     return points[((points["x"] > 0) | (not view.log_x)) & ((points["y"] > 0) | (not view.log_y))]
+
+
+def _intervals(found: Uncertainty | None, metric: Metric, names: list[str]) -> dict[str, Interval]:
+    return {name: interval for name in names if found and (interval := found.interval(name, metric.name))}
+
+
+def _ends(intervals: dict[str, Interval]) -> list[float]:
+    return [end for interval in intervals.values() for end in interval if math.isfinite(end)]
+
+
+def _draw_bars(
+    plot: go.Figure,
+    outcome: Outcome,
+    axis: str,
+    intervals: dict[str, Interval],
+    others: "pd.Series[float]",
+    span: tuple[float, float],
+    log: bool,
+) -> None:
+    """An end that has no place on the axis runs to its edge."""
+    edges, colours = [10 ** min(edge, 308) if log else edge for edge in span], style.colours(outcome)
+    for name, interval in intervals.items():
+        plot.add_scatter(
+            **{axis: list(interval.within(*edges)), "y" if axis == "x" else "x": [others[name]] * 2},
+            mode="lines",
+            line={"color": colours[name] if name in outcome.dominated_by else style.GREY, "width": 2},
+            opacity=0.55,
+            hoverinfo="skip",
+            showlegend=False,
+        )
 
 
 def _draw_points(

@@ -1,0 +1,53 @@
+import streamlit as st
+
+from scorecard.dashboard import analysis, choices, show
+from scorecard.reports import analysis_report, confidence, confidence_tables, weight_space
+from scorecard.reports.figures import confidence as figures
+
+st.title("Confidence")
+found = analysis.findings()
+outcome, uncertainty = found.outcome, found.uncertainty
+
+is_a_choice = len(outcome.scenarios) > 1 and len(outcome.eligible) > 1
+race = uncertainty.races[choices.scenario(outcome) if is_a_choice else outcome.baseline.name]
+show.finding(confidence.finding(uncertainty, race), "answer" if race.verdict == "clear_lead" else "caution")
+show.titled(analysis_report.at_a_glance(found))
+
+cases, weights, out = st.tabs(
+    ["With other cases", "With other weights", "What the ineligible need"], key="confidence_tab"
+)
+with cases:
+    if not uncertainty.resampled:
+        show.text(f"No ranges are shown. {confidence.why_no_ranges(uncertainty)}")
+    if race.contest:
+        table = confidence_tables.leads(uncertainty, race)
+        show.subheader(table.title)
+        show.note("A lead is real where its dot lies beyond the grey bar.")
+        show.chart(figures.leads(outcome, race.contest, race.scenario.decimals), "leads")
+        if len(table.rows) > figures.MOST_RIVALS:
+            show.note(f"The nearest {figures.MOST_RIVALS} rivals are drawn. The table lists them all.")
+        show.grid(table)
+    show.titled(confidence_tables.standings(uncertainty, race), confidence.about_wins(race))
+    show.titled(confidence_tables.against_the_incumbent(uncertainty, race))
+    show.titled(confidence_tables.close_gates(uncertainty))
+    show.titled(confidence_tables.figures(uncertainty))
+
+with weights:
+    points = found.space.tipping[race.scenario.name]
+    if len(outcome.eligible) < 2:
+        show.text("With fewer than two eligible candidates, no weights change the result.")
+    else:
+        show.finding(weight_space.finding(outcome, points), small=True)
+    if points:
+        show.chart(figures.tipping_strips(outcome, points), "strips")
+    show.titled(weight_space.tipping_table(outcome, race.scenario, points))
+    show.titled(weight_space.least_changes(found.space, race.scenario), "Here several weights may move at once.")
+    show.titled(weight_space.rank_table(found.space), "If nobody had declared any weights, how would each rank?")
+
+with out:
+    if not outcome.ineligible:
+        show.text("Every candidate is eligible.")
+    show.titled(analysis_report.remedies(found), "A candidate needs all of its rows, and has no score until then.")
+
+st.subheader("Caveats")
+show.bullets(analysis_report.caveats(found))

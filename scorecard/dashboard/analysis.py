@@ -1,0 +1,43 @@
+"""The analysis of the session's study. Each part is worked out when a page first needs it, and then kept."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import streamlit as st
+
+from scorecard.analysis.estimates import Progress
+from scorecard.analysis.findings import Findings
+from scorecard.analysis.remedies import remedies
+from scorecard.analysis.uncertainty import Uncertainty, uncertainty_of
+from scorecard.analysis.weight_space import weight_space_of
+from scorecard.dashboard import session, show
+from scorecard.reports import progress
+from scorecard.selection.outcome import Outcome
+from scorecard.study.errors import ScorecardError
+
+Value = TypeVar("Value")
+
+
+def _kept(name: str, compute: Callable[[Outcome, Progress], Value]) -> Value:
+    place = st.empty()  # on every run, so that what follows keeps its position
+    tell = progress.patient(lambda share: place.progress(min(share, 1.0), progress.DOING), every=0.2)
+    value = session.view(name, None, lambda: compute(session.outcome(), tell))
+    place.empty()
+    return value
+
+
+def uncertainty() -> Uncertainty | None:
+    """None for a study that is too large, after a note that says so."""
+    try:
+        return _kept("uncertainty", uncertainty_of)
+    except ScorecardError as error:
+        show.refusal("This study is too large to say how much of it is chance.", error, "caution")
+        return None
+
+
+def findings() -> Findings:
+    if (sampled := uncertainty()) is None:
+        st.stop()
+    outcome = sampled.outcome
+    needs = session.view("remedies", None, lambda: remedies(outcome))
+    return Findings(outcome, sampled, _kept("weight_space", weight_space_of), needs)

@@ -1,0 +1,78 @@
+"""The whole analysis, as the terminal, Markdown and a notebook show it."""
+
+from scorecard.analysis.findings import Findings
+from scorecard.analysis.uncertainty import Race
+from scorecard.reports import confidence, confidence_tables, weight_space
+from scorecard.reports.grid import SYMBOLS, Cell, Grid, named
+from scorecard.reports.report import Report
+from scorecard.reports.sentences import gate_label
+from scorecard.study.wording import series
+
+
+def at_a_glance(found: Findings) -> Grid:
+    rows = [
+        [
+            Cell(name),
+            Cell(series(race.scenario.winners, most=3) + (" (tie)" if len(race.scenario.winners) > 1 else "")),
+            _is_it_real(found, race),
+            Cell(weight_space.nearest_flip(found.outcome, found.space.tipping[name])),
+        ]
+        for name, race in found.uncertainty.races.items()
+        if race.verdict
+    ]
+    header = [*map(Cell, ("Scenario", "Winner", "Is the lead real?", "Where it flips first"))]
+    return Grid("Each scenario at a glance", header, rows, prose={0, 1, 2, 3})
+
+
+def _is_it_real(found: Findings, race: Race) -> Cell:
+    if not race.contest:
+        return Cell("Too few cases to say")
+    if race.contest.too_close:
+        rivals = [name for name in confidence.too_close(race) if name not in race.scenario.winners]
+        return Cell("Too close to call", note=f"against {series(rivals, most=4)}" if rivals else "", tone="behind")
+    doubt = "but a gate is a close call" if found.uncertainty.in_noise(race.contest.leader) else ""
+    return Cell("Yes", note=doubt, tone="ahead")
+
+
+def remedies(found: Findings) -> Grid:
+    rows = [
+        [
+            named(name),
+            Cell(f"{SYMBOLS[gate.status]} {gate_label(found.outcome, gate.gate)}", tone=gate.status),
+            Cell(change),
+        ]
+        for name, own in found.remedies.items()
+        for gate, _, change in own
+    ]
+    header = [*map(Cell, ("Candidate", "Gate", "What must change"))]
+    return Grid("What the ineligible would need to pass", header, rows, prose={0, 1, 2})
+
+
+def caveats(found: Findings) -> list[str]:
+    return [
+        *confidence.caveats(found.uncertainty),
+        *weight_space.caveats(found.space),
+        "This analysis changes no gate and no score, and replaces no quality, security, privacy or legal review.",
+    ]
+
+
+def report_of(found: Findings) -> Report:
+    outcome, uncertainty = found.outcome, found.uncertainty
+    baseline, grids = uncertainty.races[outcome.baseline.name], [at_a_glance(found)]
+    for name, race in uncertainty.races.items():
+        grids += [
+            confidence_tables.leads(uncertainty, race),
+            confidence_tables.standings(uncertainty, race),
+            weight_space.tipping_table(outcome, race.scenario, found.space.tipping[name]),
+            weight_space.least_changes(found.space, race.scenario),
+        ]
+    grids += [
+        weight_space.rank_table(found.space),
+        confidence_tables.against_the_incumbent(uncertainty, baseline),
+        confidence_tables.close_gates(uncertainty),
+        confidence_tables.figures(uncertainty),
+        remedies(found),
+    ]
+    return Report(
+        outcome, confidence.finding(uncertainty, baseline), [grid for grid in grids if grid.rows], caveats(found)
+    )

@@ -1,0 +1,116 @@
+"""What the resamples show, as tables. Each is empty where the cases are too few."""
+
+import math
+
+from scorecard.analysis.leads import Lead
+from scorecard.analysis.uncertainty import Race, Uncertainty
+from scorecard.reports.grid import SYMBOLS, Cell, Grid, named
+from scorecard.reports.ranges import NO_RANGE, figure_range, lead_range, percent, places_apart, score_range, score_text
+from scorecard.reports.sentences import gate_label
+from scorecard.reports.tables import metric_title
+from scorecard.selection.units import figure_text, fixed, pair_text
+from scorecard.study.rules import Metric, margin_gate
+
+
+def _candidate(found: Uncertainty, name: str) -> Cell:
+    roles = {"incumbent": name == found.outcome.rules.incumbent, "ineligible": name not in found.outcome.dominated_by}
+    return named(name, ", ".join(role for role, holds in roles.items() if holds))
+
+
+def leads(found: Uncertainty, race: Race) -> Grid:
+    def row(name: str, lead: Lead) -> list[Cell]:
+        places = race.scenario.decimals
+        apart = places_apart(lead.value, lead.needed, places) if math.isfinite(lead.needed) else places
+        answer = Cell("Yes", tone="ahead") if lead.told_apart else Cell("Too close", tone="behind")
+        figures = score_text(lead.value, apart), score_range(lead.interval, places), score_text(lead.needed, apart)
+        return [_candidate(found, name), *map(Cell, figures), answer]
+
+    header = [
+        *map(Cell, ("Rival", "Lead in score")),
+        Cell("Likely range", note="95%, this pair alone"),
+        Cell("Lead needed", note="allowing for all rivals"),
+        Cell("More than chance?"),
+    ]
+    contest = race.contest
+    rows = [row(*each) for each in contest.leads.items()] if contest else []
+    title = f"The lead of {contest.leader if contest else 'the winner'} under {race.scenario.name}"
+    return Grid(title, header, rows, prose={0, 4})
+
+
+def standings(found: Uncertainty, race: Race) -> Grid:
+    scores, places = race.scenario.ranking["score"], race.scenario.decimals
+    rows = [
+        [
+            _candidate(found, name),
+            Cell(fixed(scores[name], places)),
+            Cell(score_range(race.scores[name], places)),
+            *(Cell(percent(shares[name])) for shares in (found.passes, found.frontier, race.wins)),
+        ]
+        for name in (scores.index if race.scores else ())
+    ]
+    shares = (Cell(title, note="of resamples") for title in ("Passes its gates", "On the frontier", "Wins"))
+    header = [Cell("Candidate"), Cell("Score"), Cell("Likely range", note="95%"), *shares]
+    return Grid(f"How often each wins under {race.scenario.name}", header, rows, prose={0})
+
+
+def close_gates(found: Uncertainty) -> Grid:
+    rows = [
+        [
+            _candidate(found, name),
+            Cell(f"{SYMBOLS[gate.status]} {gate_label(found.outcome, gate.gate)}", tone=gate.status),
+            Cell(percent(share)),
+            Cell(gate.reason, note=_range_behind(found, name, gate.gate)),
+        ]
+        for name in found.outcome.by_rank
+        for gate, share, _ in found.in_noise(name)
+    ]
+    header = [Cell("Candidate"), Cell("Gate"), Cell("Passed in", note="of resamples"), Cell("On these cases")]
+    return Grid("Gates that other cases could decide the other way", header, rows, prose={0, 1, 3})
+
+
+def _range_behind(found: Uncertainty, candidate: str, gate: str) -> str:
+    rules = found.outcome.rules
+    if (metric := rules.metric_of_gate.get(gate)) is None:
+        return ""
+    if gate == margin_gate(metric.name) and (
+        gap := found.metric_difference(candidate, str(rules.incumbent), metric.name)
+    ):
+        return f"Likely range: {lead_range(metric, gap.interval)}."
+    interval = found.interval(candidate, metric.name) if gate == metric.name else None
+    return f"Likely range: {figure_range(metric, interval)}." if interval else ""
+
+
+def figures(found: Uncertainty) -> Grid:
+    outcome, metrics = found.outcome, found.outcome.rules.metrics.values()
+
+    def cell(name: str, metric: Metric) -> Cell:
+        figure, interval = outcome.figures[metric.name][name], found.interval(name, metric.name)
+        note = figure_range(metric, interval) if interval else "" if math.isnan(figure) else NO_RANGE
+        return Cell(figure_text(metric, figure), note=note)
+
+    rows = [
+        [
+            _candidate(found, name),
+            Cell(percent(found.passes[name]) if name in found.passes else NO_RANGE),
+            *(cell(name, metric) for metric in metrics),
+        ]
+        for name in (outcome.by_rank if found.has_enough else ())
+    ]
+    header = [Cell("Candidate"), Cell("Passes its gates", note="of resamples"), *map(metric_title, metrics)]
+    return Grid("Each figure with its likely range (95%)", header, rows, prose={0})
+
+
+def against_the_incumbent(found: Uncertainty, race: Race) -> Grid:
+    outcome, challenger, rows = found.outcome, found.challenger(race), []
+    incumbent = str(outcome.rules.incumbent)
+    for name, metric in outcome.rules.metrics.items():
+        if challenger and (gap := found.metric_difference(challenger, incumbent, name)):
+            pair = pair_text(metric, *outcome.figures.loc[[challenger, incumbent], name])
+            rows.append([metric_title(metric), *map(Cell, pair), Cell(lead_range(metric, gap.interval))])
+    header = [
+        Cell("Metric"),
+        named(str(challenger)),
+        named(incumbent, "incumbent"),
+        Cell("Likely difference", note="95%"),
+    ]
+    return Grid(f"{challenger} against the incumbent", header, rows, prose={0, 3})

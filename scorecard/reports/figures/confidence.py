@@ -1,0 +1,131 @@
+"""The leader's lead over each rival, and who wins along each weight."""
+
+import math
+
+import plotly.graph_objects as go
+
+from scorecard.analysis.leads import Contest
+from scorecard.analysis.tipping import Tipping
+from scorecard.reports.figures import style
+from scorecard.reports.ranges import score_range, score_text
+from scorecard.reports.weight_space import weight_text
+from scorecard.selection.outcome import Outcome
+from scorecard.selection.units import heading
+from scorecard.study.wording import series
+
+MOST_RIVALS = 12
+_ACCENT = "#7168D9"
+_INK = "#1C1B33"
+_CHARACTERS_ACROSS = 75  # that fit on a strip in a narrow window
+_NO_CLICKS = {"itemclick": False, "itemdoubleclick": False, "traceorder": "normal"}
+
+
+def leads(outcome: Outcome, contest: Contest, places: int) -> go.Figure:
+    """A lead is real where its dot lies beyond the grey bar."""
+    names = list(contest.leads)[:MOST_RIVALS]
+    shown, rows = [contest.leads[name] for name in names], list(range(len(names)))
+    plot = style.new_figure(style.rows_height(len(names)))
+    plot.add_bar(
+        name="What chance alone could give",
+        x=[lead.needed if math.isfinite(lead.needed) else 1 for lead in shown],
+        y=rows,
+        orientation="h",
+        marker={"color": style.FAINT},
+        hoverinfo="skip",
+    )
+    plot.add_scatter(
+        name="The lead",
+        x=[lead.value for lead in shown],
+        y=rows,
+        mode="markers",
+        marker={"size": 14, "color": _ACCENT},
+        cliponaxis=False,
+        hovertext=[
+            f"<b>{style.literal(name)}</b><br>behind by {score_text(lead.value, places)}"
+            f"<br>likely range {score_range(lead.interval, places)}"
+            for name, lead in zip(names, shown, strict=True)
+        ],
+        hoverinfo="text",
+    )
+    leader = style.short_names(outcome.candidates)[contest.leader]
+    plot.update_layout(
+        bargap=0.4,
+        showlegend=True,
+        legend=_NO_CLICKS,
+        margin={"t": 45},
+        xaxis={
+            "title": {"text": style.literal(f"How far {leader} is ahead in score")},
+            "rangemode": "tozero",
+            "showgrid": True,
+        },
+        yaxis=style.candidate_axis(names, style.colours(outcome)),
+    )
+    return plot
+
+
+def tipping_strips(outcome: Outcome, points: list[Tipping]) -> go.Figure:
+    colours, short = style.colours(outcome), style.short_names(outcome.candidates)
+    plot, listed = style.new_figure(140 + 62 * len(points)), set()
+    for row, each in enumerate(points):
+        for start, end, winners in (stretch for stretch in each.stretches if stretch.start < stretch.end):
+            name = series([short[winner] for winner in winners], most=3) + (" (tie)" if len(winners) > 1 else "")
+            colour = colours[winners[0]] if len(winners) == 1 else style.GREY
+            span = " to ".join(weight_text(at, each.weight) for at in (start, end))
+            plot.add_bar(
+                name=style.literal(name),
+                showlegend=name not in listed,
+                base=[start],
+                x=[end - start],
+                y=[row],
+                orientation="h",
+                marker={"color": colour, "line": {"color": "#FFFFFF", "width": 1}},
+                text=style.literal(name) if len(name) < _CHARACTERS_ACROSS * (end - start) else "",
+                textposition="inside",
+                insidetextanchor="middle",
+                textangle=0,
+                textfont={"size": 13, "color": "#FFFFFF" if colour == style.PALETTE[0] else _INK},
+                hovertext=f"<b>{style.literal(series(winners))}</b><br>weight from {span}",
+                hoverinfo="text",
+            )
+            listed.add(name)
+    plot.add_scatter(
+        name="The weight now",
+        x=[each.weight for each in points],
+        y=[row - 0.33 for row in range(len(points))],
+        mode="markers",
+        marker={"symbol": "triangle-down", "size": 13, "color": _INK, "line": {"color": "#FFFFFF", "width": 1}},
+        cliponaxis=False,
+        hovertext=[f"now {weight_text(each.weight, each.weight)}" for each in points],
+        hoverinfo="text",
+    )
+    flips = [(at, row, each.weight) for row, each in enumerate(points) for at in each.flips]
+    plot.add_scatter(
+        x=[at for at, _, _ in flips],
+        y=[row + 0.42 for _, row, _ in flips],
+        text=[weight_text(at, weight) for at, _, weight in flips],
+        textposition=["middle left" if at < weight else "middle right" for at, _, weight in flips],
+        mode="text",
+        textfont={"size": 13},
+        cliponaxis=False,
+        hoverinfo="skip",
+        showlegend=False,
+    )
+    labels = style.short_names([heading(outcome.rules.metrics[each.metric]) for each in points])
+    plot.update_layout(
+        barmode="overlay",
+        bargap=0.48,
+        showlegend=True,
+        legend=_NO_CLICKS,
+        margin={"t": 60, "r": 40},
+        xaxis={"range": [0, 1], "dtick": 0.1, "title": {"text": "Weight"}, "fixedrange": True, "zeroline": False},
+        yaxis={
+            "tickvals": list(range(len(points))),
+            "ticktext": [style.literal(labels[heading(outcome.rules.metrics[each.metric])]) + "  " for each in points],
+            "range": [len(points) - 0.35, -0.55],
+            "showgrid": False,
+            "zeroline": False,
+            "automargin": True,
+            "fixedrange": True,
+        },
+    )
+    return plot

@@ -1,0 +1,62 @@
+"""Intervals and shares as text. Rounding never makes a doubt look like a certainty."""
+
+import math
+
+from scorecard.analysis.intervals import Interval
+from scorecard.selection.precision import significant
+from scorecard.selection.units import amount_text, fixed, pair_text
+from scorecard.study.rules import Metric
+
+NO_RANGE = "too few cases"
+_NO_BOUND = "no bound"
+
+
+def percent(share: float, places: int = 0) -> str:
+    step = 10.0**-places
+    if 0 < share * 100 < step:
+        return f"under {step:g}%"
+    return f"over {100 - step:g}%" if 100 - step < share * 100 < 100 else f"{fixed(share * 100, places)}%"
+
+
+def figure_range(metric: Metric, interval: Interval) -> str:
+    if significant(interval.low) == significant(interval.high):
+        return "the same in every case"
+    low, high = pair_text(metric, *(end if math.isfinite(end) else math.nan for end in interval))
+    if math.isinf(interval.low):
+        return _NO_BOUND if math.isinf(interval.high) else f"{high} or less"
+    return f"{low} or more" if math.isinf(interval.high) else f"{low} to {high}"
+
+
+def places_apart(first: float, second: float, least: int) -> int:
+    """The fewest decimals at which two numbers that differ look different."""
+    apart = (places for places in range(least, 10) if float(fixed(first, places)) != float(fixed(second, places)))
+    return next(apart, least)
+
+
+def score_text(value: float, places: int) -> str:
+    """Never 0.000 for a lead that is not 0."""
+    if not math.isfinite(value):
+        return _NO_BOUND
+    return fixed(value + 0.0, places_apart(value, 0, places)).replace("-", "−")
+
+
+def score_range(interval: Interval, places: int) -> str:
+    return " to ".join(score_text(end, places) for end in interval)
+
+
+def lead_range(metric: Metric | None, interval: Interval, places: int = 3) -> str:
+    """A difference in a metric, or without one in the score, as how much better or worse."""
+    if math.isinf(interval.high - interval.low):
+        return _NO_BOUND
+    if interval.low == interval.high:
+        return "the same in every case"
+    low, high = sorted(end * (metric.sign if metric else 1) for end in interval)
+
+    def size(end: float) -> str:
+        if metric is None:
+            return score_text(abs(end), places)
+        return amount_text(metric, significant(abs(end), 3)).replace("percentage ", "")
+
+    if low > 0 or high < 0:
+        return f"{size(low)} to {size(high)} better" if low > 0 else f"{size(high)} to {size(low)} worse"
+    return f"{size(low)} worse to {size(high)} better"
