@@ -1,4 +1,4 @@
-"""Resampling against the obvious pandas loop, in one run. Run it with `make bench`. It exits 1 if it misses a target."""
+"""Resampling against the obvious pandas loop, in one run: `make bench`. It exits 1 if it misses a target."""
 
 import resource
 import sys

@@ -93,6 +93,19 @@ def result(document, trials=TRIALS, as_of=None):
     return scorecard.evaluate(study(document, trials), as_of=as_of).to_dict()
 
 
+def analysis(document, trials=TRIALS):
+    return scorecard.analyze(study(document, trials)).to_dict()
+
+
+def table(**fields):
+    """Trials from each candidate's columns, such as a={"ok": [1, 0]}. A list of lists holds each case's repeats."""
+    frames = [
+        pd.DataFrame(columns).rename_axis("case").explode(list(columns)).reset_index().assign(candidate=name)
+        for name, columns in fields.items()
+    ]
+    return pd.concat(frames).assign(case=lambda rows: rows["case"].map("c{:04}".format)).to_csv(index=False)
+
+
 def candidates(record):
     return {entry["id"]: entry for entry in record["eligible"] + record["ineligible"]}
 
@@ -123,11 +136,16 @@ def measured(metric, rows, **changes):
     return candidates(result(plan(**keys | changes), trials))["a"]
 
 
-def hostile():
+def hostile(more_cases=0):
     """A study in which every name would mean something to Markdown, HTML, Plotly, Rich or a spreadsheet."""
     rows = "".join(
         f"{name},<i>c</i>,{int(at != 3)},{100 + 100 * at}\n{name},%{{y}},1,{100 + 100 * at}\n"
         for at, name in enumerate(HOSTILE_NAMES)
+    )
+    rows += "".join(
+        f"{name},c{case},{int(at != 3)},{100 + 100 * at + case}\n"
+        for at, name in enumerate(HOSTILE_NAMES)
+        for case in range(more_cases)
     )
     metrics = {
         "*ok*": {"column": "ok", "better": "higher", "min": 0.6},

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scorecard.analysis.estimates import SAME, Estimate, difference
-from scorecard.analysis.intervals import TAIL, Interval
+from scorecard.analysis.intervals import Interval
 from scorecard.analysis.resamples import RESAMPLES
 from scorecard.selection.gate import Gate
 from scorecard.selection.gates import WORSE_CASES
@@ -15,6 +15,8 @@ from scorecard.selection.outcome import Outcome
 from scorecard.selection.precision import Floats
 from scorecard.selection.statistic import Flags
 from scorecard.study.rules import Margin, Metric, margin_gate, slice_gate
+
+_OFTEN = 0.05
 
 
 class Resampled(NamedTuple):
@@ -38,7 +40,7 @@ def gate_noise(outcome: Outcome, candidate: str, of: Mapping[str, Resampled]) ->
         passes, could_flip = _passes(outcome, candidate, gate, of)
         share = float(passes.mean())
         flips = 1 - share if gate.status == "pass" else share
-        found.append(GateNoise(gate, share, could_flip or flips > TAIL))
+        found.append(GateNoise(gate, share, could_flip or round(flips, 9) > _OFTEN))
         passes_all &= passes
     return found, passes_all
 

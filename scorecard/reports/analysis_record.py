@@ -12,7 +12,6 @@ from scorecard.analysis.uncertainty import Race, Uncertainty
 from scorecard.reports import confidence
 from scorecard.reports.analysis_report import caveats
 from scorecard.reports.rounding import reported_difference, reported_figure, reported_interval, reported_sum
-from scorecard.selection.precision import six_decimals
 from scorecard.study.digest import rules_sha256
 from scorecard.study.rules import BASELINE
 
@@ -51,7 +50,7 @@ def as_record(found: Findings) -> Record:
 
 
 def _share(share: float | None) -> float | None:
-    return None if share is None else six_decimals(share)
+    return None if share is None else round(share, 6)
 
 
 def _candidate(found: Uncertainty, name: str) -> Record:

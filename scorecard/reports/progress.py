@@ -1,9 +1,9 @@
 """Progress, which shows only once the work has taken a second."""
 
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from time import monotonic
 
 DOING = "Working out how sure the result is"
 _PATIENCE = 1.0
@@ -11,11 +11,11 @@ _PATIENCE = 1.0
 
 def patient(show: Callable[[float], object], every: float) -> Callable[[float], None]:
     """Passes the share that is done on to `show`, with that many seconds between two calls."""
-    due = time.monotonic() + _PATIENCE
+    due = monotonic() + _PATIENCE
 
     def tell(share: float) -> None:
         nonlocal due
-        if (now := time.monotonic()) >= due:
+        if (now := monotonic()) >= due:
             due = now + every
             show(share)
 

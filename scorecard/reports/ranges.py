@@ -55,7 +55,9 @@ def lead_range(metric: Metric | None, interval: Interval, places: int = 3) -> st
     def size(end: float) -> str:
         if metric is None:
             return score_text(abs(end), places)
-        return amount_text(metric, significant(abs(end), 3)).replace("percentage ", "")
+        return amount_text(metric, significant(abs(end), 2 if metric.is_rate and abs(end) < 0.1 else 3)).replace(
+            "percentage ", ""
+        )
 
     if low > 0 or high < 0:
         return f"{size(low)} to {size(high)} better" if low > 0 else f"{size(high)} to {size(low)} worse"

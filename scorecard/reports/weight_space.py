@@ -26,21 +26,26 @@ def _take_over(names: list[str]) -> str:
     return f"{series(names, most=3)} {'wins' if len(names) == 1 else 'tie'}"
 
 
-def _flips(outcome: Outcome, points: list[Tipping]) -> Iterator[tuple[float, str]]:
-    """Each with its distance from the declared weight."""
+def _flips(outcome: Outcome, points: list[Tipping]) -> Iterator[tuple[float, str, str]]:
+    """Each after its distance from the declared weight. At the same distance, a rise is easier to read."""
     for each in points:
         label, now = outcome.rules.metrics[each.metric].label, weight_text(each.weight, each.weight)
         sides = {"falls below": (each.stays.start, each.below[-1:]), "rises above": (each.stays.end, each.above[:1])}
         for way, (at, beyond) in sides.items():
             for stretch in beyond:
                 when = f"the weight of {label} {way} {weight_text(at, each.weight)} (now {now})"
-                yield round(abs(at - each.weight), 8), f"{_take_over(stretch.winners)} if {when}."
+                yield (
+                    round(abs(at - each.weight), 8),
+                    "" if "rises" in way else way,
+                    f"{_take_over(stretch.winners)} if {when}.",
+                )
 
 
 def nearest_flip(outcome: Outcome, points: list[Tipping]) -> str:
     if not points:
         return "Only one metric can have a weight, so there is nothing to move."
-    return min(_flips(outcome, points), default=(0, "No single weight changes the winner, however far it moves."))[1]
+    flips = list(_flips(outcome, points))
+    return min(flips)[-1] if flips else "No single weight changes the winner, however far it moves."
 
 
 def finding(outcome: Outcome, points: list[Tipping]) -> Finding:

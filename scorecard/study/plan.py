@@ -114,6 +114,13 @@ class WeightRange(Strict):
     min: Rate = 0.0
     max: Rate = 1.0
 
+    @model_validator(mode="before")
+    @classmethod
+    def _names_its_ends(cls, value: object) -> object:
+        if not isinstance(value, dict):
+            refuse(value, "the least and the most weight, such as {min: 0.2, max: 0.6}")
+        return value
+
     @model_validator(mode="after")
     def _is_not_empty(self) -> Self:
         if self.max < self.min:

@@ -42,7 +42,17 @@ def test_an_installed_copy(tmp_path, origin):
         page.goto(address)
         expect(page.get_by_text("switch from birch-pro to alder-medium.")).to_be_visible()
         expect(page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(20, 20, 31)")
-        for title in ("Gates", "Trade-offs", "Scenarios", "Slices", "Compare", "Trials", "Build", "Study"):
+        for title in (
+            "Gates",
+            "Trade-offs",
+            "Scenarios",
+            "Confidence",
+            "Slices",
+            "Compare",
+            "Trials",
+            "Build",
+            "Study",
+        ):
             live.go(page, title)
         page.get_by_role("button", name="Five candidates").click()
         expect(page.get_by_test_id("stSidebar")).to_contain_text("fictional-example-1")

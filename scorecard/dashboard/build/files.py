@@ -59,7 +59,7 @@ def step(draft: Draft) -> Read | None:
         return None
     measured = remembered("measured", imported, lambda: usual_offers(imported, {}))
     has_success = "task_success" in measured and is_pass_or_fail(imported.values[SUCCESS])
-    with st.expander("Slices and must-pass cases"):
+    with st.expander("Slices, related cases and must-pass cases"):
         _about_cases(draft, imported, has_success=has_success)
     if not _are_cases_still_there(imported, has_success=has_success):
         return None

@@ -93,7 +93,7 @@ def tipping_strips(outcome: Outcome, points: list[Tipping]) -> go.Figure:
         x=[each.weight for each in points],
         y=[row - 0.33 for row in range(len(points))],
         mode="markers",
-        marker={"symbol": "triangle-down", "size": 13, "color": _INK, "line": {"color": "#FFFFFF", "width": 1}},
+        marker={"symbol": "triangle-down", "size": 15, "color": _ACCENT, "line": {"color": "#FFFFFF", "width": 1}},
         cliponaxis=False,
         hovertext=[f"now {weight_text(each.weight, each.weight)}" for each in points],
         hoverinfo="text",

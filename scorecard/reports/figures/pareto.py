@@ -19,6 +19,7 @@ from scorecard.study.wording import count, series
 
 _CROWDED = 15  # more candidates than this get a taller plot
 _RIGHT_MARGIN = 85
+_HIDDEN_BY_A_MARKER = 24  # pixels
 _MARKERS = {
     "on the frontier": {"symbol": "diamond", "size": 17, "line": {"width": 1, "color": style.GREY}},
     "dominated": {"symbol": "circle-open", "size": 12, "line": {"width": 3}},
@@ -72,7 +73,7 @@ def figure(outcome: Outcome, view: View, found: Uncertainty | None = None) -> go
         style.draw_limits(plot, y, "y", view.log_y)
         _draw_bars(plot, outcome, "y", up, points["x"], y_span, view.log_y)
         width = 440 if view.selected else 780  # a selection's details stand beside the plot
-        _label(plot, outcome, view, points, (x_span, y_span), area=(width, height - 125))
+        _label(plot, outcome, view, points, (x_span, y_span), across, area=(width, height - 125))
     plot.update_layout(showlegend=True, margin={"t": 55}, legend={"itemclick": False, "itemdoubleclick": False})
     style.draw_limits(plot, x, "x", view.log_x)
     _draw_bars(plot, outcome, "x", across, points["y"], x_span, view.log_x)
@@ -120,6 +121,10 @@ def _ends(intervals: dict[str, Interval]) -> list[float]:
     return [end for interval in intervals.values() for end in interval if math.isfinite(end)]
 
 
+def _edges(span: tuple[float, float], log: bool) -> list[float]:
+    return [10 ** min(max(edge, -307), 308) if log else edge for edge in span]
+
+
 def _draw_bars(
     plot: go.Figure,
     outcome: Outcome,
@@ -130,7 +135,7 @@ def _draw_bars(
     log: bool,
 ) -> None:
     """An end that has no place on the axis runs to its edge."""
-    edges, colours = [10 ** min(edge, 308) if log else edge for edge in span], style.colours(outcome)
+    edges, colours = _edges(span, log), style.colours(outcome)
     for name, interval in intervals.items():
         plot.add_scatter(
             **{axis: list(interval.within(*edges)), "y" if axis == "x" else "x": [others[name]] * 2},
@@ -177,6 +182,7 @@ def _label(
     view: View,
     points: pd.DataFrame,
     spans: tuple[tuple[float, float], tuple[float, float]],
+    bars: dict[str, Interval],
     area: tuple[int, int],
 ) -> None:
     """`area` is the smallest that the plot is likely to get; a wider one only moves the labels apart."""
@@ -191,7 +197,13 @@ def _label(
     limits = [limit for limit in outcome.rules.metrics[view.y].limits if style.has_place(limit, view.log_y)]
     heights = [(top - style.position(limit, view.log_y)) / (top - bottom) * area[1] for limit in limits]
     edge = area[0] + _RIGHT_MARGIN - 5
-    placed = place_labels(pixels, short, (edge, area[1]), [Box(area[0], y - 18, edge, y + 18) for y in heights])
+    obstacles = [Box(area[0], y - 18, edge, y + 18) for y in heights]
+    for name, interval in bars.items() if len(points) <= _CROWDED else ():  # a label along a bar would hide its end
+        ends = (style.position(end, view.log_x) for end in interval.within(*_edges(spans[0], view.log_x)))
+        start, stop = ((end - left) / (right - left) * area[0] for end in ends)
+        if stop - start > _HIDDEN_BY_A_MARKER:
+            obstacles.append(Box(start, pixels[name][1] - 1, stop, pixels[name][1] + 1))
+    placed = place_labels(pixels, short, (edge, area[1]), obstacles)
     labels: list[dict[str, Any]] = []
     for name, placement in placed.items():
         text, kind = style.literal(short[name]), standing(outcome, name)
@@ -209,6 +221,7 @@ def _label(
                 "arrowhead": 0,
                 "standoff": 7,
                 "borderpad": 0,
+                "bgcolor": "rgba(0,0,0,0)",
             }
         )
     plot.layout.annotations += tuple(labels)

@@ -1,0 +1,193 @@
+"""Leads, gates within noise, and what is said about them."""
+
+import json
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import scorecard
+from benchmarks import simulation
+from benchmarks.truths import Design
+from scorecard.reports.ranges import percent
+from tests import studies
+from tests.studies import EXAMPLE, TRIAGE, analysis, candidates, plan, table
+
+SPEED = plan(metrics={"ms": {"better": "lower", "max": 1000, "unit": "ms"}}, weights={"ms": 1})
+CASES = 100
+HARDNESS = np.random.default_rng(1).uniform(300, 600, CASES)
+
+
+def success(**metric):
+    return plan(metrics={"ok": {"better": "higher"} | metric}, weights={"ok": 1})
+
+
+def behind_by(t, seed=0):
+    """Times that are slower than HARDNESS by that many standard errors of 1 ms."""
+    noise = np.random.default_rng(seed).permutation(stats.zscore(np.linspace(-1, 1, CASES), ddof=1))
+    return {"ms": HARDNESS + t + 10 * noise}
+
+
+def race(**rivals):
+    return analysis(SPEED, table(a={"ms": HARDNESS}, **rivals))
+
+
+def test_the_first_example_has_too_few_cases_and_no_intervals():
+    record = scorecard.analyze(scorecard.load(EXAMPLE)).to_dict()
+    assert {each["verdict"] for each in record["scenarios"]} == {record["verdict"]} == {"too_few_cases"}
+    text = json.dumps(record)
+    assert text.count('"interval": null') == text.count('"interval"') > 0
+    assert text.count('_share": null') == text.count('_share"') > 0
+    assert record["scenarios"][0]["tipping_points"][0]["above"] == ["candidate-a"]
+
+
+@pytest.mark.parametrize(("cases", "verdict"), [(29, "too_few_cases"), (30, "clear_lead")])
+def test_repeats_do_not_make_up_for_cases(cases, verdict):
+    assert analysis(success(), table(a={"ok": [[1] * 9] * cases}, b={"ok": [[0] * 9] * cases}))["verdict"] == verdict
+
+
+@pytest.mark.parametrize("cases", [2, 40])
+@pytest.mark.parametrize("best", [0, 1])
+def test_there_is_no_verdict_with_fewer_than_two_eligible(cases, best):
+    assert analysis(success(min=0.5), table(a={"ok": [best] * cases}, b={"ok": [0] * cases}))["verdict"] is None
+
+
+def test_the_lead_is_paired_as_in_a_paired_t_test():
+    slower = behind_by(4)
+    record = race(b=slower)
+    expected = stats.ttest_rel(slower["ms"] / 1000, HARDNESS / 1000).confidence_interval()
+    (lead,) = record["scenarios"][0]["leads"]
+    assert lead["interval"] == pytest.approx(list(expected), abs=0.03 * np.ptp(expected))
+    first, second = (each["interval"] for each in record["scenarios"][0]["ranking"])
+    assert first[0] < second[1]  # their own intervals overlap, and the lead is real all the same
+    assert (record["verdict"], record["too_close"], record["more_cases"]) == ("clear_lead", [], None)
+
+
+def test_a_lead_that_would_do_against_one_rival_does_not_against_nine():
+    assert race(b=behind_by(2.6))["verdict"] == "clear_lead"
+    record = race(**{f"r{at}": behind_by(2.6 + at / 100, at) for at in range(9)})
+    assert (record["verdict"], len(record["too_close"])) == ("too_close", 10)
+    bar = stats.t.ppf(1 - 0.04 / 90, CASES - 1) / 1000
+    assert [lead["needed"] for lead in record["scenarios"][0]["leads"]] == pytest.approx([bar] * 9, rel=0.1)
+
+
+def test_hopeless_rivals_do_not_raise_the_bar_and_are_not_named():
+    hopeless = {f"r{at}": behind_by(50, at) for at in range(8)}
+    assert race(b=behind_by(2.6), **hopeless)["verdict"] == "clear_lead"
+    assert race(b=behind_by(1), **hopeless)["too_close"] == ["a", "b"]
+
+
+def test_more_cases_are_those_of_a_power_calculation():
+    needed = CASES * (stats.norm.ppf(0.98) + stats.norm.ppf(0.8)) ** 2 / 0.5**2
+    assert race(b=behind_by(0.5))["more_cases"] == pytest.approx(needed - CASES, rel=0.08)
+
+
+def test_a_tie_is_too_close_and_no_number_of_cases_is_promised():
+    record = race(b={"ms": HARDNESS})
+    assert (record["verdict"], record["winners"], record["more_cases"]) == ("too_close", ["a", "b"], None)
+    assert [each["win_share"] for each in record["scenarios"][0]["ranking"]] == [0.5, 0.5]
+
+
+def test_two_perfect_rates_do_not_make_a_tiny_saving_a_clear_lead():
+    def verdict(ms):
+        return analysis(plan(), table(a={"ok": [1] * 40, "ms": 500}, b={"ok": [1] * 40, "ms": ms}))["verdict"]
+
+    assert (verdict(510), verdict(700)) == ("too_close", "clear_lead")
+
+
+@pytest.mark.parametrize("members", [2, 10])
+def test_a_short_simulation_declares_few_false_leads_and_finds_true_ones(members):
+    shares = simulation.leads(Design(50), members, 500 // members)
+    assert max(shares[f"any {name}"] for name in ("0.5", "0.8", "0.95", "p95", "mixed")) <= 0.08
+    assert shares["any +10"] > 0.2
+
+
+def gate_of(record, name, gate="ok"):
+    return next(each for each in candidates(record)[name]["gates"] if each["gate"] == gate)
+
+
+def test_how_often_a_gate_is_passed_is_binomial_and_close_calls_are_flagged():
+    passes = {"safe": 48, "lucky": 41, "unlucky": 39, "far": 25}
+    record = analysis(success(min=0.8), table(**{name: {"ok": [1] * n + [0] * (50 - n)} for name, n in passes.items()}))
+    for name, n in passes.items():
+        assert candidates(record)[name]["pass_share"] == pytest.approx(stats.binom.sf(39, 50, n / 50), abs=0.03)
+    assert [name for name in passes if gate_of(record, name)["within_noise"]] == ["lucky", "unlucky"]
+
+
+@pytest.mark.parametrize(("least", "flagged"), [(0.95, True), (0.9, False), (0, False)])
+def test_a_perfect_rate_passes_every_resample_and_may_still_be_luck(least, flagged):
+    gate = gate_of(analysis(success(min=least), table(a={"ok": [1] * 40})), "a")
+    assert (gate["pass_share"], gate["within_noise"]) == (1, flagged)
+
+
+def test_a_figure_exactly_at_its_limit_passes_every_resample():
+    document = plan(metrics={"usd": {"better": "lower", "max": 0.1, "unit": "USD"}}, weights={"usd": 1})
+    gate = gate_of(analysis(document, table(a={"usd": [[0.1] * 3] * 37})), "a", "usd")
+    assert (gate["pass_share"], gate["within_noise"]) == (1, False)
+
+
+def test_a_gap_or_a_failed_must_pass_case_is_not_resampled_away():
+    document = success(min=0.5) | {"requirements": {"must_pass": {"cases": ["c0000"]}}}
+    record = analysis(document, table(a={"ok": [1] * 39 + [None]}, b={"ok": [0] + [1] * 39}))
+    assert [each["pass_share"] for each in record["ineligible"]] == [0, 0]
+    assert not gate_of(record, "a")["within_noise"]
+    assert not gate_of(record, "b", "must_pass")["within_noise"]
+
+
+def test_a_winner_wins_only_the_resamples_in_which_it_passes():
+    trials = table(a={"ok": [1] * 41 + [0] * 9, "ms": 10}, b={"ok": [1] * 50, "ms": 900})
+    study = studies.study(plan(metrics={"ok": {"better": "higher", "min": 0.8}, "ms": SPEED["metrics"]["ms"]}), trials)
+    record = (found := scorecard.analyze(study)).to_dict()
+    share = candidates(record)["a"]["pass_share"]
+    assert [each["win_share"] for each in record["scenarios"][0]["ranking"]] == pytest.approx([share, 1 - share])
+    assert (found.verdict, candidates(record)["a"]["frontier_share"]) == ("clear_lead", share)
+    assert "With other cases, a could fail its gate on ok." in " ".join(repr(found).split())
+
+
+def test_the_ineligible_get_no_score_rank_or_frontier_share():
+    record = scorecard.analyze(scorecard.load(TRIAGE)).to_dict()
+    scored = json.dumps([record["scenarios"], record["eligible"]])
+    assert len(record["ineligible"]) == 7
+    for entry in record["ineligible"]:
+        assert set(entry) == {"id", "metrics", "pass_share", "gates", "to_pass"}
+        assert entry["id"] not in scored
+
+
+def test_an_ineligible_incumbent_is_compared_on_its_figures_only():
+    slower = behind_by(4)
+    document = SPEED | {"incumbent": "b", "requirements": {"no_training": True}}
+    document |= {"candidates": {"a": {"data_policy": {"training_use": False}}}}
+    found = analysis(document, table(a={"ms": HARDNESS}, b=slower))["scenarios"][0]["against_incumbent"]
+    expected = stats.ttest_rel(HARDNESS, slower["ms"]).confidence_interval()
+    assert found == {
+        "challenger": "a",
+        "incumbent": "b",
+        "metrics": {"ms": {"value": -4, "interval": pytest.approx(list(expected), abs=0.12)}},
+    }
+
+
+def test_a_switching_margin_inside_the_range_is_called_open():
+    def said(margin):
+        document = SPEED | {"incumbent": "b", "switching_margin": margin}
+        study = studies.study(document, table(a={"ms": HARDNESS}, b=behind_by(10)))
+        return "open whether the switching margin" in " ".join(repr(scorecard.analyze(study)).split())
+
+    assert [said(margin) for margin in (0.005, 0.009, 0.02)] == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("share", "text"), [(0, "0%"), (0.004, "under 1%"), (0.5, "50%"), (0.996, "over 99%"), (1, "100%")]
+)
+def test_a_share_is_never_rounded_to_a_certainty(share, text):
+    assert percent(share) == text
+
+
+@pytest.mark.parametrize("size", [1e-300, 1e300, -1e306])
+def test_extreme_figures_give_a_valid_record(size):
+    metrics = {kind: {"column": "v", "aggregate": kind, "better": "lower"} for kind in ("mean", "p50", "max")}
+    metrics["mean"]["scale"] = dict(zip(("best", "worst"), sorted((0, 100 * size)), strict=True))
+    trials = table(a={"v": size * np.arange(40.0)}, b={"v": size * np.arange(40.0, 80)})
+    found = scorecard.analyze(studies.study(plan(metrics=metrics, weights={"mean": 1}), trials))
+    json.dumps(found.to_dict(), allow_nan=False)
+    assert "nan" not in repr(found).split()
+    assert size < 0 or found.verdict == "clear_lead"
