@@ -16,7 +16,7 @@ from scorecard.study.study import Study
 
 RESAMPLES = 2000
 SEED = 20261225
-FEWEST_UNITS = 30  # docs/confidence.md has the simulation that sets it
+FEWEST_UNITS = 30  # docs/statistics.md has the simulation that sets it
 _CELLS_IN_A_BLOCK = 4_000_000
 
 

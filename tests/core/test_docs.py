@@ -72,3 +72,21 @@ def test_the_plan_of_the_page_beyond_the_average():
         "reliable_below_minimum",
     ]
     assert out["metrics"]["cost_per_success"] == 0.012
+
+
+def test_the_keys_of_the_confidence_page():
+    metrics = {"task_success": {"better": "higher"}, "avg_cost_usd": {"better": "lower", "max": 1}}
+    document = yaml.safe_dump(studies.plan(metrics=metrics, weights={"task_success": 1}))
+    columns = {"task_success": [1, 0], "avg_cost_usd": 0.5, "document": "d"}
+    record = studies.analysis(document + blocks("docs/confidence.md", "yaml")[0], studies.table(a=columns, b=columns))
+    assert (record["sampling"]["units"], record["weight_space"]["ranges"]["avg_cost_usd"]) == (
+        1,
+        {"min": 0, "max": 0.3},
+    )
+
+
+def test_the_documented_bytes_of_a_cluster_and_ranges():
+    documented = blocks("docs/result.md", "json")[0].strip().replace('{"metrics"', '{"cluster":"case","metrics"')
+    documented = documented.replace('"weights"', '"weight_ranges":{"ok":{"max":1,"min":0.2}},"weights"')
+    record = studies.result(studies.plan(cluster="case", weight_ranges={"ok": {"min": 0.2}, "ms": {}}))
+    assert record["rules_sha256"] == hashlib.sha256(documented.encode()).hexdigest()
