@@ -149,7 +149,9 @@ def _misses(covered: dict[Design, Shares], led: dict[str, Shares]) -> Iterator[s
         if design.cases in (50, 200):
             yield from (f"{_title(design)}: rate {key} covers over 97%" for key in ("0.5", "0.8") if shares[key] > 0.97)
     for title, shares in led.items():
-        yield from (f"{title}: over 5% false leads on {name}" for key, name in _EQUAL.items() if shares[key] > 0.05)
+        yield from (
+            f"{title}: over 5% false leads on {name}" for key, name in _EQUAL.items() if shares[f"any {key}"] > 0.05
+        )
         yield from (
             f"{title}: the lead on {name} covers under 93%"
             for key, name in _EQUAL.items()
@@ -168,7 +170,11 @@ def main() -> None:
         led = {title: job.result() for title, job in leading.items()}
     rows = {_title(design): shares for design, shares in covered.items()}
     _table("Intervals that hold the truth, %", _COVERED | {"open": "p95 left open"}, rows)
-    _table("Clear leads among equals, %", _EQUAL | {"any 0.5": "any rival told apart, rate 0.5"}, led)
+    _table(
+        "Clear leads among equals, %",
+        _EQUAL | {"any 0.5": "any rival told apart, rate 0.5", "any cost": "the same, mean cost"},
+        led,
+    )
     found = {"+5": "5 points found", "+10": "10 points found"}
     _table(
         "True leads, %", found | {"lead +5": "5 points in the interval", "lead +10": "10 points in the interval"}, led

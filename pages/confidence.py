@@ -22,7 +22,7 @@ with cases:
     if race.contest:
         table = confidence_tables.leads(uncertainty, race)
         show.subheader(table.title)
-        show.note("A lead is real where its dot lies beyond the grey bar.")
+        show.note(confidence.ABOUT_LEADS)
         show.chart(figures.leads(outcome, race.contest, race.scenario.decimals), "leads")
         if len(table.rows) > figures.MOST_RIVALS:
             show.note(f"The nearest {figures.MOST_RIVALS} rivals are drawn. The table lists them all.")

@@ -56,10 +56,11 @@ class Spread(NamedTuple):
         return max(math.hypot(self.seen, math.sqrt(_UNSEEN) * self.unseen), self.unseen)
 
     def reach(self, tail: float = TAIL) -> tuple[float, float]:
-        """How far below and above the figure the truth may lie: Student's t, with Johnson's term on the long side."""
+        """How far below and above the figure the truth may lie: Student's t, and more on the long side."""
         t = float(scipy.special.stdtrit(max(self.units - 1, 1), 1 - tail))
-        lean = self.skew * (2 * t * t + 1) / 6 * self.seen
-        return t * self.error + max(-lean, 0), t * self.error + max(lean, 0)
+        # The terms for skew in the Cornish-Fisher expansion of a studentized mean.
+        lean = self.seen * (abs(self.skew) * (2 * t * t + 1) / 6 + self.skew**2 * 5 * t * (4 * t * t - 1) / 72)
+        return t * self.error + (lean if self.skew < 0 else 0), t * self.error + (lean if self.skew > 0 else 0)
 
     def around(self, figure: float) -> Interval:
         below, above = self.reach()

@@ -66,8 +66,8 @@ def _correlations(parts: Floats) -> Floats:
 class Contest:
     """The leader against each rival.
 
-    Rivals drop out in rounds. The bar allows for every ordered pair of those who are left (Bonferroni), since any of
-    them could have come first. A hopeless candidate drops out at once, and then no longer raises it.
+    Rivals are tested from the closest up. Each that is too close raises the bar for the rest, to allow for every
+    ordered pair of those who are still in, since any of them could have come first. A hopeless one never raises it.
     """
 
     def __init__(self, scores: Mapping[str, Estimate]) -> None:
@@ -80,14 +80,11 @@ class Contest:
         values = {name: round(first.figure - scores[name].figure, 6) for name in rivals}
         self._spreads = {name: paired_spread(first, scores[name]) for name in rivals}
         needed: dict[str, float] = {}
-        left = rivals
-        while True:
-            needed |= {name: self._spreads[name].reach(_tail(len(left)))[0] for name in left}
-            staying = [name for name in left if not values[name] > needed[name]]
-            if len(staying) == len(left):
-                break
-            left = staying
-        self.too_close = left
+        self.too_close: list[str] = []
+        for name in sorted(rivals, key=lambda name: _strength(values[name], self._spreads[name])):
+            needed[name] = self._spreads[name].reach(_tail(len(self.too_close) + 1))[0]
+            if not values[name] > needed[name]:
+                self.too_close.append(name)
         self.leads = {
             name: Lead(value, self._spreads[name].around(value).within(-1, 1), needed[name], value > needed[name])
             for name, value in values.items()
@@ -102,19 +99,23 @@ class Contest:
         pairs = [(self.leads[name].value, self._spreads[name]) for name in self.too_close]
         if not pairs or any(lead <= 0 or not math.isfinite(spread.error) for lead, spread in pairs):
             return None
-        pairs.sort(key=lambda pair: pair[0] / pair[1].error)
-        return max(_growth(*pair, _tail(rivals)) for rivals, pair in enumerate(pairs, start=1))
+        return max(_growth(*pair) for pair in pairs)
 
 
 def _tail(rivals: int) -> float:
-    return FALSE_LEADS / max(1, rivals * (rivals + 1))
+    return FALSE_LEADS / (rivals * (rivals + 1))
 
 
-def _growth(lead: float, spread: Spread, tail: float) -> float:
+def _strength(lead: float, spread: Spread) -> tuple[float, float]:
+    bar = spread.reach(_tail(1))[0]
+    return (lead / bar if bar else math.inf if lead else 0), lead
+
+
+def _growth(lead: float, spread: Spread) -> float:
     def is_enough(times: float) -> bool:
         root = math.sqrt(times)
         grown = Spread(spread.seen / root, spread.unseen / times, spread.skew / root, spread.units * times)
-        return lead >= grown.reach(tail)[0] + _FOUR_IN_FIVE * grown.seen
+        return lead >= grown.reach(_tail(1))[0] + _FOUR_IN_FIVE * grown.seen
 
     low, high = 0.0, 50.0  # powers of 2
     while high - low > 1e-4:

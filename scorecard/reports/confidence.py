@@ -11,6 +11,10 @@ from scorecard.reports.sentences import Finding, gate_name
 from scorecard.selection.units import heading, plain_number
 from scorecard.study.wording import clauses, count, quoted, series
 
+ABOUT_LEADS = (
+    "A lead is real where its dot lies beyond the grey bar. Each rival that is too close lengthens the bar for the "
+    "next, because the best of many equals is ahead by luck."
+)
 _UNEVEN = 0.5  # clusters that are worth less than this share of their number get a caveat
 
 

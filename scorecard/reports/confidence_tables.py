@@ -28,7 +28,7 @@ def leads(found: Uncertainty, race: Race) -> Grid:
     header = [
         *map(Cell, ("Rival", "Lead in score")),
         Cell("Likely range", note="95%, this pair alone"),
-        Cell("Lead needed", note="allowing for all rivals"),
+        Cell("Lead needed", note="allowing for the others"),
         Cell("More than chance?"),
     ]
     contest = race.contest

@@ -63,12 +63,12 @@ def test_the_lead_is_paired_as_in_a_paired_t_test():
     assert (record["verdict"], record["too_close"], record["more_cases"]) == ("clear_lead", [], None)
 
 
-def test_a_lead_that_would_do_against_one_rival_does_not_against_nine():
-    assert race(b=behind_by(2.6))["verdict"] == "clear_lead"
-    record = race(**{f"r{at}": behind_by(2.6 + at / 100, at) for at in range(9)})
+def test_a_lead_that_would_do_against_one_rival_does_not_against_the_last_of_nine():
+    assert race(b=behind_by(2.9))["verdict"] == "clear_lead"
+    record = race(**{f"r{at}": behind_by(0.9 + at / 4, at) for at in range(9)})
     assert (record["verdict"], len(record["too_close"])) == ("too_close", 10)
-    bar = stats.t.ppf(1 - 0.04 / 90, CASES - 1) / 1000
-    assert [lead["needed"] for lead in record["scenarios"][0]["leads"]] == pytest.approx([bar] * 9, rel=0.1)
+    bars = [stats.t.isf(0.04 / (size * (size - 1)), CASES - 1) / 1000 for size in range(2, 11)]
+    assert [lead["needed"] for lead in record["scenarios"][0]["leads"]] == pytest.approx(bars, rel=0.1)
 
 
 def test_hopeless_rivals_do_not_raise_the_bar_and_are_not_named():
