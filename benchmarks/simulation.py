@@ -107,9 +107,9 @@ def leads(design: Design, members: int, studies: int) -> Shares:
 
 _CLUSTERED = Design(50, repeats=2, cluster_sizes=(1, 2, 4, 13))
 _COVERAGE_DESIGNS = [
-    *(Design(cases) for cases in (10, 20, 25, 30, 50, 200)),
+    *(Design(cases) for cases in (10, 20, 30, 50, 200)),
     *(Design(cases, correlation=0.8) for cases in (50, 200)),
-    Design(50, repeats=1),
+    *(Design(cases, repeats=1) for cases in (20, 25, 30, 50)),
     _CLUSTERED,
 ]
 _LEAD_DESIGNS = [(Design(cases), members) for members in (2, 10) for cases in (30, 50, 200)] + [(_CLUSTERED, 2)]
