@@ -89,12 +89,17 @@ def coverage(design: Design, studies: int) -> Shares:
 def leads(design: Design, members: int, studies: int) -> Shares:
     """How often the verdict is a clear lead: for anyone among equals, and for the first where it is truly ahead."""
     rates = {str(rate): (rate,) for rate in _RATES} | {"+5": (0.85, 0.8), "+10": (0.9, 0.8)}
-    metrics: Metrics = dict.fromkeys(rates, _SUCCESS) | {"p95": _P95, "cost": _COST, "max": _P95 | {"aggregate": "max"}}
+    metrics: Metrics = dict.fromkeys(rates, _SUCCESS) | {
+        "p95": _P95,
+        "cost": _COST,
+        "p99": _P95 | {"aggregate": "p99", "column": "stalls"},
+    }
     weights = {name: {name: 1.0} for name in metrics} | {"mixed": _MIXED}
     hits = defaultdict(list)
     for world in _worlds(design, members, studies):
         data = {name: world.passes(*each) for name, each in rates.items()}
-        for study in _studies(world, members, metrics, weights, **data, ms=world.latencies(), usd=world.costs()):
+        data |= {"ms": world.latencies(), "usd": world.costs(), "stalls": world.latencies_with_timeouts()}
+        for study in _studies(world, members, metrics, weights, **data):
             for name in weights:
                 contest = Contest({str(at): member.scores[name] for at, member in enumerate(study)})
                 truth = {"+5": 0.05, "+10": 0.1}.get(name, 0)
@@ -105,7 +110,7 @@ def leads(design: Design, members: int, studies: int) -> Shares:
     return {name: float(np.mean(each)) for name, each in hits.items()}
 
 
-_CLUSTERED = Design(50, repeats=2, cluster_sizes=(1, 2, 4, 13))
+_CLUSTERED = Design(30, repeats=2, cluster_sizes=(1, 2, 4, 13))
 _COVERAGE_DESIGNS = [
     *(Design(cases) for cases in (10, 20, 30, 50, 200)),
     *(Design(cases, correlation=0.8) for cases in (50, 200)),
@@ -122,7 +127,7 @@ _COVERED = _RATE_TITLES | {
     "pass^3": "pass^3",
     "score": "score",
 }
-_EQUAL = _RATE_TITLES | {"p95": "p95", "max": "maximum", "cost": "mean cost", "mixed": "score"}
+_EQUAL = _RATE_TITLES | {"p95": "p95", "p99": "p99 with timeouts", "cost": "mean cost", "mixed": "score"}
 
 
 def _title(design: Design) -> str:

@@ -23,7 +23,7 @@ with cases:
         table = confidence_tables.leads(uncertainty, race)
         show.subheader(table.title)
         show.note(confidence.ABOUT_LEADS)
-        show.chart(figures.leads(outcome, race.contest, race.scenario.decimals), "leads")
+        show.chart(figures.leads(outcome, race.contest), "leads")
         if len(table.rows) > figures.MOST_RIVALS:
             show.note(f"The nearest {figures.MOST_RIVALS} rivals are drawn. The table lists them all.")
         show.grid(table)
@@ -41,8 +41,8 @@ with weights:
     if points:
         show.chart(figures.tipping_strips(outcome, points), "strips")
     show.titled(weight_space.tipping_table(outcome, race.scenario, points))
-    show.titled(weight_space.least_changes(found.space, race.scenario), "Here several weights may move at once.")
-    show.titled(weight_space.rank_table(found.space), "If nobody had declared any weights, how would each rank?")
+    show.titled(weight_space.least_changes(found.space, race.scenario), weight_space.ABOUT_CHANGES)
+    show.titled(weight_space.rank_table(found.space), weight_space.ABOUT_RANKS)
 
 with out:
     if not outcome.ineligible:

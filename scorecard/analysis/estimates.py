@@ -11,13 +11,13 @@ from scorecard.analysis.averages import Average, readings_of
 from scorecard.analysis.intervals import Interval, Spread, clopper_pearson, effective_trials, spread_of
 from scorecard.analysis.percentiles import Percentile
 from scorecard.analysis.resamples import FEWEST_UNITS, RESAMPLES, Panel, effective_units
+from scorecard.analysis.spans import Span, Spans
 from scorecard.selection.precision import Floats, significant
-from scorecard.study.rules import ERRORED, Metric
-from scorecard.study.study import Study, is_pass_or_fail
+from scorecard.study.rules import Metric
+from scorecard.study.study import Study
 
 Progress = Callable[[float], None]  # is told the share of the work that is done
 SAME = 5e-13  # half a unit of the 12th digit, at most
-_BEYOND_AN_EXTREME = 1.25  # standard errors; without it the simulation finds too many false leads
 
 
 class Estimate(NamedTuple):
@@ -26,7 +26,9 @@ class Estimate(NamedTuple):
     bounds: Interval  # however few units there are
     units: int  # that have a value
     size: float  # how many of equal weight those are worth
-    unseen: float  # how far one unit of a kind that the sample lacks could move it
+    unseen: float = 0.0  # how far one unit of a kind that the sample lacks could move it
+    beyond: tuple[float, float] = (0.0, 0.0)  # how far below and above a percentile may lie, past what resamples show
+    is_open: bool = False  # the trials are too few to bound it on one side
 
     @property
     def interval(self) -> Interval | None:
@@ -42,7 +44,9 @@ def paired_spread(first: Estimate, second: Estimate) -> Spread:
     """Both are from the same resamples, so what makes a case hard for both cancels."""
     with np.errstate(all="ignore"):
         draws = first.draws - second.draws
-        return spread_of(draws, min(first.size, second.size), math.hypot(first.unseen, second.unseen))
+        spread = spread_of(draws, min(first.size, second.size))
+    beyond = math.hypot(first.beyond[0], second.beyond[1]), math.hypot(first.beyond[1], second.beyond[0])
+    return spread._replace(unseen=math.hypot(first.unseen, second.unseen), beyond=beyond)
 
 
 def difference(first: Estimate, second: Estimate) -> Difference:
@@ -50,53 +54,26 @@ def difference(first: Estimate, second: Estimate) -> Difference:
     return Difference(value, paired_spread(first, second).around(value))
 
 
-class Limits(NamedTuple):
-    """What a metric's values can be."""
-
-    lowest: float
-    highest: float
-
-    @property
-    def width(self) -> float:
-        return self.highest - self.lowest
-
-
-def limits_of(study: Study, metric: Metric) -> Limits:
-    """Both are finite for a rate, and for a grade that stays on its scale."""
-    values, scale = study.values[metric.column], metric.scoring_scale
-    if isinstance(metric.missing, float):
-        values = values.fillna(metric.missing)
-    open_ended = Limits(-math.inf if (values < 0).any() else 0.0, math.inf)
-    if metric.is_rate or metric.repeats:
-        return Limits(0.0, 1.0)
-    if metric.unit not in (None, "%"):
-        return open_ended
-    is_a_share = open_ended.lowest == 0 and not (values > (study.values[metric.per] if metric.per else 1)).any()
-    could_be_more = max([*metric.limits, *(metric.scale or ()), 0]) > 1
-    if is_a_share and not could_be_more and (metric.better == "higher" or is_pass_or_fail(values)):
-        return Limits(0.0, 1.0)
-    if (
-        metric.better == "higher"
-        and scale
-        and not metric.per
-        and not ((values < scale.worst) | (values > scale.best)).any()
-    ):
-        return Limits(min(scale.worst, 0.0) if study.trials[ERRORED].any() else scale.worst, scale.best)
-    return open_ended
+def _levels(metric: Metric, spans: Spans, own: Floats) -> tuple[Span | None, bool]:
+    """Its span, and whether it counts successes. Only then is the number of trials a cap on what they are worth."""
+    span = spans.of_levels(own)
+    return span, span is not None and bool((own % 1 == 0).all() if metric.per else np.isin(own, span).all())
 
 
 class Estimator:
     """One metric over one panel. It is given every block of resamples, and then gives the estimates."""
 
-    def __init__(self, study: Study, metric: Metric, limits: Limits, panel: Panel, figures: "pd.Series[float]") -> None:
+    def __init__(self, study: Study, metric: Metric, spans: Spans, panel: Panel, figures: "pd.Series[float]") -> None:
         readings = readings_of(study, metric, panel)
         kind = Average if metric.aggregate == "mean" or metric.repeats else Percentile
         self._statistic: Average | Percentile = kind(metric, panel, readings)
-        self._metric, self._limits, self._candidates = metric, limits, panel.candidates
+        self._possible, self._candidates = spans.possible, panel.candidates
+        answers = (readings.values[part][readings.answered[part]] for part in panel.parts())
+        self._levels = [_levels(metric, spans, own) for own in answers] if kind is Average else []
         self._figures: Floats = np.asarray(figures[panel.candidates], dtype=np.float64)
         self._draws = np.empty((len(panel.candidates), RESAMPLES))
         sizes: Floats = np.abs(self._figures)
-        if limits.lowest < 0 and kind is Average and not metric.per:  # mixed signs cancel the leading digits
+        if spans.possible.lowest < 0 and kind is Average and not metric.per:  # mixed signs cancel the leading digits
             sizes[:] = [np.nanmax(np.abs(readings.values[part]), initial=0) for part in panel.parts()]
         self._noise = SAME * sizes
 
@@ -111,22 +88,30 @@ class Estimator:
         return {name: self._estimate(at) for at, name in enumerate(self._candidates)}
 
     def _estimate(self, at: int) -> Estimate:
-        statistic, limits, figure, draws = self._statistic, self._limits, float(self._figures[at]), self._draws[at]
+        statistic, figure, draws = self._statistic, float(self._figures[at]), self._draws[at]
         units, size = int(statistic.units_with_a_value[at]), effective_units(statistic.weights[at])
         if math.isnan(figure + size):
-            return Estimate(figure, draws, Interval(*limits), 0, 1.0, 0.0)
-        unseen = 0.0
+            return Estimate(figure, draws, Interval(*self._possible), 0, 1.0)
+
+        def estimate(bounds: Interval) -> Estimate:
+            low, high = bounds.within(*self._possible)
+            held = Interval(min(low, figure), max(high, figure))
+            return Estimate(figure, draws, held, units, size, is_open=not all(map(math.isfinite, bounds)))
+
         if isinstance(statistic, Percentile):
-            bounds = statistic.interval(at)
-            # No resample goes beyond the extreme that was seen, though other cases would.
-            unseen = _BEYOND_AN_EXTREME * spread_of(draws, size).seen if self._metric.is_extreme else 0.0
-        elif math.isfinite(limits.width):
-            rate = min(max((figure - limits.lowest) / limits.width, 0), 1)
-            variance = float(np.nanvar(draws / limits.width))
-            shares = clopper_pearson(rate, effective_trials(rate, variance, size, statistic.observations[at]))
-            bounds = Interval(*(limits.lowest + share * limits.width for share in shares))
-            unseen = limits.width / size
-        else:
-            bounds = spread_of(draws, size).around(figure)
-        low, high = bounds.within(*limits)
-        return Estimate(figure, draws, Interval(min(low, figure), max(high, figure)), units, size, unseen)
+            # No resample goes past the slowest trial that was seen, though other cases would.
+            found, shown = estimate(statistic.interval(at)), 2 * spread_of(draws, size).seen
+            below, above = (_excess(abs(end - figure), shown) for end in found.bounds)
+            return found._replace(beyond=(below, above))
+        span, counts_successes = self._levels[at]
+        if span is None:
+            return estimate(spread_of(draws, size).around(figure))
+        rate, variance = min(max((figure - span.lowest) / span.width, 0), 1), float(np.nanvar(draws / span.width))
+        trials = effective_trials(rate, variance, size, statistic.observations[at] if counts_successes else math.inf)
+        bounds = Interval(*(span.lowest + share * span.width for share in clopper_pearson(rate, trials)))
+        return estimate(bounds)._replace(unseen=span.width / size)
+
+
+def _excess(reach: float, shown: float) -> float:
+    """What must be added to `shown`, as errors add, to make `reach`."""
+    return reach * math.sqrt(1 - (shown / reach) ** 2) if reach > shown else 0.0

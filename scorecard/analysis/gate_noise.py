@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scorecard.analysis.estimates import SAME, Estimate, difference
-from scorecard.analysis.intervals import Interval
+from scorecard.analysis.intervals import Interval, clopper_pearson
 from scorecard.analysis.resamples import RESAMPLES
 from scorecard.selection.gate import Gate
 from scorecard.selection.gates import WORSE_CASES
@@ -31,6 +31,7 @@ class GateNoise(NamedTuple):
     gate: Gate
     share: float  # of the resamples in which it is passed
     within_noise: bool
+    is_unconfirmed: bool  # flagged only because a percentile lacks a bound, however far it is from the limit
 
 
 def gate_noise(outcome: Outcome, candidate: str, of: Mapping[str, Resampled]) -> tuple[list[GateNoise], Flags]:
@@ -39,10 +40,18 @@ def gate_noise(outcome: Outcome, candidate: str, of: Mapping[str, Resampled]) ->
     for gate in outcome.gates[candidate]:
         passes, could_flip = _passes(outcome, candidate, gate, of)
         share = float(passes.mean())
-        flips = 1 - share if gate.status == "pass" else share
-        found.append(GateNoise(gate, share, could_flip or round(flips, 9) > _OFTEN))
+        flips = round(1 - share if gate.status == "pass" else share, 9) > _OFTEN
+        is_unconfirmed = could_flip and not flips and gate.status == "pass" and _is_open(outcome, gate, of[candidate])
+        found.append(GateNoise(gate, share, could_flip or flips, is_unconfirmed))
         passes_all &= passes
     return found, passes_all
+
+
+def _is_open(outcome: Outcome, gate: Gate, own: Resampled) -> bool:
+    if (metric := outcome.rules.metric_of_gate.get(gate.gate)) is None:
+        return False
+    estimates = own.slices[metric.name] if gate.gate == slice_gate(metric.name) else [own.metrics[metric.name]]
+    return any(each.is_open for each in estimates)
 
 
 def _passes(outcome: Outcome, candidate: str, gate: Gate, of: Mapping[str, Resampled]) -> tuple[Flags, bool]:
@@ -54,7 +63,7 @@ def _passes(outcome: Outcome, candidate: str, gate: Gate, of: Mapping[str, Resam
     if metric is None:
         if gate.gate != WORSE_CASES or own.worse_cases is None:
             return fixed  # facts, counts of trials, and cases that are named and not sampled
-        return (own.worse_cases <= gate.limit) & (not outcome.aggregates.against_incumbent[candidate].unknown), False
+        return _worse_cases(outcome, candidate, gate, own.worse_cases)
     if gate.gate == margin_gate(metric.name) and metric.margin:
         theirs = of[str(outcome.rules.incumbent)].metrics[metric.name]
         return _margin(metric, metric.margin, own.metrics[metric.name], theirs, passed)
@@ -62,6 +71,15 @@ def _passes(outcome: Outcome, candidate: str, gate: Gate, of: Mapping[str, Resam
         return _worst_slice(outcome, candidate, metric.limited_to(metric.worst_slice), own, passed)
     estimate = own.metrics[metric.name]
     return _within_limits(metric, estimate.draws), _could_flip(metric, estimate.bounds, passed)
+
+
+def _worse_cases(outcome: Outcome, candidate: str, gate: Gate, draws: Floats) -> tuple[Flags, bool]:
+    pairing = outcome.aggregates.against_incumbent[candidate]
+    if pairing.unknown:
+        return np.zeros(RESAMPLES, dtype=bool), False
+    cases = len(pairing.won) + len(pairing.lost) + pairing.tied
+    low, high = (cases * share for share in clopper_pearson(len(pairing.lost) / cases, cases))
+    return draws <= gate.limit, high >= gate.limit + 1 if gate.status == "pass" else low <= gate.limit
 
 
 def _within_limits(metric: Metric, figures: Floats) -> Flags:

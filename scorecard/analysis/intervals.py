@@ -46,9 +46,10 @@ class Spread(NamedTuple):
     """How a figure varies between resamples."""
 
     seen: float  # the standard error that the resamples show
-    unseen: float  # how far one unit of a kind that the sample lacks could move it
     skew: float
     units: float
+    unseen: float = 0.0  # how far one unit of a kind that the sample lacks could move it
+    beyond: tuple[float, float] = (0.0, 0.0)  # further reach, below and above, that no resample shows
 
     @property
     def error(self) -> float:
@@ -60,25 +61,26 @@ class Spread(NamedTuple):
         t = float(scipy.special.stdtrit(max(self.units - 1, 1), 1 - tail))
         # The terms for skew in the Cornish-Fisher expansion of a studentized mean.
         lean = self.seen * (abs(self.skew) * (2 * t * t + 1) / 6 + self.skew**2 * 5 * t * (4 * t * t - 1) / 72)
-        return t * self.error + (lean if self.skew < 0 else 0), t * self.error + (lean if self.skew > 0 else 0)
+        below, above = (t * self.error + (lean if side * self.skew > 0 else 0) for side in (-1, 1))
+        return math.hypot(below, self.beyond[0]), math.hypot(above, self.beyond[1])
 
     def around(self, figure: float) -> Interval:
+        if not math.isfinite(figure + self.seen):
+            return Interval(-math.inf, math.inf)
         below, above = self.reach()
-        return (
-            Interval(figure - below, figure + above) if math.isfinite(below + above) else Interval(-math.inf, math.inf)
-        )
+        return Interval(figure - below, figure + above)
 
 
-def spread_of(draws: Floats, units: float, unseen: float = 0.0) -> Spread:
+def spread_of(draws: Floats, units: float) -> Spread:
     """It is without bound where too many resamples have no figure, as when a ratio is left without a divisor."""
     known = draws[np.isfinite(draws)]
     if len(known) < len(draws) * (1 - TAIL) or not units > 1:
-        return Spread(math.inf, unseen, 0.0, units)
+        return Spread(math.inf, 0.0, units)
     if not (width := float(np.ptp(known))):
-        return Spread(0.0, unseen, 0.0, units)
+        return Spread(0.0, 0.0, units)
     centred = (known - known.min()) / width  # so that no power overflows
     centred -= centred.mean()
     squares = centred * centred
     deviation = math.sqrt(squares.mean())
     skew = float((squares * centred).mean()) / deviation**3
-    return Spread(width * deviation * math.sqrt(units / (units - 1)), unseen, min(max(skew, -1), 1), units)
+    return Spread(width * deviation * math.sqrt(units / (units - 1)), min(max(skew, -1), 1), units)

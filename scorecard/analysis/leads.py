@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -32,15 +33,18 @@ def _scaled(figures: Floats, scale: Scale) -> Floats:
 
 def score_estimate(rules: Rules, weights: Weights, score: float, estimates: Mapping[str, Estimate]) -> Estimate:
     """Its interval joins those of its parts by their correlations (Zou and Donner), and so keeps their lean."""
-    parts, reaches, unseen, used = [], [], [], []
+    parts, reaches, unseen, beyond, used = [], [], [], [], []
     for name, weight in weights.items():
         if weight > 0 and (scale := rules.metrics[name].scoring_scale):
             used.append(own := estimates[name])
-            points = np.array([own.figure, *own.bounds, own.figure - own.unseen, own.figure + own.unseen])
-            value, *others = weight * _scaled(points, scale)
             parts.append(weight * _scaled(own.draws, scale))
-            reaches.append((value - min(others[:2]), max(others[:2]) - value))
-            unseen.append(max(abs(other - value) for other in others[2:]))
+            steps = np.array([-own.unseen, own.unseen, -own.beyond[0], own.beyond[1]])
+            points = weight * _scaled(np.array([own.figure, *own.bounds, *(own.figure + steps)]), scale)
+            # Each pair as the moves down and up in the score, whichever way is better.
+            reach, step, further = np.abs(points[1:] - points[0]).reshape(3, 2)[:, :: rules.metrics[name].sign]
+            reaches.append(reach)
+            unseen.append(step.max())
+            beyond.append(further)
     correlations = _correlations(np.array(parts))
     below, above = (math.sqrt(max(0, reach @ correlations @ reach)) for reach in np.array(reaches).T)
     return Estimate(
@@ -50,6 +54,7 @@ def score_estimate(rules: Rules, weights: Weights, score: float, estimates: Mapp
         units=min(each.units for each in used),
         size=min(each.size for each in used),
         unseen=math.hypot(*unseen),
+        beyond=(math.hypot(*(each[0] for each in beyond)), math.hypot(*(each[1] for each in beyond))),
     )
 
 
@@ -73,7 +78,7 @@ class Contest:
     def __init__(self, scores: Mapping[str, Estimate]) -> None:
         # In a tie any of the winners would do. Choosing by figures, and not by name, survives anonymizing.
         self.leader = max(
-            scores, key=lambda name: (scores[name].figure, scores[name].draws.tobytes(), scores[name].unseen)
+            scores, key=lambda name: (scores[name].figure, scores[name].draws.tobytes(), scores[name].bounds)
         )
         first = scores[self.leader]
         rivals = sorted((name for name in scores if name != self.leader), key=lambda name: -scores[name].figure)
@@ -81,12 +86,14 @@ class Contest:
         self._spreads = {name: paired_spread(first, scores[name]) for name in rivals}
         needed: dict[str, float] = {}
         self.too_close: list[str] = []
-        for name in sorted(rivals, key=lambda name: _strength(values[name], self._spreads[name])):
-            needed[name] = self._spreads[name].reach(_tail(len(self.too_close) + 1))[0]
-            if not values[name] > needed[name]:
-                self.too_close.append(name)
+        strength = {name: _strength(values[name], self._spreads[name]) for name in rivals}
+        for _, equally_close in groupby(sorted(rivals, key=strength.__getitem__), key=strength.__getitem__):
+            tail = _tail(len(self.too_close) + 1)
+            for name in equally_close:
+                needed[name] = self._spreads[name].reach(tail)[0]
+                self.too_close += [] if values[name] > needed[name] else [name]
         self.leads = {
-            name: Lead(value, self._spreads[name].around(value).within(-1, 1), needed[name], value > needed[name])
+            name: Lead(value, self._spreads[name].around(value).within(-1, 1), needed[name], name not in self.too_close)
             for name, value in values.items()
         }
 
@@ -94,12 +101,13 @@ class Contest:
     def verdict(self) -> Verdict:
         return "too_close" if self.too_close else "clear_lead"
 
-    def growth(self) -> float | None:
+    def growth(self, *, is_open: bool) -> float | None:
         """How many times as many cases would make the lead clear 4 times in 5, if it is what it seems."""
         pairs = [(self.leads[name].value, self._spreads[name]) for name in self.too_close]
         if not pairs or any(lead <= 0 or not math.isfinite(spread.error) for lead, spread in pairs):
             return None
-        return max(_growth(*pair) for pair in pairs)
+        # An open end says nothing of how far it will reach once it has closed.
+        return max(_growth(lead, spread._replace(beyond=(0, 0)) if is_open else spread) for lead, spread in pairs)
 
 
 def _tail(rivals: int) -> float:
@@ -108,13 +116,14 @@ def _tail(rivals: int) -> float:
 
 def _strength(lead: float, spread: Spread) -> tuple[float, float]:
     bar = spread.reach(_tail(1))[0]
-    return (lead / bar if bar else math.inf if lead else 0), lead
+    return (round(lead / bar, 9) if bar > 0 else math.inf if lead and bar == 0 else 0), lead
 
 
 def _growth(lead: float, spread: Spread) -> float:
     def is_enough(times: float) -> bool:
         root = math.sqrt(times)
-        grown = Spread(spread.seen / root, spread.unseen / times, spread.skew / root, spread.units * times)
+        beyond = spread.beyond[0] / root, spread.beyond[1] / root
+        grown = Spread(spread.seen / root, spread.skew / root, spread.units * times, spread.unseen / times, beyond)
         return lead >= grown.reach(_tail(1))[0] + _FOUR_IN_FIVE * grown.seen
 
     low, high = 0.0, 50.0  # powers of 2

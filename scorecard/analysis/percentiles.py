@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from scorecard.analysis.averages import Readings
-from scorecard.analysis.intervals import Interval, clopper_pearson, effective_trials
+from scorecard.analysis.intervals import TAIL, Interval, clopper_pearson, effective_trials
 from scorecard.analysis.resamples import Panel, effective_units
 from scorecard.selection.precision import Floats
 from scorecard.selection.statistic import Integers
@@ -18,6 +18,13 @@ _STANDARD_ERRORS = 4  # how far around its rank a percentile is expected. Beyond
 _CELLS_AT_ONCE = 2_000_000
 _ALMOST_ALL = 1 - 1e-12  # weights such as thirds do not add up exactly
 _ANY_WEIGHT = 1e-9
+
+
+def trials_to_close(metric: Metric) -> float:
+    """How many independent trials bound a percentile on both sides. No number does that for an extreme."""
+    if metric.is_extreme or metric.percent is None:
+        return math.inf
+    return math.ceil(math.log(TAIL) / math.log1p(-float(min(metric.percent, 100 - metric.percent) / 100)))
 
 
 class Ranked:

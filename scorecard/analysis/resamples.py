@@ -5,6 +5,7 @@ The unit is a case with all its trials, or a cluster of cases where the plan nam
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -17,6 +18,7 @@ from scorecard.study.study import Study
 RESAMPLES = 2000
 SEED = 20261225
 FEWEST_UNITS = 30  # docs/statistics.md has the simulation that sets it
+LEAST_WORTH = 15  # in units of equal weight; the simulation has no more uneven design than that
 _CELLS_IN_A_BLOCK = 4_000_000
 
 
@@ -58,6 +60,16 @@ class Panel:
         """For each candidate and unit, the weighted sum over the counted trials."""
         sums = self.case_sums(np.where(counted, values, False))
         return self.unit_sums(sums / np.maximum(self.case_sums(counted), 1) if self.by_case else sums)
+
+    @cached_property
+    def worth(self) -> float:
+        """How many units of equal weight its units are worth."""
+        everything = np.ones(len(self.rows), dtype=bool)
+        return effective_units(self.totals(everything, everything)[0])
+
+    @property
+    def is_enough(self) -> bool:
+        return len(self.units) >= FEWEST_UNITS and self.worth >= LEAST_WORTH
 
     def weights(self, counted: Flags) -> Floats:
         """For each trial."""

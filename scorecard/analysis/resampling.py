@@ -6,13 +6,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from scorecard.analysis.estimates import Estimator, Limits, Progress, limits_of
+from scorecard.analysis.estimates import Estimator, Progress
 from scorecard.analysis.gate_noise import Resampled
 from scorecard.analysis.resamples import RESAMPLES, Panel, count_blocks, panel_of, units_of_cases
+from scorecard.analysis.spans import Spans
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.precision import Floats
 from scorecard.selection.slices import slice_rows
 from scorecard.selection.statistic import Integers
+
+_PREPARING = 0.25  # its rough share of the work
 
 
 class _Job(NamedTuple):
@@ -32,12 +35,12 @@ def panels_of(outcome: Outcome) -> Iterator[Panel]:
 
 
 def resample(outcome: Outcome, panels: list[Panel], progress: Progress) -> dict[str, Resampled]:
-    ends = {name: limits_of(outcome.study, metric) for name, metric in outcome.rules.metrics.items()}
+    spans = {name: Spans(outcome.study, metric) for name, metric in outcome.rules.metrics.items()}
     found: dict[str, Resampled] = {}
     done, whole = 0, sum(len(panel.rows) for panel in panels)
     for panel in panels:
         start, part = done / whole, len(panel.rows) / whole
-        found |= _of_panel(outcome, panel, ends, lambda share: progress(start + part * share))  # noqa: B023
+        found |= _of_panel(outcome, panel, spans, lambda share: progress(start + part * share))  # noqa: B023
         done += len(panel.rows)
     return found
 
@@ -48,18 +51,19 @@ def figure_count(outcome: Outcome) -> int:
     return len(outcome.candidates) * each
 
 
-def _of_panel(outcome: Outcome, panel: Panel, ends: dict[str, Limits], progress: Progress) -> dict[str, Resampled]:
+def _of_panel(outcome: Outcome, panel: Panel, spans: dict[str, Spans], progress: Progress) -> dict[str, Resampled]:
     jobs = []
-    for job in _jobs(outcome, panel, ends):
+    for job in _jobs(outcome, panel, spans):
         jobs.append(job)
-        progress(0)
+        progress(_PREPARING * len(jobs) * len(outcome.candidates) / figure_count(outcome))
     lost, lost_elsewhere = _lost_cases(outcome, panel)
     worse = np.empty((len(lost), RESAMPLES))
     for block, counts in count_blocks(len(panel.units)):
         worse[:, block] = lost @ counts + lost_elsewhere[:, None]
         for done, job in enumerate(jobs, start=1):
             job.estimator.add(block, counts if job.units is None else counts[job.units])
-            progress((block.start + (block.stop - block.start) * done / len(jobs)) / RESAMPLES)
+            resampled = (block.start + (block.stop - block.start) * done / len(jobs)) / RESAMPLES
+            progress(_PREPARING + (1 - _PREPARING) * resampled)
     estimates = [(job, job.estimator.estimates()) for job in jobs]
     return {
         name: Resampled(
@@ -74,10 +78,10 @@ def _of_panel(outcome: Outcome, panel: Panel, ends: dict[str, Limits], progress:
     }
 
 
-def _jobs(outcome: Outcome, panel: Panel, ends: dict[str, Limits]) -> Iterator[_Job]:
+def _jobs(outcome: Outcome, panel: Panel, spans: dict[str, Spans]) -> Iterator[_Job]:
     study, metrics = outcome.study, outcome.rules.metrics
     for name, metric in metrics.items():
-        yield _Job(name, Estimator(study, metric, ends[name], panel, outcome.figures[name]), None)
+        yield _Job(name, Estimator(study, metric, spans[name], panel, outcome.figures[name]), None)
     gated = [name for name, metric in metrics.items() if metric.worst_slice is not None]
     units = units_of_cases(study)
     for each in outcome.aggregates.slices if gated else ():
@@ -85,7 +89,7 @@ def _jobs(outcome: Outcome, panel: Panel, ends: dict[str, Limits]) -> Iterator[_
             part = panel_of(study, rows, units)
             positions = pd.Index(panel.units).get_indexer(pd.Index(part.units))
             for name in gated:
-                yield _Job(name, Estimator(study, metrics[name], ends[name], part, each.figures[name]), positions)
+                yield _Job(name, Estimator(study, metrics[name], spans[name], part, each.figures[name]), positions)
 
 
 def _lost_cases(outcome: Outcome, panel: Panel) -> tuple[Floats, Floats]:

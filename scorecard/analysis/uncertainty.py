@@ -10,7 +10,7 @@ from scorecard.analysis.estimates import Difference, Estimate, Progress, differe
 from scorecard.analysis.gate_noise import GateNoise, Resampled, gate_noise
 from scorecard.analysis.intervals import Interval
 from scorecard.analysis.leads import Contest, Verdict, score_estimate
-from scorecard.analysis.resamples import FEWEST_UNITS, Panel, effective_units
+from scorecard.analysis.percentiles import trials_to_close
 from scorecard.analysis.resampling import figure_count, panels_of, resample
 from scorecard.analysis.standings import frontier_shares, win_shares
 from scorecard.selection.outcome import Outcome
@@ -29,6 +29,7 @@ class Race(NamedTuple):
     wins: dict[str, float]
     contest: Contest | None = None
     more_cases: int | None = None  # that would probably settle it
+    open_metrics: tuple[str, ...] = ()  # weighted percentiles that lack a bound, for one of those who are too close
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -45,7 +46,7 @@ class Uncertainty:
 
     @property
     def has_enough(self) -> bool:
-        return self.units >= FEWEST_UNITS
+        return bool(self.resampled)
 
     def interval(self, candidate: str, metric: str) -> Interval | None:
         return self.resampled[candidate].metrics[metric].interval if candidate in self.resampled else None
@@ -53,13 +54,14 @@ class Uncertainty:
     def in_noise(self, candidate: str) -> list[GateNoise]:
         return [each for each in self.gates.get(candidate, []) if each.within_noise]
 
-    def could_pass(self, candidate: str) -> bool:
+    @property
+    def near_misses(self) -> list[str]:
+        return [name for name in self.outcome.ineligible if self._could_pass(name)]
+
+    def _could_pass(self, candidate: str) -> bool:
         """Whether all that keeps it out is within noise."""
-        return (
-            0
-            < len(self.outcome.failures(candidate))
-            == sum(each.gate.status != "pass" for each in self.in_noise(candidate))
-        )
+        close_calls = [each for each in self.in_noise(candidate) if each.gate.status != "pass"]
+        return bool(close_calls) and len(close_calls) == len(self.outcome.failures(candidate))
 
     def challenger(self, race: Race) -> str | None:
         """The one to set against the incumbent: the eligible challenger with the best score."""
@@ -87,7 +89,7 @@ def uncertainty_of(outcome: Outcome, progress: Progress = lambda share: None) ->
     panels = list(panels_of(outcome))
     cases = outcome.study.coverage.compared_cases
     units = len(panels[0].units) if cases else 0
-    large = [panel for panel in panels if min(units, len(panel.units)) >= FEWEST_UNITS]
+    large = [panel for panel in panels if panel.is_enough] if cases and panels[0].is_enough else []
     if large and (figures := figure_count(outcome)) > limits.RESAMPLED_FIGURES:
         raise refusal(
             outcome.study.inputs[0].name,
@@ -103,7 +105,7 @@ def uncertainty_of(outcome: Outcome, progress: Progress = lambda share: None) ->
         races = {}
         for done, (name, scenario) in enumerate(outcome.scenarios.items()):
             progress(0.8 + 0.15 * done / len(outcome.scenarios))
-            races[name] = _race(outcome, scenario, _scores(outcome, scenario, resampled, eligible), passes)
+            races[name] = _race(outcome, scenario, resampled, passes)
         merits = [
             np.array([metric.sign * resampled[name].metrics[metric.name].draws for name in eligible])
             for metric in outcome.rules.frontier_metrics
@@ -113,7 +115,7 @@ def uncertainty_of(outcome: Outcome, progress: Progress = lambda share: None) ->
         outcome=outcome,
         cases=cases,
         units=units,
-        worth=_worth(panels[0]) if cases else 0,
+        worth=panels[0].worth if cases else 0,
         resampled=resampled,
         gates={name: gates for name, (gates, _) in noise.items()},
         passes={name: float(flags.mean()) for name, (_, flags) in noise.items()},
@@ -122,18 +124,14 @@ def uncertainty_of(outcome: Outcome, progress: Progress = lambda share: None) ->
     )
 
 
-def _worth(panel: Panel) -> float:
-    everything = np.ones(len(panel.rows), dtype=bool)
-    return effective_units(panel.totals(everything, everything)[0])
-
-
 def _scores(outcome: Outcome, scenario: Scenario, of: dict[str, Resampled], names: list[str]) -> dict[str, Estimate]:
     scores = scenario.ranking["score"].to_dict()
     with np.errstate(all="ignore"):
         return {name: score_estimate(outcome.rules, scenario.weights, scores[name], of[name].metrics) for name in names}
 
 
-def _race(outcome: Outcome, scenario: Scenario, scores: dict[str, Estimate], passes: Flags) -> Race:
+def _race(outcome: Outcome, scenario: Scenario, of: dict[str, Resampled], passes: Flags) -> Race:
+    scores = _scores(outcome, scenario, of, outcome.eligible if of else [])
     is_a_race = len(outcome.eligible) > 1
     if not scores or any(score.interval is None for score in scores.values()):
         return Race(scenario, "too_few_cases" if is_a_race else None, {}, {})
@@ -143,11 +141,17 @@ def _race(outcome: Outcome, scenario: Scenario, scores: dict[str, Estimate], pas
     if not is_a_race:
         return Race(scenario, None, intervals, wins)
     contest = Contest(scores)
-    # An extreme does not settle as cases are added.
-    settles = not any(outcome.rules.metrics[name].is_extreme for name, weight in scenario.weights.items() if weight)
-    growth = contest.growth() if settles else None
-    more = _rounded_up((growth - 1) * outcome.study.coverage.compared_cases) if growth else None
-    return Race(scenario, contest.verdict, intervals, wins, contest, more)
+    in_doubt = [contest.leader, *contest.too_close] if contest.too_close else []
+    # By how many times the cases must grow before each weighted percentile that is open has both ends.
+    closing = {
+        name: max(trials_to_close(metric) / each.size for each in still_open)
+        for name, metric in outcome.rules.metrics.items()
+        if scenario.weights.get(name) and metric.aggregate != "mean"
+        if (still_open := [of[each].metrics[name] for each in in_doubt if of[each].metrics[name].is_open])
+    }
+    growth = max([contest.growth(is_open=bool(closing)) or math.inf, *closing.values()])
+    more = _rounded_up((growth - 1) * outcome.study.coverage.compared_cases) if growth < math.inf else None
+    return Race(scenario, contest.verdict, intervals, wins, contest, more, tuple(closing))
 
 
 def _rounded_up(cases: float) -> int:

@@ -18,8 +18,8 @@ def _keep_if_offered(key: str, options: Sequence[str], default: str | None) -> N
     """Only a choice that the user made is kept. A default gives way to the next study's default."""
     previous_default = st.session_state.get(f"{key}:default")
     current = st.session_state.get(key)
-    if current not in options or (current == previous_default != default):
-        st.session_state[key] = default
+    # Set on every run: a widget of the same key on another page would otherwise show no choice.
+    st.session_state[key] = default if current not in options or (current == previous_default != default) else current
     st.session_state[f"{key}:default"] = default
 
 

@@ -2,7 +2,7 @@
 
 from scorecard.analysis.findings import Findings
 from scorecard.analysis.uncertainty import Race
-from scorecard.reports import confidence, confidence_tables, weight_space
+from scorecard.reports import confidence, confidence_caveats, confidence_tables, weight_space
 from scorecard.reports.grid import SYMBOLS, Cell, Grid, named
 from scorecard.reports.report import Report
 from scorecard.reports.sentences import gate_label
@@ -30,8 +30,12 @@ def _is_it_real(found: Findings, race: Race) -> Cell:
     if race.contest.too_close:
         rivals = [name for name in confidence.too_close(race) if name not in race.scenario.winners]
         return Cell("Too close to call", note=f"against {series(rivals, most=4)}" if rivals else "", tone="behind")
-    doubt = "but a gate is a close call" if found.uncertainty.in_noise(race.contest.leader) else ""
-    return Cell("Yes", note=doubt, tone="ahead")
+    doubts = (
+        ["one of its gates is a close call"] if confidence.close_calls(found.uncertainty, race.contest.leader) else []
+    )
+    if names := found.uncertainty.near_misses:
+        doubts.append(f"{series(names, most=3)} could become eligible")
+    return Cell("Yes", note=f"but {', and '.join(doubts)}" if doubts else "", tone="ahead")
 
 
 def remedies(found: Findings) -> Grid:
@@ -50,7 +54,7 @@ def remedies(found: Findings) -> Grid:
 
 def caveats(found: Findings) -> list[str]:
     return [
-        *confidence.caveats(found.uncertainty),
+        *confidence_caveats.caveats(found.uncertainty),
         *weight_space.caveats(found.space),
         "This analysis changes no gate and no score, and replaces no quality, security, privacy or legal review.",
     ]

@@ -131,7 +131,7 @@ def _likely_differences(found: Uncertainty, first: str, second: str) -> Iterator
         note = "could be chance" if low <= 0 <= high and low < high else ""
         if metric is None and not note and confidence.is_too_close(found.races[BASELINE], first, second):
             note = "too close to call, allowing for all candidates"
-        yield Cell(lead_range(metric, gap.interval, found.outcome.baseline.decimals), note=note)
+        yield Cell(lead_range(metric, gap.interval), note=note)
 
 
 def _header(comparison: Comparison, *titles: str) -> list[Cell]:

@@ -1,21 +1,19 @@
 """Would other cases give the same winner? In sentences, for a reader with no statistics."""
 
 import math
-from collections.abc import Iterator
 
-from scorecard.analysis.resamples import FEWEST_UNITS, RESAMPLES
+from scorecard.analysis.leads import Lead
+from scorecard.analysis.resamples import FEWEST_UNITS, LEAST_WORTH, RESAMPLES
 from scorecard.analysis.uncertainty import Race, Uncertainty
-from scorecard.reports.caveats import caveats_on_figures
-from scorecard.reports.ranges import lead_range, percent, score_text
+from scorecard.reports.ranges import lead_range, percent
 from scorecard.reports.sentences import Finding, gate_name
-from scorecard.selection.units import heading, plain_number
+from scorecard.selection.units import plain_number
 from scorecard.study.wording import clauses, count, quoted, series
 
 ABOUT_LEADS = (
-    "A lead is real where its dot lies beyond the grey bar. Each rival that is too close lengthens the bar for the "
-    "next, because the best of many equals is ahead by luck."
+    "A lead is real where its dot lies beyond the grey bar. A bar is long where the pair's difference varies much from "
+    "case to case, and where closer rivals are too close already: the best of many equals is ahead by luck."
 )
-_UNEVEN = 0.5  # clusters that are worth less than this share of their number get a caveat
 
 
 def units_text(found: Uncertainty) -> str:
@@ -50,7 +48,10 @@ def _why_too_close(found: Uncertainty, race: Race) -> str:
     winners = race.scenario.winners
     if len(winners) > 1:
         return f"{series(winners)} tie on these {units_text(found)}."
-    return f"{winners[0]} scores highest on these {units_text(found)}, but chance alone could explain its lead."
+    text = f"{winners[0]} scores highest on these {units_text(found)}, but chance alone could explain its lead."
+    if labels := [found.outcome.rules.metrics[name].label for name in race.open_metrics]:
+        return f"{text} These trials cannot bound {series(labels)}, so the true figure could be far from the one seen."
+    return text
 
 
 def more_cases(found: Uncertainty, race: Race) -> str:
@@ -61,33 +62,45 @@ def more_cases(found: Uncertainty, race: Race) -> str:
     return f"About {more}{grouped} would probably settle it, if the lead is as large as it looks."
 
 
-def _against_the_incumbent(found: Uncertainty, race: Race) -> str:
-    rules = found.outcome.rules
-    if not race.contest or (lead := race.contest.leads.get(str(rules.incumbent))) is None:
+def _over_the_incumbent(found: Uncertainty, race: Race) -> Lead | None:
+    return race.contest.leads.get(str(found.outcome.rules.incumbent)) if race.contest else None
+
+
+def _margin_clause(found: Uncertainty, lead: Lead) -> str:
+    margin = found.outcome.rules.switching_margin
+    if not margin or lead.interval.low >= margin:
         return ""
-    places, margin = race.scenario.decimals, rules.switching_margin
-    text = f"Against the incumbent, {rules.incumbent}, the score of {race.contest.leader} is probably "
-    text += (
-        lead_range(None, lead.interval, places)
-        if lead.interval.low < lead.interval.high
-        else f"{score_text(lead.value, places)} better"
-    )
-    if margin and lead.interval.low < margin <= lead.interval.high:
-        return f"{text}, so it is open whether the switching margin of {plain_number(margin)} is met."
-    return f"{text}."
+    what = f"the switching margin of {plain_number(margin)}"
+    return f"it is open whether {what} is met" if lead.interval.high >= margin else f"it falls short of {what}"
 
 
-def _close_gates(found: Uncertainty, candidate: str) -> str:
-    return series([gate_name(found.outcome, each.gate.gate) for each in found.in_noise(candidate)], last="or")
+def _against_the_incumbent(found: Uncertainty, race: Race) -> str:
+    if not (race.contest and (lead := _over_the_incumbent(found, race))):
+        return ""
+    pair = f"the score of {race.contest.leader} against the incumbent, {found.outcome.rules.incumbent}"
+    margin = _margin_clause(found, lead)
+    return f"The likely range for {pair}, is {lead_range(None, lead.interval)}{margin and ', so '}{margin}."
+
+
+def close_calls(found: Uncertainty, candidate: str) -> str:
+    gates = (each.gate.gate for each in found.in_noise(candidate) if not each.is_unconfirmed)
+    return series([gate_name(found.outcome, gate) for gate in gates], last="or")
 
 
 def _gate_doubt(found: Uncertainty, candidate: str) -> str:
-    gates = _close_gates(found, candidate)
-    return f"With other cases, {candidate} could fail its gate on {gates}." if gates else ""
+    close = close_calls(found, candidate)
+    unconfirmed = [
+        gate_name(found.outcome, each.gate.gate) for each in found.in_noise(candidate) if each.is_unconfirmed
+    ]
+    said = [f"With other cases, {candidate} could fail its gate on {close}."] if close else []
+    said += (
+        [f"The trials are too few to confirm that {candidate} passes on {series(unconfirmed)}."] if unconfirmed else []
+    )
+    return " ".join(said)
 
 
 def _near_misses(found: Uncertainty) -> str:
-    names = [name for name in found.outcome.ineligible if found.could_pass(name)]
+    names = found.near_misses
     verb = "is" if len(names) == 1 else "are"
     return f"{series(names, most=4)} {verb} out, but could pass with other cases." if names else ""
 
@@ -104,13 +117,20 @@ def _without_a_contest(found: Uncertainty, race: Race) -> Finding:
 
 
 def why_no_ranges(found: Uncertainty) -> str:
-    return (
-        f"The comparison rests on {units_text(found)}, and a range that can be trusted takes at least {FEWEST_UNITS}. "
-        "More repeats of the same cases do not help."
-    )
+    cluster = found.outcome.rules.cluster
+    fix = "More repeats of the same cases do not help."
+    if cluster:
+        fix = f"The plan's cluster groups {count(found.cases, 'case')} by {quoted(cluster)}. "
+        fix += "Remove it if those are not really related."
+    if found.units >= FEWEST_UNITS:
+        return (
+            f"A few of the {units_text(found)} hold most of the trials, so together they are worth only about "
+            f"{math.floor(found.worth):,} of equal size, and it takes {LEAST_WORTH}. {fix}"
+        )
+    return f"The comparison rests on {units_text(found)}, and a range that can be trusted takes {FEWEST_UNITS}. {fix}"
 
 
-def _thin(found: Uncertainty, metric: str, candidates: list[str]) -> list[str]:
+def thin_for(found: Uncertainty, metric: str, candidates: list[str]) -> list[str]:
     known = (
         name for name in candidates if name in found.resampled and not math.isnan(found.outcome.figures[metric][name])
     )
@@ -121,7 +141,7 @@ def _thin_weights(found: Uncertainty, race: Race) -> str:
     thin = [
         f"{metric.label} of {series(names, most=3)}"
         for name, metric in found.outcome.rules.metrics.items()
-        if race.scenario.weights.get(name, 0) > 0 and (names := _thin(found, name, found.outcome.eligible))
+        if race.scenario.weights.get(name, 0) > 0 and (names := thin_for(found, name, found.outcome.eligible))
     ]
     return f"Fewer than {FEWEST_UNITS} of the {units_text(found)} have a value for: {clauses(thin, most=4)}."
 
@@ -130,21 +150,27 @@ def in_one_sentence(found: Uncertainty) -> str:
     """For the Overview."""
     outcome, race = found.outcome, found.races[found.outcome.baseline.name]
     if not found.has_enough:
-        return f"With only {units_text(found)}, nobody can say how much of this is chance: that takes {FEWEST_UNITS}."
+        cause = f"only {units_text(found)}" if found.units < FEWEST_UNITS else f"such uneven {units_text(found)}"
+        return f"With {cause}, nobody can say how much of this is chance."
     if not outcome.eligible:
         return _near_misses(found) or "Other cases of the same kind would hardly make anyone eligible."
-    first = race.scenario.winners[0]
-    gates = _close_gates(found, first)
-    doubt = f", but with other cases it could fail its gate on {gates}" if gates else ""
+    if race.verdict and not race.contest:
+        return "Too few cases have a value for every weighted metric to say whether the lead is real."
+    first, doubts = race.scenario.winners[0], []
+    if race.verdict != "too_close" and (gates := close_calls(found, first)):
+        doubts.append(f"it could fail its gate on {gates}")
+    if race.verdict != "too_close" and found.near_misses:
+        doubts.append(f"{series(found.near_misses, most=3)} could become eligible")
+    doubt = f"; but with other cases {', and '.join(doubts)}" if doubts else ""
     if not race.verdict:
         return f"{first} is eligible{doubt or ', and none of its gates is a close call'}."
-    if not race.contest:
-        return "Too few cases have a value for every weighted metric to say whether the lead is real."
-    start = "Under the baseline weights, "
-    if not race.contest.too_close:
-        return f"{start}the lead of {first} is more than chance explains{doubt}."
-    names = series(too_close(race), most=5)
-    return f"{start}it is too close to call between {names}: other cases could change their order."
+    lead = _over_the_incumbent(found, race)
+    margin = _margin_clause(found, lead) if lead and lead.told_apart else ""
+    said = f"the lead of {first} is more than chance explains"
+    if race.verdict == "too_close":
+        said = f"it is too close to call between {series(too_close(race), most=5)}"
+        said += ", but the lead over the incumbent is real" if lead and lead.told_apart else ""
+    return f"Under the baseline weights, {said}{margin and ', though '}{margin}{doubt}."
 
 
 def about_differences(found: Uncertainty | None) -> str:
@@ -166,6 +192,8 @@ def about_error_bars(found: Uncertainty) -> str:
 
 
 def about_wins(race: Race) -> str:
+    if not race.contest:
+        return ""
     nobody = round(1 - math.fsum(race.wins.values()), 9)
     rest = f" In {percent(nobody)}, none of these passes its gates." if nobody > 0 else ""
     return (
@@ -173,57 +201,3 @@ def about_wins(race: Race) -> str:
         f"a resample a candidate can win only if it passes its gates, and those who tie share the win.{rest} "
         "Winning most of them is no proof, since they only reshuffle the same cases."
     )
-
-
-def caveats(found: Uncertainty) -> list[str]:
-    own = [*_on_resampling(found), *_on_clusters(found), *_on_ranges(found)] if found.has_enough else []
-    return [*caveats_on_figures(found.outcome), *own]
-
-
-def _on_resampling(found: Uncertainty) -> Iterator[str]:
-    outcome, cluster = found.outcome, found.outcome.rules.cluster
-    what = f"clusters of cases with the same {quoted(cluster)}" if cluster else "cases"
-    yield (
-        f"A resample is the study run again on paper: {found.units:,} {what}, drawn at random from these, some twice "
-        f"and some not at all, and the same for every candidate. There are {RESAMPLES:,}. A likely range holds the "
-        "true figure about 19 times in 20."
-    )
-    yield (
-        "This measures only the luck of which cases were picked. It cannot tell whether they stand for the real work, "
-        "or whether a model or its speed has changed since."
-    )
-    if outcome.study.must_pass:
-        yield "Must-pass cases are named and not sampled, so that gate is the same in every resample."
-    if len(outcome.scenarios) > 1 and len(outcome.eligible) > 1:
-        yield "Each scenario is tested on its own. Choosing one because its lead is real would undo that test."
-
-
-def _on_clusters(found: Uncertainty) -> Iterator[str]:
-    if (clusters := found.outcome.study.clusters) is None:
-        yield (
-            "Cases are taken to be unrelated. If several share a source, such as a document, these ranges are too "
-            "narrow: name that column as the plan's cluster."
-        )
-    elif blank := int((clusters == "").sum()):
-        yield f"There is no cluster for {count(blank, 'case')}, so each stands alone."
-    if found.worth < _UNEVEN * found.units:
-        yield (
-            f"A few of the {units_text(found)} hold most of the trials, so together they are worth only about "
-            f"{found.worth:,.0f} of equal size."
-        )
-
-
-def _on_ranges(found: Uncertainty) -> Iterator[str]:
-    outcome = found.outcome
-    for name, metric in outcome.rules.metrics.items():
-        intervals = {each: found.interval(each, name) for each in outcome.candidates}
-        if unbounded := [each for each, ends in intervals.items() if ends and math.isinf(ends.high - ends.low)]:
-            why = "other cases could give a new extreme" if metric.is_extreme else "it takes more cases to close it"
-            score = (
-                " A score's range then allows for the end of the scale." if outcome.rules.is_weighted(metric) else ""
-            )
-            who = "every candidate" if len(unbounded) == len(intervals) > 1 else series(unbounded)
-            yield f"{heading(metric)} has an open-ended range for {who}: {why}.{score}"
-        if thin := _thin(found, name, outcome.candidates):
-            units = "clusters" if outcome.rules.cluster else "cases"
-            yield f"{heading(metric)} has no range for {series(thin)}: fewer than {FEWEST_UNITS} {units} have a value."

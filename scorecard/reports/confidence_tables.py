@@ -1,11 +1,12 @@
 """What the resamples show, as tables. Each is empty where the cases are too few."""
 
 import math
+from decimal import Decimal
 
 from scorecard.analysis.leads import Lead
 from scorecard.analysis.uncertainty import Race, Uncertainty
 from scorecard.reports.grid import SYMBOLS, Cell, Grid, named
-from scorecard.reports.ranges import NO_RANGE, figure_range, lead_range, percent, places_apart, score_range, score_text
+from scorecard.reports.ranges import NO_RANGE, figure_range, lead_range, percent, score_range
 from scorecard.reports.sentences import gate_label
 from scorecard.reports.tables import metric_title
 from scorecard.selection.units import figure_text, fixed, pair_text
@@ -17,13 +18,24 @@ def _candidate(found: Uncertainty, name: str) -> Cell:
     return named(name, ", ".join(role for role, holds in roles.items() if holds))
 
 
+def _as_printed(race: Race, leader: str, rival: str, lead: Lead) -> tuple[str, str]:
+    """The lead as the printed scores give it, and the bar, with enough decimals to show which is the larger."""
+    scores = race.scenario.ranking["score"]
+    for places in range(race.scenario.decimals, 7):
+        gap = Decimal(fixed(scores[leader], places)) - Decimal(fixed(scores[rival], places))
+        if not lead.needed < 1:
+            return str(gap), "none is enough"
+        if (gap > (bar := Decimal(fixed(lead.needed, places)))) == lead.told_apart:
+            break
+    return str(gap), str(bar)
+
+
 def leads(found: Uncertainty, race: Race) -> Grid:
-    def row(name: str, lead: Lead) -> list[Cell]:
-        places = race.scenario.decimals
-        apart = places_apart(lead.value, lead.needed, places) if math.isfinite(lead.needed) else places
-        answer = Cell("Yes", tone="ahead") if lead.told_apart else Cell("Too close", tone="behind")
-        figures = score_text(lead.value, apart), score_range(lead.interval, places), score_text(lead.needed, apart)
-        return [_candidate(found, name), *map(Cell, figures), answer]
+    def row(leader: str, name: str, lead: Lead) -> list[Cell]:
+        (gap, bar), alone = _as_printed(race, leader, name, lead), lead.interval.low > 0
+        answer = Cell("Too close", tone="behind", note="only just ahead, for one picked as the best" if alone else "")
+        figures = map(Cell, (gap, score_range(lead.interval), bar))
+        return [_candidate(found, name), *figures, Cell("Yes", tone="ahead") if lead.told_apart else answer]
 
     header = [
         *map(Cell, ("Rival", "Lead in score")),
@@ -32,8 +44,10 @@ def leads(found: Uncertainty, race: Race) -> Grid:
         Cell("More than chance?"),
     ]
     contest = race.contest
-    rows = [row(*each) for each in contest.leads.items()] if contest else []
+    rows = [row(contest.leader, *each) for each in contest.leads.items()] if contest else []
     title = f"The lead of {contest.leader if contest else 'the winner'} under {race.scenario.name}"
+    if len(race.scenario.winners) > 1 and contest:
+        title = f"The tie under {race.scenario.name}, as seen from {contest.leader}"
     return Grid(title, header, rows, prose={0, 4})
 
 
@@ -43,13 +57,15 @@ def standings(found: Uncertainty, race: Race) -> Grid:
         [
             _candidate(found, name),
             Cell(fixed(scores[name], places)),
-            Cell(score_range(race.scores[name], places)),
+            Cell(score_range(race.scores[name])),
             *(Cell(percent(shares[name])) for shares in (found.passes, found.frontier, race.wins)),
         ]
         for name in (scores.index if race.scores else ())
     ]
     shares = (Cell(title, note="of resamples") for title in ("Passes its gates", "On the frontier", "Wins"))
     header = [Cell("Candidate"), Cell("Score"), Cell("Likely range", note="95%"), *shares]
+    if len(rows) == 1:  # there is nobody to win against
+        return Grid(f"The score under {race.scenario.name}", header[:3], [rows[0][:3]], prose={0})
     return Grid(f"How often each wins under {race.scenario.name}", header, rows, prose={0})
 
 
@@ -59,13 +75,19 @@ def close_gates(found: Uncertainty) -> Grid:
             _candidate(found, name),
             Cell(f"{SYMBOLS[gate.status]} {gate_label(found.outcome, gate.gate)}", tone=gate.status),
             Cell(percent(share)),
-            Cell(gate.reason, note=_range_behind(found, name, gate.gate)),
+            Cell(gate.reason, note=f"{_range_behind(found, name, gate.gate)} {_why(share, is_unconfirmed)}".strip()),
         ]
         for name in found.outcome.by_rank
-        for gate, share, _ in found.in_noise(name)
+        for gate, share, _, is_unconfirmed in found.in_noise(name)
     ]
     header = [Cell("Candidate"), Cell("Gate"), Cell("Passed in", note="of resamples"), Cell("On these cases")]
     return Grid("Gates that other cases could decide the other way", header, rows, prose={0, 1, 3})
+
+
+def _why(share: float, is_unconfirmed: bool) -> str:
+    if is_unconfirmed:
+        return "It may be far from its limit, but these trials cannot confirm that."
+    return "No resample fails, but resamples cannot show a kind of case that the study lacks." if share == 1 else ""
 
 
 def _range_behind(found: Uncertainty, candidate: str, gate: str) -> str:

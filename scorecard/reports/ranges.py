@@ -8,6 +8,7 @@ from scorecard.selection.units import amount_text, fixed, pair_text
 from scorecard.study.rules import Metric
 
 NO_RANGE = "too few cases"
+SCORE_PLACES = 3
 _NO_BOUND = "no bound"
 
 
@@ -19,8 +20,6 @@ def percent(share: float, places: int = 0) -> str:
 
 
 def figure_range(metric: Metric, interval: Interval) -> str:
-    if significant(interval.low) == significant(interval.high):
-        return "the same in every case"
     low, high = pair_text(metric, *(end if math.isfinite(end) else math.nan for end in interval))
     if math.isinf(interval.low):
         return _NO_BOUND if math.isinf(interval.high) else f"{high} or less"
@@ -40,25 +39,25 @@ def score_text(value: float, places: int) -> str:
     return fixed(value + 0.0, places_apart(value, 0, places)).replace("-", "−")
 
 
-def score_range(interval: Interval, places: int) -> str:
-    return " to ".join(score_text(end, places) for end in interval)
+def score_range(interval: Interval) -> str:
+    return " to ".join(score_text(end, SCORE_PLACES) for end in interval)
 
 
-def lead_range(metric: Metric | None, interval: Interval, places: int = 3) -> str:
+def lead_range(metric: Metric | None, interval: Interval) -> str:
     """A difference in a metric, or without one in the score, as how much better or worse."""
-    if math.isinf(interval.high - interval.low):
-        return _NO_BOUND
-    if interval.low == interval.high:
-        return "the same in every case"
     low, high = sorted(end * (metric.sign if metric else 1) for end in interval)
 
     def size(end: float) -> str:
         if metric is None:
-            return score_text(abs(end), places)
-        return amount_text(metric, significant(abs(end), 2 if metric.is_rate and abs(end) < 0.1 else 3)).replace(
-            "percentage ", ""
-        )
+            return score_text(abs(end), SCORE_PLACES)
+        digits = 2 if metric.is_rate and abs(end) < 0.1 else 3
+        return amount_text(metric, significant(abs(end), digits)).replace("percentage ", "")
 
+    if low == high:
+        return f"{size(low)} {'better' if low > 0 else 'worse'}" if low else "no difference"
+    if math.isinf(low) or math.isinf(high):
+        end, which = (high, "at best") if math.isinf(low) else (low, "at worst")
+        return _NO_BOUND if math.isinf(end) else f"{which} {size(end)} {'better' if end > 0 else 'worse'}"
     if low > 0 or high < 0:
         return f"{size(low)} to {size(high)} better" if low > 0 else f"{size(high)} to {size(low)} worse"
     return f"{size(low)} worse to {size(high)} better"

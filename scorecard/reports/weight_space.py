@@ -1,5 +1,6 @@
 """How far the weights must move, in sentences and tables."""
 
+import math
 from collections.abc import Iterator
 
 from scorecard.analysis.least_change import Change
@@ -14,6 +15,8 @@ from scorecard.selection.scenarios import Scenario
 from scorecard.selection.units import fixed, heading, plain_number
 from scorecard.study.wording import count, series
 
+ABOUT_CHANGES = "Several weights may move at once. Moving 0.1 from one weight to another is a change of 0.2."
+ABOUT_RANKS = "Suppose that the weights were picked at random. How often would each candidate take each rank?"
 _RANKS_SHOWN = 10
 
 
@@ -26,19 +29,19 @@ def _take_over(names: list[str]) -> str:
     return f"{series(names, most=3)} {'wins' if len(names) == 1 else 'tie'}"
 
 
-def _flips(outcome: Outcome, points: list[Tipping]) -> Iterator[tuple[float, str, str]]:
+def _flips(outcome: Outcome, points: list[Tipping]) -> Iterator[tuple[float, bool, str]]:
     """Each after its distance from the declared weight. At the same distance, a rise is easier to read."""
     for each in points:
         label, now = outcome.rules.metrics[each.metric].label, weight_text(each.weight, each.weight)
-        sides = {"falls below": (each.stays.start, each.below[-1:]), "rises above": (each.stays.end, each.above[:1])}
-        for way, (at, beyond) in sides.items():
+        sides = [
+            ("falls", "below", each.stays.start, each.below[-1:]),
+            ("rises", "above", each.stays.end, each.above[:1]),
+        ]
+        for verb, side, at, beyond in sides:
+            where = f"at all from {now}" if at == each.weight else f"{side} {weight_text(at, each.weight)} (now {now})"
             for stretch in beyond:
-                when = f"the weight of {label} {way} {weight_text(at, each.weight)} (now {now})"
-                yield (
-                    round(abs(at - each.weight), 8),
-                    "" if "rises" in way else way,
-                    f"{_take_over(stretch.winners)} if {when}.",
-                )
+                text = f"{_take_over(stretch.winners)} if the weight of {label} {verb} {where}."
+                yield round(abs(at - each.weight), 8), verb == "falls", text
 
 
 def nearest_flip(outcome: Outcome, points: list[Tipping]) -> str:
@@ -95,10 +98,9 @@ def least_changes(space: WeightSpace, scenario: Scenario) -> Grid:
             Cell(f"Move {series(moves, most=8)}." if moves else "Any move will do."),
         ]
 
-    rows = [
-        [named(name), *cells(name, space.prospects[name].changes[scenario.name])]
-        for name in (scenario.ranking.index if space.prospects else ())
-    ]
+    changes = {name: space.prospects[name].changes[scenario.name] for name in scenario.ranking.index if space.prospects}
+    nearest_first = sorted(changes.items(), key=lambda pair: pair[1].total if pair[1] else math.inf)
+    rows = [[named(name), *cells(name, change)] for name, change in nearest_first]
     header = [
         Cell("Candidate"),
         Cell("Can it win?"),
@@ -144,3 +146,10 @@ def caveats(space: WeightSpace) -> Iterator[str]:
         f"The shares of ranks come from {count(WEIGHTINGS, 'random weighting')}, all equally likely, {which}. "
         "They are not chances of being the best. ± is how far other random weightings could move a share."
     )
+    outside = [
+        name
+        for name, weights in rules.scenarios.items()
+        if any(not low <= weights.get(metric, 0) <= high for metric, (low, high) in rules.weight_ranges.items())
+    ]
+    if outside:
+        yield f"The weights of {series(outside)} lie outside the plan's own weight_ranges."

@@ -50,3 +50,13 @@ def test_each_scenario_of_humaneval_says_whether_the_lead_is_real_and_where_it_f
             tried = weights * (1 - weight) / (1 - weights[moved])
             tried[moved] = weight
             assert (tried.sum(), names[(values @ tried).argmax()]) == (pytest.approx(1), expected)
+
+
+def test_the_scenario_stays_marked_from_one_page_to_the_other(page):
+    for title in ("Confidence", "Scenarios"):
+        go(page, title)
+        expect(page.get_by_role("radio", name="baseline")).to_be_checked()
+    page.get_by_role("radio", name="quality-priority").click()
+    expect(page.get_by_text("wins under quality-priority.")).to_be_visible()
+    go(page, "Confidence")
+    expect(page.get_by_role("radio", name="quality-priority")).to_be_checked()

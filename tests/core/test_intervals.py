@@ -38,11 +38,37 @@ def test_a_rate_of_single_trials_has_the_clopper_pearson_interval(metric, passes
         (HIGHER | {"aggregate": "pass^3"}, 1, [0.911903, 1]),
         (HIGHER | {"per": "one"}, 1, [0.911903, 1]),
         (HIGHER | {"scale": {"worst": 1, "best": 5}}, 5, [1 + 4 * 0.911903, 5]),
-        (LOWER, 3, [3, 3]),  # a fixed price is no rate
+        (HIGHER | {"scale": {"worst": 1, "best": 5}, "unit": "stars"}, 5, [1 + 4 * 0.911903, 5]),
+        (HIGHER | {"scale": {"worst": 70, "best": 100}}, 100, [91.190270, 100]),
+        (HIGHER | {"unit": "%"}, 100, [91.190270, 100]),
+        (HIGHER, 5, [5 * 0.911903, 5]),
+        (LOWER | {"unit": "%"}, 0, [0, 8.809730]),
+        (LOWER | {"unit": "errors"}, 0, [0, 0.0880973]),
+        (LOWER, 3, [3, 3]),
+        (LOWER | {"unit": "USD"}, 0, [0, 0]),  # what is free stays free
     ],
 )
 def test_a_figure_that_never_varied(metric, value, expected):
     assert interval(metric, [[value] * 5] * 40) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("other", [0.5, 2])
+def test_a_rival_that_slips_does_not_make_a_clean_record_certain(other):
+    document = plan(metrics={"v": {"better": "lower", "max": 0.01}}, weights={"v": 1})
+    found = candidates(analysis(document, table(a={"v": [0] * 40}, b={"v": [0] * 39 + [other]})))["a"]
+    assert (found["metrics"]["v"]["interval"], found["gates"][0]["within_noise"]) == ([0, 0.0880973], True)
+
+
+@pytest.mark.parametrize(
+    ("metric", "values"),
+    [
+        (HIGHER, TIMES / 1000),
+        (HIGHER | {"scale": {"worst": 1, "best": 5}}, np.digitize(TIMES, [400, 450, 500, 550]) + 1),
+    ],
+)
+def test_a_similarity_or_a_grade_is_not_taken_for_a_coin_flip(metric, values):
+    expected = stats.ttest_1samp(values, 0).confidence_interval()
+    assert interval(metric, values) == pytest.approx(list(expected), abs=0.08 * np.ptp(expected))
 
 
 def test_repeats_that_are_independent_count_almost_in_full():

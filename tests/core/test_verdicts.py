@@ -9,6 +9,9 @@ from scipy import stats
 import scorecard
 from benchmarks import simulation
 from benchmarks.truths import Design
+from scorecard.analysis.uncertainty import uncertainty_of
+from scorecard.reports import confidence_tables
+from scorecard.reports.confidence import in_one_sentence
 from scorecard.reports.ranges import percent
 from tests import studies
 from tests.studies import EXAMPLE, TRIAGE, analysis, candidates, plan, table
@@ -98,8 +101,80 @@ def test_two_perfect_rates_do_not_make_a_tiny_saving_a_clear_lead():
 @pytest.mark.parametrize("members", [2, 10])
 def test_a_short_simulation_declares_few_false_leads_and_finds_true_ones(members):
     shares = simulation.leads(Design(50), members, 500 // members)
-    assert max(shares[f"any {name}"] for name in ("0.5", "0.8", "0.95", "p95", "mixed")) <= 0.08
+    assert max(shares[f"any {name}"] for name in ("0.5", "0.8", "0.95", "p95", "p99", "mixed")) <= 0.08
     assert shares["any +10"] > 0.2
+
+
+@pytest.mark.parametrize(("aggregate", "more"), [("p95", 32), ("p99", 330), ("max", None)])
+def test_no_clear_lead_rests_on_a_tail_that_was_not_seen(aggregate, more):
+    # Without a timeout among 40 trials, 7% of them could still be timeouts. It takes 72 for a p95, and 368 for a p99.
+    metrics = {"ms": SPEED["metrics"]["ms"] | {"aggregate": aggregate}, "ok": {"better": "higher"}}
+    document = plan(metrics=metrics, weights={"ms": 1}, scenarios={"mostly ok": {"ok": 0.9, "ms": 0.1}})
+    trials = table(a={"ms": range(400, 440), "ok": 1}, b={"ms": range(500, 540), "ok": 0})
+    record = analysis(document, trials)
+    assert [each["verdict"] for each in record["scenarios"]] == ["too_close", "clear_lead"]
+    assert record["more_cases"] == more
+    said = said_of(document, trials)
+    assert "The trials are too few to confirm that a passes on ms." in said
+    assert "could fail its gate" not in said
+    assert "close call" not in said
+
+
+def said_of(document, trials):
+    return " ".join(repr(scorecard.analyze(studies.study(document, trials))).split())
+
+
+def test_a_median_that_is_sure_is_not_called_the_same_in_every_case():
+    document = plan(metrics={"v": {"better": "lower", "aggregate": "p50", "max": 9}}, weights={"v": 1})
+    assert "4 (4 to 4)" in said_of(document, table(a={"v": [3] * 10 + [4] * 50 + [5] * 10}))
+
+
+def test_rivals_that_tie_get_the_same_bar_under_any_names():
+    runs = [{"ok": np.roll([1] * 30 + [0] * 10, step)} for step in (0, 3, 9)]
+    bars = [
+        sorted(
+            lead["needed"]
+            for lead in analysis(success(), table(**dict(zip(names, runs, strict=True))))["scenarios"][0]["leads"]
+        )
+        for names in ("abc", "cba", "bca")
+    ]
+    assert bars[0] == bars[1] == bars[2]
+
+
+def test_one_cluster_that_holds_nearly_everything_is_too_few():
+    columns = {"ok": [1, 0] * 200, "doc": ["other"] * 370 + list(range(30))}
+    given = success() | {"cluster": "doc"}, table(a=columns, b=columns)
+    assert analysis(*given)["verdict"] == "too_few_cases"
+    assert (
+        'worth only about 1 of equal size, and it takes 15. The plan\'s cluster groups 400 cases by "doc".'
+        in said_of(*given)
+    )
+
+
+@pytest.mark.parametrize(("most", "flagged"), [(0, True), (2, True), (3, False)])
+def test_no_worse_case_in_forty_leaves_room_for_three(most, flagged):
+    document = success() | {"incumbent": "b", "requirements": {"max_worse_cases": most}}
+    gate = gate_of(analysis(document, table(a={"ok": [1] * 40}, b={"ok": [1] * 40})), "a", "worse_cases")
+    assert (gate["pass_share"], gate["within_noise"]) == (1, flagged)
+
+
+@pytest.mark.parametrize(
+    ("keys", "rivals", "ending"),
+    [
+        ({}, {}, "the lead of a is more than chance explains."),
+        ({}, {"c": {"ms": HARDNESS + 1001 - HARDNESS.mean()}}, "; but with other cases c could become eligible."),
+        ({"switching_margin": 0.02}, {}, "explains, though it falls short of the switching margin of 0.02."),
+        ({}, {"c": behind_by(1)}, "too close to call between a and c, but the lead over the incumbent is real."),
+    ],
+)
+def test_the_sentence_on_the_overview(keys, rivals, ending):
+    trials = table(a={"ms": HARDNESS}, b=behind_by(10), **rivals)
+    assert in_one_sentence(uncertainty_of(studies.outcome(SPEED | {"incumbent": "b"} | keys, trials))).endswith(ending)
+
+
+def test_a_lead_is_printed_as_the_difference_of_the_printed_scores():
+    found = uncertainty_of(studies.outcome(SPEED, table(a={"ms": [265.6] * 30}, b={"ms": [362.4] * 30})))
+    assert confidence_tables.leads(found, found.races["baseline"]).rows[0][1].text == "0.096"  # 0.734 − 0.638
 
 
 def gate_of(record, name, gate="ok"):

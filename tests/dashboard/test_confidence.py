@@ -84,6 +84,8 @@ def test_a_study_that_is_too_large_still_shows_its_result(dashboard, monkeypatch
 def test_build_asks_which_cases_are_related(dashboard):
     rows = [f"{name},q{case},doc {case // 2},{'yes' if case % 3 else 'no'}" for name in "ab" for case in range(140)]
     drop(dashboard, {"runs.csv": "Model,Ticket,Source,Passed\n" + "\n".join(rows)}).click("Next")
-    dashboard.set("selectbox", "Cases are related if they have the same", "Source").click("Next").click("Next")
+    dashboard.set("selectbox", "Cases are related if they have the same", "Source")
+    assert "That makes 70 clusters of related cases." in dashboard.text
+    dashboard.click("Next").click("Next")
     assert built_plan(points(dashboard, task_success=1))["cluster"] == "Source"
     assert "these 70 clusters of cases" in dashboard.open("confidence").text

@@ -5,6 +5,7 @@ import json
 import pandas as pd
 import streamlit as st
 
+from scorecard.analysis.resamples import FEWEST_UNITS
 from scorecard.building.case_columns import grouping_columns, slice_columns
 from scorecard.building.draft import Draft
 from scorecard.building.imports import Imported, import_sources
@@ -190,6 +191,9 @@ def _about_cases(draft: Draft, imported: Imported, *, has_success: bool) -> None
         placeholder="They are unrelated",
         help="Ten questions about one document say less than ten about different ones. Confidence allows for that.",
     )
+    if draft.cluster:
+        size, too_few = groups[draft.cluster], f" It takes {FEWEST_UNITS} to say whether a lead is more than chance."
+        show.note(f"That makes {count(size, 'cluster')} of related cases.{too_few if size < FEWEST_UNITS else ''}")
     cases = list(imported.trials["case"].cat.categories[:_MOST_CASES_TO_OFFER]) if has_success else []
     if chosen := ask(st.multiselect, "Cases in which no trial may fail", "must pass", [], options=cases):
         draft.requirements["must_pass"] = {"cases": chosen}

@@ -1,13 +1,11 @@
 """The leader's lead over each rival, and who wins along each weight."""
 
-import math
-
 import plotly.graph_objects as go
 
 from scorecard.analysis.leads import Contest
 from scorecard.analysis.tipping import Tipping
 from scorecard.reports.figures import style
-from scorecard.reports.ranges import score_range, score_text
+from scorecard.reports.ranges import score_range
 from scorecard.reports.weight_space import weight_text
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.units import heading
@@ -20,14 +18,14 @@ _CHARACTERS_ACROSS = 75  # that fit on a strip in a narrow window
 _NO_CLICKS = {"itemclick": False, "itemdoubleclick": False, "traceorder": "normal"}
 
 
-def leads(outcome: Outcome, contest: Contest, places: int) -> go.Figure:
+def leads(outcome: Outcome, contest: Contest) -> go.Figure:
     """A lead is real where its dot lies beyond the grey bar."""
     names = list(contest.leads)[:MOST_RIVALS]
     shown, rows = [contest.leads[name] for name in names], list(range(len(names)))
     plot = style.new_figure(style.rows_height(len(names)))
     plot.add_bar(
         name="What chance alone could give",
-        x=[lead.needed if math.isfinite(lead.needed) else 1 for lead in shown],
+        x=[lead.needed if lead.needed <= 1 else 1 for lead in shown],
         y=rows,
         orientation="h",
         marker={"color": style.FAINT},
@@ -41,8 +39,7 @@ def leads(outcome: Outcome, contest: Contest, places: int) -> go.Figure:
         marker={"size": 14, "color": _ACCENT},
         cliponaxis=False,
         hovertext=[
-            f"<b>{style.literal(name)}</b><br>behind by {score_text(lead.value, places)}"
-            f"<br>likely range {score_range(lead.interval, places)}"
+            f"<b>{style.literal(name)}</b><br>likely range of the lead: {score_range(lead.interval)}"
             for name, lead in zip(names, shown, strict=True)
         ],
         hoverinfo="text",
