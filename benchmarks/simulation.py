@@ -89,16 +89,14 @@ def coverage(design: Design, studies: int) -> Shares:
 def leads(design: Design, members: int, studies: int) -> Shares:
     """How often the verdict is a clear lead: for anyone among equals, and for the first where it is truly ahead."""
     rates = {str(rate): (rate,) for rate in _RATES} | {"+5": (0.85, 0.8), "+10": (0.9, 0.8)}
-    metrics: Metrics = dict.fromkeys(rates, _SUCCESS) | {
-        "p95": _P95,
-        "cost": _COST,
-        "p99": _P95 | {"aggregate": "p99", "column": "stalls"},
-    }
-    weights = {name: {name: 1.0} for name in metrics} | {"mixed": _MIXED}
+    metrics: Metrics = dict.fromkeys(rates, _SUCCESS) | {"p95": _P95, "cost": _COST}
+    tails: Metrics = {f"stalls {at}": _P95 | {"aggregate": at, "column": "stalls"} for at in ("p95", "p99")}
+    weights = {name: {name: 1.0} for name in metrics} | {"mixed": _MIXED, "tails": dict.fromkeys(tails, 0.5)}
+    metrics |= tails
     hits = defaultdict(list)
     for world in _worlds(design, members, studies):
         data = {name: world.passes(*each) for name, each in rates.items()}
-        data |= {"ms": world.latencies(), "usd": world.costs(), "stalls": world.latencies_with_timeouts()}
+        data |= {"ms": world.latencies(), "usd": world.costs(), "stalls": world.latencies_with_timeouts(0.06)}
         for study in _studies(world, members, metrics, weights, **data):
             for name in weights:
                 contest = Contest({str(at): member.scores[name] for at, member in enumerate(study)})
@@ -127,7 +125,7 @@ _COVERED = _RATE_TITLES | {
     "pass^3": "pass^3",
     "score": "score",
 }
-_EQUAL = _RATE_TITLES | {"p95": "p95", "p99": "p99 with timeouts", "cost": "mean cost", "mixed": "score"}
+_EQUAL = _RATE_TITLES | {"p95": "p95", "tails": "p95 and p99 with timeouts", "cost": "mean cost", "mixed": "score"}
 
 
 def _title(design: Design) -> str:

@@ -59,13 +59,13 @@ class World:
     def latencies(self) -> Values:
         return 1000 * self._log_normal(LATENCY_SIGMA)
 
-    def latencies_with_timeouts(self) -> Values:
-        """The first of a group is the quicker as a rule, but the true p99 of each is the timeout."""
+    def latencies_with_timeouts(self, share: float) -> Values:
+        """The first of a group is the quicker as a rule, but all of them time out equally often."""
         usual = (
             self._random.normal(500, 20, self.shape)
             - 100 * (np.arange(self.shape[0]) % self._members == 0)[:, None, None]
         )
-        return np.where(self.passes(0.98) == 1, usual, 5000.0)
+        return np.where(self.passes(1 - share) == 1, usual, 5000.0)
 
     def costs(self) -> Values:
         return 0.01 * self._log_normal(COST_SIGMA)

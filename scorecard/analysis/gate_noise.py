@@ -41,17 +41,20 @@ def gate_noise(outcome: Outcome, candidate: str, of: Mapping[str, Resampled]) ->
         passes, could_flip = _passes(outcome, candidate, gate, of)
         share = float(passes.mean())
         flips = round(1 - share if gate.status == "pass" else share, 9) > _OFTEN
-        is_unconfirmed = could_flip and not flips and gate.status == "pass" and _is_open(outcome, gate, of[candidate])
+        is_unconfirmed = could_flip and not flips and _is_open(outcome, candidate, gate, of)
         found.append(GateNoise(gate, share, could_flip or flips, is_unconfirmed))
         passes_all &= passes
     return found, passes_all
 
 
-def _is_open(outcome: Outcome, gate: Gate, own: Resampled) -> bool:
+def _is_open(outcome: Outcome, candidate: str, gate: Gate, of: Mapping[str, Resampled]) -> bool:
     if (metric := outcome.rules.metric_of_gate.get(gate.gate)) is None:
         return False
+    if gate.gate == margin_gate(metric.name):
+        return any(of[name].metrics[metric.name].is_open for name in (candidate, str(outcome.rules.incumbent)))
+    own = of[candidate]
     estimates = own.slices[metric.name] if gate.gate == slice_gate(metric.name) else [own.metrics[metric.name]]
-    return any(each.is_open for each in estimates)
+    return gate.status == "pass" and any(each.is_open for each in estimates)
 
 
 def _passes(outcome: Outcome, candidate: str, gate: Gate, of: Mapping[str, Resampled]) -> tuple[Flags, bool]:

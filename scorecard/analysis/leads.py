@@ -54,7 +54,8 @@ def score_estimate(rules: Rules, weights: Weights, score: float, estimates: Mapp
         units=min(each.units for each in used),
         size=min(each.size for each in used),
         unseen=math.hypot(*unseen),
-        beyond=(math.hypot(*(each[0] for each in beyond)), math.hypot(*(each[1] for each in beyond))),
+        # Added up, since one unseen tail moves every percentile of its column at once.
+        beyond=(math.fsum(each[0] for each in beyond), math.fsum(each[1] for each in beyond)),
     )
 
 
@@ -101,13 +102,21 @@ class Contest:
     def verdict(self) -> Verdict:
         return "too_close" if self.too_close else "clear_lead"
 
-    def growth(self, *, is_open: bool) -> float | None:
-        """How many times as many cases would make the lead clear 4 times in 5, if it is what it seems."""
-        pairs = [(self.leads[name].value, self._spreads[name]) for name in self.too_close]
-        if not pairs or any(lead <= 0 or not math.isfinite(spread.error) for lead, spread in pairs):
-            return None
-        # An open end says nothing of how far it will reach once it has closed.
-        return max(_growth(lead, spread._replace(beyond=(0, 0)) if is_open else spread) for lead, spread in pairs)
+    def growth(self, closing: float | None) -> float:
+        """How many times as many cases would make the lead clear 4 times in 5, if it is what it seems.
+
+        `closing` is the growth at which every open percentile has a bound. Infinite if nothing would do.
+        """
+
+        def needed(name: str) -> float:
+            lead, spread = self.leads[name].value, self._spreads[name]
+            if closing is None:
+                return _growth(lead, spread, is_open=False)
+            # The lead must outgrow the open end, or wait until that has closed and left the slowest trial behind.
+            closed = max(_growth(lead, spread._replace(beyond=(0, 0)), is_open=False), 2 * closing)
+            return min(_growth(lead, spread, is_open=True), closed)
+
+        return max(map(needed, self.too_close), default=math.inf)
 
 
 def _tail(rivals: int) -> float:
@@ -119,14 +128,16 @@ def _strength(lead: float, spread: Spread) -> tuple[float, float]:
     return (round(lead / bar, 9) if bar > 0 else math.inf if lead and bar == 0 else 0), lead
 
 
-def _growth(lead: float, spread: Spread) -> float:
+def _growth(lead: float, spread: Spread, *, is_open: bool) -> float:
     def is_enough(times: float) -> bool:
         root = math.sqrt(times)
-        beyond = spread.beyond[0] / root, spread.beyond[1] / root
+        beyond = spread.beyond if is_open else (spread.beyond[0] / root, spread.beyond[1] / root)
         grown = Spread(spread.seen / root, spread.skew / root, spread.units * times, spread.unseen / times, beyond)
         return lead >= grown.reach(_tail(1))[0] + _FOUR_IN_FIVE * grown.seen
 
     low, high = 0.0, 50.0  # powers of 2
+    if not (lead > 0 and is_enough(2**high)):
+        return math.inf
     while high - low > 1e-4:
         middle = (low + high) / 2
         low, high = (low, middle) if is_enough(2**middle) else (middle, high)

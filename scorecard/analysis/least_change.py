@@ -11,7 +11,7 @@ from scorecard.selection.scenarios import Scenario
 
 Reach = Literal["wins", "ties", "never"]
 
-_TIE = 5e-7  # scores tie when they are equal at 6 decimals
+_TIE = 1e-6  # scores that are closer than this can be equal at 6 decimals
 _DECIMALS = 9
 _TOLERANCES = {"primal_feasibility_tolerance": 1e-9, "dual_feasibility_tolerance": 1e-9}
 

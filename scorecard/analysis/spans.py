@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from scorecard.selection.precision import Floats
-from scorecard.study.plan import CURRENCIES
+from scorecard.sources import cell_units
 from scorecard.study.rules import ERRORED, Metric
 from scorecard.study.study import Study, is_pass_or_fail
 
 _MOST_LEVELS = 11  # as in a grade from 0 to 10
+_COST = re.compile(r"(?<![a-z])(cost|spend|price)s?($|[ _-]per[ _-])")
 
 
 class Span(NamedTuple):
@@ -27,7 +28,7 @@ class Spans:
     def __init__(self, study: Study, metric: Metric) -> None:
         values = study.values[metric.column]
         values = values.fillna(metric.missing) if isinstance(metric.missing, float) else values
-        self._metric, self._is_money = metric, _is_money(metric)
+        self._metric, self._is_money = metric, _is_money(study, metric)
         self._seen = Span(float(values.min()), float(values.max()))
         self._has_errors = bool(study.trials[ERRORED].any())
         most = max([*metric.limits, *(metric.scale or ()), 0])
@@ -57,7 +58,12 @@ class Spans:
             return self.possible if is_coarse or np.isin(self.possible, levels).any() else None
         if not is_coarse or self._is_money:
             return None
-        if metric.better == "lower":  # a count of mishaps, and not a latency that never varies
+        if metric.better == "lower":
+            best, worst = sorted(metric.scale or (0, math.inf))
+            is_a_time = cell_units.named(metric.unit) in cell_units.MILLISECONDS
+            if worst - best < _MOST_LEVELS and not is_a_time and (levels % 1 == 0).all():  # such as a severity
+                return Span(min(best, self._seen.lowest), max(worst, self._seen.highest))
+            # A count of mishaps, and not a latency that never varies.
             return Span(0.0, max(float(levels[-1]), 1.0)) if levels[0] == 0 else None
         # A scale such as 70 to 100 only cuts off the part that earns nothing.
         worst, best = metric.scale or (0.0, 1.0)
@@ -66,7 +72,11 @@ class Spans:
         return span if math.isfinite(span.width) else None
 
 
-def _is_money(metric: Metric) -> bool:
-    """A cost of 0 or of a fixed price really is the same in every case."""
-    words = re.findall(r"[^\W\d_]+|[^\w\s]", f"{metric.name} {metric.column} {metric.unit or ''}".lower())
-    return not {*CURRENCIES, "cost", "price"}.isdisjoint(words)
+def _is_money(study: Study, metric: Metric) -> bool:
+    """A cost of 0 really is the same in every case. `totalCost` is one, and `cost_exceeded` is not."""
+    if metric.better == "higher":
+        return False
+    titles = metric.name, metric.column
+    units = {cell_units.named(metric.unit), *(cell_units.split_title(title)[1] for title in titles)}
+    is_called_so = any(_COST.search(re.sub("(?<=[a-z])(?=[A-Z])", " ", title).lower()) for title in titles)
+    return is_called_so or metric.name == study.rules.cost_metric or not units.isdisjoint(cell_units.CURRENCIES)

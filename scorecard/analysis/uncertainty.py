@@ -60,7 +60,9 @@ class Uncertainty:
 
     def _could_pass(self, candidate: str) -> bool:
         """Whether all that keeps it out is within noise."""
-        close_calls = [each for each in self.in_noise(candidate) if each.gate.status != "pass"]
+        close_calls = [
+            each for each in self.in_noise(candidate) if each.gate.status != "pass" and not each.is_unconfirmed
+        ]
         return bool(close_calls) and len(close_calls) == len(self.outcome.failures(candidate))
 
     def challenger(self, race: Race) -> str | None:
@@ -149,7 +151,7 @@ def _race(outcome: Outcome, scenario: Scenario, of: dict[str, Resampled], passes
         if scenario.weights.get(name) and metric.aggregate != "mean"
         if (still_open := [of[each].metrics[name] for each in in_doubt if of[each].metrics[name].is_open])
     }
-    growth = max([contest.growth(is_open=bool(closing)) or math.inf, *closing.values()])
+    growth = contest.growth(max(closing.values(), default=None))
     more = _rounded_up((growth - 1) * outcome.study.coverage.compared_cases) if growth < math.inf else None
     return Race(scenario, contest.verdict, intervals, wins, contest, more, tuple(closing))
 

@@ -61,8 +61,7 @@ def weight_space_of(outcome: Outcome, progress: Progress = lambda share: None) -
 
 def _reach(outcome: Outcome, candidate: str, solved: Reach) -> Reach:
     """Within a millionth, rounding decides a tie. What a declared scenario shows to be possible is possible."""
-    firsts = [each.winners for each in outcome.scenarios.values() if candidate in each.winners]
-    return "wins" if [candidate] in firsts else "ties" if firsts and solved == "never" else solved
+    return "wins" if any(each.winners == [candidate] for each in outcome.scenarios.values()) else solved
 
 
 def _rank_shares(outcome: Outcome, table: WeightTable) -> dict[str, list[float]]:

@@ -30,12 +30,8 @@ def _is_it_real(found: Findings, race: Race) -> Cell:
     if race.contest.too_close:
         rivals = [name for name in confidence.too_close(race) if name not in race.scenario.winners]
         return Cell("Too close to call", note=f"against {series(rivals, most=4)}" if rivals else "", tone="behind")
-    doubts = (
-        ["one of its gates is a close call"] if confidence.close_calls(found.uncertainty, race.contest.leader) else []
-    )
-    if names := found.uncertainty.near_misses:
-        doubts.append(f"{series(names, most=3)} could become eligible")
-    return Cell("Yes", note=f"but {', and '.join(doubts)}" if doubts else "", tone="ahead")
+    doubts = confidence.doubts(found.uncertainty, race.contest.leader)
+    return Cell("Yes", note=f"but {doubts}" if doubts else "", tone="ahead")
 
 
 def remedies(found: Findings) -> Grid:

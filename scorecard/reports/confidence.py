@@ -82,20 +82,30 @@ def _against_the_incumbent(found: Uncertainty, race: Race) -> str:
     return f"The likely range for {pair}, is {lead_range(None, lead.interval)}{margin and ', so '}{margin}."
 
 
-def close_calls(found: Uncertainty, candidate: str) -> str:
-    gates = (each.gate.gate for each in found.in_noise(candidate) if not each.is_unconfirmed)
-    return series([gate_name(found.outcome, gate) for gate in gates], last="or")
+def gates_in_doubt(found: Uncertainty, candidate: str) -> tuple[str, str]:
+    """Its close calls, and its gates that an open range leaves unconfirmed."""
+
+    def named(is_unconfirmed: bool, last: str) -> str:
+        gates = (each.gate.gate for each in found.in_noise(candidate) if each.is_unconfirmed == is_unconfirmed)
+        return series([gate_name(found.outcome, gate) for gate in gates], last=last)
+
+    return named(False, "or"), named(True, "and")
+
+
+def doubts(found: Uncertainty, candidate: str) -> str:
+    """What a lead in score does not settle, to follow a "but"."""
+    close, unconfirmed = gates_in_doubt(found, candidate)
+    could = [f"it could fail its gate on {close}"] if close else []
+    could += [f"{series(found.near_misses, most=3)} could become eligible"] if found.near_misses else []
+    said = [f"with other cases {', and '.join(could)}"] if could else []
+    said += [f"the trials are too few to confirm its gate on {unconfirmed}"] if unconfirmed else []
+    return ", and ".join(said)
 
 
 def _gate_doubt(found: Uncertainty, candidate: str) -> str:
-    close = close_calls(found, candidate)
-    unconfirmed = [
-        gate_name(found.outcome, each.gate.gate) for each in found.in_noise(candidate) if each.is_unconfirmed
-    ]
+    close, unconfirmed = gates_in_doubt(found, candidate)
     said = [f"With other cases, {candidate} could fail its gate on {close}."] if close else []
-    said += (
-        [f"The trials are too few to confirm that {candidate} passes on {series(unconfirmed)}."] if unconfirmed else []
-    )
+    said += [f"The trials are too few to confirm that {candidate} passes on {unconfirmed}."] if unconfirmed else []
     return " ".join(said)
 
 
@@ -153,15 +163,11 @@ def in_one_sentence(found: Uncertainty) -> str:
         cause = f"only {units_text(found)}" if found.units < FEWEST_UNITS else f"such uneven {units_text(found)}"
         return f"With {cause}, nobody can say how much of this is chance."
     if not outcome.eligible:
-        return _near_misses(found) or "Other cases of the same kind would hardly make anyone eligible."
+        return _near_misses(found) or "No candidate is out by a close call alone: see what each would need to pass."
     if race.verdict and not race.contest:
         return "Too few cases have a value for every weighted metric to say whether the lead is real."
-    first, doubts = race.scenario.winners[0], []
-    if race.verdict != "too_close" and (gates := close_calls(found, first)):
-        doubts.append(f"it could fail its gate on {gates}")
-    if race.verdict != "too_close" and found.near_misses:
-        doubts.append(f"{series(found.near_misses, most=3)} could become eligible")
-    doubt = f"; but with other cases {', and '.join(doubts)}" if doubts else ""
+    first = race.scenario.winners[0]
+    doubt = f"; but {said}" if race.verdict != "too_close" and (said := doubts(found, first)) else ""
     if not race.verdict:
         return f"{first} is eligible{doubt or ', and none of its gates is a close call'}."
     lead = _over_the_incumbent(found, race)

@@ -45,7 +45,7 @@ _SHARE = NumberRule("a share of the incumbent's figure, such as 0.1 for 10%", lo
 _LEAD = NumberRule("a difference of scores from 0 to 1, such as 0.02", low=0, high=1)
 _REQUESTS = NumberRule("a whole number of 1 or more, without separators", low=1, high=1e15, whole=True)
 _SUCCESS_WORDS = frozenset(("success", "passed", "pass", "correct", "solved", "accuracy", "ok"))
-CURRENCIES = ("usd", "$", "eur", "€", "gbp", "£")
+_CURRENCIES = ("usd", "$", "eur", "€", "gbp", "£")
 _AGGREGATE_SCHEMA = WithJsonSchema(
     {
         "type": "string",
@@ -290,7 +290,7 @@ class Plan(Strict):
         return metric.better == "lower" and metric.aggregate == "mean" and not metric.per
 
     def _is_money(self, name: str) -> bool:
-        return (self.metrics[name].unit or "").lower() in CURRENCIES
+        return (self.metrics[name].unit or "").lower() in _CURRENCIES
 
     def _on_one_column(self, *likeliest_first: list[str]) -> str | None:
         names = next(filter(None, likeliest_first), [])

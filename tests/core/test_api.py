@@ -16,7 +16,16 @@ def example():
 
 
 def test_the_public_names(example):
-    assert scorecard.__all__ == ["Result", "ScorecardError", "Study", "evaluate", "load", "plots"]
+    assert scorecard.__all__ == [
+        "Analysis",
+        "Result",
+        "ScorecardError",
+        "Study",
+        "analyze",
+        "evaluate",
+        "load",
+        "plots",
+    ]
     assert all(getattr(scorecard, name) for name in scorecard.__all__)
     assert [name for name in dir(example) if not name.startswith("_")] == ["gates", "metrics", "rankings", "to_dict"]
 

@@ -44,6 +44,8 @@ def test_a_rate_of_single_trials_has_the_clopper_pearson_interval(metric, passes
         (HIGHER, 5, [5 * 0.911903, 5]),
         (LOWER | {"unit": "%"}, 0, [0, 8.809730]),
         (LOWER | {"unit": "errors"}, 0, [0, 0.0880973]),
+        ({"better": "lower", "scale": {"worst": 5, "best": 1}}, 1, [1, 1 + 4 * 0.0880973]),
+        (LOWER | {"unit": "cents"}, 0, [0, 0]),
         (LOWER, 3, [3, 3]),
         (LOWER | {"unit": "USD"}, 0, [0, 0]),  # what is free stays free
     ],
@@ -69,6 +71,23 @@ def test_a_rival_that_slips_does_not_make_a_clean_record_certain(other):
 def test_a_similarity_or_a_grade_is_not_taken_for_a_coin_flip(metric, values):
     expected = stats.ttest_1samp(values, 0).confidence_interval()
     assert interval(metric, values) == pytest.approx(list(expected), abs=0.08 * np.ptp(expected))
+
+
+@pytest.mark.parametrize(
+    ("name", "high"),
+    [
+        ("totalCost", 0),
+        ("avg_cost_usd", 0),
+        ("cost_per_call", 0),
+        ("price_wrong", 0.0880973),
+        ("cost_exceeded", 0.0880973),
+    ],
+)
+def test_only_a_cost_is_sure_to_stay_at_0(name, high):
+    record = analysis(
+        plan(metrics={name: {"better": "lower", "max": 0.02}}, weights={name: 1}), table(a={name: [0] * 40})
+    )
+    assert record["eligible"][0]["metrics"][name]["interval"] == [0, high]
 
 
 def test_repeats_that_are_independent_count_almost_in_full():

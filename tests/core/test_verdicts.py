@@ -101,13 +101,14 @@ def test_two_perfect_rates_do_not_make_a_tiny_saving_a_clear_lead():
 @pytest.mark.parametrize("members", [2, 10])
 def test_a_short_simulation_declares_few_false_leads_and_finds_true_ones(members):
     shares = simulation.leads(Design(50), members, 500 // members)
-    assert max(shares[f"any {name}"] for name in ("0.5", "0.8", "0.95", "p95", "p99", "mixed")) <= 0.08
+    assert max(shares[f"any {name}"] for name in ("0.5", "0.8", "0.95", "p95", "tails", "mixed")) <= 0.08
     assert shares["any +10"] > 0.2
 
 
-@pytest.mark.parametrize(("aggregate", "more"), [("p95", 32), ("p99", 330), ("max", None)])
+@pytest.mark.parametrize(("aggregate", "more"), [("p95", 110), ("p99", 700), ("max", None)])
 def test_no_clear_lead_rests_on_a_tail_that_was_not_seen(aggregate, more):
-    # Without a timeout among 40 trials, 7% of them could still be timeouts. It takes 72 for a p95, and 368 for a p99.
+    # Without a timeout among 40 trials, 7% of them could still be timeouts.
+    # A bound takes 72 for a p95 and 368 for a p99, and twice those, less 40, are 104 and 696.
     metrics = {"ms": SPEED["metrics"]["ms"] | {"aggregate": aggregate}, "ok": {"better": "higher"}}
     document = plan(metrics=metrics, weights={"ms": 1}, scenarios={"mostly ok": {"ok": 0.9, "ms": 0.1}})
     trials = table(a={"ms": range(400, 440), "ok": 1}, b={"ms": range(500, 540), "ok": 0})
@@ -118,6 +119,30 @@ def test_no_clear_lead_rests_on_a_tail_that_was_not_seen(aggregate, more):
     assert "The trials are too few to confirm that a passes on ms." in said
     assert "could fail its gate" not in said
     assert "close call" not in said
+
+
+def test_two_open_percentiles_of_one_column_add_up():
+    tails = {name: {"column": "ms", "aggregate": name, "better": "lower", "max": 3000} for name in ("p95", "p99")}
+    record = analysis(
+        plan(metrics=tails, weights={"p95": 0.5, "p99": 0.5}), table(a={"ms": [100] * 30}, b={"ms": [2400] * 30})
+    )
+    assert record["scenarios"][0]["leads"][0]["needed"] == pytest.approx(2900 / 3000, abs=1e-6)
+
+
+def test_a_slight_weight_on_an_open_percentile_hardly_changes_the_cases_needed():
+    metrics = {"ms": SPEED["metrics"]["ms"], "worst": SPEED["metrics"]["ms"] | {"column": "ms", "aggregate": "max"}}
+    document = plan(metrics=metrics, weights={"ms": 1}, scenarios={"slight": {"ms": 0.9999, "worst": 0.0001}})
+    plain, slight = (
+        each["more_cases"] for each in analysis(document, table(a={"ms": HARDNESS}, b=behind_by(1)))["scenarios"]
+    )
+    assert slight == pytest.approx(plain, rel=0.05)
+
+
+def test_an_open_percentile_is_neither_a_safe_pass_nor_a_near_miss():
+    metrics = {"ms": {"aggregate": "p95", "better": "lower", "max": 20_000, "margin": {"relative": 0.1}}}
+    trials = table(a={"ms": range(100, 140)}, b={"ms": range(10_000, 10_040)})
+    found = uncertainty_of(studies.outcome(plan(metrics=metrics, weights={"ms": 1}, incumbent="a"), trials))
+    assert in_one_sentence(found) == "a is eligible; but the trials are too few to confirm its gate on ms."
 
 
 def said_of(document, trials):

@@ -129,6 +129,11 @@ def test_a_frontier_candidate_that_no_weights_make_win():
     assert "Never (though it is on the frontier)" in repr(scorecard.analyze(studies.study(*given)))
 
 
+def test_one_who_ties_at_six_decimals_under_some_weights_is_not_said_never_to():
+    found = candidates(analysis(*field({"a": (0.500002, 0.5000004), "b": (0.5, 0.4999999)}, (0.3, 0.7))))["b"]
+    assert (found["at_best"], found["rank_shares"][0]) == ("ties", pytest.approx(1 / 16, abs=0.005))
+
+
 def test_shares_of_ranks_by_hand():
     # With w on x, a scores w, b scores 1 − w, and c is first between 0.4 and 0.6 and else second.
     found = candidates(analysis(*field({"a": (1, 0), "b": (0, 1), "c": (0.6, 0.6)}, (0.5, 0.5))))

@@ -15,7 +15,14 @@ PAGES = ["study", "build", "overview", "gates", "trade_offs", "scenarios", "conf
 
 def test_it_opens_on_the_example_with_the_answer_first(dashboard):
     assert dashboard.app.title[0].value == "Overview"
-    order = ["The winner depends on preference.", "on the frontier", "0.828", "only 2 cases", "must still judge"]
+    order = [
+        "The winner depends on preference.",
+        "is chance",
+        "on the frontier",
+        "0.828",
+        "rest on only 2 cases",
+        "must still judge",
+    ]
     positions = [dashboard.text.index(words) for words in order]
     assert positions == sorted(positions)
 
