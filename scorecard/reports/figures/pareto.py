@@ -221,7 +221,7 @@ def _label(
                 "arrowhead": 0,
                 "standoff": 7,
                 "borderpad": 0,
-                "bgcolor": "rgba(0,0,0,0)",
+                "bgcolor": "rgba(0,0,0,0)" if bars else None,
             }
         )
     plot.layout.annotations += tuple(labels)
