@@ -25,7 +25,7 @@ lint: $(INSTALLED)
 check-install: $(INSTALLED)
 	$(BIN)/python -m pytest tests/install/check_install.py
 
-# About 15 minutes. It runs one process for each core, so each gets one thread.
+# About 20 minutes. It runs one process for each core, so each gets one thread.
 simulate: $(INSTALLED)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.simulation
 
