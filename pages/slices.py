@@ -22,8 +22,7 @@ found, remarks, main = session.view(
 )
 show.finding(found, "answer" if outcome.eligible else "stop", items=remarks)
 for grid in main:
-    show.subheader(grid.title)
-    show.grid(grid)
+    show.titled(grid)
 
 st.subheader("Every candidate")
 left, right = st.columns(2)
@@ -34,6 +33,4 @@ with right:
 show.grid(session.view("slice_figures", (column, metric.name), lambda: slices.of_metric(outcome, column, metric)))
 show.note(slices.legend(outcome))
 if len(outcome.eligible) > 1:
-    scores = session.view("slice_scores", column, lambda: slices.of_scores(outcome, column))
-    show.subheader(scores.title)
-    show.grid(scores)
+    show.titled(session.view("slice_scores", column, lambda: slices.of_scores(outcome, column)))

@@ -4,12 +4,11 @@ import copy
 import os
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from scorecard.analysis.findings import Findings, findings_of
-from scorecard.reports import analysis_record, analysis_report, html, progress, record
+from scorecard.reports import html, record
 from scorecard.reports.report import report_of
 from scorecard.selection.gate import Gate
 from scorecard.selection.outcome import Outcome, select
@@ -18,6 +17,10 @@ from scorecard.study.dates import parse_date
 from scorecard.study.errors import refusal
 from scorecard.study.rules import BASELINE
 from scorecard.study.study import Study
+
+if TYPE_CHECKING:  # the analysis is imported on first use, so that only evaluating does not pay for it
+    from scorecard.analysis.findings import Findings
+    from scorecard.reports.report import Report
 
 
 class Result:
@@ -65,7 +68,7 @@ class Result:
 class Analysis:
     """What `analyze` found. It shows itself as tables."""
 
-    def __init__(self, findings: Findings) -> None:
+    def __init__(self, findings: "Findings") -> None:
         self._findings = findings
 
     @property
@@ -75,15 +78,22 @@ class Analysis:
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON analysis, as `scorecard analyze --format json` prints it."""
+        from scorecard.reports import analysis_record
+
         return analysis_record.as_record(self._findings)
 
+    def _report(self) -> "Report":
+        from scorecard.reports import analysis_report
+
+        return analysis_report.report_of(self._findings)
+
     def _repr_html_(self) -> str:
-        return html.notebook_view(analysis_report.report_of(self._findings))
+        return html.notebook_view(self._report())
 
     def __repr__(self) -> str:
         from scorecard.reports.terminal import as_plain_text
 
-        return as_plain_text(analysis_report.report_of(self._findings))
+        return as_plain_text(self._report())
 
 
 def load(path: str | os.PathLike[str], *, trials: pd.DataFrame | None = None) -> Study:
@@ -113,6 +123,9 @@ def evaluate(study: Study, *, as_of: date | str | None = None) -> Result:
 
 def analyze(study: Study) -> Analysis:
     """Say whether the lead is more than chance, and how far the weights must move to change the winner."""
+    from scorecard.analysis.findings import findings_of
+    from scorecard.reports import progress
+
     _check_is_a_study(study)
     with progress.on_stderr() as tell:
         return Analysis(findings_of(select(study), tell))

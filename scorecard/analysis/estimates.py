@@ -12,12 +12,11 @@ from scorecard.analysis.intervals import Interval, Spread, clopper_pearson, effe
 from scorecard.analysis.percentiles import Percentile
 from scorecard.analysis.resamples import FEWEST_UNITS, RESAMPLES, Panel, effective_units
 from scorecard.analysis.spans import Span, Spans
-from scorecard.selection.precision import Floats, significant
+from scorecard.selection.precision import SAME, Floats, significant
 from scorecard.study.rules import Metric
 from scorecard.study.study import Study
 
 Progress = Callable[[float], None]  # is told the share of the work that is done
-SAME = 5e-13  # half a unit of the 12th digit, at most
 
 
 class Estimate(NamedTuple):

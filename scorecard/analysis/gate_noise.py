@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorecard.analysis.estimates import SAME, Estimate, difference
+from scorecard.analysis.estimates import Estimate, difference
 from scorecard.analysis.intervals import Interval, clopper_pearson
 from scorecard.analysis.resamples import RESAMPLES
 from scorecard.selection.gate import Gate
 from scorecard.selection.gates import WORSE_CASES
 from scorecard.selection.metric_gates import breach
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.precision import Floats
+from scorecard.selection.precision import SAME, Floats
 from scorecard.selection.statistic import Flags
 from scorecard.study.rules import Margin, Metric, margin_gate, slice_gate
 
@@ -59,9 +59,9 @@ def _is_open(outcome: Outcome, candidate: str, gate: Gate, of: Mapping[str, Resa
 
 def _passes(outcome: Outcome, candidate: str, gate: Gate, of: Mapping[str, Resampled]) -> tuple[Flags, bool]:
     """In which resamples, and whether the interval reaches the other side: a rate of 100% never fails in any."""
-    own, metric, passed = of.get(candidate), outcome.rules.metric_of_gate.get(gate.gate), gate.status == "pass"
+    own, metric, passed = of[candidate], outcome.rules.metric_of_gate.get(gate.gate), gate.status == "pass"
     fixed = np.full(RESAMPLES, passed), False
-    if own is None or gate.status == "unverified":
+    if gate.status == "unverified":
         return fixed
     if metric is None:
         if gate.gate != WORSE_CASES or own.worse_cases is None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from scorecard.analysis.estimates import Estimate, paired_spread
 from scorecard.analysis.intervals import Interval, Spread
-from scorecard.selection.precision import Floats
+from scorecard.selection.precision import Floats, each_at_six_decimals
 from scorecard.study.rules import Rules, Scale, Weights
 
 Verdict = Literal["clear_lead", "too_close", "too_few_cases"]
@@ -49,7 +49,7 @@ def score_estimate(rules: Rules, weights: Weights, score: float, estimates: Mapp
     below, above = (math.sqrt(max(0, reach @ correlations @ reach)) for reach in np.array(reaches).T)
     return Estimate(
         figure=score,
-        draws=np.round(np.round(np.sum(parts, axis=0), 13), 6),
+        draws=each_at_six_decimals(np.sum(parts, axis=0)),
         bounds=Interval(score - below, score + above).within(0, 1),
         units=min(each.units for each in used),
         size=min(each.size for each in used),

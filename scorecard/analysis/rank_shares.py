@@ -7,7 +7,7 @@ import pandas as pd
 import scipy
 
 from scorecard.analysis.resamples import SEED
-from scorecard.selection.precision import Floats
+from scorecard.selection.precision import Floats, each_at_six_decimals
 
 WEIGHTINGS = 40_000
 _AT_ONCE = 2000
@@ -19,7 +19,7 @@ def rank_shares(values: Floats, lowest: Floats, highest: Floats) -> Floats:
     size = len(values)
     counts = np.zeros(size * size)
     for weights in np.split(uniform_weights(lowest, highest), WEIGHTINGS // _AT_ONCE):
-        scores = pd.DataFrame((weights @ values.T).round(13).round(6))
+        scores = pd.DataFrame(each_at_six_decimals(weights @ values.T))
         ranks = scores.rank(axis="columns", method="min", ascending=False).to_numpy(dtype=int) - 1
         counts += np.bincount((np.arange(size) * size + ranks).ravel(), minlength=size * size)
     return counts.reshape(size, size) / WEIGHTINGS

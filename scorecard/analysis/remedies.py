@@ -33,7 +33,7 @@ def remedies(outcome: Outcome) -> dict[str, list[Remedy]]:
         if (metric := outcome.rules.metric_of_gate.get(gate.gate)) is None:
             return Remedy(gate, gate.limit, _of_facts(outcome, candidate, gate) or _of_trials(outcome, candidate, gate))
         if gate.status == "unverified":
-            return Remedy(gate, gate.limit, f"Measure what is missing, and then it must pass. {gate.reason}")
+            return Remedy(gate, gate.limit, _of_a_gap(gate))
         if gate.gate == slice_gate(metric.name):
             return Remedy(gate, gate.limit, _of_slices(outcome, candidate, metric.limited_to(metric.worst_slice)))
         metric = metric.limited_to(gate.limit) if gate.gate == margin_gate(metric.name) else metric
@@ -49,6 +49,10 @@ def remedies(outcome: Outcome) -> dict[str, list[Remedy]]:
         return Remedy(gate, _missed(metric, figure), change)
 
     return {name: [remedy(name, gate) for gate in outcome.failures(name)] for name in outcome.ineligible}
+
+
+def _of_a_gap(gate: Gate) -> str:
+    return f"Measure what is missing, and then it must pass. {gate.reason}"
 
 
 def _is_too_low(metric: Metric, figure: float) -> bool:
@@ -105,20 +109,16 @@ def _of_slices(outcome: Outcome, candidate: str, metric: Metric) -> str:
     return " ".join(changes[:_NAMED]) + more
 
 
-def _coded(gate: Gate) -> list[str]:
-    return [code.partition(":")[2] for code in gate.codes if ":" in code]
-
-
 def _of_facts(outcome: Outcome, candidate: str, gate: Gate) -> str:
     """Empty for a gate that is not about what a candidate declares."""
     is_known = gate.status == "fail"
     match gate.gate:
         case "evidence":
-            first = f"Supply {series(_coded(gate), _NAMED)}. " if _coded(gate) else ""
+            first = f"Supply {series(gate.named, _NAMED)}. " if gate.named else ""
             action = "be renewed, to be" if gate.observed == "expired" else "be verified, and"
             return f"{first}The evidence must {action} good on {outcome.as_of}."
         case "capabilities":
-            return f"It must offer and declare {series(_coded(gate) or gate.limit, _NAMED)}."
+            return f"It must offer and declare {series(gate.named or gate.limit, _NAMED)}."
         case "deployment":
             now = f", and not {gate.observed}" if is_known else ", and be on record"
             return f"Its deployment must be {series(gate.limit, _NAMED, last='or')}{now}."
@@ -147,11 +147,11 @@ def _of_trials(outcome: Outcome, candidate: str, gate: Gate) -> str:
         usual = count(coverage.usual_cases, "usual case")
         return f"Run {more:,} more of the {usual}, to reach {plain_number(gate.limit * 100)}%."
     if gate.status == "unverified":
-        return f"Measure what is missing, and then it must pass. {gate.reason}"
+        return _of_a_gap(gate)
     if gate.gate == WORSE_CASES:
         unknown = outcome.aggregates.against_incumbent[candidate].unknown
         rest = f" The {count(unknown, 'case')} that cannot be compared must be measured too." if unknown else ""
         cases = f"{gate.observed - gate.limit:,} of the {count(gate.observed, 'case')}"
         return f"It must match the incumbent in {cases} where it is worse.{rest}"
     others = " and of every other must-pass case" if len(outcome.study.must_pass) > gate.observed else ""
-    return f"It must pass every trial of {series(_coded(gate), _NAMED)}{others}."
+    return f"It must pass every trial of {series(gate.named, _NAMED)}{others}."

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from scorecard.analysis.estimates import SAME
-from scorecard.selection.precision import Floats
+from scorecard.selection.precision import SAME, Floats
 from scorecard.selection.statistic import Flags
 
 

@@ -35,8 +35,7 @@ class Race(NamedTuple):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Uncertainty:
     outcome: Outcome
-    cases: int  # that are compared
-    units: int  # the same, or their clusters
+    units: int  # the cases that are compared, or their clusters
     worth: float  # how many units of equal weight those are worth
     resampled: dict[str, Resampled]  # this and the next two lack a candidate whose cases are too few
     gates: dict[str, list[GateNoise]]
@@ -100,7 +99,7 @@ def uncertainty_of(outcome: Outcome, progress: Progress = lambda share: None) ->
         )
     # A resample may have nothing to divide by, or overflow. Its figure is then NaN, which each reader allows for.
     with np.errstate(all="ignore"):
-        resampled = resample(outcome, large, lambda share: progress(0.8 * share))
+        resampled = resample(outcome, large, lambda share: progress(0.8 * share)) if large else {}
         noise = {name: gate_noise(outcome, name, resampled) for name in outcome.candidates if name in resampled}
         eligible = outcome.eligible if resampled else []
         passes = np.array([noise[name][1] for name in eligible])
@@ -115,7 +114,6 @@ def uncertainty_of(outcome: Outcome, progress: Progress = lambda share: None) ->
         frontier = frontier_shares(merits, passes).tolist() if eligible else []
     return Uncertainty(
         outcome=outcome,
-        cases=cases,
         units=units,
         worth=panels[0].worth if cases else 0,
         resampled=resampled,

@@ -41,7 +41,7 @@ def _tipping_points(outcome: Outcome, table: WeightTable, scenario: Scenario) ->
     return [tipping(table, scenario, name) for name in names] if len(names) > 1 else []
 
 
-def weight_space_of(outcome: Outcome, progress: Progress = lambda share: None) -> WeightSpace:
+def weight_space_of(outcome: Outcome, progress: Progress) -> WeightSpace:
     if len(outcome.eligible) < 2:
         return WeightSpace(outcome=outcome, metrics=[], tipping={name: [] for name in outcome.scenarios}, prospects={})
     table = weight_table(outcome)

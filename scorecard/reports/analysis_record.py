@@ -27,7 +27,7 @@ def as_record(found: Findings) -> Record:
         "as_of": outcome.as_of.isoformat(),
         **{key: copy.deepcopy(scenarios[0][key]) for key in ("verdict", "winners", "too_close", "more_cases")},
         "sampling": {
-            "cases": uncertainty.cases,
+            "cases": outcome.study.coverage.compared_cases,
             "cluster": outcome.rules.cluster,
             "units": uncertainty.units,
             "minimum_units": FEWEST_UNITS,

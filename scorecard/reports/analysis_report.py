@@ -3,9 +3,10 @@
 from scorecard.analysis.findings import Findings
 from scorecard.analysis.uncertainty import Race
 from scorecard.reports import confidence, confidence_caveats, confidence_tables, weight_space
-from scorecard.reports.grid import SYMBOLS, Cell, Grid, named
+from scorecard.reports.grid import Cell, Grid, named
 from scorecard.reports.report import Report
-from scorecard.reports.sentences import gate_label
+from scorecard.reports.sentences import winners_label
+from scorecard.reports.tables import gate_cell
 from scorecard.study.wording import series
 
 
@@ -13,7 +14,7 @@ def at_a_glance(found: Findings) -> Grid:
     rows = [
         [
             Cell(name),
-            Cell(series(race.scenario.winners, most=3) + (" (tie)" if len(race.scenario.winners) > 1 else "")),
+            Cell(winners_label(race.scenario.winners, most=3)),
             _is_it_real(found, race),
             Cell(weight_space.nearest_flip(found.outcome, found.space.tipping[name])),
         ]
@@ -38,7 +39,7 @@ def remedies(found: Findings) -> Grid:
     rows = [
         [
             named(name),
-            Cell(f"{SYMBOLS[gate.status]} {gate_label(found.outcome, gate.gate)}", tone=gate.status),
+            gate_cell(found.outcome, gate),
             Cell(change),
         ]
         for name, own in found.remedies.items()

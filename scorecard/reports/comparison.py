@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -24,7 +23,7 @@ from scorecard.selection.must_pass import MUST_PASS
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.precision import significant
 from scorecard.selection.switching import is_worth_switching_to, monthly_cost, monthly_difference
-from scorecard.selection.units import difference_text, fixed, heading, money_gap_text, money_text, pair_text
+from scorecard.selection.units import difference_text, heading, money_gap_text, money_text, pair_text
 from scorecard.study.rules import BASELINE, Metric
 from scorecard.study.wording import count
 
@@ -112,8 +111,8 @@ def _score_difference(comparison: Comparison) -> Cell:
     outcome, baseline = comparison.outcome, comparison.outcome.baseline
     if out := [name for name in comparison.pair if outcome.failures(name)]:
         return Cell("; ".join(f"{name} is out on {gates_missed(outcome, name)}" for name in out))
-    own, other = (Decimal(fixed(baseline.ranking["score"][name], baseline.decimals)) for name in comparison.pair)
-    return _better_or_worse(float(own - other), str(abs(own - other))) if own != other else Cell("the same")
+    gap = baseline.printed_gap(*comparison.pair, baseline.decimals)
+    return _better_or_worse(float(gap), str(abs(gap))) if gap else Cell("the same")
 
 
 def _likely_differences(found: Uncertainty, first: str, second: str) -> Iterator[Cell]:

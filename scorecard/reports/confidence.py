@@ -130,7 +130,8 @@ def why_no_ranges(found: Uncertainty) -> str:
     cluster = found.outcome.rules.cluster
     fix = "More repeats of the same cases do not help."
     if cluster:
-        fix = f"The plan's cluster groups {count(found.cases, 'case')} by {quoted(cluster)}. "
+        cases = count(found.outcome.study.coverage.compared_cases, "case")
+        fix = f"The plan's cluster groups {cases} by {quoted(cluster)}. "
         fix += "Remove it if those are not really related."
     if found.units >= FEWEST_UNITS:
         return (

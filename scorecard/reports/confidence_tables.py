@@ -5,10 +5,9 @@ from decimal import Decimal
 
 from scorecard.analysis.leads import Lead
 from scorecard.analysis.uncertainty import Race, Uncertainty
-from scorecard.reports.grid import SYMBOLS, Cell, Grid, named
+from scorecard.reports.grid import Cell, Grid, named
 from scorecard.reports.ranges import NO_RANGE, figure_range, lead_range, percent, score_range
-from scorecard.reports.sentences import gate_label
-from scorecard.reports.tables import metric_title
+from scorecard.reports.tables import gate_cell, metric_title
 from scorecard.selection.units import figure_text, fixed, pair_text
 from scorecard.study.rules import Metric, margin_gate
 
@@ -20,9 +19,8 @@ def _candidate(found: Uncertainty, name: str) -> Cell:
 
 def _as_printed(race: Race, leader: str, rival: str, lead: Lead) -> tuple[str, str]:
     """The lead as the printed scores give it, and the bar, with enough decimals to show which is the larger."""
-    scores = race.scenario.ranking["score"]
     for places in range(race.scenario.decimals, 7):
-        gap = Decimal(fixed(scores[leader], places)) - Decimal(fixed(scores[rival], places))
+        gap = race.scenario.printed_gap(leader, rival, places)
         if not lead.needed < 1:
             return str(gap), "none is enough"
         if (gap > (bar := Decimal(fixed(lead.needed, places)))) == lead.told_apart:
@@ -73,7 +71,7 @@ def close_gates(found: Uncertainty) -> Grid:
     rows = [
         [
             _candidate(found, name),
-            Cell(f"{SYMBOLS[gate.status]} {gate_label(found.outcome, gate.gate)}", tone=gate.status),
+            gate_cell(found.outcome, gate),
             Cell(percent(share)),
             Cell(gate.reason, note=f"{_range_behind(found, name, gate.gate)} {_why(share, is_unconfirmed)}".strip()),
         ]

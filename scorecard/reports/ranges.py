@@ -8,7 +8,7 @@ from scorecard.selection.units import amount_text, fixed, pair_text
 from scorecard.study.rules import Metric
 
 NO_RANGE = "too few cases"
-SCORE_PLACES = 3
+_SCORE_PLACES = 3
 _NO_BOUND = "no bound"
 
 
@@ -32,15 +32,15 @@ def places_apart(first: float, second: float, least: int) -> int:
     return next(apart, least)
 
 
-def score_text(value: float, places: int) -> str:
+def _score_text(value: float) -> str:
     """Never 0.000 for a lead that is not 0."""
     if not math.isfinite(value):
         return _NO_BOUND
-    return fixed(value + 0.0, places_apart(value, 0, places)).replace("-", "−")
+    return fixed(value + 0.0, places_apart(value, 0, _SCORE_PLACES)).replace("-", "−")
 
 
 def score_range(interval: Interval) -> str:
-    return " to ".join(score_text(end, SCORE_PLACES) for end in interval)
+    return " to ".join(map(_score_text, interval))
 
 
 def lead_range(metric: Metric | None, interval: Interval) -> str:
@@ -49,7 +49,7 @@ def lead_range(metric: Metric | None, interval: Interval) -> str:
 
     def size(end: float) -> str:
         if metric is None:
-            return score_text(abs(end), SCORE_PLACES)
+            return _score_text(abs(end))
         digits = 2 if metric.is_rate and abs(end) < 0.1 else 3
         return amount_text(metric, significant(abs(end), digits)).replace("percentage ", "")
 

@@ -76,6 +76,10 @@ def scenario_winner(scenario: Scenario) -> Finding:
     return Finding(f"{_who_wins(scenario.winners)} under {scenario.name}.", _margin(scenario))
 
 
+def winners_label(winners: list[str], most: int = 6) -> str:
+    return series(winners, most) + (" (tie)" if len(winners) > 1 else "")
+
+
 def _who_wins(winners: list[str]) -> str:
     return f"{winners[0]} wins" if len(winners) == 1 else f"{series(winners)} tie"
 

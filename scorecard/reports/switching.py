@@ -96,15 +96,14 @@ def verdict(outcome: Outcome, scenario: Scenario, challenger: str) -> str:
 
 def _scores_as_printed(outcome: Outcome, scenario: Scenario, challenger: str) -> tuple[str, str, Decimal]:
     """With enough decimals that their difference lies on the right side of the switching margin."""
-    scores = scenario.ranking["score"]
-    pair = scores[challenger], scores[str(outcome.rules.incumbent)]
+    scores, pair = scenario.ranking["score"], (challenger, str(outcome.rules.incumbent))
     margin, is_enough = (
         Decimal(repr(outcome.rules.switching_margin)),
         is_worth_switching_to(outcome, scenario, challenger),
     )
     for places in range(scenario.decimals, 7):
-        own, theirs = (fixed(score, places) for score in pair)
-        gap = Decimal(own) - Decimal(theirs)
+        own, theirs = (fixed(scores[name], places) for name in pair)
+        gap = scenario.printed_gap(*pair, places)
         if (gap > 0 and gap >= margin) == bool(is_enough):
             break
     return own, theirs, gap

@@ -4,9 +4,10 @@ import math
 
 from scorecard.reports.formulas import figure_formula, value_formula
 from scorecard.reports.grid import SYMBOLS, Cell, Grid, listed, named
-from scorecard.reports.sentences import gate_label
+from scorecard.reports.sentences import gate_label, winners_label
 from scorecard.selection.cases import flaky_cases, reliability_metrics
 from scorecard.selection.fact_gates import evidence_gate
+from scorecard.selection.gate import Gate
 from scorecard.selection.measuring import counted_values
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario
@@ -20,13 +21,17 @@ from scorecard.selection.units import (
 )
 from scorecard.study.rules import BASELINE, Metric
 from scorecard.study.study import is_pass_or_fail
-from scorecard.study.wording import count, series
+from scorecard.study.wording import count
 
 
 def metric_title(metric: Metric) -> Cell:
     if not (k := metric.repeats):
         return Cell(heading(metric))
     return Cell(heading(metric), note=f"{k if '^' in metric.aggregate else 'any'} of {k} pass")
+
+
+def gate_cell(outcome: Outcome, gate: Gate) -> Cell:
+    return Cell(f"{SYMBOLS[gate.status]} {gate_label(outcome, gate.gate)}", tone=gate.status)
 
 
 def figure_cell(outcome: Outcome, metric: Metric, candidate: str, *, monthly: bool = True) -> Cell:
@@ -83,7 +88,7 @@ def failures(outcome: Outcome) -> Grid:
     rows = [
         [
             named(candidate),
-            Cell(f"{SYMBOLS[gate.status]} {gate_label(outcome, gate.gate)}", tone=gate.status),
+            gate_cell(outcome, gate),
             Cell(gate.reason),
         ]
         for candidate in outcome.ineligible
@@ -94,7 +99,7 @@ def failures(outcome: Outcome) -> Grid:
 
 def winners(outcome: Outcome) -> Grid:
     rows = [
-        [Cell(name), Cell(series(scenario.winners) + (" (tie)" if len(scenario.winners) > 1 else "")), top]
+        [Cell(name), Cell(winners_label(scenario.winners)), top]
         for name, scenario in outcome.scenarios.items()
         for top in list(score_cells(scenario).values())[:1]
     ]

@@ -8,11 +8,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from scorecard.selection.measuring import counted_values, gaps_in
+from scorecard.selection.precision import SAME
 from scorecard.study.rules import ERRORED, Metric
 from scorecard.study.study import Study, is_pass_or_fail
 
 WON, LOST, TIED, UNKNOWN = "won", "lost", "tied", "unknown"
-_SAME = 5e-13  # half a unit of the 12th digit, at most
 
 
 class Pairing(NamedTuple):
@@ -56,7 +56,7 @@ class CaseFigures:
         mine, theirs = (np.where(no_worst, each["answered"], each["figure"]) for each in (own, other))
         with np.errstate(over="ignore"):
             lead = self.metric.sign * (mine - theirs)
-        noise = _SAME * np.max([own["size"], other["size"], np.abs(np.nan_to_num(mine))], axis=0)
+        noise = SAME * np.max([own["size"], other["size"], np.abs(np.nan_to_num(mine))], axis=0)
         fewer_errors = other["errored"].to_numpy() - own["errored"].to_numpy()
         better = (lead > noise) | (no_worst & (fewer_errors > 0))
         worse = (lead < -noise) | (no_worst & (fewer_errors < 0))

@@ -13,6 +13,11 @@ class Gate(NamedTuple):
     limit: Any
     reason: str
 
+    @property
+    def named(self) -> list[str]:
+        """The cases, capabilities or missing items that its codes name."""
+        return [code.partition(":")[2] for code in self.codes if ":" in code]
+
 
 def decided(gate: str, codes: list[str], observed: Any, limit: Any, reason: str) -> Gate:
     """A gate that was measured: it fails if there are codes."""

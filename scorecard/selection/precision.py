@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
+SAME = 5e-13  # relative: half a unit of the 12th digit, at most
 _COMPARED_DIGITS = 12
 _SCORE_DECIMALS = 6
 _ANY_SUM = Context(prec=700)  # holds the sum of the largest and the smallest float
@@ -46,6 +47,11 @@ def is_above_zero(*terms: float) -> bool:
 def six_decimals(value: float) -> float:
     """A score or a rate as it is reported and ranked."""
     return float(round(round(as_written(value), 13), _SCORE_DECIMALS))
+
+
+def each_at_six_decimals(scores: Floats) -> Floats:
+    """For ranking many at once."""
+    return scores.round(13).round(_SCORE_DECIMALS)
 
 
 def six_decimals_or_digits(value: float) -> float:

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 
 import pandas as pd
 
 from scorecard.selection.score import scores
-from scorecard.selection.units import score_decimals
+from scorecard.selection.units import fixed, score_decimals
 from scorecard.study.rules import Weights
 
 
@@ -30,6 +31,11 @@ class Scenario:
     def decimals(self) -> int:
         """How many its scores are printed with."""
         return score_decimals(self.ranking["score"].tolist())
+
+    def printed_gap(self, first: str, second: str, places: int) -> Decimal:
+        """The first score less the second, as a reader who subtracts the printed ones finds it."""
+        scores = self.ranking["score"]
+        return Decimal(fixed(scores[first], places)) - Decimal(fixed(scores[second], places))
 
 
 def rank(name: str, weights: Weights, eligible_values: pd.DataFrame) -> Scenario:

@@ -43,7 +43,7 @@ def cases_behind(outcome: Outcome, candidate: str, gate: Gate) -> list[str]:
     if gate.status != "fail" or gate.gate in outcome.rules.metric_of_gate:
         return []
     if gate.gate == MUST_PASS:
-        return [code.partition(":")[2] for code in gate.codes]
+        return gate.named
     return outcome.aggregates.against_incumbent[candidate].lost if gate.gate == WORSE_CASES else []
 
 

@@ -83,5 +83,7 @@ def are_all_still_there(
 
 
 def is_choice_still_there(name: str, options: Collection[str], what: str) -> bool:
-    kept = answer(name, [], options)
-    return are_all_still_there(answer(name, []), options, what, lambda: current().answers.update({name: kept}))
+    """For a choice of one or of several."""
+    given, kept = answer(name) or [], answer(name, options=options)
+    chosen = given if isinstance(given, list) else [given]
+    return are_all_still_there(chosen, options, what, lambda: current().answers.update({name: kept}))

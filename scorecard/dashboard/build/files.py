@@ -14,7 +14,7 @@ from scorecard.building.sources import Written, export_sources
 from scorecard.building.survey import SheetNeededError, Survey, survey
 from scorecard.dashboard import show
 from scorecard.dashboard.build import columns, state
-from scorecard.dashboard.build.asking import answer, are_all_still_there, ask, ask_number, is_choice_still_there
+from scorecard.dashboard.build.asking import ask, ask_number, is_choice_still_there
 from scorecard.dashboard.build.state import Read, remembered
 from scorecard.reports.sentences import Finding
 from scorecard.study import limits
@@ -201,13 +201,11 @@ def _about_cases(draft: Draft, imported: Imported, *, has_success: bool) -> None
 
 def _are_cases_still_there(imported: Imported, *, has_success: bool) -> bool:
     cases = imported.trials["case"].cat.categories[: None if has_success else 0]
-    groups, cluster = _grouping_columns(imported), answer("cluster")
+    groups = _grouping_columns(imported)
     return (
         is_choice_still_there("must pass", cases, "must-pass case")
         and is_choice_still_there("slices", slice_columns(groups), "slice")
-        and are_all_still_there(
-            [cluster] if cluster else [], groups, "cluster", lambda: state.current().answers.update(cluster=None)
-        )
+        and is_choice_still_there("cluster", groups, "cluster")
     )
 
 

@@ -3,13 +3,11 @@
 import streamlit as st
 
 from scorecard.building.draft import Draft
-from scorecard.dashboard.build import state
-from scorecard.dashboard.build.asking import answer, are_all_still_there, ask, ask_count, ask_number
+from scorecard.dashboard.build.asking import ask, ask_count, ask_number, is_choice_still_there
 
 
 def ask_about_today(draft: Draft, shown: dict[str, str]) -> bool:
     """`shown` has each candidate's name in the files, and its name in the study. False while something is open."""
-    given = answer("incumbent")
     who, volume, margin, worse = st.columns(4)
     with who:
         incumbent = ask(
@@ -35,6 +33,4 @@ def ask_about_today(draft: Draft, shown: dict[str, str]) -> bool:
             )
         draft.switching |= {"incumbent": shown[incumbent], "switching_margin": lead}
         draft.requirements |= {} if most is None else {"max_worse_cases": most}
-    return are_all_still_there(
-        [given] if given else [], shown, "incumbent", lambda: state.current().answers.update(incumbent=None)
-    )
+    return is_choice_still_there("incumbent", shown, "incumbent")

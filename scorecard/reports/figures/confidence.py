@@ -6,6 +6,7 @@ from scorecard.analysis.leads import Contest
 from scorecard.analysis.tipping import Tipping
 from scorecard.reports.figures import style
 from scorecard.reports.ranges import score_range
+from scorecard.reports.sentences import winners_label
 from scorecard.reports.weight_space import weight_text
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.units import heading
@@ -65,7 +66,7 @@ def tipping_strips(outcome: Outcome, points: list[Tipping]) -> go.Figure:
     plot, listed = style.new_figure(140 + 62 * len(points)), set()
     for row, each in enumerate(points):
         for start, end, winners in (stretch for stretch in each.stretches if stretch.start < stretch.end):
-            name = series([short[winner] for winner in winners], most=3) + (" (tie)" if len(winners) > 1 else "")
+            name = winners_label([short[winner] for winner in winners], most=3)
             colour = colours[winners[0]] if len(winners) == 1 else style.GREY
             span = " to ".join(weight_text(at, each.weight) for at in (start, end))
             plot.add_bar(
