@@ -3,13 +3,14 @@
 import streamlit as st
 
 from scorecard.bundled import PAGES
-from scorecard.dashboard import server, show
+from scorecard.dashboard import blind, server, show
 
 
 def main() -> None:
     # Without a page_icon, the browser fetches each page's navigation icon from Google for the tab.
     st.set_page_config(page_title="Scorecard", page_icon="⚖️", layout="wide", initial_sidebar_state=230)
     overview = st.Page(PAGES / "overview.py", title="Overview", icon=":material/flag:", url_path="start", default=True)
+    present = st.Page(PAGES / "present.py", title="Present", icon=":material/slideshow:")
     page = st.navigation(
         [
             st.Page(PAGES / "study.py", title="Study", icon=":material/upload_file:"),
@@ -22,11 +23,17 @@ def main() -> None:
             st.Page(PAGES / "slices.py", title="Slices", icon=":material/view_column:"),
             st.Page(PAGES / "compare.py", title="Compare", icon=":material/compare_arrows:"),
             st.Page(PAGES / "trials.py", title="Trials", icon=":material/grid_on:"),
+            st.Page(PAGES / "stakeholders.py", title="Stakeholders", icon=":material/groups:"),
+            present,
+            st.Page(PAGES / "export.py", title="Export", icon=":material/download:"),
             # The default page lives at /, and a link to /overview should find it too.
             st.Page(lambda: st.switch_page(overview), title="Overview", url_path="overview", visibility="hidden"),
-        ]
+        ],
+        expanded=True,
     )
-    show.frame()
+    show.stylesheets()
+    blind.switch()
+    show.frame(with_notices=page.url_path != present.url_path)
     page.run()
 
 

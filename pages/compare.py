@@ -2,11 +2,12 @@ import streamlit as st
 
 from scorecard.dashboard import analysis, cases, choices, session, show
 from scorecard.reports import comparison as reports
+from scorecard.reports import snippets
 from scorecard.reports.sentences import Finding
 from scorecard.selection.cases import case_figures
 
 outcome = session.outcome()
-st.title("Compare")
+corner = show.title("Compare")
 if len(outcome.candidates) < 2:
     show.finding(Finding("There is only one candidate, so nothing is compared."), small=True)
     st.stop()
@@ -19,6 +20,7 @@ with right:
     others = [name for name in outcome.candidates if name != first]
     second = choices.one("Against", others, "compare_second", usual_second if usual_second in others else usual_first)
 
+show.python(corner, snippets.comparison(outcome, first, second))
 figures = session.view("case_figures", None, lambda: case_figures(outcome.study, outcome.rules.success))
 found = analysis.uncertainty()
 comparison = session.view(

@@ -1,16 +1,16 @@
 import streamlit as st
 
-from scorecard.dashboard import analysis, choices, show
-from scorecard.reports import analysis_report, confidence, confidence_tables, weight_space
+from scorecard.dashboard import analysis, choices, session, show
+from scorecard.reports import analysis_report, confidence, confidence_tables, snippets, weight_space
 from scorecard.reports.figures import confidence as figures
 
-st.title("Confidence")
+show.python(show.title("Confidence"), snippets.confidence(session.outcome()))
 found = analysis.findings()
 outcome, uncertainty = found.outcome, found.uncertainty
 
 is_a_choice = len(outcome.scenarios) > 1 and len(outcome.eligible) > 1
 race = uncertainty.races[choices.scenario(outcome) if is_a_choice else outcome.baseline.name]
-show.finding(confidence.finding(uncertainty, race), "answer" if race.verdict == "clear_lead" else "caution")
+show.finding(confidence.finding(uncertainty, race), confidence.tone(race))
 show.titled(analysis_report.at_a_glance(found))
 
 cases, weights, out = st.tabs(

@@ -1,19 +1,19 @@
 import streamlit as st
 
 from scorecard.dashboard import cases, choices, session, show
-from scorecard.reports import gate_tables, sentences, tables
+from scorecard.reports import gate_tables, sentences, snippets, tables
 from scorecard.selection import trial_views
 
 MOST_CARDS = 40
 
 outcome = session.outcome()
-st.title("Gates")
+show.python(show.title("Gates"), snippets.gates(outcome))
 show.finding(sentences.gate_summary(outcome), "answer" if outcome.eligible else "stop")
 if not any(outcome.gates.values()):
     st.stop()
 
 show.grid(gate_tables.gate_matrix(outcome))
-show.note("✓ pass · ✕ fail · ? unverified: not measured or not on record, which is never a pass")
+show.note(gate_tables.LEGEND)
 if not outcome.ineligible:
     st.stop()
 

@@ -1,13 +1,12 @@
 import streamlit as st
 
 from scorecard.dashboard import analysis, session, show
-from scorecard.reports import confidence, sentences, switching, tables
+from scorecard.reports import confidence, sentences, snippets, switching, tables
 from scorecard.reports.caveats import caveats
 
 outcome = session.outcome()
-st.title("Overview")
-is_sound = outcome.eligible and outcome.rules.incumbent not in outcome.ineligible
-show.finding(switching.answer(outcome), "answer" if is_sound else "stop")
+show.python(show.title("Overview"), snippets.overview(outcome))
+show.finding(switching.answer(outcome), switching.tone(outcome))
 how_sure = st.container()
 show.funnel(tables.funnel(outcome))
 

@@ -2,18 +2,20 @@ import streamlit as st
 
 from scorecard.analysis.weight_space import tipping_points
 from scorecard.dashboard import choices, session, show, weights
-from scorecard.reports import formulas, sentences, switching, tables, weight_space
+from scorecard.reports import formulas, sentences, snippets, switching, tables, weight_space
 from scorecard.reports.caveats import dominated_winners
 from scorecard.reports.figures import scenarios as figures
 from scorecard.reports.figures.confidence import tipping_strips
 
 outcome = session.outcome()
-st.title("Scenarios")
+corner = show.title("Scenarios")
 if not outcome.eligible:
+    show.python(corner, snippets.overview(outcome))
     show.finding(switching.answer(outcome), "stop")
     st.stop()
 
 scenario = outcome.scenarios[choices.scenario(outcome)]
+show.python(corner, snippets.scenario(outcome, scenario.name))
 show.finding(sentences.scenario_winner(scenario), items=dominated_winners(outcome, scenario))
 if outcome.rules.incumbent:
     show.finding(switching.under(outcome, scenario), small=True)

@@ -1,11 +1,11 @@
 import streamlit as st
 
 from scorecard.dashboard import choices, session, show
-from scorecard.reports import slices
+from scorecard.reports import slices, snippets
 from scorecard.reports.sentences import Finding
 
 outcome = session.outcome()
-st.title("Slices")
+corner = show.title("Slices")
 if not (columns := outcome.rules.slices):
     how = "Choose them on the Build page, or name columns that describe a case in the plan: slices: [language]."
     show.finding(Finding("This study has no slices.", how), small=True)
@@ -30,6 +30,7 @@ with left:
     column = choices.one("Slice by", columns, "slice_column", columns[0])
 with right:
     metric = outcome.rules.metrics[choices.metric("Metric", outcome, "slice_metric", outcome.rules.success.name)]
+show.python(corner, snippets.slices(outcome, metric.name))
 show.grid(session.view("slice_figures", (column, metric.name), lambda: slices.of_metric(outcome, column, metric)))
 show.note(slices.legend(outcome))
 if len(outcome.eligible) > 1:

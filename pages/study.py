@@ -1,9 +1,9 @@
 import streamlit as st
 
 from scorecard.dashboard import loading, session, sharing, show
-from scorecard.reports import tables
+from scorecard.reports import snippets, tables
 
-st.title("Study")
+show.python(show.title("Study"), snippets.study(session.outcome()))
 
 with st.container(border=True):
     st.subheader("Upload")

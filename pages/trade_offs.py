@@ -1,11 +1,11 @@
 import streamlit as st
 
 from scorecard.dashboard import analysis, choices, session, show
-from scorecard.reports import confidence, gate_tables, sentences
+from scorecard.reports import confidence, gate_tables, sentences, snippets
 from scorecard.reports.figures import pareto
 
 outcome = session.outcome()
-st.title("Trade-offs")
+corner = show.title("Trade-offs")
 show.finding(sentences.frontier_summary(outcome), "answer" if outcome.eligible else "stop", small=True)
 
 usual_x, usual_y = pareto.default_axes(outcome)
@@ -23,6 +23,7 @@ with who:
     show_ineligible = st.toggle("Show ineligible", value=True, key="show_ineligible", persist_state="session")
     show_ranges = st.toggle("Show error bars", key="show_ranges", persist_state="session")
 
+show.python(corner, snippets.trade_offs(outcome, x, y))
 plot, panel = st.columns([2, 1]) if selected else (st.container(), st.container())
 view = pareto.View(x=x, y=y, log_x=log_x, log_y=log_y, show_ineligible=show_ineligible, selected=selected)
 with plot:

@@ -4,12 +4,12 @@ from functools import partial
 import streamlit as st
 
 from scorecard.dashboard import choices, session, show
-from scorecard.reports import tables
+from scorecard.reports import snippets, tables
 from scorecard.reports.figures import trials as figures
 from scorecard.selection import trial_views
 
 outcome = session.outcome()
-st.title("Trials")
+corner = show.title("Trials")
 chosen = choices.some("Candidates", outcome.candidates, "trial_candidates", "All candidates")
 
 for title, key, default, draw in (
@@ -25,6 +25,7 @@ for title, key, default, draw in (
         show.chart(figure, f"{key}_chart")
     show.note(caption)
 
+show.python(corner, snippets.trials(outcome, chosen, st.session_state["heat"]))
 for flaky in session.view("flaky", None, lambda: tables.flaky_where_repeated(outcome)):
     show.subheader(flaky.title)
     show.grid(replace(flaky, rows=[row for row in flaky.rows if not chosen or row[0].text in chosen]))

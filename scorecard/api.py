@@ -2,9 +2,11 @@
 
 import copy
 import os
+from dataclasses import replace
 from datetime import date
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import pandas as pd
 
@@ -12,7 +14,10 @@ from scorecard.reports import html, record
 from scorecard.reports.report import report_of
 from scorecard.selection.gate import Gate
 from scorecard.selection.outcome import Outcome, select
-from scorecard.sources.load import load_path
+from scorecard.selection.trial_views import whole_table
+from scorecard.sources.files import File, Files, paths_read
+from scorecard.sources.load import Opened, open_path
+from scorecard.sources.writing import check_not_an_input, write_whole
 from scorecard.study.dates import parse_date
 from scorecard.study.errors import refusal
 from scorecard.study.rules import BASELINE
@@ -51,6 +56,11 @@ class Result:
             for candidate, rank, score in scenario.ranking.itertuples()
         ]
         return pd.DataFrame(rows, columns=["scenario", "rank", "candidate", "score", "pareto"])
+
+    @property
+    def trials(self) -> pd.DataFrame:
+        """A row for each trial as it was read: candidate, case, trial, error, the slices, and what the metrics read."""
+        return whole_table(self._outcome.study)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON result, as `scorecard evaluate --format json` prints it."""
@@ -96,16 +106,23 @@ class Analysis:
         return as_plain_text(self._report())
 
 
+class _Origin(NamedTuple):
+    path: Path
+    file: File
+    beside: Files
+    from_a_frame: bool
+
+
 def load(path: str | os.PathLike[str], *, trials: pd.DataFrame | None = None) -> Study:
     """Read and check a fixture or a plan. `trials` takes the place of the plan's files.
 
     Raises `ScorecardError` with every fault found.
     """
-    if not isinstance(path, str | os.PathLike):
-        raise refusal("path", f"found a {type(path).__name__}, expected the path of a fixture or a plan.")
+    file = _as_path(path, "of a fixture or a plan")
     if trials is not None and not isinstance(trials, pd.DataFrame):
         raise refusal("trials", f"found a {type(trials).__name__}, expected a pandas DataFrame.")
-    return load_path(Path(os.path.expanduser(path)), trials)  # noqa: PTH111 (Path's raises on an unknown user)
+    opened = open_path(file, trials)
+    return replace(opened.study, origin=_Origin(file.absolute(), opened.file, opened.beside, trials is not None))
 
 
 def evaluate(study: Study, *, as_of: date | str | None = None) -> Result:
@@ -113,24 +130,64 @@ def evaluate(study: Study, *, as_of: date | str | None = None) -> Result:
 
     `as_of` is a what-if: it judges the evidence on another date than the study declares.
     """
-    _check_is_a_study(study)
-    try:
-        day = None if as_of is None else parse_date(as_of.isoformat()[:10] if isinstance(as_of, date) else str(as_of))
-    except ValueError as error:
-        raise refusal("as_of", str(error)) from None
-    return Result(select(study, day))
+    return Result(_select(study, as_of))
 
 
-def analyze(study: Study) -> Analysis:
+def analyze(study: Study, *, as_of: date | str | None = None) -> Analysis:
     """Say whether the lead is more than chance, and how far the weights must move to change the winner."""
     from scorecard.analysis.findings import findings_of
     from scorecard.reports import progress
 
-    _check_is_a_study(study)
+    outcome = _select(study, as_of)
     with progress.on_stderr() as tell:
-        return Analysis(findings_of(select(study), tell))
+        return Analysis(findings_of(outcome, tell))
 
 
-def _check_is_a_study(study: object) -> None:
+def compare(study: Study, a: str, b: str, *, as_of: date | str | None = None) -> dict[str, Any]:
+    """Two candidates side by side and case by case, as `scorecard compare --format json` prints it."""
+    from scorecard.reports import comparison
+
+    return comparison.as_record(comparison.of_pair(_select(study, as_of), ("a", str(a)), ("b", str(b))))
+
+
+def export(study: Study, path: str | os.PathLike[str], *, as_of: date | str | None = None) -> None:
+    """Write a report (.html), a notebook (.ipynb), a workbook (.xlsx), a memo (.md), the result (.json) or the study
+    (.zip), by the end of the name."""
+    from scorecard.analysis.findings import findings_of
+    from scorecard.reports import progress
+    from scorecard.reports.exports.dossier import Dossier
+    from scorecard.reports.exports.formats import format_of
+
+    output = _as_path(path, "to write to")
+    chosen, outcome = format_of(output), _select(study, as_of)
+    origin = cast(_Origin, study.origin)
+    check_not_an_input(output, paths_read(origin.path, origin.beside))
+    with progress.on_stderr() as tell:
+        data = chosen.make(Dossier(outcome, partial(findings_of, outcome, tell), partial(_with_its_files, study)))
+    write_whole(output, data)
+
+
+def _with_its_files(study: Study) -> Opened:
+    """A DataFrame is no file, so its trials are written out as they were read."""
+    from scorecard.building.renaming import as_written, copy_of
+
+    origin = cast(_Origin, study.origin)
+    if origin.from_a_frame:
+        return copy_of(as_written(origin.file), study, {}, list(study.notes)).opened()
+    return Opened(study, origin.file, origin.beside)
+
+
+def _as_path(path: object, what: str) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise refusal("path", f"found a {type(path).__name__}, expected the path {what}.")
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises on an unknown user)
+
+
+def _select(study: object, as_of: date | str | None) -> Outcome:
     if not isinstance(study, Study):
         raise refusal("study", f"found a {type(study).__name__}, expected what scorecard.load returns.")
+    try:
+        day = None if as_of is None else parse_date(as_of.isoformat()[:10] if isinstance(as_of, date) else str(as_of))
+    except ValueError as error:
+        raise refusal("as_of", str(error)) from None
+    return select(study, day)

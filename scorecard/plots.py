@@ -3,28 +3,43 @@
 from typing import TYPE_CHECKING
 
 from scorecard.api import Result
+from scorecard.selection.outcome import Outcome
 from scorecard.study.errors import refusal
+from scorecard.study.rules import BASELINE
 from scorecard.study.wording import quoted, suggestion
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
-__all__ = ["pareto"]
+__all__ = ["pareto", "scores"]
 
 
 def pareto(result: Result, *, x: str | None = None, y: str | None = None) -> "go.Figure":
     """The candidates on two metrics, with the limits. An axis is logarithmic where its figures span decades."""
     from scorecard.reports.figures import pareto as scatter
-    from scorecard.reports.figures.style import spans_decades
 
-    if not isinstance(result, Result):
-        raise refusal("result", f"found a {type(result).__name__}, expected what scorecard.evaluate returns.")
-    outcome = result._outcome
+    outcome = _outcome_of(result)
     for axis, name in (("x", x), ("y", y)):
         if name is not None and name not in list(outcome.rules.metrics):
             hint = suggestion(str(name), list(outcome.rules.metrics), "metrics")
             raise refusal(axis, f"there is no metric {quoted(str(name))}. {hint}")
     usual_x, usual_y = scatter.default_axes(outcome)
     x, y = x or (usual_y if y == usual_x else usual_x), y or (usual_x if x == usual_y else usual_y)
-    view = scatter.View(x=x, y=y, log_x=spans_decades(outcome.figures[x]), log_y=spans_decades(outcome.figures[y]))
-    return scatter.figure(outcome, view)
+    return scatter.figure(outcome, scatter.usual_view(outcome, x, y))
+
+
+def scores(result: Result, scenario: str = BASELINE) -> "go.Figure":
+    """The best scores under a declared scenario, each split into weight × value."""
+    from scorecard.reports.figures.scenarios import score_breakdown
+
+    outcome = _outcome_of(result)
+    if scenario not in list(outcome.scenarios):
+        hint = suggestion(str(scenario), list(outcome.scenarios), "scenarios")
+        raise refusal("scenario", f"there is no scenario {quoted(str(scenario))}. {hint}")
+    return score_breakdown(outcome, outcome.scenarios[scenario])
+
+
+def _outcome_of(result: object) -> Outcome:
+    if not isinstance(result, Result):
+        raise refusal("result", f"found a {type(result).__name__}, expected what scorecard.evaluate returns.")
+    return result._outcome

@@ -50,7 +50,7 @@ def read_key(name: str, data: bytes) -> Key:
 
 
 class Aliases:
-    """Their order comes from the digests of the original files, which whoever gets the copy does not have."""
+    """Their order comes from digests of the original, which whoever gets the copy does not have."""
 
     def __init__(self, digests: Iterable[str]) -> None:
         self._secret = "".join(digests).encode()
@@ -60,12 +60,15 @@ class Aliases:
     def _mark(self, name: str) -> str:
         return hmac.new(self._secret, name.encode(), hashlib.sha256).hexdigest()
 
+    def shuffled(self, names: Iterable[str]) -> list[str]:
+        return sorted(names, key=self._mark)
+
     def replace(self, kind: str, names: Iterable[str], *, kept: Collection[str] = (), in_order: bool = False) -> None:
         originals = set(names) - {""}
         # An alias must not be another's real name.
         clashes = any(re.fullmatch(rf"(?i){kind}[-_ ]?\d+", name) for name in originals)
         start = ("urn:anonymized:" if kind == "uri" else "") + (f"{kind}-{self.tag[:4]}x" if clashes else kind)
-        ordered = sorted(originals.difference(kept), key=None if in_order else self._mark)
+        ordered = sorted(originals.difference(kept)) if in_order else self.shuffled(originals.difference(kept))
         width = len(str(len(ordered)))
         self.names[kind] = {name: f"{start}-{number:0{width}d}" for number, name in enumerate(ordered, start=1)}
 
@@ -86,8 +89,13 @@ def is_plain_slice(value: str) -> bool:
     return value.lower() in _PLAIN_SLICES.split() or bool(_CODE_OR_SMALL_NUMBER.fullmatch(value))
 
 
-def giving_nothing_away(labels: Iterable[str], secrets: Iterable[str], whole_secrets: Iterable[str]) -> set[str]:
-    """The labels that hold no telling part of a secret, and no secret as a whole."""
+def giving_nothing_away(
+    labels: Iterable[str], secrets: Iterable[str], whole_secrets: Iterable[str] = (), *, telling_length: int = 0
+) -> set[str]:
+    """The labels that hold no telling part of a secret, and no secret as a whole.
+
+    A part shorter than `telling_length` counts only as a word of its own, so that `pro` leaves `product` alone.
+    """
     secrets = list(secrets)
     parts = {
         word
@@ -102,11 +110,13 @@ def giving_nothing_away(labels: Iterable[str], secrets: Iterable[str], whole_sec
     # Such as o3 and 70b, whose letters alone say nothing.
     tokens = (token for secret in secrets for token in re.findall(r"[^\W_]+", secret))
     wholes |= {tuple(_words(token)) for token in tokens if len(_words(token)) > 1}
-    harmless = set()
+    inside_words = {part for part in parts if len(part) >= telling_length or not part.isascii()}
+    lengths, harmless = {len(whole) for whole in wholes} - {0}, set()
     for label in labels:
         words = _words(label)
-        runs = {tuple(words[start:end]) for start in range(len(words)) for end in range(start + 1, len(words) + 1)}
+        runs = {tuple(words[start : start + length]) for start in range(len(words)) for length in lengths}
         strange = [word for word in words if word not in _PLAIN_WORDS]
-        if runs.isdisjoint(wholes) and not any(part in word for part in parts for word in strange):
+        has_a_part = not parts.isdisjoint(strange) or any(part in word for part in inside_words for word in strange)
+        if runs.isdisjoint(wholes) and not has_a_part:
             harmless.add(label)
     return harmless

@@ -45,7 +45,7 @@ class Draft:
 
 
 def open_draft(draft: Draft, offers: Mapping[str, Offer], files: Mapping[str, bytes]) -> Opened:
-    weights = {name: _summing_to_one(each) for name, each in draft.weights.items()}
+    weights = {name: summing_to_one(each) for name, each in draft.weights.items()}
     plan = {
         "format": 2,
         "version": f"built-{draft.as_of}",
@@ -82,7 +82,7 @@ def shares_of(weights: Mapping[str, float]) -> dict[str, float]:
     return {name: weight / total for name, weight in weights.items() if weight}
 
 
-def _summing_to_one(weights: Mapping[str, float]) -> dict[str, float]:
+def summing_to_one(weights: Mapping[str, float]) -> dict[str, float]:
     return {name: round(share, 12) for name, share in shares_of(weights).items()}
 
 

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from scorecard.cli.printing import Format, FormatOption, StudyPath, check_candidates, print_report
+from scorecard.cli.printing import Format, FormatOption, StudyPath, print_report
 from scorecard.cli.running import GATE_SAID_NO, emit
 from scorecard.study.dates import parse_date
-from scorecard.study.errors import refusal
+from scorecard.study.errors import check_candidates, refusal
 
 
 def evaluate(

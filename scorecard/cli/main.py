@@ -6,9 +6,10 @@ from collections.abc import Callable
 import typer
 
 from scorecard.cli.analyze import analyze
+from scorecard.cli.anonymize import anonymize
 from scorecard.cli.compare import compare
-from scorecard.cli.copies import anonymize, export
 from scorecard.cli.evaluate import evaluate
+from scorecard.cli.export import export
 from scorecard.cli.results import import_, init
 from scorecard.cli.running import run
 from scorecard.cli.schema import schema

@@ -9,7 +9,8 @@ import typer
 
 from scorecard import bundled
 from scorecard.cli import main as commands
-from scorecard.cli.running import emit, run, write_whole
+from scorecard.cli.running import emit, run
+from scorecard.sources.writing import write_whole
 from scorecard.study.errors import refusal
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)

@@ -1,7 +1,6 @@
 """What the commands that read a study share: its argument, and the formats that they print."""
 
 import sys
-from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,8 +8,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scorecard.cli.running import emit
-from scorecard.study.errors import Problems
-from scorecard.study.wording import quoted, suggestion
 
 if TYPE_CHECKING:
     from scorecard.reports.report import Report
@@ -24,15 +21,6 @@ class Format(StrEnum):
 
 StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="A fixture, a plan, or a zipped study.")]
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print it.")]
-
-
-def check_candidates(named: Iterable[tuple[str, str]], candidates: list[str]) -> None:
-    """`named` has each argument with the name that it was given."""
-    problems = Problems()
-    for place, name in named:
-        if name not in candidates:
-            problems.add(place, f"there is no candidate {quoted(name)}. {suggestion(name, candidates, 'candidates')}")
-    problems.raise_if_any()
 
 
 def print_report(report: "Report", output: Format) -> None:

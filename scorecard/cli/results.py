@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from scorecard import bundled
-from scorecard.cli.running import check_not_an_input, write_whole
+from scorecard.sources.writing import check_not_an_input, write_whole
 from scorecard.study.errors import refusal
 from scorecard.study.wording import printable
 

@@ -3,9 +3,7 @@
 import io
 import os
 import sys
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Sequence
 from typing import NoReturn
 
 import typer
@@ -45,25 +43,3 @@ def emit(text: str) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again as it exits
         if not isinstance(error, BrokenPipeError):  # a reader such as `head` has simply seen enough
             raise refusal("standard output", f"the result cannot be written: {error.strerror}.") from None
-
-
-def check_not_an_input(output: Path, inputs: Iterable[Path]) -> None:
-    if os.path.realpath(output) in map(os.path.realpath, inputs):
-        raise refusal(str(output), "this is also one of the files that the command reads. Choose another name.")
-
-
-def write_whole(path: Path, data: bytes, *, private: bool = False) -> None:
-    target = Path(os.path.realpath(path))
-    partial = target.parent / f".scorecard-{os.getpid()}.partial"
-    try:
-        if target.exists() and not target.is_file():
-            raise refusal(str(path), "this is a folder or a device. Name a file to write.")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        partial.touch(mode=0o600 if private else 0o666)
-        partial.write_bytes(data)
-        partial.replace(target)
-    except OSError as error:
-        raise refusal(str(path), f"the file cannot be written: {error.strerror}. Choose another place.") from None
-    finally:
-        with suppress(OSError):
-            partial.unlink()

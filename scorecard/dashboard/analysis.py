@@ -11,7 +11,7 @@ from scorecard.analysis.remedies import remedies
 from scorecard.analysis.uncertainty import Uncertainty, uncertainty_of
 from scorecard.analysis.weight_space import weight_space_of
 from scorecard.dashboard import session, show
-from scorecard.reports import progress
+from scorecard.reports import confidence, progress
 from scorecard.selection.outcome import Outcome
 from scorecard.study.errors import ScorecardError
 
@@ -26,18 +26,23 @@ def _kept(name: str, compute: Callable[[Outcome, Progress], Value]) -> Value:
     return value
 
 
-def uncertainty() -> Uncertainty | None:
+def uncertainty(*, quietly: bool = False) -> Uncertainty | None:
     """None for a study that is too large, after a note that says so."""
     try:
         return _kept("uncertainty", uncertainty_of)
     except ScorecardError as error:
-        show.refusal("This study is too large to say how much of it is chance.", error, "caution")
+        if not quietly:
+            show.refusal(confidence.TOO_LARGE, error, "caution")
         return None
 
 
 def findings() -> Findings:
-    if (sampled := uncertainty()) is None:
+    if uncertainty() is None:
         st.stop()
-    outcome = sampled.outcome
-    needs = session.view("remedies", None, lambda: remedies(outcome))
-    return Findings(outcome, sampled, _kept("weight_space", weight_space_of), needs)
+    return findings_or_refusal()
+
+
+def findings_or_refusal() -> Findings:
+    sampled = _kept("uncertainty", uncertainty_of)
+    needs = session.view("remedies", None, lambda: remedies(sampled.outcome))
+    return Findings(sampled.outcome, sampled, _kept("weight_space", weight_space_of), needs)

@@ -1,5 +1,6 @@
 """Lists of cases, and the answers to one of them."""
 
+import pandas as pd
 import streamlit as st
 
 from scorecard.dashboard import choices, session, show
@@ -17,6 +18,7 @@ from scorecard.study.wording import count, series
 _MOST_ROWS = 200
 _MOST_TO_OFFER = 2000
 _MOST_ANSWERS = 20
+_HIDDEN = "The answers are hidden with the names, since a model can be known by its style."
 _NO_TEXTS = (
     "These files hold no answers to show. An anonymized copy never does. In a table, call the columns input, output "
     "and reason, or name them under the source's columns."
@@ -62,10 +64,15 @@ def browse(comparison: Comparison) -> None:
             _read(comparison.outcome, case, comparison.pair, "compare")
 
 
+def _texts() -> pd.DataFrame:
+    opened = session.opened()
+    return pd.DataFrame(index=opened.study.trials.index) if opened.study.is_blind else read_texts(opened)
+
+
 def _read(outcome: Outcome, case: str, candidates: tuple[str, ...], key: str) -> None:
     try:
         with st.spinner("Reading the answers"):
-            texts = session.view("texts", None, lambda: read_texts(session.opened()))
+            texts = session.view("texts", None, _texts)
     except ScorecardError as error:
         show.refusal("The answers cannot be shown.", error)
         return
@@ -74,7 +81,7 @@ def _read(outcome: Outcome, case: str, candidates: tuple[str, ...], key: str) ->
         title = "Input" if len(view.inputs) == 1 else f"Input for {series(who)}"
         show.long_text(title, wording, key=repr((key, case, candidates, at)))
     if "output" not in texts:
-        show.note(_NO_TEXTS)
+        show.note(_HIDDEN if outcome.study.is_blind else _NO_TEXTS)
     for column, (candidate, answers) in zip(st.columns(len(candidates)), view.answers.items(), strict=True):
         with column:
             show.candidate(candidate)

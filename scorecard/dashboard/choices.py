@@ -1,5 +1,6 @@
 """Widgets whose value survives a change of page, and resets when it does not fit a new study."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -7,6 +8,7 @@ import streamlit as st
 
 from scorecard.dashboard import session, show
 from scorecard.reports.figures import style
+from scorecard.reports.figures.labels import text_width
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.units import heading
 
@@ -43,9 +45,10 @@ def metric(label: str, outcome: Outcome, key: str, default: str) -> str:
     return one(label, list(metrics), key, default, name=lambda name: heading(metrics[name]))
 
 
-def scenario(outcome: Outcome) -> str:
+def scenario(outcome: Outcome, room: float = math.inf) -> str:
+    """`room` is the width that the names may take together, in multiples of the font's size."""
     names = list(outcome.scenarios)
-    if len(names) > _MOST_BUTTONS or max(map(len, names)) > _LONGEST_BUTTON:
+    if len(names) > _MOST_BUTTONS or max(map(len, names)) > _LONGEST_BUTTON or sum(map(text_width, names)) > room:
         return one("Declared scenario", names, "scenario", names[0])
     return buttons("Declared scenario", names, "scenario", names[0])
 

@@ -11,7 +11,7 @@ from scorecard.reports.sentences import Finding
 from scorecard.sources.load import IncompleteUploadError, NoPlanError, open_path, open_uploads
 from scorecard.sources.study_files import is_study
 from scorecard.study.errors import ScorecardError
-from scorecard.study.wording import printable, series
+from scorecard.study.wording import count, printable, series
 
 _TEMPLATES = {
     "Plan (YAML)": (bundled.PLAN_TEMPLATE, "plan.yaml"),
@@ -65,14 +65,15 @@ def _receive(arrived: list[tuple[str, bytes]]) -> bool:
 
 def upload_report() -> None:
     report = st.session_state.get("upload_report")
+    is_blind = session.is_blind()  # a file is often named after its model
     if isinstance(report, Finding):
-        show.finding(report, small=True)
+        show.finding(Finding("Loaded.", f"{session.outcome().study.size}.") if is_blind else report, small=True)
     elif report and (held := st.session_state.get("held_files")):
-        names = series([printable(name) for name, _ in held])
-        show.refusal(f"Some files are still missing. So far: {names}.", report, "caution")
+        names = count(len(held), "file") if is_blind else series([printable(name) for name, _ in held])
+        show.refusal(f"Some files are still missing. So far: {names}.", report, "caution", may_name=True)
         st.button("Discard these files", on_click=_forget_upload)
     elif report:
-        show.refusal("The upload was refused. The previous study stays loaded.", report)
+        show.refusal("The upload was refused. The previous study stays loaded.", report, may_name=True)
 
 
 def _forget_upload() -> None:

@@ -6,7 +6,7 @@ sample of a large table, so they could answer with another study's result.
 
 import os
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -14,11 +14,13 @@ from typing import Any, TypeVar, cast
 import streamlit as st
 
 from scorecard import bundled
+from scorecard.building.blind import blinded
 from scorecard.selection.outcome import Outcome, select
 from scorecard.sources.load import Opened, open_path
 from scorecard.study.errors import ScorecardError
 
 Value = TypeVar("Value")
+BLIND = "blind"
 _KEY = "loaded"
 
 
@@ -28,9 +30,29 @@ class Loaded:
     outcome: Outcome
     serial: int  # counts this session's studies, for widgets that must start afresh with each
     views: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
+    blind: "Loaded | None" = None  # the same under aliases, once the names have been hidden
+    names: dict[str, str] = field(default_factory=dict)  # behind those aliases
+
+    def on(self, day: date | None) -> "Loaded":
+        return replace(self, outcome=self.outcome.on(day), views={}, blind=self.blind and self.blind.on(day))
+
+
+def is_blind() -> bool:
+    return bool(st.session_state.get(BLIND))
 
 
 def _loaded() -> Loaded:
+    """What the pages show. While the names are hidden, that is a copy which does not have them."""
+    loaded = _named()
+    if not is_blind():
+        return loaded
+    if loaded.blind is None:
+        copy, names = blinded(loaded.opened)
+        loaded.blind, loaded.names = Loaded(copy, select(copy.study, loaded.outcome.as_of), loaded.serial), names
+    return loaded.blind
+
+
+def _named() -> Loaded:
     if _KEY not in st.session_state:
         try:
             use(open_path(Path(os.environ.get(bundled.STUDY_VARIABLE) or bundled.FIRST_EXAMPLE)))
@@ -48,8 +70,18 @@ def opened() -> Opened:
     return _loaded().opened
 
 
+def named() -> Opened:
+    """With its names, even while they are hidden. For changing the study, never for showing it."""
+    return _named().opened
+
+
+def revealed_names() -> dict[str, str]:
+    """Who was behind each alias. Empty until the names have been hidden and revealed again."""
+    return {} if is_blind() else _named().names
+
+
 def serial() -> int:
-    return _loaded().serial
+    return _named().serial
 
 
 def opening_error() -> ScorecardError | None:
@@ -64,8 +96,7 @@ def use(opened: Opened) -> None:
 
 def set_as_of(day: date | None) -> None:
     """Judge the evidence on another day, or with None on the declared one."""
-    loaded = _loaded()
-    st.session_state[_KEY] = Loaded(loaded.opened, loaded.outcome.on(day), loaded.serial)
+    st.session_state[_KEY] = _named().on(day)
 
 
 def view(name: str, choices: Hashable, compute: Callable[[], Value]) -> Value:

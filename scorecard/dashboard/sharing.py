@@ -7,6 +7,8 @@ import streamlit as st
 
 from scorecard.building.anonymize import anonymize
 from scorecard.dashboard import session, show
+from scorecard.reports.exports.dossier import Dossier
+from scorecard.reports.exports.formats import Format
 from scorecard.sources.study_zip import zip_of_study
 from scorecard.study.errors import ScorecardError
 from scorecard.study.wording import series
@@ -26,11 +28,19 @@ def anonymized() -> None:
         return copy.as_zip(), key.as_bytes(), kept
 
     st.caption("The same figures under aliases, without prompts, answers or file names. The key lists the real names.")
-    if made := _on_request("Anonymize", make):
+    if session.is_blind():
+        show.note("Reveal the names first, since the key holds them.")
+    elif made := _on_request("Anonymize", make):
         with st.container(horizontal=True):
             show.download("The copy, to share", made[0], "anonymized.zip", primary=True)
             show.download("The key, to keep", made[1], "anonymized-key.json")
         show.note(f"Check that these, which stay as written, name nobody: {series(made[2], most=60)}.")
+
+
+def export(kind: Format, dossier: Dossier) -> None:
+    st.caption(kind.purpose)
+    if data := _on_request(f"Prepare the {kind.title.lower()}", lambda: kind.make(dossier)):
+        show.download(f"Download {kind.file_name}", data, kind.file_name, primary=True)
 
 
 def _on_request(title: str, make: Callable[[], Made]) -> Made | None:

@@ -7,13 +7,14 @@ from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from scorecard import bundled
 from scorecard.dashboard import session
 from scorecard.reports import html, sentences
-from scorecard.reports.figures.style import colours
+from scorecard.reports.figures.style import TOOLBAR, colours
 from scorecard.reports.grid import SYMBOLS, Grid
-from scorecard.reports.sentences import Finding
+from scorecard.reports.sentences import Finding, Tone
 from scorecard.selection import trial_views
 from scorecard.study.errors import ScorecardError
 from scorecard.study.wording import count
@@ -24,10 +25,6 @@ _ROOMY_COLUMNS = 10
 _ROWS_WITHOUT_SCROLLING = 15
 _STYLESHEET = Path(__file__).with_name("style.css")
 _HARMLESS = re.compile(r"[^\W_]+([ -][^\W_]+)*")
-# The toolbar is spelled out to keep the image download, which Streamlit drops along with its unguarded CSV.
-_CHART = {"displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d", "toImage"]]}
-
-Tone = Literal["answer", "caution", "stop"]
 
 
 def label(text: str) -> str:
@@ -35,31 +32,51 @@ def label(text: str) -> str:
     return text if _HARMLESS.fullmatch(text) else re.sub(r"[!-/:-@\[-`{-~]", "\u2060\\\\\\g<0>", text)
 
 
-def frame() -> None:
-    """What every page has: the stylesheet, which study this is, and any warning about that."""
+def stylesheets() -> None:
+    st.html(html.STYLESHEET)
     st.html(_STYLESHEET)
+
+
+def title(text: str) -> DeltaGenerator:
+    """Gives the corner beside it."""
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.title(text)
+        return st.container(width="content")
+
+
+def python(place: DeltaGenerator, code: str) -> None:
+    with place.popover("Python", icon=":material/code:", type="tertiary"):
+        st.caption("This reproduces the page. Get study.zip from the Export page, or give the path of your plan.")
+        st.code(code, language="python", wrap_lines=True)
+
+
+def frame(*, with_notices: bool) -> None:
+    """What every page has: which study this is, and any warning about that."""
     outcome = session.outcome()
     study = outcome.study
     as_of = f"As of {outcome.as_of}" + (" (what-if)" if outcome.is_what_if else "")
     lines = "".join(html.element("p", line) for line in (study.version, study.size, as_of))
     st.sidebar.html(f'<div class="sc-study">{html.element("b", study.task)}{lines}</div>')
+    if not with_notices:
+        return
     if error := session.opening_error():
-        refusal("The study named on the command line can no longer be read, so this is the example.", error)
+        refusal(
+            "The study named on the command line can no longer be read, so this is the example.", error, may_name=True
+        )
     if outcome.is_what_if:
         detail = f"The study declares {study.as_of}. Go back to that date on the Study page."
         finding(Finding(f"What-if: evidence is judged as of {outcome.as_of}.", detail), "caution", small=True)
 
 
 def finding(found: Finding, tone: Tone = "answer", *, small: bool = False, items: Iterable[str] = ()) -> None:
-    parts = [html.element("p", found.headline, "sc-headline")]
-    if found.detail:
-        parts.append(html.element("p", found.detail))
-    if listed := list(items):
-        parts.append(html.bullets(listed))
-    st.html(f'<div class="sc-finding sc-{tone}{" sc-small" if small else ""}" role="status">{"".join(parts)}</div>')
+    st.html(html.finding(found, tone, small=small, items=items))
 
 
-def refusal(headline: str, error: ScorecardError, tone: Tone = "stop") -> None:
+def refusal(headline: str, error: ScorecardError, tone: Tone = "stop", *, may_name: bool = False) -> None:
+    """`may_name` is for faults in the files as they were given."""
+    if may_name and session.is_blind():
+        finding(Finding(headline, "The reasons may name candidates. Reveal the names to read them."), tone, small=True)
+        return
     more = [f"... and {count(error.unlisted, 'more problem')}"] if error.unlisted else []
     finding(Finding(headline), tone, small=True, items=[*map(str, error.problems), *more])
 
@@ -162,19 +179,14 @@ def titled(table: Grid, about: str = "") -> None:
 
 
 def funnel(stages: list[tuple[int, str, str]]) -> None:
-    cards = (
-        f"<li>{html.element('b', f'{number:,}')} {html.element('span', name)}{html.element('small', meaning)}"
-        f'<i style="width:{number / stages[0][0]:.0%}"></i></li>'
-        for number, name, meaning in stages
-    )
-    st.html(f'<ol class="sc-funnel">{"".join(cards)}</ol>')
+    st.html(html.funnel(stages))
 
 
 def chart(figure: Any, key: str, on_select: Callable[[], None] | None = None) -> None:
     if on_select:
-        st.plotly_chart(figure, key=key, config=_CHART, on_select=on_select, selection_mode="points")
+        st.plotly_chart(figure, key=key, config=TOOLBAR, on_select=on_select, selection_mode="points")
     else:
-        st.plotly_chart(figure, key=key, config=_CHART)
+        st.plotly_chart(figure, key=key, config=TOOLBAR)
 
 
 def trials(chosen: "pd.Index[int]", which: str) -> None:

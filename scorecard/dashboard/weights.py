@@ -9,8 +9,8 @@ from scorecard.selection.units import heading
 
 
 def sliders(outcome: Outcome, start: Scenario) -> dict[str, float]:
-    """One for each metric that has a scale. Each declared scenario of each study keeps its own set."""
-    names = list(outcome.values.columns)
+    """One for each metric that can have a weight. Each declared scenario of each study keeps its own set."""
+    names = [metric.name for metric in outcome.weighable]
     keys = {name: f"weight:{session.serial()}:{start.name!r}:{name!r}" for name in names}
     declared = {keys[name]: float(start.weights.get(name, 0)) for name in names}
     for key, weight in declared.items():

@@ -16,6 +16,9 @@ from scorecard.selection.units import exact_text, heading
 from scorecard.study.study import is_pass_or_fail
 from scorecard.study.wording import clauses, count, quoted, series
 
+NO_SUBSTITUTE = (
+    "Scorecard recommends; a named person decides. This result replaces no quality, security, privacy or legal review."
+)
 _FEW_CASES = 30
 _WIDE_MARGIN = 5
 
@@ -223,7 +226,8 @@ def _scope(outcome: Outcome) -> Iterator[str]:
         )
 
 
-def _owner_judges(outcome: Outcome) -> str:
+def open_questions(outcome: Outcome) -> list[str]:
+    """What the owner must still judge."""
     questions = ["whether these cases stand for the real work", "whether the limits and weights are the right ones"]
     winners = {tuple(scenario.winners) for scenario in outcome.scenarios.values()}
     if not outcome.eligible:
@@ -232,7 +236,9 @@ def _owner_judges(outcome: Outcome) -> str:
         questions.insert(0, "how to settle a tie")
     if len(winners) > 1:
         questions.insert(0, "which scenario matches the team's priorities")
-    return (
-        "Scorecard recommends; a named person decides. This result replaces no quality, security, privacy or legal "
-        f"review. The owner must still judge {', '.join(questions)}, and which risks remain."
-    )
+    return [*questions, "which risks remain"]
+
+
+def _owner_judges(outcome: Outcome) -> str:
+    *questions, last = open_questions(outcome)
+    return f"{NO_SUBSTITUTE} The owner must still judge {', '.join(questions)}, and {last}."

@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
-from scorecard.analysis.uncertainty import Uncertainty
-from scorecard.reports import confidence, slices, switching
+from scorecard.analysis.uncertainty import Uncertainty, uncertainty_of
+from scorecard.reports import confidence, progress, slices, switching
 from scorecard.reports.analysis_record import differences
 from scorecard.reports.caveats import caveats_on_figures
 from scorecard.reports.grid import Cell, Grid
@@ -18,14 +19,15 @@ from scorecard.reports.report import Report
 from scorecard.reports.rounding import reported_figure, reported_sum
 from scorecard.reports.sentences import Finding, gates_missed
 from scorecard.reports.tables import figure_cell, metric_title, score_cells
-from scorecard.selection.cases import LOST, TIED, UNKNOWN, WON, CaseFigures
+from scorecard.selection.cases import LOST, TIED, UNKNOWN, WON, CaseFigures, case_figures
 from scorecard.selection.must_pass import MUST_PASS
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.precision import significant
 from scorecard.selection.switching import is_worth_switching_to, monthly_cost, monthly_difference
 from scorecard.selection.units import difference_text, heading, money_gap_text, money_text, pair_text
+from scorecard.study.errors import ScorecardError, check_candidates, refusal
 from scorecard.study.rules import BASELINE, Metric
-from scorecard.study.wording import count
+from scorecard.study.wording import count, quoted
 
 RESULTS = (LOST, WON, TIED, UNKNOWN)
 _CASES_IN_A_REPORT = 50
@@ -58,6 +60,17 @@ class Comparison:
     @property
     def is_like_for_like(self) -> bool:
         return self.outcome.study.coverage.too_few.isdisjoint(self.pair)
+
+
+def of_pair(outcome: Outcome, first: tuple[str, str], second: tuple[str, str]) -> Comparison:
+    """Each is an argument, with the name that it was given."""
+    check_candidates([first, second], outcome.candidates)
+    if first[1] == second[1]:
+        raise refusal(second[0], f"{first[0]} is {quoted(first[1])} too. Name two different candidates.")
+    found = None
+    with progress.on_stderr() as tell, suppress(ScorecardError):  # too large to resample, which a caveat says
+        found = uncertainty_of(outcome, tell)
+    return Comparison(outcome, case_figures(outcome.study, outcome.rules.success), first[1], second[1], found)
 
 
 def usual_pair(outcome: Outcome) -> tuple[str, str]:

@@ -6,10 +6,11 @@ from scorecard.analysis.leads import Lead
 from scorecard.analysis.resamples import FEWEST_UNITS, LEAST_WORTH, RESAMPLES
 from scorecard.analysis.uncertainty import Race, Uncertainty
 from scorecard.reports.ranges import lead_range, percent
-from scorecard.reports.sentences import Finding, gate_name
+from scorecard.reports.sentences import Finding, Tone, gate_name
 from scorecard.selection.units import plain_number
 from scorecard.study.wording import clauses, count, quoted, series
 
+TOO_LARGE = "This study is too large to say how much of it is chance."
 ABOUT_LEADS = (
     "A lead is real where its dot lies beyond the grey bar. A bar is long where the pair's difference varies much from "
     "case to case, and where closer rivals are too close already: the best of many equals is ahead by luck."
@@ -32,6 +33,10 @@ def finding(found: Uncertainty, race: Race) -> Finding:
         details = [f"Over {units_text(found)}, it is ahead of every eligible rival by more than chance explains."]
     details += [_against_the_incumbent(found, race), *(_gate_doubt(found, each) for each in race.scenario.winners[:3])]
     return Finding(headline, " ".join(filter(None, [*details, _near_misses(found)])))
+
+
+def tone(race: Race) -> Tone:
+    return "answer" if race.verdict == "clear_lead" else "caution"
 
 
 def too_close(race: Race) -> list[str]:

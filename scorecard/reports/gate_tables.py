@@ -18,13 +18,21 @@ from scorecard.selection.units import (
 from scorecard.study.rules import Metric, margin_gate
 from scorecard.study.wording import count
 
+NO_LIMIT = "no limit"
+LEGEND = "✓ pass · ✕ fail · ? unverified: not measured or not on record, which is never a pass"
+
+
+def gate_names(outcome: Outcome) -> list[str]:
+    """Every gate that anyone met. A metric without a limit is a gate only for those who lack its figure."""
+    met = dict.fromkeys(gate.gate for gates in sorted(outcome.gates.values(), key=len, reverse=True) for gate in gates)
+    metrics = outcome.rules.metric_of_gate
+    return [*(name for name in met if name not in metrics), *(name for name in metrics if name in met)]
+
 
 def gate_matrix(outcome: Outcome) -> Grid:
-    """The ineligible first. A metric without a limit is a gate only for those who lack its figure."""
+    """The ineligible first."""
     by_name = {candidate: {gate.gate: gate for gate in gates} for candidate, gates in outcome.gates.items()}
-    met = dict.fromkeys(name for gates in sorted(by_name.values(), key=len, reverse=True) for name in gates)
-    metrics = outcome.rules.metric_of_gate
-    names = [*(name for name in met if name not in metrics), *(name for name in metrics if name in met)]
+    metrics, names = outcome.rules.metric_of_gate, gate_names(outcome)
 
     def cell(candidate: str, name: str) -> Cell:
         gate = by_name[candidate].get(name)
@@ -37,7 +45,7 @@ def gate_matrix(outcome: Outcome) -> Grid:
             return Cell("–", note=figure, tip=tip)
         return Cell(SYMBOLS[gate.status], note=figure, tone=gate.status, tip=gate.reason)
 
-    header = [Cell("Candidate"), *(Cell(gate_label(outcome, name), note=_gate_limit(outcome, name)) for name in names)]
+    header = [Cell("Candidate"), *(Cell(gate_label(outcome, name), note=gate_limit(outcome, name)) for name in names)]
     rows = [
         [named(candidate, note=verdict), *(cell(candidate, name) for name in names)]
         for verdict, group in (("ineligible", outcome.ineligible), ("eligible", outcome.eligible))
@@ -58,7 +66,7 @@ def _observed(outcome: Outcome, gate: Gate) -> str:
     )
 
 
-def _gate_limit(outcome: Outcome, name: str) -> str:
+def gate_limit(outcome: Outcome, name: str) -> str:
     rules, required = outcome.rules, outcome.rules.requirements
     if metric := rules.metric_of_gate.get(name):
         if metric.margin and name == margin_gate(metric.name):
@@ -75,7 +83,7 @@ def _gate_limit(outcome: Outcome, name: str) -> str:
 
 def _limits(metric: Metric) -> str:
     limits = {"≥": metric.min, "≤": metric.max}
-    return ", ".join(f"{sign} {exact_text(metric, at)}" for sign, at in limits.items() if at is not None) or "no limit"
+    return ", ".join(f"{sign} {exact_text(metric, at)}" for sign, at in limits.items() if at is not None) or NO_LIMIT
 
 
 def candidate_figures(outcome: Outcome, candidate: str) -> Grid:

@@ -2,9 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from html import escape
+from pathlib import Path
 
 from scorecard.reports.grid import Cell, Grid
 from scorecard.reports.report import Report
+from scorecard.reports.sentences import Finding, Tone
+
+STYLESHEET = Path(__file__).with_name("style.css")
 
 
 def element(tag: str, text: str, css_class: str = "") -> str:
@@ -14,6 +18,24 @@ def element(tag: str, text: str, css_class: str = "") -> str:
 
 def bullets(items: Iterable[str]) -> str:
     return f"<ul>{''.join(element('li', item) for item in items)}</ul>"
+
+
+def finding(found: Finding, tone: Tone = "answer", *, small: bool = False, items: Iterable[str] = ()) -> str:
+    parts = [element("p", found.headline, "sc-headline")]
+    if found.detail:
+        parts.append(element("p", found.detail))
+    if listed := list(items):
+        parts.append(bullets(listed))
+    return f'<div class="sc-finding sc-{tone}{" sc-small" if small else ""}" role="status">{"".join(parts)}</div>'
+
+
+def funnel(stages: list[tuple[int, str, str]]) -> str:
+    cards = (
+        f"<li>{element('b', f'{number:,}')} {element('span', name)}{element('small', meaning)}"
+        f'<i style="width:{number / stages[0][0]:.0%}"></i></li>'
+        for number, name, meaning in stages
+    )
+    return f'<ol class="sc-funnel">{"".join(cards)}</ol>'
 
 
 def swatch(colour: str) -> str:

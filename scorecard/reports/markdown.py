@@ -1,9 +1,11 @@
 """A report as Markdown, for a pull request or a wiki."""
 
 import re
+from collections.abc import Iterable
 
 from scorecard.reports.grid import Cell, Grid
 from scorecard.reports.report import Report
+from scorecard.reports.sentences import which_study
 
 # What would start emphasis, code, a link, a tag, a table cell, an emoji, a mention, a formula or a list.
 _ACTIVE = re.compile(r"[\\`*\[\]<>|~$&#!@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=]")
@@ -19,14 +21,22 @@ def as_markdown(report: Report) -> str:
     study, finding = report.outcome.study, report.finding
     blocks = [
         f"# {literal(study.task)}",
-        literal(f"Version {study.version}, as of {report.outcome.as_of}: {study.size}."),
+        literal(which_study(report.outcome)),
         f"## {literal(finding.headline)}",
         literal(finding.detail),
-        *(f"### {literal(grid.title)}\n\n{_table(grid)}" for grid in report.grids),
+        *map(titled, report.grids),
         "### Caveats",
-        "\n".join(f"- {literal(caveat)}" for caveat in report.caveats),
+        bullets(report.caveats),
     ]
     return "\n\n".join(blocks) + "\n"
+
+
+def bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {literal(item)}" for item in items)
+
+
+def titled(grid: Grid) -> str:
+    return f"### {literal(grid.title)}\n\n{_table(grid)}"
 
 
 def _table(grid: Grid) -> str:

@@ -1,8 +1,9 @@
 """The findings, in sentences that a manager can read. All of it is plain text."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from scorecard.selection.gate import Gate
 from scorecard.selection.must_pass import MUST_PASS
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.pareto import advantages, merit_of
@@ -25,12 +26,19 @@ _GATE_LABELS = {
 }
 
 
+Tone = Literal["answer", "caution", "stop"]
+
+
 class Finding(NamedTuple):
     headline: str
     detail: str = ""
 
     def __str__(self) -> str:
         return f"{self.headline} {self.detail}".strip()
+
+
+def which_study(outcome: Outcome) -> str:
+    return f"Version {outcome.study.version}, as of {outcome.as_of}: {outcome.study.size}."
 
 
 def gate_label(outcome: Outcome, gate: str) -> str:
@@ -115,11 +123,12 @@ def gate_name(outcome: Outcome, gate: str) -> str:
     return "must-pass cases" if gate == MUST_PASS else gate.replace("_", " ")
 
 
+def gate_missed(outcome: Outcome, gate: Gate) -> str:
+    return gate_name(outcome, gate.gate) + (" (unverified)" if gate.status == "unverified" else "")
+
+
 def gates_missed(outcome: Outcome, candidate: str) -> str:
-    failures = outcome.failures(candidate)
-    return series(
-        [gate_name(outcome, gate.gate) + (" (unverified)" if gate.status == "unverified" else "") for gate in failures]
-    )
+    return series([gate_missed(outcome, gate) for gate in outcome.failures(candidate)])
 
 
 def gate_summary(outcome: Outcome) -> Finding:
@@ -187,10 +196,10 @@ def dominance(outcome: Outcome, candidate: str) -> list[str]:
 
 
 def who_is_out(outcome: Outcome) -> str:
-    return f"{_best_but_out(outcome)}Ineligible, and so without a score: {series(outcome.ineligible)}."
+    return f"{best_but_out(outcome)}Ineligible, and so without a score: {series(outcome.ineligible)}."
 
 
-def _best_but_out(outcome: Outcome) -> str:
+def best_but_out(outcome: Outcome) -> str:
     """The first thing that a meeting asks about."""
     success = outcome.rules.success
     figures = outcome.figures[success.name].drop(list(outcome.study.coverage.too_few)).dropna()

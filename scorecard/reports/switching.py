@@ -8,7 +8,7 @@ from typing import Any
 from scorecard.reports import sentences
 from scorecard.reports.grid import Cell, Grid, listed, named
 from scorecard.reports.rounding import reported_sum
-from scorecard.reports.sentences import Finding, gates_missed
+from scorecard.reports.sentences import Finding, Tone, gates_missed
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.pareto import merit_of
 from scorecard.selection.scenarios import Scenario
@@ -41,6 +41,10 @@ def answer(outcome: Outcome) -> Finding:
     why = " ".join(gate.reason for gate in sorted(failures, key=lambda gate: gate.status != "fail")[:_REASONS_GIVEN])
     state = "is ineligible, because something is not known" if is_in_doubt(outcome) else "fails a gate"
     return Finding(f"The incumbent, {incumbent}, {state}. {headline}", f"{why} {detail} {others}".strip())
+
+
+def tone(outcome: Outcome) -> Tone:
+    return "answer" if outcome.eligible and outcome.rules.incumbent not in outcome.ineligible else "stop"
 
 
 def under(outcome: Outcome, scenario: Scenario) -> Finding:

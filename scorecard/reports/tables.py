@@ -44,7 +44,7 @@ def figure_cell(outcome: Outcome, metric: Metric, candidate: str, *, monthly: bo
     return Cell(figure_text(metric, outcome.figures[metric.name][candidate]), note=note)
 
 
-def _rank(scenario: Scenario, candidate: str) -> str:
+def rank_text(scenario: Scenario, candidate: str) -> str:
     ranks = scenario.ranking["rank"]
     return f"{ranks[candidate]}{'=' if (ranks == ranks[candidate]).sum() > 1 else ''}"
 
@@ -63,7 +63,7 @@ def ranking(outcome: Outcome) -> Grid:
     header = [*map(Cell, ("Rank", "Candidate", "Score", "Frontier")), *map(metric_title, metrics)]
     rows = [
         [
-            Cell(_rank(outcome.baseline, candidate)),
+            Cell(rank_text(outcome.baseline, candidate)),
             named(candidate, "incumbent" if candidate == outcome.rules.incumbent else ""),
             score,
             Cell("dominated" if outcome.dominated_by[candidate] else "yes"),
@@ -106,6 +106,15 @@ def winners(outcome: Outcome) -> Grid:
     return Grid("Declared scenarios", [*map(Cell, ("Scenario", "Winner", "Score"))], rows, prose={0, 1})
 
 
+def weights(outcome: Outcome) -> Grid:
+    metrics = [metric for metric in outcome.rules.metrics.values() if outcome.rules.is_weighted(metric)]
+    rows = [
+        [Cell(name), *(Cell(f"{own.get(metric.name, 0):.6g}") for metric in metrics)]
+        for name, own in outcome.rules.scenarios.items()
+    ]
+    return Grid("Weights", [Cell("Scenario"), *(Cell(heading(metric)) for metric in metrics)], rows, prose={0})
+
+
 def flaky(outcome: Outcome, metric: Metric, most: int) -> Grid:
     cases = outcome.aggregates.counts["case_count"]
     rows = [
@@ -137,7 +146,7 @@ def side_by_side(outcome: Outcome) -> Grid:
         gained = outcome.baseline.ranking["rank"][candidate] - scenario.ranking["rank"][candidate]
         movement = f" {'▲' if gained > 0 else '▼'}{abs(gained)}" if gained else ""
         score = scores[scenario.name][candidate]
-        return Cell(score.text, note=f"rank {_rank(scenario, candidate)}{movement}", tone=score.tone)
+        return Cell(score.text, note=f"rank {rank_text(scenario, candidate)}{movement}", tone=score.tone)
 
     rows = [
         [named(candidate), *(cell(scenario, candidate) for scenario in outcome.scenarios.values())]
@@ -158,7 +167,12 @@ def score_parts(outcome: Outcome, scenario: Scenario) -> Grid:
         return Cell(fixed(parts[metric.name][candidate], places), note=working)
 
     rows = [
-        [Cell(_rank(scenario, candidate)), named(candidate), score, *(cell(metric, candidate) for metric in metrics)]
+        [
+            Cell(rank_text(scenario, candidate)),
+            named(candidate),
+            score,
+            *(cell(metric, candidate) for metric in metrics),
+        ]
         for candidate, score in score_cells(scenario).items()
     ]
     header = [*map(Cell, ("Rank", "Candidate", "Score")), *(Cell(heading(metric)) for metric in metrics)]

@@ -13,7 +13,7 @@ from scorecard.selection.pareto import dominated_by
 from scorecard.selection.scenarios import Scenario, is_stable, normalised, rank
 from scorecard.selection.score import scaled_values
 from scorecard.selection.slice_standing import Standing, standing_in
-from scorecard.study.rules import BASELINE, Rules, Weights
+from scorecard.study.rules import BASELINE, Metric, Rules, Weights
 from scorecard.study.study import Study
 
 UNDECLARED = "undeclared weights"
@@ -63,6 +63,11 @@ class Outcome:
     @property
     def baseline(self) -> Scenario:
         return self.scenarios[BASELINE]
+
+    @property
+    def weighable(self) -> list[Metric]:
+        """The metrics that have a scale, and a figure for everyone who is eligible."""
+        return [self.rules.metrics[name] for name in self.values.dropna(axis="columns").columns]
 
     @cached_property
     def standings(self) -> list[Standing]:

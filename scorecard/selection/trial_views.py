@@ -13,6 +13,7 @@ from scorecard.selection.must_pass import MUST_PASS, must_pass_trials
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.slices import slice_rows
 from scorecard.selection.statistic import Flags
+from scorecard.study.columns import KEYS
 from scorecard.study.rules import ERRORED, Metric, margin_gate, slice_gate
 from scorecard.study.study import Study
 
@@ -123,3 +124,29 @@ def listing(study: Study, rows: "pd.Index[int]") -> pd.DataFrame:
     for name, column in [*extras.items(), *([("note", notes)] if (notes != "").any() else [])]:
         shown[f"{name} (2)" if name in shown else str(name)] = column
     return shown
+
+
+def value_titles(study: Study) -> dict[str, str]:
+    """What `whole_table` calls each column that a metric reads."""
+    titles, taken = {}, {*KEYS, "error"}
+    for column in sorted(study.values.columns, key=taken.__contains__):
+        titles[column] = _free(column, taken)
+    return titles
+
+
+def whole_table(study: Study) -> pd.DataFrame:
+    """Every trial as it was read, with its slices."""
+    titles = value_titles(study)
+    taken = {*KEYS, "error", *titles.values()}
+    labels = study.case_labels.iloc[study.trials["case"].cat.codes] if study.rules.slices else pd.DataFrame()
+    slices = {_free(str(column), taken): own.astype("str").to_numpy() for column, own in labels.items()}
+    table = study.trials[[*KEYS, "error"]].astype("str")
+    parts = [table, pd.DataFrame(slices, index=table.index), study.values.rename(columns=titles)]
+    return pd.concat(parts, axis="columns").reset_index(drop=True)
+
+
+def _free(title: str, taken: set[str]) -> str:
+    while title in taken:
+        title += " (2)"
+    taken.add(title)
+    return title

@@ -69,6 +69,10 @@ def read_file(path: Path, name: str) -> File:
         raise refusal(place, f"the file cannot be read: {error.strerror}. Check the path and its rights.") from None
 
 
+def paths_read(study: Path, beside: Files) -> list[Path]:
+    return [study, *(study.parent / name for name in beside.opened)]
+
+
 def _portable(pattern: str) -> PurePosixPath:
     return PurePosixPath(pattern.replace("\\", "/"))
 

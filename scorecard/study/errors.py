@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from scorecard.study import limits
-from scorecard.study.wording import count
+from scorecard.study.wording import count, quoted, suggestion
 
 
 @dataclass(frozen=True)
@@ -77,3 +77,12 @@ class Problems:
     def raise_if_any(self) -> None:
         if self:
             raise self.error()
+
+
+def check_candidates(named: Iterable[tuple[str, str]], candidates: list[str]) -> None:
+    """`named` has each argument with the name that it was given."""
+    problems = Problems()
+    for place, name in named:
+        if name not in candidates:
+            problems.add(place, f"there is no candidate {quoted(name)}. {suggestion(name, candidates, 'candidates')}")
+    problems.raise_if_any()

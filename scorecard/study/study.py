@@ -40,6 +40,8 @@ class Study:
     must_pass: tuple[str, ...] = ()  # sorted; it may hold cases that nobody ran
     names_in_files: frozenset[str] = frozenset()  # of candidates, before the plan renamed them or left them out
     notes: tuple[str, ...] = ()  # what reading skipped or assumed
+    is_blind: bool = False  # the candidates go by aliases, until a meeting reveals them
+    origin: object = None  # where `scorecard.load` read it, for an export that carries its files
 
     @property
     def size(self) -> str:

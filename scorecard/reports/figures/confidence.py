@@ -19,9 +19,9 @@ _CHARACTERS_ACROSS = 75  # that fit on a strip in a narrow window
 _NO_CLICKS = {"itemclick": False, "itemdoubleclick": False, "traceorder": "normal"}
 
 
-def leads(outcome: Outcome, contest: Contest) -> go.Figure:
+def leads(outcome: Outcome, contest: Contest, most: int = MOST_RIVALS) -> go.Figure:
     """A lead is real where its dot lies beyond the grey bar."""
-    names = list(contest.leads)[:MOST_RIVALS]
+    names = list(contest.leads)[:most]
     shown, rows = [contest.leads[name] for name in names], list(range(len(names)))
     plot = style.new_figure(style.rows_height(len(names)))
     plot.add_bar(

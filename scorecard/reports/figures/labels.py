@@ -63,7 +63,7 @@ def _place(
 ) -> dict[str, Placement]:
     placed = {}
     for name in order:
-        point, width = points[name], _width(texts[name])
+        point, width = points[name], 6 + FONT_SIZE * text_width(texts[name])
         reach = _around(point, width + 2 * _DISTANCES[-1], 2 * _DISTANCES[-1])
         spots = {spot for spot in points.values() if spot != point and reach.overlaps(_around(spot, 1, 1))}
         # Wider than high: a label that ends beside another point would read as that point's.
@@ -94,10 +94,9 @@ def _collides(boxes: list[Box], obstacles: list[Box]) -> bool:
     return any(box.overlaps(obstacle) for box in boxes for obstacle in obstacles)
 
 
-def _width(text: str) -> float:
-    return 6 + FONT_SIZE * sum(
-        1 if east_asian_width(char) in "WF" else 0.65 if char.isupper() else 0.52 for char in text
-    )
+def text_width(text: str) -> float:
+    """Roughly, in multiples of the font's size."""
+    return sum(1 if east_asian_width(char) in "WF" else 0.65 if char.isupper() else 0.52 for char in text)
 
 
 def _option(point: Point, width: float, distance: int, angle: int) -> Placement:

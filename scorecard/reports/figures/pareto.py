@@ -35,6 +35,7 @@ class View:
     log_y: bool = False
     show_ineligible: bool = True
     selected: str | None = None
+    height: int | None = None  # where the plot must fit a screen
 
 
 def default_axes(outcome: Outcome) -> tuple[str, str]:
@@ -45,6 +46,12 @@ def default_axes(outcome: Outcome) -> tuple[str, str]:
     others = [metric for metric in by_weight if metric is not y] or [y]
     x = min(others, key=lambda metric: (not metric.pareto, metric.better != "lower", "cost" not in metric.name.lower()))
     return x.name, y.name
+
+
+def usual_view(outcome: Outcome, x: str, y: str, *, show_ineligible: bool = True, height: int | None = None) -> View:
+    shown = outcome.figures if show_ineligible else outcome.figures.loc[outcome.eligible]
+    log_x, log_y = (style.spans_decades(shown[name]) for name in (x, y))
+    return View(x=x, y=y, log_x=log_x, log_y=log_y, show_ineligible=show_ineligible, height=height)
 
 
 def _bunches_the_eligible(outcome: Outcome, metric: Metric) -> bool:
@@ -63,10 +70,10 @@ def figure(outcome: Outcome, view: View, found: Uncertainty | None = None) -> go
     x_axis = style.metric_axis(x, x_span, view.log_x)
     if x is y:
         points = points.sort_values("x", ascending=x.better == "lower", kind="stable").assign(y=range(len(points)))
-        plot = style.new_figure(style.rows_height(len(points)) + 60)
+        plot = style.new_figure(view.height or style.rows_height(len(points)) + 60)
         plot.update_layout(xaxis=x_axis, yaxis=style.candidate_axis(list(points.index), colours) | {"showgrid": True})
     else:
-        height = 680 if len(outcome.candidates) > _CROWDED else 470
+        height = view.height or (680 if len(outcome.candidates) > _CROWDED else 470)
         plot = style.new_figure(height)
         y_span = style.axis_range(y, [*points["y"], *_ends(up)], view.log_y)
         plot.update_layout(xaxis=x_axis, yaxis=style.metric_axis(y, y_span, view.log_y), margin={"r": _RIGHT_MARGIN})

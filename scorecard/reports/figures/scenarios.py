@@ -18,8 +18,8 @@ _SHADES = ("#4338A8", "#B9B4F0", "#7168D9", "#DDDAF8", "#554E86", "#9891E6")
 _ON_SHADES = ("#FFFFFF", "#1C1B33", "#FFFFFF", "#1C1B33", "#FFFFFF", "#1C1B33")
 
 
-def score_breakdown(outcome: Outcome, scenario: Scenario) -> go.Figure:
-    scores = scenario.ranking["score"].head(MOST_BARS)
+def score_breakdown(outcome: Outcome, scenario: Scenario, most: int = MOST_BARS) -> go.Figure:
+    scores = scenario.ranking["score"].head(most)
     names, rows = list(scores.index), list(range(len(scores)))
     parts = contributions(outcome.values.loc[names], scenario.weights)
     places = score_decimals(scenario.ranking["score"].tolist())

@@ -18,6 +18,8 @@ PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F
 GREY = "#8B929C"
 FAINT = "rgba(139,146,156,0.35)"
 LIMIT = "#D1495B"
+# Spelled out to keep the image download, which Streamlit drops along with its unguarded CSV.
+TOOLBAR = {"displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d", "toImage"]]}
 
 _NAME_LENGTH = 40
 _LENGTH_WITH_FOLDERS = 28
@@ -28,7 +30,9 @@ def colours(outcome: Outcome) -> dict[str, str]:
     """Winners and the frontier choose first, so that they differ. No filter, scenario or what-if moves a colour."""
     declared = outcome.declared or outcome
     winners = [name for scenario in declared.scenarios.values() for name in scenario.winners]
-    order = dict.fromkeys([*winners, *declared.frontier, *declared.by_rank])
+    order = list(dict.fromkeys([*winners, *declared.frontier, *declared.by_rank]))
+    if outcome.study.is_blind:  # by alias, or whoever saw a colour beside a name would know it again
+        order = [*sorted(order[: len(PALETTE)]), *sorted(order[len(PALETTE) :])]
     return dict(zip(order, cycle(PALETTE)))
 
 

@@ -1,4 +1,4 @@
-"""`scorecard anonymize` and `scorecard export`: a study as one file, to pass on."""
+"""`scorecard anonymize`."""
 
 import os
 import sys
@@ -8,26 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scorecard.cli.printing import StudyPath
-from scorecard.cli.running import check_not_an_input, write_whole
+from scorecard.sources.writing import check_not_an_input, write_whole
 from scorecard.study.errors import ScorecardError, refusal
 from scorecard.study.wording import printable, series
 
 if TYPE_CHECKING:
-    from scorecard.building.anonymize import Copy
+    from scorecard.building.renaming import Copy
     from scorecard.sources.load import Opened
-
-
-def export(
-    study: StudyPath,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The .zip file to write.")],
-) -> None:
-    """Save a study with its trial files as one zip."""
-    if output.suffix.lower() != ".zip":
-        raise refusal(printable(str(output)), "a study is saved as a zip. End its name in .zip.")
-    from scorecard.sources.study_zip import zip_of_study
-
-    write_whole(output, zip_of_study(_open(study, output)))
-    print(f"Wrote {printable(str(output))}.", file=sys.stderr)
 
 
 def anonymize(
@@ -69,11 +56,12 @@ def anonymize(
 
 
 def _open(study: Path, *outputs: Path) -> "Opened":
+    from scorecard.sources.files import paths_read
     from scorecard.sources.load import open_path
 
     opened = open_path(study)
     for output in outputs:
-        check_not_an_input(output, [study, *(study.parent / name for name in opened.beside.opened)])
+        check_not_an_input(output, paths_read(study, opened.beside))
     return opened
 
 

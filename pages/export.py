@@ -1,0 +1,21 @@
+import streamlit as st
+
+from scorecard.dashboard import analysis, session, sharing, show
+from scorecard.reports import snippets
+from scorecard.reports.exports.dossier import Dossier
+from scorecard.reports.exports.formats import FORMATS
+from scorecard.reports.sentences import Finding
+
+outcome = session.outcome()
+show.python(show.title("Export"), snippets.export(outcome, [each.file_name for each in FORMATS]))
+if outcome.study.is_blind:
+    show.finding(Finding("The names are hidden, so these files hold aliases and no answers."), "caution", small=True)
+
+dossier = Dossier(outcome, analysis.findings_or_refusal, session.opened)
+for start in range(0, len(FORMATS), 3):
+    for place, each in zip(st.columns(3, border=True), FORMATS[start : start + 3], strict=False):
+        with place:
+            st.subheader(each.title)
+            sharing.export(each, dossier)
+
+show.titled(dossier.provenance, "Each file says this too. The same study always gives the same bytes.")

@@ -1,0 +1,3 @@
+from scorecard.dashboard.present import stage
+
+stage.page()

@@ -1,0 +1,93 @@
+"""The study under aliases, for a blind review.
+
+It is a copy that is opened like any other study, so nothing that shows it can come upon a name or an answer.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from string import ascii_uppercase
+from typing import NamedTuple
+
+import pandas as pd
+
+from scorecard.building.aliases import Aliases, giving_nothing_away, is_plain
+from scorecard.building.renaming import LABELS, as_written, copy_of, labels_to_keep, nameless_notes, names_in
+from scorecard.sources.load import Opened
+from scorecard.study.fields import folded
+from scorecard.study.study import Input, Study
+from scorecard.study.wording import count
+
+HIDDEN = "[hidden]"
+_TITLES = ("Model", "Entry", "Option", "Contender")
+_TELLING_LENGTH = 5
+
+
+class Blinded(NamedTuple):
+    opened: Opened
+    names: dict[str, str]  # behind each alias, in the aliases' order
+
+
+def blinded(opened: Opened) -> Blinded:
+    study, written = opened.study, as_written(opened.file)
+    found, aliases = names_in(written, study), Aliases([_fingerprint(study)])
+    harmless = partial(
+        giving_nothing_away, secrets={*study.facts, *study.names_in_files}, telling_length=_TELLING_LENGTH
+    )
+    # What all candidates share stays, unless it holds a name. What belongs to one of them goes.
+    stays = dict.fromkeys(LABELS, labels_to_keep(found, study, harmless)) | {
+        "slice": harmless(found["slice"]),
+        "cluster": harmless(found["cluster"]),
+        # All or none, since the resamples follow their order.
+        "case": found["case"] if harmless(found["case"]) == found["case"] else set(),
+        "deployment": harmless(filter(is_plain, found["deployment"])),
+    }
+    for kind, names in found.items():
+        aliases.replace(kind, names, kept=stays.get(kind, ()), in_order=kind == "case")
+    names_behind = dict(zip(_aliases_for(study), aliases.shuffled(study.facts), strict=True))
+    aliases.names |= {
+        "candidate": {name: alias for alias, name in names_behind.items()},
+        "task": {study.task: _masked(study.task, harmless)},
+        "version": {study.version: _masked(study.version, harmless)},
+    }
+    notes = _notes(study)
+    copy = copy_of(written, study, aliases.names, notes).opened()
+    inputs = tuple(Input(f"original file {at}", file.sha256) for at, file in enumerate(_by_digest(study), start=1))
+    shown = replace(copy.study, inputs=inputs, notes=tuple(notes), is_blind=True)
+    return Blinded(replace(copy, study=shown), names_behind)
+
+
+def _fingerprint(study: Study) -> str:
+    """Of the trials alone, so that new weights keep the aliases. Unlike the files' digests, no report prints it."""
+    rows = pd.concat([study.trials[["candidate", "case"]], study.values.sort_index(axis="columns")], axis="columns")
+    hashes = pd.util.hash_pandas_object(rows.set_axis(range(rows.shape[1]), axis="columns"), index=False)
+    return str(hashes.to_numpy().sum())
+
+
+def _by_digest(study: Study) -> list[Input]:
+    """The plan first. The order of the others' names could be that of the candidates."""
+    return [study.inputs[0], *sorted(study.inputs[1:], key=lambda file: file.sha256)]
+
+
+def _aliases_for(study: Study) -> list[str]:
+    """Under a title that no name has: Model A must not be taken for model-a."""
+    taken, total = folded(" ".join(study.facts)), len(study.facts)
+    title = next((title for title in _TITLES if folded(title) not in taken), "Alias")
+    if total <= len(ascii_uppercase):
+        return [f"{title} {letter}" for letter in ascii_uppercase[:total]]
+    return [f"{title} {number:0{len(str(total))}d}" for number in range(1, total + 1)]
+
+
+def _masked(text: str, harmless: Callable[[Iterable[str]], set[str]]) -> str:
+    """Word by word, or as a whole where that leaves a name."""
+    kept = harmless(text.split())
+    masked = re.sub(r"\S+", lambda word: word[0] if word[0] in kept else "…", text)
+    return masked if harmless([masked]) and masked.strip("… ") else HIDDEN
+
+
+def _notes(study: Study) -> list[str]:
+    notes = nameless_notes(study)
+    hidden = len(study.notes) - len(notes)
+    more = f" So {'is' if hidden == 1 else 'are'} {count(hidden, 'caveat')} on how the trials were read."
+    return [*notes, "This is a blind review: the candidates' names and answers are hidden." + (more if hidden else "")]

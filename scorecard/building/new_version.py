@@ -1,0 +1,81 @@
+"""A new version of a plan or a fixture, with more scenarios and nothing else changed."""
+
+import json
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import cast
+
+import yaml
+
+from scorecard.building.plan_text import entry, flow, plan_text
+from scorecard.building.renaming import as_written, is_fixture
+from scorecard.building.sources import Written
+from scorecard.sources.files import File
+from scorecard.sources.json_values import looks_like_json
+from scorecard.sources.load import Opened, open_study
+from scorecard.sources.text import decode
+from scorecard.study import limits
+from scorecard.study.errors import ScorecardError, refusal
+from scorecard.study.fields import folded, parse_name
+from scorecard.study.rules import Weights
+from scorecard.study.wording import quoted
+
+
+def unused_name(place: str, typed: str, taken: Iterable[str], whose: str) -> str:
+    try:
+        name = parse_name(typed)
+    except ValueError:
+        raise refusal(place, f"write one line of 1 to {limits.NAME_LENGTH} characters.") from None
+    if folded(name) in map(folded, taken):
+        raise refusal(place, f"{quoted(name)} is already {whose}. Choose another.")
+    return name
+
+
+def with_scenarios(opened: Opened, version: str, scenarios: Mapping[str, Weights]) -> Opened:
+    """The weights are by metric name."""
+    study, written = opened.study, as_written(opened.file)
+    written["version"] = unused_name("New version", version, [study.version], "the version of this study")
+    for name in scenarios:
+        unused_name("Scenario", name, study.rules.scenarios, "a declared scenario")
+    if is_fixture(written):
+        written["decision"]["sensitivity_weights"] += [
+            {"name": name, "weights": {each.weight_key: own.get(key, 0) for key, each in study.rules.metrics.items()}}
+            for name, own in scenarios.items()
+        ]
+    else:
+        written["scenarios"] = written.get("scenarios", {}) | {name: dict(own) for name, own in scenarios.items()}
+    new = open_study(File(opened.file.name, _document(opened.file, written, scenarios)), opened.beside)
+    if new.study.inputs[1:] != study.inputs[1:]:
+        raise refusal(opened.file.name, "its trial files have changed since the study was loaded. Load it again.")
+    return new
+
+
+def _document(old: File, written: Written, scenarios: Mapping[str, Weights]) -> bytes:
+    text = decode(old.name, old.data)[0]
+    if is_fixture(written) or old.name.lower().endswith(".json") or looks_like_json(text):
+        return (json.dumps(written, indent=1, ensure_ascii=False) + "\n").encode()
+    # The comments often say why a limit is what it is, so the text is edited wherever that reads back right.
+    with suppress(ScorecardError, LookupError, TypeError, ValueError, yaml.YAMLError):
+        edited = _edited(text, written["version"], scenarios).encode()
+        if as_written(File(old.name, edited)) == written:
+            return edited
+    return plan_text(written).encode()
+
+
+def _edited(text: str, version: str, scenarios: Mapping[str, Weights]) -> str:
+    text = text.replace("\r\n", "\n").rstrip("\n") + "\n"
+    root = cast(yaml.MappingNode, yaml.compose(text, Loader=yaml.SafeLoader))
+    nodes = {key.value: value for key, value in root.value}
+    entries = [entry(name, dict(weights)) for name, weights in scenarios.items()]
+    if (old := nodes.get("scenarios")) is None:
+        at, added = len(text), "\nscenarios:\n" + "".join(f"  {each}\n" for each in entries)
+    elif old.flow_style:
+        at, added = old.end_mark.index - 1, ", " * bool(old.value) + ", ".join(entries)
+    else:
+        key, last = old.value[-1]
+        end = (last if last.flow_style else last.value[-1][1]).end_mark.index
+        at, added = text.index("\n", end) + 1, "".join(f"{' ' * key.start_mark.column}{each}\n" for each in entries)
+    edits = [(at, at, added), (nodes["version"].start_mark.index, nodes["version"].end_mark.index, flow(version))]
+    for start, stop, new in sorted(edits, reverse=True):
+        text = text[:start] + new + text[stop:]
+    return text

@@ -1,0 +1,230 @@
+"""A study written again under other names, with only what its figures need."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import pandas as pd
+
+from scorecard.building.aliases import Names
+from scorecard.building.plan_text import plan_text
+from scorecard.building.proposal import PLACEHOLDER_NOTE
+from scorecard.building.sources import Written
+from scorecard.building.table_files import as_csv, with_trial_ids
+from scorecard.sources import study_files
+from scorecard.sources.cells import NOT_RECORDED, converted
+from scorecard.sources.files import File, Uploads
+from scorecard.sources.load import Opened, open_study
+from scorecard.sources.mapping import SUCCESS_IS_NO_ERROR
+from scorecard.sources.study_zip import zip_of_files
+from scorecard.sources.table import squashed
+from scorecard.study.columns import FILE_NAME, INPUT_DIGEST, KEYS, ROLES
+from scorecard.study.errors import Problems, refusal
+from scorecard.study.fixture import STRUCTURED_OUTPUT, TOOL_CALLING, Fixture
+from scorecard.study.plan import Plan
+from scorecard.study.rules import ERRORED
+from scorecard.study.study import Study
+
+Rename = Callable[[str, str], str]  # from a kind of name and a name, to the new name
+Found = dict[str, set[str]]  # the names of each kind
+LABELS = ("metric", "column", "scenario", "capability", "unit")
+_TRIALS = "trials.csv"
+
+
+class Copy(NamedTuple):
+    name: str  # of the plan or the fixture
+    document: bytes
+    files: dict[str, bytes]
+
+    def as_zip(self) -> bytes:
+        return zip_of_files(self.name, self.document, self.files)
+
+    def opened(self) -> Opened:
+        return open_study(File(self.name, self.document), Uploads(self.files))
+
+
+def names_in(written: Written, study: Study) -> Found:
+    found: Found = defaultdict(set)
+
+    def collect(kind: str, name: str) -> str:
+        found[kind].add(name)
+        return name
+
+    _renamed(written, study, collect)
+    if not is_fixture(written):
+        for kind in (*KEYS, "error"):
+            found[kind] |= set(study.trials[kind].cat.categories)
+        found["slice"] = {label for column in study.case_labels for label in study.case_labels[column].unique()}
+        found["cluster"] = set(_own_clusters(study))
+    return found
+
+
+def labels_to_keep(found: Found, study: Study, harmless: Callable[[set[str]], set[str]]) -> set[str]:
+    kept = harmless({label for kind in LABELS for label in found[kind]})
+    # A capability that no gate asks for helps no reader, and may be one vendor's.
+    kept -= found["capability"] - set(study.rules.requirements.capabilities or ())
+    return kept | {STRUCTURED_OUTPUT, TOOL_CALLING, ERRORED}
+
+
+def nameless_notes(study: Study) -> list[str]:
+    return [note for note in study.notes if note in (SUCCESS_IS_NO_ERROR, PLACEHOLDER_NOTE)]
+
+
+def as_written(file: File) -> Written:
+    """In the models' spelling, and without comments."""
+    data = study_files.document_of(file, Problems()).data
+    model = Plan if "format" in data else Fixture
+    return model.model_validate(data).model_dump(mode="json", exclude_unset=True)
+
+
+def is_fixture(written: Written) -> bool:
+    return "format" not in written
+
+
+def copy_of(written: Written, study: Study, names: Names, notes: list[str]) -> Copy:
+    def rename(kind: str, name: str) -> str:
+        return names.get(kind, {}).get(name, name)
+
+    document = _renamed(written, study, rename)
+    if is_fixture(written):
+        return Copy("study.json", (json.dumps(document, indent=1, ensure_ascii=False) + "\n").encode(), {})
+    table, has_errors = _trials(study, rename)
+    source = {"path": _TRIALS} | ({"columns": {"error": "error"}} if has_errors else {})
+    document |= {"trials": [source]} | ({"notes": notes} if notes else {})
+    return Copy("study.yaml", plan_text(document).encode(), {_TRIALS: as_csv(table)})
+
+
+def _renamed(written: Written, study: Study, rename: Rename) -> Written:
+    return _fixture(written, rename) if is_fixture(written) else _plan(written, study, rename)
+
+
+def _each(entry: Written, rename: Rename, **kinds: str) -> Written:
+    """The entry, with the names under those keys renamed as that kind."""
+    renamed = dict(entry)
+    for key, kind in kinds.items():
+        if isinstance(value := entry.get(key), list):
+            renamed[key] = sorted(rename(kind, name.strip()) for name in value)
+        elif value is not None:
+            renamed[key] = rename(kind, value.strip())
+    return renamed
+
+
+def _facts(facts: Written, rename: Rename) -> Written:
+    renamed = _each(facts, rename, deployment="deployment", capabilities="capability")
+    renamed.pop("prices", None)  # they name the model, and are in the trials' cost already
+    if "evidence" in facts:
+        renamed["evidence"] = _each(facts["evidence"], rename, owner="owner", uri="uri", missing_items="item")
+    return renamed
+
+
+def _fixture(fixture: Written, rename: Rename) -> Written:
+    decision = _each(
+        fixture["decision"], rename, task="task", required_capabilities="capability", allowed_deployments="deployment"
+    )
+    decision["sensitivity_weights"] = [_each(each, rename, name="scenario") for each in decision["sensitivity_weights"]]
+    candidates = []
+    for candidate in fixture["candidates"]:
+        trials = [_each(trial, rename, trial_id="trial", case_id="case") for trial in candidate["trials"]]
+        trials.sort(key=lambda trial: (trial["case_id"], trial["trial_id"]))
+        # In one order of keys, since a candidate's own would show which program wrote it.
+        renamed = {"id": rename("candidate", candidate["id"])} | _facts(
+            {key: candidate[key] for key in candidate if key != "id"}, rename
+        )
+        candidates.append(renamed | {"trials": [dict(sorted(trial.items())) for trial in trials]})
+    candidates.sort(key=lambda candidate: candidate["id"])
+    return {"version": rename("version", fixture["version"]), "decision": decision, "candidates": candidates}
+
+
+def _plan(plan: Written, study: Study, rename: Rename) -> Written:
+    def weights(given: Written) -> Written:
+        return {rename("metric", name): weight for name, weight in given.items()}
+
+    renamed = {
+        key: value
+        for key, value in _each(plan, rename, version="version", task="task", incumbent="candidate").items()
+        if key not in ("trials", "notes")
+    }
+    renamed["metrics"] = {}
+    for name, metric in plan["metrics"].items():
+        new, column = rename("metric", name), _column(study.rules.metrics[name].column, rename)
+        rest = {
+            key: value
+            for key, value in _each(metric, rename, proves="capability", unit="unit").items()
+            if key != "column"
+        }
+        per = {"per": _column(metric["per"], rename)} if "per" in metric else {}
+        renamed["metrics"][new] = ({} if column == new else {"column": column}) | rest | per
+    renamed |= _roles(plan, renamed["metrics"], study, rename)
+    if study.rules.slices:
+        renamed["slices"] = [_case_column(column, study, rename) for column in study.rules.slices]
+    if study.rules.cluster:
+        renamed["cluster"] = _case_column(study.rules.cluster, study, rename)
+    renamed |= {key: weights(plan[key]) for key in ("weights", "weight_ranges") if key in plan}
+    if "scenarios" in plan:
+        renamed["scenarios"] = {rename("scenario", name): weights(each) for name, each in plan["scenarios"].items()}
+    if "requirements" in plan:
+        renamed["requirements"] = _each(
+            plan["requirements"], rename, capabilities="capability", deployments="deployment"
+        )
+    if study.must_pass:  # by id, since the column that marked them is not copied
+        renamed["requirements"]["must_pass"] = {"cases": sorted(rename("case", case) for case in study.must_pass)}
+    if "candidates" in plan:
+        renamed["candidates"] = dict(
+            sorted((rename("candidate", name), _facts(facts, rename)) for name, facts in plan["candidates"].items())
+        )
+    return renamed
+
+
+def _roles(plan: Written, metrics: Written, study: Study, rename: Rename) -> Written:
+    """Which metric is success and which the cost is often told by names, and those may have changed."""
+    rules, roles = study.rules, {}
+    is_renamed = any(
+        name not in metrics or _column(metric.column, rename) != metric.column for name, metric in rules.metrics.items()
+    )
+    if ("success_metric" in plan or is_renamed) and not rules.success.per:
+        roles["success_metric"] = rename("metric", rules.success.name)
+    if rules.cost_metric:
+        roles["cost_metric"] = rename("metric", rules.cost_metric)
+    return roles
+
+
+def _own_clusters(study: Study) -> "pd.Series[str]":
+    """Empty where the plan has no cluster, or where its column is copied as a slice anyway."""
+    is_absent = study.clusters is None or study.rules.cluster in study.rules.slices
+    return pd.Series([], dtype="str") if is_absent else pd.Series(study.clusters, dtype="str")
+
+
+def _case_column(title: str, study: Study, rename: Rename) -> str:
+    new = rename("column", title)
+    taken = (*ROLES, INPUT_DIGEST, FILE_NAME, ERRORED, *(rename("column", column) for column in study.values.columns))
+    return f"case.{new}" if squashed(new) in map(squashed, taken) else new
+
+
+def _column(title: str, rename: Rename) -> str:
+    new = rename("column", title)
+    return f"value.{new}" if squashed(new) in map(squashed, (*ROLES, INPUT_DIGEST)) else new
+
+
+def _trials(study: Study, rename: Rename) -> tuple[pd.DataFrame, bool]:
+    # Numbered before renaming, so that no number meets a real id when the names are restored.
+    ids = with_trial_ids(study.trials[[*KEYS, "error"]].astype("str"))
+    table = pd.DataFrame({kind: converted(ids[kind], partial(rename, kind)).astype("str") for kind in ids.columns})
+    values, errored, errors = study.values, study.trials[ERRORED], table.pop("error")
+    is_derived = ERRORED in values and bool(((values[ERRORED] == errored) | values[ERRORED].isna()).all())
+    if is_derived:
+        errors = errors.where(values[ERRORED].notna(), NOT_RECORDED)
+    elif ERRORED in values and errored.any():
+        message = "a metric reads errored, which some sources derive and others hold. Map it to error in all of them."
+        raise refusal(study.inputs[0].name, message)
+    values = values.drop(columns=[ERRORED] if is_derived else []).rename(columns=lambda title: _column(title, rename))
+    has_errors = bool(is_derived or errored.any())
+    described = [(title, "slice", labels) for title, labels in study.case_labels.items()]
+    if len(clusters := _own_clusters(study)):
+        described.append((study.rules.cluster, "cluster", clusters))
+    for title, kind, labels in described:
+        aliased = converted(labels, partial(rename, kind)).astype("str")
+        table[_case_column(str(title), study, rename)] = aliased.to_numpy()[study.trials["case"].cat.codes]
+    table = pd.concat([table, values, *([errors] if has_errors else [])], axis="columns")
+    return table.sort_values(KEYS, kind="stable"), has_errors

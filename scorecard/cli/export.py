@@ -1,0 +1,24 @@
+"""`scorecard export`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scorecard.cli.printing import StudyPath
+from scorecard.study.wording import printable
+
+_KINDS = "A report (.html), notebook (.ipynb), workbook (.xlsx), memo (.md), the result (.json) or the study (.zip)."
+
+
+def export(
+    study: StudyPath, output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help=_KINDS)]
+) -> None:
+    """Write a report, a notebook, a workbook, a memo, the result or the whole study as one file."""
+    from scorecard import api
+    from scorecard.reports.exports.formats import format_of
+
+    format_of(output)  # a wrong name need not wait for a large study to load
+    api.export(api.load(study), output)
+    print(f"Wrote {printable(str(output))}.", file=sys.stderr)

@@ -1,0 +1,61 @@
+"""What every export is made from, and what every export says."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import version
+
+from scorecard.analysis.findings import Findings
+from scorecard.reports import analysis_report, confidence, tables
+from scorecard.reports.caveats import caveats
+from scorecard.reports.grid import Cell, Grid
+from scorecard.selection.outcome import Outcome
+from scorecard.sources.load import Opened
+from scorecard.study.digest import rules_sha256
+from scorecard.study.errors import ScorecardError
+
+VERSION = version("scorecard")
+
+
+@dataclass(frozen=True, eq=False)
+class Dossier:
+    """The analysis and the files are costly, so each is fetched only by an export that holds it."""
+
+    outcome: Outcome
+    analyze: Callable[[], Findings]
+    open_files: Callable[[], Opened]
+
+    @cached_property
+    def findings(self) -> Findings | None:
+        """None for a study that is too large to resample."""
+        try:
+            return self.analyze()
+        except ScorecardError:
+            return None
+
+    @property
+    def how_sure(self) -> str:
+        return confidence.in_one_sentence(self.findings.uncertainty) if self.findings else confidence.TOO_LARGE
+
+    @cached_property
+    def _caveats(self) -> list[str]:
+        return caveats(self.outcome)
+
+    @property
+    def cautions(self) -> list[str]:
+        return self._caveats[:-1]
+
+    @property
+    def cautions_on_ranges(self) -> list[str]:
+        on_analysis = analysis_report.caveats(self.findings) if self.findings else []
+        return [caveat for caveat in on_analysis if caveat not in self._caveats]
+
+    @property
+    def owner_judges(self) -> str:
+        return self._caveats[-1]
+
+    @property
+    def provenance(self) -> Grid:
+        rules = [Cell("The rules alone"), Cell(rules_sha256(self.outcome.rules))]
+        header = [Cell("Input"), Cell("SHA-256")]
+        return Grid(f"Made by Scorecard {VERSION} from", header, [*tables.inputs(self.outcome).rows, rules], {0, 1})

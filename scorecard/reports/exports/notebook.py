@@ -1,0 +1,118 @@
+"""The notebook: the study, each stage through the public API, and then an audit that does without it."""
+
+import hashlib
+import io
+import zipfile
+from base64 import b64encode
+from collections.abc import Iterator
+from typing import Any
+
+import nbformat
+
+from scorecard.reports import html, sentences, snippets, switching
+from scorecard.reports.exports.audit_cells import audit_cells
+from scorecard.reports.exports.cells import Block, code, markup, prose
+from scorecard.reports.exports.dossier import VERSION, Dossier
+from scorecard.sources.study_zip import zip_of_study
+from scorecard.study import limits
+
+_UNPACK = """\
+import base64
+import io
+import shutil
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+
+import scorecard
+
+pd.set_option("display.html.use_mathjax", False, "display.max_colwidth", None)  # names and reasons as they are
+
+FOLDER = Path({folder!r})
+if not FOLDER.exists():  # so that a change which you make there stays
+    with zipfile.ZipFile({packed}) as archive:
+        archive.extractall(FOLDER)
+# Loaded as a zip, whose paths cannot lead to any other file on this machine.
+study = scorecard.load(shutil.make_archive(FOLDER.name, "zip", FOLDER))
+study"""
+
+
+def as_notebook(dossier: Dossier) -> str:
+    opened = dossier.open_files()
+    packed = zip_of_study(opened)
+    with zipfile.ZipFile(io.BytesIO(packed)) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    is_a_copy = {hashlib.sha256(data).hexdigest() for data in files.values()} != {
+        each.sha256 for each in dossier.outcome.study.inputs
+    }
+    blocks = [
+        *_summary(dossier),
+        *_study(packed, is_a_copy=is_a_copy),
+        *_stages(dossier),
+        *audit_cells(dossier.outcome, opened.study, files),
+    ]
+    notebook = {
+        "nbformat": 4,
+        "nbformat_minor": 5,
+        "metadata": {
+            "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+            "language_info": {"name": "python"},
+        },
+        "cells": [_cell(at, block) for at, block in enumerate(blocks)],
+    }
+    return str(nbformat.writes(nbformat.from_dict(notebook))) + "\n"  # type: ignore[no-untyped-call]
+
+
+def _cell(at: int, block: Block) -> dict[str, Any]:
+    metadata = {"jupyter": {"source_hidden": True}} if block.is_folded else {}
+    cell = {"id": f"cell-{at}", "cell_type": block.kind, "source": block.source, "metadata": metadata}
+    return cell | ({"execution_count": None, "outputs": []} if block.kind == "code" else {})
+
+
+def _summary(dossier: Dossier) -> Iterator[Block]:
+    outcome, answer = dossier.outcome, switching.answer(dossier.outcome)
+    yield markup(
+        html.element("h1", f"Audit trail: {outcome.study.task}")
+        + html.element("p", sentences.which_study(outcome))
+        + html.element("h3", answer.headline)
+        + "".join(html.element("p", each) for each in (answer.detail, dossier.how_sure, dossier.owner_judges))
+        + (html.element("h3", "Caveats") + html.bullets(dossier.cautions) if dossier.cautions else "")
+        + html.element("h3", dossier.provenance.title)
+        + html.table(dossier.provenance, {})
+    )
+    yield prose(f"Run all cells to follow each stage and check it. That takes Scorecard {VERSION} or later.")
+
+
+def _study(packed: bytes, *, is_a_copy: bool) -> Iterator[Block]:
+    is_carried = len(packed) <= limits.NOTEBOOK_BYTES
+    where = "The folded cell below carries the study's files."
+    if not is_carried:
+        where = "The study is too large to carry. Export it as `study.zip`, and put that beside this notebook."
+    copy = " They are a copy with the same figures, so their digests are not those above." if is_a_copy else ""
+    yield prose(f"## 1. The study\n\n{where} Its files are unpacked into a folder beside this notebook.{copy}")
+    if is_carried:
+        yield code(f'PACKED = "{b64encode(packed).decode()}"', is_folded=True)
+    folder = f"study-{hashlib.sha256(packed).hexdigest()[:8]}"
+    yield code(
+        _UNPACK.format(folder=folder, packed="io.BytesIO(base64.b64decode(PACKED))" if is_carried else '"study.zip"')
+    )
+
+
+def _stages(dossier: Dossier) -> Iterator[Block]:
+    outcome = dossier.outcome
+    yield prose("## 2. From trials to figures\n\nThe trials as they were read, and then one row for each candidate.")
+    yield code(snippets.evaluation(outcome), "result.trials")
+    yield code("result.metrics")
+    yield prose("## 3. Hard gates\n\nOne gate that is failed or unverified makes a candidate ineligible.")
+    yield code(snippets.GATES)
+    yield code(snippets.FAILURES)
+    yield prose("## 4. The frontier\n\nThe eligible that no eligible rival dominates.")
+    yield code("scorecard.plots.pareto(result)")
+    yield prose("## 5. Scores\n\nOnly the eligible have one: the sum of weight × value, under each declared scenario.")
+    yield code("result.rankings")
+    if outcome.eligible:
+        yield code("scorecard.plots.scores(result)")
+    if dossier.findings:
+        yield prose("## 6. How sure is it?")
+        yield code(snippets.analysis(outcome))

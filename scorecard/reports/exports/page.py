@@ -1,0 +1,143 @@
+"""What the HTML report says. `page_parts.py` draws it."""
+
+from collections.abc import Iterator
+
+from scorecard.analysis.findings import Findings
+from scorecard.reports import (
+    analysis_report,
+    confidence,
+    confidence_tables,
+    formulas,
+    gate_tables,
+    html,
+    sentences,
+    slices,
+    switching,
+    tables,
+    weight_space,
+)
+from scorecard.reports.caveats import dominated_winners
+from scorecard.reports.exports.dossier import Dossier
+from scorecard.reports.exports.page_parts import Parts, chart, document, note, section, toggled
+from scorecard.reports.figures import confidence as confidence_figures
+from scorecard.reports.figures import pareto
+from scorecard.reports.figures import scenarios as scenario_figures
+from scorecard.reports.sentences import Finding
+from scorecard.selection.scenarios import Scenario
+
+
+def as_page(dossier: Dossier) -> str:
+    outcome, parts = dossier.outcome, Parts(dossier.outcome)
+    sections = {
+        "Recommendation": _recommendation,
+        "Gates": _gates,
+        "Trade-off": _trade_off,
+        "Scenarios": _scenarios,
+        "Confidence": _confidence,
+        "Slices": _slices,
+        "Caveats": _caveats,
+        "Method and inputs": _method,
+    }
+    bodies = {title: body for title, write in sections.items() if (body := "\n".join(write(dossier, parts)))}
+    notices = [
+        *([f"What-if: the study declares {outcome.study.as_of}."] if outcome.is_what_if else []),
+        *(["Blind review: the names are hidden."] if outcome.study.is_blind else []),
+    ]
+    about = " ".join([sentences.which_study(outcome), *notices])
+    return document(outcome.study.task, about, list(bodies), "\n".join(section(*each) for each in bodies.items()))
+
+
+def _recommendation(dossier: Dossier, parts: Parts) -> Iterator[str]:
+    outcome = dossier.outcome
+    yield html.finding(switching.answer(outcome), switching.tone(outcome))
+    yield f"<p><b>How sure?</b> {html.element('span', dossier.how_sure)}</p>"
+    yield html.funnel(tables.funnel(outcome))
+    yield html.finding(Finding("What the owner still has to judge", dossier.owner_judges), "caution", small=True)
+    yield parts.table(tables.ranking(outcome))
+    if outcome.rules.incumbent:
+        yield parts.table(switching.table(outcome), switching.scope(outcome))
+
+
+def _gates(dossier: Dossier, parts: Parts) -> Iterator[str]:
+    outcome = dossier.outcome
+    yield html.finding(sentences.gate_summary(outcome), "answer" if outcome.eligible else "stop", small=True)
+    yield parts.table(tables.failures(outcome))
+    yield parts.table(tables.ineligible_figures(outcome))
+    if any(outcome.gates.values()):
+        yield parts.table(gate_tables.gate_matrix(outcome), gate_tables.LEGEND)
+
+
+def _trade_off(dossier: Dossier, _: Parts) -> Iterator[str]:
+    outcome = dossier.outcome
+    view = pareto.usual_view(outcome, *pareto.default_axes(outcome))
+    yield html.finding(sentences.frontier_summary(outcome), "answer" if outcome.eligible else "stop", small=True)
+    yield chart(
+        pareto.figure(outcome, view),
+        "The candidates on two metrics",
+        f"{sentences.frontier_scope(outcome, {view.x, view.y})} {pareto.not_plotted(outcome, view)}",
+    )
+
+
+def _scenarios(dossier: Dossier, parts: Parts) -> Iterator[str]:
+    outcome = dossier.outcome
+    yield parts.table(tables.weights(outcome))
+    if dossier.findings:
+        yield parts.table(analysis_report.at_a_glance(dossier.findings))
+    if outcome.eligible:
+        yield toggled({name: "\n".join(_scenario(dossier, parts, each)) for name, each in outcome.scenarios.items()})
+
+
+def _scenario(dossier: Dossier, parts: Parts, scenario: Scenario) -> Iterator[str]:
+    outcome, most = dossier.outcome, scenario_figures.MOST_BARS
+    advice = [str(switching.under(outcome, scenario))] if outcome.rules.incumbent else []
+    yield html.finding(
+        sentences.scenario_winner(scenario), small=True, items=[*advice, *dominated_winners(outcome, scenario)]
+    )
+    yield chart(
+        scenario_figures.score_breakdown(outcome, scenario),
+        "The scores, split into their parts",
+        f"The best {most} are drawn. The table lists everyone who is eligible." if len(outcome.eligible) > most else "",
+    )
+    yield parts.table(tables.score_parts(outcome, scenario), formulas.score_formula(outcome.rules, scenario.weights))
+    if dossier.findings and len(outcome.eligible) > 1:
+        yield from _how_firm(dossier.findings, parts, scenario)
+
+
+def _how_firm(found: Findings, parts: Parts, scenario: Scenario) -> Iterator[str]:
+    outcome, race = found.outcome, found.uncertainty.races[scenario.name]
+    yield html.finding(confidence.finding(found.uncertainty, race), confidence.tone(race), small=True)
+    yield parts.table(confidence_tables.leads(found.uncertainty, race))
+    if points := found.space.tipping[scenario.name]:
+        strips = confidence_figures.tipping_strips(outcome, points)
+        yield chart(strips, "Who wins along each weight", str(weight_space.finding(outcome, points)))
+
+
+def _confidence(dossier: Dossier, parts: Parts) -> Iterator[str]:
+    if not (found := dossier.findings):
+        yield note(dossier.how_sure)
+        return
+    uncertainty, race = found.uncertainty, found.uncertainty.races[found.outcome.baseline.name]
+    yield html.finding(confidence.finding(uncertainty, race), confidence.tone(race), small=True)
+    if race.contest:
+        yield chart(confidence_figures.leads(found.outcome, race.contest), "The lead over each", confidence.ABOUT_LEADS)
+    yield parts.table(confidence_tables.standings(uncertainty, race), confidence.about_wins(race))
+    yield parts.table(confidence_tables.against_the_incumbent(uncertainty, race))
+    yield parts.table(confidence_tables.close_gates(uncertainty))
+    yield parts.table(confidence_tables.figures(uncertainty))
+
+
+def _slices(dossier: Dossier, parts: Parts) -> Iterator[str]:
+    if dossier.outcome.rules.slices:
+        yield html.finding(slices.finding(dossier.outcome), small=True)
+        yield from map(parts.table, slices.of_main_candidates(dossier.outcome))
+
+
+def _caveats(dossier: Dossier, _: Parts) -> Iterator[str]:
+    yield html.bullets([*dossier.cautions, *dossier.cautions_on_ranges, dossier.owner_judges])
+
+
+def _method(dossier: Dossier, parts: Parts) -> Iterator[str]:
+    written = formulas.formulas(dossier.outcome.rules)
+    yield html.bullets([f"Score: {written['score']}.", f"Frontier: {written['pareto']}."])
+    yield parts.table(tables.metric_formulas(dossier.outcome))
+    yield f'<div class="sc-digests">{parts.table(dossier.provenance)}</div>'

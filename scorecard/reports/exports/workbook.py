@@ -1,0 +1,59 @@
+"""The workbook: what its sheets hold. `live_scores.py` has the formulas."""
+
+import io
+from datetime import datetime
+
+import xlsxwriter
+
+from scorecard.reports import confidence_tables, sentences, switching, tables
+from scorecard.reports.exports import live_scores
+from scorecard.reports.exports.dossier import VERSION, Dossier
+from scorecard.reports.exports.sheet import Sheet
+from scorecard.reports.grid import SYMBOLS
+from scorecard.selection.outcome import Outcome
+
+
+def as_workbook(dossier: Dossier) -> bytes:
+    outcome, buffer = dossier.outcome, io.BytesIO()
+    book = xlsxwriter.Workbook(buffer, {"in_memory": True})
+    # A fixed date, so that the same study gives the same bytes.
+    book.set_properties({"created": datetime(1980, 1, 1), "comments": f"Made by Scorecard {VERSION}"})
+    summary, scenarios, metrics, gates, working = (
+        Sheet(book, name) for name in ("Summary", "Scenarios", "Metrics", "Gates", "Working")
+    )
+    _summary(summary, dossier)
+    _gates(gates, outcome)
+    live_scores.write(outcome, scenarios, metrics, working)
+    if dossier.findings and (ranges := confidence_tables.figures(dossier.findings.uncertainty)).rows:
+        metrics.grid(ranges)
+    metrics.grid(tables.metric_formulas(outcome))
+    book.close()
+    return buffer.getvalue()
+
+
+def _summary(sheet: Sheet, dossier: Dossier) -> None:
+    outcome, answer = dossier.outcome, switching.answer(dossier.outcome)
+    sheet.widths(28, 100)
+    sheet.title(outcome.study.task, sentences.which_study(outcome))
+    entries = [
+        ("Recommendation", str(answer)),
+        ("How sure?", dossier.how_sure),
+        ("Still open", dossier.owner_judges),
+        ("Try your own weights", "Type them on the Scenarios sheet. This sheet keeps the declared result."),
+        *(("" if at else "Caveats", caveat) for at, caveat in enumerate(dossier.cautions)),
+    ]
+    for label, text in entries:
+        sheet.add([label, text], "label", "prose")
+    sheet.grid(dossier.provenance)
+
+
+def _gates(sheet: Sheet, outcome: Outcome) -> None:
+    sheet.widths(32, 36, 14, 90)
+    sheet.title("Gates", str(sentences.gate_summary(outcome)))
+    top = sheet.add(["Candidate", "Gate", "Status", "Reason"], "head")
+    rows = [(candidate, gate) for candidate, gates in outcome.gates.items() for gate in gates]
+    for candidate, gate in sorted(rows, key=lambda row: row[1].status == "pass"):
+        cells = [candidate, sentences.gate_label(outcome, gate.gate), f"{SYMBOLS[gate.status]} {gate.status}"]
+        sheet.add([*cells, gate.reason], "label", "prose", gate.status, "prose")
+    sheet.raw.autofilter(top, 0, sheet.row - 1, 3)
+    sheet.raw.freeze_panes(top + 1, 0)

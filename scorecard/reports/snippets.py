@@ -1,0 +1,98 @@
+"""Python that reproduces what a page shows. A name enters only as the repr of a string."""
+
+from scorecard.selection.outcome import Outcome
+from scorecard.selection.trial_views import value_titles
+
+GATES = 'result.gates.pivot(index="candidate", columns="gate", values="status")'
+FAILURES = """result.gates.query("status != 'pass'")[["candidate", "gate", "status", "reason"]]"""
+
+
+def _what_if(outcome: Outcome) -> str:
+    return f', as_of="{outcome.as_of}"' if outcome.is_what_if else ""
+
+
+def evaluation(outcome: Outcome) -> str:
+    return f"result = scorecard.evaluate(study{_what_if(outcome)})"
+
+
+def analysis(outcome: Outcome) -> str:
+    return f"scorecard.analyze(study{_what_if(outcome)})"
+
+
+def _program(*lines: str) -> str:
+    return "\n".join(["import scorecard", "", 'study = scorecard.load("study.zip")', *lines])
+
+
+def study(outcome: Outcome) -> str:
+    return _program("print(study)", evaluation(outcome), 'print(result.to_dict()["inputs"])')
+
+
+def overview(outcome: Outcome) -> str:
+    return _program(evaluation(outcome), "print(result)", f"print({analysis(outcome)}.verdict)")
+
+
+def gates(outcome: Outcome) -> str:
+    return _program(evaluation(outcome), f"print({GATES})", f"print({FAILURES}.to_string())")
+
+
+def trade_offs(outcome: Outcome, x: str, y: str) -> str:
+    return _program(
+        evaluation(outcome),
+        'print(result.to_dict()["pareto_frontier"])',
+        f"figure = scorecard.plots.pareto(result, x={x!r}, y={y!r})",
+        "figure.show()",
+    )
+
+
+def scenario(outcome: Outcome, name: str) -> str:
+    return _program(
+        evaluation(outcome),
+        f"scenario = {name!r}",
+        'print(result.rankings[result.rankings["scenario"] == scenario])',
+        "figure = scorecard.plots.scores(result, scenario)",
+        "figure.show()",
+    )
+
+
+def stakeholders(outcome: Outcome) -> str:
+    return _program(
+        "# Save the sets as scenarios first.",
+        evaluation(outcome),
+        'print(result.rankings.pivot(index="candidate", columns="scenario", values="score"))',
+    )
+
+
+def confidence(outcome: Outcome) -> str:
+    return _program(f"print({analysis(outcome)})")
+
+
+def slices(outcome: Outcome, metric: str) -> str:
+    return _program(
+        evaluation(outcome),
+        'for each in result.to_dict().get("slices", []):',
+        f'    figures = {{name: own[{metric!r}] for name, own in each["metrics"].items()}}',
+        '    print(each["column"], each["value"], each["winners"], figures)',
+    )
+
+
+def comparison(outcome: Outcome, first: str, second: str) -> str:
+    return _program(
+        f"found = scorecard.compare(study, {first!r}, {second!r}{_what_if(outcome)})",
+        'for key in ("a", "b", "differences", "cases"):',
+        "    print(key, found[key])",
+    )
+
+
+def trials(outcome: Outcome, candidates: list[str], metric: str) -> str:
+    column = value_titles(outcome.study)[outcome.rules.metrics[metric].column]
+    return _program(
+        "trials = scorecard.evaluate(study).trials",
+        *([f'trials = trials[trials["candidate"].isin({candidates!r})]'] if candidates else []),
+        "print(trials)",
+        "# As recorded. The page also counts an errored trial as a failure.",
+        f'print(trials.pivot_table(index="candidate", columns="case", values={column!r}))',
+    )
+
+
+def export(outcome: Outcome, file_names: list[str]) -> str:
+    return _program(f"for name in {file_names!r}:", f"    scorecard.export(study, name{_what_if(outcome)})")

@@ -1,0 +1,30 @@
+"""Writing a file whole or not at all, and never over one that was read."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from scorecard.study.errors import refusal
+
+
+def check_not_an_input(output: Path, inputs: Iterable[Path]) -> None:
+    if os.path.realpath(output) in map(os.path.realpath, inputs):
+        raise refusal(str(output), "this is also one of the files that the command reads. Choose another name.")
+
+
+def write_whole(path: Path, data: bytes, *, private: bool = False) -> None:
+    target = Path(os.path.realpath(path))
+    partial = target.parent / f".scorecard-{os.getpid()}.partial"
+    try:
+        if target.exists() and not target.is_file():
+            raise refusal(str(path), "this is a folder or a device. Name a file to write.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial.touch(mode=0o600 if private else 0o666)
+        partial.write_bytes(data)
+        partial.replace(target)
+    except OSError as error:
+        raise refusal(str(path), f"the file cannot be written: {error.strerror}. Choose another place.") from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()
