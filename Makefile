@@ -7,8 +7,9 @@ INSTALLED := .venv/installed
 run: $(INSTALLED)
 	$(BIN)/scorecard ui $(ARGS)
 
+# One process for each core, so each gets one thread.
 test: $(INSTALLED)
-	$(BIN)/python -m pytest $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 # The core and the command line again, with asserts compiled out and every warning an error.
 test-strict: $(INSTALLED)

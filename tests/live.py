@@ -11,14 +11,18 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=30_000)
-_INSTALL = "Chromium is not on PATH. Install it: sudo apt-get install chromium fonts-noto-cjk"
+
+
+def program(*names, package):
+    if not (path := next(filter(None, map(shutil.which, names)), None)):
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop(f"{names[0]} is not on PATH. Install it: sudo apt-get install {package}")
+    return path
 
 
 @contextmanager
 def chromium():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(_INSTALL)
+    path = program("chromium", "chromium-browser", "google-chrome", package="chromium fonts-noto-cjk")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
         yield browser

@@ -23,6 +23,7 @@ REAL_STUDIES = [
     "tau-bench-airline",
 ]
 HOSTILE_NAMES = ["=cmd|' /C calc'!A0", "</script><b>x", "![](x)", "$a$ :red[b]", "[bold]a -> b[/]", "候选乙", "007"]
+HOSTILE_NAMES += ['"""); import os #', "<r>x</r>"]
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the outside data in ../shared is absent")
 
 # a: 75% success, mean 250 ms, score 0.75. b: 100%, 600 ms, score 0.7.
@@ -138,13 +139,14 @@ def measured(metric, rows, **changes):
 
 def hostile(more_cases=0):
     """A study in which every name would mean something to Markdown, HTML, Plotly, Rich or a spreadsheet."""
+    cells = ['"' + name.replace('"', '""') + '"' for name in HOSTILE_NAMES]
     rows = "".join(
         f"{name},<i>c</i>,{int(at != 3)},{100 + 100 * at}\n{name},%{{y}},1,{100 + 100 * at}\n"
-        for at, name in enumerate(HOSTILE_NAMES)
+        for at, name in enumerate(cells)
     )
     rows += "".join(
         f"{name},c{case},{int(at != 3)},{100 + 100 * at + case}\n"
-        for at, name in enumerate(HOSTILE_NAMES)
+        for at, name in enumerate(cells)
         for case in range(more_cases)
     )
     metrics = {
@@ -205,3 +207,16 @@ def humaneval_with_incumbent():
         for name in by_task.columns.drop("GPT-4")
     }
     return text, (folder / "trials.csv").read_bytes(), expected
+
+
+def crowd(name=lambda at: f"vendor-{at % 7}/model-{at}-instruct", size=50):
+    """Many candidates and scenarios on 40 cases. Those that are out miss one gate or both."""
+    fields = {
+        name(at): {
+            "ok": [int((case * 7 + at) % 40 < 16 + at % 23) for case in range(40)],
+            "ms": [150 + at * 137 % 1000 + case for case in range(40)],
+        }
+        for at in range(size)
+    }
+    scenarios = {f"priority of team {at}": {"ok": at / 4, "ms": 1 - at / 4} for at in range(5)}
+    return plan(scenarios=scenarios, incumbent=name(22 % size)), table(**fields)

@@ -12,6 +12,8 @@ from scorecard.selection.units import figure_text, fixed, heading, pair_text
 from scorecard.study.rules import Metric, margin_gate, slice_gate
 from scorecard.study.wording import clauses, count, series
 
+ONE_GATE_IS_ENOUGH = "One failed or unverified gate is enough, and no score can make up for it."
+DEPENDS = "The winner depends on preference."
 _RIVALS_EXPLAINED = 4
 _GATE_LABELS = {
     "evidence": "Evidence",
@@ -77,7 +79,7 @@ def answer(outcome: Outcome) -> Finding:
         )
     if always_first:
         return Finding(f"{series(always_first)} tie for first place in every declared scenario.", detail)
-    return Finding("The winner depends on preference.", detail)
+    return Finding(DEPENDS, detail)
 
 
 def scenario_winner(scenario: Scenario) -> Finding:
@@ -139,7 +141,7 @@ def gate_summary(outcome: Outcome) -> Finding:
         return Finding("Every candidate passes every gate.")
     return Finding(
         f"{out:,} of {count(total, 'candidate')} {'is' if out == 1 else 'are'} ineligible.",
-        "One failed or unverified gate is enough, and no score can make up for it.",
+        ONE_GATE_IS_ENOUGH,
     )
 
 

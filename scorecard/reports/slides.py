@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
 import plotly.graph_objects as go
@@ -13,6 +14,7 @@ from scorecard.reports.caveats import NO_SUBSTITUTE, caveats, dominated_winners,
 from scorecard.reports.figures import confidence as confidence_figures
 from scorecard.reports.figures import pareto, style
 from scorecard.reports.figures import scenarios as scenario_figures
+from scorecard.reports.ranges import percent
 from scorecard.reports.sentences import Finding, Tone, gate_label, gate_name, gates_missed
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.pareto import merit_of
@@ -24,11 +26,11 @@ from scorecard.study.wording import count, series
 TITLES = ("The question", "Who is out", "The trade-off", "The scenarios", "How sure we are", "The recommendation")
 _MOST_CARDS = 16
 _MOST_ROWS = 7
-_MOST_BARS = 6
+_MOST_BARS = 5
 _MOST_POINTS = 15  # past this, the ineligible would bury the eligible
 _LONGEST_TEXT = 260
 _PLOT_HEIGHT = 320
-_PLOT_BELOW_A_TOGGLE = 280
+_MOST_STRIPS = 3
 
 
 class Item(NamedTuple):
@@ -49,22 +51,21 @@ class Slide(NamedTuple):
 
 
 def shortened(outcome: Outcome, text: str) -> str:
-    """With the names as the plots give them."""
-    short = style.short_names(outcome.candidates)
-    if all(name == label for name, label in short.items()):
+    """With very long names as the plots give them."""
+    if not (long := sorted((name for name in outcome.candidates if len(name) > style.NAME_LENGTH), key=len)):
         return text
-    longest_first = "|".join(map(re.escape, sorted(short, key=len, reverse=True)))
-    return re.sub(longest_first, lambda match: short[match[0]], text)
+    short = style.short_names(outcome.candidates)
+    return re.sub("|".join(map(re.escape, reversed(long))), lambda match: short[match[0]], text)
 
 
-def cut(text: str, most: int = _LONGEST_TEXT) -> str:
-    text = " ".join(text.split())
+def cut(outcome: Outcome, text: str, most: int = _LONGEST_TEXT) -> str:
+    text = " ".join(shortened(outcome, text).split())
     return text if len(text) <= most else text[: most - 1].rstrip() + "…"
 
 
-def _first(items: list[Item], most: int, noun: str) -> tuple[Item, ...]:
+def _first(items: list[Item], most: int, noun: str, page: str = "Gates") -> tuple[Item, ...]:
     if len(items) > most:
-        return (*items[: most - 1], Item(f"{count(len(items) - most + 1, f'more {noun}')}", "See the Gates page."))
+        return (*items[: most - 1], Item(count(len(items) - most + 1, f"more {noun}"), f"See the {page} page."))
     return tuple(items)
 
 
@@ -81,7 +82,7 @@ def question(outcome: Outcome) -> Slide:
     gates, total, passing = gate_tables.gate_names(outcome), len(outcome.candidates), len(outcome.eligible)
     headline = sentences.gate_summary(outcome).headline
     if gates:
-        which = "the gate" if len(gates) == 1 else f"all {len(gates):,} gates"
+        which = {1: "the gate", 2: "both gates"}.get(len(gates), f"all {len(gates):,} gates")
         verb = "passes" if passing <= 1 else "pass"
         headline = f"{f'{passing:,}' if passing else 'None'} of {count(total, 'candidate')} {verb} {which}."
     if gates and total == 1:
@@ -89,16 +90,23 @@ def question(outcome: Outcome) -> Slide:
     asked = "Is it good enough?" if total == 1 else "Which should we choose?"
     if outcome.rules.incumbent and total > 1:
         asked = f"Should we switch from {outcome.rules.incumbent}?"
-    missed = _out_on(outcome)
+    task, missed = cut(outcome, outcome.study.task, 160), _out_on(outcome)
     cards = [
         Item(gate_label(outcome, gate), _demand(outcome, gate), f"{len(missed[gate]):,} out" if gate in missed else "")
         for gate in gates
     ]
+    shares = [
+        f"{share * 100:.4g}% {outcome.rules.metrics[name].label}"
+        for name, share in sorted(outcome.baseline.weights.items(), key=lambda pair: -pair[1])
+        if share
+    ]
+    weights, is_roomy = f"{series(shares)}.", len(gates) <= _MOST_CARDS // 2
     return Slide(
-        Finding(headline, f"{cut(outcome.study.task, 160).rstrip('.')}. {asked}"),
+        Finding(headline, f"{task}{'.' * (task[-1] not in '.?!…。')} {asked}"),
         "answer" if passing else "stop",
         cards=_first(cards, _MOST_CARDS, "gate"),
-        footnote=f"{outcome.study.size}. One failed or unverified gate is enough, and no score can make up for it.",
+        rows=(Item("The trials", f"{outcome.study.size}."), Item("The weights", weights)) if is_roomy else (),
+        footnote=("" if is_roomy else f"{outcome.study.size}. ") + sentences.ONE_GATE_IS_ENOUGH * bool(gates),
     )
 
 
@@ -117,20 +125,23 @@ def _demand(outcome: Outcome, gate: str) -> str:
 def who_is_out(outcome: Outcome) -> Slide:
     out, missed = outcome.ineligible, _out_on(outcome)
     if not out:
-        return Slide(Finding("Nobody is out.", sentences.gate_summary(outcome).headline), cards=_passers(outcome))
+        return Slide(Finding("Nobody is out.", sentences.gate_summary(outcome).headline), rows=(_still_in(outcome),))
     most = max(map(len, missed.values()))
     commonest = [gate_name(outcome, gate) for gate, names in missed.items() if len(names) == most]
     headline = f"{len(out):,} of {len(outcome.candidates):,} are out"
     if len(out) == 1:
         headline = f"{out[0]} is out on {gates_missed(outcome, out[0])}"
-    elif len(commonest) <= 2 and most > 1:
-        headline += f", {'all' if most == len(out) else f'{most:,} of them'} on {series(commonest)}"
-        headline += "" if len(commonest) == 1 or most == len(out) else " each"
-    elif most == 1:
-        headline += ", each for a reason of its own"
+    elif most == len(out):
+        headline += f", {'both' if most == 2 else 'all'} on {series(commonest, most=3)}"
+    elif len(commonest) == 1:
+        headline += f", most often on {commonest[0]}"
+    else:
+        headline += f", on {len(missed):,} different gates"
     rows = _reasons(outcome) if len(out) <= _MOST_ROWS else _by_gate(outcome, missed)
+    if outcome.eligible and len(out) <= _MOST_ROWS - 3:
+        rows.append(_still_in(outcome))
     return Slide(
-        Finding(f"{headline}.", sentences.best_but_out(outcome).strip() or "They get no score."),
+        Finding(f"{headline}.", sentences.best_but_out(outcome).strip() or "Whoever is out gets no score."),
         "answer" if outcome.eligible else "stop",
         rows=_first(rows, _MOST_ROWS, "gate"),
         footnote=""
@@ -139,8 +150,8 @@ def who_is_out(outcome: Outcome) -> Slide:
     )
 
 
-def _passers(outcome: Outcome) -> tuple[Item, ...]:
-    return _first([Item(name, "eligible") for name in outcome.eligible], _MOST_CARDS, "candidate")
+def _still_in(outcome: Outcome) -> Item:
+    return Item("Still in", series(outcome.eligible, most=10), status="pass")
 
 
 def _reasons(outcome: Outcome) -> list[Item]:
@@ -148,7 +159,7 @@ def _reasons(outcome: Outcome) -> list[Item]:
     for name in outcome.ineligible:
         first, *others = sorted(outcome.failures(name), key=lambda gate: gate.status != "fail")
         also = series([sentences.gate_missed(outcome, gate) for gate in others], most=4)
-        rows.append(Item(name, cut(first.reason), f"Also out on {also}." if also else "", first.status))
+        rows.append(Item(name, cut(outcome, first.reason), f"Also out on {also}." if also else "", first.status))
     return rows
 
 
@@ -163,8 +174,8 @@ def _by_gate(outcome: Outcome, missed: dict[str, list[str]]) -> list[Item]:
         rows.append(
             Item(
                 gate_label(outcome, gate),
-                f"{how_many} ({_demand(outcome, gate)})",
-                series(names, most=4 if len(missed) > 3 else 9),
+                f"{how_many}. The gate: {_demand(outcome, gate)}.",
+                series(names, most=max(3, 24 // len(missed))),
                 "fail" if counts["out"] else "unverified",
             )
         )
@@ -174,17 +185,17 @@ def _by_gate(outcome: Outcome, missed: dict[str, list[str]]) -> list[Item]:
 def trade_off(outcome: Outcome) -> Slide:
     x, y = (outcome.rules.metrics[name] for name in pareto.default_axes(outcome))
     everyone = len(outcome.candidates) <= _MOST_POINTS or not outcome.eligible
-    view = pareto.usual_view(outcome, x.name, y.name, show_ineligible=everyone, height=_PLOT_HEIGHT)
+    view = pareto.usual_view(outcome, x.name, y.name, show_ineligible=everyone)
+    view = replace(view, height=_PLOT_HEIGHT, most_labels=None if everyone else max(_MOST_BARS, len(outcome.frontier)))
     found = sentences.frontier_summary(outcome)
     if len(outcome.eligible) > 1 and (headline := _who_leads(outcome, y, x)):
-        found = Finding(headline, f"Among the eligible. {found.headline}")
-    shown = {metric.name for metric in outcome.rules.frontier_metrics} == {x.name, y.name} or not outcome.eligible
+        found = Finding(headline, f"That is among the eligible. {found.headline}")
+    frontier = {metric.name for metric in outcome.rules.frontier_metrics}
+    scope = f"The frontier is computed on {count(len(frontier), 'metric')}, so a point on it can look dominated here."
     notes = [
-        ""
-        if shown
-        else f"The frontier rests on {count(len(outcome.rules.frontier_metrics), 'metric')}, not on this plot.",
+        scope if len(outcome.eligible) > 1 and frontier != {x.name, y.name} else "",
         "" if everyone or not outcome.ineligible else f"The {len(outcome.ineligible):,} ineligible are not drawn.",
-        cut(pareto.not_plotted(outcome, view), 150),
+        cut(outcome, pareto.not_plotted(outcome, view), 150),
     ]
     tone: Tone = "answer" if outcome.eligible else "stop"
     return Slide(found, tone, figure=pareto.figure(outcome, view), footnote=" ".join(filter(None, notes)))
@@ -200,7 +211,14 @@ def _best(outcome: Outcome, metric: Metric) -> list[str]:
 def _who_leads(outcome: Outcome, first: Metric, second: Metric) -> str:
     def has(names: list[str], metric: Metric) -> str:
         figure = figure_text(metric, outcome.figures[metric.name][names[0]])
-        return f"{series(names, most=2)} {'has' if len(names) == 1 else 'share'} the best {metric.label} ({figure})"
+        who = (
+            f"{names[0]} has"
+            if len(names) == 1
+            else f"{series(names)} share"
+            if len(names) == 2
+            else f"{len(names):,} candidates share"
+        )
+        return f"{who} the {'highest' if metric.better == 'higher' else 'lowest'} {metric.label} ({figure})"
 
     best, other = _best(outcome, first), _best(outcome, second)
     if not (best and other):
@@ -214,49 +232,59 @@ def _who_leads(outcome: Outcome, first: Metric, second: Metric) -> str:
 
 def scenarios(outcome: Outcome, scenario: Scenario) -> Slide:
     if not outcome.eligible:
-        return Slide(
-            Finding("Nobody has a score, so no weights can change the answer."), "stop", rows=_closest(outcome)
-        )
+        closest = sentences.answer(outcome).detail
+        return Slide(Finding("Nobody is eligible, so no weights can change the answer.", closest), "stop")
     headline, margin = sentences.scenario_winner(scenario)
     overall = sentences.answer(outcome).headline if len(outcome.scenarios) > 1 and len(outcome.eligible) > 1 else ""
     advice = f"Advice: {switching.under(outcome, scenario).headline}" if outcome.rules.incumbent else ""
     figure = scenario_figures.score_breakdown(outcome, scenario, _MOST_BARS)
     notes = [
         f"The best {_MOST_BARS} of {len(outcome.eligible):,} are drawn." if len(outcome.eligible) > _MOST_BARS else "",
-        *map(cut, dominated_winners(outcome, scenario)),
+        *(cut(outcome, doubt) for doubt in dominated_winners(outcome, scenario)),
     ]
     return Slide(
         Finding(headline, " ".join(filter(None, [margin, advice, overall]))),
-        figure=figure.update_layout(height=_PLOT_BELOW_A_TOGGLE),
+        figure=figure,
         footnote=" ".join(filter(None, notes)),
     )
 
 
-def _closest(outcome: Outcome) -> tuple[Item, ...]:
-    return (Item(*sentences.answer(outcome), status="fail"),)
-
-
 def how_sure(outcome: Outcome, found: Uncertainty | None, scenario: Scenario) -> Slide:
     points = tipping_points(outcome, scenario)
-    flip = f"Under {scenario.name}: {weight_space.nearest_flip(outcome, points)}" if points else ""
-    if found is None:
-        return Slide(Finding(confidence.TOO_LARGE, flip), "caution")
-    race = found.races[scenario.name]
-    said, tone = confidence.finding(found, race), confidence.tone(race)
-    if race.contest:
-        figure = confidence_figures.leads(outcome, race.contest, _MOST_BARS - 1)
-        nearest = f" The nearest {_MOST_BARS - 1} rivals are drawn." if len(race.contest.leads) >= _MOST_BARS else ""
-        note = f"A lead is real where its dot lies beyond the grey bar.{nearest} {flip}"
-        return Slide(said, tone, figure=figure.update_layout(height=_PLOT_BELOW_A_TOGGLE - 30), footnote=note)
-    rows = [Item("The cases", said.detail)] if said.detail else []
-    return Slide(Finding(said.headline), tone, rows=(*rows, *([Item("The weights", flip)] if flip else [])))
+    flip = weight_space.nearest_flip(outcome, points) if points else ""
+    race = found.races[scenario.name] if found else None
+    said = confidence.finding(found, race) if found and race else Finding(confidence.TOO_LARGE)
+    if race and race.contest:
+        figure = confidence_figures.leads(outcome, race.contest, _MOST_BARS)
+        nearest = f" The nearest {_MOST_BARS} rivals are drawn." if len(race.contest.leads) > _MOST_BARS else ""
+        note = f"A lead is real where its dot lies beyond the grey bar.{nearest} With other weights: {flip}"
+        return Slide(said, confidence.tone(race), figure=figure, footnote=note.removesuffix(" With other weights: "))
+    if points:  # the cases can say nothing, but the weights can
+        nearest_first = sorted(points, key=lambda each: min((abs(at - each.weight) for at in each.flips), default=1))
+        which = f" These are the {_MOST_STRIPS} of {len(points):,} that flip soonest." * (len(points) > _MOST_STRIPS)
+        figure = confidence_figures.tipping_strips(outcome, nearest_first[:_MOST_STRIPS])
+        return Slide(said, "caution", figure=figure, footnote=f"Who wins as one weight moves.{which} {flip}")
+    return Slide(said, "caution", rows=_close_calls(found) if found and len(outcome.eligible) < 2 else ())
+
+
+def _close_calls(found: Uncertainty) -> tuple[Item, ...]:
+    rows = [
+        Item(name, cut(found.outcome, gate.reason), f"Passed in {percent(share)} of resamples.", gate.status)
+        for name in [*found.outcome.eligible, *found.near_misses]
+        for gate, share, _, is_unconfirmed in found.in_noise(name)
+        if not is_unconfirmed
+    ]
+    return _first(rows, _MOST_ROWS - 2, "close call", "Confidence")
 
 
 def recommendation(outcome: Outcome, found: Uncertainty | None) -> Slide:
-    headline, why = switching.answer(outcome)
+    headline, why, others = switching.answer_in_parts(outcome)
+    if headline == sentences.DEPENDS:
+        headline = f"{sentences.scenario_winner(outcome.baseline).headline[:-1]}, but the winner depends on preference."
     cautions = caveats(outcome)[:-1]
     rows = [
-        Item("Why", cut(why, 2 * _LONGEST_TEXT + 100)),
+        Item("Why", cut(outcome, why, 2 * _LONGEST_TEXT + 100)),
+        Item("Priorities", cut(outcome, others)),
         Item("How sure", confidence.in_one_sentence(found) if found else confidence.TOO_LARGE),
     ]
     where = f"The Overview lists {count(len(cautions), 'caveat')}. " if cautions else ""

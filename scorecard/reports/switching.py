@@ -30,17 +30,23 @@ _CASES_NAMED = 4
 
 def answer(outcome: Outcome) -> Finding:
     """Whether to switch, where the plan names an incumbent, and otherwise who wins."""
+    headline, why, others = answer_in_parts(outcome)
+    return Finding(headline, f"{why} {others}".strip())
+
+
+def answer_in_parts(outcome: Outcome) -> tuple[str, str, str]:
+    """The headline, its grounds, and any other advice under other scenarios."""
     if not (incumbent := outcome.rules.incumbent):
-        return sentences.answer(outcome)
+        return *sentences.answer(outcome), ""
     others = _other_scenarios(outcome)
     headline, detail = under(outcome, outcome.baseline)
     if others:
         headline = f"Under the baseline weights, {headline[0].lower()}{headline[1:]}"
     if not (failures := outcome.failures(incumbent)):
-        return Finding(headline, f"{detail} {others}".strip())
+        return headline, detail, others
     why = " ".join(gate.reason for gate in sorted(failures, key=lambda gate: gate.status != "fail")[:_REASONS_GIVEN])
     state = "is ineligible, because something is not known" if is_in_doubt(outcome) else "fails a gate"
-    return Finding(f"The incumbent, {incumbent}, {state}. {headline}", f"{why} {detail} {others}".strip())
+    return f"The incumbent, {incumbent}, {state}. {headline}", f"{why} {detail}", others
 
 
 def tone(outcome: Outcome) -> Tone:

@@ -22,12 +22,20 @@ def test_the_public_names(example):
         "ScorecardError",
         "Study",
         "analyze",
+        "compare",
         "evaluate",
+        "export",
         "load",
         "plots",
     ]
     assert all(getattr(scorecard, name) for name in scorecard.__all__)
-    assert [name for name in dir(example) if not name.startswith("_")] == ["gates", "metrics", "rankings", "to_dict"]
+    assert [name for name in dir(example) if not name.startswith("_")] == [
+        "gates",
+        "metrics",
+        "rankings",
+        "to_dict",
+        "trials",
+    ]
 
 
 def test_the_first_example_by_hand(example):
@@ -98,6 +106,13 @@ def test_as_of(day):
         lambda result: scorecard.plots.pareto(result, x=["task_success"]),
         lambda result: scorecard.evaluate(scorecard.load(EXAMPLE), as_of=pd.NaT),
         lambda result: scorecard.load(TRIAGE, trials=pd.DataFrame()),
+        lambda result: scorecard.plots.scores(result, "cheap"),
+        lambda result: scorecard.plots.scores("result"),
+        lambda result: scorecard.compare(scorecard.load(EXAMPLE), "candidate-a", "candidate-z"),
+        lambda result: scorecard.compare(scorecard.load(EXAMPLE), "candidate-a", "candidate-a"),
+        lambda result: scorecard.export(result, "report.html"),
+        lambda result: scorecard.export(scorecard.load(EXAMPLE), "report.pdf"),
+        lambda result: scorecard.export(scorecard.load(EXAMPLE), None),
     ],
 )
 def test_misuse_raises_a_scorecard_error_that_survives_pickling(example, call):

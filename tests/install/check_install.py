@@ -33,6 +33,9 @@ def test_an_installed_copy(tmp_path, origin):
     assert len(record["eligible"] + record["ineligible"]) == 12
     example = json.loads(run(programs / "python", "-m", "scorecard", folder=tmp_path))
     assert example["pareto_frontier"] == ["candidate-a", "candidate-b"]
+    for name in ("report.html", "audit.ipynb", "scores.xlsx"):
+        run(programs / "scorecard", "export", "study/study.yaml", "-o", name, folder=tmp_path)
+        assert (tmp_path / name).stat().st_size > 10_000
 
     with (
         live.chromium() as browser,
@@ -50,10 +53,14 @@ def test_an_installed_copy(tmp_path, origin):
             "Slices",
             "Compare",
             "Trials",
+            "Stakeholders",
+            "Export",
             "Build",
             "Study",
         ):
             live.go(page, title)
         page.get_by_role("button", name="Five candidates").click()
         expect(page.get_by_test_id("stSidebar")).to_contain_text("fictional-example-1")
+        page.get_by_role("link", name="Present").click()
+        expect(page.get_by_test_id("stSidebar")).to_be_hidden()
     shutil.rmtree(tmp_path / "env")

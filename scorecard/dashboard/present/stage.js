@@ -12,10 +12,10 @@ if (!window.scorecardStage) {
   };
   window.addEventListener("keydown", turn, true);
 
-  // Only the browser knows how wide its fonts are, so it is what shrinks a long text until it fits.
+  // Only the browser knows how wide its fonts are, so it is what finds the largest type that fits.
   const fit = () => {
     for (const box of document.querySelectorAll(".sc-fit")) {
-      for (let size = 100; size >= 30; size -= 4) {
+      for (let size = 128; size >= 30; size -= 4) {
         box.style.setProperty("--fit", size / 100);
         if (box.scrollHeight <= box.clientHeight && box.scrollWidth <= box.clientWidth) break;
       }

@@ -57,7 +57,7 @@ def _slide(outcome: Outcome, at: int) -> tuple[Slide, bool]:
         return (slides.question, slides.who_is_out, slides.trade_off)[at](outcome), False
     if at == len(TITLES) - 1:
         return slides.recommendation(outcome, analysis.uncertainty(quietly=True)), False
-    has_toggle = len(outcome.scenarios) > 1 and len(outcome.eligible) > (at == 4) * 1
+    has_toggle = len(outcome.scenarios) > 1 and len(outcome.eligible) > (0 if at == 3 else 1)
     scenario = outcome.scenarios[choices.scenario(outcome, _ROOM_FOR_BUTTONS)] if has_toggle else outcome.baseline
     if at == 3:
         return slides.scenarios(outcome, scenario), has_toggle
@@ -83,19 +83,21 @@ def _draw(outcome: Outcome, at: int, slide: Slide, *, has_toggle: bool) -> None:
         *([f"What-if: as of {outcome.as_of}"] if outcome.is_what_if else []),
         *(["Names hidden"] if outcome.study.is_blind else []),
     ]
-    kicker = element("b", TITLES[at]) + element("span", slides.cut(outcome.study.task, 60) if at else "")
+    kicker = element("b", TITLES[at]) + element("span", slides.cut(outcome, outcome.study.task, 60) if at else "")
     kicker += "".join(element("em", notice) for notice in notices)
     to_judge = f"<aside><h2>The owner must still judge</h2>{html.bullets(slide.to_judge)}</aside>" * bool(
         slide.to_judge
     )
     body = items(slide.cards, "sc-cards") + items(slide.rows, "sc-rows") + to_judge
-    head = element("h1", slide.finding.headline) + element("p", slide.finding.detail)
-    layout = " sc-with-plot" * bool(slide.figure) + " sc-with-toggle" * has_toggle
+    # Word by word, so that no name breaks at its hyphen.
+    words = (html.element("span", word) for word in slides.shortened(outcome, slide.finding.headline).split(" "))
+    head = f"<h1>{' '.join(words)}</h1>{element('p', slide.finding.detail)}"
+    layout = " sc-with-plot" if slide.figure or has_toggle else ""
     st.html(
         f'<div class="sc-slide sc-{slide.tone}{layout}"><div class="sc-kicker">{kicker}</div>'
         f'<div class="sc-words sc-fit"><header>{head}</header>{body and f"<div>{body}</div>"}</div>'
         f'<div class="sc-footnote sc-fit">{element("p", slide.footnote)}</div></div>'
     )
     if slide.figure:
-        with st.container(key="stage-plot"):
-            st.plotly_chart(slide.figure, key=f"slide-{at}", config={"displayModeBar": False})
+        with st.container(key="stage-low-plot" if has_toggle else "stage-plot"):
+            st.plotly_chart(slide.figure, height="stretch", key=f"slide-{at}", config={"displayModeBar": False})

@@ -122,7 +122,7 @@ class _Model:
     def _write_weights(self) -> None:
         sheet, width = self.scenarios, len(self.metrics)
         sheet.add(
-            ["Weights", *map(heading, self.metrics), "Total", "  Highest score", "", ""],
+            ["Weights", *map(heading, self.metrics), "Total", "Highest score", "", ""],
             "head",
             *["head right"] * (width + 1),
             "head",

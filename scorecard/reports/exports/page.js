@@ -5,6 +5,11 @@ const drawn = Array.from(document.querySelectorAll(".sc-plot"), (place) => {
   return Plotly.newPlot(place, data, { ...layout, width: WIDTH }, config);
 });
 
+// On screen a wide table scrolls, and on paper it shrinks.
+for (const table of document.querySelectorAll("table")) {
+  table.style.setProperty("--squeeze", Math.min(1, WIDTH / table.scrollWidth));
+}
+
 function showScenario() {
   const chosen = Number(document.querySelector(".sc-toggle :checked")?.value);
   document.querySelectorAll(".sc-scenario").forEach((panel, at) => panel.classList.toggle("sc-other", at !== chosen));

@@ -80,9 +80,9 @@ def _trade_off(dossier: Dossier, _: Parts) -> Iterator[str]:
 
 def _scenarios(dossier: Dossier, parts: Parts) -> Iterator[str]:
     outcome = dossier.outcome
-    yield parts.table(tables.weights(outcome))
     if dossier.findings:
         yield parts.table(analysis_report.at_a_glance(dossier.findings))
+    yield parts.table(tables.weights(outcome))
     if outcome.eligible:
         yield toggled({name: "\n".join(_scenario(dossier, parts, each)) for name, each in outcome.scenarios.items()})
 
@@ -95,7 +95,7 @@ def _scenario(dossier: Dossier, parts: Parts, scenario: Scenario) -> Iterator[st
     )
     yield chart(
         scenario_figures.score_breakdown(outcome, scenario),
-        "The scores, split into their parts",
+        f"The scores under {scenario.name}",
         f"The best {most} are drawn. The table lists everyone who is eligible." if len(outcome.eligible) > most else "",
     )
     yield parts.table(tables.score_parts(outcome, scenario), formulas.score_formula(outcome.rules, scenario.weights))
@@ -109,7 +109,9 @@ def _how_firm(found: Findings, parts: Parts, scenario: Scenario) -> Iterator[str
     yield parts.table(confidence_tables.leads(found.uncertainty, race))
     if points := found.space.tipping[scenario.name]:
         strips = confidence_figures.tipping_strips(outcome, points)
-        yield chart(strips, "Who wins along each weight", str(weight_space.finding(outcome, points)))
+        yield chart(
+            strips, f"Who wins as one weight of {scenario.name} moves", str(weight_space.finding(outcome, points))
+        )
 
 
 def _confidence(dossier: Dossier, parts: Parts) -> Iterator[str]:
@@ -119,7 +121,9 @@ def _confidence(dossier: Dossier, parts: Parts) -> Iterator[str]:
     uncertainty, race = found.uncertainty, found.uncertainty.races[found.outcome.baseline.name]
     yield html.finding(confidence.finding(uncertainty, race), confidence.tone(race), small=True)
     if race.contest:
-        yield chart(confidence_figures.leads(found.outcome, race.contest), "The lead over each", confidence.ABOUT_LEADS)
+        yield chart(
+            confidence_figures.leads(found.outcome, race.contest), "The lead over each rival", confidence.ABOUT_LEADS
+        )
     yield parts.table(confidence_tables.standings(uncertainty, race), confidence.about_wins(race))
     yield parts.table(confidence_tables.against_the_incumbent(uncertainty, race))
     yield parts.table(confidence_tables.close_gates(uncertainty))

@@ -19,11 +19,15 @@ from scorecard.selection.outcome import Outcome
 _HERE = Path(__file__).parent
 _MOST_COLUMNS = 11  # that fit across a printed page
 _ROOMY_COLUMNS = 8
-_ROWS_KEPT_TOGETHER = 12
+_ROWS_KEPT_TOGETHER = 8
 _AXIS = {"gridcolor": "#E6E6EE", "automargin": True, "zerolinecolor": "#C9C9D6"}
 # Plotly's default template depends on what else the process has imported.
 _TEMPLATE = {
-    "layout": {"font": {"color": "#1C1B33", "family": "system-ui, sans-serif"}, "xaxis": _AXIS, "yaxis": _AXIS}
+    "layout": {
+        "font": {"color": "#1C1B33", "family": "Segoe UI, Helvetica Neue, Arial, sans-serif"},
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+    }
 }
 
 
@@ -67,7 +71,7 @@ def chart(figure: go.Figure, title: str, caption: str) -> str:
     plot["layout"]["template"] = _TEMPLATE
     data = escape(json.dumps(plot | {"config": style.TOOLBAR}, cls=PlotlyJSONEncoder, sort_keys=True))
     place = f'<div class="sc-plot" role="group" aria-label="{escape(title)}" data-figure="{data}"></div>'
-    return f'<figure><div class="sc-scrolls">{place}</div>{note(caption)}</figure>'
+    return f'<figure>{html.element("h3", title)}<div class="sc-scrolls">{place}</div>{note(caption)}</figure>'
 
 
 def _anchor(title: str) -> str:

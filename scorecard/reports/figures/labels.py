@@ -38,8 +38,8 @@ class Placement(NamedTuple):
 def place_labels(
     points: Mapping[str, Point], texts: Mapping[str, str], area: Point, reserved: list[Box]
 ) -> dict[str, Placement]:
-    """Earlier points matter more. A label that could not be tied clearly to its point is left out."""
-    names = list(points)[:_MOST_LABELS]
+    """Earlier texts matter more. A label that could not be tied clearly to its point is left out."""
+    names = list(texts)[:_MOST_LABELS]
     attempts: list[tuple[list[str], tuple[int, ...]]] = [(names, _NEAREST_FIRST)]
     if len(points) <= _FEW_POINTS:  # where it is cheap, try harder to label them all
         across = sorted(names, key=lambda name: points[name])

@@ -36,6 +36,7 @@ class View:
     show_ineligible: bool = True
     selected: str | None = None
     height: int | None = None  # where the plot must fit a screen
+    most_labels: int | None = None
 
 
 def default_axes(outcome: Outcome) -> tuple[str, str]:
@@ -48,10 +49,10 @@ def default_axes(outcome: Outcome) -> tuple[str, str]:
     return x.name, y.name
 
 
-def usual_view(outcome: Outcome, x: str, y: str, *, show_ineligible: bool = True, height: int | None = None) -> View:
+def usual_view(outcome: Outcome, x: str, y: str, *, show_ineligible: bool = True) -> View:
     shown = outcome.figures if show_ineligible else outcome.figures.loc[outcome.eligible]
     log_x, log_y = (style.spans_decades(shown[name]) for name in (x, y))
-    return View(x=x, y=y, log_x=log_x, log_y=log_y, show_ineligible=show_ineligible, height=height)
+    return View(x=x, y=y, log_x=log_x, log_y=log_y, show_ineligible=show_ineligible)
 
 
 def _bunches_the_eligible(outcome: Outcome, metric: Metric) -> bool:
@@ -210,7 +211,9 @@ def _label(
         start, stop = ((end - left) / (right - left) * area[0] for end in ends)
         if stop - start > _HIDDEN_BY_A_MARKER:
             obstacles.append(Box(start, pixels[name][1] - 1, stop, pixels[name][1] + 1))
-    placed = place_labels(pixels, short, (edge, area[1]), obstacles)
+    placed = place_labels(
+        pixels, {name: short[name] for name in list(pixels)[: view.most_labels]}, (edge, area[1]), obstacles
+    )
     labels: list[dict[str, Any]] = []
     for name, placement in placed.items():
         text, kind = style.literal(short[name]), standing(outcome, name)
@@ -233,5 +236,5 @@ def _label(
         )
     plot.layout.annotations += tuple(labels)
     if unlabelled := len(points) - len(placed):
-        note = f"No room to label {count(unlabelled, 'point')}: hover over a point, or select it, to see who it is."
+        note = f"No room to label {count(unlabelled, 'point')}: hover over a point to see who it is."
         plot.update_layout(xaxis_title_text=f"{plot.layout.xaxis.title.text}<br><sub>{note}</sub>")

@@ -21,7 +21,7 @@ LIMIT = "#D1495B"
 # Spelled out to keep the image download, which Streamlit drops along with its unguarded CSV.
 TOOLBAR = {"displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d", "toImage"]]}
 
-_NAME_LENGTH = 40
+NAME_LENGTH = 40
 _LENGTH_WITH_FOLDERS = 28
 _SPAN_FOR_LOG = 20
 
@@ -48,7 +48,7 @@ def short_names(names: Sequence[str]) -> dict[str, str]:
         return f"…/{name.rpartition('/')[2]}" if len(name) > _LENGTH_WITH_FOLDERS and "/" in name[:-1] else name
 
     def cut(name: str) -> str:
-        return name if len(name) <= _NAME_LENGTH else f"{name[: _NAME_LENGTH - 17]}…{name[-16:]}"
+        return name if len(name) <= NAME_LENGTH else f"{name[: NAME_LENGTH - 17]}…{name[-16:]}"
 
     short = {name: cut(without_folders(name)) for name in names}
     uses = Counter(short.values())

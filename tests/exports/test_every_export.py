@@ -1,0 +1,101 @@
+import hashlib
+import io
+import json
+import os
+import subprocess
+import sys
+import tomllib
+import zipfile
+
+import pandas as pd
+import pytest
+from markdown_it import MarkdownIt
+
+import scorecard
+from scorecard.study import limits
+from tests import studies
+from tests.dashboard.test_pages import ODD_STUDIES
+from tests.studies import EXAMPLE, HOSTILE_NAMES, ROOT, TRIAGE
+
+REPORTS = ["html", "md", "xlsx", "ipynb", "json"]
+
+
+def text_of(path):
+    if path.suffix != ".xlsx":
+        return path.read_text(encoding="utf-8")
+    with zipfile.ZipFile(io.BytesIO(path.read_bytes())) as book:
+        return book.read("xl/sharedStrings.xml").decode()
+
+
+@pytest.mark.parametrize("suffix", REPORTS)
+def test_it_carries_the_digests_and_the_version(exported, tmp_path, suffix):
+    text = text_of(exported(suffix, studies.plan()))
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
+    assert f"Scorecard {version} from" in text or f'"scorecard_version": "{version}"' in text
+    for file in (tmp_path / "in").iterdir():
+        assert hashlib.sha256(file.read_bytes()).hexdigest() in text
+    assert studies.result(studies.plan())["rules_sha256"] in text
+    assert "replaces no quality, security, privacy or legal review" in text
+
+
+def test_the_same_study_gives_the_same_bytes_in_another_process_and_place(exported, tmp_path):
+    packed, other = exported("zip", TRIAGE), tmp_path / "other"
+    other.mkdir()
+    script = f"import scorecard\nfor end in {REPORTS}: scorecard.export(scorecard.load({str(packed)!r}), 'x.' + end)"
+    environment = os.environ | {"PYTHONHASHSEED": "5", "TZ": "Asia/Tokyo", "LC_ALL": "C"}
+    subprocess.run([sys.executable, "-c", script], cwd=other, env=environment, check=True)
+    for suffix in REPORTS:
+        assert exported(suffix, TRIAGE).read_bytes() == (other / f"x.{suffix}").read_bytes(), suffix
+
+
+@pytest.mark.parametrize("name", [name for name in ODD_STUDIES if name != "many long names"])
+def test_an_odd_study(exported, name):
+    document, trials, answer = ODD_STUDIES[name]
+    for suffix in REPORTS[:-1]:
+        assert answer in text_of(exported(suffix, document, trials))
+
+
+@pytest.mark.parametrize("suffix", REPORTS[:-1])
+def test_a_study_too_large_to_resample_says_so(exported, monkeypatch, suffix):
+    monkeypatch.setattr(limits, "RESAMPLED_FIGURES", 1)
+    assert "too large to say how much of it is chance" in text_of(exported(suffix, *studies.crowd(size=5)))
+
+
+@pytest.mark.parametrize("suffix", REPORTS)
+def test_a_what_if_says_so(exported, suffix):
+    assert "What-if: evidence is judged as of 2027-02-16" in text_of(exported(suffix, EXAMPLE, as_of="2027-02-16"))
+
+
+def test_the_json_is_the_result_and_the_version(exported):
+    record = json.loads(text_of(exported("json", EXAMPLE)))
+    del record["scorecard_version"]
+    assert record == scorecard.evaluate(scorecard.load(EXAMPLE)).to_dict()
+
+
+def test_the_memo_keeps_names_as_text(exported):
+    tokens = MarkdownIt("commonmark").enable("table").parse(text_of(exported("md", *studies.hostile())))
+    inline = [token.children for token in tokens if token.type == "inline"]
+    assert {child.type for children in inline for child in children} == {"text", "strong_open", "strong_close"}
+    assert set(HOSTILE_NAMES) <= {"".join(child.content for child in children) for children in inline}
+
+
+def test_the_memo_stays_short_and_says_what_it_leaves_out(exported):
+    text = text_of(exported("md", *studies.crowd()))
+    assert "Ranking under the baseline weights (the first 10 of 31 rows)" in text
+    assert len(text.splitlines()) < 100
+
+
+def test_a_study_from_a_frame_is_saved_with_the_trials_as_they_were_read(tmp_path):
+    frame = pd.read_csv(io.StringIO(studies.TRIALS))
+    study = scorecard.load(studies.write(tmp_path, studies.plan(trials=None), {}), trials=frame)
+    frame["ms"] = 0
+    scorecard.export(study, tmp_path / "study.zip")
+    assert scorecard.evaluate(scorecard.load(tmp_path / "study.zip")).rankings["score"].tolist() == [0.75, 0.7]
+
+
+def test_files_that_changed_since_loading_are_refused_and_nothing_is_written(tmp_path):
+    study = scorecard.load(studies.write(tmp_path, studies.plan()))
+    (tmp_path / "trials.csv").write_text(studies.TRIALS.replace("100", "101"))
+    with pytest.raises(scorecard.ScorecardError, match="has changed since"):
+        scorecard.export(study, tmp_path / "audit.ipynb")
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["study.json", "trials.csv"]
