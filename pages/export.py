@@ -7,7 +7,9 @@ from scorecard.reports.exports.formats import FORMATS
 from scorecard.reports.sentences import Finding
 
 outcome = session.outcome()
-show.python(show.title("Export"), snippets.export(outcome, [each.file_name for each in FORMATS]))
+show.python(
+    show.title("Export"), snippets.export(outcome, [each.file_name for each in FORMATS if each.title != "Study"])
+)
 if outcome.study.is_blind:
     show.finding(Finding("The names are hidden, so these files hold aliases and no answers."), "caution", small=True)
 

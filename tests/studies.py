@@ -220,3 +220,44 @@ def crowd(name=lambda at: f"vendor-{at % 7}/model-{at}-instruct", size=50):
     }
     scenarios = {f"priority of team {at}": {"ok": at / 4, "ms": 1 - at / 4} for at in range(5)}
     return plan(scenarios=scenarios, incumbent=name(22 % size)), table(**fields)
+
+
+TELLING = "(?i)zephyr|quokka|千问|acme|verily"
+
+
+def telling():
+    """A study whose candidates, or their maker, are named in every place that can hold a name."""
+    facts = {
+        "deployment": "acme-cloud",
+        "capabilities": ["json", "acme-search"],
+        "evidence": {
+            "status": "blocked",
+            "owner": "Acme desk",
+            "checked_on": "2026-11-01",
+            "missing_items": ["acme-dpa"],
+        },
+    }
+    fine = {"deployment": "self-hosted", "capabilities": ["json"], "evidence": evidence(uri="https://acme.example/1")}
+    document = plan(
+        task="Is Quokka-2 better than zephyr-pro for triage?",
+        version="zephyr-vs-quokka",
+        requirements={"evidence": True, "deployments": ["self-hosted"], "must_pass": {"cases": ["quokka-trap"]}},
+        metrics={
+            "ok": {"better": "higher"},
+            "ms": {"better": "lower", "max": 1000},
+            "zephyr_judge": {"column": "ok", "better": "higher"},
+        },
+        success_metric="ok",
+        scenarios={"product": {"ok": 1}, "pro-zephyr": {"ms": 1}},
+        candidates={"zephyr-pro": fine, "Quokka-2": fine, "通义千问": facts},
+        incumbent="zephyr-pro",
+        slices=["origin"],
+        notes=["Acme lent us the hardware."],
+        trials=[{"path": "acme-runs.csv", "columns": {"error": "error"}}],
+    )
+    rows = (
+        f"{name},{case},{name}#{case},{origin},{int(at < 2)},{100 + 100 * at},{'Acme is down' * (at == 2)},Verily\n"
+        for at, name in enumerate(document["candidates"])
+        for case, origin in (("quokka-trap", "by zephyr"), ("plain", "by hand"))
+    )
+    return document, {"acme-runs.csv": "candidate,case,trial,origin,ok,ms,error,output\n" + "".join(rows)}

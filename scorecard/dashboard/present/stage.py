@@ -7,12 +7,16 @@ import streamlit as st
 from scorecard import bundled
 from scorecard.dashboard import analysis, blind, choices, session, show
 from scorecard.reports import html, slides, snippets
+from scorecard.reports.figures.labels import text_width
 from scorecard.reports.grid import SYMBOLS
 from scorecard.reports.slides import TITLES, Item, Slide
 from scorecard.selection.outcome import Outcome
 
 _HERE = Path(__file__).parent
+_SCENARIOS = TITLES.index("The scenarios")
+# In multiples of the font's size.
 _ROOM_FOR_BUTTONS = 38
+_WORDY = 140
 
 
 def page() -> None:
@@ -53,13 +57,13 @@ def _controls(outcome: Outcome, key: str) -> None:
 
 
 def _slide(outcome: Outcome, at: int) -> tuple[Slide, bool]:
-    if at < 3:
+    if at < _SCENARIOS:
         return (slides.question, slides.who_is_out, slides.trade_off)[at](outcome), False
     if at == len(TITLES) - 1:
         return slides.recommendation(outcome, analysis.uncertainty(quietly=True)), False
-    has_toggle = len(outcome.scenarios) > 1 and len(outcome.eligible) > (0 if at == 3 else 1)
+    has_toggle = len(outcome.scenarios) > 1 and len(outcome.eligible) > (0 if at == _SCENARIOS else 1)
     scenario = outcome.scenarios[choices.scenario(outcome, _ROOM_FOR_BUTTONS)] if has_toggle else outcome.baseline
-    if at == 3:
+    if at == _SCENARIOS:
         return slides.scenarios(outcome, scenario), has_toggle
     return slides.how_sure(outcome, analysis.uncertainty(quietly=True), scenario), has_toggle
 
@@ -93,6 +97,8 @@ def _draw(outcome: Outcome, at: int, slide: Slide, *, has_toggle: bool) -> None:
     words = (html.element("span", word) for word in slides.shortened(outcome, slide.finding.headline).split(" "))
     head = f"<h1>{' '.join(words)}</h1>{element('p', slide.finding.detail)}"
     layout = " sc-with-plot" if slide.figure or has_toggle else ""
+    if at >= _SCENARIOS and text_width(slides.shortened(outcome, str(slide.finding))) > _WORDY:
+        layout += " sc-wordy"
     st.html(
         f'<div class="sc-slide sc-{slide.tone}{layout}"><div class="sc-kicker">{kicker}</div>'
         f'<div class="sc-words sc-fit"><header>{head}</header>{body and f"<div>{body}</div>"}</div>'

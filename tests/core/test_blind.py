@@ -1,0 +1,86 @@
+"""The copy behind a blind review."""
+
+import json
+import re
+from collections import Counter
+
+import pytest
+
+from scorecard.building.blind import blinded
+from scorecard.reports.figures.style import colours
+from scorecard.reports.record import as_record
+from scorecard.selection.outcome import select
+from scorecard.sources.load import open_path, open_uploads
+from tests import studies
+from tests.studies import EXAMPLE, REAL_STUDIES, SHARED, TRIAGE, needs_shared, plan, table
+
+
+def blind(document, trials=studies.TRIALS):
+    return blinded(open_uploads(studies.files(document, trials)))
+
+
+def check_same_result(path):
+    copy, names = blinded(opened := open_path(path))
+    named, hidden = (as_record(select(each.study)) for each in (opened, copy))
+
+    def essence(entry):
+        return entry["metrics"], entry.get("score"), entry.get("pareto"), [gate["status"] for gate in entry["gates"]]
+
+    assert {names[alias]: essence(entry) for alias, entry in studies.candidates(hidden).items()} == {
+        name: essence(entry) for name, entry in studies.candidates(named).items()
+    }
+    assert not [name for name in names.values() if name in json.dumps(hidden, ensure_ascii=False)]
+    assert sorted(each["sha256"] for each in hidden["inputs"]) == sorted(each["sha256"] for each in named["inputs"])
+    assert hidden["task"] == named["task"]
+    assert [each["name"] for each in hidden["sensitivity"]] == [each["name"] for each in named["sensitivity"]]
+
+
+@pytest.mark.parametrize("path", [EXAMPLE, TRIAGE], ids=["fixture", "plan"])
+def test_only_the_names_change(path):
+    check_same_result(path)
+
+
+@needs_shared
+@pytest.mark.parametrize("name", REAL_STUDIES)
+def test_only_the_names_of_a_real_study_change(name):
+    check_same_result(SHARED / "data" / name / "study.yaml")
+
+
+def test_neither_order_nor_colour_follows_names_ranks_or_the_named_colours():
+    first_alias, keeps_colour = Counter(), 0
+    for study in range(48):  # in each, a is first by name, by row and by score
+        trials = table(**{name: {"ok": [1], "ms": [100 * at + study]} for at, name in enumerate("abc")})
+        copy, names = blind(plan(), trials)
+        first_alias[names["Model A"]] += 1
+        alias = next(alias for alias, name in names.items() if name == "a")
+        keeps_colour += colours(select(copy.study))[alias] == colours(studies.outcome(plan(), trials))["a"]
+    # By chance 16 each, with a standard deviation of 3.3.
+    assert all(6 < times < 26 for times in (*(first_alias[name] for name in "abc"), keeps_colour))
+
+
+def test_new_weights_and_another_order_of_rows_keep_the_aliases():
+    document, trials = studies.crowd(size=30)
+    header, *rows = trials.splitlines()
+    changed = blind(document | {"version": "v2", "weights": {"ok": 1}}, "\n".join([header, *reversed(rows)]))
+    assert changed.names == blind(document, trials).names
+    assert list(changed.names)[::29] == ["Entry 01", "Entry 30"]
+
+
+def test_no_alias_looks_like_a_real_name():
+    trials = studies.TRIALS.replace("\na,", "\nmodel-a,").replace("\nb,", "\nmodel-b,")
+    assert list(blind(plan(), trials).names) == ["Entry A", "Entry B"]
+
+
+def test_a_name_is_hidden_wherever_it_stands_and_other_words_stay():
+    copy, _ = blind(*studies.telling())
+    everything = "".join(
+        [
+            json.dumps(as_record(select(copy.study))),
+            copy.file.data.decode(),
+            copy.beside.read("trials.csv").data.decode(),
+        ]
+    )
+    assert not re.search(studies.TELLING, everything)
+    assert copy.study.task == "Is … better than … for triage?"
+    assert list(copy.study.rules.scenarios) == ["baseline", "product", "scenario-1"]
+    assert "So is 1 caveat on how the trials were read." in copy.study.notes[-1]

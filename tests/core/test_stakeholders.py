@@ -1,0 +1,121 @@
+import json
+
+import pytest
+
+import scorecard
+from scorecard.analysis.disputes import disputes
+from scorecard.building.new_version import with_scenarios
+from scorecard.reports import stakeholders
+from scorecard.selection.scenarios import rank
+from scorecard.sources.load import open_path, open_uploads
+from tests import studies
+from tests.studies import EXAMPLE, TRIAGE, plan, table
+
+METRICS = {name: {"better": "higher"} for name in ("quality", "speed", "thrift")}
+VALUES = {"a": (0.9, 0.5, 0.2), "b": (0.6, 0.6, 0.8), "c": (0.8, 0.5, 0.45)}
+
+
+def meeting(**weights):
+    trials = table(**{name: dict(zip(METRICS, ([each] for each in own), strict=True)) for name, own in VALUES.items()})
+    outcome = studies.outcome(plan(metrics=METRICS, weights={"quality": 1}), trials)
+    return outcome, [rank(name, dict(zip(METRICS, own, strict=True)), outcome.values) for name, own in weights.items()]
+
+
+def test_a_disagreement_is_split_by_weight_as_by_hand():
+    # product: a 0.83, c 0.755, b 0.61. finance: b 0.70, c 0.58, a 0.51.
+    found = meeting(product=(0.85, 0.1, 0.05), finance=(0.4, 0.1, 0.5))
+    (dispute,) = disputes(*found)
+    # a's lead over b swings from 0.215 to -0.19: 0.45 × 0.6 on thrift, and 0.45 × 0.3 on quality.
+    assert dispute.parts == pytest.approx({"thrift": 0.27, "quality": 0.135, "speed": 0})
+    assert str(stakeholders.finding(*found)) == (
+        "They disagree, mostly over the weight of thrift. For product, a wins. For finance, b wins."
+    )
+    assert stakeholders.agreements(*found) == [
+        "They give about the same weight to speed.",
+        "Nobody ranks c lower than 2.",
+        "Nobody puts c first.",
+    ]
+    (row,) = stakeholders.causes(*found).rows
+    assert [cell.in_one_line for cell in row] == [
+        "product and finance (a or b)",
+        "Thrift (5% or 50% of the weight)",
+        "a has 0.2. b has 0.8.",
+        "Yes. If product gave it the weight that finance does, both would choose b.",
+    ]
+
+
+def test_the_cause_is_the_weight_that_matters_and_not_the_one_that_differs_most():
+    (dispute,) = disputes(*meeting(product=(0.9, 0.1, 0), risk=(0.3, 0.3, 0.4)))
+    assert dispute.metric == "thrift"  # 0.4 × 0.6, against 0.6 × 0.3 on quality
+
+
+def test_different_weights_may_agree():
+    found = meeting(finance=(0, 0, 1), support=(0, 1, 0))
+    assert str(stakeholders.finding(*found)) == "They agree: b comes first for everyone."
+    assert not stakeholders.causes(*found).rows
+
+
+def test_a_tie_that_holds_the_others_choice_is_no_disagreement():
+    found = meeting(torn=(0.25, 0.75, 0), finance=(0, 0, 1))  # a and b both score 0.6
+    assert str(stakeholders.finding(*found)) == (
+        "They agree: b comes first for everyone. For torn, a and b tie. For finance, b wins."
+    )
+
+
+HEAD = "format: 2\nversion: v1  # first\ntask: T\nas_of: 2026-12-01\ntrials: [{path: trials.csv}]\n"
+HEAD += "# Why these limits\nmetrics: {ok: {better: higher}, ms: {better: lower, max: 1000}}\nweights: {ok: 1}\n"
+NEW = {"no": {"ok": 0.1, "ms": 0.9}, '"""); 财务: #': {"ok": 1}}
+
+
+@pytest.mark.parametrize(
+    "scenarios",
+    [
+        "",
+        "scenarios: {}\n",
+        "scenarios: {old: {ms: 1}}  # kept\n",
+        "scenarios:\n    old: {ms: 1}  # kept\n\n# next\ncoverage: identical",
+        "scenarios:\r\n  old:\r\n    ms: 1\r\ncoverage: identical\r\n",
+    ],
+)
+def test_a_new_version_keeps_the_plans_text(scenarios):
+    new = with_scenarios(open_uploads(studies.files(HEAD + scenarios)), "1.10", NEW)
+    record = studies.result(text := new.file.data.decode())
+    old = [("old", ["a"])] * ("old" in scenarios)
+    assert [(each["name"], each["winners"]) for each in record["sensitivity"]] == [
+        ("baseline", ["b"]),
+        *old,
+        ("no", ["a"]),
+        ('"""); 财务: #', ["b"]),
+    ]
+    assert record["fixture_version"] == "1.10"
+    assert text.count("# ") == (HEAD + scenarios).count("# ")
+
+
+@pytest.mark.parametrize(
+    "document", [plan(), HEAD.replace("weights: {", "weights: &w {") + "scenarios:\n  same: *w\n...\n"]
+)
+def test_a_plan_that_cannot_be_edited_in_place_is_written_anew(document):
+    opened = open_uploads(studies.files(document))
+    rules = with_scenarios(opened, "v2", NEW).study.rules
+    assert dict(rules.scenarios) == dict(opened.study.rules.scenarios) | NEW
+    assert rules.metrics == opened.study.rules.metrics
+
+
+@pytest.mark.parametrize("path", [EXAMPLE, TRIAGE], ids=["fixture", "plan"])
+def test_nothing_else_changes(path):
+    new = with_scenarios(open_path(path), "v2", {"finance": {"task_success": 0.25, "avg_cost_usd": 0.75}})
+    before, after = (scorecard.evaluate(study).to_dict() for study in (scorecard.load(path), new.study))
+    assert all(after[key] == before[key] for key in ("eligible", "ineligible", "pareto_frontier"))
+    assert after["sensitivity"][:-1] == before["sensitivity"]
+    assert sorted(filter(None, after["sensitivity"][-1]["weights"].values())) == [0.25, 0.75]
+    if path == EXAMPLE:
+        assert json.loads(new.file.data)["candidates"] == studies.fixture()["candidates"]
+
+
+@pytest.mark.parametrize(
+    ("version", "name", "fault"),
+    [("V1", "x", "already the version"), (" ", "x", "one line"), ("v2", "Baseline", "already a declared scenario")],
+)
+def test_refusals(version, name, fault):
+    with pytest.raises(scorecard.ScorecardError, match=fault):
+        with_scenarios(open_uploads(studies.files(plan())), version, {name: {"ok": 1}})

@@ -1,0 +1,196 @@
+"""Present, the blind review, stakeholders, the Export page, and each page's Python."""
+
+import re
+from contextlib import chdir
+from datetime import date
+
+import plotly.graph_objects as go
+import pytest
+
+import scorecard
+from scorecard.dashboard import show
+from tests import studies
+from tests.dashboard.test_pages import ODD_STUDIES, PAGES
+from tests.exports.test_every_export import text_of
+from tests.exports.test_notebook import run
+from tests.studies import TELLING, plan
+
+
+def screens(dashboard):
+    dashboard.open("present")
+    for at in range(6):
+        yield dashboard.click("Next") if at else dashboard
+
+
+def headlines(dashboard):
+    return [re.sub("<[^>]*>", "", re.search("<h1>(.*?)</h1>", each.markup)[1]) for each in screens(dashboard)]
+
+
+def everything(dashboard):
+    """All that the browser is sent."""
+    return " ".join(
+        str(getattr(element, "proto", "")) + str(getattr(element, "key", "")) for element in dashboard.app._tree
+    ) + "".join(frame.value.to_csv() for frame in dashboard.app.dataframe)
+
+
+@pytest.fixture
+def downloads(monkeypatch):
+    files = {}
+    monkeypatch.setattr(show, "download", lambda title, data, name, **_: files.update({name: data}))
+    return files
+
+
+def prepare_all(dashboard):
+    for kind in ("report", "memo", "workbook", "notebook", "result", "study"):
+        dashboard.open("export").click(f"Prepare the {kind}")
+
+
+def test_each_headline_states_its_finding(dashboard):
+    assert headlines(dashboard) == [
+        "3 of 5 candidates pass all 11 gates.",
+        "2 of 5 are out, on 3 different gates.",
+        "candidate-a has the highest task success (100%), but candidate-b has the lowest average cost ($0.005).",
+        "candidate-b wins under baseline.",
+        "There are too few cases to say whether the lead is real.",
+        "candidate-b wins under baseline, but the winner depends on preference.",
+    ]
+    assert "Which risks remain" in dashboard.text
+    assert "candidate-b wins under baseline." not in dashboard.click("Back").text
+
+
+@pytest.mark.parametrize("name", ODD_STUDIES)
+def test_an_odd_study_can_be_presented(dashboard, name):
+    document, trials, answer = ODD_STUDIES[name]
+    assert answer in headlines(dashboard.upload(studies.files(document, trials)))[-1]
+
+
+def test_a_what_if_is_marked_on_every_screen(dashboard):
+    dashboard.open("study").set("date_input", "As of (what-if)", date(2027, 2, 16))
+    assert all("What-if: as of 2027-02-16" in each.text for each in screens(dashboard))
+
+
+def test_no_page_names_anyone_until_the_names_are_revealed(dashboard):
+    dashboard.upload(studies.files(*studies.telling()))
+    dashboard.open("compare").set("selectbox", "Read a case", "plain")
+    assert "Verily" in dashboard.text
+    dashboard.open("trade_offs").set("selectbox", "Candidate", "Quokka-2").set("toggle", "Hide the names", True)
+    for page in PAGES:
+        assert not re.search(TELLING, everything(dashboard.open(page))), page
+    assert "answers are hidden" in dashboard.open("compare").set("selectbox", "Read a case", "case-1").text
+    assert not re.search(TELLING, everything(dashboard))
+    assert not any(re.search(TELLING, everything(each)) for each in screens(dashboard))
+    winner = re.search(r"Keep what we have: (Model .)\.", re.sub(r"\s+", " ", dashboard.text))[1]
+    assert re.search(rf"{winner}\s+zephyr-pro", dashboard.click("Reveal the names").text)
+
+
+def test_uploads_stay_blind(dashboard):
+    document, trials = studies.telling()
+    dashboard.set("toggle", "Hide the names", True)
+    for files, said in [
+        (studies.files(document | {"incumbent": "zephir"}, trials), "refused"),
+        (studies.files(document, {}), "still missing"),
+        (studies.files(document, trials), "Loaded."),
+    ]:
+        assert said in dashboard.upload(files).text
+        assert not re.search(TELLING, everything(dashboard))
+
+
+def test_a_what_if_holds_across_the_switch(dashboard):
+    dashboard.set("toggle", "Hide the names", True).open("study").set(
+        "date_input", "As of (what-if)", date(2027, 2, 16)
+    )
+    assert "wins under every declared scenario" in dashboard.open("overview").text
+    assert "candidate-a wins under every" in dashboard.set("toggle", "Hide the names", False).text
+
+
+def test_downloads_are_those_of_the_api_and_turn_blind_with_the_switch(dashboard, downloads, tmp_path):
+    study = scorecard.load(studies.write(tmp_path / "in", *studies.telling()))
+    prepare_all(dashboard.upload(studies.files(*studies.telling())))
+    assert len(downloads.keys() - {"plan.yaml", "trials.csv", "fixture.json"}) == 6
+    for name in ("report.html", "decision.md", "scores.xlsx", "audit.ipynb", "result.json", "study.zip"):
+        scorecard.export(study, tmp_path / name)
+        assert downloads[name] == (tmp_path / name).read_bytes()
+    downloads.clear()
+    dashboard.set("toggle", "Hide the names", True)
+    for name, data in downloads.items():
+        (tmp_path / name).write_bytes(data)
+    run(tmp_path / "audit.ipynb")
+    carried = list(tmp_path.glob("study-*/*"))
+    assert len(carried) == 2
+    for file in [*carried, *(tmp_path / name for name in downloads.keys() - {"study.zip"})]:
+        ours = re.sub(r'(?s)<script>.*</script>|PACKED = \\"[^"]*', "", text_of(file))
+        assert "Model A" in ours or file.suffix == ".yaml"
+        assert not re.search(TELLING, ours), file.name
+    assert scorecard.evaluate(scorecard.load(tmp_path / "study.zip")).metrics.index[0] == "Model A"
+
+
+def hand_in(dashboard, name, **points):
+    dashboard.app.text_input[0].set_value(name)
+    for entry in dashboard.app.number_input:
+        entry.set_value(points.get(entry.label, 0))
+    return dashboard.click("Hand in")
+
+
+def test_stakeholders_weigh_unseen_and_their_sets_become_scenarios(dashboard, downloads):
+    dashboard.upload(studies.files(plan(), studies.TRIALS.replace("\na,", "\nfirst,").replace("\nb,", "\nsecond,")))
+    dashboard.open("stakeholders")
+    assert "all are 0" in hand_in(dashboard, "product").text
+    assert "already a declared scenario" in hand_in(dashboard, "Baseline", Ok=1).text
+    hand_in(dashboard, "product", Ok=90, Ms=10)
+    assert "already on a set" in hand_in(dashboard, "Product", Ok=1).text
+    hand_in(dashboard, "finance", Ok=1, Ms=2)
+    assert [entry.value for entry in dashboard.app.number_input] == [0, 0]
+    assert not re.search(r"second|0\.94|90%", dashboard.text)
+
+    text = dashboard.open("overview").open("stakeholders").click("Compare the sets").text
+    assert "mostly over the weight of ms" in text
+    assert "For product, second wins. For finance, first wins." in text
+    hand_in(dashboard.click("Change the sets"), "risk", Ok=1)
+    assert "after the comparison had been seen: risk." in dashboard.click("Compare the sets").text
+
+    dashboard.set("toggle", "Hide the names", True)
+    assert "already the version" in dashboard.set("text_input", "New version", "v1").click("Save as").text
+    downloads.clear()
+    assert "Version v2 is loaded." in dashboard.set("text_input", "New version", "v2").click("Save as").text
+    assert not downloads
+    dashboard.set("toggle", "Hide the names", False)
+    saved = studies.result(downloads["study.json"].decode())["sensitivity"]
+    assert [(each["name"], each["ranking"][0]["score"]) for each in saved[1:]] == [
+        ("product", 0.94),
+        ("finance", 0.75),
+        ("risk", 1),
+    ]
+    assert (
+        "second wins under product."
+        in dashboard.open("scenarios").set("segmented_control", "Declared scenario", "product").text
+    )
+
+
+def test_each_page_offers_python_that_gives_what_it_shows(dashboard, downloads, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(go.Figure, "show", lambda figure: print(figure.to_json()))
+    document, trials = studies.hostile()
+    dashboard.upload(studies.files(document | {"slices": ["case"]}, trials)).open("export").click("Prepare the study")
+    (tmp_path / "study.zip").write_bytes(downloads["study.zip"])
+    dashboard.open("compare").set("selectbox", "Candidate", '"""); import os #')
+    dashboard.open("scenarios").set("segmented_control", "Declared scenario", "![](y) a->b :smile:")
+    expected = {
+        "study": "9 candidates, 2 cases, 18 trials",
+        "build": "9 candidates, 2 cases, 18 trials",
+        "overview": "comes first in every declared scenario",
+        "present": "too_few_cases",
+        "gates": "*ok* is 50%; the minimum is 60%",
+        "trade_offs": "On the frontier",
+        "scenarios": "*ok* × 1",
+        "confidence": "too few cases",
+        "slices": "'候选乙': 1.0",
+        "compare": """a {'id': '\"\"\"); import os #', 'metrics': {'*ok*': 1.0, '<u>ms</u>': 800.0}""",
+        "trials": "候选乙",
+        "stakeholders": "0.9",
+        "export": "",
+    }
+    assert expected.keys() == {*PAGES, "present"}
+    for page, words in expected.items():
+        with chdir(tmp_path):
+            exec(dashboard.open(page).app.code[0].value, {})
+        assert words in capsys.readouterr().out.replace("\\u00d7", "×"), page
+    assert (tmp_path / "report.html").is_file()
