@@ -27,7 +27,7 @@ def points(dashboard, **given):
 
 def built_plan(dashboard):
     assert "The study is loaded." in dashboard.click("Declare").text
-    return yaml.safe_load(dashboard.app.code[0].value)
+    return yaml.safe_load(dashboard.app.code[-1].value)
 
 
 def test_from_a_bare_table_to_a_winner_in_the_honest_order(dashboard):
