@@ -20,4 +20,4 @@ for start in range(0, len(FORMATS), 3):
             st.subheader(each.title)
             sharing.export(each, dossier)
 
-show.titled(dossier.provenance, "Each file says this too. The same study always gives the same bytes.")
+show.titled(dossier.provenance, "Each file but the zip says this too. The same study always gives the same bytes.")

@@ -1,5 +1,6 @@
 """Where a plan's paths lead: to the plan's folder, or to the files uploaded or zipped with it and nowhere else."""
 
+import copy
 import fnmatch
 import glob
 import hashlib
@@ -11,6 +12,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
+from typing import Self
 
 from scorecard.study import limits
 from scorecard.study.errors import refusal
@@ -51,13 +53,19 @@ class Files(ABC):
         self.opened[name] = file.input
         return file
 
+    def afresh(self) -> Self:
+        """For a second reading, which must leave the record of the first as it is."""
+        again = copy.copy(self)
+        again.opened = {}
+        return again
+
     def beside(self, name: str) -> File | None:
         """A file that the plan does not name but that one of its files needs."""
         return self.read(name) if self._has(name) else None
 
 
-def read_file(path: Path, name: str) -> File:
-    place = printable(str(path))
+def read_file(path: Path, name: str, *, shown_as: Path | None = None) -> File:
+    place = printable(str(shown_as or path))
     try:
         if not path.is_file():
             cause = "this is a folder or a device, not a file" if path.exists() else "there is no such file"
@@ -87,7 +95,8 @@ class Folder(Files):
 
     def __init__(self, plan: Path) -> None:
         super().__init__()
-        self._plan = plan
+        self._plan = plan.absolute()  # the working directory may change before a second reading
+        self._as_typed = plan.parent
 
     def find(self, pattern: str) -> list[str]:
         path, folder = _portable(pattern), self._plan.parent
@@ -109,7 +118,7 @@ class Folder(Files):
         return os.path.isfile(self._plan.parent / name)  # noqa: PTH113 (as above)
 
     def _read(self, name: str) -> File:
-        return read_file(self._plan.parent / name, name)
+        return read_file(self._plan.parent / name, name, shown_as=self._as_typed / name)
 
     def identity(self, name: str) -> str:
         return str((self._plan.parent / name).resolve())

@@ -7,14 +7,16 @@ from collections.abc import Mapping
 
 from scorecard.sources.files import place_in_tree
 from scorecard.sources.load import Opened
+from scorecard.sources.study_files import is_clutter
 from scorecard.study import limits
 from scorecard.study.errors import refusal
+from scorecard.study.wording import printable
 
 
 def zip_of_study(opened: Opened) -> bytes:
     files = {}
-    for name, origin in list(opened.beside.opened.items()):
-        file = opened.beside.read(name)
+    for name, origin in opened.beside.opened.items():
+        file = opened.beside.afresh().read(name)
         if file.input != origin:
             raise refusal(file.name, "it has changed since the study was read. Open the study again.")
         files[name] = file.data
@@ -29,6 +31,9 @@ def zip_of_files(plan_name: str, plan: bytes, files: Mapping[str, bytes]) -> byt
     for name, data in sorted(files.items()):
         if members.setdefault(place_in_tree(folder, name), data) != data:
             raise refusal(name, "another file of the study would have the same place in the archive. Rename one.")
+    if hidden := next(filter(is_clutter, members), None):
+        cause = "hidden files and folders are skipped when a zipped study is opened, so this one would be lost."
+        raise refusal(printable(hidden), f"{cause} Give it a path in which no name starts with a dot.")
     if sum(map(len, members.values())) > limits.UNPACKED_BYTES:
         limit = limits.UNPACKED_BYTES // limits.MEGABYTE
         raise refusal(

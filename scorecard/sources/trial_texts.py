@@ -33,7 +33,7 @@ def read_texts(opened: Opened) -> pd.DataFrame:
     named = [title for source in plan.trials for role in TEXTS for title in source.columns.named(role)]
     titles = [*plan.case_columns, *named, *(title for usual in _USUAL_TITLES.values() for title in usual)]
     gathered = gather_files(
-        Request(dict(enumerate(plan.trials)), document, units_of(plan), texts=titles), opened.beside, problems
+        Request(dict(enumerate(plan.trials)), document, units_of(plan), texts=titles), opened.beside.afresh(), problems
     )
     if gathered.inputs != set(study.inputs[1:]):
         raise refusal(file.name, "its trial files have changed since the study was loaded. Load it again.")

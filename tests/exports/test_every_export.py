@@ -12,6 +12,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 import scorecard
+from scorecard.building.new_version import with_scenarios
+from scorecard.sources.load import open_path
+from scorecard.sources.study_zip import zip_of_study
+from scorecard.sources.trial_texts import read_texts
 from scorecard.study import limits
 from tests import studies
 from tests.dashboard.test_pages import ODD_STUDIES
@@ -99,3 +103,36 @@ def test_files_that_changed_since_loading_are_refused_and_nothing_is_written(tmp
     with pytest.raises(scorecard.ScorecardError, match="has changed since"):
         scorecard.export(study, tmp_path / "audit.ipynb")
     assert sorted(file.name for file in tmp_path.iterdir()) == ["study.json", "trials.csv"]
+
+
+@pytest.mark.parametrize("name", ["study.zip", "audit.ipynb"])
+def test_trials_that_changed_since_loading_are_never_packed(tmp_path, name):
+    study = scorecard.load(studies.write(tmp_path, studies.plan()))
+    (tmp_path / "trials.csv").write_text(studies.TRIALS.replace("100", "900"), encoding="utf-8")
+    for _ in range(2):
+        with pytest.raises(scorecard.ScorecardError, match="changed since the study was read"):
+            scorecard.export(study, tmp_path / name)
+
+
+def test_a_second_reading_adds_no_file_to_the_study(tmp_path):
+    opened = open_path(studies.write(tmp_path, studies.plan(trials=[{"path": "*.csv"}])))
+    before = zip_of_study(opened)
+    (tmp_path / "more.csv").write_text("candidate,case,ok,ms\nc,x,1,5\nc,x,1,6\nc,y,1,5\nc,y,1,6\n", encoding="utf-8")
+    for read_again in (read_texts, lambda opened: with_scenarios(opened, "v2", {"x": {"ok": 1}})):
+        with pytest.raises(scorecard.ScorecardError, match="have changed"):
+            read_again(opened)
+    assert zip_of_study(opened) == before
+
+
+def test_the_working_directory_may_change_after_loading(tmp_path, monkeypatch):
+    monkeypatch.chdir(studies.write(tmp_path / "in", studies.plan()).parent)
+    study = scorecard.load("study.json")
+    monkeypatch.chdir(tmp_path)
+    scorecard.export(study, "study.zip")
+    assert scorecard.load("study.zip").inputs == study.inputs
+
+
+@pytest.mark.parametrize("suffix", ["zip", "ipynb"])
+def test_no_study_is_packed_that_would_not_open_again(exported, suffix):
+    with pytest.raises(scorecard.ScorecardError, match=r"\.runs/t\.csv: hidden files"):
+        exported(suffix, studies.plan(trials=[{"path": ".runs/t.csv"}]), {".runs/t.csv": studies.TRIALS})

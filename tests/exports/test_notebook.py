@@ -86,6 +86,23 @@ def test_a_change_that_moves_no_figure_fails_too(exported):
         run(path)
 
 
+def test_a_file_of_more_trials_fails_it_and_an_editors_litter_does_not(exported):
+    run(path := exported("ipynb", studies.plan(trials=[{"path": "*.csv"}])))
+    (folder,) = path.parent.glob("study-*/")
+    (folder / ".~lock.trials.csv#").touch()
+    run(path)
+    (folder / "more.csv").write_text("candidate,case,ok,ms\nc,x,1,5\nc,x,1,6\nc,y,1,5\nc,y,1,6\n", encoding="utf-8")
+    with pytest.raises(ValueError, match=r"files: more\.csv was added"):
+        run(path)
+
+
+def test_values_that_all_but_cancel_raise_no_false_alarm(exported):
+    metrics = {"ok": {"better": "higher"}, "gain": {"better": "higher", "min": -1}}
+    trials = studies.table(a={"ok": [1, 1, 1], "gain": [1234567.89, -1234567.88, 0]})
+    found = run(exported("ipynb", studies.plan(metrics=metrics, weights={"ok": 1}), trials))
+    assert found["figures"]["gain"]["a"] == 0.00333333333333
+
+
 @pytest.mark.parametrize(
     ("old", "new", "fault"),
     [

@@ -1,8 +1,11 @@
 """The method again, in plain pandas. The notebook holds the source of these functions, so they use none of ours."""
 
+import hashlib
 import json
 import math
 from collections.abc import Callable
+from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -43,10 +46,11 @@ def statistic(values: pd.Series, trials: pd.DataFrame, aggregate: str = "mean") 
     values = values.dropna().sort_values()
     if values.empty:
         return math.nan
-    weights = 1 / values.groupby(trials["unit"]).transform("size")
-    if aggregate == "mean":
-        mean = math.fsum(values * weights / weights.sum())
-        return mean if abs(mean) > 1e-15 * values.abs().mean() else 0.0  # 0.1 + 0.2 - 0.3 is 0
+    sizes = values.groupby(trials["unit"]).transform("size")
+    if aggregate == "mean":  # in fractions, so that 0.1 + 0.2 - 0.3 is 0
+        total = sum(Fraction(str(value)) / size for value, size in zip(values, sizes, strict=True))
+        return float(total / trials["unit"][values.index].nunique())
+    weights = 1 / sizes
     percent = float({"min": "p0", "max": "p100"}.get(aggregate, aggregate)[1:])
     return float(values[weights.cumsum() / weights.sum() >= percent / 100 - 1e-10].iloc[0])
 
@@ -145,6 +149,12 @@ def frontier_of(eligible: pd.DataFrame, metrics: Settings) -> list[str]:
         for name, own in merit.iterrows()
         if not (merit.ge(own).all(axis="columns") & merit.gt(own).any(axis="columns")).any()
     ]
+
+
+def digests(folder: Path) -> dict[str, str]:
+    """Of every file but the hidden ones, which editors leave behind and no study reads."""
+    names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    return {name: hashlib.sha256((folder / name).read_bytes()).hexdigest() for name in names if "/." not in f"/{name}"}
 
 
 def differences(what: str, found: pd.DataFrame, recorded: Settings, **tolerance: float) -> list[str]:

@@ -29,8 +29,9 @@ _FROM_SCORECARD = (
     "reading of them, which is one step that you take on trust: compare some rows with the files."
 )
 _CHECK = """\
-now = {name: hashlib.sha256((FOLDER / name).read_bytes()).hexdigest() for name in RECORDED["files"]}
-faults = [f"files: {name} has changed" for name, digest in RECORDED["files"].items() if now[name] != digest]
+now = digests(FOLDER)
+faults = [f"files: {name} has changed" for name, digest in RECORDED["files"].items() if now.get(name) != digest]
+faults += [f"files: {name} was added" for name in now if name not in RECORDED["files"]]
 faults += differences("figures", figures, RECORDED["figures"], rel_tol=1e-9)
 faults += differences("scores", scores, RECORDED["scores"], abs_tol=5.1e-7)  # recorded at 6 decimals
 if sorted(frontier) != RECORDED["frontier"]:
@@ -56,7 +57,8 @@ def audit_cells(outcome: Outcome, carried: Study, files: dict[str, bytes]) -> It
         "all cells again.\n\n### The rules\n\nCompare them with the plan in that folder."
     )
     yield code(
-        "import hashlib\nimport json\nimport math\nfrom collections.abc import Callable\nfrom typing import Any\n",
+        "import hashlib\nimport json\nimport math\nfrom collections.abc import Callable",
+        "from fractions import Fraction\nfrom typing import Any\n",
         "Settings = dict[str, Any]",
         _constant("METRICS", {name: _settings(rules, metric) for name, metric in rules.metrics.items()}),
         _constant("SCENARIOS", {name: {k: w for k, w in own.items() if w} for name, own in rules.scenarios.items()}),
@@ -89,7 +91,7 @@ def audit_cells(outcome: Outcome, carried: Study, files: dict[str, bytes]) -> It
     )
     yield prose("### The check\n\nFirst the result as it was recorded when this notebook was written.")
     yield code(_constant("RECORDED", _recorded(outcome, files)))
-    yield code(_sources(audit.differences), _CHECK)
+    yield code(_sources(audit.digests, audit.differences), _CHECK)
 
 
 def _sources(*functions: Callable[..., Any]) -> str:

@@ -125,7 +125,7 @@ class _Model:
             ["Weights", *map(heading, self.metrics), "Total", "Highest score", "", ""],
             "head",
             *["head right"] * (width + 1),
-            "head",
+            "head indented",
         )
         for at, each in enumerate(self.sets):
             weights, cells = [each.weights.get(metric.name, 0) for metric in self.metrics], self._weights(at)

@@ -18,6 +18,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "note": {"font_color": "#55546B"},
     "head": _HEAD,
     "head right": _HEAD | {"align": "right"},
+    "head indented": _HEAD | {"indent": 1},
     "label": _LINE | _WRAPPED | {"bold": True},
     "prose": _LINE | _WRAPPED,
     "answer": _LINE | {"bold": True, "indent": 1},
