@@ -21,6 +21,21 @@ class Dispute(NamedTuple):
     def metric(self) -> str:
         return next(iter(self.parts))
 
+    @property
+    def drivers(self) -> list[str]:
+        """The metrics that push the two apart, the strongest first."""
+        return [name for name, part in self.parts.items() if round(part, _DECIMALS) > 0]
+
+    @property
+    def strongest(self) -> list[str]:
+        """Several in a tie."""
+        return [name for name, part in self.parts.items() if not round(part - self.parts[self.metric], _DECIMALS)]
+
+    @property
+    def has_one_cause(self) -> bool:
+        """Whether the strongest pushes more than all the other drivers together."""
+        return round(2 * self.parts[self.metric] - sum(self.parts[name] for name in self.drivers), _DECIMALS) > 0
+
 
 def disputes(outcome: Outcome, scenarios: Sequence[Scenario]) -> list[Dispute]:
     """One for each pair that has no winner in common."""

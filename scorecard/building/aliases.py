@@ -25,6 +25,12 @@ private cloud prem premises local device edge default prompt risk the and for
 choose trials results samples runs data eval low high small medium large
 """
 _PLAIN_WORDS = frozenset(_PLAIN.split())
+# Many makers end their models' names so, and metrics and tasks use the same words.
+_KINDS = """
+pro mini nano lite plus fast base chat instruct code coder reasoning thinking vision preview latest
+"""
+_KINDS_OF_MODEL = frozenset(_KINDS.split())
+_TELLING_LENGTH = 5
 _PLAIN_SLICES = """
 easy medium hard low normal high critical short long true false yes no
 english german french spanish italian portuguese dutch polish russian turkish arabic hindi chinese japanese korean
@@ -90,11 +96,12 @@ def is_plain_slice(value: str) -> bool:
 
 
 def giving_nothing_away(
-    labels: Iterable[str], secrets: Iterable[str], whole_secrets: Iterable[str] = (), *, telling_length: int = 0
+    labels: Iterable[str], secrets: Iterable[str], whole_secrets: Iterable[str] = (), *, leniently: bool = False
 ) -> set[str]:
     """The labels that hold no telling part of a secret, and no secret as a whole.
 
-    A part shorter than `telling_length` counts only as a word of its own, so that `pro` leaves `product` alone.
+    Leniently, a kind of model tells nothing, and a short part only alone or joined to a plain word: `chatgpt` gives
+    `gpt-oss` away, and `loss` does not.
     """
     secrets = list(secrets)
     parts = {
@@ -103,20 +110,24 @@ def giving_nothing_away(
         for word in _words(secret)
         if word.isalpha() and (len(word) > 2 or not word.isascii())
     }
-    parts -= _PLAIN_WORDS
+    plain = _PLAIN_WORDS | _KINDS_OF_MODEL if leniently else _PLAIN_WORDS
+    parts -= plain
     wholes = {
         tuple(_words(secret)) for secret in (*secrets, *whole_secrets) if not is_plain(secret) and not secret.isdigit()
     }
     # Such as o3 and 70b, whose letters alone say nothing.
     tokens = (token for secret in secrets for token in re.findall(r"[^\W_]+", secret))
     wholes |= {tuple(_words(token)) for token in tokens if len(_words(token)) > 1}
-    inside_words = {part for part in parts if len(part) >= telling_length or not part.isascii()}
+    inside_words = {part for part in parts if not leniently or len(part) >= _TELLING_LENGTH or not part.isascii()}
+    as_words = {
+        word for part in parts - inside_words for other in ("", *plain) for word in (part + other, other + part)
+    }
     lengths, harmless = {len(whole) for whole in wholes} - {0}, set()
     for label in labels:
         words = _words(label)
         runs = {tuple(words[start : start + length]) for start in range(len(words)) for length in lengths}
         strange = [word for word in words if word not in _PLAIN_WORDS]
-        has_a_part = not parts.isdisjoint(strange) or any(part in word for part in inside_words for word in strange)
+        has_a_part = not as_words.isdisjoint(strange) or any(part in word for part in inside_words for word in strange)
         if runs.isdisjoint(wholes) and not has_a_part:
             harmless.add(label)
     return harmless

@@ -21,7 +21,6 @@ from scorecard.study.wording import count
 
 HIDDEN = "[hidden]"
 _TITLES = ("Model", "Entry", "Option", "Contender")
-_TELLING_LENGTH = 5
 
 
 class Blinded(NamedTuple):
@@ -32,9 +31,7 @@ class Blinded(NamedTuple):
 def blinded(opened: Opened) -> Blinded:
     study, written = opened.study, as_written(opened.file)
     found, aliases = names_in(written, study), Aliases([_fingerprint(study)])
-    harmless = partial(
-        giving_nothing_away, secrets={*study.facts, *study.names_in_files}, telling_length=_TELLING_LENGTH
-    )
+    harmless = partial(giving_nothing_away, secrets={*study.facts, *study.names_in_files}, leniently=True)
     # What all candidates share stays, unless it holds a name. What belongs to one of them goes.
     stays = dict.fromkeys(LABELS, labels_to_keep(found, study, harmless)) | {
         "slice": harmless(found["slice"]),
@@ -48,8 +45,8 @@ def blinded(opened: Opened) -> Blinded:
     names_behind = dict(zip(_aliases_for(study), aliases.shuffled(study.facts), strict=True))
     aliases.names |= {
         "candidate": {name: alias for alias, name in names_behind.items()},
-        "task": {study.task: _masked(study.task, harmless)},
-        "version": {study.version: _masked(study.version, harmless)},
+        "task": {study.task: _masked(study.task, study, harmless)},
+        "version": {study.version: _masked(study.version, study, harmless)},
     }
     notes = _notes(study)
     copy = copy_of(written, study, aliases.names, notes).opened()
@@ -79,8 +76,11 @@ def _aliases_for(study: Study) -> list[str]:
     return [f"{title} {number:0{len(str(total))}d}" for number in range(1, total + 1)]
 
 
-def _masked(text: str, harmless: Callable[[Iterable[str]], set[str]]) -> str:
+def _masked(text: str, study: Study, harmless: Callable[[Iterable[str]], set[str]]) -> str:
     """Word by word, or as a whole where that leaves a name."""
+    # Even a name of plain words, such as `small`.
+    names = "|".join(map(re.escape, sorted(study.facts, key=len, reverse=True)))
+    text = re.sub(rf"(?i)(?<!\S)\S*(?<![^\W_])({names})(?![^\W_])\S*", "…", text)
     kept = harmless(text.split())
     masked = re.sub(r"\S+", lambda word: word[0] if word[0] in kept else "…", text)
     return masked if harmless([masked]) and masked.strip("… ") else HIDDEN

@@ -1,6 +1,7 @@
 """A new version of a plan or a fixture, with more scenarios and nothing else changed."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import cast
@@ -44,7 +45,7 @@ def with_scenarios(opened: Opened, version: str, scenarios: Mapping[str, Weights
         ]
     else:
         written["scenarios"] = written.get("scenarios", {}) | {name: dict(own) for name, own in scenarios.items()}
-    new = open_study(File(opened.file.name, _document(opened.file, written, scenarios)), opened.beside)
+    new = open_study(File(opened.file.name, _document(opened.file, written, scenarios)), opened.beside.afresh())
     if new.study.inputs[1:] != study.inputs[1:]:
         raise refusal(opened.file.name, "its trial files have changed since the study was loaded. Load it again.")
     return new
@@ -63,14 +64,18 @@ def _document(old: File, written: Written, scenarios: Mapping[str, Weights]) -> 
 
 
 def _edited(text: str, version: str, scenarios: Mapping[str, Weights]) -> str:
-    text = text.replace("\r\n", "\n").rstrip("\n") + "\n"
+    line_end = found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
+    text = re.sub(r"\r\n?", "\n", text).rstrip("\n") + "\n"
     root = cast(yaml.MappingNode, yaml.compose(text, Loader=yaml.SafeLoader))
     nodes = {key.value: value for key, value in root.value}
     entries = [entry(name, dict(weights)) for name, weights in scenarios.items()]
     if (old := nodes.get("scenarios")) is None:
-        at, added = len(text), "\nscenarios:\n" + "".join(f"  {each}\n" for each in entries)
+        indent = " " * root.start_mark.column
+        at, added = root.end_mark.index, f"\n{indent}scenarios:\n" + "".join(f"{indent}  {each}\n" for each in entries)
+    elif not old.value:
+        at, added = old.end_mark.index - 1, ", ".join(entries)
     elif old.flow_style:
-        at, added = old.end_mark.index - 1, ", " * bool(old.value) + ", ".join(entries)
+        at, added = old.value[-1][1].end_mark.index, "".join(f", {each}" for each in entries)
     else:
         key, last = old.value[-1]
         end = (last if last.flow_style else last.value[-1][1]).end_mark.index
@@ -78,4 +83,4 @@ def _edited(text: str, version: str, scenarios: Mapping[str, Weights]) -> str:
     edits = [(at, at, added), (nodes["version"].start_mark.index, nodes["version"].end_mark.index, flow(version))]
     for start, stop, new in sorted(edits, reverse=True):
         text = text[:start] + new + text[stop:]
-    return text
+    return text.replace("\n", line_end)

@@ -127,7 +127,12 @@ def who_is_out(outcome: Outcome) -> Slide:
     if not out:
         return Slide(Finding("Nobody is out.", sentences.gate_summary(outcome).headline), rows=(_still_in(outcome),))
     most = max(map(len, missed.values()))
-    commonest = [gate_name(outcome, gate) for gate, names in missed.items() if len(names) == most]
+    failed = {gate.gate for name in out for gate in outcome.failures(name) if gate.status == "fail"}
+    commonest = [
+        gate_name(outcome, gate) + " (unverified)" * (gate not in failed)
+        for gate, names in missed.items()
+        if len(names) == most
+    ]
     headline = f"{len(out):,} of {len(outcome.candidates):,} are out"
     if len(out) == 1:
         headline = f"{out[0]} is out on {gates_missed(outcome, out[0])}"

@@ -11,6 +11,7 @@ from scorecard.reports.sentences import Finding, winners_label
 from scorecard.reports.tables import rank_text, score_cells
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario
+from scorecard.selection.switching import advice as switching_advice
 from scorecard.selection.units import exact_text, fixed, heading, pair_text, plain_number
 from scorecard.study.rules import Metric
 from scorecard.study.wording import series
@@ -35,21 +36,33 @@ def finding(outcome: Outcome, sets: Sequence[Scenario]) -> Finding:
     )
     if shared := sorted(set(sets[0].winners).intersection(*camps)):
         verb = "comes" if len(shared) == 1 else "come"
-        return Finding(f"They agree: {series(shared)} {verb} first for everyone.", who if len(camps) > 1 else "")
-    labels = list(dict.fromkeys(outcome.rules.metrics[each.metric].label for each in disputes(outcome, sets)))
-    cause = f", mostly over the weight of {series(labels)}" if labels else ""
-    return Finding(f"They disagree{cause}.", who)
+        detail = " ".join(filter(None, [who if len(camps) > 1 else "", _on_switching(outcome, sets)]))
+        return Finding(f"They agree: {series(shared)} {verb} first for everyone.", detail)
+    found = disputes(outcome, sets)
+    mostly = all(each.has_one_cause for each in found)
+    labels = [outcome.rules.metrics[name].label for name in _causes(found)]
+    cause = f"{', mostly' * mostly} over the weight{'s' * (len(labels) > 1)} of {series(labels)}" if labels else ""
+    return Finding(f"They disagree{cause}.", " ".join(filter(None, [who, _on_switching(outcome, sets)])))
+
+
+def _on_switching(outcome: Outcome, sets: Sequence[Scenario]) -> str:
+    """Where first place is not the advice, since the lead is short of the switching margin."""
+    incumbent = outcome.rules.incumbent
+    kept = [
+        each.name
+        for each in sets
+        if incumbent and each.winners != [incumbent] and switching_advice(outcome, each).decision == "keep"
+    ]
+    whose = "" if len(kept) == len(sets) else f" for {series(kept)}"
+    return f"But{whose} that is not enough to switch from {incumbent}." if kept else ""
 
 
 def agreements(outcome: Outcome, sets: Sequence[Scenario]) -> list[str]:
     said = []
-    close = [
-        outcome.rules.metrics[name].label for name in _weighted(outcome, sets) if round(_spread(name, sets), 9) <= CLOSE
-    ]
-    if close:
+    if close := [outcome.rules.metrics[name].label for name in _agreed(outcome, sets)]:
         said.append(f"They give about the same weight to {series(close, most=12)}.")
     worst = {name: max(int(each.ranking["rank"][name]) for each in sets) for name in outcome.eligible}
-    if (best := min(worst.values())) > 1:
+    if 1 < (best := min(worst.values())) < len(worst):
         said.append(
             f"Nobody ranks {series([name for name in worst if worst[name] == best], last='or')} lower than {best}."
         )
@@ -59,13 +72,24 @@ def agreements(outcome: Outcome, sets: Sequence[Scenario]) -> list[str]:
     return said
 
 
+def _agreed(outcome: Outcome, sets: Sequence[Scenario]) -> list[str]:
+    """A small difference is no agreement where it is named as a cause."""
+    disputed = _causes(disputes(outcome, sets))
+    return [name for name in _weighted(outcome, sets) if _is_close(name, sets) and name not in disputed]
+
+
+def _causes(found: Sequence[Dispute]) -> list[str]:
+    named = (name for each in found for name in (each.strongest if each.has_one_cause else each.drivers))
+    return list(dict.fromkeys(named))
+
+
 def _weighted(outcome: Outcome, sets: Sequence[Scenario]) -> list[str]:
     return [name for name in outcome.rules.metrics if any(each.weights.get(name) for each in sets)]
 
 
-def _spread(metric: str, sets: Sequence[Scenario]) -> float:
+def _is_close(metric: str, sets: Sequence[Scenario]) -> bool:
     weights = [each.weights.get(metric, 0) for each in sets]
-    return max(weights) - min(weights)
+    return round(max(weights) - min(weights), 9) <= CLOSE
 
 
 def _share(weight: float, beside: float = 0) -> str:
@@ -74,9 +98,11 @@ def _share(weight: float, beside: float = 0) -> str:
 
 
 def weights(outcome: Outcome, sets: Sequence[Scenario]) -> Grid:
+    agreed = _agreed(outcome, sets)
+
     def row(name: str) -> list[Cell]:
-        is_close = round(_spread(name, sets), 9) <= CLOSE
-        verdict = Cell("agreed", tone="ahead") if is_close else Cell("apart", tone="behind")
+        word = "close, but it matters" if _is_close(name, sets) else "apart"
+        verdict = Cell("agreed", tone="ahead") if name in agreed else Cell(word, tone="behind")
         shares = (Cell(_share(each.weights.get(name, 0))) for each in sets)
         return [Cell(heading(outcome.rules.metrics[name])), *shares, verdict]
 
@@ -108,9 +134,11 @@ def causes(outcome: Outcome, sets: Sequence[Scenario]) -> Grid:
         metric, (first, second) = outcome.rules.metrics[dispute.metric], dispute.sides
         own, other = (each.weights.get(metric.name, 0) for each in dispute.sides)
         figures = pair_text(metric, *outcome.figures.loc[list(dispute.choices), metric.name])
+        equals = [outcome.rules.metrics[name].label for name in dispute.strongest[1:]]
+        tie = f". It matters as much as {series(equals, most=4)}" if equals else ""
         return [
             Cell(f"{first.name} and {second.name}", note=" or ".join(dispute.choices)),
-            Cell(heading(metric), note=f"{_share(own, other)} or {_share(other, own)} of the weight"),
+            Cell(heading(metric), note=f"{_share(own, other)} or {_share(other, own)} of the weight{tie}"),
             Cell(" ".join(f"{name} has {figure}." for name, figure in zip(dispute.choices, figures, strict=True))),
             Cell(_would_it_settle(outcome, dispute)),
         ]
@@ -125,7 +153,7 @@ def _would_it_settle(outcome: Outcome, dispute: Dispute) -> str:
         if moved and (shared := sorted(set(moved.winners) & set(other.winners))):
             choice = winners_label(shared)
             return f"Yes. If {side.name} gave it the weight that {other.name} does, both would choose {choice}."
-    more = [outcome.rules.metrics[name].label for name, part in list(dispute.parts.items())[1:] if round(part, 9) > 0]
+    more = [outcome.rules.metrics[name].label for name in dispute.drivers[1:]]
     return "Not alone." + (f" They also differ on {series(more, most=4)}." if more else "")
 
 

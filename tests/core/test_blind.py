@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 
+import scorecard
 from scorecard.building.blind import blinded
 from scorecard.reports.figures.style import colours
 from scorecard.reports.record import as_record
@@ -84,3 +85,48 @@ def test_a_name_is_hidden_wherever_it_stands_and_other_words_stay():
     assert copy.study.task == "Is … better than … for triage?"
     assert list(copy.study.rules.scenarios) == ["baseline", "product", "scenario-1"]
     assert "So is 1 caveat on how the trials were read." in copy.study.notes[-1]
+
+
+def among(names, **changes):
+    trials = table(**{name: {"ok": [1], "ms": [100]} for name in names})
+    return blind(plan(**changes), trials).opened.study
+
+
+@pytest.mark.parametrize(
+    ("names", "task", "shown"),
+    [
+        (["small", "large"], "Is Small enough, or do we need large?", "Is … enough, or do we need …"),
+        (["7", "13"], "Size 7 or 13, for 2027", "Size … or … for 2027"),
+        (["gpt-oss", "qwen3"], "ChatGPT or chatgpt or Qwencoder: the loss", "… or … or … the loss"),
+    ],
+)
+def test_short_and_plain_names_leave_the_task_too(names, task, shown):
+    assert among(names, task=task).task == shown
+
+
+def test_a_metric_keeps_a_word_that_many_models_have_in_their_names():
+    titles = ["instruction_following", "chat_quality", "code_tests", "reasoning", "gptscore"]
+    metrics = {title: {"column": "ok", "better": "higher"} for title in titles}
+    names = ["llama-instruct", "deepseek-chat", "gpt-code-mini", "phi-reasoning"]
+    assert list(among(names, metrics=metrics, weights={"reasoning": 1}).rules.metrics) == [*titles[:-1], "metric-1"]
+
+
+def test_the_advice_and_the_confidence_are_those_of_the_named_study():
+    copy, names = blinded(opened := open_path(TRIAGE))
+    named, hidden = (scorecard.analyze(each.study).to_dict() for each in (opened, copy))
+    text = json.dumps([hidden, as_record(select(copy.study))["switching"]])
+    for alias, name in names.items():
+        text = text.replace(alias, name)
+    hidden, advice = json.loads(text)
+
+    def in_any_order(value):
+        if isinstance(value, dict):
+            return {
+                key: in_any_order(each)
+                for key, each in value.items()
+                if key not in ("inputs", "rules_sha256", "caveats")
+            }
+        return sorted(map(in_any_order, value), key=repr) if isinstance(value, list) else value
+
+    assert in_any_order(advice) == in_any_order(as_record(select(opened.study))["switching"])
+    assert in_any_order(hidden["scenarios"]) == in_any_order(named["scenarios"])

@@ -15,9 +15,9 @@ METRICS = {name: {"better": "higher"} for name in ("quality", "speed", "thrift")
 VALUES = {"a": (0.9, 0.5, 0.2), "b": (0.6, 0.6, 0.8), "c": (0.8, 0.5, 0.45)}
 
 
-def meeting(**weights):
-    trials = table(**{name: dict(zip(METRICS, ([each] for each in own), strict=True)) for name, own in VALUES.items()})
-    outcome = studies.outcome(plan(metrics=METRICS, weights={"quality": 1}), trials)
+def meeting(values=VALUES, changes=(), **weights):
+    trials = table(**{name: dict(zip(METRICS, ([each] for each in own), strict=True)) for name, own in values.items()})
+    outcome = studies.outcome(plan(metrics=METRICS, weights={"quality": 1}, **dict(changes)), trials)
     return outcome, [rank(name, dict(zip(METRICS, own, strict=True)), outcome.values) for name, own in weights.items()]
 
 
@@ -49,6 +49,28 @@ def test_the_cause_is_the_weight_that_matters_and_not_the_one_that_differs_most(
     assert dispute.metric == "thrift"  # 0.4 × 0.6, against 0.6 × 0.3 on quality
 
 
+def test_no_weight_is_blamed_for_most_when_it_is_only_the_largest():
+    # The parts are 0.4 × 0.4 on quality, and 0.2 × 0.6 each on speed and thrift: 40%, 30% and 30%.
+    found = meeting({"a": (0.9, 0.2, 0.2), "b": (0.5, 0.8, 0.8)}, product=(0.8, 0.1, 0.1), finance=(0.4, 0.3, 0.3))
+    assert stakeholders.finding(*found).headline == "They disagree over the weights of quality, speed and thrift."
+
+
+def test_causes_that_tie_are_both_named_and_a_cause_is_never_called_agreed():
+    found = meeting({"a": (1, 0, 0.5), "b": (0, 1, 0.5)}, product=(0.42, 0.38, 0.2), finance=(0.38, 0.42, 0.2))
+    assert stakeholders.finding(*found).headline == "They disagree over the weights of quality and speed."
+    assert stakeholders.agreements(*found) == ["They give about the same weight to thrift."]
+    assert [row[-1].text for row in stakeholders.weights(*found).rows] == [*["close, but it matters"] * 2, "agreed"]
+    assert stakeholders.causes(*found).rows[0][1].note.endswith("It matters as much as speed")
+
+
+def test_first_place_is_not_passed_off_as_advice_to_switch():
+    # b leads a by 0.6 on thrift, and by 0.1 on speed.
+    found = meeting(changes={"incumbent": "a", "switching_margin": 0.2}, finance=(0, 0, 1), support=(0, 1, 0))
+    assert str(stakeholders.finding(*found)) == (
+        "They agree: b comes first for everyone. But for support that is not enough to switch from a."
+    )
+
+
 def test_different_weights_may_agree():
     found = meeting(finance=(0, 0, 1), support=(0, 1, 0))
     assert str(stakeholders.finding(*found)) == "They agree: b comes first for everyone."
@@ -73,6 +95,8 @@ NEW = {"no": {"ok": 0.1, "ms": 0.9}, '"""); 财务: #': {"ok": 1}}
         "",
         "scenarios: {}\n",
         "scenarios: {old: {ms: 1}}  # kept\n",
+        "scenarios: {old: {ms: 1},  # kept\n  }\n",
+        "# the end\n...\n",
         "scenarios:\n    old: {ms: 1}  # kept\n\n# next\ncoverage: identical",
         "scenarios:\r\n  old:\r\n    ms: 1\r\ncoverage: identical\r\n",
     ],
@@ -89,6 +113,14 @@ def test_a_new_version_keeps_the_plans_text(scenarios):
     ]
     assert record["fixture_version"] == "1.10"
     assert text.count("# ") == (HEAD + scenarios).count("# ")
+
+
+@pytest.mark.parametrize("end", ["\r\n", "\r", "\n  "])
+def test_a_new_version_keeps_line_ends_and_indentation(end):
+    old = (end + HEAD.replace("\n", end)).rstrip(" ")
+    new = with_scenarios(open_uploads(studies.files(old)), "v2", {"x": {"ok": 1}}).file.data.decode()
+    assert new.startswith(old.replace("v1", "v2"))
+    assert new.rstrip().endswith(f"{end}scenarios:{end}  x: {{ok: 1}}")
 
 
 @pytest.mark.parametrize(
