@@ -64,6 +64,12 @@ def test_an_odd_study_can_be_presented(dashboard, name):
     assert answer in headlines(dashboard.upload(studies.files(document, trials)))[-1]
 
 
+def test_a_gate_that_was_not_measured_is_not_said_to_be_failed(dashboard):
+    trials = studies.graded(a="1 1", b="1 -", c="- 1")
+    said = headlines(dashboard.upload(studies.files(studies.on_success(), trials)))
+    assert said[1] == "2 of 3 are out, both on ok (unverified)."
+
+
 def test_a_what_if_is_marked_on_every_screen(dashboard):
     dashboard.open("study").set("date_input", "As of (what-if)", date(2027, 2, 16))
     assert all("What-if: as of 2027-02-16" in each.text for each in screens(dashboard))
