@@ -7,11 +7,19 @@ from scorecard.reports.grid import Cell, Grid
 from scorecard.reports.sentences import Finding
 from scorecard.study.errors import ScorecardError
 
+_HELD = "names-stay-hidden"  # the switch follows the address, and the browser's Back button must not reveal anything
+
 
 def switch() -> None:
     """It must be drawn on every run. Its state is in the address too, so that a reload reveals nothing."""
-    with st.sidebar:
-        st.toggle("Hide the names", key=session.BLIND, bind="query-params")
+    if is_held := st.session_state.get(_HELD):
+        _turn(is_on=True)
+    is_on = st.sidebar.toggle(
+        "Hide the names", key=session.BLIND, bind="query-params", on_change=lambda: _turn(is_on=session.is_blind())
+    )
+    if is_held and not is_on:
+        st.rerun()
+    st.session_state[_HELD] = is_on
     try:
         with st.spinner("Hiding the names"):
             outcome = session.outcome()
@@ -29,9 +37,12 @@ def button() -> None:
     """The same switch, where the sidebar is not shown."""
     is_on = session.is_blind()
     title, icon = ("Reveal the names", "visibility") if is_on else ("Hide the names", "visibility_off")
-    change = {session.BLIND: not is_on}
-    st.button(title, icon=f":material/{icon}:", key="stage-blind", on_click=st.session_state.update, args=(change,))
+    st.button(title, icon=f":material/{icon}:", key="stage-blind", on_click=lambda: _turn(is_on=not is_on))
     _who_was_who()
+
+
+def _turn(*, is_on: bool) -> None:
+    st.session_state.update({session.BLIND: is_on, _HELD: is_on})
 
 
 def _who_was_who() -> None:

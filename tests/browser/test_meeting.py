@@ -109,6 +109,17 @@ def test_hidden_names_stay_hidden_on_other_pages_in_hover_text_in_a_download_and
     expect(page.get_by_role("cell", name="candidate-e").last).to_be_visible()
 
 
+def test_going_back_to_before_the_names_were_hidden_reveals_nothing(page):
+    live.go(page, "Gates")
+    page.get_by_text("Hide the names").click()
+    expect(page.get_by_text("Model A").first).to_be_visible()
+    page.go_back()
+    expect(page.get_by_text("Under quality-priority, Model")).to_be_visible()
+    expect(page).to_have_url(re.compile("blind=true"))
+    page.get_by_text("Hide the names").click()
+    expect(page.get_by_text("Under quality-priority, candidate-a")).to_be_visible()
+
+
 @pytest.fixture
 def report(browser, tmp_path):
     """Opens a study's HTML export, with every request but the one for that file refused."""
