@@ -10,6 +10,7 @@ from scorecard.study.rules import Metric
 NO_RANGE = "too few cases"
 _SCORE_PLACES = 3
 _NO_BOUND = "no bound"
+_SLIVER = 0.0005  # less than half of a rate's last printed digit
 
 
 def percent(share: float, places: int = 0) -> str:
@@ -20,10 +21,23 @@ def percent(share: float, places: int = 0) -> str:
 
 
 def figure_range(metric: Metric, interval: Interval) -> str:
+    interval = _without_slivers(metric, interval)
     low, high = pair_text(metric, *(end if math.isfinite(end) else math.nan for end in interval))
     if math.isinf(interval.low):
         return _NO_BOUND if math.isinf(interval.high) else f"{high} or less"
     return f"{low} or more" if math.isinf(interval.high) else f"{low} to {high}"
+
+
+def _without_slivers(metric: Metric, interval: Interval) -> Interval:
+    """A wide range of a rate starts at 0% rather than 0.00000163%. It only ever grows, and never across a limit."""
+    low, high = interval
+    if not metric.is_rate or high - low < 10 * _SLIVER:
+        return interval
+    if 0 < low < _SLIVER and all(limit > low for limit in metric.limits):
+        low = 0.0
+    if 1 - _SLIVER < high < 1 and all(limit < high for limit in metric.limits):
+        high = 1.0
+    return Interval(low, high)
 
 
 def places_apart(first: float, second: float, least: int) -> int:

@@ -125,7 +125,7 @@ def rank_table(space: WeightSpace) -> Grid:
     return Grid(f"Each rank's share of {which}", header, rows, prose={0})
 
 
-def caveats(space: WeightSpace) -> Iterator[str]:
+def caveats_on_tipping(space: WeightSpace) -> Iterator[str]:
     if not space.prospects:
         return
     rules = space.outcome.rules
@@ -134,6 +134,13 @@ def caveats(space: WeightSpace) -> Iterator[str]:
     if others := [metric.label for name, metric in rules.metrics.items() if name not in space.metrics]:
         why = "for lack of a scale, or of a figure for every eligible candidate"
         yield f"There can be no weight on {series(others, last='or')}, {why}."
+
+
+def caveats(space: WeightSpace) -> Iterator[str]:
+    if not space.prospects:
+        return
+    yield from caveats_on_tipping(space)
+    rules = space.outcome.rules
     if not any(each.rank_shares for each in space.prospects.values()):
         yield "There are no shares of ranks, because the plan's weight_ranges need a weight on such a metric."
         return

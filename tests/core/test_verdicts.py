@@ -9,10 +9,11 @@ from scipy import stats
 import scorecard
 from benchmarks import simulation
 from benchmarks.truths import Design
+from scorecard.analysis.intervals import Interval
 from scorecard.analysis.uncertainty import uncertainty_of
 from scorecard.reports import confidence_tables
 from scorecard.reports.confidence import in_one_sentence
-from scorecard.reports.ranges import percent
+from scorecard.reports.ranges import figure_range, percent
 from tests import studies
 from tests.studies import EXAMPLE, TRIAGE, analysis, candidates, plan, table
 
@@ -280,6 +281,21 @@ def test_a_switching_margin_inside_the_range_is_called_open():
 )
 def test_a_share_is_never_rounded_to_a_certainty(share, text):
     assert percent(share) == text
+
+
+@pytest.mark.parametrize(
+    ("limits", "ends", "text"),
+    [
+        ({}, (1.63e-8, 0.014), "0% to 1.4%"),
+        ({"min": 0.97}, (0.98698, 0.99998), "98.7% to 100%"),
+        ({"min": 1}, (0.98698, 0.99998), "98.698% to 99.998%"),
+        ({"min": 0.0001}, (0.0002, 0.014), "0.02% to 1.4%"),
+        ({}, (0.0001, 0.0004), "0.01% to 0.04%"),
+    ],
+)
+def test_a_range_is_widened_to_a_round_end_unless_that_would_hide_something(limits, ends, text):
+    metric = studies.study(success(**limits)).rules.metrics["ok"]
+    assert figure_range(metric, Interval(*ends)) == text
 
 
 @pytest.mark.parametrize("size", [1e-300, 1e300, -1e306])

@@ -70,6 +70,12 @@ def test_a_what_if_says_so(exported, suffix):
     assert "What-if: evidence is judged as of 2027-02-16" in text_of(exported(suffix, EXAMPLE, as_of="2027-02-16"))
 
 
+def test_the_report_has_caveats_only_on_what_it_shows(exported):
+    text = text_of(exported("html", *studies.crowd(size=5)))
+    assert "Tipping points take the figures as measured" in text
+    assert "shares of ranks" not in text
+
+
 def test_the_json_is_the_result_and_the_version(exported):
     record = json.loads(text_of(exported("json", EXAMPLE)))
     del record["scorecard_version"]

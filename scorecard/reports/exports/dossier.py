@@ -6,7 +6,7 @@ from functools import cached_property
 from importlib.metadata import version
 
 from scorecard.analysis.findings import Findings
-from scorecard.reports import analysis_report, confidence, tables
+from scorecard.reports import confidence, confidence_caveats, tables, weight_space
 from scorecard.reports.caveats import caveats
 from scorecard.reports.grid import Cell, Grid
 from scorecard.selection.outcome import Outcome
@@ -47,7 +47,9 @@ class Dossier:
 
     @property
     def cautions_on_ranges(self) -> list[str]:
-        on_analysis = analysis_report.caveats(self.findings) if self.findings else []
+        if not (found := self.findings):
+            return []
+        on_analysis = (*confidence_caveats.caveats(found.uncertainty), *weight_space.caveats_on_tipping(found.space))
         return [caveat for caveat in on_analysis if caveat not in self._caveats]
 
     @property
