@@ -4,6 +4,7 @@ import hashlib
 import hmac
 import json
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 from typing import Annotated, Literal
 
@@ -35,6 +36,9 @@ _PLAIN_SLICES = """
 easy medium hard low normal high critical short long true false yes no
 english german french spanish italian portuguese dutch polish russian turkish arabic hindi chinese japanese korean
 """
+_LATIN = r"a-z\u00df-\u00f6\u00f8-\u024f\u1e00-\u1eff"
+# A word ends where the script changes, since Chinese and Korean put no space around a Latin name.
+_WORD = re.compile(rf"[{_LATIN}]+|[^\W\d_{_LATIN}]+|\d+")
 _CODE_OR_SMALL_NUMBER = re.compile(r"[a-z]{2}([-_][A-Z]{2})?|[0-9]{1,2}")
 
 
@@ -84,7 +88,18 @@ class Aliases:
 
 
 def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+|\d+", folded(re.sub("(?<=[a-z])(?=[A-Z])", " ", name)))
+    return _WORD.findall(folded(re.sub("(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))))
+
+
+def pieces(text: str) -> set[str]:
+    """Its words of three letters or more. In Chinese, Japanese and Korean, each pair of characters."""
+    found = set()
+    for word in filter(str.isalpha, _words(text)):
+        if unicodedata.east_asian_width(word[0]) == "W":
+            found |= {word[at : at + 2] for at in range(len(word) - 1)}
+        elif len(word) > 2:
+            found.add(word)
+    return found
 
 
 def is_plain(label: str) -> bool:

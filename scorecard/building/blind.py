@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from scorecard.building.aliases import Aliases, giving_nothing_away, is_plain
+from scorecard.building.aliases import Aliases, giving_nothing_away, is_plain, pieces
 from scorecard.building.renaming import LABELS, as_written, copy_of, labels_to_keep, nameless_notes, names_in
 from scorecard.sources.load import Opened
 from scorecard.study.fields import folded
@@ -80,14 +80,18 @@ def _masked(text: str, study: Study, harmless: Callable[[Iterable[str]], set[str
     """Word by word, or as a whole where that leaves a name."""
     # Even a name of plain words, such as `small`.
     names = "|".join(map(re.escape, sorted(study.facts, key=len, reverse=True)))
-    text = re.sub(rf"(?i)(?<!\S)\S*(?<![^\W_])({names})(?![^\W_])\S*", "…", text)
-    kept = harmless(text.split())
+    text = re.sub(rf"(?i)(?<!\S)\S*(?<![a-z\d])({names})(?![a-z\d])\S*", "…", text)
+    # And whatever tells the names apart, as in "Can mini replace pro?".
+    own = [pieces(name) for name in study.facts]
+    telling = set.union(*own) - set.intersection(*own)
+    kept = {word for word in harmless(text.split()) if telling.isdisjoint(pieces(word))}
     masked = re.sub(r"\S+", lambda word: word[0] if word[0] in kept else "…", text)
+    masked = re.sub(r"…(\s+…)+", "…", masked)
     return masked if harmless([masked]) and masked.strip("… ") else HIDDEN
 
 
 def _notes(study: Study) -> list[str]:
     notes = nameless_notes(study)
     hidden = len(study.notes) - len(notes)
-    more = f" So {'is' if hidden == 1 else 'are'} {count(hidden, 'caveat')} on how the trials were read."
+    more = f" So {'is' if hidden == 1 else 'are'} {count(hidden, 'note')} on the plan or on how its trials were read."
     return [*notes, "This is a blind review: the candidates' names and answers are hidden." + (more if hidden else "")]

@@ -84,7 +84,7 @@ def test_a_name_is_hidden_wherever_it_stands_and_other_words_stay():
     assert not re.search(studies.TELLING, everything)
     assert copy.study.task == "Is … better than … for triage?"
     assert list(copy.study.rules.scenarios) == ["baseline", "product", "scenario-1"]
-    assert "So is 1 caveat on how the trials were read." in copy.study.notes[-1]
+    assert "So is 1 note on the plan or on how its trials were read." in copy.study.notes[-1]
 
 
 def among(names, **changes):
@@ -98,10 +98,29 @@ def among(names, **changes):
         (["small", "large"], "Is Small enough, or do we need large?", "Is … enough, or do we need …"),
         (["7", "13"], "Size 7 or 13, for 2027", "Size … or … for 2027"),
         (["gpt-oss", "qwen3"], "ChatGPT or chatgpt or Qwencoder: the loss", "… or … or … the loss"),
+        (["acme-mini", "acme-pro"], "Can mini replace pro in product search?", "Can … replace … in product search?"),
+        (["通义千问", "Kimi"], "客服 千问够用吗 还是用Kimi", "客服 …"),
+        (["small", "large"], "客服 small够用吗", "客服 …"),
     ],
 )
 def test_short_and_plain_names_leave_the_task_too(names, task, shown):
     assert among(names, task=task).task == shown
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("gpt-4o", "偏向gpt的权重"),
+        ("o3", "用o3代替吗"),
+        ("Kimi", "Kimi를"),
+        ("GLM-4", "ＧＬＭを選ぶ"),
+        ("Qwen", "дляQwen"),
+    ],
+)
+def test_a_name_is_found_in_text_that_has_no_spaces(name, text):
+    study = among([name, "other"], task=text, version=text, scenarios={text: {"ok": 1}, "质量优先": {"ok": 1}})
+    assert (study.task, study.version) == ("[hidden]", "[hidden]")
+    assert list(study.rules.scenarios) == ["baseline", "scenario-1", "质量优先"]
 
 
 def test_a_metric_keeps_a_word_that_many_models_have_in_their_names():
