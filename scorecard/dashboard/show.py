@@ -46,7 +46,8 @@ def title(text: str) -> DeltaGenerator:
 
 def python(place: DeltaGenerator, code: str) -> None:
     with place.popover("Python", icon=":material/code:", type="tertiary"):
-        st.caption("This reproduces the page. Get study.zip from the Export page, or give the path of your plan.")
+        how = " while the names are hidden" if session.is_blind() else ", or give the path of your plan"
+        st.caption(f"This reproduces the page. Get study.zip from the Export page{how}.")
         st.code(code, language="python", wrap_lines=True)
 
 

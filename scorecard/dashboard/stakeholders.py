@@ -114,7 +114,7 @@ def saving(meeting: Meeting) -> None:
             show.link("export", "Export", "The Export page packs it with its trial files.")
         return
     show.note("The sets become declared scenarios, in a new version. No file on disk is changed.")
-    suggested = f"{shown.version}-stakeholders" if shown.version == named.study.version else ""
+    suggested = f"{shown.version}-stakeholders" if shown.version == named.study.version else "with-stakeholders"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         version = st.text_input("New version", suggested, width=380)
         if not st.button("Save as scenarios", type="primary"):

@@ -2,7 +2,7 @@
 
 from scorecard.analysis.findings import Findings
 from scorecard.analysis.uncertainty import Race
-from scorecard.reports import confidence, confidence_caveats, confidence_tables, weight_space
+from scorecard.reports import confidence, confidence_caveats, confidence_tables, switching, weight_space
 from scorecard.reports.grid import Cell, Grid, named
 from scorecard.reports.report import Report
 from scorecard.reports.sentences import winners_label
@@ -14,7 +14,7 @@ def at_a_glance(found: Findings) -> Grid:
     rows = [
         [
             Cell(name),
-            Cell(winners_label(race.scenario.winners, most=3)),
+            _winner(found, race),
             _is_it_real(found, race),
             Cell(weight_space.nearest_flip(found.outcome, found.space.tipping[name])),
         ]
@@ -23,6 +23,11 @@ def at_a_glance(found: Findings) -> Grid:
     ]
     header = [*map(Cell, ("Scenario", "Winner", "Is the lead real?", "Where it flips first"))]
     return Grid("Each scenario at a glance", header, rows, prose={0, 1, 2, 3})
+
+
+def _winner(found: Findings, race: Race) -> Cell:
+    but = switching.first_but(found.outcome, race.scenario)
+    return Cell(winners_label(race.scenario.winners, most=3), note=but and f"but {but}")
 
 
 def _is_it_real(found: Findings, race: Race) -> Cell:

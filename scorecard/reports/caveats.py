@@ -32,7 +32,7 @@ def caveats(outcome: Outcome) -> list[str]:
     return [
         *caveats_on_figures(outcome),
         *_limits_in_percent(outcome),
-        *_thin_percentiles(outcome),
+        *thin_percentiles(outcome),
         *_margins_in_percent(outcome),
         *slices.losses(outcome),
         *slices.doubts(outcome),
@@ -163,7 +163,7 @@ def _volume(outcome: Outcome) -> Iterator[str]:
         )
 
 
-def _thin_percentiles(outcome: Outcome) -> Iterator[str]:
+def thin_percentiles(outcome: Outcome) -> Iterator[str]:
     for metric in outcome.rules.metrics.values():
         thin = outcome.aggregates.is_maximum[metric.name]
         if metric.percent and thin.any():

@@ -84,7 +84,10 @@ def _against_the_incumbent(found: Uncertainty, race: Race) -> str:
         return ""
     pair = f"the score of {race.contest.leader} against the incumbent, {found.outcome.rules.incumbent}"
     margin = _margin_clause(found, lead)
-    return f"The likely range for {pair}, is {lead_range(None, lead.interval)}{margin and ', so '}{margin}."
+    said = f"The likely range for {pair}, is {lead_range(None, lead.interval)}{margin and ', so '}{margin}."
+    if lead.interval.low > 0 and not lead.told_apart:
+        return f"{said} That is for one pair chosen in advance: whoever happens to come first needs a larger lead."
+    return said
 
 
 def gates_in_doubt(found: Uncertainty, candidate: str) -> tuple[str, str]:
@@ -169,7 +172,7 @@ def in_one_sentence(found: Uncertainty) -> str:
         cause = f"only {units_text(found)}" if found.units < FEWEST_UNITS else f"such uneven {units_text(found)}"
         return f"With {cause}, nobody can say how much of this is chance."
     if not outcome.eligible:
-        return _near_misses(found) or "No candidate is out by a close call alone: see what each would need to pass."
+        return _near_misses(found) or "No candidate is out by a close call alone."
     if race.verdict and not race.contest:
         return "Too few cases have a value for every weighted metric to say whether the lead is real."
     first = race.scenario.winners[0]

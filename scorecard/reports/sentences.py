@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from scorecard.selection.gate import Gate
 from scorecard.selection.must_pass import MUST_PASS
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.pareto import advantages, merit_of
+from scorecard.selection.pareto import advantages, best_on
 from scorecard.selection.scenarios import Scenario
 from scorecard.selection.units import figure_text, fixed, heading, pair_text
 from scorecard.study.rules import Metric, margin_gate, slice_gate
@@ -40,7 +40,8 @@ class Finding(NamedTuple):
 
 
 def which_study(outcome: Outcome) -> str:
-    return f"Version {outcome.study.version}, as of {outcome.as_of}: {outcome.study.size}."
+    what_if = "A what-if, not the declared result. " if outcome.is_what_if else ""
+    return f"{what_if}Version {outcome.study.version}, as of {outcome.as_of}: {outcome.study.size}."
 
 
 def gate_label(outcome: Outcome, gate: str) -> str:
@@ -205,8 +206,7 @@ def best_but_out(outcome: Outcome) -> str:
     """The first thing that a meeting asks about."""
     success = outcome.rules.success
     figures = outcome.figures[success.name].drop(list(outcome.study.coverage.too_few)).dropna()
-    merit = figures.map(lambda figure: merit_of(success, figure))
-    best = list(merit.index[merit == merit.max()])
+    best = best_on(success, figures)
     if len(best) != 1 or len(figures) < 2 or best[0] in outcome.dominated_by:
         return ""
     figure = figure_text(success, figures[best[0]])

@@ -1,7 +1,6 @@
 """The decision in six screens, each with a headline that states its finding. Long lists end in a count of the rest."""
 
 import re
-from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,7 +16,7 @@ from scorecard.reports.figures import scenarios as scenario_figures
 from scorecard.reports.ranges import percent
 from scorecard.reports.sentences import Finding, Tone, gate_label, gate_name, gates_missed
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.pareto import merit_of
+from scorecard.selection.pareto import best_on
 from scorecard.selection.scenarios import Scenario
 from scorecard.selection.units import figure_text
 from scorecard.study.rules import Metric
@@ -69,15 +68,6 @@ def _first(items: list[Item], most: int, noun: str, page: str = "Gates") -> tupl
     return tuple(items)
 
 
-def _out_on(outcome: Outcome) -> dict[str, list[str]]:
-    """Who misses each gate, the most missed first."""
-    missed = defaultdict(list)
-    for name in outcome.ineligible:
-        for gate in outcome.failures(name):
-            missed[gate.gate].append(name)
-    return dict(sorted(missed.items(), key=lambda pair: -len(pair[1])))
-
-
 def question(outcome: Outcome) -> Slide:
     gates, total, passing = gate_tables.gate_names(outcome), len(outcome.candidates), len(outcome.eligible)
     headline = sentences.gate_summary(outcome).headline
@@ -90,7 +80,7 @@ def question(outcome: Outcome) -> Slide:
     asked = "Is it good enough?" if total == 1 else "Which should we choose?"
     if outcome.rules.incumbent and total > 1:
         asked = f"Should we switch from {outcome.rules.incumbent}?"
-    task, missed = cut(outcome, outcome.study.task, 160), _out_on(outcome)
+    task, missed = cut(outcome, outcome.study.task, 160), outcome.out_on
     cards = [
         Item(gate_label(outcome, gate), _demand(outcome, gate), f"{len(missed[gate]):,} out" if gate in missed else "")
         for gate in gates
@@ -123,7 +113,7 @@ def _demand(outcome: Outcome, gate: str) -> str:
 
 
 def who_is_out(outcome: Outcome) -> Slide:
-    out, missed = outcome.ineligible, _out_on(outcome)
+    out, missed = outcome.ineligible, outcome.out_on
     if not out:
         return Slide(Finding("Nobody is out.", sentences.gate_summary(outcome).headline), rows=(_still_in(outcome),))
     most = max(map(len, missed.values()))
@@ -174,14 +164,14 @@ def _by_gate(outcome: Outcome, missed: dict[str, list[str]]) -> list[Item]:
         unverified = sum(
             each.gate == gate and each.status != "fail" for name in names for each in outcome.failures(name)
         )
-        counts = {"out": len(names) - unverified, "unverified": unverified}
+        counts = {"failed": len(names) - unverified, "unverified": unverified}
         how_many = ", ".join(f"{number:,} {word}" for word, number in counts.items() if number)
         rows.append(
             Item(
                 gate_label(outcome, gate),
                 f"{how_many}. The gate: {_demand(outcome, gate)}.",
                 series(names, most=max(3, 24 // len(missed))),
-                "fail" if counts["out"] else "unverified",
+                "fail" if counts["failed"] else "unverified",
             )
         )
     return rows
@@ -194,11 +184,13 @@ def trade_off(outcome: Outcome) -> Slide:
     view = replace(view, height=_PLOT_HEIGHT, most_labels=None if everyone else max(_MOST_BARS, len(outcome.frontier)))
     found = sentences.frontier_summary(outcome)
     if len(outcome.eligible) > 1 and (headline := _who_leads(outcome, y, x)):
-        found = Finding(headline, f"That is among the eligible. {found.headline}")
+        found = Finding(headline, found.headline)
     frontier = {metric.name for metric in outcome.rules.frontier_metrics}
-    scope = f"The frontier is computed on {count(len(frontier), 'metric')}, so a point on it can look dominated here."
+    which = "these metrics" if frontier == {x.name, y.name} else f"the frontier's {count(len(frontier), 'metric')}"
+    scope = f"Dominated: a rival is better on one of {which}, and worse on none."
     notes = [
-        scope if len(outcome.eligible) > 1 and frontier != {x.name, y.name} else "",
+        scope if len(outcome.eligible) > 1 else "",
+        f"The incumbent is {outcome.rules.incumbent}." if outcome.rules.incumbent else "",
         "" if everyone or not outcome.ineligible else f"The {len(outcome.ineligible):,} ineligible are not drawn.",
         cut(outcome, pareto.not_plotted(outcome, view), 150),
     ]
@@ -209,13 +201,14 @@ def trade_off(outcome: Outcome) -> Slide:
 def _best(outcome: Outcome, metric: Metric) -> list[str]:
     """Nobody, where a figure is unknown."""
     figures = outcome.figures.loc[outcome.eligible, metric.name]
-    merit = figures.map(lambda figure: merit_of(metric, figure))
-    return [] if figures.isna().any() else list(merit.index[merit == merit.max()])
+    return [] if figures.isna().any() else best_on(metric, figures)
 
 
 def _who_leads(outcome: Outcome, first: Metric, second: Metric) -> str:
     def has(names: list[str], metric: Metric) -> str:
         figure = figure_text(metric, outcome.figures[metric.name][names[0]])
+        if outcome.aggregates.is_maximum[metric.name][names].any():
+            figure += ", just the maximum"
         who = (
             f"{names[0]} has"
             if len(names) == 1
@@ -228,11 +221,13 @@ def _who_leads(outcome: Outcome, first: Metric, second: Metric) -> str:
     best, other = _best(outcome, first), _best(outcome, second)
     if not (best and other):
         return ""
+    among = "Of the eligible, " if outcome.ineligible else ""
     if first is second:
-        return f"{has(best, first)}."
+        return f"{among}{has(best, first)}."
     if both := [name for name in best if name in other]:
-        return f"Nobody beats {series(both, most=3, last='or')} on {first.label} or on {second.label}."
-    return f"{has(best, first)}, but {has(other, second)}."
+        nobody = "Nobody eligible" if among else "Nobody"
+        return f"{nobody} beats {series(both, most=3, last='or')} on {first.label} or on {second.label}."
+    return f"{among}{has(best, first)}, but {has(other, second)}."
 
 
 def scenarios(outcome: Outcome, scenario: Scenario) -> Slide:
@@ -242,6 +237,9 @@ def scenarios(outcome: Outcome, scenario: Scenario) -> Slide:
     headline, margin = sentences.scenario_winner(scenario)
     overall = sentences.answer(outcome).headline if len(outcome.scenarios) > 1 and len(outcome.eligible) > 1 else ""
     advice = f"Advice: {switching.under(outcome, scenario).headline}" if outcome.rules.incumbent else ""
+    if but := switching.first_but(outcome, scenario):
+        headline, overall = f"{headline[:-1]}, but {but}.", ""
+        margin, advice = "", cut(outcome, str(switching.under(outcome, scenario)))
     figure = scenario_figures.score_breakdown(outcome, scenario, _MOST_BARS)
     notes = [
         f"The best {_MOST_BARS} of {len(outcome.eligible):,} are drawn." if len(outcome.eligible) > _MOST_BARS else "",
@@ -266,7 +264,8 @@ def how_sure(outcome: Outcome, found: Uncertainty | None, scenario: Scenario) ->
         return Slide(said, confidence.tone(race), figure=figure, footnote=note.removesuffix(" With other weights: "))
     if points:  # the cases can say nothing, but the weights can
         nearest_first = sorted(points, key=lambda each: min((abs(at - each.weight) for at in each.flips), default=1))
-        which = f" These are the {_MOST_STRIPS} of {len(points):,} that flip soonest." * (len(points) > _MOST_STRIPS)
+        which = f" {_MOST_STRIPS} of {len(points):,} weights are drawn" * (len(points) > _MOST_STRIPS)
+        which += which and (", the nearest flip first." if nearest_first[0].flips else ".")
         figure = confidence_figures.tipping_strips(outcome, nearest_first[:_MOST_STRIPS])
         return Slide(said, "caution", figure=figure, footnote=f"Who wins as one weight moves.{which} {flip}")
     return Slide(said, "caution", rows=_close_calls(found) if found and len(outcome.eligible) < 2 else ())

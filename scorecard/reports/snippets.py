@@ -84,13 +84,22 @@ def comparison(outcome: Outcome, first: str, second: str) -> str:
 
 
 def trials(outcome: Outcome, candidates: list[str], metric: str) -> str:
-    column = value_titles(outcome.study)[outcome.rules.metrics[metric].column]
+    titles, chosen = value_titles(outcome.study), outcome.rules.metrics[metric]
+    column = titles[chosen.column]
+    cells = [f'cells = trials.groupby(["candidate", "case"])[{column!r}].mean()']
+    if chosen.per:
+        both = list(dict.fromkeys([column, per := titles[chosen.per]]))
+        cells = [
+            f'sums = trials.dropna(subset={both!r}).groupby(["candidate", "case"])[{both!r}].sum()',
+            f"cells = sums[{column!r}] / sums[{per!r}].where(sums[{per!r}] != 0)",
+        ]
     return _program(
         "trials = scorecard.evaluate(study).trials",
         *([f'trials = trials[trials["candidate"].isin({candidates!r})]'] if candidates else []),
         "print(trials)",
-        "# As recorded. The page also counts an errored trial as a failure.",
-        f'print(trials.pivot_table(index="candidate", columns="case", values={column!r}))',
+        "# As recorded. The page also counts errors as failures, and follows the plan on gaps and left-out cases.",
+        *cells,
+        "print(cells.unstack())",
     )
 
 

@@ -34,27 +34,37 @@ def finding(outcome: Outcome, sets: Sequence[Scenario]) -> Finding:
         f"For {series(names)}, {series(first)} {'wins' if len(first) == 1 else 'tie'}."
         for first, names in camps.items()
     )
+    decisions, incumbent = _decisions(outcome, sets), outcome.rules.incumbent
+    advised, but = set(decisions.values()), _on_switching(outcome, sets)
     if shared := sorted(set(sets[0].winners).intersection(*camps)):
-        verb = "comes" if len(shared) == 1 else "come"
-        detail = " ".join(filter(None, [who if len(camps) > 1 else "", _on_switching(outcome, sets)]))
-        return Finding(f"They agree: {series(shared)} {verb} first for everyone.", detail)
-    found = disputes(outcome, sets)
-    mostly = all(each.has_one_cause for each in found)
-    labels = [outcome.rules.metrics[name].label for name in _causes(found)]
-    cause = f"{', mostly' * mostly} over the weight{'s' * (len(labels) > 1)} of {series(labels)}" if labels else ""
-    return Finding(f"They disagree{cause}.", " ".join(filter(None, [who, _on_switching(outcome, sets)])))
+        first = f"{series(shared)} {'comes' if len(shared) == 1 else 'come'} first"
+        headline, who = f"They agree: {first} for everyone.", who if len(camps) > 1 else ""
+        if len(advised) > 1:
+            headline = f"They agree that {first}, but not on whether to switch."
+        elif advised == {"keep"} and shared != [incumbent]:
+            headline, but = f"They agree: {first} for everyone, but not by enough to switch from {incumbent}.", ""
+    else:
+        found = disputes(outcome, sets)
+        mostly = all(each.has_one_cause for each in found)
+        labels = [outcome.rules.metrics[name].label for name in _causes(found)]
+        cause = f"{', mostly' * mostly} over the weight{'s' * (len(labels) > 1)} of {series(labels)}" if labels else ""
+        headline = f"They disagree{cause}."
+        if advised == {"keep"}:
+            headline, but = f"All would keep {incumbent}, but on first place they disagree{cause}.", ""
+    return Finding(headline, f"{who} {but}".strip())
+
+
+def _decisions(outcome: Outcome, sets: Sequence[Scenario]) -> dict[str, str]:
+    return {each.name: switching_advice(outcome, each).decision for each in sets if outcome.rules.incumbent}
 
 
 def _on_switching(outcome: Outcome, sets: Sequence[Scenario]) -> str:
-    """Where first place is not the advice, since the lead is short of the switching margin."""
-    incumbent = outcome.rules.incumbent
-    kept = [
-        each.name
-        for each in sets
-        if incumbent and each.winners != [incumbent] and switching_advice(outcome, each).decision == "keep"
-    ]
-    whose = "" if len(kept) == len(sets) else f" for {series(kept)}"
-    return f"But{whose} that is not enough to switch from {incumbent}." if kept else ""
+    """Where first place is not the advice."""
+    decisions, incumbent = _decisions(outcome, sets), outcome.rules.incumbent
+    if "undecided" in decisions.values():
+        return f"But it is too early to say whether to switch from {incumbent}, which is only unverified."
+    kept = [each.name for each in sets if decisions.get(each.name) == "keep" and each.winners != [incumbent]]
+    return f"For {series(kept)}, the lead is not enough to switch from {incumbent}." if kept else ""
 
 
 def agreements(outcome: Outcome, sets: Sequence[Scenario]) -> list[str]:
@@ -152,7 +162,7 @@ def _would_it_settle(outcome: Outcome, dispute: Dispute) -> str:
         moved = with_weight_of(outcome, side, dispute.metric, other.weights.get(dispute.metric, 0))
         if moved and (shared := sorted(set(moved.winners) & set(other.winners))):
             choice = winners_label(shared)
-            return f"Yes. If {side.name} gave it the weight that {other.name} does, both would choose {choice}."
+            return f"Yes. If {side.name} gave it the weight that {other.name} does, both would put {choice} first."
     more = [outcome.rules.metrics[name].label for name in dispute.drivers[1:]]
     return "Not alone." + (f" They also differ on {series(more, most=4)}." if more else "")
 

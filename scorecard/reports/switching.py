@@ -76,6 +76,14 @@ def under(outcome: Outcome, scenario: Scenario) -> Finding:
     )
 
 
+def first_but(outcome: Outcome, scenario: Scenario) -> str:
+    """Why first place is no advice to switch, to follow a "but". Empty where it is, or is the incumbent's."""
+    if not outcome.rules.incumbent or scenario.winners == [outcome.rules.incumbent]:
+        return ""
+    reasons = {"keep": "that is not enough to switch", "undecided": "it is too early to say whether to switch"}
+    return reasons.get(advice(outcome, scenario).decision, "")
+
+
 def _other_scenarios(outcome: Outcome) -> str:
     usual, names = advice(outcome, outcome.baseline), defaultdict(list)
     for scenario in outcome.scenarios.values():

@@ -87,6 +87,15 @@ class Outcome:
         """Its gates that failed or are unverified."""
         return [gate for gate in self.gates[candidate] if gate.status != "pass"]
 
+    @property
+    def out_on(self) -> dict[str, list[str]]:
+        """Who misses each gate, the most missed first."""
+        missed: dict[str, list[str]] = {}
+        for name in self.ineligible:
+            for gate in self.failures(name):
+                missed.setdefault(gate.gate, []).append(name)
+        return dict(sorted(missed.items(), key=lambda pair: -len(pair[1])))
+
     def failure_codes(self, candidate: str) -> list[str]:
         return [code for gate in self.gates[candidate] for code in gate.codes]
 

@@ -35,3 +35,9 @@ def _merit(figures: pd.DataFrame, metrics: Sequence[Metric]) -> Floats:
     for position, metric in enumerate(metrics):
         merit[:, position] = [merit_of(metric, figure) for figure in figures[metric.name]]
     return merit
+
+
+def best_on(metric: Metric, figures: "pd.Series[float]") -> list[str]:
+    """Several in a tie."""
+    merit = figures.map(lambda figure: merit_of(metric, figure))
+    return list(merit.index[merit == merit.max()])

@@ -40,7 +40,7 @@ def test_a_disagreement_is_split_by_weight_as_by_hand():
         "product and finance (a or b)",
         "Thrift (5% or 50% of the weight)",
         "a has 0.2. b has 0.8.",
-        "Yes. If product gave it the weight that finance does, both would choose b.",
+        "Yes. If product gave it the weight that finance does, both would put b first.",
     ]
 
 
@@ -63,12 +63,34 @@ def test_causes_that_tie_are_both_named_and_a_cause_is_never_called_agreed():
     assert stakeholders.causes(*found).rows[0][1].note.endswith("It matters as much as speed")
 
 
-def test_first_place_is_not_passed_off_as_advice_to_switch():
-    # b leads a by 0.6 on thrift, and by 0.1 on speed.
-    found = meeting(changes={"incumbent": "a", "switching_margin": 0.2}, finance=(0, 0, 1), support=(0, 1, 0))
-    assert str(stakeholders.finding(*found)) == (
-        "They agree: b comes first for everyone. But for support that is not enough to switch from a."
-    )
+@pytest.mark.parametrize(
+    ("margin", "other", "said"),
+    [
+        (0.1, (0, 1, 0), "They agree: b comes first for everyone."),
+        (
+            0.2,
+            (0, 1, 0),
+            "They agree that b comes first, but not on whether to switch. "
+            "For other, the lead is not enough to switch from a.",
+        ),
+        (0.7, (0, 1, 0), "They agree: b comes first for everyone, but not by enough to switch from a."),
+        (
+            0.7,
+            (1, 0, 0),
+            "All would keep a, but on first place they disagree, mostly over the weight of thrift. "
+            "For finance, b wins. For other, a wins.",
+        ),
+    ],
+)
+def test_first_place_is_not_passed_off_as_advice_to_switch(margin, other, said):
+    # b leads a by 0.6 on thrift and by 0.1 on speed, and trails by 0.3 on quality.
+    found = meeting(changes={"incumbent": "a", "switching_margin": margin}, finance=(0, 0, 1), other=other)
+    assert str(stakeholders.finding(*found)) == said
+
+
+def test_nor_where_the_incumbent_is_only_unverified():
+    found = meeting(VALUES | {"a": (0.9, None, 0.2)}, {"incumbent": "a"}, finance=(0, 0, 1), support=(0, 1, 0))
+    assert "But it is too early to say whether to switch from a" in stakeholders.finding(*found).detail
 
 
 def test_different_weights_may_agree():

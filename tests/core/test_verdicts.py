@@ -12,7 +12,7 @@ from benchmarks.truths import Design
 from scorecard.analysis.intervals import Interval
 from scorecard.analysis.uncertainty import uncertainty_of
 from scorecard.reports import confidence_tables
-from scorecard.reports.confidence import in_one_sentence
+from scorecard.reports.confidence import finding, in_one_sentence
 from scorecard.reports.ranges import figure_range, percent
 from tests import studies
 from tests.studies import EXAMPLE, TRIAGE, analysis, candidates, plan, table
@@ -307,3 +307,15 @@ def test_extreme_figures_give_a_valid_record(size):
     json.dumps(found.to_dict(), allow_nan=False)
     assert "nan" not in repr(found).split()
     assert size < 0 or found.verdict == "clear_lead"
+
+
+def test_a_range_above_zero_beside_too_close_is_explained():
+    # Each case differs by 2.1 ± 10 ms: t = 2.09, past 1.98 for one pair but short of what the best of four needs.
+    own, swing = HARDNESS.round(), np.resize([10, -10], CASES)
+    fields = {"a": own, "b": own + 2.1 + swing, "c": own + 0.2 - swing, "d": own + 0.3 + swing}
+    found = uncertainty_of(
+        studies.outcome(SPEED | {"incumbent": "b"}, table(**{k: {"ms": v} for k, v in fields.items()}))
+    )
+    headline, detail = finding(found, found.races["baseline"])
+    assert headline == "Under baseline, it is too close to call between a, c, d and b."
+    assert "better. That is for one pair chosen in advance" in detail

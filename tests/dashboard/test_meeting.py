@@ -49,7 +49,8 @@ def test_each_headline_states_its_finding(dashboard):
     assert headlines(dashboard) == [
         "3 of 5 candidates pass all 11 gates.",
         "2 of 5 are out, on 3 different gates.",
-        "candidate-a has the highest task success (100%), but candidate-b has the lowest average cost ($0.005).",
+        "Of the eligible, candidate-a has the highest task success (100%), "
+        "but candidate-b has the lowest average cost ($0.005).",
         "candidate-b wins under baseline.",
         "There are too few cases to say whether the lead is real.",
         "candidate-b wins under baseline, but the winner depends on preference.",
@@ -68,6 +69,23 @@ def test_a_gate_that_was_not_measured_is_not_said_to_be_failed(dashboard):
     trials = studies.graded(a="1 1", b="1 -", c="- 1")
     said = headlines(dashboard.upload(studies.files(studies.on_success(), trials)))
     assert said[1] == "2 of 3 are out, both on ok (unverified)."
+
+
+def test_a_percentile_that_is_just_the_maximum_is_called_so(dashboard):
+    metrics = {"ok": {"better": "higher"}, "ms": {"better": "lower", "max": 1000, "aggregate": "p95"}}
+    assert "(400, just the maximum)" in headlines(dashboard.upload(studies.files(plan(metrics=metrics))))[2]
+
+
+def test_a_winner_that_is_not_worth_switching_to_is_not_announced_as_the_choice(dashboard):
+    said = headlines(dashboard.upload(studies.files(plan(incumbent="b", switching_margin=0.1))))
+    assert said[3] == "a wins under baseline, but that is not enough to switch."
+    assert "but that is not enough to switch" in dashboard.open("confidence").text
+
+
+def test_sets_can_be_saved_at_once_while_the_version_is_hidden(dashboard):
+    dashboard.upload(studies.files(plan(version="a-or-b"))).set("toggle", "Hide the names", True).open("stakeholders")
+    hand_in(hand_in(dashboard, "product", Ok=1), "finance", Ms=1)
+    assert "Version with-stakeholders is loaded." in dashboard.click("Compare the sets").click("Save as").text
 
 
 def test_a_what_if_is_marked_on_every_screen(dashboard):
@@ -200,3 +218,12 @@ def test_each_page_offers_python_that_gives_what_it_shows(dashboard, downloads, 
             exec(dashboard.open(page).app.code[0].value, {})
         assert words in capsys.readouterr().out.replace("\\u00d7", "×"), page
     assert (tmp_path / "report.html").is_file()
+
+
+@pytest.mark.parametrize(("per", "cells"), [({}, [150, 350, 500, 700]), ({"per": "ok"}, [150, 700, 500, 700])])
+def test_the_python_of_the_trials_page_gives_the_cells_of_its_heat_map(dashboard, tmp_path, per, cells):
+    document = plan(metrics={"ms": {"better": "lower", "max": 1000} | per}, weights={"ms": 1})
+    scorecard.export(scorecard.load(studies.write(tmp_path, document)), tmp_path / "study.zip")
+    with chdir(tmp_path):
+        exec(dashboard.upload(studies.files(document)).open("trials").app.code[0].value, found := {})
+    assert found["cells"].tolist() == cells

@@ -2,6 +2,7 @@ import hashlib
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import tomllib
@@ -67,11 +68,15 @@ def test_a_study_too_large_to_resample_says_so(exported, monkeypatch, suffix):
 
 @pytest.mark.parametrize("suffix", REPORTS)
 def test_a_what_if_says_so(exported, suffix):
-    assert "What-if: evidence is judged as of 2027-02-16" in text_of(exported(suffix, EXAMPLE, as_of="2027-02-16"))
+    text = text_of(exported(suffix, EXAMPLE, as_of="2027-02-16"))
+    assert "What-if: evidence is judged as of 2027-02-16" in text
+    assert suffix == "json" or text.index("A what-if, not the declared") < text.index("wins under every")
 
 
-def test_the_report_has_caveats_only_on_what_it_shows(exported):
-    text = text_of(exported("html", *studies.crowd(size=5)))
+@pytest.mark.parametrize("suffix", ["html", "md", "xlsx"])
+def test_the_caveats_are_those_on_what_it_shows(exported, suffix):
+    text = text_of(exported(suffix, *studies.crowd(size=12)))
+    assert "Cases are taken to be unrelated" in text
     assert "Tipping points take the figures as measured" in text
     assert "shares of ranks" not in text
 
@@ -95,20 +100,20 @@ def test_the_memo_stays_short_and_says_what_it_leaves_out(exported):
     assert len(text.splitlines()) < 100
 
 
+@pytest.mark.parametrize("size", [8, 50])
+def test_the_memo_names_everyone_who_is_out(exported, size):
+    text = text_of(exported("md", *studies.crowd(lambda at: f"m{at}x", size)))
+    out = {at for at in range(size) if 16 + at % 23 < 20 or 150 + at * 137 % 1000 + 19.5 > 1000}
+    part = text.split(f"{len(out)} of {size} candidates are ineligible")[1].split("###")[0]
+    assert set(map(int, re.findall(r"m(\d+)x", part))) == out
+
+
 def test_a_study_from_a_frame_is_saved_with_the_trials_as_they_were_read(tmp_path):
     frame = pd.read_csv(io.StringIO(studies.TRIALS))
     study = scorecard.load(studies.write(tmp_path, studies.plan(trials=None), {}), trials=frame)
     frame["ms"] = 0
     scorecard.export(study, tmp_path / "study.zip")
     assert scorecard.evaluate(scorecard.load(tmp_path / "study.zip")).rankings["score"].tolist() == [0.75, 0.7]
-
-
-def test_files_that_changed_since_loading_are_refused_and_nothing_is_written(tmp_path):
-    study = scorecard.load(studies.write(tmp_path, studies.plan()))
-    (tmp_path / "trials.csv").write_text(studies.TRIALS.replace("100", "101"))
-    with pytest.raises(scorecard.ScorecardError, match="has changed since"):
-        scorecard.export(study, tmp_path / "audit.ipynb")
-    assert sorted(file.name for file in tmp_path.iterdir()) == ["study.json", "trials.csv"]
 
 
 @pytest.mark.parametrize("name", ["study.zip", "audit.ipynb"])
@@ -118,6 +123,7 @@ def test_trials_that_changed_since_loading_are_never_packed(tmp_path, name):
     for _ in range(2):
         with pytest.raises(scorecard.ScorecardError, match="changed since the study was read"):
             scorecard.export(study, tmp_path / name)
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["study.json", "trials.csv"]
 
 
 def test_a_second_reading_adds_no_file_to_the_study(tmp_path):

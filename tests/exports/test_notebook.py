@@ -89,7 +89,8 @@ def test_a_change_that_moves_no_figure_fails_too(exported):
 def test_a_file_of_more_trials_fails_it_and_an_editors_litter_does_not(exported):
     run(path := exported("ipynb", studies.plan(trials=[{"path": "*.csv"}])))
     (folder,) = path.parent.glob("study-*/")
-    (folder / ".~lock.trials.csv#").touch()
+    for litter in (".~lock.trials.csv#", "~$trials.csv", "Thumbs.db", "desktop.ini"):
+        (folder / litter).touch()
     run(path)
     (folder / "more.csv").write_text("candidate,case,ok,ms\nc,x,1,5\nc,x,1,6\nc,y,1,5\nc,y,1,6\n", encoding="utf-8")
     with pytest.raises(ValueError, match=r"files: more\.csv was added"):

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import re
 from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
@@ -152,9 +153,10 @@ def frontier_of(eligible: pd.DataFrame, metrics: Settings) -> list[str]:
 
 
 def digests(folder: Path) -> dict[str, str]:
-    """Of every file but the hidden ones, which editors leave behind and no study reads."""
+    """Of every file but those that editors and systems leave behind, and no study reads."""
+    litter = re.compile(r"(^|/)(\.[^/.]|__MACOSX/|~\$|Thumbs\.db$|desktop\.ini$)")
     names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-    return {name: hashlib.sha256((folder / name).read_bytes()).hexdigest() for name in names if "/." not in f"/{name}"}
+    return {name: hashlib.sha256((folder / name).read_bytes()).hexdigest() for name in names if not litter.search(name)}
 
 
 def differences(what: str, found: pd.DataFrame, recorded: Settings, **tolerance: float) -> list[str]:

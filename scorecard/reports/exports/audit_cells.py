@@ -57,7 +57,7 @@ def audit_cells(outcome: Outcome, carried: Study, files: dict[str, bytes]) -> It
         "all cells again.\n\n### The rules\n\nCompare them with the plan in that folder."
     )
     yield code(
-        "import hashlib\nimport json\nimport math\nfrom collections.abc import Callable",
+        "import hashlib\nimport json\nimport math\nimport re\nfrom collections.abc import Callable",
         "from fractions import Fraction\nfrom typing import Any\n",
         "Settings = dict[str, Any]",
         _constant("METRICS", {name: _settings(rules, metric) for name, metric in rules.metrics.items()}),

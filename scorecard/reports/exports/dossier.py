@@ -43,14 +43,11 @@ class Dossier:
 
     @property
     def cautions(self) -> list[str]:
-        return self._caveats[:-1]
-
-    @property
-    def cautions_on_ranges(self) -> list[str]:
-        if not (found := self.findings):
-            return []
-        on_analysis = (*confidence_caveats.caveats(found.uncertainty), *weight_space.caveats_on_tipping(found.space))
-        return [caveat for caveat in on_analysis if caveat not in self._caveats]
+        """On the result, its ranges and its tipping points."""
+        said = self._caveats[:-1]
+        if found := self.findings:
+            said += [*confidence_caveats.caveats(found.uncertainty), *weight_space.caveats_on_tipping(found.space)]
+        return list(dict.fromkeys(said))
 
     @property
     def owner_judges(self) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from scorecard.reports import sentences, tables
+from scorecard.reports.caveats import thin_percentiles
 from scorecard.reports.exports.sheet import Formula, Sheet, Value
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario
@@ -48,6 +49,8 @@ def _figures(sheet: Sheet, outcome: Outcome) -> dict[str, int]:
         figures: list[Value] = ["unknown" if math.isnan(figure) else figure for figure in of_candidate[name].values()]
         trials = int(outcome.aggregates.counts["trial_count"][name])
         rows[name] = sheet.add([name, *figures, trials, sentences.standing(outcome, name)], *styles)
+    for caveat in thin_percentiles(outcome):
+        sheet.add([caveat], "note")
     return rows
 
 

@@ -4,16 +4,19 @@ from dataclasses import replace
 
 from scorecard.reports import analysis_report, sentences, switching, tables
 from scorecard.reports.exports.dossier import Dossier
-from scorecard.reports.grid import Grid
+from scorecard.reports.grid import Cell, Grid
 from scorecard.reports.markdown import bullets, literal, titled
+from scorecard.selection.outcome import Outcome
+from scorecard.study.wording import series
 
 _MOST_ROWS = 10
+_MOST_NAMES = 50
 
 
 def as_memo(dossier: Dossier) -> str:
     outcome, answer = dossier.outcome, switching.answer(dossier.outcome)
     glance = analysis_report.at_a_glance(dossier.findings) if dossier.findings else tables.winners(outcome)
-    grids = [tables.ranking(outcome), glance, tables.weights(outcome), tables.failures(outcome)]
+    grids = [tables.ranking(outcome), glance, tables.weights(outcome)]
     blocks = [
         f"# Decision memo: {literal(outcome.study.task)}",
         literal(sentences.which_study(outcome)),
@@ -21,11 +24,25 @@ def as_memo(dossier: Dossier) -> str:
         literal(answer.detail),
         f"**How sure?** {literal(dossier.how_sure)}",
         f"**Still open.** {literal(dossier.owner_judges)}",
-        *(titled(_shortened(grid)) for grid in grids if grid.rows),
+        *(titled(grid) for grid in (*map(_shortened, grids), _who_is_out(outcome)) if grid.rows),
         f"### Caveats\n\n{bullets(dossier.cautions)}" if dossier.cautions else "",
         titled(dossier.provenance),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _who_is_out(outcome: Outcome) -> Grid:
+    """With each reason, or gate by gate where they are many."""
+    out = outcome.ineligible
+    title = sentences.gate_summary(outcome).headline.removesuffix(".")
+    if len(out) <= _MOST_ROWS:
+        rows = [[Cell(name), Cell(" ".join(gate.reason for gate in outcome.failures(name)))] for name in out]
+        return Grid(title, [Cell("Candidate"), Cell("Why")], rows, prose={0, 1})
+    rows = [
+        [Cell(sentences.gate_label(outcome, gate)), Cell(series(names, most=_MOST_NAMES))]
+        for gate, names in outcome.out_on.items()
+    ]
+    return Grid(title, [Cell("Gate"), Cell("Failed or unverified")], rows, prose={0, 1})
 
 
 def _shortened(grid: Grid) -> Grid:

@@ -40,7 +40,7 @@ def as_page(dossier: Dossier) -> str:
     }
     bodies = {title: body for title, write in sections.items() if (body := "\n".join(write(dossier, parts)))}
     notices = [
-        *([f"What-if: the study declares {outcome.study.as_of}."] if outcome.is_what_if else []),
+        *([f"The study declares {outcome.study.as_of}."] if outcome.is_what_if else []),
         *(["Blind review: the names are hidden."] if outcome.study.is_blind else []),
     ]
     about = " ".join([sentences.which_study(outcome), *notices])
@@ -137,7 +137,7 @@ def _slices(dossier: Dossier, parts: Parts) -> Iterator[str]:
 
 
 def _caveats(dossier: Dossier, _: Parts) -> Iterator[str]:
-    yield html.bullets([*dossier.cautions, *dossier.cautions_on_ranges, dossier.owner_judges])
+    yield html.bullets([*dossier.cautions, dossier.owner_judges])
 
 
 def _method(dossier: Dossier, parts: Parts) -> Iterator[str]:
