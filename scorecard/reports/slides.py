@@ -235,18 +235,19 @@ def scenarios(outcome: Outcome, scenario: Scenario) -> Slide:
         closest = sentences.answer(outcome).detail
         return Slide(Finding("Nobody is eligible, so no weights can change the answer.", closest), "stop")
     headline, margin = sentences.scenario_winner(scenario)
-    overall = sentences.answer(outcome).headline if len(outcome.scenarios) > 1 and len(outcome.eligible) > 1 else ""
-    advice = f"Advice: {switching.under(outcome, scenario).headline}" if outcome.rules.incumbent else ""
     if but := switching.first_but(outcome, scenario):
-        headline, overall = f"{headline[:-1]}, but {but}.", ""
-        margin, advice = "", cut(outcome, str(switching.under(outcome, scenario)))
+        found = Finding(f"{headline[:-1]}, but {but}.", cut(outcome, str(switching.under(outcome, scenario))))
+    else:
+        overall = sentences.answer(outcome).headline if len(outcome.scenarios) > 1 and len(outcome.eligible) > 1 else ""
+        advice = f"Advice: {switching.under(outcome, scenario).headline}" if outcome.rules.incumbent else ""
+        found = Finding(headline, " ".join(filter(None, [margin, advice, overall])))
     figure = scenario_figures.score_breakdown(outcome, scenario, _MOST_BARS)
     notes = [
         f"The best {_MOST_BARS} of {len(outcome.eligible):,} are drawn." if len(outcome.eligible) > _MOST_BARS else "",
         *(cut(outcome, doubt) for doubt in dominated_winners(outcome, scenario)),
     ]
     return Slide(
-        Finding(headline, " ".join(filter(None, [margin, advice, overall]))),
+        found,
         figure=figure,
         footnote=" ".join(filter(None, notes)),
     )
@@ -264,8 +265,8 @@ def how_sure(outcome: Outcome, found: Uncertainty | None, scenario: Scenario) ->
         return Slide(said, confidence.tone(race), figure=figure, footnote=note.removesuffix(" With other weights: "))
     if points:  # the cases can say nothing, but the weights can
         nearest_first = sorted(points, key=lambda each: min((abs(at - each.weight) for at in each.flips), default=1))
-        which = f" {_MOST_STRIPS} of {len(points):,} weights are drawn" * (len(points) > _MOST_STRIPS)
-        which += which and (", the nearest flip first." if nearest_first[0].flips else ".")
+        order = ", the nearest flip first" if nearest_first[0].flips else ""
+        which = f" {_MOST_STRIPS} of {len(points):,} weights are drawn{order}." if len(points) > _MOST_STRIPS else ""
         figure = confidence_figures.tipping_strips(outcome, nearest_first[:_MOST_STRIPS])
         return Slide(said, "caution", figure=figure, footnote=f"Who wins as one weight moves.{which} {flip}")
     return Slide(said, "caution", rows=_close_calls(found) if found and len(outcome.eligible) < 2 else ())

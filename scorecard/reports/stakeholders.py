@@ -1,7 +1,7 @@
 """Several people's weights: where they agree, and which weight a disagreement comes from."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from scorecard.analysis.disputes import Dispute, disputes, with_weight_of
 from scorecard.reports import switching
@@ -34,8 +34,9 @@ def finding(outcome: Outcome, sets: Sequence[Scenario]) -> Finding:
         f"For {series(names)}, {series(first)} {'wins' if len(first) == 1 else 'tie'}."
         for first, names in camps.items()
     )
-    decisions, incumbent = _decisions(outcome, sets), outcome.rules.incumbent
-    advised, but = set(decisions.values()), _on_switching(outcome, sets)
+    incumbent = outcome.rules.incumbent
+    decisions = {each.name: switching_advice(outcome, each).decision for each in sets if incumbent}
+    advised, but = set(decisions.values()), _on_switching(sets, decisions, incumbent)
     if shared := sorted(set(sets[0].winners).intersection(*camps)):
         first = f"{series(shared)} {'comes' if len(shared) == 1 else 'come'} first"
         headline, who = f"They agree: {first} for everyone.", who if len(camps) > 1 else ""
@@ -54,13 +55,8 @@ def finding(outcome: Outcome, sets: Sequence[Scenario]) -> Finding:
     return Finding(headline, f"{who} {but}".strip())
 
 
-def _decisions(outcome: Outcome, sets: Sequence[Scenario]) -> dict[str, str]:
-    return {each.name: switching_advice(outcome, each).decision for each in sets if outcome.rules.incumbent}
-
-
-def _on_switching(outcome: Outcome, sets: Sequence[Scenario]) -> str:
+def _on_switching(sets: Sequence[Scenario], decisions: Mapping[str, str], incumbent: str | None) -> str:
     """Where first place is not the advice."""
-    decisions, incumbent = _decisions(outcome, sets), outcome.rules.incumbent
     if "undecided" in decisions.values():
         return f"But it is too early to say whether to switch from {incumbent}, which is only unverified."
     kept = [each.name for each in sets if decisions.get(each.name) == "keep" and each.winners != [incumbent]]

@@ -14,9 +14,9 @@ from scorecard.study.wording import printable
 
 
 def zip_of_study(opened: Opened) -> bytes:
-    files = {}
+    files, again = {}, opened.beside.afresh()
     for name, origin in opened.beside.opened.items():
-        file = opened.beside.afresh().read(name)
+        file = again.read(name)
         if file.input != origin:
             raise refusal(file.name, "it has changed since the study was read. Open the study again.")
         files[name] = file.data
