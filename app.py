@@ -3,7 +3,7 @@
 import streamlit as st
 
 from scorecard.bundled import PAGES
-from scorecard.dashboard import blind, server, show
+from scorecard.dashboard import blind, ledger, server, show
 
 
 def main() -> None:
@@ -24,6 +24,7 @@ def main() -> None:
             st.Page(PAGES / "compare.py", title="Compare", icon=":material/compare_arrows:"),
             st.Page(PAGES / "trials.py", title="Trials", icon=":material/grid_on:"),
             st.Page(PAGES / "stakeholders.py", title="Stakeholders", icon=":material/groups:"),
+            st.Page(PAGES / "checklist.py", title="Checklist", icon=":material/checklist:"),
             present,
             st.Page(PAGES / "export.py", title="Export", icon=":material/download:"),
             # The default page lives at /, and a link to /overview should find it too.
@@ -32,7 +33,10 @@ def main() -> None:
         expanded=True,
     )
     show.stylesheets()
+    unread = ledger.refresh()
     blind.switch()
+    if unread:
+        show.refusal("The checklist cannot be read, so every check counts as unverified.", unread, may_name=True)
     show.frame(with_notices=page.url_path != present.url_path)
     page.run()
 

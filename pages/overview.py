@@ -1,12 +1,14 @@
 import streamlit as st
 
 from scorecard.dashboard import analysis, session, show
-from scorecard.reports import confidence, sentences, snippets, switching, tables
+from scorecard.reports import checklist, confidence, sentences, snippets, switching, tables
 from scorecard.reports.caveats import caveats
 
 outcome = session.outcome()
 show.python(show.title("Overview"), snippets.overview(outcome))
 show.finding(switching.answer(outcome), switching.tone(outcome))
+if warning := checklist.warning(outcome.study.checklist):
+    show.finding(sentences.Finding(warning, "The Checklist page says why."), "stop", small=True)
 how_sure = st.container()
 show.funnel(tables.funnel(outcome))
 

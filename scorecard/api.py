@@ -2,11 +2,12 @@
 
 import copy
 import os
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast, get_args
 
 import pandas as pd
 
@@ -18,6 +19,7 @@ from scorecard.selection.trial_views import whole_table
 from scorecard.sources.files import File, Files, paths_read
 from scorecard.sources.load import Opened, open_path
 from scorecard.sources.writing import check_not_an_input, write_whole
+from scorecard.study.checklist import Checklist, Status, Verdict, from_verdicts
 from scorecard.study.dates import parse_date
 from scorecard.study.errors import refusal
 from scorecard.study.rules import BASELINE
@@ -111,18 +113,50 @@ class _Origin(NamedTuple):
     file: File
     beside: Files
     from_a_frame: bool
+    also_read: list[Path]
 
 
-def load(path: str | os.PathLike[str], *, trials: pd.DataFrame | None = None) -> Study:
+def load(
+    path: str | os.PathLike[str],
+    *,
+    trials: pd.DataFrame | None = None,
+    ledger: str | os.PathLike[str] | None = None,
+    checks: Sequence[Mapping[str, Any]] | None = None,
+) -> Study:
     """Read and check a fixture or a plan. `trials` takes the place of the plan's files.
+
+    The results of the plan's checks come from `ledger`, or from `checks` as `scorecard check` prints them. With
+    neither, they are unverified.
 
     Raises `ScorecardError` with every fault found.
     """
     file = _as_path(path, "of a fixture or a plan")
     if trials is not None and not isinstance(trials, pd.DataFrame):
         raise refusal("trials", f"found a {type(trials).__name__}, expected a pandas DataFrame.")
-    opened = open_path(file, trials)
-    return replace(opened.study, origin=_Origin(file.absolute(), opened.file, opened.beside, trials is not None))
+    if ledger is not None and checks is not None:
+        raise refusal("checks", "the ledger has the results of the checks too. Give one of the two.")
+    opened, also_read = open_path(file, trials), []
+    study = opened.study if checks is None else replace(opened.study, on_record=_handed_in(opened.study, checks))
+    if ledger is not None:
+        from scorecard.governance.ledger import Ledger
+        from scorecard.governance.standing import with_checklist
+
+        chosen = Ledger(_as_path(ledger, "of a ledger"))
+        chosen.check_exists()
+        study, also_read = with_checklist(opened, chosen), [chosen.path.absolute()]
+    return replace(study, origin=_Origin(file.absolute(), opened.file, opened.beside, trials is not None, also_read))
+
+
+def _handed_in(study: Study, checks: Sequence[Mapping[str, Any]]) -> Checklist:
+    try:
+        verdicts = {(row["id"], row["candidate"]): Verdict(row["status"], row["code"], row["reason"]) for row in checks}
+    except (LookupError, TypeError):
+        raise refusal("checks", 'expected the list "checks" that scorecard check --format json prints.') from None
+    for (name, _), (status, code, reason, _) in verdicts.items():
+        if status not in get_args(Status) or not isinstance(code, str) or not isinstance(reason, str):
+            raise refusal("checks", f"{name!r} needs a status of pass, fail or unverified, and its code and reason.")
+    note = "The results of the checks were handed in by the program that loaded this study, not read from a ledger."
+    return from_verdicts(study.rules.protocol, list(study.facts), verdicts, [note])
 
 
 def evaluate(study: Study, *, as_of: date | str | None = None) -> Result:
@@ -161,7 +195,7 @@ def export(study: Study, path: str | os.PathLike[str], *, as_of: date | str | No
     output = _as_path(path, "to write to")
     chosen, outcome = format_of(output), _select(study, as_of)
     origin = cast(_Origin, study.origin)
-    check_not_an_input(output, paths_read(origin.path, origin.beside))
+    check_not_an_input(output, [*paths_read(origin.path, origin.beside), *origin.also_read])
     with progress.on_stderr() as tell:
         data = chosen.make(Dossier(outcome, partial(findings_of, outcome, tell), partial(_with_its_files, study)))
     write_whole(output, data)

@@ -17,3 +17,5 @@ TRIALS_TEMPLATE = ROOT / "fixtures" / "template" / "trials.csv"
 
 # How `scorecard ui STUDY` tells the dashboard which study to open on.
 STUDY_VARIABLE = "SCORECARD_UI_STUDY"
+# And `--ledger`. It is not SCORECARD_LEDGER, which must not open a ledger to a browser by itself.
+LEDGER_VARIABLE = "SCORECARD_UI_LEDGER"

@@ -4,7 +4,7 @@ It is a copy that is opened like any other study, so nothing that shows it can c
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from string import ascii_uppercase
@@ -12,14 +12,17 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from scorecard.building.aliases import Aliases, giving_nothing_away, is_plain, pieces
+from scorecard.building.aliases import Aliases, Names, giving_nothing_away, is_plain, pieces
 from scorecard.building.renaming import LABELS, as_written, copy_of, labels_to_keep, nameless_notes, names_in
 from scorecard.sources.load import Opened
+from scorecard.study.checklist import Change, Checklist, CheckResult, Verdict
+from scorecard.study.checks import Check
 from scorecard.study.fields import folded
 from scorecard.study.study import Input, Study
 from scorecard.study.wording import count
 
 HIDDEN = "[hidden]"
+_STATES = {"pass": "It passed.", "fail": "It failed.", "unverified": "It is unverified."}
 _TITLES = ("Model", "Entry", "Option", "Contender")
 
 
@@ -51,8 +54,42 @@ def blinded(opened: Opened) -> Blinded:
     notes = _notes(study)
     copy = copy_of(written, study, aliases.names, notes).opened()
     inputs = tuple(Input(f"original file {at}", file.sha256) for at, file in enumerate(_by_digest(study), start=1))
-    shown = replace(copy.study, inputs=inputs, notes=tuple(notes), is_blind=True)
+    on_record = study.on_record and _checklist(study.on_record, aliases.names)
+    shown = replace(copy.study, inputs=inputs, notes=tuple(notes), is_blind=True, on_record=on_record)
     return Blinded(replace(copy, study=shown), names_behind)
+
+
+def _checklist(checklist: Checklist, names: Names) -> Checklist:
+    """Only the states stay, since any path, reason or note may name a candidate."""
+
+    def alias(kind: str, name: str) -> str:
+        return names.get(kind, {}).get(name, name)
+
+    def hidden(result: CheckResult) -> CheckResult:
+        check, candidate, (status, code, _, _) = result
+        name = HIDDEN if code == "dropped" else alias("check", check.id)
+        bare = Check.model_construct(id=name, owner=HIDDEN, kind=check.kind, each_candidate=check.each_candidate)
+        return CheckResult(bare, candidate and alias("candidate", candidate), Verdict(status, code, _STATES[status]))
+
+    def sections(changes: Sequence[Change]) -> list[Change]:
+        return [Change(rule, HIDDEN, HIDDEN) for rule in dict.fromkeys(each.rule.split(".")[0] for each in changes)]
+
+    freeze = checklist.freeze and checklist.freeze._replace(
+        steps=[
+            step._replace(version=f"Version {at}", reason=step.reason and HIDDEN, changes=sections(step.changes))
+            for at, step in enumerate(checklist.freeze.steps, start=1)
+        ],
+        changes=sections(checklist.freeze.changes),
+        missing_cases=[HIDDEN for _ in checklist.freeze.missing_cases],
+        files={},
+    )
+    order = {check.id: at for at, check in enumerate(result.check for result in checklist.results)}
+    # Within a check by alias, or the order would be that of the names.
+    results = sorted(
+        checklist.results, key=lambda each: (order[each.check.id], alias("candidate", each.candidate or ""))
+    )
+    void = [HIDDEN] if checklist.changed_by_run else []
+    return Checklist(results=list(map(hidden, results)), freeze=freeze, changed_by_run=void)
 
 
 def _fingerprint(study: Study) -> str:

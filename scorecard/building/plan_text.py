@@ -61,8 +61,8 @@ def plan_text(plan: Mapping[str, Any], comments: Comments | None = None) -> str:
                 *(line for source in value for line in _source(source)),
                 *_comment(comments.get((key, ""), []), "    "),
             ]
-        elif key == "notes":
-            lines += ["notes:", *(f"  - {flow(note)}" for note in value)]
+        elif key in ("notes", "checks") and value:
+            lines += [f"{key}:", *(f"  - {flow(each)}" for each in value)]
         else:
             lines.append(entry(key, value))
     for path, comment in comments.items():

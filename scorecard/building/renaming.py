@@ -29,8 +29,10 @@ from scorecard.study.study import Study
 
 Rename = Callable[[str, str], str]  # from a kind of name and a name, to the new name
 Found = dict[str, set[str]]  # the names of each kind
-LABELS = ("metric", "column", "scenario", "capability", "unit")
+LABELS = ("metric", "column", "scenario", "capability", "unit", "check")
 _TRIALS = "trials.csv"
+_LEFT_OUT = "left out"
+_ABOUT_THE_PROJECT = ("checks", "subject", "author", "anchors", "dataset_version", "grader_version")
 
 
 class Copy(NamedTuple):
@@ -90,6 +92,8 @@ def copy_of(written: Written, study: Study, names: Names, notes: list[str]) -> C
     document = _renamed(written, study, rename)
     if is_fixture(written):
         return Copy("study.json", (json.dumps(document, indent=1, ensure_ascii=False) + "\n").encode(), {})
+    if not names:
+        document |= {key: written[key] for key in _ABOUT_THE_PROJECT if key in written}
     table, has_errors = _trials(study, rename)
     source = {"path": _TRIALS} | ({"columns": {"error": "error"}} if has_errors else {})
     document |= {"trials": [source]} | ({"notes": notes} if notes else {})
@@ -143,9 +147,16 @@ def _plan(plan: Written, study: Study, rename: Rename) -> Written:
 
     renamed = {
         key: value
-        for key, value in _each(plan, rename, version="version", task="task", incumbent="candidate").items()
-        if key not in ("trials", "notes")
+        for key, value in _each(
+            plan, rename, version="version", task="task", incumbent="candidate", cases="case"
+        ).items()
+        if key not in ("trials", "notes", *_ABOUT_THE_PROJECT)
     }
+    if checks := study.rules.protocol.checks:  # each stays a gate or an open point, without its paths and questions
+        bare = {"owner": _LEFT_OUT, "kind": "manual", "ask": _LEFT_OUT}
+        renamed["checks"] = [
+            {"id": rename("check", each.id), **bare, "each_candidate": each.each_candidate} for each in checks
+        ]
     renamed["metrics"] = {}
     for name, metric in plan["metrics"].items():
         new, column = rename("metric", name), _column(study.rules.metrics[name].column, rename)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from scorecard.cli.ledger_options import LedgerOption, load_with_ledger
 from scorecard.cli.printing import Format, FormatOption, StudyPath, print_report
 from scorecard.cli.running import emit
 
@@ -13,14 +14,14 @@ def compare(
     first: Annotated[str, typer.Argument(metavar="A", help="The candidate that wins or loses, such as a challenger.")],
     second: Annotated[str, typer.Argument(metavar="B", help="The one to compare it with, such as the incumbent.")],
     output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
 ) -> None:
     """Set two candidates side by side, and list the cases that A wins and loses."""
     from scorecard.reports.comparison import as_record, of_pair, report_of
     from scorecard.reports.record import json_text
     from scorecard.selection.outcome import select
-    from scorecard.sources.load import load_path
 
-    comparison = of_pair(select(load_path(study)), ("A", first), ("B", second))
+    comparison = of_pair(select(load_with_ledger(study, ledger)), ("A", first), ("B", second))
     if output is Format.JSON:
         emit(json_text(as_record(comparison)))
     else:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from scorecard.cli.ledger_options import LedgerOption, load_with_ledger
 from scorecard.cli.printing import Format, FormatOption, StudyPath, print_report
 from scorecard.cli.running import GATE_SAID_NO, emit
 from scorecard.study.dates import parse_date
@@ -21,15 +22,15 @@ def evaluate(
     require: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="Exit 1 unless this candidate is eligible. May be repeated.")
     ] = None,
+    ledger: LedgerOption = None,
 ) -> None:
     """Apply the gates, score the eligible, and say who wins."""
     day = _day(as_of)
     from scorecard.reports.record import as_json
     from scorecard.reports.report import report_of
     from scorecard.selection.outcome import select
-    from scorecard.sources.load import load_path
 
-    outcome = select(load_path(study), day)
+    outcome = select(load_with_ledger(study, ledger), day)
     check_candidates((("--require", name) for name in require or []), outcome.candidates)
     if output is Format.JSON:
         emit(as_json(outcome))

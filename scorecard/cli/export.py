@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from scorecard.cli.ledger_options import LedgerOption, ledger_to_read
 from scorecard.cli.printing import StudyPath
 from scorecard.study.wording import printable
 
@@ -13,12 +14,14 @@ _KINDS = "A report (.html), notebook (.ipynb), workbook (.xlsx), memo (.md), the
 
 
 def export(
-    study: StudyPath, output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help=_KINDS)]
+    study: StudyPath,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help=_KINDS)],
+    ledger: LedgerOption = None,
 ) -> None:
     """Write a report, a notebook, a workbook, a memo, the result or the whole study as one file."""
     from scorecard import api
     from scorecard.reports.exports.formats import format_of
 
     format_of(output)  # a wrong name need not wait for a large study to load
-    api.export(api.load(study), output)
+    api.export(api.load(study, ledger=ledger_to_read(ledger)), output)
     print(f"Wrote {printable(str(output))}.", file=sys.stderr)

@@ -5,9 +5,12 @@ from collections.abc import Callable
 
 import typer
 
+from scorecard.cli import ledger
 from scorecard.cli.analyze import analyze
 from scorecard.cli.anonymize import anonymize
+from scorecard.cli.checks import attest, check, freeze
 from scorecard.cli.compare import compare
+from scorecard.cli.diff import diff
 from scorecard.cli.evaluate import evaluate
 from scorecard.cli.export import export
 from scorecard.cli.results import import_, init
@@ -29,10 +32,17 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "import": import_,
     "anonymize": anonymize,
     "export": export,
+    "freeze": freeze,
+    "check": check,
+    "attest": attest,
+    "diff": diff,
     "schema": schema,
 }
+GROUPS = {"ledger": ledger.app}
 for name, command in COMMANDS.items():
     app.command(name)(command)
+for name, group in GROUPS.items():
+    app.add_typer(group, name=name)
 
 
 def main() -> None:

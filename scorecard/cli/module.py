@@ -9,6 +9,7 @@ import typer
 
 from scorecard import bundled
 from scorecard.cli import main as commands
+from scorecard.cli.ledger_options import load_with_ledger
 from scorecard.cli.running import emit, run
 from scorecard.sources.writing import write_whole
 from scorecard.study.errors import refusal
@@ -26,10 +27,9 @@ def evaluate_fixture(
     """Print a study's result as JSON. The commands of scorecard work here too."""
     from scorecard.reports.record import as_json
     from scorecard.selection.outcome import select
-    from scorecard.sources.load import load_path
 
     path = fixture or bundled.FIRST_EXAMPLE
-    study = load_path(path)
+    study = load_with_ledger(path, None)
     result = as_json(select(study))
     if json_output:
         if realpath(json_output) in [realpath(path), *(realpath(path.parent / file.name) for file in study.inputs)]:
@@ -40,5 +40,5 @@ def evaluate_fixture(
 
 def main() -> None:
     arguments = sys.argv[1:]
-    names_a_command = arguments[:1] in [[name] for name in commands.COMMANDS]
+    names_a_command = arguments[:1] in [[name] for name in (*commands.COMMANDS, *commands.GROUPS)]
     run(commands.app if names_a_command else app, "python -m scorecard", arguments)

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from scorecard import bundled
+from scorecard.cli.ledger_options import ledger_at
 from scorecard.study.errors import refusal
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -26,6 +27,9 @@ def ui(
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Listen here. Anyone who can reach it can use the dashboard.")
     ] = _LOOPBACK[0],
+    ledger: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="Show this ledger, and allow entries.", show_default="none")
+    ] = None,
 ) -> None:
     """Open the dashboard in a browser."""
     if study:
@@ -33,12 +37,23 @@ def ui(
 
         load_path(study)  # a refusal belongs in the terminal, before any server starts
         os.environ[bundled.STUDY_VARIABLE] = str(study.absolute())
+    if ledger:
+        _use_ledger(ledger, host)
     _check_address(host, port)
     if host not in _LOOPBACK:
         print(f"scorecard: listening on {host}. There is no sign-in, so use a network that you trust.", file=sys.stderr)
     # `streamlit run`, in this process, so that Ctrl-C reaches it on every system.
     sys.argv = ["streamlit", "run", str(bundled.APP), *streamlit_options(host, port)]
     runpy.run_module("streamlit", run_name="__main__")
+
+
+def _use_ledger(path: Path, host: str) -> None:
+    if host not in _LOOPBACK:
+        cause = f"there is no sign-in, so anyone who can reach {host} could write to it in your name."
+        raise refusal("--ledger", f"{cause} Leave out --host or --ledger.")
+    with ledger_at(path).reading() as book:
+        book.events  # noqa: B018 (refuses a broken one)
+        os.environ[bundled.LEDGER_VARIABLE] = str(book.ledger.path.absolute())
 
 
 def streamlit_options(host: str, port: int | None) -> list[str]:

@@ -15,8 +15,10 @@ import streamlit as st
 
 from scorecard import bundled
 from scorecard.building.blind import blinded
+from scorecard.governance.project import Project, project_of
 from scorecard.selection.outcome import Outcome, select
 from scorecard.sources.load import Opened, open_path
+from scorecard.study.checklist import Checklist
 from scorecard.study.errors import ScorecardError
 
 Value = TypeVar("Value")
@@ -32,6 +34,7 @@ class Loaded:
     views: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
     blind: "Loaded | None" = None  # the same under aliases, once the names have been hidden
     names: dict[str, str] = field(default_factory=dict)  # behind those aliases
+    project: Project | None = None  # once a ledger has been read for it
 
     def on(self, day: date | None) -> "Loaded":
         return replace(self, outcome=self.outcome.on(day), views={}, blind=self.blind and self.blind.on(day))
@@ -73,6 +76,21 @@ def opened() -> Opened:
 def named() -> Opened:
     """With its names, even while they are hidden. For changing the study, never for showing it."""
     return _named().opened
+
+
+def project() -> Project:
+    """With its names, like `named`."""
+    loaded = _named()
+    loaded.project = loaded.project or project_of(loaded.opened)
+    return loaded.project
+
+
+def set_checklist(checklist: Checklist | None) -> None:
+    loaded = _named()
+    if checklist != loaded.outcome.study.on_record:
+        outcome = loaded.outcome.with_checklist(checklist)
+        opened = replace(loaded.opened, study=outcome.study)
+        st.session_state[_KEY] = replace(loaded, opened=opened, outcome=outcome, views={}, blind=None)
 
 
 def revealed_names() -> dict[str, str]:

@@ -4,7 +4,7 @@ from scorecard.analysis.findings import Findings
 from scorecard.analysis.uncertainty import Race
 from scorecard.reports import confidence, confidence_caveats, confidence_tables, switching, weight_space
 from scorecard.reports.grid import Cell, Grid, named
-from scorecard.reports.report import Report
+from scorecard.reports.report import Report, heading_of
 from scorecard.reports.sentences import winners_label
 from scorecard.reports.tables import gate_cell
 from scorecard.study.wording import series
@@ -80,5 +80,8 @@ def report_of(found: Findings) -> Report:
         remedies(found),
     ]
     return Report(
-        outcome, confidence.finding(uncertainty, baseline), [grid for grid in grids if grid.rows], caveats(found)
+        heading_of(outcome),
+        confidence.finding(uncertainty, baseline),
+        [grid for grid in grids if grid.rows],
+        caveats(found),
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from scorecard.reports import slices, switching
+from scorecard.reports import checklist, slices, switching
 from scorecard.selection.fact_gates import evidence_gate
 from scorecard.selection.metric_gates import margin_text
 from scorecard.selection.outcome import Outcome
@@ -25,7 +25,16 @@ _WIDE_MARGIN = 5
 
 def caveats_on_figures(outcome: Outcome) -> list[str]:
     """Those that hold whatever is done with the figures."""
-    return [*_what_if(outcome), *outcome.study.notes, *_coverage(outcome), *_errors(outcome), *_missing_values(outcome)]
+    study = outcome.study
+    return [
+        *_what_if(outcome),
+        *checklist.caveats(study.checklist),
+        *study.notes,
+        *checklist.on_cases(study),
+        *_coverage(outcome),
+        *_errors(outcome),
+        *_missing_values(outcome),
+    ]
 
 
 def caveats(outcome: Outcome) -> list[str]:
@@ -42,6 +51,7 @@ def caveats(outcome: Outcome) -> list[str]:
         *_off_the_frontier(outcome),
         *(text for scenario in outcome.scenarios.values() for text in dominated_winners(outcome, scenario)),
         *_unchecked_claims(outcome),
+        *_checks(outcome),
         *_scope(outcome),
         _owner_judges(outcome),
     ]
@@ -212,6 +222,12 @@ def _unchecked_claims(outcome: Outcome) -> Iterator[str]:
             doubtful[gate.observed].append(candidate)
     ignored = "".join(f" It is {state} for {series(names)}." for state, names in sorted(doubtful.items()))
     yield f"The plan requires no evidence, so no candidate's contract or documentation was checked.{ignored}"
+
+
+def _checks(outcome: Outcome) -> Iterator[str]:
+    if (found := outcome.study.checklist).results:
+        yield f"Checklist. {checklist.pass_rate(found)}"
+        yield from found.notes
 
 
 def _scope(outcome: Outcome) -> Iterator[str]:

@@ -15,7 +15,7 @@ from scorecard.reports.analysis_record import differences
 from scorecard.reports.caveats import caveats_on_figures
 from scorecard.reports.grid import Cell, Grid
 from scorecard.reports.ranges import lead_range
-from scorecard.reports.report import Report
+from scorecard.reports.report import Report, heading_of
 from scorecard.reports.rounding import reported_figure, reported_sum
 from scorecard.reports.sentences import Finding, gates_missed
 from scorecard.reports.tables import figure_cell, metric_title, score_cells
@@ -234,7 +234,7 @@ def report_of(comparison: Comparison) -> Report:
         case_table(comparison, result, comparison.cases(result), _CASES_IN_A_REPORT) for result in (LOST, WON, UNKNOWN)
     )
     grids = [grid for grid in (metrics(comparison), by_slice(comparison), *cases) if grid.rows]
-    return Report(comparison.outcome, finding(comparison), grids, caveats(comparison))
+    return Report(heading_of(comparison.outcome), finding(comparison), grids, caveats(comparison))
 
 
 def as_record(comparison: Comparison) -> dict[str, Any]:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 from scorecard.reports.grid import Cell, Grid
 from scorecard.reports.report import Report
-from scorecard.reports.sentences import which_study
 
 # What would start emphasis, code, a link, a tag, a table cell, an emoji, a mention, a formula or a list.
 _ACTIVE = re.compile(r"[\\`*\[\]<>|~$&#!@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=]")
@@ -18,15 +17,14 @@ def literal(text: str) -> str:
 
 
 def as_markdown(report: Report) -> str:
-    study, finding = report.outcome.study, report.finding
+    heading, finding = report.heading, report.finding
     blocks = [
-        f"# {literal(study.task)}",
-        literal(which_study(report.outcome)),
+        f"# {literal(heading.title)}",
+        literal(heading.about),
         f"## {literal(finding.headline)}",
         literal(finding.detail),
         *map(titled, report.grids),
-        "### Caveats",
-        bullets(report.caveats),
+        *(["### Caveats", bullets(report.caveats)] if report.caveats else []),
     ]
     return "\n\n".join(blocks) + "\n"
 

@@ -4,7 +4,7 @@ import copy
 import json
 from typing import Any
 
-from scorecard.reports import slices, switching
+from scorecard.reports import checklist, slices, switching
 from scorecard.reports.caveats import caveats
 from scorecard.reports.formulas import formulas
 from scorecard.reports.rounding import reported_figure, reported_sum
@@ -69,6 +69,10 @@ def as_record(outcome: Outcome) -> dict[str, Any]:
 def _where_declared(outcome: Outcome) -> dict[str, Any]:
     study, rules = outcome.study, outcome.rules
     record: dict[str, Any] = {}
+    if checklist.is_in_use(study.checklist):
+        record["checklist"] = checklist.as_record(study.checklist)
+    if declared := rules.protocol.cases:
+        record["declared_cases"] = {"missing": study.lacking(declared), "undeclared": study.undeclared_cases}
     if rules.incumbent:
         record["switching"] = switching.as_record(outcome)
     if rules.slices:

@@ -2,21 +2,34 @@
 
 from typing import NamedTuple
 
-from scorecard.reports import slices, switching, tables
+from scorecard.reports import checklist, slices, switching, tables
 from scorecard.reports.caveats import caveats
 from scorecard.reports.grid import Grid
-from scorecard.reports.sentences import Finding
+from scorecard.reports.sentences import Finding, which_study
 from scorecard.selection.cases import reliability_metrics
 from scorecard.selection.outcome import Outcome
 
 _FLAKY_CASES_NAMED = 12
 
 
+class Heading(NamedTuple):
+    title: str
+    about: str
+    in_one_line: str
+
+
 class Report(NamedTuple):
-    outcome: Outcome
+    heading: Heading
     finding: Finding
     grids: list[Grid]
     caveats: list[str]
+
+
+def heading_of(outcome: Outcome) -> Heading:
+    study = outcome.study
+    return Heading(
+        study.task, which_study(outcome), f"{study.task} ({study.version}, as of {outcome.as_of}): {study.size}"
+    )
 
 
 def report_of(outcome: Outcome) -> Report:
@@ -28,5 +41,9 @@ def report_of(outcome: Outcome) -> Report:
         tables.ineligible_figures(outcome),
         *slices.of_main_candidates(outcome),
         *(tables.flaky(outcome, metric, _FLAKY_CASES_NAMED) for metric in reliability_metrics(outcome.study)),
+        *checklist.tables(outcome.study.checklist),
+        *checklist.freeze_tables(outcome.study.checklist),
     ]
-    return Report(outcome, switching.answer(outcome), [grid for grid in grids if grid.rows], caveats(outcome))
+    return Report(
+        heading_of(outcome), switching.answer(outcome), [grid for grid in grids if grid.rows], caveats(outcome)
+    )

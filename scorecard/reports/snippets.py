@@ -19,24 +19,44 @@ def analysis(outcome: Outcome) -> str:
     return f"scorecard.analyze(study{_what_if(outcome)})"
 
 
-def _program(*lines: str) -> str:
-    return "\n".join(["import scorecard", "", 'study = scorecard.load("study.zip")', *lines])
+def _program(outcome: Outcome, *lines: str) -> str:
+    return "\n".join(["import scorecard", "", f'study = scorecard.load("study.zip"{_on_record(outcome)})', *lines])
+
+
+def _on_record(outcome: Outcome) -> str:
+    if (found := outcome.study.on_record) is None:
+        return ""
+    if not outcome.study.is_blind:
+        return ', ledger=".scorecard/ledger.db"'
+    # The ledger does not know the aliases.
+    keys = ("id", "candidate", "status", "code", "reason")
+    return f", checks={[{key: row[key] for key in keys} for each in found.results for row in [each.as_record()]]!r}"
 
 
 def study(outcome: Outcome) -> str:
-    return _program("print(study)", evaluation(outcome), 'print(result.to_dict()["inputs"])')
+    return _program(outcome, "print(study)", evaluation(outcome), 'print(result.to_dict()["inputs"])')
 
 
 def overview(outcome: Outcome) -> str:
-    return _program(evaluation(outcome), "print(result)", f"print({analysis(outcome)}.verdict)")
+    return _program(outcome, evaluation(outcome), "print(result)", f"print({analysis(outcome)}.verdict)")
 
 
 def gates(outcome: Outcome) -> str:
-    return _program(evaluation(outcome), f"print({GATES})", f"print({FAILURES}.to_string())")
+    return _program(outcome, evaluation(outcome), f"print({GATES})", f"print({FAILURES}.to_string())")
+
+
+def checklist(outcome: Outcome) -> str:
+    return _program(
+        outcome,
+        evaluation(outcome),
+        'for check in result.to_dict().get("checklist", {}).get("checks", []):',
+        '    print(check["id"], check["candidate"], check["status"], check["reason"])',
+    )
 
 
 def trade_offs(outcome: Outcome, x: str, y: str) -> str:
     return _program(
+        outcome,
         evaluation(outcome),
         'print(result.to_dict()["pareto_frontier"])',
         f"figure = scorecard.plots.pareto(result, x={x!r}, y={y!r})",
@@ -46,6 +66,7 @@ def trade_offs(outcome: Outcome, x: str, y: str) -> str:
 
 def scenario(outcome: Outcome, name: str) -> str:
     return _program(
+        outcome,
         evaluation(outcome),
         f"scenario = {name!r}",
         'print(result.rankings[result.rankings["scenario"] == scenario])',
@@ -56,6 +77,7 @@ def scenario(outcome: Outcome, name: str) -> str:
 
 def stakeholders(outcome: Outcome) -> str:
     return _program(
+        outcome,
         "# Save the sets as scenarios first.",
         evaluation(outcome),
         'print(result.rankings.pivot(index="candidate", columns="scenario", values="score"))',
@@ -63,11 +85,12 @@ def stakeholders(outcome: Outcome) -> str:
 
 
 def confidence(outcome: Outcome) -> str:
-    return _program(f"print({analysis(outcome)})")
+    return _program(outcome, f"print({analysis(outcome)})")
 
 
 def slices(outcome: Outcome, metric: str) -> str:
     return _program(
+        outcome,
         evaluation(outcome),
         'for each in result.to_dict().get("slices", []):',
         f'    figures = {{name: own[{metric!r}] for name, own in each["metrics"].items()}}',
@@ -77,6 +100,7 @@ def slices(outcome: Outcome, metric: str) -> str:
 
 def comparison(outcome: Outcome, first: str, second: str) -> str:
     return _program(
+        outcome,
         f"found = scorecard.compare(study, {first!r}, {second!r}{_what_if(outcome)})",
         'for key in ("a", "b", "differences", "cases"):',
         "    print(key, found[key])",
@@ -94,6 +118,7 @@ def trials(outcome: Outcome, candidates: list[str], metric: str) -> str:
             f"cells = sums[{column!r}] / sums[{per!r}].where(sums[{per!r}] != 0)",
         ]
     return _program(
+        outcome,
         "trials = scorecard.evaluate(study).trials",
         *([f'trials = trials[trials["candidate"].isin({candidates!r})]'] if candidates else []),
         "print(trials)",
@@ -104,4 +129,4 @@ def trials(outcome: Outcome, candidates: list[str], metric: str) -> str:
 
 
 def export(outcome: Outcome, file_names: list[str]) -> str:
-    return _program(f"for name in {file_names!r}:", f"    scorecard.export(study, name{_what_if(outcome)})")
+    return _program(outcome, f"for name in {file_names!r}:", f"    scorecard.export(study, name{_what_if(outcome)})")

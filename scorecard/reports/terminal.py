@@ -20,9 +20,9 @@ _LONGEST_LABEL = 24
 
 
 def renderable(report: Report, width: int) -> RenderableType:
-    study, finding = report.outcome.study, report.finding
+    finding = report.finding
     parts: list[RenderableType] = [
-        Text(f"{study.task} ({study.version}, as of {report.outcome.as_of}): {study.size}\n", style="dim"),
+        Text(f"{report.heading.in_one_line}\n", style="dim"),
         Text(finding.headline, style="bold"),
         Text(finding.detail),
     ]
@@ -34,7 +34,7 @@ def renderable(report: Report, width: int) -> RenderableType:
     notes.add_column(overflow="fold")
     for caveat in report.caveats:
         notes.add_row("-", Text(caveat))
-    return Group(*parts, Text("\nCaveats", style="bold"), notes)
+    return Group(*parts, Text("\nCaveats", style="bold"), notes) if report.caveats else Group(*parts)
 
 
 def as_plain_text(report: Report, width: int = _PLAIN_WIDTH) -> str:

@@ -1,8 +1,8 @@
 """One candidate at one gate."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-Status = Literal["pass", "fail", "unverified"]
+from scorecard.study.checklist import Status
 
 
 class Gate(NamedTuple):

@@ -10,6 +10,7 @@ from scorecard.selection.gate import Gate, decided, unverified
 from scorecard.selection.metric_gates import metric_gates
 from scorecard.selection.precision import significant
 from scorecard.selection.units import plain_number
+from scorecard.study.checklist import CheckResult
 from scorecard.study.study import Study
 from scorecard.study.wording import count, series
 
@@ -17,10 +18,13 @@ WORSE_CASES = "worse_cases"
 
 
 def apply_gates(study: Study, aggregates: Aggregates, as_of: date) -> dict[str, list[Gate]]:
+    results = {result.key: result for result in study.checklist.results}
+    checks = study.rules.protocol.gates.values()
     return {
         candidate: [
             *fact_gates(study.rules.requirements, facts, as_of),
             *_trial_gates(study, aggregates, candidate),
+            *(_check_gate(results[check.id, candidate]) for check in checks),
             *(
                 gate
                 for metric in study.rules.metrics.values()
@@ -41,6 +45,14 @@ def _trial_gates(study: Study, aggregates: Aggregates, candidate: str) -> Iterat
         yield aggregates.must_pass[candidate]
     if (most := study.rules.requirements.max_worse_cases) is not None and candidate != study.rules.incumbent:
         yield _worse_cases(study, aggregates.against_incumbent[candidate], most)
+
+
+def _check_gate(result: CheckResult) -> Gate:
+    check, status = result.check, result.verdict.status
+    reason = f"Check {check.id}: {result.verdict.reason} Owner: {check.owner}."
+    if status == "unverified":
+        return unverified(check.gate, "pass", reason)
+    return decided(check.gate, [f"{check.gate}_failed"] if status == "fail" else [], status, "pass", reason)
 
 
 def _trials_per_case(short: dict[str, int], fewest: int, needed: int) -> Gate:

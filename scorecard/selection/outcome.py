@@ -1,6 +1,6 @@
 """The selection, in its fixed order. Every page, command and report shows an `Outcome`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from scorecard.selection.pareto import dominated_by
 from scorecard.selection.scenarios import Scenario, is_stable, normalised, rank
 from scorecard.selection.score import scaled_values
 from scorecard.selection.slice_standing import Standing, standing_in
+from scorecard.study.checklist import Checklist
 from scorecard.study.rules import BASELINE, Metric, Rules, Weights
 from scorecard.study.study import Study
 
@@ -105,6 +106,10 @@ class Outcome:
         if day is None or day == declared.as_of:
             return declared
         return _judge(self.study, self.aggregates, day, declared)
+
+    def with_checklist(self, checklist: Checklist | None) -> "Outcome":
+        study = replace(self.study, on_record=checklist)
+        return _judge(study, self.aggregates, study.as_of, declared=None).on(self.as_of)
 
     def with_weights(self, weights: Weights) -> Scenario | None:
         """The ranking under weights that nobody declared, or None if all are 0. It changes nothing here."""

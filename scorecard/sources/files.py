@@ -98,6 +98,10 @@ class Folder(Files):
         self._plan = plan.absolute()  # the working directory may change before a second reading
         self._as_typed = plan.parent
 
+    @property
+    def plan(self) -> Path:
+        return self._plan
+
     def find(self, pattern: str) -> list[str]:
         path, folder = _portable(pattern), self._plan.parent
         # The name as it stands comes first: `runs [final].csv` is no glob.
@@ -172,7 +176,7 @@ class Tree(Files):
         if self._has(path):
             return [path]
         steps = self.identity(path).split("/")
-        found = [name for name in self._files if _fits(name.split("/"), steps)]
+        found = [name for name in self._files if fits(name.split("/"), steps)]
         if not found:
             hint = _near_file(steps[-1], [name.rpartition("/")[2] for name in self._files])
             raise FileNotFoundError(f"no file in the archive matches {quoted(pattern)}. Add it there.{hint}")
@@ -194,7 +198,7 @@ def place_in_tree(folder: str, path: str) -> str:
     return posixpath.normpath(posixpath.join(folder, re.sub(r"^([A-Za-z]:)?/+", "", path)))
 
 
-def _fits(names: list[str], steps: list[str]) -> bool:
+def fits(names: list[str], steps: list[str]) -> bool:
     """Whether a path matches a glob, both split at their slashes."""
     reached = {0}
     for step in steps:

@@ -40,22 +40,29 @@ def load_path(path: Path, trials: pd.DataFrame | None = None) -> Study:
 
 
 def open_path(path: Path, trials: pd.DataFrame | None = None) -> Opened:
+    return open_study(*locate(path), trials)
+
+
+def locate(path: Path) -> tuple[File, Files]:
+    """The plan or the fixture, and where its paths lead."""
     file = read_file(path, path.name)
     if (members := study_files.unzipped(file.name, file.data)) is not None:
-        return _open_archive(file.name, members, trials)
-    return open_study(file, Folder(path), trials)
+        return _in_archive(file.name, members)
+    return file, Folder(path)
 
 
-def _open_archive(name: str, members: dict[str, bytes], trials: pd.DataFrame | None = None) -> Opened:
+def _in_archive(name: str, members: dict[str, bytes]) -> tuple[File, Files]:
     if not (plan := _only_study(members, name)):
         raise refusal(name, f"this archive holds no plan and no fixture. If it holds results, {_MAKE_A_PLAN}")
+    return among(members, plan)
+
+
+def among(members: dict[str, bytes], plan: str) -> tuple[File, Files]:
     folder, _, base = plan.rpartition("/")
     file = File(printable(base), members.pop(plan))
     if all(member.rpartition("/")[0] == folder for member in members):  # as flat as an upload, and read like one
-        return open_study(
-            file, Uploads({member.rpartition("/")[2]: data for member, data in members.items()}, "the archive"), trials
-        )
-    return open_study(file, Tree(members, folder), trials)
+        return file, Uploads({member.rpartition("/")[2]: data for member, data in members.items()}, "the archive")
+    return file, Tree(members, folder)
 
 
 def _only_study(files: dict[str, bytes], place: str) -> str | None:
@@ -76,7 +83,7 @@ def open_uploads(uploads: Sequence[tuple[str, bytes]]) -> Opened:
         raise NoPlanError(refusal("Upload", f"these are results without a plan. {_MAKE_A_PLAN}").problems)
     file = File(printable(plan), files.pop(plan))
     if (members := study_files.unzipped(file.name, file.data)) is not None:
-        return _open_archive(file.name, members)
+        return open_study(*_in_archive(file.name, members))
     beside = Uploads(files)
     try:
         return open_study(file, beside)

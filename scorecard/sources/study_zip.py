@@ -14,23 +14,32 @@ from scorecard.study.wording import printable
 
 
 def zip_of_study(opened: Opened) -> bytes:
+    return zip_of_files(opened.file.name, opened.file.data, trial_files(opened))
+
+
+def trial_files(opened: Opened) -> dict[str, bytes]:
     files, again = {}, opened.beside.afresh()
     for name, origin in opened.beside.opened.items():
         file = again.read(name)
         if file.input != origin:
             raise refusal(file.name, "it has changed since the study was read. Open the study again.")
         files[name] = file.data
-    return zip_of_files(opened.file.name, opened.file.data, files)
+    return files
 
 
-def zip_of_files(plan_name: str, plan: bytes, files: Mapping[str, bytes]) -> bytes:
-    """`files` are named by their paths from the plan."""
+def laid_out(plan_name: str, plan: bytes, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """In folders, the plan first. `files` are named by their paths from the plan."""
     # The plan goes as deep as its paths climb, so that it needs no rewriting.
     folder = "/".join(["plan"] * max((posixpath.normpath(name).split("/").count("..") for name in files), default=0))
     members = {posixpath.join(folder, plan_name): plan}
     for name, data in sorted(files.items()):
         if members.setdefault(place_in_tree(folder, name), data) != data:
             raise refusal(name, "another file of the study would have the same place in the archive. Rename one.")
+    return members
+
+
+def zip_of_files(plan_name: str, plan: bytes, files: Mapping[str, bytes]) -> bytes:
+    members = laid_out(plan_name, plan, files)
     if hidden := next(filter(is_clutter, members), None):
         cause = "hidden files and folders are skipped when a zipped study is opened, so this one would be lost."
         raise refusal(printable(hidden), f"{cause} Give it a path in which no name starts with a dot.")

@@ -4,6 +4,7 @@ import hashlib
 import json
 from typing import Any
 
+from scorecard.study.checks import Check, Protocol
 from scorecard.study.rules import BASELINE, DEFAULT_MIN_COVERAGE, Metric, Rules, Weights, default_scale
 
 
@@ -27,7 +28,28 @@ def canonical_rules(rules: Rules) -> bytes:
         cluster=(rules.cluster, None),
         weight_ranges=({name: {"min": low, "max": high} for name, (low, high) in rules.weight_ranges.items()}, {}),
     )
+    return canonical(document | _protocol(rules.protocol))
+
+
+def canonical(document: Any) -> bytes:
+    """Lists are sorted; tuples keep their order."""
     return json.dumps(_normalised(document), sort_keys=True, separators=(",", ":"), ensure_ascii=False).encode()
+
+
+def _protocol(protocol: Protocol) -> dict[str, Any]:
+    return _without_defaults(
+        checks=({check.id: rule_of(check) for check in protocol.checks}, {}),
+        subject=(list(protocol.subject), []),
+        author=(list(protocol.authors), []),
+        anchors=(dict(protocol.anchors), {}),
+        cases=(list(protocol.cases), []),
+        dataset_version=(protocol.dataset_version, None),
+        grader_version=(protocol.grader_version, None),
+    )
+
+
+def rule_of(check: Check) -> dict[str, Any]:
+    return check.model_dump(exclude_defaults=True, exclude={"id"}) | ({"run": tuple(check.run)} if check.run else {})
 
 
 def _metric(metric: Metric) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 from scorecard.study import limits
+from scorecard.study.checks import Check, Protocol
 from scorecard.study.columns import COST, SUCCESS
 from scorecard.study.facts import Facts, Requirements
 from scorecard.study.fields import (
@@ -36,7 +37,7 @@ from scorecard.study.fields import (
     refuse,
 )
 from scorecard.study.rules import BASELINE, DEFAULT_MIN_COVERAGE, Better, CoverageMode, Margin, repeats_in
-from scorecard.study.source import Names, Source
+from scorecard.study.source import Names, Paths, Source
 from scorecard.study.validation import Strict
 
 _FORMAT = NumberRule("2, the plan format that this release reads", low=2, high=2, whole=True)
@@ -231,6 +232,25 @@ class Plan(Strict):
     )
     trials: list[Source] = Field(default_factory=list)
     notes: list[Text] = Field(default_factory=list, description="sentences to show among the caveats")
+    checks: list[Check] = Field(default_factory=list, max_length=limits.CHECKS)
+    subject: Paths = Field(default_factory=list, description="the files that the checks judge")
+    author: Names = Field(default_factory=list, description="who made the subject, and so may not be its judge")
+    anchors: dict[Key, Text] = Field(default_factory=dict, description="a reference that judges cite: its file")
+    cases: Names = Field(default_factory=list, description="the ids of all the cases that are to be run")
+    dataset_version: Name | None = None
+    grader_version: Name | None = None
+
+    @property
+    def protocol(self) -> Protocol:
+        return Protocol(
+            checks=tuple(self.checks),
+            subject=tuple(self.subject),
+            authors=tuple(self.author),
+            anchors=self.anchors,
+            cases=tuple(sorted(set(self.cases))),
+            dataset_version=self.dataset_version,
+            grader_version=self.grader_version,
+        )
 
     def weight_sets(self) -> dict[str, dict[str, float]]:
         return {BASELINE: self.weights, **self.scenarios}
@@ -297,3 +317,9 @@ class Plan(Strict):
         if len({self.column_of(name) for name in names}) != 1:
             return None
         return min(names, key=lambda name: (self.metrics[name].aggregate != "mean", name))
+
+
+class UnweightedPlan(Plan):
+    """Enough to freeze and to check, since the weights may follow later."""
+
+    weights: WeightSet = Field(default_factory=dict)

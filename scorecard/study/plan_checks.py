@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scorecard.study import limits
+from scorecard.study.checks import faults_between
 from scorecard.study.document import Document, KeyPath
 from scorecard.study.errors import Problems
 from scorecard.study.fields import as_word, folded
@@ -34,8 +35,8 @@ class CheckedPlan:
         return not mistyped and self.faulty.isdisjoint(keys)
 
 
-def check_plan(document: Document, problems: Problems) -> CheckedPlan:
-    plan, faults = validate(Plan, document, document.data.get("as_of"), problems)
+def check_plan(document: Document, problems: Problems, model: type[Plan] = Plan) -> CheckedPlan:
+    plan, faults = validate(model, document, document.data.get("as_of"), problems)
     faulty = frozenset(str(path[0]) for path in faults if path)
     sources = frozenset(int(path[1]) for path in faults if len(path) > 1 and path[0] == "trials")
     if plan is None:
@@ -50,6 +51,7 @@ def check_plan(document: Document, problems: Problems) -> CheckedPlan:
     _check_what_keys_need(checked, problems)
     _check_slices(checked, problems)
     _check_roles(checked, problems)
+    _check_checklist(checked, problems)
     return checked
 
 
@@ -69,6 +71,7 @@ def _check_names(checked: CheckedPlan, problems: Problems) -> None:
     gates = [*plan.requirements.gates(), *(["coverage"] if plan.coverage == "common-cases" else [])]
     gates += [margin_gate(name) for name, metric in plan.metrics.items() if metric.margin]
     gates += [slice_gate(name) for name, metric in plan.metrics.items() if metric.worst_slice is not None]
+    gates += plan.protocol.gates
     for name in plan.metrics:
         if name in COUNT_KEYS or name in gates:
             taken_by = "a count in the result" if name in COUNT_KEYS else "one of this plan's gates"
@@ -166,6 +169,17 @@ def _check_roles(checked: CheckedPlan, problems: Problems) -> None:
             "a monthly cost needs one metric that is the mean cost of a request, such as avg_cost_usd: {column: "
             "cost_usd, better: lower, unit: USD}. Add that, or name it with cost_metric.",
         )
+
+
+def _check_checklist(checked: CheckedPlan, problems: Problems) -> None:
+    plan, place = checked.plan, checked.document.place
+    for path, message in faults_between(plan.checks):
+        problems.add(place(*path), message)
+    # A mistyped name would leave the anchor's file out of the freeze.
+    cited = list(dict.fromkeys(anchor for check in plan.checks for anchor in check.anchors))
+    for name in (name for name in plan.anchors if name not in cited and checked.is_sound("checks")):
+        hint = suggestion(name, cited, "anchors of the checks")
+        problems.add(place("anchors", name), f"no judge check has the anchor {quoted(name)}. {hint}")
 
 
 def check_candidates_have_trials(checked: CheckedPlan, with_trials: list[str], problems: Problems) -> None:

@@ -31,6 +31,7 @@ def rules_of_plan(plan: Plan, values: pd.DataFrame) -> Rules:
         monthly_requests=plan.monthly_requests,
         cost_metric=plan.cost() if plan.monthly_requests else None,
         cluster=plan.cluster,
+        protocol=plan.protocol,
         weight_ranges={
             name: (each.min, each.max) for name, each in plan.weight_ranges.items() if (each.min, each.max) != (0, 1)
         },

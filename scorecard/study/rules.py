@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from scorecard.study.checks import Protocol
 from scorecard.study.facts import Requirements
 
 BASELINE = "baseline"
@@ -133,6 +134,7 @@ class Rules:
     switching_margin: float = 0.0
     slices: tuple[str, ...] = ()  # columns that describe a case
     success_metric: str | None = None  # where the plan leaves no doubt
+    protocol: Protocol = field(default_factory=Protocol)
 
     # These change no gate and no score.
     monthly_requests: int | None = None

@@ -1,12 +1,14 @@
 """A study: rules, facts and trials that have passed every check."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from scorecard.study.checklist import Checklist, from_verdicts
 from scorecard.study.coverage import Coverage
 from scorecard.study.facts import Facts
 from scorecard.study.rules import Rules
@@ -42,6 +44,20 @@ class Study:
     notes: tuple[str, ...] = ()  # what reading skipped or assumed
     is_blind: bool = False  # the candidates go by aliases, until a meeting reveals them
     origin: object = None  # where `scorecard.load` read it, for an export that carries its files
+    on_record: Checklist | None = None  # from a ledger
+
+    @cached_property
+    def checklist(self) -> Checklist:
+        return self.on_record or from_verdicts(self.rules.protocol, list(self.facts), {})
+
+    @property
+    def undeclared_cases(self) -> list[str]:
+        declared = self.rules.protocol.cases
+        return sorted(set(self.trials["case"].cat.categories).difference(declared)) if declared else []
+
+    def lacking(self, cases: Collection[str]) -> list[str]:
+        """Those of the cases of which there is no trial."""
+        return sorted(set(cases).difference(self.trials["case"].cat.categories)) if cases else []
 
     @property
     def size(self) -> str:

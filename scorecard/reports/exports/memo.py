@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from scorecard.reports import analysis_report, sentences, switching, tables
+from scorecard.reports import analysis_report, checklist, sentences, switching, tables
 from scorecard.reports.exports.dossier import Dossier
 from scorecard.reports.grid import Cell, Grid
 from scorecard.reports.markdown import bullets, literal, titled
@@ -22,13 +22,23 @@ def as_memo(dossier: Dossier) -> str:
         literal(sentences.which_study(outcome)),
         f"## {literal(answer.headline)}",
         literal(answer.detail),
+        f"**But:** {literal(warning)}" if (warning := checklist.warning(outcome.study.checklist)) else "",
         f"**How sure?** {literal(dossier.how_sure)}",
         f"**Still open.** {literal(dossier.owner_judges)}",
         *(titled(grid) for grid in (*map(_shortened, grids), _who_is_out(outcome)) if grid.rows),
+        *_checklist(outcome),
         f"### Caveats\n\n{bullets(dossier.cautions)}" if dossier.cautions else "",
         titled(dossier.provenance),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _checklist(outcome: Outcome) -> list[str]:
+    found = outcome.study.checklist
+    if not checklist.is_in_use(found):
+        return []
+    grids = [*checklist.tables(found), *checklist.freeze_tables(found)]
+    return ["## Checklist", *map(literal, checklist.in_sentences(found)), *map(titled, grids)]
 
 
 def _who_is_out(outcome: Outcome) -> Grid:

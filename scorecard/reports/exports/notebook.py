@@ -5,16 +5,18 @@ import io
 import zipfile
 from base64 import b64encode
 from collections.abc import Iterator
+from pprint import pformat
 from typing import Any
 
 import nbformat
 
-from scorecard.reports import html, sentences, snippets, switching
+from scorecard.reports import checklist, html, sentences, snippets, switching
 from scorecard.reports.exports.audit_cells import audit_cells
 from scorecard.reports.exports.cells import Block, code, markup, prose
 from scorecard.reports.exports.dossier import VERSION, Dossier
 from scorecard.sources.study_zip import zip_of_study
 from scorecard.study import limits
+from scorecard.study.checklist import Checklist
 
 _UNPACK = """\
 import base64
@@ -34,7 +36,7 @@ if not FOLDER.exists():  # so that a change which you make there stays
     with zipfile.ZipFile({packed}) as archive:
         archive.extractall(FOLDER)
 # Loaded as a zip, whose paths cannot lead to any other file on this machine.
-study = scorecard.load(shutil.make_archive(FOLDER.name, "zip", FOLDER))
+study = scorecard.load(shutil.make_archive(FOLDER.name, "zip", FOLDER){checks})
 study"""
 
 
@@ -48,7 +50,7 @@ def as_notebook(dossier: Dossier) -> str:
     }
     blocks = [
         *_summary(dossier),
-        *_study(packed, is_a_copy=is_a_copy),
+        *_study(packed, dossier.outcome.study.on_record, is_a_copy=is_a_copy),
         *_stages(dossier),
         *audit_cells(dossier.outcome, opened.study, files),
     ]
@@ -81,10 +83,17 @@ def _summary(dossier: Dossier) -> Iterator[Block]:
         + html.element("h3", dossier.provenance.title)
         + html.table(dossier.provenance, {})
     )
+    if checklist.is_in_use(found := outcome.study.checklist):
+        grids = [*checklist.tables(found), *checklist.freeze_tables(found)]
+        yield markup(
+            html.element("h3", "Checklist")
+            + "".join(html.element("p", each) for each in checklist.in_sentences(found))
+            + "".join(html.element("h4", grid.title) + html.table(grid, {}) for grid in grids)
+        )
     yield prose(f"Run all cells to follow each stage and check it. That takes Scorecard {VERSION} or later.")
 
 
-def _study(packed: bytes, *, is_a_copy: bool) -> Iterator[Block]:
+def _study(packed: bytes, on_record: Checklist | None, *, is_a_copy: bool) -> Iterator[Block]:
     is_carried = len(packed) <= limits.NOTEBOOK_BYTES
     where = "The folded cell below carries the study's files."
     if not is_carried:
@@ -94,9 +103,11 @@ def _study(packed: bytes, *, is_a_copy: bool) -> Iterator[Block]:
     if is_carried:
         yield code(f'PACKED = "{b64encode(packed).decode()}"', is_folded=True)
     folder = f"study-{hashlib.sha256(packed).hexdigest()[:8]}"
-    yield code(
-        _UNPACK.format(folder=folder, packed="io.BytesIO(base64.b64decode(PACKED))" if is_carried else '"study.zip"')
-    )
+    if rows := [result.as_record() for result in on_record.results] if on_record else []:
+        yield prose("The results of the checks are taken as the ledger had them. `scorecard check` runs them again.")
+        yield code(f"CHECKS = {pformat(rows, width=100)}", is_folded=True)
+    source = "io.BytesIO(base64.b64decode(PACKED))" if is_carried else '"study.zip"'
+    yield code(_UNPACK.format(folder=folder, packed=source, checks=", checks=CHECKS" if rows else ""))
 
 
 def _stages(dossier: Dossier) -> Iterator[Block]:

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from scorecard.analysis.findings import Findings
 from scorecard.reports import (
     analysis_report,
+    checklist,
     confidence,
     confidence_tables,
     formulas,
+    freezes,
     gate_tables,
     html,
     sentences,
@@ -35,6 +37,7 @@ def as_page(dossier: Dossier) -> str:
         "Scenarios": _scenarios,
         "Confidence": _confidence,
         "Slices": _slices,
+        "Checklist": _checklist,
         "Caveats": _caveats,
         "Method and inputs": _method,
     }
@@ -50,6 +53,8 @@ def as_page(dossier: Dossier) -> str:
 def _recommendation(dossier: Dossier, parts: Parts) -> Iterator[str]:
     outcome = dossier.outcome
     yield html.finding(switching.answer(outcome), switching.tone(outcome))
+    if warning := checklist.warning(outcome.study.checklist):
+        yield html.finding(Finding(warning, "See the checklist below."), "stop", small=True)
     yield f"<p><b>How sure?</b> {html.element('span', dossier.how_sure)}</p>"
     yield html.funnel(tables.funnel(outcome))
     yield html.finding(Finding("What the owner still has to judge", dossier.owner_judges), "caution", small=True)
@@ -134,6 +139,16 @@ def _slices(dossier: Dossier, parts: Parts) -> Iterator[str]:
     if dossier.outcome.rules.slices:
         yield html.finding(slices.finding(dossier.outcome), small=True)
         yield from map(parts.table, slices.of_main_candidates(dossier.outcome))
+
+
+def _checklist(dossier: Dossier, parts: Parts) -> Iterator[str]:
+    found = dossier.outcome.study.checklist
+    if found.results:
+        yield html.finding(checklist.finding(found), checklist.tone(found), small=True)
+        yield from map(parts.table, checklist.tables(found))
+    if found.freeze:
+        yield html.finding(freezes.finding(found.freeze), freezes.tone(found.freeze), small=True)
+        yield from map(parts.table, checklist.freeze_tables(found))
 
 
 def _caveats(dossier: Dossier, _: Parts) -> Iterator[str]:

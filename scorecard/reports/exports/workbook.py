@@ -5,7 +5,7 @@ from datetime import datetime
 
 import xlsxwriter
 
-from scorecard.reports import confidence_tables, sentences, switching, tables
+from scorecard.reports import checklist, confidence_tables, sentences, switching, tables
 from scorecard.reports.exports import live_scores
 from scorecard.reports.exports.dossier import VERSION, Dossier
 from scorecard.reports.exports.sheet import Sheet
@@ -27,6 +27,8 @@ def as_workbook(dossier: Dossier) -> bytes:
     if dossier.findings and (ranges := confidence_tables.figures(dossier.findings.uncertainty)).rows:
         metrics.grid(ranges)
     metrics.grid(tables.metric_formulas(outcome))
+    if checklist.is_in_use(outcome.study.checklist):
+        _checklist(Sheet(book, "Checklist"), outcome)
     book.close()
     return buffer.getvalue()
 
@@ -45,6 +47,14 @@ def _summary(sheet: Sheet, dossier: Dossier) -> None:
     for label, text in entries:
         sheet.add([label, text], "label", "prose")
     sheet.grid(dossier.provenance)
+
+
+def _checklist(sheet: Sheet, outcome: Outcome) -> None:
+    found = outcome.study.checklist
+    sheet.widths(24, 28, 28, 60, 60)
+    sheet.title("Checklist", " ".join(checklist.in_sentences(found)))
+    for grid in (*checklist.tables(found), *checklist.freeze_tables(found)):
+        sheet.grid(grid)
 
 
 def _gates(sheet: Sheet, outcome: Outcome) -> None:

@@ -1,0 +1,45 @@
+import streamlit as st
+
+from scorecard.dashboard import checklist as forms
+from scorecard.dashboard import ledger, session, show
+from scorecard.reports import checklist, freezes, snippets
+from scorecard.reports.sentences import Finding
+from scorecard.study.checklist import Freeze
+
+outcome, book = session.outcome(), ledger.chosen()
+found, is_open = outcome.study.checklist, not session.is_blind()
+freeze = found.freeze or Freeze("not_frozen")
+show.python(show.title("Checklist"), snippets.checklist(outcome))
+if said := ledger.last_said():
+    st.toast(show.label(said), duration="long")
+
+show.finding(checklist.finding(found), checklist.tone(found))
+if book is None:
+    how = "To see the freeze and the results of checks, start it with: scorecard ui PLAN --ledger .scorecard/ledger.db"
+    show.finding(Finding("This dashboard was started without a ledger.", how), "caution", small=True)
+else:
+    show.finding(freezes.finding(freeze), freezes.tone(freeze), small=True)
+for grid in checklist.tables(found):
+    show.titled(grid)
+if notes := [*checklist.on_cases(outcome.study), *found.notes]:
+    show.bullets(notes)
+if book is None:
+    st.stop()
+
+if not is_open:
+    show.note("Evidence, reasons and the forms may name a candidate. Reveal the names to see them.")
+else:
+    forms.kept_files(book, found)
+    if by_hand := [check for check in outcome.rules.protocol.checks if check.is_by_hand]:
+        with st.container(border=True):
+            st.subheader("Enter a verdict or a sign-off")
+            forms.entry_form(book, by_hand)
+
+for grid in (*checklist.freeze_tables(found), freezes.frozen_files(freeze)):
+    show.titled(grid)
+if is_open:
+    if freeze.state != "frozen":
+        forms.freeze_form(book, is_first=not freeze.steps)
+    st.subheader("This study in the ledger")
+    forms.save_button(book)
+    forms.event_list(book)

@@ -1,0 +1,113 @@
+"""`scorecard freeze`, `check` and `attest`."""
+
+import shlex
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scorecard.cli.ledger_options import LedgerOption, PlanPath, ledger_at, say_recorded
+from scorecard.cli.printing import Format, FormatOption, print_report
+from scorecard.cli.running import GATE_SAID_NO, emit
+from scorecard.study.wording import printable
+
+
+class Said(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+
+
+def freeze(
+    plan: PlanPath,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why the rules changed. A new version needs it.")] = "",
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """Record the plan's rules, best before any trial exists."""
+    from scorecard.governance import actions
+    from scorecard.governance.project import open_project
+    from scorecard.reports import freezes, runs
+    from scorecard.reports.record import json_text
+    from scorecard.sources.load import locate
+
+    project = open_project(*locate(plan), read_trials=False)
+    event, frozen = actions.freeze(ledger_at(ledger), project, reason)
+    if output is Format.JSON:
+        emit(json_text(freezes.as_record(frozen)))
+    else:
+        print_report(runs.freeze_report(project, frozen), output)
+    if event:
+        say_recorded(event)
+    else:
+        print("It was frozen already, so nothing was recorded.", file=sys.stderr)
+
+
+def check(
+    plan: PlanPath,
+    run_commands: Annotated[
+        bool, typer.Option("--run-commands", help="Run the plan's commands, with your rights. Read them first.")
+    ] = False,
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """Go through the checklist, and record the run. Exit 1 unless every study-wide check passed."""
+    from scorecard.governance import actions
+    from scorecard.governance.project import open_project
+    from scorecard.reports import runs
+    from scorecard.reports.record import json_text
+    from scorecard.sources.load import locate
+
+    def announce(name: str) -> None:
+        print(f"Running {name} ...", file=sys.stderr)
+
+    event, run = actions.check(
+        ledger_at(ledger), open_project(*locate(plan)), run_commands=run_commands, announce=announce
+    )
+    if output is Format.JSON:
+        emit(json_text(runs.as_record(run)))
+    else:
+        print_report(runs.report_of(run), output)
+    say_recorded(event)
+    if event.data["outputs"]:
+        where = f" --ledger {shlex.quote(str(ledger))}" if ledger else ""
+        print(f"What the commands printed: scorecard ledger show {event.number}{printable(where)}", file=sys.stderr)
+    if not run.checklist.holds:
+        raise typer.Exit(GATE_SAID_NO)
+
+
+def attest(
+    plan: PlanPath,
+    check_id: Annotated[str, typer.Argument(metavar="CHECK", help="The id of a judge or manual check.")],
+    verdict: Annotated[Said, typer.Argument(metavar="pass|fail", case_sensitive=False, help="The verdict.")],
+    by: Annotated[str, typer.Option(metavar="NAME", help="The person or the model whose verdict it is.")],
+    candidate: Annotated[str | None, typer.Option(metavar="ID", help="For a check with each_candidate.")] = None,
+    anchor: Annotated[str | None, typer.Option(metavar="NAME", help="The anchor that a judge cites.")] = None,
+    evidence: Annotated[Path | None, typer.Option(metavar="FILE", help="The grounds. A judge needs them.")] = None,
+    note: Annotated[str, typer.Option(metavar="TEXT", help="A remark, shown with the evidence.")] = "",
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """Record a judge's verdict or a person's sign-off."""
+    from scorecard.governance import actions
+    from scorecard.governance.entries import Entry
+    from scorecard.governance.project import open_project
+    from scorecard.governance.workspace import read_limited
+    from scorecard.reports.events import after_entry
+    from scorecard.reports.markdown import literal
+    from scorecard.reports.record import json_text
+    from scorecard.sources.files import File
+    from scorecard.sources.load import locate
+
+    file = File(printable(evidence.name), read_limited(evidence, str(evidence))) if evidence else None
+    entry = Entry(
+        check=check_id, verdict=verdict.value, by=by, candidate=candidate, anchor=anchor, evidence=file, note=note
+    )
+    event, result = actions.attest(ledger_at(ledger), open_project(*locate(plan)), entry)
+    said = after_entry(result)
+    if output is Format.JSON:
+        emit(json_text(result.as_record()))
+    else:
+        emit((literal(said) if output is Format.MARKDOWN else said) + "\n")
+    say_recorded(event)

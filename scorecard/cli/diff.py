@@ -1,0 +1,47 @@
+"""`scorecard diff`."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from scorecard.cli.ledger_options import LedgerOption, ledger_at
+from scorecard.cli.printing import Format, FormatOption, print_report
+from scorecard.cli.running import emit
+from scorecard.study.wording import printable
+
+if TYPE_CHECKING:
+    from scorecard.governance.snapshots import Snapshot
+
+_EITHER = "A study's file, the number of a recorded run, or last or previous."
+
+
+def diff(
+    first: Annotated[str, typer.Argument(metavar="A", help=f"The earlier. {_EITHER}")],
+    second: Annotated[str, typer.Argument(metavar="B", help="The later, likewise.")],
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """Say what changed between two studies or recorded runs, and what moved the winner."""
+    from scorecard.governance.diff import Diff
+    from scorecard.reports.diff import as_record, report_of
+    from scorecard.reports.record import json_text
+
+    found = Diff(_snapshot(first, ledger), _snapshot(second, ledger))
+    if output is Format.JSON:
+        emit(json_text(as_record(found)))
+    else:
+        print_report(report_of(found), output)
+
+
+def _snapshot(named: str, typed: Path | None) -> "Snapshot":
+    from scorecard.governance import snapshots
+    from scorecard.governance.project import open_project
+    from scorecard.sources.load import locate
+
+    if re.fullmatch(r"[0-9]{1,15}|last|previous", named):
+        with ledger_at(typed, must_exist=True).reading() as book:
+            return snapshots.reopen(book, snapshots.recorded(book, named))
+    project = open_project(*locate(Path(named)))
+    return snapshots.as_it_stands(printable(named), ledger_at(typed, must_exist=bool(typed)), project)

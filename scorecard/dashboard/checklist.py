@@ -1,0 +1,117 @@
+"""The Checklist page's forms and kept files. Nothing here runs a check."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+import streamlit as st
+
+from scorecard.dashboard import choices, ledger, session, show
+from scorecard.governance import actions
+from scorecard.governance.entries import Entry
+from scorecard.governance.history import RUN, history_of
+from scorecard.governance.ledger import Ledger
+from scorecard.reports import events
+from scorecard.sources.files import File
+from scorecard.study.checklist import Checklist
+from scorecard.study.checks import Check
+from scorecard.study.errors import ScorecardError, refusal
+from scorecard.study.wording import printable
+
+_VERDICTS: tuple[Literal["pass", "fail"], ...] = ("pass", "fail")
+_LATEST_EVENTS = 200
+
+
+@contextmanager
+def _or_refused(headline: str) -> Iterator[None]:
+    try:
+        yield
+    except ScorecardError as error:
+        show.refusal(headline, error)
+
+
+def entry_form(book: Ledger, checks: list[Check]) -> None:
+    project, by_id = session.project(), {check.id: check for check in checks}
+    left, right = st.columns(2)
+    with left:
+        check = by_id[choices.one("Check", list(by_id), "entry-check", checks[0].id)]
+    with right:
+        candidate = (
+            choices.one_or_none("Candidate", list(project.facts), "entry-candidate", "Whom is it about?")
+            if check.each_candidate
+            else None
+        )
+    show.subheader(check.ask or "")
+    is_judge, key = check.kind == "judge", f"entry:{session.serial()}:{ledger.writes()}:{check.id!r}"
+    with st.form(key, border=False, enter_to_submit=False):
+        verdict = st.radio("Verdict", _VERDICTS, index=None, horizontal=True, key=f"{key}:verdict")
+        by = st.text_input("Whose verdict is it?" if is_judge else "Who signs?", key=f"{key}:by")
+        anchor = (
+            st.selectbox("The anchor that it cites", check.anchors, index=None, key=f"{key}:anchor")
+            if is_judge
+            else None
+        )
+        upload = st.file_uploader("Evidence" if is_judge else "Evidence (optional)", key=f"{key}:file")
+        note = st.text_input("Note (optional)", key=f"{key}:note")
+        st.caption("The entry and its file stay in the ledger for good.")
+        is_sent = st.form_submit_button("Record", type="primary")
+    if not is_sent:
+        return
+    with _or_refused("Nothing was recorded."):
+        if verdict is None:
+            raise refusal("verdict", "choose pass or fail.")
+        file = File(printable(upload.name), upload.getvalue()) if upload else None
+        entry = Entry(
+            check=check.id, verdict=verdict, by=by, candidate=candidate, anchor=anchor, evidence=file, note=note
+        )
+        event, result = actions.attest(book, project, entry)
+        ledger.done(f"Recorded as event {event.number}. {events.after_entry(result)}")
+
+
+def freeze_form(book: Ledger, *, is_first: bool) -> None:
+    with st.form(f"freeze:{ledger.writes()}", border=False, enter_to_submit=False):
+        reason = "" if is_first else st.text_input("Why did the rules change?")
+        is_sent = st.form_submit_button("Freeze this plan")
+    if is_sent:
+        with _or_refused("It was not frozen."):
+            event, _ = actions.freeze(book, session.project(), reason)
+            ledger.done(f"Frozen as event {event.number}." if event else "It was frozen already.")
+
+
+def save_button(book: Ledger) -> None:
+    st.caption("Saving keeps the plan and the trial files in the ledger for good, with all that they hold.")
+    if st.button("Save this study to the ledger"):
+        with _or_refused("It was not saved."):
+            event, is_new = actions.save(book, session.project())
+            ledger.done(f"Saved as event {event.number}." if is_new else f"Event {event.number} holds it already.")
+
+
+def kept_files(book: Ledger, checklist: Checklist) -> None:
+    """The evidence of entries, and what the commands of the last run printed."""
+    with _or_refused("The ledger cannot be read."), book.reading() as pages:
+        run = history_of(pages, session.project()).last(RUN)
+        printed = {f"What {events.whose(each)} printed": each for each in (run.data["outputs"] if run else [])}
+        attached = {
+            f"The evidence on {result.name}": file
+            for result in checklist.results
+            if (file := result.verdict.evidence.get("file"))
+        }
+        if not printed and not attached:
+            return
+        name = choices.one_or_none(
+            "Read what is kept", [*attached, *printed], "kept", "Evidence, or a command's output"
+        )
+        if name in attached:
+            show.download("Download the evidence", pages.file(attached[name]["sha256"]), attached[name]["name"])
+        elif name and run:
+            text = events.readable(pages.file(printed[name]["sha256"]).decode(errors="replace"))
+            show.long_text(f"In run {run.number}", text, name)
+
+
+def event_list(book: Ledger) -> None:
+    with _or_refused("The ledger cannot be read."), book.reading() as pages:
+        if own := history_of(pages, session.project()).events:
+            show.grid(events.table(own[: -_LATEST_EVENTS - 1 : -1]))
+            show.note(
+                f"The latest first. To detect a cut tail later, keep the head elsewhere: {pages.events[-1].digest}"
+            )

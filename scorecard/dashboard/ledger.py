@@ -1,0 +1,45 @@
+"""The ledger that the dashboard was started with, if any. Reading it never writes to it."""
+
+import os
+from pathlib import Path
+
+import streamlit as st
+
+from scorecard import bundled
+from scorecard.dashboard import session
+from scorecard.governance.ledger import Ledger
+from scorecard.governance.standing import read_checklist
+from scorecard.study.errors import ScorecardError
+
+
+def chosen() -> Ledger | None:
+    path = os.environ.get(bundled.LEDGER_VARIABLE)
+    return Ledger(Path(path)) if path else None
+
+
+def refresh() -> ScorecardError | None:
+    """On every run, since a terminal or an editor may have changed the ledger or the subject meanwhile."""
+    if (ledger := chosen()) is None:
+        return None
+    try:
+        session.set_checklist(read_checklist(ledger, session.project()))
+    except ScorecardError as error:
+        session.set_checklist(None)
+        return error
+    return None
+
+
+def done(message: str) -> None:
+    """After a write: every page must see it."""
+    st.session_state["ledger_said"] = message
+    st.session_state["ledger_round"] = writes() + 1
+    st.rerun()
+
+
+def writes() -> int:
+    """For the keys of forms, which a write empties and a refusal leaves filled in."""
+    return int(st.session_state.get("ledger_round", 0))
+
+
+def last_said() -> str:
+    return str(st.session_state.pop("ledger_said", ""))

@@ -1,0 +1,1 @@
+"""The ledger, frozen plans and the checklist. The only layer with a clock, which it is given."""

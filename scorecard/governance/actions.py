@@ -1,0 +1,167 @@
+"""The state machine: every way to add to a ledger, for the command line and the dashboard alike.
+
+Each action derives the study's state inside the transaction that writes, so two at once cannot both act on an old one.
+
+    not frozen ── freeze ──▶ frozen ── freeze, with a new version and a reason ──▶ frozen
+         └─ freeze without weights ─▶ awaiting weights ── freeze, with them ──▶ frozen
+
+Runs, saves and entries are possible in every state, and a later freeze shows that they came first.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from scorecard.governance import snapshots
+from scorecard.governance.chain import Event
+from scorecard.governance.entries import Entry, check_for
+from scorecard.governance.frozen import Frozen, changes, freeze_of, only_adds_weights, rules_in
+from scorecard.governance.history import ENTRY, FREEZE, RUN, SAVE, History, history_of, place_of
+from scorecard.governance.ledger import Book, Ledger
+from scorecard.governance.project import Project
+from scorecard.governance.snapshots import Snapshot
+from scorecard.governance.standing import checklist_of, current
+from scorecard.governance.surroundings import Surroundings, surroundings_of
+from scorecard.sources.study_zip import trial_files
+from scorecard.study.checklist import CheckResult, Freeze
+from scorecard.study.errors import Problems, refusal
+from scorecard.study.fields import folded, parse_text
+from scorecard.study.wording import quoted, series
+
+
+class _Turn(NamedTuple):
+    book: Book
+    history: History
+    around: Surroundings
+
+    def record(self, kind: str, data: dict[str, Any]) -> Event:
+        project = self.around.project
+        about = {"task": project.task, "version": project.version, "place": place_of(self.book.ledger, project)}
+        return self.book.append(kind, self.history.study, about | {"seen": self.around.as_record()} | data)
+
+
+@contextmanager
+def _turn(ledger: Ledger, project: Project, *, only_looking: bool = False) -> Iterator[_Turn]:
+    with ledger.reading() if only_looking else ledger.writing() as book:
+        history = history_of(book, project)
+        yield _Turn(book, history, surroundings_of(project, ledger, history))
+
+
+def _refuse_before_creating(ledger: Ledger, project: Project, guard: Callable[[_Turn], object]) -> None:
+    """So that a refused first action leaves no empty ledger behind."""
+    if not ledger.exists:
+        with _turn(ledger, project, only_looking=True) as turn:
+            guard(turn)
+
+
+def freeze(ledger: Ledger, project: Project, reason: str = "") -> tuple[Event | None, Freeze]:
+    """There is no event if this plan is the frozen one already."""
+    reason = _reason(reason)
+    _refuse_before_creating(ledger, project, lambda turn: _check_files(turn.around))
+    with _turn(ledger, project) as turn:
+        book, history, around = turn
+        last, rules, event = history.last(FREEZE), rules_in(around), None
+        if last is None or (last.data["rules"], last.data["version"]) != (rules, project.version):
+            _check_files(around)
+            if last:
+                _check_change(history, last, rules, project, reason)
+            if workspace := around.workspace:
+                for name in {name for own in around.scripts.values() for name in own}:
+                    book.keep(workspace.read(name))
+            data = {"rules": rules, "reason": reason, "trials_present": project.trials_present}
+            event = turn.record(FREEZE, data | {"plan": snapshots.keep_plan(book, project)})
+        return event, freeze_of(around, history_of(book, project))
+
+
+def _reason(typed: str) -> str:
+    try:
+        return typed.strip() and parse_text(typed)
+    except ValueError as error:
+        raise refusal("reason", str(error)) from None
+
+
+def _check_files(around: Surroundings) -> None:
+    project, workspace, problems = around.project, around.workspace, Problems()
+    protocol, name = project.protocol, project.file.name
+    if workspace is None:
+        if protocol.anchors or any(check.run for check in protocol.checks):
+            cause = "its scripts and anchors are frozen too, and an upload or a zip does not have them."
+            raise refusal(name, f"{cause} Run scorecard freeze in the plan's folder.")
+        return
+    fix = "Paths are relative to the plan."
+    for anchor, path in protocol.anchors.items():
+        if not workspace.has(path.replace("\\", "/")):
+            problems.add(f"{name}, anchors.{anchor}", f"there is no file {quoted(path)} to freeze. {fix}")
+    for at, check in enumerate(protocol.checks):
+        for path in (path for path in check.scripts if not workspace.matching([path])):
+            problems.add(f"{name}, checks[{at}].scripts", f"no file that git keeps matches {quoted(path)}. {fix}")
+    problems.raise_if_any()
+
+
+def _check_change(history: History, last: Event, rules: Frozen, project: Project, reason: str) -> None:
+    is_weights = only_adds_weights(last.data["rules"], rules)
+    if is_weights and project.version == last.data["version"]:
+        return
+    changed, problems = [change.rule for change in changes(last.data["rules"], rules)], Problems()
+    what = f"{series(changed)} changed since {quoted(last.data['version'])} was frozen" if changed else "it is new"
+    if folded(project.version) in (folded(event.data["version"]) for event in history.of_kind(FREEZE)):
+        taken = f"{what}, and {quoted(project.version)} is taken" if changed else "that version was frozen before"
+        problems.add(f"{project.file.name}, version", f"{taken}. Give the plan a new version.")
+    if not reason and not is_weights:
+        problems.add(
+            "reason", "a new version of a frozen plan needs a reason. Give one (in a terminal, with --reason)."
+        )
+    problems.raise_if_any()
+
+
+def attest(ledger: Ledger, project: Project, entry: Entry) -> tuple[Event, CheckResult]:
+    """The event, and how the check stands with it."""
+    _refuse_before_creating(ledger, project, lambda turn: check_for(entry, turn.around))
+    with _turn(ledger, project) as turn:
+        book, _, around = turn
+        check, file = check_for(entry, around), entry.evidence
+        data = {
+            "check": check.id,
+            "candidate": entry.candidate or None,
+            "verdict": entry.verdict,
+            "by": entry.by.strip(),
+            "anchor": entry.anchor or None,
+            "note": entry.note.strip(),
+            "evidence": file and {"name": file.name, "sha256": book.keep(file.data)},
+            "judged": around.judged_by(check, entry.candidate or None),
+        }
+        event = turn.record(ENTRY, data)
+        results = current(book, history_of(book, project), around).results
+        return event, next(result for result in results if result.key == (check.id, data["candidate"]))
+
+
+def save(ledger: Ledger, project: Project) -> tuple[Event, bool]:
+    """The event that holds the study as it stands, and whether that is new."""
+    files = trial_files(project.opened) if project.opened else {}
+    with _turn(ledger, project) as turn:
+        book, history, around = turn
+        data = snapshots.keep(book, snapshots.snapshot_of("", around, current(book, history, around)), files)
+        if (last := history.last(RUN, SAVE)) and all(last.data[key] == value for key, value in data.items()):
+            return last, False
+        return turn.record(SAVE, data), True
+
+
+def check(
+    ledger: Ledger, project: Project, *, run_commands: bool, announce: Callable[[str], None]
+) -> tuple[Event, Snapshot]:
+    # Only here, so that nothing which a page imports can start a program.
+    from scorecard.governance.running import run_checks
+
+    files = trial_files(project.opened) if project.opened else {}
+    # Opened for writing, so that a ledger which cannot take the run says so before it. No lock is held meanwhile.
+    with _turn(ledger, project) as (_, history, around):
+        pass
+    run = run_checks(around, ledger, history, run_commands=run_commands, announce=announce)
+    with ledger.writing() as book:
+        turn = _Turn(book, history_of(book, project), around)
+        snapshot = snapshots.snapshot_of("", around, checklist_of(*turn, run.measured, run.changed))
+        outputs = [
+            {"id": each.check.id, "candidate": each.candidate, "sha256": book.keep(out)} for each, out in run.outputs
+        ]
+        data = snapshots.keep(book, snapshot, files) | {"measured": run.measured, "outputs": outputs}
+        return turn.record(RUN, data), snapshot

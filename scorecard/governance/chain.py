@@ -1,0 +1,93 @@
+"""The ledger's events, and the chain of digests that holds them in place. docs/ledger.md has the bytes."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+SCHEMA = 1
+
+
+class Row(NamedTuple):
+    """An event as it is stored."""
+
+    number: int
+    digest: str
+    record: bytes
+
+
+class Event(NamedTuple):
+    schema: int
+    number: int
+    previous: str | None  # the digest of the event before
+    at: str
+    actor: str
+    kind: str
+    study: str
+    data: dict[str, Any]
+    kept: list[str]  # the digests of the files that belong to it
+    digest: str
+
+
+class Break(NamedTuple):
+    """The first place where a ledger is not as it was written."""
+
+    event: int
+    code: str
+    reason: str
+
+
+def sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def as_bytes(value: Any) -> bytes:
+    return json.dumps(value, sort_keys=True, separators=(",", ":"), allow_nan=False).encode()
+
+
+def digest_of(value: Any) -> str:
+    return sha256(as_bytes(value))
+
+
+def sealed(**fields: Any) -> Row:
+    record = as_bytes(fields | {"schema": SCHEMA})
+    return Row(fields["number"], sha256(record), record)
+
+
+def event_in(row: Row) -> Event | None:
+    """None unless the row holds what its digest says."""
+    try:
+        return Event(**json.loads(row.record), digest=row.digest) if sha256(row.record) == row.digest else None
+    except (ValueError, TypeError, RecursionError):
+        return None
+
+
+def follow(rows: Sequence[Row]) -> tuple[list[Event], Break | None]:
+    """The events up to the first break."""
+    events: list[Event] = []
+    for expected, row in enumerate(rows, start=1):
+        event = event_in(row)
+        if event is None and row.number == expected:
+            return events, Break(expected, "altered", f"Event {expected} was altered: it does not match its digest.")
+        if event is None or event.number != expected or row.number != expected:
+            return events, _out_of_place(expected, rows)
+        if event.previous != (events[-1].digest if events else None):
+            return events[:-1], _replaced(expected, row, rows[expected : expected + 1])
+        events.append(event)
+    return events, None
+
+
+def _out_of_place(expected: int, rows: Sequence[Row]) -> Break:
+    for row in rows:
+        if (event := event_in(row)) and event.number == expected:
+            return Break(
+                expected, "reordered", f"Event {expected} was reordered: it now stands as number {row.number}."
+            )
+    return Break(expected, "removed", f"Event {expected} was removed.")
+
+
+def _replaced(number: int, row: Row, following: Sequence[Row]) -> Break:
+    """One side of a broken link has a new digest. If the next link is broken too, it is this side."""
+    is_cut_off = any((event := event_in(each)) and event.previous != row.digest for each in following)
+    culprit = number if is_cut_off or number == 1 else number - 1
+    return Break(culprit, "altered", f"Event {culprit} was altered and given a new digest: the chain breaks there.")

@@ -1,0 +1,128 @@
+"""Judges' verdicts and people's sign-offs: which may be entered, and which still count."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from scorecard.governance.chain import Event
+from scorecard.governance.ledger import Book
+from scorecard.governance.surroundings import Surroundings
+from scorecard.sources.files import File
+from scorecard.study import limits
+from scorecard.study.checklist import Verdict
+from scorecard.study.checks import Check, Protocol
+from scorecard.study.errors import Problems, refusal
+from scorecard.study.fields import as_word, parse_name, parse_text
+from scorecard.study.wording import quoted, series, suggestion
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    check: str
+    verdict: Literal["pass", "fail"]
+    by: str
+    candidate: str | None = None
+    anchor: str | None = None
+    evidence: File | None = None
+    note: str = ""
+
+
+def check_for(entry: Entry, around: Surroundings) -> Check:
+    """The check that it is about, once nothing speaks against recording it."""
+    protocol, problems = around.project.protocol, Problems()
+    checks = {check.id: check for check in protocol.checks}
+    if (check := checks.get(entry.check)) is None:
+        hint = suggestion(entry.check, [name for name in checks if checks[name].is_by_hand], "judge and manual checks")
+        raise refusal("check", f"the plan has no check {quoted(entry.check)}. {hint}")
+    if not check.is_by_hand:
+        raise refusal("check", f"{check.id} is a {check.kind} check, which only scorecard check can pass or fail.")
+    _check_texts(entry, problems)
+    _check_candidate(entry, check, list(around.project.facts), problems)
+    if check.kind == "judge":
+        _check_verdict(entry, check, around, problems)
+    elif entry.anchor:
+        problems.add("anchor", f"{check.id} is a manual check, which cites no anchor. Leave it out.")
+    if entry.evidence and not 0 < len(entry.evidence.data) <= limits.CHECKED_FILE_BYTES:
+        most = limits.CHECKED_FILE_BYTES // limits.MEGABYTE
+        problems.add("evidence", f"{entry.evidence.name} is empty, or larger than {most} MB. Attach another file.")
+    if around.subject is None:
+        cause = "its files are not at hand, and the ledger has not seen them, so this could never lapse."
+        problems.add("subject", f"{cause} Run scorecard check in the plan's folder first.")
+    problems.raise_if_any()
+    return check
+
+
+def _check_texts(entry: Entry, problems: Problems) -> None:
+    try:
+        as_word(parse_name(entry.by)).strip("-")[0]
+    except (ValueError, IndexError):
+        problems.add("name", f"say whose verdict it is, in one line of up to {limits.NAME_LENGTH} characters.")
+    try:
+        parse_text(entry.note.strip() or "none")
+    except ValueError as error:
+        problems.add("note", str(error))
+
+
+def _check_candidate(entry: Entry, check: Check, candidates: list[str], problems: Problems) -> None:
+    if not check.each_candidate and entry.candidate:
+        problems.add("candidate", f"{check.id} is about the whole study. Leave the candidate out.")
+    elif check.each_candidate and entry.candidate not in candidates:
+        hint = suggestion(entry.candidate or "", candidates, "candidates")
+        fix = hint if candidates else "There are no trials yet, so name the candidates in the plan."
+        cause = (
+            f"there is no candidate {quoted(entry.candidate)}." if entry.candidate else "name the one that it is about."
+        )
+        problems.add("candidate", f"{cause} {fix}")
+
+
+def _check_verdict(entry: Entry, check: Check, around: Surroundings, problems: Problems) -> None:
+    protocol = around.project.protocol
+    if entry.anchor not in check.anchors:
+        found = f"{quoted(entry.anchor)} is not one of them." if entry.anchor else "It cites none."
+        choices = series(check.anchors, most=20, last="or")
+        problems.add("anchor", f"a verdict counts only if it cites one of the check's anchors. {found} Cite {choices}.")
+    elif around.workspace and (path := protocol.anchors.get(entry.anchor)) and not around.workspace.has(path):
+        problems.add("anchor", f"its file {quoted(path)} is not there. Restore it.")
+    if entry.evidence is None:
+        problems.add("evidence", "a verdict counts only with a file that shows its grounds. Attach one.")
+    if _is_author(entry.by, protocol):
+        problems.add("name", f"{quoted(entry.by)} is a declared author of the subject. Ask someone else to judge it.")
+
+
+def _person(name: str) -> str:
+    return as_word(name).replace("-", "")
+
+
+def _is_author(name: str, protocol: Protocol) -> bool:
+    return _person(name) in map(_person, protocol.authors)
+
+
+def verdict_of(
+    events: Sequence[Event], check: Check, candidate: str | None, around: Surroundings, book: Book
+) -> Verdict:
+    """Each person's last word counts, and one failure stands against any number of passes."""
+    what = "verdict" if check.kind == "judge" else "sign-off"
+    counting, why_not = {}, Verdict("unverified", "no_entry", f"There is no {what} yet.")
+    for event in events:
+        entry, evidence = event.data, _evidence(event)
+        whose = f"The {what} of {entry['by']}"
+        if changed := around.changed_since(entry["judged"], check, candidate):
+            why_not = Verdict("unverified", "lapsed", f"{whose} has lapsed: {changed}.", evidence)
+        elif check.kind == "judge" and _is_author(entry["by"], around.project.protocol):
+            why_not = Verdict("unverified", "by_author", f"{whose} does not count: that is an author.", evidence)
+        else:
+            counting[_person(entry["by"])] = event
+    if not counting:
+        return why_not
+    deciding = max(counting.values(), key=lambda event: (event.data["verdict"] == "fail", event.number))
+    entry, evidence = deciding.data, _evidence(deciding)
+    if entry["verdict"] == "fail":
+        return Verdict("fail", "rejected", f"{entry['by']} failed it.", evidence)
+    if entry["evidence"] and book.intact(entry["evidence"]["sha256"]) is None:
+        return Verdict("unverified", "evidence_lost", "Its evidence is no longer intact in the ledger.", evidence)
+    return Verdict("pass", "passed", f"{entry['by']} passed it.", evidence)
+
+
+def _evidence(event: Event) -> dict[str, Any]:
+    stated = {key: event.data[key] for key in ("by", "anchor", "note")}
+    return stated | {"file": event.data["evidence"], "event": event.number, "at": event.at, "entered_by": event.actor}

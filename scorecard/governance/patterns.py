@@ -1,0 +1,54 @@
+"""A pattern check: a regular expression that every file must hold, or that none may."""
+
+import re
+from itertools import islice
+
+from scorecard.governance.surroundings import searched_by
+from scorecard.governance.workspace import Workspace
+from scorecard.sources.text import decode
+from scorecard.study.checklist import Verdict
+from scorecard.study.checks import Check, compiled
+from scorecard.study.errors import ScorecardError
+from scorecard.study.wording import count, printable, series
+
+_MOST_PLACES = 20  # in one file
+
+
+def search(check: Check, candidate: str | None, workspace: Workspace) -> Verdict:
+    """The evidence is places and never the text, which may be the very secret that was searched for."""
+    names, pattern = searched_by(workspace, check, candidate), compiled(check.must_match or check.must_not_match or "")
+    most = 1 if check.must_match else _MOST_PLACES
+    try:
+        lines = {printable(name): _lines(pattern, _text(name, workspace.read(name)), most) for name in names}
+    except ScorecardError as error:
+        return Verdict("unverified", "cannot_run", f"It cannot search {error}")
+    places = [f"{name}:{line}" for name, own in lines.items() for line in own]
+    lacking = [name for name, own in lines.items() if not own]
+    evidence, searched = {"searched": list(lines), "matches": places}, count(len(lines), "file")
+    if check.must_match and lacking:
+        return Verdict("fail", "no_match", f"There is no match in {series(lacking)}.", evidence | {"lacking": lacking})
+    if check.must_not_match and places:
+        return Verdict(
+            "fail", "forbidden_match", f"It matches in {len(lines) - len(lacking):,} of {searched}.", evidence
+        )
+    # A mistyped glob must not hide behind one that matches.
+    if idle := [each for each in check.files if not searched_by(workspace, _only(check, each), candidate)]:
+        return Verdict("unverified", "no_files", f"No file matches {printable(series(idle, last='or'))}.", evidence)
+    found = "Every file matches" if check.must_match else "No file matches the pattern"
+    return Verdict("pass", "passed", f"{found}, of {searched} searched.", evidence)
+
+
+def _only(check: Check, files: str) -> Check:
+    return check.model_copy(update={"files": [files]})
+
+
+def _text(name: str, data: bytes) -> str:
+    try:
+        text = decode(name, data)[0]
+    except ScorecardError:  # empty, binary or mixed: what can be read of it is still searched
+        text = data.decode("utf-8-sig", errors="replace")
+    return re.sub(r"\r\n?", "\n", text)
+
+
+def _lines(pattern: re.Pattern[str], text: str, most: int) -> list[int]:
+    return sorted({text.count("\n", 0, match.start()) + 1 for match in islice(pattern.finditer(text), most)})

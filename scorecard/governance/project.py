@@ -1,0 +1,112 @@
+"""The plan at hand, with as much as there is so far: its trials may not exist yet, nor its weights."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from scorecard.governance.trial_digests import Digests, of_answers, of_trials
+from scorecard.sources import study_files
+from scorecard.sources.files import File, Files, Folder
+from scorecard.sources.load import Opened, open_study
+from scorecard.study.checks import Protocol
+from scorecard.study.errors import Problems, ScorecardError
+from scorecard.study.facts import Facts
+from scorecard.study.plan import Plan, UnweightedPlan
+from scorecard.study.plan_checks import check_plan
+from scorecard.study.plan_rules import rules_of_plan
+from scorecard.study.rules import Rules
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Project:
+    file: File
+    beside: Files
+    task: str
+    version: str
+    rules: Rules
+    plan: Plan | None  # None for a fixture
+    opened: Opened | None  # None until there are trials and weights
+    trials_present: bool
+
+    @property
+    def protocol(self) -> Protocol:
+        return self.rules.protocol
+
+    @property
+    def path(self) -> Path | None:
+        """None for an upload or a zip, whose paths must never lead to this machine's files."""
+        return self.beside.plan if isinstance(self.beside, Folder) else None
+
+    @property
+    def facts(self) -> dict[str, Facts]:
+        if self.opened:
+            return dict(self.opened.study.facts)
+        return dict(sorted(self.plan.candidates.items())) if self.plan else {}
+
+    @cached_property
+    def trials(self) -> Digests:
+        return of_trials(self.opened.study, self.plan.prices if self.plan else ()) if self.opened else {}
+
+    @cached_property
+    def answers(self) -> Digests:
+        return of_answers(self.opened) if self.opened else {}
+
+
+def project_of(opened: Opened) -> Project:
+    study, is_fixture = opened.study, len(opened.study.inputs) == 1
+    return Project(
+        file=opened.file,
+        beside=opened.beside,
+        task=study.task,
+        version=study.version,
+        rules=study.rules,
+        plan=None if is_fixture else _plan_in(opened.file),
+        opened=opened,
+        trials_present=True,
+    )
+
+
+def open_project(file: File, beside: Files, *, read_trials: bool = True) -> Project:
+    if (plan := _plan_in(file)) is None:
+        return project_of(open_study(file, beside))
+    is_present = any(_is_found(path, beside) for source in plan.trials for path in source.path or ())
+    if read_trials and is_present and plan.weights:
+        return project_of(open_study(file, beside))
+    no_values = pd.DataFrame(columns=plan.metric_columns, dtype=float)
+    return Project(
+        file=file,
+        beside=beside,
+        task=plan.task,
+        version=plan.version,
+        rules=rules_of_plan(plan, no_values),
+        plan=plan,
+        opened=None,
+        trials_present=is_present,
+    )
+
+
+def _plan_in(file: File) -> Plan | None:
+    """None for anything else, which `open_study` then reads or refuses."""
+    problems = Problems()
+    if study_files.is_surely_results(file.name, file.data):
+        return None
+    try:
+        document = study_files.document_of(file, problems)
+    except ScorecardError:
+        return None
+    if not isinstance(document.data, dict) or "format" not in document.data or "decision" in document.data:
+        return None
+    plan = check_plan(document, problems, UnweightedPlan).plan
+    if not plan.metrics and not problems:
+        problems.add(document.place("metrics"), "found no metric. Add at least one.")
+    problems.raise_if_any()
+    return plan
+
+
+def _is_found(path: str, beside: Files) -> bool:
+    with suppress(FileNotFoundError):
+        return bool(beside.find(path))
+    return False

@@ -1,0 +1,53 @@
+"""One run of the checks that a machine can make. It only reports: the subject must be the same afterwards."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from scorecard.governance.commands import Ran, run_command, unfit_name
+from scorecard.governance.frozen import changes
+from scorecard.governance.history import History
+from scorecard.governance.junit import run_tests
+from scorecard.governance.ledger import Ledger
+from scorecard.governance.patterns import search
+from scorecard.governance.surroundings import Surroundings, surroundings_of
+from scorecard.study.checklist import CheckResult, Verdict, to_judge
+from scorecard.study.checks import Check
+
+
+class Run(NamedTuple):
+    around: Surroundings  # as it was at the start
+    measured: list[dict[str, Any]]
+    outputs: list[tuple[CheckResult, bytes]]
+    changed: list[str]
+
+
+def run_checks(
+    around: Surroundings, ledger: Ledger, history: History, *, run_commands: bool, announce: Callable[[str], None]
+) -> Run:
+    project, before = around.project, around.watched()
+    measured, outputs = [], []
+    for check, candidate in to_judge(project.protocol, list(project.facts)):
+        if check.is_by_hand or (check.each_candidate and candidate is None):
+            continue
+        if check.run and run_commands and around.workspace:
+            announce(f"{check.id} for {candidate}" if candidate else check.id)
+        verdict, output = _run(check, candidate, around, ledger, run_commands=run_commands)
+        result = CheckResult(check, candidate, verdict)
+        measured.append(result.as_record() | {"judged": around.judged_by(check, candidate)})
+        outputs += [(result, output)] if output else []
+    after = surroundings_of(project, ledger, history).watched()
+    return Run(around, measured, outputs, [change.rule for change in changes(before, after)])
+
+
+def _run(check: Check, candidate: str | None, around: Surroundings, ledger: Ledger, *, run_commands: bool) -> Ran:
+    if (workspace := around.workspace) is None:
+        return Ran(Verdict("unverified", "cannot_run", "Nothing is run from a zip. Check the plan in its own folder."))
+    if unfit := unfit_name(check, candidate):
+        return Ran(unfit)
+    if check.kind == "pattern":
+        return Ran(search(check, candidate, workspace))
+    if not run_commands:
+        return Ran(Verdict("unverified", "not_run", "Its command was not run. Add --run-commands to scorecard check."))
+    if check.kind == "tests":
+        return run_tests(check, candidate, workspace.folder, ledger.clock)
+    return run_command(check, candidate, workspace.folder)

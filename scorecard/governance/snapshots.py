@@ -1,0 +1,112 @@
+"""A study in the ledger: its files by digest and what they gave, so that the result can be worked out again."""
+
+import json
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from scorecard.governance.chain import Event, as_bytes
+from scorecard.governance.frozen import Frozen, rules_in
+from scorecard.governance.history import RUN, SAVE, history_of
+from scorecard.governance.ledger import Book, Ledger
+from scorecard.governance.project import Project, open_project
+from scorecard.governance.standing import current
+from scorecard.governance.surroundings import Surroundings, surroundings_of
+from scorecard.selection.outcome import Outcome, select
+from scorecard.sources.load import among
+from scorecard.sources.study_zip import laid_out
+from scorecard.study.checklist import Checklist, CheckResult, Verdict
+from scorecard.study.checks import Check
+from scorecard.study.wording import series
+
+
+class Snapshot(NamedTuple):
+    name: str
+    project: Project
+    rules: Frozen
+    checklist: Checklist
+    subject: dict[str, str] | None  # each file's digest, where that is known
+    outcome: Outcome | None
+    event: Event | None = None
+
+    @property
+    def is_as_recorded(self) -> bool:
+        return self.event is None or summary(self.outcome) == self.event.data["result"]
+
+
+def snapshot_of(name: str, around: Surroundings, checklist: Checklist) -> Snapshot:
+    project, files = around.project, around.subject_files
+    subject = None if files is None else dict(files)
+    return Snapshot(name, project, rules_in(around), checklist, subject, _outcome(project, checklist))
+
+
+def as_it_stands(name: str, ledger: Ledger, project: Project) -> Snapshot:
+    with ledger.reading() as book:
+        history = history_of(book, project)
+        around = surroundings_of(project, ledger, history)
+        return snapshot_of(name, around, current(book, history, around))
+
+
+def _outcome(project: Project, checklist: Checklist) -> Outcome | None:
+    return select(replace(project.opened.study, on_record=checklist)) if project.opened else None
+
+
+def summary(outcome: Outcome | None) -> dict[str, Any] | None:
+    if outcome is None:
+        return None
+    return {
+        "winners": {name: scenario.winners for name, scenario in outcome.scenarios.items()},
+        "scores": outcome.baseline.ranking["score"].to_dict(),
+        "gate_failures": {name: outcome.failure_codes(name) for name in outcome.ineligible},
+    }
+
+
+def keep(book: Book, snapshot: Snapshot, trial_files: dict[str, bytes]) -> dict[str, Any]:
+    checklist = snapshot.checklist
+    return {
+        "rules": snapshot.rules,
+        "plan": keep_plan(book, snapshot.project),
+        "trial_files": {name: book.keep(data) for name, data in trial_files.items()},
+        "subject_files": None if snapshot.subject is None else book.keep(as_bytes(snapshot.subject)),
+        "freeze": checklist.freeze and checklist.freeze.state,
+        "checks": [result.as_record() for result in checklist.results],
+        "changed_by_run": list(checklist.changed_by_run),
+        "result": summary(snapshot.outcome),
+    }
+
+
+def keep_plan(book: Book, project: Project) -> dict[str, str]:
+    return {"name": project.file.name, "sha256": book.keep(project.file.data)}
+
+
+def files_of(book: Book, event: Event) -> tuple[str, bytes, dict[str, bytes]]:
+    """The plan's name and bytes, and the trial files by their paths from it."""
+    plan, files = event.data["plan"], event.data["trial_files"]
+    return plan["name"], book.file(plan["sha256"]), {name: book.file(digest) for name, digest in files.items()}
+
+
+def recorded(book: Book, named: str) -> Event:
+    """By its number, or `last`, or `previous`: the one before that, of the same study."""
+    runs = [event for event in book.events if event.kind in (RUN, SAVE)]
+    if named.isdigit():
+        if (event := book.event(int(named))).kind in (RUN, SAVE):
+            return event
+        numbers = series([str(event.number) for event in runs[-10:]], most=10) or "none yet"
+        raise book.ledger.refusal(f"event {event.number} is no run and no saved study. The latest that are: {numbers}.")
+    own, back = [event for event in runs if event.study == runs[-1].study], 1 if named == "last" else 2
+    if len(own) < back:
+        raise book.ledger.refusal(f"there is no {named} run yet. scorecard check records one.")
+    return own[-back]
+
+
+def reopen(book: Book, event: Event) -> Snapshot:
+    data, members = event.data, laid_out(*files_of(book, event))
+    project = open_project(*among(members, next(iter(members))))
+    checklist = Checklist(results=list(map(result_in, data["checks"])), changed_by_run=data["changed_by_run"])
+    subject = json.loads(book.file(data["subject_files"])) if data["subject_files"] else None
+    name = f"{event.kind} {event.number}"
+    return Snapshot(name, project, data["rules"], checklist, subject, _outcome(project, checklist), event)
+
+
+def result_in(row: dict[str, Any]) -> CheckResult:
+    check = Check.model_construct(**{key: row[key] for key in ("id", "owner", "kind", "each_candidate")})
+    return CheckResult(check, row["candidate"], Verdict(*(row[key] for key in Verdict._fields)))

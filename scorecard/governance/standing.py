@@ -1,0 +1,130 @@
+"""The checklist of the plan at hand: what the ledger holds, less what has lapsed since."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from scorecard.governance import entries
+from scorecard.governance.chain import Event
+from scorecard.governance.frozen import Frozen, freeze_of, rules_in
+from scorecard.governance.history import ENTRY, FREEZE, RUN, History, history_of
+from scorecard.governance.ledger import Book, Ledger
+from scorecard.governance.project import Project, project_of
+from scorecard.governance.surroundings import Surroundings, surroundings_of
+from scorecard.sources.load import Opened
+from scorecard.study.checklist import Checklist, CheckResult, Key, Verdict, to_judge
+from scorecard.study.checks import Check
+from scorecard.study.study import Study
+from scorecard.study.wording import printable, series
+
+_FREEZE_IT = "Restore it, or freeze a new version with a reason."
+
+
+def read_checklist(ledger: Ledger, project: Project) -> Checklist | None:
+    """None where the plan has no checks and the ledger knows nothing of it."""
+    with ledger.reading() as book:
+        history = history_of(book, project)
+        if not history.events and not project.protocol.checks:
+            return None
+        return current(book, history, surroundings_of(project, ledger, history))
+
+
+def with_checklist(opened: Opened, ledger: Ledger) -> Study:
+    return replace(opened.study, on_record=read_checklist(ledger, project_of(opened)))
+
+
+def current(book: Book, history: History, around: Surroundings) -> Checklist:
+    if (run := history.last(RUN)) is None or not run.data["measured"]:
+        return checklist_of(book, history, around, [], [])
+    checklist = checklist_of(book, history, around, run.data["measured"], run.data["changed_by_run"])
+    source = f"The results of commands, patterns and tests are those of run {run.number}, on {run.at[:10]}."
+    return replace(checklist, notes=[source, *checklist.notes])
+
+
+def checklist_of(
+    book: Book, history: History, around: Surroundings, measured: Sequence[Mapping[str, Any]], changed: Sequence[str]
+) -> Checklist:
+    """`measured` is what a run found, and `changed` the files that make it void."""
+    project, rules = around.project, rules_in(around)
+    frozen: Frozen = last.data["rules"] if (last := history.last(FREEZE)) else {}
+    found = {(row["id"], row["candidate"]): row for row in measured}
+    entered: dict[Key, list[Event]] = defaultdict(list)
+    for event in history.of_kind(ENTRY):
+        entered[event.data["check"], event.data["candidate"]].append(event)
+
+    results: dict[Key, CheckResult] = {}
+    for check, candidate in to_judge(project.protocol, list(project.facts)):
+        if check.each_candidate and candidate is None:
+            verdict = Verdict("unverified", "no_candidates", "There is no candidate to judge yet.")
+        elif check.is_by_hand:
+            verdict = entries.verdict_of(entered[check.id, candidate], check, candidate, around, book)
+        else:
+            verdict = _as_measured(found.get((check.id, candidate)), check, candidate, around)
+        needed = (results.get((name, candidate)) or results[name, None] for name in check.needs)
+        unmet = [result.check.id for result in needed if result.verdict.status != "pass"]
+        if verdict.status == "pass" and (doubt := _doubt(check, frozen, rules, unmet, changed)):
+            verdict = Verdict("unverified", *doubt, verdict.evidence)
+        results[check.id, candidate] = CheckResult(check, candidate, verdict)
+    return Checklist(
+        results=[*results.values(), *_dropped(frozen, rules)],
+        freeze=freeze_of(around, history),
+        changed_by_run=list(changed),
+        notes=list(_notes(around)),
+    )
+
+
+def _as_measured(row: Mapping[str, Any] | None, check: Check, candidate: str | None, around: Surroundings) -> Verdict:
+    how = "scorecard check" + (" --run-commands" if check.run else "")
+    if row is None:
+        return Verdict("unverified", "not_run", f"It has not been run. Run {how}.")
+    if changed := around.changed_since(row["judged"], check, candidate):
+        return Verdict("unverified", "lapsed", f"Its last result has lapsed: {changed}. Run {how}.")
+    return Verdict(*(row[key] for key in Verdict._fields))
+
+
+def _doubt(
+    check: Check, frozen: Frozen, rules: Frozen, unmet: list[str], changed: Sequence[str]
+) -> tuple[str, str] | None:
+    """Why a pass does not count. A failure always does."""
+    if changed and not check.is_by_hand:
+        return "void", "It passed, but the run is void."
+    as_frozen = frozen.get("checks", {}).get(check.id)
+    has_fewer_authors = check.kind == "judge" and not {*frozen.get("author", [])} <= {*rules.get("author", [])}
+    if as_frozen and (as_frozen != rules["checks"][check.id] or has_fewer_authors):
+        return "not_as_frozen", f"It passed, but it is not the check that was frozen. {_FREEZE_IT}"
+    if unmet:
+        return "needs", f"It passed, but that counts only once {series(unmet)} {'has' if len(unmet) == 1 else 'have'}."
+    return None
+
+
+def _dropped(frozen: Frozen, rules: Frozen) -> Iterator[CheckResult]:
+    """Taking a check out of the plan, or making it one for each candidate, is no way to waive it."""
+    for name, rule in frozen.get("checks", {}).items():
+        now, is_a_gate = rules.get("checks", {}).get(name), rule.get("each_candidate", False)
+        if now is None or (now.get("each_candidate") and not is_a_gate):
+            check = Check.model_construct(id=name, owner=rule["owner"], kind=rule["kind"], each_candidate=is_a_gate)
+            reason = f"The frozen plan has this check, and this plan does not. {_FREEZE_IT}"
+            yield CheckResult(check, None, Verdict("unverified", "dropped", reason))
+
+
+def _notes(around: Surroundings) -> Iterator[str]:
+    project, protocol = around.project, around.project.protocol
+    if not project.opened:
+        cause = "the plan has no weights yet" if project.trials_present else "none of the plan's trial files exists"
+        yield f"No trials were read, because {cause}."
+    if not protocol.checks:
+        return
+    if not around.workspace:
+        yield "The plan's folder is not at hand, so the subject and the scripts are taken as the ledger last saw them."
+    elif idle := [each for each in protocol.subject if not around.workspace.matching([each])]:
+        yield f"Of the subject, {printable(series(idle))} matches no file that git keeps, so nothing there is watched."
+    if not protocol.subject:
+        yield "The plan declares no subject, so a change to the prompts or the code neither voids nor lapses a result."
+    judges = [check for check in protocol.checks if check.kind == "judge"]
+    if judges and not protocol.authors:
+        yield "The plan declares no author, so nothing keeps whoever made the subject from judging it."
+    files = {name for own in around.scripts.values() for name in own}
+    anchors = sorted({name for check in judges for name in check.anchors} - {*protocol.anchors, *files})
+    if anchors:
+        yield f"The plan gives no file for the anchor {series(anchors, last='or')}, so only its name can be frozen."

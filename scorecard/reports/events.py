@@ -1,0 +1,101 @@
+"""The ledger's events, for people and as JSON."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from textwrap import indent
+from typing import Any
+
+from scorecard.governance.chain import Event
+from scorecard.governance.history import ENTRY, FREEZE, RUN, SAVE
+from scorecard.governance.snapshots import Snapshot
+from scorecard.reports import checklist, freezes, switching
+from scorecard.reports.grid import Cell, Grid
+from scorecard.reports.markdown import literal
+from scorecard.reports.report import Heading, Report
+from scorecard.reports.sentences import Finding, winners_label
+from scorecard.study.checklist import Change, CheckResult
+from scorecard.study.rules import BASELINE
+from scorecard.study.wording import count, printable
+
+
+def what(event: Event) -> str:
+    data = event.data
+    if event.kind == FREEZE:
+        weights = "" if "weights" in data["rules"] else " without weights"
+        return f"Froze {data['version']}{weights}. {' '.join(data['reason'].split())}".strip()
+    if event.kind == ENTRY:
+        whom = f" for {data['candidate']}" if data["candidate"] else ""
+        return f"{data['by']} {data['verdict']}ed {data['check']}{whom}."
+    if event.kind not in (RUN, SAVE):
+        return "An event of a later release."
+    statuses = Counter(row["status"] for row in data["checks"])
+    parts = [f"{'Checked' if event.kind == RUN else 'Saved'} {data['version']}"]
+    parts += ["void"] if data["changed_by_run"] else []
+    parts += ["not as frozen"] if data["freeze"] == "changed" else []
+    parts += [", ".join(f"{statuses[each]:,} {each}" for each in ("pass", "fail", "unverified"))] if statuses else []
+    if result := data["result"]:
+        winners = result["winners"][BASELINE]
+        parts.append(f"first: {winners_label(winners, most=3)}" if winners else "nobody eligible")
+    return "; ".join(parts) + "."
+
+
+def table(events: Sequence[Event]) -> Grid:
+    has_several = len({event.study for event in events}) > 1
+    rows = [
+        [
+            Cell(str(event.number)),
+            Cell(freezes.when(event.at)),
+            Cell(event.actor),
+            *([Cell(printable(event.study))] if has_several else []),
+            Cell(printable(what(event))),
+        ]
+        for event in events
+    ]
+    header = [*map(Cell, ("Event", "When", "Who", *(["Study"] if has_several else []), "What"))]
+    return Grid("Events", header, rows, prose=set(range(len(header))))
+
+
+def report_of(name: str, events: Sequence[Event]) -> Report:
+    found = Finding(f"The ledger holds {count(len(events), 'event')}.", f"Head: {events[-1].digest}" if events else "")
+    return Report(Heading("Ledger", name, name), found, [table(events)] if events else [], [])
+
+
+def report_on(event: Event, snapshot: Snapshot | None) -> Report:
+    """One event. `snapshot` is the study that it keeps, opened again."""
+    about = f"Event {event.number}, on {freezes.when(event.at)} by {event.actor}."
+    detail, grids = [f"Digest: {event.digest}"], []
+    if snapshot:
+        grids = checklist.tables(snapshot.checklist)
+        detail += [str(checklist.finding(snapshot.checklist))] if snapshot.checklist.results else []
+        detail += [_recomputed(snapshot)] if snapshot.outcome else []
+    else:
+        stated = event.data.get("rules") or {key: event.data.get(key) for key in ("anchor", "evidence", "note")}
+        rows = [[Cell(key), Cell(freezes.sides(Change(key, None, value))[1])] for key, value in stated.items() if value]
+        grids = [Grid("What it records", [Cell("Key"), Cell("Value")], rows, prose={0, 1})] if rows else []
+    found = Finding(printable(what(event)), "\n".join(detail))
+    return Report(Heading(event.study, about, f"{event.study}: {about}"), found, grids, [])
+
+
+def _recomputed(snapshot: Snapshot) -> str:
+    same = "is the recorded one" if snapshot.is_as_recorded else "is NOT the recorded one"
+    answer = switching.answer(snapshot.outcome).headline if snapshot.outcome else ""
+    return f"Worked out again from the kept files, the result {same}: {answer}"
+
+
+def as_printed(output: dict[str, Any], *, is_markdown: bool) -> str:
+    title = f"What {whose(output)} printed"
+    return f"\n{f'### {literal(title)}' if is_markdown else title}\n\n{indent(readable(output['text']), '    ')}\n"
+
+
+def whose(output: dict[str, Any]) -> str:
+    return str(output["id"]) + (f" for {output['candidate']}" if output["candidate"] else "")
+
+
+def readable(printed: str) -> str:
+    """Without colours, and with escapes for whatever else a terminal would obey."""
+    return "\n".join(map(printable, re.sub(r"\x1b\[[0-9;]*m", "", printed).expandtabs().splitlines()))
+
+
+def after_entry(result: CheckResult) -> str:
+    return f"{result.name} now stands at {result.verdict.status}. {result.verdict.reason}"

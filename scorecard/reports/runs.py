@@ -1,0 +1,53 @@
+"""What `scorecard check` and `scorecard freeze` print. A run's report holds no clock, so it can be compared."""
+
+from typing import Any
+
+from scorecard.governance.project import Project
+from scorecard.governance.snapshots import Snapshot, summary
+from scorecard.reports import checklist, freezes, switching
+from scorecard.reports.caveats import NO_SUBSTITUTE
+from scorecard.reports.report import Heading, Report
+from scorecard.reports.sentences import Finding
+from scorecard.study.checklist import Freeze
+
+
+def heading(project: Project) -> Heading:
+    return Heading(project.task, f"Version {project.version}.", f"{project.task} ({project.version})")
+
+
+def _caveats(snapshot: Snapshot) -> list[str]:
+    found, outcome = snapshot.checklist, snapshot.outcome
+    return [
+        *(freezes.caveats(found.freeze) if found.freeze else ()),
+        *(checklist.on_cases(outcome.study) if outcome else ()),
+        *found.notes,
+        NO_SUBSTITUTE,
+    ]
+
+
+def report_of(snapshot: Snapshot) -> Report:
+    found, outcome = snapshot.checklist, snapshot.outcome
+    headline, detail = checklist.finding(found)
+    more = [
+        *([freezes.finding(found.freeze).headline] if found.freeze else []),
+        *([f"The selection: {switching.answer(outcome).headline}"] if outcome else []),
+    ]
+    finding = Finding(headline, "\n".join(filter(None, [detail, *more])))
+    grids = [*checklist.tables(found), *checklist.freeze_tables(found)]
+    return Report(heading(snapshot.project), finding, grids, _caveats(snapshot))
+
+
+def as_record(snapshot: Snapshot) -> dict[str, Any]:
+    project = snapshot.project
+    return checklist.as_record(snapshot.checklist) | {
+        "task": project.task,
+        "version": project.version,
+        "subject": snapshot.subject,
+        "result": summary(snapshot.outcome),
+        "caveats": [checklist.NOT_COMPLETE, *_caveats(snapshot)],
+    }
+
+
+def freeze_report(project: Project, freeze: Freeze) -> Report:
+    grids = [grid for grid in (freezes.history(freeze), freezes.frozen_files(freeze)) if grid.rows]
+    return Report(heading(project), freezes.finding(freeze), grids, list(freezes.caveats(freeze)))
