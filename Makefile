@@ -11,10 +11,10 @@ run: $(INSTALLED)
 test: $(INSTALLED)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
-# The core and the command line again, with asserts compiled out and every warning an error.
+# The core, the command line and governance again, with asserts compiled out and every warning an error.
 test-strict: $(INSTALLED)
 	PYTHONOPTIMIZE=1 PYTHONWARNINGS=error $(BIN)/python -O -W error -m pytest -W error \
-		-W "ignore:assertions not in test modules:pytest.PytestConfigWarning" tests/core tests/cli
+		-W "ignore:assertions not in test modules:pytest.PytestConfigWarning" tests/core tests/cli tests/governance
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -17,13 +17,13 @@ show.finding(checklist.finding(found), checklist.tone(found))
 if book is None:
     how = "To see the freeze and the results of checks, start it with: scorecard ui PLAN --ledger .scorecard/ledger.db"
     show.finding(Finding("This dashboard was started without a ledger.", how), "caution", small=True)
-else:
+elif not ledger.is_unreadable():
     show.finding(freezes.finding(freeze), freezes.tone(freeze), small=True)
 for grid in checklist.tables(found):
     show.titled(grid)
 if notes := [*checklist.on_cases(outcome.study), *found.notes]:
     show.bullets(notes)
-if book is None:
+if book is None or ledger.is_unreadable():
     st.stop()
 
 if not is_open:

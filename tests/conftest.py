@@ -1,6 +1,24 @@
+import os
+import sys
+
+import pytest
 from hypothesis import HealthCheck, settings
+
+from scorecard.cli import main
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+os.environ.pop("SCORECARD_LEDGER", None)  # the developer's own must never be written to
+
+
+@pytest.fixture
+def run(capfd, monkeypatch):
+    def run(*arguments, entry=main.main):
+        monkeypatch.setattr(sys, "argv", ["scorecard", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            entry()
+        return (stop.value.code or 0, *capfd.readouterr())
+
+    return run

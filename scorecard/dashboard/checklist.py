@@ -1,7 +1,8 @@
 """The Checklist page's forms and kept files. Nothing here runs a check."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import PurePath
 from typing import Literal
 
 import streamlit as st
@@ -13,6 +14,8 @@ from scorecard.governance.history import RUN, history_of
 from scorecard.governance.ledger import Ledger
 from scorecard.reports import events
 from scorecard.sources.files import File
+from scorecard.sources.text import decode
+from scorecard.study import limits
 from scorecard.study.checklist import Checklist
 from scorecard.study.checks import Check
 from scorecard.study.errors import ScorecardError, refusal
@@ -20,6 +23,7 @@ from scorecard.study.wording import printable
 
 _VERDICTS: tuple[Literal["pass", "fail"], ...] = ("pass", "fail")
 _LATEST_EVENTS = 200
+_MOST_MEGABYTES = limits.CHECKED_FILE_BYTES // limits.MEGABYTE
 
 
 @contextmanager
@@ -51,7 +55,9 @@ def entry_form(book: Ledger, checks: list[Check]) -> None:
             if is_judge
             else None
         )
-        upload = st.file_uploader("Evidence" if is_judge else "Evidence (optional)", key=f"{key}:file")
+        upload = st.file_uploader(
+            "Evidence" if is_judge else "Evidence (optional)", key=f"{key}:file", max_upload_size=_MOST_MEGABYTES
+        )
         note = st.text_input("Note (optional)", key=f"{key}:note")
         st.caption("The entry and its file stay in the ledger for good.")
         is_sent = st.form_submit_button("Record", type="primary")
@@ -87,7 +93,7 @@ def save_button(book: Ledger) -> None:
 
 
 def kept_files(book: Ledger, checklist: Checklist) -> None:
-    """The evidence of entries, and what the commands of the last run printed."""
+    """The frozen anchors and scripts, the evidence of entries, and what the commands of the last run printed."""
     with _or_refused("The ledger cannot be read."), book.reading() as pages:
         run = history_of(pages, session.project()).last(RUN)
         printed = {f"What {events.whose(each)} printed": each for each in (run.data["outputs"] if run else [])}
@@ -96,13 +102,20 @@ def kept_files(book: Ledger, checklist: Checklist) -> None:
             for result in checklist.results
             if (file := result.verdict.evidence.get("file"))
         }
+        frozen = checklist.freeze.files if checklist.freeze else {}
+        attached |= {
+            f"{path}, as frozen": {"name": PurePath(path).name, "sha256": digest} for path, digest in frozen.items()
+        }
         if not printed and not attached:
             return
         name = choices.one_or_none(
-            "Read what is kept", [*attached, *printed], "kept", "Evidence, or a command's output"
+            "Read what is kept", [*attached, *printed], "kept", "Evidence, an anchor, or a command's output"
         )
         if name in attached:
-            show.download("Download the evidence", pages.file(attached[name]["sha256"]), attached[name]["name"])
+            data = pages.file(attached[name]["sha256"])
+            with suppress(ScorecardError):  # not text
+                show.long_text(attached[name]["name"], events.readable(decode(name, data)[0]), name)
+            show.download("Download it", data, attached[name]["name"])
         elif name and run:
             text = events.readable(pages.file(printed[name]["sha256"]).decode(errors="replace"))
             show.long_text(f"In run {run.number}", text, name)

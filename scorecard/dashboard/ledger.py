@@ -21,12 +21,18 @@ def refresh() -> ScorecardError | None:
     """On every run, since a terminal or an editor may have changed the ledger or the subject meanwhile."""
     if (ledger := chosen()) is None:
         return None
+    checklist, fault = None, None
     try:
-        session.set_checklist(read_checklist(ledger, session.project()))
+        checklist = read_checklist(ledger, session.project())
     except ScorecardError as error:
-        session.set_checklist(None)
-        return error
-    return None
+        fault = error
+    session.set_checklist(checklist)
+    st.session_state["ledger_is_unreadable"] = fault is not None
+    return fault
+
+
+def is_unreadable() -> bool:
+    return bool(st.session_state.get("ledger_is_unreadable"))
 
 
 def done(message: str) -> None:

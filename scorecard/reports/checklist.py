@@ -51,8 +51,9 @@ def tone(checklist: Checklist) -> Tone:
 def pass_rate(checklist: Checklist) -> str:
     passed, failed = len(checklist.having("pass")), len(checklist.having("fail"))
     rate = "There is no pass rate, since no check has passed or failed."
-    if passed + failed:  # rounded down, so that one failure never reads as 100%
-        rate = f"Pass rate: {100 * passed // (passed + failed)}% ({passed:,} passed, {failed:,} failed)."
+    if (share := checklist.pass_rate) is not None:
+        percent = min(round(100 * share), 99 if failed else 100)  # one failure never reads as 100%
+        rate = f"Pass rate: {percent}% ({passed:,} passed, {failed:,} failed)."
     return f"{rate} Not covered: {_names(checklist.having('unverified')) or 'none'}. {NOT_COMPLETE}"
 
 
@@ -105,7 +106,7 @@ def _table(checklist: Checklist, status: Status) -> Grid:
     rows = [
         [
             Cell(f"{SYMBOLS[status]} {name}", tone=status, note=results[0].check.kind),
-            Cell(series([each.candidate for each in results if each.candidate], most=8) or "the study"),
+            Cell(series([each.candidate for each in results if each.candidate], most=8) or "study"),
             Cell(results[0].check.owner),
             Cell(reason),
             Cell(shown),

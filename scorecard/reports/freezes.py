@@ -29,7 +29,9 @@ def finding(freeze: Freeze) -> Finding:
 
 
 def tone(freeze: Freeze) -> Tone:
-    return "stop" if freeze.state == "changed" else "caution" if freeze.state == "not_frozen" else "answer"
+    if freeze.state == "changed":
+        return "stop"
+    return "answer" if freeze.steps and not freeze.steps[-1].results_recorded else "caution"
 
 
 def _by_then(step: Step) -> str:

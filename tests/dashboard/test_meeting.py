@@ -210,6 +210,7 @@ def test_each_page_offers_python_that_gives_what_it_shows(dashboard, downloads, 
         "compare": """a {'id': '\"\"\"); import os #', 'metrics': {'*ok*': 1.0, '<u>ms</u>': 800.0}""",
         "trials": "候选乙",
         "stakeholders": "0.9",
+        "checklist": "",
         "export": "",
     }
     assert expected.keys() == {*PAGES, "present"}

@@ -1,0 +1,42 @@
+import shutil
+import sys
+
+from playwright.sync_api import expect
+
+from tests import live
+from tests.studies import ROOT
+
+TALL = {"width": 1280, "height": 2400}  # a scroll would close a list of options again
+
+
+def test_a_reviewer_signs_off_and_the_candidate_becomes_eligible(browser, tmp_path):
+    shutil.copytree(ROOT / "fixtures" / "support-bot", tmp_path, dirs_exist_ok=True)
+    command = [sys.executable, "-m", "scorecard", "ui", "plan.yaml", "--ledger", "own.db"]
+    with live.server(command, tmp_path) as address, browser.new_context(viewport=TALL) as context:
+        page = context.new_page()
+        page.goto(f"{address}/checklist")
+
+        def choose(label, option):
+            page.get_by_role("combobox", name=label).click()
+            page.get_by_role("option", name=option).click()
+            live.settle(page)
+
+        def record(name, field):
+            page.get_by_test_id("stRadio").get_by_text("pass").click()
+            page.get_by_label(field).fill(name)
+            page.get_by_role("button", name="Record").click()
+            expect(page.get_by_role("cell", name=f"{name} passed it.")).to_be_visible()
+            live.settle(page)
+
+        page.get_by_role("button", name="Freeze this plan").click()
+        expect(page.get_by_text("This plan is the frozen one.")).to_be_visible()
+        live.settle(page)
+        choose("Candidate", "birch")
+        page.locator("input[type=file]").set_input_files(tmp_path / "reviews" / "tone.txt")
+        choose("The anchor that it cites", "REF-1")
+        record("![](x)", "Whose verdict is it?")
+        choose("Check", "licence")
+        record("counsel", "Who signs?")
+        live.go(page, "Overview")
+        expect(page.get_by_text("birch wins.")).to_be_visible()
+        expect(page.get_by_text("3 of 3 study-wide checks have not passed.", exact=True)).to_be_visible()

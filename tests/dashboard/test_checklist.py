@@ -1,0 +1,99 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from scorecard import bundled
+from tests import studies
+from tests.dashboard.driver import Dashboard
+from tests.dashboard.test_pages import PAGES
+from tests.governance.conftest import manual, pattern, project, python  # noqa: F401
+
+JUDGE = {"id": "tone", "kind": "judge", "ask": "**Polite?**", "anchors": ["REF-1"], "each_candidate": True}
+LEDGER = Path(".scorecard/ledger.db")
+
+
+@pytest.fixture
+def folder(project, monkeypatch):  # noqa: F811
+    monkeypatch.setenv(bundled.STUDY_VARIABLE, str(project.folder / "plan.json"))
+    monkeypatch.setenv(bundled.LEDGER_VARIABLE, str(project.folder / LEDGER))
+    return project
+
+
+def kinds(folder):
+    return [event["kind"] for event in folder.json("ledger", "show")["events"]]
+
+
+def test_without_the_option_no_ledger_is_shown_or_written(folder, monkeypatch):
+    folder.plan(pattern()).check()
+    monkeypatch.delenv(bundled.LEDGER_VARIABLE)
+    monkeypatch.setenv("SCORECARD_LEDGER", str(LEDGER))
+    page = Dashboard().open("checklist")
+    assert "started without a ledger" in page.text
+    assert ("Not covered: c0." in page.text, list(page.app.button)) == (True, [])
+
+
+def test_only_an_explicit_act_writes_and_nothing_is_run(folder):
+    folder.plan(python("open('ran', 'w')"))
+    page = Dashboard().open("checklist")
+    assert not LEDGER.exists()
+    assert "This plan is the frozen one." in page.click("Freeze this plan").text
+    page.click("Save this study").click("Save this study")
+    assert (kinds(folder), Path("ran").exists()) == (["freeze", "save"], False)
+    assert folder.json("diff", "last", "plan.json")["a"]["result"]["scores"] == {"a": 0.75, "b": 0.7}
+
+
+def test_a_verdict_from_the_form_is_held_to_the_same_rules_and_lapses_at_once(folder):
+    folder.plan(JUDGE, subject="prompts", author="maker")
+    page = Dashboard()
+    assert "No candidate is eligible." in page.text
+    page.open("checklist").set("selectbox", "Candidate", "b")
+    page.app.radio[0].set_value("pass")
+    page.app.text_input[0].set_value("Maker")
+    text = page.click("Record").text
+    assert all(words in text for words in ("It cites none", "Attach one", "declared author", "**Polite?**"))
+    page.app.text_input[0].set_value("<b>critic")
+    page.app.selectbox[-1].set_value("REF-1")
+    page.app.file_uploader[0].set_value(("why.txt", b"Because.", "text/plain"))
+    assert "&lt;b&gt;critic passed it." in page.click("Record").markup
+    assert (kinds(folder), "b wins." in page.open("overview").text) == (["entry"], True)
+    folder.write({"prompts/a.txt": "Other."})
+    assert "No candidate is eligible." in page.run().text
+
+
+def test_an_upload_never_reaches_the_servers_files(folder):
+    secret = str(folder.folder / "prompts" / "a.txt")
+    checks = [{"id": "c", "owner": "o"} | JUDGE, {"id": "d", "owner": "o"} | python("pass", scripts=secret)]
+    page = Dashboard().upload(studies.files(studies.plan(checks=checks, anchors={"REF-1": secret}, subject=secret)))
+    assert "Run scorecard freeze in the plan's folder." in page.open("checklist").click("Freeze this plan").text
+    page.click("Save this study")
+    (event,) = folder.json("ledger", "show")["events"]
+    assert (event["data"]["seen"], len(event["kept"])) == (None, 2)
+
+
+def test_a_blind_review_keeps_the_results_and_hides_their_words(folder):
+    folder.write({"trials.csv": studies.TRIALS.replace("a,", "zephyr,"), "prompts/zephyr.txt": "JSON"})
+    checks = [pattern(id="zephyr-json", owner="zephyr-team"), manual(id="c1", each_candidate=True)]
+    folder.plan(*checks, version="zephyr-1").freeze()
+    folder.attest("c1", "pass", "zephyr-maker", "--candidate", "zephyr", "--note", "zephyr is fine")
+    folder.plan(*checks, incumbent="zephyr", version="v2").freeze("--reason", "We use zephyr.")
+    folder.plan(*checks[1:], cases=["zephyr-case"]).check()
+    page = Dashboard().set("toggle", "Hide the names", True)
+    assert "It is the only one of 2 to pass every gate." in page.text
+    for name in PAGES:
+        shown = page.open(name).markup + json.dumps([code.value for code in page.app.code])
+        assert "zephyr" not in shown, name
+    assert "This plan is not the frozen one." in page.open("checklist").text
+
+
+def test_a_broken_ledger_counts_for_nothing(folder):
+    folder.plan(pattern(each_candidate=True)).check()
+    page = Dashboard()
+    assert "a wins" in page.text
+    LEDGER.write_bytes(b"no database" * 100)
+    assert all(words in page.run().text for words in ("cannot be read", "No candidate is eligible."))
+    assert "not frozen" not in page.open("checklist").text
+
+
+def test_a_ledger_is_not_served_to_others(folder):
+    assert "there is no sign-in" in folder.refused("ui", "--host", "0.0.0.0", "--ledger", LEDGER)
