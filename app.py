@@ -4,6 +4,7 @@ import streamlit as st
 
 from scorecard.bundled import PAGES
 from scorecard.dashboard import blind, ledger, server, show
+from scorecard.reports.sentences import Finding
 
 
 def main() -> None:
@@ -35,6 +36,11 @@ def main() -> None:
     show.stylesheets()
     unread = ledger.refresh()
     blind.switch()
+    if ledger.is_outdated():
+        stale = Finding(
+            "The plan or its trials have changed on disk.", "Reload the page: this is still the earlier study."
+        )
+        show.finding(stale, "stop", small=True)
     if unread:
         show.refusal("The checklist cannot be read, so every check counts as unverified.", unread, may_name=True)
     show.frame(with_notices=page.url_path != present.url_path)

@@ -14,6 +14,8 @@ if said := ledger.last_said():
     st.toast(show.label(said), duration="long")
 
 show.finding(checklist.finding(found), checklist.tone(found))
+if found.results:
+    show.note("A study-wide check is about the whole evaluation. A check about one candidate is a gate for it alone.")
 if book is None:
     how = "To see the freeze and the results of checks, start it with: scorecard ui PLAN --ledger .scorecard/ledger.db"
     show.finding(Finding("This dashboard was started without a ledger.", how), "caution", small=True)
@@ -33,7 +35,7 @@ else:
     if by_hand := [check for check in outcome.rules.protocol.checks if check.is_by_hand]:
         with st.container(border=True):
             st.subheader("Enter a verdict or a sign-off")
-            forms.entry_form(book, by_hand)
+            forms.entry_form(book, by_hand, found.fingerprint)
 
 for grid in (*checklist.freeze_tables(found), freezes.frozen_files(freeze)):
     show.titled(grid)

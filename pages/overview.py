@@ -7,7 +7,7 @@ from scorecard.reports.caveats import caveats
 outcome = session.outcome()
 show.python(show.title("Overview"), snippets.overview(outcome))
 show.finding(switching.answer(outcome), switching.tone(outcome))
-if warning := checklist.warning(outcome.study.checklist):
+if warning := checklist.warning(outcome.study):
     show.finding(sentences.Finding(warning, "The Checklist page says why."), "stop", small=True)
 how_sure = st.container()
 show.funnel(tables.funnel(outcome))

@@ -19,7 +19,7 @@ from scorecard.selection.trial_views import whole_table
 from scorecard.sources.files import File, Files, paths_read
 from scorecard.sources.load import Opened, open_path
 from scorecard.sources.writing import check_not_an_input, write_whole
-from scorecard.study.checklist import Checklist, Status, Verdict, from_verdicts
+from scorecard.study.checklist import DROPPED, Checklist, Status, from_verdicts, result_in
 from scorecard.study.dates import parse_date
 from scorecard.study.errors import refusal
 from scorecard.study.rules import BASELINE
@@ -149,14 +149,18 @@ def load(
 
 def _handed_in(study: Study, checks: Sequence[Mapping[str, Any]]) -> Checklist:
     try:
-        verdicts = {(row["id"], row["candidate"]): Verdict(row["status"], row["code"], row["reason"]) for row in checks}
+        results = [result_in(row) for row in checks]
+        verdicts = {result.key: result.verdict._replace(evidence={}) for result in results}
     except (LookupError, TypeError):
         raise refusal("checks", 'expected the list "checks" that scorecard check --format json prints.') from None
     for (name, _), (status, code, reason, _) in verdicts.items():
         if status not in get_args(Status) or not isinstance(code, str) or not isinstance(reason, str):
             raise refusal("checks", f"{name!r} needs a status of pass, fail or unverified, and its code and reason.")
     note = "The results of the checks were handed in by the program that loaded this study, not read from a ledger."
-    return from_verdicts(study.rules.protocol, list(study.facts), verdicts, [note])
+    found = from_verdicts(study.rules.protocol, list(study.facts), verdicts, [note])
+    dropped = {each.check.id: each for each in results if each.verdict.code == DROPPED}.values()
+    kept = [each._replace(candidate=name) for each in dropped for name in (study.facts if each.candidate else [None])]
+    return replace(found, results=[*found.results, *kept])
 
 
 def evaluate(study: Study, *, as_of: date | str | None = None) -> Result:

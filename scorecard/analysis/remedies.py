@@ -30,7 +30,7 @@ def remedies(outcome: Outcome) -> dict[str, list[Remedy]]:
     rows_of = counted_rows(outcome.study)
 
     def remedy(candidate: str, gate: Gate) -> Remedy:
-        if gate.gate in outcome.rules.protocol.gates:
+        if gate.gate in outcome.study.checklist.gates:
             return Remedy(gate, gate.limit, f"It must pass. {gate.reason}")
         if (metric := outcome.rules.metric_of_gate.get(gate.gate)) is None:
             return Remedy(gate, gate.limit, _of_facts(outcome, candidate, gate) or _of_trials(outcome, candidate, gate))

@@ -15,7 +15,7 @@ import pandas as pd
 from scorecard.building.aliases import Aliases, Names, giving_nothing_away, is_plain, pieces
 from scorecard.building.renaming import LABELS, as_written, copy_of, labels_to_keep, nameless_notes, names_in
 from scorecard.sources.load import Opened
-from scorecard.study.checklist import Change, Checklist, CheckResult, Verdict
+from scorecard.study.checklist import DROPPED, Change, Checklist, CheckResult, Verdict
 from scorecard.study.checks import Check
 from scorecard.study.fields import folded
 from scorecard.study.study import Input, Study
@@ -65,9 +65,11 @@ def _checklist(checklist: Checklist, names: Names) -> Checklist:
     def alias(kind: str, name: str) -> str:
         return names.get(kind, {}).get(name, name)
 
+    dropped = list(dict.fromkeys(each.check.id for each in checklist.results if each.verdict.code == DROPPED))
+
     def hidden(result: CheckResult) -> CheckResult:
         check, candidate, (status, code, _, _) = result
-        name = HIDDEN if code == "dropped" else alias("check", check.id)
+        name = f"dropped check {dropped.index(check.id) + 1}" if code == DROPPED else alias("check", check.id)
         bare = Check.model_construct(id=name, owner=HIDDEN, kind=check.kind, each_candidate=check.each_candidate)
         return CheckResult(bare, candidate and alias("candidate", candidate), Verdict(status, code, _STATES[status]))
 
@@ -76,8 +78,8 @@ def _checklist(checklist: Checklist, names: Names) -> Checklist:
 
     freeze = checklist.freeze and checklist.freeze._replace(
         steps=[
-            step._replace(version=f"Version {at}", reason=step.reason and HIDDEN, changes=sections(step.changes))
-            for at, step in enumerate(checklist.freeze.steps, start=1)
+            step._replace(version=HIDDEN, actor=HIDDEN, reason=step.reason and HIDDEN, changes=sections(step.changes))
+            for step in checklist.freeze.steps
         ],
         changes=sections(checklist.freeze.changes),
         missing_cases=[HIDDEN for _ in checklist.freeze.missing_cases],

@@ -33,11 +33,11 @@ def freeze(
     from scorecard.sources.load import locate
 
     project = open_project(*locate(plan), read_trials=False)
-    event, frozen = actions.freeze(ledger_at(ledger), project, reason)
+    event, frozen, blind_spots = actions.freeze(ledger_at(ledger, plan=plan), project, reason)
     if output is Format.JSON:
         emit(json_text(freezes.as_record(frozen)))
     else:
-        print_report(runs.freeze_report(project, frozen), output)
+        print_report(runs.freeze_report(project, frozen, blind_spots), output)
     if event:
         say_recorded(event)
     else:
@@ -63,7 +63,7 @@ def check(
         print(f"Running {name} ...", file=sys.stderr)
 
     event, run = actions.check(
-        ledger_at(ledger), open_project(*locate(plan)), run_commands=run_commands, announce=announce
+        ledger_at(ledger, plan=plan), open_project(*locate(plan)), run_commands=run_commands, announce=announce
     )
     if output is Format.JSON:
         emit(json_text(runs.as_record(run)))
@@ -104,7 +104,7 @@ def attest(
     entry = Entry(
         check=check_id, verdict=verdict.value, by=by, candidate=candidate, anchor=anchor, evidence=file, note=note
     )
-    event, result = actions.attest(ledger_at(ledger), open_project(*locate(plan)), entry)
+    event, result = actions.attest(ledger_at(ledger, plan=plan), open_project(*locate(plan)), entry)
     said = after_entry(result)
     if output is Format.JSON:
         emit(json_text(result.as_record()))

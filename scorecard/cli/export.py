@@ -23,5 +23,5 @@ def export(
     from scorecard.reports.exports.formats import format_of
 
     format_of(output)  # a wrong name need not wait for a large study to load
-    api.export(api.load(study, ledger=ledger_to_read(ledger)), output)
+    api.export(api.load(study, ledger=ledger_to_read(study, ledger)), output)
     print(f"Wrote {printable(str(output))}.", file=sys.stderr)

@@ -62,10 +62,15 @@ def verify(
     ledger: LedgerOption = None,
 ) -> None:
     """Check every event and kept file. Exit 1 with the first that was altered, removed or reordered."""
+    from scorecard.governance.chain import Break
+    from scorecard.governance.ledger import DamagedError
     from scorecard.reports.record import json_text
 
-    with ledger_at(ledger, must_exist=True).reading() as book:
-        broken, rows = book.first_break(head if head is None else head.strip().lower()), book.rows
+    try:
+        with ledger_at(ledger, must_exist=True).reading() as book:
+            broken, rows = book.first_break(head if head is None else head.strip().lower()), book.rows
+    except DamagedError as error:
+        broken, rows = Break(None, "damaged", f"No event can be read, because {error.problems[0].message}"), []
     last = rows[-1].digest if rows and not broken else None
     if output is Format.JSON:
         emit(

@@ -2,10 +2,13 @@
 
 import os
 import sys
+from os.path import realpath
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from scorecard.study.wording import printable
 
 if TYPE_CHECKING:
     from scorecard.governance.chain import Event
@@ -26,10 +29,12 @@ def _path(typed: Path | None) -> Path:
     return Path(os.path.expanduser(typed or os.environ.get(_VARIABLE) or _DEFAULT))  # noqa: PTH111 (Path's can raise)
 
 
-def ledger_at(typed: Path | None, *, must_exist: bool = False) -> "Ledger":
+def ledger_at(typed: Path | None, *, must_exist: bool = False, plan: Path | None = None) -> "Ledger":
     from scorecard.governance.ledger import Ledger
 
     ledger = Ledger(_path(typed))
+    if plan:
+        _point_to_its_own(plan, typed)
     if must_exist:
         ledger.check_exists()
     return ledger
@@ -40,15 +45,33 @@ def load_with_ledger(study: Path, typed: Path | None) -> "Study":
     from scorecard.sources.load import open_path
 
     opened = open_path(study)
-    if (path := ledger_to_read(typed)) is None:
+    if (path := ledger_to_read(study, typed)) is None:
         return opened.study
     from scorecard.governance.standing import with_checklist
 
     return with_checklist(opened, ledger_at(path, must_exist=True))
 
 
-def ledger_to_read(typed: Path | None) -> Path | None:
-    return _path(typed) if typed or os.path.lexists(_path(typed)) else None
+def ledger_to_read(study: Path, typed: Path | None) -> Path | None:
+    _point_to_its_own(study, typed)
+    if typed or os.path.lexists(_path(typed)):
+        return _path(typed)
+    if os.environ.get(_VARIABLE):
+        print(
+            printable(f"scorecard: {_VARIABLE} names {_path(None)}, which is not there. No ledger is read."),
+            file=sys.stderr,
+        )
+    return None
+
+
+def _point_to_its_own(plan: Path, typed: Path | None) -> None:
+    """The default is in the working directory, so a plan that is named from elsewhere would seem never frozen."""
+    own = plan.parent / _DEFAULT
+    if not (typed or os.environ.get(_VARIABLE)) and os.path.lexists(own) and realpath(own) != realpath(_DEFAULT):
+        print(
+            printable(f"scorecard: the plan's folder has a ledger, which is not used. For it, add --ledger {own}"),
+            file=sys.stderr,
+        )
 
 
 def say_recorded(event: "Event") -> None:

@@ -34,7 +34,8 @@ def _or_refused(headline: str) -> Iterator[None]:
         show.refusal(headline, error)
 
 
-def entry_form(book: Ledger, checks: list[Check]) -> None:
+def entry_form(book: Ledger, checks: list[Check], fingerprint: str | None) -> None:
+    shown, st.session_state["entry-shown"] = st.session_state.get("entry-shown"), fingerprint
     project, by_id = session.project(), {check.id: check for check in checks}
     left, right = st.columns(2)
     with left:
@@ -68,7 +69,14 @@ def entry_form(book: Ledger, checks: list[Check]) -> None:
             raise refusal("verdict", "choose pass or fail.")
         file = File(printable(upload.name), upload.getvalue()) if upload else None
         entry = Entry(
-            check=check.id, verdict=verdict, by=by, candidate=candidate, anchor=anchor, evidence=file, note=note
+            check=check.id,
+            verdict=verdict,
+            by=by,
+            candidate=candidate,
+            anchor=anchor,
+            evidence=file,
+            note=note,
+            shown=shown,
         )
         event, result = actions.attest(book, project, entry)
         ledger.done(f"Recorded as event {event.number}. {events.after_entry(result)}")
@@ -80,7 +88,7 @@ def freeze_form(book: Ledger, *, is_first: bool) -> None:
         is_sent = st.form_submit_button("Freeze this plan")
     if is_sent:
         with _or_refused("It was not frozen."):
-            event, _ = actions.freeze(book, session.project(), reason)
+            event = actions.freeze(book, session.project(), reason).event
             ledger.done(f"Frozen as event {event.number}." if event else "It was frozen already.")
 
 

@@ -1,6 +1,7 @@
 """The ledger that the dashboard was started with, if any. Reading it never writes to it."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import streamlit as st
@@ -9,6 +10,7 @@ from scorecard import bundled
 from scorecard.dashboard import session
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.standing import read_checklist
+from scorecard.sources.files import paths_read
 from scorecard.study.errors import ScorecardError
 
 
@@ -29,6 +31,17 @@ def refresh() -> ScorecardError | None:
     session.set_checklist(checklist)
     st.session_state["ledger_is_unreadable"] = fault is not None
     return fault
+
+
+def is_outdated() -> bool:
+    """Whether the plan or its trial files have changed on disk since this session loaded them."""
+    if chosen() is None or (project := session.project()).path is None:
+        return False
+    now: list[object] = []
+    for path in paths_read(project.path, project.beside):
+        with suppress(OSError):
+            now += [path.stat().st_mtime_ns, path.stat().st_size]
+    return bool(st.session_state.setdefault(f"on_disk:{session.serial()}", now) != now)
 
 
 def is_unreadable() -> bool:

@@ -10,18 +10,21 @@ Runs, saves and entries are possible in every state, and a later freeze shows th
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 from scorecard.governance import snapshots
-from scorecard.governance.chain import Event
+from scorecard.governance.chain import Event, as_bytes
 from scorecard.governance.entries import Entry, check_for
 from scorecard.governance.frozen import Frozen, changes, freeze_of, only_adds_weights, rules_in
 from scorecard.governance.history import ENTRY, FREEZE, RUN, SAVE, History, history_of, place_of
+from scorecard.governance.lapsing import judged_by
 from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project
 from scorecard.governance.snapshots import Snapshot
-from scorecard.governance.standing import checklist_of, current
-from scorecard.governance.surroundings import Surroundings, surroundings_of
+from scorecard.governance.standing import blind_spots, checklist_of, current
+from scorecard.governance.surroundings import Surroundings, look_around
+from scorecard.governance.workspace import normalised
 from scorecard.sources.study_zip import trial_files
 from scorecard.study.checklist import CheckResult, Freeze
 from scorecard.study.errors import Problems, refusal
@@ -37,28 +40,31 @@ class _Turn(NamedTuple):
     def record(self, kind: str, data: dict[str, Any]) -> Event:
         project = self.around.project
         about = {"task": project.task, "version": project.version, "place": place_of(self.book.ledger, project)}
-        return self.book.append(kind, self.history.study, about | {"seen": self.around.as_record()} | data)
+        return self.book.append(kind, self.history.study, about | {"seen": self.around.keep(self.book)} | data)
 
 
 @contextmanager
-def _turn(ledger: Ledger, project: Project, *, only_looking: bool = False) -> Iterator[_Turn]:
-    with ledger.reading() if only_looking else ledger.writing() as book:
-        history = history_of(book, project)
-        yield _Turn(book, history, surroundings_of(project, ledger, history))
+def _turn(
+    ledger: Ledger, around: Surroundings, guard: Callable[[Surroundings], object] | None = None
+) -> Iterator[_Turn]:
+    """`guard` is tried first where there is no ledger yet, so that a refused action leaves no empty one behind."""
+    if guard and not ledger.exists:
+        with ledger.reading() as book:
+            guard(around.or_last_seen(book, history_of(book, around.project)))
+    with ledger.writing() as book:
+        history = history_of(book, around.project)
+        yield _Turn(book, history, around.or_last_seen(book, history))
 
 
-def _refuse_before_creating(ledger: Ledger, project: Project, guard: Callable[[_Turn], object]) -> None:
-    """So that a refused first action leaves no empty ledger behind."""
-    if not ledger.exists:
-        with _turn(ledger, project, only_looking=True) as turn:
-            guard(turn)
+class Froze(NamedTuple):
+    event: Event | None  # None if this plan was the frozen one already
+    freeze: Freeze
+    blind_spots: list[str]
 
 
-def freeze(ledger: Ledger, project: Project, reason: str = "") -> tuple[Event | None, Freeze]:
-    """There is no event if this plan is the frozen one already."""
+def freeze(ledger: Ledger, project: Project, reason: str = "") -> Froze:
     reason = _reason(reason)
-    _refuse_before_creating(ledger, project, lambda turn: _check_files(turn.around))
-    with _turn(ledger, project) as turn:
+    with _turn(ledger, look_around(project, ledger), _check_files) as turn:
         book, history, around = turn
         last, rules, event = history.last(FREEZE), rules_in(around), None
         if last is None or (last.data["rules"], last.data["version"]) != (rules, project.version):
@@ -70,7 +76,7 @@ def freeze(ledger: Ledger, project: Project, reason: str = "") -> tuple[Event | 
                     book.keep(workspace.read(name))
             data = {"rules": rules, "reason": reason, "trials_present": project.trials_present}
             event = turn.record(FREEZE, data | {"plan": snapshots.keep_plan(book, project)})
-        return event, freeze_of(around, history_of(book, project))
+        return Froze(event, freeze_of(around, history_of(book, project)), list(blind_spots(around)))
 
 
 def _reason(typed: str) -> str:
@@ -90,7 +96,7 @@ def _check_files(around: Surroundings) -> None:
         return
     fix = "Paths are relative to the plan."
     for anchor, path in protocol.anchors.items():
-        if not workspace.has(path.replace("\\", "/")):
+        if not workspace.has(normalised(path)):
             problems.add(f"{name}, anchors.{anchor}", f"there is no file {quoted(path)} to freeze. {fix}")
     for at, check in enumerate(protocol.checks):
         for path in (path for path in check.scripts if not workspace.matching([path])):
@@ -116,8 +122,7 @@ def _check_change(history: History, last: Event, rules: Frozen, project: Project
 
 def attest(ledger: Ledger, project: Project, entry: Entry) -> tuple[Event, CheckResult]:
     """The event, and how the check stands with it."""
-    _refuse_before_creating(ledger, project, lambda turn: check_for(entry, turn.around))
-    with _turn(ledger, project) as turn:
+    with _turn(ledger, look_around(project, ledger), partial(check_for, entry)) as turn:
         book, _, around = turn
         check, file = check_for(entry, around), entry.evidence
         data = {
@@ -128,7 +133,7 @@ def attest(ledger: Ledger, project: Project, entry: Entry) -> tuple[Event, Check
             "anchor": entry.anchor or None,
             "note": entry.note.strip(),
             "evidence": file and {"name": file.name, "sha256": book.keep(file.data)},
-            "judged": around.judged_by(check, entry.candidate or None),
+            "judged": judged_by(around, check, entry.candidate or None),
         }
         event = turn.record(ENTRY, data)
         results = current(book, history_of(book, project), around).results
@@ -138,7 +143,7 @@ def attest(ledger: Ledger, project: Project, entry: Entry) -> tuple[Event, Check
 def save(ledger: Ledger, project: Project) -> tuple[Event, bool]:
     """The event that holds the study as it stands, and whether that is new."""
     files = trial_files(project.opened) if project.opened else {}
-    with _turn(ledger, project) as turn:
+    with _turn(ledger, look_around(project, ledger)) as turn:
         book, history, around = turn
         data = snapshots.keep(book, snapshots.snapshot_of("", around, current(book, history, around)), files)
         if (last := history.last(RUN, SAVE)) and all(last.data[key] == value for key, value in data.items()):
@@ -154,14 +159,17 @@ def check(
 
     files = trial_files(project.opened) if project.opened else {}
     # Opened for writing, so that a ledger which cannot take the run says so before it. No lock is held meanwhile.
-    with _turn(ledger, project) as (_, history, around):
+    with _turn(ledger, look_around(project, ledger)) as (_, _, around):
         pass
-    run = run_checks(around, ledger, history, run_commands=run_commands, announce=announce)
-    with ledger.writing() as book:
-        turn = _Turn(book, history_of(book, project), around)
+    run = run_checks(around, ledger, run_commands=run_commands, announce=announce)
+    with _turn(ledger, around) as turn:
+        book = turn.book
         snapshot = snapshots.snapshot_of("", around, checklist_of(*turn, run.measured, run.changed))
         outputs = [
             {"id": each.check.id, "candidate": each.candidate, "sha256": book.keep(out)} for each, out in run.outputs
         ]
-        data = snapshots.keep(book, snapshot, files) | {"measured": run.measured, "outputs": outputs}
+        data = snapshots.keep(book, snapshot, files) | {
+            "measured": book.keep(as_bytes(run.measured)),
+            "outputs": outputs,
+        }
         return turn.record(RUN, data), snapshot

@@ -3,16 +3,17 @@
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
-from scorecard.governance.frozen import READING, name_of
+from scorecard.governance.frozen import READING, name_of, scope_of
 from scorecard.governance.snapshots import Snapshot
 from scorecard.selection.outcome import select
 from scorecard.sources.fixture_study import study_of_fixture
 from scorecard.sources.plan_study import study_of_plan
 from scorecard.sources.study_files import document_of
-from scorecard.study.checklist import Key, Verdict, from_verdicts
+from scorecard.study.checklist import DROPPED, Key, Verdict, from_verdicts
 from scorecard.study.document import Document
 from scorecard.study.errors import Problems, ScorecardError, refusal
 from scorecard.study.study import Study
+from scorecard.study.wording import series
 
 _DATA = ("as_of", "candidates", "trials")
 _HOW_IT_IS_READ = ("success", "values", "where", "exclude")
@@ -31,6 +32,9 @@ def cause_of(a: Snapshot, b: Snapshot, *, rules_changed: bool) -> Cause | None:
         return None
     if not rules_changed:
         return Cause("data")
+    if tangled := _tangled(a, b):
+        why = f"The check {series(tangled)} changed, and so did its result, which may have had another cause."
+        return Cause("unknown", obstacle=why)
     if _has_the_same_data(a, b):
         return Cause("rules")
     obstacles, crossed = [], []
@@ -56,9 +60,9 @@ def has_the_same_trial_files(a: Snapshot, b: Snapshot) -> bool:
         plan, outcome = snapshot.project.plan, snapshot.outcome
         if not plan or not outcome:
             return snapshot.project.file.input.sha256
-        rules: Any = {**dict.fromkeys(_HOW_IT_IS_READ, True), "path": True, "columns": {"error"}}
+        rules: Any = {**dict.fromkeys(_HOW_IT_IS_READ, True), "columns": {"error"}}
         sources = [source.model_dump(exclude=rules) for source in plan.trials]
-        return sources, sorted(file.sha256 for file in outcome.study.inputs[1:])
+        return sources, outcome.study.inputs[1:]
 
     return files(a) == files(b)
 
@@ -73,12 +77,37 @@ def _has_the_same_data(a: Snapshot, b: Snapshot) -> bool:
     )
 
 
+def _alike(a: Snapshot, b: Snapshot) -> set[str]:
+    """The checks that ask the same of both."""
+    one, other = (
+        {name: rule | {"owner": ""} for name, rule in each.rules.get("checks", {}).items()} for each in (a, b)
+    )
+    same = (name for name, rule in one.items() if other.get(name) == rule)
+    return {name for name in same if scope_of(a.rules, one[name]["kind"]) == scope_of(b.rules, one[name]["kind"])}
+
+
 def _verdicts(rules: Snapshot, data: Snapshot) -> dict[Key, Verdict]:
     """The results of checks are data. Where the data has none for the same check, the rules keep their own."""
-    theirs = data.rules.get("checks", {})
-    alike = {name for name, rule in rules.rules.get("checks", {}).items() if theirs.get(name) == rule}
-    own = {result.key: result.verdict for result in rules.checklist.results}
-    return own | {result.key: result.verdict for result in data.checklist.results if result.check.id in alike}
+    alike, verdicts = _alike(rules, data), {result.key: result.verdict for result in rules.checklist.results}
+    for result in (result for result in data.checklist.results if result.check.id in alike):
+        both = (result.verdict, verdicts.get(result.key, result.verdict))
+        if not any(each.code in ("not_as_frozen", DROPPED) for each in both):  # those come of the rules
+            verdicts[result.key] = result.verdict
+    return verdicts
+
+
+def _tangled(a: Snapshot, b: Snapshot) -> list[str]:
+    """Gates that changed while what they judge changed too, or were judged anew. No check can be run again here."""
+    old, new = a.subject or {}, b.subject or {}
+    is_the_same = has_the_same_trial_files(a, b) and all(old[name] == new[name] for name in old.keys() & new.keys())
+    alike, before = _alike(a, b), {result.key: result.verdict.status for result in a.checklist.results}
+    tangled = set()
+    for result in (each for each in b.checklist.results if each.candidate and each.check.id not in alike):
+        status = result.verdict.status
+        is_judged_anew = result.check.is_by_hand and status != "unverified"
+        if before.get(result.key, status) != status and (is_judged_anew or not is_the_same):
+            tangled.add(result.check.id)
+    return sorted(tangled)
 
 
 def _crossed(rules: Snapshot, data: Snapshot) -> Study:

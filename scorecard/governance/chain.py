@@ -32,7 +32,7 @@ class Event(NamedTuple):
 class Break(NamedTuple):
     """The first place where a ledger is not as it was written."""
 
-    event: int
+    event: int | None
     code: str
     reason: str
 
@@ -55,10 +55,11 @@ def sealed(**fields: Any) -> Row:
 
 
 def event_in(row: Row) -> Event | None:
-    """None unless the row holds what its digest says."""
+    """None unless the row holds what its digest says. Keys that a later release adds are passed over."""
     try:
-        return Event(**json.loads(row.record), digest=row.digest) if sha256(row.record) == row.digest else None
-    except (ValueError, TypeError, RecursionError):
+        fields = json.loads(row.record) | {"digest": row.digest}
+        return Event(*(fields[key] for key in Event._fields)) if sha256(row.record) == row.digest else None
+    except (ValueError, TypeError, KeyError, RecursionError):
         return None
 
 
@@ -71,8 +72,8 @@ def follow(rows: Sequence[Row]) -> tuple[list[Event], Break | None]:
             return events, Break(expected, "altered", f"Event {expected} was altered: it does not match its digest.")
         if event is None or event.number != expected or row.number != expected:
             return events, _out_of_place(expected, rows)
-        if event.previous != (events[-1].digest if events else None):
-            return events[:-1], _replaced(expected, row, rows[expected : expected + 1])
+        if events and event.previous != events[-1].digest:
+            return events[:-1], _replaced(expected - 1)
         events.append(event)
     return events, None
 
@@ -86,8 +87,7 @@ def _out_of_place(expected: int, rows: Sequence[Row]) -> Break:
     return Break(expected, "removed", f"Event {expected} was removed.")
 
 
-def _replaced(number: int, row: Row, following: Sequence[Row]) -> Break:
-    """One side of a broken link has a new digest. If the next link is broken too, it is this side."""
-    is_cut_off = any((event := event_in(each)) and event.previous != row.digest for each in following)
-    culprit = number if is_cut_off or number == 1 else number - 1
-    return Break(culprit, "altered", f"Event {culprit} was altered and given a new digest: the chain breaks there.")
+def _replaced(number: int) -> Break:
+    """An event that is whole in itself shows a change only in the link from the next."""
+    reason = f"Event {number} was altered and given a new digest: it is not the one that event {number + 1} follows."
+    return Break(number, "altered", reason)

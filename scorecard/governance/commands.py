@@ -37,7 +37,7 @@ def unfit_name(check: Check, candidate: str | None) -> Verdict | None:
         return None
     if candidate.startswith(("-", "@", "/", "\\")) or ".." in re.split(r"[/\\]", candidate):
         return Verdict("unverified", "unfit_name", "Its name would be read as an option or a path. Rename it.")
-    if not _PLAIN_NAME.fullmatch(candidate) and any(CANDIDATE in text != CANDIDATE for text in check.run):
+    if not _PLAIN_NAME.fullmatch(candidate) and any(CANDIDATE in text and text != CANDIDATE for text in check.run):
         fix = f'Rename it, or make "{CANDIDATE}" an argument of its own.'
         return Verdict("unverified", "unfit_name", f"Its name is not plain enough to go inside an argument. {fix}")
     return None
@@ -52,14 +52,15 @@ def run_command(check: Check, candidate: str | None, folder: Path) -> Ran:
 
     programs = {name: _find(name, folder) for name in (arguments[0], *check.requires)}
     if absent := [printable(name) for name, path in programs.items() if path is None]:
-        return cannot_run(f"there is no program {series(absent, last='or')} that may be run")
+        hint = ". Make each argument an item of its own, as in [mypy, src]" if " " in absent[0] else ""
+        return cannot_run(f"there is no program {series(absent, last='or')} that may be run{hint}")
     try:
         exit_code, output = _run([str(programs[arguments[0]]), *arguments[1:]], folder, check.timeout)
     except OSError as error:
         return cannot_run(f"{printable(arguments[0])} does not start ({error.strerror})")
     evidence["exit_code"] = exit_code
     if exit_code is None:
-        return Ran(Verdict("fail", "timeout", f"It was stopped after {check.timeout:g} seconds.", evidence), output)
+        return Ran(Verdict("fail", "timeout", f"It was stopped at its timeout, {check.timeout:g} s.", evidence), output)
     if exit_code in _CANNOT_RUN:
         return cannot_run(f"it exited with {exit_code}, which says that something it needs is absent", output)
     if exit_code and arguments[1:2] == ["-m"] and (lacks := re.fullmatch(rb"[^\n]*: No module named (\S+)\s*", output)):

@@ -66,9 +66,7 @@ class Diff:
             "trial_files": listed(_trial_files(a), _trial_files(b)),
             "candidates": listed(dict.fromkeys(before), dict.fromkeys(after))._replace(changed=changed),
             "cases": listed(_cases(a), _cases(b)),
-            "subject": listed(
-                *((a.subject, b.subject) if a.subject is not None and b.subject is not None else ({}, {}))
-            ),
+            "subject": _subject(a, b),
         }
 
     @cached_property
@@ -89,9 +87,20 @@ class Diff:
         return moved
 
     @property
+    def is_otherwise_the_same(self) -> bool:
+        """Apart from the results of checks."""
+        return not (self.rules or self.facts or any(map(any, self.data.values())))
+
+    @property
+    def fewer_tests(self) -> list[tuple[CheckResult, int, int]]:
+        before = {result.key: _tests_run(result) for result in self.a.checklist.results}
+        now = ((result, _tests_run(result)) for result in self.b.checklist.results if result.verdict.status == "pass")
+        return [(result, before[result.key], ran) for result, ran in now if ran < before.get(result.key, 0)]
+
+    @property
     def unrepeatable(self) -> list[Moved]:
         """Machine checks that went both ways although nothing on record differs."""
-        if self.rules or any(map(any, self.data.values())) or not (self.a.subject and self.b.subject):
+        if not self.is_otherwise_the_same or not (self.a.subject and self.b.subject):
             return []
         flipped = (each for each in self.checks if {*each.statuses} == {"pass", "fail"})
         return [each for each in flipped if not each.latest.check.is_by_hand]
@@ -130,6 +139,10 @@ class Diff:
             yield "commands_not_run", "The commands were run for only one of the two."
 
 
+def _tests_run(result: CheckResult) -> int:
+    return sum(result.verdict.evidence.get(key, 0) for key in ("passed", "failed"))
+
+
 def _move(before: str | None, after: str | None) -> Move | None:
     if after is None:
         return "removed"
@@ -138,6 +151,12 @@ def _move(before: str | None, after: str | None) -> Move | None:
     if after == "fail":
         return "still_failing" if before == "fail" else "newly_failing"
     return "no_longer_covered" if before in ("pass", "fail") else "not_covered"
+
+
+def _subject(a: Snapshot, b: Snapshot) -> Listed:
+    found = listed(a.subject, b.subject) if a.subject is not None and b.subject is not None else Listed([], [], [])
+    # Under other globs a file may have left the subject without going anywhere.
+    return found if a.rules.get("subject") == b.rules.get("subject") else Listed([], [], found.changed)
 
 
 def _trial_files(snapshot: Snapshot) -> dict[str, str]:

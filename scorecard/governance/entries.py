@@ -1,12 +1,15 @@
 """Judges' verdicts and people's sign-offs: which may be entered, and which still count."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from scorecard.governance.chain import Event
+from scorecard.governance.lapsing import why_lapsed
 from scorecard.governance.ledger import Book
 from scorecard.governance.surroundings import Surroundings
+from scorecard.governance.workspace import normalised
 from scorecard.sources.files import File
 from scorecard.study import limits
 from scorecard.study.checklist import Verdict
@@ -25,6 +28,7 @@ class Entry:
     anchor: str | None = None
     evidence: File | None = None
     note: str = ""
+    shown: str | None = None  # the fingerprint of what a form was showing
 
 
 def check_for(entry: Entry, around: Surroundings) -> Check:
@@ -48,14 +52,17 @@ def check_for(entry: Entry, around: Surroundings) -> Check:
     if around.subject is None:
         cause = "its files are not at hand, and the ledger has not seen them, so this could never lapse."
         problems.add("subject", f"{cause} Run scorecard check in the plan's folder first.")
+    if entry.shown not in (None, around.fingerprint):
+        problems.add("subject", "it has changed since this form was shown. Look at it again, and then record this.")
     problems.raise_if_any()
     return check
 
 
 def _check_texts(entry: Entry, problems: Problems) -> None:
-    try:
-        as_word(parse_name(entry.by)).strip("-")[0]
-    except (ValueError, IndexError):
+    name = ""
+    with suppress(ValueError):
+        name = _person(parse_name(entry.by))
+    if not name:
         problems.add("name", f"say whose verdict it is, in one line of up to {limits.NAME_LENGTH} characters.")
     try:
         parse_text(entry.note.strip() or "none")
@@ -81,10 +88,14 @@ def _check_verdict(entry: Entry, check: Check, around: Surroundings, problems: P
         found = f"{quoted(entry.anchor)} is not one of them." if entry.anchor else "It cites none."
         choices = series(check.anchors, most=20, last="or")
         problems.add("anchor", f"a verdict counts only if it cites one of the check's anchors. {found} Cite {choices}.")
-    elif around.workspace and (path := protocol.anchors.get(entry.anchor)) and not around.workspace.has(path):
+    elif (
+        around.workspace and (path := protocol.anchors.get(entry.anchor)) and not around.workspace.has(normalised(path))
+    ):
         problems.add("anchor", f"its file {quoted(path)} is not there. Restore it.")
     if entry.evidence is None:
         problems.add("evidence", "a verdict counts only with a file that shows its grounds. Attach one.")
+    elif entry.evidence.input.sha256 in around.scripts.get(check.id, {}).values():
+        problems.add("evidence", "this is the anchor itself. Attach a file that shows how the subject meets it.")
     if _is_author(entry.by, protocol):
         problems.add("name", f"{quoted(entry.by)} is a declared author of the subject. Ask someone else to judge it.")
 
@@ -102,25 +113,31 @@ def verdict_of(
 ) -> Verdict:
     """Each person's last word counts, and one failure stands against any number of passes."""
     what = "verdict" if check.kind == "judge" else "sign-off"
-    counting, why_not = {}, Verdict("unverified", "no_entry", f"There is no {what} yet.")
-    for event in events:
-        entry, evidence = event.data, _evidence(event)
-        whose = f"The {what} of {entry['by']}"
-        if changed := around.changed_since(entry["judged"], check, candidate):
-            why_not = Verdict("unverified", "lapsed", f"{whose} has lapsed: {changed}.", evidence)
-        elif check.kind == "judge" and _is_author(entry["by"], around.project.protocol):
-            why_not = Verdict("unverified", "by_author", f"{whose} does not count: that is an author.", evidence)
+    latest = {_person(event.data["by"]): event for event in events}
+    counting: list[Event] = []
+    why_not, earlier = Verdict("unverified", "no_entry", f"There is no {what} yet."), ""
+    for event in sorted(latest.values(), key=lambda event: event.number):
+        entry, whose = event.data, f"The {what} of {event.data['by']}"
+        if why := why_lapsed(entry["judged"], around, check, candidate):
+            why_not = Verdict("unverified", "lapsed", f"{whose} has lapsed: {why}.", _evidence(event))
+            if entry["verdict"] == "fail":  # which must not bring back the passes that it overruled
+                counting = [each for each in counting if each.data["verdict"] == "fail"]
+                earlier = f" An earlier failure by {entry['by']} has lapsed (event {event.number})."
+        elif check.kind == "judge" and entry["verdict"] == "pass" and _is_author(entry["by"], around.project.protocol):
+            why_not = Verdict(
+                "unverified", "by_author", f"{whose} does not count: that is an author.", _evidence(event)
+            )
         else:
-            counting[_person(entry["by"])] = event
+            counting.append(event)
     if not counting:
         return why_not
-    deciding = max(counting.values(), key=lambda event: (event.data["verdict"] == "fail", event.number))
+    deciding = max(counting, key=lambda event: (event.data["verdict"] == "fail", event.number))
     entry, evidence = deciding.data, _evidence(deciding)
     if entry["verdict"] == "fail":
         return Verdict("fail", "rejected", f"{entry['by']} failed it.", evidence)
-    if entry["evidence"] and book.intact(entry["evidence"]["sha256"]) is None:
+    if entry["evidence"] and not book.holds(entry["evidence"]["sha256"]):
         return Verdict("unverified", "evidence_lost", "Its evidence is no longer intact in the ledger.", evidence)
-    return Verdict("pass", "passed", f"{entry['by']} passed it.", evidence)
+    return Verdict("pass", "passed", f"{entry['by']} passed it.{earlier}", evidence)
 
 
 def _evidence(event: Event) -> dict[str, Any]:

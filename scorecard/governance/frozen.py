@@ -28,6 +28,12 @@ def rules_in(around: Surroundings) -> Frozen:
     return rules
 
 
+def scope_of(rules: Frozen, kind: str) -> list[Any]:
+    """What the plan says outside a check of that kind, and yet decides its result."""
+    reports = {path for check in rules.get("checks", {}).values() for path in check.get("reports", [])}
+    return [rules.get("subject"), reports, rules.get("author") if kind == "judge" else None]
+
+
 def _readings(sources: Sequence[Source]) -> dict[str, Any]:
     """What counts as success, as an error and as a trial. While all sources agree, adding one changes no rule."""
     readings = [_reading(source) for source in sources]
@@ -71,16 +77,17 @@ def steps_of(history: History) -> list[Step]:
     steps, before = [], None
     for event in history.of_kind(FREEZE):
         rules = event.data["rules"]
+        is_weights = before is not None and only_adds_weights(before, rules)
         steps.append(
             Step(
                 event=event.number,
                 at=event.at,
                 actor=event.actor,
                 version=event.data["version"],
-                kind="first" if before is None else "weights" if only_adds_weights(before, rules) else "change",
+                kind="first" if before is None else "weights" if is_weights else "change",
                 reason=event.data["reason"],
                 changes=[] if before is None else list(changes(before, rules)),
-                results_recorded=history.had_results_before(event.number),
+                results_recorded=history.had_results_before(event.number, of_checks_too=not is_weights),
                 trials_present=event.data["trials_present"],
             )
         )

@@ -26,24 +26,23 @@ class History:
     def last(self, *kinds: str) -> Event | None:
         return next((event for event in reversed(self.events) if event.kind in kinds), None)
 
-    def had_results_before(self, number: int) -> bool:
-        return any(_holds_a_result(event) for event in self.events if event.number < number)
+    def had_results_before(self, number: int, *, of_checks_too: bool) -> bool:
+        before = [event for event in self.of_kind(RUN, SAVE, ENTRY) if event.number < number]
+        has_figures = any(event.data.get("winners") is not None for event in before)
+        return has_figures or (of_checks_too and any(map(_decides_a_check, before)))
 
 
-def _holds_a_result(event: Event) -> bool:
-    if event.kind in (RUN, SAVE):
-        return bool(event.data["result"]) or any(row["status"] != "unverified" for row in event.data["checks"])
-    return event.kind == ENTRY
+def _decides_a_check(event: Event) -> bool:
+    return event.kind == ENTRY or bool(event.data["counts"]["pass"] or event.data["counts"]["fail"])
 
 
 def history_of(book: Book, project: Project) -> History:
-    """A study is known by its task or else by its plan's place, so that rewording the task sheds no history."""
-    known = [event for event in reversed(book.events) if "task" in event.data]
-    place = place_of(book.ledger, project)
-    own = [event for event in known if event.data["task"] == project.task] or [
-        event for event in known if place and event.data["place"] == place
-    ]
-    study = own[0].study if own else project.task
+    """A study is known by its task or else by its plan's place, and a frozen one first: no rewording sheds a freeze."""
+    known, place = [event for event in reversed(book.events) if "task" in event.data], place_of(book.ledger, project)
+    by_task = [event.study for event in known if event.data["task"] == project.task]
+    by_place = [event.study for event in known if place and event.data["place"] == place]
+    frozen, likely = {event.study for event in known if event.kind == FREEZE}, [*by_task, *by_place, project.task]
+    study = next((study for study in likely if study in frozen), likely[0])
     return History(study, [event for event in book.events if event.study == study])
 
 

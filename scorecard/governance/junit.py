@@ -16,11 +16,12 @@ from scorecard.study.checks import Check
 from scorecard.study.errors import ScorecardError
 from scorecard.study.wording import count, printable, series
 
-_COLLECT_FLAGS = frozenset(("--collect-only", "--collectonly", "--co", "--listTests", "--list-tests"))
+_COLLECT_FLAG = re.compile(r"--(co|collect-?only|setup-?only|setup-?plan|listTests|list-tests)")
 _COLLECTED = re.compile(rb"\b\d+(/\d+)? tests? collected\b")
 _CACHED = re.compile(rb"(?m)^(ok|\xe2\x9c\x93) +\t?\S+\s+\(cached\)")  # go test, under a report that is written afresh
 _COARSE_FILE_CLOCK = 2  # seconds
 _MOST_NAMED = 50
+_WRITE_IT = "The command must write it, as pytest does with --junitxml"
 
 
 class _Report(NamedTuple):
@@ -28,6 +29,7 @@ class _Report(NamedTuple):
     failed: list[str]
     skipped: list[str]
     claims_failures: bool  # in a suite's totals
+    broke_off: bool
     times: list[str]
 
 
@@ -59,9 +61,9 @@ def run_tests(check: Check, candidate: str | None, folder: Path, clock: Callable
     if not is_fresh and verdict.status == "fail":
         return failed("exit_code", f"{verdict.reason} It wrote no report.")
     if after is None:
-        return false_pass("no_report", "no report", f"it exited with 0, but there is no {shown}")
+        return false_pass("no_report", "no report", f"it exited with 0, but there is no {shown}. {_WRITE_IT}")
     if not is_fresh:
-        return false_pass("stale_report", "stale report", f"{shown} is from before this run")
+        return false_pass("stale_report", "stale report", f"{shown} is from before this run. {_WRITE_IT}")
     if report is None:
         return failed("unreadable_report", f"{shown} is no JUnit XML report that can be read.")
     if not all(_may_lie_between(time, start, clock()) for time in report.times) or _CACHED.search(output):
@@ -76,6 +78,8 @@ def run_tests(check: Check, candidate: str | None, folder: Path, clock: Callable
         return failed("tests_failed", f"The totals of {shown} count failures or errors outside its test cases.")
     if unexpected:
         return false_pass("unexpected_skips", "unexpected skips", f"it skipped {series(unexpected, most=4)}")
+    if report.broke_off:
+        return false_pass("broke_off", "broken off", "the run ended in the middle of a test")
     if not report.passed:
         return false_pass("zero_tests", "zero tests", f"{shown} holds no test that ran")
     if verdict.status == "fail":
@@ -93,17 +97,17 @@ def _signature(path: Path) -> tuple[float, ...] | None:
 
 def _only_collects(check: Check, output: bytes) -> bool:
     """The flag may also stand in a settings file or the environment."""
-    return not _COLLECT_FLAGS.isdisjoint(check.run) or bool(_COLLECTED.search(output))
+    return any(map(_COLLECT_FLAG.fullmatch, check.run)) or bool(_COLLECTED.search(output))
 
 
 def _read(path: Path, name: str) -> _Report | None:
-    """The cases are counted, since a suite's totals can say anything."""
+    """The cases are counted. A suite's totals can speak against a pass, but never for one."""
     try:
         root = ElementTree.fromstring(read_limited(path, name), ElementTree.XMLParser(target=_NoDoctype()))
     except (ScorecardError, ElementTree.ParseError, ValueError, LookupError):
         return None
     suites = [each for each in root.iter() if each.tag in ("testsuites", "testsuite")]
-    passed, failed, skipped = 0, [], []
+    passed, failed, skipped, broke_off = 0, [], [], False
     for case in root.iter("testcase"):
         test = printable(".".join(filter(None, (case.get("classname"), case.get("name"))))[:300])
         tags, status = {child.tag for child in case}, case.get("status", "").lower()
@@ -111,11 +115,15 @@ def _read(path: Path, name: str) -> _Report | None:
             failed.append(test)
         elif "skipped" in tags or status in ("notrun", "disabled", "skipped", "ignored", "pending"):
             skipped.append(test)
-        else:
+        elif test:
             passed += 1
+        else:  # what pytest.exit leaves of the test that called it
+            broke_off = True
+    if {suite.get("tests") for suite in suites} - {None} == {"0"}:  # pytest lists the cases that it only set up
+        passed = 0
     claims = any(suite.get(key, "").strip("0 ") for suite in suites for key in ("failures", "errors"))
     times = [time for suite in suites if (time := suite.get("timestamp"))]
-    return _Report(passed, sorted(failed), sorted(skipped), claims, times) if suites else None
+    return _Report(passed, sorted(failed), sorted(skipped), claims, broke_off, times) if suites else None
 
 
 def _may_lie_between(written: str, start: datetime, end: datetime) -> bool:

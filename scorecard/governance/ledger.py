@@ -1,6 +1,7 @@
 """One SQLite file of events, and of the files that they refer to. It is only ever added to."""
 
 import getpass
+import json
 import os
 import re
 import sqlite3
@@ -11,9 +12,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from scorecard.governance.chain import SCHEMA, Break, Event, Row, follow, sealed, sha256
+from scorecard.governance.chain import SCHEMA, Break, Event, Row, event_in, follow, sealed, sha256
 from scorecard.study import limits
 from scorecard.study.errors import ScorecardError, refusal
 from scorecard.study.wording import count, printable
@@ -26,7 +27,11 @@ _TABLES = {
     "files": "digest TEXT NOT NULL, part INTEGER NOT NULL, data BLOB NOT NULL, PRIMARY KEY (digest, part)",
 }
 _NOT_A_LEDGER = "this is not a Scorecard ledger. Check the path."
-_RESTORE = "Restore the ledger from a copy; scorecard ledger verify checks one."
+_RESTORE = "Restore it from a copy."
+
+
+class DamagedError(ScorecardError):
+    """It is a ledger, but SQLite cannot read its tables."""
 
 
 def local_user() -> str:
@@ -79,6 +84,8 @@ class Ledger:
                 yield connection
                 connection.execute("COMMIT")
         except sqlite3.Error as error:
+            if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_ERROR")):
+                raise DamagedError(self.refusal(f"the ledger is damaged: {error}. {_RESTORE}").problems) from None
             raise self.refusal(_explained(error)) from None
 
     def _is_begun(self, connection: sqlite3.Connection) -> bool:
@@ -111,8 +118,6 @@ def _explained(error: sqlite3.Error) -> str:
         return _NOT_A_LEDGER
     if name.startswith("SQLITE_BUSY"):
         return f"another program has kept the ledger locked for {_PATIENCE} seconds. Close it, and try again."
-    if name.startswith(("SQLITE_CORRUPT", "SQLITE_ERROR")):
-        return f"the ledger is damaged: {error}. {_RESTORE}"
     return f"the ledger cannot be used: {error}. Nothing was recorded. Check the path, its rights and the free space."
 
 
@@ -123,6 +128,7 @@ class Book:
         self.ledger = ledger
         self._connection = connection
         self._kept: set[str] = set()
+        self._checked: dict[str, bool] = {}
 
     def _execute(self, query: str, *values: object) -> list[Any]:
         return self._connection.execute(query, values).fetchall() if self._connection else []
@@ -154,7 +160,8 @@ class Book:
         )
         self._execute("INSERT INTO events VALUES (?, ?, ?)", row.number, row.digest, row.record.decode())
         self._kept = set()
-        del self.rows, self.events
+        self.rows.append(row)
+        self.events.append(cast(Event, event_in(row)))
         return self.events[-1]
 
     def keep(self, data: bytes) -> str:
@@ -166,7 +173,16 @@ class Book:
                 )
         return digest
 
-    def intact(self, digest: str) -> bytes | None:
+    def holds(self, digest: str) -> bool:
+        if digest not in self._checked:
+            self._checked[digest] = self._intact(digest) is not None
+        return self._checked[digest]
+
+    def document(self, digest: str) -> Any:
+        """What is large, and often the same as last time, is kept as a file: every read goes through all events."""
+        return json.loads(self.file(digest))
+
+    def _intact(self, digest: str) -> bytes | None:
         parts = self._execute("SELECT data FROM files WHERE digest = ? ORDER BY part", digest)
         with suppress(zlib.error, TypeError):
             data = b"".join(zlib.decompressobj().decompress(part, _PART) for (part,) in parts)
@@ -174,7 +190,7 @@ class Book:
         return None
 
     def file(self, digest: str) -> bytes:
-        if (data := self.intact(digest)) is None:
+        if (data := self._intact(digest)) is None:
             raise self.ledger.refusal(f"the kept file {digest} was altered or removed. {_RESTORE}")
         return data
 
@@ -189,12 +205,10 @@ class Book:
         if head is not None and not re.fullmatch("[0-9a-f]{64}", head):
             raise refusal("--head", "expected the 64 characters of a digest, as scorecard ledger verify prints it.")
         events, broken = follow(self.rows)
-        seen: set[str] = set()
         for event in events:
-            for digest in (digest for digest in event.kept if digest not in seen and self.intact(digest) is None):
+            for digest in (digest for digest in event.kept if not self.holds(digest)):
                 reason = f"Event {event.number} was altered: its file {digest} has been changed or removed."
                 return Break(event.number, "altered_file", reason)
-            seen.update(event.kept)
         if not broken and head and head not in (event.digest for event in events):
             cause = "Its tail was cut off, it was written anew, or the digest is that of another ledger."
             return Break(len(events) + 1, "cut", f"None of its {count(len(events), 'event')} has that digest. {cause}")

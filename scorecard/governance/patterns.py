@@ -16,7 +16,8 @@ _MOST_PLACES = 20  # in one file
 
 def search(check: Check, candidate: str | None, workspace: Workspace) -> Verdict:
     """The evidence is places and never the text, which may be the very secret that was searched for."""
-    names, pattern = searched_by(workspace, check, candidate), compiled(check.must_match or check.must_not_match or "")
+    globs, pattern = searched_by(workspace, check, candidate), compiled(check.must_match or check.must_not_match or "")
+    names = sorted(set[str]().union(*globs.values()))
     most = 1 if check.must_match else _MOST_PLACES
     try:
         lines = {printable(name): _lines(pattern, _text(name, workspace.read(name)), most) for name in names}
@@ -32,14 +33,10 @@ def search(check: Check, candidate: str | None, workspace: Workspace) -> Verdict
             "fail", "forbidden_match", f"It matches in {len(lines) - len(lacking):,} of {searched}.", evidence
         )
     # A mistyped glob must not hide behind one that matches.
-    if idle := [each for each in check.files if not searched_by(workspace, _only(check, each), candidate)]:
+    if idle := [each for each, own in globs.items() if not own]:
         return Verdict("unverified", "no_files", f"No file matches {printable(series(idle, last='or'))}.", evidence)
     found = "Every file matches" if check.must_match else "No file matches the pattern"
     return Verdict("pass", "passed", f"{found}, of {searched} searched.", evidence)
-
-
-def _only(check: Check, files: str) -> Check:
-    return check.model_copy(update={"files": [files]})
 
 
 def _text(name: str, data: bytes) -> str:

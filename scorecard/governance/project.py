@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from scorecard.governance.trial_digests import Digests, of_answers, of_trials
+from scorecard.governance.trial_digests import Digests, of_answers, of_everyone, of_trials
 from scorecard.sources import study_files
 from scorecard.sources.files import File, Files, Folder
 from scorecard.sources.load import Opened, open_study
@@ -40,7 +40,7 @@ class Project:
         """None for an upload or a zip, whose paths must never lead to this machine's files."""
         return self.beside.plan if isinstance(self.beside, Folder) else None
 
-    @property
+    @cached_property
     def facts(self) -> dict[str, Facts]:
         if self.opened:
             return dict(self.opened.study.facts)
@@ -53,6 +53,10 @@ class Project:
     @cached_property
     def answers(self) -> Digests:
         return of_answers(self.opened) if self.opened else {}
+
+    @cached_property
+    def all_trials(self) -> dict[str, str]:
+        return of_everyone(self.trials) | of_everyone(self.answers)
 
 
 def project_of(opened: Opened) -> Project:

@@ -5,25 +5,22 @@ from typing import Any, NamedTuple
 
 from scorecard.governance.commands import Ran, run_command, unfit_name
 from scorecard.governance.frozen import changes
-from scorecard.governance.history import History
 from scorecard.governance.junit import run_tests
+from scorecard.governance.lapsing import judged_by
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.patterns import search
-from scorecard.governance.surroundings import Surroundings, surroundings_of
+from scorecard.governance.surroundings import Surroundings, look_around
 from scorecard.study.checklist import CheckResult, Verdict, to_judge
 from scorecard.study.checks import Check
 
 
 class Run(NamedTuple):
-    around: Surroundings  # as it was at the start
     measured: list[dict[str, Any]]
     outputs: list[tuple[CheckResult, bytes]]
     changed: list[str]
 
 
-def run_checks(
-    around: Surroundings, ledger: Ledger, history: History, *, run_commands: bool, announce: Callable[[str], None]
-) -> Run:
+def run_checks(around: Surroundings, ledger: Ledger, *, run_commands: bool, announce: Callable[[str], None]) -> Run:
     project, before = around.project, around.watched()
     measured, outputs = [], []
     for check, candidate in to_judge(project.protocol, list(project.facts)):
@@ -33,10 +30,10 @@ def run_checks(
             announce(f"{check.id} for {candidate}" if candidate else check.id)
         verdict, output = _run(check, candidate, around, ledger, run_commands=run_commands)
         result = CheckResult(check, candidate, verdict)
-        measured.append(result.as_record() | {"judged": around.judged_by(check, candidate)})
+        measured.append(result.as_record() | {"judged": judged_by(around, check, candidate)})
         outputs += [(result, output)] if output else []
-    after = surroundings_of(project, ledger, history).watched()
-    return Run(around, measured, outputs, [change.rule for change in changes(before, after)])
+    after = look_around(project, ledger).watched() if around.workspace else before
+    return Run(measured, outputs, [change.rule for change in changes(before, after)])
 
 
 def _run(check: Check, candidate: str | None, around: Surroundings, ledger: Ledger, *, run_commands: bool) -> Ran:

@@ -1,8 +1,7 @@
 """A study in the ledger: its files by digest and what they gave, so that the result can be worked out again."""
 
-import json
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from scorecard.governance.chain import Event, as_bytes
 from scorecard.governance.frozen import Frozen, rules_in
@@ -10,13 +9,12 @@ from scorecard.governance.history import RUN, SAVE, history_of
 from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project, open_project
 from scorecard.governance.standing import current
-from scorecard.governance.surroundings import Surroundings, surroundings_of
+from scorecard.governance.surroundings import Surroundings, look_around
 from scorecard.selection.outcome import Outcome, select
 from scorecard.sources.load import among
 from scorecard.sources.study_zip import laid_out
-from scorecard.study.checklist import Checklist, CheckResult, Verdict
-from scorecard.study.checks import Check
-from scorecard.study.wording import series
+from scorecard.study.checklist import Checklist, Status, result_in
+from scorecard.study.wording import quoted, series
 
 
 class Snapshot(NamedTuple):
@@ -27,10 +25,7 @@ class Snapshot(NamedTuple):
     subject: dict[str, str] | None  # each file's digest, where that is known
     outcome: Outcome | None
     event: Event | None = None
-
-    @property
-    def is_as_recorded(self) -> bool:
-        return self.event is None or summary(self.outcome) == self.event.data["result"]
+    is_as_recorded: bool = True  # whether the result, worked out again, is the one in the event
 
 
 def snapshot_of(name: str, around: Surroundings, checklist: Checklist) -> Snapshot:
@@ -40,9 +35,10 @@ def snapshot_of(name: str, around: Surroundings, checklist: Checklist) -> Snapsh
 
 
 def as_it_stands(name: str, ledger: Ledger, project: Project) -> Snapshot:
+    around = look_around(project, ledger)
     with ledger.reading() as book:
         history = history_of(book, project)
-        around = surroundings_of(project, ledger, history)
+        around = around.or_last_seen(book, history)
         return snapshot_of(name, around, current(book, history, around))
 
 
@@ -61,16 +57,23 @@ def summary(outcome: Outcome | None) -> dict[str, Any] | None:
 
 
 def keep(book: Book, snapshot: Snapshot, trial_files: dict[str, bytes]) -> dict[str, Any]:
-    checklist = snapshot.checklist
-    return {
+    """The data of its event."""
+    checklist, outcome = snapshot.checklist, snapshot.outcome
+    report = {
         "rules": snapshot.rules,
-        "plan": keep_plan(book, snapshot.project),
-        "trial_files": {name: book.keep(data) for name, data in trial_files.items()},
-        "subject_files": None if snapshot.subject is None else book.keep(as_bytes(snapshot.subject)),
-        "freeze": checklist.freeze and checklist.freeze.state,
+        "subject": snapshot.subject,
         "checks": [result.as_record() for result in checklist.results],
         "changed_by_run": list(checklist.changed_by_run),
-        "result": summary(snapshot.outcome),
+        "result": summary(outcome),
+    }
+    return {
+        "plan": keep_plan(book, snapshot.project),
+        "trial_files": {name: book.keep(data) for name, data in trial_files.items()},
+        "report": book.keep(as_bytes(report)),
+        "freeze": checklist.freeze and checklist.freeze.state,
+        "counts": {status: len(checklist.having(status)) for status in get_args(Status)},
+        "void": bool(checklist.changed_by_run),
+        "winners": outcome.baseline.winners if outcome else None,
     }
 
 
@@ -94,19 +97,17 @@ def recorded(book: Book, named: str) -> Event:
         raise book.ledger.refusal(f"event {event.number} is no run and no saved study. The latest that are: {numbers}.")
     own, back = [event for event in runs if event.study == runs[-1].study], 1 if named == "last" else 2
     if len(own) < back:
-        raise book.ledger.refusal(f"there is no {named} run yet. scorecard check records one.")
+        of = f" of {quoted(own[-1].study)}, the study of the last" if own else ""
+        raise book.ledger.refusal(
+            f"there is no {named} run{of}. scorecard check records one; or name two by their numbers."
+        )
     return own[-back]
 
 
 def reopen(book: Book, event: Event) -> Snapshot:
-    data, members = event.data, laid_out(*files_of(book, event))
+    report, members = book.document(event.data["report"]), laid_out(*files_of(book, event))
     project = open_project(*among(members, next(iter(members))))
-    checklist = Checklist(results=list(map(result_in, data["checks"])), changed_by_run=data["changed_by_run"])
-    subject = json.loads(book.file(data["subject_files"])) if data["subject_files"] else None
-    name = f"{event.kind} {event.number}"
-    return Snapshot(name, project, data["rules"], checklist, subject, _outcome(project, checklist), event)
-
-
-def result_in(row: dict[str, Any]) -> CheckResult:
-    check = Check.model_construct(**{key: row[key] for key in ("id", "owner", "kind", "each_candidate")})
-    return CheckResult(check, row["candidate"], Verdict(*(row[key] for key in Verdict._fields)))
+    checklist = Checklist(results=list(map(result_in, report["checks"])), changed_by_run=report["changed_by_run"])
+    outcome, name = _outcome(project, checklist), f"{event.kind} {event.number}"
+    is_as_recorded = summary(outcome) == report["result"]
+    return Snapshot(name, project, report["rules"], checklist, report["subject"], outcome, event, is_as_recorded)

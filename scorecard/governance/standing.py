@@ -7,13 +7,14 @@ from typing import Any
 
 from scorecard.governance import entries
 from scorecard.governance.chain import Event
-from scorecard.governance.frozen import Frozen, freeze_of, rules_in
+from scorecard.governance.frozen import Frozen, freeze_of, rules_in, scope_of
 from scorecard.governance.history import ENTRY, FREEZE, RUN, History, history_of
+from scorecard.governance.lapsing import why_lapsed
 from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project, project_of
-from scorecard.governance.surroundings import Surroundings, surroundings_of
+from scorecard.governance.surroundings import Surroundings, look_around
 from scorecard.sources.load import Opened
-from scorecard.study.checklist import Checklist, CheckResult, Key, Verdict, to_judge
+from scorecard.study.checklist import DROPPED, Checklist, CheckResult, Key, Verdict, result_in, to_judge
 from scorecard.study.checks import Check
 from scorecard.study.study import Study
 from scorecard.study.wording import printable, series
@@ -23,11 +24,12 @@ _FREEZE_IT = "Restore it, or freeze a new version with a reason."
 
 def read_checklist(ledger: Ledger, project: Project) -> Checklist | None:
     """None where the plan has no checks and the ledger knows nothing of it."""
+    around = look_around(project, ledger)
     with ledger.reading() as book:
         history = history_of(book, project)
         if not history.events and not project.protocol.checks:
             return None
-        return current(book, history, surroundings_of(project, ledger, history))
+        return current(book, history, around.or_last_seen(book, history))
 
 
 def with_checklist(opened: Opened, ledger: Ledger) -> Study:
@@ -35,9 +37,9 @@ def with_checklist(opened: Opened, ledger: Ledger) -> Study:
 
 
 def current(book: Book, history: History, around: Surroundings) -> Checklist:
-    if (run := history.last(RUN)) is None or not run.data["measured"]:
+    if (run := history.last(RUN)) is None or not (measured := book.document(run.data["measured"])):
         return checklist_of(book, history, around, [], [])
-    checklist = checklist_of(book, history, around, run.data["measured"], run.data["changed_by_run"])
+    checklist = checklist_of(book, history, around, measured, book.document(run.data["report"])["changed_by_run"])
     source = f"The results of commands, patterns and tests are those of run {run.number}, on {run.at[:10]}."
     return replace(checklist, notes=[source, *checklist.notes])
 
@@ -67,10 +69,11 @@ def checklist_of(
             verdict = Verdict("unverified", *doubt, verdict.evidence)
         results[check.id, candidate] = CheckResult(check, candidate, verdict)
     return Checklist(
-        results=[*results.values(), *_dropped(frozen, rules)],
+        results=[*results.values(), *_dropped(frozen, rules, list(project.facts))],
         freeze=freeze_of(around, history),
         changed_by_run=list(changed),
-        notes=list(_notes(around)),
+        notes=[*_without_trials(project), *blind_spots(around)],
+        fingerprint=around.fingerprint,
     )
 
 
@@ -78,9 +81,9 @@ def _as_measured(row: Mapping[str, Any] | None, check: Check, candidate: str | N
     how = "scorecard check" + (" --run-commands" if check.run else "")
     if row is None:
         return Verdict("unverified", "not_run", f"It has not been run. Run {how}.")
-    if changed := around.changed_since(row["judged"], check, candidate):
-        return Verdict("unverified", "lapsed", f"Its last result has lapsed: {changed}. Run {how}.")
-    return Verdict(*(row[key] for key in Verdict._fields))
+    if why := why_lapsed(row["judged"], around, check, candidate):
+        return Verdict("unverified", "lapsed", f"Its last result has lapsed: {why}. Run {how}.")
+    return result_in(row).verdict
 
 
 def _doubt(
@@ -89,38 +92,46 @@ def _doubt(
     """Why a pass does not count. A failure always does."""
     if changed and not check.is_by_hand:
         return "void", "It passed, but the run is void."
-    as_frozen = frozen.get("checks", {}).get(check.id)
-    has_fewer_authors = check.kind == "judge" and not {*frozen.get("author", [])} <= {*rules.get("author", [])}
-    if as_frozen and (as_frozen != rules["checks"][check.id] or has_fewer_authors):
+    if (as_frozen := frozen.get("checks", {}).get(check.id)) and as_frozen != rules["checks"][check.id]:
         return "not_as_frozen", f"It passed, but it is not the check that was frozen. {_FREEZE_IT}"
+    if as_frozen and scope_of(frozen, check.kind) != scope_of(rules, check.kind):
+        return "not_as_frozen", f"It passed, but the plan's subject or author is not as frozen. {_FREEZE_IT}"
     if unmet:
         return "needs", f"It passed, but that counts only once {series(unmet)} {'has' if len(unmet) == 1 else 'have'}."
     return None
 
 
-def _dropped(frozen: Frozen, rules: Frozen) -> Iterator[CheckResult]:
-    """Taking a check out of the plan, or making it one for each candidate, is no way to waive it."""
+def _dropped(frozen: Frozen, rules: Frozen, candidates: list[str]) -> Iterator[CheckResult]:
+    """Taking a check out of the plan, or changing whom it is about, is no way to waive it. A gate stays a gate."""
+    verdict = Verdict("unverified", DROPPED, f"The frozen plan has this check, and this plan does not. {_FREEZE_IT}")
     for name, rule in frozen.get("checks", {}).items():
         now, is_a_gate = rules.get("checks", {}).get(name), rule.get("each_candidate", False)
-        if now is None or (now.get("each_candidate") and not is_a_gate):
+        if now is None or now.get("each_candidate", False) != is_a_gate:
             check = Check.model_construct(id=name, owner=rule["owner"], kind=rule["kind"], each_candidate=is_a_gate)
-            reason = f"The frozen plan has this check, and this plan does not. {_FREEZE_IT}"
-            yield CheckResult(check, None, Verdict("unverified", "dropped", reason))
+            whom: Sequence[str | None] = candidates if is_a_gate and candidates else [None]
+            yield from (CheckResult(check, each, verdict) for each in whom)
 
 
-def _notes(around: Surroundings) -> Iterator[str]:
-    project, protocol = around.project, around.project.protocol
+def _without_trials(project: Project) -> Iterator[str]:
     if not project.opened:
         cause = "the plan has no weights yet" if project.trials_present else "none of the plan's trial files exists"
         yield f"No trials were read, because {cause}."
+
+
+def blind_spots(around: Surroundings) -> Iterator[str]:
+    """What could change without anything noticing."""
+    protocol = around.project.protocol
     if not protocol.checks:
         return
     if not around.workspace:
         yield "The plan's folder is not at hand, so the subject and the scripts are taken as the ledger last saw them."
-    elif idle := [each for each in protocol.subject if not around.workspace.matching([each])]:
+    elif idle := around.idle_globs:
         yield f"Of the subject, {printable(series(idle))} matches no file that git keeps, so nothing there is watched."
     if not protocol.subject:
         yield "The plan declares no subject, so a change to the prompts or the code neither voids nor lapses a result."
+    if loose := [check.id for check in protocol.checks if check.kind == "tests" and check.id not in around.scripts]:
+        names = series(loose, last="or")
+        yield f"No file of {names} is frozen, so removing a test would go unnoticed. List the tests under scripts."
     judges = [check for check in protocol.checks if check.kind == "judge"]
     if judges and not protocol.authors:
         yield "The plan declares no author, so nothing keeps whoever made the subject from judging it."

@@ -9,6 +9,7 @@ import numpy as np
 
 from scorecard.governance.chain import digest_of, sha256
 from scorecard.sources.load import Opened
+from scorecard.sources.study_zip import trial_files
 from scorecard.sources.trial_texts import read_texts
 from scorecard.study.columns import COST
 from scorecard.study.errors import ScorecardError
@@ -41,6 +42,7 @@ def of_answers(opened: Opened) -> Digests:
     try:
         texts = read_texts(opened)
     except ScorecardError:
+        trial_files(opened)  # refuses if the cause is that they have changed
         return {}
     if "output" not in texts:
         return {}

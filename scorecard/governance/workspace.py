@@ -32,7 +32,9 @@ class Workspace:
 
     def __init__(self, folder: Path, ledger: Path) -> None:
         self.folder = Path(os.path.realpath(folder))
-        self._own = {os.path.realpath(ledger) + ending for ending in ("", "-journal")}
+        real = os.path.realpath(ledger)
+        self._own = {Path(path).name: path for path in (real, f"{real}-journal")}
+        self._ignores = _Ignores(self.folder)
 
     def has(self, name: str) -> bool:
         return os.path.isfile(self.folder / name)  # noqa: PTH113 (Path's raises on a name that is too long)
@@ -52,14 +54,18 @@ class Workspace:
 
     def matching(self, patterns: Iterable[str], *, with_ignored: bool = False) -> list[str]:
         """A folder stands for all that is in it. Caches never match, and git-ignored files only on request."""
-        ignores, found = None if with_ignored else _Ignores(self.folder), set[str]()
+        ignores, found = None if with_ignored else self._ignores, set[str]()
         for pattern in patterns:
             for name in self._matches(normalised(pattern), ignores):
                 found.add(name)
                 if len(found) > limits.SUBJECT_FILES:
                     message = f"it matches more than {limits.SUBJECT_FILES:,} files, which is the limit. Narrow it."
                     raise refusal(printable(pattern), message)
-        return sorted(name for name in found if os.path.realpath(self.folder / name) not in self._own)
+        return sorted(name for name in found if not self._is_the_ledger(name))
+
+    def _is_the_ledger(self, name: str) -> bool:
+        own = self._own.get(posixpath.basename(name))
+        return own is not None and own == os.path.realpath(self.folder / name)
 
     def _matches(self, pattern: str, ignores: "_Ignores | None") -> Iterator[str]:
         steps = list(PurePosixPath(pattern).parts)
@@ -67,7 +73,8 @@ class Workspace:
         wild = [] if os.path.lexists(self.folder / pattern) else [at for at, step in enumerate(steps) if _is_wild(step)]
         start, rest = (posixpath.join("", *steps[: wild[0]]), steps[wild[0] :]) if wild else (pattern, ["**"])
         if not wild and self.has(start):
-            yield from [] if ignores and ignores.cover(self.folder / start) else [start]
+            file = self.folder / start
+            yield from [] if ignores and ignores.cover(file.parent, file.name) else [start]
             return
         waiting: list[tuple[list[str], frozenset[str]]] = [([], frozenset())]
         while waiting:
@@ -75,16 +82,20 @@ class Workspace:
             place = self.folder.joinpath(start, *below)
             if (real := os.path.realpath(place)) in above:  # a link back to a folder that holds it
                 continue
-            for entry in _entries(place, posixpath.join(start, *below)):
-                path, is_folder = [*below, entry.name], os.path.isdir(entry)  # noqa: PTH112 (as above)
-                if entry.name in CACHES or (ignores and ignores.cover(Path(entry.path), is_folder=is_folder)):
+            for name, is_folder in _entries(place, posixpath.join(start, *below)):
+                path = [*below, name]
+                if name in CACHES or not (_may_hold_a_match(path, rest) if is_folder else fits(path, rest)):
                     continue
-                if is_folder and (
-                    "**" in rest[: len(path)] or (len(path) < len(rest) and fits(path, rest[: len(path)]))
-                ):
+                if ignores and ignores.cover(place, name + "/" * is_folder):
+                    continue
+                if is_folder:
                     waiting.append((path, above | {real}))
-                elif fits(path, rest) and self.has(entry.path):
-                    yield normalised(posixpath.join(start, *path))
+                else:
+                    yield posixpath.normpath(posixpath.join(start, *path))
+
+
+def _may_hold_a_match(folder: list[str], steps: list[str]) -> bool:
+    return "**" in steps[: len(folder)] or (len(folder) < len(steps) and fits(folder, steps[: len(folder)]))
 
 
 def read_limited(path: Path, name: str) -> bytes:
@@ -99,14 +110,21 @@ def _is_wild(step: str) -> bool:
     return glob.escape(step) != step
 
 
-def _entries(folder: Path, name: str) -> list[os.DirEntry[str]]:
+def _entries(folder: Path, name: str) -> list[tuple[str, bool]]:
+    """Its files and folders, each with whether it is a folder. Pipes, devices and dead links are left out."""
     try:
         with os.scandir(folder) as entries:
-            return list(entries)
+            return [(entry.name, is_folder) for entry in entries if (is_folder := _is_folder(entry)) is not None]
     except PermissionError as error:
         raise _unreadable(name or ".", error) from None
     except OSError:
         return []
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool | None:
+    with suppress(OSError):  # a link to itself
+        return entry.is_dir() if entry.is_dir() or entry.is_file() else None
+    return None
 
 
 def _unreadable(name: str, error: OSError) -> ScorecardError:
@@ -117,29 +135,36 @@ class _Ignores:
     """What the repository's own ignore files say. Git itself is not run, so a page never starts a program."""
 
     def __init__(self, folder: Path) -> None:
-        self._specs: dict[Path, GitIgnoreSpec] = {}
+        self._specs: dict[Path, list[tuple[str, GitIgnoreSpec]]] = {}
         self._top = next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), folder)
-        if self.cover(folder, is_folder=True):  # a project in a scratch folder of another's repository
-            self._top = folder
+        if self.cover(folder.parent, f"{folder.name}/"):  # a project in a scratch folder of another's repository
+            self._top, self._specs = folder, {}
 
-    def cover(self, path: Path, *, is_folder: bool = False) -> bool:
-        path = Path(os.path.normpath(path))
-        for folder in path.parents:  # the nearest file that speaks of it decides
-            if not folder.is_relative_to(self._top):
-                break
-            name = path.relative_to(folder).as_posix() + ("/" if is_folder else "")
-            if (is_ignored := self._spec(folder).check_file(name).include) is not None:
+    def cover(self, folder: Path, name: str) -> bool:
+        """A folder's name ends in a slash. The nearest file that speaks of it decides."""
+        for way, spec in self._over(folder):
+            if (is_ignored := spec.check_file(way + name).include) is not None:
                 return is_ignored
         return False
 
-    def _spec(self, folder: Path) -> GitIgnoreSpec:
+    def _over(self, folder: Path) -> list[tuple[str, GitIgnoreSpec]]:
+        """Each ignore file at or above the folder, with the way from it down to there."""
         if folder not in self._specs:
-            lines = []
-            for name in (".git/info/exclude", ".gitignore"):
-                with suppress(OSError):
-                    lines += (folder / name).read_text(encoding="utf-8-sig", errors="replace").splitlines()
-            self._specs[folder] = GitIgnoreSpec.from_lines(filter(_is_a_pattern, lines))
+            plain, found = Path(os.path.normpath(folder)), []
+            if plain.is_relative_to(self._top):
+                found = [("", GitIgnoreSpec.from_lines(lines))] if (lines := _patterns_in(plain)) else []
+                above = self._over(plain.parent) if plain != self._top else []
+                found += [(f"{way}{plain.name}/", spec) for way, spec in above]
+            self._specs[folder] = found
         return self._specs[folder]
+
+
+def _patterns_in(folder: Path) -> list[str]:
+    lines = []
+    for name in (".git/info/exclude", ".gitignore"):
+        with suppress(OSError):
+            lines += (folder / name).read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    return list(filter(_is_a_pattern, lines))
 
 
 def _is_a_pattern(line: str) -> bool:

@@ -35,7 +35,9 @@ def finding(checklist: Checklist) -> Finding:
         )
     else:
         headline = "Every study-wide check has passed." if wide else "Every check here is about one candidate."
-    return Finding(headline, pass_rate(checklist))
+    own = [result for result in checklist.having("fail") if result.check.each_candidate]
+    alone = f"Failed for single candidates, which makes only those ineligible: {_names(own)}. " if own else ""
+    return Finding(headline, alone + pass_rate(checklist))
 
 
 def in_sentences(checklist: Checklist) -> list[str]:
@@ -45,7 +47,9 @@ def in_sentences(checklist: Checklist) -> list[str]:
 def tone(checklist: Checklist) -> Tone:
     if checklist.changed_by_run or any(result.verdict.status == "fail" for result in checklist.open):
         return "stop"
-    return "caution" if checklist.having("unverified") or not checklist.results else "answer"
+    return (
+        "caution" if checklist.having("unverified") or checklist.having("fail") or not checklist.results else "answer"
+    )
 
 
 def pass_rate(checklist: Checklist) -> str:
@@ -64,10 +68,12 @@ def _names(results: Sequence[CheckResult]) -> str:
     return series([f"{name} ({series(own, most=3)})" if own else name for name, own in whom.items()], most=12)
 
 
-def warning(checklist: Checklist) -> str:
-    """What stands against the whole result, for places that have room for one line."""
-    is_changed = checklist.freeze and checklist.freeze.state == "changed"
-    said = ["This plan is not the frozen one."] if is_changed else []
+def warning(study: Study) -> str:
+    """What stands against the whole result, to go beside the winner."""
+    checklist, freeze = study.checklist, study.checklist.freeze
+    said = ["This plan is not the frozen one."] if freeze and freeze.state == "changed" else []
+    if freeze and freeze.missing_cases:
+        said.append(f"The trials lack {count(len(freeze.missing_cases), 'frozen case')}.")
     return " ".join([*said, *([] if checklist.holds else [finding(checklist).headline])])
 
 
@@ -105,7 +111,8 @@ def _table(checklist: Checklist, status: Status) -> Grid:
         alike[result.check.id, result.verdict.reason, evidence(result)].append(result)
     rows = [
         [
-            Cell(f"{SYMBOLS[status]} {name}", tone=status, note=results[0].check.kind),
+            Cell(SYMBOLS[status], tone=status, tip=status),
+            Cell(name, note=" ".join((results[0].check.ask or results[0].check.kind).split())),
             Cell(series([each.candidate for each in results if each.candidate], most=8) or "study"),
             Cell(results[0].check.owner),
             Cell(reason),
@@ -113,8 +120,10 @@ def _table(checklist: Checklist, status: Status) -> Grid:
         ]
         for (name, reason, shown), results in alike.items()
     ]
-    columns = 5 if any(row[-1].text for row in rows) else 4
-    header = [*map(Cell, ("Check", "About", "Owner", "Why" if status == "unverified" else "Result", "Evidence"))]
+    columns = 6 if any(row[-1].text for row in rows) else 5
+    header = [
+        *map(Cell, ("State", "Check", "About", "Owner", "Why" if status == "unverified" else "Result", "Evidence"))
+    ]
     return Grid(_TITLES[status], header[:columns], [row[:columns] for row in rows], prose=set(range(columns)))
 
 

@@ -21,7 +21,7 @@ _CAUSES = {
     "data": "The data moved the winner, and not the rules.",
     "either": "The new rules alone would have moved the winner so, and so would the new data alone.",
     "both": "The rules and the data both had a part in moving the winner.",
-    "unknown": "Both the rules and the data changed, and their parts cannot be told apart.",
+    "unknown": "It cannot be told whether the rules or the data moved the winner.",
 }
 _PARTS = {"trial_files": "Trial files", "candidates": "Candidates' trials", "cases": "Cases", "subject": "Subject"}
 _TONES = {"fixed": "ahead", "newly_passing": "ahead", "still_failing": "fail", "newly_failing": "fail"}
@@ -40,14 +40,15 @@ def finding(diff: Diff) -> Finding:
         old, new = _first(a.baseline.winners), _first(b.baseline.winners)
         said.append(f"First place went from {old} to {new}." if cause else f"First place stays with {new}.")
     if cause:
-        said += filter(None, [_CAUSES[cause.cause], cause.obstacle])
+        by_checks = diff.is_otherwise_the_same and diff.checks
+        said += filter(None, ["The results of checks moved it." if by_checks else _CAUSES[cause.cause], cause.obstacle])
     if cause and cause.with_new_rules is not None and cause.with_new_data is not None:
         by_rules, by_data = _first(cause.with_new_rules), _first(cause.with_new_data)
         said.append(f"With only the new rules it goes to {by_rules}, and with only the new data to {by_data}.")
     if moves := [f"{len(own):,} {move.replace('_', ' ')}" for move, own in _by_move(diff).items() if own]:
         said.append(f"Checks: {series(moves, most=len(moves))}.")
-    if not (diff.rules or diff.facts or any(map(any, diff.data.values()))):
-        said.append("No rule and no data changed.")
+    if diff.is_otherwise_the_same and (diff.checks or not cause):
+        said.append("Nothing else on record changed." if diff.checks else "No rule and no data changed.")
     if diff.obstacles:
         return Finding("These two are not comparable.", "\n".join([*diff.obstacles.values(), " ".join(said)]).strip())
     headline, *detail = said or ["Neither has trials."]
@@ -142,6 +143,8 @@ def caveats(diff: Diff) -> Iterator[str]:
     if flipped := diff.unrepeatable:
         names = series([each.latest.name for each in flipped])
         yield f"Nothing on record changed, yet {names} passed once and failed once. That is not repeatable."
+    for result, before, after in diff.fewer_tests:
+        yield f"{result.name} passes with fewer tests than it ran before: {after:,}, down from {before:,}."
     if eased := [each.latest.name for each in diff.checks if each.rule_changed and each.move == "fixed"]:
         yield f"{count(len(eased), 'fixed check')} passed only after the check itself had changed: {series(eased)}."
     for each in (each for each in (diff.a, diff.b) if not each.is_as_recorded):

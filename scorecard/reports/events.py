@@ -1,10 +1,9 @@
 """The ledger's events, for people and as JSON."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from textwrap import indent
-from typing import Any
+from typing import Any, get_args
 
 from scorecard.governance.chain import Event
 from scorecard.governance.history import ENTRY, FREEZE, RUN, SAVE
@@ -14,8 +13,7 @@ from scorecard.reports.grid import Cell, Grid
 from scorecard.reports.markdown import literal
 from scorecard.reports.report import Heading, Report
 from scorecard.reports.sentences import Finding, winners_label
-from scorecard.study.checklist import Change, CheckResult
-from scorecard.study.rules import BASELINE
+from scorecard.study.checklist import Change, CheckResult, Status
 from scorecard.study.wording import count, printable
 
 
@@ -29,13 +27,12 @@ def what(event: Event) -> str:
         return f"{data['by']} {data['verdict']}ed {data['check']}{whom}."
     if event.kind not in (RUN, SAVE):
         return "An event of a later release."
-    statuses = Counter(row["status"] for row in data["checks"])
+    counts = data["counts"]
     parts = [f"{'Checked' if event.kind == RUN else 'Saved'} {data['version']}"]
-    parts += ["void"] if data["changed_by_run"] else []
+    parts += ["void"] if data["void"] else []
     parts += ["not as frozen"] if data["freeze"] == "changed" else []
-    parts += [", ".join(f"{statuses[each]:,} {each}" for each in ("pass", "fail", "unverified"))] if statuses else []
-    if result := data["result"]:
-        winners = result["winners"][BASELINE]
+    parts += [", ".join(f"{counts[each]:,} {each}" for each in get_args(Status))] if any(counts.values()) else []
+    if (winners := data["winners"]) is not None:
         parts.append(f"first: {winners_label(winners, most=3)}" if winners else "nobody eligible")
     return "; ".join(parts) + "."
 

@@ -19,11 +19,12 @@ def finding(freeze: Freeze) -> Finding:
             "This plan is not frozen.", "Nothing shows that its rules were set before the results were seen."
         )
     last = freeze.steps[-1]
-    when = f"{last.version} was frozen on {last.at[:10]} by {last.actor}"
+    what = f"The weights of {last.version} were" if last.kind == "weights" else f"Version {last.version} was"
+    when = f"{what} frozen on {last.at[:10]} by {last.actor}"
     if freeze.state == "changed":
         changed = series([printable(change.rule) for change in freeze.changes], most=5)
         fix = "Restore it, or freeze a new version with a reason."
-        return Finding("This plan is not the frozen one.", f"Changed since {when}: {changed}. {fix}")
+        return Finding("This plan is not the frozen one.", f"{when}. Changed since: {changed}. {fix}")
     weights = " Its weights are still to follow." if freeze.state == "awaiting_weights" else ""
     return Finding("This plan is the frozen one.", f"{when}, {_by_then(last)}.{weights}")
 

@@ -44,6 +44,6 @@ def report_of(outcome: Outcome) -> Report:
         *checklist.tables(outcome.study.checklist),
         *checklist.freeze_tables(outcome.study.checklist),
     ]
-    return Report(
-        heading_of(outcome), switching.answer(outcome), [grid for grid in grids if grid.rows], caveats(outcome)
-    )
+    headline, detail = switching.answer(outcome)
+    found = Finding(headline, f"{detail} But: {warning}" if (warning := checklist.warning(outcome.study)) else detail)
+    return Report(heading_of(outcome), found, [grid for grid in grids if grid.rows], caveats(outcome))

@@ -48,6 +48,6 @@ def as_record(snapshot: Snapshot) -> dict[str, Any]:
     }
 
 
-def freeze_report(project: Project, freeze: Freeze) -> Report:
+def freeze_report(project: Project, freeze: Freeze, blind_spots: list[str]) -> Report:
     grids = [grid for grid in (freezes.history(freeze), freezes.frozen_files(freeze)) if grid.rows]
-    return Report(heading(project), freezes.finding(freeze), grids, list(freezes.caveats(freeze)))
+    return Report(heading(project), freezes.finding(freeze), grids, [*freezes.caveats(freeze), *blind_spots])

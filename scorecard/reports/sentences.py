@@ -45,7 +45,7 @@ def which_study(outcome: Outcome) -> str:
 
 
 def gate_label(outcome: Outcome, gate: str) -> str:
-    if check := outcome.rules.protocol.gates.get(gate):
+    if check := outcome.study.checklist.gates.get(gate):
         return f"Check {check.id}"
     metric = outcome.rules.metric_of_gate.get(gate)
     return heading(metric) + _aspect(metric, gate) if metric else _GATE_LABELS[gate]
@@ -125,7 +125,7 @@ def gate_name(outcome: Outcome, gate: str) -> str:
     """As it reads inside a sentence."""
     if metric := outcome.rules.metric_of_gate.get(gate):
         return metric.label + _aspect(metric, gate)
-    if check := outcome.rules.protocol.gates.get(gate):
+    if check := outcome.study.checklist.gates.get(gate):
         return f"the check {check.id}"
     return "must-pass cases" if gate == MUST_PASS else gate.replace("_", " ")
 

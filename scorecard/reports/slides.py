@@ -101,6 +101,8 @@ def question(outcome: Outcome) -> Slide:
 
 
 def _demand(outcome: Outcome, gate: str) -> str:
+    if check := outcome.study.checklist.gates.get(gate):
+        return cut(outcome, check.ask or "must pass")
     required = outcome.rules.requirements
     facts = {
         "evidence": "verified, not expired",
@@ -291,7 +293,7 @@ def recommendation(outcome: Outcome, found: Uncertainty | None) -> Slide:
         Item("Why", cut(outcome, why, 2 * _LONGEST_TEXT + 100)),
         Item("Priorities", cut(outcome, others)),
         Item("How sure", confidence.in_one_sentence(found) if found else confidence.TOO_LARGE),
-        Item("Checklist", cut(outcome, checklist.warning(outcome.study.checklist))),
+        Item("Checklist", cut(outcome, checklist.warning(outcome.study))),
     ]
     where = f"The Overview lists {count(len(cautions), 'caveat')}. " if cautions else ""
     return Slide(

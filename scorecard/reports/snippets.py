@@ -29,8 +29,7 @@ def _on_record(outcome: Outcome) -> str:
     if not outcome.study.is_blind:
         return ', ledger=".scorecard/ledger.db"'
     # The ledger does not know the aliases.
-    keys = ("id", "candidate", "status", "code", "reason")
-    return f", checks={[{key: row[key] for key in keys} for each in found.results for row in [each.as_record()]]!r}"
+    return f", checks={[result.as_record() for result in found.results]!r}"
 
 
 def study(outcome: Outcome) -> str:

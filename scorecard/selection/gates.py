@@ -19,7 +19,7 @@ WORSE_CASES = "worse_cases"
 
 def apply_gates(study: Study, aggregates: Aggregates, as_of: date) -> dict[str, list[Gate]]:
     results = {result.key: result for result in study.checklist.results}
-    checks = study.rules.protocol.gates.values()
+    checks = study.checklist.gates.values()
     return {
         candidate: [
             *fact_gates(study.rules.requirements, facts, as_of),

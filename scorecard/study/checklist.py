@@ -1,13 +1,15 @@
 """Where a study's checks and its freeze stand. `governance/` works this out; selection and the reports only read it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from scorecard.study.checks import Check, Protocol
 
 Status = Literal["pass", "fail", "unverified"]
 FreezeState = Literal["frozen", "awaiting_weights", "changed", "not_frozen"]
+DROPPED = "dropped"  # the code of a frozen check that the plan no longer has
 Key = tuple[str, str | None]  # a check's id, and the candidate where it is judged for each
 
 
@@ -32,8 +34,14 @@ class CheckResult(NamedTuple):
         return f"{self.check.id} for {self.candidate}" if self.candidate else self.check.id
 
     def as_record(self) -> dict[str, Any]:
-        about = self.check.model_dump(include={"id", "kind", "owner", "each_candidate"})
+        about = self.check.model_dump(include={"id", "kind", "owner", "each_candidate", "ask"})
         return about | {"candidate": self.candidate} | self.verdict._asdict() | {"evidence": {**self.verdict.evidence}}
+
+
+def result_in(row: Mapping[str, Any]) -> CheckResult:
+    """The way back from `as_record`."""
+    check = Check.model_construct(**{key: row[key] for key in ("id", "kind", "owner", "each_candidate", "ask")})
+    return CheckResult(check, row["candidate"], Verdict(row["status"], row["code"], row["reason"], row["evidence"]))
 
 
 class Change(NamedTuple):
@@ -72,7 +80,13 @@ class Checklist:
     results: Sequence[CheckResult] = ()  # what others need, first
     freeze: Freeze | None = None  # None where no ledger was read
     changed_by_run: Sequence[str] = ()  # the files that make the run void
-    notes: Sequence[str] = field(default_factory=tuple)
+    notes: Sequence[str] = ()
+    fingerprint: str | None = None  # of the subject and the scripts
+
+    @cached_property
+    def gates(self) -> dict[str, Check]:
+        """With those that the frozen plan has and this one lacks."""
+        return {result.check.gate: result.check for result in self.results if result.candidate}
 
     def having(self, status: Status) -> list[CheckResult]:
         return [result for result in self.results if result.verdict.status == status]
@@ -107,7 +121,7 @@ def from_verdicts(
     protocol: Protocol, candidates: Sequence[str], verdicts: Mapping[Key, Verdict], notes: Iterable[str] = ()
 ) -> Checklist:
     """Without a ledger. What is not among the verdicts is unverified."""
-    absent = Verdict("unverified", "no_ledger", "No result is on record, because no ledger was read.")
+    absent = Verdict("unverified", "no_ledger", "No result is on record: run scorecard check, or name a --ledger.")
     results = [
         CheckResult(*pair, verdicts.get((pair[0].id, pair[1]), absent)) for pair in to_judge(protocol, candidates)
     ]

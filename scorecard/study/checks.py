@@ -133,10 +133,6 @@ class Protocol:
     dataset_version: str | None = None
     grader_version: str | None = None
 
-    @property
-    def gates(self) -> dict[str, Check]:
-        return {check.gate: check for check in self.checks if check.each_candidate}
-
     def in_order(self) -> list[Check]:
         """What others need comes first, and otherwise the plan's order holds."""
         by_id, ordered = {check.id: check for check in self.checks}, dict[str, Check]()

@@ -71,7 +71,7 @@ def _check_names(checked: CheckedPlan, problems: Problems) -> None:
     gates = [*plan.requirements.gates(), *(["coverage"] if plan.coverage == "common-cases" else [])]
     gates += [margin_gate(name) for name, metric in plan.metrics.items() if metric.margin]
     gates += [slice_gate(name) for name, metric in plan.metrics.items() if metric.worst_slice is not None]
-    gates += plan.protocol.gates
+    gates += [check.gate for check in plan.checks if check.each_candidate]
     for name in plan.metrics:
         if name in COUNT_KEYS or name in gates:
             taken_by = "a count in the result" if name in COUNT_KEYS else "one of this plan's gates"

@@ -68,7 +68,7 @@ def test_an_upload_never_reaches_the_servers_files(folder):
     assert "Run scorecard freeze in the plan's folder." in page.open("checklist").click("Freeze this plan").text
     page.click("Save this study")
     (event,) = folder.json("ledger", "show")["events"]
-    assert (event["data"]["seen"], len(event["kept"])) == (None, 2)
+    assert (event["data"]["seen"], len(event["kept"])) == (None, 3)  # the plan, the trials, the report
 
 
 def test_a_blind_review_keeps_the_results_and_hides_their_words(folder):
@@ -97,3 +97,33 @@ def test_a_broken_ledger_counts_for_nothing(folder):
 
 def test_a_ledger_is_not_served_to_others(folder):
     assert "there is no sign-in" in folder.refused("ui", "--host", "0.0.0.0", "--ledger", LEDGER)
+
+
+@pytest.mark.parametrize("is_blind", [False, True])
+def test_every_page_and_slide_takes_a_check_as_a_gate(folder, is_blind):
+    folder.plan(JUDGE, manual(each_candidate=True), pattern(each_candidate=True)).freeze()
+    folder.plan(JUDGE).check()
+    page = Dashboard().set("toggle", "Hide the names", is_blind)
+    for name in (*PAGES, "present"):
+        assert not page.open(name).app.error, name
+    assert "Check tone" in page.text
+    for _ in range(5):
+        page.click("Next")
+    assert "This plan is not the frozen one." in page.text
+
+
+def test_nobody_signs_for_what_changed_behind_the_form(folder):
+    folder.plan(manual(), subject="prompts")
+    page = Dashboard().open("checklist")
+    page.app.radio[0].set_value("pass")
+    page.app.text_input[0].set_value("counsel")
+    folder.write({"prompts/a.txt": "Other."})
+    assert "it has changed since this form was shown" in page.click("Record").text
+    assert ("counsel passed it." in page.click("Record").text, kinds(folder)) == (True, ["entry"])
+
+
+def test_an_open_tab_says_when_the_plan_has_changed_on_disk(folder):
+    page = Dashboard()
+    assert "Reload the page" not in page.text
+    folder.plan(version="v2.0")
+    assert "Reload the page" in page.run().text

@@ -153,7 +153,7 @@ CASE, SKIPPED = '<testcase classname="t" name="a"/>', '<testcase classname="t" n
     [
         (f"<testsuites><testsuite>{CASE}</testsuite></testsuites>", "", {}, "passed"),
         ('<testsuite tests="12" failures="0"/>', "", {}, "zero_tests"),
-        (f'<testsuite failures="0">{CASE}<testcase><error/></testcase></testsuite>', "", {}, "tests_failed"),
+        (f'<testsuite failures="0">{CASE}<testcase name="c"><error/></testcase></testsuite>', "", {}, "tests_failed"),
         (f'<testsuite errors="10">{CASE}</testsuite>', "", {}, "tests_failed"),
         (f'<testsuite>{CASE}<testcase status="notrun"/></testsuite>', "", {}, "unexpected_skips"),
         (f"<testsuite>{CASE}{SKIPPED}</testsuite>", "", {"allowed_skips": "b[1]"}, "passed"),
@@ -214,3 +214,25 @@ def test_a_candidates_name_stays_text_in_a_command(project):
 )
 def test_a_wrong_check_is_refused(project, checks, message):
     assert message in project.plan(*checks).refused("check", "plan.json")
+
+
+def test_real_pytest_that_only_sets_up_or_leaves_early_has_not_passed(project):
+    source = (
+        "import pytest\ndef test_a(): pass\ndef test_b(): pytest.exit('no key', returncode=0)\ndef test_c(): assert 0"
+    )
+    check = {"kind": "tests", "run": ["python", "-m", "pytest", "--junitxml=out.xml"], "junit": "out.xml"}
+    project.write({"test_it.py": source, "pytest.ini": "[pytest]"}).plan(check)
+    assert states(project.check()) == [("fail", "broke_off")]
+    assert states(project.write({"pytest.ini": "[pytest]\naddopts = --setup-plan"}).check()) == [("fail", "zero_tests")]
+
+
+def test_a_candidates_report_takes_no_other_file_out_of_the_subject(project):
+    check = python("open('prompts/{candidate}.txt', 'w')", each_candidate=True, reports="prompts/{candidate}.txt")
+    record = project.write({"prompts/main.txt": ""}).plan(check, subject="prompts").check()
+    assert (list(record["subject"]), record["void"]) == (["prompts/main.txt"], False)
+
+
+def test_a_commands_result_lapses_with_any_change_of_the_trial_files(project):
+    project.plan(python("pass")).check()
+    project.write({"trials.csv": studies.TRIALS.replace("\n", ",rude\n")})
+    assert states(project.evaluate()["checklist"]) == [("unverified", "lapsed")]

@@ -119,3 +119,46 @@ def test_only_runs_can_be_compared(project):
     assert "there is no event 9" in project.refused("diff", 2, 9)
     assert "no previous run" in project.refused("diff", "previous", "last")
     assert "No rule and no data changed." in project.run("diff", "last", "plan.json")[1]
+
+
+def test_swapped_files_are_a_change_of_data(project):
+    def sources(*names):
+        return [{"path": name, "candidate": candidate} for name, candidate in zip(names, "ab", strict=True)]
+
+    project.write({"1.csv": "case,ok,ms\nx,1,100\n", "2.csv": "case,ok,ms\nx,1,200\n"}).plan(
+        trials=sources("1.csv", "2.csv")
+    )
+    found = between(project, TRIALS, trials=sources("2.csv", "1.csv"), **weights(0.6))
+    assert (found["cause"], found["data"]["candidates"]["changed"]) == ("data", ["a", "b"])
+
+
+@pytest.mark.parametrize(
+    ("check", "keys", "verdict", "cause", "words"),
+    [
+        ({}, {}, "fail", "data", "The results of checks moved it."),
+        ({"owner": "others"}, {}, "fail", "data", "The data moved the winner"),
+        ({}, {"subject": "prompts/a.txt"}, None, "rules", "The rules moved the winner"),
+        ({"ask": "Really?"}, {}, "fail", "unknown", "The check c0 changed, and so did its result"),
+    ],
+)
+def test_a_gate_that_moves_the_winner(project, check, keys, verdict, cause, words):
+    project.plan(manual(each_candidate=True), subject="prompts").attest("c0", "pass", "x", "--candidate", "a")
+    project.check()
+    project.plan(manual(each_candidate=True) | check, **{"subject": "prompts"} | keys)
+    if verdict:
+        project.attest("c0", verdict, "x", "--candidate", "a")
+    found, said = (
+        project.json("diff", "last", "plan.json"),
+        " ".join(project.run("diff", "last", "plan.json")[1].split()),
+    )
+    assert (found["cause"], words in said, found["data"]["subject"]["removed"]) == (cause, True, [])
+
+
+def test_a_fix_by_fewer_tests_is_called_out(project):
+    case = '<testcase name="a"/>'
+    project.plan(
+        {"kind": "tests", "junit": "out.xml", "run": python("import shutil; shutil.copy('in', 'out.xml')")["run"]}
+    )
+    for cases in (f'{case}<testcase name="b"><failure/></testcase>', case):
+        project.write({"in": f"<testsuite>{cases}</testsuite>"}).check()
+    assert "c0 passes with fewer tests than it ran before: 1, down from 2." in project.json("diff", 1, 2)["caveats"]

@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import scorecard
@@ -44,6 +45,7 @@ def eligible(project):
         ("c0 --by x --candidate a --anchor REF-1", "only with a file that shows its grounds"),
         ("c0 --by x --candidate a --anchor REF-1 --evidence empty", "empty is empty"),
         ("c0 --by x --candidate a --anchor REF-1 --evidence absent", "there is no such file"),
+        ("c0 --by x --candidate a --anchor REF-1 --evidence ref.md", "this is the anchor itself"),
         ("c0 --by BOT_team --candidate a --anchor REF-1 --evidence review.md", "is a declared author"),
         ("c0 --by x --anchor REF-1 --evidence review.md", "name the one that it is about"),
         ("c1 --by x --candidate a", "is about the whole study"),
@@ -67,6 +69,7 @@ def test_an_entry_that_would_not_count_is_refused(project, options, message):
         ({"ref.md": "Be blunt."}, ""),
         ({"trials.csv": TRIALS.replace("500", "501")}, "a"),
         ({"trials.csv": TRIALS.replace("Sorry", "Go away")}, "b"),
+        ({"trials.csv": TRIALS.replace("Sorry", "Go away").replace("output", "said")}, ""),
         ({"trials.csv": HEADER + "".join(reversed(ROWS)) + "c,x,1,1,Hi\nc,y,1,1,Hi\n"}, "ab"),
         ({"review.md": "Edited afterwards.", "unrelated.txt": ""}, "ab"),
     ],
@@ -140,3 +143,34 @@ def test_a_metric_cannot_take_the_name_of_a_checks_gate(project):
     keys = plan(metrics={"check_x": {"column": "ok", "better": "higher"}}, weights={"check_x": 1})
     keys["checks"] = [manual(id="x", owner="o", each_candidate=True)]
     assert "one of this plan's gates" in project.write({"plan.json": json.dumps(keys)}).refused("evaluate", "plan.json")
+
+
+@pytest.mark.parametrize("first", ["counsel", "manager"])
+def test_a_lapsed_failure_brings_back_no_older_pass_and_is_remembered(project, first):
+    check, about = manual(each_candidate=True), ("--candidate", "a")
+    project.plan(check, candidates={"a": {}}, trials=None).attest("c0", "pass", first, *about)
+    project.plan(check).attest("c0", "fail", "counsel", *about)
+    assert states(project.write({"trials.csv": TRIALS}).check())[0] == ("unverified", "lapsed")
+    reason = project.attest("c0", "pass", "third", *about)["reason"]
+    assert reason == "third passed it. An earlier failure by counsel has lapsed (event 2)."
+
+
+def test_a_verdict_from_before_the_trials_were_read_lapses_with_them(judged):
+    judged.plan(JUDGE, **KEYS, weights=None, candidates={"a": {}}).attest(
+        "c0", "pass", "critic", "--candidate", "a", *GROUNDS
+    )
+    assert eligible(judged.plan(JUDGE, **KEYS)) == "b"
+
+
+def test_neither_naming_a_critic_an_author_nor_reordering_sheds_a_failure(judged):
+    judged.plan(JUDGE | {"anchors": ["REF-1", "REF-2"]}, **KEYS).attest(
+        "c0", "fail", "critic", "--candidate", "a", *GROUNDS
+    )
+    judged.attest("c0", "pass", "critic", "--candidate", "b", *GROUNDS)
+    judged.plan(JUDGE | {"anchors": ["REF-2", "REF-1"]}, **KEYS | {"author": "critic"})
+    assert states(judged.check()) == [("fail", "rejected"), ("unverified", "by_author")]
+
+
+def test_a_dataframe_cannot_borrow_a_verdict_on_other_answers(judged):
+    frame = pd.read_csv("trials.csv").assign(output="Go away")
+    assert scorecard.evaluate(scorecard.load("plan.json", trials=frame, ledger=".scorecard/ledger.db")).rankings.empty

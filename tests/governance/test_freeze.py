@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import scorecard
 from tests import studies
 from tests.governance.conftest import manual, pattern, python, states
 
@@ -79,7 +80,7 @@ def test_weights_may_follow_once_and_alone(project):
     project.plan(pattern(), scenarios={"fast": {"ms": 1}})
     assert [(step["kind"], step["results_recorded"]) for step in project.freeze()["history"]] == [
         ("first", False),
-        ("weights", True),
+        ("weights", False),
     ]
     project.plan(pattern(), scenarios={"fast": {"ms": 1}}, weights={"ok": 1})
     assert "new version" in project.refused("freeze", "plan.json")
@@ -152,3 +153,63 @@ def test_the_bytes_of_the_rules_keep_the_order_of_a_command():
     )
     record = studies.result(studies.plan(checks=checks, subject="src", cases=["y", "x"]))
     assert record["rules_sha256"] == hashlib.sha256(written.encode()).hexdigest()
+
+
+def test_weights_that_follow_the_figures_are_marked(project):
+    project.plan(weights=None).freeze()
+    project.plan().check()
+    project.freeze()
+    assert project.evaluate()["caveats"][0] == "The weights of v1 were frozen after results had been recorded."
+
+
+@pytest.mark.parametrize("waived", [[], [manual()]])
+def test_a_frozen_gate_that_is_taken_out_stays_a_gate(project, waived):
+    project.plan(manual(each_candidate=True)).freeze()
+    code, out, _ = project.plan(*waived).run("evaluate", "plan.json", "--require", "a")
+    assert (code, "But: This plan is not the frozen one." in " ".join(out.split())) == (1, True)
+    assert [each["gate_failures"] for each in project.evaluate()["ineligible"]] == [["check_c0_unverified"]] * 2
+    again = scorecard.evaluate(scorecard.load("plan.json", checks=project.check()["checks"]))
+    assert again.rankings.empty
+
+
+def test_taking_the_subject_away_does_not_mend_a_void_run(project):
+    writes = python("open('prompts/a.txt', 'a').write('x')")
+    project.plan(writes, subject="prompts").freeze()
+    assert states(project.plan(writes).check()) == [("unverified", "not_as_frozen")]
+    hiding = python("pass", reports="prompts")
+    assert states(project.plan(writes, hiding, subject="prompts").check())[0] == ("unverified", "not_as_frozen")
+
+
+def test_a_draft_with_another_task_does_not_shed_the_freeze(project):
+    project.plan(python("raise SystemExit(1)")).freeze()
+    project.plan(name="draft.json", task="Another").json("check", "draft.json")
+    assert states(project.plan(task="Another").check()) == [("unverified", "dropped")]
+
+
+@pytest.mark.parametrize(
+    ("command", "frozen"),
+    [
+        ("sh -e ci/lint trials.csv", ["ci/lint"]),
+        ("./ci/lint", ["ci/lint"]),
+        ("python3 -m ci.size", ["ci/size.py"]),
+        ("python -m ci", ["ci/size.py"]),
+        ("python -m pytest ci/size.py::test_it", ["ci/size.py"]),
+        ("grep -q x ci/lint", []),
+    ],
+)
+def test_which_files_a_command_names(project, command, frozen):
+    project.write({"ci/lint": "", "ci/size.py": ""}).plan({"kind": "command", "run": command.split()})
+    assert list(project.freeze()["files"]) == frozen
+
+
+def test_a_freeze_says_what_it_cannot_hold(project):
+    project.plan({"kind": "tests", "run": ["pytest"], "junit": "out.xml"}, JUDGE, subject="promts/**")
+    said = " ".join(project.run("freeze", "plan.json")[1].split())
+    expected = ("promts/** matches no file", "No file of c0 is frozen", "declares no author", "no file for the anchor")
+    assert [words for words in expected if words not in said] == []
+
+
+def test_a_missing_frozen_case_is_said_beside_the_winner(project):
+    project.plan(cases=["x", "y", "z"]).freeze()
+    project.run("export", "plan.json", "-o", "memo.md")
+    assert "**But:** The trials lack 1 frozen case." in Path("memo.md").read_text(encoding="utf-8")

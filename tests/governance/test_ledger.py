@@ -1,5 +1,6 @@
 import hashlib
 import json
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -91,6 +92,9 @@ SWAP = [f"UPDATE events SET number = {new} WHERE number = {old}" for old, new in
     [
         ([ALTER.format(3), ALTER.format(5)], (3, "altered")),
         ([ALTER.format(3), "UPDATE events SET digest = sha(record)"], (3, "altered")),
+        ([ALTER.format(3), ALTER.format(4), "UPDATE events SET digest = sha(record)"], (3, "altered")),
+        ([ALTER.format("number"), "UPDATE events SET digest = sha(record)"], (1, "altered")),
+        (["DROP TABLE events"], (None, "damaged")),
         (["UPDATE events SET record = x'ff00' WHERE number = 2"], (2, "altered")),
         (["UPDATE events SET record = '[]', digest = sha('[]') WHERE number = 5"], (5, "altered")),
         (["DELETE FROM events WHERE number = 1"], (1, "removed")),
@@ -108,7 +112,7 @@ def test_verify_names_the_first_break(five, statements, expected):
     code, out, _ = five.run("ledger", "verify")
     problem = five.json("ledger", "verify")["problem"]
     assert (code, problem["event"], problem["code"]) == (1, *expected)
-    assert f"Event {expected[0]} was" in out
+    assert (f"Event {expected[0]} was" if expected[0] else "No event can be read") in out
 
 
 @given(st.permutations(range(6)), st.sets(st.integers(0, 5)))
@@ -237,3 +241,38 @@ def test_what_is_no_ledger_is_refused_and_left_alone(five):
         assert Path(name).read_bytes() == before
     assert "this is a folder" in five.refused("check", "plan.json", "--ledger", "prompts")
     assert "cannot be used" in five.refused("check", "plan.json", "--ledger", "trials.csv/l.db")
+
+
+def test_a_key_of_a_later_release_is_no_alteration(five):
+    tamper(
+        "UPDATE events SET record = json_set(record, '$.more', 1) WHERE number = 5",
+        "UPDATE events SET digest = sha(record)",
+    )
+    assert five.json("ledger", "verify")["valid"]
+
+
+def test_a_ledger_that_is_passed_over_is_pointed_out(project, monkeypatch):
+    project.freeze()
+    monkeypatch.chdir("prompts")
+    assert "add --ledger ../.scorecard/ledger.db" in project.run("evaluate", "../plan.json")[2]
+    monkeypatch.setenv("SCORECARD_LEDGER", "typo.db")
+    assert "No ledger is read." in project.run("evaluate", "../plan.json")[2]
+
+
+def test_a_ledger_of_schema_1_opens_whole(project):
+    shutil.copytree(studies.ROOT / "tests" / "samples" / "ledger-1", "old")
+    ledger = ("--ledger", "old/ledger.db")
+    assert project.json("ledger", "verify", *ledger)["events"] == 8
+    record = project.json("evaluate", "old/plan.yaml", *ledger)
+    assert [(row["id"], row["candidate"], row["status"]) for row in record["checklist"]["checks"]] == [
+        ("lint", None, "pass"),
+        ("json-only", None, "pass"),
+        ("tone", "a", "fail"),
+        ("tone", "b", "pass"),
+        ("privacy", None, "pass"),
+    ]
+    freeze = record["checklist"]["freeze"]
+    assert (freeze["state"], [step["kind"] for step in freeze["history"]]) == ("frozen", ["first", "weights", "change"])
+    # b: half of 100% success, and half of the 40% of its limit that 600 ms leaves
+    assert project.json("diff", 7, 8, *ledger)["b"]["result"]["scores"] == {"b": 0.7}
+    assert project.json("ledger", "show", 7, *ledger)["as_recorded"]

@@ -22,7 +22,7 @@ def as_memo(dossier: Dossier) -> str:
         literal(sentences.which_study(outcome)),
         f"## {literal(answer.headline)}",
         literal(answer.detail),
-        f"**But:** {literal(warning)}" if (warning := checklist.warning(outcome.study.checklist)) else "",
+        f"**But:** {literal(warning)}" if (warning := checklist.warning(outcome.study)) else "",
         f"**How sure?** {literal(dossier.how_sure)}",
         f"**Still open.** {literal(dossier.owner_judges)}",
         *(titled(grid) for grid in (*map(_shortened, grids), _who_is_out(outcome)) if grid.rows),

@@ -53,8 +53,8 @@ def as_page(dossier: Dossier) -> str:
 def _recommendation(dossier: Dossier, parts: Parts) -> Iterator[str]:
     outcome = dossier.outcome
     yield html.finding(switching.answer(outcome), switching.tone(outcome))
-    if warning := checklist.warning(outcome.study.checklist):
-        yield html.finding(Finding(warning, "See the checklist below."), "stop", small=True)
+    if warning := checklist.warning(outcome.study):
+        yield html.finding(Finding(warning), "stop", small=True)
     yield f"<p><b>How sure?</b> {html.element('span', dossier.how_sure)}</p>"
     yield html.funnel(tables.funnel(outcome))
     yield html.finding(Finding("What the owner still has to judge", dossier.owner_judges), "caution", small=True)

@@ -51,7 +51,7 @@ def _summary(sheet: Sheet, dossier: Dossier) -> None:
 
 def _checklist(sheet: Sheet, outcome: Outcome) -> None:
     found = outcome.study.checklist
-    sheet.widths(24, 28, 28, 60, 60)
+    sheet.widths(20, 30, 30, 30, 60)
     sheet.title("Checklist", " ".join(checklist.in_sentences(found)))
     for grid in (*checklist.tables(found), *checklist.freeze_tables(found)):
         sheet.grid(grid)
