@@ -36,8 +36,9 @@ def finding(checklist: Checklist) -> Finding:
     else:
         headline = "Every study-wide check has passed." if wide else "Every check here is about one candidate."
     own = [result for result in checklist.having("fail") if result.check.each_candidate]
-    alone = f"Failed for single candidates, which makes only those ineligible: {_names(own)}. " if own else ""
-    return Finding(headline, alone + pass_rate(checklist))
+    said = [f"Open: {_names(left)}."] if left else []
+    said += [f"Single candidates are out on {_names(own)}."] if own else []
+    return Finding(headline, " ".join([*said, pass_rate(checklist)]))
 
 
 def in_sentences(checklist: Checklist) -> list[str]:
