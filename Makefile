@@ -1,19 +1,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+ON_ALL_CORES := --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run test test-strict lint check-install lock examples schemas simulate bench
+.PHONY: run test test-browser test-strict lint check-install lock examples schemas simulate bench
 
 run: $(INSTALLED)
 	$(BIN)/scorecard ui $(ARGS)
 
 # One process for each core, so each gets one thread.
 test: $(INSTALLED)
-	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest $(ON_ALL_CORES) --ignore tests/browser $(ARGS)
+
+# In one process: the server and the browser take the other cores.
+test-browser: $(INSTALLED)
+	$(BIN)/python -m pytest tests/browser $(ARGS)
 
 # The core, the command line and governance again, with asserts compiled out and every warning an error.
 test-strict: $(INSTALLED)
-	PYTHONOPTIMIZE=1 PYTHONWARNINGS=error $(BIN)/python -O -W error -m pytest -W error \
+	OPENBLAS_NUM_THREADS=1 PYTHONOPTIMIZE=1 PYTHONWARNINGS=error $(BIN)/python -O -W error -m pytest $(ON_ALL_CORES) -W error \
 		-W "ignore:assertions not in test modules:pytest.PytestConfigWarning" tests/core tests/cli tests/governance
 
 lint: $(INSTALLED)
