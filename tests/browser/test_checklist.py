@@ -22,6 +22,9 @@ def test_a_reviewer_signs_off_and_the_candidate_becomes_eligible(browser, tmp_pa
             live.settle(page)
 
         def record(name, field):
+            expect(page.get_by_label(field)).to_be_visible()  # the form of the check before stays until the run ends
+            live.settle(page)
+            expect(page.get_by_test_id("stRadio")).to_have_count(1)
             page.get_by_test_id("stRadio").get_by_text("pass").click()
             page.get_by_label(field).fill(name)
             page.get_by_role("button", name="Record").click()
