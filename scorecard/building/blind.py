@@ -12,8 +12,17 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from scorecard.building.aliases import Aliases, Names, giving_nothing_away, is_plain, pieces
-from scorecard.building.renaming import LABELS, as_written, copy_of, labels_to_keep, nameless_notes, names_in
+from scorecard.building.aliases import Aliases, giving_nothing_away, is_plain, pieces
+from scorecard.building.renaming import (
+    LABELS,
+    Rename,
+    as_written,
+    copy_of,
+    labels_to_keep,
+    nameless_notes,
+    names_in,
+    renamer,
+)
 from scorecard.sources.load import Opened
 from scorecard.study.checklist import DROPPED, Change, Checklist, CheckResult, Verdict
 from scorecard.study.checks import Check
@@ -54,17 +63,13 @@ def blinded(opened: Opened) -> Blinded:
     notes = _notes(study)
     copy = copy_of(written, study, aliases.names, notes).opened()
     inputs = tuple(Input(f"original file {at}", file.sha256) for at, file in enumerate(_by_digest(study), start=1))
-    on_record = study.on_record and _checklist(study.on_record, aliases.names)
+    on_record = study.on_record and _checklist(study.on_record, renamer(aliases.names))
     shown = replace(copy.study, inputs=inputs, notes=tuple(notes), is_blind=True, on_record=on_record)
     return Blinded(replace(copy, study=shown), names_behind)
 
 
-def _checklist(checklist: Checklist, names: Names) -> Checklist:
+def _checklist(checklist: Checklist, alias: Rename) -> Checklist:
     """Only the states stay, since any path, reason or note may name a candidate."""
-
-    def alias(kind: str, name: str) -> str:
-        return names.get(kind, {}).get(name, name)
-
     dropped = list(dict.fromkeys(each.check.id for each in checklist.results if each.verdict.code == DROPPED))
 
     def hidden(result: CheckResult) -> CheckResult:

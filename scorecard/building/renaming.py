@@ -85,10 +85,12 @@ def is_fixture(written: Written) -> bool:
     return "format" not in written
 
 
-def copy_of(written: Written, study: Study, names: Names, notes: list[str]) -> Copy:
-    def rename(kind: str, name: str) -> str:
-        return names.get(kind, {}).get(name, name)
+def renamer(names: Names) -> Rename:
+    return lambda kind, name: names.get(kind, {}).get(name, name)
 
+
+def copy_of(written: Written, study: Study, names: Names, notes: list[str]) -> Copy:
+    rename = renamer(names)
     document = _renamed(written, study, rename)
     if is_fixture(written):
         return Copy("study.json", (json.dumps(document, indent=1, ensure_ascii=False) + "\n").encode(), {})

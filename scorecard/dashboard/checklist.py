@@ -104,7 +104,7 @@ def kept_files(book: Ledger, checklist: Checklist) -> None:
     """The frozen anchors and scripts, the evidence of entries, and what the commands of the last run printed."""
     with _or_refused("The ledger cannot be read."), book.reading() as pages:
         run = history_of(pages, session.project()).last(RUN)
-        printed = {f"What {events.whose(each)} printed": each for each in (run.data["outputs"] if run else [])}
+        printed = {events.title_of(each): each for each in (run.data["outputs"] if run else [])}
         attached = {
             f"The evidence on {result.name}": file
             for result in checklist.results

@@ -40,7 +40,8 @@ def is_outdated() -> bool:
     now: list[object] = []
     for path in paths_read(project.path, project.beside):
         with suppress(OSError):
-            now += [path.stat().st_mtime_ns, path.stat().st_size]
+            stat = path.stat()
+            now += [stat.st_mtime_ns, stat.st_size]
     return bool(st.session_state.setdefault(f"on_disk:{session.serial()}", now) != now)
 
 

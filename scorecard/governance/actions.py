@@ -76,7 +76,7 @@ def freeze(ledger: Ledger, project: Project, reason: str = "") -> Froze:
                     book.keep(workspace.read(name))
             data = {"rules": rules, "reason": reason, "trials_present": project.trials_present}
             event = turn.record(FREEZE, data | {"plan": snapshots.keep_plan(book, project)})
-        return Froze(event, freeze_of(around, history_of(book, project)), list(blind_spots(around)))
+        return Froze(event, freeze_of(project, rules, history_of(book, project)), list(blind_spots(around)))
 
 
 def _reason(typed: str) -> str:
@@ -108,10 +108,12 @@ def _check_change(history: History, last: Event, rules: Frozen, project: Project
     is_weights = only_adds_weights(last.data["rules"], rules)
     if is_weights and project.version == last.data["version"]:
         return
-    changed, problems = [change.rule for change in changes(last.data["rules"], rules)], Problems()
-    what = f"{series(changed)} changed since {quoted(last.data['version'])} was frozen" if changed else "it is new"
+    problems = Problems()
     if folded(project.version) in (folded(event.data["version"]) for event in history.of_kind(FREEZE)):
-        taken = f"{what}, and {quoted(project.version)} is taken" if changed else "that version was frozen before"
+        taken = "that version was frozen before"
+        if changed := series([change.rule for change in changes(last.data["rules"], rules)]):
+            since = f"since {quoted(last.data['version'])} was frozen"
+            taken = f"{changed} changed {since}, and {quoted(project.version)} is taken"
         problems.add(f"{project.file.name}, version", f"{taken}. Give the plan a new version.")
     if not reason and not is_weights:
         problems.add(

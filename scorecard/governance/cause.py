@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
-from scorecard.governance.frozen import READING, name_of, scope_of
+from scorecard.governance.frozen import HOW_IT_IS_READ, READING, name_of, scope_of
 from scorecard.governance.snapshots import Snapshot
 from scorecard.selection.outcome import select
 from scorecard.sources.fixture_study import study_of_fixture
@@ -16,7 +16,6 @@ from scorecard.study.study import Study
 from scorecard.study.wording import series
 
 _DATA = ("as_of", "candidates", "trials")
-_HOW_IT_IS_READ = ("success", "values", "where", "exclude")
 
 
 class Cause(NamedTuple):
@@ -60,7 +59,7 @@ def has_the_same_trial_files(a: Snapshot, b: Snapshot) -> bool:
         plan, outcome = snapshot.project.plan, snapshot.outcome
         if not plan or not outcome:
             return snapshot.project.file.input.sha256
-        rules: Any = {**dict.fromkeys(_HOW_IT_IS_READ, True), "columns": {"error"}}
+        rules: Any = {**dict.fromkeys(HOW_IT_IS_READ, True), "columns": {"error"}}
         sources = [source.model_dump(exclude=rules) for source in plan.trials]
         return sources, outcome.study.inputs[1:]
 
@@ -139,6 +138,6 @@ def _read_as(rules: Snapshot, ours: list[Any], data: Snapshot, theirs: list[Any]
         like = ours[0 if is_uniform else at]
         columns = {key: value for key, value in source.get("columns", {}).items() if key != "error"}
         columns |= {key: value for key, value in like.get("columns", {}).items() if key == "error"}
-        own = {key: value for key, value in source.items() if key not in _HOW_IT_IS_READ}
-        sources.append(own | {key: like[key] for key in _HOW_IT_IS_READ if key in like} | {"columns": columns})
+        own = {key: value for key, value in source.items() if key not in HOW_IT_IS_READ}
+        sources.append(own | {key: like[key] for key in HOW_IT_IS_READ if key in like} | {"columns": columns})
     return sources

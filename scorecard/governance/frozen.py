@@ -6,6 +6,7 @@ from typing import Any
 
 from scorecard.governance.chain import digest_of
 from scorecard.governance.history import FREEZE, History
+from scorecard.governance.project import Project
 from scorecard.governance.surroundings import Surroundings
 from scorecard.study.checklist import Change, Freeze, Step
 from scorecard.study.digest import canonical, canonical_rules
@@ -14,6 +15,7 @@ from scorecard.study.source import Source
 Frozen = dict[str, Any]
 READING = "reading"
 DIGESTS = "sha256"  # under a check: of its scripts and anchors
+HOW_IT_IS_READ = ("success", "values", "where", "exclude")  # the keys of a source that are rules, with columns.error
 _WEIGHTS = ("weights", "scenarios", "weight_ranges")
 
 
@@ -51,7 +53,7 @@ def name_of(source: Source) -> str:
 
 
 def _reading(source: Source) -> Any:
-    reading = source.model_dump(include={"success", "values", "where"}, exclude_defaults=True)
+    reading = source.model_dump(include=set(HOW_IT_IS_READ), exclude_defaults=True)
     more = {"error": source.columns.error, "exclude": list(source.exclude)}
     return json.loads(canonical(reading | {key: value for key, value in more.items() if value}))
 
@@ -95,13 +97,11 @@ def steps_of(history: History) -> list[Step]:
     return steps
 
 
-def freeze_of(around: Surroundings, history: History) -> Freeze:
+def freeze_of(project: Project, rules: Frozen, history: History) -> Freeze:
     if (last := history.last(FREEZE)) is None:
         return Freeze("not_frozen")
-    project, frozen = around.project, last.data["rules"]
-    differences = list(
-        changes(frozen | {"version": last.data["version"]}, rules_in(around) | {"version": project.version})
-    )
+    frozen = last.data["rules"]
+    differences = list(changes(frozen | {"version": last.data["version"]}, rules | {"version": project.version}))
     return Freeze(
         state="changed" if differences else "frozen" if "weights" in frozen else "awaiting_weights",
         steps=steps_of(history),

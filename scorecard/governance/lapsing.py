@@ -2,6 +2,7 @@
 
 from scorecard.governance import trial_digests
 from scorecard.governance.chain import digest_of, sha256
+from scorecard.governance.project import Project
 from scorecard.governance.surroundings import Surroundings, searched_by
 from scorecard.governance.trial_digests import ANSWERS, TRIALS
 from scorecard.study.checks import Check
@@ -24,7 +25,7 @@ def judged_by(around: Surroundings, check: Check, candidate: str | None) -> dict
         "scripts": digest_of(around.scripts.get(check.id, {})),
         "subject": around.subject or "unknown",
     }
-    return parts | (_by_hand if check.is_by_hand else _by_machine)(around, check, candidate)
+    return parts | (_by_hand(around.project, candidate) if check.is_by_hand else _by_machine(around, check, candidate))
 
 
 def _by_machine(around: Surroundings, check: Check, candidate: str | None) -> dict[str, str]:
@@ -37,8 +38,7 @@ def _by_machine(around: Surroundings, check: Check, candidate: str | None) -> di
     return parts
 
 
-def _by_hand(around: Surroundings, _: Check, candidate: str | None) -> dict[str, str]:
-    project = around.project
+def _by_hand(project: Project, candidate: str | None) -> dict[str, str]:
     if candidate is None:
         return {} if project.protocol.subject else project.all_trials
     declared = {"deployment", "capabilities", "data_policy"}

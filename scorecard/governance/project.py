@@ -60,14 +60,19 @@ class Project:
 
 
 def project_of(opened: Opened) -> Project:
-    study, is_fixture = opened.study, len(opened.study.inputs) == 1
+    is_fixture = len(opened.study.inputs) == 1
+    return _with_trials(opened, None if is_fixture else _plan_in(opened.file))
+
+
+def _with_trials(opened: Opened, plan: Plan | None) -> Project:
+    study = opened.study
     return Project(
         file=opened.file,
         beside=opened.beside,
         task=study.task,
         version=study.version,
         rules=study.rules,
-        plan=None if is_fixture else _plan_in(opened.file),
+        plan=plan,
         opened=opened,
         trials_present=True,
     )
@@ -75,10 +80,10 @@ def project_of(opened: Opened) -> Project:
 
 def open_project(file: File, beside: Files, *, read_trials: bool = True) -> Project:
     if (plan := _plan_in(file)) is None:
-        return project_of(open_study(file, beside))
+        return _with_trials(open_study(file, beside), None)
     is_present = any(_is_found(path, beside) for source in plan.trials for path in source.path or ())
     if read_trials and is_present and plan.weights:
-        return project_of(open_study(file, beside))
+        return _with_trials(open_study(file, beside), plan)
     no_values = pd.DataFrame(columns=plan.metric_columns, dtype=float)
     return Project(
         file=file,

@@ -10,7 +10,7 @@ from scorecard.governance.lapsing import judged_by
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.patterns import search
 from scorecard.governance.surroundings import Surroundings, look_around
-from scorecard.study.checklist import CheckResult, Verdict, to_judge
+from scorecard.study.checklist import CheckResult, Verdict, check_name, to_judge
 from scorecard.study.checks import Check
 
 
@@ -27,7 +27,7 @@ def run_checks(around: Surroundings, ledger: Ledger, *, run_commands: bool, anno
         if check.is_by_hand or (check.each_candidate and candidate is None):
             continue
         if check.run and run_commands and around.workspace:
-            announce(f"{check.id} for {candidate}" if candidate else check.id)
+            announce(check_name(check.id, candidate))
         verdict, output = _run(check, candidate, around, ledger, run_commands=run_commands)
         result = CheckResult(check, candidate, verdict)
         measured.append(result.as_record() | {"judged": judged_by(around, check, candidate)})

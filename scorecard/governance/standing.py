@@ -70,7 +70,7 @@ def checklist_of(
         results[check.id, candidate] = CheckResult(check, candidate, verdict)
     return Checklist(
         results=[*results.values(), *_dropped(frozen, rules, list(project.facts))],
-        freeze=freeze_of(around, history),
+        freeze=freeze_of(project, rules, history),
         changed_by_run=list(changed),
         notes=[*_without_trials(project), *blind_spots(around)],
         fingerprint=around.fingerprint,

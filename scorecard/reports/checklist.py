@@ -72,7 +72,7 @@ def _names(results: Sequence[CheckResult]) -> str:
 def warning(study: Study) -> str:
     """What stands against the whole result, to go beside the winner."""
     checklist, freeze = study.checklist, study.checklist.freeze
-    said = ["This plan is not the frozen one."] if freeze and freeze.state == "changed" else []
+    said = [freezes.finding(freeze).headline] if freeze and freeze.state == "changed" else []
     if freeze and freeze.missing_cases:
         said.append(f"The trials lack {count(len(freeze.missing_cases), 'frozen case')}.")
     return " ".join([*said, *([] if checklist.holds else [finding(checklist).headline])])
@@ -103,6 +103,10 @@ def tables(checklist: Checklist) -> list[Grid]:
 def freeze_tables(checklist: Checklist) -> list[Grid]:
     grids = [freezes.not_as_frozen(freeze), freezes.history(freeze)] if (freeze := checklist.freeze) else []
     return [grid for grid in grids if grid.rows]
+
+
+def all_tables(checklist: Checklist) -> list[Grid]:
+    return [*tables(checklist), *freeze_tables(checklist)]
 
 
 def _table(checklist: Checklist, status: Status) -> Grid:

@@ -129,12 +129,11 @@ def _outcomes(diff: Diff) -> Iterator[Grid]:
     if a.rules.incumbent or b.rules.incumbent:  # first place is not yet advice to switch
         winners.append([Cell("The advice"), *(Cell(switching.answer(each).headline) for each in (a, b))])
     yield Grid("Winners", [*map(Cell, ("Scenario", diff.a.name, diff.b.name))], winners, prose={0, 1, 2})
-    rows = [
-        [named(name), Cell(old), Cell(new), Cell(clauses(figures, _MOST_FIGURES))]
-        for name in dict.fromkeys([*b.by_rank, *a.by_rank])
-        for old, new, figures in [(_standing(a, name), _standing(b, name), list(_figure_texts(a, b, name)))]
-        if old != new or figures
-    ]
+    rows = []
+    for name in dict.fromkeys([*b.by_rank, *a.by_rank]):
+        old, new, figures = _standing(a, name), _standing(b, name), list(_figure_texts(a, b, name))
+        if old != new or figures:
+            rows.append([named(name), Cell(old), Cell(new), Cell(clauses(figures, _MOST_FIGURES))])
     header = [*map(Cell, ("Candidate", diff.a.name, diff.b.name, "Figures that moved"))]
     yield Grid("Candidates that moved", header, rows, prose=set(range(4)))
 

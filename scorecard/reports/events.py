@@ -1,4 +1,4 @@
-"""The ledger's events, for people and as JSON."""
+"""The ledger's events, in words."""
 
 import re
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from scorecard.reports.grid import Cell, Grid
 from scorecard.reports.markdown import literal
 from scorecard.reports.report import Heading, Report
 from scorecard.reports.sentences import Finding, winners_label
-from scorecard.study.checklist import Change, CheckResult, Status
+from scorecard.study.checklist import CheckResult, Status, check_name
 from scorecard.study.wording import count, printable
 
 
@@ -23,8 +23,7 @@ def what(event: Event) -> str:
         weights = "" if "weights" in data["rules"] else " without weights"
         return f"Froze {data['version']}{weights}. {' '.join(data['reason'].split())}".strip()
     if event.kind == ENTRY:
-        whom = f" for {data['candidate']}" if data["candidate"] else ""
-        return f"{data['by']} {data['verdict']}ed {data['check']}{whom}."
+        return f"{data['by']} {data['verdict']}ed {check_name(data['check'], data['candidate'])}."
     if event.kind not in (RUN, SAVE):
         return "An event of a later release."
     counts = data["counts"]
@@ -65,28 +64,25 @@ def report_on(event: Event, snapshot: Snapshot | None) -> Report:
     if snapshot:
         grids = checklist.tables(snapshot.checklist)
         detail += [str(checklist.finding(snapshot.checklist))] if snapshot.checklist.results else []
-        detail += [_recomputed(snapshot)] if snapshot.outcome else []
+        if snapshot.outcome:
+            same = "is the recorded one" if snapshot.is_as_recorded else "is NOT the recorded one"
+            answer = switching.answer(snapshot.outcome).headline
+            detail.append(f"Worked out again from the kept files, the result {same}: {answer}")
     else:
         stated = event.data.get("rules") or {key: event.data.get(key) for key in ("anchor", "evidence", "note")}
-        rows = [[Cell(key), Cell(freezes.sides(Change(key, None, value))[1])] for key, value in stated.items() if value]
+        rows = [[Cell(key), Cell(freezes.value_text(value))] for key, value in stated.items() if value]
         grids = [Grid("What it records", [Cell("Key"), Cell("Value")], rows, prose={0, 1})] if rows else []
     found = Finding(printable(what(event)), "\n".join(detail))
     return Report(Heading(event.study, about, f"{event.study}: {about}"), found, grids, [])
 
 
-def _recomputed(snapshot: Snapshot) -> str:
-    same = "is the recorded one" if snapshot.is_as_recorded else "is NOT the recorded one"
-    answer = switching.answer(snapshot.outcome).headline if snapshot.outcome else ""
-    return f"Worked out again from the kept files, the result {same}: {answer}"
-
-
 def as_printed(output: dict[str, Any], *, is_markdown: bool) -> str:
-    title = f"What {whose(output)} printed"
+    title = title_of(output)
     return f"\n{f'### {literal(title)}' if is_markdown else title}\n\n{indent(readable(output['text']), '    ')}\n"
 
 
-def whose(output: dict[str, Any]) -> str:
-    return str(output["id"]) + (f" for {output['candidate']}" if output["candidate"] else "")
+def title_of(output: dict[str, Any]) -> str:
+    return f"What {check_name(output['id'], output['candidate'])} printed"
 
 
 def readable(printed: str) -> str:

@@ -76,7 +76,7 @@ def _what(step: Step) -> str:
     if step.kind == "first":
         return "The first freeze."
     each = [f"{printable(change.rule)}: {' → '.join(sides(change))}" for change in step.changes]
-    return "; ".join(each) or ("The weights." if step.kind == "weights" else "No rule.")
+    return "; ".join(each) or "No rule."
 
 
 def changes(title: str, found: Sequence[Change], before: str, after: str) -> Grid:
@@ -100,14 +100,14 @@ def sides(change: Change) -> tuple[str, str]:
         return _cases(before, gone), _cases(after, new)
     if ".sha256." in rule:
         before, after = (digest and digest[:_DIGEST_SHOWN] for digest in (before, after))
-    return _value(before), _value(after)
+    return value_text(before), value_text(after)
 
 
 def _cases(cases: list[str], own: list[str]) -> str:
     return count(len(cases), "case") + (f", with {series([quoted(case) for case in own])}" if own else "")
 
 
-def _value(value: Any) -> str:
+def value_text(value: Any) -> str:
     text = "not set" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return printable(text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…")
 

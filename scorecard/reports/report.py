@@ -41,8 +41,7 @@ def report_of(outcome: Outcome) -> Report:
         tables.ineligible_figures(outcome),
         *slices.of_main_candidates(outcome),
         *(tables.flaky(outcome, metric, _FLAKY_CASES_NAMED) for metric in reliability_metrics(outcome.study)),
-        *checklist.tables(outcome.study.checklist),
-        *checklist.freeze_tables(outcome.study.checklist),
+        *checklist.all_tables(outcome.study.checklist),
     ]
     headline, detail = switching.answer(outcome)
     found = Finding(headline, f"{detail} But: {warning}" if (warning := checklist.warning(outcome.study)) else detail)

@@ -33,7 +33,7 @@ def report_of(snapshot: Snapshot) -> Report:
         *([f"The selection: {switching.answer(outcome).headline}"] if outcome else []),
     ]
     finding = Finding(headline, "\n".join(filter(None, [detail, *more])))
-    grids = [*checklist.tables(found), *checklist.freeze_tables(found)]
+    grids = checklist.all_tables(found)
     return Report(heading(snapshot.project), finding, grids, _caveats(snapshot))
 
 

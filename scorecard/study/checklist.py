@@ -20,6 +20,10 @@ class Verdict(NamedTuple):
     evidence: Mapping[str, Any] = {}
 
 
+def check_name(check: str, candidate: str | None) -> str:
+    return f"{check} for {candidate}" if candidate else check
+
+
 class CheckResult(NamedTuple):
     check: Check
     candidate: str | None
@@ -31,7 +35,7 @@ class CheckResult(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{self.check.id} for {self.candidate}" if self.candidate else self.check.id
+        return check_name(*self.key)
 
     def as_record(self) -> dict[str, Any]:
         about = self.check.model_dump(include={"id", "kind", "owner", "each_candidate", "ask"})

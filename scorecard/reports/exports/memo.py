@@ -37,7 +37,7 @@ def _checklist(outcome: Outcome) -> list[str]:
     found = outcome.study.checklist
     if not checklist.is_in_use(found):
         return []
-    grids = [*checklist.tables(found), *checklist.freeze_tables(found)]
+    grids = checklist.all_tables(found)
     return ["## Checklist", *map(literal, checklist.in_sentences(found)), *map(titled, grids)]
 
 

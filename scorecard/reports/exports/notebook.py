@@ -84,7 +84,7 @@ def _summary(dossier: Dossier) -> Iterator[Block]:
         + html.table(dossier.provenance, {})
     )
     if checklist.is_in_use(found := outcome.study.checklist):
-        grids = [*checklist.tables(found), *checklist.freeze_tables(found)]
+        grids = checklist.all_tables(found)
         yield markup(
             html.element("h3", "Checklist")
             + "".join(html.element("p", each) for each in checklist.in_sentences(found))

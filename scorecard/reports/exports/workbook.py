@@ -53,7 +53,7 @@ def _checklist(sheet: Sheet, outcome: Outcome) -> None:
     found = outcome.study.checklist
     sheet.widths(20, 30, 30, 30, 60)
     sheet.title("Checklist", " ".join(checklist.in_sentences(found)))
-    for grid in (*checklist.tables(found), *checklist.freeze_tables(found)):
+    for grid in checklist.all_tables(found):
         sheet.grid(grid)
 
 
