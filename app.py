@@ -1,15 +1,17 @@
 """The dashboard's navigation. Start it with `scorecard ui`, or with `streamlit run app.py`."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from scorecard.bundled import PAGES
-from scorecard.dashboard import blind, ledger, server, show
+from scorecard.dashboard import blind, door, ledger, server, show
 from scorecard.reports.sentences import Finding
 
 
 def main() -> None:
     # Without a page_icon, the browser fetches each page's navigation icon from Google for the tab.
     st.set_page_config(page_title="Scorecard", page_icon="⚖️", layout="wide", initial_sidebar_state=230)
+    actor = door.actor()
     overview = st.Page(PAGES / "overview.py", title="Overview", icon=":material/flag:", url_path="start", default=True)
     present = st.Page(PAGES / "present.py", title="Present", icon=":material/slideshow:")
     page = st.navigation(
@@ -26,14 +28,17 @@ def main() -> None:
             st.Page(PAGES / "trials.py", title="Trials", icon=":material/grid_on:"),
             st.Page(PAGES / "stakeholders.py", title="Stakeholders", icon=":material/groups:"),
             st.Page(PAGES / "checklist.py", title="Checklist", icon=":material/checklist:"),
+            st.Page(PAGES / "review.py", title="Review", icon=":material/forum:"),
             present,
             st.Page(PAGES / "export.py", title="Export", icon=":material/download:"),
             # The default page lives at /, and a link to /overview should find it too.
             st.Page(lambda: st.switch_page(overview), title="Overview", url_path="overview", visibility="hidden"),
         ],
+        position="sidebar" if actor else "hidden",
         expanded=True,
     )
     show.stylesheets()
+    door.name_plate(actor or door.turn_away())
     unread = ledger.refresh()
     blind.switch()
     if ledger.is_outdated():
@@ -49,4 +54,6 @@ def main() -> None:
 
 server.keep_private()
 # Through st.App, or a deep link on a cold server would run its page without this file.
-app = st.App(main, on_script_error=show.failure)
+app = st.App(
+    main, secrets=door.secrets(), middleware=[Middleware(door.keep_strangers_out)], on_script_error=show.failure
+)

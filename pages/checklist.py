@@ -10,8 +10,7 @@ outcome, book = session.outcome(), ledger.chosen()
 found, is_open = outcome.study.checklist, not session.is_blind()
 freeze = found.freeze or Freeze("not_frozen")
 show.python(show.title("Checklist"), snippets.checklist(outcome))
-if said := ledger.last_said():
-    st.toast(show.label(said), duration="long")
+ledger.say_what_was_done()
 
 show.finding(checklist.finding(found), checklist.tone(found))
 if found.results:

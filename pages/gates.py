@@ -1,6 +1,7 @@
 import streamlit as st
 
-from scorecard.dashboard import cases, choices, session, show
+from scorecard.dashboard import cases, choices, comments, session, show
+from scorecard.governance.review.topics import Topic
 from scorecard.reports import gate_tables, sentences, snippets, tables
 from scorecard.selection import trial_views
 
@@ -14,6 +15,8 @@ if not any(outcome.gates.values()):
 
 show.grid(gate_tables.gate_matrix(outcome))
 show.note(gate_tables.LEGEND)
+labels = {name: sentences.gate_label(outcome, name) for name in gate_tables.gate_names(outcome)}
+comments.on_one_of("Comment on a gate", "gate", labels)
 if not outcome.ineligible:
     st.stop()
 
@@ -27,6 +30,7 @@ for candidate in [chosen] if chosen else outcome.ineligible[:MOST_CARDS]:
         show.candidate(candidate)
         for gate in outcome.failures(candidate):
             show.status(gate.status, gate.reason)
+            comments.button(Topic("gate", gate.gate, candidate))
             cases.answers_behind(outcome, candidate, gate)
             if trial_views.rests_on_trials(outcome, gate):
                 key = f"behind:{session.serial()}:{candidate!r}:{gate.gate!r}"

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from scorecard.dashboard import analysis, session, show
+from scorecard.dashboard import analysis, comments, session, show
 from scorecard.reports import checklist, confidence, sentences, snippets, switching, tables
 from scorecard.reports.caveats import caveats
 
@@ -24,6 +24,7 @@ if outcome.eligible:
     ranking = tables.ranking(outcome)
     st.subheader(ranking.title)
     show.grid(ranking)
+comments.on_one_of("Comment on a candidate", "candidate", {name: name for name in outcome.by_rank})
 
 *cautions, owner_judges = session.view("caveats", None, lambda: caveats(outcome))
 if cautions:

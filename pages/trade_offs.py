@@ -1,6 +1,7 @@
 import streamlit as st
 
-from scorecard.dashboard import analysis, choices, session, show
+from scorecard.dashboard import analysis, choices, comments, session, show
+from scorecard.governance.review.topics import Topic
 from scorecard.reports import confidence, gate_tables, sentences, snippets
 from scorecard.reports.figures import pareto
 
@@ -43,3 +44,4 @@ if selected:
         elif selected in outcome.frontier:
             show.text("No eligible candidate dominates it.")
         show.grid(gate_tables.candidate_figures(outcome, selected))
+        comments.button(Topic("candidate", candidate=selected))

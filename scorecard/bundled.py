@@ -1,4 +1,4 @@
-"""Where the dashboard's scripts and the examples are, in a wheel or in a checkout."""
+"""Where the dashboard's scripts and the examples are, in a wheel or a checkout, and how `scorecard ui` reaches it."""
 
 from pathlib import Path
 
@@ -15,7 +15,11 @@ EXAMPLES = {
 PLAN_TEMPLATE = ROOT / "fixtures" / "template" / "plan.yaml"
 TRIALS_TEMPLATE = ROOT / "fixtures" / "template" / "trials.csv"
 
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
 # How `scorecard ui STUDY` tells the dashboard which study to open on.
 STUDY_VARIABLE = "SCORECARD_UI_STUDY"
 # And `--ledger`. It is not SCORECARD_LEDGER, which must not open a ledger to a browser by itself.
 LEDGER_VARIABLE = "SCORECARD_UI_LEDGER"
+# And `--sign-in`.
+SIGN_IN_VARIABLE = "SCORECARD_UI_SIGN_IN"

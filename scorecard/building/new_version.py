@@ -1,9 +1,10 @@
-"""A new version of a plan or a fixture, with more scenarios and nothing else changed."""
+"""A new version of a plan or a fixture, with nothing else changed but perhaps more scenarios."""
 
 import json
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from itertools import islice
 from typing import cast
 
 import yaml
@@ -21,6 +22,9 @@ from scorecard.study.fields import folded, parse_name
 from scorecard.study.rules import Weights
 from scorecard.study.wording import quoted
 
+_VERSION = re.compile(r"""(?<![\w-])version["']?\s*:\s*("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^\s,}]+(?: +[^\s,}#]+)*)""")
+_MOST_TRIES = 20
+
 
 def unused_name(place: str, typed: str, taken: Iterable[str], whose: str) -> str:
     try:
@@ -30,6 +34,21 @@ def unused_name(place: str, typed: str, taken: Iterable[str], whose: str) -> str
     if folded(name) in map(folded, taken):
         raise refusal(place, f"{quoted(name)} is already {whose}. Choose another.")
     return name
+
+
+def with_version(file: File, typed: str) -> bytes:
+    """The file as it was written, but for that one value."""
+    written, text = as_written(file), decode(file.name, file.data)[0]
+    version = unused_name("--new-version", typed, [], "")
+    if version == written["version"]:
+        return file.data
+    for found in islice(_VERSION.finditer(text), _MOST_TRIES):
+        value = json.dumps(version, ensure_ascii=False) if found[1].startswith('"') else flow(version)
+        edited = (text[: found.start(1)] + value + text[found.end(1) :]).encode()
+        with suppress(ScorecardError, ValueError):
+            if as_written(File(file.name, edited)) == written | {"version": version}:
+                return edited
+    raise refusal(file.name, "its version cannot be set for you. Change it in the file, and leave out --new-version.")
 
 
 def with_scenarios(opened: Opened, version: str, scenarios: Mapping[str, Weights]) -> Opened:

@@ -2,6 +2,8 @@
 
 import shlex
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +13,8 @@ import typer
 from scorecard.cli.ledger_options import LedgerOption, PlanPath, ledger_at, say_recorded
 from scorecard.cli.printing import Format, FormatOption, print_report
 from scorecard.cli.running import GATE_SAID_NO, emit
+from scorecard.sources.writing import write_whole
+from scorecard.study.errors import refusal
 from scorecard.study.wording import printable
 
 
@@ -22,18 +26,21 @@ class Said(StrEnum):
 def freeze(
     plan: PlanPath,
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Why the rules changed. A new version needs it.")] = "",
+    new_version: Annotated[
+        str | None, typer.Option(metavar="NAME", help="First write this version into the plan's file.")
+    ] = None,
     output: FormatOption = Format.TABLE,
     ledger: LedgerOption = None,
 ) -> None:
     """Record the plan's rules, best before any trial exists."""
     from scorecard.governance import actions
-    from scorecard.governance.project import open_project
+    from scorecard.governance.project import project_at
     from scorecard.reports import freezes, runs
     from scorecard.reports.record import json_text
-    from scorecard.sources.load import locate
 
-    project = open_project(*locate(plan), read_trials=False)
-    event, frozen, blind_spots = actions.freeze(ledger_at(ledger, plan=plan), project, reason)
+    with nullcontext() if new_version is None else _as_version(plan, new_version):
+        project = project_at(plan, read_trials=False)
+        event, frozen, blind_spots = actions.freeze(ledger_at(ledger, plan=plan), project, reason)
     if output is Format.JSON:
         emit(json_text(freezes.as_record(frozen)))
     else:
@@ -42,6 +49,22 @@ def freeze(
         say_recorded(event)
     else:
         print("It was frozen already, so nothing was recorded.", file=sys.stderr)
+
+
+@contextmanager
+def _as_version(plan: Path, version: str) -> Iterator[None]:
+    """A freeze that is refused leaves the file as it was."""
+    from scorecard.building.new_version import with_version
+    from scorecard.governance.project import project_at
+
+    if (project := project_at(plan, read_trials=False)).archive:
+        raise refusal("--new-version", "a zip is never rewritten. Change the version in its plan, and zip it again.")
+    write_whole(plan, with_version(project.file, version))
+    try:
+        yield
+    except BaseException:
+        write_whole(plan, project.file.data)
+        raise
 
 
 def check(
@@ -54,16 +77,15 @@ def check(
 ) -> None:
     """Go through the checklist, and record the run. Exit 1 unless every study-wide check passed."""
     from scorecard.governance import actions
-    from scorecard.governance.project import open_project
+    from scorecard.governance.project import project_at
     from scorecard.reports import runs
     from scorecard.reports.record import json_text
-    from scorecard.sources.load import locate
 
     def announce(name: str) -> None:
         print(f"Running {name} ...", file=sys.stderr)
 
     event, run = actions.check(
-        ledger_at(ledger, plan=plan), open_project(*locate(plan)), run_commands=run_commands, announce=announce
+        ledger_at(ledger, plan=plan), project_at(plan), run_commands=run_commands, announce=announce
     )
     if output is Format.JSON:
         emit(json_text(runs.as_record(run)))
@@ -92,19 +114,18 @@ def attest(
     """Record a judge's verdict or a person's sign-off."""
     from scorecard.governance import actions
     from scorecard.governance.entries import Entry
-    from scorecard.governance.project import open_project
+    from scorecard.governance.project import project_at
     from scorecard.governance.workspace import read_limited
     from scorecard.reports.events import after_entry
     from scorecard.reports.markdown import literal
     from scorecard.reports.record import json_text
     from scorecard.sources.files import File
-    from scorecard.sources.load import locate
 
     file = File(printable(evidence.name), read_limited(evidence, str(evidence))) if evidence else None
     entry = Entry(
         check=check_id, verdict=verdict.value, by=by, candidate=candidate, anchor=anchor, evidence=file, note=note
     )
-    event, result = actions.attest(ledger_at(ledger, plan=plan), open_project(*locate(plan)), entry)
+    event, result = actions.attest(ledger_at(ledger, plan=plan), project_at(plan), entry)
     said = after_entry(result)
     if output is Format.JSON:
         emit(json_text(result.as_record()))

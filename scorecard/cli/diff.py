@@ -37,11 +37,10 @@ def diff(
 
 def _snapshot(named: str, typed: Path | None) -> "Snapshot":
     from scorecard.governance import snapshots
-    from scorecard.governance.project import open_project
-    from scorecard.sources.load import locate
+    from scorecard.governance.project import project_at
 
     if re.fullmatch(r"[0-9]{1,15}|last|previous", named):
         with ledger_at(typed, must_exist=True).reading() as book:
             return snapshots.reopen(book, snapshots.recorded(book, named))
-    project = open_project(*locate(Path(named)))
+    project = project_at(Path(named))
     return snapshots.as_it_stands(printable(named), ledger_at(typed, must_exist=bool(typed)), project)

@@ -27,7 +27,6 @@ EventNumber = Annotated[
 def show(number: EventNumber = None, output: FormatOption = Format.TABLE, ledger: LedgerOption = None) -> None:
     """List the events. Of one run: its checks, its result worked out again, and what its commands printed."""
     from scorecard.governance import snapshots
-    from scorecard.governance.history import RUN, SAVE
     from scorecard.reports import events
     from scorecard.reports.record import json_text
 
@@ -38,7 +37,7 @@ def show(number: EventNumber = None, output: FormatOption = Format.TABLE, ledger
             report, printed = events.report_of(printable(str(book.ledger.path)), book.events), []
         else:
             event = book.event(number)
-            snapshot = snapshots.reopen(book, event) if event.kind in (RUN, SAVE) else None
+            snapshot = snapshots.reopen(book, event) if "report" in event.data else None
             report = events.report_on(event, snapshot)
             printed = [
                 each | {"text": book.file(each["sha256"]).decode(errors="replace")}

@@ -5,15 +5,18 @@ import runpy
 import socket
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from scorecard import bundled
+from scorecard.bundled import LOOPBACK
 from scorecard.cli.ledger_options import ledger_at
 from scorecard.study.errors import refusal
 
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+if TYPE_CHECKING:
+    from scorecard.governance.access import SignIn
+
 _EVERY_INTERFACE = ("0.0.0.0", "::", "")
 
 
@@ -25,44 +28,62 @@ def ui(
         int | None, typer.Option(metavar="N", min=1, max=65535, help="The port.", show_default="8501, or the next free")
     ] = None,
     host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Listen here. Anyone who can reach it can use the dashboard.")
-    ] = _LOOPBACK[0],
+        str, typer.Option(metavar="ADDRESS", help="Listen here. Without --sign-in, anyone who reaches it gets in.")
+    ] = LOOPBACK[0],
     ledger: Annotated[
         Path | None, typer.Option(metavar="PATH", help="Show this ledger, and allow entries.", show_default="none")
     ] = None,
+    sign_in: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The OIDC provider, and who may enter.", show_default="none")
+    ] = None,
 ) -> None:
     """Open the dashboard in a browser."""
+    from scorecard.governance.access import read_sign_in
+
     if study:
         from scorecard.sources.load import load_path
 
         load_path(study)  # a refusal belongs in the terminal, before any server starts
         os.environ[bundled.STUDY_VARIABLE] = str(study.absolute())
+    settings = read_sign_in(sign_in) if sign_in else None
+    # Always, so that what a shell happens to hold decides neither.
+    os.environ[bundled.SIGN_IN_VARIABLE] = str(sign_in.absolute()) if sign_in else ""
+    os.environ[bundled.LEDGER_VARIABLE] = ""
+    if ledger and not settings and host not in LOOPBACK:
+        cause = f"there is no sign-in, so anyone who can reach {host} could write to it in your name."
+        raise refusal("--ledger", f"{cause} Add --sign-in, or leave out --host or --ledger.")
     if ledger:
-        _use_ledger(ledger, host)
+        _use_ledger(ledger)
     _check_address(host, port)
-    if host not in _LOOPBACK:
+    if settings:
+        is_plain = settings.origin.startswith("http:") and settings.host not in LOOPBACK
+        warning = " That is not HTTPS, so whoever can read the network can take over a sign-in." if is_plain else ""
+        print(f"scorecard: people sign in at {settings.origin}, and only there.{warning}", file=sys.stderr)
+    elif host not in LOOPBACK:
         print(f"scorecard: listening on {host}. There is no sign-in, so use a network that you trust.", file=sys.stderr)
     # `streamlit run`, in this process, so that Ctrl-C reaches it on every system.
-    sys.argv = ["streamlit", "run", str(bundled.APP), *streamlit_options(host, port)]
+    sys.argv = ["streamlit", "run", str(bundled.APP), *streamlit_options(host, port, settings)]
     runpy.run_module("streamlit", run_name="__main__")
 
 
-def _use_ledger(path: Path, host: str) -> None:
-    if host not in _LOOPBACK:
-        cause = f"there is no sign-in, so anyone who can reach {host} could write to it in your name."
-        raise refusal("--ledger", f"{cause} Leave out --host or --ledger.")
+def _use_ledger(path: Path) -> None:
     with ledger_at(path).reading() as book:
         book.events  # noqa: B018 (refuses a broken one)
         os.environ[bundled.LEDGER_VARIABLE] = str(book.ledger.path.absolute())
 
 
-def streamlit_options(host: str, port: int | None) -> list[str]:
+def streamlit_options(host: str, port: int | None, sign_in: "SignIn | None" = None) -> list[str]:
     """As flags, since those outrank the user's own Streamlit settings and environment."""
-    names = ["*"] if host in _EVERY_INTERFACE else dict.fromkeys([host, *_LOOPBACK])
+    names = (
+        ["*"] if host in _EVERY_INTERFACE else dict.fromkeys([host, *LOOPBACK, *([sign_in.host] if sign_in else [])])
+    )
+    # A proxy may rewrite the Host, and no header may stand in for a signed-in user.
+    signing_in = [f"--server.corsAllowedOrigins={sign_in.origin}", "--server.trustedUserHeaders={}"] if sign_in else []
     return [
         f"--server.address={host}",
         *([f"--server.port={port}"] if port else []),
         *(f"--server.allowedHosts={name}" for name in names),
+        *signing_in,
         "--browser.gatherUsageStats=false",
         "--client.showErrorDetails=none",
     ]

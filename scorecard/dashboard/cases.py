@@ -3,7 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from scorecard.dashboard import choices, session, show
+from scorecard.dashboard import choices, comments, session, show
+from scorecard.governance.review.topics import Topic
 from scorecard.reports.answers import Answer, case_view
 from scorecard.reports.comparison import RESULTS, Comparison, case_table
 from scorecard.selection.cases import LOST, UNKNOWN, WON
@@ -76,6 +77,7 @@ def _read(outcome: Outcome, case: str, candidates: tuple[str, ...], key: str) ->
     except ScorecardError as error:
         show.refusal("The answers cannot be shown.", error)
         return
+    comments.button(Topic("case", case), key)
     view = case_view(outcome.study, texts, case, candidates)
     for at, (wording, who) in enumerate(list(view.inputs.items())[:_MOST_ANSWERS]):
         title = "Input" if len(view.inputs) == 1 else f"Input for {series(who)}"

@@ -1,7 +1,6 @@
 """The Checklist page's forms and kept files. Nothing here runs a check."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import PurePath
 from typing import Literal
 
@@ -24,14 +23,6 @@ from scorecard.study.wording import printable
 _VERDICTS: tuple[Literal["pass", "fail"], ...] = ("pass", "fail")
 _LATEST_EVENTS = 200
 _MOST_MEGABYTES = limits.CHECKED_FILE_BYTES // limits.MEGABYTE
-
-
-@contextmanager
-def _or_refused(headline: str) -> Iterator[None]:
-    try:
-        yield
-    except ScorecardError as error:
-        show.refusal(headline, error)
 
 
 def entry_form(book: Ledger, checks: list[Check], fingerprint: str | None) -> None:
@@ -64,7 +55,7 @@ def entry_form(book: Ledger, checks: list[Check], fingerprint: str | None) -> No
         is_sent = st.form_submit_button("Record", type="primary")
     if not is_sent:
         return
-    with _or_refused("Nothing was recorded."):
+    with ledger.or_refused("Nothing was recorded."):
         if verdict is None:
             raise refusal("verdict", "choose pass or fail.")
         file = File(printable(upload.name), upload.getvalue()) if upload else None
@@ -87,7 +78,7 @@ def freeze_form(book: Ledger, *, is_first: bool) -> None:
         reason = "" if is_first else st.text_input("Why did the rules change?")
         is_sent = st.form_submit_button("Freeze this plan")
     if is_sent:
-        with _or_refused("It was not frozen."):
+        with ledger.or_refused("It was not frozen."):
             event = actions.freeze(book, session.project(), reason).event
             ledger.done(f"Frozen as event {event.number}." if event else "It was frozen already.")
 
@@ -95,14 +86,14 @@ def freeze_form(book: Ledger, *, is_first: bool) -> None:
 def save_button(book: Ledger) -> None:
     st.caption("Saving keeps the plan and the trial files in the ledger for good, with all that they hold.")
     if st.button("Save this study to the ledger"):
-        with _or_refused("It was not saved."):
+        with ledger.or_refused("It was not saved."):
             event, is_new = actions.save(book, session.project())
             ledger.done(f"Saved as event {event.number}." if is_new else f"Event {event.number} holds it already.")
 
 
 def kept_files(book: Ledger, checklist: Checklist) -> None:
     """The frozen anchors and scripts, the evidence of entries, and what the commands of the last run printed."""
-    with _or_refused("The ledger cannot be read."), book.reading() as pages:
+    with ledger.or_refused("The ledger cannot be read."), book.reading() as pages:
         run = history_of(pages, session.project()).last(RUN)
         printed = {events.title_of(each): each for each in (run.data["outputs"] if run else [])}
         attached = {
@@ -130,7 +121,7 @@ def kept_files(book: Ledger, checklist: Checklist) -> None:
 
 
 def event_list(book: Ledger) -> None:
-    with _or_refused("The ledger cannot be read."), book.reading() as pages:
+    with ledger.or_refused("The ledger cannot be read."), book.reading() as pages:
         if own := history_of(pages, session.project()).events:
             show.grid(events.table(own[: -_LATEST_EVENTS - 1 : -1]))
             show.note(

@@ -1,13 +1,14 @@
 """The ledger that the dashboard was started with, if any. Reading it never writes to it."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import streamlit as st
 
 from scorecard import bundled
-from scorecard.dashboard import session
+from scorecard.dashboard import door, session, show
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.standing import read_checklist
 from scorecard.sources.files import paths_read
@@ -15,8 +16,19 @@ from scorecard.study.errors import ScorecardError
 
 
 def chosen() -> Ledger | None:
-    path = os.environ.get(bundled.LEDGER_VARIABLE)
-    return Ledger(Path(path)) if path else None
+    """It asks at the door itself, so that no way to a page is a way to the ledger."""
+    if not (path := os.environ.get(bundled.LEDGER_VARIABLE)):
+        return None
+    actor = door.actor() or door.turn_away()
+    return Ledger(Path(path), actor=lambda: actor)
+
+
+@contextmanager
+def or_refused(headline: str) -> Iterator[None]:
+    try:
+        yield
+    except ScorecardError as error:
+        show.refusal(headline, error, may_name=True)
 
 
 def refresh() -> ScorecardError | None:
@@ -61,5 +73,6 @@ def writes() -> int:
     return int(st.session_state.get("ledger_round", 0))
 
 
-def last_said() -> str:
-    return str(st.session_state.pop("ledger_said", ""))
+def say_what_was_done() -> None:
+    if said := st.session_state.pop("ledger_said", ""):
+        st.toast(show.label(said), duration="long")

@@ -1,6 +1,4 @@
-"""The state machine: every way to add to a ledger, for the command line and the dashboard alike.
-
-Each action derives the study's state inside the transaction that writes, so two at once cannot both act on an old one.
+"""The state machine of a plan: freezing, checking and signing off, for the command line and the dashboard alike.
 
     not frozen ── freeze ──▶ frozen ── freeze, with a new version and a reason ──▶ frozen
          └─ freeze without weights ─▶ awaiting weights ── freeze, with them ──▶ frozen
@@ -8,52 +6,28 @@ Each action derives the study's state inside the transaction that writes, so two
 Runs, saves and entries are possible in every state, and a later freeze shows that they came first.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from scorecard.governance import snapshots
 from scorecard.governance.chain import Event, as_bytes
 from scorecard.governance.entries import Entry, check_for
 from scorecard.governance.frozen import Frozen, changes, freeze_of, only_adds_weights, rules_in
-from scorecard.governance.history import ENTRY, FREEZE, RUN, SAVE, History, history_of, place_of
+from scorecard.governance.history import ENTRY, FREEZE, RUN, SAVE, History, history_of
 from scorecard.governance.lapsing import judged_by
-from scorecard.governance.ledger import Book, Ledger
+from scorecard.governance.ledger import Ledger
 from scorecard.governance.project import Project
 from scorecard.governance.snapshots import Snapshot
 from scorecard.governance.standing import blind_spots, checklist_of, current
 from scorecard.governance.surroundings import Surroundings, look_around
+from scorecard.governance.turn import take_turn
 from scorecard.governance.workspace import normalised
 from scorecard.sources.study_zip import trial_files
 from scorecard.study.checklist import CheckResult, Freeze
 from scorecard.study.errors import Problems, refusal
-from scorecard.study.fields import folded, parse_text
+from scorecard.study.fields import parse_words
 from scorecard.study.wording import quoted, series
-
-
-class _Turn(NamedTuple):
-    book: Book
-    history: History
-    around: Surroundings
-
-    def record(self, kind: str, data: dict[str, Any]) -> Event:
-        project = self.around.project
-        about = {"task": project.task, "version": project.version, "place": place_of(self.book.ledger, project)}
-        return self.book.append(kind, self.history.study, about | {"seen": self.around.keep(self.book)} | data)
-
-
-@contextmanager
-def _turn(
-    ledger: Ledger, around: Surroundings, guard: Callable[[Surroundings], object] | None = None
-) -> Iterator[_Turn]:
-    """`guard` is tried first where there is no ledger yet, so that a refused action leaves no empty one behind."""
-    if guard and not ledger.exists:
-        with ledger.reading() as book:
-            guard(around.or_last_seen(book, history_of(book, around.project)))
-    with ledger.writing() as book:
-        history = history_of(book, around.project)
-        yield _Turn(book, history, around.or_last_seen(book, history))
 
 
 class Froze(NamedTuple):
@@ -64,7 +38,7 @@ class Froze(NamedTuple):
 
 def freeze(ledger: Ledger, project: Project, reason: str = "") -> Froze:
     reason = _reason(reason)
-    with _turn(ledger, look_around(project, ledger), _check_files) as turn:
+    with take_turn(ledger, look_around(project, ledger), _check_files) as turn:
         book, history, around = turn
         last, rules, event = history.last(FREEZE), rules_in(around), None
         if last is None or (last.data["rules"], last.data["version"]) != (rules, project.version):
@@ -81,7 +55,7 @@ def freeze(ledger: Ledger, project: Project, reason: str = "") -> Froze:
 
 def _reason(typed: str) -> str:
     try:
-        return typed.strip() and parse_text(typed)
+        return typed.strip() and parse_words(typed)
     except ValueError as error:
         raise refusal("reason", str(error)) from None
 
@@ -109,7 +83,7 @@ def _check_change(history: History, last: Event, rules: Frozen, project: Project
     if is_weights and project.version == last.data["version"]:
         return
     problems = Problems()
-    if folded(project.version) in (folded(event.data["version"]) for event in history.of_kind(FREEZE)):
+    if history.has_frozen(project.version):
         taken = "that version was frozen before"
         if changed := series([change.rule for change in changes(last.data["rules"], rules)]):
             since = f"since {quoted(last.data['version'])} was frozen"
@@ -124,7 +98,7 @@ def _check_change(history: History, last: Event, rules: Frozen, project: Project
 
 def attest(ledger: Ledger, project: Project, entry: Entry) -> tuple[Event, CheckResult]:
     """The event, and how the check stands with it."""
-    with _turn(ledger, look_around(project, ledger), partial(check_for, entry)) as turn:
+    with take_turn(ledger, look_around(project, ledger), partial(check_for, entry)) as turn:
         book, _, around = turn
         check, file = check_for(entry, around), entry.evidence
         data = {
@@ -145,7 +119,7 @@ def attest(ledger: Ledger, project: Project, entry: Entry) -> tuple[Event, Check
 def save(ledger: Ledger, project: Project) -> tuple[Event, bool]:
     """The event that holds the study as it stands, and whether that is new."""
     files = trial_files(project.opened) if project.opened else {}
-    with _turn(ledger, look_around(project, ledger)) as turn:
+    with take_turn(ledger, look_around(project, ledger)) as turn:
         book, history, around = turn
         data = snapshots.keep(book, snapshots.snapshot_of("", around, current(book, history, around)), files)
         if (last := history.last(RUN, SAVE)) and all(last.data[key] == value for key, value in data.items()):
@@ -161,10 +135,10 @@ def check(
 
     files = trial_files(project.opened) if project.opened else {}
     # Opened for writing, so that a ledger which cannot take the run says so before it. No lock is held meanwhile.
-    with _turn(ledger, look_around(project, ledger)) as (_, _, around):
+    with take_turn(ledger, look_around(project, ledger)) as (_, _, around):
         pass
     run = run_checks(around, ledger, run_commands=run_commands, announce=announce)
-    with _turn(ledger, around) as turn:
+    with take_turn(ledger, around) as turn:
         book = turn.book
         snapshot = snapshots.snapshot_of("", around, checklist_of(*turn, run.measured, run.changed))
         outputs = [

@@ -86,6 +86,12 @@ class Diff:
                 moved.append(Moved(move, old, new, is_other))
         return moved
 
+    @cached_property
+    def other_changes(self) -> list[str]:
+        """What a reader of the study would notice, and the rest of the diff passes over."""
+        before, after = _read_beside_the_figures(self.a), _read_beside_the_figures(self.b)
+        return [part for part in before if part in after and before[part] != after[part]]
+
     @property
     def is_otherwise_the_same(self) -> bool:
         """Apart from the results of checks."""
@@ -161,6 +167,17 @@ def _subject(a: Snapshot, b: Snapshot) -> Listed:
 
 def _trial_files(snapshot: Snapshot) -> dict[str, str]:
     return dict(snapshot.outcome.study.inputs[1:]) if snapshot.outcome else {}
+
+
+def _read_beside_the_figures(snapshot: Snapshot) -> dict[str, object]:
+    project, parts = snapshot.project, dict[str, object]()
+    if plan := project.plan:
+        parts |= {"the plan's notes": plan.notes, "the prices": plan.prices}
+    if project.opened:
+        study = project.opened.study
+        labels = (study.case_labels.to_dict(), study.clusters is not None and study.clusters.tolist(), study.must_pass)
+        parts |= {"the answers": project.answers, "the cases' labels": labels}
+    return parts
 
 
 def _cases(snapshot: Snapshot) -> dict[str, None]:

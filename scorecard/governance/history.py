@@ -8,11 +8,13 @@ from pathlib import Path
 from scorecard.governance.chain import Event
 from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project
+from scorecard.study.fields import folded
 
 FREEZE = "freeze"
 RUN = "run"
 SAVE = "save"
 ENTRY = "entry"
+THREAD = "thread"
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,11 @@ class History:
     def last(self, *kinds: str) -> Event | None:
         return next((event for event in reversed(self.events) if event.kind in kinds), None)
 
+    def has_frozen(self, version: str) -> bool:
+        return folded(version) in (folded(event.data["version"]) for event in self.of_kind(FREEZE))
+
     def had_results_before(self, number: int, *, of_checks_too: bool) -> bool:
-        before = [event for event in self.of_kind(RUN, SAVE, ENTRY) if event.number < number]
+        before = [event for event in self.of_kind(RUN, SAVE, ENTRY, THREAD) if event.number < number]
         has_figures = any(event.data.get("winners") is not None for event in before)
         return has_figures or (of_checks_too and any(map(_decides_a_check, before)))
 
@@ -38,7 +43,10 @@ def _decides_a_check(event: Event) -> bool:
 
 def history_of(book: Book, project: Project) -> History:
     """A study is known by its task or else by its plan's place, and a frozen one first: no rewording sheds a freeze."""
-    known, place = [event for event in reversed(book.events) if "task" in event.data], place_of(book.ledger, project)
+    known, place = (
+        [event for event in reversed(book.events) if "task" in event.data],
+        place_of(book.ledger, project.path),
+    )
     by_task = [event.study for event in known if event.data["task"] == project.task]
     by_place = [event.study for event in known if place and event.data["place"] == place]
     frozen, likely = {event.study for event in known if event.kind == FREEZE}, [*by_task, *by_place, project.task]
@@ -46,11 +54,11 @@ def history_of(book: Book, project: Project) -> History:
     return History(study, [event for event in book.events if event.study == study])
 
 
-def place_of(ledger: Ledger, project: Project) -> str | None:
+def place_of(ledger: Ledger, path: Path | None) -> str | None:
     """From the ledger, so that it is the same in every checkout."""
-    if project.path is None:
+    if path is None:
         return None
     try:
-        return Path(os.path.relpath(project.path.resolve(), ledger.path.resolve().parent)).as_posix()
+        return Path(os.path.relpath(path.resolve(), ledger.path.resolve().parent)).as_posix()
     except ValueError:  # on another drive
         return None

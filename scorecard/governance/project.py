@@ -1,16 +1,17 @@
 """The plan at hand, with as much as there is so far: its trials may not exist yet, nor its weights."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
 from scorecard.governance.trial_digests import Digests, of_answers, of_everyone, of_trials
+from scorecard.selection.aggregate import Aggregates, aggregate
 from scorecard.sources import study_files
 from scorecard.sources.files import File, Files, Folder
-from scorecard.sources.load import Opened, open_study
+from scorecard.sources.load import Opened, locate, open_study
 from scorecard.study.checks import Protocol
 from scorecard.study.errors import Problems, ScorecardError
 from scorecard.study.facts import Facts
@@ -30,6 +31,8 @@ class Project:
     plan: Plan | None  # None for a fixture
     opened: Opened | None  # None until there are trials and weights
     trials_present: bool
+    found_at: Path | None = None  # on disk, as a command named it
+    is_a_kept_copy: bool = False  # the ledger's, for want of the study itself
 
     @property
     def protocol(self) -> Protocol:
@@ -40,11 +43,20 @@ class Project:
         """None for an upload or a zip, whose paths must never lead to this machine's files."""
         return self.beside.plan if isinstance(self.beside, Folder) else None
 
+    @property
+    def archive(self) -> Path | None:
+        """The zip on disk that it came in."""
+        return None if self.path else self.found_at
+
     @cached_property
     def facts(self) -> dict[str, Facts]:
         if self.opened:
             return dict(self.opened.study.facts)
         return dict(sorted(self.plan.candidates.items())) if self.plan else {}
+
+    @cached_property
+    def aggregates(self) -> Aggregates | None:
+        return aggregate(self.opened.study) if self.opened else None
 
     @cached_property
     def trials(self) -> Digests:
@@ -76,6 +88,10 @@ def _with_trials(opened: Opened, plan: Plan | None) -> Project:
         opened=opened,
         trials_present=True,
     )
+
+
+def project_at(path: Path, *, read_trials: bool = True) -> Project:
+    return replace(open_project(*locate(path), read_trials=read_trials), found_at=path)
 
 
 def open_project(file: File, beside: Files, *, read_trials: bool = True) -> Project:

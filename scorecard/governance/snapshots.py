@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, get_args
 
 from scorecard.governance.chain import Event, as_bytes
 from scorecard.governance.frozen import Frozen, rules_in
-from scorecard.governance.history import RUN, SAVE, history_of
+from scorecard.governance.history import RUN, SAVE, THREAD, history_of
 from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project, open_project
 from scorecard.governance.standing import current
@@ -43,7 +43,9 @@ def as_it_stands(name: str, ledger: Ledger, project: Project) -> Snapshot:
 
 
 def _outcome(project: Project, checklist: Checklist) -> Outcome | None:
-    return select(replace(project.opened.study, on_record=checklist)) if project.opened else None
+    if not project.opened:
+        return None
+    return select(replace(project.opened.study, on_record=checklist), aggregates=project.aggregates)
 
 
 def summary(outcome: Outcome | None) -> dict[str, Any] | None:
@@ -83,7 +85,7 @@ def keep_plan(book: Book, project: Project) -> dict[str, str]:
 
 def files_of(book: Book, event: Event) -> tuple[str, bytes, dict[str, bytes]]:
     """The plan's name and bytes, and the trial files by their paths from it."""
-    plan, files = event.data["plan"], event.data["trial_files"]
+    plan, files = event.data["plan"], event.data.get("trial_files", {})
     return plan["name"], book.file(plan["sha256"]), {name: book.file(digest) for name, digest in files.items()}
 
 
@@ -91,7 +93,7 @@ def recorded(book: Book, named: str) -> Event:
     """By its number, or `last`, or `previous`: the one before that, of the same study."""
     runs = [event for event in book.events if event.kind in (RUN, SAVE)]
     if named.isdigit():
-        if (event := book.event(int(named))).kind in (RUN, SAVE):
+        if (event := book.event(int(named))).kind in (RUN, SAVE, THREAD):
             return event
         numbers = series([str(event.number) for event in runs[-10:]], most=10) or "none yet"
         raise book.ledger.refusal(f"event {event.number} is no run and no saved study. The latest that are: {numbers}.")
@@ -104,9 +106,13 @@ def recorded(book: Book, named: str) -> Event:
     return own[-back]
 
 
+def kept_project(book: Book, event: Event) -> Project:
+    members = laid_out(*files_of(book, event))
+    return open_project(*among(members, next(iter(members))))
+
+
 def reopen(book: Book, event: Event) -> Snapshot:
-    report, members = book.document(event.data["report"]), laid_out(*files_of(book, event))
-    project = open_project(*among(members, next(iter(members))))
+    report, project = book.document(event.data["report"]), kept_project(book, event)
     checklist = Checklist(results=list(map(result_in, report["checks"])), changed_by_run=report["changed_by_run"])
     outcome, name = _outcome(project, checklist), f"{event.kind} {event.number}"
     is_as_recorded = summary(outcome) == report["result"]

@@ -1,4 +1,4 @@
-"""What `scorecard diff` prints."""
+"""A diff in words: what `scorecard diff` prints, and what a reply quotes."""
 
 import math
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from scorecard.reports.sentences import Finding, gates_missed, winners_label
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.precision import significant
 from scorecard.selection.units import figure_text, fixed, pair_text
-from scorecard.study.wording import clauses, count, series
+from scorecard.study.wording import clauses, count, printable, series
 
 _CAUSES = {
     "rules": "The rules moved the winner, and not the data.",
@@ -33,7 +33,7 @@ def _first(winners: list[str]) -> str:
     return winners_label(winners, most=3) or "nobody"
 
 
-def finding(diff: Diff) -> Finding:
+def _first_place(diff: Diff) -> list[str]:
     a, b, cause = diff.a.outcome, diff.b.outcome, diff.cause
     said = []
     if a and b:
@@ -45,9 +45,14 @@ def finding(diff: Diff) -> Finding:
     if cause and cause.with_new_rules is not None and cause.with_new_data is not None:
         by_rules, by_data = _first(cause.with_new_rules), _first(cause.with_new_data)
         said.append(f"With only the new rules it goes to {by_rules}, and with only the new data to {by_data}.")
+    return said
+
+
+def finding(diff: Diff) -> Finding:
+    said = _first_place(diff)
     if moves := [f"{len(own):,} {move.replace('_', ' ')}" for move, own in _by_move(diff).items() if own]:
         said.append(f"Checks: {series(moves, most=len(moves))}.")
-    if diff.is_otherwise_the_same and (diff.checks or not cause):
+    if diff.is_otherwise_the_same and (diff.checks or not diff.cause):
         said.append("Nothing else on record changed." if diff.checks else "No rule and no data changed.")
     if diff.obstacles:
         return Finding("These two are not comparable.", "\n".join([*diff.obstacles.values(), " ".join(said)]).strip())
@@ -138,7 +143,7 @@ def _outcomes(diff: Diff) -> Iterator[Grid]:
     yield Grid("Candidates that moved", header, rows, prose=set(range(4)))
 
 
-def caveats(diff: Diff) -> Iterator[str]:
+def _warnings(diff: Diff) -> Iterator[str]:
     if flipped := diff.unrepeatable:
         names = series([each.latest.name for each in flipped])
         yield f"Nothing on record changed, yet {names} passed once and failed once. That is not repeatable."
@@ -148,6 +153,10 @@ def caveats(diff: Diff) -> Iterator[str]:
         yield f"{count(len(eased), 'fixed check')} passed only after the check itself had changed: {series(eased)}."
     for each in (each for each in (diff.a, diff.b) if not each.is_as_recorded):
         yield f"Worked out again, {each.name} does not give the result that was recorded. The new one is shown."
+
+
+def caveats(diff: Diff) -> Iterator[str]:
+    yield from _warnings(diff)
     if diff.cause:
         yield "First place is under the baseline weights. Candidates' facts, dates and results of checks count as data."
     yield NO_SUBSTITUTE
@@ -165,6 +174,38 @@ def report_of(diff: Diff) -> Report:
     ]
     heading = Heading(b.project.task, about, f"{b.project.task}: {about}")
     return Report(heading, finding(diff), [grid for grid in grids if grid.rows], list(caveats(diff)))
+
+
+def quote(diff: Diff) -> dict[str, Any]:
+    """The same in a few sentences, for a reply that accepts an objection."""
+    changed = [f"{printable(each.rule)}: {' → '.join(freezes.sides(each))}." for each in (*diff.rules, *diff.facts)]
+    for part, found in diff.data.items():
+        changed += [f"{_PARTS[part]} {how}: {series(names)}." for how, names in found._asdict().items() if names]
+    for each in (each for each in diff.checks if len({*each.statuses}) > 1):
+        changed.append(f"The check {each.latest.name}: {' → '.join(state or 'absent' for state in each.statuses)}.")
+    changed += [f"{part.capitalize()} changed." for part in diff.other_changes]
+    result = [*_first_place(diff), *_effects(diff), *diff.obstacles.values(), *_warnings(diff)]
+    return {"changed": _at_most(changed), "result": result or ["There are no trials yet."], "diff": as_record(diff)}
+
+
+def _effects(diff: Diff) -> Iterator[str]:
+    a, b = diff.a.outcome, diff.b.outcome
+    if not a or not b:
+        yield from [switching.answer(b).headline] if b else []
+        return
+    winners, candidates = ([[cell.text for cell in row] for row in grid.rows] for grid in _outcomes(diff))
+    yield from _at_most([f"{name}: {old} → {new}" for name, old, new in winners[1:] if old != new])
+    yield from _at_most(
+        [
+            f"{name}: {'; '.join(filter(None, [old if old == new else f'{old} → {new}', figures]))}."
+            for name, old, new, figures in candidates
+        ]
+    ) or ["No candidate's figures, baseline score or eligibility moved."]
+
+
+def _at_most(sentences: list[str]) -> list[str]:
+    rest = len(sentences) - _NAMED
+    return sentences[:_NAMED] + ([f"And {rest:,} more."] if rest > 0 else [])
 
 
 def as_record(diff: Diff) -> dict[str, Any]:

@@ -7,14 +7,17 @@ from typing import Any, get_args
 
 from scorecard.governance.chain import Event
 from scorecard.governance.history import ENTRY, FREEZE, RUN, SAVE
+from scorecard.governance.review.threads import KINDS
 from scorecard.governance.snapshots import Snapshot
-from scorecard.reports import checklist, freezes, switching
+from scorecard.reports import checklist, freezes, switching, threads
 from scorecard.reports.grid import Cell, Grid
 from scorecard.reports.markdown import literal
 from scorecard.reports.report import Heading, Report
 from scorecard.reports.sentences import Finding, winners_label
 from scorecard.study.checklist import CheckResult, Status, check_name
-from scorecard.study.wording import count, printable
+from scorecard.study.wording import count, printable, printable_lines
+
+_STATED = ("anchor", "evidence", "note", "text", "rationale", "follow_up", "trade_off", "owner", "due", "reason")
 
 
 def what(event: Event) -> str:
@@ -24,6 +27,8 @@ def what(event: Event) -> str:
         return f"Froze {data['version']}{weights}. {' '.join(data['reason'].split())}".strip()
     if event.kind == ENTRY:
         return f"{data['by']} {data['verdict']}ed {check_name(data['check'], data['candidate'])}."
+    if event.kind in KINDS:
+        return f"{data['thread']}: {threads.act(event)}."
     if event.kind not in (RUN, SAVE):
         return "An event of a later release."
     counts = data["counts"]
@@ -69,7 +74,7 @@ def report_on(event: Event, snapshot: Snapshot | None) -> Report:
             answer = switching.answer(snapshot.outcome).headline
             detail.append(f"Worked out again from the kept files, the result {same}: {answer}")
     else:
-        stated = event.data.get("rules") or {key: event.data.get(key) for key in ("anchor", "evidence", "note")}
+        stated = event.data.get("rules") or {key: event.data.get(key) for key in _STATED}
         rows = [[Cell(key), Cell(freezes.value_text(value))] for key, value in stated.items() if value]
         grids = [Grid("What it records", [Cell("Key"), Cell("Value")], rows, prose={0, 1})] if rows else []
     found = Finding(printable(what(event)), "\n".join(detail))
@@ -87,7 +92,7 @@ def title_of(output: dict[str, Any]) -> str:
 
 def readable(printed: str) -> str:
     """Without colours, and with escapes for whatever else a terminal would obey."""
-    return "\n".join(map(printable, re.sub(r"\x1b\[[0-9;]*m", "", printed).expandtabs().splitlines()))
+    return printable_lines(re.sub(r"\x1b\[[0-9;]*m", "", printed))
 
 
 def after_entry(result: CheckResult) -> str:

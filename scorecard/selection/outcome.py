@@ -117,8 +117,9 @@ class Outcome:
         return rank(UNDECLARED, shares, self.values) if shares else None
 
 
-def select(study: Study, as_of: date | None = None) -> Outcome:
-    return _judge(study, aggregate(study), study.as_of, declared=None).on(as_of)
+def select(study: Study, as_of: date | None = None, *, aggregates: Aggregates | None = None) -> Outcome:
+    """`aggregates` are the study's own, where they are at hand already."""
+    return _judge(study, aggregates or aggregate(study), study.as_of, declared=None).on(as_of)
 
 
 def _judge(study: Study, aggregates: Aggregates, as_of: date, declared: Outcome | None) -> Outcome:

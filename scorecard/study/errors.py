@@ -41,6 +41,18 @@ def refusal(place: str, message: str) -> ScorecardError:
     return ScorecardError([Problem(place, message)])
 
 
+class CodedError(ScorecardError):
+    """Bad input that a script can tell apart, by a code that never changes."""
+
+    code: str
+
+
+def coded(code: str, place: str, message: str) -> CodedError:
+    error = CodedError([Problem(place, message)])
+    error.code = code
+    return error
+
+
 class Problems:
     """The faults found so far. Its length counts the unlisted ones too."""
 

@@ -20,6 +20,7 @@ from scorecard.study.wording import near_match, quoted, series
 DECIMAL = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 NOT_IN_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _NOT_IN_TEXT = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_BLANK = re.compile(r"<[a-z |]+>")
 _YAML_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _WEIGHT_TOLERANCE = 1e-9
 
@@ -86,6 +87,14 @@ def parse_text(value: object) -> str:
     text = value.replace("\r\n", "\n").strip() if isinstance(value, str) else ""
     if not text or len(text) > limits.TEXT_LENGTH or _NOT_IN_TEXT.search(text):
         refuse(value, f"text of 1 to {limits.TEXT_LENGTH:,} characters, without control characters")
+    return text
+
+
+def parse_words(value: str) -> str:
+    """What someone has to say. The blank of a printed command, such as <why>, says nothing."""
+    text = parse_text(value)
+    if _BLANK.fullmatch(text) or not any(map(str.isalnum, text)):
+        refuse(value, "your own words in its place")
     return text
 
 

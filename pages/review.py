@@ -1,0 +1,51 @@
+import streamlit as st
+
+from scorecard.dashboard import comments, ledger, session, show
+from scorecard.dashboard import review as parts
+from scorecard.governance.review.actions import Reviewer
+from scorecard.governance.review.gate import what_is_left
+from scorecard.reports import final_gate, threads
+from scorecard.reports.sentences import Finding
+
+show.title("Review")
+ledger.say_what_was_done()
+if (book := ledger.chosen()) is None:
+    how = "Threads are kept in one. Start it with: scorecard ui PLAN --ledger .scorecard/ledger.db"
+    show.finding(Finding("This dashboard was started without a ledger.", how), "caution", small=True)
+    st.stop()
+if ledger.is_unreadable() or ledger.is_outdated():  # the notice above says which
+    show.note("Until then, the final gate cannot be judged, and nothing can be posted.")
+    st.stop()
+
+reviewer, review = Reviewer(book, session.project()), None
+with ledger.or_refused("The review cannot be read."):
+    review = reviewer.read()
+if review is None:
+    st.stop()
+
+left = what_is_left(review)
+show.finding(final_gate.finding(review, left), "caution" if left else "answer")
+if session.outcome().is_what_if:
+    show.note("The review is about the declared result, and not the what-if.")
+if session.is_blind():
+    show.note("Objections and replies may name a candidate. Reveal the names to see them, and to comment.")
+    st.stop()
+
+with st.expander("Raise an objection", expanded=bool(comments.started()) or not review.threads):
+    comments.form(reviewer, review)
+
+if any(each.thread is None for each in left):
+    st.subheader("Still to do")
+    parts.left_to_do(reviewer, left)
+
+if review.threads:
+    show.titled(threads.table(review.threads))
+    with st.container(border=True, key="conversation"):
+        thread = parts.chosen_thread(review)
+        parts.conversation(thread, review)
+        parts.answer(reviewer, thread)
+
+show.titled(threads.risks(review))
+if not left:
+    st.subheader("Caveats")
+    show.bullets(final_gate.caveats(review))

@@ -1,0 +1,212 @@
+"""`scorecard review`: threads, and the final gate."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from scorecard.cli.ledger_options import LedgerOption, ledger_at, say_recorded
+from scorecard.cli.printing import Format, FormatOption, print_report
+from scorecard.cli.running import GATE_SAID_NO, emit
+from scorecard.study.errors import coded
+from scorecard.study.wording import printable
+
+if TYPE_CHECKING:
+    from scorecard.governance.review.actions import Done, Reviewer
+    from scorecard.governance.review.topics import Kind
+    from scorecard.reports.final_gate import Caller
+
+app = typer.Typer(help="Raise objections, answer them, and pass the final gate.")
+ThreadId = Annotated[str, typer.Argument(metavar="ID", help="The thread, such as R1.")]
+StudyOption = Annotated[
+    str | None,
+    typer.Option("--study", metavar="PLAN", help="A plan's file, or its task.", show_default="the ledger's only one"),
+]
+AgentOption = Annotated[
+    bool, typer.Option("--agent", envvar="SCORECARD_AGENT", help="Declare that an AI agent is speaking.")
+]
+
+
+def _begin(study: str | None, typed: Path | None, agent: bool, thread: str | None = None) -> "tuple[Reviewer, Caller]":
+    from scorecard.governance.review.actions import Reviewer
+    from scorecard.governance.review.finding import find_project
+    from scorecard.reports.final_gate import Caller
+
+    ledger = ledger_at(typed, plan=Path(study) if study else None)
+    project = find_project(ledger, study, thread)
+    if project.is_a_kept_copy:
+        print("scorecard: the plan's file is not at hand, so this is the ledger's copy of it.", file=sys.stderr)
+    return Reviewer(ledger, project, agent), Caller(project.found_at, typed, study is not None, agent)
+
+
+def _finish(done: "Done", caller: "Caller", output: Format) -> None:
+    from scorecard.governance.review.gate import next_for
+    from scorecard.reports import final_gate, review_record, threads
+    from scorecard.reports.markdown import literal
+    from scorecard.reports.record import json_text
+
+    if output is Format.JSON:
+        emit(json_text(review_record.of_action(done, caller)))
+    else:
+        is_markdown = output is Format.MARKDOWN
+        lines = map(printable, threads.outcome_of(done))
+        emit("\n\n".join(map(literal, lines)) + "\n" if is_markdown else "\n".join(lines) + "\n")
+        left = done.refusals or list(filter(None, [next_for(done.thread)]))
+        emit(final_gate.steps(left, caller, is_markdown=is_markdown))
+    if done.event:
+        say_recorded(done.event)
+    if done.refusals:
+        raise typer.Exit(GATE_SAID_NO)
+
+
+@app.command("open")
+def open_(
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="The objection or the question.")],
+    candidate: Annotated[
+        str | None, typer.Option(metavar="ID", help="It is about this candidate, or its gate or case.")
+    ] = None,
+    gate: Annotated[str | None, typer.Option(metavar="NAME", help="It is about this gate, or check_<id>.")] = None,
+    case: Annotated[str | None, typer.Option(metavar="ID", help="It is about this case.")] = None,
+    weight: Annotated[str | None, typer.Option(metavar="METRIC", help="It is about this metric's weight.")] = None,
+    study: StudyOption = None,
+    agent: AgentOption = False,
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """Start a thread. Without an option it is about the whole study."""
+    from scorecard.governance.review.topics import Topic
+
+    options: dict[Kind, str | None] = {"gate": gate, "case": case, "weight": weight}
+    named = [(kind, name) for kind, name in options.items() if name is not None]
+    if len(named) > 1 or None not in (weight, candidate):
+        fix = "Give one of --gate, --case and --weight. --candidate stands alone, or goes with the first two."
+        raise coded("several_topics", "review open", f"a thread is about one thing. {fix}")
+    topic = (
+        Topic(*named[0], candidate) if named else Topic("study" if candidate is None else "candidate", None, candidate)
+    )
+    reviewer, caller = _begin(study, ledger, agent)
+    _finish(reviewer.open(text, topic), caller, output)
+
+
+@app.command("list")
+def list_(
+    study: StudyOption = None,
+    agent: AgentOption = False,
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """List the threads, and the residual risks."""
+    from scorecard.reports import review_record, threads
+    from scorecard.reports.record import json_text
+
+    reviewer, caller = _begin(study, ledger, agent)
+    if output is Format.JSON:
+        emit(json_text(review_record.of_list(reviewer.read(), caller)))
+    else:
+        print_report(threads.report_of(reviewer.read()), output)
+
+
+@app.command()
+def show(
+    thread_id: ThreadId,
+    study: StudyOption = None,
+    agent: AgentOption = False,
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """Show one thread, with its replies and what has changed since."""
+    from scorecard.governance.review.gate import next_for
+    from scorecard.reports import final_gate, review_record, threads
+    from scorecard.reports.record import json_text
+
+    reviewer, caller = _begin(study, ledger, agent, thread_id)
+    thread = (review := reviewer.read()).thread(thread_id)
+    if output is Format.JSON:
+        emit(json_text(review_record.of_thread(thread, review, caller)))
+        return
+    print_report(threads.report_on(thread, review), output)
+    if left := next_for(thread):
+        emit(final_gate.steps([left], caller, is_markdown=output is Format.MARKDOWN))
+
+
+@app.command()
+def reply(
+    thread_id: ThreadId,
+    mode: Annotated[
+        str,
+        typer.Option(
+            metavar="accept|clarify|defer",
+            help="accept (or fix): it is right, and now changed. clarify: it needs only an explanation. "
+            "defer: it is right, but too costly now.",
+        ),
+    ],
+    rationale: Annotated[str, typer.Option(metavar="TEXT", help="Why. Every reply needs it.")] = "",
+    follow_up: Annotated[str, typer.Option(metavar="TEXT", help="To defer: what will be done.")] = "",
+    trade_off: Annotated[str, typer.Option(metavar="TEXT", help="To defer: what is risked, and for what.")] = "",
+    owner: Annotated[str, typer.Option(metavar="NAME", help="To defer: who will do it.")] = "",
+    due: Annotated[str, typer.Option(metavar="DATE", help="To defer: by when.")] = "",
+    study: StudyOption = None,
+    agent: AgentOption = False,
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """Answer a thread. Exit 1 if the reply is refused."""
+    from scorecard.governance.review.replies import Reply, parse_mode
+    from scorecard.reports.diff import quote
+
+    said = Reply(
+        mode=parse_mode(mode), rationale=rationale, follow_up=follow_up, trade_off=trade_off, owner=owner, due=due
+    )
+    reviewer, caller = _begin(study, ledger, agent, thread_id)
+    _finish(reviewer.reply(thread_id, said, quote), caller, output)
+
+
+@app.command()
+def resolve(
+    thread_id: ThreadId,
+    study: StudyOption = None,
+    agent: AgentOption = False,
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """Close a thread that has been answered. Exit 1 if that is refused."""
+    reviewer, caller = _begin(study, ledger, agent, thread_id)
+    _finish(reviewer.resolve(thread_id), caller, output)
+
+
+@app.command()
+def reopen(
+    thread_id: ThreadId,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why the reply will not do.")] = "",
+    study: StudyOption = None,
+    agent: AgentOption = False,
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """Turn down a thread's reply, so that it needs a new one."""
+    reviewer, caller = _begin(study, ledger, agent, thread_id)
+    _finish(reviewer.reopen(thread_id, reason), caller, output)
+
+
+@app.command()
+def gate(
+    study: StudyOption = None,
+    agent: AgentOption = False,
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """The final gate. Exit 1 with what is left, and the command for each."""
+    from scorecard.governance.review.gate import what_is_left
+    from scorecard.reports import final_gate, review_record
+    from scorecard.reports.record import json_text
+
+    reviewer, caller = _begin(study, ledger, agent)
+    left = what_is_left(review := reviewer.read())
+    if output is Format.JSON:
+        emit(json_text(review_record.of_gate(review, left, caller)))
+    else:
+        print_report(final_gate.report_of(review, left), output)
+        emit(final_gate.steps(left, caller, is_markdown=output is Format.MARKDOWN))
+    if left:
+        raise typer.Exit(GATE_SAID_NO)

@@ -1,0 +1,148 @@
+"""The Review page's parts: what the final gate still wants, and one thread with the ways to answer it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import streamlit as st
+
+from scorecard import bundled
+from scorecard.dashboard import choices, ledger, session, show
+from scorecard.dashboard.comments import CHOSEN_THREAD
+from scorecard.governance import actions
+from scorecard.governance.review import replies
+from scorecard.governance.review.actions import Done, Reviewer
+from scorecard.governance.review.gate import Obstacle, next_for
+from scorecard.governance.review.replies import MODES, Reply
+from scorecard.governance.review.state import Review
+from scorecard.governance.review.threads import Thread
+from scorecard.reports import final_gate, html, threads
+from scorecard.reports.diff import quote
+from scorecard.reports.sentences import Finding
+from scorecard.study.errors import refusal
+
+_MEANINGS = {
+    "accept": "The objection is right, and it has been fixed. The reply will quote the change and what it did.",
+    "clarify": "It is a question or a misunderstanding. Explain it; nothing changes.",
+    "defer": "The objection is right, but too costly now. It is carried forward as a residual risk.",
+}
+
+
+def left_to_do(reviewer: Reviewer, left: Sequence[Obstacle]) -> None:
+    """What is not about a thread, each with the way to do it here where there is one."""
+    caller = final_gate.Caller(reviewer.project.path, reviewer.ledger.path)
+    is_all_by_hand = all(check.is_by_hand for check in reviewer.project.protocol.checks)
+    for each in (each for each in left if each.thread is None):
+        with st.container(border=True, gap="xsmall"):
+            show.text(each.reason)
+            if each.command[0] in ("freeze", "attest") and "--new-version" not in each.command:
+                title = "Freeze it" if each.command[0] == "freeze" else "Enter it"
+                st.page_link(
+                    bundled.PAGES / "checklist.py", label=f"{title} on the Checklist page", icon=":material/checklist:"
+                )
+            elif each.code in ("no_run", "run_not_current") and is_all_by_hand:
+                _record_button(reviewer)
+            elif each.command[0] == "freeze" and not reviewer.project.path:
+                show.note("Give the plan a new version, upload it again, and freeze it on the Checklist page.")
+            else:
+                show.note("This takes a terminal:")
+                st.code(caller.line(each.command), language=None, wrap_lines=True)
+
+
+def _record_button(reviewer: Reviewer) -> None:
+    show.note("Recording keeps the plan and the trial files in the ledger for good, with all that they hold.")
+    if st.button("Record this run"):
+        with ledger.or_refused("It was not recorded."):
+            ledger.done(f"Recorded as run {actions.save(reviewer.ledger, reviewer.project)[0].number}.")
+
+
+def chosen_thread(review: Review) -> Thread:
+    by_id = {thread.id: thread for thread in review.threads}
+    if wanted := st.session_state.pop(f"{CHOSEN_THREAD}:next", None):
+        st.session_state[CHOSEN_THREAD] = wanted
+    # It stays while others write, so that no thread changes under a half-written reply.
+    first = next((thread.id for thread in review.threads if thread.status != "resolved"), review.threads[0].id)
+    default = st.session_state.setdefault(f"{CHOSEN_THREAD}:first:{session.serial()}", first)
+    default = default if default in by_id else first
+    return by_id[choices.one("Thread", list(by_id), CHOSEN_THREAD, default, lambda name: threads.label(by_id[name]))]
+
+
+def conversation(thread: Thread, review: Review) -> None:
+    show.subheader(threads.headline(thread))
+    for post in threads.posts(thread, review):
+        parts = [f"<p>{html.element('b', post.act)} {html.element('small', f'{post.who}, {post.when}')}</p>"]
+        parts += [html.element("div", post.text)] if post.text else []
+        parts += [html.element("small", title) + html.bullets(lines) for title, lines in post.details.items()]
+        # As entities, because Streamlit tidies the lines of its HTML.
+        st.html(f'<div class="sc-post">{"".join(parts)}</div>'.replace("\n", "&#10;"))
+    if (thread.is_outdated or thread.needs_human) and (left := next_for(thread)):
+        show.finding(Finding(left.reason), "caution", small=True)
+    show.titled(threads.moved_figures(thread, review))
+
+
+def answer(reviewer: Reviewer, thread: Thread) -> None:
+    reviewer = replace(reviewer, check_unchanged=_as_shown(thread))
+    key = f"answer:{thread.id}:{ledger.writes()}"
+    if refused := st.session_state.pop("reply-refused", None):
+        show.finding(Finding("That was refused."), "stop", small=True, items=refused)
+    can_resolve = thread.status == "answered" and not thread.is_outdated
+    if thread.status != "open":
+        with st.container(horizontal=True):
+            is_resolved = can_resolve and st.button("Resolve", key=f"{key}:resolve", type="primary")
+            with st.popover("Reopen", key=f"{key}:reopening"), st.form(f"{key}:reopen", border=False):
+                reason = st.text_input("Why will the reply not do?", key=f"{key}:reason")
+                is_reopened = st.form_submit_button("Reopen the thread")
+        if is_resolved:
+            _act(lambda: reviewer.resolve(thread.id))
+        if is_reopened:
+            _act(lambda: reviewer.reopen(thread.id, reason))
+    if thread.status != "resolved":
+        with st.expander("Reply again") if can_resolve else st.container():
+            _reply_form(reviewer, thread, key)
+
+
+def _as_shown(thread: Thread) -> Callable[[Thread], None]:
+    """A click is about the thread as the run before drew it."""
+
+    def state(each: Thread) -> object:
+        return each.id, each.events[-1].number, each.figures
+
+    shown, st.session_state["thread-shown"] = st.session_state.get("thread-shown"), state(thread)
+
+    def check(fresh: Thread) -> None:
+        if state(fresh) != shown:
+            raise refusal(fresh.id, "it or its figures have changed since it was shown. Read it, and try again.")
+
+    return check
+
+
+def _reply_form(reviewer: Reviewer, thread: Thread, key: str) -> None:
+    mode = st.segmented_control("Reply", MODES, format_func=str.capitalize, key=f"{key}:mode")
+    if mode is None:
+        show.bullets(f"{name.capitalize()}: {meaning}" for name, meaning in _MEANINGS.items())
+        return
+    show.note(_MEANINGS[mode])
+    with st.form(f"{key}:reply", border=False, enter_to_submit=False):
+        reply = Reply(mode=mode, rationale=st.text_area("Rationale", key=f"{key}:rationale"))
+        if mode == "defer":
+            (one, two), (three, four) = st.columns(2), st.columns(2)
+            reply = replace(
+                reply,
+                follow_up=one.text_area("Follow-up plan", key=f"{key}:follow-up"),
+                trade_off=two.text_area("Trade-off", key=f"{key}:trade-off"),
+                owner=three.text_input("Owner", key=f"{key}:owner"),
+                due=str(four.date_input("Due date", None, key=f"{key}:due", format="YYYY-MM-DD") or ""),
+            )
+        is_sent = st.form_submit_button("Post the reply", type="primary")
+    if is_sent and (lacking := replies.read(reply, thread)[1]):  # a slip in a form is not worth an event
+        show.finding(Finding("Nothing was posted."), "stop", small=True, items=[each.reason for each in lacking])
+    elif is_sent:
+        _act(lambda: reviewer.reply(thread.id, reply, quote))
+
+
+def _act(action: Callable[[], Done]) -> None:
+    with ledger.or_refused("Nothing was posted."):
+        done = action()
+        if not done.refusals:
+            ledger.done(threads.in_brief(done))
+        st.session_state["reply-refused"] = [each.reason for each in done.refusals]
+        st.rerun()  # the refusal is part of the thread now, and the form stays filled in

@@ -1,0 +1,117 @@
+"""Who may use a dashboard: this machine's user, or whoever has signed in and is on the list."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
+from ipaddress import ip_address
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from scorecard.bundled import LOOPBACK
+from scorecard.sources.files import read_file
+from scorecard.sources.text import decode
+from scorecard.study import limits
+from scorecard.study.errors import Problems, refusal
+from scorecard.study.wording import printable, quoted, suggestion
+
+_SET_BY_PROXIES = ("forwarded", "via", "x-real-ip", "x-forwarded-")
+_REQUIRED = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url")
+_KEYS = (*_REQUIRED, "allow", "client_kwargs")
+_SHORTEST_SECRET = 32
+_ENTRY = re.compile(r"(\*|[^@\s*,;<>]+)@[^@\s*,;<>]+")
+# There, anyone can make an organization of their own, and give a user any address.
+_OF_EVERY_TENANT = re.compile(r"(?i)//login\.microsoftonline\.[a-z.]+/(common|organizations)/")
+
+
+def is_from_this_machine(headers: Mapping[str, str], peer: str | None) -> bool:
+    """A proxy connects from this machine too, so whatever gives one away counts against a request."""
+    given = {name.lower(): value.lower() for name, value in headers.items()}
+    host = given.get("host", "localhost")
+    with suppress(ValueError):
+        return (
+            (peer is None or ip_address(peer.removeprefix("::ffff:")).is_loopback)
+            and re.sub(r":[0-9]+$", "", host).strip("[]") in LOOPBACK
+            and urlsplit(given.get("origin", f"//{host}")).netloc == host
+            and not any(name.startswith(_SET_BY_PROXIES) for name in given)
+        )
+    return False
+
+
+class SignIn(NamedTuple):
+    auth: dict[str, Any]  # as Streamlit takes it
+    allow: list[str]
+
+    @property
+    def origin(self) -> str:
+        return "://".join(urlsplit(self.auth["redirect_uri"])[:2])
+
+    @property
+    def host(self) -> str:
+        return str(urlsplit(self.origin).hostname)
+
+    def admitted(self, claims: Mapping[str, object]) -> str | None:
+        """The address of a signed-in user who may enter. Some providers never say whether it was verified."""
+        address = claims.get("email")
+        if claims.get("is_logged_in") is not True or claims.get("email_verified", True) not in (True, "true"):
+            return None
+        # Only ASCII letters are folded: the Kelvin sign would otherwise become a k.
+        address = address.encode(errors="replace").lower().decode() if isinstance(address, str) else ""
+        if not _ENTRY.fullmatch(address) or not address.isprintable() or len(address) > limits.NAME_LENGTH:
+            return None
+        return address if {address, f"*@{address.partition('@')[2]}"}.intersection(self.allow) else None
+
+
+def read_sign_in(path: Path) -> SignIn:
+    name = printable(str(path))
+    try:
+        written = tomllib.loads(decode(name, read_file(path, name).data)[0])
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise refusal(name, f"this is not valid TOML: {error}. Text goes in straight quotation marks.") from None
+    if list(written) != ["auth"] or not isinstance(auth := written["auth"], dict):
+        raise refusal(name, "expected the line [auth], with every key below it and no other section.")
+    problems = Problems()
+    for key in (key for key in auth if key not in _KEYS):
+        problems.add(name, f"unknown key {quoted(key)}. {suggestion(key, _KEYS, 'keys')}")
+    for key in _REQUIRED:
+        if fault := _fault_of(key, auth.get(key)):
+            problems.add(f"{name}, {key}", fault)
+    if not isinstance(auth.get("client_kwargs", {}), dict):
+        problems.add(f"{name}, client_kwargs", 'expected a table, such as {prompt = "login"}.')
+    allow = _who_may_enter(auth.pop("allow", None), f"{name}, allow", problems)
+    problems.raise_if_any()
+    return SignIn(auth, allow)
+
+
+def _fault_of(key: str, value: object) -> str | None:
+    """It never repeats a value, which may be a secret."""
+    if not isinstance(value, str) or not value.strip():
+        return "it is missing, or not text. Give it in quotation marks."
+    if key == "cookie_secret" and len(value) < _SHORTEST_SECRET:
+        how = 'python -c "import secrets; print(secrets.token_hex())"'
+        return f"whoever guesses it can enter as anyone. Give {_SHORTEST_SECRET} or more random characters: {how}"
+    if key == "redirect_uri" and not (_is_an_address(value) and value.endswith("/oauth2callback")):
+        return "expected the address that people open, with /oauth2callback at its end."
+    if key == "server_metadata_url" and not _is_an_address(value):
+        return "expected the provider's address, which ends in /.well-known/openid-configuration."
+    if key == "server_metadata_url" and _OF_EVERY_TENANT.search(value):
+        return "it admits the users of any organization, who can claim any address. Put in your tenant's id."
+    return None
+
+
+def _is_an_address(text: str) -> bool:
+    with suppress(ValueError):
+        parts = urlsplit(text)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    return False
+
+
+def _who_may_enter(listed: object, place: str, problems: Problems) -> list[str]:
+    if not isinstance(listed, list) or not listed:
+        problems.add(place, 'list who may enter, such as ["reviewer@example.com", "*@risk.example.com"].')
+        return []
+    entries = [str(entry).strip().encode().lower().decode() for entry in listed]
+    for entry in (entry for entry in entries if not _ENTRY.fullmatch(entry)):
+        problems.add(place, f"found {quoted(entry)}, expected one e-mail address, or *@ and a domain.")
+    return entries

@@ -1,0 +1,164 @@
+"""Every way to add to a review, for the command line and the dashboard alike. A repeated call adds nothing."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC
+from typing import Any, NamedTuple
+
+from scorecard.governance import snapshots
+from scorecard.governance.chain import Event, as_bytes
+from scorecard.governance.diff import Diff
+from scorecard.governance.history import THREAD
+from scorecard.governance.ledger import Ledger
+from scorecard.governance.project import Project
+from scorecard.governance.review import replies
+from scorecard.governance.review.figures import figures_of
+from scorecard.governance.review.gate import Obstacle, against_the_run, next_for, to_reply
+from scorecard.governance.review.replies import Reply
+from scorecard.governance.review.state import Review, read_review, review_in
+from scorecard.governance.review.threads import MOST_SETBACKS, REFUSAL, REOPEN, REPLY, RESOLVE, Thread, next_id
+from scorecard.governance.review.topics import Topic, check_topic
+from scorecard.governance.surroundings import look_around
+from scorecard.governance.turn import Turn, take_turn, turn_in
+from scorecard.sources.study_zip import trial_files
+from scorecard.study.errors import coded
+from scorecard.study.fields import parse_words
+
+Quote = Callable[[Diff], dict[str, Any]]  # a change in words, which are the reports' job
+
+
+class Done(NamedTuple):
+    review: Review
+    thread: Thread
+    event: Event | None  # what was recorded, which may be a refusal
+    refusals: Sequence[Obstacle] = ()
+
+    @property
+    def is_posted(self) -> bool:
+        return self.event is not None and not self.refusals
+
+
+class _Move(NamedTuple):
+    turn: Turn
+    review: Review
+    is_agent: bool
+
+    def record(self, kind: str, thread: str, data: dict[str, Any], refusals: Sequence[Obstacle] = ()) -> Done:
+        run = self.review.run
+        event = self.turn.record(kind, data | {"thread": thread, "agent": self.is_agent, "run": run and run.number})
+        review = review_in(turn_in(self.turn.book, self.turn.around), self.review.now)
+        return Done(review, review.thread(thread), event, refusals)
+
+    def leave(self, thread: Thread, *refusals: Obstacle) -> Done:
+        return Done(self.review, thread, None, refusals)
+
+    def has_said(self, event: Event, said: dict[str, Any]) -> bool:
+        def plain(value: Any) -> Any:
+            return value.split() if isinstance(value, str) else value
+
+        is_own = (event.actor, event.data["agent"]) == (self.turn.book.ledger.actor(), self.is_agent)
+        return is_own and all(plain(event.data.get(key)) == plain(value) for key, value in said.items())
+
+
+@dataclass(frozen=True)
+class Reviewer:
+    """Whoever acts on a study's threads. The ledger knows their name."""
+
+    ledger: Ledger
+    project: Project
+    is_agent: bool = False
+    # For a page: it raises if the thread is no longer as its reader saw it.
+    check_unchanged: Callable[[Thread], None] = lambda _: None
+
+    def read(self) -> Review:
+        return read_review(self.ledger, self.project)
+
+    @contextmanager
+    def _move(self, guard: Callable[[Review], object]) -> Iterator[_Move]:
+        self.project.aggregates  # noqa: B018 (it can take a while, so it is done before the ledger is locked)
+        around = look_around(self.project, self.ledger)
+        with take_turn(self.ledger, around, lambda _: guard(self.read())) as turn:
+            guard(review := review_in(turn))
+            yield _Move(turn, review, self.is_agent)
+
+    @contextmanager
+    def _on(self, typed: str) -> Iterator[tuple[_Move, Thread]]:
+        with self._move(lambda review: self.check_unchanged(review.thread(typed))) as move:
+            yield move, move.review.thread(typed)
+
+    def open(self, text: str, topic: Topic) -> Done:
+        """It keeps the study as it stands, so that only a later change can answer it."""
+        said = {"text": _words("text", text), "about": topic._asdict()}
+        files = trial_files(self.project.opened) if self.project.opened else {}
+        with self._move(lambda review: check_topic(topic, review.now)) as move:
+            book, review = move.turn.book, move.review
+            if same := next((each for each in review.threads if move.has_said(each.events[0], said)), None):
+                return move.leave(same)
+            kept = snapshots.keep(book, review.now, files) | {"unrecorded": list(review.unrecorded)}
+            return move.record(THREAD, next_id(book.events), said | kept)
+
+    def reply(self, typed: str, reply: Reply, quote: Quote) -> Done:
+        with self._on(typed) as (move, thread):
+            book, now = move.turn.book, move.review.now
+            said, refusals = replies.read(reply, thread)
+            if not (refusals or thread.is_outdated) and any(move.has_said(each, said) for each in _standing(thread)):
+                return move.leave(thread)
+            if thread.status == "resolved":
+                reason = f"{thread.id} is resolved. To answer it differently, reopen it first."
+                return move.leave(
+                    thread, Obstacle("thread_resolved", reason, ("review", "reopen", thread.id), thread.id)
+                )
+            if reply.mode == "defer" and not refusals:
+                today = self.ledger.clock().astimezone(UTC).date()
+                refusals += replies.against_deferring(thread, now, said["due"], today)
+            if reply.mode == "accept" and not refusals:
+                diff, refusals = _change_for(thread, move)
+                said |= {} if refusals else {"quote": book.keep(as_bytes(quote(diff)))}
+            if not refusals:
+                return move.record(REPLY, thread.id, said | {"figures": book.keep(figures_of(thread.topic, now))})
+            if thread.setbacks >= MOST_SETBACKS:  # counting on would only fill the ledger
+                return move.leave(thread, *refusals)
+            codes = list(dict.fromkeys(each.code for each in refusals))
+            return move.record(REFUSAL, thread.id, {"mode": reply.mode, "codes": codes}, refusals)
+
+    def resolve(self, typed: str) -> Done:
+        with self._on(typed) as (move, thread):
+            if (left := next_for(thread)) is None:
+                return move.leave(thread)
+            if thread.needs_human and self.is_agent:
+                reason = f"{thread.id} needs a human, so an agent cannot resolve it. Hand it over."
+                return move.leave(thread, Obstacle("needs_human", reason, ("review", "show", thread.id), thread.id))
+            if thread.reply is None or thread.is_outdated:
+                return move.leave(thread, left._replace(code="reply_outdated" if thread.reply else "no_reply"))
+            return move.record(RESOLVE, thread.id, {"reply": thread.reply.number})
+
+    def reopen(self, typed: str, reason: str = "") -> Done:
+        reason = reason.strip() and _words("reason", reason)
+        with self._on(typed) as (move, thread):
+            return move.leave(thread) if thread.status == "open" else move.record(REOPEN, thread.id, {"reason": reason})
+
+
+def _words(place: str, typed: str) -> str:
+    try:
+        return parse_words(typed)
+    except ValueError as error:
+        raise coded(f"{place}_invalid", place, str(error)) from None
+
+
+def _standing(thread: Thread) -> list[Event]:
+    """The replies that were given on the same figures as the last."""
+    return [each for each in thread.replies if each.data["figures"] == thread.replies[-1].data["figures"]]
+
+
+def _change_for(thread: Thread, move: _Move) -> tuple[Diff, list[Obstacle]]:
+    review = move.review
+    opened = snapshots.reopen(move.turn.book, thread.events[0])._replace(name=f"{thread.id} as opened")
+    diff = Diff(opened, review.now._replace(name=f"run {review.run.number}" if review.run else "now", event=review.run))
+    refusals = list(against_the_run(review))
+    if not replies.has_changed(diff):
+        reason = (
+            f"Nothing has changed since {thread.id} was opened. Make the change and record it, or clarify or defer."
+        )
+        refusals.insert(0, Obstacle("no_change", reason, to_reply(thread), thread.id))
+    return diff, refusals

@@ -1,0 +1,89 @@
+"""The figures that an answer rests on. Ledgers hold them, so a new row here would make every old answer stale."""
+
+import json
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from scorecard.governance.chain import as_bytes
+from scorecard.governance.review.topics import Topic, checks_of, gates_of
+from scorecard.governance.snapshots import Snapshot
+from scorecard.selection.outcome import Outcome
+from scorecard.selection.precision import significant, total
+from scorecard.selection.switching import advice
+from scorecard.study.rules import COUNT_KEYS, ERRORED
+
+Row = tuple[str, str, str, Any]  # the kind of figure, its name, its candidate or "", and its value
+
+
+class Moved(NamedTuple):
+    """None stands for a figure that is unknown, or not there."""
+
+    kind: str
+    name: str
+    candidate: str
+    before: Any
+    after: Any
+
+
+def figures_of(topic: Topic, now: Snapshot) -> bytes:
+    return as_bytes(sorted(_rows(topic, now), key=lambda row: row[:3]))
+
+
+def moved(before: bytes, after: bytes) -> list[Moved]:
+    old, new = ({tuple(row[:3]): row[3] for row in json.loads(each)} for each in (before, after))
+    return [Moved._make((*key, old.get(key), new.get(key))) for key in old | new if old.get(key) != new.get(key)]
+
+
+def _rows(topic: Topic, now: Snapshot) -> Iterator[Row]:
+    for result in checks_of(topic, now):
+        yield "gate", result.check.gate, "", result.verdict.status
+    for candidate, gate in gates_of(topic, now):
+        yield "gate", gate.gate, candidate, gate.status
+        yield "limit", gate.gate, candidate, gate.limit
+        if topic.kind == "gate":
+            yield "observed", gate.gate, candidate, gate.observed
+    if topic.kind == "weight":
+        for scenario, weights in now.project.rules.scenarios.items():
+            yield "weight", scenario, "", weights.get(str(topic.name), 0)
+    if (outcome := now.outcome) is None:
+        return
+    candidates = [name for name in outcome.candidates if topic.candidate in (None, name)]
+    if topic.kind == "case":
+        yield from _of_case(outcome, str(topic.name), candidates)
+    if topic.kind in ("study", "candidate"):
+        yield from _metrics(outcome, candidates)
+    if topic.kind in ("study", "candidate", "weight"):
+        yield from _places(outcome, topic.candidate)
+
+
+def _metrics(outcome: Outcome, candidates: list[str]) -> Iterator[Row]:
+    for name, metric in outcome.rules.metrics.items():
+        yield "unit", name, "", metric.unit
+        for candidate, figure in outcome.figures[name][candidates].items():
+            yield "metric", name, str(candidate), None if math.isnan(figure) else significant(figure)
+    for name in COUNT_KEYS:
+        for candidate, number in outcome.aggregates.counts[name][candidates].items():
+            yield "count", name, str(candidate), int(number)
+
+
+def _places(outcome: Outcome, only: str | None) -> Iterator[Row]:
+    for name, scenario in outcome.scenarios.items():
+        if only is None:
+            yield "winners", name, "", scenario.winners
+            yield "advice", name, "", advice(outcome, scenario).decision if outcome.rules.incumbent else None
+        for candidate, rank, score in scenario.ranking[["rank", "score"]].itertuples():
+            if only in (None, candidate):
+                yield "rank", name, candidate, int(rank)
+                yield "score", name, candidate, float(score)
+
+
+def _of_case(outcome: Outcome, case: str, candidates: list[str]) -> Iterator[Row]:
+    study = outcome.study
+    trials = study.trials[(study.trials["case"] == case) & study.trials["candidate"].isin(candidates)]
+    for candidate, own in trials.groupby("candidate", observed=True):
+        counts = {"trials": len(own), "errors": own[ERRORED].sum(), "counted": study.coverage.counted[own.index].sum()}
+        yield from (("count", name, str(candidate), int(number)) for name, number in counts.items())
+        for column, values in study.values.loc[own.index].items():
+            if len(known := values.dropna().to_numpy()):
+                yield "mean", str(column), str(candidate), significant(float(total(known) / len(known)))

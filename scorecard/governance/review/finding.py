@@ -1,0 +1,79 @@
+"""The study that a command means, where it names none: the ledger knows where its plan lies."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from scorecard.governance.chain import Event
+from scorecard.governance.history import history_of
+from scorecard.governance.ledger import Book, Ledger
+from scorecard.governance.project import Project, project_at
+from scorecard.governance.review.threads import opening_of
+from scorecard.governance.snapshots import kept_project
+from scorecard.study.errors import coded
+from scorecard.study.fields import folded
+from scorecard.study.wording import printable, quoted, series, suggestion
+
+
+def studies_in(book: Book) -> list[str]:
+    return list(dict.fromkeys(event.study for event in book.events))
+
+
+def find_project(ledger: Ledger, named: str | None, thread: str | None = None) -> Project:
+    """`named` is a plan's path or a study's task."""
+    if named and os.path.isfile(named):  # noqa: PTH113 (Path's raises on a name that is too long)
+        return project_at(Path(named))
+    with ledger.reading() as book:
+        events = _events_of_study(book, named, thread)
+    # Outside the transaction, which would keep every writer waiting while the trials are read.
+    if project := _on_disk(ledger, events):
+        return project
+    kept = [event for event in events if "trial_files" in event.data] or [
+        each for each in events if "plan" in each.data
+    ]
+    if not kept:
+        raise coded(
+            "plan_not_found", "--study", f"the plan of {quoted(events[0].study)} is not at hand. Name its file."
+        )
+    with ledger.reading() as book:
+        return replace(kept_project(book, kept[-1]), is_a_kept_copy=True)
+
+
+def _events_of_study(book: Book, named: str | None, thread: str | None) -> list[Event]:
+    studies = studies_in(book)
+    if named is not None:
+        by_task = {folded(event.data.get("task", event.study)): event.study for event in book.events}
+        if (study := by_task.get(folded(named.strip()))) is None:
+            hint = suggestion(named, studies, "studies in the ledger")
+            raise coded("unknown_study", "--study", f"{quoted(named)} is no file, and no study's task. {hint}")
+    elif not studies:
+        fix = "Check --ledger, start with scorecard freeze PLAN, or name a plan with --study."
+        raise coded("no_study", printable(str(book.ledger.path)), f"there is no ledger here, or it is empty. {fix}")
+    elif thread is not None:
+        study = opening_of(book.events, thread).study
+    elif len(studies) > 1:
+        held = series([quoted(name) for name in studies])
+        raise coded("several_studies", "--study", f"the ledger holds {held}. Name one by its plan's file or its task.")
+    else:
+        study = studies[0]
+    return [event for event in book.events if event.study == study]
+
+
+def _on_disk(ledger: Ledger, events: Sequence[Event]) -> Project | None:
+    """Only where it was last: an older copy of a plan that has moved on must not pass for the study."""
+    places = (event.data.get("place") or event.data.get("archive") for event in reversed(events))
+    if (place := next(filter(None, places), None)) is None:
+        return None
+    if not os.path.isfile(path := ledger.path.resolve().parent / place):  # noqa: PTH113 (as above)
+        return None
+    project = project_at(_from_here(path))
+    with ledger.reading() as book:
+        return project if history_of(book, project).study == events[0].study else None
+
+
+def _from_here(path: Path) -> Path:
+    try:
+        return Path(os.path.relpath(path))
+    except ValueError:  # on another drive
+        return path

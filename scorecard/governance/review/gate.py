@@ -1,0 +1,132 @@
+"""The final gate: what is left to do, each with the command that does it."""
+
+import re
+from collections.abc import Iterator
+from itertools import count
+from typing import NamedTuple
+
+from scorecard.governance.frozen import only_adds_weights
+from scorecard.governance.history import FREEZE
+from scorecard.governance.review.state import Review
+from scorecard.governance.review.threads import MOST_SETBACKS, Thread
+from scorecard.study import limits
+from scorecard.study.checklist import DROPPED, CheckResult
+from scorecard.study.wording import printable, series
+
+Command = tuple[str, ...]  # the words after `scorecard`, less those that name the plan and the ledger
+
+
+class Obstacle(NamedTuple):
+    code: str
+    reason: str
+    command: Command  # a blank for someone to fill stands in angle brackets
+    thread: str | None = None
+    check: str | None = None
+
+
+def what_is_left(review: Review) -> list[Obstacle]:
+    """In the order to do it: threads come last, since all else can move their figures."""
+    if review.now.project.is_a_kept_copy:
+        before = list(against_the_run(review))
+    else:
+        before = [*_against_the_plan(review), *against_the_run(review)]
+    return [*before, *(obstacle for thread in review.threads if (obstacle := next_for(thread)))]
+
+
+def _against_the_plan(review: Review) -> Iterator[Obstacle]:
+    project, freeze = review.now.project, review.now.checklist.freeze
+    if "weights" not in review.now.rules:
+        yield Obstacle("no_weights", "The plan has no weights yet. Add them, then freeze it.", _freeze(review))
+    elif not freeze or freeze.state == "not_frozen":
+        yield Obstacle("not_frozen", "The plan is not frozen.", _freeze(review))
+    elif freeze.state == "changed":
+        changed = series([printable(change.rule) for change in freeze.changes], most=5)
+        reason = f"The plan is not the frozen one: {changed} changed. Restore it, or freeze it as it is."
+        yield Obstacle("plan_changed", reason, _freeze(review))
+    if not project.trials_present:
+        yield Obstacle("no_trials", "None of the plan's trial files exists. Add them, then check.", _check(review))
+
+
+def against_the_run(review: Review) -> Iterator[Obstacle]:
+    """Nothing if there is a current run in which the study-wide checks pass."""
+    checklist, run = review.now.checklist, review.run
+    if review.now.project.is_a_kept_copy:
+        reason = "Only the ledger's copy of the study is at hand, so nothing shows that its run is current."
+        yield Obstacle("plan_not_found", reason, ("review", "gate", "--study", "<plan>"))
+        return
+    # A sign-off changes the result, so it comes before the run that records that.
+    for result in sorted(checklist.open, key=lambda result: not result.check.is_by_hand):
+        code = "check_failed" if result.verdict.status == "fail" else "check_unverified"
+        reason = f"The check {result.name} has not passed. {result.verdict.reason} Owner: {result.check.owner}."
+        yield Obstacle(code, reason, _to_pass(result, review), check=result.check.id)
+    if changed := checklist.changed_by_run:
+        yield Obstacle("run_void", f"The last run is void: {series(changed, 4)} changed during it.", _check(review))
+    elif run is None:
+        yield Obstacle("no_run", "No run is recorded.", _check(review))
+    elif review.unrecorded:
+        reason = f"Run {run.number} is not current: {series(review.unrecorded)} changed since."
+        yield Obstacle("run_not_current", reason, _check(review))
+
+
+def _freeze(review: Review) -> Command:
+    history, version = review.history, review.now.project.version
+    last = history.last(FREEZE)
+    if last is None or (version == last.data["version"] and _awaits_only_weights(last.data["rules"], review)):
+        return ("freeze",)
+    if not history.has_frozen(version):
+        return "freeze", "--reason", "<why>"
+    stem = re.sub(r"-r[0-9]+$", "", version)[: limits.NAME_LENGTH - 10]
+    unused = next(name for number in count(2) if not history.has_frozen(name := f"{stem}-r{number}"))
+    return "freeze", "--new-version", unused, "--reason", "<why>"
+
+
+def _awaits_only_weights(frozen: dict[str, object], review: Review) -> bool:
+    return only_adds_weights(frozen, {"weights": {}} | review.now.rules)
+
+
+def _check(review: Review) -> Command:
+    has_commands = any(check.run for check in review.now.project.protocol.checks)
+    return ("check", "--run-commands") if has_commands else ("check",)
+
+
+def _to_pass(result: CheckResult, review: Review) -> Command:
+    check, verdict = result.check, result.verdict
+    if verdict.code in ("not_as_frozen", DROPPED):
+        return _freeze(review)
+    if not check.is_by_hand or verdict.code == "needs":
+        return _check(review)
+    # A failure stands until whoever entered it says otherwise.
+    by = verdict.evidence["by"] if verdict.status == "fail" else "<name>"
+    anchor = check.anchors[0] if len(check.anchors) == 1 else "<anchor>"
+    grounds = ("--anchor", anchor, "--evidence", "<file>") if check.kind == "judge" else ()
+    return "attest", check.id, "<pass|fail>", "--by", by, *grounds
+
+
+def to_reply(thread: Thread, mode: str = "<accept|clarify|defer>") -> Command:
+    deferral = ("--follow-up", "<plan>", "--trade-off", "<cost>", "--owner", "<name>", "--due", "<date>")
+    return "review", "reply", thread.id, "--mode", mode, "--rationale", "<why>", *(deferral if mode == "defer" else ())
+
+
+def why_outdated(thread: Thread) -> str:
+    return "the change that it accepted has been undone" if thread.is_undone else "its figures have changed"
+
+
+def next_for(thread: Thread) -> Obstacle | None:
+    if thread.status == "resolved":
+        return None
+    command = to_reply(thread)
+    if thread.status == "open":
+        code, reason = "thread_open", "awaits a reply."
+    elif thread.status == "stale":
+        code, reason = "thread_stale", f"is stale: {why_outdated(thread)} since it was answered."
+    elif thread.is_outdated:
+        code, reason = "reply_outdated", f"needs a new reply: {why_outdated(thread)} since the last one."
+    else:
+        code, reason, command = (
+            "thread_answered",
+            "is answered, and not yet resolved.",
+            ("review", "resolve", thread.id),
+        )
+    if thread.needs_human:
+        code, reason = "needs_human", f"{reason} After {MOST_SETBACKS} refused or reopened replies, it needs a human."
+    return Obstacle(code, f"{thread.id} {reason}", command, thread=thread.id)

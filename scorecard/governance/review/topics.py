@@ -1,0 +1,61 @@
+"""What a thread is about, and what of that has not passed."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from scorecard.governance.snapshots import Snapshot
+from scorecard.selection.gate import Gate
+from scorecard.selection.must_pass import MUST_PASS
+from scorecard.selection.trial_views import cases_behind
+from scorecard.study.checklist import CheckResult
+from scorecard.study.errors import coded
+from scorecard.study.wording import quoted, suggestion
+
+Kind = Literal["study", "candidate", "gate", "case", "weight"]
+
+
+class Topic(NamedTuple):
+    kind: Kind = "study"
+    name: str | None = None  # of the gate, the case or the weighted metric
+    candidate: str | None = None  # it may also narrow a gate or a case
+
+
+def names_of(kind: Kind, now: Snapshot) -> list[str]:
+    """What a thread of that kind can be about. A study-wide check counts as a gate."""
+    project, outcome = now.project, now.outcome
+    if kind == "candidate":
+        return list(project.facts)
+    if kind == "weight":
+        return list(project.rules.metrics)
+    if kind == "case":
+        return list(outcome.study.trials["case"].cat.categories if outcome else project.protocol.cases)
+    limited = [name for name, metric in project.rules.metrics.items() if metric.limits]
+    gates = [gate.gate for own in outcome.gates.values() for gate in own] if outcome else limited
+    return list(dict.fromkeys([*gates, *(result.check.gate for result in now.checklist.results)]))
+
+
+def check_topic(topic: Topic, now: Snapshot) -> None:
+    named: list[tuple[Kind, str | None]] = [("candidate", topic.candidate), (topic.kind, topic.name)]
+    for kind, name in named:
+        if name is not None and name not in (known := names_of(kind, now)):
+            hint = suggestion(name, known, f"{kind}s")
+            raise coded(f"unknown_{kind}", kind, f"this study has no {kind} {quoted(name)}. {hint}")
+
+
+def gates_of(topic: Topic, now: Snapshot) -> Iterator[tuple[str, Gate]]:
+    """Each with its candidate. Those of a case are the ones that are missed on it."""
+    if (outcome := now.outcome) is None or topic.kind == "weight":
+        return
+    for candidate in (name for name in outcome.candidates if topic.candidate in (None, name)):
+        for gate in outcome.gates[candidate]:
+            if topic.kind == "case":
+                in_doubt = outcome.study.must_pass if (gate.gate, gate.status) == (MUST_PASS, "unverified") else ()
+                is_meant = topic.name in (*gate.named, *cases_behind(outcome, candidate, gate), *in_doubt)
+            else:
+                is_meant = topic.name in (None, gate.gate)
+            yield from [(candidate, gate)] if is_meant else []
+
+
+def checks_of(topic: Topic, now: Snapshot) -> Sequence[CheckResult]:
+    """The study-wide check that a thread on a gate may be about."""
+    return [result for result in now.checklist.study_wide if (topic.kind, topic.name) == ("gate", result.check.gate)]

@@ -1,0 +1,79 @@
+"""The final gate in words, and the commands that it prints."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from scorecard.governance.review.gate import Command, Obstacle
+from scorecard.governance.review.state import Review
+from scorecard.reports import checklist, freezes, runs, switching, threads
+from scorecard.reports.caveats import NO_SUBSTITUTE
+from scorecard.reports.markdown import bullets
+from scorecard.reports.report import Report
+from scorecard.reports.sentences import Finding
+from scorecard.study.wording import count, printable, series
+
+
+class Caller(NamedTuple):
+    """What a printed command must repeat to work as it stands, from where the last one was run."""
+
+    plan: Path | None
+    ledger: Path | None = None
+    names_the_study: bool = False
+    is_agent: bool = False
+
+    def line(self, command: Command) -> str:
+        plan = str(self.plan or "<plan>")
+        plan = f"./{plan}" if plan.startswith("-") else plan
+        words = [*command] if command[0] == "review" else [command[0], plan, *command[1:]]
+        if command[0] == "review":
+            words += ["--study", plan] if self.names_the_study and self.plan else []
+            words += ["--agent"] if self.is_agent else []
+        return shlex.join(["scorecard", *words, *(["--ledger", str(self.ledger)] if self.ledger else [])])
+
+
+def finding(review: Review, left: Sequence[Obstacle]) -> Finding:
+    if left:
+        things = f"{count(len(left), 'thing')} {'is' if len(left) == 1 else 'are'} left"
+        return Finding(f"The final gate refuses: {things}.", threads.tally(review.threads))
+    checks = "the study-wide checks have passed" if review.now.checklist.study_wide else "it has no study-wide check"
+    said = [f"The plan is the frozen one, run {review.run and review.run.number} is current, and {checks}."]
+    said.append(threads.tally(review.threads))
+    said += [f"{count(len(review.risks), 'residual risk')} will be carried forward."] if review.risks else []
+    return Finding("The final gate passes.", " ".join(said))
+
+
+def caveats(review: Review) -> Iterator[str]:
+    """What does not block the gate, and should be known by whoever relies on it."""
+    found, outcome = review.now.checklist, review.now.outcome
+    if outcome and not outcome.eligible:
+        yield "No candidate is eligible, so there is nobody to choose."
+    if open_ones := [each.name for each in found.having("unverified") if each.check.each_candidate]:
+        yield f"Unverified, which keeps that candidate out and does not block the gate: {series(open_ones)}."
+    if found.freeze and found.freeze.state == "frozen":
+        yield from freezes.caveats(found.freeze)
+    yield from checklist.on_cases(outcome.study) if outcome else ()
+    yield from found.notes
+    yield "The gate shows that each objection was answered, not that the answer is right."
+    yield NO_SUBSTITUTE
+
+
+def report_of(review: Review, left: Sequence[Obstacle]) -> Report:
+    headline, detail = finding(review, left)
+    if left:
+        return Report(runs.heading(review.now.project), Finding(headline, detail), [], [])
+    result = f"\nThe selection: {switching.answer(outcome).headline}" if (outcome := review.now.outcome) else ""
+    grids = [threads.risks(review)] if review.risks else []
+    return Report(runs.heading(review.now.project), Finding(headline, detail + result), grids, [*caveats(review)])
+
+
+def steps(obstacles: Sequence[Obstacle], caller: Caller, *, is_markdown: bool) -> str:
+    """Not as a table, which would break a command over lines."""
+    blocks = []
+    for command, alike in groupby(obstacles, key=lambda each: each.command):
+        reasons = [printable(f"{each.reason} ({each.code})") for each in alike]
+        why = f"{bullets(reasons)}\n\nNext:\n" if is_markdown else "\n".join(reasons)
+        blocks.append(f"\n{why}\n    {printable(caller.line(command))}\n")
+    return "".join(blocks)
