@@ -30,13 +30,13 @@ for candidate in [chosen] if chosen else outcome.ineligible[:MOST_CARDS]:
         show.candidate(candidate)
         for gate in outcome.failures(candidate):
             show.status(gate.status, gate.reason)
-            comments.button(Topic("gate", gate.gate, candidate))
             cases.answers_behind(outcome, candidate, gate)
             if trial_views.rests_on_trials(outcome, gate):
                 key = f"behind:{session.serial()}:{candidate!r}:{gate.gate!r}"
                 with (behind := st.expander("The trials behind it", key=key, on_change="rerun", type="compact")):
                     if behind.open:
                         show.trials(*trial_views.rows_behind(outcome, candidate, gate))
+            comments.button(Topic("gate", gate.gate, candidate))
 
 st.subheader("Their raw figures")
 show.grid(tables.ineligible_figures(outcome))

@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=30_000)
+TALL = {"width": 1280, "height": 2400}  # a scroll would close a list of options again
 
 
 def program(*names, package):
@@ -29,11 +30,15 @@ def chromium():
         browser.close()
 
 
-@contextmanager
-def server(command, folder, port_flag="--port"):
-    """The address of a dashboard that this command starts in that folder."""
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def server(command, folder, port_flag="--port", port=None):
+    """The address of a dashboard that this command starts in that folder."""
+    port = port or free_port()
     log = folder / "server.log"
     with log.open("wb") as output:
         process = subprocess.Popen(
@@ -73,6 +78,12 @@ def settle(page):
 def go(page, title):
     page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
     expect(page.get_by_role("heading", name=title, level=1)).to_be_visible()
+    settle(page)
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).click()
     settle(page)
 
 

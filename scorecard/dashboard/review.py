@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import date
 
 import streamlit as st
 
@@ -20,6 +21,7 @@ from scorecard.reports.diff import quote
 from scorecard.reports.sentences import Finding
 from scorecard.study.errors import refusal
 
+_LAST_DAY = date(2199, 12, 31)
 _MEANINGS = {
     "accept": "The objection is right, and it has been fixed. The reply will quote the change and what it did.",
     "clarify": "It is a question or a misunderstanding. Explain it; nothing changes.",
@@ -125,12 +127,13 @@ def _reply_form(reviewer: Reviewer, thread: Thread, key: str) -> None:
         reply = Reply(mode=mode, rationale=st.text_area("Rationale", key=f"{key}:rationale"))
         if mode == "defer":
             (one, two), (three, four) = st.columns(2), st.columns(2)
+            due = four.date_input("Due date", None, max_value=_LAST_DAY, key=f"{key}:due", format="YYYY-MM-DD")
             reply = replace(
                 reply,
                 follow_up=one.text_area("Follow-up plan", key=f"{key}:follow-up"),
                 trade_off=two.text_area("Trade-off", key=f"{key}:trade-off"),
                 owner=three.text_input("Owner", key=f"{key}:owner"),
-                due=str(four.date_input("Due date", None, key=f"{key}:due", format="YYYY-MM-DD") or ""),
+                due=str(due or ""),
             )
         is_sent = st.form_submit_button("Post the reply", type="primary")
     if is_sent and (lacking := replies.read(reply, thread)[1]):  # a slip in a form is not worth an event

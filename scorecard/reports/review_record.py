@@ -12,7 +12,7 @@ from scorecard.governance.snapshots import summary
 from scorecard.reports.final_gate import Caller, caveats
 
 _DEFERRAL = ("follow_up", "trade_off", "owner", "due")
-_SAID = ("agent", "run", "text", "mode", "rationale", *_DEFERRAL, "codes", "reason")
+_SAID = ("agent", "run", "text", "mode", "rationale", *_DEFERRAL, "refusals", "reason")
 
 
 def _obstacle(obstacle: Obstacle, caller: Caller) -> dict[str, Any]:

@@ -146,7 +146,7 @@ def posts(thread: Thread, review: Review) -> Iterator[Post]:
             details = {"Follow-up": [data["follow_up"]], "Trade-off": [data["trade_off"]], "Owner": [owner]}
         text = data.get("text") or data.get("rationale") or data.get("reason") or ""
         if event.kind == REFUSAL:
-            text = f"To {data['mode']}: {series(data['codes'])}."
+            text = " ".join([f"Mode: {data['mode']}.", *(each["reason"] for each in data["refusals"])])
         yield Post(
             act=act(event).capitalize() + (_on_which_run(data) if event.kind == THREAD else ""),
             who=_who(event),

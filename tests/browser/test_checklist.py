@@ -6,20 +6,14 @@ from playwright.sync_api import expect
 from tests import live
 from tests.studies import ROOT
 
-TALL = {"width": 1280, "height": 2400}  # a scroll would close a list of options again
 
 
 def test_a_reviewer_signs_off_and_the_candidate_becomes_eligible(browser, tmp_path):
     shutil.copytree(ROOT / "fixtures" / "support-bot", tmp_path, dirs_exist_ok=True)
     command = [sys.executable, "-m", "scorecard", "ui", "plan.yaml", "--ledger", "own.db"]
-    with live.server(command, tmp_path) as address, browser.new_context(viewport=TALL) as context:
+    with live.server(command, tmp_path) as address, browser.new_context(viewport=live.TALL) as context:
         page = context.new_page()
         page.goto(f"{address}/checklist")
-
-        def choose(label, option):
-            page.get_by_role("combobox", name=label).click()
-            page.get_by_role("option", name=option).click()
-            live.settle(page)
 
         def record(name, field):
             expect(page.get_by_label(field)).to_be_visible()  # the form of the check before stays until the run ends
@@ -34,11 +28,11 @@ def test_a_reviewer_signs_off_and_the_candidate_becomes_eligible(browser, tmp_pa
         page.get_by_role("button", name="Freeze this plan").click()
         expect(page.get_by_text("This plan is the frozen one.")).to_be_visible()
         live.settle(page)
-        choose("Candidate", "birch")
+        live.choose(page, "Candidate", "birch")
         page.locator("input[type=file]").set_input_files(tmp_path / "reviews" / "tone.txt")
-        choose("The anchor that it cites", "REF-1")
+        live.choose(page, "The anchor that it cites", "REF-1")
         record("![](x)", "Whose verdict is it?")
-        choose("Check", "licence")
+        live.choose(page, "Check", "licence")
         record("counsel", "Who signs?")
         live.go(page, "Overview")
         expect(page.get_by_text("birch wins.")).to_be_visible()

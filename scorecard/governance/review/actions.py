@@ -119,8 +119,8 @@ class Reviewer:
                 return move.record(REPLY, thread.id, said | {"figures": book.keep(figures_of(thread.topic, now))})
             if thread.setbacks >= MOST_SETBACKS:  # counting on would only fill the ledger
                 return move.leave(thread, *refusals)
-            codes = list(dict.fromkeys(each.code for each in refusals))
-            return move.record(REFUSAL, thread.id, {"mode": reply.mode, "codes": codes}, refusals)
+            why = [{"code": each.code, "reason": each.reason} for each in refusals]
+            return move.record(REFUSAL, thread.id, {"mode": reply.mode, "refusals": why}, refusals)
 
     def resolve(self, typed: str) -> Done:
         with self._on(typed) as (move, thread):

@@ -1,0 +1,108 @@
+"""Who gets to a ledger: against an OIDC provider on loopback, and without one."""
+
+import http.client
+import json
+import sys
+from contextlib import closing
+
+import pytest
+from playwright.sync_api import expect
+
+from tests import live, studies
+from tests.browser.provider import provider
+
+UI = [sys.executable, "-m", "scorecard", "ui", "study.json", "--ledger", "own.db"]
+DEEP_LINKS = ["review", "checklist", "export", "present", "overview", "no-such-page", "review?blind=true"]
+USERS = {
+    "listed": {"email": "Reviewer@Example.com", "email_verified": True},
+    "unlisted": {"email": "visitor@example.com", "email_verified": True},
+    "unverified": {"email": "reviewer@example.com", "email_verified": False},
+}
+SETTINGS = """\
+[auth]
+redirect_uri = "http://127.0.0.1:{port}/oauth2callback"
+cookie_secret = "a fictional secret that is long enough"
+client_id = "scorecard"
+client_secret = "fictional"
+server_metadata_url = "{issuer}/.well-known/openid-configuration"
+allow = ["{allowed}"]
+"""
+
+
+@pytest.fixture
+def issuer():
+    with provider(USERS) as address:
+        yield address
+
+
+def test_only_a_signed_in_user_on_the_list_gets_in_by_any_link(browser, issuer, tmp_path, run):
+    port = live.free_port()
+
+    def allow(address):
+        (tmp_path / "sign-in.toml").write_text(SETTINGS.format(port=port, issuer=issuer, allowed=address))
+
+    def sees_nothing_but(words, links):
+        for link in links:
+            page.goto(f"{address}/{link}")
+            expect(page.get_by_text(words)).to_be_visible()
+            live.settle(page)
+            assert not [frame for frame in frames if b"Triage" in frame]
+
+    def sign_in(user):
+        page.get_by_role("button", name="Sign in").click()
+        page.get_by_role("button", name=user, exact=True).click()
+        page.wait_for_url(f"{address}/**")
+
+    def raise_objection(text):
+        page.get_by_label("Your objection or question").fill(text)
+        page.get_by_role("button", name="Open the thread").click()
+
+    studies.write(tmp_path, studies.plan())
+    allow("reviewer@example.com")
+    command = [*UI, "--sign-in", "sign-in.toml"]
+    with live.server(command, tmp_path, port=port) as address, browser.new_context(viewport=live.TALL) as context:
+        page, frames = context.new_page(), []
+        page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(frame)))
+
+        sees_nothing_but("open only to the people on its list", DEEP_LINKS)  # the first, on a cold server
+        for user in ("unlisted", "unverified"):
+            sign_in(user)
+            sees_nothing_but(f"{USERS[user]['email']} may not enter.", ["review"])
+            page.get_by_role("button", name="Sign out").click()
+            expect(page.get_by_role("button", name="Sign in")).to_be_visible()
+            sees_nothing_but("open only to the people on its list", ["review"])
+
+        sign_in("listed")
+        expect(page.get_by_text("Signed in as reviewer@example.com")).to_be_visible()
+        live.go(page, "Review")
+        assert [frame for frame in frames if b"Triage" in frame]
+        raise_objection("Why so few cases?")
+        expect(page.get_by_text("R1, about the study: open.")).to_be_visible()
+        live.settle(page)
+
+        page.get_by_role("radio", name="Clarify").click()
+        page.get_by_label("Rationale").fill("It is a pilot.")
+        live.settle(page)
+        allow("*@elsewhere.example")
+        page.get_by_role("button", name="Post the reply").click()
+        expect(page.get_by_text("may not enter.")).to_be_visible()
+
+    events = json.loads(run("ledger", "show", "--ledger", tmp_path / "own.db", "--format", "json")[1])["events"]
+    assert [(event["kind"], event["actor"]) for event in events] == [("thread", "reviewer@example.com")]
+
+
+def test_without_sign_in_a_ledger_answers_no_other_host_and_no_proxy(tmp_path):
+    socket = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
+    socket["Sec-WebSocket-Key"] = "A" * 22 + "=="
+
+    def status(path, headers):
+        with closing(http.client.HTTPConnection(address.removeprefix("http://"), timeout=30)) as connection:
+            connection.request("GET", path, headers=headers)
+            return connection.getresponse().status
+
+    studies.write(tmp_path, studies.plan())
+    with live.server(UI, tmp_path) as address:
+        for foreign in ({"Host": "team.example"}, {"X-Forwarded-For": "192.0.2.1"}, {"Origin": "http://localhost:1"}):
+            pages = [status(path, foreign) for path in ("/review", "/", "/media/x.zip", "/_stcore/host-config")]
+            assert (pages, status("/_stcore/stream", socket | foreign)) == ([403] * 4, 403)
+        assert (status("/review", {}), status("/_stcore/stream", socket | {"Origin": address})) == (200, 101)
