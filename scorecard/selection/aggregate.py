@@ -36,29 +36,28 @@ class Aggregates:
 
 def aggregate(study: Study) -> Aggregates:
     rows_of = counted_rows(study)
-    records, why_unknown = [], {}
+    records, why_unknown = {}, {}
     for metric in study.rules.metrics.values():
         gaps, measurer = gaps_in(study, metric), Measurer(study, metric)
         for candidate, rows in rows_of.items():
             measured = measurer.over(rows)
             used = measured.used
             is_maximum = metric.is_too_few(used) and bool(measured.figure == np.nanmax(measured.counted))
-            records.append((candidate, metric.name, measured.figure, int(gaps[rows].sum()), used, is_maximum))
+            records[candidate, metric.name] = float(measured.figure), int(gaps[rows].sum()), used, is_maximum
             if math.isnan(measured.figure):
                 why_unknown[candidate, metric.name] = _why_unknown(study, metric, rows, measured)
-    long = pd.DataFrame(records, columns=["candidate", "metric", "figure", "missing", "used", "is_maximum"])
-
-    def wide(column: str) -> pd.DataFrame:
-        table = long.pivot(index="candidate", columns="metric", values=column)
-        return table.loc[list(study.facts), list(study.rules.metrics)].rename_axis(columns=None)
-
+    candidates, metrics = pd.Index(list(study.facts), name="candidate"), pd.Index(list(study.rules.metrics))
+    figures, missing, used_trials, maxima = (
+        pd.DataFrame([[records[name, metric][at] for metric in metrics] for name in candidates], candidates, metrics)
+        for at in range(4)
+    )
     runs = trials_per_case(study.trials.loc[study.coverage.counted, ["candidate", "case"]])
     return Aggregates(
-        figures=wide("figure"),
+        figures=figures,
         why_unknown=why_unknown,
-        missing=wide("missing"),
-        used=wide("used"),
-        is_maximum=wide("is_maximum"),
+        missing=missing,
+        used=used_trials,
+        is_maximum=maxima,
         counts=_counts(study, runs),
         short_cases=_short_cases(runs, study.rules.requirements.min_trials_per_case or 0),
         must_pass=must_pass_gates(study),

@@ -79,6 +79,8 @@ def _sums_up(row: pd.DataFrame, others: pd.DataFrame, may_average: bool) -> bool
 def _check_last_rows(name: str, candidates: "pd.Series[str]", values: pd.DataFrame, problems: Problems) -> list[str]:
     """Whatever it is called, each candidate's last row. An average alone may be chance, and only gets a note."""
     owners = candidates.cat.codes  # pandas cannot reindex by categories whose codes differ in width
+    if owners.value_counts().max() <= _ENOUGH_WITHOUT_A_LABEL:
+        return []
     is_last = ~owners.duplicated(keep="last")
     last, rest = values[is_last], values[~is_last].groupby(owners[~is_last])
 
