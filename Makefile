@@ -3,14 +3,14 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 ON_ALL_CORES := --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run test test-browser test-strict lint check-install lock examples schemas simulate bench
+.PHONY: run test test-browser test-strict test-gate lint check-install lock examples schemas simulate bench
 
 run: $(INSTALLED)
 	$(BIN)/scorecard ui $(ARGS)
 
-# One process for each core, so each gets one thread.
+# One process for each core, so each gets one thread. Properties get a quarter of their examples; test-strict has all.
 test: $(INSTALLED)
-	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest $(ON_ALL_CORES) --ignore tests/browser $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest $(ON_ALL_CORES) --hypothesis-profile quick --ignore tests/browser $(ARGS)
 
 # In one process: the server and the browser take the other cores.
 test-browser: $(INSTALLED)
@@ -20,6 +20,10 @@ test-browser: $(INSTALLED)
 test-strict: $(INSTALLED)
 	OPENBLAS_NUM_THREADS=1 PYTHONOPTIMIZE=1 PYTHONWARNINGS=error $(BIN)/python -O -W error -m pytest $(ON_ALL_CORES) -W error \
 		-W "ignore:assertions not in test modules:pytest.PytestConfigWarning" tests/core tests/cli tests/governance
+
+# About 20 minutes: the final gate's state machine, on many more sequences than the tests give it.
+test-gate: $(INSTALLED)
+	$(BIN)/python -m pytest --hypothesis-profile long tests/governance/test_final_gate.py
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

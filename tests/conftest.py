@@ -9,6 +9,8 @@ from scorecard.cli import main
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
+settings.register_profile("quick", settings.get_profile("seeded"), max_examples=15)
+settings.register_profile("long", settings.get_profile("seeded"), max_examples=1000)
 settings.load_profile("seeded")
 os.environ.pop("SCORECARD_LEDGER", None)  # the developer's own must never be written to
 

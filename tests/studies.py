@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from hypothesis import settings
 
 import scorecard
 from scorecard.selection.outcome import select
@@ -38,6 +39,13 @@ b,x,1,500
 b,y,1,700
 b,y,1,700
 """
+
+
+def examples(in_full):
+    """Settings for a property with a number of examples of its own, which a profile scales like any other."""
+    return settings(
+        max_examples=max(4, in_full * settings().max_examples // settings.get_profile("seeded").max_examples)
+    )
 
 
 def plan(**changes):

@@ -7,7 +7,6 @@ from tests import live
 from tests.studies import ROOT
 
 
-
 def test_a_reviewer_signs_off_and_the_candidate_becomes_eligible(browser, tmp_path):
     shutil.copytree(ROOT / "fixtures" / "support-bot", tmp_path, dirs_exist_ok=True)
     command = [sys.executable, "-m", "scorecard", "ui", "plan.yaml", "--ledger", "own.db"]

@@ -2,7 +2,7 @@ import math
 from fractions import Fraction
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tests import studies
@@ -62,7 +62,7 @@ def as_csv(trials):
     return "candidate,case,u,v,error\n" + "".join(rows)
 
 
-@settings(max_examples=200)
+@studies.examples(200)
 @given(fields())
 def test_the_result_is_the_oracles(field):
     plan, trials = field
@@ -124,7 +124,7 @@ def test_another_candidate_on_the_same_cases_never_changes_a_score(field):
         assert fewer[name]["metrics"] == everyone[name]["metrics"]
 
 
-@settings(max_examples=120)
+@studies.examples(120)
 @given(fields("a"), st.sampled_from("xyz"), cells)
 def test_an_errored_trial_never_improves_a_figure(field, case, recorded):
     plan, trials = field

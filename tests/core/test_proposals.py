@@ -8,7 +8,7 @@ import re
 import jsonschema
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from scorecard.building.table_files import as_csv, as_parquet
@@ -250,7 +250,7 @@ NAMES = st.one_of(
 )
 
 
-@settings(max_examples=25)
+@studies.examples(25)
 @given(st.lists(NAMES, min_size=1, max_size=3, unique_by=str.casefold), NAMES, st.floats(0.001, 1e6))
 def test_what_import_writes_runs_no_formula_and_reads_back_unchanged(names, case, latency):
     records = [{"model": name, "case": case, "passed": True, "latency_ms": latency} for name in names]

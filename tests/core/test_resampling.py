@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import scorecard
@@ -60,7 +60,7 @@ def written_out(trials, counts):
     return pd.concat(copies).to_csv(index=False)
 
 
-@settings(max_examples=8)
+@studies.examples(8)
 @given(st.integers(0, 1000), st.booleans(), st.sampled_from([0, 0.15, 0.6]), st.integers(0, resamples.RESAMPLES - 1))
 def test_a_resampled_figure_is_the_figure_of_the_resampled_trials(seed, ragged, errors, which):
     trials = rough_trials(seed, ragged=ragged, errors=errors)

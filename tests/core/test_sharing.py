@@ -5,7 +5,7 @@ import json
 import zipfile
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import scorecard
@@ -252,7 +252,7 @@ def test_aliases_follow_neither_names_nor_rows_and_are_nobodys_real_name():
 VALUE = st.one_of(st.just(""), st.floats(0, 1e6).map(repr), st.just("1.234"))
 
 
-@settings(max_examples=25)
+@studies.examples(25)
 @given(
     st.lists(
         st.tuples(st.sampled_from("ab"), st.sampled_from("xy"), VALUE, st.sampled_from(["", "", "=down"])), max_size=8

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -78,7 +78,7 @@ VALUES = st.lists(st.tuples(*[st.sampled_from([0, 0.25, 0.5, 0.75, 1])] * 3), mi
 WEIGHTS = st.sampled_from([(0.5, 0.25, 0.25), (1, 0, 0), (0.2, 0.8, 0), (0.1, 0.3, 0.6)])
 
 
-@settings(max_examples=25)
+@studies.examples(25)
 @given(VALUES, WEIGHTS)
 def test_a_sweep_confirms_each_tipping_point_among_ties(rows, weights):
     assert sweep(studies.study(*field(dict(zip("abcdef", rows, strict=False)), weights))) == 3
@@ -96,7 +96,7 @@ def test_a_tipping_point_by_hand():
 GRID = np.array([(x, y, 120 - x - y) for x, y in itertools.product(range(121), repeat=2) if x + y <= 120]) / 120
 
 
-@settings(max_examples=25)
+@studies.examples(25)
 @given(VALUES, WEIGHTS)
 def test_no_weights_on_a_grid_beat_the_smallest_change(rows, weights):
     record = analysis(*field(dict(zip("abcdef", rows, strict=False)), weights))
