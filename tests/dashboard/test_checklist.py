@@ -5,19 +5,12 @@ import pytest
 
 from scorecard import bundled
 from tests import studies
+from tests.dashboard.conftest import LEDGER
 from tests.dashboard.driver import Dashboard
 from tests.dashboard.test_pages import PAGES
-from tests.governance.conftest import manual, pattern, project, python  # noqa: F401
+from tests.governance.conftest import manual, pattern, python
 
 JUDGE = {"id": "tone", "kind": "judge", "ask": "**Polite?**", "anchors": ["REF-1"], "each_candidate": True}
-LEDGER = Path(".scorecard/ledger.db")
-
-
-@pytest.fixture
-def folder(project, monkeypatch):  # noqa: F811
-    monkeypatch.setenv(bundled.STUDY_VARIABLE, str(project.folder / "plan.json"))
-    monkeypatch.setenv(bundled.LEDGER_VARIABLE, str(project.folder / LEDGER))
-    return project
 
 
 def kinds(folder):
