@@ -56,9 +56,7 @@ def ui(
         _use_ledger(ledger)
     _check_address(host, port)
     if settings:
-        is_plain = settings.origin.startswith("http:") and settings.host not in LOOPBACK
-        warning = " That is not HTTPS, so whoever can read the network can take over a sign-in." if is_plain else ""
-        print(f"scorecard: people sign in at {settings.origin}, and only there.{warning}", file=sys.stderr)
+        print(f"scorecard: people sign in at {settings.origin}, and only there.", *settings.warnings(), file=sys.stderr)
     elif host not in LOOPBACK:
         print(f"scorecard: listening on {host}. There is no sign-in, so use a network that you trust.", file=sys.stderr)
     # `streamlit run`, in this process, so that Ctrl-C reaches it on every system.

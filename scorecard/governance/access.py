@@ -1,13 +1,16 @@
 """Who may use a dashboard: this machine's user, or whoever has signed in and is on the list."""
 
+import json
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from http.client import HTTPException
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
+from urllib.request import urlopen
 
 from scorecard.bundled import LOOPBACK
 from scorecard.sources.files import read_file
@@ -20,6 +23,7 @@ _SET_BY_PROXIES = ("forwarded", "via", "x-real-ip", "x-forwarded-")
 _REQUIRED = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url")
 _KEYS = (*_REQUIRED, "allow", "client_kwargs")
 _SHORTEST_SECRET = 32
+_SECONDS_TO_ANSWER = 5
 _ENTRY = re.compile(r"(\*|[^@\s*,;<>]+)@[^@\s*,;<>]+")
 # There, anyone can make an organization of their own, and give a user any address.
 _OF_EVERY_TENANT = re.compile(r"(?i)//login\.microsoftonline\.[a-z.]+/(common|organizations)/")
@@ -51,6 +55,13 @@ class SignIn(NamedTuple):
     def host(self) -> str:
         return str(urlsplit(self.origin).hostname)
 
+    def warnings(self) -> Iterator[str]:
+        """Not refusals: a provider may be down for a moment, or start after the dashboard."""
+        if self.origin.startswith("http:") and self.host not in LOOPBACK:
+            yield "That is not HTTPS, so whoever can read the network can take over a sign-in."
+        if cause := _why_no_provider(self.auth["server_metadata_url"]):
+            yield f"Nobody can yet: no provider answers at server_metadata_url ({printable(cause)}). Check it."
+
     def admitted(self, claims: Mapping[str, object]) -> str | None:
         """The address of a signed-in user who may enter. Some providers never say whether it was verified."""
         address = claims.get("email")
@@ -61,6 +72,17 @@ class SignIn(NamedTuple):
         if not _ENTRY.fullmatch(address) or not address.isprintable() or len(address) > limits.NAME_LENGTH:
             return None
         return address if {address, f"*@{address.partition('@')[2]}"}.intersection(self.allow) else None
+
+
+def _why_no_provider(address: str) -> str | None:
+    try:
+        with urlopen(address, timeout=_SECONDS_TO_ANSWER) as answer:
+            about = json.load(answer)
+    except (OSError, HTTPException) as error:
+        return str(getattr(error, "reason", error))
+    except ValueError:
+        about = None
+    return None if isinstance(about, dict) and "authorization_endpoint" in about else "what is there describes none"
 
 
 def read_sign_in(path: Path) -> SignIn:

@@ -1,12 +1,14 @@
 """Who may use a dashboard. tests/browser/test_sign_in.py tries it against a provider."""
 
 import json
+import socket
 
 import pytest
 
 from scorecard import ScorecardError, bundled
 from scorecard.cli.ui import streamlit_options
 from scorecard.governance.access import is_from_this_machine, read_sign_in
+from tests.browser.provider import provider
 from tests.core.test_docs import blocks
 
 SECRET = "a fictional secret that is long enough"
@@ -81,10 +83,21 @@ def test_sign_in_allows_a_ledger_on_another_address_and_its_host_alone(settings,
     monkeypatch.setattr("runpy.run_module", lambda name, **_: started.append(name))
     elsewhere = ("ui", "--host", "0.0.0.0", "--ledger", tmp_path / "own.db")
     assert ("there is no sign-in" in run(*elsewhere)[2], started) == (True, [])
-    assert ("people sign in at" in run(*elsewhere, "--sign-in", settings())[2], started) == (True, ["streamlit"])
+    with provider({}) as issuer:
+        _, _, err = run(*elsewhere, "--sign-in", settings(server_metadata_url=issuer))
+    assert (err.endswith("https://scorecard.example.com, and only there.\n"), started) == (True, ["streamlit"])
     options = streamlit_options("127.0.0.1", None, read_sign_in(settings()))
     hosts = {each.partition("=")[2] for each in options if "allowedHosts" in each}
     assert hosts == {"127.0.0.1", "localhost", "::1", "scorecard.example.com"}
+
+
+def test_a_wrong_address_of_the_provider_is_told_at_the_start(settings):
+    with provider({}) as issuer, socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        for address in (f"{issuer}/keys", f"{issuer}/authorize", f"http://127.0.0.1:{deaf.getsockname()[1]}"):
+            path = settings(server_metadata_url=address, redirect_uri="http://team.example/oauth2callback")
+            plain, absent = read_sign_in(path).warnings()
+            assert ("not HTTPS" in plain, "no provider answers" in absent) == (True, True)
 
 
 @pytest.mark.parametrize(
