@@ -24,7 +24,7 @@ if review is None:
     st.stop()
 
 left = what_is_left(review)
-show.finding(final_gate.finding(review, left), "caution" if left else "answer")
+show.finding(final_gate.finding(review, left, is_blind=session.is_blind()), "caution" if left else "answer")
 if session.outcome().is_what_if:
     show.note("The review is about the declared result, and not the what-if.")
 if session.is_blind():
@@ -36,14 +36,14 @@ with st.expander("Raise an objection", expanded=bool(comments.started()) or not 
 
 if any(each.thread is None for each in left):
     st.subheader("Still to do")
-    parts.left_to_do(reviewer, left)
+    parts.left_to_do(reviewer, review, left)
 
 if review.threads:
     show.titled(threads.table(review.threads))
     with st.container(border=True, key="conversation"):
         thread = parts.chosen_thread(review)
         parts.conversation(thread, review)
-        parts.answer(reviewer, thread)
+        parts.answer(reviewer, review, thread)
 
 show.titled(threads.risks(review))
 if not left:

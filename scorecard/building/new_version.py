@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from typing import cast
@@ -24,6 +24,7 @@ from scorecard.study.wording import quoted
 
 _VERSION = re.compile(r"""(?<![\w-])version["']?\s*:\s*("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^\s,}]+(?: +[^\s,}#]+)*)""")
 _MOST_TRIES = 20
+_ENCODINGS = ("utf-8", "Windows-1252", "GBK", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 
 
 def unused_name(place: str, typed: str, taken: Iterable[str], whose: str) -> str:
@@ -38,17 +39,24 @@ def unused_name(place: str, typed: str, taken: Iterable[str], whose: str) -> str
 
 def with_version(file: File, typed: str) -> bytes:
     """The file as it was written, but for that one value."""
-    written, text = as_written(file), decode(file.name, file.data)[0]
-    version = unused_name("--new-version", typed, [], "")
+    written, version = as_written(file), unused_name("--new-version", typed, [], "")
     if version == written["version"]:
         return file.data
-    for found in islice(_VERSION.finditer(text), _MOST_TRIES):
-        value = json.dumps(version, ensure_ascii=False) if found[1].startswith('"') else flow(version)
-        edited = (text[: found.start(1)] + value + text[found.end(1) :]).encode()
+    for edited in _with_each_version_replaced(file.data, version):
         with suppress(ScorecardError, ValueError):
             if as_written(File(file.name, edited)) == written | {"version": version}:
                 return edited
     raise refusal(file.name, "its version cannot be set for you. Change it in the file, and leave out --new-version.")
+
+
+def _with_each_version_replaced(data: bytes, version: str) -> Iterator[bytes]:
+    """In each encoding that it might have. A byte order mark is read as text, and so stays."""
+    for encoding in _ENCODINGS:
+        with suppress(UnicodeError):
+            text = data.decode(encoding)
+            for found in islice(_VERSION.finditer(text), _MOST_TRIES):
+                value = json.dumps(version, ensure_ascii=False) if found[1].startswith('"') else flow(version)
+                yield (text[: found.start(1)] + value + text[found.end(1) :]).encode(encoding)
 
 
 def with_scenarios(opened: Opened, version: str, scenarios: Mapping[str, Weights]) -> Opened:

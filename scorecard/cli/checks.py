@@ -1,9 +1,10 @@
 """`scorecard freeze`, `check` and `attest`."""
 
+import os
 import shlex
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -59,11 +60,15 @@ def _as_version(plan: Path, version: str) -> Iterator[None]:
 
     if (project := project_at(plan, read_trials=False)).archive:
         raise refusal("--new-version", "a zip is never rewritten. Change the version in its plan, and zip it again.")
-    write_whole(plan, with_version(project.file, version))
+    if not os.access(plan, os.W_OK):
+        raise refusal(printable(str(plan)), "it is read-only, so its version cannot be set. Check its rights.")
+    write_whole(plan, edited := with_version(project.file, version))
     try:
         yield
     except BaseException:
-        write_whole(plan, project.file.data)
+        with suppress(OSError):
+            if plan.read_bytes() == edited:  # someone may have saved it meanwhile
+                write_whole(plan, project.file.data)
         raise
 
 

@@ -38,7 +38,8 @@ def show(number: EventNumber = None, output: FormatOption = Format.TABLE, ledger
         else:
             event = book.event(number)
             snapshot = snapshots.reopen(book, event) if "report" in event.data else None
-            report = events.report_on(event, snapshot)
+            quote = book.document(event.data["quote"]) if "quote" in event.data else {}
+            report = events.report_on(event, snapshot, quote)
             printed = [
                 each | {"text": book.file(each["sha256"]).decode(errors="replace")}
                 for each in event.data.get("outputs", [])

@@ -10,6 +10,7 @@ from scorecard.governance.review.actions import Reviewer
 from scorecard.governance.review.state import Review
 from scorecard.governance.review.topics import Kind, Topic, names_of
 from scorecard.reports import threads
+from scorecard.reports.sentences import gate_label
 from scorecard.study.errors import refusal
 
 CHOSEN_THREAD = "thread"
@@ -90,11 +91,21 @@ def _one_of(kind: Kind, review: Review, default: str | None, key: str, blank: st
     names = names_of(kind, review.now)
     offered = names[:_MOST_TO_OFFER]
     offered += [default] if default is not None and default in names and default not in offered else []
+    labels = _gate_labels(review) if kind == "gate" else {}
     return st.selectbox(
         "Metric" if kind == "weight" else kind.capitalize(),
         offered,
         index=offered.index(default) if default in offered else None,
+        format_func=lambda name: labels.get(name, name),
         key=f"{key}:{kind}",
         placeholder=blank if len(offered) == len(names) else f"{blank}, or type its id",
         accept_new_options=len(offered) < len(names),
     )
+
+
+def _gate_labels(review: Review) -> dict[str, str]:
+    """As the Gates page has them, with the name that a thread goes by."""
+    if (outcome := review.now.outcome) is None:
+        return {}
+    labels = {gate.gate: gate_label(outcome, gate.gate) for own in outcome.gates.values() for gate in own}
+    return {name: label if label == name else f"{label} ({name})" for name, label in labels.items()}

@@ -1,23 +1,30 @@
 """Who is speaking. Nothing of a study or a ledger is shown before this has let them in."""
 
 import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
 import streamlit as st
 from starlette.datastructures import Headers
+from starlette.requests import cookie_parser
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from scorecard import bundled
 from scorecard.dashboard import show
 from scorecard.governance.access import SignIn, is_from_this_machine, read_sign_in
+from scorecard.governance.chain import digest_of
 from scorecard.governance.ledger import local_user
 from scorecard.reports.sentences import Finding
 from scorecard.study.errors import ScorecardError
 
 _ONLY_HERE = "This dashboard has a ledger and no sign-in, so it answers only on its own machine, and through no proxy."
 _TO_SHARE = "To serve it to others, start it with --sign-in."
+_DOWNLOAD_OR_UPLOAD = re.compile(r"(?<!/static)/media/|/_stcore/upload_file/")
+_claims_of: dict[str, Mapping[str, object]] = {}  # those who were let in, by their cookies
 
 
 def _sign_in() -> SignIn | None:
@@ -35,18 +42,38 @@ def _is_for_this_machine() -> bool:
 
 
 def keep_strangers_out(app: ASGIApp) -> ASGIApp:
-    """For every request: Streamlit's own list of hosts guards only the socket, and lets a proxy through."""
+    """For every request: Streamlit's own list of hosts guards only the socket, and its sign-in guards no file."""
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        is_guarded = scope["type"] != "lifespan" and _is_for_this_machine()
-        if not is_guarded or is_from_this_machine(Headers(scope=scope), (scope.get("client") or [None])[0]):
+        if scope["type"] == "lifespan" or not (why := _why_not(scope)):
             await app(scope, receive, send)
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close", "code": 1008})
         else:
-            await PlainTextResponse(f"{_ONLY_HERE} {_TO_SHARE}\n", status_code=403)(scope, receive, send)
+            await PlainTextResponse(f"{why}\n", status_code=403)(scope, receive, send)
 
     return guarded
+
+
+def _why_not(scope: Scope) -> str | None:
+    headers = Headers(scope=scope)
+    if _is_for_this_machine():
+        return (
+            None if is_from_this_machine(headers, (scope.get("client") or [None])[0]) else f"{_ONLY_HERE} {_TO_SHARE}"
+        )
+    if not os.environ.get(bundled.SIGN_IN_VARIABLE) or not _DOWNLOAD_OR_UPLOAD.search(scope["path"]):
+        return None
+    with suppress(ScorecardError):
+        if (sign_in := _sign_in()) and sign_in.admitted(_claims_of.get(_pass_in(headers), {})):
+            return None
+    return "Files are only for the people on this dashboard's list. Open it, and sign in."
+
+
+def _pass_in(headers: Mapping[str, str]) -> str:
+    """Streamlit's signed cookies, by digest. Only a page's run is told whose they are."""
+    cookies = cookie_parser(headers.get("cookie", ""))
+    own = {name: value for name, value in cookies.items() if name.startswith("_streamlit_user")}
+    return digest_of(own) if own else ""
 
 
 def actor() -> str | None:
@@ -56,7 +83,10 @@ def actor() -> str | None:
     except ScorecardError:
         return None
     if sign_in:
-        return sign_in.admitted(st.user.to_dict())
+        name = sign_in.admitted(claims := st.user.to_dict())
+        if name and (shown := _pass_in(st.context.headers)):
+            _claims_of[shown] = claims
+        return name
     is_stranger = _is_for_this_machine() and not is_from_this_machine(st.context.headers, st.context.ip_address)
     return None if is_stranger else local_user()
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
+from itertools import groupby
 
 import streamlit as st
 
@@ -29,25 +30,26 @@ _MEANINGS = {
 }
 
 
-def left_to_do(reviewer: Reviewer, left: Sequence[Obstacle]) -> None:
+def left_to_do(reviewer: Reviewer, review: Review, left: Sequence[Obstacle]) -> None:
     """What is not about a thread, each with the way to do it here where there is one."""
     caller = final_gate.Caller(reviewer.project.path, reviewer.ledger.path)
-    is_all_by_hand = all(check.is_by_hand for check in reviewer.project.protocol.checks)
-    for each in (each for each in left if each.thread is None):
+    has_one_to_run = not all(each.check.is_by_hand for each in review.now.checklist.having("unverified"))
+    for command, group in groupby((each for each in left if each.thread is None), key=lambda each: each.command):
         with st.container(border=True, gap="xsmall"):
-            show.text(each.reason)
-            if each.command[0] in ("freeze", "attest") and "--new-version" not in each.command:
-                title = "Freeze it" if each.command[0] == "freeze" else "Enter it"
+            for each in (alike := list(group)):
+                show.text(each.reason)
+            if command[0] in ("freeze", "attest") and "--new-version" not in command:
+                title = "Freeze it" if command[0] == "freeze" else "Enter it"
                 st.page_link(
                     bundled.PAGES / "checklist.py", label=f"{title} on the Checklist page", icon=":material/checklist:"
                 )
-            elif each.code in ("no_run", "run_not_current") and is_all_by_hand:
+            elif all(each.code in ("no_run", "run_not_current") for each in alike) and not has_one_to_run:
                 _record_button(reviewer)
-            elif each.command[0] == "freeze" and not reviewer.project.path:
+            elif command[0] == "freeze" and not reviewer.project.path:
                 show.note("Give the plan a new version, upload it again, and freeze it on the Checklist page.")
             else:
                 show.note("This takes a terminal:")
-                st.code(caller.line(each.command), language=None, wrap_lines=True)
+                st.code(caller.line(command), language=None, wrap_lines=True)
 
 
 def _record_button(reviewer: Reviewer) -> None:
@@ -81,11 +83,16 @@ def conversation(thread: Thread, review: Review) -> None:
     show.titled(threads.moved_figures(thread, review))
 
 
-def answer(reviewer: Reviewer, thread: Thread) -> None:
+def answer(reviewer: Reviewer, review: Review, thread: Thread) -> None:
     reviewer = replace(reviewer, check_unchanged=_as_shown(thread))
     key = f"answer:{thread.id}:{ledger.writes()}"
     if refused := st.session_state.pop("reply-refused", None):
-        show.finding(Finding("That was refused."), "stop", small=True, items=refused)
+        show.finding(
+            Finding("That was refused.", threads.setbacks(thread) if thread.setbacks else ""),
+            "stop",
+            small=True,
+            items=refused,
+        )
     can_resolve = thread.status == "answered" and not thread.is_outdated
     if thread.status != "open":
         with st.container(horizontal=True):
@@ -99,7 +106,7 @@ def answer(reviewer: Reviewer, thread: Thread) -> None:
             _act(lambda: reviewer.reopen(thread.id, reason))
     if thread.status != "resolved":
         with st.expander("Reply again") if can_resolve else st.container():
-            _reply_form(reviewer, thread, key)
+            _reply_form(reviewer, review, thread, key)
 
 
 def _as_shown(thread: Thread) -> Callable[[Thread], None]:
@@ -117,26 +124,35 @@ def _as_shown(thread: Thread) -> Callable[[Thread], None]:
     return check
 
 
-def _reply_form(reviewer: Reviewer, thread: Thread, key: str) -> None:
+def _reply_form(reviewer: Reviewer, review: Review, thread: Thread, key: str) -> None:
     mode = st.segmented_control("Reply", MODES, format_func=str.capitalize, key=f"{key}:mode")
     if mode is None:
         show.bullets(f"{name.capitalize()}: {meaning}" for name, meaning in _MEANINGS.items())
         return
     show.note(_MEANINGS[mode])
+    if mode == "defer" and (barred := next(replies.against_deferring(thread, review.now), None)):
+        show.finding(Finding(barred.reason), "caution", small=True)
+        return
+    earlier = thread.risk.data if mode == "defer" and thread.risk else {}  # a stale deferral may well still hold
     with st.form(f"{key}:reply", border=False, enter_to_submit=False):
-        reply = Reply(mode=mode, rationale=st.text_area("Rationale", key=f"{key}:rationale"))
+        reply = Reply(
+            mode=mode, rationale=st.text_area("Rationale", earlier.get("rationale", ""), key=f"{key}:rationale")
+        )
         if mode == "defer":
             (one, two), (three, four) = st.columns(2), st.columns(2)
-            due = four.date_input("Due date", None, max_value=_LAST_DAY, key=f"{key}:due", format="YYYY-MM-DD")
+            then = date.fromisoformat(earlier["due"]) if earlier else None
+            last = max(_LAST_DAY, then or _LAST_DAY)
+            due = four.date_input("Due date", then, max_value=last, key=f"{key}:due", format="YYYY-MM-DD")
             reply = replace(
                 reply,
-                follow_up=one.text_area("Follow-up plan", key=f"{key}:follow-up"),
-                trade_off=two.text_area("Trade-off", key=f"{key}:trade-off"),
-                owner=three.text_input("Owner", key=f"{key}:owner"),
+                follow_up=one.text_area("Follow-up plan", earlier.get("follow_up", ""), key=f"{key}:follow-up"),
+                trade_off=two.text_area("Trade-off", earlier.get("trade_off", ""), key=f"{key}:trade-off"),
+                owner=three.text_input("Owner", earlier.get("owner", ""), key=f"{key}:owner"),
                 due=str(due or ""),
             )
         is_sent = st.form_submit_button("Post the reply", type="primary")
-    if is_sent and (lacking := replies.read(reply, thread)[1]):  # a slip in a form is not worth an event
+    # A slip in a form is not worth an event.
+    if is_sent and (lacking := replies.read(reply, thread, reviewer.today)[1]):
         show.finding(Finding("Nothing was posted."), "stop", small=True, items=[each.reason for each in lacking])
     elif is_sent:
         _act(lambda: reviewer.reply(thread.id, reply, quote))

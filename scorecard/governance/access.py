@@ -108,11 +108,11 @@ def read_sign_in(path: Path) -> SignIn:
 
 def _fault_of(key: str, value: object) -> str | None:
     """It never repeats a value, which may be a secret."""
-    if not isinstance(value, str) or not value.strip():
-        return "it is missing, or not text. Give it in quotation marks."
-    if key == "cookie_secret" and len(value) < _SHORTEST_SECRET:
+    if key == "cookie_secret" and isinstance(value, str) and len(value.strip()) < _SHORTEST_SECRET:
         how = 'python -c "import secrets; print(secrets.token_hex())"'
         return f"whoever guesses it can enter as anyone. Give {_SHORTEST_SECRET} or more random characters: {how}"
+    if not isinstance(value, str) or not value.strip():
+        return "it is missing, or not text. Give it in quotation marks."
     if key == "redirect_uri" and not (_is_an_address(value) and value.endswith("/oauth2callback")):
         return "expected the address that people open, with /oauth2callback at its end."
     if key == "server_metadata_url" and not _is_an_address(value):

@@ -122,7 +122,7 @@ def save(ledger: Ledger, project: Project) -> tuple[Event, bool]:
     with take_turn(ledger, look_around(project, ledger)) as turn:
         book, history, around = turn
         data = snapshots.keep(book, snapshots.snapshot_of("", around, current(book, history, around)), files)
-        if (last := history.last(RUN, SAVE)) and all(last.data[key] == value for key, value in data.items()):
+        if (last := history.last(RUN, SAVE)) and all(last.data.get(key, value) == value for key, value in data.items()):
             return last, False
         return turn.record(SAVE, data), True
 

@@ -62,17 +62,19 @@ class Diff:
         before, after = a.project.trials, b.project.trials
         others = [] if has_the_same_trial_files(a, b) else sorted(before.keys() & after.keys())
         changed = [name for name in others if trial_digests.differ(before[name], after[name])]
-        return {
+        found = {
             "trial_files": listed(_trial_files(a), _trial_files(b)),
             "candidates": listed(dict.fromkeys(before), dict.fromkeys(after))._replace(changed=changed),
             "cases": listed(_cases(a), _cases(b)),
-            "subject": _subject(a, b),
         }
+        if a.project.has_unread_trials or b.project.has_unread_trials:  # which is not to have had none
+            found = dict.fromkeys(found, Listed([], [], []))
+        return found | {"subject": _subject(a, b)}
 
     @cached_property
     def facts(self) -> list[Change]:
         both = self.a.project.facts.keys() & self.b.project.facts.keys()
-        return list(changes(_facts(self.a, both), _facts(self.b, both)))
+        return list(changes(facts_of(self.a, both), facts_of(self.b, both)))
 
     @cached_property
     def checks(self) -> list[Moved]:
@@ -89,7 +91,7 @@ class Diff:
     @cached_property
     def other_changes(self) -> list[str]:
         """What a reader of the study would notice, and the rest of the diff passes over."""
-        before, after = _read_beside_the_figures(self.a), _read_beside_the_figures(self.b)
+        before, after = beside_the_figures(self.a), beside_the_figures(self.b)
         return [part for part in before if part in after and before[part] != after[part]]
 
     @property
@@ -127,7 +129,9 @@ class Diff:
         if void := [each.name for each in (a, b) if each.checklist.changed_by_run]:
             yield "void_run", f"The subject changed during the checks of {series(void)}, which makes them void."
         if (a.outcome is None) != (b.outcome is None):
-            yield "no_trials", f"There are no trials in {(b if a.outcome else a).name}."
+            without = b if a.outcome else a
+            unread = f"The trials of {without.name} were not read, since its plan had no weights."
+            yield "no_trials", unread if without.project.trials_present else f"There are no trials in {without.name}."
         elif cases.added or cases.removed:
             only = f"{count(len(cases.removed), 'case')} only in {a.name}, and {len(cases.added):,} only in {b.name}"
             yield "different_cases", f"The figures are over different cases: {only}."
@@ -169,14 +173,19 @@ def _trial_files(snapshot: Snapshot) -> dict[str, str]:
     return dict(snapshot.outcome.study.inputs[1:]) if snapshot.outcome else {}
 
 
-def _read_beside_the_figures(snapshot: Snapshot) -> dict[str, object]:
+def beside_the_figures(snapshot: Snapshot) -> dict[str, object]:
     project, parts = snapshot.project, dict[str, object]()
     if plan := project.plan:
-        parts |= {"the plan's notes": plan.notes, "the prices": plan.prices}
+        prices = {name: price.model_dump(mode="json") for name, price in plan.prices.items()}
+        parts |= {"the plan's notes": plan.notes, "the prices": prices}
     if project.opened:
         study = project.opened.study
-        labels = (study.case_labels.to_dict(), study.clusters is not None and study.clusters.tolist(), study.must_pass)
-        parts |= {"the answers": project.answers, "the cases' labels": labels}
+        labels = (
+            study.case_labels.to_dict(),
+            study.clusters is not None and study.clusters.to_dict(),
+            [*study.must_pass],
+        )
+        parts |= {"the trials' texts": project.texts, "the cases' labels": labels}
     return parts
 
 
@@ -189,7 +198,7 @@ def _compared(snapshot: Snapshot) -> set[str]:
     return set(_cases(snapshot)).difference(*(omission.cases for omission in omissions))
 
 
-def _facts(snapshot: Snapshot, candidates: set[str]) -> dict[str, Any]:
+def facts_of(snapshot: Snapshot, candidates: set[str]) -> dict[str, Any]:
     project = snapshot.project
     day = project.opened.study.as_of if project.opened else project.plan and project.plan.as_of
     own = {name: project.facts[name].model_dump(mode="json", exclude_defaults=True) for name in candidates}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from scorecard.governance.trial_digests import Digests, of_answers, of_everyone, of_trials
+from scorecard.governance.trial_digests import Digests, of_answers, of_everyone, of_texts, of_trials
 from scorecard.selection.aggregate import Aggregates, aggregate
 from scorecard.sources import study_files
 from scorecard.sources.files import File, Files, Folder
@@ -48,6 +48,10 @@ class Project:
         """The zip on disk that it came in."""
         return None if self.path else self.found_at
 
+    @property
+    def has_unread_trials(self) -> bool:
+        return self.trials_present and not self.opened
+
     @cached_property
     def facts(self) -> dict[str, Facts]:
         if self.opened:
@@ -65,6 +69,10 @@ class Project:
     @cached_property
     def answers(self) -> Digests:
         return of_answers(self.opened) if self.opened else {}
+
+    @cached_property
+    def texts(self) -> Digests:
+        return of_texts(self.opened) if self.opened else {}
 
     @cached_property
     def all_trials(self) -> dict[str, str]:

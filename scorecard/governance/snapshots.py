@@ -71,6 +71,7 @@ def keep(book: Book, snapshot: Snapshot, trial_files: dict[str, bytes]) -> dict[
     return {
         "plan": keep_plan(book, snapshot.project),
         "trial_files": {name: book.keep(data) for name, data in trial_files.items()},
+        "trials_present": snapshot.project.trials_present,
         "report": book.keep(as_bytes(report)),
         "freeze": checklist.freeze and checklist.freeze.state,
         "counts": {status: len(checklist.having(status)) for status in get_args(Status)},
@@ -108,7 +109,8 @@ def recorded(book: Book, named: str) -> Event:
 
 def kept_project(book: Book, event: Event) -> Project:
     members = laid_out(*files_of(book, event))
-    return open_project(*among(members, next(iter(members))))
+    project = open_project(*among(members, next(iter(members))))
+    return replace(project, trials_present=project.trials_present or event.data.get("trials_present", False))
 
 
 def reopen(book: Book, event: Event) -> Snapshot:

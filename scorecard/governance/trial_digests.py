@@ -4,8 +4,10 @@ There is one for each column, so that a new metric, another candidate or another
 """
 
 from collections.abc import Collection
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from scorecard.governance.chain import digest_of, sha256
 from scorecard.sources.load import Opened
@@ -37,20 +39,35 @@ def of_trials(study: Study, priced: Collection[str]) -> Digests:
     return digests
 
 
-def of_answers(opened: Opened) -> Digests:
-    """Empty where the files hold no answers, or the trials came as a DataFrame."""
+def _texts_in(opened: Opened) -> pd.DataFrame:
+    """Empty where the files hold none, or the trials came as a DataFrame."""
     try:
-        texts = read_texts(opened)
+        return read_texts(opened)
     except ScorecardError:
         trial_files(opened)  # refuses if the cause is that they have changed
-        return {}
-    if "output" not in texts:
+        return pd.DataFrame()
+
+
+def of_answers(opened: Opened) -> Digests:
+    if "output" not in (texts := _texts_in(opened)):
         return {}
     rows = opened.study.trials[["candidate", "case"]].astype("str").assign(output=texts["output"].to_numpy())
     return {
         str(candidate): {ANSWERS: digest_of(sorted(zip(own["case"], own["output"], strict=True)))}
         for candidate, own in rows.groupby("candidate")
     }
+
+
+def of_texts(opened: Opened) -> Digests:
+    """Of each case's inputs, answers and grader's reasons."""
+    if (texts := _texts_in(opened)).empty:
+        return {}
+    rows = list(zip(*(texts[role].tolist() for role in texts), strict=True))
+    digests: Digests = {}
+    groups: Any = opened.study.trials.groupby(["candidate", "case"], observed=True).indices
+    for (candidate, case), own in groups.items():
+        digests.setdefault(candidate, {})[case] = digest_of(sorted(rows[at] for at in own))
+    return digests
 
 
 def of_everyone(digests: Digests) -> dict[str, str]:

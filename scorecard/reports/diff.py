@@ -193,8 +193,12 @@ def _effects(diff: Diff) -> Iterator[str]:
     if not a or not b:
         yield from [switching.answer(b).headline] if b else []
         return
-    winners, candidates = ([[cell.text for cell in row] for row in grid.rows] for grid in _outcomes(diff))
-    yield from _at_most([f"{name}: {old} → {new}" for name, old, new in winners[1:] if old != new])
+    winners, candidates = (
+        [["absent" if cell.text == "–" else cell.text for cell in row] for row in grid.rows] for grid in _outcomes(diff)
+    )
+    yield from _at_most(
+        [f"{name}: {old.removesuffix('.')} → {new.removesuffix('.')}." for name, old, new in winners[1:] if old != new]
+    )
     yield from _at_most(
         [
             f"{name}: {'; '.join(filter(None, [old if old == new else f'{old} → {new}', figures]))}."

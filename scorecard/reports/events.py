@@ -62,8 +62,8 @@ def report_of(name: str, events: Sequence[Event]) -> Report:
     return Report(Heading("Ledger", name, name), found, [table(events)] if events else [], [])
 
 
-def report_on(event: Event, snapshot: Snapshot | None) -> Report:
-    """One event. `snapshot` is the study that it keeps, opened again."""
+def report_on(event: Event, snapshot: Snapshot | None, quote: dict[str, Any]) -> Report:
+    """One event. `snapshot` is the study that it keeps, opened again, and `quote` is an accepting reply's."""
     about = f"Event {event.number}, on {freezes.when(event.at)} by {event.actor}."
     detail, grids = [f"Digest: {event.digest}"], []
     if snapshot:
@@ -73,12 +73,17 @@ def report_on(event: Event, snapshot: Snapshot | None) -> Report:
             same = "is the recorded one" if snapshot.is_as_recorded else "is NOT the recorded one"
             answer = switching.answer(snapshot.outcome).headline
             detail.append(f"Worked out again from the kept files, the result {same}: {answer}")
-    else:
-        stated = event.data.get("rules") or {key: event.data.get(key) for key in _STATED}
-        rows = [[Cell(key), Cell(freezes.value_text(value))] for key, value in stated.items() if value]
-        grids = [Grid("What it records", [Cell("Key"), Cell("Value")], rows, prose={0, 1})] if rows else []
+    stated = event.data.get("rules") or {key: event.data.get(key) for key in _STATED}
+    stated = stated | {key: " ".join(quote.get(key, [])) for key in ("changed", "result")}
+    stated["refusals"] = " ".join(each["reason"] for each in event.data.get("refusals", []))
+    if rows := [[Cell(key), Cell(_in_full(value))] for key, value in stated.items() if value]:
+        grids.insert(0, Grid("What it records", [Cell("Key"), Cell("Value")], rows, prose={0, 1}))
     found = Finding(printable(what(event)), "\n".join(detail))
     return Report(Heading(event.study, about, f"{event.study}: {about}"), found, grids, [])
+
+
+def _in_full(value: Any) -> str:
+    return printable(" ".join(value.split())) if isinstance(value, str) else freezes.value_text(value)
 
 
 def as_printed(output: dict[str, Any], *, is_markdown: bool) -> str:

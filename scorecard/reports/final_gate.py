@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scorecard.governance.review.gate import Command, Obstacle
+from scorecard.governance.review.replies import not_passed
 from scorecard.governance.review.state import Review
 from scorecard.reports import checklist, freezes, runs, switching, threads
 from scorecard.reports.caveats import NO_SUBSTITUTE
@@ -24,17 +25,22 @@ class Caller(NamedTuple):
     names_the_study: bool = False
     is_agent: bool = False
 
+    def next_for(self, obstacle: Obstacle) -> str:
+        """An agent is never sent to a command that will refuse it."""
+        is_barred = self.is_agent and obstacle.code == "needs_human"
+        return self.line(("review", "show", str(obstacle.thread)) if is_barred else obstacle.command)
+
     def line(self, command: Command) -> str:
         plan = str(self.plan or "<plan>")
         plan = f"./{plan}" if plan.startswith("-") else plan
         words = [*command] if command[0] == "review" else [command[0], plan, *command[1:]]
         if command[0] == "review":
-            words += ["--study", plan] if self.names_the_study and self.plan else []
+            words += ["--study", plan] if self.names_the_study and self.plan and "--study" not in command else []
             words += ["--agent"] if self.is_agent else []
         return shlex.join(["scorecard", *words, *(["--ledger", str(self.ledger)] if self.ledger else [])])
 
 
-def finding(review: Review, left: Sequence[Obstacle]) -> Finding:
+def finding(review: Review, left: Sequence[Obstacle], *, is_blind: bool = False) -> Finding:
     if left:
         things = f"{count(len(left), 'thing')} {'is' if len(left) == 1 else 'are'} left"
         return Finding(f"The final gate refuses: {things}.", threads.tally(review.threads))
@@ -42,7 +48,9 @@ def finding(review: Review, left: Sequence[Obstacle]) -> Finding:
     said = [f"The plan is the frozen one, run {review.run and review.run.number} is current, and {checks}."]
     said.append(threads.tally(review.threads))
     said += [f"{count(len(review.risks), 'residual risk')} will be carried forward."] if review.risks else []
-    return Finding("The final gate passes.", " ".join(said))
+    outcome = None if is_blind else review.now.outcome
+    result = f"\nThe selection: {switching.answer(outcome).headline}" if outcome else ""
+    return Finding("The final gate passes.", " ".join(said) + result)
 
 
 def caveats(review: Review) -> Iterator[str]:
@@ -52,6 +60,11 @@ def caveats(review: Review) -> Iterator[str]:
         yield "No candidate is eligible, so there is nobody to choose."
     if open_ones := [each.name for each in found.having("unverified") if each.check.each_candidate]:
         yield f"Unverified, which keeps that candidate out and does not block the gate: {series(open_ones)}."
+    for thread, _ in review.risks:
+        if missed := series(not_passed(thread.topic, review.now), most=4):
+            yield f"{thread.id} was deferred, and what it is about no longer passes: {missed}. That is not waived."
+    if others := review.waiting_elsewhere:
+        yield f"The ledger's other studies have threads that are not resolved, and do not count here: {series(others)}."
     if found.freeze and found.freeze.state == "frozen":
         yield from freezes.caveats(found.freeze)
     yield from checklist.on_cases(outcome.study) if outcome else ()
@@ -61,19 +74,19 @@ def caveats(review: Review) -> Iterator[str]:
 
 
 def report_of(review: Review, left: Sequence[Obstacle]) -> Report:
-    headline, detail = finding(review, left)
+    heading, (headline, detail) = runs.heading(review.now.project), finding(review, left)
+    path = review.now.project.found_at
+    found = Finding(headline, detail + (f"\nThe plan: {printable(str(path))}" if path else ""))
     if left:
-        return Report(runs.heading(review.now.project), Finding(headline, detail), [], [])
-    result = f"\nThe selection: {switching.answer(outcome).headline}" if (outcome := review.now.outcome) else ""
-    grids = [threads.risks(review)] if review.risks else []
-    return Report(runs.heading(review.now.project), Finding(headline, detail + result), grids, [*caveats(review)])
+        return Report(heading, found, [], [])
+    return Report(heading, found, [threads.risks(review)] if review.risks else [], [*caveats(review)])
 
 
 def steps(obstacles: Sequence[Obstacle], caller: Caller, *, is_markdown: bool) -> str:
     """Not as a table, which would break a command over lines."""
     blocks = []
-    for command, alike in groupby(obstacles, key=lambda each: each.command):
+    for line, alike in groupby(obstacles, key=caller.next_for):
         reasons = [printable(f"{each.reason} ({each.code})") for each in alike]
         why = f"{bullets(reasons)}\n\nNext:\n" if is_markdown else "\n".join(reasons)
-        blocks.append(f"\n{why}\n    {printable(caller.line(command))}\n")
+        blocks.append(f"\n{why}\n    {printable(line)}\n")
     return "".join(blocks)

@@ -1,4 +1,4 @@
-"""The JSON of `scorecard review`. docs/review.md has the keys."""
+"""The JSON of `scorecard review`. docs/agents.md has the keys."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,8 +16,8 @@ _SAID = ("agent", "run", "text", "mode", "rationale", *_DEFERRAL, "refusals", "r
 
 
 def _obstacle(obstacle: Obstacle, caller: Caller) -> dict[str, Any]:
-    code, reason, command, thread, check = obstacle
-    return {"code": code, "reason": reason, "next": caller.line(command), "thread": thread, "check": check}
+    code, reason, _, thread, check = obstacle
+    return {"code": code, "reason": reason, "next": caller.next_for(obstacle), "thread": thread, "check": check}
 
 
 def _post(event: Event, review: Review) -> dict[str, Any]:
@@ -38,8 +38,9 @@ def of_thread(thread: Thread, review: Review, caller: Caller) -> dict[str, Any]:
         "run": thread.events[0].data["run"],
         "mode": thread.reply and thread.reply.data["mode"],
         "moved": [each._asdict() | {"candidate": each.candidate or None} for each in thread.moved],
+        "undone": list(thread.undone),
         "history": [_post(event, review) for event in thread.events],
-        "next": left and caller.line(left.command),
+        "next": left and caller.next_for(left),
     }
 
 
@@ -70,6 +71,7 @@ def of_gate(review: Review, left: Sequence[Obstacle], caller: Caller) -> dict[st
     return _of_study(review) | {
         "passed": not left,
         "left": [_obstacle(each, caller) for each in left],
+        "plan": caller.plan and str(caller.plan),
         "run": review.run and review.run.number,
         "result": summary(review.now.outcome),
         "caveats": list(caveats(review)),

@@ -31,6 +31,15 @@ _FIGURES = {
     "rank": "Rank under {}",
     "score": "Score under {}",
     "mean": "The mean of {} in this case",
+    "texts": "The texts of this case, by digest",
+}
+_COUNTS = {
+    "trial_count": "Trials",
+    "case_count": "Cases",
+    "min_trials_per_case": "The fewest trials of a case",
+    "trials": "Trials of this case",
+    "errors": "Errors in this case",
+    "counted": "Trials of this case that count",
 }
 _START_OF_A_TEXT = 160
 _MOST_MOVED = 50
@@ -67,11 +76,14 @@ def headline(thread: Thread) -> str:
     return f"{thread.id}, about {about(thread.topic)}: {state(thread)}."
 
 
+def setbacks(thread: Thread) -> str:
+    return f"Replies refused or reopened so far: {thread.setbacks}. At {MOST_SETBACKS}, a thread needs a human."
+
+
 def outcome_of(done: Done) -> Iterator[str]:
     thread = done.thread
     if done.refusals:
-        counted = f" Replies refused or reopened so far: {thread.setbacks}. At {MOST_SETBACKS}, a thread needs a human."
-        yield "Refused." + (counted if done.event else "")
+        yield f"Refused. {setbacks(thread)}" if done.event else "Refused."
     elif done.event is None:
         yield "That is on record already, so nothing was posted."
     else:
@@ -101,7 +113,7 @@ def _start(text: str) -> str:
 
 
 def _who(event: Event) -> str:
-    return event.actor + (" (agent)" if event.data["agent"] else "")
+    return event.actor + (", an agent" if event.data["agent"] else "")
 
 
 def table(threads: Sequence[Thread]) -> Grid:
@@ -167,7 +179,7 @@ def moved_figures(thread: Thread, review: Review) -> Grid:
     moved = sorted(thread.moved, key=lambda each: each.kind not in ("winners", "advice", "gate"))
     rows = [
         [
-            Cell(printable(_FIGURES.get(each.kind, "{}").format(each.name))),
+            Cell(printable(_FIGURES.get(each.kind, "{}").format(_name_of(each, review)))),
             Cell(each.candidate or "–"),
             *map(Cell, _sides(each, thread, review)),
         ]
@@ -176,6 +188,13 @@ def moved_figures(thread: Thread, review: Review) -> Grid:
     cut = f" (the first {_MOST_MOVED} of {len(moved):,})" if len(moved) > _MOST_MOVED else ""
     header = [*map(Cell, ("What", "Candidate", "At the reply", "Now"))]
     return Grid(f"What has changed since the reply{cut}", header, rows, prose=set(range(4)))
+
+
+def _name_of(moved: Moved, review: Review) -> str:
+    if moved.kind == "count":
+        return _COUNTS.get(moved.name, moved.name)
+    metric = review.now.project.rules.metrics.get(moved.name)
+    return metric.label if metric and moved.kind in ("metric", "unit") else moved.name
 
 
 def _sides(moved: Moved, thread: Thread, review: Review) -> Sequence[str]:
@@ -190,6 +209,8 @@ def _sides(moved: Moved, thread: Thread, review: Review) -> Sequence[str]:
 def _value_text(kind: str, value: Any) -> str:
     if value is None:
         return "none"
+    if kind == "texts":
+        return str(value)[:12]
     if kind == "winners":
         return winners_label(value) or "nobody"
     if isinstance(value, float):

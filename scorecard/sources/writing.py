@@ -21,6 +21,9 @@ def write_whole(path: Path, data: bytes, *, private: bool = False) -> None:
             raise refusal(str(path), "this is a folder or a device. Name a file to write.")
         target.parent.mkdir(parents=True, exist_ok=True)
         partial.touch(mode=0o600 if private else 0o666)
+        if target.exists() and not private:  # a file that was kept from others stays so
+            with suppress(OSError):  # not every disk has modes
+                partial.chmod(target.stat().st_mode & 0o777 | 0o200)
         partial.write_bytes(data)
         partial.replace(target)
     except OSError as error:

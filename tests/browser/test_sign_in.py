@@ -74,6 +74,17 @@ def test_only_a_signed_in_user_on_the_list_gets_in_by_any_link(browser, issuer, 
 
         sign_in("listed")
         expect(page.get_by_text("Signed in as reviewer@example.com")).to_be_visible()
+        live.go(page, "Export")
+        with page.expect_download() as started:
+            page.get_by_test_id("stDownloadButton").first.get_by_role("button").first.click()
+        file = started.value.url
+        with browser.new_context() as stranger:
+            assert [each.request.get(file).status for each in (context, stranger)] == [200, 403]
+            assert stranger.request.put(f"{address}/_stcore/upload_file/1/2").text().startswith("Files are only")
+        live.go(page, "Study")
+        page.locator("input[type=file]").first.set_input_files(studies.EXAMPLE)
+        expect(page.get_by_text(studies.fixture()["decision"]["task"]).first).to_be_visible()
+        page.goto(address)
         live.go(page, "Review")
         assert [frame for frame in frames if b"Triage" in frame]
         raise_objection("Why so few cases?")
@@ -86,6 +97,7 @@ def test_only_a_signed_in_user_on_the_list_gets_in_by_any_link(browser, issuer, 
         allow("*@elsewhere.example")
         page.get_by_role("button", name="Post the reply").click()
         expect(page.get_by_text("may not enter.")).to_be_visible()
+        assert context.request.get(file).status == 403
 
     events = json.loads(run("ledger", "show", "--ledger", tmp_path / "own.db", "--format", "json")[1])["events"]
     assert [(event["kind"], event["actor"]) for event in events] == [("thread", "reviewer@example.com")]

@@ -9,7 +9,7 @@ from tests.dashboard.driver import Dashboard
 from tests.dashboard.test_checklist import kinds
 from tests.dashboard.test_pages import PAGES
 from tests.governance.conftest import manual
-from tests.governance.test_review import REGRADED
+from tests.governance.test_review import DEFERRAL, REGRADED, TOO_SLOW
 
 
 def objected(folder, *about):
@@ -55,6 +55,30 @@ def test_a_slip_in_the_form_is_no_refused_reply(folder):
     assert kinds(folder)[2:] == ["thread"]
     assert "Nothing has changed since R1 was opened." in reply(page, "accept", "Fixed.").text
     assert (kinds(folder)[2:], page.app.text_area[-1].value) == (["thread", "refusal"], "Fixed.")
+
+
+def test_it_says_before_the_form_is_filled_that_a_failed_gate_cannot_be_deferred(folder):
+    folder.write({"trials.csv": TOO_SLOW})
+    page = objected(folder, "--gate", "ms").set("segmented_control", "Reply", "defer")
+    assert "cannot be deferred: ms of b (fail)" in page.text
+    assert "Rationale" not in [area.label for area in page.app.text_area]
+
+
+def test_a_stale_deferral_is_offered_again_as_it_was(folder):
+    objected(folder)
+    folder.json("review", "reply", "R1", "--mode", "defer", "--rationale", "Later.", *DEFERRAL, "--due", "2300-01-01")
+    folder.write({"trials.csv": REGRADED})
+    page = Dashboard().open("review").click("Record this run").set("segmented_control", "Reply", "defer")
+    assert "The final gate passes." in page.click("Post the reply").click("Resolve").text
+    (risk,) = folder.json("review", "list")["residual_risks"]
+    assert (risk["trade_off"], risk["due"]) == ("Wide ranges.", "2300-01-01")
+
+
+def test_a_passing_gate_names_the_winner_unless_the_review_is_blind(folder):
+    page = reply(objected(folder), "clarify", "It is faster.").click("Resolve")
+    assert "The selection: a " in page.text
+    page.set("toggle", "Hide the names", True)
+    assert ("The final gate passes." in page.text, "The selection" in page.text) == (True, False)
 
 
 def test_a_reply_that_was_never_shown_is_not_resolved(folder):

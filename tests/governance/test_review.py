@@ -11,10 +11,12 @@ from pathlib import Path
 
 import pytest
 
+from scorecard.governance import actions
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.project import project_at
 from scorecard.governance.review.actions import Reviewer
 from scorecard.governance.review.topics import Topic
+from scorecard.study.errors import refusal
 from tests import studies
 from tests.core.test_docs import blocks
 from tests.governance.conftest import manual, pattern, python
@@ -194,6 +196,116 @@ def test_a_change_that_moves_no_figure_is_quoted_as_such(project, review, files,
     assert "has been undone" in review("gate")["left"][0]["reason"]
 
 
+def test_an_undone_fix_is_not_hidden_by_a_new_version_or_another_change(project, ready):
+    ready("open", "Name the grader.", "--case", "x")
+    project.plan(grader_version="g2", version="v2").freeze("--reason", "Named.")
+    project.write({"trials.csv": REGRADED}).check()
+    assert [ready.reply("accept")["ok"], ready("resolve", "R1")["ok"], ready.left()] == [True, True, []]
+    project.plan(version="v3", notes=["More."]).freeze("--reason", "Back.")
+    project.check()
+    assert (ready.left(), ready("show", "R1")["undone"]) == (["thread_stale"], ["grader_version"])
+
+
+def test_running_a_check_is_a_change_only_for_a_thread_on_that_check(project, review):
+    project.plan(pattern(id="json"), pattern(id="card", each_candidate=True), subject="**").freeze()
+    review("open", "Wrong.")
+    review("open", "It was never run.", "--gate", "check_json")
+    project.freeze("--new-version", "v2", "--reason", "To look busy.")  # the plan is in that subject too
+    project.check()
+    assert [codes(review.reply("accept", to=name)) for name in ("R1", "R2")] == [["no_change"], []]
+
+
+def test_a_value_that_goes_to_another_trial_of_its_case_is_a_change(project, review):
+    trials = "candidate,case,ok,ms,error\na,x,1,100,\na,x,1,300,timeout\n"
+    project.write({"trials.csv": trials}).plan(trials=[{"path": "trials.csv", "columns": {"error": "error"}}])
+    project.write({"trials.csv": trials.replace(",1,100", ",0,100")}).freeze()
+    review("open", "The wrong trial was failed.")
+    project.write({"trials.csv": trials.replace(",1,300", ",0,300")}).check()
+    assert "ok 0% → 50%" in review.reply("accept")["thread"]["history"][-1]["quote"]["result"][-1]
+
+
+def test_a_refusal_says_when_the_change_came_before_the_objection(project, ready):
+    project.write({"trials.csv": REGRADED})
+    ready("open", "Wrong.")
+    project.check()
+    assert "The change to the trial files came before it" in ready.reply("accept")["refusals"][0]["reason"]
+
+
+def test_trials_that_were_only_unread_are_not_quoted_as_added(project, review):
+    project.plan(weights=None).freeze()
+    review("open", "There are no weights.")
+    project.plan().freeze()
+    project.check()
+    quote = review.reply("accept")["thread"]["history"][-1]["quote"]
+    assert [line.partition(":")[0] for line in quote["changed"]] == ["weights"]
+    assert "The trials of R1 as opened were not read, since its plan had no weights." in quote["result"]
+
+
+@pytest.mark.parametrize("column", ["input", "output", "reason"])
+def test_a_cases_texts_count_as_a_change_and_as_its_figures(project, review, column):
+    def write(of_x):
+        rows = [f"{row},{of_x if ',x,' in row else 'Same'}" for row in TRIALS.splitlines()[1:]]
+        project.write({"trials.csv": "\n".join([f"candidate,case,ok,ms,{column}", *rows])}).check()
+
+    write("Leaks the answer")
+    review("open", "It leaks.", "--case", "x")
+    for case in "xy":
+        review.settle("--case", case)
+    write("Does not")
+    assert review.states() == ["open", "stale", "resolved"]
+    assert "The trials' texts changed." in review.reply("accept")["thread"]["history"][-1]["quote"]["changed"]
+
+
+def test_two_trial_files_that_swap_make_the_run_old(project, review):
+    one, other = "case,ok,ms\nx,1,100\n", "case,ok,ms\nx,1,900\n"
+    sources = [{"path": f"{name}/trials.csv", "candidate": name} for name in "ab"]
+    project.write({"a/trials.csv": one, "b/trials.csv": other}).plan(trials=sources).freeze()
+    project.check()
+    project.write({"a/trials.csv": other, "b/trials.csv": one})
+    assert "the trial files changed" in review("gate")["left"][0]["reason"]
+
+
+def test_going_back_to_an_earlier_reply_is_no_repeat(ready):
+    ready("open", "Why?")
+    calls = [("clarify",), ("defer",), ("clarify",), ("defer",), ("defer", "--owner", "sales"), ("defer",)]
+    assert [ready.reply(*call)["posted"] for call in calls] == [True] * 6
+    assert ready("list")["residual_risks"][0]["owner"] == "support"
+    assert [ready.reply("clarify", why=why)["posted"] for why in ("One.", "Two.", "One.")] == [True, True, False]
+
+
+def test_the_gate_judges_the_frozen_file_and_not_a_draft_beside_it(project, ready):
+    project.plan(name="draft.json", weights={"ok": 1}).json("check", "draft.json")
+    gate = ready("gate")
+    assert (gate["plan"], [each["next"] for each in gate["left"]]) == ("plan.json", ["scorecard check plan.json"])
+
+
+def test_a_passing_gate_says_what_it_does_not_cover(project, ready):
+    ready.settle("--gate", "ms", mode="defer")
+    project.write({"trials.csv": TOO_SLOW}).check()
+    assert [ready.reply("clarify")["ok"], ready("resolve", "R1")["ok"]] == [True, True]
+    project.plan(name="other.json", task="Other")
+    ready("open", "Why?", "--study", "other.json")
+    gate = ready("gate", "--study", "plan.json")
+    assert gate["passed"]
+    assert "R1 was deferred, and what it is about no longer passes: ms of b (fail)." in gate["caveats"][0]
+    assert gate["caveats"][1].endswith("do not count here: R2.")
+
+
+def test_what_cannot_be_done_in_a_zip_leads_to_the_plan_itself(project, review):
+    project.plan(pattern()).run("export", "plan.json", "-o", "study.zip")
+    project.json("freeze", "study.zip")
+    left = review("gate", "--study", "study.zip")["left"]
+    assert {each["next"] for each in left} == {"scorecard review gate --study '<plan>'"}
+    assert [review.follow(each["next"]) for each in review("gate", "--study", "plan.json")["left"]] == [0, 0]
+    assert review.left("--study", "plan.json") == []
+
+
+def test_a_fixtures_weight_may_be_named_as_its_file_does(review):
+    keys = studies.fixture()["decision"]["weights"]
+    found = [review("open", "Why?", "--weight", key, "--study", studies.EXAMPLE)["thread"]["id"] for key in keys]
+    assert found == [f"R{at + 1}" for at in range(len(keys))]
+
+
 def test_accepting_needs_the_study_wide_checks_and_deferring_is_no_way_round_them(project, review):
     project.plan(pattern(id="json"), subject="prompts").freeze()
     review("open", "Wrong.")
@@ -287,7 +399,7 @@ def test_after_three_setbacks_only_a_human_can_close_it(ready, monkeypatch):
     with monkeypatch.context() as agents:
         agents.setenv("SCORECARD_AGENT", "1")
         (left,) = ready("gate")["left"]
-        assert (left["code"], left["next"]) == ("needs_human", "scorecard review resolve R1 --agent")
+        assert (left["code"], left["next"]) == ("needs_human", "scorecard review show R1 --agent")
         assert ready("resolve", "R1")["code"] == "needs_human"
     closed = ready("resolve", "R1")["thread"]
     assert (closed["status"], closed["needs_human"], ready.left()) == ("resolved", False, [])
@@ -398,6 +510,7 @@ def test_peoples_text_stays_text(project, review):
         assert "\u202e" not in plain
     assert "[red]See[/]" in project.run("review", "list")[1]
     assert "R1: deferred." in project.run("ledger", "show")[1]
+    assert "[red]See[/]" in project.run("ledger", "show", 2)[1]
 
 
 def test_an_objection_counts_as_having_seen_results(project, review):
@@ -420,6 +533,27 @@ def test_a_new_version_is_written_into_the_plan_and_nothing_else_is(project, nam
     assert Path(name).read_bytes() == before.encode()
     assert project.json("freeze", name, "--new-version", "v2", "--reason", "So.")["history"][-1]["version"] == "v2"
     assert Path(name).read_bytes() == (written.replace("'{}'", "{}").format("v2") + rest).encode()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "Windows-1252"])
+def test_a_new_version_keeps_the_files_encoding_and_rights(project, encoding):
+    def plan(version):
+        return json.dumps(studies.plan(task="Café menus", version=version), ensure_ascii=False).encode(encoding)
+
+    project.write({"plan.json": plan("v1")})
+    Path("plan.json").chmod(0o640)
+    project.freeze("--new-version", "été 2")
+    assert (Path("plan.json").read_bytes(), Path("plan.json").stat().st_mode & 0o777) == (plan("été 2"), 0o640)
+
+
+def test_a_refused_freeze_does_not_undo_an_edit_that_was_made_meanwhile(project, monkeypatch):
+    def edit_and_refuse(*_):
+        project.plan(version="mine")
+        raise refusal("reason", "refused.")
+
+    monkeypatch.setattr(actions, "freeze", edit_and_refuse)
+    project.refused("freeze", "plan.json", "--new-version", "v2")
+    assert json.loads(Path("plan.json").read_text())["version"] == "mine"
 
 
 def test_the_walk_through_of_the_docs(project, review):
@@ -460,5 +594,8 @@ def test_a_stored_review_opens_whole(project, review):
         ("candidate", "resolved", "clarify", 0),
     ]
     assert found[0]["history"][2]["quote"]["result"][0] == "First place went from a to b."
+    assert "First place went from a to b." in project.run("ledger", "show", 7, *ledger, "--format", "markdown")[1]
     gate = review("gate", *ledger)
     assert (gate["passed"], gate["residual_risks"][0]["follow_up"]) == (True, "Add cases.")
+    project.write({"old/plan.yaml": Path("old/plan.yaml").read_text().replace("0.8", "0.5").replace("0.2", "0.5")})
+    assert review("show", "R1", *ledger)["undone"] == ["weights.ms", "weights.ok"]

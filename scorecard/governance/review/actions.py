@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import UTC
+from datetime import UTC, date
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from scorecard.governance import snapshots
@@ -13,17 +14,18 @@ from scorecard.governance.history import THREAD
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.project import Project
 from scorecard.governance.review import replies
-from scorecard.governance.review.figures import figures_of
+from scorecard.governance.review.changes import replaced_in
 from scorecard.governance.review.gate import Obstacle, against_the_run, next_for, to_reply
 from scorecard.governance.review.replies import Reply
 from scorecard.governance.review.state import Review, read_review, review_in
 from scorecard.governance.review.threads import MOST_SETBACKS, REFUSAL, REOPEN, REPLY, RESOLVE, Thread, next_id
-from scorecard.governance.review.topics import Topic, check_topic
+from scorecard.governance.review.topics import Topic, checked
 from scorecard.governance.surroundings import look_around
 from scorecard.governance.turn import Turn, take_turn, turn_in
 from scorecard.sources.study_zip import trial_files
 from scorecard.study.errors import coded
 from scorecard.study.fields import parse_words
+from scorecard.study.wording import series
 
 Quote = Callable[[Diff], dict[str, Any]]  # a change in words, which are the reports' job
 
@@ -47,7 +49,7 @@ class _Move(NamedTuple):
     def record(self, kind: str, thread: str, data: dict[str, Any], refusals: Sequence[Obstacle] = ()) -> Done:
         run = self.review.run
         event = self.turn.record(kind, data | {"thread": thread, "agent": self.is_agent, "run": run and run.number})
-        review = review_in(turn_in(self.turn.book, self.turn.around), self.review.now)
+        review = review_in(turn_in(self.turn.book, self.turn.around), self.review)
         return Done(review, review.thread(thread), event, refusals)
 
     def leave(self, thread: Thread, *refusals: Obstacle) -> Done:
@@ -74,6 +76,10 @@ class Reviewer:
     def read(self) -> Review:
         return read_review(self.ledger, self.project)
 
+    @property
+    def today(self) -> date:
+        return self.ledger.clock().astimezone(UTC).date()
+
     @contextmanager
     def _move(self, guard: Callable[[Review], object]) -> Iterator[_Move]:
         self.project.aggregates  # noqa: B018 (it can take a while, so it is done before the ledger is locked)
@@ -89,10 +95,11 @@ class Reviewer:
 
     def open(self, text: str, topic: Topic) -> Done:
         """It keeps the study as it stands, so that only a later change can answer it."""
-        said = {"text": _words("text", text), "about": topic._asdict()}
+        text = _words("text", text)
         files = trial_files(self.project.opened) if self.project.opened else {}
-        with self._move(lambda review: check_topic(topic, review.now)) as move:
+        with self._move(lambda review: checked(topic, review.now)) as move:
             book, review = move.turn.book, move.review
+            said = {"text": text, "about": checked(topic, review.now)._asdict()}
             if same := next((each for each in review.threads if move.has_said(each.events[0], said)), None):
                 return move.leave(same)
             kept = snapshots.keep(book, review.now, files) | {"unrecorded": list(review.unrecorded)}
@@ -100,23 +107,23 @@ class Reviewer:
 
     def reply(self, typed: str, reply: Reply, quote: Quote) -> Done:
         with self._on(typed) as (move, thread):
-            book, now = move.turn.book, move.review.now
-            said, refusals = replies.read(reply, thread)
-            if not (refusals or thread.is_outdated) and any(move.has_said(each, said) for each in _standing(thread)):
+            said, refusals = replies.read(reply, thread, self.today)
+            is_whole = all(each.code == "due_in_the_past" for each in refusals)  # a repeat may come a day later
+            if is_whole and not thread.is_outdated and any(move.has_said(each, said) for each in _standing(thread)):
                 return move.leave(thread)
             if thread.status == "resolved":
                 reason = f"{thread.id} is resolved. To answer it differently, reopen it first."
                 return move.leave(
                     thread, Obstacle("thread_resolved", reason, ("review", "reopen", thread.id), thread.id)
                 )
-            if reply.mode == "defer" and not refusals:
-                today = self.ledger.clock().astimezone(UTC).date()
-                refusals += replies.against_deferring(thread, now, said["due"], today)
+            if reply.mode == "defer":
+                refusals = list(replies.against_deferring(thread, move.review.now)) or refusals
             if reply.mode == "accept" and not refusals:
-                diff, refusals = _change_for(thread, move)
-                said |= {} if refusals else {"quote": book.keep(as_bytes(quote(diff)))}
+                change, refusals = _change_for(thread, move, quote)
+                said |= change
             if not refusals:
-                return move.record(REPLY, thread.id, said | {"figures": book.keep(figures_of(thread.topic, now))})
+                figures = move.turn.book.keep(move.review.figures[thread.topic])
+                return move.record(REPLY, thread.id, said | {"figures": figures})
             if thread.setbacks >= MOST_SETBACKS:  # counting on would only fill the ledger
                 return move.leave(thread, *refusals)
             why = [{"code": each.code, "reason": each.reason} for each in refusals]
@@ -140,6 +147,8 @@ class Reviewer:
 
 
 def _words(place: str, typed: str) -> str:
+    if not typed.strip():
+        raise coded(f"{place}_invalid", place, "it is empty. Write your objection or question.")
     try:
         return parse_words(typed)
     except ValueError as error:
@@ -147,18 +156,28 @@ def _words(place: str, typed: str) -> str:
 
 
 def _standing(thread: Thread) -> list[Event]:
-    """The replies that were given on the same figures as the last."""
-    return [each for each in thread.replies if each.data["figures"] == thread.replies[-1].data["figures"]]
+    """The replies that still hold, so that saying one again would add nothing."""
+    if (last := thread.reply) is None or last.data["mode"] == "defer":  # each deferral replaces the one before
+        return thread.replies[-1:]
+    return list(
+        takewhile(
+            lambda each: all(each.data[key] == last.data[key] for key in ("mode", "figures")), thread.replies[::-1]
+        )
+    )
 
 
-def _change_for(thread: Thread, move: _Move) -> tuple[Diff, list[Obstacle]]:
-    review = move.review
-    opened = snapshots.reopen(move.turn.book, thread.events[0])._replace(name=f"{thread.id} as opened")
+def _change_for(thread: Thread, move: _Move, quote: Quote) -> tuple[dict[str, str], list[Obstacle]]:
+    """What an acceptance records, or why there can be none."""
+    book, review = move.turn.book, move.review
+    opened = snapshots.reopen(book, thread.events[0])._replace(name=f"{thread.id} as opened")
     diff = Diff(opened, review.now._replace(name=f"run {review.run.number}" if review.run else "now", event=review.run))
     refusals = list(against_the_run(review))
-    if not replies.has_changed(diff):
-        reason = (
-            f"Nothing has changed since {thread.id} was opened. Make the change and record it, or clarify or defer."
-        )
-        refusals.insert(0, Obstacle("no_change", reason, to_reply(thread), thread.id))
-    return diff, refusals
+    if (replaced := replaced_in(diff, thread.topic)) is None:
+        reason = f"Nothing has changed since {thread.id} was opened."
+        if earlier := thread.events[0].data["unrecorded"]:
+            reason += f" The change to {series(earlier)} came before it: if that meets it, clarify."
+        fix = "Make the change and record it, or clarify or defer."
+        refusals.insert(0, Obstacle("no_change", f"{reason} {fix}", to_reply(thread), thread.id))
+    if refusals:
+        return {}, refusals
+    return {"quote": book.keep(as_bytes(quote(diff))), "replaced": book.keep(as_bytes(replaced))}, []

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from scorecard.governance.chain import Event
-from scorecard.governance.history import history_of
+from scorecard.governance.history import FREEZE, history_of
 from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project, project_at
 from scorecard.governance.review.threads import opening_of
@@ -51,7 +51,7 @@ def _events_of_study(book: Book, named: str | None, thread: str | None) -> list[
         fix = "Check --ledger, start with scorecard freeze PLAN, or name a plan with --study."
         raise coded("no_study", printable(str(book.ledger.path)), f"there is no ledger here, or it is empty. {fix}")
     elif thread is not None:
-        study = opening_of(book.events, thread).study
+        study = opening_of(book.events, thread, "the ledger").study
     elif len(studies) > 1:
         held = series([quoted(name) for name in studies])
         raise coded("several_studies", "--study", f"the ledger holds {held}. Name one by its plan's file or its task.")
@@ -61,15 +61,19 @@ def _events_of_study(book: Book, named: str | None, thread: str | None) -> list[
 
 
 def _on_disk(ledger: Ledger, events: Sequence[Event]) -> Project | None:
-    """Only where it was last: an older copy of a plan that has moved on must not pass for the study."""
-    places = (event.data.get("place") or event.data.get("archive") for event in reversed(events))
-    if (place := next(filter(None, places), None)) is None:
-        return None
-    if not os.path.isfile(path := ledger.path.resolve().parent / place):  # noqa: PTH113 (as above)
+    """Where it was frozen, or else where it was last used: no draft and no older copy must pass for the study."""
+    frozen = [event for event in events if event.kind == FREEZE][-1:]
+    latest = [event for event in events if _place_in(event)][-1:]
+    paths = (ledger.path.resolve().parent / place for event in (*frozen, *latest) if (place := _place_in(event)))
+    if (path := next(filter(os.path.isfile, paths), None)) is None:
         return None
     project = project_at(_from_here(path))
     with ledger.reading() as book:
         return project if history_of(book, project).study == events[0].study else None
+
+
+def _place_in(event: Event) -> str | None:
+    return event.data.get("place") or event.data.get("archive")
 
 
 def _from_here(path: Path) -> Path:

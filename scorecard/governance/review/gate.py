@@ -14,6 +14,7 @@ from scorecard.study.checklist import DROPPED, CheckResult
 from scorecard.study.wording import printable, series
 
 Command = tuple[str, ...]  # the words after `scorecard`, less those that name the plan and the ledger
+_ON_THE_PLAN_ITSELF = ("review", "gate", "--study", "<plan>")
 
 
 class Obstacle(NamedTuple):
@@ -26,11 +27,28 @@ class Obstacle(NamedTuple):
 
 def what_is_left(review: Review) -> list[Obstacle]:
     """In the order to do it: threads come last, since all else can move their figures."""
-    if review.now.project.is_a_kept_copy:
-        before = list(against_the_run(review))
-    else:
-        before = [*_against_the_plan(review), *against_the_run(review)]
-    return [*before, *(obstacle for thread in review.threads if (obstacle := next_for(thread)))]
+    of_the_plan = [] if review.now.project.is_a_kept_copy else _against_the_plan(review)
+    of_threads = filter(None, map(next_for, review.threads))
+    return [*(_within_reach(each, review) for each in of_the_plan), *against_the_run(review), *of_threads]
+
+
+def against_the_run(review: Review) -> list[Obstacle]:
+    """Nothing if there is a current run in which the study-wide checks pass."""
+    return [_within_reach(each, review) for each in _against_the_run(review)]
+
+
+def _within_reach(obstacle: Obstacle, review: Review) -> Obstacle:
+    """A zip is never rewritten, and has none of the files that checks read."""
+    project, command = review.now.project, obstacle.command
+    checks = project.protocol.checks
+    needs_its_folder = {
+        "check": obstacle.code == "no_trials" or not all(check.is_by_hand for check in checks),
+        "freeze": "--new-version" in command or project.protocol.anchors or any(check.run for check in checks),
+    }
+    if not (project.archive and needs_its_folder.get(command[0])):
+        return obstacle
+    reason = f"{obstacle.reason} That cannot be done in a zip: name the plan in its own folder."
+    return obstacle._replace(reason=reason, command=_ON_THE_PLAN_ITSELF)
 
 
 def _against_the_plan(review: Review) -> Iterator[Obstacle]:
@@ -47,12 +65,11 @@ def _against_the_plan(review: Review) -> Iterator[Obstacle]:
         yield Obstacle("no_trials", "None of the plan's trial files exists. Add them, then check.", _check(review))
 
 
-def against_the_run(review: Review) -> Iterator[Obstacle]:
-    """Nothing if there is a current run in which the study-wide checks pass."""
+def _against_the_run(review: Review) -> Iterator[Obstacle]:
     checklist, run = review.now.checklist, review.run
     if review.now.project.is_a_kept_copy:
         reason = "Only the ledger's copy of the study is at hand, so nothing shows that its run is current."
-        yield Obstacle("plan_not_found", reason, ("review", "gate", "--study", "<plan>"))
+        yield Obstacle("plan_not_found", reason, _ON_THE_PLAN_ITSELF)
         return
     # A sign-off changes the result, so it comes before the run that records that.
     for result in sorted(checklist.open, key=lambda result: not result.check.is_by_hand):
@@ -108,7 +125,9 @@ def to_reply(thread: Thread, mode: str = "<accept|clarify|defer>") -> Command:
 
 
 def why_outdated(thread: Thread) -> str:
-    return "the change that it accepted has been undone" if thread.is_undone else "its figures have changed"
+    if thread.undone:
+        return f"a change that it accepted, to {printable(series(thread.undone, most=3))}, has been undone"
+    return "its figures have changed"
 
 
 def next_for(thread: Thread) -> Obstacle | None:

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal, get_args
 
-from scorecard.governance.diff import Diff
-from scorecard.governance.review.figures import figures_of, moved
 from scorecard.governance.review.gate import Obstacle, to_reply
 from scorecard.governance.review.threads import Thread
 from scorecard.governance.review.topics import Topic, checks_of, gates_of
@@ -48,7 +46,7 @@ def parse_mode(typed: str) -> Mode:
     raise coded("unknown_mode", "mode", f"found {quoted(typed)}, expected accept (or fix), clarify or defer.")
 
 
-def read(reply: Reply, thread: Thread) -> tuple[dict[str, Any], list[Obstacle]]:
+def read(reply: Reply, thread: Thread, today: date) -> tuple[dict[str, Any], list[Obstacle]]:
     """What it says, and what it lacks."""
     said: dict[str, Any] = {"mode": reply.mode}
     faults = []
@@ -63,36 +61,22 @@ def read(reply: Reply, thread: Thread) -> tuple[dict[str, Any], list[Obstacle]]:
                 said[field] = parse(typed)
             except ValueError as error:
                 faults.append((f"{field}_invalid", f"As {words}: {error}"))
+    if "due" in said and date.fromisoformat(said["due"]) < today:
+        faults.append(("due_in_the_past", f"The due date, {said['due']}, has passed. Give one from {today} on."))
     return said, [Obstacle(*fault, to_reply(thread, reply.mode), thread.id) for fault in faults]
 
 
-def against_deferring(thread: Thread, now: Snapshot, due: str, today: date) -> Iterator[Obstacle]:
-    if missed := _not_passed(thread.topic, now):
+def against_deferring(thread: Thread, now: Snapshot) -> Iterator[Obstacle]:
+    if missed := not_passed(thread.topic, now):
         reason = f"A failed or unverified gate or check cannot be deferred: {series(missed, most=4)}."
         fix = "Fix it and accept, or clarify why it stands."
         yield Obstacle("cannot_defer", f"{reason} {fix}", to_reply(thread, "<accept|clarify>"), thread.id)
-    if date.fromisoformat(due) < today:
-        reason = f"The due date, {due}, has passed. Give one from {today} on."
-        yield Obstacle("due_in_the_past", reason, to_reply(thread, "defer"), thread.id)
 
 
-def _not_passed(topic: Topic, now: Snapshot) -> list[str]:
+def not_passed(topic: Topic, now: Snapshot) -> list[str]:
     """Nothing tells what the words of a general objection mean, so it might be about any check that has failed."""
     if topic.kind == "study":
         return [f"the check {each.name} (fail)" for each in now.checklist.open if each.verdict.status == "fail"]
     states = [(f"the check {each.name}", each.verdict.status) for each in checks_of(topic, now)]
     states += [(f"{gate.gate} of {candidate}", gate.status) for candidate, gate in gates_of(topic, now)]
     return [f"{name} ({status})" for name, status in states if status != "pass"]
-
-
-def has_changed(diff: Diff) -> bool:
-    """A new version, a comment in the plan, another order of rows or a second run is no change."""
-    trials_and_subject = (found for part, found in diff.data.items() if part != "trial_files")
-    return bool(
-        diff.rules
-        or diff.facts
-        or any(map(any, trials_and_subject))
-        or any(len({*each.statuses}) > 1 for each in diff.checks)
-        or diff.other_changes
-        or moved(figures_of(Topic(), diff.a), figures_of(Topic(), diff.b))
-    )

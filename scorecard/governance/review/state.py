@@ -1,17 +1,20 @@
 """Where a study's review stands: its threads, and whether its recorded run is still the study at hand."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import PurePosixPath
 from typing import Any
 
 from scorecard.governance.chain import Event, digest_of, sha256
 from scorecard.governance.history import RUN, SAVE, History
 from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project
+from scorecard.governance.review.changes import parts_of, undone
 from scorecard.governance.review.figures import figures_of, moved
 from scorecard.governance.review.threads import KINDS, Thread, opening_of
+from scorecard.governance.review.topics import Topic
 from scorecard.governance.snapshots import Snapshot, snapshot_of, summary
 from scorecard.governance.standing import current
 from scorecard.governance.surroundings import look_around
@@ -26,13 +29,15 @@ class Review:
     unrecorded: Sequence[str]  # what has changed since
     threads: Sequence[Thread]
     quotes: dict[int, dict[str, Any]]  # of each accepting reply, by its event: what changed, and what that did
+    figures: dict[Topic, bytes]  # of each thread's topic, as they are now
+    waiting_elsewhere: Sequence[str]  # the threads of the ledger's other studies that nobody has resolved
 
     @property
     def risks(self) -> list[tuple[Thread, Event]]:
         return [(thread, thread.risk) for thread in self.threads if thread.risk]
 
     def thread(self, typed: str) -> Thread:
-        opening = opening_of(self.history.events, typed)
+        opening = opening_of(self.history.events, typed, "this study")
         return next(thread for thread in self.threads if thread.events[0] is opening)
 
 
@@ -42,34 +47,39 @@ def read_review(ledger: Ledger, project: Project) -> Review:
         return review_in(turn_in(book, around))
 
 
-def review_in(turn: Turn, now: Snapshot | None = None) -> Review:
-    """`now` is from earlier in the same turn: nothing that a thread records changes it."""
+def review_in(turn: Turn, earlier: Review | None = None) -> Review:
+    """`earlier` is from the same turn: nothing that a thread records changes the study."""
     book, history, _ = turn
     run = history.last(RUN, SAVE)
-    study = now or _as_it_stands(turn, run)
+    now, figures = (earlier.now, earlier.figures) if earlier else (_as_it_stands(turn, run), {})
     events = defaultdict[str, list[Event]](list)
-    for event in history.of_kind(*KINDS):
+    for event in (event for event in book.events if event.kind in KINDS):
         events[event.data["thread"]].append(event)
-    figures = cache(lambda topic: figures_of(topic, study))
+    own = [Thread(each) for each in events.values() if each[0].study == history.study]
+    others = (Thread(each) for each in events.values() if each[0].study != history.study)
+    figures = figures | {topic: figures_of(topic, now) for topic in {each.topic for each in own} - figures.keys()}
+    parts = cache(lambda: parts_of(now))
 
     def judged(thread: Thread) -> Thread:
-        fresh = figures(thread.topic)
-        then = thread.reply.data["figures"] if thread.reply else sha256(fresh)
+        fresh, said = figures[thread.topic], thread.reply.data if thread.reply else {}
+        then = said.get("figures", sha256(fresh))
         return replace(
             thread,
             figures=sha256(fresh),
             moved=[] if then == sha256(fresh) else moved(book.file(then), fresh),
-            is_undone=thread.is_accepted and not _changed_since(book, thread.events[0], study),
+            undone=undone(book.document(said["replaced"]), parts()) if "replaced" in said else [],
         )
 
-    accepting = (event for own in events.values() for event in own if event.data.get("quote"))
+    accepting = (event for thread in own for event in thread.events if event.data.get("quote"))
     return Review(
         history=history,
-        now=study,
+        now=now,
         run=run,
-        unrecorded=_changed_since(book, run, study) if run else [],
-        threads=[judged(Thread(own)) for own in events.values()],
+        unrecorded=_changed_since(book, run, now) if run else [],
+        threads=list(map(judged, own)),
         quotes={event.number: book.document(event.data["quote"]) for event in accepting},
+        figures=figures,
+        waiting_elsewhere=[thread.id for thread in others if thread.status != "resolved"],
     )
 
 
@@ -85,11 +95,11 @@ def _as_it_stands(turn: Turn, run: Event | None) -> Snapshot:
 def _changed_since(book: Book, event: Event, now: Snapshot) -> list[str]:
     """Files count byte for byte, since their digests are what a decision will cite."""
     then, project = book.document(event.data["report"]), now.project
-    files = {file.sha256 for file in project.opened.study.inputs[1:]} if project.opened else set()
+    files = {name: file.sha256 for name, file in project.beside.opened.items()} if project.opened else {}
     states = {result.key: result.verdict.status for result in now.checklist.results}
     is_the_same = {
         "the plan": event.data["plan"]["sha256"] == project.file.input.sha256,
-        "the trial files": {*event.data["trial_files"].values()} == files,
+        "the trial files": _are_the_same(event.data["trial_files"], files),
         "the subject": not project.protocol.subject or then["subject"] == now.subject,
         "the results of checks": {(row["id"], row["candidate"]): row["status"] for row in then["checks"]} == states,
     }
@@ -98,3 +108,11 @@ def _changed_since(book: Book, event: Event, now: Snapshot) -> list[str]:
     if all(is_the_same.values()):  # a later release may correct a figure
         is_the_same["the result"] = then["result"] == summary(now.outcome)
     return [part for part, holds in is_the_same.items() if not holds]
+
+
+def _are_the_same(kept: Mapping[str, str], files: Mapping[str, str]) -> bool:
+    """By name too, since two files may have swapped. An upload has names without folders."""
+    if kept.keys() == files.keys():
+        return kept == files
+    old, new = ({(PurePosixPath(name).name, digest) for name, digest in each.items()} for each in (kept, files))
+    return old == new

@@ -32,7 +32,7 @@ class Thread:
     events: Sequence[Event]  # the first opened it
     figures: str = ""  # the digest of those that it is about, as they are now
     moved: Sequence[Moved] = ()  # since its reply
-    is_undone: bool = False  # it was accepted, and the study is again as it was when it was opened
+    undone: Sequence[str] = ()  # of what its reply accepted: the parts that are again as they were
 
     @property
     def id(self) -> str:
@@ -66,12 +66,8 @@ class Thread:
         return last if last and last.data["mode"] == "defer" else None
 
     @property
-    def is_accepted(self) -> bool:
-        return self.reply is not None and self.reply.data["mode"] == "accept"
-
-    @property
     def is_outdated(self) -> bool:
-        return bool(self.moved) or self.is_undone
+        return bool(self.moved or self.undone)
 
     @property
     def status(self) -> Status:
@@ -94,9 +90,9 @@ def next_id(events: Sequence[Event]) -> str:
     return f"R{1 + sum(event.kind == THREAD for event in events)}"
 
 
-def opening_of(events: Sequence[Event], typed: str) -> Event:
+def opening_of(events: Sequence[Event], typed: str, within: str) -> Event:
     openings = {event.data["thread"]: event for event in events if event.kind == THREAD}
     if opening := openings.get(re.sub(r"^#?R?0*", "R", typed.strip().upper())):
         return opening
-    known = f"The latest are {series(list(openings)[-6:])}." if openings else "There are none yet."
-    raise coded("unknown_thread", "thread", f"there is no thread {quoted(typed)}. {known}")
+    known = f"Its latest are {series(list(openings)[-6:])}." if openings else "It has none yet."
+    raise coded("unknown_thread", "thread", f"{within} has no thread {quoted(typed)}. {known}")

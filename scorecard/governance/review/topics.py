@@ -34,12 +34,17 @@ def names_of(kind: Kind, now: Snapshot) -> list[str]:
     return list(dict.fromkeys([*gates, *(result.check.gate for result in now.checklist.results)]))
 
 
-def check_topic(topic: Topic, now: Snapshot) -> None:
+def checked(topic: Topic, now: Snapshot) -> Topic:
+    """A fixture's weight may also be named as its file names it."""
+    if topic.kind == "weight" and topic.name not in (metrics := now.project.rules.metrics):
+        by_key = {metric.weight_key: name for name, metric in metrics.items()}
+        topic = topic._replace(name=by_key.get(str(topic.name), topic.name))
     named: list[tuple[Kind, str | None]] = [("candidate", topic.candidate), (topic.kind, topic.name)]
     for kind, name in named:
         if name is not None and name not in (known := names_of(kind, now)):
             hint = suggestion(name, known, f"{kind}s")
             raise coded(f"unknown_{kind}", kind, f"this study has no {kind} {quoted(name)}. {hint}")
+    return topic
 
 
 def gates_of(topic: Topic, now: Snapshot) -> Iterator[tuple[str, Gate]]:
