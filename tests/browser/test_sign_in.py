@@ -75,8 +75,9 @@ def test_only_a_signed_in_user_on_the_list_gets_in_by_any_link(browser, issuer, 
         sign_in("listed")
         expect(page.get_by_text("Signed in as reviewer@example.com")).to_be_visible()
         live.go(page, "Export")
+        page.get_by_role("button", name="Prepare the").first.click()
         with page.expect_download() as started:
-            page.get_by_test_id("stDownloadButton").first.get_by_role("button").first.click()
+            page.get_by_role("button", name="Download").click()
         file = started.value.url
         with browser.new_context() as stranger:
             assert [each.request.get(file).status for each in (context, stranger)] == [200, 403]

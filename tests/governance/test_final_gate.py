@@ -15,7 +15,7 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
@@ -31,6 +31,17 @@ CHECKS = [
 ]
 DEFERRAL = ["--follow-up", "More.", "--trade-off", "Less.", "--owner", "ops", "--due", "2199-01-01"]
 TOPICS = {"study": [], "case": ["--case", "y"], "gate": ["--gate", "ms", "--candidate", "a"]}
+NEXT_VALUE = {0.5: 0.25, 0.25: 0.5, 1: 0, 0: 1, "JSON": "In JSON", "In JSON": "Prose", "Prose": "JSON"}
+EDITS = st.lists(st.sampled_from(["grade", "weight", "prompt"]), min_size=1, unique=True)
+ACTS = [
+    "accept",
+    "clarify",
+    "defer",
+    "resolve",
+    "reopen",
+    "reopen accept clarify resolve",
+    "clarify reopen " * 3 + "clarify resolve",
+]
 ANSWERS = {"<why>": "Because.", "<name>": "counsel", "<pass|fail>": "pass", "<accept|clarify|defer>": "clarify"}
 
 
@@ -51,10 +62,12 @@ class Disk(NamedTuple):
 @dataclass
 class Thread:
     about: str
-    opened_on: object
+    opened_on: tuple
     status: str = "open"
     mode: str | None = None
+    standing: tuple = ()  # the replies that would be mere repeats
     figures: object = None
+    replied_on: tuple = ()
     setbacks: int = 0
 
 
@@ -85,12 +98,18 @@ class Review(RuleBasedStateMachine):
     def state(self):
         return self.disk, self.version, self.checks()
 
+    def parts(self):
+        """What an acceptance can rest on. Merely running a check is no change."""
+        return *self.disk, self.checks()[1]
+
     def figures(self, about):
-        study = self.disk.grade, self.checks()[2], self.checks()[2] and self.disk.weight  # no cards, no scores
+        # Only a is ever scored, once its card was looked at. With the grade 1 it has 0.75 on both metrics.
+        study = self.disk.grade, self.checks()[2], self.checks()[2] and not self.disk.grade and self.disk.weight
         return {"study": study, "case": self.disk.grade, "gate": None}[about]
 
     def is_outdated(self, thread):
-        is_undone = thread.mode == "accept" and thread.opened_on == self.state()
+        parts = zip(thread.opened_on, thread.replied_on, self.parts(), strict=True)
+        is_undone = thread.mode == "accept" and any(opened == now != replied for opened, replied, now in parts)
         return thread.figures != self.figures(thread.about) or is_undone
 
     def is_done(self, thread):
@@ -101,16 +120,18 @@ class Review(RuleBasedStateMachine):
 
     # What people do.
 
-    @initialize(is_ready=st.booleans(), topics=st.lists(st.sampled_from(list(TOPICS)), max_size=2))
-    def begin(self, is_ready, topics):
+    @initialize(is_new=st.booleans(), topics=st.permutations(list(TOPICS)), parts=EDITS)
+    def begin(self, is_new, topics, parts):
+        """Most faults lie past a finished review and a change, which a short sequence would seldom reach."""
         Path("a.card").write_text("ok")
         Path("b.card").write_text("no")
         self.write()
         self.check()
-        if is_ready:
-            self.follow_the_gate()
-        for about in topics:
+        for about in topics[:2]:
             self.open(about)
+        if not is_new:
+            self.follow_the_gate()
+            self.edit(parts, is_checked=True)
 
     def write(self, **changes):
         self.disk = disk = self.disk._replace(**changes)
@@ -120,15 +141,9 @@ class Review(RuleBasedStateMachine):
         Path("trials.csv").write_text(studies.TRIALS.replace("a,y,1", f"a,y,{disk.grade}"))
         Path("prompt.txt").write_text(disk.prompt)
 
-    @rule(
-        change=st.sampled_from(
-            [{"weight": 0.5}, {"weight": 0.25}, {"grade": 0}, {"grade": 1}]
-            + [{"prompt": text} for text in ("JSON", "In JSON", "Prose")]
-        ),
-        is_checked=st.booleans(),
-    )
-    def edit(self, change, is_checked):
-        self.write(**change)
+    @rule(parts=EDITS, is_checked=st.booleans())
+    def edit(self, parts, is_checked):
+        self.write(**{part: NEXT_VALUE[getattr(self.disk, part)] for part in parts})
         if is_checked:
             self.check()
 
@@ -149,17 +164,12 @@ class Review(RuleBasedStateMachine):
     @rule(about=st.sampled_from(list(TOPICS)))
     def open(self, about):
         scorecard("review", "open", f"Objection {len(self.threads)}", *TOPICS[about])
-        self.threads.append(Thread(about, self.state()))
+        self.threads.append(Thread(about, self.parts()))
 
-    @precondition(lambda self: self.threads)
-    @rule(
-        at=st.integers(0, 5),
-        acts=st.lists(st.sampled_from(["accept", "clarify", "defer", "resolve", "reopen"]), min_size=1, max_size=3),
-        agent=st.sampled_from([[], ["--agent"]]),
-    )
-    def answer(self, at, acts, agent):
-        name = f"R{at % len(self.threads) + 1}"
-        for act in acts:
+    @rule(at=st.integers(0, 5), acts=st.lists(st.sampled_from(ACTS), min_size=1, max_size=3), is_human=st.booleans())
+    def answer(self, at, acts, is_human):
+        name, agent = f"R{at % len(self.threads) + 1}", [] if is_human else ["--agent"]
+        for act in " ".join(acts).split():
             self.posts += 1
             reply = ["reply", name, "--mode", act, "--rationale", f"Reason {self.posts}", *DEFERRAL * (act == "defer")]
             self.do("review", *([act, name] if act.startswith("re") else reply), *agent)
@@ -193,7 +203,9 @@ class Review(RuleBasedStateMachine):
         thread = self.threads[int(name[1:]) - 1]
         if act == "reopen":
             thread.setbacks += thread.status != "open"
-            thread.status, thread.mode = "open", None
+            thread.status, thread.mode, thread.standing = "open", None, ()
+            return True
+        if options in thread.standing and not self.is_outdated(thread):
             return True
         if self.is_done(thread):
             return act == "resolve"
@@ -202,14 +214,17 @@ class Review(RuleBasedStateMachine):
             if is_resolved := thread.status == "answered" and not self.is_outdated(thread) and not is_barred:
                 thread.status = "resolved"
             return is_resolved
-        (disk, _, checks), mode = thread.opened_on, options[1]
+        mode = options[1]
         is_allowed = {
-            "accept": self.has_a_good_run() and (disk, checks) != (self.disk, self.checks()),
+            "accept": self.has_a_good_run() and thread.opened_on != self.parts(),
             "clarify": True,
             "defer": thread.about != "study" or False not in self.checks()[:2],
         }[mode]
         if is_allowed:
+            is_like_the_last = (thread.mode, thread.figures) == (mode, self.figures(thread.about))
+            thread.standing = (*(thread.standing if is_like_the_last else ()), options)
             thread.status, thread.mode, thread.figures = "answered", mode, self.figures(thread.about)
+            thread.replied_on = self.parts()
         thread.setbacks += not is_allowed
         return is_allowed
 
@@ -227,4 +242,5 @@ class Review(RuleBasedStateMachine):
 
 
 TestTheFinalGate = Review.TestCase
-TestTheFinalGate.settings = settings(studies.examples(12), stateful_step_count=12)
+# Shrinking would take many minutes, and a sequence this short can be read as it is.
+TestTheFinalGate.settings = settings(studies.examples(16), stateful_step_count=8, phases=[Phase.generate])
