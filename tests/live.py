@@ -89,6 +89,9 @@ def choose(page, label, option):
 
 def upload(page, *paths):
     go(page, "Study")
-    page.locator("input[type=file]").set_input_files(paths)
+    box = page.locator("input[type=file]").element_handle()
+    box.set_input_files(paths)
+    # Until the box is replaced, the words below may be those of an earlier upload.
+    page.wait_for_function("box => !box.isConnected", arg=box)
     expect(page.get_by_text(f"Loaded {paths[0].name}.")).to_be_visible()
     settle(page)

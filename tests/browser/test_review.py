@@ -45,6 +45,10 @@ def test_three_objections_are_answered_in_three_ways_and_the_gate_passes(browser
             page.get_by_label("Your objection or question").fill(text)
             click("Open the thread", then)
 
+        def turn_to(thread):
+            live.choose(page, "Thread", thread)
+            sees(f"{thread}, about the")
+
         def reply(mode, then, **fields):
             page.get_by_role("radio", name=mode).click()
             expect(page.get_by_label([*fields][-1])).to_be_visible()
@@ -81,7 +85,7 @@ def test_three_objections_are_answered_in_three_ways_and_the_gate_passes(browser
         object_that("b was never tried in German.", then="R3, about the candidate b: open.")
         sees("The final gate refuses: 3 things are left.")
 
-        live.choose(page, "Thread", "R2")
+        turn_to("R2")
         reply("Accept", then="Nothing has changed since R2 was opened.", Rationale="Regraded.")
         load(REGRADED, "3 candidates, 2 cases")
         sign_off()  # it lapsed with the trials
@@ -91,12 +95,12 @@ def test_three_objections_are_answered_in_three_ways_and_the_gate_passes(browser
         sees("a: rank 1, score 0.750000 → rank 2, score 0.625000; ok 75% → 50%.")
         click("Resolve", then="R2, about the case y: resolved.")
 
-        live.choose(page, "Thread", "R1")
+        turn_to("R1")
         sees("Is **1,000 ms** not too strict?")
         reply("Clarify", then="R1, about the gate ms for c: answered.", Rationale="The contract sets it.")
         click("Resolve", then="The final gate refuses: 1 thing is left.")
 
-        live.choose(page, "Thread", "R3")
+        turn_to("R3")
         deferral = {"Follow-up plan": "Add German cases.", "Trade-off": "German is unmeasured.", "Owner": "support"}
         reply("Defer", then="support, by 2100-01-31", Rationale="We have no such cases yet.", **deferral)
         click("Resolve", then="The final gate passes.")
