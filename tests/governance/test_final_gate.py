@@ -17,7 +17,14 @@ from unittest.mock import patch
 import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
 from scorecard.cli import main, running
 from tests import studies
@@ -72,8 +79,9 @@ class Thread:
 
 
 class Review(RuleBasedStateMachine):
-    def __init__(self):
+    def __init__(self, first_change):
         super().__init__()
+        self.first_change = first_change
         self.stack = ExitStack()
         self.stack.enter_context(chdir(self.stack.enter_context(tempfile.TemporaryDirectory())))
         self.stack.enter_context(patch.dict(os.environ, SCORECARD_ACTOR="tester", SCORECARD_AGENT=""))
@@ -120,18 +128,17 @@ class Review(RuleBasedStateMachine):
 
     # What people do.
 
-    @initialize(is_new=st.booleans(), topics=st.permutations(list(TOPICS)), parts=EDITS)
-    def begin(self, is_new, topics, parts):
-        """Most faults lie past a finished review and a change, which a short sequence would seldom reach."""
+    @initialize(topics=st.permutations(list(TOPICS)))
+    def begin(self, topics):
         Path("a.card").write_text("ok")
         Path("b.card").write_text("no")
         self.write()
         self.check()
         for about in topics[:2]:
             self.open(about)
-        if not is_new:
+        if self.first_change:
             self.follow_the_gate()
-            self.edit(parts, is_checked=True)
+            self.edit([self.first_change], is_checked=True)
 
     def write(self, **changes):
         self.disk = disk = self.disk._replace(**changes)
@@ -236,11 +243,16 @@ class Review(RuleBasedStateMachine):
         passed, gate = scorecard("review", "gate")
         waiting = {f"R{at}": each for at, each in enumerate(self.threads, start=1) if not self.is_done(each)}
         assert passed == gate["passed"] == (self.frozen == self.disk.weight and self.has_a_good_run() and not waiting)
+        wants_a_freeze = any(each["code"] in ("not_frozen", "plan_changed") for each in gate["left"])
+        assert wants_a_freeze == (self.frozen != self.disk.weight)
         listed = {each["thread"]: each["code"] == "needs_human" for each in gate["left"] if each["thread"]}
         assert listed == {name: thread.setbacks >= 3 for name, thread in waiting.items()}
         return gate["left"]
 
 
-TestTheFinalGate = Review.TestCase
-# Shrinking would take many minutes, and a sequence this short can be read as it is.
-TestTheFinalGate.settings = settings(studies.examples(16), stateful_step_count=8, phases=[Phase.generate])
+@pytest.mark.parametrize("first_change", [None, *Disk._fields])
+def test_the_gate_never_passes_with_work_left_and_its_commands_clear_it(first_change):
+    """Most faults lie past a finished review and a change, which a short sequence would seldom reach by chance."""
+    # Shrinking would take many minutes, and a sequence this short can be read as it is.
+    short = settings(studies.examples(3), stateful_step_count=8, phases=[Phase.generate])
+    run_state_machine_as_test(lambda: Review(first_change), settings=short)
