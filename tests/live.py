@@ -95,3 +95,11 @@ def upload(page, *paths):
     page.wait_for_function("box => !box.isConnected", arg=box)
     expect(page.get_by_text(f"Loaded {paths[0].name}.")).to_be_visible()
     settle(page)
+
+
+def raise_objection(page, text):
+    box = page.get_by_label("Your objection or question")
+    box.fill(text)
+    page.get_by_role("button", name="Open the thread").click()
+    # While the form folds up, what is below it moves from under the pointer.
+    expect(box.filter(visible=True)).to_have_count(0)

@@ -42,8 +42,8 @@ def test_three_objections_are_answered_in_three_ways_and_the_gate_passes(browser
             click("Record", then="counsel passed it.")
 
         def object_that(text, then):
-            page.get_by_label("Your objection or question").fill(text)
-            click("Open the thread", then)
+            live.raise_objection(page, text)
+            sees(then)
 
         def turn_to(thread):
             live.choose(page, "Thread", thread)

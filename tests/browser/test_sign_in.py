@@ -53,10 +53,6 @@ def test_only_a_signed_in_user_on_the_list_gets_in_by_any_link(browser, issuer, 
         page.get_by_role("button", name=user, exact=True).click()
         page.wait_for_url(f"{address}/**")
 
-    def raise_objection(text):
-        page.get_by_label("Your objection or question").fill(text)
-        page.get_by_role("button", name="Open the thread").click()
-
     studies.write(tmp_path, studies.plan())
     allow("reviewer@example.com")
     command = [*UI, "--sign-in", "sign-in.toml"]
@@ -88,7 +84,7 @@ def test_only_a_signed_in_user_on_the_list_gets_in_by_any_link(browser, issuer, 
         page.goto(address)
         live.go(page, "Review")
         assert [frame for frame in frames if b"Triage" in frame]
-        raise_objection("Why so few cases?")
+        live.raise_objection(page, "Why so few cases?")
         expect(page.get_by_text("R1, about the study: open.")).to_be_visible()
         live.settle(page)
 
