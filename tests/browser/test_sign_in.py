@@ -78,8 +78,7 @@ def test_only_a_signed_in_user_on_the_list_gets_in_by_any_link(browser, issuer, 
         with browser.new_context() as stranger:
             assert [each.request.get(file).status for each in (context, stranger)] == [200, 403]
             assert stranger.request.put(f"{address}/_stcore/upload_file/1/2").text().startswith("Files are only")
-        live.go(page, "Study")
-        page.locator("input[type=file]").first.set_input_files(studies.EXAMPLE)
+        live.upload(page, studies.EXAMPLE)
         expect(page.get_by_text(studies.fixture()["decision"]["task"]).first).to_be_visible()
         page.goto(address)
         live.go(page, "Review")

@@ -39,7 +39,6 @@ CHECKS = [
 DEFERRAL = ["--follow-up", "More.", "--trade-off", "Less.", "--owner", "ops", "--due", "2199-01-01"]
 TOPICS = {"study": [], "case": ["--case", "y"], "gate": ["--gate", "ms", "--candidate", "a"]}
 NEXT_VALUE = {0.5: 0.25, 0.25: 0.5, 1: 0, 0: 1, "JSON": "In JSON", "In JSON": "Prose", "Prose": "JSON"}
-EDITS = st.lists(st.sampled_from(["grade", "weight", "prompt"]), min_size=1, unique=True)
 ACTS = [
     "accept",
     "clarify",
@@ -148,7 +147,7 @@ class Review(RuleBasedStateMachine):
         Path("trials.csv").write_text(studies.TRIALS.replace("a,y,1", f"a,y,{disk.grade}"))
         Path("prompt.txt").write_text(disk.prompt)
 
-    @rule(parts=EDITS, is_checked=st.booleans())
+    @rule(parts=st.lists(st.sampled_from(Disk._fields), min_size=1, unique=True), is_checked=st.booleans())
     def edit(self, parts, is_checked):
         self.write(**{part: NEXT_VALUE[getattr(self.disk, part)] for part in parts})
         if is_checked:
