@@ -2,7 +2,7 @@ import streamlit as st
 
 from scorecard.dashboard import cases, choices, comments, session, show
 from scorecard.governance.review.topics import Topic
-from scorecard.reports import gate_tables, sentences, snippets, tables
+from scorecard.reports import gate_tables, sentences, signatures, snippets, tables
 from scorecard.selection import trial_views
 
 MOST_CARDS = 40
@@ -10,13 +10,12 @@ MOST_CARDS = 40
 outcome = session.outcome()
 show.python(show.title("Gates"), snippets.gates(outcome))
 show.finding(sentences.gate_summary(outcome), "answer" if outcome.eligible else "stop")
-if not any(outcome.gates.values()):
-    st.stop()
-
-show.grid(gate_tables.gate_matrix(outcome))
-show.note(gate_tables.LEGEND)
-labels = {name: sentences.gate_label(outcome, name) for name in gate_tables.gate_names(outcome)}
-comments.on_one_of("Comment on a gate", "gate", labels)
+if any(outcome.gates.values()):
+    show.grid(gate_tables.gate_matrix(outcome))
+    show.note(gate_tables.LEGEND)
+    labels = {name: sentences.gate_label(outcome, name) for name in gate_tables.gate_names(outcome)}
+    comments.on_one_of("Comment on a gate", "gate", labels)
+show.titled(signatures.table(outcome), signatures.scope(outcome))
 if not outcome.ineligible:
     st.stop()
 

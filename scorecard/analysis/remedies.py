@@ -119,6 +119,8 @@ def _of_facts(outcome: Outcome, candidate: str, gate: Gate) -> str:
             first = f"Supply {series(gate.named, _NAMED)}. " if gate.named else ""
             action = "be renewed, to be" if gate.observed == "expired" else "be verified, and"
             return f"{first}The evidence must {action} good on {outcome.as_of}."
+        case "signature":
+            return f"Its trials must be as a trusted key signed them, and good on {outcome.as_of}. {gate.reason}"
         case "capabilities":
             return f"It must offer and declare {series(gate.named or gate.limit, _NAMED)}."
         case "deployment":

@@ -11,6 +11,7 @@ from scorecard.building.renaming import (
     Found,
     as_written,
     copy_of,
+    is_signed_throughout,
     labels_to_keep,
     nameless_notes,
     names_in,
@@ -57,6 +58,10 @@ def anonymize(opened: Opened) -> Anonymized:
             f"{_IS_A_COPY} The original has {count(hidden, 'caveat')} on how its trials were read, "
             "such as what was left out, which only its owner can see."
         )
+    if study.rules.requirements.signatures:
+        how = "All held in the original, so that gate is left out."
+        how = how if is_signed_throughout(study) else "Some did not hold in the original, so nobody passes that gate."
+        notes.append(f"{_IS_A_COPY} It cannot carry signatures. {how}")
     copy = copy_of(written, study, aliases.names, notes)
     return Anonymized(copy, aliases.key(study.notes), sorted(kept & labels | stays["slice"]))
 

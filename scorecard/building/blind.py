@@ -27,6 +27,7 @@ from scorecard.sources.load import Opened
 from scorecard.study.checklist import DROPPED, Change, Checklist, CheckResult, Verdict
 from scorecard.study.checks import Check
 from scorecard.study.fields import folded
+from scorecard.study.signatures import Signing
 from scorecard.study.study import Input, Study
 from scorecard.study.wording import count
 
@@ -65,7 +66,26 @@ def blinded(opened: Opened) -> Blinded:
     inputs = tuple(Input(f"original file {at}", file.sha256) for at, file in enumerate(_by_digest(study), start=1))
     on_record = study.on_record and _checklist(study.on_record, renamer(aliases.names))
     shown = replace(copy.study, inputs=inputs, notes=tuple(notes), is_blind=True, on_record=on_record)
+    if study.signings:
+        shown = _with_signings(shown, study, renamer(aliases.names))
     return Blinded(replace(copy, study=shown), names_behind)
+
+
+def _with_signings(copy: Study, study: Study, alias: Rename) -> Study:
+    """Only the states and the dates stay, since a file or a signer may be named for a candidate."""
+    signings = [
+        Signing(
+            file="A file",
+            candidates=tuple(sorted(alias("candidate", name) for name in each.candidates)),
+            state=each.state,
+            detail=each.detail and f"has a signature that is {each.state}",
+            signer=each.signer and HIDDEN,
+            expires_on=each.expires_on,
+        )
+        for each in study.signings
+    ]
+    required = copy.rules.requirements.model_copy(update={"signatures": study.rules.requirements.signatures})
+    return replace(copy, rules=replace(copy.rules, requirements=required), signings=tuple(sorted(signings, key=repr)))
 
 
 def _checklist(checklist: Checklist, alias: Rename) -> Checklist:

@@ -32,7 +32,10 @@ Found = dict[str, set[str]]  # the names of each kind
 LABELS = ("metric", "column", "scenario", "capability", "unit", "check")
 _TRIALS = "trials.csv"
 _LEFT_OUT = "left out"
-_ABOUT_THE_PROJECT = ("checks", "subject", "author", "anchors", "dataset_version", "grader_version")
+_ABOUT_THE_PROJECT = (
+    *("checks", "subject", "author", "anchors", "dataset_version", "grader_version"),
+    *("trusted_keys", "release"),
+)
 
 
 class Copy(NamedTuple):
@@ -72,6 +75,10 @@ def labels_to_keep(found: Found, study: Study, harmless: Callable[[set[str]], se
 
 def nameless_notes(study: Study) -> list[str]:
     return [note for note in study.notes if note in (SUCCESS_IS_NO_ERROR, PLACEHOLDER_NOTE)]
+
+
+def is_signed_throughout(study: Study) -> bool:
+    return bool(study.signings) and all(each.on(study.as_of).state == "valid" for each in study.signings)
 
 
 def as_written(file: File) -> Written:
@@ -152,7 +159,7 @@ def _plan(plan: Written, study: Study, rename: Rename) -> Written:
         for key, value in _each(
             plan, rename, version="version", task="task", incumbent="candidate", cases="case"
         ).items()
-        if key not in ("trials", "notes", *_ABOUT_THE_PROJECT)
+        if key not in ("trials", "envelopes", "notes", *_ABOUT_THE_PROJECT)
     }
     if checks := study.rules.protocol.checks:  # each stays a gate or an open point, without its paths and questions
         bare = {"owner": _LEFT_OUT, "kind": "manual", "ask": _LEFT_OUT}
@@ -181,6 +188,8 @@ def _plan(plan: Written, study: Study, rename: Rename) -> Written:
         renamed["requirements"] = _each(
             plan["requirements"], rename, capabilities="capability", deployments="deployment"
         )
+    if is_signed_throughout(study):  # a copy has no signatures, and is out on them unless nobody was
+        renamed.get("requirements", {}).pop("signatures", None)
     if study.must_pass:  # by id, since the column that marked them is not copied
         renamed["requirements"]["must_pass"] = {"cases": sorted(rename("case", case) for case in study.must_pass)}
     if "candidates" in plan:

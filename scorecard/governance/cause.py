@@ -15,7 +15,7 @@ from scorecard.study.errors import Problems, ScorecardError, refusal
 from scorecard.study.study import Study
 from scorecard.study.wording import series
 
-_DATA = ("as_of", "candidates", "trials")
+_DATA = ("as_of", "candidates", "trials", "envelopes")
 
 
 class Cause(NamedTuple):

@@ -9,12 +9,13 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
 from scorecard.governance.chain import SCHEMA, Break, Event, Row, event_in, follow, sealed, sha256
+from scorecard.governance.clock import now, stamp
 from scorecard.study import limits
 from scorecard.study.errors import ScorecardError, refusal
 from scorecard.study.wording import count, printable
@@ -44,11 +45,15 @@ def local_user() -> str:
 class Ledger:
     path: Path
     actor: Callable[[], str] = local_user
-    clock: Callable[[], datetime] = lambda: datetime.now(UTC)
+    clock: Callable[[], datetime] = now
 
     @property
     def exists(self) -> bool:
         return os.path.exists(self.path)  # noqa: PTH110 (Path's raises on a name that is too long)
+
+    @property
+    def today(self) -> date:
+        return self.clock().astimezone(UTC).date()
 
     def check_exists(self) -> None:
         if not self.exists:
@@ -151,7 +156,7 @@ class Book:
         row = sealed(
             number=len(self.events) + 1,
             previous=self.events[-1].digest if self.events else None,
-            at=self.ledger.clock().astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+            at=stamp(self.ledger.clock()),
             actor=self.ledger.actor(),
             kind=kind,
             study=study,

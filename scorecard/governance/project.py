@@ -1,6 +1,5 @@
 """The plan at hand, with as much as there is so far: its trials may not exist yet, nor its weights."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -105,7 +104,7 @@ def project_at(path: Path, *, read_trials: bool = True) -> Project:
 def open_project(file: File, beside: Files, *, read_trials: bool = True) -> Project:
     if (plan := _plan_in(file)) is None:
         return _with_trials(open_study(file, beside), None)
-    is_present = any(_is_found(path, beside) for source in plan.trials for path in source.path or ())
+    is_present = any(beside.find_if_there(path) for source in plan.trials for path in source.path or ())
     if read_trials and is_present and plan.weights:
         return _with_trials(open_study(file, beside), plan)
     no_values = pd.DataFrame(columns=plan.metric_columns, dtype=float)
@@ -137,9 +136,3 @@ def _plan_in(file: File) -> Plan | None:
         problems.add(document.place("metrics"), "found no metric. Add at least one.")
     problems.raise_if_any()
     return plan
-
-
-def _is_found(path: str, beside: Files) -> bool:
-    with suppress(FileNotFoundError):
-        return bool(beside.find(path))
-    return False

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from scorecard.reports import checklist, slices, switching
+from scorecard.reports import checklist, signatures, slices, switching
 from scorecard.selection.fact_gates import evidence_gate
 from scorecard.selection.metric_gates import margin_text
 from scorecard.selection.outcome import Outcome
@@ -30,6 +30,7 @@ def caveats_on_figures(outcome: Outcome) -> list[str]:
         *_what_if(outcome),
         *checklist.caveats(study.checklist),
         *study.notes,
+        *signatures.caveats(outcome),
         *checklist.on_cases(study),
         *_coverage(outcome),
         *_errors(outcome),

@@ -4,7 +4,7 @@ import copy
 import json
 from typing import Any
 
-from scorecard.reports import checklist, slices, switching
+from scorecard.reports import checklist, signatures, slices, switching
 from scorecard.reports.caveats import caveats
 from scorecard.reports.formulas import formulas
 from scorecard.reports.rounding import reported_figure, reported_sum
@@ -71,6 +71,8 @@ def _where_declared(outcome: Outcome) -> dict[str, Any]:
     record: dict[str, Any] = {}
     if checklist.is_in_use(study.checklist):
         record["checklist"] = checklist.as_record(study.checklist)
+    if study.signings:
+        record["signatures"] = signatures.as_record(outcome)
     if declared := rules.protocol.cases:
         record["declared_cases"] = {"missing": study.lacking(declared), "undeclared": study.undeclared_cases}
     if rules.incumbent:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from scorecard.reports import checklist, slices, switching, tables
+from scorecard.reports import checklist, signatures, slices, switching, tables
 from scorecard.reports.caveats import caveats
 from scorecard.reports.grid import Grid
 from scorecard.reports.sentences import Finding, which_study
@@ -39,6 +39,7 @@ def report_of(outcome: Outcome) -> Report:
         tables.winners(outcome),
         tables.failures(outcome),
         tables.ineligible_figures(outcome),
+        signatures.table(outcome),
         *slices.of_main_candidates(outcome),
         *(tables.flaky(outcome, metric, _FLAKY_CASES_NAMED) for metric in reliability_metrics(outcome.study)),
         *checklist.all_tables(outcome.study.checklist),

@@ -21,6 +21,7 @@ _GATE_LABELS = {
     "deployment": "Deployment",
     "training_use": "No training",
     "retention": "Retention",
+    "signature": "Signature",
     "trials_per_case": "Trials per case",
     "coverage": "Coverage",
     "must_pass": "Must pass",

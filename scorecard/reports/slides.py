@@ -106,6 +106,7 @@ def _demand(outcome: Outcome, gate: str) -> str:
     required = outcome.rules.requirements
     facts = {
         "evidence": "verified, not expired",
+        "signature": "by a trusted key",
         "capabilities": series(required.capabilities or [], most=3),
         "deployment": series(required.deployments or [], most=3, last="or"),
         "training_use": "on our data",

@@ -11,10 +11,12 @@ from scorecard.selection.metric_gates import metric_gates
 from scorecard.selection.precision import significant
 from scorecard.selection.units import plain_number
 from scorecard.study.checklist import CheckResult
+from scorecard.study.signatures import SIGNATURE, Signing
 from scorecard.study.study import Study
 from scorecard.study.wording import count, series
 
 WORSE_CASES = "worse_cases"
+_FILES_NAMED = 3
 
 
 def apply_gates(study: Study, aggregates: Aggregates, as_of: date) -> dict[str, list[Gate]]:
@@ -23,7 +25,7 @@ def apply_gates(study: Study, aggregates: Aggregates, as_of: date) -> dict[str, 
     return {
         candidate: [
             *fact_gates(study.rules.requirements, facts, as_of),
-            *_trial_gates(study, aggregates, candidate),
+            *_trial_gates(study, aggregates, candidate, as_of),
             *(_check_gate(results[check.id, candidate]) for check in checks),
             *(
                 gate
@@ -35,7 +37,9 @@ def apply_gates(study: Study, aggregates: Aggregates, as_of: date) -> dict[str, 
     }
 
 
-def _trial_gates(study: Study, aggregates: Aggregates, candidate: str) -> Iterator[Gate]:
+def _trial_gates(study: Study, aggregates: Aggregates, candidate: str, as_of: date) -> Iterator[Gate]:
+    if study.rules.requirements.signatures:
+        yield _signature([each.on(as_of) for each in study.signings if candidate in each.candidates])
     if needed := study.rules.requirements.min_trials_per_case:
         fewest = int(aggregates.counts["min_trials_per_case"][candidate])
         yield _trials_per_case(aggregates.short_cases.get(candidate, {}), fewest, needed)
@@ -45,6 +49,16 @@ def _trial_gates(study: Study, aggregates: Aggregates, candidate: str) -> Iterat
         yield aggregates.must_pass[candidate]
     if (most := study.rules.requirements.max_worse_cases) is not None and candidate != study.rules.incumbent:
         yield _worse_cases(study, aggregates.against_incumbent[candidate], most)
+
+
+def _signature(files: list[Signing]) -> Gate:
+    if not files:
+        return unverified(SIGNATURE, "valid", "No signature was read for its trials.")
+    faulty = [each for each in files if each.state != "valid"]
+    states, told = sorted({each.state for each in faulty}), faulty or files
+    more = f" And so on for {count(len(told) - _FILES_NAMED, 'more file')}." if len(told) > _FILES_NAMED else ""
+    reason = " ".join(map(str, told[:_FILES_NAMED])) + more
+    return decided(SIGNATURE, [f"{SIGNATURE}_{each}" for each in states], series(states) or "valid", "valid", reason)
 
 
 def _check_gate(result: CheckResult) -> Gate:

@@ -8,6 +8,7 @@ from scorecard.selection.outcome import Outcome
 from scorecard.selection.precision import as_written, significant
 from scorecard.selection.scenarios import Scenario
 from scorecard.study.rules import margin_gate
+from scorecard.study.signatures import SIGNATURE
 
 
 class Advice(NamedTuple):
@@ -24,8 +25,12 @@ def lead(outcome: Outcome, scenario: Scenario, challenger: str) -> float | None:
 
 
 def is_in_doubt(outcome: Outcome) -> bool:
-    """Whether the incumbent is ineligible only for what was not measured. One blank cell is no reason to switch."""
-    return {gate.status for gate in outcome.failures(str(outcome.rules.incumbent))} == {"unverified"}
+    """Whether the incumbent is ineligible only for what was not measured. One blank cell is no reason to switch.
+
+    Nor is a bad signature, or any failure in the trials that it was to vouch for.
+    """
+    missed = outcome.failures(str(outcome.rules.incumbent))
+    return {gate.status for gate in missed} == {"unverified"} or any(gate.gate == SIGNATURE for gate in missed)
 
 
 def is_worth_switching_to(outcome: Outcome, scenario: Scenario, challenger: str) -> bool | None:

@@ -9,6 +9,7 @@ import posixpath
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -43,6 +44,11 @@ class Files(ABC):
 
     @abstractmethod
     def _has(self, name: str) -> bool: ...
+
+    def find_if_there(self, pattern: str) -> list[str]:
+        with suppress(FileNotFoundError):
+            return self.afresh().find(pattern)
+        return []
 
     def identity(self, name: str) -> str:
         """Equal for two names of one file."""
@@ -136,14 +142,14 @@ class Uploads(Files):
         self._files = files
         self._archive = archive
         self._folders: dict[str, PurePosixPath] = {}
-        self.awaited: list[str] = []
+        self.awaited: tuple[str, ...] = ()
 
     def find(self, pattern: str) -> list[str]:
         path = _portable(pattern)
         found = [path.name] if path.name in self._files else []
         found = found or sorted(name for name in self._files if fnmatch.fnmatchcase(name, path.name))
         if not found:
-            self.awaited.append(pattern)
+            self.awaited += (pattern,)
             hint = _near_file(path.name, list(self._files))
             if self._archive:
                 raise FileNotFoundError(f"no file in {self._archive} matches {quoted(pattern)}. Add it there.{hint}")

@@ -99,6 +99,8 @@ def _json(
     rows = rows_of(values)
     document = next(iter(values.values())) if len(values) == 1 else None
     first = next(iter(rows.values()), None)
+    if isinstance(document, dict) and {"payloadType", "signatures"} <= document.keys():
+        return Summary("json", "this is a signature, and holds no trials. Name it under the plan's envelopes only.")
     if source.format != "json":
         if promptfoo.is_export(document):
             return Export("promptfoo", promptfoo.read_export(name, document), notes)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
 
@@ -15,7 +16,7 @@ from scorecard.sources.prices import PRICED_TOKENS, apply_prices
 from scorecard.study.columns import COST, TOKENS
 from scorecard.study.coverage import Coverage, common_coverage, identical_coverage
 from scorecard.study.document import Document
-from scorecard.study.errors import Problems
+from scorecard.study.errors import Problems, ScorecardError
 from scorecard.study.facts import Facts
 from scorecard.study.plan import Plan
 from scorecard.study.plan_checks import CheckedPlan, check_candidates_have_trials, check_plan
@@ -30,8 +31,26 @@ def study_of_plan(
     document: Document, origin: Input, notes: list[str], trials_from: Files | pd.DataFrame, problems: Problems
 ) -> Study:
     checked = check_plan(document, problems)
-    plan, place = checked.plan, document.place("trials")
     gathered = _gather(checked, trials_from, problems)
+    if not (checked.plan.trusted_keys or checked.plan.requirements.signatures):
+        return _study(checked, origin, notes, gathered, problems)
+    from scorecard.sources.signed_files import read_signatures
+
+    signed = read_signatures(checked.plan, gathered, None if isinstance(trials_from, pd.DataFrame) else trials_from)
+    try:
+        study = _study(checked, origin, [*notes, *signed.notes], gathered, problems)
+    except ScorecardError:
+        # Nobody can tell whose trials an unreadable file holds, but the likeliest cause can be named.
+        for each in (each for each in signed.signings if each.state == "altered"):
+            problems.add(each.file, f"it {each.detail}. Restore it, or have it signed again.")
+        raise
+    inputs = (origin, *sorted({*gathered.inputs, *signed.envelopes}))
+    return replace(study, inputs=inputs, signings=signed.signings, envelopes=signed.envelopes)
+
+
+def _study(checked: CheckedPlan, origin: Input, notes: list[str], gathered: Gathered, problems: Problems) -> Study:
+    plan, document = checked.plan, checked.document
+    place = document.place("trials")
     if not checked.faulty_sources:
         _check_metric_columns(checked, gathered, problems)
     if not gathered.complete or checked.faulty_sources:

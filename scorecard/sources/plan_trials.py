@@ -43,6 +43,7 @@ class Gathered:
     inputs: set[Input] = field(default_factory=set)
     tables: list[Table] = field(default_factory=list)  # those that gave no part too
     complete: bool = True  # whether every row that the plan names is here
+    companions: dict[Input, list[Input]] = field(default_factory=dict)  # the other files that a file was read with
     rows: int = 0  # as the files hold them
     scores: list[str] = field(default_factory=list)  # the columns of the tools' named scores
     notes: list[str] = field(default_factory=list)
@@ -108,7 +109,8 @@ def _open(
                     fresh += found.runs
                 if exports.setdefault(identity, (found, source))[1].success != source.success:
                     raise refusal(file.name, "two sources read it with a different success. Give both the same.")
-                gathered.inputs.update(companion.input for companion in found.companions)
+                gathered.companions[file.input] = [companion.input for companion in found.companions]
+                gathered.inputs.update(gathered.companions[file.input])
                 opened.append(_Opened(index, file.input, identity, found))
             else:
                 plain = plain_table(found, source.sheet)

@@ -35,7 +35,7 @@ def read_texts(opened: Opened) -> pd.DataFrame:
     gathered = gather_files(
         Request(dict(enumerate(plan.trials)), document, units_of(plan), texts=titles), opened.beside.afresh(), problems
     )
-    if gathered.inputs != set(study.inputs[1:]):
+    if gathered.inputs != set(study.inputs[1:]) - study.envelopes:
         raise refusal(file.name, "its trial files have changed since the study was loaded. Load it again.")
     problems.raise_if_any()
     cases = [case for part in gathered.parts for case in part.trials["case"]]

@@ -24,7 +24,10 @@ def write_whole(path: Path, data: bytes, *, private: bool = False) -> None:
         if target.exists() and not private:  # a file that was kept from others stays so
             with suppress(OSError):  # not every disk has modes
                 partial.chmod(target.stat().st_mode & 0o777 | 0o200)
-        partial.write_bytes(data)
+        with partial.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())  # or a power cut could leave the new name with no content
         partial.replace(target)
     except OSError as error:
         raise refusal(str(path), f"the file cannot be written: {error.strerror}. Choose another place.") from None

@@ -27,6 +27,8 @@ def canonical_rules(rules: Rules) -> bytes:
         success_metric=(rules.success_metric if rules.requirements.needs_success else None, None),
         cluster=(rules.cluster, None),
         weight_ranges=({name: {"min": low, "max": high} for name, (low, high) in rules.weight_ranges.items()}, {}),
+        trusted_keys=(dict(rules.trusted_keys), {}),
+        release=(dict(rules.release), {}),
     )
     return canonical(document | _protocol(rules.protocol))
 

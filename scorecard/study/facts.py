@@ -20,6 +20,7 @@ from scorecard.study.fields import (
     refuse,
     whole_number,
 )
+from scorecard.study.signatures import SIGNATURE
 from scorecard.study.source import Names, WantedCells
 from scorecard.study.validation import Strict
 
@@ -113,6 +114,7 @@ class Requirements(Strict):
     """An absent key is no gate."""
 
     evidence: Boolean = False
+    signatures: Boolean = False
     capabilities: SomeWords | None = None
     deployments: SomeWords | None = None
     no_training: Boolean = False
@@ -133,6 +135,7 @@ class Requirements(Strict):
             "deployment": self.deployments is not None,
             "training_use": self.no_training,
             "retention": self.max_retention_days is not None,
+            SIGNATURE: self.signatures,
             "trials_per_case": self.min_trials_per_case is not None,
             "must_pass": self.must_pass is not None,
             "worse_cases": self.max_worse_cases is not None,

@@ -36,13 +36,15 @@ from scorecard.study.fields import (
     one_of,
     refuse,
 )
-from scorecard.study.rules import BASELINE, DEFAULT_MIN_COVERAGE, Better, CoverageMode, Margin, repeats_in
+from scorecard.study.margin import PlanMargin
+from scorecard.study.release import Release
+from scorecard.study.rules import BASELINE, DEFAULT_MIN_COVERAGE, Better, CoverageMode, repeats_in
+from scorecard.study.signatures import NamedKeys
 from scorecard.study.source import Names, Paths, Source
 from scorecard.study.validation import Strict
 
 _FORMAT = NumberRule("2, the plan format that this release reads", low=2, high=2, whole=True)
 _FILL = NumberRule("skip, or the number that stands in for a missing value")
-_SHARE = NumberRule("a share of the incumbent's figure, such as 0.1 for 10%", low=0)
 _LEAD = NumberRule("a difference of scores from 0 to 1, such as 0.02", low=0, high=1)
 _REQUESTS = NumberRule("a whole number of 1 or more, without separators", low=1, high=1e15, whole=True)
 _SUCCESS_WORDS = frozenset(("success", "passed", "pass", "correct", "solved", "accuracy", "ok"))
@@ -91,24 +93,6 @@ WeightSet = Annotated[dict[Key, Rate], AfterValidator(_summing_to_one)]
 class PlanScale(Strict):
     worst: Number
     best: Number
-
-
-class PlanMargin(Strict):
-    """How much worse than the incumbent a challenger may be."""
-
-    absolute: NotNegative | None = None
-    relative: Annotated[float, *checked(_SHARE)] | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _says_which_kind(cls, value: object) -> object:
-        # A bare 5% could be five points of a rate, or a twentieth of it.
-        if not isinstance(value, dict) or not value or {"absolute", "relative"} <= value.keys():
-            refuse(value, "either {absolute: 0.02} in the metric's own unit, or {relative: 0.1} for 10% of the figure")
-        return value
-
-    def as_rule(self) -> Margin:
-        return Margin("absolute", self.absolute or 0.0) if self.relative is None else Margin("relative", self.relative)
 
 
 class WeightRange(Strict):
@@ -239,6 +223,9 @@ class Plan(Strict):
     cases: Names = Field(default_factory=list, description="the ids of all the cases that are to be run")
     dataset_version: Name | None = None
     grader_version: Name | None = None
+    trusted_keys: NamedKeys = Field(default_factory=dict, description="who may sign trial files: their public key")
+    envelopes: Paths = Field(default_factory=list, description="the signatures of the trial files")
+    release: Release | None = None
 
     @property
     def protocol(self) -> Protocol:

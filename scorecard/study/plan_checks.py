@@ -9,6 +9,7 @@ from scorecard.study.document import Document, KeyPath
 from scorecard.study.errors import Problems
 from scorecard.study.fields import as_word, folded
 from scorecard.study.plan import Plan
+from scorecard.study.release import faults_in
 from scorecard.study.rules import BASELINE, COUNT_KEYS, default_scale, margin_gate, slice_gate
 from scorecard.study.validation import validate
 from scorecard.study.wording import quoted, series, suggestion
@@ -52,6 +53,9 @@ def check_plan(document: Document, problems: Problems, model: type[Plan] = Plan)
     _check_slices(checked, problems)
     _check_roles(checked, problems)
     _check_checklist(checked, problems)
+    if plan.release and checked.is_sound("metrics", "incumbent"):
+        for path, message in faults_in(plan.release, plan.metrics, has_incumbent=bool(plan.incumbent)):
+            problems.add(document.place("release", *path), message)
     return checked
 
 
@@ -120,6 +124,7 @@ def _check_what_keys_need(checked: CheckedPlan, problems: Problems) -> None:
         (("switching_margin",), "switching_margin" in plan.model_fields_set, "incumbent"),
         (("requirements", "max_worse_cases"), plan.requirements.max_worse_cases is not None, "incumbent"),
         (("cost_metric",), bool(plan.cost_metric), "monthly_requests"),
+        (("envelopes",), bool(plan.envelopes), "trusted_keys"),
     ]
     for name, metric in plan.metrics.items():
         needs.append((("metrics", name, "margin"), metric.margin is not None, "incumbent"))
@@ -129,6 +134,7 @@ def _check_what_keys_need(checked: CheckedPlan, problems: Problems) -> None:
         "incumbent": not plan.incumbent and "<the candidate that is in use today>",
         "slices": not plan.slices and "[<columns that describe a case>]",
         "monthly_requests": not plan.monthly_requests and "<how many you expect>",
+        "trusted_keys": not plan.trusted_keys and "{<who signs>: <their public key>}",
     }
     for path, is_given, key in needs:
         if is_given and lacking[key] and checked.is_sound(key):

@@ -32,6 +32,8 @@ def rules_of_plan(plan: Plan, values: pd.DataFrame) -> Rules:
         cost_metric=plan.cost() if plan.monthly_requests else None,
         cluster=plan.cluster,
         protocol=plan.protocol,
+        trusted_keys=plan.trusted_keys,
+        release=plan.release.as_rule() if plan.release else {},
         weight_ranges={
             name: (each.min, each.max) for name, each in plan.weight_ranges.items() if (each.min, each.max) != (0, 1)
         },

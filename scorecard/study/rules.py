@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from scorecard.study.checks import Protocol
 from scorecard.study.facts import Requirements
@@ -135,12 +135,14 @@ class Rules:
     slices: tuple[str, ...] = ()  # columns that describe a case
     success_metric: str | None = None  # where the plan leaves no doubt
     protocol: Protocol = field(default_factory=Protocol)
+    trusted_keys: Mapping[str, str] = field(default_factory=dict)
 
     # These change no gate and no score.
     monthly_requests: int | None = None
     cost_metric: str | None = None
     cluster: str | None = None  # a column that groups the cases which are resampled together
     weight_ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # only those narrower than 0 to 1
+    release: Mapping[str, Any] = field(default_factory=dict)  # as it enters the digest
 
     @cached_property
     def success(self) -> Metric:

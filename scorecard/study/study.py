@@ -12,6 +12,7 @@ from scorecard.study.checklist import Checklist, from_verdicts
 from scorecard.study.coverage import Coverage
 from scorecard.study.facts import Facts
 from scorecard.study.rules import Rules
+from scorecard.study.signatures import Signing
 from scorecard.study.wording import count
 
 
@@ -45,6 +46,8 @@ class Study:
     is_blind: bool = False  # the candidates go by aliases, until a meeting reveals them
     origin: object = None  # where `scorecard.load` read it, for an export that carries its files
     on_record: Checklist | None = None  # from a ledger
+    signings: tuple[Signing, ...] = ()  # one for each trial file, where the plan trusts keys or requires signatures
+    envelopes: frozenset[Input] = frozenset()  # those of the inputs that hold signatures
 
     @cached_property
     def checklist(self) -> Checklist:

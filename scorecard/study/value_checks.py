@@ -4,7 +4,9 @@ import math
 
 import pandas as pd
 
+from scorecard.study.document import KeyPath
 from scorecard.study.errors import Problems
+from scorecard.study.margin import PlanMargin
 from scorecard.study.plan import Plan
 from scorecard.study.plan_checks import ADD_SCALE, CheckedPlan
 from scorecard.study.rules import ERRORED, Scale, default_scale, repeats_in
@@ -72,16 +74,23 @@ def _check_weight_ranges(checked: CheckedPlan, values: pd.DataFrame, problems: P
 
 def _check_shares(checked: CheckedPlan, name: str, values: pd.DataFrame, problems: Problems) -> None:
     """On a rate, a margin of 2 could never fail, and a worst slice of 70 could never decide."""
-    metric = checked.plan.metrics[name]
-    kind, margin = metric.margin.as_rule() if metric.margin else ("", 0)
-    too_large = {"worst_slice": metric.worst_slice} if (metric.worst_slice or 0) > 1 else {}
-    # An error rate may well be allowed to double.
-    too_large |= {"margin": margin} if margin >= 1 and (kind == "absolute" or metric.better == "higher") else {}
-    for key, amount in too_large.items() if too_large and _is_a_share(checked.plan, name, values) else ():
+    metric, canary = checked.plan.metrics[name], checked.plan.release and checked.plan.release.canary
+    too_large: dict[KeyPath, float] = {}
+    if metric.worst_slice and metric.worst_slice > 1:
+        too_large["metrics", name, "worst_slice"] = metric.worst_slice
+    margins: dict[KeyPath, PlanMargin | None] = {
+        ("metrics", name, "margin"): metric.margin,
+        ("release", "canary", "margins", name): canary.margins.get(name) if canary else None,
+    }
+    for path, margin in margins.items():
+        kind, amount = margin.as_rule() if margin else ("", 0)
+        if amount >= 1 and (kind == "absolute" or metric.better == "higher"):  # an error rate may well double
+            too_large[path] = amount
+    for path, amount in too_large.items() if too_large and _is_a_share(checked.plan, name, values) else ():
         problems.add(
-            checked.document.place("metrics", name, key),
+            checked.document.place(*path),
             f"found {amount:.12g}, but this metric runs from 0 to 1. For {amount:.12g}%, write "
-            f"{(amount or 0) / 100:.12g}. If it can run higher, give it a scale that says so.",
+            f"{amount / 100:.12g}. If it can run higher, give it a scale that says so.",
         )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import UTC, date
+from datetime import date
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -78,7 +78,7 @@ class Reviewer:
 
     @property
     def today(self) -> date:
-        return self.ledger.clock().astimezone(UTC).date()
+        return self.ledger.today
 
     @contextmanager
     def _move(self, guard: Callable[[Review], object]) -> Iterator[_Move]:

@@ -13,6 +13,7 @@ from scorecard.reports import (
     gate_tables,
     html,
     sentences,
+    signatures,
     slices,
     switching,
     tables,
@@ -41,7 +42,9 @@ def as_page(dossier: Dossier) -> str:
         "Caveats": _caveats,
         "Method and inputs": _method,
     }
-    bodies = {title: body for title, write in sections.items() if (body := "\n".join(write(dossier, parts)))}
+    bodies = {
+        title: body for title, write in sections.items() if (body := "\n".join(filter(None, write(dossier, parts))))
+    }
     notices = [
         *([f"The study declares {outcome.study.as_of}."] if outcome.is_what_if else []),
         *(["Blind review: the names are hidden."] if outcome.study.is_blind else []),
@@ -70,6 +73,7 @@ def _gates(dossier: Dossier, parts: Parts) -> Iterator[str]:
     yield parts.table(tables.ineligible_figures(outcome))
     if any(outcome.gates.values()):
         yield parts.table(gate_tables.gate_matrix(outcome), gate_tables.LEGEND)
+    yield parts.table(signatures.table(outcome))
 
 
 def _trade_off(dossier: Dossier, _: Parts) -> Iterator[str]:
