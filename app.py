@@ -29,6 +29,8 @@ def main() -> None:
             st.Page(PAGES / "stakeholders.py", title="Stakeholders", icon=":material/groups:"),
             st.Page(PAGES / "checklist.py", title="Checklist", icon=":material/checklist:"),
             st.Page(PAGES / "review.py", title="Review", icon=":material/forum:"),
+            st.Page(PAGES / "decision.py", title="Decision", icon=":material/gavel:"),
+            st.Page(PAGES / "release.py", title="Release", icon=":material/rocket_launch:"),
             present,
             st.Page(PAGES / "export.py", title="Export", icon=":material/download:"),
             # The default page lives at /, and a link to /overview should find it too.

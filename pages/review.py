@@ -5,14 +5,9 @@ from scorecard.dashboard import review as parts
 from scorecard.governance.review.actions import Reviewer
 from scorecard.governance.review.gate import what_is_left
 from scorecard.reports import final_gate, threads
-from scorecard.reports.sentences import Finding
 
 show.title("Review")
-ledger.say_what_was_done()
-if (book := ledger.chosen()) is None:
-    how = "Threads are kept in one. Start it with: scorecard ui PLAN --ledger .scorecard/ledger.db"
-    show.finding(Finding("This dashboard was started without a ledger.", how), "caution", small=True)
-    st.stop()
+book = ledger.required("Threads")
 if ledger.is_unreadable() or ledger.is_outdated():  # the notice above says which
     show.note("Until then, the final gate cannot be judged, and nothing can be posted.")
     st.stop()
@@ -47,5 +42,6 @@ if review.threads:
 
 show.titled(threads.risks(review))
 if not left:
+    show.link("decision", "Decide", "A named owner can now choose among the eligible.")
     st.subheader("Caveats")
     show.bullets(final_gate.caveats(review))

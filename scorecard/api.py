@@ -27,6 +27,7 @@ from scorecard.study.study import Study
 
 if TYPE_CHECKING:  # the analysis is imported on first use, so that only evaluating does not pay for it
     from scorecard.analysis.findings import Findings
+    from scorecard.governance.release.standing import Decided
     from scorecard.reports.report import Report
 
 
@@ -113,7 +114,7 @@ class _Origin(NamedTuple):
     file: File
     beside: Files
     from_a_frame: bool
-    also_read: list[Path]
+    ledger: Path | None
 
 
 def load(
@@ -135,7 +136,7 @@ def load(
         raise refusal("trials", f"found a {type(trials).__name__}, expected a pandas DataFrame.")
     if ledger is not None and checks is not None:
         raise refusal("checks", "the ledger has the results of the checks too. Give one of the two.")
-    opened, also_read = open_path(file, trials), []
+    opened, read_from = open_path(file, trials), None
     study = opened.study if checks is None else replace(opened.study, on_record=_handed_in(opened.study, checks))
     if ledger is not None:
         from scorecard.governance.ledger import Ledger
@@ -143,8 +144,8 @@ def load(
 
         chosen = Ledger(_as_path(ledger, "of a ledger"))
         chosen.check_exists()
-        study, also_read = with_checklist(opened, chosen), [chosen.path.absolute()]
-    return replace(study, origin=_Origin(file.absolute(), opened.file, opened.beside, trials is not None, also_read))
+        study, read_from = with_checklist(opened, chosen), chosen.path.absolute()
+    return replace(study, origin=_Origin(file.absolute(), opened.file, opened.beside, trials is not None, read_from))
 
 
 def _handed_in(study: Study, checks: Sequence[Mapping[str, Any]]) -> Checklist:
@@ -199,10 +200,22 @@ def export(study: Study, path: str | os.PathLike[str], *, as_of: date | str | No
     output = _as_path(path, "to write to")
     chosen, outcome = format_of(output), _select(study, as_of)
     origin = cast(_Origin, study.origin)
-    check_not_an_input(output, [*paths_read(origin.path, origin.beside), *origin.also_read])
+    check_not_an_input(output, [*paths_read(origin.path, origin.beside), *filter(None, [origin.ledger])])
     with progress.on_stderr() as tell:
-        data = chosen.make(Dossier(outcome, partial(findings_of, outcome, tell), partial(_with_its_files, study)))
+        analysis = partial(findings_of, outcome, tell)
+        data = chosen.make(Dossier(outcome, analysis, partial(_with_its_files, study), partial(_decided, study)))
     write_whole(output, data)
+
+
+def _decided(study: Study) -> "Decided | None":
+    from scorecard.governance.ledger import Ledger
+    from scorecard.governance.project import project_of
+    from scorecard.governance.release.standing import read_decided
+
+    origin = cast(_Origin, study.origin)
+    if origin.ledger is None:
+        return None
+    return read_decided(Ledger(origin.ledger), project_of(Opened(study, origin.file, origin.beside)))
 
 
 def _with_its_files(study: Study) -> Opened:

@@ -22,6 +22,10 @@ LedgerOption = Annotated[
     Path | None,
     typer.Option("--ledger", metavar="PATH", help="The ledger's file.", show_default=f"${_VARIABLE}, or {_DEFAULT}"),
 ]
+StudyOption = Annotated[
+    str | None,
+    typer.Option("--study", metavar="PLAN", help="A plan's file, or its task.", show_default="the ledger's only one"),
+]
 PlanPath = Annotated[Path, typer.Argument(metavar="PLAN", help="A plan, with or without trials, or a fixture.")]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import typer
 
-from scorecard.cli import evidence, ledger, review
+from scorecard.cli import evidence, ledger, release, review
 from scorecard.cli.analyze import analyze
 from scorecard.cli.anonymize import anonymize
 from scorecard.cli.checks import attest, check, freeze
@@ -38,7 +38,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "diff": diff,
     "schema": schema,
 }
-GROUPS = {"review": review.app, "evidence": evidence.app, "ledger": ledger.app}
+GROUPS = {"review": review.app, "evidence": evidence.app, "release": release.app, "ledger": ledger.app}
 for name, command in COMMANDS.items():
     app.command(name)(command)
 for name, group in GROUPS.items():

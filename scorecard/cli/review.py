@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scorecard.cli.ledger_options import LedgerOption, ledger_at, say_recorded
+from scorecard.cli.ledger_options import LedgerOption, StudyOption, ledger_at, say_recorded
 from scorecard.cli.printing import Format, FormatOption, print_report
 from scorecard.cli.running import GATE_SAID_NO, emit
 from scorecard.study.errors import coded
@@ -19,10 +19,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Raise objections, answer them, and pass the final gate.")
 ThreadId = Annotated[str, typer.Argument(metavar="ID", help="The thread, such as R1.")]
-StudyOption = Annotated[
-    str | None,
-    typer.Option("--study", metavar="PLAN", help="A plan's file, or its task.", show_default="the ledger's only one"),
-]
 AgentOption = Annotated[
     bool, typer.Option("--agent", envvar="SCORECARD_AGENT", help="Declare that an AI agent is speaking.")
 ]

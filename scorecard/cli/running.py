@@ -36,7 +36,7 @@ def _fail(message: str, code: str, arguments: Sequence[str]) -> NoReturn:
     print(f"scorecard error: {message}", file=sys.stderr)
     # Read from the arguments themselves, since it may be their parsing that failed.
     words = [part.lower() for argument in arguments for part in argument.split("=", 1)]
-    if words[:1] == ["review"] and ("--format", "json") in pairwise(words):
+    if words[:1] in (["review"], ["release"]) and ("--format", "json") in pairwise(words):
         print(json.dumps({"ok": False, "code": code, "reason": message}), file=sys.stderr)
     sys.exit(BAD_INPUT)
 

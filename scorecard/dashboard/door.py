@@ -116,6 +116,10 @@ def _can_be_read() -> bool:
         return False
 
 
+def signed_in() -> str | None:
+    return actor() if os.environ.get(bundled.SIGN_IN_VARIABLE) else None
+
+
 def name_plate(name: str) -> None:
     if os.environ.get(bundled.SIGN_IN_VARIABLE):
         with st.sidebar:

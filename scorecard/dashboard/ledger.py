@@ -10,7 +10,10 @@ import streamlit as st
 from scorecard import bundled
 from scorecard.dashboard import door, session, show
 from scorecard.governance.ledger import Ledger
+from scorecard.governance.release.refusals import RefusedError
+from scorecard.governance.release.standing import Decided, read_decided
 from scorecard.governance.standing import read_checklist
+from scorecard.reports.sentences import Finding
 from scorecard.sources.files import paths_read
 from scorecard.study.errors import ScorecardError
 
@@ -23,12 +26,29 @@ def chosen() -> Ledger | None:
     return Ledger(Path(path), actor=lambda: actor)
 
 
+def required(kept: str) -> Ledger:
+    """For a page that is nothing without one."""
+    say_what_was_done()
+    if (found := chosen()) is None:
+        how = f"{kept} are kept in one. Start it with: scorecard ui PLAN --ledger .scorecard/ledger.db"
+        show.finding(Finding("This dashboard was started without a ledger.", how), "caution", small=True)
+        st.stop()
+    return found
+
+
+def decided() -> Decided | None:
+    found = chosen()
+    return read_decided(found, session.project()) if found and not is_unreadable() else None
+
+
 @contextmanager
 def or_refused(headline: str) -> Iterator[None]:
     try:
         yield
     except ScorecardError as error:
         show.refusal(headline, error, may_name=True)
+    except RefusedError as error:
+        show.finding(Finding(headline), "stop", small=True, items=[each.reason for each in error.obstacles])
 
 
 def refresh() -> ScorecardError | None:

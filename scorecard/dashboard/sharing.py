@@ -18,7 +18,7 @@ Made = TypeVar("Made")
 
 def as_one_file() -> None:
     st.caption("One zip with the plan and the trials as they are. Upload it here, or give it to the command line.")
-    if data := _on_request("Pack into one file", lambda: zip_of_study(session.opened())):
+    if data := on_request("Pack into one file", lambda: zip_of_study(session.opened())):
         show.download("Download study.zip", data, "study.zip", primary=True)
 
 
@@ -30,7 +30,7 @@ def anonymized() -> None:
     st.caption("The same figures under aliases, without prompts, answers or file names. The key lists the real names.")
     if session.is_blind():
         show.note("Reveal the names first, since the key holds them.")
-    elif made := _on_request("Anonymize", make):
+    elif made := on_request("Anonymize", make):
         with st.container(horizontal=True):
             show.download("The copy, to share", made[0], "anonymized.zip", primary=True)
             show.download("The key, to keep", made[1], "anonymized-key.json")
@@ -39,17 +39,20 @@ def anonymized() -> None:
 
 def export(kind: Format, dossier: Dossier) -> None:
     st.caption(kind.purpose)
-    if data := _on_request(f"Prepare the {kind.title.lower()}", lambda: kind.make(dossier)):
+    if data := on_request(
+        f"Prepare the {kind.title.lower()}", lambda: kind.make(dossier), lambda: repr(dossier.decided)
+    ):
         show.download(f"Download {kind.file_name}", data, kind.file_name, primary=True)
 
 
-def _on_request(title: str, make: Callable[[], Made]) -> Made | None:
+def on_request(title: str, make: Callable[[], Made], state: Callable[[], str] = str) -> Made | None:
+    """It is made again once `state` has changed."""
     key = f"requested:{title}"
     if st.session_state.get(key) != session.serial():
         st.button(title, on_click=st.session_state.update, args=({key: session.serial()},))
         return None
     try:
-        return session.view(title, None, make)
+        return session.view(title, state(), make)
     except ScorecardError as error:
         show.refusal("That cannot be done.", error)
         return None

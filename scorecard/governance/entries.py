@@ -61,7 +61,7 @@ def check_for(entry: Entry, around: Surroundings) -> Check:
 def _check_texts(entry: Entry, problems: Problems) -> None:
     name = ""
     with suppress(ValueError):
-        name = _person(parse_name(entry.by))
+        name = person(parse_name(entry.by))
     if not name:
         problems.add("name", f"say whose verdict it is, in one line of up to {limits.NAME_LENGTH} characters.")
     try:
@@ -100,12 +100,12 @@ def _check_verdict(entry: Entry, check: Check, around: Surroundings, problems: P
         problems.add("name", f"{quoted(entry.by)} is a declared author of the subject. Ask someone else to judge it.")
 
 
-def _person(name: str) -> str:
+def person(name: str) -> str:
     return as_word(name).replace("-", "")
 
 
 def _is_author(name: str, protocol: Protocol) -> bool:
-    return _person(name) in map(_person, protocol.authors)
+    return person(name) in map(person, protocol.authors)
 
 
 def verdict_of(
@@ -113,7 +113,7 @@ def verdict_of(
 ) -> Verdict:
     """Each person's last word counts, and one failure stands against any number of passes."""
     what = "verdict" if check.kind == "judge" else "sign-off"
-    latest = {_person(event.data["by"]): event for event in events}
+    latest = {person(event.data["by"]): event for event in events}
     counting: list[Event] = []
     why_not, earlier = Verdict("unverified", "no_entry", f"There is no {what} yet."), ""
     for event in sorted(latest.values(), key=lambda event: event.number):

@@ -31,7 +31,11 @@ _NOT_A_LEDGER = "this is not a Scorecard ledger. Check the path."
 _RESTORE = "Restore it from a copy."
 
 
-class DamagedError(ScorecardError):
+class UnusableError(ScorecardError):
+    """The ledger is absent, locked, broken or no ledger."""
+
+
+class DamagedError(UnusableError):
     """It is a ledger, but SQLite cannot read its tables."""
 
 
@@ -57,10 +61,13 @@ class Ledger:
 
     def check_exists(self) -> None:
         if not self.exists:
-            raise self.refusal("there is no ledger here. Check the path; scorecard freeze or check starts one.")
+            raise self.unusable("there is no ledger here. Check the path; scorecard freeze or check starts one.")
 
     def refusal(self, message: str) -> ScorecardError:
         return refusal(printable(str(self.path)), message)
+
+    def unusable(self, message: str) -> UnusableError:
+        return UnusableError(self.refusal(message).problems)
 
     @contextmanager
     def reading(self) -> Iterator["Book"]:
@@ -81,7 +88,7 @@ class Ledger:
     @contextmanager
     def _transaction(self, mode: str, begin: str) -> Iterator[sqlite3.Connection]:
         if self.exists and not self.path.is_file():
-            raise self.refusal("this is a folder or a device. Name the ledger's file, such as ledger.db.")
+            raise self.unusable("this is a folder or a device. Name the ledger's file, such as ledger.db.")
         address = f"{self.path.absolute().as_uri()}?mode={mode}"
         try:
             with closing(sqlite3.connect(address, uri=True, timeout=_PATIENCE, isolation_level=None)) as connection:
@@ -91,7 +98,7 @@ class Ledger:
         except sqlite3.Error as error:
             if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_ERROR")):
                 raise DamagedError(self.refusal(f"the ledger is damaged: {error}. {_RESTORE}").problems) from None
-            raise self.refusal(_explained(error)) from None
+            raise self.unusable(_explained(error)) from None
 
     def _is_begun(self, connection: sqlite3.Connection) -> bool:
         application, schema, tables = (
@@ -99,9 +106,9 @@ class Ledger:
             for query in ("PRAGMA application_id", "PRAGMA user_version", "SELECT count(*) FROM sqlite_master")
         )
         if application != _APPLICATION and (application or tables):
-            raise self.refusal(_NOT_A_LEDGER)
+            raise self.unusable(_NOT_A_LEDGER)
         if schema > SCHEMA:
-            raise self.refusal(f"its schema is version {schema}, and this release reads {SCHEMA}. Upgrade Scorecard.")
+            raise self.unusable(f"its schema is version {schema}, and this release reads {SCHEMA}. Upgrade Scorecard.")
         return bool(application)
 
 
@@ -148,7 +155,7 @@ class Book:
         """Nothing is derived from, or added to, a broken chain."""
         events, broken = follow(self.rows)
         if broken:
-            raise self.ledger.refusal(f"the ledger does not hold. {broken.reason} {_RESTORE}")
+            raise self.ledger.unusable(f"the ledger does not hold. {broken.reason} {_RESTORE}")
         return events
 
     def append(self, kind: str, study: str, data: dict[str, Any]) -> Event:
@@ -196,7 +203,7 @@ class Book:
 
     def file(self, digest: str) -> bytes:
         if (data := self._intact(digest)) is None:
-            raise self.ledger.refusal(f"the kept file {digest} was altered or removed. {_RESTORE}")
+            raise self.ledger.unusable(f"the kept file {digest} was altered or removed. {_RESTORE}")
         return data
 
     def event(self, number: int) -> Event:

@@ -17,6 +17,7 @@ from scorecard.study.facts import Facts
 from scorecard.study.plan import Plan, UnweightedPlan
 from scorecard.study.plan_checks import check_plan
 from scorecard.study.plan_rules import rules_of_plan
+from scorecard.study.release import Release
 from scorecard.study.rules import Rules
 
 
@@ -36,6 +37,10 @@ class Project:
     @property
     def protocol(self) -> Protocol:
         return self.rules.protocol
+
+    @property
+    def release(self) -> Release | None:
+        return self.plan.release if self.plan else None
 
     @property
     def path(self) -> Path | None:

@@ -7,9 +7,10 @@ from typing import Any, get_args
 
 from scorecard.governance.chain import Event
 from scorecard.governance.history import ENTRY, FREEZE, RUN, SAVE
+from scorecard.governance.release import records
 from scorecard.governance.review.threads import KINDS
 from scorecard.governance.snapshots import Snapshot
-from scorecard.reports import checklist, freezes, switching, threads
+from scorecard.reports import checklist, freezes, rollout, switching, threads
 from scorecard.reports.grid import Cell, Grid
 from scorecard.reports.markdown import literal
 from scorecard.reports.report import Heading, Report
@@ -29,6 +30,8 @@ def what(event: Event) -> str:
         return f"{data['by']} {data['verdict']}ed {check_name(data['check'], data['candidate'])}."
     if event.kind in KINDS:
         return f"{data['thread']}: {threads.act(event)}."
+    if event.kind in records.KINDS:
+        return rollout.what(event)
     if event.kind not in (RUN, SAVE):
         return "An event of a later release."
     counts = data["counts"]

@@ -33,10 +33,11 @@ class Caller(NamedTuple):
     def line(self, command: Command) -> str:
         plan = str(self.plan or "<plan>")
         plan = f"./{plan}" if plan.startswith("-") else plan
-        words = [*command] if command[0] == "review" else [command[0], plan, *command[1:]]
-        if command[0] == "review":
+        finds_its_plan = command[0] in ("review", "release")
+        words = [*command] if finds_its_plan else [command[0], plan, *command[1:]]
+        if finds_its_plan:
             words += ["--study", plan] if self.names_the_study and self.plan and "--study" not in command else []
-            words += ["--agent"] if self.is_agent else []
+            words += ["--agent"] if self.is_agent and command[0] == "review" else []
         return shlex.join(["scorecard", *words, *(["--ledger", str(self.ledger)] if self.ledger else [])])
 
 

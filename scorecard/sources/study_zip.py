@@ -48,6 +48,10 @@ def zip_of_files(plan_name: str, plan: bytes, files: Mapping[str, bytes]) -> byt
         raise refusal(
             plan_name, f"a zipped study may hold up to {limit:,} MB. Use scorecard import to shrink its trials."
         )
+    return zip_of(members)
+
+
+def zip_of(members: Mapping[str, bytes]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in members.items():

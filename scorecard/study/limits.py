@@ -6,6 +6,7 @@ TABLE_BYTES = 2048 * MEGABYTE
 JSON_BYTES = 500 * MEGABYTE
 UNPACKED_BYTES = 1024 * MEGABYTE  # of a gzip, zip or Excel file
 UNPACKED_LOG_BYTES = 8192 * MEGABYTE  # of an Inspect log, which is read one sample at a time
+BUNDLE_BYTES = 4096 * MEGABYTE  # of a release, unpacked
 NOTEBOOK_BYTES = 20 * MEGABYTE  # of a zipped study that a notebook carries; a larger one sits beside it
 SHEET_CELLS = 50_000_000
 RECORD_FIELDS = 5_000  # different dotted paths in one JSON file

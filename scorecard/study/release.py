@@ -41,7 +41,7 @@ def duration_text(seconds: float) -> str:
     for unit, length in _SECONDS.items():
         number, left = divmod(left, length)
         parts += [count(number, unit)] if number else []
-    return " ".join(parts[:2]) or "0 seconds"
+    return " ".join(parts) or "0 seconds"
 
 
 class Stage(Strict):

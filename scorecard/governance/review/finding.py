@@ -40,6 +40,13 @@ def find_project(ledger: Ledger, named: str | None, thread: str | None = None) -
         return replace(kept_project(book, kept[-1]), is_a_kept_copy=True)
 
 
+def find_study(ledger: Ledger, named: str | None) -> str:
+    """Its name in the ledger, without reading a trial."""
+    project = project_at(Path(named), read_trials=False) if named and os.path.isfile(named) else None  # noqa: PTH113
+    with ledger.reading() as book:
+        return history_of(book, project).study if project else _events_of_study(book, named, None)[0].study
+
+
 def _events_of_study(book: Book, named: str | None, thread: str | None) -> list[Event]:
     studies = studies_in(book)
     if named is not None:

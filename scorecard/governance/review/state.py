@@ -75,7 +75,7 @@ def review_in(turn: Turn, earlier: Review | None = None) -> Review:
         history=history,
         now=now,
         run=run,
-        unrecorded=_changed_since(book, run, now) if run else [],
+        unrecorded=changed_since(book, run, now) if run else [],
         threads=list(map(judged, own)),
         quotes={event.number: book.document(event.data["quote"]) for event in accepting},
         figures=figures,
@@ -92,7 +92,7 @@ def _as_it_stands(turn: Turn, run: Event | None) -> Snapshot:
     return now._replace(subject=seen) if digest_of(seen) == turn.around.subject else now
 
 
-def _changed_since(book: Book, event: Event, now: Snapshot) -> list[str]:
+def changed_since(book: Book, event: Event, now: Snapshot) -> list[str]:
     """Files count byte for byte, since their digests are what a decision will cite."""
     then, project = book.document(event.data["report"]), now.project
     files = {name: file.sha256 for name, file in project.beside.opened.items()} if project.opened else {}

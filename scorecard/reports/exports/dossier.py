@@ -6,6 +6,7 @@ from functools import cached_property
 from importlib.metadata import version
 
 from scorecard.analysis.findings import Findings
+from scorecard.governance.release.standing import Decided
 from scorecard.reports import confidence, confidence_caveats, tables, weight_space
 from scorecard.reports.caveats import caveats
 from scorecard.reports.grid import Cell, Grid
@@ -24,6 +25,12 @@ class Dossier:
     outcome: Outcome
     analyze: Callable[[], Findings]
     open_files: Callable[[], Opened]
+    read_decided: Callable[[], Decided | None] = lambda: None  # from a ledger
+
+    @cached_property
+    def decided(self) -> Decided | None:
+        """Never in a blind review, since it names the choice."""
+        return None if self.outcome.study.is_blind else self.read_decided()
 
     @cached_property
     def findings(self) -> Findings | None:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from scorecard.reports import analysis_report, checklist, sentences, switching, tables
+from scorecard.reports import analysis_report, checklist, decision, sentences, switching, tables
 from scorecard.reports.exports.dossier import Dossier
 from scorecard.reports.grid import Cell, Grid
 from scorecard.reports.markdown import bullets, literal, titled
@@ -20,6 +20,7 @@ def as_memo(dossier: Dossier) -> str:
     blocks = [
         f"# Decision memo: {literal(outcome.study.task)}",
         literal(sentences.which_study(outcome)),
+        *_decision(dossier),
         f"## {literal(answer.headline)}",
         literal(answer.detail),
         f"**But:** {literal(warning)}" if (warning := checklist.warning(outcome.study)) else "",
@@ -31,6 +32,13 @@ def as_memo(dossier: Dossier) -> str:
         titled(dossier.provenance),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _decision(dossier: Dossier) -> list[str]:
+    if (decided := dossier.decided) is None:
+        return []
+    said = [*decision.finding(decided), *decision.caveats(decided.decision, decided.approvals)]
+    return ["## Decision record", *map(literal, said), *map(titled, decision.tables(decided))]
 
 
 def _checklist(outcome: Outcome) -> list[str]:

@@ -8,6 +8,7 @@ from scorecard.reports import (
     checklist,
     confidence,
     confidence_tables,
+    decision,
     formulas,
     freezes,
     gate_tables,
@@ -33,6 +34,7 @@ def as_page(dossier: Dossier) -> str:
     outcome, parts = dossier.outcome, Parts(dossier.outcome)
     sections = {
         "Recommendation": _recommendation,
+        "Decision record": _decision,
         "Gates": _gates,
         "Trade-off": _trade_off,
         "Scenarios": _scenarios,
@@ -64,6 +66,13 @@ def _recommendation(dossier: Dossier, parts: Parts) -> Iterator[str]:
     yield parts.table(tables.ranking(outcome))
     if outcome.rules.incumbent:
         yield parts.table(switching.table(outcome), switching.scope(outcome))
+
+
+def _decision(dossier: Dossier, parts: Parts) -> Iterator[str]:
+    if decided := dossier.decided:
+        doubts = decision.caveats(decided.decision, decided.approvals)
+        yield html.finding(decision.finding(decided), decision.tone(decided), small=True, items=doubts)
+        yield from map(parts.table, decision.tables(decided))
 
 
 def _gates(dossier: Dossier, parts: Parts) -> Iterator[str]:

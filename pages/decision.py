@@ -1,0 +1,64 @@
+import streamlit as st
+
+from scorecard.dashboard import decision as parts
+from scorecard.dashboard import ledger, session, show
+from scorecard.governance.release.refusals import MAKE_MANIFEST
+from scorecard.governance.release.standing import against_the_decision, read_standing
+from scorecard.governance.review.gate import what_is_left
+from scorecard.reports import decision
+from scorecard.reports.sentences import Finding
+
+show.title("Decision")
+book, standing = ledger.required("Decisions"), None
+if ledger.is_unreadable() or ledger.is_outdated():  # the notice above says which
+    show.note("Until then, nothing can be decided or approved.")
+    st.stop()
+if session.is_blind():
+    show.note("A decision names a candidate. Reveal the names to see it, or to make one.")
+    st.stop()
+with ledger.or_refused("The decision cannot be read."):
+    standing = read_standing(book, session.project())
+if standing is None:
+    st.stop()
+
+decided, left = standing.decided, what_is_left(standing.review)
+barred = against_the_decision(standing, book.today) if decided else left
+if decided:
+    show.finding(decision.finding(decided), "stop" if barred else decision.tone(decided), items=decision.bars(barred))
+else:
+    why = "That is possible once the final gate passes." if left else "The final gate passes, so the owner can choose."
+    show.finding(Finding("Nothing is decided yet.", why), "caution", items=[each.reason for each in left])
+if session.outcome().is_what_if:
+    show.note("The decision is about the declared result, and not the what-if.")
+if left:
+    show.link("review", "See what is left", "The final gate does not pass.")
+elif not decided:
+    parts.form(book, standing)
+if not decided:
+    st.stop()
+
+record = decided.decision
+show.titled(decision.record(record, decided.digest))
+show.titled(decision.risks(record))
+show.titled(decision.not_chosen(record))
+if doubts := list(decision.caveats(record, decided.approvals)):
+    st.subheader("Caveats")
+    show.bullets(doubts)
+
+show.titled(decision.approvals(record, decided.approvals, is_void=bool(decided.changed)))
+if standing.release and decided.state in ("awaiting_approval", "approved"):
+    with st.expander("Approve or reject", expanded=bool(decided.awaited)):
+        parts.answer_form(book, decided, standing.release)
+
+if (made := standing.rollouts.latest) and made.manifest.decision == decided.digest:
+    parts.manifest(book, made)
+    show.link("release", "See the release", "Its stages, its canary and its history.")
+elif decided.state == "approved" and not barred:
+    st.subheader("The manifest")
+    show.text("Signing it takes the release key, and so a terminal. It can then be downloaded here.")
+    parts.in_a_terminal(book, MAKE_MANIFEST)
+
+if not left:
+    with st.expander("Decide again", expanded=bool(barred)):
+        show.note("A new decision replaces this one, and needs every approval again.")
+        parts.form(book, standing)

@@ -1,0 +1,41 @@
+import streamlit as st
+
+from scorecard.dashboard import ledger, session, show
+from scorecard.dashboard import release as parts
+from scorecard.reports import rollout
+from scorecard.reports.sentences import Finding
+
+show.title("Release")
+book, status = ledger.required("Releases"), None
+if session.is_blind():
+    show.note("A release names its model. Reveal the names to see it.")
+    st.stop()
+with ledger.or_refused("The release cannot be read."):
+    status = parts.status_of(book)
+if status is None:
+    st.stop()
+
+rollouts, moved = status.rollouts, status.rollouts.last_moved
+show.finding(rollout.finding(status), rollout.tone(status))
+if warnings := list(rollout.warnings(status)):
+    show.finding(Finding("To attend to"), "caution", small=True, items=warnings)
+if rollouts.latest is None:
+    show.link("decision", "Go to the decision", "A release starts with the signed manifest of an approved decision.")
+else:
+    for each in [moved] if moved is rollouts.latest else [moved, rollouts.latest]:
+        if each:
+            show.titled(rollout.stages(each))
+    parts.controls(book, status)
+
+if moved:
+    st.subheader(f"The canary at stage {moved.stage}")
+    if status.findings:
+        parts.verdict(status.findings, moved)
+    with st.expander("Add observations", expanded=not status.findings and not moved.is_over):
+        parts.observations_form(book, status)
+if status.to_triage:
+    st.subheader("Failed cases")
+    parts.failed_cases(book, status)
+
+show.titled(rollout.dates(status))
+show.titled(rollout.history(status.events))

@@ -1,0 +1,191 @@
+"""`scorecard release decide`, `approve`, `reject`, `manifest` and `verify`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from scorecard.cli.evidence import PrivateKey, PublicKey
+from scorecard.cli.ledger_options import LedgerOption, StudyOption
+from scorecard.cli.printing import Format, FormatOption, print_report
+from scorecard.cli.release.calls import Call, calling
+from scorecard.cli.running import GATE_SAID_NO, emit
+from scorecard.study.errors import refusal
+from scorecard.study.wording import printable
+
+if TYPE_CHECKING:
+    from scorecard.governance.chain import Event
+    from scorecard.governance.release.standing import Standing
+
+# Not for typing: it is there for the variable by which an agent declares itself in a review.
+AgentOption = Annotated[bool, typer.Option("--agent", envvar="SCORECARD_AGENT", hidden=True)]
+Role = Annotated[str, typer.Option("--role", metavar="ROLE", help="One of the plan's roles.")]
+By = Annotated[str, typer.Option("--by", metavar="NAME", help="Your name, for a role that has no keys.")]
+ApproversKey = Annotated[
+    Path | None, typer.Option("--key", metavar="NAME.pem", help="Your private key, for a role that has keys.")
+]
+Read = Annotated[
+    str | None, typer.Option("--decision", metavar="DIGEST", help="Refuse unless the latest is the one that you read.")
+]
+
+
+def _check_is_a_person(agent: bool) -> None:
+    if agent:
+        raise refusal("SCORECARD_AGENT", "only a person decides, approves or rejects. Hand this step over.")
+
+
+def _finish(call: Call, event: "Event | None", standing: "Standing", *, in_full: bool) -> None:
+    from scorecard.governance.release.moving import next_steps
+    from scorecard.governance.release.standing import the_decision
+    from scorecard.reports import decision, runs
+    from scorecard.reports.report import Report
+
+    decided = the_decision(standing)
+    grids = [each for each in decision.tables(decided) if in_full or each.title == "Approvals"]
+    doubts = [*decision.caveats(decided.decision, decided.approvals)]
+    report = Report(runs.heading(standing.review.now.project), decision.finding(decided), grids, doubts)
+    call.finish({"decision": decision.as_record(decided)}, report, next_steps(standing, call.ledger), event)
+    if event is None:
+        print("The ledger had that already, so nothing was recorded.", file=sys.stderr)
+
+
+def decide(
+    candidate: Annotated[str, typer.Argument(metavar="CANDIDATE", help="An eligible candidate.")],
+    owner: Annotated[str, typer.Option(metavar="NAME", help="The person who decides.")],
+    model_version: Annotated[str, typer.Option(metavar="VERSION", help="Exactly, as the gateway names it.")],
+    rationale: Annotated[str, typer.Option(metavar="TEXT", help="Why this one.")],
+    valid_until: Annotated[str, typer.Option(metavar="DATE", help="Its last day, or the days from today: 180d.")],
+    trigger: Annotated[list[str], typer.Option(metavar="TEXT", help="What calls for a new evaluation. Repeatable.")],
+    risk: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="A residual risk, besides deferred threads. Repeatable.")
+    ] = None,
+    study: StudyOption = None,
+    agent: AgentOption = False,
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """Record who chose which candidate, and why. Exit 1 unless the final gate passes and it is eligible."""
+    from scorecard.governance.release import deciding
+    from scorecard.governance.release.choice import Choice
+    from scorecard.reports.record import as_json
+
+    _check_is_a_person(agent)
+    choice = Choice(
+        candidate=candidate,
+        owner=owner,
+        model_version=model_version,
+        rationale=rationale,
+        valid_until=valid_until,
+        triggers=trigger,
+        risks=risk or [],
+    )
+    with calling(study, ledger, output) as call:
+        _finish(call, *deciding.decide(call.ledger, call.project(), choice, as_json), in_full=True)
+
+
+def _answer(
+    call: Call, verdict: Literal["approve", "reject"], role: str, by: str, key: Path | None, note: str, read: str | None
+) -> None:
+    from scorecard.governance.keys import read_private_key
+    from scorecard.governance.release.approving import Answer, answer
+
+    private = read_private_key(key) if key else None
+    given = Answer(verdict=verdict, role=role, by=by, key=private, note=note, decision=read)
+    _finish(call, *answer(call.ledger, call.project(), given), in_full=False)
+
+
+def approve(
+    role: Role,
+    by: By = "",
+    key: ApproversKey = None,
+    note: Annotated[str, typer.Option(metavar="TEXT", help="A remark, kept with the approval.")] = "",
+    decision: Read = None,
+    study: StudyOption = None,
+    agent: AgentOption = False,
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """Approve the latest decision for one role. Its owner cannot."""
+    _check_is_a_person(agent)
+    with calling(study, ledger, output) as call:
+        _answer(call, "approve", role, by, key, note, decision)
+
+
+def reject(
+    role: Role,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why.")],
+    by: By = "",
+    key: ApproversKey = None,
+    decision: Read = None,
+    study: StudyOption = None,
+    agent: AgentOption = False,
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """Reject the latest decision for one role. The owner must then decide again."""
+    _check_is_a_person(agent)
+    with calling(study, ledger, output) as call:
+        _answer(call, "reject", role, by, key, reason, decision)
+
+
+def manifest(
+    key: PrivateKey,
+    bundle: Annotated[Path, typer.Option("--output", "-o", metavar="BUNDLE", help="A new folder, or a .zip.")],
+    rollback_to: Annotated[
+        str | None,
+        typer.Option(metavar="BUNDLE|off", help="The rollback target.", show_default="the live release, or else off"),
+    ] = None,
+    study: StudyOption = None,
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """Write the signed manifest of the approved decision, with all that verifying it takes."""
+    from scorecard.governance.keys import read_private_key
+    from scorecard.governance.release.bundle import write_bundle
+    from scorecard.governance.release.manifests import Target, make_manifest
+    from scorecard.governance.release.moving import first_step
+    from scorecard.reports import rollout, runs
+    from scorecard.reports.record import as_json
+    from scorecard.reports.report import Report
+    from scorecard.reports.sentences import Finding
+
+    target: Target = None if rollback_to is None else "off" if rollback_to.lower() == "off" else Path(rollback_to)
+    with calling(study, ledger, output) as call:
+        project = call.project()
+        event, made = make_manifest(
+            call.ledger, project, read_private_key(key), target, as_json, lambda files: write_bundle(bundle, files)
+        )
+        holds = "It holds the plan and the trial files, with any prompts and answers in them."
+        found = Finding(f"Wrote {printable(str(bundle))}.", holds)
+        report = Report(runs.heading(project), found, [rollout.manifest_table(made.manifest, made.digest)], [])
+        call.finish({"digest": made.digest, "manifest": made.manifest.as_json()}, report, first_step(made), event)
+
+
+def verify(
+    bundle: Annotated[Path, typer.Argument(metavar="BUNDLE", help="The folder or the zip that manifest wrote.")],
+    key: PublicKey,
+    deployed: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER", help="Also check the prompts, tools and settings there.", exists=True, file_okay=False
+        ),
+    ] = None,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Check a bundle and work its result out again, offline and without the ledger. Exit 1 if it fails or expired."""
+    from scorecard.governance import clock
+    from scorecard.governance.keys import read_public_key
+    from scorecard.governance.release import verifying
+    from scorecard.governance.release.bundle import read_bundle
+    from scorecard.reports import verification
+    from scorecard.reports.record import as_json, json_text
+
+    trusted = read_public_key(key)
+    found = verifying.verify(read_bundle(bundle), trusted, clock.today(), as_json, deployed)
+    if output is Format.JSON:
+        emit(json_text(verification.as_record(found)))
+    else:
+        print_report(verification.report_of(printable(str(bundle)), found, has_deployed=bool(deployed)), output)
+    if found.faults:
+        raise typer.Exit(GATE_SAID_NO)

@@ -1,0 +1,99 @@
+"""`scorecard release triage` and `keep`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scorecard.cli.ledger_options import LedgerOption, StudyOption
+from scorecard.cli.printing import Format, FormatOption
+from scorecard.cli.release.calls import ManifestOption, calling, files_at
+from scorecard.sources.writing import write_whole
+from scorecard.study.errors import Problems, refusal
+from scorecard.study.wording import count, printable
+
+
+def _check_is_new(path: Path, what: str) -> None:
+    if os.path.lexists(path):
+        raise refusal(printable(str(path)), f"it exists, and {what}. Choose another name.")
+
+
+def triage(
+    sheet: Annotated[Path, typer.Option("--output", "-o", metavar="LIST.csv", help="The list to write.")],
+    observations: Annotated[
+        list[Path] | None, typer.Argument(metavar="[OBSERVATIONS]...", help="Files to take inputs and outputs from.")
+    ] = None,
+    manifest: ManifestOption = None,
+    study: StudyOption = None,
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """List the canary's failed cases, for a person to triage and de-identify."""
+    from scorecard.building.table_files import as_csv
+    from scorecard.governance.release.rollouts import rollouts_in
+    from scorecard.governance.release.triage import awaiting, to_keep, worksheet
+    from scorecard.governance.release.watching import watch_of
+    from scorecard.reports.report import Heading, Report
+    from scorecard.reports.rollout import HOW_TO_TRIAGE
+    from scorecard.reports.sentences import Finding
+
+    _check_is_new(sheet, "may hold someone's work")
+    with calling(study, ledger, output) as call:
+        name = call.study()
+        with call.ledger.reading() as book:
+            watch = watch_of(book, rollouts_in(book, name), manifest)
+            waiting = awaiting(book, watch)
+        write_whole(sheet, as_csv(worksheet(waiting, watch, files_at(observations or []))), private=True)
+        found = Finding(f"Wrote {count(len(waiting), 'failed case')} to {printable(str(sheet))}.", HOW_TO_TRIAGE)
+        left = [to_keep(str(sheet))] if len(waiting) else []
+        call.finish({"cases": len(waiting)}, Report(Heading(name, "Triage", name), found, [], []), left)
+
+
+def keep(
+    sheet: Annotated[Path, typer.Argument(metavar="LIST", help="The list from triage, filled in.")],
+    by: Annotated[str, typer.Option(metavar="NAME", help="Who triaged and de-identified it.")],
+    new_version: Annotated[str, typer.Option(metavar="NAME", help="The version of the next plan.")] = "",
+    plan: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="PLAN", help="The next plan, to write beside this one.")
+    ] = None,
+    manifest: ManifestOption = None,
+    study: StudyOption = None,
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """Record a triage, and write the plan's next version, in which the kept cases must pass."""
+    from scorecard.building.next_version import with_must_pass
+    from scorecard.governance.history import FREEZE, history_of
+    from scorecard.governance.release import triage as failed
+    from scorecard.governance.release.choice import parse_person, said
+    from scorecard.governance.release.rollouts import rollouts_in
+    from scorecard.governance.release.watching import watch_of
+    from scorecard.reports import rollout
+    from scorecard.reports.report import Heading, Report
+    from scorecard.reports.sentences import Finding
+    from scorecard.sources.files import read_file
+
+    name = said("--by", by, parse_person, "the name of whoever triaged it", problems := Problems())
+    problems.raise_if_any()
+    with calling(study, ledger, output) as call:
+        of_study, detail = call.study(), ""
+        with call.ledger.reading() as book:
+            watch = watch_of(book, rollouts_in(book, of_study), manifest)
+            chosen = failed.read_worksheet(read_file(sheet, sheet.name), failed.failures(book, watch))
+        cases = failed.kept_cases(watch.rollout, chosen)
+        if chosen.kept or (plan and cases):
+            if not plan or not new_version:
+                raise refusal("--output", "the kept cases go into the plan's next version. Give -o and --new-version.")
+            _check_is_new(plan, "a change to the approved plan would void its approvals")
+            project = call.project()
+            with call.ledger.reading() as book:
+                frozen = [each.data["version"] for each in history_of(book, project).of_kind(FREEZE)]
+            write_whole(plan, with_must_pass(project.file, new_version, frozen, cases))
+            detail = (
+                f"Wrote {printable(str(plan))}, in which {count(len(cases), 'case')} of this release must pass. Add "
+                "their de-identified inputs to your evaluation under those ids: nobody is eligible until they are run."
+            )
+        event = failed.record(call.ledger, of_study, watch.rollout, chosen, name, new_version if detail else None)
+        report = Report(Heading(of_study, "Triage", of_study), Finding(rollout.what(event), detail), [], [])
+        call.finish({"must_pass": cases}, report, event=event)

@@ -1,0 +1,148 @@
+"""`scorecard release promote`, `canary`, `rollback` and `status`."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from scorecard.cli.ledger_options import LedgerOption, StudyOption
+from scorecard.cli.printing import Format, FormatOption
+from scorecard.cli.release.calls import Call, ManifestOption, calling, files_at
+from scorecard.cli.running import GATE_SAID_NO
+from scorecard.study.errors import Problem, ScorecardError
+from scorecard.study.wording import printable
+
+if TYPE_CHECKING:
+    from scorecard.governance.release.moving import Moved
+
+RoutingOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--routing",
+        metavar="FILE",
+        help="The file that the gateway reads.",
+        show_default="where it was last written, or routing.json beside the ledger",
+    ),
+]
+
+
+def _say_moved(call: Call, moved: "Moved") -> None:
+    from scorecard.governance.release.moving import after_a_move
+    from scorecard.governance.release.routing import routing_of
+    from scorecard.reports import rollout
+    from scorecard.reports.report import Heading, Report
+    from scorecard.reports.sentences import Finding
+
+    routing, study = routing_of(moved.rollouts) or {}, moved.rollouts.study
+    headline = rollout.what(moved.event) if moved.event else "Nothing moved: the ledger had it there already."
+    found = Finding(headline, f"Wrote {printable(str(moved.path))}: {rollout.shares(routing['shares'])}")
+    report = Report(Heading(study, "Release", study), found, [], [])
+    call.finish(
+        {"routing": routing, "routing_file": str(moved.path)}, report, after_a_move(moved.rollouts), moved.event
+    )
+
+
+def promote(
+    routing: RoutingOption = None,
+    study: StudyOption = None,
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """Go to the next stage, and rewrite the routing file. Exit 1 unless the latest verdict is to promote."""
+    from scorecard.governance.release import moving
+
+    with calling(study, ledger, output) as call:
+        _say_moved(call, moving.promote(call.ledger, call.project(), routing))
+
+
+def rollback(
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why, for the record.")] = "",
+    routing: RoutingOption = None,
+    manifest: ManifestOption = None,
+    study: StudyOption = None,
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """Give all traffic to the rollback target. It needs no verdict, key or plan."""
+    from scorecard.governance.ledger import UnusableError
+    from scorecard.governance.release import moving
+
+    with calling(study, ledger, output) as call:
+        try:
+            moved = moving.roll_back(call.ledger, call.study(), reason, routing, manifest)
+        except UnusableError as error:
+            raise ScorecardError([*error.problems, _without_the_ledger(routing)]) from None
+        _say_moved(call, moved)
+
+
+def _without_the_ledger(routing: Path | None) -> Problem:
+    from scorecard.governance.release.moving import roll_back_the_file
+    from scorecard.reports.rollout import shares
+
+    if routing is None or (written := roll_back_the_file(routing)) is None:
+        return Problem("--routing", "nothing was rolled back. To do it without the ledger, name the routing file.")
+    fix = "That is not recorded: run this again once the ledger works."
+    return Problem(printable(str(routing)), f"it WAS rolled back: {shares(written['shares'])} {fix}")
+
+
+def canary(
+    observations: Annotated[list[Path], typer.Argument(metavar="OBSERVATIONS...", help="Files from production.")],
+    manifest: ManifestOption = None,
+    study: StudyOption = None,
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """Add production observations, and answer promote, hold or roll back. Exit 1 unless it is promote."""
+    from scorecard.governance.release.moving import after_a_verdict
+    from scorecard.governance.release.watching import observe
+    from scorecard.reports import canary as words
+    from scorecard.reports.report import Heading, Report
+    from scorecard.reports.rollout import traffic
+
+    with calling(study, ledger, output) as call:
+        event, rollout, found = observe(call.ledger, call.study(), files_at(observations), words.explain, manifest)
+        about = (
+            f"{rollout.manifest.model_version}, stage {rollout.stage} ({traffic(rollout.stages[rollout.stage - 1])})"
+        )
+        finding = words.finding(found, is_last_stage=rollout.is_at_last_stage)
+        report = Report(Heading("Canary", about, about), finding, words.tables(found), [*words.caveats(found)])
+        record = found | {"manifest": rollout.digest, "stage": rollout.stage, "reasons": words.reasons(found)}
+        call.finish(record, report, after_a_verdict(rollout), event)
+    if found["verdict"] != "promote":
+        raise typer.Exit(GATE_SAID_NO)
+
+
+def status(study: StudyOption = None, output: FormatOption = Format.TABLE, ledger: LedgerOption = None) -> None:
+    """Say what is live, where the decision stands, and what is about to expire."""
+    from scorecard.governance.release.moving import next_steps
+    from scorecard.governance.release.standing import read_standing
+    from scorecard.governance.release.status import read_status
+    from scorecard.reports import decision, rollout
+    from scorecard.reports.report import Heading, Report
+    from scorecard.reports.sentences import Finding
+
+    with calling(study, ledger, output) as call:
+        name, standing = call.study(), None
+        now = read_status(call.ledger, name)
+        with suppress(ScorecardError):  # what is live matters most when something else is broken
+            standing = read_standing(call.ledger, call.project())
+        decided, shown = standing and standing.decided, now.rollouts.last_moved or now.rollouts.latest
+        said = [str(decision.finding(decided))] if decided else []
+        said += (
+            [] if standing else ["The study cannot be read, so the decision is not shown. scorecard evaluate says why."]
+        )
+        headline, detail = rollout.finding(now)
+        grids = [
+            *([rollout.stages(shown)] if shown else []),
+            rollout.dates(now),
+            *(decision.tables(decided) if decided else []),
+        ]
+        report = Report(
+            Heading(name, "Release", name),
+            Finding(headline, "\n".join(filter(None, [detail, *rollout.warnings(now), *said]))),
+            [grid for grid in grids if grid.rows],
+            [*decision.caveats(decided.decision, decided.approvals)] if decided else [],
+        )
+        record = rollout.as_record(now) | {"decision": decided and decision.as_record(decided)}
+        call.finish(record, report, next_steps(standing, call.ledger) if standing else [])

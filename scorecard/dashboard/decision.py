@@ -1,0 +1,143 @@
+"""The Decision page's forms. No private key ever reaches the server, so whatever is signed takes a terminal."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+from itertools import groupby
+from typing import cast
+
+import streamlit as st
+
+from scorecard.dashboard import door, ledger, session, sharing, show
+from scorecard.governance.ledger import Ledger
+from scorecard.governance.release.approving import Answer, answer
+from scorecard.governance.release.bundle import kept_bundle
+from scorecard.governance.release.choice import Choice
+from scorecard.governance.release.deciding import decide
+from scorecard.governance.release.rollouts import SHORT, Rollout
+from scorecard.governance.release.standing import Decided, Standing
+from scorecard.governance.review.gate import Command, Obstacle
+from scorecard.reports import rollout as words
+from scorecard.reports import switching
+from scorecard.reports.final_gate import Caller
+from scorecard.reports.record import as_json
+from scorecard.selection.outcome import Outcome
+from scorecard.sources.study_zip import zip_of
+from scorecard.study.errors import refusal
+from scorecard.study.release import Release
+
+_USUAL_VALIDITY = timedelta(days=180)
+_LAST_DAY = date(2100, 1, 1)
+
+
+def in_a_terminal(book: Ledger, command: Command) -> None:
+    caller = Caller(session.project().path, book.path, names_the_study=True)
+    st.code(caller.line(command), language=None, wrap_lines=True)
+
+
+def left_to_do(book: Ledger, left: Sequence[Obstacle]) -> None:
+    for command, alike in groupby(left, key=lambda each: each.command):
+        show.text(" ".join(each.reason for each in alike))
+        in_a_terminal(book, command)
+
+
+def _name(label: str, key: str) -> str:
+    """Whoever has signed in can speak only for themselves."""
+    known = door.signed_in()
+    typed = st.text_input(label, known or "", key=key, disabled=bool(known))
+    return known or typed
+
+
+def _lines(text: str) -> list[str]:
+    return [line for line in text.splitlines() if line.strip()]
+
+
+def form(book: Ledger, standing: Standing) -> None:
+    outcome = cast(Outcome, standing.review.now.outcome)
+    key, winners = f"decide:{session.serial()}:{ledger.writes()}", outcome.baseline.winners
+    show.text(f"The result: {switching.answer(outcome).headline}")
+    if not outcome.eligible:
+        return
+    with st.form(key, border=False, enter_to_submit=False):
+        (one, two), (three, four) = st.columns(2), st.columns(2)
+        candidate = one.selectbox(
+            "The chosen candidate",
+            list(outcome.baseline.ranking.index),
+            index=None,
+            format_func=lambda name: f"{name} (first)" if name in winners else name,
+            placeholder="Only the eligible are listed",
+            key=f"{key}:candidate",
+        )
+        version = two.text_input(
+            "Its exact model version", placeholder="With its date or revision", key=f"{key}:version"
+        )
+        with three:
+            owner = _name("Owner", f"{key}:owner")
+        until = four.date_input(
+            "Valid through", book.today + _USUAL_VALIDITY, book.today, _LAST_DAY, f"{key}:until", format="YYYY-MM-DD"
+        )
+        rationale = st.text_area("Rationale", key=f"{key}:rationale")
+        left, right = st.columns(2)
+        triggers = left.text_area("What calls for evaluating again? One on each line", key=f"{key}:triggers")
+        risks = right.text_area("Residual risks, one on each line (optional)", key=f"{key}:risks")
+        st.caption("Deferred threads are added to the risks. The decision stays in the ledger for good.")
+        is_sent = st.form_submit_button("Record the decision", type="primary")
+    if not is_sent:
+        return
+    with ledger.or_refused("Nothing was recorded."):
+        if candidate is None:
+            raise refusal("candidate", "choose one.")
+        choice = Choice(
+            candidate=candidate,
+            owner=owner,
+            model_version=version,
+            rationale=rationale,
+            valid_until=str(until or ""),
+            triggers=_lines(triggers),
+            risks=_lines(risks),
+        )
+        event = decide(book, session.project(), choice, as_json)[0]
+        ledger.done(f"Recorded as event {event.number}." if event else "That decision stands already.")
+
+
+def answer_form(book: Ledger, decided: Decided, release: Release) -> None:
+    # With the digest in its key, a click is never taken for one on a later decision.
+    key, read = f"answer:{decided.digest}:{ledger.writes()}", ("--decision", decided.digest[:SHORT])
+    for role in (role for role in decided.awaited if role in release.approvers):
+        show.text(
+            f"For {role}, an approval is a signature, which takes a terminal. To reject, write reject and add --reason."
+        )
+        in_a_terminal(book, ("release", "approve", "--role", role, "--key", "<key>", *read))
+    roles = sorted(
+        (each for each in release.roles if each not in release.approvers), key=lambda each: each not in decided.awaited
+    )
+    if not roles:
+        return
+    with st.form(key, border=False, enter_to_submit=False):
+        left, right = st.columns(2)
+        role = left.selectbox("Role", roles, key=f"{key}:role")
+        with right:
+            by = _name("Your name", f"{key}:by")
+        note = st.text_input("Note, or the reason for rejecting", key=f"{key}:note")
+        with st.container(horizontal=True):
+            approves, rejects = st.form_submit_button("Approve", type="primary"), st.form_submit_button("Reject")
+    if approves or rejects:
+        with ledger.or_refused("Nothing was recorded."):
+            given = Answer(
+                verdict="approve" if approves else "reject", role=role, by=by, note=note, decision=decided.digest
+            )
+            event = answer(book, session.project(), given)[0]
+            ledger.done(words.what(event) if event else "The ledger has that already.")
+
+
+def manifest(book: Ledger, made: Rollout) -> None:
+    def pack() -> bytes:
+        with book.reading() as pages:
+            return zip_of(kept_bundle(pages, made).files)
+
+    show.titled(words.manifest_table(made.manifest, made.digest))
+    st.caption(
+        "The bundle holds the signed manifest, the plan and the trial files, with any prompts and answers in them."
+    )
+    if data := sharing.on_request("Prepare the manifest's bundle", pack, lambda: made.digest):
+        show.download("Download release.zip", data, "release.zip", primary=True)
+        st.code("scorecard release verify release.zip --key NAME.pub", language=None)

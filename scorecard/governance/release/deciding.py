@@ -1,0 +1,134 @@
+"""Recording a decision. It keeps the study as it stands, and all that follows is bound to its digest."""
+
+from collections.abc import Callable, Iterator
+from datetime import date
+from typing import cast
+
+from scorecard.governance import snapshots
+from scorecard.governance.chain import Event, sha256
+from scorecard.governance.clock import stamp
+from scorecard.governance.ledger import Ledger
+from scorecard.governance.project import Project
+from scorecard.governance.release.choice import Choice, checked
+from scorecard.governance.release.records import APPROVAL, DECISION, Decision, Digests, Expiry, Risk, readable_bytes
+from scorecard.governance.release.refusals import refuse_if_any
+from scorecard.governance.release.setup import against_the_setup, check_setup, setup_of
+from scorecard.governance.release.standing import Standing, acting, against_choosing, deferred_risks, standing_in
+from scorecard.governance.review.gate import what_is_left
+from scorecard.governance.turn import turn_in
+from scorecard.selection.outcome import Outcome
+from scorecard.selection.switching import advice
+from scorecard.selection.units import fixed
+from scorecard.sources.study_zip import trial_files
+from scorecard.study.digest import rules_sha256
+from scorecard.study.errors import check_candidates
+from scorecard.study.wording import series
+
+Describe = Callable[[Outcome], str]  # the JSON result, which is the reports' job
+_ITS_MAKING = {"at", "event", "run", "entered_by"}
+
+
+def decide(ledger: Ledger, project: Project, typed: Choice, describe: Describe) -> tuple[Event | None, Standing]:
+    """The event is None if this very decision stands already, so that a repeat voids no approval."""
+    today = ledger.today
+    choice, last_day = checked(typed, today)
+    files = trial_files(project.opened) if project.opened else {}
+    with acting(ledger, project) as (turn, standing):
+        book, review, candidate = turn.book, standing.review, choice.candidate
+        refuse_if_any(what_is_left(review))
+        outcome = cast(Outcome, review.now.outcome)  # the final gate passes only with trials and weights
+        check_candidates([("candidate", candidate)], outcome.candidates)
+        refuse_if_any([*against_choosing(outcome, candidate, today), *against_the_setup(turn.around, candidate)])
+        check_setup(turn.around, candidate)
+        result = describe(outcome).encode()
+        checklist = readable_bytes([each.as_record() for each in review.now.checklist.results])
+        decision = Decision(
+            task=project.task,
+            version=project.version,
+            at=stamp(ledger.clock()),
+            event=len(book.events) + 1,
+            run=cast(Event, review.run).number,
+            owner=choice.owner,
+            entered_by=ledger.actor(),
+            candidate=candidate,
+            model_version=choice.model_version,
+            rationale=choice.rationale,
+            winners=outcome.baseline.winners,
+            advised=advice(outcome, outcome.baseline).recommended if outcome.rules.incumbent else None,
+            not_chosen=why_not_the_others(outcome, candidate, today),
+            risks=[*(Risk(text=each) for each in choice.risks), *deferred_risks(review)],
+            valid_until=last_day,
+            triggers=list(choice.triggers),
+            expiries=list(_expiries(outcome, candidate)),
+            roles=standing.release.roles if standing.release else [],
+            earlier=list(_setbacks(standing)),
+            digests=Digests(
+                plan=project.file.input.sha256,
+                rules=rules_sha256(outcome.rules),
+                trials={name: each.sha256 for name, each in project.beside.opened.items()},
+                result=sha256(result),
+                checklist=sha256(checklist),
+                **(setup_of(turn.around, candidate) or {}),
+            ),
+        )
+        if _stands_already(decision, standing):
+            return None, standing
+        book.keep(result)
+        book.keep(checklist)
+        data = {"decision": book.keep(readable_bytes(decision.as_json())), "candidate": candidate, "by": choice.owner}
+        event = turn.record(DECISION, data | snapshots.keep(book, review.now, files))
+        return event, standing_in(turn_in(book, turn.around))
+
+
+def _stands_already(decision: Decision, standing: Standing) -> bool:
+    if (last := standing.decided) is None or last.state not in ("awaiting_approval", "approved"):
+        return False
+    return last.decision.model_dump(exclude=_ITS_MAKING) == decision.model_dump(exclude=_ITS_MAKING)
+
+
+def why_not_the_others(outcome: Outcome, chosen: str, today: date) -> dict[str, str]:
+    now = outcome.on(today)
+    return {name: _why_not(outcome, now, name, chosen) for name in outcome.by_rank if name != chosen}
+
+
+def _why_not(outcome: Outcome, now: Outcome, name: str, chosen: str) -> str:
+    if missed := outcome.failures(name):
+        return f"It is not eligible. {' '.join(gate.reason for gate in missed)}"
+    scores = outcome.baseline.ranking["score"]
+    theirs, own = (fixed(scores[each], outcome.baseline.decimals) for each in (name, chosen))
+    if scores[name] == scores[chosen]:
+        said = [f"It ties with the chosen one at {own}."]
+    else:
+        said = [f"It scores {'higher' if scores[name] > scores[chosen] else 'lower'}: {theirs} against {own}."]
+    if chosen in outcome.dominated_by[name]:
+        said.append("The chosen one dominates it.")
+    if name in outcome.dominated_by[chosen]:
+        said.append("It dominates the chosen one.")
+    if won := [title for title, scenario in outcome.scenarios.items() if name in scenario.winners]:
+        said.append(f"It comes first under {series(won)}.")
+    if missed := now.failures(name):
+        said.append(f"But it is not eligible on {now.as_of}. {' '.join(gate.reason for gate in missed)}")
+    elif scores[name] >= scores[chosen]:
+        said.append("The result does not rule it out: see the rationale.")
+    return " ".join(said)
+
+
+def _expiries(outcome: Outcome, candidate: str) -> Iterator[Expiry]:
+    required, evidence = outcome.rules.requirements, outcome.study.facts[candidate].evidence
+    if required.evidence and evidence and evidence.expires_on:
+        yield Expiry(what=f"The evidence on {candidate}", on=evidence.expires_on)
+    signed = [each for each in outcome.study.signings if required.signatures and candidate in each.candidates]
+    for day in sorted({each.expires_on for each in signed if each.expires_on}):
+        files = series([each.file for each in signed if each.expires_on == day], most=3)
+        yield Expiry(what=f"The signature of {files}", on=day)
+
+
+def _setbacks(standing: Standing) -> Iterator[str]:
+    """Deciding again sheds neither a rejection nor a rollback: the next approvers read of both."""
+    for event in standing.review.history.of_kind(APPROVAL):
+        if (said := event.data["approval"])["verdict"] == "reject":
+            yield f"On {event.at[:10]}, {said['by']} rejected an earlier decision for {said['role']}: {said['note']}"
+    for rollout in standing.rollouts.all:
+        if end := rollout.condemned or rollout.rolled_back:
+            what = "got a verdict to roll back" if rollout.condemned else "was rolled back"
+            yield f"On {end.at[:10]}, the release of {rollout.manifest.model_version} {what} (event {end.number})."

@@ -1,0 +1,151 @@
+"""Promoting and rolling back. The routing file is written under the ledger's lock, so moves land in their order."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from scorecard.governance.chain import Event
+from scorecard.governance.history import place_of
+from scorecard.governance.ledger import Book, Ledger
+from scorecard.governance.project import Project
+from scorecard.governance.release import routing
+from scorecard.governance.release.records import PROMOTE, ROLLBACK, readable_bytes
+from scorecard.governance.release.refusals import (
+    MAKE_MANIFEST,
+    MOVE_ON,
+    OBSERVE,
+    ROLL_BACK,
+    STATUS,
+    RefusedError,
+    refuse_if_any,
+)
+from scorecard.governance.release.rollouts import Rollout, Rollouts, rollouts_in
+from scorecard.governance.release.setup import against_the_setup
+from scorecard.governance.release.standing import Standing, acting, against_releasing, the_decision
+from scorecard.governance.review.gate import Obstacle
+from scorecard.sources.writing import write_whole
+from scorecard.study import limits
+from scorecard.study.errors import ScorecardError
+from scorecard.study.wording import printable
+
+
+class Moved(NamedTuple):
+    event: Event | None  # None if it was there already, and only the file was written again
+    rollouts: Rollouts
+    path: Path
+
+
+def promote(ledger: Ledger, project: Project, path: Path | None = None) -> Moved:
+    with acting(ledger, project) as (turn, standing):
+        rollouts = standing.rollouts
+        refuse_if_any(against_promoting(standing, ledger))
+        rollout = rollouts.all[-1]
+        refuse_if_any(against_the_setup(turn.around, rollout.manifest.candidate))
+        if rollout.is_at_last_stage:
+            return _move(turn.book, rollouts, path, None)
+        data = {"stage": rollout.next_stage, "traffic": rollout.stages[rollout.next_stage - 1].traffic}
+        return _move(turn.book, rollouts, path, (PROMOTE, rollout, data))
+
+
+def against_promoting(standing: Standing, ledger: Ledger) -> list[Obstacle]:
+    decided, rollouts = the_decision(standing), standing.rollouts
+    if (live := rollouts.live) and (verdict := live.condemned):
+        reason = f"The verdict of event {verdict.number} was to roll back, and it stands whatever came later."
+        return [Obstacle("rollback_verdict", reason, ROLL_BACK)]
+    if found := against_releasing(standing, ledger.today):
+        return found
+    if (rollout := rollouts.latest) is None or rollout.manifest.decision != decided.digest:
+        return [Obstacle("no_manifest", "This decision has no manifest yet.", MAKE_MANIFEST)]
+    return list(_against_the_next_stage(rollout, rollouts, ledger))
+
+
+def _against_the_next_stage(rollout: Rollout, rollouts: Rollouts, ledger: Ledger) -> Iterator[Obstacle]:
+    on_disk = routing.read_routing(routing.usual_place(ledger, rollouts)) or {}
+    if not rollout.stages:
+        reason = "The plan declares no canary. Add release.canary, freeze a new version, and decide again."
+        yield Obstacle("no_canary", reason, STATUS)
+    elif on_disk.get("rolled_back") == rollout.digest:
+        reason = "The routing file says that it was rolled back while the ledger could not be used. Record that."
+        yield Obstacle("rolled_back", reason, ROLL_BACK)
+    elif not rollout.stage and rollouts.has_moved_since(rollout):
+        reason = "The traffic has moved since the manifest was made, so its incumbent and rollback target are stale."
+        yield Obstacle("manifest_outdated", reason, MAKE_MANIFEST)
+    elif rollout.stage and not rollout.is_at_last_stage:
+        if (judged := rollout.judged) is None:
+            yield Obstacle(
+                "no_verdict", f"Stage {rollout.stage} has no observations yet, and none is skipped.", OBSERVE
+            )
+        elif judged.data["verdict"] != "promote":
+            reason = f"The latest verdict on stage {rollout.stage} is to hold (event {judged.number})."
+            yield Obstacle("verdict_hold", reason, OBSERVE)
+
+
+def next_steps(standing: Standing, ledger: Ledger) -> list[Obstacle]:
+    try:
+        left = against_promoting(standing, ledger)
+    except RefusedError as error:
+        return list(error.obstacles)
+    return left or first_step(rollout := standing.rollouts.all[-1]) or after_a_verdict(rollout)
+
+
+def first_step(rollout: Rollout) -> list[Obstacle]:
+    return [Obstacle("ready", "It is ready for traffic.", MOVE_ON)] if rollout.stages and not rollout.stage else []
+
+
+def after_a_move(rollouts: Rollouts) -> list[Obstacle]:
+    is_running = rollouts.live and not rollouts.live.is_at_last_stage
+    return [Obstacle("no_verdict", "Collect the observations of both models.", OBSERVE)] if is_running else []
+
+
+def after_a_verdict(rollout: Rollout) -> list[Obstacle]:
+    if rollout.condemned and not rollout.rolled_back:
+        return [Obstacle("rollback_verdict", "It keeps its traffic until you roll it back.", ROLL_BACK)]
+    if rollout.is_over or rollout.is_at_last_stage or not rollout.judged:
+        return []
+    if rollout.judged.data["verdict"] == "promote":
+        return [Obstacle("ready", "It is ready for the next stage.", MOVE_ON)]
+    return [Obstacle("verdict_hold", "Look again with more observations.", OBSERVE)]
+
+
+def roll_back(
+    ledger: Ledger, study: str, reason: str = "", path: Path | None = None, named: str | None = None
+) -> Moved:
+    """It asks for no plan, key, approval or verdict. A second call rolls nothing further back."""
+    with ledger.writing() as book:
+        rollouts = rollouts_in(book, study)
+        if (rollout := rollouts.meant(named)) is None:
+            raise RefusedError(Obstacle("nothing_live", "No release of this study has had traffic.", MOVE_ON))
+        why = printable(" ".join(reason.split()))[: limits.TEXT_LENGTH]  # no wording is worth refusing for
+        move = ROLLBACK, rollout, {"stage": rollout.stage, "reason": why}
+        return _move(book, rollouts, path, None if rollout.rolled_back else move)
+
+
+def roll_back_the_file(path: Path) -> routing.Routing | None:
+    """The way out when the ledger is lost, locked or broken. None if that is no routing file."""
+    if (found := routing.read_routing(path)) is None:
+        return None
+    write_whole(path, readable_bytes(withdrawn := routing.rolled_back(found)))
+    return withdrawn
+
+
+def _move(book: Book, before: Rollouts, typed: Path | None, move: tuple[str, Rollout, dict[str, Any]] | None) -> Moved:
+    ledger, event = book.ledger, None
+    usual = routing.usual_place(ledger, before)
+    path = typed or usual
+    is_the_usual = before.last_move is not None and os.path.realpath(path) == os.path.realpath(usual)
+    if not is_the_usual:
+        routing.check_is_free(path, before.study)
+    if move:
+        kind, rollout, data = move
+        about = {"manifest": rollout.digest, "model_version": rollout.manifest.model_version}
+        event = book.append(
+            kind, before.study, about | data | {"routing": place_of(ledger, path) or str(path.absolute())}
+        )
+    after = rollouts_in(book, before.study)
+    write_whole(path, content := readable_bytes(routing.routing_of(after)))
+    if before.last_move and not is_the_usual and (routing.read_routing(usual) or {}).get("study") == before.study:
+        with suppress(ScorecardError):  # a mistyped path must not leave the gateway's own file behind
+            write_whole(usual, content)
+    return Moved(event, after, path)

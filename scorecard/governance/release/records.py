@@ -1,0 +1,142 @@
+"""What a decision, an approval and a manifest hold. Signed files have these keys, so they are only ever added to."""
+
+import json
+from datetime import date
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from scorecard.governance.chain import digest_of
+from scorecard.study.release import SETUP, Canary
+
+DECISION = "decision"
+APPROVAL = "approval"
+MANIFEST = "manifest"
+CANARY = "canary"
+PROMOTE = "promote"
+ROLLBACK = "rollback"
+TRIAGE = "triage"
+KINDS = (DECISION, APPROVAL, MANIFEST, CANARY, PROMOTE, ROLLBACK, TRIAGE)
+OFF: Literal["off"] = "off"
+
+
+def readable_bytes(value: Any) -> bytes:
+    return (json.dumps(value, indent=2, sort_keys=True, allow_nan=False) + "\n").encode()
+
+
+class Record(BaseModel):
+    """Keys that a later release adds are passed over."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True, protected_namespaces=())
+
+    def as_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+
+class Digests(Record):
+    plan: str
+    rules: str
+    trials: dict[str, str]  # with their envelopes
+    result: str
+    checklist: str
+    prompts: dict[str, str]
+    tools: dict[str, str]
+    settings: dict[str, str]
+
+    @property
+    def setup(self) -> dict[str, dict[str, str]]:
+        return {kind: getattr(self, kind) for kind in SETUP}
+
+
+class Risk(Record):
+    """The other keys are those of a deferred thread."""
+
+    text: str
+    thread: str | None = None
+    trade_off: str | None = None
+    follow_up: str | None = None
+    owner: str | None = None
+    due: date | None = None
+
+
+class Expiry(Record):
+    what: str
+    on: date  # its last good day
+
+
+class Decision(Record):
+    task: str
+    version: str
+    at: str
+    event: int
+    run: int
+    owner: str
+    entered_by: str
+    candidate: str
+    model_version: str
+    rationale: str
+    winners: list[str]  # under the baseline weights
+    advised: list[str] | None  # where there is an incumbent: whom to switch to, or the one to keep
+    not_chosen: dict[str, str]
+    risks: list[Risk]
+    valid_until: date
+    triggers: list[str]
+    expiries: list[Expiry]  # of the chosen one's evidence and signatures, where the plan requires them
+    roles: list[str]
+    earlier: list[str]  # the rejections and rollbacks that came before it
+    digests: Digests
+
+
+class Approval(Record):
+    decision: str
+    role: str
+    by: str
+    verdict: Literal["approve", "reject"]
+    note: str
+    at: str
+    entered_by: str
+    identity: Literal["signature", "self-declared"]
+    envelope: str | None = None
+
+
+class Route(Record):
+    """A model as the routing file names it."""
+
+    model: str
+    candidate: str
+    manifest: str | None = None  # None for an incumbent that no manifest released
+    setup: str | None = None  # one digest over its prompts, tools and settings
+
+
+class Manifest(Record):
+    task: str
+    version: str
+    at: str
+    entered_by: str
+    candidate: str
+    model_version: str
+    valid_until: date
+    decision: str
+    plan_file: str  # in the bundle
+    digests: Digests
+    approvals: list[Approval]
+    ledger_head: str
+    canary: dict[str, Any] | None  # as the plan has it
+    incumbent: Route | None  # who has the rest of the traffic meanwhile
+    in_place: bool  # this very model and setup has the traffic already
+    rollback: Route | Literal["off"]
+
+    @property
+    def canary_plan(self) -> Canary | None:
+        return None if self.canary is None else Canary.model_validate(self.canary)
+
+    @property
+    def fallback(self) -> Route | None:
+        """Who gets the traffic on a rollback. Off switches off only what a manifest released."""
+        if self.rollback != OFF:
+            return self.rollback
+        return self.incumbent if self.incumbent and not self.incumbent.manifest else None
+
+    def route(self, digest: str) -> Route:
+        setup = digest_of(self.digests.setup)
+        return Route(model=self.model_version, candidate=self.candidate, manifest=digest, setup=setup)

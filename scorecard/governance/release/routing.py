@@ -1,0 +1,74 @@
+"""The file that the gateway reads. Scorecard moves no traffic itself."""
+
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from scorecard.governance.ledger import Ledger
+from scorecard.governance.release.records import Route
+from scorecard.governance.release.rollouts import Rollout, Rollouts
+from scorecard.selection.precision import as_written
+from scorecard.study import limits
+from scorecard.study.errors import refusal
+from scorecard.study.release import ALL_TRAFFIC
+from scorecard.study.wording import printable
+
+Routing = dict[str, Any]
+_USUAL_NAME = "routing.json"
+
+
+def _all_to(route: Route | None) -> dict[str, float]:
+    return {route.model: 1.0} if route else {}
+
+
+def routing_of(rollouts: Rollouts) -> Routing | None:
+    """As the ledger has it. None before the first promotion."""
+    if (moved := rollouts.last_moved) is None:
+        return None
+    live, serving = rollouts.live, rollouts.serving
+    return {
+        "format": 1,
+        "study": rollouts.study,
+        "manifest": serving and serving.manifest,
+        "stage": live and live.stage,
+        "shares": _shares(live) if live else _all_to(serving),
+        "on_rollback": _all_to(serving if moved.rolled_back else moved.manifest.fallback),
+        "rolled_back": moved.digest if moved.rolled_back else None,
+    }
+
+
+def _shares(rollout: Rollout) -> dict[str, float]:
+    share, incumbent = as_written(rollout.stages[rollout.stage - 1].traffic) / ALL_TRAFFIC, rollout.manifest.incumbent
+    rest = {incumbent.model: float(1 - share)} if incumbent and share < 1 else {}
+    return {rollout.manifest.model_version: float(share)} | rest
+
+
+def rolled_back(routing: Routing) -> Routing:
+    """From the file alone, for when the ledger cannot be used."""
+    withdrawn = routing["rolled_back"] or routing["manifest"]
+    return routing | {"manifest": None, "stage": None, "shares": routing["on_rollback"], "rolled_back": withdrawn}
+
+
+def usual_place(ledger: Ledger, rollouts: Rollouts | None = None) -> Path:
+    """Where it was last written, or else beside the ledger."""
+    if rollouts is None or rollouts.last_move is None:
+        return ledger.path.parent / _USUAL_NAME
+    path = Path(os.path.normpath(ledger.path.resolve().parent / rollouts.last_move.data["routing"]))
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def read_routing(path: Path) -> Routing | None:
+    """None if it is absent or no routing file."""
+    with suppress(OSError, ValueError, RecursionError):
+        if path.is_file() and path.stat().st_size <= limits.MEGABYTE:
+            found = json.loads(path.read_bytes())
+            keys = {"study", "manifest", "shares", "on_rollback", "rolled_back"}
+            return found if isinstance(found, dict) and keys <= found.keys() else None
+    return None
+
+
+def check_is_free(path: Path, study: str) -> None:
+    if os.path.lexists(path) and (read_routing(path) or {}).get("study") != study:
+        raise refusal(printable(str(path)), "this is not this study's routing file. Name another with --routing.")

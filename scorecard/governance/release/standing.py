@@ -1,0 +1,173 @@
+"""Where a study's latest decision stands. It is derived each time, so no change can leave an approval in force."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal, NamedTuple
+
+from scorecard.governance.chain import Event
+from scorecard.governance.ledger import Book, Ledger
+from scorecard.governance.project import Project
+from scorecard.governance.release.records import APPROVAL, DECISION, Approval, Decision, Risk
+from scorecard.governance.release.refusals import DECIDE, STATUS, RefusedError
+from scorecard.governance.release.rollouts import Rollouts, rollouts_in
+from scorecard.governance.release.setup import setup_of
+from scorecard.governance.review.gate import Obstacle, what_is_left
+from scorecard.governance.review.state import Review, changed_since, read_review, review_in
+from scorecard.governance.surroundings import look_around
+from scorecard.governance.turn import Turn, take_turn, turn_in
+from scorecard.selection.outcome import Outcome
+from scorecard.study.release import Release
+from scorecard.study.wording import printable, series
+
+State = Literal["awaiting_approval", "approved", "rejected", "rolled_back", "void"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decided:
+    event: Event
+    digest: str
+    decision: Decision
+    approvals: Sequence[Approval]  # and rejections
+    changed: Sequence[str]  # since, which voids it
+    is_rolled_back: bool
+
+    @property
+    def rejection(self) -> Approval | None:
+        return next((each for each in self.approvals if each.verdict == "reject"), None)
+
+    @property
+    def awaited(self) -> list[str]:
+        return [role for role in self.decision.roles if all(each.role != role for each in self.approvals)]
+
+    @property
+    def state(self) -> State:
+        if self.is_rolled_back or self.rejection:
+            return "rolled_back" if self.is_rolled_back else "rejected"
+        if self.changed:
+            return "void"
+        return "approved" if self.decision.roles and not self.awaited else "awaiting_approval"
+
+
+class Standing(NamedTuple):
+    review: Review
+    decided: Decided | None
+    rollouts: Rollouts
+
+    @property
+    def release(self) -> Release | None:
+        return self.review.now.project.release
+
+
+def read_standing(ledger: Ledger, project: Project) -> Standing:
+    around = look_around(project, ledger)
+    with ledger.reading() as book:
+        return standing_in(turn_in(book, around))
+
+
+def read_decided(ledger: Ledger, project: Project) -> Decided | None:
+    """Quick for a study that has no decision."""
+    with ledger.reading() as book:
+        if not any(event.kind == DECISION for event in book.events):
+            return None
+    return read_standing(ledger, project).decided
+
+
+@contextmanager
+def acting(ledger: Ledger, project: Project) -> Iterator[tuple[Turn, Standing]]:
+    if not ledger.exists:
+        raise RefusedError(*what_is_left(read_review(ledger, project)))
+    project.aggregates  # noqa: B018 (it can take a while, so it is done before the ledger is locked)
+    with take_turn(ledger, look_around(project, ledger)) as turn:
+        yield turn, standing_in(turn)
+
+
+def standing_in(turn: Turn) -> Standing:
+    book, history, around = turn
+    review, rollouts = review_in(turn), rollouts_in(book, history.study)
+    if (event := history.last(DECISION)) is None:
+        return Standing(review, None, rollouts)
+    digest, decision = event.data["decision"], decision_in(book, event.data["decision"])
+    changed = changed_since(book, event, review.now)
+    setup = setup_of(around, decision.candidate) or decision.digests.setup  # an upload has none of those files
+    changed += [f"the {kind}" for kind, files in setup.items() if files != decision.digests.setup[kind]]
+    if any(risk not in decision.risks for risk in deferred_risks(review)):
+        changed.append("the residual risks")
+    said = (each.data["approval"] for each in history.of_kind(APPROVAL))
+    decided = Decided(
+        event=event,
+        digest=digest,
+        decision=decision,
+        approvals=[Approval.model_validate(each) for each in said if each["decision"] == digest],
+        changed=changed,
+        is_rolled_back=any(each.manifest.decision == digest and each.is_over for each in rollouts.all),
+    )
+    return Standing(review, decided, rollouts)
+
+
+def decision_in(book: Book, digest: str) -> Decision:
+    return Decision.model_validate_json(book.file(digest))
+
+
+def deferred_risks(review: Review) -> list[Risk]:
+    keys = ("trade_off", "follow_up", "owner", "due")
+    return [
+        Risk(text=thread.text, thread=thread.id, **{key: reply.data[key] for key in keys})
+        for thread, reply in review.risks
+    ]
+
+
+def the_decision(standing: Standing) -> Decided:
+    if standing.decided is None:
+        raise RefusedError(*what_is_left(standing.review), Obstacle("no_decision", "Nothing is decided yet.", DECIDE))
+    return standing.decided
+
+
+def against_the_decision(standing: Standing, today: date) -> list[Obstacle]:
+    """Nothing while it can be approved or acted on. What must be mended before deciding again comes first."""
+    decided, outcome = the_decision(standing), standing.review.now.outcome
+    decision, found = decided.decision, what_is_left(standing.review)
+    if decided.changed:
+        reason = f"The decision and its approvals are void: {series(decided.changed)} changed since."
+        found.append(Obstacle("decision_void", reason, DECIDE))
+    elif outcome:
+        found += against_choosing(outcome, decision.candidate, today)
+    if rejection := decided.rejection:
+        reason = f"{rejection.by} rejected the decision for {rejection.role}: {printable(rejection.note)}"
+        found.append(Obstacle("decision_rejected", reason, DECIDE))
+    if decided.is_rolled_back:
+        reason = "Its release was rolled back, or must be. Another try takes a new decision and new approvals."
+        found.append(Obstacle("rolled_back", reason, DECIDE))
+    if decision.valid_until < today:
+        found.append(Obstacle("decision_expired", f"The decision expired on {decision.valid_until}.", DECIDE))
+    return found
+
+
+def against_choosing(outcome: Outcome, candidate: str, today: date) -> Iterator[Obstacle]:
+    """It must be eligible on the plan's date, and today."""
+    if missed := outcome.failures(candidate):
+        reason = f"{candidate} is not eligible. {' '.join(gate.reason for gate in missed)}"
+        yield Obstacle("not_eligible", reason, ("evaluate",))
+    elif missed := outcome.on(today).failures(candidate):
+        reason = f"{candidate} is not eligible today, {today}. {' '.join(gate.reason for gate in missed)}"
+        yield Obstacle("not_eligible_today", reason, ("evaluate", "--as-of", str(today)))
+
+
+def against_releasing(standing: Standing, today: date) -> list[Obstacle]:
+    decided, release = the_decision(standing), standing.release
+    if found := against_the_decision(standing, today):
+        return found
+    if release is None:
+        return [no_roles()]
+    for role in decided.awaited:
+        who = ("--key", "<key>") if role in release.approvers else ("--by", "<name>")
+        found.append(
+            Obstacle("not_approved", f"{role} has not approved.", ("release", "approve", "--role", role, *who))
+        )
+    return found
+
+
+def no_roles() -> Obstacle:
+    reason = "The plan names nobody to approve. Add release: {roles: [...]}, freeze a new version, and decide again."
+    return Obstacle("no_roles", reason, STATUS)

@@ -1,0 +1,81 @@
+"""What is live, and what is about to expire. It needs only the ledger."""
+
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from scorecard.governance.chain import Event
+from scorecard.governance.ledger import Book, Ledger
+from scorecard.governance.release import routing, triage
+from scorecard.governance.release.records import DECISION, KINDS, Decision, Expiry
+from scorecard.governance.release.rollouts import Rollouts, rollouts_in
+from scorecard.governance.release.standing import decision_in
+from scorecard.governance.release.watching import watch_of
+
+SOON = 30  # days
+
+
+class Due(NamedTuple):
+    what: str
+    on: date
+    days_left: int
+    is_live: bool
+
+
+class Status(NamedTuple):
+    rollouts: Rollouts
+    routing: routing.Routing | None  # as the ledger has it
+    routing_file: Path
+    is_file_current: bool
+    findings: dict[str, Any] | None  # of the latest verdict on the release that moved last
+    dates: list[Due]  # soonest first
+    to_triage: int
+    events: list[Event]
+
+    @property
+    def expiring(self) -> list[Due]:
+        return [each for each in self.dates if each.days_left <= SOON]
+
+
+def read_status(ledger: Ledger, study: str) -> Status:
+    with ledger.reading() as book:
+        rollouts = rollouts_in(book, study)
+        moved, path, expected = rollouts.last_moved, routing.usual_place(ledger, rollouts), routing.routing_of(rollouts)
+        events = [event for event in book.events if event.study == study and event.kind in KINDS]
+        judged = moved and moved.judged
+        return Status(
+            rollouts=rollouts,
+            routing=expected,
+            routing_file=path,
+            is_file_current=expected is None or routing.read_routing(path) == expected,
+            findings=book.document(judged.data["findings"]) if judged else None,
+            dates=sorted(_dates(book, rollouts, events), key=lambda each: (each.on, each.what)),
+            to_triage=len(triage.awaiting(book, watch_of(book, rollouts))) if moved else 0,
+            events=events,
+        )
+
+
+def _dates(book: Book, rollouts: Rollouts, events: list[Event]) -> Iterator[Due]:
+    """Of the live release, of what still has traffic beside it, and of a decision that is yet to be released."""
+    live, today = rollouts.live, book.ledger.today
+    beside = (
+        live
+        and not live.is_at_last_stage
+        and live.manifest.incumbent
+        and rollouts.find(live.manifest.incumbent.manifest)
+    )
+    serving = [each.manifest.decision for each in (live, beside) if each]
+    over = [each.manifest.decision for each in rollouts.all if each.is_over]
+    latest = [event.data["decision"] for event in events if event.kind == DECISION][-1:]
+    for digest in dict.fromkeys([*serving, *(each for each in latest if each not in over)]):
+        for each in _of(decision_in(book, digest)):
+            yield Due(each.what, each.on, (each.on - today).days, digest in serving)
+
+
+def _of(decision: Decision) -> Iterator[Expiry]:
+    yield Expiry(what=f"The decision for {decision.model_version}", on=decision.valid_until)
+    yield from decision.expiries
+    for risk in decision.risks:
+        if risk.due:
+            yield Expiry(what=f"The follow-up of {risk.thread}, by {risk.owner}", on=risk.due)

@@ -1,0 +1,52 @@
+"""What `scorecard release verify` prints."""
+
+from typing import Any
+
+from scorecard.governance.release.verifying import Verification
+from scorecard.reports import decision, rollout
+from scorecard.reports.caveats import NO_SUBSTITUTE
+from scorecard.reports.grid import Cell
+from scorecard.reports.report import Heading, Report
+from scorecard.reports.sentences import Finding
+from scorecard.study.wording import count
+
+_MOST_FAULTS = 50
+_SCOPE = "A bundle cannot know of a later rejection, rollback or decision. Only the ledger does: release status."
+
+
+def report_of(name: str, found: Verification, *, has_deployed: bool) -> Report:
+    heading, manifest, decided = Heading("Release", name, name), found.manifest, found.decision
+    if found.faults or manifest is None or decided is None:
+        first, *more = found.faults
+        rows = [[Cell(each.code), Cell(each.reason)] for each in found.faults[:_MOST_FAULTS]]
+        detail = first.reason + (f" And {count(len(more), 'more problem')}." if more else "")
+        return Report(
+            heading,
+            Finding("The release does not verify.", detail),
+            [decision.prose("Problems", ("Code", "Why"), rows)],
+            [],
+        )
+    checked = "The signature, every file and the approvals hold, and the result works out as recorded."
+    deployed = " The deployed prompts, tools and settings are the approved ones." * has_deployed
+    detail = f"{checked}{deployed}\n{decision.choice(decided)} {decision.against_the_result(decided)}"
+    grids = [
+        rollout.manifest_table(manifest, str(found.digest)),
+        decision.record(decided, manifest.decision),
+        decision.risks(decided),
+        decision.approvals(decided, manifest.approvals),
+    ]
+    return Report(
+        heading,
+        Finding(f"The release of {manifest.model_version} verifies.", detail),
+        [grid for grid in grids if grid.rows],
+        [*decision.caveats(decided, manifest.approvals), _SCOPE, NO_SUBSTITUTE],
+    )
+
+
+def as_record(found: Verification) -> dict[str, Any]:
+    return {
+        "valid": not found.faults,
+        "problems": [each._asdict() for each in found.faults],
+        "digest": found.digest,
+        "manifest": found.manifest and found.manifest.as_json(),
+    }

@@ -1,0 +1,22 @@
+"""What the trials say that each column can hold. Production observations are held to the same."""
+
+from scorecard.study.rules import default_scale
+from scorecard.study.study import Study
+
+
+def ranges_of(study: Study) -> dict[str, list[float | None]]:
+    """The least and the most, or None where there is no most. A column that may be negative is left out."""
+    ranges: dict[str, list[float | None]] = {}
+    for metric in study.rules.metrics.values():
+        if metric.reaches_below_zero or (metric.better == "higher" and not metric.scoring_scale):
+            continue
+        for column in (column for column in metric.columns if not (study.values[column] < 0).any()):
+            ranges.setdefault(column, [0, None])
+        is_a_share = metric.better == "higher" and metric.scoring_scale == default_scale("higher", None)
+        if (
+            (metric.is_rate or is_a_share)
+            and not metric.per
+            and study.values[metric.column].dropna().between(0, 1).all()
+        ):
+            ranges[metric.column] = [0, 1]
+    return ranges
