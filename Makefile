@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 ON_ALL_CORES := --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run test test-browser test-strict test-gate lint check-install lock examples schemas simulate bench
+.PHONY: run test test-browser test-strict test-gate lint check-install lock examples schemas simulate simulate-canary bench
 
 run: $(INSTALLED)
 	$(BIN)/scorecard ui $(ARGS)
@@ -38,6 +38,9 @@ check-install: $(INSTALLED)
 # About 20 minutes. It runs one process for each core, so each gets one thread.
 simulate: $(INSTALLED)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.simulation
+
+simulate-canary: $(INSTALLED)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.canary
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.resampling
