@@ -1,0 +1,202 @@
+"""From signed trials to all traffic, or to a rollback."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.core.test_docs import blocks
+from tests.governance.release.conftest import CANARY
+
+NEW, FAST = "new-2026-11-20", "fast-2026-12-01"
+
+
+def test_from_signed_trials_to_all_traffic(team):
+    digest = team.ready().released()["digest"]
+    assert (team.problems(), team.does("status")["live"]) == ([], None)
+    assert team.promote()["shares"] == {NEW: 0.05, "old": 0.95}
+    assert team.refusals("promote") == ["no_verdict"]
+    assert team.canary(team.traffic(size=100))["verdict"] == "hold"
+    assert team.refusals("promote") == ["verdict_hold"]
+    assert team.canary(team.traffic(size=300))["verdict"] == "promote"
+    assert team.does("promote")["routing"]["shares"] == team.routing["shares"] == {NEW: 0.25, "old": 0.75}
+    assert team.refusals("promote") == ["no_verdict"]  # the first stage's verdict does not carry over
+    assert team.canary(team.traffic())["verdict"] == "promote"
+    team.does("promote")
+    assert (team.routing["shares"], team.routing["manifest"], team.routing["stage"]) == ({NEW: 1}, digest, 3)
+    assert team.does("promote")["event"] is None
+    assert "new-2026-11-20 is live, with all traffic." in team.run("release", "status")[1]
+    assert team.project.json("ledger", "verify")["valid"]
+    for number in range(1, len(team.events()) + 1):
+        code, out, _ = team.run("ledger", "show", number)
+        assert (code, "later release" in out) == (0, False)
+
+
+def test_from_signed_trials_to_a_rollback_whose_verdict_stands(team):
+    found = team.started().canary(team.traffic(size=1000, failing=2))
+    assert (found["verdict"], found["reasons"]) == (
+        "rollback",
+        [
+            "Ok must be at most 20 percentage points worse than the incumbent, and is 50% against 90%: it is not, beyond chance."
+        ],
+    )
+    healthy = team.traffic(size=4000)
+    later = team.canary(healthy)
+    assert (later["verdict"], {each["status"] for each in later["metrics"]}) == ("rollback", {"pass"})
+    assert team.refusals("promote") == ["rollback_verdict"]
+    assert team.does("rollback")["routing"]["shares"] == team.routing["shares"] == {"old": 1}
+    assert team.canary(healthy[:10])["verdict"] == "rollback"
+    assert team.refusals("promote") == team.refusals("manifest", "--key", "release.pem", "-o", "b") == ["rolled_back"]
+    assert team.does("rollback")["event"] is None
+    assert "got a verdict to roll back" in team.decide()["earlier"][0]
+    team.released(into="again")
+    assert team.promote()["stage"] == 1
+
+
+def test_a_rollback_needs_neither_plan_nor_verdict_nor_a_decision_in_force(team):
+    assert team.ready().refusals("rollback") == ["nothing_live"]
+    team.started().write({"plan.json": "{", "routing.json": "spoilt"})
+    team.time.go(days=900)
+    assert "is absent or not as the ledger has it" in " ".join(team.run("release", "status")[1].split())
+    team.does("rollback", "--reason", "?\x1b")
+    assert team.routing["shares"] == {"old": 1}
+
+
+def test_a_rollback_without_a_usable_ledger_still_moves_the_traffic_and_bars_promotion(team):
+    team.started().canary(team.traffic())
+    ledger = team.folder / ".scorecard/ledger.db"
+    whole = ledger.read_bytes()
+    with closing(sqlite3.connect(ledger)) as connection, connection:
+        connection.executescript("DROP TRIGGER no_delete_of_events; DELETE FROM events WHERE number = 2")
+    assert "nothing was rolled back" in team.project.refused("release", "rollback")
+    assert "WAS rolled back" in team.project.refused("release", "rollback", "--routing", "routing.json")
+    assert team.routing["shares"] == {"old": 1}
+    ledger.write_bytes(whole)
+    assert team.refusals("promote") == ["rolled_back"]
+    assert team.does("rollback")["event"]
+
+
+def test_a_routing_file_that_cannot_be_written_records_no_move(team):
+    team.ready().released()
+    before = team.events()
+    assert "cannot be written" in team.project.refused("release", "promote", "--routing", "plan.json/routing.json")
+    assert "not this study's routing file" in team.project.refused("release", "promote", "--routing", "plan.json")
+    assert team.events() == before
+
+
+def test_a_mistyped_path_leaves_no_traffic_behind(team):
+    team.started().does("rollback", "--routing", "ruoting.json")
+    assert team.routing["shares"] == {"old": 1}
+
+
+def test_a_second_release_rolls_back_to_the_first_and_only_by_name_any_further(team):
+    first = team.ready().released()["digest"]
+    team.to_all_traffic()
+    second = team.released("fast", FAST, into="second")["manifest"]
+    assert (second["rollback"]["manifest"], second["incumbent"]["model"]) == (first, NEW)
+    assert team.promote()["shares"] == {FAST: 0.05, NEW: 0.95}
+    team.decide("fast", "fast-2026-12-02")
+    team.approve()
+    assert team.refusals("manifest", "--key", "release.pem", "-o", "third") == ["canary_running"]
+    for _ in range(2):
+        team.does("rollback")
+        assert (team.routing["shares"], team.routing["manifest"], team.routing["stage"]) == ({NEW: 1}, first, 3)
+    assert team.refusals("manifest", "--key", "release.pem", "-o", "third", "--rollback-to", "second") == [
+        "rollback_target_unverified"
+    ]
+    team.does("manifest", "--key", "release.pem", "-o", "third")
+    assert team.canary(team.traffic(), "--manifest", first[:12])["manifest"] == first
+    team.does("rollback", "--manifest", first[:12])
+    assert team.routing["shares"] == {"old": 1}
+    assert team.refusals("promote") == ["manifest_outdated"]
+
+
+def test_a_rollback_target_must_verify_today(team):
+    team.ready().released(until="2026-12-20")
+    team.to_all_traffic()
+    team.time.go(days=20)
+    team.decide("fast", FAST)
+    team.approve()
+    assert team.refusals("manifest", "--key", "release.pem", "-o", "second") == ["rollback_target_unverified"]
+    team.does("manifest", "--key", "release.pem", "-o", "second", "--rollback-to", "off")
+    assert (team.promote()["shares"], team.does("rollback")["routing"]["shares"]) == ({FAST: 0.05, NEW: 0.95}, {})
+
+
+def test_a_bundle_from_another_ledger_can_be_the_target(team, monkeypatch):
+    first = team.ready().released()["digest"]
+    monkeypatch.setenv("SCORECARD_LEDGER", "next-year.db")
+    team.ready().released("fast", FAST, into="second", options=("--rollback-to", "bundle"))
+    assert team.promote()["shares"] == {FAST: 0.05, NEW: 0.95}
+    assert team.does("rollback")["routing"]["manifest"] == first
+
+
+def test_renewing_what_is_live_moves_no_traffic_but_new_prompts_need_a_canary(team):
+    team.ready().released()
+    team.to_all_traffic()
+    assert team.released(until="2027-04-30", into="renewed")["manifest"]["in_place"]
+    assert (team.promote()["stage"], team.routing["shares"]) == (3, {NEW: 1})
+    team.write({"prompts/a.txt": "Be kind."})
+    team.decide()
+    team.approve()
+    assert team.refusals("manifest", "--key", "release.pem", "-o", "kinder") == ["same_model_version"]
+    team.released(version=f"{NEW}+2", into="kinder")
+    assert team.promote()["shares"] == {f"{NEW}+2": 0.05, NEW: 0.95}
+
+
+def test_a_first_model_is_judged_on_its_limits_and_is_switched_off(team):
+    team.plan(incumbent=None, canary=CANARY | {"margins": {}}).started()
+    found = team.canary(team.traffic())
+    assert (team.routing["shares"], found["verdict"]) == ({NEW: 0.05}, "promote")
+    assert [each["kind"] for each in found["metrics"]] == ["min", "max"]
+    assert team.does("rollback")["routing"]["shares"] == {}
+
+
+def test_without_a_canary_there_is_a_manifest_and_no_promotion(team):
+    team.plan(canary=None).ready().released()
+    assert (team.problems(), team.refusals("promote")) == ([], ["no_canary"])
+
+
+def test_status_says_what_is_about_to_expire(team):
+    team.started().time.go(days=81)
+    dates = [(each["on"], each["days_left"], each["is_soon"]) for each in team.does("status")["dates"]]
+    assert dates == [("2027-03-31", 30, True), ("2027-06-30", 121, False)]
+    team.time.go(days=32)
+    said = " ".join(team.run("release", "status")[1].split())
+    assert "The decision for new-2026-11-20 ended 2 days ago, on 2027-03-31. That model has traffic." in said
+
+
+def test_the_gateways_script_in_the_docs_takes_a_real_routing_file(team):
+    team.started()
+    assert team.routing.keys() == json.loads(blocks("docs/canary.md", "json")[0]).keys()
+    script = blocks("docs/canary.md", "python")[0].replace('"alder"', '"old"').replace("birch", "new")
+    exec(script, {})
+    written = json.loads((team.folder / "litellm.yaml").read_text(encoding="utf-8"))
+    assert [each["litellm_params"]["weight"] for each in written["model_list"]] == [500, 9500]
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        (
+            {
+                "stages": [
+                    {"traffic": 0.05, "min_observations": 1, "min_duration": "1h"},
+                    {"traffic": 1, "min_observations": 1, "min_duration": "1h"},
+                ]
+            },
+            "Write 5 for 5%",
+        ),
+        ({"stages": [5, 25, 100]}, "such as {traffic: 5"),
+        ({"stages": [{"traffic": 5}, {"traffic": 100}]}, "needs min_observations and min_duration"),
+        ({"stages": [{"traffic": 5, "min_observations": 1, "min_duration": 24}, {"traffic": 100}]}, "with its unit"),
+        ({"margins": {}}, "how much worse than the incumbent"),
+        ({"margins": {"ok": {"absolute": 5}}}, "For 5%, write 0.05"),
+        ({"margins": {"ok": {"absolute": 0}}}, "would wait for ever"),
+        ({"margins": {"okay": {"absolute": 0.1}}}, 'Did you mean "ok"?'),
+        ({"offline_only": "ok"}, "Keep one of the two"),
+        ({"observations": {"path": "log.csv"}}, "does not apply to observations"),
+    ],
+)
+def test_a_canary_that_could_not_work_is_refused_with_the_plan(team, changes, words):
+    assert words in team.plan(canary=CANARY | changes).project.refused("evaluate", "plan.json")
