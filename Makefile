@@ -3,18 +3,21 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 ON_ALL_CORES := --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run test test-browser test-strict test-gate lint check-install lock examples schemas simulate simulate-canary bench
+.PHONY: run test test-browser test-walk-through test-strict test-gate lint check-install lock examples schemas simulate simulate-canary bench
 
 run: $(INSTALLED)
 	$(BIN)/scorecard ui $(ARGS)
 
 # One process for each core, so each gets one thread. Properties get a quarter of their examples; test-strict has all.
 test: $(INSTALLED)
-	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest $(ON_ALL_CORES) --hypothesis-profile quick --ignore tests/browser $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest $(ON_ALL_CORES) --hypothesis-profile quick --ignore tests/browser --ignore tests/walk $(ARGS)
 
 # In one process: the server and the browser take the other cores.
 test-browser: $(INSTALLED)
 	$(BIN)/python -m pytest tests/browser $(ARGS)
+
+test-walk-through: $(INSTALLED)
+	$(BIN)/python -m pytest tests/walk
 
 # The core, the command line and governance again, with asserts compiled out and every warning an error.
 test-strict: $(INSTALLED)

@@ -46,6 +46,7 @@ class Design(NamedTuple):
     least_success: float | None = None
     times_as_many: int = 1  # the incumbent's observations
     skew: float = 0.5  # the standard deviation of the logarithm of a cost
+    errors: float = 0.0  # the share of both models' requests that fail at once
 
 
 DESIGNS = (
@@ -59,6 +60,8 @@ DESIGNS = (
     Design("success worse by 10 points", "worse", Model(0.75)),
     Design("success 0.1 points under a minimum of 0.851", "worse", Model(), least_success=0.851),
     Design("p95 worse by 26%", "worse", Model(slower=1.26), {"p95": _ALL["p95"]}),
+    Design("the same, with 10% fast errors", "worse", Model(slower=1.26), {"p95": _ALL["p95"]}, errors=0.1),
+    Design("p95 worse by 24%, with 10% fast errors", "allowed", Model(slower=1.24), {"p95": _ALL["p95"]}, errors=0.1),
     Design("mean cost worse by 26%, very skewed", "worse", Model(dearer=1.26), {"cost": _ALL["cost"]}, skew=1.5),
     Design("cost per success worse by 26%", "worse", Model(dearer=1.26), {"cost_per_success": _ALL["cost"]}, skew=1),
 )
@@ -70,13 +73,14 @@ class Shares(NamedTuple):
     looks_to_promote: float  # the median, among those that were
 
 
-def _arm(chance: np.random.Generator, model: Model, size: int, skew: float) -> Arm:
+def _arm(chance: np.random.Generator, model: Model, size: int, design: Design) -> Arm:
     values = {
         "success": (chance.random(size) < model.success).astype(float),
         "ms": chance.lognormal(7, 0.4, size) * model.slower,
-        "usd": chance.lognormal(-6, skew, size) * model.dearer,
+        "usd": chance.lognormal(-6, design.skew, size) * model.dearer,
     }
-    return Arm(np.linspace(0, 1, size), np.zeros(size, dtype=bool), values)
+    errored = chance.random(size) < design.errors
+    return Arm(np.linspace(0, 1, size), errored, values | {"ms": np.where(errored, 20, values["ms"])})
 
 
 def _first(arm: Arm, size: int) -> Arm:
@@ -89,12 +93,12 @@ def simulate(design: Design, releases: int) -> Shares:
     limit = {} if design.least_success is None else {"min": design.least_success}
     written = {"format": 2, "version": "1", "task": "Simulated", "as_of": "2026-12-01", "weights": {"success": 1}}
     plan = Plan.model_validate(written | {"metrics": _METRICS | {"success": _METRICS["success"] | limit}})
-    metrics = rules_of_plan(plan, pd.DataFrame(dict(_arm(chance, Model(), LOOK, design.skew).values))).metrics
+    metrics = rules_of_plan(plan, pd.DataFrame(dict(_arm(chance, Model(), LOOK, design).values))).metrics
     canary = Canary.model_validate({"stages": _STAGES, "margins": design.margins})
     promoted, rolled_back = [], 0
     for _ in range(releases):
-        own = _arm(chance, design.model, OBSERVATIONS, design.skew)
-        other = _arm(chance, Model(), OBSERVATIONS * design.times_as_many, design.skew)
+        own = _arm(chance, design.model, OBSERVATIONS, design)
+        other = _arm(chance, Model(), OBSERVATIONS * design.times_as_many, design)
         verdicts = [
             judge(
                 canary, canary.stages[0], metrics, _first(own, size), _first(other, size * design.times_as_many), {}

@@ -96,8 +96,8 @@ def judge(
             is_comparable = all(each.status == "pass" for each in period)
             bar = _bar(metric, margin, theirs)
             comparisons.append(Comparison(metric, "margin", reading, bar, theirs, margin, is_comparable))
-        comparisons += _limits(metric, reading, bounds, own)
-    never = (_never(column, own, intolerable[column]) for column in canary.never)
+        comparisons += _limits(metric, reading, own)
+    never = (_never(column, own, incumbent, intolerable[column]) for column in canary.never)
     conditions = [*never, _sample(stage, arms), _duration(stage, arms), *period]
     return Judgement(conditions, comparisons, alpha, list(_unjudged(canary, metrics, incumbent)))
 
@@ -124,12 +124,12 @@ def _bar(metric: Metric, margin: Margin, theirs: Reading) -> Interval:
     return Interval(min(ends), max(ends))
 
 
-def _limits(metric: Metric, reading: Reading, bounds: Interval | None, own: Arm) -> Iterator[Comparison]:
+def _limits(metric: Metric, reading: Reading, own: Arm) -> Iterator[Comparison]:
     """A limit that one observation can break for good has no noise to allow for, and no sample could prove it."""
     seen = reading if math.isnan(reading.figure) else reading._replace(low=reading.figure, high=reading.figure)
     is_a_mean = metric.aggregate == "mean"
     if metric.min is not None:
-        is_absolute = metric.aggregate == "min" or (is_a_mean and bounds is not None and metric.min == bounds.high)
+        is_absolute = metric.aggregate == "min" or (is_a_mean and metric.is_rate and metric.min == 1)
         yield Comparison(metric, "min", seen if is_absolute else reading, Interval(metric.min, metric.min))
     if metric.max is not None:
         is_absolute = metric.aggregate in ("max", "p100") or (
@@ -138,14 +138,18 @@ def _limits(metric: Metric, reading: Reading, bounds: Interval | None, own: Arm)
         yield Comparison(metric, "max", seen if is_absolute else reading, Interval(metric.max, metric.max))
 
 
-def _never(column: str, own: Arm, times: int) -> Condition:
+def _never(column: str, own: Arm, incumbent: Arm | None, times: int) -> Condition:
     if times:
         return Condition(
             "never", "fail", f"{column} is never tolerated, and occurred in {count(times, 'observation')}."
         )
     if gaps := own.gaps([column]):
-        return Condition("never", "unverified", f"{column} has no label in {count(gaps, 'observation')}.")
-    return Condition("never", "pass" if own.size else "unverified", f"{column} has not occurred.")
+        return Condition(
+            "never", "unverified", f"{column} has no label in {count(gaps, 'observation')}. Send those again with one."
+        )
+    theirs = 0 if incumbent is None else np.count_nonzero(incumbent.values[column] > 0)
+    but = f" It has with the incumbent, in {count(int(theirs), 'observation')}, which is not judged." * bool(theirs)
+    return Condition("never", "pass" if own.size else "unverified", f"{column} has not occurred with the canary.{but}")
 
 
 def _sample(stage: Stage, arms: Sequence[Arm]) -> Condition:

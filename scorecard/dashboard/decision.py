@@ -24,6 +24,7 @@ from scorecard.selection.outcome import Outcome
 from scorecard.sources.study_zip import zip_of
 from scorecard.study.errors import refusal
 from scorecard.study.release import Release
+from scorecard.study.wording import series
 
 _USUAL_VALIDITY = timedelta(days=180)
 _LAST_DAY = date(2100, 1, 1)
@@ -55,13 +56,17 @@ def form(book: Ledger, standing: Standing) -> None:
     outcome = cast(Outcome, standing.review.now.outcome)
     key, winners = f"decide:{session.serial()}:{ledger.writes()}", outcome.baseline.winners
     show.text(f"The result: {switching.answer(outcome).headline}")
-    if not outcome.eligible:
+    today = outcome.on(book.today)
+    eligible = [name for name in outcome.baseline.ranking.index if not today.failures(name)]
+    if lapsed := [name for name in outcome.eligible if name not in eligible]:
+        show.text(f"Eligible on {outcome.as_of}, but not today, because of the evidence's dates: {series(lapsed)}.")
+    if not eligible:
         return
     with st.form(key, border=False, enter_to_submit=False):
         (one, two), (three, four) = st.columns(2), st.columns(2)
         candidate = one.selectbox(
             "The chosen candidate",
-            list(outcome.baseline.ranking.index),
+            eligible,
             index=None,
             format_func=lambda name: f"{name} (first)" if name in winners else name,
             placeholder="Only the eligible are listed",

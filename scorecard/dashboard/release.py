@@ -7,11 +7,12 @@ from scorecard.dashboard import decision, ledger, session, sharing, show
 from scorecard.governance.history import history_of
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.release import moving, triage
+from scorecard.governance.release.observing import observe
 from scorecard.governance.release.refusals import RefusedError
 from scorecard.governance.release.rollouts import Rollout
 from scorecard.governance.release.standing import read_standing
 from scorecard.governance.release.status import Status, read_status
-from scorecard.governance.release.watching import observe, watch_of
+from scorecard.governance.release.watch import watch_of
 from scorecard.reports import canary
 from scorecard.reports import rollout as words
 from scorecard.reports.figures import canary as figures
@@ -43,7 +44,7 @@ def controls(book: Ledger, status: Status) -> None:
                 st.popover("Roll back", key=f"{key}:back"),
                 st.form(f"{key}:form", border=False, enter_to_submit=False),
             ):
-                show.text(f"The target is {words.rollback_target(moved.manifest)}. Another try takes a new decision.")
+                show.text(f"{words.after_a_rollback(status)} Another try takes a new decision.")
                 reason = st.text_input("Why? (optional)", key=f"{key}:reason")
                 rolls_back = st.form_submit_button("Roll back now", type="primary")
     show.note(why_not if can_go_on else "")

@@ -23,7 +23,6 @@ _LEFT_OUT = {
     "repeated": "counted before",
     "other_manifest": "of another manifest",
     "other_stage": "of another stage",
-    "outside_the_stage": "dated before this stage began or in the future",
 }
 _REASONS_GIVEN = 3
 
@@ -77,7 +76,9 @@ def _reason(each: Comparison, rule: str) -> str:
     against = f" against {figure_text(metric, each.theirs.figure)}" if each.theirs else ""
     start = f"{heading(metric)} must be {rule}, and is {figure_text(metric, own.figure)}{against}"
     if each.status == "fail":
-        return f"{start}." if own.low == own.high and not each.theirs else f"{start}: it is not, beyond chance."
+        return (
+            f"{start}." if own.low == own.high and not each.theirs else f"{start}: it misses that by more than chance."
+        )
     if each.gaps:
         lacking = f"{series(metric.columns, last='or')} has no value in {count(each.gaps, 'observation')}"
         return f"{start}, but {lacking}. Send those again once they have one."
@@ -105,10 +106,12 @@ def finding(found: Findings, *, is_last_stage: bool) -> Finding:
     if found["verdict"] == "promote":
         headline = "Promote: it has all traffic, and may keep it." if is_last_stage else "Promote."
         return Finding(headline, "There is enough data, and every rule below is met beyond chance.")
-    is_short = any(each["status"] == "unverified" for each in found["conditions"]) or any(
-        arm["missing"] for row in found["metrics"] for arm in (row["canary"], row["incumbent"]) if arm
-    )
-    return Finding(f"Hold: {'there is too little data' if is_short else 'it is inconclusive so far'}.", detail)
+    arms = (arm for row in found["metrics"] for arm in (row["canary"], row["incumbent"]) if arm)
+    lacking = {each["kind"] for each in found["conditions"] if each["status"] == "unverified"}
+    if lacking - {"never"}:
+        return Finding("Hold: there is too little data.", detail)
+    has_gaps = lacking or any(arm["missing"] for arm in arms)
+    return Finding(f"Hold: {'values are missing' if has_gaps else 'it is inconclusive so far'}.", detail)
 
 
 def tone(found: Findings) -> Tone:

@@ -12,6 +12,7 @@ from scorecard.governance.review.gate import Obstacle
 from scorecard.reports.freezes import when
 from scorecard.reports.grid import SYMBOLS, Cell, Grid, named
 from scorecard.reports.sentences import Finding, Tone
+from scorecard.study.fields import as_word
 from scorecard.study.wording import count, printable, series
 
 _MOST_OTHERS = 50
@@ -48,21 +49,26 @@ def against_the_result(decision: Decision) -> str:
 
 def _state(decided: Decided) -> str:
     if decided.is_rolled_back:
-        return "Its release was rolled back, or must be."
+        return f"The release of {decided.decision.model_version} ended in a rollback, or in a verdict for one."
     if rejection := decided.rejection:
-        return f"{rejection.by} rejected it for {rejection.role}."
+        return f"{rejection.by} rejected the decision for {rejection.role}."
     if decided.changed:
-        return f"It is void, and so is any approval: {series(decided.changed)} changed since."
+        return f"The decision is void, and so is any approval: {series(decided.changed)} changed since."
     if not decided.decision.roles:
-        return "The plan names nobody to approve it, so it cannot be released."
-    return f"It awaits the approval of {series(decided.awaited)}." if decided.awaited else "Every role has approved it."
+        return "The plan names nobody to approve the decision, so it cannot be released."
+    if decided.awaited:
+        return f"The decision awaits the approval of {series(decided.awaited)}."
+    return "Every role has approved the decision."
 
 
 def finding(decided: Decided) -> Finding:
     decision = decided.decision
     is_in_force = decided.state in ("approved", "awaiting_approval")
     start = "" if is_in_force else f"{decided.state.replace('_', ' ').capitalize()}: "
-    until = f" It is valid through {decision.valid_until}." if is_in_force else ""
+    evidence = f", but its evidence only through {decision.last_good_day}" * (
+        decision.last_good_day < decision.valid_until
+    )
+    until = f" It is valid through {decision.valid_until}{evidence}." if is_in_force else ""
     return Finding(start + choice(decision), f"{against_the_result(decision)} {_state(decided)}{until}")
 
 
@@ -135,8 +141,17 @@ def tables(decided: Decided) -> list[Grid]:
     ]
 
 
+def _namesakes(decision: Decision) -> list[str]:
+    def is_in_the_version(name: str) -> bool:
+        return f"-{as_word(name)}-" in f"-{as_word(decision.model_version).replace('/', '-')}-"
+
+    return [] if is_in_the_version(decision.candidate) else list(filter(is_in_the_version, decision.not_chosen))
+
+
 def caveats(decision: Decision, given: Sequence[Approval]) -> Iterator[str]:
-    yield from (line(each).text for each in decision.earlier)
+    yield from (line(each).text for each in (*decision.earlier, *decision.doubts))
+    if namesakes := _namesakes(decision):
+        yield f"{decision.model_version} is named like {series(namesakes)}, and not {decision.candidate}. Check it."
     if not looks_pinned(decision.model_version):
         yield f"{decision.model_version} has no date or revision. Check with its maker that it is no floating alias."
     for each in (each for each in decision.expiries if each.on < decision.valid_until):

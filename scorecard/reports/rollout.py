@@ -47,6 +47,8 @@ def rollback_target(manifest: Manifest) -> str:
 def manifest_table(manifest: Manifest, digest: str) -> Grid:
     canary, incumbent = manifest.canary_plan, manifest.incumbent
     how = series([traffic(each) for each in canary.stages], most=20) if canary else "The plan declares none."
+    early = f"when its evidence ends; the decision runs to {manifest.valid_until}"
+    early *= manifest.verifies_until < manifest.valid_until
     setup = [f"{kind}: {count(len(files), 'file')}" for kind, files in manifest.digests.setup.items()]
     rows = {
         "Model": Cell(manifest.model_version, note=manifest.candidate),
@@ -56,7 +58,7 @@ def manifest_table(manifest: Manifest, digest: str) -> Grid:
             {} if manifest.in_place else {"The rest of the traffic": Cell(incumbent.model if incumbent else "no model")}
         ),
         "Rollback target": Cell(rollback_target(manifest)),
-        "Valid through": Cell(str(manifest.valid_until)),
+        "Valid through": Cell(str(manifest.verifies_until), note=early),
         "Signed": Cell(when(manifest.at), note=f"entered by {manifest.entered_by}"),
         "The ledger's head": Cell(manifest.ledger_head),
         "Digest": Cell(digest),
@@ -86,6 +88,11 @@ def stages(rollout: Rollout) -> Grid:
     return prose(f"The stages of {rollout.manifest.model_version}", header, rows)
 
 
+def after_a_rollback(status: Status) -> str:
+    to = status.routing["on_rollback"] if status.routing else {}
+    return f"A rollback gives the traffic to {series(list(to))}." if to else "A rollback leaves no model any traffic."
+
+
 def finding(status: Status) -> Finding:
     rollouts, live = status.rollouts, status.rollouts.live
     if status.routing is None or (moved := rollouts.last_moved) is None:
@@ -100,9 +107,7 @@ def finding(status: Status) -> Finding:
     if moved.rolled_back:
         return Finding(f"{model} was rolled back.", who)
     if moved.is_at_last_stage:
-        return Finding(
-            f"{model} is live, with all traffic.", f"Its rollback target is {rollback_target(moved.manifest)}."
-        )
+        return Finding(f"{model} is live, with all traffic.", after_a_rollback(status))
     return Finding(f"{model} is in its canary, at stage {moved.stage} of {len(moved.stages)}.", who)
 
 
@@ -123,10 +128,14 @@ def warnings(status: Status) -> Iterator[str]:
     if not status.is_file_current:
         yield (
             f"The routing file, {printable(str(status.routing_file))}, is absent or not as the ledger has it, so the "
-            "traffic may be elsewhere. promote and rollback each write it again."
+            "traffic may be elsewhere. scorecard release route writes it again."
         )
+    if rejection := status.rejection:
+        yield f"{rejection.by} has rejected the live release's decision. It keeps its traffic until it is rolled back."
     for each in status.expiring:
-        yield f"{each.what} {_time_left(each)}, on {each.on}." + (" That model has traffic." * each.is_live)
+        yield f"{each.what} {_time_left(each)}, on {each.on}." + (
+            " That concerns a release that has traffic." * each.is_live
+        )
     if status.to_triage:
         yield f"Still to triage: {count(status.to_triage, 'failed case')} of the canary."
 
@@ -158,6 +167,8 @@ def what(event: Event) -> str:
             return f"The verdict on stage {data['stage']}: {VERDICTS[data['verdict']]}."
         case records.PROMOTE:
             return f"Promoted {data['model_version']} to stage {data['stage']}: {plain_number(data['traffic'])}%."
+        case records.ROUTE:
+            return "Wrote the routing file again."
         case records.ROLLBACK:
             return f"Rolled {data['model_version']} back from stage {data['stage']}. {data['reason']}".strip()
     return f"{data['by']} triaged failed cases: {len(data['keep']):,} kept, {len(data['drop']):,} dropped."

@@ -45,6 +45,8 @@ def caveats(outcome: Outcome) -> Iterator[str]:
     if faulty and not rules.requirements.signatures:
         files = series([each.file for each in faulty])
         yield f"There is no valid signature for {files}. That blocks nobody: the plan does not require signatures."
+    if altered := series([each.file for each in faulty if each.state == "altered"]):
+        yield f"Nobody can tell whose trials {altered} held when signed. Some of an eligible candidate's may be gone."
     doubted = {name for each in faulty for name in each.candidates}
     if rules.incumbent in doubted:
         yield "The incumbent's trials have no valid signature, so every comparison with it is in doubt too."

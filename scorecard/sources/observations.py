@@ -24,7 +24,7 @@ _STAMPS = {
     "time": "when the request was served",
 }
 _TIME = re.compile(r"([0-9]{4})[-/]([0-9]{2})[-/]([0-9]{2})[T ]([0-9]{1,2}:[0-9:.,]+) ?(Z|UTC|[-+][0-9:]{2,5})?")
-_UNIX = re.compile(r"([0-9]{10}|[0-9]{13})(\.[0-9]+)?")
+_UNIX = re.compile(r"[0-9]{10}((?:[0-9]{3}){0,3})([.,][0-9]+)?")
 
 
 class Observations(NamedTuple):
@@ -122,9 +122,9 @@ def _seconds(part: Part, texts: "pd.Series[Any]", notes: list[str], problems: Pr
 
 
 def _unix(text: str) -> float | None:
-    """In seconds or in milliseconds."""
+    """In seconds, or down to nanoseconds."""
     found = _UNIX.fullmatch(text)
-    return float(text) / (1000 if len(found[1]) > 10 else 1) if found else None
+    return float(text.replace(",", ".")) / 10 ** len(found[1]) if found else None
 
 
 def _check_ranges(part: Part, ranges: Ranges, problems: Problems) -> None:

@@ -10,7 +10,7 @@ from scorecard.sources import dsse
 from scorecard.sources.files import File, Files
 from scorecard.sources.plan_trials import Gathered
 from scorecard.study.plan import Plan
-from scorecard.study.signatures import Signing
+from scorecard.study.signatures import NOT_READ, Signing
 from scorecard.study.study import Input
 from scorecard.study.wording import printable, quoted, series
 
@@ -104,7 +104,7 @@ class _Claims:
         """Leaving out a bad run breaks no signature."""
         seen = {digest for file in read for digest in (file.sha256, *(each for each, _ in self.about(file)))}
         if left := sorted(path for digest, path in self._paths.items() if digest not in seen):
-            yield f"Signed, but not among the trial files that were read: {series(left)}."
+            yield f"{NOT_READ}: {series(left)}."
 
 
 def _signing(file: Input, candidates: tuple[str, ...], claims: _Claims, plan: Plan) -> Signing:

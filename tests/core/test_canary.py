@@ -60,13 +60,13 @@ def test_an_unbounded_mean_by_hand():
     assert sequences.around(5, deviations[1:], 0.05) == (-math.inf, math.inf)
 
 
-def judged(metric, own, theirs=None, margin=None, trials=(0, 1)):
+def judged(metric, own, theirs=None, margin=None, trials=(0, 1), errors=0):
     def arm(values):
         columns = {
             name: np.asarray(each, float)
             for name, each in (values if isinstance(values, dict) else {"m": values}).items()
         }
-        return Arm(np.linspace(0, 1, size := len(columns["m"])), np.zeros(size, bool), columns)
+        return Arm(np.linspace(0, 1, size := len(columns["m"])), np.arange(size) < errors, columns)
 
     plan = Plan.model_validate(studies.plan(metrics={"m": metric}, weights={"m": 1}))
     metrics = rules_of_plan(plan, pd.DataFrame({"m": trials, "n": max(trials)}, dtype=float)).metrics
@@ -88,6 +88,12 @@ def judged(metric, own, theirs=None, margin=None, trials=(0, 1)):
         ({"better": "lower", "max": 0.01}, [0] * 150, (0, 0), "hold"),
         ({"better": "higher", "min": 4.96, "scale": {"worst": 1, "best": 5}}, [5] * 150, (1, 5), "hold"),
         ({"better": "higher", "min": 0.99, "per": "n"}, {"m": [2] * 150, "n": [2] * 150}, (0, 2), "hold"),
+        ({"better": "lower", "max": 0.01, "scale": {"worst": 0.01, "best": 0}}, [0] * 150, (0, 0), "hold"),
+        ({"better": "lower", "max": 0.01, "per": "n"}, {"m": [0] * 150, "n": [1] * 150}, (0, 0), "hold"),
+        ({"better": "lower", "max": 0.01, "unit": "EUR"}, [0] * 150, (0, 0), "hold"),
+        # A count that has only been 0 or 1 so far is no rate.
+        ({"better": "higher", "min": 1}, [1, 0, 1], (0, 4), "hold"),
+        ({"better": "higher", "min": 1.2}, [1], (0, 4), "hold"),
         ({"better": "lower", "aggregate": "p99", "max": 9}, [1] * 150, (1, 5), "hold"),
     ],
 )
@@ -108,6 +114,15 @@ def test_the_bar_of_a_margin_is_met_exactly_and_broken_just_past_it(better, marg
     metric, past = {"better": better, "unit": "ms"}, bar + (0.01 if better == "lower" else -0.01)
     verdicts = [judged(metric, [own] * 100, [theirs] * 100, margin, trials=(5, 9)).verdict for own in (bar, past)]
     assert verdicts == ["promote", "rollback"]
+
+
+@pytest.mark.parametrize("aggregate", ["p50", "p95", "mean"])
+def test_fast_errors_make_no_range_narrower_than_the_answers_alone(aggregate):
+    metric, answers = {"better": "lower", "max": 1, "aggregate": aggregate, "unit": "ms"}, list(range(100, 2100))
+    alone, mixed = (
+        judged(metric, [1] * errors + answers, trials=(5, 9), errors=errors).comparisons[0].own for errors in (0, 500)
+    )
+    assert mixed.low == alone.low < alone.figure < alone.high <= mixed.high
 
 
 def test_the_budget_is_shared_among_stages_metrics_and_arms():

@@ -36,8 +36,8 @@ def _check_is_a_person(agent: bool) -> None:
 
 
 def _finish(call: Call, event: "Event | None", standing: "Standing", *, in_full: bool) -> None:
-    from scorecard.governance.release.moving import next_steps
     from scorecard.governance.release.standing import the_decision
+    from scorecard.governance.release.steps import next_steps
     from scorecard.reports import decision, runs
     from scorecard.reports.report import Report
 
@@ -142,9 +142,9 @@ def manifest(
 ) -> None:
     """Write the signed manifest of the approved decision, with all that verifying it takes."""
     from scorecard.governance.keys import read_private_key
-    from scorecard.governance.release.bundle import write_bundle
-    from scorecard.governance.release.manifests import Target, make_manifest
-    from scorecard.governance.release.moving import first_step
+    from scorecard.governance.release.manifests import make_manifest
+    from scorecard.governance.release.steps import first_step
+    from scorecard.governance.release.targets import Target
     from scorecard.reports import rollout, runs
     from scorecard.reports.record import as_json
     from scorecard.reports.report import Report
@@ -153,9 +153,7 @@ def manifest(
     target: Target = None if rollback_to is None else "off" if rollback_to.lower() == "off" else Path(rollback_to)
     with calling(study, ledger, output) as call:
         project = call.project()
-        event, made = make_manifest(
-            call.ledger, project, read_private_key(key), target, as_json, lambda files: write_bundle(bundle, files)
-        )
+        event, made = make_manifest(call.ledger, project, read_private_key(key), target, as_json, bundle)
         holds = "It holds the plan and the trial files, with any prompts and answers in them."
         found = Finding(f"Wrote {printable(str(bundle))}.", holds)
         report = Report(runs.heading(project), found, [rollout.manifest_table(made.manifest, made.digest)], [])

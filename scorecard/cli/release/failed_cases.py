@@ -33,7 +33,7 @@ def triage(
     from scorecard.building.table_files import as_csv
     from scorecard.governance.release.rollouts import rollouts_in
     from scorecard.governance.release.triage import awaiting, to_keep, worksheet
-    from scorecard.governance.release.watching import watch_of
+    from scorecard.governance.release.watch import watch_of
     from scorecard.reports.report import Heading, Report
     from scorecard.reports.rollout import HOW_TO_TRIAGE
     from scorecard.reports.sentences import Finding
@@ -68,7 +68,7 @@ def keep(
     from scorecard.governance.release import triage as failed
     from scorecard.governance.release.choice import parse_person, said
     from scorecard.governance.release.rollouts import rollouts_in
-    from scorecard.governance.release.watching import watch_of
+    from scorecard.governance.release.watch import watch_of
     from scorecard.reports import rollout
     from scorecard.reports.report import Heading, Report
     from scorecard.reports.sentences import Finding
@@ -84,9 +84,12 @@ def keep(
         cases = failed.kept_cases(watch.rollout, chosen)
         if chosen.kept or (plan and cases):
             if not plan or not new_version:
-                raise refusal("--output", "the kept cases go into the plan's next version. Give -o and --new-version.")
+                raise refusal(
+                    "-o", "the kept cases go into the plan's next version. Give -o PLAN and --new-version NAME."
+                )
             _check_is_new(plan, "a change to the approved plan would void its approvals")
             project = call.project()
+            failed.check_are_new(chosen, watch.rollout, project)
             with call.ledger.reading() as book:
                 frozen = [each.data["version"] for each in history_of(book, project).of_kind(FREEZE)]
             write_whole(plan, with_must_pass(project.file, new_version, frozen, cases))

@@ -1,4 +1,4 @@
-"""`scorecard release promote`, `canary`, `rollback` and `status`."""
+"""`scorecard release promote`, `canary`, `rollback`, `route` and `status`."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -28,8 +28,8 @@ RoutingOption = Annotated[
 
 
 def _say_moved(call: Call, moved: "Moved") -> None:
-    from scorecard.governance.release.moving import after_a_move
     from scorecard.governance.release.routing import routing_of
+    from scorecard.governance.release.steps import after_a_move
     from scorecard.reports import rollout
     from scorecard.reports.report import Heading, Report
     from scorecard.reports.sentences import Finding
@@ -86,6 +86,19 @@ def _without_the_ledger(routing: Path | None) -> Problem:
     return Problem(printable(str(routing)), f"it WAS rolled back: {shares(written['shares'])} {fix}")
 
 
+def route(
+    routing: RoutingOption = None,
+    study: StudyOption = None,
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """Write the routing file again, as the ledger has it: when it is lost, or belongs elsewhere."""
+    from scorecard.governance.release.moving import write_again
+
+    with calling(study, ledger, output) as call:
+        _say_moved(call, write_again(call.ledger, call.study(), routing))
+
+
 def canary(
     observations: Annotated[list[Path], typer.Argument(metavar="OBSERVATIONS...", help="Files from production.")],
     manifest: ManifestOption = None,
@@ -94,8 +107,8 @@ def canary(
     ledger: LedgerOption = None,
 ) -> None:
     """Add production observations, and answer promote, hold or roll back. Exit 1 unless it is promote."""
-    from scorecard.governance.release.moving import after_a_verdict
-    from scorecard.governance.release.watching import observe
+    from scorecard.governance.release.observing import observe
+    from scorecard.governance.release.steps import after_a_verdict
     from scorecard.reports import canary as words
     from scorecard.reports.report import Heading, Report
     from scorecard.reports.rollout import traffic
@@ -115,9 +128,9 @@ def canary(
 
 def status(study: StudyOption = None, output: FormatOption = Format.TABLE, ledger: LedgerOption = None) -> None:
     """Say what is live, where the decision stands, and what is about to expire."""
-    from scorecard.governance.release.moving import next_steps
     from scorecard.governance.release.standing import read_standing
     from scorecard.governance.release.status import read_status
+    from scorecard.governance.release.steps import next_steps
     from scorecard.reports import decision, rollout
     from scorecard.reports.report import Heading, Report
     from scorecard.reports.sentences import Finding

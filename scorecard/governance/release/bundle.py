@@ -52,10 +52,11 @@ def read_bundle(path: Path) -> Bundle:
     top = min(manifests, key=len, default="").removesuffix(MANIFEST_FILE)
     files, damaged = {}, set()
     for name in archive.names:
+        within = name.removeprefix(top) if name.startswith(top) else f"../{name}"
         try:
-            files[name.removeprefix(top)] = archive.read(name)
+            files[within] = archive.read(name)
         except ScorecardError:
-            damaged.add(name.removeprefix(top))
+            damaged.add(within)
     return Bundle(files, frozenset(damaged))
 
 

@@ -1,26 +1,28 @@
 """Which observations belong to a release's stage, and counting each of them once. The ledger keeps no text of them."""
 
 import io
-from collections.abc import Mapping, Sequence
-from datetime import datetime
+from collections.abc import Sequence
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 import pandas as pd
 
+from scorecard.governance.clock import stamp
 from scorecard.governance.ledger import Book
-from scorecard.governance.release.records import CANARY, PROMOTE
+from scorecard.governance.release.records import CANARY
 from scorecard.governance.release.rollouts import SHORT, Rollout
+from scorecard.governance.release.watch import Watch
 from scorecard.sources.observations import Observations
 from scorecard.sources.prices import apply_prices
 from scorecard.study.columns import COST
 from scorecard.study.errors import Problems, refusal
 from scorecard.study.fields import folded
-from scorecard.study.plan import Prices
 from scorecard.study.rules import ERRORED
 from scorecard.study.wording import quoted, series
 
 OWN, INCUMBENT = "canary", "incumbent"
 KEY = ["arm", "id"]
+_SKEW = 300  # seconds by which the gateway's clock may be off
 _ABOUT = ["stage", "time", ERRORED]
 
 
@@ -44,60 +46,89 @@ def counted_so_far(book: Book, rollout: Rollout, columns: Sequence[str]) -> pd.D
     return pd.concat(tables, ignore_index=True).drop_duplicates(KEY, keep="last")
 
 
-def count_in(
-    read: Observations,
-    known: pd.DataFrame,
-    rollout: Rollout,
-    columns: Sequence[str],
-    never: Sequence[str],
-    prices: Mapping[str, Prices],
-    now: datetime,
-) -> Counted:
-    about, problems = read.about, Problems()
-    ours = about["manifest"].isin([each for each in about["manifest"].unique() if _names(each, rollout)])
-    if not ours.any():
-        found = series([quoted(each[:SHORT]) for each in about["manifest"].unique()], most=3)
+def count_in(read: Observations, known: pd.DataFrame, watch: Watch, now: datetime) -> Counted:
+    rollout, columns, never, problems = watch.rollout, watch.columns, watch.canary.never, Problems()
+    is_ours = _stamped(read.about, [rollout])
+    is_known = is_ours | _stamped(read.about, watch.renewed)
+    if not is_known.any():
+        found = series([quoted(each[:SHORT]) for each in read.about["manifest"].unique()], most=3)
         cause = f"no observation is of the manifest {rollout.digest[:SHORT]}: the column manifest holds {found}."
-        raise refusal(series(list(about["file"].unique())), f"{cause} Log the one that the routing file names.")
-    about, values = about[ours], read.values[ours].copy()
-    arms = _arms(about, rollout, problems)
+        raise refusal(_files_of(read), f"{cause} Log the one that the routing file names.")
+    _check_stamps(read.about, is_ours, rollout, now, problems)
+    about, values, is_ours = read.about[is_known], read.values[is_known].copy(), is_ours[is_known]
+    arms = _arms(about, is_ours, rollout, problems)
     routes = {OWN: rollout.route, INCUMBENT: rollout.manifest.incumbent}
     candidates = arms.map({arm: route.candidate for arm, route in routes.items() if route})
-    priced = {name: each for name, each in prices.items() if name in set(candidates)}
+    priced = {name: each for name, each in watch.plan.prices.items() if (candidates == name).any()}
     notes = apply_prices(priced, candidates, values, "the observations", problems) if COST in values else []
     problems.raise_if_any()
 
-    began = datetime.fromisoformat(rollout.of_kind(PROMOTE)[-1].at).timestamp()
-    at_stage = about["stage"] == rollout.stage
-    in_time = about["time"].between(began, now.timestamp())
     # What is never tolerated counts however late it is reported.
-    is_taken = (at_stage & in_time) | ((arms == OWN) & (values[list(never)].fillna(0) != 0).any(axis="columns"))
-    rows = pd.concat([about.assign(arm=arms), values[list(columns)].rename(columns=kept_as)], axis="columns")[is_taken]
-    fresh, new = _unseen(rows, known, [kept_as(each) for each in columns], [kept_as(each) for each in never])
+    is_intolerable = (arms == OWN) & (values[never].fillna(0) != 0).any(axis="columns")
+    is_taken = (is_ours & (about["stage"] == rollout.stage)) | is_intolerable
+    if not is_taken.any():
+        cause = f"every observation is of an earlier stage or manifest, and the release is at stage {rollout.stage}."
+        raise refusal(_files_of(read), f"{cause} Send those that were served since it was last promoted.")
+    about = about.assign(arm=arms, time=about["time"].clip(0, now.timestamp() + _SKEW))
+    rows = pd.concat([about, values[columns].rename(columns=kept_as)], axis="columns")[is_taken]
+    rising = [ERRORED, *map(kept_as, never)]
+    fresh, new = _unseen(rows, known, [*map(kept_as, columns)], rising, is_urgent=bool(is_intolerable.any()))
     tally = {
         "read": len(read.about),
         "new": new,
         "completed": len(fresh) - new,
         "repeated": len(rows) - len(fresh),
-        "other_manifest": int((~ours).sum()),
-        "other_stage": int((~is_taken & ~at_stage).sum()),
-        "outside_the_stage": int((~is_taken & at_stage).sum()),
+        "other_manifest": len(read.about) - int((is_ours | is_taken).sum()),
+        "other_stage": int((is_ours & ~is_taken).sum()),
     }
     return Counted(fresh, tally, notes)
 
 
-def _names(stamp: str, rollout: Rollout) -> bool:
-    return len(stamp) >= SHORT and rollout.digest.startswith(stamp)
+def _files_of(read: Observations) -> str:
+    return series(list(read.about["file"].unique()))
 
 
-def _arms(about: pd.DataFrame, rollout: Rollout, problems: Problems) -> "pd.Series[str]":
+def _stamped(about: pd.DataFrame, rollouts: Sequence[Rollout]) -> "pd.Series[bool]":
+    stamps = (each for each in about["manifest"].unique() if len(each) >= SHORT)
+    return about["manifest"].isin([each for each in stamps if any(one.digest.startswith(each) for one in rollouts)])
+
+
+def _report(rows: pd.DataFrame, column: str, message: str, problems: Problems) -> None:
+    places = (f"{file}, row {row}, column {column}" for file, row in zip(rows["file"], rows["row"], strict=True))
+    problems.add_many(len(rows), ((place, message) for place in places))
+
+
+def _check_stamps(
+    about: pd.DataFrame, is_ours: "pd.Series[bool]", rollout: Rollout, now: datetime, problems: Problems
+) -> None:
+    """The requests that failed are the likeliest to lack a stamp or a time, so none is left out for that."""
+    own, began = about[is_ours], rollout.began(rollout.stage)
+    is_reached = own["stage"].between(1, rollout.stage)
+    message = f"expected the number of the stage as the routing file had it, which is now {rollout.stage}."
+    _report(own[~is_reached], "stage", message, problems)
+    current = own[own["stage"] == rollout.stage]
+    since, until = (stamp(datetime.fromtimestamp(each, UTC)) for each in (began, now.timestamp()))
+    message = (
+        f"expected a time from {since}, when this stage began, to {until}. Check its zone and the gateway's clock."
+    )
+    _report(current[~current["time"].between(began - _SKEW, now.timestamp() + _SKEW)], "time", message, problems)
+    end = datetime.fromisoformat(rollout.rolled_back.at) if rollout.rolled_back else now
+    # Until it has read the file, a gateway rightly serves the incumbent without a stamp.
+    is_canary = about["model"].isin([rollout.route.model, rollout.route.candidate])
+    is_within = about["time"].between(current["time"].min(), end.timestamp()) | (is_canary & (about["time"] >= began))
+    lacks_one = ~about["manifest"].str.fullmatch(f"[0-9a-f]{{{SHORT},64}}")
+    message = f"it was served during this stage, so it needs the manifest: {rollout.digest[:SHORT]}. Fill it in."
+    _report(about[lacks_one & is_within], "manifest", message, problems)
+
+
+def _arms(about: pd.DataFrame, is_ours: "pd.Series[bool]", rollout: Rollout, problems: Problems) -> "pd.Series[str]":
     """By the name in the routing file or, where that leaves no doubt, by the candidate's."""
     routes = {OWN: rollout.route} | ({INCUMBENT: other} if (other := rollout.manifest.incumbent) else {})
     by_name = {folded(route.candidate): arm for arm, route in routes.items()}
     by_name = by_name if len(by_name) == len(routes) else {}
     by_name |= {folded(route.model): arm for arm, route in routes.items()}
     arms = about["model"].map({name: by_name.get(folded(name)) for name in about["model"].unique()})
-    strangers = about[arms.isna()].drop_duplicates("model")
+    strangers = about[arms.isna() & is_ours].drop_duplicates("model")
     expected = series([quoted(route.model) for route in routes.values()], last="or")
     faults = (
         (f"{file}, row {row}", f"found the model {quoted(model)}, expected {expected}. Correct it, or leave it out.")
@@ -107,21 +138,23 @@ def _arms(about: pd.DataFrame, rollout: Rollout, problems: Problems) -> "pd.Seri
     return arms.astype("str")
 
 
-def _unseen(rows: pd.DataFrame, known: pd.DataFrame, columns: list[str], never: list[str]) -> tuple[pd.DataFrame, int]:
-    """And how many of them are wholly new. A blank may be filled in later, and nothing else may change."""
-    facts = [*_ABOUT, *columns]
-    own = rows.set_index(KEY)[facts].astype(float)
-    earlier = known.set_index(KEY)[facts].astype(float)
+def _unseen(
+    rows: pd.DataFrame, known: pd.DataFrame, columns: list[str], rising: list[str], *, is_urgent: bool
+) -> tuple[pd.DataFrame, int]:
+    """And how many of them are wholly new. A blank may be filled in later, and a failure may be found.
+
+    Any other change is refused, unless that would lose a failure which is never tolerated. The first word then stands.
+    """
+    own, earlier = (each.set_index(KEY)[[*_ABOUT, *columns]].astype(float) for each in (rows, known))
     earlier = earlier[earlier.index.isin(own.index)]
     together = pd.concat([earlier, own]).groupby(level=KEY)
-    least, most = together.min(), together.max()
-    clashes = least < most
-    if never:  # a failure that is found later stands, and no later pass clears it
-        clashes[never] = False
-    _refuse_clashes(rows, clashes[clashes.any(axis="columns")])
-    before = earlier.reindex(most.index)
-    is_fresh = ((most != before) & most.notna()).any(axis="columns")
-    return most[is_fresh].reset_index(), len(most) - len(earlier)
+    least, most, merged = together.min(), together.max(), together.first()
+    clashes = (least < most).assign(time=most["time"] - least["time"] >= 1)  # exports round differently
+    clashes[rising], merged[rising] = False, most[rising]
+    if not is_urgent:
+        _refuse_clashes(rows, clashes[clashes.any(axis="columns")])
+    is_fresh = ((merged != earlier.reindex(merged.index)) & merged.notna()).any(axis="columns")
+    return merged[is_fresh].reset_index(), len(merged) - len(earlier)
 
 
 def _refuse_clashes(rows: pd.DataFrame, clashes: pd.DataFrame) -> None:
@@ -130,7 +163,10 @@ def _refuse_clashes(rows: pd.DataFrame, clashes: pd.DataFrame) -> None:
         differing = clashes.loc[[(arm, name)]].iloc[0]
         what = series([str(each).removeprefix(kept_as("")) for each in differing.index[differing]])
         cause = f"the observation {quoted(name)} is there already, with another {what}, and each counts once."
-        return f"{last['file']}, row {last['row']}", f"{cause} Give each request its own id; only a blank may change."
+        return (
+            f"{last['file']}, row {last['row']}",
+            f"{cause} If it is the same request, keep its first values. If not, give it its own id.",
+        )
 
     problems = Problems()
     problems.add_many(len(clashes), (fault(*key) for key in clashes.index))

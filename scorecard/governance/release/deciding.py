@@ -13,7 +13,14 @@ from scorecard.governance.release.choice import Choice, checked
 from scorecard.governance.release.records import APPROVAL, DECISION, Decision, Digests, Expiry, Risk, readable_bytes
 from scorecard.governance.release.refusals import refuse_if_any
 from scorecard.governance.release.setup import against_the_setup, check_setup, setup_of
-from scorecard.governance.release.standing import Standing, acting, against_choosing, deferred_risks, standing_in
+from scorecard.governance.release.standing import (
+    Standing,
+    acting,
+    against_a_successor,
+    against_choosing,
+    deferred_risks,
+    standing_in,
+)
 from scorecard.governance.review.gate import what_is_left
 from scorecard.governance.turn import turn_in
 from scorecard.selection.outcome import Outcome
@@ -22,6 +29,7 @@ from scorecard.selection.units import fixed
 from scorecard.sources.study_zip import trial_files
 from scorecard.study.digest import rules_sha256
 from scorecard.study.errors import check_candidates
+from scorecard.study.signatures import NOT_READ
 from scorecard.study.wording import series
 
 Describe = Callable[[Outcome], str]  # the JSON result, which is the reports' job
@@ -62,6 +70,10 @@ def decide(ledger: Ledger, project: Project, typed: Choice, describe: Describe) 
             expiries=list(_expiries(outcome, candidate)),
             roles=standing.release.roles if standing.release else [],
             earlier=list(_setbacks(standing)),
+            doubts=[
+                *(str(each) for one in outcome.study.signings if (each := one.on(today)).state != "valid"),
+                *(note for note in outcome.study.notes if note.startswith(NOT_READ)),
+            ],
             digests=Digests(
                 plan=project.file.input.sha256,
                 rules=rules_sha256(outcome.rules),
@@ -73,6 +85,7 @@ def decide(ledger: Ledger, project: Project, typed: Choice, describe: Describe) 
         )
         if _stands_already(decision, standing):
             return None, standing
+        refuse_if_any(against_a_successor(standing.rollouts))
         book.keep(result)
         book.keep(checklist)
         data = {"decision": book.keep(readable_bytes(decision.as_json())), "candidate": candidate, "by": choice.owner}

@@ -1,34 +1,49 @@
 """Making the signed manifest of an approved decision."""
 
-from collections.abc import Callable, Iterator
+import glob
+import os
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Literal, NamedTuple, cast
+from typing import NamedTuple, cast
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from scorecard.analysis.canary import watched
 from scorecard.governance import snapshots
-from scorecard.governance.chain import Event, as_bytes, digest_of, sha256
+from scorecard.governance.chain import Event, as_bytes, sha256
 from scorecard.governance.clock import stamp
 from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project
 from scorecard.governance.release import bundle as bundles
-from scorecard.governance.release.bundle import Bundle, kept_bundle, read_bundle
+from scorecard.governance.release.bundle import Bundle, kept_bundle, read_bundle, write_bundle
 from scorecard.governance.release.deciding import Describe
-from scorecard.governance.release.records import MANIFEST, OFF, Decision, Manifest, Route
-from scorecard.governance.release.refusals import DECIDE, MAKE_MANIFEST, ROLL_BACK, STATUS, RefusedError, refuse_if_any
-from scorecard.governance.release.rollouts import SHORT, Rollout, Rollouts, rollouts_in
+from scorecard.governance.release.records import MANIFEST, OFF, Manifest
+from scorecard.governance.release.refusals import DECIDE, STATUS, refuse_if_any
+from scorecard.governance.release.rollouts import Rollout, rollouts_in
+from scorecard.governance.release.routing import against_the_file
 from scorecard.governance.release.setup import against_the_setup
-from scorecard.governance.release.standing import Decided, Standing, acting, against_releasing, the_decision
+from scorecard.governance.release.standing import (
+    Decided,
+    Standing,
+    acting,
+    against_a_successor,
+    against_releasing,
+    the_decision,
+)
+from scorecard.governance.release.targets import Routes, Target, digest_in, routes_for
 from scorecard.governance.release.verifying import verify
 from scorecard.governance.review.gate import Obstacle
 from scorecard.governance.turn import Turn
 from scorecard.selection.outcome import Outcome
 from scorecard.sources import dsse
+from scorecard.sources.files import fits
 from scorecard.sources.study_zip import laid_out
+from scorecard.study.errors import refusal
+from scorecard.study.release import SETUP
 from scorecard.study.value_ranges import ranges_of
+from scorecard.study.wording import printable, quoted
 
-Target = Path | Literal["off"] | None  # None is the release that has the traffic, or else off
 _ITS_MAKING = {"at", "entered_by", "ledger_head"}
 
 
@@ -43,13 +58,34 @@ def make_manifest(
     key: Ed25519PrivateKey,
     target: Target,
     describe: Describe,
-    write: Callable[[Bundle], None],
+    output: Path,
 ) -> Made:
     """Nothing is recorded unless the bundle is written."""
     with acting(ledger, project) as (turn, standing):
         made = _made(turn, standing, key, target, describe)
-        write(kept_bundle(turn.book, made.rollout))
+        bundle = kept_bundle(turn.book, made.rollout)
+        _check_is_apart(project, output, bundle)
+        write_bundle(output, bundle)
         return made
+
+
+def _check_is_apart(project: Project, output: Path, bundle: Bundle) -> None:
+    """Under one of the plan's globs, its copies would count as more trials, or void the decision."""
+    if not (project.path and project.plan and project.release):
+        return
+    plan, written = project.plan, [""] if output.suffix.lower() == ".zip" else bundle.files
+    own = (getattr(project.release, kind) for kind in SETUP)
+    named = chain(plan.envelopes, plan.subject, *own, *(source.path or () for source in plan.trials))
+    places = [Path(os.path.realpath(output / name)).parts for name in written]
+    for pattern in named:
+        steps = [*Path(os.path.normpath(Path(glob.escape(os.path.realpath(project.path.parent)), pattern))).parts]
+        if any(
+            fits(list(place), each)
+            for place in places
+            for each in (steps, [*steps, "**"] if pattern == glob.escape(pattern) else steps)
+        ):
+            cause = f"the plan's {quoted(pattern)} would match what is written there."
+            raise refusal(printable(str(output)), f"{cause} Write the bundle outside of that.")
 
 
 def _made(turn: Turn, standing: Standing, key: Ed25519PrivateKey, target: Target, describe: Describe) -> Made:
@@ -60,11 +96,10 @@ def _made(turn: Turn, standing: Standing, key: Ed25519PrivateKey, target: Target
     if last and last.stage and last.manifest.decision == decided.digest:
         refuse_if_any(_against_another(last, public, target))
         return Made(None, last)
-    if (live := rollouts.live) and (live.condemned or not live.is_at_last_stage):
-        reason = f"The canary of {live.manifest.model_version} still has traffic. Roll it back first."
-        raise RefusedError(Obstacle("canary_running", reason, ROLL_BACK))
-    files = _files(book, decided)
-    manifest = _manifest(book, standing, next(iter(files)), _rollback(book, rollouts, target, public, describe))
+    refuse_if_any([*against_a_successor(rollouts), *against_the_file(book.ledger, rollouts)])
+    files, routes = _files(book, decided), routes_for(book, standing, target, public, describe)
+    refuse_if_any(_against_the_canary(standing, routes))
+    manifest = _manifest(book, standing, next(iter(files)), routes)
     if (
         last
         and last.made.data["key"] == public
@@ -85,6 +120,7 @@ def _made(turn: Turn, standing: Standing, key: Ed25519PrivateKey, target: Target
         "statement": book.keep(as_bytes(manifest.as_json())),
         "files": {name: book.keep(content) for name, content in bundle.files.items()},
         "ranges": ranges_of(study),
+        "scales": {name: metric.scoring_scale for name, metric in study.rules.metrics.items()},
         "rates": [name for name, metric in study.rules.metrics.items() if metric.is_rate],
     }
     event = turn.record(MANIFEST, data)
@@ -98,7 +134,7 @@ def _are_alike(one: Manifest, other: Manifest) -> bool:
 def _against_another(started: Rollout, key: str, target: Target) -> Iterator[Obstacle]:
     """Once it has had traffic, a manifest can only be written out again."""
     back = started.manifest.rollback
-    asked = sha256(read_bundle(target).files.get(bundles.MANIFEST_FILE, b"")) if isinstance(target, Path) else target
+    asked = digest_in(read_bundle(target)) if isinstance(target, Path) else target
     if key != started.made.data["key"] or asked not in (None, back if back == OFF else back.manifest):
         reason = "This decision's manifest has had traffic, so its key and its rollback target cannot change."
         yield Obstacle("manifest_in_use", reason, DECIDE)
@@ -116,74 +152,31 @@ def _files(book: Book, decided: Decided) -> dict[str, bytes]:
     return files | {name: book.file(digest) for name, digest in own.items()}
 
 
-def _rollback(book: Book, rollouts: Rollouts, target: Target, key: str, describe: Describe) -> Route | Literal["off"]:
-    serving = rollouts.serving
-    if target == OFF or (target is None and not (serving and serving.manifest)):
-        return OFF
-    way_out = (*MAKE_MANIFEST, "--rollback-to", "<bundle|off>")
-    if isinstance(target, Path):
-        bundle = read_bundle(target)
-    elif rollouts.live:
-        bundle = kept_bundle(book, rollouts.live)
-    else:
-        reason = "The release that has the traffic is not in this ledger. Name its bundle to roll back to."
-        raise RefusedError(Obstacle("rollback_target_unverified", reason, way_out))
-    digest = sha256(bundle.files.get(bundles.MANIFEST_FILE, b""))
-    # Any study's, since a new task starts a new one. A key that signed then may have been replaced since.
-    studies = {event.study for event in book.events if event.kind == MANIFEST and event.data["manifest"] == digest}
-    known = next((rollouts_in(book, study).find(digest) for study in studies), None)
-    found = verify(bundle, known.made.data["key"] if known else key, book.ledger.today, describe)
-    reasons = [each.reason for each in found.faults]
-    if known and (known.is_over or not known.is_at_last_stage):
-        reasons.append("It was rolled back, or must be." if known.is_over else "It never reached all traffic.")
-    if reasons or found.manifest is None:
-        reason = f"The manifest {digest[:SHORT]} cannot be rolled back to. {' '.join(reasons)}"
-        raise RefusedError(Obstacle("rollback_target_unverified", reason, way_out))
-    return found.manifest.route(digest)
+def _against_the_canary(standing: Standing, routes: Routes) -> Iterator[Obstacle]:
+    if not (canary := standing.release and standing.release.canary) or routes.in_place:
+        return
+    if routes.incumbent and not canary.margins:
+        reason = f"{routes.incumbent.model} has the traffic, and the plan's canary has no margins against it. Add some."
+        yield Obstacle("no_margins", reason, STATUS)
+    if not routes.incumbent and not any(
+        each.limits for each in watched(canary, standing.review.now.project.rules.metrics)
+    ):
+        reason = "No model has the traffic and no metric has a limit, so the canary could judge nothing. Add one."
+        yield Obstacle("no_limits", reason, STATUS)
 
 
-def _manifest(book: Book, standing: Standing, plan_file: str, rollback: Route | Literal["off"]) -> Manifest:
-    decided, rules = the_decision(standing), standing.review.now.project.rules
-    decision, canary = decided.decision, standing.release and standing.release.canary
-    incumbent = standing.rollouts.serving
-    if standing.rollouts.last_move is None:
-        declared = Route(model=rules.incumbent, candidate=rules.incumbent) if rules.incumbent else None
-        incumbent = declared if rollback == OFF else rollback
-    in_place = _is_in_place(decision, incumbent)
-    if canary and not in_place:
-        if incumbent and not canary.margins:
-            reason = f"{incumbent.model} has the traffic, and the plan's canary has no margins against it. Add some."
-            raise RefusedError(Obstacle("no_margins", reason, STATUS))
-        if not incumbent and not any(each.limits for each in watched(canary, rules.metrics)):
-            reason = "No model has the traffic and no metric has a limit, so the canary could judge nothing. Add one."
-            raise RefusedError(Obstacle("no_limits", reason, STATUS))
+def _manifest(book: Book, standing: Standing, plan_file: str, routes: Routes) -> Manifest:
+    decided, canary = the_decision(standing), standing.release and standing.release.canary
+    decision = decided.decision
     return Manifest(
         **decision.model_dump(include={"task", "version", "candidate", "model_version", "valid_until", "digests"}),
         at=stamp(book.ledger.clock()),
         entered_by=book.ledger.actor(),
+        verifies_until=decision.last_good_day,
         decision=decided.digest,
         plan_file=plan_file,
         approvals=list(decided.approvals),
         ledger_head=book.events[-1].digest,
         canary=canary.model_dump(mode="json", exclude_defaults=True) if canary else None,
-        incumbent=None if in_place else incumbent,
-        in_place=in_place,
-        rollback=rollback,
+        **routes._asdict(),
     )
-
-
-def _is_in_place(decision: Decision, incumbent: Route | None) -> bool:
-    """Keeping what runs today moves no traffic, so there is nothing for a canary to compare."""
-    if incumbent is None:
-        return False
-    if incumbent.manifest is None and incumbent.candidate == decision.candidate:
-        return True
-    if incumbent.model != decision.model_version:
-        return False
-    if (incumbent.candidate, incumbent.setup) == (decision.candidate, digest_of(decision.digests.setup)):
-        return True
-    reason = (
-        f"{incumbent.model} has the traffic already, as another candidate or with other prompts, tools or settings, "
-        f"and a gateway could not tell the two apart. Give it a version of its own, such as {incumbent.model}+2."
-    )
-    raise RefusedError(Obstacle("same_model_version", reason, DECIDE))

@@ -11,14 +11,12 @@ from scorecard.governance.history import place_of
 from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project
 from scorecard.governance.release import routing
-from scorecard.governance.release.records import PROMOTE, ROLLBACK, readable_bytes
+from scorecard.governance.release.records import PROMOTE, ROLLBACK, ROUTE, readable_bytes
 from scorecard.governance.release.refusals import (
     MAKE_MANIFEST,
-    MOVE_ON,
     OBSERVE,
     ROLL_BACK,
     STATUS,
-    RefusedError,
     refuse_if_any,
 )
 from scorecard.governance.release.rollouts import Rollout, Rollouts, rollouts_in
@@ -54,21 +52,17 @@ def against_promoting(standing: Standing, ledger: Ledger) -> list[Obstacle]:
     if (live := rollouts.live) and (verdict := live.condemned):
         reason = f"The verdict of event {verdict.number} was to roll back, and it stands whatever came later."
         return [Obstacle("rollback_verdict", reason, ROLL_BACK)]
-    if found := against_releasing(standing, ledger.today):
+    if found := [*routing.against_the_file(ledger, rollouts)] or against_releasing(standing, ledger.today):
         return found
     if (rollout := rollouts.latest) is None or rollout.manifest.decision != decided.digest:
         return [Obstacle("no_manifest", "This decision has no manifest yet.", MAKE_MANIFEST)]
-    return list(_against_the_next_stage(rollout, rollouts, ledger))
+    return list(_against_the_next_stage(rollout, rollouts))
 
 
-def _against_the_next_stage(rollout: Rollout, rollouts: Rollouts, ledger: Ledger) -> Iterator[Obstacle]:
-    on_disk = routing.read_routing(routing.usual_place(ledger, rollouts)) or {}
+def _against_the_next_stage(rollout: Rollout, rollouts: Rollouts) -> Iterator[Obstacle]:
     if not rollout.stages:
         reason = "The plan declares no canary. Add release.canary, freeze a new version, and decide again."
         yield Obstacle("no_canary", reason, STATUS)
-    elif on_disk.get("rolled_back") == rollout.digest:
-        reason = "The routing file says that it was rolled back while the ledger could not be used. Record that."
-        yield Obstacle("rolled_back", reason, ROLL_BACK)
     elif not rollout.stage and rollouts.has_moved_since(rollout):
         reason = "The traffic has moved since the manifest was made, so its incumbent and rollback target are stale."
         yield Obstacle("manifest_outdated", reason, MAKE_MANIFEST)
@@ -82,44 +76,25 @@ def _against_the_next_stage(rollout: Rollout, rollouts: Rollouts, ledger: Ledger
             yield Obstacle("verdict_hold", reason, OBSERVE)
 
 
-def next_steps(standing: Standing, ledger: Ledger) -> list[Obstacle]:
-    try:
-        left = against_promoting(standing, ledger)
-    except RefusedError as error:
-        return list(error.obstacles)
-    return left or first_step(rollout := standing.rollouts.all[-1]) or after_a_verdict(rollout)
-
-
-def first_step(rollout: Rollout) -> list[Obstacle]:
-    return [Obstacle("ready", "It is ready for traffic.", MOVE_ON)] if rollout.stages and not rollout.stage else []
-
-
-def after_a_move(rollouts: Rollouts) -> list[Obstacle]:
-    is_running = rollouts.live and not rollouts.live.is_at_last_stage
-    return [Obstacle("no_verdict", "Collect the observations of both models.", OBSERVE)] if is_running else []
-
-
-def after_a_verdict(rollout: Rollout) -> list[Obstacle]:
-    if rollout.condemned and not rollout.rolled_back:
-        return [Obstacle("rollback_verdict", "It keeps its traffic until you roll it back.", ROLL_BACK)]
-    if rollout.is_over or rollout.is_at_last_stage or not rollout.judged:
-        return []
-    if rollout.judged.data["verdict"] == "promote":
-        return [Obstacle("ready", "It is ready for the next stage.", MOVE_ON)]
-    return [Obstacle("verdict_hold", "Look again with more observations.", OBSERVE)]
-
-
 def roll_back(
     ledger: Ledger, study: str, reason: str = "", path: Path | None = None, named: str | None = None
 ) -> Moved:
     """It asks for no plan, key, approval or verdict. A second call rolls nothing further back."""
     with ledger.writing() as book:
         rollouts = rollouts_in(book, study)
-        if (rollout := rollouts.meant(named)) is None:
-            raise RefusedError(Obstacle("nothing_live", "No release of this study has had traffic.", MOVE_ON))
+        rollout = rollouts.meant(named)
         why = printable(" ".join(reason.split()))[: limits.TEXT_LENGTH]  # no wording is worth refusing for
-        move = ROLLBACK, rollout, {"stage": rollout.stage, "reason": why}
+        to = rollouts.landing(rollout)
+        move = ROLLBACK, rollout, {"stage": rollout.stage, "reason": why, "to": to and to.as_json()}
         return _move(book, rollouts, path, None if rollout.rolled_back else move)
+
+
+def write_again(ledger: Ledger, study: str, path: Path | None = None) -> Moved:
+    """The routing file as the ledger has it, perhaps in another place."""
+    with ledger.writing() as book:
+        rollouts = rollouts_in(book, study)
+        refuse_if_any(routing.against_the_file(ledger, rollouts))
+        return _move(book, rollouts, path, (ROUTE, rollouts.meant(None), {}))
 
 
 def roll_back_the_file(path: Path) -> routing.Routing | None:

@@ -15,8 +15,9 @@ MANIFEST = "manifest"
 CANARY = "canary"
 PROMOTE = "promote"
 ROLLBACK = "rollback"
+ROUTE = "route"
 TRIAGE = "triage"
-KINDS = (DECISION, APPROVAL, MANIFEST, CANARY, PROMOTE, ROLLBACK, TRIAGE)
+KINDS = (DECISION, APPROVAL, MANIFEST, CANARY, PROMOTE, ROLLBACK, ROUTE, TRIAGE)
 OFF: Literal["off"] = "off"
 
 
@@ -84,7 +85,12 @@ class Decision(Record):
     expiries: list[Expiry]  # of the chosen one's evidence and signatures, where the plan requires them
     roles: list[str]
     earlier: list[str]  # the rejections and rollbacks that came before it
+    doubts: list[str]  # on the signatures of the study's other files
     digests: Digests
+
+    @property
+    def last_good_day(self) -> date:
+        return min([self.valid_until, *(each.on for each in self.expiries)])
 
 
 class Approval(Record):
@@ -116,6 +122,7 @@ class Manifest(Record):
     candidate: str
     model_version: str
     valid_until: date
+    verifies_until: date  # earlier, if the evidence expires first
     decision: str
     plan_file: str  # in the bundle
     digests: Digests
@@ -125,17 +132,11 @@ class Manifest(Record):
     incumbent: Route | None  # who has the rest of the traffic meanwhile
     in_place: bool  # this very model and setup has the traffic already
     rollback: Route | Literal["off"]
+    fallback: Route | None  # who then gets the traffic: that target, or else an incumbent that no manifest released
 
     @property
     def canary_plan(self) -> Canary | None:
         return None if self.canary is None else Canary.model_validate(self.canary)
-
-    @property
-    def fallback(self) -> Route | None:
-        """Who gets the traffic on a rollback. Off switches off only what a manifest released."""
-        if self.rollback != OFF:
-            return self.rollback
-        return self.incumbent if self.incumbent and not self.incumbent.manifest else None
 
     def route(self, digest: str) -> Route:
         setup = digest_of(self.digests.setup)

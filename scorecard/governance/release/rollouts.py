@@ -6,14 +6,18 @@
 One verdict to roll back bars every later promotion of that manifest.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
 from scorecard.governance.chain import Event
 from scorecard.governance.ledger import Book
-from scorecard.governance.release.records import CANARY, MANIFEST, PROMOTE, ROLLBACK, TRIAGE, Manifest, Route
+from scorecard.governance.release.records import CANARY, MANIFEST, PROMOTE, ROLLBACK, ROUTE, TRIAGE, Manifest, Route
+from scorecard.governance.release.refusals import MOVE_ON, RefusedError
+from scorecard.governance.review.gate import Obstacle
 from scorecard.study.errors import refusal
 from scorecard.study.release import Stage
 from scorecard.study.wording import quoted, series
@@ -47,6 +51,11 @@ class Rollout:
     def stage(self) -> int:
         """From 1, or 0 before it has had traffic."""
         return int(self.promoted.data["stage"]) if self.promoted else 0
+
+    def began(self, stage: int) -> float:
+        """In seconds. NaN for a stage that it has not been at."""
+        times = (each.at for each in self.of_kind(PROMOTE) if each.data["stage"] == stage)
+        return next((datetime.fromisoformat(at).timestamp() for at in times), math.nan)
 
     @property
     def next_stage(self) -> int:
@@ -82,6 +91,7 @@ class Rollouts(NamedTuple):
     study: str
     all: Sequence[Rollout]
     last_move: Event | None
+    routing: str | None  # where the file was last written, from the ledger
 
     def find(self, digest: str | None) -> Rollout | None:
         return next((each for each in self.all if each.digest == digest), None)
@@ -99,7 +109,30 @@ class Rollouts(NamedTuple):
         """The release that has traffic, or else whoever a rollback gave it to."""
         if (rollout := self.last_moved) is None:
             return None
-        return rollout.manifest.fallback if rollout.rolled_back else rollout.route
+        if not rollout.rolled_back:
+            return rollout.route
+        return Route.model_validate(to) if (to := rollout.rolled_back.data["to"]) else None
+
+    def withdrawn(self, route: Route) -> Rollout | None:
+        """The rollout that rules a route out: its own, or the latest of the same model, such as a renewal."""
+        started = [each for each in self.all if each.stage and each.manifest.model_version == route.model]
+        return next((each for each in (self.find(route.manifest), *started[-1:]) if each and each.is_over), None)
+
+    def landing(self, leaving: Rollout) -> Route | None:
+        """Who gets its traffic on a rollback. A target that has been rolled back since passes it on."""
+        route = leaving.manifest.fallback
+        for _ in self.all:
+            if route is None or not (route.model == leaving.route.model or self.withdrawn(route)):
+                return route
+            passed = self.find(route.manifest)
+            route = passed.manifest.fallback if passed else None
+        return None
+
+    def renewed_by(self, rollout: Rollout) -> list[Rollout]:
+        """The earlier manifests under which this very model has had the traffic without a break."""
+        earlier = [each for each in self.all if each.stage and each.made.number < rollout.made.number]
+        before = next((each for each in reversed(earlier) if each.route.model == rollout.route.model), None)
+        return [before, *self.renewed_by(before)] if before and rollout.manifest.in_place else []
 
     @property
     def live(self) -> Rollout | None:
@@ -108,15 +141,17 @@ class Rollouts(NamedTuple):
     def has_moved_since(self, rollout: Rollout) -> bool:
         return self.last_move is not None and self.last_move.number > rollout.made.number
 
-    def meant(self, typed: str | None) -> Rollout | None:
+    def meant(self, typed: str | None) -> Rollout:
         """The one that moved last. An earlier one that has its traffic back must be named."""
+        if self.last_moved is None:
+            raise RefusedError(Obstacle("nothing_live", "No release of this study has had traffic yet.", MOVE_ON))
         if typed is None:
             return self.last_moved
         known = {each.digest: each for each in (self.last_moved, self.live) if each}
         start = typed.strip().lower()
         if len(start) >= SHORT and (found := [each for digest, each in known.items() if digest.startswith(start)]):
             return found[0]
-        choices = series([digest[:SHORT] for digest in known], last="or") or "one once it has been promoted"
+        choices = series([digest[:SHORT] for digest in known], last="or")
         raise refusal("--manifest", f"{quoted(typed)} is no manifest that has traffic, or had it last. Name {choices}.")
 
 
@@ -132,4 +167,6 @@ def rollouts_in(book: Book, study: str) -> Rollouts:
         for event in own
         if event.kind == MANIFEST
     ]
-    return Rollouts(study, rollouts, next((each for each in reversed(since) if each.kind in (PROMOTE, ROLLBACK)), None))
+    last_move = next((each for each in reversed(since) if each.kind in (PROMOTE, ROLLBACK)), None)
+    places = (each.data["routing"] for each in reversed(own) if each.kind in (PROMOTE, ROLLBACK, ROUTE))
+    return Rollouts(study, rollouts, last_move, next(places, None))

@@ -2,13 +2,16 @@
 
 import json
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.release.records import Route
+from scorecard.governance.release.refusals import ROLL_BACK
 from scorecard.governance.release.rollouts import Rollout, Rollouts
+from scorecard.governance.review.gate import Obstacle
 from scorecard.selection.precision import as_written
 from scorecard.study import limits
 from scorecard.study.errors import refusal
@@ -34,7 +37,7 @@ def routing_of(rollouts: Rollouts) -> Routing | None:
         "manifest": serving and serving.manifest,
         "stage": live and live.stage,
         "shares": _shares(live) if live else _all_to(serving),
-        "on_rollback": _all_to(serving if moved.rolled_back else moved.manifest.fallback),
+        "on_rollback": _all_to(serving if moved.rolled_back else rollouts.landing(moved)),
         "rolled_back": moved.digest if moved.rolled_back else None,
     }
 
@@ -51,11 +54,11 @@ def rolled_back(routing: Routing) -> Routing:
     return routing | {"manifest": None, "stage": None, "shares": routing["on_rollback"], "rolled_back": withdrawn}
 
 
-def usual_place(ledger: Ledger, rollouts: Rollouts | None = None) -> Path:
+def usual_place(ledger: Ledger, rollouts: Rollouts) -> Path:
     """Where it was last written, or else beside the ledger."""
-    if rollouts is None or rollouts.last_move is None:
+    if rollouts.routing is None:
         return ledger.path.parent / _USUAL_NAME
-    path = Path(os.path.normpath(ledger.path.resolve().parent / rollouts.last_move.data["routing"]))
+    path = Path(os.path.normpath(ledger.path.resolve().parent / rollouts.routing))
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
@@ -67,6 +70,14 @@ def read_routing(path: Path) -> Routing | None:
             keys = {"study", "manifest", "shares", "on_rollback", "rolled_back"}
             return found if isinstance(found, dict) and keys <= found.keys() else None
     return None
+
+
+def against_the_file(ledger: Ledger, rollouts: Rollouts) -> Iterator[Obstacle]:
+    """Writing it again would undo a rollback that was made while the ledger could not be used."""
+    on_disk = read_routing(usual_place(ledger, rollouts)) or {}
+    if (rollout := rollouts.find(on_disk.get("rolled_back"))) and not rollout.rolled_back:
+        reason = f"The routing file says that {rollout.route.model} was rolled back without the ledger. Record that."
+        yield Obstacle("rolled_back", reason, ROLL_BACK)
 
 
 def check_is_free(path: Path, study: str) -> None:

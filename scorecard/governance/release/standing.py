@@ -10,7 +10,7 @@ from scorecard.governance.chain import Event
 from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project
 from scorecard.governance.release.records import APPROVAL, DECISION, Approval, Decision, Risk
-from scorecard.governance.release.refusals import DECIDE, STATUS, RefusedError
+from scorecard.governance.release.refusals import DECIDE, ROLL_BACK, STATUS, RefusedError
 from scorecard.governance.release.rollouts import Rollouts, rollouts_in
 from scorecard.governance.release.setup import setup_of
 from scorecard.governance.review.gate import Obstacle, what_is_left
@@ -137,7 +137,7 @@ def against_the_decision(standing: Standing, today: date) -> list[Obstacle]:
         reason = f"{rejection.by} rejected the decision for {rejection.role}: {printable(rejection.note)}"
         found.append(Obstacle("decision_rejected", reason, DECIDE))
     if decided.is_rolled_back:
-        reason = "Its release was rolled back, or must be. Another try takes a new decision and new approvals."
+        reason = "The release of this decision has ended. Another try takes a new decision and new approvals."
         found.append(Obstacle("rolled_back", reason, DECIDE))
     if decision.valid_until < today:
         found.append(Obstacle("decision_expired", f"The decision expired on {decision.valid_until}.", DECIDE))
@@ -166,6 +166,13 @@ def against_releasing(standing: Standing, today: date) -> list[Obstacle]:
             Obstacle("not_approved", f"{role} has not approved.", ("release", "approve", "--role", role, *who))
         )
     return found
+
+
+def against_a_successor(rollouts: Rollouts) -> Iterator[Obstacle]:
+    """A new decision would void the approvals on which the canary's next stage depends."""
+    if (live := rollouts.live) and (live.condemned or not live.is_at_last_stage):
+        way = "Roll it back" if live.condemned else "Promote it to all traffic, or roll it back,"
+        yield Obstacle("canary_running", f"The canary of {live.route.model} still has traffic. {way} first.", ROLL_BACK)
 
 
 def no_roles() -> Obstacle:

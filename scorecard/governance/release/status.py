@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from scorecard.governance.chain import Event
 from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.release import routing, triage
-from scorecard.governance.release.records import DECISION, KINDS, Decision, Expiry
+from scorecard.governance.release.records import APPROVAL, DECISION, KINDS, Approval, Decision, Expiry
 from scorecard.governance.release.rollouts import Rollouts, rollouts_in
 from scorecard.governance.release.standing import decision_in
-from scorecard.governance.release.watching import watch_of
+from scorecard.governance.release.watch import watch_of
 
 SOON = 30  # days
 
@@ -31,6 +31,7 @@ class Status(NamedTuple):
     findings: dict[str, Any] | None  # of the latest verdict on the release that moved last
     dates: list[Due]  # soonest first
     to_triage: int
+    rejection: Approval | None  # of the live release's decision
     events: list[Event]
 
     @property
@@ -52,8 +53,15 @@ def read_status(ledger: Ledger, study: str) -> Status:
             findings=book.document(judged.data["findings"]) if judged else None,
             dates=sorted(_dates(book, rollouts, events), key=lambda each: (each.on, each.what)),
             to_triage=len(triage.awaiting(book, watch_of(book, rollouts))) if moved else 0,
+            rejection=_rejection(rollouts, events),
             events=events,
         )
+
+
+def _rejection(rollouts: Rollouts, events: list[Event]) -> Approval | None:
+    said = (Approval.model_validate(event.data["approval"]) for event in events if event.kind == APPROVAL)
+    decision = rollouts.live and rollouts.live.manifest.decision
+    return next((each for each in said if (each.verdict, each.decision) == ("reject", decision)), None)
 
 
 def _dates(book: Book, rollouts: Rollouts, events: list[Event]) -> Iterator[Due]:
@@ -68,9 +76,11 @@ def _dates(book: Book, rollouts: Rollouts, events: list[Event]) -> Iterator[Due]
     serving = [each.manifest.decision for each in (live, beside) if each]
     over = [each.manifest.decision for each in rollouts.all if each.is_over]
     latest = [event.data["decision"] for event in events if event.kind == DECISION][-1:]
-    for digest in dict.fromkeys([*serving, *(each for each in latest if each not in over)]):
+    is_live: dict[Expiry, bool] = {}
+    for digest in [*serving, *(each for each in latest if each not in over)]:
         for each in _of(decision_in(book, digest)):
-            yield Due(each.what, each.on, (each.on - today).days, digest in serving)
+            is_live.setdefault(each, digest in serving)
+    yield from (Due(each.what, each.on, (each.on - today).days, flag) for each, flag in is_live.items())
 
 
 def _of(decision: Decision) -> Iterator[Expiry]:
@@ -78,4 +88,4 @@ def _of(decision: Decision) -> Iterator[Expiry]:
     yield from decision.expiries
     for risk in decision.risks:
         if risk.due:
-            yield Expiry(what=f"The follow-up of {risk.thread}, by {risk.owner}", on=risk.due)
+            yield Expiry(what=f"The time for {risk.owner} to follow up {risk.thread}", on=risk.due)

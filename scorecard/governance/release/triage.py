@@ -7,10 +7,11 @@ import pandas as pd
 
 from scorecard.governance.chain import Event, sha256
 from scorecard.governance.ledger import Book, Ledger
+from scorecard.governance.project import Project
 from scorecard.governance.release.counting import OWN, counted_so_far, kept_as
 from scorecard.governance.release.records import TRIAGE
 from scorecard.governance.release.rollouts import Rollout
-from scorecard.governance.release.watching import Watch
+from scorecard.governance.release.watch import Watch
 from scorecard.governance.review.gate import Obstacle
 from scorecard.sources.cells import as_text, converted
 from scorecard.sources.files import File
@@ -20,7 +21,7 @@ from scorecard.study.errors import Problems, refusal
 from scorecard.study.fields import parse_name
 from scorecard.study.rules import ERRORED
 from scorecard.study.source import Source
-from scorecard.study.wording import quoted
+from scorecard.study.wording import quoted, series
 
 _TEXTS = ("input", "output")
 _ANSWERS = ("observation", "keep", "deidentified", "case")
@@ -120,6 +121,13 @@ def _fault_of(case: str, production_ids: set[str]) -> str | None:
         if case in production_ids
         else None
     )
+
+
+def check_are_new(chosen: Sorted, rollout: Rollout, project: Project) -> None:
+    """Under an id that is taken, an old case would stand in for the failure."""
+    ids = set(chosen.kept.values()) - set(kept_cases(rollout, Sorted({}, [])))
+    if project.opened and (taken := sorted(ids.difference(project.opened.study.lacking(ids)))):
+        raise refusal("case", f"the study has trials of {series([*map(quoted, taken)])} already. Choose another id.")
 
 
 def kept_cases(rollout: Rollout, now: Sorted) -> list[str]:

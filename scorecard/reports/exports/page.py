@@ -33,8 +33,8 @@ from scorecard.selection.scenarios import Scenario
 def as_page(dossier: Dossier) -> str:
     outcome, parts = dossier.outcome, Parts(dossier.outcome)
     sections = {
-        "Recommendation": _recommendation,
         "Decision record": _decision,
+        "Recommendation": _recommendation,
         "Gates": _gates,
         "Trade-off": _trade_off,
         "Scenarios": _scenarios,

@@ -100,6 +100,22 @@ def test_a_file_that_is_added_removed_or_damaged_in_a_zip_is_named(team):
     assert "no bundle" in team.project.refused("release", "verify", "runs", "--key", "release.pub")
 
 
+def test_a_copy_outside_the_zipped_folder_hides_no_change(team):
+    team.ready().released()
+    with zipfile.ZipFile("two.zip", "w") as archive:
+        for name, data in read_bundle(team.folder / "bundle").files.items():
+            archive.writestr(f"b/{name}", data + b" " * (name == "result.json"))
+        archive.write("bundle/result.json", "result.json")
+    assert team.problems("two.zip") == [("file_added", "../result.json"), ("file_altered", "result.json")]
+
+
+def test_a_bundle_is_not_written_where_the_plan_would_read_it(team):
+    team.plan(trials=[{"path": "**/runs/*.csv"}]).ready().decide()
+    team.approve()
+    assert "would match" in team.project.refused("release", "manifest", "--key", "release.pem", "-o", "bundle")
+    team.does("manifest", "--key", "release.pem", "-o", "bundle.zip")
+
+
 def test_it_exits_with_1_from_the_day_after_the_decision_expires(team):
     team.ready().released(until="2026-12-12")
     team.time.go(days=2, hours=11)

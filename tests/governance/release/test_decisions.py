@@ -67,7 +67,9 @@ def test_another_than_the_winner_is_said_plainly_in_every_report(team):
             assert words in text
         assert "<b>Owner" not in text
     team.write({"tools.json": "[1]"}).run("export", "plan.json", "-o", "memo.md")
-    assert "It is void, and so is any approval: the tools changed" in (team.folder / "memo.md").read_text("utf-8")
+    assert "The decision is void, and so is any approval: the tools changed" in (team.folder / "memo.md").read_text(
+        "utf-8"
+    )
 
 
 def test_an_ineligible_candidate_cannot_be_chosen(team):
@@ -209,3 +211,11 @@ def test_a_study_without_roles_is_decided_and_not_released(team):
 def test_a_mistyped_path_of_a_prompt_is_refused(team):
     team.plan(more_release={"settings": "settings/{candidate}.json"}).ready()
     assert 'no file matches "settings/new.json"' in team.project.refused("release", *team.choice())
+
+
+def test_the_approvers_read_of_a_doubtful_file_and_of_a_version_named_for_another(team):
+    team.write({"runs/slow.csv": trials_of("slow").replace("1500", "1400")})
+    team.ready()
+    said = " ".join(team.run("release", *team.choice(version="fast-2026-12-01"))[1].split())
+    assert "runs/slow.csv has been altered since pipeline signed it." in said
+    assert "fast-2026-12-01 is named like fast, and not new." in said

@@ -43,13 +43,35 @@ def test_only_this_manifest_and_this_stage_count(team):
     team.promote()
     rows = team.traffic(size=50)
     strays = [row | {"case": "x" + row["case"], "manifest": "f" * 64} for row in rows[:7]]
-    early, future = (rows[0] | {"case": day, "time": f"{day}T00:00:00Z"} for day in ("2026-12-10", "2026-12-11"))
-    found = team.canary([*old, *rows, *strays, early, future])
-    left_out = [found["rows"][key] for key in ("new", "other_manifest", "other_stage", "outside_the_stage")]
-    assert (found["verdict"], left_out) == ("hold", [100, 7, 800, 2])
-    relabelled = [row | {"stage": 2, "time": rows[0]["time"]} for row in old]
-    for bad, words in ((strays, "no observation is of the manifest"), (relabelled, "with another stage and time")):
+    found = team.canary([*old, *rows, *strays])
+    left_out = [found["rows"][key] for key in ("new", "other_manifest", "other_stage")]
+    assert (found["verdict"], left_out) == ("hold", [100, 7, 800])
+    for bad, words in (
+        (strays, "no observation is of the manifest"),
+        (old, "every observation is of an earlier stage"),
+        ([row | {"stage": 2} for row in old], "when this stage began"),
+        ([row | {"stage": 2, "time": rows[0]["time"]} for row in old], "with another stage and time"),
+    ):
         assert words in team.project.refused("release", "canary", team.log(bad))
+
+
+@pytest.mark.parametrize(
+    "lacking",
+    [{"stage": ""}, {"stage": 5}, {"manifest": ""}, {"time": "0001-01-01T00:00:00Z"}, {"time": "2027-01-01T00:00Z"}],
+)
+def test_a_failed_request_is_never_left_out_for_a_bad_stamp(team, lacking):
+    rows = team.started().traffic(size=5)
+    rows[2] |= lacking | {"ok": 0}
+    assert f"row 4, column {next(iter(lacking))}" in team.project.refused("release", "canary", team.log(rows))
+
+
+def test_a_failure_that_is_found_later_is_not_lost_among_other_changes(team):
+    rows = [row | {"error": ""} for row in team.started().traffic()]
+    assert team.canary(rows)["verdict"] == "promote"
+    assert team.canary([rows[1] | {"error": "timeout"}])["metrics"][0]["canary"]["figure"] == 359 / 400
+    team.promote()
+    assert team.canary([rows[2] | {"leak": 1, "ok": 0, "time": "0001-01-01T00:00:00Z"}])["verdict"] == "rollback"
+    assert team.does("status")["to_triage"] == 42
 
 
 def test_the_duration_is_that_of_the_observations(team):
@@ -82,7 +104,7 @@ def test_one_missing_label_holds_until_it_is_filled_in(team, column, at):
 
 def test_a_column_that_is_absent_holds(team):
     rows = [{key: value for key, value in row.items() if key != "leak"} for row in team.started().traffic()]
-    assert team.canary(rows)["reasons"] == ["leak has no label in 400 observations."]
+    assert team.canary(rows)["reasons"] == ["leak has no label in 400 observations. Send those again with one."]
 
 
 def test_what_is_never_tolerated_counts_however_late_but_not_for_the_incumbent(team):
@@ -123,11 +145,12 @@ def test_other_formats_and_spellings_are_the_same_observations(team):
     table.to_json("a.jsonl", orient="records", lines=True)
     table.assign(time=moments, manifest=table["manifest"].str[:12].str.upper()).to_parquet("b.parquet")
     table.assign(time=[each.replace(tzinfo=None) for each in moments]).to_excel("c.xlsx", index=False)
-    table.assign(time=[int(each.timestamp() * 1000) for each in moments]).to_csv("d.csv", sep=";", index=False)
+    table.assign(time=[each.timestamp() + 0.25 for each in moments]).to_csv("d.csv", sep=";", decimal=",", index=False)
+    table.assign(time=[int(each.timestamp()) * 10**9 for each in moments]).to_csv("f.csv", index=False)
     east = [each.astimezone(timezone(timedelta(hours=8))).isoformat(" ") for each in moments]
     shouting = table.assign(time=east, candidate=table["candidate"].replace(NEW, "NEW")).rename(columns=str.upper)
     shouting.rename(columns={"TIME": "Timestamp"}).to_csv("e.csv", index=False, encoding="utf-16")
-    for name in ("a.jsonl", "b.parquet", "c.xlsx", "d.csv", "e.csv"):
+    for name in ("a.jsonl", "b.parquet", "c.xlsx", "d.csv", "e.csv", "f.csv"):
         found = team.call("canary", name)
         assert (found["rows"]["repeated"], figures(found)) == (40, figures(first))
 
@@ -181,6 +204,7 @@ def test_failed_cases_are_triaged_and_the_kept_ones_must_pass_in_the_next_versio
     for columns, words in (
         ({}, "only once it is de-identified"),
         ({"deidentified": "yes", "case": "q5"}, "a real request"),
+        ({"deidentified": "yes", "case": "c1"}, 'has trials of "c1" already'),
     ):
         fill(**columns)
         assert words in team.project.refused("release", *keep)

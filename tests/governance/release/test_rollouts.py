@@ -35,12 +35,9 @@ def test_from_signed_trials_to_all_traffic(team):
 
 def test_from_signed_trials_to_a_rollback_whose_verdict_stands(team):
     found = team.started().canary(team.traffic(size=1000, failing=2))
-    assert (found["verdict"], found["reasons"]) == (
-        "rollback",
-        [
-            "Ok must be at most 20 percentage points worse than the incumbent, and is 50% against 90%: it is not, beyond chance."
-        ],
-    )
+    (reason,) = found["reasons"]
+    assert found["verdict"] == "rollback"
+    assert "at most 20 percentage points worse than the incumbent, and is 50% against 90%" in reason
     healthy = team.traffic(size=4000)
     later = team.canary(healthy)
     assert (later["verdict"], {each["status"] for each in later["metrics"]}) == ("rollback", {"pass"})
@@ -96,12 +93,12 @@ def test_a_second_release_rolls_back_to_the_first_and_only_by_name_any_further(t
     second = team.released("fast", FAST, into="second")["manifest"]
     assert (second["rollback"]["manifest"], second["incumbent"]["model"]) == (first, NEW)
     assert team.promote()["shares"] == {FAST: 0.05, NEW: 0.95}
-    team.decide("fast", "fast-2026-12-02")
-    team.approve()
-    assert team.refusals("manifest", "--key", "release.pem", "-o", "third") == ["canary_running"]
+    assert team.refusals(*team.choice("fast", "fast-2026-12-02")) == ["canary_running"]
     for _ in range(2):
         team.does("rollback")
         assert (team.routing["shares"], team.routing["manifest"], team.routing["stage"]) == ({NEW: 1}, first, 3)
+    team.decide("fast", "fast-2026-12-02")
+    team.approve()
     assert team.refusals("manifest", "--key", "release.pem", "-o", "third", "--rollback-to", "second") == [
         "rollback_target_unverified"
     ]
@@ -126,7 +123,7 @@ def test_a_rollback_target_must_verify_today(team):
 def test_a_bundle_from_another_ledger_can_be_the_target(team, monkeypatch):
     first = team.ready().released()["digest"]
     monkeypatch.setenv("SCORECARD_LEDGER", "next-year.db")
-    team.ready().released("fast", FAST, into="second", options=("--rollback-to", "bundle"))
+    team.plan(incumbent="new").ready().released("fast", FAST, into="second", options=("--rollback-to", "bundle"))
     assert team.promote()["shares"] == {FAST: 0.05, NEW: 0.95}
     assert team.does("rollback")["routing"]["manifest"] == first
 
@@ -142,6 +139,68 @@ def test_renewing_what_is_live_moves_no_traffic_but_new_prompts_need_a_canary(te
     assert team.refusals("manifest", "--key", "release.pem", "-o", "kinder") == ["same_model_version"]
     team.released(version=f"{NEW}+2", into="kinder")
     assert team.promote()["shares"] == {f"{NEW}+2": 0.05, NEW: 0.95}
+
+
+def test_a_renewal_rolls_back_past_its_own_model_also_for_a_failure_under_the_earlier_manifest(team):
+    team.ready().released()
+    team.to_all_traffic()
+    served = team.traffic(size=5)
+    team.decide(until="2027-04-30")
+    team.approve()
+    again = ("manifest", "--key", "release.pem", "-o", "renewed")
+    assert team.refusals(*again, "--rollback-to", "bundle") == ["rollback_target_unverified"]
+    team.does(*again)
+    team.promote()
+    assert team.canary([served[0] | {"leak": 1}, *served[1:]])["verdict"] == "rollback"
+    assert team.does("rollback")["routing"]["shares"] == {"old": 1}
+    team.decide("fast", FAST)
+    team.approve()
+    assert team.refusals(*again[:-1], "next", "--rollback-to", "bundle") == ["rollback_target_unverified"]
+    team.released(until="2027-05-31", into="once more")
+    assert team.promote()["shares"] == {NEW: 0.05, "old": 0.95}
+
+
+def test_a_rollback_passes_over_a_target_that_was_rolled_back_since(team):
+    digests = {}
+    for name, options, stays in (("a", (), True), ("b", (), True), ("c", ("--rollback-to", "a"), False)):
+        digests[name] = team.ready().released(version=f"{name}-001", into=name, options=options)["digest"]
+        team.to_all_traffic() if stays else team.promote()
+    team.does("rollback")
+    team.does("rollback", "--manifest", digests["a"])
+    team.released(version="d-001", into="d", options=("--rollback-to", "b"))
+    team.promote()
+    assert team.does("rollback")["routing"]["shares"] == {"b-001": 1}
+    assert team.does("rollback", "--manifest", digests["b"])["routing"]["shares"] == {"old": 1}
+
+
+def test_an_unrecorded_rollback_is_not_undone_by_the_next_release(team):
+    team.ready().released()
+    team.to_all_traffic()
+    team.released("fast", FAST, into="second")
+    team.project.refused("release", "rollback", "--routing", "routing.json", "--ledger", "lost.db")
+    assert team.refusals("promote") == team.refusals("route") == ["rolled_back"]
+    assert team.routing["shares"] == {"old": 1}
+
+
+def test_the_incumbent_under_a_new_name_has_a_canary_like_any_other(team):
+    team.ready().released("old", "old-2099-01-01")
+    assert team.promote()["shares"] == {"old-2099-01-01": 0.05, "old": 0.95}
+    assert team.canary(team.traffic())["verdict"] == "promote"
+    assert team.does("rollback")["routing"]["shares"] == {"old": 1}
+
+
+def test_a_routing_file_that_is_lost_or_misplaced_can_be_written_again(team):
+    before = team.started().routing
+    (team.folder / "routing.json").unlink()
+    team.does("route", "--routing", "gateway/routing.json")
+    team.does("rollback")
+    assert json.loads((team.folder / "gateway/routing.json").read_bytes())["rolled_back"] == before["manifest"]
+
+
+def test_a_rejection_of_what_is_live_points_to_a_rollback(team):
+    rejected = team.started().does("reject", "--role", "product", "--by", "Product Lead", "--reason", "No.")
+    assert [each["code"] for each in rejected["next"]] == ["still_live", "decision_rejected"]
+    assert "has rejected the live release's decision" in team.run("release", "status")[1]
 
 
 def test_a_first_model_is_judged_on_its_limits_and_is_switched_off(team):
@@ -163,7 +222,7 @@ def test_status_says_what_is_about_to_expire(team):
     assert dates == [("2027-03-31", 30, True), ("2027-06-30", 121, False)]
     team.time.go(days=32)
     said = " ".join(team.run("release", "status")[1].split())
-    assert "The decision for new-2026-11-20 ended 2 days ago, on 2027-03-31. That model has traffic." in said
+    assert "The decision for new-2026-11-20 ended 2 days ago, on 2027-03-31. That concerns a release that has" in said
 
 
 def test_the_gateways_script_in_the_docs_takes_a_real_routing_file(team):

@@ -1,0 +1,75 @@
+"""Judging a release's stage on all its observations so far, and recording the verdict."""
+
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from typing import Any, NamedTuple, cast
+
+import pandas as pd
+
+from scorecard.analysis.arms import Arm
+from scorecard.analysis.canary import Judgement, judge
+from scorecard.governance.chain import Event, as_bytes
+from scorecard.governance.ledger import Ledger
+from scorecard.governance.release.counting import INCUMBENT, KEY, OWN, count_in, counted_so_far, kept_as
+from scorecard.governance.release.records import CANARY
+from scorecard.governance.release.rollouts import Rollout, rollouts_in
+from scorecard.governance.release.watch import Watch, watch_of
+from scorecard.sources.files import File
+from scorecard.study.rules import ERRORED
+
+Explain = Callable[[Judgement], dict[str, Any]]  # in figures and words, which are the reports' job
+
+
+class Observed(NamedTuple):
+    event: Event
+    rollout: Rollout
+    report: dict[str, Any]
+
+
+def observe(
+    ledger: Ledger, study: str, files: Mapping[str, bytes], explain: Explain, named: str | None = None
+) -> Observed:
+    with ledger.reading() as book:
+        watch = watch_of(book, rollouts_in(book, study), named)
+    read, columns = watch.read(files), watch.columns  # outside the lock, which a rollback may be waiting for
+    with ledger.writing() as book:
+        rollout = cast(Rollout, rollouts_in(book, study).find(watch.rollout.digest))
+        known = counted_so_far(book, rollout, columns)
+        watch = watch._replace(rollout=rollout)
+        fresh, tally, notes = count_in(read, known, watch, ledger.clock())
+        rows = pd.concat([known, fresh]).drop_duplicates(KEY, keep="last") if len(known) else fresh
+        judgement = _judged(watch, rows, ledger.clock())
+        earlier = rollout.condemned or rollout.rolled_back
+        verdict = "rollback" if earlier else judgement.verdict
+        report = explain(judgement) | {
+            "verdict": verdict,
+            "stands_since": earlier and earlier.number,
+            "rows": tally,
+            "notes": [*read.notes, *notes],
+        }
+        data = {
+            "manifest": rollout.digest,
+            "stage": rollout.stage,
+            "verdict": verdict,
+            "sources": {name: File(name, content).input.sha256 for name, content in files.items()},
+            "observations": book.keep(fresh.to_parquet(index=False)) if len(fresh) else None,
+            "findings": book.keep(as_bytes(report)),
+        }
+        event = book.append(CANARY, study, data)
+        return Observed(event, cast(Rollout, rollouts_in(book, study).find(rollout.digest)), report)
+
+
+def _judged(watch: Watch, rows: pd.DataFrame, now: datetime) -> Judgement:
+    rollout, canary, columns = watch.rollout, watch.canary, watch.columns
+    at_stage = rows[rows["stage"] == rollout.stage]
+
+    def arm(name: str) -> Arm:
+        own = at_stage[at_stage["arm"] == name]
+        values = {column: own[kept_as(column)].to_numpy(dtype=float) for column in columns}
+        times = own["time"].clip(rollout.began(rollout.stage), now.timestamp())  # a clock that is off adds no time
+        return Arm(times.to_numpy(dtype=float), (own[ERRORED] == 1).to_numpy(), values)
+
+    ever = rows[rows["arm"] == OWN]
+    intolerable = {column: int((ever[kept_as(column)] > 0).sum()) for column in canary.never}
+    incumbent = arm(INCUMBENT) if rollout.manifest.incumbent and not rollout.is_at_last_stage else None
+    return judge(canary, rollout.stages[rollout.stage - 1], watch.metrics, arm(OWN), incumbent, intolerable)

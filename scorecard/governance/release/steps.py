@@ -1,0 +1,39 @@
+"""What to do next, for each command to print."""
+
+from scorecard.governance.ledger import Ledger
+from scorecard.governance.release.moving import against_promoting
+from scorecard.governance.release.refusals import MOVE_ON, OBSERVE, ROLL_BACK, RefusedError
+from scorecard.governance.release.rollouts import Rollout, Rollouts
+from scorecard.governance.release.standing import Standing, the_decision
+from scorecard.governance.review.gate import Obstacle
+
+
+def next_steps(standing: Standing, ledger: Ledger) -> list[Obstacle]:
+    try:
+        left = against_promoting(standing, ledger)
+    except RefusedError as error:
+        return list(error.obstacles)
+    live, decided = standing.rollouts.live, the_decision(standing)
+    if live and live.manifest.decision == decided.digest and not live.condemned and decided.state != "approved":
+        keeps = Obstacle("still_live", f"{live.route.model} keeps its traffic until you roll it back.", ROLL_BACK)
+        return [keeps, *left]
+    return left or first_step(rollout := standing.rollouts.all[-1]) or after_a_verdict(rollout)
+
+
+def first_step(rollout: Rollout) -> list[Obstacle]:
+    return [Obstacle("ready", "It is ready for traffic.", MOVE_ON)] if rollout.stages and not rollout.stage else []
+
+
+def after_a_move(rollouts: Rollouts) -> list[Obstacle]:
+    is_running = rollouts.live and not rollouts.live.is_at_last_stage
+    return [Obstacle("no_verdict", "Collect the observations of both models.", OBSERVE)] if is_running else []
+
+
+def after_a_verdict(rollout: Rollout) -> list[Obstacle]:
+    if rollout.condemned and not rollout.rolled_back:
+        return [Obstacle("rollback_verdict", "It keeps its traffic until you roll it back.", ROLL_BACK)]
+    if rollout.is_over or rollout.is_at_last_stage or not rollout.judged:
+        return []
+    if rollout.judged.data["verdict"] == "promote":
+        return [Obstacle("ready", "It is ready for the next stage.", MOVE_ON)]
+    return [Obstacle("verdict_hold", "Add what is lacking, or more observations, and look again.", OBSERVE)]

@@ -1,0 +1,92 @@
+"""Who has the traffic beside a new release, and who gets it on a rollback."""
+
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from scorecard.governance.chain import digest_of, sha256
+from scorecard.governance.ledger import Book
+from scorecard.governance.release.bundle import MANIFEST_FILE, Bundle, kept_bundle, read_bundle
+from scorecard.governance.release.deciding import Describe
+from scorecard.governance.release.records import MANIFEST, OFF, Decision, Route
+from scorecard.governance.release.refusals import DECIDE, MAKE_MANIFEST, RefusedError
+from scorecard.governance.release.rollouts import SHORT, Rollout, rollouts_in
+from scorecard.governance.release.standing import Standing, the_decision
+from scorecard.governance.release.verifying import verify
+from scorecard.governance.review.gate import Obstacle
+
+Target = Path | Literal["off"] | None  # None is whoever had the traffic before this model
+
+
+class Routes(NamedTuple):
+    """As the manifest has them."""
+
+    incumbent: Route | None
+    in_place: bool
+    rollback: Route | Literal["off"]
+    fallback: Route | None
+
+
+def routes_for(book: Book, standing: Standing, target: Target, key: str, describe: Describe) -> Routes:
+    decision, rollouts = the_decision(standing).decision, standing.rollouts
+    declared = standing.review.now.project.rules.incumbent
+    named = _verified(book, read_bundle(target), key, describe) if isinstance(target, Path) else None
+    if rollouts.last_move:
+        incumbent = rollouts.serving
+    elif named and declared in (None, named.candidate):
+        incumbent = named
+    else:
+        incumbent = Route(model=declared, candidate=declared) if declared else None
+    in_place = _is_in_place(decision, incumbent)
+    before = incumbent if not in_place else rollouts.landing(rollouts.live) if rollouts.live else None
+    if target is None and before and before.manifest:
+        if (earlier := _in_the_ledger(book, before.manifest)) is None:
+            raise _no_target(f"The release of {before.model} is not in this ledger. Name its bundle.")
+        named = _verified(book, kept_bundle(book, earlier), key, describe)
+    if named and named.model == decision.model_version:
+        raise _no_target(f"{named.model} cannot be rolled back to itself.")
+    # Off switches off only what a manifest released.
+    fallback = named or (before if before and not before.manifest else None)
+    return Routes(None if in_place else incumbent, in_place, named or OFF, fallback)
+
+
+def digest_in(bundle: Bundle) -> str:
+    return sha256(bundle.files.get(MANIFEST_FILE, b""))
+
+
+def _no_target(reason: str) -> RefusedError:
+    return RefusedError(
+        Obstacle("rollback_target_unverified", reason, (*MAKE_MANIFEST, "--rollback-to", "<bundle|off>"))
+    )
+
+
+def _in_the_ledger(book: Book, digest: str) -> Rollout | None:
+    """Of any study, since a new task starts a new one."""
+    made = (event for event in book.events if event.kind == MANIFEST and event.data["manifest"] == digest)
+    return next((rollouts_in(book, event.study).find(digest) for event in made), None)
+
+
+def _verified(book: Book, bundle: Bundle, key: str, describe: Describe) -> Route:
+    """With the key that the ledger has for it, which may have been replaced since."""
+    known = _in_the_ledger(book, digest := digest_in(bundle))
+    found = verify(bundle, known.made.data["key"] if known else key, book.ledger.today, describe)
+    reasons = [each.reason for each in found.faults]
+    if known and rollouts_in(book, known.made.study).withdrawn(known.route):
+        reasons.append("Its model was rolled back, or must be.")
+    elif known and not known.is_at_last_stage:
+        reasons.append("It never reached all traffic.")
+    if reasons or found.manifest is None:
+        raise _no_target(f"The manifest {digest[:SHORT]} cannot be rolled back to. {' '.join(reasons)}")
+    return found.manifest.route(digest)
+
+
+def _is_in_place(decision: Decision, incumbent: Route | None) -> bool:
+    """Keeping what runs today, under the same name, moves no traffic. So there is nothing for a canary to compare."""
+    if incumbent is None or incumbent.model != decision.model_version:
+        return False
+    if incumbent.candidate == decision.candidate and incumbent.setup in (None, digest_of(decision.digests.setup)):
+        return True
+    reason = (
+        f"{incumbent.model} has the traffic already, as another candidate or with other prompts, tools or settings, "
+        f"and a gateway could not tell the two apart. Give it a version of its own, such as {incumbent.model}+2."
+    )
+    raise RefusedError(Obstacle("same_model_version", reason, DECIDE))
