@@ -30,6 +30,7 @@ _METRICS: dict[str, dict[str, Any]] = {
 }
 _SUCCESS = {"success": {"absolute": 0.05}}
 _ALL = _SUCCESS | {"p95": {"relative": 0.25}, "cost": {"relative": 0.25}}
+_P95_AND_ERRORS = {"p95": _ALL["p95"], "success": {"absolute": 0.5}}  # or the errors alone would hold it
 
 
 class Model(NamedTuple):
@@ -60,8 +61,8 @@ DESIGNS = (
     Design("success worse by 10 points", "worse", Model(0.75)),
     Design("success 0.1 points under a minimum of 0.851", "worse", Model(), least_success=0.851),
     Design("p95 worse by 26%", "worse", Model(slower=1.26), {"p95": _ALL["p95"]}),
-    Design("the same, with 10% fast errors", "worse", Model(slower=1.26), {"p95": _ALL["p95"]}, errors=0.1),
-    Design("p95 worse by 24%, with 10% fast errors", "allowed", Model(slower=1.24), {"p95": _ALL["p95"]}, errors=0.1),
+    Design("the same, with 10% fast errors", "worse", Model(slower=1.26), _P95_AND_ERRORS, errors=0.1),
+    Design("p95 worse by 24%, with 10% fast errors", "allowed", Model(slower=1.24), _P95_AND_ERRORS, errors=0.1),
     Design("mean cost worse by 26%, very skewed", "worse", Model(dearer=1.26), {"cost": _ALL["cost"]}, skew=1.5),
     Design("cost per success worse by 26%", "worse", Model(dearer=1.26), {"cost_per_success": _ALL["cost"]}, skew=1),
 )

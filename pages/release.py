@@ -15,7 +15,7 @@ with ledger.or_refused("The release cannot be read."):
 if status is None:
     st.stop()
 
-rollouts, moved = status.rollouts, status.rollouts.last_moved
+rollouts, moved = status.rollouts, status.rollouts.foremost
 show.finding(rollout.finding(status), rollout.tone(status))
 if warnings := list(rollout.warnings(status)):
     show.finding(Finding("To attend to"), "caution", small=True, items=warnings)

@@ -10,8 +10,8 @@ from scorecard.analysis.arms import Arm, Reading, bounds_of, reading_of
 from scorecard.analysis.intervals import Interval
 from scorecard.selection.precision import significant
 from scorecard.study.checklist import Status
-from scorecard.study.release import Canary, Stage, duration_text
-from scorecard.study.rules import Margin, Metric
+from scorecard.study.release import Canary, Stage, duration_text, sees_errors
+from scorecard.study.rules import ERRORED, Margin, Metric
 from scorecard.study.wording import count, series
 
 ERROR_BUDGET = 0.05  # for a whole release: every look, stage, metric and arm
@@ -23,7 +23,7 @@ _CHANCE = 1.63  # the 1% point of the Kolmogorov distribution
 class Condition(NamedTuple):
     """What the data must be, whatever the figures."""
 
-    kind: Literal["never", "sample", "duration", "period"]
+    kind: Literal["never", "errors", "sample", "duration", "period"]
     status: Status
     reason: str
 
@@ -98,7 +98,8 @@ def judge(
             comparisons.append(Comparison(metric, "margin", reading, bar, theirs, margin, is_comparable))
         comparisons += _limits(metric, reading, own)
     never = (_never(column, own, incumbent, intolerable[column]) for column in canary.never)
-    conditions = [*never, _sample(stage, arms), _duration(stage, arms), *period]
+    is_judged = ERRORED in canary.never or any(sees_errors(each.metric, each.metric.name) for each in comparisons)
+    conditions = [*never, _errors(arms, is_judged=is_judged), _sample(stage, arms), _duration(stage, arms), *period]
     return Judgement(conditions, comparisons, alpha, list(_unjudged(canary, metrics, incumbent)))
 
 
@@ -150,6 +151,19 @@ def _never(column: str, own: Arm, incumbent: Arm | None, times: int) -> Conditio
     theirs = 0 if incumbent is None else np.count_nonzero(incumbent.values[column] > 0)
     but = f" It has with the incumbent, in {count(int(theirs), 'observation')}, which is not judged." * bool(theirs)
     return Condition("never", "pass" if own.size else "unverified", f"{column} has not occurred with the canary.{but}")
+
+
+def _errors(arms: Sequence[Arm], *, is_judged: bool) -> Condition:
+    found = [
+        f"{np.count_nonzero(arm.errored):,} of the {whose}'s {arm.size:,}"
+        for arm, whose in zip(arms, ("canary", "incumbent"), strict=False)
+    ]
+    reason = f"Requests that ended in an error: {series(found)}."
+    if is_judged or not arms[0].errored.any():
+        return Condition(
+            "errors", "pass", reason + " They count in the figures." * any(arm.errored.any() for arm in arms)
+        )
+    return Condition("errors", "unverified", f"{reason} No rule of this stage notices them, so a person must judge.")
 
 
 def _sample(stage: Stage, arms: Sequence[Arm]) -> Condition:

@@ -31,7 +31,7 @@ def status_of(book: Ledger) -> Status:
 def controls(book: Ledger, status: Status) -> None:
     """Keyed by the last move, so that a click is never taken for one on a later stage or release."""
     rollouts = status.rollouts
-    key, moved = f"move:{rollouts.last_move and rollouts.last_move.number}", rollouts.last_moved
+    key, live = f"move:{rollouts.last_move and rollouts.last_move.number}", rollouts.live
     latest, why_not = rollouts.all[-1], _why_not_promote(book)
     can_go_on = bool(latest.stages) and not latest.is_at_last_stage and not latest.is_over
     promotes = rolls_back = False
@@ -39,21 +39,22 @@ def controls(book: Ledger, status: Status) -> None:
         if can_go_on:
             title = f"Promote to {words.traffic(latest.stages[latest.next_stage - 1])}"
             promotes = st.button(title, key=f"{key}:{latest.digest}", type="primary", disabled=bool(why_not))
-        if moved and not moved.rolled_back:
+        if live:
             with (
                 st.popover("Roll back", key=f"{key}:back"),
                 st.form(f"{key}:form", border=False, enter_to_submit=False),
             ):
-                show.text(f"{words.after_a_rollback(status)} Another try takes a new decision.")
+                show.text(f"{words.after_a_rollback(status)} Another try of {live.route.model} takes a new decision.")
                 reason = st.text_input("Why? (optional)", key=f"{key}:reason")
                 rolls_back = st.form_submit_button("Roll back now", type="primary")
     show.note(why_not if can_go_on else "")
     show.note(f"The gateway reads the shares from {printable(str(status.routing_file))}, on the dashboard's machine.")
     if promotes or rolls_back:
         with ledger.or_refused("Nothing moved."):
-            done = (
-                moving.promote(book, session.project()) if promotes else moving.roll_back(book, rollouts.study, reason)
-            )
+            if promotes:
+                done = moving.promote(book, session.project())
+            else:
+                done = moving.roll_back(book, rollouts.study, reason, named=live.digest if live else None)
             ledger.done(words.what(done.event) if done.event else "It was there already.")
 
 

@@ -76,11 +76,14 @@ class Ledger:
             yield Book(self, connection if self._is_begun(connection) else None)
 
     @contextmanager
-    def writing(self) -> Iterator["Book"]:
-        """No one else writes meanwhile, and either all that is added stays or none of it."""
+    def writing(self, *, alone: bool = False) -> Iterator["Book"]:
+        """No one else writes meanwhile, and either all that is added stays or none of it.
+
+        `alone` waits for readers first, so that none can fail the commit once a file has been changed.
+        """
         with suppress(OSError):  # connecting fails next, and says so
             self.path.parent.mkdir(parents=True, exist_ok=True)
-        with self._transaction("rwc", "BEGIN IMMEDIATE") as connection:
+        with self._transaction("rwc", "BEGIN EXCLUSIVE" if alone else "BEGIN IMMEDIATE") as connection:
             if not self._is_begun(connection):
                 _begin(connection)
             yield Book(self, connection)

@@ -29,11 +29,11 @@ def turn_in(book: Book, around: Surroundings) -> Turn:
 
 @contextmanager
 def take_turn(
-    ledger: Ledger, around: Surroundings, guard: Callable[[Surroundings], object] | None = None
+    ledger: Ledger, around: Surroundings, guard: Callable[[Surroundings], object] | None = None, *, alone: bool = False
 ) -> Iterator[Turn]:
     """`guard` is tried first where there is no ledger yet, so that a refused action leaves no empty one behind."""
     if guard and not ledger.exists:
         with ledger.reading() as book:
             guard(turn_in(book, around).around)
-    with ledger.writing() as book:
+    with ledger.writing(alone=alone) as book:
         yield turn_in(book, around)

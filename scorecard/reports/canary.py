@@ -108,9 +108,9 @@ def finding(found: Findings, *, is_last_stage: bool) -> Finding:
         return Finding(headline, "There is enough data, and every rule below is met beyond chance.")
     arms = (arm for row in found["metrics"] for arm in (row["canary"], row["incumbent"]) if arm)
     lacking = {each["kind"] for each in found["conditions"] if each["status"] == "unverified"}
-    if lacking - {"never"}:
+    if lacking - {"never", "errors"}:
         return Finding("Hold: there is too little data.", detail)
-    has_gaps = lacking or any(arm["missing"] for arm in arms)
+    has_gaps = "never" in lacking or any(arm["missing"] for arm in arms)
     return Finding(f"Hold: {'values are missing' if has_gaps else 'it is inconclusive so far'}.", detail)
 
 

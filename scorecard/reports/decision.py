@@ -49,7 +49,8 @@ def against_the_result(decision: Decision) -> str:
 
 def _state(decided: Decided) -> str:
     if decided.is_rolled_back:
-        return f"The release of {decided.decision.model_version} ended in a rollback, or in a verdict for one."
+        how = "still has traffic, against the verdict to roll it back" if decided.has_traffic else "was rolled back"
+        return f"{decided.decision.model_version} {how}."
     if rejection := decided.rejection:
         return f"{rejection.by} rejected the decision for {rejection.role}."
     if decided.changed:
@@ -64,11 +65,14 @@ def _state(decided: Decided) -> str:
 def finding(decided: Decided) -> Finding:
     decision = decided.decision
     is_in_force = decided.state in ("approved", "awaiting_approval")
-    start = "" if is_in_force else f"{decided.state.replace('_', ' ').capitalize()}: "
+    state = "to be rolled back" if decided.is_rolled_back and decided.has_traffic else decided.state.replace("_", " ")
+    start = "" if is_in_force else f"{state.capitalize()}: "
     evidence = f", but its evidence only through {decision.last_good_day}" * (
         decision.last_good_day < decision.valid_until
     )
     until = f" It is valid through {decision.valid_until}{evidence}." if is_in_force else ""
+    if is_in_force and not decided.is_setup_checked:
+        until += " That is if its prompts, tools and settings are unchanged, which an upload or a zip cannot show."
     return Finding(start + choice(decision), f"{against_the_result(decision)} {_state(decided)}{until}")
 
 

@@ -89,8 +89,8 @@ def stages(rollout: Rollout) -> Grid:
 
 
 def after_a_rollback(status: Status) -> str:
-    to = status.routing["on_rollback"] if status.routing else {}
-    return f"A rollback gives the traffic to {series(list(to))}." if to else "A rollback leaves no model any traffic."
+    to = status.rollouts.live and status.rollouts.landing(status.rollouts.live)
+    return f"A rollback gives the traffic to {to.model}." if to else "A rollback leaves no model any traffic."
 
 
 def finding(status: Status) -> Finding:
@@ -128,9 +128,9 @@ def warnings(status: Status) -> Iterator[str]:
     if not status.is_file_current:
         yield (
             f"The routing file, {printable(str(status.routing_file))}, is absent or not as the ledger has it, so the "
-            "traffic may be elsewhere. scorecard release route writes it again."
+            "traffic may be elsewhere. scorecard release route writes it again, or says why not."
         )
-    if rejection := status.rejection:
+    if (live := status.rollouts.live) and (rejection := live.rejection):
         yield f"{rejection.by} has rejected the live release's decision. It keeps its traffic until it is rolled back."
     for each in status.expiring:
         yield f"{each.what} {_time_left(each)}, on {each.on}." + (

@@ -1,5 +1,6 @@
 """Production observations, through the readers of trials. Each row also says when, and under which release."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -131,7 +132,7 @@ def _check_ranges(part: Part, ranges: Ranges, problems: Problems) -> None:
     """A success of 85, or -1 for no latency, would pass any limit."""
     for column in (column for column in ranges if column in part.values):
         (least, most), values = ranges[column], part.values[column]
-        outside = values[~values.between(-float("inf") if least is None else least, most or float("inf"))].dropna()
+        outside = values[~values.between(least or 0, math.inf if most is None else most)].dropna()
         expected = "0 or more" if most is None else f"{least:.12g} to {most:.12g}"
         fix = f"expected {expected}, as in the trials. Correct it, or leave it empty if it is unknown."
         title = part.source.column_of(column)

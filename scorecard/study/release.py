@@ -11,6 +11,7 @@ from scorecard.study import limits
 from scorecard.study.document import KeyPath
 from scorecard.study.fields import DECIMAL, Key, NumberRule, as_word, refuse, whole_number
 from scorecard.study.margin import PlanMargin
+from scorecard.study.rules import ERRORED
 from scorecard.study.signatures import NamedKeys
 from scorecard.study.source import Names, Paths, Source
 from scorecard.study.validation import Strict
@@ -133,8 +134,13 @@ def _canary_faults(canary: Canary, metrics: Mapping[str, Any], has_incumbent: bo
             yield ("margins", name), fault
     if has_incumbent and not canary.margins:
         yield (), "say how much worse than the incumbent it may be, such as margins: {task_success: {absolute: 0.05}}."
-    elif not judged:
-        yield (), "it would judge no metric. Add margins, or give a metric a min or a max."
+    elif ERRORED not in canary.never and not any(sees_errors(metrics[name], name) for name in judged & metrics.keys()):
+        yield (), "no rule would notice errors. Give success, or a metric on errored, a margin or a limit."
+
+
+def sees_errors(metric: Any, name: str) -> bool:
+    """Whether errors make its figure worse. A fast failure leaves a latency or a cost as it is."""
+    return bool((metric.column or name) == ERRORED or (metric.better == "higher" and metric.aggregate == "mean"))
 
 
 def _margin_fault(canary: Canary, name: str, metric: Any) -> str | None:

@@ -14,7 +14,7 @@ def ranges_of(study: Study) -> dict[str, list[float | None]]:
             ranges.setdefault(column, [0, None])
         is_a_share = metric.better == "higher" and metric.scoring_scale == default_scale("higher", None)
         if (
-            (metric.is_rate or is_a_share)
+            ((metric.is_rate and metric.better == "higher") or is_a_share)  # a count of mishaps may reach 2
             and not metric.per
             and study.values[metric.column].dropna().between(0, 1).all()
         ):

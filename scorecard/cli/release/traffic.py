@@ -67,9 +67,12 @@ def rollback(
     """Give all traffic to the rollback target. It needs no verdict, key or plan."""
     from scorecard.governance.ledger import UnusableError
     from scorecard.governance.release import moving
+    from scorecard.governance.release.routing import read_routing
 
     with calling(study, ledger, output) as call:
         try:
+            if study is None and routing:  # the file says which
+                call.named = (read_routing(routing) or {}).get("study")
             moved = moving.roll_back(call.ledger, call.study(), reason, routing, manifest)
         except UnusableError as error:
             raise ScorecardError([*error.problems, _without_the_ledger(routing)]) from None
@@ -78,10 +81,16 @@ def rollback(
 
 def _without_the_ledger(routing: Path | None) -> Problem:
     from scorecard.governance.release.moving import roll_back_the_file
+    from scorecard.governance.release.routing import read_routing
     from scorecard.reports.rollout import shares
 
-    if routing is None or (written := roll_back_the_file(routing)) is None:
+    if routing is None or (found := read_routing(routing)) is None:
         return Problem("--routing", "nothing was rolled back. To do it without the ledger, name the routing file.")
+    if found["rolled_back"]:
+        return Problem(
+            printable(str(routing)), f"it was rolled back before, and is unchanged: {shares(found['shares'])}"
+        )
+    written = roll_back_the_file(routing, found)
     fix = "That is not recorded: run this again once the ledger works."
     return Problem(printable(str(routing)), f"it WAS rolled back: {shares(written['shares'])} {fix}")
 
@@ -140,7 +149,7 @@ def status(study: StudyOption = None, output: FormatOption = Format.TABLE, ledge
         now = read_status(call.ledger, name)
         with suppress(ScorecardError):  # what is live matters most when something else is broken
             standing = read_standing(call.ledger, call.project())
-        decided, shown = standing and standing.decided, now.rollouts.last_moved or now.rollouts.latest
+        decided, shown = standing and standing.decided, now.rollouts.foremost or now.rollouts.latest
         said = [str(decision.finding(decided))] if decided else []
         said += (
             [] if standing else ["The study cannot be read, so the decision is not shown. scorecard evaluate says why."]

@@ -9,13 +9,13 @@ import pandas as pd
 
 from scorecard.governance.clock import stamp
 from scorecard.governance.ledger import Book
-from scorecard.governance.release.records import CANARY
+from scorecard.governance.release.records import CANARY, PROMOTE, Route
 from scorecard.governance.release.rollouts import SHORT, Rollout
 from scorecard.governance.release.watch import Watch
 from scorecard.sources.observations import Observations
 from scorecard.sources.prices import apply_prices
 from scorecard.study.columns import COST
-from scorecard.study.errors import Problems, refusal
+from scorecard.study.errors import Problems, ScorecardError, refusal
 from scorecard.study.fields import folded
 from scorecard.study.rules import ERRORED
 from scorecard.study.wording import quoted, series
@@ -29,6 +29,10 @@ _ABOUT = ["stage", "time", ERRORED]
 def kept_as(column: str) -> str:
     """Users' column names must not meet ours."""
     return f"value:{column}"
+
+
+class OtherManifestError(ScorecardError):
+    """None of the observations is of this release."""
 
 
 class Counted(NamedTuple):
@@ -49,22 +53,25 @@ def counted_so_far(book: Book, rollout: Rollout, columns: Sequence[str]) -> pd.D
 def count_in(read: Observations, known: pd.DataFrame, watch: Watch, now: datetime) -> Counted:
     rollout, columns, never, problems = watch.rollout, watch.columns, watch.canary.never, Problems()
     is_ours = _stamped(read.about, [rollout])
-    is_known = is_ours | _stamped(read.about, watch.renewed)
+    # What is never tolerated counts however late it is reported, and whatever its stamp.
+    is_flagged = (read.values[never].fillna(0) != 0).any(axis="columns")
+    is_canary = _arms(read.about, rollout) == OWN
+    is_since = read.about["time"] >= rollout.began(rollout.of_kind(PROMOTE)[0].data["stage"])
+    is_known = is_ours | _stamped(read.about, watch.renewed) | (is_flagged & is_canary & is_since)
     if not is_known.any():
         found = series([quoted(each[:SHORT]) for each in read.about["manifest"].unique()], most=3)
         cause = f"no observation is of the manifest {rollout.digest[:SHORT]}: the column manifest holds {found}."
-        raise refusal(_files_of(read), f"{cause} Log the one that the routing file names.")
+        raise OtherManifestError(refusal(_files_of(read), f"{cause} Log the one that the routing file names.").problems)
     _check_stamps(read.about, is_ours, rollout, now, problems)
     about, values, is_ours = read.about[is_known], read.values[is_known].copy(), is_ours[is_known]
-    arms = _arms(about, is_ours, rollout, problems)
-    routes = {OWN: rollout.route, INCUMBENT: rollout.manifest.incumbent}
-    candidates = arms.map({arm: route.candidate for arm, route in routes.items() if route})
+    arms = _arms(about, rollout)
+    _check_models(about[arms.isna() & is_ours], rollout, problems)
+    candidates = arms.map({arm: route.candidate for arm, route in _routes(rollout).items()})
     priced = {name: each for name, each in watch.plan.prices.items() if (candidates == name).any()}
     notes = apply_prices(priced, candidates, values, "the observations", problems) if COST in values else []
     problems.raise_if_any()
 
-    # What is never tolerated counts however late it is reported.
-    is_intolerable = (arms == OWN) & (values[never].fillna(0) != 0).any(axis="columns")
+    is_intolerable = (is_flagged & is_canary)[is_known]
     is_taken = (is_ours & (about["stage"] == rollout.stage)) | is_intolerable
     if not is_taken.any():
         cause = f"every observation is of an earlier stage or manifest, and the release is at stage {rollout.stage}."
@@ -114,28 +121,34 @@ def _check_stamps(
     _report(current[~current["time"].between(began - _SKEW, now.timestamp() + _SKEW)], "time", message, problems)
     end = datetime.fromisoformat(rollout.rolled_back.at) if rollout.rolled_back else now
     # Until it has read the file, a gateway rightly serves the incumbent without a stamp.
-    is_canary = about["model"].isin([rollout.route.model, rollout.route.candidate])
+    is_canary = _arms(about, rollout) == OWN
     is_within = about["time"].between(current["time"].min(), end.timestamp()) | (is_canary & (about["time"] >= began))
     lacks_one = ~about["manifest"].str.fullmatch(f"[0-9a-f]{{{SHORT},64}}")
     message = f"it was served during this stage, so it needs the manifest: {rollout.digest[:SHORT]}. Fill it in."
     _report(about[lacks_one & is_within], "manifest", message, problems)
 
 
-def _arms(about: pd.DataFrame, is_ours: "pd.Series[bool]", rollout: Rollout, problems: Problems) -> "pd.Series[str]":
+def _routes(rollout: Rollout) -> dict[str, Route]:
+    return {OWN: rollout.route} | ({INCUMBENT: other} if (other := rollout.manifest.incumbent) else {})
+
+
+def _arms(about: pd.DataFrame, rollout: Rollout) -> "pd.Series[str]":
     """By the name in the routing file or, where that leaves no doubt, by the candidate's."""
-    routes = {OWN: rollout.route} | ({INCUMBENT: other} if (other := rollout.manifest.incumbent) else {})
+    routes = _routes(rollout)
     by_name = {folded(route.candidate): arm for arm, route in routes.items()}
     by_name = by_name if len(by_name) == len(routes) else {}
     by_name |= {folded(route.model): arm for arm, route in routes.items()}
-    arms = about["model"].map({name: by_name.get(folded(name)) for name in about["model"].unique()})
-    strangers = about[arms.isna() & is_ours].drop_duplicates("model")
-    expected = series([quoted(route.model) for route in routes.values()], last="or")
+    return about["model"].map({name: by_name.get(folded(name)) for name in about["model"].unique()}).astype("str")
+
+
+def _check_models(unknown: pd.DataFrame, rollout: Rollout, problems: Problems) -> None:
+    strangers = unknown.drop_duplicates("model")
+    expected = series([quoted(route.model) for route in _routes(rollout).values()], last="or")
     faults = (
         (f"{file}, row {row}", f"found the model {quoted(model)}, expected {expected}. Correct it, or leave it out.")
         for file, row, model in zip(strangers["file"], strangers["row"], strangers["model"], strict=True)
     )
     problems.add_many(len(strangers), faults)
-    return arms.astype("str")
 
 
 def _unseen(
@@ -150,7 +163,10 @@ def _unseen(
     together = pd.concat([earlier, own]).groupby(level=KEY)
     least, most, merged = together.min(), together.max(), together.first()
     clashes = (least < most).assign(time=most["time"] - least["time"] >= 1)  # exports round differently
+    # An error of the incumbent's that is added later would help the canary.
+    is_helped = clashes[ERRORED] & (clashes.index.get_level_values("arm") == INCUMBENT)
     clashes[rising], merged[rising] = False, most[rising]
+    clashes[ERRORED] = is_helped
     if not is_urgent:
         _refuse_clashes(rows, clashes[clashes.any(axis="columns")])
     is_fresh = ((merged != earlier.reindex(merged.index)) & merged.notna()).any(axis="columns")

@@ -11,8 +11,8 @@ from scorecard.governance.ledger import Ledger
 from scorecard.governance.project import Project
 from scorecard.governance.release.choice import Choice, checked
 from scorecard.governance.release.records import APPROVAL, DECISION, Decision, Digests, Expiry, Risk, readable_bytes
-from scorecard.governance.release.refusals import refuse_if_any
-from scorecard.governance.release.setup import against_the_setup, check_setup, setup_of
+from scorecard.governance.release.refusals import RefusedError, refuse_if_any
+from scorecard.governance.release.setup import NO_SETUP, check_setup, setup_of
 from scorecard.governance.release.standing import (
     Standing,
     acting,
@@ -46,7 +46,9 @@ def decide(ledger: Ledger, project: Project, typed: Choice, describe: Describe) 
         refuse_if_any(what_is_left(review))
         outcome = cast(Outcome, review.now.outcome)  # the final gate passes only with trials and weights
         check_candidates([("candidate", candidate)], outcome.candidates)
-        refuse_if_any([*against_choosing(outcome, candidate, today), *against_the_setup(turn.around, candidate)])
+        refuse_if_any(against_choosing(outcome, candidate, today))
+        if (setup := setup_of(turn.around, candidate)) is None:
+            raise RefusedError(NO_SETUP)
         check_setup(turn.around, candidate)
         result = describe(outcome).encode()
         checklist = readable_bytes([each.as_record() for each in review.now.checklist.results])
@@ -80,7 +82,7 @@ def decide(ledger: Ledger, project: Project, typed: Choice, describe: Describe) 
                 trials={name: each.sha256 for name, each in project.beside.opened.items()},
                 result=sha256(result),
                 checklist=sha256(checklist),
-                **(setup_of(turn.around, candidate) or {}),
+                **setup,
             ),
         )
         if _stands_already(decision, standing):

@@ -22,7 +22,6 @@ from scorecard.governance.release.records import MANIFEST, OFF, Manifest
 from scorecard.governance.release.refusals import DECIDE, STATUS, refuse_if_any
 from scorecard.governance.release.rollouts import Rollout, rollouts_in
 from scorecard.governance.release.routing import against_the_file
-from scorecard.governance.release.setup import against_the_setup
 from scorecard.governance.release.standing import (
     Decided,
     Standing,
@@ -40,7 +39,8 @@ from scorecard.sources import dsse
 from scorecard.sources.files import fits
 from scorecard.sources.study_zip import laid_out
 from scorecard.study.errors import refusal
-from scorecard.study.release import SETUP
+from scorecard.study.release import SETUP, sees_errors
+from scorecard.study.rules import ERRORED
 from scorecard.study.value_ranges import ranges_of
 from scorecard.study.wording import printable, quoted
 
@@ -91,7 +91,6 @@ def _check_is_apart(project: Project, output: Path, bundle: Bundle) -> None:
 def _made(turn: Turn, standing: Standing, key: Ed25519PrivateKey, target: Target, describe: Describe) -> Made:
     book, decided, rollouts = turn.book, the_decision(standing), standing.rollouts
     refuse_if_any(against_releasing(standing, book.ledger.today))
-    refuse_if_any(against_the_setup(turn.around, decided.decision.candidate))
     public, last = dsse.public_of(key), rollouts.latest
     if last and last.stage and last.manifest.decision == decided.digest:
         refuse_if_any(_against_another(last, public, target))
@@ -158,10 +157,11 @@ def _against_the_canary(standing: Standing, routes: Routes) -> Iterator[Obstacle
     if routes.incumbent and not canary.margins:
         reason = f"{routes.incumbent.model} has the traffic, and the plan's canary has no margins against it. Add some."
         yield Obstacle("no_margins", reason, STATUS)
-    if not routes.incumbent and not any(
-        each.limits for each in watched(canary, standing.review.now.project.rules.metrics)
-    ):
-        reason = "No model has the traffic and no metric has a limit, so the canary could judge nothing. Add one."
+    limited = (each for each in watched(canary, standing.review.now.project.rules.metrics) if each.limits)
+    if not (routes.incumbent or ERRORED in canary.never or any(sees_errors(each, each.name) for each in limited)):
+        reason = (
+            "No model has the traffic, so margins do not apply, and no limit would notice errors. Give success one."
+        )
         yield Obstacle("no_limits", reason, STATUS)
 
 

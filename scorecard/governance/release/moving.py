@@ -20,7 +20,6 @@ from scorecard.governance.release.refusals import (
     refuse_if_any,
 )
 from scorecard.governance.release.rollouts import Rollout, Rollouts, rollouts_in
-from scorecard.governance.release.setup import against_the_setup
 from scorecard.governance.release.standing import Standing, acting, against_releasing, the_decision
 from scorecard.governance.review.gate import Obstacle
 from scorecard.sources.writing import write_whole
@@ -40,7 +39,6 @@ def promote(ledger: Ledger, project: Project, path: Path | None = None) -> Moved
         rollouts = standing.rollouts
         refuse_if_any(against_promoting(standing, ledger))
         rollout = rollouts.all[-1]
-        refuse_if_any(against_the_setup(turn.around, rollout.manifest.candidate))
         if rollout.is_at_last_stage:
             return _move(turn.book, rollouts, path, None)
         data = {"stage": rollout.next_stage, "traffic": rollout.stages[rollout.next_stage - 1].traffic}
@@ -80,7 +78,7 @@ def roll_back(
     ledger: Ledger, study: str, reason: str = "", path: Path | None = None, named: str | None = None
 ) -> Moved:
     """It asks for no plan, key, approval or verdict. A second call rolls nothing further back."""
-    with ledger.writing() as book:
+    with ledger.writing(alone=True) as book:
         rollouts = rollouts_in(book, study)
         rollout = rollouts.meant(named)
         why = printable(" ".join(reason.split()))[: limits.TEXT_LENGTH]  # no wording is worth refusing for
@@ -91,16 +89,14 @@ def roll_back(
 
 def write_again(ledger: Ledger, study: str, path: Path | None = None) -> Moved:
     """The routing file as the ledger has it, perhaps in another place."""
-    with ledger.writing() as book:
+    with ledger.writing(alone=True) as book:
         rollouts = rollouts_in(book, study)
         refuse_if_any(routing.against_the_file(ledger, rollouts))
         return _move(book, rollouts, path, (ROUTE, rollouts.meant(None), {}))
 
 
-def roll_back_the_file(path: Path) -> routing.Routing | None:
-    """The way out when the ledger is lost, locked or broken. None if that is no routing file."""
-    if (found := routing.read_routing(path)) is None:
-        return None
+def roll_back_the_file(path: Path, found: routing.Routing) -> routing.Routing:
+    """The way out when the ledger is lost, locked or broken."""
     write_whole(path, readable_bytes(withdrawn := routing.rolled_back(found)))
     return withdrawn
 
@@ -120,7 +116,7 @@ def _move(book: Book, before: Rollouts, typed: Path | None, move: tuple[str, Rol
         )
     after = rollouts_in(book, before.study)
     write_whole(path, content := readable_bytes(routing.routing_of(after)))
-    if before.last_move and not is_the_usual and (routing.read_routing(usual) or {}).get("study") == before.study:
-        with suppress(ScorecardError):  # a mistyped path must not leave the gateway's own file behind
-            write_whole(usual, content)
+    for other in (each for each, found in routing.copies(ledger, after).items() if found != routing.routing_of(after)):
+        with suppress(ScorecardError):  # status says so
+            write_whole(other, content)
     return Moved(event, after, path)

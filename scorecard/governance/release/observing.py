@@ -1,6 +1,8 @@
 """Judging a release's stage on all its observations so far, and recording the verdict."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple, cast
 
@@ -10,12 +12,20 @@ from scorecard.analysis.arms import Arm
 from scorecard.analysis.canary import Judgement, judge
 from scorecard.governance.chain import Event, as_bytes
 from scorecard.governance.ledger import Ledger
-from scorecard.governance.release.counting import INCUMBENT, KEY, OWN, count_in, counted_so_far, kept_as
+from scorecard.governance.release.counting import (
+    INCUMBENT,
+    KEY,
+    OWN,
+    OtherManifestError,
+    count_in,
+    counted_so_far,
+    kept_as,
+)
 from scorecard.governance.release.records import CANARY
 from scorecard.governance.release.rollouts import Rollout, rollouts_in
 from scorecard.governance.release.watch import Watch, watch_of
 from scorecard.sources.files import File
-from scorecard.study.rules import ERRORED
+from scorecard.study.rules import ERRORED, Metric
 
 Explain = Callable[[Judgement], dict[str, Any]]  # in figures and words, which are the reports' job
 
@@ -29,8 +39,19 @@ class Observed(NamedTuple):
 def observe(
     ledger: Ledger, study: str, files: Mapping[str, bytes], explain: Explain, named: str | None = None
 ) -> Observed:
+    """Of the release that has the traffic or, if none of them is, of the one that was last rolled back."""
     with ledger.reading() as book:
-        watch = watch_of(book, rollouts_in(book, study), named)
+        rollouts = rollouts_in(book, study)
+        meant = watch_of(book, rollouts, named)
+        is_another = named is None and rollouts.live and rollouts.live is not meant.rollout
+        live = watch_of(book, rollouts, rollouts.live.digest) if rollouts.live and is_another else None
+    if live:
+        with suppress(OtherManifestError):
+            return _observe(ledger, study, live, files, explain)
+    return _observe(ledger, study, meant, files, explain)
+
+
+def _observe(ledger: Ledger, study: str, watch: Watch, files: Mapping[str, bytes], explain: Explain) -> Observed:
     read, columns = watch.read(files), watch.columns  # outside the lock, which a rollback may be waiting for
     with ledger.writing() as book:
         rollout = cast(Rollout, rollouts_in(book, study).find(watch.rollout.digest))
@@ -69,7 +90,18 @@ def _judged(watch: Watch, rows: pd.DataFrame, now: datetime) -> Judgement:
         times = own["time"].clip(rollout.began(rollout.stage), now.timestamp())  # a clock that is off adds no time
         return Arm(times.to_numpy(dtype=float), (own[ERRORED] == 1).to_numpy(), values)
 
+    metrics = {
+        name: replace(metric, is_rate=False) if _has_outgrown_a_rate(metric, at_stage) else metric
+        for name, metric in watch.metrics.items()
+    }
     ever = rows[rows["arm"] == OWN]
     intolerable = {column: int((ever[kept_as(column)] > 0).sum()) for column in canary.never}
     incumbent = arm(INCUMBENT) if rollout.manifest.incumbent and not rollout.is_at_last_stage else None
-    return judge(canary, rollout.stages[rollout.stage - 1], watch.metrics, arm(OWN), incumbent, intolerable)
+    return judge(canary, rollout.stages[rollout.stage - 1], metrics, arm(OWN), incumbent, intolerable)
+
+
+def _has_outgrown_a_rate(metric: Metric, rows: pd.DataFrame) -> bool:
+    """Such as retries, which may have been only 0 or 1 in the trials."""
+    if not metric.is_rate or any(kept_as(column) not in rows for column in metric.columns):
+        return False
+    return bool((rows[kept_as(metric.column)] > (rows[kept_as(metric.per)] if metric.per else 1)).any())

@@ -11,11 +11,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from scorecard.governance.chain import Event
 from scorecard.governance.ledger import Book
-from scorecard.governance.release.records import CANARY, MANIFEST, PROMOTE, ROLLBACK, ROUTE, TRIAGE, Manifest, Route
+from scorecard.governance.release.records import (
+    APPROVAL,
+    CANARY,
+    MANIFEST,
+    PROMOTE,
+    ROLLBACK,
+    ROUTE,
+    TRIAGE,
+    Approval,
+    Manifest,
+    Route,
+)
 from scorecard.governance.release.refusals import MOVE_ON, RefusedError
 from scorecard.governance.review.gate import Obstacle
 from scorecard.study.errors import refusal
@@ -30,6 +42,7 @@ class Rollout:
     made: Event
     manifest: Manifest
     events: Sequence[Event]  # since
+    rejection: Approval | None  # of its decision
 
     @property
     def digest(self) -> str:
@@ -72,7 +85,9 @@ class Rollout:
 
     @property
     def condemned(self) -> Event | None:
-        return next((each for each in self.of_kind(CANARY) if each.data["verdict"] == "rollback"), None)
+        """The first verdict to roll back, unless it only repeats a rollback that came before."""
+        before = takewhile(lambda each: each.kind != ROLLBACK, self.events)
+        return next((each for each in before if each.kind == CANARY and each.data["verdict"] == "rollback"), None)
 
     @property
     def rolled_back(self) -> Event | None:
@@ -91,7 +106,11 @@ class Rollouts(NamedTuple):
     study: str
     all: Sequence[Rollout]
     last_move: Event | None
-    routing: str | None  # where the file was last written, from the ledger
+    places: Sequence[str]  # where the routing file has been written, from the ledger; the latest first
+    elsewhere: Sequence[Rollout]  # of the ledger's other studies, which may be rollback targets
+
+    def anywhere(self, digest: str | None) -> Rollout | None:
+        return next((each for each in (*self.all, *self.elsewhere) if each.digest == digest), None)
 
     def find(self, digest: str | None) -> Rollout | None:
         return next((each for each in self.all if each.digest == digest), None)
@@ -115,16 +134,19 @@ class Rollouts(NamedTuple):
 
     def withdrawn(self, route: Route) -> Rollout | None:
         """The rollout that rules a route out: its own, or the latest of the same model, such as a renewal."""
-        started = [each for each in self.all if each.stage and each.manifest.model_version == route.model]
-        return next((each for each in (self.find(route.manifest), *started[-1:]) if each and each.is_over), None)
+        own = self.anywhere(route.manifest)
+        related = [*self.all, *(each for each in self.elsewhere if own and each.made.study == own.made.study)]
+        started = (each for each in related if each.stage and each.manifest.model_version == route.model)
+        latest = max(started, key=lambda each: each.made.number, default=None)
+        return next((each for each in (own, latest) if each and each.is_over), None)
 
     def landing(self, leaving: Rollout) -> Route | None:
         """Who gets its traffic on a rollback. A target that has been rolled back since passes it on."""
         route = leaving.manifest.fallback
-        for _ in self.all:
+        for _ in (*self.all, *self.elsewhere):
             if route is None or not (route.model == leaving.route.model or self.withdrawn(route)):
                 return route
-            passed = self.find(route.manifest)
+            passed = self.anywhere(route.manifest)
             route = passed.manifest.fallback if passed else None
         return None
 
@@ -138,15 +160,22 @@ class Rollouts(NamedTuple):
     def live(self) -> Rollout | None:
         return self.find(self.serving.manifest) if self.serving else None
 
+    @property
+    def foremost(self) -> Rollout | None:
+        """The one that moved last, unless an earlier one has its traffic back and must now be rolled back too."""
+        return self.live if self.live and self.live.condemned else self.last_moved
+
     def has_moved_since(self, rollout: Rollout) -> bool:
-        return self.last_move is not None and self.last_move.number > rollout.made.number
+        routes = filter(None, (rollout.manifest.incumbent, rollout.manifest.fallback))
+        is_overtaken = self.last_move is not None and self.last_move.number > rollout.made.number
+        return is_overtaken or any(route.manifest and self.withdrawn(route) for route in routes)
 
     def meant(self, typed: str | None) -> Rollout:
-        """The one that moved last. An earlier one that has its traffic back must be named."""
-        if self.last_moved is None:
+        """So that a second rollback goes no further, a healthy release that has its traffic back must be named."""
+        if self.foremost is None:
             raise RefusedError(Obstacle("nothing_live", "No release of this study has had traffic yet.", MOVE_ON))
         if typed is None:
-            return self.last_moved
+            return self.foremost
         known = {each.digest: each for each in (self.last_moved, self.live) if each}
         start = typed.strip().lower()
         if len(start) >= SHORT and (found := [each for digest, each in known.items() if digest.startswith(start)]):
@@ -156,17 +185,19 @@ class Rollouts(NamedTuple):
 
 
 def rollouts_in(book: Book, study: str) -> Rollouts:
-    own = [event for event in book.events if event.study == study]
-    since = [event for event in own if event.kind in (CANARY, PROMOTE, ROLLBACK, TRIAGE)]
-    rollouts = [
-        Rollout(
-            event,
-            Manifest.model_validate(book.document(event.data["statement"])),
-            [each for each in since if each.data["manifest"] == event.data["manifest"]],
-        )
-        for event in own
-        if event.kind == MANIFEST
-    ]
-    last_move = next((each for each in reversed(since) if each.kind in (PROMOTE, ROLLBACK)), None)
-    places = (each.data["routing"] for each in reversed(own) if each.kind in (PROMOTE, ROLLBACK, ROUTE))
-    return Rollouts(study, rollouts, last_move, next(places, None))
+    since = [event for event in book.events if event.kind in (CANARY, PROMOTE, ROLLBACK, ROUTE, TRIAGE)]
+    answers = (Approval.model_validate(event.data["approval"]) for event in book.events if event.kind == APPROVAL)
+    rejections = {each.decision: each for each in answers if each.verdict == "reject"}
+    every = []
+    for made in (event for event in book.events if event.kind == MANIFEST):
+        manifest = Manifest.model_validate(book.document(made.data["statement"]))
+        events = [each for each in since if each.data["manifest"] == made.data["manifest"]]
+        every.append(Rollout(made, manifest, events, rejections.get(manifest.decision)))
+    written = [each for each in reversed(since) if each.study == study and "routing" in each.data]
+    return Rollouts(
+        study=study,
+        all=[each for each in every if each.made.study == study],
+        last_move=next((each for each in written if each.kind != ROUTE), None),
+        places=list(dict.fromkeys(each.data["routing"] for each in written)),
+        elsewhere=[each for each in every if each.made.study != study],
+    )

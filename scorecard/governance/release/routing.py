@@ -9,8 +9,7 @@ from typing import Any
 
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.release.records import Route
-from scorecard.governance.release.refusals import ROLL_BACK
-from scorecard.governance.release.rollouts import Rollout, Rollouts
+from scorecard.governance.release.rollouts import SHORT, Rollout, Rollouts
 from scorecard.governance.review.gate import Obstacle
 from scorecard.selection.precision import as_written
 from scorecard.study import limits
@@ -50,16 +49,28 @@ def _shares(rollout: Rollout) -> dict[str, float]:
 
 def rolled_back(routing: Routing) -> Routing:
     """From the file alone, for when the ledger cannot be used."""
-    withdrawn = routing["rolled_back"] or routing["manifest"]
-    return routing | {"manifest": None, "stage": None, "shares": routing["on_rollback"], "rolled_back": withdrawn}
+    return routing | {
+        "manifest": None,
+        "stage": None,
+        "shares": routing["on_rollback"],
+        "rolled_back": routing["manifest"],
+    }
+
+
+def _located(ledger: Ledger, place: str) -> Path:
+    path = Path(os.path.normpath(ledger.path.resolve().parent / place))
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 def usual_place(ledger: Ledger, rollouts: Rollouts) -> Path:
     """Where it was last written, or else beside the ledger."""
-    if rollouts.routing is None:
-        return ledger.path.parent / _USUAL_NAME
-    path = Path(os.path.normpath(ledger.path.resolve().parent / rollouts.routing))
-    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+    return _located(ledger, next(iter(rollouts.places), _USUAL_NAME))
+
+
+def copies(ledger: Ledger, rollouts: Rollouts) -> dict[Path, Routing]:
+    """Every place where it was written and still is. After a mistyped path, the gateway may read any of them."""
+    found = {path: read_routing(path) for path in (_located(ledger, place) for place in rollouts.places)}
+    return {path: each for path, each in found.items() if each and each["study"] == rollouts.study}
 
 
 def read_routing(path: Path) -> Routing | None:
@@ -74,10 +85,10 @@ def read_routing(path: Path) -> Routing | None:
 
 def against_the_file(ledger: Ledger, rollouts: Rollouts) -> Iterator[Obstacle]:
     """Writing it again would undo a rollback that was made while the ledger could not be used."""
-    on_disk = read_routing(usual_place(ledger, rollouts)) or {}
-    if (rollout := rollouts.find(on_disk.get("rolled_back"))) and not rollout.rolled_back:
+    named = (rollouts.find(each["rolled_back"]) for each in copies(ledger, rollouts).values())
+    if rollout := next((each for each in named if each and not each.rolled_back), None):
         reason = f"The routing file says that {rollout.route.model} was rolled back without the ledger. Record that."
-        yield Obstacle("rolled_back", reason, ROLL_BACK)
+        yield Obstacle("rolled_back", reason, ("release", "rollback", "--manifest", rollout.digest[:SHORT]))
 
 
 def check_is_free(path: Path, study: str) -> None:

@@ -1,7 +1,6 @@
 """The prompts, tools and settings that are deployed with the chosen model."""
 
 import glob
-from collections.abc import Iterator
 
 from scorecard.governance.review.gate import Obstacle
 from scorecard.governance.surroundings import Surroundings
@@ -10,6 +9,12 @@ from scorecard.study.checks import CANDIDATE
 from scorecard.study.errors import Problems
 from scorecard.study.release import SETUP, Release
 from scorecard.study.wording import quoted
+
+NO_SETUP = Obstacle(
+    "plan_not_found",
+    "An upload or a zip has none of the prompts, tools and settings. Name the plan in its own folder.",
+    ("release", "status", "--study", "<plan>"),
+)
 
 
 def _patterns(release: Release | None, candidate: str) -> dict[str, list[str]]:
@@ -28,12 +33,6 @@ def setup_of(around: Surroundings, candidate: str) -> dict[str, dict[str, str]] 
     if around.workspace:
         return files_of(around.workspace, around.project.release, candidate)
     return None if any(_patterns(around.project.release, candidate).values()) else {kind: {} for kind in SETUP}
-
-
-def against_the_setup(around: Surroundings, candidate: str) -> Iterator[Obstacle]:
-    if around.workspace is None and any(_patterns(around.project.release, candidate).values()):
-        reason = "An upload or a zip has none of the prompts, tools and settings. Name the plan in its own folder."
-        yield Obstacle("plan_not_found", reason, ("release", "status", "--study", "<plan>"))
 
 
 def check_setup(around: Surroundings, candidate: str) -> None:

@@ -12,7 +12,7 @@ from scorecard.governance.project import Project
 from scorecard.governance.release.records import APPROVAL, DECISION, Approval, Decision, Risk
 from scorecard.governance.release.refusals import DECIDE, ROLL_BACK, STATUS, RefusedError
 from scorecard.governance.release.rollouts import Rollouts, rollouts_in
-from scorecard.governance.release.setup import setup_of
+from scorecard.governance.release.setup import NO_SETUP, setup_of
 from scorecard.governance.review.gate import Obstacle, what_is_left
 from scorecard.governance.review.state import Review, changed_since, read_review, review_in
 from scorecard.governance.surroundings import look_around
@@ -31,7 +31,9 @@ class Decided:
     decision: Decision
     approvals: Sequence[Approval]  # and rejections
     changed: Sequence[str]  # since, which voids it
-    is_rolled_back: bool
+    is_setup_checked: bool  # an upload or a zip has none of the prompts, tools and settings
+    is_rolled_back: bool  # or has a verdict to be
+    has_traffic: bool
 
     @property
     def rejection(self) -> Approval | None:
@@ -79,7 +81,7 @@ def acting(ledger: Ledger, project: Project) -> Iterator[tuple[Turn, Standing]]:
     if not ledger.exists:
         raise RefusedError(*what_is_left(read_review(ledger, project)))
     project.aggregates  # noqa: B018 (it can take a while, so it is done before the ledger is locked)
-    with take_turn(ledger, look_around(project, ledger)) as turn:
+    with take_turn(ledger, look_around(project, ledger), alone=True) as turn:
         yield turn, standing_in(turn)
 
 
@@ -90,8 +92,8 @@ def standing_in(turn: Turn) -> Standing:
         return Standing(review, None, rollouts)
     digest, decision = event.data["decision"], decision_in(book, event.data["decision"])
     changed = changed_since(book, event, review.now)
-    setup = setup_of(around, decision.candidate) or decision.digests.setup  # an upload has none of those files
-    changed += [f"the {kind}" for kind, files in setup.items() if files != decision.digests.setup[kind]]
+    setup = setup_of(around, decision.candidate)
+    changed += [f"the {kind}" for kind, files in (setup or {}).items() if files != decision.digests.setup[kind]]
     if any(risk not in decision.risks for risk in deferred_risks(review)):
         changed.append("the residual risks")
     said = (each.data["approval"] for each in history.of_kind(APPROVAL))
@@ -101,6 +103,8 @@ def standing_in(turn: Turn) -> Standing:
         decision=decision,
         approvals=[Approval.model_validate(each) for each in said if each["decision"] == digest],
         changed=changed,
+        is_setup_checked=setup is not None,
+        has_traffic=rollouts.live is not None and rollouts.live.manifest.decision == digest,
         is_rolled_back=any(each.manifest.decision == digest and each.is_over for each in rollouts.all),
     )
     return Standing(review, decided, rollouts)
@@ -160,6 +164,7 @@ def against_releasing(standing: Standing, today: date) -> list[Obstacle]:
         return found
     if release is None:
         return [no_roles()]
+    found = [] if decided.is_setup_checked else [NO_SETUP]
     for role in decided.awaited:
         who = ("--key", "<key>") if role in release.approvers else ("--by", "<name>")
         found.append(

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from scorecard.governance.chain import Event
 from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.release import routing, triage
-from scorecard.governance.release.records import APPROVAL, DECISION, KINDS, Approval, Decision, Expiry
+from scorecard.governance.release.records import DECISION, KINDS, Decision, Expiry
 from scorecard.governance.release.rollouts import Rollouts, rollouts_in
 from scorecard.governance.release.standing import decision_in
 from scorecard.governance.release.watch import watch_of
@@ -31,7 +31,6 @@ class Status(NamedTuple):
     findings: dict[str, Any] | None  # of the latest verdict on the release that moved last
     dates: list[Due]  # soonest first
     to_triage: int
-    rejection: Approval | None  # of the live release's decision
     events: list[Event]
 
     @property
@@ -42,30 +41,24 @@ class Status(NamedTuple):
 def read_status(ledger: Ledger, study: str) -> Status:
     with ledger.reading() as book:
         rollouts = rollouts_in(book, study)
-        moved, path, expected = rollouts.last_moved, routing.usual_place(ledger, rollouts), routing.routing_of(rollouts)
+        moved, path, expected = rollouts.foremost, routing.usual_place(ledger, rollouts), routing.routing_of(rollouts)
         events = [event for event in book.events if event.study == study and event.kind in KINDS]
+        on_disk = [routing.read_routing(path), *routing.copies(ledger, rollouts).values()]
         judged = moved and moved.judged
         return Status(
             rollouts=rollouts,
             routing=expected,
             routing_file=path,
-            is_file_current=expected is None or routing.read_routing(path) == expected,
+            is_file_current=expected is None or all(each == expected for each in on_disk),
             findings=book.document(judged.data["findings"]) if judged else None,
             dates=sorted(_dates(book, rollouts, events), key=lambda each: (each.on, each.what)),
             to_triage=len(triage.awaiting(book, watch_of(book, rollouts))) if moved else 0,
-            rejection=_rejection(rollouts, events),
             events=events,
         )
 
 
-def _rejection(rollouts: Rollouts, events: list[Event]) -> Approval | None:
-    said = (Approval.model_validate(event.data["approval"]) for event in events if event.kind == APPROVAL)
-    decision = rollouts.live and rollouts.live.manifest.decision
-    return next((each for each in said if (each.verdict, each.decision) == ("reject", decision)), None)
-
-
 def _dates(book: Book, rollouts: Rollouts, events: list[Event]) -> Iterator[Due]:
-    """Of the live release, of what still has traffic beside it, and of a decision that is yet to be released."""
+    """Of what has traffic or would get it on a rollback, and of a decision that is yet to be released."""
     live, today = rollouts.live, book.ledger.today
     beside = (
         live
@@ -76,8 +69,13 @@ def _dates(book: Book, rollouts: Rollouts, events: list[Event]) -> Iterator[Due]
     serving = [each.manifest.decision for each in (live, beside) if each]
     over = [each.manifest.decision for each in rollouts.all if each.is_over]
     latest = [event.data["decision"] for event in events if event.kind == DECISION][-1:]
+    target = rollouts.anywhere(route.manifest) if live and (route := rollouts.landing(live)) else None
     is_live: dict[Expiry, bool] = {}
-    for digest in [*serving, *(each for each in latest if each not in over)]:
+    for digest in [
+        *serving,
+        *([target.manifest.decision] if target else []),
+        *(each for each in latest if each not in over),
+    ]:
         for each in _of(decision_in(book, digest)):
             is_live.setdefault(each, digest in serving)
     yield from (Due(each.what, each.on, (each.on - today).days, flag) for each, flag in is_live.items())

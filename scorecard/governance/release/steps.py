@@ -3,7 +3,7 @@
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.release.moving import against_promoting
 from scorecard.governance.release.refusals import MOVE_ON, OBSERVE, ROLL_BACK, RefusedError
-from scorecard.governance.release.rollouts import Rollout, Rollouts
+from scorecard.governance.release.rollouts import SHORT, Rollout, Rollouts
 from scorecard.governance.release.standing import Standing, the_decision
 from scorecard.governance.review.gate import Obstacle
 
@@ -14,8 +14,9 @@ def next_steps(standing: Standing, ledger: Ledger) -> list[Obstacle]:
     except RefusedError as error:
         return list(error.obstacles)
     live, decided = standing.rollouts.live, the_decision(standing)
-    if live and live.manifest.decision == decided.digest and not live.condemned and decided.state != "approved":
-        keeps = Obstacle("still_live", f"{live.route.model} keeps its traffic until you roll it back.", ROLL_BACK)
+    if live and decided.has_traffic and not live.condemned and decided.state != "approved":
+        command = ROLL_BACK if live is standing.rollouts.last_moved else (*ROLL_BACK, "--manifest", live.digest[:SHORT])
+        keeps = Obstacle("still_live", f"{live.route.model} keeps its traffic until you roll it back.", command)
         return [keeps, *left]
     return left or first_step(rollout := standing.rollouts.all[-1]) or after_a_verdict(rollout)
 

@@ -7,9 +7,9 @@ from scorecard.governance.chain import digest_of, sha256
 from scorecard.governance.ledger import Book
 from scorecard.governance.release.bundle import MANIFEST_FILE, Bundle, kept_bundle, read_bundle
 from scorecard.governance.release.deciding import Describe
-from scorecard.governance.release.records import MANIFEST, OFF, Decision, Route
+from scorecard.governance.release.records import OFF, Decision, Route
 from scorecard.governance.release.refusals import DECIDE, MAKE_MANIFEST, RefusedError
-from scorecard.governance.release.rollouts import SHORT, Rollout, rollouts_in
+from scorecard.governance.release.rollouts import SHORT, Rollouts
 from scorecard.governance.release.standing import Standing, the_decision
 from scorecard.governance.release.verifying import verify
 from scorecard.governance.review.gate import Obstacle
@@ -29,7 +29,7 @@ class Routes(NamedTuple):
 def routes_for(book: Book, standing: Standing, target: Target, key: str, describe: Describe) -> Routes:
     decision, rollouts = the_decision(standing).decision, standing.rollouts
     declared = standing.review.now.project.rules.incumbent
-    named = _verified(book, read_bundle(target), key, describe) if isinstance(target, Path) else None
+    named = _verified(book, rollouts, read_bundle(target), key, describe) if isinstance(target, Path) else None
     if rollouts.last_move:
         incumbent = rollouts.serving
     elif named and declared in (None, named.candidate):
@@ -39,9 +39,9 @@ def routes_for(book: Book, standing: Standing, target: Target, key: str, describ
     in_place = _is_in_place(decision, incumbent)
     before = incumbent if not in_place else rollouts.landing(rollouts.live) if rollouts.live else None
     if target is None and before and before.manifest:
-        if (earlier := _in_the_ledger(book, before.manifest)) is None:
+        if (earlier := rollouts.anywhere(before.manifest)) is None:
             raise _no_target(f"The release of {before.model} is not in this ledger. Name its bundle.")
-        named = _verified(book, kept_bundle(book, earlier), key, describe)
+        named = _verified(book, rollouts, kept_bundle(book, earlier), key, describe)
     if named and named.model == decision.model_version:
         raise _no_target(f"{named.model} cannot be rolled back to itself.")
     # Off switches off only what a manifest released.
@@ -59,19 +59,15 @@ def _no_target(reason: str) -> RefusedError:
     )
 
 
-def _in_the_ledger(book: Book, digest: str) -> Rollout | None:
-    """Of any study, since a new task starts a new one."""
-    made = (event for event in book.events if event.kind == MANIFEST and event.data["manifest"] == digest)
-    return next((rollouts_in(book, event.study).find(digest) for event in made), None)
-
-
-def _verified(book: Book, bundle: Bundle, key: str, describe: Describe) -> Route:
+def _verified(book: Book, rollouts: Rollouts, bundle: Bundle, key: str, describe: Describe) -> Route:
     """With the key that the ledger has for it, which may have been replaced since."""
-    known = _in_the_ledger(book, digest := digest_in(bundle))
+    known = rollouts.anywhere(digest := digest_in(bundle))
     found = verify(bundle, known.made.data["key"] if known else key, book.ledger.today, describe)
     reasons = [each.reason for each in found.faults]
-    if known and rollouts_in(book, known.made.study).withdrawn(known.route):
+    if known and rollouts.withdrawn(known.route):
         reasons.append("Its model was rolled back, or must be.")
+    elif known and known.rejection:
+        reasons.append(f"{known.rejection.by} rejected its decision.")
     elif known and not known.is_at_last_stage:
         reasons.append("It never reached all traffic.")
     if reasons or found.manifest is None:

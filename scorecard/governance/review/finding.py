@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from scorecard.governance.chain import Event
-from scorecard.governance.history import FREEZE, history_of
+from scorecard.governance.history import FREEZE, history_of, place_of
 from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project, project_at
 from scorecard.governance.review.threads import opening_of
 from scorecard.governance.snapshots import kept_project
-from scorecard.study.errors import coded
+from scorecard.study.errors import ScorecardError, coded
 from scorecard.study.fields import folded
 from scorecard.study.wording import printable, quoted, series, suggestion
 
@@ -41,10 +42,15 @@ def find_project(ledger: Ledger, named: str | None, thread: str | None = None) -
 
 
 def find_study(ledger: Ledger, named: str | None) -> str:
-    """Its name in the ledger, without reading a trial."""
-    project = project_at(Path(named), read_trials=False) if named and os.path.isfile(named) else None  # noqa: PTH113
+    """Its name in the ledger, without reading a trial. A plan that is broken or gone is known by its place."""
+    project, place = None, place_of(ledger, Path(named)) if named else None
+    with suppress(ScorecardError):
+        project = project_at(Path(named), read_trials=False) if named else None
     with ledger.reading() as book:
-        return history_of(book, project).study if project else _events_of_study(book, named, None)[0].study
+        if project:
+            return history_of(book, project).study
+        there = [event for event in book.events if place and _place_in(event) == place]
+        return (there or _events_of_study(book, named, None))[-1].study
 
 
 def _events_of_study(book: Book, named: str | None, thread: str | None) -> list[Event]:

@@ -219,3 +219,10 @@ def test_the_approvers_read_of_a_doubtful_file_and_of_a_version_named_for_anothe
     said = " ".join(team.run("release", *team.choice(version="fast-2026-12-01"))[1].split())
     assert "runs/slow.csv has been altered since pipeline signed it." in said
     assert "fast-2026-12-01 is named like fast, and not new." in said
+
+
+def test_a_zip_says_that_it_cannot_show_the_prompts(team):
+    team.ready().released()
+    team.run("export", "plan.json", "-o", "study.zip")
+    assert "a zip cannot show" in " ".join(team.run("release", "status", "--study", "study.zip")[1].split())
+    assert team.refusals("promote", "--study", "study.zip") == ["plan_not_found"]

@@ -234,3 +234,38 @@ def test_the_next_version_keeps_its_comments(more):
     expected.setdefault("requirements", {})["must_pass"] = {"cases": ["x", "007"] if "must_pass" in more else ["007"]}
     expected |= {"cases": ["x", "y", "007"]} if "cases" in expected else {}
     assert (yaml.safe_load(edited), edited.count("#")) == (expected, text.count("#"))
+
+
+def test_errors_that_no_rule_would_notice_never_promote(team):
+    metrics = {"ok": {"better": "higher"}, "ms": {"better": "lower", "max": 1000}}
+    blind = CANARY | {"margins": {"ms": {"relative": 0.5}}}
+    assert "no rule would notice errors" in team.plan(metrics=metrics, canary=blind).project.refused(
+        "evaluate", "plan.json"
+    )
+    team.plan(metrics=metrics).ready().released()
+    team.to_all_traffic()
+    found = team.canary([row | {"error": "HTTP 500" * (at % 2)} for at, row in enumerate(team.traffic())])
+    assert (found["verdict"], "200 of the canary's 400" in found["reasons"][0]) == ("hold", True)
+
+
+@pytest.mark.parametrize("stamp", ["", "f" * 64])
+def test_what_is_never_tolerated_counts_whatever_its_stamp(team, stamp):
+    first = team.started().traffic()
+    team.canary(first)
+    team.promote()
+    stray = first[0] | {"case": "stray", "manifest": stamp, "leak": 1}
+    assert team.canary([*team.traffic(), stray])["verdict"] == "rollback"
+
+
+def test_the_incumbent_cannot_be_given_errors_afterwards(team):
+    rows = team.started().traffic(size=5)
+    team.canary([row | {"error": ""} for row in rows])
+    assert "with another errored" in team.project.refused("release", "canary", team.log([rows[-1] | {"error": "500"}]))
+
+
+def test_a_count_that_was_only_0_or_1_in_the_trials_may_grow(team):
+    metrics = {"ok": {"better": "higher", "min": 0.5}, "retries": {"better": "lower", "max": 0.8, "pareto": False}}
+    source = [{"path": "runs/*.csv", "values": {"retries": {"column": "ok", "map": {"1": 0, "0": 1}}}}]
+    rows = team.plan(metrics=metrics, weights={"ok": 1}, trials=source).started().traffic()
+    found = team.canary([row | {"retries": 3 * (at % 2)} for at, row in enumerate(rows)])
+    assert (found["verdict"], found["metrics"][-1]["canary"]["text"]) == ("rollback", "1.5")

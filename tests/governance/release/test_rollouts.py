@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from scorecard.governance import ledger
 from tests.core.test_docs import blocks
 from tests.governance.release.conftest import CANARY
 
@@ -62,14 +63,14 @@ def test_a_rollback_needs_neither_plan_nor_verdict_nor_a_decision_in_force(team)
 
 def test_a_rollback_without_a_usable_ledger_still_moves_the_traffic_and_bars_promotion(team):
     team.started().canary(team.traffic())
-    ledger = team.folder / ".scorecard/ledger.db"
-    whole = ledger.read_bytes()
-    with closing(sqlite3.connect(ledger)) as connection, connection:
+    file = team.folder / ".scorecard/ledger.db"
+    whole = file.read_bytes()
+    with closing(sqlite3.connect(file)) as connection, connection:
         connection.executescript("DROP TRIGGER no_delete_of_events; DELETE FROM events WHERE number = 2")
     assert "nothing was rolled back" in team.project.refused("release", "rollback")
     assert "WAS rolled back" in team.project.refused("release", "rollback", "--routing", "routing.json")
     assert team.routing["shares"] == {"old": 1}
-    ledger.write_bytes(whole)
+    file.write_bytes(whole)
     assert team.refusals("promote") == ["rolled_back"]
     assert team.does("rollback")["event"]
 
@@ -259,3 +260,58 @@ def test_the_gateways_script_in_the_docs_takes_a_real_routing_file(team):
 )
 def test_a_canary_that_could_not_work_is_refused_with_the_plan(team, changes, words):
     assert words in team.plan(canary=CANARY | changes).project.refused("evaluate", "plan.json")
+
+
+def test_a_release_that_has_its_traffic_back_is_watched_and_rolled_back_by_the_plain_commands(team):
+    first = team.ready().released()["digest"]
+    team.to_all_traffic()
+    team.released("fast", FAST, into="second")
+    team.promote()
+    late = team.traffic(size=5)
+    team.does("rollback")
+    assert team.canary(late)["stands_since"]
+    found = team.canary([team.traffic(size=1)[0] | {"leak": 1}])
+    assert (found["manifest"], found["verdict"]) == (first, "rollback")
+    assert team.does("rollback")["routing"]["shares"] == {"old": 1}
+    assert "got a verdict" not in team.decide(version="new-0002")["earlier"][1]
+
+
+def test_a_rollback_reaches_every_place_where_the_file_was_written(team):
+    team.started().canary(team.traffic())
+    team.does("promote", "--routing", "routng.json")
+    team.does("rollback")
+    assert team.routing["shares"] == {"old": 1}
+
+
+def test_a_rejected_release_is_no_target(team):
+    team.ready().released()
+    team.to_all_traffic()
+    team.does("reject", "--role", "product", "--by", "Product Lead", "--reason", "No.")
+    team.decide("fast", FAST)
+    team.approve()
+    assert team.refusals("manifest", "--key", "release.pem", "-o", "second") == ["rollback_target_unverified"]
+
+
+def test_with_two_studies_a_rollback_needs_no_readable_plan_and_holds_for_both(team):
+    team.ready().released()
+    team.to_all_traffic()
+    other = ("--study", "other.json")
+    team.plan(name="other.json", task="Another", incumbent="new")
+    assert [team.run(step, "other.json")[0] for step in ("freeze", "check")] == [0, 0]
+    team.does(*team.choice("fast", FAST), *other)
+    team.does("approve", "--role", "risk", "--key", "risk.pem", *other)
+    team.does("approve", "--role", "product", "--by", "Product Lead", *other)
+    team.does("manifest", "--key", "release.pem", "-o", "second", "--rollback-to", "bundle", *other)
+    team.write({"plan.json": "{"})
+    assert team.does("rollback", "--routing", "routing.json")["event"]
+    assert team.does("rollback", "--study", "plan.json")["event"] is None
+    assert team.refusals("promote", *other) == ["manifest_outdated"]
+
+
+def test_a_reader_that_keeps_the_ledger_locked_leaves_the_file_as_it_was(team, monkeypatch):
+    team.started().canary(team.traffic())
+    monkeypatch.setattr(ledger, "_PATIENCE", 0.05)
+    with closing(sqlite3.connect(".scorecard/ledger.db", isolation_level=None)) as reader:
+        reader.execute("BEGIN").execute("SELECT * FROM events").fetchall()
+        assert "locked" in team.project.refused("release", "promote")
+    assert team.routing["stage"] == 1
