@@ -57,7 +57,9 @@ def count_in(read: Observations, known: pd.DataFrame, watch: Watch, now: datetim
     is_flagged = (read.values[never].fillna(0) != 0).any(axis="columns")
     is_canary = _arms(read.about, rollout) == OWN
     is_since = read.about["time"] >= rollout.began(rollout.of_kind(PROMOTE)[0].data["stage"])
-    is_known = is_ours | _stamped(read.about, watch.renewed) | (is_flagged & is_canary & is_since)
+    # By its version alone: another release may be of the same candidate.
+    is_stray = is_flagged & is_since & (read.about["model"] == rollout.route.model)
+    is_known = is_ours | _stamped(read.about, watch.renewed) | is_stray
     if not is_known.any():
         found = series([quoted(each[:SHORT]) for each in read.about["manifest"].unique()], most=3)
         cause = f"no observation is of the manifest {rollout.digest[:SHORT]}: the column manifest holds {found}."

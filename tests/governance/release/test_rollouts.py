@@ -315,3 +315,14 @@ def test_a_reader_that_keeps_the_ledger_locked_leaves_the_file_as_it_was(team, m
         reader.execute("BEGIN").execute("SELECT * FROM events").fetchall()
         assert "locked" in team.project.refused("release", "promote")
     assert team.routing["stage"] == 1
+
+
+def test_a_failure_of_the_release_that_was_rolled_back_does_not_condemn_its_target(team):
+    team.ready().released()
+    team.to_all_traffic()
+    second = team.released(version="new-0002", into="second")["digest"]
+    team.promote()
+    late = team.traffic(size=1)
+    team.does("rollback")
+    found = team.canary([*team.traffic(), late[0] | {"candidate": "new", "manifest": second, "leak": 1}])
+    assert (found["verdict"], found["rows"]["other_manifest"]) == ("promote", 1)

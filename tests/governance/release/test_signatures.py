@@ -236,3 +236,17 @@ def test_the_keys_in_the_docs_are_a_plans(page):
     plan = studies.plan(metrics=metrics, weights={"task_success": 1})
     record = studies.result(yaml.safe_dump(plan) + blocks(f"docs/{page}.md", "yaml")[0])
     assert record["rules_sha256"] != studies.result(plan)["rules_sha256"]
+
+
+def test_the_bytes_behind_the_digest_of_keys_and_a_release():
+    key = "MCowBQYDK2VwAyEA" + "B" * 42 + "A="
+    stages = [{"traffic": "2.5%", "min_observations": 10, "min_duration": "24 hours"}, {"traffic": 100}]
+    release = {"roles": ["b", "a"], "canary": {"stages": stages, "margins": {"ok": {"absolute": 0.05}}}}
+    plan = studies.plan(requirements={"signatures": True}, trusted_keys={"ci": key}, envelopes="x", release=release)
+    expected = (
+        '{"metrics":{"ms":{"better":"lower","max":1000},"ok":{"better":"higher","min":0.5}},'
+        '"release":{"canary":{"margins":{"ok":{"absolute":0.05}},'
+        '"stages":{"100":{},"2.5":{"min_duration":"24h","min_observations":10}}},"roles":["a","b"]},'
+        f'"requirements":{{"signatures":true}},"trusted_keys":{{"ci":"{key}"}},"weights":{{"ms":0.5,"ok":0.5}}}}'
+    )
+    assert studies.result(plan)["rules_sha256"] == hashlib.sha256(expected.encode()).hexdigest()
