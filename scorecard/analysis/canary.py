@@ -158,7 +158,7 @@ def _errors(arms: Sequence[Arm], *, is_judged: bool) -> Condition:
         f"{np.count_nonzero(arm.errored):,} of the {whose}'s {arm.size:,}"
         for arm, whose in zip(arms, ("canary", "incumbent"), strict=False)
     ]
-    reason = f"Requests that ended in an error: {series(found)}."
+    reason = f"Requests that the log marks as errors: {series(found)}."
     if is_judged or not arms[0].errored.any():
         return Condition(
             "errors", "pass", reason + " They count in the figures." * any(arm.errored.any() for arm in arms)
