@@ -46,7 +46,7 @@ if doubts := list(decision.caveats(record, decided.approvals)):
     show.bullets(doubts)
 
 show.titled(decision.approvals(record, decided.approvals, is_void=bool(decided.changed)))
-if standing.release and decided.state in ("awaiting_approval", "approved"):
+if standing.release and decided.is_in_force:
     with st.expander("Approve or reject", expanded=bool(decided.awaited)):
         parts.answer_form(book, decided, standing.release)
 

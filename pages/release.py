@@ -2,7 +2,7 @@ import streamlit as st
 
 from scorecard.dashboard import ledger, session, show
 from scorecard.dashboard import release as parts
-from scorecard.reports import rollout
+from scorecard.reports import events, rollout
 from scorecard.reports.sentences import Finding
 
 show.title("Release")
@@ -38,4 +38,4 @@ if status.to_triage:
     parts.failed_cases(book, status)
 
 show.titled(rollout.dates(status))
-show.titled(rollout.history(status.events))
+show.titled(events.history(status.events))

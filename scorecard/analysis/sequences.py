@@ -8,7 +8,7 @@ import math
 from bisect import bisect_left
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy  # it loads each of its parts on first use
 
 from scorecard.analysis.intervals import Interval
 from scorecard.selection.precision import Floats
@@ -36,8 +36,8 @@ def of_share(total: float, count: float, alpha: float) -> Interval:
         return log_evidence(share, total, count) + math.log(alpha)
 
     seen = min(max(total / count, _EDGE), 1 - _EDGE)
-    low = brentq(excess, _EDGE, seen) if excess(_EDGE) > 0 else 0.0
-    high = brentq(excess, seen, 1 - _EDGE) if excess(1 - _EDGE) > 0 else 1.0
+    low = scipy.optimize.brentq(excess, _EDGE, seen) if excess(_EDGE) > 0 else 0.0
+    high = scipy.optimize.brentq(excess, seen, 1 - _EDGE) if excess(1 - _EDGE) > 0 else 1.0
     return Interval(float(low), float(high))
 
 

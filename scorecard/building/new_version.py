@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from typing import cast
@@ -72,19 +72,21 @@ def with_scenarios(opened: Opened, version: str, scenarios: Mapping[str, Weights
         ]
     else:
         written["scenarios"] = written.get("scenarios", {}) | {name: dict(own) for name, own in scenarios.items()}
-    new = open_study(File(opened.file.name, _document(opened.file, written, scenarios)), opened.beside.afresh())
+    data = rewritten(opened.file, written, lambda text: _edited(text, written["version"], scenarios))
+    new = open_study(File(opened.file.name, data), opened.beside.afresh())
     if new.study.inputs[1:] != study.inputs[1:]:
         raise refusal(opened.file.name, "its trial files have changed since the study was loaded. Load it again.")
     return new
 
 
-def _document(old: File, written: Written, scenarios: Mapping[str, Weights]) -> bytes:
+def rewritten(old: File, written: Written, edit: Callable[[str], str]) -> bytes:
+    """A file like the old one that says `written`. `edit` makes that change in YAML text."""
     text = decode(old.name, old.data)[0]
     if is_fixture(written) or old.name.lower().endswith(".json") or looks_like_json(text):
         return (json.dumps(written, indent=1, ensure_ascii=False) + "\n").encode()
     # The comments often say why a limit is what it is, so the text is edited wherever that reads back right.
     with suppress(ScorecardError, LookupError, TypeError, ValueError, yaml.YAMLError):
-        edited = _edited(text, written["version"], scenarios).encode()
+        edited = edit(text).encode()
         if as_written(File(old.name, edited)) == written:
             return edited
     return plan_text(written).encode()

@@ -1,28 +1,24 @@
 """A plan's next version, in which more cases must pass."""
 
-import json
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 import yaml
 
-from scorecard.building.new_version import unused_name
-from scorecard.building.plan_text import entry, flow, plan_text
+from scorecard.building.new_version import rewritten, unused_name
+from scorecard.building.plan_text import entry, flow
 from scorecard.building.renaming import as_written
 from scorecard.sources import study_files
 from scorecard.sources.files import File
-from scorecard.sources.json_values import looks_like_json
-from scorecard.sources.text import decode
-from scorecard.study.errors import Problems, ScorecardError
+from scorecard.study.errors import Problems
 from scorecard.study.plan_checks import check_plan
 
 Edits = dict[tuple[str, ...], Any]
 
 
 def with_must_pass(file: File, version: str, taken: Sequence[str], cases: Sequence[str]) -> bytes:
-    written, text = as_written(file), decode(file.name, file.data)[0]
+    written = as_written(file)
     before = written.get("requirements", {}).get("must_pass", {}).get("cases", [])
     edits: Edits = {
         ("version",): unused_name("--new-version", version, [written["version"], *taken], "a version of this plan"),
@@ -35,23 +31,17 @@ def with_must_pass(file: File, version: str, taken: Sequence[str], cases: Sequen
         for step in above:
             section = section.setdefault(step, {})
         section[key] = value
-    data = _document(file.name, text, written, edits)
+    data = rewritten(file, written, lambda text: _edited(text, edits))
     check_plan(study_files.document_of(File(file.name, data), problems := Problems()), problems)
     problems.raise_if_any()
     return data
 
 
-def _document(name: str, text: str, written: dict[str, Any], edits: Edits) -> bytes:
-    if name.lower().endswith(".json") or looks_like_json(text):
-        return (json.dumps(written, indent=1, ensure_ascii=False) + "\n").encode()
-    # The comments often say why a limit is what it is, so the text is edited wherever that reads back right.
-    with suppress(ScorecardError, LookupError, TypeError, ValueError, yaml.YAMLError):
-        text = re.sub(r"\r\n?", "\n", text)
-        for path, value in edits.items():
-            text = _with_value(text, yaml.compose(text, Loader=yaml.SafeLoader), path, value)
-        if as_written(File(name, text.encode())) == written:
-            return text.encode()
-    return plan_text(written).encode()
+def _edited(text: str, edits: Edits) -> str:
+    text = re.sub(r"\r\n?", "\n", text)
+    for path, value in edits.items():
+        text = _with_value(text, yaml.compose(text, Loader=yaml.SafeLoader), path, value)
+    return text
 
 
 def _with_value(text: str, section: Any, path: tuple[str, ...], value: Any) -> str:

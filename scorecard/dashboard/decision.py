@@ -1,8 +1,6 @@
 """The Decision page's forms. No private key ever reaches the server, so whatever is signed takes a terminal."""
 
-from collections.abc import Sequence
 from datetime import date, timedelta
-from itertools import groupby
 from typing import cast
 
 import streamlit as st
@@ -15,7 +13,7 @@ from scorecard.governance.release.choice import Choice
 from scorecard.governance.release.deciding import decide
 from scorecard.governance.release.rollouts import SHORT, Rollout
 from scorecard.governance.release.standing import Decided, Standing
-from scorecard.governance.review.gate import Command, Obstacle
+from scorecard.governance.review.gate import Command
 from scorecard.reports import rollout as words
 from scorecard.reports import switching
 from scorecard.reports.final_gate import Caller
@@ -33,12 +31,6 @@ _LAST_DAY = date(2100, 1, 1)
 def in_a_terminal(book: Ledger, command: Command) -> None:
     caller = Caller(session.project().path, book.path, names_the_study=True)
     st.code(caller.line(command), language=None, wrap_lines=True)
-
-
-def left_to_do(book: Ledger, left: Sequence[Obstacle]) -> None:
-    for command, alike in groupby(left, key=lambda each: each.command):
-        show.text(" ".join(each.reason for each in alike))
-        in_a_terminal(book, command)
 
 
 def _name(label: str, key: str) -> str:

@@ -8,7 +8,6 @@ from scorecard.governance.history import history_of
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.release import moving, triage
 from scorecard.governance.release.observing import observe
-from scorecard.governance.release.refusals import RefusedError
 from scorecard.governance.release.rollouts import Rollout
 from scorecard.governance.release.standing import read_standing
 from scorecard.governance.release.status import Status, read_status
@@ -32,8 +31,9 @@ def controls(book: Ledger, status: Status) -> None:
     """Keyed by the last move, so that a click is never taken for one on a later stage or release."""
     rollouts = status.rollouts
     key, live = f"move:{rollouts.last_move and rollouts.last_move.number}", rollouts.live
-    latest, why_not = rollouts.all[-1], _why_not_promote(book)
+    latest = rollouts.all[-1]
     can_go_on = bool(latest.stages) and not latest.is_at_last_stage and not latest.is_over
+    why_not = _why_not_promote(book) if can_go_on else ""
     promotes = rolls_back = False
     with st.container(horizontal=True):
         if can_go_on:
@@ -47,7 +47,7 @@ def controls(book: Ledger, status: Status) -> None:
                 show.text(f"{words.after_a_rollback(status)} Another try of {live.route.model} takes a new decision.")
                 reason = st.text_input("Why? (optional)", key=f"{key}:reason")
                 rolls_back = st.form_submit_button("Roll back now", type="primary")
-    show.note(why_not if can_go_on else "")
+    show.note(why_not)
     show.note(f"The gateway reads the shares from {printable(str(status.routing_file))}, on the dashboard's machine.")
     if promotes or rolls_back:
         with ledger.or_refused("Nothing moved."):
@@ -63,8 +63,6 @@ def _why_not_promote(book: Ledger) -> str:
         return "It cannot be promoted while the study on disk is not the one shown."
     try:
         left = moving.against_promoting(read_standing(book, session.project()), book)
-    except RefusedError as error:
-        left = list(error.obstacles)
     except ScorecardError as error:  # which must not take the other button away
         return str(error)
     return " ".join(each.reason for each in left)
@@ -113,4 +111,6 @@ def failed_cases(book: Ledger, status: Status) -> None:
     show.text(words.HOW_TO_TRIAGE)
     if data := sharing.on_request("Prepare the list", make, lambda: status.events[-1].digest):
         show.download("Download failed.csv", data, "failed.csv", primary=True)
-        decision.left_to_do(book, [triage.to_keep("failed.csv")])
+        step = triage.to_keep("failed.csv")
+        show.text(step.reason)
+        decision.in_a_terminal(book, step.command)

@@ -152,7 +152,7 @@ def _reply_form(reviewer: Reviewer, review: Review, thread: Thread, key: str) ->
             )
         is_sent = st.form_submit_button("Post the reply", type="primary")
     # A slip in a form is not worth an event.
-    if is_sent and (lacking := replies.read(reply, thread, reviewer.today)[1]):
+    if is_sent and (lacking := replies.read(reply, thread, reviewer.ledger.today)[1]):
         show.finding(Finding("Nothing was posted."), "stop", small=True, items=[each.reason for each in lacking])
     elif is_sent:
         _act(lambda: reviewer.reply(thread.id, reply, quote))

@@ -1,6 +1,5 @@
 """Ed25519 keys in PEM files."""
 
-import os
 from pathlib import Path
 
 from cryptography.exceptions import UnsupportedAlgorithm
@@ -10,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from scorecard.sources.dsse import public_of
 from scorecard.sources.files import read_file
 from scorecard.sources.text import decode
-from scorecard.sources.writing import write_whole
+from scorecard.sources.writing import check_is_new, write_whole
 from scorecard.study.errors import ScorecardError, refusal
 from scorecard.study.signatures import parse_public_key
 from scorecard.study.wording import printable
@@ -22,8 +21,8 @@ def new_keys(name: Path) -> tuple[Path, Path, str]:
     """The private key's file, the public key's, and that key."""
     stem = str(name.with_suffix("") if name.suffix in (".pem", ".pub") else name)
     secret, public, key = Path(f"{stem}.pem"), Path(f"{stem}.pub"), Ed25519PrivateKey.generate()
-    if taken := next(filter(os.path.lexists, (secret, public)), None):
-        raise refusal(printable(str(taken)), "it exists, and a key is never overwritten. Choose another name.")
+    for path in (secret, public):
+        check_is_new(path, "a key is never overwritten")
     write_whole(
         secret, key.private_bytes(_PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()), private=True
     )

@@ -7,8 +7,7 @@ from typing import Any
 from scorecard.analysis.arms import Reading
 from scorecard.analysis.canary import ERROR_BUDGET, Comparison, Judgement
 from scorecard.analysis.intervals import Interval
-from scorecard.reports.decision import prose
-from scorecard.reports.grid import SYMBOLS, Cell, Grid
+from scorecard.reports.grid import SYMBOLS, Cell, Grid, of_words
 from scorecard.reports.ranges import figure_range
 from scorecard.reports.sentences import Finding, Tone
 from scorecard.selection.metric_gates import margin_text
@@ -137,8 +136,8 @@ def tables(found: Findings) -> list[Grid]:
     ]
     conditions = [[_mark(row), Cell(row["reason"])] for row in found["conditions"]]
     grids = (
-        prose("Canary against incumbent", ("Metric", "Must be", "Canary", "Incumbent", "Rule"), rows),
-        prose("The data", ("Rule", "What was found"), conditions),
+        of_words("Canary against incumbent", ("Metric", "Must be", "Canary", "Incumbent", "Rule"), rows),
+        of_words("The data", ("Rule", "What was found"), conditions),
     )
     return [grid for grid in grids if grid.rows]
 

@@ -10,21 +10,13 @@ from scorecard.governance.release.records import Approval, Decision
 from scorecard.governance.release.standing import Decided
 from scorecard.governance.review.gate import Obstacle
 from scorecard.reports.freezes import when
-from scorecard.reports.grid import SYMBOLS, Cell, Grid, named
+from scorecard.reports.grid import SYMBOLS, Cell, Grid, in_one_line, named, of_words
 from scorecard.reports.sentences import Finding, Tone
 from scorecard.study.fields import as_word
-from scorecard.study.wording import count, printable, series
+from scorecard.study.wording import count, series
 
 _MOST_OTHERS = 50
 _IDENTITIES = {"signature": "signed with a key that the plan lists", "self-declared": "the name is self-declared"}
-
-
-def line(text: str) -> Cell:
-    return Cell(printable(" ".join(text.split())))
-
-
-def prose(title: str, header: Sequence[str], rows: list[list[Cell]]) -> Grid:
-    return Grid(title, [*map(Cell, header)], rows, prose=set(range(len(header))))
 
 
 def choice(decision: Decision) -> str:
@@ -63,8 +55,7 @@ def _state(decided: Decided) -> str:
 
 
 def finding(decided: Decided) -> Finding:
-    decision = decided.decision
-    is_in_force = decided.state in ("approved", "awaiting_approval")
+    decision, is_in_force = decided.decision, decided.is_in_force
     state = "to be rolled back" if decided.is_rolled_back and decided.has_traffic else decided.state.replace("_", " ")
     start = "" if is_in_force else f"{state.capitalize()}: "
     evidence = f", but its evidence only through {decision.last_good_day}" * (
@@ -87,30 +78,30 @@ def tone(decided: Decided) -> Tone:
 
 def record(decision: Decision, digest: str) -> Grid:
     rows = {
-        "Model version": line(decision.model_version),
+        "Model version": in_one_line(decision.model_version),
         "Owner": Cell(decision.owner, note=f"self-declared; entered by {decision.entered_by}, {when(decision.at)}"),
-        "Rationale": line(decision.rationale),
+        "Rationale": in_one_line(decision.rationale),
         "Valid through": Cell(str(decision.valid_until)),
-        "Evaluate again on": line("; ".join(decision.triggers)),
+        "Evaluate again on": in_one_line("; ".join(decision.triggers)),
         **({} if decision.risks else {"Residual risks": Cell("The owner states none.")}),
         "Rests on": Cell(f"Version {decision.version} of the plan, and run {decision.run}"),
         "Digest": Cell(digest),
     }
-    return prose("The decision", ("What", "As recorded"), [[Cell(key), cell] for key, cell in rows.items()])
+    return of_words("The decision", ("What", "As recorded"), [[Cell(key), cell] for key, cell in rows.items()])
 
 
 def risks(decision: Decision) -> Grid:
     rows = [
         [
-            line(risk.text),
+            in_one_line(risk.text),
             Cell(f"thread {risk.thread}, deferred" if risk.thread else "the owner"),
-            *(line(str(each or "–")) for each in (risk.trade_off, risk.follow_up, risk.owner, risk.due)),
+            *(in_one_line(str(each or "–")) for each in (risk.trade_off, risk.follow_up, risk.owner, risk.due)),
         ]
         for risk in decision.risks
     ]
     header = ("Risk", "From", "Trade-off", "Follow-up", "Owner", "Due")
     width = len(header) if any(risk.thread for risk in decision.risks) else 2
-    return prose("Residual risks", header[:width], [row[:width] for row in rows])
+    return of_words("Residual risks", header[:width], [row[:width] for row in rows])
 
 
 def not_chosen(decision: Decision) -> Grid:
@@ -118,7 +109,7 @@ def not_chosen(decision: Decision) -> Grid:
     others = sorted(decision.not_chosen.items(), key=lambda pair: pair[1].startswith("It is not eligible"))
     cut = f" (the first {_MOST_OTHERS} of {len(others):,})" if len(others) > _MOST_OTHERS else ""
     rows = [[named(name), Cell(why)] for name, why in others[:_MOST_OTHERS]]
-    return prose(f"Why not the others{cut}", ("Candidate", "From the result"), rows)
+    return of_words(f"Why not the others{cut}", ("Candidate", "From the result"), rows)
 
 
 def approvals(decision: Decision, given: Sequence[Approval], *, is_void: bool = False) -> Grid:
@@ -133,8 +124,10 @@ def approvals(decision: Decision, given: Sequence[Approval], *, is_void: bool = 
                 Cell(each.by, note=_IDENTITIES[each.identity]),
                 Cell(when(each.at), note=f"entered by {each.entered_by}"),
             )
-            rows.append([Cell(role), Cell(f"{SYMBOLS[status]} {word}", tone=status), who, at, line(each.note or "–")])
-    return prose("Approvals", ("Role", "Answer", "By", "When", "Note"), rows)
+            rows.append(
+                [Cell(role), Cell(f"{SYMBOLS[status]} {word}", tone=status), who, at, in_one_line(each.note or "–")]
+            )
+    return of_words("Approvals", ("Role", "Answer", "By", "When", "Note"), rows)
 
 
 def tables(decided: Decided) -> list[Grid]:
@@ -153,7 +146,7 @@ def _namesakes(decision: Decision) -> list[str]:
 
 
 def caveats(decision: Decision, given: Sequence[Approval]) -> Iterator[str]:
-    yield from (line(each).text for each in (*decision.earlier, *decision.doubts))
+    yield from (in_one_line(each).text for each in (*decision.earlier, *decision.doubts))
     if namesakes := _namesakes(decision):
         yield f"{decision.model_version} is named like {series(namesakes)}, and not {decision.candidate}. Check it."
     if not looks_pinned(decision.model_version):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from textwrap import indent
 from typing import Any, get_args
 
@@ -18,6 +19,7 @@ from scorecard.reports.sentences import Finding, winners_label
 from scorecard.study.checklist import CheckResult, Status, check_name
 from scorecard.study.wording import count, printable, printable_lines
 
+_IN_A_HISTORY = 100
 _STATED = ("anchor", "evidence", "note", "text", "rationale", "follow_up", "trade_off", "owner", "due", "reason")
 
 
@@ -58,6 +60,11 @@ def table(events: Sequence[Event]) -> Grid:
     ]
     header = [*map(Cell, ("Event", "When", "Who", *(["Study"] if has_several else []), "What"))]
     return Grid("Events", header, rows, prose=set(range(len(header))))
+
+
+def history(events: Sequence[Event]) -> Grid:
+    cut = f" {_IN_A_HISTORY}" if len(events) > _IN_A_HISTORY else ""
+    return replace(table(events[: -_IN_A_HISTORY - 1 : -1]), title=f"History, the latest{cut} first")
 
 
 def report_of(name: str, events: Sequence[Event]) -> Report:

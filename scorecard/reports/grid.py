@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from scorecard.study.wording import series
+from scorecard.study.wording import printable, series
 
 SYMBOLS = {"pass": "✓", "fail": "✕", "unverified": "?"}
 _MOST_IN_FULL = 500
@@ -41,3 +41,11 @@ def named(candidate: str, note: str = "") -> Cell:
 
 def listed(names: Sequence[str], most: int) -> Cell:
     return Cell(series(names, most) or "none", in_full=series(names, _MOST_IN_FULL) if len(names) > most else "")
+
+
+def in_one_line(text: str) -> Cell:
+    return Cell(printable(" ".join(text.split())))
+
+
+def of_words(title: str, header: Sequence[str], rows: list[list[Cell]]) -> Grid:
+    return Grid(title, [*map(Cell, header)], rows, prose=set(range(len(header))))

@@ -1,6 +1,6 @@
 """A release in words: its manifest, its stages, who has the traffic, and what has happened."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from scorecard.governance.chain import Event
@@ -8,9 +8,8 @@ from scorecard.governance.release import records
 from scorecard.governance.release.records import OFF, Manifest
 from scorecard.governance.release.rollouts import SHORT, Rollout
 from scorecard.governance.release.status import SOON, Due, Status
-from scorecard.reports.decision import line, prose
 from scorecard.reports.freezes import when
-from scorecard.reports.grid import Cell, Grid
+from scorecard.reports.grid import Cell, Grid, of_words
 from scorecard.reports.sentences import Finding, Tone
 from scorecard.selection.units import plain_number
 from scorecard.study.release import Stage, duration_text
@@ -21,7 +20,6 @@ HOW_TO_TRIAGE = (
     "For each row, write yes or no under keep. For those that you keep, take all personal data out of the texts and "
     "write yes under deidentified."
 )
-_LATEST_EVENTS = 100
 
 
 def traffic(stage: Stage) -> str:
@@ -63,7 +61,7 @@ def manifest_table(manifest: Manifest, digest: str) -> Grid:
         "The ledger's head": Cell(manifest.ledger_head),
         "Digest": Cell(digest),
     }
-    return prose("The manifest", ("What", "As signed"), [[Cell(key), cell] for key, cell in rows.items()])
+    return of_words("The manifest", ("What", "As signed"), [[Cell(key), cell] for key, cell in rows.items()])
 
 
 def stages(rollout: Rollout) -> Grid:
@@ -85,7 +83,7 @@ def stages(rollout: Rollout) -> Grid:
             ]
         )
     header = ("Stage", "Traffic", "Observations, at least", "Time, at least", "State", "Began", "Latest verdict")
-    return prose(f"The stages of {rollout.manifest.model_version}", header, rows)
+    return of_words(f"The stages of {rollout.manifest.model_version}", header, rows)
 
 
 def after_a_rollback(status: Status) -> str:
@@ -149,7 +147,7 @@ def dates(status: Status) -> Grid:
         ]
         for each in status.dates
     ]
-    return prose("What expires when", ("What", "Good through", "As of today"), rows)
+    return of_words("What expires when", ("What", "Good through", "As of today"), rows)
 
 
 def what(event: Event) -> str:
@@ -172,15 +170,6 @@ def what(event: Event) -> str:
         case records.ROLLBACK:
             return f"Rolled {data['model_version']} back from stage {data['stage']}. {data['reason']}".strip()
     return f"{data['by']} triaged failed cases: {len(data['keep']):,} kept, {len(data['drop']):,} dropped."
-
-
-def history(events: Sequence[Event]) -> Grid:
-    rows = [
-        [Cell(str(event.number)), Cell(when(event.at)), Cell(event.actor), line(what(event))]
-        for event in events[: -_LATEST_EVENTS - 1 : -1]
-    ]
-    cut = f" {_LATEST_EVENTS}" if len(events) > _LATEST_EVENTS else ""
-    return prose(f"History, the latest{cut} first", ("Event", "When", "Who", "What"), rows)
 
 
 def _of_rollout(rollout: Rollout) -> dict[str, Any]:

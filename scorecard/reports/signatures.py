@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from scorecard.reports.grid import SYMBOLS, Cell, Grid, listed
+from scorecard.reports.grid import SYMBOLS, Cell, Grid, listed, of_words
 from scorecard.selection.outcome import Outcome
 from scorecard.study.signatures import Signing
 from scorecard.study.wording import series
@@ -30,8 +30,8 @@ def table(outcome: Outcome) -> Grid:
                 listed(each.candidates, most=4),
             ]
         )
-    header = [*map(Cell, ("File", "Signature", "Signed by", "Signed on", "Good through", "Holds trials of"))]
-    return Grid("Who signed what", header, rows, prose=set(range(len(header))))
+    header = ("File", "Signature", "Signed by", "Signed on", "Good through", "Holds trials of")
+    return of_words("Who signed what", header, rows)
 
 
 def scope(outcome: Outcome) -> str:

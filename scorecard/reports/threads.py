@@ -11,7 +11,7 @@ from scorecard.governance.review.state import Review
 from scorecard.governance.review.threads import MOST_SETBACKS, REFUSAL, REOPEN, REPLY, RESOLVE, Thread
 from scorecard.governance.review.topics import Topic
 from scorecard.reports import freezes, runs
-from scorecard.reports.grid import Cell, Grid
+from scorecard.reports.grid import Cell, Grid, in_one_line
 from scorecard.reports.report import Report
 from scorecard.reports.sentences import Finding, winners_label
 from scorecard.selection.units import figure_text, fixed, pair_text, plain_number
@@ -134,18 +134,14 @@ def risks(review: Review) -> Grid:
     rows = [
         [
             Cell(thread.id),
-            *(_in_one_line(text) for text in (thread.text, reply.data["trade_off"], reply.data["follow_up"])),
-            _in_one_line(reply.data["owner"]),
+            *(in_one_line(text) for text in (thread.text, reply.data["trade_off"], reply.data["follow_up"])),
+            in_one_line(reply.data["owner"]),
             Cell(reply.data["due"]),
         ]
         for thread, reply in review.risks
     ]
     header = [*map(Cell, ("Thread", "Objection", "Trade-off", "Follow-up", "Owner", "Due"))]
     return Grid("Residual risks", header, rows, prose=set(range(5)))
-
-
-def _in_one_line(text: str) -> Cell:
-    return Cell(printable(" ".join(text.split())))
 
 
 def posts(thread: Thread, review: Review) -> Iterator[Post]:

@@ -5,7 +5,7 @@ from typing import Any
 from scorecard.governance.release.verifying import Verification
 from scorecard.reports import decision, rollout
 from scorecard.reports.caveats import NO_SUBSTITUTE
-from scorecard.reports.grid import Cell
+from scorecard.reports.grid import Cell, of_words
 from scorecard.reports.report import Heading, Report
 from scorecard.reports.sentences import Finding
 from scorecard.study.wording import count
@@ -23,7 +23,7 @@ def report_of(name: str, found: Verification, *, has_deployed: bool) -> Report:
         return Report(
             heading,
             Finding("The release does not verify.", detail),
-            [decision.prose("Problems", ("Code", "Why"), rows)],
+            [of_words("Problems", ("Code", "Why"), rows)],
             [],
         )
     checked = "The signature, every file and the approvals hold, and the result works out as recorded."

@@ -46,6 +46,7 @@ class Files(ABC):
     def _has(self, name: str) -> bool: ...
 
     def find_if_there(self, pattern: str) -> list[str]:
+        """On a copy, so that an upload does not go on to await the file."""
         with suppress(FileNotFoundError):
             return self.afresh().find(pattern)
         return []

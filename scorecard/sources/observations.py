@@ -11,7 +11,7 @@ from scorecard.sources.cells import converted, report_cells
 from scorecard.sources.files import Tree
 from scorecard.sources.joining import check_words
 from scorecard.sources.mapping import Part, Units
-from scorecard.sources.plan_trials import Gathered, Request, gather_files
+from scorecard.sources.plan_trials import Request, gather_files
 from scorecard.study.document import Document
 from scorecard.study.errors import Problems
 from scorecard.study.rules import ERRORED
@@ -40,7 +40,10 @@ def read_observations(
 ) -> Observations:
     problems, parts, notes = Problems(), list[Part](), list[str]()
     for name in files:  # each alone: a later export may hold an earlier one, and what repeats is told by its id
-        gathered = _gather(name, files, source, units, texts, problems)
+        sources, kept = {0: source.model_copy(update={"path": [name]})}, [*_STAMPS, "timestamp", *texts]
+        # A column of errors that was passed over would flatter the canary.
+        request = Request(sources, Document(name, {}), units, texts=kept, finds_errors=True)
+        gathered = gather_files(request, Tree(files), problems)
         parts += gathered.parts
         notes += gathered.notes
     problems.raise_if_any()
@@ -51,26 +54,12 @@ def read_observations(
         _check_ranges(part, ranges, problems)
     problems.raise_if_any()
     written = [part.table.cells.loc[part.trials.index].reindex(columns=[*texts]).astype(object) for part in parts]
-    joined = (pd.concat(each, ignore_index=True) for each in (about, written))
-    return Observations(next(joined), values, next(joined), list(dict.fromkeys(notes)))
-
-
-def _gather(
-    name: str, files: Mapping[str, bytes], source: Source, units: Units, texts: Sequence[str], problems: Problems
-) -> Gathered:
-    def read(mapping: Source, faults: Problems) -> Gathered:
-        sources = {0: mapping.model_copy(update={"path": [name]})}
-        request = Request(sources, Document(name, {}), units, texts=[*_STAMPS, "timestamp", *texts])
-        return gather_files(request, Tree(files), faults)
-
-    # A column of errors that was passed over would flatter the canary, so the usual name needs no mapping.
-    if not source.columns.error:
-        with_errors = source.model_copy(update={"columns": source.columns.model_copy(update={"error": "error"})})
-        gathered = read(with_errors, faults := Problems())
-        if any("error" in table.cells for table in gathered.tables):
-            problems.include(faults.error())
-            return gathered
-    return read(source, problems)
+    return Observations(
+        about=pd.concat(about, ignore_index=True),
+        values=values,
+        texts=pd.concat(written, ignore_index=True),
+        notes=list(dict.fromkeys(notes)),
+    )
 
 
 def _about(part: Part, notes: list[str], problems: Problems) -> pd.DataFrame:

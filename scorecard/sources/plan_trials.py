@@ -31,6 +31,7 @@ class Request:
     units: Units
     and_the_rest: bool = False  # whether the tables keep the columns that nothing reads
     texts: Sequence[str] = ()  # more columns to keep, as they are written
+    finds_errors: bool = False  # whether a column `error` holds them without being mapped
 
     def wanted(self, source: Source) -> Wanted:
         wanted = wanted_columns(source, self.units, and_the_rest=self.and_the_rest)
@@ -74,6 +75,8 @@ def gather_files(request: Request, files: Files, problems: Problems) -> Gathered
             table = each.content
             if isinstance(table, Export):
                 table = replace(unified.table(each.origin.name, table.runs, request.wanted(source)), notes=table.notes)
+            if request.finds_errors and "error" in table.cells:
+                table = replace(table, records_errors=True)
             if part := _add(gathered, table, each.origin, source, request.units, problems):
                 by_table[each.identity].append(part)
         _check_where(gathered, request, index, source, (first_table, first_part), problems)

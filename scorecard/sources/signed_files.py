@@ -54,20 +54,25 @@ def attested(file: File, keys: Mapping[str, str]) -> Attested:
 
 def read_signatures(plan: Plan, gathered: Gathered, files: Files | None) -> Signed:
     """`files` is None for a DataFrame. An envelope that is absent or damaged blocks only those that it was to cover."""
+    envelopes, inputs, notes = _envelopes(plan, files) if files else ([], set(), [])
+    claims = _Claims(envelopes)
+    holders = _holders(gathered)
+    signings = tuple(_signing(file, tuple(sorted(holders[file])), claims, plan) for file in sorted(gathered.inputs))
+    return Signed(signings, frozenset(inputs), [*notes, *claims.unread(gathered.inputs)])
+
+
+def _envelopes(plan: Plan, files: Files) -> tuple[list[Attested], set[Input], list[str]]:
     envelopes, inputs, notes = [], set(), []
-    for pattern in plan.envelopes if files else ():
-        names = files.find_if_there(pattern) if files else []
-        notes += [] if names else [f"No file matches the envelope {quoted(pattern)}. It belongs with the trial files."]
-        for file in (files.read(name) for name in names if files):
+    for pattern in plan.envelopes:
+        if not (names := files.find_if_there(pattern)):
+            notes.append(f"No file matches the envelope {quoted(pattern)}. It belongs with the trial files.")
+        for file in map(files.read, names):
             inputs.add(file.input)
             try:
                 envelopes.append(attested(file, plan.trusted_keys))
             except dsse.UnreadableError as error:
                 notes.append(f"{file.name} {error}, so it signs nothing.")
-    claims = _Claims(envelopes)
-    holders = _holders(gathered)
-    signings = tuple(_signing(file, tuple(sorted(holders[file])), claims, plan) for file in sorted(gathered.inputs))
-    return Signed(signings, frozenset(inputs), [*notes, *claims.unread(gathered.inputs)])
+    return envelopes, inputs, notes
 
 
 def _holders(gathered: Gathered) -> dict[Input, set[str]]:

@@ -6,11 +6,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from scorecard.study.errors import refusal
+from scorecard.study.wording import printable
 
 
 def check_not_an_input(output: Path, inputs: Iterable[Path]) -> None:
     if os.path.realpath(output) in map(os.path.realpath, inputs):
         raise refusal(str(output), "this is also one of the files that the command reads. Choose another name.")
+
+
+def check_is_new(path: Path, why: str) -> None:
+    if os.path.lexists(path):
+        raise refusal(printable(str(path)), f"it exists, and {why}. Choose another name.")
 
 
 def write_whole(path: Path, data: bytes, *, private: bool = False) -> None:

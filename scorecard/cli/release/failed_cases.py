@@ -1,6 +1,5 @@
 """`scorecard release triage` and `keep`."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -9,14 +8,9 @@ import typer
 from scorecard.cli.ledger_options import LedgerOption, StudyOption
 from scorecard.cli.printing import Format, FormatOption
 from scorecard.cli.release.calls import ManifestOption, calling, files_at
-from scorecard.sources.writing import write_whole
+from scorecard.sources.writing import check_is_new, write_whole
 from scorecard.study.errors import Problems, refusal
 from scorecard.study.wording import count, printable
-
-
-def _check_is_new(path: Path, what: str) -> None:
-    if os.path.lexists(path):
-        raise refusal(printable(str(path)), f"it exists, and {what}. Choose another name.")
 
 
 def triage(
@@ -38,7 +32,7 @@ def triage(
     from scorecard.reports.rollout import HOW_TO_TRIAGE
     from scorecard.reports.sentences import Finding
 
-    _check_is_new(sheet, "may hold someone's work")
+    check_is_new(sheet, "may hold someone's work")
     with calling(study, ledger, output) as call:
         name = call.study()
         with call.ledger.reading() as book:
@@ -87,7 +81,7 @@ def keep(
                 raise refusal(
                     "-o", "the kept cases go into the plan's next version. Give -o PLAN and --new-version NAME."
                 )
-            _check_is_new(plan, "a change to the approved plan would void its approvals")
+            check_is_new(plan, "a change to the approved plan would void its approvals")
             project = call.project()
             failed.check_are_new(chosen, watch.rollout, project)
             with call.ledger.reading() as book:

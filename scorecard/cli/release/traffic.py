@@ -28,13 +28,12 @@ RoutingOption = Annotated[
 
 
 def _say_moved(call: Call, moved: "Moved") -> None:
-    from scorecard.governance.release.routing import routing_of
     from scorecard.governance.release.steps import after_a_move
     from scorecard.reports import rollout
     from scorecard.reports.report import Heading, Report
     from scorecard.reports.sentences import Finding
 
-    routing, study = routing_of(moved.rollouts) or {}, moved.rollouts.study
+    routing, study = moved.routing, moved.rollouts.study
     headline = rollout.what(moved.event) if moved.event else "Nothing moved: the ledger had it there already."
     found = Finding(headline, f"Wrote {printable(str(moved.path))}: {rollout.shares(routing['shares'])}")
     report = Report(Heading(study, "Release", study), found, [], [])

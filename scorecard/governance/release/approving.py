@@ -69,7 +69,7 @@ def answer(ledger: Ledger, project: Project, given: Answer) -> tuple[Event | Non
         ):
             return None, standing
         event = turn.record(APPROVAL, {"approval": approval.as_json()})
-        return event, standing_in(turn_in(turn.book, turn.around))
+        return event, standing_in(turn_in(turn.book, turn.around), standing.review)
 
 
 def _approval(given: Answer, release: Release, decided: Decided, ledger: Ledger) -> Approval:

@@ -55,7 +55,8 @@ def count_in(read: Observations, known: pd.DataFrame, watch: Watch, now: datetim
     is_ours = _stamped(read.about, [rollout])
     # What is never tolerated counts however late it is reported, and whatever its stamp.
     is_flagged = (read.values[never].fillna(0) != 0).any(axis="columns")
-    is_canary = _arms(read.about, rollout) == OWN
+    arms = _arms(read.about, rollout)
+    is_canary = arms == OWN
     is_since = read.about["time"] >= rollout.began(rollout.of_kind(PROMOTE)[0].data["stage"])
     # By its version alone: another release may be of the same candidate.
     is_stray = is_flagged & is_since & (read.about["model"] == rollout.route.model)
@@ -64,9 +65,9 @@ def count_in(read: Observations, known: pd.DataFrame, watch: Watch, now: datetim
         found = series([quoted(each[:SHORT]) for each in read.about["manifest"].unique()], most=3)
         cause = f"no observation is of the manifest {rollout.digest[:SHORT]}: the column manifest holds {found}."
         raise OtherManifestError(refusal(_files_of(read), f"{cause} Log the one that the routing file names.").problems)
-    _check_stamps(read.about, is_ours, rollout, now, problems)
+    _check_stamps(read.about, is_ours, is_canary, rollout, now, problems)
     about, values, is_ours = read.about[is_known], read.values[is_known].copy(), is_ours[is_known]
-    arms = _arms(about, rollout)
+    arms = arms[is_known]
     _check_models(about[arms.isna() & is_ours], rollout, problems)
     candidates = arms.map({arm: route.candidate for arm, route in _routes(rollout).items()})
     priced = {name: each for name, each in watch.plan.prices.items() if (candidates == name).any()}
@@ -108,7 +109,12 @@ def _report(rows: pd.DataFrame, column: str, message: str, problems: Problems) -
 
 
 def _check_stamps(
-    about: pd.DataFrame, is_ours: "pd.Series[bool]", rollout: Rollout, now: datetime, problems: Problems
+    about: pd.DataFrame,
+    is_ours: "pd.Series[bool]",
+    is_canary: "pd.Series[bool]",
+    rollout: Rollout,
+    now: datetime,
+    problems: Problems,
 ) -> None:
     """The requests that failed are the likeliest to lack a stamp or a time, so none is left out for that."""
     own, began = about[is_ours], rollout.began(rollout.stage)
@@ -123,7 +129,6 @@ def _check_stamps(
     _report(current[~current["time"].between(began - _SKEW, now.timestamp() + _SKEW)], "time", message, problems)
     end = datetime.fromisoformat(rollout.rolled_back.at) if rollout.rolled_back else now
     # Until it has read the file, a gateway rightly serves the incumbent without a stamp.
-    is_canary = _arms(about, rollout) == OWN
     is_within = about["time"].between(current["time"].min(), end.timestamp()) | (is_canary & (about["time"] >= began))
     lacks_one = ~about["manifest"].str.fullmatch(f"[0-9a-f]{{{SHORT},64}}")
     message = f"it was served during this stage, so it needs the manifest: {rollout.digest[:SHORT]}. Fill it in."

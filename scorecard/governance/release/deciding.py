@@ -92,11 +92,11 @@ def decide(ledger: Ledger, project: Project, typed: Choice, describe: Describe) 
         book.keep(checklist)
         data = {"decision": book.keep(readable_bytes(decision.as_json())), "candidate": candidate, "by": choice.owner}
         event = turn.record(DECISION, data | snapshots.keep(book, review.now, files))
-        return event, standing_in(turn_in(book, turn.around))
+        return event, standing_in(turn_in(book, turn.around), review)
 
 
 def _stands_already(decision: Decision, standing: Standing) -> bool:
-    if (last := standing.decided) is None or last.state not in ("awaiting_approval", "approved"):
+    if (last := standing.decided) is None or not last.is_in_force:
         return False
     return last.decision.model_dump(exclude=_ITS_MAKING) == decision.model_dump(exclude=_ITS_MAKING)
 

@@ -18,7 +18,7 @@ from scorecard.governance.project import Project
 from scorecard.governance.release import bundle as bundles
 from scorecard.governance.release.bundle import Bundle, kept_bundle, read_bundle, write_bundle
 from scorecard.governance.release.deciding import Describe
-from scorecard.governance.release.records import MANIFEST, OFF, Manifest
+from scorecard.governance.release.records import AS_DECIDED, MANIFEST, OFF, Manifest
 from scorecard.governance.release.refusals import DECIDE, STATUS, refuse_if_any
 from scorecard.governance.release.rollouts import Rollout, rollouts_in
 from scorecard.governance.release.routing import against_the_file
@@ -79,11 +79,8 @@ def _check_is_apart(project: Project, output: Path, bundle: Bundle) -> None:
     places = [Path(os.path.realpath(output / name)).parts for name in written]
     for pattern in named:
         steps = [*Path(os.path.normpath(Path(glob.escape(os.path.realpath(project.path.parent)), pattern))).parts]
-        if any(
-            fits(list(place), each)
-            for place in places
-            for each in (steps, [*steps, "**"] if pattern == glob.escape(pattern) else steps)
-        ):
+        steps += ["**"] if pattern == glob.escape(pattern) else []  # it may name a folder
+        if any(fits(list(place), steps) for place in places):
             cause = f"the plan's {quoted(pattern)} would match what is written there."
             raise refusal(printable(str(output)), f"{cause} Write the bundle outside of that.")
 
@@ -169,7 +166,7 @@ def _manifest(book: Book, standing: Standing, plan_file: str, routes: Routes) ->
     decided, canary = the_decision(standing), standing.release and standing.release.canary
     decision = decided.decision
     return Manifest(
-        **decision.model_dump(include={"task", "version", "candidate", "model_version", "valid_until", "digests"}),
+        **decision.model_dump(include={*AS_DECIDED}),
         at=stamp(book.ledger.clock()),
         entered_by=book.ledger.actor(),
         verifies_until=decision.last_good_day,

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from scorecard.governance.chain import Event
 from scorecard.governance.history import place_of
@@ -20,7 +20,7 @@ from scorecard.governance.release.refusals import (
     refuse_if_any,
 )
 from scorecard.governance.release.rollouts import Rollout, Rollouts, rollouts_in
-from scorecard.governance.release.standing import Standing, acting, against_releasing, the_decision
+from scorecard.governance.release.standing import Standing, acting, against_releasing, before_a_decision
 from scorecard.governance.review.gate import Obstacle
 from scorecard.sources.writing import write_whole
 from scorecard.study import limits
@@ -32,6 +32,7 @@ class Moved(NamedTuple):
     event: Event | None  # None if it was there already, and only the file was written again
     rollouts: Rollouts
     path: Path
+    routing: routing.Routing
 
 
 def promote(ledger: Ledger, project: Project, path: Path | None = None) -> Moved:
@@ -46,7 +47,9 @@ def promote(ledger: Ledger, project: Project, path: Path | None = None) -> Moved
 
 
 def against_promoting(standing: Standing, ledger: Ledger) -> list[Obstacle]:
-    decided, rollouts = the_decision(standing), standing.rollouts
+    decided, rollouts = standing.decided, standing.rollouts
+    if decided is None:
+        return before_a_decision(standing)
     if (live := rollouts.live) and (verdict := live.condemned):
         reason = f"The verdict of event {verdict.number} was to roll back, and it stands whatever came later."
         return [Obstacle("rollback_verdict", reason, ROLL_BACK)]
@@ -115,8 +118,9 @@ def _move(book: Book, before: Rollouts, typed: Path | None, move: tuple[str, Rol
             kind, before.study, about | data | {"routing": place_of(ledger, path) or str(path.absolute())}
         )
     after = rollouts_in(book, before.study)
-    write_whole(path, content := readable_bytes(routing.routing_of(after)))
-    for other in (each for each, found in routing.copies(ledger, after).items() if found != routing.routing_of(after)):
+    written = cast(routing.Routing, routing.routing_of(after))  # something has had traffic by now
+    write_whole(path, content := readable_bytes(written))
+    for other in (each for each, found in routing.copies(ledger, after).items() if found != written):
         with suppress(ScorecardError):  # status says so
             write_whole(other, content)
-    return Moved(event, after, path)
+    return Moved(event, after, path, written)

@@ -56,7 +56,7 @@ def _observe(ledger: Ledger, study: str, watch: Watch, files: Mapping[str, bytes
     with ledger.writing() as book:
         rollout = cast(Rollout, rollouts_in(book, study).find(watch.rollout.digest))
         known = counted_so_far(book, rollout, columns)
-        watch = watch._replace(rollout=rollout)
+        watch = replace(watch, rollout=rollout)
         fresh, tally, notes = count_in(read, known, watch, ledger.clock())
         rows = pd.concat([known, fresh]).drop_duplicates(KEY, keep="last") if len(known) else fresh
         judgement = _judged(watch, rows, ledger.clock())

@@ -18,6 +18,7 @@ ROLLBACK = "rollback"
 ROUTE = "route"
 TRIAGE = "triage"
 KINDS = (DECISION, APPROVAL, MANIFEST, CANARY, PROMOTE, ROLLBACK, ROUTE, TRIAGE)
+AS_DECIDED = ("task", "version", "candidate", "model_version", "valid_until", "digests")  # a manifest repeats these
 OFF: Literal["off"] = "off"
 
 

@@ -132,19 +132,19 @@ class Rollouts(NamedTuple):
             return rollout.route
         return Route.model_validate(to) if (to := rollout.rolled_back.data["to"]) else None
 
-    def withdrawn(self, route: Route) -> Rollout | None:
-        """The rollout that rules a route out: its own, or the latest of the same model, such as a renewal."""
+    def is_withdrawn(self, route: Route) -> bool:
+        """Whether its own rollout is over, or the latest of the same model, such as a renewal."""
         own = self.anywhere(route.manifest)
         related = [*self.all, *(each for each in self.elsewhere if own and each.made.study == own.made.study)]
         started = (each for each in related if each.stage and each.manifest.model_version == route.model)
         latest = max(started, key=lambda each: each.made.number, default=None)
-        return next((each for each in (own, latest) if each and each.is_over), None)
+        return any(each.is_over for each in (own, latest) if each)
 
     def landing(self, leaving: Rollout) -> Route | None:
         """Who gets its traffic on a rollback. A target that has been rolled back since passes it on."""
         route = leaving.manifest.fallback
         for _ in (*self.all, *self.elsewhere):
-            if route is None or not (route.model == leaving.route.model or self.withdrawn(route)):
+            if route is None or not (route.model == leaving.route.model or self.is_withdrawn(route)):
                 return route
             passed = self.anywhere(route.manifest)
             route = passed.manifest.fallback if passed else None
@@ -168,7 +168,7 @@ class Rollouts(NamedTuple):
     def has_moved_since(self, rollout: Rollout) -> bool:
         routes = filter(None, (rollout.manifest.incumbent, rollout.manifest.fallback))
         is_overtaken = self.last_move is not None and self.last_move.number > rollout.made.number
-        return is_overtaken or any(route.manifest and self.withdrawn(route) for route in routes)
+        return is_overtaken or any(route.manifest and self.is_withdrawn(route) for route in routes)
 
     def meant(self, typed: str | None) -> Rollout:
         """So that a second rollback goes no further, a healthy release that has its traffic back must be named."""

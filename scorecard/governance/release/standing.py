@@ -51,6 +51,10 @@ class Decided:
             return "void"
         return "approved" if self.decision.roles and not self.awaited else "awaiting_approval"
 
+    @property
+    def is_in_force(self) -> bool:
+        return self.state in ("awaiting_approval", "approved")
+
 
 class Standing(NamedTuple):
     review: Review
@@ -85,9 +89,10 @@ def acting(ledger: Ledger, project: Project) -> Iterator[tuple[Turn, Standing]]:
         yield turn, standing_in(turn)
 
 
-def standing_in(turn: Turn) -> Standing:
+def standing_in(turn: Turn, earlier: Review | None = None) -> Standing:
+    """`earlier` is from the same turn: no decision or approval changes the study."""
     book, history, around = turn
-    review, rollouts = review_in(turn), rollouts_in(book, history.study)
+    review, rollouts = review_in(turn, earlier), rollouts_in(book, history.study)
     if (event := history.last(DECISION)) is None:
         return Standing(review, None, rollouts)
     digest, decision = event.data["decision"], decision_in(book, event.data["decision"])
@@ -124,8 +129,12 @@ def deferred_risks(review: Review) -> list[Risk]:
 
 def the_decision(standing: Standing) -> Decided:
     if standing.decided is None:
-        raise RefusedError(*what_is_left(standing.review), Obstacle("no_decision", "Nothing is decided yet.", DECIDE))
+        raise RefusedError(*before_a_decision(standing))
     return standing.decided
+
+
+def before_a_decision(standing: Standing) -> list[Obstacle]:
+    return [*what_is_left(standing.review), Obstacle("no_decision", "Nothing is decided yet.", DECIDE)]
 
 
 def against_the_decision(standing: Standing, today: date) -> list[Obstacle]:

@@ -2,19 +2,15 @@
 
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.release.moving import against_promoting
-from scorecard.governance.release.refusals import MOVE_ON, OBSERVE, ROLL_BACK, RefusedError
+from scorecard.governance.release.refusals import MOVE_ON, OBSERVE, ROLL_BACK
 from scorecard.governance.release.rollouts import SHORT, Rollout, Rollouts
-from scorecard.governance.release.standing import Standing, the_decision
+from scorecard.governance.release.standing import Standing
 from scorecard.governance.review.gate import Obstacle
 
 
 def next_steps(standing: Standing, ledger: Ledger) -> list[Obstacle]:
-    try:
-        left = against_promoting(standing, ledger)
-    except RefusedError as error:
-        return list(error.obstacles)
-    live, decided = standing.rollouts.live, the_decision(standing)
-    if live and decided.has_traffic and not live.condemned and decided.state != "approved":
+    left, live, decided = against_promoting(standing, ledger), standing.rollouts.live, standing.decided
+    if live and decided and decided.has_traffic and not live.condemned and decided.state != "approved":
         command = ROLL_BACK if live is standing.rollouts.last_moved else (*ROLL_BACK, "--manifest", live.digest[:SHORT])
         keeps = Obstacle("still_live", f"{live.route.model} keeps its traffic until you roll it back.", command)
         return [keeps, *left]

@@ -64,7 +64,7 @@ def _verified(book: Book, rollouts: Rollouts, bundle: Bundle, key: str, describe
     known = rollouts.anywhere(digest := digest_in(bundle))
     found = verify(bundle, known.made.data["key"] if known else key, book.ledger.today, describe)
     reasons = [each.reason for each in found.faults]
-    if known and rollouts.withdrawn(known.route):
+    if known and rollouts.is_withdrawn(known.route):
         reasons.append("Its model was rolled back, or must be.")
     elif known and known.rejection:
         reasons.append(f"{known.rejection.by} rejected its decision.")

@@ -23,7 +23,7 @@ from scorecard.governance.release.bundle import (
     Bundle,
 )
 from scorecard.governance.release.deciding import Describe
-from scorecard.governance.release.records import Decision, Manifest
+from scorecard.governance.release.records import AS_DECIDED, Decision, Manifest
 from scorecard.governance.release.setup import files_of
 from scorecard.governance.release.standing import against_choosing
 from scorecard.governance.workspace import Workspace
@@ -39,7 +39,6 @@ from scorecard.study.wording import printable
 
 # Of the result. Its wording may be improved in a later release, and its figures may not change.
 _FIGURES = ("as_of", "rules_sha256", "eligible", "ineligible", "pareto_frontier", "sensitivity")
-_SHARED = ("task", "version", "candidate", "model_version", "valid_until", "digests")
 
 
 class Verification(NamedTuple):
@@ -117,7 +116,7 @@ def _inconsistencies(manifest: Manifest, decision: Decision, files: Mapping[str,
     }
     for name in (name for name, digest in expected.items() if sha256(files[name]) != digest):
         yield Fault("not_as_decided", name, f"{name} is not the one that was decided on.")
-    for key in (key for key in _SHARED if getattr(manifest, key) != getattr(decision, key)):
+    for key in (key for key in AS_DECIDED if getattr(manifest, key) != getattr(decision, key)):
         yield Fault("not_as_decided", MANIFEST_FILE, f"{MANIFEST_FILE} and the decision differ in {key}.")
 
 

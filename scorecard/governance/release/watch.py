@@ -1,8 +1,9 @@
 """What a release is judged by: the plan as it was approved, whatever has become of its file."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import NamedTuple, cast
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import cast
 
 import pandas as pd
 
@@ -20,7 +21,8 @@ from scorecard.study.release import Canary
 from scorecard.study.rules import Metric, Scale
 
 
-class Watch(NamedTuple):
+@dataclass(frozen=True)
+class Watch:
     rollout: Rollout
     plan: Plan
     canary: Canary
@@ -31,12 +33,12 @@ class Watch(NamedTuple):
         name = self.plan.success()
         return self.plan.column_of(name) if name and self.plan.metrics[name].better == "higher" else None
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
         judged = (column for metric in watched(self.canary, self.metrics) for column in metric.columns)
         return list(dict.fromkeys([*judged, *self.canary.never, *filter(None, [self.success_column])]))
 
-    @property
+    @cached_property
     def metrics(self) -> dict[str, Metric]:
         """What kind of figure each is comes from the trials. A few observations would be a poor guide."""
         seen, no_values = self.rollout.made.data, pd.DataFrame(columns=self.plan.metric_columns, dtype=float)

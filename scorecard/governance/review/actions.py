@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import date
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -76,10 +75,6 @@ class Reviewer:
     def read(self) -> Review:
         return read_review(self.ledger, self.project)
 
-    @property
-    def today(self) -> date:
-        return self.ledger.today
-
     @contextmanager
     def _move(self, guard: Callable[[Review], object]) -> Iterator[_Move]:
         self.project.aggregates  # noqa: B018 (it can take a while, so it is done before the ledger is locked)
@@ -107,7 +102,7 @@ class Reviewer:
 
     def reply(self, typed: str, reply: Reply, quote: Quote) -> Done:
         with self._on(typed) as (move, thread):
-            said, refusals = replies.read(reply, thread, self.today)
+            said, refusals = replies.read(reply, thread, self.ledger.today)
             is_whole = all(each.code == "due_in_the_past" for each in refusals)  # a repeat may come a day later
             if is_whole and not thread.is_outdated and any(move.has_said(each, said) for each in _standing(thread)):
                 return move.leave(thread)
