@@ -2,43 +2,60 @@
 
 import streamlit as st
 from starlette.middleware import Middleware
+from streamlit.navigation.page import Page
 
 from scorecard.bundled import PAGES
 from scorecard.dashboard import blind, door, ledger, server, show
 from scorecard.reports.sentences import Finding
+
+_PAGES_BEFORE_GOVERNANCE = 13
+
+
+def _page(title: str, icon: str) -> Page:
+    path = title.lower()
+    return st.Page(PAGES / f"{path.replace('-', '_')}.py", title=title, icon=f":material/{icon}:", url_path=path)
+
+
+def _sections() -> dict[str, list[Page]]:
+    overview = st.Page(PAGES / "overview.py", title="Overview", icon=":material/flag:", url_path="start", default=True)
+    return {
+        "Start here": [
+            _page("Study", "upload_file"),
+            overview,
+            _page("Gates", "rule"),
+            _page("Trade-offs", "scatter_plot"),
+            _page("Scenarios", "tune"),
+            # The default page lives at /, and a link to /overview should find it too.
+            st.Page(lambda: st.switch_page(overview), title="Overview", url_path="overview", visibility="hidden"),
+        ],
+        "Look closer": [
+            _page("Confidence", "straighten"),
+            _page("Slices", "view_column"),
+            _page("Compare", "compare_arrows"),
+            _page("Trials", "grid_on"),
+        ],
+        "Prepare and share": [
+            _page("Build", "construction"),
+            _page("Stakeholders", "groups"),
+            _page("Present", "slideshow"),
+            _page("Export", "download"),
+        ],
+        "Governance": [
+            _page("Checklist", "checklist"),
+            _page("Review", "forum"),
+            _page("Decision", "gavel"),
+            _page("Release", "rocket_launch"),
+        ],
+    }
 
 
 def main() -> None:
     # Without a page_icon, the browser fetches each page's navigation icon from Google for the tab.
     st.set_page_config(page_title="Scorecard", page_icon="⚖️", layout="wide", initial_sidebar_state=230)
     actor = door.actor()
-    overview = st.Page(PAGES / "overview.py", title="Overview", icon=":material/flag:", url_path="start", default=True)
-    present = st.Page(PAGES / "present.py", title="Present", icon=":material/slideshow:")
-    page = st.navigation(
-        [
-            st.Page(PAGES / "study.py", title="Study", icon=":material/upload_file:"),
-            st.Page(PAGES / "build.py", title="Build", icon=":material/construction:"),
-            overview,
-            st.Page(PAGES / "gates.py", title="Gates", icon=":material/rule:"),
-            st.Page(PAGES / "trade_offs.py", title="Trade-offs", icon=":material/scatter_plot:", url_path="trade-offs"),
-            st.Page(PAGES / "scenarios.py", title="Scenarios", icon=":material/tune:"),
-            st.Page(PAGES / "confidence.py", title="Confidence", icon=":material/straighten:"),
-            st.Page(PAGES / "slices.py", title="Slices", icon=":material/view_column:"),
-            st.Page(PAGES / "compare.py", title="Compare", icon=":material/compare_arrows:"),
-            st.Page(PAGES / "trials.py", title="Trials", icon=":material/grid_on:"),
-            st.Page(PAGES / "stakeholders.py", title="Stakeholders", icon=":material/groups:"),
-            st.Page(PAGES / "checklist.py", title="Checklist", icon=":material/checklist:"),
-            st.Page(PAGES / "review.py", title="Review", icon=":material/forum:"),
-            st.Page(PAGES / "decision.py", title="Decision", icon=":material/gavel:"),
-            st.Page(PAGES / "release.py", title="Release", icon=":material/rocket_launch:"),
-            present,
-            st.Page(PAGES / "export.py", title="Export", icon=":material/download:"),
-            # The default page lives at /, and a link to /overview should find it too.
-            st.Page(lambda: st.switch_page(overview), title="Overview", url_path="overview", visibility="hidden"),
-        ],
-        position="sidebar" if actor else "hidden",
-        expanded=True,
-    )
+    # Without a ledger, the last section has little to show, and is folded away.
+    shown = ledger.is_given() or _PAGES_BEFORE_GOVERNANCE
+    page = st.navigation(_sections(), position="sidebar" if actor else "hidden", expanded=shown)
     show.stylesheets()
     door.name_plate(actor or door.turn_away())
     unread = ledger.refresh()
@@ -50,7 +67,7 @@ def main() -> None:
         show.finding(stale, "stop", small=True)
     if unread:
         show.refusal("The checklist cannot be read, so every check counts as unverified.", unread, may_name=True)
-    show.frame(with_notices=page.url_path != present.url_path)
+    show.frame(with_notices=page.title != "Present")
     page.run()
 
 

@@ -18,6 +18,10 @@ from scorecard.sources.files import paths_read
 from scorecard.study.errors import ScorecardError
 
 
+def is_given() -> bool:
+    return bool(os.environ.get(bundled.LEDGER_VARIABLE))
+
+
 def chosen() -> Ledger | None:
     """It asks at the door itself, so that no way to a page is a way to the ledger."""
     if not (path := os.environ.get(bundled.LEDGER_VARIABLE)):
