@@ -86,7 +86,10 @@ class Uncertainty:
         return Difference(round(value, 6), interval.within(-1, 1))
 
 
-def uncertainty_of(outcome: Outcome, progress: Progress = lambda share: None) -> Uncertainty:
+def uncertainty_of(
+    outcome: Outcome, progress: Progress = lambda share: None, resampled: dict[str, Resampled] | None = None
+) -> Uncertainty:
+    """`resampled` is that of the same trials on another date or with another checklist, which changes no figure."""
     panels = list(panels_of(outcome))
     cases = outcome.study.coverage.compared_cases
     units = len(panels[0].units) if cases else 0
@@ -99,7 +102,7 @@ def uncertainty_of(outcome: Outcome, progress: Progress = lambda share: None) ->
         )
     # A resample may have nothing to divide by, or overflow. Its figure is then NaN, which each reader allows for.
     with np.errstate(all="ignore"):
-        resampled = resample(outcome, large, lambda share: progress(0.8 * share)) if large else {}
+        resampled = resampled or (resample(outcome, large, lambda share: progress(0.8 * share)) if large else {})
         noise = {name: gate_noise(outcome, name, resampled) for name in outcome.candidates if name in resampled}
         eligible = outcome.eligible if resampled else []
         passes = np.array([noise[name][1] for name in eligible])

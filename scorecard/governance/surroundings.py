@@ -52,11 +52,11 @@ class Surroundings:
         return files
 
 
-def look_around(project: Project, ledger: Ledger) -> Surroundings:
+def look_around(project: Project, ledger: Ledger, workspace: Workspace | None = None) -> Surroundings:
     """It can take a while, so it is done before the ledger is locked."""
     if project.path is None:
         return Surroundings(project=project)
-    protocol, workspace = project.protocol, Workspace(project.path.parent, ledger.path)
+    protocol, workspace = project.protocol, workspace or Workspace(project.path.parent, ledger.path)
     reports, matches = _reports(workspace, project), {each: workspace.matching([each]) for each in protocol.subject}
     subject = set[str]().union(*matches.values()) - reports
     scripts = {}
