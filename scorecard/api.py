@@ -23,7 +23,9 @@ from scorecard.study.checklist import DROPPED, Checklist, Status, from_verdicts,
 from scorecard.study.dates import parse_date
 from scorecard.study.errors import refusal
 from scorecard.study.rules import BASELINE
+from scorecard.study.steps import step
 from scorecard.study.study import Study
+from scorecard.study.wording import printable
 
 if TYPE_CHECKING:  # the analysis is imported on first use, so that only evaluating does not pay for it
     from scorecard.analysis.findings import Findings
@@ -201,7 +203,7 @@ def export(study: Study, path: str | os.PathLike[str], *, as_of: date | str | No
     chosen, outcome = format_of(output), _select(study, as_of)
     origin = cast(_Origin, study.origin)
     check_not_an_input(output, [*paths_read(origin.path, origin.beside), *filter(None, [origin.ledger])])
-    with progress.on_stderr() as tell:
+    with progress.on_stderr() as tell, step(f"Making {printable(output.name)}"):
         analysis = partial(findings_of, outcome, tell)
         data = chosen.make(Dossier(outcome, analysis, partial(_with_its_files, study), partial(_decided, study)))
     write_whole(output, data)

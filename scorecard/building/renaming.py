@@ -60,7 +60,7 @@ def names_in(written: Written, study: Study) -> Found:
     _renamed(written, study, collect)
     if not is_fixture(written):
         for kind in (*KEYS, "error"):
-            found[kind] |= set(study.trials[kind].cat.categories)
+            found[kind] |= set(study.trials[kind].unique())
         found["slice"] = {label for column in study.case_labels for label in study.case_labels[column].unique()}
         found["cluster"] = set(_own_clusters(study))
     return found

@@ -9,7 +9,7 @@ import typer
 
 from scorecard.cli.printing import StudyPath
 from scorecard.sources.writing import check_not_an_input, write_whole
-from scorecard.study.errors import ScorecardError, refusal
+from scorecard.study.errors import refusal
 from scorecard.study.wording import printable, series
 
 if TYPE_CHECKING:
@@ -44,8 +44,9 @@ def anonymize(
     write_whole(key, made.key.as_bytes(), private=True)
     try:
         write_whole(output, copy)
-    except ScorecardError:
-        if is_new:
+    except BaseException:
+        # Ctrl-C may come just after the copy is in place, and a copy must never be without its key.
+        if is_new and not (output.is_file() and output.read_bytes() == copy):
             key.unlink()
         raise
     print(printable(f"Wrote {output}, to share, and {key}, to keep."), file=sys.stderr)

@@ -1,8 +1,8 @@
 """What all commands share: exit codes, error lines, and output that is whole or absent."""
 
-import io
+import atexit
+import gc
 import json
-import os
 import sys
 from collections.abc import Sequence
 from itertools import pairwise
@@ -10,26 +10,47 @@ from typing import NoReturn
 
 import typer
 
-from scorecard.study.errors import CodedError, ScorecardError, refusal
+from scorecard.cli import streams
+from scorecard.study.errors import CodedError, ScorecardError
+from scorecard.study.wording import printable
 
 GATE_SAID_NO = 1
 BAD_INPUT = 2
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def run(app: typer.Typer, name: str, arguments: Sequence[str]) -> NoReturn:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # A redirected stream on Windows would otherwise use a code page without most names.
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    is_server = list(arguments[:1]) == ["ui"]
+    usual = gc.get_threshold()
+    if not is_server:
+        # Searching the libraries for garbage, as they are imported and again at the exit, takes a fifth of a short run.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
+    with streams.guarded(with_progress=not is_server):
+        try:
+            sys.exit(_exit_code(app, name, arguments))
+        except ScorecardError as error:
+            _fail(str(error), error.code if isinstance(error, CodedError) else "bad_input", arguments)
+        except typer.TyperException as error:
+            _fail(f"{error.format_message()}\nSee {name} --help.", "usage", arguments)
+        except MemoryError:
+            _fail("this machine has too little free memory for it. Use fewer trials at once.", "bad_input", arguments)
+        except OSError as error:
+            cause = printable(": ".join(str(part) for part in (error.filename, error.strerror or error) if part))
+            _fail(f"{cause}. Check the path, its rights and the free space.", "bad_input", arguments)
+        finally:
+            gc.set_threshold(*usual)
+
+
+def _exit_code(app: typer.Typer, name: str, arguments: Sequence[str]) -> int | None:
     try:
-        sys.exit(app(list(arguments), prog_name=name, standalone_mode=False))
-    except ScorecardError as error:
-        _fail(str(error), error.code if isinstance(error, CodedError) else "bad_input", arguments)
-    except typer.TyperException as error:
-        _fail(f"{error.format_message()}\nSee {name} --help.", "usage", arguments)
+        code: int | None = app(list(arguments), prog_name=name, standalone_mode=False)
     except (typer.Abort, KeyboardInterrupt):
-        sys.exit(_INTERRUPTED)
+        code = _INTERRUPTED
+    if code == _INTERRUPTED:  # typer itself turns most interruptions into this code
+        print("scorecard: interrupted. Each file is either as it was, or written whole.", file=sys.stderr)
+    return code
 
 
 def _fail(message: str, code: str, arguments: Sequence[str]) -> NoReturn:
@@ -42,10 +63,4 @@ def _fail(message: str, code: str, arguments: Sequence[str]) -> NoReturn:
 
 
 def emit(text: str) -> None:
-    try:
-        sys.stdout.buffer.write(text.encode())
-        sys.stdout.buffer.flush()
-    except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again as it exits
-        if not isinstance(error, BrokenPipeError):  # a reader such as `head` has simply seen enough
-            raise refusal("standard output", f"the result cannot be written: {error.strerror}.") from None
+    sys.stdout.write(text)

@@ -9,8 +9,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from scorecard.sources.dsse import public_of
 from scorecard.sources.files import read_file
 from scorecard.sources.text import decode
-from scorecard.sources.writing import check_is_new, write_whole
-from scorecard.study.errors import ScorecardError, refusal
+from scorecard.sources.writing import check_is_new, removed_on_failure, write_whole
+from scorecard.study.errors import refusal
 from scorecard.study.signatures import parse_public_key
 from scorecard.study.wording import printable
 
@@ -26,11 +26,8 @@ def new_keys(name: Path) -> tuple[Path, Path, str]:
     write_whole(
         secret, key.private_bytes(_PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()), private=True
     )
-    try:
+    with removed_on_failure(secret):
         write_whole(public, key.public_key().public_bytes(_PEM, serialization.PublicFormat.SubjectPublicKeyInfo))
-    except ScorecardError:
-        secret.unlink()
-        raise
     return secret, public, public_of(key)
 
 

@@ -131,7 +131,7 @@ def _plan_in(file: File) -> Plan | None:
     if study_files.is_surely_results(file.name, file.data):
         return None
     try:
-        document = study_files.document_of(file, problems)
+        document = study_files.as_large_fixture(file) or study_files.document_of(file, problems)
     except ScorecardError:
         return None
     if not isinstance(document.data, dict) or "format" not in document.data or "decision" in document.data:

@@ -12,8 +12,8 @@ from scorecard.selection.measuring import Measurer, counted_rows, gaps_in
 from scorecard.selection.must_pass import must_pass_gates
 from scorecard.selection.slices import Slice, slices_of
 from scorecard.selection.statistic import Integers, Measure
-from scorecard.study.coverage import trials_per_case
 from scorecard.study.rules import ERRORED, Metric
+from scorecard.study.steps import step
 from scorecard.study.study import Study
 from scorecard.study.wording import count, series
 
@@ -34,6 +34,7 @@ class Aggregates:
     slices: list[Slice]
 
 
+@step("Working out the figures")
 def aggregate(study: Study) -> Aggregates:
     rows_of = counted_rows(study)
     records, why_unknown = {}, {}
@@ -51,7 +52,7 @@ def aggregate(study: Study) -> Aggregates:
         pd.DataFrame([[records[name, metric][at] for metric in metrics] for name in candidates], candidates, metrics)
         for at in range(4)
     )
-    runs = trials_per_case(study.trials.loc[study.coverage.counted, ["candidate", "case"]])
+    runs = study.coverage.runs
     return Aggregates(
         figures=figures,
         why_unknown=why_unknown,
@@ -99,8 +100,8 @@ def _counts(study: Study, runs: pd.DataFrame) -> pd.DataFrame:
         trial_count=("trials", "sum"), case_count=("trials", "size"), min_trials_per_case=("trials", "min")
     )
     candidate, counted = study.trials["candidate"], study.coverage.counted
-    counts["errored_trials"] = (study.trials[ERRORED] & counted).groupby(candidate, observed=True).sum()
-    counts["left_out_trials"] = (~counted).groupby(candidate, observed=True).sum()
+    counts["errored_trials"] = candidate[study.trials[ERRORED] & counted].value_counts()
+    counts["left_out_trials"] = candidate[~counted].value_counts()
     return counts.set_axis(counts.index.astype("str"))
 
 

@@ -9,6 +9,7 @@ from scorecard.selection.precision import Floats
 from scorecard.selection.ratio import ratio
 from scorecard.selection.reliability import reliability
 from scorecard.selection.statistic import Flags, Integers, Measure, measure
+from scorecard.study.categories import codes_of, rows_by_name
 from scorecard.study.rules import ERRORED, Metric
 from scorecard.study.study import Study
 
@@ -26,7 +27,7 @@ class Measurer:
         self._recorded: Floats = study.values[metric.column].to_numpy()
         self._per: Floats | None = study.values[metric.per].to_numpy() if metric.per else None
         self._errored: Flags = study.trials[ERRORED].to_numpy()
-        self._cases: Integers = study.trials["case"].cat.codes.to_numpy()
+        self._cases: Integers = codes_of(study.trials["case"])
         self._by_case = study.rules.coverage == "common-cases"
 
     def over(self, rows: Integers) -> Measure:
@@ -49,8 +50,8 @@ def gaps_in(study: Study, metric: Metric) -> Flags:
 
 def counted_rows(study: Study) -> dict[str, Integers]:
     counted = study.coverage.counted.to_numpy()
-    groups = study.trials.groupby("candidate", observed=True).indices
-    return {str(candidate): np.asarray(rows)[counted[rows]] for candidate, rows in groups.items()}
+    groups = rows_by_name(study.trials["candidate"])
+    return groups if counted.all() else {candidate: rows[counted[rows]] for candidate, rows in groups.items()}
 
 
 def counted_values(study: Study, metric: Metric) -> Counted:

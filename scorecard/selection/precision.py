@@ -4,6 +4,7 @@ import math
 from contextlib import suppress
 from decimal import ROUND_HALF_EVEN, Context, Decimal, localcontext
 from fractions import Fraction
+from operator import mul
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ Floats = NDArray[np.float64]
 SAME = 5e-13  # relative: half a unit of the 12th digit, at most
 _COMPARED_DIGITS = 12
 _SCORE_DECIMALS = 6
+_FEW_TO_ADD = 500
+_ROOM_TO_ADD = 1e290
 _ANY_SUM = Context(prec=700)  # holds the sum of the largest and the smallest float
 
 
@@ -25,10 +28,27 @@ def total(values: Floats) -> Fraction:
     """A sum that is right to 15 significant digits."""
     if values.min() >= 0 or values.max() <= 0:
         with suppress(OverflowError):
-            return Fraction(math.fsum(values.tolist()))
+            return Fraction(math.fsum(_with_the_same_sum(values)))
     # Mixed signs cancel the leading digits, and would leave 0.1 + 0.2 - 0.3 above a limit of 0.
+    distinct, times = np.unique(values, return_counts=True)
     with localcontext(_ANY_SUM):
-        return Fraction(sum(map(Decimal, map(repr, values.tolist())), Decimal(0)))
+        return Fraction(sum(map(mul, map(Decimal, map(repr, distinct.tolist())), times.tolist()), Decimal(0)))
+
+
+def _with_the_same_sum(values: Floats) -> list[float]:
+    """A few numbers whose exact sum is that of the many.
+
+    Adding a large power of two and taking it away again leaves each value's leading bits, on a grid so coarse that
+    they add up without rounding, in any order. The rest of each value is exact too, and goes round again.
+    """
+    parts: list[float] = []
+    while len(values) > _FEW_TO_ADD and 0 < (largest := max(values.max(), -values.min())) < _ROOM_TO_ADD:
+        power = math.ldexp(2, math.frexp(largest)[1] + len(values).bit_length())
+        leading = values + power
+        leading -= power
+        parts.append(float(leading.sum()))
+        values = values - leading
+    return [*parts, *values[values != 0].tolist()]
 
 
 def significant(value: float, digits: int = _COMPARED_DIGITS) -> float:

@@ -39,7 +39,7 @@ def measure(metric: Metric, recorded: Floats, errored: Flags, cases: Integers | 
         errored = np.zeros_like(errored)  # the error rate needs no stand-in for an error
     gaps = np.isnan(recorded) & ~errored
     values = np.where(gaps, metric.missing, recorded) if isinstance(metric.missing, float) else recorded
-    answered = statistic(metric, np.where(errored, np.nan, values), cases)
+    answered = statistic(metric, np.where(errored, np.nan, values) if errored.any() else values, cases)
     unknown = (metric.missing is None and gaps.any()) or (math.isnan(answered) and not errored.all())
     if not errored.any():
         return Measure(math.nan if unknown else answered, values)
@@ -58,11 +58,13 @@ def measure(metric: Metric, recorded: Floats, errored: Flags, cases: Integers | 
 
 def statistic(metric: Metric, values: Floats, cases: Integers | None) -> float:
     known = ~np.isnan(values)
-    values = values[known]
+    values = values if known.all() else values[known]
     if not len(values):
         return math.nan
     if metric.aggregate in ("min", "max"):
         return float(values.min() if metric.aggregate == "min" else values.max())
+    if cases is None:
+        return float(total(values) / len(values)) if metric.percent is None else _at_rank(values, metric.percent)
     shares = shares_of(known, cases)
     if metric.percent is not None:
         return _percentile(values, shares, metric.percent)
@@ -87,11 +89,15 @@ def _weight(shares: Integers) -> Fraction:
     return sum((Fraction(int(trials[share]), share) for share in np.flatnonzero(trials).tolist()), Fraction(0))
 
 
+def _at_rank(values: Floats, percent: Fraction) -> float:
+    position = nearest_rank(len(values), percent) - 1
+    return float(np.partition(values, position)[position])
+
+
 def _percentile(values: Floats, shares: Integers, percent: Fraction) -> float:
     """The smallest value whose cumulative weight reaches the percentage. Always an observed value."""
     if shares.min() == shares.max():
-        position = nearest_rank(len(values), percent) - 1
-        return float(np.partition(values, position)[position])
+        return _at_rank(values, percent)
     order = np.argsort(values)
     values, shares = values[order], shares[order]
     needed = _weight(shares) * percent / 100

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from scorecard.sources.many_texts import may_be_no_name
 from scorecard.sources.table import Table
+from scorecard.study.categories import codes_of, recoded
 from scorecard.study.errors import Problems
 from scorecard.study.fields import parse_name
 
@@ -23,9 +25,12 @@ def as_text(cells: "pd.Series[Any]") -> "pd.Series[Any]":
     if cells.dtype == object or (isinstance(cells.dtype, pd.ArrowDtype) and cells.dtype.pyarrow_dtype.num_fields):
         # Value by value, since True equals 1 and a list cannot be hashed.
         cells = pd.Series([_text(value) for value in cells], index=cells.index, dtype="str")
-    codes, distinct = pd.factorize(cells)
-    texts = distinct.tolist() if isinstance(cells.dtype, pd.StringDtype) else map(_text, distinct.to_numpy())
-    return _categorical(codes, [*texts, ""], cells.index)
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        codes, distinct = codes_of(cells), cells.cat.categories
+    else:
+        codes, distinct = pd.factorize(cells)
+    texts = distinct.tolist() if isinstance(distinct.dtype, pd.StringDtype) else map(_text, distinct.to_numpy())
+    return _categorical(codes, [*texts, ""] if codes.min(initial=0) < 0 else list(texts), cells.index)
 
 
 def _text(value: object) -> str:
@@ -44,14 +49,12 @@ def _text(value: object) -> str:
 
 
 def _categorical(codes: Any, texts: list[str], index: "pd.Index[Any]") -> "pd.Series[Any]":
-    merged, categories = pd.factorize(pd.Index(texts, dtype="str"))
-    column = pd.Series(pd.Categorical.from_codes(merged[codes], categories), index=index)
-    return column.cat.remove_unused_categories()
+    return pd.Series(recoded(codes, pd.Index(texts, dtype="str")), index=index, copy=False)
 
 
 def converted(cells: "pd.Series[Any]", convert: Callable[[str], str]) -> "pd.Series[Any]":
     texts = as_text(cells)
-    return _categorical(texts.cat.codes.to_numpy(), [convert(text) for text in texts.cat.categories], texts.index)
+    return _categorical(codes_of(texts), list(map(convert, texts.cat.categories.tolist())), texts.index)
 
 
 def report_cells(
@@ -74,7 +77,7 @@ def as_names(table: Table, column: str, role: str, problems: Problems) -> "pd.Se
 def name_faults(cells: "pd.Series[Any]") -> dict[str, str]:
     """For each filled cell that is no name, why not."""
     faults = {}
-    for text in filter(None, cells.cat.categories):
+    for text in filter(None, cells.cat.categories[may_be_no_name(pd.Series(cells.cat.categories, dtype="str"))]):
         try:
             parse_name(text)
         except ValueError as error:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from scorecard.sources.fixture_trials import FixtureTrials
 from scorecard.sources.tools.fields import at, sequence
+from scorecard.study.categories import sorted_categories
 from scorecard.study.coverage import identical_coverage
 from scorecard.study.document import Document, KeyPath, dotted
 from scorecard.study.errors import Problems
@@ -15,7 +16,7 @@ from scorecard.study.facts import Facts
 from scorecard.study.fields import as_word, folded, parse_name
 from scorecard.study.fixture import STRUCTURED_OUTPUT, Fixture, rules_of_fixture
 from scorecard.study.rules import ERRORED
-from scorecard.study.study import Input, Study, sorted_categories
+from scorecard.study.study import Input, Study
 from scorecard.study.validation import validate
 from scorecard.study.wording import quoted
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from scorecard.sources.many_texts import may_repeat
 from scorecard.study import limits
 from scorecard.study.document import Document, KeyPath, described, dotted
 from scorecard.study.errors import Problems
@@ -15,7 +17,7 @@ from scorecard.study.fields import NOT_IN_A_NAME, NOT_NEGATIVE, POSITIVE, RATE, 
 from scorecard.study.validation import missing_key, unknown_key
 from scorecard.study.wording import near_match, quoted
 
-_CHECKS: dict[str, Callable[[object], Any]] = {
+CHECKS: dict[str, Callable[[object], Any]] = {
     "trial_id": parse_name,
     "case_id": parse_name,
     "task_success": parse_boolean,
@@ -33,9 +35,16 @@ def trial_schema() -> dict[str, Any]:
         key: check.json_schema()
         if isinstance(check, NumberRule)
         else {"type": "string" if check is parse_name else "boolean"}
-        for key, check in _CHECKS.items()
+        for key, check in CHECKS.items()
     }
-    return {"type": "object", "properties": types, "required": list(_CHECKS), "additionalProperties": False}
+    return {"type": "object", "properties": types, "required": list(CHECKS), "additionalProperties": False}
+
+
+@dataclass(frozen=True, eq=False)
+class CheckedTrials:
+    """As a list's only entry, it stands for all the trials that the list had. Each of their values is valid."""
+
+    table: pd.DataFrame
 
 
 class FixtureTrials:
@@ -44,14 +53,22 @@ class FixtureTrials:
     def __init__(self, document: Document, lists: dict[int, list[Any]], problems: Problems) -> None:
         self._document = document
         self._problems = problems
-        records = [trial for trials in lists.values() for trial in trials]
-        sizes = [len(trials) for trials in lists.values()]
-        self._candidate = np.repeat(list(lists), sizes).astype(int)
-        self._position = np.arange(len(records)) - np.repeat(np.cumsum([0, *sizes])[:-1], sizes)
-        records = self._check_keys(records)
-        columns = {key: self._column(key, [record.get(key, _ABSENT) for record in records]) for key in _CHECKS}
-        self.table = pd.DataFrame({"candidate": self._candidate, **columns})
+        tables = {at: own[0].table for at, own in lists.items() if own and isinstance(own[0], CheckedTrials)}
+        unchecked = {at: own for at, own in lists.items() if own and at not in tables}
+        parts = [table.assign(candidate=at) for at, table in tables.items()]
+        if unchecked:
+            parts.append(self._checked(unchecked))
+        self.table = pd.concat(parts, ignore_index=True)
+        if tables and unchecked:
+            self.table = self.table.sort_values("candidate", kind="stable", ignore_index=True)
+        self._candidate = self.table["candidate"].to_numpy()
         self._check_ids()
+
+    def _checked(self, lists: dict[int, list[Any]]) -> pd.DataFrame:
+        self._candidate = np.repeat(list(lists), [len(trials) for trials in lists.values()])
+        records = self._check_keys([trial for trials in lists.values() for trial in trials])
+        columns = {key: self._column(key, [record.get(key, _ABSENT) for record in records]) for key in CHECKS}
+        return pd.DataFrame({**columns, "candidate": self._candidate})
 
     def check_success_has_structure(self) -> None:
         rows = np.flatnonzero((self.table["task_success"] == 1) & (self.table["structured_output_valid"] == 0))
@@ -62,13 +79,14 @@ class FixtureTrials:
         self._problems.add_many(len(rows), ((self._place(row), message) for row in rows))
 
     def _path(self, row: Any) -> KeyPath:
-        return "candidates", int(self._candidate[row]), "trials", int(self._position[row])
+        candidate = int(self._candidate[row])
+        return "candidates", candidate, "trials", int(row - np.searchsorted(self._candidate, candidate))
 
     def _place(self, row: Any, *key: str) -> str:
         return self._document.place(*self._path(row), *key)
 
     def _check_keys(self, records: list[Any]) -> list[dict[str, Any]]:
-        keys = _CHECKS.keys()
+        keys = CHECKS.keys()
         odd = [row for row, record in enumerate(records) if not isinstance(record, dict) or record.keys() != keys]
         faults_of = cache(lambda keys: list(_key_faults(keys)))
         faults: list[tuple[int, tuple[str, ...], str]] = []
@@ -82,7 +100,7 @@ class FixtureTrials:
         return records
 
     def _column(self, key: str, values: list[Any]) -> "pd.Series[Any]":
-        check = _CHECKS[key]
+        check = CHECKS[key]
         clean = _if_all_valid(check, values)
         if clean is None:
             clean, faults = [], []
@@ -97,6 +115,7 @@ class FixtureTrials:
 
     def _check_ids(self) -> None:
         ids = self.table["trial_id"].dropna()
+        ids = ids[may_repeat(ids, np.zeros(len(ids), dtype=np.int8))]
         again = ids[ids.duplicated()]
         faults = (
             (
@@ -110,11 +129,11 @@ class FixtureTrials:
 
 
 def _key_faults(keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:
-    unknown = [key for key in keys if key not in _CHECKS]
-    meant = {near_match(key, _CHECKS) for key in unknown}
+    unknown = [key for key in keys if key not in CHECKS]
+    meant = {near_match(key, CHECKS) for key in unknown}
     for key in unknown:
-        yield (key,), unknown_key(key, list(_CHECKS))
-    for key, check in _CHECKS.items():
+        yield (key,), unknown_key(key, list(CHECKS))
+    for key, check in CHECKS.items():
         if key not in keys and key not in meant:
             plain = "a name" if check is parse_name else "true or false"
             yield (), missing_key(key, check.expected if isinstance(check, NumberRule) else plain)

@@ -17,6 +17,7 @@ from scorecard.sources.tools import inspect_log, lm_eval, promptfoo, promptfoo_c
 from scorecard.sources.tools.run import Run
 from scorecard.study.errors import refusal
 from scorecard.study.source import Source
+from scorecard.study.steps import step
 
 Beside = Callable[[str], File | None]
 
@@ -48,7 +49,8 @@ class Summary:
 
 def recognise(file: File, source: Source, beside: Beside) -> Export | PlainTable | Workbook | Summary:
     """`beside` opens another file of the study by its name."""
-    found = _recognise(file, source, beside)
+    with step(f"Reading {file.name}"):
+        found = _recognise(file, source, beside)
     if source.format and source.format != (kind := "excel" if isinstance(found, Workbook) else found.format):
         raise refusal(file.name, f"the plan says format: {source.format}, but the content is {kind}. Remove format.")
     return found

@@ -4,14 +4,18 @@ import re
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from scorecard.sources.cells import as_names, converted
+from scorecard.sources.many_texts import may_be_no_name
 from scorecard.sources.table import Table
 from scorecard.study.errors import Problems
 from scorecard.study.wording import quoted
 
 _BETWEEN_PARTS = " / "
+_FEW_IDS = 1_000
 _SUFFIXES = re.compile(r"(?i)(?<=.)(\.(csv|tsv|txt|xlsx|xlsm|parquet|jsonl?|ndjson|eval))?(\.gz)?$")
 
 
@@ -21,7 +25,22 @@ def file_stem(name: str) -> str:
 
 
 def constant(text: str, rows: "pd.Index[int]") -> "pd.Series[Any]":
-    return pd.Series(text, index=rows, dtype="str").astype("category")
+    categories = pd.Index([text] if len(rows) else [], dtype="str")
+    return pd.Series(pd.Categorical.from_codes(np.zeros(len(rows), np.int8), categories), index=rows, copy=False)
+
+
+def trial_ids(table: Table, columns: list[str], problems: Problems) -> "pd.Series[Any]":
+    """Ids that may all differ stay text, since making categories of millions takes minutes."""
+    ids = table.cells[columns[0]]
+    if len(columns) == 1 and ids.dtype.kind in "iu" and not ids.hasnans and ids.iloc[:100_000].nunique() > _FEW_IDS:
+        return pd.Series(pd.array(pa.array(ids).cast(pa.large_string()), dtype="str"), index=ids.index)
+    if len(columns) > 1 or ids.dtype != "str":
+        return ids_from(table, columns, "trial", problems)
+    ids = ids.fillna("") if ids.hasnans else ids
+    if (doubtful := may_be_no_name(ids)).any():
+        names = as_names(replace(table, cells=ids[doubtful].to_frame()), columns[0], "trial", problems)
+        ids = ids.mask(doubtful, names.astype("str"))
+    return ids
 
 
 def ids_from(table: Table, columns: list[str], role: str, problems: Problems) -> "pd.Series[Any]":

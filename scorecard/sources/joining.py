@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 from pandas.api.types import union_categoricals
@@ -11,11 +12,12 @@ from scorecard.sources.questions import check_questions
 from scorecard.sources.repeats import check_repeats
 from scorecard.sources.table import too_many_rows
 from scorecard.study import limits
+from scorecard.study.categories import sorted_categories
 from scorecard.study.columns import NEVER_ZERO, ROLES
 from scorecard.study.errors import Problems, refusal
 from scorecard.study.fields import folded
 from scorecard.study.rules import ERRORED
-from scorecard.study.study import is_pass_or_fail, sorted_categories
+from scorecard.study.study import is_pass_or_fail
 from scorecard.study.wording import quoted, series
 
 
@@ -23,14 +25,16 @@ def joined(parts: list[Part], columns: list[str], place: str) -> tuple[pd.DataFr
     """The trials and their values."""
     if sum(len(part.trials) for part in parts) > limits.TRIALS:
         raise too_many_rows(place)
-    trials = pd.DataFrame(
-        {
-            column: sorted_categories(pd.Series(union_categoricals([part.trials[column] for part in parts])))
-            for column in ROLES
-        }
-    )
+    trials = pd.DataFrame({role: _one_column([part.trials[role] for part in parts]) for role in ROLES}, copy=False)
     trials[ERRORED] = pd.concat([part.trials[ERRORED] for part in parts], ignore_index=True)
     return trials, pd.concat([part.values.reindex(columns=columns) for part in parts], ignore_index=True)
+
+
+def _one_column(pieces: list["pd.Series[Any]"]) -> "pd.Series[Any]":
+    if all(piece.dtype == "str" for piece in pieces):
+        return pd.concat(pieces, ignore_index=True)
+    whole = union_categoricals([piece.astype("category") for piece in pieces]) if len(pieces) > 1 else pieces[0].array
+    return sorted_categories(pd.Series(whole, copy=False))
 
 
 def has_ids(trials: pd.DataFrame) -> "pd.Series[bool]":

@@ -10,7 +10,9 @@ from scorecard.sources import study_files
 from scorecard.sources.files import File, Files, Folder, Tree, Uploads, read_file
 from scorecard.sources.text import decode
 from scorecard.study import limits
+from scorecard.study.document import Document
 from scorecard.study.errors import Problems, ScorecardError, refusal
+from scorecard.study.steps import step
 from scorecard.study.study import Study
 from scorecard.study.wording import printable, quoted, series
 
@@ -96,12 +98,21 @@ def open_uploads(uploads: Sequence[tuple[str, bytes]]) -> Opened:
 def open_study(file: File, beside: Files, trials: pd.DataFrame | None = None) -> Opened:
     problems = Problems()
     try:
-        return Opened(_study(file, beside if trials is None else trials, problems), file, beside)
+        with step(f"Reading {file.name}"):
+            return Opened(_study(file, beside if trials is None else trials, problems), file, beside)
     except ScorecardError as error:
         # A fault that ends the reading joins those found before it.
         if error.problems != problems.error().problems:
             problems.include(error)
         raise problems.error() from None
+
+
+def _parsed(file: File, problems: Problems) -> tuple[Document, bool, list[str]]:
+    """The document, whether it is JSON, and notes on its encoding."""
+    if document := study_files.as_large_fixture(file):
+        return document, True, []
+    text, notes = decode(file.name, file.data)
+    return *study_files.parse(file.name, text, problems), notes
 
 
 def _study(file: File, trials_from: Files | pd.DataFrame, problems: Problems) -> Study:
@@ -111,9 +122,7 @@ def _study(file: File, trials_from: Files | pd.DataFrame, problems: Problems) ->
     if len(file.data) > limits.JSON_BYTES:
         limit = limits.JSON_BYTES // limits.MEGABYTE
         raise refusal(file.name, f"a fixture may be up to {limit} MB. Use a plan, with the trials in Parquet.")
-    text, notes = decode(file.name, file.data)
-    document, is_json = study_files.parse(file.name, text, problems)
-    del text
+    document, is_json, notes = _parsed(file, problems)
     if is_json and study_files.holds_results(document.data):
         raise results
     if not isinstance(document.data, dict):

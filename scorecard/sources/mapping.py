@@ -8,7 +8,7 @@ import pandas as pd
 
 from scorecard.sources import totals
 from scorecard.sources.cells import NOT_RECORDED, as_errors, comparable, converted
-from scorecard.sources.ids import constant, file_stem, ids_from
+from scorecard.sources.ids import constant, file_stem, ids_from, trial_ids
 from scorecard.sources.numbers import Reading, as_numbers, check_units
 from scorecard.sources.questions import as_digests
 from scorecard.sources.table import Table, Wanted, locate
@@ -49,6 +49,7 @@ def wanted_columns(source: Source, units: Units, *, and_the_rest: bool = False) 
     return Wanted(
         list(dict.fromkeys([*named, *source.where, *values, *source.terms_of(units)])),
         and_the_rest or bool(source.case),
+        trial_ids=source.columns.of("trial"),
     )
 
 
@@ -117,10 +118,10 @@ def _trials(table: Table, source: Source, error_column: str | None, problems: Pr
         columns = source.columns.of(role)
         if given[role] or columns[0] not in cells:
             return constant(given[role] or "", cells.index)
-        return ids_from(table, columns, role, problems)
+        return trial_ids(table, columns, problems) if role == "trial" else ids_from(table, columns, role, problems)
 
     (input_column,) = source.columns.of("input")
-    trials = pd.DataFrame({role: ids(role) for role in KEYS})
+    trials = pd.DataFrame({role: ids(role) for role in KEYS}, copy=False)
     trials["error"] = as_errors(cells[error_column]) if error_column else constant("", cells.index)
     has_inputs = input_column in cells and not source.case
     trials["input"] = (
@@ -198,6 +199,7 @@ def _unmapped(table: Table, readings: dict[str, Reading], values: pd.DataFrame) 
     return pd.DataFrame(
         {name: written[name].fillna(values[name]) if name in hidden else values[name] for name in readings},
         index=values.index,
+        copy=False,
     )
 
 
@@ -206,8 +208,8 @@ def _check_totals(
 ) -> list[str]:
     ids = [column for role in KEYS for column in source.columns.of(role) if column in table.cells]
     named = (trials["candidate"] != "") & (trials["case"] != "")  # the other rows are refused already
-    labels = table.cells.loc[named, list(table.cells.columns) if source.case else ids]
-    return totals.check_totals(table.name, labels, trials.loc[named, "candidate"], values[named], problems)
+    labels = table.cells if source.case else table.cells[ids]
+    return totals.check_totals(table.name, labels[named], trials[named]["candidate"], values[named], problems)
 
 
 def _check_one_candidate(table: Table, candidate: str, problems: Problems) -> None:

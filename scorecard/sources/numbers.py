@@ -60,10 +60,11 @@ def as_numbers(table: Table, readings: dict[str, Reading], rows: "pd.Index[int]"
     )
     mark = number_spelling.decimal_mark(unusual, {"."} if has_point else set())
 
-    values, worded, notes = pd.DataFrame(index=rows), {}, []
+    values: dict[str, NDArray[np.float64]] = {}
+    worded, notes = {}, []
     for name, reading in readings.items():
         if name in texts:
-            cells = texts[name].loc[rows]
+            cells = _in_rows(texts[name], rows)
             read = _read_texts(name, reading, parsed[name], mark, table.decimal_point_is_usual)
             report_cells(table, reading.column, cells, read.faults, problems)
             numbers = read.numbers[cells.cat.codes.to_numpy()]
@@ -74,18 +75,17 @@ def as_numbers(table: Table, readings: dict[str, Reading], rows: "pd.Index[int]"
             worded[name] = reading.column, cells[cells.isin([] if is_counted else read.verdicts)]
             notes += [f"{table.name}: {read.conversion}"] if read.conversion else []
         else:
-            numbers = table.cells[reading.column].loc[rows].to_numpy(dtype=float, na_value=np.nan)
+            numbers = _in_rows(table.cells[reading.column], rows).to_numpy(dtype=float, na_value=np.nan)
         for column, sign in terms.get(name, []):
-            numbers = numbers + sign * values[f"\0{column}"].fillna(0).to_numpy()
+            numbers = numbers + sign * np.where(np.isnan(term := values[f"\0{column}"]), 0, term)
         if reading.value and reading.value.multiply:
             numbers = _multiplied(numbers, reading.value.multiply)
             if len(beyond := rows[np.isinf(numbers)]):
                 problems.add(table.place(beyond[0], reading.column), "multiplied, it is too large to hold. Correct it.")
-        values[name] = numbers
+        values[name] = numbers + 0.0 if np.signbit(numbers).any() else numbers  # adding 0 turns -0 into 0
     own = [name for name in readings if name not in {f"\0{column}" for each in terms.values() for column, _ in each}]
-    return Numbers(
-        values[own] + 0.0, {name: worded[name] for name in own if name in worded}, notes
-    )  # adding 0 turns -0 into 0
+    frame = pd.DataFrame({name: values[name] for name in own}, index=rows, copy=False)
+    return Numbers(frame, {name: worded[name] for name in own if name in worded}, notes)
 
 
 def check_units(table: Table, readings: dict[str, Reading], problems: Problems) -> Iterator[str]:
@@ -181,6 +181,10 @@ def _multiplied(numbers: NDArray[np.float64], factor: float) -> NDArray[np.float
     distinct, positions = np.unique(numbers, return_inverse=True)
     exact = Decimal(repr(factor))
     return np.array([float(Decimal(repr(number)) * exact) for number in distinct.tolist()])[positions]
+
+
+def _in_rows(cells: "pd.Series[Any]", rows: "pd.Index[int]") -> "pd.Series[Any]":
+    return cells if cells.index.equals(rows) else cells.loc[rows]
 
 
 def _is_text(cells: "pd.Series[Any]") -> bool:

@@ -22,6 +22,7 @@ from scorecard.study.plan import Plan
 from scorecard.study.plan_checks import CheckedPlan, check_candidates_have_trials, check_plan
 from scorecard.study.plan_rules import rules_of_plan
 from scorecard.study.rules import ERRORED
+from scorecard.study.steps import step
 from scorecard.study.study import Input, Study
 from scorecard.study.value_checks import check_values
 from scorecard.study.wording import near_match, quoted, series
@@ -48,6 +49,7 @@ def study_of_plan(
     return replace(study, inputs=inputs, signings=signed.signings, envelopes=signed.envelopes)
 
 
+@step("Checking the trials")
 def _study(checked: CheckedPlan, origin: Input, notes: list[str], gathered: Gathered, problems: Problems) -> Study:
     plan, document = checked.plan, checked.document
     place = document.place("trials")
@@ -64,10 +66,10 @@ def _study(checked: CheckedPlan, origin: Input, notes: list[str], gathered: Gath
         problems.add(
             document.place("metrics"), f"prices are in USD, but {COST} is read in {quoted(str(unit))}. Use USD."
         )
-    unpriced = ~trials["candidate"].isin(plan.prices)
+    unpriced = ~trials["candidate"].isin(plan.prices) if plan.prices else slice(None)
     notes = [
         *notes,
-        *suspicious_zeros(trials[unpriced], values.loc[unpriced, plan.metric_columns]),
+        *suspicious_zeros(trials[unpriced], values[plan.metric_columns][unpriced]),
         *apply_prices(plan.prices, trials["candidate"], values, document.place("candidates"), problems),
     ]
     values = values[plan.metric_columns]

@@ -20,6 +20,7 @@ from scorecard.study.columns import ANSWERS, ROLES
 from scorecard.study.document import Document
 from scorecard.study.errors import Problems, ScorecardError, refusal
 from scorecard.study.source import Columns, Source
+from scorecard.study.steps import step
 from scorecard.study.study import Input
 from scorecard.study.wording import count
 
@@ -117,7 +118,8 @@ def _open(
                 opened.append(_Opened(index, file.input, identity, found))
             else:
                 plain = plain_table(found, source.sheet)
-                table = plain.read(request.wanted(source), problems)
+                with step(f"Reading {file.name}"):
+                    table = plain.read(request.wanted(source), problems)
                 opened.append(_Opened(index, file.input, f"{identity}\0{plain.sheet}", table))
         except ScorecardError as error:
             problems.include(error)

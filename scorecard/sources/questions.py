@@ -27,6 +27,8 @@ def as_digests(cells: "pd.Series[Any]", *, only_ours: bool) -> "pd.Series[Any]":
 
 
 def check_questions(trials: pd.DataFrame, place: str, problems: Problems) -> None:
+    if not any(trials["input"].cat.categories):
+        return
     asked = trials.loc[trials["input"] != "", ["case", "input", "candidate"]].drop_duplicates().astype("str")
     asked = asked[asked.groupby("case")["input"].transform("nunique") > 1]
     digests: dict[tuple[str, str], dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))

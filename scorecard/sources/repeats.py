@@ -3,9 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from scorecard.sources.many_texts import is_repeated, may_repeat
 from scorecard.sources.mapping import Part
+from scorecard.study.categories import combined_codes
 from scorecard.study.columns import KEYS
 from scorecard.study.errors import Problems
 from scorecard.study.study import is_pass_or_fail
@@ -21,7 +25,7 @@ def check_repeats(trials: pd.DataFrame, parts: list[Part], problems: Problems) -
 def _report_copied_files(parts: list[Part], problems: Problems) -> bool:
     before = len(problems)
     has_several_formats = len({part.table.format for part in parts}) > 1
-    keys = KEYS if all((part.trials["trial"] != "").all() for part in parts) else ["candidate", "case"]
+    keys = KEYS if has_several_formats and all((part.trials["trial"] != "").all() for part in parts) else KEYS[:2]
     alike: dict[bytes | str, list[Part]] = defaultdict(list)
     same_trials: dict[int, list[Part]] = defaultdict(list)
     for part in parts:
@@ -44,11 +48,7 @@ def likely_copies(parts: list[Part]) -> Iterator[str]:
     files: dict[tuple[str, int], dict[str, None]] = defaultdict(dict)
     for part in tables if len({part.table.name for part in tables}) > 1 else ():
         measured = [name for name in sorted(part.values.columns) if not is_pass_or_fail(part.values[name])]
-        rows = (
-            part.values[measured]
-            .set_axis(range(len(measured)), axis="columns")
-            .assign(case=part.trials["case"].astype("str"))
-        )
+        rows = part.values[measured].set_axis(range(len(measured)), axis="columns").assign(case=part.trials["case"])
         sums = pd.util.hash_pandas_object(rows, index=False).groupby(part.trials["candidate"], observed=True).sum()
         for candidate, fingerprint in sums.items() if measured else ():
             files[str(candidate), fingerprint][part.table.name] = None
@@ -79,7 +79,8 @@ def _share_a_trial(one: Part, other: Part) -> bool:
 
 
 def _report_repeated_ids(trials: pd.DataFrame, parts: list[Part], problems: Problems) -> None:
-    with_ids = trials.loc[trials["trial"] != "", KEYS]
+    with_ids = trials[KEYS][trials["trial"] != ""]
+    with_ids = with_ids[_may_repeat(with_ids)]
     again = with_ids[with_ids.duplicated()]
 
     fix = "Remove the copy, or give each repeat its own id."
@@ -98,6 +99,12 @@ def _report_repeated_ids(trials: pd.DataFrame, parts: list[Part], problems: Prob
         )
 
     problems.add_many(len(again), map(fault, again.index))
+
+
+def _may_repeat(trials: pd.DataFrame) -> NDArray[np.bool_]:
+    if trials["trial"].dtype == "str":
+        return may_repeat(trials["trial"], combined_codes(trials["candidate"], trials["case"]))
+    return is_repeated(combined_codes(*(trials[key] for key in KEYS)))
 
 
 def _row_at(parts: list[Part], position: int) -> str:

@@ -60,7 +60,7 @@ def account_for_rows(parts: list[Part], problems: Problems) -> list[str]:
     if _has_a_column_for_each(parts):
         return []
     taken = parts[0].chosen_rows.append([part.chosen_rows for part in parts[1:]])
-    twice = taken[taken.duplicated()]
+    twice = taken[taken.duplicated()] if len(parts) > 1 else taken[:0]
     if len(twice):
         problems.add(
             f"{table.name}, row {twice[0]}",

@@ -16,6 +16,7 @@ from scorecard.study.errors import Problems, ScorecardError
 
 KEYS_OF_PLANS = {"format", "metrics", "trials"}
 _KEYS_OF_STUDIES = {"format", "metrics", "weights", "decision", "candidates"}
+_LARGE = limits.MEGABYTE  # below it, importing the quicker reader costs more than it saves
 _YAML_SUFFIXES = (".yaml", ".yml")
 _RESULT_SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".xlsx", ".xlsm", ".xls", ".eval", ".gz")
 # What editors, file managers and zip programs leave behind.
@@ -82,6 +83,8 @@ def _kind(name: str, data: bytes, *, may_be_zip: bool) -> Literal["study", "resu
             return "results"
         if suffix in _YAML_SUFFIXES:
             return "other" if "promptfooconfig" in name else "study"
+        if as_large_fixture(File(name, data)):
+            return "study"
         text = decode(name, data)[0]
         if suffix != ".json" and re.search(r"(?m)^\W?format\W?: *2", text[: limits.YAML_BYTES]):
             return "study"
@@ -107,6 +110,14 @@ def parse(name: str, text: str, problems: Problems) -> tuple[Document, bool]:
     from scorecard.sources.yaml_document import read_yaml
 
     return read_yaml(name, text, problems), False
+
+
+def as_large_fixture(file: File) -> Document | None:
+    if not _LARGE <= len(file.data) <= limits.JSON_BYTES or not re.match(rb"(\xef\xbb\xbf)?\s{0,900}\{", file.data):
+        return None
+    from scorecard.sources.large_fixture import read_large_fixture
+
+    return read_large_fixture(file)
 
 
 def document_of(file: File, problems: Problems) -> Document:

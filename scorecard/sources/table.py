@@ -24,6 +24,7 @@ class Wanted(NamedTuple):
     # Also every other column, under its own title. Where two share a title, neither is read.
     and_the_rest: bool = False
     hints: Collection[str] = ()  # other titles by which to know the header
+    trial_ids: Collection[str] = ()  # those of the names whose cells may all differ
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard.sources.cells import as_text
+from scorecard.sources.many_texts import ends_in_a_digit
 from scorecard.study.errors import Problems
 from scorecard.study.wording import quoted
 
@@ -18,6 +19,7 @@ _WORDS = (
 )
 _LABEL = rf"(?i)\s*(?:(?:{_WORDS})(?:\s*/\s*(?:{_WORDS}))?|(?P<whose>.{{1,200}}) (?:total|average))\s*[:.]?\s*"
 _MOST_SUSPECTS = 200
+_ROWS_LOOKED_AT = 100_000
 _ENOUGH_WITHOUT_A_LABEL = 5  # trials, so that a sum is no coincidence
 _FIX = "Remove the row, or exclude its case."
 
@@ -30,10 +32,10 @@ def check_totals(
     suspects: dict[Any, str] = {}
     known = set(map(str.casefold, candidates.unique()))
     for _, column in labels.items():
-        cells = as_text(column)
-        spellings = [text for text in cells.cat.categories if is_label(text, known)]
-        suspects |= cells[cells.isin(spellings)].head(_MOST_SUSPECTS).to_dict()
-    others, owners = values.drop(index=list(suspects)), candidates.drop(index=list(suspects))
+        suspects |= _labels_in(column, known)
+    others, owners = values, candidates
+    if suspects:
+        others, owners = values.drop(index=list(suspects)), candidates.drop(index=list(suspects))
     uses = Counter((candidates[row], label) for row, label in suspects.items())
     for row, label in suspects.items():
         if uses[candidates[row], label] > 1:  # a case with repeats
@@ -46,6 +48,16 @@ def check_totals(
         for row, label in list(suspects.items())[:1]
     ]
     return [*notes, *_check_last_rows(name, owners, others, problems)]
+
+
+def _labels_in(column: "pd.Series[Any]", names: Collection[str]) -> dict[Any, str]:
+    if column.dtype.kind in "biuf":
+        return {}
+    cells = column.dropna() if column.dtype == "str" else as_text(column)
+    texts = cells if column.dtype == "str" else pd.Series(cells.cat.categories, dtype="str")
+    texts = texts[~ends_in_a_digit(texts)]
+    spellings = [text for text in texts[texts.str.contains(_WORDS, case=False)].unique() if is_label(text, names)]
+    return cells[cells.isin(spellings)].head(_MOST_SUSPECTS).to_dict() if spellings else {}
 
 
 def is_label(text: str, names: Collection[str] = ()) -> bool:
@@ -76,12 +88,24 @@ def _sums_up(row: pd.DataFrame, others: pd.DataFrame, may_average: bool) -> bool
     return bool(fits.all(axis=None) and is_like_no_trial)
 
 
+def _a_last_row_stands_out(owners: "pd.Series[int]", values: pd.DataFrame, is_last: "pd.Series[bool]") -> bool:
+    """Some rows are enough to rule out a sum or a rate. Adding up all of ten million takes seconds."""
+    last, some = np.flatnonzero(is_last), np.arange(0, len(values), len(values) // _ROWS_LOOKED_AT + 1)
+    some = some[~is_last.to_numpy()[some]]
+    numbers, figures = values.iloc[some].to_numpy(dtype=float), values.iloc[last].to_numpy(dtype=float)
+    highest = np.full((int(owners.to_numpy().max(initial=0)) + 1, values.shape[1]), -np.inf)
+    np.fmax.at(highest, owners.to_numpy()[some], numbers)
+    is_rate = (np.isin(numbers, (0, 1)) | np.isnan(numbers)).all(axis=0)
+    is_between = ~np.isin(figures, (0, 1)) & ~np.isnan(figures)
+    return bool(((figures > 2 * highest[owners.to_numpy()[last]]) | (is_rate & is_between)).any())
+
+
 def _check_last_rows(name: str, candidates: "pd.Series[str]", values: pd.DataFrame, problems: Problems) -> list[str]:
     """Whatever it is called, each candidate's last row. An average alone may be chance, and only gets a note."""
     owners = candidates.cat.codes  # pandas cannot reindex by categories whose codes differ in width
-    if owners.value_counts().max() <= _ENOUGH_WITHOUT_A_LABEL:
-        return []
     is_last = ~owners.duplicated(keep="last")
+    if not _a_last_row_stands_out(owners, values, is_last) or owners.value_counts().max() <= _ENOUGH_WITHOUT_A_LABEL:
+        return []
     last, rest = values[is_last], values[~is_last].groupby(owners[~is_last])
 
     def of_the_others(figures: pd.DataFrame) -> pd.DataFrame:

@@ -1,8 +1,9 @@
 """Writing a file whole or not at all, and never over one that was read."""
 
+import errno
 import os
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from scorecard.study.errors import refusal
@@ -17,6 +18,17 @@ def check_not_an_input(output: Path, inputs: Iterable[Path]) -> None:
 def check_is_new(path: Path, why: str) -> None:
     if os.path.lexists(path):
         raise refusal(printable(str(path)), f"it exists, and {why}. Choose another name.")
+
+
+@contextmanager
+def removed_on_failure(new: Path) -> Iterator[None]:
+    """For a file that was just made, and is no use without what follows. Ctrl-C is a failure too."""
+    try:
+        yield
+    except BaseException:
+        with suppress(OSError):
+            new.unlink()
+        raise
 
 
 def write_whole(path: Path, data: bytes, *, private: bool = False) -> None:
@@ -36,7 +48,13 @@ def write_whole(path: Path, data: bytes, *, private: bool = False) -> None:
             os.fsync(file.fileno())  # or a power cut could leave the new name with no content
         partial.replace(target)
     except OSError as error:
-        raise refusal(str(path), f"the file cannot be written: {error.strerror}. Choose another place.") from None
+        raise refusal(str(path), f"the file cannot be written: {error.strerror}. {_fix(error)}") from None
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def _fix(error: OSError) -> str:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "Make room, or choose another place."
+    return "Choose another place."

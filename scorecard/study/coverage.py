@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from scorecard.study.categories import combined_codes
 from scorecard.study.errors import refusal
 from scorecard.study.wording import count, quoted, series
 
@@ -21,6 +23,7 @@ class Omission(NamedTuple):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Coverage:
     counted: "pd.Series[bool]"  # for each trial, whether it enters its candidate's figures
+    runs: pd.DataFrame  # of the counted trials: `candidate`, `case` and how many `trials`, sorted by both
     compared_cases: int
     usual_cases: int = 0  # those that at least half the candidates ran
     usual_cases_run: dict[str, int] = field(default_factory=dict)
@@ -29,19 +32,25 @@ class Coverage:
     usual_omitted: frozenset[str] = frozenset()  # the usual cases among the omissions; the rest are strays
 
 
-def trials_per_case(trials: pd.DataFrame) -> pd.DataFrame:
+def _trials_per_case(trials: pd.DataFrame) -> pd.DataFrame:
     """A row of `candidate`, `case` and `trials` for each pair that occurs, sorted by both."""
-    return trials.groupby(["candidate", "case"], observed=True).size().rename("trials").reset_index()
+    pairs, sizes = np.unique(combined_codes(trials["candidate"], trials["case"]), return_counts=True)
+    codes = np.divmod(pairs, len(trials["case"].cat.categories))
+    columns = {
+        key: pd.Categorical.from_codes(own, trials[key].cat.categories)
+        for key, own in zip(("candidate", "case"), codes, strict=True)
+    }
+    return pd.DataFrame({**columns, "trials": sizes}, copy=False)
 
 
 def identical_coverage(trials: pd.DataFrame, place: str, way_out: str) -> Coverage:
     """Every candidate ran the same cases, the same number of times each, or the study is refused."""
-    runs = trials_per_case(trials)
+    runs = _trials_per_case(trials)
     candidates = list(runs["candidate"].unique())
     by_case = runs.groupby("case", observed=True)["trials"].agg(["size", "min", "max"])
     differing = by_case.index[(by_case["size"] < len(candidates)) | (by_case["min"] < by_case["max"])]
     if differing.empty:
-        return Coverage(counted=pd.Series(True, index=trials.index), compared_cases=len(by_case))
+        return Coverage(counted=pd.Series(True, index=trials.index), runs=runs, compared_cases=len(by_case))
     details = [_who_ran(case, runs, candidates) for case in differing[:_CASES_NAMED]]
     if len(differing) > _CASES_NAMED:
         details.append(f"and {count(len(differing) - _CASES_NAMED, 'more case')}")
@@ -61,7 +70,7 @@ def _who_ran(case: str, runs: pd.DataFrame, candidates: list[str]) -> str:
 
 def common_coverage(trials: pd.DataFrame, min_coverage: float, place: str) -> Coverage:
     """Those that ran enough of the usual cases are compared on the cases that they all ran."""
-    runs = trials_per_case(trials)
+    runs = all_runs = _trials_per_case(trials)
     is_usual = 2 * runs.groupby("case", observed=True)["trials"].transform("size") >= runs["candidate"].nunique()
     usual = frozenset(runs.loc[is_usual, "case"].unique())
     usual_run = {str(name): int(ran) for name, ran in is_usual.groupby(runs["candidate"], observed=True).sum().items()}
@@ -80,6 +89,7 @@ def common_coverage(trials: pd.DataFrame, min_coverage: float, place: str) -> Co
         )
     return Coverage(
         counted=trials["candidate"].isin(too_few) | trials["case"].isin(common),
+        runs=all_runs[all_runs["candidate"].isin(too_few) | all_runs["case"].isin(common)],
         compared_cases=len(common),
         usual_cases=len(usual),
         usual_cases_run=usual_run,

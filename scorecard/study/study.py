@@ -4,8 +4,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from scorecard.study.checklist import Checklist, from_verdicts
@@ -30,7 +31,7 @@ class Study:
     as_of: date
     rules: Rules
     facts: Mapping[str, Facts]  # every candidate, sorted by id
-    # One row for each trial: candidate, case and trial (sorted categories), errored, error (its text).
+    # One row for each trial: candidate and case (sorted categories), trial (those, or text), errored, error (its text).
     trials: pd.DataFrame
     # The same rows: a float column for each that a metric reads, NaN where there is no value.
     # It stands apart so that users' column names never collide with ours.
@@ -71,12 +72,8 @@ class Study:
         return f"<Study {self.version!r}: {self.size}>"
 
 
-def sorted_categories(names: "pd.Series[Any]") -> "pd.Series[Any]":
-    """The names as a categorical in the order of their code points, whatever the order of the rows."""
-    categorical = names.astype("category").cat.remove_unused_categories()
-    return categorical.cat.reorder_categories(categorical.cat.categories.sort_values())
-
-
 def is_pass_or_fail(values: "pd.Series[float]") -> bool:
     """Whether every value that there is, is 0 or 1."""
-    return bool(values.dropna().isin((0.0, 1.0)).all())
+    numbers = values.to_numpy(dtype=float)
+    # Most columns of measurements give themselves away at once.
+    return all(((some == 0) | (some == 1) | np.isnan(some)).all() for some in (numbers[:1000], numbers))

@@ -24,7 +24,8 @@ def filled(plan: Plan, metric: str, values: pd.DataFrame) -> "pd.Series[float]":
 def stays_within_0_to_1(plan: Plan, metric: str, values: pd.DataFrame) -> bool:
     """Whether the figure must, over any of the trials."""
     column, per = filled(plan, metric, values), plan.metrics[metric].per
-    return not ((column < 0) | (column > (values[per] if per else 1))).any()
+    numbers = column.to_numpy()
+    return not ((numbers > (values[per].to_numpy() if per else 1)).any() or (numbers < 0).any())
 
 
 def check_values(checked: CheckedPlan, values: pd.DataFrame, problems: Problems) -> None:

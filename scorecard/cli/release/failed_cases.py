@@ -1,5 +1,6 @@
 """`scorecard release triage` and `keep`."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +9,7 @@ import typer
 from scorecard.cli.ledger_options import LedgerOption, StudyOption
 from scorecard.cli.printing import Format, FormatOption
 from scorecard.cli.release.calls import ManifestOption, calling, files_at
-from scorecard.sources.writing import check_is_new, write_whole
+from scorecard.sources.writing import check_is_new, removed_on_failure, write_whole
 from scorecard.study.errors import Problems, refusal
 from scorecard.study.wording import count, printable
 
@@ -70,7 +71,7 @@ def keep(
 
     name = said("--by", by, parse_person, "the name of whoever triaged it", problems := Problems())
     problems.raise_if_any()
-    with calling(study, ledger, output) as call:
+    with calling(study, ledger, output) as call, ExitStack() as until_recorded:
         of_study, detail = call.study(), ""
         with call.ledger.reading() as book:
             watch = watch_of(book, rollouts_in(book, of_study), manifest)
@@ -87,10 +88,12 @@ def keep(
             with call.ledger.reading() as book:
                 frozen = [each.data["version"] for each in history_of(book, project).of_kind(FREEZE)]
             write_whole(plan, with_must_pass(project.file, new_version, frozen, cases))
+            until_recorded.enter_context(removed_on_failure(plan))
             detail = (
                 f"Wrote {printable(str(plan))}, in which {count(len(cases), 'case')} of this release must pass. Add "
                 "their de-identified inputs to your evaluation under those ids: nobody is eligible until they are run."
             )
         event = failed.record(call.ledger, of_study, watch.rollout, chosen, name, new_version if detail else None)
+        until_recorded.pop_all()
         report = Report(Heading(of_study, "Triage", of_study), Finding(rollout.what(event), detail), [], [])
         call.finish({"must_pass": cases}, report, event=event)

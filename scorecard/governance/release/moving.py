@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -35,15 +35,39 @@ class Moved(NamedTuple):
     routing: routing.Routing
 
 
+class _Replaced(NamedTuple):
+    event: Event | None
+    path: Path
+    before: bytes | None
+    now: bytes
+
+
 def promote(ledger: Ledger, project: Project, path: Path | None = None) -> Moved:
-    with acting(ledger, project) as (turn, standing):
+    with _taken_back_unless_recorded(ledger) as replaced, acting(ledger, project) as (turn, standing):
         rollouts = standing.rollouts
         refuse_if_any(against_promoting(standing, ledger))
         rollout = rollouts.all[-1]
         if rollout.is_at_last_stage:
             return _move(turn.book, rollouts, path, None)
         data = {"stage": rollout.next_stage, "traffic": rollout.stages[rollout.next_stage - 1].traffic}
-        return _move(turn.book, rollouts, path, (PROMOTE, rollout, data))
+        return _move(turn.book, rollouts, path, (PROMOTE, rollout, data), replaced)
+
+
+@contextmanager
+def _taken_back_unless_recorded(ledger: Ledger) -> Iterator[list[_Replaced]]:
+    """A full disk or Ctrl-C may fail the ledger's commit, and no traffic may be raised without its event."""
+    replaced: list[_Replaced] = []
+    try:
+        yield replaced
+    except BaseException:
+        for each in replaced:
+            with suppress(ScorecardError, OSError), ledger.reading() as book:
+                if each.event not in book.events and each.path.read_bytes() == each.now:
+                    if each.before is None:
+                        each.path.unlink()
+                    else:
+                        write_whole(each.path, each.before)
+        raise
 
 
 def against_promoting(standing: Standing, ledger: Ledger) -> list[Obstacle]:
@@ -104,7 +128,13 @@ def roll_back_the_file(path: Path, found: routing.Routing) -> routing.Routing:
     return withdrawn
 
 
-def _move(book: Book, before: Rollouts, typed: Path | None, move: tuple[str, Rollout, dict[str, Any]] | None) -> Moved:
+def _move(
+    book: Book,
+    before: Rollouts,
+    typed: Path | None,
+    move: tuple[str, Rollout, dict[str, Any]] | None,
+    replaced: list[_Replaced] | None = None,
+) -> Moved:
     ledger, event = book.ledger, None
     usual = routing.usual_place(ledger, before)
     path = typed or usual
@@ -119,8 +149,15 @@ def _move(book: Book, before: Rollouts, typed: Path | None, move: tuple[str, Rol
         )
     after = rollouts_in(book, before.study)
     written = cast(routing.Routing, routing.routing_of(after))  # something has had traffic by now
-    write_whole(path, content := readable_bytes(written))
+    content = readable_bytes(written)
+
+    def put(place: Path) -> None:
+        if replaced is not None:
+            replaced.append(_Replaced(event, place, place.read_bytes() if place.is_file() else None, content))
+        write_whole(place, content)
+
+    put(path)
     for other in (each for each, found in routing.copies(ledger, after).items() if found != written):
         with suppress(ScorecardError):  # status says so
-            write_whole(other, content)
+            put(other)
     return Moved(event, after, path, written)

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from functools import partial
 
 import pytest
 
@@ -326,3 +327,26 @@ def test_a_failure_of_the_release_that_was_rolled_back_does_not_condemn_its_targ
     team.does("rollback")
     found = team.canary([*team.traffic(), late[0] | {"candidate": "new", "manifest": second, "leak": 1}])
     assert (found["verdict"], found["rows"]["other_manifest"]) == ("promote", 1)
+
+
+@pytest.mark.parametrize("fault", [sqlite3.OperationalError("database or disk is full"), KeyboardInterrupt()])
+def test_no_traffic_is_raised_without_its_event(team, monkeypatch, fault):
+    class Full(sqlite3.Connection):
+        def execute(self, query, *values):
+            if query == "COMMIT" and self.total_changes:
+                raise fault
+            return super().execute(query, *values)
+
+    def promote_on_a_full_disk():
+        with monkeypatch.context() as patch:
+            patch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Full))
+            assert team.run("release", "promote", "--routing", "routing.json")[0] in (2, 130)
+
+    team.ready().released()
+    promote_on_a_full_disk()
+    assert not (team.folder / "routing.json").exists()
+    team.promote()
+    team.canary(team.traffic())
+    promote_on_a_full_disk()
+    assert team.routing["shares"] == {NEW: 0.05, "old": 0.95}
+    assert team.promote()["shares"] == {NEW: 0.25, "old": 0.75}

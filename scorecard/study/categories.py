@@ -1,0 +1,52 @@
+"""Columns of names as categories. pandas' own methods sort or copy every row, which ten million cannot afford."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Codes = NDArray[np.integer[Any]]
+
+
+def codes_of(names: "pd.Series[Any]") -> Codes:
+    """Each row's position among the categories, as a view that cannot be written to."""
+    categorical: Any = names.array
+    return np.asarray(categorical.codes)
+
+
+def recoded(codes: Codes, names: "pd.Index[str]", *, sort: bool = False) -> pd.Categorical:
+    """The names at those positions, where -1 is the last. Equal names merge, and unused ones go."""
+    is_used = np.zeros(len(names), dtype=bool)
+    # In whichever order a table is sorted, its start or a spread of its rows mostly shows every name.
+    for some in (codes[: len(codes) // 16], codes[::31], codes):
+        if not is_used.all():
+            is_used[some] = True
+    positions, categories = pd.factorize(names[is_used], sort=sort)
+    new = np.zeros(len(names), dtype=np.min_scalar_type(-len(categories) - 2))
+    new[is_used] = positions
+    is_same = np.array_equal(positions, np.flatnonzero(is_used)) and codes.min(initial=0) >= 0
+    return pd.Categorical.from_codes(codes if is_same else new[codes], categories, validate=False)
+
+
+def sorted_categories(names: "pd.Series[Any]") -> "pd.Series[Any]":
+    """The names in the order of their code points, whatever the order of the rows. None may be missing."""
+    given = names.astype("category")
+    return pd.Series(recoded(codes_of(given), given.cat.categories, sort=True), names.index, copy=False)
+
+
+def combined_codes(*columns: "pd.Series[Any]") -> Codes:
+    """One number for each combination of names, in the order of the first column, then of the next."""
+    combinations = np.prod([len(column.cat.categories) for column in columns], dtype=float)
+    codes: Codes = codes_of(columns[0]).astype(np.int32 if combinations < 2**31 else np.int64)
+    for column in columns[1:]:
+        codes *= len(column.cat.categories)
+        codes += codes_of(column)
+    return codes
+
+
+def rows_by_name(names: "pd.Series[Any]") -> dict[str, Codes]:
+    codes = codes_of(names)
+    rows = np.argsort(codes, kind="stable")
+    ends = np.searchsorted(codes, np.arange(1, len(names.cat.categories), dtype=codes.dtype), sorter=rows)
+    return dict(zip(names.cat.categories, np.split(rows, ends), strict=True))

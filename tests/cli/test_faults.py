@@ -1,0 +1,151 @@
+"""A full disk, a read-only folder, a closed pipe and Ctrl-C, in a real process where that can be had."""
+
+import errno
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from scorecard.cli import streams
+from scorecard.selection import outcome
+from scorecard.study.steps import step
+from tests import studies
+from tests.studies import EXAMPLE
+
+resource = pytest.importorskip("resource", reason="these faults are made with Unix's own means")
+pty = pytest.importorskip("pty")
+
+
+def start(*arguments, **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+    return subprocess.Popen([sys.executable, "-m", "scorecard", *map(str, arguments)], **options)
+
+
+def finish(*arguments, **options):
+    with start(*arguments, **options) as process:
+        _, err = process.communicate()
+    return process.returncode, err
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def room_for(size):
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
+def test_a_disk_that_fills_halfway_leaves_the_earlier_file(tmp_path):
+    (tmp_path / "result.json").write_text("earlier")
+    code, err = finish("export", EXAMPLE, "-o", tmp_path / "result.json", preexec_fn=room_for(1000))
+    assert (code, contents(tmp_path)) == (2, {tmp_path / "result.json": b"earlier"})
+    assert err.startswith("scorecard error:")
+    assert "the file cannot be written" in err
+
+
+def test_a_ledger_that_cannot_grow_keeps_its_events(run, tmp_path):
+    ledger, plan = ("--ledger", tmp_path / "ledger.db"), studies.write(tmp_path, studies.plan())
+    assert run("freeze", plan, *ledger)[0] == 0
+    before = contents(tmp_path)
+    code, err = finish("check", plan, *ledger, preexec_fn=room_for(1000))
+    assert (code, contents(tmp_path)) == (2, before)
+    assert "Nothing was recorded" in err
+    assert run("ledger", "verify", *ledger)[0] == 0
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="this system has no device that is always full")
+@pytest.mark.parametrize("arguments", [("--help",), ("schema", "plan")])
+def test_output_to_a_full_disk(arguments):
+    with Path("/dev/full").open("w") as full:
+        code, err = finish(*arguments, stdout=full)
+    assert code == 2
+    assert err.startswith("scorecard error: standard output: the result cannot be written: No space left on device.")
+    assert err.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"), [(("--help",), 0), (("evaluate", EXAMPLE, "--require", "candidate-d"), 1)]
+)
+def test_a_closed_pipe_is_said_and_changes_no_exit_code(arguments, expected):
+    reader, writer = os.pipe()
+    os.close(reader)
+    code, err = finish(*arguments, stdout=writer)
+    assert (code, err.splitlines()[0]) == (
+        expected,
+        "scorecard: the pipe was closed before all of the output was written.",
+    )
+    assert finish(*arguments, stdout=writer, stderr=writer)[0] == expected
+    os.close(writer)
+
+
+@pytest.mark.parametrize("fault", [OSError(errno.EROFS, "Read-only file system"), KeyboardInterrupt()])
+@pytest.mark.parametrize(
+    "command",
+    [("evidence", "keygen", "-o", "key"), ("anonymize", EXAMPLE, "-o", "copy.json", "--key", "key.json")],
+    ids=["keygen", "anonymize"],
+)
+def test_of_two_files_neither_stays_if_the_second_fails(run, tmp_path, monkeypatch, command, fault):
+    monkeypatch.chdir(tmp_path)
+    replace = Path.replace
+
+    def only_once(path, target):
+        if len(contents(tmp_path)) > 1:
+            raise fault
+        return replace(path, target)
+
+    monkeypatch.setattr(Path, "replace", only_once)
+    code, out, err = run(*command)
+    assert (code, out, contents(tmp_path)) == (2 if isinstance(fault, OSError) else 130, "", {})
+    assert ("Read-only file system. Choose another place." if code == 2 else "interrupted") in err
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [(MemoryError(), "too little free memory"), (OSError(28, "No space", "x.tmp"), "x.tmp: No space")],
+)
+def test_a_fault_of_the_machine_anywhere_is_a_plain_error(run, monkeypatch, fault, words):
+    def fail(*_):
+        raise fault
+
+    monkeypatch.setattr(outcome, "aggregate", fail)
+    code, out, err = run("evaluate", EXAMPLE)
+    assert (code, out) == (2, "")
+    assert words in err
+
+
+def test_ctrl_c_during_a_check_records_nothing(run, tmp_path):
+    check = {
+        "id": "slow",
+        "kind": "command",
+        "owner": "platform",
+        "run": [sys.executable, "-c", "import time; time.sleep(60)"],
+    }
+    ledger, plan = ("--ledger", tmp_path / "ledger.db"), studies.write(tmp_path, studies.plan(checks=[check]))
+    assert run("freeze", plan, *ledger)[0] == 0
+    before = contents(tmp_path)
+    with start(
+        "check", plan, "--run-commands", *ledger, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as process:
+        assert "slow" in process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+        out, err = process.communicate()
+    assert (process.returncode, out, contents(tmp_path)) == (130, "", before)
+    assert err == "scorecard: interrupted. Each file is either as it was, or written whole.\n"
+
+
+def test_a_terminal_is_told_what_is_under_way_and_the_line_is_wiped(monkeypatch):
+    monkeypatch.setattr(streams, "_PATIENCE", 0)
+    screen, device = pty.openpty()
+    with open(device, "w") as terminal, monkeypatch.context() as patch:  # noqa: PTH123
+        patch.setattr(sys, "stderr", terminal)
+        with streams.guarded(with_progress=True), step("Reading runs.csv"):
+            assert os.read(screen, 1000).startswith(b"Reading runs.csv: ")
+            print("A note.", file=sys.stderr)
+            seen = b""
+            while b"note" not in seen:
+                seen += os.read(screen, 1000)
+    os.close(screen)
+    assert b" " * 60 + b"\rA note." in seen
