@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 ON_ALL_CORES := --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run test test-browser test-walk-through test-strict test-gate lint check-install lock examples schemas simulate simulate-canary bench
+.PHONY: run test test-browser test-walk-through test-strict test-gate lint check-install check-limits fuzz lock examples schemas simulate simulate-canary bench
 
 run: $(INSTALLED)
 	$(BIN)/scorecard ui $(ARGS)
@@ -37,6 +37,14 @@ lint: $(INSTALLED)
 # A wheel, and the last commit by its git address, each in a new environment outside the checkout.
 check-install: $(INSTALLED)
 	$(BIN)/python -m pytest tests/install/check_install.py
+
+# About 10 minutes, on Linux: input past each limit, in a process that may hold 2 GB.
+check-limits: $(INSTALLED)
+	$(BIN)/python -m pytest tests/limits/check_limits.py $(ARGS)
+
+# Ten minutes of CPU time for each reader. ARGS="csv excel --minutes 2" chooses.
+fuzz: $(INSTALLED)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m fuzz $(ARGS)
 
 # About 20 minutes. It runs one process for each core, so each gets one thread.
 simulate: $(INSTALLED)

@@ -1,0 +1,177 @@
+"""What is done with a mutated file. Each function returns if the file was accepted, or raises a ScorecardError.
+
+Studies are opened as uploads, so no path in one leads to a disk. No check is run, so no command in a plan is.
+"""
+
+import hashlib
+import io
+import json
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+from unittest import mock
+
+import typer
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from fuzz import seeds
+from fuzz.mutations import Files
+from scorecard.building.imports import import_sources
+from scorecard.building.proposal import propose
+from scorecard.building.sources import guessed_sources
+from scorecard.building.survey import survey
+from scorecard.building.table_files import as_csv, as_parquet
+from scorecard.building.unified_table import unified_table
+from scorecard.cli.main import app
+from scorecard.governance import clock, junit
+from scorecard.governance.commands import Ran
+from scorecard.governance.release.bundle import MANIFEST_FILE, Bundle, read_bundle
+from scorecard.governance.release.verifying import verify
+from scorecard.reports.record import as_json
+from scorecard.reports.report import report_of
+from scorecard.reports.terminal import as_plain_text
+from scorecard.selection.outcome import select
+from scorecard.sources import dsse
+from scorecard.sources.files import File, Tree
+from scorecard.sources.load import NoPlanError, Opened, open_study, open_uploads
+from scorecard.sources.study_files import unzipped
+from scorecard.study.checklist import Verdict
+from scorecard.study.checks import Check
+from scorecard.study.errors import ScorecardError, refusal
+
+_NOW = datetime(2026, 12, 11, 14, tzinfo=UTC)  # while the sample release is live
+_COMMAND = typer.main.get_command(app)
+
+
+def _evaluate(opened: Opened) -> None:
+    outcome = select(opened.study)
+    as_json(outcome).encode()
+    as_plain_text(report_of(outcome)).encode()
+
+
+def _init(files: Files) -> None:
+    """As `scorecard init`, `scorecard import` and the Build page read bare results."""
+    unpacked = {name: data for each in files.items() for name, data in (unzipped(*each) or {}).items()}
+    files = unpacked or files
+    found = survey(files, unpacked)
+    sources, assumed = guessed_sources(found, [] if found.has_verdict else found.success_options[:1])
+    imported = import_sources(sources, files, assumed)
+    with suppress(ScorecardError):
+        table = unified_table(imported, with_texts=True)
+        as_csv(table)
+        as_parquet(table)
+    text, todo = propose(imported, sources, _NOW.date())
+    "".join([imported.headline, *imported.notes, *imported.comparisons, *todo]).encode()
+    _evaluate(open_study(File("plan.yaml", text.encode()), Tree(files)))
+
+
+def upload(files: Files) -> None:
+    try:
+        _evaluate(open_uploads(list(files.items())))
+    except NoPlanError:
+        _init(files)
+    except ScorecardError as error:
+        if "holds no plan" not in str(error):
+            raise
+        _init(files)
+
+
+@contextmanager
+def _in_release(files: Files) -> Iterator[None]:
+    with tempfile.TemporaryDirectory() as folder, chdir(folder), mock.patch.object(clock, "now", lambda: _NOW):
+        shutil.copytree(seeds.RELEASE, folder, dirs_exist_ok=True)
+        for name, data in files.items():
+            Path(name).write_bytes(data)
+        yield
+
+
+def _run(line: str) -> int:
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "utf-8")), redirect_stderr(io.StringIO()):
+        return int(_COMMAND.main(line.split(), "scorecard", standalone_mode=False) or 0)
+
+
+def _signed_again(bundle: Bundle) -> tuple[Bundle, str]:
+    """Or the signature would keep every change from the readers behind it."""
+    key = Ed25519PrivateKey.from_private_bytes(bytes(32))
+    statement = dsse.read_envelope(bundle.files.get(MANIFEST_FILE, b"")).statement
+    digests = {name: hashlib.sha256(data).hexdigest() for name, data in bundle.files.items() if name != MANIFEST_FILE}
+    manifest = dsse.sign(statement._replace(subjects=digests), key)
+    return Bundle({**bundle.files, MANIFEST_FILE: manifest}), dsse.public_of(key)
+
+
+def signed(files: Files) -> None:
+    with _in_release(files):
+        if "bundle.zip" not in files:
+            _run("evaluate plan.json --format json")
+            _run("evidence verify signatures/all.json --key ci.pub")
+            return
+        _run("release verify bundle.zip --key release.pub --deployed .")
+        try:
+            bundle, key = _signed_again(read_bundle(Path("bundle.zip")))
+        except ValueError:
+            raise refusal("bundle.zip", "it has no manifest to sign again.") from None
+        json.dumps(verify(bundle, key, _NOW.date(), as_json, Path()).faults)
+
+
+def production(files: Files) -> None:
+    (name,) = files
+    with _in_release(files):
+        if name.startswith("new."):
+            _run(f"release canary {name} --ledger ledger.db")
+            _run(f"release triage {name} -o list.csv --ledger ledger.db")
+        elif name == "list.csv":
+            _run("release keep list.csv --by ada --new-version v2 -o next.json --ledger ledger.db")
+        else:
+            _run("ledger verify --ledger ledger.db")
+            _run("release status --ledger ledger.db")
+            with suppress(ScorecardError):  # from the routing file alone
+                Path("broken.db").write_bytes(b"no ledger" * 100)
+                shutil.copy("routing.json", "copy.json")
+                _run("release rollback --routing copy.json --ledger broken.db")
+            _run("release rollback --routing routing.json --ledger ledger.db")
+
+
+def report_of_tests(files: Files) -> None:
+    check = Check.model_validate(
+        {"id": "tests", "kind": "tests", "owner": "ada", "run": ["pytest"], "junit": "report.xml"}
+    )
+    with tempfile.TemporaryDirectory() as folder:
+
+        def write(*_: object) -> Ran:
+            Path(folder, "report.xml").write_bytes(files["report.xml"])
+            return Ran(Verdict("pass", "passed", "", {}), b"")
+
+        moments = iter([datetime(2000, 1, 1, tzinfo=UTC)])
+        with mock.patch.object(junit, "run_command", write):
+            verdict, _ = junit.run_tests(check, None, Path(folder), lambda: next(moments, _NOW))
+    json.dumps(verdict, ensure_ascii=False).encode()
+    if verdict.code == "unreadable_report":
+        raise refusal("report.xml", verdict.reason)
+
+
+class Reader(NamedTuple):
+    seeds: Callable[[], list[Files]]
+    read: Callable[[Files], None]
+    mutated: str  # a pattern for the names of the files to change
+
+
+_NO_PLAN = r".*(?<!\.yaml)"
+READERS = {
+    "plan": Reader(seeds.plans, upload, r".*\.yaml|plan\.json"),
+    "csv": Reader(seeds.csv_tables, upload, _NO_PLAN),
+    "excel": Reader(seeds.workbooks, upload, _NO_PLAN),
+    "records": Reader(seeds.records, upload, _NO_PLAN),
+    "promptfoo": Reader(seeds.promptfoo, upload, ".*"),
+    "inspect": Reader(seeds.inspect, upload, ".*"),
+    "lm-eval": Reader(seeds.lm_eval, upload, ".*"),
+    "archives": Reader(seeds.archives, upload, _NO_PLAN),
+    "signed": Reader(seeds.signed, signed, ".*"),
+    "production": Reader(seeds.production, production, ".*"),
+    "junit": Reader(seeds.junit, report_of_tests, ".*"),
+    "fixture": Reader(seeds.fixtures, upload, ".*"),
+    "parquet": Reader(seeds.parquet_tables, upload, _NO_PLAN),
+}

@@ -1,0 +1,40 @@
+"""That the fuzzer still runs, and notices what it should. `make fuzz` is the real run."""
+
+import warnings
+
+import pytest
+
+pytest.importorskip("resource", reason="the fuzzer needs POSIX")
+from fuzz import worker
+from fuzz.readers import READERS, Reader
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_each_reader_accepts_its_first_seed_and_survives_a_mutation(tmp_path, name):
+    seeds = READERS[name].seeds()[:1]
+    reader = READERS[name]._replace(seeds=lambda: seeds)
+    assert worker.attempt(reader, seeds[0]) == "accepted"
+    assert worker.batches(reader, tmp_path, 2, seeded=True)()["failed"] == 0
+
+
+def hang(_):
+    while True:
+        pass
+
+
+@pytest.mark.parametrize(
+    ("read", "kind"),
+    [
+        (lambda _: 1 / 0, "ZeroDivisionError"),
+        (lambda _: warnings.warn("overflow", stacklevel=1), "UserWarning"),
+        (hang, "TooSlow"),
+    ],
+)
+def test_a_finding_is_saved_once_and_the_run_goes_on(tmp_path, monkeypatch, read, kind):
+    monkeypatch.setattr(worker, "_SLOW_SECONDS", 0.05 if read is hang else 10)
+    assert worker.batches(Reader(lambda: [{"t.csv": b"a,b\n1,2\n"}], read, ".*"), tmp_path, 3, seeded=True)() == {
+        "failed": 3
+    }
+    (finding,) = (tmp_path / "findings").iterdir()
+    assert finding.name.startswith(kind)
+    assert list(worker.saved(finding)) == ["t.csv"]
