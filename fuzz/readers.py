@@ -35,7 +35,7 @@ from scorecard.reports.record import as_json
 from scorecard.reports.report import report_of
 from scorecard.reports.terminal import as_plain_text
 from scorecard.selection.outcome import select
-from scorecard.sources import dsse
+from scorecard.sources import dsse, study_files
 from scorecard.sources.files import File, Tree
 from scorecard.sources.load import NoPlanError, Opened, open_study, open_uploads
 from scorecard.sources.study_files import unzipped
@@ -78,6 +78,21 @@ def upload(files: Files) -> None:
         if "holds no plan" not in str(error):
             raise
         _init(files)
+
+
+def fixture(files: Files) -> None:
+    """A large one has a reader of its own, which must say just what the strict one says."""
+
+    def said(large: int) -> str:
+        with mock.patch.object(study_files, "_LARGE", large):
+            try:
+                return as_json(select(open_uploads(list(files.items())).study))
+            except ScorecardError as error:
+                return str(error)
+
+    if said(0) != said(2**40):
+        raise RuntimeError("the two readers of a fixture differ")
+    upload(files)
 
 
 @contextmanager
@@ -172,6 +187,6 @@ READERS = {
     "signed": Reader(seeds.signed, signed, ".*"),
     "production": Reader(seeds.production, production, ".*"),
     "junit": Reader(seeds.junit, report_of_tests, ".*"),
-    "fixture": Reader(seeds.fixtures, upload, ".*"),
+    "fixture": Reader(seeds.fixtures, fixture, ".*"),
     "parquet": Reader(seeds.parquet_tables, upload, _NO_PLAN),
 }

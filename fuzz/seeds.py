@@ -107,7 +107,11 @@ def workbooks() -> list[Files]:
 
 
 def parquet_tables() -> list[Files]:
-    return _tables(".parquet", lambda table: table.to_parquet())
+    def with_ids(table: pd.DataFrame) -> bytes:
+        ids = pd.Series([f"trial-{at}" for at in range(len(table))])
+        return table.assign(trial=ids, tags=ids.str.split("-")).to_parquet()
+
+    return [*_tables(".parquet", lambda table: table.to_parquet()), *_tables(".parquet", with_ids)]
 
 
 def records() -> list[Files]:

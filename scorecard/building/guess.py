@@ -10,6 +10,7 @@ from scorecard.building.guess_ids import doubt_repeats, guess_ids
 from scorecard.building.survey import Tables, was_imported
 from scorecard.sources import cell_units
 from scorecard.sources.cells import as_errors
+from scorecard.sources.memory import refusing_exhaustion
 from scorecard.sources.number_spelling import VERDICTS
 from scorecard.sources.table import squashed
 from scorecard.study.columns import CACHED_INPUT_TOKENS, COST, FILE_NAME, LATENCY, SUCCESS
@@ -17,6 +18,7 @@ from scorecard.study.errors import refusal
 from scorecard.study.wording import quoted, series, suggestion
 
 
+@refusing_exhaustion("Results")
 def guess(group: Tables, all_groups: Sequence[Tables], success: Sequence[str] = ()) -> Choices:
     choices = Choices()
     guess_ids(group, all_groups, choices)

@@ -11,6 +11,7 @@ from scorecard.sources import study_files
 from scorecard.sources.files import File, Files, Tree
 from scorecard.sources.joining import check_identities, check_words, has_ids, joined
 from scorecard.sources.mapping import Part
+from scorecard.sources.memory import refusing_exhaustion
 from scorecard.sources.plan_study import units_of
 from scorecard.sources.plan_trials import Request, gather_files
 from scorecard.sources.prices import apply_prices
@@ -83,6 +84,7 @@ def import_plan(file: File, files: Files) -> Imported:
     return _imported(Request(dict(enumerate(plan.trials)), document, units, and_the_rest=True), files, plan.prices, [])
 
 
+@refusing_exhaustion("Results")
 def _imported(request: Request, files: Files, prices: Mapping[str, Prices], notes: Sequence[str]) -> Imported:
     problems, place = Problems(), request.document.place("trials")
     gathered = gather_files(request, files, problems)

@@ -11,6 +11,7 @@ from scorecard.building.survey import Survey, Tables
 from scorecard.sources import cell_units
 from scorecard.sources.cells import is_error
 from scorecard.sources.ids import file_stem
+from scorecard.sources.memory import refusing_exhaustion
 from scorecard.study.columns import (
     CACHED_INPUT_TOKENS,
     FILE_NAME,
@@ -28,6 +29,7 @@ Written = dict[str, Any]  # a part of a plan, as it is written
 _LOAD_TEST = "all requests"
 
 
+@refusing_exhaustion("Results")
 def guessed_sources(found: Survey, success: Sequence[str]) -> tuple[list[Written], list[str]]:
     """The sources, and what was assumed to make them."""
     sources, notes = export_sources(found, success), list(found.notes)

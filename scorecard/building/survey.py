@@ -16,15 +16,17 @@ from scorecard.sources.excel_table import Workbook
 from scorecard.sources.files import Tree
 from scorecard.sources.formats import Export, PlainTable, Summary, plain_table, recognise
 from scorecard.sources.ids import file_stem
+from scorecard.sources.memory import check_room, refusing_exhaustion
 from scorecard.sources.table import ONLY_A_HEADER, Table, Wanted, squashed
 from scorecard.sources.tools.run import Run
 from scorecard.sources.tools.success import options_of
 from scorecard.sources.totals import is_label
 from scorecard.study.columns import FILE_NAME, KEYS, SUCCESS
-from scorecard.study.errors import Problems, ScorecardError, refusal
+from scorecard.study.errors import LimitError, Problems, ScorecardError, refusal
 from scorecard.study.source import Source
 from scorecard.study.wording import count, printable, quoted, series
 
+_BYTES_OF_A_TEXT = 16
 _IN_FOLDERS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm", ".eval", ".gz")
 
 
@@ -89,13 +91,14 @@ def may_hold_results(name: str) -> bool:
     return name.lower().endswith(_IN_FOLDERS)
 
 
+@refusing_exhaustion("Results")
 def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets: Sequence[str] = ()) -> Survey:
     """A file that was only found in a folder is passed over if it holds no trials."""
     found, problems, tree = Survey(), Problems(), Tree(files)
     runs: list[Run] = []
     tables: dict[tuple[str, str | None], Table] = {}  # by file and sheet
     idle: dict[str, str] = {}
-    companions = set()
+    companions, size = set(), 0
     for name in sorted(files):
         try:
             content = _content(name, tree, is_named=name not in in_folders)
@@ -109,7 +112,9 @@ def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets:
                 for sheet in _sheets(content, sheets, found.notes) if isinstance(content, Workbook) else [None]:
                     everything = Wanted([], and_the_rest=True, hints=vocabulary.TITLES)
                     tables[name, sheet] = plain_table(content, sheet).read(everything, problems)
-        except SheetNeededError:
+                    size += _as_texts(tables[name, sheet].cells)
+                    check_room(name, size)
+        except (SheetNeededError, LimitError):
             raise
         except ScorecardError as error:
             problems.include(error)
@@ -140,6 +145,15 @@ def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets:
     if passed := [printable(name) for name in sorted(idle.keys() - companions)]:
         found.notes.append(f"Passed over {count(len(passed), 'file')}, as not results: {series(passed)}.")
     return found
+
+
+def _as_texts(cells: pd.DataFrame) -> int:
+    """The least bytes that guessing takes. It spells out a text that Parquet keeps once for a million rows."""
+    size = cells.size * _BYTES_OF_A_TEXT
+    for _, column in cells.items():
+        if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.categories.dtype == "str":
+            size += int(column.value_counts(sort=False).to_numpy() @ column.cat.categories.str.len().to_numpy())
+    return size
 
 
 def _content(name: str, tree: Tree, *, is_named: bool) -> Export | PlainTable | Workbook | Summary:

@@ -2,13 +2,16 @@
 
 import gzip
 import io
+import shutil
 import sys
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import IO
 
+from scorecard.sources.memory import check_room
 from scorecard.study import limits
-from scorecard.study.errors import ScorecardError, refusal
+from scorecard.study.errors import LimitError, ScorecardError, past_limit, refusal
 from scorecard.study.wording import printable
 
 # Inspect compresses its logs with Zstandard, which zipfile reads only from Python 3.14.
@@ -24,11 +27,14 @@ ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_ZSTANDARD)
 # Small, because zipfile unpacks all that it reads before it compares with the declared size.
 _STEP = 8192
+_MOST_THAT_GZIP_SAVES = 1032  # times. A file that was cut short ends in any size.
+_MEMBER = b"PK\x01\x02"
+_BYTES_OF_A_MEMBER = 500
 _DAMAGE = (zipfile.BadZipFile, zlib.error, ZstdError, OSError, EOFError, ValueError, NotImplementedError, OverflowError)
 
 
-def _too_large(name: str, limit: int) -> ScorecardError:
-    return refusal(name, f"this unpacks to more than {limit // limits.MEGABYTE:,} MB, which is the limit. Split it.")
+def _too_large(name: str, limit: int) -> LimitError:
+    return past_limit(name, f"this unpacks to more than {limit // limits.MEGABYTE:,} MB, which is the limit. Split it.")
 
 
 @contextmanager
@@ -45,8 +51,33 @@ def gunzipped(name: str, data: bytes) -> bytes:
         while stream.read(limits.MEGABYTE):
             if stream.tell() > limits.UNPACKED_BYTES:
                 raise _too_large(name, limits.UNPACKED_BYTES)
+        check_room(name, stream.tell())
         stream.seek(0)
-        return stream.read()
+        return _whole(stream, limits.MEGABYTE)
+
+
+def _whole(stream: IO[bytes] | gzip.GzipFile, step: int) -> bytes:
+    """Joining the pieces would hold it twice."""
+    whole = io.BytesIO()
+    shutil.copyfileobj(stream, whole, step)
+    return whole.getvalue()
+
+
+def check_together(place: str, files: Iterable[bytes]) -> None:
+    """By the sizes that they declare. One that declares too little is stopped at its own limit."""
+    total = 0
+    for data in files:
+        if data.startswith(GZIP):
+            total += min(int.from_bytes(data[-4:], "little"), len(data) * _MOST_THAT_GZIP_SAVES)
+        elif data.startswith(ZIP):
+            with suppress(ScorecardError):  # its reader says what is wrong with it
+                archive = Zip(place, data)
+                total += 0 if archive.is_inspect_log else min(archive.size, limits.UNPACKED_BYTES)
+        if total > limits.UNPACKED_TOGETHER_BYTES:
+            most = limits.UNPACKED_TOGETHER_BYTES // limits.MEGABYTE
+            raise past_limit(
+                place, f"the files unpack to more than {most:,} MB together, which is the limit. Use fewer."
+            )
 
 
 class Zip:
@@ -54,6 +85,9 @@ class Zip:
 
     def __init__(self, name: str, data: bytes) -> None:
         self._name = name
+        if (members := data.count(_MEMBER)) > limits.ARCHIVE_MEMBERS:
+            raise past_limit(name, f"an archive may hold up to {limits.ARCHIVE_MEMBERS:,} files. Split it.")
+        check_room(name, members * _BYTES_OF_A_MEMBER)
         with _refusing_damage(name, "zip archive or Excel workbook"):
             self._archive = zipfile.ZipFile(io.BytesIO(data))
         entries = (entry for entry in self._archive.infolist() if not entry.filename.endswith(("/", "\\")))
@@ -71,8 +105,15 @@ class Zip:
     def is_inspect_log(self) -> bool:
         return "header.json" in self._members or "_journal/start.json" in self._members
 
+    @property
+    def size(self) -> int:
+        return sum(entry.file_size for entry in self._members.values())
+
+    def size_of(self, member: str) -> int:
+        return self._members[member].file_size
+
     def check_size(self, limit: int) -> None:
-        if sum(entry.file_size for entry in self._members.values()) > limit:
+        if self.size > limit:
             raise _too_large(self._name, limit)
 
     def read(self, member: str) -> bytes:
@@ -81,5 +122,6 @@ class Zip:
             raise refusal(place, "it has a password or an unusual compression. Make a plain zip archive.")
         if entry.file_size > limits.UNPACKED_BYTES:
             raise _too_large(place, limits.UNPACKED_BYTES)
+        check_room(place, entry.file_size)
         with _refusing_damage(place, "part of the archive"), self._archive.open(entry) as stream:
-            return b"".join(iter(lambda: stream.read(_STEP), b""))
+            return _whole(stream, _STEP)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from scorecard.sources.many_texts import may_be_no_name
 from scorecard.sources.table import Table
+from scorecard.study import limits
 from scorecard.study.categories import codes_of, recoded
 from scorecard.study.errors import Problems
 from scorecard.study.fields import parse_name
@@ -63,7 +64,8 @@ def report_cells(
     """Report each row that holds one of the faulty texts, with that text's message."""
     if faults:
         rows = texts[texts.isin(faults)]
-        problems.add_many(len(rows), ((table.place(row, column), faults[text]) for row, text in rows.items()))
+        first = rows.head(limits.LISTED_PROBLEMS_OF_ONE_KIND)  # going through them would spell out every one
+        problems.add_many(len(rows), ((table.place(row, column), faults[text]) for row, text in first.items()))
 
 
 def as_names(table: Table, column: str, role: str, problems: Problems) -> "pd.Series[Any]":

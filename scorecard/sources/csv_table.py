@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from scorecard.sources.memory import check_room
 from scorecard.sources.spreadsheet_guard import unguarded
 from scorecard.sources.table import Table, Wanted, find_header, locate, rows_above_header, titles_of, too_many_rows
 from scorecard.study import limits
@@ -20,6 +21,10 @@ from scorecard.study.wording import count
 _SEPARATORS = ",;\t|"
 _HEADER_SEARCH_LENGTH = 1_000_000
 _ROWS_AT_ONCE = 50_000
+_CELLS_AT_ONCE = 2_000_000
+# What the steps after this one take, at the least.
+_BYTES_OF_A_CELL = 8
+_BYTES_OF_A_TRIAL = 50
 OUR_CSV = "csv that we wrote"
 OUR_START = codecs.BOM_UTF8 + b'"candidate","case","trial"'
 
@@ -30,7 +35,21 @@ class Layout(NamedTuple):
     header: list[str]
 
 
+class _Odd:
+    """Rows that do not fit. There may be millions, so only the first are kept, each with its number of cells."""
+
+    def __init__(self) -> None:
+        self.first: list[tuple[int, int]] = []
+        self.total = 0
+
+    def add(self, number: int, cells: int) -> None:
+        self.total += 1
+        if self.total <= limits.LISTED_PROBLEMS_OF_ONE_KIND:
+            self.first.append((number, cells))
+
+
 def read_csv(name: str, text: str, notes: list[str], is_ours: bool, wanted: Wanted, problems: Problems) -> Table:
+    check_room(name, 2 * len(text))
     layout = find_layout(text, wanted)
     # Only in a file that we wrote is a leading apostrophe surely a guard against formulas.
     header = [unguarded(title) for title in layout.header] if is_ours else layout.header
@@ -39,11 +58,13 @@ def read_csv(name: str, text: str, notes: list[str], is_ours: bool, wanted: Want
     if is_ours and "\"'" in text:
         records = ((number, [unguarded(cell) for cell in cells]) for number, cells in records)
     parts = [pd.DataFrame(columns=list(positions), index=pd.Index([], dtype="int64"), dtype="str")]
-    while batch := list(islice(records, _ROWS_AT_ONCE)):
+    kept, at_once = 0, min(_ROWS_AT_ONCE, _CELLS_AT_ONCE // (len(header) + 1))
+    while batch := list(islice(records, at_once)):
         columns = {column: [cells[position] for _, cells in batch] for column, position in positions.items()}
         parts.append(pd.DataFrame(columns, index=[number for number, _ in batch], dtype="str"))
-        if (len(parts) - 2) * _ROWS_AT_ONCE >= limits.TRIALS:
+        if (kept := kept + len(batch)) > limits.TRIALS:
             raise too_many_rows(name)
+        check_room(name, kept * (len(positions) * _BYTES_OF_A_CELL + _BYTES_OF_A_TRIAL))
     content = hashlib.sha256(text.replace("\r\n", "\n").replace("\r", "\n").strip().encode()).digest()
     notes = [*notes, *rows_above_header(name, skipped, layout.header_row)]
     return Table(
@@ -75,7 +96,18 @@ def read_rows(
 def _reader(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
     # Through bytes, because a StringIO holds four bytes for each character.
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    length = 0
+
+    def bounded() -> Iterator[str]:
+        nonlocal length
+        while line := lines.readline(limits.ROW_LENGTH + 1):
+            if (length := length + len(line)) > limits.ROW_LENGTH:
+                raise csv.Error("row limit")
+            yield line
+
+    for cells in csv.reader(bounded(), delimiter=separator, skipinitialspace=True, strict=strict):
+        length = 0
+        yield cells
 
 
 def find_layout(text: str, wanted: Wanted) -> Layout:
@@ -100,6 +132,8 @@ def _numbered_rows(name: str, text: str, separator: str) -> Iterator[tuple[int, 
         message = 'a quotation mark opens a cell and does not close it properly. Inside a cell, write it twice ("").'
         if "field limit" in str(error):
             message = f"a cell is longer than {limits.CELL_LENGTH:,} characters. Shorten it, or close its quotation."
+        if "row limit" in str(error):
+            message = f"a row is longer than {limits.ROW_LENGTH:,} characters. Shorten it."
         raise refusal(f"{name}, row {number + 1}", message) from None
 
 
@@ -108,8 +142,7 @@ def _records(
 ) -> Iterator[tuple[int, list[str]]]:
     """The rows that are not empty and fit the header, whose `widths` are without and with its untitled end."""
     least, most = widths
-    misfits: list[tuple[int, int]] = []
-    trailing: list[tuple[int, int]] = []  # longer than the header, by empty cells
+    misfits, trailing = _Odd(), _Odd()  # the latter are longer than the header, by empty cells
     lengths = set()
     try:
         for number, cells in rows:
@@ -117,15 +150,15 @@ def _records(
                 continue
             lengths.add(len(cells))
             if len(cells) < least or "".join(cells[most:]).strip():
-                misfits.append((number, len(cells)))
+                misfits.add(number, len(cells))
                 continue
             if len(cells) > most:
-                trailing.append((number, len(cells)))
+                trailing.add(number, len(cells))
+                del cells[most:]
             yield number, cells
     except ScorecardError as error:  # the rows above it are still checked
         problems.include(error)
-    if len(lengths) > 1 or not may_trail:
-        misfits = sorted(misfits + trailing)
+    odd = [misfits, trailing] if len(lengths) > 1 or not may_trail else [misfits]
     short = "Complete the row, or remove it if it is no trial."
     long = "Put quotation marks around a cell that holds the separator, or remove the extra one."
     faults = (
@@ -133,6 +166,6 @@ def _records(
             f"{name}, row {number}",
             f"found {count(cells, 'cell')}, expected {least} as in the header. {short if cells < least else long}",
         )
-        for number, cells in misfits
+        for number, cells in sorted(row for each in odd for row in each.first)
     )
-    problems.add_many(len(misfits), faults)
+    problems.add_many(sum(each.total for each in odd), faults)

@@ -12,6 +12,8 @@ import pandas as pd
 
 from scorecard.sources.archives import Zip
 from scorecard.sources.excel_cells import Rows, as_shown, fill_merged
+from scorecard.sources.excel_parts import Parts, too_many_cells
+from scorecard.sources.sizes import check_text
 from scorecard.sources.table import Table, Wanted, find_header, locate, rows_above_header, titles_of
 from scorecard.study import limits
 from scorecard.study.errors import Problems, ScorecardError, refusal
@@ -19,14 +21,15 @@ from scorecard.study.fields import folded
 from scorecard.study.wording import quoted, series, suggestion
 
 _LAST_ROW = 1_048_576
+_EMPTY_ZIP = b"PK\x05\x06" + bytes(18)
 _FORMULA_WITHOUT_RESULT = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[ >][^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 class Workbook:
-    def __init__(self, name: str, data: bytes, archive: Zip) -> None:
+    def __init__(self, name: str, archive: Zip) -> None:
         archive.check_size(limits.UNPACKED_BYTES)
         self.name = name
-        self._sheets, self._hidden = _read_sheets(name, data, archive)
+        self._sheets, self._hidden = _read_sheets(name, archive)
         parts = (part for part in archive.names if part.startswith("xl/worksheets/"))
         self._lacks_results = any(_FORMULA_WITHOUT_RESULT.search(archive.read(part)) for part in parts)
 
@@ -58,6 +61,8 @@ class Workbook:
 
     def read(self, sheet: str, wanted: Wanted, _: Problems) -> Table:
         rows = self._sheets[sheet]
+        # A workbook keeps each text once, however many cells show it.
+        check_text(self.name, sum(len(cell) for cells in rows.values() for cell in cells if isinstance(cell, str)))
         name = self.name if len(self._sheets) == 1 else f"{self.name}, sheet {quoted(sheet)}"
         top = ([_title(cell) for cell in rows.get(number, [])] for number in range(1, max(rows, default=0) + 1))
         _fit, header_row, header = find_header(top, wanted)
@@ -71,42 +76,57 @@ class Workbook:
             notes.append(
                 f"{self.name} has formulas without results, which read as empty. Open it in Excel and save it."
             )
-        content = hashlib.sha256(repr(list(rows.values())).encode()).digest()
+        content = _digest(rows)
         cells = pd.DataFrame(columns, index=pd.Index(list(below), dtype="int64"), dtype=object)
         # Text that looks like a number may have been typed anywhere, so neither decimal mark is usual.
         return Table(name, titles_of(header), cells, "excel", content, decimal_point_is_usual=False, notes=notes)
+
+
+def _digest(rows: Rows) -> bytes:
+    digest = hashlib.sha256()
+    for cells in rows.values():
+        digest.update(repr(cells).encode())
+    return digest.digest()
 
 
 def _title(cell: object) -> str:
     return "" if cell is None else str(cell)
 
 
-def _read_sheets(name: str, data: bytes, archive: Zip) -> tuple[dict[str, Rows], set[str]]:
-    # Not a faster reader, because those turn #DIV/0! into an empty cell.
-    from openpyxl import load_workbook
+def _read_sheets(name: str, archive: Zip) -> tuple[dict[str, Rows], set[str]]:
+    from openpyxl.cell.read_only import EMPTY_CELL
 
     sheets: dict[str, Rows] = {}
     seen = 0
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")  # about styles and the like, which are not read
-            with closing(load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)) as book:
+            with closing(_book(Parts(name, archive))) as book:
                 for sheet in book.worksheets:
                     sheets[sheet.title] = {}
                     for number, row in _numbered_rows(sheet):
                         if (seen := seen + len(row)) > limits.SHEET_CELLS or number > _LAST_ROW:
-                            message = f"a workbook may span up to {limits.SHEET_CELLS:,} cells. Save the trials as CSV."
-                            raise refusal(name, message)
-                        cells = [as_shown(cell) for cell in row]
-                        if any(_title(cell).strip() for cell in cells):
+                            raise too_many_cells(name)
+                        cells = [None if cell is EMPTY_CELL else as_shown(cell) for cell in row]
+                        if any(str(cell).strip() for cell in cells if cell is not None):
                             sheets[sheet.title][number] = cells
                     # openpyxl gives merged cells only when it holds the whole workbook, many times the size.
                     fill_merged(sheets[sheet.title], archive.read(cast(Any, sheet)._worksheet_path))
                 return sheets, {sheet.title for sheet in book.worksheets if sheet.sheet_state != "visible"}
-    except ScorecardError:
+    except (ScorecardError, MemoryError):
         raise
     except Exception:  # openpyxl passes on whatever its parsers raise
         raise refusal(name, "this Excel workbook is damaged. Open it in Excel and save it again.") from None
+
+
+def _book(parts: Parts) -> Any:
+    # Not a faster reader, because those turn #DIV/0! into an empty cell.
+    from openpyxl.reader.excel import ExcelReader
+
+    reader: Any = ExcelReader(io.BytesIO(_EMPTY_ZIP), read_only=True, data_only=True, keep_links=False)
+    reader.archive, reader.valid_files = parts, set(parts.namelist())
+    reader.read()
+    return reader.wb
 
 
 def _numbered_rows(sheet: Any) -> Iterator[tuple[int, Any]]:

@@ -15,6 +15,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Self
 
+from scorecard.sources.memory import check_room
 from scorecard.study import limits
 from scorecard.study.errors import refusal
 from scorecard.study.study import Input
@@ -77,8 +78,9 @@ def read_file(path: Path, name: str, *, shown_as: Path | None = None) -> File:
         if not path.is_file():
             cause = "this is a folder or a device, not a file" if path.exists() else "there is no such file"
             raise refusal(place, f"{cause}. Check the path.")
-        if path.stat().st_size > limits.TABLE_BYTES:
+        if (size := path.stat().st_size) > limits.TABLE_BYTES:
             raise refusal(place, f"a file may be up to {limits.TABLE_BYTES // limits.MEGABYTE:,} MB. Split it.")
+        check_room(place, size)
         return File(printable(name), path.read_bytes())
     except OSError as error:
         raise refusal(place, f"the file cannot be read: {error.strerror}. Check the path and its rights.") from None

@@ -90,13 +90,16 @@ class FixtureTrials:
         odd = [row for row, record in enumerate(records) if not isinstance(record, dict) or record.keys() != keys]
         faults_of = cache(lambda keys: list(_key_faults(keys)))
         faults: list[tuple[int, tuple[str, ...], str]] = []
+        total = 0
         for row in odd:
             if isinstance(records[row], dict):
-                faults += [(row, *fault) for fault in faults_of(tuple(records[row]))]
+                own = faults_of(tuple(records[row]))
             else:
-                faults.append((row, (), f"found {described(records[row])}, expected a trial: an object."))
-                records[row] = {}
-        self._problems.add_many(len(faults), ((self._place(row, *key), message) for row, key, message in faults))
+                own, records[row] = [((), f"found {described(records[row])}, expected a trial: an object.")], {}
+            if total < limits.LISTED_PROBLEMS_OF_ONE_KIND:  # there may be millions
+                faults += [(row, *fault) for fault in own]
+            total += len(own)
+        self._problems.add_many(total, ((self._place(row, *key), message) for row, key, message in faults))
         return records
 
     def _column(self, key: str, values: list[Any]) -> "pd.Series[Any]":

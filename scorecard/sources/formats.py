@@ -11,6 +11,7 @@ from scorecard.sources.excel_table import Workbook
 from scorecard.sources.files import File
 from scorecard.sources.json_values import looks_like_json, read_values, rows_of
 from scorecard.sources.record_table import read_records, records_of
+from scorecard.sources.sizes import check_csv
 from scorecard.sources.table import TableReader, Wanted, locate
 from scorecard.sources.text import decode
 from scorecard.sources.tools import inspect_log, lm_eval, promptfoo, promptfoo_csv
@@ -63,7 +64,7 @@ def _recognise(file: File, source: Source, beside: Beside) -> Export | PlainTabl
     if data.startswith(archives.ZIP):
         archive = archives.Zip(name, data)
         if archive.is_workbook:
-            return Workbook(name, data, archive)
+            return Workbook(name, archive)
         if archive.is_inspect_log:
             return Export("inspect", inspect_log.read_archive(name, archive))
         raise refusal(
@@ -72,6 +73,7 @@ def _recognise(file: File, source: Source, beside: Beside) -> Export | PlainTabl
     text, notes = decode(name, data)
     if looks_like_json(text):
         return _json(name, read_values(name, text), notes, source, beside)
+    check_csv(name, text)
     layout = None if source.format == "csv" else promptfoo_csv.wide_layout(text)
     if layout and not _maps_its_own_columns(name, layout.header, source):
         return Export("promptfoo", promptfoo_csv.read_wide(name, text, layout), notes)
@@ -98,7 +100,7 @@ def _maps_its_own_columns(name: str, header: list[str], source: Source) -> bool:
 def _json(
     name: str, values: dict[int, Any], notes: list[str], source: Source, beside: Beside
 ) -> Export | PlainTable | Summary:
-    rows = rows_of(values)
+    rows = rows_of(name, values)
     document = next(iter(values.values())) if len(values) == 1 else None
     first = next(iter(rows.values()), None)
     if isinstance(document, dict) and {"payloadType", "signatures"} <= document.keys():

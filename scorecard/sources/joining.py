@@ -48,6 +48,9 @@ def check_identities(parts: list[Part], trials: pd.DataFrame, place: str, proble
     if len(candidates) > limits.CANDIDATES:
         message = f"found {len(candidates):,} candidates, and the limit is {limits.CANDIDATES:,}."
         raise refusal(place, f"{message} Check that the right column is mapped to candidate.")
+    if (cases := len(trials["case"].cat.categories)) > limits.CASES:
+        message = f"found {cases:,} cases, and the limit is {limits.CASES:,}."
+        raise refusal(place, f"{message} Check that the right column is mapped to case.")
     spellings = defaultdict(list)
     for candidate in candidates:
         spellings[folded(candidate)].append(quoted(candidate))

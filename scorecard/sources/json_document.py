@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from scorecard.sources.sizes import check_json
 from scorecard.study import limits
 from scorecard.study.document import Document, KeyPath
 from scorecard.study.errors import Problems, refusal
@@ -25,6 +26,7 @@ def too_deep() -> str:
 
 
 def read_json(name: str, text: str, problems: Problems) -> Document:
+    check_json(name, text)
     repeats = 0
 
     def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -5,10 +5,15 @@ import re
 from typing import Any
 
 from scorecard.sources.json_document import repeated_key, syntax_fault, too_deep
+from scorecard.sources.memory import check_room
+from scorecard.sources.sizes import check_json
+from scorecard.sources.table import too_many_rows
 from scorecard.study import limits
 from scorecard.study.errors import refusal
 
 _START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]]|[{\[]\s*$|\{\s*\n|\[\s*\n)')
+_LINES_BETWEEN_CHECKS = 20_000
+_BYTES_OF_A_ROW = 150
 _SPACE = re.compile(r"[\s\ufeff]*")
 
 
@@ -35,8 +40,7 @@ def _as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def read_values(name: str, text: str) -> dict[int, Any]:
     """Each value, by the line on which it starts."""
-    if len(text) > limits.JSON_BYTES:
-        raise refusal(name, f"a JSON file may be up to {limits.JSON_BYTES // limits.MEGABYTE} MB. Split it.")
+    check_json(name, text)
     decoder = json.JSONDecoder(object_pairs_hook=_as_object)
     values: dict[int, Any] = {}
     line, start, end = 1, 0, 0
@@ -46,6 +50,10 @@ def read_values(name: str, text: str) -> dict[int, Any]:
         place = f"{name}, line {line}" if values else name
         if line in values:
             raise refusal(place, "more follows the end of a JSON value. Put each record on a line of its own.")
+        if len(values) % _LINES_BETWEEN_CHECKS == _LINES_BETWEEN_CHECKS - 1:
+            check_room(name)
+        if len(values) == limits.TRIALS:
+            raise too_many_rows(name)
         try:
             values[line], end = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
@@ -59,7 +67,12 @@ def read_values(name: str, text: str) -> dict[int, Any]:
     return values
 
 
-def rows_of(values: dict[int, Any]) -> dict[int, Any]:
+def rows_of(name: str, values: dict[int, Any]) -> dict[int, Any]:
     """The lines of JSON Lines, or the entries of one list, numbered as messages count them."""
     first = next(iter(values.values()), None)
-    return dict(enumerate(first, start=1)) if len(values) == 1 and isinstance(first, list) else values
+    if len(values) > 1 or not isinstance(first, list):
+        return values
+    if len(first) > limits.TRIALS:
+        raise too_many_rows(name)
+    check_room(name, len(first) * _BYTES_OF_A_ROW)
+    return dict(enumerate(first, start=1))

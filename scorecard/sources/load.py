@@ -8,6 +8,7 @@ import pandas as pd
 
 from scorecard.sources import study_files
 from scorecard.sources.files import File, Files, Folder, Tree, Uploads, read_file
+from scorecard.sources.memory import refusing_exhaustion
 from scorecard.sources.text import decode
 from scorecard.study import limits
 from scorecard.study.document import Document
@@ -98,7 +99,7 @@ def open_uploads(uploads: Sequence[tuple[str, bytes]]) -> Opened:
 def open_study(file: File, beside: Files, trials: pd.DataFrame | None = None) -> Opened:
     problems = Problems()
     try:
-        with step(f"Reading {file.name}"):
+        with step(f"Reading {file.name}"), refusing_exhaustion(file.name):
             return Opened(_study(file, beside if trials is None else trials, problems), file, beside)
     except ScorecardError as error:
         # A fault that ends the reading joins those found before it.

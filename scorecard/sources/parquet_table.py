@@ -7,7 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scorecard.sources.table import Table, Wanted, locate, too_many_rows
+from scorecard.sources.parquet_sizes import check_sizes, delta_encoded
+from scorecard.sources.table import Table, Wanted, locate
 from scorecard.study import limits
 from scorecard.study.errors import Problems, refusal
 
@@ -20,17 +21,18 @@ def read_parquet(name: str, data: bytes, wanted: Wanted, _: Problems) -> Table:
 
     try:
         plain = pq.ParquetFile(pa.BufferReader(data))
-        if plain.metadata.num_rows > limits.TRIALS:
-            raise too_many_rows(name)
         header: list[str] = plain.schema_arrow.names
         titles = {column: header[position] for column, position in locate(name, header, wanted).items()}
+        check_sizes(name, data, plain, set(titles.values()))
         # As dictionaries, so that a text repeated a million times is held once.
         flat = [title for title in titles.values() if not plain.schema_arrow.field(title).type.num_fields]
-        shared = pq.ParquetFile(pa.BufferReader(data), read_dictionary=flat)
+        shared = pq.ParquetFile(pa.BufferReader(data), read_dictionary=sorted(set(flat) - delta_encoded(plain)))
         own_texts = [titles[ids] for ids in wanted.trial_ids if ids in titles and _all_differ(shared, titles[ids])]
         stored = _columns(plain, own_texts) | _columns(shared, sorted(set(titles.values()).difference(own_texts)))
         rows = pd.RangeIndex(1, plain.metadata.num_rows + 1)
         cells = {column: stored[title].set_axis(rows) for column, title in titles.items()}
+    except MemoryError:  # Arrow's own is an ArrowException too
+        raise
     except (pa.ArrowException, OSError, ValueError, KeyError, OverflowError):
         message = "this is not a whole Parquet file. It may be cut short or in another format: export it again."
         raise refusal(name, message) from None

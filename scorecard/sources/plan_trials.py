@@ -13,12 +13,13 @@ from scorecard.sources.formats import Export, PlainTable, Summary, plain_table, 
 from scorecard.sources.frame_table import read_frame
 from scorecard.sources.mapping import Part, Units, map_table, wanted_columns
 from scorecard.sources.repeats import likely_copies
-from scorecard.sources.table import ONLY_A_HEADER, Table, Wanted
+from scorecard.sources.table import ONLY_A_HEADER, Table, Wanted, too_many_rows
 from scorecard.sources.tools.success import choose_success
 from scorecard.sources.tools.unify import Unified
+from scorecard.study import limits
 from scorecard.study.columns import ANSWERS, ROLES
 from scorecard.study.document import Document
-from scorecard.study.errors import Problems, ScorecardError, refusal
+from scorecard.study.errors import LimitError, Problems, ScorecardError, refusal
 from scorecard.study.source import Columns, Source
 from scorecard.study.steps import step
 from scorecard.study.study import Input
@@ -98,7 +99,7 @@ def _open(
     """The files of one source. Those of tools join `exports`, once each."""
     source, place = request.sources[index], request.document.place
     opened, summaries, fresh = [], {}, []
-    before = len(problems)
+    before, rows = len(problems), 0
     for name in _names(source, files, place("trials", index, "path"), problems):
         try:
             file, identity = files.read(name), files.identity(name)
@@ -121,6 +122,11 @@ def _open(
                 with step(f"Reading {file.name}"):
                     table = plain.read(request.wanted(source), problems)
                 opened.append(_Opened(index, file.input, f"{identity}\0{plain.sheet}", table))
+                rows += 0 if source.where or source.exclude else len(table.cells)
+                if rows > limits.TRIALS:
+                    raise too_many_rows(place("trials", index))
+        except LimitError:
+            raise
         except ScorecardError as error:
             problems.include(error)
     used = {file.input for each in opened if isinstance(each.content, Export) for file in each.content.companions}

@@ -8,7 +8,8 @@ import pandas as pd
 
 from scorecard.sources.json_document import too_deep
 from scorecard.sources.json_values import rows_of
-from scorecard.sources.table import Table, Wanted, locate, too_many_rows
+from scorecard.sources.memory import check_room
+from scorecard.sources.table import Table, Wanted, locate
 from scorecard.study import limits
 from scorecard.study.document import described
 from scorecard.study.errors import Problems, refusal
@@ -16,6 +17,7 @@ from scorecard.study.wording import quoted
 
 FieldPath = tuple[str, ...]
 _MOST_FIELDS_TO_OFFER = 300
+_BYTES_OF_A_CELL = 16
 
 
 def records_of(name: str, values: dict[int, Any]) -> tuple[dict[int, Any], list[str]]:
@@ -26,16 +28,14 @@ def records_of(name: str, values: dict[int, Any]) -> tuple[dict[int, Any], list[
         or not isinstance(only, dict)
         or name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson"))
     ):
-        return rows_of(values), []
+        return rows_of(name, values), []
     lists = [key for key, inner in only.items() if isinstance(inner, list) and inner and isinstance(inner[0], dict)]
     if len(lists) != 1:
         return {}, []
-    return rows_of({1: only[lists[0]]}), [f"{name}: the trials are the records under {quoted(lists[0])}."]
+    return rows_of(name, {1: only[lists[0]]}), [f"{name}: the trials are the records under {quoted(lists[0])}."]
 
 
 def read_records(name: str, records: dict[int, Any], notes: list[str], wanted: Wanted, problems: Problems) -> Table:
-    if len(records) > limits.TRIALS:
-        raise too_many_rows(name)
     odd = [row for row, record in records.items() if not isinstance(record, dict)]
     expected = "expected an object with the fields of one trial. Correct it, or remove it."
     problems.add_many(len(odd), ((f"{name}, row {row}", f"found {described(records[row])}, {expected}") for row in odd))
@@ -63,6 +63,7 @@ def read_records(name: str, records: dict[int, Any], notes: list[str], wanted: W
             and any(_at(record, path) is not None for record in records.values())
         ):
             found[column] = path
+    check_room(name, len(records) * len(found) * _BYTES_OF_A_CELL)
     columns = {column: [_cell(_at(record, path)) for record in records.values()] for column, path in found.items()}
     cells = pd.DataFrame(columns, index=pd.Index(list(records), dtype="int64"), dtype=object)
     content = hashlib.sha256()

@@ -9,6 +9,7 @@ from scorecard.sources import archives, parquet_table
 from scorecard.sources.files import File
 from scorecard.sources.json_document import read_json
 from scorecard.sources.json_values import looks_like_json, read_values
+from scorecard.sources.memory import check_room, refusing_exhaustion
 from scorecard.sources.text import decode
 from scorecard.study import limits
 from scorecard.study.document import Document
@@ -27,6 +28,7 @@ def is_clutter(name: str) -> bool:
     return bool(_CLUTTER.search(name))
 
 
+@refusing_exhaustion("The archive")
 def unzipped(name: str, data: bytes) -> dict[str, bytes] | None:
     """The files of a plain zip archive. None for anything else, a workbook and an Inspect log included."""
     if not data.startswith(archives.ZIP):
@@ -35,7 +37,10 @@ def unzipped(name: str, data: bytes) -> dict[str, bytes] | None:
     if archive.is_workbook or archive.is_inspect_log or "mimetype" in archive.names:
         return None
     archive.check_size(limits.UNPACKED_BYTES)
-    return {member: archive.read(member) for member in archive.names if not is_clutter(member)}
+    check_room(name, archive.size)
+    members = {member: archive.read(member) for member in archive.names if not is_clutter(member)}
+    archives.check_together(name, members.values())
+    return members
 
 
 def is_surely_results(name: str, data: bytes) -> bool:
@@ -59,6 +64,7 @@ def _are_records(value: Any) -> bool:
 
 def studies_among(files: Mapping[str, bytes]) -> list[str]:
     """The files that are studies or, failing those, the ones that may be broken studies."""
+    archives.check_together("Upload", files.values())
     kinds = {name: _kind(name, data, may_be_zip=True) for name, data in files.items()}
     doubtful = ("broken",) if "results" in kinds.values() else ("broken", "other")
     studies = [name for name in files if kinds[name] == "study"]
@@ -91,7 +97,7 @@ def _kind(name: str, data: bytes, *, may_be_zip: bool) -> Literal["study", "resu
         if suffix != ".json" and not looks_like_json(text):
             return "results"
         first, *more = read_values(name, text).values()
-    except ScorecardError:
+    except (ScorecardError, MemoryError):  # its reader says what is wrong
         return "broken" if suffix in (".json", ".zip") else "other"
     if more or holds_results(first):
         return "results"

@@ -11,7 +11,7 @@ import pandas as pd
 
 from scorecard.study import limits
 from scorecard.study.columns import FILE_NAME, INPUT_DIGEST
-from scorecard.study.errors import Problems, ScorecardError, refusal
+from scorecard.study.errors import LimitError, Problems, past_limit, refusal
 from scorecard.study.fields import as_word
 from scorecard.study.wording import count, printable, quoted, series
 
@@ -54,6 +54,8 @@ def squashed(title: str) -> str:
 
 def locate(name: str, header: Sequence[str], wanted: Wanted) -> dict[str, int]:
     """The position of each wanted column that exists. The exact spelling wins over another case or spacing."""
+    if len(header) > limits.COLUMNS:
+        raise past_limit(name, f"a table may have up to {limits.COLUMNS:,} columns. Remove those that are not needed.")
     spellings: list[Callable[[str], str]] = [str.strip, as_word, squashed]
     places: list[dict[str, list[int]]] = [defaultdict(list) for _ in spellings]
     for position, title in enumerate(header):
@@ -98,5 +100,5 @@ def rows_above_header(name: str, skipped: int, header_row: int) -> list[str]:
     return [f"{name}: {count(skipped, 'row')} above the header, which is in row {header_row}, not read."]
 
 
-def too_many_rows(name: str) -> ScorecardError:
-    return refusal(name, f"a study may hold up to {limits.TRIALS:,} trials. Use fewer, or split the study.")
+def too_many_rows(name: str) -> LimitError:
+    return past_limit(name, f"a study may hold up to {limits.TRIALS:,} trials. Use fewer, or split the study.")

@@ -4,6 +4,7 @@ import codecs
 import re
 from contextlib import suppress
 
+from scorecard.sources.memory import check_room
 from scorecard.study.errors import refusal
 
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
@@ -27,6 +28,7 @@ def decode(name: str, data: bytes) -> tuple[str, list[str]]:
     for signature, message in _NOT_TEXT.items():
         if data.startswith(signature):
             raise refusal(name, message)
+    check_room(name, len(data) * _width(data))
     declared = _evident_encoding(data)
     notes = []
     try:
@@ -47,6 +49,11 @@ def decode(name: str, data: bytes) -> tuple[str, list[str]]:
     if text[:100].lstrip().startswith("```"):
         raise refusal(name, "the file starts with a Markdown code fence. Remove the first and the last ``` line.")
     return text, notes
+
+
+def _width(data: bytes) -> int:
+    """One emoji makes Python hold every character of a text in four bytes."""
+    return 4 if b"\xf0\x9f" in data else 1
 
 
 def _evident_encoding(data: bytes) -> str | None:

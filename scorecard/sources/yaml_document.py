@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import yaml
@@ -21,6 +22,10 @@ def read_yaml(name: str, text: str, problems: Problems) -> Document:
     if len(text) > limits.YAML_BYTES:
         limit = limits.YAML_BYTES // limits.MEGABYTE
         raise refusal(name, f"a YAML plan may be up to {limit} MB. Trials belong in a CSV or Parquet file.")
+    if len(text) > limits.YAML_VALUES and yaml.__with_libyaml__:
+        # Only to refuse sooner. It is ten times as fast, but is not everywhere, and takes slightly different YAML.
+        with suppress(yaml.YAMLError, ValueError):
+            _Builder(name, yaml.parse(text, Loader=yaml.CSafeLoader), Problems()).document()
     try:
         return _Builder(name, yaml.parse(text, Loader=yaml.SafeLoader), problems).document()
     except yaml.MarkedYAMLError as error:
@@ -66,7 +71,7 @@ class _Builder:
         if event.tag not in (None, _TEXT_TAG):
             raise self._refusal(event, f"found the tag {quoted(event.tag)}. A plan takes plain values: remove it.")
         size_before = self._size
-        self._grow(event, 1)
+        self._grow(event, 1 + len(getattr(event, "value", "")) // limits.YAML_VALUE_LENGTH)
         if isinstance(event, yaml.MappingStartEvent):
             value = self._mapping(path)
         elif isinstance(event, yaml.SequenceStartEvent):
@@ -92,6 +97,7 @@ class _Builder:
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._refusal(event, "expected a plain name as the key. Put it in quotation marks.")
             key = _text(event)
+            self._grow(event, len(key) // limits.YAML_VALUE_LENGTH)
             if key in entries:
                 self._problems.add(f"{self._name}, line {_line(event)}, {dotted((*path, key))}", repeated_key(key))
             self._lines[(*path, key)] = _line(event)

@@ -41,6 +41,14 @@ def refusal(place: str, message: str) -> ScorecardError:
     return ScorecardError([Problem(place, message)])
 
 
+class LimitError(ScorecardError):
+    """Input past a limit. It ends the reading, since each further file could cost as much."""
+
+
+def past_limit(place: str, message: str) -> LimitError:
+    return LimitError([Problem(place, message)])
+
+
 class CodedError(ScorecardError):
     """Bad input that a script can tell apart, by a code that never changes."""
 

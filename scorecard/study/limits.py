@@ -1,4 +1,4 @@
-"""Limits on input, far above real use. docs/formats.md lists them for users."""
+"""Limits on input, far above real use. docs/formats.md lists them for users, and a test compares the two."""
 
 MEGABYTE = 1024 * 1024
 
@@ -6,14 +6,23 @@ TABLE_BYTES = 2048 * MEGABYTE
 JSON_BYTES = 500 * MEGABYTE
 UNPACKED_BYTES = 1024 * MEGABYTE  # of a gzip, zip or Excel file
 UNPACKED_LOG_BYTES = 8192 * MEGABYTE  # of an Inspect log, which is read one sample at a time
+UNPACKED_TOGETHER_BYTES = 8192 * MEGABYTE  # of the packed files in one upload or one zip, but for Inspect logs
+ARCHIVE_MEMBERS = 1_000_000
+WORKBOOK_PART_BYTES = 100 * MEGABYTE  # unpacked, of one that holds no cells
+JSON_VALUES = 50_000_000
+JSON_CONTAINERS = 20_000_000  # objects and lists
 BUNDLE_BYTES = 4096 * MEGABYTE  # of a release, unpacked
 NOTEBOOK_BYTES = 20 * MEGABYTE  # of a zipped study that a notebook carries; a larger one sits beside it
 SHEET_CELLS = 50_000_000
+COLUMNS = 20_000
 RECORD_FIELDS = 5_000  # different dotted paths in one JSON file
 YAML_BYTES = 5 * MEGABYTE
 YAML_VALUES = 500_000  # counted with aliases expanded
+YAML_VALUE_LENGTH = 100  # a longer text counts as several values
+PLAN_VALUES = 1_000_000  # of a JSON plan, or of a fixture without its trials
 NESTING = 30
 TRIALS = 20_000_000
+CASES = 5_000_000
 CANDIDATES = 2_000  # the result lists who dominates whom, which grows with the square of this
 METRICS = 100
 SCENARIOS = 100
@@ -31,6 +40,7 @@ RESAMPLED_FIGURES = 25_000  # candidates × (metrics + slices under a worst_slic
 NAME_LENGTH = 200
 TEXT_LENGTH = 10_000
 CELL_LENGTH = 10_000_000
+ROW_LENGTH = 50_000_000
 ROWS_ABOVE_HEADER = 50
 
 LISTED_PROBLEMS = 50

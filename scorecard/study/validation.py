@@ -8,10 +8,13 @@ from typing import Any, ClassVar, TypeVar, get_args
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 from pydantic_core import ErrorDetails
 
+from scorecard.study import limits
 from scorecard.study.dates import parse_date
 from scorecard.study.document import Document, KeyPath, described
-from scorecard.study.errors import Problems
+from scorecard.study.errors import Problems, ScorecardError, past_limit
 from scorecard.study.wording import near_match, quoted, suggestion
+
+_MOST_EXPLAINED = 1_000
 
 
 class Strict(BaseModel):
@@ -38,6 +41,7 @@ def validate(
 
     `as_of` is the document's own unchecked value. Evidence dates are compared with it.
     """
+    _check_size(document)
     today: date | None = None
     with suppress(ValueError):
         today = parse_date(as_of)
@@ -45,9 +49,24 @@ def validate(
         return model.model_validate(document.data, context={"as_of": today}), []
     except ValidationError as error:
         faults = error.errors(include_url=False)
-    for place, message in _explained(model, document, faults):
+    for place, message in _explained(model, document, faults[:_MOST_EXPLAINED]):
         problems.add(place, message)
+    problems.include(ScorecardError([], max(0, len(faults) - _MOST_EXPLAINED)))
     return None, [fault["loc"] for fault in faults]
+
+
+def _check_size(document: Document) -> None:
+    """Each value could be a fault, which takes a kilobyte. A fixture's trials are checked elsewhere, by column."""
+    size, waiting = 0, [(document.data, 0)]
+    while waiting:
+        value, depth = waiting.pop()
+        if (size := size + (len(value) if isinstance(value, dict | list) else 0)) > limits.PLAN_VALUES:
+            message = f"apart from trials, a study may hold up to {limits.PLAN_VALUES:,} values. Shorten it."
+            raise past_limit(document.name, message)
+        if isinstance(value, dict):
+            waiting += [(inner, depth + 1) for key, inner in value.items() if (depth, key) != (2, "trials")]
+        elif isinstance(value, list):
+            waiting += [(inner, depth + 1) for inner in value]
 
 
 def unknown_key(key: str, known: Sequence[str]) -> str:

@@ -11,10 +11,11 @@ from scorecard.governance.ledger import Book
 from scorecard.governance.release.rollouts import Rollout
 from scorecard.sources import archives
 from scorecard.sources.files import read_file
+from scorecard.sources.memory import check_room
 from scorecard.sources.study_zip import zip_of
 from scorecard.sources.writing import write_whole
 from scorecard.study import limits
-from scorecard.study.errors import ScorecardError, refusal
+from scorecard.study.errors import LimitError, ScorecardError, refusal
 from scorecard.study.wording import printable
 
 MANIFEST_FILE = "manifest.json"
@@ -44,9 +45,12 @@ def read_bundle(path: Path) -> Bundle:
         raise _no_bundle(path)
     try:
         archive = archives.Zip(printable(path.name), data)
+    except LimitError:
+        raise
     except ScorecardError:
         return Bundle({}, frozenset([path.name]))
     archive.check_size(limits.BUNDLE_BYTES)
+    check_room(printable(path.name), archive.size)
     # Zipping a folder puts its name in front.
     manifests = [name for name in archive.names if name.rpartition("/")[2] == MANIFEST_FILE]
     top = min(manifests, key=len, default="").removesuffix(MANIFEST_FILE)

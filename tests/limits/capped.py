@@ -1,0 +1,49 @@
+"""Runs the command line or an upload in a process whose memory is capped, and writes down its peak.
+
+The cap is on what the process may write to (RLIMIT_DATA). One on its address space would count shared libraries
+and reserved ranges, which hold nothing.
+"""
+
+import os
+import re
+import resource
+import sys
+from pathlib import Path
+
+CAP = 2 * 1024**3
+
+
+def upload(names):
+    """As the Study page takes files, and then the Build page if they have no plan."""
+    from scorecard.building.imports import import_sources
+    from scorecard.building.sources import guessed_sources
+    from scorecard.building.survey import survey
+    from scorecard.selection.outcome import select
+    from scorecard.sources.load import NoPlanError, open_uploads
+    from scorecard.sources.study_files import is_study
+    from scorecard.study.errors import ScorecardError
+
+    files = {name: Path(name).read_bytes() for name in names}
+    try:
+        any(is_study(*file) for file in files.items())
+        try:
+            select(open_uploads(list(files.items())).study)
+        except NoPlanError:
+            import_sources(guessed_sources(survey(files), [])[0], files)
+    except ScorecardError as error:
+        print(f"scorecard error: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
+if __name__ == "__main__":
+    resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP))
+    try:
+        if sys.argv[1] == "upload":
+            upload(sys.argv[2:])
+        else:
+            from scorecard.cli.main import main
+
+            main()
+    finally:
+        peak = re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1]
+        Path("usage").write_text(f"{sum(os.times()[:2])} {int(peak) // 1024}")
