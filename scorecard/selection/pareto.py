@@ -4,19 +4,29 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from scorecard.selection.precision import Floats, significant
 from scorecard.study.rules import Metric
 
+_FEW = 100  # up to here, comparing all with all is quicker than importing moocore
+_NEAR = 1e-10  # relative: figures that are further apart keep their order at 12 digits
+
 
 def dominated_by(figures: pd.DataFrame, metrics: Sequence[Metric]) -> dict[str, list[str]]:
     """For each candidate, those that dominate it. The frontier is everyone with an empty list."""
-    merit = _merit(figures, metrics)
-    ids = figures.index.to_numpy()
+    merit, ids = _merit(figures, metrics), figures.index.to_numpy()
+    is_settled = on_frontier(figures, metrics) if len(ids) > _FEW and metrics else np.zeros(len(ids), dtype=bool)
     return {
-        candidate: ids[(merit >= own).all(axis=1) & (merit > own).any(axis=1)].tolist()
-        for candidate, own in zip(ids, merit, strict=True)
+        candidate: [] if settled else ids[(merit >= own).all(axis=1) & (merit > own).any(axis=1)].tolist()
+        for candidate, own, settled in zip(ids, merit, is_settled, strict=True)
     }
+
+
+def on_frontier(figures: pd.DataFrame, metrics: Sequence[Metric]) -> NDArray[np.bool_]:
+    import moocore
+
+    return np.asarray(moocore.is_nondominated(_merit(figures, metrics), maximise=True, keep_weakly=True))
 
 
 def advantages(figures: pd.DataFrame, metrics: Sequence[Metric], candidate: str, over: str) -> list[Metric]:
@@ -30,10 +40,17 @@ def merit_of(metric: Metric, figure: float) -> float:
     return metric.sign * significant(figure)
 
 
+@np.errstate(over="ignore")
 def _merit(figures: pd.DataFrame, metrics: Sequence[Metric]) -> Floats:
+    """In the order of `merit_of`, whose rounding is slow, and matters only where two figures nearly meet."""
     merit = np.empty((len(figures), len(metrics)))
     for position, metric in enumerate(metrics):
-        merit[:, position] = [merit_of(metric, figure) for figure in figures[metric.name]]
+        own = figures[metric.name].to_numpy(dtype=float)
+        ordered = np.sort(own)
+        gaps = np.diff(ordered)
+        if ((gaps > 0) & (gaps <= _NEAR * np.abs(ordered[1:]))).any():
+            own = np.array([significant(figure) for figure in own.tolist()])
+        merit[:, position] = metric.sign * own
     return merit
 
 

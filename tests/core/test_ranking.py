@@ -94,3 +94,13 @@ def test_undeclared_weights_are_scaled_to_one_and_change_nothing():
     assert outcome.with_weights({"ok": 0.6, "ms": 0.2}).ranking["score"].to_dict() == {"b": 0.85, "a": 0.75}
     assert outcome.with_weights({"ok": 0, "ms": 0}) is None
     assert outcome.baseline.winners == ["a"]
+
+
+def test_a_large_field_is_compared_at_twelve_digits_too():
+    # On the line, none dominates another. Each shadow is a little slower than its own, and the twin differs in noise.
+    line = {f"on{at:02}": ((at + 40) / 100 + 0.1, 100 + 10 * at) for at in range(51)}
+    shadows = {f"shadow{at:02}": (ok, ms + 1) for at, (ok, ms) in enumerate(line.values())}
+    entries = candidates(result(plan(), field(**line, **shadows, twin=(0.50000000000001, 100))))
+    assert {name: entry["dominated_by"] for name, entry in entries.items() if not entry["pareto"]} == {
+        f"shadow{at:02}": [f"on{at:02}", *(["twin"] if at == 0 else [])] for at in range(51)
+    }
