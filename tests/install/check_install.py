@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import pytest
 from playwright.sync_api import expect
@@ -16,15 +17,23 @@ def run(*command, folder):
     return subprocess.run(list(map(str, command)), cwd=folder, check=True, stdout=subprocess.PIPE).stdout
 
 
+def oldest_allowed():
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["dependencies"]
+    assert all(">=" in each.partition(";")[0] for each in declared)
+    return [each.replace(">=", "==", 1) for each in declared]
+
+
+@pytest.mark.parametrize("dependencies", ["oldest", "newest"])
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_installed_copy(tmp_path, origin):
+def test_an_installed_copy(tmp_path, origin, dependencies):
     requirement = f"git+{ROOT.as_uri()}"
     if origin == "wheel":
         run(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT, folder=tmp_path)
         (requirement,) = tmp_path.glob("*.whl")
     programs = tmp_path / "env" / "bin"
     run(sys.executable, "-m", "venv", "env", folder=tmp_path)
-    run(programs / "pip", "install", "--quiet", requirement, folder=tmp_path)
+    pinned = oldest_allowed() if dependencies == "oldest" else []
+    run(programs / "pip", "install", "--quiet", requirement, *pinned, folder=tmp_path)
 
     shutil.copytree(TRIAGE.parent, tmp_path / "study")
     record = json.loads(
