@@ -1,6 +1,6 @@
 """`scorecard release triage` and `keep`."""
 
-from contextlib import ExitStack
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -71,7 +71,7 @@ def keep(
 
     name = said("--by", by, parse_person, "the name of whoever triaged it", problems := Problems())
     problems.raise_if_any()
-    with calling(study, ledger, output) as call, ExitStack() as until_recorded:
+    with calling(study, ledger, output) as call:
         of_study, detail = call.study(), ""
         with call.ledger.reading() as book:
             watch = watch_of(book, rollouts_in(book, of_study), manifest)
@@ -88,12 +88,11 @@ def keep(
             with call.ledger.reading() as book:
                 frozen = [each.data["version"] for each in history_of(book, project).of_kind(FREEZE)]
             write_whole(plan, with_must_pass(project.file, new_version, frozen, cases))
-            until_recorded.enter_context(removed_on_failure(plan))
             detail = (
                 f"Wrote {printable(str(plan))}, in which {count(len(cases), 'case')} of this release must pass. Add "
                 "their de-identified inputs to your evaluation under those ids: nobody is eligible until they are run."
             )
-        event = failed.record(call.ledger, of_study, watch.rollout, chosen, name, new_version if detail else None)
-        until_recorded.pop_all()
+        with removed_on_failure(plan) if plan and detail else nullcontext():
+            event = failed.record(call.ledger, of_study, watch.rollout, chosen, name, new_version if detail else None)
         report = Report(Heading(of_study, "Triage", of_study), Finding(rollout.what(event), detail), [], [])
         call.finish({"must_pass": cases}, report, event=event)
