@@ -39,7 +39,8 @@ def trial_ids(table: Table, columns: list[str], problems: Problems) -> "pd.Serie
     ids = ids.fillna("") if ids.hasnans else ids
     if (doubtful := may_be_no_name(ids)).any():
         names = as_names(replace(table, cells=ids[doubtful].to_frame()), columns[0], "trial", problems)
-        ids = ids.mask(doubtful, names.astype("str"))
+        ids = ids.copy()
+        ids[doubtful] = names.astype("str").array
     return ids
 
 

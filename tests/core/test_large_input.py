@@ -194,6 +194,13 @@ def test_gaps_in_parquets_whole_numbers_and_flags_are_gaps():
     assert (figures["ok"], figures["ms"]) == (0.666667, 300)
 
 
+def test_prices_replace_a_cost_that_is_still_parquets_own_memory():
+    frame = pd.read_csv(io.StringIO(TRIALS)).assign(cost_usd=0.5)
+    metrics = {"ok": {"better": "higher"}, "cost_usd": {"better": "lower", "max": 1}}
+    keys = {"metrics": metrics, "weights": {"ok": 1}, "candidates": {"a": {"prices": {"request": 0.25}}}}
+    assert [each["metrics"]["cost_usd"] for each in result(plan(**keys), as_parquet(frame))["eligible"]] == [0.25, 0.5]
+
+
 @pytest.mark.parametrize(("last", "words"), [("40,4000", "holds the totals"), ("0.5,100", "holds the averages")])
 def test_a_last_row_is_still_checked_where_only_some_rows_are_looked_at(monkeypatch, last, words):
     monkeypatch.setattr(totals, "_ROWS_LOOKED_AT", 4)
