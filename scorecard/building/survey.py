@@ -26,7 +26,7 @@ from scorecard.study.errors import LimitError, Problems, ScorecardError, refusal
 from scorecard.study.source import Source
 from scorecard.study.wording import count, printable, quoted, series
 
-_BYTES_OF_A_TEXT = 16
+_BYTES_OF_A_TEXT = 24
 _IN_FOLDERS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm", ".eval", ".gz")
 
 

@@ -9,7 +9,7 @@ from scorecard.study.errors import LimitError, past_limit, refusal
 from scorecard.study.wording import printable
 
 _ENTITY = (b"<!ENTITY", "!ENTITY".encode("utf-16-le"))  # one could expand a hundredfold
-_AS_A_TREE = 10  # times its size, at the least
+_BYTES_OF_A_MARK = 80  # in a tree, for each tag and each attribute
 _CELLS_AND_TEXTS = (b"<c ", b"<c>", b"<c/", b"<si>", b"<si/")
 
 
@@ -43,11 +43,12 @@ class Parts:
 
     def read(self, part: str) -> bytes:
         """One that is parsed whole, such as the styles."""
-        if (size := self._archive.size_of(part)) > limits.WORKBOOK_PART_BYTES:
+        if self._archive.size_of(part) > limits.WORKBOOK_PART_BYTES:
             most = limits.WORKBOOK_PART_BYTES // limits.MEGABYTE
             raise past_limit(self._place(part), f"this part may unpack to {most} MB. Save the trials as CSV.")
-        check_room(self._name, size * _AS_A_TREE)
-        return self._checked(part)
+        data = self._checked(part)
+        check_room(self._name, (data.count(b"<") + data.count(b"=")) * _BYTES_OF_A_MARK)
+        return data
 
     def open(self, part: str, _mode: str = "r") -> io.BytesIO:
         """One that is parsed as a stream: a sheet, or the texts of all sheets."""

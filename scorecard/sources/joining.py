@@ -4,19 +4,21 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
 from scorecard.sources.mapping import Part
 from scorecard.sources.questions import check_questions
 from scorecard.sources.repeats import check_repeats
-from scorecard.sources.table import too_many_rows
+from scorecard.sources.table import Table, too_many_rows
 from scorecard.study import limits
 from scorecard.study.categories import sorted_categories
 from scorecard.study.columns import NEVER_ZERO, ROLES
-from scorecard.study.errors import Problems, refusal
+from scorecard.study.errors import Problems, past_limit, refusal
 from scorecard.study.fields import folded
 from scorecard.study.rules import ERRORED
+from scorecard.study.source import Source
 from scorecard.study.study import is_pass_or_fail
 from scorecard.study.wording import quoted, series
 
@@ -48,9 +50,7 @@ def check_identities(parts: list[Part], trials: pd.DataFrame, place: str, proble
     if len(candidates) > limits.CANDIDATES:
         message = f"found {len(candidates):,} candidates, and the limit is {limits.CANDIDATES:,}."
         raise refusal(place, f"{message} Check that the right column is mapped to candidate.")
-    if (cases := len(trials["case"].cat.categories)) > limits.CASES:
-        message = f"found {cases:,} cases, and the limit is {limits.CASES:,}."
-        raise refusal(place, f"{message} Check that the right column is mapped to case.")
+    _check_cases(len(trials["case"].cat.categories), place)
     spellings = defaultdict(list)
     for candidate in candidates:
         spellings[folded(candidate)].append(quoted(candidate))
@@ -61,6 +61,29 @@ def check_identities(parts: list[Part], trials: pd.DataFrame, place: str, proble
     named = trials[has_ids(trials)]
     check_repeats(named, parts, problems)
     check_questions(named, place, problems)
+
+
+def check_cases_early(table: Table, source: Source) -> None:
+    """Making names of millions takes gigabytes. Where some rows may be left out, they are counted only afterwards."""
+    column = source.columns.of("case")[0]
+    if len(table.cells) <= limits.CASES or source.where or source.exclude or source.case or column not in table.cells:
+        return
+    cells = table.cells[column]
+    if cells.dtype == "category":
+        if len(cells.cat.categories) <= limits.CASES:
+            return
+        cells = cells.cat.codes
+    if cells.dtype == "str":
+        _check_cases(cells.nunique(), table.name)
+    elif cells.dtype.kind in "iuf":  # by sorting, since pandas' hash table crashes the process where memory runs out
+        ordered = np.sort(cells.dropna().to_numpy())
+        _check_cases(int(np.count_nonzero(ordered[1:] != ordered[:-1])) + 1, table.name)
+
+
+def _check_cases(cases: int, place: str) -> None:
+    if cases > limits.CASES:
+        message = f"found {cases:,} cases, and the limit is {limits.CASES:,}."
+        raise past_limit(place, f"{message} Check that the right column is mapped to case.")
 
 
 def check_words(parts: list[Part], values: pd.DataFrame, problems: Problems) -> None:

@@ -1,6 +1,7 @@
 """A file within the limits may still be more than this machine can hold. It is refused before the system ends us."""
 
 import re
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -53,5 +54,5 @@ def refusing_exhaustion(place: str) -> Iterator[None]:
     try:
         yield
     except MemoryError as error:
-        error.with_traceback(None)  # whose frames hold what was read
+        traceback.clear_frames(error.__traceback__)  # they hold what was read, and even a message needs room
         raise _no_room(place) from None

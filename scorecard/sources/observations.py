@@ -42,7 +42,7 @@ def read_observations(
     for name in files:  # each alone: a later export may hold an earlier one, and what repeats is told by its id
         sources, kept = {0: source.model_copy(update={"path": [name]})}, [*_STAMPS, "timestamp", *texts]
         # A column of errors that was passed over would flatter the canary.
-        request = Request(sources, Document(name, {}), units, texts=kept, finds_errors=True)
+        request = Request(sources, Document(name, {}), units, texts=kept, finds_errors=True, limits_cases=False)
         gathered = gather_files(request, Tree(files), problems)
         parts += gathered.parts
         notes += gathered.notes

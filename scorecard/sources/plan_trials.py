@@ -11,6 +11,7 @@ from scorecard.sources.excel_table import Workbook
 from scorecard.sources.files import File, Files
 from scorecard.sources.formats import Export, PlainTable, Summary, plain_table, recognise
 from scorecard.sources.frame_table import read_frame
+from scorecard.sources.joining import check_cases_early
 from scorecard.sources.mapping import Part, Units, map_table, wanted_columns
 from scorecard.sources.repeats import likely_copies
 from scorecard.sources.table import ONLY_A_HEADER, Table, Wanted, too_many_rows
@@ -34,6 +35,7 @@ class Request:
     and_the_rest: bool = False  # whether the tables keep the columns that nothing reads
     texts: Sequence[str] = ()  # more columns to keep, as they are written
     finds_errors: bool = False  # whether a column `error` holds them without being mapped
+    limits_cases: bool = True
 
     def wanted(self, source: Source) -> Wanted:
         wanted = wanted_columns(source, self.units, and_the_rest=self.and_the_rest)
@@ -79,6 +81,8 @@ def gather_files(request: Request, files: Files, problems: Problems) -> Gathered
                 table = replace(unified.table(each.origin.name, table.runs, request.wanted(source)), notes=table.notes)
             if request.finds_errors and "error" in table.cells:
                 table = replace(table, records_errors=True)
+            if request.limits_cases:
+                check_cases_early(table, source)
             if part := _add(gathered, table, each.origin, source, request.units, problems):
                 by_table[each.identity].append(part)
         _check_where(gathered, request, index, source, (first_table, first_part), problems)

@@ -12,7 +12,8 @@ from scorecard.study.errors import past_limit
 
 _STEP = 4 * limits.MEGABYTE
 # The least that Python takes, in bytes.
-_OF_A_VALUE = 30
+_OF_A_VALUE = 25
+_OF_A_TEXT = 30  # more
 _OF_A_CONTAINER = 150
 
 
@@ -41,14 +42,15 @@ def check_json(name: str, text: str) -> None:
         raise past_limit(name, f"a JSON file may be up to {limits.JSON_BYTES // limits.MEGABYTE} MB. Split it.")
     if len(text) < limits.JSON_CONTAINERS // 10:
         return
-    containers = values = 0
+    containers = values = texts = 0
     for codes in _outside_quotes(text, has_escapes=True):
         containers += _count(codes, "[{")
         values += _count(codes, ",")
+        texts += _count(codes, '"') - _count(codes, ":")  # equal keys are held once
         if containers > limits.JSON_CONTAINERS or values > limits.JSON_VALUES:
             most = f"{limits.JSON_VALUES:,} values, and {limits.JSON_CONTAINERS:,} objects and lists"
             raise past_limit(name, f"a JSON file may hold up to {most}. Split it, or keep the trials in Parquet.")
-    check_room(name, values * _OF_A_VALUE + containers * _OF_A_CONTAINER)
+    check_room(name, values * _OF_A_VALUE + texts * _OF_A_TEXT + containers * _OF_A_CONTAINER)
 
 
 def check_csv(name: str, text: str) -> None:

@@ -37,6 +37,8 @@ def test_the_documented_limits_are_those_of_the_code():
     ("limit", "at_the_limit", "trials", "words"),
     [
         ("CASES", 2, TRIALS, "found 2 cases, and the limit is 1"),
+        ("CASES", 3, inputs.parquet(4, case=[7, 1, 7, 3]), "trials.csv: found 3 cases"),
+        ("CASES", 3, inputs.parquet(4, case=[*"abac"]), "trials.csv: found 3 cases"),
         ("COLUMNS", 4, TRIALS, "up to 3 columns"),
         ("ROW_LENGTH", 21, TRIALS, "row 1: a row is longer than 20"),
         (
@@ -49,6 +51,7 @@ def test_the_documented_limits_are_those_of_the_code():
         ("TRIALS", 3, f"[{RECORD}, {RECORD}, {RECORD}]", "up to 2 trials"),
         ("TRIALS", 3, f"{RECORD}\n" * 3, "up to 2 trials"),
     ],
+    ids=lambda value: value if isinstance(value, str) and value.isupper() else "",
 )
 def test_a_limit_takes_what_reaches_it_and_refuses_one_more(monkeypatch, limit, at_the_limit, trials, words):
     document = "\n".join(f"{key}: {json.dumps(value)}" for key, value in plan().items())
@@ -162,6 +165,12 @@ def test_a_limit_ends_the_reading_of_many_files(monkeypatch):
     assert "up to 10 trials" in one_fault(GLOB, {"t1": TRIALS, "t2": TRIALS, "t3": b"\0"})
     monkeypatch.setattr(limits, "UNPACKED_BYTES", MB)
     assert one_fault(GLOB, dict.fromkeys(["t1", "t2"], gzipped(spaces(2)))).startswith("t1: this unpacks")
+
+
+def test_cases_are_counted_after_rows_are_left_out(monkeypatch):
+    monkeypatch.setattr(limits, "CASES", 1)
+    studies.study(plan(trials=[{"path": "trials.csv", "where": {"case": "x"}}]))
+    assert "found 2 cases" in one_fault(plan(trials=[{"path": "trials.csv", "where": {"candidate": "a"}}]))
 
 
 def test_every_key_that_a_fixture_lacks_is_counted():

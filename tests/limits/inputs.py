@@ -198,6 +198,7 @@ PAST = {
     ),
     "Parquet with lists of one long text": ("", lambda: trials(parquet(1, ok=one_list(one_text(MB, 10**4))))),
     "Parquet of 5,000,001 cases": ("5,000,000", lambda: trials(parquet(5_000_001, case=np.arange(5_000_001)))),
+    "Parquet of 19 million cases": ("5,000,000", lambda: trials(parquet(19_000_000, case=np.arange(19_000_000)))),
     "CSV of 21 million rows": (
         "20,000,000 trials",
         lambda: trials(gzipped(repeated(b"a,x,1,1\n", 21_000_000, HEADER))),
@@ -236,6 +237,9 @@ PAST = {
     "2,000 candidates with 250 cases of their own": ("did not run the same", lambda: sparse(2000, 250, 0, "identical")),
 }
 TOO_MUCH = {
+    "JSON of 8 million small objects": lambda: trials(
+        gzipped(repeated(b'{"a":1.5,"b":2.5},', 8_000_000, b"[[", b"1]]"))
+    ),
     "CSV of 1,000 MB": lambda: trials(gzipped(repeated(b"a,x,1," + b"1" * 994 + b"\n", MB, HEADER))),
     "CSV of 500 MB with an emoji": lambda: trials(gzipped([HEADER, "😀".encode(), *spaces(500)])),
     "JSON of 19 million lists": lambda: trials(gzipped(repeated(b"[],", 19_000_000, b"[", b"[]]"))),
