@@ -152,15 +152,21 @@ class Mutator:
                 holder[word] = holder.pop(key) if way < 0.88 else new
         return top[0] if top else None
 
+    def _trees(self, value: Any, size: int) -> Any:
+        """Most of a tool's long file is never read, so one change would seldom matter."""
+        for _ in range(self._random.randint(1, 8) if size > 10_000 else 1):
+            value = self.tree(value)
+        return value
+
     def _json(self, data: bytes) -> bytes:
         value = json.loads(data)
         if isinstance(value, dict) and "payload" in value and self._chance(0.7):
             value["payload"] = b64encode(self.file(".json", b64decode(value["payload"]))).decode()
             return json.dumps(value, indent=2).encode()
-        return json.dumps(self.tree(value)).encode()
+        return json.dumps(self._trees(value, len(data))).encode()
 
     def _lines(self, data: bytes) -> bytes:
-        return "\n".join(map(json.dumps, self.tree(list(map(json.loads, data.splitlines()))))).encode()
+        return "\n".join(map(json.dumps, self._trees(list(map(json.loads, data.splitlines())), len(data)))).encode()
 
     def _yaml(self, data: bytes) -> bytes:
         value = json.loads(json.dumps(yaml.safe_load(data), default=str))
@@ -205,7 +211,7 @@ class Mutator:
 
     def _zip(self, data: bytes) -> bytes:
         members, random = members_of(data), self._random
-        weights = [6 if re.search("sheet|Strings|header|start|manifest", name) else 1 for name in members]
+        weights = [6 if re.search("sheet|Strings|header|start|manifest|samples/", name) else 1 for name in members]
         name, way = random.choices(list(members), weights)[0], random.random()
         if way < 0.85:
             members[name] = self.file(name, members[name])

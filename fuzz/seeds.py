@@ -6,6 +6,7 @@ import io
 import json
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import yaml
@@ -18,6 +19,7 @@ SAMPLES = ROOT / "tests/samples"
 RELEASE = SAMPLES / "release-1"
 _SHARED = ROOT.parent / "shared"
 _ROWS = 60
+_ENTRIES = 8
 _JUNIT = b"""<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests">
 <testsuite name="pytest" errors="0" failures="1" skipped="1" tests="3" timestamp="2026-12-10T14:00:00.5+00:00">
 <testcase classname="tests.test_router" name="test_refund" time="0.001" status="run" />
@@ -37,6 +39,27 @@ def _each(folder: Path, *patterns: str) -> list[Files]:
 
 def _together(*patterns: str) -> list[Files]:
     return [_read(folder, "*") for pattern in patterns for folder in sorted(_SHARED.glob(pattern))]
+
+
+def _cut(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _cut(inner) for key, inner in value.items()}
+    return [_cut(inner) for inner in value[:_ENTRIES]] if isinstance(value, list) else value
+
+
+def _short(files: Files) -> Files:
+    """A tool's file with its first few trials, which is read several times as often in a minute."""
+    short = dict(files)
+    for name, data in files.items():
+        if name.endswith(".json"):
+            short[name] = json.dumps(_cut(json.loads(data))).encode()
+        elif name.endswith(".eval"):
+            members = members_of(data)
+            later = [member for member in members if member.startswith("samples/")][3:]
+            short[name] = zipped({member: members[member] for member in members if member not in later})
+        else:
+            short[name] = b"".join(data.splitlines(True)[: _ENTRIES if name.endswith(".jsonl") else None])
+    return short
 
 
 def _studies() -> list[Files]:
@@ -130,13 +153,14 @@ def records() -> list[Files]:
 def promptfoo() -> list[Files]:
     rows = [results.promptfoo_row(case, index=at) for at, case in enumerate("xy")]
     own = [{"run.json": results.as_bytes(results.promptfoo_export(rows))}]
-    return own + _each(_SHARED, "data/tool-exports/promptfoo/*")
+    return [*own, *map(_short, _each(_SHARED, "data/tool-exports/promptfoo/*"))]
 
 
 def inspect() -> list[Files]:
     own = [{"log.json": results.as_bytes(results.inspect_log([results.inspect_sample(case) for case in "xy"]))}]
     real = _each(_SHARED, "data/inspect-r-eval/raw/*/*", "data/tool-exports/inspect/[cjt]*/*")
-    return own + real + _together("data/tool-exports/inspect/same-model", "data/tool-exports/inspect/error-then-retry")
+    real += _together("data/tool-exports/inspect/same-model", "data/tool-exports/inspect/error-then-retry")
+    return [*own, *map(_short, real)]
 
 
 def lm_eval() -> list[Files]:
