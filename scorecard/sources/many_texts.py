@@ -67,4 +67,4 @@ def may_repeat(texts: "pd.Series[str]", groups: NDArray[np.integer[Any]]) -> NDA
 def is_repeated(numbers: NDArray[np.integer[Any]]) -> NDArray[np.bool_]:
     ordered = np.sort(numbers)
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
-    return np.isin(numbers, repeated) if len(repeated) else np.zeros(len(numbers), dtype=bool)
+    return np.isin(numbers, repeated, kind="sort") if len(repeated) else np.zeros(len(numbers), dtype=bool)
