@@ -1,5 +1,6 @@
 """Fuzzing one reader in this process. A finding is saved, and the run goes on."""
 
+import io
 import json
 import re
 import resource
@@ -11,6 +12,7 @@ import traceback
 import warnings
 from collections import Counter
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from pathlib import Path
 from random import Random
 from typing import Any, NoReturn
@@ -33,6 +35,17 @@ class TooSlow(BaseException):
     """No Exception, so that no reader takes it for a damaged file."""
 
 
+class Printed(BaseException):
+    """As above."""
+
+
+class _NoOutput(io.StringIO):
+    """A reader that prints would spoil a command's JSON."""
+
+    def write(self, text: str) -> NoReturn:
+        raise Printed(text)
+
+
 def _too_slow(*_: object) -> NoReturn:
     raise TooSlow
 
@@ -42,13 +55,13 @@ def attempt(reader: Reader, files: Files) -> str | BaseException:
     before = signal.signal(signal.SIGPROF, _too_slow)
     signal.setitimer(signal.ITIMER_PROF, _SLOW_SECONDS)
     try:
-        with warnings.catch_warnings(action="error"):
+        with warnings.catch_warnings(action="error"), redirect_stdout(_NoOutput()):
             try:
                 reader.read(dict(files))
             except ScorecardError as error:
                 str(error).encode()
                 return "refused"
-    except (Exception, TooSlow) as error:
+    except (Exception, TooSlow, Printed) as error:
         return error
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)

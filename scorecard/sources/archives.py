@@ -30,6 +30,7 @@ _STEP = 8192
 _MOST_THAT_GZIP_SAVES = 1032  # times. A file that was cut short ends in any size.
 _MEMBER = b"PK\x01\x02"
 _BYTES_OF_A_MEMBER = 500
+_BYTES_BETWEEN_CHECKS = 32 * limits.MEGABYTE
 _DAMAGE = (zipfile.BadZipFile, zlib.error, ZstdError, OSError, EOFError, ValueError, NotImplementedError, OverflowError)
 
 
@@ -85,6 +86,7 @@ class Zip:
 
     def __init__(self, name: str, data: bytes) -> None:
         self._name = name
+        self._unchecked = 0
         if (members := data.count(_MEMBER)) > limits.ARCHIVE_MEMBERS:
             raise past_limit(name, f"an archive may hold up to {limits.ARCHIVE_MEMBERS:,} files. Split it.")
         check_room(name, members * _BYTES_OF_A_MEMBER)
@@ -122,6 +124,9 @@ class Zip:
             raise refusal(place, "it has a password or an unusual compression. Make a plain zip archive.")
         if entry.file_size > limits.UNPACKED_BYTES:
             raise _too_large(place, limits.UNPACKED_BYTES)
-        check_room(place, entry.file_size)
+        self._unchecked += entry.file_size
+        if self._unchecked > _BYTES_BETWEEN_CHECKS:  # what is kept of many small members adds up
+            check_room(place, self._unchecked)
+            self._unchecked = 0
         with _refusing_damage(place, "part of the archive"), self._archive.open(entry) as stream:
             return _whole(stream, _STEP)

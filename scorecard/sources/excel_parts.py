@@ -37,6 +37,7 @@ class Parts:
     def __init__(self, name: str, archive: Zip) -> None:
         self._name = name
         self._archive = archive
+        self._cells: dict[str, int] = {}
 
     def namelist(self) -> list[str]:
         return self._archive.names
@@ -53,7 +54,9 @@ class Parts:
     def open(self, part: str, _mode: str = "r") -> io.BytesIO:
         """One that is parsed as a stream: a sheet, or the texts of all sheets."""
         data = self._checked(part)
-        if len(data) > limits.SHEET_CELLS and sum(map(data.count, _CELLS_AND_TEXTS)) > limits.SHEET_CELLS:
+        if part not in self._cells:
+            self._cells[part] = sum(map(data.count, _CELLS_AND_TEXTS))
+        if sum(self._cells.values()) > limits.SHEET_CELLS:
             raise too_many_cells(self._name)
         stream = _Watched(data)
         stream.place = self._name

@@ -122,7 +122,10 @@ def _read_sheets(name: str, archive: Zip) -> tuple[dict[str, Rows], set[str]]:
 def _book(parts: Parts) -> Any:
     # Not a faster reader, because those turn #DIV/0! into an empty cell.
     from openpyxl.reader.excel import ExcelReader
+    from openpyxl.styles import cell_style
 
+    # It prints a line about a damaged style. Redirecting stdout would do so for every session of a dashboard.
+    vars(cell_style)["print"] = lambda *_: None
     reader: Any = ExcelReader(io.BytesIO(_EMPTY_ZIP), read_only=True, data_only=True, keep_links=False)
     reader.archive, reader.valid_files = parts, set(parts.namelist())
     reader.read()

@@ -1,4 +1,4 @@
-"""That the fuzzer still runs, and notices what it should. `make fuzz` is the real run."""
+"""That the fuzzer still runs, and notices what it should. Then what `make fuzz` has found."""
 
 import warnings
 
@@ -6,7 +6,10 @@ import pytest
 
 pytest.importorskip("resource", reason="the fuzzer needs POSIX")
 from fuzz import worker
+from fuzz.mutations import members_of
 from fuzz.readers import READERS, Reader
+from tests.limits.inputs import STYLES, workbook
+from tests.studies import one_fault, plan
 
 
 @pytest.mark.parametrize("name", READERS)
@@ -28,6 +31,7 @@ def hang(_):
         (lambda _: 1 / 0, "ZeroDivisionError"),
         (lambda _: warnings.warn("overflow", stacklevel=1), "UserWarning"),
         (hang, "TooSlow"),
+        (print, "Printed"),
     ],
 )
 def test_a_finding_is_saved_once_and_the_run_goes_on(tmp_path, monkeypatch, read, kind):
@@ -38,3 +42,9 @@ def test_a_finding_is_saved_once_and_the_run_goes_on(tmp_path, monkeypatch, read
     (finding,) = (tmp_path / "findings").iterdir()
     assert finding.name.startswith(kind)
     assert list(worker.saved(finding)) == ["t.csv"]
+
+
+def test_a_workbook_with_a_damaged_style_prints_nothing(capsys):
+    styles = members_of(workbook({}))[STYLES].replace(b'name="Normal" xfId="0"', b'name="Normal" xfId="7"')
+    assert "workbook is damaged" in one_fault(plan(), workbook({STYLES: styles}))
+    assert capsys.readouterr().out == ""

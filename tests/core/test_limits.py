@@ -11,7 +11,7 @@ import scorecard
 from scorecard.building.survey import survey
 from scorecard.sources import excel_parts, formats, memory, sizes
 from scorecard.study import limits
-from tests import studies
+from tests import results, studies
 from tests.limits import inputs
 from tests.limits.inputs import MB, STYLES, gzipped, sheet, spaces, strings, workbook, zipped
 from tests.studies import ROOT, TRIALS, faults, one_fault, plan
@@ -107,6 +107,7 @@ def test_an_archive_of_too_many_files(monkeypatch):
     [
         (sheet(b"<c/>", 101, b"<row>", b"</row>"), "up to 100 cells"),
         (sheet(b'<row><c r="XFD1"/></row>', 1), "up to 100 cells"),
+        (strings(b"<si/>", 60) | sheet(b"<c/>", 60, b"<row>", b"</row>"), "up to 100 cells"),
         (strings(b"<si/>", 101), "up to 100 cells"),
         ({STYLES: spaces(2)}, "xl/styles.xml: this part may unpack to 1 MB"),
         ({STYLES: b'<!DOCTYPE a [<!ENTITY b "c">]><a/>'}, "declares XML entities"),
@@ -205,8 +206,9 @@ def test_faults_past_the_first_thousand_are_still_counted():
         lambda: inputs.trials(b"[" + b"[]," * 10**6 + b"[]]"),
         lambda: inputs.trials(f"{RECORD}\n".encode() * 20_001),
         lambda: inputs.trials(workbook(sheet(b" ", 2 * MB))),
+        lambda: inputs.trials(inputs.inspect_log([[results.as_bytes(results.inspect_sample()), *spaces(17)]] * 2)),
     ],
-    ids=["gzip", "zip", "json", "json lines", "workbook"],
+    ids=["gzip", "zip", "json", "json lines", "workbook", "inspect"],
 )
 def test_what_free_memory_cannot_hold_is_refused(monkeypatch, make):
     monkeypatch.setattr(memory, "free_bytes", lambda: 10 * MB)
