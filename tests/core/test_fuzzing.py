@@ -1,5 +1,7 @@
 """That the fuzzer still runs, and notices what it should. Then what `make fuzz` has found."""
 
+import json
+import shutil
 import warnings
 
 import pytest
@@ -8,6 +10,7 @@ pytest.importorskip("resource", reason="the fuzzer needs POSIX")
 from fuzz import worker
 from fuzz.mutations import members_of
 from fuzz.readers import READERS, Reader
+from fuzz.seeds import RELEASE
 from tests.limits.inputs import STYLES, workbook
 from tests.studies import one_fault, plan
 
@@ -48,3 +51,26 @@ def test_a_workbook_with_a_damaged_style_prints_nothing(capsys):
     styles = members_of(workbook({}))[STYLES].replace(b'name="Normal" xfId="0"', b'name="Normal" xfId="7"')
     assert "workbook is damaged" in one_fault(plan(), workbook({STYLES: styles}))
     assert capsys.readouterr().out == ""
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"on_rollback": "old"},
+        {"on_rollback": {"old": 100}},
+        {"on_rollback": {"\ud800": 1}},
+        {"shares": {"old": "all"}, "rolled_back": "7cbc"},
+        {"format": float("nan")},
+        {"study": {"old": 1}},
+        {"study": "a\0"},
+    ],
+)
+def test_a_damaged_routing_file_is_not_rolled_back_from_but_is_written_anew(run, tmp_path, damage):
+    shutil.copytree(RELEASE, tmp_path, dirs_exist_ok=True)
+    routing, broken = tmp_path / "routing.json", tmp_path / "plan.json"
+    routing.write_text(before := json.dumps(json.loads(routing.read_text()) | damage))
+    code, _, said = run("release", "rollback", "--routing", routing, "--ledger", broken)
+    assert (code, "nothing was rolled back" in said, routing.read_text()) == (2, True, before)
+    code, _, _ = run("release", "rollback", "--routing", routing, "--ledger", tmp_path / "ledger.db")
+    if "study" not in damage:
+        assert (code, json.loads(routing.read_text())["shares"]) == (0, {"old": 1})

@@ -14,6 +14,7 @@ from scorecard.governance.review.gate import Obstacle
 from scorecard.selection.precision import as_written
 from scorecard.study import limits
 from scorecard.study.errors import refusal
+from scorecard.study.fields import parse_text
 from scorecard.study.release import ALL_TRAFFIC
 from scorecard.study.wording import printable
 
@@ -69,12 +70,26 @@ def usual_place(ledger: Ledger, rollouts: Rollouts) -> Path:
 
 def copies(ledger: Ledger, rollouts: Rollouts) -> dict[Path, Routing]:
     """Every place where it was written and still is. After a mistyped path, the gateway may read any of them."""
-    found = {path: read_routing(path) for path in (_located(ledger, place) for place in rollouts.places)}
+    found = {path: _however_damaged(path) for path in (_located(ledger, place) for place in rollouts.places)}
     return {path: each for path, each in found.items() if each and each["study"] == rollouts.study}
 
 
 def read_routing(path: Path) -> Routing | None:
-    """None if it is absent or no routing file."""
+    """None if it is absent, no routing file, or damaged: what it says may be handed to the gateway."""
+    found = _however_damaged(path)
+    with suppress(ValueError, RecursionError):
+        if found and parse_text(found["study"]) and _are_shares(found["shares"]) and _are_shares(found["on_rollback"]):
+            json.dumps(found, allow_nan=False, ensure_ascii=False, indent=2).encode()
+            return found
+    return None
+
+
+def _are_shares(found: Any) -> bool:
+    return isinstance(found, dict) and all(type(each) in (int, float) and 0 <= each <= 1 for each in found.values())
+
+
+def _however_damaged(path: Path) -> Routing | None:
+    """Enough to know whose it is, so that a rollback can write it anew."""
     with suppress(OSError, ValueError, RecursionError):
         if path.is_file() and path.stat().st_size <= limits.MEGABYTE:
             found = json.loads(path.read_bytes())
@@ -92,5 +107,5 @@ def against_the_file(ledger: Ledger, rollouts: Rollouts) -> Iterator[Obstacle]:
 
 
 def check_is_free(path: Path, study: str) -> None:
-    if os.path.lexists(path) and (read_routing(path) or {}).get("study") != study:
+    if os.path.lexists(path) and (_however_damaged(path) or {}).get("study") != study:
         raise refusal(printable(str(path)), "this is not this study's routing file. Name another with --routing.")
