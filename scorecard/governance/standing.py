@@ -22,9 +22,9 @@ from scorecard.study.wording import printable, series
 _FREEZE_IT = "Restore it, or freeze a new version with a reason."
 
 
-def read_checklist(ledger: Ledger, project: Project) -> Checklist | None:
+def read_checklist(ledger: Ledger, project: Project, around: Surroundings | None = None) -> Checklist | None:
     """None where the plan has no checks and the ledger knows nothing of it."""
-    around = look_around(project, ledger)
+    around = around or look_around(project, ledger)
     with ledger.reading() as book:
         history = history_of(book, project)
         if not history.events and not project.protocol.checks:
