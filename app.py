@@ -5,7 +5,7 @@ from starlette.middleware import Middleware
 from streamlit.navigation.page import Page
 
 from scorecard.bundled import PAGES
-from scorecard.dashboard import blind, door, ledger, server, show
+from scorecard.dashboard import blind, door, ledger, memory, server, show
 from scorecard.reports.sentences import Finding
 
 _PAGES_BEFORE_GOVERNANCE = 13
@@ -56,7 +56,7 @@ def main() -> None:
     # Without a ledger, the last section has little to show, and is folded away.
     shown = ledger.is_given() or _PAGES_BEFORE_GOVERNANCE
     page = st.navigation(_sections(), position="sidebar" if actor else "hidden", expanded=shown)
-    show.stylesheets()
+    show.begin()
     door.name_plate(actor or door.turn_away())
     unread = ledger.refresh()
     blind.switch()
@@ -74,5 +74,9 @@ def main() -> None:
 server.keep_private()
 # Through st.App, or a deep link on a cold server would run its page without this file.
 app = st.App(
-    main, secrets=door.secrets(), middleware=[Middleware(door.keep_strangers_out)], on_script_error=show.failure
+    main,
+    lifespan=memory.sweeping,
+    secrets=door.secrets(),
+    middleware=[Middleware(door.keep_strangers_out)],
+    on_script_error=show.failure,
 )

@@ -21,7 +21,7 @@ if book is None:
 elif not ledger.is_unreadable():
     show.finding(freezes.finding(freeze), freezes.tone(freeze), small=True)
 for grid in checklist.tables(found):
-    show.titled(grid)
+    show.titled(grid, whole=True)
 if notes := [*checklist.on_cases(outcome.study), *found.notes]:
     show.bullets(notes)
 if book is None or ledger.is_unreadable():
@@ -37,7 +37,7 @@ else:
             forms.entry_form(book, by_hand, found.fingerprint)
 
 for grid in (*checklist.freeze_tables(found), freezes.frozen_files(freeze)):
-    show.titled(grid)
+    show.titled(grid, whole=True)
 if is_open:
     if freeze.state != "frozen":
         forms.freeze_form(book, is_first=not freeze.steps)

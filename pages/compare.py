@@ -21,18 +21,18 @@ with right:
     second = choices.one("Against", others, "compare_second", usual_second if usual_second in others else usual_first)
 
 show.python(corner, snippets.comparison(outcome, first, second))
-figures = session.view("case_figures", None, lambda: case_figures(outcome.study, outcome.rules.success))
+figures = session.of_trials("case_figures", None, lambda: case_figures(outcome.study, outcome.rules.success))
 found = analysis.uncertainty()
 comparison = session.view(
     "comparison", (first, second), lambda: reports.Comparison(outcome, figures, first, second, found)
 )
-show.finding(reports.finding(comparison), small=True)
+show.finding(session.kept(reports.finding, comparison), small=True)
 
-show.titled(reports.metrics(comparison))
-show.titled(reports.by_slice(comparison))
+show.titled(session.kept(reports.metrics, comparison))
+show.titled(session.kept(reports.by_slice, comparison))
 
 st.subheader("Case by case")
 cases.browse(comparison)
 
 st.subheader("Caveats")
-show.bullets(reports.caveats(comparison))
+show.bullets(session.kept(reports.caveats, comparison))

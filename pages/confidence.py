@@ -11,7 +11,7 @@ outcome, uncertainty = found.outcome, found.uncertainty
 is_a_choice = len(outcome.scenarios) > 1 and len(outcome.eligible) > 1
 race = uncertainty.races[choices.scenario(outcome) if is_a_choice else outcome.baseline.name]
 show.finding(confidence.finding(uncertainty, race), confidence.tone(race))
-show.titled(analysis_report.at_a_glance(found))
+show.titled(session.kept(analysis_report.at_a_glance, found))
 
 cases, weights, out = st.tabs(
     ["With other cases", "With other weights", "What the ineligible need"], key="confidence_tab"
@@ -20,17 +20,17 @@ with cases:
     if not uncertainty.resampled:
         show.text(f"No ranges are shown. {confidence.why_no_ranges(uncertainty)}")
     if race.contest:
-        table = confidence_tables.leads(uncertainty, race)
+        table = session.kept(confidence_tables.leads, uncertainty, race)
         show.subheader(table.title)
         show.note(confidence.ABOUT_LEADS)
-        show.chart(figures.leads(outcome, race.contest), "leads")
+        show.chart(session.kept(figures.leads, outcome, race.contest), "leads")
         if len(table.rows) > figures.MOST_RIVALS:
             show.note(f"The nearest {figures.MOST_RIVALS} rivals are drawn. The table lists them all.")
         show.grid(table)
-    show.titled(confidence_tables.standings(uncertainty, race), confidence.about_wins(race))
-    show.titled(confidence_tables.against_the_incumbent(uncertainty, race))
-    show.titled(confidence_tables.close_gates(uncertainty))
-    show.titled(confidence_tables.figures(uncertainty))
+    show.titled(session.kept(confidence_tables.standings, uncertainty, race), confidence.about_wins(race))
+    show.titled(session.kept(confidence_tables.against_the_incumbent, uncertainty, race))
+    show.titled(session.kept(confidence_tables.close_gates, uncertainty))
+    show.titled(session.kept(confidence_tables.figures, uncertainty))
 
 with weights:
     points = found.space.tipping[race.scenario.name]
@@ -39,15 +39,17 @@ with weights:
     else:
         show.finding(weight_space.finding(outcome, points), small=True)
     if points:
-        show.chart(figures.tipping_strips(outcome, points), "strips")
-    show.titled(weight_space.tipping_table(outcome, race.scenario, points))
-    show.titled(weight_space.least_changes(found.space, race.scenario), weight_space.ABOUT_CHANGES)
-    show.titled(weight_space.rank_table(found.space), weight_space.ABOUT_RANKS)
+        show.chart(session.kept(figures.tipping_strips, outcome, points), "strips")
+    show.titled(session.kept(weight_space.tipping_table, outcome, race.scenario, points))
+    show.titled(session.kept(weight_space.least_changes, found.space, race.scenario), weight_space.ABOUT_CHANGES)
+    show.titled(session.kept(weight_space.rank_table, found.space), weight_space.ABOUT_RANKS)
 
 with out:
     if not outcome.ineligible:
         show.text("Every candidate is eligible.")
-    show.titled(analysis_report.remedies(found), "A candidate needs all of its rows, and has no score until then.")
+    show.titled(
+        session.kept(analysis_report.remedies, found), "A candidate needs all of its rows, and has no score until then."
+    )
 
 st.subheader("Caveats")
-show.bullets(analysis_report.caveats(found))
+show.bullets(session.kept(analysis_report.caveats, found))

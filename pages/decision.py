@@ -3,7 +3,7 @@ import streamlit as st
 from scorecard.dashboard import decision as parts
 from scorecard.dashboard import ledger, session, show
 from scorecard.governance.release.refusals import MAKE_MANIFEST
-from scorecard.governance.release.standing import against_the_decision, read_standing
+from scorecard.governance.release.standing import against_the_decision
 from scorecard.governance.review.gate import what_is_left
 from scorecard.reports import decision
 from scorecard.reports.sentences import Finding
@@ -17,7 +17,7 @@ if session.is_blind():
     show.note("A decision names a candidate. Reveal the names to see it, or to make one.")
     st.stop()
 with ledger.or_refused("The decision cannot be read."):
-    standing = read_standing(book, session.project())
+    standing = ledger.standing(book)
 if standing is None:
     st.stop()
 
@@ -39,7 +39,7 @@ if not decided:
 
 record = decided.decision
 show.titled(decision.record(record, decided.digest))
-show.titled(decision.risks(record))
+show.titled(decision.risks(record), whole=True)
 show.titled(decision.not_chosen(record))
 if doubts := list(decision.caveats(record, decided.approvals)):
     st.subheader("Caveats")

@@ -11,7 +11,7 @@ outcome = session.outcome()
 show.python(show.title("Gates"), snippets.gates(outcome))
 show.finding(sentences.gate_summary(outcome), "answer" if outcome.eligible else "stop")
 if any(outcome.gates.values()):
-    show.grid(gate_tables.gate_matrix(outcome))
+    show.grid(session.kept(gate_tables.gate_matrix, outcome))
     show.note(gate_tables.LEGEND)
     labels = {name: sentences.gate_label(outcome, name) for name in gate_tables.gate_names(outcome)}
     comments.on_one_of("Comment on a gate", "gate", labels)
@@ -34,8 +34,8 @@ for candidate in [chosen] if chosen else outcome.ineligible[:MOST_CARDS]:
                 key = f"behind:{session.serial()}:{candidate!r}:{gate.gate!r}"
                 with (behind := st.expander("The trials behind it", key=key, on_change="rerun", type="compact")):
                     if behind.open:
-                        show.trials(*trial_views.rows_behind(outcome, candidate, gate))
+                        show.trials(*session.kept(trial_views.rows_behind, outcome, candidate, gate))
             comments.button(Topic("gate", gate.gate, candidate))
 
 st.subheader("Their raw figures")
-show.grid(tables.ineligible_figures(outcome))
+show.grid(session.kept(tables.ineligible_figures, outcome))

@@ -15,18 +15,18 @@ show.funnel(tables.funnel(outcome))
 if outcome.ineligible:
     show.link("gates", "See why", sentences.who_is_out(outcome))
 
-if (challengers := session.view("challengers", None, lambda: switching.table(outcome))).rows:
+if (challengers := session.kept(switching.table, outcome)).rows:
     st.subheader("Should we switch?")
     show.grid(challengers)
     show.link("compare", "Compare case by case", switching.scope(outcome))
 
 if outcome.eligible:
-    ranking = tables.ranking(outcome)
+    ranking = session.kept(tables.ranking, outcome)
     st.subheader(ranking.title)
     show.grid(ranking)
 comments.on_one_of("Comment on a candidate", "candidate", {name: name for name in outcome.by_rank})
 
-*cautions, owner_judges = session.view("caveats", None, lambda: caveats(outcome))
+*cautions, owner_judges = session.kept(caveats, outcome)
 if cautions:
     st.subheader("Caveats")
     show.bullets(cautions)

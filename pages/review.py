@@ -14,7 +14,7 @@ if ledger.is_unreadable() or ledger.is_outdated():  # the notice above says whic
 
 reviewer, review = Reviewer(book, session.project()), None
 with ledger.or_refused("The review cannot be read."):
-    review = reviewer.read()
+    review = ledger.review(book)
 if review is None:
     st.stop()
 
@@ -34,13 +34,13 @@ if any(each.thread is None for each in left):
     parts.left_to_do(reviewer, review, left)
 
 if review.threads:
-    show.titled(threads.table(review.threads))
+    show.titled(threads.table(review.threads), whole=True)
     with st.container(border=True, key="conversation"):
         thread = parts.chosen_thread(review)
         parts.conversation(thread, review)
         parts.answer(reviewer, review, thread)
 
-show.titled(threads.risks(review))
+show.titled(threads.risks(review), whole=True)
 if not left:
     show.link("decision", "Decide", "A named owner can now choose among the eligible.")
     st.subheader("Caveats")

@@ -19,14 +19,14 @@ show.python(corner, snippets.scenario(outcome, scenario.name))
 show.finding(sentences.scenario_winner(scenario), items=dominated_winners(outcome, scenario))
 if outcome.rules.incumbent:
     show.finding(switching.under(outcome, scenario), small=True)
-show.chart(figures.score_breakdown(outcome, scenario), "breakdown")
+show.chart(session.kept(figures.score_breakdown, outcome, scenario), "breakdown")
 if len(outcome.eligible) > figures.MOST_BARS:
     show.note(f"The best {figures.MOST_BARS} are drawn. The tables list everyone who is eligible.")
 
-if points := session.view("tipping", scenario.name, lambda: tipping_points(outcome, scenario)):
+if points := session.kept(tipping_points, outcome, scenario):
     st.subheader("Tipping points")
     show.text(str(weight_space.finding(outcome, points)))
-    show.chart(tipping_strips(outcome, points), "strips")
+    show.chart(session.kept(tipping_strips, outcome, points), "strips")
 
 compared, working, trying = st.tabs(
     ["Side by side", "Each score as weight × value", "Try other weights"], key="scenario_tab"
@@ -36,14 +36,14 @@ with compared:
     if len(outcome.scenarios) == 1:
         show.note("This study declares no scenario besides its baseline.")
     elif len(outcome.eligible) > 1:
-        show.chart(figures.rank_movement(outcome), "movement")
+        show.chart(session.kept(figures.rank_movement, outcome), "movement")
         if len(outcome.eligible) > figures.MOST_LINES:
             show.note(f"The ranks of the {figures.MOST_LINES} that come nearest to first place.")
-        show.grid(tables.side_by_side(outcome))
+        show.grid(session.kept(tables.side_by_side, outcome))
 
 with working:
     show.text(f"Under {scenario.name}: {formulas.score_formula(outcome.rules, scenario.weights)}")
-    show.grid(tables.score_parts(outcome, scenario))
+    show.grid(session.kept(tables.score_parts, outcome, scenario))
     show.note("Scores are worked out from unrounded figures, so a last digit may differ from the sum as printed.")
     show.grid(tables.metric_formulas(outcome))
 

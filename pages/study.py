@@ -33,7 +33,7 @@ with anonymizing:
 
 st.subheader("What expires when")
 loading.as_of_control()
-evidence = tables.evidence(outcome)
+evidence = session.kept(tables.evidence, outcome)
 if evidence.rows:
     show.grid(evidence)
 else:

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -11,6 +10,9 @@ from scorecard.selection import trial_views
 outcome = session.outcome()
 corner = show.title("Trials")
 chosen = choices.some("Candidates", outcome.candidates, "trial_candidates", "All candidates")
+more = "Draw more candidates, cases and trials, which takes a few seconds"
+in_full = not figures.is_large(outcome, chosen) or st.toggle(more, key="trials_in_full", persist_state="session")
+room = figures.FULL if in_full else figures.BRIEF
 
 for title, key, default, draw in (
     ("Candidates against cases", "heat", figures.default_heat_metric(outcome), figures.heat_map),
@@ -20,23 +22,25 @@ for title, key, default, draw in (
         st.subheader(title)
         with st.container(width=280):
             name = choices.metric("Metric", outcome, key, default)
-    figure, caption = session.view(key, (name, *chosen), partial(draw, outcome, outcome.rules.metrics[name], chosen))
+    figure, caption = session.view(
+        key, (name, chosen, room), partial(draw, outcome, outcome.rules.metrics[name], chosen, room)
+    )
     if figure:
         show.chart(figure, f"{key}_chart")
     show.note(caption)
 
 show.python(corner, snippets.trials(outcome, chosen, st.session_state["heat"]))
-for flaky in session.view("flaky", None, lambda: tables.flaky_where_repeated(outcome)):
+for flaky in session.of_trials("flaky", None, lambda: tables.flaky_where_repeated(outcome)):
     show.subheader(flaky.title)
-    show.grid(replace(flaky, rows=[row for row in flaky.rows if not chosen or row[0].text in chosen]))
+    show.grid(tables.flaky_of(flaky, chosen, unfolds=in_full))
 
 st.subheader("Rows")
 with st.container(horizontal=True, vertical_alignment="bottom"):
     case = st.text_input("Case contains", key=f"case:{session.serial()}", persist_state="session").strip()
     troubled = st.toggle("Only errored, incomplete or left out", key="troubled", persist_state="session")
-rows = session.view(
+rows = session.of_trials(
     "rows",
     (case, troubled, *chosen),
     partial(trial_views.matching_rows, outcome.study, chosen, case, only_troubled=troubled),
 )
-show.trials(rows, "in this selection")
+show.trials(rows, "in this selection", show.MOST_ROWS if in_full else show.FEW_ROWS)

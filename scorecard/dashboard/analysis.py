@@ -7,6 +7,7 @@ import streamlit as st
 
 from scorecard.analysis.estimates import Progress
 from scorecard.analysis.findings import Findings
+from scorecard.analysis.gate_noise import Resampled
 from scorecard.analysis.remedies import remedies
 from scorecard.analysis.uncertainty import Uncertainty, uncertainty_of
 from scorecard.analysis.weight_space import weight_space_of
@@ -21,15 +22,22 @@ Value = TypeVar("Value")
 def _kept(name: str, compute: Callable[[Outcome, Progress], Value]) -> Value:
     place = st.empty()  # on every run, so that what follows keeps its position
     tell = progress.patient(lambda share: place.progress(min(share, 1.0), progress.DOING), every=0.2)
-    value = session.view(name, None, lambda: compute(session.outcome(), tell))
+    value = session.view(name, None, lambda: compute(session.outcome(), tell), doing="")
     place.empty()
     return value
+
+
+def _uncertainty_of(outcome: Outcome, tell: Progress) -> Uncertainty:
+    earlier: dict[str, Resampled] = session.of_trials("resampled", None, dict, doing="")
+    found = uncertainty_of(outcome, tell, earlier)
+    earlier.update(found.resampled)
+    return found
 
 
 def uncertainty(*, quietly: bool = False) -> Uncertainty | None:
     """None for a study that is too large, after a note that says so."""
     try:
-        return _kept("uncertainty", uncertainty_of)
+        return _kept("uncertainty", _uncertainty_of)
     except ScorecardError as error:
         if not quietly:
             show.refusal(confidence.TOO_LARGE, error, "caution")
@@ -43,6 +51,6 @@ def findings() -> Findings:
 
 
 def findings_or_refusal() -> Findings:
-    sampled = _kept("uncertainty", uncertainty_of)
-    needs = session.view("remedies", None, lambda: remedies(sampled.outcome))
+    sampled = _kept("uncertainty", _uncertainty_of)
+    needs = session.kept(remedies, sampled.outcome)
     return Findings(sampled.outcome, sampled, _kept("weight_space", weight_space_of), needs)

@@ -21,8 +21,7 @@ def switch() -> None:
         st.rerun()
     st.session_state[_HELD] = is_on
     try:
-        with st.spinner("Hiding the names"):
-            outcome = session.outcome()
+        outcome = session.outcome()
     except ScorecardError:
         how = "scorecard anonymize says why. Nothing is shown while the switch is on."
         show.finding(Finding("The names of this study cannot be hidden.", how), "stop")

@@ -41,7 +41,7 @@ def answers_behind(outcome: Outcome, candidate: str, gate: Gate) -> None:
 
 
 def browse(comparison: Comparison) -> None:
-    lists = {name: comparison.cases(name) for name in (*RESULTS, MUST_PASS)}
+    lists = {name: session.kept(Comparison.cases, comparison, name) for name in (*RESULTS, MUST_PASS)}
     offered = [name for name, cases in lists.items() if cases or name not in (UNKNOWN, MUST_PASS)]
     titles = {name: f"{name.replace('_', ' ').capitalize()} ({len(cases):,})" for name, cases in lists.items()}
     chosen = choices.buttons(
@@ -53,7 +53,7 @@ def browse(comparison: Comparison) -> None:
     if not cases:
         show.note("This list is empty.")
         return
-    table = case_table(comparison, chosen, cases, _MOST_ROWS)
+    table = session.kept(case_table, comparison, chosen, cases, _MOST_ROWS)
     listing, reading = st.columns([1, 2], gap="medium")
     with listing:
         show.note(f"{table.title}, widest difference first." if chosen in (LOST, WON) else f"{table.title}.")
@@ -72,13 +72,14 @@ def _texts() -> pd.DataFrame:
 
 def _read(outcome: Outcome, case: str, candidates: tuple[str, ...], key: str) -> None:
     try:
-        with st.spinner("Reading the answers"):
-            texts = session.view("texts", None, _texts)
+        texts = session.of_trials("texts", None, _texts, "Reading the answers")
     except ScorecardError as error:
         show.refusal("The answers cannot be shown.", error)
         return
     comments.button(Topic("case", case), key)
-    view = case_view(outcome.study, texts, case, candidates)
+    view = session.of_trials(
+        f"case:{key}", (case, candidates), lambda: case_view(outcome.study, texts, case, candidates)
+    )
     for at, (wording, who) in enumerate(list(view.inputs.items())[:_MOST_ANSWERS]):
         title = "Input" if len(view.inputs) == 1 else f"Input for {series(who)}"
         show.long_text(title, wording, key=repr((key, case, candidates, at)))

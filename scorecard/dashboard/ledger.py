@@ -9,10 +9,14 @@ import streamlit as st
 
 from scorecard import bundled
 from scorecard.dashboard import door, session, show
+from scorecard.dashboard.watching import Watched
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.release.refusals import RefusedError
-from scorecard.governance.release.standing import Decided, read_decided
+from scorecard.governance.release.standing import Decided, Standing, standing_in
+from scorecard.governance.review.state import Review, review_in
 from scorecard.governance.standing import read_checklist
+from scorecard.governance.surroundings import Surroundings, look_around
+from scorecard.governance.turn import Turn, turn_in
 from scorecard.reports.sentences import Finding
 from scorecard.sources.files import paths_read
 from scorecard.study.errors import ScorecardError
@@ -40,15 +44,39 @@ def required(kept: str) -> Ledger:
     return found
 
 
+def _look_around(ledger: Ledger) -> Surroundings:
+    project, known = session.project(), st.session_state.setdefault(f"digests:{session.serial()}", {})
+    return look_around(project, ledger, Watched(project.path.parent, ledger.path, known) if project.path else None)
+
+
+def _review_in(turn: Turn) -> Review:
+    """The study's side of it is kept until the ledger, the files around the plan or the checklist change."""
+    state = [event.digest for event in turn.book.events[-1:]], turn.around.fingerprint
+    return session.view("review", state, lambda: review_in(turn))
+
+
+def review(ledger: Ledger) -> Review:
+    around = _look_around(ledger)
+    with ledger.reading() as book:
+        return review_in(turn := turn_in(book, around), _review_in(turn))
+
+
+def standing(ledger: Ledger) -> Standing:
+    around = _look_around(ledger)
+    with ledger.reading() as book:
+        return standing_in(turn := turn_in(book, around), _review_in(turn))
+
+
 def decided() -> Decided | None:
     found = chosen()
-    return read_decided(found, session.project()) if found and not is_unreadable() else None
+    return standing(found).decided if found and not is_unreadable() and not session.is_blind() else None
 
 
 @contextmanager
 def or_refused(headline: str) -> Iterator[None]:
     try:
-        yield
+        with st.spinner("Working on the ledger", show_time=True):
+            yield
     except ScorecardError as error:
         show.refusal(headline, error, may_name=True)
     except RefusedError as error:
@@ -61,7 +89,8 @@ def refresh() -> ScorecardError | None:
         return None
     checklist, fault = None, None
     try:
-        checklist = read_checklist(ledger, session.project())
+        with st.spinner("Reading the ledger", show_time=True):
+            checklist = read_checklist(ledger, session.project(), _look_around(ledger))
     except ScorecardError as error:
         fault = error
     session.set_checklist(checklist)

@@ -25,7 +25,7 @@ def uploader() -> None:
         "A study (a fixture, a plan with its trial files, or a zip), or bare results", "upload"
     )
     if arrived:
-        with st.spinner("Checking the files"):
+        with st.spinner("Checking the files", show_time=True):
             needs_a_plan = _receive(arrived)
         if needs_a_plan:
             st.switch_page(bundled.PAGES / "build.py")

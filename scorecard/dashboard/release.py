@@ -9,7 +9,6 @@ from scorecard.governance.ledger import Ledger
 from scorecard.governance.release import moving, triage
 from scorecard.governance.release.observing import observe
 from scorecard.governance.release.rollouts import Rollout
-from scorecard.governance.release.standing import read_standing
 from scorecard.governance.release.status import Status, read_status
 from scorecard.governance.release.watch import watch_of
 from scorecard.reports import canary
@@ -24,7 +23,9 @@ _MOST_CHARTS = 8
 def status_of(book: Ledger) -> Status:
     with book.reading() as pages:
         study = history_of(pages, session.project()).study
-    return read_status(book, study)
+    earlier: Status | None = st.session_state.get("release-status")
+    st.session_state["release-status"] = status = read_status(book, study, earlier)
+    return status
 
 
 def controls(book: Ledger, status: Status) -> None:
@@ -62,7 +63,7 @@ def _why_not_promote(book: Ledger) -> str:
     if ledger.is_outdated():
         return "It cannot be promoted while the study on disk is not the one shown."
     try:
-        left = moving.against_promoting(read_standing(book, session.project()), book)
+        left = moving.against_promoting(ledger.standing(book), book)
     except ScorecardError as error:  # which must not take the other button away
         return str(error)
     return " ".join(each.reason for each in left)

@@ -6,10 +6,11 @@ sample of a large table, so they could answer with another study's result.
 
 import os
 from collections.abc import Callable, Hashable
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar, cast
 
 import streamlit as st
 
@@ -22,8 +23,12 @@ from scorecard.study.checklist import Checklist
 from scorecard.study.errors import ScorecardError
 
 Value = TypeVar("Value")
+Arguments = ParamSpec("Arguments")
+Views = dict[Hashable, list[tuple[object, Any]]]  # under each name, the latest choices with their results
 BLIND = "blind"
 _KEY = "loaded"
+_WORKING = "Working this out"
+_MOST_CALLS = 8  # of one function, whose results are kept
 
 
 @dataclass
@@ -31,7 +36,8 @@ class Loaded:
     opened: Opened
     outcome: Outcome
     serial: int  # counts this session's studies, for widgets that must start afresh with each
-    views: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
+    views: Views = field(default_factory=dict)
+    of_trials: Views = field(default_factory=dict)  # which no date and no checklist changes
     blind: "Loaded | None" = None  # the same under aliases, once the names have been hidden
     names: dict[str, str] = field(default_factory=dict)  # behind those aliases
     project: Project | None = None  # once a ledger has been read for it
@@ -50,15 +56,17 @@ def _loaded() -> Loaded:
     if not is_blind():
         return loaded
     if loaded.blind is None:
-        copy, names = blinded(loaded.opened)
-        loaded.blind, loaded.names = Loaded(copy, select(copy.study, loaded.outcome.as_of), loaded.serial), names
+        with st.spinner("Hiding the names", show_time=True):
+            copy, names = blinded(loaded.opened)
+            loaded.blind, loaded.names = Loaded(copy, select(copy.study, loaded.outcome.as_of), loaded.serial), names
     return loaded.blind
 
 
 def _named() -> Loaded:
     if _KEY not in st.session_state:
         try:
-            use(open_path(Path(os.environ.get(bundled.STUDY_VARIABLE) or bundled.FIRST_EXAMPLE)))
+            with st.spinner("Opening the study", show_time=True):
+                use(open_path(Path(os.environ.get(bundled.STUDY_VARIABLE) or bundled.FIRST_EXAMPLE)))
         except ScorecardError as error:  # the file has changed since the server started
             st.session_state["opening_error"] = error
             use(open_path(bundled.FIRST_EXAMPLE))
@@ -81,7 +89,9 @@ def named() -> Opened:
 def project() -> Project:
     """With its names, like `named`."""
     loaded = _named()
-    loaded.project = loaded.project or project_of(loaded.opened)
+    if loaded.project is None:
+        loaded.project = project_of(loaded.opened)
+        vars(loaded.project)["aggregates"] = loaded.outcome.aggregates  # or it would work them out again
     return loaded.project
 
 
@@ -117,9 +127,28 @@ def set_as_of(day: date | None) -> None:
     st.session_state[_KEY] = _named().on(day)
 
 
-def view(name: str, choices: Hashable, compute: Callable[[], Value]) -> Value:
+def view(name: str, choices: object, compute: Callable[[], Value], doing: str = _WORKING) -> Value:
     """A costly view of the outcome, kept until the choices behind it or the outcome change."""
-    views = _loaded().views
-    if name not in views or views[name][0] != choices:
-        views[name] = choices, compute()
-    return cast(Value, views[name][1])
+    return _recalled(_loaded().views, name, choices, compute, doing)
+
+
+def of_trials(name: str, choices: object, compute: Callable[[], Value], doing: str = _WORKING) -> Value:
+    """A view of the trials and the rules alone. It outlasts a what-if, and a change in the ledger."""
+    return _recalled(_loaded().of_trials, name, choices, compute, doing)
+
+
+def kept(compute: Callable[Arguments, Value], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
+    """The call's result, which nobody may alter. For a function of a module: a page's own are new on each run."""
+    return _recalled(_loaded().views, compute, (args, kwargs), lambda: compute(*args, **kwargs), _WORKING, _MOST_CALLS)
+
+
+def _recalled(
+    views: Views, name: Hashable, choices: object, compute: Callable[[], Value], doing: str, most: int = 1
+) -> Value:
+    for earlier, value in views.get(name, ()):
+        if earlier == choices:
+            return cast(Value, value)
+    # Stored before the spinner ends, which is where another click would interrupt the run.
+    with st.spinner(doing, show_time=True) if doing else nullcontext():
+        views[name] = [(choices, result := compute()), *views.get(name, ())][:most]
+    return result

@@ -52,7 +52,7 @@ def on_request(title: str, make: Callable[[], Made], state: Callable[[], str] = 
         st.button(title, on_click=st.session_state.update, args=({key: session.serial()},))
         return None
     try:
-        return session.view(title, state(), make)
+        return session.view(title, state(), make, "Making the file")
     except ScorecardError as error:
         show.refusal("That cannot be done.", error)
         return None

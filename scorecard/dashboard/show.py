@@ -1,7 +1,9 @@
 """Drawing on a page. Streamlit renders Markdown nearly everywhere, so users' text goes only through here."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,7 +12,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from scorecard import bundled
-from scorecard.dashboard import session
+from scorecard.dashboard import memory, session
 from scorecard.reports import html, sentences
 from scorecard.reports.figures.style import TOOLBAR, colours
 from scorecard.reports.grid import SYMBOLS, Grid
@@ -19,10 +21,12 @@ from scorecard.selection import trial_views
 from scorecard.study.errors import ScorecardError
 from scorecard.study.wording import count
 
-MOST_ROWS = 2000
+MOST_ROWS, FEW_ROWS = 2000, 200
 _START_OF_A_TEXT = 1500
 _ROOMY_COLUMNS = 10
 _ROWS_WITHOUT_SCROLLING = 15
+_ROWS_SENT_WHOLE, _FIRST_ROWS = 30, 10
+_TITLES = "titles-of-tables"  # in this run
 _STYLESHEET = Path(__file__).with_name("style.css")
 _HARMLESS = re.compile(r"[^\W_]+([ -][^\W_]+)*")
 
@@ -32,7 +36,9 @@ def label(text: str) -> str:
     return text if _HARMLESS.fullmatch(text) else re.sub(r"[!-/:-@\[-`{-~]", "\u2060\\\\\\g<0>", text)
 
 
-def stylesheets() -> None:
+def begin() -> None:
+    """Once in each run, before anything is drawn."""
+    st.session_state[_TITLES] = Counter()
     st.html(html.STYLESHEET)
     st.html(_STYLESHEET)
 
@@ -122,6 +128,8 @@ def dropped_files(title: str, key: str) -> list[tuple[str, bytes]]:
     rounds = f"{key}_round"
     files = st.file_uploader(title, accept_multiple_files=True, key=f"{key}:{st.session_state.setdefault(rounds, 0)}")
     st.session_state[rounds] += bool(files)
+    for file in files:
+        memory.drop_upload(file.file_id)
     return [(file.name, file.getvalue()) for file in files]
 
 
@@ -162,8 +170,14 @@ def status(kind: str, words: str, word: str = "") -> None:
     st.html(f'<p class="sc-status">{mark}{html.element("span", words)}</p>')
 
 
-def grid(table: Grid) -> None:
-    if len(table.rows) > _ROWS_WITHOUT_SCROLLING:
+def grid(table: Grid, *, whole: bool = False) -> None:
+    """Of a long table the browser gets the first rows, until someone asks for the rest."""
+    if not whole and len(table.rows) > _ROWS_SENT_WHOLE:
+        (titles := st.session_state[_TITLES]).update([table.title])
+        key, wish = f"rows:{table.title!r}:{titles[table.title]}", f"Show all {len(table.rows):,} rows"
+        if not st.toggle(f"{wish}, not just the first {_FIRST_ROWS}", key=key, persist_state="session"):
+            table = replace(table, rows=table.rows[:_FIRST_ROWS])
+    elif len(table.rows) > _ROWS_WITHOUT_SCROLLING:
         note(f"{count(len(table.rows), 'row')}; the table scrolls.")
     markup = html.table(table, colours(session.outcome()))
     width = " sc-dense" if len(table.header) > _ROOMY_COLUMNS else " sc-narrow" if len(table.header) <= 3 else ""
@@ -171,12 +185,12 @@ def grid(table: Grid) -> None:
     st.html(f'<div class="sc-table{width}{tall}" tabindex="0">{markup}</div>')
 
 
-def titled(table: Grid, about: str = "") -> None:
+def titled(table: Grid, about: str = "", *, whole: bool = False) -> None:
     """Nothing for a table without rows."""
     if table.rows:
         subheader(table.title)
         note(about)
-        grid(table)
+        grid(table, whole=whole)
 
 
 def funnel(stages: list[tuple[int, str, str]]) -> None:
@@ -190,8 +204,8 @@ def chart(figure: Any, key: str, on_select: Callable[[], None] | None = None) ->
         st.plotly_chart(figure, key=key, config=TOOLBAR)
 
 
-def trials(chosen: "pd.Index[int]", which: str) -> None:
-    cut = f" The first {MOST_ROWS:,} are listed." if len(chosen) > MOST_ROWS else ""
+def trials(chosen: "pd.Index[int]", which: str, most: int = MOST_ROWS) -> None:
+    cut = f" The first {most:,} are listed." if len(chosen) > most else ""
     note(f"{count(len(chosen), 'trial')} {which}.{cut}")
     if len(chosen):
-        rows(trial_views.listing(session.outcome().study, chosen[:MOST_ROWS]))
+        rows(trial_views.listing(session.outcome().study, chosen[:most]))

@@ -120,9 +120,10 @@ def saving(meeting: Meeting) -> None:
         if not st.button("Save as scenarios", type="primary"):
             return
     try:
-        session.use(with_scenarios(named, version, meeting.weights(named.study.rules)))
+        with st.spinner("Making the new version", show_time=True):
+            session.use(with_scenarios(named, version, meeting.weights(named.study.rules)))
+            meeting.serial, meeting.is_saved = session.serial(), True
     except ScorecardError as error:
         show.refusal("The sets were not saved.", error, may_name=error.problems[0].place != "New version")
         return
-    meeting.serial, meeting.is_saved = session.serial(), True
     st.rerun()

@@ -1,6 +1,7 @@
 """An outcome as tables: rankings, failures, scenarios and evidence."""
 
 import math
+from dataclasses import replace
 
 from scorecard.reports.formulas import figure_formula, value_formula
 from scorecard.reports.grid import SYMBOLS, Cell, Grid, listed, named
@@ -136,6 +137,12 @@ def flaky_where_repeated(outcome: Outcome) -> list[Grid]:
     if not metrics and success.is_rate and not success.per and (counts["trial_count"] > counts["case_count"]).any():
         metrics = [success] if is_pass_or_fail(counted_values(outcome.study, success).values) else []
     return [flaky(outcome, metric, most=6) for metric in metrics]
+
+
+def flaky_of(grid: Grid, chosen: list[str], *, unfolds: bool) -> Grid:
+    """Those candidates' rows, or everyone's. The lists that unfold are most of the table's size."""
+    rows = [row for row in grid.rows if not chosen or row[0].text in chosen]
+    return replace(grid, rows=rows if unfolds else [[replace(cell, in_full="") for cell in row] for row in rows])
 
 
 def side_by_side(outcome: Outcome) -> Grid:

@@ -19,6 +19,10 @@ def points(figure):
     }
 
 
+def limits(layout):
+    return [shape for shape in layout.shapes if shape.line.dash]
+
+
 def test_the_scatter_has_each_point_by_id_the_limits_and_no_line():
     figure = scorecard.plots.pareto(scorecard.evaluate(scorecard.load(EXAMPLE)), x="p95_latency_ms")
     assert points(figure) == {
@@ -29,14 +33,14 @@ def test_the_scatter_has_each_point_by_id_the_limits_and_no_line():
         "candidate-e": ("ineligible", 620, 1),
     }
     assert {trace.mode for trace in figure.data} == {"markers"}
-    assert [(shape.x0, shape.y0) for shape in figure.layout.shapes] == [(0, 0.8), (3000, 0)]
+    assert [(shape.x0, shape.y0) for shape in limits(figure.layout)] == [(0, 0.8), (3000, 0)]
     assert figure.layout.xaxis.type == "linear"
 
 
 def test_costs_that_span_decades_get_a_log_axis_with_the_limit_in_its_place():
     layout = scorecard.plots.pareto(scorecard.evaluate(scorecard.load(TRIAGE))).layout
     assert layout.xaxis.type == "log"
-    assert layout.shapes[1].x0 == 0.02
+    assert limits(layout)[1].x0 == 0.02
     assert next(note.x for note in layout.annotations if note.text.startswith("limit")) == math.log10(0.02)
 
 

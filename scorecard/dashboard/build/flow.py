@@ -98,7 +98,7 @@ def _offers(build: state.State) -> dict[str, Offer]:
 
 
 def _load(build: state.State, draft: Draft) -> None:
-    with st.spinner("Checking the study"):
+    with st.spinner("Checking the study", show_time=True):
         opened = open_draft(draft, _offers(build), build.files)
         build.built = opened, zip_of_study(opened)
         session.use(opened)

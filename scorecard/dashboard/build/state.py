@@ -124,7 +124,7 @@ def remembered(name: str, inputs: Hashable, compute: Callable[[], Value]) -> Val
     build = current()
     if name not in build.results or build.results[name][0] != (build.revision, inputs):
         try:
-            with st.spinner("Reading the files"):
+            with st.spinner("Reading the files", show_time=True):
                 build.results[name] = (build.revision, inputs), compute()
         except ScorecardError as error:
             build.results[name] = (build.revision, inputs), error

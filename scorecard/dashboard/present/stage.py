@@ -58,14 +58,14 @@ def _controls(outcome: Outcome, key: str) -> None:
 
 def _slide(outcome: Outcome, at: int) -> tuple[Slide, bool]:
     if at < _SCENARIOS:
-        return (slides.question, slides.who_is_out, slides.trade_off)[at](outcome), False
+        return session.kept((slides.question, slides.who_is_out, slides.trade_off)[at], outcome), False
     if at == len(TITLES) - 1:
-        return slides.recommendation(outcome, analysis.uncertainty(quietly=True)), False
+        return session.kept(slides.recommendation, outcome, analysis.uncertainty(quietly=True)), False
     has_toggle = len(outcome.scenarios) > 1 and len(outcome.eligible) > (0 if at == _SCENARIOS else 1)
     scenario = outcome.scenarios[choices.scenario(outcome, _ROOM_FOR_BUTTONS)] if has_toggle else outcome.baseline
     if at == _SCENARIOS:
-        return slides.scenarios(outcome, scenario), has_toggle
-    return slides.how_sure(outcome, analysis.uncertainty(quietly=True), scenario), has_toggle
+        return session.kept(slides.scenarios, outcome, scenario), has_toggle
+    return session.kept(slides.how_sure, outcome, analysis.uncertainty(quietly=True), scenario), has_toggle
 
 
 def _draw(outcome: Outcome, at: int, slide: Slide, *, has_toggle: bool) -> None:

@@ -38,13 +38,18 @@ class Status(NamedTuple):
         return [each for each in self.dates if each.days_left <= SOON]
 
 
-def read_status(ledger: Ledger, study: str) -> Status:
+def read_status(ledger: Ledger, study: str, earlier: Status | None = None) -> Status:
+    """With the same events as `earlier`, the observations are not read again."""
     with ledger.reading() as book:
         rollouts = rollouts_in(book, study)
         moved, path, expected = rollouts.foremost, routing.usual_place(ledger, rollouts), routing.routing_of(rollouts)
         events = [event for event in book.events if event.study == study and event.kind in KINDS]
         on_disk = [routing.read_routing(path), *routing.copies(ledger, rollouts).values()]
         judged = moved and moved.judged
+        if earlier and earlier.events == events:
+            to_triage = earlier.to_triage
+        else:
+            to_triage = len(triage.awaiting(book, watch_of(book, rollouts))) if moved else 0
         return Status(
             rollouts=rollouts,
             routing=expected,
@@ -52,7 +57,7 @@ def read_status(ledger: Ledger, study: str) -> Status:
             is_file_current=expected is None or all(each == expected for each in on_disk),
             findings=book.document(judged.data["findings"]) if judged else None,
             dates=sorted(_dates(book, rollouts, events), key=lambda each: (each.on, each.what)),
-            to_triage=len(triage.awaiting(book, watch_of(book, rollouts))) if moved else 0,
+            to_triage=to_triage,
             events=events,
         )
 

@@ -34,6 +34,14 @@ class Placement(NamedTuple):
     anchor: str  # the side of the label that lies at the offset
     box: Box
 
+    @property
+    def line(self) -> tuple[Point, Point]:
+        """From the point's edge to the label's, as offsets."""
+        dx, dy = self.offset
+        start = (_POINT_RADIUS - 1) / math.hypot(dx, dy)
+        end = 1 - _HEIGHT / 2 / abs(dy) if self.anchor == "center" else 1
+        return (round(dx * start, 1), round(dy * start, 1)), (round(dx * end, 1), round(dy * end, 1))
+
 
 def place_labels(
     points: Mapping[str, Point], texts: Mapping[str, str], area: Point, reserved: list[Box]

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from scorecard.analysis.intervals import Interval
 from scorecard.analysis.uncertainty import Uncertainty
 from scorecard.reports.figures import style
-from scorecard.reports.figures.labels import FONT_SIZE, Box, place_labels
+from scorecard.reports.figures.labels import FONT_SIZE, Box, Placement, place_labels
 from scorecard.reports.sentences import standing
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.units import figure_text, heading
@@ -214,27 +214,35 @@ def _label(
     placed = place_labels(
         pixels, {name: short[name] for name in list(pixels)[: view.most_labels]}, (edge, area[1]), obstacles
     )
-    labels: list[dict[str, Any]] = []
+    labels, lines = [], []
     for name, placement in placed.items():
-        text, kind = style.literal(short[name]), standing(outcome, name)
+        text, kind, (dx, dy) = style.literal(short[name]), standing(outcome, name), placement.offset
         labels.append(
             {
                 "x": at[name][0],
                 "y": at[name][1],
-                "ax": placement.offset[0],
-                "ay": placement.offset[1],
+                "xshift": dx,
+                "yshift": -dy,
                 "xanchor": placement.anchor,
+                "yanchor": "middle",
                 "text": f"<b>{text}</b>" if kind == "on the frontier" else text,
                 "font": {"size": FONT_SIZE} | ({"color": style.GREY} if kind == "ineligible" else {}),
-                "arrowcolor": style.GREY,
-                "arrowwidth": 0.7,
-                "arrowhead": 0,
-                "standoff": 7,
+                "showarrow": False,
                 "borderpad": 0,
                 "bgcolor": "rgba(0,0,0,0)" if bars else None,
             }
         )
+        lines.append(_leader(points["x"][name], points["y"][name], placement))
     plot.layout.annotations += tuple(labels)
+    plot.layout.shapes += tuple(lines)
     if unlabelled := len(points) - len(placed):
         note = f"No room to label {count(unlabelled, 'point')}: hover over a point to see who it is."
         plot.update_layout(xaxis_title_text=f"{plot.layout.xaxis.title.text}<br><sub>{note}</sub>")
+
+
+def _leader(x: float, y: float, placement: Placement) -> dict[str, Any]:
+    """From a point to its label. A browser takes twice as long over a label's own arrow."""
+    (x0, y0), (x1, y1) = placement.line
+    anchors = {"xanchor": x, "yanchor": y, "xsizemode": "pixel", "ysizemode": "pixel"}
+    ends = {"x0": x0, "y0": -y0, "x1": x1, "y1": -y1}
+    return {"type": "line", "line": {"color": style.GREY, "width": 0.7}, **anchors, **ends}

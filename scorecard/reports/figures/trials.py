@@ -13,12 +13,27 @@ from scorecard.selection.units import exact_text, figure_text, heading
 from scorecard.study.rules import ERRORED, Metric
 from scorecard.study.wording import count
 
-MOST_CANDIDATES = 60
-MOST_CASES = 250
-MOST_DOTS = 300
+_FEW_TRIALS = 10_000
 _LABELLED_CASES = 30
 _CASES_WITH_FIGURES = 10
 _BETTER_TO_WORSE = ("#CFE0F1", "#F0A868", "#9C2A14")  # ordered by lightness too
+
+
+class Room(NamedTuple):
+    """The most that is drawn."""
+
+    candidates: int
+    cases: int
+    dots: int  # of one candidate
+
+
+FULL, BRIEF = Room(60, 250, 300), Room(12, 100, 50)
+
+
+def is_large(outcome: Outcome, chosen: list[str]) -> bool:
+    """Whether a browser would take seconds to draw these candidates in full."""
+    trials = outcome.aggregates.counts.loc[chosen or outcome.candidates, "trial_count"]
+    return bool(trials.sum() > _FEW_TRIALS)
 
 
 class Captioned(NamedTuple):
@@ -39,11 +54,11 @@ def default_spread_metric(outcome: Outcome) -> str:
     ).name
 
 
-def _rows(outcome: Outcome, metric: Metric, chosen: list[str]) -> tuple[list[str], str]:
+def _rows(outcome: Outcome, metric: Metric, chosen: list[str], most: int) -> tuple[list[str], str]:
     figures = outcome.figures.loc[chosen or outcome.candidates, metric.name]
     names = list(figures.sort_values(ascending=metric.better == "lower", kind="stable").index)
-    cut = f" Only the best {MOST_CANDIDATES} of {len(names):,} candidates are drawn; choose others above."
-    return names[:MOST_CANDIDATES], cut if len(names) > MOST_CANDIDATES else ""
+    cut = f" Only the best {most} of {len(names):,} candidates are drawn; choose others above."
+    return names[:most], cut if len(names) > most else ""
 
 
 def _known_cases(outcome: Outcome, metric: Metric, names: list[str]) -> pd.DataFrame:
@@ -55,15 +70,15 @@ def _of_a_case(metric: Metric) -> str:
     return f"{metric.column} per {metric.per}" if metric.per else f"the mean of {metric.column}"
 
 
-def heat_map(outcome: Outcome, metric: Metric, chosen: list[str]) -> Captioned:
-    names, cut = _rows(outcome, metric, chosen)
+def heat_map(outcome: Outcome, metric: Metric, chosen: list[str], room: Room = FULL) -> Captioned:
+    names, cut = _rows(outcome, metric, chosen, room.candidates)
     means = _known_cases(outcome, metric, names)
     if means.empty:
         return Captioned(None, f"No trial of these candidates has a value for {metric.column}.")
     by_case = means.groupby("case")["mean"].mean().sort_values(ascending=metric.better == "higher", kind="stable")
-    cases = list(by_case.index[:MOST_CASES])
-    if len(by_case) > MOST_CASES:
-        cut += f" Only the {MOST_CASES} hardest of {len(by_case):,} cases are drawn."
+    cases = list(by_case.index[: room.cases])
+    if len(by_case) > room.cases:
+        cut += f" Only the {room.cases} hardest of {len(by_case):,} cases are drawn."
     means = means[means["case"].isin(cases)]
     means["figure"] = [style.literal(figure_text(metric, mean)) for mean in means["mean"]]
     means["hover"] = [
@@ -117,8 +132,8 @@ def heat_map(outcome: Outcome, metric: Metric, chosen: list[str]) -> Captioned:
     return Captioned(plot, caption + cut)
 
 
-def distribution(outcome: Outcome, metric: Metric, chosen: list[str]) -> Captioned:
-    names, cut = _rows(outcome, metric, chosen)
+def distribution(outcome: Outcome, metric: Metric, chosen: list[str], room: Room = FULL) -> Captioned:
+    names, cut = _rows(outcome, metric, chosen, room.candidates)
     trials = outcome.study.trials
     if metric.per:  # one trial has no ratio to speak of
         dots = _known_cases(outcome, metric, names).rename(columns={"mean": "value"}).assign(**{ERRORED: False})
@@ -132,7 +147,7 @@ def distribution(outcome: Outcome, metric: Metric, chosen: list[str]) -> Caption
     plot = style.new_figure(style.rows_height(len(names)) + 50)
     for row, name in enumerate(names):
         if name in values:
-            _draw_dots(plot, metric, name, values[name], row, colours[name])
+            _draw_dots(plot, metric, name, values[name], row, colours[name], room.dots)
     rows = style.candidate_axis(names, colours)
     _mark_figures(plot, outcome, metric, names, rows)
     ends = [float(own["value"].iloc[end]) for own in values.values() for end in (0, -1)]
@@ -149,16 +164,18 @@ def distribution(outcome: Outcome, metric: Metric, chosen: list[str]) -> Caption
     )
     if metric.per:
         caption = f"Each dot is a case in which {metric.per} is above 0. The bar marks the ratio over all cases."
-    if max(map(len, values.values())) > MOST_DOTS:
-        caption += f" Up to {MOST_DOTS} dots are drawn for a candidate, at evenly spaced ranks from lowest to highest."
+    if max(map(len, values.values())) > room.dots:
+        caption += f" Up to {room.dots} dots are drawn for a candidate, at evenly spaced ranks from lowest to highest."
     if any(own[ERRORED].any() for own in values.values()):
         caption += " A cross is an errored trial, at the value that it counts as."
     return Captioned(plot, caption + cut)
 
 
-def _draw_dots(plot: go.Figure, metric: Metric, name: str, ordered: pd.DataFrame, row: int, colour: str) -> None:
-    dots = ordered.iloc[np.linspace(0, len(ordered) - 1, min(len(ordered), MOST_DOTS)).round().astype(int)]
-    symbols = np.where(dots[ERRORED], "x", "circle").tolist()
+def _draw_dots(
+    plot: go.Figure, metric: Metric, name: str, ordered: pd.DataFrame, row: int, colour: str, most: int
+) -> None:
+    dots = ordered.iloc[np.linspace(0, len(ordered) - 1, min(len(ordered), most)).round().astype(int)]
+    symbols = np.where(dots[ERRORED], "x", "circle").tolist() if dots[ERRORED].any() else "circle"
     size, opacity = (9, 0.8) if len(dots) <= 30 else (5, 0.55)
     spread = (np.arange(len(dots)) * 0.618034 + 0.5) % 1 - 0.5  # even, with no randomness
     plot.add_scatter(
