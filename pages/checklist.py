@@ -33,7 +33,7 @@ else:
     forms.kept_files(book, found)
     if by_hand := [check for check in outcome.rules.protocol.checks if check.is_by_hand]:
         with st.container(border=True):
-            st.subheader("Enter a verdict or a sign-off")
+            st.header("Enter a verdict or a sign-off")
             forms.entry_form(book, by_hand, found.fingerprint)
 
 for grid in (*checklist.freeze_tables(found), freezes.frozen_files(freeze)):
@@ -41,6 +41,6 @@ for grid in (*checklist.freeze_tables(found), freezes.frozen_files(freeze)):
 if is_open:
     if freeze.state != "frozen":
         forms.freeze_form(book, is_first=not freeze.steps)
-    st.subheader("This study in the ledger")
+    st.header("This study in the ledger")
     forms.save_button(book)
     forms.event_list(book)

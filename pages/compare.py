@@ -31,8 +31,8 @@ show.finding(session.kept(reports.finding, comparison), small=True)
 show.titled(session.kept(reports.metrics, comparison))
 show.titled(session.kept(reports.by_slice, comparison))
 
-st.subheader("Case by case")
+st.header("Case by case")
 cases.browse(comparison)
 
-st.subheader("Caveats")
+st.header("Caveats")
 show.bullets(session.kept(reports.caveats, comparison))

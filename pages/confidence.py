@@ -23,7 +23,7 @@ with cases:
         table = session.kept(confidence_tables.leads, uncertainty, race)
         show.subheader(table.title)
         show.note(confidence.ABOUT_LEADS)
-        show.chart(session.kept(figures.leads, outcome, race.contest), "leads")
+        show.chart(session.kept(figures.leads, outcome, race.contest), "leads", "The lead over each rival")
         if len(table.rows) > figures.MOST_RIVALS:
             show.note(f"The nearest {figures.MOST_RIVALS} rivals are drawn. The table lists them all.")
         show.grid(table)
@@ -39,7 +39,7 @@ with weights:
     else:
         show.finding(weight_space.finding(outcome, points), small=True)
     if points:
-        show.chart(session.kept(figures.tipping_strips, outcome, points), "strips")
+        show.chart(session.kept(figures.tipping_strips, outcome, points), "strips", "Who wins as one weight moves")
     show.titled(session.kept(weight_space.tipping_table, outcome, race.scenario, points))
     show.titled(session.kept(weight_space.least_changes, found.space, race.scenario), weight_space.ABOUT_CHANGES)
     show.titled(session.kept(weight_space.rank_table, found.space), weight_space.ABOUT_RANKS)
@@ -51,5 +51,5 @@ with out:
         session.kept(analysis_report.remedies, found), "A candidate needs all of its rows, and has no score until then."
     )
 
-st.subheader("Caveats")
+st.header("Caveats")
 show.bullets(session.kept(analysis_report.caveats, found))

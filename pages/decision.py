@@ -42,7 +42,7 @@ show.titled(decision.record(record, decided.digest))
 show.titled(decision.risks(record), whole=True)
 show.titled(decision.not_chosen(record))
 if doubts := list(decision.caveats(record, decided.approvals)):
-    st.subheader("Caveats")
+    st.header("Caveats")
     show.bullets(doubts)
 
 show.titled(decision.approvals(record, decided.approvals, is_void=bool(decided.changed)))
@@ -54,7 +54,7 @@ if (made := standing.rollouts.latest) and made.manifest.decision == decided.dige
     parts.manifest(book, made)
     show.link("release", "See the release", "Its stages, its canary and its history.")
 elif decided.state == "approved" and not barred:
-    st.subheader("The manifest")
+    st.header("The manifest")
     show.text("Signing it takes the release key, and so a terminal. It can then be downloaded here.")
     parts.in_a_terminal(book, MAKE_MANIFEST)
 

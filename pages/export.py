@@ -17,7 +17,7 @@ dossier = Dossier(outcome, analysis.findings_or_refusal, session.opened, ledger.
 for start in range(0, len(FORMATS), 3):
     for place, each in zip(st.columns(3, border=True), FORMATS[start : start + 3], strict=False):
         with place:
-            st.subheader(each.title)
+            st.header(each.title)
             sharing.export(each, dossier)
 
 show.titled(dossier.provenance, "Each file but the zip says this too. The same study always gives the same bytes.")

@@ -19,7 +19,7 @@ show.titled(signatures.table(outcome), signatures.scope(outcome))
 if not outcome.ineligible:
     st.stop()
 
-st.subheader("Who is out, and why")
+st.header("Who is out, and why")
 chosen = choices.one_or_none("Candidate", outcome.ineligible, "ineligible", "All that are ineligible")
 if not chosen and len(outcome.ineligible) > MOST_CARDS:
     show.note(f"The first {MOST_CARDS} are listed. Choose a candidate above to see any other.")
@@ -37,5 +37,5 @@ for candidate in [chosen] if chosen else outcome.ineligible[:MOST_CARDS]:
                         show.trials(*session.kept(trial_views.rows_behind, outcome, candidate, gate))
             comments.button(Topic("gate", gate.gate, candidate))
 
-st.subheader("Their raw figures")
+st.header("Their raw figures")
 show.grid(session.kept(tables.ineligible_figures, outcome))

@@ -16,19 +16,19 @@ if outcome.ineligible:
     show.link("gates", "See why", sentences.who_is_out(outcome))
 
 if (challengers := session.kept(switching.table, outcome)).rows:
-    st.subheader("Should we switch?")
+    st.header("Should we switch?")
     show.grid(challengers)
     show.link("compare", "Compare case by case", switching.scope(outcome))
 
 if outcome.eligible:
     ranking = session.kept(tables.ranking, outcome)
-    st.subheader(ranking.title)
+    st.header(ranking.title)
     show.grid(ranking)
 comments.on_one_of("Comment on a candidate", "candidate", {name: name for name in outcome.by_rank})
 
 *cautions, owner_judges = session.kept(caveats, outcome)
 if cautions:
-    st.subheader("Caveats")
+    st.header("Caveats")
     show.bullets(cautions)
 show.finding(sentences.Finding("What the owner still has to judge", owner_judges), "caution", small=True)
 

@@ -28,13 +28,13 @@ else:
     parts.controls(book, status)
 
 if moved:
-    st.subheader(f"The canary at stage {moved.stage}")
+    st.header(f"The canary at stage {moved.stage}")
     if status.findings:
         parts.verdict(status.findings, moved)
     with st.expander("Add observations", expanded=not status.findings and not moved.is_over):
         parts.observations_form(book, status)
 if status.to_triage:
-    st.subheader("Failed cases")
+    st.header("Failed cases")
     parts.failed_cases(book, status)
 
 show.titled(rollout.dates(status))

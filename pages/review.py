@@ -30,7 +30,7 @@ with st.expander("Raise an objection", expanded=bool(comments.started()) or not 
     comments.form(reviewer, review)
 
 if any(each.thread is None for each in left):
-    st.subheader("Still to do")
+    st.header("Still to do")
     parts.left_to_do(reviewer, review, left)
 
 if review.threads:
@@ -43,5 +43,5 @@ if review.threads:
 show.titled(threads.risks(review), whole=True)
 if not left:
     show.link("decision", "Decide", "A named owner can now choose among the eligible.")
-    st.subheader("Caveats")
+    st.header("Caveats")
     show.bullets(final_gate.caveats(review))

@@ -19,14 +19,14 @@ show.python(corner, snippets.scenario(outcome, scenario.name))
 show.finding(sentences.scenario_winner(scenario), items=dominated_winners(outcome, scenario))
 if outcome.rules.incumbent:
     show.finding(switching.under(outcome, scenario), small=True)
-show.chart(session.kept(figures.score_breakdown, outcome, scenario), "breakdown")
+show.chart(session.kept(figures.score_breakdown, outcome, scenario), "breakdown", "Each score, split by metric")
 if len(outcome.eligible) > figures.MOST_BARS:
     show.note(f"The best {figures.MOST_BARS} are drawn. The tables list everyone who is eligible.")
 
 if points := session.kept(tipping_points, outcome, scenario):
-    st.subheader("Tipping points")
+    st.header("Tipping points")
     show.text(str(weight_space.finding(outcome, points)))
-    show.chart(session.kept(tipping_strips, outcome, points), "strips")
+    show.chart(session.kept(tipping_strips, outcome, points), "strips", "Who wins as one weight moves")
 
 compared, working, trying = st.tabs(
     ["Side by side", "Each score as weight × value", "Try other weights"], key="scenario_tab"
@@ -36,7 +36,7 @@ with compared:
     if len(outcome.scenarios) == 1:
         show.note("This study declares no scenario besides its baseline.")
     elif len(outcome.eligible) > 1:
-        show.chart(session.kept(figures.rank_movement, outcome), "movement")
+        show.chart(session.kept(figures.rank_movement, outcome), "movement", "The ranks in each scenario")
         if len(outcome.eligible) > figures.MOST_LINES:
             show.note(f"The ranks of the {figures.MOST_LINES} that come nearest to first place.")
         show.grid(session.kept(tables.side_by_side, outcome))
@@ -63,5 +63,5 @@ with trying:
             if outcome.rules.incumbent:
                 show.text(str(switching.under(outcome, tried)))
             show.bullets(dominated_winners(outcome, tried))
-            show.chart(figures.score_breakdown(outcome, tried), "undeclared")
+            show.chart(figures.score_breakdown(outcome, tried), "undeclared", "The scores under these weights")
             show.note("The sliders set proportions: they are scaled to add up to 1.")

@@ -24,7 +24,7 @@ show.finding(found, "answer" if outcome.eligible else "stop", items=remarks)
 for grid in main:
     show.titled(grid)
 
-st.subheader("Every candidate")
+st.header("Every candidate")
 left, right = st.columns(2)
 with left:
     column = choices.one("Slice by", columns, "slice_column", columns[0])

@@ -41,7 +41,7 @@ show.titled(
 )
 show.titled(reports.advice(outcome, sets))
 
-st.subheader("Keep these weights")
+st.header("Keep these weights")
 stakeholders.saving(meeting)
 with st.container(horizontal=True):
     if not meeting.is_saved:

@@ -6,7 +6,7 @@ from scorecard.reports import snippets, tables
 show.python(show.title("Study"), snippets.study(session.outcome()))
 
 with st.container(border=True):
-    st.subheader("Upload")
+    st.header("Upload")
     loading.uploader()
     loading.upload_report()
     st.caption("Uploads stay in the memory of this browser session. Reloading the page forgets them.")
@@ -16,22 +16,22 @@ show.link("overview", "See who wins", f"Now loaded: {outcome.study.task}")
 
 examples, templates = st.columns(2, border=True)
 with examples:
-    st.subheader("Open a fictional example")
+    st.header("Open a fictional example")
     loading.examples()
 with templates:
-    st.subheader("Start from a template")
+    st.header("Start from a template")
     st.caption("Fill in the plan and the trials and upload both. With results in hand, the Build page is quicker.")
     loading.templates()
 
 saving, anonymizing = st.columns(2, border=True)
 with saving:
-    st.subheader("Save this study")
+    st.header("Save this study")
     sharing.as_one_file()
 with anonymizing:
-    st.subheader("Share it without names")
+    st.header("Share it without names")
     sharing.anonymized()
 
-st.subheader("What expires when")
+st.header("What expires when")
 loading.as_of_control()
 evidence = session.kept(tables.evidence, outcome)
 if evidence.rows:
@@ -39,5 +39,5 @@ if evidence.rows:
 else:
     show.note("No candidate in this study has evidence on record, so the date changes nothing.")
 
-st.subheader("Files of this study")
+st.header("Files of this study")
 show.grid(tables.inputs(outcome))

@@ -29,7 +29,9 @@ plot, panel = st.columns([2, 1]) if selected else (st.container(), st.container(
 view = pareto.View(x=x, y=y, log_x=log_x, log_y=log_y, show_ineligible=show_ineligible, selected=selected)
 with plot:
     found = analysis.uncertainty() if show_ranges else None
-    choices.clickable(session.kept(pareto.figure, outcome, view, found), into="selected")
+    choices.clickable(
+        session.kept(pareto.figure, outcome, view, found), "The candidates on two metrics", into="selected"
+    )
     show.note(confidence.about_error_bars(found) if found else "")
     show.note(sentences.frontier_scope(outcome, {x, y}))
     show.note(session.kept(pareto.not_plotted, outcome, view))

@@ -19,14 +19,14 @@ for title, key, default, draw in (
     ("Distribution", "spread", figures.default_spread_metric(outcome), figures.distribution),
 ):
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.subheader(title)
+        st.header(title)
         with st.container(width=280):
             name = choices.metric("Metric", outcome, key, default)
     figure, caption = session.view(
         key, (name, chosen, room), partial(draw, outcome, outcome.rules.metrics[name], chosen, room)
     )
     if figure:
-        show.chart(figure, f"{key}_chart")
+        show.chart(figure, f"{key}_chart", title)
     show.note(caption)
 
 show.python(corner, snippets.trials(outcome, chosen, st.session_state["heat"]))
@@ -34,7 +34,7 @@ for flaky in session.of_trials("flaky", None, lambda: tables.flaky_where_repeate
     show.subheader(flaky.title)
     show.grid(tables.flaky_of(flaky, chosen, unfolds=in_full))
 
-st.subheader("Rows")
+st.header("Rows")
 with st.container(horizontal=True, vertical_alignment="bottom"):
     case = st.text_input("Case contains", key=f"case:{session.serial()}", persist_state="session").strip()
     troubled = st.toggle("Only errored, incomplete or left out", key="troubled", persist_state="session")

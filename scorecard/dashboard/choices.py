@@ -67,7 +67,7 @@ def log_scale(outcome: Outcome, metric: str, axis: str) -> bool:
     return st.toggle("Log scale", value=style.spans_decades(outcome.figures[metric]), key=key, persist_state="session")
 
 
-def clickable(figure: Any, into: str) -> None:
+def clickable(figure: Any, shows: str, into: str) -> None:
     """A chart whose clicked point sets another widget, by the id that the point carries."""
     # A fresh key after each choice: a chart that remembered its last click would ignore that point next time.
     key = f"chart:{session.serial()}:{st.session_state.get(into)!r}"
@@ -77,4 +77,4 @@ def clickable(figure: Any, into: str) -> None:
             if ids := point.get("customdata"):
                 st.session_state[into] = next(iter(ids.values() if isinstance(ids, dict) else ids))
 
-    show.chart(figure, key, on_select=choose)
+    show.chart(figure, key, shows, on_select=choose)

@@ -97,7 +97,9 @@ def verdict(found: canary.Findings, moved: Rollout) -> None:
     for start in range(0, len(drawn), 2):
         for at, (place, rows) in enumerate(zip(st.columns(2), drawn[start : start + 2], strict=False)):
             with place:
-                show.chart(figures.ranges(rows), f"canary:{start + at}")
+                show.chart(
+                    figures.ranges(rows), f"canary:{start + at}", "The likely range of a figure, against its rule"
+                )
     show.note("A rule is met once the canary's whole range is on the good side of its band or line." if drawn else "")
     show.titled(of_data)
     show.bullets(canary.caveats(found))

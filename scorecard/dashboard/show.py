@@ -99,7 +99,7 @@ def text(words: str) -> None:
 
 
 def subheader(words: str) -> None:
-    st.html(html.element("h3", words, "sc-subheader"))
+    st.html(html.element("h2", words, "sc-subheader"))
 
 
 def long_text(title: str, words: str, key: str) -> None:
@@ -150,7 +150,7 @@ def steps(titles: Iterable[str], current: int) -> None:
 def rows(table: pd.DataFrame) -> None:
     # The default format would round a cost of 0.00004 to 0.
     exact = {str(name): st.column_config.NumberColumn(format="%.12g") for name in table.select_dtypes("number")}
-    st.dataframe(table, hide_index=True, column_config=exact, placeholder="no value")
+    st.dataframe(table, hide_index=True, column_config=exact, placeholder="no value", alt="Trials")
 
 
 def bullets(items: Iterable[str]) -> None:
@@ -170,38 +170,38 @@ def status(kind: str, words: str, word: str = "") -> None:
     st.html(f'<p class="sc-status">{mark}{html.element("span", words)}</p>')
 
 
-def grid(table: Grid, *, whole: bool = False) -> None:
-    """Of a long table the browser gets the first rows, until someone asks for the rest."""
-    if not whole and len(table.rows) > _ROWS_SENT_WHOLE:
-        (titles := st.session_state[_TITLES]).update([table.title])
-        key, wish = f"rows:{table.title!r}:{titles[table.title]}", f"Show all {len(table.rows):,} rows"
-        if not st.toggle(f"{wish}, not just the first {_FIRST_ROWS}", key=key, persist_state="session"):
-            table = replace(table, rows=table.rows[:_FIRST_ROWS])
-    elif len(table.rows) > _ROWS_WITHOUT_SCROLLING:
-        note(f"{count(len(table.rows), 'row')}; the table scrolls.")
-    markup = html.table(table, colours(session.outcome()))
-    width = " sc-dense" if len(table.header) > _ROOMY_COLUMNS else " sc-narrow" if len(table.header) <= 3 else ""
-    tall = " sc-tall" if len(table.rows) > _ROWS_WITHOUT_SCROLLING else ""
-    st.html(f'<div class="sc-table{width}{tall}" tabindex="0">{markup}</div>')
+def grid(table: Grid, *, whole: bool = False, above: str = "") -> None:
+    """Of a long table the browser gets the first rows, until someone asks for the rest. `above` is HTML."""
+    (titles := st.session_state[_TITLES]).update([table.title])
+    key, size = f"rows:{table.title!r}:{titles[table.title]}", len(table.rows)
+    is_long = not whole and size > _ROWS_SENT_WHOLE
+    if is_long and not st.session_state.get(key):
+        table = replace(table, rows=table.rows[:_FIRST_ROWS])
+    kinds = " sc-dense" if len(table.header) > _ROOMY_COLUMNS else " sc-narrow" if len(table.header) <= 3 else ""
+    if len(table.rows) > _ROWS_WITHOUT_SCROLLING:
+        above += html.element("p", f"{size:,} rows; the table scrolls.", "sc-note")
+        kinds += " sc-tall"
+    st.html(f'{above}<div class="sc-table{kinds}" tabindex="0">{html.table(table, colours(session.outcome()))}</div>')
+    if is_long:
+        st.toggle(f"Show all {size:,} rows, not just the first {_FIRST_ROWS}", key=key)
 
 
 def titled(table: Grid, about: str = "", *, whole: bool = False) -> None:
     """Nothing for a table without rows."""
     if table.rows:
-        subheader(table.title)
-        note(about)
-        grid(table, whole=whole)
+        above = html.element("h2", table.title, "sc-subheader") + (about and html.element("p", about, "sc-note"))
+        grid(table, whole=whole, above=above)
 
 
 def funnel(stages: list[tuple[int, str, str]]) -> None:
     st.html(html.funnel(stages))
 
 
-def chart(figure: Any, key: str, on_select: Callable[[], None] | None = None) -> None:
-    if on_select:
-        st.plotly_chart(figure, key=key, config=TOOLBAR, on_select=on_select, selection_mode="points")
-    else:
-        st.plotly_chart(figure, key=key, config=TOOLBAR)
+def chart(figure: Any, key: str, shows: str, on_select: Callable[[], None] | None = None) -> None:
+    """`shows` is for a screen reader."""
+    st.plotly_chart(
+        figure, key=key, alt=shows, config=TOOLBAR, on_select=on_select or "ignore", selection_mode="points"
+    )
 
 
 def trials(chosen: "pd.Index[int]", which: str, most: int = MOST_ROWS) -> None:

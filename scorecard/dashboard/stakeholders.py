@@ -92,7 +92,7 @@ def _hand_in(meeting: Meeting, typed: str, points: list[float]) -> None:
 
 
 def handed_in(meeting: Meeting) -> None:
-    st.subheader("Handed in")
+    st.header("Handed in")
     for at, name in enumerate(meeting.points):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             show.text(name)

@@ -1,5 +1,6 @@
 """Tables and findings as HTML. Every piece of text is escaped here, and nowhere else."""
 
+import re
 from collections.abc import Iterable, Mapping
 from html import escape
 from pathlib import Path
@@ -53,7 +54,9 @@ def table(grid: Grid, colours: Mapping[str, str]) -> str:
 
 
 def _cell(tag: str, cell: Cell, is_prose: bool, colours: Mapping[str, str]) -> str:
-    content = element("span", cell.text, f"sc-{cell.tone}" if cell.tone else "")
+    # Few elements and attributes, since a browser checks each of them before it shows a page's table.
+    tone = f"sc-{cell.tone}" if cell.tone else ""
+    content = element("span", cell.text, tone) if tone or cell.candidate else escape(cell.text)
     if cell.candidate and cell.text in colours:
         content = swatch(colours[cell.text]) + content
     if cell.in_full:
@@ -61,8 +64,10 @@ def _cell(tag: str, cell: Cell, is_prose: bool, colours: Mapping[str, str]) -> s
     if cell.note:
         content += f"<br>{element('small', cell.note)}"
     tip = f' title="{escape(cell.tip)}"' if cell.tip else ""
-    kind = "sc-name" if cell.candidate else "sc-prose" if is_prose else "sc-figure"
-    return f'<{tag} class="{kind}" style="text-align:{"left" if is_prose else "right"}"{tip}>{content}</{tag}>'
+    kind = (
+        ("sc-name" if is_prose else "sc-name sc-right") if cell.candidate else "sc-prose" if is_prose else "sc-figure"
+    )
+    return f'<{tag} class="{kind}"{tip}>{content}</{tag}>'
 
 
 def notebook_view(report: Report) -> str:
@@ -73,4 +78,8 @@ def notebook_view(report: Report) -> str:
     parts += [element("h4", "Caveats"), bullets(report.caveats)]
     # Jupyter typesets what stands between two dollar signs unless they are in separate elements.
     body = "".join(parts).replace("$", "<span>$</span>")
+    body = re.sub(
+        r'(?<=<t[dh]) class="(sc-prose|sc-name)"', r'\g<0> style="text-align:left"', body
+    )  # it has no stylesheet
+    body = re.sub(r'(?<=<t[dh]) class="(sc-figure|sc-name sc-right)"', r'\g<0> style="text-align:right"', body)
     return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'

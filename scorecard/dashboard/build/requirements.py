@@ -30,10 +30,10 @@ def step() -> Draft:
     draft = Draft(task=task.strip() or "Choose a model", as_of=as_of or date.today())
     measured, stated = st.columns(2, border=True)
     with measured:
-        st.subheader("Gates on the trials")
+        st.header("Gates on the trials")
         _limits(draft)
     with stated:
-        st.subheader("Gates on facts")
+        st.header("Gates on facts")
         _facts(draft)
     problems = Problems()
     validate(Requirements, Document("Requirements", draft.requirements), None, problems)

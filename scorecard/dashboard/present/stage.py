@@ -106,4 +106,6 @@ def _draw(outcome: Outcome, at: int, slide: Slide, *, has_toggle: bool) -> None:
     )
     if slide.figure:
         with st.container(key="stage-low-plot" if has_toggle else "stage-plot"):
-            st.plotly_chart(slide.figure, height="stretch", key=f"slide-{at}", config={"displayModeBar": False})
+            st.plotly_chart(
+                slide.figure, height="stretch", key=f"slide-{at}", alt=TITLES[at], config={"displayModeBar": False}
+            )

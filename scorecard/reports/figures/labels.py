@@ -35,6 +35,11 @@ class Placement(NamedTuple):
     box: Box
 
     @property
+    def is_beside(self) -> bool:
+        """Level with its point and right next to it, so that it needs no line."""
+        return self.offset in ((_DISTANCES[0], 0), (-_DISTANCES[0], 0))
+
+    @property
     def line(self) -> tuple[Point, Point]:
         """From the point's edge to the label's, as offsets."""
         dx, dy = self.offset

@@ -232,7 +232,8 @@ def _label(
                 "bgcolor": "rgba(0,0,0,0)" if bars else None,
             }
         )
-        lines.append(_leader(points["x"][name], points["y"][name], placement))
+        if len(points) <= _CROWDED or not placement.is_beside:
+            lines.append(_leader(points["x"][name], points["y"][name], placement))
     plot.layout.annotations += tuple(labels)
     plot.layout.shapes += tuple(lines)
     if unlabelled := len(points) - len(placed):

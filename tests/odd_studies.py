@@ -1,0 +1,56 @@
+"""Studies at the edges of what a page is laid out for: each plan, its trials, and words of the true answer."""
+
+from tests.studies import plan, table
+
+CASES = 30  # enough to be resampled
+
+
+def _field(size, name="m{}".format, ok=lambda at: 16 + at % 15, ms=lambda at: 150 + at * 137 % 1000):
+    """`ok` is how many cases each passes, and `ms` its least latency."""
+    return table(
+        **{
+            name(at): {
+                "ok": [int(case < ok(at)) for case in range(CASES)],
+                "ms": [ms(at) + case for case in range(CASES)],
+                "half": [f"half {case % 2}" for case in range(CASES)],
+            }
+            for at in range(size)
+        }
+    )
+
+
+def long_name(start):
+    return f"{start}-{'abcdefghij' * 20}"[:200]
+
+
+def _long_names():
+    ok, ms = long_name("ok"), long_name("ms")
+    document = plan(
+        task=long_name("task"),
+        version=long_name("v"),
+        metrics={
+            ok: {"column": "ok", "better": "higher", "min": 0.6},
+            ms: {"column": "ms", "better": "lower", "max": 1000},
+        },
+        weights={ok: 0.5, ms: 0.5},
+        scenarios={long_name("quality"): {ok: 1}},
+        incumbent=_differing_late(3),
+        slices=["half"],
+    )
+    return document, _field(6, _differing_late).replace(",c0", f",{long_name('case')[:196]}")
+
+
+def _differing_late(at):
+    return f"{long_name('model')[:99]}{at}{long_name('model')[100:]}"
+
+
+_USUAL = {"scenarios": {"quality": {"ok": 1}}, "slices": ["half"]}
+_ONE_METRIC = plan(metrics={"ok": {"better": "higher", "min": 0.55}}, weights={"ok": 1}, slices=["half"])
+ODD = {
+    "nobody eligible": (plan(**_USUAL), _field(3, ms=lambda at: 2000 + at), "No candidate is eligible."),
+    "one candidate": (plan(**_USUAL), _field(1), "m0 passes"),
+    "all tied": (plan(**_USUAL), _field(9, ok=lambda _: 24, ms=lambda _: 200), "tie under every"),
+    "one metric": (_ONE_METRIC, _field(4), "m3 wins"),
+    "500 candidates": (plan(**_USUAL), _field(500), "m314"),
+    "200-character names": (*_long_names(), "witch"),
+}
