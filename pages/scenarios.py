@@ -20,8 +20,8 @@ show.finding(sentences.scenario_winner(scenario), items=dominated_winners(outcom
 if outcome.rules.incumbent:
     show.finding(switching.under(outcome, scenario), small=True)
 show.chart(session.kept(figures.score_breakdown, outcome, scenario), "breakdown", "Each score, split by metric")
-if len(outcome.eligible) > figures.MOST_BARS:
-    show.note(f"The best {figures.MOST_BARS} are drawn. The tables list everyone who is eligible.")
+if drawn := figures.who_is_drawn(scenario):
+    show.note(f"{drawn} The tables list everyone who is eligible.")
 
 if points := session.kept(tipping_points, outcome, scenario):
     st.header("Tipping points")

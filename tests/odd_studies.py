@@ -37,7 +37,7 @@ def _long_names():
         incumbent=_differing_late(3),
         slices=["half"],
     )
-    return document, _field(6, _differing_late).replace(",c0", f",{long_name('case')[:196]}")
+    return document, _field(6, _differing_late).replace("\nc0", f"\n{long_name('case')[:197]}")
 
 
 def _differing_late(at):

@@ -27,17 +27,28 @@ def _keep_if_offered(key: str, options: Sequence[str], default: str | None) -> N
 
 def one(label: str, options: Sequence[str], key: str, default: str, name: Callable[[str], str] = str) -> str:
     _keep_if_offered(key, options, default)
-    return st.selectbox(label, options, key=key, format_func=name, persist_state="session")
+    short = show.shortener()
+    return st.selectbox(label, options, key=key, format_func=lambda each: short(name(each)), persist_state="session")
 
 
 def one_or_none(label: str, options: Sequence[str], key: str, placeholder: str) -> str | None:
     _keep_if_offered(key, options, None)
-    return st.selectbox(label, options, index=None, key=key, placeholder=placeholder, persist_state="session")
+    return st.selectbox(
+        label,
+        options,
+        index=None,
+        key=key,
+        format_func=show.shortener(),
+        placeholder=placeholder,
+        persist_state="session",
+    )
 
 
 def some(label: str, options: Sequence[str], key: str, placeholder: str) -> list[str]:
     st.session_state[key] = [choice for choice in st.session_state.get(key, []) if choice in options]
-    return st.multiselect(label, options, key=key, placeholder=placeholder, persist_state="session")
+    return st.multiselect(
+        label, options, key=key, format_func=show.shortener(), placeholder=placeholder, persist_state="session"
+    )
 
 
 def metric(label: str, outcome: Outcome, key: str, default: str) -> str:

@@ -1,11 +1,12 @@
 """Drawing on a page. Streamlit renders Markdown nearly everywhere, so users' text goes only through here."""
 
+import errno
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import pandas as pd
 import streamlit as st
@@ -13,7 +14,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from scorecard import bundled
 from scorecard.dashboard import memory, session
-from scorecard.reports import html, sentences
+from scorecard.reports import html, long_names, sentences
 from scorecard.reports.figures.style import TOOLBAR, colours
 from scorecard.reports.grid import SYMBOLS, Grid
 from scorecard.reports.sentences import Finding, Tone
@@ -27,7 +28,13 @@ _ROOMY_COLUMNS = 10
 _ROWS_WITHOUT_SCROLLING = 15
 _ROWS_SENT_WHOLE, _FIRST_ROWS = 30, 10
 _TITLES = "titles-of-tables"  # in this run
+_SHORTEN = "shorten-names"
 _STYLESHEET = Path(__file__).with_name("style.css")
+_OF_THE_DISK = {
+    errno.ENOSPC: "the disk is full",
+    errno.EROFS: "the disk is read-only",
+    errno.EACCES: "a file or a folder may not be used",
+}
 _HARMLESS = re.compile(r"[^\W_]+([ -][^\W_]+)*")
 
 
@@ -38,9 +45,18 @@ def label(text: str) -> str:
 
 def begin() -> None:
     """Once in each run, before anything is drawn."""
-    st.session_state[_TITLES] = Counter()
+    st.session_state.update({_TITLES: Counter(), _SHORTEN: str})
     st.html(html.STYLESHEET)
     st.html(_STYLESHEET)
+
+
+def shortener() -> long_names.Shorten:
+    """It cuts down any very long name of the study. A widget may call it after the run has ended."""
+    return cast(long_names.Shorten, st.session_state[_SHORTEN])
+
+
+def short(words: str) -> str:
+    return shortener()(words)
 
 
 def title(text: str) -> DeltaGenerator:
@@ -60,7 +76,7 @@ def python(place: DeltaGenerator, code: str) -> None:
 def frame(*, with_notices: bool) -> None:
     """What every page has: which study this is, and any warning about that."""
     outcome = session.outcome()
-    study = outcome.study
+    study, st.session_state[_SHORTEN] = outcome.study, session.kept(long_names.shortener, outcome)
     as_of = f"As of {outcome.as_of}" + (" (what-if)" if outcome.is_what_if else "")
     lines = "".join(html.element("p", line) for line in (study.version, study.size, as_of))
     st.sidebar.html(f'<div class="sc-study">{html.element("b", study.task)}{lines}</div>')
@@ -76,7 +92,7 @@ def frame(*, with_notices: bool) -> None:
 
 
 def finding(found: Finding, tone: Tone = "answer", *, small: bool = False, items: Iterable[str] = ()) -> None:
-    st.html(html.finding(found, tone, small=small, items=items))
+    st.html(html.finding(Finding(*map(short, found)), tone, small=small, items=map(short, items)))
 
 
 def refusal(headline: str, error: ScorecardError, tone: Tone = "stop", *, may_name: bool = False) -> None:
@@ -88,18 +104,28 @@ def refusal(headline: str, error: ScorecardError, tone: Tone = "stop", *, may_na
     finding(Finding(headline), tone, small=True, items=[*map(str, error.problems), *more])
 
 
-def failure(_: Exception) -> bool:
+def failure(error: Exception) -> bool:
     """In place of Streamlit's own notice, which sends people to its cloud."""
-    st.error("Scorecard has a fault and could not finish this page. The details are in the terminal that started it.")
+    if isinstance(error, MemoryError):
+        st.error(
+            "There is not enough memory to finish this page. Close other tabs of the dashboard, or use fewer trials."
+        )
+    elif isinstance(error, OSError) and error.errno in _OF_THE_DISK:
+        cause = _OF_THE_DISK[error.errno]
+        st.error(f"This could not be finished, because {cause} on the machine that runs the dashboard.")
+    else:
+        st.error(
+            "Scorecard has a fault and could not finish this page. The details are in the terminal that started it."
+        )
     return True
 
 
 def text(words: str) -> None:
-    st.html(html.element("p", words, "sc-text"))
+    st.html(html.element("p", short(words), "sc-text"))
 
 
 def subheader(words: str) -> None:
-    st.html(html.element("h2", words, "sc-subheader"))
+    st.html(html.element("h2", short(words), "sc-subheader"))
 
 
 def long_text(title: str, words: str, key: str) -> None:
@@ -114,7 +140,7 @@ def long_text(title: str, words: str, key: str) -> None:
 
 def note(words: str) -> None:
     if words:
-        st.html(html.element("p", words, "sc-note"))
+        st.html(html.element("p", short(words), "sc-note"))
 
 
 def link(page: str, title: str, beside: str) -> None:
@@ -154,7 +180,7 @@ def rows(table: pd.DataFrame) -> None:
 
 
 def bullets(items: Iterable[str]) -> None:
-    st.html(f'<div class="sc-text">{html.bullets(items)}</div>')
+    st.html(f'<div class="sc-text">{html.bullets(map(short, items))}</div>')
 
 
 def candidate(name: str) -> None:
@@ -167,7 +193,7 @@ def candidate(name: str) -> None:
 
 def status(kind: str, words: str, word: str = "") -> None:
     mark = html.element("span", f"{SYMBOLS[kind]} {word or kind}", f"sc-{kind}")
-    st.html(f'<p class="sc-status">{mark}{html.element("span", words)}</p>')
+    st.html(f'<p class="sc-status">{mark}{html.element("span", short(words))}</p>')
 
 
 def grid(table: Grid, *, whole: bool = False, above: str = "") -> None:
@@ -177,6 +203,7 @@ def grid(table: Grid, *, whole: bool = False, above: str = "") -> None:
     is_long = not whole and size > _ROWS_SENT_WHOLE
     if is_long and not st.session_state.get(key):
         table = replace(table, rows=table.rows[:_FIRST_ROWS])
+    table = long_names.in_table(table, shortener())
     kinds = " sc-dense" if len(table.header) > _ROOMY_COLUMNS else " sc-narrow" if len(table.header) <= 3 else ""
     if len(table.rows) > _ROWS_WITHOUT_SCROLLING:
         above += html.element("p", f"{size:,} rows; the table scrolls.", "sc-note")
@@ -189,7 +216,9 @@ def grid(table: Grid, *, whole: bool = False, above: str = "") -> None:
 def titled(table: Grid, about: str = "", *, whole: bool = False) -> None:
     """Nothing for a table without rows."""
     if table.rows:
-        above = html.element("h2", table.title, "sc-subheader") + (about and html.element("p", about, "sc-note"))
+        above = html.element("h2", short(table.title), "sc-subheader") + (
+            about and html.element("p", short(about), "sc-note")
+        )
         grid(table, whole=whole, above=above)
 
 

@@ -66,7 +66,7 @@ def form(outcome: Outcome, meeting: Meeting) -> None:
         for at, metric in enumerate(outcome.rules.metrics.values()):
             if metric.name in weighable:
                 entry, scale = st.columns([2, 3], vertical_alignment="bottom")
-                title = show.label(heading(metric))
+                title = show.label(show.short(heading(metric)))
                 points[metric.name] = entry.number_input(title, 0, 1000, step=5, key=f"{key}:{at}") or 0
                 with scale:
                     show.note(scale_text(metric))

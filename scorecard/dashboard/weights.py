@@ -17,7 +17,12 @@ def sliders(outcome: Outcome, start: Scenario) -> dict[str, float]:
         st.session_state.setdefault(key, weight)
     weights = {
         name: st.slider(
-            show.label(heading(outcome.rules.metrics[name])), 0.0, 1.0, step=0.01, key=key, persist_state="session"
+            show.label(show.short(heading(outcome.rules.metrics[name]))),
+            0.0,
+            1.0,
+            step=0.01,
+            key=key,
+            persist_state="session",
         )
         for name, key in keys.items()
     }

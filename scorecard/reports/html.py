@@ -10,6 +10,8 @@ from scorecard.reports.report import Report
 from scorecard.reports.sentences import Finding, Tone
 
 STYLESHEET = Path(__file__).with_name("style.css")
+_LONG = 70  # characters, which is more than a digest has
+_LONG_WORD = re.compile(rf"(?<!\S)\S{{{_LONG}}}")
 
 
 def element(tag: str, text: str, css_class: str = "") -> str:
@@ -67,6 +69,8 @@ def _cell(tag: str, cell: Cell, is_prose: bool, colours: Mapping[str, str]) -> s
     kind = (
         ("sc-name" if is_prose else "sc-name sc-right") if cell.candidate else "sc-prose" if is_prose else "sc-figure"
     )
+    if _LONG_WORD.search(cell.in_lines) or (cell.candidate and len(cell.text) > _LONG):
+        content = f'<div class="sc-wraps">{content}</div>'  # or it would push every other column out of sight
     return f'<{tag} class="{kind}"{tip}>{content}</{tag}>'
 
 

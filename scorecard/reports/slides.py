@@ -1,6 +1,5 @@
 """The decision in six screens, each with a headline that states its finding. Long lists end in a count of the rest."""
 
-import re
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ import plotly.graph_objects as go
 
 from scorecard.analysis.uncertainty import Uncertainty
 from scorecard.analysis.weight_space import tipping_points
-from scorecard.reports import checklist, confidence, gate_tables, sentences, switching, weight_space
+from scorecard.reports import checklist, confidence, gate_tables, long_names, sentences, switching, weight_space
 from scorecard.reports.caveats import NO_SUBSTITUTE, caveats, dominated_winners, open_questions
 from scorecard.reports.figures import confidence as confidence_figures
 from scorecard.reports.figures import pareto, style
@@ -51,10 +50,7 @@ class Slide(NamedTuple):
 
 def shortened(outcome: Outcome, text: str) -> str:
     """With very long names as the plots give them."""
-    if not (long := sorted((name for name in outcome.candidates if len(name) > style.NAME_LENGTH), key=len)):
-        return text
-    short = style.short_names(outcome.candidates)
-    return re.sub("|".join(map(re.escape, reversed(long))), lambda match: short[match[0]], text)
+    return long_names.shortener(outcome, style.NAME_LENGTH)(text)
 
 
 def cut(outcome: Outcome, text: str, most: int = _LONGEST_TEXT) -> str:
@@ -185,7 +181,7 @@ def trade_off(outcome: Outcome) -> Slide:
     everyone = len(outcome.candidates) <= _MOST_POINTS or not outcome.eligible
     view = pareto.usual_view(outcome, x.name, y.name, show_ineligible=everyone)
     view = replace(view, height=_PLOT_HEIGHT, most_labels=None if everyone else max(_MOST_BARS, len(outcome.frontier)))
-    found = sentences.frontier_summary(outcome)
+    view, found = replace(view, most_rows=_MOST_ROWS), sentences.frontier_summary(outcome)
     if len(outcome.eligible) > 1 and (headline := _who_leads(outcome, y, x)):
         found = Finding(headline, found.headline)
     frontier = {metric.name for metric in outcome.rules.frontier_metrics}
@@ -246,7 +242,7 @@ def scenarios(outcome: Outcome, scenario: Scenario) -> Slide:
         found = Finding(headline, " ".join(filter(None, [margin, advice, overall])))
     figure = scenario_figures.score_breakdown(outcome, scenario, _MOST_BARS)
     notes = [
-        f"The best {_MOST_BARS} of {len(outcome.eligible):,} are drawn." if len(outcome.eligible) > _MOST_BARS else "",
+        scenario_figures.who_is_drawn(scenario, _MOST_BARS),
         *(cut(outcome, doubt) for doubt in dominated_winners(outcome, scenario)),
     ]
     return Slide(

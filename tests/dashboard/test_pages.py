@@ -11,7 +11,7 @@ from tests.dashboard.driver import Dashboard
 from tests.studies import HOSTILE_NAMES, REAL_STUDIES, SHARED, TRIALS, needs_shared, plan
 
 PAGES = ["study", "build", "overview", "gates", "trade_offs", "scenarios", "confidence", "slices", "compare", "trials"]
-PAGES += ["stakeholders", "checklist", "review", "export"]
+PAGES += ["stakeholders", "checklist", "review", "decision", "release", "export"]
 
 
 def test_it_opens_on_the_example_with_the_answer_first(dashboard):

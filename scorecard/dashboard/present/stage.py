@@ -6,8 +6,9 @@ import streamlit as st
 
 from scorecard import bundled
 from scorecard.dashboard import analysis, blind, choices, session, show
-from scorecard.reports import html, slides, snippets
+from scorecard.reports import html, long_names, slides, snippets
 from scorecard.reports.figures.labels import text_width
+from scorecard.reports.figures.style import NAME_LENGTH
 from scorecard.reports.grid import SYMBOLS
 from scorecard.reports.slides import TITLES, Item, Slide
 from scorecard.selection.outcome import Outcome
@@ -69,8 +70,10 @@ def _slide(outcome: Outcome, at: int) -> tuple[Slide, bool]:
 
 
 def _draw(outcome: Outcome, at: int, slide: Slide, *, has_toggle: bool) -> None:
+    shorten = session.kept(long_names.shortener, outcome, NAME_LENGTH)
+
     def element(tag: str, text: str, css_class: str = "") -> str:
-        return html.element(tag, slides.shortened(outcome, text), css_class) if text else ""
+        return html.element(tag, shorten(text), css_class) if text else ""
 
     def items(each: tuple[Item, ...], css_class: str) -> str:
         def mark(item: Item) -> str:
@@ -94,10 +97,10 @@ def _draw(outcome: Outcome, at: int, slide: Slide, *, has_toggle: bool) -> None:
     )
     body = items(slide.cards, "sc-cards") + items(slide.rows, "sc-rows") + to_judge
     # Word by word, so that no name breaks at its hyphen.
-    words = (html.element("span", word) for word in slides.shortened(outcome, slide.finding.headline).split(" "))
+    words = (html.element("span", word) for word in shorten(slide.finding.headline).split(" "))
     head = f"<h1>{' '.join(words)}</h1>{element('p', slide.finding.detail)}"
     layout = " sc-with-plot" if slide.figure or has_toggle else ""
-    if at >= _SCENARIOS and text_width(slides.shortened(outcome, str(slide.finding))) > _WORDY:
+    if at >= _SCENARIOS and text_width(shorten(str(slide.finding))) > _WORDY:
         layout += " sc-wordy"
     st.html(
         f'<div class="sc-slide sc-{slide.tone}{layout}"><div class="sc-kicker">{kicker}</div>'

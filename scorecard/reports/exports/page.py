@@ -106,7 +106,7 @@ def _scenarios(dossier: Dossier, parts: Parts) -> Iterator[str]:
 
 
 def _scenario(dossier: Dossier, parts: Parts, scenario: Scenario) -> Iterator[str]:
-    outcome, most = dossier.outcome, scenario_figures.MOST_BARS
+    outcome, drawn = dossier.outcome, scenario_figures.who_is_drawn(scenario)
     advice = [str(switching.under(outcome, scenario))] if outcome.rules.incumbent else []
     yield html.finding(
         sentences.scenario_winner(scenario), small=True, items=[*advice, *dominated_winners(outcome, scenario)]
@@ -114,7 +114,7 @@ def _scenario(dossier: Dossier, parts: Parts, scenario: Scenario) -> Iterator[st
     yield chart(
         scenario_figures.score_breakdown(outcome, scenario),
         f"The scores under {scenario.name}",
-        f"The best {most} are drawn. The table lists everyone who is eligible." if len(outcome.eligible) > most else "",
+        drawn and f"{drawn} The table lists everyone who is eligible.",
     )
     yield parts.table(tables.score_parts(outcome, scenario), formulas.score_formula(outcome.rules, scenario.weights))
     if dossier.findings and len(outcome.eligible) > 1:

@@ -46,7 +46,7 @@ def ranges(rows: Sequence[Row]) -> go.Figure:
     plot.update_layout(
         margin={"t": 50},
         xaxis={
-            "title": {"text": style.literal(f"{first['label']}{unit} ({first['better']} is better)")},
+            "title": {"text": style.literal(f"{style.cut(first['label'])}{unit} ({first['better']} is better)")},
             "range": edges,
             "tickformat": ".3~%" if first["is_rate"] else ",.6~r",
             "showgrid": True,

@@ -1,6 +1,7 @@
 """The Pareto scatter. No line joins the frontier: it is computed on all metrics, and a plot shows two."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,6 +38,7 @@ class View:
     selected: str | None = None
     height: int | None = None  # where the plot must fit a screen
     most_labels: int | None = None
+    most_rows: int | None = None  # of a plot of one metric
 
 
 def default_axes(outcome: Outcome) -> tuple[str, str]:
@@ -70,7 +72,8 @@ def figure(outcome: Outcome, view: View, found: Uncertainty | None = None) -> go
     x_span = style.axis_range(x, [*points["x"], *_ends(across)], view.log_x)
     x_axis = style.metric_axis(x, x_span, view.log_x)
     if x is y:
-        points = points.sort_values("x", ascending=x.better == "lower", kind="stable").assign(y=range(len(points)))
+        points = points.sort_values("x", ascending=x.better == "lower", kind="stable").iloc[: view.most_rows]
+        points = points.assign(y=range(len(points)))
         plot = style.new_figure(view.height or style.rows_height(len(points)) + 60)
         plot.update_layout(xaxis=x_axis, yaxis=style.candidate_axis(list(points.index), colours) | {"showgrid": True})
     else:
@@ -104,7 +107,13 @@ def not_plotted(outcome: Outcome, view: View) -> str:
         "a figure is unknown": [name for name in absent if not known[name]],
         "a log scale has no place for 0 or less": [name for name in absent if known[name]],
     }
-    return " ".join(f"Not plotted, because {cause}: {series(names)}." for cause, names in causes.items() if names)
+    said = [f"Not plotted, because {cause}: {series(names)}." for cause, names in causes.items() if names]
+    if view.x == view.y and view.most_rows:
+        ordered = sorted(
+            outcome.figures.loc[sorted(plotted), view.x], reverse=outcome.rules.metrics[view.x].better == "higher"
+        )
+        said.append(style.only_the_best(ordered, view.most_rows))
+    return " ".join(filter(None, said))
 
 
 def _shown(outcome: Outcome, view: View) -> list[str]:
@@ -158,6 +167,10 @@ def _draw_bars(
 def _draw_points(
     plot: go.Figure, outcome: Outcome, points: pd.DataFrame, colours: dict[str, str], metrics: list[Metric]
 ) -> None:
+    together = defaultdict[tuple[float, float], list[str]](list)
+    for name, x, y in points.itertuples():
+        together[x, y].append(name)
+    sharing = {name: own for own in together.values() for name in own}
     for rank, (kind, marker) in reversed(list(enumerate(_MARKERS.items()))):
         names = sorted(name for name in points.index if standing(outcome, name) == kind)
         if not names:
@@ -167,7 +180,7 @@ def _draw_points(
             x=list(points.loc[names, "x"]),
             y=list(points.loc[names, "y"]),
             customdata=[[name] for name in names],
-            hovertext=[_hover(outcome, name, metrics) for name in names],
+            hovertext=[_hover(outcome, name, metrics, sharing[name]) for name in names],
             hoverinfo="text",
             mode="markers",
             marker=marker | {"color": style.GREY if kind == "ineligible" else [colours[name] for name in names]},
@@ -179,8 +192,10 @@ def _draw_points(
         plot.add_scatter(name=kind.capitalize(), x=[None], y=[None], mode="markers", marker=key, legendrank=rank)
 
 
-def _hover(outcome: Outcome, name: str, metrics: list[Metric]) -> str:
+def _hover(outcome: Outcome, name: str, metrics: list[Metric], at_this_point: list[str]) -> str:
     lines = [f"{heading(metric)}: {figure_text(metric, outcome.figures[metric.name][name])}" for metric in metrics]
+    if len(at_this_point) > 1:  # only the topmost can be hovered over
+        lines.append(f"At the same point: {series([other for other in at_this_point if other != name], most=10)}")
     return "<br>".join([f"<b>{style.literal(name)}</b>", standing(outcome, name), *map(style.literal, lines)])
 
 

@@ -23,6 +23,7 @@ def score_breakdown(outcome: Outcome, scenario: Scenario, most: int = MOST_BARS)
     names, rows = list(scores.index), list(range(len(scores)))
     parts = contributions(outcome.values.loc[names], scenario.weights)
     places = score_decimals(scenario.ranking["score"].tolist())
+    titles = style.short_names([heading(metric) for metric in outcome.rules.metrics.values()])
     plot = style.new_figure(style.rows_height(len(names)) + 20)
     for metric, shade, ink in zip(outcome.rules.metrics.values(), cycle(_SHADES), cycle(_ON_SHADES)):
         if metric.name not in parts:
@@ -35,7 +36,7 @@ def score_breakdown(outcome: Outcome, scenario: Scenario, most: int = MOST_BARS)
             for name in names
         ]
         plot.add_bar(
-            name=style.literal(f"{heading(metric)} × {weight:.3g}"),
+            name=style.literal(f"{titles[heading(metric)]} × {weight:.3g}"),
             x=list(own),
             y=rows,
             orientation="h",
@@ -71,6 +72,11 @@ def score_breakdown(outcome: Outcome, scenario: Scenario, most: int = MOST_BARS)
         yaxis=style.candidate_axis(names, style.colours(outcome)),
     )
     return plot
+
+
+def who_is_drawn(scenario: Scenario, most: int = MOST_BARS) -> str:
+    """Empty text if everyone is."""
+    return style.only_the_best(scenario.ranking["rank"].tolist(), most)
 
 
 def rank_movement(outcome: Outcome) -> go.Figure:

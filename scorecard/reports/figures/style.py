@@ -1,10 +1,11 @@
 """Colours, names and axes that all figures share."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import cycle
+from os.path import commonprefix
 from typing import Any
 
 import plotly.graph_objects as go
@@ -30,7 +31,8 @@ def colours(outcome: Outcome) -> dict[str, str]:
     """Winners and the frontier choose first, so that they differ. No filter, scenario or what-if moves a colour."""
     declared = outcome.declared or outcome
     winners = [name for scenario in declared.scenarios.values() for name in scenario.winners]
-    order = list(dict.fromkeys([*winners, *declared.frontier, *declared.by_rank]))
+    undominated = [name for name in winners if not declared.dominated_by[name]]  # a wide tie would take every colour
+    order = list(dict.fromkeys([*undominated, *declared.frontier, *winners, *declared.by_rank]))
     if outcome.study.is_blind:  # by alias, or whoever saw a colour beside a name would know it again
         order = [*sorted(order[: len(PALETTE)]), *sorted(order[len(PALETTE) :])]
     return dict(zip(order, cycle(PALETTE)))
@@ -47,14 +49,31 @@ def short_names(names: Sequence[str]) -> dict[str, str]:
     def without_folders(name: str) -> str:
         return f"…/{name.rpartition('/')[2]}" if len(name) > _LENGTH_WITH_FOLDERS and "/" in name[:-1] else name
 
-    def cut(name: str) -> str:
-        return name if len(name) <= NAME_LENGTH else f"{name[: NAME_LENGTH - 17]}…{name[-16:]}"
-
     short = {name: cut(without_folders(name)) for name in names}
     uses = Counter(short.values())
     short = {name: label if uses[label] == 1 else cut(name) for name, label in short.items()}
+    alike = defaultdict[str, list[str]](list)
+    for name, label in sorted(short.items()):
+        alike[label].append(name)
+    for group in (group for group in alike.values() if len(group) > 1):
+        short |= _told_apart(group)
     uses = Counter(short.values())
     return {name: label if uses[label] == 1 else name for name, label in short.items()}
+
+
+def cut(name: str) -> str:
+    return name if len(name) <= NAME_LENGTH else f"{name[: NAME_LENGTH - 17]}…{name[-16:]}"
+
+
+def _told_apart(names: list[str]) -> dict[str, str]:
+    """Names that begin and end alike: by the place where they first differ, or else by a number."""
+    at = max(len(commonprefix(names)) - 6, 12)  # noqa: RUF071 (these are no paths)
+    labels = {name: f"{name[:12]}…{name[at : at + 18]}…{name[-8:]}" for name in names}
+    uses = Counter(labels.values())
+    return {
+        name: label if uses[label] == 1 else f"{label[:-8]} ({number})"
+        for number, (name, label) in enumerate(labels.items(), start=1)
+    }
 
 
 def spans_decades(values: Iterable[float]) -> bool:
@@ -83,9 +102,9 @@ def axis_range(metric: Metric, values: Iterable[float], log: bool) -> tuple[floa
 def metric_axis(metric: Metric, span: tuple[float, float], log: bool, title: str = "") -> dict[str, Any]:
     ticks = _log_ticks(*span) if log else _linear_ticks(*span)
     ticks = [tick for tick in ticks if not metric.is_rate or 0 <= tick <= 1]
-    scale = ", log scale" if log else ""
+    name, way = title or cut(heading(metric)), f"({metric.better} is better{', log scale' if log else ''})"
     return {
-        "title": {"text": literal(f"{title or heading(metric)} ({metric.better} is better{scale})")},
+        "title": {"text": literal(name) + ("<br>" if len(name) >= NAME_LENGTH else " ") + way},
         "type": "log" if log else "linear",
         "range": span,
         "tickvals": ticks,
@@ -144,6 +163,14 @@ def draw_limits(figure: go.Figure, metric: Metric, axis: str, log: bool) -> None
             yanchor="bottom" if axis == "x" else "middle",
             **{axis: position(limit, log), across: 1, f"{across}ref": "paper"},
         )
+
+
+def only_the_best(ordered: Sequence[float], most: int) -> str:
+    """For a plot of the first rows. A cut through a tie must not pass for a ranking."""
+    if len(ordered) <= most:
+        return ""
+    tie = ", and others tie with the last of them" if ordered[most - 1] == ordered[most] else ""
+    return f"The best {most} of {len(ordered):,} are drawn{tie}."
 
 
 def new_figure(height: int) -> go.Figure:

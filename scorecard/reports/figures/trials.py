@@ -56,9 +56,9 @@ def default_spread_metric(outcome: Outcome) -> str:
 
 def _rows(outcome: Outcome, metric: Metric, chosen: list[str], most: int) -> tuple[list[str], str]:
     figures = outcome.figures.loc[chosen or outcome.candidates, metric.name]
-    names = list(figures.sort_values(ascending=metric.better == "lower", kind="stable").index)
-    cut = f" Only the best {most} of {len(names):,} candidates are drawn; choose others above."
-    return names[:most], cut if len(names) > most else ""
+    ordered = figures.sort_values(ascending=metric.better == "lower", kind="stable")
+    cut = style.only_the_best(ordered.tolist(), most)
+    return list(ordered.index[:most]), cut and f" {cut} Choose other candidates above."
 
 
 def _known_cases(outcome: Outcome, metric: Metric, names: list[str]) -> pd.DataFrame:
@@ -116,12 +116,14 @@ def heat_map(outcome: Outcome, metric: Metric, chosen: list[str], room: Room = F
     if len(cases) <= _CASES_WITH_FIGURES:
         plot.update_traces(text=grid("figure").fillna("").to_numpy(), texttemplate="%{text}", textfont={"size": 13})
     case_labels = [style.literal(label) for label in style.short_names(cases).values()] if labelled else []
+    letters = sum(map(len, case_labels))
+    plot.layout.height += 100 if letters > 400 else 0
     plot.update_layout(
         xaxis={
             "title": {"text": count(len(cases), "case") + (", hardest first" if len(cases) > 1 else "")},
             "tickvals": list(range(len(case_labels))),
             "ticktext": case_labels,
-            "tickangle": -30 if sum(map(len, case_labels)) > 70 else 0,
+            "tickangle": -60 if letters > 400 else -30 if letters > 70 else 0,
             "showgrid": False,
             "zeroline": False,
             "automargin": True,
@@ -153,7 +155,9 @@ def distribution(outcome: Outcome, metric: Metric, chosen: list[str], room: Room
     ends = [float(own["value"].iloc[end]) for own in values.values() for end in (0, -1)]
     ends += outcome.figures.loc[names, metric.name].dropna().tolist()
     log = style.spans_decades(ends)
-    title = f"{_of_a_case(metric)} of each case" if metric.per else f"{metric.column} of each trial"
+    title = (
+        f"{style.cut(_of_a_case(metric))} of each case" if metric.per else f"{style.cut(metric.column)} of each trial"
+    )
     plot.update_layout(
         xaxis=style.metric_axis(metric, style.axis_range(metric, ends, log), log, title=title),
         yaxis=rows,
