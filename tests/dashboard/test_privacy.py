@@ -5,7 +5,12 @@ import tempfile
 from starlette.datastructures import Headers
 from starlette.formparsers import MultiPartParser
 from streamlit import net_util
+from streamlit.runtime.media_file_storage import MediaFileKind
+from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.web.server import server_util
+
+from tests import studies
 
 
 def test_a_large_upload_never_touches_the_disk(monkeypatch):
@@ -32,3 +37,17 @@ def test_a_foreign_origin_causes_no_outside_request(monkeypatch):
     monkeypatch.setattr(net_util, "get_internal_ip", lambda: None)
     assert not server_util.is_url_from_allowed_origins("http://elsewhere.example")
     assert requests == []
+
+
+def test_large_downloads_that_differ_in_one_byte_are_two_files():
+    importlib.import_module("app")
+    storage, files = MemoryMediaFileStorage("/media"), [b"x" * 500_000 + own + b"x" * 4_000_000 for own in (b"a", b"b")]
+    ids = [storage.load_and_get_id(data, "text/html", MediaFileKind.DOWNLOADABLE, "report.html") for data in files]
+    assert [storage.get_file(each).content for each in ids] == files
+
+
+def test_a_refused_upload_is_not_held(dashboard, monkeypatch):
+    monkeypatch.setattr(MemoryUploadedFileManager, "remove_file", lambda _, session, file: dropped.append(file))
+    dropped = []
+    assert "The upload was refused." in dashboard.upload(studies.files(studies.plan(weights={"ok": 2}))).text
+    assert len(dropped) == 2

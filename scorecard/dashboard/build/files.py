@@ -59,7 +59,9 @@ def step(draft: Draft) -> Read | None:
     if not is_choice_still_there("more", offers, "metric"):
         return None
     measured = remembered("measured", imported, lambda: usual_offers(imported, {}))
-    has_success = "task_success" in measured and is_pass_or_fail(imported.values[SUCCESS])
+    has_success = "task_success" in measured and remembered(
+        "graded", imported, lambda: is_pass_or_fail(imported.values[SUCCESS])
+    )
     with st.expander("Slices, related cases and must-pass cases"):
         _about_cases(draft, imported, has_success=has_success)
     if not _are_cases_still_there(imported, has_success=has_success):
@@ -77,7 +79,8 @@ def step(draft: Draft) -> Read | None:
 def _uploads(build: state.State) -> None:
     title = "Results from promptfoo, Inspect or lm-eval, or a table (CSV, Excel, Parquet, JSON). Zip a folder."
     if arrived := show.dropped_files(title, "results"):
-        build.add(arrived)
+        with st.spinner("Reading the files", show_time=True):
+            build.add(arrived)
         st.rerun()
     if build.refused:
         show.refusal("That file was not added.", build.refused)
@@ -138,6 +141,10 @@ def _report(imported: Imported) -> None:
     if imported.comparisons:
         notes.append("The tool's own success figures differ from these trials. The result will say by how much.")
     show.finding(Finding(imported.headline), small=True, items=notes)
+    show.rows(remembered("preview", imported, lambda: _preview(imported)))
+
+
+def _preview(imported: Imported) -> pd.DataFrame:
     trials = imported.trials
     first = (
         trials.groupby("candidate", observed=True)
@@ -145,16 +152,8 @@ def _report(imported: Imported) -> None:
         .index[:_PREVIEW_ROWS]
     )
     known = [name for name in imported.values.columns if imported.values[name].notna().any()]
-    show.rows(
-        pd.concat(
-            [
-                trials.loc[first, KEYS].astype("str"),
-                imported.values.loc[first, known],
-                trials.loc[first, "error"].astype("str"),
-            ],
-            axis="columns",
-        )
-    )
+    parts = [trials.loc[first, KEYS].astype("str"), imported.values.loc[first, known]]
+    return pd.concat([*parts, trials.loc[first, "error"].astype("str")], axis="columns")
 
 
 def _exclusions(imported: Imported) -> dict[str, str] | None:
