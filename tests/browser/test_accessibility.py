@@ -1,0 +1,95 @@
+"""axe-core, with all of its rules, on each page in both themes and on the HTML report."""
+
+import sys
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+import scorecard
+from tests import live, studies
+from tests.governance.conftest import manual, project  # noqa: F401
+from tests.governance.release.conftest import team, time  # noqa: F401
+
+# Each rule, where it is broken, and why no argument and no stylesheet of ours can mend that.
+NOT_OURS = {
+    ("list", "[data-testid=stSidebarNavItems]"): "Streamlit puts each section of the menu in a div inside the list.",
+    ("listitem", "[data-testid=stSidebarNavItems] li"): "The same div stands between the list and its items.",
+    (
+        "presentation-role-conflict",
+        "[data-testid=stFileUploaderDropzone]",
+    ): "Streamlit labels it, and gives it no role.",
+    ("aria-dialog-name", "[data-testid=stToast]"): "Streamlit names a toast by an element that it does not draw.",
+}
+BACKGROUNDS = {"dark": "rgb(20, 20, 31)", "light": "rgb(255, 255, 255)"}
+_RUN = """async ([only, notOurs]) => {
+  await Promise.allSettled(document.getAnimations().map(each => each.finish()));
+  const found = await axe.run({resultTypes: ['violations'], elementRef: true, ...(only && {runOnly: [only]})});
+  return found.violations.flatMap(({id, nodes}) => nodes
+    .filter(node => !notOurs.some(([rule, place]) => rule === id && node.element.matches(place)))
+    .map(node => `${id}: ${node.html.slice(0, 200)} ${node.failureSummary}`));
+}"""
+
+
+def violations(page, only=None):
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
+    return page.evaluate(_RUN, [only, [list(each) for each in NOT_OURS]])
+
+
+def in_both_themes(page, title):
+    """A theme changes only colours."""
+    found = []
+    for theme, background in BACKGROUNDS.items():
+        page.emulate_media(color_scheme=theme)
+        expect(page.get_by_test_id("stApp")).to_have_css("background-color", background)
+        expect(page.locator("[data-testid=stSkeleton], .stPlotlyChart:not(:has(.main-svg))")).to_have_count(0)
+        live.settle(page)
+        found += [
+            f"{title}, {theme}: {each}" for each in violations(page, "color-contrast" if theme == "dark" else None)
+        ]
+    return found
+
+
+def visit(page, *titles):
+    found = []
+    for title in titles:
+        live.go(page, title)
+        found += in_both_themes(page, title)
+    return found
+
+
+def test_the_pages_of_a_study(page):
+    live.go(page, "Study")
+    page.get_by_role("button", name="Ticket triage").click()
+    expect(page.get_by_text("Now loaded: Support ticket")).to_be_visible()
+    found = visit(page, "Overview", "Study", "Gates", "Trade-offs", "Scenarios", "Confidence", "Slices", "Compare")
+    found += visit(page, "Trials", "Build", "Stakeholders", "Export")
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name="Present").click()
+    for number in range(1, 7):
+        expect(page.locator(".sc-position")).to_have_text(f"{number} / 6")
+        found += in_both_themes(page, f"slide {number}")
+        page.keyboard.press("PageDown")
+    assert found == []
+
+
+def test_the_pages_of_a_ledger(browser, team):  # noqa: F811
+    team.plan(manual()).project.freeze()
+    team.project.attest("c0", "pass", "Legal")
+    team.started().canary(team.traffic())
+    command = [sys.executable, "-m", "scorecard", "ui", "plan.json", "--ledger", ".scorecard/ledger.db"]
+    with live.server(command, team.folder) as address, browser.new_context() as context:
+        page = context.new_page()
+        page.goto(address)
+        found = visit(page, "Checklist", "Decision", "Release", "Review")
+        live.raise_objection(page, "Are four cases enough?")
+        found += in_both_themes(page, "a thread")
+    assert found == []
+
+
+def test_the_report(browser, tmp_path):
+    scorecard.export(scorecard.load(studies.TRIAGE), tmp_path / "report.html")
+    with browser.new_context(offline=True, color_scheme="dark") as context:  # it stays light
+        page = context.new_page()
+        page.goto((tmp_path / "report.html").as_uri())
+        expect(page.locator("body.sc-live")).to_be_visible()
+        assert violations(page) == []
