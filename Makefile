@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 ON_ALL_CORES := --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run test test-browser test-walk-through test-strict test-gate lint check-install check-limits fuzz lock examples schemas simulate simulate-canary bench
+.PHONY: run test test-browser test-walk-through test-strict test-gate lint check-install check-limits check-sessions fuzz lock examples schemas simulate simulate-canary bench
 
 run: $(INSTALLED)
 	$(BIN)/scorecard ui $(ARGS)
@@ -45,6 +45,10 @@ check-limits: $(INSTALLED)
 # Ten minutes of CPU time for each reader. ARGS="csv excel --minutes 2" chooses.
 fuzz: $(INSTALLED)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m fuzz $(ARGS)
+
+# About 10 minutes: twenty browser sessions at once, twice, and the server's memory once they have left.
+check-sessions: $(INSTALLED)
+	$(BIN)/python -m pytest tests/browser/check_sessions.py
 
 # About 20 minutes. It runs one process for each core, so each gets one thread.
 simulate: $(INSTALLED)

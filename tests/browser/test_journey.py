@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests import live, studies
 from tests.live import go, upload
+from tests.odd_studies import ODD
 from tests.studies import HOSTILE_NAMES, SHARED, needs_shared
 
 
@@ -114,3 +115,24 @@ def test_a_deep_link_on_a_cold_server_goes_through_the_app(browser, tmp_path, pa
         expect(page.get_by_text("Page not found")).to_have_count(0)
         expect(page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(20, 20, 31)")
         page.close()
+
+
+def test_the_short_path_comes_first_and_a_laptop_shows_the_blind_switch(page, address):
+    page.set_viewport_size({"width": 1366, "height": 650})
+    links = page.get_by_test_id("stSidebarNavLink").locator("p")
+    assert links.all_inner_texts()[:5] == ["Study", "Overview", "Gates", "Trade-offs", "Scenarios"]
+    expect(links.last).to_have_text("Export")
+    expect(page.get_by_text("Hide the names")).to_be_in_viewport(ratio=1)
+    page.get_by_test_id("stSidebarNavViewButton").click()
+    expect(links).to_have_count(17)
+    page.goto(f"{address}/release")
+    expect(page.get_by_text("started without a ledger")).to_be_visible()
+
+
+def test_very_long_names_leave_room_for_the_figures(page, tmp_path):
+    upload(page, studies.write(tmp_path, *ODD["200-character names"][:2]), tmp_path / "trials.csv")
+    for title in ("Gates", "Scenarios", "Compare", "Trials"):
+        go(page, title)
+        for table in page.locator(".sc-table:visible").all()[:1]:
+            assert table.evaluate("own => own.scrollWidth <= own.clientWidth"), title
+    assert page.locator(".nsewdrag").first.bounding_box()["width"] > 400
