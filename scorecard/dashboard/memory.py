@@ -9,11 +9,12 @@ from contextlib import asynccontextmanager
 
 import pyarrow as pa
 from streamlit import runtime
+from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 _EVERY = 5  # seconds
-_SWEEPS = 12  # after a session has ended, since a run of its page may still hold it
+_SWEEPS = 4  # after a session has ended, since a run of its page may still hold it
 
 
 def drop_upload(file_id: str) -> None:
@@ -25,28 +26,30 @@ def drop_upload(file_id: str) -> None:
 @asynccontextmanager
 async def sweeping(_: object) -> AsyncIterator[None]:
     """For as long as the server runs."""
+    pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own keeps what a thread has used, and each run is a thread
     task = asyncio.create_task(_sweep())
     yield
     task.cancel()
 
 
 async def _sweep() -> None:
-    earlier, due = set[str](), 0
+    earlier, due = dict[str, AppSession](), 0
     while True:
         await asyncio.sleep(_EVERY)
-        now = _sessions()
-        earlier, due = now, _SWEEPS if earlier - now else max(due - 1, 0)
+        # Those that are open, or may still come back. Streamlit has no public list of them.
+        now = {each.session.id: each.session for each in runtime.get_instance()._session_mgr.list_sessions()}
+        for name in earlier.keys() - now.keys():
+            earlier[name].shutdown()
+            earlier[name].session_state.clear()
+            due = _SWEEPS
+        earlier = now
         if due:
+            due -= 1
             _give_back()
 
 
-def _sessions() -> set[str]:
-    """Listing them drops those that have expired. Streamlit has no public way to."""
-    return {each.session.id for each in runtime.get_instance()._session_mgr.list_sessions()}
-
-
 def _give_back() -> None:
-    gc.collect()  # a session refers to itself
-    pa.default_memory_pool().release_unused()
+    runtime.get_instance().media_file_mgr.remove_orphaned_files()  # a download goes on the second call
+    gc.collect()
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):  # glibc's alone
         trim(0)

@@ -29,7 +29,9 @@ class Person:
         self.size, self.winner = study.size, result.to_dict()["sensitivity"][0]["winners"][0]
         scorecard.export(study, report := folder / "report.html")
         self.report, self.teams_seen = report.read_bytes(), set()
-        self.page = browser.new_page(viewport={"width": 1000, "height": 700}, reduced_motion="reduce")  # in its own context
+        self.page = browser.new_page(
+            viewport={"width": 1000, "height": 700}, reduced_motion="reduce"
+        )  # in its own context
         self.page.set_default_timeout(PATIENCE)
         self.page.on("websocket", lambda own: own.on("framereceived", self._receive))
         self.page.goto(f"{address}/study")
