@@ -213,7 +213,7 @@ def test_each_page_offers_python_that_gives_what_it_shows(dashboard, downloads, 
         "checklist": "",
         "export": "",
     }
-    assert expected.keys() == {*PAGES, "present"} - {"review"}  # which has commands, and no Python
+    assert expected.keys() == {*PAGES, "present"} - {"review", "decision", "release"}  # which have commands
     for page, words in expected.items():
         with chdir(tmp_path):
             exec(dashboard.open(page).app.code[0].value, {})
