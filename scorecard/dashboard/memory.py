@@ -13,6 +13,7 @@ from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+_M_ARENA_MAX = -8
 _EVERY = 5  # seconds
 _SWEEPS = 4  # after a session has ended, since a run of its page may still hold it
 
@@ -27,6 +28,7 @@ def drop_upload(file_id: str) -> None:
 async def sweeping(_: object) -> AsyncIterator[None]:
     """For as long as the server runs."""
     pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own keeps what a thread has used, and each run is a thread
+    _ask_glibc("mallopt", _M_ARENA_MAX, 1)  # it trims the end of its first heap alone
     task = asyncio.create_task(_sweep())
     yield
     task.cancel()
@@ -51,5 +53,10 @@ async def _sweep() -> None:
 def _give_back() -> None:
     runtime.get_instance().media_file_mgr.remove_orphaned_files()  # a download goes on the second call
     gc.collect()
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):  # glibc's alone
-        trim(0)
+    _ask_glibc("malloc_trim", 0)
+
+
+def _ask_glibc(name: str, *arguments: int) -> None:
+    """Other C libraries lack the function, or ignore the call."""
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)

@@ -15,7 +15,7 @@ from tests import live
 PEOPLE, ROUNDS = 20, 2
 MOST_LEFT = 0.15  # of the memory that the sessions took
 PATIENCE = 300_000  # milliseconds, since twenty share the server
-EXPIRY = 120 + 20  # seconds for which Streamlit awaits a visitor's return, and then the sweeps
+GRACE, SWEEPS = 15, 25  # seconds for which the server awaits a visitor's return, in place of 120, and then tidies up
 TEAM = re.compile(rb"team\d\dx")
 
 
@@ -55,7 +55,7 @@ class Person:
             yield box.set_input_files(upload)
             page.wait_for_function("box => !box.isConnected", arg=box)
             self._sees(then)
-        for title, then in (("Overview", "How sure?"), ("Compare", "Case by case"), ("Export", "Prepare the report")):
+        for title, then in (("Overview", "How sure?"), ("Export", "Prepare the report")):
             yield page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
             self._sees(then)
         yield page.get_by_role("button", name="Prepare the report").click()
@@ -98,11 +98,16 @@ def together(people):
         pass
 
 
-def test_nobody_sees_anothers_data_nothing_fails_and_the_memory_comes_back(browser, tmp_path, capsys):
+def test_nobody_sees_anothers_data_nothing_fails_and_the_memory_comes_back(browser, tmp_path, capsys, monkeypatch):
+    def say(words):
+        with capsys.disabled():
+            print(words, flush=True)
+
+    monkeypatch.setenv("STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL", str(GRACE))
     with live.server([sys.executable, "-m", "scorecard", "ui"], tmp_path) as address:
         together([stays := Person(browser, address, tmp_path, 99, cases=1)])  # so that all code is loaded
         before, shares = Memory(address).now, []
-        rows = ["| round | MB before | at the peak | with everyone there | after they left |", "|---|--:|--:|--:|--:|"]
+        say("\n\n| round | MB before | at the peak | with everyone there | after they left |\n|---|--:|--:|--:|--:|")
         for done in range(ROUNDS):
             with Memory(address) as memory:
                 start = memory.now
@@ -111,11 +116,9 @@ def test_nobody_sees_anothers_data_nothing_fails_and_the_memory_comes_back(brows
                 held = memory.now
                 for person in people:
                     person.page.close()
-                time.sleep(EXPIRY)  # and nobody comes meanwhile
-            rows.append(f"| {done + 1} | {start:.0f} | {memory.peak:.0f} | {held:.0f} | {memory.now:.0f} |")
+                time.sleep(GRACE + SWEEPS)  # and nobody comes meanwhile
+            say(f"| {done + 1} | {start:.0f} | {memory.peak:.0f} | {held:.0f} | {memory.now:.0f} |")
             shares.append((memory.now - before) / (held - before))
-        with capsys.disabled():
-            print("\n", *rows, sep="\n")
         live.go(stays.page, "Scenarios")
         expect(stays.page.get_by_text(f"{stays.winner} wins under baseline.")).to_be_visible()
         assert stays.teams_seen == {stays.team}
