@@ -109,7 +109,7 @@ def test_the_browser_gets_the_first_part_of_a_large_study_until_it_asks(dashboar
     dashboard.upload(studies.files(plan(), table(**fields)))
     assert dashboard.open("overview").markup.count('class="sc-dot"') == 10
     assert dashboard.set("toggle", "Show all 40 rows, not just the first 10", True).markup.count('class="sc-dot"') == 40
-    assert "The best 12 of 40 are drawn, and others tie with the last of them." in dashboard.open("trials").text
+    assert "The best 10 of 40 are drawn, and others tie with the last of them." in dashboard.open("trials").text
     assert len(dashboard.app.dataframe[0].value) == 200
     dashboard.app.toggle(key="trials_in_full").set_value(True)
     assert ("The best" in dashboard.run().text, len(dashboard.app.dataframe[0].value)) == (False, 2000)

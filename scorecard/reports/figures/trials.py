@@ -27,7 +27,7 @@ class Room(NamedTuple):
     dots: int  # of one candidate
 
 
-FULL, BRIEF = Room(60, 250, 300), Room(12, 100, 50)
+FULL, BRIEF = Room(60, 250, 300), Room(10, 50, 35)
 
 
 def is_large(outcome: Outcome, chosen: list[str]) -> bool:
