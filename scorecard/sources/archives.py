@@ -94,6 +94,9 @@ class Zip:
             self._archive = zipfile.ZipFile(io.BytesIO(data))
         entries = (entry for entry in self._archive.infolist() if not entry.filename.endswith(("/", "\\")))
         self._members = {entry.filename.replace("\\", "/"): entry for entry in entries}
+        with _refusing_damage(name, "zip archive or Excel workbook"):
+            if len({entry.header_offset for entry in self._members.values()}) < len(self._members):
+                raise ValueError("two names lead to the same bytes, which zipfile would only warn of")
 
     @property
     def names(self) -> list[str]:

@@ -11,8 +11,9 @@ from fuzz import worker
 from fuzz.mutations import members_of
 from fuzz.readers import READERS, Reader
 from fuzz.seeds import RELEASE
-from tests.limits.inputs import STYLES, workbook
-from tests.studies import one_fault, plan
+from scorecard import ScorecardError
+from tests.limits.inputs import STYLES, workbook, zipped
+from tests.studies import load_uploads, one_fault, plan
 
 
 @pytest.mark.parametrize("name", READERS)
@@ -74,3 +75,10 @@ def test_a_damaged_routing_file_is_not_rolled_back_from_but_is_written_anew(run,
     code, _, _ = run("release", "rollback", "--routing", routing, "--ledger", tmp_path / "ledger.db")
     if "study" not in damage:
         assert (code, json.loads(routing.read_text())["shares"]) == (0, {"old": 1})
+
+
+def test_a_zip_in_which_two_names_lead_to_the_same_bytes_is_damaged():
+    archive = zipped({"a.csv": b"1", "b.csv": b"2"})
+    offset = archive.rindex(b"PK\x01\x02") + 42
+    with pytest.raises(ScorecardError, match=r"s\.zip: this zip archive or Excel workbook is damaged"):
+        load_uploads([("s.zip", archive[:offset] + bytes(4) + archive[offset + 4 :])])
