@@ -98,6 +98,12 @@ class Ledger:
                 connection.execute(begin)
                 yield connection
                 connection.execute("COMMIT")
+        except UnicodeDecodeError as error:
+            if not _is_sqlites(error):
+                raise
+            raise DamagedError(
+                self.refusal(f"the ledger is damaged: its tables cannot be read. {_RESTORE}").problems
+            ) from None
         except sqlite3.Error as error:
             if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_ERROR")):
                 raise DamagedError(self.refusal(f"the ledger is damaged: {error}. {_RESTORE}").problems) from None
@@ -125,6 +131,11 @@ def _begin(connection: sqlite3.Connection) -> None:
                 f"CREATE TRIGGER no_{action.lower()}_of_{table} BEFORE {action} ON {table} "
                 "BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END"
             )
+
+
+def _is_sqlites(error: UnicodeDecodeError) -> bool:
+    """Python cannot decode SQLite's own message where that quotes the damaged bytes."""
+    return error.object.startswith(b"malformed database schema")
 
 
 def _explained(error: sqlite3.Error) -> str:
