@@ -38,7 +38,7 @@ lint: $(INSTALLED)
 check-install: $(INSTALLED)
 	$(BIN)/python -m pytest tests/install/check_install.py
 
-# About 10 minutes, on Linux: input past each limit, in a process that may hold 2 GB.
+# Up to 20 minutes, on Linux: input past each limit, in a process that may hold 2 GB.
 check-limits: $(INSTALLED)
 	$(BIN)/python -m pytest tests/limits/check_limits.py $(ARGS)
 

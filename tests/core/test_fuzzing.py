@@ -82,3 +82,10 @@ def test_a_zip_in_which_two_names_lead_to_the_same_bytes_is_damaged():
     offset = archive.rindex(b"PK\x01\x02") + 42
     with pytest.raises(ScorecardError, match=r"s\.zip: this zip archive or Excel workbook is damaged"):
         load_uploads([("s.zip", archive[:offset] + bytes(4) + archive[offset + 4 :])])
+
+
+def test_a_ledger_whose_schema_is_no_longer_text(run, tmp_path):
+    damaged = (RELEASE / "ledger.db").read_bytes().replace(b"CREATE TABLE events", b"CREATE TAB\xffE events")
+    (tmp_path / "ledger.db").write_bytes(damaged)
+    code, out, _ = run("ledger", "verify", "--ledger", tmp_path / "ledger.db")
+    assert (code, "the ledger is damaged" in out) == (1, True)

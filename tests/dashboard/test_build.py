@@ -1,3 +1,4 @@
+import gzip
 import re
 from datetime import date
 from html import escape
@@ -5,6 +6,8 @@ from html import escape
 import pytest
 import yaml
 
+from scorecard.dashboard.build.state import State
+from scorecard.study import limits
 from tests import studies
 from tests.results import as_bytes, inspect_log, inspect_sample, workbook, zipped
 from tests.studies import HOSTILE_NAMES, TRIALS, plan
@@ -226,3 +229,11 @@ def test_names_stay_text(dashboard):
         assert not re.search("<(u|s)>|</script>", dashboard.markup)
         dashboard.click("Next")
     assert not any("<u>" in box.label for box in dashboard.app.number_input)
+
+
+def test_drops_that_unpack_to_too_much_together_leave_the_earlier_files(monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_TOGETHER_BYTES", 1500)
+    state, packed = State(), gzip.compress(b"a" * 1000)
+    state.add([("a.csv.gz", packed)])
+    state.add([("b.csv.gz", packed)])
+    assert (list(state.files), "together" in str(state.refused)) == (["a.csv.gz"], True)

@@ -10,6 +10,7 @@ import streamlit as st
 from scorecard.building.draft import Draft
 from scorecard.building.imports import Imported
 from scorecard.building.metrics import Offer
+from scorecard.sources.archives import check_together
 from scorecard.sources.load import Opened
 from scorecard.sources.study_files import is_study, unzipped
 from scorecard.study.errors import ScorecardError, refusal
@@ -52,6 +53,11 @@ class State:
         """A browser sends no folders, so a zip stands for one."""
         self.revision, self.refused = self.revision + 1, None
         earlier = set(self.files)
+        try:
+            check_together("Upload", [*self.files.values(), *(data for _, data in files)])
+        except ScorecardError as error:
+            self.refused = ScorecardError(error.problems)
+            return
         for name, data in files:
             try:
                 members = _unpacked(name, data)
