@@ -8,8 +8,6 @@ from scorecard.bundled import PAGES
 from scorecard.dashboard import blind, door, ledger, memory, server, show
 from scorecard.reports.sentences import Finding
 
-_PAGES_BEFORE_GOVERNANCE = 13
-
 
 def _page(title: str, icon: str) -> Page:
     path = title.lower()
@@ -54,8 +52,10 @@ def main() -> None:
     st.set_page_config(page_title="Scorecard", page_icon="⚖️", layout="wide", initial_sidebar_state=230)
     actor = door.actor()
     # Without a ledger, the last section has little to show, and is folded away.
-    shown = ledger.is_given() or _PAGES_BEFORE_GOVERNANCE
-    page = st.navigation(_sections(), position="sidebar" if actor else "hidden", expanded=shown)
+    sections = _sections()
+    *others, _ = sections.values()
+    shown = ledger.is_given() or sum(each.visibility == "visible" for pages in others for each in pages)
+    page = st.navigation(sections, position="sidebar" if actor else "hidden", expanded=shown)
     show.begin()
     door.name_plate(actor or door.turn_away())
     unread = ledger.refresh()

@@ -25,7 +25,7 @@ with cases:
         show.note(confidence.ABOUT_LEADS)
         show.chart(session.kept(figures.leads, outcome, race.contest), "leads", "The lead over each rival")
         if len(table.rows) > figures.MOST_RIVALS:
-            show.note(f"The nearest {figures.MOST_RIVALS} rivals are drawn. The table lists them all.")
+            show.note(f"The nearest {figures.MOST_RIVALS} rivals are drawn. The table, shown in full, lists them all.")
         show.grid(table)
     show.titled(session.kept(confidence_tables.standings, uncertainty, race), confidence.about_wins(race))
     show.titled(session.kept(confidence_tables.against_the_incumbent, uncertainty, race))

@@ -21,7 +21,7 @@ if outcome.rules.incumbent:
     show.finding(switching.under(outcome, scenario), small=True)
 show.chart(session.kept(figures.score_breakdown, outcome, scenario), "breakdown", "Each score, split by metric")
 if drawn := figures.who_is_drawn(scenario):
-    show.note(f"{drawn} The tables list everyone who is eligible.")
+    show.note(f"{drawn} The tables, shown in full, list everyone who is eligible.")
 
 if points := session.kept(tipping_points, outcome, scenario):
     st.header("Tipping points")

@@ -89,7 +89,7 @@ def test_routes(tmp_path, monkeypatch):
 
     def page(script, *, url_path=None, default=False, **_):
         routes.append("/" if default else f"/{url_path or script.stem}")
-        return SimpleNamespace()
+        return SimpleNamespace(visibility="visible")
 
     def navigation(*_, **__):
         raise StopIteration

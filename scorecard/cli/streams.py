@@ -83,7 +83,8 @@ def _in_utf8(stream: TextIO | None) -> TextIO:
     if isinstance(stream, io.TextIOWrapper):
         # A redirected stream on Windows would otherwise use a code page without most names, and other line ends.
         stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    return stream or io.StringIO()
+    # One that was closed from the start fails like any other, when it is written to.
+    return stream or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w", closefd=False)
 
 
 @contextmanager

@@ -46,7 +46,6 @@ def _lines(text: str) -> list[str]:
 
 def form(book: Ledger, standing: Standing) -> None:
     outcome = cast(Outcome, standing.review.now.outcome)
-    short = show.shortener()
     key, winners = f"decide:{session.serial()}:{ledger.writes()}", outcome.baseline.winners
     show.text(f"The result: {switching.answer(outcome).headline}")
     today = outcome.on(book.today)
@@ -61,7 +60,7 @@ def form(book: Ledger, standing: Standing) -> None:
             "The chosen candidate",
             eligible,
             index=None,
-            format_func=lambda name: f"{short(name)} (first)" if name in winners else short(name),
+            format_func=lambda name: f"{name} (first)" if name in winners else name,
             placeholder="Only the eligible are listed",
             key=f"{key}:candidate",
         )

@@ -92,7 +92,7 @@ def verdict(found: canary.Findings, moved: Rollout) -> None:
     show.finding(canary.finding(found, is_last_stage=moved.is_at_last_stage), canary.tone(found), small=True)
     *of_metrics, of_data = canary.tables(found)
     for grid in of_metrics:
-        show.titled(grid, "Under each figure is the range in which the true one lies.")
+        show.titled(grid, "Under each figure is the range in which the true one lies.", whole=True)
     drawn = list(figures.by_metric(found).values())[:_MOST_CHARTS]
     for start in range(0, len(drawn), 2):
         for at, (place, rows) in enumerate(zip(st.columns(2), drawn[start : start + 2], strict=False)):
@@ -101,7 +101,7 @@ def verdict(found: canary.Findings, moved: Rollout) -> None:
                     figures.ranges(rows), f"canary:{start + at}", "The likely range of a figure, against its rule"
                 )
     show.note("A rule is met once the canary's whole range is on the good side of its band or line." if drawn else "")
-    show.titled(of_data)
+    show.titled(of_data, whole=True)
     show.bullets(canary.caveats(found))
 
 

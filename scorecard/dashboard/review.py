@@ -80,7 +80,7 @@ def conversation(thread: Thread, review: Review) -> None:
         st.html(f'<div class="sc-post">{"".join(parts)}</div>'.replace("\n", "&#10;"))
     if (thread.is_outdated or thread.needs_human) and (left := next_for(thread)):
         show.finding(Finding(left.reason), "caution", small=True)
-    show.titled(threads.moved_figures(thread, review))
+    show.titled(threads.moved_figures(thread, review), whole=True)
 
 
 def answer(reviewer: Reviewer, review: Review, thread: Thread) -> None:

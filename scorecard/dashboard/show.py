@@ -27,6 +27,7 @@ _START_OF_A_TEXT = 1500
 _ROOMY_COLUMNS = 10
 _ROWS_WITHOUT_SCROLLING = 15
 _ROWS_SENT_WHOLE, _FIRST_ROWS = 30, 10
+_NOT_TO_MISS = ("fail", "unverified", "behind")
 _TITLES = "titles-of-tables"  # in this run
 _SHORTEN = "shorten-names"
 _STYLESHEET = Path(__file__).with_name("style.css")
@@ -201,6 +202,7 @@ def grid(table: Grid, *, whole: bool = False, above: str = "") -> None:
     (titles := st.session_state[_TITLES]).update([table.title])
     key, size = f"rows:{table.title!r}:{titles[table.title]}", len(table.rows)
     is_long = not whole and size > _ROWS_SENT_WHOLE
+    marked = sum(any(cell.tone in _NOT_TO_MISS for cell in row) for row in table.rows[_FIRST_ROWS:]) if is_long else 0
     if is_long and not st.session_state.get(key):
         table = replace(table, rows=table.rows[:_FIRST_ROWS])
     table = long_names.in_table(table, shortener())
@@ -210,7 +212,8 @@ def grid(table: Grid, *, whole: bool = False, above: str = "") -> None:
         kinds += " sc-tall"
     st.html(f'{above}<div class="sc-table{kinds}" tabindex="0">{html.table(table, colours(session.outcome()))}</div>')
     if is_long:
-        st.toggle(f"Show all {size:,} rows, not just the first {_FIRST_ROWS}", key=key)
+        warning = f". Among the rest: {count(marked, 'row')} with a failure, an unknown or a loss" if marked else ""
+        st.toggle(f"Show all {size:,} rows, not just the first {_FIRST_ROWS}{warning}", key=key)
 
 
 def titled(table: Grid, about: str = "", *, whole: bool = False) -> None:

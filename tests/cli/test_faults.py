@@ -66,6 +66,11 @@ def test_output_to_a_full_disk(arguments):
     assert err.count("\n") == 1
 
 
+def test_output_that_was_closed_from_the_start():
+    code, err = finish("--help", preexec_fn=lambda: os.close(1))
+    assert (code, err.startswith("scorecard error: standard output: the result cannot be written")) == (2, True)
+
+
 @pytest.mark.parametrize(
     ("arguments", "expected"), [(("--help",), 0), (("evaluate", EXAMPLE, "--require", "candidate-d"), 1)]
 )

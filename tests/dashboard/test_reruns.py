@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections import Counter
 from datetime import date
 
@@ -10,6 +11,7 @@ import pytest
 
 from scorecard.analysis.estimates import Estimator
 from scorecard.dashboard import watching
+from scorecard.reports.figures import trials as trial_figures
 from scorecard.selection.measuring import Measurer
 from scorecard.sources.load import Opened
 from tests import studies
@@ -109,7 +111,19 @@ def test_the_browser_gets_the_first_part_of_a_large_study_until_it_asks(dashboar
     dashboard.upload(studies.files(plan(), table(**fields)))
     assert dashboard.open("overview").markup.count('class="sc-dot"') == 10
     assert dashboard.set("toggle", "Show all 40 rows, not just the first 10", True).markup.count('class="sc-dot"') == 40
-    assert "The best 10 of 40 are drawn, and others tie with the last of them." in dashboard.open("trials").text
+    assert "Only 10 of 40 candidates are drawn. Winners" in dashboard.open("trials").text
     assert len(dashboard.app.dataframe[0].value) == 200
     dashboard.app.toggle(key="trials_in_full").set_value(True)
-    assert ("The best" in dashboard.run().text, len(dashboard.app.dataframe[0].value)) == (False, 2000)
+    assert ("candidates are drawn" in dashboard.run().text, len(dashboard.app.dataframe[0].value)) == (False, 2000)
+
+
+def test_a_cut_keeps_the_winner_and_the_incumbent_and_counts_the_failures_that_it_hides(dashboard):
+    # The fastest 33 fail the gate on success, and the incumbent is the slowest of the eligible.
+    fields = {f"m{at:02}": {"ok": [int(at >= 33)], "ms": [100 + at]} for at in range(45)}
+    document, trials = studies.plan(incumbent="m44"), studies.table(**fields)
+    outcome = studies.outcome(document, trials)
+    plot, _ = trial_figures.distribution(outcome, outcome.rules.metrics["ms"], [], trial_figures.BRIEF)
+    drawn = [re.search(r"m\d\d", label)[0] for label in plot.layout.yaxis.ticktext]
+    assert drawn == [*(f"m{at}" for at in range(33, 42)), "m44"]
+    dashboard.upload(studies.files(document, trials))
+    assert "Among the rest: 23 rows with a failure" in dashboard.open("gates").app.main.toggle[0].label

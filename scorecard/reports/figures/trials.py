@@ -55,10 +55,20 @@ def default_spread_metric(outcome: Outcome) -> str:
 
 
 def _rows(outcome: Outcome, metric: Metric, chosen: list[str], most: int) -> tuple[list[str], str]:
-    figures = outcome.figures.loc[chosen or outcome.candidates, metric.name]
-    ordered = figures.sort_values(ascending=metric.better == "lower", kind="stable")
-    cut = style.only_the_best(ordered.tolist(), most)
-    return list(ordered.index[:most]), cut and f" {cut} Choose other candidates above."
+    """The metric orders the rows, but does not choose them: the fastest ten may all be ineligible."""
+    names = chosen or outcome.candidates
+    leaders = [name for scenario in outcome.scenarios.values() for name in scenario.winners[:1]]
+    by_interest = dict.fromkeys([*leaders[:1], outcome.rules.incumbent, *leaders, *outcome.by_rank])
+    drawn = set([name for name in by_interest if name in names][:most])
+    figures = outcome.figures.loc[[name for name in names if name in drawn], metric.name]
+    ordered = list(figures.sort_values(ascending=metric.better == "lower", kind="stable").index)
+    if len(drawn) == len(names):
+        return ordered, ""
+    scores = outcome.baseline.ranking["score"]
+    is_cut_tie = scores[scores.index.isin(drawn)].isin(scores[scores.index.isin(set(names) - drawn)]).any()
+    tie = ", and others tie with some of them" if is_cut_tie else ""
+    how = "Winners and any incumbent are taken first, then the rest by rank. Choose other candidates above."
+    return ordered, f" Only {most} of {len(names):,} candidates are drawn{tie}. {how}"
 
 
 def _known_cases(outcome: Outcome, metric: Metric, names: list[str]) -> pd.DataFrame:
