@@ -78,6 +78,7 @@ def _about(part: Part, notes: list[str], problems: Problems) -> pd.DataFrame:
         if not re.fullmatch("[0-9]{0,9}", text)
     }
     report_cells(table, "stage", stages, faults, problems)
+    stages = converted(stages, lambda text: "" if text in faults else text)  # reported, and may be no whole number
     case, trial = trials["case"].astype("str"), trials["trial"].astype("str")
     return pd.DataFrame(
         {

@@ -188,6 +188,13 @@ def test_bad_observations_are_refused_by_their_place_and_record_nothing(team):
     assert team.events() == before
 
 
+def test_a_stage_that_no_whole_number_holds_is_refused(team):
+    rows = team.started().traffic(size=2)
+    for row, stage in zip(rows, ("inf", "1e999", "9" * 30), strict=False):
+        row["stage"] = stage
+    assert team.project.refused("release", "canary", team.log(rows)).count("expected the stage's number") == 3
+
+
 def test_failed_cases_are_triaged_and_the_kept_ones_must_pass_in_the_next_version(team):
     rows = [row | {"input": f"=I am customer {row['case']}"} for row in team.started().traffic(size=30)]
     rows[4]["leak"] = 1
