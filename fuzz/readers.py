@@ -26,7 +26,7 @@ from scorecard.building.sources import guessed_sources
 from scorecard.building.survey import survey
 from scorecard.building.table_files import as_csv, as_parquet
 from scorecard.building.unified_table import unified_table
-from scorecard.cli.main import app
+from scorecard.cli.commands import app_for
 from scorecard.governance import clock, junit
 from scorecard.governance.commands import Ran
 from scorecard.governance.release.bundle import MANIFEST_FILE, Bundle, read_bundle
@@ -44,7 +44,7 @@ from scorecard.study.checks import Check
 from scorecard.study.errors import ScorecardError, refusal
 
 _NOW = datetime(2026, 12, 11, 14, tzinfo=UTC)  # while the sample release is live
-_COMMAND = typer.main.get_command(app)
+_COMMAND = typer.main.get_command(app_for([]))
 
 
 def _evaluate(opened: Opened) -> None:

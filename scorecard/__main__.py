@@ -1,4 +1,7 @@
-from scorecard.cli.module import main
+from scorecard.cli.interruption import without_a_traceback
 
 if __name__ == "__main__":
-    main()
+    with without_a_traceback():
+        from scorecard.cli.module import main
+
+        main()

@@ -12,7 +12,8 @@ import pytest
 import typer
 
 import scorecard
-from scorecard.cli import main, module
+from scorecard.cli import module
+from scorecard.cli.commands import app_for
 from tests.governance.conftest import manual, pattern, project  # noqa: F401
 from tests.governance.release.conftest import team, time  # noqa: F401
 from tests.studies import EXAMPLE, ROOT
@@ -72,7 +73,7 @@ def test_commands_and_flags(tmp_path):
                 yield name, spelling + how
                 yield from ((name, f"{spelling}={choice}") for choice in each.type_descriptor.choices or ())
 
-    commands = {"scorecard": main.app, "python -m scorecard": module.app}
+    commands = {"scorecard": app_for([]), "python -m scorecard": module.app}
     check(
         "command",
         (each for name, app in commands.items() for each in offers(name, typer.main.get_command(app))),

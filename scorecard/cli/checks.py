@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from scorecard.cli.ledger_options import LedgerOption, PlanPath, ledger_at, say_recorded
-from scorecard.cli.printing import Format, FormatOption, print_report
+from scorecard.cli.printing import Format, FormatOption, print_report, print_sentence
 from scorecard.cli.running import GATE_SAID_NO, emit
 from scorecard.sources.writing import write_whole
 from scorecard.study.errors import refusal
@@ -122,7 +122,6 @@ def attest(
     from scorecard.governance.project import project_at
     from scorecard.governance.workspace import read_limited
     from scorecard.reports.events import after_entry
-    from scorecard.reports.markdown import literal
     from scorecard.reports.record import json_text
     from scorecard.sources.files import File
 
@@ -131,9 +130,8 @@ def attest(
         check=check_id, verdict=verdict.value, by=by, candidate=candidate, anchor=anchor, evidence=file, note=note
     )
     event, result = actions.attest(ledger_at(ledger, plan=plan), project_at(plan), entry)
-    said = after_entry(result)
     if output is Format.JSON:
         emit(json_text(result.as_record()))
     else:
-        emit((literal(said) if output is Format.MARKDOWN else said) + "\n")
+        print_sentence(after_entry(result), output)
     say_recorded(event)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from scorecard.cli.printing import Format, FormatOption
+from scorecard.cli.printing import Format, FormatOption, print_sentence
 from scorecard.cli.running import GATE_SAID_NO, emit
 from scorecard.sources.writing import check_not_an_input, write_whole
 from scorecard.study.wording import count, printable, series
@@ -59,7 +59,6 @@ def verify(
     from scorecard.governance import clock
     from scorecard.governance.evidence import verify_envelope
     from scorecard.governance.keys import read_public_key
-    from scorecard.reports.markdown import literal
     from scorecard.reports.record import json_text
 
     found, faults = verify_envelope(envelope, read_public_key(key), clock.today())
@@ -70,6 +69,6 @@ def verify(
     else:
         holds = f"The signature holds for {printable(series(list(files)))}" + (f", through {until}." if until else ".")
         said = " ".join(["The signature does not hold.", *(each.reason for each in faults)]) if faults else holds
-        emit((literal(said) if output is Format.MARKDOWN else said) + "\n")
+        print_sentence(said, output)
     if faults:
         raise typer.Exit(GATE_SAID_NO)

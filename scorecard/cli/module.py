@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from scorecard import bundled
-from scorecard.cli import main as commands
+from scorecard.cli.commands import COMMANDS, app_for
 from scorecard.cli.ledger_options import load_with_ledger
 from scorecard.cli.running import emit, run
 from scorecard.sources.writing import write_whole
@@ -40,5 +40,4 @@ def evaluate_fixture(
 
 def main() -> None:
     arguments = sys.argv[1:]
-    names_a_command = arguments[:1] in [[name] for name in (*commands.COMMANDS, *commands.GROUPS)]
-    run(commands.app if names_a_command else app, "python -m scorecard", arguments)
+    run(app_for(arguments) if arguments and arguments[0] in COMMANDS else app, "python -m scorecard", arguments)

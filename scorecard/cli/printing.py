@@ -23,6 +23,12 @@ StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="A fixture, a p
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print it.")]
 
 
+def print_sentence(said: str, output: Format) -> None:
+    from scorecard.reports.markdown import literal
+
+    emit((literal(said) if output is Format.MARKDOWN else said) + "\n")
+
+
 def print_report(report: "Report", output: Format) -> None:
     if output is Format.MARKDOWN:
         from scorecard.reports.markdown import as_markdown

@@ -11,12 +11,12 @@ from typing import NoReturn
 import typer
 
 from scorecard.cli import streams
+from scorecard.cli.interruption import INTERRUPTED, without_a_traceback
 from scorecard.study.errors import CodedError, ScorecardError
 from scorecard.study.wording import printable
 
 GATE_SAID_NO = 1
 BAD_INPUT = 2
-_INTERRUPTED = 130
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
@@ -27,7 +27,7 @@ def run(app: typer.Typer, name: str, arguments: Sequence[str]) -> NoReturn:
         # Searching the libraries for garbage, as they are imported and again at the exit, takes a fifth of a short run.
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         atexit.register(gc.freeze)
-    with streams.guarded(with_progress=not is_server):
+    with streams.guarded(with_progress=not is_server), without_a_traceback():
         try:
             sys.exit(_exit_code(app, name, arguments))
         except ScorecardError as error:
@@ -46,10 +46,10 @@ def run(app: typer.Typer, name: str, arguments: Sequence[str]) -> NoReturn:
 def _exit_code(app: typer.Typer, name: str, arguments: Sequence[str]) -> int | None:
     try:
         code: int | None = app(list(arguments), prog_name=name, standalone_mode=False)
-    except (typer.Abort, KeyboardInterrupt):
-        code = _INTERRUPTED
-    if code == _INTERRUPTED:  # typer itself turns most interruptions into this code
-        print("scorecard: interrupted. Each file is either as it was, or written whole.", file=sys.stderr)
+    except typer.Abort:
+        code = INTERRUPTED
+    if code == INTERRUPTED:  # typer itself turns most interruptions into this code
+        raise KeyboardInterrupt
     return code
 
 

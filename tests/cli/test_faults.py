@@ -141,6 +141,23 @@ def test_ctrl_c_during_a_check_records_nothing(run, tmp_path):
     assert err == "scorecard: interrupted. Each file is either as it was, or written whole.\n"
 
 
+@pytest.mark.parametrize(
+    "start", ["from scorecard.cli.main import main; main()", "runpy.run_module('scorecard', {}, '__main__')"]
+)
+def test_ctrl_c_while_the_libraries_load(start):
+    script = f"""
+import runpy, sys
+class Impatient:
+    def find_spec(name, *_):
+        if name == "typer":
+            raise KeyboardInterrupt
+sys.meta_path.insert(0, Impatient)
+{start}"""
+    ended = subprocess.run([sys.executable, "-c", script, "--help"], capture_output=True, text=True, check=False)
+    assert (ended.returncode, ended.stdout) == (130, "")
+    assert ended.stderr == "scorecard: interrupted. Each file is either as it was, or written whole.\n"
+
+
 def test_a_terminal_is_told_what_is_under_way_and_the_line_is_wiped(monkeypatch):
     monkeypatch.setattr(streams, "_PATIENCE", 0)
     screen, device = pty.openpty()

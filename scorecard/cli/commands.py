@@ -1,0 +1,43 @@
+"""The commands, in the order of the help."""
+
+from collections.abc import Sequence
+from pkgutil import resolve_name
+
+import typer
+
+COMMANDS = {
+    "evaluate": "evaluate:evaluate",
+    "analyze": "analyze:analyze",
+    "compare": "compare:compare",
+    "ui": "ui:ui",
+    "init": "results:init",
+    "import": "results:import_",
+    "anonymize": "anonymize:anonymize",
+    "export": "export:export",
+    "freeze": "checks:freeze",
+    "check": "checks:check",
+    "attest": "checks:attest",
+    "diff": "diff:diff",
+    "schema": "schema:schema",
+    "review": "review:app",
+    "evidence": "evidence:app",
+    "release": "release:app",
+    "ledger": "ledger:app",
+}
+
+
+def app_for(arguments: Sequence[str]) -> typer.Typer:
+    """With only the command that the arguments name, if any: to import and build all would slow each run."""
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_scorecard)
+    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
+        command = resolve_name(f"scorecard.cli.{COMMANDS[name]}")
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def _scorecard() -> None:
+    """Choose an AI model from your own evaluation trials, and defend the choice."""
