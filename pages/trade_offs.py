@@ -9,7 +9,7 @@ outcome = session.outcome()
 corner = show.title("Trade-offs")
 show.finding(sentences.frontier_summary(outcome), "answer" if outcome.eligible else "stop", small=True)
 
-usual_x, usual_y = pareto.default_axes(outcome)
+usual_x, usual_y = session.kept(pareto.default_axes, outcome)
 across, up, who = (column.container(gap="xxsmall") for column in st.columns(3))
 with across:
     x = choices.metric("Horizontal axis", outcome, "x", usual_x)

@@ -92,6 +92,16 @@ def test_labels_never_overlap_each_other():
         )
 
 
+def test_in_a_crowd_each_label_stands_at_its_own_point():
+    rows = "".join(f"<{n}>,x,{n / 20},{5 + n * 37 % 90}\n" for n in range(20))
+    plot = pareto.figure(outcome(plan(), "candidate,case,ok,ms\n" + rows), pareto.View(x="ms", y="ok"))
+    drawn = [each for trace in plot.data if trace.text for each in zip(trace.text, trace.x, trace.y, strict=True)]
+    assert drawn
+    drawn += [(note.text, note.x, note.y) for note in plot.layout.annotations if "&lt;" in note.text]
+    found = {text.removeprefix("<b>").removesuffix("</b>"): (x, y) for text, x, y in drawn}
+    assert found == {f"&lt;{n}&gt;": (5 + n * 37 % 90, n / 20) for n in range(20)}
+
+
 def test_short_names_stay_distinct():
     names = [f"{'a' * 40}{n}{'z' * 40}" for n in range(2)] + [f"{vendor * 30}/model" for vendor in "xy"]
     assert len(set(style.short_names(names).values())) == 4
@@ -109,6 +119,7 @@ def test_a_free_candidate_is_named_when_a_log_axis_cannot_show_it():
 @pytest.mark.parametrize("name", studies.REAL_STUDIES)
 def test_every_frontier_point_of_a_real_study_is_labelled(name):
     result = scorecard.evaluate(scorecard.load(studies.SHARED / "data" / name / "study.yaml"))
-    layout = scorecard.plots.pareto(result).layout
-    shown = " ".join([*(note.text for note in layout.annotations), *layout.yaxis.ticktext])
+    plot = scorecard.plots.pareto(result)
+    beside = [text for trace in plot.data for text in trace.text or ()]
+    shown = " ".join([*(note.text for note in plot.layout.annotations), *beside, *plot.layout.yaxis.ticktext])
     assert all(candidate[-15:] in shown for candidate in result.to_dict()["pareto_frontier"])

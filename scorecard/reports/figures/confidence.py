@@ -58,7 +58,7 @@ def leads(outcome: Outcome, contest: Contest, most: int = MOST_RIVALS) -> go.Fig
         },
         yaxis=style.candidate_axis(names, style.colours(outcome)),
     )
-    return plot
+    return style.with_room_for_axes(plot)
 
 
 def tipping_strips(outcome: Outcome, points: list[Tipping]) -> go.Figure:

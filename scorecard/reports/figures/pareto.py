@@ -95,7 +95,7 @@ def figure(outcome: Outcome, view: View, found: Uncertainty | None = None) -> go
             x=list(at["x"]), y=list(at["y"]), mode="markers", marker=ring, hoverinfo="skip", showlegend=False
         )
     _draw_points(plot, outcome, points, colours, list({x.name: x, y.name: y}.values()))
-    return plot
+    return style.with_room_for_axes(plot)
 
 
 def not_plotted(outcome: Outcome, view: View) -> str:
@@ -229,31 +229,42 @@ def _label(
     placed = place_labels(
         pixels, {name: short[name] for name in list(pixels)[: view.most_labels]}, (edge, area[1]), obstacles
     )
-    labels, lines = [], []
-    for name, placement in placed.items():
-        text, kind, (dx, dy) = style.literal(short[name]), standing(outcome, name), placement.offset
-        labels.append(
-            {
-                "x": at[name][0],
-                "y": at[name][1],
-                "xshift": dx,
-                "yshift": -dy,
-                "xanchor": placement.anchor,
-                "yanchor": "middle",
-                "text": f"<b>{text}</b>" if kind == "on the frontier" else text,
-                "font": {"size": FONT_SIZE} | ({"color": style.GREY} if kind == "ineligible" else {}),
-                "showarrow": False,
-                "borderpad": 0,
-                "bgcolor": "rgba(0,0,0,0)" if bars else None,
-            }
+    kinds = {name: standing(outcome, name) for name in placed}
+    texts = {name: style.literal(short[name]) for name in placed}
+    texts |= {name: f"<b>{texts[name]}</b>" for name in placed if kinds[name] == "on the frontier"}
+    beside = {name: each for name, each in placed.items() if each.is_beside and len(points) > _CROWDED}
+    apart = {name: each for name, each in placed.items() if name not in beside}
+    for is_grey in (False, True):
+        font = {"size": FONT_SIZE} | ({"color": style.GREY} if is_grey else {})
+        own = [name for name in placed if (kinds[name] == "ineligible") == is_grey]
+        plot.layout.annotations += tuple(
+            _annotation(at[name], apart[name]) | {"text": texts[name], "font": font} for name in own if name in apart
         )
-        if len(points) <= _CROWDED or not placement.is_beside:
-            lines.append(_leader(points["x"][name], points["y"][name], placement))
-    plot.layout.annotations += tuple(labels)
-    plot.layout.shapes += tuple(lines)
+        if near := [name for name in own if name in beside]:
+            # A browser draws these several times as fast. The unseen marker sets the gap.
+            plot.add_scatter(
+                uid=f"labels{is_grey:d}",  # for the stylesheets
+                x=list(points.loc[near, "x"]),
+                y=list(points.loc[near, "y"]),
+                text=[texts[name] for name in near],
+                textposition=["middle right" if beside[name].anchor == "left" else "middle left" for name in near],
+                textfont=font,
+                mode="markers+text",
+                marker={"size": 19, "opacity": 0},
+                cliponaxis=False,
+                hoverinfo="skip",
+                showlegend=False,
+            )
+    plot.layout.shapes += tuple(_leader(points["x"][name], points["y"][name], each) for name, each in apart.items())
     if unlabelled := len(points) - len(placed):
         note = f"No room to label {count(unlabelled, 'point')}: hover over a point to see who it is."
         plot.update_layout(xaxis_title_text=f"{plot.layout.xaxis.title.text}<br><sub>{note}</sub>")
+
+
+def _annotation(at: tuple[float, float], placement: Placement) -> dict[str, Any]:
+    dx, dy = placement.offset
+    anchors = {"xanchor": placement.anchor, "yanchor": "middle"}
+    return {"x": at[0], "y": at[1], "xshift": dx, "yshift": -dy, **anchors, "showarrow": False, "borderpad": 0}
 
 
 def _leader(x: float, y: float, placement: Placement) -> dict[str, Any]:

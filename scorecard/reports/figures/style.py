@@ -1,15 +1,17 @@
 """Colours, names and axes that all figures share."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from html import escape
+from html import escape, unescape
 from itertools import cycle
 from os.path import commonprefix
 from typing import Any
 
 import plotly.graph_objects as go
 
+from scorecard.reports.figures.labels import text_width
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.units import exact_text, heading
 from scorecard.study.rules import Metric
@@ -25,6 +27,7 @@ TOOLBAR = {"displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetSc
 NAME_LENGTH = 40
 _LENGTH_WITH_FOLDERS = 28
 _SPAN_FOR_LOG = 20
+_FONT_SIZE, _TITLE_LINE = 14, 19  # pixels
 
 
 def colours(outcome: Outcome) -> dict[str, str]:
@@ -177,16 +180,27 @@ def new_figure(height: int) -> go.Figure:
     return go.Figure(
         layout={
             "height": height,
-            "font": {"size": 14},
+            "font": {"size": _FONT_SIZE},
             "margin": {"l": 10, "r": 20, "t": 30, "b": 10},
-            "xaxis": {"tickfont": {"size": 14}},
-            "yaxis": {"tickfont": {"size": 14}},
+            "xaxis": {"tickfont": {"size": _FONT_SIZE}},
+            "yaxis": {"tickfont": {"size": _FONT_SIZE}},
             "hovermode": "closest",
             "hoverlabel": {"align": "left"},
             "showlegend": False,
             "legend": {"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top", "font": {"size": 14}},
         }
     )
+
+
+def with_room_for_axes(plot: go.Figure) -> go.Figure:
+    """Plotly widens a margin that is too narrow, but has to draw everything again for it."""
+
+    def room_for_title(axis: Any) -> int:
+        return (axis.title.text.count("<br>") + 2) * _TITLE_LINE if axis.title.text else 0
+
+    ticks = (unescape(re.sub("<[^>]*>", "", text)) for text in plot.layout.yaxis.ticktext or ())
+    left = 1.1 * _FONT_SIZE * max(map(text_width, ticks), default=0) + 22 + room_for_title(plot.layout.yaxis)
+    return plot.update_layout(margin={"l": round(left), "b": 32 + room_for_title(plot.layout.xaxis)})
 
 
 def row_height(rows: int) -> int:
