@@ -17,7 +17,6 @@ from scorecard.study.errors import ScorecardError
 from scorecard.study.wording import count, series
 
 _MOST_ROWS = 200
-_MOST_TO_OFFER = 2000
 _MOST_ANSWERS = 20
 _HIDDEN = "The answers are hidden with the names, since a model can be known by its style."
 _NO_TEXTS = (
@@ -36,7 +35,7 @@ def answers_behind(outcome: Outcome, candidate: str, gate: Gate) -> None:
             others = [
                 name for name in (outcome.rules.incumbent, *outcome.baseline.winners) if name and name != candidate
             ]
-            case = st.selectbox("Case", cases[:_MOST_TO_OFFER], key=f"{key}:case")
+            case = st.selectbox("Case", cases[: choices.MOST_TO_OFFER], key=f"{key}:case")
             _read(outcome, case, (candidate, *others[:1]), key)
 
 
@@ -60,7 +59,7 @@ def browse(comparison: Comparison) -> None:
         show.grid(table)
     with reading:
         if case := choices.one_or_none(
-            "Read a case", cases[:_MOST_TO_OFFER], "compare_case", "Choose one to see the answers"
+            "Read a case", cases[: choices.MOST_TO_OFFER], "compare_case", "Choose one to see the answers"
         ):
             _read(comparison.outcome, case, comparison.pair, "compare")
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from datetime import date
 from typing import Any
 
 import streamlit as st
@@ -12,6 +13,8 @@ from scorecard.reports.figures.labels import text_width
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.units import heading
 
+FIRST_DAY, LAST_DAY = date(1990, 1, 1), date(2199, 12, 31)  # Streamlit would offer only ten years each way
+MOST_TO_OFFER = 2000
 _MOST_BUTTONS = 6
 _LONGEST_BUTTON = 40
 

@@ -5,7 +5,7 @@ from typing import get_args
 import streamlit as st
 
 from scorecard import bundled
-from scorecard.dashboard import ledger, session
+from scorecard.dashboard import choices, ledger, session
 from scorecard.governance.review.actions import Reviewer
 from scorecard.governance.review.state import Review
 from scorecard.governance.review.topics import Kind, Topic, names_of
@@ -15,7 +15,6 @@ from scorecard.study.errors import refusal
 
 CHOSEN_THREAD = "thread"
 _STARTED = "comment-started"
-_MOST_TO_OFFER = 2000
 _KINDS: dict[Kind, str] = {kind: "The study" if kind == "study" else f"A {kind}" for kind in get_args(Kind)}
 
 
@@ -89,7 +88,7 @@ def form(reviewer: Reviewer, review: Review) -> None:
 
 def _one_of(kind: Kind, review: Review, default: str | None, key: str, blank: str) -> str | None:
     names = names_of(kind, review.now)
-    offered = names[:_MOST_TO_OFFER]
+    offered = names[: choices.MOST_TO_OFFER]
     offered += [default] if default is not None and default in names and default not in offered else []
     labels = _gate_labels(review) if kind == "gate" else {}
     return st.selectbox(

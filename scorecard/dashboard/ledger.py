@@ -28,10 +28,10 @@ def is_given() -> bool:
 
 def chosen() -> Ledger | None:
     """It asks at the door itself, so that no way to a page is a way to the ledger."""
-    if not (path := os.environ.get(bundled.LEDGER_VARIABLE)):
+    if not is_given():
         return None
     actor = door.actor() or door.turn_away()
-    return Ledger(Path(path), actor=lambda: actor)
+    return Ledger(Path(os.environ[bundled.LEDGER_VARIABLE]), actor=lambda: actor)
 
 
 def required(kept: str) -> Ledger:

@@ -1,11 +1,9 @@
 """The Study page's controls: uploads, examples, templates and the as-of date."""
 
-from datetime import date
-
 import streamlit as st
 
 from scorecard import bundled
-from scorecard.dashboard import session, show
+from scorecard.dashboard import choices, session, show
 from scorecard.dashboard.build import state
 from scorecard.reports.sentences import Finding
 from scorecard.sources.load import IncompleteUploadError, NoPlanError, open_path, open_uploads
@@ -106,8 +104,8 @@ def as_of_control() -> None:
         st.date_input(
             "As of (what-if)",
             key=key,
-            min_value=min(declared, date(1990, 1, 1)),
-            max_value=max(declared, date(2199, 12, 31)),
+            min_value=min(declared, choices.FIRST_DAY),
+            max_value=max(declared, choices.LAST_DAY),
             format="YYYY-MM-DD",
             on_change=lambda: session.set_as_of(st.session_state[key]),
             width=220,

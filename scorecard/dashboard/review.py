@@ -22,7 +22,6 @@ from scorecard.reports.diff import quote
 from scorecard.reports.sentences import Finding
 from scorecard.study.errors import refusal
 
-_LAST_DAY = date(2199, 12, 31)
 _MEANINGS = {
     "accept": "The objection is right, and it has been fixed. The reply will quote the change and what it did.",
     "clarify": "It is a question or a misunderstanding. Explain it; nothing changes.",
@@ -76,8 +75,7 @@ def conversation(thread: Thread, review: Review) -> None:
         parts = [f"<p>{html.element('b', post.act)} {html.element('small', f'{post.who}, {post.when}')}</p>"]
         parts += [html.element("div", post.text)] if post.text else []
         parts += [html.element("small", title) + html.bullets(lines) for title, lines in post.details.items()]
-        # As entities, because Streamlit tidies the lines of its HTML.
-        st.html(f'<div class="sc-post">{"".join(parts)}</div>'.replace("\n", "&#10;"))
+        st.html(show.with_its_lines(f'<div class="sc-post">{"".join(parts)}</div>'))
     if (thread.is_outdated or thread.needs_human) and (left := next_for(thread)):
         show.finding(Finding(left.reason), "caution", small=True)
     show.titled(threads.moved_figures(thread, review), whole=True)
@@ -141,7 +139,7 @@ def _reply_form(reviewer: Reviewer, review: Review, thread: Thread, key: str) ->
         if mode == "defer":
             (one, two), (three, four) = st.columns(2), st.columns(2)
             then = date.fromisoformat(earlier["due"]) if earlier else None
-            last = max(_LAST_DAY, then or _LAST_DAY)
+            last = max(choices.LAST_DAY, then or choices.LAST_DAY)
             due = four.date_input("Due date", then, max_value=last, key=f"{key}:due", format="YYYY-MM-DD")
             reply = replace(
                 reply,

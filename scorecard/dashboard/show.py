@@ -126,7 +126,11 @@ def text(words: str) -> None:
 
 
 def subheader(words: str) -> None:
-    st.html(html.element("h2", short(words), "sc-subheader"))
+    st.html(_subheader(words))
+
+
+def _subheader(words: str) -> str:
+    return html.element("h2", short(words), "sc-subheader")
 
 
 def long_text(title: str, words: str, key: str) -> None:
@@ -134,14 +138,21 @@ def long_text(title: str, words: str, key: str) -> None:
     place, is_long = st.empty(), len(words) > _START_OF_A_TEXT
     if is_long and not st.toggle(f"Show all {len(words):,} characters", key=f"all:{session.serial()}:{key}"):
         words = words[:_START_OF_A_TEXT] + " …"
-    # As entities, because Streamlit tidies the lines of its HTML.
-    body = html.element("div", words).replace("\n", "&#10;")
-    place.html(f'<div class="sc-long">{html.element("small", title)}{body}</div>')
+    place.html(with_its_lines(f'<div class="sc-long">{html.element("small", title)}{html.element("div", words)}</div>'))
+
+
+def with_its_lines(markup: str) -> str:
+    """As entities, because Streamlit tidies the lines of its HTML."""
+    return markup.replace("\n", "&#10;")
 
 
 def note(words: str) -> None:
     if words:
-        st.html(html.element("p", short(words), "sc-note"))
+        st.html(_note(words))
+
+
+def _note(words: str) -> str:
+    return words and html.element("p", short(words), "sc-note")
 
 
 def link(page: str, title: str, beside: str) -> None:
@@ -208,7 +219,7 @@ def grid(table: Grid, *, whole: bool = False, above: str = "") -> None:
     table = long_names.in_table(table, shortener())
     kinds = " sc-dense" if len(table.header) > _ROOMY_COLUMNS else " sc-narrow" if len(table.header) <= 3 else ""
     if len(table.rows) > _ROWS_WITHOUT_SCROLLING:
-        above += html.element("p", f"{size:,} rows; the table scrolls.", "sc-note")
+        above += _note(f"{size:,} rows; the table scrolls.")
         kinds += " sc-tall"
     st.html(f'{above}<div class="sc-table{kinds}" tabindex="0">{html.table(table, colours(session.outcome()))}</div>')
     if is_long:
@@ -219,10 +230,7 @@ def grid(table: Grid, *, whole: bool = False, above: str = "") -> None:
 def titled(table: Grid, about: str = "", *, whole: bool = False) -> None:
     """Nothing for a table without rows."""
     if table.rows:
-        above = html.element("h2", short(table.title), "sc-subheader") + (
-            about and html.element("p", short(about), "sc-note")
-        )
-        grid(table, whole=whole, above=above)
+        grid(table, whole=whole, above=_subheader(table.title) + _note(about))
 
 
 def funnel(stages: list[tuple[int, str, str]]) -> None:

@@ -3,11 +3,12 @@
 import math
 import re
 from collections.abc import Callable, Collection
+from datetime import date
 from typing import Any
 
 import streamlit as st
 
-from scorecard.dashboard import show
+from scorecard.dashboard import choices, show
 from scorecard.dashboard.build.state import current
 from scorecard.reports.sentences import Finding
 from scorecard.sources import number_spelling
@@ -56,6 +57,12 @@ def number(title: str, name: str, default: str = "", most: float = math.inf) -> 
         current().unreadable[name] = f"{title}: found {quoted(text)}, {str(error).partition(', true or false')[0]}"
         return None
     return given
+
+
+def ask_day(title: str, name: str, default: date | None = None) -> date | None:
+    span = {"min_value": choices.FIRST_DAY, "max_value": choices.LAST_DAY}
+    day: date | None = ask(st.date_input, title, name, default, value=None, format="YYYY-MM-DD", **span)
+    return day
 
 
 def ask_count(title: str, name: str, *, placeholder: str) -> int | None:

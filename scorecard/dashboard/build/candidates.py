@@ -11,7 +11,7 @@ from scorecard.building.draft import Draft
 from scorecard.building.sources import Written
 from scorecard.dashboard import show
 from scorecard.dashboard.build import state
-from scorecard.dashboard.build.asking import answer, are_all_still_there, ask, number
+from scorecard.dashboard.build.asking import answer, are_all_still_there, ask, ask_day, number
 from scorecard.dashboard.build.requirements import words
 from scorecard.dashboard.build.switching import ask_about_today
 from scorecard.reports.sentences import Finding
@@ -132,7 +132,6 @@ def _form(name: str) -> None:
         status = field(
             st.selectbox, "Status", "status", options=["verified", "blocked"], index=None, placeholder="none on record"
         )
-        dates = {"value": None, "format": "YYYY-MM-DD", "min_value": date(1990, 1, 1), "max_value": date(2199, 12, 31)}
         if status:
             field(st.text_input, "Owner", "owner", "")
         if status == "verified":
@@ -142,10 +141,10 @@ def _form(name: str) -> None:
         checked, expires = st.columns(2)
         if status:
             with checked:
-                field(st.date_input, "Checked on", "checked_on", **dates)
+                ask_day("Checked on", f"{name}\0checked_on")
         if status == "verified":
             with expires:
-                field(st.date_input, "Expires on", "expires_on", **dates)
+                ask_day("Expires on", f"{name}\0expires_on")
     with prices:
         st.markdown("**Prices (USD)**, in place of the files' cost")
         for key, title in _PRICES.items():

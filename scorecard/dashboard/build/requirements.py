@@ -6,7 +6,7 @@ import streamlit as st
 
 from scorecard.building.draft import Draft, from_percent
 from scorecard.dashboard import show
-from scorecard.dashboard.build.asking import ask, ask_number
+from scorecard.dashboard.build.asking import ask, ask_day, ask_number
 from scorecard.study.document import Document
 from scorecard.study.errors import Problems
 from scorecard.study.facts import Requirements
@@ -25,8 +25,7 @@ def step() -> Draft:
     with what:
         task = ask(st.text_input, "What is the model for?", "task", "", placeholder="Choose a model", max_chars=500)
     with when:
-        span = {"min_value": date(1990, 1, 1), "max_value": date(2199, 12, 31)}
-        as_of = ask(st.date_input, "Judge evidence as of", "as_of", date.today(), format="YYYY-MM-DD", **span)
+        as_of = ask_day("Judge evidence as of", "as_of", date.today())
     draft = Draft(task=task.strip() or "Choose a model", as_of=as_of or date.today())
     measured, stated = st.columns(2, border=True)
     with measured:
