@@ -30,7 +30,9 @@ def is_in_doubt(outcome: Outcome) -> bool:
     Nor is a bad signature, or any failure in the trials that it was to vouch for.
     """
     missed = outcome.failures(str(outcome.rules.incumbent))
-    return {gate.status for gate in missed} == {"unverified"} or any(gate.gate == SIGNATURE for gate in missed)
+    # Where no signatures are required, a metric may have that gate's name.
+    is_unsigned = outcome.rules.requirements.signatures and any(gate.gate == SIGNATURE for gate in missed)
+    return {gate.status for gate in missed} == {"unverified"} or is_unsigned
 
 
 def is_worth_switching_to(outcome: Outcome, scenario: Scenario, challenger: str) -> bool | None:

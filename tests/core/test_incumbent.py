@@ -388,3 +388,10 @@ def test_a_margin_proves_no_capability():
         {"margin": {"absolute": 0}, "proves": "tools"}, incumbent="old", requirements={"capabilities": ["tools"]}
     )
     assert "Claimed, not measured: no gated metric proves tools." in result(document, FIELD)["caveats"]
+
+
+def test_a_metric_called_signature_is_not_the_gate_on_signed_files():
+    metrics = {"signature": {"column": "ok", "better": "higher", "min": 0.9}}
+    document = on_success(metrics=metrics, weights={"signature": 1}, incumbent="old")
+    found = result(document, graded(old="1 0", new="1 1"))["switching"]  # 50% misses 90%, and 100% meets it
+    assert (found["decision"], found["recommended"]) == ("switch", ["new"])
