@@ -32,6 +32,7 @@ class Numbers(NamedTuple):
     notes: list[str]
 
 
+@np.errstate(over="ignore")  # such a sum is refused below
 def as_numbers(table: Table, readings: dict[str, Reading], rows: "pd.Index[int]", problems: Problems) -> Numbers:
     """Those rows of those columns. All rows help to decide the decimal mark, so that a file has only one."""
     terms = {
@@ -80,8 +81,9 @@ def as_numbers(table: Table, readings: dict[str, Reading], rows: "pd.Index[int]"
             numbers = numbers + sign * np.where(np.isnan(term := values[f"\0{column}"]), 0, term)
         if reading.value and reading.value.multiply:
             numbers = _multiplied(numbers, reading.value.multiply)
-            if len(beyond := rows[np.isinf(numbers)]):
-                problems.add(table.place(beyond[0], reading.column), "multiplied, it is too large to hold. Correct it.")
+        if reading.value and len(beyond := rows[np.isinf(numbers)]):
+            how = "multiplied" if reading.value.multiply else "added up"
+            problems.add(table.place(beyond[0], reading.column), f"{how}, it is too large to hold. Correct it.")
         values[name] = numbers + 0.0 if np.signbit(numbers).any() else numbers  # adding 0 turns -0 into 0
     own = [name for name in readings if name not in {f"\0{column}" for each in terms.values() for column, _ in each}]
     frame = pd.DataFrame({name: values[name] for name in own}, index=rows, copy=False)

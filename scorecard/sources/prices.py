@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from scorecard.study.columns import CACHED_INPUT_TOKENS, COST, INPUT_TOKENS, OUTPUT_TOKENS
@@ -33,6 +34,8 @@ def apply_prices(
         cached_price = price.input if price.cached_input is None else price.cached_input
         cost = (fresh * (price.input or 0) + cached * (cached_price or 0) + output * (price.output or 0)) / _MILLION
         values.loc[own, COST] = cost = cost.where(fresh + cached > 0)  # a call has input, so 0 means unknown
+        if np.isinf(cost).any():
+            problems.add(place, f"a cost of {candidate} is too large to hold. Correct its token counts or its prices.")
         unknown[candidate] = int(cost.isna().sum())
         at_full_price += [candidate] if price.cached_input is None and cached.any() else []
     notes = (

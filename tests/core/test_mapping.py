@@ -304,3 +304,15 @@ def test_a_cost_of_0_in_a_table_is_pointed_out_and_can_be_called_unknown():
     assert "cost_usd is 0 in trials of a" in result(*cost(None, "0,1,1,1"))["caveats"][0]
     record = result(*cost(None, "0.0,1,1,1", values={"cost_usd": {"map": {"0": "unknown"}}}))
     assert figures(record, "cost") == {"a": None, "b": 0.5}
+
+
+def test_a_sum_of_columns_past_the_largest_float_is_refused():
+    fault = one_fault(source(values={"ms": {"plus": "more"}}), "candidate,case,ok,ms,more\na,x,1,1e308,1e308\n")
+    assert fault == "trials.csv, row 2, column ms: added up, it is too large to hold. Correct it."
+
+
+def test_a_priced_cost_past_the_largest_float_is_refused():
+    metrics = {"ok": {"better": "higher"}, "cost_usd": {"better": "lower"}}
+    document = plan(metrics=metrics, weights={"ok": 1}, candidates={"a": {"prices": {"input": 3, "output": 3}}})
+    fault = one_fault(document, "candidate,case,ok,input_tokens,output_tokens\na,x,1,1e308,1\n")
+    assert "candidates: a cost of a is too large to hold" in fault
