@@ -80,21 +80,21 @@ def with_scenarios(opened: Opened, version: str, scenarios: Mapping[str, Weights
 
 
 def rewritten(old: File, written: Written, edit: Callable[[str], str]) -> bytes:
-    """A file like the old one that says `written`. `edit` makes that change in YAML text."""
+    """A file like the old one that says `written`. `edit` makes that change in YAML with plain line ends."""
     text = decode(old.name, old.data)[0]
     if is_fixture(written) or old.name.lower().endswith(".json") or looks_like_json(text):
         return (json.dumps(written, indent=1, ensure_ascii=False) + "\n").encode()
     # The comments often say why a limit is what it is, so the text is edited wherever that reads back right.
     with suppress(ScorecardError, LookupError, TypeError, ValueError, yaml.YAMLError):
-        edited = edit(text).encode()
+        line_end = found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
+        edited = edit(re.sub(r"\r\n?", "\n", text)).replace("\n", line_end).encode()
         if as_written(File(old.name, edited)) == written:
             return edited
     return plan_text(written).encode()
 
 
 def _edited(text: str, version: str, scenarios: Mapping[str, Weights]) -> str:
-    line_end = found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
-    text = re.sub(r"\r\n?", "\n", text).rstrip("\n") + "\n"
+    text = text.rstrip("\n") + "\n"
     root = cast(yaml.MappingNode, yaml.compose(text, Loader=yaml.SafeLoader))
     nodes = {key.value: value for key, value in root.value}
     entries = [entry(name, dict(weights)) for name, weights in scenarios.items()]
@@ -112,4 +112,4 @@ def _edited(text: str, version: str, scenarios: Mapping[str, Weights]) -> str:
     edits = [(at, at, added), (nodes["version"].start_mark.index, nodes["version"].end_mark.index, flow(version))]
     for start, stop, new in sorted(edits, reverse=True):
         text = text[:start] + new + text[stop:]
-    return text.replace("\n", line_end)
+    return text

@@ -1,6 +1,5 @@
 """A plan's next version, in which more cases must pass."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -38,7 +37,6 @@ def with_must_pass(file: File, version: str, taken: Sequence[str], cases: Sequen
 
 
 def _edited(text: str, edits: Edits) -> str:
-    text = re.sub(r"\r\n?", "\n", text)
     for path, value in edits.items():
         text = _with_value(text, yaml.compose(text, Loader=yaml.SafeLoader), path, value)
     return text

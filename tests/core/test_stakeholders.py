@@ -5,8 +5,10 @@ import pytest
 import scorecard
 from scorecard.analysis.disputes import disputes
 from scorecard.building.new_version import with_scenarios
+from scorecard.building.next_version import with_must_pass
 from scorecard.reports import stakeholders
 from scorecard.selection.scenarios import rank
+from scorecard.sources.files import File
 from scorecard.sources.load import open_path, open_uploads
 from tests import studies
 from tests.studies import EXAMPLE, TRIAGE, plan, table
@@ -143,6 +145,13 @@ def test_a_new_version_keeps_line_ends_and_indentation(end):
     new = with_scenarios(open_uploads(studies.files(old)), "v2", {"x": {"ok": 1}}).file.data.decode()
     assert new.startswith(old.replace("v1", "v2"))
     assert new.rstrip().endswith(f"{end}scenarios:{end}  x: {{ok: 1}}")
+
+
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_more_must_pass_cases_keep_the_line_ends(end):
+    old = HEAD + "requirements: {must_pass: {cases: [x]}}\n"
+    new = with_must_pass(File("study.yaml", old.replace("\n", end).encode()), "v2", [], ["z"]).decode()
+    assert new == old.replace("v1", "v2").replace("[x]", "[x, z]").replace("\n", end)
 
 
 @pytest.mark.parametrize(
