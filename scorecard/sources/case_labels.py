@@ -16,7 +16,7 @@ from scorecard.study.document import KeyPath
 from scorecard.study.errors import Problems
 from scorecard.study.fields import folded
 from scorecard.study.plan_checks import CheckedPlan
-from scorecard.study.wording import quoted, series, suggestion
+from scorecard.study.wording import no_such, quoted, series, suggestion
 
 
 def read_case_labels(checked: CheckedPlan, parts: list[Part], trials: pd.DataFrame, problems: Problems) -> pd.DataFrame:
@@ -29,7 +29,7 @@ def read_case_labels(checked: CheckedPlan, parts: list[Part], trials: pd.DataFra
         place = checked.document.place(*path)
         if column != FILE_NAME and not any(column in part.table.cells for part in parts):
             header = list(dict.fromkeys(title for part in parts for title in part.table.header))
-            problems.add(place, f"there is no column {quoted(column)}. {suggestion(column, header, 'columns')}")
+            problems.add(place, no_such("column", column, header))
             continue
         cells = _spelled_alike(
             pd.Series(union_categoricals([_cells(part, part.trials.index, column, problems) for part in parts]))

@@ -18,7 +18,7 @@ from scorecard.sources.table import Table, Wanted, find_header, locate, rows_abo
 from scorecard.study import limits
 from scorecard.study.errors import Problems, ScorecardError, refusal
 from scorecard.study.fields import folded
-from scorecard.study.wording import quoted, series, suggestion
+from scorecard.study.wording import no_such, quoted, series
 
 _LAST_ROW = 1_048_576
 _EMPTY_ZIP = b"PK\x05\x06" + bytes(18)
@@ -47,8 +47,7 @@ class Workbook:
         if sheet is not None:
             if title := next((title for title in self._sheets if folded(title.strip()) == folded(sheet)), None):
                 return title
-            hint = suggestion(sheet, list(self._sheets), "sheets")
-            raise refusal(self.name, f"there is no sheet {quoted(sheet)}. {hint}")
+            raise refusal(self.name, no_such("sheet", sheet, list(self._sheets)))
         if len(self.choices) > 1:
             raise refusal(
                 self.name,

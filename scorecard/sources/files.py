@@ -19,7 +19,7 @@ from scorecard.sources.memory import check_room
 from scorecard.study import limits
 from scorecard.study.errors import refusal
 from scorecard.study.study import Input
-from scorecard.study.wording import near_match, printable, quoted
+from scorecard.study.wording import did_you_mean, printable, quoted
 
 
 @dataclass(frozen=True, repr=False)
@@ -94,11 +94,6 @@ def _portable(pattern: str) -> PurePosixPath:
     return PurePosixPath(pattern.replace("\\", "/"))
 
 
-def _near_file(name: str, names: list[str]) -> str:
-    match = near_match(name, names)
-    return f" Did you mean {quoted(match)}?" if match else ""
-
-
 class Folder(Files):
     """The files around a plan on disk."""
 
@@ -119,7 +114,7 @@ class Folder(Files):
             if found := [Path(name).as_posix() for name in matches if self._holds_trials(folder / name)]:
                 return sorted(found)
         beside = glob.glob(glob.escape(str(path.parent)) + "/*", root_dir=folder)  # noqa: PTH207
-        hint = _near_file(path.name, [Path(name).name for name in beside if self._holds_trials(folder / name)])
+        hint = did_you_mean(path.name, [Path(name).name for name in beside if self._holds_trials(folder / name)])
         if os.path.isdir(folder / path):  # noqa: PTH112 (Path's raises on a name that is too long)
             hint = f" This is a folder: for its files, write {quoted(str(path / '*'))}."
         raise FileNotFoundError(f"no file matches {quoted(pattern)}. Paths are relative to the plan.{hint}")
@@ -153,7 +148,7 @@ class Uploads(Files):
         found = found or sorted(name for name in self._files if fnmatch.fnmatchcase(name, path.name))
         if not found:
             self.awaited += (pattern,)
-            hint = _near_file(path.name, list(self._files))
+            hint = did_you_mean(path.name, list(self._files))
             if self._archive:
                 raise FileNotFoundError(f"no file in {self._archive} matches {quoted(pattern)}. Add it there.{hint}")
             raise FileNotFoundError(f"no uploaded file matches {quoted(pattern)}. Upload it with the plan.{hint}")
@@ -187,7 +182,7 @@ class Tree(Files):
         steps = self.identity(path).split("/")
         found = [name for name in self._files if fits(name.split("/"), steps)]
         if not found:
-            hint = _near_file(steps[-1], [name.rpartition("/")[2] for name in self._files])
+            hint = did_you_mean(steps[-1], [name.rpartition("/")[2] for name in self._files])
             raise FileNotFoundError(f"no file in the archive matches {quoted(pattern)}. Add it there.{hint}")
         start = "/" if path.startswith("/") else ""
         return sorted(start + posixpath.relpath(f"/{name}", f"/{self._folder}") for name in found)

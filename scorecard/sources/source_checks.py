@@ -9,7 +9,7 @@ from scorecard.sources.table import Table
 from scorecard.study.document import Document
 from scorecard.study.errors import Problems
 from scorecard.study.source import Source
-from scorecard.study.wording import count, quoted, series, suggestion
+from scorecard.study.wording import count, no_such, quoted, series, suggestion
 
 
 def check_where(source: Source, tables: list[Table], parts: list[Part], place: str, problems: Problems) -> None:
@@ -45,11 +45,7 @@ def check_names_occur(
                 for name in (part.names_in_file if key == "rename" else part.trials["case"].cat.categories)
             }
             faults = (
-                (
-                    document.place("trials", index, key, name),
-                    f"there is no {what} {quoted(name)}. {suggestion(name, sorted(known), what + 's')}",
-                )
-                for name in absent
+                (document.place("trials", index, key, name), no_such(what, name, sorted(known))) for name in absent
             )
             problems.add_many(len(absent), faults)
 

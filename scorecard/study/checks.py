@@ -14,7 +14,7 @@ from scorecard.study.document import KeyPath
 from scorecard.study.fields import Boolean, Name, NumberRule, Text, checked, folded, one_of, refuse
 from scorecard.study.source import Names, Paths
 from scorecard.study.validation import Strict
-from scorecard.study.wording import quoted, series, suggestion
+from scorecard.study.wording import no_such, quoted, series
 
 Kind = Literal["command", "pattern", "tests", "judge", "manual"]
 CANDIDATE = "{candidate}"
@@ -156,8 +156,7 @@ def faults_between(checks: Sequence[Check]) -> Iterator[tuple[KeyPath, str]]:
         seen.add(folded(check.id))
         for needed in check.needs:
             if needed not in by_id:
-                hint = suggestion(needed, list(by_id), "checks")
-                yield ("checks", at, "needs"), f"there is no check {quoted(needed)}. {hint}"
+                yield ("checks", at, "needs"), no_such("check", needed, list(by_id))
             elif by_id[needed].each_candidate and not check.each_candidate:
                 cause = f"{quoted(needed)} is judged for each candidate, so a study-wide check cannot need it."
                 yield ("checks", at, "needs"), f"{cause} Remove it here, or add each_candidate: true."

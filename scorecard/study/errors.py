@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from scorecard.study import limits
-from scorecard.study.wording import count, quoted, suggestion
+from scorecard.study.wording import count, no_such
 
 
 @dataclass(frozen=True)
@@ -104,5 +104,5 @@ def check_candidates(named: Iterable[tuple[str, str]], candidates: list[str]) ->
     problems = Problems()
     for place, name in named:
         if name not in candidates:
-            problems.add(place, f"there is no candidate {quoted(name)}. {suggestion(name, candidates, 'candidates')}")
+            problems.add(place, no_such("candidate", name, candidates))
     problems.raise_if_any()

@@ -15,7 +15,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 from scorecard.study import limits
 from scorecard.study.dates import parse_date
 from scorecard.study.document import Unquoted, described
-from scorecard.study.wording import near_match, quoted, series
+from scorecard.study.wording import did_you_mean, quoted, series
 
 DECIMAL = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 NOT_IN_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
@@ -128,9 +128,7 @@ def one_of(*choices: str) -> Any:
     def parse(value: object) -> str:
         word = as_word(value) if isinstance(value, str) else ""
         if word not in choices:
-            match = near_match(word, choices)
-            hint = f" Did you mean {quoted(match)}?" if match else ""
-            raise ValueError(f"found {described(value)}, expected {expected}.{hint}")
+            raise ValueError(f"found {described(value)}, expected {expected}.{did_you_mean(word, choices)}")
         return word
 
     return BeforeValidator(parse)

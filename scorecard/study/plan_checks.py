@@ -12,7 +12,7 @@ from scorecard.study.plan import Plan
 from scorecard.study.release import faults_in
 from scorecard.study.rules import BASELINE, COUNT_KEYS, default_scale, margin_gate, slice_gate
 from scorecard.study.validation import validate
-from scorecard.study.wording import quoted, series, suggestion
+from scorecard.study.wording import no_such, quoted, series, suggestion
 
 ADD_SCALE = "Add scale: {worst: <the value that earns nothing>, best: <the value that earns all>}."
 _SECTIONS_OF_ENTRIES = ("metrics", "scenarios", "candidates")
@@ -97,13 +97,7 @@ def _check_weight_keys(checked: CheckedPlan, problems: Problems) -> None:
     unknown = [
         (path, key) for path, each in sets.items() if isinstance(each, dict) for key in each if key not in metrics
     ]
-    faults = (
-        (
-            checked.document.place(*path, key),
-            f"there is no metric {quoted(key)}. {suggestion(key, list(metrics), 'metrics')}",
-        )
-        for path, key in unknown
-    )
+    faults = ((checked.document.place(*path, key), no_such("metric", key, list(metrics))) for path, key in unknown)
     problems.add_many(len(unknown), faults)
 
 
@@ -156,8 +150,7 @@ def _check_roles(checked: CheckedPlan, problems: Problems) -> None:
         return
     for key, name in (("success_metric", plan.success_metric), ("cost_metric", plan.cost_metric)):
         if name and name not in plan.metrics:
-            hint = suggestion(name, list(plan.metrics), "metrics")
-            problems.add(place(key), f"there is no metric {quoted(name)}. {hint}")
+            problems.add(place(key), no_such("metric", name, list(plan.metrics)))
     success, cost = plan.success(), plan.cost()
     if success in plan.metrics and plan.metrics[success].per:
         message = f"{quoted(success)} is a ratio, which one trial does not have. Name a metric without per."

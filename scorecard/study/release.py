@@ -15,7 +15,7 @@ from scorecard.study.rules import ERRORED
 from scorecard.study.signatures import NamedKeys
 from scorecard.study.source import Names, Paths, Source
 from scorecard.study.validation import Strict
-from scorecard.study.wording import count, quoted, suggestion
+from scorecard.study.wording import count, no_such
 
 ALL_TRAFFIC = 100
 SETUP = ("prompts", "tools", "settings")
@@ -113,7 +113,7 @@ def faults_in(release: Release, metrics: Mapping[str, Any], *, has_incumbent: bo
         yield ("roles",), "a role stands twice. List each once."
     for role, keys in release.approvers.items():
         if role not in release.roles:
-            yield ("approvers", role), f"there is no role {quoted(role)}. {suggestion(role, release.roles, 'roles')}"
+            yield ("approvers", role), no_such("role", role, release.roles)
         elif not keys:
             yield ("approvers", role), "it lists nobody. Add a name with its public key, or remove the role here."
     if canary := release.canary:
@@ -123,7 +123,7 @@ def faults_in(release: Release, metrics: Mapping[str, Any], *, has_incumbent: bo
 def _canary_faults(canary: Canary, metrics: Mapping[str, Any], has_incumbent: bool) -> Iterator[tuple[KeyPath, str]]:
     for key, names in (("margins", canary.margins), ("offline_only", canary.offline_only)):
         for name in (name for name in names if name not in metrics):
-            yield (key, name), f"there is no metric {quoted(name)}. {suggestion(name, list(metrics), 'metrics')}"
+            yield (key, name), no_such("metric", name, list(metrics))
     judged = set(canary.margins)
     for name, metric in metrics.items():
         is_watched = (metric.min, metric.max) != (None, None) and name not in canary.offline_only

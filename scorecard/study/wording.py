@@ -53,10 +53,19 @@ def near_match(typed: str, known: Iterable[str]) -> str | None:
     return folded[matches[0]] if matches else None
 
 
+def did_you_mean(typed: str, known: Iterable[str]) -> str:
+    """A sentence to append, or nothing."""
+    return f" Did you mean {quoted(match)}?" if (match := near_match(typed, known)) else ""
+
+
 def suggestion(typed: str, known: Sequence[str], what: str) -> str:
     """What to write in place of an unknown name: the near match, or else the choices."""
-    if match := near_match(typed, known):
-        return f"Did you mean {quoted(match)}?"
+    if hint := did_you_mean(typed, known):
+        return hint.lstrip()
     if not known:
         return f"There are no {what}."
     return f"The {what} are {series([quoted(name) for name in known], most=20)}."
+
+
+def no_such(noun: str, typed: str, known: Sequence[str]) -> str:
+    return f"there is no {noun} {quoted(typed)}. {suggestion(typed, known, f'{noun}s')}"
