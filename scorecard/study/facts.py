@@ -93,15 +93,10 @@ class Facts(Strict):
 class MustPass(Strict):
     """The cases with these ids, and those that have these values in every column named."""
 
+    expected: ClassVar[str] = "{cases: [their ids]} or {where: {a column: its value}}"
+
     cases: Names = Field(default_factory=list)
     where: dict[Key, WantedCells] = Field(default_factory=dict)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _is_an_object(cls, value: object) -> object:
-        if not isinstance(value, dict):
-            refuse(value, "{cases: [their ids]} or {where: {a column: its value}}")
-        return value
 
     @model_validator(mode="after")
     def _names_some(self) -> Self:

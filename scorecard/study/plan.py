@@ -2,7 +2,7 @@
 
 import re
 from decimal import Decimal
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -96,15 +96,10 @@ class PlanScale(Strict):
 
 
 class WeightRange(Strict):
+    expected: ClassVar[str] = "the least and the most weight, such as {min: 0.2, max: 0.6}"
+
     min: Rate = 0.0
     max: Rate = 1.0
-
-    @model_validator(mode="before")
-    @classmethod
-    def _names_its_ends(cls, value: object) -> object:
-        if not isinstance(value, dict):
-            refuse(value, "the least and the most weight, such as {min: 0.2, max: 0.6}")
-        return value
 
     @model_validator(mode="after")
     def _is_not_empty(self) -> Self:

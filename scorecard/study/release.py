@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, WithJsonSchema, field_validator, model_validator
 
@@ -46,18 +46,13 @@ def duration_text(seconds: float) -> str:
 
 
 class Stage(Strict):
+    expected: ClassVar[str] = "a stage, such as {traffic: 5, min_observations: 1000, min_duration: 24h}"
+
     traffic: Annotated[float, BeforeValidator(_parse_percent), WithJsonSchema({"type": ["number", "string"]})] = Field(
         description="a percentage, such as 5"
     )
     min_observations: Annotated[int, *whole_number(1)] | None = Field(default=None, description="in each arm")
     min_duration: Annotated[str, BeforeValidator(_parse_duration)] | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _is_an_object(cls, value: object) -> object:
-        if not isinstance(value, dict):
-            refuse(value, "a stage, such as {traffic: 5, min_observations: 1000, min_duration: 24h}")
-        return value
 
     @model_validator(mode="after")
     def _has_its_minimums(self) -> Self:

@@ -20,6 +20,7 @@ _MOST_EXPLAINED = 1_000
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
     nullable: ClassVar[frozenset[str]] = frozenset()
+    expected: ClassVar[str] = "an object of keys and values"  # said of a value that is no object
 
     @field_validator("*", mode="before")
     @classmethod
@@ -93,7 +94,7 @@ def _explained(model: type[Strict], document: Document, faults: list[ErrorDetail
             known = list(_owner(model, path).model_fields)
             yield document.place(*path), _misplaced(model, path) or unknown_key(str(path[-1]), known)
         elif fault["type"] != "missing":
-            yield document.place(*path), _wrong_value(fault)
+            yield document.place(*path), _wrong_value(model, fault)
         elif path not in mistyped:  # one slip of the hand is one fault
             key = str(path[-1])
             yield (document.place(*path[:-1]), missing_key(key, _owner(model, path).model_fields[key].description))
@@ -111,7 +112,7 @@ def _misplaced(model: type[Strict], path: KeyPath) -> str:
     return ""
 
 
-def _wrong_value(fault: ErrorDetails) -> str:
+def _wrong_value(model: type[Strict], fault: ErrorDetails) -> str:
     context = fault.get("ctx", {})
     found = f"found {described(fault['input'])}"
     match fault["type"]:
@@ -123,8 +124,10 @@ def _wrong_value(fault: ErrorDetails) -> str:
             return f"found more than {context['max_length']:,} entries, which is the limit. Split the study."
         case "list_type":
             return f"{found}, expected a list, such as [a, b]."
-        case "dict_type" | "model_type":
-            return f"{found}, expected an object of keys and values."
+        case "dict_type":
+            return f"{found}, expected {Strict.expected}."
+        case "model_type":
+            return f"{found}, expected {_owner(model, (*fault['loc'], 'any key')).expected}."
     return f"{found}. {fault['msg']}."
 
 

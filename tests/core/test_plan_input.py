@@ -144,3 +144,21 @@ def test_two_faults_are_both_found(changes, trials):
 
 def test_a_comma_in_a_number_is_explained():
     assert "without a comma" in one_fault(YAML.replace("01000", "3,000"))
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({"weight_ranges": {"ok": 5}}, "the least and the most weight, such as {min: 0.2, max: 0.6}"),
+        ({"requirements": {"must_pass": 5}}, "{cases: [their ids]} or {where: {a column: its value}}"),
+        (
+            {"release": {"roles": "risk", "canary": {"stages": [5, {"traffic": 100}]}}},
+            "a stage, such as {traffic: 5, min_observations: 1000, min_duration: 24h}",
+        ),
+        ({"candidates": {"a": {"prices": 5}}}, "an object of keys and values"),
+        ({"trials": [{"path": "trials.csv", "values": {"ms": 5}}]}, "an object of keys and values"),
+        ({"scenarios": 5}, "an object of keys and values"),
+    ],
+)
+def test_a_number_in_place_of_an_object_is_told_the_shape(changes, expected):
+    assert one_fault(plan(**changes)).endswith(f": found 5, expected {expected}.")
