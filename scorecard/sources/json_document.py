@@ -9,7 +9,7 @@ from typing import Any
 from scorecard.sources.sizes import check_json
 from scorecard.study import limits
 from scorecard.study.document import Document, KeyPath
-from scorecard.study.errors import Problems, refusal
+from scorecard.study.errors import Problems, ScorecardError, refusal
 from scorecard.study.wording import quoted
 
 
@@ -41,12 +41,8 @@ def read_json(name: str, text: str, problems: Problems) -> Document:
 
     try:
         document = Document(name, json.loads(text, object_pairs_hook=as_object))
-    except json.JSONDecodeError as error:
-        raise refusal(f"{name}, line {error.lineno}, column {error.colno}", syntax_fault(error)) from None
-    except RecursionError:
-        raise refusal(name, too_deep()) from None
-    except ValueError:
-        raise refusal(name, "a number has thousands of digits, too large to hold. Correct it.") from None
+    except (ValueError, RecursionError) as error:
+        raise unparsed(name, name, error) from None
     if re.search(r"\\u[dD][89a-fA-F]", text):
         _check_characters(document)
     if repeats:
@@ -68,7 +64,16 @@ def _check_characters(document: Document) -> None:
         raise refusal(document.name, too_deep()) from None
 
 
-def syntax_fault(error: json.JSONDecodeError) -> str:
+def unparsed(name: str, place: str, error: ValueError | RecursionError) -> ScorecardError:
+    """Why the parser gave up. `place` serves where it names no line."""
+    if isinstance(error, json.JSONDecodeError):
+        return refusal(f"{name}, line {error.lineno}, column {error.colno}", _syntax_fault(error))
+    if isinstance(error, RecursionError):
+        return refusal(place, too_deep())
+    return refusal(place, "a number has thousands of digits, too large to hold. Correct it.")
+
+
+def _syntax_fault(error: json.JSONDecodeError) -> str:
     rest = error.doc[error.pos : error.pos + 30].strip()
     before = error.doc[max(0, error.pos - 200) : error.pos].rstrip()
     if not rest or error.msg.startswith("Unterminated"):

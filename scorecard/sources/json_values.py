@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from scorecard.sources.json_document import repeated_key, syntax_fault, too_deep
+from scorecard.sources.json_document import repeated_key, unparsed
 from scorecard.sources.memory import check_room
 from scorecard.sources.sizes import check_json
 from scorecard.sources.table import too_many_rows
@@ -56,14 +56,10 @@ def read_values(name: str, text: str) -> dict[int, Any]:
             raise too_many_rows(name)
         try:
             values[line], end = decoder.raw_decode(text, start)
-        except json.JSONDecodeError as error:
-            raise refusal(f"{name}, line {error.lineno}, column {error.colno}", syntax_fault(error)) from None
         except _RepeatedKeyError as error:
             raise refusal(place, repeated_key(str(error))) from None
-        except RecursionError:
-            raise refusal(place, too_deep()) from None
-        except ValueError:
-            raise refusal(place, "a number has thousands of digits, too large to hold. Correct it.") from None
+        except (ValueError, RecursionError) as error:
+            raise unparsed(name, place, error) from None
     return values
 
 

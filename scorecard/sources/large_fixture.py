@@ -21,8 +21,9 @@ from scorecard.sources.text import decode
 from scorecard.sources.tools.fields import at, sequence
 from scorecard.study import limits
 from scorecard.study.document import Document
-from scorecard.study.errors import Problems, ScorecardError, refusal
+from scorecard.study.errors import Problems, ScorecardError, past_limit
 from scorecard.study.fields import NumberRule, parse_boolean, parse_name
+from scorecard.study.validation import too_many_entries
 
 _TYPES = {
     key: str if check is parse_name else bool if check is parse_boolean else float for key, check in CHECKS.items()
@@ -44,8 +45,7 @@ def read_large_fixture(file: File) -> Document | None:
             rest += [data[done:start], f'"{stand_in}"'.encode()]
             taken[stand_in], done = trials, end
         if len(taken) > limits.CANDIDATES:
-            message = f"found more than {limits.CANDIDATES:,} entries, which is the limit. Split the study."
-            raise refusal(f"{file.name}, candidates", message)
+            raise past_limit(f"{file.name}, candidates", too_many_entries(limits.CANDIDATES))
     if not taken:
         return None
     try:

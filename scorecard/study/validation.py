@@ -80,6 +80,10 @@ def missing_key(key: str, expected: str | None) -> str:
     return f"missing key {quoted(key)}. Add it" + (f", with {expected}." if expected else ".")
 
 
+def too_many_entries(most: int) -> str:
+    return f"found more than {most:,} entries, which is the limit. Split the study."
+
+
 def _explained(model: type[Strict], document: Document, faults: list[ErrorDetails]) -> Iterator[tuple[str, str]]:
     mistyped = {
         (*fault["loc"][:-1], near_match(str(fault["loc"][-1]), _owner(model, fault["loc"]).model_fields))
@@ -121,7 +125,7 @@ def _wrong_value(model: type[Strict], fault: ErrorDetails) -> str:
         case "too_short":
             return f"found {context['actual_length']} entries, expected at least {context['min_length']}."
         case "too_long":
-            return f"found more than {context['max_length']:,} entries, which is the limit. Split the study."
+            return too_many_entries(context["max_length"])
         case "list_type":
             return f"{found}, expected a list, such as [a, b]."
         case "dict_type":
