@@ -11,7 +11,7 @@ from scorecard.analysis.averages import Readings
 from scorecard.analysis.intervals import TAIL, Interval, clopper_pearson, effective_trials
 from scorecard.analysis.resamples import Panel, effective_units
 from scorecard.selection.precision import Floats
-from scorecard.selection.statistic import Integers
+from scorecard.study.categories import Integers
 from scorecard.study.rules import Metric
 
 _STANDARD_ERRORS = 4  # how far around its rank a percentile is expected. Beyond that it is only slower.

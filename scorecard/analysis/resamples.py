@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 
 from scorecard.selection.precision import Floats
-from scorecard.selection.statistic import Flags, Integers
+from scorecard.selection.statistic import Flags
+from scorecard.study.categories import Integers
 from scorecard.study.study import Study
 
 RESAMPLES = 2000

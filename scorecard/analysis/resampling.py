@@ -13,7 +13,7 @@ from scorecard.analysis.spans import Spans
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.precision import Floats
 from scorecard.selection.slices import slice_rows
-from scorecard.selection.statistic import Integers
+from scorecard.study.categories import Integers
 
 _PREPARING = 0.25  # its rough share of the work
 

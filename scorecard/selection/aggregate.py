@@ -11,7 +11,8 @@ from scorecard.selection.gate import Gate
 from scorecard.selection.measuring import Measurer, counted_rows, gaps_in
 from scorecard.selection.must_pass import must_pass_gates
 from scorecard.selection.slices import Slice, slices_of
-from scorecard.selection.statistic import Integers, Measure
+from scorecard.selection.statistic import Measure
+from scorecard.study.categories import Integers
 from scorecard.study.rules import ERRORED, Metric
 from scorecard.study.steps import step
 from scorecard.study.study import Study

@@ -8,8 +8,8 @@ import pandas as pd
 from scorecard.selection.precision import Floats
 from scorecard.selection.ratio import ratio
 from scorecard.selection.reliability import reliability
-from scorecard.selection.statistic import Flags, Integers, Measure, measure
-from scorecard.study.categories import codes_of, rows_by_name
+from scorecard.selection.statistic import Flags, Measure, measure
+from scorecard.study.categories import Integers, codes_of, rows_by_name
 from scorecard.study.rules import ERRORED, Metric
 from scorecard.study.study import Study
 

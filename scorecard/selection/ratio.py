@@ -6,7 +6,8 @@ from contextlib import suppress
 import numpy as np
 
 from scorecard.selection.precision import Floats
-from scorecard.selection.statistic import Flags, Integers, Measure, shares_of, statistic, weighted_total
+from scorecard.selection.statistic import Flags, Measure, shares_of, statistic, weighted_total
+from scorecard.study.categories import Integers
 from scorecard.study.rules import ERRORED, Metric
 
 

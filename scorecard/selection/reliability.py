@@ -11,7 +11,8 @@ from fractions import Fraction
 import numpy as np
 
 from scorecard.selection.precision import Floats
-from scorecard.selection.statistic import Flags, Integers, Measure
+from scorecard.selection.statistic import Flags, Measure
+from scorecard.study.categories import Integers
 from scorecard.study.rules import Metric
 
 

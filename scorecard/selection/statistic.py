@@ -3,15 +3,15 @@
 import math
 from bisect import bisect_left
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scorecard.selection.precision import Floats, total
+from scorecard.study.categories import Integers
 from scorecard.study.rules import ERRORED, Metric
 
-Integers = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 
 

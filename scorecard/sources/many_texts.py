@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from scorecard.study import limits
+from scorecard.study.categories import Integers
 
 _AT_ONCE = 65_536  # so that the working arrays stay in the processor's cache
 _WORD = 8
@@ -49,7 +50,7 @@ def ends_in_a_digit(texts: "pd.Series[str]") -> NDArray[np.bool_]:
     return np.concatenate(found)
 
 
-def may_repeat(texts: "pd.Series[str]", groups: NDArray[np.integer[Any]]) -> NDArray[np.bool_]:
+def may_repeat(texts: "pd.Series[str]", groups: Integers) -> NDArray[np.bool_]:
     """False only for a row whose text no other row of its group has. A table of the texts would take gigabytes."""
     hashes, done = groups.astype(np.uint64), 0
     for _, edges, data in _pieces(texts):
@@ -64,7 +65,7 @@ def may_repeat(texts: "pd.Series[str]", groups: NDArray[np.integer[Any]]) -> NDA
     return is_repeated(hashes)
 
 
-def is_repeated(numbers: NDArray[np.integer[Any]]) -> NDArray[np.bool_]:
+def is_repeated(numbers: Integers) -> NDArray[np.bool_]:
     ordered = np.sort(numbers)
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
     return np.isin(numbers, repeated, kind="sort") if len(repeated) else np.zeros(len(numbers), dtype=bool)

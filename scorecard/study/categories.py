@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-Codes = NDArray[np.integer[Any]]
+Integers = NDArray[np.integer[Any]]
 
 
-def codes_of(names: "pd.Series[Any]") -> Codes:
+def codes_of(names: "pd.Series[Any]") -> Integers:
     """Each row's position among the categories, as a view that cannot be written to."""
     categorical: Any = names.array
     return np.asarray(categorical.codes)
 
 
-def recoded(codes: Codes, names: "pd.Index[str]", *, sort: bool = False) -> pd.Categorical:
+def recoded(codes: Integers, names: "pd.Index[str]", *, sort: bool = False) -> pd.Categorical:
     """The names at those positions, where -1 is the last. Equal names merge, and unused ones go."""
     is_used = np.zeros(len(names), dtype=bool)
     # In whichever order a table is sorted, its start or a spread of its rows mostly shows every name.
@@ -35,17 +35,17 @@ def sorted_categories(names: "pd.Series[Any]") -> "pd.Series[Any]":
     return pd.Series(recoded(codes_of(given), given.cat.categories, sort=True), names.index, copy=False)
 
 
-def combined_codes(*columns: "pd.Series[Any]") -> Codes:
+def combined_codes(*columns: "pd.Series[Any]") -> Integers:
     """One number for each combination of names, in the order of the first column, then of the next."""
     combinations = np.prod([len(column.cat.categories) for column in columns], dtype=float)
-    codes: Codes = codes_of(columns[0]).astype(np.int32 if combinations < 2**31 else np.int64)
+    codes: Integers = codes_of(columns[0]).astype(np.int32 if combinations < 2**31 else np.int64)
     for column in columns[1:]:
         codes *= len(column.cat.categories)
         codes += codes_of(column)
     return codes
 
 
-def rows_by_name(names: "pd.Series[Any]") -> dict[str, Codes]:
+def rows_by_name(names: "pd.Series[Any]") -> dict[str, Integers]:
     codes = codes_of(names)
     rows = np.argsort(codes, kind="stable")
     ends = np.searchsorted(codes, np.arange(1, len(names.cat.categories), dtype=codes.dtype), sorter=rows)
