@@ -1,6 +1,5 @@
 """A plan from what a person declares on the Build page."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -8,6 +7,7 @@ from datetime import date
 from scorecard.building.metrics import USUAL, Offer
 from scorecard.building.plan_text import Comments, plan_text
 from scorecard.building.sources import Written
+from scorecard.selection.scenarios import normalised
 from scorecard.sources.files import File, Tree
 from scorecard.sources.load import Opened, open_study
 from scorecard.study.rules import BASELINE, default_scale
@@ -78,8 +78,7 @@ def _metric(draft: Draft, name: str, offer: Offer) -> Written:
 
 
 def shares_of(weights: Mapping[str, float]) -> dict[str, float]:
-    total = math.fsum(weights.values())
-    return {name: weight / total for name, weight in weights.items() if weight}
+    return {name: share for name, share in normalised(weights).items() if share}
 
 
 def summing_to_one(weights: Mapping[str, float]) -> dict[str, float]:

@@ -29,9 +29,8 @@ def guess_ids(group: Tables, all_groups: Sequence[Tables], choices: Choices) -> 
         return not group.profiles[title].is_empty
 
     # One that is filled only where its value changes is taken too, and reading it then names the empty cells.
-    model = (called(group, vocabulary.CANDIDATE, fits=is_filled) or called(group, vocabulary.CANDIDATE, fits=is_used))[
-        :1
-    ]
+    named = called(group, vocabulary.CANDIDATE, fits=is_filled) or called(group, vocabulary.CANDIDATE, fits=is_used)
+    model = named[:1]
     who = model or [FILE_NAME]
 
     def is_shared(title: str) -> bool:

@@ -9,8 +9,8 @@ import pandas as pd
 from scorecard.building.sources import Written
 from scorecard.sources import study_files
 from scorecard.sources.files import File, Files, Tree
-from scorecard.sources.joining import check_identities, check_words, has_ids, joined
-from scorecard.sources.mapping import Part
+from scorecard.sources.joining import check_identities, check_words, joined
+from scorecard.sources.mapping import Part, has_ids
 from scorecard.sources.memory import refusing_exhaustion
 from scorecard.sources.plan_study import units_of
 from scorecard.sources.plan_trials import Request, gather_files

@@ -92,9 +92,8 @@ class Zip:
         check_room(name, members * _BYTES_OF_A_MEMBER)
         with _refusing_damage(name, "zip archive or Excel workbook"):
             self._archive = zipfile.ZipFile(io.BytesIO(data))
-        entries = (entry for entry in self._archive.infolist() if not entry.filename.endswith(("/", "\\")))
-        self._members = {entry.filename.replace("\\", "/"): entry for entry in entries}
-        with _refusing_damage(name, "zip archive or Excel workbook"):
+            entries = (entry for entry in self._archive.infolist() if not entry.filename.endswith(("/", "\\")))
+            self._members = {entry.filename.replace("\\", "/"): entry for entry in entries}
             if len({entry.header_offset for entry in self._members.values()}) < len(self._members):
                 raise ValueError("two names lead to the same bytes, which zipfile would only warn of")
 

@@ -67,15 +67,8 @@ def read_csv(name: str, text: str, notes: list[str], is_ours: bool, wanted: Want
         check_room(name, kept * (len(positions) * _BYTES_OF_A_CELL + _BYTES_OF_A_TRIAL))
     content = hashlib.sha256(text.replace("\r\n", "\n").replace("\r", "\n").strip().encode()).digest()
     notes = [*notes, *rows_above_header(name, skipped, layout.header_row)]
-    return Table(
-        name,
-        titles_of(header),
-        pd.concat(parts),
-        OUR_CSV if is_ours else "csv",
-        content,
-        layout.separator == ",",
-        notes,
-    )
+    kind = OUR_CSV if is_ours else "csv"
+    return Table(name, titles_of(header), pd.concat(parts), kind, content, layout.separator == ",", notes)
 
 
 def read_rows(

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from scorecard.sources.mapping import Part
+from scorecard.sources.mapping import Part, has_ids
 from scorecard.sources.questions import check_questions
 from scorecard.sources.repeats import check_repeats
 from scorecard.sources.table import Table, too_many_rows
@@ -37,11 +37,6 @@ def _one_column(pieces: list["pd.Series[Any]"]) -> "pd.Series[Any]":
         return pd.concat(pieces, ignore_index=True)
     whole = union_categoricals([piece.astype("category") for piece in pieces]) if len(pieces) > 1 else pieces[0].array
     return sorted_categories(pd.Series(whole, copy=False))
-
-
-def has_ids(trials: pd.DataFrame) -> "pd.Series[bool]":
-    """A row without ids has been reported. It may be a row of totals, so no other check should trust it."""
-    return (trials["candidate"] != "") & (trials["case"] != "")
 
 
 def check_identities(parts: list[Part], trials: pd.DataFrame, place: str, problems: Problems) -> None:

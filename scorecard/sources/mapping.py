@@ -131,6 +131,11 @@ def _trials(table: Table, source: Source, error_column: str | None, problems: Pr
     return trials
 
 
+def has_ids(trials: pd.DataFrame) -> "pd.Series[bool]":
+    """A row without ids has been reported. It may be a row of totals, so no other check should trust it."""
+    return (trials["candidate"] != "") & (trials["case"] != "")
+
+
 def _check_columns(table: Table, source: Source, units: Units, problems: Problems) -> bool:
     needed = {column: f"columns.{role} names it" for role in ROLES for column in source.columns.named(role)}
     needed |= dict.fromkeys(source.where, "where names it")
@@ -207,7 +212,7 @@ def _check_totals(
     table: Table, source: Source, trials: pd.DataFrame, values: pd.DataFrame, problems: Problems
 ) -> list[str]:
     ids = [column for role in KEYS for column in source.columns.of(role) if column in table.cells]
-    named = (trials["candidate"] != "") & (trials["case"] != "")  # the other rows are refused already
+    named = has_ids(trials)
     labels = table.cells if source.case else table.cells[ids]
     return totals.check_totals(table.name, labels[named], trials[named]["candidate"], values[named], problems)
 

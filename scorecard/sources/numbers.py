@@ -40,7 +40,8 @@ def as_numbers(table: Table, readings: dict[str, Reading], rows: "pd.Index[int]"
         for name, each in readings.items()
         if each.value
     }
-    # Those come first, under names that no column has.
+    own = list(readings)
+    # The terms come first, under names that no column has.
     readings = {f"\0{column}": Reading(column) for each in terms.values() for column, _ in each} | readings
     texts = {
         name: as_text(table.cells[reading.column])
@@ -85,7 +86,6 @@ def as_numbers(table: Table, readings: dict[str, Reading], rows: "pd.Index[int]"
             how = "multiplied" if reading.value.multiply else "added up"
             problems.add(table.place(beyond[0], reading.column), f"{how}, it is too large to hold. Correct it.")
         values[name] = numbers + 0.0 if np.signbit(numbers).any() else numbers  # adding 0 turns -0 into 0
-    own = [name for name in readings if name not in {f"\0{column}" for each in terms.values() for column, _ in each}]
     frame = pd.DataFrame({name: values[name] for name in own}, index=rows, copy=False)
     return Numbers(frame, {name: worded[name] for name in own if name in worded}, notes)
 

@@ -9,8 +9,8 @@ import pandas as pd
 from scorecard.sources import cell_units
 from scorecard.sources.case_labels import must_pass_cases, read_case_labels
 from scorecard.sources.files import Files
-from scorecard.sources.joining import check_identities, check_words, has_ids, joined, suspicious_zeros
-from scorecard.sources.mapping import Part, Units
+from scorecard.sources.joining import check_identities, check_words, joined, suspicious_zeros
+from scorecard.sources.mapping import Part, Units, has_ids
 from scorecard.sources.plan_trials import Gathered, Request, gather_files, gather_frame
 from scorecard.sources.prices import PRICED_TOKENS, apply_prices
 from scorecard.study.columns import COST, TOKENS

@@ -68,9 +68,8 @@ def studies_among(files: Mapping[str, bytes]) -> list[str]:
     kinds = {name: _kind(name, data, may_be_zip=True) for name, data in files.items()}
     doubtful = ("broken",) if "results" in kinds.values() else ("broken", "other")
     studies = [name for name in files if kinds[name] == "study"]
-    named_so = [
-        name for name in studies if name.lower().endswith((".json", ".zip", *_YAML_SUFFIXES))
-    ]  # no plan.yaml.bak
+    # Not plan.yaml.bak, beside plan.yaml.
+    named_so = [name for name in studies if name.lower().endswith((".json", ".zip", *_YAML_SUFFIXES))]
     return named_so or studies or [name for name in files if kinds[name] in doubtful]
 
 

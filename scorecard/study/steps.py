@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-_UNDER_WAY: ContextVar[list[str] | None] = ContextVar("steps", default=None)
+_UNDER_WAY: ContextVar[list[str]] = ContextVar("steps")
 
 
 @contextmanager
@@ -20,9 +20,7 @@ def watched() -> Iterator[list[str]]:
 
 @contextmanager
 def step(doing: str) -> Iterator[None]:
-    steps = _UNDER_WAY.get()
-    if steps is None:
-        steps = []
+    steps = _UNDER_WAY.get([])
     steps.append(doing)
     try:
         yield
