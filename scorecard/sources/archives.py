@@ -10,6 +10,8 @@ from contextlib import contextmanager, suppress
 from typing import IO
 
 from scorecard.sources.memory import check_room
+from scorecard.sources.text import GZIP
+from scorecard.sources.text import ZIP as ZIP
 from scorecard.study import limits
 from scorecard.study.errors import LimitError, ScorecardError, past_limit, refusal
 from scorecard.study.wording import printable
@@ -22,8 +24,6 @@ if sys.version_info >= (3, 14):
 else:
     from backports.zstd import ZstdError, zipfile
 
-GZIP = b"\x1f\x8b"
-ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_ZSTANDARD)
 # Small, because zipfile unpacks all that it reads before it compares with the declared size.
 _STEP = 8192

@@ -13,7 +13,7 @@ from scorecard.sources.json_values import looks_like_json, read_values, rows_of
 from scorecard.sources.record_table import read_records, records_of
 from scorecard.sources.sizes import check_csv
 from scorecard.sources.table import TableReader, Wanted, locate
-from scorecard.sources.text import decode
+from scorecard.sources.text import GZIP, PARQUET, ZIP, decode
 from scorecard.sources.tools import inspect_log, lm_eval, promptfoo, promptfoo_csv
 from scorecard.sources.tools.run import Run
 from scorecard.study.errors import refusal
@@ -59,9 +59,9 @@ def recognise(file: File, source: Source, beside: Beside) -> Export | PlainTable
 
 def _recognise(file: File, source: Source, beside: Beside) -> Export | PlainTable | Workbook | Summary:
     name, data = file.name, _unpacked(file)
-    if source.format == "parquet" or (source.format != "csv" and data.startswith(parquet_table.SIGNATURE)):
+    if source.format == "parquet" or (source.format != "csv" and data.startswith(PARQUET)):
         return PlainTable("parquet", partial(parquet_table.read_parquet, name, data))
-    if data.startswith(archives.ZIP):
+    if data.startswith(ZIP):
         archive = archives.Zip(name, data)
         if archive.is_workbook:
             return Workbook(name, archive)
@@ -88,7 +88,7 @@ def plain_table(found: PlainTable | Workbook, sheet: str | None) -> PlainTable:
 
 
 def _unpacked(file: File) -> bytes:
-    return archives.gunzipped(file.name, file.data) if file.data.startswith(archives.GZIP) else file.data
+    return archives.gunzipped(file.name, file.data) if file.data.startswith(GZIP) else file.data
 
 
 def _maps_its_own_columns(name: str, header: list[str], source: Source) -> bool:

@@ -12,7 +12,6 @@ from scorecard.sources.table import Table, Wanted, locate
 from scorecard.study import limits
 from scorecard.study.errors import Problems, refusal
 
-SIGNATURE = b"PAR1"
 _BYTES_OF_A_REFERENCE = 4
 
 

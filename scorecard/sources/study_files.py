@@ -5,12 +5,11 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
-from scorecard.sources import archives, parquet_table
 from scorecard.sources.files import File
 from scorecard.sources.json_document import read_json
 from scorecard.sources.json_values import looks_like_json, read_values
 from scorecard.sources.memory import check_room, refusing_exhaustion
-from scorecard.sources.text import decode
+from scorecard.sources.text import GZIP, PARQUET, ZIP, decode
 from scorecard.study import limits
 from scorecard.study.document import Document
 from scorecard.study.errors import Problems, ScorecardError
@@ -31,8 +30,10 @@ def is_clutter(name: str) -> bool:
 @refusing_exhaustion("The archive")
 def unzipped(name: str, data: bytes) -> dict[str, bytes] | None:
     """The files of a plain zip archive. None for anything else, a workbook and an Inspect log included."""
-    if not data.startswith(archives.ZIP):
+    if not data.startswith(ZIP):
         return None
+    from scorecard.sources import archives  # only here, so that a plain study does not wait for Zstandard
+
     archive = archives.Zip(name, data)
     if archive.is_workbook or archive.is_inspect_log or "mimetype" in archive.names:
         return None
@@ -44,8 +45,7 @@ def unzipped(name: str, data: bytes) -> dict[str, bytes] | None:
 
 
 def is_surely_results(name: str, data: bytes) -> bool:
-    signatures = (parquet_table.SIGNATURE, archives.GZIP, *archives.ZIP)
-    return name.lower().endswith(_RESULT_SUFFIXES) or data.startswith(signatures)
+    return name.lower().endswith(_RESULT_SUFFIXES) or data.startswith((PARQUET, GZIP, *ZIP))
 
 
 def holds_results(value: Any) -> bool:
@@ -64,6 +64,8 @@ def _are_records(value: Any) -> bool:
 
 def studies_among(files: Mapping[str, bytes]) -> list[str]:
     """The files that are studies or, failing those, the ones that may be broken studies."""
+    from scorecard.sources import archives
+
     archives.check_together("Upload", files.values())
     kinds = {name: _kind(name, data, may_be_zip=True) for name, data in files.items()}
     doubtful = ("broken",) if "results" in kinds.values() else ("broken", "other")

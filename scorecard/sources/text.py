@@ -7,6 +7,11 @@ from contextlib import suppress
 from scorecard.sources.memory import check_room
 from scorecard.study.errors import refusal
 
+# How the files start that are no text.
+GZIP = b"\x1f\x8b"
+ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+PARQUET = b"PAR1"
+
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
 _MARKS = (
     (codecs.BOM_UTF8, "utf-8-sig"),
@@ -16,9 +21,9 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _NOT_TEXT = {
-    b"PK\x03\x04": "this is an Excel workbook or a zip archive, expected text. Check the path, and the plan's format.",
+    ZIP[0]: "this is an Excel workbook or a zip archive, expected text. Check the path, and the plan's format.",
     b"\xd0\xcf\x11\xe0": "this is an old Excel workbook (.xls), or one with a password. Save it as a plain .xlsx.",
-    b"\x1f\x8b": "this is a gzip archive. Unpack it first.",
+    GZIP: "this is a gzip archive. Unpack it first.",
 }
 _UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")
 

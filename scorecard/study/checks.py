@@ -11,8 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from scorecard.study import limits
 from scorecard.study.document import KeyPath
-from scorecard.study.fields import Boolean, Name, NumberRule, Text, checked, folded, one_of, refuse
-from scorecard.study.source import Names, Paths
+from scorecard.study.fields import Boolean, Name, Names, NumberRule, Paths, Text, checked, folded, one_of, refuse
 from scorecard.study.validation import Strict
 from scorecard.study.wording import no_such, quoted, series
 

@@ -12,8 +12,10 @@ from scorecard.study.fields import (
     Days,
     Key,
     Name,
+    Names,
     SomeWords,
     Text,
+    WantedCells,
     Word,
     Words,
     one_of,
@@ -21,7 +23,6 @@ from scorecard.study.fields import (
     whole_number,
 )
 from scorecard.study.signatures import SIGNATURE
-from scorecard.study.source import Names, WantedCells
 from scorecard.study.validation import Strict
 
 _ABSOLUTE_URI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:(?!/*$)\S+")

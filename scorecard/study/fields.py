@@ -23,6 +23,7 @@ _NOT_IN_TEXT = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _BLANK = re.compile(r"<[a-z |]+>")
 _YAML_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _WEIGHT_TOLERANCE = 1e-9
+_CELL = {"type": ["string", "number", "boolean"]}
 
 
 def refuse(value: object, expected: str) -> NoReturn:
@@ -140,6 +141,19 @@ def _without_repeats(words: list[str]) -> list[str]:
     return words
 
 
+def _as_list(value: object) -> list[object]:
+    if value == []:
+        refuse(value, "at least one entry")
+    return value if isinstance(value, list) else [value]
+
+
+def _parse_wanted_cells(value: object) -> list[str]:
+    values = value if isinstance(value, list) else [value]
+    if not values or not all(isinstance(one, str | int | float) for one in values):
+        refuse(value, "a value, or a list of values, to keep")
+    return [one.strip() if isinstance(one, str) else str(one).lower() for one in values]
+
+
 def check_sum_of_weights(weights: Iterable[float]) -> None:
     total = math.fsum(weights)
     if round(abs(total - 1), 15) > _WEIGHT_TOLERANCE:
@@ -169,3 +183,10 @@ Key = Annotated[str, BeforeValidator(_parse_key)]
 Word = Annotated[str, BeforeValidator(_parse_word), Field(description="a word")]
 Words = Annotated[list[Word], AfterValidator(_without_repeats), Field(description="a list of words")]
 SomeWords = Annotated[Words, Field(min_length=1)]
+Names = Annotated[list[Name], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
+Paths = Annotated[list[Text], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
+WantedCells = Annotated[
+    list[str],
+    BeforeValidator(_parse_wanted_cells),
+    WithJsonSchema({"anyOf": [_CELL, {"type": "array", "items": _CELL, "minItems": 1}]}),
+]

@@ -38,7 +38,7 @@ class FixtureWeights(Strict):
 
     @model_validator(mode="after")
     def _sum_to_one(self) -> Self:
-        check_sum_of_weights(self.model_dump().values())
+        check_sum_of_weights(dict(self).values())
         return self
 
 

@@ -23,9 +23,11 @@ from scorecard.study.fields import (
     Date,
     Key,
     Name,
+    Names,
     NotNegative,
     Number,
     NumberRule,
+    Paths,
     PositiveRate,
     Rate,
     Text,
@@ -40,7 +42,7 @@ from scorecard.study.margin import PlanMargin
 from scorecard.study.release import Release
 from scorecard.study.rules import BASELINE, DEFAULT_MIN_COVERAGE, Better, CoverageMode, repeats_in
 from scorecard.study.signatures import NamedKeys
-from scorecard.study.source import Names, Paths, Source
+from scorecard.study.source import Source
 from scorecard.study.validation import Strict
 
 _FORMAT = NumberRule("2, the plan format that this release reads", low=2, high=2, whole=True)

@@ -9,11 +9,11 @@ from pydantic import BeforeValidator, Field, WithJsonSchema, field_validator, mo
 
 from scorecard.study import limits
 from scorecard.study.document import KeyPath
-from scorecard.study.fields import DECIMAL, Key, NumberRule, as_word, refuse, whole_number
+from scorecard.study.fields import DECIMAL, Key, Names, NumberRule, Paths, as_word, refuse, whole_number
 from scorecard.study.margin import PlanMargin
 from scorecard.study.rules import ERRORED
 from scorecard.study.signatures import NamedKeys
-from scorecard.study.source import Names, Paths, Source
+from scorecard.study.source import Source
 from scorecard.study.validation import Strict
 from scorecard.study.wording import count, no_such
 

@@ -3,30 +3,16 @@
 from collections.abc import Iterable
 from typing import Annotated, Literal, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, WithJsonSchema, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
 
 from scorecard.study.columns import INPUT_DIGEST
-from scorecard.study.fields import Key, Name, NumberRule, Positive, Text, one_of, refuse
+from scorecard.study.fields import Key, Name, Names, NumberRule, Paths, Positive, Text, WantedCells, one_of
 from scorecard.study.validation import Strict
 from scorecard.study.wording import quoted
 
 Format = Literal["csv", "parquet", "excel", "json", "promptfoo", "inspect", "lm-eval"]
 UNKNOWN = "unknown"
 _MAPPED = NumberRule(f"a number, or {UNKNOWN}")
-_CELL = {"type": ["string", "number", "boolean"]}
-
-
-def _as_list(value: object) -> list[object]:
-    if value == []:
-        refuse(value, "at least one entry")
-    return value if isinstance(value, list) else [value]
-
-
-def _parse_wanted_cells(value: object) -> list[str]:
-    values = value if isinstance(value, list) else [value]
-    if not values or not all(isinstance(one, str | int | float) for one in values):
-        refuse(value, "a value, or a list of values, to keep")
-    return [one.strip() if isinstance(one, str) else str(one).lower() for one in values]
 
 
 def _parse_mapped(value: object) -> str | float:
@@ -41,13 +27,6 @@ def _keys_in_lower_case(cells: dict[str, str | float]) -> dict[str, str | float]
     return lowered
 
 
-Names = Annotated[list[Name], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
-Paths = Annotated[list[Text], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
-WantedCells = Annotated[
-    list[str],
-    BeforeValidator(_parse_wanted_cells),
-    WithJsonSchema({"anyOf": [_CELL, {"type": "array", "items": _CELL, "minItems": 1}]}),
-]
 Mapped = Annotated[Literal["unknown"] | float, BeforeValidator(_parse_mapped)]
 
 
