@@ -10,6 +10,8 @@ from contextlib import contextmanager, suppress
 from typing import IO
 
 from scorecard.sources.memory import check_room
+from scorecard.sources.text import GZIP
+from scorecard.sources.text import ZIP as ZIP
 from scorecard.study import limits
 from scorecard.study.errors import LimitError, ScorecardError, past_limit, refusal
 from scorecard.study.wording import printable
@@ -22,8 +24,6 @@ if sys.version_info >= (3, 14):
 else:
     from backports.zstd import ZstdError, zipfile
 
-GZIP = b"\x1f\x8b"
-ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_ZSTANDARD)
 # Small, because zipfile unpacks all that it reads before it compares with the declared size.
 _STEP = 8192
@@ -92,9 +92,8 @@ class Zip:
         check_room(name, members * _BYTES_OF_A_MEMBER)
         with _refusing_damage(name, "zip archive or Excel workbook"):
             self._archive = zipfile.ZipFile(io.BytesIO(data))
-        entries = (entry for entry in self._archive.infolist() if not entry.filename.endswith(("/", "\\")))
-        self._members = {entry.filename.replace("\\", "/"): entry for entry in entries}
-        with _refusing_damage(name, "zip archive or Excel workbook"):
+            entries = (entry for entry in self._archive.infolist() if not entry.filename.endswith(("/", "\\")))
+            self._members = {entry.filename.replace("\\", "/"): entry for entry in entries}
             if len({entry.header_offset for entry in self._members.values()}) < len(self._members):
                 raise ValueError("two names lead to the same bytes, which zipfile would only warn of")
 

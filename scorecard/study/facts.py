@@ -12,8 +12,10 @@ from scorecard.study.fields import (
     Days,
     Key,
     Name,
+    Names,
     SomeWords,
     Text,
+    WantedCells,
     Word,
     Words,
     one_of,
@@ -21,7 +23,6 @@ from scorecard.study.fields import (
     whole_number,
 )
 from scorecard.study.signatures import SIGNATURE
-from scorecard.study.source import Names, WantedCells
 from scorecard.study.validation import Strict
 
 _ABSOLUTE_URI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:(?!/*$)\S+")
@@ -93,15 +94,10 @@ class Facts(Strict):
 class MustPass(Strict):
     """The cases with these ids, and those that have these values in every column named."""
 
+    expected: ClassVar[str] = "{cases: [their ids]} or {where: {a column: its value}}"
+
     cases: Names = Field(default_factory=list)
     where: dict[Key, WantedCells] = Field(default_factory=dict)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _is_an_object(cls, value: object) -> object:
-        if not isinstance(value, dict):
-            refuse(value, "{cases: [their ids]} or {where: {a column: its value}}")
-        return value
 
     @model_validator(mode="after")
     def _names_some(self) -> Self:

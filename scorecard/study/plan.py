@@ -2,7 +2,7 @@
 
 import re
 from decimal import Decimal
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -23,9 +23,11 @@ from scorecard.study.fields import (
     Date,
     Key,
     Name,
+    Names,
     NotNegative,
     Number,
     NumberRule,
+    Paths,
     PositiveRate,
     Rate,
     Text,
@@ -40,7 +42,7 @@ from scorecard.study.margin import PlanMargin
 from scorecard.study.release import Release
 from scorecard.study.rules import BASELINE, DEFAULT_MIN_COVERAGE, Better, CoverageMode, repeats_in
 from scorecard.study.signatures import NamedKeys
-from scorecard.study.source import Names, Paths, Source
+from scorecard.study.source import Source
 from scorecard.study.validation import Strict
 
 _FORMAT = NumberRule("2, the plan format that this release reads", low=2, high=2, whole=True)
@@ -96,15 +98,10 @@ class PlanScale(Strict):
 
 
 class WeightRange(Strict):
+    expected: ClassVar[str] = "the least and the most weight, such as {min: 0.2, max: 0.6}"
+
     min: Rate = 0.0
     max: Rate = 1.0
-
-    @model_validator(mode="before")
-    @classmethod
-    def _names_its_ends(cls, value: object) -> object:
-        if not isinstance(value, dict):
-            refuse(value, "the least and the most weight, such as {min: 0.2, max: 0.6}")
-        return value
 
     @model_validator(mode="after")
     def _is_not_empty(self) -> Self:

@@ -3,19 +3,19 @@
 import re
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, WithJsonSchema, field_validator, model_validator
 
 from scorecard.study import limits
 from scorecard.study.document import KeyPath
-from scorecard.study.fields import DECIMAL, Key, NumberRule, as_word, refuse, whole_number
+from scorecard.study.fields import DECIMAL, Key, Names, NumberRule, Paths, as_word, refuse, whole_number
 from scorecard.study.margin import PlanMargin
 from scorecard.study.rules import ERRORED
 from scorecard.study.signatures import NamedKeys
-from scorecard.study.source import Names, Paths, Source
+from scorecard.study.source import Source
 from scorecard.study.validation import Strict
-from scorecard.study.wording import count, quoted, suggestion
+from scorecard.study.wording import count, no_such
 
 ALL_TRAFFIC = 100
 SETUP = ("prompts", "tools", "settings")
@@ -46,18 +46,13 @@ def duration_text(seconds: float) -> str:
 
 
 class Stage(Strict):
+    expected: ClassVar[str] = "a stage, such as {traffic: 5, min_observations: 1000, min_duration: 24h}"
+
     traffic: Annotated[float, BeforeValidator(_parse_percent), WithJsonSchema({"type": ["number", "string"]})] = Field(
         description="a percentage, such as 5"
     )
     min_observations: Annotated[int, *whole_number(1)] | None = Field(default=None, description="in each arm")
     min_duration: Annotated[str, BeforeValidator(_parse_duration)] | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _is_an_object(cls, value: object) -> object:
-        if not isinstance(value, dict):
-            refuse(value, "a stage, such as {traffic: 5, min_observations: 1000, min_duration: 24h}")
-        return value
 
     @model_validator(mode="after")
     def _has_its_minimums(self) -> Self:
@@ -113,7 +108,7 @@ def faults_in(release: Release, metrics: Mapping[str, Any], *, has_incumbent: bo
         yield ("roles",), "a role stands twice. List each once."
     for role, keys in release.approvers.items():
         if role not in release.roles:
-            yield ("approvers", role), f"there is no role {quoted(role)}. {suggestion(role, release.roles, 'roles')}"
+            yield ("approvers", role), no_such("role", role, release.roles)
         elif not keys:
             yield ("approvers", role), "it lists nobody. Add a name with its public key, or remove the role here."
     if canary := release.canary:
@@ -123,7 +118,7 @@ def faults_in(release: Release, metrics: Mapping[str, Any], *, has_incumbent: bo
 def _canary_faults(canary: Canary, metrics: Mapping[str, Any], has_incumbent: bool) -> Iterator[tuple[KeyPath, str]]:
     for key, names in (("margins", canary.margins), ("offline_only", canary.offline_only)):
         for name in (name for name in names if name not in metrics):
-            yield (key, name), f"there is no metric {quoted(name)}. {suggestion(name, list(metrics), 'metrics')}"
+            yield (key, name), no_such("metric", name, list(metrics))
     judged = set(canary.margins)
     for name, metric in metrics.items():
         is_watched = (metric.min, metric.max) != (None, None) and name not in canary.offline_only

@@ -20,6 +20,7 @@ _MOST_EXPLAINED = 1_000
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
     nullable: ClassVar[frozenset[str]] = frozenset()
+    expected: ClassVar[str] = "an object of keys and values"  # said of a value that is no object
 
     @field_validator("*", mode="before")
     @classmethod
@@ -79,6 +80,10 @@ def missing_key(key: str, expected: str | None) -> str:
     return f"missing key {quoted(key)}. Add it" + (f", with {expected}." if expected else ".")
 
 
+def too_many_entries(most: int) -> str:
+    return f"found more than {most:,} entries, which is the limit. Split the study."
+
+
 def _explained(model: type[Strict], document: Document, faults: list[ErrorDetails]) -> Iterator[tuple[str, str]]:
     mistyped = {
         (*fault["loc"][:-1], near_match(str(fault["loc"][-1]), _owner(model, fault["loc"]).model_fields))
@@ -93,7 +98,7 @@ def _explained(model: type[Strict], document: Document, faults: list[ErrorDetail
             known = list(_owner(model, path).model_fields)
             yield document.place(*path), _misplaced(model, path) or unknown_key(str(path[-1]), known)
         elif fault["type"] != "missing":
-            yield document.place(*path), _wrong_value(fault)
+            yield document.place(*path), _wrong_value(model, fault)
         elif path not in mistyped:  # one slip of the hand is one fault
             key = str(path[-1])
             yield (document.place(*path[:-1]), missing_key(key, _owner(model, path).model_fields[key].description))
@@ -111,7 +116,7 @@ def _misplaced(model: type[Strict], path: KeyPath) -> str:
     return ""
 
 
-def _wrong_value(fault: ErrorDetails) -> str:
+def _wrong_value(model: type[Strict], fault: ErrorDetails) -> str:
     context = fault.get("ctx", {})
     found = f"found {described(fault['input'])}"
     match fault["type"]:
@@ -120,11 +125,13 @@ def _wrong_value(fault: ErrorDetails) -> str:
         case "too_short":
             return f"found {context['actual_length']} entries, expected at least {context['min_length']}."
         case "too_long":
-            return f"found more than {context['max_length']:,} entries, which is the limit. Split the study."
+            return too_many_entries(context["max_length"])
         case "list_type":
             return f"{found}, expected a list, such as [a, b]."
-        case "dict_type" | "model_type":
-            return f"{found}, expected an object of keys and values."
+        case "dict_type":
+            return f"{found}, expected {Strict.expected}."
+        case "model_type":
+            return f"{found}, expected {_owner(model, (*fault['loc'], 'any key')).expected}."
     return f"{found}. {fault['msg']}."
 
 
