@@ -6,7 +6,9 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import scorecard
+from scorecard import bundled
 from tests import live, studies
+from tests.browser.test_build import press
 from tests.governance.conftest import manual, project  # noqa: F401
 from tests.governance.release.conftest import team, time  # noqa: F401
 
@@ -18,6 +20,7 @@ NOT_OURS = {
         "presentation-role-conflict",
         "[data-testid=stFileUploaderDropzone]",
     ): "Streamlit labels it, and gives it no role.",
+    ("color-contrast", "label[disabled] p"): "Streamlit dims a list with no choices, and WCAG exempts what is inactive.",
     ("aria-dialog-name", "[data-testid=stToast]"): "Streamlit names a toast by an element that it does not draw.",
 }
 BACKGROUNDS = {"dark": "rgb(20, 20, 31)", "light": "rgb(255, 255, 255)"}
@@ -55,7 +58,25 @@ def visit(page, *titles):
     for title in titles:
         live.go(page, title)
         found += in_both_themes(page, title)
+        for tab in page.get_by_role("tab").all()[1:]:
+            tab.click()
+            expect(tab).to_have_attribute("aria-selected", "true")
+            found += in_both_themes(page, f"{title}, {tab.inner_text()}")
     return found
+
+
+def test_the_later_steps_of_build(page):
+    live.go(page, "Build")
+    press(page, "Next", "Zip a folder.")
+    page.locator("input[type=file]").set_input_files(bundled.TRIALS_TEMPLATE)
+    expect(page.get_by_text("More metrics")).to_be_visible()
+    for title in ("Leave out cases", "More metrics", "Slices, related cases"):
+        page.locator("summary", has_text=title).click()
+    found = in_both_themes(page, "files")
+    press(page, "Next", "Name to show")
+    found += in_both_themes(page, "candidates")
+    press(page, "Next", "Give points to at least one metric.")
+    assert found + in_both_themes(page, "weights") == []
 
 
 def test_the_pages_of_a_study(page):
