@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scorecard.cli.printing import StudyPath
-from scorecard.sources.writing import check_not_an_input, write_whole
+from scorecard.sources.writing import check_not_an_input, write_whole, write_with_key
 from scorecard.study.errors import refusal
 from scorecard.study.wording import printable, series
 
@@ -38,17 +38,10 @@ def anonymize(
         print(f"Wrote {printable(str(output))}, with the real names.", file=sys.stderr)
         return
     made = copies.anonymize(opened)
-    copy, is_new = _as_named(made.copy, output), not os.path.lexists(key)
-    if not is_new and read_file(key, key.name).data != made.key.as_bytes():
+    copy, secret = _as_named(made.copy, output), made.key.as_bytes()
+    if os.path.lexists(key) and read_file(key, key.name).data != secret:
         raise refusal(printable(str(key)), "it exists, and may be the only key to another copy. Choose another name.")
-    write_whole(key, made.key.as_bytes(), private=True)
-    try:
-        write_whole(output, copy)
-    except BaseException:
-        # Ctrl-C may come just after the copy is in place, and a copy must never be without its key.
-        if is_new and not (output.is_file() and output.read_bytes() == copy):
-            key.unlink()
-        raise
+    write_with_key(output, copy, key, secret)
     print(printable(f"Wrote {output}, to share, and {key}, to keep."), file=sys.stderr)
     print(
         printable(f"Check that these, which stay as written, name nobody: {series(made.kept, most=60)}."),

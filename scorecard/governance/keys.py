@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from scorecard.sources.dsse import public_of
 from scorecard.sources.files import read_file
 from scorecard.sources.text import decode
-from scorecard.sources.writing import check_is_new, removed_on_failure, write_whole
+from scorecard.sources.writing import check_is_new, write_with_key
 from scorecard.study.errors import refusal
 from scorecard.study.signatures import parse_public_key
 from scorecard.study.wording import printable
@@ -23,11 +23,9 @@ def new_keys(name: Path) -> tuple[Path, Path, str]:
     secret, public, key = Path(f"{stem}.pem"), Path(f"{stem}.pub"), Ed25519PrivateKey.generate()
     for path in (secret, public):
         check_is_new(path, "a key is never overwritten")
-    write_whole(
-        secret, key.private_bytes(_PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()), private=True
-    )
-    with removed_on_failure(secret):
-        write_whole(public, key.public_key().public_bytes(_PEM, serialization.PublicFormat.SubjectPublicKeyInfo))
+    private_pem = key.private_bytes(_PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    public_pem = key.public_key().public_bytes(_PEM, serialization.PublicFormat.SubjectPublicKeyInfo)
+    write_with_key(public, public_pem, secret, private_pem)
     return secret, public, public_of(key)
 
 

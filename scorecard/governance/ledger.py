@@ -89,6 +89,12 @@ class Ledger:
             yield Book(self, connection)
 
     @contextmanager
+    def has_recorded(self, event: Event | None) -> Iterator[bool]:
+        """Whether its commit went through. No one else can commit meanwhile."""
+        with self.reading() as book:
+            yield event in book.events
+
+    @contextmanager
     def _transaction(self, mode: str, begin: str) -> Iterator[sqlite3.Connection]:
         if self.exists and not self.path.is_file():
             raise self.unusable("this is a folder or a device. Name the ledger's file, such as ledger.db.")

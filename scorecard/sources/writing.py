@@ -3,10 +3,10 @@
 import errno
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
-from scorecard.study.errors import refusal
+from scorecard.study.errors import ScorecardError, refusal
 from scorecard.study.wording import printable
 
 
@@ -20,15 +20,40 @@ def check_is_new(path: Path, why: str) -> None:
         raise refusal(printable(str(path)), f"it exists, and {why}. Choose another name.")
 
 
+def _content(path: Path) -> bytes | None:
+    return path.read_bytes() if os.path.isfile(path) else None  # noqa: PTH113 (Path's raises on a name that is too long)
+
+
 @contextmanager
-def removed_on_failure(new: Path) -> Iterator[None]:
-    """For a file that was just made, and is no use without what follows. Ctrl-C is a failure too."""
+def undone_on_failure(path: Path, data: bytes, unless: AbstractContextManager[bool]) -> Iterator[None]:
+    """Around the writing of `data` to `path`, and the step without which that must not stay.
+
+    Ctrl-C is a failure too, and may come just after the step. So `unless` is entered to ask whether it has landed.
+    It is left once the file is as it was, so it can hold a lock.
+    """
+    before = _content(path)
     try:
         yield
     except BaseException:
-        with suppress(OSError):
-            new.unlink()
+        with suppress(OSError, ScorecardError), unless as has_landed:
+            if not has_landed and _content(path) == data:  # someone else may have written it meanwhile
+                if before is None:
+                    path.unlink()
+                else:
+                    write_whole(path, before)
         raise
+
+
+def write_with_key(path: Path, data: bytes, key: Path, secret: bytes) -> None:
+    """Both or neither, and the file never without its key."""
+
+    @contextmanager
+    def is_written() -> Iterator[bool]:
+        yield _content(path) == data
+
+    with undone_on_failure(key, secret, unless=is_written()):
+        write_whole(key, secret, private=True)
+        write_whole(path, data)
 
 
 def write_whole(path: Path, data: bytes, *, private: bool = False) -> None:

@@ -1,6 +1,6 @@
 """`scorecard release triage` and `keep`."""
 
-from contextlib import nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +9,7 @@ import typer
 from scorecard.cli.ledger_options import LedgerOption, StudyOption
 from scorecard.cli.printing import Format, FormatOption
 from scorecard.cli.release.calls import ManifestOption, calling, files_at
-from scorecard.sources.writing import check_is_new, removed_on_failure, write_whole
+from scorecard.sources.writing import check_is_new, undone_on_failure, write_whole
 from scorecard.study.errors import Problems, refusal
 from scorecard.study.wording import count, printable
 
@@ -72,7 +72,7 @@ def keep(
     name = said("--by", by, parse_person, "the name of whoever triaged it", problems := Problems())
     problems.raise_if_any()
     with calling(study, ledger, output) as call:
-        of_study, detail = call.study(), ""
+        of_study, detail, next_plan = call.study(), "", b""
         with call.ledger.reading() as book:
             watch = watch_of(book, rollouts_in(book, of_study), manifest)
             chosen = failed.read_worksheet(read_file(sheet, sheet.name), failed.failures(book, watch))
@@ -87,12 +87,15 @@ def keep(
             failed.check_are_new(chosen, watch.rollout, project)
             with call.ledger.reading() as book:
                 frozen = [each.data["version"] for each in history_of(book, project).of_kind(FREEZE)]
-            write_whole(plan, with_must_pass(project.file, new_version, frozen, cases))
+            next_plan = with_must_pass(project.file, new_version, frozen, cases)
             detail = (
                 f"Wrote {printable(str(plan))}, in which {count(len(cases), 'case')} of this release must pass. Add "
                 "their de-identified inputs to your evaluation under those ids: nobody is eligible until they are run."
             )
-        with removed_on_failure(plan) if plan and detail else nullcontext():
-            event = failed.record(call.ledger, of_study, watch.rollout, chosen, name, new_version if detail else None)
+        with ExitStack() as undo, call.ledger.writing() as book:
+            event = failed.record(book, of_study, watch.rollout, chosen, name, new_version if next_plan else None)
+            if plan and next_plan:
+                undo.enter_context(undone_on_failure(plan, next_plan, unless=call.ledger.has_recorded(event)))
+                write_whole(plan, next_plan)
         report = Report(Heading(of_study, "Triage", of_study), Finding(rollout.what(event), detail), [], [])
         call.finish({"must_pass": cases}, report, event=event)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -22,7 +22,7 @@ from scorecard.governance.release.refusals import (
 from scorecard.governance.release.rollouts import Rollout, Rollouts, rollouts_in
 from scorecard.governance.release.standing import Standing, acting, against_releasing, before_a_decision
 from scorecard.governance.review.gate import Obstacle
-from scorecard.sources.writing import write_whole
+from scorecard.sources.writing import undone_on_failure, write_whole
 from scorecard.study import limits
 from scorecard.study.errors import ScorecardError
 from scorecard.study.wording import printable
@@ -35,39 +35,16 @@ class Moved(NamedTuple):
     routing: routing.Routing
 
 
-class _Replaced(NamedTuple):
-    event: Event | None
-    path: Path
-    before: bytes | None
-    now: bytes
-
-
 def promote(ledger: Ledger, project: Project, path: Path | None = None) -> Moved:
-    with _taken_back_unless_recorded(ledger) as replaced, acting(ledger, project) as (turn, standing):
+    # A full disk or Ctrl-C may fail the ledger's commit, and no traffic may be raised without its event.
+    with ExitStack() as undo, acting(ledger, project) as (turn, standing):
         rollouts = standing.rollouts
         refuse_if_any(against_promoting(standing, ledger))
         rollout = rollouts.all[-1]
         if rollout.is_at_last_stage:
             return _move(turn.book, rollouts, path, None)
         data = {"stage": rollout.next_stage, "traffic": rollout.stages[rollout.next_stage - 1].traffic}
-        return _move(turn.book, rollouts, path, (PROMOTE, rollout, data), replaced)
-
-
-@contextmanager
-def _taken_back_unless_recorded(ledger: Ledger) -> Iterator[list[_Replaced]]:
-    """A full disk or Ctrl-C may fail the ledger's commit, and no traffic may be raised without its event."""
-    replaced: list[_Replaced] = []
-    try:
-        yield replaced
-    except BaseException:
-        for each in replaced:
-            with suppress(ScorecardError, OSError), ledger.reading() as book:
-                if each.event not in book.events and each.path.read_bytes() == each.now:
-                    if each.before is None:
-                        each.path.unlink()
-                    else:
-                        write_whole(each.path, each.before)
-        raise
+        return _move(turn.book, rollouts, path, (PROMOTE, rollout, data), undo)
 
 
 def against_promoting(standing: Standing, ledger: Ledger) -> list[Obstacle]:
@@ -133,7 +110,7 @@ def _move(
     before: Rollouts,
     typed: Path | None,
     move: tuple[str, Rollout, dict[str, Any]] | None,
-    replaced: list[_Replaced] | None = None,
+    undo: ExitStack | None = None,
 ) -> Moved:
     ledger, event = book.ledger, None
     usual = routing.usual_place(ledger, before)
@@ -152,8 +129,8 @@ def _move(
     content = readable_bytes(written)
 
     def put(place: Path) -> None:
-        if replaced is not None:
-            replaced.append(_Replaced(event, place, place.read_bytes() if place.is_file() else None, content))
+        if undo:
+            undo.enter_context(undone_on_failure(place, content, unless=ledger.has_recorded(event)))
         write_whole(place, content)
 
     put(path)

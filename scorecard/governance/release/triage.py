@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from scorecard.governance.chain import Event, sha256
-from scorecard.governance.ledger import Book, Ledger
+from scorecard.governance.ledger import Book
 from scorecard.governance.project import Project
 from scorecard.governance.release.counting import OWN, counted_so_far, kept_as
 from scorecard.governance.release.records import TRIAGE
@@ -139,7 +139,6 @@ def kept_cases(rollout: Rollout, now: Sorted) -> list[str]:
     return sorted(set(kept.values()))
 
 
-def record(ledger: Ledger, study: str, rollout: Rollout, chosen: Sorted, by: str, version: str | None) -> Event:
+def record(book: Book, study: str, rollout: Rollout, chosen: Sorted, by: str, version: str | None) -> Event:
     data = {"manifest": rollout.digest, "by": by, "keep": chosen.kept, "drop": chosen.dropped, "next_version": version}
-    with ledger.writing() as book:
-        return book.append(TRIAGE, study, data)
+    return book.append(TRIAGE, study, data)

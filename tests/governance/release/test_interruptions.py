@@ -1,0 +1,65 @@
+"""A file that belongs with an event, or with another file, is there exactly if that is."""
+
+import json
+import sqlite3
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from tests.studies import EXAMPLE
+
+
+@contextmanager
+def ctrl_c_at_the_commit(*, after):
+    class Interrupted(sqlite3.Connection):
+        def execute(self, query, *values):
+            if query != "COMMIT" or not self.total_changes:
+                return super().execute(query, *values)
+            if after:
+                super().execute(query)
+            raise KeyboardInterrupt
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Interrupted))
+        yield
+
+
+def test_the_next_plan_is_there_exactly_if_its_triage_is_recorded(team):
+    team.canary(team.started().traffic(size=10))
+    team.does("triage", "-o", "failed.csv")
+    pd.read_csv("failed.csv").assign(keep="yes", deidentified="yes").to_csv("failed.csv", index=False)
+    keep, before = ("keep", "failed.csv", "--by", "Triager", "--new-version", "v2", "-o", "next.json"), team.events()
+    for is_recorded in (False, True):
+        with ctrl_c_at_the_commit(after=is_recorded):
+            assert team.run("release", *keep)[0] == 130
+        assert (team.events() != before, Path("next.json").exists()) == (is_recorded, is_recorded)
+    assert json.loads(Path("next.json").read_bytes())["version"] == "v2"
+
+
+def test_a_recorded_promotion_keeps_its_routing_file(team):
+    team.ready().released()
+    with ctrl_c_at_the_commit(after=True):
+        assert team.run("release", "promote", "--routing", "routing.json")[0] == 130
+    assert team.routing["shares"] == {"new-2026-11-20": 0.05, "old": 0.95}
+
+
+@pytest.mark.parametrize(
+    ("command", "key", "other"),
+    [
+        (("evidence", "keygen", "-o", "key"), "key.pem", "key.pub"),
+        (("anonymize", EXAMPLE, "-o", "copy.json", "--key", "key.json"), "key.json", "copy.json"),
+    ],
+)
+def test_a_file_that_is_in_place_keeps_its_key(run, tmp_path, monkeypatch, command, key, other):
+    monkeypatch.chdir(tmp_path)
+    replace = Path.replace
+
+    def then_ctrl_c(path, target):
+        if replace(path, target).name == other:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Path, "replace", then_ctrl_c)
+    assert (run(*command)[0], {path.name for path in tmp_path.iterdir()}) == (130, {key, other})
