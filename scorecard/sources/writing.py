@@ -58,7 +58,8 @@ def write_with_key(path: Path, data: bytes, key: Path, secret: bytes) -> None:
 
 def write_whole(path: Path, data: bytes, *, private: bool = False) -> None:
     target = Path(os.path.realpath(path))
-    partial = target.parent / f".scorecard-{os.getpid()}.partial"
+    # Not by the process id: threads share it, and in a container so does a killed run whose file anyone may read.
+    partial = target.parent / f".scorecard-{os.urandom(6).hex()}.partial"
     try:
         if target.exists() and not target.is_file():
             raise refusal(str(path), "this is a folder or a device. Name a file to write.")

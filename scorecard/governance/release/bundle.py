@@ -92,7 +92,7 @@ def write_bundle(path: Path, bundle: Bundle) -> None:
     if data:
         write_whole(path, data)
         return
-    partial = path.absolute().parent / f".scorecard-{os.getpid()}.bundle"
+    partial = path.absolute().parent / f".scorecard-{os.urandom(6).hex()}.bundle"
     try:
         for name, content in bundle.files.items():
             if not Path(os.path.normpath(partial / name)).is_relative_to(os.path.normpath(partial)):

@@ -1,6 +1,8 @@
 """A file that belongs with an event, or with another file, is there exactly if that is."""
 
 import json
+import os
+import shutil
 import sqlite3
 from contextlib import contextmanager
 from functools import partial
@@ -9,6 +11,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from scorecard.governance.release.bundle import Bundle, write_bundle
 from tests.studies import EXAMPLE
 
 
@@ -63,3 +66,25 @@ def test_a_file_that_is_in_place_keeps_its_key(run, tmp_path, monkeypatch, comma
 
     monkeypatch.setattr(Path, "replace", then_ctrl_c)
     assert (run(*command)[0], {path.name for path in tmp_path.iterdir()}) == (130, {key, other})
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+def test_a_key_takes_no_rights_from_what_a_killed_run_left(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with monkeypatch.context() as killed:  # in a container, the next run has the same process id
+        for step in ("replace", "unlink"):
+            killed.setattr(Path, step, lambda *_: None)
+        run("export", EXAMPLE, "-o", "result.json")
+    (left,) = tmp_path.iterdir()
+    left.chmod(0o644)
+    assert run("evidence", "keygen", "-o", "key")[0] == 0
+    assert Path("key.pem").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_bundle_takes_no_files_from_what_a_killed_run_left(tmp_path, monkeypatch):
+    with monkeypatch.context() as killed:
+        killed.setattr(Path, "rename", lambda *_: None)
+        killed.setattr(shutil, "rmtree", lambda *_, **__: None)
+        write_bundle(tmp_path / "first", Bundle({"old.csv": b"1"}))
+    write_bundle(tmp_path / "second", Bundle({"new.csv": b"2"}))
+    assert [path.name for path in (tmp_path / "second").iterdir()] == ["new.csv"]
