@@ -16,16 +16,12 @@ IN_A_SENTENCE = 80  # characters
 def shortener(outcome: Outcome, longest: int = IN_A_SENTENCE) -> Shorten:
     """For candidates' names above `longest`, and those of metrics and scenarios that are too long for any sentence."""
     metrics = outcome.rules.metrics.values()
-    kinds = (
-        (outcome.candidates, longest),
-        (list(outcome.scenarios), IN_A_SENTENCE),
-        ([metric.label for metric in metrics], IN_A_SENTENCE),
-        ([heading(metric) for metric in metrics], IN_A_SENTENCE),
-    )
-    short = {name: label for names, most in kinds for name, label in short_names(names).items() if len(name) > most}
-    if not short:
+    others = [*outcome.scenarios, *(metric.label for metric in metrics), *map(heading, metrics)]
+    most = dict.fromkeys(others, IN_A_SENTENCE) | dict.fromkeys(outcome.candidates, longest)
+    if not (too_long := [name for name in most if len(name) > most[name]]):
         return str
-    names = re.compile("|".join(map(re.escape, sorted(short, key=len, reverse=True))))
+    short = short_names(list(most))  # all kinds at once, since one sentence may hold them all
+    names = re.compile("|".join(map(re.escape, sorted(too_long, key=len, reverse=True))))
     return lambda text: names.sub(lambda match: short[match[0]], text)
 
 

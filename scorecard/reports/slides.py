@@ -48,13 +48,8 @@ class Slide(NamedTuple):
     footnote: str = ""
 
 
-def shortened(outcome: Outcome, text: str) -> str:
-    """With very long names as the plots give them."""
-    return long_names.shortener(outcome, style.NAME_LENGTH)(text)
-
-
 def cut(outcome: Outcome, text: str, most: int = _LONGEST_TEXT) -> str:
-    text = " ".join(shortened(outcome, text).split())
+    text = " ".join(long_names.shortener(outcome, style.NAME_LENGTH)(text).split())
     return text if len(text) <= most else text[: most - 1].rstrip() + "…"
 
 

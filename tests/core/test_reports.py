@@ -6,7 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import scorecard
-from scorecard.reports import markdown, sentences, tables, terminal
+from scorecard.reports import long_names, markdown, sentences, tables, terminal
 from scorecard.reports.report import report_of
 from scorecard.selection import trial_views
 from tests import studies
@@ -134,3 +134,16 @@ def test_the_parts_of_a_score_as_printed():
     example = outcome(studies.fixture())
     first = [cell.text for cell in tables.score_parts(example, example.baseline).rows[0]]
     assert first == ["1", "candidate-b", "0.828", "0.3333", "0.1500", "0.1375", "0.0950", "0.1125"]
+
+
+@pytest.mark.parametrize("start", ["Model", "a-folder/Model"])
+def test_long_names_of_any_kind_keep_the_part_in_which_they_differ(start):
+    names = {word: f"{start}{'x' * 80}{word}{'y' * 80}" for word in ("ONE", "TWO", "THREE", "FOUR")}
+    first, second, scenario, metric = names.values()
+    document = plan(
+        metrics={metric: {"column": "ok", "better": "higher"}}, weights={metric: 1}, scenarios={scenario: {metric: 1}}
+    )
+    shorten = long_names.shortener(outcome(document, f"candidate,case,ok\n{first},x,1\n{second},x,0\n"))
+    for word, name in names.items():
+        assert word in shorten(name)
+        assert len(shorten(name)) <= 40
