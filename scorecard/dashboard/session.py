@@ -90,8 +90,7 @@ def project() -> Project:
     """With its names, like `named`."""
     loaded = _named()
     if loaded.project is None:
-        loaded.project = project_of(loaded.opened)
-        vars(loaded.project)["aggregates"] = loaded.outcome.aggregates  # or it would work them out again
+        loaded.project = project_of(loaded.opened, loaded.outcome.aggregates)
     return loaded.project
 
 

@@ -23,7 +23,6 @@ from scorecard.governance.standing import blind_spots, checklist_of, current
 from scorecard.governance.surroundings import Surroundings, look_around
 from scorecard.governance.turn import take_turn
 from scorecard.governance.workspace import normalised
-from scorecard.sources.study_zip import trial_files
 from scorecard.study.checklist import CheckResult, Freeze
 from scorecard.study.errors import Problems, refusal
 from scorecard.study.fields import parse_words
@@ -118,7 +117,7 @@ def attest(ledger: Ledger, project: Project, entry: Entry) -> tuple[Event, Check
 
 def save(ledger: Ledger, project: Project) -> tuple[Event, bool]:
     """The event that holds the study as it stands, and whether that is new."""
-    files = trial_files(project.opened) if project.opened else {}
+    files = project.read_trial_files()
     with take_turn(ledger, look_around(project, ledger)) as turn:
         book, history, around = turn
         data = snapshots.keep(book, snapshots.snapshot_of("", around, current(book, history, around)), files)
@@ -133,7 +132,7 @@ def check(
     # Only here, so that nothing which a page imports can start a program.
     from scorecard.governance.running import run_checks
 
-    files = trial_files(project.opened) if project.opened else {}
+    files = project.read_trial_files()
     # Opened for writing, so that a ledger which cannot take the run says so before it. No lock is held meanwhile.
     with take_turn(ledger, look_around(project, ledger)) as (_, _, around):
         pass

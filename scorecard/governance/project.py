@@ -11,6 +11,7 @@ from scorecard.selection.aggregate import Aggregates, aggregate
 from scorecard.sources import study_files
 from scorecard.sources.files import File, Files, Folder
 from scorecard.sources.load import Opened, locate, open_study
+from scorecard.sources.study_zip import trial_files
 from scorecard.study.checks import Protocol
 from scorecard.study.errors import Problems, ScorecardError
 from scorecard.study.facts import Facts
@@ -33,6 +34,7 @@ class Project:
     trials_present: bool
     found_at: Path | None = None  # on disk, as a command named it
     is_a_kept_copy: bool = False  # the ledger's, for want of the study itself
+    known_aggregates: Aggregates | None = None  # where whoever opened it has worked them out already
 
     @property
     def protocol(self) -> Protocol:
@@ -56,6 +58,9 @@ class Project:
     def has_unread_trials(self) -> bool:
         return self.trials_present and not self.opened
 
+    def read_trial_files(self) -> dict[str, bytes]:
+        return trial_files(self.opened) if self.opened else {}
+
     @cached_property
     def facts(self) -> dict[str, Facts]:
         if self.opened:
@@ -64,7 +69,7 @@ class Project:
 
     @cached_property
     def aggregates(self) -> Aggregates | None:
-        return aggregate(self.opened.study) if self.opened else None
+        return self.known_aggregates or (aggregate(self.opened.study) if self.opened else None)
 
     @cached_property
     def trials(self) -> Digests:
@@ -83,9 +88,9 @@ class Project:
         return of_everyone(self.trials) | of_everyone(self.answers)
 
 
-def project_of(opened: Opened) -> Project:
+def project_of(opened: Opened, aggregates: Aggregates | None = None) -> Project:
     is_fixture = len(opened.study.inputs) == 1
-    return _with_trials(opened, None if is_fixture else _plan_in(opened.file))
+    return replace(_with_trials(opened, None if is_fixture else _plan_in(opened.file)), known_aggregates=aggregates)
 
 
 def _with_trials(opened: Opened, plan: Plan | None) -> Project:

@@ -5,11 +5,12 @@ from typing import Any, NamedTuple, get_args
 
 from scorecard.governance.chain import Event, as_bytes
 from scorecard.governance.frozen import Frozen, rules_in
-from scorecard.governance.history import RUN, SAVE, THREAD, history_of
+from scorecard.governance.history import RUN, SAVE, THREAD
 from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project, open_project
 from scorecard.governance.standing import current
 from scorecard.governance.surroundings import Surroundings, look_around
+from scorecard.governance.turn import turn_in
 from scorecard.selection.outcome import Outcome, select
 from scorecard.sources.load import among
 from scorecard.sources.study_zip import laid_out
@@ -37,9 +38,8 @@ def snapshot_of(name: str, around: Surroundings, checklist: Checklist) -> Snapsh
 def as_it_stands(name: str, ledger: Ledger, project: Project) -> Snapshot:
     around = look_around(project, ledger)
     with ledger.reading() as book:
-        history = history_of(book, project)
-        around = around.or_last_seen(book, history)
-        return snapshot_of(name, around, current(book, history, around))
+        turn = turn_in(book, around)
+        return snapshot_of(name, turn.around, current(*turn))
 
 
 def _outcome(project: Project, checklist: Checklist) -> Outcome | None:

@@ -8,11 +8,12 @@ from typing import Any
 from scorecard.governance import entries
 from scorecard.governance.chain import Event
 from scorecard.governance.frozen import Frozen, freeze_of, rules_in, scope_of
-from scorecard.governance.history import ENTRY, FREEZE, RUN, History, history_of
+from scorecard.governance.history import ENTRY, FREEZE, RUN, History
 from scorecard.governance.lapsing import why_lapsed
 from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project, project_of
 from scorecard.governance.surroundings import Surroundings, look_around
+from scorecard.governance.turn import turn_in
 from scorecard.sources.load import Opened
 from scorecard.study.checklist import DROPPED, Checklist, CheckResult, Key, Verdict, result_in, to_judge
 from scorecard.study.checks import Check
@@ -26,10 +27,8 @@ def read_checklist(ledger: Ledger, project: Project, around: Surroundings | None
     """None where the plan has no checks and the ledger knows nothing of it."""
     around = around or look_around(project, ledger)
     with ledger.reading() as book:
-        history = history_of(book, project)
-        if not history.events and not project.protocol.checks:
-            return None
-        return current(book, history, around.or_last_seen(book, history))
+        turn = turn_in(book, around)
+        return current(*turn) if turn.history.events or project.protocol.checks else None
 
 
 def with_checklist(opened: Opened, ledger: Ledger) -> Study:

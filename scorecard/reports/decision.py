@@ -6,7 +6,7 @@ from typing import Any
 
 from scorecard.governance.entries import person
 from scorecard.governance.release.choice import looks_pinned
-from scorecard.governance.release.records import Approval, Decision
+from scorecard.governance.release.records import NOT_ELIGIBLE, Approval, Decision
 from scorecard.governance.release.standing import Decided
 from scorecard.governance.review.gate import Obstacle
 from scorecard.reports.freezes import when
@@ -106,7 +106,7 @@ def risks(decision: Decision) -> Grid:
 
 def not_chosen(decision: Decision) -> Grid:
     """Those that the result does not rule out come first."""
-    others = sorted(decision.not_chosen.items(), key=lambda pair: pair[1].startswith("It is not eligible"))
+    others = sorted(decision.not_chosen.items(), key=lambda pair: pair[1].startswith(NOT_ELIGIBLE))
     cut = f" (the first {_MOST_OTHERS} of {len(others):,})" if len(others) > _MOST_OTHERS else ""
     rows = [[named(name), Cell(why)] for name, why in others[:_MOST_OTHERS]]
     return of_words(f"Why not the others{cut}", ("Candidate", "From the result"), rows)

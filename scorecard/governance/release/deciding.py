@@ -10,7 +10,16 @@ from scorecard.governance.clock import stamp
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.project import Project
 from scorecard.governance.release.choice import Choice, checked
-from scorecard.governance.release.records import APPROVAL, DECISION, Decision, Digests, Expiry, Risk, readable_bytes
+from scorecard.governance.release.records import (
+    APPROVAL,
+    DECISION,
+    NOT_ELIGIBLE,
+    Decision,
+    Digests,
+    Expiry,
+    Risk,
+    readable_bytes,
+)
 from scorecard.governance.release.refusals import RefusedError, refuse_if_any
 from scorecard.governance.release.setup import NO_SETUP, check_setup, setup_of
 from scorecard.governance.release.standing import (
@@ -26,7 +35,6 @@ from scorecard.governance.turn import turn_in
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.switching import advice
 from scorecard.selection.units import fixed
-from scorecard.sources.study_zip import trial_files
 from scorecard.study.digest import rules_sha256
 from scorecard.study.errors import check_candidates
 from scorecard.study.signatures import NOT_READ
@@ -40,7 +48,7 @@ def decide(ledger: Ledger, project: Project, typed: Choice, describe: Describe) 
     """The event is None if this very decision stands already, so that a repeat voids no approval."""
     today = ledger.today
     choice, last_day = checked(typed, today)
-    files = trial_files(project.opened) if project.opened else {}
+    files = project.read_trial_files()
     with acting(ledger, project) as (turn, standing):
         book, review, candidate = turn.book, standing.review, choice.candidate
         refuse_if_any(what_is_left(review))
@@ -108,7 +116,7 @@ def why_not_the_others(outcome: Outcome, chosen: str, today: date) -> dict[str, 
 
 def _why_not(outcome: Outcome, now: Outcome, name: str, chosen: str) -> str:
     if missed := outcome.failures(name):
-        return f"It is not eligible. {' '.join(gate.reason for gate in missed)}"
+        return f"{NOT_ELIGIBLE} {' '.join(gate.reason for gate in missed)}"
     scores = outcome.baseline.ranking["score"]
     theirs, own = (fixed(scores[each], outcome.baseline.decimals) for each in (name, chosen))
     if scores[name] == scores[chosen]:

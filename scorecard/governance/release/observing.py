@@ -10,7 +10,7 @@ import pandas as pd
 
 from scorecard.analysis.arms import Arm
 from scorecard.analysis.canary import Judgement, judge
-from scorecard.governance.chain import Event, as_bytes
+from scorecard.governance.chain import Event, as_bytes, sha256
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.release.counting import (
     INCUMBENT,
@@ -24,7 +24,6 @@ from scorecard.governance.release.counting import (
 from scorecard.governance.release.records import CANARY
 from scorecard.governance.release.rollouts import Rollout, rollouts_in
 from scorecard.governance.release.watch import Watch, watch_of
-from scorecard.sources.files import File
 from scorecard.study.rules import ERRORED, Metric
 
 Explain = Callable[[Judgement], dict[str, Any]]  # in figures and words, which are the reports' job
@@ -72,7 +71,7 @@ def _observe(ledger: Ledger, study: str, watch: Watch, files: Mapping[str, bytes
             "manifest": rollout.digest,
             "stage": rollout.stage,
             "verdict": verdict,
-            "sources": {name: File(name, content).input.sha256 for name, content in files.items()},
+            "sources": {name: sha256(content) for name, content in files.items()},
             "observations": book.keep(fresh.to_parquet(index=False)) if len(fresh) else None,
             "findings": book.keep(as_bytes(report)),
         }

@@ -20,6 +20,7 @@ TRIAGE = "triage"
 KINDS = (DECISION, APPROVAL, MANIFEST, CANARY, PROMOTE, ROLLBACK, ROUTE, TRIAGE)
 AS_DECIDED = ("task", "version", "candidate", "model_version", "valid_until", "digests")  # a manifest repeats these
 OFF: Literal["off"] = "off"
+NOT_ELIGIBLE = "It is not eligible."  # all that tells the ineligible in a signed `not_chosen`, so it never changes
 
 
 def readable_bytes(value: Any) -> bytes:

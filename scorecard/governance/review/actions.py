@@ -21,7 +21,6 @@ from scorecard.governance.review.threads import MOST_SETBACKS, REFUSAL, REOPEN, 
 from scorecard.governance.review.topics import Topic, checked
 from scorecard.governance.surroundings import look_around
 from scorecard.governance.turn import Turn, take_turn, turn_in
-from scorecard.sources.study_zip import trial_files
 from scorecard.study.errors import coded
 from scorecard.study.fields import parse_words
 from scorecard.study.wording import series
@@ -91,7 +90,7 @@ class Reviewer:
     def open(self, text: str, topic: Topic) -> Done:
         """It keeps the study as it stands, so that only a later change can answer it."""
         text = _words("text", text)
-        files = trial_files(self.project.opened) if self.project.opened else {}
+        files = self.project.read_trial_files()
         with self._move(lambda review: checked(topic, review.now)) as move:
             book, review = move.turn.book, move.review
             said = {"text": text, "about": checked(topic, review.now)._asdict()}
