@@ -3,7 +3,7 @@
 from scorecard.analysis.findings import Findings
 from scorecard.analysis.uncertainty import Race
 from scorecard.reports import confidence, confidence_caveats, confidence_tables, switching, weight_space
-from scorecard.reports.grid import Cell, Grid, named
+from scorecard.reports.grid import Cell, Grid, named, of_words
 from scorecard.reports.report import Report, heading_of
 from scorecard.reports.sentences import winners_label
 from scorecard.reports.tables import gate_cell
@@ -21,8 +21,9 @@ def at_a_glance(found: Findings) -> Grid:
         for name, race in found.uncertainty.races.items()
         if race.verdict
     ]
-    header = [*map(Cell, ("Scenario", "Winner", "Is the lead real?", "Where it flips first"))]
-    return Grid("Each scenario at a glance", header, rows, prose={0, 1, 2, 3})
+    return of_words(
+        "Each scenario at a glance", ("Scenario", "Winner", "Is the lead real?", "Where it flips first"), rows
+    )
 
 
 def _winner(found: Findings, race: Race) -> Cell:
@@ -42,16 +43,11 @@ def _is_it_real(found: Findings, race: Race) -> Cell:
 
 def remedies(found: Findings) -> Grid:
     rows = [
-        [
-            named(name),
-            gate_cell(found.outcome, gate),
-            Cell(change),
-        ]
+        [named(name), gate_cell(found.outcome, gate), Cell(change)]
         for name, own in found.remedies.items()
         for gate, _, change in own
     ]
-    header = [*map(Cell, ("Candidate", "Gate", "What must change"))]
-    return Grid("What the ineligible would need to pass", header, rows, prose={0, 1, 2})
+    return of_words("What the ineligible would need to pass", ("Candidate", "Gate", "What must change"), rows)
 
 
 def caveats(found: Findings) -> list[str]:

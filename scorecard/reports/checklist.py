@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from scorecard.reports import freezes
-from scorecard.reports.grid import SYMBOLS, Cell, Grid
+from scorecard.reports.grid import SYMBOLS, Cell, Grid, of_words
 from scorecard.reports.sentences import Finding, Tone
 from scorecard.selection.precision import six_decimals
 from scorecard.study.checklist import Checklist, CheckResult, Status
@@ -126,10 +126,8 @@ def _table(checklist: Checklist, status: Status) -> Grid:
         for (name, reason, shown), results in alike.items()
     ]
     columns = 6 if any(row[-1].text for row in rows) else 5
-    header = [
-        *map(Cell, ("State", "Check", "About", "Owner", "Why" if status == "unverified" else "Result", "Evidence"))
-    ]
-    return Grid(_TITLES[status], header[:columns], [row[:columns] for row in rows], prose=set(range(columns)))
+    header = ("State", "Check", "About", "Owner", "Why" if status == "unverified" else "Result", "Evidence")
+    return of_words(_TITLES[status], header[:columns], [row[:columns] for row in rows])
 
 
 def evidence(result: CheckResult) -> str:

@@ -8,7 +8,7 @@ from scorecard.governance.diff import Diff, Move, Moved
 from scorecard.governance.snapshots import Snapshot, summary
 from scorecard.reports import freezes, switching
 from scorecard.reports.caveats import NO_SUBSTITUTE
-from scorecard.reports.grid import Cell, Grid, listed, named
+from scorecard.reports.grid import Cell, Grid, listed, named, of_words
 from scorecard.reports.report import Heading, Report
 from scorecard.reports.sentences import Finding, gates_missed, winners_label
 from scorecard.selection.outcome import Outcome
@@ -76,7 +76,7 @@ def _checks(diff: Diff) -> Grid:
         for move, own in _by_move(diff).items()
         for each in own
     ]
-    return Grid("Checks", [*map(Cell, ("Check", "Change", "Owner", diff.a.name, diff.b.name))], rows, set(range(5)))
+    return of_words("Checks", ("Check", "Change", "Owner", diff.a.name, diff.b.name), rows)
 
 
 def _data(diff: Diff) -> Grid:
@@ -85,7 +85,7 @@ def _data(diff: Diff) -> Grid:
         for part, found in diff.data.items()
         if any(found)
     ]
-    return Grid("Data", [*map(Cell, ("What", "Added", "Removed", "Changed"))], rows, prose=set(range(4)))
+    return of_words("Data", ("What", "Added", "Removed", "Changed"), rows)
 
 
 def _standing(outcome: Outcome, candidate: str) -> str:
@@ -133,14 +133,13 @@ def _outcomes(diff: Diff) -> Iterator[Grid]:
     ]
     if a.rules.incumbent or b.rules.incumbent:  # first place is not yet advice to switch
         winners.append([Cell("The advice"), *(Cell(switching.answer(each).headline) for each in (a, b))])
-    yield Grid("Winners", [*map(Cell, ("Scenario", diff.a.name, diff.b.name))], winners, prose={0, 1, 2})
+    yield of_words("Winners", ("Scenario", diff.a.name, diff.b.name), winners)
     rows = []
     for name in dict.fromkeys([*b.by_rank, *a.by_rank]):
         old, new, figures = _standing(a, name), _standing(b, name), list(_figure_texts(a, b, name))
         if old != new or figures:
             rows.append([named(name), Cell(old), Cell(new), Cell(clauses(figures, _MOST_FIGURES))])
-    header = [*map(Cell, ("Candidate", diff.a.name, diff.b.name, "Figures that moved"))]
-    yield Grid("Candidates that moved", header, rows, prose=set(range(4)))
+    yield of_words("Candidates that moved", ("Candidate", diff.a.name, diff.b.name, "Figures that moved"), rows)
 
 
 def _warnings(diff: Diff) -> Iterator[str]:

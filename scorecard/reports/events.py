@@ -12,7 +12,7 @@ from scorecard.governance.release import records
 from scorecard.governance.review.threads import KINDS
 from scorecard.governance.snapshots import Snapshot
 from scorecard.reports import checklist, freezes, rollout, switching, threads
-from scorecard.reports.grid import Cell, Grid
+from scorecard.reports.grid import Cell, Grid, of_words
 from scorecard.reports.markdown import literal
 from scorecard.reports.report import Heading, Report
 from scorecard.reports.sentences import Finding, winners_label
@@ -58,8 +58,7 @@ def table(events: Sequence[Event]) -> Grid:
         ]
         for event in events
     ]
-    header = [*map(Cell, ("Event", "When", "Who", *(["Study"] if has_several else []), "What"))]
-    return Grid("Events", header, rows, prose=set(range(len(header))))
+    return of_words("Events", ("Event", "When", "Who", *(["Study"] if has_several else []), "What"), rows)
 
 
 def history(events: Sequence[Event]) -> Grid:
@@ -87,7 +86,7 @@ def report_on(event: Event, snapshot: Snapshot | None, quote: dict[str, Any]) ->
     stated = stated | {key: " ".join(quote.get(key, [])) for key in ("changed", "result")}
     stated["refusals"] = " ".join(each["reason"] for each in event.data.get("refusals", []))
     if rows := [[Cell(key), Cell(_in_full(value))] for key, value in stated.items() if value]:
-        grids.insert(0, Grid("What it records", [Cell("Key"), Cell("Value")], rows, prose={0, 1}))
+        grids.insert(0, of_words("What it records", ("Key", "Value"), rows))
     found = Finding(printable(what(event)), "\n".join(detail))
     return Report(Heading(event.study, about, f"{event.study}: {about}"), found, grids, [])
 

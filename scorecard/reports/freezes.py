@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from scorecard.reports.grid import Cell, Grid
+from scorecard.reports.grid import Cell, Grid, of_words
 from scorecard.reports.sentences import Finding, Tone
 from scorecard.study.checklist import Change, Freeze, Step
 from scorecard.study.wording import count, printable, quoted, series
@@ -64,8 +64,7 @@ def history(freeze: Freeze) -> Grid:
         ]
         for step in freeze.steps
     ]
-    header = [*map(Cell, ("Version", "Frozen", "Timing", "What changed", "Reason"))]
-    return Grid("The freeze and its history", header, rows, prose=set(range(5)))
+    return of_words("The freeze and its history", ("Version", "Frozen", "Timing", "What changed", "Reason"), rows)
 
 
 def when(at: str) -> str:
@@ -81,7 +80,7 @@ def _what(step: Step) -> str:
 
 def changes(title: str, found: Sequence[Change], before: str, after: str) -> Grid:
     rows = [[Cell(printable(change.rule)), *map(Cell, sides(change))] for change in found]
-    return Grid(title, [*map(Cell, ("What", before, after))], rows, prose={0, 1, 2})
+    return of_words(title, ("What", before, after), rows)
 
 
 def not_as_frozen(freeze: Freeze) -> Grid:
@@ -90,7 +89,7 @@ def not_as_frozen(freeze: Freeze) -> Grid:
 
 def frozen_files(freeze: Freeze) -> Grid:
     rows = [[Cell(name), Cell(digest)] for name, digest in freeze.files.items()]
-    return Grid("Frozen scripts and anchors", [Cell("File"), Cell("SHA-256")], rows, prose={0, 1})
+    return of_words("Frozen scripts and anchors", ("File", "SHA-256"), rows)
 
 
 def sides(change: Change) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """The findings, in sentences that a manager can read. All of it is plain text."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from scorecard.selection.gate import Gate
@@ -74,8 +75,8 @@ def answer(outcome: Outcome) -> Finding:
         scenarios_won[tuple(scenario.winners)].append(scenario.name)
     if len(scenarios_won) == 1:
         under = "the declared weights" if len(outcome.scenarios) == 1 else "every declared scenario"
-        return Finding(f"{_who_wins(first)} under {under}.", _margin(outcome.baseline))
-    detail = " ".join(f"Under {series(names)}, {_who_wins(list(winners))}." for winners, names in scenarios_won.items())
+        return Finding(f"{who_wins(first)} under {under}.", _margin(outcome.baseline))
+    detail = " ".join(f"Under {series(names)}, {who_wins(winners)}." for winners, names in scenarios_won.items())
     always_first = sorted(set(first).intersection(*scenarios_won))
     if len(always_first) == 1:
         return Finding(
@@ -87,15 +88,15 @@ def answer(outcome: Outcome) -> Finding:
 
 
 def scenario_winner(scenario: Scenario) -> Finding:
-    return Finding(f"{_who_wins(scenario.winners)} under {scenario.name}.", _margin(scenario))
+    return Finding(f"{who_wins(scenario.winners)} under {scenario.name}.", _margin(scenario))
 
 
 def winners_label(winners: list[str], most: int = 6) -> str:
     return series(winners, most) + (" (tie)" if len(winners) > 1 else "")
 
 
-def _who_wins(winners: list[str]) -> str:
-    return f"{winners[0]} wins" if len(winners) == 1 else f"{series(winners)} tie"
+def who_wins(winners: Sequence[str], most: int = 6) -> str:
+    return f"{winners[0]} wins" if len(winners) == 1 else f"{series(winners, most)} tie"
 
 
 def _margin(scenario: Scenario) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from scorecard.analysis.disputes import Dispute, disputes, with_weight_of
 from scorecard.reports import switching
-from scorecard.reports.grid import Cell, Grid, named
+from scorecard.reports.grid import Cell, Grid, named, of_words
 from scorecard.reports.ranges import places_apart
-from scorecard.reports.sentences import Finding, winners_label
+from scorecard.reports.sentences import Finding, who_wins, winners_label
 from scorecard.reports.tables import rank_text, score_cells
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario
@@ -30,10 +30,7 @@ def finding(outcome: Outcome, sets: Sequence[Scenario]) -> Finding:
     camps: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for each in sets:
         camps[tuple(each.winners)].append(each.name)
-    who = " ".join(
-        f"For {series(names)}, {series(first)} {'wins' if len(first) == 1 else 'tie'}."
-        for first, names in camps.items()
-    )
+    who = " ".join(f"For {series(names)}, {who_wins(first)}." for first, names in camps.items())
     incumbent = outcome.rules.incumbent
     decisions = {each.name: switching_advice(outcome, each).decision for each in sets if incumbent}
     advised, but = set(decisions.values()), _on_switching(sets, decisions, incumbent)
@@ -149,8 +146,8 @@ def causes(outcome: Outcome, sets: Sequence[Scenario]) -> Grid:
             Cell(_would_it_settle(outcome, dispute)),
         ]
 
-    header = [*map(Cell, ("Between", "The weight that matters most", "Its figures", "Would that weight settle it?"))]
-    return Grid("Where each disagreement comes from", header, list(map(row, disputes(outcome, sets))), {0, 1, 2, 3})
+    header = ("Between", "The weight that matters most", "Its figures", "Would that weight settle it?")
+    return of_words("Where each disagreement comes from", header, list(map(row, disputes(outcome, sets))))
 
 
 def _would_it_settle(outcome: Outcome, dispute: Dispute) -> str:
@@ -166,4 +163,4 @@ def _would_it_settle(outcome: Outcome, dispute: Dispute) -> str:
 def advice(outcome: Outcome, sets: Sequence[Scenario]) -> Grid:
     """Empty without an incumbent. First place alone is no reason to switch."""
     rows = [[Cell(each.name), Cell(str(switching.under(outcome, each)))] for each in sets if outcome.rules.incumbent]
-    return Grid("Should we switch?", [Cell("For"), Cell("Answer")], rows, prose={0, 1})
+    return of_words("Should we switch?", ("For", "Answer"), rows)

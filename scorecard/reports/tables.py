@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from scorecard.reports.formulas import figure_formula, value_formula
-from scorecard.reports.grid import SYMBOLS, Cell, Grid, listed, named
+from scorecard.reports.grid import SYMBOLS, Cell, Grid, listed, named, of_words
 from scorecard.reports.sentences import gate_label, winners_label
 from scorecard.selection.cases import flaky_cases, reliability_metrics
 from scorecard.selection.fact_gates import evidence_gate
@@ -14,12 +14,7 @@ from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario
 from scorecard.selection.score import contributions
 from scorecard.selection.switching import monthly_cost
-from scorecard.selection.units import (
-    figure_text,
-    fixed,
-    heading,
-    money_text,
-)
+from scorecard.selection.units import figure_text, fixed, heading, money_text
 from scorecard.study.rules import BASELINE, Metric
 from scorecard.study.study import is_pass_or_fail
 from scorecard.study.wording import count
@@ -87,15 +82,11 @@ def ineligible_figures(outcome: Outcome) -> Grid:
 
 def failures(outcome: Outcome) -> Grid:
     rows = [
-        [
-            named(candidate),
-            gate_cell(outcome, gate),
-            Cell(gate.reason),
-        ]
+        [named(candidate), gate_cell(outcome, gate), Cell(gate.reason)]
         for candidate in outcome.ineligible
         for gate in outcome.failures(candidate)
     ]
-    return Grid("Ineligible, and why", [*map(Cell, ("Candidate", "Gate", "Reason"))], rows, prose={0, 1, 2})
+    return of_words("Ineligible, and why", ("Candidate", "Gate", "Reason"), rows)
 
 
 def winners(outcome: Outcome) -> Grid:
@@ -191,8 +182,7 @@ def metric_formulas(outcome: Outcome) -> Grid:
         [Cell(heading(metric)), Cell(figure_formula(metric, outcome.rules)), Cell(value_formula(metric) or "no scale")]
         for metric in outcome.rules.metrics.values()
     ]
-    header = [*map(Cell, ("Metric", "Raw figure", "Value that the weight multiplies"))]
-    return Grid("Formulas", header, rows, prose={0, 1, 2})
+    return of_words("Formulas", ("Metric", "Raw figure", "Value that the weight multiplies"), rows)
 
 
 def evidence(outcome: Outcome) -> Grid:
@@ -212,13 +202,12 @@ def evidence(outcome: Outcome) -> Grid:
                 Cell(record.owner),
             ]
         )
-    header = [*map(Cell, ("Candidate", f"On {outcome.as_of}", "Good through", "Checked on", "Owner"))]
-    return Grid("Evidence", header, rows, prose={0, 1, 2, 3, 4})
+    return of_words("Evidence", ("Candidate", f"On {outcome.as_of}", "Good through", "Checked on", "Owner"), rows)
 
 
 def inputs(outcome: Outcome) -> Grid:
     rows = [[Cell(file.name), Cell(file.sha256)] for file in outcome.study.inputs]
-    return Grid("Files", [Cell("File"), Cell("SHA-256")], rows, prose={0, 1})
+    return of_words("Files", ("File", "SHA-256"), rows)
 
 
 def funnel(outcome: Outcome) -> list[tuple[int, str, str]]:
@@ -232,9 +221,5 @@ def funnel(outcome: Outcome) -> list[tuple[int, str, str]]:
         (len(outcome.candidates), "in all", "candidates with trials"),
         (len(outcome.eligible), "eligible", "pass every gate"),
         (len(outcome.frontier), "on the frontier", "not dominated by a rival"),
-        (
-            len(first),
-            "winner" if len(first) == 1 else "winners",
-            how,
-        ),
+        (len(first), "winner" if len(first) == 1 else "winners", how),
     ]

@@ -11,7 +11,7 @@ from scorecard.governance.review.state import Review
 from scorecard.governance.review.threads import MOST_SETBACKS, REFUSAL, REOPEN, REPLY, RESOLVE, Thread
 from scorecard.governance.review.topics import Topic
 from scorecard.reports import freezes, runs
-from scorecard.reports.grid import Cell, Grid, in_one_line
+from scorecard.reports.grid import Cell, Grid, in_one_line, of_words
 from scorecard.reports.report import Report
 from scorecard.reports.sentences import Finding, winners_label
 from scorecard.selection.units import figure_text, fixed, pair_text, plain_number
@@ -127,7 +127,7 @@ def table(threads: Sequence[Thread]) -> Grid:
         ]
         for thread in threads
     ]
-    return Grid("Threads", [*map(Cell, ("Thread", "State", "About", "Objection", "Reply"))], rows, set(range(5)))
+    return of_words("Threads", ("Thread", "State", "About", "Objection", "Reply"), rows)
 
 
 def risks(review: Review) -> Grid:
@@ -182,8 +182,7 @@ def moved_figures(thread: Thread, review: Review) -> Grid:
         for each in moved[:_MOST_MOVED]
     ]
     cut = f" (the first {_MOST_MOVED} of {len(moved):,})" if len(moved) > _MOST_MOVED else ""
-    header = [*map(Cell, ("What", "Candidate", "At the reply", "Now"))]
-    return Grid(f"What has changed since the reply{cut}", header, rows, prose=set(range(4)))
+    return of_words(f"What has changed since the reply{cut}", ("What", "Candidate", "At the reply", "Now"), rows)
 
 
 def _name_of(moved: Moved, review: Review) -> str:
@@ -225,7 +224,7 @@ def report_on(thread: Thread, review: Review) -> Report:
         details = (f"{title}: {' '.join(lines)}" for title, lines in post.details.items())
         said = "\n".join(filter(None, [f"{post.act}.", post.text, *details]))
         rows.append([Cell(post.when), Cell(post.who), Cell(said)])
-    history = Grid("History", [*map(Cell, ("When", "Who", "What"))], rows, prose={0, 1, 2})
+    history = of_words("History", ("When", "Who", "What"), rows)
     grids = [grid for grid in (history, moved_figures(thread, review)) if grid.rows]
     found = Finding(printable(headline(thread)), printable_lines(thread.text))
     return Report(runs.heading(review.now.project), found, grids, [])

@@ -9,7 +9,7 @@ from scorecard.analysis.tipping import Tipping
 from scorecard.analysis.weight_space import WeightSpace
 from scorecard.reports.grid import Cell, Grid, named
 from scorecard.reports.ranges import percent, places_apart
-from scorecard.reports.sentences import Finding
+from scorecard.reports.sentences import Finding, who_wins
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario
 from scorecard.selection.units import fixed, heading, plain_number
@@ -25,10 +25,6 @@ def weight_text(weight: float, beside: float) -> str:
     return plain_number(float(fixed(weight, max(places_apart(weight, other, 3) for other in (beside, 0, 1)))))
 
 
-def _take_over(names: list[str]) -> str:
-    return f"{series(names, most=3)} {'wins' if len(names) == 1 else 'tie'}"
-
-
 def _flips(outcome: Outcome, points: list[Tipping]) -> Iterator[tuple[float, bool, str]]:
     """Each after its distance from the declared weight. At the same distance, a rise is easier to read."""
     for each in points:
@@ -40,7 +36,7 @@ def _flips(outcome: Outcome, points: list[Tipping]) -> Iterator[tuple[float, boo
         for verb, side, at, beyond in sides:
             where = f"at all from {now}" if at == each.weight else f"{side} {weight_text(at, each.weight)} (now {now})"
             for stretch in beyond:
-                text = f"{_take_over(stretch.winners)} if the weight of {label} {verb} {where}."
+                text = f"{who_wins(stretch.winners, most=3)} if the weight of {label} {verb} {where}."
                 yield round(abs(at - each.weight), 8), verb == "falls", text
 
 
@@ -66,7 +62,7 @@ def _without_proportions(outcome: Outcome, points: list[Tipping]) -> Iterator[st
 def tipping_table(outcome: Outcome, scenario: Scenario, points: list[Tipping]) -> Grid:
     def row(each: Tipping) -> list[Cell]:
         low, high, now = (weight_text(at, each.weight) for at in (each.stays.start, each.stays.end, each.weight))
-        sides = (Cell(_take_over(side[0].winners) if side else "–") for side in (each.below[-1:], each.above[:1]))
+        sides = (Cell(who_wins(side[0].winners, most=3) if side else "–") for side in (each.below[-1:], each.above[:1]))
         span = (
             "any weight" if not (each.below or each.above) else f"only at {low}" if low == high else f"{low} to {high}"
         )

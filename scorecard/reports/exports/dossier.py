@@ -9,7 +9,7 @@ from scorecard.analysis.findings import Findings
 from scorecard.governance.release.standing import Decided
 from scorecard.reports import confidence, confidence_caveats, tables, weight_space
 from scorecard.reports.caveats import caveats
-from scorecard.reports.grid import Cell, Grid
+from scorecard.reports.grid import Cell, Grid, of_words
 from scorecard.selection.outcome import Outcome
 from scorecard.sources.load import Opened
 from scorecard.study.digest import rules_sha256
@@ -63,5 +63,5 @@ class Dossier:
     @property
     def provenance(self) -> Grid:
         rules = [Cell("The rules alone"), Cell(rules_sha256(self.outcome.rules))]
-        header = [Cell("Input"), Cell("SHA-256")]
-        return Grid(f"Made by Scorecard {VERSION} from", header, [*tables.inputs(self.outcome).rows, rules], {0, 1})
+        rows = [*tables.inputs(self.outcome).rows, rules]
+        return of_words(f"Made by Scorecard {VERSION} from", ("Input", "SHA-256"), rows)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from scorecard.reports import analysis_report, checklist, decision, sentences, switching, tables
 from scorecard.reports.exports.dossier import Dossier
-from scorecard.reports.grid import Cell, Grid
+from scorecard.reports.grid import Cell, Grid, of_words
 from scorecard.reports.markdown import bullets, literal, titled
 from scorecard.selection.outcome import Outcome
 from scorecard.study.wording import series
@@ -55,12 +55,12 @@ def _who_is_out(outcome: Outcome) -> Grid:
     title = sentences.gate_summary(outcome).headline.removesuffix(".")
     if len(out) <= _MOST_ROWS:
         rows = [[Cell(name), Cell(" ".join(gate.reason for gate in outcome.failures(name)))] for name in out]
-        return Grid(title, [Cell("Candidate"), Cell("Why")], rows, prose={0, 1})
+        return of_words(title, ("Candidate", "Why"), rows)
     rows = [
         [Cell(sentences.gate_label(outcome, gate)), Cell(series(names, most=_MOST_NAMES))]
         for gate, names in outcome.out_on.items()
     ]
-    return Grid(title, [Cell("Gate"), Cell("Failed or unverified")], rows, prose={0, 1})
+    return of_words(title, ("Gate", "Failed or unverified"), rows)
 
 
 def _shortened(grid: Grid) -> Grid:
