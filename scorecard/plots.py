@@ -6,7 +6,7 @@ from scorecard.api import Result
 from scorecard.selection.outcome import Outcome
 from scorecard.study.errors import refusal
 from scorecard.study.rules import BASELINE
-from scorecard.study.wording import quoted, suggestion
+from scorecard.study.wording import no_such
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -21,8 +21,7 @@ def pareto(result: Result, *, x: str | None = None, y: str | None = None) -> "go
     outcome = _outcome_of(result)
     for axis, name in (("x", x), ("y", y)):
         if name is not None and name not in list(outcome.rules.metrics):
-            hint = suggestion(str(name), list(outcome.rules.metrics), "metrics")
-            raise refusal(axis, f"there is no metric {quoted(str(name))}. {hint}")
+            raise refusal(axis, no_such("metric", str(name), list(outcome.rules.metrics)))
     usual_x, usual_y = scatter.default_axes(outcome)
     x, y = x or (usual_y if y == usual_x else usual_x), y or (usual_x if x == usual_y else usual_y)
     return scatter.figure(outcome, scatter.usual_view(outcome, x, y))
@@ -34,8 +33,7 @@ def scores(result: Result, scenario: str = BASELINE) -> "go.Figure":
 
     outcome = _outcome_of(result)
     if scenario not in list(outcome.scenarios):
-        hint = suggestion(str(scenario), list(outcome.scenarios), "scenarios")
-        raise refusal("scenario", f"there is no scenario {quoted(str(scenario))}. {hint}")
+        raise refusal("scenario", no_such("scenario", str(scenario), list(outcome.scenarios)))
     return score_breakdown(outcome, outcome.scenarios[scenario])
 
 

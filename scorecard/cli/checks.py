@@ -4,19 +4,22 @@ import os
 import shlex
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from scorecard.cli.ledger_options import LedgerOption, PlanPath, ledger_at, say_recorded
 from scorecard.cli.printing import Format, FormatOption, print_report, print_sentence
 from scorecard.cli.running import GATE_SAID_NO, emit
-from scorecard.sources.writing import write_whole
+from scorecard.sources.writing import undone_on_failure, write_whole
 from scorecard.study.errors import refusal
 from scorecard.study.wording import printable
+
+if TYPE_CHECKING:
+    from scorecard.governance.ledger import Ledger
 
 
 class Said(StrEnum):
@@ -39,9 +42,10 @@ def freeze(
     from scorecard.reports import freezes, runs
     from scorecard.reports.record import json_text
 
-    with nullcontext() if new_version is None else _as_version(plan, new_version):
+    book = ledger_at(ledger, plan=plan)
+    with nullcontext() if new_version is None else _as_version(plan, new_version, book):
         project = project_at(plan, read_trials=False)
-        event, frozen, blind_spots = actions.freeze(ledger_at(ledger, plan=plan), project, reason)
+        event, frozen, blind_spots = actions.freeze(book, project, reason)
     if output is Format.JSON:
         emit(json_text(freezes.as_record(frozen)))
     else:
@@ -53,23 +57,28 @@ def freeze(
 
 
 @contextmanager
-def _as_version(plan: Path, version: str) -> Iterator[None]:
+def _as_version(plan: Path, version: str, ledger: "Ledger") -> Iterator[None]:
     """A freeze that is refused leaves the file as it was."""
     from scorecard.building.new_version import with_version
+    from scorecard.governance.history import FREEZE, history_of
     from scorecard.governance.project import project_at
 
     if (project := project_at(plan, read_trials=False)).archive:
         raise refusal("--new-version", "a zip is never rewritten. Change the version in its plan, and zip it again.")
     if not os.access(plan, os.W_OK):
         raise refusal(printable(str(plan)), "it is read-only, so its version cannot be set. Check its rights.")
-    write_whole(plan, edited := with_version(project.file, version))
-    try:
+    edited = with_version(project.file, version)
+    with ledger.reading() as book:
+        earlier = history_of(book, project).last(FREEZE)
+
+    @contextmanager
+    def is_frozen() -> Iterator[bool]:
+        with ledger.reading() as book:
+            yield history_of(book, project).last(FREEZE) != earlier
+
+    with undone_on_failure(plan, edited, unless=is_frozen()):
+        write_whole(plan, edited)
         yield
-    except BaseException:
-        with suppress(OSError):
-            if plan.read_bytes() == edited:  # someone may have saved it meanwhile
-                write_whole(plan, project.file.data)
-        raise
 
 
 def check(

@@ -26,13 +26,14 @@ def evaluate(
 ) -> None:
     """Apply the gates, score the eligible, and say who wins."""
     day = _day(as_of)
-    from scorecard.reports.record import as_json
     from scorecard.reports.report import report_of
     from scorecard.selection.outcome import select
 
     outcome = select(load_with_ledger(study, ledger), day)
     check_candidates((("--require", name) for name in require or []), outcome.candidates)
     if output is Format.JSON:
+        from scorecard.reports.record import as_json
+
         emit(as_json(outcome))
     else:
         print_report(report_of(outcome), output)

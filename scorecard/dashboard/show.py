@@ -185,10 +185,11 @@ def steps(titles: Iterable[str], current: int) -> None:
     st.html(f'<ol class="sc-steps">{"".join(items)}</ol>')
 
 
-def rows(table: pd.DataFrame) -> None:
+def rows(table: pd.DataFrame, shows: str) -> None:
+    """`shows` is for a screen reader."""
     # The default format would round a cost of 0.00004 to 0.
     exact = {str(name): st.column_config.NumberColumn(format="%.12g") for name in table.select_dtypes("number")}
-    st.dataframe(table, hide_index=True, column_config=exact, placeholder="no value", alt="Trials")
+    st.dataframe(table, hide_index=True, column_config=exact, placeholder="no value", alt=shows)
 
 
 def bullets(items: Iterable[str]) -> None:
@@ -248,4 +249,4 @@ def trials(chosen: "pd.Index[int]", which: str, most: int = MOST_ROWS) -> None:
     cut = f" The first {most:,} are listed." if len(chosen) > most else ""
     note(f"{count(len(chosen), 'trial')} {which}.{cut}")
     if len(chosen):
-        rows(trial_views.listing(session.outcome().study, chosen[:most]))
+        rows(trial_views.listing(session.outcome().study, chosen[:most]), f"The trials {which}")

@@ -10,8 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import IO
 
 from scorecard.sources.memory import check_room
-from scorecard.sources.text import GZIP
-from scorecard.sources.text import ZIP as ZIP
+from scorecard.sources.text import GZIP, ZIP
 from scorecard.study import limits
 from scorecard.study.errors import LimitError, ScorecardError, past_limit, refusal
 from scorecard.study.wording import printable

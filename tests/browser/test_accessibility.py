@@ -20,7 +20,10 @@ NOT_OURS = {
         "presentation-role-conflict",
         "[data-testid=stFileUploaderDropzone]",
     ): "Streamlit labels it, and gives it no role.",
-    ("color-contrast", "label[disabled] p"): "Streamlit dims a list with no choices, and WCAG exempts what is inactive.",
+    (
+        "color-contrast",
+        "label[disabled] p",
+    ): "Streamlit dims a list with no choices, and WCAG exempts what is inactive.",
     ("aria-dialog-name", "[data-testid=stToast]"): "Streamlit names a toast by an element that it does not draw.",
 }
 BACKGROUNDS = {"dark": "rgb(20, 20, 31)", "light": "rgb(255, 255, 255)"}
@@ -76,7 +79,7 @@ def test_the_later_steps_of_build(page):
     press(page, "Next", "Name to show")
     found += in_both_themes(page, "candidates")
     press(page, "Next", "Give points to at least one metric.")
-    assert found + in_both_themes(page, "weights") == []
+    assert not (found := found + in_both_themes(page, "weights")), "\n".join(found)
 
 
 def test_the_pages_of_a_study(page):

@@ -49,7 +49,8 @@ def step(draft: Draft, names: list[str]) -> dict[str, Prices] | None:
     with st.container(border=True):
         _form(chosen)
     facts = {name: _facts(name) for name in names}
-    show.rows(pd.DataFrame([_summary(shown[name], facts[name], draft.requirements) for name in names]))
+    summaries = [_summary(shown[name], facts[name], draft.requirements) for name in names]
+    show.rows(pd.DataFrame(summaries), "What is entered for each candidate")
 
     if not (_is_all_for_someone(names) and knows_today):
         return None

@@ -37,7 +37,7 @@ def sources_of(number: int, found: Survey) -> list[Written] | None:
     group = found.groups[number]
     with st.container(border=True):
         show.text(f"The columns of {series([table.name for table in group.tables.values()], most=3)}")
-        show.rows(group.cells[group.header].head(3))
+        show.rows(group.cells[group.header].head(3), f"The first rows of table {number + 1}")
         guessed = remembered(f"guess {number}", group, lambda: guess(group, found.groups))
         form = _Form(group, guessed)
         choices = form.draw()

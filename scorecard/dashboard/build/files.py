@@ -141,7 +141,7 @@ def _report(imported: Imported) -> None:
     if imported.comparisons:
         notes.append("The tool's own success figures differ from these trials. The result will say by how much.")
     show.finding(Finding(imported.headline), small=True, items=notes)
-    show.rows(remembered("preview", imported, lambda: _preview(imported)))
+    show.rows(remembered("preview", imported, lambda: _preview(imported)), "The first trials, as they were read")
 
 
 def _preview(imported: Imported) -> pd.DataFrame:

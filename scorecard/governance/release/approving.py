@@ -30,7 +30,7 @@ from scorecard.sources import dsse
 from scorecard.study.errors import Problems, refusal
 from scorecard.study.fields import as_word, parse_words
 from scorecard.study.release import Release
-from scorecard.study.wording import quoted, series, suggestion
+from scorecard.study.wording import no_such, quoted, series
 
 _SHORTEST_DIGEST = 8
 
@@ -74,9 +74,7 @@ def answer(ledger: Ledger, project: Project, given: Answer) -> tuple[Event | Non
 
 def _approval(given: Answer, release: Release, decided: Decided, ledger: Ledger) -> Approval:
     if (role := next((each for each in release.roles if as_word(each) == as_word(given.role)), None)) is None:
-        raise refusal(
-            "role", f"there is no role {quoted(given.role)}. {suggestion(given.role, release.roles, 'roles')}"
-        )
+        raise refusal("role", no_such("role", given.role, release.roles))
     problems, note = Problems(), ""
     if given.note.strip() or given.verdict == "reject":
         note = said("reason" if given.verdict == "reject" else "note", given.note, parse_words, "why", problems)

@@ -13,6 +13,7 @@ from scorecard.sources import archives
 from scorecard.sources.files import read_file
 from scorecard.sources.memory import check_room
 from scorecard.sources.study_zip import zip_of
+from scorecard.sources.text import ZIP
 from scorecard.sources.writing import write_whole
 from scorecard.study import limits
 from scorecard.study.errors import LimitError, ScorecardError, refusal
@@ -41,7 +42,7 @@ def read_bundle(path: Path) -> Bundle:
     data = read_file(path, path.name).data
     if path.name == MANIFEST_FILE:
         return _in_folder(path.parent)
-    if not data.startswith(archives.ZIP) and path.suffix.lower() != ".zip":
+    if not data.startswith(ZIP) and path.suffix.lower() != ".zip":
         raise _no_bundle(path)
     try:
         archive = archives.Zip(printable(path.name), data)

@@ -2,7 +2,9 @@
 
 import glob
 import os
+import shutil
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, cast
@@ -38,7 +40,7 @@ from scorecard.selection.outcome import Outcome
 from scorecard.sources import dsse
 from scorecard.sources.files import fits
 from scorecard.sources.study_zip import laid_out
-from scorecard.study.errors import refusal
+from scorecard.study.errors import ScorecardError, refusal
 from scorecard.study.release import SETUP, sees_errors
 from scorecard.study.rules import ERRORED
 from scorecard.study.value_ranges import ranges_of
@@ -60,13 +62,27 @@ def make_manifest(
     describe: Describe,
     output: Path,
 ) -> Made:
-    """Nothing is recorded unless the bundle is written."""
-    with acting(ledger, project) as (turn, standing):
+    """Nothing is recorded unless the bundle is written, and no new bundle stays unless it is recorded."""
+    with ExitStack() as undo, acting(ledger, project) as (turn, standing):
         made = _made(turn, standing, key, target, describe)
         bundle = kept_bundle(turn.book, made.rollout)
         _check_is_apart(project, output, bundle)
+        if made.event:
+            undo.enter_context(_removed_unless_recorded(output, bundle, ledger, made.event))
         write_bundle(output, bundle)
         return made
+
+
+@contextmanager
+def _removed_unless_recorded(output: Path, bundle: Bundle, ledger: Ledger, event: Event) -> Iterator[None]:
+    """It is signed, so it would verify, though the ledger knows nothing of it."""
+    try:
+        yield
+    except BaseException:
+        with suppress(OSError, ScorecardError), ledger.has_recorded(event) as is_recorded:
+            if not is_recorded and read_bundle(output) == bundle:
+                (shutil.rmtree if output.is_dir() else os.remove)(output)
+        raise
 
 
 def _check_is_apart(project: Project, output: Path, bundle: Bundle) -> None:

@@ -42,6 +42,26 @@ def test_the_next_plan_is_there_exactly_if_its_triage_is_recorded(team):
     assert json.loads(Path("next.json").read_bytes())["version"] == "v2"
 
 
+@pytest.mark.parametrize("bundle", ["bundle", "bundle.zip"])
+def test_a_bundle_is_there_exactly_if_its_manifest_is_recorded(team, bundle):
+    team.ready().decide()
+    team.approve()
+    before = team.events()
+    for is_recorded in (False, True):
+        with ctrl_c_at_the_commit(after=is_recorded):
+            assert team.run("release", "manifest", "--key", "release.pem", "-o", bundle)[0] == 130
+        assert (team.events() != before, Path(bundle).exists()) == (is_recorded, is_recorded)
+
+
+def test_a_plan_has_its_new_version_exactly_if_that_is_frozen(team):
+    before = team.ready().events()
+    for is_recorded in (False, True):
+        with ctrl_c_at_the_commit(after=is_recorded):
+            assert team.run("freeze", "plan.json", "--new-version", "later", "--reason", "So.")[0] == 130
+        is_edited = json.loads(Path("plan.json").read_bytes())["version"] == "later"
+        assert (team.events() != before, is_edited) == (is_recorded, is_recorded)
+
+
 def test_a_recorded_promotion_keeps_its_routing_file(team):
     team.ready().released()
     with ctrl_c_at_the_commit(after=True):
