@@ -13,10 +13,8 @@ race = uncertainty.races[choices.scenario(outcome) if is_a_choice else outcome.b
 show.finding(confidence.finding(uncertainty, race), confidence.tone(race))
 show.titled(session.kept(analysis_report.at_a_glance, found))
 
-cases, weights, out = st.tabs(
-    ["With other cases", "With other weights", "What the ineligible need"], key="confidence_tab"
-)
-with cases:
+
+def with_other_cases() -> None:
     if not uncertainty.resampled:
         show.text(f"No ranges are shown. {confidence.why_no_ranges(uncertainty)}")
     if race.contest:
@@ -25,14 +23,22 @@ with cases:
         show.note(confidence.ABOUT_LEADS)
         show.chart(session.kept(figures.leads, outcome, race.contest), "leads", "The lead over each rival")
         if len(table.rows) > figures.MOST_RIVALS:
-            show.note(f"The nearest {figures.MOST_RIVALS} rivals are drawn. The table, shown in full, lists them all.")
-        show.grid(table)
-    show.titled(session.kept(confidence_tables.standings, uncertainty, race), confidence.about_wins(race))
+            show.note(f"The nearest {figures.MOST_RIVALS} rivals are drawn. The next tab lists them all.")
+    elif uncertainty.resampled:
+        show.text("There is no lead to draw. The next tab has each figure's range.")
     show.titled(session.kept(confidence_tables.against_the_incumbent, uncertainty, race))
     show.titled(session.kept(confidence_tables.close_gates, uncertainty))
+
+
+def ranges() -> None:
+    if not uncertainty.resampled:
+        show.text(f"No ranges are shown. {confidence.why_no_ranges(uncertainty)}")
+    show.titled(session.kept(confidence_tables.leads, uncertainty, race))
+    show.titled(session.kept(confidence_tables.standings, uncertainty, race), confidence.about_wins(race))
     show.titled(session.kept(confidence_tables.figures, uncertainty))
 
-with weights:
+
+def with_other_weights() -> None:
     points = found.space.tipping[race.scenario.name]
     if len(outcome.eligible) < 2:
         show.text("With fewer than two eligible candidates, no weights change the result.")
@@ -44,12 +50,25 @@ with weights:
     show.titled(session.kept(weight_space.least_changes, found.space, race.scenario), weight_space.ABOUT_CHANGES)
     show.titled(session.kept(weight_space.rank_table, found.space), weight_space.ABOUT_RANKS)
 
-with out:
+
+def needs() -> None:
     if not outcome.ineligible:
         show.text("Every candidate is eligible.")
     show.titled(
         session.kept(analysis_report.remedies, found), "A candidate needs all of its rows, and has no score until then."
     )
+
+
+parts = {
+    "With other cases": with_other_cases,
+    "Ranges in figures": ranges,
+    "With other weights": with_other_weights,
+    "What the ineligible need": needs,
+}
+for tab, draw in zip(st.tabs(list(parts), key="confidence_tab", on_change="rerun"), parts.values(), strict=True):
+    if tab.open:  # a browser would work through the closed ones too
+        with tab:
+            draw()
 
 st.header("Caveats")
 show.bullets(session.kept(analysis_report.caveats, found))

@@ -52,6 +52,19 @@ def test_each_scenario_of_humaneval_says_whether_the_lead_is_real_and_where_it_f
             assert (tried.sum(), names[(values @ tried).argmax()]) == (pytest.approx(1), expected)
 
 
+def test_a_tab_is_drawn_once_it_is_opened_and_stays_open_under_another_scenario(page):
+    go(page, "Study")
+    page.get_by_role("button", name="Ticket triage").click()
+    expect(page.get_by_text("Now loaded: Support ticket")).to_be_visible()
+    go(page, "Confidence")
+    expect(page.get_by_role("figure", name="The lead over each rival")).to_be_visible()
+    expect(page.get_by_text("How often each wins")).to_have_count(0)
+    page.get_by_role("tab", name="Ranges in figures").click()
+    expect(page.get_by_role("tabpanel").get_by_text("How often each wins under baseline")).to_be_visible()
+    page.get_by_role("radio", name="quality-priority").click()
+    expect(page.get_by_text("How often each wins under quality-priority")).to_be_visible()
+
+
 def test_the_scenario_stays_marked_from_one_page_to_the_other(page):
     for title in ("Confidence", "Scenarios"):
         go(page, title)

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 import streamlit as st
+from streamlit.elements.lib.mutable_tab_container import TabContainer
 
 from scorecard import bundled
 from tests.dashboard.driver import Dashboard
@@ -14,6 +15,12 @@ LEDGER = Path(".scorecard/ledger.db")
 def on_this_machine(monkeypatch):
     """AppTest gives a mock for the visitor's address, and the door would turn that away."""
     monkeypatch.setattr(type(st.context), "ip_address", None)
+
+
+@pytest.fixture(autouse=True)
+def with_every_tab_open(monkeypatch):
+    """So that a tour of the pages sees all that they can show."""
+    monkeypatch.setattr(TabContainer, "open", TabContainer.open.getter(lambda _: True))
 
 
 @pytest.fixture

@@ -47,6 +47,7 @@ def test_the_trials_are_resampled_once_for_all_pages(dashboard, monkeypatch):
     assert "too close to call between alder-medium and alder-small" in dashboard.open("overview").text
     dashboard.open("confidence").set("segmented_control", "Declared scenario", "quality-priority")
     assert "Under quality-priority, the lead of alder-large is real." in dashboard.text
+    assert "How often each wins under quality-priority" in dashboard.text
     assert "could be chance" in dashboard.open("compare").text
     assert calls == [200]
 
