@@ -23,7 +23,8 @@ def oldest_allowed():
     return [each.replace(">=", "==", 1) for each in declared]
 
 
-@pytest.mark.parametrize(("origin", "dependencies"), [("wheel", "oldest"), ("git", "newest")])
+@pytest.mark.parametrize("dependencies", ["oldest", "newest"])
+@pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_an_installed_copy(tmp_path, origin, dependencies):
     requirement = f"git+{ROOT.as_uri()}"
     if origin == "wheel":
