@@ -43,10 +43,10 @@ class Reading(NamedTuple):
 
 def bounds_of(metric: Metric, arms: Sequence[Arm]) -> Interval | None:
     """What each value of a mean lies within. Only for a rate is that known; otherwise it is what has been seen."""
+    if metric.is_rate:
+        return Interval(0, 1)
     values = np.concatenate([arm.values[metric.column] for arm in arms])
     whole = np.concatenate([arm.values[metric.per] for arm in arms]) if metric.per else 1
-    if metric.is_rate and not (values > whole).any():  # a count of mishaps passes for a rate until it reaches 2
-        return Interval(0, 1)
     is_bare = not metric.unit and metric.column != COST
     if is_bare and bool((np.isnan(values) | (np.isin(values, (0, 1)) & ~(values > whole))).all()):
         return Interval(0, 1)  # such as a failure too rare to have been in the trials

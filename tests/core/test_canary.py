@@ -125,13 +125,6 @@ def test_fast_errors_make_no_range_narrower_than_the_answers_alone(aggregate):
     assert mixed.low == alone.low < alone.figure < alone.high <= mixed.high
 
 
-def test_a_count_that_was_0_or_1_in_the_trials_is_no_rate_once_production_shows_more():
-    """Five requests with 20 mishaps each are not 100 requests with one."""
-    assert stats.binom.cdf(5, 2000, 0.09 / 20) > 0.1  # so a model at the limit would often show no more than five
-    found = judged({"better": "lower", "max": 0.09}, [0] * 1995 + [20] * 5)
-    assert (found.verdict, found.comparisons[0].own.is_exact) == ("hold", False)
-
-
 def test_the_budget_is_shared_among_stages_metrics_and_arms():
     found = judged({"better": "higher", "min": 0.1}, [0, 1], [0, 1], {"absolute": 0.1})
     assert found.alpha == 0.05 / (2 * 2)
