@@ -63,18 +63,18 @@ def _as_version(plan: Path, version: str, ledger: "Ledger") -> Iterator[None]:
     from scorecard.governance.history import FREEZE, history_of
     from scorecard.governance.project import project_at
 
+    with ledger.reading() as book:  # before the plan is read, since someone may save it while this waits
+        earlier = len(book.events)
     if (project := project_at(plan, read_trials=False)).archive:
         raise refusal("--new-version", "a zip is never rewritten. Change the version in its plan, and zip it again.")
     if not os.access(plan, os.W_OK):
         raise refusal(printable(str(plan)), "it is read-only, so its version cannot be set. Check its rights.")
     edited = with_version(project.file, version)
-    with ledger.reading() as book:
-        earlier = history_of(book, project).last(FREEZE)
 
     @contextmanager
     def is_frozen() -> Iterator[bool]:
         with ledger.reading() as book:
-            yield history_of(book, project).last(FREEZE) != earlier
+            yield any(each.number > earlier for each in history_of(book, project).of_kind(FREEZE))
 
     with undone_on_failure(plan, edited, unless=is_frozen()):
         write_whole(plan, edited)

@@ -13,7 +13,8 @@ from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-_M_ARENA_MAX, _PR_SET_THP_DISABLE = -8, 41
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_MEBIBYTE = 2**20
 _EVERY = 5  # seconds
 _SWEEPS = 4  # after a session has ended, since a run of its page may still hold it
 
@@ -28,9 +29,9 @@ def drop_upload(file_id: str) -> None:
 async def sweeping(_: object) -> AsyncIterator[None]:
     """For as long as the server runs."""
     pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own keeps what a thread has used, and each run is a thread
-    _ask_glibc("mallopt", _M_ARENA_MAX, 1)  # it trims the end of its first heap alone
-    # NumPy asks for huge pages, and the request outlives its array: Linux then fills trimmed parts of the heap again.
-    _ask_glibc("prctl", _PR_SET_THP_DISABLE, 1, 0, 0, 0)
+    # Unless they are set, both grow with the blocks that are freed, and each thread's heap then keeps up to 64 MB.
+    _ask_glibc("mallopt", _M_TRIM_THRESHOLD, _MEBIBYTE)
+    _ask_glibc("mallopt", _M_MMAP_THRESHOLD, 4 * _MEBIBYTE)
     task = asyncio.create_task(_sweep())
     yield
     task.cancel()
@@ -61,4 +62,4 @@ def _give_back() -> None:
 def _ask_glibc(name: str, *arguments: int) -> None:
     """Other C libraries lack the function, or ignore the call."""
     if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
-        function(*map(ctypes.c_long, arguments))
+        function(*arguments)

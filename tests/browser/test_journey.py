@@ -136,3 +136,22 @@ def test_very_long_names_leave_room_for_the_figures(page, tmp_path):
         for table in page.locator(".sc-table:visible").all()[:1]:
             assert table.evaluate("own => own.scrollWidth <= own.clientWidth"), title
     assert page.locator(".nsewdrag").first.bounding_box()["width"] > 400
+
+
+def test_a_crowd_is_labelled_in_ink_or_grey_and_long_names_leave_room_for_the_plot(page, tmp_path):
+    rows = "".join(f"{n}-{'long-name-' * 4},x,{n / 20},{50 + n * 370 % 900}\n" for n in range(20))
+    upload(page, studies.write(tmp_path, studies.plan(), "candidate,case,ok,ms\n" + rows), tmp_path / "trials.csv")
+    go(page, "Trade-offs")
+    expect(page.locator(".textpoint text").first).to_be_visible()
+    labels = page.locator(":is(.textpoint text, .annotation-text)", has_text="long-name").evaluate_all(
+        "all => all.map(each => [parseInt(each.textContent), getComputedStyle(each)]).map("
+        "([number, style]) => [number >= 10, style.fill, style.strokeWidth].join())"
+    )
+    assert set(labels) == {"true,rgb(28, 27, 51),4px", "false,rgb(102, 109, 120),4px"}  # from 10 on, they pass
+
+    page.get_by_role("combobox", name="Vertical axis").click()
+    page.get_by_role("option", name="ms").click()
+    expect(page.locator(".ytick")).to_have_count(20)
+    page.set_viewport_size({"width": 400, "height": 800})
+    page.wait_for_function("document.querySelector('.main-svg').getBoundingClientRect().width < 400")
+    assert page.locator(".nsewdrag").bounding_box()["width"] > 60

@@ -76,12 +76,15 @@ def make_manifest(
 @contextmanager
 def _removed_unless_recorded(output: Path, bundle: Bundle, ledger: Ledger, event: Event) -> Iterator[None]:
     """It is signed, so it would verify, though the ledger knows nothing of it."""
+    was_a_folder = os.path.isdir(output)  # noqa: PTH112 (Path's raises on a name that is too long)
     try:
         yield
     except BaseException:
         with suppress(OSError, ScorecardError), ledger.has_recorded(event) as is_recorded:
             if not is_recorded and read_bundle(output) == bundle:
                 (shutil.rmtree if output.is_dir() else os.remove)(output)
+                if was_a_folder:
+                    output.mkdir()
         raise
 
 

@@ -243,7 +243,6 @@ def _label(
         if near := [name for name in own if name in beside]:
             # A browser draws these several times as fast. The unseen marker sets the gap.
             plot.add_scatter(
-                uid=f"labels{is_grey:d}",  # for the stylesheets
                 x=list(points.loc[near, "x"]),
                 y=list(points.loc[near, "y"]),
                 text=[texts[name] for name in near],

@@ -27,7 +27,7 @@ TOOLBAR = {"displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetSc
 NAME_LENGTH = 40
 _LENGTH_WITH_FOLDERS = 28
 _SPAN_FOR_LOG = 20
-_FONT_SIZE, _TITLE_LINE = 14, 19  # pixels
+_FONT_SIZE, _TITLE_LINE, _WIDEST_MARGIN = 14, 19, 150  # pixels
 
 
 def colours(outcome: Outcome) -> dict[str, str]:
@@ -200,7 +200,9 @@ def with_room_for_axes(plot: go.Figure) -> go.Figure:
 
     ticks = (unescape(re.sub("<[^>]*>", "", text)) for text in plot.layout.yaxis.ticktext or ())
     left = 1.1 * _FONT_SIZE * max(map(text_width, ticks), default=0) + 22 + room_for_title(plot.layout.yaxis)
-    return plot.update_layout(margin={"l": round(left), "b": 32 + room_for_title(plot.layout.xaxis)})
+    plot.update_layout(margin_b=32 + room_for_title(plot.layout.xaxis))
+    # A wide one is left to Plotly, which measures the names and keeps some room for the plot in a narrow window.
+    return plot.update_layout(margin_l=round(left)) if left <= _WIDEST_MARGIN else plot
 
 
 def row_height(rows: int) -> int:

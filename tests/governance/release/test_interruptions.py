@@ -11,6 +11,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from scorecard.governance.ledger import Ledger
 from scorecard.governance.release.bundle import Bundle, write_bundle
 from tests.studies import EXAMPLE
 
@@ -51,6 +52,29 @@ def test_a_bundle_is_there_exactly_if_its_manifest_is_recorded(team, bundle):
         with ctrl_c_at_the_commit(after=is_recorded):
             assert team.run("release", "manifest", "--key", "release.pem", "-o", bundle)[0] == 130
         assert (team.events() != before, Path(bundle).exists()) == (is_recorded, is_recorded)
+
+
+def test_an_empty_folder_that_was_there_stays(team):
+    team.ready().decide()
+    team.approve()
+    Path("mine").mkdir()
+    with ctrl_c_at_the_commit(after=False):
+        assert team.run("release", "manifest", "--key", "release.pem", "-o", "mine")[0] == 130
+    assert list(Path("mine").iterdir()) == []
+
+
+def test_an_edit_made_while_a_freeze_waits_for_the_ledger_is_kept(team, monkeypatch):
+    plan, reading, edits = Path("plan.json"), Ledger.reading, [{"as_of": "2026-12-02"}]
+    team.ready()
+
+    def after_an_edit(ledger):
+        if edits:
+            plan.write_text(json.dumps(json.loads(plan.read_bytes()) | edits.pop()))
+        return reading(ledger)
+
+    monkeypatch.setattr(Ledger, "reading", after_an_edit)
+    assert team.run("freeze", "plan.json", "--new-version", "later", "--reason", "So.")[0] == 0
+    assert json.loads(plan.read_bytes()).items() >= {"version": "later", "as_of": "2026-12-02"}.items()
 
 
 def test_a_plan_has_its_new_version_exactly_if_that_is_frozen(team):
