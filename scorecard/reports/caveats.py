@@ -13,7 +13,7 @@ from scorecard.selection.outcome import Outcome
 from scorecard.selection.precision import significant
 from scorecard.selection.scenarios import Scenario
 from scorecard.selection.units import exact_text, heading
-from scorecard.study.study import is_pass_or_fail
+from scorecard.study.study import NOT_CONVERTED, Study, is_pass_or_fail
 from scorecard.study.wording import clauses, count, quoted, series
 
 NO_SUBSTITUTE = (
@@ -21,6 +21,16 @@ NO_SUBSTITUTE = (
 )
 _FEW_CASES = 30
 _WIDE_MARGIN = 5
+
+
+def doubt_about_units(study: Study) -> str:
+    """Seconds that count as milliseconds pass any limit, so this goes beside the winner."""
+    said = "A column's title and its metric name different units, so its figures may be wrong. The caveats say which."
+    return said if any(NOT_CONVERTED in note for note in study.notes) else ""
+
+
+def beside_the_winner(study: Study) -> str:
+    return " ".join(filter(None, [doubt_about_units(study), checklist.warning(study)]))
 
 
 def caveats_on_figures(outcome: Outcome) -> list[str]:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from scorecard.reports import checklist, signatures, slices, switching, tables
-from scorecard.reports.caveats import caveats
+from scorecard.reports.caveats import beside_the_winner, caveats
 from scorecard.reports.grid import Grid
 from scorecard.reports.sentences import Finding, which_study
 from scorecard.selection.cases import reliability_metrics
@@ -45,5 +45,5 @@ def report_of(outcome: Outcome) -> Report:
         *checklist.all_tables(outcome.study.checklist),
     ]
     headline, detail = switching.answer(outcome)
-    found = Finding(headline, f"{detail} But: {warning}" if (warning := checklist.warning(outcome.study)) else detail)
+    found = Finding(headline, f"{detail} But: {warning}" if (warning := beside_the_winner(outcome.study)) else detail)
     return Report(heading_of(outcome), found, [grid for grid in grids if grid.rows], caveats(outcome))

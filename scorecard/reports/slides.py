@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from scorecard.analysis.uncertainty import Uncertainty
 from scorecard.analysis.weight_space import tipping_points
 from scorecard.reports import checklist, confidence, gate_tables, long_names, sentences, switching, weight_space
-from scorecard.reports.caveats import NO_SUBSTITUTE, caveats, dominated_winners, open_questions
+from scorecard.reports.caveats import NO_SUBSTITUTE, caveats, dominated_winners, doubt_about_units, open_questions
 from scorecard.reports.figures import confidence as confidence_figures
 from scorecard.reports.figures import pareto, style
 from scorecard.reports.figures import scenarios as scenario_figures
@@ -285,6 +285,7 @@ def recommendation(outcome: Outcome, found: Uncertainty | None) -> Slide:
         Item("Why", cut(outcome, why, 2 * _LONGEST_TEXT + 100)),
         Item("Priorities", cut(outcome, others)),
         Item("How sure", confidence.in_one_sentence(found) if found else confidence.TOO_LARGE),
+        Item("Units", doubt_about_units(outcome.study)),
         Item("Checklist", cut(outcome, checklist.warning(outcome.study))),
     ]
     where = f"The Overview lists {count(len(cautions), 'caveat')}. " if cautions else ""

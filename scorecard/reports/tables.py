@@ -22,7 +22,7 @@ from scorecard.study.wording import count
 
 def metric_title(metric: Metric) -> Cell:
     if not (k := metric.repeats):
-        return Cell(heading(metric))
+        return Cell(heading(metric), note="the metric" if heading(metric) == "Score" else "")  # as promptfoo has one
     return Cell(heading(metric), note=f"{k if '^' in metric.aggregate else 'any'} of {k} pass")
 
 

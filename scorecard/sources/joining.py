@@ -82,17 +82,28 @@ def _check_cases(cases: int, place: str) -> None:
 
 
 def check_words(parts: list[Part], values: pd.DataFrame, problems: Problems) -> None:
-    """`failed` among latencies is no 0 ms."""
-    with_words = {name for part in parts for name, (_, cells) in part.worded.items() if len(cells)}
-    measures = {name for name in with_words if not is_pass_or_fail(values[name])}
-    fix = "but this column also holds numbers other than 0 and 1. Write a number, or leave the cell empty."
-    for part in parts:
-        for name, (column, cells) in part.worded.items():
-            if name in measures:
-                faults = (
-                    (part.table.place(row, column), f"found {quoted(text)}, {fix}") for row, text in cells.items()
-                )
-                problems.add_many(len(cells), faults)
+    """`failed` among latencies is no 0 ms, and 85 among passes no pass. The rarer kind of cell is the slip."""
+    for name in dict.fromkeys(name for part in parts for name, (_, cells) in part.worded.items() if len(cells)):
+        if is_pass_or_fail(values[name]):
+            continue
+        words = [(part, part.worded[name][1].index) for part in parts if name in part.worded]
+        numbers = [(part, _rows_of_measures(part, name)) for part in parts if name in part.values]
+        if 0 < sum(len(rows) for _, rows in numbers) < sum(len(rows) for _, rows in words):
+            slips, fix = numbers, "but this column mostly says pass or fail. Write one of those"
+        else:
+            slips, fix = words, "but this column also holds numbers other than 0 and 1. Write a number"
+        for part, rows in (each for each in slips if len(each[1])):
+            column = part.source.column_of(name)
+            faults = (
+                (part.table.place(row, column), f"found {quoted(str(cell))}, {fix}, or leave the cell empty.")
+                for row, cell in part.table.cells[column].loc[rows].items()
+            )
+            problems.add_many(len(rows), faults)
+
+
+def _rows_of_measures(part: Part, name: str) -> "pd.Index[int]":
+    own = part.values[name][has_ids(part.trials)].dropna()
+    return own.index[~own.isin((0, 1))]
 
 
 def suspicious_zeros(trials: pd.DataFrame, values: pd.DataFrame) -> Iterator[str]:

@@ -14,7 +14,7 @@ from scorecard.sources.cells import NO_VALUE, as_text, comparable, report_cells
 from scorecard.sources.table import Table
 from scorecard.study.errors import Problems
 from scorecard.study.source import UNKNOWN, Value
-from scorecard.study.study import is_pass_or_fail
+from scorecard.study.study import NOT_CONVERTED, is_pass_or_fail
 from scorecard.study.wording import quoted, series
 
 
@@ -109,7 +109,7 @@ def check_units(table: Table, readings: dict[str, Reading], problems: Problems) 
         else:
             yield (
                 f"{table.name}: column {quoted(reading.column)} seems to be in {own}, but its metric is in {meant}. "
-                f"Bare numbers are not converted: if they should be, add it under values with {fix}."
+                f"{NOT_CONVERTED}: if they should be, add it under values with {fix}."
             )
 
 

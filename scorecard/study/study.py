@@ -22,6 +22,9 @@ class Input(NamedTuple):
     sha256: str
 
 
+NOT_CONVERTED = "Bare numbers are not converted"  # marks a note that is repeated beside the winner
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Study:
     """What `scorecard.load` returns and `scorecard.evaluate` takes. Its attributes are internal."""

@@ -79,7 +79,7 @@ def test_the_later_steps_of_build(page):
     press(page, "Next", "Name to show")
     found += in_both_themes(page, "candidates")
     press(page, "Next", "Give points to at least one metric.")
-    assert not (found := found + in_both_themes(page, "weights")), "\n".join(found)
+    assert found + in_both_themes(page, "weights") == []
 
 
 def test_the_pages_of_a_study(page):

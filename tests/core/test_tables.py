@@ -93,6 +93,7 @@ def test_the_file_itself_decides_the_decimal_mark(table, mean):
         (times("\t", "1.400", "900"), "could be 1400"),
         (times(",", "1800", "failed"), 'row 3, column ms: found "failed", but this column also holds numbers'),
         (times(",", "0.02", "no"), 'found "no"'),
+        (times(",", "yes", "85", "no"), 'row 3, column ms: found "85", but this column mostly says pass or fail'),
         ("candidate,case,ok,ms,note\na,x,1,1,400,\n", "row 2: found 6 cells"),
         ("candidate,case,ms,ok\na,x,1,000,\na,y,5,1\n", "row 2: found 5 cells"),
         (times(";", "1,5", "2.5"), "one decimal mark"),

@@ -5,6 +5,7 @@ from html import escape
 
 import pytest
 
+import scorecard
 from scorecard import bundled
 from tests import studies
 from tests.dashboard.driver import Dashboard
@@ -162,3 +163,20 @@ def test_every_page_shows_a_real_study(dashboard, name):
     scored = set(re.findall(r'sc-dot"[^>]*></span><span>([^<]*)', dashboard.open("scenarios").markup))
     assert scored == {escape(entry["id"]) for entry in expected["eligible"]}
     assert len(dashboard.open("trials").app.get("plotly_chart")) == 2
+
+
+def test_a_title_in_another_unit_is_said_beside_the_winner(dashboard, tmp_path):
+    def study(**source):
+        metrics = {"score": {"better": "higher"}, "wait": {"column": "wait_s", "better": "lower", "unit": "ms"}}
+        document = studies.plan(metrics=metrics, weights={"score": 1}, trials=[{"path": "trials.csv"} | source])
+        return document, "candidate,case,score,Wait (s)\na,x,1,2\n"
+
+    said, doubted = "so its figures may be wrong", scorecard.load(studies.write(tmp_path, *study()))
+    assert said in dashboard.upload(studies.files(*study())).open("overview").text.partition("Ranking")[0]
+    assert "Score  the metric" in dashboard.text
+    assert said in " ".join(repr(scorecard.evaluate(doubted)).split())
+    for name in ("memo.md", "report.html"):
+        scorecard.export(doubted, tmp_path / name)
+        assert said in (tmp_path / name).read_text(encoding="utf-8")
+    dashboard.upload(studies.files(*study(values={"wait_s": {"multiply": 1000}}))).open("overview")
+    assert (said in dashboard.text, "2,000 ms" in dashboard.text) == (False, True)

@@ -190,4 +190,4 @@ def _deployed(manifest: Manifest, release: Release, folder: Path) -> Iterator[Fa
         for name in sorted(approved.keys() | found[kind].keys()):
             if approved.get(name) != found[kind].get(name):
                 how = "is missing" if name not in found[kind] else "differs" if name in approved else "was added"
-                yield Fault("not_as_deployed", name, f"Of the approved {kind}, {name} {how} in {folder}.")
+                yield Fault("not_as_deployed", name, f"Of the approved {kind}, {name} {how} in {folder.absolute()}.")

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from scorecard.reports import analysis_report, checklist, decision, sentences, switching, tables
+from scorecard.reports.caveats import beside_the_winner
 from scorecard.reports.exports.dossier import Dossier
 from scorecard.reports.grid import Cell, Grid, of_words
 from scorecard.reports.markdown import bullets, literal, titled
@@ -23,7 +24,7 @@ def as_memo(dossier: Dossier) -> str:
         *_decision(dossier),
         f"## {literal(answer.headline)}",
         literal(answer.detail),
-        f"**But:** {literal(warning)}" if (warning := checklist.warning(outcome.study)) else "",
+        f"**But:** {literal(warning)}" if (warning := beside_the_winner(outcome.study)) else "",
         f"**How sure?** {literal(dossier.how_sure)}",
         f"**Still open.** {literal(dossier.owner_judges)}",
         *(titled(grid) for grid in (*map(_shortened, grids), _who_is_out(outcome)) if grid.rows),

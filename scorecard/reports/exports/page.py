@@ -20,7 +20,7 @@ from scorecard.reports import (
     tables,
     weight_space,
 )
-from scorecard.reports.caveats import dominated_winners
+from scorecard.reports.caveats import beside_the_winner, dominated_winners
 from scorecard.reports.exports.dossier import Dossier
 from scorecard.reports.exports.page_parts import Parts, chart, document, note, section, toggled
 from scorecard.reports.figures import confidence as confidence_figures
@@ -58,7 +58,7 @@ def as_page(dossier: Dossier) -> str:
 def _recommendation(dossier: Dossier, parts: Parts) -> Iterator[str]:
     outcome = dossier.outcome
     yield html.finding(switching.answer(outcome), switching.tone(outcome))
-    if warning := checklist.warning(outcome.study):
+    if warning := beside_the_winner(outcome.study):
         yield html.finding(Finding(warning), "stop", small=True)
     yield f"<p><b>How sure?</b> {html.element('span', dossier.how_sure)}</p>"
     yield html.funnel(tables.funnel(outcome))
