@@ -83,10 +83,10 @@ def _check_cases(cases: int, place: str) -> None:
 
 def check_words(parts: list[Part], values: pd.DataFrame, problems: Problems) -> None:
     """`failed` among latencies is no 0 ms, and 85 among passes no pass. The rarer kind of cell is the slip."""
-    for name in dict.fromkeys(name for part in parts for name, (_, cells) in part.worded.items() if len(cells)):
+    for name in dict.fromkeys(name for part in parts for name, rows in part.worded.items() if len(rows)):
         if is_pass_or_fail(values[name]):
             continue
-        words = [(part, part.worded[name][1].index) for part in parts if name in part.worded]
+        words = [(part, part.worded[name]) for part in parts if name in part.worded]
         numbers = [(part, _rows_of_measures(part, name)) for part in parts if name in part.values]
         if 0 < sum(len(rows) for _, rows in numbers) < sum(len(rows) for _, rows in words):
             slips, fix = numbers, "but this column mostly says pass or fail. Write one of those"

@@ -33,7 +33,7 @@ class Part:
     source: Source
     trials: pd.DataFrame
     values: pd.DataFrame
-    worded: dict[str, tuple[str, "pd.Series[Any]"]]
+    worded: dict[str, "pd.Index[int]"]
     knows_errors: "pd.Series[bool]"
     chosen_rows: "pd.Index[int]"  # by `where`, with those of excluded cases
     excluded: dict[str, int]  # the trials of each excluded case

@@ -28,7 +28,7 @@ class Reading(NamedTuple):
 
 class Numbers(NamedTuple):
     values: pd.DataFrame  # floats, with NaN where a trial has no value
-    worded: dict[str, tuple[str, "pd.Series[Any]"]]  # for each value, its column and the cells that said pass or fail
+    worded: dict[str, "pd.Index[int]"]  # for each value, the rows that said pass or fail
     notes: list[str]
 
 
@@ -74,7 +74,7 @@ def as_numbers(table: Table, readings: dict[str, Reading], rows: "pd.Index[int]"
             is_counted = (
                 reading.value and (reading.value.multiply or terms[name]) and is_pass_or_fail(pd.Series(numbers))
             )
-            worded[name] = reading.column, cells[cells.isin([] if is_counted else read.verdicts)]
+            worded[name] = cells.index[cells.isin([] if is_counted else read.verdicts)]
             notes += [f"{table.name}: {read.conversion}"] if read.conversion else []
         else:
             numbers = _in_rows(table.cells[reading.column], rows).to_numpy(dtype=float, na_value=np.nan)

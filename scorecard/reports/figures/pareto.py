@@ -229,6 +229,20 @@ def _label(
     placed = place_labels(
         pixels, {name: short[name] for name in list(pixels)[: view.most_labels]}, (edge, area[1]), obstacles
     )
+    _draw_labels(plot, outcome, points, at, placed, short)
+    if unlabelled := len(points) - len(placed):
+        note = f"No room to label {count(unlabelled, 'point')}: hover over a point to see who it is."
+        plot.update_layout(xaxis_title_text=f"{plot.layout.xaxis.title.text}<br><sub>{note}</sub>")
+
+
+def _draw_labels(
+    plot: go.Figure,
+    outcome: Outcome,
+    points: pd.DataFrame,
+    at: dict[str, tuple[float, float]],
+    placed: dict[str, Placement],
+    short: dict[str, str],
+) -> None:
     kinds = {name: standing(outcome, name) for name in placed}
     texts = {name: style.literal(short[name]) for name in placed}
     texts |= {name: f"<b>{texts[name]}</b>" for name in placed if kinds[name] == "on the frontier"}
@@ -255,9 +269,6 @@ def _label(
                 showlegend=False,
             )
     plot.layout.shapes += tuple(_leader(points["x"][name], points["y"][name], each) for name, each in apart.items())
-    if unlabelled := len(points) - len(placed):
-        note = f"No room to label {count(unlabelled, 'point')}: hover over a point to see who it is."
-        plot.update_layout(xaxis_title_text=f"{plot.layout.xaxis.title.text}<br><sub>{note}</sub>")
 
 
 def _annotation(at: tuple[float, float], placement: Placement) -> dict[str, Any]:
