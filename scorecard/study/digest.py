@@ -70,6 +70,7 @@ def _metric(metric: Metric) -> dict[str, Any]:
         missing=(metric.missing, None),
         proves=(metric.proves, None),
         unit=(metric.unit, None),
+        cap=(metric.cap, None),
     )
 
 

@@ -28,6 +28,7 @@ from scorecard.study.fields import (
     Number,
     NumberRule,
     Paths,
+    Positive,
     PositiveRate,
     Rate,
     Text,
@@ -124,6 +125,7 @@ class PlanMetric(Strict):
     missing: Annotated[Literal["skip"] | float, BeforeValidator(_parse_missing)] | None = None
     proves: Word | None = None
     unit: Name | None = None
+    cap: Positive | None = Field(default=None, description="the most that one trial can have, in the metric's unit")
 
     @field_validator("aggregate")
     @classmethod
@@ -148,6 +150,13 @@ class PlanMetric(Strict):
                 'source\'s values what an empty cell is: map: {"": 0}.'
             )
         return missing
+
+    @field_validator("cap")
+    @classmethod
+    def _bounds_a_mean(cls, cap: float, info: ValidationInfo) -> float:
+        if info.data.get("better") == "higher" or info.data.get("aggregate", "mean") != "mean":
+            raise ValueError("a cap bounds a mean or a ratio where lower is better, such as a cost. Remove it.")
+        return cap
 
     @field_validator("max")
     @classmethod

@@ -67,6 +67,7 @@ class Metric:
     missing: Literal["skip"] | float | None = None
     proves: str | None = None
     unit: str | None = None
+    cap: float | None = None  # the most that one trial can have in `column`
 
     # How it is scored and shown. None of this is a rule of its own.
     label: str

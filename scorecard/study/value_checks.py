@@ -39,6 +39,9 @@ def check_values(checked: CheckedPlan, values: pd.DataFrame, problems: Problems)
         elif plan.is_weighted(name) and metric.better == "higher" and not metric.scale:
             _check_default_scale(checked, name, values, problems)
         _check_shares(checked, name, values, problems)
+        if metric.cap and (most := float(f"{filled(plan, name, values).max():.12g}")) > metric.cap:
+            message = f"found {metric.cap:.12g}, but a trial has {most:.12g}. Raise the cap, or remove it."
+            problems.add(place("metrics", name, "cap"), message)
     _check_weight_ranges(checked, values, problems)
     success = plan.success()
     if plan.requirements.must_pass and success in plan.metrics and not plan.metrics[success].per:
