@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 ON_ALL_CORES := --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run test test-browser test-walk-through test-strict test-gate lint check-install check-limits check-sessions fuzz lock examples schemas simulate simulate-canary bench
+.PHONY: run test test-browser test-walk-through test-strict test-gate lint check-install check-shared check-limits check-sessions fuzz lock examples schemas simulate simulate-canary bench
 
 run: $(INSTALLED)
 	$(BIN)/scorecard ui $(ARGS)
@@ -37,6 +37,15 @@ lint: $(INSTALLED)
 # A wheel, and the last commit by its git address, each in a new environment outside the checkout.
 check-install: $(INSTALLED)
 	$(BIN)/python -m pytest tests/install/check_install.py
+
+# Ordinary inputs that invite a wrong figure, and six real studies against their known results. They are outside data.
+check-shared: $(INSTALLED)
+ifeq ($(wildcard ../shared),)
+	@echo "Skipped: there is no ../shared."
+else
+	$(BIN)/python ../shared/tools/check_traps.py ../shared/traps/figures --command $(BIN)/scorecard
+	$(BIN)/python ../shared/tools/check_studies.py ../shared/cases ../shared/data --command $(BIN)/scorecard
+endif
 
 # Up to 20 minutes, on Linux: input past each limit, in a process that may hold 2 GB.
 check-limits: $(INSTALLED)

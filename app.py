@@ -67,7 +67,7 @@ def main() -> None:
         show.finding(stale, "stop", small=True)
     if unread:
         show.refusal("The checklist cannot be read, so every check counts as unverified.", unread, may_name=True)
-    show.frame(with_notices=page.title != "Present")
+    show.frame(with_notices=page.title != "Present", with_questions=page.title != "Build")
     page.run()
 
 

@@ -14,9 +14,11 @@ import pandas as pd
 
 from scorecard.analysis.arms import Arm
 from scorecard.analysis.canary import judge
+from scorecard.study.meanings import Meaning
 from scorecard.study.plan import Plan
 from scorecard.study.plan_rules import rules_of_plan
 from scorecard.study.release import Canary
+from scorecard.study.study import Spelling
 
 LOOK = 100
 OBSERVATIONS = 5_000
@@ -94,7 +96,8 @@ def simulate(design: Design, releases: int) -> Shares:
     limit = {} if design.least_success is None else {"min": design.least_success}
     written = {"format": 2, "version": "1", "task": "Simulated", "as_of": "2026-12-01", "weights": {"success": 1}}
     plan = Plan.model_validate(written | {"metrics": _METRICS | {"success": _METRICS["success"] | limit}})
-    metrics = rules_of_plan(plan, pd.DataFrame(dict(_arm(chance, Model(), LOOK, design).values))).metrics
+    values = pd.DataFrame(dict(_arm(chance, Model(), LOOK, design).values))
+    metrics = rules_of_plan(plan, [Meaning(plan, name, values, Spelling()).metric for name in plan.metrics]).metrics
     canary = Canary.model_validate({"stages": _STAGES, "margins": design.margins})
     promoted, rolled_back = [], 0
     for _ in range(releases):

@@ -17,6 +17,7 @@ from benchmarks.inputs import write_fixture, write_plan
 from benchmarks.processes import HEADER, Command, Cost, Row, costs, memory_row, time_row
 from scorecard.bundled import FIRST_EXAMPLE
 from scorecard.selection.pareto import on_frontier
+from scorecard.study.quantity import RATE
 from scorecard.study.rules import Metric
 
 _SCORECARD = Path(sys.executable).with_name("scorecard")
@@ -72,7 +73,10 @@ def ten_times(folder: Path) -> Iterator[Row]:
 
 def frontier() -> Iterator[Row]:
     points = np.random.default_rng(1).random((10_000, 5))
-    metrics = [Metric(name=name, column=name, label=name, better="higher", scoring_scale=None) for name in "abcde"]
+    metrics = [
+        Metric(name=name, column=name, label=name, better="higher", scoring_scale=None, quantity=RATE)
+        for name in "abcde"
+    ]
     figures = pd.DataFrame(points, columns=list("abcde"))
     ours, theirs = (
         min(timeit.repeat(work, number=5, repeat=20)) / 5

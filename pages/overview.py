@@ -2,13 +2,13 @@ import streamlit as st
 
 from scorecard.dashboard import analysis, comments, session, show
 from scorecard.reports import checklist, confidence, sentences, snippets, switching, tables
-from scorecard.reports.caveats import caveats, doubt_about_units
+from scorecard.reports.caveats import caveats
 
 outcome = session.outcome()
 show.python(show.title("Overview"), snippets.overview(outcome))
 show.finding(switching.answer(outcome), switching.tone(outcome))
-if doubt := doubt_about_units(outcome.study):
-    show.finding(sentences.Finding(doubt), "stop", small=True)
+for notice in (each for each in outcome.study.notices if each.is_warning):
+    show.finding(sentences.Finding(notice.message), "stop", small=True)
 if warning := checklist.warning(outcome.study):
     show.finding(sentences.Finding(warning, "The Checklist page says why."), "stop", small=True)
 how_sure = st.container()

@@ -19,6 +19,7 @@ from scorecard.selection.trial_views import whole_table
 from scorecard.sources.files import File, Files, paths_read
 from scorecard.sources.load import Opened, open_path
 from scorecard.sources.writing import check_not_an_input, write_whole
+from scorecard.study import limits
 from scorecard.study.checklist import DROPPED, Checklist, Status, from_verdicts, result_in
 from scorecard.study.dates import parse_date
 from scorecard.study.errors import refusal
@@ -226,7 +227,8 @@ def _with_its_files(study: Study) -> Opened:
 
     origin = cast(_Origin, study.origin)
     if origin.from_a_frame:
-        return copy_of(as_written(origin.file), study, {}, list(study.notes)).opened()
+        notes = [each.message[: limits.TEXT_LENGTH] for each in study.notices if not each.is_question]
+        return copy_of(as_written(origin.file), study, {}, notes).opened()
     return Opened(study, origin.file, origin.beside)
 
 

@@ -12,7 +12,6 @@ from scorecard.analysis.intervals import Interval
 from scorecard.selection.precision import Floats, total
 from scorecard.selection.ratio import ratio
 from scorecard.selection.statistic import Flags, measure
-from scorecard.study.columns import COST
 from scorecard.study.rules import ERRORED, Metric
 
 
@@ -47,8 +46,9 @@ def bounds_of(metric: Metric, arms: Sequence[Arm]) -> Interval | None:
         return Interval(0, 1)
     values = np.concatenate([arm.values[metric.column] for arm in arms])
     whole = np.concatenate([arm.values[metric.per] for arm in arms]) if metric.per else 1
-    is_bare = not metric.unit and metric.column != COST
-    if is_bare and bool((np.isnan(values) | (np.isin(values, (0, 1)) & ~(values > whole))).all()):
+    if not (metric.unit or metric.quantity.is_amount) and bool(
+        (np.isnan(values) | (np.isin(values, (0, 1)) & ~(values > whole))).all()
+    ):
         return Interval(0, 1)  # such as a failure too rare to have been in the trials
     if metric.better == "higher" and (scale := metric.scoring_scale) and not metric.per:
         low = min(scale.worst, 0) if any(arm.errored.any() for arm in arms) else scale.worst  # an error counts as 0
@@ -106,7 +106,7 @@ def _of_values(metric: Metric, values: Floats, bounds: Interval | None, alpha: f
         return sequences.OPEN
     mean = float(total(values) / len(values))
     if bounds is None:
-        is_unseen = not values.any() and metric.column != COST  # a free model is no rare event
+        is_unseen = not values.any() and metric.quantity.kind != "money"  # a free model is no rare event
         return sequences.OPEN if is_unseen else sequences.around(mean, values - mean, alpha)
     least, width = bounds.low, bounds.high - bounds.low
     share = min(max((mean - least) / width, 0), 1)
@@ -121,7 +121,7 @@ def _of_ratio(
     above, below = above[telling], below[telling]
     spread = sequences.around(figure, (above - figure * below) * len(below) / divisor, alpha)
     if bounds is None or spread == sequences.OPEN:
-        return spread if above.any() or metric.column == COST else sequences.OPEN
+        return spread if above.any() or metric.quantity.kind == "money" else sequences.OPEN
     # A share with no failure yet has no spread, and is still not certain.
     counted = sequences.of_share(min(max(figure, 0), 1) * len(below), len(below), alpha)
     return Interval(max(min(spread.low, counted.low), 0), min(max(spread.high, counted.high), 1))

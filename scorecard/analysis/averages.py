@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scorecard.analysis.resamples import Panel
+from scorecard.selection.measuring import recorded_values
 from scorecard.selection.precision import Floats
 from scorecard.selection.reliability import chance
 from scorecard.selection.statistic import Flags
@@ -31,7 +32,7 @@ class Readings(NamedTuple):
 
 
 def readings_of(study: Study, metric: Metric, panel: Panel) -> Readings:
-    values, errored = (column.to_numpy()[panel.rows] for column in (study.values[metric.column], study.trials[ERRORED]))
+    values, errored = recorded_values(study, metric)[panel.rows], study.trials[ERRORED].to_numpy()[panel.rows]
     per = study.values[metric.per].to_numpy()[panel.rows] if metric.per else None
     if metric.column == ERRORED and per is None and not metric.repeats:
         errored = np.zeros_like(errored)

@@ -92,7 +92,10 @@ def judge(
         bounds = bounds_of(metric, arms)
         reading = reading_of(metric, own, bounds, alpha)
         if incumbent is not None and metric.name in canary.margins:
-            theirs, margin = reading_of(metric, incumbent, bounds, alpha), canary.margins[metric.name].as_rule()
+            theirs, margin = (
+                reading_of(metric, incumbent, bounds, alpha),
+                metric.in_own_terms(canary.margins[metric.name].as_rule()),
+            )
             is_comparable = all(each.status == "pass" for each in period)
             bar = _bar(metric, margin, theirs)
             comparisons.append(Comparison(metric, "margin", reading, bar, theirs, margin, is_comparable))

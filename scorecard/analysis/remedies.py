@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scorecard.selection.gate import Gate
-from scorecard.selection.gates import WORSE_CASES
+from scorecard.selection.gates import WORSE_CASES, questions_behind
 from scorecard.selection.measuring import Measurer, counted_rows
 from scorecard.selection.metric_gates import breach
 from scorecard.selection.outcome import Outcome
@@ -30,6 +30,8 @@ def remedies(outcome: Outcome) -> dict[str, list[Remedy]]:
     rows_of = counted_rows(outcome.study)
 
     def remedy(candidate: str, gate: Gate) -> Remedy:
+        if questions_behind(outcome.study, outcome.aggregates, candidate, gate.gate):
+            return Remedy(gate, gate.limit, f"Answer the question, and then it must pass. {gate.reason}")
         if gate.gate in outcome.study.checklist.gates:
             return Remedy(gate, gate.limit, f"It must pass. {gate.reason}")
         if (metric := outcome.rules.metric_of_gate.get(gate.gate)) is None:
@@ -145,7 +147,7 @@ def _of_trials(outcome: Outcome, candidate: str, gate: Gate) -> str:
         short = outcome.aggregates.short_cases[candidate]
         each = series([f"{gate.limit - trials:,} of {case}" for case, trials in short.items()], _NAMED)
         return f"Run {count(sum(gate.limit - trials for trials in short.values()), 'more trial')}: {each}."
-    if gate.gate == "coverage":
+    if gate.gate == "coverage" and candidate in outcome.study.coverage.too_few:
         coverage = outcome.study.coverage
         more = math.ceil(as_written(gate.limit) * coverage.usual_cases) - coverage.usual_cases_run[candidate]
         usual = count(coverage.usual_cases, "usual case")

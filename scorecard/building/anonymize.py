@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from scorecard.building.aliases import Aliases, Key, giving_nothing_away, is_plain, is_plain_slice
+from scorecard.building.carrying import is_about_a_copy, notes_of, warnings_of
 from scorecard.building.renaming import (
     LABELS,
     Copy,
@@ -13,17 +14,14 @@ from scorecard.building.renaming import (
     copy_of,
     is_signed_throughout,
     labels_to_keep,
-    nameless_notes,
     names_in,
 )
 from scorecard.sources.ids import file_stem
 from scorecard.sources.load import Opened
-from scorecard.study import limits
+from scorecard.study import limits, notes
 from scorecard.study.errors import refusal
+from scorecard.study.notice import Notice
 from scorecard.study.study import Study
-from scorecard.study.wording import count
-
-_IS_A_COPY = "This is an anonymized copy."
 
 
 class Anonymized(NamedTuple):
@@ -52,18 +50,12 @@ def anonymize(opened: Opened) -> Anonymized:
         aliases.replace(kind, names, kept=stays.get(kind, ()), in_order=kind == "case")
     aliases.names["version"] = {study.version: f"anonymized-{aliases.tag}"}
     aliases.names["task"] = {study.task: "Anonymized study"}
-    notes = nameless_notes(study)
-    if hidden := len(study.notes) - len(notes):
-        notes.append(
-            f"{_IS_A_COPY} The original has {count(hidden, 'caveat')} on how its trials were read, "
-            "such as what was left out, which only its owner can see."
-        )
+    hidden = [each.message for each in notes_of(study)]
+    about = [Notice(notes.HIDDEN_NOTES, count=len(hidden))] if hidden else []
     if study.rules.requirements.signatures:
-        how = "All held in the original, so that gate is left out."
-        how = how if is_signed_throughout(study) else "Some did not hold in the original, so nobody passes that gate."
-        notes.append(f"{_IS_A_COPY} It cannot carry signatures. {how}")
-    copy = copy_of(written, study, aliases.names, notes)
-    return Anonymized(copy, aliases.key(study.notes), sorted(kept & labels | stays["slice"]))
+        about.append(Notice(notes.SIGNATURES_HELD if is_signed_throughout(study) else notes.SIGNATURES_FAILED))
+    copy = copy_of(written, study, aliases.names, [each.message for each in warnings_of(study)], about)
+    return Anonymized(copy, aliases.key(hidden), sorted(kept & labels | stays["slice"]))
 
 
 def _secrets(found: Found, study: Study) -> set[str]:
@@ -80,6 +72,6 @@ def restore(opened: Opened, key: Key, place: str) -> Copy:
         versions = " or ".join(key.names.get("version", {})) or "unknown"
         message = f"this key is for the study whose version is {versions}, and that is not this one."
         raise refusal(place, f"{message} Use the key that was written with it, or change its version back.")
-    added = [note for note in opened.study.notes if not note.startswith(_IS_A_COPY)]
-    notes = [note[: limits.TEXT_LENGTH] for note in dict.fromkeys([*key.notes, *added])]
-    return copy_of(as_written(opened.file), opened.study, key.names, notes)
+    added = [each.message for each in opened.study.notices if not (each.is_question or is_about_a_copy(each))]
+    restored = [note[: limits.TEXT_LENGTH] for note in dict.fromkeys([*key.notes, *added])]
+    return copy_of(as_written(opened.file), opened.study, key.names, restored)

@@ -13,23 +13,23 @@ from typing import NamedTuple
 import pandas as pd
 
 from scorecard.building.aliases import Aliases, giving_nothing_away, is_plain, pieces
+from scorecard.building.carrying import Rename, notes_of, warnings_of
 from scorecard.building.renaming import (
     LABELS,
-    Rename,
     as_written,
     copy_of,
     labels_to_keep,
-    nameless_notes,
     names_in,
     renamer,
 )
 from scorecard.sources.load import Opened
+from scorecard.study import notes
 from scorecard.study.checklist import DROPPED, Change, Checklist, CheckResult, Verdict
 from scorecard.study.checks import Check
 from scorecard.study.fields import folded
+from scorecard.study.notice import Notice
 from scorecard.study.signatures import Signing
 from scorecard.study.study import Input, Study
-from scorecard.study.wording import count
 
 HIDDEN = "[hidden]"
 _STATES = {"pass": "It passed.", "fail": "It failed.", "unverified": "It is unverified."}
@@ -61,11 +61,12 @@ def blinded(opened: Opened) -> Blinded:
         "task": {study.task: _masked(study.task, study, harmless)},
         "version": {study.version: _masked(study.version, study, harmless)},
     }
-    notes = _notes(study)
-    copy = copy_of(written, study, aliases.names, notes).opened()
+    copy = copy_of(written, study, aliases.names, []).opened()
+    notices = [*copy.study.questions, *warnings_of(study), Notice(notes.BLIND)]
+    notices += [Notice(notes.BLIND_NOTES, count=hidden)] if (hidden := len(notes_of(study))) else []
     inputs = tuple(Input(f"original file {at}", file.sha256) for at, file in enumerate(_by_digest(study), start=1))
     on_record = study.on_record and _checklist(study.on_record, renamer(aliases.names))
-    shown = replace(copy.study, inputs=inputs, notes=tuple(notes), is_blind=True, on_record=on_record)
+    shown = replace(copy.study, inputs=inputs, notices=tuple(notices), is_blind=True, on_record=on_record)
     if study.signings:
         shown = _with_signings(shown, study, renamer(aliases.names))
     return Blinded(replace(copy, study=shown), names_behind)
@@ -152,10 +153,3 @@ def _masked(text: str, study: Study, harmless: Callable[[Iterable[str]], set[str
     masked = re.sub(r"\S+", lambda word: word[0] if word[0] in kept else "…", text)
     masked = re.sub(r"…(\s+…)+", "…", masked)
     return masked if harmless([masked]) and masked.strip("… ") else HIDDEN
-
-
-def _notes(study: Study) -> list[str]:
-    notes = nameless_notes(study)
-    hidden = len(study.notes) - len(notes)
-    more = f" So {'is' if hidden == 1 else 'are'} {count(hidden, 'note')} on the plan or on how its trials were read."
-    return [*notes, "This is a blind review: the candidates' names and answers are hidden." + (more if hidden else "")]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
 from scorecard.building.survey import Tables
-from scorecard.sources import cell_units
+from scorecard.study import cell_units
 
 
 @dataclass

@@ -28,6 +28,8 @@ class Draft:
     cluster: str | None = None
     sources: Sequence[Written] = ()
     ran_the_same: bool = True
+    answers: dict[str, str] = field(default_factory=dict)
+    exchange_rates: dict[str, float] = field(default_factory=dict)
 
     def is_gated(self, metric: str) -> bool:
         return not self.declared.get(metric, {}).keys().isdisjoint({"min", "max"})
@@ -59,6 +61,8 @@ def open_draft(draft: Draft, offers: Mapping[str, Offer], files: Mapping[str, by
         "weights": weights.pop(BASELINE),
         "scenarios": weights,
         "candidates": draft.candidates,
+        "answers": draft.answers,
+        "exchange_rates": draft.exchange_rates,
         "coverage": "identical" if draft.ran_the_same else "common-cases",
         "trials": list(draft.sources),
     }

@@ -1,6 +1,6 @@
 """Guessing which column of a table holds what. Every guess is reported, and between rivals none is made."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -8,12 +8,13 @@ from scorecard.building import vocabulary
 from scorecard.building.choices import Choices, called
 from scorecard.building.guess_ids import doubt_repeats, guess_ids
 from scorecard.building.survey import Tables, was_imported
-from scorecard.sources import cell_units
-from scorecard.sources.cells import as_errors
+from scorecard.sources import titles
+from scorecard.sources.error_cells import as_errors, is_of_a_provider
 from scorecard.sources.memory import refusing_exhaustion
 from scorecard.sources.number_spelling import VERDICTS
 from scorecard.sources.table import squashed
-from scorecard.study.columns import CACHED_INPUT_TOKENS, COST, FILE_NAME, LATENCY, SUCCESS
+from scorecard.study import cell_units
+from scorecard.study.columns import CACHED_INPUT_TOKENS, COST, FILE_NAME, LATENCY, PRICED_TOKENS, SUCCESS, TOTAL_TOKENS
 from scorecard.study.errors import refusal
 from scorecard.study.wording import quoted, series, suggestion
 
@@ -26,23 +27,30 @@ def guess(group: Tables, all_groups: Sequence[Tables], success: Sequence[str] = 
     _guess_error(group, choices)
     _guess_latency(group, choices)
     _guess_cost(group, choices)
-    for name, words in vocabulary.TOKENS.items():
+    for name, words in titles.TOKENS.items():
         if found := called(group, words, choices.taken, lambda title: group.profiles[title].is_numeric):
             choices.measures[name] = found[0]
-    choices.input_includes_cached = is_within_input(choices.measures.get(CACHED_INPUT_TOKENS, ""))
-    choices.written_to_cache = next(iter(called(group, vocabulary.WRITTEN_TO_CACHE)), None)
+    choices.input_includes_cached = is_within_input(group, choices.measures)
+    choices.written_to_cache = next(iter(called(group, titles.WRITTEN_TO_CACHE)), None)
     choices.zero_is_unknown = not any(map(was_imported, group.tables.values()))
     doubt_repeats(group, choices)
     return choices
 
 
-def is_within_input(title: str) -> bool:
-    return squashed(title.rpartition(".")[2]) == vocabulary.CACHED_WITHIN_INPUT
+def is_within_input(group: Tables, measures: Mapping[str, str]) -> bool:
+    """Whether the input tokens include the cached ones: as the total shows, or else as their title suggests."""
+    names = [*PRICED_TOKENS, TOTAL_TOKENS]
+    if measures.keys() >= set(names):
+        fresh, cached, output, total = (pd.to_numeric(group.cells[measures[name]], errors="coerce") for name in names)
+        within, beside = (((fresh + more + output == total) & (cached > 0)).sum() for more in (0, cached))
+        if within != beside:
+            return bool(within > beside)
+    return squashed(measures.get(CACHED_INPUT_TOKENS, "").rpartition(".")[2]) in titles.CACHED_WITHIN_INPUT
 
 
 def _guess_success(group: Tables, choices: Choices, wanted: Sequence[str]) -> None:
     usable = [title for title, profile in group.profiles.items() if profile.is_verdict and title not in choices.taken]
-    usable = [title for title in usable if squashed(title) not in ("cached", *vocabulary.ERROR)]
+    usable = [title for title in usable if squashed(title) not in ("cached", *titles.ERROR)]
     if wanted:
         chosen = [title for name in wanted for title in group.header if squashed(title) == squashed(name)]
         if not chosen:
@@ -81,7 +89,7 @@ def _passed(verdicts: "pd.Series[str]") -> "pd.Series[bool]":
 
 
 def _guess_error(group: Tables, choices: Choices) -> None:
-    filled = {title: as_errors(group.cells[title]) != "" for title in called(group, vocabulary.ERROR, choices.taken)}
+    filled = {title: as_errors(title, group.cells[title]) != "" for title in called(group, titles.ERROR, choices.taken)}
     if not filled:
         return
     title = max(filled, key=lambda title: filled[title].sum())
@@ -91,7 +99,7 @@ def _guess_error(group: Tables, choices: Choices) -> None:
         passed = _passed(group.cells[choices.measures[SUCCESS]])
         if (errors & passed).any():
             doubt = "is filled for trials that passed"
-        elif errors.sum() > 1 and errors.equals(~passed) and not _sound_like_errors(messages):
+        elif errors.sum() > 1 and errors.equals(~passed) and not all(map(is_of_a_provider, messages.unique())):
             doubt = "is filled for every failure, and may only explain wrong answers"
     if messages.str.fullmatch(r"-?[0-9]*[.,][0-9]+").any():
         doubt = "holds decimal numbers"
@@ -101,12 +109,6 @@ def _guess_error(group: Tables, choices: Choices) -> None:
         )
     else:
         choices.error = title
-
-
-def _sound_like_errors(messages: "pd.Series[str]") -> bool:
-    return bool(
-        messages.str.contains(r"(?i)time.?out|timed out|rate.?limit|http|connection|unavailable|^[45]\d\d$").all()
-    )
 
 
 def _guess_latency(group: Tables, choices: Choices) -> None:

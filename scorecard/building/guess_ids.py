@@ -7,6 +7,7 @@ import pandas as pd
 from scorecard.building import vocabulary
 from scorecard.building.choices import Choices, called
 from scorecard.building.survey import Tables
+from scorecard.sources import titles
 from scorecard.sources.table import squashed
 from scorecard.study.columns import FILE_NAME
 from scorecard.study.wording import quoted
@@ -62,7 +63,7 @@ def guess_ids(group: Tables, all_groups: Sequence[Tables], choices: Choices) -> 
     def tells_repeats_apart(title: str) -> bool:
         return is_filled(title) and (squashed(title) == "trial" or cells.duplicated([*ids, title]).mean() < 0.25)
 
-    choices.trial = called(group, vocabulary.TRIAL, ids, tells_repeats_apart)[:1]
+    choices.trial = called(group, titles.TRIAL, ids, tells_repeats_apart)[:1]
     if not choices.trial or cells.duplicated([*ids, *choices.trial]).any():
         choices.trial = _with_the_file(group, ids) or choices.trial
     if choices.case:
@@ -77,7 +78,7 @@ def _recurs_for_all(group: Tables, model: list[str], who: str) -> list[str]:
     cells, everyone = group.cells, group.cells[who].nunique()
     for title, profile in group.profiles.items() if everyone > 1 else ():
         is_other = profile.is_numeric or profile.is_verdict or title in model or _is_setting(group, title)
-        if is_other or squashed(title) in (*vocabulary.TRIAL, *vocabulary.ERROR) or (cells[title] == "").any():
+        if is_other or squashed(title) in (*titles.TRIAL, *titles.ERROR) or (cells[title] == "").any():
             continue
         runs = cells.groupby([title, who]).size()
         if cells[title].nunique() > 2 and len(runs) >= 0.9 * everyone * cells[title].nunique() and runs.nunique() <= 2:
@@ -88,7 +89,7 @@ def _recurs_for_all(group: Tables, model: list[str], who: str) -> list[str]:
 def _with_the_file(group: Tables, ids: list[str]) -> list[str]:
     """Each day's file starts at trial 1. A corrected copy does too, but most of its rows are the same."""
     cells = group.cells
-    for title in called(group, vocabulary.TRIAL, ids)[:1] if len(group.tables) > 1 and FILE_NAME not in ids else ():
+    for title in called(group, titles.TRIAL, ids)[:1] if len(group.tables) > 1 and FILE_NAME not in ids else ():
         again, same = cells.duplicated([*ids, title]), cells.duplicated(group.header)
         if not cells.duplicated([*ids, title, FILE_NAME]).any() and 2 * same.sum() < again.sum():
             return [FILE_NAME, title]
@@ -120,7 +121,7 @@ def _crosses_cases(group: Tables, keys: list[str], taken: Collection[str | None]
     cells = group.cells
     for title, profile in group.profiles.items() if keys else ():
         names = cells[title].nunique()
-        is_other = profile.is_numeric or profile.is_verdict or squashed(title) in (*vocabulary.TRIAL, *vocabulary.TEXTS)
+        is_other = profile.is_numeric or profile.is_verdict or squashed(title) in (*titles.TRIAL, *vocabulary.TEXTS)
         if (
             is_other
             or title in taken

@@ -1,26 +1,32 @@
 """Reading results without judging them, and the report on how they were read."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
 
 from scorecard.building.sources import Written
 from scorecard.sources import study_files
+from scorecard.sources.conventions import Conventions, conventions_of
 from scorecard.sources.files import File, Files, Tree
 from scorecard.sources.joining import check_identities, check_words, joined
-from scorecard.sources.mapping import Part, has_ids
 from scorecard.sources.memory import refusing_exhaustion
-from scorecard.sources.plan_study import units_of
+from scorecard.sources.part import Part, has_ids
 from scorecard.sources.plan_trials import Request, gather_files
 from scorecard.sources.prices import apply_prices
+from scorecard.sources.tokens import billed_tokens
+from scorecard.sources.tools.run import Sense
+from scorecard.study.answers import ASK, Answers
+from scorecard.study.cell_units import Rates
 from scorecard.study.columns import COST, MEASURES, SUCCESS
 from scorecard.study.coverage import identical_coverage
 from scorecard.study.document import Document
 from scorecard.study.errors import Problems, ScorecardError, refusal
+from scorecard.study.notice import Notice, in_order
 from scorecard.study.plan import Prices
 from scorecard.study.plan_checks import check_plan
+from scorecard.study.questions import SKIPPED_CASES
 from scorecard.study.rules import ERRORED
 from scorecard.study.source import Source
 from scorecard.study.validation import validate
@@ -37,7 +43,9 @@ class Imported:
     trials: pd.DataFrame  # the roles and `errored`
     values: pd.DataFrame
     parts: list[Part]
-    scores: list[str]  # the columns of the tools' named scores
+    scores: Mapping[str, Sense]  # the columns of the tools' named scores
+    answers: Answers
+    questions: list[Notice]  # those about the files, which a table of their trials could no longer raise
     headline: str
     notes: list[str]
     comparisons: list[str]  # with the tools' own figures, which shows who is ahead
@@ -51,6 +59,11 @@ class Imported:
         """For each trial, whether its file would have recorded an error."""
         return pd.concat([part.knows_errors for part in self.parts], ignore_index=True)
 
+    @property
+    def plan_answers(self) -> dict[str, str]:
+        """Nobody has chosen `common-cases` in a plan that Scorecard writes, so it does not settle skipped cases."""
+        return ({} if self.ran_the_same else {SKIPPED_CASES.code: ASK}) | dict(self.answers.given)
+
     @cached_property
     def ran_the_same(self) -> bool:
         try:
@@ -60,12 +73,20 @@ class Imported:
         return True
 
 
-def import_sources(sources: Sequence[Written], files: Mapping[str, bytes], notes: Sequence[str] = ()) -> Imported:
+def import_sources(
+    sources: Sequence[Written],
+    files: Mapping[str, bytes],
+    notes: Sequence[str] = (),
+    answers: Mapping[str, str] | None = None,
+    rates: Rates | None = None,
+) -> Imported:
     problems = Problems()
     checked = [validate(Source, _NoPlanYet("Results", source), None, problems)[0] for source in sources]
     problems.raise_if_any()
-    units = dict.fromkeys(MEASURES)
-    request = Request(dict(enumerate(filter(None, checked))), _NoPlanYet("Results", None), units, and_the_rest=True)
+    conventions = Conventions(dict.fromkeys(MEASURES), Answers(answers or {}), rates or {}, success=SUCCESS)
+    request = Request(
+        dict(enumerate(filter(None, checked))), _NoPlanYet("Results", None), conventions, and_the_rest=True
+    )
     return _imported(request, Tree(files), {}, notes)
 
 
@@ -79,9 +100,11 @@ def import_plan(file: File, files: Files) -> Imported:
     plan = check_plan(document, problems).plan
     problems.raise_if_any()
     converted = (name for source in plan.trials for name in source.values)
-    units = {**dict.fromkeys([*MEASURES, *converted]), **units_of(plan)}
+    conventions = conventions_of(plan)
+    units = {**dict.fromkeys([*MEASURES, *converted]), **conventions.units}
     units.pop(ERRORED, None)
-    return _imported(Request(dict(enumerate(plan.trials)), document, units, and_the_rest=True), files, plan.prices, [])
+    request = Request(dict(enumerate(plan.trials)), document, replace(conventions, units=units), and_the_rest=True)
+    return _imported(request, files, plan.prices, [])
 
 
 @refusing_exhaustion("Results")
@@ -90,10 +113,15 @@ def _imported(request: Request, files: Files, prices: Mapping[str, Prices], note
     gathered = gather_files(request, files, problems)
     if not gathered.complete or not gathered.parts:
         raise problems.error()
-    trials, values = joined(gathered.parts, list(request.units), place)
+    trials, values = joined(gathered.parts, list(request.conventions.units), place)
     check_words(gathered.parts, values[has_ids(trials)], problems)
     check_identities(gathered.parts, trials, place, problems)
-    found = {*gathered.notes, *apply_prices(prices, trials["candidate"], values, place, problems)}
+    answers, found = request.conventions.answers, [*gathered.notices, *_about_other_scores(gathered.parts)]
+    if prices:
+        found += apply_prices(
+            prices, trials["candidate"], values, billed_tokens(gathered.parts, answers), place, problems
+        )
+    found = in_order(found)
     problems.raise_if_any()
     size = ", ".join(count(len(trials[key].cat.categories), key) for key in ("candidate", "case"))
     read = f"{count(gathered.rows, 'row')} in {count(len(gathered.inputs), 'file')}"
@@ -103,9 +131,25 @@ def _imported(request: Request, files: Files, prices: Mapping[str, Prices], note
         parts=gathered.parts,
         scores=gathered.scores,
         headline=f"Read {read}, and kept {count(len(trials), 'trial')}: {size}.",
-        comparisons=gathered.comparisons,
-        notes=[*notes, *sorted(found), *_errors(trials), *_failed_by_all(trials, values)],
+        answers=answers,
+        questions=[each for each in found if each.is_question],
+        comparisons=[each.message for each in gathered.comparisons],
+        notes=[
+            *notes,
+            *(each.message for each in found if not each.is_question),
+            *_errors(trials),
+            *_failed_by_all(trials, values),
+        ],
     )
+
+
+def _about_other_scores(parts: Sequence[Part]) -> Iterator[Notice]:
+    """A plan asks only about the scores that it reads, and a table holds them all."""
+    for part in parts:
+        asked = {each.kind for each in part.notices}
+        for question, rows in part.table.doubts:
+            if question.kind not in asked and len(own := rows.intersection(part.trials.index)):
+                yield replace(question, candidates=part.candidates_in(own), count=len(own))
 
 
 def _errors(trials: pd.DataFrame) -> Iterator[str]:
@@ -127,5 +171,7 @@ def _failed_by_all(trials: pd.DataFrame, values: pd.DataFrame) -> Iterator[str]:
 def priced(imported: Imported, prices: Mapping[str, Prices]) -> "pd.Series[float]":
     """The cost of each trial, once those prices apply."""
     values = imported.values.copy()
-    apply_prices(prices, imported.trials["candidate"], values, "", Problems())
+    if prices:
+        billed = billed_tokens(imported.parts, imported.answers)
+        apply_prices(prices, imported.trials["candidate"], values, billed, "", Problems())
     return values[COST]

@@ -9,9 +9,9 @@ from scorecard.building import vocabulary
 from scorecard.building.imports import Imported, priced
 from scorecard.building.profile import Profile, other_unit, shares
 from scorecard.building.sources import Written
-from scorecard.sources import cell_units
 from scorecard.sources.cells import NO_VALUE, as_text
 from scorecard.sources.table import squashed
+from scorecard.study import cell_units
 from scorecard.study.columns import COST, KEYS, LATENCY, ROLES, STANDARD, SUCCESS, TEXTS, TOKENS
 from scorecard.study.plan import Prices
 from scorecard.study.rules import COUNT_KEYS, ERRORED
@@ -46,7 +46,7 @@ class Offer(NamedTuple):
     metric: Written
     gaps: list[str]  # the candidates that lack a value in some trial
     top: int | None = None  # of a share or a percentage, which needs no other scale
-    is_score: bool = False  # whether higher is surely better
+    is_score: bool = False  # whether it is known which way is better
 
     def own_scale(self, better: str) -> Written:
         """What the metric needs, beside the default, to be weighted."""
@@ -83,7 +83,8 @@ def other_offers(imported: Imported) -> dict[str, Offer]:
     }
     for title, cells in _other_cells(imported).items():
         profile = Profile.of(cells)
-        if not profile.is_numeric or profile.grades or len(title) > 150 or not title.isprintable():
+        sense, is_usable = imported.scores.get(title), profile.is_numeric and not profile.grades
+        if not is_usable or sense == "log_likelihood" or len(title) > 150 or not title.isprintable():
             continue
         unit = other_unit(title, profile)
         is_score = title in imported.scores or cell_units.split_title(title)[0] in (
@@ -92,7 +93,8 @@ def other_offers(imported: Imported) -> dict[str, Offer]:
         )
         is_a_burden = unit not in (None, cell_units.PERCENT) or any(word in squashed(title) for word in _BURDENS)
         name = f"avg_{title}" if title in (*_RESERVED, *offers) else title
-        metric = ({} if name == title else {"column": title}) | {"better": "lower" if is_a_burden else "higher"}
+        better = "lower" if is_a_burden or sense == "lower" else "higher"
+        metric = ({} if name == title else {"column": title}) | {"better": better}
         top = 100 if unit == cell_units.PERCENT else 1 if not unit and shares(cells.unique()) is not None else None
         gaps = _gaps(imported, cells.str.lower().isin(NO_VALUE))
         offers[name] = Offer(

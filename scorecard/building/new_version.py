@@ -15,7 +15,7 @@ from scorecard.building.sources import Written
 from scorecard.sources.files import File
 from scorecard.sources.json_values import looks_like_json
 from scorecard.sources.load import Opened, open_study
-from scorecard.sources.text import decode
+from scorecard.sources.text import decode, encoding_of
 from scorecard.study import limits
 from scorecard.study.errors import ScorecardError, refusal
 from scorecard.study.fields import folded, parse_name
@@ -24,7 +24,6 @@ from scorecard.study.wording import quoted
 
 _VERSION = re.compile(r"""(?<![\w-])version["']?\s*:\s*("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^\s,}]+(?: +[^\s,}#]+)*)""")
 _MOST_TRIES = 20
-_ENCODINGS = ("utf-8", "Windows-1252", "GBK", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 
 
 def unused_name(place: str, typed: str, taken: Iterable[str], whose: str) -> str:
@@ -50,13 +49,11 @@ def with_version(file: File, typed: str) -> bytes:
 
 
 def _with_each_version_replaced(data: bytes, version: str) -> Iterator[bytes]:
-    """In each encoding that it might have. A byte order mark is read as text, and so stays."""
-    for encoding in _ENCODINGS:
-        with suppress(UnicodeError):
-            text = data.decode(encoding)
-            for found in islice(_VERSION.finditer(text), _MOST_TRIES):
-                value = json.dumps(version, ensure_ascii=False) if found[1].startswith('"') else flow(version)
-                yield (text[: found.start(1)] + value + text[found.end(1) :]).encode(encoding)
+    encoding = str(encoding_of(data))
+    text = data.decode(encoding)
+    for found in islice(_VERSION.finditer(text), _MOST_TRIES):
+        value = json.dumps(version, ensure_ascii=False) if found[1].startswith('"') else flow(version)
+        yield (text[: found.start(1)] + value + text[found.end(1) :]).encode(encoding, "replace")
 
 
 def with_scenarios(opened: Opened, version: str, scenarios: Mapping[str, Weights]) -> Opened:

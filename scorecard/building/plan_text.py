@@ -10,7 +10,7 @@ from scorecard.study.wording import printable
 
 Comments = Mapping[tuple[str, ...], Sequence[str]]  # by the key that they stand above
 _WIDTH = 116
-_LINE_BY_LINE = ("requirements", "metrics", "scenarios", "candidates")
+_LINE_BY_LINE = ("requirements", "metrics", "scenarios", "candidates", "answers")
 
 
 class _Dumper(yaml.SafeDumper):

@@ -6,9 +6,9 @@ from typing import NamedTuple, Self
 import pandas as pd
 
 from scorecard.building.vocabulary import GRADES
-from scorecard.sources import cell_units
 from scorecard.sources.cells import NO_VALUE
 from scorecard.sources.number_spelling import is_number_like, is_verdict, parse, plain_numbers, tidy, unit_of
+from scorecard.study import cell_units
 
 _MOST_SPELLINGS = 2000
 

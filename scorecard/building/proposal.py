@@ -12,12 +12,12 @@ from scorecard.study import limits
 from scorecard.study.columns import COST
 from scorecard.study.coverage import common_coverage
 from scorecard.study.errors import refusal
+from scorecard.study.notes import PLACEHOLDER
 from scorecard.study.rules import DEFAULT_MIN_COVERAGE
 from scorecard.study.wording import series
 
 _MOST_LISTED = 30
 _PLACEHOLDER = "placeholder"
-PLACEHOLDER_NOTE = "The weight is on a placeholder that everyone gets in full, so the ranking says nothing yet."
 
 
 def propose(imported: Imported, sources: Sequence[Written], today: date) -> tuple[str, list[str]]:
@@ -32,7 +32,7 @@ def propose(imported: Imported, sources: Sequence[Written], today: date) -> tupl
     if weighted is None:
         weighted, sources = _PLACEHOLDER, _with_placeholder(sources, imported, usual | others)
         metrics[weighted] = {"better": "higher", "pareto": False}
-        plan["notes"] = [PLACEHOLDER_NOTE]
+        plan["notes"] = [PLACEHOLDER.wording]
         todo.append("No column can be scored without a scale from you, so the weight is on a placeholder.")
     plan |= {"metrics": metrics, "weights": {weighted: 1}}
     if unscaled := [name for name, offer in offers.items() if not offer.top]:
@@ -41,6 +41,7 @@ def propose(imported: Imported, sources: Sequence[Written], today: date) -> tupl
     if not imported.ran_the_same:
         common_coverage(imported.trials, DEFAULT_MIN_COVERAGE, "Results")
         todo.append("The candidates did not run the same trials, so coverage is common-cases.")
+    plan |= {"answers": imported.plan_answers} if imported.plan_answers else {}
     plan |= {"coverage": "identical" if imported.ran_the_same else "common-cases", "trials": sources}
     unused = {name: offer for name, offer in others.items() if name not in offers}
     return plan_text(plan, _comments(imported, offers, unused, weighted)), todo
@@ -104,6 +105,10 @@ def _comments(imported: Imported, offers: dict[str, Offer], unused: dict[str, Of
             "as scale: {worst: 0.02, best: 0}. Where lower is better, a max will do.",
         ],
         ("coverage",): ["identical, or common-cases if the candidates did not all run the same trials."],
+        ("answers",): [
+            "Where the files do not settle a figure, scorecard evaluate asks. Its answers go under answers, each "
+            "once, as the question spells them.",
+        ],
         ("trials",): ["Paths are relative to this file, and may be globs."],
         ("trials", ""): [
             f" rename: {flow({first: 'a better name'})}",

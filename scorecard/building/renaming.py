@@ -1,33 +1,35 @@
 """A study written again under other names, with only what its figures need."""
 
+import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
 
 from scorecard.building.aliases import Names
+from scorecard.building.carrying import Rename, carried_answers, carried_unit, what_was_settled
 from scorecard.building.plan_text import plan_text
-from scorecard.building.proposal import PLACEHOLDER_NOTE
 from scorecard.building.sources import Written
 from scorecard.building.table_files import as_csv, with_trial_ids
 from scorecard.sources import study_files
-from scorecard.sources.cells import NOT_RECORDED, converted
+from scorecard.sources.cells import converted
+from scorecard.sources.error_cells import NOT_RECORDED, is_timeout
 from scorecard.sources.files import File, Uploads
 from scorecard.sources.load import Opened, open_study
-from scorecard.sources.mapping import SUCCESS_IS_NO_ERROR
 from scorecard.sources.study_zip import zip_of_files
 from scorecard.sources.table import squashed
+from scorecard.study.column_units import unit_in_name
 from scorecard.study.columns import FILE_NAME, INPUT_DIGEST, KEYS, ROLES
 from scorecard.study.errors import Problems, refusal
 from scorecard.study.fixture import STRUCTURED_OUTPUT, TOOL_CALLING, Fixture
+from scorecard.study.notice import Notice
 from scorecard.study.plan import Plan
 from scorecard.study.rules import ERRORED
 from scorecard.study.study import Study
 
-Rename = Callable[[str, str], str]  # from a kind of name and a name, to the new name
 Found = dict[str, set[str]]  # the names of each kind
 LABELS = ("metric", "column", "scenario", "capability", "unit", "check")
 _TRIALS = "trials.csv"
@@ -59,8 +61,11 @@ def names_in(written: Written, study: Study) -> Found:
 
     _renamed(written, study, collect)
     if not is_fixture(written):
-        for kind in (*KEYS, "error"):
+        _settled(written, study, (), collect)
+        for kind in KEYS:
             found[kind] |= set(study.trials[kind].unique())
+        for error in study.trials["error"].unique():
+            _error(error, collect)
         found["slice"] = {label for column in study.case_labels for label in study.case_labels[column].unique()}
         found["cluster"] = set(_own_clusters(study))
     return found
@@ -71,10 +76,6 @@ def labels_to_keep(found: Found, study: Study, harmless: Callable[[set[str]], se
     # A capability that no gate asks for helps no reader, and may be one vendor's.
     kept -= found["capability"] - set(study.rules.requirements.capabilities or ())
     return kept | {STRUCTURED_OUTPUT, TOOL_CALLING, ERRORED}
-
-
-def nameless_notes(study: Study) -> list[str]:
-    return [note for note in study.notes if note in (SUCCESS_IS_NO_ERROR, PLACEHOLDER_NOTE)]
 
 
 def is_signed_throughout(study: Study) -> bool:
@@ -96,17 +97,29 @@ def renamer(names: Names) -> Rename:
     return lambda kind, name: names.get(kind, {}).get(name, name)
 
 
-def copy_of(written: Written, study: Study, names: Names, notes: list[str]) -> Copy:
+def copy_of(written: Written, study: Study, names: Names, notes: Sequence[str], about: Sequence[Notice] = ()) -> Copy:
+    """`about` says what kind of copy it is."""
     rename = renamer(names)
     document = _renamed(written, study, rename)
     if is_fixture(written):
         return Copy("study.json", (json.dumps(document, indent=1, ensure_ascii=False) + "\n").encode(), {})
     if not names:
-        document |= {key: written[key] for key in _ABOUT_THE_PROJECT if key in written}
+        document |= {key: written[key] for key in (*_ABOUT_THE_PROJECT, "answers") if key in written}
     table, has_errors = _trials(study, rename)
-    source = {"path": _TRIALS} | ({"columns": {"error": "error"}} if has_errors else {})
-    document |= {"trials": [source]} | ({"notes": notes} if notes else {})
-    return Copy("study.yaml", plan_text(document).encode(), {_TRIALS: as_csv(table)})
+    data = as_csv(table)
+    source: Written = {"path": _TRIALS} | ({"columns": {"error": "error"}} if has_errors else {})
+    source["copy_of"] = {"sha256": hashlib.sha256(data).hexdigest()} | _settled(written, study, about, rename)
+    document |= {"trials": [source]} | ({"notes": list(notes)} if notes else {})
+    return Copy("study.yaml", plan_text(document).encode(), {_TRIALS: data})
+
+
+def _settled(written: Written, study: Study, about: Sequence[Notice], rename: Rename) -> Written:
+    return what_was_settled(Plan.model_validate(written), study, about, rename, partial(_column, rename=rename))
+
+
+def _error(text: str, rename: Rename) -> str:
+    """A timeout's alias still says that it is one."""
+    return rename("timeout" if is_timeout(text) else "error", text)
 
 
 def _renamed(written: Written, study: Study, rename: Rename) -> Written:
@@ -159,21 +172,21 @@ def _plan(plan: Written, study: Study, rename: Rename) -> Written:
         for key, value in _each(
             plan, rename, version="version", task="task", incumbent="candidate", cases="case"
         ).items()
-        if key not in ("trials", "envelopes", "notes", *_ABOUT_THE_PROJECT)
+        if key not in ("trials", "envelopes", "notes", "answers", *_ABOUT_THE_PROJECT)
     }
     if checks := study.rules.protocol.checks:  # each stays a gate or an open point, without its paths and questions
         bare = {"owner": _LEFT_OUT, "kind": "manual", "ask": _LEFT_OUT}
         renamed["checks"] = [
             {"id": rename("check", each.id), **bare, "each_candidate": each.each_candidate} for each in checks
         ]
-    renamed["metrics"] = {}
+    if answers := carried_answers(study.rules.answers, study, rename):
+        renamed["answers"] = answers
+    renamed["metrics"], checked = {}, Plan.model_validate(plan)
     for name, metric in plan["metrics"].items():
-        new, column = rename("metric", name), _column(study.rules.metrics[name].column, rename)
-        rest = {
-            key: value
-            for key, value in _each(metric, rename, proves="capability", unit="unit").items()
-            if key != "column"
-        }
+        new, column = rename("metric", name), _column(study.rules.metrics[name].written.column, rename)
+        rest = {key: value for key, value in _each(metric, rename, proves="capability").items() if key != "column"}
+        if unit := metric.get("unit") or (new != name and unit_in_name(checked, name)):
+            rest["unit"] = carried_unit(unit, rename)
         per = {"per": _column(metric["per"], rename)} if "per" in metric else {}
         renamed["metrics"][new] = ({} if column == new else {"column": column}) | rest | per
     renamed |= _roles(plan, renamed["metrics"], study, rename)
@@ -203,7 +216,8 @@ def _roles(plan: Written, metrics: Written, study: Study, rename: Rename) -> Wri
     """Which metric is success and which the cost is often told by names, and those may have changed."""
     rules, roles = study.rules, {}
     is_renamed = any(
-        name not in metrics or _column(metric.column, rename) != metric.column for name, metric in rules.metrics.items()
+        name not in metrics or _column(metric.written.column, rename) != metric.written.column
+        for name, metric in rules.metrics.items()
     )
     if ("success_metric" in plan or is_renamed) and not rules.success.per:
         roles["success_metric"] = rename("metric", rules.success.name)
@@ -220,7 +234,13 @@ def _own_clusters(study: Study) -> "pd.Series[str]":
 
 def _case_column(title: str, study: Study, rename: Rename) -> str:
     new = rename("column", title)
-    taken = (*ROLES, INPUT_DIGEST, FILE_NAME, ERRORED, *(rename("column", column) for column in study.values.columns))
+    taken = (
+        *ROLES,
+        INPUT_DIGEST,
+        FILE_NAME,
+        ERRORED,
+        *(rename("column", column) for column in study.rules.written_columns),
+    )
     return f"case.{new}" if squashed(new) in map(squashed, taken) else new
 
 
@@ -232,8 +252,9 @@ def _column(title: str, rename: Rename) -> str:
 def _trials(study: Study, rename: Rename) -> tuple[pd.DataFrame, bool]:
     # Numbered before renaming, so that no number meets a real id when the names are restored.
     ids = with_trial_ids(study.trials[[*KEYS, "error"]].astype("str"))
-    table = pd.DataFrame({kind: converted(ids[kind], partial(rename, kind)).astype("str") for kind in ids.columns})
-    values, errored, errors = study.values, study.trials[ERRORED], table.pop("error")
+    table = pd.DataFrame({kind: converted(ids[kind], partial(rename, kind)).astype("str") for kind in KEYS})
+    errors = converted(ids["error"], partial(_error, rename=rename)).astype("str").rename("error")
+    values, errored = study.values[study.rules.written_columns], study.trials[ERRORED]
     is_derived = ERRORED in values and bool(((values[ERRORED] == errored) | values[ERRORED].isna()).all())
     if is_derived:
         errors = errors.where(values[ERRORED].notna(), NOT_RECORDED)

@@ -8,10 +8,10 @@ from scorecard.building.choices import Choices
 from scorecard.building.guess import guess
 from scorecard.building.profile import shares
 from scorecard.building.survey import Survey, Tables
-from scorecard.sources import cell_units
-from scorecard.sources.cells import is_error
+from scorecard.sources.error_cells import is_error
 from scorecard.sources.ids import file_stem
 from scorecard.sources.memory import refusing_exhaustion
+from scorecard.study import cell_units
 from scorecard.study.columns import (
     CACHED_INPUT_TOKENS,
     FILE_NAME,
@@ -105,7 +105,7 @@ def _values(group: Tables, choices: Choices) -> Iterator[tuple[str, Written]]:
         if name == INPUT_TOKENS and choices.input_includes_cached and CACHED_INPUT_TOKENS in choices.measures:
             value["minus"] = choices.measures[CACHED_INPUT_TOKENS]
         if name == LATENCY and choices.latency_unit not in (None, "ms"):
-            value["multiply"] = float(cell_units.factor(str(choices.latency_unit), "ms"))
+            value["multiply"] = float(cell_units.MILLISECONDS[str(choices.latency_unit)])
         if value:
             yield name, value
     if _is_load_test(group, choices):

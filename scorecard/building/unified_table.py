@@ -9,13 +9,13 @@ from scorecard.building import vocabulary
 from scorecard.building.imports import Imported
 from scorecard.building.profile import Profile, other_unit
 from scorecard.building.table_files import with_trial_ids
-from scorecard.sources import cell_units
-from scorecard.sources.cells import NOT_RECORDED, as_text
-from scorecard.sources.mapping import Part
+from scorecard.sources.cells import as_text
+from scorecard.sources.error_cells import NOT_RECORDED
 from scorecard.sources.number_spelling import is_number_like, plain_numbers
 from scorecard.sources.numbers import Reading, as_numbers
+from scorecard.sources.part import Part
 from scorecard.sources.table import squashed
-from scorecard.study import columns
+from scorecard.study import cell_units, columns
 from scorecard.study.columns import KEYS, ROLES
 from scorecard.study.errors import Problems
 

@@ -3,54 +3,39 @@
 from collections import Counter
 
 from scorecard.sources.table import Table, squashed
+from scorecard.sources.titles import ERROR, TRIAL, words
 from scorecard.study import columns
 from scorecard.study.errors import refusal
 from scorecard.study.wording import quoted
 
-
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(text.split())
-
-
-CANDIDATE = _words("candidate candidateid model modelname modelid llm system agent modell modèle modelo 模型 provider")
+CANDIDATE = words("candidate candidateid model modelname modelid llm system agent modell modèle modelo 模型 provider")
 # A title need only hold one of these.
-SETTING = _words("model provider prompt template variant strategy config setting temp topp effort version quantization")
-CASE = _words(
+SETTING = words("model provider prompt template variant strategy config setting temp topp effort version quantization")
+CASE = words(
     "case caseid testcase testcaseid testid taskid sampleid exampleid questionid itemid ticketid docid problemid "
     "instanceid test sample example item ticket problem scenario fall testfall cas caso 用例 id task question input "
     "query prompt description frage 问题 题目"
 )
-CASE_GROUP = _words("task dataset suite benchmark subject")
-TRIAL = _words("trial trialid repeat repetition epoch attempt run runid rep iteration seed")
-INPUT = _words("inputdigest input question")
-ERROR = _words("error errorcode errormessage errormsg errored exception fehler 错误")
-SUCCESS = _words(
+CASE_GROUP = words("task dataset suite benchmark subject")
+INPUT = words("inputdigest input question")
+SUCCESS = words(
     "tasksuccess success succeeded successful passed pass pass/fail correct iscorrect solved issolved resolved ok "
     "bestanden erfolg 通过 成功"
 )
-SCORE = _words(
+SCORE = words(
     "reward grade verdict result outcome score accuracy acc exactmatch quality rating judge judgescore f1 status"
 )
-LATENCY = _words(
+LATENCY = words(
     "latency endtoendlatency e2elatency totallatency responsetime duration elapsed elapsedtime totaltime runtime "
     "walltime latenz dauer 延迟 耗时"
 )
-COST = _words("cost totalcost costperrequest costpercall price spend kosten coût costo 成本 费用")
-TOKENS = {
-    columns.INPUT_TOKENS: _words("inputtokens prompttokens numberinputtokens tokensin"),
-    columns.CACHED_INPUT_TOKENS: _words("cachedinputtokens cachedtokens cachereadinputtokens cachereadtokens"),
-    columns.OUTPUT_TOKENS: _words("outputtokens completiontokens numberoutputtokens tokensout"),
-    columns.TOTAL_TOKENS: _words("totaltokens numbertotaltokens tokens"),
-}
-# As OpenAI counts them: inside the input tokens, and not beside them.
-CACHED_WITHIN_INPUT = "cachedtokens"
+COST = words("cost totalcost costperrequest costpercall price spend kosten coût costo 成本 费用")
 # These may hold the model's answer or the call's fate, so only words such as `pass` make them success.
-VAGUE = _words("verdict result outcome status")
-WRITTEN_TO_CACHE = _words("cachecreationinputtokens cachewriteinputtokens")
-TEXTS = _words("input output reason prompt question response answer completion explanation messages traj gentext")
+VAGUE = words("verdict result outcome status")
+TEXTS = words("input output reason prompt question response answer completion explanation messages traj gentext")
 # Partial credit is no success.
-GRADES = dict.fromkeys(_words("c correct y good success ok ✓ ✔ ✅ wahr vrai ja 是 通过"), 1) | dict.fromkeys(
-    _words("p partial i incorrect wrong n bad failure error timeout ✗ ✘ ❌ falsch faux nein 否 失败"), 0
+GRADES = dict.fromkeys(words("c correct y good success ok ✓ ✔ ✅ wahr vrai ja 是 通过"), 1) | dict.fromkeys(
+    words("p partial i incorrect wrong n bad failure error timeout ✗ ✘ ❌ falsch faux nein 否 失败"), 0
 )
 
 TITLES = frozenset(

@@ -2,7 +2,7 @@
 
 import sys
 from datetime import date
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,6 +12,9 @@ from scorecard.cli.running import GATE_SAID_NO, emit
 from scorecard.study.dates import parse_date
 from scorecard.study.errors import check_candidates, refusal
 
+if TYPE_CHECKING:
+    from scorecard.selection.outcome import Outcome
+
 
 def evaluate(
     study: StudyPath,
@@ -20,7 +23,12 @@ def evaluate(
         str | None, typer.Option(metavar="DATE", help="A what-if: judge the evidence on this date.")
     ] = None,
     require: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="Exit 1 unless this candidate is eligible. May be repeated.")
+        list[str] | None,
+        typer.Option(
+            metavar="ID",
+            help="Exit 1 unless this candidate is eligible, and no open question touches it or the incumbent. "
+            "May be repeated.",
+        ),
     ] = None,
     ledger: LedgerOption = None,
 ) -> None:
@@ -37,11 +45,16 @@ def evaluate(
         emit(as_json(outcome))
     else:
         print_report(report_of(outcome), output)
-    if refused := [candidate for candidate in require or [] if outcome.failures(candidate)]:
-        for candidate in refused:
-            reasons = " ".join(gate.reason for gate in outcome.failures(candidate))
-            print(f"scorecard: {candidate} is not eligible. {reasons}", file=sys.stderr)
+    if refusals := [said for candidate in require or [] if (said := _why_not(outcome, candidate))]:
+        print(*(f"scorecard: {said}" for said in refusals), sep="\n", file=sys.stderr)
         raise typer.Exit(GATE_SAID_NO)
+
+
+def _why_not(outcome: "Outcome", candidate: str) -> str:
+    if failures := outcome.failures(candidate):
+        return f"{candidate} is not eligible. {' '.join(dict.fromkeys(gate.reason for gate in failures))}"
+    questions = " ".join(each.message for each in outcome.questions_about(candidate, outcome.rules.incumbent))
+    return questions and f"{candidate} cannot be confirmed while a question is open. {questions}"
 
 
 def _day(text: str | None) -> date | None:

@@ -11,8 +11,8 @@ import typer
 
 from scorecard import bundled
 from scorecard.sources.writing import check_not_an_input, write_whole
-from scorecard.study.errors import refusal
-from scorecard.study.wording import printable
+from scorecard.study.errors import Problems, refusal
+from scorecard.study.wording import printable, quoted
 
 if TYPE_CHECKING:
     from scorecard.building.imports import Imported
@@ -26,6 +26,10 @@ Success = Annotated[
 Sheet = Annotated[
     list[str] | None, typer.Option(metavar="NAME", help="The sheet to read of an Excel workbook. May be repeated.")
 ]
+Answer = Annotated[
+    list[str] | None,
+    typer.Option(metavar="KEY=ANSWER", help="Answers a question about the files, as it spells that. May be repeated."),
+]
 
 
 def init(
@@ -37,6 +41,7 @@ def init(
     ] = None,
     success: Success = None,
     sheet: Sheet = None,
+    answer: Answer = None,
 ) -> None:
     """Write a commented plan, fitted to the results if any are given."""
     if output.suffix.lower() not in (".yaml", ".yml"):
@@ -48,15 +53,17 @@ def init(
         _tell(f"Wrote {output}, a fictional plan to fill in. It expects trials.csv beside it.")
         return
     from scorecard.building.proposal import propose
+    from scorecard.selection.outcome import select
     from scorecard.sources.files import File, Tree
     from scorecard.sources.load import open_study
 
-    imported, sources, files = _read(results, output, success or [], sheet or [])
+    imported, sources, files = _read(results, output, success or [], sheet or [], answer or [])
     text, todo = propose(imported, sources, date.today())
-    open_study(File(output.name, text.encode()), Tree(files))  # a plan that would not evaluate is not written
+    # A plan that would not evaluate is not written.
+    questions = select(open_study(File(output.name, text.encode()), Tree(files)).study).questions
     write_whole(output, text.encode())
     _tell(imported.headline, [*imported.notes, *imported.comparisons])
-    _tell(f"Wrote {output}. Before you run scorecard evaluate on it:", todo)
+    _tell(f"Wrote {output}. Before you run scorecard evaluate on it:", [*(each.message for each in questions), *todo])
 
 
 def import_(
@@ -66,6 +73,7 @@ def import_(
     ],
     success: Success = None,
     sheet: Sheet = None,
+    answer: Answer = None,
     texts: Annotated[bool, typer.Option("--texts", help="Also write each input, output and grader's reason.")] = False,
 ) -> None:
     """Write results as one table, with a row for each trial."""
@@ -74,9 +82,13 @@ def import_(
     from scorecard.building.table_files import as_csv, as_parquet
     from scorecard.building.unified_table import unified_table
 
-    imported = (
-        _read_plan(results, output, bool(success or sheet)) or _read(results, output, success or [], sheet or [])[0]
-    )
+    imported = _read_plan(results, output, bool(success or sheet or answer))
+    has_a_plan = imported is not None
+    imported = imported or _read(results, output, success or [], sheet or [], answer or [])[0]
+    problems = Problems()
+    for question in imported.questions:  # the table could no longer show what raised them
+        problems.add("Results", question.message if has_a_plan else question.with_options)
+    problems.raise_if_any()
     table = unified_table(imported, with_texts=texts)
     write_whole(output, as_csv(table) if output.suffix.lower() == ".csv" else as_parquet(table))
     _tell(imported.headline, [*imported.notes, *imported.comparisons])
@@ -84,16 +96,31 @@ def import_(
 
 
 def _read(
-    results: list[Path], output: Path, success: list[str], sheets: list[str]
+    results: list[Path], output: Path, success: list[str], sheets: list[str], answers: list[str]
 ) -> tuple["Imported", list[dict[str, Any]], dict[str, bytes]]:
     from scorecard.building.collect import collect
     from scorecard.building.imports import import_sources
     from scorecard.building.sources import guessed_sources
     from scorecard.building.survey import survey
 
+    given = _answers(answers)
     files, in_folders = collect(results, output)
     sources, assumed = guessed_sources(survey(files, in_folders, sheets), success)
-    return import_sources(sources, files, assumed), sources, files
+    return import_sources(sources, files, assumed, given), sources, files
+
+
+def _answers(typed: list[str]) -> dict[str, str]:
+    from scorecard.study.answers import faults_in
+
+    answers, problems = dict[str, str](), Problems()
+    for each in typed:
+        key, _, answer = (part.strip() for part in each.rpartition("="))
+        if not key or answers.setdefault(key, answer) != answer:
+            problems.add("--answer", f"found {quoted(each)}, expected each key once, as in hidden_rows=leave-out.")
+    for key, fault in faults_in(answers):
+        problems.add(f"--answer {printable(key)}", fault)
+    problems.raise_if_any()
+    return answers
 
 
 def _read_plan(results: list[Path], output: Path, has_options: bool) -> "Imported | None":
@@ -107,7 +134,7 @@ def _read_plan(results: list[Path], output: Path, has_options: bool) -> "Importe
         return None
     if has_options:
         raise refusal(
-            file.name, "a plan makes its own choices. Put success or sheet in its source, not on the command line."
+            file.name, "a plan makes its own choices. Put success, sheet or answers in it, not on the command line."
         )
     folder = Folder(path)
     imported = import_plan(file, folder)

@@ -17,6 +17,7 @@ from scorecard.dashboard import memory, session
 from scorecard.reports import html, long_names, sentences
 from scorecard.reports.figures.style import TOOLBAR, colours
 from scorecard.reports.grid import SYMBOLS, Grid
+from scorecard.reports.open_questions import asked
 from scorecard.reports.sentences import Finding, Tone
 from scorecard.selection import trial_views
 from scorecard.study.errors import ScorecardError
@@ -25,6 +26,7 @@ from scorecard.study.wording import count
 MOST_ROWS, FEW_ROWS = 2000, 200
 _START_OF_A_TEXT = 1500
 _ROOMY_COLUMNS = 10
+_QUESTIONS_IN_VIEW = 3
 _ROWS_WITHOUT_SCROLLING = 15
 _ROWS_SENT_WHOLE, _FIRST_ROWS = 30, 10
 _NOT_TO_MISS = ("fail", "unverified", "behind")
@@ -74,7 +76,7 @@ def python(place: DeltaGenerator, code: str) -> None:
         st.code(code, language="python", wrap_lines=True)
 
 
-def frame(*, with_notices: bool) -> None:
+def frame(*, with_notices: bool, with_questions: bool) -> None:
     """What every page has: which study this is, and any warning about that."""
     outcome = session.outcome()
     study, st.session_state[_SHORTEN] = outcome.study, session.kept(long_names.shortener, outcome)
@@ -90,6 +92,11 @@ def frame(*, with_notices: bool) -> None:
     if outcome.is_what_if:
         detail = f"The study declares {study.as_of}. Go back to that date on the Study page."
         finding(Finding(f"What-if: evidence is judged as of {outcome.as_of}.", detail), "caution", small=True)
+    if with_questions and (found := asked(outcome)):
+        finding(found.finding, "caution", small=True, items=found.questions[:_QUESTIONS_IN_VIEW])
+        if rest := found.questions[_QUESTIONS_IN_VIEW:]:
+            with st.expander(count(len(rest), "more question")):
+                bullets(rest)
 
 
 def finding(found: Finding, tone: Tone = "answer", *, small: bool = False, items: Iterable[str] = ()) -> None:

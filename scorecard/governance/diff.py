@@ -207,7 +207,7 @@ def facts_of(snapshot: Snapshot, candidates: set[str]) -> dict[str, Any]:
 
 def _redefines_a_figure(rule: str) -> bool:
     section, last = rule.split(".")[0], rule.rpartition(".")[2]
-    return section in (READING, "coverage") or (
+    return section in (READING, "coverage", "answers", "exchange_rates") or (
         section == "metrics" and rule.count(".") > 1 and last in _WHAT_A_FIGURE_IS
     )
 

@@ -4,8 +4,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-import pandas as pd
-
 from scorecard.governance.trial_digests import Digests, of_answers, of_everyone, of_texts, of_trials
 from scorecard.selection.aggregate import Aggregates, aggregate
 from scorecard.sources import study_files
@@ -17,7 +15,7 @@ from scorecard.study.errors import Problems, ScorecardError
 from scorecard.study.facts import Facts
 from scorecard.study.plan import Plan, UnweightedPlan
 from scorecard.study.plan_checks import check_plan
-from scorecard.study.plan_rules import rules_of_plan
+from scorecard.study.plan_rules import rules_without_trials
 from scorecard.study.release import Release
 from scorecard.study.rules import Rules
 
@@ -117,13 +115,12 @@ def open_project(file: File, beside: Files, *, read_trials: bool = True) -> Proj
     is_present = any(beside.find_if_there(path) for source in plan.trials for path in source.path or ())
     if read_trials and is_present and plan.weights:
         return _with_trials(open_study(file, beside), plan)
-    no_values = pd.DataFrame(columns=plan.metric_columns, dtype=float)
     return Project(
         file=file,
         beside=beside,
         task=plan.task,
         version=plan.version,
-        rules=rules_of_plan(plan, no_values),
+        rules=rules_without_trials(plan),
         plan=plan,
         opened=None,
         trials_present=is_present,

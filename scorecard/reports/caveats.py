@@ -8,29 +8,22 @@ import pandas as pd
 
 from scorecard.reports import checklist, signatures, slices, switching
 from scorecard.selection.fact_gates import evidence_gate
-from scorecard.selection.metric_gates import margin_text
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.precision import significant
 from scorecard.selection.scenarios import Scenario
 from scorecard.selection.units import exact_text, heading
-from scorecard.study.study import NOT_CONVERTED, Study, is_pass_or_fail
+from scorecard.study.study import Study
 from scorecard.study.wording import clauses, count, quoted, series
 
 NO_SUBSTITUTE = (
     "Scorecard recommends; a named person decides. This result replaces no quality, security, privacy or legal review."
 )
 _FEW_CASES = 30
-_WIDE_MARGIN = 5
-
-
-def doubt_about_units(study: Study) -> str:
-    """Seconds that count as milliseconds pass any limit, so this goes beside the winner."""
-    said = "A column's title and its metric name different units, so its figures may be wrong. The caveats say which."
-    return said if any(NOT_CONVERTED in note for note in study.notes) else ""
 
 
 def beside_the_winner(study: Study) -> str:
-    return " ".join(filter(None, [doubt_about_units(study), checklist.warning(study)]))
+    warnings = [each.message for each in study.notices if each.is_warning]
+    return " ".join(filter(None, [*warnings, checklist.warning(study)]))
 
 
 def caveats_on_figures(outcome: Outcome) -> list[str]:
@@ -39,7 +32,7 @@ def caveats_on_figures(outcome: Outcome) -> list[str]:
     return [
         *_what_if(outcome),
         *checklist.caveats(study.checklist),
-        *study.notes,
+        *(each.message for each in study.notices if not each.is_question),
         *signatures.caveats(outcome),
         *checklist.on_cases(study),
         *_coverage(outcome),
@@ -51,9 +44,7 @@ def caveats_on_figures(outcome: Outcome) -> list[str]:
 def caveats(outcome: Outcome) -> list[str]:
     return [
         *caveats_on_figures(outcome),
-        *_limits_in_percent(outcome),
         *thin_percentiles(outcome),
-        *_margins_in_percent(outcome),
         *slices.losses(outcome),
         *slices.doubts(outcome),
         *_against_the_incumbent(outcome),
@@ -136,31 +127,6 @@ def _missing_values(outcome: Outcome) -> Iterator[str]:
         alike[f"in {trials} ({_shares(outcome, missing)}). {effect}"].append(metric.label)
     for gaps, labels in alike.items():
         yield f"There is no value for {series(labels, last='or')} {gaps}"
-
-
-def _limits_in_percent(outcome: Outcome) -> Iterator[str]:
-    for metric in outcome.rules.metrics.values():
-        high = [limit for limit in (*metric.limits, metric.worst_slice or 0) if 1 < limit <= 100]
-        if high and (metric.aggregate == "mean" or metric.repeats) and not metric.unit:
-            values = outcome.study.values[metric.column]
-            is_share = not (values > outcome.study.values[metric.per]).any() if metric.per else True
-            if is_share and is_pass_or_fail(values) and values.nunique() == 2:
-                yield (
-                    f"{heading(metric)} is a rate from 0 to 1, but has a limit of {high[0]:.12g}. "
-                    f"If that means {high[0]:.12g}%, write {high[0] / 100:.12g}."
-                )
-
-
-def _margins_in_percent(outcome: Outcome) -> Iterator[str]:
-    for metric in outcome.rules.metrics.values():
-        kind, amount = metric.margin or ("", 0)
-        # A cost may well be allowed to double, but hardly to grow sixfold.
-        is_wide = metric.is_rate if kind == "absolute" else metric.better == "higher" or amount >= _WIDE_MARGIN
-        if metric.margin and amount >= 1 and is_wide:
-            yield (
-                f"{heading(metric)} may be worse than the incumbent's by {margin_text(metric, metric.margin)}. "
-                f"If {amount:.12g} means {amount:.12g}%, write {amount / 100:.12g}."
-            )
 
 
 def _against_the_incumbent(outcome: Outcome) -> Iterator[str]:
@@ -253,8 +219,7 @@ def _scope(outcome: Outcome) -> Iterator[str]:
         )
 
 
-def open_questions(outcome: Outcome) -> list[str]:
-    """What the owner must still judge."""
+def left_to_judge(outcome: Outcome) -> list[str]:
     questions = ["whether these cases stand for the real work", "whether the limits and weights are the right ones"]
     winners = {tuple(scenario.winners) for scenario in outcome.scenarios.values()}
     if not outcome.eligible:
@@ -267,5 +232,5 @@ def open_questions(outcome: Outcome) -> list[str]:
 
 
 def _owner_judges(outcome: Outcome) -> str:
-    *questions, last = open_questions(outcome)
+    *questions, last = left_to_judge(outcome)
     return f"{NO_SUBSTITUTE} The owner must still judge {', '.join(questions)}, and {last}."

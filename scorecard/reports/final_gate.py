@@ -75,7 +75,7 @@ def caveats(review: Review) -> Iterator[str]:
 
 
 def report_of(review: Review, left: Sequence[Obstacle]) -> Report:
-    heading, (headline, detail) = runs.heading(review.now.project), finding(review, left)
+    heading, (headline, detail) = runs.heading(review.now.project, review.now.outcome), finding(review, left)
     path = review.now.project.found_at
     found = Finding(headline, detail + (f"\nThe plan: {printable(str(path))}" if path else ""))
     if left:

@@ -6,6 +6,7 @@ from html import escape
 from pathlib import Path
 
 from scorecard.reports.grid import Cell, Grid
+from scorecard.reports.open_questions import Asked
 from scorecard.reports.report import Report
 from scorecard.reports.sentences import Finding, Tone
 
@@ -30,6 +31,10 @@ def finding(found: Finding, tone: Tone = "answer", *, small: bool = False, items
     if listed := list(items):
         parts.append(bullets(listed))
     return f'<div class="sc-finding sc-{tone}{" sc-small" if small else ""}" role="status">{"".join(parts)}</div>'
+
+
+def questions(asked: Asked | None) -> str:
+    return finding(asked.finding, "caution", small=True, items=asked.questions) if asked else ""
 
 
 def funnel(stages: list[tuple[int, str, str]]) -> str:
@@ -76,7 +81,7 @@ def _cell(tag: str, cell: Cell, is_prose: bool, colours: Mapping[str, str]) -> s
 
 def notebook_view(report: Report) -> str:
     finding = report.finding
-    parts = [element("h3", finding.headline), element("p", finding.detail)]
+    parts = [questions(report.heading.asked), element("h3", finding.headline), element("p", finding.detail)]
     for grid in report.grids:
         parts += [element("h4", grid.title), table(grid, {})]
     parts += [element("h4", "Caveats"), bullets(report.caveats)]

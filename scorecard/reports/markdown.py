@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from scorecard.reports.grid import Cell, Grid
+from scorecard.reports.open_questions import Asked
 from scorecard.reports.report import Report
 
 # What would start emphasis, code, a link, a tag, a table cell, an emoji, a mention, a formula or a list.
@@ -21,12 +22,19 @@ def as_markdown(report: Report) -> str:
     blocks = [
         f"# {literal(heading.title)}",
         literal(heading.about),
+        *questions(heading.asked),
         f"## {literal(finding.headline)}",
         literal(finding.detail),
         *map(titled, report.grids),
         *(["### Caveats", bullets(report.caveats)] if report.caveats else []),
     ]
     return "\n\n".join(blocks) + "\n"
+
+
+def questions(asked: Asked | None) -> list[str]:
+    if not asked:
+        return []
+    return [f"## {literal(asked.finding.headline)}", literal(asked.finding.detail), bullets(asked.questions)]
 
 
 def bullets(items: Iterable[str]) -> str:

@@ -4,7 +4,7 @@ import copy
 import json
 from typing import Any
 
-from scorecard.reports import checklist, signatures, slices, switching
+from scorecard.reports import checklist, open_questions, signatures, slices, switching
 from scorecard.reports.caveats import caveats
 from scorecard.reports.formulas import formulas
 from scorecard.reports.rounding import reported_figure, reported_sum
@@ -60,6 +60,7 @@ def as_record(outcome: Outcome) -> dict[str, Any]:
         },
         "formulas": formulas(outcome.rules),
         "caveats": caveats(outcome),
+        **open_questions.as_record(outcome),
         "inputs": [file._asdict() for file in study.inputs],
         "rules_sha256": rules_sha256(outcome.rules),
         **_where_declared(outcome),

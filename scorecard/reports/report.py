@@ -5,6 +5,7 @@ from typing import NamedTuple
 from scorecard.reports import checklist, signatures, slices, switching, tables
 from scorecard.reports.caveats import beside_the_winner, caveats
 from scorecard.reports.grid import Grid
+from scorecard.reports.open_questions import Asked, asked
 from scorecard.reports.sentences import Finding, which_study
 from scorecard.selection.cases import reliability_metrics
 from scorecard.selection.outcome import Outcome
@@ -16,6 +17,7 @@ class Heading(NamedTuple):
     title: str
     about: str
     in_one_line: str
+    asked: Asked | None = None
 
 
 class Report(NamedTuple):
@@ -27,9 +29,8 @@ class Report(NamedTuple):
 
 def heading_of(outcome: Outcome) -> Heading:
     study = outcome.study
-    return Heading(
-        study.task, which_study(outcome), f"{study.task} ({study.version}, as of {outcome.as_of}): {study.size}"
-    )
+    in_one_line = f"{study.task} ({study.version}, as of {outcome.as_of}): {study.size}"
+    return Heading(study.task, which_study(outcome), in_one_line, asked(outcome))
 
 
 def report_of(outcome: Outcome) -> Report:

@@ -6,13 +6,16 @@ from scorecard.governance.project import Project
 from scorecard.governance.snapshots import Snapshot, summary
 from scorecard.reports import checklist, freezes, switching
 from scorecard.reports.caveats import NO_SUBSTITUTE
+from scorecard.reports.open_questions import asked
 from scorecard.reports.report import Heading, Report
 from scorecard.reports.sentences import Finding
+from scorecard.selection.outcome import Outcome
 from scorecard.study.checklist import Freeze
 
 
-def heading(project: Project) -> Heading:
-    return Heading(project.task, f"Version {project.version}.", f"{project.task} ({project.version})")
+def heading(project: Project, outcome: Outcome | None = None) -> Heading:
+    in_one_line = f"{project.task} ({project.version})"
+    return Heading(project.task, f"Version {project.version}.", in_one_line, asked(outcome) if outcome else None)
 
 
 def _caveats(snapshot: Snapshot) -> list[str]:
@@ -34,7 +37,7 @@ def report_of(snapshot: Snapshot) -> Report:
     ]
     finding = Finding(headline, "\n".join(filter(None, [detail, *more])))
     grids = checklist.all_tables(found)
-    return Report(heading(snapshot.project), finding, grids, _caveats(snapshot))
+    return Report(heading(snapshot.project, outcome), finding, grids, _caveats(snapshot))
 
 
 def as_record(snapshot: Snapshot) -> dict[str, Any]:

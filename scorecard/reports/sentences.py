@@ -14,7 +14,7 @@ from scorecard.study.rules import Metric, margin_gate, slice_gate
 from scorecard.study.wording import clauses, count, series
 
 ONE_GATE_IS_ENOUGH = "One failed or unverified gate is enough, and no score can make up for it."
-DEPENDS = "The winner depends on preference."
+PROVISIONAL = "Provisional: "
 _RIVALS_EXPLAINED = 4
 _GATE_LABELS = {
     "evidence": "Evidence",
@@ -84,11 +84,18 @@ def answer(outcome: Outcome) -> Finding:
         )
     if always_first:
         return Finding(f"{series(always_first)} tie for first place in every declared scenario.", detail)
-    return Finding(DEPENDS, detail)
+    return Finding("The winner depends on preference.", detail)
 
 
 def scenario_winner(scenario: Scenario) -> Finding:
-    return Finding(f"{who_wins(scenario.winners)} under {scenario.name}.", _margin(scenario))
+    headline = f"{who_wins(scenario.winners)} under {scenario.name}."
+    return Finding(PROVISIONAL * scenario.is_provisional + headline, _margin(scenario))
+
+
+def depends_on_preference(outcome: Outcome) -> bool:
+    """Whether nobody comes first in every scenario."""
+    winners = (each.winners for each in outcome.scenarios.values())
+    return bool(outcome.eligible) and not set(outcome.baseline.winners).intersection(*winners)
 
 
 def winners_label(winners: list[str], most: int = 6) -> str:
@@ -120,7 +127,8 @@ def _nobody_eligible(outcome: Outcome) -> Finding:
         f"{series(names, most=4)} {'is' if len(names) == 1 else 'are'} out on {why}" for why, names in closest.items()
     ]
     lead = f"Closest, with the fewest gates not passed ({fewest}): " if len(outcome.candidates) > 1 else ""
-    return Finding("No candidate is eligible.", f"{lead}{clauses(cases, most=4)}.")
+    until = " while a question is open" if outcome.held_back else ""
+    return Finding(f"No candidate is eligible{until}.", f"{lead}{clauses(cases, most=4)}.")
 
 
 def gate_name(outcome: Outcome, gate: str) -> str:

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from scorecard.analysis.uncertainty import Uncertainty
 from scorecard.analysis.weight_space import tipping_points
 from scorecard.reports import checklist, confidence, gate_tables, long_names, sentences, switching, weight_space
-from scorecard.reports.caveats import NO_SUBSTITUTE, caveats, dominated_winners, doubt_about_units, open_questions
+from scorecard.reports.caveats import NO_SUBSTITUTE, caveats, dominated_winners, left_to_judge
 from scorecard.reports.figures import confidence as confidence_figures
 from scorecard.reports.figures import pareto, style
 from scorecard.reports.figures import scenarios as scenario_figures
@@ -29,6 +29,7 @@ _MOST_POINTS = 15  # past this, the ineligible would bury the eligible
 _LONGEST_TEXT = 260
 _PLOT_HEIGHT = 320
 _MOST_STRIPS = 3
+_MOST_QUESTIONS = 2
 
 
 class Item(NamedTuple):
@@ -82,13 +83,24 @@ def question(outcome: Outcome) -> Slide:
         if share
     ]
     weights, is_roomy = f"{series(shares)}.", len(gates) <= _MOST_CARDS // 2
+    facts = (Item("The trials", f"{outcome.study.size}."), Item("The weights", weights)) if is_roomy else ()
     return Slide(
         Finding(headline, f"{task}{'.' * (task[-1] not in '.?!…。')} {asked}"),
         "answer" if passing else "stop",
         cards=_first(cards, _MOST_CARDS, "gate"),
-        rows=(Item("The trials", f"{outcome.study.size}."), Item("The weights", weights)) if is_roomy else (),
+        rows=(*_open(outcome, _MOST_QUESTIONS if is_roomy else 1), *facts),
         footnote=("" if is_roomy else f"{outcome.study.size}. ") + sentences.ONE_GATE_IS_ENOUGH * bool(gates),
     )
+
+
+def _open(outcome: Outcome, most: int) -> list[Item]:
+    """The room is not asked to edit a plan, so the lines that answer them are left to the Overview."""
+    rows = [
+        Item("Open question", cut(outcome, each.statement), status="unverified") for each in outcome.questions[:most]
+    ]
+    if more := len(outcome.questions) - len(rows):
+        rows[-1] = rows[-1]._replace(note=f"The Overview has {more:,} more.")
+    return rows
 
 
 def _demand(outcome: Outcome, gate: str) -> str:
@@ -278,14 +290,15 @@ def _close_calls(found: Uncertainty) -> tuple[Item, ...]:
 
 def recommendation(outcome: Outcome, found: Uncertainty | None) -> Slide:
     headline, why, others = switching.answer_in_parts(outcome)
-    if headline == sentences.DEPENDS:
+    if not outcome.rules.incumbent and sentences.depends_on_preference(outcome):
         headline = f"{sentences.scenario_winner(outcome.baseline).headline[:-1]}, but the winner depends on preference."
     cautions = caveats(outcome)[:-1]
     rows = [
+        *_open(outcome, 1),
         Item("Why", cut(outcome, why, 2 * _LONGEST_TEXT + 100)),
         Item("Priorities", cut(outcome, others)),
         Item("How sure", confidence.in_one_sentence(found) if found else confidence.TOO_LARGE),
-        Item("Units", doubt_about_units(outcome.study)),
+        *(Item("Warning", each.message) for each in outcome.study.notices if each.is_warning),
         Item("Checklist", cut(outcome, checklist.warning(outcome.study))),
     ]
     where = f"The Overview lists {count(len(cautions), 'caveat')}. " if cautions else ""
@@ -293,6 +306,6 @@ def recommendation(outcome: Outcome, found: Uncertainty | None) -> Slide:
         Finding(headline),
         switching.tone(outcome),
         rows=tuple(row for row in rows if row.text),
-        to_judge=tuple(each[0].upper() + each[1:] for each in open_questions(outcome)),
+        to_judge=tuple(each[0].upper() + each[1:] for each in left_to_judge(outcome)),
         footnote=where + NO_SUBSTITUTE,
     )

@@ -36,6 +36,11 @@ def answer(outcome: Outcome) -> Finding:
 
 def answer_in_parts(outcome: Outcome) -> tuple[str, str, str]:
     """The headline, its grounds, and any other advice under other scenarios."""
+    headline, why, others = _answer_in_parts(outcome)
+    return sentences.PROVISIONAL * outcome.is_provisional + headline, why, others
+
+
+def _answer_in_parts(outcome: Outcome) -> tuple[str, str, str]:
     if not (incumbent := outcome.rules.incumbent):
         return *sentences.answer(outcome), ""
     others = _other_scenarios(outcome)
@@ -50,7 +55,9 @@ def answer_in_parts(outcome: Outcome) -> tuple[str, str, str]:
 
 
 def tone(outcome: Outcome) -> Tone:
-    return "answer" if outcome.eligible and outcome.rules.incumbent not in outcome.ineligible else "stop"
+    if not outcome.eligible or outcome.rules.incumbent in outcome.ineligible:
+        return "stop"
+    return "caution" if outcome.is_provisional else "answer"
 
 
 def under(outcome: Outcome, scenario: Scenario) -> Finding:

@@ -23,18 +23,30 @@ def renderable(report: Report, width: int) -> RenderableType:
     finding = report.finding
     parts: list[RenderableType] = [
         Text(f"{report.heading.in_one_line}\n", style="dim"),
+        *_asked(report),
         Text(finding.headline, style="bold"),
         Text(finding.detail),
     ]
     for grid in report.grids:
         for number, part in enumerate(_fitted(grid, width)):
             parts += [Text("" if number else f"\n{grid.title}", style="bold"), _table(part)]
-    notes = Table.grid(padding=(0, 1))
-    notes.add_column()
-    notes.add_column(overflow="fold")
-    for caveat in report.caveats:
-        notes.add_row("-", Text(caveat))
-    return Group(*parts, Text("\nCaveats", style="bold"), notes) if report.caveats else Group(*parts)
+    parts += [Text("\nCaveats", style="bold"), _bullets(report.caveats)] if report.caveats else []
+    return Group(*parts)
+
+
+def _asked(report: Report) -> Iterator[RenderableType]:
+    if asked := report.heading.asked:
+        yield Text(asked.finding.headline, style="bold yellow")
+        yield from (Text(asked.finding.detail), _bullets(asked.questions), Text(""))
+
+
+def _bullets(items: list[str]) -> Table:
+    listed = Table.grid(padding=(0, 1))
+    listed.add_column()
+    listed.add_column(overflow="fold")
+    for item in items:
+        listed.add_row("-", Text(item))
+    return listed
 
 
 def as_plain_text(report: Report, width: int = _PLAIN_WIDTH) -> str:

@@ -1,7 +1,7 @@
 """From trials to one row of figures for each candidate."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,8 @@ from scorecard.selection.must_pass import must_pass_gates
 from scorecard.selection.slices import Slice, slices_of
 from scorecard.selection.statistic import Measure
 from scorecard.study.categories import Integers
+from scorecard.study.notice import Notice
+from scorecard.study.questions import TIMEOUT
 from scorecard.study.rules import ERRORED, Metric
 from scorecard.study.steps import step
 from scorecard.study.study import Study
@@ -25,6 +27,7 @@ class Aggregates:
 
     figures: pd.DataFrame  # unrounded; NaN where unverified
     why_unknown: dict[tuple[str, str], str]  # by candidate and metric
+    questions: list[Notice]  # the study's, and those about timeouts on which a figure turns out to rest
     missing: pd.DataFrame  # trials that did not error and have no value
     used: pd.DataFrame  # trials that the figure is taken over
     is_maximum: pd.DataFrame  # a percentile of so few trials that it is just their maximum
@@ -38,9 +41,10 @@ class Aggregates:
 @step("Working out the figures")
 def aggregate(study: Study) -> Aggregates:
     rows_of = counted_rows(study)
-    records, why_unknown = {}, {}
+    records, why_unknown, asked = {}, {}, list(study.questions)
     for metric in study.rules.metrics.values():
         gaps, measurer = gaps_in(study, metric), Measurer(study, metric)
+        waiting: dict[str, int] = {}
         for candidate, rows in rows_of.items():
             measured = measurer.over(rows)
             used = measured.used
@@ -48,6 +52,9 @@ def aggregate(study: Study) -> Aggregates:
             records[candidate, metric.name] = float(measured.figure), int(gaps[rows].sum()), used, is_maximum
             if math.isnan(measured.figure):
                 why_unknown[candidate, metric.name] = _why_unknown(study, metric, rows, measured)
+            if measured.rests_on_a_timeout:
+                waiting[candidate] = int(study.timeouts[metric.written.column][rows].sum())
+        asked += [_about_timeouts(metric, waiting)] if waiting else []
     candidates, metrics = pd.Index(list(study.facts), name="candidate"), pd.Index(list(study.rules.metrics))
     figures, missing, used_trials, maxima = (
         pd.DataFrame([[records[name, metric][at] for metric in metrics] for name in candidates], candidates, metrics)
@@ -57,6 +64,7 @@ def aggregate(study: Study) -> Aggregates:
     return Aggregates(
         figures=figures,
         why_unknown=why_unknown,
+        questions=asked,
         missing=missing,
         used=used_trials,
         is_maximum=maxima,
@@ -68,7 +76,15 @@ def aggregate(study: Study) -> Aggregates:
     )
 
 
+def _about_timeouts(metric: Metric, waiting: dict[str, int]) -> Notice:
+    unit = metric.column_unit or "the column's unit"
+    about = Notice(TIMEOUT, tuple(waiting), metric.name, title=metric.written.column, unit=unit)
+    return replace(about, count=sum(waiting.values()))
+
+
 def _why_unknown(study: Study, metric: Metric, rows: Integers, measured: Measure) -> str:
+    if measured.rests_on_a_timeout or study.trials["candidate"].iloc[rows[0]] in study.questioned_on(metric):
+        return "a question about it is open"
     errored = study.trials[ERRORED].to_numpy()[rows]
     gaps = {
         column: int((np.isnan(study.values[column].to_numpy()[rows]) & ~errored).sum()) for column in metric.columns

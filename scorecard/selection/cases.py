@@ -75,6 +75,7 @@ def case_figures(study: Study, metric: Metric) -> CaseFigures:
     errored = study.trials[ERRORED] & (metric.column != ERRORED)
     values = values.mask(gaps, metric.missing if isinstance(metric.missing, float) else np.nan)
     values = values.mask(errored)
+    is_questioned = study.trials["candidate"].isin(study.questioned_on(metric))
     trials = pd.DataFrame(
         {
             "candidate": study.trials["candidate"],
@@ -84,7 +85,7 @@ def case_figures(study: Study, metric: Metric) -> CaseFigures:
             "size": values.abs(),
             "negative": values < 0,
             "errored": errored,
-            "gap": gaps & (metric.missing is None),
+            "gap": (gaps & (metric.missing is None)) | is_questioned,
         }
     )
     if metric.per or not is_pass_or_fail(values):
@@ -93,7 +94,7 @@ def case_figures(study: Study, metric: Metric) -> CaseFigures:
     groups = trials.groupby(["candidate", "case"], observed=True)
     cases, scored, errors = groups.agg(ways), groups["value"].count(), groups["errored"].sum()
     answered = (cases["value"] / cases["per"]).where(lambda ratios: np.isfinite(ratios) & ~cases["gap"])
-    is_known = answered.notna() | (cases["errored"] == 1)
+    is_known = answered.notna() | ((cases["errored"] == 1) & ~cases["gap"])
     no_worst = cases["negative"] | bool(metric.per or (metric.better == "lower" and not metric.is_rate))
     worst, weight = float(metric.better == "lower"), errors / (scored + errors)
     table = pd.DataFrame(

@@ -8,14 +8,19 @@ from scorecard.selection.cases import Pairing
 from scorecard.selection.fact_gates import fact_gates
 from scorecard.selection.gate import Gate, decided, unverified
 from scorecard.selection.metric_gates import metric_gates
+from scorecard.selection.must_pass import MUST_PASS
 from scorecard.selection.precision import significant
-from scorecard.selection.units import plain_number
+from scorecard.selection.units import heading, plain_number
 from scorecard.study.checklist import CheckResult
+from scorecard.study.notice import Notice
+from scorecard.study.rules import margin_gate
 from scorecard.study.signatures import SIGNATURE, Signing
 from scorecard.study.study import Study
 from scorecard.study.wording import count, series
 
 WORSE_CASES = "worse_cases"
+TRIALS_PER_CASE = "trials_per_case"
+COVERAGE = "coverage"
 _FILES_NAMED = 3
 
 
@@ -24,17 +29,43 @@ def apply_gates(study: Study, aggregates: Aggregates, as_of: date) -> dict[str, 
     checks = study.checklist.gates.values()
     return {
         candidate: [
-            *fact_gates(study.rules.requirements, facts, as_of),
-            *_trial_gates(study, aggregates, candidate, as_of),
-            *(_check_gate(results[check.id, candidate]) for check in checks),
-            *(
-                gate
-                for metric in study.rules.metrics.values()
-                for gate in metric_gates(study, aggregates, metric, candidate)
-            ),
+            _as_questioned(study, aggregates, candidate, gate)
+            for gate in (
+                *fact_gates(study.rules.requirements, facts, as_of),
+                *_trial_gates(study, aggregates, candidate, as_of),
+                *(_check_gate(results[check.id, candidate]) for check in checks),
+                *(
+                    gate
+                    for metric in study.rules.metrics.values()
+                    for gate in metric_gates(study, aggregates, metric, candidate)
+                ),
+            )
         ]
         for candidate, facts in study.facts.items()
     }
+
+
+def questions_behind(study: Study, aggregates: Aggregates, candidate: str, gate: str) -> list[Notice]:
+    """The open questions whose answers could decide a gate."""
+    if not aggregates.questions:
+        return []
+    rules, metric = study.rules, study.rules.metric_of_gate.get(gate)
+    is_relative = gate == (margin_gate(metric.name) if metric else WORSE_CASES)
+    whose = {candidate, rules.incumbent} if is_relative else {candidate}
+    own = [each for each in aggregates.questions if not whose.isdisjoint(each.candidates)]
+    if metric is None and gate in (MUST_PASS, WORSE_CASES):
+        metric = rules.success
+    if metric is None:
+        return [each for each in own if each.is_about_rows and gate == TRIALS_PER_CASE]
+    return [each for each in own if metric.is_touched_by(each)]
+
+
+def _as_questioned(study: Study, aggregates: Aggregates, candidate: str, gate: Gate) -> Gate:
+    if not (asked := questions_behind(study, aggregates, candidate, gate.gate)):
+        return gate
+    metric = study.rules.metric_of_gate.get(gate.gate)
+    what = heading(metric) if metric else "This"
+    return unverified(gate.gate, gate.limit, f"{what} is unverified. {' '.join(each.message for each in asked)}")
 
 
 def _trial_gates(study: Study, aggregates: Aggregates, candidate: str, as_of: date) -> Iterator[Gate]:
@@ -75,7 +106,7 @@ def _trials_per_case(short: dict[str, int], fewest: int, needed: int) -> Gate:
         cases = series([f"{case} has {trials:,}" for case, trials in short.items()], most=4)
         reason = f"Each case needs {count(needed, 'trial')}, and {len(short):,} fell short: {cases}."
     codes = [f"insufficient_trials_per_case:{case}" for case in short]
-    return decided("trials_per_case", codes, fewest, needed, reason)
+    return decided(TRIALS_PER_CASE, codes, fewest, needed, reason)
 
 
 def _coverage(study: Study, candidate: str) -> Gate:
@@ -90,8 +121,16 @@ def _coverage(study: Study, candidate: str) -> Gate:
         f"the minimum is {plain_number(least * 100)}%."
     )
     if candidate in study.coverage.too_few:
-        return unverified("coverage", least, f"{reason} Its figures are over its own cases.", share)
-    return decided("coverage", [], share, least, reason)
+        return unverified(COVERAGE, least, f"{reason} Its figures are over its own cases.", share)
+    return decided(COVERAGE, [], share, least, reason)
+
+
+def out_for_skipping(gate: Gate, question: Notice, *, is_open: bool) -> Gate:
+    """Any other gate than that on coverage stays as it is."""
+    if gate.gate != COVERAGE:
+        return gate
+    settled = f"It did not run {count(question.count, 'case')}, without which it would come first. Run them."
+    return unverified(COVERAGE, gate.limit, question.message if is_open else settled, gate.observed)
 
 
 def _worse_cases(study: Study, pairing: Pairing, most: int) -> Gate:

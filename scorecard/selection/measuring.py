@@ -8,7 +8,7 @@ import pandas as pd
 from scorecard.selection.precision import Floats
 from scorecard.selection.ratio import ratio
 from scorecard.selection.reliability import reliability
-from scorecard.selection.statistic import Flags, Measure, measure
+from scorecard.selection.statistic import Flags, Measure, measure, with_timeouts
 from scorecard.study.categories import Integers, codes_of, rows_by_name
 from scorecard.study.rules import ERRORED, Metric
 from scorecard.study.study import Study
@@ -24,7 +24,8 @@ class Counted(NamedTuple):
 class Measurer:
     def __init__(self, study: Study, metric: Metric) -> None:
         self._metric = metric
-        self._recorded: Floats = study.values[metric.column].to_numpy()
+        self._recorded = recorded_values(study, metric)
+        self._is_questioned = questioned_trials(study, metric)
         self._per: Floats | None = study.values[metric.per].to_numpy() if metric.per else None
         self._errored: Flags = study.trials[ERRORED].to_numpy()
         self._cases: Integers = codes_of(study.trials["case"])
@@ -33,12 +34,27 @@ class Measurer:
     def over(self, rows: Integers) -> Measure:
         """The rows are some of one candidate's."""
         metric, recorded, errored = self._metric, self._recorded[rows], self._errored[rows]
+        if self._is_questioned is not None and self._is_questioned[rows].any():
+            nothing = np.full(len(rows), np.nan)
+            return Measure(np.nan, nothing, per=nothing if metric.per else None)
         if metric.repeats:
             return reliability(metric, metric.repeats, recorded, errored, self._cases[rows])
         cases = self._cases[rows] if self._by_case else None
         if self._per is None:
             return measure(metric, recorded, errored, cases)
         return ratio(metric, recorded, self._per[rows], errored, cases)
+
+
+def recorded_values(study: Study, metric: Metric) -> Floats:
+    recorded: Floats = study.values[metric.column].to_numpy()
+    timeouts = study.timeouts.get(metric.written.column) if metric.waits else None
+    return recorded if timeouts is None else with_timeouts(recorded, timeouts)
+
+
+def questioned_trials(study: Study, metric: Metric) -> Flags | None:
+    """Those of the candidates whose figure an open question leaves unverified, if there are any."""
+    names = study.questioned_on(metric)
+    return study.trials["candidate"].isin(names).to_numpy() if names else None
 
 
 def gaps_in(study: Study, metric: Metric) -> Flags:
@@ -59,7 +75,7 @@ def counted_values(study: Study, metric: Metric) -> Counted:
     values, per = np.full(len(index), np.nan), np.full(len(index) if metric.per else 0, np.nan)
     for rows in counted_rows(study).values():
         measured = measurer.over(rows)
-        values[rows] = measured.counted
+        values[rows] = np.where(np.isinf(measured.counted), np.nan, measured.counted)
         if measured.per is not None:
             per[rows] = measured.per
     return Counted(pd.Series(values, index=index), pd.Series(per, index=index) if metric.per else None)

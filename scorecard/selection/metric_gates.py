@@ -84,6 +84,7 @@ def _worst_slice(metric: Metric, slices: list[Slice], candidate: str) -> Gate:
     if unknown and not how:
         where = series([each.name for each in unknown], most=4)
         causes = ["it has no trial there", "a value is missing", "every trial errored"]
+        causes += ["a timeout has no duration"] if metric.waits else []
         causes += (
             [f"{metric.per} adds up to 0"] if metric.per else ["a case has too few repeats"] if metric.repeats else []
         )

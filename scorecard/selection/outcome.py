@@ -8,12 +8,16 @@ import pandas as pd
 
 from scorecard.selection.aggregate import Aggregates, aggregate
 from scorecard.selection.gate import Gate
-from scorecard.selection.gates import apply_gates
+from scorecard.selection.gates import apply_gates, out_for_skipping, questions_behind
 from scorecard.selection.pareto import dominated_by
 from scorecard.selection.scenarios import Scenario, is_stable, normalised, rank
 from scorecard.selection.score import scaled_values
+from scorecard.selection.skipping import Skipping
 from scorecard.selection.slice_standing import Standing, standing_in
+from scorecard.study.answers import ASK, Answers
 from scorecard.study.checklist import Checklist
+from scorecard.study.notice import Notice
+from scorecard.study.questions import SKIPPED_CASES
 from scorecard.study.rules import BASELINE, Metric, Rules, Weights
 from scorecard.study.study import Study
 
@@ -30,6 +34,8 @@ class Outcome:
     values: pd.DataFrame
     dominated_by: dict[str, list[str]]
     scenarios: dict[str, Scenario]
+    questions: list[Notice]  # every one that is open
+    held_back: list[str]  # the candidates that only open questions keep out
     declared: "Outcome | None"  # for a what-if, the outcome on the study's own date
 
     @property
@@ -81,6 +87,11 @@ class Outcome:
         return is_stable(self.scenarios.values())
 
     @property
+    def is_provisional(self) -> bool:
+        """Whether an answer could bring in a rival to the winner."""
+        return bool(self.held_back and self.eligible)
+
+    @property
     def is_what_if(self) -> bool:
         return self.declared is not None
 
@@ -96,6 +107,9 @@ class Outcome:
             for gate in self.failures(name):
                 missed.setdefault(gate.gate, []).append(name)
         return dict(sorted(missed.items(), key=lambda pair: -len(pair[1])))
+
+    def questions_about(self, *candidates: str | None) -> list[Notice]:
+        return [each for each in self.questions if not set(candidates).isdisjoint(each.candidates)]
 
     def failure_codes(self, candidate: str) -> list[str]:
         return [code for gate in self.gates[candidate] for code in gate.codes]
@@ -114,7 +128,7 @@ class Outcome:
     def with_weights(self, weights: Weights) -> Scenario | None:
         """The ranking under weights that nobody declared, or None if all are 0. It changes nothing here."""
         shares = normalised(weights)
-        return rank(UNDECLARED, shares, self.values) if shares else None
+        return replace(rank(UNDECLARED, shares, self.values), is_provisional=self.is_provisional) if shares else None
 
 
 def select(study: Study, as_of: date | None = None, *, aggregates: Aggregates | None = None) -> Outcome:
@@ -123,17 +137,37 @@ def select(study: Study, as_of: date | None = None, *, aggregates: Aggregates | 
 
 
 def _judge(study: Study, aggregates: Aggregates, as_of: date, declared: Outcome | None) -> Outcome:
-    gates = apply_gates(study, aggregates, as_of)
-    eligible = [candidate for candidate, own in gates.items() if all(gate.status == "pass" for gate in own)]
-    figures = aggregates.figures.loc[eligible]
-    values = scaled_values(figures, study.rules)
+    gates, questions, rules = apply_gates(study, aggregates, as_of), list(aggregates.questions), study.rules
+    held_back = {
+        name
+        for name, own in gates.items()
+        if (missed := [gate for gate in own if gate.status != "pass"])
+        and all(questions_behind(study, aggregates, name, gate.gate) for gate in missed)
+    }
+    about_skipping = Answers(rules.answers).to(SKIPPED_CASES)
+    skipping = Skipping(study) if about_skipping in (ASK, "must-run") else None
+    while True:
+        eligible = [candidate for candidate, own in gates.items() if all(gate.status == "pass" for gate in own)]
+        figures = aggregates.figures.loc[eligible]
+        values = scaled_values(figures, rules)
+        scenarios = {name: rank(name, weights, values) for name, weights in rules.scenarios.items()}
+        if not skipping or not (favoured := skipping.favoured(scenarios, figures)):
+            break
+        for name in sorted(favoured):  # and whoever then comes first may have skipped some too
+            question = Notice(SKIPPED_CASES, (name,), count=len(skipping.cases[name]))
+            gates[name] = [out_for_skipping(gate, question, is_open=about_skipping == ASK) for gate in gates[name]]
+            if about_skipping == ASK:
+                questions.append(question)
+                held_back.add(name)
     return Outcome(
         study=study,
         as_of=as_of,
         aggregates=aggregates,
         gates=gates,
         values=values,
-        dominated_by=dominated_by(figures, study.rules.frontier_metrics),
-        scenarios={name: rank(name, weights, values) for name, weights in study.rules.scenarios.items()},
+        dominated_by=dominated_by(figures, rules.frontier_metrics),
+        scenarios={name: replace(each, is_provisional=bool(held_back)) for name, each in scenarios.items()},
+        questions=questions,
+        held_back=sorted(held_back),
         declared=declared,
     )

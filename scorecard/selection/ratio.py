@@ -15,6 +15,8 @@ def ratio(metric: Metric, above: Floats, below: Floats, errored: Flags, cases: I
     """With `cases`, each case has the same weight; without, each trial has."""
     gaps = (np.isnan(above) | np.isnan(below)) & ~errored
     top, bottom = (np.where(gaps | errored, np.nan, values) for values in (above, below))
+    if np.isinf(above).any():
+        return Measure(math.nan, top, per=bottom, rests_on_a_timeout=True)
     figure = answered = _quotient(top, bottom, cases)
     if errored.any() and metric.column == ERRORED:  # errors per something need no stand-in for an error
         top, bottom = np.where(errored, above, top), _recorded_or_usual(metric, below, bottom, errored, cases)

@@ -20,6 +20,7 @@ class Measure(NamedTuple):
     counted: Floats  # what each trial counts as; NaN for one that is left out
     per: Floats | None = None  # for a ratio, what each adds to the denominator
     short_cases: Integers | None = None  # for pass^k, those with fewer than k scored trials
+    rests_on_a_timeout: bool = False  # which has no duration, so that the figure is not known
 
     @property
     def used(self) -> int:
@@ -31,6 +32,11 @@ def nearest_rank(count: int, percent: Fraction) -> int:
     """Position of a percentile among `count` sorted values, starting at 1."""
     # Exact, because floats put p7 of 100 values at rank 8.
     return math.ceil(percent * count / 100)
+
+
+def with_timeouts(recorded: Floats, timed_out: Flags) -> Floats:
+    """A timeout without a duration ranks above every finished trial."""
+    return np.where(timed_out & ~(recorded > 0), np.inf, recorded)
 
 
 def measure(metric: Metric, recorded: Floats, errored: Flags, cases: Integers | None) -> Measure:
@@ -51,8 +57,10 @@ def measure(metric: Metric, recorded: Floats, errored: Flags, cases: Integers | 
         unknown |= math.isnan(answered) and metric.reaches_below_zero
         figure = np.fmin(statistic(metric, counted, cases), answered)
     else:
-        counted = np.where(errored, np.maximum(np.nan_to_num(values, nan=answered), answered), values)
+        counted = np.where(errored, np.maximum(np.where(np.isnan(values), answered, values), answered), values)
         figure = np.maximum(statistic(metric, counted, cases), answered)
+        if math.isinf(figure):
+            return Measure(math.nan, counted, rests_on_a_timeout=not unknown)
     return Measure(math.nan if unknown else float(figure), counted)
 
 
@@ -63,6 +71,8 @@ def statistic(metric: Metric, values: Floats, cases: Integers | None) -> float:
         return math.nan
     if metric.aggregate in ("min", "max"):
         return float(values.min() if metric.aggregate == "min" else values.max())
+    if metric.percent is None and values.max() == math.inf:
+        return math.inf
     if cases is None:
         return float(total(values) / len(values)) if metric.percent is None else _at_rank(values, metric.percent)
     shares = shares_of(known, cases)

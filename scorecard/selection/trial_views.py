@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard.selection.gate import Gate
-from scorecard.selection.gates import WORSE_CASES
+from scorecard.selection.gates import WORSE_CASES, questions_behind
 from scorecard.selection.measuring import Measurer, gaps_in
 from scorecard.selection.metric_gates import worst_first
 from scorecard.selection.must_pass import MUST_PASS, must_pass_trials
@@ -53,6 +53,8 @@ def rows_behind(outcome: Outcome, candidate: str, gate: Gate) -> Rows:
     study = outcome.study
     is_own = (study.trials["candidate"] == candidate).to_numpy()
     own = is_own & study.coverage.counted.to_numpy()
+    if any(each in study.questions for each in questions_behind(study, outcome.aggregates, candidate, gate.gate)):
+        return study.trials.index[own], "as they were read"
     if (metric := outcome.rules.metric_of_gate.get(gate.gate)) is None:
         return _behind_cases(outcome, candidate, gate, own)
     if gate.gate == slice_gate(metric.name):
@@ -94,6 +96,8 @@ def _behind_metric(study: Study, metric: Metric, gate: Gate, own: Flags) -> Rows
         return rows, "that it ran"
     measured = Measurer(study, metric).over(np.flatnonzero(own))
     if gate.status == "unverified":
+        if measured.rests_on_a_timeout:
+            return study.trials.index[own & study.timeouts[metric.written.column]], "that timed out"
         gaps = own & gaps_in(study, metric)
         if measured.short_cases is not None and (metric.missing is not None or not gaps.any()):
             short = study.trials["case"].cat.codes.isin(measured.short_cases)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 from scorecard.selection.precision import significant
-from scorecard.study.columns import COST
+from scorecard.study.quantity import Quantity
 from scorecard.study.rules import Metric
 
 _MORE_DIGITS = range(12)
@@ -66,8 +66,7 @@ def _money(exact: Decimal) -> Decimal:
 
 
 def _as_money(metric: Metric, amount: Decimal) -> str:
-    unit = metric.unit or ("USD" if metric.column == COST else None)
-    return _with_unit(replace(metric, unit=unit, is_rate=False), amount)
+    return _with_unit(replace(metric, quantity=Quantity("money", metric.unit)), amount)
 
 
 def _as_a_gap(metric: Metric, gap: Decimal) -> str:

@@ -9,7 +9,7 @@ from pandas.api.types import union_categoricals
 
 from scorecard.sources.cells import comparable, converted, name_faults, report_cells
 from scorecard.sources.ids import constant, file_stem, ids_from
-from scorecard.sources.mapping import Part
+from scorecard.sources.part import Part
 from scorecard.study import limits
 from scorecard.study.columns import FILE_NAME
 from scorecard.study.document import KeyPath

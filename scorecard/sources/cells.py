@@ -12,13 +12,9 @@ from scorecard.sources.table import Table
 from scorecard.study import limits
 from scorecard.study.categories import codes_of, recoded
 from scorecard.study.errors import Problems
-from scorecard.study.fields import parse_name
+from scorecard.study.fields import composed, parse_name
 
 NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
-# In an error column: nobody knows whether this trial errored.
-NOT_RECORDED = "(not recorded)"
-_NO_ERROR = NO_VALUE | {NOT_RECORDED, "false", "no", "[]", "{}", "-", "–", "—", "ok", "200", "200.0"}
-_ZERO = re.compile(r"0([.,]0*)?")
 
 
 def as_text(cells: "pd.Series[Any]") -> "pd.Series[Any]":
@@ -68,8 +64,12 @@ def report_cells(
         problems.add_many(len(rows), ((table.place(row, column), faults[text]) for row, text in first.items()))
 
 
+def as_name(cell: str) -> str:
+    return composed(cell.strip())
+
+
 def as_names(table: Table, column: str, role: str, problems: Problems) -> "pd.Series[Any]":
-    names = converted(table.cells[column], str.strip)
+    names = converted(table.cells[column], as_name)
     empty = f"the cell is empty, expected the {role}'s name. Fill it in, or remove a row of totals or notes."
     faults = name_faults(names) | ({"": empty} if "" in names.cat.categories else {})
     report_cells(table, column, names, faults, problems)
@@ -87,17 +87,7 @@ def name_faults(cells: "pd.Series[Any]") -> dict[str, str]:
     return faults
 
 
-def is_error(cell: str) -> bool:
-    text = cell.strip()
-    return text.lower() not in _NO_ERROR and not _ZERO.fullmatch(text)
-
-
-def as_errors(cells: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Each trial's error, or empty text where it has none."""
-    return converted(cells, lambda cell: cell.strip() if is_error(cell) else "")
-
-
 def comparable(text: str) -> str:
     """A cell as `where` compares it: as text, but `TRUE` is `true` and `2.0` is `2`."""
-    text = text.strip()
+    text = as_name(text)
     return text.lower() if text.lower() in ("true", "false") else re.sub(r"^(-?[0-9]+)\.0+$", r"\1", text)

@@ -11,11 +11,13 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from scorecard.sources.header import find_header
 from scorecard.sources.memory import check_room
 from scorecard.sources.spreadsheet_guard import unguarded
-from scorecard.sources.table import Table, Wanted, find_header, locate, rows_above_header, titles_of, too_many_rows
+from scorecard.sources.table import Table, Wanted, locate, rows_above_header, titles_of, too_many_rows
 from scorecard.study import limits
 from scorecard.study.errors import Problems, ScorecardError, refusal
+from scorecard.study.notice import Notice
 from scorecard.study.wording import count
 
 _SEPARATORS = ",;\t|"
@@ -48,13 +50,14 @@ class _Odd:
             self.first.append((number, cells))
 
 
-def read_csv(name: str, text: str, notes: list[str], is_ours: bool, wanted: Wanted, problems: Problems) -> Table:
+def read_csv(name: str, text: str, notices: list[Notice], is_ours: bool, wanted: Wanted, problems: Problems) -> Table:
     check_room(name, 2 * len(text))
     layout = find_layout(text, wanted)
     # Only in a file that we wrote is a leading apostrophe surely a guard against formulas.
     header = [unguarded(title) for title in layout.header] if is_ours else layout.header
     positions = locate(name, header, wanted)
-    skipped, records = read_rows(name, text, layout, set(positions.values()), problems)
+    used = {at for column, at in positions.items() if wanted.and_the_rest or column in wanted.names}
+    skipped, records = read_rows(name, text, layout, used, problems)
     if is_ours and "\"'" in text:
         records = ((number, [unguarded(cell) for cell in cells]) for number, cells in records)
     parts = [pd.DataFrame(columns=list(positions), index=pd.Index([], dtype="int64"), dtype="str")]
@@ -66,9 +69,9 @@ def read_csv(name: str, text: str, notes: list[str], is_ours: bool, wanted: Want
             raise too_many_rows(name)
         check_room(name, kept * (len(positions) * _BYTES_OF_A_CELL + _BYTES_OF_A_TRIAL))
     content = hashlib.sha256(text.replace("\r\n", "\n").replace("\r", "\n").strip().encode()).digest()
-    notes = [*notes, *rows_above_header(name, skipped, layout.header_row)]
+    notices = [*notices, *rows_above_header(name, skipped, layout.header_row)]
     kind = OUR_CSV if is_ours else "csv"
-    return Table(name, titles_of(header), pd.concat(parts), kind, content, layout.separator == ",", notes)
+    return Table(name, titles_of(header), pd.concat(parts), kind, content, layout.separator == ",", notices)
 
 
 def read_rows(
@@ -107,7 +110,8 @@ def find_layout(text: str, wanted: Wanted) -> Layout:
     csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_LENGTH))
     start = text[:_HEADER_SEARCH_LENGTH]
     found = {separator: find_header(_lenient_rows(start, separator), wanted) for separator in _SEPARATORS}
-    separator = max(found, key=lambda separator: found[separator][0])
+    # Under a wrong separator, a whole line passes for one title.
+    separator = max(found, key=lambda each: (len(titles_of(found[each][2])) > 1, found[each][0]))
     return Layout(separator, *found[separator][1:])
 
 

@@ -3,13 +3,44 @@
 import re
 import unicodedata
 from bisect import bisect_right
+from collections import defaultdict
 from decimal import Decimal
 from typing import Any
 
-from scorecard.sources import cell_units
 from scorecard.sources.number_spelling import is_number_like
+from scorecard.study import cell_units
 
 Rows = dict[int, list[Any]]  # those that are not empty, by their number
+
+
+_HIDDEN_ROW = re.compile(rb'<row (?=[^>]*\bhidden="(?:1|true)")[^>]*?\br="([0-9]{1,7})"')
+_FORMULA = re.compile(
+    rb'<c (?=[^>]*?\br="([A-Z]{1,3})([0-9]{1,7})")([^>]*)><f\b[^>]*?(?:/>|>[^<]*</f>)(?:<v>([^<]*)</v>|<v ?/>)?</c>'
+)
+
+
+def hidden_rows(sheet: bytes) -> list[int]:
+    """By hand, by a filter or in a folded group."""
+    return [int(number) for number in _HIDDEN_ROW.findall(sheet)] if b"hidden=" in sheet else []
+
+
+def uncalculated(sheet: bytes, workbook: bytes) -> dict[int, list[int]]:
+    """By the position of their column, the rows of the formulas that have no result.
+
+    A program that cannot calculate saves none, or else 0 for each, and asks that they be worked out on opening.
+    """
+    from openpyxl.utils import column_index_from_string
+
+    results: dict[bytes, dict[int, bytes]] = defaultdict(dict)
+    for column, row, attributes, result in _FORMULA.findall(sheet) if b"<f" in sheet else ():
+        results[column][int(row)] = result or (b"text" if b't="str"' in attributes else b"")
+    is_pending = bool(re.search(rb'fullCalcOnLoad="(1|true)"', workbook))
+    found = {}
+    for column, own in results.items():
+        are_all = is_pending and {b"0", b""}.issuperset(own.values())
+        if rows := [row for row, result in own.items() if are_all or not result]:
+            found[column_index_from_string(column.decode()) - 1] = rows
+    return found
 
 
 def as_shown(cell: Any) -> Any:

@@ -1,20 +1,20 @@
-"""One sheet of an Excel workbook. Formulas count as the results that Excel saved with them."""
+"""One sheet of an Excel workbook. Formulas count as the results that were saved with them."""
 
 import hashlib
 import io
-import re
 import warnings
 from collections.abc import Iterator
 from contextlib import closing
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import pandas as pd
 
 from scorecard.sources.archives import Zip
-from scorecard.sources.excel_cells import Rows, as_shown, fill_merged
+from scorecard.sources.excel_cells import Rows, as_shown, fill_merged, hidden_rows, uncalculated
 from scorecard.sources.excel_parts import Parts, too_many_cells
+from scorecard.sources.header import find_header
 from scorecard.sources.sizes import check_text
-from scorecard.sources.table import Table, Wanted, find_header, locate, rows_above_header, titles_of
+from scorecard.sources.table import Table, Wanted, locate, rows_above_header, titles_of
 from scorecard.study import limits
 from scorecard.study.errors import Problems, ScorecardError, refusal
 from scorecard.study.fields import folded
@@ -22,25 +22,29 @@ from scorecard.study.wording import no_such, quoted, series
 
 _LAST_ROW = 1_048_576
 _EMPTY_ZIP = b"PK\x05\x06" + bytes(18)
-_FORMULA_WITHOUT_RESULT = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[ >][^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+
+
+class _Sheet(NamedTuple):
+    rows: Rows
+    is_hidden: bool
+    hidden_rows: list[int]
+    uncalculated: dict[int, list[int]]
 
 
 class Workbook:
     def __init__(self, name: str, archive: Zip) -> None:
         archive.check_size(limits.UNPACKED_BYTES)
         self.name = name
-        self._sheets, self._hidden = _read_sheets(name, archive)
-        parts = (part for part in archive.names if part.startswith("xl/worksheets/"))
-        self._lacks_results = any(_FORMULA_WITHOUT_RESULT.search(archive.read(part)) for part in parts)
+        self._sheets = _read_sheets(name, archive)
 
     @property
     def choices(self) -> list[str]:
         """The sheets that could hold trials. One of notes, in a single column, is no rival to a table."""
-        filled = [title for title, rows in self._sheets.items() if len(rows) > 1 and title not in self._hidden]
+        filled = [title for title, sheet in self._sheets.items() if len(sheet.rows) > 1 and not sheet.is_hidden]
         return [
             title
             for title in filled
-            if any(len(titles_of(map(_title, row))) > 1 for row in self._sheets[title].values())
+            if any(len(titles_of(map(_title, row))) > 1 for row in self._sheets[title].rows.values())
         ] or filled
 
     def chosen(self, sheet: str | None) -> str:
@@ -59,26 +63,30 @@ class Workbook:
         return self.choices[0]
 
     def read(self, sheet: str, wanted: Wanted, _: Problems) -> Table:
-        rows = self._sheets[sheet]
+        rows, _is_hidden, hidden, formulas = self._sheets[sheet]
         # A workbook keeps each text once, however many cells show it.
         check_text(self.name, sum(len(cell) for cells in rows.values() for cell in cells if isinstance(cell, str)))
         name = self.name if len(self._sheets) == 1 else f"{self.name}, sheet {quoted(sheet)}"
         top = ([_title(cell) for cell in rows.get(number, [])] for number in range(1, max(rows, default=0) + 1))
         _fit, header_row, header = find_header(top, wanted)
         below = {number: cells for number, cells in rows.items() if number > header_row}
+        positions = locate(name, header, wanted)
         columns = {
             column: [cells[position] if position < len(cells) else None for cells in below.values()]
-            for column, position in locate(name, header, wanted).items()
+            for column, position in positions.items()
         }
-        notes = rows_above_header(name, sum(number < header_row for number in rows), header_row)
-        if self._lacks_results:
-            notes.append(
-                f"{self.name} has formulas without results, which read as empty. Open it in Excel and save it."
-            )
-        content = _digest(rows)
         cells = pd.DataFrame(columns, index=pd.Index(list(below), dtype="int64"), dtype=object)
-        # Text that looks like a number may have been typed anywhere, so neither decimal mark is usual.
-        return Table(name, titles_of(header), cells, "excel", content, decimal_point_is_usual=False, notes=notes)
+        return Table(
+            name,
+            titles_of(header),
+            cells,
+            "excel",
+            _digest(rows),
+            decimal_point_is_usual=False,  # text that looks like a number may have been typed anywhere
+            notices=rows_above_header(name, sum(number < header_row for number in rows), header_row),
+            hidden=cells.index.intersection(pd.Index(hidden, dtype="int64")),
+            uncalculated={column: pd.Index(formulas[at]) for column, at in positions.items() if at in formulas},
+        )
 
 
 def _digest(rows: Rows) -> bytes:
@@ -92,26 +100,28 @@ def _title(cell: object) -> str:
     return "" if cell is None else str(cell)
 
 
-def _read_sheets(name: str, archive: Zip) -> tuple[dict[str, Rows], set[str]]:
+def _read_sheets(name: str, archive: Zip) -> dict[str, _Sheet]:
     from openpyxl.cell.read_only import EMPTY_CELL
 
-    sheets: dict[str, Rows] = {}
+    sheets: dict[str, _Sheet] = {}
     seen = 0
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")  # about styles and the like, which are not read
             with closing(_book(Parts(name, archive))) as book:
                 for sheet in book.worksheets:
-                    sheets[sheet.title] = {}
+                    rows: Rows = {}
                     for number, row in _numbered_rows(sheet):
                         if (seen := seen + len(row)) > limits.SHEET_CELLS or number > _LAST_ROW:
                             raise too_many_cells(name)
                         cells = [None if cell is EMPTY_CELL else as_shown(cell) for cell in row]
                         if any(str(cell).strip() for cell in cells if cell is not None):
-                            sheets[sheet.title][number] = cells
+                            rows[number] = cells
                     # openpyxl gives merged cells only when it holds the whole workbook, many times the size.
-                    fill_merged(sheets[sheet.title], archive.read(cast(Any, sheet)._worksheet_path))
-                return sheets, {sheet.title for sheet in book.worksheets if sheet.sheet_state != "visible"}
+                    fill_merged(rows, written := archive.read(cast(Any, sheet)._worksheet_path))
+                    formulas = uncalculated(written, archive.read("xl/workbook.xml"))
+                    sheets[sheet.title] = _Sheet(rows, sheet.sheet_state != "visible", hidden_rows(written), formulas)
+                return sheets
     except (ScorecardError, MemoryError):
         raise
     except Exception:  # openpyxl passes on whatever its parsers raise

@@ -15,6 +15,7 @@ from scorecard.study.errors import Problems
 from scorecard.study.facts import Facts
 from scorecard.study.fields import as_word, folded, parse_name
 from scorecard.study.fixture import STRUCTURED_OUTPUT, Fixture, rules_of_fixture
+from scorecard.study.notice import Notice
 from scorecard.study.rules import ERRORED
 from scorecard.study.study import Input, Study
 from scorecard.study.validation import validate
@@ -23,7 +24,7 @@ from scorecard.study.wording import quoted
 _WAY_OUT = "Run the missing trials, or use a format 2 plan with coverage: common-cases."
 
 
-def study_of_fixture(document: Document, origin: Input, notes: list[str], problems: Problems) -> Study:
+def study_of_fixture(document: Document, origin: Input, notices: list[Notice], problems: Problems) -> Study:
     fixture, _ = validate(Fixture, document, at(document.data, "decision", "as_of"), problems)
     _unique_names(document, ("decision", "sensitivity_weights"), "name", str, problems)
     ids = _unique_names(document, ("candidates",), "id", folded, problems)
@@ -66,7 +67,7 @@ def study_of_fixture(document: Document, origin: Input, notes: list[str], proble
         values=table[[metric.column for metric in rules.metrics.values()]],
         coverage=coverage,
         inputs=(origin,),
-        notes=tuple(notes),
+        notices=tuple(notices),
     )
 
 

@@ -13,7 +13,16 @@ from scorecard.sources.many_texts import may_repeat
 from scorecard.study import limits
 from scorecard.study.document import Document, KeyPath, described, dotted
 from scorecard.study.errors import Problems
-from scorecard.study.fields import NOT_IN_A_NAME, NOT_NEGATIVE, POSITIVE, RATE, NumberRule, parse_boolean, parse_name
+from scorecard.study.fields import (
+    NOT_IN_A_NAME,
+    NOT_NEGATIVE,
+    POSITIVE,
+    RATE,
+    NumberRule,
+    composed,
+    parse_boolean,
+    parse_name,
+)
 from scorecard.study.validation import missing_key, unknown_key
 from scorecard.study.wording import near_match, quoted
 
@@ -154,6 +163,6 @@ def _if_all_valid(check: Callable[[object], Any], values: list[Any]) -> Any:
         return None
     if types != {str}:
         return None
-    names = list(map(str.strip, values))
+    names = [composed(value.strip()) for value in values]
     fit = all(names) and max(map(len, names)) <= limits.NAME_LENGTH and not NOT_IN_A_NAME.search("".join(names))
     return names if fit else None

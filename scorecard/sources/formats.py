@@ -17,6 +17,7 @@ from scorecard.sources.text import GZIP, PARQUET, ZIP, decode
 from scorecard.sources.tools import inspect_log, lm_eval, promptfoo, promptfoo_csv
 from scorecard.sources.tools.run import Run
 from scorecard.study.errors import refusal
+from scorecard.study.notice import Notice
 from scorecard.study.source import Source
 from scorecard.study.steps import step
 
@@ -29,7 +30,7 @@ class Export:
 
     format: str
     runs: list[Run]
-    notes: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
     companions: list[File] = field(default_factory=list)  # other files that were read for it
 
 
@@ -70,14 +71,14 @@ def _recognise(file: File, source: Source, beside: Beside) -> Export | PlainTabl
         raise refusal(
             name, "this zip archive is no Excel workbook (.xlsx) and no Inspect log. Unpack it, or save it as .xlsx."
         )
-    text, notes = decode(name, data)
+    text, notices = decode(name, data)
     if looks_like_json(text):
-        return _json(name, read_values(name, text), notes, source, beside)
+        return _json(name, read_values(name, text), notices, source, beside)
     check_csv(name, text)
     layout = None if source.format == "csv" else promptfoo_csv.wide_layout(text)
     if layout and not _maps_its_own_columns(name, layout.header, source):
-        return Export("promptfoo", promptfoo_csv.read_wide(name, text, layout), notes)
-    return PlainTable("csv", partial(read_csv, name, text, notes, data.startswith(OUR_START)))
+        return Export("promptfoo", promptfoo_csv.read_wide(name, text, layout), notices)
+    return PlainTable("csv", partial(read_csv, name, text, notices, data.startswith(OUR_START)))
 
 
 def plain_table(found: PlainTable | Workbook, sheet: str | None) -> PlainTable:
@@ -98,7 +99,7 @@ def _maps_its_own_columns(name: str, header: list[str], source: Source) -> bool:
 
 
 def _json(
-    name: str, values: dict[int, Any], notes: list[str], source: Source, beside: Beside
+    name: str, values: dict[int, Any], notices: list[Notice], source: Source, beside: Beside
 ) -> Export | PlainTable | Summary:
     rows = rows_of(name, values)
     document = next(iter(values.values())) if len(values) == 1 else None
@@ -107,14 +108,14 @@ def _json(
         return Summary("json", "this is a signature, and holds no trials. Name it under the plan's envelopes only.")
     if source.format != "json":
         if promptfoo.is_export(document):
-            return Export("promptfoo", promptfoo.read_export(name, document), notes)
+            return Export("promptfoo", promptfoo.read_export(name, document), notices)
         if promptfoo.is_row(first):
-            return Export("promptfoo", promptfoo.read_rows(name, rows), notes)
+            return Export("promptfoo", promptfoo.read_rows(name, rows), notices)
         if inspect_log.is_log(document):
-            return Export("inspect", inspect_log.read_json_log(name, document), notes)
+            return Export("inspect", inspect_log.read_json_log(name, document), notices)
         if lm_eval.is_sample(first):
             companions = list(filter(None, map(beside, lm_eval.results_beside(name))))[:1]
-            return Export("lm-eval", lm_eval.read_samples(name, rows, _results(companions)), notes, companions)
+            return Export("lm-eval", lm_eval.read_samples(name, rows, _results(companions)), notices, companions)
         if lm_eval.is_results(document):
             return Summary(
                 "lm-eval", "this is only lm-eval's summary. Add its samples_*.jsonl, which --log_samples writes."
@@ -122,7 +123,7 @@ def _json(
     records, more = records_of(name, values)
     if not records:
         return Summary("json", "this JSON holds no list of trials. Export one record for each trial.")
-    return PlainTable("json", partial(read_records, name, records, [*notes, *more]))
+    return PlainTable("json", partial(read_records, name, records, [*notices, *more]))
 
 
 def _results(companions: list[File]) -> Any:

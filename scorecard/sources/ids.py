@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from scorecard.sources.cells import as_names, converted
+from scorecard.sources.cells import as_name, as_names, converted
 from scorecard.sources.many_texts import may_be_no_name
 from scorecard.sources.table import Table
 from scorecard.study.errors import Problems
+from scorecard.study.fields import composed
 from scorecard.study.wording import quoted
 
 _BETWEEN_PARTS = " / "
@@ -21,7 +22,7 @@ _SUFFIXES = re.compile(r"(?i)(?<=.)(\.(csv|tsv|txt|xlsx|xlsm|parquet|jsonl?|ndjs
 
 def file_stem(name: str) -> str:
     """`runs/gpt-3.5.jsonl.gz` is `gpt-3.5`."""
-    return _SUFFIXES.sub("", name.rpartition("/")[2])
+    return composed(_SUFFIXES.sub("", name.rpartition("/")[2]))
 
 
 def constant(text: str, rows: "pd.Index[int]") -> "pd.Series[Any]":
@@ -47,7 +48,7 @@ def trial_ids(table: Table, columns: list[str], problems: Problems) -> "pd.Serie
 def ids_from(table: Table, columns: list[str], role: str, problems: Problems) -> "pd.Series[Any]":
     if len(columns) == 1:
         return as_names(table, columns[0], role, problems)
-    parts = pd.DataFrame({at: converted(table.cells[column], str.strip) for at, column in enumerate(columns)})
+    parts = pd.DataFrame({at: converted(table.cells[column], as_name) for at, column in enumerate(columns)})
     spelled: dict[str, tuple[str, ...]] = {}
     names = []
     for row, *cells in parts.drop_duplicates().itertuples():

@@ -1,20 +1,19 @@
 """The gathered parts as one table of trials, and the checks that need all of them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from scorecard.sources.mapping import Part, has_ids
-from scorecard.sources.questions import check_questions
+from scorecard.sources.case_inputs import check_questions
+from scorecard.sources.part import Part, has_ids
 from scorecard.sources.repeats import check_repeats
 from scorecard.sources.table import Table, too_many_rows
 from scorecard.study import limits
 from scorecard.study.categories import sorted_categories
-from scorecard.study.columns import NEVER_ZERO, ROLES
+from scorecard.study.columns import ROLES
 from scorecard.study.errors import Problems, past_limit, refusal
 from scorecard.study.fields import folded
 from scorecard.study.rules import ERRORED
@@ -104,15 +103,3 @@ def check_words(parts: list[Part], values: pd.DataFrame, problems: Problems) -> 
 def _rows_of_measures(part: Part, name: str) -> "pd.Index[int]":
     own = part.values[name][has_ids(part.trials)].dropna()
     return own.index[~own.isin((0, 1))]
-
-
-def suspicious_zeros(trials: pd.DataFrame, values: pd.DataFrame) -> Iterator[str]:
-    """In a plain table only its author knows what a 0 means, so it counts as written, and is pointed out."""
-    for column in NEVER_ZERO:
-        if column in values and len(
-            names := trials.loc[(values[column] == 0) & ~trials[ERRORED], "candidate"].unique()
-        ):
-            yield (
-                f"{column} is 0 in trials of {series(sorted(names))}, and counts as 0. If that stands for unknown, "
-                f"empty those cells, or add values: {{{column}: {{map: {{0: unknown}}}}}} to the source."
-            )

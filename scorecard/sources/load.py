@@ -13,6 +13,7 @@ from scorecard.sources.text import decode
 from scorecard.study import limits
 from scorecard.study.document import Document
 from scorecard.study.errors import Problems, ScorecardError, refusal
+from scorecard.study.notice import Notice
 from scorecard.study.steps import step
 from scorecard.study.study import Study
 from scorecard.study.wording import printable, quoted, series
@@ -108,12 +109,12 @@ def open_study(file: File, beside: Files, trials: pd.DataFrame | None = None) ->
         raise problems.error() from None
 
 
-def _parsed(file: File, problems: Problems) -> tuple[Document, bool, list[str]]:
-    """The document, whether it is JSON, and notes on its encoding."""
+def _parsed(file: File, problems: Problems) -> tuple[Document, bool, list[Notice]]:
+    """The document, whether it is JSON, and notices on its encoding."""
     if document := study_files.as_large_fixture(file):
         return document, True, []
-    text, notes = decode(file.name, file.data)
-    return *study_files.parse(file.name, text, problems), notes
+    text, notices = decode(file.name, file.data)
+    return *study_files.parse(file.name, text, problems), notices
 
 
 def _study(file: File, trials_from: Files | pd.DataFrame, problems: Problems) -> Study:
@@ -123,7 +124,7 @@ def _study(file: File, trials_from: Files | pd.DataFrame, problems: Problems) ->
     if len(file.data) > limits.JSON_BYTES:
         limit = limits.JSON_BYTES // limits.MEGABYTE
         raise refusal(file.name, f"a fixture may be up to {limit} MB. Use a plan, with the trials in Parquet.")
-    document, is_json, notes = _parsed(file, problems)
+    document, is_json, notices = _parsed(file, problems)
     if is_json and study_files.holds_results(document.data):
         raise results
     if not isinstance(document.data, dict):
@@ -136,11 +137,11 @@ def _study(file: File, trials_from: Files | pd.DataFrame, problems: Problems) ->
     ):
         from scorecard.sources.plan_study import study_of_plan
 
-        return study_of_plan(document, file.input, notes, trials_from, problems)
+        return study_of_plan(document, file.input, notices, trials_from, problems)
     if not is_json or not {"decision", "candidates"} & document.data.keys():
         raise refusal(file.name, f'found no key "format", and this is no JSON fixture either. {_A_STUDY}')
     if isinstance(trials_from, pd.DataFrame):
         raise refusal(file.name, "a fixture holds its own trials. Leave out trials=, or use a format 2 plan.")
     from scorecard.sources.fixture_study import study_of_fixture
 
-    return study_of_fixture(document, file.input, notes, problems)
+    return study_of_fixture(document, file.input, notices, problems)

@@ -16,8 +16,8 @@ _AT_ONCE = 65_536  # so that the working arrays stay in the processor's cache
 _WORD = 8
 _FIRST_BYTES = np.array([(1 << 8 * length) - 1 for length in range(_WORD + 1)], dtype=np.uint64)
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-# Takes in all that `str.strip` removes and all that a name may not hold.
-_UNUSUAL = r"^\p{Z}|\p{Z}$|[\p{Cc}\p{Zl}\p{Zp}]"
+# Takes in all that `str.strip` removes, all that a name may not hold, and accents that stand apart from their letter.
+_UNUSUAL = r"^\p{Z}|\p{Z}$|[\p{Cc}\p{Zl}\p{Zp}\p{M}\x{1100}-\x{11FF}]"
 
 
 def _pieces(texts: "pd.Series[str]") -> Iterator[tuple[Any, NDArray[np.int64], NDArray[np.uint8]]]:

@@ -1,117 +1,175 @@
 """From a table to trials, as one of the plan's sources describes it."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from scorecard.sources import totals
-from scorecard.sources.cells import NOT_RECORDED, as_errors, comparable, converted
+from scorecard.sources import row_checks, titles
+from scorecard.sources.case_inputs import as_digests
+from scorecard.sources.cells import comparable, converted
+from scorecard.sources.conventions import Conventions
+from scorecard.sources.error_cells import NOT_RECORDED, as_errors, as_likely_errors
 from scorecard.sources.ids import constant, file_stem, ids_from, trial_ids
-from scorecard.sources.numbers import Reading, as_numbers, check_units
-from scorecard.sources.questions import as_digests
-from scorecard.sources.table import Table, Wanted, locate
+from scorecard.sources.numbers import Doubt, Reading, as_numbers
+from scorecard.sources.part import Part
+from scorecard.sources.pass_words import with_pass_words
+from scorecard.sources.table import Table, Wanted, locate, squashed, titled
+from scorecard.study import notes, questions
+from scorecard.study.answers import Answers
+from scorecard.study.column_units import Units
 from scorecard.study.columns import ANSWERS, FILE_NAME, KEYS, ROLES, SUCCESS
 from scorecard.study.errors import Problems
 from scorecard.study.fields import as_word
+from scorecard.study.notice import Notice
 from scorecard.study.rules import ERRORED
 from scorecard.study.source import Source
 from scorecard.study.study import Input
-from scorecard.study.wording import count, quoted, series, suggestion
-
-SUCCESS_IS_NO_ERROR = f"{SUCCESS} only means that there was no error, and says nothing of the answers."
-Units = Mapping[str, str | None]  # the columns of values to read, each with the unit that its metrics declare
+from scorecard.study.wording import quoted, series, suggestion
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Part:
-    """The trials that one source takes from one table, indexed by their row there."""
-
-    table: Table
-    origin: Input
-    source: Source
-    trials: pd.DataFrame
-    values: pd.DataFrame
-    worded: dict[str, "pd.Index[int]"]
-    knows_errors: "pd.Series[bool]"
-    chosen_rows: "pd.Index[int]"  # by `where`, with those of excluded cases
-    excluded: dict[str, int]  # the trials of each excluded case
-    names_in_file: set[str]  # of the candidates that `where` chose, before `rename`
-    candidates_before_where: set[str]
-    notes: list[str]
-
-
-def wanted_columns(source: Source, units: Units, *, and_the_rest: bool = False) -> Wanted:
+def wanted_columns(source: Source, conventions: Conventions, *, and_the_rest: bool = False) -> Wanted:
     named = [column for role in ROLES for column in source.columns.of(role)]
-    values = [source.column_of(name) for name in units]
+    values = [source.column_of(name) for name in conventions.units]
     # Without a case column, the label of a row of totals may stand in any.
     return Wanted(
-        list(dict.fromkeys([*named, *source.where, *values, *source.terms_of(units)])),
+        list(dict.fromkeys([*named, *source.where, *values, *source.terms_of(conventions.units)])),
         and_the_rest or bool(source.case),
         trial_ids=source.columns.of("trial"),
+        if_there=conventions.other_titles,
     )
 
 
-def map_table(table: Table, origin: Input, source: Source, units: Units, problems: Problems) -> Part | None:
+def map_table(table: Table, origin: Input, source: Source, conventions: Conventions, problems: Problems) -> Part | None:
     """None where a column that says which trial a row is cannot be found."""
-    if FILE_NAME not in table.cells and FILE_NAME in wanted_columns(source, units).names:
-        table = replace(
-            table, cells=table.cells.assign(**{FILE_NAME: constant(file_stem(origin.name), table.cells.index)})
-        )
+    units, answers = conventions.units, conventions.answers
+    if FILE_NAME not in table.cells and FILE_NAME in wanted_columns(source, conventions).names:
+        table = _with(table, FILE_NAME, constant(file_stem(origin.name), table.cells.index))
     complete = _check_columns(table, source, units, problems)
+    error_column = source.columns.error or ("error" if table.records_errors else None)
+    table = _as_answered(table, error_column if complete else None, answers)
     chosen = replace(table, cells=_filtered(table, source))
     kept, excluded = _without_excluded(chosen, source) if complete else (chosen, {})
-
-    error_column = source.columns.error or ("error" if table.records_errors else None)
-    derived = bool(error_column) and ERRORED in units
-    if derived and ERRORED in table.cells and as_word(error_column or "") != ERRORED:
+    errors, unread = _errors(kept, source, error_column, conventions) if complete else ({}, {})
+    derived = bool(error_column or errors) and ERRORED in units
+    if derived and ERRORED in table.cells and ERRORED not in map(as_word, [error_column or "", *errors]):
         message = "it could be this column, or the one derived from columns.error. Rename this column."
         problems.add(f"{table.name}, column {ERRORED}", f"a metric reads errored, and {message}")
     readings = {
-        name: Reading(source.column_of(name), unit, source.values.get(name))
-        for name, unit in units.items()
+        name: _reading(source, name, conventions)
+        for name in units
         if source.column_of(name) in table.cells and not (derived and name == ERRORED)
     }
-    values, worded, conversions = as_numbers(table, readings, kept.cells.index, problems)
-    notes = [*table.notes, *conversions, *check_units(table, readings, problems)]
+    readings, doubts = with_pass_words(kept, readings, answers)
+    read = as_numbers(table, readings, kept.cells.index, problems, conventions.rates)
     if not complete:
         return None
-
-    trials = _trials(kept, source, error_column, problems)
-    knows_errors = pd.Series(False, index=trials.index)
+    trials = _trials(kept, source, list(errors.values()), problems)
+    knows_errors = pd.Series(bool(errors), index=trials.index)
     if error_column:
         knows_errors = converted(kept.cells[error_column], str.strip) != NOT_RECORDED
     if derived:
-        values[ERRORED] = trials[ERRORED].astype(float).where(knows_errors)
+        read.values[ERRORED] = trials[ERRORED].astype(float).where(knows_errors)
     if source.candidate:
         _check_one_candidate(kept, source.candidate, problems)
-    if not table.from_tool:
-        notes += _about_success(table, readings.get(SUCCESS), error_column, trials, values)
-        notes += _check_totals(kept, source, trials, _unmapped(table, readings, values), problems)
     names_in_file = set(trials["candidate"].cat.categories)
     if source.rename:
         trials["candidate"] = converted(trials["candidate"], lambda name: source.rename.get(name, name))
     everyone = set()
     if source.where and not source.candidate:
         everyone = set(ids_from(table, source.columns.of("candidate"), "candidate", Problems()).cat.categories)
-    return Part(
+    part = Part(
         table=table,
         origin=origin,
         source=source,
         trials=trials,
-        values=values,
-        worded=worded,
+        values=read.values,
+        worded=read.worded,
+        spelling=read.spelling,
         knows_errors=knows_errors,
+        unread_errors=unread,
         chosen_rows=chosen.cells.index,
         excluded=excluded,
         names_in_file=names_in_file,
         candidates_before_where={source.rename.get(name, name) for name in everyone - {""}},
-        notes=[*notes, *([] if error_column else _unmapped_errors(kept))],
+        notices=table.notices,
+    )
+    if part.is_checked or not len(trials):
+        return part
+    doubts += [*read.doubts, *_uncalculated(part, readings, answers), *_of_a_tool(part)]
+    part = part.noting([replace(doubt, candidates=part.candidates_in(rows)) for doubt, rows in doubts])
+    if table.from_tool:
+        return part
+    part = part.noting(list(_about_success(readings.get(SUCCESS), error_column, trials)))
+    for check in (row_checks.without_hidden_rows, row_checks.without_totals, row_checks.checked_for_summaries):
+        part = check(part, answers)
+    return part
+
+
+def _with(table: Table, column: str, cells: "pd.Series[Any]") -> Table:
+    return replace(table, cells=table.cells.assign(**{column: cells}))
+
+
+def _reading(source: Source, name: str, conventions: Conventions) -> Reading:
+    column, unit = source.column_of(name), conventions.units[name]
+    is_a_copy = source.copy_of and name in source.copy_of.units
+    return Reading(
+        column, unit, source.values.get(name), unit if is_a_copy else conventions.answers.stated_unit(column)
     )
 
 
-def _trials(table: Table, source: Source, error_column: str | None, problems: Problems) -> pd.DataFrame:
+def _as_answered(table: Table, error_column: str | None, answers: Answers) -> Table:
+    """Without the words that mean no error, and the results of formulas that nobody worked out."""
+    if error_column and answers.speak_of(questions.ERROR_WORD):
+
+        def error(cell: str) -> str:
+            return "" if answers.to(questions.ERROR_WORD, cell.strip()) == "no-error" else cell
+
+        table = _with(table, error_column, converted(table.cells[error_column], error))
+    for column, rows in table.uncalculated.items() if answers.to(questions.FORMULAS) != "as-saved" else ():
+        table = _with(table, column, table.cells[column].mask(table.cells.index.isin(rows), None))
+    return table
+
+
+def _uncalculated(part: Part, readings: dict[str, Reading], answers: Answers) -> Iterator[Doubt]:
+    source = part.source
+    of_rows = {*source.where, *(title for role in ROLES for title in source.columns.of(role))}
+    for title, rows in part.table.uncalculated.items() if not answers.to(questions.FORMULAS) else ():
+        names = tuple(name for name in readings if title in (source.column_of(name), *source.terms_of([name])))
+        own = part.trials.index if title in source.where else rows.intersection(part.trials.index)
+        if len(own) and (names or title in of_rows):
+            columns = () if title in of_rows else names
+            yield Notice(questions.FORMULAS, columns=columns, file=part.table.name, title=title, count=len(rows)), own
+
+
+def _of_a_tool(part: Part) -> Iterator[Doubt]:
+    """Its questions about the rows that the source takes, and the columns that it makes."""
+    source = part.source
+    for question, rows in part.table.doubts:
+        titles = set(map(squashed, question.columns))
+        read = {str(name): [source.column_of(name), *source.terms_of([name])] for name in part.values.columns}
+        names = tuple(name for name, own in read.items() if not titles.isdisjoint(map(squashed, own)))
+        if len(own := rows.intersection(part.trials.index)) and (names or not titles):
+            yield replace(question, columns=names, count=len(own)), own
+
+
+def _errors(
+    table: Table, source: Source, error_column: str | None, conventions: Conventions
+) -> tuple[dict[str, "pd.Series[Any]"], dict[str, "pd.Series[Any]"]]:
+    """The columns that are read as errors, and those that nothing reads and nobody has spoken of."""
+    errors = {error_column: as_errors(error_column, table.cells[error_column])} if error_column else {}
+    unread: dict[str, pd.Series[Any]] = {}
+    ids = (title for role in KEYS for title in source.columns.of(role))
+    read = [*errors, *ids, *source.where, *(source.column_of(name) for name in conventions.units if name != ERRORED)]
+    read += [ERRORED] if ERRORED in conventions.units else []
+    for title in () if table.from_tool else titled(table, (*titles.ERROR, *titles.TIMED_OUT, *titles.STATUS), but=read):
+        if (answer := conventions.answers.to(questions.ERROR_COLUMN, title)) != "ignore":
+            (errors if answer else unread)[title] = as_likely_errors(title, table.cells[title])
+    return errors, unread
+
+
+def _trials(table: Table, source: Source, errors: list["pd.Series[Any]"], problems: Problems) -> pd.DataFrame:
     cells, given = table.cells, {"candidate": source.candidate, "case": source.case, "trial": None}
 
     def ids(role: str) -> "pd.Series[Any]":
@@ -122,18 +180,15 @@ def _trials(table: Table, source: Source, error_column: str | None, problems: Pr
 
     (input_column,) = source.columns.of("input")
     trials = pd.DataFrame({role: ids(role) for role in KEYS}, copy=False)
-    trials["error"] = as_errors(cells[error_column]) if error_column else constant("", cells.index)
+    trials["error"] = errors[0] if errors else constant("", cells.index)
+    for more in errors[1:]:
+        trials["error"] = converted(trials["error"].astype("str") + " " + more.astype("str"), str.strip)
     has_inputs = input_column in cells and not source.case
     trials["input"] = (
         as_digests(cells[input_column], only_ours=not source.columns.input) if has_inputs else constant("", cells.index)
     )
     trials[ERRORED] = trials["error"] != ""
     return trials
-
-
-def has_ids(trials: pd.DataFrame) -> "pd.Series[bool]":
-    """A row without ids has been reported. It may be a row of totals, so no other check should trust it."""
-    return (trials["candidate"] != "") & (trials["case"] != "")
 
 
 def _check_columns(table: Table, source: Source, units: Units, problems: Problems) -> bool:
@@ -179,42 +234,11 @@ def _without_excluded(table: Table, source: Source) -> tuple[Table, dict[str, in
     return replace(table, cells=table.cells[~is_excluded]), {str(case): int(trials) for case, trials in counts.items()}
 
 
-def _about_success(
-    table: Table, reading: Reading | None, error_column: str | None, trials: pd.DataFrame, values: pd.DataFrame
-) -> Iterator[str]:
-    if reading is None:
-        return
-    if reading.column == error_column:
-        yield SUCCESS_IS_NO_ERROR
-    elif reading.column != SUCCESS and reading.column not in trials["candidate"].cat.categories:
-        yield f"Success is read from the column {quoted(reading.column)}."
-    if both := int((trials[ERRORED] & (values[SUCCESS] == 1)).sum()):
-        yield (
-            f"{table.name}: {count(both, 'trial')} passed, but column {quoted(error_column or '')} is filled there, so "
-            "they count as errored. If that column does not hold errors, do not map it."
-        )
-
-
-def _unmapped(table: Table, readings: dict[str, Reading], values: pd.DataFrame) -> pd.DataFrame:
-    """The values, but as they were written where a map would hide a pass rate among the failures."""
-    hidden = {
-        name: Reading(each.column) for name, each in readings.items() if each.value and each.value.otherwise is not None
-    }
-    written = as_numbers(table, hidden, values.index, Problems()).values
-    return pd.DataFrame(
-        {name: written[name].fillna(values[name]) if name in hidden else values[name] for name in readings},
-        index=values.index,
-        copy=False,
-    )
-
-
-def _check_totals(
-    table: Table, source: Source, trials: pd.DataFrame, values: pd.DataFrame, problems: Problems
-) -> list[str]:
-    ids = [column for role in KEYS for column in source.columns.of(role) if column in table.cells]
-    named = has_ids(trials)
-    labels = table.cells if source.case else table.cells[ids]
-    return totals.check_totals(table.name, labels[named], trials[named]["candidate"], values[named], problems)
+def _about_success(reading: Reading | None, error_column: str | None, trials: pd.DataFrame) -> Iterator[Notice]:
+    if reading and reading.column == error_column:
+        yield Notice(notes.SUCCESS_IS_NO_ERROR)
+    elif reading and reading.column != SUCCESS and reading.column not in trials["candidate"].cat.categories:
+        yield Notice(notes.SUCCESS_COLUMN, title=reading.column)
 
 
 def _check_one_candidate(table: Table, candidate: str, problems: Problems) -> None:
@@ -227,12 +251,3 @@ def _check_one_candidate(table: Table, candidate: str, problems: Problems) -> No
             f"it holds {series([quoted(name) for name in named])}, but the plan gives every row to "
             f"{quoted(candidate)}. Remove candidate from this source, or choose its rows with where.",
         )
-
-
-def _unmapped_errors(table: Table) -> list[str]:
-    if "error" not in table.cells or not (filled := int((as_errors(table.cells["error"]) != "").sum())):
-        return []
-    return [
-        f'{table.name} has a column "error", filled in {count(filled, "row")}, that the plan does not map, so '
-        "those trials do not count as errored. If they should, add columns: {error: error}."
-    ]

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from scorecard.sources import cell_units
 from scorecard.sources.cells import NO_VALUE
+from scorecard.study import cell_units
 from scorecard.study.fields import DECIMAL
 
 VERDICTS = {"true": 1.0, "yes": 1.0, "pass": 1.0, "passed": 1.0, "false": 0.0, "no": 0.0, "fail": 0.0, "failed": 0.0}

@@ -1,7 +1,9 @@
 """Columns as numbers: one decimal mark for the file, units converted, and the plan's map and multiplier applied."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -9,31 +11,51 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from scorecard.sources import cell_units, number_spelling
+from scorecard.sources import number_spelling
 from scorecard.sources.cells import NO_VALUE, as_text, comparable, report_cells
 from scorecard.sources.table import Table
+from scorecard.study import cell_units
+from scorecard.study.cell_units import Rates
 from scorecard.study.errors import Problems
+from scorecard.study.meanings import not_converted
+from scorecard.study.notice import Notice
 from scorecard.study.source import UNKNOWN, Value
-from scorecard.study.study import NOT_CONVERTED, is_pass_or_fail
-from scorecard.study.wording import quoted, series
+from scorecard.study.study import Spelling, is_pass_or_fail
+from scorecard.study.wording import quoted
+
+Doubt = tuple[Notice, "pd.Index[int]"]  # a question, with the rows that it is about
 
 
 class Reading(NamedTuple):
     """How one column of values is read from a table."""
 
     column: str
-    unit: str | None = None  # the one that its metrics declare
+    unit: str | None = None  # the one that it is wanted in
     value: Value | None = None
+    stated_unit: str | None = None  # of its bare numbers, where the plan overrules the title
+
+    @property
+    def own_unit(self) -> str | None:
+        return self.stated_unit or cell_units.of_title(self.column)
+
+    def target(self, name: str) -> str | None:
+        """What its cells are converted to. A multiplier starts from the file's own unit."""
+        if self.value and self.value.multiply:
+            return self.own_unit
+        return self.unit or (None if name == self.column else cell_units.of_title(name)) or self.own_unit
 
 
 class Numbers(NamedTuple):
     values: pd.DataFrame  # floats, with NaN where a trial has no value
     worded: dict[str, "pd.Index[int]"]  # for each value, the rows that said pass or fail
-    notes: list[str]
+    spelling: Spelling
+    doubts: list[Doubt]
 
 
 @np.errstate(over="ignore")  # such a sum is refused below
-def as_numbers(table: Table, readings: dict[str, Reading], rows: "pd.Index[int]", problems: Problems) -> Numbers:
+def as_numbers(
+    table: Table, readings: dict[str, Reading], rows: "pd.Index[int]", problems: Problems, rates: Rates | None = None
+) -> Numbers:
     """Those rows of those columns. All rows help to decide the decimal mark, so that a file has only one."""
     terms = {
         name: [(column, sign) for column, sign in each.value.terms if column in table.cells]
@@ -42,7 +64,12 @@ def as_numbers(table: Table, readings: dict[str, Reading], rows: "pd.Index[int]"
     }
     own = list(readings)
     # The terms come first, under names that no column has.
-    readings = {f"\0{column}": Reading(column) for each in terms.values() for column, _ in each} | readings
+    added = {
+        f"\0{name}\0{column}": Reading(column, readings[name].target(name))
+        for name, each in terms.items()
+        for column, _ in each
+    }
+    readings = added | readings
     texts = {
         name: as_text(table.cells[reading.column])
         for name, reading in readings.items()
@@ -63,11 +90,16 @@ def as_numbers(table: Table, readings: dict[str, Reading], rows: "pd.Index[int]"
     mark = number_spelling.decimal_mark(unusual, {"."} if has_point else set())
 
     values: dict[str, NDArray[np.float64]] = {}
-    worded, notes = {}, []
+    worded, doubts, in_percent, verdicts = {}, list[Doubt](), set[str](), set[str]()
     for name, reading in readings.items():
+        target, whole = reading.target(name), name.split("\0")[1] if name in added else name
+        factor, doubt = _of_bare_numbers(reading, target, rates or {})
+        doubts += [(replace(doubt, columns=(whole,)), rows)] if doubt else []
+        if reading.own_unit == target == cell_units.PERCENT or table.cells[reading.column].dtype.kind == "b":
+            (verdicts if table.cells[reading.column].dtype.kind == "b" else in_percent).add(name)
         if name in texts:
             cells = _in_rows(texts[name], rows)
-            read = _read_texts(name, reading, parsed[name], mark, table.decimal_point_is_usual)
+            read = _read_texts(reading, (factor, target), parsed[name], mark, table.decimal_point_is_usual, rates or {})
             report_cells(table, reading.column, cells, read.faults, problems)
             numbers = read.numbers[cells.cat.codes.to_numpy()]
             # Pass or fail that is then doubled or added up, as for F1, is no word among measurements.
@@ -75,74 +107,83 @@ def as_numbers(table: Table, readings: dict[str, Reading], rows: "pd.Index[int]"
                 reading.value and (reading.value.multiply or terms[name]) and is_pass_or_fail(pd.Series(numbers))
             )
             worded[name] = cells.index[cells.isin([] if is_counted else read.verdicts)]
-            notes += [f"{table.name}: {read.conversion}"] if read.conversion else []
+            verdicts.update([name] if len(worded[name]) else [])
+            in_percent.update([name] if target == cell_units.PERCENT and target in read.units else [])
+            for unit, spellings in read.unconverted.items():
+                doubt = not_converted(reading.column, unit, str(target), rates or {})
+                doubts.append((replace(doubt, columns=(whole,)), cells.index[cells.isin(spellings)]))
         else:
             numbers = _in_rows(table.cells[reading.column], rows).to_numpy(dtype=float, na_value=np.nan)
+            numbers = numbers if factor == 1 else numbers * float(factor)
         for column, sign in terms.get(name, []):
-            numbers = numbers + sign * np.where(np.isnan(term := values[f"\0{column}"]), 0, term)
+            numbers = numbers + sign * np.where(np.isnan(term := values[f"\0{name}\0{column}"]), 0, term)
         if reading.value and reading.value.multiply:
             numbers = _multiplied(numbers, reading.value.multiply)
-        if reading.value and len(beyond := rows[np.isinf(numbers)]):
-            how = "multiplied" if reading.value.multiply else "added up"
+        if (reading.value or factor != 1) and len(beyond := rows[np.isinf(numbers)]):
+            how = "multiplied" if factor != 1 or (reading.value and reading.value.multiply) else "added up"
             problems.add(table.place(beyond[0], reading.column), f"{how}, it is too large to hold. Correct it.")
         values[name] = numbers + 0.0 if np.signbit(numbers).any() else numbers  # adding 0 turns -0 into 0
     frame = pd.DataFrame({name: values[name] for name in own}, index=rows, copy=False)
-    return Numbers(frame, {name: worded[name] for name in own if name in worded}, notes)
+    spelling = Spelling(frozenset(in_percent).intersection(own), frozenset(verdicts).intersection(own))
+    words = {name: worded[name] for name in own if name in worded}
+    return Numbers(frame, words, spelling, [each for each in doubts if len(each[1])])
 
 
-def check_units(table: Table, readings: dict[str, Reading], problems: Problems) -> Iterator[str]:
-    """Bare numbers are never converted, so seconds could pass a limit in milliseconds, or euros one in dollars."""
-    for name, reading in readings.items():
-        own = cell_units.split_title(reading.column)[1]
-        meant = cell_units.named(reading.unit) or cell_units.split_title(name)[1]
-        if own is None or own == meant or (reading.value and reading.value.multiply):
-            continue
-        if own in cell_units.MILLISECONDS and meant in cell_units.MILLISECONDS:
-            fix = f"multiply: {cell_units.factor(own, meant)}"
-        elif own in cell_units.CURRENCIES and meant in cell_units.CURRENCIES:
-            fix = "multiply: <the rate>"
-        else:
-            continue
-        if reading.value:
-            message = f"it is in {own}, but {name} is in {meant}. Convert it, or add {fix} in the plan."
-            problems.add(f"{table.name}, column {reading.column}", message)
-        else:
-            yield (
-                f"{table.name}: column {quoted(reading.column)} seems to be in {own}, but its metric is in {meant}. "
-                f"{NOT_CONVERTED}: if they should be, add it under values with {fix}."
-            )
+def side_numbers(table: Table, title: str, rows: "pd.Index[int]") -> "pd.Series[float]":
+    """Of a column that the plan does not read, and whose faults are therefore none of the study's."""
+    return as_numbers(table, {title: Reading(title)}, rows, Problems()).values[title]
+
+
+def _of_bare_numbers(reading: Reading, target: str | None, rates: Rates) -> tuple[Decimal, Notice | None]:
+    """What they are multiplied by, or the question that would say."""
+    unit = reading.own_unit
+    if unit is None:
+        perhaps = cell_units.perhaps_of_title(reading.column)
+        is_doubtful = perhaps and perhaps != target and target in cell_units.MILLISECONDS
+        return Decimal(1), not_converted(reading.column, str(perhaps), str(target), rates) if is_doubtful else None
+    if not cell_units.is_known(target):
+        return Decimal(1), None
+    factor = cell_units.factor(unit, target, rates)
+    return factor or Decimal(1), None if factor else not_converted(reading.column, unit, str(target), rates)
 
 
 class _Read(NamedTuple):
     numbers: NDArray[np.float64]  # one for each distinct text
     faults: dict[str, str]
     verdicts: list[str]
-    conversion: str
+    units: set[str]
+    unconverted: dict[str, list[str]]  # the texts in each currency that has no rate
 
 
 def _read_texts(
-    name: str, reading: Reading, plain: "pd.Series[float]", mark: str | None, point_is_usual: bool
+    reading: Reading,
+    conversion: tuple[Decimal, str | None],
+    plain: "pd.Series[float]",
+    mark: str | None,
+    point_is_usual: bool,
+    rates: Rates,
 ) -> _Read:
-    numbers, texts = np.array(plain, dtype=np.float64), plain.index.tolist()
+    numbers, texts, (of_bare, target) = np.array(plain, dtype=np.float64), plain.index.tolist(), conversion
     is_open = np.isnan(numbers)
     is_bare = ~is_open
     for position, number in _mapped(texts, reading.value):
         numbers[position], is_open[position], is_bare[position] = number, False, False
-
-    in_title = cell_units.split_title(reading.column)[1]
-    target = in_title
-    if not (reading.value and reading.value.multiply):  # a multiplier starts from the file's own unit
-        target = cell_units.named(reading.unit) or cell_units.split_title(name)[1] or in_title
-    faults, verdicts, units = {}, [], set()
+    faults, verdicts, units, unconverted = {}, [], set(), defaultdict(list)
     for position in np.flatnonzero(is_open).tolist():
         text, unit = cell_units.split(number_spelling.tidy(texts[position]))
+        if unit in cell_units.CURRENCIES and reading.stated_unit in cell_units.CURRENCIES:
+            unit = reading.stated_unit  # a sheet's format may show any sign
         # No model answers in 1.200 ms, and whoever writes $1,200 between commas means no decimal comma.
         own_mark = "." if mark is None and unit in ("ms", "USD", "tokens") and point_is_usual else mark
         try:
             numbers[position] = number_spelling.parse(text, own_mark, point_is_usual)
-            if unit:
-                numbers[position] = _times(numbers[position], cell_units.factor(unit, target))
+            if unit and (factor := cell_units.factor(unit, target, rates)):
+                numbers[position] = _times(numbers[position], factor)
                 units.add(unit)
+            elif unit and unit in cell_units.CURRENCIES and target in cell_units.CURRENCIES:
+                unconverted[unit].append(texts[position])
+            elif unit:
+                raise ValueError(cell_units.why_not_converted(unit, target))
         except ValueError as error:
             faults[texts[position]] = f"found {quoted(texts[position])}, {error}"
         verdicts += [texts[position]] if text.lower() in number_spelling.VERDICTS else []
@@ -150,12 +191,11 @@ def _read_texts(
     if verdicts:
         fix = "expected pass or fail. Say what it counts as: on the Build page, or with a map under values in the plan."
         faults |= {text: f"found {quoted(text)}, {fix}" for text in faults if text.replace(" ", "").isalpha()}
-    if units and (doubt := cell_units.doubt_about_bare_numbers(units, target, in_title)):
+    if units and not reading.own_unit and (doubt := cell_units.doubt_about_bare_numbers(units, target)):
         faults |= {texts[at]: f"found {quoted(texts[at])} {doubt}" for at in np.flatnonzero(is_bare & (numbers != 0))}
-    changed = sorted(unit for unit in units if cell_units.factor(unit, target) != 1)
-    result = target or "a share, so 85% is 0.85"
-    conversion = f"in column {quoted(reading.column)}, {series(changed)} was converted to {result}." if changed else ""
-    return _Read(numbers, faults, verdicts, conversion)
+    if of_bare != 1:
+        numbers[is_bare] *= float(of_bare)
+    return _Read(numbers, faults, verdicts, units, unconverted)
 
 
 def _mapped(texts: list[str], value: Value | None) -> Iterator[tuple[int, float]]:

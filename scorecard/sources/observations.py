@@ -3,22 +3,41 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from scorecard.sources.cells import converted, report_cells
+from scorecard.sources.conventions import Conventions
+from scorecard.sources.error_checks import error_questions
 from scorecard.sources.files import Tree
 from scorecard.sources.joining import check_words
-from scorecard.sources.mapping import Part, Units
+from scorecard.sources.part import Part
 from scorecard.sources.plan_trials import Request, gather_files
+from scorecard.sources.tokens import Billed, billed_tokens
+from scorecard.sources.unmeasured import only_measured
+from scorecard.study import questions
+from scorecard.study.answers import Answers
 from scorecard.study.document import Document
 from scorecard.study.errors import Problems
-from scorecard.study.rules import ERRORED
+from scorecard.study.notes import NO_TIME_ZONE
+from scorecard.study.notice import Notice, in_order
+from scorecard.study.rules import ERRORED, Metric
 from scorecard.study.source import Source
-from scorecard.study.wording import quoted, suggestion
+from scorecard.study.wording import quoted, series, suggestion
 
 Ranges = Mapping[str, Sequence[float | None]]  # of a column: the least and the most that it can hold, where known
+TIMED_OUT = "timed_out"  # and has no duration
+
+_CAUTIOUS = {
+    **dict.fromkeys(
+        (each.code for each in (questions.NEGATIVE, questions.ZERO, questions.ZERO_COST, questions.FORMULAS)), "unknown"
+    ),
+    questions.ERROR_COLUMN.code: "errors",
+}
+_HOW_TO_ANSWER = "The approved plan does not say. Correct the file so that it leaves no doubt, and send it again."
 _STAMPS = {
     "manifest": "the manifest that the routing file named when the request was served",
     "stage": "the stage that the routing file named when the request was served",
@@ -29,40 +48,60 @@ _UNIX = re.compile(r"[0-9]{10}((?:[0-9]{3}){0,3})([.,][0-9]+)?")
 
 
 class Observations(NamedTuple):
-    about: pd.DataFrame  # model, id, manifest, stage, time (in seconds), errored (NaN if unknown), file and row
+    about: (
+        pd.DataFrame
+    )  # model, id, manifest, stage, time (in seconds), errored (NaN if unknown), timed_out, file and row
     values: pd.DataFrame
     texts: pd.DataFrame
-    notes: list[str]
+    billed: Billed
+    notices: list[Notice]
 
 
 def read_observations(
-    files: Mapping[str, bytes], source: Source, units: Units, ranges: Ranges, texts: Sequence[str] = ()
+    files: Mapping[str, bytes],
+    source: Source,
+    conventions: Conventions,
+    metrics: Sequence[Metric],
+    ranges: Ranges,
+    texts: Sequence[str] = (),
 ) -> Observations:
-    problems, parts, notes = Problems(), list[Part](), list[str]()
+    """Nobody is there to be asked, and a refused file hides its failures. So where the plan has no answer, a doubtful
+    value counts as missing and a likely error as one, neither of which can promote. Other questions refuse the file.
+    """
+    problems, parts, notes, units = Problems(), list[Part](), list[Notice](), conventions.units
+    answers = Answers(_CAUTIOUS | dict(conventions.answers.given))
+    conventions = replace(conventions, answers=answers, success=None)
     for name in files:  # each alone: a later export may hold an earlier one, and what repeats is told by its id
         sources, kept = {0: source.model_copy(update={"path": [name]})}, [*_STAMPS, "timestamp", *texts]
-        # A column of errors that was passed over would flatter the canary.
-        request = Request(sources, Document(name, {}), units, texts=kept, finds_errors=True, limits_cases=False)
+        request = Request(sources, Document(name, {}), conventions, texts=kept, are_observations=True)
         gathered = gather_files(request, Tree(files), problems)
         parts += gathered.parts
-        notes += gathered.notes
+        notes += gathered.notices
     problems.raise_if_any()
     about = [_about(part, notes, problems) for part in parts]
     values = pd.concat([part.values.reindex(columns=list(units)) for part in parts], ignore_index=True).astype(float)
     check_words(parts, values, problems)
     for part in parts:
         _check_ranges(part, ranges, problems)
+    for question in in_order(each for each in (*notes, *error_questions(parts, metrics, answers)) if each.is_question):
+        problems.add(series(list(files)), f"{question.statement} {_HOW_TO_ANSWER}")
     problems.raise_if_any()
+    trials = pd.concat([part.trials for part in parts], ignore_index=True).astype(
+        {"candidate": "category", "error": "category"}
+    )
+    measured = only_measured(metrics, parts, trials, values, answers)
+    timed_out = np.logical_or.reduce([np.zeros(len(trials), dtype=bool), *measured.timeouts.values()])
     written = [part.table.cells.loc[part.trials.index].reindex(columns=[*texts]).astype(object) for part in parts]
     return Observations(
-        about=pd.concat(about, ignore_index=True),
-        values=values,
+        about=pd.concat(about, ignore_index=True).assign(**{TIMED_OUT: timed_out.astype(float)}),
+        values=measured.values,
+        billed=billed_tokens(parts, answers),
         texts=pd.concat(written, ignore_index=True),
-        notes=list(dict.fromkeys(notes)),
+        notices=in_order([*notes, *measured.notices]),
     )
 
 
-def _about(part: Part, notes: list[str], problems: Problems) -> pd.DataFrame:
+def _about(part: Part, notes: list[Notice], problems: Problems) -> pd.DataFrame:
     table, trials = part.table, part.trials
     cells = table.cells.loc[trials.index]
     cells = cells if "time" in cells else cells.rename(columns={"timestamp": "time"})
@@ -94,7 +133,7 @@ def _about(part: Part, notes: list[str], problems: Problems) -> pd.DataFrame:
     )
 
 
-def _seconds(part: Part, texts: "pd.Series[Any]", notes: list[str], problems: Problems) -> "pd.Series[float]":
+def _seconds(part: Part, texts: "pd.Series[Any]", notes: list[Notice], problems: Problems) -> "pd.Series[float]":
     distinct = texts.cat.categories
     found = [_TIME.fullmatch(text) for text in distinct]
     spelled = [
@@ -105,7 +144,7 @@ def _seconds(part: Part, texts: "pd.Series[Any]", notes: list[str], problems: Pr
     seconds = (moments.dt.as_unit("us") - pd.Timestamp(0, tz="UTC").as_unit("us")).dt.total_seconds()
     seconds = seconds.fillna(pd.Series([_unix(text) for text in distinct], dtype=float))
     if any(each and not each[5] for each in found):
-        notes.append(f"{part.table.name} has times without a zone. They are read as UTC.")
+        notes.append(Notice(NO_TIME_ZONE, file=part.table.name))
     fix = "expected a date with its time, such as 2026-12-01T14:05:00Z, or Unix time."
     faults = {text: f"found {quoted(text)}, {fix}" for text in distinct[seconds.isna().to_numpy()]}
     report_cells(part.table, "time", texts, faults, problems)

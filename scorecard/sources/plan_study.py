@@ -1,23 +1,25 @@
 """A plan and its trials become a study, once they have been checked together."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 import pandas as pd
 
-from scorecard.sources import cell_units
 from scorecard.sources.case_labels import must_pass_cases, read_case_labels
+from scorecard.sources.conventions import conventions_of
 from scorecard.sources.files import Files
-from scorecard.sources.joining import check_identities, check_words, joined, suspicious_zeros
-from scorecard.sources.mapping import Part, Units, has_ids
+from scorecard.sources.joining import check_identities, check_words, joined
+from scorecard.sources.part import Part, has_ids
 from scorecard.sources.plan_trials import Gathered, Request, gather_files, gather_frame
-from scorecard.sources.prices import PRICED_TOKENS, apply_prices
+from scorecard.sources.settling import settle
+from scorecard.study import notes
+from scorecard.study.column_units import units_of
 from scorecard.study.columns import COST, TOKENS
 from scorecard.study.coverage import Coverage, common_coverage, identical_coverage
 from scorecard.study.document import Document
 from scorecard.study.errors import Problems, ScorecardError
 from scorecard.study.facts import Facts
+from scorecard.study.notice import Notice, in_order
 from scorecard.study.plan import Plan
 from scorecard.study.plan_checks import CheckedPlan, check_candidates_have_trials, check_plan
 from scorecard.study.plan_rules import rules_of_plan
@@ -29,17 +31,17 @@ from scorecard.study.wording import near_match, quoted, series
 
 
 def study_of_plan(
-    document: Document, origin: Input, notes: list[str], trials_from: Files | pd.DataFrame, problems: Problems
+    document: Document, origin: Input, notices: list[Notice], trials_from: Files | pd.DataFrame, problems: Problems
 ) -> Study:
     checked = check_plan(document, problems)
     gathered = _gather(checked, trials_from, problems)
     if not (checked.plan.trusted_keys or checked.plan.requirements.signatures):
-        return _study(checked, origin, notes, gathered, problems)
+        return _study(checked, origin, notices, gathered, problems)
     from scorecard.sources.signed_files import read_signatures
 
     signed = read_signatures(checked.plan, gathered, None if isinstance(trials_from, pd.DataFrame) else trials_from)
     try:
-        study = _study(checked, origin, [*notes, *signed.notes], gathered, problems)
+        study = _study(checked, origin, [*notices, *signed.notices], gathered, problems)
     except ScorecardError:
         # Nobody can tell whose trials an unreadable file holds, but the likeliest cause can be named.
         for each in (each for each in signed.signings if each.state == "altered"):
@@ -50,7 +52,7 @@ def study_of_plan(
 
 
 @step("Checking the trials")
-def _study(checked: CheckedPlan, origin: Input, notes: list[str], gathered: Gathered, problems: Problems) -> Study:
+def _study(checked: CheckedPlan, origin: Input, notices: list[Notice], gathered: Gathered, problems: Problems) -> Study:
     plan, document = checked.plan, checked.document
     place = document.place("trials")
     if not checked.faulty_sources:
@@ -62,18 +64,12 @@ def _study(checked: CheckedPlan, origin: Input, notes: list[str], gathered: Gath
     named = has_ids(trials)
     candidates = [name for name in trials["candidate"].cat.categories if name]
     check_words(gathered.parts, values[named], problems)
-    if plan.prices and cell_units.named(unit := units_of(plan).get(COST)) not in (None, "USD"):
+    if plan.prices and (unit := units_of(plan).get(COST)) not in (None, "USD"):
         problems.add(
             document.place("metrics"), f"prices are in USD, but {COST} is read in {quoted(str(unit))}. Use USD."
         )
-    unpriced = ~trials["candidate"].isin(plan.prices) if plan.prices else slice(None)
-    notes = [
-        *notes,
-        *suspicious_zeros(trials[unpriced], values[plan.metric_columns][unpriced]),
-        *apply_prices(plan.prices, trials["candidate"], values, document.place("candidates"), problems),
-    ]
-    values = values[plan.metric_columns]
-    check_values(checked, values[named], problems)
+    settled = settle(checked, gathered, trials, values, problems)
+    check_values(checked, {each.name: each for each in settled.metrics}, settled.values[named], problems)
     check_candidates_have_trials(checked, candidates, problems)
     before = len(problems)
     check_identities(gathered.parts, trials, place, problems)
@@ -82,17 +78,19 @@ def _study(checked: CheckedPlan, origin: Input, notes: list[str], gathered: Gath
         raise problems.error()
     labels = read_case_labels(checked, gathered.parts, trials, problems)
     must_pass = must_pass_cases(checked, gathered.parts, labels, problems)
-    coverage = _coverage(checked, trials)
+    coverage = _coverage(checked, trials, settled.notices)
     problems.raise_if_any()
-    found = sorted({*notes, *gathered.notes, *gathered.comparisons, *_what_is_absent(gathered.parts, plan, candidates)})
+    found = [*notices, *settled.notices, *gathered.comparisons, *_what_is_absent(gathered.parts, plan, candidates)]
     return Study(
         version=plan.version,
         task=plan.task,
         as_of=plan.as_of,
-        rules=rules_of_plan(plan, values),
+        rules=rules_of_plan(plan, settled.metrics),
         facts={candidate: plan.candidates.get(candidate) or Facts() for candidate in candidates},
         trials=trials.drop(columns="input"),
-        values=values,
+        values=settled.values,
+        spelling=settled.spelling,
+        timeouts=settled.timeouts,
         coverage=coverage,
         inputs=(origin, *sorted(gathered.inputs)),
         case_labels=labels[plan.slices],
@@ -101,25 +99,14 @@ def _study(checked: CheckedPlan, origin: Input, notes: list[str], gathered: Gath
         names_in_files=frozenset(
             name for part in gathered.parts for name in part.names_in_file | part.candidates_before_where
         ),
-        notes=(*(" ".join(note.split()) for note in plan.notes), *found),
+        notices=(*map(notes.of_the_plan, plan.notes), *in_order(found)),
     )
-
-
-def units_of(plan: Plan) -> Units:
-    """The columns to read: those of the metrics, and the tokens if prices turn them into a cost."""
-    declared: dict[str, set[str]] = {column: set() for column in plan.metric_columns}
-    for name, metric in plan.metrics.items():
-        unit = re.split(r" ?/| per ", metric.unit)[0] if metric.per and metric.unit else metric.unit  # ms/token
-        declared[plan.column_of(name)].update([unit] if unit else [])
-    by_token = COST in declared and any(prices.request is None for prices in plan.prices.values())
-    tokens = dict.fromkeys(PRICED_TOKENS if by_token else ())
-    return tokens | {column: min(units) if len(units) == 1 else None for column, units in declared.items()}
 
 
 def _gather(checked: CheckedPlan, trials_from: Files | pd.DataFrame, problems: Problems) -> Gathered:
     plan = checked.plan
     sources = {index: source for index, source in enumerate(plan.trials) if index not in checked.faulty_sources}
-    request = Request(sources, checked.document, units_of(plan), texts=plan.case_columns)
+    request = Request(sources, checked.document, conventions_of(plan), texts=plan.case_columns)
     if isinstance(trials_from, pd.DataFrame):
         return gather_frame(request, trials_from, problems) if checked.is_sound("trials") else Gathered(complete=False)
     if not plan.trials and checked.is_sound("trials"):
@@ -134,6 +121,7 @@ def _check_metric_columns(checked: CheckedPlan, gathered: Gathered, problems: Pr
     made = {name for source in plan.trials for name in source.values} | ({COST} if plan.prices else set())
     if any(source.columns.error for source in plan.trials) or any(table.from_tool for table in tables):
         made.add(ERRORED)
+    made.update(ERRORED for part in gathered.parts if ERRORED in part.values)
     read = [(name, column) for name in plan.metrics for column in plan.columns_of(name)]
     for name, column in read if tables else ():
         if column in made or any(column in table.cells for table in tables):
@@ -147,22 +135,22 @@ def _check_metric_columns(checked: CheckedPlan, gathered: Gathered, problems: Pr
         problems.add(checked.document.place("metrics", name), f"there is no column {quoted(column)} in {files}. {hint}")
 
 
-def _what_is_absent(parts: list[Part], plan: Plan, candidates: list[str]) -> Iterator[str]:
+def _what_is_absent(parts: list[Part], plan: Plan, candidates: list[str]) -> Iterator[Notice]:
     if removed := {name for part in parts for name in part.candidates_before_where}.difference(candidates):
-        yield f"The plan's where leaves out every trial of {series([quoted(name) for name in sorted(removed)])}."
+        yield Notice(notes.CANDIDATES_LEFT_OUT, names=tuple(sorted(removed)))
     # Under a mistyped name, a conversion would leave the metric with the column as it stands.
     if unread := {name for source in plan.trials for name in source.values}.difference(units_of(plan), TOKENS):
-        names = series([quoted(name) for name in sorted(unread)])
-        yield f"No metric reads {names} under values, so that changes nothing."
+        yield Notice(notes.VALUES_UNREAD, names=tuple(sorted(unread)))
     for column in plan.metric_columns:
         lacking = sorted({part.table.name for part in parts if column not in part.values})
         if lacking and not (column == COST and plan.prices):
-            yield f"There is no column {quoted(column)} in {series(lacking)}, so those trials have no value for it."
+            yield Notice(notes.COLUMN_ABSENT, title=column, names=tuple(lacking))
 
 
-def _coverage(checked: CheckedPlan, trials: pd.DataFrame) -> Coverage:
+def _coverage(checked: CheckedPlan, trials: pd.DataFrame, notices: list[Notice]) -> Coverage:
     place = checked.document.place("coverage")
     if checked.plan.coverage == "common-cases":
         return common_coverage(trials, checked.plan.min_coverage, place)
     way_out = "Run the missing trials, or set coverage: common-cases to compare on the cases that all of them ran."
-    return identical_coverage(trials, place, way_out)
+    in_doubt = {name for each in notices if each.is_question and each.is_about_rows for name in each.candidates}
+    return identical_coverage(trials, place, way_out, in_doubt)

@@ -7,20 +7,24 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from scorecard.sources import source_checks
+from scorecard.sources.conventions import Conventions
 from scorecard.sources.excel_table import Workbook
 from scorecard.sources.files import File, Files
 from scorecard.sources.formats import Export, PlainTable, Summary, plain_table, recognise
 from scorecard.sources.frame_table import read_frame
 from scorecard.sources.joining import check_cases_early
-from scorecard.sources.mapping import Part, Units, map_table, wanted_columns
-from scorecard.sources.repeats import likely_copies
+from scorecard.sources.mapping import map_table, wanted_columns
+from scorecard.sources.part import Part
+from scorecard.sources.second_runs import without_second_runs
 from scorecard.sources.table import ONLY_A_HEADER, Table, Wanted, too_many_rows
+from scorecard.sources.tools.run import Sense
 from scorecard.sources.tools.success import choose_success
 from scorecard.sources.tools.unify import Unified
 from scorecard.study import limits
 from scorecard.study.columns import ANSWERS, ROLES
 from scorecard.study.document import Document
 from scorecard.study.errors import LimitError, Problems, ScorecardError, refusal
+from scorecard.study.notice import Notice
 from scorecard.study.source import Columns, Source
 from scorecard.study.steps import step
 from scorecard.study.study import Input
@@ -31,14 +35,13 @@ from scorecard.study.wording import count
 class Request:
     sources: dict[int, Source]  # by their position in the plan
     document: Document  # to name places in it
-    units: Units
+    conventions: Conventions
     and_the_rest: bool = False  # whether the tables keep the columns that nothing reads
     texts: Sequence[str] = ()  # more columns to keep, as they are written
-    finds_errors: bool = False  # whether a column `error` holds them without being mapped
-    limits_cases: bool = True
+    are_observations: bool = False  # each has an id, by which a copy is told, and they may be any number
 
     def wanted(self, source: Source) -> Wanted:
-        wanted = wanted_columns(source, self.units, and_the_rest=self.and_the_rest)
+        wanted = wanted_columns(source, self.conventions, and_the_rest=self.and_the_rest)
         return wanted._replace(names=list(dict.fromkeys([*wanted.names, *self.texts])))
 
 
@@ -50,9 +53,9 @@ class Gathered:
     complete: bool = True  # whether every row that the plan names is here
     companions: dict[Input, list[Input]] = field(default_factory=dict)  # the other files that a file was read with
     rows: int = 0  # as the files hold them
-    scores: list[str] = field(default_factory=list)  # the columns of the tools' named scores
-    notes: list[str] = field(default_factory=list)
-    comparisons: list[str] = field(default_factory=list)  # with the tools' own figures
+    scores: dict[str, Sense] = field(default_factory=dict)  # the columns of the tools' named scores
+    notices: list[Notice] = field(default_factory=list)
+    comparisons: list[Notice] = field(default_factory=list)  # with the tools' own figures
 
 
 @dataclass(frozen=True)
@@ -69,8 +72,8 @@ def gather_files(request: Request, files: Files, problems: Problems) -> Gathered
     opened = [each for index in request.sources for each in _open(index, request, files, exports, gathered, problems)]
     gathered.complete = len(problems) == before
     read = {column for source in request.sources.values() for column in request.wanted(source).names}
-    unified = Unified([run for export, _ in exports.values() for run in export.runs], read)
-    gathered.scores, gathered.comparisons = list(unified.scores.values()), unified.comparisons
+    unified = Unified([run for export, _ in exports.values() for run in export.runs], read, request.conventions.answers)
+    gathered.scores, gathered.comparisons = unified.senses, unified.comparisons
 
     by_table: dict[str, list[Part]] = defaultdict(list)
     for index, source in request.sources.items():
@@ -78,17 +81,19 @@ def gather_files(request: Request, files: Files, problems: Problems) -> Gathered
         for each in (each for each in opened if each.index == index):
             table = each.content
             if isinstance(table, Export):
-                table = replace(unified.table(each.origin.name, table.runs, request.wanted(source)), notes=table.notes)
-            if request.finds_errors and "error" in table.cells:
+                table = replace(
+                    unified.table(each.origin.name, table.runs, request.wanted(source)), notices=table.notices
+                )
+            if request.are_observations and "error" in table.cells:  # passing it over would flatter the canary
                 table = replace(table, records_errors=True)
-            if request.limits_cases:
+            if not request.are_observations:
                 check_cases_early(table, source)
-            if part := _add(gathered, table, each.origin, source, request.units, problems):
+            if part := _add(gathered, table, each.origin, source, request.conventions, problems):
                 by_table[each.identity].append(part)
         _check_where(gathered, request, index, source, (first_table, first_part), problems)
     gathered.rows = sum(run.rows for export, _ in exports.values() for run in export.runs)
     gathered.rows += sum(len(parts[0].table.cells) for parts in by_table.values() if not parts[0].table.from_tool)
-    gathered.notes += unified.notes
+    gathered.notices += unified.notes
     return _finished(gathered, request, list(by_table.values()), problems)
 
 
@@ -180,7 +185,7 @@ def gather_frame(request: Request, frame: pd.DataFrame, problems: Problems) -> G
     if any(other.candidate != source.candidate for other in sources):
         source = source.model_copy(update={"candidate": None})
     wanted = request.wanted(source)
-    table, file = read_frame(frame, wanted._replace(names=[*wanted.names, *ROLES[:4], *request.units]))
+    table, file = read_frame(frame, wanted._replace(names=[*wanted.names, *ROLES[:4], *request.conventions.units]))
     # A table that is already in our own terms needs no mapping.
     columns = source.columns.model_dump(exclude_none=True, exclude=set(ANSWERS))
     for role in ROLES[:4]:
@@ -194,22 +199,21 @@ def gather_frame(request: Request, frame: pd.DataFrame, problems: Problems) -> G
     source = source.model_copy(update={"columns": Columns(**columns), "values": values})
     request = replace(request, sources={0: source})
     gathered = Gathered(inputs={file.input}, rows=len(table.cells))
-    _add(gathered, table, file.input, source, request.units, problems)
+    _add(gathered, table, file.input, source, request.conventions, problems)
     _check_where(gathered, request, 0, source, (0, 0), problems)
     return _finished(gathered, request, [gathered.parts] if gathered.parts else [], problems)
 
 
 def _add(
-    gathered: Gathered, table: Table, origin: Input, source: Source, units: Units, problems: Problems
+    gathered: Gathered, table: Table, origin: Input, source: Source, conventions: Conventions, problems: Problems
 ) -> Part | None:
     gathered.tables.append(table)
-    part = map_table(table, origin, source, units, problems)
+    part = map_table(table, origin, source, conventions, problems)
     if part and not len(table.cells) and not table.from_tool:  # a tool's file may hold only copies
         problems.add(table.name, ONLY_A_HEADER)
         part = None
     if part:
         gathered.parts.append(part)
-        gathered.notes += part.notes
     else:
         gathered.complete = False
     return part
@@ -226,12 +230,15 @@ def _check_where(
 def _finished(gathered: Gathered, request: Request, by_table: list[list[Part]], problems: Problems) -> Gathered:
     before = len(problems)
     for parts in by_table:
-        gathered.notes += source_checks.account_for_rows(parts, problems)
+        gathered.notices += source_checks.account_for_rows(parts, problems)
     if gathered.complete:
         source_checks.check_names_occur(request.sources, gathered.parts, request.document, problems)
         if not any(len(part.trials) for part in gathered.parts) and gathered.parts:
             message = f"of {count(gathered.rows, 'row')}, none is left as a trial. Check what is cancelled or excluded."
             problems.add(gathered.parts[0].table.name, message)
-    gathered.notes += [*source_checks.exclusions_and_mergers(gathered.parts), *likely_copies(gathered.parts)]
+    if gathered.complete and not request.are_observations:
+        gathered.parts = without_second_runs(gathered.parts, request.conventions)
+    gathered.notices += [notice for part in gathered.parts for notice in part.notices]
+    gathered.notices += source_checks.exclusions_and_mergers(gathered.parts)
     gathered.complete &= len(problems) == before
     return gathered

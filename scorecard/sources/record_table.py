@@ -10,17 +10,17 @@ from scorecard.sources.json_document import too_deep
 from scorecard.sources.json_values import rows_of
 from scorecard.sources.memory import check_room
 from scorecard.sources.table import Table, Wanted, locate
-from scorecard.study import limits
+from scorecard.study import limits, notes
 from scorecard.study.document import described
 from scorecard.study.errors import Problems, refusal
-from scorecard.study.wording import quoted
+from scorecard.study.notice import Notice
 
 FieldPath = tuple[str, ...]
 _MOST_FIELDS_TO_OFFER = 300
 _BYTES_OF_A_CELL = 16
 
 
-def records_of(name: str, values: dict[int, Any]) -> tuple[dict[int, Any], list[str]]:
+def records_of(name: str, values: dict[int, Any]) -> tuple[dict[int, Any], list[Notice]]:
     """The rows, with a note if they stood under a key. There are none in an object that only sums a run up."""
     only = next(iter(values.values()), None)
     if (
@@ -32,10 +32,12 @@ def records_of(name: str, values: dict[int, Any]) -> tuple[dict[int, Any], list[
     lists = [key for key, inner in only.items() if isinstance(inner, list) and inner and isinstance(inner[0], dict)]
     if len(lists) != 1:
         return {}, []
-    return rows_of(name, {1: only[lists[0]]}), [f"{name}: the trials are the records under {quoted(lists[0])}."]
+    return rows_of(name, {1: only[lists[0]]}), [Notice(notes.RECORDS_UNDER, file=name, text=lists[0])]
 
 
-def read_records(name: str, records: dict[int, Any], notes: list[str], wanted: Wanted, problems: Problems) -> Table:
+def read_records(
+    name: str, records: dict[int, Any], notices: list[Notice], wanted: Wanted, problems: Problems
+) -> Table:
     odd = [row for row, record in records.items() if not isinstance(record, dict)]
     expected = "expected an object with the fields of one trial. Correct it, or remove it."
     problems.add_many(len(odd), ((f"{name}, row {row}", f"found {described(records[row])}, {expected}") for row in odd))
@@ -70,7 +72,7 @@ def read_records(name: str, records: dict[int, Any], notes: list[str], wanted: W
     for record in records.values():
         content.update(_as_json(name, record).encode())
     header = [title.strip() for title, offered in zip(titles, is_offered, strict=True) if offered]
-    return Table(name, header, cells, "json", content.digest(), notes=notes)
+    return Table(name, header, cells, "json", content.digest(), notices=notices)
 
 
 def _note_fields(name: str, record: dict[str, Any], above: FieldPath, is_leaf: dict[FieldPath, bool]) -> None:

@@ -1,19 +1,17 @@
 """A copy of a trial is not a repeat: neither the same ids twice, nor a copy of a file."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from scorecard.sources.many_texts import is_repeated, may_repeat
-from scorecard.sources.mapping import Part
+from scorecard.sources.part import Part
 from scorecard.study.categories import combined_codes
 from scorecard.study.columns import KEYS
 from scorecard.study.errors import Problems
-from scorecard.study.study import is_pass_or_fail
-from scorecard.study.wording import quoted, series
+from scorecard.study.wording import quoted
 
 
 def check_repeats(trials: pd.DataFrame, parts: list[Part], problems: Problems) -> None:
@@ -40,27 +38,6 @@ def _report_copied_files(parts: list[Part], problems: Problems) -> bool:
             message = f"this file is a copy of {originals[0].table.name}, and a copy of a trial is not a repeat."
             problems.add(part.table.name, f"{message} Leave one of them out.")
     return len(problems) > before
-
-
-def likely_copies(parts: list[Part]) -> Iterator[str]:
-    """Where two files differ, but not in one candidate's measurements: one may be a corrected copy of the other."""
-    tables = [part for part in parts if not part.table.from_tool]
-    files: dict[tuple[str, int], dict[str, None]] = defaultdict(dict)
-    for part in tables if len({part.table.name for part in tables}) > 1 else ():
-        measured = [name for name in sorted(part.values.columns) if not is_pass_or_fail(part.values[name])]
-        rows = part.values[measured].set_axis(range(len(measured)), axis="columns").assign(case=part.trials["case"])
-        sums = pd.util.hash_pandas_object(rows, index=False).groupby(part.trials["candidate"], observed=True).sum()
-        for candidate, fingerprint in sums.items() if measured else ():
-            files[str(candidate), fingerprint][part.table.name] = None
-    candidates = defaultdict(list)
-    for (candidate, _), names in files.items():
-        candidates[tuple(sorted(names))].append(candidate)
-    for alike, who in candidates.items():
-        if len(alike) > 1:
-            yield (
-                f"{series(alike)} have the very same measurements for {series(sorted(who))}, and count as repeats. "
-                "If one file replaces the other, leave the old one out."
-            )
 
 
 def _fingerprint(part: Part, keys: list[str]) -> int:

@@ -9,10 +9,12 @@ from typing import NamedTuple
 from scorecard.sources import dsse
 from scorecard.sources.files import File, Files
 from scorecard.sources.plan_trials import Gathered
+from scorecard.study.notes import BAD_ENVELOPE, NO_ENVELOPE, SIGNED_NOT_READ
+from scorecard.study.notice import Notice
 from scorecard.study.plan import Plan
-from scorecard.study.signatures import NOT_READ, Signing
+from scorecard.study.signatures import Signing
 from scorecard.study.study import Input
-from scorecard.study.wording import printable, quoted, series
+from scorecard.study.wording import printable
 
 _BEST_FIRST = ("valid", "altered", "untrusted")
 
@@ -32,7 +34,7 @@ class Attested(NamedTuple):
 class Signed(NamedTuple):
     signings: tuple[Signing, ...]
     envelopes: frozenset[Input]
-    notes: list[str]
+    notices: list[Notice]
 
 
 def attested(file: File, keys: Mapping[str, str]) -> Attested:
@@ -54,25 +56,25 @@ def attested(file: File, keys: Mapping[str, str]) -> Attested:
 
 def read_signatures(plan: Plan, gathered: Gathered, files: Files | None) -> Signed:
     """`files` is None for a DataFrame. An envelope that is absent or damaged blocks only those that it was to cover."""
-    envelopes, inputs, notes = _envelopes(plan, files) if files else ([], set(), [])
+    envelopes, inputs, notices = _envelopes(plan, files) if files else ([], set(), [])
     claims = _Claims(envelopes)
     holders = _holders(gathered)
     signings = tuple(_signing(file, tuple(sorted(holders[file])), claims, plan) for file in sorted(gathered.inputs))
-    return Signed(signings, frozenset(inputs), [*notes, *claims.unread(gathered.inputs)])
+    return Signed(signings, frozenset(inputs), [*notices, *claims.unread(gathered.inputs)])
 
 
-def _envelopes(plan: Plan, files: Files) -> tuple[list[Attested], set[Input], list[str]]:
-    envelopes, inputs, notes = [], set(), []
+def _envelopes(plan: Plan, files: Files) -> tuple[list[Attested], set[Input], list[Notice]]:
+    envelopes, inputs, notices = [], set(), []
     for pattern in plan.envelopes:
         if not (names := files.find_if_there(pattern)):
-            notes.append(f"No file matches the envelope {quoted(pattern)}. It belongs with the trial files.")
+            notices.append(Notice(NO_ENVELOPE, text=pattern))
         for file in map(files.read, names):
             inputs.add(file.input)
             try:
                 envelopes.append(attested(file, plan.trusted_keys))
             except dsse.UnreadableError as error:
-                notes.append(f"{file.name} {error}, so it signs nothing.")
-    return envelopes, inputs, notes
+                notices.append(Notice(BAD_ENVELOPE, file=file.name, text=str(error)))
+    return envelopes, inputs, notices
 
 
 def _holders(gathered: Gathered) -> dict[Input, set[str]]:
@@ -105,11 +107,11 @@ class _Claims:
     def other_name(self, file: Input) -> str | None:
         return self._paths.get(file.sha256)
 
-    def unread(self, read: set[Input]) -> Iterator[str]:
+    def unread(self, read: set[Input]) -> Iterator[Notice]:
         """Leaving out a bad run breaks no signature."""
         seen = {digest for file in read for digest in (file.sha256, *(each for each, _ in self.about(file)))}
         if left := sorted(path for digest, path in self._paths.items() if digest not in seen):
-            yield f"{NOT_READ}: {series(left)}."
+            yield Notice(SIGNED_NOT_READ, names=tuple(left))
 
 
 def _signing(file: Input, candidates: tuple[str, ...], claims: _Claims, plan: Plan) -> Signing:

@@ -4,12 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from scorecard.sources.cells import comparable, converted
-from scorecard.sources.mapping import Part
+from scorecard.sources.part import Part
 from scorecard.sources.table import Table
+from scorecard.study import notes
 from scorecard.study.document import Document
 from scorecard.study.errors import Problems
+from scorecard.study.notice import Notice
 from scorecard.study.source import Source
-from scorecard.study.wording import count, no_such, quoted, series, suggestion
+from scorecard.study.wording import count, no_such, quoted, suggestion
 
 
 def check_where(source: Source, tables: list[Table], parts: list[Part], place: str, problems: Problems) -> None:
@@ -50,7 +52,7 @@ def check_names_occur(
             problems.add_many(len(absent), faults)
 
 
-def account_for_rows(parts: list[Part], problems: Problems) -> list[str]:
+def account_for_rows(parts: list[Part], problems: Problems) -> list[Notice]:
     """Of one table: no row is taken twice, and those that are never taken are counted."""
     table = parts[0].table
     if _has_a_column_for_each(parts):
@@ -64,7 +66,7 @@ def account_for_rows(parts: list[Part], problems: Problems) -> list[str]:
             "A copy of a trial is not a repeat: list the file once, or make each where choose different rows.",
         )
     elif left_out := len(table.cells) - len(taken):
-        return [f"{table.name}: the plan's where leaves out {left_out:,} of {count(len(table.cells), 'row')}."]
+        return [Notice(notes.ROWS_LEFT_OUT, file=table.name, count=left_out, text=count(len(table.cells), "row"))]
     return []
 
 
@@ -75,7 +77,7 @@ def _has_a_column_for_each(parts: list[Part]) -> bool:
     return len(names) == len(parts) and len(set(columns)) == len(columns)
 
 
-def exclusions_and_mergers(parts: Sequence[Part]) -> Iterator[str]:
+def exclusions_and_mergers(parts: Sequence[Part]) -> Iterator[Notice]:
     trials: Counter[tuple[str, str]] = Counter()
     originals = defaultdict(set)
     for part in parts:
@@ -88,10 +90,8 @@ def exclusions_and_mergers(parts: Sequence[Part]) -> Iterator[str]:
     for reason, case in sorted(trials):
         cases[reason].append(case)
     for reason, alike in cases.items():
-        total = count(sum(trials[reason, case] for case in alike), "trial")
-        listed = series([quoted(case) for case in alike])
-        yield f"The plan excludes {count(len(alike), 'case')}, {listed} ({total}): {' '.join(reason.split())}"
+        total = sum(trials[reason, case] for case in alike)
+        yield Notice(notes.CASES_EXCLUDED, names=tuple(alike), count=total, text=" ".join(reason.split()))
     for name, merged in originals.items():
         if len(merged) > 1:
-            listed = series([quoted(each) for each in sorted(merged)])
-            yield f"The plan counts {listed} as one candidate, {quoted(name)}."
+            yield Notice(notes.CANDIDATES_JOINED, names=tuple(sorted(merged)), text=name)

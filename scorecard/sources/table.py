@@ -2,18 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
 import pandas as pd
 
-from scorecard.study import limits
+from scorecard.study import limits, notes
 from scorecard.study.columns import FILE_NAME, INPUT_DIGEST
 from scorecard.study.errors import LimitError, Problems, past_limit, refusal
 from scorecard.study.fields import as_word
-from scorecard.study.wording import count, printable, quoted, series
+from scorecard.study.notice import Notice
+from scorecard.study.wording import printable, quoted, series
 
 ONLY_A_HEADER = "there is a header but no trials below it. Export it again, or leave it out."
 _OPTIONAL = ("trial", "error", INPUT_DIGEST)
@@ -25,6 +26,7 @@ class Wanted(NamedTuple):
     and_the_rest: bool = False
     hints: Collection[str] = ()  # other titles by which to know the header
     trial_ids: Collection[str] = ()  # those of the names whose cells may all differ
+    if_there: Collection[str] = ()  # the stems of other titles, whose columns are read under their own title
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +38,10 @@ class Table:
     format: str
     content: bytes | None = None  # a digest of the text, the same in any encoding and with any line ends
     decimal_point_is_usual: bool = True
-    notes: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+    doubts: Sequence[tuple[Notice, "pd.Index[int]"]] = ()  # a tool's: each about some titles, with its rows
+    hidden: "pd.Index[int]" = field(default_factory=lambda: pd.Index([], dtype="int64"))  # rows
+    uncalculated: Mapping[str, "pd.Index[int]"] = field(default_factory=dict)  # by column: formulas without a result
     from_tool: bool = False
     records_errors: bool = False  # in our own column `error`, which then needs no mapping
 
@@ -50,6 +55,20 @@ TableReader = Callable[[Wanted, Problems], Table]
 def squashed(title: str) -> str:
     """Equal for `Latency (ms)`, `latencyMs` and `latency_ms`."""
     return title if title == FILE_NAME else re.sub(r"[-()\[\]?]", "", as_word(title))
+
+
+def stem(title: str) -> str:
+    """Equal for `usage.total_tokens` and `Total tokens`."""
+    return squashed(title.rpartition(".")[2])
+
+
+def titled(table: Table, stems: Sequence[str], *, but: Iterable[str] = ()) -> list[str]:
+    """The columns that were read and have one of those stems, likeliest first."""
+    found, taken = dict[str, str](), set(map(squashed, but))
+    for title in table.cells.columns:
+        if stem(title) in stems and squashed(title) not in taken:
+            found.setdefault(squashed(title), title)
+    return sorted(found.values(), key=lambda title: (stems.index(stem(title)), len(title)))
 
 
 def locate(name: str, header: Sequence[str], wanted: Wanted) -> dict[str, int]:
@@ -71,33 +90,20 @@ def locate(name: str, header: Sequence[str], wanted: Wanted) -> dict[str, int]:
             raise refusal(name, f"{rivals} could each be the column {quoted(column)}. Rename all but one.")
         if matches and header[matches[0]].strip():
             positions[column] = matches[0]
+    own = {title: at[0] for title, at in places[0].items() if title and len(at) == 1}
     if wanted.and_the_rest:
-        positions = {title: at[0] for title, at in places[0].items() if title and len(at) == 1} | positions
-    return positions
-
-
-def find_header(rows: Iterable[list[str]], wanted: Wanted) -> tuple[tuple[int, int], int, list[str]]:
-    """How well it fits, its row, and the first row that names two wanted columns; failing that, the likeliest."""
-    words = {squashed(column) for column in (*wanted.names, *wanted.hints)}
-    best: tuple[tuple[int, int], int, list[str]] = ((-1, -1), 1, [])
-    for number, cells in enumerate(islice(rows, limits.ROWS_ABOVE_HEADER + 1), start=1):
-        titles = [squashed(cell) for cell in cells if 0 < len(cell.strip()) <= limits.NAME_LENGTH]
-        named = len(words.intersection(titles))
-        # A later header must never win, or the trials above it would be taken for a title.
-        fit = (2, -number) if named >= 2 else (named, len(titles))
-        if fit > best[0]:
-            best = fit, number, cells
-    return best
+        return own | positions
+    return positions | {
+        title: at for title, at in own.items() if at not in positions.values() and stem(title) in wanted.if_there
+    }
 
 
 def titles_of(header: Iterable[str]) -> list[str]:
     return [title.strip() for title in header if title.strip()]
 
 
-def rows_above_header(name: str, skipped: int, header_row: int) -> list[str]:
-    if not skipped:
-        return []
-    return [f"{name}: {count(skipped, 'row')} above the header, which is in row {header_row}, not read."]
+def rows_above_header(name: str, skipped: int, header_row: int) -> list[Notice]:
+    return [Notice(notes.ABOVE_HEADER, file=name, count=skipped, number=header_row)] if skipped else []
 
 
 def too_many_rows(name: str) -> LimitError:

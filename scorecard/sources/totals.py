@@ -3,32 +3,34 @@
 import re
 from collections import Counter
 from collections.abc import Collection
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from scorecard.sources.cells import as_text
 from scorecard.sources.many_texts import ends_in_a_digit
-from scorecard.study.errors import Problems
-from scorecard.study.wording import quoted
 
 _SUMS = "sum|summe|合计"
 _WORDS = (
-    f"{_SUMS}|totals?|subtotal|average|avg|mean|overall|pass rate|gesamt|gesamtergebnis|mittelwert|moyenne|总计|平均"
+    f"{_SUMS}|totals?|subtotals?|averages?|avg|mean|median|overall|summary|all cases|pass rate|"
+    "durchschnitt|promedio|合計|gesamt|gesamtergebnis|mittelwert|moyenne|总计|平均"
 )
 _LABEL = rf"(?i)\s*(?:(?:{_WORDS})(?:\s*/\s*(?:{_WORDS}))?|(?P<whose>.{{1,200}}) (?:total|average))\s*[:.]?\s*"
 _MOST_SUSPECTS = 200
 _ROWS_LOOKED_AT = 100_000
 _ENOUGH_WITHOUT_A_LABEL = 5  # trials, so that a sum is no coincidence
-_FIX = "Remove the row, or exclude its case."
+
+
+class Totals(NamedTuple):
+    label: str
+    is_sure: bool
 
 
 @np.errstate(over="ignore", invalid="ignore")  # a sum too large to hold equals no cell
-def check_totals(
-    name: str, labels: pd.DataFrame, candidates: "pd.Series[str]", values: pd.DataFrame, problems: Problems
-) -> list[str]:
-    """Refuses a row that sums others up. A case may well be named `sum`, so a label alone only gets a note."""
+def find_totals(labels: pd.DataFrame, trials: pd.DataFrame, values: pd.DataFrame) -> dict[int, Totals]:
+    """By row. A case may well be named `sum`, so it takes both a label and the other rows' figures to be sure."""
+    candidates = trials["candidate"]
     suspects: dict[Any, str] = {}
     known = set(map(str.casefold, candidates.unique()))
     for _, column in labels.items():
@@ -37,17 +39,16 @@ def check_totals(
     if suspects:
         others, owners = values.drop(index=list(suspects)), candidates.drop(index=list(suspects))
     uses = Counter((candidates[row], label) for row, label in suspects.items())
+    found = {}
     for row, label in suspects.items():
-        if uses[candidates[row], label] > 1:  # a case with repeats
-            continue
-        may_average = not re.fullmatch(f"(?i){_SUMS}", label.strip())
-        if any(_sums_up(values.loc[[row]], rest, may_average) for rest in (others, others[owners == candidates[row]])):
-            problems.add(f"{name}, row {row}", f"{quoted(label)} is a row of totals, not a trial. {_FIX}")
-    notes = [
-        f"{name}: row {row} is called {quoted(label)} and was read as a trial. If it holds totals, remove it."
-        for row, label in list(suspects.items())[:1]
-    ]
-    return [*notes, *_check_last_rows(name, owners, others, problems)]
+        if uses[candidates[row], label] == 1:  # or it is a case with repeats
+            may_average = not re.fullmatch(f"(?i){_SUMS}", label.strip())
+            rests = (others, others[owners == candidates[row]])
+            found[row] = Totals(label.strip(), any(_sums_up(values.loc[[row]], rest, may_average) for rest in rests))
+    for row in _last_rows_that_sum_up(owners, others):
+        is_one_case = len(trials["case"].cat.categories) == 1
+        found[row] = Totals(str(row) if is_one_case else trials["case"][row], is_sure=False)
+    return found
 
 
 def _labels_in(column: "pd.Series[Any]", names: Collection[str]) -> dict[Any, str]:
@@ -100,8 +101,8 @@ def _a_last_row_stands_out(owners: "pd.Series[int]", values: pd.DataFrame, is_la
     return bool(((figures > 2 * highest[owners.to_numpy()[last]]) | (is_rate & is_between)).any())
 
 
-def _check_last_rows(name: str, candidates: "pd.Series[str]", values: pd.DataFrame, problems: Problems) -> list[str]:
-    """Whatever it is called, each candidate's last row. An average alone may be chance, and only gets a note."""
+def _last_rows_that_sum_up(candidates: "pd.Series[str]", values: pd.DataFrame) -> list[int]:
+    """Whatever they are called, of each candidate's last row."""
     owners = candidates.cat.codes  # pandas cannot reindex by categories whose codes differ in width
     is_last = ~owners.duplicated(keep="last")
     if not _a_last_row_stands_out(owners, values, is_last) or owners.value_counts().max() <= _ENOUGH_WITHOUT_A_LABEL:
@@ -117,11 +118,6 @@ def _check_last_rows(name: str, candidates: "pd.Series[str]", values: pd.DataFra
     fits = (is_sum | is_mean | last.isna()).all(axis="columns")
     is_near = (last - of_the_others(rest.sum())).abs() <= last.abs() / 20  # a 1 is no total of 0.5, rounded
     sums = fits & (is_sum & is_near & is_long & (last > 2 * highest)).any(axis="columns")
-    message = f"this row holds the totals of the rows above it, and is no trial. {_FIX}"
-    problems.add_many(int(sums.sum()), ((f"{name}, row {row}", message) for row in last.index[sums]))
     is_rate = (values[~is_last].isin((0, 1)) | values[~is_last].isna()).all() & ~last.isin((0, 1))
     rates = fits & ~sums & (is_mean & is_long & is_rate).any(axis="columns")
-    return [
-        f"{name}: row {row} holds the averages of the rows above it, and was read as a trial. If it is none, remove it."
-        for row in last.index[rates][:1]
-    ]
+    return last.index[sums | rates].tolist()

@@ -4,9 +4,9 @@ import pandas as pd
 
 from scorecard.sources import study_files
 from scorecard.sources.cells import as_text
+from scorecard.sources.conventions import conventions_of
 from scorecard.sources.load import Opened
-from scorecard.sources.mapping import Part
-from scorecard.sources.plan_study import units_of
+from scorecard.sources.part import Part
 from scorecard.sources.plan_trials import Request, gather_files
 from scorecard.study.columns import INPUT_DIGEST, KEYS, TEXTS
 from scorecard.study.errors import Problems, refusal
@@ -33,7 +33,9 @@ def read_texts(opened: Opened) -> pd.DataFrame:
     named = [title for source in plan.trials for role in TEXTS for title in source.columns.named(role)]
     titles = [*plan.case_columns, *named, *(title for usual in _USUAL_TITLES.values() for title in usual)]
     gathered = gather_files(
-        Request(dict(enumerate(plan.trials)), document, units_of(plan), texts=titles), opened.beside.afresh(), problems
+        Request(dict(enumerate(plan.trials)), document, conventions_of(plan), texts=titles),
+        opened.beside.afresh(),
+        problems,
     )
     if gathered.inputs != set(study.inputs[1:]) - study.envelopes:
         raise refusal(file.name, "its trial files have changed since the study was loaded. Load it again.")

@@ -1,6 +1,7 @@
 """Which trials are compared: the two coverage modes."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
@@ -43,14 +44,19 @@ def _trials_per_case(trials: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({**columns, "trials": sizes}, copy=False)
 
 
-def identical_coverage(trials: pd.DataFrame, place: str, way_out: str) -> Coverage:
-    """Every candidate ran the same cases, the same number of times each, or the study is refused."""
-    runs = _trials_per_case(trials)
+def identical_coverage(trials: pd.DataFrame, place: str, way_out: str, in_doubt: Collection[str] = ()) -> Coverage:
+    """Every candidate ran the same cases, the same number of times each, or the study is refused.
+
+    Those whose rows are in doubt have no figures, and are held to it once that is settled.
+    """
+    runs = all_runs = _trials_per_case(trials)
+    runs = runs[~runs["candidate"].isin(in_doubt)] if in_doubt else runs
     candidates = list(runs["candidate"].unique())
     by_case = runs.groupby("case", observed=True)["trials"].agg(["size", "min", "max"])
     differing = by_case.index[(by_case["size"] < len(candidates)) | (by_case["min"] < by_case["max"])]
     if differing.empty:
-        return Coverage(counted=pd.Series(True, index=trials.index), runs=runs, compared_cases=len(by_case))
+        cases = len(by_case) or len(trials["case"].cat.categories)
+        return Coverage(counted=pd.Series(True, index=trials.index), runs=all_runs, compared_cases=cases)
     details = [_who_ran(case, runs, candidates) for case in differing[:_CASES_NAMED]]
     if len(differing) > _CASES_NAMED:
         details.append(f"and {count(len(differing) - _CASES_NAMED, 'more case')}")

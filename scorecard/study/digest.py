@@ -16,7 +16,7 @@ def canonical_rules(rules: Rules) -> bytes:
     scenarios = {name: _weights(weights) for name, weights in rules.scenarios.items()}
     document = _without_defaults(
         requirements=(rules.requirements.model_dump(exclude_defaults=True), {}),
-        metrics=({name: _metric(metric) for name, metric in rules.metrics.items()}, {}),
+        metrics=({name: _metric(metric.written) for name, metric in rules.metrics.items()}, {}),
         weights=(scenarios.pop(BASELINE), {}),
         scenarios=(scenarios, {}),
         coverage=(rules.coverage, "identical"),
@@ -28,6 +28,8 @@ def canonical_rules(rules: Rules) -> bytes:
         cluster=(rules.cluster, None),
         weight_ranges=({name: {"min": low, "max": high} for name, (low, high) in rules.weight_ranges.items()}, {}),
         trusted_keys=(dict(rules.trusted_keys), {}),
+        answers=(dict(rules.answers), {}),
+        exchange_rates=(dict(rules.exchange_rates), {}),
         release=(dict(rules.release), {}),
     )
     return canonical(document | _protocol(rules.protocol))

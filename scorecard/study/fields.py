@@ -78,7 +78,7 @@ def parse_boolean(value: object) -> bool:
 def parse_name(value: object) -> str:
     if not isinstance(value, str):
         refuse(value, "a name, in quotation marks" if isinstance(value, int | float) else "a name")
-    name = value.strip()
+    name = composed(value.strip())
     if not name or len(name) > limits.NAME_LENGTH or NOT_IN_A_NAME.search(name):
         refuse(value, f"a name: one line of 1 to {limits.NAME_LENGTH} characters")
     return name
@@ -99,9 +99,14 @@ def parse_words(value: str) -> str:
     return text
 
 
+def composed(name: str) -> str:
+    """One spelling for an accent, which macOS stores apart from its letter."""
+    return name if name.isascii() else unicodedata.normalize("NFC", name)
+
+
 def folded(name: str) -> str:
     """Equal for two names that differ only in letter case, or in how an accent is stored."""
-    return unicodedata.normalize("NFC", name).casefold()
+    return composed(name).casefold()
 
 
 def as_word(text: str) -> str:
@@ -118,9 +123,9 @@ def _parse_word(value: object) -> str:
 
 def _parse_key(value: object) -> str:
     # Trimming a key could merge two entries of one object.
-    if parse_name(value) != value:
+    if (name := parse_name(value)) != composed(str(value)):
         refuse(value, "a name without spaces at its ends")
-    return str(value)
+    return name
 
 
 def one_of(*choices: str) -> Any:
@@ -151,7 +156,7 @@ def _parse_wanted_cells(value: object) -> list[str]:
     values = value if isinstance(value, list) else [value]
     if not values or not all(isinstance(one, str | int | float) for one in values):
         refuse(value, "a value, or a list of values, to keep")
-    return [one.strip() if isinstance(one, str) else str(one).lower() for one in values]
+    return [composed(one.strip()) if isinstance(one, str) else str(one).lower() for one in values]
 
 
 def check_sum_of_weights(weights: Iterable[float]) -> None:

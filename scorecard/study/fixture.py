@@ -22,6 +22,7 @@ from scorecard.study.fields import (
     folded,
     whole_number,
 )
+from scorecard.study.quantity import RATE, Quantity
 from scorecard.study.rules import BASELINE, Metric, Rules, Scale
 from scorecard.study.validation import Strict
 
@@ -129,7 +130,7 @@ def _metrics(decision: Decision) -> list[Metric]:
             proves=proves if gated else None,
             label=name.replace("_", " "),
             scoring_scale=Scale(0.0, 1.0),
-            is_rate=True,
+            quantity=RATE,
             rounding="decimals",
         )
 
@@ -144,6 +145,7 @@ def _metrics(decision: Decision) -> list[Metric]:
             better="lower",
             max=decision.max_p95_latency_ms,
             unit="ms",
+            quantity=Quantity("duration", "ms"),
             label="p95 latency",
             scoring_scale=Scale(decision.max_p95_latency_ms, 0.0),
             headroom_key="latency_headroom",
@@ -156,6 +158,7 @@ def _metrics(decision: Decision) -> list[Metric]:
             better="lower",
             max=decision.max_avg_cost_usd,
             unit="USD",
+            quantity=Quantity("money", "USD"),
             label="average cost",
             scoring_scale=Scale(decision.max_avg_cost_usd, 0.0),
             headroom_key="cost_headroom",

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import cached_property
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import (
@@ -15,6 +16,8 @@ from pydantic import (
 )
 
 from scorecard.study import limits
+from scorecard.study.answers import Answers
+from scorecard.study.cell_units import CURRENCIES, named
 from scorecard.study.checks import Check, Protocol
 from scorecard.study.columns import COST, SUCCESS
 from scorecard.study.facts import Facts, Requirements
@@ -40,6 +43,7 @@ from scorecard.study.fields import (
     refuse,
 )
 from scorecard.study.margin import PlanMargin
+from scorecard.study.quantity import kind_called, kind_of_unit
 from scorecard.study.release import Release
 from scorecard.study.rules import BASELINE, DEFAULT_MIN_COVERAGE, Better, CoverageMode, repeats_in
 from scorecard.study.signatures import NamedKeys
@@ -51,7 +55,6 @@ _FILL = NumberRule("skip, or the number that stands in for a missing value")
 _LEAD = NumberRule("a difference of scores from 0 to 1, such as 0.02", low=0, high=1)
 _REQUESTS = NumberRule("a whole number of 1 or more, without separators", low=1, high=1e15, whole=True)
 _SUCCESS_WORDS = frozenset(("success", "passed", "pass", "correct", "solved", "accuracy", "ok"))
-_CURRENCIES = ("usd", "$", "eur", "€", "gbp", "£")
 _AGGREGATE_SCHEMA = WithJsonSchema(
     {
         "type": "string",
@@ -90,6 +93,13 @@ def _summing_to_one(weights: dict[str, float]) -> dict[str, float]:
     return weights
 
 
+def _parse_currency(value: object) -> str:
+    if (currency := named(value if isinstance(value, str) else None)) not in set(CURRENCIES) - {"USD", "cents"}:
+        refuse(value, "a currency other than USD, such as EUR, GBP, JPY or CNY")
+    return str(currency)
+
+
+Currency = Annotated[str, BeforeValidator(_parse_currency)]
 WeightSet = Annotated[dict[Key, Rate], AfterValidator(_summing_to_one)]
 
 
@@ -221,6 +231,8 @@ class Plan(Strict):
         default_factory=dict, max_length=limits.METRICS, description="the weights that anyone would argue for"
     )
     trials: list[Source] = Field(default_factory=list)
+    answers: dict[Text, Name] = Field(default_factory=dict, description="a question's key: its answer")
+    exchange_rates: dict[Currency, Positive] = Field(default_factory=dict, description="a currency: US dollars for one")
     notes: list[Text] = Field(default_factory=list, description="sentences to show among the caveats")
     checks: list[Check] = Field(default_factory=list, max_length=limits.CHECKS)
     subject: Paths = Field(default_factory=list, description="the files that the checks judge")
@@ -232,6 +244,10 @@ class Plan(Strict):
     trusted_keys: NamedKeys = Field(default_factory=dict, description="who may sign trial files: their public key")
     envelopes: Paths = Field(default_factory=list, description="the signatures of the trial files")
     release: Release | None = None
+
+    @cached_property
+    def answered(self) -> Answers:
+        return Answers(self.answers)
 
     @property
     def protocol(self) -> Protocol:
@@ -277,14 +293,14 @@ class Plan(Strict):
         if self.success_metric:
             return self.success_metric
         fit = [name for name, metric in self.metrics.items() if metric.better == "higher" and not metric.per]
-        named = [name for name in fit if not _SUCCESS_WORDS.isdisjoint(map(as_word, (name, self.column_of(name))))]
+        called = [name for name in fit if not _SUCCESS_WORDS.isdisjoint(map(as_word, (name, self.column_of(name))))]
         weighted = {self.column_of(name) for name in fit if self.is_weighted(name)}
-        if weighted and weighted.isdisjoint(map(self.column_of, named)):
-            named = []  # an `ok` that nobody weights may only say that the call went through
+        if weighted and weighted.isdisjoint(map(self.column_of, called)):
+            called = []  # an `ok` that nobody weights may only say that the call went through
         return self._on_one_column(
             [name for name in fit if name == SUCCESS],
             [name for name in fit if self.column_of(name) == SUCCESS],
-            named,
+            called,
             fit if len(self.metric_columns) == 1 else [],
         )
 
@@ -295,15 +311,13 @@ class Plan(Strict):
         fit = [name for name in self.metrics if self.could_be_cost(name)]
         return self._on_one_column(
             [name for name in fit if self.column_of(name) == COST],
-            [name for name in fit if "cost" in as_word(name).split("-") or self._is_money(name)],
+            [name for name in fit if (kind_of_unit(named(self.metrics[name].unit)) or kind_called(name)) == "money"],
+            [name for name in fit if kind_called(self.column_of(name)) == "money"],
         )
 
     def could_be_cost(self, name: str) -> bool:
         metric = self.metrics[name]
         return metric.better == "lower" and metric.aggregate == "mean" and not metric.per
-
-    def _is_money(self, name: str) -> bool:
-        return (self.metrics[name].unit or "").lower() in _CURRENCIES
 
     def _on_one_column(self, *likeliest_first: list[str]) -> str | None:
         names = next(filter(None, likeliest_first), [])

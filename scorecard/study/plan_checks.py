@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from scorecard.study import limits
+from scorecard.study import answers, limits
 from scorecard.study.checks import faults_between
 from scorecard.study.document import Document, KeyPath
 from scorecard.study.errors import Problems
@@ -53,6 +53,8 @@ def check_plan(document: Document, problems: Problems, model: type[Plan] = Plan)
     _check_slices(checked, problems)
     _check_roles(checked, problems)
     _check_checklist(checked, problems)
+    for key, message in answers.faults_in(plan.answers):
+        problems.add(document.place("answers", key), message)
     if plan.release and checked.is_sound("metrics", "incumbent"):
         for path, message in faults_in(plan.release, plan.metrics, has_incumbent=bool(plan.incumbent)):
             problems.add(document.place("release", *path), message)

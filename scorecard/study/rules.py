@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from scorecard.study.checks import Protocol
 from scorecard.study.facts import Requirements
+from scorecard.study.notice import Notice
+from scorecard.study.quantity import Quantity
 
 BASELINE = "baseline"
 ERRORED = "errored"
@@ -72,10 +75,44 @@ class Metric:
     # How it is scored and shown. None of this is a rule of its own.
     label: str
     scoring_scale: Scale | None  # the declared scale, or the default where the values fit it
-    is_rate: bool = False
+    quantity: Quantity
     headroom_key: str | None = None  # the result also reports the scaled value, under this key
     above_max_code: str | None = None
     rounding: Literal["decimals", "significant", "none"] = "significant"
+
+    # The fields above are in the terms of the figure. These lead back to the plan's own.
+    as_written: "Metric | None" = None
+    column_unit: str | None = None  # of the column that the plan names
+    factor: float = 1.0  # from the column that the plan names to `column`, which then is in another unit
+    limit_factor: Decimal = Decimal(1)  # from the plan's limits to those above
+    margins_in_percent: bool = False  # whether a relative margin of 10 is 10%
+
+    @property
+    def written(self) -> "Metric":
+        return self.as_written or self
+
+    @property
+    def is_rate(self) -> bool:
+        return self.quantity.is_rate
+
+    @property
+    def waits(self) -> bool:
+        """Whether a timeout is the worst that a trial can have."""
+        return self.quantity.kind == "duration" and self.better == "lower"
+
+    def scaled_limit(self, limit: float) -> float:
+        return float(Decimal(repr(limit)) * self.limit_factor)
+
+    def in_own_terms(self, margin: Margin) -> Margin:
+        """One of the plan's margins on this metric."""
+        if margin.kind == "absolute":
+            return margin._replace(amount=self.scaled_limit(margin.amount))
+        return margin._replace(amount=margin.amount / 100) if self.margins_in_percent and margin.amount >= 1 else margin
+
+    def is_touched_by(self, notice: Notice) -> bool:
+        if notice.metric:
+            return notice.metric == self.name
+        return not notice.columns or not set(notice.columns).isdisjoint(self.written.columns)
 
     @property
     def weight_key(self) -> str:
@@ -137,6 +174,8 @@ class Rules:
     success_metric: str | None = None  # where the plan leaves no doubt
     protocol: Protocol = field(default_factory=Protocol)
     trusted_keys: Mapping[str, str] = field(default_factory=dict)
+    answers: Mapping[str, str] = field(default_factory=dict)
+    exchange_rates: Mapping[str, float] = field(default_factory=dict)
 
     # These change no gate and no score.
     monthly_requests: int | None = None
@@ -169,6 +208,11 @@ class Rules:
             if metric.margin:
                 gates[margin_gate(name)] = metric
         return gates
+
+    @property
+    def written_columns(self) -> list[str]:
+        """Those that the plan names. The study's values also hold some of them in another unit."""
+        return list(dict.fromkeys(column for metric in self.metrics.values() for column in metric.written.columns))
 
     @property
     def frontier_metrics(self) -> list[Metric]:

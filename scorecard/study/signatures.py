@@ -12,7 +12,6 @@ from scorecard.study.fields import Key, refuse
 from scorecard.study.wording import quoted
 
 SIGNATURE = "signature"  # the gate
-NOT_READ = "Signed, but not among the trial files that were read"
 State = Literal["valid", "expired", "altered", "untrusted", "missing"]
 
 _ED25519 = bytes.fromhex("302a300506032b6570032100")  # how every such key starts in DER (RFC 8410)

@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from scorecard.study.checklist import Checklist, from_verdicts
 from scorecard.study.coverage import Coverage
 from scorecard.study.facts import Facts
-from scorecard.study.rules import Rules
+from scorecard.study.notice import Notice
+from scorecard.study.rules import Metric, Rules
 from scorecard.study.signatures import Signing
 from scorecard.study.wording import count
 
@@ -22,7 +24,11 @@ class Input(NamedTuple):
     sha256: str
 
 
-NOT_CONVERTED = "Bare numbers are not converted"  # marks a note that is repeated beside the winner
+class Spelling(NamedTuple):
+    """The columns of values whose cells or titles say what their numbers are."""
+
+    in_percent: frozenset[str] = frozenset()
+    verdicts: frozenset[str] = frozenset()  # written as pass or fail, and not as 0 and 1
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -46,7 +52,9 @@ class Study:
     clusters: "pd.Series[str] | None" = None  # the same rows: each case's value in the plan's cluster column
     must_pass: tuple[str, ...] = ()  # sorted; it may hold cases that nobody ran
     names_in_files: frozenset[str] = frozenset()  # of candidates, before the plan renamed them or left them out
-    notes: tuple[str, ...] = ()  # what reading skipped or assumed
+    notices: tuple[Notice, ...] = ()  # what reading left out, assumed or could not settle
+    spelling: Spelling = field(default_factory=Spelling)
+    timeouts: Mapping[str, NDArray[np.bool_]] = field(default_factory=dict)  # by column: those without a duration
     is_blind: bool = False  # the candidates go by aliases, until a meeting reveals them
     origin: object = None  # where `scorecard.load` read it, for an export that carries its files
     on_record: Checklist | None = None  # from a ledger
@@ -56,6 +64,15 @@ class Study:
     @cached_property
     def checklist(self) -> Checklist:
         return self.on_record or from_verdicts(self.rules.protocol, list(self.facts), {})
+
+    @cached_property
+    def questions(self) -> list[Notice]:
+        """Those that the files raise. An outcome may add some."""
+        return [notice for notice in self.notices if notice.is_question]
+
+    def questioned_on(self, metric: Metric) -> set[str]:
+        """The candidates whose figure an open question leaves unverified."""
+        return {name for each in self.questions if metric.is_touched_by(each) for name in each.candidates}
 
     @property
     def undeclared_cases(self) -> list[str]:

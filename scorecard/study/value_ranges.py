@@ -1,6 +1,5 @@
 """What the trials say that each column can hold. Production observations are held to the same."""
 
-from scorecard.study.rules import default_scale
 from scorecard.study.study import Study
 
 
@@ -10,13 +9,10 @@ def ranges_of(study: Study) -> dict[str, list[float | None]]:
     for metric in study.rules.metrics.values():
         if metric.reaches_below_zero or (metric.better == "higher" and not metric.scoring_scale):
             continue
-        for column in (column for column in metric.columns if not (study.values[column] < 0).any()):
+        for column in (column for column in metric.written.columns if not (study.values[column] < 0).any()):
             ranges.setdefault(column, [0, None])
-        is_a_share = metric.better == "higher" and metric.scoring_scale == default_scale("higher", None)
         if (
-            ((metric.is_rate and metric.better == "higher") or is_a_share)  # a count of mishaps may reach 2
-            and not metric.per
-            and study.values[metric.column].dropna().between(0, 1).all()
-        ):
-            ranges[metric.column] = [0, 1]
+            metric.quantity.is_fraction and metric.better == "higher" and not metric.per
+        ):  # a count of mishaps may reach 2
+            ranges[metric.written.column] = [0, 1]
     return ranges

@@ -26,7 +26,7 @@ from scorecard.study.columns import (
     OUTPUT_TOKENS,
     SUCCESS,
 )
-from scorecard.study.wording import series
+from scorecard.study.wording import quoted, series
 
 _MOST_VALUES_TO_OFFER = 30
 _IF_EMPTY = {"candidate": "Choose a column", "case": "none: a load test", "trial": "none: each row is one"}
@@ -95,7 +95,8 @@ class _Form:
             self._measure(OUTPUT_TOKENS, "Output tokens")
             if cached := self._measure(CACHED_INPUT_TOKENS, "Cached input tokens"):
                 title = "The input tokens include these"
-                choices.input_includes_cached = self._ask(st.checkbox, title, is_within_input(cached), of=cached)
+                is_within = is_within_input(self._group, choices.measures)
+                choices.input_includes_cached = self._ask(st.checkbox, title, is_within, of=cached)
         if any(zeros(self._group, title) for name, title in choices.measures.items() if name in NEVER_ZERO):
             with second:
                 choices.zero_is_unknown = self._ask(
@@ -119,6 +120,9 @@ class _Form:
                 "Values that mean success", [], list(filter(None, values)), usual, of=json.dumps([title, values])
             )
             self._choices.successes = chosen if chosen or not (profile.is_verdict or profile.is_numeric) else None
+            if chosen and (others := [value for value in values if value and value not in chosen]):
+                listed = series(list(map(quoted, others)), most=_MOST_VALUES_TO_OFFER)
+                show.note(f"Failures, unless a question below says otherwise: {listed}.")
         if values[0] == "":
             self._choices.empty_fails = self._ask(st.checkbox, "An empty cell is a failure", False, of=title)
 

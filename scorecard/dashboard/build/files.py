@@ -13,7 +13,7 @@ from scorecard.building.metrics import TITLES, Offer, other_offers, usual_offers
 from scorecard.building.sources import Written, export_sources
 from scorecard.building.survey import SheetNeededError, Survey, survey
 from scorecard.dashboard import show
-from scorecard.dashboard.build import columns, state
+from scorecard.dashboard.build import columns, questions, state
 from scorecard.dashboard.build.asking import ask, ask_number, is_choice_still_there
 from scorecard.dashboard.build.state import Read, remembered
 from scorecard.reports.sentences import Finding
@@ -39,7 +39,11 @@ def step(draft: Draft) -> Read | None:
         sources = None if sources is None or mapped is None else sources + mapped
     if sources is None:
         return None
-    whole = _imported("whole", sources, found)
+    whole = _imported("whole", sources, found, draft)
+    if whole.questions:
+        if not questions.settle(whole.questions, draft):
+            return None
+        whole = _imported("answered", sources, found, draft)
     report = st.container()
     more, left_out = st.columns(2)
     with left_out, st.expander("Leave out cases"):
@@ -49,12 +53,12 @@ def step(draft: Draft) -> Read | None:
     draft.sources = (
         [source | {"exclude": source.get("exclude", {}) | exclude} for source in sources] if exclude else sources
     )
-    imported = _imported("rest", list(draft.sources), found) if exclude else whole
-    draft.ran_the_same = imported.ran_the_same
+    imported = _imported("rest", list(draft.sources), found, draft) if exclude else whole
+    draft.ran_the_same, draft.answers = imported.ran_the_same, imported.plan_answers
     with report:
         _report(imported)
     with more, st.expander("More metrics"):
-        offers = remembered("offers", json.dumps(draft.sources), lambda: other_offers(imported))
+        offers = remembered("offers", imported, lambda: other_offers(imported))
         read = Read(imported, _more_metrics(draft, offers))
     if not is_choice_still_there("more", offers, "metric"):
         return None
@@ -130,8 +134,11 @@ def _export_sources(found: Survey) -> list[Written] | None:
     return export_sources(found, chosen) if chosen or found.has_verdict else None
 
 
-def _imported(name: str, sources: list[Written], found: Survey) -> Imported:
-    return remembered(name, json.dumps(sources), lambda: import_sources(sources, state.current().files, found.notes))
+def _imported(name: str, sources: list[Written], found: Survey, draft: Draft) -> Imported:
+    said = dict(draft.answers), dict(draft.exchange_rates)
+    return remembered(
+        name, json.dumps([sources, *said]), lambda: import_sources(sources, state.current().files, found.notes, *said)
+    )
 
 
 def _report(imported: Imported) -> None:

@@ -8,11 +8,12 @@ import streamlit as st
 from scorecard.building.draft import Draft, open_draft
 from scorecard.building.metrics import Offer, usual_offers
 from scorecard.dashboard import session, show
-from scorecard.dashboard.build import candidates, files, requirements, state, weights
+from scorecard.dashboard.build import candidates, files, questions, requirements, state, weights
 from scorecard.reports.sentences import Finding
 from scorecard.sources.load import Opened
 from scorecard.sources.study_zip import zip_of_study
 from scorecard.study.errors import ScorecardError, refusal
+from scorecard.study.notice import Notice
 from scorecard.study.wording import count
 
 
@@ -47,7 +48,7 @@ def page() -> None:
         return
     try:
         if is_last:
-            _load(build, draft)
+            build.asked = _load(build, draft)
     except ScorecardError as error:
         show.refusal("The study cannot be made yet. Go back and put this right.", error)
         return
@@ -97,12 +98,36 @@ def _offers(build: state.State) -> dict[str, Offer]:
     return usual | more
 
 
-def _load(build: state.State, draft: Draft) -> None:
+def _load(build: state.State, draft: Draft) -> list[Notice]:
+    """Gives the questions that the study leaves open."""
     with st.spinner("Checking the study", show_time=True):
         opened = open_draft(draft, _offers(build), build.files)
         build.built = opened, zip_of_study(opened)
         session.use(opened)
     st.session_state.pop("upload_report", None)
+    return session.outcome().questions
+
+
+def _questions(build: state.State) -> None:
+    """Only now, since some of them show who is ahead."""
+    draft, build.unreadable = copy.deepcopy(build.drafts[build.step - 1]), {}
+    if is_open := bool(session.outcome().questions):
+        detail = "A figure that depends on an open question is unverified, and that can keep a candidate out."
+        show.finding(Finding("The files leave something open.", detail), "caution", small=True)
+    is_settled = questions.settle(build.asked, draft)
+    if build.unreadable:
+        show.finding(Finding("Correct these numbers."), "stop", small=True, items=build.unreadable.values())
+    if not st.button("Load the study with these answers", type="primary" if is_open else "secondary"):
+        return
+    if not is_settled:
+        show.note("Something above is still to be answered.")
+        return
+    try:
+        build.asked = [*build.asked, *_load(build, draft)]
+    except ScorecardError as error:
+        show.refusal("The study cannot be made with these answers.", error)
+        return
+    st.rerun()
 
 
 def _finished(build: state.State, opened: Opened, packed: bytes) -> None:
@@ -112,6 +137,8 @@ def _finished(build: state.State, opened: Opened, packed: bytes) -> None:
                 "The study is loaded.", f"{opened.study.size}. Download it to keep it: reloading the page forgets it."
             )
         )
+        if build.asked:
+            _questions(build)
         show.link("overview", "See who wins", "")
         show.link("trade_offs", "See the trade-offs", "")
     else:

@@ -14,6 +14,7 @@ from scorecard.sources.archives import check_together
 from scorecard.sources.load import Opened
 from scorecard.sources.study_files import is_study, unzipped
 from scorecard.study.errors import ScorecardError, refusal
+from scorecard.study.notice import Notice
 from scorecard.study.plan import Prices
 from scorecard.study.wording import printable
 
@@ -44,6 +45,7 @@ class State:
     read: Read | None = None
     prices: dict[str, Prices] = field(default_factory=dict)
     built: tuple[Opened, bytes] | None = None  # with its zip
+    asked: list[Notice] = field(default_factory=list)  # about that study, whether answered since or not
 
     @property
     def is_finished(self) -> bool:

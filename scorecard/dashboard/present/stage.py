@@ -12,6 +12,7 @@ from scorecard.reports.figures.style import NAME_LENGTH
 from scorecard.reports.grid import SYMBOLS
 from scorecard.reports.slides import TITLES, Item, Slide
 from scorecard.selection.outcome import Outcome
+from scorecard.study.wording import count
 
 _HERE = Path(__file__).parent
 _SCENARIOS = TITLES.index("The scenarios")
@@ -88,6 +89,7 @@ def _draw(outcome: Outcome, at: int, slide: Slide, *, has_toggle: bool) -> None:
 
     notices = [
         *([f"What-if: as of {outcome.as_of}"] if outcome.is_what_if else []),
+        *([count(len(outcome.questions), "open question")] if outcome.questions else []),
         *(["Names hidden"] if outcome.study.is_blind else []),
     ]
     kicker = element("b", TITLES[at]) + element("span", slides.cut(outcome, outcome.study.task, 60) if at else "")

@@ -12,18 +12,20 @@ from scorecard.governance.ledger import Book
 from scorecard.governance.release.records import CANARY, PROMOTE, Route
 from scorecard.governance.release.rollouts import SHORT, Rollout
 from scorecard.governance.release.watch import Watch
-from scorecard.sources.observations import Observations
+from scorecard.sources.observations import TIMED_OUT, Observations
 from scorecard.sources.prices import apply_prices
 from scorecard.study.columns import COST
 from scorecard.study.errors import Problems, ScorecardError, refusal
 from scorecard.study.fields import folded
+from scorecard.study.notes import COST_IN_DOUBT
+from scorecard.study.notice import Notice
 from scorecard.study.rules import ERRORED
 from scorecard.study.wording import quoted, series
 
 OWN, INCUMBENT = "canary", "incumbent"
 KEY = ["arm", "id"]
 _SKEW = 300  # seconds by which the gateway's clock may be off
-_ABOUT = ["stage", "time", ERRORED]
+_ABOUT = ["stage", "time", ERRORED, TIMED_OUT]
 
 
 def kept_as(column: str) -> str:
@@ -38,7 +40,7 @@ class OtherManifestError(ScorecardError):
 class Counted(NamedTuple):
     fresh: pd.DataFrame  # the rows that are new, or now have a label that they lacked
     tally: dict[str, int]  # what became of each row that was read
-    notes: list[str]
+    notices: list[Notice]
 
 
 def counted_so_far(book: Book, rollout: Rollout, columns: Sequence[str]) -> pd.DataFrame:
@@ -47,7 +49,10 @@ def counted_so_far(book: Book, rollout: Rollout, columns: Sequence[str]) -> pd.D
     if not tables:
         numbers = dict.fromkeys([*_ABOUT, *map(kept_as, columns)], pd.Series(dtype=float))
         return pd.DataFrame(dict.fromkeys(KEY, pd.Series(dtype="str")) | numbers)
-    return pd.concat(tables, ignore_index=True).drop_duplicates(KEY, keep="last")
+    rows = pd.concat(tables, ignore_index=True).drop_duplicates(KEY, keep="last")
+    return rows.assign(
+        **{TIMED_OUT: rows[TIMED_OUT].fillna(0) if TIMED_OUT in rows else 0.0}
+    )  # not every ledger has it
 
 
 def count_in(read: Observations, known: pd.DataFrame, watch: Watch, now: datetime) -> Counted:
@@ -71,7 +76,15 @@ def count_in(read: Observations, known: pd.DataFrame, watch: Watch, now: datetim
     _check_models(about[arms.isna() & is_ours], rollout, problems)
     candidates = arms.map({arm: route.candidate for arm, route in _routes(rollout).items()})
     priced = {name: each for name, each in watch.plan.prices.items() if (candidates == name).any()}
-    notes = apply_prices(priced, candidates, values, "the observations", problems) if COST in values else []
+    # Its questions name the models as the log does.
+    models = set(about.loc[candidates.isin(priced), "model"])
+    billed = read.billed._replace(questions=[])
+    notices = apply_prices(priced, candidates, values, billed, "the observations", problems) if COST in values else []
+    for question in (
+        each for each in read.billed.questions if COST in values and not models.isdisjoint(each.candidates)
+    ):
+        values[COST] = values[COST].mask(about["model"].isin(question.candidates) & (about["file"] == question.file))
+        notices.append(Notice(COST_IN_DOUBT, text=question.statement))
     problems.raise_if_any()
 
     is_intolerable = (is_flagged & is_canary)[is_known]
@@ -81,7 +94,7 @@ def count_in(read: Observations, known: pd.DataFrame, watch: Watch, now: datetim
         raise refusal(_files_of(read), f"{cause} Send those that were served since it was last promoted.")
     about = about.assign(arm=arms, time=about["time"].clip(0, now.timestamp() + _SKEW))
     rows = pd.concat([about, values[columns].rename(columns=kept_as)], axis="columns")[is_taken]
-    rising = [ERRORED, *map(kept_as, never)]
+    rising = [ERRORED, TIMED_OUT, *map(kept_as, never)]
     fresh, new = _unseen(rows, known, [*map(kept_as, columns)], rising, is_urgent=bool(is_intolerable.any()))
     tally = {
         "read": len(read.about),
@@ -91,7 +104,7 @@ def count_in(read: Observations, known: pd.DataFrame, watch: Watch, now: datetim
         "other_manifest": len(read.about) - int((is_ours | is_taken).sum()),
         "other_stage": int((is_ours & ~is_taken).sum()),
     }
-    return Counted(fresh, tally, notes)
+    return Counted(fresh, tally, notices)
 
 
 def _files_of(read: Observations) -> str:

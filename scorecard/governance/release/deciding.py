@@ -37,7 +37,7 @@ from scorecard.selection.switching import advice
 from scorecard.selection.units import fixed
 from scorecard.study.digest import rules_sha256
 from scorecard.study.errors import check_candidates
-from scorecard.study.signatures import NOT_READ
+from scorecard.study.notes import SIGNED_NOT_READ
 from scorecard.study.wording import series
 
 Describe = Callable[[Outcome], str]  # the JSON result, which is the reports' job
@@ -82,7 +82,8 @@ def decide(ledger: Ledger, project: Project, typed: Choice, describe: Describe) 
             earlier=list(_setbacks(standing)),
             doubts=[
                 *(str(each) for one in outcome.study.signings if (each := one.on(today)).state != "valid"),
-                *(note for note in outcome.study.notes if note.startswith(NOT_READ)),
+                *(each.message for each in outcome.study.notices if each.kind is SIGNED_NOT_READ),
+                *(each.statement for each in outcome.questions),
             ],
             digests=Digests(
                 plan=project.file.input.sha256,

@@ -24,6 +24,9 @@ from scorecard.governance.release.counting import (
 from scorecard.governance.release.records import CANARY
 from scorecard.governance.release.rollouts import Rollout, rollouts_in
 from scorecard.governance.release.watch import Watch, watch_of
+from scorecard.selection.statistic import with_timeouts
+from scorecard.sources.observations import TIMED_OUT
+from scorecard.study.quantity import Quantity
 from scorecard.study.rules import ERRORED, Metric
 
 Explain = Callable[[Judgement], dict[str, Any]]  # in figures and words, which are the reports' job
@@ -65,7 +68,7 @@ def _observe(ledger: Ledger, study: str, watch: Watch, files: Mapping[str, bytes
             "verdict": verdict,
             "stands_since": earlier and earlier.number,
             "rows": tally,
-            "notes": [*read.notes, *notes],
+            "notes": [each.message for each in (*read.notices, *notes)],
         }
         data = {
             "manifest": rollout.digest,
@@ -86,11 +89,16 @@ def _judged(watch: Watch, rows: pd.DataFrame, now: datetime) -> Judgement:
     def arm(name: str) -> Arm:
         own = at_stage[at_stage["arm"] == name]
         values = {column: own[kept_as(column)].to_numpy(dtype=float) for column in columns}
+        for metric in (metric for metric in watch.metrics.values() if metric.written.column in values):
+            recorded = values[metric.written.column] * metric.factor
+            values[metric.column] = (
+                with_timeouts(recorded, (own[TIMED_OUT] == 1).to_numpy()) if metric.waits else recorded
+            )
         times = own["time"].clip(rollout.began(rollout.stage), now.timestamp())  # a clock that is off adds no time
         return Arm(times.to_numpy(dtype=float), (own[ERRORED] == 1).to_numpy(), values)
 
     metrics = {
-        name: replace(metric, is_rate=False) if _has_outgrown_a_rate(metric, at_stage) else metric
+        name: replace(metric, quantity=Quantity("count")) if _has_outgrown_a_rate(metric, at_stage) else metric
         for name, metric in watch.metrics.items()
     }
     ever = rows[rows["arm"] == OWN]

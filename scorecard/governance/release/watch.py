@@ -5,18 +5,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import cast
 
-import pandas as pd
-
 from scorecard.analysis.canary import watched
 from scorecard.governance.ledger import Book
 from scorecard.governance.project import open_project
 from scorecard.governance.release.rollouts import Rollout, Rollouts
+from scorecard.sources.conventions import conventions_of
 from scorecard.sources.files import File, Uploads
 from scorecard.sources.observations import Observations, read_observations
-from scorecard.sources.plan_study import units_of
-from scorecard.sources.prices import PRICED_TOKENS
+from scorecard.study.answers import Answers
+from scorecard.study.columns import COST, PRICED_TOKENS
+from scorecard.study.notice import answer_key
 from scorecard.study.plan import Plan
-from scorecard.study.plan_rules import rules_of_plan
+from scorecard.study.plan_rules import rules_without_trials
+from scorecard.study.questions import ZERO_COST
 from scorecard.study.release import Canary
 from scorecard.study.rules import Metric, Scale
 
@@ -35,25 +36,37 @@ class Watch:
 
     @cached_property
     def columns(self) -> list[str]:
-        judged = (column for metric in watched(self.canary, self.metrics) for column in metric.columns)
+        judged = (column for metric in watched(self.canary, self.metrics) for column in metric.written.columns)
         return list(dict.fromkeys([*judged, *self.canary.never, *filter(None, [self.success_column])]))
 
     @cached_property
     def metrics(self) -> dict[str, Metric]:
         """What kind of figure each is comes from the trials. A few observations would be a poor guide."""
-        seen, no_values = self.rollout.made.data, pd.DataFrame(columns=self.plan.metric_columns, dtype=float)
+        seen = self.rollout.made.data
         return {
-            name: replace(metric, is_rate=name in seen["rates"], scoring_scale=scale and Scale(*scale))
-            for name, metric in rules_of_plan(self.plan, no_values).metrics.items()
+            name: replace(metric, scoring_scale=scale and Scale(*scale))
+            for name, metric in rules_without_trials(self.plan, seen["rates"]).metrics.items()
             for scale in [seen["scales"][name]]
         }
 
     def read(self, files: Mapping[str, bytes], texts: Sequence[str] = ()) -> Observations:
-        declared, columns = units_of(self.plan), self.columns
-        tokens = [each for each in PRICED_TOKENS if each in declared and self.plan.prices]
-        units = {column: declared.get(column) for column in (*columns, *tokens)}
+        declared, columns = conventions_of(self.plan), self.columns
+        tokens = [each for each in PRICED_TOKENS if each in declared.units and self.plan.prices]
+        units = {column: declared.units.get(column) for column in (*columns, *tokens)}
+        conventions = replace(declared, units=units, answers=Answers({**self.plan.answers, **self._about_costs}))
         ranges = {column: [0, None] for column in self.canary.never} | self.rollout.made.data["ranges"]
-        return read_observations(files, self.canary.observations, units, ranges, texts)
+        metrics = watched(self.canary, self.metrics)
+        return read_observations(files, self.canary.observations, conventions, metrics, ranges, texts)
+
+    @property
+    def _about_costs(self) -> dict[str, str]:
+        """The plan speaks of candidates, and a log names their versions. A cost that prices replace is in no doubt."""
+        said: dict[str, str] = {}
+        for route in filter(None, (self.rollout.route, self.rollout.manifest.incumbent)):
+            is_priced = route.candidate in self.plan.prices and COST in self.columns
+            if answer := "free" if is_priced else self.plan.answered.to(ZERO_COST, route.candidate):
+                said |= {answer_key(ZERO_COST, name): answer for name in (route.model, route.candidate)}
+        return said
 
 
 def watch_of(book: Book, rollouts: Rollouts, named: str | None = None) -> Watch:

@@ -61,7 +61,7 @@ def _rows(topic: Topic, now: Snapshot) -> Iterator[Row]:
 
 def _metrics(outcome: Outcome, candidates: list[str]) -> Iterator[Row]:
     for name, metric in outcome.rules.metrics.items():
-        yield "unit", name, "", metric.unit
+        yield "unit", name, "", metric.written.unit
         for candidate, figure in outcome.figures[name][candidates].items():
             yield "metric", name, str(candidate), None if math.isnan(figure) else significant(figure)
     for name in COUNT_KEYS:

@@ -26,6 +26,7 @@ def split(table: pd.DataFrame, columns: Settings) -> tuple[pd.DataFrame, pd.Data
     """Whose trial each row is, and its values."""
     trials = pd.DataFrame({"candidate": table[columns["candidate"]], "case": table[columns["case"]]})
     trials["failed"] = columns["error"] is not None and table[columns["error"]] != ""
+    trials["timed_out"] = columns["error"] is not None and table[columns["error"]].isin(columns["timeouts"])
     trials["unit"] = trials.index  # each unit has the same weight
     cells = pd.DataFrame(
         {name: table[title] if title else trials["failed"] for name, title in columns["values"].items()}
@@ -48,6 +49,8 @@ def statistic(values: pd.Series, trials: pd.DataFrame, aggregate: str = "mean") 
     if values.empty:
         return math.nan
     sizes = values.groupby(trials["unit"]).transform("size")
+    if aggregate == "mean" and math.isinf(values.iloc[-1]):
+        return math.inf
     if aggregate == "mean":  # in fractions, so that 0.1 + 0.2 - 0.3 is 0
         total = sum(Fraction(str(value)) / size for value, size in zip(values, sizes, strict=True))
         return float(total / trials["unit"][values.index].nunique())
@@ -110,15 +113,26 @@ def of_repeats(trials: pd.DataFrame, values: pd.DataFrame, metric: Settings) -> 
     return math.fsum(1 - math.comb(n - passes, k) / math.comb(n, k) for n, passes in cases) / len(cases)
 
 
+def in_its_unit(trials: pd.DataFrame, values: pd.DataFrame, metric: Settings) -> pd.DataFrame:
+    """A timeout without a duration ranks above every finished trial."""
+    own = values[metric["column"]] * metric.get("factor", 1)
+    return values.assign(**{metric["column"]: own.mask(trials["timed_out"] & metric["waits"] & ~(own > 0), math.inf)})
+
+
 def figures_of(
     trials: pd.DataFrame, values: pd.DataFrame, metrics: Settings, formulas: dict[str, Callable[..., float]]
 ) -> pd.DataFrame:
     """At 12 significant digits, as limits and rivals are compared."""
     rows = {
-        candidate: [formulas[each["formula"]](own, values.loc[own.index], each) for each in metrics.values()]
+        candidate: [
+            math.nan
+            if candidate in each.get("in_question", ())
+            else formulas[each["formula"]](own, in_its_unit(own, values.loc[own.index], each), each)
+            for each in metrics.values()
+        ]
         for candidate, own in trials.groupby("candidate")
     }
-    figures = pd.DataFrame.from_dict(rows, orient="index", columns=list(metrics))
+    figures = pd.DataFrame.from_dict(rows, orient="index", columns=list(metrics)).replace(math.inf, math.nan)
     return figures.map(lambda figure: float(f"{float(f'{figure:.15g}'):.12g}"))
 
 

@@ -20,7 +20,7 @@ from scorecard.sources.files import File
 from scorecard.sources.study_files import document_of
 from scorecard.study.errors import Problems
 from scorecard.study.plan_checks import check_plan
-from scorecard.study.rules import ERRORED, Metric, Rules
+from scorecard.study.rules import ERRORED, Metric
 from scorecard.study.study import Study
 
 _FROM_THE_FILES = "pandas reads the trials from the study's own files, so nothing here passes through Scorecard."
@@ -28,6 +28,7 @@ _FROM_SCORECARD = (
     "These files need more than `read_csv`: a tool's format, or a mapping in the plan. So the table is Scorecard's "
     "reading of them, which is one step that you take on trust: compare some rows with the files."
 )
+_IN_QUESTION = "\n\nWhich figures an open question leaves unverified is taken as recorded, under `in_question`."
 _CHECK = """\
 now = digests(FOLDER)
 faults = [f"files: {name} has changed" for name, digest in RECORDED["files"].items() if now.get(name) != digest]
@@ -60,7 +61,7 @@ def audit_cells(outcome: Outcome, carried: Study, files: dict[str, bytes]) -> It
         "import hashlib\nimport json\nimport math\nimport re\nfrom collections.abc import Callable",
         "from fractions import Fraction\nfrom typing import Any\n",
         "Settings = dict[str, Any]",
-        _constant("METRICS", {name: _settings(rules, metric) for name, metric in rules.metrics.items()}),
+        _constant("METRICS", {name: _settings(outcome.study, metric) for name, metric in rules.metrics.items()}),
         _constant("SCENARIOS", {name: {k: w for k, w in own.items() if w} for name, own in rules.scenarios.items()}),
     )
     yield prose(f"### The trials\n\n{reading.about}")
@@ -74,9 +75,9 @@ def audit_cells(outcome: Outcome, carried: Study, files: dict[str, bytes]) -> It
     )
     formulas = dict.fromkeys(map(_formula, rules.metrics.values()))
     named = ", ".join(f"{each.__name__!r}: {each.__name__}" for each in formulas)
-    yield prose("### The figures")
+    yield prose("### The figures" + _IN_QUESTION * bool(outcome.study.questions))
     yield code(
-        _sources(audit.statistic, *formulas, audit.figures_of),
+        _sources(audit.statistic, *formulas, audit.in_its_unit, audit.figures_of),
         f"figures = figures_of(trials, values, METRICS, {{{named}}})\nfigures",
     )
     yield prose(
@@ -106,11 +107,13 @@ def _formula(metric: Metric) -> Callable[..., float]:
     return audit.of_repeats if metric.repeats else audit.of_two_totals if metric.per else audit.of_one_column
 
 
-def _settings(rules: Rules, metric: Metric) -> audit.Settings:
+def _settings(study: Study, metric: Metric) -> audit.Settings:
+    rules, in_question = study.rules, sorted(study.questioned_on(metric))
     limits = {"min": metric.min, "max": metric.max}
     return {
         "formula": _formula(metric).__name__,
-        "column": metric.column,
+        "column": metric.written.column,
+        **({"factor": metric.factor} if metric.factor != 1 else {}),
         **({"per": metric.per} if metric.per else {"aggregate": metric.aggregate}),
         "better": metric.better,
         **{key: significant(limit) for key, limit in limits.items() if limit is not None},
@@ -119,6 +122,8 @@ def _settings(rules: Rules, metric: Metric) -> audit.Settings:
         "pareto": metric.pareto,
         "needed": bool(metric.limits or metric.pareto or rules.is_weighted(metric)),
         "may_be_negative": metric.reaches_below_zero,
+        "waits": metric.waits and metric.written.column in study.timeouts,
+        **({"in_question": in_question} if in_question else {}),
     }
 
 
@@ -144,7 +149,14 @@ def _recorded(outcome: Outcome, files: dict[str, bytes]) -> audit.Settings:
 
 def _reading(study: Study, files: dict[str, bytes]) -> _Reading:
     """pandas reads the files itself, wherever that gives the very table that Scorecard read."""
-    columns = {"candidate": "candidate", "case": "case", "error": "error", "values": value_titles(study)}
+    values = {name: title for name, title in value_titles(study).items() if name in study.rules.written_columns}
+    columns = {
+        "candidate": "candidate",
+        "case": "case",
+        "error": "error",
+        "timeouts": _timeouts(study),
+        "values": values,
+    }
     with suppress(LookupError, ValueError, TypeError):
         table, reading = _plain_reading(study, files)
         if _in_order(table, reading.columns).equals(_in_order(whole_table(study), columns)):
@@ -156,7 +168,7 @@ def _plain_reading(study: Study, files: dict[str, bytes]) -> tuple[pd.DataFrame,
     own, *names = files
     if not names:
         values: dict[str, str | None] = {name: name for name in study.values.columns}
-        columns = {"candidate": "id", "case": "case_id", "error": None, "values": values}
+        columns: audit.Settings = {"candidate": "id", "case": "case_id", "error": None, "values": values}
         table = f"fixture_table((FOLDER / {own!r}).read_bytes())"
         return audit.fixture_table(files[own]), _Reading(
             _FROM_THE_FILES, _sources(audit.fixture_table) + "\n", table, columns
@@ -168,13 +180,19 @@ def _plain_reading(study: Study, files: dict[str, bytes]) -> tuple[pd.DataFrame,
     columns = {
         **{role: source.columns.of(role)[0] for role in ("candidate", "case")},
         "error": error,
+        "timeouts": _timeouts(study),
         "values": {
-            name: None if error and name == ERRORED else source.column_of(name) for name in study.values.columns
+            name: None if error and name == ERRORED else source.column_of(name) for name in study.rules.written_columns
         },
     }
     table = f"csv_table([FOLDER / name for name in {names!r}])"
     read = audit.csv_table([io.BytesIO(files[name]) for name in names])
     return read, _Reading(_FROM_THE_FILES, _sources(audit.csv_table) + "\n", table, columns)
+
+
+def _timeouts(study: Study) -> list[str]:
+    """The errors that are timeouts, and lack a duration somewhere."""
+    return sorted({error for rows in study.timeouts.values() for error in study.trials["error"][rows].unique()})
 
 
 def _in_order(table: pd.DataFrame, columns: audit.Settings) -> pd.DataFrame:

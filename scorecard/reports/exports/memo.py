@@ -6,7 +6,8 @@ from scorecard.reports import analysis_report, checklist, decision, sentences, s
 from scorecard.reports.caveats import beside_the_winner
 from scorecard.reports.exports.dossier import Dossier
 from scorecard.reports.grid import Cell, Grid, of_words
-from scorecard.reports.markdown import bullets, literal, titled
+from scorecard.reports.markdown import bullets, literal, questions, titled
+from scorecard.reports.open_questions import asked
 from scorecard.selection.outcome import Outcome
 from scorecard.study.wording import series
 
@@ -21,6 +22,7 @@ def as_memo(dossier: Dossier) -> str:
     blocks = [
         f"# Decision memo: {literal(outcome.study.task)}",
         literal(sentences.which_study(outcome)),
+        *questions(asked(outcome)),
         *_decision(dossier),
         f"## {literal(answer.headline)}",
         literal(answer.detail),

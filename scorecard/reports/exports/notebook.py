@@ -14,6 +14,7 @@ from scorecard.reports import checklist, html, sentences, snippets, switching
 from scorecard.reports.exports.audit_cells import audit_cells
 from scorecard.reports.exports.cells import Block, code, markup, prose
 from scorecard.reports.exports.dossier import VERSION, Dossier
+from scorecard.reports.open_questions import asked
 from scorecard.sources.study_zip import zip_of_study
 from scorecard.study import limits
 from scorecard.study.checklist import Checklist
@@ -77,6 +78,7 @@ def _summary(dossier: Dossier) -> Iterator[Block]:
     yield markup(
         html.element("h1", f"Audit trail: {outcome.study.task}")
         + html.element("p", sentences.which_study(outcome))
+        + html.questions(asked(outcome))
         + html.element("h3", answer.headline)
         + "".join(html.element("p", each) for each in (answer.detail, dossier.how_sure, dossier.owner_judges))
         + (html.element("h3", "Caveats") + html.bullets(dossier.cautions) if dossier.cautions else "")

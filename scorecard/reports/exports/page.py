@@ -26,6 +26,7 @@ from scorecard.reports.exports.page_parts import Parts, chart, document, note, s
 from scorecard.reports.figures import confidence as confidence_figures
 from scorecard.reports.figures import pareto
 from scorecard.reports.figures import scenarios as scenario_figures
+from scorecard.reports.open_questions import asked
 from scorecard.reports.sentences import Finding
 from scorecard.selection.scenarios import Scenario
 
@@ -33,6 +34,7 @@ from scorecard.selection.scenarios import Scenario
 def as_page(dossier: Dossier) -> str:
     outcome, parts = dossier.outcome, Parts(dossier.outcome)
     sections = {
+        "Open questions": _questions,
         "Decision record": _decision,
         "Recommendation": _recommendation,
         "Gates": _gates,
@@ -53,6 +55,10 @@ def as_page(dossier: Dossier) -> str:
     ]
     about = " ".join([sentences.which_study(outcome), *notices])
     return document(outcome.study.task, about, list(bodies), "\n".join(section(*each) for each in bodies.items()))
+
+
+def _questions(dossier: Dossier, _: Parts) -> Iterator[str]:
+    yield html.questions(asked(dossier.outcome))
 
 
 def _recommendation(dossier: Dossier, parts: Parts) -> Iterator[str]:

@@ -10,6 +10,7 @@ from scorecard.reports.exports import live_scores
 from scorecard.reports.exports.dossier import VERSION, Dossier
 from scorecard.reports.exports.sheet import Sheet
 from scorecard.reports.grid import SYMBOLS
+from scorecard.reports.open_questions import asked
 from scorecard.selection.outcome import Outcome
 
 
@@ -37,7 +38,9 @@ def _summary(sheet: Sheet, dossier: Dossier) -> None:
     outcome, answer = dossier.outcome, switching.answer(dossier.outcome)
     sheet.widths(28, 100)
     sheet.title(outcome.study.task, sentences.which_study(outcome))
+    said = [str(found.finding), *found.questions] if (found := asked(outcome)) else []
     entries = [
+        *(("" if at else "Open questions", text) for at, text in enumerate(said)),
         ("Recommendation", str(answer)),
         ("How sure?", dossier.how_sure),
         ("Still open", dossier.owner_judges),

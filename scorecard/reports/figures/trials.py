@@ -46,11 +46,11 @@ def default_heat_metric(outcome: Outcome) -> str:
 
 
 def default_spread_metric(outcome: Outcome) -> str:
-    """Latency where there is one; else a percentile; else anything that is not just pass or fail."""
+    """A duration where there is one; else a percentile; else anything that is not just pass or fail."""
     metrics = outcome.rules.metrics.values()
     return min(
         metrics,
-        key=lambda each: (bool(each.per), "latency" not in each.column.lower(), each.percent is None, each.is_rate),
+        key=lambda each: (bool(each.per), not each.waits, each.percent is None, each.is_rate),
     ).name
 
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from scorecard.sources.tools.fields import one_line
 from scorecard.sources.tools.run import Run, Settings
 from scorecard.study import limits
-from scorecard.study.wording import quoted, series
+from scorecard.study.notes import SETUPS_DIFFER, SETUPS_UNKNOWN
+from scorecard.study.notice import Notice
 
 _VALUE_LENGTH = 30
 
@@ -42,7 +43,7 @@ def _same_answers(one: dict[str, str], other: dict[str, str]) -> bool:
     return bool(shared) and all(one[case] == other[case] for case in shared)
 
 
-def name_candidates(runs: Sequence[Run]) -> list[str]:
+def name_candidates(runs: Sequence[Run]) -> list[Notice]:
     """Sets each run's `candidate`, and says which names had to be told apart."""
     on_one_task: dict[tuple[_Identity, str], list[Run]] = defaultdict(list)
     for run in runs:
@@ -65,8 +66,8 @@ def name_candidates(runs: Sequence[Run]) -> list[str]:
                 run.candidate = candidate
         if len(names) > 1:
             unknown = any(run.task_settings is None for each in identities for run in runs_of[each])
-            cause = "whose settings differ or are not on record" if unknown else "with different prompts or settings"
-            notes.append(f"{quoted(name)} names {len(names)} setups {cause}. They are kept apart: {series(names)}.")
+            kind = SETUPS_UNKNOWN if unknown else SETUPS_DIFFER
+            notes.append(Notice(kind, text=name, count=len(names), names=tuple(names)))
     return notes
 
 

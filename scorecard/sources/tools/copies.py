@@ -2,16 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from scorecard.sources.tools import remarks
 from scorecard.sources.tools.candidates import is_copy_without_ids
-from scorecard.sources.tools.run import Remark, Run, Trial
+from scorecard.sources.tools.run import Doubt, Remark, Run, Trial
 from scorecard.sources.tools.success import success_of
+from scorecard.study import questions
 from scorecard.study.errors import refusal
-from scorecard.study.wording import count, quoted
+from scorecard.study.notes import RETRIED
+from scorecard.study.notice import Notice
+from scorecard.study.wording import quoted
 
 
-def drop_copies(runs: Sequence[Run]) -> tuple[list[Run], list[str]]:
+def drop_copies(runs: Sequence[Run]) -> tuple[list[Run], list[Notice]]:
     """Takes the copies out of each run. Gives the runs that still count, and notes on those that do not."""
     alike: dict[tuple[str, str], list[Run]] = defaultdict(list)
     for run in runs:
@@ -42,15 +46,15 @@ def _supersedes(later: Run, earlier: Run) -> bool:
     return not earlier.finished or (later.created != earlier.created and not earlier.records.isdisjoint(later.records))
 
 
-def _give_way(run: Run, retries: list[Run]) -> list[str]:
+def _give_way(run: Run, retries: list[Run]) -> list[Notice]:
     """A retry that was itself cut short replaces only the trials that it has."""
     redone = {(trial.case, trial.repeat) for retry in retries for trial in retry.trials}
     is_whole = any(retry.finished for retry in retries)
     lost = [trial for trial in run.trials if is_whole or (trial.case, trial.repeat) in redone]
     run.trials = [trial for trial in run.trials if not is_whole and (trial.case, trial.repeat) not in redone]
     errors = sum(bool(trial.error) for trial in lost)
-    what = f"{count(len(lost), 'trial')} of {run.candidate}" + (f", {errors} of them errored" if errors else "")
-    return [f"Left out of {run.file}: {what}, because {retries[-1].file} retried it."] if lost else []
+    about = Notice(RETRIED, (run.candidate,), file=run.file, count=len(lost), names=(retries[-1].file,))
+    return [replace(about, text=f", {errors} of them errored" if errors else "")] if lost else []
 
 
 Firsts = dict[str, tuple[Run, Trial]]
@@ -78,7 +82,9 @@ def _is_first(mark: str, run: Run, trial: Trial, firsts: Firsts) -> bool:
         message = f"case {quoted(trial.case)} is also in {first_run.file}, where the same answer has other scores."
         raise refusal(run.file, f"{message} Keep the file whose scoring counts, and leave out the other.")
     if first_run is not run and first.scores != trial.scores:
-        first.remarks.append(remarks.GRADED_TWICE)
+        differing = (name for name, score in first.scores.items() if trial.scores.get(name, score) != score)
+        if names := tuple(differing):
+            first.doubts[questions.GRADED_TWICE] = Doubt(names)
     return first is trial
 
 

@@ -6,7 +6,7 @@ import math
 import re
 from typing import Any
 
-from scorecard.study.fields import DECIMAL
+from scorecard.study.fields import DECIMAL, composed
 
 
 def at(value: Any, *keys: str | int) -> Any:
@@ -54,6 +54,7 @@ def one_line(words: str, length: int) -> str:
 
 def as_id(words: str) -> str:
     """Any text as a name. One that had to be changed gets a digest, so that two never become one."""
+    words = composed(words)
     line = one_line(words, 150)
     return line if line and line == words.strip() else f"{one_line(words, 80)} #{digest(words)[:8]}".strip()
 

@@ -11,7 +11,7 @@ from scorecard.sources.text import decode
 from scorecard.sources.tools import remarks
 from scorecard.sources.tools.fields import amount, as_id, at, digest, mapping, number, one_line, sequence, text, whole
 from scorecard.sources.tools.inspect_sample import is_cancelled, read_sample
-from scorecard.sources.tools.run import Remark, Run, Settings, as_settings
+from scorecard.sources.tools.run import Run, Settings, as_settings, remark
 from scorecard.study import limits
 from scorecard.study.errors import refusal
 from scorecard.study.wording import printable
@@ -20,9 +20,11 @@ TOOL = "Inspect"
 # Inspect itself leaves these out of a task's identity.
 _NO_SETTINGS = frozenset(
     {"max_retries", "timeout", "attempt_timeout", "stream_idle_timeout", "max_connections", "adaptive_connections"}
-    | {"batch", "cache", "cache_prompt"}
+    | {"batch", "cache", "cache_prompt", "max_transient_retries"}
 )
-_INVALIDATED = Remark("Left out: {trials} that someone marked as invalid in Inspect ({who}).")
+# And it counts these.
+_LIMITS = ("message_limit", "token_limit", "turn_limit", "time_limit", "working_limit", "cost_limit")
+_INVALIDATED = remark("invalidated", "Left out: {trials} that someone marked as invalid in Inspect ({text}).")
 
 
 def is_log(document: Any) -> bool:
@@ -59,7 +61,10 @@ def _runs(name: str, header: Any, samples: Iterable[Any]) -> list[Run]:
         task=text(spec["task"]),
         task_version=text(spec.get("task_version")),
         settings=settings | as_settings({"base_url": spec.get("model_base_url")}),
-        task_settings=as_settings(at(header, "plan", "config"), _NO_SETTINGS) | _solver(header) | _roles(spec),
+        task_settings=as_settings(at(header, "plan", "config"), _NO_SETTINGS)
+        | _solver(header)
+        | _roles(spec)
+        | as_settings({key: at(spec, "config", key) for key in _LIMITS}),
         loose_settings=as_settings(spec.get("task_args")),
         lineage=text(spec.get("task_id")),
         created=_in_utc(text(spec.get("created"))),
@@ -68,7 +73,7 @@ def _runs(name: str, header: Any, samples: Iterable[Any]) -> list[Run]:
         summary=dict(_summary(header)),
         summary_method="Inspect counts partial credit, leaves out errored samples and reduces the epochs first.",
     )
-    grader = _grader(header)
+    grader, ids = _grader(header), []
     for sample in samples:
         run.rows += 1
         if not isinstance(at(sample, "id"), str | int | float) or whole(at(sample, "epoch")) is None:
@@ -81,9 +86,13 @@ def _runs(name: str, header: Any, samples: Iterable[Any]) -> list[Run]:
         trial = read_sample(sample, text(spec["model"]))
         trial.record = text(sample.get("uuid")) or digest(spec.get("run_id"), run.lineage, trial.case, trial.repeat)
         trial.grader = grader
+        ids.append(sample["id"])
         run.trials.append(trial)
     if not run.rows and run.finished:
         raise refusal(name, "this Inspect log holds no samples. Run it again without --no-log-samples.")
+    numbers = {text(each) for each in ids if not isinstance(each, str)}
+    for trial in (trial for trial, own in zip(run.trials, ids, strict=True) if own in numbers):
+        trial.case, trial.record = f'"{trial.case}"', f"{trial.record} as text"  # to Inspect, 1 and "1" are two
     run.trials.sort(key=lambda trial: (trial.case, int(trial.repeat)))
     return [run]
 

@@ -1,6 +1,7 @@
 """One sample of an Inspect log as a trial. Only the calls made before scoring are the candidate's."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
 from itertools import takewhile
 from typing import Any
 
@@ -17,33 +18,50 @@ from scorecard.sources.tools.fields import (
     text,
     whole,
 )
-from scorecard.sources.tools.run import Remark, Tokens, Trial, token_classes
+from scorecard.sources.tools.run import Doubt, Tokens, Trial, remark, token_classes
+from scorecard.study import questions
 from scorecard.study.columns import COST, LATENCY, TOKENS
 
 # As Inspect's own value_to_float reads them. N is a refusal to answer.
 _LETTERS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 _TIME_LIMITS = ("time", "working")
+_GUARDS = ("approval", "review", "sentinel")
+_NOT_THE_CANDIDATES = ("scorer", "approval", "review", "sentinel", "environment", "setup")  # origins of a call
 _ATTACHMENT = "attachment://"
 
-_LATENCY = Remark(
+_LATENCY = remark(
+    "inspect_latency",
     "Latency is Inspect's output.time, summed over the candidate's calls, without tools, queueing or grading. "
     "For an errored trial it is the sample's total_time.",
     (LATENCY,),
 )
-_OTHER_MODELS = Remark(
-    "The solver also called other models or roles in {trials} ({who}). Their time, tokens and cost are left out.",
+_OTHER_MODELS = remark(
+    "other_calls",
+    "The solver also called other models or roles in {trials} ({text}). Their time, tokens and cost are left out.",
     (LATENCY, COST, *TOKENS),
 )
-_TIMED_OUT = Remark("A time limit ended {trials}, and Inspect reports no error there. They count as errored ({who}).")
-_OTHER_LIMIT = Remark("A limit on messages, tokens or cost ended {trials} early. They count as scored ({who}).")
-_RETRIED = Remark("Inspect retried {trials} after a failure. Only the last attempt counts ({who}).")
-_NO_NUMBER = Remark("A score of {trials} is no number and no grade, so it is missing ({who}).")
+_TIMED_OUT = remark(
+    "time_limit", "A time limit ended {trials}, and Inspect reports no error there. They count as errored ({text})."
+)
+_OTHER_LIMIT = remark(
+    "other_limit", "A limit on messages, tokens or cost ended {trials} early. They count as scored ({text})."
+)
+_RETRIED = remark("sample_retried", "Inspect retried {trials} after a failure. Only the last attempt counts ({text}).")
+_NO_NUMBER = remark("score_no_number", "A score of {trials} is no number and no grade, so it is missing ({text}).")
 
 
 def is_cancelled(sample: Any) -> bool:
     stopped = text(at(sample, "error", "message")).startswith(("CancelledError(", "Cancelled("))
-    return stopped or at(sample, "limit", "type") == "operator"
+    is_interrupted = "by operator" in text(at(sample, "limit", "reason")) or not at(sample, "scores")
+    return stopped or (at(sample, "limit", "type") == "operator" and is_interrupted and not _is_guarded(sample))
+
+
+def _is_guarded(sample: Any) -> bool:
+    """Inspect calls it the operator's limit too when an approver, a reviewer or a sentinel ends a sample."""
+    guards = (event for event in sequence(at(sample, "events")) if at(event, "event") in _GUARDS)
+    is_terminated = any("terminate" in (at(event, "decision"), at(event, "action")) for event in guards)
+    return is_terminated or bool(re.search(r"(?i)approver|reviewer|sentinel", text(at(sample, "limit", "reason"))))
 
 
 def read_sample(sample: dict[str, Any], model: str) -> Trial:
@@ -51,7 +69,7 @@ def read_sample(sample: dict[str, Any], model: str) -> Trial:
     solving = list(takewhile(lambda event: not _starts_scoring(event), events))
     # A solver may ask for a score too.
     made = [event for event in solving if at(event, "event") == "model"]
-    made = [call for call in made if call.get("role") != "grader" and call.get("origin") != "scorer"]
+    made = [call for call in made if call.get("role") != "grader" and call.get("origin") not in _NOT_THE_CANDIDATES]
     calls = [call for call in made if call.get("model", model) == model and not call.get("role")] or made
     asked = _text_of(sample.get("input"), sample)
     # Sorted, because many tasks shuffle the choices for each run.
@@ -83,7 +101,39 @@ def read_sample(sample: dict[str, Any], model: str) -> Trial:
     _add_failure(trial, sample, was_solved=len(solving) < len(events) and not solver_failed)
     if sample.get("error_retries") or any(amount(call.get("retries")) for call in calls):
         trial.remarks.append(_RETRIED)
+    if _has_fallen_back(sample, calls):
+        trial.doubts[questions.OTHER_MODEL] = Doubt()
+    if own := _graded_by(model, events[len(solving) :], trial.scores):
+        trial.doubts[questions.SELF_GRADED] = Doubt(own)
+    if original := _before_edits(scores, trial.scores):
+        trial.doubts[questions.EDITED_SCORES] = Doubt(tuple(original), original=original)
     return trial
+
+
+def _has_fallen_back(sample: dict[str, Any], calls: list[Any]) -> bool:
+    """The sample's own list counts a grader's fallbacks too, so it serves only where no call says whose it was."""
+    if any(at(output, "fallback") for output in (sample.get("output"), *(call.get("output") for call in calls))):
+        return True
+    is_of_another = any(at(event, "output", "fallback") for event in sequence(sample.get("events")))
+    return bool(sample.get("model_fallbacks")) and not is_of_another
+
+
+def _graded_by(model: str, scoring: list[Any], scores: Collection[str]) -> tuple[str, ...]:
+    """The scores for which a scorer called that model."""
+    scorer, found = "", set[str]()
+    for event in scoring:
+        if _starts_scoring(event):
+            scorer = text(event.get("name")).rpartition("/")[2]
+        elif at(event, "event") == "model" and event.get("model") == model:
+            found.update([name for name in scores if scorer in (name, name.partition(".")[0])] or scores)
+    return tuple(sorted(found))
+
+
+def _before_edits(scores: dict[str, Any], now: dict[str, float | None]) -> dict[str, float | None]:
+    """Of the scores that someone has changed. A history starts with the scorer's own."""
+    first = {name: next(iter(sequence(at(score, "history"))), score) for name, score in scores.items()}
+    original = {as_id(text(name)): _as_number(value) for name, value in _score_values(first)}
+    return {name: original.get(name) for name in now if original.get(name) != now[name]}
 
 
 def _starts_scoring(event: Any) -> bool:
@@ -165,7 +215,11 @@ def _add_failure(trial: Trial, sample: dict[str, Any], *, was_solved: bool) -> N
         trial.remarks.append(remarks.GRADER_FAILED)
     elif None in trial.scores.values():
         trial.remarks.append(_NO_NUMBER)
-    if limit and limit not in _TIME_LIMITS:
+    if limit == "operator" and _is_guarded(sample):
+        trial.is_stopped = True
+    elif limit == "operator":
+        trial.doubts[questions.STOPPED] = Doubt(text=text(at(sample, "limit", "reason")) or "nothing")
+    elif limit and limit not in _TIME_LIMITS:
         trial.remarks.append(_OTHER_LIMIT)
     if trial.error:
         trial.latency_ms, trial.latency_source = round(1000 * amount(sample.get("total_time")), 6) or None, "total_time"

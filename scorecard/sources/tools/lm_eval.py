@@ -7,7 +7,7 @@ from typing import Any
 
 from scorecard.sources.ids import file_stem
 from scorecard.sources.tools.fields import amount, as_id, at, digest, mapping, number, sequence, short_values, text
-from scorecard.sources.tools.run import Remark, Run, Settings, Trial, as_settings
+from scorecard.sources.tools.run import Run, Sense, Settings, Trial, as_settings, remark
 from scorecard.study.errors import refusal
 from scorecard.study.wording import quoted
 
@@ -31,13 +31,20 @@ _PROMPT_SETTINGS = (
     "fewshot_config",
     "repeats",
 )
+# Of the harness's own metrics, for samples that come without their results file.
+_BETTER_WHEN_LOWER = ("perplexity", "brier_score", "bits_per_byte", "ter", "pct_stereotype", "likelihood_diff")
 _WORDS_OF_PROSE = 5
-_RIVALS = Remark("lm-eval scored {trials} once for each filter. Those are rival scorings, not repeats.")
-_SEVERAL_ANSWERS = Remark("lm-eval drew several answers for {trials}, but scored each document once.")
-_NO_NUMBER = Remark("A metric of {trials} is no single number, so it is missing there ({who}).")
-_UNNAMED = Remark(
-    "There is no results file for {trials} of lm-eval, so the model is named after its folder or file ({who}). "
-    "Add results_<the same time>.json."
+_RIVALS = remark(
+    "rival_filters", "lm-eval scored {trials} once for each filter. Those are rival scorings, not repeats."
+)
+_SEVERAL_ANSWERS = remark(
+    "several_answers", "lm-eval drew several answers for {trials}, but scored each document once."
+)
+_NO_NUMBER = remark("metric_no_number", "A metric of {trials} is no single number, so it is missing there ({text}).")
+_UNNAMED = remark(
+    "no_results_file",
+    "There is no results file for {trials} of lm-eval, so the model is named after its folder or file ({text}). "
+    "Add results_<the same time>.json.",
 )
 
 
@@ -91,7 +98,9 @@ def read_samples(name: str, rows: dict[int, Any], results: Any) -> list[Run]:
         trials=trials,
         rows=len(rows),
         task=task,
-        task_version=text(at(results, "versions", task)) + (f" with {text(shots)} examples" if shots else ""),
+        task_version=text(at(results, "versions", task)),
+        examples=text(shots or None),
+        senses=_senses(trials, config, mapping(at(results, "higher_is_better", task))),
         names_task_in_cases=bool(task),  # doc_id counts from 0 in each task
         settings=_model_settings(results) if model else {"time": time},
         task_settings=as_settings({key: config.get(key) for key in _PROMPT_SETTINGS}),
@@ -106,6 +115,21 @@ def read_samples(name: str, rows: dict[int, Any], results: Any) -> list[Run]:
         summary_method="It covers the whole run and counts partial credit.",
     )
     return [run]
+
+
+def _senses(trials: list[Trial], config: dict[str, Any], is_higher: dict[str, Any]) -> dict[str, Sense]:
+    declared = {text(at(each, "metric")): mapping(each) for each in sequence(config.get("metric_list"))}
+    senses: dict[str, Sense] = {}
+    for name in {name for trial in trials for name in trial.scores}:
+        metric = name.partition(",")[0]
+        entry = declared.get(metric, {})
+        said = is_higher.get(metric, entry.get("higher_is_better"))
+        is_perplexity = "perplexity" in (metric, entry.get("aggregation"))
+        if is_perplexity and all((trial.scores.get(name) or 0) <= 0 for trial in trials):
+            senses[name] = "log_likelihood"
+        elif said is False or (said is None and metric in _BETTER_WHEN_LOWER):
+            senses[name] = "lower"
+    return senses
 
 
 def _model_settings(results: Any) -> Settings:

@@ -11,15 +11,25 @@ from scorecard.sources.tools.fields import (
     at,
     digest,
     mapping,
-    number,
     sequence,
     short_values,
     text,
     whole,
 )
-from scorecard.sources.tools.promptfoo_cases import TOOL, VERDICT, Test, case_names, likeness, score_name
-from scorecard.sources.tools.run import Remark, Run, Settings, Trial, as_settings, token_classes, without_credentials
-from scorecard.study.columns import LATENCY, SUCCESS
+from scorecard.sources.tools.promptfoo_cases import TOOL, VERDICT, Test, case_names, likeness
+from scorecard.sources.tools.promptfoo_grading import add_grading, checks_that_ran, scores_of
+from scorecard.sources.tools.run import (
+    Doubt,
+    Run,
+    Settings,
+    Trial,
+    as_settings,
+    remark,
+    token_classes,
+    without_credentials,
+)
+from scorecard.study import questions
+from scorecard.study.columns import LATENCY
 from scorecard.study.document import described
 from scorecard.study.errors import refusal
 
@@ -28,14 +38,13 @@ _NEVER_FINISHED = ("Aborted: ", "Evaluation exceeded max duration")
 _IN_AN_ASSERTION = re.compile(r"\n +at (async )?runAssertion")
 _GRADING_OPTIONS = frozenset({"provider", "rubricPrompt", "factuality", "runSerially"})
 _NO_SETTINGS = frozenset({"cost", "inputCost", "outputCost", "maxRetries", "basePath"})
-_LATENCY = Remark("Latency is promptfoo's latencyMs, which includes any retries.", (LATENCY,))
-_SEVERAL_NAMES = Remark(
+_LATENCY = remark("promptfoo_latency", "Latency is promptfoo's latencyMs, which includes any retries.", (LATENCY,))
+_SEVERAL_NAMES = remark(
+    "several_names",
     "In {trials}, one promptIdx has several providers or prompts, as in joined or edited files. "
-    "Each is a candidate ({who})."
+    "Each is a candidate ({text}).",
 )
-_PASSED_BY_THRESHOLD = Remark(
-    "promptfoo passes {trials} in spite of a failed assertion, as a threshold allows ({who}).", (SUCCESS,)
-)
+_STRIPPED = "[prompt stripped]"
 
 
 def is_export(document: Any) -> bool:
@@ -57,7 +66,7 @@ def read_rows(name: str, rows: dict[int, Any], document: Any = None) -> list[Run
         raise refusal(name, "this promptfoo export holds no results. Export an evaluation that has run.")
     for position, row in rows.items():
         _check(f"{name}, row {position}", row)
-    tests = {position: _test(row) for position, row in rows.items()}
+    tests, ran = _tests(rows), checks_that_ran(rows.values())
     cases = case_names(tests.values())
     columns: dict[tuple[int, str, str], list[int]] = defaultdict(list)
     # Rows come in the order in which they finished.
@@ -71,7 +80,8 @@ def read_rows(name: str, rows: dict[int, Any], document: Any = None) -> list[Run
     for index, provider, prompt in sorted(columns):
         own = [(rows[position], tests[position]) for position in columns[index, provider, prompt]]
         finished = [(row, test) for row, test in own if not _never_finished(row)]
-        trials = [_trial(row, test, cases[test]) for row, test in finished]
+        trials = [_trial(row, test, cases[test], ran) for row, test in finished]
+        _doubt_unnamed_cases(trials, finished)
         _number_repeats(trials)
         for trial in trials if names_per_index[index] > 1 else ():
             trial.remarks.append(_SEVERAL_NAMES)
@@ -115,12 +125,40 @@ def _never_finished(row: Any) -> bool:
     return whole(row.get("failureReason")) == _ERROR and text(row.get("error")).startswith(_NEVER_FINISHED)
 
 
-def _test(row: Any) -> Test:
+def _tests(rows: dict[int, Any]) -> dict[int, Test]:
+    """Tests whose variables were stripped look alike. What they were asked, or their group of repeats, parts them."""
+    tests = {position: _test(row) for position, row in rows.items()}
+    bare = [position for position, test in tests.items() if not test.input]
+    asked: dict[str, str] = {}
+    # By one column's prompts, since another's template words them otherwise. An error may leave them unrendered.
+    for row in sorted(
+        (rows[position] for position in bare),
+        key=lambda row: (bool(row.get("error")) and not row.get("gradingResult"), whole(row["promptIdx"])),
+    ):
+        asked.setdefault(text(row.get("testIdx")), text(row.get("repeatGroupId") or at(row, "prompt", "raw")))
+    marks, alike = {position: asked[text(rows[position].get("testIdx"))] for position in bare}, defaultdict(set)
+    for position, mark in marks.items():
+        alike[tests[position]].add(mark)
+    apart = [position for position in bare if len(alike[tests[position]]) > 1]
+    return tests | {position: _test(rows[position], {"test": marks[position]}) for position in apart}
+
+
+def _doubt_unnamed_cases(trials: list[Trial], rows: list[tuple[Any, Test]]) -> None:
+    uses = Counter(trial.case for trial in trials)
+    for trial, (row, test) in zip(trials, rows, strict=True):
+        is_blank = not (test.input or row.get("repeatGroupId")) and at(row, "prompt", "raw") == _STRIPPED
+        if is_blank and uses[trial.case] > 1:
+            trial.doubts[questions.UNNAMED_CASES] = Doubt(
+                own_case=as_id(f"{trial.case} test {text(row.get('testIdx'))}")
+            )
+
+
+def _test(row: Any, in_place_of_variables: dict[str, str] | None = None) -> Test:
     assertions = sequence(at(row, "testCase", "assert"))
     kinds = ", ".join(dict.fromkeys(text(at(assertion, "type")) for assertion in assertions)) or "no assertion"
     judge = at(row, "testCase", "options", "provider")
     grading = digest(assertions, at(row, "testCase", "threshold"), at(judge, "id") or judge)
-    variables = mapping(at(row, "testCase", "vars") or row.get("vars"))
+    variables = in_place_of_variables or mapping(at(row, "testCase", "vars") or row.get("vars"))
     return Test.of(
         text(at(row, "testCase", "description")), variables, f"{kinds} (#{grading[:6]})", digest(_options(row))
     )
@@ -138,9 +176,8 @@ def _shared_options(rows: list[Any]) -> Settings:
     )
 
 
-def _trial(row: Any, test: Test, case: str) -> Trial:
+def _trial(row: Any, test: Test, case: str, ran: set[str]) -> Trial:
     response = mapping(row.get("response"))
-    named = {score_name(name): number(score) for name, score in mapping(row.get("namedScores")).items()}
     usage = mapping(response.get("tokenUsage") or row.get("tokenUsage"))
     cached = response.get("cached") is True
     details = usage.get("completionDetails")
@@ -148,7 +185,7 @@ def _trial(row: Any, test: Test, case: str) -> Trial:
         case=case,
         repeat="",
         question=test.question,
-        scores={VERDICT: float(row["success"]), "score": number(row.get("score")), **named},
+        scores=scores_of(row),
         metadata=short_values(at(row, "testCase", "metadata")),
         cost_usd=amount(row.get("cost")) or None,
         tokens=token_classes(
@@ -169,7 +206,7 @@ def _trial(row: Any, test: Test, case: str) -> Trial:
     sent = at(response, "metadata", "http", "headers", "date")
     trial.answer = digest(case, trial.output, usage.get("total"), response.get("latencyMs"), sent)
     _add_latency(trial, row, response)
-    _add_failure(trial, row, response)
+    _add_failure(trial, row, response, ran)
     return trial
 
 
@@ -180,7 +217,7 @@ def _add_latency(trial: Trial, row: Any, response: dict[str, Any]) -> None:
         trial.latency_ms, trial.latency_source = original, "response.latencyMs (replayed)"
 
 
-def _add_failure(trial: Trial, row: Any, response: dict[str, Any]) -> None:
+def _add_failure(trial: Trial, row: Any, response: dict[str, Any], ran: set[str]) -> None:
     error = text(row.get("error") or response.get("error"))
     # Exports from before failureReason have no grading for an error.
     if whole(row.get("failureReason", _ERROR if error and not row.get("gradingResult") else 0)) == _ERROR:
@@ -191,34 +228,19 @@ def _add_failure(trial: Trial, row: Any, response: dict[str, Any]) -> None:
         else:
             trial.reason = error
             trial.remarks.append(remarks.GRADER_FAILED)
-        return
-    results = sequence(at(row, "gradingResult", "componentResults"))
-    failed = [result for result in results if at(result, "pass") is False and not at(result, "componentResults")]
-    crashed = [result for result in failed if at(result, "metadata", "graderError") is True]
-    if crashed:
-        trial.remarks.append(remarks.GRADER_FAILED)
-        groups = [
-            result for result in results if any(part in crashed for part in sequence(at(result, "componentResults")))
-        ]
-        metrics = (
-            at(result, "assertion", "metric") or at(result, "metadata", "assertionSet", "metric")
-            for result in crashed + groups
-        )
-        trial.scores |= dict.fromkeys(["score", *(score_name(text(metric)) for metric in metrics if metric)])
-        fails_anyway = len(failed) > len(crashed) and not groups and at(row, "testCase", "threshold") is None
-        if not (row["success"] or fails_anyway):
-            trial.scores[VERDICT] = None
-    elif failed and row["success"]:
-        trial.remarks.append(_PASSED_BY_THRESHOLD)
+    else:
+        add_grading(trial, row, ran)
 
 
 def _number_repeats(trials: list[Trial]) -> None:
     seen: Counter[object] = Counter()
+    live = {trial.answer for trial in trials if not trial.cached}
     for trial in trials:
         seen.update([trial.case, (trial.answer, trial.cached)])
         trial.repeat = str(seen[trial.case])
-        # Each repeat has its own place in the cache, and two may well hold the same answer.
-        trial.answer += f"/{seen[trial.answer, trial.cached]}"
+        # Each repeat has its own place in the cache, and two may well hold the same answer. But beside the very call
+        # that they replay, any number are its copies.
+        trial.answer += f"/{1 if trial.cached and trial.answer in live else seen[trial.answer, trial.cached]}"
 
 
 def _prompt(document: Any, index: int) -> Any:

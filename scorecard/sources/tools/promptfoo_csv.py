@@ -10,17 +10,21 @@ from scorecard.sources.spreadsheet_guard import unguarded
 from scorecard.sources.table import ONLY_A_HEADER, Wanted, squashed
 from scorecard.sources.tools.fields import as_id, mapping, number
 from scorecard.sources.tools.promptfoo_cases import TOOL, VERDICT, Test, case_names, likeness, score_name
-from scorecard.sources.tools.run import Remark, Run, Trial, without_credentials
+from scorecard.sources.tools.promptfoo_grading import doubts_in_a_reason
+from scorecard.sources.tools.run import Run, Trial, remark, without_credentials
 from scorecard.study.errors import Problems, refusal
 from scorecard.study.wording import quoted
 
 _AFTER_THE_OUTPUT = ["status", "score", "namedscores"]
 _STATUSES = ("PASS", "FAIL", "ERROR")
-_SPARSE = Remark(
+_SPARSE = remark(
+    "sparse_csv",
     "promptfoo's CSV has no latency, cost or tokens, rounds scores, and does not say which answers were cached or "
-    "whose fault an error was. Its JSON export does."
+    "whose fault an error was. Its JSON export does.",
 )
-_NOT_RUN = Remark("There is no status for {trials} in promptfoo's CSV, so they were not run and are left out ({who}).")
+_NOT_RUN = remark(
+    "no_status", "There is no status for {trials} in promptfoo's CSV, so they were not run and are left out ({text})."
+)
 
 
 def wide_layout(text: str) -> Layout | None:
@@ -100,7 +104,7 @@ def _trial(place: str, titles: list[str], cells: list[str], test: Test) -> Trial
             # The header may have been retyped in another case; the JSON cell has not.
             known = next((name for name in scores if squashed(name) == squashed(score_name(key))), score_name(key))
             scores[known] = _score(place, cell)
-    reasons = (cell for title, cell in zip(titles, cells, strict=True) if squashed(title) == "graderreason")
+    reason = next((cell for title, cell in zip(titles, cells, strict=True) if squashed(title) == "graderreason"), "")
     return Trial(
         case="",
         repeat="",
@@ -109,7 +113,8 @@ def _trial(place: str, titles: list[str], cells: list[str], test: Test) -> Trial
         error="ERROR" if status == "ERROR" else "",
         input=test.input,
         output=output,
-        reason=next(reasons, ""),
+        reason=reason,
+        doubts=doubts_in_a_reason(reason, scores) if status != "ERROR" else {},
         remarks=[_SPARSE],
     )
 

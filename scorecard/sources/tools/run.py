@@ -1,11 +1,13 @@
 """What every tool's reader gives: runs, each the trials of one setup on one task in one file."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from scorecard.sources.tools.fields import digest, mapping, text
+from scorecard.study.notice import Kind
 
 Settings = dict[str, str]
 _CREDENTIAL = re.compile(
@@ -14,11 +16,28 @@ _CREDENTIAL = re.compile(
 )
 
 
-class Remark(NamedTuple):
-    """A line of the import report. `{trials}` becomes how many trials it concerns, and `{who}` whose they are."""
+# What a score's numbers are, where a tool says that more is not simply better.
+Sense = Literal["higher", "lower", "log_likelihood"]
 
-    sentence: str
+
+class Remark(NamedTuple):
+    """A note that is tallied over trials. `{trials}` becomes how many it concerns, and `{text}` whose they are."""
+
+    kind: Kind
     about: tuple[str, ...] = ()  # left unsaid where none of these columns is read
+
+
+def remark(code: str, wording: str, about: tuple[str, ...] = ()) -> Remark:
+    return Remark(Kind(code, wording), about)
+
+
+class Doubt(NamedTuple):
+    """What a question about one trial needs, to be asked and to be answered."""
+
+    scores: tuple[str, ...] = ()  # those that it is about; none for the whole trial
+    text: str = ""
+    original: Mapping[str, float | None] = {}  # the scores before they were edited
+    own_case: str = ""  # its case, if it is no repeat
 
 
 class Tokens(NamedTuple):
@@ -50,7 +69,9 @@ class Trial:
     input: str = ""
     output: str = ""
     reason: str = ""
+    is_stopped: bool = False  # by a guard, which makes it a failure whatever its score
     remarks: list[Remark] = field(default_factory=list)
+    doubts: dict[Kind, Doubt] = field(default_factory=dict)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -64,6 +85,7 @@ class Run:
 
     task: str = ""
     task_version: str = ""
+    examples: str = ""  # how many the prompt holds
     names_task_in_cases: bool = False  # even where the study has only this task
 
     settings: Settings = field(default_factory=dict)  # those that hold on every task
@@ -78,6 +100,7 @@ class Run:
 
     records_errors: bool = True
     verdict: str | None = None  # the score that the tool itself calls success
+    senses: dict[str, Sense] = field(default_factory=dict)
     planned: int | None = None
     summary: dict[str, float] = field(default_factory=dict)  # the tool's own mean of each score
     summary_errors: int | None = None
@@ -91,6 +114,10 @@ class Run:
     @cached_property
     def records(self) -> set[str]:
         return {trial.record for trial in self.trials} - {""}
+
+    @cached_property
+    def cases(self) -> set[str]:
+        return {trial.case for trial in self.trials}
 
     @cached_property
     def answers(self) -> set[str]:
@@ -136,4 +163,4 @@ def token_classes(prompt: float, cache_read: float, output: float, reasoning: fl
         output += reasoning
     if total <= prompt + output and cache_read <= prompt:
         prompt -= cache_read
-    return Tokens(prompt, cache_read, output, prompt + cache_read + output)
+    return Tokens(prompt, cache_read, output, max(total, prompt + cache_read + output))

@@ -17,6 +17,7 @@ def options_of(runs: Sequence[Run]) -> dict[Run, list[str]]:
             for name, value in trial.scores.items():
                 values[name].update([] if value is None else [value])
     usable = {name for name, seen in values.items() if all(0 <= value <= 1 for value in seen)}
+    usable -= {name for run in runs for name, sense in run.senses.items() if sense != "higher"}
     return {
         run: [name for name in dict.fromkeys(name for trial in run.trials for name in trial.scores) if name in usable]
         for run in runs
@@ -29,7 +30,10 @@ def choose_success(runs: Sequence[Run], wanted: Sequence[str], place: str) -> No
     everything = list(dict.fromkeys(name for names in options.values() for name in names))
     for choice in wanted:
         if not any(_matches(choice, names) for names in options.values()):
-            raise refusal(place, f"no score from 0 to 1 is called {quoted(choice)}. {_listed(everything)}")
+            cause = f"no score from 0 to 1 is called {quoted(choice)}"
+            if any(_matches(choice, list(run.senses)) for run in runs):
+                cause += ", where 1 is best"
+            raise refusal(place, f"{cause}. {_listed(everything)}")
     for run, names in options.items():
         matches = next(filter(None, (_matches(choice, names) for choice in wanted)), [])
         if len(matches) > 1:
@@ -62,7 +66,7 @@ def _listed(names: list[str]) -> str:
 
 
 def success_of(trial: Trial, run: Run) -> float | None:
-    if trial.error:
+    if trial.error or trial.is_stopped:
         return 0.0
     score = trial.scores.get(run.success or "")
     return None if score is None else float(score == 1)

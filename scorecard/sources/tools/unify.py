@@ -1,20 +1,24 @@
 """From the runs of all the tools' files in a study to tables with the unified columns."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from scorecard.sources.cells import is_error
+from scorecard.sources.error_cells import is_error
 from scorecard.sources.table import Table, Wanted, locate, squashed
-from scorecard.sources.tools import report
+from scorecard.sources.tools import doubts, report
 from scorecard.sources.tools.candidates import name_candidates, split_tasks_by_their_data
 from scorecard.sources.tools.copies import drop_copies
 from scorecard.sources.tools.fields import as_id, one_line
-from scorecard.sources.tools.run import Run, Trial
+from scorecard.sources.tools.run import Run, Sense, Trial
 from scorecard.sources.tools.success import success_of
-from scorecard.study import columns, limits
+from scorecard.study import columns, limits, questions
+from scorecard.study.answers import Answers
 from scorecard.study.errors import refusal
+from scorecard.study.notice import Notice
 from scorecard.study.rules import ERRORED
 
 _ERROR_LENGTH = 300
@@ -23,8 +27,10 @@ _ERROR_LENGTH = 300
 class Unified:
     """The runs are read together, because a copy or a namesake may lie in any other file."""
 
-    def __init__(self, runs: Sequence[Run], columns_read: Collection[str]) -> None:
+    def __init__(self, runs: Sequence[Run], columns_read: Collection[str], answers: Answers) -> None:
         runs = sorted(runs, key=lambda run: run.file)
+        doubts.turn_log_likelihoods(runs, answers)
+        doubts.apply_answers(runs, answers, questions.UNNAMED_CASES)  # first, since it decides what the cases are
         split_tasks_by_their_data(runs)
         tasks = {(run.tool, run.task) for run in runs if run.task}
         for run in runs:
@@ -32,10 +38,13 @@ class Unified:
             for trial in run.trials if run.names_task_in_cases else ():
                 trial.case = as_id(f"{run.task}/{trial.case}")
         _carry_suffixes_over(runs)
-        self.notes = [*name_candidates(runs), *report.unlike_conditions(runs), *report.what_success_is(runs)]
+        self.notes = [*name_candidates(runs), *report.unlike_prompts(runs), *report.what_success_is(runs)]
         counts = {run: report.against_counts(run) for run in runs}
         figures = {run: report.against_figure(run) for run in runs}
+        doubts.doubt_reruns(runs)
         current, superseded = drop_copies(runs)
+        doubts.doubt_unlike_grading(current)
+        doubts.apply_answers(current, answers)
         self.notes += [*superseded, *report.tallies(current, columns_read)]
         self.notes += report.summaries([counts[run] for run in current])
         self.comparisons = list(report.summaries([figures[run] for run in current]))
@@ -43,6 +52,10 @@ class Unified:
         taken = {squashed(name) for name in (*columns.STANDARD, *columns.TEXTS, ERRORED)}
         scores = (name for run in current for trial in run.trials for name in trial.scores if name != run.verdict)
         self.scores = _titles(scores, "score", taken)
+        self.senses: dict[str, Sense] = dict.fromkeys(self.scores.values(), "higher")
+        self.senses |= {
+            self.scores[name]: run.senses[name] for run in current for name in run.senses.keys() & self.scores
+        }
         self._metadata = _titles(
             (key for run in current for trial in run.trials for key in trial.metadata), "metadata", taken
         )
@@ -62,7 +75,24 @@ class Unified:
             index=pd.RangeIndex(1, len(rows) + 1),
             dtype=object,
         )
-        return Table(name, header, cells, runs[0].tool, from_tool=True, records_errors=runs[0].records_errors)
+        asked = self._asked(name, runs)
+        return Table(
+            name, header, cells, runs[0].tool, from_tool=True, records_errors=runs[0].records_errors, doubts=asked
+        )
+
+    def _asked(self, file: str, runs: Sequence[Run]) -> list[tuple[Notice, "pd.Index[int]"]]:
+        """Each open question, about the titles of the table, with its rows."""
+        rows: dict[Notice, list[int]] = defaultdict(list)
+        titles: dict[Notice, set[str]] = defaultdict(set)
+        trials = [(each, one) for each in runs for one in each.trials]
+        for row, (run, trial) in enumerate(trials, start=1):
+            for kind, doubt in trial.doubts.items():
+                about = Notice(kind, file=file, text=one_line(doubt.text, _ERROR_LENGTH))
+                rows[about].append(row)
+                titles[about] |= {self.scores[name] for name in doubt.scores if name in self.scores}
+                titles[about] |= {columns.SUCCESS} if run.success in doubt.scores else set()
+                titles[about] |= {""} if doubt.scores else set()  # so that it is never taken to be about all
+        return [(replace(about, columns=tuple(sorted(titles[about]))), pd.Index(own)) for about, own in rows.items()]
 
     def _row(self, trial: Trial, run: Run) -> dict[str, Any]:
         error = one_line(trial.error, _ERROR_LENGTH)

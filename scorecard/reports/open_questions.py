@@ -1,0 +1,33 @@
+"""The open questions, which stand before the answer wherever that is shown."""
+
+from typing import Any, NamedTuple
+
+from scorecard.reports.sentences import Finding
+from scorecard.selection.outcome import Outcome
+from scorecard.study.wording import count, series
+
+
+class Asked(NamedTuple):
+    finding: Finding
+    questions: list[str]  # each with the line that answers it
+
+
+def asked(outcome: Outcome) -> Asked | None:
+    if not outcome.questions:
+        return None
+    is_one = len(outcome.questions) == 1
+    detail = f"The figures that {'it touches' if is_one else 'they touch'} are unverified until then."
+    if names := outcome.held_back:
+        effect = ", so the winner is provisional" if outcome.is_provisional else ""
+        detail += f" That keeps {series(names)} out{effect}."
+    headline = f"{count(len(outcome.questions), 'question')} must be answered."
+    return Asked(Finding(headline, detail), [each.message for each in outcome.questions])
+
+
+def as_record(outcome: Outcome) -> dict[str, Any]:
+    """For every JSON result that names a winner or a figure."""
+    others = (each for each in outcome.study.notices if not each.is_question)
+    return {
+        "notices": [each.as_record() for each in (*outcome.questions, *others)],
+        "provisional": outcome.is_provisional,
+    }

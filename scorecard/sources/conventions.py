@@ -1,0 +1,37 @@
+"""What a plan says about reading any of its tables."""
+
+from dataclasses import dataclass, field
+
+from scorecard.sources import titles
+from scorecard.study.answers import Answers
+from scorecard.study.cell_units import Rates
+from scorecard.study.column_units import Units, units_of
+from scorecard.study.plan import Plan
+from scorecard.study.plan_rules import rules_without_trials
+
+
+@dataclass(frozen=True)
+class Conventions:
+    units: Units
+    answers: Answers = field(default_factory=Answers)
+    rates: Rates = field(default_factory=dict)
+    success: str | None = None  # its column, where the cases may have been run unequally often
+    counts_tokens: bool = True
+
+    @property
+    def other_titles(self) -> frozenset[str]:
+        """Of the columns to look at although nothing reads them."""
+        return titles.ABOUT_ROWS | titles.ABOUT_TOKENS if self.counts_tokens else titles.ABOUT_ROWS
+
+
+def conventions_of(plan: Plan) -> Conventions:
+    rules, units = rules_without_trials(plan), units_of(plan)
+    success = rules.success if rules.metrics and plan.coverage == "common-cases" else None
+    return Conventions(
+        units=units,
+        answers=plan.answered,
+        rates=plan.exchange_rates,
+        success=success.written.column if success and success.better == "higher" else None,
+        counts_tokens=not units.keys().isdisjoint(titles.TOKENS)
+        or any(metric.quantity.kind == "money" or metric.per for metric in rules.metrics.values()),
+    )

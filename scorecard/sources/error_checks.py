@@ -1,0 +1,66 @@
+"""Errors that the plan may have got wrong: a column of them that it does not read, and words that may mean none."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from scorecard.sources.error_cells import is_timeout, names_a_failure
+from scorecard.sources.part import Part
+from scorecard.study import questions
+from scorecard.study.answers import Answers
+from scorecard.study.notice import Notice
+from scorecard.study.rules import ERRORED, Metric
+
+_MOST_WORDS = 5  # of one file, the commonest
+_EXAMPLE_LENGTH = 80
+
+
+def error_questions(parts: Sequence[Part], metrics: Sequence[Metric], answers: Answers) -> Iterator[Notice]:
+    for part in (part for part in parts if not (part.table.from_tool or part.is_checked)):
+        for title, errors in part.unread_errors.items():
+            yield from _of_an_unread_column(part, title, errors[(errors != "") & ~part.trials[ERRORED]], metrics)
+        yield from _of_words(part, metrics, answers)
+
+
+def _of_an_unread_column(
+    part: Part, title: str, errors: "pd.Series[str]", metrics: Sequence[Metric]
+) -> Iterator[Notice]:
+    """Only where taking those rows for errors could change a figure."""
+    if errors.empty:
+        return
+    timed_out = errors.isin(list(filter(is_timeout, errors.unique())))
+    values, changes = part.values.loc[errors.index], dict[str, "pd.Series[bool]"]()
+    for metric in metrics:
+        column = metric.written.column
+        own = values[column] if column in values else pd.Series(float("nan"), index=errors.index)
+        own = own.fillna(metric.missing) if isinstance(metric.missing, float) else own
+        if metric.better == "higher":
+            is_changed = own.notna() & (own != 0)
+        else:
+            is_changed = own.notna() | (timed_out & (metric.quantity.kind == "duration"))
+        if is_changed.any():
+            changes[column] = is_changed | changes.get(column, False)
+    if changes:
+        rows = errors.index[pd.DataFrame(changes).any(axis="columns")]
+        example = min(errors.loc[rows].unique())[:_EXAMPLE_LENGTH]
+        who, columns = part.candidates_in(rows), tuple(sorted(changes))
+        yield Notice(questions.ERROR_COLUMN, who, columns=columns, title=title, text=example, count=len(rows))
+
+
+def _of_words(part: Part, metrics: Sequence[Metric], answers: Answers) -> Iterator[Notice]:
+    """A word of no known meaning, on trials that mostly have a score, or on all that a candidate has."""
+    trials = part.trials
+    if not (words := [word for word in trials["error"].cat.categories if word and not names_a_failure(word)]):
+        return
+    rows = trials[trials["error"].isin(words)]
+    values = part.values.loc[rows.index]
+    scores = [metric.written.column for metric in metrics if metric.better == "higher" and not metric.per]
+    is_scored = (values.filter(items=scores) > 0).any(axis="columns")
+    has_no_other = trials[ERRORED].groupby(trials["candidate"], observed=True).transform("all").loc[rows.index]
+    is_measured = has_no_other & (values.drop(columns=ERRORED, errors="ignore") > 0).any(axis="columns")
+    by_word = (is_scored | is_measured).groupby(rows["error"].astype("str")).agg(["mean", "size"])
+    doubtful = by_word[by_word["mean"] > 0.5].sort_values("size", ascending=False, kind="stable")
+    unanswered = [word for word in doubtful.index if not answers.to(questions.ERROR_WORD, word)]
+    for word in unanswered[:_MOST_WORDS]:
+        own = rows.index[rows["error"] == word]
+        yield Notice(questions.ERROR_WORD, part.candidates_in(own), text=word, count=len(own))

@@ -1,0 +1,50 @@
+"""What a metric measures. It is settled once, on loading, so that nothing later asks a name what it means."""
+
+import re
+from typing import Literal, NamedTuple
+
+from scorecard.study import cell_units
+
+Kind = Literal["share", "duration", "money", "count", "grade"]
+
+_STATISTIC = r"( (avg|average|mean|median|max|total|sum|p[0-9]+))*"
+_CALLED: dict[Kind, re.Pattern[str]] = {
+    # `cost_exceeded` and `latency_ok` are verdicts on one.
+    "money": re.compile(r"\b(costs?|spend|prices?|kosten)\b(?! (\w+ed|ok|over|flag|rate|ratio|score)\b)"),
+    "duration": re.compile(rf"(latency|duration|elapsed|(?<!on )time|ttft|latenz|dauer){_STATISTIC}($| per )"),
+    "count": re.compile(r"\b(tokens|count|num|n|number|retries|attempts|calls|turns|steps)\b(?! (per|rate))"),
+}
+
+
+class Quantity(NamedTuple):
+    kind: Kind
+    unit: str | None = None  # of its figures. A share without one runs from 0 to 1.
+    is_rate: bool = False  # a share of trials or of a count, which is shown in percent
+
+    @property
+    def is_fraction(self) -> bool:
+        """A share that runs from 0 to 1."""
+        return self.kind == "share" and self.unit is None
+
+    @property
+    def is_amount(self) -> bool:
+        """Time or money: never below 0, and with no most."""
+        return self.kind in ("duration", "money")
+
+
+RATE = Quantity("share", is_rate=True)
+
+
+def kind_of_unit(unit: str | None) -> Kind | None:
+    if unit in cell_units.MILLISECONDS:
+        return "duration"
+    if unit in cell_units.CURRENCIES:
+        return "money"
+    return "share" if unit == cell_units.PERCENT else "count" if unit == cell_units.TOKENS else None
+
+
+def kind_called(title: str) -> Kind | None:
+    """By the unit in a name or a title, or else by its words."""
+    words = " ".join(cell_units.words_of(title))
+    by_words = (kind for kind, pattern in _CALLED.items() if pattern.search(words))
+    return kind_of_unit(cell_units.of_title(title)) or next(by_words, None)
