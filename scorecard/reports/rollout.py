@@ -16,6 +16,7 @@ from scorecard.study.release import Stage, duration_text
 from scorecard.study.wording import count, printable, series
 
 VERDICTS = {"promote": "promote", "hold": "hold", "rollback": "roll back"}
+_RESULT_DIFFERS = "its result no longer works out as recorded; release verify on its bundle names the figures"
 HOW_TO_TRIAGE = (
     "For each row, write yes or no under keep. For those that you keep, take all personal data out of the texts and "
     "write yes under deidentified."
@@ -42,6 +43,11 @@ def rollback_target(manifest: Manifest) -> str:
     return "off: no model gets any traffic"
 
 
+def _made_by(manifest: Manifest) -> str:
+    version = manifest.scorecard_version
+    return f"Scorecard {printable(version)}" if version else "Scorecard, whose version was not recorded"
+
+
 def manifest_table(manifest: Manifest, digest: str) -> Grid:
     canary, incumbent = manifest.canary_plan, manifest.incumbent
     how = series([traffic(each) for each in canary.stages], most=20) if canary else "The plan declares none."
@@ -55,9 +61,12 @@ def manifest_table(manifest: Manifest, digest: str) -> Grid:
         **(
             {} if manifest.in_place else {"The rest of the traffic": Cell(incumbent.model if incumbent else "no model")}
         ),
-        "Rollback target": Cell(rollback_target(manifest)),
+        "Rollback target": Cell(
+            rollback_target(manifest), note=_RESULT_DIFFERS if manifest.rollback_result_differs else ""
+        ),
         "Valid through": Cell(str(manifest.verifies_until), note=early),
         "Signed": Cell(when(manifest.at), note=f"entered by {manifest.entered_by}"),
+        "Made by": Cell(_made_by(manifest)),
         "The ledger's head": Cell(manifest.ledger_head),
         "Digest": Cell(digest),
     }

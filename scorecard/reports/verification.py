@@ -2,15 +2,19 @@
 
 from typing import Any
 
-from scorecard.governance.release.verifying import Verification
+from scorecard.governance.release.verifying import MOST_IN_A_REASON, Verification
 from scorecard.reports import decision, rollout
 from scorecard.reports.caveats import NO_SUBSTITUTE
-from scorecard.reports.grid import Cell, of_words
+from scorecard.reports.grid import Cell, Grid, of_words
 from scorecard.reports.report import Heading, Report
 from scorecard.reports.sentences import Finding
 from scorecard.study.wording import count
 
 _MOST_FAULTS = 50
+_WHAT_NOW = (
+    "Scorecard's changelog announces each correction. This moves no traffic, and the release can still be rolled back. "
+    "For a bundle that verifies, check the study and decide again."
+)
 _SCOPE = "A bundle cannot know of a later rejection, rollback or decision. Only the ledger does: release status."
 
 
@@ -20,11 +24,14 @@ def report_of(name: str, found: Verification, *, has_deployed: bool) -> Report:
         first, *more = found.faults
         rows = [[Cell(each.code), Cell(each.reason)] for each in found.faults[:_MOST_FAULTS]]
         detail = first.reason + (f" And {count(len(more), 'more problem')}." if more else "")
+        grids = [of_words("Problems", ("Code", "Why"), rows)]
+        if len(found.differences) > MOST_IN_A_REASON:
+            grids.append(_differences(found))
         return Report(
             heading,
             Finding("The release does not verify.", detail),
-            [of_words("Problems", ("Code", "Why"), rows)],
-            [],
+            grids,
+            [_WHAT_NOW] if found.from_the_result else [],
         )
     checked = "The signature, every file and the approvals hold, and the result works out as recorded."
     deployed = " The deployed prompts, tools and settings are the approved ones." * has_deployed
@@ -43,10 +50,18 @@ def report_of(name: str, found: Verification, *, has_deployed: bool) -> Report:
     )
 
 
+def _differences(found: Verification) -> Grid:
+    rows = [[Cell(each.reason)] for each in found.differences[:_MOST_FAULTS]]
+    if more := found.differences[_MOST_FAULTS:]:
+        rows.append([Cell(f"And {len(more):,} more, which --format json lists.")])
+    return of_words("What works out differently", ("Difference",), rows)
+
+
 def as_record(found: Verification) -> dict[str, Any]:
     return {
         "valid": not found.faults,
         "problems": [each._asdict() for each in found.faults],
+        "differences": [each._asdict() for each in found.differences],
         "digest": found.digest,
         "manifest": found.manifest and found.manifest.as_json(),
     }

@@ -44,9 +44,10 @@ from scorecard.study.errors import ScorecardError, refusal
 from scorecard.study.release import SETUP, sees_errors
 from scorecard.study.rules import ERRORED
 from scorecard.study.value_ranges import ranges_of
+from scorecard.study.version import scorecard_version
 from scorecard.study.wording import printable, quoted
 
-_ITS_MAKING = {"at", "entered_by", "ledger_head"}
+_ITS_MAKING = {"at", "entered_by", "ledger_head", "scorecard_version", "rollback_result_differs"}
 
 
 class Made(NamedTuple):
@@ -194,5 +195,6 @@ def _manifest(book: Book, standing: Standing, plan_file: str, routes: Routes) ->
         approvals=list(decided.approvals),
         ledger_head=book.events[-1].digest,
         canary=canary.model_dump(mode="json", exclude_defaults=True) if canary else None,
+        scorecard_version=scorecard_version(),
         **routes._asdict(),
     )

@@ -135,6 +135,12 @@ class Manifest(Record):
     in_place: bool  # this very model and setup has the traffic already
     rollback: Route | Literal["off"]
     fallback: Route | None  # who then gets the traffic: that target, or else an incumbent that no manifest released
+    scorecard_version: str | None = None  # the first manifests lack this key and the next
+    rollback_result_differs: bool = False  # that version worked the target's result out differently
+
+    def as_json(self) -> dict[str, Any]:
+        """As it was signed: an older manifest gains no key."""
+        return self.model_dump(mode="json", include=self.model_fields_set)
 
     @property
     def canary_plan(self) -> Canary | None:

@@ -11,8 +11,9 @@ from scorecard.governance.release.records import OFF, Decision, Route
 from scorecard.governance.release.refusals import DECIDE, MAKE_MANIFEST, RefusedError
 from scorecard.governance.release.rollouts import SHORT, Rollouts
 from scorecard.governance.release.standing import Standing, the_decision
-from scorecard.governance.release.verifying import verify
+from scorecard.governance.release.verifying import Verification, verify
 from scorecard.governance.review.gate import Obstacle
+from scorecard.study.version import scorecard_version
 
 Target = Path | Literal["off"] | None  # None is whoever had the traffic before this model
 
@@ -24,12 +25,15 @@ class Routes(NamedTuple):
     in_place: bool
     rollback: Route | Literal["off"]
     fallback: Route | None
+    rollback_result_differs: bool
 
 
 def routes_for(book: Book, standing: Standing, target: Target, key: str, describe: Describe) -> Routes:
     decision, rollouts = the_decision(standing).decision, standing.rollouts
     declared = standing.review.now.project.rules.incumbent
-    named = _verified(book, rollouts, read_bundle(target), key, describe) if isinstance(target, Path) else None
+    named, differs = None, False
+    if isinstance(target, Path):
+        named, differs = _verified(book, rollouts, read_bundle(target), key, describe)
     if rollouts.last_move:
         incumbent = rollouts.serving
     elif named and declared in (None, named.candidate):
@@ -41,12 +45,12 @@ def routes_for(book: Book, standing: Standing, target: Target, key: str, describ
     if target is None and before and before.manifest:
         if (earlier := rollouts.anywhere(before.manifest)) is None:
             raise _no_target(f"The release of {before.model} is not in this ledger. Name its bundle.")
-        named = _verified(book, rollouts, kept_bundle(book, earlier), key, describe)
+        named, differs = _verified(book, rollouts, kept_bundle(book, earlier), key, describe)
     if named and named.model == decision.model_version:
         raise _no_target(f"{named.model} cannot be rolled back to itself.")
     # Off switches off only what a manifest released.
     fallback = named or (before if before and not before.manifest else None)
-    return Routes(None if in_place else incumbent, in_place, named or OFF, fallback)
+    return Routes(None if in_place else incumbent, in_place, named or OFF, fallback, differs)
 
 
 def digest_in(bundle: Bundle) -> str:
@@ -59,11 +63,14 @@ def _no_target(reason: str) -> RefusedError:
     )
 
 
-def _verified(book: Book, rollouts: Rollouts, bundle: Bundle, key: str, describe: Describe) -> Route:
-    """With the key that the ledger has for it, which may have been replaced since."""
+def _verified(book: Book, rollouts: Rollouts, bundle: Bundle, key: str, describe: Describe) -> tuple[Route, bool]:
+    """Its route, and whether its result differs now. The ledger's key for it counts, which may have been replaced."""
     known = rollouts.anywhere(digest := digest_in(bundle))
     found = verify(bundle, known.made.data["key"] if known else key, book.ledger.today, describe)
-    reasons = [each.reason for each in found.faults]
+    faults = found.faults
+    if _is_corrected(found, is_known=known is not None):
+        faults = [each for each in faults if each not in found.from_the_result]
+    reasons = [each.reason for each in faults]
     if known and rollouts.is_withdrawn(known.route):
         reasons.append("Its model was rolled back, or must be.")
     elif known and known.rejection:
@@ -72,7 +79,15 @@ def _verified(book: Book, rollouts: Rollouts, bundle: Bundle, key: str, describe
         reasons.append("It never reached all traffic.")
     if reasons or found.manifest is None:
         raise _no_target(f"The manifest {digest[:SHORT]} cannot be rolled back to. {' '.join(reasons)}")
-    return found.manifest.route(digest)
+    return found.manifest.route(digest), bool(found.from_the_result)
+
+
+def _is_corrected(found: Verification, *, is_known: bool) -> bool:
+    """Whether a change to Scorecard can explain another result. That must not cost a team its way back.
+
+    A manifest in the ledger verified when it was made. Any other must at least be from another version.
+    """
+    return found.manifest is not None and (is_known or found.manifest.scorecard_version != scorecard_version())
 
 
 def _is_in_place(decision: Decision, incumbent: Route | None) -> bool:

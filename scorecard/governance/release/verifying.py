@@ -4,11 +4,11 @@ the manifest's signature, then every file's digest, then the decision, its appro
 """
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from scorecard.governance.chain import sha256
 from scorecard.governance.evidence import Fault
@@ -23,22 +23,26 @@ from scorecard.governance.release.bundle import (
     Bundle,
 )
 from scorecard.governance.release.deciding import Describe
+from scorecard.governance.release.differences import Difference, differences
 from scorecard.governance.release.records import AS_DECIDED, Decision, Manifest
 from scorecard.governance.release.setup import files_of
 from scorecard.governance.release.standing import against_choosing
 from scorecard.governance.workspace import Workspace
-from scorecard.selection.outcome import select
+from scorecard.selection.outcome import Outcome, select
 from scorecard.sources import dsse
 from scorecard.sources.load import among
 from scorecard.sources.study_files import is_clutter
 from scorecard.study.checklist import Checklist, result_in
-from scorecard.study.document import KeyPath, dotted
 from scorecard.study.errors import ScorecardError
 from scorecard.study.release import Release
-from scorecard.study.wording import printable
+from scorecard.study.signatures import SIGNATURE
+from scorecard.study.version import scorecard_version
+from scorecard.study.wording import count, printable
 
-# Of the result. Its wording may be improved in a later release, and its figures may not change.
-_FIGURES = ("as_of", "rules_sha256", "eligible", "ineligible", "pareto_frontier", "sensitivity")
+# With any of these, the files are as signed, but are not what was approved. Nobody should read "intact" of them.
+_NOT_AS_APPROVED = ("not_as_decided", "not_approved", "signature_needed", "own_decision")
+_OTHER_TRIALS = Fault("not_as_decided", STUDY_FOLDER, "The trial files are not those that were decided on.")
+MOST_IN_A_REASON = 3
 
 
 class Verification(NamedTuple):
@@ -46,6 +50,17 @@ class Verification(NamedTuple):
     digest: str | None = None  # of the manifest. These are given only once they are known to be genuine.
     manifest: Manifest | None = None
     decision: Decision | None = None
+    differences: Sequence[Difference] = ()
+    from_the_result: Sequence[Fault] = ()  # the faults that are there only because the result works out differently
+
+
+class _Findings(NamedTuple):
+    """On the study in a bundle."""
+
+    faults: list[Fault]
+    differences: Sequence[Difference] = ()
+    codes_from_the_result: Sequence[str] = ()
+    do_signatures_hold: bool = True  # the approvals could be checked, and the chosen one's trials are as signed
 
 
 def verify(bundle: Bundle, key: str, today: date, describe: Describe, deployed: Path | None = None) -> Verification:
@@ -59,13 +74,30 @@ def verify(bundle: Bundle, key: str, today: date, describe: Describe, deployed: 
         manifest = Manifest.model_validate(envelope.statement.predicate)
         decision = Decision.model_validate_json(files[DECISION_FILE])
         faults += _inconsistencies(manifest, decision, files)
-        faults += _study(files, manifest, decision, today, describe, deployed)
+        found = _study(files, manifest, decision, today, describe, deployed)
     except (LookupError, TypeError, ValueError):
         reason = f"{MANIFEST_FILE} is signed, but this release cannot read what it describes. Upgrade Scorecard."
         return Verification([Fault("manifest_unreadable", MANIFEST_FILE, reason)])
+    faults += found.faults
+    is_intact = found.do_signatures_hold and all(each.code not in _NOT_AS_APPROVED for each in faults)
+    faults = [_in_full(each, manifest, is_intact) if each.code == "result_differs" else each for each in faults]
+    from_the_result = [each for each in faults if is_intact and each.code in found.codes_from_the_result]
     if decision.valid_until < today:
         faults.append(Fault("decision_expired", DECISION_FILE, f"The decision expired on {decision.valid_until}."))
-    return Verification(faults, sha256(bundle.files[MANIFEST_FILE]), manifest, decision)
+    return Verification(
+        faults, sha256(bundle.files[MANIFEST_FILE]), manifest, decision, found.differences, from_the_result
+    )
+
+
+def _in_full(fault: Fault, manifest: Manifest, is_intact: bool) -> Fault:
+    """What differs, between what still holds and who worked it out first."""
+    this = f"version of Scorecard, {scorecard_version()}, works the result out differently."
+    start = f"The signature and the files are intact, but this {this}" if is_intact else f"This {this}"
+    if manifest.scorecard_version is None:
+        end = "The manifest does not record which version made it."
+    else:
+        end = f"The manifest was made by Scorecard {printable(manifest.scorecard_version)}."
+    return fault._replace(reason=f"{start} {fault.reason} {end}")
 
 
 def _altered(name: str) -> Fault:
@@ -127,40 +159,87 @@ def _study(
     today: date,
     describe: Describe,
     deployed: Path | None,
-) -> Iterator[Fault]:
+) -> _Findings:
+    """What needs only the plan is checked even if this version refuses the trials."""
     try:
-        project = _project_in(files, manifest)
+        project = _project_in(files, manifest, read_trials=False)
     except ScorecardError as error:
-        yield Fault("result_differs", manifest.plan_file, f"The study cannot be read: {error.problems[0]}")
-        return
-    release = project.release
-    if not project.opened or release is None:
-        yield Fault("not_as_decided", manifest.plan_file, f"{manifest.plan_file} lacks its trials or its release.")
-        return
+        reason = f"The plan cannot be read, so no approval was checked: {error.problems[0]}"
+        return _Findings([Fault("result_differs", manifest.plan_file, reason)], do_signatures_hold=False)
+    lacking = Fault("not_as_decided", manifest.plan_file, f"{manifest.plan_file} lacks its trials or its release.")
+    if (release := project.release) is None:
+        return _Findings([lacking])
+    checklist = Checklist(results=list(map(result_in, json.loads(files[CHECKLIST_FILE]))))
+    faults = [*_against_the_plan(manifest, decision, release, checklist, deployed)]
+    try:
+        project = _project_in(files, manifest, read_trials=True)
+    except ScorecardError as error:
+        if not {*decision.digests.trials.values()} <= {*map(sha256, files.values())}:
+            faults.append(_OTHER_TRIALS)
+        faults.append(Fault("result_differs", manifest.plan_file, f"The study cannot be read: {error.problems[0]}"))
+        return _Findings([*faults, *_lapsed(decision, today)], (), ["result_differs"])
+    if not project.opened:
+        return _Findings([lacking])
     # By digest alone, since an upload's names have no folders.
     if sorted(each.sha256 for each in project.beside.opened.values()) != sorted(decision.digests.trials.values()):
-        yield Fault("not_as_decided", STUDY_FOLDER, "The trial files are not those that were decided on.")
+        faults.insert(0, _OTHER_TRIALS)
+    outcome = select(replace(project.opened.study, on_record=checklist), aggregates=project.aggregates)
+    found = differences(json.loads(files[RESULT_FILE]), json.loads(describe(outcome)), outcome, decision.candidate)
+    if found:
+        faults.append(Fault("result_differs", RESULT_FILE, _summary(found)))
+    faults += _against_the_choice(outcome, manifest, decision, today)
+    signatures = (gate for gate in outcome.gates.get(decision.candidate, ()) if gate.gate == SIGNATURE)
+    is_signed = all(gate.status == "pass" for gate in signatures)
+    return _Findings(faults, found, _codes_from(found, decision.candidate), do_signatures_hold=is_signed)
+
+
+def _project_in(files: Mapping[str, bytes], manifest: Manifest, *, read_trials: bool) -> Project:
+    """From the bytes that were verified. No path in it leads anywhere else."""
+    start = f"{STUDY_FOLDER}/"
+    members = {name.removeprefix(start): data for name, data in files.items() if name.startswith(start)}
+    return open_project(*among(members, manifest.plan_file.removeprefix(start)), read_trials=read_trials)
+
+
+def _against_the_plan(
+    manifest: Manifest, decision: Decision, release: Release, checklist: Checklist, deployed: Path | None
+) -> Iterator[Fault]:
     if manifest.canary_plan != release.canary:
         yield Fault("not_as_decided", MANIFEST_FILE, f"The canary in {MANIFEST_FILE} is not the plan's.")
     yield from _approvals(manifest, decision, release)
     yield from _deployed(manifest, release, deployed) if deployed else ()
-    checklist = Checklist(results=list(map(result_in, json.loads(files[CHECKLIST_FILE]))))
-    outcome = select(replace(project.opened.study, on_record=checklist), aggregates=project.aggregates)
-    recorded = json.loads(files[RESULT_FILE])
-    for path in _differences({key: recorded[key] for key in _FIGURES}, json.loads(describe(outcome)), ()):
-        yield Fault("result_differs", RESULT_FILE, f"Worked out again, {dotted(path)} is not as in {RESULT_FILE}.")
-        break
     for result in checklist.open:
         yield Fault("check_not_passed", CHECKLIST_FILE, f"The check {result.name} has not passed.")
-    for obstacle in against_choosing(outcome, decision.candidate, today):
-        yield Fault(obstacle.code, manifest.plan_file, obstacle.reason)
 
 
-def _project_in(files: Mapping[str, bytes], manifest: Manifest) -> Project:
-    """From the bytes that were verified. No path in it leads anywhere else."""
-    start = f"{STUDY_FOLDER}/"
-    members = {name.removeprefix(start): data for name, data in files.items() if name.startswith(start)}
-    return open_project(*among(members, manifest.plan_file.removeprefix(start)))
+def _summary(found: Sequence[Difference]) -> str:
+    said = [each.reason for each in found[:MOST_IN_A_REASON]]
+    if more := found[MOST_IN_A_REASON:]:
+        said.append(f"It differs in {count(len(more), 'more place')}.")
+    return " ".join(said)
+
+
+def _against_the_choice(outcome: Outcome, manifest: Manifest, decision: Decision, today: date) -> Iterator[Fault]:
+    candidate = decision.candidate
+    if candidate in outcome.candidates:
+        for obstacle in against_choosing(outcome, candidate, today):
+            yield Fault(obstacle.code, manifest.plan_file, obstacle.reason)
+    else:
+        yield Fault("not_eligible", manifest.plan_file, f"{printable(candidate)} is not among the candidates.")
+    if candidate not in outcome.eligible:
+        yield from _lapsed(decision, today)
+
+
+def _lapsed(decision: Decision, today: date) -> Iterator[Fault]:
+    """From the decision's own dates, so that another result cannot hide an expiry."""
+    for each in (each for each in decision.expiries if each.on < today):
+        yield Fault("not_eligible_today", DECISION_FILE, f"{printable(each.what)} expired on {each.on}.")
+
+
+def _codes_from(found: Sequence[Difference], chosen: str) -> list[str]:
+    """No correction explains the choice of a candidate that was not eligible as recorded either."""
+    moved = (each for each in found if each.kind == "candidate" and each.candidate == chosen)
+    was_eligible = any(each.recorded == "eligible" for each in moved)
+    return ["result_differs", "not_eligible"] if was_eligible else ["result_differs"]
 
 
 def _approvals(manifest: Manifest, decision: Decision, release: Release) -> Iterator[Fault]:
@@ -169,18 +248,6 @@ def _approvals(manifest: Manifest, decision: Decision, release: Release) -> Iter
         yield from (Fault(code, MANIFEST_FILE, reason) for code, reason in faults_of(approval, decision, release))
     for role in (role for role in release.roles if all(each.role != role for each in counting)):
         yield Fault("not_approved", MANIFEST_FILE, f"{role} has not approved this decision.")
-
-
-def _differences(recorded: Any, fresh: Any, path: KeyPath) -> Iterator[KeyPath]:
-    """Keys that a later release adds make none."""
-    if isinstance(recorded, dict) and isinstance(fresh, dict):
-        for key in (key for key in recorded if key != "reason" or "gate" not in recorded):
-            yield from _differences(recorded[key], fresh.get(key, ...), (*path, key))
-    elif isinstance(recorded, list) and isinstance(fresh, list) and len(recorded) == len(fresh):
-        for at, pair in enumerate(zip(recorded, fresh, strict=True)):
-            yield from _differences(*pair, (*path, at))
-    elif recorded != fresh:
-        yield path
 
 
 def _deployed(manifest: Manifest, release: Release, folder: Path) -> Iterator[Fault]:

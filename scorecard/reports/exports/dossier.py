@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.metadata import version
 
 from scorecard.analysis.findings import Findings
 from scorecard.governance.release.standing import Decided
@@ -14,8 +13,9 @@ from scorecard.selection.outcome import Outcome
 from scorecard.sources.load import Opened
 from scorecard.study.digest import rules_sha256
 from scorecard.study.errors import ScorecardError
+from scorecard.study.version import scorecard_version
 
-VERSION = version("scorecard")
+VERSION = scorecard_version()
 
 
 @dataclass(frozen=True, eq=False)
