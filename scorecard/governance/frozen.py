@@ -15,7 +15,7 @@ from scorecard.study.source import Source
 Frozen = dict[str, Any]
 READING = "reading"
 DIGESTS = "sha256"  # under a check: of its scripts and anchors
-HOW_IT_IS_READ = ("success", "values", "where", "exclude")  # the keys of a source that are rules, with columns.error
+HOW_IT_IS_READ = ("success", "values", "where", "exclude", "copy_of")  # a source's rules, with columns.error
 _WEIGHTS = ("weights", "scenarios", "weight_ranges")
 
 

@@ -16,7 +16,7 @@ def asked(outcome: Outcome) -> Asked | None:
     if not outcome.questions:
         return None
     is_one = len(outcome.questions) == 1
-    detail = f"The figures that {'it touches' if is_one else 'they touch'} are unverified until then."
+    detail = f"Until then, the figures that {'it touches' if is_one else 'they touch'} are unverified."
     if names := outcome.held_back:
         effect = ", so the winner is provisional" if outcome.is_provisional else ""
         detail += f" That keeps {series(names)} out{effect}."

@@ -195,3 +195,14 @@ WantedCells = Annotated[
     BeforeValidator(_parse_wanted_cells),
     WithJsonSchema({"anyOf": [_CELL, {"type": "array", "items": _CELL, "minItems": 1}]}),
 ]
+
+
+def _parse_answer(value: object) -> str:
+    return (
+        f"{value:.15g}"
+        if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e15
+        else parse_name(value)
+    )
+
+
+Answer = Annotated[str, BeforeValidator(_parse_answer), WithJsonSchema({"type": ["string", "number"]})]

@@ -1,5 +1,6 @@
 """Format 2: the plan, as it is written."""
 
+from scorecard.study.fields import Answer
 import re
 from decimal import Decimal
 from functools import cached_property
@@ -231,7 +232,7 @@ class Plan(Strict):
         default_factory=dict, max_length=limits.METRICS, description="the weights that anyone would argue for"
     )
     trials: list[Source] = Field(default_factory=list)
-    answers: dict[Text, Name] = Field(default_factory=dict, description="a question's key: its answer")
+    answers: dict[Text, Answer] = Field(default_factory=dict, description="a question's key: its answer")
     exchange_rates: dict[Currency, Positive] = Field(default_factory=dict, description="a currency: US dollars for one")
     notes: list[Text] = Field(default_factory=list, description="sentences to show among the caveats")
     checks: list[Check] = Field(default_factory=list, max_length=limits.CHECKS)
