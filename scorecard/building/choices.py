@@ -23,7 +23,6 @@ class Choices:
     zero_is_unknown: bool = True  # of a cost or a count of tokens
     input_includes_cached: bool = False
     written_to_cache: str | None = None  # input tokens that stand in a column of their own
-    totals: list[str] = field(default_factory=list)  # the cases that are rows of totals
     one_for_each_candidate: list[str] = field(default_factory=list)  # in a table that has no row for each trial
     success_options: list[str] = field(default_factory=list)  # where several could be
     doubts: list[str] = field(default_factory=list)

@@ -62,7 +62,6 @@ def table_sources(group: Tables, choices: Choices) -> list[Written]:
     columns |= {"input": choices.input} if choices.input not in (None, INPUT_DIGEST) else {}
     source: Written = {"sheet": group.sheet} if group.sheet else {}
     source |= {"columns": columns} | ({} if choices.case else {"case": _LOAD_TEST})
-    source |= {"exclude": dict.fromkeys(choices.totals, "A row of totals.")} if choices.totals else {}
     if choices.one_for_each_candidate:
         columns.pop("candidate", None)
         return [

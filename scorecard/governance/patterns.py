@@ -1,6 +1,7 @@
 """A pattern check: a regular expression that every file must hold, or that none may."""
 
 import re
+from contextlib import suppress
 from itertools import islice
 
 from scorecard.governance.surroundings import searched_by
@@ -20,7 +21,7 @@ def search(check: Check, candidate: str | None, workspace: Workspace) -> Verdict
     names = sorted(set[str]().union(*globs.values()))
     most = 1 if check.must_match else _MOST_PLACES
     try:
-        lines = {printable(name): _lines(pattern, _text(name, workspace.read(name)), most) for name in names}
+        lines = {printable(name): _lines(pattern, name, workspace.read(name), most) for name in names}
     except ScorecardError as error:
         return Verdict("unverified", "cannot_run", f"It cannot search {error}")
     places = [f"{name}:{line}" for name, own in lines.items() for line in own]
@@ -39,13 +40,12 @@ def search(check: Check, candidate: str | None, workspace: Workspace) -> Verdict
     return Verdict("pass", "passed", f"{found}, of {searched} searched.", evidence)
 
 
-def _text(name: str, data: bytes) -> str:
-    try:
-        text = decode(name, data)[0]
-    except ScorecardError:  # empty, binary or mixed: what can be read of it is still searched
-        text = data.decode("utf-8-sig", errors="replace")
-    return re.sub(r"\r\n?", "\n", text)
-
-
-def _lines(pattern: re.Pattern[str], text: str, most: int) -> list[int]:
-    return sorted({text.count("\n", 0, match.start()) + 1 for match in islice(pattern.finditer(text), most)})
+def _lines(pattern: re.Pattern[str], name: str, data: bytes, most: int) -> list[int]:
+    """Also in its bytes as they stand, since a binary file can pass for text in some encoding."""
+    readings = [data.decode("utf-8-sig", errors="replace")]
+    with suppress(ScorecardError):
+        readings.insert(0, decode(name, data)[0])
+    for text in (re.sub(r"\r\n?", "\n", each) for each in dict.fromkeys(readings)):
+        if found := {text.count("\n", 0, match.start()) + 1 for match in islice(pattern.finditer(text), most)}:
+            return sorted(found)
+    return []

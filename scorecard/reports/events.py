@@ -82,6 +82,9 @@ def report_on(event: Event, snapshot: Snapshot | None, quote: dict[str, Any]) ->
             same = "is the recorded one" if snapshot.is_as_recorded else "is NOT the recorded one"
             answer = switching.answer(snapshot.outcome).headline
             detail.append(f"Worked out again from the kept files, the result {same}: {answer}")
+            detail += (
+                [] if snapshot.is_as_recorded else ["Scorecard's changelog lists the corrections that can cause this."]
+            )
     stated = event.data.get("rules") or {key: event.data.get(key) for key in _STATED}
     stated = stated | {key: " ".join(quote.get(key, [])) for key in ("changed", "result")}
     stated["refusals"] = " ".join(each["reason"] for each in event.data.get("refusals", []))

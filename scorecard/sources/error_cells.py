@@ -28,6 +28,7 @@ _OF_A_PROVIDER = re.compile(
     r"|^(error|errored|exception)$"
 )
 _OF_A_FAILURE = re.compile(r"(?i)error|exception|fail|fehler|错误|^(true|yes|-?[0-9]+)$")
+_SOUNDS_GOOD = re.compile(r"(?i)\b(ok|good|fine|clean|clear|done|valid|normal|healthy|pass(ed)?|finished|gut)\b|[✓✔✅]")
 
 
 def is_error(cell: str) -> bool:
@@ -46,6 +47,10 @@ def is_of_a_provider(error: str) -> bool:
 
 def names_a_failure(error: str) -> bool:
     return is_of_a_provider(error) or bool(_OF_A_FAILURE.search(error))
+
+
+def sounds_good(error: str) -> bool:
+    return bool(_SOUNDS_GOOD.search(error))
 
 
 def as_errors(title: str, cells: "pd.Series[Any]") -> "pd.Series[Any]":

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from scorecard.sources.error_cells import is_timeout, names_a_failure
+from scorecard.sources.error_cells import is_timeout, names_a_failure, sounds_good
 from scorecard.sources.part import Part
 from scorecard.study import questions
 from scorecard.study.answers import Answers
@@ -48,17 +48,17 @@ def _of_an_unread_column(
 
 
 def _of_words(part: Part, metrics: Sequence[Metric], answers: Answers) -> Iterator[Notice]:
-    """A word of no known meaning, on trials that mostly have a score, or on all that a candidate has."""
+    """A word of no known meaning, which sounds good or is all that a candidate has, on trials with values."""
     trials = part.trials
     if not (words := [word for word in trials["error"].cat.categories if word and not names_a_failure(word)]):
         return
     rows = trials[trials["error"].isin(words)]
-    values = part.values.loc[rows.index]
-    scores = [metric.written.column for metric in metrics if metric.better == "higher" and not metric.per]
-    is_scored = (values.filter(items=scores) > 0).any(axis="columns")
     has_no_other = trials[ERRORED].groupby(trials["candidate"], observed=True).transform("all").loc[rows.index]
-    is_measured = has_no_other & (values.drop(columns=ERRORED, errors="ignore") > 0).any(axis="columns")
-    by_word = (is_scored | is_measured).groupby(rows["error"].astype("str")).agg(["mean", "size"])
+    is_usual = has_no_other & rows.duplicated(["candidate", "error"], keep=False)
+    values = part.values.loc[rows.index].filter(items=[metric.written.column for metric in metrics])
+    has_values = (values.drop(columns=ERRORED, errors="ignore") > 0).any(axis="columns")
+    is_doubtful = has_values & (is_usual | rows["error"].isin(list(filter(sounds_good, words))))
+    by_word = is_doubtful.groupby(rows["error"].astype("str")).agg(["mean", "size"])
     doubtful = by_word[by_word["mean"] > 0.5].sort_values("size", ascending=False, kind="stable")
     unanswered = [word for word in doubtful.index if not answers.to(questions.ERROR_WORD, word)]
     for word in unanswered[:_MOST_WORDS]:

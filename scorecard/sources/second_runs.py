@@ -25,6 +25,7 @@ Flags = NDArray[np.bool_]
 
 _ODDS = math.log(100)  # against chance: of a block, and of a measurement that no other trial has
 _MISSES = 3  # distances that show no block, after which the rarer ones are not tried
+_SHORTEST_BLOCK = 3
 _FEWEST_DURATIONS = 3
 _FEWEST_RERUN = 2
 
@@ -97,7 +98,8 @@ def _copied_blocks(parts: list[Part]) -> Iterator[tuple[Part, Flags]]:
     kinds = pd.factorize(contents)[0]
     alike = np.bincount(kinds)[kinds]
     is_rare = (alike == times) & each_row(lambda part: bool(_measured(part)))
-    surprise = np.maximum(np.log(len(rows) / alike), _ODDS * is_rare)
+    errored = np.concatenate([part.trials[ERRORED] for part in parts])  # one error is much like the next
+    surprise = np.maximum(np.log(len(rows) / alike), _ODDS * is_rare) * ~errored
     is_timed = each_row(lambda part: any(kind_called(name) == "duration" for name in _measured(part)))
     owners = np.concatenate([_hashes([part.trials["candidate"]]) for part in parts])
     yield from _in_parts(parts, _in_blocks(rows, surprise) | _doubled(rows, owners, (times > 1) & is_timed, kinds))
@@ -122,7 +124,7 @@ def _in_blocks(rows: NDArray[np.intp], surprise: NDArray[np.float64]) -> Flags:
     at = pd.Series(np.arange(len(rows)))
     distances = (at - at.groupby(rows).shift()).value_counts()
     found, misses, needed = np.zeros(len(rows), dtype=bool), 0, 2 * math.log(len(rows)) + _ODDS
-    for distance in distances.index[distances.index > 1].astype(int):
+    for distance in distances.index[distances.index >= _SHORTEST_BLOCK].astype(int):
         is_equal = np.append(np.zeros(distance, dtype=bool), rows[distance:] == rows[:-distance])
         runs = np.cumsum(~is_equal)
         is_copy = is_equal & (np.bincount(runs, surprise * is_equal)[runs] > needed)

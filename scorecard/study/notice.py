@@ -133,7 +133,9 @@ def in_order(notices: Iterable[Notice]) -> list[Notice]:
     alike: dict[object, list[Notice]] = defaultdict(list)
     for each in notices:
         is_general = each.is_question and not each.metric
-        alike[(each.kind, each.key, each.title, each.unit, each.columns) if is_general else each].append(each)
+        alike[
+            (each.kind, each.key, each.title, each.unit, each.is_about_rows, each.is_carried) if is_general else each
+        ].append(each)
     return sorted(map(_as_one, alike.values()), key=lambda each: (not each.is_question, each.statement, each.columns))
 
 
@@ -143,6 +145,7 @@ def _as_one(alike: list[Notice]) -> Notice:
     return replace(
         min(alike, key=lambda each: each.text),
         candidates=tuple(sorted({name for each in alike for name in each.candidates})),
+        columns=tuple(sorted({column for each in alike for column in each.columns})),
         file=series(sorted({each.file for each in alike}), most=3),
         count=sum(each.count for each in alike),
     )

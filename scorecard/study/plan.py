@@ -1,6 +1,5 @@
 """Format 2: the plan, as it is written."""
 
-from scorecard.study.fields import Answer
 import re
 from decimal import Decimal
 from functools import cached_property
@@ -23,6 +22,7 @@ from scorecard.study.checks import Check, Protocol
 from scorecard.study.columns import COST, SUCCESS
 from scorecard.study.facts import Facts, Requirements
 from scorecard.study.fields import (
+    Answer,
     Boolean,
     Date,
     Key,

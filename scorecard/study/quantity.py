@@ -8,9 +8,10 @@ from scorecard.study import cell_units
 Kind = Literal["share", "duration", "money", "count", "grade"]
 
 _STATISTIC = r"( (avg|average|mean|median|max|total|sum|p[0-9]+))*"
+_VERDICT_ON_IT = r"\w+ed|ok|over|flag|rate|ratio|score|wrong|bad|(in)?correct|(in)?valid|error|mismatch|missing"
 _CALLED: dict[Kind, re.Pattern[str]] = {
     # `cost_exceeded` and `latency_ok` are verdicts on one.
-    "money": re.compile(r"\b(costs?|spend|prices?|kosten)\b(?! (\w+ed|ok|over|flag|rate|ratio|score)\b)"),
+    "money": re.compile(rf"\b(costs?|spend|prices?|kosten)\b(?! ({_VERDICT_ON_IT})\b)"),
     "duration": re.compile(rf"(latency|duration|elapsed|(?<!on )time|ttft|latenz|dauer){_STATISTIC}($| per )"),
     "count": re.compile(r"\b(tokens|count|num|n|number|retries|attempts|calls|turns|steps)\b(?! (per|rate))"),
 }

@@ -84,7 +84,7 @@ def test_a_name_is_hidden_wherever_it_stands_and_other_words_stay():
     assert not re.search(studies.TELLING, everything)
     assert copy.study.task == "Is … better than … for triage?"
     assert list(copy.study.rules.scenarios) == ["baseline", "product", "scenario-1"]
-    assert "So is 1 note on the plan or on how its trials were read." in copy.study.notes[-1]
+    assert (copy.study.notices[-1].kind.code, copy.study.notices[-1].count) == ("blind_notes", 1)
 
 
 def among(names, **changes):

@@ -13,9 +13,11 @@ from benchmarks import canary as simulation
 from scorecard.analysis import sequences
 from scorecard.analysis.arms import Arm
 from scorecard.analysis.canary import judge
+from scorecard.study.meanings import Meaning
 from scorecard.study.plan import Plan
 from scorecard.study.plan_rules import rules_of_plan
 from scorecard.study.release import Canary
+from scorecard.study.study import Spelling
 from tests import studies
 
 STAGES = [{"traffic": 5, "min_observations": 1, "min_duration": "0s"}, {"traffic": 100}]
@@ -69,7 +71,8 @@ def judged(metric, own, theirs=None, margin=None, trials=(0, 1), errors=0):
         return Arm(np.linspace(0, 1, size := len(columns["m"])), np.arange(size) < errors, columns)
 
     plan = Plan.model_validate(studies.plan(metrics={"m": metric}, weights={"m": 1}))
-    metrics = rules_of_plan(plan, pd.DataFrame({"m": trials, "n": max(trials)}, dtype=float)).metrics
+    values = pd.DataFrame({"m": trials, "n": max(trials)}, dtype=float)
+    metrics = rules_of_plan(plan, [Meaning(plan, "m", values, Spelling()).metric]).metrics
     canary = Canary.model_validate({"stages": STAGES, "margins": {"m": margin} if margin else {}})
     return judge(canary, canary.stages[0], metrics, arm(own), None if theirs is None else arm(theirs), {})
 

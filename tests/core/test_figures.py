@@ -46,7 +46,7 @@ def test_aggregates_of_1_to_n(aggregate, count, expected):
         (LOWER | {"max": 0}, (1e-30,), ["v_exceeds_limit"]),
         (HIGHER | {"min": 0}, (-1e-30,), ["v_below_minimum"]),
         (LOWER | {"max": 1e308}, (1e308, 1e308), []),
-        (HIGHER | {"min": 2, "max": 3}, (1,), ["v_below_minimum"]),
+        (HIGHER | {"min": 2, "max": 3}, (1.5,), ["v_below_minimum"]),
         (HIGHER | {"min": 2, "max": 3}, (4,), ["v_exceeds_limit"]),
     ],
 )

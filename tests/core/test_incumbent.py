@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import scorecard
 from scorecard.reports import switching
 from tests import studies
+from tests.questions.asking import asked
 from tests.studies import candidates, faults, gate, graded, needs_shared, on_success, one_fault, outcome, plan, result
 
 
@@ -176,7 +177,7 @@ def test_without_an_incumbent_the_month_stands_beside_the_cost():
 
 def test_success_is_never_guessed_for_a_gate_and_a_guess_elsewhere_is_stated():
     metrics = {"valid": {"better": "higher"}, "fails": {"better": "lower", "max": 1}}
-    document = plan(metrics=metrics, weights={"fails": 1}, incumbent="a")
+    document = plan(metrics=metrics, weights={"fails": 1}, incumbent="a", answers={"limit_above_1": "as-written"})
     trials = "candidate,case,valid,fails\na,x,1,0\nb,x,1,1\n"
     gated = document | {"requirements": {"max_worse_cases": 0}}
     assert "Add success_metric: <valid or fails>" in one_fault(gated, trials)
@@ -238,7 +239,7 @@ def test_requests_with_a_separator_are_never_read_as_fewer(typed):
     assert any("without separators" in fault for fault in faults(text))
 
 
-@pytest.mark.parametrize("rule", [{"margin": {"absolute": 2}}, {"margin": {"relative": 2}}, {"worst_slice": 2}])
+@pytest.mark.parametrize("rule", [{"margin": {"absolute": 2}}, {"margin": {"relative": 2}}])
 def test_percent_on_a_success_rate_is_refused(rule):
     assert "For 2%, write 0.02." in one_fault(on_success(rule, incumbent="old", slices=["case"]), FIELD)
 
@@ -247,12 +248,17 @@ def test_percent_on_a_success_rate_is_refused(rule):
     "metric",
     [
         {"margin": {"absolute": 1}},
-        {"margin": {"absolute": 2}, "unit": "%"},
+        {"margin": {"absolute": 100}, "unit": "%"},
         {"column": "errored", "better": "lower", "max": 1, "margin": {"absolute": 2}},
     ],
 )
 def test_a_margin_that_could_never_fail_is_refused(metric):
     assert "runs from 0 to 1" in one_fault(on_success(metric, incumbent="old"), FIELD)
+
+
+def test_percent_in_the_worst_slice_is_asked_about():
+    record = result(on_success({"worst_slice": 2}, incumbent="old", slices=["case"]), FIELD)
+    assert list(asked(record)) == ["limit_above_1.ok"]
 
 
 def test_a_scale_says_that_a_metric_runs_further():
@@ -266,9 +272,8 @@ def test_an_unweighted_ok_is_not_taken_for_success_beside_a_weighted_rate():
     assert "Add success_metric" in one_fault(document, "candidate,case,ok,exact\na,x,1,0\n")
 
 
-def test_a_margin_on_a_cost_that_looks_like_percent_is_pointed_out():
-    caveats = with_margin("lower", {"relative": 10}, [5], [6])["caveats"]
-    assert any("by 1000%. If 10 means 10%, write 0.1." in caveat for caveat in caveats)
+def test_a_margin_on_a_cost_that_looks_like_percent_is_asked_about():
+    assert [key.partition(".")[0] for key in asked(with_margin("lower", {"relative": 10}, [5], [6]))] == ["wide_margin"]
 
 
 @needs_shared
@@ -329,7 +334,9 @@ def test_an_error_never_wins_a_case(better, good, poor):
 
 
 def test_an_error_of_the_incumbents_hides_no_regression_and_no_third_candidate_changes_a_case():
-    document = on_success({"better": "lower", "max": 1}, incumbent="old", success_metric="ok")
+    document = on_success(
+        {"better": "lower", "max": 1}, incumbent="old", success_metric="ok", answers={"limit_above_1": "as-written"}
+    )
     (new,) = result(document, graded(old="0000e 0000e 00001", new="11111 10000 0000e"))["switching"]["challengers"]
     assert (new["worse_cases"], new["tied_case_count"]) == (["c1"], 2)
     document = on_success({"scale": {"worst": 0, "best": 1}}, incumbent="old")
@@ -337,6 +344,8 @@ def test_an_error_of_the_incumbents_hides_no_regression_and_no_third_candidate_c
     assert record["switching"]["challengers"][0]["worse_cases"] == ["c1"]
 
 
+# Random grades may by chance look like a second run of the failures.
+AS_GRADED = {"limit_above_1": "as-written", "rerun": "repeats"}
 grades = st.lists(st.text("1100e-", min_size=1, max_size=5), min_size=3, max_size=3)
 
 
@@ -349,7 +358,7 @@ def test_each_case_of_a_rate_goes_to_the_better_exact_mean(old, new, better):
         return Fraction(scored.count("1" if better == "higher" else "0"), len(scored))
 
     metric = {"better": better, "missing": "skip", "max": 1}
-    document = on_success(metric, incumbent="old", success_metric="ok", coverage="common-cases")
+    document = on_success(metric, incumbent="old", success_metric="ok", coverage="common-cases", answers=AS_GRADED)
     (found,) = result(document, graded(old=" ".join([*old, "1"]), new=" ".join([*new, "1"])))["switching"][
         "challengers"
     ]

@@ -42,7 +42,7 @@ def test_a_rate_of_single_trials_has_the_clopper_pearson_interval(metric, passes
         (HIGHER | {"scale": {"worst": 70, "best": 100}}, 100, [91.190270, 100]),
         (HIGHER | {"unit": "%"}, 100, [91.190270, 100]),
         (HIGHER, 5, [5 * 0.911903, 5]),
-        (LOWER | {"unit": "%"}, 0, [0, 8.809730]),
+        (LOWER | {"unit": "%"}, 0, [0, 0.0880973]),  # a rate, as it would be with any 1 among them
         (LOWER | {"unit": "errors"}, 0, [0, 0.0880973]),
         ({"better": "lower", "scale": {"worst": 5, "best": 1}}, 1, [1, 1 + 4 * 0.0880973]),
         (LOWER | {"unit": "cents"}, 0, [0, 0]),

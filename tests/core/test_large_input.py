@@ -22,6 +22,7 @@ from scorecard.sources.fixture_trials import CheckedTrials
 from scorecard.study import limits
 from scorecard.study.categories import recoded
 from scorecard.study.fields import parse_name
+from tests.questions.asking import asked
 from tests.studies import TRIALS, examples, faults, fixture, load_uploads, plan, result, without_inputs
 
 FIXTURE = json.dumps(fixture()).encode()
@@ -64,7 +65,7 @@ def test_only_the_list_with_something_unusual_is_left_to_the_strict_reader(monke
         (FIXTURE.decode().encode("utf-16"), None),
         *((with_trial(ITS_ID, new), None) for new in (b'" x "', b'"a}]"', b'"a[1]"', b'"\\""', '"é候"'.encode())),
         (with_trial(ITS_ID, b'"\xe9"'), None),
-        (with_trial(ITS_ID, b'"\xc3\xa9"').replace(b"shop", b"sh\xf6p"), "one known encoding"),
+        (with_trial(ITS_ID, b'"\xc3\xa9"').replace(b"shop", b"sh\xf6p"), None),
         *((with_latency(number), None) for number in (b"9007199254740993", b"1" + b"0" * 30, b"1E3", b"5e-324")),
         *((with_latency(number), "expected a number above 0") for number in (b"1e999", b"NaN", b"true", b'"1"', b"-0")),
         (with_latency(b"01"), "line 1, column"),
@@ -201,13 +202,11 @@ def test_prices_replace_a_cost_that_is_still_parquets_own_memory():
     assert [each["metrics"]["cost_usd"] for each in result(plan(**keys), as_parquet(frame))["eligible"]] == [0.25, 0.5]
 
 
-@pytest.mark.parametrize(("last", "words"), [("40,4000", "holds the totals"), ("0.5,100", "holds the averages")])
-def test_a_last_row_is_still_checked_where_only_some_rows_are_looked_at(monkeypatch, last, words):
+@pytest.mark.parametrize(("last", "passes"), [("40,4000", [1] * 40), ("0.5,100", [0, 1] * 20)])
+def test_a_last_row_is_still_checked_where_only_some_rows_are_looked_at(monkeypatch, last, passes):
     monkeypatch.setattr(totals, "_ROWS_LOOKED_AT", 4)
-    passes = [1] * 40 if "totals" in words else [0, 1] * 20
     trials = "candidate,case,ok,ms\n" + "".join(f"a,c{at},{ok},100\n" for at, ok in enumerate(passes)) + f"a,z,{last}\n"
-    said = faults(plan(), trials) if "totals" in words else result(plan(), trials)["caveats"]
-    assert any(words in each for each in said)
+    assert asked(result(plan(), trials)) == {"totals.z": ["a"]}
 
 
 def test_a_study_keeps_its_figures_when_the_callers_frame_changes(tmp_path):

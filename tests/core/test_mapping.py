@@ -10,6 +10,7 @@ import pytest
 
 import scorecard
 from scorecard.study import limits
+from tests.questions.asking import asked
 from tests.results import lines, workbook, zipped
 from tests.studies import TRIALS, candidates, faults, one_fault, plan, result, write
 
@@ -86,17 +87,14 @@ def test_a_merged_name_fills_its_rows_and_a_hidden_sheet_is_no_rival():
     assert figures(result(plan(), saved.getvalue())) == {"a": 250, "b": 600}
 
 
-def test_what_may_be_averages_or_a_corrected_copy_is_pointed_out():
-    assert "row 7 holds the averages" in result(plan(), FIVE + "a,In all,0.8,30\n")["caveats"][0]
+def test_what_may_be_averages_or_a_corrected_copy_is_asked_about():
+    assert asked(result(plan(), FIVE + "a,In all,0.8,30\n")) == {"totals.In all": ["a"]}
     tables = {"new.csv": TRIALS.replace("a,y,0", "a,y,1"), "old.csv": TRIALS}
-    caveats = result(plan(trials=[{"path": "*.csv"}]), tables)["caveats"]
-    assert "new.csv and old.csv have the very same measurements for a and b" in caveats[0]
+    assert asked(result(plan(trials=[{"path": "*.csv"}]), tables)) == {"copied_rows": ["a", "b"]}
 
 
-def test_a_formula_without_a_result_is_pointed_out():
-    assert "formulas without results" in " ".join(
-        result(plan(), workbook(Runs=[ROWS[0], ["a", "x", 1, "=1+1"]]))["caveats"]
-    )
+def test_a_formula_without_a_result_is_asked_about():
+    assert asked(result(plan(), workbook(Runs=[ROWS[0], ["a", "x", 1, "=1+1"]]))) == {"formulas": ["a"]}
 
 
 def read_cells(title, cells, separator=",", **metric):
@@ -114,7 +112,7 @@ def read_cells(title, cells, separator=",", **metric):
         (read_cells("wait", ["1,5 s", "1.200 ms"], ";", unit="ms"), [1500, 1200]),
         (read_cells("rate", ["85%", "7.5 %", "0"]), [0.85, 0.075, 0]),
         (read_cells("rate", ["85%", "90"], unit="%"), [85, 90]),
-        (read_cells("cost", ["$0.012", "0.5 USD", "0.25", "-$1"]), [0.012, 0.5, 0.25, -1]),
+        (read_cells("cost", ["$0.012", "0.5 USD", "0.25", "-$1"], min=-5), [0.012, 0.5, 0.25, -1]),
         (read_cells("cost", ["0,012 €"], ";", unit="EUR"), [0.012]),
     ],
 )
@@ -128,16 +126,10 @@ def test_units_in_cells(study, numbers):
         (read_cells("wait", ["1.2 s"]), "nothing says in which unit"),
         (read_cells("wait", ["1.2 s", "900"], unit="ms"), 'found "900" without a unit'),
         (read_cells("rate", ["85%", "90"]), 'found "90" without a unit'),
-        (read_cells("cost_usd", ["0.01 €"]), "this column is read in USD"),
         (read_cells("latency_ms", ["5%"]), "this column is read in ms"),
         (read_cells("latency_ms", ["1,200 s"]), "could be 1200 or a decimal"),
         (read_cells("latency_ms", ["1,200 ms"], ";"), "could be 1200 or a decimal"),
         ((plan(), workbook(Runs=[ROWS[0], ["a", "x", 1, "#DIV/0!"]])), 'row 2, column ms: found "#DIV/0!"'),
-        ((plan(), TRIALS + "a,Total,3,1000\n"), "is a row of totals"),
-        ((plan(), TRIALS + "Average,all,0.88,425\n"), "is a row of totals"),
-        ((source(case="load", candidate="a"), "n,ok,ms\n1,1,10\n2,1,20\nSum,2,30\n"), "is a row of totals"),
-        ((source(case="load", candidate="a"), "ok,ms\n1,10\n1,20\n0,5\n1,9\n1,6\n4,50\n"), "holds the totals"),
-        ((plan(), FIVE + "a,All tickets,0.8,150\n"), "row 7: this row holds the totals"),
         ((plan(), workbook({"D2": "[$CHF] 0.00"}, Runs=[ROWS[0], ["a", "x", 1, 5]])), "CHF"),
         ((plan(), lines([*RECORDS, 5])), "row 9: found 5, expected an object"),
         ((plan(), '{"candidate": "a", "candidate": "b"}\n{}'), "stands twice"),
@@ -145,14 +137,6 @@ def test_units_in_cells(study, numbers):
         ((plan(), gzip.compress(TRIALS.encode())[:-9]), "damaged or cut short"),
         ((plan(), zipped({"xl/workbook.xml": "<"})), "damaged"),
         ((plan(), b"\xd0\xcf\x11\xe0"), "Save it as a plain .xlsx"),
-        (
-            (
-                source(values={"cost_usd": {"column": "cost (€)"}})
-                | {"metrics": {"ok": {"better": "higher"}, "ms": {"column": "cost_usd", "better": "lower", "max": 1}}},
-                TRIALS.replace("ms", "cost (€)"),
-            ),
-            "it is in EUR",
-        ),
         ((source(format="inspect"), TRIALS), "the content is csv"),
         ((source(sheet="A"), TRIALS), "no Excel workbook"),
         ((source(success="ok"), TRIALS), "this is a plain table"),
@@ -161,7 +145,6 @@ def test_units_in_cells(study, numbers):
         ((source(exclude={"x": ""}), TRIALS), "expected text"),
         ((source(values={"ms": {"column": "mss"}}), TRIALS), 'no column "mss" (values.ms reads it)'),
         ((source(values={"ms": {"otherwise": 1}}), TRIALS), "Add map"),
-        ((source(values={"ms": {"column": "wait_s"}}), TRIALS.replace("ms", "wait_s")), "add multiply: 1000"),
         ((source(values={"ok": {"map": {"C": 1}}}), "candidate,case,ok,ms\na,x,P,1\n"), 'found "P"'),
         ((source(columns={"case": ["p", "q"]}), "candidate,p,q,ok,ms\na,x,,1,1\na,,x,1,1\n"), "both join to"),
     ],
@@ -172,10 +155,46 @@ def test_what_is_ambiguous_or_wrong_is_named(study, words):
 
 
 @pytest.mark.parametrize(
+    ("study", "key"),
+    [
+        (read_cells("cost_usd", ["0.01 €"]), "exchange_rate.cost_usd"),
+        ((source(case="load", candidate="a"), "ok,ms\n1,10\n1,20\n0,5\n1,9\n1,6\n4,50\n"), "totals.7"),
+        ((plan(), FIVE + "a,All tickets,0.8,150\n"), "totals.All tickets"),
+        ((plan(), "candidate,case,ok,ms\na,sort,1,251\na,max,1,249\na,sum,1,250\n"), "totals.sum"),
+        (
+            (
+                source(values={"cost_usd": {"column": "cost (€)"}})
+                | {"metrics": {"ok": {"better": "higher"}, "ms": {"column": "cost_usd", "better": "lower", "max": 1}}},
+                TRIALS.replace("ms", "cost (€)"),
+            ),
+            "exchange_rate.cost (€)",
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_the_file_does_not_settle_is_asked(study, key):
+    record = result(*study)
+    assert (key in asked(record), record["eligible"]) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("study", "mean"),
+    [
+        ((plan(), TRIALS + "a,Total,3,1000\n"), 250),
+        ((plan(), TRIALS + "Average,all,0.88,425\n"), 250),
+        ((source(case="load", candidate="a"), "n,ok,ms\n1,1,10\n2,1,20\nSum,2,30\n"), 15),
+        ((source(values={"ms": {"column": "wait_s"}}), TRIALS.replace("ms", "wait_s")), 250_000),
+    ],
+)
+def test_what_the_file_settles_is_read_right(study, mean):
+    record = result(*study)
+    assert (figures(record)["a"], asked(record)) == (mean, {})
+
+
+@pytest.mark.parametrize(
     "table",
     [
         "candidate,case,ok,ms\na,x,1,200\na,y,1,300\na,invoice total,1,250\n",
-        "candidate,case,ok,ms\na,sort,1,251\na,max,1,249\na,sum,1,250\n",
         "Candidate:,a,Trial:,3\ncandidate,case,ok,ms\na,x,1,250\n",
         "candidate,case,Trial?,ok,ms\na,x,no,1,200\na,x,no,1,300\n",
         "candidate,case,input_digest,ok,ms\na,x,f00,1,250\nb,x,ba2,1,1\n",
@@ -211,7 +230,7 @@ def test_a_column_for_each_candidate():
 def test_a_case_may_be_called_sum():
     record = result(plan(), TRIALS.replace(",y,", ",sum,"))
     assert figures(record) == {"a": 250, "b": 600}
-    assert 'row 4 is called "sum" and was read as a trial' in record["caveats"][0]
+    assert not asked(record)
 
 
 @pytest.mark.parametrize("pack", [gzip.compress, lambda data: zipped({"xl/workbook.xml": data})])
@@ -294,14 +313,14 @@ def test_incomplete_prices_are_refused(prices):
     assert "candidates.a.prices" in one_fault(*cost(prices, "1,1,1,1"))
 
 
-def test_prices_are_refused_for_a_cost_in_another_unit():
+def test_prices_are_converted_for_a_cost_in_another_unit():
     document, table = cost({"request": 1}, "1,1,1,1")
     document["metrics"]["cost"]["unit"] = "cents"
-    assert "prices are in USD" in one_fault(document, table)
+    assert figures(result(document, table), "cost") == {"a": 100, "b": 50}
 
 
-def test_a_cost_of_0_in_a_table_is_pointed_out_and_can_be_called_unknown():
-    assert "cost_usd is 0 in trials of a" in result(*cost(None, "0,1,1,1"))["caveats"][0]
+def test_a_cost_of_0_in_a_table_is_asked_about_and_can_be_called_unknown():
+    assert asked(result(*cost(None, "0,1,1,1"))) == {"zero_cost.a": ["a"]}
     record = result(*cost(None, "0.0,1,1,1", values={"cost_usd": {"map": {"0": "unknown"}}}))
     assert figures(record, "cost") == {"a": None, "b": 0.5}
 

@@ -108,7 +108,7 @@ def test_short_names_stay_distinct():
 
 
 def test_a_free_candidate_is_named_when_a_log_axis_cannot_show_it():
-    found = outcome(plan(), "candidate,case,ok,ms\na,x,1,0\nb,x,1,2\nc,x,1,900\n")
+    found = outcome(plan(answers={"zero": "real"}), "candidate,case,ok,ms\na,x,1,0\nb,x,1,2\nc,x,1,900\n")
     assert not style.spans_decades(found.figures["ms"])
     view = pareto.View(x="ms", y="ok", log_x=True)
     assert sorted(points(pareto.figure(found, view))) == ["b", "c"]

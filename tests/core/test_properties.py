@@ -57,7 +57,7 @@ def as_csv(trials):
         return "" if value is None else repr(float(value))
 
     rows = (
-        f"{t.candidate},{t.case},{cell(t.values['u'])},{cell(t.values['v'])},{'boom' * t.errored}\n" for t in trials
+        f"{t.candidate},{t.case},{cell(t.values['u'])},{cell(t.values['v'])},{'HTTP 500' * t.errored}\n" for t in trials
     )
     return "candidate,case,u,v,error\n" + "".join(rows)
 

@@ -179,5 +179,6 @@ def test_the_quirks_of_the_real_sets_are_reported():
     assert 'always fails 1 case: "987,654,321 x 123,456,789"' in read.report
     assert "3 of 100" in Read(on_disk(DATA / "lm-eval-gemma" / "raw" / "mmlu_pro_plus")).report
     assert "The grader differs" in Read(on_disk(DATA / "inspect-r-eval" / "raw" / "json")).report
-    assert "The task version differs" in Read(on_disk(DATA / "inspect-r-eval" / "raw" / "eval")).report
+    questions = Read(on_disk(DATA / "inspect-r-eval" / "raw" / "eval")).imported.questions
+    assert [each.kind.code for each in questions] == ["unlike_grading"]
     assert "cost_usd" not in Read(on_disk(DATA / "tau-bench-airline" / "raw")).table  # it is the simulated user's

@@ -45,7 +45,7 @@ def test_scores_and_figures_that_differ_never_look_the_same():
     close = outcome(plan(), "candidate,case,ok,ms\na,x,1,122.2\nb,x,1,122.4\n")
     assert [row[2].text for row in tables.ranking(close).rows] == ["0.9389", "0.9388"]
     assert sentences.dominance(close, "b") == [
-        "a is better on ms (122.2 against 122.4), and worse on no frontier metric."
+        "a is better on ms (122.2 ms against 122.4 ms), and worse on no frontier metric."
     ]
 
 
@@ -65,7 +65,6 @@ def test_scores_and_figures_that_differ_never_look_the_same():
             "beyond its scale",
         ),
         ({"candidates": {"a": {"evidence": studies.evidence(expires_on="2026-11-02")}}}, TRIALS, "is expired for a"),
-        ({"metrics": STRICT | {"ok": {"better": "higher", "min": 70}}}, TRIALS, "If that means 70%, write 0.7."),
         ({}, "Title\n" + TRIALS, "1 row above the header"),
     ],
 )

@@ -46,7 +46,7 @@ def test_the_gate_on_the_worst_slice(limit, codes):
 
 
 def test_where_lower_is_better_the_worst_slice_is_the_highest():
-    document = sliced({"better": "lower", "max": 1, "worst_slice": 0.9})
+    document = sliced({"better": "lower", "max": 0.99, "worst_slice": 0.9})
     found = outcome(document, FIELD)
     assert [(each.codes, each.observed) for each in found.failures("b")] == [(["ok_worst_slice_exceeds_limit"], 1)]
     assert list(trial_views.rows_behind(found, "b", found.failures("b")[0])[0]) == [14, 15]

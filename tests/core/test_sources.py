@@ -4,6 +4,7 @@ import pytest
 
 import scorecard
 from scorecard.sources.load import IncompleteUploadError
+from tests.questions.asking import asked
 from tests.studies import TRIALS, candidates, files, load_uploads, one_fault, plan, result, write
 
 ONE_MODEL = "case,ok,ms\nx,1,100\ny,1,300\n"
@@ -107,10 +108,10 @@ def test_a_column_that_one_file_lacks_is_unverified_for_it():
     assert 'There is no column "ms" in 2.csv' in record["caveats"][0]
 
 
-def test_an_error_column_counts_only_when_mapped_and_is_pointed_out():
+def test_an_error_column_counts_only_when_mapped_and_is_asked_about():
     record = result(plan(), "candidate,case,ok,ms,error\na,x,1,100,wrong answer\n")
     assert candidates(record)["a"]["errored_trials"] == 0
-    assert "columns: {error: error}" in record["caveats"][0]
+    assert asked(record) == {"error_column.error": ["a"]}
 
 
 def test_an_uploaded_plan_never_reads_the_disk(tmp_path, monkeypatch):

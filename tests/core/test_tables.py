@@ -40,7 +40,7 @@ SAVED_AS = {
     "empty rows": TRIALS.replace("\nb", "\n\n,,,\nb") + "\n\n",
     "empty columns": "".join(f",{line},,\n" for line in TRIALS.splitlines()),
     "separator after each row": "candidate,case,ok,ms\n" + ROWS.replace("\n", ",\n"),
-    "parquet with nested columns": frame().assign(error=[None] * 7 + [{"code": 500}], z=[[1]] * 8).to_parquet(),
+    "parquet with nested columns": frame().assign(detail=[None] * 7 + [{"code": 500}], z=[[1]] * 8).to_parquet(),
     "header case": "Candidate,CASE, Ok ,MS\n" + ROWS,
     "words": TRIALS.replace("x,1", "x,TRUE").replace("y,1", "y,pass").replace("y,0", "y,No"),
     "line breaks in cells": "candidate,case,ok,ms,said\n" + ROWS.replace("\n", ',"one\n""two"""\n'),
@@ -56,7 +56,7 @@ def test_a_table_as_people_save_it_gives_the_clean_result(form):
     assert figures(result(plan(), SAVED_AS[form])) == CLEAN
 
 
-@pytest.mark.parametrize(("name", "encoding"), [("café", "Windows-1252"), ("候选乙", "GBK")])
+@pytest.mark.parametrize(("name", "encoding"), [("café", "Windows-1252"), ("通义千问大模型", "GB18030")])
 def test_a_guessed_encoding_is_reported(name, encoding):
     record = result(plan(), TRIALS.replace("\na,", f"\n{name},").encode(encoding))
     assert figures(record)[name] == CLEAN["a"]
@@ -114,7 +114,7 @@ def test_the_file_itself_decides_the_decimal_mark(table, mean):
         ("", "empty"),
         ('{"candidate": "a"}\n', "holds no list of trials"),
         (b"PK\x03\x04...", "Excel"),
-        (TRIALS.encode() + "é".encode() + "é,x,1,1".encode("cp1252"), "Save the file as UTF-8"),
+        (TRIALS.encode("utf-8-sig") + "é,x,1,1".encode("cp1252"), "Save the file as UTF-8"),
         (frame().to_parquet()[:-20], "not a whole Parquet file"),
         (frame().assign(ms=[float("inf")] + [1.0] * 7).to_parquet(), 'row 1, column ms: found "inf"'),
     ],

@@ -302,7 +302,11 @@ def test_whose_error_it_is_in_inspect(changes, success, error, latency):
 
 @pytest.mark.parametrize(
     "changes",
-    [{"error": {"message": "CancelledError('x')"}}, {"limit": {"type": "operator"}}, {"invalidation": {"author": "x"}}],
+    [
+        {"error": {"message": "CancelledError('x')"}},
+        {"limit": {"type": "operator", "reason": "Sample completed: interrupted by operator"}},
+        {"invalidation": {"author": "x"}},
+    ],
 )
 def test_an_inspect_sample_that_the_operator_stopped_is_no_trial(changes):
     assert sample(**changes).column("case") == ["y"]
@@ -375,7 +379,14 @@ def test_a_difference_from_the_tools_own_summary_is_reported():
         ({"r.jsonl": "// exported\n" + lines([promptfoo_row()])}, "JSON allows no comments"),
         ({"l.json": inspect_log([])}, "holds no samples"),
         ({"l.json": inspect_log([{"id": 1}])}, "no id or no epoch"),
-        ({"l.json": inspect_log([inspect_sample(limit={"type": "operator"})])}, "none is left as a trial"),
+        (
+            {
+                "l.json": inspect_log(
+                    [inspect_sample(limit={"type": "operator", "reason": "Sample completed: interrupted by operator"})]
+                )
+            },
+            "none is left as a trial",
+        ),
         ({"l.eval": zipped({"header.json": inspect_log([])})[:-30]}, "damaged or cut short"),
         (dict(list(lm_eval_run("m", []).items())[:1]), "only lm-eval's summary"),
         (lm_eval_run("m", [lm_eval_sample()] * 2), "stands twice"),

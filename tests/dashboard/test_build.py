@@ -120,7 +120,7 @@ def test_a_decimal_comma_is_read_and_what_is_no_number_holds_the_step(dashboard)
 @pytest.mark.parametrize(("button", "words"), [("Replace it", "kept 4 trials"), ("Keep both", "kept 8 trials")])
 def test_a_second_file_of_the_same_name_is_a_question(dashboard, button, words):
     drop(dashboard, {"runs.csv": TABLE}).click("Next")
-    assert "kept" not in drop(dashboard, {"runs.csv": TABLE.replace("no", "yes")}).text
+    assert "kept" not in drop(dashboard, {"runs.csv": TABLE.replace("no", "yes").replace("2,", "2.5,")}).text
     assert words in dashboard.click(button).text
 
 
@@ -141,9 +141,9 @@ def test_values_that_mean_success_are_asked_again_when_others_turn_up(dashboard)
     assert dashboard.app.dataframe[1].value["task_success"].tolist() == [1, 1]
 
 
-def test_a_row_of_totals_can_be_left_out(dashboard):
-    assert "is a row of totals" in drop(dashboard, {"runs.csv": TABLE + "a,Total,0.5,2,6\n"}).click("Next").text
-    assert "kept 4 trials" in dashboard.set("multiselect", "Rows of totals, to leave out", ["Total"]).text
+def test_a_row_of_totals_is_left_out(dashboard):
+    text = drop(dashboard, {"runs.csv": TABLE + "a,Total,0.5,2,6\n"}).click("Next").text
+    assert all(words in text for words in ("1 row of totals", "kept 4 trials"))
     assert dashboard.app.dataframe[1].value["task_success"].tolist() == [1, 0, 1, 1]
 
 

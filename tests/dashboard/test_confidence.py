@@ -25,7 +25,9 @@ def test_the_first_example_shows_no_range_anywhere(dashboard):
 
 def test_error_bars_are_the_intervals_and_an_open_one_runs_to_the_edge(dashboard):
     metrics = {"ok": {"better": "higher"}, "ms": {"aggregate": "max", "better": "lower", "max": 100}}
-    dashboard.upload(studies.files(plan(metrics=metrics), table(a={"ok": [1] * 40, "ms": range(40)})))
+    dashboard.upload(
+        studies.files(plan(metrics=metrics, answers={"zero": "real"}), table(a={"ok": [1] * 40, "ms": range(40)}))
+    )
     assert not [each for each in traces(dashboard.open("trade_offs")) if each["mode"] == "lines"]
     up, across = (each for each in traces(dashboard.set("toggle", "Show error bars", True)) if each["mode"] == "lines")
     assert (up["x"], up["y"]) == ([39, 39], pytest.approx([0.025 ** (1 / 40), 1]))
@@ -71,7 +73,9 @@ def test_names_stay_text(dashboard):
 )
 def test_odd_studies_with_enough_cases(dashboard, field, said):
     trials = table(**{name: {"ok": [ok] * 40, "ms": ms} for name, (ok, ms) in field.items()})
-    dashboard.upload(studies.files(plan(), trials)).open("trade_offs").set("toggle", "Show error bars", True)
+    dashboard.upload(studies.files(plan(answers={"zero": "real"}), trials)).open("trade_offs").set(
+        "toggle", "Show error bars", True
+    )
     assert said in {page: dashboard.open(page).text for page in ANALYSED}["confidence"]
 
 

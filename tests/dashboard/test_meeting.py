@@ -73,7 +73,7 @@ def test_a_gate_that_was_not_measured_is_not_said_to_be_failed(dashboard):
 
 def test_a_percentile_that_is_just_the_maximum_is_called_so(dashboard):
     metrics = {"ok": {"better": "higher"}, "ms": {"better": "lower", "max": 1000, "aggregate": "p95"}}
-    assert "(400, just the maximum)" in headlines(dashboard.upload(studies.files(plan(metrics=metrics))))[2]
+    assert "(400 ms, just the maximum)" in headlines(dashboard.upload(studies.files(plan(metrics=metrics))))[2]
 
 
 def test_a_winner_that_is_not_worth_switching_to_is_not_announced_as_the_choice(dashboard):

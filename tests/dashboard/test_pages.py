@@ -5,7 +5,6 @@ from html import escape
 
 import pytest
 
-import scorecard
 from scorecard import bundled
 from tests import studies
 from tests.dashboard.driver import Dashboard
@@ -70,7 +69,7 @@ def test_one_changed_cell_in_a_large_table_is_never_served_stale(dashboard):
         dashboard.upload(studies.files(document, "candidate,case,ms\n" + rows))
         assert f" {worst} " in dashboard.open("overview").text
         spread = json.loads(dashboard.open("trials").app.get("plotly_chart")[1].proto.spec)
-        assert spread["layout"]["yaxis2"]["ticktext"] == [str(worst)]
+        assert spread["layout"]["yaxis2"]["ticktext"] == [f"{worst} ms"]
 
 
 def test_sessions_do_not_share_uploads(dashboard):
@@ -135,7 +134,11 @@ NO_LIMITS = {"ok": {"better": "higher"}, "ms": {"better": "lower", "pareto": Fal
 ODD_STUDIES = {
     "nobody eligible": (plan(), field(2, lambda n: f"m{n},x,0,5000"), "No candidate is eligible."),
     "nothing measured": (plan(), field(2, lambda n: f"m{n},x,,"), "No candidate is eligible."),
-    "all tied": (plan(scenarios={"s": {"ok": 1}}), field(9, lambda n: f"m{n},x,1,0"), "tie under every"),
+    "all tied": (
+        plan(scenarios={"s": {"ok": 1}}, answers={"zero": "real"}),
+        field(9, lambda n: f"m{n},x,1,0"),
+        "tie under every",
+    ),
     "no gates": (plan(metrics=NO_LIMITS, weights={"ok": 1}), field(2, lambda n: f"m{n},x,{n},"), "m1 wins"),
     "extreme figures": (plan(), field(3, lambda n: f"m{n},x,1,{[1e-300, 5, 1e300][n]}"), "m0 wins"),
     "many long names": (plan(), field(200, lambda n: f"{n:_>200},x,{n % 4 / 3},{n + 1}"), "_3 wins"),
@@ -165,18 +168,8 @@ def test_every_page_shows_a_real_study(dashboard, name):
     assert len(dashboard.open("trials").app.get("plotly_chart")) == 2
 
 
-def test_a_title_in_another_unit_is_said_beside_the_winner(dashboard, tmp_path):
-    def study(**source):
-        metrics = {"score": {"better": "higher"}, "wait": {"column": "wait_s", "better": "lower", "unit": "ms"}}
-        document = studies.plan(metrics=metrics, weights={"score": 1}, trials=[{"path": "trials.csv"} | source])
-        return document, "candidate,case,score,Wait (s)\na,x,1,2\n"
-
-    said, doubted = "so its figures may be wrong", scorecard.load(studies.write(tmp_path, *study()))
-    assert said in dashboard.upload(studies.files(*study())).open("overview").text.partition("Ranking")[0]
-    assert "Score  the metric" in dashboard.text
-    assert said in " ".join(repr(scorecard.evaluate(doubted)).split())
-    for name in ("memo.md", "report.html"):
-        scorecard.export(doubted, tmp_path / name)
-        assert said in (tmp_path / name).read_text(encoding="utf-8")
-    dashboard.upload(studies.files(*study(values={"wait_s": {"multiply": 1000}}))).open("overview")
-    assert (said in dashboard.text, "2,000 ms" in dashboard.text) == (False, True)
+def test_a_title_in_another_unit_is_converted(dashboard):
+    metrics = {"score": {"better": "higher"}, "wait": {"column": "wait_s", "better": "lower", "unit": "ms"}}
+    document = studies.plan(metrics=metrics, weights={"score": 1})
+    dashboard.upload(studies.files(document, "candidate,case,score,Wait (s)\na,x,1,2\n")).open("overview")
+    assert all(words in dashboard.text for words in ("2,000 ms", "Score  the metric"))

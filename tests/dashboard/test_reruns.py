@@ -80,7 +80,7 @@ def test_with_a_ledger_a_thread_and_a_canary(team, folder, work):  # noqa: F811
 
 def test_another_date_changes_the_verdict_and_resamples_nothing(dashboard, work):
     facts = {"a": {"evidence": evidence()}, "b": {"evidence": evidence(expires_on="2028-01-01")}}
-    trials = table(a={"ok": [1] * 40, "ms": range(40)}, b={"ok": [1] * 40, "ms": range(500, 540)})
+    trials = table(a={"ok": [1] * 40, "ms": range(1, 41)}, b={"ok": [1] * 40, "ms": range(500, 540)})
     dashboard.upload(studies.files(plan(requirements={"evidence": True}, candidates=facts), trials))
     assert "the lead of a is real" in dashboard.open("confidence").text
     work.clear()
@@ -107,7 +107,7 @@ def test_a_file_that_has_only_just_changed_is_hashed_each_time(tmp_path):
 
 
 def test_the_browser_gets_the_first_part_of_a_large_study_until_it_asks(dashboard):
-    fields = {f"m{at}": {"ok": [1] * 300, "ms": [at] * 300} for at in range(40)}
+    fields = {f"m{at}": {"ok": [1] * 300, "ms": [at + 1] * 300} for at in range(40)}
     dashboard.upload(studies.files(plan(), table(**fields)))
     assert dashboard.open("overview").markup.count('class="sc-dot"') == 10
     assert dashboard.set("toggle", "Show all 40 rows, not just the first 10", True).markup.count('class="sc-dot"') == 40

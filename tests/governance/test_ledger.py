@@ -275,4 +275,7 @@ def test_a_ledger_of_schema_1_opens_whole(project):
     assert (freeze["state"], [step["kind"] for step in freeze["history"]]) == ("frozen", ["first", "weights", "change"])
     # b: half of 100% success, and half of the 40% of its limit that 600 ms leaves
     assert project.json("diff", 7, 8, *ledger)["b"]["result"]["scores"] == {"b": 0.7}
-    assert project.json("ledger", "show", 7, *ledger)["as_recorded"]
+    # a, which was out already, timed out without a duration, so its mean is now unverified as well.
+    assert not project.json("ledger", "show", 7, *ledger)["as_recorded"]
+    failures = project.json("diff", 7, 8, *ledger)["a"]["result"]["gate_failures"]
+    assert failures == {"a": ["check_tone_failed", "ok_below_minimum", "ms_unverified"]}

@@ -21,7 +21,7 @@ from tests.exports.test_notebook import OWN_READING
 from tests.exports.test_notebook import run as run_notebook
 from tests.questions.asking import asked, figures, rows, two, winners
 from tests.results import as_bytes, inspect_log, inspect_sample
-from tests.studies import EXAMPLE, REAL_STUDIES, ROOT, SHARED, TRIAGE, needs_shared, plan
+from tests.studies import REAL_STUDIES, ROOT, SHARED, needs_shared, plan
 
 # thrifty would win, if its second trial was really free.
 TRIALS = rows("candidate,case,ok,cost", "thrifty,x,1,2", "thrifty,y,1,0", "lavish,x,1,4", "lavish,y,1,6")
@@ -133,7 +133,7 @@ def test_import_refuses_until_it_has_the_answer_and_init_keeps_that(run, tmp_pat
     code, _, err = run("import", "log.json", "-o", "t.csv")
     assert (code, "--answer edited_scores=original" in err, (tmp_path / "t.csv").exists()) == (2, True, False)
     assert run("import", "log.json", "-o", "t.csv", "--answer", "edited_scores=original")[0] == 0
-    assert (tmp_path / "t.csv").read_text(encoding="utf-8").splitlines()[1].startswith("m,x,1,0,")
+    assert (tmp_path / "t.csv").read_text(encoding="utf-8").splitlines()[1].startswith('"m","x","1",0,')
     assert "edited by hand" in run("init", "log.json", "-o", "open.yaml")[2]
     assert run("init", "log.json", "-o", "plan.yaml", "--answer", "edited_scores=edited")[0] == 0
     assert run("evaluate", "plan.yaml", "--require", "m")[0] == 0
@@ -176,7 +176,7 @@ def test_a_copy_has_the_same_figures_and_questions_and_none_of_the_names():
     restored = restore(copy.opened(), key, "key").opened()
     for each in (copy.opened(), blind, restored):
         assert gist(each.study) == gist(opened.study)
-    shown = [copy.document, *copy.files.values(), blind.file.data, scorecard.evaluate(blind.study).to_json().encode()]
+    shown = [copy.document, *copy.files.values(), blind.file.data, as_bytes(scorecard.evaluate(blind.study).to_dict())]
     assert not re.search(rb"(?i)acme|bolt", b"".join(shown))
     assert select(restored.study).questions[0].candidates == ("acme",)
 
@@ -211,10 +211,10 @@ def test_the_audit_converts_units_and_ranks_timeouts_itself(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "path", [EXAMPLE, TRIAGE, *sorted((ROOT / "fixtures").glob("*/*.yaml"))], ids=lambda path: path.parent.name
+    "name", ["five-candidates.json", "ticket-triage/study.yaml", "support-bot/plan.yaml", "template/plan.yaml"]
 )
-def test_a_bundled_example_raises_no_question(path):
-    assert not scorecard.load(path).questions
+def test_a_bundled_example_raises_no_question(name):
+    assert not select(scorecard.load(ROOT / "fixtures" / name)).questions
 
 
 @needs_shared

@@ -14,7 +14,6 @@ from scorecard.dashboard import show
 from scorecard.dashboard.build.asking import ask
 from scorecard.dashboard.build.state import remembered
 from scorecard.reports.sentences import Finding
-from scorecard.sources.totals import is_label
 from scorecard.study.columns import (
     CACHED_INPUT_TOKENS,
     COST,
@@ -73,7 +72,6 @@ class _Form:
             with place:
                 chosen = self._several(role.capitalize(), getattr(choices, role), [*header, FILE_NAME], _IF_EMPTY[role])
                 setattr(choices, role, chosen)
-        self._totals()
         if choices.candidate in ([], [FILE_NAME]) and SUCCESS not in choices.measures:
             title = "Or: a column for each candidate, of pass or fail"
             choices.one_for_each_candidate = self._several(title, [], header, "none: a row for each trial")
@@ -103,11 +101,6 @@ class _Form:
                     st.checkbox, "A cost or token count of 0 means unknown", choices.zero_is_unknown
                 )
         return choices
-
-    def _totals(self) -> None:
-        cases = self._group.cells[self._choices.case[0]].unique() if len(self._choices.case) == 1 else []
-        if labels := [case for case in cases if is_label(case)]:
-            self._choices.totals = self._several("Rows of totals, to leave out", [], labels, "none")
 
     def _success(self) -> None:
         if not (title := self._measure(SUCCESS, "Success")):

@@ -50,9 +50,7 @@ def step(draft: Draft) -> Read | None:
         exclude = _exclusions(whole)
     if exclude is None or not is_choice_still_there("excluded", whole.trials["case"].cat.categories, "case"):
         return None
-    draft.sources = (
-        [source | {"exclude": source.get("exclude", {}) | exclude} for source in sources] if exclude else sources
-    )
+    draft.sources = [source | {"exclude": exclude} for source in sources] if exclude else sources
     imported = _imported("rest", list(draft.sources), found, draft) if exclude else whole
     draft.ran_the_same, draft.answers = imported.ran_the_same, imported.plan_answers
     with report:

@@ -1,7 +1,8 @@
 """What a tool's file leaves open about its trials: finding it across runs, and acting on the plan's answers."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import permutations
 
 from scorecard.sources.tools import remarks
@@ -37,21 +38,23 @@ def _failures(runs: Sequence[Run]) -> tuple[set[str], set[str], set[str]]:
 
 def doubt_unlike_grading(runs: Sequence[Run]) -> None:
     """Where two candidates were not graded alike on a case."""
-    graded: dict[tuple[str, str, bool], dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    unlike = _differing(runs, lambda run, _: run.task_version)
+    # The R package vitals names a scorer by the source of its call, which may spell one grader in several ways.
+    unlike += _differing(runs, lambda _, trial: re.sub(r"(?<=\w)\(.*?\)(?= \(#|$)", "", trial.grader))
+    example = min((trial.case for trial in unlike), default="")
+    for trial in (trial for trial in unlike if trial.scores):
+        trial.doubts[questions.UNLIKE_GRADING] = Doubt(tuple(trial.scores), example)
+    for trial in () if unlike else _differing(runs, lambda _, trial: trial.grader):
+        trial.remarks.append(remarks.GRADER_CALLED_OTHERWISE)
 
-    def marks(run: Run, trial: Trial) -> Iterator[tuple[tuple[str, str, bool], str]]:
-        for is_version, mark in ((False, trial.grader), (True, run.task_version)):
-            yield from [((run.tool, trial.case, is_version), mark)] if mark else []
 
-    for run in runs:
-        for key, mark in (each for trial in run.trials for each in marks(run, trial)):
-            graded[key][run.candidate].add(mark)
-    differing = {key for key, own in graded.items() if len(set(map(frozenset, own.values()))) > 1}
-    example = min((case for _, case, _ in differing), default="")
-    for run in runs if differing else ():
-        for trial in (trial for trial in run.trials if any(key in differing for key, _ in marks(run, trial))):
-            if trial.scores:
-                trial.doubts[questions.UNLIKE_GRADING] = Doubt(tuple(trial.scores), example)
+def _differing(runs: Sequence[Run], mark_of: Callable[[Run, Trial], str]) -> list[Trial]:
+    marked = [(run, trial, mark) for run in runs for trial in run.trials if (mark := mark_of(run, trial))]
+    marks: dict[tuple[str, str], dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for run, trial, mark in marked:
+        marks[run.tool, trial.case][run.candidate].add(mark)
+    differing = {key for key, own in marks.items() if len(set(map(frozenset, own.values()))) > 1}
+    return [trial for run, trial, _ in marked if (run.tool, trial.case) in differing]
 
 
 def apply_answers(runs: Sequence[Run], answers: Answers, *kinds: Kind) -> None:

@@ -18,6 +18,10 @@ PASSED_BY_THRESHOLD = remark(
 GRADER_FAILED = remark(
     "grader_failed", "A grader failed on {trials} ({text}). That score is missing there, and no error of the candidate."
 )
+GRADER_CALLED_OTHERWISE = remark(
+    "grader_called_otherwise",
+    "The grader differs in how its call is written, and in nothing else on record, in {trials} ({text}).",
+)
 PARTIAL = remark(
     "partial_credit",
     "Partial credit is no success, in {trials} ({text}). It stays in the score's own column.",

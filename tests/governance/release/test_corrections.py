@@ -104,7 +104,7 @@ def test_verify_names_the_figure_the_move_and_both_versions(team, correct, monke
     ]
     reason = (
         f"{INTACT}, but this version of Scorecard, 99.0, works the result out differently. "
-        "The metric ms of new was recorded as 300, and is now 3,000. "
+        "The metric ms of new was recorded as 300 ms, and is now 3,000 ms. "
         "The candidate new was recorded as eligible, and is now ineligible. "
         "The winner under the baseline weights was recorded as new, and is now fast. "
         f"The manifest was made by Scorecard {version('scorecard')}."
@@ -126,21 +126,21 @@ def test_every_figure_is_named_and_the_chosen_one_first(team, correct):
         ("candidate", "slow", None, "ineligible", "eligible"),
     ]
     assert team.problems() == [("result_differs", "result.json")]
-    assert all(words in printed(team)[1] for words in ("2 more places", "recorded as 1,500, and is now 900."))
+    assert all(words in printed(team)[1] for words in ("2 more places", "recorded as 1,500 ms, and is now 900 ms."))
 
 
 def test_a_figure_that_is_now_unverified(team, correct):
     team.ready().released()
     correct(old=float("nan"))
     assert differences(team)[0] == ("metric", "old", "ms", 500, None)
-    assert "ms of old was recorded as 500, and is now unverified, because" in printed(team)[1]
+    assert "ms of old was recorded as 500 ms, and is now unverified, because" in printed(team)[1]
 
 
 def test_a_figure_that_was_unverified(team, correct):
     correct(slow=float("nan"))
     team.ready().released()
     correct()
-    assert "ms of slow was recorded as unverified, and is now 1,500." in printed(team)[1]
+    assert "ms of slow was recorded as unverified, and is now 1,500 ms." in printed(team)[1]
 
 
 def test_a_candidate_that_appears_and_a_chosen_one_that_vanishes(team, monkeypatch):
