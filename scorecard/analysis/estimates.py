@@ -12,11 +12,13 @@ from scorecard.analysis.intervals import Interval, Spread, clopper_pearson, effe
 from scorecard.analysis.percentiles import Percentile
 from scorecard.analysis.resamples import FEWEST_UNITS, RESAMPLES, Panel, effective_units
 from scorecard.analysis.spans import Span, Spans
+from scorecard.analysis.tails import Tail, tails_of
 from scorecard.selection.precision import SAME, Floats, significant
 from scorecard.study.rules import Metric
 from scorecard.study.study import Study
 
 Progress = Callable[[float], None]  # is told the share of the work that is done
+_EDGE = 1e-9  # a difference that just equals the allowance does not survive it
 
 
 class Estimate(NamedTuple):
@@ -28,15 +30,26 @@ class Estimate(NamedTuple):
     unseen: float = 0.0  # how far one unit of a kind that the sample lacks could move it
     beyond: tuple[float, float] = (0.0, 0.0)  # how far below and above a percentile may lie, past what resamples show
     is_open: bool = False  # the trials are too few to bound it on one side
+    tails: tuple[Tail, ...] = ()  # one for each unbounded mean in it
 
     @property
     def interval(self) -> Interval | None:
         return self.bounds if self.units >= FEWEST_UNITS and not math.isnan(self.figure) else None
 
+    def allowance(self, growth: float = 1.0) -> float:
+        """How much worse unseen runaways would make it. Added up, since one that costs more also takes longer."""
+        return sum(sorted(tail.allowance(growth) for tail in self.tails), 0.0)
+
 
 class Difference(NamedTuple):
     value: float
     interval: Interval
+    allowance: float = 0.0  # of the better one, which the interval leaves out
+
+    @property
+    def within_allowance(self) -> bool:
+        """Chance does not explain it, but unseen runaways could."""
+        return 0 < max(self.interval.low, -self.interval.high) <= self.allowance * (1 + _EDGE)
 
 
 def paired_spread(first: Estimate, second: Estimate) -> Spread:
@@ -48,9 +61,11 @@ def paired_spread(first: Estimate, second: Estimate) -> Spread:
     return spread._replace(unseen=math.hypot(first.unseen, second.unseen), beyond=beyond)
 
 
-def difference(first: Estimate, second: Estimate) -> Difference:
+def difference(first: Estimate, second: Estimate, sign: int = 1) -> Difference:
+    """`sign` is -1 where lower is better."""
     value = significant(first.figure) - significant(second.figure)
-    return Difference(value, paired_spread(first, second).around(value))
+    better = first if sign * value > 0 else second
+    return Difference(value, paired_spread(first, second).around(value), better.allowance() if value else 0.0)
 
 
 def _levels(metric: Metric, spans: Spans, own: Floats) -> tuple[Span | None, bool]:
@@ -70,6 +85,8 @@ class Estimator:
         answers = (readings.values[part][readings.answered[part]] for part in panel.parts())
         self._levels = [_levels(metric, spans, own) for own in answers] if kind is Average else []
         self._figures: Floats = np.asarray(figures[panel.candidates], dtype=np.float64)
+        is_unbounded = metric.aggregate == "mean" and metric.better == "lower" and math.isinf(spans.possible.highest)
+        self._tails = tails_of(study, metric, panel, readings, self._figures) if is_unbounded else []
         self._draws = np.empty((len(panel.candidates), RESAMPLES))
         sizes: Floats = np.abs(self._figures)
         if spans.possible.lowest < 0 and kind is Average and not metric.per:  # mixed signs cancel the leading digits
@@ -104,7 +121,9 @@ class Estimator:
             return found._replace(beyond=(below, above))
         span, counts_successes = self._levels[at]
         if span is None:
-            return estimate(spread_of(draws, size).around(figure))
+            spread = spread_of(draws, size)
+            tails = (self._tails[at]._replace(error=spread.seen),) if self._tails else ()
+            return estimate(spread.around(figure))._replace(tails=tails)
         rate, variance = min(max((figure - span.lowest) / span.width, 0), 1), float(np.nanvar(draws / span.width))
         trials = effective_trials(rate, variance, size, statistic.observations[at] if counts_successes else math.inf)
         bounds = Interval(*(span.lowest + share * span.width for share in clopper_pearson(rate, trials)))

@@ -13,6 +13,7 @@ from scorecard.analysis.leads import Contest, Verdict, score_estimate
 from scorecard.analysis.percentiles import trials_to_close
 from scorecard.analysis.resampling import figure_count, panels_of, resample
 from scorecard.analysis.standings import frontier_shares, win_shares
+from scorecard.analysis.tails import Tail
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario
 from scorecard.selection.statistic import Flags
@@ -50,6 +51,12 @@ class Uncertainty:
     def interval(self, candidate: str, metric: str) -> Interval | None:
         return self.resampled[candidate].metrics[metric].interval if candidate in self.resampled else None
 
+    @property
+    def tails(self) -> list[Tail]:
+        """Of every figure that has a range and an allowance for runaways."""
+        figures = (each for own in self.resampled.values() for each in own.metrics.values() if each.interval)
+        return [tail for each in figures for tail in each.tails if tail.allowance()]
+
     def in_noise(self, candidate: str) -> list[GateNoise]:
         return [each for each in self.gates.get(candidate, []) if each.within_noise]
 
@@ -75,15 +82,17 @@ class Uncertainty:
         is_paired = self.outcome.study.coverage.too_few.isdisjoint((first, second))
         if not (is_paired and self.interval(first, metric) and self.interval(second, metric)):
             return None
-        return difference(*(self.resampled[name].metrics[metric] for name in (first, second)))
+        own, other = (self.resampled[name].metrics[metric] for name in (first, second))
+        return difference(own, other, self.outcome.rules.metrics[metric].sign)
 
     def score_difference(self, first: str, second: str, scenario: str) -> Difference | None:
         """None unless both are eligible."""
         race = self.races[scenario]
         if not {first, second} <= race.scores.keys():
             return None
-        value, interval = difference(*_scores(self.outcome, race.scenario, self.resampled, [first, second]).values())
-        return Difference(round(value, 6), interval.within(-1, 1))
+        scores = _scores(self.outcome, race.scenario, self.resampled, [first, second])
+        value, interval, allowance = difference(scores[first], scores[second])
+        return Difference(round(value, 6), interval.within(-1, 1), allowance)
 
 
 def uncertainty_of(

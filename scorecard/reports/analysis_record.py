@@ -3,6 +3,7 @@
 import copy
 from typing import Any
 
+from scorecard.analysis.estimates import Difference
 from scorecard.analysis.findings import Findings
 from scorecard.analysis.intervals import LEVEL
 from scorecard.analysis.rank_shares import WEIGHTINGS, standard_error
@@ -122,6 +123,8 @@ def _scenario(found: Findings, race: Race) -> Record:
                 "interval": reported_interval(lead.interval),
                 "needed": reported_sum(lead.needed),
                 "told_apart": lead.told_apart,
+                "allowance": reported_sum(lead.allowance),
+                "within_allowance": lead.within_allowance,
             }
             for name, lead in contest.leads.items()
         ]
@@ -145,14 +148,19 @@ def _least_change(found: Findings, name: str, scenario: str) -> Record | None:
     }
 
 
+def _difference(gap: Difference | None) -> Record | None:
+    if not (gap and (record := reported_difference((gap.value, gap.interval)))):
+        return None
+    return record | {"allowance": reported_sum(gap.allowance), "within_allowance": gap.within_allowance}
+
+
 def differences(found: Uncertainty, first: str, second: str, scenario: str = BASELINE) -> Record:
     """The first less the second. There is a `score` only if both are eligible."""
     is_scored = {first, second} <= set(found.outcome.eligible)
     return {
-        **({"score": reported_difference(found.score_difference(first, second, scenario))} if is_scored else {}),
+        **({"score": _difference(found.score_difference(first, second, scenario))} if is_scored else {}),
         "metrics": {
-            name: reported_difference(found.metric_difference(first, second, name))
-            for name in found.outcome.rules.metrics
+            name: _difference(found.metric_difference(first, second, name)) for name in found.outcome.rules.metrics
         },
     }
 

@@ -2,7 +2,7 @@
 
 from scorecard.analysis.findings import Findings
 from scorecard.analysis.uncertainty import Race
-from scorecard.reports import confidence, confidence_caveats, confidence_tables, switching, weight_space
+from scorecard.reports import confidence, confidence_caveats, confidence_tables, runaways, switching, weight_space
 from scorecard.reports.grid import Cell, Grid, named, of_words
 from scorecard.reports.report import Report, heading_of
 from scorecard.reports.sentences import winners_label
@@ -36,7 +36,10 @@ def _is_it_real(found: Findings, race: Race) -> Cell:
         return Cell("Too few cases to say")
     if race.contest.too_close:
         rivals = [name for name in confidence.too_close(race) if name not in race.scenario.winners]
-        return Cell("Too close to call", note=f"against {series(rivals, most=4)}" if rivals else "", tone="behind")
+        note = f"against {series(rivals, most=4)}" if rivals else ""
+        if race.contest.within_allowance:
+            note += f": {runaways.NOTE}"
+        return Cell("Too close to call", note=note, tone="behind")
     doubts = confidence.doubts(found.uncertainty, race.contest.leader)
     return Cell("Yes", note=f"but {doubts}" if doubts else "", tone="ahead")
 

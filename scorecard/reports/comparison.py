@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from scorecard.analysis.uncertainty import Uncertainty, uncertainty_of
-from scorecard.reports import confidence, progress, slices, switching
+from scorecard.reports import confidence, progress, runaways, slices, switching
 from scorecard.reports.analysis_record import differences
 from scorecard.reports.caveats import caveats_on_figures
 from scorecard.reports.grid import Cell, Grid
@@ -141,6 +141,8 @@ def _likely_differences(found: Uncertainty, first: str, second: str) -> Iterator
             continue
         low, high = gap.interval
         note = "could be chance" if low <= 0 <= high and low < high else ""
+        if gap.within_allowance:
+            note = runaways.NOTE
         if metric is None and not note and confidence.is_too_close(found.races[BASELINE], first, second):
             note = "too close to call, allowing for all candidates"
         yield Cell(lead_range(metric, gap.interval), note=note)

@@ -2,9 +2,10 @@
 
 import math
 
-from scorecard.analysis.leads import Lead
+from scorecard.analysis.leads import Contest, Lead
 from scorecard.analysis.resamples import FEWEST_UNITS, LEAST_WORTH, RESAMPLES
 from scorecard.analysis.uncertainty import Race, Uncertainty
+from scorecard.reports import runaways
 from scorecard.reports.ranges import lead_range, percent
 from scorecard.reports.sentences import Finding, Tone, gate_name
 from scorecard.selection.units import plain_number
@@ -13,7 +14,8 @@ from scorecard.study.wording import clauses, count, quoted, series
 TOO_LARGE = "This study is too large to say how much of it is chance."
 ABOUT_LEADS = (
     "A lead is real where its dot lies beyond the grey bar. A bar is long where the pair's difference varies much from "
-    "case to case, and where closer rivals are too close already: the best of many equals is ahead by luck."
+    "case to case, and where closer rivals are too close already: the best of many equals is ahead by luck. Any darker "
+    "end is the allowance for a runaway, such as a rare huge cost, that these cases may have missed."
 )
 
 
@@ -27,7 +29,7 @@ def finding(found: Uncertainty, race: Race) -> Finding:
     name, leader = race.scenario.name, race.contest.leader
     if race.contest.too_close:
         headline = f"Under {name}, it is too close to call between {series(too_close(race), most=5)}."
-        details = [_why_too_close(found, race), more_cases(found, race)]
+        details = [_why_too_close(found, race, race.contest), more_cases(found, race)]
     else:
         headline = f"Under {name}, the lead of {leader} is real."
         details = [f"Over {units_text(found)}, it is ahead of every eligible rival by more than chance explains."]
@@ -49,14 +51,26 @@ def is_too_close(race: Race, *pair: str) -> bool:
     return set(pair) <= set(too_close(race))
 
 
-def _why_too_close(found: Uncertainty, race: Race) -> str:
+def _why_too_close(found: Uncertainty, race: Race, contest: Contest) -> str:
     winners = race.scenario.winners
     if len(winners) > 1:
         return f"{series(winners)} tie on these {units_text(found)}."
-    text = f"{winners[0]} scores highest on these {units_text(found)}, but chance alone could explain its lead."
-    if labels := [found.outcome.rules.metrics[name].label for name in race.open_metrics]:
-        return f"{text} These trials cannot bound {series(labels)}, so the true figure could be far from the one seen."
-    return text
+    rules = found.outcome.rules
+    if contest.within_allowance:
+        return (
+            f"{winners[0]} is ahead on these {units_text(found)} by more than chance explains. Only the allowance for "
+            f"an unseen runaway keeps its lead from being real: it supposes that "
+            f"{runaways.supposed(rules, contest.tails)}. {runaways.offer_a_cap(rules, contest)}"
+        )
+    said = [f"{winners[0]} scores highest on these {units_text(found)}, but chance alone could explain its lead."]
+    if labels := [rules.metrics[name].label for name in race.open_metrics]:
+        said.append(f"These trials cannot bound {series(labels)}, so the true figure could be far from the one seen.")
+    if held := [name for name in too_close(race) if name != contest.leader and contest.leads[name].within_allowance]:
+        said.append(
+            f"Against {series(held, most=3)}, only the allowance for an unseen runaway keeps the lead from being real, "
+            "and a cap in the plan can narrow that."
+        )
+    return " ".join(said)
 
 
 def more_cases(found: Uncertainty, race: Race) -> str:
@@ -73,9 +87,11 @@ def _over_the_incumbent(found: Uncertainty, race: Race) -> Lead | None:
 
 def _margin_clause(found: Uncertainty, lead: Lead) -> str:
     margin = found.outcome.rules.switching_margin
-    if not margin or lead.interval.low >= margin:
+    if not margin or lead.interval.low - lead.allowance >= margin:
         return ""
     what = f"the switching margin of {plain_number(margin)}"
+    if lead.interval.low >= margin:
+        return f"{what} is met only if no runaway was missed"
     return f"it is open whether {what} is met" if lead.interval.high >= margin else f"it falls short of {what}"
 
 
@@ -85,6 +101,8 @@ def _against_the_incumbent(found: Uncertainty, race: Race) -> str:
     pair = f"the score of {race.contest.leader} against the incumbent, {found.outcome.rules.incumbent}"
     margin = _margin_clause(found, lead)
     said = f"The likely range for {pair}, is {lead_range(None, lead.interval)}{margin and ', so '}{margin}."
+    if lead.within_allowance:
+        return f"{said} That range does not allow for a runaway."
     if lead.interval.low > 0 and not lead.told_apart:
         return f"{said} That is for one pair chosen in advance: whoever happens to come first needs a larger lead."
     return said
@@ -184,6 +202,8 @@ def in_one_sentence(found: Uncertainty) -> str:
     said = f"the lead of {first} is more than chance explains"
     if race.verdict == "too_close":
         said = f"it is too close to call between {series(too_close(race), most=5)}"
+        if race.contest and race.contest.within_allowance:
+            said += ", only because of the allowance for an unseen runaway, which a cap can narrow"
         said += ", but the lead over the incumbent is real" if lead and lead.told_apart else ""
     return f"Under the baseline weights, {said}{margin and ', though '}{margin}{doubt}."
 
@@ -191,10 +211,11 @@ def in_one_sentence(found: Uncertainty) -> str:
 def about_differences(found: Uncertainty | None) -> str:
     if found is None or not found.has_enough:
         return f"No difference is tested against chance. {why_no_ranges(found) if found else 'The study is too large.'}"
-    return (
+    said = (
         "A likely difference holds the true one about 19 times in 20, for a pair and a metric that were chosen before "
         "the results were seen. The Confidence page and scorecard analyze allow for picking the best of several."
     )
+    return f"{said} {runaways.about_the_allowance(found.outcome.rules, found.tails)}".strip()
 
 
 def about_error_bars(found: Uncertainty) -> str:

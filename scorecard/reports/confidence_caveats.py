@@ -6,6 +6,7 @@ from scorecard.analysis.resamples import FEWEST_UNITS, RESAMPLES
 from scorecard.analysis.uncertainty import Uncertainty
 from scorecard.reports.caveats import caveats_on_figures
 from scorecard.reports.confidence import thin_for, units_text
+from scorecard.reports.runaways import about_the_allowance
 from scorecard.selection.units import heading
 from scorecard.study.wording import count, quoted, series
 
@@ -31,8 +32,10 @@ def _on_resampling(found: Uncertainty) -> Iterator[str]:
     )
     yield (
         f"What happens in fewer than about 3 of {found.units:,} {'clusters' if cluster else 'cases'} may not have "
-        "happened here at all. If that is something extreme, such as a runaway cost, the range of a mean is too narrow."
+        "happened here at all. If that is something extreme, the range of a mean is too narrow."
     )
+    if len(outcome.candidates) > 1 and (allowance := about_the_allowance(outcome.rules, found.tails)):
+        yield allowance
     if outcome.study.must_pass:
         yield "Must-pass cases are named and not sampled, so that gate is the same in every resample."
     if len(outcome.scenarios) > 1 and len(outcome.eligible) > 1:

@@ -5,8 +5,9 @@ from decimal import Decimal
 
 from scorecard.analysis.leads import Lead
 from scorecard.analysis.uncertainty import Race, Uncertainty
+from scorecard.reports import runaways
 from scorecard.reports.grid import Cell, Grid, named
-from scorecard.reports.ranges import NO_RANGE, figure_range, lead_range, percent, score_range
+from scorecard.reports.ranges import NO_RANGE, figure_range, lead_range, percent, places_apart, score_range
 from scorecard.reports.tables import gate_cell, metric_title
 from scorecard.selection.units import figure_text, fixed, pair_text
 from scorecard.study.rules import Metric, margin_gate
@@ -28,18 +29,25 @@ def _as_printed(race: Race, leader: str, rival: str, lead: Lead) -> tuple[str, s
     return str(gap), str(bar)
 
 
+def _for_a_runaway(race: Race, lead: Lead) -> str:
+    if not (lead.allowance and lead.needed < 1):
+        return ""
+    return f"{fixed(lead.allowance, places_apart(lead.allowance, 0, race.scenario.decimals))} of it for a runaway"
+
+
 def leads(found: Uncertainty, race: Race) -> Grid:
     def row(leader: str, name: str, lead: Lead) -> list[Cell]:
         (gap, bar), alone = _as_printed(race, leader, name, lead), lead.interval.low > 0
-        answer = Cell("Too close", tone="behind", note="only just ahead, for one picked as the best" if alone else "")
-        figures = map(Cell, (gap, score_range(lead.interval), bar))
+        why = "only just ahead, for one picked as the best" if alone else ""
+        answer = Cell("Too close", tone="behind", note=runaways.NOTE if lead.within_allowance else why)
+        figures = Cell(gap), Cell(score_range(lead.interval)), Cell(bar, note=_for_a_runaway(race, lead))
         return [_candidate(found, name), *figures, Cell("Yes", tone="ahead") if lead.told_apart else answer]
 
     header = [
         *map(Cell, ("Rival", "Lead in score")),
         Cell("Likely range", note="95%, this pair alone"),
         Cell("Lead needed", note="allowing for the others"),
-        Cell("More than chance?"),
+        Cell("Is it real?"),
     ]
     contest = race.contest
     rows = [row(contest.leader, *each) for each in contest.leads.items()] if contest else []
@@ -126,7 +134,8 @@ def against_the_incumbent(found: Uncertainty, race: Race) -> Grid:
     for name, metric in outcome.rules.metrics.items():
         if challenger and (gap := found.metric_difference(challenger, incumbent, name)):
             pair = pair_text(metric, *outcome.figures.loc[[challenger, incumbent], name])
-            rows.append([metric_title(metric), *map(Cell, pair), Cell(lead_range(metric, gap.interval))])
+            likely = Cell(lead_range(metric, gap.interval), note=runaways.NOTE if gap.within_allowance else "")
+            rows.append([metric_title(metric), *map(Cell, pair), likely])
     header = [
         Cell("Metric"),
         named(str(challenger)),

@@ -18,6 +18,10 @@ from tests import studies
 from tests.studies import EXAMPLE, TRIAGE, analysis, candidates, plan, table
 
 SPEED = plan(metrics={"ms": {"better": "lower", "max": 1000, "unit": "ms"}}, weights={"ms": 1})
+# The same scores from the time that is left. Higher is better, so chance alone sets the bar, and no runaway.
+TO_SPARE = plan(
+    metrics={"ms": {"better": "higher", "min": 0, "scale": {"worst": 0, "best": 1000}, "unit": "ms"}}, weights={"ms": 1}
+)
 CASES = 100
 HARDNESS = np.random.default_rng(1).uniform(300, 600, CASES)
 
@@ -32,8 +36,12 @@ def behind_by(t, seed=0):
     return {"ms": HARDNESS + t + 10 * noise}
 
 
+def to_spare(**fields):
+    return table(**{name: {"ms": 1000 - own["ms"]} for name, own in fields.items()})
+
+
 def race(**rivals):
-    return analysis(SPEED, table(a={"ms": HARDNESS}, **rivals))
+    return analysis(TO_SPARE, to_spare(a={"ms": HARDNESS}, **rivals))
 
 
 def test_the_first_example_has_too_few_cases_and_no_intervals():
@@ -94,7 +102,9 @@ def test_a_tie_is_too_close_and_no_number_of_cases_is_promised():
 
 def test_two_perfect_rates_do_not_make_a_tiny_saving_a_clear_lead():
     def verdict(ms):
-        return analysis(plan(), table(a={"ok": [1] * 40, "ms": 500}, b={"ok": [1] * 40, "ms": ms}))["verdict"]
+        document = plan()
+        document["metrics"]["ms"]["cap"] = 700
+        return analysis(document, table(a={"ok": [1] * 40, "ms": 500}, b={"ok": [1] * 40, "ms": ms}))["verdict"]
 
     assert (verdict(510), verdict(700)) == ("too_close", "clear_lead")
 
@@ -102,7 +112,7 @@ def test_two_perfect_rates_do_not_make_a_tiny_saving_a_clear_lead():
 @pytest.mark.parametrize("members", [2, 10])
 def test_a_short_simulation_declares_few_false_leads_and_finds_true_ones(members):
     shares = simulation.leads(Design(50), members, 500 // members)
-    assert max(shares[f"any {name}"] for name in ("0.5", "0.8", "0.95", "p95", "tails", "mixed")) <= 0.08
+    assert max(shares[f"bare {name}"] for name in ("0.5", "0.8", "0.95", "p95", "tails", "mixed")) <= 0.08
     assert shares["any +10"] > 0.2
 
 
@@ -131,10 +141,11 @@ def test_two_open_percentiles_of_one_column_add_up():
 
 
 def test_a_slight_weight_on_an_open_percentile_hardly_changes_the_cases_needed():
-    metrics = {"ms": SPEED["metrics"]["ms"], "worst": SPEED["metrics"]["ms"] | {"column": "ms", "aggregate": "max"}}
+    left = TO_SPARE["metrics"]["ms"]
+    metrics = {"ms": left, "worst": left | {"column": "ms", "aggregate": "min"}}
     document = plan(metrics=metrics, weights={"ms": 1}, scenarios={"slight": {"ms": 0.9999, "worst": 0.0001}})
     plain, slight = (
-        each["more_cases"] for each in analysis(document, table(a={"ms": HARDNESS}, b=behind_by(1)))["scenarios"]
+        each["more_cases"] for each in analysis(document, to_spare(a={"ms": HARDNESS}, b=behind_by(1)))["scenarios"]
     )
     assert slight == pytest.approx(plain, rel=0.05)
 
@@ -194,8 +205,9 @@ def test_no_worse_case_in_forty_leaves_room_for_three(most, flagged):
     ],
 )
 def test_the_sentence_on_the_overview(keys, rivals, ending):
-    trials = table(a={"ms": HARDNESS}, b=behind_by(10), **rivals)
-    assert in_one_sentence(uncertainty_of(studies.outcome(SPEED | {"incumbent": "b"} | keys, trials))).endswith(ending)
+    trials = to_spare(a={"ms": HARDNESS}, b=behind_by(10), **rivals)
+    found = uncertainty_of(studies.outcome(TO_SPARE | {"incumbent": "b"} | keys, trials))
+    assert in_one_sentence(found).endswith(ending)
 
 
 def test_a_lead_is_printed_as_the_difference_of_the_printed_scores():
@@ -263,14 +275,21 @@ def test_an_ineligible_incumbent_is_compared_on_its_figures_only():
     assert found == {
         "challenger": "a",
         "incumbent": "b",
-        "metrics": {"ms": {"value": -4, "interval": pytest.approx(list(expected), abs=0.12)}},
+        "metrics": {
+            "ms": {
+                "value": -4,
+                "interval": pytest.approx(list(expected), abs=0.12),
+                "allowance": pytest.approx((HARDNESS.mean() + 1.5 * stats.sem(HARDNESS)) / 2, rel=0.005),
+                "within_allowance": True,
+            }
+        },
     }
 
 
 def test_a_switching_margin_inside_the_range_is_called_open():
     def said(margin):
-        document = SPEED | {"incumbent": "b", "switching_margin": margin}
-        study = studies.study(document, table(a={"ms": HARDNESS}, b=behind_by(10)))
+        document = TO_SPARE | {"incumbent": "b", "switching_margin": margin}
+        study = studies.study(document, to_spare(a={"ms": HARDNESS}, b=behind_by(10)))
         return "open whether the switching margin" in " ".join(repr(scorecard.analyze(study)).split())
 
     assert [said(margin) for margin in (0.005, 0.009, 0.02)] == [False, True, False]
@@ -314,7 +333,7 @@ def test_a_range_above_zero_beside_too_close_is_explained():
     own, swing = HARDNESS.round(), np.resize([10, -10], CASES)
     fields = {"a": own, "b": own + 2.1 + swing, "c": own + 0.2 - swing, "d": own + 0.3 + swing}
     found = uncertainty_of(
-        studies.outcome(SPEED | {"incumbent": "b"}, table(**{k: {"ms": v} for k, v in fields.items()}))
+        studies.outcome(TO_SPARE | {"incumbent": "b"}, to_spare(**{k: {"ms": v} for k, v in fields.items()}))
     )
     headline, detail = finding(found, found.races["baseline"])
     assert headline == "Under baseline, it is too close to call between a, c, d and b."

@@ -23,15 +23,26 @@ def leads(outcome: Outcome, contest: Contest, most: int = MOST_RIVALS) -> go.Fig
     """A lead is real where its dot lies beyond the grey bar."""
     names = list(contest.leads)[:most]
     shown, rows = [contest.leads[name] for name in names], list(range(len(names)))
+    bars = [lead.needed if lead.needed <= 1 else 1 for lead in shown]
+    chance = [lead.needed - lead.allowance if lead.needed - lead.allowance <= 1 else 1 for lead in shown]
     plot = style.new_figure(style.rows_height(len(names)))
     plot.add_bar(
         name="What chance alone could give",
-        x=[lead.needed if lead.needed <= 1 else 1 for lead in shown],
+        x=chance,
         y=rows,
         orientation="h",
         marker={"color": style.FAINT},
         hoverinfo="skip",
     )
+    if contest.allowance:
+        plot.add_bar(
+            name="An unseen runaway",
+            x=[whole - part for whole, part in zip(bars, chance, strict=True)],
+            y=rows,
+            orientation="h",
+            marker={"color": style.GREY},
+            hoverinfo="skip",
+        )
     plot.add_scatter(
         name="The lead",
         x=[lead.value for lead in shown],
@@ -47,6 +58,7 @@ def leads(outcome: Outcome, contest: Contest, most: int = MOST_RIVALS) -> go.Fig
     )
     leader = style.short_names(outcome.candidates)[contest.leader]
     plot.update_layout(
+        barmode="stack",
         bargap=0.4,
         showlegend=True,
         legend=_NO_CLICKS,
