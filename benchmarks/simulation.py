@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.truths import MEAN_COST, P95_LATENCY, Design, Metrics, Values, World
+from benchmarks.truths import MEAN_COST, P95_LATENCY, Costs, Design, Metrics, Values, World
 from scorecard.analysis.estimates import Estimate, difference
 from scorecard.analysis.intervals import Interval
 from scorecard.analysis.leads import Contest, score_estimate
@@ -42,7 +42,8 @@ def _studies(
 ) -> Iterator[list[Member]]:
     """The product's own code, on many independent studies that are loaded as one."""
     metrics = {name: metric | {"pareto": False} for name, metric in metrics.items()}
-    outcome = select(world.study(world.table(**data), metrics, _MIXED, scenarios=weights))
+    baseline = _MIXED if _MIXED.keys() <= metrics.keys() else next(iter(weights.values()))
+    outcome = select(world.study(world.table(**data), metrics, baseline, scenarios=weights))
     with np.errstate(all="ignore"):
         found = resample(outcome, list(panels_of(outcome)), lambda share: None)
     scores = {name: outcome.scenarios[name].ranking["score"].to_dict() for name in weights}
@@ -103,8 +104,62 @@ def leads(design: Design, members: int, studies: int) -> Shares:
                 truth = {"+5": 0.05, "+10": 0.1}.get(name, 0)
                 hits[name].append(not contest.too_close and (contest.leader == "0" or not truth))
                 hits[f"any {name}"].append(len(contest.too_close) < members - 1)
+                by_chance = (not (lead.told_apart or lead.within_allowance) for lead in contest.leads.values())
+                hits[f"bare {name}"].append(not all(by_chance))
                 paired = difference(study[0].scores[name], study[1].scores[name])
                 hits[f"lead {name}"].append(_covers(paired.interval, truth))
+    return {name: float(np.mean(each)) for name, each in hits.items()}
+
+
+class CostPair(NamedTuple):
+    first: Costs
+    second: Costs
+    shared: bool = True  # they find the same cases dear about half the time
+    cap: float | None = None  # which the costs are then cut off at
+
+
+_STEADY, _RUNS_AWAY = Costs(0.5), Costs(0.5, runaways=0.01)
+EQUAL_COSTS = {
+    "1% at 50 times, fixed prices": CostPair(Costs(0, runaways=0.01), Costs(0)),
+    "1% at 50 times, sigma 0.5": CostPair(_RUNS_AWAY, _STEADY),
+    "the same, unrelated": CostPair(_RUNS_AWAY, _STEADY, shared=False),
+    "sigma 2 against 0.5": CostPair(Costs(2), _STEADY),
+    "sigma 2 against 0.5, unrelated": CostPair(Costs(2), _STEADY, shared=False),
+    "1% at 50 times, capped there": CostPair(Costs(0, 0.0149, runaways=0.01), Costs(0, 0.0149), cap=0.5),
+}
+_WORSE_TAILS = {"2% at 50 times (no target)": CostPair(Costs(0.5, runaways=0.02), _STEADY)}
+CHEAPER = {
+    f"{name}, sigma {sigma}{'' if shared else ', unrelated'}": CostPair(
+        Costs(sigma, 0.01 / times), Costs(sigma), shared
+    )
+    for sigma, shared in ((0.5, True), (0.5, False), (1, True))
+    for name, times in (("a third", 3), ("half", 2))
+}
+_CAPPED = {
+    "three quarters, sigma 0.5": CostPair(Costs(0.5, 0.0075), _STEADY),
+    "the same, capped at 5 times the dearer mean": CostPair(Costs(0.5, 0.0075), _STEADY, cap=0.05),
+}
+
+
+def cost_leads(cases: int, studies: int, pairs: Mapping[str, CostPair]) -> Shares:
+    """How often two candidates, run once, get a clear lead on cost: either among equals, and else the cheaper."""
+    keys = {name: f"usd{at}" for at, name in enumerate(pairs)}
+    metrics: Metrics = {
+        key: _COST | {"column": key} | ({"cap": pairs[name].cap} if pairs[name].cap else {})
+        for name, key in keys.items()
+    }
+    hits = defaultdict(list)
+    for world in _worlds(Design(cases, repeats=1), 2, studies):
+        data = {
+            keys[name]: np.minimum(world.cost_pairs(first, second, shared=shared), cap or np.inf)
+            for name, (first, second, shared, cap) in pairs.items()
+        }
+        for study in _studies(world, 2, metrics, {key: {key: 1.0} for key in metrics}, **data):
+            for name, pair in pairs.items():
+                contest = Contest({str(at): member.scores[keys[name]] for at, member in enumerate(study)})
+                counts = contest.leader == "0" or pair.first.mean == pair.second.mean
+                hits[name].append(counts and not contest.too_close)
+                hits[f"bare {name}"].append(counts and (not contest.too_close or contest.within_allowance))
     return {name: float(np.mean(each)) for name, each in hits.items()}
 
 
@@ -116,6 +171,9 @@ _COVERAGE_DESIGNS = [
     _CLUSTERED,
 ]
 _LEAD_DESIGNS = [(Design(cases), members) for members in (2, 10) for cases in (30, 50, 200)] + [(_CLUSTERED, 2)]
+_LEAD_DESIGNS += [(Design(cases, repeats=1), 2) for cases in (50, 200)]
+_COST_STUDIES = {50: 4000, 100: 4000, 300: 4000, 1000: 1000}  # by the number of cases
+_TO_FIND = {50: "a third, sigma 0.5", 100: "half, sigma 0.5"}
 _COVERAGE_STUDIES, _LEAD_STUDIES = 10_000, {2: 4000, 10: 1000}
 _RATE_TITLES = {str(rate): f"rate {rate}" for rate in _RATES}
 _COVERED = _RATE_TITLES | {
@@ -153,13 +211,31 @@ def _misses(covered: dict[Design, Shares], led: dict[str, Shares]) -> Iterator[s
             yield from (f"{_title(design)}: rate {key} covers over 97%" for key in ("0.5", "0.8") if shares[key] > 0.97)
     for title, shares in led.items():
         yield from (
-            f"{title}: over 5% false leads on {name}" for key, name in _EQUAL.items() if shares[f"any {key}"] > 0.05
+            f"{title}: over 5% false leads on {name}" for key, name in _EQUAL.items() if shares[f"bare {key}"] > 0.05
         )
         yield from (
             f"{title}: the lead on {name} covers under 93%"
             for key, name in _EQUAL.items()
             if shares[f"lead {key}"] < 0.93
         )
+
+
+def cost_misses(priced: Mapping[int, Shares]) -> Iterator[str]:
+    for cases, shares in priced.items():
+        yield from (f"{cases} cases: over 5% false leads with {name}" for name in EQUAL_COSTS if shares[name] > 0.05)
+    for cases, name in _TO_FIND.items():
+        for each in (name, f"{name}, unrelated"):
+            if priced[cases][each] < 0.9:
+                yield f"{cases} cases: a lead is found under 90% of the time at {each}"
+
+
+def _cost_table(title: str, pairs: Mapping[str, CostPair], priced: dict[int, Shares]) -> None:
+    kinds = {"": "cases", "bare ": "without the allowance"}
+    columns = {f"{kind}{cases}": f"{cases:,} {words}" for kind, words in kinds.items() for cases in priced}
+    rows = {
+        name: {f"{kind}{cases}": priced[cases][kind + name] for kind in kinds for cases in priced} for name in pairs
+    }
+    _table(title, columns, rows)
 
 
 def main() -> None:
@@ -169,20 +245,25 @@ def main() -> None:
             f"{members} candidates, {_title(design)}": pool.submit(leads, design, members, _LEAD_STUDIES[members])
             for design, members in _LEAD_DESIGNS
         }
+        pairs = EQUAL_COSTS | _WORSE_TAILS | CHEAPER | _CAPPED
+        pricing = {cases: pool.submit(cost_leads, cases, studies, pairs) for cases, studies in _COST_STUDIES.items()}
+        priced = {cases: job.result() for cases, job in pricing.items()}
         covered = {design: job.result() for design, job in covering.items()}
         led = {title: job.result() for title, job in leading.items()}
     rows = {_title(design): shares for design, shares in covered.items()}
     _table("Intervals that hold the truth, %", _COVERED | {"open": "p95 left open"}, rows)
     _table(
         "Clear leads among equals, %",
-        _EQUAL | {"any 0.5": "any rival told apart, rate 0.5", "any cost": "the same, mean cost"},
+        _EQUAL | {"any 0.5": "any rival told apart, rate 0.5", "bare cost": "the same, mean cost, no allowance"},
         led,
     )
     found = {"+5": "5 points found", "+10": "10 points found"}
     _table(
         "True leads, %", found | {"lead +5": "5 points in the interval", "lead +10": "10 points in the interval"}, led
     )
-    sys.exit("\n".join(_misses(covered, led)) or None)
+    _cost_table("Clear leads among equal mean costs, %", EQUAL_COSTS | _WORSE_TAILS, priced)
+    _cost_table("True leads on cost, %", CHEAPER | _CAPPED, priced)
+    sys.exit("\n".join([*_misses(covered, led), *cost_misses(priced)]) or None)
 
 
 if __name__ == "__main__":

@@ -28,6 +28,18 @@ class Design(NamedTuple):
     cluster_sizes: tuple[int, ...] = ()  # taken in turn; then `cases` counts clusters, which take a case's part
 
 
+class Costs(NamedTuple):
+    """Log-normal, but for a share of the runs that cost 50 times as much. The mean counts those too."""
+
+    sigma: float
+    mean: float = 0.01
+    runaways: float = 0.0
+
+    def at(self, normal: Values, uniform: Values) -> Values:
+        usual = self.mean / (1 + 49 * self.runaways) * np.exp(self.sigma * normal - self.sigma**2 / 2)
+        return np.where(uniform < self.runaways, 50 * usual, usual)
+
+
 class World:
     """Candidates in groups. A group's members ran the same cases, and find the same ones hard about half the time."""
 
@@ -69,6 +81,13 @@ class World:
 
     def costs(self) -> Values:
         return 0.01 * self._log_normal(COST_SIGMA)
+
+    def cost_pairs(self, first: Costs, others: Costs, *, shared: bool = True) -> Values:
+        """For the first of each group, and for the others. Unless `shared`, a case is dear for each on its own."""
+        is_first = (np.arange(self.shape[0]) % self._members == 0)[:, None, None]
+        effects = self._case_effects() if shared else self._random.normal(size=self.shape)
+        luck = self._random.random(self.shape)
+        return np.where(is_first, first.at(effects, luck), others.at(effects, luck))
 
     def all_pass(self, rate: float, k: int) -> float:
         """The true pass^k: a moment of the beta distribution."""
