@@ -26,7 +26,7 @@ def runaway_share(units: float) -> float:
 
 
 class Tail(NamedTuple):
-    """What runaways in one metric would do to one candidate. Amounts are in the units of its figure, or of its score."""
+    """What runaways in one metric would do to one candidate. Amounts are in units of its figure or its score."""
 
     metric: str
     units: float

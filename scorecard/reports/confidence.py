@@ -59,7 +59,7 @@ def _why_too_close(found: Uncertainty, race: Race, contest: Contest) -> str:
     if contest.within_allowance:
         return (
             f"{winners[0]} is ahead on these {units_text(found)} by more than chance explains. Only the allowance for "
-            f"an unseen runaway keeps its lead from being real: it supposes that "
+            "an unseen runaway keeps its lead from being real: it supposes that "
             f"{runaways.supposed(rules, contest.tails)}. {runaways.offer_a_cap(rules, contest)}"
         )
     said = [f"{winners[0]} scores highest on these {units_text(found)}, but chance alone could explain its lead."]
@@ -102,7 +102,7 @@ def _against_the_incumbent(found: Uncertainty, race: Race) -> str:
     margin = _margin_clause(found, lead)
     said = f"The likely range for {pair}, is {lead_range(None, lead.interval)}{margin and ', so '}{margin}."
     if lead.within_allowance:
-        return f"{said} That range does not allow for a runaway."
+        return said if margin else f"{said} That range does not allow for a runaway."
     if lead.interval.low > 0 and not lead.told_apart:
         return f"{said} That is for one pair chosen in advance: whoever happens to come first needs a larger lead."
     return said

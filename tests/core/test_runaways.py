@@ -7,15 +7,19 @@ import json
 
 import numpy as np
 import pytest
+import yaml
 from scipy import stats
 
 import scorecard
 from benchmarks import simulation
 from scorecard.analysis.uncertainty import uncertainty_of
+from scorecard.building.anonymize import anonymize
 from scorecard.reports import comparison, confidence
 from scorecard.reports.figures import confidence as figures
 from scorecard.reports.runaways import NOTE
+from scorecard.sources.load import open_uploads
 from tests import studies
+from tests.core.test_docs import blocks
 from tests.studies import analysis, plan, table
 
 COST = {"better": "lower", "unit": "USD", "scale": {"worst": 10, "best": 0}}
@@ -212,10 +216,22 @@ def test_names_and_the_order_of_rows_change_nothing():
     assert found("a", "b", "cost", 1) == found("z", "y", "m1", -1)
 
 
+def test_an_anonymized_copy_keeps_the_cap():
+    copy = anonymize(open_uploads(studies.files(priced({"cap": 11}), prices(a=1, b=1.2)))).copy
+    record = scorecard.analyze(studies.load_uploads([("copy.zip", copy.as_zip())])).to_dict()
+    assert record["scenarios"][0]["leads"][0]["allowance"] == pytest.approx(0.01)
+
+
 def test_an_allowance_too_large_for_a_float_gives_a_valid_record():
     document = priced({"scale": {"worst": 1e308, "best": 0}}, incumbent="b")
     found = scorecard.analyze(studies.study(document, prices(30, a=5e306, b=5.5e306)))
     assert json.loads(json.dumps(found.to_dict(), allow_nan=False))["verdict"] == "too_close"
+
+
+def test_the_cap_of_the_confidence_page():
+    document = yaml.safe_dump(plan(metrics=None, weights=None)) + blocks("docs/confidence.md", "yaml")[1]
+    trials = table(a={"avg_cost_usd": [0.02] * 100}, b={"avg_cost_usd": [0.03] * 100})
+    assert lead(document, trials)["allowance"] == pytest.approx(0.0023 / 0.05)
 
 
 def test_a_cap_is_a_rule_and_changes_no_score():

@@ -48,7 +48,7 @@ def leads(outcome: Outcome, contest: Contest, most: int = MOST_RIVALS) -> go.Fig
         x=[lead.value for lead in shown],
         y=rows,
         mode="markers",
-        marker={"size": 14, "color": _ACCENT},
+        marker={"size": 14, "color": _ACCENT, "line": {"color": "#FFFFFF", "width": 2}},
         cliponaxis=False,
         hovertext=[
             f"<b>{style.literal(name)}</b><br>likely range of the lead: {score_range(lead.interval)}"
