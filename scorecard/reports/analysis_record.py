@@ -10,7 +10,7 @@ from scorecard.analysis.rank_shares import WEIGHTINGS, standard_error
 from scorecard.analysis.resamples import FEWEST_UNITS, RESAMPLES, SEED
 from scorecard.analysis.tipping import Tipping
 from scorecard.analysis.uncertainty import Race, Uncertainty
-from scorecard.reports import confidence
+from scorecard.reports import confidence, open_questions
 from scorecard.reports.analysis_report import caveats
 from scorecard.reports.rounding import reported_difference, reported_figure, reported_interval, reported_sum
 from scorecard.study.digest import rules_sha256
@@ -45,6 +45,7 @@ def as_record(found: Findings) -> Record:
         "eligible": [_candidate(uncertainty, name) | _prospect(found, name) for name in outcome.eligible],
         "ineligible": [_candidate(uncertainty, name) | _to_pass(found, name) for name in outcome.ineligible],
         "caveats": caveats(found),
+        **open_questions.as_record(outcome),
         "inputs": [file._asdict() for file in outcome.study.inputs],
         "rules_sha256": rules_sha256(outcome.rules),
     }

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from scorecard.analysis.uncertainty import Uncertainty, uncertainty_of
-from scorecard.reports import confidence, progress, runaways, slices, switching
+from scorecard.reports import confidence, open_questions, progress, runaways, slices, switching
 from scorecard.reports.analysis_record import differences
 from scorecard.reports.caveats import caveats_on_figures
 from scorecard.reports.grid import Cell, Grid
@@ -261,4 +261,5 @@ def as_record(comparison: Comparison) -> dict[str, Any]:
         "cases": {result: sorted(comparison.cases(result)) for result in RESULTS},
         "differences": differences(found, *comparison.pair) if (found := comparison.uncertainty) else None,
         "caveats": caveats(comparison),
+        **open_questions.as_record(outcome),
     }

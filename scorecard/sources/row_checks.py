@@ -71,7 +71,8 @@ def checked_for_summaries(part: Part, answers: Answers) -> Part:
     read += [*source.where, *map(source.column_of, part.values.columns)] if has_cases else []
     for title in titled(part.table, titles.TRIAL_COUNT, but=read):
         counts = side_numbers(part.table, title, part.trials.index)
-        is_a_number = counts.is_unique and len(counts) > 2 and counts.max() - counts.min() == len(counts) - 1
+        is_a_number = counts.is_unique and counts.max() - counts.min() == len(counts) - 1
+        is_a_number &= len(counts) > 2 or counts.min() <= 1
         if not ((counts % 1 == 0).all() and counts.median() > 1) or is_a_number:
             continue
         if answer:

@@ -144,7 +144,7 @@ def _doubled(rows: NDArray[np.intp], owners: NDArray[np.uint64], is_twin: Flags,
 
 def _second_chances(parts: list[Part], success: str) -> Iterator[tuple[Part, Flags]]:
     """A candidate's trials beyond its usual number for a case, where only cases that had failed have any."""
-    if not (parts := [part for part in parts if success in part.values]):
+    if not (parts := [part for part in parts if success in part.values and is_pass_or_fail(part.values[success])]):
         return
     names: dict[str, list[NDArray[np.uint64]]] = defaultdict(list)
     for part in parts:

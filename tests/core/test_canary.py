@@ -93,7 +93,8 @@ def judged(metric, own, theirs=None, margin=None, trials=(0, 1), errors=0):
         ({"better": "higher", "min": 0.99, "per": "n"}, {"m": [2] * 150, "n": [2] * 150}, (0, 2), "hold"),
         ({"better": "lower", "max": 0.01, "scale": {"worst": 0.01, "best": 0}}, [0] * 150, (0, 0), "hold"),
         ({"better": "lower", "max": 0.01, "per": "n"}, {"m": [0] * 150, "n": [1] * 150}, (0, 0), "hold"),
-        ({"better": "lower", "max": 0.01, "unit": "EUR"}, [0] * 150, (0, 0), "hold"),
+        ({"better": "lower", "max": 0.01, "unit": "leaks"}, [0] * 150, (0, 0), "hold"),
+        ({"better": "lower", "max": 0.01, "unit": "EUR"}, [0] * 150, (0, 0), "promote"),  # free, as in dollars
         # A count that has only been 0 or 1 so far is no rate.
         ({"better": "higher", "min": 1}, [1, 0, 1], (0, 4), "hold"),
         ({"better": "higher", "min": 1.2}, [1], (0, 4), "hold"),

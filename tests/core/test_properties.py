@@ -47,6 +47,7 @@ def fields(draw, names="abc"):
         metrics={column: draw(metrics()) for column in COLUMNS},
         weights=draw(weight_sets),
         coverage=coverage,
+        answers={"rerun": "repeats", "copied_rows": "repeats"},  # which random trials may look like
         trials=[{"path": "*.csv", "columns": {"error": "error"}}],
     )
     return plan, trials

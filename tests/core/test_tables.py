@@ -114,7 +114,7 @@ def test_the_file_itself_decides_the_decimal_mark(table, mean):
         ("", "empty"),
         ('{"candidate": "a"}\n', "holds no list of trials"),
         (b"PK\x03\x04...", "Excel"),
-        (TRIALS.encode("utf-8-sig") + "é,x,1,1".encode("cp1252"), "Save the file as UTF-8"),
+        (TRIALS.encode("utf-16") + b"x", "Save the file as UTF-8"),
         (frame().to_parquet()[:-20], "not a whole Parquet file"),
         (frame().assign(ms=[float("inf")] + [1.0] * 7).to_parquet(), 'row 1, column ms: found "inf"'),
     ],

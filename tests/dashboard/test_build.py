@@ -120,7 +120,12 @@ def test_a_decimal_comma_is_read_and_what_is_no_number_holds_the_step(dashboard)
 @pytest.mark.parametrize(("button", "words"), [("Replace it", "kept 4 trials"), ("Keep both", "kept 8 trials")])
 def test_a_second_file_of_the_same_name_is_a_question(dashboard, button, words):
     drop(dashboard, {"runs.csv": TABLE}).click("Next")
-    assert "kept" not in drop(dashboard, {"runs.csv": TABLE.replace("no", "yes").replace("2,", "2.5,")}).text
+    assert (
+        "kept"
+        not in drop(
+            dashboard, {"runs.csv": TABLE.replace("no", "yes").replace("0.8", "0.9").replace(",3,", ",4,")}
+        ).text
+    )
     assert words in dashboard.click(button).text
 
 

@@ -10,16 +10,17 @@ import pytest
 import yaml
 
 import scorecard
+from scorecard.building.aliases import read_key
 from scorecard.building.anonymize import anonymize, restore
 from scorecard.building.blind import blinded
 from scorecard.reports import slides
 from scorecard.selection.outcome import select
-from scorecard.sources.load import open_uploads
+from scorecard.sources.load import open_path, open_uploads
 from scorecard.study import questions
 from tests import studies
 from tests.exports.test_notebook import OWN_READING
 from tests.exports.test_notebook import run as run_notebook
-from tests.questions.asking import asked, figures, rows, two, winners
+from tests.questions.asking import asked, eligible, figures, rows, two, winners
 from tests.results import as_bytes, inspect_log, inspect_sample
 from tests.studies import REAL_STUDIES, ROOT, SHARED, needs_shared, plan
 
@@ -230,3 +231,14 @@ def test_the_docs_list_every_question_with_its_answers():
     for code, kind in questions.BY_CODE.items():
         row = re.search(rf"^\| `{code}[.`].*", text, re.M)[0]
         assert all(f"`{answer}`" in row for answer in kind.choices if re.fullmatch(r"[\w-]+", answer))
+
+
+def test_the_stored_samples_with_answers_and_of_a_copy_open():
+    folder = ROOT / "tests" / "samples" / "answers"
+    key = read_key("key.json", (folder / "key.json").read_bytes())
+    restored = restore(open_path(folder / "anonymized.zip"), key, "key.json").opened().study
+    for study in (scorecard.load(folder / "plan.yaml"), restored):
+        record = scorecard.evaluate(study).to_dict()
+        assert figures(record, "wait_ms") == {"alder": 2000, "birch": 31_000, "cedar": 1000}
+        assert figures(record, "cost_usd") == {"alder": 2.5, "birch": 2.5, "cedar": None}
+        assert (list(asked(record).values()), eligible(record)) == ([["cedar"]], ["alder", "birch"])
