@@ -6,6 +6,7 @@ from streamlit.navigation.page import Page
 
 from scorecard.bundled import PAGES
 from scorecard.dashboard import blind, door, ledger, memory, server, show
+from scorecard.dashboard.build import state
 from scorecard.reports.sentences import Finding
 
 
@@ -68,6 +69,8 @@ def main() -> None:
     if unread:
         show.refusal("The checklist cannot be read, so every check counts as unverified.", unread, may_name=True)
     show.frame(with_notices=page.title != "Present", with_questions=page.title != "Build")
+    if page.title not in ("Build", "Present") and state.has_open_questions():
+        show.link("build", "Answer with a choice", "The Build page puts the answers into the plan.")
     page.run()
 
 

@@ -18,7 +18,7 @@ class _WithRepeats(dict[str, Any]):
 
 
 def repeated_key(key: str) -> str:
-    return f"the key {quoted(key)} stands twice. Keep one."
+    return f"the key {quoted(key)} stands twice. Keep one, with all that belongs under it."
 
 
 def too_deep() -> str:

@@ -87,7 +87,7 @@ TIMEOUT = _question(
     "timeout",
     "The column {title} has no duration for {trials} of {who} that timed out, and the figure depends on it. "
     "How long did they wait?",
-    {"<the time limit in {unit}>": "it is known", "ordinary": "they are to count like any other error"},
+    {"<the time limit in {unit}>": "the time limit is known", "ordinary": "they are to count like any other error"},
     "title",
 )
 

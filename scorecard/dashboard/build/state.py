@@ -10,6 +10,7 @@ import streamlit as st
 from scorecard.building.draft import Draft
 from scorecard.building.imports import Imported
 from scorecard.building.metrics import Offer
+from scorecard.dashboard import session
 from scorecard.sources.archives import check_together
 from scorecard.sources.load import Opened
 from scorecard.sources.study_files import is_study, unzipped
@@ -103,6 +104,14 @@ def _unpacked(name: str, data: bytes) -> dict[str, bytes] | None:
 
 def current() -> State:
     return cast(State, st.session_state.setdefault(_KEY, State()))
+
+
+def has_open_questions() -> bool:
+    """Whether the study that is shown was built here, and leaves something open."""
+    build = current()
+    return bool(
+        build.is_finished and build.built and build.built[0] is session.opened() and session.outcome().questions
+    )
 
 
 def start_afresh() -> None:
