@@ -59,7 +59,7 @@ fuzz: $(INSTALLED)
 check-sessions: $(INSTALLED)
 	$(BIN)/python -m pytest tests/browser/check_sessions.py
 
-# About 20 minutes. It runs one process for each core, so each gets one thread.
+# About half an hour. It runs one process for each core, so each gets one thread.
 simulate: $(INSTALLED)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.simulation
 

@@ -49,6 +49,7 @@ def map_table(table: Table, origin: Input, source: Source, conventions: Conventi
     complete = _check_columns(table, source, units, problems)
     error_column = source.columns.error or ("error" if table.records_errors else None)
     table = _as_answered(table, error_column if complete else None, answers)
+    table = row_checks.without_bare_totals(table, source) if complete else table
     chosen = replace(table, cells=_filtered(table, source))
     kept, excluded = _without_excluded(chosen, source) if complete else (chosen, {})
     errors, unread = _errors(kept, source, error_column, conventions) if complete else ({}, {})

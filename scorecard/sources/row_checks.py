@@ -1,19 +1,22 @@
 """Rows of a plain table that may be no trials: hidden ones, totals and summaries."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import pandas as pd
 
 from scorecard.sources import titles, totals
+from scorecard.sources.cells import as_text
 from scorecard.sources.numbers import Reading, as_numbers, side_numbers
 from scorecard.sources.part import Part, has_ids
-from scorecard.sources.table import titled
-from scorecard.study import notes, questions
+from scorecard.sources.table import Table, titled
+from scorecard.study import limits, notes, questions
 from scorecard.study.answers import Answers
-from scorecard.study.columns import KEYS
+from scorecard.study.columns import FILE_NAME, KEYS
 from scorecard.study.errors import Problems, refusal
 from scorecard.study.notice import Notice
 from scorecard.study.rules import ERRORED
+from scorecard.study.source import Source
 from scorecard.study.study import is_pass_or_fail
 from scorecard.study.wording import quoted
 
@@ -25,6 +28,22 @@ def without_hidden_rows(part: Part, answers: Answers) -> Part:
     if answer:
         return part.without(rows).noting([Notice(notes.HIDDEN_LEFT_OUT, file=part.table.name, count=len(rows))])
     return part.noting([Notice(questions.HIDDEN_ROWS, part.candidates_in(rows), file=part.table.name, count=len(rows))])
+
+
+def without_bare_totals(table: Table, source: Source) -> Table:
+    """A row that says Total and leaves its other ids empty is no trial, whatever its numbers."""
+    given = {"candidate": source.candidate, "case": source.case}
+    ids = [title for role in given if not given[role] for title in source.columns.of(role) if title != FILE_NAME]
+    if table.from_tool or len(ids) < 2:
+        return table
+    cells = table.cells[ids]
+    gaps = cells[(cells.isna() | cells.isin([""])).any(axis="columns")].head(limits.LISTED_PROBLEMS)
+    filled = {row: [text for text in as_text(own) if text] for row, own in gaps.astype(object).iterrows()}
+    labels = {row: own[0] for row, own in filled.items() if own and all(map(totals.is_label, own))}
+    if not labels:
+        return table
+    note = Notice(notes.TOTALS_LEFT_OUT, file=table.name, text=min(labels.values()), count=len(labels))
+    return replace(table, cells=table.cells.drop(index=list(labels)), notices=[*table.notices, note])
 
 
 def without_totals(part: Part, answers: Answers) -> Part:

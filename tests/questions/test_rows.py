@@ -17,8 +17,8 @@ OF_A = [f"a,c{at},{at % 2},{100 + 7 * at}" for at in range(6)]  # 3 passes, 705 
 OF_B = [f"b,c{at},1,{200 + 3 * at}" for at in range(6)]
 
 
-@pytest.mark.parametrize("row", ["a,Gesamt,3,705", "a,Mean:,0.5,117.5"])
-def test_a_row_of_totals_that_adds_up_is_left_out(row):
+@pytest.mark.parametrize("row", ["a,Gesamt,3,705", "a,Mean:,0.5,117.5", "TOTAL,,9,1950", ",Grand total,9,"])
+def test_a_row_of_totals_that_adds_up_or_has_no_ids_is_left_out(row):
     record = judged(MS, rows(HEADER, *OF_A, row, *OF_B))
     assert (figures(record, "ms")["a"], figures(record, "trial_count"), asked(record)) == (117.5, {"a": 6, "b": 6}, {})
     assert "totals_left_out" in [each["code"] for each in record["notices"]]
