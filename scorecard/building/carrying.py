@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from scorecard.study import cell_units, limits, notes, questions
-from scorecard.study.column_units import kind_of_name
+from scorecard.study.column_units import kind_of_name, unit_of_column
 from scorecard.study.fields import folded
 from scorecard.study.notice import Notice, answer_key
 from scorecard.study.plan import Plan
@@ -14,7 +14,13 @@ from scorecard.study.study import Study
 Rename = Callable[[str, str], str]  # from a kind of name and a name, to the new name
 
 # A copy has all that these are about, so it asks them itself, and they can be answered there.
-_OF_THE_PLAN = (questions.FRACTIONS, questions.LIMIT_ABOVE_1, questions.LIMIT_BELOW_1, questions.WIDE_MARGIN)
+_OF_THE_PLAN = (
+    questions.FRACTIONS,
+    questions.LIMIT_ABOVE_1,
+    questions.LIMIT_BELOW_1,
+    questions.WIDE_MARGIN,
+    questions.UNKNOWN_UNIT,
+)
 _OF_CONVERTING = (questions.COLUMN_UNIT, questions.EXCHANGE_RATE)
 _STILL_APPLY = (*_OF_THE_PLAN, questions.METRIC_UNIT, questions.TIMEOUT, questions.SKIPPED_CASES)
 
@@ -51,15 +57,11 @@ def what_was_settled(
     metrics, titles = study.rules.metrics, study.rules.written_columns
     names = {name: rename("metric", name) for name in metrics} | {title: column(title) for title in titles}
     kinds = {new: kind_of_name(plan, name) for name, new in names.items()}
+    units = {title: unit_of_column(plan, title) for title in titles}
     settled = {
-        "units": {
-            column(each.written.column): carried_unit(each.column_unit, rename)
-            for each in metrics.values()
-            if each.column_unit
-        },
+        "units": {column(title): carried_unit(unit, rename) for title, unit in units.items() if unit},
         "kinds": {new: kind for new, kind in kinds.items() if kind and not kind_called(new)},
-        "in_percent": sorted(map(column, study.spelling.in_percent.intersection(titles))),
-        "verdicts": sorted(map(column, study.spelling.verdicts.intersection(titles))),
+        **{how: sorted(map(column, own.intersection(titles))) for how, own in study.spelling._asdict().items()},
         "notices": [_fields(each, rename, column) for each in (*_not_asked_again(study, rename), *more)],
     }
     return {key: value for key, value in settled.items() if value}
@@ -67,8 +69,10 @@ def what_was_settled(
 
 def carried_unit(unit: str, rename: Rename) -> str:
     """One that figures are converted by has no alias."""
-    new, ours = rename("unit", unit), str(cell_units.named(unit))
-    return ours if new != unit and cell_units.is_known(ours) else new
+    new, ours, per = rename("unit", unit), str(cell_units.named(unit)), cell_units.per_time(unit)
+    if new == unit:
+        return unit
+    return (ours if cell_units.is_known(ours) else new) + (f"/{per}" if per else "")
 
 
 def _not_asked_again(study: Study, rename: Rename) -> Iterator[Notice]:

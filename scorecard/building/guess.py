@@ -13,26 +13,30 @@ from scorecard.sources.error_cells import as_errors, is_of_a_provider
 from scorecard.sources.memory import refusing_exhaustion
 from scorecard.sources.number_spelling import VERDICTS
 from scorecard.sources.table import squashed
-from scorecard.study import cell_units
+from scorecard.study import cell_units, questions
+from scorecard.study.answers import NO_ANSWERS, Answers
 from scorecard.study.columns import CACHED_INPUT_TOKENS, COST, FILE_NAME, LATENCY, PRICED_TOKENS, SUCCESS, TOTAL_TOKENS
 from scorecard.study.errors import refusal
 from scorecard.study.wording import quoted, series, suggestion
 
 
 @refusing_exhaustion("Results")
-def guess(group: Tables, all_groups: Sequence[Tables], success: Sequence[str] = ()) -> Choices:
+def guess(
+    group: Tables, all_groups: Sequence[Tables], success: Sequence[str] = (), answers: Answers = NO_ANSWERS
+) -> Choices:
     choices = Choices()
     guess_ids(group, all_groups, choices)
     _guess_success(group, choices, success)
     _guess_error(group, choices)
-    _guess_latency(group, choices)
+    _guess_latency(group, choices, answers)
     _guess_cost(group, choices)
     for name, words in titles.TOKENS.items():
         if found := called(group, words, choices.taken, lambda title: group.profiles[title].is_numeric):
             choices.measures[name] = found[0]
     choices.input_includes_cached = is_within_input(group, choices.measures)
     choices.written_to_cache = next(iter(called(group, titles.WRITTEN_TO_CACHE)), None)
-    choices.zero_is_unknown = not any(map(was_imported, group.tables.values()))
+    is_answered = answers.speak_of(questions.ZERO_COST) or answers.speak_of(questions.ZERO)
+    choices.zero_is_unknown = not (is_answered or any(map(was_imported, group.tables.values())))
     doubt_repeats(group, choices)
     return choices
 
@@ -111,7 +115,7 @@ def _guess_error(group: Tables, choices: Choices) -> None:
         choices.error = title
 
 
-def _guess_latency(group: Tables, choices: Choices) -> None:
+def _guess_latency(group: Tables, choices: Choices, answers: Answers) -> None:
     def is_time(title: str) -> bool:
         return group.profiles[title].is_numeric and not group.profiles[title].is_verdict
 
@@ -120,7 +124,8 @@ def _guess_latency(group: Tables, choices: Choices) -> None:
         group, ("time", ""), choices.taken, lambda title: is_time(title) and time_unit(group, title) is not None
     )
     if title := _only(found, LATENCY, "the latency", choices):
-        if unit := time_unit(group, title):
+        said = answers.stated_unit(title)
+        if unit := said if said in cell_units.MILLISECONDS else time_unit(group, title):
             choices.measures[LATENCY], choices.latency_unit = title, unit
         else:
             choices.doubts.append(

@@ -17,9 +17,10 @@ from scorecard.sources.plan_trials import Request, gather_files
 from scorecard.sources.prices import apply_prices
 from scorecard.sources.tokens import billed_tokens
 from scorecard.sources.tools.run import Sense
+from scorecard.sources.unmeasured import only_measured
 from scorecard.study.answers import ASK, Answers
 from scorecard.study.cell_units import Rates
-from scorecard.study.columns import COST, MEASURES, SUCCESS
+from scorecard.study.columns import COST, LATENCY, MEASURES, SUCCESS
 from scorecard.study.coverage import identical_coverage
 from scorecard.study.document import Document
 from scorecard.study.errors import Problems, ScorecardError, refusal
@@ -121,7 +122,9 @@ def _imported(request: Request, files: Files, prices: Mapping[str, Prices], note
         found += apply_prices(
             prices, trials["candidate"], values, billed_tokens(gathered.parts, answers), place, problems
         )
-    found = in_order(found)
+    # What stays in doubt is in the table as it was, so a plan that reads it will ask.
+    measured = only_measured({LATENCY: "duration", COST: "money"}, gathered.parts, trials, values, answers, prices)
+    values, found = measured.values, in_order([*found, *(each for each in measured.notices if not each.is_question)])
     problems.raise_if_any()
     size = ", ".join(count(len(trials[key].cat.categories), key) for key in ("candidate", "case"))
     read = f"{count(gathered.rows, 'row')} in {count(len(gathered.inputs), 'file')}"

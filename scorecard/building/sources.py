@@ -12,6 +12,7 @@ from scorecard.sources.error_cells import is_error
 from scorecard.sources.ids import file_stem
 from scorecard.sources.memory import refusing_exhaustion
 from scorecard.study import cell_units
+from scorecard.study.answers import NO_ANSWERS, Answers
 from scorecard.study.columns import (
     CACHED_INPUT_TOKENS,
     FILE_NAME,
@@ -30,13 +31,15 @@ _LOAD_TEST = "all requests"
 
 
 @refusing_exhaustion("Results")
-def guessed_sources(found: Survey, success: Sequence[str]) -> tuple[list[Written], list[str]]:
+def guessed_sources(
+    found: Survey, success: Sequence[str], answers: Answers = NO_ANSWERS
+) -> tuple[list[Written], list[str]]:
     """The sources, and what was assumed to make them."""
     sources, notes = export_sources(found, success), list(found.notes)
     for group in found.groups:
         titles = {title.casefold() for title in group.header}
         choices = guess(
-            group, found.groups, [name for name in success if not found.exports or name.casefold() in titles]
+            group, found.groups, [name for name in success if not found.exports or name.casefold() in titles], answers
         )
         if choices.success_options:
             options = series([quoted(title) for title in choices.success_options], most=30)

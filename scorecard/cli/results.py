@@ -102,10 +102,11 @@ def _read(
     from scorecard.building.imports import import_sources
     from scorecard.building.sources import guessed_sources
     from scorecard.building.survey import survey
+    from scorecard.study.answers import Answers
 
     given = _answers(answers)
     files, in_folders = collect(results, output)
-    sources, assumed = guessed_sources(survey(files, in_folders, sheets), success)
+    sources, assumed = guessed_sources(survey(files, in_folders, sheets), success, Answers(given))
     return import_sources(sources, files, assumed, given), sources, files
 
 

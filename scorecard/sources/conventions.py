@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from scorecard.sources import titles
+from scorecard.sources.table import stem
 from scorecard.study.answers import Answers
 from scorecard.study.cell_units import Rates
 from scorecard.study.column_units import Units, units_of
@@ -18,10 +19,9 @@ class Conventions:
     success: str | None = None  # its column, where the cases may have been run unequally often
     counts_tokens: bool = True
 
-    @property
-    def other_titles(self) -> frozenset[str]:
-        """Of the columns to look at although nothing reads them."""
-        return titles.ABOUT_ROWS | titles.ABOUT_TOKENS if self.counts_tokens else titles.ABOUT_ROWS
+    def looks_at(self, title: str) -> bool:
+        """A column that may bear on a figure although nothing reads it."""
+        return titles.is_about_rows(title) or (self.counts_tokens and stem(title) in titles.ABOUT_TOKENS)
 
 
 def conventions_of(plan: Plan) -> Conventions:

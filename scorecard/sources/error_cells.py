@@ -7,16 +7,31 @@ import pandas as pd
 
 from scorecard.sources import titles
 from scorecard.sources.cells import NO_VALUE, converted
-from scorecard.sources.number_spelling import VERDICTS
 from scorecard.sources.table import stem
 
 # In an error column: nobody knows whether this trial errored.
 NOT_RECORDED = "(not recorded)"
 TIMEOUT = (
-    r"(?i)time[- _]?out|timed[- _]?out|deadline[- _]?exceeded|time limit|zeitüberschreitung|超时"
-    r"|(?<!^error-)\b(?:408|504)\b"  # error-408 is the 408th alias in an anonymized copy
+    r"(?i)(?:time[- _]?out|timed[- _]?out)(?!\W*(?:param|argument|value|setting|must))"
+    r"|deadline[- _]?exceeded|time limit"
+    r"|(?:^|(?:http|status|code|error)[ :=]+)(?:408|504)\b|zeitüberschreitung|超时"
 )
-_NO_ERROR = NO_VALUE | {NOT_RECORDED, "false", "no", "[]", "{}", "-", "--", "–", "—", "nein", "无", "无错误", "なし"}
+_NO_ERROR = NO_VALUE | {
+    NOT_RECORDED,
+    "false",
+    "no",
+    "n",
+    "[]",
+    "{}",
+    "-",
+    "--",
+    "–",
+    "—",
+    "nein",
+    "无",
+    "无错误",
+    "なし",
+}
 _SAYS_SO = re.compile(
     r"0([.,]0*)?|2\d\d([.,]0)?( ok)?|(http )?200 ok|ok(ay)?|nil|undefined|success(ful)?|succeeded|completed?|n\.a\.?"
     r"|(no|keine?|aucune?|sin)[ _-]?(errors?|issues?|problems?|exceptions?|failures?|fehler|erreurs?)"
@@ -27,8 +42,9 @@ _OF_A_PROVIDER = re.compile(
     r"|(api|server|provider|network|service|status).?(error|exception)|^\W*(error\W*(code\W*)?)?[45]\d\d\b"
     r"|^(error|errored|exception)$"
 )
-_OF_A_FAILURE = re.compile(r"(?i)error|exception|fail|fehler|错误|^(true|yes|-?[0-9]+)$")
+_OF_A_FAILURE = re.compile(r"(?i)error|exception|fail|fehler|错误|^(true|yes|y|x|-?[0-9]+(\.0)?)$")
 _SOUNDS_GOOD = re.compile(r"(?i)\b(ok|good|fine|clean|clear|done|valid|normal|healthy|pass(ed)?|finished|gut)\b|[✓✔✅]")
+_YES = re.compile(r"(?i)1([.,]0*)?|true|t|yes|y|x|ja|wahr|[✓✔✅是]")
 
 
 def is_error(cell: str) -> bool:
@@ -64,17 +80,18 @@ def as_errors(title: str, cells: "pd.Series[Any]") -> "pd.Series[Any]":
     return converted(cells, error)
 
 
-def as_likely_errors(title: str, cells: "pd.Series[Any]") -> "pd.Series[Any]":
-    """The same for a column that only its title suggests."""
+def as_likely_errors(title: str, cells: "pd.Series[Any]", *, is_said: bool) -> "pd.Series[Any]":
+    """The same for a column that only its title suggests, or an answer says, holds errors."""
     errors = as_errors(title, cells)
     if stem(title) not in titles.ERROR:
-        return converted(errors, lambda text: text if is_of_a_provider(text) and not _is_a_setting(title, text) else "")
+        counts = names_a_failure if is_said else is_of_a_provider
+        return converted(errors, lambda text: text if counts(text) and not _is_a_setting(title, text) else "")
     is_a_measure = errors.cat.categories.str.fullmatch(r"-?[0-9]*[.,][0-9]*[1-9][0-9]*(e-?[0-9]+)?").any()
     return converted(errors, lambda text: "" if is_a_measure else text)
 
 
 def _is_yes(text: str) -> bool:
-    return text == "1" or VERDICTS.get(text.lower()) == 1
+    return bool(_YES.fullmatch(text))
 
 
 def _is_a_setting(title: str, text: str) -> bool:

@@ -10,12 +10,12 @@ from scorecard.sources import row_checks, titles
 from scorecard.sources.case_inputs import as_digests
 from scorecard.sources.cells import comparable, converted
 from scorecard.sources.conventions import Conventions
-from scorecard.sources.error_cells import NOT_RECORDED, as_errors, as_likely_errors
+from scorecard.sources.error_cells import NOT_RECORDED, as_errors, as_likely_errors, is_error, names_a_failure
 from scorecard.sources.ids import constant, file_stem, ids_from, trial_ids
 from scorecard.sources.numbers import Doubt, Reading, as_numbers
 from scorecard.sources.part import Part
 from scorecard.sources.pass_words import with_pass_words
-from scorecard.sources.table import Table, Wanted, locate, squashed, titled
+from scorecard.sources.table import Table, Wanted, locate, squashed, titled_like
 from scorecard.study import notes, questions
 from scorecard.study.answers import Answers
 from scorecard.study.column_units import Units
@@ -37,7 +37,7 @@ def wanted_columns(source: Source, conventions: Conventions, *, and_the_rest: bo
         list(dict.fromkeys([*named, *source.where, *values, *source.terms_of(conventions.units)])),
         and_the_rest or bool(source.case),
         trial_ids=source.columns.of("trial"),
-        if_there=conventions.other_titles,
+        if_there=conventions.looks_at,
     )
 
 
@@ -125,7 +125,11 @@ def _as_answered(table: Table, error_column: str | None, answers: Answers) -> Ta
     if error_column and answers.speak_of(questions.ERROR_WORD):
 
         def error(cell: str) -> str:
-            return "" if answers.to(questions.ERROR_WORD, cell.strip()) == "no-error" else cell
+            said = cell.strip() and answers.about(questions.ERROR_WORD, cell.strip())
+            if said == "error" and not is_error(cell):
+                return f"error: {cell}"
+            is_in_doubt = said or not names_a_failure(cell)
+            return "" if is_in_doubt and answers.to(questions.ERROR_WORD, cell.strip()) == "no-error" else cell
 
         table = _with(table, error_column, converted(table.cells[error_column], error))
     for column, rows in table.uncalculated.items() if answers.to(questions.FORMULAS) != "as-saved" else ():
@@ -164,9 +168,9 @@ def _errors(
     ids = (title for role in KEYS for title in source.columns.of(role))
     read = [*errors, *ids, *source.where, *(source.column_of(name) for name in conventions.units if name != ERRORED)]
     read += [ERRORED] if ERRORED in conventions.units else []
-    for title in () if table.from_tool else titled(table, (*titles.ERROR, *titles.TIMED_OUT, *titles.STATUS), but=read):
+    for title in () if table.from_tool else titled_like(table, titles.may_hold_errors, but=read):
         if (answer := conventions.answers.to(questions.ERROR_COLUMN, title)) != "ignore":
-            (errors if answer else unread)[title] = as_likely_errors(title, table.cells[title])
+            (errors if answer else unread)[title] = as_likely_errors(title, table.cells[title], is_said=bool(answer))
     return errors, unread
 
 

@@ -90,13 +90,15 @@ def as_numbers(
     mark = number_spelling.decimal_mark(unusual, {"."} if has_point else set())
 
     values: dict[str, NDArray[np.float64]] = {}
-    worded, doubts, in_percent, verdicts = {}, list[Doubt](), set[str](), set[str]()
+    worded, doubts = {}, list[Doubt]()
+    in_percent, verdicts, titled = (set[str]() for _ in Spelling._fields)
     for name, reading in readings.items():
         target, whole = reading.target(name), name.split("\0")[1] if name in added else name
         factor, doubt = _of_bare_numbers(reading, target, rates or {})
         doubts += [(replace(doubt, columns=(whole,)), rows)] if doubt else []
-        if reading.own_unit == target == cell_units.PERCENT or table.cells[reading.column].dtype.kind == "b":
-            (verdicts if table.cells[reading.column].dtype.kind == "b" else in_percent).add(name)
+        verdicts.update([name] if table.cells[reading.column].dtype.kind == "b" else [])
+        if reading.own_unit == target == cell_units.PERCENT:
+            (in_percent if reading.stated_unit else titled).add(name)
         if name in texts:
             cells = _in_rows(texts[name], rows)
             read = _read_texts(reading, (factor, target), parsed[name], mark, table.decimal_point_is_usual, rates or {})
@@ -124,7 +126,7 @@ def as_numbers(
             problems.add(table.place(beyond[0], reading.column), f"{how}, it is too large to hold. Correct it.")
         values[name] = numbers + 0.0 if np.signbit(numbers).any() else numbers  # adding 0 turns -0 into 0
     frame = pd.DataFrame({name: values[name] for name in own}, index=rows, copy=False)
-    spelling = Spelling(frozenset(in_percent).intersection(own), frozenset(verdicts).intersection(own))
+    spelling = Spelling(*(frozenset(names).intersection(own) for names in (in_percent, verdicts, titled)))
     words = {name: worded[name] for name in own if name in worded}
     return Numbers(frame, words, spelling, [each for each in doubts if len(each[1])])
 

@@ -17,7 +17,7 @@ from scorecard.sources.joining import check_words
 from scorecard.sources.part import Part
 from scorecard.sources.plan_trials import Request, gather_files
 from scorecard.sources.tokens import Billed, billed_tokens
-from scorecard.sources.unmeasured import only_measured
+from scorecard.sources.unmeasured import amounts_of, only_measured
 from scorecard.study import questions
 from scorecard.study.answers import Answers
 from scorecard.study.document import Document
@@ -89,7 +89,7 @@ def read_observations(
     trials = pd.concat([part.trials for part in parts], ignore_index=True).astype(
         {"candidate": "category", "error": "category"}
     )
-    measured = only_measured(metrics, parts, trials, values, answers)
+    measured = only_measured(amounts_of(metrics), parts, trials, values, answers)
     timed_out = np.logical_or.reduce([np.zeros(len(trials), dtype=bool), *measured.timeouts.values()])
     written = [part.table.cells.loc[part.trials.index].reindex(columns=[*texts]).astype(object) for part in parts]
     return Observations(

@@ -13,7 +13,7 @@ from scorecard.sources import titles
 from scorecard.sources.cells import as_text
 from scorecard.sources.conventions import Conventions
 from scorecard.sources.part import Part
-from scorecard.sources.table import titled
+from scorecard.sources.table import titled_like
 from scorecard.study import notes, questions
 from scorecard.study.columns import FILE_NAME
 from scorecard.study.notice import Kind, Notice
@@ -111,11 +111,11 @@ def _has_trial_ids(part: Part) -> bool:
 
 def _content(part: Part) -> list["pd.Series[Any]"]:
     read = map(part.source.column_of, part.values.columns)
-    more = titled(part.table, titles.OF_ONE_RUN, but=read)
+    more = titled_like(part.table, titles.is_of_one_run, but=read)
     return [
         part.trials["error"],
         *(own for _, own in sorted(part.values.items(), key=lambda pair: str(pair[0])) if own.notna().any()),
-        *(as_text(part.table.cells[title].loc[part.trials.index]) for title in sorted(more)),
+        *(as_text(part.table.cells[title].loc[part.trials.index]) for title in more),
     ]
 
 

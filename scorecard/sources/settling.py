@@ -12,7 +12,7 @@ from scorecard.sources.plan_trials import Gathered
 from scorecard.sources.prices import apply_prices
 from scorecard.sources.tokens import billed_tokens
 from scorecard.sources.tools.run import Sense
-from scorecard.sources.unmeasured import Flags, only_measured
+from scorecard.sources.unmeasured import Flags, amounts_of, only_measured
 from scorecard.study import questions
 from scorecard.study.errors import Problems
 from scorecard.study.meanings import Meaning, with_converted
@@ -44,7 +44,7 @@ def settle(
     values, spelling = values[plan.metric_columns], _spelling(parts)
     meanings = [Meaning(plan, name, values if named.all() else values[named], spelling) for name in plan.metrics]
     metrics, everyone = [each.metric for each in meanings], tuple(filter(None, trials["candidate"].cat.categories))
-    measured = only_measured(metrics, parts, trials, values, answers, plan.prices)
+    measured = only_measured(amounts_of(metrics), parts, trials, values, answers, plan.prices)
     of_metrics = (
         *(asked for each in meanings for asked in each.questions()),
         *_of_senses(plan, parts, gathered.scores),
@@ -65,10 +65,7 @@ def _carried(plan: Plan) -> Iterator[Notice]:
 
 def _spelling(parts: Sequence[Part]) -> Spelling:
     spellings = [part.source.copy_of or part.spelling for part in parts]
-    return Spelling(
-        frozenset(name for each in spellings for name in each.in_percent),
-        frozenset(name for each in spellings for name in each.verdicts),
-    )
+    return Spelling(*(frozenset(name for each in spellings for name in getattr(each, how)) for how in Spelling._fields))
 
 
 def _of_senses(plan: Plan, parts: Sequence[Part], senses: Mapping[str, Sense]) -> Iterator[Notice]:

@@ -26,7 +26,7 @@ class Wanted(NamedTuple):
     and_the_rest: bool = False
     hints: Collection[str] = ()  # other titles by which to know the header
     trial_ids: Collection[str] = ()  # those of the names whose cells may all differ
-    if_there: Collection[str] = ()  # the stems of other titles, whose columns are read under their own title
+    if_there: Callable[[str], bool] = lambda _: False  # other titles, whose columns are read under their own title
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,11 +64,16 @@ def stem(title: str) -> str:
 
 def titled(table: Table, stems: Sequence[str], *, but: Iterable[str] = ()) -> list[str]:
     """The columns that were read and have one of those stems, likeliest first."""
+    found = titled_like(table, lambda title: stem(title) in stems, but=but)
+    return sorted(found, key=lambda title: (stems.index(stem(title)), len(title)))
+
+
+def titled_like(table: Table, fits: Callable[[str], bool], *, but: Iterable[str] = ()) -> list[str]:
     found, taken = dict[str, str](), set(map(squashed, but))
     for title in table.cells.columns:
-        if stem(title) in stems and squashed(title) not in taken:
+        if fits(title) and squashed(title) not in taken:
             found.setdefault(squashed(title), title)
-    return sorted(found.values(), key=lambda title: (stems.index(stem(title)), len(title)))
+    return sorted(found.values())
 
 
 def locate(name: str, header: Sequence[str], wanted: Wanted) -> dict[str, int]:
@@ -94,7 +99,7 @@ def locate(name: str, header: Sequence[str], wanted: Wanted) -> dict[str, int]:
     if wanted.and_the_rest:
         return own | positions
     return positions | {
-        title: at for title, at in own.items() if at not in positions.values() and stem(title) in wanted.if_there
+        title: at for title, at in own.items() if at not in positions.values() and wanted.if_there(title)
     }
 
 

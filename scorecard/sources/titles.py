@@ -1,6 +1,11 @@
 """What people call the columns that bear on a figure even where no plan reads them. Likeliest first, and squashed."""
 
+import re
+
+from scorecard.sources.table import stem
+from scorecard.study.cell_units import words_of
 from scorecard.study.columns import CACHED_INPUT_TOKENS, INPUT_TOKENS, OUTPUT_TOKENS, TOTAL_TOKENS
+from scorecard.study.quantity import kind_called
 
 
 def words(text: str) -> tuple[str, ...]:
@@ -8,12 +13,15 @@ def words(text: str) -> tuple[str, ...]:
 
 
 ERROR = words(
-    "error errorcode errormessage errormsg errortype errortext errordetail errored iserror haserror err apierror "
-    "providererror exception fehler fehlermeldung erreur 错误"
+    "error errorcode errormessage errormsg errortype errortext errordetail errordetails errorreason errordescription "
+    "errorkind errorinfo lasterror errmsg errored iserror haserror err apierror providererror exception exceptiontype "
+    "exceptionmessage fehler fehlermeldung erreur 错误"
 )
-# These hold all kinds of things, so only a cell that is plainly a provider's error counts.
-STATUS = words("status statuscode httpstatus httpcode state errors failure failurereason finishreason")
-TIMED_OUT = words("timeout timedout istimeout")
+# Columns with such a word hold all kinds of things, so only a cell that is plainly a provider's error counts.
+_ABOUT_A_FATE = re.compile(
+    r"\b(err|\w*errors?|errored|exceptions?|failures?|\w*status|state|http\w*|finish reason|fehler\w*|erreurs?)\b|错误"
+)
+TIMED_OUT = words("timeout timedout istimeout didtimeout hastimedout timeoutflag")
 
 TOKENS = {
     INPUT_TOKENS: words("inputtokens prompttokens numberinputtokens tokensin prompttokencount"),
@@ -26,14 +34,30 @@ TOKENS = {
 # As OpenAI and Google count them: inside the input tokens, and not beside them.
 CACHED_WITHIN_INPUT = words("cachedtokens cachedcontenttokencount")
 WRITTEN_TO_CACHE = words("cachecreationinputtokens cachewriteinputtokens cachewritetokens")
-REASONING = words("reasoningtokens thinkingtokens thoughtstokens thoughtstokencount")
+REASONING = words(
+    "reasoningtokens reasoningoutputtokens outputreasoningtokens tokensreasoning reasoningtokencount thinkingtokens "
+    "thinkingoutputtokens thoughttokens thoughtstokens thoughtstokencount"
+)
 ABOUT_TOKENS = frozenset((*(word for each in TOKENS.values() for word in each), *WRITTEN_TO_CACHE, *REASONING))
 
 TRIAL = words("trial trialid repeat repetition epoch attempt run runid rep iteration seed")
-# Rows that differ in one of these are no copies of each other.
-OF_ONE_RUN = (*TRIAL, *words("timestamp time createdat startedat requestid traceid latency latencyms latencys"))
-TRIAL_COUNT = words(
-    "n count total successful samples nsamples numsamples samplesize samplecount ncases numcases casecount ntrials "
-    "numtrials trialcount requests numrequests totalrequests requestcount numcompletedrequests"
+_OF_ONE_RUN = (*TRIAL, *words("sample sampleindex rollout generation timestamp createdat startedat requestid traceid"))
+_COUNTED = words("sample case trial request example question item task problem run doc test prompt")
+TRIAL_COUNT = (
+    *words("n count total successful samples requests samplesize numcompletedrequests"),
+    *(f"{how}{what}s" for what in _COUNTED for how in ("n", "num", "numberof", "total")),
+    *(f"{what}count" for what in _COUNTED),
 )
-ABOUT_ROWS = frozenset((*ERROR, *STATUS, *TIMED_OUT, *OF_ONE_RUN, *TRIAL_COUNT))
+
+
+def may_hold_errors(title: str) -> bool:
+    return stem(title) in (*ERROR, *TIMED_OUT) or bool(_ABOUT_A_FATE.search(" ".join(words_of(title))))
+
+
+def is_of_one_run(title: str) -> bool:
+    """Rows that differ there are no copies of each other."""
+    return stem(title) in _OF_ONE_RUN or kind_called(title) == "duration"
+
+
+def is_about_rows(title: str) -> bool:
+    return may_hold_errors(title) or is_of_one_run(title) or stem(title) in TRIAL_COUNT

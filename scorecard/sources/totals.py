@@ -17,6 +17,10 @@ _WORDS = (
     "durchschnitt|promedio|合計|gesamt|gesamtergebnis|mittelwert|moyenne|总计|平均"
 )
 _LABEL = rf"(?i)\s*(?:(?:{_WORDS})(?:\s*/\s*(?:{_WORDS}))?|(?P<whose>.{{1,200}}) (?:total|average))\s*[:.]?\s*"
+# Under a row of totals. Alone, a case may well be called max.
+_IN_A_FOOTER = (
+    r"(?i)\s*(min(imum)?|max(imum)?|count|std\.? ?(dev)?|stdev|sd|standard deviation|variance|p[0-9]{2})[\s:.]*"
+)
 _MOST_SUSPECTS = 200
 _ROWS_LOOKED_AT = 100_000
 _ENOUGH_WITHOUT_A_LABEL = 5  # trials, so that a sum is no coincidence
@@ -35,6 +39,10 @@ def find_totals(labels: pd.DataFrame, trials: pd.DataFrame, values: pd.DataFrame
     known = set(map(str.casefold, candidates.unique()))
     for _, column in labels.items():
         suspects |= _labels_in(column, known)
+    for _, column in labels.loc[min(suspects) :].head(_ROWS_LOOKED_AT).items() if suspects else ():
+        texts = as_text(column)
+        names = texts.cat.categories[texts.cat.categories.str.fullmatch(_IN_A_FOOTER)]
+        suspects |= texts[texts.isin(names)].head(_MOST_SUSPECTS).to_dict()
     others, owners = values, candidates
     if suspects:
         others, owners = values.drop(index=list(suspects)), candidates.drop(index=list(suspects))

@@ -1,6 +1,6 @@
 """Numbers that may stand for no measurement: below 0, a duration or a cost of 0, and a timeout without its duration."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from scorecard.sources import titles
+from scorecard.sources.cells import converted
 from scorecard.sources.error_cells import is_timeout
+from scorecard.sources.number_spelling import plain_numbers
 from scorecard.sources.part import Part
 from scorecard.sources.table import stem
 from scorecard.sources.tokens import largest_count
@@ -33,7 +35,7 @@ class Measured(NamedTuple):
 
 
 def only_measured(
-    metrics: Iterable[Metric],
+    amounts: Mapping[str, QuantityKind],
     parts: Sequence[Part],
     trials: pd.DataFrame,
     values: pd.DataFrame,
@@ -41,7 +43,7 @@ def only_measured(
     priced: Collection[str] = (),
 ) -> Measured:
     found = Measured(values.copy(deep=False), [], {})
-    for column, kind in _amounts(metrics).items():
+    for column, kind in amounts.items():
         if column not in values:
             continue
         if kind == "duration":
@@ -63,7 +65,7 @@ def only_measured(
     return found
 
 
-def _amounts(metrics: Iterable[Metric]) -> dict[str, QuantityKind]:
+def amounts_of(metrics: Iterable[Metric]) -> dict[str, QuantityKind]:
     """The columns of time, money and tokens, where too low a number flatters."""
     found: dict[str, QuantityKind] = {}
     for metric in metrics:
@@ -77,14 +79,17 @@ def _amounts(metrics: Iterable[Metric]) -> dict[str, QuantityKind]:
 
 
 def _is_vouched_for(column: str, parts: Sequence[Part]) -> Flags:
-    """A source whose map gives 0, or less, has said what that is."""
+    """A source's map has said what the cells are that it covers."""
 
-    def says_so(part: Part) -> bool:
-        value = part.source.values.get(column)
-        mapped = [*value.map.values(), value.otherwise] if value else []
-        return part.is_checked or any(isinstance(number, float) and number <= 0 for number in mapped)
+    def is_covered(part: Part) -> Flags:
+        value, title = part.source.values.get(column), part.source.column_of(column)
+        if part.is_checked or not (value and value.map) or value.otherwise is not None:
+            return np.full(len(part.trials), part.is_checked or bool(value and value.map))
+        zeros = [key for key in value.map if plain_numbers(pd.Index([key], dtype="str")).iloc[0] == 0]
+        cells = converted(part.table.cells[title].loc[part.trials.index], lambda cell: cell.strip().casefold())
+        return np.asarray(cells.isin(value.map) | (bool(zeros) & (part.values[column] == 0)))
 
-    return np.repeat(list(map(says_so, parts)), [len(part.trials) for part in parts])
+    return np.concatenate(list(map(is_covered, parts)))
 
 
 def _doubts(

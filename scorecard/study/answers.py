@@ -11,7 +11,7 @@ from scorecard.study.notice import Kind, answer_key
 from scorecard.study.wording import no_such, quoted, series
 
 ASK = "ask"  # for skipped cases, which `coverage: common-cases` otherwise settles
-_OF_UNITS = (questions.COLUMN_UNIT, questions.METRIC_UNIT, questions.EXCHANGE_RATE)
+_OF_UNITS = (questions.COLUMN_UNIT, questions.METRIC_UNIT, questions.UNKNOWN_UNIT, questions.EXCHANGE_RATE)
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,10 @@ class Answers:
 
     def to(self, kind: Kind, subject: str = "") -> str | None:
         """The answer for that subject, or else the one for all."""
-        answer = self._by_key.get(folded(answer_key(kind, subject))) or self._by_key.get(kind.code)
+        return self.about(kind, subject) or self.about(kind, "")
+
+    def about(self, kind: Kind, subject: str) -> str | None:
+        answer = self._by_key.get(folded(answer_key(kind, subject)))
         return answer and (cell_units.named(answer) if kind in _OF_UNITS else _word(answer))
 
     def speak_of(self, kind: Kind) -> bool:
@@ -36,6 +39,9 @@ class Answers:
 
     def stated_unit(self, title: str) -> str | None:
         return self.to(questions.COLUMN_UNIT, title) or self.to(questions.EXCHANGE_RATE, title)
+
+
+NO_ANSWERS = Answers()
 
 
 def _word(answer: str) -> str:

@@ -28,12 +28,19 @@ _MONEY = {
     "KRW": "krw ₩",
     "¥": "¥ ￥",  # yen or yuan
     "cents": "¢ cent cents",
-} | {code: code.lower() for code in "AUD BRL CAD CHF CZK DKK HKD ILS MXN NOK NZD PLN SEK SGD TWD ZAR".split()}  # noqa: SIM905
+}
+_DOLLARS = {"AUD": "a$ au$", "BRL": "r$", "CAD": "c$ ca$", "HKD": "hk$", "MXN": "mx$", "NZD": "nz$", "SGD": "s$"}
+# Some of these are words too, so they count only in a title that is about money, or in brackets.
+_CODES = """
+AED ARS AUD BRL CAD CHF CLP COP CZK DKK EGP HKD HUF IDR ILS MXN MYR NGN NOK NZD PHP PLN RON RUB SAR SEK SGD THB TRY
+TWD UAH VND ZAR
+""".split()  # noqa: SIM905
+_MONEY |= {code: f"{code.lower()} {_DOLLARS.get(code, '')}" for code in _CODES}
 _SPELLINGS = {
     "ns": "ns nanos nanosecond nanoseconds",
     "µs": "µs μs us usec micros microsecond microseconds",
-    "ms": "ms msec msecs millis millisecond milliseconds millisekunden 毫秒",
-    "s": "s sec secs second seconds sek sekunden secondes segundos 秒",
+    "ms": "ms msec msecs millis millisec millisecs millisecond milliseconds millisekunden 毫秒",
+    "s": "s sec secs second seconds sek sekunden secondes seg segundos 秒",
     "min": "min mins minute minutes minuten 分钟",
     "h": "h hr hrs hour hours stunden",
     PERCENT: "% ％ pct percent percentage prozent",  # noqa: RUF001
@@ -45,13 +52,24 @@ _WITH_UNIT = re.compile(
     r"([-+]?)([^-+0-9.,\s]{0,3})\s?([-+]?[0-9.,](?:[0-9.,' ]*[0-9])?(?:[eE][-+]?[0-9]+)?)\s?(\D{0,12})"
 )
 _ALSO_WORDS = frozenset(("min", "us", "h", "hr", "hour", "minute", "ns"))  # a minimum, a country, a time of day
-_ABOUT_TIME = re.compile(r"laten|duration|elapsed|time|ttft|dauer|zeit|durée|延迟|耗时")
-_ABOUT_MONEY = re.compile(r"cost|price|spend|kosten|coût|成本|费用")
+_ABOUT_TIME = re.compile(r"laten|duration|elapsed|time|ttft|dauer|zeit|durée|tiempo|延迟|耗时")
+_ABOUT_MONEY = re.compile(r"cost|price|spend|kosten|coût|custo|成本|费用")
+_WORD = re.compile(r"\b(?:[acrs]|au|ca|hk|mx|nz)\$|[^\W_]+|[%％$€£¥¢₹₩/]")  # noqa: RUF001
+_PER = re.compile(r" ?/ ?| per ")
+_ASIDES = re.compile(r"(?<=\S) ?\(.*\)| of .*|^us (?=\w)")
 
 
 def named(spelling: str | None) -> str | None:
-    """Our name for a unit as a plan spells it: `ms` for `msec` and for `ms/token`. One that we do not know stays."""
-    return _UNITS.get(re.split(r" ?/| per ", spelling)[0].lower(), spelling) if spelling else None
+    """Our name for a unit as a plan spells it: `ms` for `msec`, `ms (p95)` and `ms/token`. An unknown one stays."""
+    if not spelling:
+        return None
+    return _UNITS.get(_ASIDES.sub("", _PER.split(spelling)[0].lower()).strip(" ."), spelling)
+
+
+def per_time(spelling: str | None) -> str | None:
+    """The `s` of `tokens/s`."""
+    unit = named(_PER.split(spelling or "", 1)[-1]) if _PER.search(spelling or "") else None
+    return unit if unit in MILLISECONDS else None
 
 
 def split(text: str) -> tuple[str, str | None]:
@@ -65,7 +83,7 @@ def split(text: str) -> tuple[str, str | None]:
 
 
 def words_of(title: str) -> list[str]:
-    return re.findall(r"[^\W_]+|[%％$€£¥¢₹₩/]", re.sub("(?<=[a-z])(?=[A-Z])", " ", title).lower())  # noqa: RUF001
+    return _WORD.findall(re.sub("(?<=[a-z])(?=[A-Z])", " ", title).lower())
 
 
 def split_title(title: str) -> tuple[str, str | None]:
@@ -81,6 +99,8 @@ def split_title(title: str) -> tuple[str, str | None]:
 def _unit_at(title: str, words: list[str], at: int) -> str | None:
     word, before = words[at], words[at - 1] if at else ""
     unit, is_about_time = _UNITS.get(word), bool(_ABOUT_TIME.search(title.lower()))
+    if before == "/" and unit in MILLISECONDS and _ABOUT_TIME.search("".join(words[:at][-2:])):
+        return unit  # as physicists write it: Latency / s
     if unit in (None, TOKENS) or before in ("per", "/") or (before.isdigit() and not is_about_time) or words == ["s"]:
         return None
     if word == "s" and not is_about_time and re.search(r"(?i)[a-z](\(s\)|['’]s)", title):
@@ -91,7 +111,8 @@ def _unit_at(title: str, words: list[str], at: int) -> str | None:
         return None
     # Inside a title, it must fit what the title is about: ms_marco is a data set.
     fits = is_about_time and word != "second" if unit in MILLISECONDS else bool(_ABOUT_MONEY.search(title.lower()))
-    return unit if at == len(words) - 1 or word == "seconds" or (fits and unit != PERCENT) else None
+    is_last = at == len(words) - 1 and word.upper() not in _CODES
+    return unit if is_last or word == "seconds" or (fits and unit != PERCENT) else None
 
 
 def of_title(title: str) -> str | None:

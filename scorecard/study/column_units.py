@@ -34,7 +34,8 @@ def unit_of_column(plan: Plan, column: str) -> str | None:
 def stated_unit(plan: Plan, metric: str) -> str | None:
     """By its `unit`, or else by its name."""
     declared = cell_units.named(plan.metrics[metric].unit)
-    return plan.answered.to(questions.METRIC_UNIT, metric) or declared or unit_in_name(plan, metric)
+    said = plan.answered.to(questions.METRIC_UNIT, metric) or plan.answered.to(questions.UNKNOWN_UNIT, metric)
+    return said or declared or unit_in_name(plan, metric)
 
 
 def unit_in_name(plan: Plan, metric: str) -> str | None:

@@ -76,6 +76,10 @@ class Meaning:
         is_twofold = named and cell_units.is_known(declared) and named != declared and not written.per
         if is_twofold and any(self._bounds) and not self._answers.to(questions.METRIC_UNIT, name):
             yield Notice(questions.METRIC_UNIT, metric=name, unit=str(named), target=str(declared))
+        elif self._has_an_unknown_unit:
+            yield Notice(
+                questions.UNKNOWN_UNIT, metric=name, title=title, text=str(self._unit), unit=str(self._held_in)
+            )
         elif self._factor is None:
             yield replace(
                 not_converted(title, str(self._held_in), str(self._unit), self._plan.exchange_rates), metric=name
@@ -97,8 +101,24 @@ class Meaning:
         if self._per is not None and self._unit == PERCENT and not self._holds_percent:
             return Decimal(1 if self._counts_shares else 100)
         if not (cell_units.is_known(self._held_in) and cell_units.is_known(self._unit)):
-            return Decimal(1)
-        return cell_units.factor(str(self._held_in), self._unit, self._plan.exchange_rates)
+            return self._of_the_divisor
+        factor = cell_units.factor(str(self._held_in), self._unit, self._plan.exchange_rates)
+        return factor and factor * self._of_the_divisor
+
+    @property
+    def _of_the_divisor(self) -> Decimal:
+        """Tokens over milliseconds, for a metric in tokens/s."""
+        written = self._written
+        values = [each.values[title] for each in self._plan.trials for title in written.columns if title in each.values]
+        wanted, held_in = cell_units.per_time(written.unit), written.per and unit_of_column(self._plan, written.per)
+        is_done_by_hand = any(value.multiply for value in values)
+        return (wanted and not is_done_by_hand and cell_units.factor(wanted, held_in)) or Decimal(1)
+
+    @property
+    def _has_an_unknown_unit(self) -> bool:
+        """Beside a column of time, money or percent, it may be a multiple of that column's."""
+        is_unknown = self._unit and not cell_units.is_known(self._unit) and self._per is None
+        return bool(is_unknown) and kind_of_unit(self._held_in) not in (None, "count")
 
     def _converted_column(self) -> str:
         title = self._written.column
@@ -134,21 +154,33 @@ class Meaning:
 
     @property
     def _holds_percent(self) -> bool:
-        """Whether the files say that the column's numbers are in percent."""
+        """Whether the files or the plan say that the column's numbers are in percent."""
         title = self._written.column
-        return title not in self._spelling.verdicts and (
-            title in self._spelling.in_percent or self._answers.to(questions.FRACTIONS, title) == "percent"
+        if title in self._spelling.verdicts:
+            return False
+        if title in self._spelling.in_percent or self._answers.to(questions.FRACTIONS, title) == "percent":
+            return True
+        # A title is not believed about an accuracy of 0.85%, or a harm that is 0% or 1% in every trial.
+        is_odd = (
+            self._raw_within_1 and self._highest > 0 and (self._is_pass_or_fail or self._written.better == "higher")
         )
+        return self._is_titled_percent and not is_odd and not self._answers.to(questions.FRACTIONS, title)
+
+    @property
+    def _is_titled_percent(self) -> bool:
+        return self._written.column in self._spelling.titled_percent
 
     @cached_property
     def _counts_shares(self) -> bool:
         """Whether a metric in percent reads a column that runs from 0 to 1."""
-        if self._unit != PERCENT or self._holds_percent:
+        if self._unit != PERCENT:
             return False
         if self._is_rate is not None:
             return self._is_rate
-        is_said = self._answers.to(questions.FRACTIONS, self._written.column) == "share"
-        return self._raw_within_1 and (is_said or self._is_pass_or_fail or self._per is not None)
+        title = self._written.column
+        is_said = title in self._spelling.verdicts or self._answers.to(questions.FRACTIONS, title) == "share"
+        is_plain = not self._is_titled_percent and (self._is_pass_or_fail or self._per is not None)
+        return self._raw_within_1 and not self._holds_percent and (is_said or is_plain)
 
     @property
     def _may_be_shares(self) -> bool:

@@ -20,7 +20,7 @@ def rules_without_trials(plan: Plan, rates: Collection[str] | None = None) -> Ru
     """`rates` names the metrics that are rates, where trials have shown that before."""
     columns = plan.metric_columns
     no_values = pd.DataFrame(columns=columns, dtype=float)
-    spelling = Spelling(in_percent=frozenset(each for each in columns if plan.answered.unit_of(each) == PERCENT))
+    spelling = Spelling(titled_percent=frozenset(each for each in columns if plan.answered.unit_of(each) == PERCENT))
     return rules_of_plan(plan, [Meaning(plan, name, no_values, spelling, rates).metric for name in plan.metrics])
 
 

@@ -7,12 +7,15 @@ from scorecard.study import cell_units
 
 Kind = Literal["share", "duration", "money", "count", "grade"]
 
-_STATISTIC = r"( (avg|average|mean|median|max|total|sum|p[0-9]+))*"
 _VERDICT_ON_IT = r"\w+ed|ok|over|flag|rate|ratio|score|wrong|bad|(in)?correct|(in)?valid|error|mismatch|missing"
 _CALLED: dict[Kind, re.Pattern[str]] = {
+    "share": re.compile(r"\b(rate|share|fraction|proportion)$"),
     # `cost_exceeded` and `latency_ok` are verdicts on one.
     "money": re.compile(rf"\b(costs?|spend|prices?|kosten)\b(?! ({_VERDICT_ON_IT})\b)"),
-    "duration": re.compile(rf"(latency|duration|elapsed|(?<!on )time|ttft|latenz|dauer){_STATISTIC}($| per )"),
+    "duration": re.compile(
+        r"(latenc[yie]+s?|duration|elapsed|(?<!on )(?<![a-z])(run|wall)?time|clock|ttft|latenz|dauer|zeit|延迟|耗时)\b"
+        rf"(?! ({_VERDICT_ON_IT}|outs?|steps?)\b)"
+    ),
     "count": re.compile(r"\b(tokens|count|num|n|number|retries|attempts|calls|turns|steps)\b(?! (per|rate))"),
 }
 

@@ -24,6 +24,12 @@ METRIC_UNIT = _question(
     {"{unit}": "the name is right", "{target}": "the unit is right"},
     "metric",
 )
+UNKNOWN_UNIT = _question(
+    "unknown_unit",
+    "The column {title} is in {unit}, and {metric} is in {quoted}, which is no unit that Scorecard knows. Which is it?",
+    {"{unit}": "it is another word for that", "<a unit such as ms or USD>": "the column is to be converted"},
+    "metric",
+)
 EXCHANGE_RATE = _question(
     "exchange_rate",
     "The column {title} is in another currency than its metric, and there is no rate for {unit}. What is it worth?",
@@ -102,7 +108,7 @@ ERROR_COLUMN = _question(
 )
 ERROR_WORD = _question(
     "error_word",
-    "The error column says {quoted} in {trials} of {who} that seem to have gone well. Is that an error?",
+    "The error column says {quoted} in {trials} of {who} that have values. Is that an error?",
     {"no-error": "it means that there was none", "error": "it is one"},
     "text",
 )

@@ -126,6 +126,7 @@ class CopyOf(Strict):
     units: dict[Key, Name] = Field(default_factory=dict)
     kinds: dict[Key, Kind] = Field(default_factory=dict, description="what the names behind the aliases spoke of")
     in_percent: list[Name] = Field(default_factory=list)
+    titled_percent: list[Name] = Field(default_factory=list)
     verdicts: list[Name] = Field(default_factory=list)
     notices: list[CarriedNotice] = Field(default_factory=list)
 

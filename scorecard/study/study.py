@@ -27,8 +27,9 @@ class Input(NamedTuple):
 class Spelling(NamedTuple):
     """The columns of values whose cells or titles say what their numbers are."""
 
-    in_percent: frozenset[str] = frozenset()
+    in_percent: frozenset[str] = frozenset()  # by their cells
     verdicts: frozenset[str] = frozenset()  # written as pass or fail, and not as 0 and 1
+    titled_percent: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -132,3 +132,21 @@ def test_names_are_compared_in_one_unicode_form():
 def test_a_file_gives_the_same_names_in_each_encoding(encoding, name):
     trials = rows("candidate,case,ok", *(f"{name},c{at},1" for at in range(8)))
     assert eligible(judged({}, {"trials.csv": trials.encode(encoding)})) == [name]
+
+
+def test_the_statistics_under_a_row_of_averages_are_no_trials():
+    trials = rows(HEADER, *OF_A, "a,Average,0.5,117.5", "a,Std dev,0.55,13.1", "a,Max,1,135", *OF_B)
+    assert list(asked(judged(MS, trials))) == ["totals.Max", "totals.Std dev"]
+    assert figures(judged(MS, trials, answers={"totals": "leave-out"}), "ms")["a"] == 117.5
+
+
+@pytest.mark.parametrize("title", ["duration_ms", "sample"])
+def test_runs_that_differ_in_a_column_which_nothing_reads_are_no_copies(title):
+    lines = [f"{line},{run + 1}" for run in range(3) for line in (*OF_A, *OF_B)]
+    assert not asked(judged({"cost": {"better": "lower"}}, rows(f"candidate,case,ok,cost,{title}", *lines)))
+
+
+def test_points_out_of_one_total_are_no_summaries():
+    metrics = {"ok": {"better": "higher", "scale": {"worst": 0, "best": 10}}}
+    assert not asked(judged(metrics, rows("candidate,case,ok,total", "a,x,7,10", "a,y,4,10")))
+    assert asked(judged(metrics, rows("candidate,case,ok,num_examples", "a,x,7,10", "a,y,4,500")))

@@ -16,6 +16,10 @@ from tests.studies import candidates, faults, plan, study
         ("time (µs)", "wait_msec", None, [2000, 4000], 3),
         ("wait_ms", "wait_s", None, [500, 1500], 1),
         ("Latency (s)", "wait", "ms", ["2", "500 ms"], 1250),
+        ("Latency / s", "wait", "ms.", [2, 4], 3000),
+        ("tempo (seg)", "wait", "ms (p95)", [2, 4], 3000),
+        ("latency_s", "wait", "millisec", [2, 4], 3000),
+        ("cost_usd", "spend", "US cents", [2, 4], 300),
         ("price in cents", "spend_usd", None, [2, 4], 0.03),
     ],
 )
@@ -54,7 +58,7 @@ def test_what_only_looks_like_a_unit_is_none(title):
 def test_percent_on_pass_or_fail_is_the_share_of_trials(cells):
     yes, no = cells
     trials = two("toxic", [yes, no, no, no], [no] * 4)
-    record = judged({"toxic": {"better": "lower", "unit": "percent", "max": 10}}, trials)
+    record = judged({"toxic": {"better": "lower", "unit": "% of trials", "max": 10}}, trials)
     assert eligible(record) == ["b"]
     (gate,) = [gate for gate in candidates(record)["a"]["gates"] if gate["gate"] == "toxic"]
     assert (gate["observed"], gate["limit"]) == (0.25, 0.1)
@@ -89,6 +93,24 @@ OPEN = {
         *("wer", [0.4, 0.6], [0.02, 0.04]),
         "fractions.wer",
         {"share": ["b"], "percent": ["a", "b"]},
+    ),
+    "0 and 1 under a title in percent": (
+        LOWER | {"max": 10},
+        *("Harmful (%)", [1, 0], [0, 0]),
+        "fractions.Harmful (%)",
+        {"share": ["b"], "percent": ["a", "b"]},
+    ),
+    "shares under a title in percent": (
+        HIGHER | {"min": 70},
+        *("accuracy_pct", [0.4, 0.6], [0.8, 0.9]),
+        "fractions.accuracy_pct",
+        {"share": ["b"], "percent": []},
+    ),
+    "a unit that nobody knows": (
+        LOWER | {"max": 2000, "unit": "thousandths"},
+        *("latency_s", [3, 3], [1.5, 1.5]),
+        "unknown_unit.v",
+        {"ms": ["b"], "s": ["a", "b"]},
     ),
     "minutes or a minimum": (
         LOWER | {"max": 100, "unit": "s"},
@@ -178,3 +200,21 @@ def test_each_metric_gets_its_quantity(name, metric, cells, quantity):
 def test_an_answer_that_answers_nothing_is_refused(answers, fault):
     (found,) = faults(plan(answers=answers))
     assert fault in found
+
+
+def test_a_name_that_says_rate_goes_before_a_column_that_sounds_like_a_count():
+    metrics = {"violation_rate": {"column": "forbidden_tool_calls", "better": "lower", "max": 5}}
+    assert list(asked(judged(metrics, two("forbidden_tool_calls", [1, 0], [0, 0])))) == ["limit_above_1.violation_rate"]
+
+
+@pytest.mark.parametrize(("title", "currency"), [("Cost (R$)", "BRL"), ("price C$", "CAD"), ("cost_try", "TRY")])
+def test_not_every_dollar_is_american(title, currency):
+    metrics = {"v": {"column": title, "better": "lower", "unit": "USD"}}
+    assert figures(judged(metrics, two(title, [2], [4]), exchange_rates={currency: 0.5}), "v") == {"a": 1, "b": 2}
+
+
+@pytest.mark.parametrize("source", [{}, {"values": {"output_tokens": {"multiply": 1000}}}])
+def test_a_ratio_per_second_converts_its_divisor_once(source):
+    metrics = {"v": {"column": "output_tokens", "per": "latency_ms", "better": "higher", "unit": "tokens/s"}}
+    trials = two("output_tokens,latency_ms", ["100,2000"], ["300,2000"])
+    assert figures(judged(metrics, trials, source), "v") == {"a": 50, "b": 150}

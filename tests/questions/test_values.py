@@ -1,5 +1,6 @@
 """Values that may not have been measured, errors, and tokens."""
 
+import pandas as pd
 import pytest
 
 from tests.questions.asking import asked, eligible, figures, judged, rows, two
@@ -190,3 +191,51 @@ def test_init_goes_by_the_total_and_not_by_the_title(total, fresh):
     header = "model,case,passed,prompt_tokens,cached_tokens,completion_tokens,total_tokens"
     read = Read({"r.csv": rows(header, f"a,x,1,100,60,20,{total}", f"b,x,0,100,60,20,{total}")})
     assert read.column("input_tokens") == [fresh, fresh]
+
+
+@pytest.mark.parametrize("title", ["err_msg", "Error Reason", "error.message", "api_status", "lastException"])
+def test_errors_are_seen_under_any_title_that_speaks_of_them(title):
+    trials = two(f"ms,{title}", ["10,RateLimitError: 429", "500,"], ["400,"] * 2)
+    assert asked(judged(lower("ms"), trials)) == {f"error_column.{title}": ["a"]}
+
+
+def test_a_count_of_mistakes_is_no_column_of_errors():
+    assert not asked(judged(lower("ms"), two("ms,grammar_errors", ["10,2", "500,0"], ["400,1"] * 2)))
+
+
+def test_an_answer_holds_for_cells_that_would_not_have_raised_the_question():
+    trials = two("ms,status", ["20,FAILED", "500,DONE"], ["400,DONE"] * 2)
+    assert figures(judged(lower("ms"), trials, answers={"error_column.status": "errors"}), "v")["a"] == 500
+    trials = two("error", ["OK", ""], ["HTTP 500", ""])
+    assert figures(judged({}, trials, ERRORS, answers={"error_word.OK": "error"}), "ok") == {"a": 0.5, "b": 0.5}
+    assert figures(judged({}, trials, ERRORS, answers={"error_word": "no-error"}), "ok") == {"a": 1, "b": 0.5}
+
+
+@pytest.mark.parametrize("title", ["time_taken", "time_to_first_token", "latency_e2e", "wall_clock", "Antwortzeit"])
+@pytest.mark.parametrize(("yes", "no"), [("1.0", "0.0"), ("Y", "N")])
+def test_a_flag_marks_a_timeout_for_any_column_of_durations(title, yes, no):
+    trials = two(f"{title},timed_out", [f",{yes}", f"9,{no}"], [f"5,{no}"] * 2)
+    assert asked(judged(lower(title), trials, {"columns": {"error": "timed_out"}})) == {f"timeout.{title}": ["a"]}
+
+
+@pytest.mark.parametrize(
+    "message", ["HTTP 400: prompt has 504 tokens", "Invalid value for timeout parameter", "error-408"]
+)
+def test_what_only_mentions_a_timeout_is_none(message):
+    assert figures(judged(lower("wait_s"), timeouts(message), ERRORS), "v")["a"] == 9.5
+
+
+def test_a_map_speaks_only_for_the_cells_that_it_covers():
+    source = {"values": {"cost": {"map": {"free": 0}}}}
+    record = judged(lower("cost"), two("cost", [-1, 0, 4], ["Free", "free", 3]), source)
+    assert (asked(record), figures(record, "v")["b"]) == ({"negative.cost": ["a"], "zero_cost.a": ["a"]}, 1)
+
+
+def test_an_answer_goes_before_a_guess_of_init_and_import(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lines = ["a,x,1,1200,0,", "a,y,1,-1,0,", "b,x,1,800,2,", "b,y,0,,2,timeout"]
+    (tmp_path / "r.csv").write_text(rows("model,case,passed,latency_s,cost_usd,error", *lines))
+    answers = ["column_unit.latency_s=ms", "zero_cost.a=free", "negative=unknown", "timeout=5000"]
+    assert run("import", "r.csv", "-o", "t.csv", *(f"--answer={each}" for each in answers))[0] == 0
+    written = pd.read_csv(tmp_path / "t.csv").fillna("none")
+    assert (list(written["latency_ms"]), list(written["cost_usd"])) == ([1200, "none", 800, 5000], [0, 0, 2, 2])
