@@ -202,6 +202,11 @@ OTHER_MODEL = _question(
     "Another model answered {trials} in place of {who}, as a fallback or by a test's own provider. Whose are they?",
     {"count": "it is part of the set-up", "errors": "they count as errors of the candidate"},
 )
+OTHER_CALLS = _question(
+    "other_calls",
+    "The solver also called another model or role in {trials} of {who}. Are that time and cost the candidate's?",
+    {"count": "it is a helper that would run in production too", "leave-out": "it plays the user or the environment"},
+)
 EDITED_SCORES = _question(
     "edited_scores",
     "The scores of {trials} of {who} were edited by hand. Which count?",

@@ -187,3 +187,13 @@ def test_log_likelihoods_are_not_taken_for_perplexities():
     assert list(asked(judged(files, metrics))) == ["log_likelihood.perplexity"]
     for answer, expected in (("loss", {"bad": 8, "good": 1.5}), ("as-written", {"bad": -8, "good": -1.5})):
         assert figures(judged(files, metrics, answers={"log_likelihood": answer}), "perplexity") == expected
+
+
+def test_the_calls_of_a_helper_model_are_asked_about_only_where_time_or_cost_is_judged():
+    files = in_inspect(events=[model_call(model="m"), model_call(0.6, model="planner"), SCORING])
+    metrics = SUCCESS | {"latency_ms": {"better": "lower"}}
+    assert (asked(judged(files)), asked(judged(files, metrics))) == ({}, {"other_calls": ["m"]})
+    for answer, mean in (("count", 400), ("leave-out", 100)):
+        assert figures(judged(files, metrics, answers={"other_calls": answer}), "latency_ms") == {"m": mean}
+    with_a_user = in_inspect(events=[model_call(model="m"), model_call(0.6, role="user"), SCORING])
+    assert figures(judged(with_a_user, metrics), "latency_ms") == {"m": 100}

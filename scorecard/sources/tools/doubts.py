@@ -80,6 +80,9 @@ def _apply(trial: Trial, answer: str, doubt: Doubt) -> None:
         trial.scores |= dict.fromkeys(doubt.scores)
     elif answer == "original":
         trial.scores |= doubt.original
+    elif answer == "count":
+        for name, amount in doubt.usage.items():
+            setattr(trial, name, amount)
     elif answer == "separate":
         trial.case, trial.repeat = doubt.own_case, "1"
     elif answer == "stopped":

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
@@ -36,9 +37,9 @@ _LATENCY = remark(
     "For an errored trial it is the sample's total_time.",
     (LATENCY,),
 )
-_OTHER_MODELS = remark(
-    "other_calls",
-    "The solver also called other models or roles in {trials} ({text}). Their time, tokens and cost are left out.",
+_A_USER = remark(
+    "simulated_user",
+    "A model played the user in {trials} ({text}). Its time, tokens and cost are left out.",
     (LATENCY, COST, *TOKENS),
 )
 _TIMED_OUT = remark(
@@ -91,9 +92,13 @@ def read_sample(sample: dict[str, Any], model: str) -> Trial:
             for name, score in scores.items()
             if (why := at(score, "explanation"))
         ),
-        remarks=[_LATENCY, *([_OTHER_MODELS] if len(calls) < len(made) else [])],
+        remarks=[_LATENCY, *([_A_USER] if any(map(_plays_the_user, made)) else [])],
     )
     _add_usage(trial, sample, calls)
+    if len(helped := [call for call in made if not _plays_the_user(call)]) > len(calls):
+        _add_usage(whole_solver := replace(trial, latency_ms=None, tokens=Tokens()), sample, helped)
+        usage = {name: getattr(whole_solver, name) for name in ("latency_ms", "cost_usd", "tokens")}
+        trial.doubts[questions.OTHER_CALLS] = Doubt(usage=usage)
     # With score_on_error, a sample whose solver failed reaches the scorers too.
     solver_failed = any(at(event, "event") == "error" for event in solving) or any(
         call.get("error") for call in calls[-1:]
@@ -108,6 +113,10 @@ def read_sample(sample: dict[str, Any], model: str) -> Trial:
     if original := _before_edits(scores, trial.scores):
         trial.doubts[questions.EDITED_SCORES] = Doubt(tuple(original), original=original)
     return trial
+
+
+def _plays_the_user(call: Any) -> bool:
+    return "user" in text(call.get("role")).lower()
 
 
 def _has_fallen_back(sample: dict[str, Any], calls: list[Any]) -> bool:

@@ -38,6 +38,7 @@ class Doubt(NamedTuple):
     text: str = ""
     original: Mapping[str, float | None] = {}  # the scores before they were edited
     own_case: str = ""  # its case, if it is no repeat
+    usage: Mapping[str, Any] = {}  # the trial's time, cost and tokens with all its calls, if it is about those
 
 
 class Tokens(NamedTuple):

@@ -91,6 +91,7 @@ class Unified:
                 rows[about].append(row)
                 titles[about] |= {self.scores[name] for name in doubt.scores if name in self.scores}
                 titles[about] |= {columns.SUCCESS} if run.success in doubt.scores else set()
+                titles[about] |= {columns.LATENCY, columns.COST, *columns.TOKENS} if doubt.usage else set()
                 titles[about] |= {""} if doubt.scores else set()  # so that it is never taken to be about all
         return [(replace(about, columns=tuple(sorted(titles[about]))), pd.Index(own)) for about, own in rows.items()]
 
