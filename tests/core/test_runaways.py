@@ -105,7 +105,7 @@ def test_an_error_in_a_ratio_is_paid_for_and_achieves_nothing():
 
 def test_values_that_cancel_do_not_cancel_the_allowance():
     trials = table(a={"usd": [[-2, 2]] * 100}, b={"usd": [[3, 7]] * 100})
-    assert lead(priced(), trials)["allowance"] == pytest.approx(0.1)
+    assert lead(priced(answers={"negative": "real"}), trials)["allowance"] == pytest.approx(0.1)
 
 
 @pytest.mark.parametrize(
@@ -131,7 +131,7 @@ def test_in_a_mixed_score_each_unbounded_mean_counts_by_its_weight():
 @pytest.mark.parametrize(
     ("metric", "values"),
     [
-        ({"better": "lower", "max": 1}, [0, 0, 0, 1]),
+        ({"better": "lower", "max": 0.9}, [0, 0, 0, 1]),
         ({"better": "lower", "scale": {"worst": 5, "best": 1}}, [1, 2, 2, 3]),
         ({"better": "lower", "max": 9, "aggregate": "p50"}, [1.5, 2.5, 3.5, 4.5]),
         ({"better": "higher", "scale": {"worst": 0, "best": 90}}, np.arange(20) + 0.5),

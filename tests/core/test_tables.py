@@ -138,7 +138,8 @@ def test_a_typed_number_is_never_read_as_grouped_thousands():
 
 
 def test_a_totals_row_is_no_trial():
-    assert "row 10, column case" in one_fault(plan(), TRIALS + "Total,,7,3400\n")
+    assert figures(result(plan(), TRIALS + "Total,,7,3400\n")) == CLEAN
+    assert "row 10, column case" in one_fault(plan(), TRIALS + "Both,,7,3400\n")
 
 
 @pytest.mark.parametrize("mark", ["", "NA", "n/a", "NaN", "null"])
