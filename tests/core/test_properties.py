@@ -47,7 +47,8 @@ def fields(draw, names="abc"):
         metrics={column: draw(metrics()) for column in COLUMNS},
         weights=draw(weight_sets),
         coverage=coverage,
-        answers={"rerun": "repeats", "copied_rows": "repeats"},  # which random trials may look like
+        # Random trials and limits may by chance raise these.
+        answers={"rerun": "repeats", "copied_rows": "repeats", "limit_above_1": "as-written"},
         trials=[{"path": "*.csv", "columns": {"error": "error"}}],
     )
     return plan, trials
@@ -95,7 +96,11 @@ def test_the_order_of_rows_keys_and_files_never_matters(field, data):
 @given(st.lists(st.floats(-1e9, 1e9), min_size=2, max_size=40), st.data())
 def test_a_mean_of_any_floats_is_the_same_to_the_last_bit_in_any_order(values, data):
     def mean(ordered):
-        plan = studies.plan(metrics={"v": {"better": "lower", "max": 1}}, weights={"v": 1})
+        plan = studies.plan(
+            metrics={"v": {"better": "lower", "max": 1000}},
+            weights={"v": 1},
+            answers={"limit_above_1": "as-written", "copied_rows": "repeats", "totals": "trial"},
+        )
         return studies.outcome(plan, "candidate,case,v\n" + "".join(f"a,x,{v!r}\n" for v in ordered)).figures["v"]["a"]
 
     exact = float(sum(map(oracle.exact, values)) / len(values))

@@ -16,7 +16,8 @@ class Dashboard:
         self.run()
 
     def run(self):
-        assert not self.app.run().exception
+        self.app.run()  # not within the assert, which python -O removes
+        assert not self.app.exception
         return self
 
     def open(self, page):
