@@ -65,11 +65,6 @@ def _why_too_close(found: Uncertainty, race: Race, contest: Contest) -> str:
     said = [f"{winners[0]} scores highest on these {units_text(found)}, but chance alone could explain its lead."]
     if labels := [rules.metrics[name].label for name in race.open_metrics]:
         said.append(f"These trials cannot bound {series(labels)}, so the true figure could be far from the one seen.")
-    if held := [name for name in too_close(race) if name != contest.leader and contest.leads[name].within_allowance]:
-        said.append(
-            f"Against {series(held, most=3)}, only the allowance for an unseen runaway keeps the lead from being real, "
-            "and a cap in the plan can narrow that."
-        )
     return " ".join(said)
 
 

@@ -34,6 +34,8 @@ def test_from_a_doubtful_table_through_its_questions_to_a_winner(page):
     expect(page.get_by_text("Provisional: steady wins.")).to_be_visible()
     expect(page.get_by_text("1 question must be answered.")).to_be_visible()
     page.get_by_role("link", name="Answer with a choice").click()
+    expect(page.get_by_role("heading", name="Build", level=1)).to_be_visible()
+    settle(page)
     page.get_by_text("The time limit is known").click()
     settle(page)
     enter(page, "The time limit (ms)", "30000")

@@ -93,7 +93,7 @@ def test_only_a_signed_in_user_on_the_list_gets_in_by_any_link(browser, issuer, 
         allow("*@elsewhere.example")
         page.get_by_role("button", name="Post the reply").click()
         expect(page.get_by_text("may not enter.")).to_be_visible()
-        assert context.request.get(file).status == 403
+        assert context.request.get(file, max_retries=2).status == 403
 
     events = json.loads(run("ledger", "show", "--ledger", tmp_path / "own.db", "--format", "json")[1])["events"]
     assert [(event["kind"], event["actor"]) for event in events] == [("thread", "reviewer@example.com")]

@@ -14,7 +14,7 @@ import scorecard
 from benchmarks import simulation
 from scorecard.analysis.uncertainty import uncertainty_of
 from scorecard.building.anonymize import anonymize
-from scorecard.reports import comparison, confidence
+from scorecard.reports import comparison, confidence, confidence_tables
 from scorecard.reports.figures import confidence as figures
 from scorecard.reports.runaways import NOTE
 from scorecard.sources.load import open_uploads
@@ -177,7 +177,10 @@ def test_a_lead_that_chance_explains_is_not_blamed_on_the_allowance():
     trials = table(a={"usd": [1] * 100}, b={"usd": [0.1, 1.92] * 50}, c={"usd": [1.3] * 100})
     leads = analysis(priced(), trials)["scenarios"][0]["leads"]
     assert {each["rival"]: each["within_allowance"] for each in leads} == {"b": False, "c": True}
-    assert "chance alone could explain its lead. Against c, only the allowance" in said(priced(), trials)
+    assert "chance alone could explain its lead" in said(priced(), trials)
+    found = uncertainty_of(studies.outcome(priced(), trials))
+    rows = confidence_tables.leads(found, found.races["baseline"]).rows
+    assert [row[0].text for row in rows if any("an unseen runaway" in cell.note for cell in row)] == ["c"]
 
 
 @pytest.mark.parametrize(("margin", "in_doubt"), [(0.04, False), (0.06, True)])
