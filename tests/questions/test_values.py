@@ -237,5 +237,5 @@ def test_an_answer_goes_before_a_guess_of_init_and_import(run, tmp_path, monkeyp
     (tmp_path / "r.csv").write_text(rows("model,case,passed,latency_s,cost_usd,error", *lines))
     answers = ["column_unit.latency_s=ms", "zero_cost.a=free", "negative=unknown", "timeout=5000"]
     assert run("import", "r.csv", "-o", "t.csv", *(f"--answer={each}" for each in answers))[0] == 0
-    written = pd.read_csv(tmp_path / "t.csv").fillna(-9)
+    written = pd.read_csv(tmp_path / "t.csv", usecols=["latency_ms", "cost_usd"]).fillna(-9)
     assert (list(written["latency_ms"]), list(written["cost_usd"])) == ([1200, -9, 800, 5000], [0, 0, 2, 2])
