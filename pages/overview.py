@@ -7,7 +7,7 @@ from scorecard.reports.caveats import caveats
 outcome = session.outcome()
 show.python(show.title("Overview"), snippets.overview(outcome))
 show.finding(switching.answer(outcome), switching.tone(outcome))
-for notice in (each for each in outcome.study.notices if each.is_warning):
+for notice in outcome.study.warnings:
     show.finding(sentences.Finding(notice.message), "stop", small=True)
 if warning := checklist.warning(outcome.study):
     show.finding(sentences.Finding(warning, "The Checklist page says why."), "stop", small=True)

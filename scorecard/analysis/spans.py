@@ -7,7 +7,7 @@ import numpy as np
 
 from scorecard.selection.precision import Floats
 from scorecard.study.rules import ERRORED, Metric
-from scorecard.study.study import Study
+from scorecard.study.study import Study, filled
 
 _MOST_LEVELS = 11  # as in a grade from 0 to 10
 
@@ -24,7 +24,7 @@ class Span(NamedTuple):
 class Spans:
     def __init__(self, study: Study, metric: Metric) -> None:
         values = study.values[metric.column]
-        values = values.fillna(metric.missing) if isinstance(metric.missing, float) else values
+        values = filled(metric, values)
         self._metric, self._is_money = metric, metric.quantity.kind == "money" and metric.better == "lower"
         self._seen = Span(float(values.min()), float(values.max()))
         self._has_errors = bool(study.trials[ERRORED].any())

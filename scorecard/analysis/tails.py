@@ -12,7 +12,7 @@ from scorecard.analysis.averages import Readings
 from scorecard.analysis.resamples import Panel, effective_units
 from scorecard.selection.precision import Floats
 from scorecard.study.rules import Metric, Scale
-from scorecard.study.study import Study
+from scorecard.study.study import Study, filled
 
 RUNAWAY = 50  # times the mean, on top of the mean
 _ONE_IN = 100
@@ -92,5 +92,4 @@ def _divisors(panel: Panel, readings: Readings) -> Floats:
 
 def _highest(study: Study, metric: Metric) -> float:
     """Of any candidate's trials, since one cap holds for all."""
-    values = study.values[metric.column]
-    return float((values.fillna(metric.missing) if isinstance(metric.missing, float) else values).max())
+    return float(filled(metric, study.values[metric.column]).max())

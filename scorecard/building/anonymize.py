@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from scorecard.building.aliases import Aliases, Key, giving_nothing_away, is_plain, is_plain_slice
-from scorecard.building.carrying import is_about_a_copy, notes_of, warnings_of
+from scorecard.building.carrying import is_about_a_copy, notes_of
 from scorecard.building.renaming import (
     LABELS,
     Copy,
@@ -54,7 +54,7 @@ def anonymize(opened: Opened) -> Anonymized:
     about = [Notice(notes.HIDDEN_NOTES, count=len(hidden))] if hidden else []
     if study.rules.requirements.signatures:
         about.append(Notice(notes.SIGNATURES_HELD if is_signed_throughout(study) else notes.SIGNATURES_FAILED))
-    copy = copy_of(written, study, aliases.names, [each.message for each in warnings_of(study)], about)
+    copy = copy_of(written, study, aliases.names, [each.message for each in study.warnings], about)
     return Anonymized(copy, aliases.key(hidden), sorted(kept & labels | stays["slice"]))
 
 

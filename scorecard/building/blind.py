@@ -13,7 +13,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from scorecard.building.aliases import Aliases, giving_nothing_away, is_plain, pieces
-from scorecard.building.carrying import Rename, notes_of, warnings_of
+from scorecard.building.carrying import Rename, notes_of
 from scorecard.building.renaming import (
     LABELS,
     as_written,
@@ -62,7 +62,7 @@ def blinded(opened: Opened) -> Blinded:
         "version": {study.version: _masked(study.version, study, harmless)},
     }
     copy = copy_of(written, study, aliases.names, []).opened()
-    notices = [*copy.study.questions, *warnings_of(study), Notice(notes.BLIND)]
+    notices = [*copy.study.questions, *study.warnings, Notice(notes.BLIND)]
     notices += [Notice(notes.BLIND_NOTES, count=hidden)] if (hidden := len(notes_of(study))) else []
     inputs = tuple(Input(f"original file {at}", file.sha256) for at, file in enumerate(_by_digest(study), start=1))
     on_record = study.on_record and _checklist(study.on_record, renamer(aliases.names))

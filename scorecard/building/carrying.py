@@ -25,10 +25,6 @@ _OF_CONVERTING = (questions.COLUMN_UNIT, questions.EXCHANGE_RATE)
 _STILL_APPLY = (*_OF_THE_PLAN, questions.METRIC_UNIT, questions.TIMEOUT, questions.SKIPPED_CASES)
 
 
-def warnings_of(study: Study) -> list[Notice]:
-    return [each for each in study.notices if each.is_warning]
-
-
 def notes_of(study: Study) -> list[Notice]:
     """They may name anything, so no copy that hides names has them."""
     return [each for each in study.notices if not (each.is_question or each.is_warning)]

@@ -12,7 +12,7 @@ from scorecard.sources import titles
 from scorecard.sources.error_cells import as_errors, is_of_a_provider
 from scorecard.sources.memory import refusing_exhaustion
 from scorecard.sources.number_spelling import VERDICTS
-from scorecard.sources.table import squashed
+from scorecard.sources.table import squashed, stem
 from scorecard.study import cell_units, questions
 from scorecard.study.answers import NO_ANSWERS, Answers
 from scorecard.study.columns import CACHED_INPUT_TOKENS, COST, FILE_NAME, LATENCY, PRICED_TOKENS, SUCCESS, TOTAL_TOKENS
@@ -49,7 +49,7 @@ def is_within_input(group: Tables, measures: Mapping[str, str]) -> bool:
         within, beside = (((fresh + more + output == total) & (cached > 0)).sum() for more in (0, cached))
         if within != beside:
             return bool(within > beside)
-    return squashed(measures.get(CACHED_INPUT_TOKENS, "").rpartition(".")[2]) in titles.CACHED_WITHIN_INPUT
+    return stem(measures.get(CACHED_INPUT_TOKENS, "")) in titles.CACHED_WITHIN_INPUT
 
 
 def _guess_success(group: Tables, choices: Choices, wanted: Sequence[str]) -> None:

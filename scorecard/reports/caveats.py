@@ -22,7 +22,7 @@ _FEW_CASES = 30
 
 
 def beside_the_winner(study: Study) -> str:
-    warnings = [each.message for each in study.notices if each.is_warning]
+    warnings = [each.message for each in study.warnings]
     return " ".join(filter(None, [*warnings, checklist.warning(study)]))
 
 

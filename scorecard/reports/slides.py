@@ -298,7 +298,7 @@ def recommendation(outcome: Outcome, found: Uncertainty | None) -> Slide:
         Item("Why", cut(outcome, why, 2 * _LONGEST_TEXT + 100)),
         Item("Priorities", cut(outcome, others)),
         Item("How sure", confidence.in_one_sentence(found) if found else confidence.TOO_LARGE),
-        *(Item("Warning", each.message) for each in outcome.study.notices if each.is_warning),
+        *(Item("Warning", each.message) for each in outcome.study.warnings),
         Item("Checklist", cut(outcome, checklist.warning(outcome.study))),
     ]
     where = f"The Overview lists {count(len(cautions), 'caveat')}. " if cautions else ""

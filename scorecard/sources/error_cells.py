@@ -75,7 +75,7 @@ def as_errors(title: str, cells: "pd.Series[Any]") -> "pd.Series[Any]":
 
     def error(cell: str) -> str:
         text = cell.strip() if is_error(cell) else ""
-        return "timeout" if is_a_flag and _is_yes(text) else text
+        return "timeout" if is_a_flag and _YES.fullmatch(text) else text
 
     return converted(cells, error)
 
@@ -88,10 +88,6 @@ def as_likely_errors(title: str, cells: "pd.Series[Any]", *, is_said: bool) -> "
         return converted(errors, lambda text: text if counts(text) and not _is_a_setting(title, text) else "")
     is_a_measure = errors.cat.categories.str.fullmatch(r"-?[0-9]*[.,][0-9]*[1-9][0-9]*(e-?[0-9]+)?").any()
     return converted(errors, lambda text: "" if is_a_measure else text)
-
-
-def _is_yes(text: str) -> bool:
-    return bool(_YES.fullmatch(text))
 
 
 def _is_a_setting(title: str, text: str) -> bool:

@@ -10,6 +10,7 @@ from scorecard.study import questions
 from scorecard.study.answers import Answers
 from scorecard.study.notice import Notice
 from scorecard.study.rules import ERRORED, Metric
+from scorecard.study.study import filled
 
 _MOST_WORDS = 5  # of one file, the commonest
 _EXAMPLE_LENGTH = 80
@@ -33,7 +34,7 @@ def _of_an_unread_column(
     for metric in metrics:
         column = metric.written.column
         own = values[column] if column in values else pd.Series(float("nan"), index=errors.index)
-        own = own.fillna(metric.missing) if isinstance(metric.missing, float) else own
+        own = filled(metric, own)
         if metric.better == "higher":
             is_changed = own.notna() & (own != 0)
         else:

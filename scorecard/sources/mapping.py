@@ -151,9 +151,9 @@ def _uncalculated(part: Part, readings: dict[str, Reading], answers: Answers) ->
 def _of_a_tool(part: Part) -> Iterator[Doubt]:
     """Its questions about the rows that the source takes, and the columns that it makes."""
     source = part.source
+    read = {str(name): [source.column_of(name), *source.terms_of([name])] for name in part.values.columns}
     for question, rows in part.table.doubts:
         titles = set(map(squashed, question.columns))
-        read = {str(name): [source.column_of(name), *source.terms_of([name])] for name in part.values.columns}
         names = tuple(name for name, own in read.items() if not titles.isdisjoint(map(squashed, own)))
         if len(own := rows.intersection(part.trials.index)) and (names or not titles):
             yield replace(question, columns=names, count=len(own)), own

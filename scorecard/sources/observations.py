@@ -48,9 +48,8 @@ _UNIX = re.compile(r"[0-9]{10}((?:[0-9]{3}){0,3})([.,][0-9]+)?")
 
 
 class Observations(NamedTuple):
-    about: (
-        pd.DataFrame
-    )  # model, id, manifest, stage, time (in seconds), errored (NaN if unknown), timed_out, file and row
+    # model, id, manifest, stage, time (in seconds), errored (NaN if unknown), timed_out, file and row
+    about: pd.DataFrame
     values: pd.DataFrame
     texts: pd.DataFrame
     billed: Billed

@@ -92,9 +92,8 @@ def checked_for_summaries(part: Part, answers: Answers) -> Part:
         counts = side_numbers(part.table, title, part.trials.index)
         is_a_number = counts.is_unique and counts.max() - counts.min() == len(counts) - 1
         is_a_number &= len(counts) > 2 or counts.min() <= 1
-        is_even = (
-            has_cases and counts.nunique() == 1
-        )  # such as 10 points for each case, which weights none above another
+        # Such as 10 points for each case, which weights none above another.
+        is_even = has_cases and counts.nunique() == 1
         if not ((counts % 1 == 0).all() and counts.median() > 1) or is_a_number or is_even:
             continue
         if answer:

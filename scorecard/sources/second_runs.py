@@ -14,14 +14,13 @@ from scorecard.sources.cells import as_text
 from scorecard.sources.conventions import Conventions
 from scorecard.sources.part import Part
 from scorecard.sources.table import titled_like
+from scorecard.sources.unmeasured import Flags
 from scorecard.study import notes, questions
 from scorecard.study.columns import FILE_NAME
 from scorecard.study.notice import Kind, Notice
 from scorecard.study.quantity import kind_called
 from scorecard.study.rules import ERRORED
 from scorecard.study.study import is_pass_or_fail
-
-Flags = NDArray[np.bool_]
 
 _ODDS = math.log(100)  # against chance: of a block, and of a measurement that no other trial has
 _MISSES = 3  # distances that show no block, after which the rarer ones are not tried

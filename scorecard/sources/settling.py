@@ -42,7 +42,8 @@ def settle(
         billed, place = billed_tokens(parts, answers), checked.document.place("candidates")
         notices += apply_prices(plan.prices, trials["candidate"], values, billed, place, problems)
     values, spelling = values[plan.metric_columns], _spelling(parts)
-    meanings = [Meaning(plan, name, values if named.all() else values[named], spelling) for name in plan.metrics]
+    trusted = values if named.all() else values[named]
+    meanings = [Meaning(plan, name, trusted, spelling) for name in plan.metrics]
     metrics, everyone = [each.metric for each in meanings], tuple(filter(None, trials["candidate"].cat.categories))
     measured = only_measured(amounts_of(metrics), parts, trials, values, answers, plan.prices)
     of_metrics = (

@@ -55,10 +55,10 @@ def only_measured(
         if column == COST:
             is_open &= ~trials["candidate"].isin(priced).to_numpy()
         for question, subject, rows in _doubts(column, kind, parts, trials, numbers, is_open):
-            answer, who = answers.to(question, subject), _whose(trials, rows)
+            answer = answers.to(question, subject)
             if not rows.any() or answer not in (None, "unknown"):
                 continue
-            said = notes.READ_AS_UNKNOWN if answer else question
+            said, who = notes.READ_AS_UNKNOWN if answer else question, _whose(trials, rows)
             found.notices.append(Notice(said, who, columns=(column,), title=column, count=int(rows.sum())))
             if answer:
                 found.values[column] = found.values[column].mask(rows)

@@ -71,6 +71,11 @@ class Study:
         """Those that the files raise. An outcome may add some."""
         return [notice for notice in self.notices if notice.is_question]
 
+    @property
+    def warnings(self) -> list[Notice]:
+        """They stand beside the winner."""
+        return [notice for notice in self.notices if notice.is_warning]
+
     def questioned_on(self, metric: Metric) -> set[str]:
         """The candidates whose figure an open question leaves unverified."""
         return {name for each in self.questions if metric.is_touched_by(each) for name in each.candidates}
@@ -91,6 +96,11 @@ class Study:
 
     def __repr__(self) -> str:
         return f"<Study {self.version!r}: {self.size}>"
+
+
+def filled(metric: Metric, values: "pd.Series[float]") -> "pd.Series[float]":
+    """With the number that the metric gives a trial without a value, if it gives one."""
+    return values.fillna(metric.missing) if isinstance(metric.missing, float) else values
 
 
 def is_pass_or_fail(values: "pd.Series[float]") -> bool:

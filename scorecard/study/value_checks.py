@@ -9,15 +9,10 @@ from scorecard.study.document import KeyPath
 from scorecard.study.errors import Problems
 from scorecard.study.plan_checks import ADD_SCALE, CheckedPlan
 from scorecard.study.rules import Margin, Metric
-from scorecard.study.study import is_pass_or_fail
+from scorecard.study.study import filled, is_pass_or_fail
 from scorecard.study.wording import quoted
 
 _MAKE_PASS_OR_FAIL = "To count only full marks, make a column under values with map: {1: 1}, otherwise: 0."
-
-
-def _filled(metric: Metric, values: pd.DataFrame) -> "pd.Series[float]":
-    column = values[metric.column]
-    return column.fillna(metric.missing) if isinstance(metric.missing, float) else column
 
 
 def check_values(checked: CheckedPlan, metrics: Mapping[str, Metric], values: pd.DataFrame, problems: Problems) -> None:
@@ -31,7 +26,7 @@ def check_values(checked: CheckedPlan, metrics: Mapping[str, Metric], values: pd
         elif plan.is_weighted(name) and metric.better == "higher" and not metric.scoring_scale:
             problems.add(place("metrics", name), _outside_the_default_scale(metric, values))
         _check_margins(checked, metric, values, problems)
-        if metric.cap and (most := float(f"{_filled(metric, values).max():.12g}")) > metric.cap:
+        if metric.cap and (most := float(f"{filled(metric, values[metric.column]).max():.12g}")) > metric.cap:
             message = f"found {metric.cap:.12g}, but a trial has {most:.12g}. Raise the cap, or remove it."
             problems.add(place("metrics", name, "cap"), message)
     _check_weight_ranges(checked, metrics, problems)
@@ -80,7 +75,7 @@ def _check_margins(checked: CheckedPlan, metric: Metric, values: pd.DataFrame, p
 
 
 def _other_than_pass_or_fail(metric: Metric, values: pd.DataFrame) -> str:
-    column = _filled(metric, values).dropna()
+    column = filled(metric, values[metric.column]).dropna()
     if is_pass_or_fail(column):
         return ""
     other = column[~column.isin((0.0, 1.0))].min()
@@ -88,6 +83,6 @@ def _other_than_pass_or_fail(metric: Metric, values: pd.DataFrame) -> str:
 
 
 def _outside_the_default_scale(metric: Metric, values: pd.DataFrame) -> str:
-    column = _filled(metric, values)
+    column = filled(metric, values[metric.column])
     reach = "the ratio can lie" if metric.per else f"its values run from {column.min():.12g} to {column.max():.12g},"
     return f"this metric has a weight, and {reach} outside the default scale of 0 to 1. {ADD_SCALE}"

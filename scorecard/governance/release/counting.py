@@ -50,9 +50,8 @@ def counted_so_far(book: Book, rollout: Rollout, columns: Sequence[str]) -> pd.D
         numbers = dict.fromkeys([*_ABOUT, *map(kept_as, columns)], pd.Series(dtype=float))
         return pd.DataFrame(dict.fromkeys(KEY, pd.Series(dtype="str")) | numbers)
     rows = pd.concat(tables, ignore_index=True).drop_duplicates(KEY, keep="last")
-    return rows.assign(
-        **{TIMED_OUT: rows[TIMED_OUT].fillna(0) if TIMED_OUT in rows else 0.0}
-    )  # not every ledger has it
+    # Not every ledger has this column.
+    return rows.assign(**{TIMED_OUT: rows[TIMED_OUT].fillna(0) if TIMED_OUT in rows else 0.0})
 
 
 def count_in(read: Observations, known: pd.DataFrame, watch: Watch, now: datetime) -> Counted:
