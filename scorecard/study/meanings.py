@@ -123,9 +123,11 @@ class Meaning:
         return bool(is_unknown) and kind_of_unit(self._held_in) not in (None, "count")
 
     def _converted_column(self) -> str:
-        title = self._written.column
+        """Metrics share one only if they convert by the same factor."""
+        title, divisor = self._written.column, self._of_the_divisor
+        times = "" if divisor == 1 else f" × {float(divisor):.12g}"
         while self._factor not in (1, None) and title in self._plan.metric_columns:
-            title = f"{title} in {self._unit}"
+            title = f"{title} in {self._unit}{times}"
         return title
 
     @cached_property

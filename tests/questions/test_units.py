@@ -218,3 +218,10 @@ def test_a_ratio_per_second_converts_its_divisor_once(source):
     metrics = {"v": {"column": "output_tokens", "per": "latency_ms", "better": "higher", "unit": "tokens/s"}}
     trials = two("output_tokens,latency_ms", ["100,2000"], ["300,2000"])
     assert figures(judged(metrics, trials, source), "v") == {"a": 50, "b": 150}
+
+
+def test_two_ratios_of_one_column_each_keep_their_own_unit_of_time():
+    ratio = {"column": "output_tokens", "per": "latency_ms", "better": "higher"}
+    metrics = {"a_second": ratio | {"unit": "tokens/s"}, "a_minute": ratio | {"unit": "tokens/min"}}
+    record = judged(metrics, two("output_tokens,latency_ms", ["100,2000"], ["300,2000"]))
+    assert [figures(record, name)["a"] for name in metrics] == [50, 3000]
