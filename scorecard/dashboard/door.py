@@ -1,5 +1,6 @@
 """Who is speaking. Nothing of a study or a ledger is shown before this has let them in."""
 
+import json
 import os
 import re
 from collections.abc import Mapping
@@ -20,9 +21,14 @@ from scorecard.governance.chain import digest_of
 from scorecard.governance.ledger import local_user
 from scorecard.reports.sentences import Finding
 from scorecard.study.errors import ScorecardError
+from scorecard.study.wording import series
 
 _ONLY_HERE = "This dashboard has a ledger and no sign-in, so it answers only on its own machine, and through no proxy."
 _TO_SHARE = "To serve it to others, start it with --sign-in."
+_UNREADABLE = Finding(
+    "The list of who may enter cannot be read, so nobody may.",
+    "Whoever runs this dashboard can start it again to see why.",
+)
 _DOWNLOAD_OR_UPLOAD = re.compile(r"(?<!/static)/media/|/_stcore/upload_file/")
 _claims_of: dict[str, Mapping[str, object]] = {}  # those who were let in, by their cookies
 
@@ -96,8 +102,7 @@ def turn_away() -> NoReturn:
     if _is_for_this_machine():
         show.finding(Finding(_ONLY_HERE, _TO_SHARE), "stop", small=True)
     elif not _can_be_read():
-        fix = "Whoever runs this dashboard can start it again to see why."
-        show.finding(Finding("The list of who may enter cannot be read, so nobody may.", fix), "stop", small=True)
+        show.finding(_UNREADABLE, "stop", small=True)
     elif st.user.get("is_logged_in"):
         who = st.user.get("email") or "This account"
         why = "It is not on the list, or its address is not verified. Ask whoever runs this dashboard."
@@ -118,6 +123,21 @@ def _can_be_read() -> bool:
 
 def signed_in() -> str | None:
     return actor() if os.environ.get(bundled.SIGN_IN_VARIABLE) else None
+
+
+def why_not_an_owner() -> Finding | None:
+    """None if this person may freeze, decide and promote. Without sign-in, the machine's user may."""
+    try:
+        sign_in = _sign_in()
+    except ScorecardError:
+        return _UNREADABLE
+    if sign_in is None or (name := actor()) in sign_in.owners:
+        return None
+    if sign_in.owners:
+        return Finding("Only an owner may do this.", f"Ask {series(sign_in.owners, last='or')}.")
+    line = f"owners = {json.dumps([name or 'lead@example.com'], ensure_ascii=False)}"
+    fix = f"Whoever runs this dashboard can add this line under [auth], with no restart: {line}"
+    return Finding("Only an owner may do this, and the sign-in file names none.", fix)
 
 
 def name_plate(name: str) -> None:

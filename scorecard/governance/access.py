@@ -21,7 +21,7 @@ from scorecard.study.wording import printable, quoted, suggestion
 
 _SET_BY_PROXIES = ("forwarded", "via", "x-real-ip", "x-forwarded-")
 _REQUIRED = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url")
-_KEYS = (*_REQUIRED, "allow", "client_kwargs")
+_KEYS = (*_REQUIRED, "allow", "owners", "client_kwargs")
 _SHORTEST_SECRET = 32
 _SECONDS_TO_ANSWER = 5
 _ENTRY = re.compile(r"(\*|[^@\s*,;<>]+)@[^@\s*,;<>]+")
@@ -46,6 +46,7 @@ def is_from_this_machine(headers: Mapping[str, str], peer: str | None) -> bool:
 class SignIn(NamedTuple):
     auth: dict[str, Any]  # as Streamlit takes it
     allow: list[str]
+    owners: list[str]  # who may freeze, decide and promote
 
     @property
     def origin(self) -> str:
@@ -67,8 +68,7 @@ class SignIn(NamedTuple):
         address = claims.get("email")
         if claims.get("is_logged_in") is not True or claims.get("email_verified", True) not in (True, "true"):
             return None
-        # Only ASCII letters are folded: the Kelvin sign would otherwise become a k.
-        address = address.encode(errors="replace").lower().decode() if isinstance(address, str) else ""
+        address = _folded(address) if isinstance(address, str) else ""
         if not _ENTRY.fullmatch(address) or not address.isprintable() or len(address) > limits.NAME_LENGTH:
             return None
         return address if {address, f"*@{address.partition('@')[2]}"}.intersection(self.allow) else None
@@ -102,8 +102,9 @@ def read_sign_in(path: Path) -> SignIn:
     if not isinstance(auth.get("client_kwargs", {}), dict):
         problems.add(f"{name}, client_kwargs", 'expected a table, such as {prompt = "login"}.')
     allow = _who_may_enter(auth.pop("allow", None), f"{name}, allow", problems)
+    owners = _owners(auth.pop("owners", []), f"{name}, owners", problems)
     problems.raise_if_any()
-    return SignIn(auth, allow)
+    return SignIn(auth, allow, owners)
 
 
 def _fault_of(key: str, value: object) -> str | None:
@@ -133,7 +134,22 @@ def _who_may_enter(listed: object, place: str, problems: Problems) -> list[str]:
     if not isinstance(listed, list) or not listed:
         problems.add(place, 'list who may enter, such as ["reviewer@example.com", "*@risk.example.com"].')
         return []
-    entries = [str(entry).strip().encode().lower().decode() for entry in listed]
+    entries = [_folded(str(entry).strip()) for entry in listed]
     for entry in (entry for entry in entries if not _ENTRY.fullmatch(entry)):
         problems.add(place, f"found {quoted(entry)}, expected one e-mail address, or *@ and a domain.")
     return entries
+
+
+def _owners(listed: object, place: str, problems: Problems) -> list[str]:
+    if not isinstance(listed, list):
+        problems.add(place, 'expected a list of addresses, such as ["lead@example.com"].')
+        return []
+    entries = [_folded(str(entry).strip()) for entry in listed]
+    for entry in (entry for entry in entries if not _ENTRY.fullmatch(entry) or entry.startswith("*")):
+        problems.add(place, f"found {quoted(entry)}, expected the e-mail address of one person.")
+    return entries
+
+
+def _folded(address: str) -> str:
+    """Only ASCII letters are folded: the Kelvin sign would otherwise become a k."""
+    return address.encode(errors="replace").lower().decode()

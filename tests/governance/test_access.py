@@ -7,6 +7,7 @@ import pytest
 
 from scorecard import ScorecardError, bundled
 from scorecard.cli.ui import streamlit_options
+from scorecard.dashboard import door
 from scorecard.governance.access import is_from_this_machine, read_sign_in
 from tests.browser.provider import provider
 from tests.core.test_docs import blocks
@@ -60,12 +61,33 @@ def test_who_is_admitted(settings, claims, actor):
         ({"allow": []}, "list who may enter"),
         ({"allow": ["*"]}, "expected one e-mail address"),
         ({"allow": ["a@example.com, b@example.com"]}, "expected one e-mail address"),
+        ({"owners": "lead@example.com"}, "owners: expected a list"),
+        ({"owners": ["*@risk.example.com"]}, "the e-mail address of one person"),
         ({"alow": ["a@example.com"]}, 'Did you mean "allow"?'),
     ],
 )
 def test_a_faulty_file_starts_no_server_and_shows_no_secret(settings, run, changes, words):
     code, _, err = run("ui", "--sign-in", settings(**changes))
     assert (code, words in err, SECRET in err, "hunter2" in err) == (2, True, False, False)
+
+
+@pytest.mark.parametrize(
+    ("address", "owners", "words"),
+    [
+        ("Lead@risk.example.com", ["lead@RISK.example.com"], None),
+        ("reviewer@example.com", ["lead@risk.example.com"], "Ask lead@risk.example.com."),
+        ("left@example.com", ["left@example.com"], "Only an owner"),  # no longer on the list of who may enter
+        ("reviewer@example.com", None, 'owners = ["reviewer@example.com"]'),
+        ("lead@risk.example.com", 7, "cannot be read"),
+    ],
+)
+def test_who_is_an_owner(settings, monkeypatch, address, owners, words):
+    monkeypatch.setenv(bundled.SIGN_IN_VARIABLE, str(settings(owners=owners)))
+    monkeypatch.setattr("streamlit.user_info._get_user_info", lambda: {"is_logged_in": True, "email": address})
+    found = door.why_not_an_owner()
+    assert found is None if words is None else words in " ".join(found)
+    monkeypatch.setenv(bundled.SIGN_IN_VARIABLE, "")
+    assert door.why_not_an_owner() is None
 
 
 @pytest.mark.parametrize("text", ["", "[auth", "[auth]\n[server]", "auth = " + "[" * 5000])
