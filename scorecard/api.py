@@ -18,7 +18,7 @@ from scorecard.selection.outcome import Outcome, select
 from scorecard.selection.trial_views import whole_table
 from scorecard.sources.files import File, Files, paths_read
 from scorecard.sources.load import Opened, open_path
-from scorecard.sources.writing import check_not_an_input, write_whole
+from scorecard.sources.writing import Kind, check_not_an_input, write_output
 from scorecard.study import limits
 from scorecard.study.checklist import DROPPED, Checklist, Status, from_verdicts, result_in
 from scorecard.study.dates import parse_date
@@ -192,9 +192,12 @@ def compare(study: Study, a: str, b: str, *, as_of: date | str | None = None) ->
     return comparison.as_record(comparison.of_pair(_select(study, as_of), ("a", str(a)), ("b", str(b))))
 
 
-def export(study: Study, path: str | os.PathLike[str], *, as_of: date | str | None = None) -> None:
+def export(study: Study, path: str | os.PathLike[str], *, as_of: date | str | None = None, force: bool = False) -> None:
     """Write a report (.html), a notebook (.ipynb), a workbook (.xlsx), a memo (.md), the result (.json) or the study
-    (.zip), by the end of the name."""
+    (.zip), by the end of the name.
+
+    It replaces only an earlier export that is unchanged, unless `force` is true.
+    """
     from scorecard.analysis.findings import findings_of
     from scorecard.reports import progress
     from scorecard.reports.exports.dossier import Dossier
@@ -207,7 +210,7 @@ def export(study: Study, path: str | os.PathLike[str], *, as_of: date | str | No
     with progress.on_stderr() as tell, step(f"Making {printable(output.name)}"):
         analysis = partial(findings_of, outcome, tell)
         data = chosen.make(Dossier(outcome, analysis, partial(_with_its_files, study), partial(_decided, study)))
-    write_whole(output, data)
+    write_output(output, data, Kind.EXPORT, force=force)
 
 
 def _decided(study: Study) -> "Decided | None":

@@ -1,5 +1,6 @@
 import os
 import sys
+import tempfile
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -13,6 +14,13 @@ settings.register_profile("quick", settings.get_profile("seeded"), max_examples=
 settings.register_profile("long", settings.get_profile("seeded"), max_examples=1000)
 settings.load_profile("seeded")
 os.environ.pop("SCORECARD_LEDGER", None)  # the developer's own must never be written to
+
+
+def pytest_configure(config):
+    """Before any test or server starts, so that none touches the developer's own data folder."""
+    home = tempfile.TemporaryDirectory(prefix="scorecard-home-")
+    config.add_cleanup(home.cleanup)
+    os.environ["SCORECARD_HOME"] = home.name
 
 
 @pytest.fixture

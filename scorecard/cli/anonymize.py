@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scorecard.cli.printing import StudyPath
-from scorecard.sources.writing import check_not_an_input, write_whole, write_with_key
+from scorecard.cli.printing import ForceOption, StudyPath
+from scorecard.sources.writing import Kind, check_not_an_input, key_written_with, write_output
 from scorecard.study.errors import refusal
 from scorecard.study.wording import printable, series
 
@@ -24,6 +24,7 @@ def anonymize(
     ],
     key: Annotated[Path, typer.Option("--key", metavar="KEY", help="The file with the real names. Do not share it.")],
     restore: Annotated[bool, typer.Option("--restore", help="Read KEY, and put the names back into STUDY.")] = False,
+    force: ForceOption = False,
 ) -> None:
     """Write a copy that is safe to share, with the same figures."""
     from scorecard.building import anonymize as copies
@@ -34,14 +35,16 @@ def anonymize(
     opened = _open(study, output, *([] if restore else [key]))
     if restore:
         names = read_key(printable(key.name), read_file(key, key.name).data)
-        write_whole(output, _as_named(copies.restore(opened, names, printable(key.name)), output))
+        restored = _as_named(copies.restore(opened, names, printable(key.name)), output)
+        write_output(output, restored, Kind.RESTORED, force=force)
         print(f"Wrote {printable(str(output))}, with the real names.", file=sys.stderr)
         return
     made = copies.anonymize(opened)
     copy, secret = _as_named(made.copy, output), made.key.as_bytes()
     if os.path.lexists(key) and read_file(key, key.name).data != secret:
         raise refusal(printable(str(key)), "it exists, and may be the only key to another copy. Choose another name.")
-    write_with_key(output, copy, key, secret)
+    with key_written_with(output, copy, key, secret):
+        write_output(output, copy, Kind.ANONYMIZED, force=force)
     print(printable(f"Wrote {output}, to share, and {key}, to keep."), file=sys.stderr)
     print(
         printable(f"Check that these, which stay as written, name nobody: {series(made.kept, most=60)}."),

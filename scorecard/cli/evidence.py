@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from scorecard.cli.printing import Format, FormatOption, print_sentence
+from scorecard.cli.printing import ForceOption, Format, FormatOption, print_sentence
 from scorecard.cli.running import GATE_SAID_NO, emit
-from scorecard.sources.writing import check_not_an_input, write_whole
+from scorecard.sources.writing import Kind, check_not_an_input, write_output
 from scorecard.study.wording import count, printable, series
 
 app = typer.Typer(help="Make keys, sign trial files, and verify a signature.")
@@ -36,6 +36,7 @@ def sign(
     expires: Annotated[
         str | None, typer.Option(metavar="DATE", help="Its last good day, or the days from today, such as 180d.")
     ] = None,
+    force: ForceOption = False,
 ) -> None:
     """Sign files as an in-toto Statement in a DSSE envelope."""
     from scorecard.governance import clock
@@ -45,7 +46,8 @@ def sign(
     today = clock.today()
     last_day = None if expires is None else clock.day_to_come("--expires", expires, today)
     check_not_an_input(output, [*files, key])
-    write_whole(output, envelope_for(files, read_private_key(key), output, today, last_day))
+    envelope = envelope_for(files, read_private_key(key), output, today, last_day)
+    write_output(output, envelope, Kind.ENVELOPE, force=force)
     print(printable(f"Signed {count(len(set(files)), 'file')} in {output}."), file=sys.stderr)
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from scorecard.cli.ledger_options import LedgerOption, ledger_to_read
-from scorecard.cli.printing import StudyPath
+from scorecard.cli.printing import ForceOption, StudyPath
 from scorecard.study.wording import printable
 
 _KINDS = "A report (.html), notebook (.ipynb), workbook (.xlsx), memo (.md), the result (.json) or the study (.zip)."
@@ -17,11 +17,12 @@ def export(
     study: StudyPath,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help=_KINDS)],
     ledger: LedgerOption = None,
+    force: ForceOption = False,
 ) -> None:
     """Write a report, a notebook, a workbook, a memo, the result or the whole study as one file."""
     from scorecard import api
     from scorecard.reports.exports.formats import format_of
 
     format_of(output)  # a wrong name need not wait for a large study to load
-    api.export(api.load(study, ledger=ledger_to_read(study, ledger)), output)
+    api.export(api.load(study, ledger=ledger_to_read(study, ledger)), output, force=force)
     print(f"Wrote {printable(str(output))}.", file=sys.stderr)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from scorecard.cli.ledger_options import LedgerOption, ledger_at
-from scorecard.cli.printing import Format, FormatOption, print_report
+from scorecard.cli.printing import ForceOption, Format, FormatOption, print_report
 from scorecard.cli.running import GATE_SAID_NO, emit
-from scorecard.sources.writing import check_not_an_input, write_whole
+from scorecard.sources.writing import Kind, check_not_an_input, write_output
 from scorecard.study.errors import refusal
 from scorecard.study.wording import count, printable
 
@@ -91,6 +91,7 @@ def export(
     number: EventNumber = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")] = None,
     ledger: LedgerOption = None,
+    force: ForceOption = False,
 ) -> None:
     """Write all events as JSON Lines, or what one event keeps: a study, a frozen plan or evidence."""
     with ledger_at(ledger, must_exist=True).reading() as book:
@@ -104,7 +105,7 @@ def export(
         emit(data.decode())
         return
     check_not_an_input(output, [book.ledger.path])
-    write_whole(output, data)
+    write_output(output, data, Kind.EVENTS if number is None else Kind.KEPT_FILE, force=force)
     print(f"Wrote {printable(str(output))}.", file=sys.stderr)
 
 

@@ -9,9 +9,10 @@ import typer
 
 from scorecard import bundled
 from scorecard.cli.commands import COMMANDS, app_for
-from scorecard.cli.ledger_options import load_with_ledger
+from scorecard.cli.ledger_options import ledger_at, load_with_ledger
+from scorecard.cli.printing import ForceOption
 from scorecard.cli.running import emit, run
-from scorecard.sources.writing import write_whole
+from scorecard.sources.writing import Kind, check_not_an_input, write_output
 from scorecard.study.errors import refusal
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -23,6 +24,7 @@ def evaluate_fixture(
         Path | None, typer.Option(metavar="FILE", help="The study to evaluate.", show_default="the bundled example")
     ] = None,
     json_output: Annotated[Path | None, typer.Option(metavar="PATH", help="Also write the result here.")] = None,
+    force: ForceOption = False,
 ) -> None:
     """Print a study's result as JSON. The commands of scorecard work here too."""
     from scorecard.reports.record import as_json
@@ -34,7 +36,8 @@ def evaluate_fixture(
     if json_output:
         if realpath(json_output) in [realpath(path), *(realpath(path.parent / file.name) for file in study.inputs)]:
             raise refusal("--json-output", f"{json_output} is one of the study's own files. Choose another name.")
-        write_whole(json_output, result.encode())
+        check_not_an_input(json_output, [ledger_at(None).path])
+        write_output(json_output, result.encode(), Kind.RESULT, force=force)
     emit(result)
 
 

@@ -21,6 +21,7 @@ class Format(StrEnum):
 
 StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="A fixture, a plan, or a zipped study.")]
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print it.")]
+ForceOption = Annotated[bool, typer.Option("--force", help="Replace the output file, whatever it holds.")]
 
 
 def print_sentence(said: str, output: Format) -> None:

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from scorecard import bundled
-from scorecard.sources.writing import check_not_an_input, write_whole
+from scorecard.cli.printing import ForceOption
+from scorecard.sources.writing import Kind, check_not_an_input, write_output, write_whole
 from scorecard.study.errors import Problems, refusal
 from scorecard.study.wording import printable, quoted
 
@@ -42,12 +43,14 @@ def init(
     success: Success = None,
     sheet: Sheet = None,
     answer: Answer = None,
+    force: ForceOption = False,
 ) -> None:
     """Write a commented plan, fitted to the results if any are given."""
     if output.suffix.lower() not in (".yaml", ".yml"):
         raise refusal(printable(str(output)), "a plan with comments is YAML. End its name in .yaml.")
-    if os.path.lexists(output):
-        raise refusal(printable(str(output)), "it exists, and may hold your edits. Remove it, or choose another name.")
+    if os.path.lexists(output) and not force:  # even unchanged, a plan may have been frozen or approved
+        fix = "Choose another name, or replace it with --force."
+        raise refusal(printable(str(output)), f"it exists, and may hold your edits. {fix}")
     if not results:
         write_whole(output, bundled.PLAN_TEMPLATE.read_bytes())
         _tell(f"Wrote {output}, a fictional plan to fill in. It expects trials.csv beside it.")
@@ -75,6 +78,7 @@ def import_(
     sheet: Sheet = None,
     answer: Answer = None,
     texts: Annotated[bool, typer.Option("--texts", help="Also write each input, output and grader's reason.")] = False,
+    force: ForceOption = False,
 ) -> None:
     """Write results as one table, with a row for each trial."""
     if output.suffix.lower() not in (".csv", ".parquet"):
@@ -90,7 +94,8 @@ def import_(
         problems.add("Results", question.message if has_a_plan else question.with_options)
     problems.raise_if_any()
     table = unified_table(imported, with_texts=texts)
-    write_whole(output, as_csv(table) if output.suffix.lower() == ".csv" else as_parquet(table))
+    data = as_csv(table) if output.suffix.lower() == ".csv" else as_parquet(table)
+    write_output(output, data, Kind.TRIALS, force=force)
     _tell(imported.headline, [*imported.notes, *imported.comparisons])
     _tell(f"Wrote {output}.")
 

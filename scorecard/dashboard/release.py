@@ -56,7 +56,8 @@ def controls(book: Ledger, status: Status) -> None:
                 done = moving.promote(book, session.project())
             else:
                 done = moving.roll_back(book, rollouts.study, reason, named=live.digest if live else None)
-            ledger.done(words.what(done.event) if done.event else "It was there already.")
+            said = words.what(done.event) if done.event else "It was there already."
+            ledger.done(f"{said} {done.warning}".strip())
 
 
 def _why_not_promote(book: Ledger) -> str:

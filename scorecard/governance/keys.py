@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from scorecard.sources.dsse import public_of
 from scorecard.sources.files import read_file
 from scorecard.sources.text import decode
-from scorecard.sources.writing import check_is_new, write_with_key
+from scorecard.sources.writing import check_is_new, key_written_with, write_whole
 from scorecard.study.errors import refusal
 from scorecard.study.signatures import parse_public_key
 from scorecard.study.wording import printable
@@ -25,7 +25,8 @@ def new_keys(name: Path) -> tuple[Path, Path, str]:
         check_is_new(path, "a key is never overwritten")
     private_pem = key.private_bytes(_PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     public_pem = key.public_key().public_bytes(_PEM, serialization.PublicFormat.SubjectPublicKeyInfo)
-    write_with_key(public, public_pem, secret, private_pem)
+    with key_written_with(public, public_pem, secret, private_pem):
+        write_whole(public, public_pem)
     return secret, public, public_of(key)
 
 

@@ -16,6 +16,7 @@ from typing import Any, cast
 
 from scorecard.governance.chain import SCHEMA, Break, Event, Row, event_in, follow, sealed, sha256
 from scorecard.governance.clock import now, stamp
+from scorecard.sources.folders import make_folder, mode_of_new
 from scorecard.study import limits
 from scorecard.study.errors import ScorecardError, refusal
 from scorecard.study.wording import count, printable
@@ -81,8 +82,9 @@ class Ledger:
 
         `alone` waits for readers first, so that none can fail the commit once a file has been changed.
         """
-        with suppress(OSError):  # connecting fails next, and says so
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(OSError):  # it is there already, or connecting fails next and says so
+            make_folder(self.path.parent)
+            self.path.touch(mode_of_new(self.path) & 0o644, exist_ok=False)  # SQLite's own would be for all to read
         with self._transaction("rwc", "BEGIN EXCLUSIVE" if alone else "BEGIN IMMEDIATE") as connection:
             if not self._is_begun(connection):
                 _begin(connection)

@@ -40,7 +40,7 @@ def room_for(size):
 
 def test_a_disk_that_fills_halfway_leaves_the_earlier_file(tmp_path):
     (tmp_path / "result.json").write_text("earlier")
-    code, err = finish("export", EXAMPLE, "-o", tmp_path / "result.json", preexec_fn=room_for(1000))
+    code, err = finish("export", EXAMPLE, "-o", tmp_path / "result.json", "--force", preexec_fn=room_for(1000))
     assert (code, contents(tmp_path)) == (2, {tmp_path / "result.json": b"earlier"})
     assert err.startswith("scorecard error:")
     assert "the file cannot be written" in err

@@ -7,9 +7,16 @@ from typing import Annotated
 import typer
 
 from scorecard.cli.ledger_options import LedgerOption, StudyOption
-from scorecard.cli.printing import Format, FormatOption
+from scorecard.cli.printing import ForceOption, Format, FormatOption
 from scorecard.cli.release.calls import ManifestOption, calling, files_at
-from scorecard.sources.writing import check_is_new, undone_on_failure, write_whole
+from scorecard.sources.writing import (
+    Kind,
+    check_is_new,
+    check_not_an_input,
+    undone_on_failure,
+    write_output,
+    write_whole,
+)
 from scorecard.study.errors import Problems, refusal
 from scorecard.study.wording import count, printable
 
@@ -23,6 +30,7 @@ def triage(
     study: StudyOption = None,
     output: FormatOption = Format.TABLE,
     ledger: LedgerOption = None,
+    force: ForceOption = False,
 ) -> None:
     """List the canary's failed cases, for a person to triage and de-identify."""
     from scorecard.building.table_files import as_csv
@@ -33,13 +41,14 @@ def triage(
     from scorecard.reports.rollout import HOW_TO_TRIAGE
     from scorecard.reports.sentences import Finding
 
-    check_is_new(sheet, "may hold someone's work")
     with calling(study, ledger, output) as call:
+        check_not_an_input(sheet, [*(observations or []), call.ledger.path, *([Path(study)] if study else [])])
         name = call.study()
         with call.ledger.reading() as book:
             watch = watch_of(book, rollouts_in(book, name), manifest)
             waiting = awaiting(book, watch)
-        write_whole(sheet, as_csv(worksheet(waiting, watch, files_at(observations or []))), private=True)
+        listed = as_csv(worksheet(waiting, watch, files_at(observations or [])))
+        write_output(sheet, listed, Kind.FAILED_CASES, force=force, private=True)
         found = Finding(f"Wrote {count(len(waiting), 'failed case')} to {printable(str(sheet))}.", HOW_TO_TRIAGE)
         left = [to_keep(str(sheet))] if len(waiting) else []
         call.finish({"cases": len(waiting)}, Report(Heading(name, "Triage", name), found, [], []), left)

@@ -1,5 +1,6 @@
 """`scorecard release promote`, `canary`, `rollback`, `route` and `status`."""
 
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -40,6 +41,8 @@ def _say_moved(call: Call, moved: "Moved") -> None:
     call.finish(
         {"routing": routing, "routing_file": str(moved.path)}, report, after_a_move(moved.rollouts), moved.event
     )
+    if moved.warning:
+        print(f"scorecard: {moved.warning}", file=sys.stderr)
 
 
 def promote(

@@ -1,7 +1,6 @@
 """A manifest with the files that it names, as a folder or a zip."""
 
 import os
-import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +10,9 @@ from scorecard.governance.ledger import Book
 from scorecard.governance.release.rollouts import Rollout
 from scorecard.sources import archives
 from scorecard.sources.files import read_file
+from scorecard.sources.folders import make_folder
 from scorecard.sources.memory import check_room
+from scorecard.sources.partials import partial_in
 from scorecard.sources.study_zip import zip_of
 from scorecard.sources.text import ZIP
 from scorecard.sources.writing import write_whole
@@ -93,16 +94,16 @@ def write_bundle(path: Path, bundle: Bundle) -> None:
     if data:
         write_whole(path, data)
         return
-    partial = path.absolute().parent / f".scorecard-{os.urandom(6).hex()}.bundle"
     try:
-        for name, content in bundle.files.items():
-            if not Path(os.path.normpath(partial / name)).is_relative_to(os.path.normpath(partial)):
-                raise refusal(place, f"{printable(name)} would lie outside it. Rename that file, and decide again.")
-            write_whole(partial / name, content)
-        if path.is_dir():
-            path.rmdir()
-        partial.rename(path)
+        make_folder(folder := path.absolute().parent)
+        with partial_in(folder, Path.mkdir) as partial:
+            for name, content in bundle.files.items():
+                if not Path(os.path.normpath(partial / name)).is_relative_to(os.path.normpath(partial)):
+                    raise refusal(place, f"{printable(name)} would lie outside it. Rename that file, and decide again.")
+                (partial / name).parent.mkdir(parents=True, exist_ok=True)  # plainly: it must gain no .gitignore
+                write_whole(partial / name, content)
+            if path.is_dir():
+                path.rmdir()
+            partial.rename(path)
     except OSError as error:
         raise refusal(place, f"the folder cannot be written: {error.strerror}. Choose another place.") from None
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)

@@ -22,6 +22,7 @@ from scorecard.governance.release.refusals import (
 from scorecard.governance.release.rollouts import Rollout, Rollouts, rollouts_in
 from scorecard.governance.release.standing import Standing, acting, against_releasing, before_a_decision
 from scorecard.governance.review.gate import Obstacle
+from scorecard.sources.folders import let_others_reach
 from scorecard.sources.writing import undone_on_failure, write_whole
 from scorecard.study import limits
 from scorecard.study.errors import ScorecardError
@@ -33,6 +34,7 @@ class Moved(NamedTuple):
     rollouts: Rollouts
     path: Path
     routing: routing.Routing
+    warning: str  # if another file was in the routing file's place
 
 
 def promote(ledger: Ledger, project: Project, path: Path | None = None) -> Moved:
@@ -88,7 +90,7 @@ def roll_back(
         why = printable(" ".join(reason.split()))[: limits.TEXT_LENGTH]  # no wording is worth refusing for
         to = rollouts.landing(rollout)
         move = ROLLBACK, rollout, {"stage": rollout.stage, "reason": why, "to": to and to.as_json()}
-        return _move(book, rollouts, path, None if rollout.rolled_back else move)
+        return _move(book, rollouts, path, None if rollout.rolled_back else move, is_urgent=True)
 
 
 def write_again(ledger: Ledger, study: str, path: Path | None = None) -> Moved:
@@ -101,8 +103,13 @@ def write_again(ledger: Ledger, study: str, path: Path | None = None) -> Moved:
 
 def roll_back_the_file(path: Path, found: routing.Routing) -> routing.Routing:
     """The way out when the ledger is lost, locked or broken."""
-    write_whole(path, readable_bytes(withdrawn := routing.rolled_back(found)))
+    _write_routing(path, readable_bytes(withdrawn := routing.rolled_back(found)))
     return withdrawn
+
+
+def _write_routing(path: Path, content: bytes) -> None:
+    write_whole(path, content, for_others=True)
+    let_others_reach(path)
 
 
 def _move(
@@ -111,12 +118,16 @@ def _move(
     typed: Path | None,
     move: tuple[str, Rollout, dict[str, Any]] | None,
     undo: ExitStack | None = None,
+    *,
+    is_urgent: bool = False,
 ) -> Moved:
     ledger, event = book.ledger, None
     usual = routing.usual_place(ledger, before)
-    path = typed or usual
+    path, warning = typed or usual, ""
     is_the_usual = before.last_move is not None and os.path.realpath(path) == os.path.realpath(usual)
-    if not is_the_usual:
+    if is_urgent and is_the_usual:
+        path, warning = routing.make_room(path, before.study)
+    else:
         routing.check_is_free(path, before.study)
     if move:
         kind, rollout, data = move
@@ -131,10 +142,10 @@ def _move(
     def put(place: Path) -> None:
         if undo:
             undo.enter_context(undone_on_failure(place, content, unless=ledger.has_recorded(event)))
-        write_whole(place, content)
+        _write_routing(place, content)
 
     put(path)
     for other in (each for each, found in routing.copies(ledger, after).items() if found != written):
         with suppress(ScorecardError):  # status says so
             put(other)
-    return Moved(event, after, path, written)
+    return Moved(event, after, path, written, warning)

@@ -106,6 +106,27 @@ def against_the_file(ledger: Ledger, rollouts: Rollouts) -> Iterator[Obstacle]:
         yield Obstacle("rolled_back", reason, ("release", "rollback", "--manifest", rollout.digest[:SHORT]))
 
 
+def _is_free(path: Path, study: str) -> bool:
+    """By what it says and not by who wrote it, so that anyone with the ledger can move the traffic."""
+    if not os.path.exists(path) or (path.is_file() and not path.stat().st_size):  # noqa: PTH110 (Path's can raise)
+        return True
+    return (_however_damaged(path) or {}).get("study") == study
+
+
 def check_is_free(path: Path, study: str) -> None:
-    if os.path.lexists(path) and (_however_damaged(path) or {}).get("study") != study:
-        raise refusal(printable(str(path)), "this is not this study's routing file. Name another with --routing.")
+    if not _is_free(path, study):
+        fix = "Move it away, or name another with --routing."
+        raise refusal(printable(str(path)), f"this is not this study's routing file. {fix}")
+
+
+def make_room(path: Path, study: str) -> tuple[Path, str]:
+    """For a rollback, which must neither wait nor destroy a file. Where to write, and what people must be told."""
+    if _is_free(path, study):
+        return path, ""
+    real = Path(os.path.realpath(path))
+    beside = real.with_stem(f"{real.stem}-{os.urandom(3).hex()}")
+    if real.is_file() and not read_routing(real):  # it may be this study's, damaged, and the gateway looks only here
+        with suppress(OSError):
+            real.rename(beside)
+            return path, printable(f"What was at {path} is no routing file. It is kept as {beside.name}.")
+    return beside, printable(f"{path} is not this study's routing file any more. Point the gateway to {beside}.")

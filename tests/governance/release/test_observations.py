@@ -221,6 +221,8 @@ def test_failed_cases_are_triaged_and_the_kept_ones_must_pass_in_the_next_versio
     assert (record["fixture_version"], record["eligible"]) == ("v2", [])
     assert studies.candidates(record)["new"]["gate_failures"] == ["must_pass_unverified"]
     assert "customer" not in json.dumps(team.events())
+    assert team.does("triage", "-o", "failed.csv")["cases"] == 2  # nobody had worked in that file
+    sheet.assign(keep="yes").to_csv("failed.csv", index=False)
     assert "it exists" in team.project.refused("release", "triage", "-o", "failed.csv")
 
 
