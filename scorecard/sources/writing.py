@@ -36,13 +36,13 @@ _COPIES = (Kind.TRIALS, Kind.RESTORED, Kind.KEPT_FILE)
 def write_output(path: Path, data: bytes, kind: Kind, *, force: bool = False, private: bool = False) -> None:
     """Without `force` it replaces only Scorecard's own earlier output of that kind, unchanged since."""
     if not force:
-        check_may_replace(path, data, kind)
+        _check_may_replace(path, data, kind)
     with suppress(OSError):  # without a receipt, it takes --force to replace this file
         _receipt(path, hashlib.sha256(data).hexdigest(), kind).touch()
     write_whole(path, data, private=private)
 
 
-def check_may_replace(path: Path, data: bytes, kind: Kind) -> None:
+def _check_may_replace(path: Path, data: bytes, kind: Kind) -> None:
     if not os.path.isfile(path) or not path.stat().st_size:  # noqa: PTH113 (Path's raises on a name that is too long)
         return  # an empty file, as mktemp makes it, holds nobody's work
     with suppress(OSError), path.open("rb") as file:
@@ -50,7 +50,8 @@ def check_may_replace(path: Path, data: bytes, kind: Kind) -> None:
         if found == hashlib.sha256(data).hexdigest() or _receipt(path, found, kind).exists():
             return
     cause = f"it exists, and is no unchanged {kind} that you made with Scorecard on this machine."
-    raise refusal(printable(str(path)), f"{cause} Choose another name, or replace it with --force (force=True).")
+    in_python = " (in Python, force=True)" if kind is Kind.EXPORT else ""
+    raise refusal(printable(str(path)), f"{cause} Choose another name, or replace it with --force{in_python}.")
 
 
 def _receipt(path: Path, digest: str, kind: Kind) -> Path:
