@@ -63,8 +63,7 @@ def verify(
     from scorecard.governance.keys import read_public_key
     from scorecard.reports.record import json_text
 
-    found, faults = verify_envelope(envelope, read_public_key(key), clock.today())
-    files, until = dict(found.subjects) if found else {}, found and found.expires_on
+    files, until, faults = verify_envelope(envelope, read_public_key(key), clock.today())
     if output is Format.JSON:
         problems = [each._asdict() for each in faults]
         emit(json_text({"valid": not faults, "problems": problems, "files": files, "expires_on": until and str(until)}))

@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from scorecard.sources import dsse
 from scorecard.sources.files import read_file
-from scorecard.sources.signed_files import Attested, attested
+from scorecard.sources.signed_files import Attested, NoEvidenceError, attested
 from scorecard.study.errors import refusal
 from scorecard.study.wording import printable
 
@@ -21,6 +21,12 @@ class Fault(NamedTuple):
     code: str
     file: str
     reason: str
+
+
+class Verified(NamedTuple):
+    files: dict[str, str]  # by their SHA-256, and only what that key vouches for
+    expires_on: date | None
+    faults: list[Fault]
 
 
 def envelope_for(
@@ -36,24 +42,49 @@ def envelope_for(
     return dsse.sign(dsse.Statement(subjects, dsse.EVIDENCE, dates), key)
 
 
-def verify_envelope(path: Path, key: str, today: date) -> tuple[Attested | None, list[Fault]]:
-    """What it says is given, and its files are opened, only if that key signed it."""
+def verify_envelope(path: Path, key: str, today: date) -> Verified:
+    """Of a bundle, the statements count that this key signed. No other statement's files are opened."""
     file = read_file(path, str(path))
+
+    def refused(code: str, cause: object) -> Verified:
+        return Verified({}, None, [Fault(code, file.name, f"{file.name} {cause}.")])
+
     try:
         found = attested(file, {"the key": key})
     except dsse.UnreadableError as error:
-        return None, [Fault("signature_altered", file.name, f"{file.name} {error}.")]
-    if found.signer is None:
-        return None, [Fault("signature_untrusted", file.name, f"{file.name} is not signed by this key.")]
-    if not found.is_intact:
-        return None, [Fault("signature_altered", file.name, f"{file.name} has been altered since it was signed.")]
-    faults = []
-    for name, digest in found.subjects.items():
-        signed, shown = Path(os.path.normpath(path.parent / name)), printable(name)
-        if not os.path.isfile(signed):  # noqa: PTH113 (Path's raises on a name that is too long)
-            faults.append(Fault("file_missing", shown, f"{shown} is not there. Paths are relative to the envelope."))
-        elif read_file(signed, name).input.sha256 != digest:
-            faults.append(Fault("signature_altered", shown, f"{shown} has been altered since it was signed."))
-    if found.expires_on and found.expires_on < today:
-        faults.append(Fault("signature_expired", file.name, f"{file.name} expired on {found.expires_on}."))
-    return found, faults
+        return refused("signature_missing" if isinstance(error, NoEvidenceError) else "signature_altered", error)
+    if not (found := [each for each in found if each.signer]):
+        return refused("signature_untrusted", "is not signed by this key")
+    if not (found := [each for each in found if each.is_intact]):
+        return refused("signature_altered", "has been altered since it was signed")
+    claims: dict[str, list[Attested]] = {}
+    for statement in found:
+        for name in statement.subjects:
+            claims.setdefault(name, []).append(statement)
+    if not claims:
+        return refused("signature_missing", "gives no file a name of its own, so it signs nothing")
+    files, ends, faults = {}, [], []
+    for name, statements in claims.items():
+        best, fault = _best_for(Path(os.path.normpath(path.parent / name)), name, statements)
+        faults += [fault] if fault else []
+        if best:
+            files[name] = best.subjects[name]
+            ends += [best.expires_on] if best.expires_on else []
+    if (expires_on := min(ends, default=None)) and expires_on < today:
+        faults.append(Fault("signature_expired", file.name, f"{file.name} expired on {expires_on}."))
+    return Verified(files, expires_on, faults)
+
+
+def _best_for(path: Path, name: str, statements: list[Attested]) -> tuple[Attested | None, Fault | None]:
+    """As at the gate, one good statement is enough for a file."""
+    shown = printable(name)
+    vouching = [each for each in statements if not each.says_failed]
+    vouching.sort(key=lambda each: each.expires_on or date.max, reverse=True)
+    if not vouching:
+        return None, Fault("signature_missing", shown, f"{shown} is not vouched for: its statement says FAILED.")
+    if not os.path.isfile(path):  # noqa: PTH113 (Path's raises on a name that is too long)
+        return vouching[0], Fault("file_missing", shown, f"{shown} is not there. Paths are relative to the envelope.")
+    digest = read_file(path, name).input.sha256
+    if matching := [each for each in vouching if each.subjects[name] == digest]:
+        return matching[0], None
+    return vouching[0], Fault("signature_altered", shown, f"{shown} has been altered since it was signed.")

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import re
 from base64 import b64decode, b64encode
+from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -19,6 +21,7 @@ PAYLOAD_TYPE = "application/vnd.in-toto+json"
 EVIDENCE = "urn:scorecard:evidence:v1"
 APPROVAL = "urn:scorecard:approval:v1"
 MANIFEST = "urn:scorecard:manifest:v1"
+_PAYLOAD_TYPES = re.compile(r"application/vnd\.in-toto(\.[\w.-]+)?\+json", re.ASCII)  # perhaps a predicate's own
 _STATEMENT_TYPES = ("https://in-toto.io/Statement/v1", "https://in-toto.io/Statement/v0.1")
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, RecursionError, ScorecardError)
 
@@ -37,9 +40,12 @@ class Envelope(NamedTuple):
     payload: bytes
     signatures: list[tuple[str, bytes]]  # each with the id of its key, which is only a hint
     statement: Statement  # not to be believed before `is_signed_by`
+    payload_type: str
+    nameless: frozenset[str]  # the SHA-256 of subjects that have no name of their own
+    is_plain: bool  # as Scorecard writes one: alone in its file, of the usual type, and every subject a named file
 
     def is_signed_by(self, key: str) -> bool:
-        public, message = Ed25519PublicKey.from_public_bytes(raw_key(key)), _encoded(self.payload)
+        public, message = Ed25519PublicKey.from_public_bytes(raw_key(key)), _encoded(self.payload, self.payload_type)
         for _, signature in self.signatures:
             with suppress(InvalidSignature):
                 public.verify(signature, message)
@@ -75,9 +81,9 @@ def sign(statement: Statement, private: Ed25519PrivateKey) -> bytes:
     return _written(payload, [(key_id(public_of(private)), private.sign(_encoded(payload)))])
 
 
-def _encoded(payload: bytes) -> bytes:
+def _encoded(payload: bytes, payload_type: str = PAYLOAD_TYPE) -> bytes:
     """DSSE's pre-authentication encoding: what is signed."""
-    return f"DSSEv1 {len(PAYLOAD_TYPE)} {PAYLOAD_TYPE} {len(payload)} ".encode() + payload
+    return f"DSSEv1 {len(payload_type)} {payload_type} {len(payload)} ".encode() + payload
 
 
 def _written(payload: bytes, signatures: list[tuple[str, bytes]]) -> bytes:
@@ -87,10 +93,38 @@ def _written(payload: bytes, signatures: list[tuple[str, bytes]]) -> bytes:
 
 
 def read_envelope(data: bytes) -> Envelope:
+    """One of Scorecard's own, such as an approval or a manifest."""
+    if not (envelope := read_envelopes(data)[0]).is_plain:
+        raise UnreadableError("is not as Scorecard writes an envelope")
+    return envelope
+
+
+def read_envelopes(data: bytes) -> list[Envelope]:
+    """One envelope, or those of an in-toto bundle: JSON Lines, in which a line that is not understood is ignored."""
     if len(data) > limits.ENVELOPE_BYTES:
         raise UnreadableError(f"is larger than {limits.ENVELOPE_BYTES // limits.MEGABYTE} MB, the limit of an envelope")
+    text = ""
     try:
-        written = json.loads(decode("", data)[0])
+        written = json.loads(text := decode("", data)[0])
+    except _DAMAGE:
+        return _in_bundle(text)
+    return [_envelope(written)]
+
+
+def _in_bundle(text: str) -> list[Envelope]:
+    envelopes: list[Envelope] = []
+    for at, line in enumerate(re.finditer(r"(?m)^[ \t]*\{.*", text)):
+        if at == limits.ATTESTATIONS:
+            raise UnreadableError(f"has more than {limits.ATTESTATIONS:,} attestations, which is the limit")
+        with suppress(*_DAMAGE):
+            envelopes.append(_envelope(json.loads(line[0]))._replace(is_plain=False))
+    if not envelopes:
+        raise UnreadableError("is no DSSE envelope or in-toto bundle, or is damaged")
+    return envelopes
+
+
+def _envelope(written: Any) -> Envelope:
+    try:
         payload, kind = _decoded(written["payload"]), written["payloadType"]
         signatures = [(str(each.get("keyid") or ""), _decoded(each["sig"])) for each in written["signatures"]]
     except _DAMAGE:
@@ -98,9 +132,13 @@ def read_envelope(data: bytes) -> Envelope:
     if len(signatures) > limits.SIGNATURES:
         raise UnreadableError(f"has more than {limits.SIGNATURES} signatures, which is the limit")
     with suppress(*_DAMAGE):
-        if kind == PAYLOAD_TYPE:
-            return Envelope(payload, signatures, _statement(json.loads(payload)))
-    raise UnreadableError("holds no in-toto Statement that names each file once with its SHA-256, or is damaged")
+        said = json.loads(payload)
+        if _PAYLOAD_TYPES.fullmatch(kind) and said["_type"] in _STATEMENT_TYPES and said["subject"]:
+            files, nameless = _files_in(said["subject"])
+            statement = Statement(files, str(said["predicateType"]), dict(said.get("predicate") or {}))
+            is_plain = kind == PAYLOAD_TYPE and len(files) == len(said["subject"])
+            return Envelope(payload, signatures, statement, kind, nameless, is_plain)
+    raise UnreadableError("holds no in-toto Statement, or is damaged")
 
 
 def _decoded(text: str) -> bytes:
@@ -108,8 +146,11 @@ def _decoded(text: str) -> bytes:
     return b64decode(text.replace("-", "+").replace("_", "/") + "=" * (-len(text) % 4), validate=True)
 
 
-def _statement(written: Any) -> Statement:
-    subjects = {each["name"].replace("\\", "/"): each["digest"]["sha256"].lower() for each in written["subject"]}
-    if written["_type"] not in _STATEMENT_TYPES or not 0 < len(subjects) == len(written["subject"]):
-        raise ValueError("no statement")
-    return Statement(subjects, str(written["predicateType"]), dict(written.get("predicate") or {}))
+def _files_in(subjects: Any) -> tuple[dict[str, str], frozenset[str]]:
+    """A subject may have no SHA-256, as a git commit has none. It may have no name, or share one with another."""
+    by_name: dict[str, set[str]] = defaultdict(set)
+    for each in subjects:
+        if digest := each["digest"].get("sha256"):
+            by_name[(each.get("name") or "").replace("\\", "/")].add(digest.lower())
+    files = {name: min(digests) for name, digests in by_name.items() if name not in ("", "_") and len(digests) == 1}
+    return files, frozenset(digest for name in by_name.keys() - files.keys() for digest in by_name[name])

@@ -104,7 +104,7 @@ def _json(
     rows = rows_of(name, values)
     document = next(iter(values.values())) if len(values) == 1 else None
     first = next(iter(rows.values()), None)
-    if isinstance(document, dict) and {"payloadType", "signatures"} <= document.keys():
+    if any(isinstance(each, dict) and {"payloadType", "signatures"} <= each.keys() for each in (document, first)):
         return Summary("json", "this is a signature, and holds no trials. Name it under the plan's envelopes only.")
     if source.format != "json":
         if promptfoo.is_export(document):

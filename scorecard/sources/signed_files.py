@@ -2,9 +2,10 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scorecard.sources import dsse
 from scorecard.sources.files import File, Files
@@ -13,10 +14,16 @@ from scorecard.study.notes import BAD_ENVELOPE, NO_ENVELOPE, SIGNED_NOT_READ
 from scorecard.study.notice import Notice
 from scorecard.study.plan import Plan
 from scorecard.study.signatures import Signing
-from scorecard.study.study import Input
+from scorecard.study.study import Input, Study
 from scorecard.study.wording import printable
 
-_BEST_FIRST = ("valid", "altered", "untrusted")
+_BEST_FIRST = ("valid", "altered", "untrusted", "missing")
+# Where in-toto's test result and SLSA's verification summary (v1 and v0.1) give their verdict.
+_VERDICTS = ("result", "verificationResult", "verification_result")
+
+
+class NoEvidenceError(dsse.UnreadableError):
+    """It is a valid statement, but about no file."""
 
 
 class Attested(NamedTuple):
@@ -29,6 +36,9 @@ class Attested(NamedTuple):
     key_id: str
     signed_on: date | None
     expires_on: date | None
+    says_failed: bool
+    nameless: frozenset[str]
+    is_plain: bool
 
 
 class Signed(NamedTuple):
@@ -37,21 +47,46 @@ class Signed(NamedTuple):
     notices: list[Notice]
 
 
-def attested(file: File, keys: Mapping[str, str]) -> Attested:
-    """Any predicate vouches for its subjects, but for those of a release. Only our own has dates."""
-    envelope = dsse.read_envelope(file.data)
+def attested(file: File, keys: Mapping[str, str]) -> list[Attested]:
+    """Those of its statements that are about files, in an order that does not depend on a bundle's."""
+    envelopes = sorted(dsse.read_envelopes(file.data), key=lambda each: (each.payload, each.signatures))
+    found = []
+    for envelope in envelopes:
+        try:
+            found.append(_attested(file.name, envelope, keys))
+        except dsse.UnreadableError:
+            if len(envelopes) == 1:  # in a bundle, the others still count
+                raise
+    if not any(each.subjects or each.nameless for each in found):
+        raise NoEvidenceError("gives the SHA-256 of no trial file (a git commit or another digest does not count)")
+    return [each for each in found if each.subjects or each.nameless]
+
+
+def _attested(name: str, envelope: dsse.Envelope, keys: Mapping[str, str]) -> Attested:
+    """Any predicate vouches for its subjects, but for those of a release and one that failed. Only ours has dates."""
     subjects, kind, predicate = envelope.statement
     if kind in (dsse.APPROVAL, dsse.MANIFEST):
         raise dsse.UnreadableError("is an approval or a release manifest, which vouches for no trials")
-    holding = [name for name in sorted(keys) if envelope.is_signed_by(keys[name])]
-    signer = next(iter(holding or [name for name in sorted(keys) if envelope.names(keys[name])]), None)
+    holding = [each for each in sorted(keys) if envelope.is_signed_by(keys[each])]
+    signer = next(iter(holding or [each for each in sorted(keys) if envelope.names(keys[each])]), None)
     key_id = dsse.key_id(keys[signer]) if signer else printable(next(iter(dict(envelope.signatures)), "")[:64])
     dates = [predicate.get(key) if kind == dsse.EVIDENCE else None for key in ("signed_on", "expires_on")]
     try:
         signed_on, expires_on = (None if each is None else date.fromisoformat(each) for each in dates)
     except (ValueError, TypeError):
         raise dsse.UnreadableError("has a date that is not written YYYY-MM-DD") from None
-    return Attested(file.name, subjects, signer, bool(holding), key_id, signed_on, expires_on)
+    return Attested(
+        name=name,
+        subjects=subjects,
+        signer=signer,
+        is_intact=bool(holding),
+        key_id=key_id,
+        signed_on=signed_on,
+        expires_on=expires_on,
+        says_failed=any(str(predicate.get(key)).upper().startswith("FAIL") for key in _VERDICTS),
+        nameless=envelope.nameless,
+        is_plain=envelope.is_plain,
+    )
 
 
 def read_signatures(plan: Plan, gathered: Gathered, files: Files | None) -> Signed:
@@ -71,7 +106,7 @@ def _envelopes(plan: Plan, files: Files) -> tuple[list[Attested], set[Input], li
         for file in map(files.read, names):
             inputs.add(file.input)
             try:
-                envelopes.append(attested(file, plan.trusted_keys))
+                envelopes += attested(file, plan.trusted_keys)
             except dsse.UnreadableError as error:
                 notices.append(Notice(BAD_ENVELOPE, file=file.name, text=str(error)))
     return envelopes, inputs, notices
@@ -91,11 +126,12 @@ class _Claims:
     def __init__(self, envelopes: list[Attested]) -> None:
         self._by_base: dict[str, list[tuple[str, str, Attested]]] = defaultdict(list)
         self._paths: dict[str, str] = {}
+        self.nameless = {digest for each in envelopes if each.is_intact for digest in each.nameless}
         for envelope in envelopes:
             for name, digest in envelope.subjects.items():
                 path = posixpath.normpath(posixpath.join(posixpath.dirname(envelope.name), printable(name)))
                 self._by_base[posixpath.basename(path)].append((path, digest, envelope))
-                self._paths |= {digest: path} if envelope.is_intact else {}
+                self._paths |= {digest: path} if envelope.is_intact and not envelope.says_failed else {}
 
     def about(self, file: Input) -> list[tuple[str, Attested]]:
         """A signed path may be the longer one: an upload has no folders, and a pipeline may have more."""
@@ -115,16 +151,26 @@ class _Claims:
 
 
 def _signing(file: Input, candidates: tuple[str, ...], claims: _Claims, plan: Plan) -> Signing:
-    found = [_judged(file, candidates, *claim) for claim in claims.about(file)]
-    if found:
+    def best(about: list[tuple[str, Attested]]) -> Signing:
+        found = [_judged(file, candidates, *claim) for claim in about]
         latest_first = sorted(found, key=lambda each: each.expires_on or date.max, reverse=True)
-        return min(latest_first, key=lambda each: _BEST_FIRST.index(each.state))
+        unsigned = Signing(file.name, candidates, "missing", _why_unsigned(file, claims, plan))
+        return min(latest_first, key=lambda each: _BEST_FIRST.index(each.state), default=unsigned)
+
+    now = best(about := claims.about(file))
+    earlier = best([(digest, each._replace(says_failed=False)) for digest, each in about if each.is_plain])
+    return now if earlier == now else now._replace(earlier=earlier)
+
+
+def _why_unsigned(file: Input, claims: _Claims, plan: Plan) -> str:
     detail = "is not signed"
     if other := claims.other_name(file):
         detail += f" under this name: the same bytes are signed as {other}"
+    elif file.sha256 in claims.nameless:
+        detail += " under its name: the statement that has its digest must give that name too, and only once"
     elif not plan.trusted_keys or not plan.envelopes:
         detail += f": the plan lists no {'envelopes' if plan.trusted_keys else 'trusted_keys'}"
-    return Signing(file.name, candidates, "missing", detail)
+    return detail
 
 
 def _judged(file: Input, candidates: tuple[str, ...], digest: str, envelope: Attested) -> Signing:
@@ -133,7 +179,21 @@ def _judged(file: Input, candidates: tuple[str, ...], digest: str, envelope: Att
         return found._replace(state="untrusted", detail="is signed by a key that the plan does not trust")
     if not envelope.is_intact:
         return found._replace(state="altered", detail=f"has a signature, in {envelope.name}, that was altered")
+    if envelope.says_failed:
+        return found._replace(
+            state="missing", detail=f"is not vouched for: its statement in {envelope.name} says FAILED"
+        )
     found = found._replace(signer=envelope.signer, signed_on=envelope.signed_on, expires_on=envelope.expires_on)
     if digest != file.sha256:
         return found._replace(state="altered", detail=f"has been altered since {envelope.signer} signed it")
     return found
+
+
+def as_recorded(study: Study, recorded: Iterable[Mapping[str, Any]]) -> Study:
+    """For a release's bundle: one that was approved under the earlier reading of a signature verifies under that."""
+    states = {row["file"]: row["state"] for row in recorded}
+    signings = (
+        each.earlier if each.earlier and each.on(study.as_of).state != states.get(each.file) else each
+        for each in study.signings
+    )
+    return replace(study, signings=tuple(signings))

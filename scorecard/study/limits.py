@@ -30,6 +30,7 @@ CHECKS = 200
 STAGES = 20
 ENVELOPE_BYTES = 50 * MEGABYTE
 SIGNATURES = 20  # in one envelope
+ATTESTATIONS = 1000  # in one in-toto bundle
 SUBJECT_FILES = 200_000
 CHECKED_FILE_BYTES = 100 * MEGABYTE  # of evidence, a script, an anchor, a test report or a file that is searched
 KEPT_OUTPUT_BYTES = MEGABYTE  # the end of what a command printed

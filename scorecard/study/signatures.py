@@ -63,6 +63,8 @@ class Signing(NamedTuple):
     key_id: str | None = None
     signed_on: date | None = None
     expires_on: date | None = None
+    # As Scorecard 0.2 read it, where that differs: it knew only plain envelopes, and believed one that says FAILED.
+    earlier: "Signing | None" = None
 
     def on(self, day: date) -> "Signing":
         if self.state == "valid" and self.expires_on and self.expires_on < day:

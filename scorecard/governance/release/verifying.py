@@ -31,6 +31,7 @@ from scorecard.governance.workspace import Workspace
 from scorecard.selection.outcome import Outcome, select
 from scorecard.sources import dsse
 from scorecard.sources.load import among
+from scorecard.sources.signed_files import as_recorded
 from scorecard.sources.study_files import is_clutter
 from scorecard.study.checklist import Checklist, result_in
 from scorecard.study.errors import ScorecardError
@@ -183,7 +184,8 @@ def _study(
     # By digest alone, since an upload's names have no folders.
     if sorted(each.sha256 for each in project.beside.opened.values()) != sorted(decision.digests.trials.values()):
         faults.insert(0, _OTHER_TRIALS)
-    outcome = select(replace(project.opened.study, on_record=checklist), aggregates=project.aggregates)
+    study = as_recorded(project.opened.study, json.loads(files[RESULT_FILE]).get("signatures", ()))
+    outcome = select(replace(study, on_record=checklist), aggregates=project.aggregates)
     found = differences(json.loads(files[RESULT_FILE]), json.loads(describe(outcome)), outcome, decision.candidate)
     if found:
         faults.append(Fault("result_differs", RESULT_FILE, _summary(found)))

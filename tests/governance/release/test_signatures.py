@@ -4,6 +4,8 @@ import base64
 import hashlib
 import json
 import os
+import zipfile
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -78,6 +80,97 @@ def test_we_accept_what_securesystemslib_and_in_toto_sign(team, spelling):
     assert (verified(team, "theirs.json"), team.plan(envelopes="theirs.json").blocked()) == ([], {})
     team.write({"runs/new.csv": trials_of("new").replace("300", "299")})
     assert team.blocked() == {"new": ["signature_altered"]}
+
+
+TEST_RESULT = "https://in-toto.io/attestation/test-result/v0.1"
+COMMIT = {"digest": {"gitCommit": "d2" * 20}}
+NOBODY = {name: ["signature_missing"] for name in RUNS}
+
+
+def subjects_of(*names):
+    return [
+        {"name": f"runs/{name}.csv", "digest": {"sha256": hashlib.sha256(trials_of(name).encode()).hexdigest()}}
+        for name in names
+    ]
+
+
+def theirs(subjects, kind=TEST_RESULT, predicate=None, media_type="application/vnd.in-toto+json", key="ci.pem"):
+    """One line, which in-toto's library finds valid and securesystemslib has signed."""
+    described = [ResourceDescriptor(**each).pb for each in subjects]
+    (statement := Statement(described, kind, predicate or {"result": "PASSED"})).validate()
+    envelope = Envelope(MessageToJson(statement.pb).encode(), media_type, {})
+    envelope.sign(CryptoSigner(load_pem_private_key(Path(key).read_bytes(), None)))
+    return json.dumps(envelope.to_dict())
+
+
+def read_as(team, *lines, name="theirs.intoto.jsonl"):
+    """What verify finds wrong, and whom the gate blocks."""
+    team.write({name: "\n".join(lines) + "\n"})
+    found = verified(team, name), team.plan(envelopes=name).blocked()
+    assert "damaged" not in json.dumps(team.project.evaluate())
+    return found
+
+
+def test_a_predicates_own_media_type_counts_and_is_covered_by_the_signature(team):
+    line = theirs(subjects_of(*RUNS), media_type="application/vnd.in-toto.test-result+json")
+    assert read_as(team, line) == ([], {})
+    assert read_as(team, line.replace(".test-result+", "+"))[1] == {name: ["signature_altered"] for name in RUNS}
+
+
+def test_subjects_that_are_no_named_files_sign_nothing_and_spoil_nothing(team):
+    nameless = [{"digest": each["digest"]} for each in subjects_of(*RUNS)]
+    assert read_as(team, theirs([COMMIT, nameless[0], *subjects_of(*RUNS)])) == ([], {})
+    for subjects, words in (([COMMIT], "a git commit"), (nameless, "must give that name")):
+        assert read_as(team, theirs(subjects)) == ([("signature_missing", "theirs.intoto.jsonl")], NOBODY)
+        assert words in json.dumps(team.project.evaluate())
+
+
+def test_a_bundle_counts_line_by_line_in_any_order(team):
+    lines = [
+        theirs(subjects_of("old", "new")),
+        theirs(subjects_of("fast"), "https://slsa.dev/provenance/v1", {"buildDefinition": {}}),
+        theirs(subjects_of("slow"), key="risk.pem"),
+        theirs([COMMIT]),
+        '{"payloadType": "application/vnd.other+cbor", "payload": "", "signatures": []}',
+        "not understood",
+    ]
+    records = []
+    for order in (lines, lines[::-1]):
+        assert read_as(team, *order) == ([], {"slow": ["signature_untrusted"]})
+        records.append(team.project.evaluate()["signatures"])
+    assert records[0] == records[1]
+    team.write({"runs/fast.csv": trials_of("fast").replace("100", "99")})
+    assert verified(team, "theirs.intoto.jsonl") == [("signature_altered", "runs/fast.csv")]
+    team.write({"theirs.intoto.jsonl": "\n".join(lines[:4])})
+    assert "this is a signature" in team.project.refused("import", "theirs.intoto.jsonl", "-o", "table.csv")
+    team.write({"theirs.intoto.jsonl": "{}\n" * 1000 + lines[0]})
+    assert "more than 1,000 attestations" in json.dumps(team.project.evaluate())
+
+
+@pytest.mark.parametrize(
+    ("kind", "key"),
+    [
+        (TEST_RESULT, "result"),
+        ("https://slsa.dev/verification_summary/v1", "verificationResult"),
+        ("https://slsa.dev/verification_summary/v0.1", "verification_result"),
+    ],
+)
+def test_a_statement_that_says_failed_vouches_for_nothing(team, kind, key):
+    failed, passed = theirs(subjects_of(*RUNS), kind, {key: "FAILED"}), theirs(subjects_of("old", "fast", "slow"))
+    assert read_as(team, failed) == ([("signature_missing", f"runs/{name}.csv") for name in RUNS], NOBODY)
+    assert "says FAILED" in json.dumps(team.project.evaluate()["ineligible"])
+    assert read_as(team, failed, passed) == ([("signature_missing", "runs/new.csv")], {"new": ["signature_missing"]})
+
+
+def test_a_bundle_that_was_approved_under_the_earlier_reading_verifies(team):
+    """Scorecard 0.2 made it. It believed the statement on new that says FAILED, and could not read the one on fast."""
+    sample = studies.ROOT / "tests/samples/release-before-in-toto-forms"
+    assert team.problems(sample / "bundle.zip", key=sample / "release.pub") == []
+    with zipfile.ZipFile(sample / "bundle.zip") as bundle:
+        bundle.extractall("unpacked")
+    assert json.loads(Path("unpacked/result.json").read_bytes())["eligible"][0]["id"] == "new"
+    now = team.project.json("evaluate", "unpacked/study/plan.json")
+    assert [each["id"] for each in now["eligible"]] == ["fast", "old"]
 
 
 def test_verify_says_what_does_not_hold(team):
