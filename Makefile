@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 ON_ALL_CORES := --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run test test-browser test-walk-through test-strict test-gate lint check-install check-shared check-limits check-sessions fuzz lock examples schemas simulate simulate-canary bench
+.PHONY: run test test-browser test-walk-through test-strict test-gate lint check-install check-shared check-limits check-sessions check-provider fuzz lock examples schemas simulate simulate-canary bench
 
 run: $(INSTALLED)
 	$(BIN)/scorecard ui $(ARGS)
@@ -58,6 +58,10 @@ fuzz: $(INSTALLED)
 # About 10 minutes: twenty browser sessions at once, twice, and the server's memory once they have left.
 check-sessions: $(INSTALLED)
 	$(BIN)/python -m pytest tests/browser/check_sessions.py
+
+# Sign-in against a real OpenID Connect provider on loopback. It needs Debian's glewlwyd.
+check-provider: $(INSTALLED)
+	$(BIN)/python -m pytest tests/browser/check_real_provider.py
 
 # About half an hour. It runs one process for each core, so each gets one thread.
 simulate: $(INSTALLED)

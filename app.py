@@ -5,7 +5,7 @@ from starlette.middleware import Middleware
 from streamlit.navigation.page import Page
 
 from scorecard.bundled import PAGES
-from scorecard.dashboard import blind, door, ledger, memory, server, show
+from scorecard.dashboard import blind, door, ledger, memory, server, show, sign_in_routes
 from scorecard.dashboard.build import state
 from scorecard.reports.sentences import Finding
 
@@ -80,6 +80,6 @@ app = st.App(
     main,
     lifespan=memory.sweeping,
     secrets=door.secrets(),
-    middleware=[Middleware(door.keep_strangers_out)],
+    middleware=[Middleware(door.keep_strangers_out), Middleware(sign_in_routes.follow_sign_ins)],
     on_script_error=show.failure,
 )

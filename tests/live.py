@@ -50,7 +50,7 @@ def server(command, folder, port_flag="--port", port=None):
             stderr=output,
         )
     try:
-        _wait_for(port, process, log)
+        wait_for(port, process, log)
         yield f"http://127.0.0.1:{port}"
     finally:
         process.kill()
@@ -58,7 +58,7 @@ def server(command, folder, port_flag="--port", port=None):
     assert "Traceback" not in log.read_text(encoding="utf-8")
 
 
-def _wait_for(port, process, log):
+def wait_for(port, process, log):
     for _ in range(600):
         with socket.socket() as client:
             if client.connect_ex(("127.0.0.1", port)) == 0:
@@ -66,7 +66,7 @@ def _wait_for(port, process, log):
         if process.poll() is not None:
             break
         time.sleep(0.1)
-    pytest.fail(f"the dashboard did not start:\n{log.read_text(encoding='utf-8')}")
+    pytest.fail(f"the server did not start:\n{log.read_text(encoding='utf-8')}")
 
 
 def settle(page):

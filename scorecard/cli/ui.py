@@ -38,6 +38,7 @@ def ui(
     ] = None,
 ) -> None:
     """Open the dashboard in a browser."""
+    from scorecard.governance import sign_ins
     from scorecard.governance.access import read_sign_in
 
     if study:
@@ -56,6 +57,7 @@ def ui(
         _use_ledger(ledger)
     _check_address(host, port)
     if settings:
+        sign_ins.check_can_be_kept()
         print(f"scorecard: people sign in at {settings.origin}, and only there.", *settings.warnings(), file=sys.stderr)
     elif host not in LOOPBACK:
         print(f"scorecard: listening on {host}. There is no sign-in, so use a network that you trust.", file=sys.stderr)
@@ -82,6 +84,7 @@ def streamlit_options(host: str, port: int | None, sign_in: "SignIn | None" = No
         *([f"--server.port={port}"] if port else []),
         *(f"--server.allowedHosts={name}" for name in names),
         *signing_in,
+        "--server.enableAgentApi=false",
         "--browser.gatherUsageStats=false",
         "--client.showErrorDetails=none",
     ]

@@ -3,21 +3,20 @@
 import json
 import os
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
 import streamlit as st
-from starlette.datastructures import Headers
-from starlette.requests import cookie_parser
+from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from scorecard import bundled
 from scorecard.dashboard import show
+from scorecard.dashboard.sign_in_routes import remember_link, sign_in_of
+from scorecard.governance import sign_ins
 from scorecard.governance.access import SignIn, is_from_this_machine, read_sign_in
-from scorecard.governance.chain import digest_of
 from scorecard.governance.ledger import local_user
 from scorecard.reports.sentences import Finding
 from scorecard.study.errors import ScorecardError
@@ -29,8 +28,12 @@ _UNREADABLE = Finding(
     "The list of who may enter cannot be read, so nobody may.",
     "Whoever runs this dashboard can start it again to see why.",
 )
+_NO_ADDRESS = Finding(
+    "The provider signed you in, but its ID token has no e-mail address.",
+    "Whoever runs this dashboard must set the provider to put the claim email into the ID token, and not only into "
+    "UserInfo. Your account needs an address there, and any scope in the sign-in file must include email.",
+)
 _DOWNLOAD_OR_UPLOAD = re.compile(r"(?<!/static)/media/|/_stcore/upload_file/")
-_claims_of: dict[str, Mapping[str, object]] = {}  # those who were let in, by their cookies
 
 
 def _sign_in() -> SignIn | None:
@@ -62,24 +65,22 @@ def keep_strangers_out(app: ASGIApp) -> ASGIApp:
 
 
 def _why_not(scope: Scope) -> str | None:
-    headers = Headers(scope=scope)
+    request = HTTPConnection(scope)
     if _is_for_this_machine():
-        return (
-            None if is_from_this_machine(headers, (scope.get("client") or [None])[0]) else f"{_ONLY_HERE} {_TO_SHARE}"
-        )
+        is_own = is_from_this_machine(request.headers, request.client.host if request.client else None)
+        return None if is_own else f"{_ONLY_HERE} {_TO_SHARE}"
     if not os.environ.get(bundled.SIGN_IN_VARIABLE) or not _DOWNLOAD_OR_UPLOAD.search(scope["path"]):
         return None
     with suppress(ScorecardError):
-        if (sign_in := _sign_in()) and sign_in.admitted(_claims_of.get(_pass_in(headers), {})):
+        if (sign_in := _sign_in()) and sign_in.allows(sign_ins.address_of(sign_in_of(request.cookies)) or ""):
             return None
     return "Files are only for the people on this dashboard's list. Open it, and sign in."
 
 
-def _pass_in(headers: Mapping[str, str]) -> str:
-    """Streamlit's signed cookies, by digest. Only a page's run is told whose they are."""
-    cookies = cookie_parser(headers.get("cookie", ""))
-    own = {name: value for name, value in cookies.items() if name.startswith("_streamlit_user")}
-    return digest_of(own) if own else ""
+def _claims() -> dict[str, Any]:
+    """Empty unless this tab is signed in. Streamlit would go on believing a cookie that was signed out."""
+    has_ended = sign_ins.address_of(sign_in_of(st.context.cookies)) is None
+    return {} if has_ended or not st.user.get("is_logged_in") else st.user.to_dict()
 
 
 def actor() -> str | None:
@@ -89,9 +90,9 @@ def actor() -> str | None:
     except ScorecardError:
         return None
     if sign_in:
-        name = sign_in.admitted(claims := st.user.to_dict())
-        if name and (shown := _pass_in(st.context.headers)):
-            _claims_of[shown] = claims
+        name, digest = sign_in.admitted(_claims()), sign_in_of(st.context.cookies)
+        if name and not sign_ins.address_of(digest):
+            sign_ins.assign(digest, name)
         return name
     is_stranger = _is_for_this_machine() and not is_from_this_machine(st.context.headers, st.context.ip_address)
     return None if is_stranger else local_user()
@@ -103,14 +104,15 @@ def turn_away() -> NoReturn:
         show.finding(Finding(_ONLY_HERE, _TO_SHARE), "stop", small=True)
     elif not _can_be_read():
         show.finding(_UNREADABLE, "stop", small=True)
-    elif st.user.get("is_logged_in"):
-        who = st.user.get("email") or "This account"
+    elif claims := _claims():
         why = "It is not on the list, or its address is not verified. Ask whoever runs this dashboard."
-        show.finding(Finding(f"{who} may not enter.", why), "stop", small=True)
+        who = claims.get("email")
+        show.finding(Finding(f"{who} may not enter.", why) if who else _NO_ADDRESS, "stop", small=True)
         st.button("Sign out", on_click=st.logout)
     else:
         show.text("This dashboard is open only to the people on its list.")
         st.button("Sign in", on_click=st.login, type="primary")
+    remember_link()
     st.stop()
 
 

@@ -21,12 +21,12 @@ from scorecard.study.wording import printable, quoted, suggestion
 
 _SET_BY_PROXIES = ("forwarded", "via", "x-real-ip", "x-forwarded-")
 _REQUIRED = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url")
-_KEYS = (*_REQUIRED, "allow", "owners", "client_kwargs")
+_KEYS = (*_REQUIRED, "allow", "owners", "client_kwargs", "logout_params")
 _SHORTEST_SECRET = 32
 _SECONDS_TO_ANSWER = 5
 _ENTRY = re.compile(r"(\*|[^@\s*,;<>]+)@[^@\s*,;<>]+")
 # There, anyone can make an organization of their own, and give a user any address.
-_OF_EVERY_TENANT = re.compile(r"(?i)//login\.microsoftonline\.[a-z.]+/(common|organizations)/")
+_OF_EVERY_TENANT = re.compile(r"(?i)//[^/]*\.(microsoft|windows\.|chinacloudapi\.)[^/]*/(common|organizations)/")
 
 
 def is_from_this_machine(headers: Mapping[str, str], peer: str | None) -> bool:
@@ -60,6 +60,9 @@ class SignIn(NamedTuple):
         """Not refusals: a provider may be down for a moment, or start after the dashboard."""
         if self.origin.startswith("http:") and self.host not in LOOPBACK:
             yield "That is not HTTPS, so whoever can read the network can take over a sign-in."
+        provider = urlsplit(self.auth["server_metadata_url"])
+        if provider.scheme == "http" and provider.hostname not in LOOPBACK:
+            yield "The provider's address is not HTTPS, so whoever can alter the traffic can sign in as anyone."
         if cause := _why_no_provider(self.auth["server_metadata_url"]):
             yield f"Nobody can yet: no provider answers at server_metadata_url ({printable(cause)}). Check it."
 
@@ -71,7 +74,10 @@ class SignIn(NamedTuple):
         address = _folded(address) if isinstance(address, str) else ""
         if not _ENTRY.fullmatch(address) or not address.isprintable() or len(address) > limits.NAME_LENGTH:
             return None
-        return address if {address, f"*@{address.partition('@')[2]}"}.intersection(self.allow) else None
+        return address if self.allows(address) else None
+
+    def allows(self, address: str) -> bool:
+        return address in self.allow or f"*@{address.partition('@')[2]}" in self.allow
 
 
 def _why_no_provider(address: str) -> str | None:
@@ -99,8 +105,8 @@ def read_sign_in(path: Path) -> SignIn:
     for key in _REQUIRED:
         if fault := _fault_of(key, auth.get(key)):
             problems.add(f"{name}, {key}", fault)
-    if not isinstance(auth.get("client_kwargs", {}), dict):
-        problems.add(f"{name}, client_kwargs", 'expected a table, such as {prompt = "login"}.')
+    for key, fault in _faults_of_tables(auth):
+        problems.add(f"{name}, {key}", fault)
     allow = _who_may_enter(auth.pop("allow", None), f"{name}, allow", problems)
     owners = _owners(auth.pop("owners", []), f"{name}, owners", problems)
     problems.raise_if_any()
@@ -121,6 +127,17 @@ def _fault_of(key: str, value: object) -> str | None:
     if key == "server_metadata_url" and _OF_EVERY_TENANT.search(value):
         return "it admits the users of any organization, who can claim any address. Put in your tenant's id."
     return None
+
+
+def _faults_of_tables(auth: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """Streamlit would only write these to its log, once someone has tried to sign in or out."""
+    client, logout = auth.get("client_kwargs", {}), auth.get("logout_params", {})
+    if not isinstance(client, dict):
+        yield "client_kwargs", 'expected a table, such as {prompt = "login"}.'
+    elif "openid" not in re.findall(r"\w+", str(client.get("scope", "openid"))):
+        yield "client_kwargs", 'without the scope openid, the provider says of nobody who it is. Write "openid email".'
+    if not isinstance(logout, dict) or not all(isinstance(each, str | int | float) for each in logout.values()):
+        yield "logout_params", 'expected a table of texts, such as {logout_hint = "{email}"}.'
 
 
 def _is_an_address(text: str) -> bool:

@@ -22,10 +22,14 @@ class Handler(BaseHTTPRequestHandler):
         if path == "/authorize":
             buttons = "".join(f'<button name="user" value="{name}">{name}</button>' for name in self.server.users)
             self.answer(f'<form method="post">{buttons}</form>', kind="text/html")
+        elif path == "/logout":
+            asked = dict(parse_qsl(urlsplit(self.path).query))
+            self.answer("", status=303, Location=asked["post_logout_redirect_uri"])
         elif path == "/keys":
             self.answer({"keys": [self.server.key.as_dict(private=False)]})
         else:
             ends = {"authorization_endpoint": "authorize", "token_endpoint": "token", "jwks_uri": "keys"}
+            ends["end_session_endpoint"] = "logout"
             about = {"issuer": issuer, "code_challenge_methods_supported": ["S256"]}
             self.answer(about | {name: f"{issuer}/{end}" for name, end in ends.items()})
 

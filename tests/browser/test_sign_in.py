@@ -4,10 +4,13 @@ import http.client
 import json
 import sys
 from contextlib import closing
+from hashlib import sha256
+from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
 
+from scorecard import bundled
 from tests import live, studies
 from tests.browser.provider import provider
 
@@ -17,6 +20,10 @@ USERS = {
     "listed": {"email": "Reviewer@Example.com", "email_verified": True},
     "unlisted": {"email": "visitor@example.com", "email_verified": True},
     "unverified": {"email": "reviewer@example.com", "email_verified": False},
+    "colleague": {"email": "colleague@example.com"},
+    "nameless": {},
+    # So many groups that Streamlit splits its cookie.
+    "busy": {"email": "reviewer@example.com", "groups": [sha256(b"%d" % at).hexdigest() for at in range(90)]},
 }
 SETTINGS = """\
 [auth]
@@ -35,6 +42,109 @@ def issuer():
         yield address
 
 
+def sign_in(page, user):
+    here = page.evaluate("location.origin")
+    page.get_by_role("button", name="Sign in").click()
+    page.get_by_role("button", name=user, exact=True).click()
+    page.wait_for_url(f"{here}/**")
+
+
+def opened(context, link):
+    page = context.new_page()
+    page.goto(link)
+    return page
+
+
+def is_inside(page):
+    expect(page.get_by_text("Signed in as")).to_be_visible()
+    live.settle(page)
+
+
+def is_outside(page):
+    expect(page.get_by_role("button", name="Sign in")).to_be_visible()
+    expect(page.get_by_text("Triage")).to_have_count(0)
+
+
+@pytest.fixture
+def serve(issuer, tmp_path):
+    """Starts the same dashboard each time, for everyone at example.com."""
+    port = live.free_port()
+    settings = SETTINGS.format(port=port, issuer=issuer, allowed="*@example.com")
+    (tmp_path / "sign-in.toml").write_text(settings + 'logout_params = {logout_hint = "{email}"}\n')
+    studies.write(tmp_path, studies.plan())
+    return lambda: live.server([*UI, "--sign-in", "sign-in.toml"], tmp_path, port=port)
+
+
+def test_signing_out_ends_that_persons_tabs_and_cookies_for_good(browser, serve):
+    with browser.new_context() as desk, browser.new_context() as laptop, browser.new_context() as colleague:
+        with serve() as address:
+            pages = [opened(context, address) for context in (desk, laptop, colleague)]
+            for page, user in zip(pages, ("listed", "busy", "colleague"), strict=True):
+                sign_in(page, user)
+                is_inside(page)
+            assert "_streamlit_user_1" in {each["name"] for each in laptop.cookies()}
+            first, elsewhere, unaffected = pages
+            is_inside(second := opened(desk, f"{address}/export"))
+            second.get_by_role("button", name="Prepare the").first.click()
+            with second.expect_download() as started:
+                second.get_by_role("button", name="Download").click()
+            copied = desk.cookies()
+
+            with first.expect_request("**/logout?*") as asked:
+                first.get_by_role("button", name="Sign out").click()
+            assert "logout_hint=Reviewer%40Example.com" in asked.value.url
+            for page in (first, second, elsewhere):  # with no click in the other two
+                is_outside(page)
+            desk.add_cookies(copied)
+            assert desk.request.get(started.value.url).status == 403
+            is_outside(opened(desk, address))
+            live.go(unaffected, "Gates")
+
+            sign_in(second, "listed")
+            is_inside(second)
+            assert second.url == f"{address}/export"
+        laptop.clear_cookies()
+        laptop.add_cookies(copied)
+        with serve():
+            is_outside(opened(laptop, address))
+            for context in (desk, colleague):
+                is_inside(opened(context, address))
+
+
+def test_a_link_survives_signing_in_and_leads_to_no_other_host(browser, serve, issuer):
+    with serve() as address, browser.new_context() as context:
+        page = opened(context, link := f"{address}/gates?from=mail%20one#top")
+        is_outside(opened(context, f"{address}/review"))  # a later tab does not take its place
+        sign_in(page, "nameless")
+        expect(page.get_by_text("put the claim email into the ID token")).to_be_visible()
+        page.get_by_role("button", name="Sign out").click()
+        sign_in(page, "listed")
+        is_inside(page)
+        expect(page.get_by_role("heading", name="Gates", level=1)).to_be_visible()
+        assert page.url == link
+
+        host = issuer.removeprefix("http://")
+        for other in (issuer, f"//{host}", f"/\\{host}", f"/\t/{host}", "/\r\nSet-Cookie: a=b"):
+            context.add_cookies([{"name": "scorecard_link", "value": quote(other), "url": address}])
+            assert context.request.get(f"{address}/oauth2callback", max_redirects=0).headers["location"] == "/"
+
+
+@pytest.mark.parametrize(
+    ("command", "port_flag"),
+    [(UI, "--port"), ([sys.executable, "-m", "streamlit", "run", bundled.APP], "--server.port")],
+)
+def test_a_users_own_settings_open_no_agent_api(tmp_path, command, port_flag):
+    studies.write(tmp_path, studies.plan())
+    (tmp_path / ".streamlit").mkdir()
+    (tmp_path / ".streamlit/config.toml").write_text("[server]\nenableAgentApi = true\n")
+    with (
+        live.server(command, tmp_path, port_flag) as address,
+        closing(http.client.HTTPConnection(address.removeprefix("http://"), timeout=30)) as connection,
+    ):
+        connection.request("POST", "/_stcore/agent/interact", "{}", {"Content-Type": "application/json"})
+        assert b"does not serve the agent API" in connection.getresponse().read()
+
+
 def test_only_a_signed_in_user_on_the_list_gets_in_by_any_link(browser, issuer, tmp_path, run):
     port = live.free_port()
 
@@ -48,11 +158,6 @@ def test_only_a_signed_in_user_on_the_list_gets_in_by_any_link(browser, issuer, 
             live.settle(page)
             assert not [frame for frame in frames if b"Triage" in frame]
 
-    def sign_in(user):
-        page.get_by_role("button", name="Sign in").click()
-        page.get_by_role("button", name=user, exact=True).click()
-        page.wait_for_url(f"{address}/**")
-
     studies.write(tmp_path, studies.plan())
     allow("reviewer@example.com")
     command = [*UI, "--sign-in", "sign-in.toml"]
@@ -62,13 +167,13 @@ def test_only_a_signed_in_user_on_the_list_gets_in_by_any_link(browser, issuer, 
 
         sees_nothing_but("open only to the people on its list", DEEP_LINKS)  # the first, on a cold server
         for user in ("unlisted", "unverified"):
-            sign_in(user)
+            sign_in(page, user)
             sees_nothing_but(f"{USERS[user]['email']} may not enter.", ["review"])
             page.get_by_role("button", name="Sign out").click()
             expect(page.get_by_role("button", name="Sign in")).to_be_visible()
             sees_nothing_but("open only to the people on its list", ["review"])
 
-        sign_in("listed")
+        sign_in(page, "listed")
         expect(page.get_by_text("Signed in as reviewer@example.com")).to_be_visible()
         live.go(page, "Export")
         page.get_by_role("button", name="Prepare the").first.click()

@@ -8,6 +8,8 @@ import pytest
 from scorecard import ScorecardError, bundled
 from scorecard.cli.ui import streamlit_options
 from scorecard.dashboard import door
+from scorecard.dashboard.sign_in_routes import sign_in_of
+from scorecard.governance import sign_ins
 from scorecard.governance.access import is_from_this_machine, read_sign_in
 from tests.browser.provider import provider
 from tests.core.test_docs import blocks
@@ -58,6 +60,10 @@ def test_who_is_admitted(settings, claims, actor):
         ({"redirect_uri": "https://scorecard.example.com"}, "/oauth2callback at its end"),
         ({"server_metadata_url": "login.example.com"}, "the provider's address"),
         ({"server_metadata_url": "https://login.microsoftonline.com/common/v2.0/x"}, "your tenant's id"),
+        ({"server_metadata_url": "https://login.windows.net/organizations/v2.0/x"}, "your tenant's id"),
+        ({"client_kwargs.scope": "email profile"}, "without the scope openid"),
+        ({"logout_params": "hunter2"}, "logout_params: expected a table"),
+        ({"logout_params.to": ["hunter2"]}, "logout_params: expected a table"),
         ({"allow": []}, "list who may enter"),
         ({"allow": ["*"]}, "expected one e-mail address"),
         ({"allow": ["a@example.com, b@example.com"]}, "expected one e-mail address"),
@@ -81,9 +87,11 @@ def test_a_faulty_file_starts_no_server_and_shows_no_secret(settings, run, chang
         ("lead@risk.example.com", 7, "cannot be read"),
     ],
 )
-def test_who_is_an_owner(settings, monkeypatch, address, owners, words):
+def test_who_is_an_owner(settings, monkeypatch, tmp_path, address, owners, words):
+    monkeypatch.setenv("SCORECARD_HOME", str(tmp_path))
     monkeypatch.setenv(bundled.SIGN_IN_VARIABLE, str(settings(owners=owners)))
     monkeypatch.setattr("streamlit.user_info._get_user_info", lambda: {"is_logged_in": True, "email": address})
+    sign_ins.begin(sign_in_of({}))
     found = door.why_not_an_owner()
     assert found is None if words is None else words in " ".join(found)
     monkeypatch.setenv(bundled.SIGN_IN_VARIABLE, "")
@@ -111,6 +119,19 @@ def test_sign_in_allows_a_ledger_on_another_address_and_its_host_alone(settings,
     options = streamlit_options("127.0.0.1", None, read_sign_in(settings()))
     hosts = {each.partition("=")[2] for each in options if "allowedHosts" in each}
     assert hosts == {"127.0.0.1", "localhost", "::1", "scorecard.example.com"}
+
+
+def test_no_server_starts_that_could_not_keep_a_sign_in(settings, run, monkeypatch):
+    for variable in (bundled.SIGN_IN_VARIABLE, bundled.LEDGER_VARIABLE):
+        monkeypatch.setenv(variable, "")  # so that they are put back
+    monkeypatch.setenv("SCORECARD_HOME", str(path := settings()))
+    code, _, err = run("ui", "--sign-in", path)
+    assert (code, "Set SCORECARD_HOME" in err) == (2, True)
+
+
+def test_a_provider_without_https_is_told_at_the_start(settings):
+    warnings = read_sign_in(settings(server_metadata_url="http://login.example.com/x")).warnings()
+    assert "provider's address is not HTTPS" in next(warnings)  # and no further, which would call it
 
 
 def test_a_wrong_address_of_the_provider_is_told_at_the_start(settings):
