@@ -29,8 +29,10 @@ from scorecard.building.unified_table import unified_table
 from scorecard.cli.commands import app_for
 from scorecard.governance import clock, junit
 from scorecard.governance.commands import Ran
+from scorecard.governance.inventory import Inventory
 from scorecard.governance.release.bundle import MANIFEST_FILE, Bundle, read_bundle
 from scorecard.governance.release.verifying import verify
+from scorecard.governance.workspace import Workspace
 from scorecard.reports.record import as_json
 from scorecard.reports.report import report_of
 from scorecard.reports.terminal import as_plain_text
@@ -162,7 +164,8 @@ def report_of_tests(files: Files) -> None:
 
         moments = iter([datetime(2000, 1, 1, tzinfo=UTC)])
         with mock.patch.object(junit, "run_command", write):
-            verdict, _ = junit.run_tests(check, None, Path(folder), lambda: next(moments, _NOW))
+            workspace = Workspace(Path(folder), Path(folder))
+            verdict = junit.run_tests(check, None, workspace, Inventory({}, {}), lambda: next(moments, _NOW)).verdict
     json.dumps(verdict, ensure_ascii=False).encode()
     if verdict.code == "unreadable_report":
         raise refusal("report.xml", verdict.reason)

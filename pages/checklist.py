@@ -11,6 +11,7 @@ found, is_open = outcome.study.checklist, not session.is_blind()
 freeze = found.freeze or Freeze("not_frozen")
 show.python(show.title("Checklist"), snippets.checklist(outcome))
 ledger.say_what_was_done()
+ledger.stop_unless_readable()
 
 show.finding(checklist.finding(found), checklist.tone(found))
 if found.results:
@@ -35,6 +36,9 @@ else:
         with st.container(border=True):
             st.header("Enter a verdict or a sign-off")
             forms.entry_form(book, by_hand, found.fingerprint)
+    if failures := [each for each in found.having("fail") if each.check.is_by_hand]:
+        with st.expander("Overrule a failure"):
+            forms.overrule_form(book, failures)
 
 for grid in (*checklist.freeze_tables(found), freezes.frozen_files(freeze)):
     show.titled(grid, whole=True)

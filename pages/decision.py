@@ -5,11 +5,12 @@ from scorecard.dashboard import ledger, session, show
 from scorecard.governance.release.refusals import MAKE_MANIFEST
 from scorecard.governance.release.standing import against_the_decision
 from scorecard.governance.review.gate import what_is_left
-from scorecard.reports import decision
+from scorecard.reports import decision, disclosure
 from scorecard.reports.sentences import Finding
 
 show.title("Decision")
 book, standing = ledger.required("Decisions"), None
+ledger.stop_unless_readable()
 if ledger.is_unreadable() or ledger.is_outdated():  # the notice above says which
     show.note("Until then, nothing can be decided or approved.")
     st.stop()
@@ -39,6 +40,8 @@ if not decided:
 
 record = decided.decision
 show.titled(decision.record(record, decided.digest))
+for grid in disclosure.tables(record.candidate, decided.disclosure):
+    show.titled(grid, whole=True)
 show.titled(decision.risks(record), whole=True)
 show.titled(decision.not_chosen(record))
 if doubts := list(decision.caveats(record, decided.approvals)):

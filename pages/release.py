@@ -31,8 +31,12 @@ if moved:
     st.header(f"The canary at stage {moved.stage}")
     if status.findings:
         parts.verdict(status.findings, moved)
-    with st.expander("Add observations", expanded=not status.findings and not moved.is_over):
+    refused = rollouts.live.refused_files if rollouts.live else []
+    with st.expander("Add observations", expanded=bool(refused) or not (status.findings or moved.is_over)):
         parts.observations_form(book, status)
+    if refused:
+        with st.expander("Withdraw a refused file"):
+            parts.withdrawal_form(book, rollouts.study, refused)
 if status.to_triage:
     st.header("Failed cases")
     parts.failed_cases(book, status)

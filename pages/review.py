@@ -8,6 +8,7 @@ from scorecard.reports import final_gate, threads
 
 show.title("Review")
 book = ledger.required("Threads")
+ledger.stop_unless_readable()
 if ledger.is_unreadable() or ledger.is_outdated():  # the notice above says which
     show.note("Until then, the final gate cannot be judged, and nothing can be posted.")
     st.stop()

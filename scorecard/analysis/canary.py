@@ -23,7 +23,7 @@ _CHANCE = 1.63  # the 1% point of the Kolmogorov distribution
 class Condition(NamedTuple):
     """What the data must be, whatever the figures."""
 
-    kind: Literal["never", "errors", "sample", "duration", "period"]
+    kind: Literal["question", "never", "errors", "sample", "duration", "period"]
     status: Status
     reason: str
 

@@ -147,6 +147,8 @@ def _of_trials(outcome: Outcome, candidate: str, gate: Gate) -> str:
         short = outcome.aggregates.short_cases[candidate]
         each = series([f"{gate.limit - trials:,} of {case}" for case, trials in short.items()], _NAMED)
         return f"Run {count(sum(gate.limit - trials for trials in short.values()), 'more trial')}: {each}."
+    if gate.gate == "coverage" and (lacking := outcome.study.checklist.cases_lacking):
+        return f"Run the {count(lacking, 'frozen case')} that the trials lack."
     if gate.gate == "coverage" and candidate in outcome.study.coverage.too_few:
         coverage = outcome.study.coverage
         more = math.ceil(as_written(gate.limit) * coverage.usual_cases) - coverage.usual_cases_run[candidate]

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scorecard.cli.ledger_options import LedgerOption, PlanPath, ledger_at, say_recorded
+from scorecard.cli.guards import DeclaredAgent, VoidOption, asking_before_voiding, check_is_a_person
+from scorecard.cli.ledger_options import LedgerOption, PlanPath, ledger_at, say_recorded, to_repeat
 from scorecard.cli.printing import Format, FormatOption, print_report, print_sentence
 from scorecard.cli.running import GATE_SAID_NO, emit
 from scorecard.sources.writing import undone_on_failure, write_whole
@@ -19,7 +20,13 @@ from scorecard.study.errors import refusal
 from scorecard.study.wording import printable
 
 if TYPE_CHECKING:
+    from scorecard.governance.chain import Event
     from scorecard.governance.ledger import Ledger
+    from scorecard.study.checklist import CheckResult
+
+
+CheckId = Annotated[str, typer.Argument(metavar="CHECK", help="The id of a judge or manual check.")]
+CandidateOption = Annotated[str | None, typer.Option(metavar="ID", help="For a check with each_candidate.")]
 
 
 class Said(StrEnum):
@@ -33,16 +40,22 @@ def freeze(
     new_version: Annotated[
         str | None, typer.Option(metavar="NAME", help="First write this version into the plan's file.")
     ] = None,
+    void_decision: VoidOption = False,
     output: FormatOption = Format.TABLE,
     ledger: LedgerOption = None,
 ) -> None:
     """Record the plan's rules, best before any trial exists."""
     from scorecard.governance import actions
     from scorecard.governance.project import project_at
+    from scorecard.governance.release.voiding import check_before_freezing
     from scorecard.reports import freezes, runs
     from scorecard.reports.record import json_text
 
     book = ledger_at(ledger, plan=plan)
+    if not void_decision:
+        with asking_before_voiding():
+            written = project_at(plan, read_trials=False)
+            check_before_freezing(book, written, new_version or written.version)
     with nullcontext() if new_version is None else _as_version(plan, new_version, book):
         project = project_at(plan, read_trials=False)
         event, frozen, blind_spots = actions.freeze(book, project, reason)
@@ -51,7 +64,7 @@ def freeze(
     else:
         print_report(runs.freeze_report(project, frozen, blind_spots), output)
     if event:
-        say_recorded(event)
+        say_recorded(event, book)
     else:
         print("It was frozen already, so nothing was recorded.", file=sys.stderr)
 
@@ -86,6 +99,7 @@ def check(
     run_commands: Annotated[
         bool, typer.Option("--run-commands", help="Run the plan's commands, with your rights. Read them first.")
     ] = False,
+    void_decision: VoidOption = False,
     output: FormatOption = Format.TABLE,
     ledger: LedgerOption = None,
 ) -> None:
@@ -95,19 +109,21 @@ def check(
     from scorecard.reports import runs
     from scorecard.reports.record import json_text
 
-    def announce(name: str) -> None:
-        print(f"Running {name} ...", file=sys.stderr)
+    def announce(words: str) -> None:
+        print(words, file=sys.stderr)
 
-    event, run = actions.check(
-        ledger_at(ledger, plan=plan), project_at(plan), run_commands=run_commands, announce=announce
-    )
+    book = ledger_at(ledger, plan=plan)
+    with asking_before_voiding("To keep it, check the plan in its own folder with --run-commands. "):
+        event, run = actions.check(
+            book, project_at(plan), run_commands=run_commands, announce=announce, may_void=void_decision
+        )
     if output is Format.JSON:
         emit(json_text(runs.as_record(run)))
     else:
         print_report(runs.report_of(run), output)
-    say_recorded(event)
+    say_recorded(event, book)
     if event.data["outputs"]:
-        where = f" --ledger {shlex.quote(str(ledger))}" if ledger else ""
+        where = f" --ledger {shlex.quote(str(named))}" if (named := to_repeat(book, ledger)) else ""
         print(f"What the commands printed: scorecard ledger show {event.number}{printable(where)}", file=sys.stderr)
     if not run.checklist.holds:
         raise typer.Exit(GATE_SAID_NO)
@@ -115,13 +131,14 @@ def check(
 
 def attest(
     plan: PlanPath,
-    check_id: Annotated[str, typer.Argument(metavar="CHECK", help="The id of a judge or manual check.")],
+    check_id: CheckId,
     verdict: Annotated[Said, typer.Argument(metavar="pass|fail", case_sensitive=False, help="The verdict.")],
     by: Annotated[str, typer.Option(metavar="NAME", help="The person or the model whose verdict it is.")],
-    candidate: Annotated[str | None, typer.Option(metavar="ID", help="For a check with each_candidate.")] = None,
+    candidate: CandidateOption = None,
     anchor: Annotated[str | None, typer.Option(metavar="NAME", help="The anchor that a judge cites.")] = None,
     evidence: Annotated[Path | None, typer.Option(metavar="FILE", help="The grounds. A judge needs them.")] = None,
     note: Annotated[str, typer.Option(metavar="TEXT", help="A remark, shown with the evidence.")] = "",
+    void_decision: VoidOption = False,
     output: FormatOption = Format.TABLE,
     ledger: LedgerOption = None,
 ) -> None:
@@ -130,17 +147,45 @@ def attest(
     from scorecard.governance.entries import Entry
     from scorecard.governance.project import project_at
     from scorecard.governance.workspace import read_limited
-    from scorecard.reports.events import after_entry
-    from scorecard.reports.record import json_text
     from scorecard.sources.files import File
 
     file = File(printable(evidence.name), read_limited(evidence, str(evidence))) if evidence else None
     entry = Entry(
         check=check_id, verdict=verdict.value, by=by, candidate=candidate, anchor=anchor, evidence=file, note=note
     )
-    event, result = actions.attest(ledger_at(ledger, plan=plan), project_at(plan), entry)
+    book = ledger_at(ledger, plan=plan)
+    with asking_before_voiding():
+        _say_entered(book, *actions.attest(book, project_at(plan), entry, may_void=void_decision), output)
+
+
+def overrule(
+    plan: PlanPath,
+    check_id: CheckId,
+    by: Annotated[str, typer.Option(metavar="NAME", help="The owner who overrules it.")],
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why. Approvers and the bundle show it.")],
+    candidate: CandidateOption = None,
+    agent: DeclaredAgent = False,
+    void_decision: VoidOption = False,
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """Set aside someone's failed verdict or sign-off. The check still needs a pass."""
+    from scorecard.governance import actions
+    from scorecard.governance.entries import Overruling
+    from scorecard.governance.project import project_at
+
+    check_is_a_person(agent, "overrules a failure")
+    book, given = ledger_at(ledger, plan=plan), Overruling(check=check_id, by=by, reason=reason, candidate=candidate)
+    with asking_before_voiding():
+        _say_entered(book, *actions.overrule(book, project_at(plan), given, may_void=void_decision), output)
+
+
+def _say_entered(book: "Ledger", event: "Event", result: "CheckResult", output: Format) -> None:
+    from scorecard.reports.events import after_entry
+    from scorecard.reports.record import json_text
+
     if output is Format.JSON:
         emit(json_text(result.as_record()))
     else:
         print_sentence(after_entry(result), output)
-    say_recorded(event)
+    say_recorded(event, book)

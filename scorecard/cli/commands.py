@@ -17,6 +17,7 @@ COMMANDS = {
     "freeze": "checks:freeze",
     "check": "checks:check",
     "attest": "checks:attest",
+    "overrule": "checks:overrule",
     "diff": "diff:diff",
     "schema": "schema:schema",
     "review": "review:app",

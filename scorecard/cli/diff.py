@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scorecard.cli.ledger_options import LedgerOption, ledger_at
+from scorecard.cli.ledger_options import LedgerOption, ledger_at, ledger_path
 from scorecard.cli.printing import Format, FormatOption, print_report
 from scorecard.cli.running import emit
 from scorecard.study.wording import printable
@@ -14,6 +14,7 @@ from scorecard.study.wording import printable
 if TYPE_CHECKING:
     from scorecard.governance.snapshots import Snapshot
 
+_RUN = re.compile(r"[0-9]{1,15}|last|previous")
 _EITHER = "A study's file, the number of a recorded run, or last or previous."
 
 
@@ -28,19 +29,22 @@ def diff(
     from scorecard.reports.diff import as_record, report_of
     from scorecard.reports.record import json_text
 
-    found = Diff(_snapshot(first, ledger), _snapshot(second, ledger))
+    plan = next((Path(each) for each in (second, first) if not _RUN.fullmatch(each)), None)
+    found = Diff(_snapshot(first, ledger, plan), _snapshot(second, ledger, plan))
     if output is Format.JSON:
         emit(json_text(as_record(found)))
     else:
         print_report(report_of(found), output)
 
 
-def _snapshot(named: str, typed: Path | None) -> "Snapshot":
+def _snapshot(named: str, typed: Path | None, plan: Path | None) -> "Snapshot":
     from scorecard.governance import snapshots
     from scorecard.governance.project import project_at
 
-    if re.fullmatch(r"[0-9]{1,15}|last|previous", named):
-        with ledger_at(typed, must_exist=True).reading() as book:
+    if _RUN.fullmatch(named):
+        with ledger_at(typed, must_exist=True, plan=plan).reading() as book:
             return snapshots.reopen(book, snapshots.recorded(book, named))
     project = project_at(Path(named))
-    return snapshots.as_it_stands(printable(named), ledger_at(typed, must_exist=bool(typed)), project)
+    return snapshots.as_it_stands(
+        printable(named), ledger_at(ledger_path(typed, Path(named)), must_exist=bool(typed)), project
+    )

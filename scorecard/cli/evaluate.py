@@ -1,6 +1,7 @@
 """`scorecard evaluate`."""
 
 import sys
+from collections.abc import Iterator
 from datetime import date
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +15,7 @@ from scorecard.study.errors import check_candidates, refusal
 
 if TYPE_CHECKING:
     from scorecard.selection.outcome import Outcome
+    from scorecard.study.checklist import Checklist
 
 
 def evaluate(
@@ -26,8 +28,8 @@ def evaluate(
         list[str] | None,
         typer.Option(
             metavar="ID",
-            help="Exit 1 unless this candidate is eligible, and no open question touches it or the incumbent. "
-            "May be repeated.",
+            help="Exit 1 unless this candidate is eligible, no open question touches it or the incumbent, and the "
+            "ledger, if it knows the study, has this plan frozen and its study-wide checks passed. May be repeated.",
         ),
     ] = None,
     ledger: LedgerOption = None,
@@ -45,7 +47,14 @@ def evaluate(
         emit(as_json(outcome))
     else:
         print_report(report_of(outcome), output)
-    if refusals := [said for candidate in require or [] if (said := _why_not(outcome, candidate))]:
+    if not require:
+        return
+    checklist = outcome.study.checklist
+    if not checklist.is_on_record:
+        unjudged = "so --require judges neither the freeze nor the study-wide checks. Name the ledger with --ledger."
+        print(f"scorecard: no ledger with a record of this study was read, {unjudged}", file=sys.stderr)
+    refusals = [said for candidate in require if (said := _why_not(outcome, candidate))]
+    if refusals := [*refusals, *(_against_the_study(checklist) if checklist.is_on_record else ())]:
         print(*(f"scorecard: {said}" for said in refusals), sep="\n", file=sys.stderr)
         raise typer.Exit(GATE_SAID_NO)
 
@@ -55,6 +64,16 @@ def _why_not(outcome: "Outcome", candidate: str) -> str:
         return f"{candidate} is not eligible. {' '.join(dict.fromkeys(gate.reason for gate in failures))}"
     questions = " ".join(each.message for each in outcome.questions_about(candidate, outcome.rules.incumbent))
     return questions and f"{candidate} cannot be confirmed while a question is open. {questions}"
+
+
+def _against_the_study(checklist: "Checklist") -> Iterator[str]:
+    from scorecard.reports import checklist as words
+    from scorecard.reports import freezes
+
+    if checklist.freeze and checklist.freeze.state != "frozen":
+        yield str(freezes.finding(checklist.freeze))
+    if not checklist.holds:
+        yield words.what_is_open(checklist)
 
 
 def _day(text: str | None) -> date | None:

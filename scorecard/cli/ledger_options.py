@@ -2,12 +2,13 @@
 
 import os
 import sys
-from os.path import realpath
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from scorecard.study.errors import ScorecardError
 from scorecard.study.wording import printable
 
 if TYPE_CHECKING:
@@ -16,11 +17,15 @@ if TYPE_CHECKING:
     from scorecard.study.study import Study
 
 _VARIABLE = "SCORECARD_LEDGER"
-_DEFAULT = ".scorecard/ledger.db"
 
 LedgerOption = Annotated[
     Path | None,
-    typer.Option("--ledger", metavar="PATH", help="The ledger's file.", show_default=f"${_VARIABLE}, or {_DEFAULT}"),
+    typer.Option(
+        "--ledger",
+        metavar="PATH",
+        help="The ledger's file.",
+        show_default=f"${_VARIABLE}, or the nearest .scorecard/ledger.db",
+    ),
 ]
 StudyOption = Annotated[
     str | None,
@@ -29,19 +34,36 @@ StudyOption = Annotated[
 PlanPath = Annotated[Path, typer.Argument(metavar="PLAN", help="A plan, with or without trials, or a fixture.")]
 
 
-def _path(typed: Path | None) -> Path:
-    return Path(os.path.expanduser(typed or os.environ.get(_VARIABLE) or _DEFAULT))  # noqa: PTH111 (Path's can raise)
+def ledger_path(typed: Path | None, plan: Path | None) -> Path:
+    from scorecard.governance.discovery import find_ledger
+
+    if named := typed or os.environ.get(_VARIABLE):
+        return Path(os.path.expanduser(named))  # noqa: PTH111 (Path's can raise)
+    return find_ledger(plan)
 
 
 def ledger_at(typed: Path | None, *, must_exist: bool = False, plan: Path | None = None) -> "Ledger":
+    from scorecard.governance.discovery import check_is_the_only_one
     from scorecard.governance.ledger import Ledger
 
-    ledger = Ledger(_path(typed))
-    if plan:
-        _point_to_its_own(plan, typed)
+    ledger = Ledger(ledger_path(typed, plan))
+    if plan and not (typed or os.environ.get(_VARIABLE)):
+        check_is_the_only_one(ledger.path, plan)
     if must_exist:
         ledger.check_exists()
     return ledger
+
+
+def plan_named(study: str | None) -> Path | None:
+    """`--study` may also name a task."""
+    return Path(study) if study and os.path.lexists(study) else None
+
+
+def to_repeat(ledger: "Ledger", typed: Path | None) -> Path | None:
+    """What a printed command must give as `--ledger`, if it would not find this one without a plan."""
+    with suppress(ScorecardError):
+        return typed or (None if ledger_path(None, None) == ledger.path else ledger.path)
+    return ledger.path
 
 
 def load_with_ledger(study: Path, typed: Path | None) -> "Study":
@@ -57,26 +79,21 @@ def load_with_ledger(study: Path, typed: Path | None) -> "Study":
 
 
 def ledger_to_read(study: Path, typed: Path | None) -> Path | None:
-    _point_to_its_own(study, typed)
-    if typed or os.path.lexists(_path(typed)):
-        return _path(typed)
+    if os.path.lexists(path := ledger_path(typed, study)) or typed:
+        return path
     if os.environ.get(_VARIABLE):
         print(
-            printable(f"scorecard: {_VARIABLE} names {_path(None)}, which is not there. No ledger is read."),
-            file=sys.stderr,
+            printable(f"scorecard: {_VARIABLE} names {path}, which is not there. No ledger is read."), file=sys.stderr
         )
     return None
 
 
-def _point_to_its_own(plan: Path, typed: Path | None) -> None:
-    """The default is in the working directory, so a plan that is named from elsewhere would seem never frozen."""
-    own = plan.parent / _DEFAULT
-    if not (typed or os.environ.get(_VARIABLE)) and os.path.lexists(own) and realpath(own) != realpath(_DEFAULT):
-        print(
-            printable(f"scorecard: the plan's folder has a ledger, which is not used. For it, add --ledger {own}"),
-            file=sys.stderr,
-        )
+def say_recorded(event: "Event", ledger: "Ledger") -> None:
+    from scorecard.governance.discovery import remember
+    from scorecard.governance.history import place_in
 
-
-def say_recorded(event: "Event") -> None:
+    if place := place_in(event):
+        remember(ledger.path, ledger.path.resolve().parent / place)
+    if event.number == 1:
+        print(f"Started a new ledger: {printable(str(ledger.path))}", file=sys.stderr)
     print(f"Recorded as event {event.number}. The ledger's head is {event.digest}.", file=sys.stderr)

@@ -1,12 +1,14 @@
 """`scorecard review`: threads, and the final gate."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scorecard.cli.ledger_options import LedgerOption, StudyOption, ledger_at, say_recorded
+from scorecard.cli.guards import VOID_DECISION, VoidOption
+from scorecard.cli.ledger_options import LedgerOption, StudyOption, ledger_at, plan_named, say_recorded
 from scorecard.cli.printing import Format, FormatOption, print_report
 from scorecard.cli.running import GATE_SAID_NO, emit
 from scorecard.study.errors import coded
@@ -29,14 +31,14 @@ def _begin(study: str | None, typed: Path | None, agent: bool, thread: str | Non
     from scorecard.governance.review.finding import find_project
     from scorecard.reports.final_gate import Caller
 
-    ledger = ledger_at(typed, plan=Path(study) if study else None)
+    ledger = ledger_at(typed, plan=plan_named(study))
     project = find_project(ledger, study, thread)
     if project.is_a_kept_copy:
         print("scorecard: the plan's file is not at hand, so this is the ledger's copy of it.", file=sys.stderr)
     return Reviewer(ledger, project, agent), Caller(project.found_at, typed, study is not None, agent)
 
 
-def _finish(done: "Done", caller: "Caller", output: Format) -> None:
+def _finish(done: "Done", reviewer: "Reviewer", caller: "Caller", output: Format) -> None:
     from scorecard.governance.review.gate import next_for
     from scorecard.reports import final_gate, review_record, threads
     from scorecard.reports.markdown import literal
@@ -51,7 +53,7 @@ def _finish(done: "Done", caller: "Caller", output: Format) -> None:
         left = done.refusals or list(filter(None, [next_for(done.thread)]))
         emit(final_gate.steps(left, caller, is_markdown=is_markdown))
     if done.event:
-        say_recorded(done.event)
+        say_recorded(done.event, reviewer.ledger)
     if done.refusals:
         raise typer.Exit(GATE_SAID_NO)
 
@@ -82,7 +84,7 @@ def open_(
         Topic(*named[0], candidate) if named else Topic("study" if candidate is None else "candidate", None, candidate)
     )
     reviewer, caller = _begin(study, ledger, agent)
-    _finish(reviewer.open(text, topic), caller, output)
+    _finish(reviewer.open(text, topic), reviewer, caller, output)
 
 
 @app.command("list")
@@ -142,12 +144,16 @@ def reply(
     trade_off: Annotated[str, typer.Option(metavar="TEXT", help="To defer: what is risked, and for what.")] = "",
     owner: Annotated[str, typer.Option(metavar="NAME", help="To defer: who will do it.")] = "",
     due: Annotated[str, typer.Option(metavar="DATE", help="To defer: by when.")] = "",
+    void_decision: VoidOption = False,
     study: StudyOption = None,
     agent: AgentOption = False,
     output: FormatOption = Format.TABLE,
     ledger: LedgerOption = None,
 ) -> None:
     """Answer a thread. Exit 1 if the reply is refused."""
+    from scorecard.governance.release.voiding import WouldVoidError
+    from scorecard.governance.review.actions import Done
+    from scorecard.governance.review.gate import to_reply
     from scorecard.governance.review.replies import Reply, parse_mode
     from scorecard.reports.diff import quote
 
@@ -155,7 +161,13 @@ def reply(
         mode=parse_mode(mode), rationale=rationale, follow_up=follow_up, trade_off=trade_off, owner=owner, due=due
     )
     reviewer, caller = _begin(study, ledger, agent, thread_id)
-    _finish(reviewer.reply(thread_id, said, quote), caller, output)
+    try:
+        done = replace(reviewer, may_void=void_decision).reply(thread_id, said, quote)
+    except WouldVoidError as error:
+        thread = (review := reviewer.read()).thread(thread_id)
+        again = error.obstacles[0]._replace(command=(*to_reply(thread, "defer"), VOID_DECISION), thread=thread.id)
+        done = Done(review, thread, None, [again])
+    _finish(done, reviewer, caller, output)
 
 
 @app.command()
@@ -168,7 +180,7 @@ def resolve(
 ) -> None:
     """Close a thread that has been answered. Exit 1 if that is refused."""
     reviewer, caller = _begin(study, ledger, agent, thread_id)
-    _finish(reviewer.resolve(thread_id), caller, output)
+    _finish(reviewer.resolve(thread_id), reviewer, caller, output)
 
 
 @app.command()
@@ -182,7 +194,7 @@ def reopen(
 ) -> None:
     """Turn down a thread's reply, so that it needs a new one."""
     reviewer, caller = _begin(study, ledger, agent, thread_id)
-    _finish(reviewer.reopen(thread_id, reason), caller, output)
+    _finish(reviewer.reopen(thread_id, reason), reviewer, caller, output)
 
 
 @app.command()

@@ -8,14 +8,15 @@ import streamlit as st
 
 from scorecard.dashboard import choices, ledger, session, show
 from scorecard.governance import actions
-from scorecard.governance.entries import Entry
+from scorecard.governance.entries import Entry, Overruling
 from scorecard.governance.history import RUN, history_of
 from scorecard.governance.ledger import Ledger
+from scorecard.governance.release.voiding import check_before_freezing
 from scorecard.reports import events
 from scorecard.sources.files import File
 from scorecard.sources.text import decode
 from scorecard.study import limits
-from scorecard.study.checklist import Checklist
+from scorecard.study.checklist import Checklist, CheckResult
 from scorecard.study.checks import Check
 from scorecard.study.errors import ScorecardError, refusal
 from scorecard.study.wording import printable
@@ -39,9 +40,10 @@ def entry_form(book: Ledger, checks: list[Check], fingerprint: str | None) -> No
         )
     show.subheader(check.ask or "")
     is_judge, key = check.kind == "judge", f"entry:{session.serial()}:{ledger.writes()}:{check.id!r}"
+    about = f"{key}:{candidate!r}"
     with st.form(key, border=False, enter_to_submit=False):
         verdict = st.radio("Verdict", _VERDICTS, index=None, horizontal=True, key=f"{key}:verdict")
-        by = st.text_input("Whose verdict is it?" if is_judge else "Who signs?", key=f"{key}:by")
+        by = ledger.name_field(book, "Whose verdict is it?" if is_judge else "Who signs?", f"{key}:by")
         anchor = (
             st.selectbox("The anchor that it cites", check.anchors, index=None, key=f"{key}:anchor")
             if is_judge
@@ -52,10 +54,11 @@ def entry_form(book: Ledger, checks: list[Check], fingerprint: str | None) -> No
         )
         note = st.text_input("Note (optional)", key=f"{key}:note")
         st.caption("The entry and its file stay in the ledger for good.")
+        may_void = ledger.may_void(about)
         is_sent = st.form_submit_button("Record", type="primary")
     if not is_sent:
         return
-    with ledger.or_refused("Nothing was recorded."):
+    with ledger.or_refused("Nothing was recorded.", about):
         if verdict is None:
             raise refusal("verdict", "choose pass or fail.")
         file = File(printable(upload.name), upload.getvalue()) if upload else None
@@ -69,17 +72,39 @@ def entry_form(book: Ledger, checks: list[Check], fingerprint: str | None) -> No
             note=note,
             shown=shown,
         )
-        event, result = actions.attest(book, project, entry)
+        event, result = actions.attest(book, project, entry, may_void=may_void)
         ledger.done(f"Recorded as event {event.number}. {events.after_entry(result)}")
 
 
-def freeze_form(book: Ledger, *, is_first: bool) -> None:
-    with st.form(f"freeze:{ledger.writes()}", border=False, enter_to_submit=False):
-        reason = "" if is_first else st.text_input("Why did the rules change?")
-        is_sent = st.form_submit_button("Freeze this plan")
+def overrule_form(book: Ledger, failures: list[CheckResult]) -> None:
+    if not ledger.is_an_owner():
+        return
+    by_name = {f"{each.name}, failed by {each.verdict.evidence['by']}": each for each in failures}
+    failure = by_name[choices.one("The failure", list(by_name), "overrule-failure", next(iter(by_name)))]
+    key = f"overrule:{(event := failure.verdict.evidence['event'])}:{ledger.writes()}"
+    with st.form(key, border=False, enter_to_submit=False):
+        by = ledger.name_field(book, "Who overrules it?", f"{key}:by")
+        reason = st.text_input("Why should it not stand?", key=f"{key}:reason")
+        st.caption("Approvers and the bundle will show this. The check still needs a pass.")
+        may_void, is_sent = ledger.may_void(key), st.form_submit_button("Overrule")
     if is_sent:
-        with ledger.or_refused("It was not frozen."):
-            event = actions.freeze(book, session.project(), reason).event
+        with ledger.or_refused("Nothing was recorded.", key):
+            given = Overruling(check=failure.check.id, candidate=failure.candidate, by=by, reason=reason, shown=event)
+            ledger.done(events.after_entry(actions.overrule(book, session.project(), given, may_void=may_void)[1]))
+
+
+def freeze_form(book: Ledger, *, is_first: bool) -> None:
+    if not ledger.is_an_owner():
+        return
+    with st.form(key := f"freeze:{session.serial()}:{ledger.writes()}", border=False, enter_to_submit=False):
+        reason = "" if is_first else st.text_input("Why did the rules change?")
+        may_void, is_sent = ledger.may_void(key), st.form_submit_button("Freeze this plan")
+    if is_sent:
+        with ledger.or_refused("It was not frozen.", key):
+            project = session.project()
+            if not may_void:
+                check_before_freezing(book, project, project.version)
+            event = actions.freeze(book, project, reason).event
             ledger.done(f"Frozen as event {event.number}." if event else "It was frozen already.")
 
 

@@ -5,9 +5,9 @@ from typing import cast
 
 import streamlit as st
 
-from scorecard.dashboard import door, ledger, session, sharing, show
+from scorecard.dashboard import ledger, session, sharing, show
 from scorecard.governance.ledger import Ledger
-from scorecard.governance.release.approving import Answer, answer
+from scorecard.governance.release.approving import Answer, answer, may_answer_by_name, who_answers
 from scorecard.governance.release.bundle import kept_bundle
 from scorecard.governance.release.choice import Choice
 from scorecard.governance.release.deciding import decide
@@ -29,15 +29,8 @@ _LAST_DAY = date(2100, 1, 1)
 
 
 def in_a_terminal(book: Ledger, command: Command) -> None:
-    caller = Caller(session.project().path, book.path, names_the_study=True)
+    caller = Caller(None if session.opening_error() else session.project().path, book.path, names_the_study=True)
     st.code(caller.line(command), language=None, wrap_lines=True)
-
-
-def _name(label: str, key: str) -> str:
-    """Whoever has signed in can speak only for themselves."""
-    known = door.signed_in()
-    typed = st.text_input(label, known or "", key=key, disabled=bool(known))
-    return known or typed
 
 
 def _lines(text: str) -> list[str]:
@@ -52,7 +45,7 @@ def form(book: Ledger, standing: Standing) -> None:
     eligible = [name for name in outcome.baseline.ranking.index if not today.failures(name)]
     if lapsed := [name for name in outcome.eligible if name not in eligible]:
         show.text(f"Eligible on {outcome.as_of}, but not today, because of the evidence's dates: {series(lapsed)}.")
-    if not eligible:
+    if not eligible or not ledger.is_an_owner():
         return
     with st.form(key, border=False, enter_to_submit=False):
         (one, two), (three, four) = st.columns(2), st.columns(2)
@@ -68,9 +61,12 @@ def form(book: Ledger, standing: Standing) -> None:
             "Its exact model version", placeholder="With its date or revision", key=f"{key}:version"
         )
         with three:
-            owner = _name("Owner", f"{key}:owner")
+            owner = ledger.name_field(book, "Owner", f"{key}:owner")
         until = four.date_input(
             "Valid through", book.today + _USUAL_VALIDITY, book.today, _LAST_DAY, f"{key}:until", format="YYYY-MM-DD"
+        )
+        cannot_pin = st.text_input(
+            "If it cannot be pinned to a date or revision, why not? (optional, and a residual risk)", key=f"{key}:pin"
         )
         rationale = st.text_area("Rationale", key=f"{key}:rationale")
         left, right = st.columns(2)
@@ -91,6 +87,7 @@ def form(book: Ledger, standing: Standing) -> None:
             valid_until=str(until or ""),
             triggers=_lines(triggers),
             risks=_lines(risks),
+            cannot_pin=cannot_pin,
         )
         event = decide(book, session.project(), choice, as_json)[0]
         ledger.done(f"Recorded as event {event.number}." if event else "That decision stands already.")
@@ -99,21 +96,20 @@ def form(book: Ledger, standing: Standing) -> None:
 def answer_form(book: Ledger, decided: Decided, release: Release) -> None:
     # With the digest in its key, a click is never taken for one on a later decision.
     key, read = f"answer:{decided.digest}:{ledger.writes()}", ("--decision", decided.digest[:SHORT])
-    for role in (role for role in decided.awaited if role in release.approvers):
-        show.text(
-            f"For {role}, an approval is a signature, which takes a terminal. To reject, write reject and add --reason."
-        )
-        in_a_terminal(book, ("release", "approve", "--role", role, "--key", "<key>", *read))
-    roles = sorted(
-        (each for each in release.roles if each not in release.approvers), key=lambda each: each not in decided.awaited
-    )
+    own = (role for role in release.roles if may_answer_by_name(role, release, book))
+    roles = sorted(own, key=lambda each: each not in decided.awaited)
+    for role in (role for role in decided.awaited if role not in roles):
+        show.text(who_answers(role, release))
+        if any(each.kind == "key" for each in release.approvers_of(role)):
+            show.note("A signature takes a terminal. To reject, write reject and add --reason.")
+            in_a_terminal(book, ("release", "approve", "--role", role, "--key", "<key>", *read))
     if not roles:
         return
     with st.form(key, border=False, enter_to_submit=False):
         left, right = st.columns(2)
         role = left.selectbox("Role", roles, key=f"{key}:role")
         with right:
-            by = _name("Your name", f"{key}:by")
+            by = ledger.name_field(book, "Your name", f"{key}:by")
         note = st.text_input("Note, or the reason for rejecting", key=f"{key}:note")
         with st.container(horizontal=True):
             approves, rejects = st.form_submit_button("Approve", type="primary"), st.form_submit_button("Reject")

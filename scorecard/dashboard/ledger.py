@@ -13,6 +13,7 @@ from scorecard.dashboard.watching import Watched
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.release.refusals import RefusedError
 from scorecard.governance.release.standing import Decided, Standing, standing_in
+from scorecard.governance.release.voiding import WouldVoidError
 from scorecard.governance.review.state import Review, review_in
 from scorecard.governance.standing import read_checklist
 from scorecard.governance.surroundings import Surroundings, look_around
@@ -31,7 +32,7 @@ def chosen() -> Ledger | None:
     if not is_given():
         return None
     actor = door.actor() or door.turn_away()
-    return Ledger(Path(os.environ[bundled.LEDGER_VARIABLE]), actor=lambda: actor)
+    return Ledger(Path(os.environ[bundled.LEDGER_VARIABLE]), actor=lambda: actor, is_signed_in=bool(door.signed_in()))
 
 
 def required(kept: str) -> Ledger:
@@ -73,14 +74,45 @@ def decided() -> Decided | None:
 
 
 @contextmanager
-def or_refused(headline: str) -> Iterator[None]:
+def or_refused(headline: str, form: str = "") -> Iterator[None]:
+    """`form` is the key of one that has `may_void`."""
     try:
         with st.spinner("Working on the ledger", show_time=True):
             yield
     except ScorecardError as error:
         show.refusal(headline, error, may_name=True)
+    except WouldVoidError as error:
+        st.session_state[f"{form}:would-void"] = error.obstacles[0].reason
+        st.rerun()
     except RefusedError as error:
         show.finding(Finding(headline), "stop", small=True, items=[each.reason for each in error.obstacles])
+
+
+def may_void(form: str) -> bool:
+    """Within a form. It shows nothing until sending that has been refused for this cause."""
+    if not (reason := st.session_state.get(f"{form}:would-void")):
+        return False
+    show.finding(Finding("Nothing was recorded yet.", reason), "caution", small=True)
+    return st.checkbox("Void the decision, and go ahead", key=f"{form}:void")
+
+
+def name_field(book: Ledger, label: str, key: str) -> str:
+    """The ledger takes the name of whoever has signed in, whatever a browser sends."""
+    return st.text_input(label, book.speaker(""), key=key, disabled=book.is_signed_in)
+
+
+def is_an_owner() -> bool:
+    """Or else it says who may, in place of the form."""
+    if why_not := door.why_not_an_owner():
+        show.finding(why_not, "caution", small=True)
+    return why_not is None
+
+
+def stop_unless_readable() -> None:
+    """The example stands in for a plan that cannot be read, and must not be taken for it, or enter its ledger."""
+    if is_given() and session.opening_error():
+        show.link("release", "See the release", "Until the plan can be read, only that is shown, with its rollback.")
+        st.stop()
 
 
 def refresh() -> ScorecardError | None:

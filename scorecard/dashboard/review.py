@@ -37,7 +37,7 @@ def left_to_do(reviewer: Reviewer, review: Review, left: Sequence[Obstacle]) -> 
         with st.container(border=True, gap="xsmall"):
             for each in (alike := list(group)):
                 show.text(each.reason)
-            if command[0] in ("freeze", "attest") and "--new-version" not in command:
+            if command[0] in ("freeze", "attest", "overrule") and "--new-version" not in command:
                 title = "Freeze it" if command[0] == "freeze" else "Enter it"
                 st.page_link(
                     bundled.PAGES / "checklist.py", label=f"{title} on the Checklist page", icon=":material/checklist:"
@@ -148,16 +148,17 @@ def _reply_form(reviewer: Reviewer, review: Review, thread: Thread, key: str) ->
                 owner=three.text_input("Owner", earlier.get("owner", ""), key=f"{key}:owner"),
                 due=str(due or ""),
             )
+        reviewer = replace(reviewer, may_void=mode == "defer" and ledger.may_void(key))
         is_sent = st.form_submit_button("Post the reply", type="primary")
     # A slip in a form is not worth an event.
     if is_sent and (lacking := replies.read(reply, thread, reviewer.ledger.today)[1]):
         show.finding(Finding("Nothing was posted."), "stop", small=True, items=[each.reason for each in lacking])
     elif is_sent:
-        _act(lambda: reviewer.reply(thread.id, reply, quote))
+        _act(lambda: reviewer.reply(thread.id, reply, quote), key)
 
 
-def _act(action: Callable[[], Done]) -> None:
-    with ledger.or_refused("Nothing was posted."):
+def _act(action: Callable[[], Done], form: str = "") -> None:
+    with ledger.or_refused("Nothing was posted.", form):
         done = action()
         if not done.refusals:
             ledger.done(threads.in_brief(done))

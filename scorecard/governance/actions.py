@@ -7,23 +7,26 @@ Runs, saves and entries are possible in every state, and a later freeze shows th
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from scorecard.governance import snapshots
+from scorecard.governance import entries, snapshots
 from scorecard.governance.chain import Event, as_bytes
-from scorecard.governance.entries import Entry, check_for
+from scorecard.governance.entries import Entry, Overruling, check_for
 from scorecard.governance.frozen import Frozen, changes, freeze_of, only_adds_weights, rules_in
-from scorecard.governance.history import ENTRY, FREEZE, RUN, SAVE, History, history_of
+from scorecard.governance.history import ENTRY, FREEZE, OVERRULE, RUN, SAVE, History, history_of
+from scorecard.governance.inventory import dropped_tests, written_tests
 from scorecard.governance.lapsing import judged_by
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.project import Project
+from scorecard.governance.release.voiding import in_force, unless_it_voids
 from scorecard.governance.snapshots import Snapshot
 from scorecard.governance.standing import blind_spots, checklist_of, current
 from scorecard.governance.surroundings import Surroundings, look_around
-from scorecard.governance.turn import take_turn
+from scorecard.governance.turn import Turn, take_turn, turn_in
 from scorecard.governance.workspace import normalised
-from scorecard.study.checklist import CheckResult, Freeze
+from scorecard.study.checklist import CheckResult, Freeze, Key
 from scorecard.study.errors import Problems, refusal
 from scorecard.study.fields import parse_words
 from scorecard.study.wording import quoted, series
@@ -44,10 +47,14 @@ def freeze(ledger: Ledger, project: Project, reason: str = "") -> Froze:
             _check_files(around)
             if last:
                 _check_change(history, last, rules, project, reason)
+            data: dict[str, Any] = {"rules": rules, "reason": reason, "trials_present": project.trials_present}
             if workspace := around.workspace:
                 for name in {name for own in around.scripts.values() for name in own}:
                     book.keep(workspace.read(name))
-            data = {"rules": rules, "reason": reason, "trials_present": project.trials_present}
+                checks = (check for check in project.protocol.checks if check.kind == "tests")
+                if written := {check.id: written_tests(workspace, check) for check in checks}:
+                    data |= {"tests": book.keep(as_bytes(written))}
+                    data |= {"dropped_tests": dropped_tests(book, history, workspace)}
             event = turn.record(FREEZE, data | {"plan": snapshots.keep_plan(book, project)})
         return Froze(event, freeze_of(project, rules, history_of(book, project)), list(blind_spots(around)))
 
@@ -95,11 +102,17 @@ def _check_change(history: History, last: Event, rules: Frozen, project: Project
     problems.raise_if_any()
 
 
-def attest(ledger: Ledger, project: Project, entry: Entry) -> tuple[Event, CheckResult]:
+def attest(ledger: Ledger, project: Project, entry: Entry, *, may_void: bool = False) -> tuple[Event, CheckResult]:
     """The event, and how the check stands with it."""
-    with take_turn(ledger, look_around(project, ledger), partial(check_for, entry)) as turn:
-        book, _, around = turn
+    entry = replace(entry, by=ledger.speaker(entry.by))
+    with (
+        take_turn(ledger, look_around(project, ledger), partial(check_for, entry)) as turn,
+        unless_it_voids(turn, is_confirmed=may_void),
+    ):
+        book, history, around = turn
         check, file = check_for(entry, around), entry.evidence
+        if not ledger.is_signed_in:
+            entries.check_is_own_name(entry, history.of_kind(ENTRY))
         data = {
             "check": check.id,
             "candidate": entry.candidate or None,
@@ -110,9 +123,32 @@ def attest(ledger: Ledger, project: Project, entry: Entry) -> tuple[Event, Check
             "evidence": file and {"name": file.name, "sha256": book.keep(file.data)},
             "judged": judged_by(around, check, entry.candidate or None),
         }
-        event = turn.record(ENTRY, data)
-        results = current(book, history_of(book, project), around).results
-        return event, next(result for result in results if result.key == (check.id, data["candidate"]))
+        return turn.record(ENTRY, data), _result_of(turn, (check.id, entry.candidate or None))
+
+
+def overrule(
+    ledger: Ledger, project: Project, given: Overruling, *, may_void: bool = False
+) -> tuple[Event, CheckResult]:
+    """It sets the latest failure aside, and is no pass."""
+    ledger.check_exists()
+    check, problems = entries.check_by_hand(given.check, project.protocol), Problems()
+    entries.check_name_of(by := ledger.speaker(given.by), problems)
+    entries.check_candidate(candidate := given.candidate or None, check, list(project.facts), problems)
+    if not (reason := _reason(given.reason)):
+        problems.add("reason", "it is empty. Say why the failure should not stand.")
+    problems.raise_if_any()
+    with take_turn(ledger, look_around(project, ledger)) as turn, unless_it_voids(turn, is_confirmed=may_void):
+        result = _result_of(turn, (check.id, candidate))
+        if result.verdict.status != "fail":
+            raise refusal("check", f"no failure of {result.name} stands. {result.verdict.reason}")
+        if given.shown not in (None, failure := result.verdict.evidence["event"]):
+            raise refusal("check", f"{result.name} has a newer entry than the one that was shown. Read it first.")
+        data = {"check": check.id, "candidate": candidate, "entry": failure, "by": by.strip(), "reason": reason}
+        return turn.record(OVERRULE, data), _result_of(turn, result.key)
+
+
+def _result_of(turn: Turn, key: Key) -> CheckResult:
+    return next(result for result in current(*turn_in(turn.book, turn.around)).results if result.key == key)
 
 
 def save(ledger: Ledger, project: Project) -> tuple[Event, bool]:
@@ -127,17 +163,21 @@ def save(ledger: Ledger, project: Project) -> tuple[Event, bool]:
 
 
 def check(
-    ledger: Ledger, project: Project, *, run_commands: bool, announce: Callable[[str], None]
+    ledger: Ledger, project: Project, *, run_commands: bool, announce: Callable[[str], None], may_void: bool = False
 ) -> tuple[Event, Snapshot]:
+    """What a check finds is recorded whatever it does to a decision. Leaving the commands out finds nothing."""
     # Only here, so that nothing which a page imports can start a program.
     from scorecard.governance.running import run_checks
 
     files = project.read_trial_files()
     # Opened for writing, so that a ledger which cannot take the run says so before it. No lock is held meanwhile.
-    with take_turn(ledger, look_around(project, ledger)) as (_, _, around):
-        pass
+    with take_turn(ledger, look_around(project, ledger)) as turn:
+        around, checks = turn.around, project.protocol.checks
+        if not all(each.is_by_hand for each in checks) and in_force(turn):
+            announce("A decision is in force. A result that differs from its own will be recorded, and void it.")
+        can_run = around.workspace and (run_commands or not any(each.run for each in checks))
     run = run_checks(around, ledger, run_commands=run_commands, announce=announce)
-    with take_turn(ledger, around) as turn:
+    with take_turn(ledger, around) as turn, unless_it_voids(turn, is_confirmed=may_void or bool(can_run)):
         book = turn.book
         snapshot = snapshots.snapshot_of("", around, checklist_of(*turn, run.measured, run.changed))
         outputs = [

@@ -122,7 +122,10 @@ def _crossed(rules: Snapshot, data: Snapshot) -> Study:
     if rules.rules.get(READING) != data.rules.get(READING):
         plan["trials"] = _read_as(rules, ours["trials"], data, theirs["trials"])
     study = study_of_plan(Document(name, plan), origin, [], data.project.beside.afresh(), Problems())
-    return replace(study, on_record=from_verdicts(study.rules.protocol, list(study.facts), _verdicts(rules, data)))
+    checklist = from_verdicts(study.rules.protocol, list(study.facts), _verdicts(rules, data))
+    if rules.checklist.cases_lacking or data.checklist.cases_lacking:
+        checklist = replace(checklist, cases_lacking=len(study.lacking(study.rules.protocol.cases)))
+    return replace(study, on_record=checklist)
 
 
 def _read_as(rules: Snapshot, ours: list[Any], data: Snapshot, theirs: list[Any]) -> list[Any]:

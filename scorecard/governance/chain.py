@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 SCHEMA = 1
+SIGNED_IN = "signed_in"  # in the data of an event whose actor a provider has verified
 
 
 class Row(NamedTuple):
@@ -27,6 +28,10 @@ class Event(NamedTuple):
     data: dict[str, Any]
     kept: list[str]  # the digests of the files that belong to it
     digest: str
+
+    @property
+    def is_signed_in(self) -> bool:
+        return bool(self.data.get(SIGNED_IN))
 
 
 class Break(NamedTuple):

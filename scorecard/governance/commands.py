@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,6 +25,7 @@ _PLAIN_NAME = re.compile(r"[\w@+=:,./-]+")
 class Ran(NamedTuple):
     verdict: Verdict
     output: bytes = b""
+    tests: Sequence[str] = ()  # those that its report names
 
 
 def for_candidate(text: str, candidate: str | None) -> str:

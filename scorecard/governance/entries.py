@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from scorecard.governance.chain import Event
+from scorecard.governance.chain import SIGNED_IN, Event
+from scorecard.governance.history import ENTRY, OVERRULE
 from scorecard.governance.lapsing import why_lapsed
 from scorecard.governance.ledger import Book
 from scorecard.governance.surroundings import Surroundings
@@ -20,6 +21,15 @@ from scorecard.study.wording import quoted, series, suggestion
 
 
 @dataclass(frozen=True, kw_only=True)
+class Overruling:
+    check: str
+    by: str
+    reason: str
+    candidate: str | None = None
+    shown: int | None = None  # the event of the failure that a form was showing
+
+
+@dataclass(frozen=True, kw_only=True)
 class Entry:
     check: str
     verdict: Literal["pass", "fail"]
@@ -31,17 +41,21 @@ class Entry:
     shown: str | None = None  # the fingerprint of what a form was showing
 
 
-def check_for(entry: Entry, around: Surroundings) -> Check:
-    """The check that it is about, once nothing speaks against recording it."""
-    protocol, problems = around.project.protocol, Problems()
+def check_by_hand(name: str, protocol: Protocol) -> Check:
     checks = {check.id: check for check in protocol.checks}
-    if (check := checks.get(entry.check)) is None:
-        hint = suggestion(entry.check, [name for name in checks if checks[name].is_by_hand], "judge and manual checks")
-        raise refusal("check", f"the plan has no check {quoted(entry.check)}. {hint}")
+    if (check := checks.get(name)) is None:
+        hint = suggestion(name, [each for each in checks if checks[each].is_by_hand], "judge and manual checks")
+        raise refusal("check", f"the plan has no check {quoted(name)}. {hint}")
     if not check.is_by_hand:
         raise refusal("check", f"{check.id} is a {check.kind} check, which only scorecard check can pass or fail.")
+    return check
+
+
+def check_for(entry: Entry, around: Surroundings) -> Check:
+    """The check that it is about, once nothing speaks against recording it."""
+    check, problems = check_by_hand(entry.check, around.project.protocol), Problems()
     _check_texts(entry, problems)
-    _check_candidate(entry, check, list(around.project.facts), problems)
+    check_candidate(entry.candidate, check, list(around.project.facts), problems)
     if check.kind == "judge":
         _check_verdict(entry, check, around, problems)
     elif entry.anchor:
@@ -58,27 +72,29 @@ def check_for(entry: Entry, around: Surroundings) -> Check:
     return check
 
 
-def _check_texts(entry: Entry, problems: Problems) -> None:
+def check_name_of(by: str, problems: Problems) -> None:
     name = ""
     with suppress(ValueError):
-        name = person(parse_name(entry.by))
+        name = person(parse_name(by))
     if not name:
         problems.add("name", f"say whose verdict it is, in one line of up to {limits.NAME_LENGTH} characters.")
+
+
+def _check_texts(entry: Entry, problems: Problems) -> None:
+    check_name_of(entry.by, problems)
     try:
         parse_text(entry.note.strip() or "none")
     except ValueError as error:
         problems.add("note", str(error))
 
 
-def _check_candidate(entry: Entry, check: Check, candidates: list[str], problems: Problems) -> None:
-    if not check.each_candidate and entry.candidate:
+def check_candidate(candidate: str | None, check: Check, candidates: list[str], problems: Problems) -> None:
+    if not check.each_candidate and candidate:
         problems.add("candidate", f"{check.id} is about the whole study. Leave the candidate out.")
-    elif check.each_candidate and entry.candidate not in candidates:
-        hint = suggestion(entry.candidate or "", candidates, "candidates")
+    elif check.each_candidate and candidate not in candidates:
+        hint = suggestion(candidate or "", candidates, "candidates")
         fix = hint if candidates else "There are no trials yet, so name the candidates in the plan."
-        cause = (
-            f"there is no candidate {quoted(entry.candidate)}." if entry.candidate else "name the one that it is about."
-        )
+        cause = f"there is no candidate {quoted(candidate)}." if candidate else "name the one that it is about."
         problems.add("candidate", f"{cause} {fix}")
 
 
@@ -101,7 +117,18 @@ def _check_verdict(entry: Entry, check: Check, around: Surroundings, problems: P
 
 
 def person(name: str) -> str:
-    return as_word(name).replace("-", "")
+    """Names are typed in many ways. Two addresses that differ in a hyphen are two people."""
+    return name.strip().encode(errors="replace").lower().decode() if "@" in name else as_word(name).replace("-", "")
+
+
+def check_is_own_name(entry: Entry, earlier: Sequence[Event]) -> None:
+    """A typed name must not replace what its bearer said when signed in."""
+    own = (each for each in earlier if each.is_signed_in and person(each.data["by"]) == person(entry.by))
+    if any((each.data["check"], each.data["candidate"]) == (entry.check, entry.candidate or None) for each in own):
+        fix = "They can change it in the dashboard, or an owner can overrule a failure."
+        raise refusal(
+            "name", f"{quoted(entry.by)} signed in to enter this check, so only they speak in that name. {fix}"
+        )
 
 
 def _is_author(name: str, protocol: Protocol) -> bool:
@@ -111,35 +138,66 @@ def _is_author(name: str, protocol: Protocol) -> bool:
 def verdict_of(
     events: Sequence[Event], check: Check, candidate: str | None, around: Surroundings, book: Book
 ) -> Verdict:
-    """Each person's last word counts, and one failure stands against any number of passes."""
+    """Each person's last word counts, and one failure stands against any number of passes until it is overruled."""
     what = "verdict" if check.kind == "judge" else "sign-off"
-    latest = {person(event.data["by"]): event for event in events}
+    latest = {person(event.data["by"]): event for event in events if event.kind == ENTRY}
+    overruled = {event.data["entry"]: event for event in events if event.kind == OVERRULE}
     counting: list[Event] = []
-    why_not, earlier = Verdict("unverified", "no_entry", f"There is no {what} yet."), ""
+    set_aside: list[dict[str, Any]] = []
+    why_not = Verdict("unverified", "no_entry", f"There is no {what} {'that counts' if overruled else 'yet'}.")
     for event in sorted(latest.values(), key=lambda event: event.number):
         entry, whose = event.data, f"The {what} of {event.data['by']}"
-        if why := why_lapsed(entry["judged"], around, check, candidate):
+        if overruling := overruled.get(event.number):
+            set_aside.append(_as_set_aside(event, overruling))
+        elif why := why_lapsed(entry["judged"], around, check, candidate):
             why_not = Verdict("unverified", "lapsed", f"{whose} has lapsed: {why}.", _evidence(event))
-            if entry["verdict"] == "fail":  # which must not bring back the passes that it overruled
+            if entry["verdict"] == "fail":  # which must not bring back the passes that it stood against
                 counting = [each for each in counting if each.data["verdict"] == "fail"]
-                earlier = f" An earlier failure by {entry['by']} has lapsed (event {event.number})."
+                set_aside.append(_as_set_aside(event, None))
         elif check.kind == "judge" and entry["verdict"] == "pass" and _is_author(entry["by"], around.project.protocol):
             why_not = Verdict(
                 "unverified", "by_author", f"{whose} does not count: that is an author.", _evidence(event)
             )
         else:
             counting.append(event)
-    if not counting:
-        return why_not
-    deciding = max(counting, key=lambda event: (event.data["verdict"] == "fail", event.number))
+    verdict = _of_those_that_count(counting, book) if counting else why_not
+    if not set_aside or verdict.code == "lapsed":
+        return verdict
+    reason = " ".join([verdict.reason, *map(_in_words, set_aside)])
+    return verdict._replace(reason=reason, evidence={**verdict.evidence, "set_aside": set_aside})
+
+
+def _of_those_that_count(events: Sequence[Event], book: Book) -> Verdict:
+    deciding = max(events, key=lambda event: (event.data["verdict"] == "fail", event.number))
     entry, evidence = deciding.data, _evidence(deciding)
     if entry["verdict"] == "fail":
         return Verdict("fail", "rejected", f"{entry['by']} failed it.", evidence)
     if entry["evidence"] and not book.holds(entry["evidence"]["sha256"]):
         return Verdict("unverified", "evidence_lost", "Its evidence is no longer intact in the ledger.", evidence)
-    return Verdict("pass", "passed", f"{entry['by']} passed it.{earlier}", evidence)
+    return Verdict("pass", "passed", f"{entry['by']} passed it.", evidence)
+
+
+def _as_set_aside(failure: Event, overruling: Event | None) -> dict[str, Any]:
+    """Without an overruling, it has lapsed."""
+    said = {"event": failure.number, "by": failure.data["by"], "note": failure.data["note"]}
+    if overruling is None:
+        return said
+    how = {"overruled_by": overruling.data["by"], "reason": overruling.data["reason"]}
+    return said | how | {"identity": identity(is_signed_in=overruling.is_signed_in)}
+
+
+def _in_words(failure: dict[str, Any]) -> str:
+    if "overruled_by" not in failure:
+        return f"An earlier failure by {failure['by']} has lapsed (event {failure['event']})."
+    why = " ".join(failure["reason"].split()).removesuffix(".")
+    return f"{failure['overruled_by']} overruled the failure by {failure['by']}: {why}."
+
+
+def identity(*, is_signed_in: bool) -> Literal["sign-in", "self-declared"]:
+    return "sign-in" if is_signed_in else "self-declared"
 
 
 def _evidence(event: Event) -> dict[str, Any]:
     stated = {key: event.data[key] for key in ("by", "anchor", "note")}
+    stated |= {SIGNED_IN: True} if event.is_signed_in else {}
     return stated | {"file": event.data["evidence"], "event": event.number, "at": event.at, "entered_by": event.actor}

@@ -80,6 +80,9 @@ def steps_of(history: History) -> list[Step]:
     for event in history.of_kind(FREEZE):
         rules = event.data["rules"]
         is_weights = before is not None and only_adds_weights(before, rules)
+        dropped = [
+            Change(f"checks.{name}.tests", own, None) for name, own in event.data.get("dropped_tests", {}).items()
+        ]
         steps.append(
             Step(
                 event=event.number,
@@ -88,7 +91,7 @@ def steps_of(history: History) -> list[Step]:
                 version=event.data["version"],
                 kind="first" if before is None else "weights" if is_weights else "change",
                 reason=event.data["reason"],
-                changes=[] if before is None else list(changes(before, rules)),
+                changes=[] if before is None else [*changes(before, rules), *([] if is_weights else dropped)],
                 results_recorded=history.had_results_before(event.number, of_checks_too=not is_weights),
                 trials_present=event.data["trials_present"],
             )

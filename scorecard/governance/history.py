@@ -14,7 +14,9 @@ FREEZE = "freeze"
 RUN = "run"
 SAVE = "save"
 ENTRY = "entry"
+OVERRULE = "overrule"
 THREAD = "thread"
+DECISION = "decision"
 
 
 @dataclass(frozen=True)
@@ -62,3 +64,7 @@ def place_of(ledger: Ledger, path: Path | None) -> str | None:
         return Path(os.path.relpath(path.resolve(), ledger.path.resolve().parent)).as_posix()
     except ValueError:  # on another drive
         return None
+
+
+def place_in(event: Event) -> str | None:
+    return event.data.get("place") or event.data.get("archive")

@@ -14,7 +14,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
-from scorecard.governance.chain import SCHEMA, Break, Event, Row, event_in, follow, sealed, sha256
+from scorecard.governance.chain import SCHEMA, SIGNED_IN, Break, Event, Row, event_in, follow, sealed, sha256
 from scorecard.governance.clock import now, stamp
 from scorecard.sources.folders import make_folder, mode_of_new
 from scorecard.study import limits
@@ -51,6 +51,11 @@ class Ledger:
     path: Path
     actor: Callable[[], str] = local_user
     clock: Callable[[], datetime] = now
+    is_signed_in: bool = False  # whether a provider has verified the actor
+
+    def speaker(self, typed: str) -> str:
+        """Whoever has signed in speaks only for themselves."""
+        return self.actor() if self.is_signed_in else typed
 
     @property
     def exists(self) -> bool:
@@ -189,7 +194,7 @@ class Book:
             actor=self.ledger.actor(),
             kind=kind,
             study=study,
-            data=data,
+            data=data | ({SIGNED_IN: True} if self.ledger.is_signed_in else {}),
             kept=sorted(self._kept),
         )
         self._execute("INSERT INTO events VALUES (?, ?, ?)", row.number, row.digest, row.record.decode())

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from scorecard.governance.commands import Ran, run_command, unfit_name
 from scorecard.governance.frozen import changes
+from scorecard.governance.history import history_of
+from scorecard.governance.inventory import inventory_of
 from scorecard.governance.junit import run_tests
 from scorecard.governance.lapsing import judged_by
 from scorecard.governance.ledger import Ledger
@@ -27,10 +29,11 @@ def run_checks(around: Surroundings, ledger: Ledger, *, run_commands: bool, anno
         if check.is_by_hand or (check.each_candidate and candidate is None):
             continue
         if check.run and run_commands and around.workspace:
-            announce(check_name(check.id, candidate))
-        verdict, output = _run(check, candidate, around, ledger, run_commands=run_commands)
+            announce(f"Running {check_name(check.id, candidate)} ...")
+        verdict, output, tests = _run(check, candidate, around, ledger, run_commands=run_commands)
         result = CheckResult(check, candidate, verdict)
         measured.append(result.as_record() | {"judged": judged_by(around, check, candidate)})
+        measured[-1] |= {"tests": tests} if tests else {}
         outputs += [(result, output)] if output else []
     after = look_around(project, ledger).watched() if around.workspace else before
     return Run(measured, outputs, [change.rule for change in changes(before, after)])
@@ -46,5 +49,7 @@ def _run(check: Check, candidate: str | None, around: Surroundings, ledger: Ledg
     if not run_commands:
         return Ran(Verdict("unverified", "not_run", "Its command was not run. Add --run-commands to scorecard check."))
     if check.kind == "tests":
-        return run_tests(check, candidate, workspace.folder, ledger.clock)
+        with ledger.reading() as book:
+            inventory = inventory_of(book, history_of(book, around.project), check, candidate)
+        return run_tests(check, candidate, workspace, inventory, ledger.clock)
     return run_command(check, candidate, workspace.folder)

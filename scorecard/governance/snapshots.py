@@ -67,7 +67,7 @@ def keep(book: Book, snapshot: Snapshot, trial_files: dict[str, bytes]) -> dict[
         "checks": [result.as_record() for result in checklist.results],
         "changed_by_run": list(checklist.changed_by_run),
         "result": summary(outcome),
-    }
+    } | ({"cases_lacking": checklist.cases_lacking} if checklist.cases_lacking else {})
     return {
         "plan": keep_plan(book, snapshot.project),
         "trial_files": {name: book.keep(data) for name, data in trial_files.items()},
@@ -115,7 +115,11 @@ def kept_project(book: Book, event: Event) -> Project:
 
 def reopen(book: Book, event: Event) -> Snapshot:
     report, project = book.document(event.data["report"]), kept_project(book, event)
-    checklist = Checklist(results=list(map(result_in, report["checks"])), changed_by_run=report["changed_by_run"])
+    checklist = Checklist(
+        results=list(map(result_in, report["checks"])),
+        changed_by_run=report["changed_by_run"],
+        cases_lacking=report.get("cases_lacking", 0),
+    )
     outcome, name = _outcome(project, checklist), f"{event.kind} {event.number}"
     is_as_recorded = summary(outcome) == report["result"]
     return Snapshot(name, project, report["rules"], checklist, report["subject"], outcome, event, is_as_recorded)

@@ -8,7 +8,7 @@ from typing import Any
 from scorecard.governance import entries
 from scorecard.governance.chain import Event
 from scorecard.governance.frozen import Frozen, freeze_of, rules_in, scope_of
-from scorecard.governance.history import ENTRY, FREEZE, RUN, History
+from scorecard.governance.history import ENTRY, FREEZE, OVERRULE, RUN, History
 from scorecard.governance.lapsing import why_lapsed
 from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project, project_of
@@ -51,7 +51,7 @@ def checklist_of(
     frozen: Frozen = last.data["rules"] if (last := history.last(FREEZE)) else {}
     found = {(row["id"], row["candidate"]): row for row in measured}
     entered: dict[Key, list[Event]] = defaultdict(list)
-    for event in history.of_kind(ENTRY):
+    for event in history.of_kind(ENTRY, OVERRULE):
         entered[event.data["check"], event.data["candidate"]].append(event)
 
     results: dict[Key, CheckResult] = {}
@@ -67,9 +67,12 @@ def checklist_of(
         if verdict.status == "pass" and (doubt := _doubt(check, frozen, rules, unmet, changed)):
             verdict = Verdict("unverified", *doubt, verdict.evidence)
         results[check.id, candidate] = CheckResult(check, candidate, verdict)
+    freeze = freeze_of(project, rules, history)
     return Checklist(
         results=[*results.values(), *_dropped(frozen, rules, list(project.facts))],
-        freeze=freeze_of(project, rules, history),
+        freeze=freeze,
+        is_on_record=bool(history.events),
+        cases_lacking=len(freeze.missing_cases),
         changed_by_run=list(changed),
         notes=[*_without_trials(project), *blind_spots(around)],
         fingerprint=around.fingerprint,
@@ -130,7 +133,7 @@ def blind_spots(around: Surroundings) -> Iterator[str]:
         yield "The plan declares no subject, so a change to the prompts or the code neither voids nor lapses a result."
     if loose := [check.id for check in protocol.checks if check.kind == "tests" and check.id not in around.scripts]:
         names = series(loose, last="or")
-        yield f"No file of {names} is frozen, so removing a test would go unnoticed. List the tests under scripts."
+        yield f"No file of {names} is frozen, so weakening a test would go unnoticed. List the tests under scripts."
     judges = [check for check in protocol.checks if check.kind == "judge"]
     if judges and not protocol.authors:
         yield "The plan declares no author, so nothing keeps whoever made the subject from judging it."

@@ -107,6 +107,8 @@ def finding(found: Findings, *, is_last_stage: bool) -> Finding:
         return Finding(headline, "There is enough data, and every rule below is met beyond chance.")
     arms = (arm for row in found["metrics"] for arm in (row["canary"], row["incumbent"]) if arm)
     lacking = {each["kind"] for each in found["conditions"] if each["status"] == "unverified"}
+    if "question" in lacking:
+        return Finding("Hold: a question is open.", detail)
     if lacking - {"never", "errors"}:
         return Finding("Hold: there is too little data.", detail)
     has_gaps = "never" in lacking or any(arm["missing"] for arm in arms)

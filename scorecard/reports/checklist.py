@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from scorecard.governance.chain import SIGNED_IN
 from scorecard.reports import freezes
 from scorecard.reports.grid import SYMBOLS, Cell, Grid, of_words
 from scorecard.reports.sentences import Finding, Tone
@@ -93,7 +94,11 @@ def on_cases(study: Study) -> Iterator[str]:
 def caveats(checklist: Checklist) -> Iterator[str]:
     yield from freezes.caveats(checklist.freeze) if checklist.freeze else ()
     if not checklist.holds:
-        yield finding(checklist).headline + (f" Open: {_names(checklist.open)}." if checklist.open else "")
+        yield what_is_open(checklist)
+
+
+def what_is_open(checklist: Checklist) -> str:
+    return finding(checklist).headline + (f" Open: {_names(checklist.open)}." if checklist.open else "")
 
 
 def tables(checklist: Checklist) -> list[Grid]:
@@ -147,7 +152,8 @@ def evidence(result: CheckResult) -> str:
         parts += [f"cites {given['anchor']}"] if given["anchor"] else []
         parts += [f"{file['name']} (SHA-256 {file['sha256'][:12]}…)"] if (file := given["file"]) else []
         parts += [f'"{" ".join(given["note"].split())}"'] if given["note"] else []
-        parts.append(f"event {given['event']}, entered by {given['entered_by']} on {given['at'][:10]}")
+        verified = " (verified by sign-in)" if given.get(SIGNED_IN) else ""
+        parts.append(f"event {given['event']}, entered by {given['entered_by']}{verified} on {given['at'][:10]}")
     return printable("; ".join(parts))
 
 

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from scorecard.governance.entries import person
-from scorecard.governance.release.choice import looks_pinned
+from scorecard.governance.release.choice import is_pinned
 from scorecard.governance.release.records import NOT_ELIGIBLE, Approval, Decision
 from scorecard.governance.release.standing import Decided
 from scorecard.governance.review.gate import Obstacle
+from scorecard.reports import disclosure
+from scorecard.reports.disclosure import IDENTITIES
 from scorecard.reports.freezes import when
 from scorecard.reports.grid import SYMBOLS, Cell, Grid, in_one_line, named, of_words
 from scorecard.reports.sentences import Finding, Tone
@@ -16,7 +18,6 @@ from scorecard.study.fields import as_word
 from scorecard.study.wording import count, series
 
 _MOST_OTHERS = 50
-_IDENTITIES = {"signature": "signed with a key that the plan lists", "self-declared": "the name is self-declared"}
 
 
 def choice(decision: Decision) -> str:
@@ -79,7 +80,10 @@ def tone(decided: Decided) -> Tone:
 def record(decision: Decision, digest: str) -> Grid:
     rows = {
         "Model version": in_one_line(decision.model_version),
-        "Owner": Cell(decision.owner, note=f"self-declared; entered by {decision.entered_by}, {when(decision.at)}"),
+        "Owner": Cell(
+            decision.owner,
+            note=f"{IDENTITIES[decision.identity]}; entered by {decision.entered_by}, {when(decision.at)}",
+        ),
         "Rationale": in_one_line(decision.rationale),
         "Valid through": Cell(str(decision.valid_until)),
         "Evaluate again on": in_one_line("; ".join(decision.triggers)),
@@ -121,7 +125,7 @@ def approvals(decision: Decision, given: Sequence[Approval], *, is_void: bool = 
             status, word = ("pass", "approved") if each.verdict == "approve" else ("fail", "rejected")
             status, word = ("unverified", "void") if is_void and status == "pass" else (status, word)
             who, at = (
-                Cell(each.by, note=_IDENTITIES[each.identity]),
+                Cell(each.by, note=IDENTITIES[each.identity]),
                 Cell(when(each.at), note=f"entered by {each.entered_by}"),
             )
             rows.append(
@@ -130,12 +134,16 @@ def approvals(decision: Decision, given: Sequence[Approval], *, is_void: bool = 
     return of_words("Approvals", ("Role", "Answer", "By", "When", "Note"), rows)
 
 
-def tables(decided: Decided) -> list[Grid]:
+def for_approvers(decided: Decided) -> list[Grid]:
     decision = decided.decision
     given = approvals(decision, decided.approvals, is_void=bool(decided.changed))
-    return [
-        grid for grid in (record(decision, decided.digest), risks(decision), given, not_chosen(decision)) if grid.rows
-    ]
+    grids = (*disclosure.tables(decision.candidate, decided.disclosure), risks(decision), given)
+    return [grid for grid in grids if grid.rows]
+
+
+def tables(decided: Decided) -> list[Grid]:
+    grids = (record(decided.decision, decided.digest), *for_approvers(decided), not_chosen(decided.decision))
+    return [grid for grid in grids if grid.rows]
 
 
 def _namesakes(decision: Decision) -> list[str]:
@@ -146,10 +154,11 @@ def _namesakes(decision: Decision) -> list[str]:
 
 
 def caveats(decision: Decision, given: Sequence[Approval]) -> Iterator[str]:
-    yield from (in_one_line(each).text for each in (*decision.earlier, *decision.doubts))
+    shown = decision.disclosure.questions if decision.disclosure else []
+    yield from (in_one_line(each).text for each in (*decision.earlier, *decision.doubts) if each not in shown)
     if namesakes := _namesakes(decision):
         yield f"{decision.model_version} is named like {series(namesakes)}, and not {decision.candidate}. Check it."
-    if not looks_pinned(decision.model_version):
+    if decision.disclosure is None and not is_pinned(decision.model_version):  # later ones have it as a risk
         yield f"{decision.model_version} has no date or revision. Check with its maker that it is no floating alias."
     for each in (each for each in decision.expiries if each.on < decision.valid_until):
         yield f"{each.what} is good only through {each.on}. After that, the release no longer verifies."
@@ -169,4 +178,5 @@ def as_record(decided: Decided) -> dict[str, Any]:
         "changed": list(decided.changed),
         "approvals": [each.as_json() for each in decided.approvals],
         "awaited": decided.awaited,
+        "disclosure": decided.disclosure and decided.disclosure.as_json(),
     }

@@ -7,7 +7,7 @@ from textwrap import indent
 from typing import Any, get_args
 
 from scorecard.governance.chain import Event
-from scorecard.governance.history import ENTRY, FREEZE, RUN, SAVE
+from scorecard.governance.history import ENTRY, FREEZE, OVERRULE, RUN, SAVE
 from scorecard.governance.release import records
 from scorecard.governance.review.threads import KINDS
 from scorecard.governance.snapshots import Snapshot
@@ -30,6 +30,9 @@ def what(event: Event) -> str:
         return f"Froze {data['version']}{weights}. {' '.join(data['reason'].split())}".strip()
     if event.kind == ENTRY:
         return f"{data['by']} {data['verdict']}ed {check_name(data['check'], data['candidate'])}."
+    if event.kind == OVERRULE:
+        about = f"the failure of {check_name(data['check'], data['candidate'])} in event {data['entry']}"
+        return f"{data['by']} overruled {about}: {' '.join(data['reason'].split())}"
     if event.kind in KINDS:
         return f"{data['thread']}: {threads.act(event)}."
     if event.kind in records.KINDS:
@@ -52,7 +55,7 @@ def table(events: Sequence[Event]) -> Grid:
         [
             Cell(str(event.number)),
             Cell(freezes.when(event.at)),
-            Cell(event.actor),
+            Cell(event.actor, note="signed in" if event.is_signed_in else ""),
             *([Cell(printable(event.study))] if has_several else []),
             Cell(printable(what(event))),
         ]
@@ -73,7 +76,8 @@ def report_of(name: str, events: Sequence[Event]) -> Report:
 
 def report_on(event: Event, snapshot: Snapshot | None, quote: dict[str, Any]) -> Report:
     """One event. `snapshot` is the study that it keeps, opened again, and `quote` is an accepting reply's."""
-    about = f"Event {event.number}, on {freezes.when(event.at)} by {event.actor}."
+    who = f"{event.actor}, signed in" if event.is_signed_in else event.actor
+    about = f"Event {event.number}, on {freezes.when(event.at)} by {who}."
     detail, grids = [f"Digest: {event.digest}"], []
     if snapshot:
         grids = checklist.tables(snapshot.checklist)

@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from scorecard.governance.discovery import USUAL
 from scorecard.governance.review.gate import Command, Obstacle
 from scorecard.governance.review.replies import not_passed
 from scorecard.governance.review.state import Review
@@ -38,7 +39,8 @@ class Caller(NamedTuple):
         if finds_its_plan:
             words += ["--study", plan] if self.names_the_study and self.plan and "--study" not in command else []
             words += ["--agent"] if self.is_agent and command[0] == "review" else []
-        return shlex.join(["scorecard", *words, *(["--ledger", str(self.ledger)] if self.ledger else [])])
+        ledger = self.ledger or (USUAL if command[0] == "ui" else None)  # the dashboard looks for none
+        return shlex.join(["scorecard", *words, *(["--ledger", str(ledger)] if ledger else [])])
 
 
 def finding(review: Review, left: Sequence[Obstacle], *, is_blind: bool = False) -> Finding:

@@ -77,7 +77,9 @@ def gate_limit(outcome: Outcome, name: str) -> str:
         WORSE_CASES: f"≤ {required.max_worse_cases}",
         "retention": f"≤ {count(required.max_retention_days or 0, 'day')}",
         "trials_per_case": f"≥ {required.min_trials_per_case}",
-        "coverage": f"≥ {plain_number(rules.min_coverage * 100)}%",
+        "coverage": "every frozen case"
+        if outcome.study.checklist.cases_lacking
+        else f"≥ {plain_number(rules.min_coverage * 100)}%",
     }.get(name, "")
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from scorecard.governance import history
 from scorecard.governance.chain import Event
-from scorecard.governance.release import records
+from scorecard.governance.release import records, refused_files
 from scorecard.governance.release.records import OFF, Manifest
 from scorecard.governance.release.rollouts import SHORT, Rollout
 from scorecard.governance.release.status import SOON, Due, Status
@@ -60,6 +61,15 @@ def manifest_table(manifest: Manifest, digest: str) -> Grid:
         "Canary": Cell("None is needed: it has the traffic already." if manifest.in_place else how),
         **(
             {} if manifest.in_place else {"The rest of the traffic": Cell(incumbent.model if incumbent else "no model")}
+        ),
+        **(
+            {
+                "Goes on from": Cell(
+                    f"The canary of manifest {manifest.resumes.manifest[:SHORT]}, at stage {manifest.resumes.stage}"
+                )
+            }
+            if manifest.resumes
+            else {}
         ),
         "Rollback target": Cell(
             rollback_target(manifest), note=_RESULT_DIFFERS if manifest.rollback_result_differs else ""
@@ -143,8 +153,10 @@ def warnings(status: Status) -> Iterator[str]:
         yield f"{each.what} {_time_left(each)}, on {each.on}." + (
             " That concerns a release that has traffic." * each.is_live
         )
-    if status.to_triage:
-        yield f"Still to triage: {count(status.to_triage, 'failed case')} of the canary."
+    yield from (each.reason for each in refused_files.against_promoting(live)) if live else ()
+    for watch, cases in status.to_triage:
+        of = f"{watch.rollout.route.model} (manifest {watch.rollout.digest[:SHORT]})"
+        yield f"Still to triage: {count(len(cases), 'failed case')} of {of}."
 
 
 def dates(status: Status) -> Grid:
@@ -162,7 +174,7 @@ def dates(status: Status) -> Grid:
 def what(event: Event) -> str:
     data = event.data
     match event.kind:
-        case records.DECISION:
+        case history.DECISION:
             return f"{data['by']} chose {data['candidate']}: decision {data['decision'][:SHORT]}."
         case records.APPROVAL:
             said = data["approval"]
@@ -176,6 +188,10 @@ def what(event: Event) -> str:
             return f"Promoted {data['model_version']} to stage {data['stage']}: {plain_number(data['traffic'])}%."
         case records.ROUTE:
             return "Wrote the routing file again."
+        case records.REFUSED_FILE:
+            return f"Refused the observations in {data['file']}."
+        case records.WITHDRAWAL:
+            return f"{data['by']} withdrew {data['file']}: {' '.join(data['reason'].split())}"
         case records.ROLLBACK:
             return f"Rolled {data['model_version']} back from stage {data['stage']}. {data['reason']}".strip()
     return f"{data['by']} triaged failed cases: {len(data['keep']):,} kept, {len(data['drop']):,} dropped."
@@ -200,5 +216,8 @@ def as_record(status: Status) -> dict[str, Any]:
         "routing_file": str(status.routing_file),
         "routing_file_is_current": status.is_file_current,
         "dates": [each._asdict() | {"on": str(each.on), "is_soon": each.days_left <= SOON} for each in status.dates],
-        "to_triage": status.to_triage,
+        "to_triage": sum(len(each.cases) for each in status.to_triage),
+        "refused_files": [
+            {"event": each.number, "file": each.data["file"]} for each in (live.refused_files if live else [])
+        ],
     }

@@ -3,7 +3,7 @@
 from typing import Any
 
 from scorecard.governance.release.verifying import MOST_IN_A_REASON, Verification
-from scorecard.reports import decision, rollout
+from scorecard.reports import decision, disclosure, rollout
 from scorecard.reports.caveats import NO_SUBSTITUTE
 from scorecard.reports.grid import Cell, Grid, of_words
 from scorecard.reports.report import Heading, Report
@@ -39,6 +39,7 @@ def report_of(name: str, found: Verification, *, has_deployed: bool) -> Report:
     grids = [
         rollout.manifest_table(manifest, str(found.digest)),
         decision.record(decided, manifest.decision),
+        *disclosure.tables(decided.candidate, manifest.disclosure),
         decision.risks(decided),
         decision.approvals(decided, manifest.approvals),
     ]

@@ -74,7 +74,10 @@ def _trial_gates(study: Study, aggregates: Aggregates, candidate: str, as_of: da
     if needed := study.rules.requirements.min_trials_per_case:
         fewest = int(aggregates.counts["min_trials_per_case"][candidate])
         yield _trials_per_case(aggregates.short_cases.get(candidate, {}), fewest, needed)
-    if study.rules.coverage == "common-cases":
+    if lacking := study.checklist.cases_lacking:
+        fix = "Run what is missing, or freeze a new version with a reason."
+        yield unverified(COVERAGE, 1.0, f"The trials lack {count(lacking, 'frozen case')}. {fix}")
+    elif study.rules.coverage == "common-cases":
         yield _coverage(study, candidate)
     if study.must_pass:
         yield aggregates.must_pass[candidate]

@@ -1,9 +1,12 @@
 """Production observations, through the readers of trials. Each row also says when, and under which release."""
 
 import math
+import operator
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,14 +17,14 @@ from scorecard.sources.conventions import Conventions
 from scorecard.sources.error_checks import error_questions
 from scorecard.sources.files import Tree
 from scorecard.sources.joining import check_words
-from scorecard.sources.part import Part
+from scorecard.sources.part import Part, has_ids
 from scorecard.sources.plan_trials import Request, gather_files
 from scorecard.sources.tokens import Billed, billed_tokens
 from scorecard.sources.unmeasured import amounts_of, only_measured
 from scorecard.study import questions
 from scorecard.study.answers import Answers
 from scorecard.study.document import Document
-from scorecard.study.errors import Problems
+from scorecard.study.errors import Problems, ScorecardError
 from scorecard.study.notes import NO_TIME_ZONE
 from scorecard.study.notice import Notice, in_order
 from scorecard.study.rules import ERRORED, Metric
@@ -31,12 +34,10 @@ from scorecard.study.wording import quoted, series, suggestion
 Ranges = Mapping[str, Sequence[float | None]]  # of a column: the least and the most that it can hold, where known
 TIMED_OUT = "timed_out"  # and has no duration
 
-_CAUTIOUS = {
-    **dict.fromkeys(
-        (each.code for each in (questions.NEGATIVE, questions.ZERO, questions.ZERO_COST, questions.FORMULAS)), "unknown"
-    ),
-    questions.ERROR_COLUMN.code: "errors",
-}
+IN_DOUBT = "in_doubt"  # 1 if a column that nothing reads may mark an error, 0 if errors are known, else NaN
+_CAUTIOUS = dict.fromkeys(
+    (each.code for each in (questions.NEGATIVE, questions.ZERO, questions.ZERO_COST, questions.FORMULAS)), "unknown"
+)
 _HOW_TO_ANSWER = "The approved plan does not say. Correct the file so that it leaves no doubt, and send it again."
 _STAMPS = {
     "manifest": "the manifest that the routing file named when the request was served",
@@ -48,12 +49,13 @@ _UNIX = re.compile(r"[0-9]{10}((?:[0-9]{3}){0,3})([.,][0-9]+)?")
 
 
 class Observations(NamedTuple):
-    # model, id, manifest, stage, time (in seconds), errored (NaN if unknown), timed_out, file and row
+    # model, id, manifest, stage, time (in seconds), errored (NaN if unknown), timed_out, in_doubt, file and row
     about: pd.DataFrame
     values: pd.DataFrame
     texts: pd.DataFrame
     billed: Billed
     notices: list[Notice]
+    unread_errors: list[str]  # the titles of the columns that put rows in doubt
 
 
 def read_observations(
@@ -65,7 +67,8 @@ def read_observations(
     texts: Sequence[str] = (),
 ) -> Observations:
     """Nobody is there to be asked, and a refused file hides its failures. So where the plan has no answer, a doubtful
-    value counts as missing and a likely error as one, neither of which can promote. Other questions refuse the file.
+    value counts as missing and a likely error is in doubt, neither of which can promote.
+    Other questions refuse the file.
     """
     problems, parts, notes, units = Problems(), list[Part](), list[Notice](), conventions.units
     answers = Answers(_CAUTIOUS | dict(conventions.answers.given))
@@ -82,7 +85,8 @@ def read_observations(
     check_words(parts, values, problems)
     for part in parts:
         _check_ranges(part, ranges, problems)
-    for question in in_order(each for each in (*notes, *error_questions(parts, metrics, answers)) if each.is_question):
+    of_errors = error_questions([replace(part, unread_errors={}) for part in parts], metrics, answers)
+    for question in in_order(each for each in (*notes, *of_errors) if each.is_question):
         problems.add(series(list(files)), f"{question.statement} {_HOW_TO_ANSWER}")
     problems.raise_if_any()
     trials = pd.concat([part.trials for part in parts], ignore_index=True).astype(
@@ -97,7 +101,29 @@ def read_observations(
         billed=billed_tokens(parts, answers),
         texts=pd.concat(written, ignore_index=True),
         notices=in_order([*notes, *measured.notices]),
+        unread_errors=sorted({title for part in parts for title, rows in _in_doubt(part).items() if rows.any()}),
     )
+
+
+def request_ids(name: str, data: bytes, source: Source) -> pd.DataFrame:
+    """`model` and `id`, as far as they can be read from a file that is otherwise refused."""
+    sources = {0: source.model_copy(update={"path": [name], "success": None, "values": {}})}
+    request = Request(sources, Document(name, {}), Conventions(units={}), are_observations=True)
+    found = [pd.DataFrame(columns=["model", "id"], dtype="str")]
+    with suppress(ScorecardError):
+        for part in gather_files(request, Tree({name: data}), Problems()).parts:
+            trials = part.trials[has_ids(part.trials)]
+            found.append(pd.DataFrame({"model": trials["candidate"].astype("str"), "id": _ids(trials)}))
+    return pd.concat(found, ignore_index=True)
+
+
+def _ids(trials: pd.DataFrame) -> "pd.Series[str]":
+    case, trial = trials["case"].astype("str"), trials["trial"].astype("str")
+    return case.where(trial == "", case + " / " + trial)
+
+
+def _in_doubt(part: Part) -> dict[str, "pd.Series[bool]"]:
+    return {title: (errors != "") & ~part.trials[ERRORED] for title, errors in part.unread_errors.items()}
 
 
 def _about(part: Part, notes: list[Notice], problems: Problems) -> pd.DataFrame:
@@ -117,15 +143,16 @@ def _about(part: Part, notes: list[Notice], problems: Problems) -> pd.DataFrame:
     }
     report_cells(table, "stage", stages, faults, problems)
     stages = converted(stages, lambda text: "" if text in faults else text)  # reported, and may be no whole number
-    case, trial = trials["case"].astype("str"), trials["trial"].astype("str")
+    is_in_doubt = reduce(operator.or_, _in_doubt(part).values(), pd.Series(False, index=trials.index))
     return pd.DataFrame(
         {
             "model": trials["candidate"].astype("str"),
-            "id": case.where(trial == "", case + " / " + trial),
+            "id": _ids(trials),
             "manifest": converted(cells["manifest"], lambda text: text.strip().lower()).astype("str"),
             "stage": pd.to_numeric(stages.astype("str"), errors="coerce").fillna(0).astype("int64"),
             "time": _seconds(part, converted(cells["time"], lambda text: text.strip().upper()), notes, problems),
-            ERRORED: trials[ERRORED].astype(float).where(part.knows_errors),
+            ERRORED: trials[ERRORED].astype(float).where(part.knows_errors & ~is_in_doubt),
+            IN_DOUBT: is_in_doubt.astype(float).where(part.knows_errors | is_in_doubt),
             "file": table.name,
             "row": trials.index,
         }

@@ -86,6 +86,8 @@ class Checklist:
     changed_by_run: Sequence[str] = ()  # the files that make the run void
     notes: Sequence[str] = ()
     fingerprint: str | None = None  # of the subject and the scripts
+    is_on_record: bool = False  # whether a ledger has any event of the study
+    cases_lacking: int = 0  # those that are frozen, and not in the trials
 
     @cached_property
     def gates(self) -> dict[str, Check]:

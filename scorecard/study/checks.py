@@ -31,7 +31,7 @@ _KEYS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
 _OF_EVERY_KIND = ("id", "owner", "kind", "needs", "each_candidate")
 _HINTS = {
     "run": "the program and its arguments, such as [mypy, src]",
-    "junit": "the path of the JUnit XML report that the command writes",
+    "junit": "the path or glob of the JUnit XML reports that the command writes",
     "files": 'the files to search, such as "prompts/*.txt"',
     "ask": "the question to answer",
     "anchors": "the references that a verdict may cite, such as [REF-1]",

@@ -8,11 +8,11 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import BeforeValidator, Field, WithJsonSchema, field_validator, model_validator
 
 from scorecard.study import limits
+from scorecard.study.approvers import Approver, Approvers, approvers_in
 from scorecard.study.document import KeyPath
 from scorecard.study.fields import DECIMAL, Key, Names, NumberRule, Paths, as_word, refuse, whole_number
 from scorecard.study.margin import PlanMargin
 from scorecard.study.rules import ERRORED
-from scorecard.study.signatures import NamedKeys
 from scorecard.study.source import Source
 from scorecard.study.validation import Strict
 from scorecard.study.wording import count, no_such
@@ -89,11 +89,17 @@ class Canary(Strict):
 
 class Release(Strict):
     roles: Names = Field(description="the roles that must approve")
-    approvers: dict[Key, NamedKeys] = Field(default_factory=dict, description="a role: each name with its public key")
+    approvers: dict[Key, Approvers] = Field(
+        default_factory=dict, description="a role: e-mail addresses, or each name with its public key or address"
+    )
     prompts: Paths = Field(default_factory=list)
     tools: Paths = Field(default_factory=list)
     settings: Paths = Field(default_factory=list)
     canary: Canary | None = None
+
+    def approvers_of(self, role: str) -> list[Approver]:
+        """Empty for a role that anyone may fill."""
+        return approvers_in(self.approvers.get(role, {}))
 
     def as_rule(self) -> dict[str, Any]:
         rule = self.model_dump(exclude_defaults=True)
@@ -110,7 +116,10 @@ def faults_in(release: Release, metrics: Mapping[str, Any], *, has_incumbent: bo
         if role not in release.roles:
             yield ("approvers", role), no_such("role", role, release.roles)
         elif not keys:
-            yield ("approvers", role), "it lists nobody. Add a name with its public key, or remove the role here."
+            yield (
+                ("approvers", role),
+                "it lists nobody. Add an address, or a name with its public key, or remove the role here.",
+            )
     if canary := release.canary:
         yield from ((("canary", *path), message) for path, message in _canary_faults(canary, metrics, has_incumbent))
 

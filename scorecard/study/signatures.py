@@ -39,16 +39,16 @@ def parse_public_key(value: object) -> str:
     return key_line(der[len(_ED25519) :])
 
 
-def _one_name_each(keys: dict[str, str]) -> dict[str, str]:
+def one_name_each(keys: dict[str, str]) -> dict[str, str]:
     names: dict[str, str] = {}
     for name, key in keys.items():
         if names.setdefault(key, name) != name:
-            raise ValueError(f"{quoted(names[key])} and {quoted(name)} have the same key. List it once.")
+            raise ValueError(f"{quoted(names[key])} and {quoted(name)} have the same key or address. List it once.")
     return keys
 
 
 PublicKey = Annotated[str, BeforeValidator(parse_public_key), Field(description="an Ed25519 public key")]
-NamedKeys = Annotated[dict[Key, PublicKey], AfterValidator(_one_name_each)]
+NamedKeys = Annotated[dict[Key, PublicKey], AfterValidator(one_name_each)]
 
 
 class Signing(NamedTuple):

@@ -6,12 +6,12 @@ import typer
 
 from scorecard.cli.release.deciding import approve, decide, manifest, reject, verify
 from scorecard.cli.release.failed_cases import keep, triage
-from scorecard.cli.release.traffic import canary, promote, rollback, route, status
+from scorecard.cli.release.traffic import canary, promote, rollback, route, status, withdraw
 
 app = typer.Typer(help="Decide, approve, sign a manifest, and run the canary.")
 _COMMANDS: list[Callable[..., None]] = [
     *(decide, approve, reject, manifest, verify),
-    *(promote, canary, rollback, route, status, triage, keep),
+    *(promote, canary, withdraw, rollback, route, status, triage, keep),
 ]
 for command in _COMMANDS:
     app.command()(command)

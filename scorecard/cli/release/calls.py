@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from scorecard.cli.ledger_options import ledger_at, say_recorded
+from scorecard.cli.ledger_options import ledger_at, plan_named, say_recorded
 from scorecard.cli.printing import Format, print_report
 from scorecard.cli.running import GATE_SAID_NO, emit
 from scorecard.study.wording import printable
@@ -31,7 +31,7 @@ class Call:
         from scorecard.reports.final_gate import Caller
 
         self.named, self.output = study, output
-        self.ledger = ledger_at(ledger, plan=Path(study) if study else None)
+        self.ledger = ledger_at(ledger, plan=plan_named(study))
         self.caller = Caller(Path(study) if study else None, ledger, study is not None)
 
     def project(self) -> "Project":
@@ -59,7 +59,7 @@ class Call:
             print_report(report, self.output)
             self._steps(left)
         if event:
-            say_recorded(event)
+            say_recorded(event, self.ledger)
 
     def _listed(self, obstacles: "Sequence[Obstacle]") -> list[dict[str, str]]:
         return [{"code": each.code, "reason": each.reason, "next": self.caller.next_for(each)} for each in obstacles]

@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from scorecard.cli.evidence import PrivateKey, PublicKey
+from scorecard.cli.guards import DeclaredAgent, check_is_a_person
 from scorecard.cli.ledger_options import LedgerOption, StudyOption
 from scorecard.cli.printing import Format, FormatOption, print_report
 from scorecard.cli.release.calls import Call, calling
 from scorecard.cli.running import GATE_SAID_NO, emit
-from scorecard.study.errors import refusal
 from scorecard.study.wording import printable
 
 if TYPE_CHECKING:
     from scorecard.governance.chain import Event
     from scorecard.governance.release.standing import Standing
 
-# Not for typing: it is there for the variable by which an agent declares itself in a review.
-AgentOption = Annotated[bool, typer.Option("--agent", envvar="SCORECARD_AGENT", hidden=True)]
+_ONLY_A_PERSON = "decides, approves or rejects"
+
 Role = Annotated[str, typer.Option("--role", metavar="ROLE", help="One of the plan's roles.")]
 By = Annotated[str, typer.Option("--by", metavar="NAME", help="Your name, for a role that has no keys.")]
 ApproversKey = Annotated[
@@ -30,11 +30,6 @@ Read = Annotated[
 ]
 
 
-def _check_is_a_person(agent: bool) -> None:
-    if agent:
-        raise refusal("SCORECARD_AGENT", "only a person decides, approves or rejects. Hand this step over.")
-
-
 def _finish(call: Call, event: "Event | None", standing: "Standing", *, in_full: bool) -> None:
     from scorecard.governance.release.standing import the_decision
     from scorecard.governance.release.steps import next_steps
@@ -42,7 +37,7 @@ def _finish(call: Call, event: "Event | None", standing: "Standing", *, in_full:
     from scorecard.reports.report import Report
 
     decided = the_decision(standing)
-    grids = [each for each in decision.tables(decided) if in_full or each.title == "Approvals"]
+    grids = decision.tables(decided) if in_full else decision.for_approvers(decided)
     doubts = [*decision.caveats(decided.decision, decided.approvals)]
     report = Report(runs.heading(standing.review.now.project), decision.finding(decided), grids, doubts)
     call.finish({"decision": decision.as_record(decided)}, report, next_steps(standing, call.ledger), event)
@@ -60,8 +55,11 @@ def decide(
     risk: Annotated[
         list[str] | None, typer.Option(metavar="TEXT", help="A residual risk, besides deferred threads. Repeatable.")
     ] = None,
+    cannot_pin: Annotated[
+        str, typer.Option(metavar="TEXT", help="Why the version has no date or revision. It becomes a residual risk.")
+    ] = "",
     study: StudyOption = None,
-    agent: AgentOption = False,
+    agent: DeclaredAgent = False,
     output: FormatOption = Format.TABLE,
     ledger: LedgerOption = None,
 ) -> None:
@@ -70,7 +68,7 @@ def decide(
     from scorecard.governance.release.choice import Choice
     from scorecard.reports.record import as_json
 
-    _check_is_a_person(agent)
+    check_is_a_person(agent, _ONLY_A_PERSON)
     choice = Choice(
         candidate=candidate,
         owner=owner,
@@ -79,6 +77,7 @@ def decide(
         valid_until=valid_until,
         triggers=trigger,
         risks=risk or [],
+        cannot_pin=cannot_pin,
     )
     with calling(study, ledger, output) as call:
         _finish(call, *deciding.decide(call.ledger, call.project(), choice, as_json), in_full=True)
@@ -102,12 +101,12 @@ def approve(
     note: Annotated[str, typer.Option(metavar="TEXT", help="A remark, kept with the approval.")] = "",
     decision: Read = None,
     study: StudyOption = None,
-    agent: AgentOption = False,
+    agent: DeclaredAgent = False,
     output: FormatOption = Format.TABLE,
     ledger: LedgerOption = None,
 ) -> None:
     """Approve the latest decision for one role. Its owner cannot."""
-    _check_is_a_person(agent)
+    check_is_a_person(agent, _ONLY_A_PERSON)
     with calling(study, ledger, output) as call:
         _answer(call, "approve", role, by, key, note, decision)
 
@@ -119,12 +118,12 @@ def reject(
     key: ApproversKey = None,
     decision: Read = None,
     study: StudyOption = None,
-    agent: AgentOption = False,
+    agent: DeclaredAgent = False,
     output: FormatOption = Format.TABLE,
     ledger: LedgerOption = None,
 ) -> None:
     """Reject the latest decision for one role. The owner must then decide again."""
-    _check_is_a_person(agent)
+    check_is_a_person(agent, _ONLY_A_PERSON)
     with calling(study, ledger, output) as call:
         _answer(call, "reject", role, by, key, reason, decision)
 

@@ -8,7 +8,7 @@ import typer
 
 from scorecard.cli.ledger_options import LedgerOption, StudyOption
 from scorecard.cli.printing import ForceOption, Format, FormatOption
-from scorecard.cli.release.calls import ManifestOption, calling, files_at
+from scorecard.cli.release.calls import calling, files_at
 from scorecard.sources.writing import (
     Kind,
     check_is_new,
@@ -20,13 +20,17 @@ from scorecard.sources.writing import (
 from scorecard.study.errors import Problems, refusal
 from scorecard.study.wording import count, printable
 
+EarlierManifest = Annotated[
+    str | None, typer.Option("--manifest", metavar="DIGEST", help="An earlier release.", show_default="the latest")
+]
+
 
 def triage(
     sheet: Annotated[Path, typer.Option("--output", "-o", metavar="LIST.csv", help="The list to write.")],
     observations: Annotated[
         list[Path] | None, typer.Argument(metavar="[OBSERVATIONS]...", help="Files to take inputs and outputs from.")
     ] = None,
-    manifest: ManifestOption = None,
+    manifest: EarlierManifest = None,
     study: StudyOption = None,
     output: FormatOption = Format.TABLE,
     ledger: LedgerOption = None,
@@ -35,7 +39,7 @@ def triage(
     """List the canary's failed cases, for a person to triage and de-identify."""
     from scorecard.building.table_files import as_csv
     from scorecard.governance.release.rollouts import rollouts_in
-    from scorecard.governance.release.triage import awaiting, to_keep, worksheet
+    from scorecard.governance.release.triage import to_keep, waiting_in, waiting_of, worksheet
     from scorecard.governance.release.watch import watch_of
     from scorecard.reports.report import Heading, Report
     from scorecard.reports.rollout import HOW_TO_TRIAGE
@@ -45,13 +49,18 @@ def triage(
         check_not_an_input(sheet, [*(observations or []), call.ledger.path, *([Path(study)] if study else [])])
         name = call.study()
         with call.ledger.reading() as book:
-            watch = watch_of(book, rollouts_in(book, name), manifest)
-            waiting = awaiting(book, watch)
-        listed = as_csv(worksheet(waiting, watch, files_at(observations or [])))
+            rollouts = rollouts_in(book, name)
+            waiting = waiting_of(book, watch_of(book, rollouts.observed(manifest)))
+            if manifest is None and waiting.cases.empty:
+                waiting = next(iter(waiting_in(book, rollouts)), waiting)
+        cases, rollout = len(waiting.cases), waiting.watch.rollout
+        listed = as_csv(worksheet(call.ledger, waiting, files_at(observations or [])))
         write_output(sheet, listed, Kind.FAILED_CASES, force=force, private=True)
-        found = Finding(f"Wrote {count(len(waiting), 'failed case')} to {printable(str(sheet))}.", HOW_TO_TRIAGE)
-        left = [to_keep(str(sheet))] if len(waiting) else []
-        call.finish({"cases": len(waiting)}, Report(Heading(name, "Triage", name), found, [], []), left)
+        found = Finding(
+            f"Wrote {count(cases, 'failed case')} of {rollout.route.model} to {printable(str(sheet))}.", HOW_TO_TRIAGE
+        )
+        left = [to_keep(str(sheet), rollout)] if cases else []
+        call.finish({"cases": cases}, Report(Heading(name, "Triage", name), found, [], []), left)
 
 
 def keep(
@@ -61,7 +70,7 @@ def keep(
     plan: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="PLAN", help="The next plan, to write beside this one.")
     ] = None,
-    manifest: ManifestOption = None,
+    manifest: EarlierManifest = None,
     study: StudyOption = None,
     output: FormatOption = Format.TABLE,
     ledger: LedgerOption = None,
@@ -72,7 +81,6 @@ def keep(
     from scorecard.governance.release import triage as failed
     from scorecard.governance.release.choice import parse_person, said
     from scorecard.governance.release.rollouts import rollouts_in
-    from scorecard.governance.release.watch import watch_of
     from scorecard.reports import rollout
     from scorecard.reports.report import Heading, Report
     from scorecard.reports.sentences import Finding
@@ -83,8 +91,8 @@ def keep(
     with calling(study, ledger, output) as call:
         of_study, detail, next_plan = call.study(), "", b""
         with call.ledger.reading() as book:
-            watch = watch_of(book, rollouts_in(book, of_study), manifest)
-            chosen = failed.read_worksheet(read_file(sheet, sheet.name), failed.failures(book, watch))
+            file = read_file(sheet, sheet.name)
+            watch, chosen = failed.read_for_its_release(book, rollouts_in(book, of_study), manifest, file)
         cases = failed.kept_cases(watch.rollout, chosen)
         if chosen.kept or (plan and cases):
             if not plan or not new_version:
@@ -106,5 +114,6 @@ def keep(
             if plan and next_plan:
                 undo.enter_context(undone_on_failure(plan, next_plan, unless=call.ledger.has_recorded(event)))
                 write_whole(plan, next_plan)
+        failed.forget_texts(call.ledger, of_study, watch)
         report = Report(Heading(of_study, "Triage", of_study), Finding(rollout.what(event), detail), [], [])
         call.finish({"must_pass": cases}, report, event=event)

@@ -1,4 +1,4 @@
-"""`scorecard release promote`, `canary`, `rollback`, `route` and `status`."""
+"""`scorecard release promote`, `canary`, `withdraw`, `rollback`, `route` and `status`."""
 
 import sys
 from contextlib import suppress
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from scorecard.cli.guards import DeclaredAgent, check_is_a_person
 from scorecard.cli.ledger_options import LedgerOption, StudyOption
 from scorecard.cli.printing import Format, FormatOption
 from scorecard.cli.release.calls import Call, ManifestOption, calling, files_at
@@ -48,12 +49,14 @@ def _say_moved(call: Call, moved: "Moved") -> None:
 def promote(
     routing: RoutingOption = None,
     study: StudyOption = None,
+    agent: DeclaredAgent = False,
     output: FormatOption = Format.TABLE,
     ledger: LedgerOption = None,
 ) -> None:
     """Go to the next stage, and rewrite the routing file. Exit 1 unless the latest verdict is to promote."""
     from scorecard.governance.release import moving
 
+    check_is_a_person(agent, "promotes")
     with calling(study, ledger, output) as call:
         _say_moved(call, moving.promote(call.ledger, call.project(), routing))
 
@@ -135,6 +138,28 @@ def canary(
         call.finish(record, report, after_a_verdict(rollout), event)
     if found["verdict"] != "promote":
         raise typer.Exit(GATE_SAID_NO)
+
+
+def withdraw(
+    number: Annotated[int, typer.Argument(metavar="EVENT", help="The event of the refusal, as status gives it.")],
+    by: Annotated[str, typer.Option(metavar="NAME", help="Your name.")],
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why this file need not count.")],
+    study: StudyOption = None,
+    agent: DeclaredAgent = False,
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """Withdraw a file of observations that was refused, so that it no longer bars promoting."""
+    from scorecard.governance.release import refused_files
+    from scorecard.reports import rollout
+    from scorecard.reports.report import Heading, Report
+    from scorecard.reports.sentences import Finding
+
+    check_is_a_person(agent, "withdraws observations")
+    with calling(study, ledger, output) as call:
+        event = refused_files.withdraw(call.ledger, name := call.study(), number, by, reason)
+        report = Report(Heading(name, "Release", name), Finding(printable(rollout.what(event))), [], [])
+        call.finish({"file": event.data["file"]}, report, event=event)
 
 
 def status(study: StudyOption = None, output: FormatOption = Format.TABLE, ledger: LedgerOption = None) -> None:

@@ -1,4 +1,4 @@
-"""Approving or rejecting a decision: by a signature where the plan lists the role's keys, and otherwise by name."""
+"""Approving or rejecting a decision: by a key or an address that the plan lists for the role, or else by name."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,12 +9,12 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from scorecard.governance.chain import Event
 from scorecard.governance.clock import stamp
-from scorecard.governance.entries import person
+from scorecard.governance.entries import identity, person
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.project import Project
 from scorecard.governance.release.choice import parse_person, said
 from scorecard.governance.release.records import APPROVAL, Approval, Decision
-from scorecard.governance.release.refusals import STATUS, RefusedError, refuse_if_any
+from scorecard.governance.release.refusals import SIGN_IN, STATUS, RefusedError, refuse_if_any
 from scorecard.governance.release.standing import (
     Decided,
     Standing,
@@ -27,6 +27,7 @@ from scorecard.governance.release.standing import (
 from scorecard.governance.review.gate import Obstacle
 from scorecard.governance.turn import turn_in
 from scorecard.sources import dsse
+from scorecard.study.approvers import Approver
 from scorecard.study.errors import Problems, refusal
 from scorecard.study.fields import as_word, parse_words
 from scorecard.study.release import Release
@@ -63,6 +64,7 @@ def answer(ledger: Ledger, project: Project, given: Answer) -> tuple[Event | Non
             raise RefusedError(no_roles())
         approval = _approval(given, release, decided, ledger)
         refuse_if_any(Obstacle(*each, STATUS) for each in faults_of(approval, decided.decision, release))
+        refuse_if_any(_against_a_second_role(approval, decided, release))
         if any(
             (each.role, each.verdict, each.by) == (approval.role, approval.verdict, approval.by)
             for each in decided.approvals
@@ -78,7 +80,9 @@ def _approval(given: Answer, release: Release, decided: Decided, ledger: Ledger)
     problems, note = Problems(), ""
     if given.note.strip() or given.verdict == "reject":
         note = said("reason" if given.verdict == "reject" else "note", given.note, parse_words, "why", problems)
-    by = _signer(given, role, release) or said("name", given.by, parse_person, "your name (--by)", problems)
+    by = _listed(given, role, release, ledger) or said(
+        "name", ledger.speaker(given.by), parse_person, "your name (--by)", problems
+    )
     problems.raise_if_any()
     approval = Approval(
         decision=decided.digest,
@@ -88,28 +92,64 @@ def _approval(given: Answer, release: Release, decided: Decided, ledger: Ledger)
         note=note,
         at=stamp(ledger.clock()),
         entered_by=ledger.actor(),
-        identity="signature" if given.key else "self-declared",
+        identity="signature" if given.key else identity(is_signed_in=ledger.is_signed_in),
     )
     if given.key is None:
         return approval
     return approval.model_copy(update={"envelope": dsse.sign(_statement(approval), given.key).decode()})
 
 
-def _signer(given: Answer, role: str, release: Release) -> str | None:
-    """The plan's name for the key. None for a role that has no keys."""
-    if not (keys := release.approvers.get(role)):
-        if given.key:
-            raise refusal("--key", f"the plan lists no key for {role}, so nothing could check it. Use --by NAME.")
+def _listed(given: Answer, role: str, release: Release, ledger: Ledger) -> str | None:
+    """The plan's name for the key, or the address that signed in. None for a role that lists nobody."""
+    listed = release.approvers_of(role)
+    keys = {each.credential: each.name for each in listed if each.kind == "key"}
+    addresses = [each.credential for each in listed if each.kind == "address"]
+    if given.key and not keys:
+        raise refusal("--key", f"the plan lists no key for {role}, so nothing could check it. Leave it out.")
+    if not listed:
         return None
-    retry = ("release", given.verdict, "--role", role, "--key", "<key>")
-    who = series(list(keys), last="or")
+    retry, who = ("release", given.verdict, "--role", role, "--key", "<key>"), series([*keys.values()], last="or")
     if given.key is None:
-        raise RefusedError(Obstacle("signature_needed", f"For {role} it takes the private key of {who}.", retry))
-    if (name := next((name for name, key in keys.items() if key == dsse.public_of(given.key)), None)) is None:
+        if may_answer_by_name(role, release, ledger):
+            return ledger.actor()
+        code = "not_in_role" if ledger.is_signed_in and addresses else "signature_needed" if keys else "sign_in_needed"
+        raise RefusedError(Obstacle(code, who_answers(role, release), retry if keys else SIGN_IN))
+    if (name := keys.get(dsse.public_of(given.key))) is None:
         raise RefusedError(Obstacle("key_not_listed", f"For {role}, the plan lists only the key of {who}.", retry))
     if given.by.strip() and person(given.by) != person(name):
         raise refusal("--by", f"the plan lists this key under {quoted(name)}. Leave the name out.")
     return name
+
+
+def may_answer_by_name(role: str, release: Release, ledger: Ledger) -> bool:
+    listed = release.approvers_of(role)
+    return not listed or (ledger.is_signed_in and any(each.credential == ledger.actor() for each in listed))
+
+
+def who_answers(role: str, release: Release) -> str:
+    listed = release.approvers_of(role)
+    keys = series([each.name for each in listed if each.kind == "key"], last="or")
+    addresses = series([each.credential for each in listed if each.kind == "address"], last="or")
+    ways = [keys and f"the private key of {keys}", addresses and f"{addresses}, signed in to the dashboard"]
+    return f"For {role} it takes {', or '.join(filter(None, ways))}."
+
+
+def _are_one_person(name: str, other: str, release: Release) -> bool:
+    """By name, or by a key or an address that the plan lists under both."""
+    listed = [each for role in release.approvers for each in release.approvers_of(role)]
+
+    def known_as(name: str) -> set[str]:
+        return {person(name), *(each.credential for each in listed if person(each.name) == person(name))}
+
+    return not known_as(name).isdisjoint(known_as(other))
+
+
+def _against_a_second_role(approval: Approval, decided: Decided, release: Release) -> Iterator[Obstacle]:
+    others = (each for each in decided.approvals if each.role != approval.role and each.verdict == "approve")
+    first = next((each for each in others if _are_one_person(each.by, approval.by, release)), None)
+    if first and approval.verdict == "approve":
+        rule = f"One person fills at most one role, so someone else must approve for {approval.role}."
+        yield Obstacle("second_role", f"{first.by} has approved for {first.role}. {rule}", STATUS)
 
 
 def _statement(approval: Approval) -> dsse.Statement:
@@ -119,22 +159,18 @@ def _statement(approval: Approval) -> dsse.Statement:
 
 def faults_of(approval: Approval, decision: Decision, release: Release) -> Iterator[tuple[str, str]]:
     """Each with its code. The same rules hold when it is given and when a bundle is verified."""
-    keys = release.approvers.get(approval.role, {})
-    owners_keys = {
-        key
-        for listed in release.approvers.values()
-        for name, key in listed.items()
-        if person(name) == person(decision.owner)
-    }
-    is_the_owner = person(approval.by) == person(decision.owner) or keys.get(approval.by) in owners_keys
-    if is_the_owner and approval.verdict == "approve":
+    if _are_one_person(approval.by, decision.owner, release) and approval.verdict == "approve":
         yield "own_decision", f"{decision.owner} owns this decision, and so cannot approve it."
-    if keys and not _is_signed(approval, keys.get(approval.by)):
-        yield "signature_needed", f"The approval of {approval.by} is not signed by a key of {approval.role}."
+    if (listed := release.approvers_of(approval.role)) and not any(_is_by(approval, each) for each in listed):
+        reason = f"The approval of {approval.by} is not by a key or an address of {approval.role}."
+        yield "signature_needed", reason
 
 
-def _is_signed(approval: Approval, key: str | None) -> bool:
+def _is_by(approval: Approval, listed: Approver) -> bool:
+    if listed.kind == "address":
+        return (approval.identity, approval.by) == ("sign-in", listed.credential)
     with suppress(dsse.UnreadableError):
         envelope = dsse.read_envelope((approval.envelope or "").encode())
-        return bool(key and envelope.is_signed_by(key)) and envelope.statement == _statement(approval)
+        is_signed = approval.by == listed.name and envelope.is_signed_by(listed.credential)
+        return is_signed and envelope.statement == _statement(approval)
     return False

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from scorecard.governance.clock import day_to_come
@@ -11,6 +11,10 @@ from scorecard.study.fields import as_word, parse_name, parse_words
 from scorecard.study.wording import quoted
 
 _FLOATING = "latest newest current stable default auto nightly rolling main master head prod production live"
+_SIZE = re.compile(r"(?i)(?<![a-z0-9])([0-9]+x|a)?[0-9.]+[bmk](?![a-z0-9])|\b(4096|8192|16384|32768|131072)\b")
+_PIN = re.compile(
+    r"(?i)[0-9]{3}|(?=[a-f]*[0-9])[0-9a-f]{7}|[@:]v?[0-9]+(\+[0-9]+)?$|[0-9]+\.[0-9]+\.[0-9]|\b(rev|build)[-.]?[0-9]"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,25 +26,18 @@ class Choice:
     valid_until: str
     triggers: Sequence[str]
     risks: Sequence[str] = ()
+    cannot_pin: str = ""  # why the version has no date or revision
 
 
 def parse_person(typed: str) -> str:
     return parse_words(parse_name(typed))
 
 
-def parse_version(typed: str) -> str:
-    """No list of vendors' aliases could be complete, so this refuses only what is surely no version."""
-    version = parse_person(typed)
-    words = re.findall(r"[^\W_]+", as_word(version))
-    if "latest" in words or words[-1] in _FLOATING.split() or "*" in version or not re.search("[0-9]", version):
-        fix = "Give the exact version that the trials ran on, with its date or revision."
-        raise ValueError(f"{quoted(version)} is a floating alias, which can come to mean another model. {fix}")
-    return version
-
-
-def looks_pinned(version: str) -> bool:
-    """Whether it has a date, a build number or a revision."""
-    return bool(re.search(r"(?i)[0-9]{3}(?![0-9]*b\b)|[0-9a-f]{7}|[@:]v?[0-9]+$|[0-9]+\.[0-9]+\.[0-9]", version))
+def is_pinned(version: str) -> bool:
+    """Whether it has a date, a build number or a revision. No list of vendors' aliases could be complete."""
+    words = re.findall(r"[^\W_]+", as_word(version)) or [""]
+    is_an_alias = "latest" in words or words[-1] in _FLOATING.split() or "*" in version
+    return not is_an_alias and bool(_PIN.search(_SIZE.sub("", version)))
 
 
 def said(place: str, typed: str, parse: Callable[[str], str], what: str, problems: Problems) -> str:
@@ -61,12 +58,23 @@ def checked(choice: Choice, today: date) -> tuple[Choice, date]:
     clean = Choice(
         candidate=choice.candidate,
         owner=said("owner", choice.owner, parse_person, "the name of the person who decides", problems),
-        model_version=said("model version", choice.model_version, parse_version, "the exact version", problems),
+        model_version=said("model version", choice.model_version, parse_person, "the exact version", problems),
         rationale=said("rationale", choice.rationale, parse_words, "the reasons for this choice", problems),
         valid_until=choice.valid_until,
         triggers=[said("trigger", each, parse_words, event, problems) for each in choice.triggers or [""]],
         risks=[said("risk", each, parse_words, "the risk, or leave it out", problems) for each in choice.risks],
     )
+    version = clean.model_version
+    if choice.cannot_pin.strip():
+        why = said("cannot pin", choice.cannot_pin, parse_words, "the reason", problems)
+        risk = f"{version} cannot be pinned, so its maker can change it without notice. {why}"
+        clean = replace(clean, risks=[*clean.risks, risk])
+    elif version and not is_pinned(version):
+        cause = (
+            f"{quoted(version)} has no date or revision, so it is a floating alias that can come to mean another model."
+        )
+        fix = "Give the exact version, or say why it cannot be pinned (in a terminal, with --cannot-pin)."
+        problems.add("model version", f"{cause} {fix}")
     try:
         last_day = day_to_come("valid until", choice.valid_until, today)
     except ScorecardError as error:

@@ -12,7 +12,7 @@ from scorecard.governance.ledger import Book
 from scorecard.governance.release.records import CANARY, PROMOTE, Route
 from scorecard.governance.release.rollouts import SHORT, Rollout
 from scorecard.governance.release.watch import Watch
-from scorecard.sources.observations import TIMED_OUT, Observations
+from scorecard.sources.observations import IN_DOUBT, TIMED_OUT, Observations
 from scorecard.sources.prices import apply_prices
 from scorecard.study.columns import COST
 from scorecard.study.errors import Problems, ScorecardError, refusal
@@ -25,7 +25,7 @@ from scorecard.study.wording import quoted, series
 OWN, INCUMBENT = "canary", "incumbent"
 KEY = ["arm", "id"]
 _SKEW = 300  # seconds by which the gateway's clock may be off
-_ABOUT = ["stage", "time", ERRORED, TIMED_OUT]
+_ABOUT = ["stage", "time", ERRORED, TIMED_OUT, IN_DOUBT]
 
 
 def kept_as(column: str) -> str:
@@ -35,6 +35,10 @@ def kept_as(column: str) -> str:
 
 class OtherManifestError(ScorecardError):
     """None of the observations is of this release."""
+
+
+class EarlierStageError(ScorecardError):
+    """They could all be read, and were all served before its last promotion."""
 
 
 class Counted(NamedTuple):
@@ -50,8 +54,8 @@ def counted_so_far(book: Book, rollout: Rollout, columns: Sequence[str]) -> pd.D
         numbers = dict.fromkeys([*_ABOUT, *map(kept_as, columns)], pd.Series(dtype=float))
         return pd.DataFrame(dict.fromkeys(KEY, pd.Series(dtype="str")) | numbers)
     rows = pd.concat(tables, ignore_index=True).drop_duplicates(KEY, keep="last")
-    # Not every ledger has this column.
-    return rows.assign(**{TIMED_OUT: rows[TIMED_OUT].fillna(0) if TIMED_OUT in rows else 0.0})
+    rows = rows.reindex(columns=rows.columns.union(_ABOUT, sort=False))  # older ledgers lack the last two
+    return rows.fillna({TIMED_OUT: 0.0})
 
 
 def count_in(read: Observations, known: pd.DataFrame, watch: Watch, now: datetime) -> Counted:
@@ -59,12 +63,12 @@ def count_in(read: Observations, known: pd.DataFrame, watch: Watch, now: datetim
     is_ours = _stamped(read.about, [rollout])
     # What is never tolerated counts however late it is reported, and whatever its stamp.
     is_flagged = (read.values[never].fillna(0) != 0).any(axis="columns")
-    arms = _arms(read.about, rollout)
+    arms = arms_of(read.about, rollout)
     is_canary = arms == OWN
     is_since = read.about["time"] >= rollout.began(rollout.of_kind(PROMOTE)[0].data["stage"])
     # By its version alone: another release may be of the same candidate.
     is_stray = is_flagged & is_since & (read.about["model"] == rollout.route.model)
-    is_known = is_ours | _stamped(read.about, watch.renewed) | is_stray
+    is_known = is_ours | _stamped(read.about, rollout.renewed) | is_stray
     if not is_known.any():
         found = series([quoted(each[:SHORT]) for each in read.about["manifest"].unique()], most=3)
         cause = f"no observation is of the manifest {rollout.digest[:SHORT]}: the column manifest holds {found}."
@@ -90,10 +94,11 @@ def count_in(read: Observations, known: pd.DataFrame, watch: Watch, now: datetim
     is_taken = (is_ours & (about["stage"] == rollout.stage)) | is_intolerable
     if not is_taken.any():
         cause = f"every observation is of an earlier stage or manifest, and the release is at stage {rollout.stage}."
-        raise refusal(_files_of(read), f"{cause} Send those that were served since it was last promoted.")
+        fix = "Send those that were served since it was last promoted."
+        raise EarlierStageError(refusal(_files_of(read), f"{cause} {fix}").problems)
     about = about.assign(arm=arms, time=about["time"].clip(0, now.timestamp() + _SKEW))
     rows = pd.concat([about, values[columns].rename(columns=kept_as)], axis="columns")[is_taken]
-    rising = [ERRORED, TIMED_OUT, *map(kept_as, never)]
+    rising = [ERRORED, TIMED_OUT, *(kept_as(each) for each in columns if each == ERRORED or each in never)]
     fresh, new = _unseen(rows, known, [*map(kept_as, columns)], rising, is_urgent=bool(is_intolerable.any()))
     tally = {
         "read": len(read.about),
@@ -151,7 +156,7 @@ def _routes(rollout: Rollout) -> dict[str, Route]:
     return {OWN: rollout.route} | ({INCUMBENT: other} if (other := rollout.manifest.incumbent) else {})
 
 
-def _arms(about: pd.DataFrame, rollout: Rollout) -> "pd.Series[str]":
+def arms_of(about: pd.DataFrame, rollout: Rollout) -> "pd.Series[str]":
     """By the name in the routing file or, where that leaves no doubt, by the candidate's."""
     routes = _routes(rollout)
     by_name = {folded(route.candidate): arm for arm, route in routes.items()}
@@ -184,8 +189,11 @@ def _unseen(
     clashes = (least < most).assign(time=most["time"] - least["time"] >= 1)  # exports round differently
     # An error of the incumbent's that is added later would help the canary.
     is_helped = clashes[ERRORED] & (clashes.index.get_level_values("arm") == INCUMBENT)
+    # With the error, a log may well correct its success or its duration.
+    clashes.loc[clashes[ERRORED] & ~is_helped, columns] = False
     clashes[rising], merged[rising] = False, most[rising]
-    clashes[ERRORED] = is_helped
+    clashes[ERRORED], clashes[IN_DOUBT] = is_helped, False
+    merged[IN_DOUBT] = own[IN_DOUBT].groupby(level=KEY).max().combine_first(merged[IN_DOUBT])  # the last word
     if not is_urgent:
         _refuse_clashes(rows, clashes[clashes.any(axis="columns")])
     is_fresh = ((merged != earlier.reindex(merged.index)) & merged.notna()).any(axis="columns")

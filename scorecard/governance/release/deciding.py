@@ -1,18 +1,21 @@
 """Recording a decision. It keeps the study as it stands, and all that follows is bound to its digest."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import date
 from typing import cast
 
 from scorecard.governance import snapshots
 from scorecard.governance.chain import Event, sha256
 from scorecard.governance.clock import stamp
+from scorecard.governance.entries import identity
+from scorecard.governance.history import DECISION
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.project import Project
 from scorecard.governance.release.choice import Choice, checked
+from scorecard.governance.release.disclosure import disclosure_of
 from scorecard.governance.release.records import (
     APPROVAL,
-    DECISION,
     NOT_ELIGIBLE,
     Decision,
     Digests,
@@ -41,13 +44,13 @@ from scorecard.study.notes import SIGNED_NOT_READ
 from scorecard.study.wording import series
 
 Describe = Callable[[Outcome], str]  # the JSON result, which is the reports' job
-_ITS_MAKING = {"at", "event", "run", "entered_by"}
+_ITS_MAKING = {"at", "event", "run", "entered_by", "disclosure"}
 
 
 def decide(ledger: Ledger, project: Project, typed: Choice, describe: Describe) -> tuple[Event | None, Standing]:
     """The event is None if this very decision stands already, so that a repeat voids no approval."""
     today = ledger.today
-    choice, last_day = checked(typed, today)
+    choice, last_day = checked(replace(typed, owner=ledger.speaker(typed.owner)), today)
     files = project.read_trial_files()
     with acting(ledger, project) as (turn, standing):
         book, review, candidate = turn.book, standing.review, choice.candidate
@@ -67,6 +70,8 @@ def decide(ledger: Ledger, project: Project, typed: Choice, describe: Describe) 
             event=len(book.events) + 1,
             run=cast(Event, review.run).number,
             owner=choice.owner,
+            identity=identity(is_signed_in=ledger.is_signed_in),
+            disclosure=disclosure_of(review, candidate),
             entered_by=ledger.actor(),
             candidate=candidate,
             model_version=choice.model_version,
@@ -96,7 +101,7 @@ def decide(ledger: Ledger, project: Project, typed: Choice, describe: Describe) 
         )
         if _stands_already(decision, standing):
             return None, standing
-        refuse_if_any(against_a_successor(standing.rollouts))
+        refuse_if_any(against_a_successor(standing, decision, today))
         book.keep(result)
         book.keep(checklist)
         data = {"decision": book.keep(readable_bytes(decision.as_json())), "candidate": candidate, "by": choice.owner}
@@ -156,3 +161,6 @@ def _setbacks(standing: Standing) -> Iterator[str]:
         if end := rollout.condemned or rollout.rolled_back:
             what = "got a verdict to roll back" if rollout.condemned else "was rolled back"
             yield f"On {end.at[:10]}, the release of {rollout.manifest.model_version} {what} (event {end.number})."
+    if (live := standing.rollouts.live) and not live.is_at_last_stage:
+        verdict = f"Its latest verdict was to {live.judged.data['verdict']}" if live.judged else "It had no verdict yet"
+        yield f"The canary of {live.route.model} was at stage {live.stage} under an earlier decision. {verdict}."

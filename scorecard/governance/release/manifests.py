@@ -47,7 +47,7 @@ from scorecard.study.value_ranges import ranges_of
 from scorecard.study.version import scorecard_version
 from scorecard.study.wording import printable, quoted
 
-_ITS_MAKING = {"at", "entered_by", "ledger_head", "scorecard_version", "rollback_result_differs"}
+_ITS_MAKING = {"at", "entered_by", "ledger_head", "scorecard_version", "rollback_result_differs", "disclosure"}
 
 
 class Made(NamedTuple):
@@ -112,7 +112,9 @@ def _made(turn: Turn, standing: Standing, key: Ed25519PrivateKey, target: Target
     if last and last.stage and last.manifest.decision == decided.digest:
         refuse_if_any(_against_another(last, public, target))
         return Made(None, last)
-    refuse_if_any([*against_a_successor(rollouts), *against_the_file(book.ledger, rollouts)])
+    refuse_if_any(
+        [*against_a_successor(standing, decided.decision, book.ledger.today), *against_the_file(book.ledger, rollouts)]
+    )
     files, routes = _files(book, decided), routes_for(book, standing, target, public, describe)
     refuse_if_any(_against_the_canary(standing, routes))
     manifest = _manifest(book, standing, next(iter(files)), routes)
@@ -196,5 +198,6 @@ def _manifest(book: Book, standing: Standing, plan_file: str, routes: Routes) ->
         ledger_head=book.events[-1].digest,
         canary=canary.model_dump(mode="json", exclude_defaults=True) if canary else None,
         scorecard_version=scorecard_version(),
+        disclosure=decided.disclosure,
         **routes._asdict(),
     )

@@ -10,7 +10,7 @@ from scorecard.governance.chain import Event
 from scorecard.governance.history import place_of
 from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project
-from scorecard.governance.release import routing
+from scorecard.governance.release import refused_files, routing
 from scorecard.governance.release.records import PROMOTE, ROLLBACK, ROUTE, readable_bytes
 from scorecard.governance.release.refusals import (
     MAKE_MANIFEST,
@@ -60,7 +60,8 @@ def against_promoting(standing: Standing, ledger: Ledger) -> list[Obstacle]:
         return found
     if (rollout := rollouts.latest) is None or rollout.manifest.decision != decided.digest:
         return [Obstacle("no_manifest", "This decision has no manifest yet.", MAKE_MANIFEST)]
-    return list(_against_the_next_stage(rollout, rollouts))
+    waiting = [] if rollout.is_at_last_stage else refused_files.against_promoting(rollout)
+    return [*waiting, *_against_the_next_stage(rollout, rollouts)]
 
 
 def _against_the_next_stage(rollout: Rollout, rollouts: Rollouts) -> Iterator[Obstacle]:

@@ -1,6 +1,6 @@
 """Judging a release's stage on all its observations so far, and recording the verdict."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -9,13 +9,15 @@ from typing import Any, NamedTuple, cast
 import pandas as pd
 
 from scorecard.analysis.arms import Arm
-from scorecard.analysis.canary import Judgement, judge
+from scorecard.analysis.canary import Condition, Judgement, judge
 from scorecard.governance.chain import Event, as_bytes, sha256
-from scorecard.governance.ledger import Ledger
+from scorecard.governance.ledger import Book, Ledger, UnusableError
+from scorecard.governance.release import failed_texts, refused_files, triage
 from scorecard.governance.release.counting import (
     INCUMBENT,
     KEY,
     OWN,
+    EarlierStageError,
     OtherManifestError,
     count_in,
     counted_so_far,
@@ -25,9 +27,11 @@ from scorecard.governance.release.records import CANARY
 from scorecard.governance.release.rollouts import Rollout, rollouts_in
 from scorecard.governance.release.watch import Watch, watch_of
 from scorecard.selection.statistic import with_timeouts
-from scorecard.sources.observations import TIMED_OUT
+from scorecard.sources.observations import IN_DOUBT, TIMED_OUT, Observations
+from scorecard.study.errors import Problem, ScorecardError
 from scorecard.study.quantity import Quantity
 from scorecard.study.rules import ERRORED, Metric
+from scorecard.study.wording import count, quoted, series
 
 Explain = Callable[[Judgement], dict[str, Any]]  # in figures and words, which are the reports' job
 
@@ -44,31 +48,56 @@ def observe(
     """Of the release that has the traffic or, if none of them is, of the one that was last rolled back."""
     with ledger.reading() as book:
         rollouts = rollouts_in(book, study)
-        meant = watch_of(book, rollouts, named)
-        is_another = named is None and rollouts.live and rollouts.live is not meant.rollout
-        live = watch_of(book, rollouts, rollouts.live.digest) if rollouts.live and is_another else None
-    if live:
+        meant, live = rollouts.meant(named), rollouts.live if named is None else None
+        watches = [watch_of(book, each) for each in ([live, meant] if live and live is not meant else [meant])]
+    try:
+        return _observe_any(ledger, study, watches, files, explain)
+    except (UnusableError, EarlierStageError):
+        raise
+    except ScorecardError as error:
+        # A release that has its traffic back cannot be promoted, but a renewal of it can.
+        if refused_files.record(ledger, study, watches[0], files):
+            error.problems.append(Problem(series([*files]), refused_files.UNTIL_SETTLED))
+        raise
+
+
+def _observe_any(
+    ledger: Ledger, study: str, watches: Sequence[Watch], files: Mapping[str, bytes], explain: Explain
+) -> Observed:
+    *others, watch = watches
+    for other in others:
         with suppress(OtherManifestError):
-            return _observe(ledger, study, live, files, explain)
-    return _observe(ledger, study, meant, files, explain)
+            return _observe_any(ledger, study, [other], files, explain)
+    try:
+        return _observe(ledger, study, watch, files, explain)
+    except EarlierStageError:
+        # What was served just before a renewal is of the same model, and a verdict on it binds the renewal.
+        if watch.rollout.renewed:
+            with ledger.reading() as book:
+                earlier = watch_of(book, watch.rollout.renewed[0])
+            with suppress(OtherManifestError, EarlierStageError):
+                return _observe_any(ledger, study, [earlier], files, explain)
+        raise
 
 
 def _observe(ledger: Ledger, study: str, watch: Watch, files: Mapping[str, bytes], explain: Explain) -> Observed:
     read, columns = watch.read(files), watch.columns  # outside the lock, which a rollback may be waiting for
     with ledger.writing() as book:
-        rollout = cast(Rollout, rollouts_in(book, study).find(watch.rollout.digest))
+        rollouts = rollouts_in(book, study)
+        rollout = cast(Rollout, rollouts.find(watch.rollout.digest))
         known = counted_so_far(book, rollout, columns)
         watch = replace(watch, rollout=rollout)
         fresh, tally, notes = count_in(read, known, watch, ledger.clock())
         rows = pd.concat([known, fresh]).drop_duplicates(KEY, keep="last") if len(known) else fresh
         judgement = _judged(watch, rows, ledger.clock())
+        judgement = judgement._replace(conditions=[*_doubts(rows, rollout, read), *judgement.conditions])
         earlier = rollout.condemned or rollout.rolled_back
         verdict = "rollback" if earlier else judgement.verdict
         report = explain(judgement) | {
             "verdict": verdict,
             "stands_since": earlier and earlier.number,
             "rows": tally,
-            "notes": [each.message for each in (*read.notices, *notes)],
+            "notes": [each.message for each in (*read.notices, *notes)] + _keep_texts(book, watch, rows, read),
         }
         data = {
             "manifest": rollout.digest,
@@ -78,8 +107,30 @@ def _observe(ledger: Ledger, study: str, watch: Watch, files: Mapping[str, bytes
             "observations": book.keep(fresh.to_parquet(index=False)) if len(fresh) else None,
             "findings": book.keep(as_bytes(report)),
         }
-        event = book.append(CANARY, study, data)
+        current = rollouts.live if rollouts.live and rollout in rollouts.live.renewed else rollout
+        mended = refused_files.mended_by(book, current, files, read)
+        event = book.append(CANARY, study, data | ({"settles": mended} if mended else {}))
         return Observed(event, cast(Rollout, rollouts_in(book, study).find(rollout.digest)), report)
+
+
+def _keep_texts(book: Book, watch: Watch, rows: pd.DataFrame, read: Observations) -> list[str]:
+    """With a note if that fails, which must not cost the verdict."""
+    waiting = triage.awaiting(watch, rows)["observation"].tolist()
+    try:
+        failed_texts.keep_only(book.ledger, watch.rollout, waiting, triage.texts_in(read, watch, waiting))
+    except (ScorecardError, OSError) as error:
+        return [f"The texts of the failed cases were not kept. {error}"]
+    return []
+
+
+def _doubts(rows: pd.DataFrame, rollout: Rollout, read: Observations) -> Iterator[Condition]:
+    """A verdict to roll back stands for good, so it is never given on a guess."""
+    if doubted := int(((rows["stage"] == rollout.stage) & (rows[IN_DOUBT] == 1) & (rows[ERRORED] != 1)).sum()):
+        titles = series([quoted(each) for each in read.unread_errors])
+        where = f"The column {titles}" if titles else "A column of an earlier file"
+        fix = 'Send those rows again without it, and with a column "error": filled in if they are, and empty if not.'
+        found = f"{where} is filled in {count(doubted, 'observation')}, and the plan does not read it."
+        yield Condition("question", "unverified", f"{found} Are those the provider's errors? {fix}")
 
 
 def _judged(watch: Watch, rows: pd.DataFrame, now: datetime) -> Judgement:

@@ -7,9 +7,9 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from scorecard.governance.chain import digest_of
+from scorecard.governance.history import DECISION
 from scorecard.study.release import SETUP, Canary
 
-DECISION = "decision"
 APPROVAL = "approval"
 MANIFEST = "manifest"
 CANARY = "canary"
@@ -17,10 +17,16 @@ PROMOTE = "promote"
 ROLLBACK = "rollback"
 ROUTE = "route"
 TRIAGE = "triage"
-KINDS = (DECISION, APPROVAL, MANIFEST, CANARY, PROMOTE, ROLLBACK, ROUTE, TRIAGE)
+REFUSED_FILE = "refused_file"
+WITHDRAWAL = "withdrawal"
+OF_A_ROLLOUT = (CANARY, PROMOTE, ROLLBACK, ROUTE, TRIAGE, REFUSED_FILE, WITHDRAWAL)
+KINDS = (DECISION, APPROVAL, MANIFEST, *OF_A_ROLLOUT)
 AS_DECIDED = ("task", "version", "candidate", "model_version", "valid_until", "digests")  # a manifest repeats these
 OFF: Literal["off"] = "off"
 NOT_ELIGIBLE = "It is not eligible."  # all that tells the ineligible in a signed `not_chosen`, so it never changes
+
+
+Identity = Literal["signature", "sign-in", "self-declared"]
 
 
 def readable_bytes(value: Any) -> bytes:
@@ -67,6 +73,65 @@ class Expiry(Record):
     on: date  # its last good day
 
 
+class Figure(Record):
+    """In words, as it was shown. The result has the numbers."""
+
+    metric: str
+    label: str
+    chosen: str
+    incumbent: str | None
+    limit: str
+
+
+class RuleChange(Record):
+    rule: str
+    before: Any
+    after: Any
+
+
+class LateFreeze(Record):
+    """Without changes, it is the first."""
+
+    event: int
+    version: str
+    actor: str
+    reason: str
+    changes: list[RuleChange]
+    results_recorded: bool  # or else the trials were at hand
+
+
+class ClosedObjection(Record):
+    thread: str
+    text: str
+    author: str
+    closed_by: str
+    is_by_an_agent: bool
+    mode: str
+    rationale: str
+
+
+class SetAside(Record):
+    """A failed sign-off or verdict that no longer counts. Unless it was overruled, it has lapsed."""
+
+    check: str
+    candidate: str | None
+    event: int
+    by: str
+    note: str
+    overruled_by: str | None = None
+    reason: str | None = None
+    identity: Identity | None = None
+
+
+class Disclosure(Record):
+    incumbent: str | None
+    figures: list[Figure]
+    late_freezes: list[LateFreeze]
+    questions: list[str]
+    closed_objections: list[ClosedObjection]  # by someone other than their author
+    set_aside: list[SetAside]
+
+
 class Decision(Record):
     task: str
     version: str
@@ -89,6 +154,8 @@ class Decision(Record):
     earlier: list[str]  # the rejections and rollbacks that came before it
     doubts: list[str]  # on the signatures of the study's other files
     digests: Digests
+    identity: Identity = "self-declared"  # of the owner. The first decisions lack this key and the next.
+    disclosure: Disclosure | None = None
 
     @property
     def last_good_day(self) -> date:
@@ -103,7 +170,7 @@ class Approval(Record):
     note: str
     at: str
     entered_by: str
-    identity: Literal["signature", "self-declared"]
+    identity: Identity
     envelope: str | None = None
 
 
@@ -114,6 +181,13 @@ class Route(Record):
     candidate: str
     manifest: str | None = None  # None for an incumbent that no manifest released
     setup: str | None = None  # one digest over its prompts, tools and settings
+
+
+class Resumption(Record):
+    """A canary of this very model, which goes on under a new decision."""
+
+    manifest: str
+    stage: int  # of the new manifest's
 
 
 class Manifest(Record):
@@ -135,8 +209,10 @@ class Manifest(Record):
     in_place: bool  # this very model and setup has the traffic already
     rollback: Route | Literal["off"]
     fallback: Route | None  # who then gets the traffic: that target, or else an incumbent that no manifest released
-    scorecard_version: str | None = None  # the first manifests lack this key and the next
+    scorecard_version: str | None = None  # older manifests lack this key, or those after it
     rollback_result_differs: bool = False  # that version worked the target's result out differently
+    resumes: Resumption | None = None
+    disclosure: Disclosure | None = None  # an objection may have been closed since the decision
 
     def as_json(self) -> dict[str, Any]:
         """As it was signed: an older manifest gains no key."""

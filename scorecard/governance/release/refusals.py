@@ -12,6 +12,7 @@ MAKE_MANIFEST: Command = ("release", "manifest", "--key", "<key>", "-o", "<bundl
 OBSERVE: Command = ("release", "canary", "<observations>")
 MOVE_ON: Command = ("release", "promote")
 ROLL_BACK: Command = ("release", "rollback", "--reason", "<why>")
+SIGN_IN: Command = ("ui", "--sign-in", "<file>")
 STATUS: Command = ("release", "status")
 
 

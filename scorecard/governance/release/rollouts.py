@@ -3,11 +3,11 @@
     manifest ── promote ──▶ stage 1 ── canary: promote, then promote ──▶ … ──▶ all traffic
                                └──────────── rollback, from any stage ─────────────┴──▶ rolled back
 
-One verdict to roll back bars every later promotion of that manifest.
+One verdict to roll back bars every later promotion of that manifest, and of those that renew or resume it.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -20,10 +20,11 @@ from scorecard.governance.release.records import (
     APPROVAL,
     CANARY,
     MANIFEST,
+    OF_A_ROLLOUT,
     PROMOTE,
+    REFUSED_FILE,
     ROLLBACK,
     ROUTE,
-    TRIAGE,
     Approval,
     Manifest,
     Route,
@@ -43,6 +44,7 @@ class Rollout:
     manifest: Manifest
     events: Sequence[Event]  # since
     rejection: Approval | None  # of its decision
+    renewed: Sequence["Rollout"]  # the earlier manifests under which this very model has had traffic without a break
 
     @property
     def digest(self) -> str:
@@ -72,6 +74,8 @@ class Rollout:
 
     @property
     def next_stage(self) -> int:
+        if self.manifest.resumes and not self.stage:
+            return self.manifest.resumes.stage
         return len(self.stages) if self.manifest.in_place else self.stage + 1
 
     @property
@@ -83,11 +87,19 @@ class Rollout:
         """The latest verdict on this stage."""
         return next((each for each in reversed(self.of_kind(CANARY)) if each.data["stage"] == self.stage), None)
 
-    @property
+    @cached_property
     def condemned(self) -> Event | None:
-        """The first verdict to roll back, unless it only repeats a rollback that came before."""
-        before = takewhile(lambda each: each.kind != ROLLBACK, self.events)
+        """The first verdict to roll back, on it or on one that it renews, unless that only repeats a rollback."""
+        events = sorted((each for one in (self, *self.renewed) for each in one.events), key=lambda each: each.number)
+        before = takewhile(lambda each: each.kind != ROLLBACK, events)
         return next((each for each in before if each.kind == CANARY and each.data["verdict"] == "rollback"), None)
+
+    @property
+    def refused_files(self) -> list[Event]:
+        """Its own, and of those that it renews, that are neither mended nor withdrawn."""
+        events = [each for one in (*self.renewed[::-1], self) for each in one.events]
+        settled = {number for each in events for number in each.data.get("settles", [])}
+        return [each for each in events if each.kind == REFUSED_FILE and each.number not in settled]
 
     @property
     def rolled_back(self) -> Event | None:
@@ -150,12 +162,6 @@ class Rollouts(NamedTuple):
             route = passed.manifest.fallback if passed else None
         return None
 
-    def renewed_by(self, rollout: Rollout) -> list[Rollout]:
-        """The earlier manifests under which this very model has had the traffic without a break."""
-        earlier = [each for each in self.all if each.stage and each.made.number < rollout.made.number]
-        before = next((each for each in reversed(earlier) if each.route.model == rollout.route.model), None)
-        return [before, *self.renewed_by(before)] if before and rollout.manifest.in_place else []
-
     @property
     def live(self) -> Rollout | None:
         return self.find(self.serving.manifest) if self.serving else None
@@ -176,23 +182,41 @@ class Rollouts(NamedTuple):
             raise RefusedError(Obstacle("nothing_live", "No release of this study has had traffic yet.", MOVE_ON))
         if typed is None:
             return self.foremost
-        known = {each.digest: each for each in (self.last_moved, self.live) if each}
-        start = typed.strip().lower()
-        if len(start) >= SHORT and (found := [each for digest, each in known.items() if digest.startswith(start)]):
-            return found[0]
-        choices = series([digest[:SHORT] for digest in known], last="or")
-        raise refusal("--manifest", f"{quoted(typed)} is no manifest that has traffic, or had it last. Name {choices}.")
+        return _named(typed, filter(None, (self.last_moved, self.live)), "has traffic, or had it last")
+
+    def observed(self, typed: str | None) -> Rollout:
+        """Failed cases outlast their release, so any that has had traffic may be named."""
+        if typed is None or self.foremost is None:
+            return self.meant(None)
+        return _named(typed, (each for each in self.all if each.stage), "has had traffic")
+
+
+def _named(typed: str, among: Iterable[Rollout], which: str) -> Rollout:
+    known, start = {each.digest: each for each in among}, typed.strip().lower()
+    if len(start) >= SHORT and (found := [each for digest, each in known.items() if digest.startswith(start)]):
+        return found[0]
+    choices = series([digest[:SHORT] for digest in known], last="or")
+    raise refusal("--manifest", f"{quoted(typed)} is no manifest that {which}. Name {choices}.")
+
+
+def _renewed_by(manifest: Manifest, earlier: Sequence[Rollout]) -> list[Rollout]:
+    """The latest first."""
+    before = next(
+        (each for each in reversed(earlier) if each.stage and each.route.model == manifest.model_version), None
+    )
+    return [before, *before.renewed] if before and (manifest.in_place or manifest.resumes) else []
 
 
 def rollouts_in(book: Book, study: str) -> Rollouts:
-    since = [event for event in book.events if event.kind in (CANARY, PROMOTE, ROLLBACK, ROUTE, TRIAGE)]
+    since = [event for event in book.events if event.kind in OF_A_ROLLOUT]
     answers = (Approval.model_validate(event.data["approval"]) for event in book.events if event.kind == APPROVAL)
     rejections = {each.decision: each for each in answers if each.verdict == "reject"}
-    every = []
+    every: list[Rollout] = []
     for made in (event for event in book.events if event.kind == MANIFEST):
         manifest = Manifest.model_validate(book.document(made.data["statement"]))
         events = [each for each in since if each.data["manifest"] == made.data["manifest"]]
-        every.append(Rollout(made, manifest, events, rejections.get(manifest.decision)))
+        renewed = _renewed_by(manifest, [each for each in every if each.made.study == made.study])
+        every.append(Rollout(made, manifest, events, rejections.get(manifest.decision), renewed))
     written = [each for each in reversed(since) if each.study == study and "routing" in each.data]
     return Rollouts(
         study=study,

@@ -7,11 +7,13 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 from scorecard.governance.chain import Event
+from scorecard.governance.history import DECISION
 from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project
-from scorecard.governance.release.records import APPROVAL, DECISION, Approval, Decision, Risk
-from scorecard.governance.release.refusals import DECIDE, ROLL_BACK, STATUS, RefusedError
-from scorecard.governance.release.rollouts import Rollouts, rollouts_in
+from scorecard.governance.release.disclosure import disclosure_of
+from scorecard.governance.release.records import APPROVAL, Approval, Decision, Disclosure, Risk
+from scorecard.governance.release.refusals import DECIDE, ROLL_BACK, SIGN_IN, STATUS, RefusedError
+from scorecard.governance.release.rollouts import Rollout, Rollouts, rollouts_in
 from scorecard.governance.release.setup import NO_SETUP, setup_of
 from scorecard.governance.review.gate import Obstacle, what_is_left
 from scorecard.governance.review.state import Review, changed_since, read_review, review_in
@@ -34,6 +36,7 @@ class Decided:
     is_setup_checked: bool  # an upload or a zip has none of the prompts, tools and settings
     is_rolled_back: bool  # or has a verdict to be
     has_traffic: bool
+    disclosure: Disclosure | None  # as things stand or, once it is void, as they stood
 
     @property
     def rejection(self) -> Approval | None:
@@ -96,7 +99,7 @@ def standing_in(turn: Turn, earlier: Review | None = None) -> Standing:
     if (event := history.last(DECISION)) is None:
         return Standing(review, None, rollouts)
     digest, decision = event.data["decision"], decision_in(book, event.data["decision"])
-    changed = changed_since(book, event, review.now)
+    changed = changed_since(book, event, review.now, chosen=decision.candidate)
     setup = setup_of(around, decision.candidate)
     changed += [f"the {kind}" for kind, files in (setup or {}).items() if files != decision.digests.setup[kind]]
     if any(risk not in decision.risks for risk in deferred_risks(review)):
@@ -110,9 +113,16 @@ def standing_in(turn: Turn, earlier: Review | None = None) -> Standing:
         changed=changed,
         is_setup_checked=setup is not None,
         has_traffic=rollouts.live is not None and rollouts.live.manifest.decision == digest,
-        is_rolled_back=any(each.manifest.decision == digest and each.is_over for each in rollouts.all),
+        is_rolled_back=any(_ends(event, decision, each) for each in rollouts.all),
+        disclosure=decision.disclosure if changed else disclosure_of(review, decision.candidate),
     )
     return Standing(review, decided, rollouts)
+
+
+def _ends(event: Event, decision: Decision, rollout: Rollout) -> bool:
+    """The end of its own release, or since then of another of the same model, of which no approver has read."""
+    ends = (each for each in (rollout.condemned, rollout.rolled_back) if each)
+    return rollout.route.model == decision.model_version and any(each.number > event.number for each in ends)
 
 
 def decision_in(book: Book, digest: str) -> Decision:
@@ -143,8 +153,11 @@ def against_the_decision(standing: Standing, today: date) -> list[Obstacle]:
     decision, found = decided.decision, what_is_left(standing.review)
     if decided.changed:
         reason = f"The decision and its approvals are void: {series(decided.changed)} changed since."
+        if (live := standing.rollouts.live) and not live.is_at_last_stage and not live.condemned:
+            reason += f" Decide on {live.route.model} again, and its canary goes on without a rollback."
         found.append(Obstacle("decision_void", reason, DECIDE))
     elif outcome:
+        found = [each for each in found if each.code != "run_not_current"]  # the decision keeps its own record
         found += against_choosing(outcome, decision.candidate, today)
     if rejection := decided.rejection:
         reason = f"{rejection.by} rejected the decision for {rejection.role}: {printable(rejection.note)}"
@@ -175,18 +188,36 @@ def against_releasing(standing: Standing, today: date) -> list[Obstacle]:
         return [no_roles()]
     found = [] if decided.is_setup_checked else [NO_SETUP]
     for role in decided.awaited:
-        who = ("--key", "<key>") if role in release.approvers else ("--by", "<name>")
-        found.append(
-            Obstacle("not_approved", f"{role} has not approved.", ("release", "approve", "--role", role, *who))
-        )
+        kinds = {each.kind for each in release.approvers_of(role)}
+        who = ("--key", "<key>") if kinds else ("--by", "<name>")
+        command = SIGN_IN if kinds == {"address"} else ("release", "approve", "--role", role, *who)
+        found.append(Obstacle("not_approved", f"{role} has not approved.", command))
     return found
 
 
-def against_a_successor(rollouts: Rollouts) -> Iterator[Obstacle]:
-    """A new decision would void the approvals on which the canary's next stage depends."""
-    if (live := rollouts.live) and (live.condemned or not live.is_at_last_stage):
-        way = "Roll it back" if live.condemned else "Promote it to all traffic, or roll it back,"
-        yield Obstacle("canary_running", f"The canary of {live.route.model} still has traffic. {way} first.", ROLL_BACK)
+def resumed_by(decision: Decision, rollouts: Rollouts) -> Rollout | None:
+    """The healthy canary of this very model, with the same prompts, tools and settings."""
+    if (live := rollouts.live) is None or live.condemned or live.is_at_last_stage:
+        return None
+    own, theirs = ((each.model_version, each.candidate, each.digests.setup) for each in (decision, live.manifest))
+    return live if own == theirs else None
+
+
+def against_a_successor(standing: Standing, decision: Decision, today: date) -> Iterator[Obstacle]:
+    """A new decision ends the approvals on which a canary's next stage depends, so it waits while those hold."""
+    live, last = standing.rollouts.live, standing.decided
+    if live is None or (live.is_at_last_stage and not live.condemned):
+        return
+    can_go_on = last and last.has_traffic and last.is_in_force and last.decision.last_good_day >= today
+    if resumed_by(decision, standing.rollouts) and not can_go_on:
+        return
+    way = "Promote it to all traffic, or roll it back, first."
+    if live.condemned:
+        way = "Roll it back first."
+    elif not can_go_on:
+        same = f"{live.route.candidate} again, with that version and the same prompts, tools and settings"
+        way = f"To go on with it, decide on {same}. For anything else, roll it back first."
+    yield Obstacle("canary_running", f"The canary of {live.route.model} still has traffic. {way}", ROLL_BACK)
 
 
 def no_roles() -> Obstacle:

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from scorecard.governance.chain import Event
+from scorecard.governance.history import DECISION
 from scorecard.governance.ledger import Book, Ledger
-from scorecard.governance.release import routing, triage
-from scorecard.governance.release.records import DECISION, KINDS, Decision, Expiry
+from scorecard.governance.release import routing
+from scorecard.governance.release.records import KINDS, Decision, Expiry
 from scorecard.governance.release.rollouts import Rollouts, rollouts_in
 from scorecard.governance.release.standing import decision_in
-from scorecard.governance.release.watch import watch_of
+from scorecard.governance.release.triage import Waiting, waiting_in
 
 SOON = 30  # days
 
@@ -30,7 +31,7 @@ class Status(NamedTuple):
     is_file_current: bool
     findings: dict[str, Any] | None  # of the latest verdict on the release that moved last
     dates: list[Due]  # soonest first
-    to_triage: int
+    to_triage: list[Waiting]
     events: list[Event]
 
     @property
@@ -46,10 +47,7 @@ def read_status(ledger: Ledger, study: str, earlier: Status | None = None) -> St
         events = [event for event in book.events if event.study == study and event.kind in KINDS]
         on_disk = [routing.read_routing(path), *routing.copies(ledger, rollouts).values()]
         judged = moved and moved.judged
-        if earlier and earlier.events == events:
-            to_triage = earlier.to_triage
-        else:
-            to_triage = len(triage.awaiting(book, watch_of(book, rollouts))) if moved else 0
+        to_triage = earlier.to_triage if earlier and earlier.events == events else waiting_in(book, rollouts)
         return Status(
             rollouts=rollouts,
             routing=expected,

@@ -1,6 +1,7 @@
 """What to do next, for each command to print."""
 
 from scorecard.governance.ledger import Ledger
+from scorecard.governance.release import refused_files
 from scorecard.governance.release.moving import against_promoting
 from scorecard.governance.release.refusals import MOVE_ON, OBSERVE, ROLL_BACK
 from scorecard.governance.release.rollouts import SHORT, Rollout, Rollouts
@@ -13,7 +14,7 @@ def next_steps(standing: Standing, ledger: Ledger) -> list[Obstacle]:
     if live and decided and decided.has_traffic and not live.condemned and decided.state != "approved":
         command = ROLL_BACK if live is standing.rollouts.last_moved else (*ROLL_BACK, "--manifest", live.digest[:SHORT])
         keeps = Obstacle("still_live", f"{live.route.model} keeps its traffic until you roll it back.", command)
-        return [keeps, *left]
+        return [*left, keeps] if decided.state == "void" else [keeps, *left]
     return left or first_step(rollout := standing.rollouts.all[-1]) or after_a_verdict(rollout)
 
 
@@ -32,5 +33,7 @@ def after_a_verdict(rollout: Rollout) -> list[Obstacle]:
     if rollout.is_over or rollout.is_at_last_stage or not rollout.judged:
         return []
     if rollout.judged.data["verdict"] == "promote":
-        return [Obstacle("ready", "It is ready for the next stage.", MOVE_ON)]
+        return [*refused_files.against_promoting(rollout)] or [
+            Obstacle("ready", "It is ready for the next stage.", MOVE_ON)
+        ]
     return [Obstacle("verdict_hold", "Add what is lacking, or more observations, and look again.", OBSERVE)]

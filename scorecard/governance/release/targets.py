@@ -7,10 +7,10 @@ from scorecard.governance.chain import digest_of, sha256
 from scorecard.governance.ledger import Book
 from scorecard.governance.release.bundle import MANIFEST_FILE, Bundle, kept_bundle, read_bundle
 from scorecard.governance.release.deciding import Describe
-from scorecard.governance.release.records import OFF, Decision, Route
+from scorecard.governance.release.records import OFF, Decision, Resumption, Route
 from scorecard.governance.release.refusals import DECIDE, MAKE_MANIFEST, RefusedError
-from scorecard.governance.release.rollouts import SHORT, Rollouts
-from scorecard.governance.release.standing import Standing, the_decision
+from scorecard.governance.release.rollouts import SHORT, Rollout, Rollouts
+from scorecard.governance.release.standing import Standing, resumed_by, the_decision
 from scorecard.governance.release.verifying import Verification, verify
 from scorecard.governance.review.gate import Obstacle
 from scorecard.study.version import scorecard_version
@@ -26,6 +26,7 @@ class Routes(NamedTuple):
     rollback: Route | Literal["off"]
     fallback: Route | None
     rollback_result_differs: bool
+    resumes: Resumption | None
 
 
 def routes_for(book: Book, standing: Standing, target: Target, key: str, describe: Describe) -> Routes:
@@ -34,14 +35,16 @@ def routes_for(book: Book, standing: Standing, target: Target, key: str, describ
     named, differs = None, False
     if isinstance(target, Path):
         named, differs = _verified(book, rollouts, read_bundle(target), key, describe)
-    if rollouts.last_move:
+    if resumed := resumed_by(decision, rollouts):
+        incumbent = resumed.manifest.incumbent
+    elif rollouts.last_move:
         incumbent = rollouts.serving
     elif named and declared in (None, named.candidate):
         incumbent = named
     else:
         incumbent = Route(model=declared, candidate=declared) if declared else None
     in_place = _is_in_place(decision, incumbent)
-    before = incumbent if not in_place else rollouts.landing(rollouts.live) if rollouts.live else None
+    before = incumbent if not (in_place or resumed) else rollouts.landing(rollouts.live) if rollouts.live else None
     if target is None and before and before.manifest:
         if (earlier := rollouts.anywhere(before.manifest)) is None:
             raise _no_target(f"The release of {before.model} is not in this ledger. Name its bundle.")
@@ -50,7 +53,18 @@ def routes_for(book: Book, standing: Standing, target: Target, key: str, describ
         raise _no_target(f"{named.model} cannot be rolled back to itself.")
     # Off switches off only what a manifest released.
     fallback = named or (before if before and not before.manifest else None)
-    return Routes(None if in_place else incumbent, in_place, named or OFF, fallback, differs)
+    return Routes(
+        None if in_place else incumbent, in_place, named or OFF, fallback, differs, _resumption(resumed, standing)
+    )
+
+
+def _resumption(resumed: Rollout | None, standing: Standing) -> Resumption | None:
+    """At the last of the plan's stages that gives it no more traffic than it has, or else at the first."""
+    if resumed is None:
+        return None
+    canary, traffic = standing.release and standing.release.canary, resumed.stages[resumed.stage - 1].traffic
+    reached = sum(stage.traffic <= traffic for stage in canary.stages) if canary else 0
+    return Resumption(manifest=resumed.digest, stage=max(reached, 1))
 
 
 def digest_in(bundle: Bundle) -> str:

@@ -1,29 +1,34 @@
 """The canary's failed cases: a list for a person, and what they chose to keep. No production text enters the ledger."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple, cast
 
 import pandas as pd
 
 from scorecard.governance.chain import Event, sha256
-from scorecard.governance.ledger import Book
+from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project
-from scorecard.governance.release.counting import OWN, counted_so_far, kept_as
-from scorecard.governance.release.records import TRIAGE
-from scorecard.governance.release.rollouts import Rollout
-from scorecard.governance.release.watch import Watch
+from scorecard.governance.release import failed_texts
+from scorecard.governance.release.counting import OWN, arms_of, counted_so_far, kept_as
+from scorecard.governance.release.failed_texts import ROLES, Texts
+from scorecard.governance.release.records import CANARY, TRIAGE
+from scorecard.governance.release.rollouts import SHORT, Rollout, Rollouts, rollouts_in
+from scorecard.governance.release.watch import Watch, watch_of
 from scorecard.governance.review.gate import Obstacle
 from scorecard.sources.cells import as_text, converted
 from scorecard.sources.files import File
 from scorecard.sources.formats import Export, Summary, plain_table, recognise
+from scorecard.sources.observations import Observations
 from scorecard.sources.table import Wanted
-from scorecard.study.errors import Problems, refusal
+from scorecard.study.errors import Problems, ScorecardError, refusal
 from scorecard.study.fields import parse_name
 from scorecard.study.rules import ERRORED
 from scorecard.study.source import Source
 from scorecard.study.wording import quoted, series
 
-_TEXTS = ("input", "output")
 _ANSWERS = ("observation", "keep", "deidentified", "case")
 _YES, _NO = ("yes", "y", "true", "1", "x"), ("no", "n", "false", "0")
 
@@ -33,9 +38,26 @@ class Sorted(NamedTuple):
     dropped: list[str]
 
 
-def failures(book: Book, watch: Watch) -> pd.DataFrame:
+class Waiting(NamedTuple):
+    """The failed cases of one release that nobody has triaged."""
+
+    watch: Watch
+    cases: pd.DataFrame
+
+
+def waiting_in(book: Book, rollouts: Rollouts) -> list[Waiting]:
+    """Of every release of the study that has some, the latest first."""
+    watches = (watch_of(book, each) for each in reversed(rollouts.all) if each.of_kind(CANARY))
+    every = (waiting_of(book, watch) for watch in watches)
+    return [each for each in every if len(each.cases)]
+
+
+def waiting_of(book: Book, watch: Watch) -> Waiting:
+    return Waiting(watch, awaiting(watch, counted_so_far(book, watch.rollout, watch.columns)))
+
+
+def failures(watch: Watch, rows: pd.DataFrame) -> pd.DataFrame:
     """`observation`, `stage`, `time` and `why`. What is never tolerated comes first."""
-    rows = counted_so_far(book, watch.rollout, watch.columns)
     rows = rows[rows["arm"] == OWN].sort_values(["time", "id"])
     marks = {column: rows[kept_as(column)] > 0 for column in watch.canary.never} | {ERRORED: rows[ERRORED] == 1}
     if column := watch.success_column:
@@ -48,31 +70,53 @@ def failures(book: Book, watch: Watch) -> pd.DataFrame:
     return found[why != ""].sort_values("why", key=lambda own: own.map(list(marks).index), kind="stable")
 
 
-def awaiting(book: Book, watch: Watch) -> pd.DataFrame:
+def awaiting(watch: Watch, rows: pd.DataFrame) -> pd.DataFrame:
     done = {name for event in watch.rollout.of_kind(TRIAGE) for key in ("keep", "drop") for name in event.data[key]}
-    found = failures(book, watch)
+    found = failures(watch, rows)
     return found[~found["observation"].isin(done)].reset_index(drop=True)
 
 
-def worksheet(waiting: pd.DataFrame, watch: Watch, files: Mapping[str, bytes]) -> pd.DataFrame:
-    """With the texts that those files of observations have, and the columns to fill in."""
-    columns = watch.canary.observations.columns
-    titles = {role: columns.of(role)[0] if columns.named(role) else role for role in _TEXTS}
-    sheet = waiting.assign(**dict.fromkeys(_TEXTS, ""))
-    if files:
-        read, route = watch.read(files, list(titles.values())), watch.rollout.route
-        # The incumbent may have been asked the same, so the canary's own row comes last.
-        order = read.about["model"].isin([route.model, route.candidate]).argsort(kind="stable")
-        for role, title in titles.items():
-            texts = dict(zip(read.about["id"].iloc[order], as_text(read.texts[title]).iloc[order], strict=True))
-            sheet[role] = [texts.get(name, "") for name in sheet["observation"]]
+def texts_in(read: Observations, watch: Watch, observations: Collection[str]) -> Texts:
+    is_wanted = read.about["id"].isin(observations) & (arms_of(read.about, watch.rollout) == OWN)
+    found = defaultdict[str, dict[str, str]](dict)
+    for role, title in watch.text_columns.items():
+        for name, text in zip(read.about["id"][is_wanted], as_text(read.texts[title][is_wanted]), strict=True):
+            found[name] |= {role: text} if text else {}
+    return found
+
+
+def worksheet(ledger: Ledger, waiting: Waiting, files: Mapping[str, bytes]) -> pd.DataFrame:
+    """With the texts that were kept or are in those files of observations, and the columns to fill in."""
+    watch, names = waiting.watch, waiting.cases["observation"].tolist()
+    kept, given = failed_texts.read(ledger, watch.rollout), texts_in(watch.read(files), watch, names) if files else {}
+    texts = [{**kept.get(name, {}), **given.get(name, {})} for name in names]
+    sheet = waiting.cases.assign(**{role: [own.get(role, "") for own in texts] for role in ROLES})
     cases = [f"canary-{sha256(f'{watch.rollout.digest}{name}'.encode())[:10]}" for name in sheet["observation"]]
     return sheet.assign(keep="", deidentified="", case=cases)
 
 
-def to_keep(sheet: str) -> Obstacle:
+def to_keep(sheet: str, rollout: Rollout) -> Obstacle:
     command = ("release", "keep", sheet, "--by", "<name>", "--new-version", "<version>", "-o", "<plan>")
-    return Obstacle("to_triage", "Once it is filled in, make the plan's next version.", command)
+    return Obstacle(
+        "to_triage",
+        "Once it is filled in, make the plan's next version.",
+        (*command, "--manifest", rollout.digest[:SHORT]),
+    )
+
+
+def read_for_its_release(book: Book, rollouts: Rollouts, named: str | None, file: File) -> tuple[Watch, Sorted]:
+    """A list takes a while to fill in, and another release may have started meanwhile."""
+
+    def read(watch: Watch) -> tuple[Watch, Sorted]:
+        return watch, read_worksheet(file, failures(watch, counted_so_far(book, watch.rollout, watch.columns)))
+
+    try:
+        return read(watch_of(book, rollouts.observed(named)))
+    except ScorecardError:
+        for earlier in [] if named else waiting_in(book, rollouts):
+            with suppress(ScorecardError):
+                return read(earlier.watch)
+        raise
 
 
 def read_worksheet(file: File, failed: pd.DataFrame) -> Sorted:
@@ -142,3 +186,11 @@ def kept_cases(rollout: Rollout, now: Sorted) -> list[str]:
 def record(book: Book, study: str, rollout: Rollout, chosen: Sorted, by: str, version: str | None) -> Event:
     data = {"manifest": rollout.digest, "by": by, "keep": chosen.kept, "drop": chosen.dropped, "next_version": version}
     return book.append(TRIAGE, study, data)
+
+
+def forget_texts(ledger: Ledger, study: str, watch: Watch) -> None:
+    """Of the cases that have been triaged. It follows their record, so that a failure of that loses none."""
+    with ledger.writing() as book:
+        rollout = cast(Rollout, rollouts_in(book, study).find(watch.rollout.digest))
+        waiting = waiting_of(book, replace(watch, rollout=rollout)).cases["observation"].tolist()
+        failed_texts.keep_only(ledger, rollout, waiting, {})

@@ -1,6 +1,6 @@
 """What a release is judged by: the plan as it was approved, whatever has become of its file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import cast
@@ -8,7 +8,8 @@ from typing import cast
 from scorecard.analysis.canary import watched
 from scorecard.governance.ledger import Book
 from scorecard.governance.project import open_project
-from scorecard.governance.release.rollouts import Rollout, Rollouts
+from scorecard.governance.release.failed_texts import ROLES
+from scorecard.governance.release.rollouts import Rollout
 from scorecard.sources.conventions import conventions_of
 from scorecard.sources.files import File, Uploads
 from scorecard.sources.observations import Observations, read_observations
@@ -27,7 +28,6 @@ class Watch:
     rollout: Rollout
     plan: Plan
     canary: Canary
-    renewed: Sequence[Rollout]
 
     @property
     def success_column(self) -> str | None:
@@ -49,14 +49,21 @@ class Watch:
             for scale in [seen["scales"][name]]
         }
 
-    def read(self, files: Mapping[str, bytes], texts: Sequence[str] = ()) -> Observations:
+    @property
+    def text_columns(self) -> dict[str, str]:
+        columns = self.canary.observations.columns
+        return {role: columns.of(role)[0] if columns.named(role) else role for role in ROLES}
+
+    def read(self, files: Mapping[str, bytes]) -> Observations:
         declared, columns = conventions_of(self.plan), self.columns
         tokens = [each for each in PRICED_TOKENS if each in declared.units and self.plan.prices]
         units = {column: declared.units.get(column) for column in (*columns, *tokens)}
         conventions = replace(declared, units=units, answers=Answers({**self.plan.answers, **self._about_costs}))
         ranges = {column: [0, None] for column in self.canary.never} | self.rollout.made.data["ranges"]
         metrics = watched(self.canary, self.metrics)
-        return read_observations(files, self.canary.observations, conventions, metrics, ranges, texts)
+        return read_observations(
+            files, self.canary.observations, conventions, metrics, ranges, [*self.text_columns.values()]
+        )
 
     @property
     def _about_costs(self) -> dict[str, str]:
@@ -69,10 +76,9 @@ class Watch:
         return said
 
 
-def watch_of(book: Book, rollouts: Rollouts, named: str | None = None) -> Watch:
-    rollout = rollouts.meant(named)
+def watch_of(book: Book, rollout: Rollout) -> Watch:
     manifest = rollout.manifest
     file = File(manifest.plan_file, book.file(manifest.digests.plan))
     plan = open_project(file, Uploads({}), read_trials=False).plan
     canary = cast(Canary, manifest.canary_plan)  # or it could not have been promoted
-    return Watch(rollout, cast(Plan, plan), canary, rollouts.renewed_by(rollout))
+    return Watch(rollout, cast(Plan, plan), canary)

@@ -12,6 +12,7 @@ from scorecard.governance.diff import Diff
 from scorecard.governance.history import THREAD
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.project import Project
+from scorecard.governance.release.voiding import unless_it_voids
 from scorecard.governance.review import replies
 from scorecard.governance.review.changes import replaced_in
 from scorecard.governance.review.gate import Obstacle, against_the_run, next_for, to_reply
@@ -68,6 +69,7 @@ class Reviewer:
     ledger: Ledger
     project: Project
     is_agent: bool = False
+    may_void: bool = False  # a deferral is a risk that a standing decision does not have
     # For a page: it raises if the thread is no longer as its reader saw it.
     check_unchanged: Callable[[Thread], None] = lambda _: None
 
@@ -117,7 +119,8 @@ class Reviewer:
                 said |= change
             if not refusals:
                 figures = move.turn.book.keep(move.review.figures[thread.topic])
-                return move.record(REPLY, thread.id, said | {"figures": figures})
+                with unless_it_voids(move.turn, is_confirmed=self.may_void or reply.mode != "defer"):
+                    return move.record(REPLY, thread.id, said | {"figures": figures})
             if thread.setbacks >= MOST_SETBACKS:  # counting on would only fill the ledger
                 return move.leave(thread, *refusals)
             why = [{"code": each.code, "reason": each.reason} for each in refusals]

@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from scorecard.governance.chain import Event
-from scorecard.governance.history import FREEZE, history_of, place_of
+from scorecard.governance.discovery import from_here
+from scorecard.governance.history import FREEZE, history_of, place_in, place_of
 from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project, project_at
 from scorecard.governance.review.threads import opening_of
@@ -49,7 +50,7 @@ def find_study(ledger: Ledger, named: str | None) -> str:
     with ledger.reading() as book:
         if project:
             return history_of(book, project).study
-        there = [event for event in book.events if place and _place_in(event) == place]
+        there = [event for event in book.events if place and place_in(event) == place]
         return (there or _events_of_study(book, named, None))[-1].study
 
 
@@ -76,21 +77,10 @@ def _events_of_study(book: Book, named: str | None, thread: str | None) -> list[
 def _on_disk(ledger: Ledger, events: Sequence[Event]) -> Project | None:
     """Where it was frozen, or else where it was last used: no draft and no older copy must pass for the study."""
     frozen = [event for event in events if event.kind == FREEZE][-1:]
-    latest = [event for event in events if _place_in(event)][-1:]
-    paths = (ledger.path.resolve().parent / place for event in (*frozen, *latest) if (place := _place_in(event)))
+    latest = [event for event in events if place_in(event)][-1:]
+    paths = (ledger.path.resolve().parent / place for event in (*frozen, *latest) if (place := place_in(event)))
     if (path := next(filter(os.path.isfile, paths), None)) is None:
         return None
-    project = project_at(_from_here(path))
+    project = project_at(from_here(path))
     with ledger.reading() as book:
         return project if history_of(book, project).study == events[0].study else None
-
-
-def _place_in(event: Event) -> str | None:
-    return event.data.get("place") or event.data.get("archive")
-
-
-def _from_here(path: Path) -> Path:
-    try:
-        return Path(os.path.relpath(path))
-    except ValueError:  # on another drive
-        return path

@@ -92,21 +92,30 @@ def _as_it_stands(turn: Turn, run: Event | None) -> Snapshot:
     return now._replace(subject=seen) if digest_of(seen) == turn.around.subject else now
 
 
-def changed_since(book: Book, event: Event, now: Snapshot) -> list[str]:
-    """Files count byte for byte, since their digests are what a decision will cite."""
-    then, project = book.document(event.data["report"]), now.project
+def changed_since(book: Book, event: Event, now: Snapshot, chosen: str | None = None) -> list[str]:
+    """Files count byte for byte, since their digests are what a decision will cite.
+
+    With a `chosen` candidate, it does not matter why another is out, if that one was out and still is.
+    """
+    then, project, result = book.document(event.data["report"]), now.project, summary(now.outcome)
     files = {name: file.sha256 for name, file in project.beside.opened.items()} if project.opened else {}
-    states = {result.key: result.verdict.status for result in now.checklist.results}
+    out = set[str]()
+    if chosen and result and then["result"]:
+        out = result["gate_failures"].keys() & then["result"]["gate_failures"].keys()
+        for each in (result, then["result"]):
+            each["gate_failures"] |= dict.fromkeys(out)
+    states = {each.key: each.verdict.status for each in now.checklist.results if each.candidate not in out}
+    recorded = {(row["id"], row["candidate"]): row["status"] for row in then["checks"] if row["candidate"] not in out}
     is_the_same = {
         "the plan": event.data["plan"]["sha256"] == project.file.input.sha256,
         "the trial files": _are_the_same(event.data["trial_files"], files),
         "the subject": not project.protocol.subject or then["subject"] == now.subject,
-        "the results of checks": {(row["id"], row["candidate"]): row["status"] for row in then["checks"]} == states,
+        "the results of checks": recorded == states,
     }
     if is_the_same["the plan"]:
         is_the_same["a script or an anchor"] = then["rules"] == now.rules
     if all(is_the_same.values()):  # a later release may correct a figure
-        is_the_same["the result"] = then["result"] == summary(now.outcome)
+        is_the_same["the result"] = then["result"] == result
     return [part for part, holds in is_the_same.items() if not holds]
 
 

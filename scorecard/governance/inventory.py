@@ -1,0 +1,97 @@
+"""The tests that a frozen plan has had. Removing one is a change of the rules, and no way to pass.
+
+Two things tell of them: the names in the test files on the day of the freeze, and every report since.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from scorecard.governance.chain import Event
+from scorecard.governance.frozen import steps_of
+from scorecard.governance.history import RUN, History
+from scorecard.governance.ledger import Book
+from scorecard.governance.workspace import Workspace, normalised
+from scorecard.study.checklist import Key
+from scorecard.study.checks import Check
+from scorecard.study.wording import printable
+
+Written = Mapping[str, Sequence[str]]  # each test file, with the names of the tests in it
+
+_TEST_FILES = ("test_*.py", "*_test.py", "*.test.[jt]s*", "*.spec.[jt]s*", "*.test.[mc]js", "*_test.go", "*Test.java")
+_TEST = re.compile(
+    r"""(?mx) ^[ \t]* (?: (?:async[ ])? def[ ](test\w*) | func[ ](Test\w+) | (?:it|test)\( ["'`] ([^"'`\n]{1,200}) )"""
+)
+
+
+class Inventory(NamedTuple):
+    written: Written
+    reported: Mapping[str, int]  # how often each name stood in one report, at most
+
+    def missing(self, workspace: Workspace, reported: Iterable[str]) -> list[str]:
+        unreported = sorted(Counter(self.reported) - Counter(reported))
+        return unreported or list(gone_from(workspace, self.written))
+
+
+def written_tests(workspace: Workspace, check: Check) -> Written:
+    """In the files and folders that its command names, or else in the plan's folder."""
+    named = {normalised(argument.partition("::")[0]) for argument in check.run[1:] if not argument.startswith("-")}
+    places = [each for each in named if not PurePosixPath(each).is_absolute() and not re.search(r"[*?\[\0]", each)]
+
+    def test_files(places: Iterable[str]) -> list[str]:
+        own = [each for each in places if workspace.has(each) and _is_a_test_file(each)]
+        return [*own, *workspace.matching(f"{place}/**/{name}" for place in places for name in _TEST_FILES)]
+
+    return {name: _tests_in(workspace, name) for name in test_files(places) or test_files(["."])}
+
+
+def _is_a_test_file(name: str) -> bool:
+    return any(fnmatchcase(PurePosixPath(name).name, each) for each in _TEST_FILES)
+
+
+def _tests_in(workspace: Workspace, name: str) -> list[str]:
+    return sorted({"".join(found) for found in _TEST.findall(workspace.read(name).decode(errors="replace"))})
+
+
+def gone_from(workspace: Workspace, written: Written) -> Iterator[str]:
+    for name, tests in written.items():
+        if not workspace.has(name):
+            yield printable(name)
+        else:
+            yield from (printable(f"{name}::{each}") for each in sorted({*tests} - {*_tests_in(workspace, name)}))
+
+
+def _since(history: History) -> Event | None:
+    """The step that adds the weights needs no reason, so it drops no test."""
+    steps = [step for step in steps_of(history) if step.kind != "weights"]
+    return next(event for event in history.events if event.number == steps[-1].event) if steps else None
+
+
+def inventory_of(book: Book, history: History, check: Check, candidate: str | None) -> Inventory:
+    if (freeze := _since(history)) is None:
+        return Inventory({}, {})
+    written = book.document(freeze.data["tests"]) if "tests" in freeze.data else {}
+    return Inventory(written.get(check.id, {}), _reported(book, history, freeze)[check.id, candidate])
+
+
+def _reported(book: Book, history: History, freeze: Event) -> Mapping[Key, Counter[str]]:
+    reported = defaultdict[Key, Counter[str]](Counter)
+    for digest in {run.data["measured"] for run in history.of_kind(RUN) if run.number > freeze.number}:
+        for row in book.document(digest):
+            reported[row["id"], row["candidate"]] |= Counter(row.get("tests", []))
+    return reported
+
+
+def dropped_tests(book: Book, history: History, workspace: Workspace) -> dict[str, list[str]]:
+    """Of each check, those that a new freeze gives up: what its last run missed, or else what the files have lost."""
+    if (freeze := _since(history)) is None:
+        return {}
+    written = book.document(freeze.data["tests"]) if "tests" in freeze.data else {}
+    dropped = {name: list(gone_from(workspace, own)) for name, own in written.items()}
+    if (run := history.last(RUN)) and run.number > freeze.number:
+        for row in book.document(run.data["measured"]):
+            dropped[row["id"]] = dropped.get(row["id"]) or row["evidence"].get("vanished_tests", [])
+    return {name: own for name, own in dropped.items() if own}
