@@ -9,6 +9,11 @@ from streamlit.testing.v1 import AppTest
 from tests import studies
 
 
+def plain(label):
+    """As the browser shows a label with users' text in it."""
+    return label.replace("\u2060\\", "")
+
+
 class Dashboard:
     def __init__(self):
         # AppTest finds nothing to run in a script that only builds an st.App.
@@ -33,7 +38,7 @@ class Dashboard:
         return self.run()
 
     def click(self, label):
-        next(button for button in self.app.button if button.label.startswith(label)).click()
+        next(button for button in self.app.button if plain(button.label).startswith(label)).click()
         return self.run()
 
     @property

@@ -1,6 +1,7 @@
 """The Decision and Release pages, in the states that the browser's journey does not reach."""
 
-from tests.dashboard.driver import Dashboard
+from tests.dashboard.driver import Dashboard, plain
+from tests.governance.conftest import manual
 from tests.governance.release.conftest import team, time  # noqa: F401
 
 MARKUP = "<img src=x> __b__ $a$"
@@ -42,6 +43,55 @@ def test_a_rollback_is_offered_even_when_the_study_has_changed_on_disk(team, fol
     team.started().canary(team.traffic())
     page = Dashboard().open("release")
     team.plan(notes=["Edited meanwhile."])
-    assert next(each for each in page.run().app.button if each.label == "Promote to 25%").disabled
-    assert "was rolled back" in page.click("Roll back now").text
+    assert next(each for each in page.run().app.button if plain(each.label) == "Give new-2026-11-20 25% now").disabled
+    assert "was rolled back" in page.click("Give the traffic to old now").text
     assert team.routing["shares"] == {"old": 1}
+
+
+def buttons(page):
+    return [plain(each.label) for each in page.app.button]
+
+
+def test_after_a_rollback_the_healthy_earlier_release_is_not_offered_for_one(team, folder):  # noqa: F811
+    team.started().to_all_traffic()
+    team.released("fast", "fast-001", into="second")
+    team.promote()
+    page = Dashboard().open("release").click("Give the traffic to new-2026-11-20 now")
+    assert team.routing["shares"] == {"new-2026-11-20": 1}
+    (folded,) = [each for each in page.app.expander if each.button and "Give" in each.button[0].label]
+    assert (plain(folded.label), folded.proto.expanded) == ("If new-2026-11-20 must go too", False)
+    assert [each for each in buttons(page) if each.startswith("Give")] == ["Give the traffic to old now"]
+
+
+def test_with_an_unreadable_plan_the_ledger_says_what_is_live(team, folder):  # noqa: F811
+    team.started().canary(team.traffic())
+    team.write({"plan.json": "{"})
+    page, before = Dashboard(), team.events()
+    for name in ("checklist", "review", "decision"):
+        assert buttons(page.open(name)) == []
+    assert "new-2026-11-20 is in its canary" in page.open("release").text
+    assert next(each for each in page.app.button if "25" in each.label).disabled
+    page.click("Give the traffic to old now")
+    assert (team.routing["shares"], len(team.events())) == ({"old": 1}, len(before) + 1)
+
+
+def test_a_refused_file_bars_promoting_until_it_is_withdrawn(team, folder):  # noqa: F811
+    team.started().canary(team.traffic())
+    page = Dashboard().open("release")
+    page.app.file_uploader[0].set_value([("log.csv", b"case,candidate\n1,old\n", "text/csv")])
+    page.click("Add and judge")
+    assert all(words in page.text for words in ("Nothing was added", "log.csv was refused"))
+    page.set("text_input", "Who withdraws it?", "lead").set("text_input", "Why need it not count?", "A wrong file.")
+    page.click("Withdraw the file").click("Give new-2026-11-20 25% now")
+    assert team.routing["stage"] == 2
+
+
+def test_a_sign_off_that_would_void_the_decision_asks_first(team, folder):  # noqa: F811
+    team.plan(manual()).project.attest("c0", "pass", "counsel")
+    before = team.started().events()
+    page = Dashboard().open("checklist").set("radio", "Verdict", "fail").set("text_input", "Who signs?", "auditor")
+    assert ("would void the decision for new" in page.click("Record").text, team.events()) == (True, before)
+    page.set("checkbox", "Void the decision, and go ahead", True).click("Record")
+    assert team.call("status")["decision"]["state"] == "void"
+    page.set("text_input", "Who overrules it?", "lead").set("text_input", "Why should it not stand?", "It is met.")
+    assert "lead overruled the failure by auditor" in page.click("Overrule").text

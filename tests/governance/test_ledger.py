@@ -251,10 +251,9 @@ def test_a_key_of_a_later_release_is_no_alteration(five):
     assert five.json("ledger", "verify")["valid"]
 
 
-def test_a_ledger_that_is_passed_over_is_pointed_out(project, monkeypatch):
+def test_a_ledger_that_is_named_and_absent_is_pointed_out(project, monkeypatch):
     project.freeze()
     monkeypatch.chdir("prompts")
-    assert "add --ledger ../.scorecard/ledger.db" in project.run("evaluate", "../plan.json")[2]
     monkeypatch.setenv("SCORECARD_LEDGER", "typo.db")
     assert "No ledger is read." in project.run("evaluate", "../plan.json")[2]
 

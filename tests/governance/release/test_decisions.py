@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from scorecard.governance.release.choice import looks_pinned, parse_version
+from scorecard.governance.release.choice import is_pinned
 from tests import studies
 from tests.governance.conftest import manual
 from tests.governance.release.conftest import RUNS, trials_of
@@ -93,25 +93,21 @@ def test_evidence_is_judged_against_today_at_deciding_promoting_and_verifying(te
 
 
 @pytest.mark.parametrize(
-    "alias", ["latest", "gpt-4o-LATEST", "llama3:latest", "m-2@main", "sonnet", "m-2-*", "<version>"]
+    "alias",
+    [
+        *("latest", "gpt-4o-LATEST", "llama3:latest", "m-2024@main", "sonnet", "m-2024-*", "<version>", "gpt-4o"),
+        *("llama-405b", "gpt-4-128k", "gemma-3-270m", "llama3-8b-8192", "mixtral-8x220b", "m-v3", "m-defaced", "m+2"),
+    ],
 )
-def test_a_floating_alias_is_no_version(alias):
-    with pytest.raises(ValueError, match=r"floating alias|your own words"):
-        parse_version(alias)
+def test_a_floating_alias_is_not_pinned(alias):
+    assert not is_pinned(alias)
 
 
 @pytest.mark.parametrize(
-    ("version", "is_pinned"),
-    [
-        ("gpt-4o-2024-08-06", True),
-        ("stable-lm-2@9f3c2ab", True),
-        ("m-002", True),
-        ("gpt-4o", False),
-        ("llama-405b", False),
-    ],
+    "version", ["gpt-4o-2024-08-06", "stable-lm-2@9f3c2ab", "m-002", "m-70b-0613+2", "m:v1", "m-1.2.3", "m-rev4"]
 )
-def test_a_version_without_a_date_or_revision_is_doubted(version, is_pinned):
-    assert looks_pinned(parse_version(version)) == is_pinned
+def test_a_date_or_a_revision_pins_a_version(version):
+    assert is_pinned(version)
 
 
 def test_every_fault_of_a_choice_is_reported_at_once(team):

@@ -46,6 +46,7 @@ def test_a_timeout_without_a_duration_leaves_the_mean_open(team):
 
 
 @pytest.mark.parametrize(("cells", "success"), [({"exception": "Overloaded"}, 0.4), ({"error": "no error"}, 0.9)])
-def test_errors_count_under_any_title_and_words_for_none_do_not(team, cells, success):
+def test_errors_count_under_a_title_that_the_plan_answers_for_and_words_for_none_do_not(team, cells, success):
+    team.plan(answers={"error_column.exception": "errors"})
     found = team.canary(in_order(changed(team.started().traffic(), 2, **cells)))
     assert of_the_canary(found, "ok") == success

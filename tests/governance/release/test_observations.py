@@ -172,7 +172,7 @@ def test_a_mapping_and_prices_apply(team):
     assert [(each["canary"]["figure"], each["status"]) for each in found["metrics"]] == [(0.9, "pass"), (0.02, "fail")]
 
 
-def test_bad_observations_are_refused_by_their_place_and_record_nothing(team):
+def test_bad_observations_are_refused_by_their_place_and_only_the_refusal_is_recorded(team):
     row, before = team.started().traffic(size=1)[0], team.events()
     for change, words in (
         ({"ok": 85}, "row 2, column ok: found 85, expected 0 to 1"),
@@ -185,7 +185,7 @@ def test_bad_observations_are_refused_by_their_place_and_record_nothing(team):
     ):
         changed = {key: value for key, value in (row | change).items() if value is not None}
         assert words in team.project.refused("release", "canary", team.log([changed]))
-    assert team.events() == before
+    assert [json.loads(line)["kind"] for line in team.events()[len(before) :]] == ["refused_file"] * 7
 
 
 def test_a_stage_that_no_whole_number_holds_is_refused(team):

@@ -65,7 +65,7 @@ def test_its_pages_open_and_roll_it_back(stored, monkeypatch):
     page = Dashboard()
     assert "the result changed" in page.open("decision").text
     assert f"{MODEL} is live" in page.open("release").text
-    assert "was rolled back" in page.click("Roll back now").text
+    assert "was rolled back" in page.click("Give the traffic to").text
     assert routing(stored)["shares"] == {"old": 1}
 
 
