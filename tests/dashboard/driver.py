@@ -33,9 +33,13 @@ class Dashboard:
         self.open("study").app.file_uploader[0].set_value([(name, data, "text/plain") for name, data in files])
         return self.run()
 
-    def set(self, kind, label, value):
+    def fill(self, kind, label, value):
+        """Within a form, which sends nothing until its button is clicked."""
         next(widget for widget in getattr(self.app, kind) if widget.label == label).set_value(value)
-        return self.run()
+        return self
+
+    def set(self, kind, label, value):
+        return self.fill(kind, label, value).run()
 
     def click(self, label):
         next(button for button in self.app.button if plain(button.label).startswith(label)).click()

@@ -53,7 +53,8 @@ def buttons(page):
 
 
 def test_after_a_rollback_the_healthy_earlier_release_is_not_offered_for_one(team, folder):  # noqa: F811
-    team.started().to_all_traffic()
+    team.ready().released()
+    team.to_all_traffic()
     team.released("fast", "fast-001", into="second")
     team.promote()
     page = Dashboard().open("release").click("Give the traffic to new-2026-11-20 now")
@@ -81,7 +82,7 @@ def test_a_refused_file_bars_promoting_until_it_is_withdrawn(team, folder):  # n
     page.app.file_uploader[0].set_value([("log.csv", b"case,candidate\n1,old\n", "text/csv")])
     page.click("Add and judge")
     assert all(words in page.text for words in ("Nothing was added", "log.csv was refused"))
-    page.set("text_input", "Who withdraws it?", "lead").set("text_input", "Why need it not count?", "A wrong file.")
+    page.fill("text_input", "Who withdraws it?", "lead").fill("text_input", "Why need it not count?", "A wrong file.")
     page.click("Withdraw the file").click("Give new-2026-11-20 25% now")
     assert team.routing["stage"] == 2
 
@@ -89,9 +90,9 @@ def test_a_refused_file_bars_promoting_until_it_is_withdrawn(team, folder):  # n
 def test_a_sign_off_that_would_void_the_decision_asks_first(team, folder):  # noqa: F811
     team.plan(manual()).project.attest("c0", "pass", "counsel")
     before = team.started().events()
-    page = Dashboard().open("checklist").set("radio", "Verdict", "fail").set("text_input", "Who signs?", "auditor")
+    page = Dashboard().open("checklist").fill("radio", "Verdict", "fail").fill("text_input", "Who signs?", "auditor")
     assert ("would void the decision for new" in page.click("Record").text, team.events()) == (True, before)
-    page.set("checkbox", "Void the decision, and go ahead", True).click("Record")
+    page.fill("checkbox", "Void the decision, and go ahead", True).click("Record")
     assert team.call("status")["decision"]["state"] == "void"
-    page.set("text_input", "Who overrules it?", "lead").set("text_input", "Why should it not stand?", "It is met.")
+    page.fill("text_input", "Who overrules it?", "lead").fill("text_input", "Why should it not stand?", "It is met.")
     assert "lead overruled the failure by auditor" in page.click("Overrule").text

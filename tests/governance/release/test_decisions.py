@@ -160,7 +160,7 @@ def resigned(team):
         (lambda team: team.plan(manual(), notes=["One more note."]), "the plan"),
         (resigned, "the trial files"),
         (lambda team: team.write({"prompts/c.txt": "New."}), "the prompts"),
-        (lambda team: team.project.attest("c0", "fail", "counsel"), "the results of checks"),
+        (lambda team: team.project.attest("c0", "fail", "counsel", "--void-decision"), "the results of checks"),
         (lambda team: defer(team, "What of German?"), "the residual risks"),
     ],
 )

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from scorecard.governance.release.watch import Watch
+from tests.governance.release.conftest import RUNS, trials_of
 
 NEW = "new-2026-11-20"
 WITHDRAW = ("--by", "lead", "--reason", "It was another service's log.")
@@ -47,7 +48,7 @@ def test_only_its_own_requests_mend_a_file_whatever_its_name(ready):
 
 
 def test_a_file_without_a_readable_request_is_mended_under_its_name(ready):
-    ready.write({"log.csv": b"\0\1\2"}).project.refused("release", "canary", "log.csv")
+    ready.write({"log.csv": b"\0\1\2"}).refused("release", "canary", "log.csv")
     ready.does("canary", ready.log(ready.traffic(), "other.csv"))
     assert ready.refusals("promote") == ["observations_refused"]
     ready.canary(ready.traffic())
@@ -71,6 +72,10 @@ def test_errors_that_are_added_later_count(team, has_a_metric, corrected):
     metrics = {"ok": {"better": "higher", "min": 0.5}, "ms": {"better": "lower", "max": 1000}}
     if has_a_metric:
         metrics["errors"] = {"column": "errored", "better": "lower", "max": 0.2}
+        team.write(
+            {f"runs/{name}.csv": trials_of(name).replace("\n", ",\n").replace("ms,", "ms,error") for name in RUNS}
+        )
+        team.sign(*RUNS)
     rows = [row | {"error": ""} for row in team.plan(metrics=metrics).started().traffic()]
     assert team.canary(rows)["verdict"] == "promote"
     late = [
@@ -93,7 +98,8 @@ def test_an_unread_column_of_errors_holds_until_those_rows_say_what_it_is(team, 
 
 @pytest.fixture
 def live(team):
-    team.started().to_all_traffic()
+    team.ready().released()
+    team.to_all_traffic()
     return team
 
 

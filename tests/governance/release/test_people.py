@@ -140,7 +140,7 @@ def test_approvers_see_the_figures_late_rules_and_objections_closed_by_others(te
     closed("R1", "auditor", "auditor")
     shown = team.decide()["disclosure"]
     figures = [(each["metric"], each["chosen"], each["incumbent"], each["limit"]) for each in shown["figures"]]
-    assert figures == [("ok", "100%", "75%", "at least 50%"), ("ms", "300", "500", "at most 1,000")]
+    assert figures == [("ok", "100%", "75%", "at least 50%"), ("ms", "300 ms", "500 ms", "at most 1,000 ms")]
     assert [each["changes"] for each in shown["late_freezes"]] == [
         [{"rule": "metrics.ok.min", "before": 0.9, "after": 0.5}]
     ]
@@ -155,7 +155,7 @@ def test_approvers_see_the_figures_late_rules_and_objections_closed_by_others(te
 
 
 def test_approvers_see_a_question_that_keeps_a_rival_out(team):
-    team.write({"runs/fast.csv": "candidate,case,ok,ms\n" + "".join(f"fast,c{at},1,{-at}\n" for at in range(4))})
+    team.write({"runs/fast.csv": "candidate,case,ok,ms\n" + "".join(f"fast,c{at},1,{-at - 1}\n" for at in range(4))})
     team.sign("old", "new", "fast", "slow")
     (question,) = team.ready().decide()["disclosure"]["questions"]
     assert "fast" in question
