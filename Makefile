@@ -38,13 +38,14 @@ lint: $(INSTALLED)
 check-install: $(INSTALLED)
 	$(BIN)/python -m pytest tests/install/check_install.py
 
-# Ordinary inputs that invite a wrong figure, and six real studies against their known results. They are outside data.
+# Ordinary inputs that invite a wrong figure, scripts that try the gates, and six real studies against their known results. They are outside data.
 check-shared: $(INSTALLED)
 ifeq ($(wildcard ../shared),)
 	@echo "Skipped: there is no ../shared."
 else
 	$(BIN)/python ../shared/tools/check_traps.py ../shared/traps/figures --command $(BIN)/scorecard
 	$(BIN)/python ../shared/tools/check_studies.py ../shared/cases ../shared/data --command $(BIN)/scorecard
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 tests/traps/check_governance.py
 endif
 
 # Up to 20 minutes, on Linux: input past each limit, in a process that may hold 2 GB.

@@ -1,6 +1,7 @@
 """A real server on loopback, and a real browser to look at it."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -103,3 +104,8 @@ def raise_objection(page, text):
     page.get_by_role("button", name="Open the thread").click()
     # While the form folds up, what is below it moves from under the pointer.
     expect(box.filter(visible=True)).to_have_count(0)
+
+
+def named(label):
+    """A label with users' text in it, whose punctuation has invisible joiners before it."""
+    return re.compile("\u2060?".join(map(re.escape, label)))

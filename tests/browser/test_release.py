@@ -53,19 +53,30 @@ def test_decide_approve_download_promote_and_roll_back(browser, tmp_path, run, m
 
         assert run("release", "manifest", "--key", "key.pem", "-o", "bundle")[0] == 0
         live.go(page, "Release")
-        click("Promote to 5%", then="at stage 1 of 3")
-        expect(page.get_by_role("button", name="Promote to 25%")).to_be_disabled()
+        click(live.named("Promote birch-2026-11-20 to 5%"), then="Nothing is live.")
+        assert not routing.exists()
+        click(live.named("Give birch-2026-11-20 5% now"), then="at stage 1 of 3")
+        expect(page.get_by_role("button", name=live.named("Promote birch-2026-11-20 to 25%"))).to_be_disabled()
         with (tmp_path / "log.csv").open("wb") as log:
             subprocess.run([sys.executable, "gateway.py", routing], stdout=log, check=True)
         with page.expect_response(lambda response: "upload_file" in response.url):
             page.locator("input[type=file]").set_input_files(tmp_path / "log.csv")
         click("Add and judge", then="every rule below is met")
         expect(page.get_by_test_id("stPlotlyChart")).to_have_count(2)
-        click("Promote to 25%", then="at stage 2 of 3")
+        click(live.named("Promote birch-2026-11-20 to 25%"), then="at stage 1 of 3")
+        click(live.named("Give birch-2026-11-20 25% now"), then="at stage 2 of 3")
         assert json.loads(routing.read_bytes())["shares"] == {"birch-2026-11-20": 0.25, "alder": 0.75}
-        click("Roll back", then="Roll back")
-        click("Roll back now", then="birch-2026-11-20 was rolled back.")
+        click(live.named("Roll back, and give the traffic to alder"), then="at stage 2 of 3")
+        click("Give the traffic to alder now", then="birch-2026-11-20 was rolled back.")
         assert json.loads(routing.read_bytes())["shares"] == {"alder": 1}
+
+        page.reload()
+        live.settle(page)
+        expect(page.get_by_role("button", name="Roll back")).to_have_count(0)
+        page.get_by_role("button", name="Prepare the list").click()
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download failed.csv").click()
+        assert "order" in download.value.path().read_text(encoding="utf-8")
 
         live.go(page, "Decision")
         click("Prepare the manifest's bundle", then="Download release.zip")

@@ -25,7 +25,9 @@ DEFERRAL = (
 
 def defer(team, text):
     thread = team.project.json("review", "open", text)["thread"]["id"]
-    team.project.json("review", "reply", thread, *DEFERRAL, "--owner", "evals", "--due", "2027-01-05")
+    team.project.json(
+        "review", "reply", thread, *DEFERRAL, "--owner", "evals", "--due", "2027-01-05", "--void-decision"
+    )
     team.project.json("review", "resolve", thread)
 
 

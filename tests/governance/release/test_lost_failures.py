@@ -70,13 +70,15 @@ def test_a_person_withdraws_a_file_with_a_reason(ready, monkeypatch):
 @pytest.mark.parametrize("corrected", [{}, {"ok": 0, "ms": 5}])
 def test_errors_that_are_added_later_count(team, has_a_metric, corrected):
     metrics = {"ok": {"better": "higher", "min": 0.5}, "ms": {"better": "lower", "max": 1000}}
+    source = {"path": "runs/*.csv"}
     if has_a_metric:
+        source["columns"] = {"error": "error"}
         metrics["errors"] = {"column": "errored", "better": "lower", "max": 0.2}
         team.write(
             {f"runs/{name}.csv": trials_of(name).replace("\n", ",\n").replace("ms,", "ms,error") for name in RUNS}
         )
         team.sign(*RUNS)
-    rows = [row | {"error": ""} for row in team.plan(metrics=metrics).started().traffic()]
+    rows = [row | {"error": ""} for row in team.plan(metrics=metrics, trials=[source]).started().traffic()]
     assert team.canary(rows)["verdict"] == "promote"
     late = [
         row | {"error": "HTTP 500"} | corrected if row["candidate"] == NEW and at % 2 else row
