@@ -2,6 +2,7 @@ import streamlit as st
 
 from scorecard.dashboard import checklist as forms
 from scorecard.dashboard import ledger, session, show
+from scorecard.governance.entries import has_a_failure
 from scorecard.reports import checklist, freezes, snippets
 from scorecard.reports.sentences import Finding
 from scorecard.study.checklist import Freeze
@@ -36,7 +37,7 @@ else:
         with st.container(border=True):
             st.header("Enter a verdict or a sign-off")
             forms.entry_form(book, by_hand, found.fingerprint)
-    if failures := [each for each in found.having("fail") if each.check.is_by_hand]:
+    if failures := list(filter(has_a_failure, found.results)):
         with st.expander("Overrule a failure"):
             forms.overrule_form(book, failures)
 

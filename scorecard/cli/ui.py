@@ -12,7 +12,7 @@ import typer
 from scorecard import bundled
 from scorecard.bundled import LOOPBACK
 from scorecard.cli.ledger_options import ledger_at
-from scorecard.study.errors import refusal
+from scorecard.study.errors import ScorecardError, refusal
 
 if TYPE_CHECKING:
     from scorecard.governance.access import SignIn
@@ -42,9 +42,7 @@ def ui(
     from scorecard.governance.access import read_sign_in
 
     if study:
-        from scorecard.sources.load import load_path
-
-        load_path(study)  # a refusal belongs in the terminal, before any server starts
+        _check_study(study, ledger)
         os.environ[bundled.STUDY_VARIABLE] = str(study.absolute())
     settings = read_sign_in(sign_in) if sign_in else None
     # Always, so that what a shell happens to hold decides neither.
@@ -64,6 +62,22 @@ def ui(
     # `streamlit run`, in this process, so that Ctrl-C reaches it on every system.
     sys.argv = ["streamlit", "run", str(bundled.APP), *streamlit_options(host, port, settings)]
     runpy.run_module("streamlit", run_name="__main__")
+
+
+def _check_study(study: Path, ledger: Path | None) -> None:
+    """A refusal belongs in the terminal, before any server starts. But no broken plan may bar a rollback."""
+    from scorecard.governance.release.records import PROMOTE
+    from scorecard.sources.load import load_path
+
+    try:
+        load_path(study)
+    except ScorecardError as error:
+        if ledger is None:
+            raise
+        with ledger_at(ledger).reading() as book:
+            if all(event.kind != PROMOTE for event in book.events):
+                raise
+        print(f"scorecard: {error}\nThe Release page still shows what is live, and can roll it back.", file=sys.stderr)
 
 
 def _use_ledger(path: Path) -> None:

@@ -139,7 +139,7 @@ def overrule(
     problems.raise_if_any()
     with take_turn(ledger, look_around(project, ledger)) as turn, unless_it_voids(turn, is_confirmed=may_void):
         result = _result_of(turn, (check.id, candidate))
-        if result.verdict.status != "fail":
+        if not entries.has_a_failure(result):
             raise refusal("check", f"no failure of {result.name} stands. {result.verdict.reason}")
         if given.shown not in (None, failure := result.verdict.evidence["event"]):
             raise refusal("check", f"{result.name} has a newer entry than the one that was shown. Read it first.")

@@ -13,11 +13,13 @@ from scorecard.governance.surroundings import Surroundings
 from scorecard.governance.workspace import normalised
 from scorecard.sources.files import File
 from scorecard.study import limits
-from scorecard.study.checklist import Verdict
+from scorecard.study.checklist import CheckResult, Verdict
 from scorecard.study.checks import Check, Protocol
 from scorecard.study.errors import Problems, refusal
 from scorecard.study.fields import as_word, parse_name, parse_text
 from scorecard.study.wording import quoted, series, suggestion
+
+_UNANSWERED = "failure_unanswered"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -144,6 +146,7 @@ def verdict_of(
     overruled = {event.data["entry"]: event for event in events if event.kind == OVERRULE}
     counting: list[Event] = []
     set_aside: list[dict[str, Any]] = []
+    unanswered: Verdict | None = None
     why_not = Verdict("unverified", "no_entry", f"There is no {what} {'that counts' if overruled else 'yet'}.")
     for event in sorted(latest.values(), key=lambda event: event.number):
         entry, whose = event.data, f"The {what} of {event.data['by']}"
@@ -151,7 +154,11 @@ def verdict_of(
             set_aside.append(_as_set_aside(event, overruling))
         elif why := why_lapsed(entry["judged"], around, check, candidate):
             why_not = Verdict("unverified", "lapsed", f"{whose} has lapsed: {why}.", _evidence(event))
-            if entry["verdict"] == "fail":  # which must not bring back the passes that it stood against
+            if entry["verdict"] == "fail" and event.is_signed_in:  # or any edit would let another answer for them
+                waits = f"It counts as open until {entry['by']} answers again, or an owner overrules it."
+                reason = f"{entry['by']} failed it, and since then {why}. {waits}"
+                unanswered = Verdict("unverified", _UNANSWERED, reason, _evidence(event))
+            elif entry["verdict"] == "fail":  # which must not bring back the passes that it stood against
                 counting = [each for each in counting if each.data["verdict"] == "fail"]
                 set_aside.append(_as_set_aside(event, None))
         elif check.kind == "judge" and entry["verdict"] == "pass" and _is_author(entry["by"], around.project.protocol):
@@ -161,10 +168,17 @@ def verdict_of(
         else:
             counting.append(event)
     verdict = _of_those_that_count(counting, book) if counting else why_not
+    if unanswered and verdict.status != "fail":
+        verdict = unanswered
     if not set_aside or verdict.code == "lapsed":
         return verdict
     reason = " ".join([verdict.reason, *map(_in_words, set_aside)])
     return verdict._replace(reason=reason, evidence={**verdict.evidence, "set_aside": set_aside})
+
+
+def has_a_failure(result: CheckResult) -> bool:
+    """One that an owner could overrule."""
+    return result.check.is_by_hand and (result.verdict.status == "fail" or result.verdict.code == _UNANSWERED)
 
 
 def _of_those_that_count(events: Sequence[Event], book: Book) -> Verdict:

@@ -84,3 +84,8 @@ def test_decide_approve_download_promote_and_roll_back(browser, tmp_path, run, m
             page.get_by_role("button", name="Download release.zip").click()
         download.value.save_as(tmp_path / "release.zip")
     assert run("release", "verify", "release.zip", "--key", "key.pub")[0] == 0
+
+    (tmp_path / "plan.yaml").write_text("format: [")
+    with live.server(command, tmp_path) as address, browser.new_context() as context:
+        (page := context.new_page()).goto(f"{address}/release")
+        expect(page.get_by_text("birch-2026-11-20 was rolled back.")).to_be_visible()

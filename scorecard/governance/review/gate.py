@@ -6,6 +6,7 @@ from itertools import count
 from typing import NamedTuple
 
 from scorecard.governance.chain import SIGNED_IN
+from scorecard.governance.entries import has_a_failure
 from scorecard.governance.frozen import only_adds_weights
 from scorecard.governance.history import FREEZE
 from scorecard.governance.review.state import Review
@@ -113,7 +114,7 @@ def _to_pass(result: CheckResult, review: Review) -> Command:
         return _freeze(review)
     if not check.is_by_hand or verdict.code == "needs":
         return _check(review)
-    if verdict.status == "fail" and verdict.evidence.get(SIGNED_IN):  # no terminal can speak in that name
+    if has_a_failure(result) and verdict.evidence.get(SIGNED_IN):  # no terminal can speak in that name
         return "overrule", check.id, "--by", "<name>", "--reason", "<why>"
     # A failure stands until whoever entered it says otherwise.
     by = verdict.evidence["by"] if verdict.status == "fail" else "<name>"

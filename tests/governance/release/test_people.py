@@ -45,6 +45,19 @@ def test_with_sign_in_nobody_turns_a_colleagues_failure_into_a_pass(team):
     assert signs(RISK, "pass").status == "pass"
 
 
+@pytest.mark.parametrize("way_out", ["withdrawn", "overruled"])
+def test_an_edit_lets_nobody_else_answer_for_someone_who_signed_in_to_fail_it(team, way_out):
+    team.plan(manual(), subject="prompts/*").ready()
+    signs(RISK, "fail")
+    team.write({"prompts/a.txt": "Be brief. "})
+    assert signs(PRODUCT, "pass")[:2] == ("unverified", "failure_unanswered")
+    if way_out == "withdrawn":
+        assert signs(RISK, "pass").status == "pass"
+    else:
+        result = actions.overrule(*signed_in(LEAD), Overruling(check="c0", by="", reason="It is mended."))[1]
+        assert result.verdict.status == "pass"
+
+
 def test_an_overruled_failure_is_no_pass_and_reaches_approvers_and_the_bundle(team):
     team.plan(manual()).ready()
     signs(RISK, "fail", note="No contract.")
