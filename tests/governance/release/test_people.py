@@ -1,5 +1,6 @@
 """Who may speak in which name and role, and what approvers are shown."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from scorecard.governance.release.refusals import RefusedError
 from scorecard.reports.record import as_json
 from scorecard.study.errors import ScorecardError
 from tests.governance.conftest import manual
+from tests.studies import ROOT
 
 LEAD, RISK, PRODUCT = "lead@example.com", "risk@example.com", "product@example.com"
 
@@ -173,3 +175,18 @@ def test_approvers_see_a_question_that_keeps_a_rival_out(team):
     (question,) = team.ready().decide()["disclosure"]["questions"]
     assert "fast" in question
     assert team.run("release", "status", "--format", "markdown")[1].count("Open question") == 1
+
+
+def test_a_stored_release_with_sign_ins_an_overruling_and_refused_files_opens_whole(project, time):
+    shutil.copytree(ROOT / "tests/samples/release-with-sign-in", ".scorecard")
+    time.go(days=2)
+    found = project.json("release", "verify", ".scorecard/bundle.zip", "--key", ".scorecard/release.pub")
+    manifest = found["manifest"]
+    assert (found["valid"], manifest["resumes"]["stage"]) == (True, 1)
+    assert [each["identity"] for each in manifest["approvals"]] == ["signature", "sign-in"]
+    assert [each["overruled_by"] for each in manifest["disclosure"]["set_aside"]] == [LEAD]
+    assert project.json("ledger", "verify")["valid"]
+    assert "later release" not in project.run("ledger", "show")[1]
+    assert [each["file"] for each in project.json("release", "status")["refused_files"]] == ["bad.csv"]
+    assert project.json("release", "triage", "-o", "failed.csv")["cases"] == 1
+    assert "Question q" in (project.folder / "failed.csv").read_text(encoding="utf-8")
