@@ -63,7 +63,7 @@ def _init(files: Files) -> None:
     sources, assumed = guessed_sources(found, [] if found.has_verdict else found.success_options[:1])
     imported = import_sources(sources, files, assumed)
     with suppress(ScorecardError):
-        table = unified_table(imported, with_texts=True)
+        table = unified_table(imported, with_texts=True).table
         as_csv(table)
         as_parquet(table)
     text, todo = propose(imported, sources, _NOW.date())

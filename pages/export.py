@@ -1,8 +1,8 @@
 import streamlit as st
 
+from scorecard.building.without_texts import dossier_of
 from scorecard.dashboard import analysis, ledger, session, sharing, show
 from scorecard.reports import snippets
-from scorecard.reports.exports.dossier import Dossier
 from scorecard.reports.exports.formats import FORMATS
 from scorecard.reports.sentences import Finding
 
@@ -13,7 +13,7 @@ show.python(
 if outcome.study.is_blind:
     show.finding(Finding("The names are hidden, so these files hold aliases and no answers."), "caution", small=True)
 
-dossier = Dossier(outcome, analysis.findings_or_refusal, session.opened, ledger.decided)
+dossier = dossier_of(outcome, analysis.findings_or_refusal, session.opened, ledger.decided)
 for start in range(0, len(FORMATS), 3):
     for place, each in zip(st.columns(3, border=True), FORMATS[start : start + 3], strict=False):
         with place:

@@ -23,11 +23,10 @@ with templates:
     st.caption("Fill in the plan and the trials and upload both. With results in hand, the Build page is quicker.")
     loading.templates()
 
-saving, anonymizing = st.columns(2, border=True)
-with saving:
+with st.container(border=True):
     st.header("Save this study")
     sharing.as_one_file()
-with anonymizing:
+with st.container(border=True):
     st.header("Share it without names")
     sharing.anonymized()
 

@@ -19,7 +19,6 @@ from scorecard.selection.trial_views import whole_table
 from scorecard.sources.files import File, Files, paths_read
 from scorecard.sources.load import Opened, open_path
 from scorecard.sources.writing import Kind, check_not_an_input, write_output
-from scorecard.study import limits
 from scorecard.study.checklist import DROPPED, Checklist, Status, from_verdicts, result_in
 from scorecard.study.dates import parse_date
 from scorecard.study.errors import refusal
@@ -199,8 +198,8 @@ def export(study: Study, path: str | os.PathLike[str], *, as_of: date | str | No
     It replaces only an earlier export that is unchanged, unless `force` is true.
     """
     from scorecard.analysis.findings import findings_of
+    from scorecard.building.without_texts import dossier_of
     from scorecard.reports import progress
-    from scorecard.reports.exports.dossier import Dossier
     from scorecard.reports.exports.formats import format_of
 
     output = _as_path(path, "to write to")
@@ -209,7 +208,7 @@ def export(study: Study, path: str | os.PathLike[str], *, as_of: date | str | No
     check_not_an_input(output, [*paths_read(origin.path, origin.beside), *filter(None, [origin.ledger])])
     with progress.on_stderr() as tell, step(f"Making {printable(output.name)}"):
         analysis = partial(findings_of, outcome, tell)
-        data = chosen.make(Dossier(outcome, analysis, partial(_with_its_files, study), partial(_decided, study)))
+        data = chosen.make(dossier_of(outcome, analysis, partial(_with_its_files, study), partial(_decided, study)))
     write_output(output, data, Kind.EXPORT, force=force)
 
 
@@ -226,12 +225,11 @@ def _decided(study: Study) -> "Decided | None":
 
 def _with_its_files(study: Study) -> Opened:
     """A DataFrame is no file, so its trials are written out as they were read."""
-    from scorecard.building.renaming import as_written, copy_of
+    from scorecard.building.renaming import as_written, written_out
 
     origin = cast(_Origin, study.origin)
     if origin.from_a_frame:
-        notes = [each.message[: limits.TEXT_LENGTH] for each in study.notices if not each.is_question]
-        return copy_of(as_written(origin.file), study, {}, notes).opened()
+        return written_out(as_written(origin.file), study).opened()
     return Opened(study, origin.file, origin.beside)
 
 

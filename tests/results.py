@@ -43,7 +43,7 @@ class Read:
         self.files = {name: as_bytes(content) for name, content in files.items()}
         self.sources, assumed = guessed_sources(survey(self.files, sheets=sheets), success)
         self.imported = import_sources(self.sources, self.files, assumed)
-        self.table = unified_table(self.imported, with_texts=texts)
+        self.table, self.withheld = unified_table(self.imported, with_texts=texts)
         self.report = "\n".join([self.imported.headline, *self.imported.notes, *self.imported.comparisons])
 
     def column(self, name):

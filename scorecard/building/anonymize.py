@@ -1,77 +1,103 @@
 """A copy of a study that is safe to share, with the same figures, and the way back from it."""
 
-import re
-from functools import partial
+import json
+from collections.abc import Collection
+from dataclasses import replace
 from typing import NamedTuple
 
-from scorecard.building.aliases import Aliases, Key, giving_nothing_away, is_plain, is_plain_slice
-from scorecard.building.carrying import is_about_a_copy, notes_of
-from scorecard.building.renaming import (
-    LABELS,
-    Copy,
-    Found,
-    as_written,
-    copy_of,
-    is_signed_throughout,
-    labels_to_keep,
-    names_in,
-)
-from scorecard.sources.ids import file_stem
+from scorecard.building.aliases import Aliases, Found, Key, Names, key_to
+from scorecard.building.renaming import Copy, as_written, copy_of, is_fixture, names_in, renamer
 from scorecard.sources.load import Opened
-from scorecard.study import limits, notes
-from scorecard.study.errors import refusal
-from scorecard.study.notice import Notice
-from scorecard.study.study import Study
+from scorecard.study import notes
+from scorecard.study.errors import Problems, refusal
+from scorecard.study.wording import did_you_mean, quoted
+
+# There may be millions of these, and keeping some of the cases would change their order and so the resamples.
+_OF_THE_TRIALS = ("case", "trial", "cluster", "error", "timeout")
+_FIRST = ("task", "version", "metric", "column", "unit", "scenario", "slice", "check", "note", "candidate")
+_NO_PLACE = "A fixture has no place for notices or the state of a freeze, so tell whoever gets the copy about those."
+
+
+class Text(NamedTuple):
+    """One that the copy holds. All those of the trials count as one of each kind."""
+
+    kind: str
+    original: str
+    in_the_copy: str
+    may_be_kept: bool = False  # it has an alias unless the user asks for it
+
+    @property
+    def is_kept(self) -> bool:
+        return self.original == self.in_the_copy
 
 
 class Anonymized(NamedTuple):
     copy: Copy
     key: Key
-    kept: list[str]  # the labels that stay as they were written
+    texts: list[Text]
+    not_carried: str  # a sentence for whoever shares it, or nothing
+
+    @property
+    def kept(self) -> list[str]:
+        return list(dict.fromkeys(each.original for each in self.texts if each.is_kept))
+
+    @property
+    def may_be_kept(self) -> list[str]:
+        return list(dict.fromkeys(each.original for each in self.texts if each.may_be_kept))
 
 
-def anonymize(opened: Opened) -> Anonymized:
+def anonymize(opened: Opened, keep: Collection[str] = ()) -> Anonymized:
+    """`keep` has the names to leave as they are. The key is the same with any, so that one key serves each attempt."""
     study, written = opened.study, as_written(opened.file)
-    found = names_in(written, study)
-    aliases = Aliases(file.sha256 for file in study.inputs)
-    labels = {label for kind in LABELS for label in found[kind]}
-    harmless = partial(
-        giving_nothing_away,
-        secrets=_secrets(found, study),
-        whole_secrets=[case for case in found["case"] | found["cluster"] if len(case) > 3],
-    )
-    kept = labels_to_keep(found, study, harmless)
-    # A deployment is often a vendor's name, and a slice may be a customer's.
-    stays = dict.fromkeys(LABELS, kept) | {
-        "deployment": set(filter(is_plain, found["deployment"])),
-        "slice": harmless(filter(is_plain_slice, found["slice"])),
+    found, aliases = names_in(written, study), Aliases(file.sha256 for file in study.inputs)
+    names = aliases.of(found, study)
+    names["task"] = {study.task: "Anonymized study"}  # even if it is plain, since a ledger knows a study by its task
+    # The version ties a copy to its key, so it differs wherever an alias does.
+    names["version"] = {study.version: f"anonymized-{aliases.mark(json.dumps(names, sort_keys=True))[:8]}"}
+    _check_may_be_kept(keep, found)
+    used = {
+        kind: {name: alias for name, alias in own.items() if name not in keep} if _may_be_kept(kind) else own
+        for kind, own in names.items()
     }
-    for kind, names in found.items():
-        aliases.replace(kind, names, kept=stays.get(kind, ()), in_order=kind == "case")
-    aliases.names["version"] = {study.version: f"anonymized-{aliases.tag}"}
-    aliases.names["task"] = {study.task: "Anonymized study"}
-    hidden = [each.message for each in notes_of(study)]
-    about = [Notice(notes.HIDDEN_NOTES, count=len(hidden))] if hidden else []
-    if study.rules.requirements.signatures:
-        about.append(Notice(notes.SIGNATURES_HELD if is_signed_throughout(study) else notes.SIGNATURES_FAILED))
-    copy = copy_of(written, study, aliases.names, [each.message for each in study.warnings], about)
-    return Anonymized(copy, aliases.key(hidden), sorted(kept & labels | stays["slice"]))
+    not_carried = _NO_PLACE if is_fixture(written) and (study.notices or study.checklist.freeze) else ""
+    return Anonymized(copy_of(written, study, renamer(used)), key_to(names), _texts(found, names, used), not_carried)
 
 
-def _secrets(found: Found, study: Study) -> set[str]:
-    """The names of which no part may stay in a label."""
-    stems = {file_stem(file.name) for file in study.inputs[1:]}
-    vendors = {name for name in found["deployment"] if not is_plain(name)}
-    proper_names = {word for word in re.findall(r"\w+", study.task) if word[0].isupper()}
-    customers = {value for value in found["slice"] if not is_plain_slice(value)}
-    return {*customers, *found["candidate"], *found["owner"], *study.names_in_files, *stems, *vendors, *proper_names}
+def _may_be_kept(kind: str) -> bool:
+    return kind not in (*_OF_THE_TRIALS, "version")
+
+
+def _check_may_be_kept(keep: Collection[str], found: Found) -> None:
+    known, problems = {name for kind, own in found.items() if _may_be_kept(kind) for name in own}, Problems()
+    for name in sorted(set(keep) - known):
+        if kind := next((kind for kind, own in found.items() if name in own), None):
+            problems.add("--keep", f"{quoted(name)} is a {kind}, and those always get aliases. Leave it out.")
+        else:
+            hint = did_you_mean(name, sorted(known)) or " Run it without --keep to see the names."
+            problems.add("--keep", f"the copy would hold no name {quoted(name)}.{hint}")
+    problems.raise_if_any()
+
+
+def _texts(found: Found, names: Names, used: Names) -> list[Text]:
+    texts = []
+    for kind in dict.fromkeys([*_FIRST, *sorted(found.keys() - _OF_THE_TRIALS)]):
+        for name in sorted(found.get(kind, set()) - {""}):
+            has_an_alias = name in names[kind]
+            texts.append(Text(kind, name, used[kind].get(name, name), has_an_alias and _may_be_kept(kind)))
+    for kind in _OF_THE_TRIALS:
+        if own := sorted(names.get(kind, {}).values()):
+            texts.append(Text(kind, f"{len(own):,} in all", " to ".join(dict.fromkeys([own[0], own[-1]]))))
+    return texts
 
 
 def restore(opened: Opened, key: Key, place: str) -> Copy:
-    if opened.study.version not in key.names.get("version", {}):
+    study = opened.study
+    if study.version not in key.names.get("version", {}):
         versions = " or ".join(key.names.get("version", {})) or "unknown"
         message = f"this key is for the study whose version is {versions}, and that is not this one."
         raise refusal(place, f"{message} Use the key that was written with it, or change its version back.")
-    added = [each.message for each in opened.study.notices if not (each.is_question or is_about_a_copy(each))]
-    restored = [note[: limits.TEXT_LENGTH] for note in dict.fromkeys([*key.notes, *added])]
-    return copy_of(as_written(opened.file), opened.study, key.names, restored)
+    own = (each for each in study.notices if each.kind not in notes.OF_ANONYMIZED_COPIES)
+    study = replace(study, notices=(*map(notes.of_the_plan, key.notes), *own))
+    # Some keys list whatever a question quotes as a text.
+    names = key.names | {kind: key.names.get("text", {}) | key.names.get(kind, {}) for kind in ("message", "case")}
+    return copy_of(as_written(opened.file), study, renamer(names))

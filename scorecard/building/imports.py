@@ -9,6 +9,7 @@ import pandas as pd
 from scorecard.building.sources import Written
 from scorecard.sources import study_files
 from scorecard.sources.conventions import Conventions, conventions_of
+from scorecard.sources.error_checks import doubtful_words
 from scorecard.sources.files import File, Files, Tree
 from scorecard.sources.joining import check_identities, check_words, joined
 from scorecard.sources.memory import refusing_exhaustion
@@ -47,6 +48,7 @@ class Imported:
     scores: Mapping[str, Sense]  # the columns of the tools' named scores
     answers: Answers
     questions: list[Notice]  # those about the files, which a table of their trials could no longer raise
+    case_columns: Sequence[str]  # the plan's slices and the like
     headline: str
     notes: list[str]
     comparisons: list[str]  # with the tools' own figures, which shows who is ahead
@@ -59,6 +61,12 @@ class Imported:
     def knows_errors(self) -> "pd.Series[bool]":
         """For each trial, whether its file would have recorded an error."""
         return pd.concat([part.knows_errors for part in self.parts], ignore_index=True)
+
+    @property
+    def questions_on_messages(self) -> list[Notice]:
+        """Those that a table without the errors' messages could no longer raise."""
+        columns = list(self.values.columns)
+        return in_order(each for part in self.parts for each in doubtful_words(part, columns, self.answers))
 
     @property
     def plan_answers(self) -> dict[str, str]:
@@ -104,7 +112,8 @@ def import_plan(file: File, files: Files) -> Imported:
     conventions = conventions_of(plan)
     units = {**dict.fromkeys([*MEASURES, *converted]), **conventions.units}
     units.pop(ERRORED, None)
-    request = Request(dict(enumerate(plan.trials)), document, replace(conventions, units=units), and_the_rest=True)
+    conventions = replace(conventions, units=units)
+    request = Request(dict(enumerate(plan.trials)), document, conventions, and_the_rest=True, texts=plan.case_columns)
     return _imported(request, files, plan.prices, [])
 
 
@@ -135,6 +144,7 @@ def _imported(request: Request, files: Files, prices: Mapping[str, Prices], note
         scores=gathered.scores,
         headline=f"Read {read}, and kept {count(len(trials), 'trial')}: {size}.",
         answers=answers,
+        case_columns=request.texts,
         questions=[each for each in found if each.is_question],
         comparisons=[each.message for each in gathered.comparisons],
         notes=[

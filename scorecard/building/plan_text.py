@@ -75,7 +75,7 @@ def _source(source: Mapping[str, Any]) -> Iterator[str]:
         start = "    " if position else "  - "
         if key == "path" and isinstance(value, list):
             yield from (f"{start}path:", *(f"      - {flow(path)}" for path in value))
-        elif key in ("values", "rename", "exclude"):
+        elif key in ("values", "rename", "exclude", "copy_of"):
             yield from (f"{start}{key}:", *(f"      {entry(name, inner)}" for name, inner in value.items()))
         else:
             yield start + entry(key, value)

@@ -3,14 +3,13 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
 
-from scorecard.building.aliases import Names
-from scorecard.building.carrying import Rename, carried_answers, carried_unit, what_was_settled
+from scorecard.building.aliases import Found, Names
+from scorecard.building.carrying import Rename, carried_answers, carried_states, carried_unit, what_was_settled
 from scorecard.building.plan_text import plan_text
 from scorecard.building.sources import Written
 from scorecard.building.table_files import as_csv, with_trial_ids
@@ -21,18 +20,25 @@ from scorecard.sources.files import File, Uploads
 from scorecard.sources.load import Opened, open_study
 from scorecard.sources.study_zip import zip_of_files
 from scorecard.sources.table import squashed
+from scorecard.study import limits, notes
 from scorecard.study.column_units import unit_in_name
 from scorecard.study.columns import FILE_NAME, INPUT_DIGEST, KEYS, ROLES
+from scorecard.study.digest import rules_sha256
 from scorecard.study.errors import Problems, refusal
-from scorecard.study.fixture import STRUCTURED_OUTPUT, TOOL_CALLING, Fixture
-from scorecard.study.notice import Notice
+from scorecard.study.fixture import Fixture
 from scorecard.study.plan import Plan
+from scorecard.study.plan_rules import rules_without_trials
 from scorecard.study.rules import ERRORED
 from scorecard.study.study import Study
 
-Found = dict[str, set[str]]  # the names of each kind
-LABELS = ("metric", "column", "scenario", "capability", "unit", "check")
 _TRIALS = "trials.csv"
+_NAMES_AT_THE_TOP = {
+    "version": "version",
+    "task": "task",
+    "incumbent": "candidate",
+    "success_metric": "metric",
+    "cost_metric": "metric",
+}
 _LEFT_OUT = "left out"
 _ABOUT_THE_PROJECT = (
     *("checks", "subject", "author", "anchors", "dataset_version", "grader_version"),
@@ -60,8 +66,9 @@ def names_in(written: Written, study: Study) -> Found:
         return name
 
     _renamed(written, study, collect)
+    carried_states(study, collect, rules_sha256(study.rules))
     if not is_fixture(written):
-        _settled(written, study, (), collect)
+        _settled(written, study, collect)
         for kind in KEYS:
             found[kind] |= set(study.trials[kind].unique())
         for error in study.trials["error"].unique():
@@ -69,17 +76,6 @@ def names_in(written: Written, study: Study) -> Found:
         found["slice"] = {label for column in study.case_labels for label in study.case_labels[column].unique()}
         found["cluster"] = set(_own_clusters(study))
     return found
-
-
-def labels_to_keep(found: Found, study: Study, harmless: Callable[[set[str]], set[str]]) -> set[str]:
-    kept = harmless({label for kind in LABELS for label in found[kind]})
-    # A capability that no gate asks for helps no reader, and may be one vendor's.
-    kept -= found["capability"] - set(study.rules.requirements.capabilities or ())
-    return kept | {STRUCTURED_OUTPUT, TOOL_CALLING, ERRORED}
-
-
-def is_signed_throughout(study: Study) -> bool:
-    return bool(study.signings) and all(each.on(study.as_of).state == "valid" for each in study.signings)
 
 
 def as_written(file: File) -> Written:
@@ -97,24 +93,37 @@ def renamer(names: Names) -> Rename:
     return lambda kind, name: names.get(kind, {}).get(name, name)
 
 
-def copy_of(written: Written, study: Study, names: Names, notes: Sequence[str], about: Sequence[Notice] = ()) -> Copy:
-    """`about` says what kind of copy it is."""
-    rename = renamer(names)
+def copy_of(written: Written, study: Study, rename: Rename) -> Copy:
     document = _renamed(written, study, rename)
     if is_fixture(written):
         return Copy("study.json", (json.dumps(document, indent=1, ensure_ascii=False) + "\n").encode(), {})
-    if not names:
-        document |= {key: written[key] for key in (*_ABOUT_THE_PROJECT, "answers") if key in written}
+    source, data = _source(written, study, rename)
+    rules = rules_without_trials(Plan.model_validate(document | {"trials": [source]}))
+    if states := carried_states(study, rename, rules_sha256(rules)):
+        source["copy_of"]["states"] = states.model_dump(mode="json", exclude_defaults=True)
+    return _over_one_table(document, source, data)
+
+
+def written_out(written: Written, study: Study) -> Copy:
+    """A study whose trials came as a DataFrame, with those as a file. It stays a part of its project."""
+    rename = renamer({})
+    own = {key: written[key] for key in (*_ABOUT_THE_PROJECT, "answers") if key in written}
+    return _over_one_table(_plan(written, study, rename) | own, *_source(written, study, rename))
+
+
+def _source(written: Written, study: Study, rename: Rename) -> tuple[Written, bytes]:
     table, has_errors = _trials(study, rename)
     data = as_csv(table)
     source: Written = {"path": _TRIALS} | ({"columns": {"error": "error"}} if has_errors else {})
-    source["copy_of"] = {"sha256": hashlib.sha256(data).hexdigest()} | _settled(written, study, about, rename)
-    document |= {"trials": [source]} | ({"notes": list(notes)} if notes else {})
-    return Copy("study.yaml", plan_text(document).encode(), {_TRIALS: data})
+    return source | {"copy_of": {"sha256": hashlib.sha256(data).hexdigest()} | _settled(written, study, rename)}, data
 
 
-def _settled(written: Written, study: Study, about: Sequence[Notice], rename: Rename) -> Written:
-    return what_was_settled(Plan.model_validate(written), study, about, rename, partial(_column, rename=rename))
+def _over_one_table(plan: Written, source: Written, table: bytes) -> Copy:
+    return Copy("study.yaml", plan_text(plan | {"trials": [source]}).encode(), {_TRIALS: table})
+
+
+def _settled(written: Written, study: Study, rename: Rename) -> Written:
+    return what_was_settled(Plan.model_validate(written), study, rename, partial(_column, rename=rename))
 
 
 def _error(text: str, rename: Rename) -> str:
@@ -169,11 +178,13 @@ def _plan(plan: Written, study: Study, rename: Rename) -> Written:
 
     renamed = {
         key: value
-        for key, value in _each(
-            plan, rename, version="version", task="task", incumbent="candidate", cases="case"
-        ).items()
+        for key, value in _each(plan, rename, **_NAMES_AT_THE_TOP).items()
         if key not in ("trials", "envelopes", "notes", "answers", *_ABOUT_THE_PROJECT)
     }
+    if "cases" in plan:
+        renamed["cases"] = sorted({rename("case", study.case_called(case)) for case in plan["cases"]})
+    if own := [rename("note", each.text)[: limits.TEXT_LENGTH] for each in study.notices if each.kind is notes.OWN]:
+        renamed["notes"] = own
     if checks := study.rules.protocol.checks:  # each stays a gate or an open point, without its paths and questions
         bare = {"owner": _LEFT_OUT, "kind": "manual", "ask": _LEFT_OUT}
         renamed["checks"] = [
@@ -201,8 +212,6 @@ def _plan(plan: Written, study: Study, rename: Rename) -> Written:
         renamed["requirements"] = _each(
             plan["requirements"], rename, capabilities="capability", deployments="deployment"
         )
-    if is_signed_throughout(study):  # a copy has no signatures, and is out on them unless nobody was
-        renamed.get("requirements", {}).pop("signatures", None)
     if study.must_pass:  # by id, since the column that marked them is not copied
         renamed["requirements"]["must_pass"] = {"cases": sorted(rename("case", case) for case in study.must_pass)}
     if "candidates" in plan:

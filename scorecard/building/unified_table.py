@@ -1,16 +1,18 @@
 """The one table that `scorecard import` writes."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from scorecard.building import vocabulary
+from scorecard.building.free_text import is_a_plain_value, is_free_text
 from scorecard.building.imports import Imported
 from scorecard.building.profile import Profile, other_unit
 from scorecard.building.table_files import with_trial_ids
-from scorecard.sources.cells import as_text
-from scorecard.sources.error_cells import NOT_RECORDED
+from scorecard.sources.cells import as_text, converted
+from scorecard.sources.error_cells import NOT_RECORDED, is_of_a_provider, kind_of_error
+from scorecard.sources.input_cases import short_ids_in
 from scorecard.sources.number_spelling import is_number_like, plain_numbers
 from scorecard.sources.numbers import Reading, as_numbers
 from scorecard.sources.part import Part
@@ -19,19 +21,32 @@ from scorecard.study import cell_units, columns
 from scorecard.study.columns import KEYS, ROLES
 from scorecard.study.errors import Problems
 
+_A_MESSAGE = "(a message)"
 
-def unified_table(imported: Imported, *, with_texts: bool) -> pd.DataFrame:
+
+class UnifiedTable(NamedTuple):
+    table: pd.DataFrame
+    withheld: list[str]  # the titles of the columns that were left out as free text
+
+
+def unified_table(imported: Imported, *, with_texts: bool) -> UnifiedTable:
     """A column that no trial has a value in is left out."""
-    table = with_trial_ids(imported.trials[KEYS].astype("str"))
+    ids, cases = short_ids_in(imported.parts), imported.trials["case"]
+    table = imported.trials[KEYS].assign(case=converted(cases, lambda case: ids.get(case, case)))
+    table = with_trial_ids(table.astype("str"))
     values = imported.values.rename(columns=lambda name: f"value.{name}" if name in (*KEYS, "error") else name)
-    errors = imported.trials["error"].astype("str").where(imported.knows_errors, NOT_RECORDED)
+    errors = imported.trials["error"] if with_texts else converted(imported.trials["error"], kind_of_error)
+    errors = errors.astype("str").where(imported.knows_errors, NOT_RECORDED)
     own = pd.DataFrame({"error": errors, columns.INPUT_DIGEST: imported.trials["input"].astype("str")})
     problems = Problems()
     rest = pd.concat([_other_columns(part, with_texts, problems) for part in imported.parts], ignore_index=True)
     problems.raise_if_any()
+    rest = rest.fillna("").astype("str")
+    rest = rest[[title for title, cells in rest.items() if (cells != "").any()]]
+    withheld = [] if with_texts else _free_text(rest, imported)
     taken = {squashed(name) for name in (*KEYS, *values.columns, *own.columns)}
-    rest = rest.fillna("").rename(columns=lambda title: f"file.{title}" if squashed(title) in taken else title)
-    extra = pd.DataFrame({title: _typed(cells.astype("str")) for title, cells in rest.items() if (cells != "").any()})
+    rest = rest.drop(columns=withheld).rename(columns=lambda name: f"file.{name}" if squashed(name) in taken else name)
+    extra = pd.DataFrame({title: _typed(cells) for title, cells in rest.items()})
     last = [title for title in columns.TEXTS if title in extra]
     digests = own[[columns.INPUT_DIGEST]] if (own[columns.INPUT_DIGEST] != "").any() else None
     parts = [
@@ -42,7 +57,30 @@ def unified_table(imported: Imported, *, with_texts: bool) -> pd.DataFrame:
         digests,
         extra[last],
     ]
-    return pd.concat([part for part in parts if part is not None], axis="columns")
+    return UnifiedTable(pd.concat([part for part in parts if part is not None], axis="columns"), withheld)
+
+
+def _free_text(rest: pd.DataFrame, imported: Imported) -> list[str]:
+    """Whatever a plan or the candidates' names show anyway stays."""
+    texts, shown = set[str](), set(imported.case_columns)
+    for part in imported.parts:
+        named = part.source.columns
+        texts |= _titled_as_texts(part)
+        shown |= {*named.of("candidate"), *(["latency_source"] if part.table.from_tool else [])}
+        shown -= set(named.of("case")) if part.input_cases else set()
+    cases = imported.trials["case"]
+    return [
+        str(title)
+        for title, cells in rest.items()
+        if title not in shown and (title in texts or is_free_text(str(title), cells, cases))
+    ]
+
+
+def _titled_as_texts(part: Part) -> set[str]:
+    """Even a number is an answer there."""
+    texts = columns.TEXTS if part.table.from_tool else vocabulary.TEXTS
+    texts += tuple(squashed(title) for role in columns.ANSWERS for title in part.source.columns.named(role))
+    return {title for title in part.table.header if squashed(title) in texts}
 
 
 def _other_columns(part: Part, with_texts: bool, problems: Problems) -> pd.DataFrame:
@@ -52,6 +90,7 @@ def _other_columns(part: Part, with_texts: bool, problems: Problems) -> pd.DataF
         source.columns.of(role) for role in ROLES if source.columns.named(role) or role != "error" or table.from_tool
     ]
     used = {squashed(titles[0]) for titles in ids if len(titles) == 1} - {"input", "question"}
+    used -= set(map(squashed, source.columns.of("case"))) if part.input_cases and not table.from_tool else set()
     read = {name: source.column_of(name) for name in part.values.columns}
     # A grade that success was taken from stays, with its partial credit.
     used |= {
@@ -60,13 +99,12 @@ def _other_columns(part: Part, with_texts: bool, problems: Problems) -> pd.DataF
         if not (name == columns.SUCCESS and name in source.values and source.values[name].map)
     }
     titles = [title for title in dict.fromkeys(table.header) if title in table.cells and squashed(title) not in used]
-    if not with_texts:
-        texts: tuple[str, ...] = columns.TEXTS if table.from_tool else vocabulary.TEXTS
-        texts += tuple(squashed(title) for role in columns.ANSWERS for title in source.columns.named(role))
-        parts_of_ids = {title for each in ids if len(each) > 1 for title in each}
-        titles = [title for title in titles if squashed(title) not in texts or title in parts_of_ids]
     rest = {title: as_text(table.cells[title]).astype("str").loc[part.trials.index] for title in titles}
-    readings = {} if table.from_tool else dict(filter(None, (_reading(title, cells) for title, cells in rest.items())))
+    for title, errors in () if with_texts else part.unread_errors.items():
+        rest |= {title: _without_messages(rest[title], errors)} if title in rest else {}
+    left_out = set() if with_texts else _titled_as_texts(part)
+    found_readings = (_reading(title, cells) for title, cells in rest.items() if title not in left_out)
+    readings = {} if table.from_tool else dict(filter(None, found_readings))
     if readings:
         # The columns that were read help to decide the decimal mark. Their faults are not ours to report.
         others = {f"\0{name}": Reading(title) for name, title in read.items() if title in table.cells}
@@ -80,6 +118,16 @@ def _other_columns(part: Part, with_texts: bool, problems: Problems) -> pd.DataF
             for title, cells in rest.items()
         }
     return pd.DataFrame(rest, index=part.trials.index)
+
+
+def _without_messages(cells: "pd.Series[str]", errors: "pd.Series[Any]") -> "pd.Series[str]":
+    """A column that may hold errors, which the plan does not read. A plan over the table must still ask about it."""
+
+    def kind(error: str) -> str:
+        return kind_of_error(error) if is_of_a_provider(error) else error and _A_MESSAGE
+
+    is_plain = cells.isin(list(filter(is_a_plain_value, cells.unique())))
+    return cells.where(is_plain, converted(errors, kind).astype("str"))
 
 
 def _reading(title: str, cells: "pd.Series[str]") -> tuple[str, Reading] | None:

@@ -2,17 +2,21 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from scorecard.cli.ledger_options import LedgerOption, ledger_at, ledger_to_read
 from scorecard.cli.printing import ForceOption, StudyPath
 from scorecard.sources.writing import Kind, check_not_an_input, key_written_with, write_output
 from scorecard.study.errors import refusal
-from scorecard.study.wording import printable, series
+from scorecard.study.wording import printable, quoted, series
 
 if TYPE_CHECKING:
+    from scorecard.building.anonymize import Anonymized
     from scorecard.building.renaming import Copy
     from scorecard.sources.load import Opened
 
@@ -24,6 +28,13 @@ def anonymize(
     ],
     key: Annotated[Path, typer.Option("--key", metavar="KEY", help="The file with the real names. Do not share it.")],
     restore: Annotated[bool, typer.Option("--restore", help="Read KEY, and put the names back into STUDY.")] = False,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="A name to leave as it is written, since it is safe to share. May be repeated."
+        ),
+    ] = None,
+    ledger: LedgerOption = None,
     force: ForceOption = False,
 ) -> None:
     """Write a copy that is safe to share, with the same figures."""
@@ -31,6 +42,8 @@ def anonymize(
     from scorecard.building.aliases import read_key
     from scorecard.sources.files import read_file
 
+    if restore and (keep or ledger):
+        raise refusal("--restore", "it puts all the names back, and reads no ledger. Leave out --keep and --ledger.")
     check_not_an_input(output, [key])
     opened = _open(study, output, *([] if restore else [key]))
     if restore:
@@ -39,17 +52,30 @@ def anonymize(
         write_output(output, restored, Kind.RESTORED, force=force)
         print(f"Wrote {printable(str(output))}, with the real names.", file=sys.stderr)
         return
-    made = copies.anonymize(opened)
+    made = copies.anonymize(_with_its_ledger(opened, ledger_to_read(study, ledger), output), keep or ())
     copy, secret = _as_named(made.copy, output), made.key.as_bytes()
     if os.path.lexists(key) and read_file(key, key.name).data != secret:
         raise refusal(printable(str(key)), "it exists, and may be the only key to another copy. Choose another name.")
     with key_written_with(output, copy, key, secret):
         write_output(output, copy, Kind.ANONYMIZED, force=force)
-    print(printable(f"Wrote {output}, to share, and {key}, to keep."), file=sys.stderr)
-    print(
-        printable(f"Check that these, which stay as written, name nobody: {series(made.kept, most=60)}."),
-        file=sys.stderr,
-    )
+    said = [f"Wrote {output}, to share, and {key}, to keep.", *_about_the_names(made), made.not_carried]
+    print(*map(printable, filter(None, said)), sep="\n", file=sys.stderr)
+
+
+def _about_the_names(made: "Anonymized") -> Iterator[str]:
+    if made.kept:
+        yield f"These stay as written: {series([*map(quoted, made.kept)], most=len(made.kept))}."
+    if aliased := [quoted(name) for name in made.may_be_kept if name not in made.kept]:
+        yield f"These have aliases, unless you name one with --keep: {series(aliased, most=30)}."
+
+
+def _with_its_ledger(opened: "Opened", ledger: Path | None, output: Path) -> "Opened":
+    if ledger is None:
+        return opened
+    from scorecard.governance.standing import with_checklist
+
+    check_not_an_input(output, [ledger])
+    return replace(opened, study=with_checklist(opened, ledger_at(ledger, must_exist=True)))
 
 
 def _open(study: Path, *outputs: Path) -> "Opened":

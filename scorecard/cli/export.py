@@ -11,6 +11,7 @@ from scorecard.cli.printing import ForceOption, StudyPath
 from scorecard.study.wording import printable
 
 _KINDS = "A report (.html), notebook (.ipynb), workbook (.xlsx), memo (.md), the result (.json) or the study (.zip)."
+_HOLDS_TEXTS = " It holds the plan and the trial files as they are, with any prompts, answers and error messages."
 
 
 def export(
@@ -25,4 +26,5 @@ def export(
 
     format_of(output)  # a wrong name need not wait for a large study to load
     api.export(api.load(study, ledger=ledger_to_read(study, ledger)), output, force=force)
-    print(f"Wrote {printable(str(output))}.", file=sys.stderr)
+    holds = _HOLDS_TEXTS if output.suffix.lower() == ".zip" else ""
+    print(f"Wrote {printable(str(output))}.{holds}", file=sys.stderr)

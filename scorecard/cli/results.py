@@ -13,7 +13,7 @@ from scorecard import bundled
 from scorecard.cli.printing import ForceOption
 from scorecard.sources.writing import Kind, check_not_an_input, write_output, write_whole
 from scorecard.study.errors import Problems, refusal
-from scorecard.study.wording import printable, quoted
+from scorecard.study.wording import printable, quoted, series
 
 if TYPE_CHECKING:
     from scorecard.building.imports import Imported
@@ -77,7 +77,7 @@ def import_(
     success: Success = None,
     sheet: Sheet = None,
     answer: Answer = None,
-    texts: Annotated[bool, typer.Option("--texts", help="Also write each input, output and grader's reason.")] = False,
+    texts: Annotated[bool, typer.Option("--texts", help="Also write inputs, outputs, errors and other text.")] = False,
     force: ForceOption = False,
 ) -> None:
     """Write results as one table, with a row for each trial."""
@@ -90,14 +90,16 @@ def import_(
     has_a_plan = imported is not None
     imported = imported or _read(results, output, success or [], sheet or [], answer or [])[0]
     problems = Problems()
-    for question in imported.questions:  # the table could no longer show what raised them
+    # The table could no longer show what raised them.
+    for question in [*imported.questions, *([] if texts else imported.questions_on_messages)]:
         problems.add("Results", question.message if has_a_plan else question.with_options)
     problems.raise_if_any()
-    table = unified_table(imported, with_texts=texts)
+    table, withheld = unified_table(imported, with_texts=texts)
     data = as_csv(table) if output.suffix.lower() == ".csv" else as_parquet(table)
     write_output(output, data, Kind.TRIALS, force=force)
     _tell(imported.headline, [*imported.notes, *imported.comparisons])
-    _tell(f"Wrote {output}.")
+    left_out = f" Left out as free text, which --texts writes too: {series([*map(quoted, withheld)], most=20)}."
+    _tell(f"Wrote {output}.{left_out if withheld else ''}")
 
 
 def _read(

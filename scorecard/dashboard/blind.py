@@ -7,6 +7,7 @@ from scorecard.reports.grid import Cell, Grid
 from scorecard.reports.sentences import Finding
 from scorecard.study.errors import ScorecardError
 
+_LONGEST_TITLE = 160
 _HELD = "names-stay-hidden"  # the switch follows the address, and the browser's Back button must not reveal anything
 
 
@@ -20,6 +21,15 @@ def switch() -> None:
     if is_held and not is_on:
         st.rerun()
     st.session_state[_HELD] = is_on
+    if is_on:
+        st.sidebar.text_input(
+            "Neutral title",
+            key=session.TITLE,
+            max_chars=_LONGEST_TITLE,
+            placeholder="in place of the task",
+            bind="query-params",
+            persist_state="session",
+        )
     try:
         outcome = session.outcome()
     except ScorecardError:

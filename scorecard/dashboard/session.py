@@ -26,6 +26,7 @@ Value = TypeVar("Value")
 Arguments = ParamSpec("Arguments")
 Views = dict[Hashable, list[tuple[object, Any]]]  # under each name, the latest choices with their results
 BLIND = "blind"
+TITLE = "title"  # of a blind review
 _KEY = "loaded"
 _WORKING = "Working this out"
 _MOST_CALLS = 8  # of one function, whose results are kept
@@ -40,6 +41,7 @@ class Loaded:
     of_trials: Views = field(default_factory=dict)  # which no date and no checklist changes
     blind: "Loaded | None" = None  # the same under aliases, once the names have been hidden
     names: dict[str, str] = field(default_factory=dict)  # behind those aliases
+    title: str = ""  # which the presenter gave them
     project: Project | None = None  # once a ledger has been read for it
 
     def on(self, day: date | None) -> "Loaded":
@@ -55,10 +57,12 @@ def _loaded() -> Loaded:
     loaded = _named()
     if not is_blind():
         return loaded
-    if loaded.blind is None:
+    title = st.session_state.get(TITLE) or ""
+    if loaded.blind is None or title != loaded.title:
         with st.spinner("Hiding the names", show_time=True):
-            copy, names = blinded(loaded.opened)
-            loaded.blind, loaded.names = Loaded(copy, select(copy.study, loaded.outcome.as_of), loaded.serial), names
+            copy, names = blinded(loaded.opened, title)
+            loaded.blind = Loaded(copy, select(copy.study, loaded.outcome.as_of), loaded.serial)
+            loaded.names, loaded.title = names, title
     return loaded.blind
 
 

@@ -5,36 +5,54 @@ from typing import TypeVar
 
 import streamlit as st
 
-from scorecard.building.anonymize import anonymize
+from scorecard.building.anonymize import Anonymized, anonymize
 from scorecard.dashboard import session, show
 from scorecard.reports.exports.dossier import Dossier
 from scorecard.reports.exports.formats import Format
+from scorecard.reports.grid import Cell, Grid, of_words
 from scorecard.sources.study_zip import zip_of_study
 from scorecard.study.errors import ScorecardError
-from scorecard.study.wording import series
 
 Made = TypeVar("Made")
 
 
 def as_one_file() -> None:
-    st.caption("One zip with the plan and the trials as they are. Upload it here, or give it to the command line.")
+    st.caption(
+        "One zip with the plan and the trials as they are, with any prompts and answers in them. Upload it here, or "
+        "give it to the command line."
+    )
     if data := on_request("Pack into one file", lambda: zip_of_study(session.opened())):
         show.download("Download study.zip", data, "study.zip", primary=True)
 
 
 def anonymized() -> None:
-    def make() -> tuple[bytes, bytes, list[str]]:
-        copy, key, kept = anonymize(session.opened())
-        return copy.as_zip(), key.as_bytes(), kept
+    key = f"keep:{session.serial()}"
+    keep = st.session_state.get(key, [])
+
+    def make() -> tuple[Anonymized, bytes]:
+        return (made := anonymize(session.opened(), keep)), made.copy.as_zip()
 
     st.caption("The same figures under aliases, without prompts, answers or file names. The key lists the real names.")
     if session.is_blind():
         show.note("Reveal the names first, since the key holds them.")
-    elif made := on_request("Anonymize", make):
+    elif found := on_request("Anonymize", make, lambda: repr(keep)):
+        made, packed = found
+        about = "Names of plain words, such as latency, always stay. Choose any others that are safe to share."
+        st.multiselect("Keep as written", made.may_be_kept, key=key, help=about, persist_state="session")
+        show.titled(_texts(made), "The rest of the copy is numbers, dates and Scorecard's own words.", whole=True)
+        show.note(made.not_carried)
         with st.container(horizontal=True):
-            show.download("The copy, to share", made[0], "anonymized.zip", primary=True)
-            show.download("The key, to keep", made[1], "anonymized-key.json")
-        show.note(f"Check that these, which stay as written, name nobody: {series(made[2], most=60)}.")
+            show.download("The copy, to share", packed, "anonymized.zip", primary=True)
+            show.download("The key, to keep", made.key.as_bytes(), "anonymized-key.json")
+
+
+def _texts(made: Anonymized) -> Grid:
+    """What stays as it was written comes first, since that is what to check."""
+    rows = [
+        [Cell(each.kind), Cell(each.in_the_copy), Cell("the same" if each.is_kept else each.original)]
+        for each in sorted(made.texts, key=lambda each: not each.is_kept)
+    ]
+    return of_words("All the text in the copy", ("Kind", "In the copy", "In the original"), rows)
 
 
 def export(kind: Format, dossier: Dossier) -> None:

@@ -24,7 +24,10 @@ class CaseView(NamedTuple):
 
 def case_view(study: Study, texts: pd.DataFrame, case: str, candidates: tuple[str, ...]) -> CaseView:
     of_case = study.trials[study.trials["case"] == case]
+    # Behind a short id is the input, or at least its start.
+    name = study.as_read.case_called(case)
     asked = texts.loc[of_case.index, "input"] if "input" in texts else pd.Series("", index=of_case.index)
+    asked = asked if name == case else asked.replace("", name)
     inputs: dict[str, list[str]] = {}
     answers = {}
     is_verdict = study.rules.success.better == "higher" and is_pass_or_fail(study.values[study.rules.success.column])

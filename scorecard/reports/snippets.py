@@ -24,12 +24,7 @@ def _program(outcome: Outcome, *lines: str) -> str:
 
 
 def _on_record(outcome: Outcome) -> str:
-    if (found := outcome.study.on_record) is None:
-        return ""
-    if not outcome.study.is_blind:
-        return ', ledger=".scorecard/ledger.db"'
-    # The ledger does not know the aliases.
-    return f", checks={[result.as_record() for result in found.results]!r}"
+    return ', ledger=".scorecard/ledger.db"' if outcome.study.on_record else ""
 
 
 def study(outcome: Outcome) -> str:

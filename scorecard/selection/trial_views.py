@@ -27,11 +27,16 @@ def matching_rows(
     trials = study.trials
     keep = trials["candidate"].isin(candidates) if candidates else pd.Series(True, index=trials.index)
     if case_contains:
-        cases = trials["case"].cat.categories
-        keep &= trials["case"].isin(cases[cases.str.contains(case_contains, case=False, regex=False)])
+        # By the words behind a short id too.
+        keep &= _has_a_case_with(study, case_contains) | _has_a_case_with(study.as_read, case_contains)
     if only_troubled:
         keep &= trials[ERRORED] | study.values.isna().any(axis="columns") | ~study.coverage.counted
     return trials.index[keep]
+
+
+def _has_a_case_with(study: Study, part: str) -> "pd.Series[bool]":
+    cases = study.trials["case"].cat.categories
+    return study.trials["case"].isin(cases[cases.str.contains(part, case=False, regex=False)])
 
 
 def rests_on_trials(outcome: Outcome, gate: Gate) -> bool:

@@ -42,6 +42,7 @@ _OF_A_PROVIDER = re.compile(
     r"|(api|server|provider|network|service|status).?(error|exception)|^\W*(error\W*(code\W*)?)?[45]\d\d\b"
     r"|^(error|errored|exception)$"
 )
+_RATE_LIMIT = re.compile(r"(?i)rate.?limit|too many requests|throttl|^\W*(error\W*(code\W*)?|http\W*)?429\b")
 _OF_A_FAILURE = re.compile(r"(?i)error|exception|fail|fehler|错误|^(true|yes|y|x|-?[0-9]+(\.0)?)$")
 _SOUNDS_GOOD = re.compile(r"(?i)\b(ok|good|fine|clean|clear|done|valid|normal|healthy|pass(ed)?|finished|gut)\b|[✓✔✅]")
 _YES = re.compile(r"(?i)1([.,]0*)?|true|t|yes|y|x|ja|wahr|[✓✔✅是]")
@@ -63,6 +64,13 @@ def is_of_a_provider(error: str) -> bool:
 
 def names_a_failure(error: str) -> bool:
     return is_of_a_provider(error) or bool(_OF_A_FAILURE.search(error))
+
+
+def kind_of_error(error: str) -> str:
+    """In place of its message, which may quote a prompt or a key. It reads back as the same kind."""
+    if not error or is_timeout(error):
+        return error and "timeout"
+    return "rate limit" if _RATE_LIMIT.search(error) else "error"
 
 
 def sounds_good(error: str) -> bool:

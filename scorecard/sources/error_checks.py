@@ -20,7 +20,7 @@ def error_questions(parts: Sequence[Part], metrics: Sequence[Metric], answers: A
     for part in (part for part in parts if not (part.table.from_tool or part.is_checked)):
         for title, errors in part.unread_errors.items():
             yield from _of_an_unread_column(part, title, errors[(errors != "") & ~part.trials[ERRORED]], metrics)
-        yield from _of_words(part, metrics, answers)
+        yield from doubtful_words(part, [metric.written.column for metric in metrics], answers)
 
 
 def _of_an_unread_column(
@@ -48,15 +48,16 @@ def _of_an_unread_column(
         yield Notice(questions.ERROR_COLUMN, who, columns=columns, title=title, text=example, count=len(rows))
 
 
-def _of_words(part: Part, metrics: Sequence[Metric], answers: Answers) -> Iterator[Notice]:
+def doubtful_words(part: Part, columns: list[str], answers: Answers) -> Iterator[Notice]:
     """A word of no known meaning, which sounds good or is all that a candidate has, on trials with values."""
     trials = part.trials
-    if not (words := [word for word in trials["error"].cat.categories if word and not names_a_failure(word)]):
+    words = [word for word in trials["error"].cat.categories if word and not names_a_failure(word)]
+    if not words or part.table.from_tool or part.is_checked:
         return
     rows = trials[trials["error"].isin(words)]
     has_no_other = trials[ERRORED].groupby(trials["candidate"], observed=True).transform("all").loc[rows.index]
     is_usual = has_no_other & rows.duplicated(["candidate", "error"], keep=False)
-    values = part.values.loc[rows.index].filter(items=[metric.written.column for metric in metrics])
+    values = part.values.loc[rows.index].filter(items=columns)
     has_values = (values.drop(columns=ERRORED, errors="ignore") > 0).any(axis="columns")
     is_doubtful = has_values & (is_usual | rows["error"].isin(list(filter(sounds_good, words))))
     by_word = is_doubtful.groupby(rows["error"].astype("str")).agg(["mean", "size"])

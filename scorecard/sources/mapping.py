@@ -12,12 +12,14 @@ from scorecard.sources.cells import comparable, converted
 from scorecard.sources.conventions import Conventions
 from scorecard.sources.error_cells import NOT_RECORDED, as_errors, as_likely_errors, is_error, names_a_failure
 from scorecard.sources.ids import constant, file_stem, ids_from, trial_ids
+from scorecard.sources.input_cases import cases_known_by_input
 from scorecard.sources.numbers import Doubt, Reading, as_numbers
 from scorecard.sources.part import Part
 from scorecard.sources.pass_words import with_pass_words
 from scorecard.sources.table import Table, Wanted, locate, squashed, titled_like
 from scorecard.study import notes, questions
 from scorecard.study.answers import Answers
+from scorecard.study.case_ids import short_id, short_ids
 from scorecard.study.column_units import Units
 from scorecard.study.columns import ANSWERS, FILE_NAME, KEYS, ROLES, SUCCESS
 from scorecard.study.errors import Problems
@@ -92,6 +94,7 @@ def map_table(table: Table, origin: Input, source: Source, conventions: Conventi
         unread_errors=unread,
         chosen_rows=chosen.cells.index,
         excluded=excluded,
+        input_cases=cases_known_by_input(chosen, source, _cases(chosen, source) if excluded else trials["case"]),
         names_in_file=names_in_file,
         candidates_before_where={source.rename.get(name, name) for name in everyone - {""}},
         notices=table.notices,
@@ -230,10 +233,18 @@ def _filtered(table: Table, source: Source) -> pd.DataFrame:
     return cells
 
 
+def _cases(table: Table, source: Source) -> "pd.Series[Any]":
+    return ids_from(table, source.columns.of("case"), "case", Problems())
+
+
 def _without_excluded(table: Table, source: Source) -> tuple[Table, dict[str, int]]:
     if not source.exclude or source.case:
         return table, {}
-    cases = ids_from(table, source.columns.of("case"), "case", Problems())
+    # The plan may have the input of a case and the table its short id, or the other way round.
+    cases = _cases(table, source)
+    as_excluded = {short_id(case): case for case in source.exclude}
+    as_excluded |= short_ids(cases_known_by_input(table, source, cases).difference(source.exclude))
+    cases = converted(cases, lambda case: as_excluded.get(case, case))
     is_excluded = cases.isin(source.exclude)
     counts = cases[is_excluded].astype("str").value_counts()
     return replace(table, cells=table.cells[~is_excluded]), {str(case): int(trials) for case, trials in counts.items()}

@@ -26,7 +26,8 @@ class Part:
     knows_errors: "pd.Series[bool]"
     unread_errors: dict[str, "pd.Series[Any]"]  # the other columns that may hold errors, by title
     chosen_rows: "pd.Index[int]"  # by `where`, with those of excluded cases
-    excluded: dict[str, int]  # the trials of each excluded case
+    excluded: dict[str, int]  # the trials of each excluded case, as the plan calls it
+    input_cases: frozenset[str]  # those that are known only by their input, excluded or not
     names_in_file: set[str]  # of the candidates that `where` chose, before `rename`
     candidates_before_where: set[str]
     notices: list[Notice]

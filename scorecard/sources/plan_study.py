@@ -1,13 +1,15 @@
 """A plan and its trials become a study, once they have been checked together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import pandas as pd
 
+from scorecard.sources.carried_states import with_carried_states
 from scorecard.sources.case_labels import must_pass_cases, read_case_labels
 from scorecard.sources.conventions import conventions_of
 from scorecard.sources.files import Files
+from scorecard.sources.input_cases import short_ids_in, with_own_ids, with_short_ids
 from scorecard.sources.joining import check_identities, check_words, joined
 from scorecard.sources.part import Part, has_ids
 from scorecard.sources.plan_trials import Gathered, Request, gather_files, gather_frame
@@ -35,6 +37,22 @@ def study_of_plan(
 ) -> Study:
     checked = check_plan(document, problems)
     gathered = _gather(checked, trials_from, problems)
+    as_read = study = _signed(checked, origin, notices, gathered, trials_from, problems)
+    if ids := short_ids_in(gathered.parts):
+        study = with_short_ids(study, ids)
+        study = replace(study, coverage=_coverage(checked, study.trials, study.notices))
+    study = with_carried_states(study, gathered.parts)
+    return study if study is as_read else replace(study, in_the_files=as_read)
+
+
+def _signed(
+    checked: CheckedPlan,
+    origin: Input,
+    notices: list[Notice],
+    gathered: Gathered,
+    trials_from: Files | pd.DataFrame,
+    problems: Problems,
+) -> Study:
     if not (checked.plan.trusted_keys or checked.plan.requirements.signatures):
         return _study(checked, origin, notices, gathered, problems)
     from scorecard.sources.signed_files import read_signatures
@@ -81,7 +99,7 @@ def _study(checked: CheckedPlan, origin: Input, notices: list[Notice], gathered:
     coverage = _coverage(checked, trials, settled.notices)
     problems.raise_if_any()
     found = [*notices, *settled.notices, *gathered.comparisons, *_what_is_absent(gathered.parts, plan, candidates)]
-    return Study(
+    study = Study(
         version=plan.version,
         task=plan.task,
         as_of=plan.as_of,
@@ -96,11 +114,10 @@ def _study(checked: CheckedPlan, origin: Input, notices: list[Notice], gathered:
         case_labels=labels[plan.slices],
         clusters=labels[plan.cluster] if plan.cluster else None,
         must_pass=must_pass,
-        names_in_files=frozenset(
-            name for part in gathered.parts for name in part.names_in_file | part.candidates_before_where
-        ),
+        other_case_names={own: name for name, own in short_ids_in(gathered.parts).items()},
         notices=(*map(notes.of_the_plan, plan.notes), *in_order(found)),
     )
+    return with_own_ids(study)
 
 
 def _gather(checked: CheckedPlan, trials_from: Files | pd.DataFrame, problems: Problems) -> Gathered:
@@ -147,7 +164,7 @@ def _what_is_absent(parts: list[Part], plan: Plan, candidates: list[str]) -> Ite
             yield Notice(notes.COLUMN_ABSENT, title=column, names=tuple(lacking))
 
 
-def _coverage(checked: CheckedPlan, trials: pd.DataFrame, notices: list[Notice]) -> Coverage:
+def _coverage(checked: CheckedPlan, trials: pd.DataFrame, notices: Sequence[Notice]) -> Coverage:
     place = checked.document.place("coverage")
     if checked.plan.coverage == "common-cases":
         return common_coverage(trials, checked.plan.min_coverage, place)

@@ -12,6 +12,7 @@ from scorecard.sources.excel_table import Workbook
 from scorecard.sources.files import File, Files
 from scorecard.sources.formats import Export, PlainTable, Summary, plain_table, recognise
 from scorecard.sources.frame_table import read_frame
+from scorecard.sources.input_cases import under_one_name
 from scorecard.sources.joining import check_cases_early
 from scorecard.sources.mapping import map_table, wanted_columns
 from scorecard.sources.part import Part
@@ -73,7 +74,7 @@ def gather_files(request: Request, files: Files, problems: Problems) -> Gathered
     gathered.complete = len(problems) == before
     read = {column for source in request.sources.values() for column in request.wanted(source).names}
     unified = Unified([run for export, _ in exports.values() for run in export.runs], read, request.conventions.answers)
-    gathered.scores, gathered.comparisons = unified.senses, unified.comparisons
+    gathered.scores, gathered.comparisons = unified.senses, _in_the_plans_names(unified.comparisons, request)
 
     by_table: dict[str, list[Part]] = defaultdict(list)
     for index, source in request.sources.items():
@@ -93,8 +94,17 @@ def gather_files(request: Request, files: Files, problems: Problems) -> Gathered
         _check_where(gathered, request, index, source, (first_table, first_part), problems)
     gathered.rows = sum(run.rows for export, _ in exports.values() for run in export.runs)
     gathered.rows += sum(len(parts[0].table.cells) for parts in by_table.values() if not parts[0].table.from_tool)
-    gathered.notices += unified.notes
+    gathered.notices += _in_the_plans_names(unified.notes, request)
     return _finished(gathered, request, list(by_table.values()), problems)
+
+
+def _in_the_plans_names(notices: list[Notice], request: Request) -> list[Notice]:
+    """Or a copy without names could not show whom they are about. Those that list names to tell apart keep them."""
+    names = {old: new for source in request.sources.values() for old, new in source.rename.items()}
+    return [
+        each if each.kind.names_are == "candidate" else each.renamed({"candidate": lambda name: names.get(name, name)})
+        for each in notices
+    ]
 
 
 def _open(
@@ -237,7 +247,7 @@ def _finished(gathered: Gathered, request: Request, by_table: list[list[Part]], 
             message = f"of {count(gathered.rows, 'row')}, none is left as a trial. Check what is cancelled or excluded."
             problems.add(gathered.parts[0].table.name, message)
     if gathered.complete and not request.are_observations:
-        gathered.parts = without_second_runs(gathered.parts, request.conventions)
+        gathered.parts = without_second_runs(under_one_name(gathered.parts), request.conventions)
     gathered.notices += [notice for part in gathered.parts for notice in part.notices]
     gathered.notices += source_checks.exclusions_and_mergers(gathered.parts)
     gathered.complete &= len(problems) == before

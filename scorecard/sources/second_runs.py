@@ -1,8 +1,9 @@
 """Rows of plain tables that are no fair repeats: copies of other rows, and second chances for failures alone."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from scorecard.sources.table import titled_like
 from scorecard.sources.unmeasured import Flags
 from scorecard.study import notes, questions
 from scorecard.study.columns import FILE_NAME
-from scorecard.study.notice import Kind, Notice
+from scorecard.study.notice import Kind, Notice, details_of
 from scorecard.study.quantity import kind_called
 from scorecard.study.rules import ERRORED
 from scorecard.study.study import is_pass_or_fail
@@ -48,7 +49,10 @@ def _settled(parts: list[Part], find: Callable[[list[Part]], Iterator[tuple[Part
         if part not in found or not len(rows := part.trials.index[found[part]]):
             return part
         notice = Notice(kind, part.candidates_in(rows), file=part.table.name, count=len(rows))
-        return (part if notice.is_question else part.without(rows)).noting([notice])
+        if notice.is_question:
+            return part.noting([notice])
+        whose = Counter(part.trials["candidate"].loc[rows])
+        return part.without(rows).noting([replace(notice, details=details_of(whose))])
 
     return list(map(settled, parts))
 

@@ -66,7 +66,7 @@ def account_for_rows(parts: list[Part], problems: Problems) -> list[Notice]:
             "A copy of a trial is not a repeat: list the file once, or make each where choose different rows.",
         )
     elif left_out := len(table.cells) - len(taken):
-        return [Notice(notes.ROWS_LEFT_OUT, file=table.name, count=left_out, text=count(len(table.cells), "row"))]
+        return [Notice(notes.ROWS_LEFT_OUT, file=table.name, count=left_out, number=len(table.cells))]
     return []
 
 

@@ -43,6 +43,7 @@ class Table:
     hidden: "pd.Index[int]" = field(default_factory=lambda: pd.Index([], dtype="int64"))  # rows
     uncalculated: Mapping[str, "pd.Index[int]"] = field(default_factory=dict)  # by column: formulas without a result
     from_tool: bool = False
+    input_cases: frozenset[str] = frozenset()  # a tool's: those whose names are made from their input
     records_errors: bool = False  # in our own column `error`, which then needs no mapping
 
     def place(self, row: object, column: str) -> str:

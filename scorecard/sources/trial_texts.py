@@ -41,7 +41,7 @@ def read_texts(opened: Opened) -> pd.DataFrame:
         raise refusal(file.name, "its trial files have changed since the study was loaded. Load it again.")
     problems.raise_if_any()
     cases = [case for part in gathered.parts for case in part.trials["case"]]
-    if cases != study.trials["case"].tolist():
+    if cases != study.as_read.trials["case"].tolist():
         raise refusal(file.name, "the texts cannot be matched with the trials. Remove the rows above the header.")
     texts = pd.concat([_texts_of(part) for part in gathered.parts], ignore_index=True).fillna("")
     return texts[[role for role in TEXTS if role in texts and (texts[role] != "").any()]]

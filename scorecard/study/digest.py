@@ -88,7 +88,7 @@ def _normalised(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _normalised(inner) for key, inner in value.items()}
     if isinstance(value, list):
-        return sorted(value)
+        return sorted(value, key=repr) if value and isinstance(value[0], dict) else sorted(value)
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
         return int(value)
     return value

@@ -3,15 +3,17 @@
 import json
 import re
 import shlex
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from scorecard.study.wording import clauses, count, quoted, series
+from scorecard.study.wording import clauses, count, quoted, series, whose_trials
 
 Severity = Literal["question", "warning", "note"]
 Subject = Literal["candidate", "metric", "title", "text"]
+# What a field holds. `own` is Scorecard's own words, and a `message` is that of an error.
+Holds = Literal["candidate", "metric", "column", "case", "file", "unit", "note", "message", "text", "own"]
 
 _PLAIN_KEY = re.compile(r"\w+([-./]\w+)*")
 _IN_THE_ORIGINAL = "It can be answered only in the original study."
@@ -27,6 +29,18 @@ class Kind:
     # Of a question: each answer, with when it is the right one, and the field that an answer is limited to.
     choices: Mapping[str, str] = field(default_factory=dict)
     subject: Subject | None = None
+    text_is: Holds = "text"
+    names_are: Holds = "text"
+    detail: str = ""  # the wording of each of its details
+
+
+class Detail(NamedTuple):
+    """What a notice says of one candidate."""
+
+    candidate: str
+    number: float
+    other: float = 0.0  # what the number is compared with
+    task: str = ""
 
 
 @dataclass(frozen=True)
@@ -41,6 +55,7 @@ class Notice:
     title: str = ""  # of a column
     text: str = ""  # a cell, or someone's own words
     names: tuple[str, ...] = ()
+    details: tuple[Detail, ...] = ()
     count: int = 0
     number: float = 0.0
     unit: str = ""
@@ -90,6 +105,33 @@ class Notice:
         options = [f"--answer {shlex.quote(f'{self.key}={answer}')} if {when}" for answer, when in words.items()]
         return f"{self.statement} Pass {', or '.join(options)}."
 
+    def renamed(self, renamers: Mapping[Holds, Callable[[str], str]]) -> "Notice":
+        """With other names in the fields that hold those kinds of name."""
+
+        def one(kind: Holds, name: str) -> str:
+            return renamers[kind](name) if name and kind in renamers else name
+
+        def each(kind: Holds, names: tuple[str, ...]) -> tuple[str, ...]:
+            new = tuple(one(kind, name) for name in names)
+            return new if new == names else tuple(sorted(new))  # or the order would be that of the real names
+
+        details = (
+            own._replace(candidate=one("candidate", own.candidate), task=one("text", own.task)) for own in self.details
+        )
+        return replace(
+            self,
+            candidates=each("candidate", self.candidates),
+            metric=one("metric", self.metric),
+            columns=each("column", self.columns),
+            file=one("file", self.file),
+            title=one("column", self.title),
+            text=one(self.kind.text_is, self.text),
+            names=each(self.kind.names_are, self.names),
+            details=tuple(sorted(details)),
+            unit=one("unit", self.unit),
+            target=one("unit", self.target),
+        )
+
     def _line(self, answer: str) -> str:
         if ": " in answer:  # another key of the plan
             return answer
@@ -107,7 +149,11 @@ class Notice:
             quoted=quoted(self.text),
             names=series(self.names),
             quoted_names=series([quoted(name) for name in self.names]),
-            clauses=clauses(self.names, most=4),
+            clauses=self._clauses(),
+            whose=self._whose(),
+            success=self._success(),
+            rows_in_all=count(int(self.number), "row"),
+            errored=f", {self.number:,.0f} of them errored" if self.number else "",
             case_names=count(len(self.names), "case"),
             count=f"{self.count:,}",
             **{f"{noun}s": count(self.count, noun) for noun in ("trial", "row", "case", "caveat", "note")},
@@ -116,12 +162,37 @@ class Notice:
             target=self.target,
         )
 
+    def _clauses(self) -> str:
+        alike = defaultdict(list)
+        for each in self.details:
+            who = f"{each.candidate} on {each.task}" if each.task else each.candidate
+            alike[self.kind.detail.format(number=each.number, other=each.other)].append(who)
+        return clauses([f"{said} for {series(who, most=3)}".removeprefix(" for ") for said, who in alike.items()], 4)
+
+    def _whose(self) -> str:
+        """Without details, all candidates have the same number."""
+        if not self.details:
+            return f"{self.number:,.0f} of each candidate"
+        trials = Counter[str]()
+        for each in self.details:  # the plan may count two as one
+            trials[each.candidate] += int(each.number)
+        return whose_trials(trials)
+
+    def _success(self) -> str:
+        scores = [f"full marks on {quoted(name)}" for name in self.names]
+        return series([*scores, *([f"{self.tool}'s verdict"] if self.tool else [])], last="or")
+
     def as_record(self) -> dict[str, Any]:
         """With the fields that it has, and for a question the key that answers it."""
         given = {name: value for name, value in vars(self).items() if value and name not in ("kind", "is_carried")}
         fields = {name: list(value) if isinstance(value, tuple) else value for name, value in given.items()}
+        fields |= {"details": [each._asdict() for each in self.details]} if self.details else {}
         record = {"code": self.kind.code, "severity": self.kind.severity, "message": self.message, "fields": fields}
         return record | ({"answer_key": self.key} if self.is_question and not self.is_carried else {})
+
+
+def details_of(counts: Mapping[str, int]) -> tuple[Detail, ...]:
+    return tuple(Detail(candidate, number) for candidate, number in sorted(counts.items()))
 
 
 def answer_key(kind: Kind, subject: str) -> str:

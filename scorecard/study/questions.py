@@ -1,12 +1,14 @@
 """Everything that Scorecard asks where the files and the plan do not settle a figure. docs/questions.md lists them."""
 
-from scorecard.study.notice import Kind, Subject
+from scorecard.study.notice import Holds, Kind, Subject
 
 BY_CODE: dict[str, Kind] = {}
 
 
-def _question(code: str, wording: str, choices: dict[str, str], subject: Subject | None = None) -> Kind:
-    BY_CODE[code] = Kind(code, wording, "question", choices, subject)
+def _question(
+    code: str, wording: str, choices: dict[str, str], subject: Subject | None = None, text_is: Holds = "text"
+) -> Kind:
+    BY_CODE[code] = Kind(code, wording, "question", choices, subject, text_is)
     return BY_CODE[code]
 
 
@@ -29,6 +31,7 @@ UNKNOWN_UNIT = _question(
     "The column {title} is in {unit}, and {metric} is in {quoted}, which is no unit that Scorecard knows. Which is it?",
     {"{unit}": "it is another word for that", "<a unit such as ms or USD>": "the column is to be converted"},
     "metric",
+    text_is="unit",
 )
 EXCHANGE_RATE = _question(
     "exchange_rate",
@@ -105,12 +108,14 @@ ERROR_COLUMN = _question(
     "Are those the provider's errors?",
     {"errors": "they are", "ignore": "it only explains answers"},
     "title",
+    text_is="message",
 )
 ERROR_WORD = _question(
     "error_word",
     "The error column says {quoted} in {trials} of {who} that have values. Is that an error?",
     {"no-error": "it means that there was none", "error": "it is one"},
     "text",
+    text_is="message",
 )
 
 # Rows that may not be trials
@@ -174,6 +179,7 @@ STOPPED = _question(
     "stopped",
     "Something ended {trials} of {who} early, saying {quoted}. Was that for what the model did?",
     {"stopped": "a guard stopped it, so they are failures", "leave-out": "someone cancelled them"},
+    text_is="message",
 )
 DIRECTION = _question(
     "direction",
@@ -228,6 +234,7 @@ UNLIKE_GRADING = _question(
     "The grader or the task's version differs between the candidates in {trials} of {who}, as on {quoted}. "
     "Can the scores be compared?",
     {"comparable": "the difference changes no score", "unknown": "they need grading again"},
+    text_is="case",
 )
 UNNAMED_CASES = _question(
     "unnamed_cases",

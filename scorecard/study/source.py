@@ -5,29 +5,24 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
 
-from scorecard.study import notes, questions
 from scorecard.study.columns import INPUT_DIGEST
+from scorecard.study.copy_of import CopyOf
 from scorecard.study.fields import (
     Key,
     Name,
     Names,
-    Number,
     NumberRule,
     Paths,
     Positive,
     Text,
     WantedCells,
     one_of,
-    whole_number,
 )
-from scorecard.study.notice import Notice
-from scorecard.study.quantity import Kind
 from scorecard.study.validation import Strict
 from scorecard.study.wording import quoted
 
 Format = Literal["csv", "parquet", "excel", "json", "promptfoo", "inspect", "lm-eval"]
 UNKNOWN = "unknown"
-CARRIED = questions.BY_CODE | notes.OF_COPIES
 _MAPPED = NumberRule(f"a number, or {UNKNOWN}")
 
 
@@ -90,47 +85,6 @@ class Value(Strict):
         return otherwise
 
 
-class CarriedNotice(Strict):
-    """A notice's code and fields."""
-
-    code: Name
-    candidates: list[Name] = Field(default_factory=list)
-    metric: Name | None = None
-    columns: list[Name] = Field(default_factory=list)
-    file: Text | None = None
-    title: Text | None = None
-    text: Text | None = None
-    count: Annotated[int, *whole_number(0)] = 0
-    number: Number = 0.0
-    unit: Name | None = None
-    target: Name | None = None
-
-    @field_validator("code")
-    @classmethod
-    def _is_known(cls, code: str) -> str:
-        if code not in CARRIED:
-            raise ValueError(f"this release does not know the notice {quoted(code)}. Upgrade Scorecard.")
-        return code
-
-    def as_notice(self) -> Notice:
-        fields = self.model_dump(exclude_none=True, exclude={"code", "candidates", "columns"})
-        return Notice(
-            CARRIED[self.code], tuple(self.candidates), columns=tuple(self.columns), is_carried=True, **fields
-        )
-
-
-class CopyOf(Strict):
-    """In a copy that Scorecard wrote: what reading the original files settled, and what it left open."""
-
-    sha256: Name = Field(description="of the copy's table, whose rows were checked in the original")
-    units: dict[Key, Name] = Field(default_factory=dict)
-    kinds: dict[Key, Kind] = Field(default_factory=dict, description="what the names behind the aliases spoke of")
-    in_percent: list[Name] = Field(default_factory=list)
-    titled_percent: list[Name] = Field(default_factory=list)
-    verdicts: list[Name] = Field(default_factory=list)
-    notices: list[CarriedNotice] = Field(default_factory=list)
-
-
 class Source(Strict):
     path: Paths | None = None  # absent when the trials come as a DataFrame
     format: Annotated[Format, one_of(*get_args(Format))] | None = None
@@ -143,7 +97,7 @@ class Source(Strict):
     where: dict[Key, WantedCells] = Field(default_factory=dict)
     rename: dict[Key, Name] = Field(default_factory=dict, description="a candidate's name in the file: its new name")
     exclude: dict[Key, Text] = Field(default_factory=dict, description="a case: the reason for leaving it out")
-    copy_of: CopyOf | None = Field(default=None, description="written by Scorecard into an anonymized copy")
+    copy_of: CopyOf | None = Field(default=None, description="written by Scorecard into a copy of a study")
 
     @field_validator("candidate", "case")
     @classmethod

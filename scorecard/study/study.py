@@ -1,7 +1,8 @@
 """A study: rules, facts and trials that have passed every check."""
 
+import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from typing import NamedTuple
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from scorecard.study.case_ids import FREE_TEXT, SHORT_ID, short_id, with_cases_renamed
 from scorecard.study.checklist import Checklist, from_verdicts
 from scorecard.study.coverage import Coverage
 from scorecard.study.facts import Facts
@@ -52,7 +54,6 @@ class Study:
     case_labels: pd.DataFrame = field(default_factory=pd.DataFrame)
     clusters: "pd.Series[str] | None" = None  # the same rows: each case's value in the plan's cluster column
     must_pass: tuple[str, ...] = ()  # sorted; it may hold cases that nobody ran
-    names_in_files: frozenset[str] = frozenset()  # of candidates, before the plan renamed them or left them out
     notices: tuple[Notice, ...] = ()  # what reading left out, assumed or could not settle
     spelling: Spelling = field(default_factory=Spelling)
     timeouts: Mapping[str, NDArray[np.bool_]] = field(default_factory=dict)  # by column: those without a duration
@@ -61,10 +62,45 @@ class Study:
     on_record: Checklist | None = None  # from a ledger
     signings: tuple[Signing, ...] = ()  # one for each trial file, where the plan trusts keys or requires signatures
     envelopes: frozenset[Input] = frozenset()  # those of the inputs that hold signatures
+    of_the_original: Checklist | None = None  # what a copy carries in place of a ledger
+    other_case_names: Mapping[str, str] = field(default_factory=dict)  # a case's input or short id: its id here
+    in_the_files: "Study | None" = None  # see `as_read`
+
+    @property
+    def as_read(self) -> "Study":
+        """What the files themselves say, which is what a ledger records: no short ids, and no states on hearsay."""
+        return self.in_the_files or self
 
     @cached_property
     def checklist(self) -> Checklist:
-        return self.on_record or from_verdicts(self.rules.protocol, list(self.facts), {})
+        found = self.on_record or from_verdicts(self.rules.protocol, list(self.facts), {})
+        is_unknown = not (found.freeze and found.freeze.steps) and len(found.having("unverified")) == len(found.results)
+        if self.of_the_original and is_unknown:  # to the ledger, if there is one
+            return self.of_the_original
+        if not (found.freeze and self.short_id_share):
+            return found
+        return replace(found, freeze=with_cases_renamed(found.freeze, self.case_called))
+
+    @cached_property
+    def _cases(self) -> frozenset[str]:
+        return frozenset(self.trials["case"].cat.categories.tolist())
+
+    @cached_property
+    def short_id_share(self) -> float:
+        """Of its cases, those that go by a short id."""
+        return float(np.mean(self.trials["case"].cat.categories.str.fullmatch(SHORT_ID)))
+
+    def case_called(self, name: str) -> str:
+        """The id here of a case that a plan or a person names, by its input or by its short id."""
+        if name in self._cases:
+            return name
+        if name in self.other_case_names:
+            return self.other_case_names[name]
+        if not self.short_id_share or re.fullmatch(SHORT_ID, name):
+            return name
+        # A case that nobody ran is taken to be like the others.
+        is_an_input = self.short_id_share == 1 or short_id(name) in self._cases or re.search(FREE_TEXT, name)
+        return short_id(name) if is_an_input else name
 
     @cached_property
     def questions(self) -> list[Notice]:
@@ -83,11 +119,11 @@ class Study:
     @property
     def undeclared_cases(self) -> list[str]:
         declared = self.rules.protocol.cases
-        return sorted(set(self.trials["case"].cat.categories).difference(declared)) if declared else []
+        return sorted(self._cases.difference(map(self.case_called, declared))) if declared else []
 
     def lacking(self, cases: Collection[str]) -> list[str]:
         """Those of the cases of which there is no trial."""
-        return sorted(set(cases).difference(self.trials["case"].cat.categories)) if cases else []
+        return sorted(set(map(self.case_called, cases)) - self._cases) if cases else []
 
     @property
     def size(self) -> str:

@@ -120,6 +120,17 @@ def test_going_back_to_before_the_names_were_hidden_reveals_nothing(page):
     expect(page.get_by_text("Under quality-priority, candidate-a")).to_be_visible()
 
 
+def test_a_neutral_title_outlasts_a_reload(page):
+    page.get_by_text("Hide the names").click()
+    page.get_by_label("Neutral title").fill("Round *two*")
+    page.keyboard.press("Enter")
+    expect(page.locator(".sc-study b")).to_have_text("Round *two*")
+    page.reload()
+    expect(page.locator(".sc-study b")).to_have_text("Round *two*")
+    present(page)
+    expect(page.locator(".sc-slide")).to_contain_text("Round *two*.")
+
+
 @pytest.fixture
 def report(browser, tmp_path):
     """Opens a study's HTML export, with every request but the one for that file refused."""

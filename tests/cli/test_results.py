@@ -74,6 +74,31 @@ def test_import_of_a_plan_applies_its_mapping_and_prices(run, folder):
     ]
 
 
+def test_import_keeps_labels_and_says_which_columns_it_leaves_out(run, folder):
+    rows = (
+        f"{name},c{case},1,de,{('Tariffs', 'Roaming')[case % 2]},0.{case},r-{name}{case},{city},Hello{case},Be brief\n"
+        for name, city in (("a", "Paris"), ("b", "Lyon"))
+        for case in range(4)
+    )
+    header = "model,case,passed,language,area,tone,request_id,col1,col2,col3\n"
+    (folder / "r.csv").write_text(header + "".join(rows), encoding="utf-8")
+    code, _, err = run("import", "r.csv", "-o", "t.csv")
+    assert (code, err.endswith('which --texts writes too: "col1", "col2" and "col3".\n')) == (0, True)
+    assert list(pd.read_csv("t.csv"))[3:] == ["task_success", "language", "area", "tone", "request_id"]
+
+
+def test_import_asks_about_a_message_that_may_be_no_error_before_it_leaves_that_out(run, folder):
+    rows = "candidate,case,ok,error\na,x,1,Looks fine to Priya\na,y,0,HTTP 429 for Priya\n"
+    (folder / "r.csv").write_text(rows, encoding="utf-8")
+    document = studies.on_success(trials=[{"path": "r.csv", "columns": {"error": "error"}}])
+    (folder / "p.json").write_text(json.dumps(document), encoding="utf-8")
+    code, _, err = run("import", "p.json", "-o", "t.csv")
+    assert (code, "Is that an error?" in err) == (2, True)
+    (folder / "p.json").write_text(json.dumps(document | {"answers": {"error_word": "no-error"}}), encoding="utf-8")
+    assert run("import", "p.json", "-o", "t.csv")[0] == 0
+    assert pd.read_csv("t.csv")["error"].fillna("").tolist() == ["", "rate limit"]
+
+
 def test_export_anonymize_and_restore(run, folder):
     assert run("export", "study.json", "-o", "s.zip")[0] == 0
     assert evaluated(run, "s.zip") == evaluated(run, "study.json")

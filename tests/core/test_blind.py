@@ -13,6 +13,7 @@ from scorecard.reports.record import as_record
 from scorecard.selection.outcome import select
 from scorecard.sources.load import open_path, open_uploads
 from tests import studies
+from tests.results import inspect_log, inspect_sample
 from tests.studies import EXAMPLE, REAL_STUDIES, SHARED, TRIAGE, needs_shared, plan, table
 
 
@@ -25,15 +26,18 @@ def check_same_result(path):
     named, hidden = (as_record(select(each.study)) for each in (opened, copy))
 
     def essence(entry):
-        return entry["metrics"], entry.get("score"), entry.get("pareto"), [gate["status"] for gate in entry["gates"]]
+        figures, gates = list(entry["metrics"].values()), [gate["status"] for gate in entry["gates"]]
+        return figures, entry.get("score"), entry.get("pareto"), gates
 
     assert {names[alias]: essence(entry) for alias, entry in studies.candidates(hidden).items()} == {
         name: essence(entry) for name, entry in studies.candidates(named).items()
     }
     assert not [name for name in names.values() if name in json.dumps(hidden, ensure_ascii=False)]
     assert sorted(each["sha256"] for each in hidden["inputs"]) == sorted(each["sha256"] for each in named["inputs"])
-    assert hidden["task"] == named["task"]
-    assert [each["name"] for each in hidden["sensitivity"]] == [each["name"] for each in named["sensitivity"]]
+    assert len(hidden["sensitivity"]) == len(named["sensitivity"])
+    assert Counter(each["code"] for each in hidden["notices"]) == Counter(
+        ["blind", *(each["code"] for each in named["notices"])]
+    )
 
 
 @pytest.mark.parametrize("path", [EXAMPLE, TRIAGE], ids=["fixture", "plan"])
@@ -82,9 +86,9 @@ def test_a_name_is_hidden_wherever_it_stands_and_other_words_stay():
         ]
     )
     assert not re.search(studies.TELLING, everything)
-    assert copy.study.task == "Is … better than … for triage?"
+    assert copy.study.task == "Blind review"
     assert list(copy.study.rules.scenarios) == ["baseline", "product", "scenario-1"]
-    assert (copy.study.notices[-1].kind.code, copy.study.notices[-1].count) == ("blind_notes", 1)
+    assert copy.study.notices[0].message == "[note-1, which this copy hides]"
 
 
 def among(names, **changes):
@@ -93,34 +97,48 @@ def among(names, **changes):
 
 
 @pytest.mark.parametrize(
-    ("names", "task", "shown"),
+    ("names", "text"),
     [
-        (["small", "large"], "Is Small enough, or do we need large?", "Is … enough, or do we need …"),
-        (["7", "13"], "Size 7 or 13, for 2027", "Size … or … for 2027"),
-        (["gpt-oss", "qwen3"], "ChatGPT or chatgpt or Qwencoder: the loss", "… or … or … the loss"),
-        (["acme-mini", "acme-pro"], "Can mini replace pro in product search?", "Can … replace … in product search?"),
-        (["通义千问", "Kimi"], "客服 千问够用吗 还是用Kimi", "客服 …"),
-        (["small", "large"], "客服 small够用吗", "客服 …"),
+        (["small", "large"], "Is Small enough, or do we need large?"),
+        (["7", "13"], "Size 7 or 13"),
+        (["gpt-oss", "qwen3"], "Should we switch to Anthropic?"),
+        (["acme-mini", "acme-pro"], "Can mini replace pro in product search?"),
+        (["通义千问", "Kimi"], "客服 千问够用吗 还是用Kimi"),
+        (["o3", "other"], "用o3代替吗"),
+        (["GLM-4", "other"], "ＧＬＭを選ぶ"),
     ],
 )
-def test_short_and_plain_names_leave_the_task_too(names, task, shown):
-    assert among(names, task=task).task == shown
+def test_a_text_that_may_name_a_candidate_or_a_maker_is_hidden(names, text):
+    study = among(names, task=text, version=text, scenarios={text: {"ok": 1}, "质量优先": {"ok": 1}})
+    assert (study.task, study.version) == ("Blind review", "[hidden]")
+    assert list(study.rules.scenarios) == ["baseline", "scenario-1", "质量优先"]
+
+
+def test_a_task_of_plain_words_stays_unless_the_presenter_gives_a_title():
+    opened = open_path(TRIAGE)
+    assert blinded(opened).opened.study.task == "Support ticket triage (fictional example)"
+    assert blinded(opened, " Round two\x00 ").opened.study.task == "Round two\\x00"
 
 
 @pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("gpt-4o", "偏向gpt的权重"),
-        ("o3", "用o3代替吗"),
-        ("Kimi", "Kimi를"),
-        ("GLM-4", "ＧＬＭを選ぶ"),
-        ("Qwen", "дляQwen"),
-    ],
+    ("case", "shown"), [("T113", "T113"), ("refund-7", "refund-7"), ("acme-7", "case-1"), ("o3", "case-1")]
 )
-def test_a_name_is_found_in_text_that_has_no_spaces(name, text):
-    study = among([name, "other"], task=text, version=text, scenarios={text: {"ok": 1}, "质量优先": {"ok": 1}})
-    assert (study.task, study.version) == ("[hidden]", "[hidden]")
-    assert list(study.rules.scenarios) == ["baseline", "scenario-1", "质量优先"]
+def test_cases_keep_ids_that_name_nobody(case, shown):
+    copy, _ = blind(plan(), f"candidate,case,ok,ms\nx,{case},1,5\n")
+    assert copy.study.trials["case"].tolist() == [shown]
+
+
+def test_a_notice_keeps_its_figures_and_says_whose_they_are():
+    logs = {
+        f"{name}.json": json.dumps(inspect_log([inspect_sample("x", grade), inspect_sample("y")], model=name))
+        for name, grade in (("zephyr", "P"), ("quokka", "C"))
+    }
+    metrics = {"task_success": {"better": "higher"}}
+    source = {"path": list(logs), "rename": {"zephyr": "ours"}}
+    copy, names = blind(plan(metrics=metrics, weights={"task_success": 1}, trials=[source]), logs)
+    alias = next(alias for alias, name in names.items() if name == "ours")
+    said = f"Partial credit is no success, in 1 trial ({alias}). It stays in the score's own column."
+    assert said in as_record(select(copy.study))["caveats"]
 
 
 def test_a_metric_keeps_a_word_that_many_models_have_in_their_names():

@@ -124,7 +124,7 @@ def test_success_in_a_table():
 def test_an_error_column_that_explains_wrong_answers_is_not_mapped():
     rows = "model,case,passed,error\na,x,1,\na,y,0,{0}\na,z,0,{0}\n"
     assert table(rows.format("Expected billing")).table.get("error") is None
-    assert table(rows.format("HTTP 500")).column("error") == ["", "HTTP 500", "HTTP 500"]
+    assert table(rows.format("HTTP 500")).column("error") == ["", "error", "error"]
 
 
 def test_files_with_other_columns_are_still_compared_for_names_and_settings():

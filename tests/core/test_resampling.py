@@ -175,7 +175,7 @@ def test_anonymizing_and_restoring_change_nothing(slices):
     trials = rough_trials(3, ragged=True, names=["slow-oak", "pine", "yew"])
     trials["document"] = trials["document"].replace("d05", "").str.replace("d", "Acme contract ")
     opened = open_uploads(studies.files(rough_plan(slices=slices), trials.to_csv(index=False)))
-    copy, key, _ = anonymize(opened)
+    copy, key, *_ = anonymize(opened)
     assert b"Acme" not in copy.files["trials.csv"]
     anonymous = open_uploads([("study.zip", copy.as_zip())])
     text = json.dumps(scorecard.analyze(anonymous.study).to_dict())

@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -13,7 +14,9 @@ from scorecard.building.aliases import read_key
 from scorecard.building.anonymize import anonymize, restore
 from scorecard.sources.load import open_path, open_uploads
 from scorecard.sources.study_zip import zip_of_study
-from tests import studies
+from scorecard.study.checklist import Freeze, Step, Verdict, from_verdicts
+from tests import markers, studies
+from tests.governance.conftest import project  # noqa: F401
 from tests.results import as_bytes, inspect_log, inspect_sample, lm_eval_run, lm_eval_sample, zipped
 from tests.studies import (
     REAL_STUDIES,
@@ -103,7 +106,7 @@ def decided(result, names=None):
 
 def check_round_trip(opened):
     """Gives all the bytes of the copy."""
-    copy, key, _ = anonymize(opened)
+    copy, key, *_ = anonymize(opened)
     shared = uploaded(copy.as_zip())
     original = record(opened.study)
     assert decided(record(shared.study), key.names["candidate"]) == decided(original)
@@ -156,12 +159,12 @@ def test_an_incumbent_slices_and_must_pass_cases_survive_without_their_names():
         requirements={"must_pass": {"where": {"risk": "wibbly"}}, "max_worse_cases": 1},
     )
     opened = open_uploads(studies.files(document, "candidate,case,ok,spent,customer,language,risk\n" + "\n".join(rows)))
-    copy, key, kept = anonymize(opened)
+    copy, key, *_ = made = anonymize(opened)
     everything = (copy.document + b"".join(copy.files.values())).decode().lower()
     assert [
         word for word in ("zorblax", "quuxel", "ticket", "frobnic", "snarfle", "wibbly") if word in everything
     ] == []
-    assert {"de", "en", "customer"} <= set(kept)
+    assert {"de", "en", "customer"} <= set(made.kept)
     shared, original = uploaded(copy.as_zip()), record(opened.study)
     assert decided(record(shared.study), key.names["candidate"]) == decided(original)
     assert list(record(shared.study)["monthly"]["costs"].values()) == [5, 5]
@@ -208,22 +211,111 @@ def test_no_name_survives_anywhere():
     everything = check_round_trip(opened)
     assert [word for word in secrets.split() if word.encode() in everything] == []
     assert "tone" in anonymize(opened).kept
-    assert (
-        "caveats on how its trials were read" in record(uploaded(anonymize(opened).copy.as_zip()).study)["caveats"][0]
+
+
+def under_the_name(label, **changes):
+    """The copy of a study with a metric, a scenario and a slice of that name."""
+    document = plan(
+        metrics={label: {"column": "ok", "better": "higher"}},
+        weights={label: 1},
+        scenarios={label: {label: 1}},
+        slices=["group"],
     )
+    table = f"candidate,case,ok,group\nsmall,x,1,{label}\nacme,x,0,{label}\n"
+    return anonymize(open_uploads(studies.files(document, table)), **changes)
+
+
+def names_of(made):
+    study = made.copy.opened().study
+    return [*study.rules.metrics, *list(study.rules.scenarios)[1:], *study.case_labels["group"]]
 
 
 @pytest.mark.parametrize(
     "label",
-    ["o3_judge", "prefer-o3", "ClaudePoints", "beats_opus", "Acme-priority", "globex", "bedrock-only", "beats_mistral"],
+    [
+        *("switch-to-anthropic", "acme_bank_refund_ok", "Priya", "Max", "o3_judge", "ClaudePoints", "prefer 4.1"),
+        *("prefer-small", "cost 405", "quality 🦙", "质量千问", "\uff27\uff2c\uff2d", "hp", "order 20260417"),
+    ],
 )
-def test_a_label_with_part_of_any_name_is_replaced(label):
-    source = {"path": "globex-runs.csv", "rename": {"claude-opus": "incumbent"}, "where": {"case": ["x", "y"]}}
-    scenarios, facts = {label: {"ok": 1}, "thrift": {"ms": 1}}, {"incumbent": {"deployment": "aws-bedrock"}}
-    document = plan(task="tickets of (Acme)", scenarios=scenarios, candidates=facts, trials=[source])
-    table = TRIALS.replace("\na,", "\nopenai/o3,").replace("\nb,", "\nclaude-opus,") + "mistral,z,1,5\n"
-    copy = anonymize(open_uploads(studies.files(document, {"globex-runs.csv": table}))).copy
-    assert (label.encode() in copy.document, b"thrift" in copy.document) == (False, True)
+def test_a_name_gets_an_alias_unless_it_is_known_to_be_harmless(label):
+    assert names_of(under_the_name(label)) == ["metric-1", "scenario-1", "slice-1"]
+
+
+@pytest.mark.parametrize(
+    "label", ["success", "p95_latency", "Max cost (USD)", "qualityFirst", "pass^3", "finance", "pt-BR", "质量优先"]
+)
+def test_a_name_of_plain_words_stays(label):
+    assert names_of(under_the_name(label)) == [label] * 3
+
+
+def test_the_user_may_keep_other_names_under_the_same_key():
+    plain, chosen = under_the_name("Priya"), under_the_name("Priya", keep=["Priya", "acme"])
+    assert names_of(chosen) == ["Priya"] * 3
+    assert "acme" in chosen.copy.opened().study.facts
+    assert chosen.key == plain.key
+    assert list(restore(chosen.copy.opened(), plain.key, "key").opened().study.facts) == ["acme", "small"]
+
+
+@pytest.mark.parametrize(("name", "said"), [("Pryia", 'Did you mean "Priya"'), ("x", "is a case, and those always")])
+def test_a_name_that_cannot_be_kept_is_refused(name, said):
+    with pytest.raises(scorecard.ScorecardError, match=said):
+        under_the_name("Priya", keep=[name])
+
+
+def test_the_list_of_texts_has_all_that_a_user_wrote_and_the_copy_holds():
+    opened = open_uploads(studies.files(*markers.in_every_text()))
+    made = anonymize(opened, keep=anonymize(opened).may_be_kept)
+    rest = b"".join([made.copy.document, *made.copy.files.values()]).decode()
+    assert markers.MARK in rest
+    for name in sorted((each.in_the_copy for each in made.texts), key=len, reverse=True):
+        rest = rest.replace(name, "")
+    assert markers.marks_in(rest) == []
+
+
+def signed_off_copy():
+    """In the original, a has passed a check and b has failed it, and the plan is the frozen one."""
+    check = {"id": "licence", "owner": "legal", "kind": "manual", "ask": "May we?", "each_candidate": True}
+    opened = open_uploads(studies.files(plan(checks=[check])))
+    verdicts = {("licence", "a"): Verdict("pass", "ok", "Yes."), ("licence", "b"): Verdict("fail", "no", "No.")}
+    step = Step(1, "2026-12-01T10:00:00Z", "someone", "v1", "first", "", [], False, False)
+    found = replace(from_verdicts(opened.study.rules.protocol, "ab", verdicts), freeze=Freeze("frozen", [step]))
+    return anonymize(replace(opened, study=replace(opened.study, on_record=found))).copy
+
+
+def test_the_states_in_a_copy_lapse_with_what_they_were_about():
+    def states(copy):
+        found = record(copy.opened().study)["checklist"]
+        return sorted(each["status"] for each in found["checks"]), found["freeze"] and found["freeze"]["state"]
+
+    copy = signed_off_copy()
+    assert states(copy) == (["fail", "pass"], "frozen")
+    other_limit = copy._replace(document=copy.document.replace(b"max: 1000", b"max: 900"))
+    assert states(other_limit) == (["fail", "pass"], "changed")
+    other_trials = copy._replace(files={"trials.csv": copy.files["trials.csv"].replace(b",400", b",40")})
+    assert states(other_trials) == (["unverified", "unverified"], None)
+
+
+def test_a_ledger_takes_no_state_from_a_copy(project):  # noqa: F811
+    copy = signed_off_copy()
+    project.write({"plan.yaml": copy.document, **copy.files})
+    assert project.run("freeze", "plan.yaml")[0] == 0
+    assert project.json("evaluate", "plan.yaml")["eligible"] == []
+
+
+def test_the_command_lists_the_names_and_keeps_those_that_it_is_told_to(project):  # noqa: F811
+    project.plan(scenarios={"Priya": {"ok": 1}})
+    command = ("anonymize", "plan.json", "-o", "copy.zip", "--key", "key.json")
+    stay, aliased = project.run(*command)[2].splitlines()[1:]
+    assert (stay, '"Priya"' in aliased) == ('These stay as written: "ms" and "ok".', True)
+    assert project.run(*command, "--keep", "Priya")[0] == 0
+    assert list(scorecard.load("copy.zip").rules.scenarios) == ["baseline", "Priya"]
+
+
+def test_whoever_anonymizes_a_frozen_fixture_is_told_what_it_cannot_carry(project):  # noqa: F811
+    command = ("anonymize", studies.EXAMPLE, "-o", "copy.json", "--key", "key.json")
+    assert "no place for" not in project.run(*command)[2]
+    project.run("freeze", studies.EXAMPLE)
+    assert "A fixture has no place for notices or the state of a freeze" in project.run(*command)[2]
 
 
 def test_a_caveat_that_names_nobody_stays():
@@ -239,7 +331,7 @@ def test_aliases_follow_neither_names_nor_rows_and_are_nobodys_real_name():
     opened = open_uploads(
         studies.files(plan(), "candidate,case,ok,ms\n" + "".join(f"{name},x,1,5\n" for name in names))
     )
-    copy, key, _ = anonymize(opened)
+    copy, key, *_ = anonymize(opened)
     behind = [name for _, name in sorted(key.names["candidate"].items())]
     assert sorted(behind) == names
     assert behind not in (names, names[::-1])
@@ -282,7 +374,7 @@ def test_errors_and_trial_ids_that_only_some_files_have():
 
 
 def test_restoring_keeps_what_a_reviewer_added():
-    copy, key, _ = anonymize(open_uploads(studies.files(plan())))
+    copy, key, *_ = anonymize(open_uploads(studies.files(plan())))
     edited = copy.document + b"    exclude: {case-2: Broken}\n"
     back = restore(open_uploads([(copy.name, edited), *copy.files.items()]), key, "key")
     assert "(4 trials): Broken" in record(uploaded(back.as_zip()).study)["caveats"][0]
@@ -294,6 +386,17 @@ def test_a_key_restores_only_its_own_study():
         restore(uploaded(one.copy.as_zip()), other.key, "key")
     with pytest.raises(scorecard.ScorecardError, match="not a key"):
         read_key("key", b'{"names": {}}')
+
+
+def test_the_stored_sample_of_a_copy_with_notices_and_states_opens():
+    """It is a copy of cases-by-input, with the states from that ledger."""
+    stored = open_path(SAMPLES / "copy-with-states" / "anonymized.zip")
+    key = read_key("key", (SAMPLES / "copy-with-states" / "key.json").read_bytes())
+    back = record(restore(stored, key, "key").opened().study)
+    for found in (record(stored.study), back):
+        assert sorted(each["score"] for each in found["eligible"]) == [0.8, 1]
+        assert (found["checklist"]["freeze"]["state"], found["checklist"]["pass_rate"]) == ("frozen", 1)
+    assert any(each.endswith("(3 trials): It is no customer's.") for each in back["caveats"])
 
 
 def test_the_stored_samples_of_a_zip_and_a_key_open():

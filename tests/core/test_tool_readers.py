@@ -266,9 +266,8 @@ FAILED = {"success": False, "score": 0, "namedScores": {"judge": 0, "json": 1}}
     ],
 )
 def test_whose_error_it_is_in_promptfoo(changes, success, error):
-    read = Read(
-        {"r.jsonl": lines([promptfoo_row(**FAILED | changes), promptfoo_row("y", testIdx=1, namedScores={"judge": 1})])}
-    )
+    rows = [promptfoo_row(**FAILED | changes), promptfoo_row("y", testIdx=1, namedScores={"judge": 1})]
+    read = Read({"r.jsonl": lines(rows)}, texts=True)
     assert (read.column("task_success")[0], read.column("error")[0]) == (success, error)
     assert read.column("judge")[0] == (0 if "Expected" in changes.get("error", "") else None)
 
@@ -296,7 +295,7 @@ BROKEN = {"error": {"message": "Boom"}, "scores": {}}
     ],
 )
 def test_whose_error_it_is_in_inspect(changes, success, error, latency):
-    read = sample(**changes)
+    read = Read({"log.json": inspect_log([inspect_sample(**changes), inspect_sample("y")])}, texts=True)
     assert [read.column(name)[0] for name in ("task_success", "error", "latency_ms")] == [success, error, latency]
 
 

@@ -8,11 +8,15 @@ import plotly.graph_objects as go
 import pytest
 
 import scorecard
+from scorecard import bundled
 from scorecard.dashboard import show
 from tests import studies
+from tests.dashboard.driver import Dashboard
 from tests.dashboard.test_pages import ODD_STUDIES, PAGES
 from tests.exports.test_every_export import text_of
+from tests.exports.test_markers import everywhere  # noqa: F401
 from tests.exports.test_notebook import run
+from tests.markers import MARK, layers, marks_in
 from tests.studies import TELLING, plan
 
 
@@ -107,6 +111,44 @@ def test_no_page_names_anyone_until_the_names_are_revealed(dashboard):
     assert re.search(rf"{winner}\s+zephyr-pro", dashboard.click("Reveal the names").text)
 
 
+def test_a_marker_in_every_text_is_on_no_blind_page_and_in_no_download(everywhere, downloads, monkeypatch):  # noqa: F811
+    monkeypatch.setenv(bundled.STUDY_VARIABLE, "plan.yaml")
+    monkeypatch.setenv(bundled.LEDGER_VARIABLE, ".scorecard/ledger.db")
+    assert everywhere.run("review", "open", f"{MARK} is wrong.", "--candidate", f"{MARK}-a")[0] == 0
+    dashboard = Dashboard()
+    assert marks_in(everything(dashboard))
+    text = dashboard.set("toggle", "Hide the names", True).text
+    assert all(
+        words in text for words in ("This plan is not the frozen one.", "The plan excludes 1 case", "is below 0")
+    )
+    assert {*PAGES, "present"} == {each.stem for each in bundled.PAGES.glob("*.py")}
+    for page in PAGES:
+        assert marks_in(everything(dashboard.open(page))) == [], page
+    assert marks_in(everything(dashboard.open("compare").set("selectbox", "Read a case", "case-2"))) == []
+    assert [marks_in(everything(each)) for each in screens(dashboard)] == [[]] * 6
+    assert "This plan is not the frozen one." in dashboard.text
+    prepare_all(dashboard)
+    assert {"report.html", "decision.md", "scores.xlsx", "audit.ipynb", "result.json", "study.zip"} <= downloads.keys()
+    assert {name: found for name, data in downloads.items() if (found := marks_in(data))} == {}
+
+
+def test_the_presenter_may_give_a_blind_review_a_title(dashboard):
+    dashboard.upload(studies.files(*studies.telling())).set("toggle", "Hide the names", True)
+    assert "Blind review" in dashboard.text
+    assert "*Round* <two>" in dashboard.set("text_input", "Neutral title", "*Round* <two>").open("present").text
+    assert "*Round*" not in dashboard.click("Reveal the names").text
+
+
+def test_the_page_lists_the_text_of_an_anonymized_copy_and_keeps_what_is_chosen(dashboard, downloads):
+    dashboard.upload(studies.files(*studies.telling())).click("Anonymize")
+    assert re.search(r"scenario\s+scenario-1\s+pro-zephyr", dashboard.text)
+    assert b"pro-zephyr" not in b"".join(layers(downloads["anonymized.zip"]))
+    assert re.search(
+        r"scenario\s+pro-zephyr\s+the same", dashboard.set("multiselect", "Keep as written", ["pro-zephyr"]).text
+    )
+    assert b"pro-zephyr" in b"".join(layers(downloads["anonymized.zip"]))
+
+
 def test_uploads_stay_blind(dashboard):
     document, trials = studies.telling()
     dashboard.set("toggle", "Hide the names", True)
@@ -149,7 +191,7 @@ def test_downloads_are_those_of_the_api_and_turn_blind_with_the_switch(dashboard
 
 
 def hand_in(dashboard, name, **points):
-    dashboard.app.text_input[0].set_value(name)
+    dashboard.app.main.text_input[0].set_value(name)
     for entry in dashboard.app.number_input:
         entry.set_value(points.get(entry.label, 0))
     return dashboard.click("Hand in")

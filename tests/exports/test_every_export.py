@@ -20,6 +20,7 @@ from scorecard.sources.trial_texts import read_texts
 from scorecard.study import limits
 from tests import studies
 from tests.dashboard.test_pages import ODD_STUDIES
+from tests.exports.test_notebook import run as run_notebook
 from tests.studies import EXAMPLE, HOSTILE_NAMES, ROOT, TRIAGE
 
 REPORTS = ["html", "md", "xlsx", "ipynb", "json"]
@@ -116,14 +117,15 @@ def test_a_study_from_a_frame_is_saved_with_the_trials_as_they_were_read(tmp_pat
     assert scorecard.evaluate(scorecard.load(tmp_path / "study.zip")).rankings["score"].tolist() == [0.75, 0.7]
 
 
-@pytest.mark.parametrize("name", ["study.zip", "audit.ipynb"])
-def test_trials_that_changed_since_loading_are_never_packed(tmp_path, name):
+def test_trials_that_changed_since_loading_are_never_packed(tmp_path):
     study = scorecard.load(studies.write(tmp_path, studies.plan()))
     (tmp_path / "trials.csv").write_text(studies.TRIALS.replace("100", "900"), encoding="utf-8")
     for _ in range(2):
         with pytest.raises(scorecard.ScorecardError, match="changed since the study was read"):
-            scorecard.export(study, tmp_path / name)
+            scorecard.export(study, tmp_path / "study.zip")
     assert sorted(file.name for file in tmp_path.iterdir()) == ["study.json", "trials.csv"]
+    scorecard.export(study, tmp_path / "audit.ipynb")  # which carries the trials as they were read
+    assert run_notebook(tmp_path / "audit.ipynb")["figures"]["ms"].tolist() == [250, 600]
 
 
 def test_a_second_reading_adds_no_file_to_the_study(tmp_path):
@@ -144,7 +146,6 @@ def test_the_working_directory_may_change_after_loading(tmp_path, monkeypatch):
     assert scorecard.load("study.zip").inputs == study.inputs
 
 
-@pytest.mark.parametrize("suffix", ["zip", "ipynb"])
-def test_no_study_is_packed_that_would_not_open_again(exported, suffix):
+def test_no_study_is_packed_that_would_not_open_again(exported):
     with pytest.raises(scorecard.ScorecardError, match=r"\.runs/t\.csv: hidden files"):
-        exported(suffix, studies.plan(trials=[{"path": ".runs/t.csv"}]), {".runs/t.csv": studies.TRIALS})
+        exported("zip", studies.plan(trials=[{"path": ".runs/t.csv"}]), {".runs/t.csv": studies.TRIALS})

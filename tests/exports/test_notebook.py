@@ -19,7 +19,7 @@ from tests import studies
 from tests.studies import EXAMPLE, HOSTILE_NAMES, REAL_STUDIES, ROOT, SHARED, TRIAGE, needs_shared
 
 HOLDS = "The audit holds."
-OWN_READING = "nothing here passes through Scorecard"
+OWN_READING = "pandas reads the trials from the"
 
 
 def in_a_kernel(path, folder):
@@ -60,7 +60,7 @@ def test_it_runs_on_its_own_keeps_names_as_text_and_fails_once_a_trial_changes(e
     assert set(HOSTILE_NAMES) <= set(map(html.unescape, re.findall("<t[hd]>([^<]*)</", tables)))
     assert not re.search("https?://|</script>", tables)
 
-    change(path, '"007",c3,1,', '"007",c3,0,')
+    change(path, '"007","c3","1",1,', '"007","c3","1",0,')
     with pytest.raises(CellExecutionError, match=r"figures: \*ok\* of 007 is 0.976190\d*, recorded as 1.0"):
         in_a_kernel(path, tmp_path)
 
@@ -81,7 +81,7 @@ def test_the_tour(tmp_path):
 
 def test_a_change_that_moves_no_figure_fails_too(exported):
     run(path := exported("ipynb", studies.plan()))
-    change(path, "a,x,1,100\na,x,1,200", "a,x,1,150\na,x,1,150")
+    change(path, '1,100\n"a","x","2",1,200', '1,150\n"a","x","2",1,150')
     with pytest.raises(ValueError, match=r"failed.\nfiles: trials.csv has changed$"):
         run(path)
 
@@ -129,7 +129,7 @@ def test_pandas_reads_a_plain_study_itself_and_the_audit_uses_nothing_of_ours(ex
     assert not re.search(r"scorecard\.|result\.\w", audit)
 
 
-def test_it_says_when_the_table_is_our_reading(exported):
+def test_it_says_that_the_table_is_our_reading(exported):
     source = {"path": "trials.csv", "values": {"ms": {"multiply": 0.5}}}
     path = exported("ipynb", studies.plan(trials=[source]))
     assert run(path)["figures"]["ms"].tolist() == [125, 300]
@@ -141,7 +141,7 @@ def test_a_study_from_a_frame(tmp_path):
     study = scorecard.load(studies.write(tmp_path, studies.plan(trials=None), {}), trials=frame)
     scorecard.export(study, path := tmp_path / "audit.ipynb")
     assert run(path)["scores"]["baseline"].tolist() == pytest.approx([0.75, 0.7])
-    assert "their digests are not those above" in path.read_text(encoding="utf-8")
+    assert "The digests of the original files above" in path.read_text(encoding="utf-8")
 
 
 def test_a_large_study_sits_beside_it(exported, monkeypatch, tmp_path):

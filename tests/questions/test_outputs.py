@@ -172,7 +172,7 @@ def test_a_copy_has_the_same_figures_and_questions_and_none_of_the_names():
     record = scorecard.evaluate(opened.study).to_dict()
     assert figures(record, "acme_wait_ms") == {"acme": 2000, "bolt": 4000}
     assert gist(opened.study)[1:] == (["zero_cost"], True, 1)
-    copy, key, _ = anonymize(opened)
+    copy, key, *_ = anonymize(opened)
     blind = blinded(opened).opened
     restored = restore(copy.opened(), key, "key").opened()
     for each in (copy.opened(), blind, restored):

@@ -25,8 +25,9 @@ def csv_table(files: list[Any]) -> pd.DataFrame:
 def split(table: pd.DataFrame, columns: Settings) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Whose trial each row is, and its values."""
     trials = pd.DataFrame({"candidate": table[columns["candidate"]], "case": table[columns["case"]]})
-    trials["failed"] = columns["error"] is not None and table[columns["error"]] != ""
-    trials["timed_out"] = columns["error"] is not None and table[columns["error"]].isin(columns["timeouts"])
+    errors = table[str(columns["error"])] if columns["error"] else pd.Series("", index=table.index)
+    timeouts = [error for error in errors.unique() if columns["timeout"] and re.search(columns["timeout"], error)]
+    trials["failed"], trials["timed_out"] = errors != "", errors.isin(timeouts)
     trials["unit"] = trials.index  # each unit has the same weight
     cells = pd.DataFrame(
         {name: table[title] if title else trials["failed"] for name, title in columns["values"].items()}

@@ -16,6 +16,7 @@ from scorecard.reports.exports.cells import Block, code, prose
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.precision import significant
 from scorecard.selection.trial_views import value_titles, whole_table
+from scorecard.sources.error_cells import TIMEOUT
 from scorecard.sources.files import File
 from scorecard.sources.study_files import document_of
 from scorecard.study.errors import Problems
@@ -24,6 +25,10 @@ from scorecard.study.rules import ERRORED, Metric
 from scorecard.study.study import Study
 
 _FROM_THE_FILES = "pandas reads the trials from the study's own files, so nothing here passes through Scorecard."
+_FROM_THE_TABLE = (
+    "pandas reads the trials from the table that this notebook carries. Scorecard wrote it from the original files, "
+    "which is one step that you take on trust: ask their owner to compare some rows."
+)
 _FROM_SCORECARD = (
     "These files need more than `read_csv`: a tool's format, or a mapping in the plan. So the table is Scorecard's "
     "reading of them, which is one step that you take on trust: compare some rows with the files."
@@ -154,7 +159,7 @@ def _reading(study: Study, files: dict[str, bytes]) -> _Reading:
         "candidate": "candidate",
         "case": "case",
         "error": "error",
-        "timeouts": _timeouts(study),
+        "timeout": _timeout(study),
         "values": values,
     }
     with suppress(LookupError, ValueError, TypeError):
@@ -168,7 +173,13 @@ def _plain_reading(study: Study, files: dict[str, bytes]) -> tuple[pd.DataFrame,
     own, *names = files
     if not names:
         values: dict[str, str | None] = {name: name for name in study.values.columns}
-        columns: audit.Settings = {"candidate": "id", "case": "case_id", "error": None, "values": values}
+        columns: audit.Settings = {
+            "candidate": "id",
+            "case": "case_id",
+            "error": None,
+            "timeout": None,
+            "values": values,
+        }
         table = f"fixture_table((FOLDER / {own!r}).read_bytes())"
         return audit.fixture_table(files[own]), _Reading(
             _FROM_THE_FILES, _sources(audit.fixture_table) + "\n", table, columns
@@ -180,19 +191,20 @@ def _plain_reading(study: Study, files: dict[str, bytes]) -> tuple[pd.DataFrame,
     columns = {
         **{role: source.columns.of(role)[0] for role in ("candidate", "case")},
         "error": error,
-        "timeouts": _timeouts(study),
+        "timeout": _timeout(study),
         "values": {
             name: None if error and name == ERRORED else source.column_of(name) for name in study.rules.written_columns
         },
     }
     table = f"csv_table([FOLDER / name for name in {names!r}])"
     read = audit.csv_table([io.BytesIO(files[name]) for name in names])
-    return read, _Reading(_FROM_THE_FILES, _sources(audit.csv_table) + "\n", table, columns)
+    about = _FROM_THE_TABLE if source.copy_of else _FROM_THE_FILES
+    return read, _Reading(about, _sources(audit.csv_table) + "\n", table, columns)
 
 
-def _timeouts(study: Study) -> list[str]:
-    """The errors that are timeouts, and lack a duration somewhere."""
-    return sorted({error for rows in study.timeouts.values() for error in study.trials["error"][rows].unique()})
+def _timeout(study: Study) -> str | None:
+    """The pattern of the errors that are timeouts, if one lacks a duration. Their messages may quote anything."""
+    return TIMEOUT if study.timeouts else None
 
 
 def _in_order(table: pd.DataFrame, columns: audit.Settings) -> pd.DataFrame:

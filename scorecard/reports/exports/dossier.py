@@ -25,7 +25,8 @@ class Dossier:
     outcome: Outcome
     analyze: Callable[[], Findings]
     open_files: Callable[[], Opened]
-    read_decided: Callable[[], Decided | None] = lambda: None  # from a ledger
+    open_table: Callable[[], Opened | None]  # a copy with only what the plan reads, unless that is too large
+    read_decided: Callable[[], Decided | None]  # from a ledger
 
     @cached_property
     def decided(self) -> Decided | None:

@@ -59,7 +59,7 @@ FORMATS = (
     Format(
         "Notebook",
         "audit.ipynb",
-        "For an auditor. It recomputes the result in plain pandas, and carries the study's files with all they hold.",
+        "For an auditor. It recomputes the result in plain pandas, from a table without prompts or answers.",
         _notebook,
     ),
     Format(
@@ -71,7 +71,7 @@ FORMATS = (
     Format(
         "Study",
         "study.zip",
-        "To open here again: the plan and the trial files, with all they hold.",
+        "To open here again: the plan and the trial files, with any prompts, answers and error messages in them.",
         lambda dossier: zip_of_study(dossier.open_files()),
     ),
 )

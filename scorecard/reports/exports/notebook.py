@@ -19,6 +19,17 @@ from scorecard.sources.study_zip import zip_of_study
 from scorecard.study import limits
 from scorecard.study.checklist import Checklist
 
+_A_FIXTURE = "The folded cell below carries the study's fixture."
+_A_TABLE = (
+    "The folded cell below carries the plan's rules and one table, with only the columns that the plan reads. It has "
+    "no prompts, answers or error messages. The audit checks the digest of that table. The digests of the original "
+    "files above, their signatures and the results of the checks are taken as recorded."
+)
+_TOO_LARGE = (
+    "This notebook cannot carry the study's trials. Export the study as `study.zip`, and put that beside this "
+    "notebook. The zip holds the original files, with any prompts, answers and error messages in them."
+)
+_UNPACKED = "The files are unpacked into a folder beside this notebook."
 _UNPACK = """\
 import base64
 import io
@@ -42,19 +53,15 @@ study"""
 
 
 def as_notebook(dossier: Dossier) -> str:
-    opened = dossier.open_files()
-    packed = zip_of_study(opened)
+    opened = dossier.open_table()
+    if opened and len(packed := zip_of_study(opened)) <= limits.NOTEBOOK_BYTES:
+        study = _carried(packed, is_a_fixture=len(opened.study.inputs) == 1)
+    else:
+        packed = zip_of_study(opened := dossier.open_files())
+        study = _beside_it(packed, dossier.outcome.study.on_record)
     with zipfile.ZipFile(io.BytesIO(packed)) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
-    is_a_copy = {hashlib.sha256(data).hexdigest() for data in files.values()} != {
-        each.sha256 for each in dossier.outcome.study.inputs
-    }
-    blocks = [
-        *_summary(dossier),
-        *_study(packed, dossier.outcome.study.on_record, is_a_copy=is_a_copy),
-        *_stages(dossier),
-        *audit_cells(dossier.outcome, opened.study, files),
-    ]
+    blocks = [*_summary(dossier), *study, *_stages(dossier), *audit_cells(dossier.outcome, opened.study, files)]
     notebook = {
         "nbformat": 4,
         "nbformat_minor": 5,
@@ -95,21 +102,22 @@ def _summary(dossier: Dossier) -> Iterator[Block]:
     yield prose(f"Run all cells to follow each stage and check it. That takes Scorecard {VERSION} or later.")
 
 
-def _study(packed: bytes, on_record: Checklist | None, *, is_a_copy: bool) -> Iterator[Block]:
-    is_carried = len(packed) <= limits.NOTEBOOK_BYTES
-    where = "The folded cell below carries the study's files."
-    if not is_carried:
-        where = "The study is too large to carry. Export it as `study.zip`, and put that beside this notebook."
-    copy = " They are a copy with the same figures, so their digests are not those above." if is_a_copy else ""
-    yield prose(f"## 1. The study\n\n{where} Its files are unpacked into a folder beside this notebook.{copy}")
-    if is_carried:
-        yield code(f'PACKED = "{b64encode(packed).decode()}"', is_folded=True)
-    folder = f"study-{hashlib.sha256(packed).hexdigest()[:8]}"
+def _carried(packed: bytes, *, is_a_fixture: bool) -> Iterator[Block]:
+    yield prose(f"## 1. The study\n\n{_A_FIXTURE if is_a_fixture else _A_TABLE} {_UNPACKED}")
+    yield code(f'PACKED = "{b64encode(packed).decode()}"', is_folded=True)
+    yield _unpacking(packed, "io.BytesIO(base64.b64decode(PACKED))")
+
+
+def _beside_it(packed: bytes, on_record: Checklist | None) -> Iterator[Block]:
+    yield prose(f"## 1. The study\n\n{_TOO_LARGE} {_UNPACKED}")
     if rows := [result.as_record() for result in on_record.results] if on_record else []:
         yield prose("The results of the checks are taken as the ledger had them. `scorecard check` runs them again.")
         yield code(f"CHECKS = {pformat(rows, width=100)}", is_folded=True)
-    source = "io.BytesIO(base64.b64decode(PACKED))" if is_carried else '"study.zip"'
-    yield code(_UNPACK.format(folder=folder, packed=source, checks=", checks=CHECKS" if rows else ""))
+    yield _unpacking(packed, '"study.zip"', ", checks=CHECKS" if rows else "")
+
+
+def _unpacking(packed: bytes, source: str, checks: str = "") -> Block:
+    return code(_UNPACK.format(folder=f"study-{hashlib.sha256(packed).hexdigest()[:8]}", packed=source, checks=checks))
 
 
 def _stages(dossier: Dossier) -> Iterator[Block]:

@@ -2,16 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
-from scorecard.sources.tools import remarks
 from scorecard.sources.tools.candidates import is_copy_without_ids
-from scorecard.sources.tools.run import Doubt, Remark, Run, Trial
+from scorecard.sources.tools.run import Doubt, Run, Trial
 from scorecard.sources.tools.success import success_of
-from scorecard.study import questions
+from scorecard.study import questions, remarks
 from scorecard.study.errors import refusal
 from scorecard.study.notes import RETRIED
 from scorecard.study.notice import Notice
+from scorecard.study.remarks import Remark
 from scorecard.study.wording import quoted
 
 
@@ -53,8 +52,8 @@ def _give_way(run: Run, retries: list[Run]) -> list[Notice]:
     lost = [trial for trial in run.trials if is_whole or (trial.case, trial.repeat) in redone]
     run.trials = [trial for trial in run.trials if not is_whole and (trial.case, trial.repeat) not in redone]
     errors = sum(bool(trial.error) for trial in lost)
-    about = Notice(RETRIED, (run.candidate,), file=run.file, count=len(lost), names=(retries[-1].file,))
-    return [replace(about, text=f", {errors} of them errored" if errors else "")] if lost else []
+    about = Notice(RETRIED, (run.candidate,), file=run.file, count=len(lost), number=errors, names=(retries[-1].file,))
+    return [about] if lost else []
 
 
 Firsts = dict[str, tuple[Run, Trial]]

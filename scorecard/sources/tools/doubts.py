@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import permutations
 
-from scorecard.sources.tools import remarks
 from scorecard.sources.tools.run import Doubt, Run, Trial
 from scorecard.sources.tools.success import success_of
-from scorecard.study import questions
+from scorecard.study import questions, remarks
 from scorecard.study.answers import Answers
 from scorecard.study.notice import Kind
 

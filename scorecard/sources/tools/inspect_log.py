@@ -8,11 +8,10 @@ from typing import Any
 from scorecard.sources.archives import Zip
 from scorecard.sources.json_values import read_values
 from scorecard.sources.text import decode
-from scorecard.sources.tools import remarks
 from scorecard.sources.tools.fields import amount, as_id, at, digest, mapping, number, one_line, sequence, text, whole
 from scorecard.sources.tools.inspect_sample import is_cancelled, read_sample
-from scorecard.sources.tools.run import Run, Settings, as_settings, remark
-from scorecard.study import limits
+from scorecard.sources.tools.run import Run, Settings, as_settings
+from scorecard.study import limits, remarks
 from scorecard.study.errors import refusal
 from scorecard.study.wording import printable
 
@@ -24,7 +23,6 @@ _NO_SETTINGS = frozenset(
 )
 # And it counts these.
 _LIMITS = ("message_limit", "token_limit", "turn_limit", "time_limit", "working_limit", "cost_limit")
-_INVALIDATED = remark("invalidated", "Left out: {trials} that someone marked as invalid in Inspect ({text}).")
 
 
 def is_log(document: Any) -> bool:
@@ -81,7 +79,7 @@ def _runs(name: str, header: Any, samples: Iterable[Any]) -> list[Run]:
                 f"{name}, sample {run.rows}", "it has no id or no epoch, so the log is damaged. Copy it again."
             )
         if is_cancelled(sample) or sample.get("invalidation"):
-            run.skipped.append(remarks.CANCELLED if is_cancelled(sample) else _INVALIDATED)
+            run.skipped.append(remarks.CANCELLED if is_cancelled(sample) else remarks.INVALIDATED)
             continue
         trial = read_sample(sample, text(spec["model"]))
         trial.record = text(sample.get("uuid")) or digest(spec.get("run_id"), run.lineage, trial.case, trial.repeat)

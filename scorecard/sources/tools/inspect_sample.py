@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
-from scorecard.sources.tools import remarks
 from scorecard.sources.tools.fields import (
     amount,
     as_id,
@@ -19,9 +18,8 @@ from scorecard.sources.tools.fields import (
     text,
     whole,
 )
-from scorecard.sources.tools.run import Doubt, Tokens, Trial, remark, token_classes
-from scorecard.study import questions
-from scorecard.study.columns import COST, LATENCY, TOKENS
+from scorecard.sources.tools.run import Doubt, Tokens, Trial, token_classes
+from scorecard.study import questions, remarks
 
 # As Inspect's own value_to_float reads them. N is a refusal to answer.
 _LETTERS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
@@ -30,26 +28,6 @@ _TIME_LIMITS = ("time", "working")
 _GUARDS = ("approval", "review", "sentinel")
 _NOT_THE_CANDIDATES = ("scorer", "approval", "review", "sentinel", "environment", "setup")  # origins of a call
 _ATTACHMENT = "attachment://"
-
-_LATENCY = remark(
-    "inspect_latency",
-    "Latency is Inspect's output.time, summed over the candidate's calls, without tools, queueing or grading. "
-    "For an errored trial it is the sample's total_time.",
-    (LATENCY,),
-)
-_A_USER = remark(
-    "simulated_user",
-    "A model played the user in {trials} ({text}). Its time, tokens and cost are left out.",
-    (LATENCY, COST, *TOKENS),
-)
-_TIMED_OUT = remark(
-    "time_limit", "A time limit ended {trials}, and Inspect reports no error there. They count as errored ({text})."
-)
-_OTHER_LIMIT = remark(
-    "other_limit", "A limit on messages, tokens or cost ended {trials} early. They count as scored ({text})."
-)
-_RETRIED = remark("sample_retried", "Inspect retried {trials} after a failure. Only the last attempt counts ({text}).")
-_NO_NUMBER = remark("score_no_number", "A score of {trials} is no number and no grade, so it is missing ({text}).")
 
 
 def is_cancelled(sample: Any) -> bool:
@@ -92,7 +70,7 @@ def read_sample(sample: dict[str, Any], model: str) -> Trial:
             for name, score in scores.items()
             if (why := at(score, "explanation"))
         ),
-        remarks=[_LATENCY, *([_A_USER] if any(map(_plays_the_user, made)) else [])],
+        remarks=[remarks.INSPECT_LATENCY, *([remarks.SIMULATED_USER] if any(map(_plays_the_user, made)) else [])],
     )
     _add_usage(trial, sample, calls)
     if len(helped := [call for call in made if not _plays_the_user(call)]) > len(calls):
@@ -105,7 +83,7 @@ def read_sample(sample: dict[str, Any], model: str) -> Trial:
     )
     _add_failure(trial, sample, was_solved=len(solving) < len(events) and not solver_failed)
     if sample.get("error_retries") or any(amount(call.get("retries")) for call in calls):
-        trial.remarks.append(_RETRIED)
+        trial.remarks.append(remarks.SAMPLE_RETRIED)
     if _has_fallen_back(sample, calls):
         trial.doubts[questions.OTHER_MODEL] = Doubt()
     if own := _graded_by(model, events[len(solving) :], trial.scores):
@@ -217,18 +195,18 @@ def _add_failure(trial: Trial, sample: dict[str, Any], *, was_solved: bool) -> N
     reasons = [at(score, "reason") for score in mapping(sample.get("scores")).values()]
     if limit in _TIME_LIMITS:
         trial.error = text(at(sample, "limit", "reason")) or "Time limit exceeded"
-        trial.remarks.append(_TIMED_OUT)
+        trial.remarks.append(remarks.TIME_LIMIT)
     elif error and not was_solved:
         trial.error = text(at(error, "message")) or "ERROR"
     elif error or "grader_failed" in reasons or "scoring_failed" in reasons:
         trial.remarks.append(remarks.GRADER_FAILED)
     elif None in trial.scores.values():
-        trial.remarks.append(_NO_NUMBER)
+        trial.remarks.append(remarks.SCORE_NO_NUMBER)
     if limit == "operator" and _is_guarded(sample):
         trial.is_stopped = True
     elif limit == "operator":
         trial.doubts[questions.STOPPED] = Doubt(text=text(at(sample, "limit", "reason")) or "nothing")
     elif limit and limit not in _TIME_LIMITS:
-        trial.remarks.append(_OTHER_LIMIT)
+        trial.remarks.append(remarks.OTHER_LIMIT)
     if trial.error:
         trial.latency_ms, trial.latency_source = round(1000 * amount(sample.get("total_time")), 6) or None, "total_time"

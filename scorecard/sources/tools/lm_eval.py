@@ -7,7 +7,8 @@ from typing import Any
 
 from scorecard.sources.ids import file_stem
 from scorecard.sources.tools.fields import amount, as_id, at, digest, mapping, number, sequence, short_values, text
-from scorecard.sources.tools.run import Run, Sense, Settings, Trial, as_settings, remark
+from scorecard.sources.tools.run import Run, Sense, Settings, Trial, as_settings
+from scorecard.study import remarks
 from scorecard.study.errors import refusal
 from scorecard.study.wording import quoted
 
@@ -34,18 +35,6 @@ _PROMPT_SETTINGS = (
 # Of the harness's own metrics, for samples that come without their results file.
 _BETTER_WHEN_LOWER = ("perplexity", "brier_score", "bits_per_byte", "ter", "pct_stereotype", "likelihood_diff")
 _WORDS_OF_PROSE = 5
-_RIVALS = remark(
-    "rival_filters", "lm-eval scored {trials} once for each filter. Those are rival scorings, not repeats."
-)
-_SEVERAL_ANSWERS = remark(
-    "several_answers", "lm-eval drew several answers for {trials}, but scored each document once."
-)
-_NO_NUMBER = remark("metric_no_number", "A metric of {trials} is no single number, so it is missing there ({text}).")
-_UNNAMED = remark(
-    "no_results_file",
-    "There is no results file for {trials} of lm-eval, so the model is named after its folder or file ({text}). "
-    "Add results_<the same time>.json.",
-)
 
 
 def is_sample(row: Any) -> bool:
@@ -88,7 +77,7 @@ def read_samples(name: str, rows: dict[int, Any], results: Any) -> list[Run]:
         # With --use_cache, a second run replays the first and nothing marks it.
         origin = [cache, trial.output] if (cache := at(results, "config", "use_cache")) else time or path.name
         trial.record = digest(task, origin, trial.case, model or path.parent.name)
-        trial.remarks += [] if model else [_UNNAMED]
+        trial.remarks += [] if model else [remarks.NO_RESULTS_FILE]
     folder = path.parent.name.strip(".") if match else ""
     shots = at(results, "n-shot", task)
     run = Run(
@@ -99,7 +88,7 @@ def read_samples(name: str, rows: dict[int, Any], results: Any) -> list[Run]:
         rows=len(rows),
         task=task,
         task_version=text(at(results, "versions", task)),
-        examples=text(shots or None),
+        examples=int(amount(shots)),
         senses=_senses(trials, config, mapping(at(results, "higher_is_better", task))),
         names_task_in_cases=bool(task),  # doc_id counts from 0 in each task
         settings=_model_settings(results) if model else {"time": time},
@@ -161,7 +150,7 @@ def _trial(case: str, scorings: dict[str, Any], config: dict[str, Any]) -> Trial
     }
     answers = [text(answer) for request in sequence(first.get("resps")) for answer in sequence(request)]
     prompt = at(first, "arguments", "gen_args_0", "arg_0")
-    applies = {_RIVALS: len(scorings) > 1, _SEVERAL_ANSWERS: amount(config.get("repeats")) > 1}
+    applies = {remarks.RIVAL_FILTERS: len(scorings) > 1, remarks.SEVERAL_ANSWERS: amount(config.get("repeats")) > 1}
     return Trial(
         case=case,
         repeat="1",
@@ -171,5 +160,7 @@ def _trial(case: str, scorings: dict[str, Any], config: dict[str, Any]) -> Trial
         grader="; ".join(scores),
         input="\n".join(map(text, prompt)) if isinstance(prompt, list) else text(prompt),
         output="\n".join(answers),
-        remarks=[remark for remark, holds in (applies | {_NO_NUMBER: None in scores.values()}).items() if holds],
+        remarks=[
+            remark for remark, holds in (applies | {remarks.METRIC_NO_NUMBER: None in scores.values()}).items() if holds
+        ],
     )

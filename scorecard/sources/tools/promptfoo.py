@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from typing import Any
 
-from scorecard.sources.tools import remarks
 from scorecard.sources.tools.fields import (
     amount,
     as_id,
@@ -24,12 +23,10 @@ from scorecard.sources.tools.run import (
     Settings,
     Trial,
     as_settings,
-    remark,
     token_classes,
     without_credentials,
 )
-from scorecard.study import questions
-from scorecard.study.columns import LATENCY
+from scorecard.study import questions, remarks
 from scorecard.study.document import described
 from scorecard.study.errors import refusal
 
@@ -38,12 +35,6 @@ _NEVER_FINISHED = ("Aborted: ", "Evaluation exceeded max duration")
 _IN_AN_ASSERTION = re.compile(r"\n +at (async )?runAssertion")
 _GRADING_OPTIONS = frozenset({"provider", "rubricPrompt", "factuality", "runSerially"})
 _NO_SETTINGS = frozenset({"cost", "inputCost", "outputCost", "maxRetries", "basePath"})
-_LATENCY = remark("promptfoo_latency", "Latency is promptfoo's latencyMs, which includes any retries.", (LATENCY,))
-_SEVERAL_NAMES = remark(
-    "several_names",
-    "In {trials}, one promptIdx has several providers or prompts, as in joined or edited files. "
-    "Each is a candidate ({text}).",
-)
 _STRIPPED = "[prompt stripped]"
 
 
@@ -84,7 +75,7 @@ def read_rows(name: str, rows: dict[int, Any], document: Any = None) -> list[Run
         _doubt_unnamed_cases(trials, finished)
         _number_repeats(trials)
         for trial in trials if names_per_index[index] > 1 else ():
-            trial.remarks.append(_SEVERAL_NAMES)
+            trial.remarks.append(remarks.SEVERAL_NAMES)
         namesakes = sorted(other for other, *rest in columns if rest == [provider, prompt])
         settings = _settings(document, own[0][0], index, namesakes)
         settings = None if settings is None else settings | _shared_options([row for row, _ in own])
@@ -185,6 +176,7 @@ def _trial(row: Any, test: Test, case: str, ran: set[str]) -> Trial:
         case=case,
         repeat="",
         question=test.question,
+        is_known_by_input=not test.description,
         scores=scores_of(row),
         metadata=short_values(at(row, "testCase", "metadata")),
         cost_usd=amount(row.get("cost")) or None,
@@ -201,7 +193,7 @@ def _trial(row: Any, test: Test, case: str, ran: set[str]) -> Trial:
         input=test.input,
         output=text(response.get("output")),
         reason=text(at(row, "gradingResult", "reason")),
-        remarks=[_LATENCY],
+        remarks=[remarks.PROMPTFOO_LATENCY],
     )
     sent = at(response, "metadata", "http", "headers", "date")
     trial.answer = digest(case, trial.output, usage.get("total"), response.get("latencyMs"), sent)

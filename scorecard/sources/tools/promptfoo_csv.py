@@ -11,20 +11,13 @@ from scorecard.sources.table import ONLY_A_HEADER, Wanted, squashed
 from scorecard.sources.tools.fields import as_id, mapping, number
 from scorecard.sources.tools.promptfoo_cases import TOOL, VERDICT, Test, case_names, likeness, score_name
 from scorecard.sources.tools.promptfoo_grading import doubts_in_a_reason
-from scorecard.sources.tools.run import Run, Trial, remark, without_credentials
+from scorecard.sources.tools.run import Run, Trial, without_credentials
+from scorecard.study import remarks
 from scorecard.study.errors import Problems, refusal
 from scorecard.study.wording import quoted
 
 _AFTER_THE_OUTPUT = ["status", "score", "namedscores"]
 _STATUSES = ("PASS", "FAIL", "ERROR")
-_SPARSE = remark(
-    "sparse_csv",
-    "promptfoo's CSV has no latency, cost or tokens, rounds scores, and does not say which answers were cached or "
-    "whose fault an error was. Its JSON export does.",
-)
-_NOT_RUN = remark(
-    "no_status", "There is no status for {trials} in promptfoo's CSV, so they were not run and are left out ({text})."
-)
 
 
 def wide_layout(text: str) -> Layout | None:
@@ -80,7 +73,7 @@ def read_wide(name: str, text: str, layout: Layout) -> list[Run]:
                 name=as_id(without_credentials(provider)),
                 trials=trials,
                 rows=len(rows),
-                skipped=[_NOT_RUN] * (len(rows) - len(trials)),
+                skipped=[remarks.NO_STATUS] * (len(rows) - len(trials)),
                 settings={"prompt": prompt},
                 loose_settings={"file": name.rsplit("/")[-1], "promptIdx": str(index)},
                 likeness=likeness((trial.case, trial.output, trial.scores.get(VERDICT) == 1) for trial in trials),
@@ -109,13 +102,14 @@ def _trial(place: str, titles: list[str], cells: list[str], test: Test) -> Trial
         case="",
         repeat="",
         question=test.question,
+        is_known_by_input=not test.description,
         scores={} if status == "ERROR" else scores,
         error="ERROR" if status == "ERROR" else "",
         input=test.input,
         output=output,
         reason=reason,
         doubts=doubts_in_a_reason(reason, scores) if status != "ERROR" else {},
-        remarks=[_SPARSE],
+        remarks=[remarks.SPARSE_CSV],
     )
 
 

@@ -6,11 +6,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from scorecard.sources.tools import remarks
 from scorecard.sources.tools.fields import at, digest, mapping, number, sequence, text
 from scorecard.sources.tools.promptfoo_cases import VERDICT, score_name
 from scorecard.sources.tools.run import Doubt, Trial
-from scorecard.study import questions
+from scorecard.study import questions, remarks
 from scorecard.study.notice import Kind
 
 _THREW = re.compile(r"Custom function threw error|(Python|Ruby) code execution failed|Invalid regex pattern")

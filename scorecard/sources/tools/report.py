@@ -1,15 +1,16 @@
 """The import report on tools' files: what was left out or assumed, and where the tool's own summary differs."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from scorecard.sources.tools import remarks
-from scorecard.sources.tools.run import Remark, Run, Trial
+from scorecard.sources.tools.run import Run, Trial
 from scorecard.sources.tools.success import success_of
-from scorecard.study import notes
-from scorecard.study.notice import Notice
-from scorecard.study.wording import quoted, series, whose_trials
+from scorecard.study import notes, remarks
+from scorecard.study.notice import Detail, Notice, details_of
+from scorecard.study.remarks import Remark
+from scorecard.study.wording import series
 
 _ROUNDING = 1e-4
 
@@ -24,8 +25,10 @@ def tallies(runs: Sequence[Run], columns: Collection[str]) -> Iterator[Notice]:
     for remark, counts in whose.items():
         if not remark.about or any(column in columns for column in remark.about):
             evenly = len(counts) == everyone > 1 and len(set(counts.values())) == 1
-            who = f"{counts.total() // everyone:,} of each candidate" if evenly else whose_trials(counts)
-            yield Notice(remark.kind, count=counts.total(), text=who)
+            if evenly:
+                yield Notice(remark.kind, count=counts.total(), number=counts.total() // everyone)
+            else:
+                yield Notice(remark.kind, count=counts.total(), details=details_of(counts))
 
 
 def _remarks(trial: Trial, run: Run) -> Iterator[Remark]:
@@ -45,58 +48,51 @@ def _remarks(trial: Trial, run: Run) -> Iterator[Remark]:
         yield remarks.NO_TOKENS
 
 
-def _who(run: Run) -> str:
-    return f"{run.candidate} on {run.task}" if run.names_task_in_cases else run.candidate
+def _about(run: Run, number: float = 0, other: float = 0) -> Detail:
+    return Detail(run.candidate, number, other, run.task if run.names_task_in_cases else "")
 
 
-def against_counts(run: Run) -> dict[Notice, str]:
+def against_counts(run: Run) -> dict[Notice, Detail]:
     """Where a run, as its file holds it, differs from what the tool says of it. Keyed by the kind of difference."""
     found, finished = {}, len(run.trials)
     if run.planned and run.planned != finished:
-        found[Notice(notes.NOT_AS_PLANNED)] = f"{finished:,} of {run.planned:,} for {_who(run)}"
+        found[Notice(notes.NOT_AS_PLANNED)] = _about(run, finished, run.planned)
     errors = sum(bool(trial.error) for trial in run.trials)
-    if run.summary_errors not in (None, errors):
-        found[Notice(notes.OTHER_ERROR_COUNT, tool=run.tool)] = (
-            f"{run.summary_errors} against {errors} here for {_who(run)}"
-        )
+    if run.summary_errors is not None and run.summary_errors != errors:
+        found[Notice(notes.OTHER_ERROR_COUNT, tool=run.tool)] = _about(run, errors, run.summary_errors)
     return found
 
 
-def against_figure(run: Run) -> dict[Notice, str]:
+def against_figure(run: Run) -> dict[Notice, Detail]:
     known = [success for trial in run.trials if (success := success_of(trial, run)) is not None]
     theirs = run.summary.get(run.success or "")
-    if not known or theirs is None or abs(theirs - (ours := sum(known) / len(known))) <= _ROUNDING:
+    if not known or theirs is None or abs(theirs - (ours := math.fsum(known) / len(known))) <= _ROUNDING:
         return {}
-    kind = Notice(notes.OTHER_FIGURE, tool=run.tool, text=run.summary_method)
-    return {kind: f"{theirs:.2%} against {ours:.2%} here for {_who(run)}"}
+    return {Notice(notes.OTHER_FIGURE, tool=run.tool, text=run.summary_method): _about(run, ours, theirs)}
 
 
-def summaries(differences: Sequence[dict[Notice, str]]) -> Iterator[Notice]:
+def summaries(differences: Sequence[dict[Notice, Detail]]) -> Iterator[Notice]:
     alike = defaultdict(set)
     for found in differences:
         for kind, difference in found.items():
             alike[kind].add(difference)
-    return (replace(kind, names=tuple(sorted(each))) for kind, each in alike.items())
+    return (replace(kind, details=tuple(sorted(each))) for kind, each in alike.items())
 
 
 def unlike_prompts(runs: Sequence[Run]) -> Iterator[Notice]:
     """It is a part of each candidate's set-up, which its name may not show."""
-    users: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    on_task: dict[str, set[Detail]] = defaultdict(set)
     for run in runs:
-        users[run.task][run.examples or "0"].add(run.candidate)
-    for task in sorted(task for task, each in users.items() if len(each) > 1)[:1]:
-        each = (f"{examples} for {series(sorted(names), most=3)}" for examples, names in sorted(users[task].items()))
-        yield Notice(notes.OTHER_EXAMPLES, text=task, names=tuple(each))
+        on_task[run.task].add(Detail(run.candidate, run.examples))
+    for task in sorted(task for task, own in on_task.items() if len({each.number for each in own}) > 1)[:1]:
+        yield Notice(notes.OTHER_EXAMPLES, text=task, details=tuple(sorted(on_task[task])))
 
 
 def what_success_is(runs: Sequence[Run]) -> Iterator[Notice]:
-    chosen = {
-        f"{run.tool}'s verdict" if run.success == run.verdict else f"full marks on {quoted(run.success)}"
-        for run in runs
-        if run.success
-    }
-    if chosen:
-        yield Notice(notes.WHAT_SUCCESS_IS, text=series(sorted(chosen), last="or"))
-    unscored = {_who(run) for run in runs if not run.success and any(not trial.error for trial in run.trials)}
+    tools = {run.tool for run in runs if run.success and run.success == run.verdict}
+    scores = {run.success for run in runs if run.success and run.success != run.verdict}
+    if tools or scores:
+        yield Notice(notes.WHAT_SUCCESS_IS, tool=series(sorted(tools)), names=tuple(sorted(scores)))
+    unscored = {_about(run) for run in runs if not run.success and any(not trial.error for trial in run.trials)}
     if unscored:
-        yield Notice(notes.NO_SUCCESS, names=tuple(sorted(unscored)))
+        yield Notice(notes.NO_SUCCESS, details=tuple(sorted(unscored)))

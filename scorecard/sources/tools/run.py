@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from scorecard.sources.tools.fields import digest, mapping, text
 from scorecard.study.notice import Kind
+from scorecard.study.remarks import Remark
 
 Settings = dict[str, str]
 _CREDENTIAL = re.compile(
@@ -18,17 +19,6 @@ _CREDENTIAL = re.compile(
 
 # What a score's numbers are, where a tool says that more is not simply better.
 Sense = Literal["higher", "lower", "log_likelihood"]
-
-
-class Remark(NamedTuple):
-    """A note that is tallied over trials. `{trials}` becomes how many it concerns, and `{text}` whose they are."""
-
-    kind: Kind
-    about: tuple[str, ...] = ()  # left unsaid where none of these columns is read
-
-
-def remark(code: str, wording: str, about: tuple[str, ...] = ()) -> Remark:
-    return Remark(Kind(code, wording), about)
 
 
 class Doubt(NamedTuple):
@@ -55,6 +45,7 @@ class Trial:
     case: str
     repeat: str
     question: str  # a digest of the case's input
+    is_known_by_input: bool = False  # whether the name of its case is made from that
     expected: str = ""  # a digest of the answer that it asks for
     scores: dict[str, float | None]
     metadata: dict[str, str] = field(default_factory=dict)
@@ -86,7 +77,7 @@ class Run:
 
     task: str = ""
     task_version: str = ""
-    examples: str = ""  # how many the prompt holds
+    examples: int = 0  # how many the prompt holds
     names_task_in_cases: bool = False  # even where the study has only this task
 
     settings: Settings = field(default_factory=dict)  # those that hold on every task

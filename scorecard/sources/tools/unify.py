@@ -75,9 +75,15 @@ class Unified:
             index=pd.RangeIndex(1, len(rows) + 1),
             dtype=object,
         )
-        asked = self._asked(name, runs)
         return Table(
-            name, header, cells, runs[0].tool, from_tool=True, records_errors=runs[0].records_errors, doubts=asked
+            name,
+            header,
+            cells,
+            runs[0].tool,
+            from_tool=True,
+            input_cases=frozenset(trial.case for run in runs for trial in run.trials if trial.is_known_by_input),
+            records_errors=runs[0].records_errors,
+            doubts=self._asked(name, runs),
         )
 
     def _asked(self, file: str, runs: Sequence[Run]) -> list[tuple[Notice, "pd.Index[int]"]]:

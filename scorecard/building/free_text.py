@@ -1,0 +1,61 @@
+"""Telling the columns that only label a trial from those that may hold a prompt, an answer or a message.
+
+A column counts as free text unless its cells show that it is none, since it may have any title.
+"""
+
+import re
+from typing import Any
+
+import pandas as pd
+
+from scorecard.building import vocabulary
+from scorecard.sources import titles
+from scorecard.sources.cells import NO_VALUE
+from scorecard.sources.number_spelling import is_verdict, plain_numbers
+from scorecard.sources.table import stem
+from scorecard.study.cell_units import words_of
+from scorecard.study.fields import DECIMAL
+from scorecard.study.plain_words import is_plain
+
+_MOMENT = r"[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9:.]+ ?(Z|UTC|[-+][0-9:]+)?)?"
+_ID = r"[A-Za-z0-9_.:/#-]{1,80}"
+_LABEL = r"[\w&/+.-]{1,30}( [\w&/+.-]{1,30}){0,2}"
+_LONGEST_LABEL = 40
+_MOST_WORDS = 3
+# Under these, even one word is what somebody asked or answered.
+_ABOUT_A_TEXT = re.compile(
+    r"input|output|prompt|question|query|respon|answer|reply|complet|message|text|content|reason|explan|comment|note"
+    r"|target|expect|ideal|gold|reference|predict|generat|said|frage|antwort"
+)
+
+
+def is_free_text(title: str, cells: "pd.Series[str]", cases: "pd.Series[Any]") -> bool:
+    """`cases` has the case of each cell."""
+    texts = pd.Index(cells[~cells.str.lower().isin(NO_VALUE)].unique(), dtype="str")
+    texts = texts[plain_numbers(texts).isna().to_numpy() & ~texts.str.fullmatch(_MOMENT)]
+    if all(map(_is_a_plain_label, texts)):
+        return False
+    if words_of(title)[-1:] == ["id"]:
+        return not texts.str.fullmatch(_ID).all()
+    if _ABOUT_A_TEXT.search(stem(title)) or titles.may_hold_errors(title):
+        return True
+    return not (_sorts_the_cases(cells, cases) and all(map(_is_a_label, texts)))
+
+
+def is_a_plain_value(cell: str) -> bool:
+    return bool(re.fullmatch(DECIMAL, cell)) or _is_a_plain_label(cell)
+
+
+def _is_a_label(text: str) -> bool:
+    return len(text) <= _LONGEST_LABEL and bool(re.fullmatch(_LABEL, text))
+
+
+def _is_a_plain_label(text: str) -> bool:
+    is_a_grade = is_verdict(text) or text.casefold() in vocabulary.GRADES
+    return is_a_grade or (len(text.split()) <= _MOST_WORDS and is_plain(text))
+
+
+def _sorts_the_cases(cells: "pd.Series[str]", cases: "pd.Series[Any]") -> bool:
+    """Into groups, as a topic does. An input differs in every case, and an answer between its trials."""
+    pairs = pd.DataFrame({"case": cases, "label": cells})[cells != ""].drop_duplicates()
+    return pairs["case"].is_unique and 2 <= pairs["label"].nunique() <= len(pairs) / 2

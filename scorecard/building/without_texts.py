@@ -1,0 +1,89 @@
+"""A study as it goes into an export: with nothing that a customer, a model or a provider wrote."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from scorecard.analysis.findings import Findings, findings_of
+from scorecard.building.renaming import as_written, copy_of, is_fixture
+from scorecard.governance.release.standing import Decided
+from scorecard.reports.exports.dossier import Dossier
+from scorecard.selection.outcome import Outcome, select
+from scorecard.sources.error_cells import kind_of_error
+from scorecard.sources.load import Opened
+from scorecard.study import limits
+from scorecard.study.case_ids import FREE_TEXT, short_id
+from scorecard.study.errors import ScorecardError
+from scorecard.study.notice import Notice
+from scorecard.study.plain_words import is_plain
+from scorecard.study.study import Study
+from scorecard.study.wording import quoted
+
+_LEFT_OUT = "(a message that is left out here)"
+
+
+def dossier_of(
+    outcome: Outcome,
+    analyze: Callable[[], Findings],
+    open_files: Callable[[], Opened],
+    read_decided: Callable[[], Decided | None],
+) -> Dossier:
+    study = outcome.study
+    notices = study.notices if study.is_blind else tuple(map(_without_its_message, study.notices))
+    if notices != study.notices:  # the gates' reasons quote the questions, so it is all worked out again
+        outcome = select(replace(study, notices=notices), outcome.as_of)
+        analyze = partial(findings_of, outcome, lambda _: None)
+    return Dossier(
+        outcome,
+        analyze,
+        open_files,
+        lambda: _table_of(open_files(), outcome.study),
+        lambda: (decided := read_decided()) and _without_quotations(decided, study),
+    )
+
+
+def _without_its_message(notice: Notice) -> Notice:
+    if notice.kind.text_is != "message" or is_plain(notice.text):
+        return notice
+    # An answer that is keyed by the message cannot be spelled without it.
+    return replace(notice, text=_LEFT_OUT, is_carried=notice.is_carried or notice.kind.subject == "text")
+
+
+def _table_of(opened: Opened, study: Study) -> Opened | None:
+    """A plan over one table, which has only what the plan reads. None where no such table can be carried."""
+    if len(study.trials) > limits.NOTEBOOK_TRIALS:
+        return None
+    if is_fixture(written := as_written(opened.file)):  # which holds no texts
+        return opened
+
+    def rename(kind: str, name: str) -> str:
+        if kind == "cluster" and re.search(FREE_TEXT, name):  # it may be a passage, and only has to tell groups apart
+            return short_id(name)
+        return kind_of_error(name) if kind in ("error", "timeout") else name
+
+    try:
+        return copy_of(written, study, rename).opened()
+    except ScorecardError:
+        return None
+
+
+def _without_quotations(decided: Decided, study: Study) -> Decided:
+    """A decision is stored as sentences, with the cases and the errors as the files have them."""
+    decision = decided.decision
+    shown = {quoted(each.text): quoted(_without_its_message(each).text) for each in study.questions}
+    named = [*study.as_read.must_pass, *study.other_case_names] if study.short_id_share else []
+    for name in sorted(named, key=len, reverse=True):
+        shown |= {quoted(name): quoted(study.case_called(name)), name: study.case_called(name)}
+    everything = " ".join([*decision.not_chosen.values(), *decision.doubts])
+    shown = {old: new for old, new in shown.items() if old != new and old in everything}
+    if not shown:
+        return decided
+    quotation = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, shown))})(?!\w)")
+
+    def cleaned(sentence: str) -> str:
+        return quotation.sub(lambda found: shown[found[0]], sentence)
+
+    not_chosen = {name: cleaned(why) for name, why in decision.not_chosen.items()}
+    cleaned_up = {"not_chosen": not_chosen, "doubts": list(map(cleaned, decision.doubts))}
+    return replace(decided, decision=decision.model_copy(update=cleaned_up))
