@@ -88,11 +88,12 @@ class Project:
 
 def project_of(opened: Opened, aggregates: Aggregates | None = None) -> Project:
     is_fixture = len(opened.study.inputs) == 1
-    return replace(_with_trials(opened, None if is_fixture else _plan_in(opened.file)), known_aggregates=aggregates)
+    known = aggregates if opened.study.as_read is opened.study else None
+    return replace(_with_trials(opened, None if is_fixture else _plan_in(opened.file)), known_aggregates=known)
 
 
 def _with_trials(opened: Opened, plan: Plan | None) -> Project:
-    study = opened.study
+    study = opened.study.as_read  # stored digests and results are over the cases' names in the files
     return Project(
         file=opened.file,
         beside=opened.beside,
@@ -100,7 +101,7 @@ def _with_trials(opened: Opened, plan: Plan | None) -> Project:
         version=study.version,
         rules=study.rules,
         plan=plan,
-        opened=opened,
+        opened=replace(opened, study=study),
         trials_present=True,
     )
 

@@ -50,9 +50,10 @@ def _rows(topic: Topic, now: Snapshot) -> Iterator[Row]:
         return
     candidates = [name for name in outcome.candidates if topic.candidate in (None, name)]
     if topic.kind == "case":
-        yield from _of_case(outcome, str(topic.name), candidates)
+        case = outcome.study.case_called(str(topic.name))
+        yield from _of_case(outcome, case, candidates)
         texts = now.project.texts
-        yield from (("texts", "", name, texts[name].get(str(topic.name))) for name in candidates if name in texts)
+        yield from (("texts", "", name, texts[name].get(case)) for name in candidates if name in texts)
     if topic.kind in ("study", "candidate"):
         yield from _metrics(outcome, candidates)
     if topic.kind in ("study", "candidate", "weight"):

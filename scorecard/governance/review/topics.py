@@ -27,15 +27,21 @@ def names_of(kind: Kind, now: Snapshot) -> list[str]:
         return list(project.facts)
     if kind == "weight":
         return list(project.rules.metrics)
+    if kind == "case" and outcome:
+        short = {name: own for own, name in outcome.study.other_case_names.items()}
+        return sorted(short.get(name, name) for name in outcome.study.trials["case"].cat.categories)
     if kind == "case":
-        return list(outcome.study.trials["case"].cat.categories if outcome else project.protocol.cases)
+        return list(project.protocol.cases)
     limited = [name for name, metric in project.rules.metrics.items() if metric.limits]
     gates = [gate.gate for own in outcome.gates.values() for gate in own] if outcome else limited
     return list(dict.fromkeys([*gates, *(result.check.gate for result in now.checklist.results)]))
 
 
 def checked(topic: Topic, now: Snapshot) -> Topic:
-    """A fixture's weight may also be named as its file names it."""
+    """A fixture's weight may also be named as its file names it, and a case by the input behind its short id."""
+    if topic.kind == "case" and now.outcome:
+        short = {name: own for own, name in now.outcome.study.other_case_names.items()}
+        topic = topic._replace(name=short.get(str(topic.name), topic.name))
     if topic.kind == "weight" and topic.name not in (metrics := now.project.rules.metrics):
         by_key = {metric.weight_key: name for name, metric in metrics.items()}
         topic = topic._replace(name=by_key.get(str(topic.name), topic.name))
@@ -55,7 +61,8 @@ def gates_of(topic: Topic, now: Snapshot) -> Iterator[tuple[str, Gate]]:
         for gate in outcome.gates[candidate]:
             if topic.kind == "case":
                 in_doubt = outcome.study.must_pass if (gate.gate, gate.status) == (MUST_PASS, "unverified") else ()
-                is_meant = topic.name in (*gate.named, *cases_behind(outcome, candidate, gate), *in_doubt)
+                case = outcome.study.case_called(str(topic.name))
+                is_meant = case in (*gate.named, *cases_behind(outcome, candidate, gate), *in_doubt)
             else:
                 is_meant = topic.name in (None, gate.gate)
             yield from [(candidate, gate)] if is_meant else []

@@ -22,12 +22,14 @@ from securesystemslib.signer import CryptoSigner, SSlibKey
 import scorecard
 from scorecard.building.anonymize import anonymize
 from scorecard.building.blind import blinded
+from scorecard.governance.project import project_of
 from scorecard.selection.outcome import select
 from scorecard.sources import files
 from scorecard.sources.load import open_path, open_uploads
 from scorecard.sources.trial_texts import read_texts
 from tests import studies
 from tests.core.test_docs import blocks
+from tests.exports.test_notebook import run as run_notebook
 from tests.governance.release.conftest import RUNS, trials_of
 
 ALL = "signatures/all.json"
@@ -283,7 +285,11 @@ def test_a_copy_never_lets_in_a_candidate_that_its_signature_keeps_out(team):
     assert team.keys["ci"].encode() not in anonymize(opened).copy.document
     team.sign("old", "new", "slow")
     opened = open_path(team.folder / "plan.json")
-    assert select(anonymize(opened).copy.opened().study).eligible == []
+    copy, key, *_ = anonymize(opened)
+    assert sorted(key.names["candidate"][alias] for alias in select(copy.opened().study).eligible) == ["new", "old"]
+    assert project_of(copy.opened()).opened.study.signings[0].state == "missing"  # a ledger takes nothing on hearsay
+    team.run("export", "plan.json", "-o", "audit.ipynb")
+    assert run_notebook(team.folder / "audit.ipynb")["result"].rankings["candidate"].tolist() == ["new", "old"]
     copy, names = blinded(opened)
     assert sorted(names[alias] for alias in select(copy.study).eligible) == ["new", "old"]
     assert not any(word in repr(copy.study.signings) for word in ("runs", "pipeline", "fast"))
