@@ -66,7 +66,8 @@ def _free_text(rest: pd.DataFrame, imported: Imported) -> list[str]:
     for part in imported.parts:
         named = part.source.columns
         texts |= _titled_as_texts(part)
-        shown |= {*named.of("candidate"), *(["latency_source"] if part.table.from_tool else [])}
+        shown |= set() if part.source.rename else set(named.of("candidate"))
+        shown |= {"latency_source"} if part.table.from_tool else set()
         shown -= set(named.of("case")) if part.input_cases else set()
     cases = imported.trials["case"]
     return [

@@ -7,6 +7,7 @@ from functools import partial
 
 from scorecard.analysis.findings import Findings, findings_of
 from scorecard.building.renaming import as_written, copy_of, is_fixture
+from scorecard.governance.release.records import RuleChange
 from scorecard.governance.release.standing import Decided
 from scorecard.reports.exports.dossier import Dossier
 from scorecard.selection.outcome import Outcome, select
@@ -39,7 +40,7 @@ def dossier_of(
         analyze,
         open_files,
         lambda: _table_of(open_files(), outcome.study),
-        lambda: (decided := read_decided()) and _without_quotations(decided, study),
+        lambda: (decided := read_decided()) and _with_a_clean_disclosure(_without_quotations(decided, study), outcome),
     )
 
 
@@ -66,6 +67,23 @@ def _table_of(opened: Opened, study: Study) -> Opened | None:
         return copy_of(written, study, rename).opened()
     except ScorecardError:
         return None
+
+
+def _with_a_clean_disclosure(decided: Decided, outcome: Outcome) -> Decided:
+    """The outcome has the same questions and changes of rules, without their quotations."""
+    if (found := decided.disclosure) is None:
+        return decided
+    freeze = outcome.study.checklist.freeze
+    changes = {
+        step.event: [RuleChange(**each._asdict()) for each in step.changes] for step in (freeze.steps if freeze else ())
+    }
+    clean = {
+        "late_freezes": [
+            each.model_copy(update={"changes": changes.get(each.event, [])}) for each in found.late_freezes
+        ],
+        "questions": [] if decided.changed else [each.statement for each in outcome.questions],
+    }
+    return replace(decided, disclosure=found.model_copy(update=clean))
 
 
 def _without_quotations(decided: Decided, study: Study) -> Decided:

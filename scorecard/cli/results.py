@@ -107,6 +107,7 @@ def _read(
 ) -> tuple["Imported", list[dict[str, Any]], dict[str, bytes]]:
     from scorecard.building.collect import collect
     from scorecard.building.imports import import_sources
+    from scorecard.building.prompt_names import short_names
     from scorecard.building.sources import guessed_sources
     from scorecard.building.survey import survey
     from scorecard.study.answers import Answers
@@ -114,7 +115,14 @@ def _read(
     given = _answers(answers)
     files, in_folders = collect(results, output)
     sources, assumed = guessed_sources(survey(files, in_folders, sheets), success, Answers(given))
-    return import_sources(sources, files, assumed, given), sources, files
+    imported = import_sources(sources, files, assumed, given)
+    if rename := short_names(imported):
+        sources = [source | {"rename": rename} for source in sources]
+        said = [
+            f"{quoted(old)} is called {quoted(new)}, so that no report holds its prompt." for old, new in rename.items()
+        ]
+        imported = import_sources(sources, files, [*assumed, *said], given)
+    return imported, sources, files
 
 
 def _answers(typed: list[str]) -> dict[str, str]:

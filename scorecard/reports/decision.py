@@ -154,8 +154,7 @@ def _namesakes(decision: Decision) -> list[str]:
 
 
 def caveats(decision: Decision, given: Sequence[Approval]) -> Iterator[str]:
-    shown = decision.disclosure.questions if decision.disclosure else []
-    yield from (in_one_line(each).text for each in (*decision.earlier, *decision.doubts) if each not in shown)
+    yield from (in_one_line(each).text for each in (*decision.earlier, *decision.doubts))
     if namesakes := _namesakes(decision):
         yield f"{decision.model_version} is named like {series(namesakes)}, and not {decision.candidate}. Check it."
     if decision.disclosure is None and not is_pinned(decision.model_version):  # later ones have it as a risk

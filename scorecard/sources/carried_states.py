@@ -32,6 +32,7 @@ def with_states(study: Study, states: CarriedStates) -> Study:
         results=list(_results(study, states)),
         freeze=_freeze(states.freeze, is_edited=is_edited) if states.freeze else None,
         changed_by_run=[HIDDEN] if states.is_void else [],
+        cases_lacking=len(states.freeze.missing_cases) if states.freeze else 0,
     )
     return replace(study, of_the_original=checklist, signings=tuple(map(_signing, states.signatures)) or study.signings)
 

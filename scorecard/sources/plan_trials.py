@@ -99,12 +99,14 @@ def gather_files(request: Request, files: Files, problems: Problems) -> Gathered
 
 
 def _in_the_plans_names(notices: list[Notice], request: Request) -> list[Notice]:
-    """Or a copy without names could not show whom they are about. Those that list names to tell apart keep them."""
+    """Or a copy without names could not show whom they are about. Names that `rename` joins stay, to tell them apart."""
     names = {old: new for source in request.sources.values() for old, new in source.rename.items()}
-    return [
-        each if each.kind.names_are == "candidate" else each.renamed({"candidate": lambda name: names.get(name, name)})
-        for each in notices
-    ]
+
+    def renamed(notice: Notice) -> Notice:
+        new = notice.renamed({"candidate": lambda name: names.get(name, name)})
+        return new if len(set(new.names)) == len(set(notice.names)) else notice
+
+    return list(map(renamed, notices))
 
 
 def _open(

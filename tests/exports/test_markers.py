@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from tests import markers, studies
 from tests.exports.test_notebook import run as run_notebook
 from tests.governance.conftest import project  # noqa: F401
 from tests.markers import MARK, marks_in
-from tests.results import workbook, zipped
+from tests.results import promptfoo_export, promptfoo_row, workbook, zipped
 
 
 def test_the_search_finds_what_is_packed():
@@ -30,7 +31,8 @@ def test_the_search_finds_what_is_packed():
 def everywhere(project):  # noqa: F811
     """Frozen, checked and signed off, and changed since."""
     document, files = markers.in_every_text()
-    project.write({"plan.yaml": document.replace('"min": 0.1', '"min": 0.2'), **files})
+    frozen = re.sub(rf',\s*"{MARK}-absent"', "", document).replace('"min": 0.1', '"min": 0.2')
+    project.write({"plan.yaml": frozen, **files})
     for command in ("freeze plan.yaml", "attest plan.yaml @-licence pass --by @2 --note @ --candidate @-a"):
         code, _, err = project.run(*markers.marked(command).split())
         assert code == 0, err
@@ -155,3 +157,29 @@ def test_the_notebook_carries_only_the_columns_that_the_plan_reads(with_texts):
     assert list(table) == ["candidate", "case", "trial", "task_success", "latency_ms", "error"]
     assert sorted(table["error"].dropna()) == ["error", "error", "timeout"]
     assert sorted(zipfile.ZipFile(f"{folder}.zip").namelist()) == ["study.yaml", "trials.csv"]
+
+
+@pytest.mark.parametrize("results", ["promptfoo.json", "trials.csv"])
+def test_a_prompt_that_tells_candidates_apart_is_in_no_export(project, results):  # noqa: F811
+    prompts = [f"{MARK} asks for {style}: {{{{q}}}}" for style in ("less", "more")]
+    rows = [
+        promptfoo_row(case, model="m", index=at, testIdx=number, id=f"{at}{case}", prompt={"label": each, "raw": each})
+        for at, each in enumerate(prompts)
+        for number, case in enumerate("xy")
+    ]
+    table = "model,prompt,case,passed\n" + "".join(f"m,{each},{case},1\n" for each in prompts for case in "wxyz")
+    project.write({"promptfoo.json": json.dumps(promptfoo_export(rows, ("m", "m"))), "trials.csv": table})
+    assert project.run("init", results, "-o", "first.yaml")[0] == 0
+    names = studies.candidates(project.json("evaluate", "first.yaml"))
+    assert [bool(re.fullmatch(r"m \[prompt-[0-9a-f]{6}\]", name)) for name in names] == [True, True]
+    for name in ("table.csv", "report.html", "memo.md", "scores.xlsx", "audit.ipynb", "result.json"):
+        command = ("import", results) if name == "table.csv" else ("export", "first.yaml")
+        assert (project.run(*command, "-o", name)[0], marks_in(Path(name).read_bytes())) == (0, []), name
+
+
+def test_the_notebook_and_the_copy_know_of_a_frozen_case_that_the_trials_lack(project):  # noqa: F811
+    project.plan(cases=["x", "y", MARK]).freeze()
+    project.run("export", "plan.json", "-o", "audit.ipynb")
+    project.run("anonymize", "plan.json", "-o", "copy.zip", "--key", "key.json")
+    assert project.json("evaluate", "copy.zip")["eligible"] == marks_in(Path("copy.zip").read_bytes()) == []
+    assert run_notebook(Path("audit.ipynb").absolute(), stages=True)["result"].rankings.empty

@@ -8,6 +8,8 @@ import pandas as pd
 import streamlit as st
 
 from scorecard.building.draft import Draft
+from scorecard.building.imports import Imported
+from scorecard.building.prompt_names import short_names
 from scorecard.building.sources import Written
 from scorecard.dashboard import show
 from scorecard.dashboard.build import state
@@ -40,10 +42,11 @@ _NEEDS = {
 }
 
 
-def step(draft: Draft, names: list[str]) -> dict[str, Prices] | None:
+def step(draft: Draft, imported: Imported) -> dict[str, Prices] | None:
     """Gives the prices, by each candidate's name in the files. None while something is half entered."""
     st.caption("All of this is optional. A candidate without a fact that you require is unverified, and so ineligible.")
-    shown = {name: answer(f"{name}\0name", "").strip() or name for name in names}
+    names, short = imported.candidates, short_names(imported)
+    shown = {name: answer(f"{name}\0name", "").strip() or short.get(name, name) for name in names}
     knows_today = ask_about_today(draft, shown)
     chosen = ask(st.selectbox, "Candidate", "candidate", names[0], options=names)
     with st.container(border=True):
@@ -111,7 +114,7 @@ def _form(name: str) -> None:
     about, evidence, prices = st.columns(3, gap="medium")
     with about:
         st.markdown("**Facts**")
-        field(st.text_input, "Name to show", "name", "", placeholder="as in the files", max_chars=200)
+        field(st.text_input, "Name to show", "name", "", placeholder="as in the table below", max_chars=200)
         field(st.text_input, "Deployment", "deployment", "", placeholder="such as managed-api")
         field(st.text_input, "Capabilities", "capabilities", "", placeholder="separated by commas")
         training, retention = st.columns(2)

@@ -73,7 +73,7 @@ def _step(build: state.State) -> Draft | None:
         build.read = files.step(draft)
         return draft if build.read else None
     if build.step == 2:
-        prices = candidates.step(draft, build.read.imported.candidates)
+        prices = candidates.step(draft, build.read.imported)
         build.prices = prices or {}
         return None if prices is None else draft
     if not (offers := _offers(build)):

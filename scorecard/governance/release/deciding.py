@@ -88,7 +88,6 @@ def decide(ledger: Ledger, project: Project, typed: Choice, describe: Describe) 
             doubts=[
                 *(str(each) for one in outcome.study.signings if (each := one.on(today)).state != "valid"),
                 *(each.message for each in outcome.study.notices if each.kind is SIGNED_NOT_READ),
-                *(each.statement for each in outcome.questions),
             ],
             digests=Digests(
                 plan=project.file.input.sha256,

@@ -110,6 +110,9 @@ def _carried(packed: bytes, *, is_a_fixture: bool) -> Iterator[Block]:
 
 def _beside_it(packed: bytes, on_record: Checklist | None) -> Iterator[Block]:
     yield prose(f"## 1. The study\n\n{_TOO_LARGE} {_UNPACKED}")
+    if on_record and on_record.cases_lacking:
+        lacking = "The trials lack a frozen case, so nobody is eligible. Only the ledger knows that, and it is not here"
+        yield prose(f"{lacking}: the stages below show what the result would be without that gate.")
     if rows := [result.as_record() for result in on_record.results] if on_record else []:
         yield prose("The results of the checks are taken as the ledger had them. `scorecard check` runs them again.")
         yield code(f"CHECKS = {pformat(rows, width=100)}", is_folded=True)
