@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scorecard.cli.ledger_options import LedgerOption, load_with_ledger
+from scorecard.cli.ledger_options import LedgerOption, ledger_at, load_with_ledger
 from scorecard.cli.printing import Format, FormatOption, StudyPath, print_report
 from scorecard.cli.running import GATE_SAID_NO, emit
 from scorecard.study.dates import parse_date
@@ -16,6 +16,11 @@ from scorecard.study.errors import check_candidates, refusal
 if TYPE_CHECKING:
     from scorecard.selection.outcome import Outcome
     from scorecard.study.checklist import Checklist
+
+_NO_LEDGER = (
+    "no ledger with a record of this study was read, so --require judges neither the freeze nor the study-wide checks. "
+    "Name the ledger with --ledger."
+)
 
 
 def evaluate(
@@ -39,6 +44,8 @@ def evaluate(
     from scorecard.reports.report import report_of
     from scorecard.selection.outcome import select
 
+    if require:
+        ledger_at(ledger, plan=study)  # refuses if another ledger is known to have the study
     outcome = select(load_with_ledger(study, ledger), day)
     check_candidates((("--require", name) for name in require or []), outcome.candidates)
     if output is Format.JSON:
@@ -50,12 +57,11 @@ def evaluate(
     if not require:
         return
     checklist = outcome.study.checklist
-    if not checklist.is_on_record:
-        unjudged = "so --require judges neither the freeze nor the study-wide checks. Name the ledger with --ledger."
-        print(f"scorecard: no ledger with a record of this study was read, {unjudged}", file=sys.stderr)
     refusals = [said for candidate in require if (said := _why_not(outcome, candidate))]
-    if refusals := [*refusals, *(_against_the_study(checklist) if checklist.is_on_record else ())]:
-        print(*(f"scorecard: {said}" for said in refusals), sep="\n", file=sys.stderr)
+    refusals += _against_the_study(checklist) if checklist.is_on_record else ()
+    for said in [*refusals, *([] if checklist.is_on_record else [_NO_LEDGER])]:
+        print(f"scorecard: {said}", file=sys.stderr)
+    if refusals:
         raise typer.Exit(GATE_SAID_NO)
 
 

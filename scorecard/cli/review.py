@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scorecard.cli.guards import VOID_DECISION, VoidOption
+from scorecard.cli.guards import VOID_DECISION, VoidOption, check_is_a_person
 from scorecard.cli.ledger_options import LedgerOption, StudyOption, ledger_at, plan_named, say_recorded
 from scorecard.cli.printing import Format, FormatOption, print_report
 from scorecard.cli.running import GATE_SAID_NO, emit
@@ -157,6 +157,7 @@ def reply(
     from scorecard.governance.review.replies import Reply, parse_mode
     from scorecard.reports.diff import quote
 
+    check_is_a_person(agent and void_decision, "voids a decision")
     said = Reply(
         mode=parse_mode(mode), rationale=rationale, follow_up=follow_up, trade_off=trade_off, owner=owner, due=due
     )

@@ -20,7 +20,7 @@ from scorecard.governance.inventory import dropped_tests, written_tests
 from scorecard.governance.lapsing import judged_by
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.project import Project
-from scorecard.governance.release.voiding import in_force, unless_it_voids
+from scorecard.governance.release.voiding import is_in_force, unless_it_voids
 from scorecard.governance.snapshots import Snapshot
 from scorecard.governance.standing import blind_spots, checklist_of, current
 from scorecard.governance.surroundings import Surroundings, look_around
@@ -173,7 +173,7 @@ def check(
     # Opened for writing, so that a ledger which cannot take the run says so before it. No lock is held meanwhile.
     with take_turn(ledger, look_around(project, ledger)) as turn:
         around, checks = turn.around, project.protocol.checks
-        if not all(each.is_by_hand for each in checks) and in_force(turn):
+        if not all(each.is_by_hand for each in checks) and is_in_force(turn):
             announce("A decision is in force. A result that differs from its own will be recorded, and void it.")
         can_run = around.workspace and (run_commands or not any(each.run for each in checks))
     run = run_checks(around, ledger, run_commands=run_commands, announce=announce)

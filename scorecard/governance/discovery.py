@@ -21,7 +21,7 @@ def find_ledger(plan: Path | None) -> Path:
     folder = Path(os.path.realpath(plan)).parent if plan else here
     found = list(dict.fromkeys([*_ledgers_above(folder), *_ledgers_above(here)]))
     if plan and len(found) > 1:
-        found = _that_recorded(plan, found) or found
+        found = _that_recorded(plan, found) or [each for each in found if _is_own(each) and _knows(each, plan)] or found
     if not found:
         return from_here((folder if here.is_relative_to(folder) else here) / USUAL)
     if not _is_own(found[0]):
@@ -36,22 +36,30 @@ def remember(ledger: Path, plan: Path) -> None:
     is_an_example = plan.is_relative_to(bundled.FIRST_EXAMPLE.parent)  # which anyone may try in any folder
     if not is_an_example and ledger not in _ledgers_above(plan.parent):
         with suppress(OSError, ScorecardError):
-            write_whole(_note_of(plan), os.fsencode(ledger))
+            known = dict.fromkeys([*_remembered(plan), ledger])
+            write_whole(_note_of(plan), b"\0".join(map(os.fsencode, known)))
 
 
 def check_is_the_only_one(ledger: Path, plan: Path) -> None:
-    """Before a ledger that nobody named gets its first event of a plan."""
-    try:
-        other = Path(os.fsdecode(_note_of(plan).read_bytes()))
-    except OSError:
-        return
-    if os.path.isfile(other) and not _has_recorded(ledger, plan) and _has_recorded(other, plan):  # noqa: PTH113
-        fix = f"Add --ledger {from_here(other)} to go on there, or --ledger {ledger} to start afresh."
-        raise coded("several_ledgers", printable(str(plan)), printable(f"another ledger has its record. {fix}"))
+    """Before a ledger that nobody named gets its first event of a study, or is trusted to have none."""
+    for other in _remembered(plan):
+        if not _knows(ledger, plan) and _knows(other, plan):
+            fix = (
+                f"Add --ledger {from_here(other)} to go on there, or freeze it with --ledger {ledger} to start afresh."
+            )
+            raise coded("several_ledgers", printable(str(plan)), printable(f"another ledger has its record. {fix}"))
 
 
 def _note_of(plan: Path) -> Path:
-    return data_folder("ledgers") / hashlib.sha256(os.fsencode(os.path.realpath(plan))).hexdigest()
+    """One for the folder, since a plan's next version lies beside it."""
+    return data_folder("ledgers") / hashlib.sha256(os.fsencode(Path(os.path.realpath(plan)).parent)).hexdigest()
+
+
+def _remembered(plan: Path) -> list[Path]:
+    with suppress(OSError):
+        paths = map(os.fsdecode, _note_of(plan).read_bytes().split(b"\0"))
+        return [Path(each) for each in paths if os.path.isfile(each)]  # noqa: PTH113
+    return []
 
 
 def _ledgers_above(folder: Path) -> Iterator[Path]:
@@ -80,6 +88,17 @@ def _has_recorded(path: Path, plan: Path) -> bool:
     with Ledger(path).reading() as book:
         place = place_of(book.ledger, plan)
         return place is not None and any(place_in(event) == place for event in book.events)
+
+
+def _knows(path: Path, plan: Path) -> bool:
+    """By its place, or by its task."""
+    from scorecard.governance.history import history_of
+    from scorecard.governance.ledger import Ledger
+    from scorecard.governance.project import project_at
+
+    with suppress(ScorecardError), Ledger(path).reading() as book:
+        return bool(history_of(book, project_at(plan, read_trials=False)).events)
+    return _has_recorded(path, plan)
 
 
 def from_here(path: Path) -> Path:

@@ -31,8 +31,10 @@ class Inventory(NamedTuple):
     written: Written
     reported: Mapping[str, int]  # how often each name stood in one report, at most
 
-    def missing(self, workspace: Workspace, reported: Iterable[str]) -> list[str]:
-        unreported = sorted(Counter(self.reported) - Counter(reported))
+    def missing(self, workspace: Workspace, reported: Iterable[str], skipped: Iterable[str]) -> list[str]:
+        """A module that is skipped whole is reported in place of its tests."""
+        modules = tuple(f"{each}." for each in skipped)
+        unreported = sorted(each for each in Counter(self.reported) - Counter(reported) if not each.startswith(modules))
         return unreported or list(gone_from(workspace, self.written))
 
 
@@ -43,7 +45,8 @@ def written_tests(workspace: Workspace, check: Check) -> Written:
 
     def test_files(places: Iterable[str]) -> list[str]:
         own = [each for each in places if workspace.has(each) and _is_a_test_file(each)]
-        return [*own, *workspace.matching(f"{place}/**/{name}" for place in places for name in _TEST_FILES)]
+        below = workspace.matching(f"{place}/**/{name}" for place in places for name in _TEST_FILES)
+        return [*own, *(each for each in below if "site-packages" not in each.split("/"))]
 
     return {name: _tests_in(workspace, name) for name in test_files(places) or test_files(["."])}
 
@@ -53,7 +56,7 @@ def _is_a_test_file(name: str) -> bool:
 
 
 def _tests_in(workspace: Workspace, name: str) -> list[str]:
-    return sorted({"".join(found) for found in _TEST.findall(workspace.read(name).decode(errors="replace"))})
+    return sorted("".join(found) for found in _TEST.findall(workspace.read(name).decode(errors="replace")))
 
 
 def gone_from(workspace: Workspace, written: Written) -> Iterator[str]:
@@ -61,7 +64,7 @@ def gone_from(workspace: Workspace, written: Written) -> Iterator[str]:
         if not workspace.has(name):
             yield printable(name)
         else:
-            yield from (printable(f"{name}::{each}") for each in sorted({*tests} - {*_tests_in(workspace, name)}))
+            yield from (printable(f"{name}::{each}") for each in Counter(tests) - Counter(_tests_in(workspace, name)))
 
 
 def _since(history: History) -> Event | None:

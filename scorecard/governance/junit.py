@@ -81,7 +81,7 @@ def run_tests(
         return false_pass("zero_tests", "zero tests", f"{shown} holds no test that ran")
     if verdict.status == "fail":
         return failed("exit_code", f"{verdict.reason} Its report names no failure, so the run may have broken off.")
-    if gone := inventory.missing(workspace, report.tests):
+    if gone := inventory.missing(workspace, report.tests, report.skipped):
         evidence["vanished_tests"] = gone[:_MOST_NAMED]
         fix = "Restore what is missing, or freeze a new version with a reason"
         return false_pass("tests_vanished", "vanished tests", f"it has lost {series(gone, 4)} since the freeze. {fix}")

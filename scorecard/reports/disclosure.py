@@ -44,7 +44,7 @@ def _figures(candidate: str, found: Disclosure) -> Grid:
 
 def _to_know(found: Disclosure) -> Iterator[tuple[str, str]]:
     yield from (("Open question", each) for each in found.questions)
-    yield from (("Rules set after the results", _late(each)) for each in found.late_freezes)
+    yield from (("Rules frozen late", _late(each)) for each in found.late_freezes)
     yield from (("Objection closed by another", _closed(each)) for each in found.closed_objections)
     yield from (("Failure set aside", _set_aside(each)) for each in found.set_aside)
 

@@ -6,7 +6,6 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from scorecard.governance.discovery import USUAL
 from scorecard.governance.review.gate import Command, Obstacle
 from scorecard.governance.review.replies import not_passed
 from scorecard.governance.review.state import Review
@@ -25,10 +24,11 @@ class Caller(NamedTuple):
     ledger: Path | None = None
     names_the_study: bool = False
     is_agent: bool = False
+    found: Path | None = None  # the ledger, however it was chosen
 
     def next_for(self, obstacle: Obstacle) -> str:
         """An agent is never sent to a command that will refuse it."""
-        is_barred = self.is_agent and obstacle.code == "needs_human"
+        is_barred = self.is_agent and obstacle.code in ("needs_human", "would_void")
         return self.line(("review", "show", str(obstacle.thread)) if is_barred else obstacle.command)
 
     def line(self, command: Command) -> str:
@@ -39,7 +39,7 @@ class Caller(NamedTuple):
         if finds_its_plan:
             words += ["--study", plan] if self.names_the_study and self.plan and "--study" not in command else []
             words += ["--agent"] if self.is_agent and command[0] == "review" else []
-        ledger = self.ledger or (USUAL if command[0] == "ui" else None)  # the dashboard looks for none
+        ledger = self.ledger or (self.found if command[0] == "ui" else None)  # the dashboard looks for none
         return shlex.join(["scorecard", *words, *(["--ledger", str(ledger)] if ledger else [])])
 
 

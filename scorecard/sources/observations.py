@@ -105,15 +105,18 @@ def read_observations(
     )
 
 
-def request_ids(name: str, data: bytes, source: Source) -> pd.DataFrame:
-    """`model` and `id`, as far as they can be read from a file that is otherwise refused."""
-    sources = {0: source.model_copy(update={"path": [name], "success": None, "values": {}})}
-    request = Request(sources, Document(name, {}), Conventions(units={}), are_observations=True)
-    found = [pd.DataFrame(columns=["model", "id"], dtype="str")]
+def requests_in(name: str, data: bytes, source: Source, never: Sequence[str]) -> pd.DataFrame:
+    """As far as a refused file can be read: `model`, `id`, and `is_marked`, by an error or in one of those columns."""
+    values = {column: own for column, own in source.values.items() if column in never}
+    sources = {0: source.model_copy(update={"path": [name], "success": None, "values": values})}
+    request = Request(sources, Document(name, {}), Conventions(units=dict.fromkeys(never)), are_observations=True)
+    found = [pd.DataFrame(columns=["model", "id"], dtype="str").assign(is_marked=False)]
     with suppress(ScorecardError):
         for part in gather_files(request, Tree({name: data}), Problems()).parts:
             trials = part.trials[has_ids(part.trials)]
-            found.append(pd.DataFrame({"model": trials["candidate"].astype("str"), "id": _ids(trials)}))
+            is_marked = trials[ERRORED] | (part.values.loc[trials.index] > 0).any(axis="columns")
+            about = {"model": trials["candidate"].astype("str"), "id": _ids(trials), "is_marked": is_marked}
+            found.append(pd.DataFrame(about))
     return pd.concat(found, ignore_index=True)
 
 

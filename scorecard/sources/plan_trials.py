@@ -99,7 +99,7 @@ def gather_files(request: Request, files: Files, problems: Problems) -> Gathered
 
 
 def _in_the_plans_names(notices: list[Notice], request: Request) -> list[Notice]:
-    """Or a copy without names could not show whom they are about. Names that `rename` joins stay, to tell them apart."""
+    """Or a copy without names could not show whom they are about. Names that `rename` joins stay apart."""
     names = {old: new for source in request.sources.values() for old, new in source.rename.items()}
 
     def renamed(notice: Notice) -> Notice:

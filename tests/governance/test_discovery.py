@@ -45,6 +45,8 @@ def test_a_ledger_that_the_plan_does_not_lead_to_gets_no_rival_by_accident(neste
     nested.run("freeze", "../evals/plan.json", *options)
     monkeypatch.chdir("../evals")
     assert f"--ledger ../{first}" in nested.refused("freeze", "plan.json")
+    assert "another ledger" in nested.refused("evaluate", "plan.json", "--require", "b")
+    assert "another ledger" in nested.plan(name="evals/next.json", version="v2").refused("freeze", "next.json")
     assert ledgers(nested) == [first]
     assert nested.run("freeze", "plan.json", "--ledger", ".scorecard/ledger.db")[0] == 0
     assert nested.run("check", "plan.json")[0] == 0
@@ -54,6 +56,8 @@ def test_of_two_ledgers_the_one_with_the_plans_record_counts_and_two_records_are
     nested.plan(name="evals/second.json", task="Another").run("freeze", "evals/plan.json")
     nested.run("freeze", "evals/second.json", "--ledger", "evals/.scorecard/ledger.db")
     assert nested.json("evaluate", "evals/plan.json")["checklist"]["freeze"]["is_frozen"]
+    nested.plan(name="evals/next.json", version="v2")
+    assert nested.json("evaluate", "evals/next.json")["checklist"]["freeze"]["state"] == "changed"
     nested.run("check", "evals/plan.json", "--ledger", "evals/.scorecard/ledger.db")
     assert "each have a record" in nested.refused("evaluate", "evals/plan.json")
 

@@ -118,3 +118,20 @@ def test_every_report_under_a_glob_counts_and_must_be_of_this_run(project):
     assert states(reported(project, suite("a"), b=suite("b", failing="b"))) == [("fail", "tests_failed")]
     (project.folder / "out/b.txt").unlink()
     assert states(project.check()) == [("fail", "stale_report")]
+
+
+def test_one_of_two_methods_of_the_same_name_is_missed_and_an_installed_test_is_not(project):
+    method = "class Test{}:\n    def test_y(self):\n        pass\n"
+    installed = "env/lib/site-packages/x/test_x.py"
+    project.write({"test_a.py": method.format("A") + method.format("B"), installed: method.format("C")})
+    planned(project).freeze()
+    (project.folder / installed).unlink()
+    assert states(reported(project.write({"test_a.py": method.format("A") + method.format("D")}), suite("a"))) == PASSED
+    assert states(project.write({"test_a.py": method.format("A")}).check()) == VANISHED
+
+
+def test_the_tests_of_a_module_that_may_be_skipped_have_not_vanished(project):
+    planned(project, allowed_skips="t").freeze()
+    reported(project, suite("a"))
+    skipped = '<testsuite><testcase classname="" name="t"><skipped/></testcase><testcase name="b"/></testsuite>'
+    assert states(reported(project, skipped)) == PASSED

@@ -32,7 +32,7 @@ class Call:
 
         self.named, self.output = study, output
         self.ledger = ledger_at(ledger, plan=plan_named(study))
-        self.caller = Caller(Path(study) if study else None, ledger, study is not None)
+        self.caller = Caller(Path(study) if study else None, ledger, study is not None, found=self.ledger.path)
 
     def project(self) -> "Project":
         from scorecard.governance.review.finding import find_project

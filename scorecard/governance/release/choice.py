@@ -11,9 +11,12 @@ from scorecard.study.fields import as_word, parse_name, parse_words
 from scorecard.study.wording import quoted
 
 _FLOATING = "latest newest current stable default auto nightly rolling main master head prod production live"
-_SIZE = re.compile(r"(?i)(?<![a-z0-9])([0-9]+x|a)?[0-9.]+[bmk](?![a-z0-9])|\b(4096|8192|16384|32768|131072)\b")
-_PIN = re.compile(
-    r"(?i)[0-9]{3}|(?=[a-f]*[0-9])[0-9a-f]{7}|[@:]v?[0-9]+(\+[0-9]+)?$|[0-9]+\.[0-9]+\.[0-9]|\b(rev|build)[-.]?[0-9]"
+_NO_PIN = re.compile(r"\b(4096|8192|16384|32768|131072)\b|:[0-9]{12}:")  # a context's length, an account's number
+_PINS = (
+    r"(?<![a-z0-9.])v?[0-9]{3,}(?![a-z0-9]|\.[0-9]+[a-z])|[0-9]{6}",  # a year, a date or a build, and not 405b or H100
+    r"-(0[1-9]|1[0-2])-[0-3][0-9]\b",
+    r"\b(?=[a-f]*[0-9])[0-9a-f]{7,}\b",
+    r"[@:]v?[0-9]+(\+[0-9]+)?$|[0-9]+\.[0-9]+\.[0-9]|\b(rev|build)[-.]?[0-9]",
 )
 
 
@@ -37,7 +40,7 @@ def is_pinned(version: str) -> bool:
     """Whether it has a date, a build number or a revision. No list of vendors' aliases could be complete."""
     words = re.findall(r"[^\W_]+", as_word(version)) or [""]
     is_an_alias = "latest" in words or words[-1] in _FLOATING.split() or "*" in version
-    return not is_an_alias and bool(_PIN.search(_SIZE.sub("", version)))
+    return not is_an_alias and any(re.search(each, _NO_PIN.sub("", as_word(version))) for each in _PINS)
 
 
 def said(place: str, typed: str, parse: Callable[[str], str], what: str, problems: Problems) -> str:

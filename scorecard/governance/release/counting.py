@@ -60,7 +60,7 @@ def counted_so_far(book: Book, rollout: Rollout, columns: Sequence[str]) -> pd.D
 
 def count_in(read: Observations, known: pd.DataFrame, watch: Watch, now: datetime) -> Counted:
     rollout, columns, never, problems = watch.rollout, watch.columns, watch.canary.never, Problems()
-    is_ours = _stamped(read.about, [rollout])
+    is_ours = stamped(read.about, [rollout])
     # What is never tolerated counts however late it is reported, and whatever its stamp.
     is_flagged = (read.values[never].fillna(0) != 0).any(axis="columns")
     arms = arms_of(read.about, rollout)
@@ -68,7 +68,7 @@ def count_in(read: Observations, known: pd.DataFrame, watch: Watch, now: datetim
     is_since = read.about["time"] >= rollout.began(rollout.of_kind(PROMOTE)[0].data["stage"])
     # By its version alone: another release may be of the same candidate.
     is_stray = is_flagged & is_since & (read.about["model"] == rollout.route.model)
-    is_known = is_ours | _stamped(read.about, rollout.renewed) | is_stray
+    is_known = is_ours | stamped(read.about, rollout.renewed) | is_stray
     if not is_known.any():
         found = series([quoted(each[:SHORT]) for each in read.about["manifest"].unique()], most=3)
         cause = f"no observation is of the manifest {rollout.digest[:SHORT]}: the column manifest holds {found}."
@@ -115,7 +115,7 @@ def _files_of(read: Observations) -> str:
     return series(list(read.about["file"].unique()))
 
 
-def _stamped(about: pd.DataFrame, rollouts: Sequence[Rollout]) -> "pd.Series[bool]":
+def stamped(about: pd.DataFrame, rollouts: Sequence[Rollout]) -> "pd.Series[bool]":
     stamps = (each for each in about["manifest"].unique() if len(each) >= SHORT)
     return about["manifest"].isin([each for each in stamps if any(one.digest.startswith(each) for one in rollouts)])
 

@@ -44,7 +44,7 @@ from scorecard.study.notes import SIGNED_NOT_READ
 from scorecard.study.wording import series
 
 Describe = Callable[[Outcome], str]  # the JSON result, which is the reports' job
-_ITS_MAKING = {"at", "event", "run", "entered_by", "disclosure"}
+_ITS_MAKING = {"at", "event", "run", "entered_by", "earlier", "disclosure"}
 
 
 def decide(ledger: Ledger, project: Project, typed: Choice, describe: Describe) -> tuple[Event | None, Standing]:

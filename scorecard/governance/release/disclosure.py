@@ -13,8 +13,8 @@ from scorecard.selection.units import exact_text, figure_text, heading, pair_tex
 def disclosure_of(review: Review, candidate: str) -> Disclosure:
     outcome, checklist = review.now.outcome, review.now.checklist
     steps = checklist.freeze.steps if checklist.freeze else ()
-    # Evaluating records nothing, so a change with the trials at hand may have followed a look at the result.
-    late = (step for step in steps if step.results_recorded or (step.kind == "change" and step.trials_present))
+    # Evaluating records nothing, so a freeze with the trials at hand may have followed a look at the result.
+    late = (step for step in steps if step.results_recorded or step.trials_present)
     incumbent = outcome.rules.incumbent if outcome and outcome.rules.incumbent != candidate else None
     return Disclosure(
         incumbent=incumbent,

@@ -60,7 +60,7 @@ def against_promoting(standing: Standing, ledger: Ledger) -> list[Obstacle]:
         return found
     if (rollout := rollouts.latest) is None or rollout.manifest.decision != decided.digest:
         return [Obstacle("no_manifest", "This decision has no manifest yet.", MAKE_MANIFEST)]
-    waiting = [] if rollout.is_at_last_stage else refused_files.against_promoting(rollout)
+    waiting = refused_files.against_promoting(live) if live and not rollout.is_at_last_stage else []
     return [*waiting, *_against_the_next_stage(rollout, rollouts)]
 
 

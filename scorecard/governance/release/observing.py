@@ -1,6 +1,6 @@
 """Judging a release's stage on all its observations so far, and recording the verdict."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -22,6 +22,7 @@ from scorecard.governance.release.counting import (
     count_in,
     counted_so_far,
     kept_as,
+    stamped,
 )
 from scorecard.governance.release.records import CANARY
 from scorecard.governance.release.rollouts import Rollout, rollouts_in
@@ -51,37 +52,38 @@ def observe(
         meant, live = rollouts.meant(named), rollouts.live if named is None else None
         watches = [watch_of(book, each) for each in ([live, meant] if live and live is not meant else [meant])]
     try:
-        return _observe_any(ledger, study, watches, files, explain)
+        for watch in watches[:-1]:
+            with suppress(OtherManifestError):
+                return _observe(ledger, study, watch, files, explain)
+        return _observe(ledger, study, watches[-1], files, explain)
     except (UnusableError, EarlierStageError):
         raise
     except ScorecardError as error:
-        # A release that has its traffic back cannot be promoted, but a renewal of it can.
         if refused_files.record(ledger, study, watches[0], files):
             error.problems.append(Problem(series([*files]), refused_files.UNTIL_SETTLED))
         raise
 
 
-def _observe_any(
-    ledger: Ledger, study: str, watches: Sequence[Watch], files: Mapping[str, bytes], explain: Explain
-) -> Observed:
-    *others, watch = watches
-    for other in others:
-        with suppress(OtherManifestError):
-            return _observe_any(ledger, study, [other], files, explain)
-    try:
-        return _observe(ledger, study, watch, files, explain)
-    except EarlierStageError:
-        # What was served just before a renewal is of the same model, and a verdict on it binds the renewal.
-        if watch.rollout.renewed:
-            with ledger.reading() as book:
-                earlier = watch_of(book, watch.rollout.renewed[0])
-            with suppress(OtherManifestError, EarlierStageError):
-                return _observe_any(ledger, study, [earlier], files, explain)
-        raise
-
-
 def _observe(ledger: Ledger, study: str, watch: Watch, files: Mapping[str, bytes], explain: Explain) -> Observed:
-    read, columns = watch.read(files), watch.columns  # outside the lock, which a rollback may be waiting for
+    """What the same model served before a renewal is judged first, since a verdict on that binds the renewal."""
+    read, earlier = watch.read(files), None  # outside the lock, which a rollback may be waiting for
+    for rollout in (each for each in reversed(watch.rollout.renewed) if stamped(read.about, [each]).any()):
+        with ledger.reading() as book:
+            own = watch_of(book, rollout)
+        with suppress(EarlierStageError):
+            earlier = _record_verdict(ledger, study, own, files, own.read(files), explain)
+    try:
+        return _record_verdict(ledger, study, watch, files, read, explain)
+    except EarlierStageError:
+        if earlier is None:
+            raise
+        return earlier
+
+
+def _record_verdict(
+    ledger: Ledger, study: str, watch: Watch, files: Mapping[str, bytes], read: Observations, explain: Explain
+) -> Observed:
+    columns = watch.columns
     with ledger.writing() as book:
         rollouts = rollouts_in(book, study)
         rollout = cast(Rollout, rollouts.find(watch.rollout.digest))
@@ -107,8 +109,7 @@ def _observe(ledger: Ledger, study: str, watch: Watch, files: Mapping[str, bytes
             "observations": book.keep(fresh.to_parquet(index=False)) if len(fresh) else None,
             "findings": book.keep(as_bytes(report)),
         }
-        current = rollouts.live if rollouts.live and rollout in rollouts.live.renewed else rollout
-        mended = refused_files.mended_by(book, current, files, read)
+        mended = refused_files.mended_by(book, watch, rollouts.live or rollout, files, read)
         event = book.append(CANARY, study, data | ({"settles": mended} if mended else {}))
         return Observed(event, cast(Rollout, rollouts_in(book, study).find(rollout.digest)), report)
 

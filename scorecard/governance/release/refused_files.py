@@ -1,20 +1,20 @@
 """Files of observations that were refused. Their failures are not counted, so they bar promoting until settled."""
 
 from collections.abc import Iterator, Mapping
-
-import pandas as pd
+from datetime import datetime
 
 from scorecard.governance.chain import Event, as_bytes, sha256
 from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.release.choice import parse_person, said
-from scorecard.governance.release.counting import OWN, arms_of
+from scorecard.governance.release.counting import INCUMBENT, OWN, arms_of
 from scorecard.governance.release.records import REFUSED_FILE, WITHDRAWAL
 from scorecard.governance.release.rollouts import Rollout, rollouts_in
 from scorecard.governance.release.watch import Watch
 from scorecard.governance.review.gate import Obstacle
-from scorecard.sources.observations import Observations, request_ids
+from scorecard.sources.observations import Observations, requests_in
 from scorecard.study.errors import Problems, refusal
 from scorecard.study.fields import parse_words
+from scorecard.study.rules import ERRORED
 from scorecard.study.wording import count, printable, series
 
 UNTIL_SETTLED = "Nothing can be promoted until it is sent again, mended, or is withdrawn with a reason."
@@ -22,30 +22,35 @@ UNTIL_SETTLED = "Nothing can be promoted until it is sent again, mended, or is w
 
 def record(ledger: Ledger, study: str, watch: Watch, files: Mapping[str, bytes]) -> bool:
     """Whether they now bar a promotion. Only ids are kept, since the reason may quote a cell."""
-    found = {name: request_ids(name, data, watch.canary.observations) for name, data in files.items()}
+    canary = watch.canary
+    found = {name: requests_in(name, data, canary.observations, canary.never) for name, data in files.items()}
     with ledger.writing() as book:
         if (rollout := rollouts_in(book, study).find(watch.rollout.digest)) is None or rollout.is_over:
             return False
         known = {event.data["sha256"] for event in rollout.refused_files}
         for name in (name for name, data in files.items() if sha256(data) not in known):
-            own = sorted(_of_the_canary(found[name], rollout))
+            rows, arms = found[name], arms_of(found[name], rollout)
+            marked = set(rows.loc[rows["is_marked"] & (arms != INCUMBENT), "id"])  # its model may be misspelt
+            ids = {"all": sorted({*rows.loc[arms == OWN, "id"], *marked}), "marked": sorted(marked)}
             about = {"manifest": rollout.digest, "stage": rollout.stage, "file": name, "sha256": sha256(files[name])}
-            book.append(REFUSED_FILE, study, about | {"ids": book.keep(as_bytes(own)), "requests": len(own)})
+            book.append(REFUSED_FILE, study, about | {"ids": book.keep(as_bytes(ids)), "requests": len(ids["all"])})
     return True
 
 
-def _of_the_canary(about: pd.DataFrame, rollout: Rollout) -> set[str]:
-    return set(about.loc[arms_of(about, rollout) == OWN, "id"])
-
-
-def mended_by(book: Book, rollout: Rollout, files: Mapping[str, bytes], read: Observations) -> list[int]:
-    """By the canary's requests, since a log keeps its name from day to day. By name only if none could be read."""
-    if not (refused := rollout.refused_files):
+def mended_by(book: Book, watch: Watch, live: Rollout, files: Mapping[str, bytes], read: Observations) -> list[int]:
+    """By the canary's requests and their failures, since a log keeps its name from day to day."""
+    if not (refused := live.refused_files):
         return []
-    ids = _of_the_canary(read.about, rollout)
+    about = read.about[arms_of(read.about, live) == OWN]
+    is_marked = (read.values.loc[about.index, watch.canary.never] > 0).any(axis="columns") | (about[ERRORED] == 1)
+    ids, marked = set(about["id"]), set(about.loc[is_marked, "id"])
 
     def is_mended(event: Event) -> bool:
-        return ids.issuperset(own) if (own := book.document(event.data["ids"])) else event.data["file"] in files
+        if event.data["requests"]:
+            own = book.document(event.data["ids"])
+            return ids.issuperset(own["all"]) and marked.issuperset(own["marked"])
+        is_as_old = read.about["time"].median() <= datetime.fromisoformat(event.at).timestamp() + 1
+        return event.data["file"] in files and bool(is_as_old)
 
     return [event.number for event in refused if is_mended(event)]
 
@@ -53,7 +58,11 @@ def mended_by(book: Book, rollout: Rollout, files: Mapping[str, bytes], read: Ob
 def against_promoting(rollout: Rollout) -> Iterator[Obstacle]:
     for event in rollout.refused_files:
         requests = event.data["requests"]
-        whole = f"with the {count(requests, 'request')} of the canary that it had" if requests else "under that name"
+        whole = (
+            f"with the {count(requests, 'request')} of the canary that it had, and their failures"
+            if requests
+            else "under that name"
+        )
         cause = f"{printable(event.data['file'])} was refused (event {event.number}), so no failure in it is counted."
         command = ("release", "withdraw", str(event.number), "--by", "<name>", "--reason", "<why>")
         yield Obstacle("observations_refused", f"{cause} Mend it and send it again {whole}, or withdraw it.", command)

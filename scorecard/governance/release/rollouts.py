@@ -7,7 +7,7 @@ One verdict to roll back bars every later promotion of that manifest, and of tho
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -45,6 +45,7 @@ class Rollout:
     events: Sequence[Event]  # since
     rejection: Approval | None  # of its decision
     renewed: Sequence["Rollout"]  # the earlier manifests under which this very model has had traffic without a break
+    settled: Collection[int]  # the ledger's refused files that are mended or withdrawn
 
     @property
     def digest(self) -> str:
@@ -98,8 +99,7 @@ class Rollout:
     def refused_files(self) -> list[Event]:
         """Its own, and of those that it renews, that are neither mended nor withdrawn."""
         events = [each for one in (*self.renewed[::-1], self) for each in one.events]
-        settled = {number for each in events for number in each.data.get("settles", [])}
-        return [each for each in events if each.kind == REFUSED_FILE and each.number not in settled]
+        return [each for each in events if each.kind == REFUSED_FILE and each.number not in self.settled]
 
     @property
     def rolled_back(self) -> Event | None:
@@ -211,12 +211,13 @@ def rollouts_in(book: Book, study: str) -> Rollouts:
     since = [event for event in book.events if event.kind in OF_A_ROLLOUT]
     answers = (Approval.model_validate(event.data["approval"]) for event in book.events if event.kind == APPROVAL)
     rejections = {each.decision: each for each in answers if each.verdict == "reject"}
+    settled = {number for each in since for number in each.data.get("settles", [])}
     every: list[Rollout] = []
     for made in (event for event in book.events if event.kind == MANIFEST):
         manifest = Manifest.model_validate(book.document(made.data["statement"]))
         events = [each for each in since if each.data["manifest"] == made.data["manifest"]]
         renewed = _renewed_by(manifest, [each for each in every if each.made.study == made.study])
-        every.append(Rollout(made, manifest, events, rejections.get(manifest.decision), renewed))
+        every.append(Rollout(made, manifest, events, rejections.get(manifest.decision), renewed, settled))
     written = [each for each in reversed(since) if each.study == study and "routing" in each.data]
     return Rollouts(
         study=study,

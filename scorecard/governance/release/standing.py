@@ -104,6 +104,10 @@ def standing_in(turn: Turn, earlier: Review | None = None) -> Standing:
     changed += [f"the {kind}" for kind, files in (setup or {}).items() if files != decision.digests.setup[kind]]
     if any(risk not in decision.risks for risk in deferred_risks(review)):
         changed.append("the residual risks")
+    disclosure = None if changed else disclosure_of(review, decision.candidate)
+    set_aside = disclosure.set_aside if disclosure else []
+    if any(each.event > event.number and each.candidate in (None, decision.candidate) for each in set_aside):
+        changed.append("the failures that were set aside")  # or the owner alone could undo a colleague's
     said = (each.data["approval"] for each in history.of_kind(APPROVAL))
     decided = Decided(
         event=event,
@@ -114,7 +118,7 @@ def standing_in(turn: Turn, earlier: Review | None = None) -> Standing:
         is_setup_checked=setup is not None,
         has_traffic=rollouts.live is not None and rollouts.live.manifest.decision == digest,
         is_rolled_back=any(_ends(event, decision, each) for each in rollouts.all),
-        disclosure=decision.disclosure if changed else disclosure_of(review, decision.candidate),
+        disclosure=decision.disclosure if changed else disclosure,
     )
     return Standing(review, decided, rollouts)
 

@@ -1,16 +1,17 @@
 """A write that would void a decision says so first, and is made only once that is confirmed."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from scorecard.governance.history import DECISION, FREEZE, history_of, place_in
+from scorecard.governance.chain import Event
+from scorecard.governance.history import DECISION, FREEZE, history_of, place_in, place_of
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.project import Project, project_at
 from scorecard.governance.release.refusals import STATUS, RefusedError
 from scorecard.governance.release.rollouts import rollouts_in
-from scorecard.governance.release.standing import Standing, read_standing, standing_in
+from scorecard.governance.release.standing import read_standing, standing_in
 from scorecard.governance.review.gate import Obstacle
+from scorecard.governance.surroundings import Surroundings, look_around
 from scorecard.governance.turn import Turn, turn_in
 from scorecard.study.errors import ScorecardError
 from scorecard.study.wording import printable, series
@@ -21,25 +22,39 @@ class WouldVoidError(RefusedError):
 
 
 def would_void(candidate: str, what: str) -> WouldVoidError:
-    then = "Its approvals would end, and no traffic could be raised until the owner has decided again."
+    then = "Its approvals would no longer count, and no traffic could be raised on them."
     reason = f"This would void the decision for {printable(candidate)}, since {what} would change. {then}"
     return WouldVoidError(Obstacle("would_void", reason, STATUS))
 
 
-def in_force(turn: Turn) -> Standing | None:
-    """Quick for a study that has no decision."""
-    if turn.history.last(DECISION) is None:
+def _as_decided(turn: Turn) -> Surroundings | None:
+    """The plan of the decision, if that is in force. A draft beside it writes to the same history."""
+    if (event := turn.history.last(DECISION)) is None:
         return None
-    standing = standing_in(turn)
-    return standing if standing.decided and standing.decided.is_in_force else None
+    around, ledger = turn.around, turn.book.ledger
+    if place_in(event) != place_of(ledger, around.project.found_at or around.project.path):
+        around = look_around(project, ledger) if (project := _plan_of(ledger, event)) else around
+    decided = standing_in(turn_in(turn.book, around)).decided
+    return around if decided and decided.is_in_force else None
+
+
+def _plan_of(ledger: Ledger, decision: Event) -> Project | None:
+    """None for an upload, and for a file that is gone or broken."""
+    with suppress(ScorecardError):
+        return project_at(ledger.path.resolve().parent / place) if (place := place_in(decision)) else None
+    return None
+
+
+def is_in_force(turn: Turn) -> bool:
+    return _as_decided(turn) is not None
 
 
 @contextmanager
 def unless_it_voids(turn: Turn, *, is_confirmed: bool) -> Iterator[None]:
     """Around a write. The refusal takes it back, with the rest of the ledger's transaction."""
-    before = None if is_confirmed else in_force(turn)
+    around = None if is_confirmed else _as_decided(turn)
     yield
-    if before and (after := standing_in(turn_in(turn.book, turn.around)).decided) and after.changed:
+    if around and (after := standing_in(turn_in(turn.book, around)).decided) and after.changed:
         raise would_void(after.decision.candidate, series(after.changed))
 
 
@@ -52,10 +67,6 @@ def check_before_freezing(ledger: Ledger, project: Project, version: str) -> Non
         return
     if live and live.is_at_last_stage and live.manifest.decision == event.data["decision"]:
         return
-    place, is_in_force = place_in(event), True  # that of an upload cannot be looked at again
-    with suppress(ScorecardError):
-        if place and os.path.isfile(path := ledger.path.resolve().parent / place):  # noqa: PTH113
-            decided = read_standing(ledger, project_at(path)).decided
-            is_in_force = decided is not None and decided.is_in_force
-    if is_in_force:
+    decided = read_standing(ledger, own).decided if (own := _plan_of(ledger, event)) else None
+    if decided is None or decided.is_in_force:
         raise would_void(event.data["candidate"], "the frozen plan")

@@ -99,6 +99,7 @@ def test_evidence_is_judged_against_today_at_deciding_promoting_and_verifying(te
     [
         *("latest", "gpt-4o-LATEST", "llama3:latest", "m-2024@main", "sonnet", "m-2024-*", "<version>", "gpt-4o"),
         *("llama-405b", "gpt-4-128k", "gemma-3-270m", "llama3-8b-8192", "mixtral-8x220b", "m-v3", "m-defaced", "m+2"),
+        *("llama405b", "m-17B-128E-Instruct", "m-8B-H100", "arn:aws:bedrock:eu-west-1:123456789012:profile/m"),
     ],
 )
 def test_a_floating_alias_is_not_pinned(alias):
@@ -106,7 +107,17 @@ def test_a_floating_alias_is_not_pinned(alias):
 
 
 @pytest.mark.parametrize(
-    "version", ["gpt-4o-2024-08-06", "stable-lm-2@9f3c2ab", "m-002", "m-70b-0613+2", "m:v1", "m-1.2.3", "m-rev4"]
+    "version",
+    [
+        "gpt-4o-2024-08-06",
+        "stable-lm-2@9f3c2ab",
+        "m-002",
+        "m-70b-0613+2",
+        "m:v1",
+        "m-1.2.3",
+        "m-rev4",
+        "m-preview-05-20",
+    ],
 )
 def test_a_date_or_a_revision_pins_a_version(version):
     assert is_pinned(version)

@@ -47,12 +47,28 @@ def test_only_its_own_requests_mend_a_file_whatever_its_name(ready):
     assert ready.promote()["stage"] == 2
 
 
-def test_a_file_without_a_readable_request_is_mended_under_its_name(ready):
+def test_a_file_without_a_readable_request_is_mended_under_its_name_and_not_by_the_next_days(ready):
+    rows = ready.traffic()
     ready.write({"log.csv": b"\0\1\2"}).refused("release", "canary", "log.csv")
-    ready.does("canary", ready.log(ready.traffic(), "other.csv"))
-    assert ready.refusals("promote") == ["observations_refused"]
+    ready.does("canary", ready.log(rows, "other.csv"))
     ready.canary(ready.traffic())
+    assert ready.refusals("promote") == ["observations_refused"]
+    ready.canary(rows)
     assert ready.promote()["stage"] == 2
+
+
+def test_the_same_requests_without_their_failures_mend_nothing(ready):
+    ready.canary(rows := ready.traffic())
+    refused(ready, leaking(rows), "labels.csv")
+    ready.canary(rows)
+    assert ready.refusals("promote") == ["observations_refused"]
+
+
+def test_leaving_out_the_failures_of_a_misspelt_model_mends_nothing(ready):
+    rows = [row | {"candidate": "nwe"} if row["leak"] else row for row in leaking(ready.traffic())]
+    ready.project.refused("release", "canary", ready.log(rows))
+    ready.canary([row for row in rows if not row["leak"]])
+    assert ready.refusals("promote") == ["observations_refused"]
 
 
 def test_a_person_withdraws_a_file_with_a_reason(ready, monkeypatch):
@@ -130,11 +146,12 @@ def test_a_renewal_that_is_promoted_while_the_file_is_read_is_bound_by_its_verdi
     is_bound(live)
 
 
-def test_a_broken_limit_from_just_before_a_renewal_binds_it(live):
+@pytest.mark.parametrize("with_later_rows", [False, True])
+def test_a_broken_limit_from_just_before_a_renewal_binds_it(live, with_later_rows):
     renewed(live)
     rows = [row | {"ok": 0} for row in live.traffic()]
     live.promote()
-    assert live.canary(rows)["verdict"] == "rollback"
+    assert live.canary(rows + (live.traffic() if with_later_rows else []))["verdict"] == "rollback"
     is_bound(live)
 
 
@@ -146,9 +163,20 @@ def test_a_renewal_that_was_approved_before_the_verdict_does_not_bring_the_model
     assert live.refusals("manifest", "--key", "release.pem", "-o", "renewal") == ["rolled_back"]
 
 
-def test_a_refused_file_bars_a_renewal(live):
+def test_the_log_of_a_canary_that_was_rolled_back_can_be_mended(live):
+    live.released("fast", "fast-001", into="second")
+    live.promote()
+    rows = live.traffic(size=20)
+    live.does("rollback")
+    assert refused(live, rows)
+    live.canary(rows)
+    assert live.call("status")["refused_files"] == []
+
+
+@pytest.mark.parametrize("choice", [("new", NEW), ("fast", "fast-001")])
+def test_a_refused_file_of_the_live_release_bars_a_renewal_and_a_successor(live, choice):
     refused(live, leaking(live.traffic()))
-    renewed(live)
+    live.released(*choice, until="2027-05-31", into="second")
     assert live.refusals("promote") == ["observations_refused"]
 
 

@@ -98,6 +98,7 @@ def test_a_role_with_addresses_takes_one_of_them_signed_in(team):
     decision = decide(*signed_in(LEAD), choice, as_json)[1].decided.decision
     assert (decision.owner, decision.identity) == (LEAD, "sign-in")
     assert team.refusals("approve", "--role", "product", "--by", PRODUCT) == ["sign_in_needed"]
+    assert team.call("status")["next"][-1]["next"].endswith("--sign-in '<file>' --ledger .scorecard/ledger.db")
     assert team.refusals("approve", "--role", "risk", "--by", RISK) == ["signature_needed"]
     refused = [approves(RISK, "product"), approves(PRODUCT, "risk"), approves(LEAD, "product")]
     assert refused == ["not_in_role", "not_in_role", "own_decision"]
@@ -157,7 +158,8 @@ def test_approvers_see_the_figures_late_rules_and_objections_closed_by_others(te
     figures = [(each["metric"], each["chosen"], each["incumbent"], each["limit"]) for each in shown["figures"]]
     assert figures == [("ok", "100%", "75%", "at least 50%"), ("ms", "300 ms", "500 ms", "at most 1,000 ms")]
     assert [each["changes"] for each in shown["late_freezes"]] == [
-        [{"rule": "metrics.ok.min", "before": 0.9, "after": 0.5}]
+        [],  # the first, with the trials at hand
+        [{"rule": "metrics.ok.min", "before": 0.9, "after": 0.5}],
     ]
     assert shown["closed_objections"] == []
     closed("R2", "auditor", "owner")  # after the decision, and before its approvals

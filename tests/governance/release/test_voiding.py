@@ -105,3 +105,29 @@ def test_under_other_stages_it_goes_on_with_no_more_traffic_than_it_has(team):
 def test_other_prompts_do_not_take_over_a_canary(team):
     at_stage_2(team).write({"prompts/a.txt": "Be long."})
     assert team.refusals(*team.choice()) == ["canary_running"]
+
+
+def test_overruling_a_later_failure_does_not_bring_the_approvals_back(licensed):
+    licensed.project.attest("c0", "fail", "auditor", "--candidate", "new", "--void-decision")
+    licensed.project.json(
+        "overrule", "plan.json", "c0", "--candidate", "new", "--by", "Owner", "--reason", "It is met."
+    )
+    assert "decision_void" in licensed.refusals("promote")
+    goes_on(licensed)
+
+
+def test_a_write_through_a_draft_says_so_first(licensed):
+    plan = (licensed.folder / "plan.json").read_text(encoding="utf-8")
+    licensed.write({"draft.json": plan.replace('"v1"', '"v2"')})
+    says_so_first(licensed, "attest", "draft.json", "c0", "fail", "--by", "auditor", "--candidate", "new")
+
+
+def test_saying_the_decision_again_in_mid_canary_records_nothing(team):
+    assert at_stage_2(team).does(*team.choice())["event"] is None
+
+
+def test_an_agent_is_not_sent_to_void_a_decision(team):
+    team.started().project.json("review", "open", "Too few cases.")
+    (refusal,) = team.project.json("review", "reply", "R1", *DEFER, "--agent")["refusals"]
+    assert refusal["next"] == "scorecard review show R1 --agent"
+    assert "only a person" in team.project.refused("review", "reply", "R1", *DEFER, "--agent", "--void-decision")
