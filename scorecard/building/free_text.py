@@ -39,14 +39,14 @@ def is_free_text(title: str, cells: "pd.Series[str]", cases: "pd.Series[Any]") -
         return not texts.str.fullmatch(_ID).all()
     if _ABOUT_A_TEXT.search(stem(title)) or titles.may_hold_errors(title):
         return True
-    return not (_sorts_the_cases(cells, cases) and all(map(_is_a_label, texts)))
+    return not (_sorts_the_cases(cells, cases) and all(map(is_a_label, texts)))
 
 
 def is_a_plain_value(cell: str) -> bool:
     return bool(re.fullmatch(DECIMAL, cell)) or _is_a_plain_label(cell)
 
 
-def _is_a_label(text: str) -> bool:
+def is_a_label(text: str) -> bool:
     return len(text) <= _LONGEST_LABEL and bool(re.fullmatch(_LABEL, text))
 
 

@@ -4,8 +4,10 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from scorecard.analysis.findings import Findings, findings_of
+from scorecard.building.free_text import is_a_label
 from scorecard.building.renaming import as_written, copy_of, is_fixture
 from scorecard.governance.release.records import RuleChange
 from scorecard.governance.release.standing import Decided
@@ -13,8 +15,9 @@ from scorecard.reports.exports.dossier import Dossier
 from scorecard.selection.outcome import Outcome, select
 from scorecard.sources.error_cells import kind_of_error
 from scorecard.sources.load import Opened
-from scorecard.study import limits
+from scorecard.study import limits, questions
 from scorecard.study.case_ids import FREE_TEXT, short_id
+from scorecard.study.checklist import Change
 from scorecard.study.errors import ScorecardError
 from scorecard.study.notice import Notice
 from scorecard.study.plain_words import is_plain
@@ -22,6 +25,13 @@ from scorecard.study.study import Study
 from scorecard.study.wording import quoted
 
 _LEFT_OUT = "(a message that is left out here)"
+# The words on either side of the message, in each question that quotes one.
+_AROUND_A_MESSAGE = [
+    (before.rpartition("}")[2], after.partition("{")[0])
+    for kind in questions.BY_CODE.values()
+    if kind.text_is == "message"
+    for before, after in [kind.wording.split("{quoted}")]
+]
 
 
 def dossier_of(
@@ -32,8 +42,11 @@ def dossier_of(
 ) -> Dossier:
     study = outcome.study
     notices = study.notices if study.is_blind else tuple(map(_without_its_message, study.notices))
-    if notices != study.notices:  # the gates' reasons quote the questions, so it is all worked out again
-        outcome = select(replace(study, notices=notices), outcome.as_of)
+    if (on_record := study.on_record) and on_record.freeze:
+        on_record = replace(on_record, freeze=on_record.freeze.with_each_change(_without_its_texts))
+    # The gates' reasons quote the questions, so it is all worked out again.
+    if (notices, on_record) != (study.notices, study.on_record):
+        outcome = select(replace(study, notices=notices, on_record=on_record), outcome.as_of)
         analyze = partial(findings_of, outcome, lambda _: None)
     return Dossier(
         outcome,
@@ -49,6 +62,23 @@ def _without_its_message(notice: Notice) -> Notice:
         return notice
     # An answer that is keyed by the message cannot be spelled without it.
     return replace(notice, text=_LEFT_OUT, is_carried=notice.is_carried or notice.kind.subject == "text")
+
+
+def _without_its_texts(change: Change) -> Change:
+    """An answer may be keyed by an error's message, and a `where` may pick trials by their prompt."""
+
+    def cleaned(value: Any, *, is_a_cell: bool) -> Any:
+        if isinstance(value, dict):
+            return {key: cleaned(each, is_a_cell=is_a_cell or key == "where") for key, each in value.items()}
+        if isinstance(value, list):
+            return [cleaned(each, is_a_cell=is_a_cell) for each in value]
+        return short_id(value) if is_a_cell and isinstance(value, str) and value and not is_a_label(value) else value
+
+    rule, *sides = change
+    start = f"answers.{questions.ERROR_WORD.code}."
+    if rule.startswith(start) and not is_plain(rule.removeprefix(start)):
+        rule = start + _LEFT_OUT
+    return Change(rule, *(cleaned(side, is_a_cell="where" in rule.split(".")) for side in sides))
 
 
 def _table_of(opened: Opened, study: Study) -> Opened | None:
@@ -89,11 +119,14 @@ def _with_a_clean_disclosure(decided: Decided, outcome: Outcome) -> Decided:
 def _without_quotations(decided: Decided, study: Study) -> Decided:
     """A decision is stored as sentences, with the cases and the errors as the files have them."""
     decision = decided.decision
-    shown = {quoted(each.text): quoted(_without_its_message(each).text) for each in study.questions}
+    shown: dict[str, str] = {}
     named = [*study.as_read.must_pass, *study.other_case_names] if study.short_id_share else []
     for name in sorted(named, key=len, reverse=True):
         shown |= {quoted(name): quoted(study.case_called(name)), name: study.case_called(name)}
     everything = " ".join([*decision.not_chosen.values(), *decision.doubts])
+    for before, after in _AROUND_A_MESSAGE:  # the study may no longer ask what it asked then
+        messages = re.findall(f'{re.escape(before)}"(.*?)"{re.escape(after)}', everything)
+        shown |= {f'"{message}"': quoted(_LEFT_OUT) for message in messages if not is_plain(message)}
     shown = {old: new for old, new in shown.items() if old != new and old in everything}
     if not shown:
         return decided

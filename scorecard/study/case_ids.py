@@ -5,7 +5,7 @@ Plans and tables hold these ids, so a name's id never changes.
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from scorecard.study.checklist import Change, Freeze
@@ -34,11 +34,8 @@ def with_cases_renamed(freeze: Freeze, rename: Callable[[str], str]) -> Freeze:
             return {inner: renamed(inner, each) for inner, each in value.items()}
         return sorted(map(rename, value)) if key in _LISTS_OF_CASES and isinstance(value, list) else value
 
-    def changes(found: Sequence[Change]) -> list[Change]:
-        return [Change(rule, *(renamed(rule.rpartition(".")[2], side) for side in sides)) for rule, *sides in found]
+    def rewritten(change: Change) -> Change:
+        rule, *sides = change
+        return Change(rule, *(renamed(rule.rpartition(".")[2], side) for side in sides))
 
-    return freeze._replace(
-        steps=[step._replace(changes=changes(step.changes)) for step in freeze.steps],
-        changes=changes(freeze.changes),
-        missing_cases=sorted(map(rename, freeze.missing_cases)),
-    )
+    return freeze.with_each_change(rewritten)._replace(missing_cases=sorted(map(rename, freeze.missing_cases)))

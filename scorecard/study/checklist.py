@@ -1,6 +1,6 @@
 """Where a study's checks and its freeze stand. `governance/` works this out; selection and the reports only read it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -77,6 +77,10 @@ class Freeze(NamedTuple):
     sha256: str | None = None  # of the frozen rules
     missing_cases: Sequence[str] = ()  # frozen, and not in the trials
     files: Mapping[str, str] = {}  # the frozen scripts and anchors, with their digests
+
+    def with_each_change(self, rewritten: Callable[[Change], Change]) -> "Freeze":
+        steps = [step._replace(changes=list(map(rewritten, step.changes))) for step in self.steps]
+        return self._replace(steps=steps, changes=list(map(rewritten, self.changes)))
 
 
 @dataclass(frozen=True, kw_only=True)

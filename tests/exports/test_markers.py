@@ -183,3 +183,27 @@ def test_the_notebook_and_the_copy_know_of_a_frozen_case_that_the_trials_lack(pr
     project.run("anonymize", "plan.json", "-o", "copy.zip", "--key", "key.json")
     assert project.json("evaluate", "copy.zip")["eligible"] == marks_in(Path("copy.zip").read_bytes()) == []
     assert run_notebook(Path("audit.ipynb").absolute(), stages=True)["result"].rankings.empty
+
+
+def exports_with_the_marker(project):  # noqa: F811
+    names = ("report.html", "memo.md", "scores.xlsx", "audit.ipynb", "result.json")
+    assert [project.run("export", "plan.json", "-o", name)[0] for name in names] == [0] * len(names)
+    return [name for name in names if marks_in(Path(name).read_bytes())]
+
+
+def test_a_rule_that_quotes_a_message_or_a_prompt_is_in_no_export_once_it_has_changed(project):  # noqa: F811
+    table = f"candidate,case,ok,error,prompt,risk\na,x,1,Looks fine to {MARK},Is {MARK} in?,very high\n"
+    document = studies.on_success(trials=[{"path": "trials.csv", "columns": {"error": "error"}}])
+    project.write({"plan.json": json.dumps(document), "trials.csv": table}).freeze()
+    marks = {"where": {"prompt": f"Is {MARK} in?", "risk": "very high"}}
+    document |= {"answers": {f"error_word.Looks fine to {MARK}": "no-error"}, "requirements": {"must_pass": marks}}
+    assert exports_with_the_marker(project.write({"plan.json": json.dumps(document)})) == []
+    project.write({"plan.json": json.dumps(document | {"version": "v2"})}).freeze("--reason", "It is answered.")
+    assert exports_with_the_marker(project) == []
+    memo = Path("memo.md").read_text(encoding="utf-8")
+    assert ("answers.error_word." in memo, "very high" in memo) == (True, True)
+
+
+def test_a_decision_quotes_no_message_after_its_question_has_been_answered(released):
+    document = json.loads(Path("plan.json").read_text(encoding="utf-8")) | {"answers": {"error_column": "ignore"}}
+    assert exports_with_the_marker(released.write({"plan.json": json.dumps(document)})) == []
