@@ -10,7 +10,7 @@ import pandas as pd
 from scorecard.sources.cells import as_name, converted
 from scorecard.sources.part import Part
 from scorecard.sources.table import Table
-from scorecard.study.case_ids import FREE_TEXT, SHORT_ID, short_ids
+from scorecard.study.case_ids import FREE_TEXT, SHORT_ID, SPOKEN, short_ids
 from scorecard.study.categories import sorted_categories
 from scorecard.study.cell_units import words_of
 from scorecard.study.columns import FILE_NAME
@@ -18,12 +18,13 @@ from scorecard.study.source import Source
 from scorecard.study.study import Study
 
 _TITLE_OF_A_NAME = re.compile(
-    r"((test ?)?(case|fall)|test|cas|caso|用例|scenario)$|.*\b(\w*id|name|key|no|nr|number|description)$"
+    r"((test ?)?(case|fall)|test|cas|caso|用例|scenario)( description)?$|description$"
+    r"|.*\b(?!said)(\w*id|name|key|no|nr|number)$"
 )
 _TITLE_OF_AN_INPUT = re.compile(r"input|question|query|prompt|message|text|instruction|utterance|frage|问题|题目")
 _NUMBERED = r"(?i)([a-z]{1,3}|case|question|query|prompt|input|task|item)?[-_ #]?[0-9]{1,6}|" + SHORT_ID
-# A question, or what the promptfoo reader makes of a test's variables, as an earlier `import` wrote it.
-_NO_NAME = "[?\uff1f]| #[0-9a-f]{8}"
+# What somebody said, or what the promptfoo reader makes of a test's variables, as an earlier `import` wrote it.
+_NO_NAME = f"{SPOKEN}| #[0-9a-f]{{8}}"
 
 
 def cases_known_by_input(table: Table, source: Source, cases: "pd.Series[Any]") -> frozenset[str]:
@@ -45,8 +46,10 @@ def cases_known_by_input(table: Table, source: Source, cases: "pd.Series[Any]") 
 def _inputs_among(cells: "pd.Index[str]", title: str) -> "pd.Index[str]":
     words = " ".join(words_of(title))
     if title == FILE_NAME or _TITLE_OF_A_NAME.match(words):
-        return cells[cells.str.contains(_NO_NAME)]
-    if _TITLE_OF_AN_INPUT.search(words):
+        spoken = cells[cells.str.contains(_NO_NAME)]
+        if len(spoken) <= len(cells) / 2:  # or else the title misleads, and the rest are inputs too
+            return spoken
+    elif _TITLE_OF_AN_INPUT.search(words):
         return cells[(cells != "") & ~cells.str.fullmatch(_NUMBERED)]
     return cells[cells.str.contains(f"{FREE_TEXT}|{_NO_NAME}")]
 

@@ -41,6 +41,10 @@ def cases_under(title, *names):
         ("anything", "我的包裹在哪里"),
         ("case", "Where is it?"),
         ("case", CLOSE),
+        ("Test case", "Hi. I am Jane Doe and want a refund"),
+        ("Test case", "Please call Jane Doe back"),
+        ("Ticket description", "Card of Jane Doe is lost"),
+        ("Customer said", "Card of Jane Doe is lost"),
     ],
 )
 def test_an_input_gets_a_short_id(title, name):
@@ -56,10 +60,19 @@ def test_an_input_gets_a_short_id(title, name):
         ("task", "HumanEval/3"),
         ("case", "refund with an expired card"),
         ("Test name", "refund with an expired card"),
+        ("Test description", "Type I error in a refund"),
+        ("description", "refund with an expired card"),
     ],
 )
 def test_a_name_stays(title, name):
     assert cases_under(title, name) == [name]
+
+
+def test_where_most_cases_are_inputs_the_title_does_not_make_names_of_the_rest():
+    other = "Refund Jane Doe today"
+    inputs = PARCEL, INVOICE, TWICE, other
+    assert cases_under("Test case", *inputs, "T4") == [*map(short, inputs), "T4"]
+    assert cases_under("Test case", PARCEL, other) == [short(PARCEL), other]
 
 
 def test_an_input_that_is_a_part_of_the_id_counts_too():
