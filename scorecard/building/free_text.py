@@ -13,6 +13,7 @@ from scorecard.sources import titles
 from scorecard.sources.cells import NO_VALUE
 from scorecard.sources.number_spelling import is_verdict, plain_numbers
 from scorecard.sources.table import stem
+from scorecard.study.case_ids import FREE_TEXT, SPOKEN
 from scorecard.study.cell_units import words_of
 from scorecard.study.fields import DECIMAL
 from scorecard.study.plain_words import is_plain
@@ -20,6 +21,7 @@ from scorecard.study.plain_words import is_plain
 _MOMENT = r"[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9:.]+ ?(Z|UTC|[-+][0-9:]+)?)?"
 _ID = r"[A-Za-z0-9_.:/#-]{1,80}"
 _LABEL = r"[\w&/+.-]{1,30}( [\w&/+.-]{1,30}){0,2}"
+_SENTENCE = rf"{SPOKEN}|(?:\s\S+){{8}}"
 _LONGEST_LABEL = 40
 _MOST_WORDS = 3
 # Under these, even one word is what somebody asked or answered.
@@ -27,6 +29,7 @@ _ABOUT_A_TEXT = re.compile(
     r"input|output|prompt|question|query|respon|answer|reply|complet|message|text|content|reason|explan|comment|note"
     r"|target|expect|ideal|gold|reference|predict|generat|said|frage|antwort"
 )
+_OF_A_KIND = re.compile(r" (type|kind|class|category|topic|language|length|version)$")  # such as question_type
 
 
 def is_free_text(title: str, cells: "pd.Series[str]", cases: "pd.Series[Any]") -> bool:
@@ -37,9 +40,19 @@ def is_free_text(title: str, cells: "pd.Series[str]", cases: "pd.Series[Any]") -
         return False
     if words_of(title)[-1:] == ["id"]:
         return not texts.str.fullmatch(_ID).all()
-    if _ABOUT_A_TEXT.search(stem(title)) or titles.may_hold_errors(title):
+    if _is_about_a_text(title) or titles.may_hold_errors(title):
         return True
     return not (_sorts_the_cases(cells, cases) and all(map(is_a_label, texts)))
+
+
+def holds_inputs(title: str, cells: "pd.Series[str]") -> bool:
+    """For a column that a plan groups or marks the cases by, whose labels may be longer than others."""
+    pattern = FREE_TEXT if _is_about_a_text(title) else _SENTENCE
+    return bool(pd.Index(cells.unique(), dtype="str").str.contains(pattern).any())
+
+
+def _is_about_a_text(title: str) -> bool:
+    return bool(_ABOUT_A_TEXT.search(stem(title))) and not _OF_A_KIND.search(" ".join(words_of(title)))
 
 
 def is_a_plain_value(cell: str) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard.building import vocabulary
-from scorecard.building.free_text import is_a_plain_value, is_free_text
+from scorecard.building.free_text import holds_inputs, is_a_plain_value, is_free_text
 from scorecard.building.imports import Imported
 from scorecard.building.profile import Profile, other_unit
 from scorecard.building.table_files import with_trial_ids
@@ -62,7 +62,8 @@ def unified_table(imported: Imported, *, with_texts: bool) -> UnifiedTable:
 
 def _free_text(rest: pd.DataFrame, imported: Imported) -> list[str]:
     """Whatever a plan or the candidates' names show anyway stays."""
-    texts, shown = set[str](), set(imported.case_columns)
+    texts = {title for title in imported.case_columns if title in rest and holds_inputs(title, rest[title])}
+    shown = set(imported.case_columns) - texts
     for part in imported.parts:
         named = part.source.columns
         texts |= _titled_as_texts(part)
