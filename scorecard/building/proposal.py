@@ -8,6 +8,7 @@ from scorecard.building.imports import Imported
 from scorecard.building.metrics import USUAL, Offer, other_offers, usual_offers
 from scorecard.building.plan_text import Comments, entry, flow, plan_text
 from scorecard.building.sources import Written
+from scorecard.sources.input_cases import short_ids_in
 from scorecard.study import limits
 from scorecard.study.columns import COST
 from scorecard.study.coverage import common_coverage
@@ -89,6 +90,7 @@ def _gap(name: str, offer: Offer, weighted: str) -> str:
 
 def _comments(imported: Imported, offers: dict[str, Offer], unused: dict[str, Offer], weighted: str) -> Comments:
     first, *others = imported.candidates
+    case = imported.trials["case"].cat.categories[0]
     comments: dict[tuple[str, ...], list[str]] = {
         ("format",): [
             "A first plan, fitted to the results. Name the task, then set the gates and the weights from what the "
@@ -112,7 +114,7 @@ def _comments(imported: Imported, offers: dict[str, Offer], unused: dict[str, Of
         ("trials",): ["Paths are relative to this file, and may be globs."],
         ("trials", ""): [
             f" rename: {flow({first: 'a better name'})}",
-            f" exclude: {flow({imported.trials['case'].cat.categories[0]: 'Why it is left out'})}",
+            f" exclude: {flow({short_ids_in(imported.parts).get(case, case): 'Why it is left out'})}",
         ],
         ("scenarios",): [
             "Other sets of weights, to see whether the winner changes:",

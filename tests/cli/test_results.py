@@ -41,6 +41,13 @@ def test_init_keeps_the_choice_of_success_and_finds_the_files_from_the_plan(run)
     assert [entry["score"] for entry in evaluated(run, "plans/new/plan.yaml")["eligible"]] == [1, 1]
 
 
+def test_init_writes_no_input_into_the_plans_comments(run, folder):
+    (folder / "r.csv").write_text("model,question,passed\na,Where is Jo?,1\nb,Where is Jo?,0\n", encoding="utf-8")
+    assert run("init", "r.csv", "-o", "first.yaml")[0] == 0
+    text = (folder / "first.yaml").read_text(encoding="utf-8")
+    assert ("Where is Jo" in text, "# exclude: {case-" in text) == (False, True)
+
+
 def test_init_without_results_writes_a_plan_to_fill_in(run, folder):
     assert run("init", "-o", "plan.yaml")[0] == 0
     (folder / "trials.csv").write_bytes((studies.ROOT / "fixtures" / "template" / "trials.csv").read_bytes())
