@@ -18,9 +18,9 @@ from scorecard.study.cell_units import words_of
 from scorecard.study.fields import DECIMAL
 from scorecard.study.plain_words import is_plain
 
-_MOMENT = r"[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9:.]+ ?(Z|UTC|[-+][0-9:]+)?)?"
+_MOMENT = r"([0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}[./][0-9]{1,2}[./][0-9]{4})([ T][0-9:.]+ ?(Z|UTC|[-+][0-9:]+)?)?"
 _ID = r"[A-Za-z0-9_.:/#-]{1,80}"
-_LABEL = r"[\w&/+.-]{1,30}( [\w&/+.-]{1,30}){0,2}"
+_LABEL = r"[\w&/+.()'-]{1,30}( [\w&/+.()'-]{1,30}){0,2}"
 _SENTENCE = rf"{SPOKEN}|(?:\s\S+){{8}}"
 _LONGEST_LABEL = 40
 _MOST_WORDS = 3

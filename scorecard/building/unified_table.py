@@ -1,5 +1,6 @@
 """The one table that `scorecard import` writes."""
 
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +23,9 @@ from scorecard.study.columns import KEYS, ROLES
 from scorecard.study.errors import Problems
 
 _A_MESSAGE = "(a message)"
+_WHOSE_ANSWER = re.compile(
+    r"(model|llm|raw|actual|final|predicted|expected|reference|gold)(answer|output|response)|prediction"
+)
 
 
 class UnifiedTable(NamedTuple):
@@ -82,7 +86,9 @@ def _titled_as_texts(part: Part) -> set[str]:
     """Even a number is an answer there."""
     texts = columns.TEXTS if part.table.from_tool else vocabulary.TEXTS
     texts += tuple(squashed(title) for role in columns.ANSWERS for title in part.source.columns.named(role))
-    return {title for title in part.table.header if squashed(title) in texts}
+    return {
+        title for title in part.table.header if squashed(title) in texts or _WHOSE_ANSWER.fullmatch(squashed(title))
+    }
 
 
 def _other_columns(part: Part, with_texts: bool, problems: Problems) -> pd.DataFrame:

@@ -107,6 +107,15 @@ def test_import_writes_no_prompt_that_the_plan_groups_or_marks_cases_by(run, fol
     assert list(pd.read_csv("t.csv"))[3:] == ["ok", "question type"]
 
 
+def test_import_keeps_ordinary_topics_and_dates_and_no_answer_that_is_a_number(run, folder):
+    kinds = ("multi-hop,Shipping (EU)", "lookup,Women's shoes")
+    rows = "".join(f"a,{case},1,{kinds[case % 2]},0{case + 1}/12/2026,471{case},4711\n" for case in range(4))
+    header = "model,case,passed,question_type,topic,day,model_answer,Expected output\n"
+    (folder / "r.csv").write_text(header + rows, encoding="utf-8")
+    assert run("import", "r.csv", "-o", "t.csv")[2].endswith('"model_answer" and "Expected output".\n')
+    assert list(pd.read_csv("t.csv"))[4:] == ["question_type", "topic", "day"]
+
+
 def test_import_asks_about_a_message_that_may_be_no_error_before_it_leaves_that_out(run, folder):
     rows = "candidate,case,ok,error\na,x,1,Looks fine to Priya\na,y,0,HTTP 429 for Priya\n"
     (folder / "r.csv").write_text(rows, encoding="utf-8")
