@@ -11,6 +11,7 @@ from pydantic import Field
 
 from scorecard.sources.json_document import read_json
 from scorecard.sources.text import decode
+from scorecard.study import cell_units
 from scorecard.study.errors import Problems, refusal
 from scorecard.study.fixture import STRUCTURED_OUTPUT, TOOL_CALLING
 from scorecard.study.plain_words import is_plain, words_in
@@ -80,8 +81,13 @@ class Aliases:
         start = f"{kind}-{self.mark('tag')[:4]}x" if clashes else kind
         # The resamples follow the order of the cases.
         ordered = sorted(names - kept) if kind == "case" else self.shuffled(names - kept)
-        form, width = _FORMS.get(kind, "{}"), len(str(len(ordered)))
-        return {name: form.format(f"{start}-{number:0{width}d}") for number, name in enumerate(ordered, start=1)}
+        width = len(str(len(ordered)))
+        return {name: _form(kind, name).format(f"{start}-{at:0{width}d}") for at, name in enumerate(ordered, start=1)}
+
+
+def _form(kind: str, name: str) -> str:
+    """A unit that is only a label must not become a word, which the copy would ask about."""
+    return "[{}]" if kind == "unit" and not cell_units.is_a_word(name) else _FORMS.get(kind, "{}")
 
 
 def harmless(texts: Iterable[str], candidates: Collection[str]) -> set[str]:

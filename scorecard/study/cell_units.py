@@ -129,6 +129,11 @@ def is_known(unit: str | None) -> bool:
     return unit in _SPELLINGS
 
 
+def is_a_word(spelling: str) -> bool:
+    """Other text under `unit` is only a label."""
+    return bool(re.fullmatch(r"[\w$€£%.' -]+", spelling))
+
+
 def factor(unit: str, target: str | None, rates: Rates | None = None) -> Decimal | None:
     """What a number in that unit is multiplied by, to be in `target`. None where nothing says."""
     if unit == target or (target is None and unit in ("USD", TOKENS)):

@@ -1,6 +1,5 @@
 """From a metric as it is written and its column's values to what it measures, or to a question."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
@@ -118,7 +117,7 @@ class Meaning:
     @property
     def _has_an_unknown_unit(self) -> bool:
         """Beside a column of time, money or percent, it may be a multiple of that column's."""
-        is_a_word = re.fullmatch(r"[\w$€£%.' -]+", self._unit or "")  # other text is only a label
+        is_a_word = cell_units.is_a_word(self._unit or "")
         is_unknown = is_a_word and not cell_units.is_known(self._unit) and self._per is None
         return bool(is_unknown) and kind_of_unit(self._held_in) not in (None, "count")
 

@@ -408,3 +408,13 @@ def test_the_stored_samples_of_a_zip_and_a_key_open():
     for study in (stored.study, uploaded(restored.as_zip()).study):
         figures = scorecard.evaluate(study).metrics[["ok", "latency_ms", "cost_usd"]]
         assert figures.T.to_dict("list") == {"runs / v1": [0.5, 200, 0.0035], "short": [1, 900, 0.01]}
+
+
+def test_a_unit_that_is_only_a_label_raises_no_question_in_the_copy():
+    spent = {"column": "cost_usd", "better": "lower", "unit": "Acme credits/call", "max": 3}
+    document = plan(metrics={"spent": spent}, weights={"spent": 1})
+    made = anonymize(open_uploads(studies.files(document, "candidate,case,cost_usd\na,x,2\n")))
+    back = restore(made.copy.opened(), made.key, "key.json")
+    for copy in (made.copy, back):
+        assert [each["metrics"]["spent"] for each in record(copy.opened().study)["eligible"]] == [2]
+    assert (b"Acme" in made.copy.document, b"Acme credits/call" in back.document) == (False, True)
