@@ -23,6 +23,7 @@ coherence fluency helpfulness helpful completeness complete completion concisene
 reliability robustness safety safe unsafe harm harmful toxicity toxic bias fairness hallucination hallucinations
 refusal refusals refused leak leaks pii similarity overlap citation citations factuality win wins tie ties preference
 adherence following compliance efficiency performance value values stability coverage confidence satisfaction
+readability sentiment escalation resolution injection jailbreak rubric mrr ndcg wer cer rmse state status
 """
 _FIGURES = """
 rate ratio share fraction average avg mean median min minimum maximum total sum count num number overall worst best
@@ -36,6 +37,7 @@ baseline default balanced balance equal even priority priorities focus focused h
 cheapest fast faster fastest slow slower quick strict lenient conservative cautious thrift economy prefer favour favor
 product finance engineering legal security privacy risk operations ops support sales marketing research design
 management team teams business customer customers user users stakeholders human people expert
+procurement enterprise premium free saver lowest highest
 """
 _STUDIES = """
 task tasks case cases test tests trial trials run runs sample samples example examples item items question questions
@@ -47,6 +49,7 @@ choose choice select selection compare comparison switch keep replace ticket tic
 extraction summary summaries summarization summarisation translation search writing coding math maths assistant agent
 bot chat email document documents billing refund refunds account payment shipping order orders technical general
 managed api self hosted private public cloud prem premises local device edge internal external production
+llm placeholder returns cancellation complaint complaints login adversarial multilingual flexible extract vpc saas
 """
 _DEGREES = """
 easy medium hard simple complex low normal high critical urgent short long small large big good bad fine new old other

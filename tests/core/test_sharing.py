@@ -418,3 +418,8 @@ def test_a_unit_that_is_only_a_label_raises_no_question_in_the_copy():
     for copy in (made.copy, back):
         assert [each["metrics"]["spent"] for each in record(copy.opened().study)["eligible"]] == [2]
     assert (b"Acme" in made.copy.document, b"Acme credits/call" in back.document) == (False, True)
+
+
+@pytest.mark.parametrize("name", ["lowest-cost", "procurement", "llm-rubric", "placeholder"])
+def test_an_everyday_name_stays(name):
+    assert name in anonymize(open_uploads(studies.files(plan(scenarios={name: {"ok": 1}}), TRIALS))).kept
