@@ -13,7 +13,7 @@ from scorecard.sources import titles
 from scorecard.sources.cells import NO_VALUE
 from scorecard.sources.number_spelling import is_verdict, plain_numbers
 from scorecard.sources.table import stem
-from scorecard.study.case_ids import FREE_TEXT, SPOKEN
+from scorecard.study.case_ids import FREE_TEXT
 from scorecard.study.cell_units import words_of
 from scorecard.study.fields import DECIMAL
 from scorecard.study.plain_words import is_plain
@@ -21,7 +21,7 @@ from scorecard.study.plain_words import is_plain
 _MOMENT = r"([0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}[./][0-9]{1,2}[./][0-9]{4})([ T][0-9:.]+ ?(Z|UTC|[-+][0-9:]+)?)?"
 _ID = r"[A-Za-z0-9_.:/#-]{1,80}"
 _LABEL = r"[\w&/+.()'-]{1,30}( [\w&/+.()'-]{1,30}){0,2}"
-_SENTENCE = rf"{SPOKEN}|(?:\s\S+){{8}}"
+_SENTENCE = "[?\uff1f]|(?:\\s\\S+){8}"
 _LONGEST_LABEL = 40
 _MOST_WORDS = 3
 # Under these, even one word is what somebody asked or answered.

@@ -10,7 +10,7 @@ import pandas as pd
 from scorecard.sources.cells import as_name, converted
 from scorecard.sources.part import Part
 from scorecard.sources.table import Table
-from scorecard.study.case_ids import FREE_TEXT, SHORT_ID, SPOKEN, short_ids
+from scorecard.study.case_ids import FREE_TEXT, SHORT_ID, short_ids
 from scorecard.study.categories import sorted_categories
 from scorecard.study.cell_units import words_of
 from scorecard.study.columns import FILE_NAME
@@ -24,7 +24,7 @@ _TITLE_OF_A_NAME = re.compile(
 _TITLE_OF_AN_INPUT = re.compile(r"input|question|query|prompt|message|text|instruction|utterance|frage|问题|题目")
 _NUMBERED = r"(?i)([a-z]{1,3}|case|question|query|prompt|input|task|item)?[-_ #]?[0-9]{1,6}|" + SHORT_ID
 # What somebody said, or what the promptfoo reader makes of a test's variables, as an earlier `import` wrote it.
-_NO_NAME = f"{SPOKEN}| #[0-9a-f]{{8}}"
+_NO_NAME = "[?\uff1f]|(?:^|[.,!] )I[ '\u2019]|(?:^| )(?i:my|please) | #[0-9a-f]{8}"
 
 
 def cases_known_by_input(table: Table, source: Source, cases: "pd.Series[Any]") -> frozenset[str]:

@@ -12,8 +12,6 @@ from scorecard.study.checklist import Change, Freeze
 
 # Several words that are more than "Ticket 12", or as much in a script that has no spaces.
 FREE_TEXT = "\\s\\D|\\s.*\\s|[\u0e00-\u0e7f\u3040-\u9fff]{5}"
-# A question, a request or the first person.
-SPOKEN = "[?\uff1f]|(?:^|[.,!] )I[ '\u2019]|(?:^| )(?i:my|please) "
 SHORT_ID = "case-[0-9a-f]{10}(?:[0-9a-f]{22})?"
 _LISTS_OF_CASES = ("cases", "exclude")  # among the frozen rules
 _DIGITS, _DIGITS_TO_BE_SURE = 10, 32

@@ -99,10 +99,11 @@ def test_import_keeps_labels_and_says_which_columns_it_leaves_out(run, folder):
     [{"cluster": "passage"}, {"cluster": "prompt"}, {"requirements": {"must_pass": {"where": {"prompt": "Hi Jo"}}}}],
 )
 def test_import_writes_no_prompt_that_the_plan_groups_or_marks_cases_by(run, folder, use):
+    document = studies.on_success(trials=[{"path": "trials.csv"}], slices=["question type"], **use)
     passage = "Jo Doe wrote to us on Monday about a lost card"
     rows = "".join(f"a,{case},1,Hi Jo,{passage},Lost or stolen cards\n" for case in "xy")
     (folder / "trials.csv").write_text(f"candidate,case,ok,prompt,passage,question type\n{rows}", encoding="utf-8")
-    (folder / "p.json").write_text(json.dumps(studies.on_success(slices=["question type"], **use)), encoding="utf-8")
+    (folder / "p.json").write_text(json.dumps(document), encoding="utf-8")
     assert run("import", "p.json", "-o", "t.csv")[2].endswith('"prompt" and "passage".\n')
     assert list(pd.read_csv("t.csv"))[3:] == ["ok", "question type"]
 
