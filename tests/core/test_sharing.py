@@ -6,7 +6,7 @@ import zipfile
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import scorecard
@@ -104,6 +104,15 @@ def decided(result, names=None):
     ]
 
 
+def with_its_questions_carried(result):
+    """A copy asks about the files too, but cannot take the answer."""
+    text = json.dumps(result)
+    for question in (each["message"] for each in result["notices"] if each["severity"] == "question"):
+        carried = question.partition("In the plan, write")[0] + "It can be answered only in the original study."
+        text = text.replace(json.dumps(question)[1:-1], json.dumps(carried)[1:-1])
+    return json.loads(text)
+
+
 def check_round_trip(opened):
     """Gives all the bytes of the copy."""
     copy, key, *_ = anonymize(opened)
@@ -111,6 +120,7 @@ def check_round_trip(opened):
     original = record(opened.study)
     assert decided(record(shared.study), key.names["candidate"]) == decided(original)
     back = record(uploaded(restore(shared, read_key("key", key.as_bytes()), "key").as_zip()).study)
+    original = with_its_questions_carried(original)
     for key_of_result in ("eligible", "ineligible", "sensitivity", "task", "fixture_version", "rules_sha256"):
         assert back[key_of_result] == original[key_of_result]
     return b"\n".join([copy.name.encode(), copy.document, *map(str.encode, copy.files), *copy.files.values()]).lower()
@@ -345,6 +355,8 @@ VALUE = st.one_of(st.just(""), st.floats(0, 1e6).map(repr), st.just("1.234"))
 
 
 @studies.examples(25)
+@example([("a", "x", "0.0", "")])
+@example([("a", "x", value, "") for value in ("", "1.234", "", "", "1.234")])
 @given(
     st.lists(
         st.tuples(st.sampled_from("ab"), st.sampled_from("xy"), VALUE, st.sampled_from(["", "", "=down"])), max_size=8
