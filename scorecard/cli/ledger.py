@@ -106,7 +106,8 @@ def export(
         return
     check_not_an_input(output, [book.ledger.path])
     write_output(output, data, Kind.EVENTS if number is None else Kind.KEPT_FILE, force=force)
-    print(f"Wrote {printable(str(output))}.", file=sys.stderr)
+    holds = "It is as the ledger has it, with any prompts, answers and error messages in the plan or the files."
+    print(f"Wrote {printable(str(output))}. {holds}", file=sys.stderr)
 
 
 def _kept_by(book: "Book", event: "Event", output: Path) -> bytes:

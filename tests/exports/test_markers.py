@@ -124,7 +124,12 @@ def test_a_marker_in_every_prompt_answer_and_error_is_in_no_export_but_the_zip_a
     grounds = memo.replace("\\", "").partition("Why not the others")[2]
     assert ("fails the must-pass case case-" in grounds, "Are those the provider's errors?" in memo) == (True, True)
     run_notebook(Path("audit.ipynb").absolute(), stages=True)
-    for command in ("export plan.json -o study.zip", "release manifest --key k.pem -o bundle.zip"):
+    whole = (
+        "export plan.json -o study.zip",
+        "ledger export 3 -o run.zip",
+        "release manifest --key k.pem -o bundle.zip",
+    )
+    for command in whole:
         code, out, err = released.run(*command.split())
         assert (code, "with any prompts" in " ".join((out + err).split())) == (0, True)
         assert marks_in(Path(command.split()[-1]).read_bytes())
