@@ -51,13 +51,13 @@ def freeze(
     from scorecard.reports import freezes, runs
     from scorecard.reports.record import json_text
 
-    book = ledger_at(ledger, plan=plan)
+    book, project = ledger_at(ledger, plan=plan), project_at(plan, read_trials=False)
     if not void_decision:
         with asking_before_voiding():
-            written = project_at(plan, read_trials=False)
-            check_before_freezing(book, written, new_version or written.version)
+            check_before_freezing(book, project, new_version or project.version)
     with nullcontext() if new_version is None else _as_version(plan, new_version, book):
-        project = project_at(plan, read_trials=False)
+        if new_version is not None:  # its file has been rewritten
+            project = project_at(plan, read_trials=False)
         event, frozen, blind_spots = actions.freeze(book, project, reason)
     if output is Format.JSON:
         emit(json_text(freezes.as_record(frozen)))

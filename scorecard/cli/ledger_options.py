@@ -90,10 +90,10 @@ def ledger_to_read(study: Path, typed: Path | None) -> Path | None:
 
 def say_recorded(event: "Event", ledger: "Ledger") -> None:
     from scorecard.governance.discovery import remember
-    from scorecard.governance.history import place_in
+    from scorecard.governance.history import path_at, place_in
 
     if place := place_in(event):
-        remember(ledger.path, ledger.path.resolve().parent / place)
+        remember(ledger.path, path_at(ledger, place))
     if event.number == 1:
         print(f"Started a new ledger: {printable(str(ledger.path))}", file=sys.stderr)
     print(f"Recorded as event {event.number}. The ledger's head is {event.digest}.", file=sys.stderr)

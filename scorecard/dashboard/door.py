@@ -47,7 +47,7 @@ def secrets() -> dict[str, Any] | None:
 
 
 def _is_for_this_machine() -> bool:
-    return bool(os.environ.get(bundled.LEDGER_VARIABLE)) and not os.environ.get(bundled.SIGN_IN_VARIABLE)
+    return bool(os.environ.get(bundled.LEDGER_VARIABLE)) and not has_sign_in()
 
 
 def keep_strangers_out(app: ASGIApp) -> ASGIApp:
@@ -69,7 +69,7 @@ def _why_not(scope: Scope) -> str | None:
     if _is_for_this_machine():
         is_own = is_from_this_machine(request.headers, request.client.host if request.client else None)
         return None if is_own else f"{_ONLY_HERE} {_TO_SHARE}"
-    if not os.environ.get(bundled.SIGN_IN_VARIABLE) or not _DOWNLOAD_OR_UPLOAD.search(scope["path"]):
+    if not has_sign_in() or not _DOWNLOAD_OR_UPLOAD.search(scope["path"]):
         return None
     with suppress(ScorecardError):
         if (sign_in := _sign_in()) and sign_in.allows(sign_ins.address_of(sign_in_of(request.cookies)) or ""):
@@ -123,8 +123,8 @@ def _can_be_read() -> bool:
         return False
 
 
-def signed_in() -> str | None:
-    return actor() if os.environ.get(bundled.SIGN_IN_VARIABLE) else None
+def has_sign_in() -> bool:
+    return bool(os.environ.get(bundled.SIGN_IN_VARIABLE))
 
 
 def why_not_an_owner() -> Finding | None:
@@ -143,7 +143,7 @@ def why_not_an_owner() -> Finding | None:
 
 
 def name_plate(name: str) -> None:
-    if os.environ.get(bundled.SIGN_IN_VARIABLE):
+    if has_sign_in():
         with st.sidebar:
             show.note(f"Signed in as {name}")
             st.button("Sign out", on_click=st.logout, icon=":material/logout:", type="tertiary")

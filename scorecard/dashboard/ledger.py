@@ -32,7 +32,7 @@ def chosen() -> Ledger | None:
     if not is_given():
         return None
     actor = door.actor() or door.turn_away()
-    return Ledger(Path(os.environ[bundled.LEDGER_VARIABLE]), actor=lambda: actor, is_signed_in=bool(door.signed_in()))
+    return Ledger(Path(os.environ[bundled.LEDGER_VARIABLE]), actor=lambda: actor, is_signed_in=door.has_sign_in())
 
 
 def required(kept: str) -> Ledger:

@@ -17,6 +17,7 @@ from scorecard.sources.files import read_file
 from scorecard.sources.text import decode
 from scorecard.study import limits
 from scorecard.study.errors import Problems, refusal
+from scorecard.study.fields import folded_address
 from scorecard.study.wording import printable, quoted, suggestion
 
 _SET_BY_PROXIES = ("forwarded", "via", "x-real-ip", "x-forwarded-")
@@ -71,7 +72,7 @@ class SignIn(NamedTuple):
         address = claims.get("email")
         if claims.get("is_logged_in") is not True or claims.get("email_verified", True) not in (True, "true"):
             return None
-        address = _folded(address) if isinstance(address, str) else ""
+        address = folded_address(address) if isinstance(address, str) else ""
         if not _ENTRY.fullmatch(address) or not address.isprintable() or len(address) > limits.NAME_LENGTH:
             return None
         return address if self.allows(address) else None
@@ -151,7 +152,7 @@ def _who_may_enter(listed: object, place: str, problems: Problems) -> list[str]:
     if not isinstance(listed, list) or not listed:
         problems.add(place, 'list who may enter, such as ["reviewer@example.com", "*@risk.example.com"].')
         return []
-    entries = [_folded(str(entry).strip()) for entry in listed]
+    entries = [folded_address(str(entry).strip()) for entry in listed]
     for entry in (entry for entry in entries if not _ENTRY.fullmatch(entry)):
         problems.add(place, f"found {quoted(entry)}, expected one e-mail address, or *@ and a domain.")
     return entries
@@ -161,12 +162,7 @@ def _owners(listed: object, place: str, problems: Problems) -> list[str]:
     if not isinstance(listed, list):
         problems.add(place, 'expected a list of addresses, such as ["lead@example.com"].')
         return []
-    entries = [_folded(str(entry).strip()) for entry in listed]
+    entries = [folded_address(str(entry).strip()) for entry in listed]
     for entry in (entry for entry in entries if not _ENTRY.fullmatch(entry) or entry.startswith("*")):
         problems.add(place, f"found {quoted(entry)}, expected the e-mail address of one person.")
     return entries
-
-
-def _folded(address: str) -> str:
-    """Only ASCII letters are folded: the Kelvin sign would otherwise become a k."""
-    return address.encode(errors="replace").lower().decode()

@@ -16,7 +16,7 @@ from scorecard.study import limits
 from scorecard.study.checklist import CheckResult, Verdict
 from scorecard.study.checks import Check, Protocol
 from scorecard.study.errors import Problems, refusal
-from scorecard.study.fields import as_word, parse_name, parse_text
+from scorecard.study.fields import as_word, folded_address, parse_name, parse_text
 from scorecard.study.wording import quoted, series, suggestion
 
 _UNANSWERED = "failure_unanswered"
@@ -120,7 +120,7 @@ def _check_verdict(entry: Entry, check: Check, around: Surroundings, problems: P
 
 def person(name: str) -> str:
     """Names are typed in many ways. Two addresses that differ in a hyphen are two people."""
-    return name.strip().encode(errors="replace").lower().decode() if "@" in name else as_word(name).replace("-", "")
+    return folded_address(name.strip()) if "@" in name else as_word(name).replace("-", "")
 
 
 def check_is_own_name(entry: Entry, earlier: Sequence[Event]) -> None:

@@ -66,5 +66,10 @@ def place_of(ledger: Ledger, path: Path | None) -> str | None:
         return None
 
 
+def path_at(ledger: Ledger, place: str) -> Path:
+    """The way back from `place_of`."""
+    return ledger.path.resolve().parent / place
+
+
 def place_in(event: Event) -> str | None:
     return event.data.get("place") or event.data.get("archive")

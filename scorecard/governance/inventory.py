@@ -4,7 +4,7 @@ Two things tell of them: the names in the test files on the day of the freeze, a
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
@@ -15,7 +15,6 @@ from scorecard.governance.frozen import steps_of
 from scorecard.governance.history import RUN, History
 from scorecard.governance.ledger import Book
 from scorecard.governance.workspace import Workspace, normalised
-from scorecard.study.checklist import Key
 from scorecard.study.checks import Check
 from scorecard.study.wording import printable
 
@@ -73,27 +72,27 @@ def _since(history: History) -> Event | None:
     return next(event for event in history.events if event.number == steps[-1].event) if steps else None
 
 
+def _written_at(book: Book, freeze: Event) -> Mapping[str, Written]:
+    """For each check. An older freeze has none."""
+    return book.document(freeze.data["tests"]) if "tests" in freeze.data else {}
+
+
 def inventory_of(book: Book, history: History, check: Check, candidate: str | None) -> Inventory:
     if (freeze := _since(history)) is None:
         return Inventory({}, {})
-    written = book.document(freeze.data["tests"]) if "tests" in freeze.data else {}
-    return Inventory(written.get(check.id, {}), _reported(book, history, freeze)[check.id, candidate])
-
-
-def _reported(book: Book, history: History, freeze: Event) -> Mapping[Key, Counter[str]]:
-    reported = defaultdict[Key, Counter[str]](Counter)
+    reported = Counter[str]()
     for digest in {run.data["measured"] for run in history.of_kind(RUN) if run.number > freeze.number}:
         for row in book.document(digest):
-            reported[row["id"], row["candidate"]] |= Counter(row.get("tests", []))
-    return reported
+            if (row["id"], row["candidate"]) == (check.id, candidate):
+                reported |= Counter(row.get("tests", []))
+    return Inventory(_written_at(book, freeze).get(check.id, {}), reported)
 
 
 def dropped_tests(book: Book, history: History, workspace: Workspace) -> dict[str, list[str]]:
     """Of each check, those that a new freeze gives up: what its last run missed, or else what the files have lost."""
     if (freeze := _since(history)) is None:
         return {}
-    written = book.document(freeze.data["tests"]) if "tests" in freeze.data else {}
-    dropped = {name: list(gone_from(workspace, own)) for name, own in written.items()}
+    dropped = {name: list(gone_from(workspace, own)) for name, own in _written_at(book, freeze).items()}
     if (run := history.last(RUN)) and run.number > freeze.number:
         for row in book.document(run.data["measured"]):
             dropped[row["id"]] = dropped.get(row["id"]) or row["evidence"].get("vanished_tests", [])

@@ -6,7 +6,6 @@ from scorecard.governance.release.records import ClosedObjection, Disclosure, Id
 from scorecard.reports import freezes
 from scorecard.reports.grid import Cell, Grid, in_one_line, of_words
 from scorecard.study.checklist import Change, check_name
-from scorecard.study.wording import printable
 
 IDENTITIES: dict[Identity, str] = {
     "signature": "signed with a key that the plan lists",
@@ -51,8 +50,7 @@ def _to_know(found: Disclosure) -> Iterator[tuple[str, str]]:
 
 def _late(freeze: LateFreeze) -> str:
     when = "after results had been recorded" if freeze.results_recorded else "with the trials at hand"
-    changes = (Change(each.rule, each.before, each.after) for each in freeze.changes)
-    what = "; ".join(f"{printable(each.rule)}: {' → '.join(freezes.sides(each))}" for each in changes)
+    what = freezes.listed(Change(each.rule, each.before, each.after) for each in freeze.changes)
     said = [
         f"{freeze.actor} froze {freeze.version} {when}.",
         f"It changed {what}." if what else "That was the first freeze.",

@@ -1,7 +1,7 @@
 """Whether a plan is the frozen one, and what has changed, in words."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from scorecard.reports.grid import Cell, Grid, of_words
@@ -74,8 +74,11 @@ def when(at: str) -> str:
 def _what(step: Step) -> str:
     if step.kind == "first":
         return "The first freeze."
-    each = [f"{printable(change.rule)}: {' → '.join(sides(change))}" for change in step.changes]
-    return "; ".join(each) or "No rule."
+    return listed(step.changes) or "No rule."
+
+
+def listed(found: Iterable[Change]) -> str:
+    return "; ".join(f"{printable(change.rule)}: {' → '.join(sides(change))}" for change in found)
 
 
 def changes(title: str, found: Sequence[Change], before: str, after: str) -> Grid:

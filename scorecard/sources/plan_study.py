@@ -38,7 +38,7 @@ def study_of_plan(
     checked = check_plan(document, problems)
     gathered = _gather(checked, trials_from, problems)
     as_read = study = _signed(checked, origin, notices, gathered, trials_from, problems)
-    if ids := short_ids_in(gathered.parts):
+    if ids := as_read.other_name_of_case:
         study = with_short_ids(study, ids)
         study = replace(study, coverage=_coverage(checked, study.trials, study.notices))
     study = with_carried_states(study, gathered.parts)

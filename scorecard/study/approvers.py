@@ -5,7 +5,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import AfterValidator, BeforeValidator, WithJsonSchema
 
-from scorecard.study.fields import Key, refuse
+from scorecard.study.fields import Key, folded_address, refuse
 from scorecard.study.signatures import one_name_each, parse_public_key
 
 _ADDRESS = re.compile(r"[^@\s*,;<>]{1,64}@[^@\s*,;<>]{1,135}")
@@ -21,7 +21,7 @@ class Approver(NamedTuple):
 def _parse_address(value: object) -> str:
     if not isinstance(value, str) or not _ADDRESS.fullmatch(value.strip()) or not value.isprintable():
         refuse(value, "one person's e-mail address. For a key, write {name: key}")
-    return str(value).strip().encode().lower().decode()  # only ASCII letters, as the sign-in folds them
+    return folded_address(str(value).strip())
 
 
 def _parse_credential(value: object) -> str:

@@ -109,6 +109,11 @@ def folded(name: str) -> str:
     return composed(name).casefold()
 
 
+def folded_address(address: str) -> str:
+    """Only ASCII letters are folded: the Kelvin sign would otherwise become a k."""
+    return address.encode(errors="replace").lower().decode()
+
+
 def as_word(text: str) -> str:
     # Word processors swap in dashes, wide letters and invisible marks; none may switch a gate off.
     plain = re.sub(r"[\u00ad\u200b-\u200f\u2060\ufeff]", "", unicodedata.normalize("NFKC", text))

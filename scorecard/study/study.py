@@ -90,6 +90,11 @@ class Study:
         """Of its cases, those that go by a short id."""
         return float(np.mean(self.trials["case"].cat.categories.str.fullmatch(SHORT_ID)))
 
+    @property
+    def other_name_of_case(self) -> dict[str, str]:
+        """`other_case_names`, the other way round."""
+        return {name: other for other, name in self.other_case_names.items()}
+
     def case_called(self, name: str) -> str:
         """The id here of a case that a plan or a person names, by its input or by its short id."""
         if name in self._cases:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from scorecard.governance.history import path_at
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.release.records import Route
 from scorecard.governance.release.rollouts import SHORT, Rollout, Rollouts
@@ -59,7 +60,7 @@ def rolled_back(routing: Routing) -> Routing:
 
 
 def _located(ledger: Ledger, place: str) -> Path:
-    path = Path(os.path.normpath(ledger.path.resolve().parent / place))
+    path = Path(os.path.normpath(path_at(ledger, place)))
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 

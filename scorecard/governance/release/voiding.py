@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from scorecard.governance.chain import Event
-from scorecard.governance.history import DECISION, FREEZE, history_of, place_in, place_of
+from scorecard.governance.history import DECISION, FREEZE, history_of, path_at, place_in, place_of
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.project import Project, project_at
 from scorecard.governance.release.refusals import STATUS, RefusedError
@@ -41,7 +41,7 @@ def _as_decided(turn: Turn) -> Surroundings | None:
 def _plan_of(ledger: Ledger, decision: Event) -> Project | None:
     """None for an upload, and for a file that is gone or broken."""
     with suppress(ScorecardError):
-        return project_at(ledger.path.resolve().parent / place) if (place := place_in(decision)) else None
+        return project_at(path_at(ledger, place)) if (place := place_in(decision)) else None
     return None
 
 

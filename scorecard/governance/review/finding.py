@@ -8,7 +8,7 @@ from pathlib import Path
 
 from scorecard.governance.chain import Event
 from scorecard.governance.discovery import from_here
-from scorecard.governance.history import FREEZE, history_of, place_in, place_of
+from scorecard.governance.history import FREEZE, history_of, path_at, place_in, place_of
 from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project, project_at
 from scorecard.governance.review.threads import opening_of
@@ -78,7 +78,7 @@ def _on_disk(ledger: Ledger, events: Sequence[Event]) -> Project | None:
     """Where it was frozen, or else where it was last used: no draft and no older copy must pass for the study."""
     frozen = [event for event in events if event.kind == FREEZE][-1:]
     latest = [event for event in events if place_in(event)][-1:]
-    paths = (ledger.path.resolve().parent / place for event in (*frozen, *latest) if (place := place_in(event)))
+    paths = (path_at(ledger, place) for event in (*frozen, *latest) if (place := place_in(event)))
     if (path := next(filter(os.path.isfile, paths), None)) is None:
         return None
     project = project_at(from_here(path))

@@ -28,7 +28,7 @@ def names_of(kind: Kind, now: Snapshot) -> list[str]:
     if kind == "weight":
         return list(project.rules.metrics)
     if kind == "case" and outcome:
-        short = {name: own for own, name in outcome.study.other_case_names.items()}
+        short = outcome.study.other_name_of_case
         return sorted(short.get(name, name) for name in outcome.study.trials["case"].cat.categories)
     if kind == "case":
         return list(project.protocol.cases)
@@ -40,7 +40,7 @@ def names_of(kind: Kind, now: Snapshot) -> list[str]:
 def checked(topic: Topic, now: Snapshot) -> Topic:
     """A fixture's weight may also be named as its file names it, and a case by the input behind its short id."""
     if topic.kind == "case" and now.outcome:
-        short = {name: own for own, name in now.outcome.study.other_case_names.items()}
+        short = now.outcome.study.other_name_of_case
         topic = topic._replace(name=short.get(str(topic.name), topic.name))
     if topic.kind == "weight" and topic.name not in (metrics := now.project.rules.metrics):
         by_key = {metric.weight_key: name for name, metric in metrics.items()}
