@@ -9,7 +9,7 @@ import typer
 
 from scorecard import bundled
 from scorecard.cli.commands import COMMANDS, app_for
-from scorecard.cli.ledger_options import ledger_at, load_with_ledger
+from scorecard.cli.ledger_options import ledger_path, load_with_ledger
 from scorecard.cli.printing import ForceOption
 from scorecard.cli.running import emit, run
 from scorecard.sources.writing import Kind, check_not_an_input, write_output
@@ -36,7 +36,7 @@ def evaluate_fixture(
     if json_output:
         if realpath(json_output) in [realpath(path), *(realpath(path.parent / file.name) for file in study.inputs)]:
             raise refusal("--json-output", f"{json_output} is one of the study's own files. Choose another name.")
-        check_not_an_input(json_output, [ledger_at(None).path])
+        check_not_an_input(json_output, [ledger_path(None, path), ledger_path(None, None)])
         write_output(json_output, result.encode(), Kind.RESULT, force=force)
     emit(result)
 

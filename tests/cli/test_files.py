@@ -108,6 +108,14 @@ def test_force_replaces_no_input_and_no_key(write, command, name):
     assert (code, "hoose another name" in err, Path(name).read_bytes()) == (2, True, before)
 
 
+def test_force_does_not_replace_the_ledger_that_is_found_from_the_plan(write, tmp_path_factory, monkeypatch):
+    plan, ledger = Path("plan.json").resolve(), Path(".scorecard/ledger.db").resolve()
+    before = ledger.read_bytes()
+    monkeypatch.chdir(tmp_path_factory.mktemp("elsewhere"))
+    code, _, err = write("--fixture", str(plan), "--json-output", str(ledger), "--force")
+    assert (code, "hoose another name" in err, ledger.read_bytes() == before) == (2, True, True)
+
+
 def test_without_receipts_only_what_holds_no_work_is_replaced(write, monkeypatch):
     monkeypatch.setenv("SCORECARD_HOME", "plan.json/home")  # it cannot be made
     Path("out.md").touch()
