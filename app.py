@@ -4,10 +4,10 @@ import streamlit as st
 from starlette.middleware import Middleware
 from streamlit.navigation.page import Page
 
-from scorecard.bundled import PAGES
+from scorecard.base.bundled import PAGES
 from scorecard.dashboard import blind, door, ledger, memory, server, show, sign_in_routes
 from scorecard.dashboard.build import state
-from scorecard.reports.sentences import Finding
+from scorecard.document.blocks import Finding
 
 
 def _page(title: str, icon: str) -> Page:

@@ -12,13 +12,13 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from scorecard.analysis.arms import Arm
-from scorecard.analysis.canary import judge
-from scorecard.study.meanings import Meaning
-from scorecard.study.plan import Plan
-from scorecard.study.plan_rules import rules_of_plan
-from scorecard.study.release import Canary
-from scorecard.study.study import Spelling
+from scorecard.base.quantity import Spelling
+from scorecard.governance.release.canary.arms import Arm
+from scorecard.governance.release.canary.verdict import judge
+from scorecard.plan.meanings import Meaning
+from scorecard.plan.models.plan import Plan
+from scorecard.plan.models.release import Canary
+from scorecard.plan.to_rules import rules_of_plan
 
 LOOK = 100
 OBSERVATIONS = 5_000

@@ -15,10 +15,10 @@ import pandas as pd
 import scorecard
 from benchmarks.inputs import write_fixture, write_plan
 from benchmarks.processes import HEADER, Command, Cost, Row, costs, memory_row, time_row
-from scorecard.bundled import FIRST_EXAMPLE
+from scorecard.base.bundled import FIRST_EXAMPLE
+from scorecard.base.quantity import RATE
+from scorecard.metrics.metric import Metric
 from scorecard.selection.pareto import on_frontier
-from scorecard.study.quantity import RATE
-from scorecard.study.rules import Metric
 
 _SCORECARD = Path(sys.executable).with_name("scorecard")
 _IMPORTS = "import pandas, pydantic"

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from playwright.sync_api import Browser, Locator, sync_playwright
 
 from benchmarks.inputs import write_fixture
-from scorecard import bundled
+from scorecard.base import bundled
 
 TARGET, ROUNDS = 1.5, 7
 TOGGLE = "toggling a scenario"

@@ -10,8 +10,8 @@ import pandas as pd
 
 import scorecard
 from benchmarks.truths import Design, Metrics, World
-from scorecard.analysis.resamples import RESAMPLES
-from scorecard.analysis.uncertainty import uncertainty_of
+from scorecard.confidence.resampling.resamples import RESAMPLES
+from scorecard.confidence.resampling.uncertainty import uncertainty_of
 from scorecard.selection.outcome import select
 
 CANDIDATES, CASES, REPEATS = 50, 2000, 5

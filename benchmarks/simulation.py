@@ -13,11 +13,11 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.truths import MEAN_COST, P95_LATENCY, Costs, Design, Metrics, Values, World
-from scorecard.analysis.estimates import Estimate, difference
-from scorecard.analysis.intervals import Interval
-from scorecard.analysis.leads import Contest, score_estimate
-from scorecard.analysis.resamples import FEWEST_UNITS
-from scorecard.analysis.resampling import panels_of, resample
+from scorecard.confidence.resampling.estimates import Estimate, difference
+from scorecard.confidence.resampling.leads import Contest, score_estimate
+from scorecard.confidence.resampling.resamples import FEWEST_UNITS
+from scorecard.confidence.resampling.run import panels_of, resample
+from scorecard.metrics.intervals import Interval
 from scorecard.selection.outcome import select
 
 _CANDIDATES_AT_ONCE = 500

@@ -20,30 +20,30 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from fuzz import seeds
 from fuzz.mutations import Files
-from scorecard.building.imports import import_sources
-from scorecard.building.proposal import propose
-from scorecard.building.sources import guessed_sources
-from scorecard.building.survey import survey
-from scorecard.building.table_files import as_csv, as_parquet
-from scorecard.building.unified_table import unified_table
+from scorecard.base.errors import ScorecardError, refusal
 from scorecard.cli.commands import app_for
+from scorecard.document.terminal import as_plain_text
 from scorecard.governance import clock, junit
 from scorecard.governance.commands import Ran
 from scorecard.governance.inventory import Inventory
 from scorecard.governance.release.bundle import MANIFEST_FILE, Bundle, read_bundle
 from scorecard.governance.release.verifying import verify
 from scorecard.governance.workspace import Workspace
-from scorecard.reports.record import as_json
-from scorecard.reports.report import report_of
-from scorecard.reports.terminal import as_plain_text
+from scorecard.importing.imports import import_sources
+from scorecard.importing.proposal import propose
+from scorecard.importing.sources import guessed_sources
+from scorecard.importing.survey import survey
+from scorecard.importing.unified_table import unified_table
+from scorecard.plan.checklist import Verdict
+from scorecard.plan.models.checks import Check
+from scorecard.readers.files import File, Tree
+from scorecard.readers.tables.table_files import as_csv, as_parquet
 from scorecard.selection.outcome import select
-from scorecard.sources import dsse, study_files
-from scorecard.sources.files import File, Tree
-from scorecard.sources.load import NoPlanError, Opened, open_study, open_uploads
-from scorecard.sources.study_files import unzipped
-from scorecard.study.checklist import Verdict
-from scorecard.study.checks import Check
-from scorecard.study.errors import ScorecardError, refusal
+from scorecard.selection.report.record import as_json
+from scorecard.selection.report.summary import report_of
+from scorecard.study import dsse, study_files
+from scorecard.study.load import NoPlanError, Opened, open_study, open_uploads
+from scorecard.study.study_files import unzipped
 
 _NOW = datetime(2026, 12, 11, 14, tzinfo=UTC)  # while the sample release is live
 _COMMAND = typer.main.get_command(app_for([]))

@@ -23,7 +23,7 @@ from hypothesis import strategies as st
 from fuzz.mutations import Files, Mutator
 from fuzz.readers import READERS, Reader
 from fuzz.values import any_value
-from scorecard.study.errors import ScorecardError
+from scorecard.base.errors import ScorecardError
 
 _SLOW_SECONDS = 10  # of CPU time; a seed takes under one
 _MEMORY = 2 * 1024**3

@@ -2,8 +2,8 @@ import streamlit as st
 
 from scorecard.dashboard import session, show
 from scorecard.dashboard.build import flow
-from scorecard.reports import snippets
-from scorecard.reports.sentences import Finding
+from scorecard.document.blocks import Finding
+from scorecard.exports import snippets
 
 show.python(show.title("Build"), snippets.study(session.outcome()))
 if session.is_blind():

@@ -2,10 +2,11 @@ import streamlit as st
 
 from scorecard.dashboard import checklist as forms
 from scorecard.dashboard import ledger, session, show
+from scorecard.document.blocks import Finding
+from scorecard.exports import snippets
 from scorecard.governance.entries import has_a_failure
-from scorecard.reports import checklist, freezes, snippets
-from scorecard.reports.sentences import Finding
-from scorecard.study.checklist import Freeze
+from scorecard.plan.checklist import Freeze
+from scorecard.selection.report import checklist, freezes
 
 outcome, book = session.outcome(), ledger.chosen()
 found, is_open = outcome.study.checklist, not session.is_blind()

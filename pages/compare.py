@@ -1,10 +1,10 @@
 import streamlit as st
 
+from scorecard.confidence.report import comparison as reports
 from scorecard.dashboard import analysis, cases, choices, session, show
-from scorecard.reports import comparison as reports
-from scorecard.reports import snippets
-from scorecard.reports.sentences import Finding
-from scorecard.selection.cases import case_figures
+from scorecard.document.blocks import Finding
+from scorecard.exports import snippets
+from scorecard.measuring.cases import case_figures
 
 outcome = session.outcome()
 corner = show.title("Compare")

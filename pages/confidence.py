@@ -1,8 +1,9 @@
 import streamlit as st
 
+from scorecard.confidence.report import charts as figures
+from scorecard.confidence.report import confidence, confidence_tables, summary, weight_space
 from scorecard.dashboard import analysis, choices, session, show
-from scorecard.reports import analysis_report, confidence, confidence_tables, snippets, weight_space
-from scorecard.reports.figures import confidence as figures
+from scorecard.exports import snippets
 
 show.python(show.title("Confidence"), snippets.confidence(session.outcome()))
 found = analysis.findings()
@@ -11,7 +12,7 @@ outcome, uncertainty = found.outcome, found.uncertainty
 is_a_choice = len(outcome.scenarios) > 1 and len(outcome.eligible) > 1
 race = uncertainty.races[choices.scenario(outcome) if is_a_choice else outcome.baseline.name]
 show.finding(confidence.finding(uncertainty, race), confidence.tone(race))
-show.titled(session.kept(analysis_report.at_a_glance, found))
+show.titled(session.kept(summary.at_a_glance, found))
 
 
 def with_other_cases() -> None:
@@ -55,7 +56,7 @@ def needs() -> None:
     if not outcome.ineligible:
         show.text("Every candidate is eligible.")
     show.titled(
-        session.kept(analysis_report.remedies, found), "A candidate needs all of its rows, and has no score until then."
+        session.kept(summary.remedies, found), "A candidate needs all of its rows, and has no score until then."
     )
 
 
@@ -71,4 +72,4 @@ for tab, draw in zip(st.tabs(list(parts), key="confidence_tab", on_change="rerun
             draw()
 
 st.header("Caveats")
-show.bullets(session.kept(analysis_report.caveats, found))
+show.bullets(session.kept(summary.caveats, found))

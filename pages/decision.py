@@ -2,11 +2,11 @@ import streamlit as st
 
 from scorecard.dashboard import decision as parts
 from scorecard.dashboard import ledger, session, show
+from scorecard.document.blocks import Finding
 from scorecard.governance.release.refusals import MAKE_MANIFEST
 from scorecard.governance.release.standing import against_the_decision
+from scorecard.governance.report import decision, disclosure
 from scorecard.governance.review.gate import what_is_left
-from scorecard.reports import decision, disclosure
-from scorecard.reports.sentences import Finding
 
 show.title("Decision")
 book, standing = ledger.required("Decisions"), None

@@ -1,10 +1,10 @@
 import streamlit as st
 
-from scorecard.building.without_texts import dossier_of
 from scorecard.dashboard import analysis, ledger, session, sharing, show
-from scorecard.reports import snippets
-from scorecard.reports.exports.formats import FORMATS
-from scorecard.reports.sentences import Finding
+from scorecard.document.blocks import Finding
+from scorecard.exports import snippets
+from scorecard.exports.formats import FORMATS
+from scorecard.exports.without_texts import dossier_of
 
 outcome = session.outcome()
 show.python(

@@ -1,9 +1,10 @@
 import streamlit as st
 
 from scorecard.dashboard import cases, choices, comments, session, show
+from scorecard.exports import snippets
 from scorecard.governance.review.topics import Topic
-from scorecard.reports import gate_tables, sentences, signatures, snippets, tables
 from scorecard.selection import trial_views
+from scorecard.selection.report import gate_tables, sentences, signatures, tables
 
 MOST_CARDS = 40
 

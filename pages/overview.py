@@ -1,16 +1,19 @@
 import streamlit as st
 
+from scorecard.confidence.report import confidence
 from scorecard.dashboard import analysis, comments, session, show
-from scorecard.reports import checklist, confidence, sentences, snippets, switching, tables
-from scorecard.reports.caveats import caveats
+from scorecard.document.blocks import Finding
+from scorecard.exports import snippets
+from scorecard.selection.report import checklist, sentences, switching, tables
+from scorecard.selection.report.caveats import caveats
 
 outcome = session.outcome()
 show.python(show.title("Overview"), snippets.overview(outcome))
 show.finding(switching.answer(outcome), switching.tone(outcome))
 for notice in outcome.study.warnings:
-    show.finding(sentences.Finding(notice.message), "stop", small=True)
+    show.finding(Finding(notice.message), "stop", small=True)
 if warning := checklist.warning(outcome.study):
-    show.finding(sentences.Finding(warning, "The Checklist page says why."), "stop", small=True)
+    show.finding(Finding(warning, "The Checklist page says why."), "stop", small=True)
 how_sure = st.container()
 show.funnel(tables.funnel(outcome))
 
@@ -32,7 +35,7 @@ comments.on_one_of("Comment on a candidate", "candidate", {name: name for name i
 if cautions:
     st.header("Caveats")
     show.bullets(cautions)
-show.finding(sentences.Finding("What the owner still has to judge", owner_judges), "caution", small=True)
+show.finding(Finding("What the owner still has to judge", owner_judges), "caution", small=True)
 
 with how_sure:  # last, so that the rest of the page does not wait for the resamples
     if found := analysis.uncertainty():

@@ -2,8 +2,8 @@ import streamlit as st
 
 from scorecard.dashboard import ledger, session, show
 from scorecard.dashboard import release as parts
-from scorecard.reports import events, rollout
-from scorecard.reports.sentences import Finding
+from scorecard.document.blocks import Finding
+from scorecard.governance.report import events, rollout
 
 show.title("Release")
 book, status = ledger.required("Releases"), None

@@ -2,9 +2,9 @@ import streamlit as st
 
 from scorecard.dashboard import comments, ledger, session, show
 from scorecard.dashboard import review as parts
+from scorecard.governance.report import final_gate, threads
 from scorecard.governance.review.actions import Reviewer
 from scorecard.governance.review.gate import what_is_left
-from scorecard.reports import final_gate, threads
 
 show.title("Review")
 book = ledger.required("Threads")

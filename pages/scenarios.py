@@ -1,11 +1,14 @@
 import streamlit as st
 
-from scorecard.analysis.weight_space import tipping_points
+from scorecard.confidence.report import weight_space
+from scorecard.confidence.report.charts import tipping_strips
+from scorecard.confidence.weights.weight_space import tipping_points
 from scorecard.dashboard import choices, session, show, weights
-from scorecard.reports import formulas, sentences, snippets, switching, tables, weight_space
-from scorecard.reports.caveats import dominated_winners
-from scorecard.reports.figures import scenarios as figures
-from scorecard.reports.figures.confidence import tipping_strips
+from scorecard.document.blocks import Finding
+from scorecard.exports import snippets
+from scorecard.selection.charts import scenarios as figures
+from scorecard.selection.report import formulas, sentences, switching, tables
+from scorecard.selection.report.caveats import dominated_winners
 
 outcome = session.outcome()
 corner = show.title("Scenarios")
@@ -48,7 +51,7 @@ with working:
     show.grid(tables.metric_formulas(outcome))
 
 with trying:
-    warning = sentences.Finding("Undeclared: a what-if only.", "These weights never change the declared result.")
+    warning = Finding("Undeclared: a what-if only.", "These weights never change the declared result.")
     show.finding(warning, "caution", small=True)
     controls, effect = st.columns([1, 2], gap="large")
     with controls:

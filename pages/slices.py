@@ -1,8 +1,9 @@
 import streamlit as st
 
 from scorecard.dashboard import choices, session, show
-from scorecard.reports import slices, snippets
-from scorecard.reports.sentences import Finding
+from scorecard.document.blocks import Finding
+from scorecard.exports import snippets
+from scorecard.selection.report import slices
 
 outcome = session.outcome()
 corner = show.title("Slices")

@@ -1,11 +1,11 @@
 import streamlit as st
 
+from scorecard.base.wording import series
+from scorecard.confidence.report import stakeholders as reports
 from scorecard.dashboard import session, show, stakeholders
-from scorecard.reports import snippets
-from scorecard.reports import stakeholders as reports
-from scorecard.reports.caveats import dominated_winners
-from scorecard.reports.sentences import Finding
-from scorecard.study.wording import series
+from scorecard.document.blocks import Finding
+from scorecard.exports import snippets
+from scorecard.selection.report.caveats import dominated_winners
 
 outcome = session.outcome()
 show.python(show.title("Stakeholders"), snippets.stakeholders(outcome))

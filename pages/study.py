@@ -1,7 +1,8 @@
 import streamlit as st
 
 from scorecard.dashboard import loading, session, sharing, show
-from scorecard.reports import snippets, tables
+from scorecard.exports import snippets
+from scorecard.selection.report import tables
 
 show.python(show.title("Study"), snippets.study(session.outcome()))
 

@@ -1,9 +1,11 @@
 import streamlit as st
 
+from scorecard.confidence.report import confidence
 from scorecard.dashboard import analysis, choices, comments, session, show
+from scorecard.exports import snippets
 from scorecard.governance.review.topics import Topic
-from scorecard.reports import confidence, gate_tables, sentences, snippets
-from scorecard.reports.figures import pareto
+from scorecard.selection.charts import pareto
+from scorecard.selection.report import gate_tables, sentences
 
 outcome = session.outcome()
 corner = show.title("Trade-offs")
@@ -30,7 +32,9 @@ view = pareto.View(x=x, y=y, log_x=log_x, log_y=log_y, show_ineligible=show_inel
 with plot:
     found = analysis.uncertainty() if show_ranges else None
     choices.clickable(
-        session.kept(pareto.figure, outcome, view, found), "The candidates on two metrics", into="selected"
+        session.kept(pareto.figure, outcome, view, found.interval if found else None),
+        "The candidates on two metrics",
+        into="selected",
     )
     show.note(confidence.about_error_bars(found) if found else "")
     show.note(sentences.frontier_scope(outcome, {x, y}))

@@ -3,9 +3,10 @@ from functools import partial
 import streamlit as st
 
 from scorecard.dashboard import choices, session, show
-from scorecard.reports import snippets, tables
-from scorecard.reports.figures import trials as figures
+from scorecard.exports import snippets
 from scorecard.selection import trial_views
+from scorecard.selection.charts import trials as figures
+from scorecard.selection.report import tables
 
 outcome = session.outcome()
 corner = show.title("Trials")

@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from scorecard.study.errors import ScorecardError
+from scorecard.base.errors import ScorecardError
 
 if TYPE_CHECKING:
     from scorecard import plots

@@ -11,26 +11,27 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast, get_args
 
 import pandas as pd
 
-from scorecard.reports import html, record
-from scorecard.reports.report import report_of
-from scorecard.selection.gate import Gate
+from scorecard.base.dates import parse_date
+from scorecard.base.errors import refusal
+from scorecard.base.steps import step
+from scorecard.base.wording import printable
+from scorecard.base.writing import Kind, check_not_an_input, write_output
+from scorecard.document import html
+from scorecard.gates.gate import Gate
+from scorecard.plan.checklist import DROPPED, Checklist, Status, from_verdicts, result_in
+from scorecard.plan.rules import BASELINE
+from scorecard.readers.files import File, Files, paths_read
 from scorecard.selection.outcome import Outcome, select
+from scorecard.selection.report import record
+from scorecard.selection.report.summary import report_of
 from scorecard.selection.trial_views import whole_table
-from scorecard.sources.files import File, Files, paths_read
-from scorecard.sources.load import Opened, open_path
-from scorecard.sources.writing import Kind, check_not_an_input, write_output
-from scorecard.study.checklist import DROPPED, Checklist, Status, from_verdicts, result_in
-from scorecard.study.dates import parse_date
-from scorecard.study.errors import refusal
-from scorecard.study.rules import BASELINE
-from scorecard.study.steps import step
+from scorecard.study.load import Opened, open_path
 from scorecard.study.study import Study
-from scorecard.study.wording import printable
 
 if TYPE_CHECKING:  # the analysis is imported on first use, so that only evaluating does not pay for it
-    from scorecard.analysis.findings import Findings
+    from scorecard.confidence.findings import Findings
+    from scorecard.document.blocks import Report
     from scorecard.governance.release.standing import Decided
-    from scorecard.reports.report import Report
 
 
 class Result:
@@ -75,7 +76,7 @@ class Result:
         return html.notebook_view(report_of(self._outcome))
 
     def __repr__(self) -> str:
-        from scorecard.reports.terminal import as_plain_text
+        from scorecard.document.terminal import as_plain_text
 
         return as_plain_text(report_of(self._outcome))
 
@@ -93,20 +94,20 @@ class Analysis:
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON analysis, as `scorecard analyze --format json` prints it."""
-        from scorecard.reports import analysis_record
+        from scorecard.confidence.report import record as analysis_record
 
         return analysis_record.as_record(self._findings)
 
     def _report(self) -> "Report":
-        from scorecard.reports import analysis_report
+        from scorecard.confidence.report import summary
 
-        return analysis_report.report_of(self._findings)
+        return summary.report_of(self._findings)
 
     def _repr_html_(self) -> str:
         return html.notebook_view(self._report())
 
     def __repr__(self) -> str:
-        from scorecard.reports.terminal import as_plain_text
+        from scorecard.document.terminal import as_plain_text
 
         return as_plain_text(self._report())
 
@@ -176,8 +177,8 @@ def evaluate(study: Study, *, as_of: date | str | None = None) -> Result:
 
 def analyze(study: Study, *, as_of: date | str | None = None) -> Analysis:
     """Say whether the lead is more than chance, and how far the weights must move to change the winner."""
-    from scorecard.analysis.findings import findings_of
-    from scorecard.reports import progress
+    from scorecard.base import progress
+    from scorecard.confidence.findings import findings_of
 
     outcome = _select(study, as_of)
     with progress.on_stderr() as tell:
@@ -186,7 +187,7 @@ def analyze(study: Study, *, as_of: date | str | None = None) -> Analysis:
 
 def compare(study: Study, a: str, b: str, *, as_of: date | str | None = None) -> dict[str, Any]:
     """Two candidates side by side and case by case, as `scorecard compare --format json` prints it."""
-    from scorecard.reports import comparison
+    from scorecard.confidence.report import comparison
 
     return comparison.as_record(comparison.of_pair(_select(study, as_of), ("a", str(a)), ("b", str(b))))
 
@@ -197,10 +198,10 @@ def export(study: Study, path: str | os.PathLike[str], *, as_of: date | str | No
 
     It replaces only an earlier export that is unchanged, unless `force` is true.
     """
-    from scorecard.analysis.findings import findings_of
-    from scorecard.building.without_texts import dossier_of
-    from scorecard.reports import progress
-    from scorecard.reports.exports.formats import format_of
+    from scorecard.base import progress
+    from scorecard.confidence.findings import findings_of
+    from scorecard.exports.formats import format_of
+    from scorecard.exports.without_texts import dossier_of
 
     output = _as_path(path, "to write to")
     chosen, outcome = format_of(output), _select(study, as_of)
@@ -225,7 +226,7 @@ def _decided(study: Study) -> "Decided | None":
 
 def _with_its_files(study: Study) -> Opened:
     """A DataFrame is no file, so its trials are written out as they were read."""
-    from scorecard.building.renaming import as_written, written_out
+    from scorecard.sharing.renaming import as_written, written_out
 
     origin = cast(_Origin, study.origin)
     if origin.from_a_frame:

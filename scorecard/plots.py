@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING
 
 from scorecard.api import Result
+from scorecard.base.errors import refusal
+from scorecard.base.wording import no_such
+from scorecard.plan.rules import BASELINE
 from scorecard.selection.outcome import Outcome
-from scorecard.study.errors import refusal
-from scorecard.study.rules import BASELINE
-from scorecard.study.wording import no_such
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -16,7 +16,7 @@ __all__ = ["pareto", "scores"]
 
 def pareto(result: Result, *, x: str | None = None, y: str | None = None) -> "go.Figure":
     """The candidates on two metrics, with the limits. An axis is logarithmic where its figures span decades."""
-    from scorecard.reports.figures import pareto as scatter
+    from scorecard.selection.charts import pareto as scatter
 
     outcome = _outcome_of(result)
     for axis, name in (("x", x), ("y", y)):
@@ -29,7 +29,7 @@ def pareto(result: Result, *, x: str | None = None, y: str | None = None) -> "go
 
 def scores(result: Result, scenario: str = BASELINE) -> "go.Figure":
     """The best scores under a declared scenario, each split into weight × value."""
-    from scorecard.reports.figures.scenarios import score_breakdown
+    from scorecard.selection.charts.scenarios import score_breakdown
 
     outcome = _outcome_of(result)
     if scenario not in list(outcome.scenarios):

@@ -9,13 +9,13 @@ import openpyxl
 import pytest
 
 import scorecard
-from scorecard.building.imports import import_sources
-from scorecard.building.proposal import propose
-from scorecard.building.sources import guessed_sources
-from scorecard.building.survey import survey
-from scorecard.building.unified_table import unified_table
-from scorecard.sources.files import File, Tree
-from scorecard.sources.load import open_study
+from scorecard.importing.imports import import_sources
+from scorecard.importing.proposal import propose
+from scorecard.importing.sources import guessed_sources
+from scorecard.importing.survey import survey
+from scorecard.importing.unified_table import unified_table
+from scorecard.readers.files import File, Tree
+from scorecard.study.load import open_study
 from tests.studies import SHARED
 
 EXPORTS = SHARED / "data" / "tool-exports"

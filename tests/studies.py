@@ -9,7 +9,7 @@ from hypothesis import settings
 
 import scorecard
 from scorecard.selection.outcome import select
-from scorecard.sources.load import open_uploads
+from scorecard.study.load import open_uploads
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from scorecard.base.errors import refusal
+from scorecard.base.wording import printable, quoted, series
+from scorecard.base.writing import Kind, check_not_an_input, key_written_with, write_output
 from scorecard.cli.ledger_options import LedgerOption, ledger_at, ledger_to_read
 from scorecard.cli.printing import ForceOption, StudyPath
-from scorecard.sources.writing import Kind, check_not_an_input, key_written_with, write_output
-from scorecard.study.errors import refusal
-from scorecard.study.wording import printable, quoted, series
 
 if TYPE_CHECKING:
-    from scorecard.building.anonymize import Anonymized
-    from scorecard.building.renaming import Copy
-    from scorecard.sources.load import Opened
+    from scorecard.sharing.anonymize import Anonymized
+    from scorecard.sharing.renaming import Copy
+    from scorecard.study.load import Opened
 
 
 def anonymize(
@@ -38,9 +38,9 @@ def anonymize(
     force: ForceOption = False,
 ) -> None:
     """Write a copy that is safe to share, with the same figures."""
-    from scorecard.building import anonymize as copies
-    from scorecard.building.aliases import read_key
-    from scorecard.sources.files import read_file
+    from scorecard.readers.files import read_file
+    from scorecard.sharing import anonymize as copies
+    from scorecard.sharing.aliases import read_key
 
     if restore and (keep or ledger):
         raise refusal("--restore", "it puts all the names back, and reads no ledger. Leave out --keep and --ledger.")
@@ -79,8 +79,8 @@ def _with_its_ledger(opened: "Opened", ledger: Path | None, output: Path) -> "Op
 
 
 def _open(study: Path, *outputs: Path) -> "Opened":
-    from scorecard.sources.files import paths_read
-    from scorecard.sources.load import open_path
+    from scorecard.readers.files import paths_read
+    from scorecard.study.load import open_path
 
     opened = open_path(study)
     for output in outputs:

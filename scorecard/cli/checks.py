@@ -11,18 +11,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from scorecard.base.errors import refusal
+from scorecard.base.wording import printable
+from scorecard.base.writing import undone_on_failure, write_whole
 from scorecard.cli.guards import DeclaredAgent, VoidOption, asking_before_voiding, check_is_a_person
 from scorecard.cli.ledger_options import LedgerOption, PlanPath, ledger_at, say_recorded, to_repeat
 from scorecard.cli.printing import Format, FormatOption, print_report, print_sentence
 from scorecard.cli.running import GATE_SAID_NO, emit
-from scorecard.sources.writing import undone_on_failure, write_whole
-from scorecard.study.errors import refusal
-from scorecard.study.wording import printable
 
 if TYPE_CHECKING:
     from scorecard.governance.chain import Event
     from scorecard.governance.ledger import Ledger
-    from scorecard.study.checklist import CheckResult
+    from scorecard.plan.checklist import CheckResult
 
 
 CheckId = Annotated[str, typer.Argument(metavar="CHECK", help="The id of a judge or manual check.")]
@@ -48,8 +48,9 @@ def freeze(
     from scorecard.governance import actions
     from scorecard.governance.project import project_at
     from scorecard.governance.release.voiding import check_before_freezing
-    from scorecard.reports import freezes, runs
-    from scorecard.reports.record import json_text
+    from scorecard.governance.report import runs
+    from scorecard.selection.report import freezes
+    from scorecard.selection.report.record import json_text
 
     book, project = ledger_at(ledger, plan=plan), project_at(plan, read_trials=False)
     if not void_decision:
@@ -72,9 +73,9 @@ def freeze(
 @contextmanager
 def _as_version(plan: Path, version: str, ledger: "Ledger") -> Iterator[None]:
     """A freeze that is refused leaves the file as it was."""
-    from scorecard.building.new_version import with_version
     from scorecard.governance.history import FREEZE, history_of
     from scorecard.governance.project import project_at
+    from scorecard.workspace.new_version import with_version
 
     with ledger.reading() as book:  # before the plan is read, since someone may save it while this waits
         earlier = len(book.events)
@@ -106,8 +107,8 @@ def check(
     """Go through the checklist, and record the run. Exit 1 unless every study-wide check passed."""
     from scorecard.governance import actions
     from scorecard.governance.project import project_at
-    from scorecard.reports import runs
-    from scorecard.reports.record import json_text
+    from scorecard.governance.report import runs
+    from scorecard.selection.report.record import json_text
 
     def announce(words: str) -> None:
         print(words, file=sys.stderr)
@@ -147,7 +148,7 @@ def attest(
     from scorecard.governance.entries import Entry
     from scorecard.governance.project import project_at
     from scorecard.governance.workspace import read_limited
-    from scorecard.sources.files import File
+    from scorecard.readers.files import File
 
     file = File(printable(evidence.name), read_limited(evidence, str(evidence))) if evidence else None
     entry = Entry(
@@ -181,8 +182,8 @@ def overrule(
 
 
 def _say_entered(book: "Ledger", event: "Event", result: "CheckResult", output: Format) -> None:
-    from scorecard.reports.events import after_entry
-    from scorecard.reports.record import json_text
+    from scorecard.governance.report.events import after_entry
+    from scorecard.selection.report.record import json_text
 
     if output is Format.JSON:
         emit(json_text(result.as_record()))

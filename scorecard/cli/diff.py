@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from scorecard.base.wording import printable
 from scorecard.cli.ledger_options import LedgerOption, ledger_at, ledger_path
 from scorecard.cli.printing import Format, FormatOption, print_report
 from scorecard.cli.running import emit
-from scorecard.study.wording import printable
 
 if TYPE_CHECKING:
     from scorecard.governance.snapshots import Snapshot
@@ -26,8 +26,8 @@ def diff(
 ) -> None:
     """Say what changed between two studies or recorded runs, and what moved the winner."""
     from scorecard.governance.diff import Diff
-    from scorecard.reports.diff import as_record, report_of
-    from scorecard.reports.record import json_text
+    from scorecard.governance.report.diff import as_record, report_of
+    from scorecard.selection.report.record import json_text
 
     plan = next((Path(each) for each in (second, first) if not _RUN.fullmatch(each)), None)
     found = Diff(_snapshot(first, ledger, plan), _snapshot(second, ledger, plan))

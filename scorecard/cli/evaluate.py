@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from scorecard.base.dates import parse_date
+from scorecard.base.errors import check_candidates, refusal
 from scorecard.cli.ledger_options import LedgerOption, ledger_at, load_with_ledger
 from scorecard.cli.printing import Format, FormatOption, StudyPath, print_report
 from scorecard.cli.running import GATE_SAID_NO, emit
-from scorecard.study.dates import parse_date
-from scorecard.study.errors import check_candidates, refusal
 
 if TYPE_CHECKING:
+    from scorecard.plan.checklist import Checklist
     from scorecard.selection.outcome import Outcome
-    from scorecard.study.checklist import Checklist
 
 _NO_LEDGER = (
     "no ledger with a record of this study was read, so --require judges neither the freeze nor the study-wide checks. "
@@ -41,15 +41,15 @@ def evaluate(
 ) -> None:
     """Apply the gates, score the eligible, and say who wins."""
     day = _day(as_of)
-    from scorecard.reports.report import report_of
     from scorecard.selection.outcome import select
+    from scorecard.selection.report.summary import report_of
 
     if require:
         ledger_at(ledger, plan=study)  # refuses if another ledger is known to have the study
     outcome = select(load_with_ledger(study, ledger), day)
     check_candidates((("--require", name) for name in require or []), outcome.candidates)
     if output is Format.JSON:
-        from scorecard.reports.record import as_json
+        from scorecard.selection.report.record import as_json
 
         emit(as_json(outcome))
     else:
@@ -73,8 +73,8 @@ def _why_not(outcome: "Outcome", candidate: str) -> str:
 
 
 def _against_the_study(checklist: "Checklist") -> Iterator[str]:
-    from scorecard.reports import checklist as words
-    from scorecard.reports import freezes
+    from scorecard.selection.report import checklist as words
+    from scorecard.selection.report import freezes
 
     if checklist.freeze and checklist.freeze.state != "frozen":
         yield str(freezes.finding(checklist.freeze))

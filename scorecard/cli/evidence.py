@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
+from scorecard.base.wording import count, printable, series
+from scorecard.base.writing import Kind, check_not_an_input, write_output
 from scorecard.cli.printing import ForceOption, Format, FormatOption, print_sentence
 from scorecard.cli.running import GATE_SAID_NO, emit
-from scorecard.sources.writing import Kind, check_not_an_input, write_output
-from scorecard.study.wording import count, printable, series
 
 app = typer.Typer(help="Make keys, sign trial files, and verify a signature.")
 PrivateKey = Annotated[Path, typer.Option("--key", metavar="NAME.pem", help="The private key that signs.")]
@@ -61,7 +61,7 @@ def verify(
     from scorecard.governance import clock
     from scorecard.governance.evidence import verify_envelope
     from scorecard.governance.keys import read_public_key
-    from scorecard.reports.record import json_text
+    from scorecard.selection.report.record import json_text
 
     files, until, faults = verify_envelope(envelope, read_public_key(key), clock.today())
     if output is Format.JSON:

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
+from scorecard.base.wording import printable
 from scorecard.cli.ledger_options import LedgerOption, ledger_to_read
 from scorecard.cli.printing import ForceOption, StudyPath
-from scorecard.study.wording import printable
 
 _KINDS = "A report (.html), notebook (.ipynb), workbook (.xlsx), memo (.md), the result (.json) or the study (.zip)."
 _HOLDS_TEXTS = " It holds the plan and the trial files as they are, with any prompts, answers and error messages."
@@ -22,7 +22,7 @@ def export(
 ) -> None:
     """Write a report, a notebook, a workbook, a memo, the result or the whole study as one file."""
     from scorecard import api
-    from scorecard.reports.exports.formats import format_of
+    from scorecard.exports.formats import format_of
 
     format_of(output)  # a wrong name need not wait for a large study to load
     api.export(api.load(study, ledger=ledger_to_read(study, ledger)), output, force=force)

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
+from scorecard.base.errors import refusal
 from scorecard.cli.running import GATE_SAID_NO
-from scorecard.study.errors import refusal
 
 VOID_DECISION = "--void-decision"
 

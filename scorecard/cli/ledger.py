@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from scorecard.base.errors import refusal
+from scorecard.base.wording import count, printable
+from scorecard.base.writing import Kind, check_not_an_input, write_output
 from scorecard.cli.ledger_options import LedgerOption, ledger_at
 from scorecard.cli.printing import ForceOption, Format, FormatOption, print_report
 from scorecard.cli.running import GATE_SAID_NO, emit
-from scorecard.sources.writing import Kind, check_not_an_input, write_output
-from scorecard.study.errors import refusal
-from scorecard.study.wording import count, printable
 
 if TYPE_CHECKING:
     from scorecard.governance.chain import Event
@@ -27,8 +27,8 @@ EventNumber = Annotated[
 def show(number: EventNumber = None, output: FormatOption = Format.TABLE, ledger: LedgerOption = None) -> None:
     """List the events. Of one run: its checks, its result worked out again, and what its commands printed."""
     from scorecard.governance import snapshots
-    from scorecard.reports import events
-    from scorecard.reports.record import json_text
+    from scorecard.governance.report import events
+    from scorecard.selection.report.record import json_text
 
     with ledger_at(ledger, must_exist=True).reading() as book:
         if number is None:
@@ -64,7 +64,7 @@ def verify(
     """Check every event and kept file. Exit 1 with the first that was altered, removed or reordered."""
     from scorecard.governance.chain import Break
     from scorecard.governance.ledger import DamagedError
-    from scorecard.reports.record import json_text
+    from scorecard.selection.report.record import json_text
 
     try:
         with ledger_at(ledger, must_exist=True).reading() as book:
@@ -112,7 +112,7 @@ def export(
 
 def _kept_by(book: "Book", event: "Event", output: Path) -> bytes:
     from scorecard.governance.snapshots import files_of
-    from scorecard.sources.study_zip import zip_of_files
+    from scorecard.study.study_zip import zip_of_files
 
     if "trial_files" in event.data:
         if output.suffix.lower() != ".zip":

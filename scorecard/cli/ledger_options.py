@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scorecard.study.errors import ScorecardError
-from scorecard.study.wording import printable
+from scorecard.base.errors import ScorecardError
+from scorecard.base.wording import printable
 
 if TYPE_CHECKING:
     from scorecard.governance.chain import Event
@@ -68,7 +68,7 @@ def to_repeat(ledger: "Ledger", typed: Path | None) -> Path | None:
 
 def load_with_ledger(study: Path, typed: Path | None) -> "Study":
     """Only a ledger that was named on the command line has to exist."""
-    from scorecard.sources.load import open_path
+    from scorecard.study.load import open_path
 
     opened = open_path(study)
     if (path := ledger_to_read(study, typed)) is None:

@@ -7,13 +7,13 @@ from typing import Annotated
 
 import typer
 
-from scorecard import bundled
+from scorecard.base import bundled
+from scorecard.base.errors import refusal
+from scorecard.base.writing import Kind, check_not_an_input, write_output
 from scorecard.cli.commands import COMMANDS, app_for
 from scorecard.cli.ledger_options import ledger_path, load_with_ledger
 from scorecard.cli.printing import ForceOption
 from scorecard.cli.running import emit, run
-from scorecard.sources.writing import Kind, check_not_an_input, write_output
-from scorecard.study.errors import refusal
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -27,8 +27,8 @@ def evaluate_fixture(
     force: ForceOption = False,
 ) -> None:
     """Print a study's result as JSON. The commands of scorecard work here too."""
-    from scorecard.reports.record import as_json
     from scorecard.selection.outcome import select
+    from scorecard.selection.report.record import as_json
 
     path = fixture or bundled.FIRST_EXAMPLE
     study = load_with_ledger(path, None)

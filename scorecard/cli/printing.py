@@ -10,7 +10,7 @@ import typer
 from scorecard.cli.running import emit
 
 if TYPE_CHECKING:
-    from scorecard.reports.report import Report
+    from scorecard.document.blocks import Report
 
 
 class Format(StrEnum):
@@ -25,20 +25,20 @@ ForceOption = Annotated[bool, typer.Option("--force", help="Replace the output f
 
 
 def print_sentence(said: str, output: Format) -> None:
-    from scorecard.reports.markdown import literal
+    from scorecard.document.markdown import literal
 
     emit((literal(said) if output is Format.MARKDOWN else said) + "\n")
 
 
 def print_report(report: "Report", output: Format) -> None:
     if output is Format.MARKDOWN:
-        from scorecard.reports.markdown import as_markdown
+        from scorecard.document.markdown import as_markdown
 
         emit(as_markdown(report))
         return
     from rich.console import Console
 
-    from scorecard.reports import terminal
+    from scorecard.document import terminal
 
     if sys.stdout.isatty():
         console = Console()

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from scorecard import bundled
+from scorecard.base import bundled
+from scorecard.base.errors import Problems, refusal
+from scorecard.base.wording import printable, quoted, series
+from scorecard.base.writing import Kind, check_not_an_input, write_output, write_whole
 from scorecard.cli.printing import ForceOption
-from scorecard.sources.writing import Kind, check_not_an_input, write_output, write_whole
-from scorecard.study.errors import Problems, refusal
-from scorecard.study.wording import printable, quoted, series
 
 if TYPE_CHECKING:
-    from scorecard.building.imports import Imported
+    from scorecard.importing.imports import Imported
 
 Success = Annotated[
     list[str] | None,
@@ -55,10 +55,10 @@ def init(
         write_whole(output, bundled.PLAN_TEMPLATE.read_bytes())
         _tell(f"Wrote {output}, a fictional plan to fill in. It expects trials.csv beside it.")
         return
-    from scorecard.building.proposal import propose
+    from scorecard.importing.proposal import propose
+    from scorecard.readers.files import File, Tree
     from scorecard.selection.outcome import select
-    from scorecard.sources.files import File, Tree
-    from scorecard.sources.load import open_study
+    from scorecard.study.load import open_study
 
     imported, sources, files = _read(results, output, success or [], sheet or [], answer or [])
     text, todo = propose(imported, sources, date.today())
@@ -83,8 +83,8 @@ def import_(
     """Write results as one table, with a row for each trial."""
     if output.suffix.lower() not in (".csv", ".parquet"):
         raise refusal(printable(str(output)), "the table is CSV or Parquet, by its name. End it in .csv or .parquet.")
-    from scorecard.building.table_files import as_csv, as_parquet
-    from scorecard.building.unified_table import unified_table
+    from scorecard.importing.unified_table import unified_table
+    from scorecard.readers.tables.table_files import as_csv, as_parquet
 
     imported = _read_plan(results, output, bool(success or sheet or answer))
     has_a_plan = imported is not None
@@ -105,12 +105,12 @@ def import_(
 def _read(
     results: list[Path], output: Path, success: list[str], sheets: list[str], answers: list[str]
 ) -> tuple["Imported", list[dict[str, Any]], dict[str, bytes]]:
-    from scorecard.building.collect import collect
-    from scorecard.building.imports import import_sources
-    from scorecard.building.prompt_names import short_names
-    from scorecard.building.sources import guessed_sources
-    from scorecard.building.survey import survey
-    from scorecard.study.answers import Answers
+    from scorecard.importing.collect import collect
+    from scorecard.importing.imports import import_sources
+    from scorecard.importing.prompt_names import short_names
+    from scorecard.importing.sources import guessed_sources
+    from scorecard.importing.survey import survey
+    from scorecard.plan.models.answers import Answers
 
     given = _answers(answers)
     files, in_folders = collect(results, output)
@@ -126,7 +126,7 @@ def _read(
 
 
 def _answers(typed: list[str]) -> dict[str, str]:
-    from scorecard.study.answers import faults_in
+    from scorecard.plan.models.answers import faults_in
 
     answers, problems = dict[str, str](), Problems()
     for each in typed:
@@ -140,9 +140,9 @@ def _answers(typed: list[str]) -> dict[str, str]:
 
 
 def _read_plan(results: list[Path], output: Path, has_options: bool) -> "Imported | None":
-    from scorecard.building.imports import import_plan
-    from scorecard.sources.files import Folder, read_file
-    from scorecard.sources.study_files import is_study
+    from scorecard.importing.imports import import_plan
+    from scorecard.readers.files import Folder, read_file
+    from scorecard.study.study_files import is_study
 
     path = results[0]
     file = None if len(results) > 1 or os.path.isdir(path) else read_file(path, path.name)  # noqa: PTH112

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from scorecard.base.errors import coded
+from scorecard.base.wording import printable
 from scorecard.cli.guards import VOID_DECISION, VoidOption, check_is_a_person
 from scorecard.cli.ledger_options import LedgerOption, StudyOption, ledger_at, plan_named, say_recorded
 from scorecard.cli.printing import Format, FormatOption, print_report
 from scorecard.cli.running import GATE_SAID_NO, emit
-from scorecard.study.errors import coded
-from scorecard.study.wording import printable
 
 if TYPE_CHECKING:
+    from scorecard.governance.report.final_gate import Caller
     from scorecard.governance.review.actions import Done, Reviewer
     from scorecard.governance.review.topics import Kind
-    from scorecard.reports.final_gate import Caller
 
 app = typer.Typer(help="Raise objections, answer them, and pass the final gate.")
 ThreadId = Annotated[str, typer.Argument(metavar="ID", help="The thread, such as R1.")]
@@ -27,9 +27,9 @@ AgentOption = Annotated[
 
 
 def _begin(study: str | None, typed: Path | None, agent: bool, thread: str | None = None) -> "tuple[Reviewer, Caller]":
+    from scorecard.governance.report.final_gate import Caller
     from scorecard.governance.review.actions import Reviewer
     from scorecard.governance.review.finding import find_project
-    from scorecard.reports.final_gate import Caller
 
     ledger = ledger_at(typed, plan=plan_named(study))
     project = find_project(ledger, study, thread)
@@ -39,10 +39,10 @@ def _begin(study: str | None, typed: Path | None, agent: bool, thread: str | Non
 
 
 def _finish(done: "Done", reviewer: "Reviewer", caller: "Caller", output: Format) -> None:
+    from scorecard.document.markdown import literal
+    from scorecard.governance.report import final_gate, review_record, threads
     from scorecard.governance.review.gate import next_for
-    from scorecard.reports import final_gate, review_record, threads
-    from scorecard.reports.markdown import literal
-    from scorecard.reports.record import json_text
+    from scorecard.selection.report.record import json_text
 
     if output is Format.JSON:
         emit(json_text(review_record.of_action(done, caller)))
@@ -95,8 +95,8 @@ def list_(
     ledger: LedgerOption = None,
 ) -> None:
     """List the threads, and the residual risks."""
-    from scorecard.reports import review_record, threads
-    from scorecard.reports.record import json_text
+    from scorecard.governance.report import review_record, threads
+    from scorecard.selection.report.record import json_text
 
     reviewer, caller = _begin(study, ledger, agent)
     if output is Format.JSON:
@@ -114,9 +114,9 @@ def show(
     ledger: LedgerOption = None,
 ) -> None:
     """Show one thread, with its replies and what has changed since."""
+    from scorecard.governance.report import final_gate, review_record, threads
     from scorecard.governance.review.gate import next_for
-    from scorecard.reports import final_gate, review_record, threads
-    from scorecard.reports.record import json_text
+    from scorecard.selection.report.record import json_text
 
     reviewer, caller = _begin(study, ledger, agent, thread_id)
     thread = (review := reviewer.read()).thread(thread_id)
@@ -152,10 +152,10 @@ def reply(
 ) -> None:
     """Answer a thread. Exit 1 if the reply is refused."""
     from scorecard.governance.release.voiding import WouldVoidError
+    from scorecard.governance.report.diff import quote
     from scorecard.governance.review.actions import Done
     from scorecard.governance.review.gate import to_reply
     from scorecard.governance.review.replies import Reply, parse_mode
-    from scorecard.reports.diff import quote
 
     check_is_a_person(agent and void_decision, "voids a decision")
     said = Reply(
@@ -206,9 +206,9 @@ def gate(
     ledger: LedgerOption = None,
 ) -> None:
     """The final gate. Exit 1 with what is left, and the command for each."""
+    from scorecard.governance.report import final_gate, review_record
     from scorecard.governance.review.gate import what_is_left
-    from scorecard.reports import final_gate, review_record
-    from scorecard.reports.record import json_text
+    from scorecard.selection.report.record import json_text
 
     reviewer, caller = _begin(study, ledger, agent)
     left = what_is_left(review := reviewer.read())

@@ -10,10 +10,10 @@ from typing import NoReturn
 
 import typer
 
+from scorecard.base.errors import CodedError, ScorecardError
+from scorecard.base.wording import printable
 from scorecard.cli import streams
 from scorecard.cli.interruption import INTERRUPTED, without_a_traceback
-from scorecard.study.errors import CodedError, ScorecardError
-from scorecard.study.wording import printable
 
 GATE_SAID_NO = 1
 BAD_INPUT = 2

@@ -15,6 +15,6 @@ class Kind(StrEnum):
 
 def schema(kind: Annotated[Kind, typer.Argument(metavar="plan|fixture", help="The format.")]) -> None:
     """Print a format's JSON Schema, for editors."""
-    from scorecard.sources.schemas import json_schema
+    from scorecard.exports.schemas import json_schema
 
     emit(json_schema(kind.value))

@@ -9,8 +9,8 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from time import monotonic
 from typing import Any, TextIO, cast
 
-from scorecard.study import steps
-from scorecard.study.errors import refusal
+from scorecard.base import steps
+from scorecard.base.errors import refusal
 
 _PATIENCE = 1.0  # seconds of silence
 _TICK = 0.25

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scorecard import bundled
-from scorecard.bundled import LOOPBACK
+from scorecard.base import bundled
+from scorecard.base.bundled import LOOPBACK
+from scorecard.base.errors import ScorecardError, refusal
 from scorecard.cli.ledger_options import ledger_at
-from scorecard.study.errors import ScorecardError, refusal
 
 if TYPE_CHECKING:
     from scorecard.governance.access import SignIn
@@ -67,7 +67,7 @@ def ui(
 def _check_study(study: Path, ledger: Path | None) -> None:
     """A refusal belongs in the terminal, before any server starts. But no broken plan may bar a rollback."""
     from scorecard.governance.release.records import PROMOTE
-    from scorecard.sources.load import load_path
+    from scorecard.study.load import load_path
 
     try:
         load_path(study)

@@ -5,16 +5,17 @@ from typing import TypeVar
 
 import streamlit as st
 
-from scorecard.analysis.estimates import Progress
-from scorecard.analysis.findings import Findings
-from scorecard.analysis.gate_noise import Resampled
-from scorecard.analysis.remedies import remedies
-from scorecard.analysis.uncertainty import Uncertainty, uncertainty_of
-from scorecard.analysis.weight_space import weight_space_of
+from scorecard.base import progress
+from scorecard.base.errors import ScorecardError
+from scorecard.confidence.findings import Findings
+from scorecard.confidence.remedies import remedies
+from scorecard.confidence.report import confidence
+from scorecard.confidence.resampling.estimates import Progress
+from scorecard.confidence.resampling.gate_noise import Resampled
+from scorecard.confidence.resampling.uncertainty import Uncertainty, uncertainty_of
+from scorecard.confidence.weights.weight_space import weight_space_of
 from scorecard.dashboard import session, show
-from scorecard.reports import confidence, progress
 from scorecard.selection.outcome import Outcome
-from scorecard.study.errors import ScorecardError
 
 Value = TypeVar("Value")
 

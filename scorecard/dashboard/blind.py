@@ -2,10 +2,10 @@
 
 import streamlit as st
 
+from scorecard.base.errors import ScorecardError
 from scorecard.dashboard import session, show
-from scorecard.reports.grid import Cell, Grid
-from scorecard.reports.sentences import Finding
-from scorecard.study.errors import ScorecardError
+from scorecard.document.blocks import Finding
+from scorecard.document.grid import Cell, Grid
 
 _LONGEST_TITLE = 160
 _HELD = "names-stay-hidden"  # the switch follows the address, and the browser's Back button must not reveal anything

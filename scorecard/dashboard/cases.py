@@ -3,18 +3,18 @@
 import pandas as pd
 import streamlit as st
 
+from scorecard.base.errors import ScorecardError
+from scorecard.base.wording import count, series
+from scorecard.confidence.report.comparison import RESULTS, Comparison, case_table
 from scorecard.dashboard import choices, comments, session, show
+from scorecard.gates.gate import Gate
+from scorecard.gates.must_pass import MUST_PASS
 from scorecard.governance.review.topics import Topic
-from scorecard.reports.answers import Answer, case_view
-from scorecard.reports.comparison import RESULTS, Comparison, case_table
-from scorecard.selection.cases import LOST, UNKNOWN, WON
-from scorecard.selection.gate import Gate
-from scorecard.selection.must_pass import MUST_PASS
+from scorecard.measuring.cases import LOST, UNKNOWN, WON
 from scorecard.selection.outcome import Outcome
+from scorecard.selection.report.answers import Answer, case_view
 from scorecard.selection.trial_views import cases_behind
-from scorecard.sources.trial_texts import read_texts
-from scorecard.study.errors import ScorecardError
-from scorecard.study.wording import count, series
+from scorecard.study.trial_texts import read_texts
 
 _MOST_ROWS = 200
 _MOST_ANSWERS = 20

@@ -6,20 +6,20 @@ from typing import Literal
 
 import streamlit as st
 
+from scorecard.base import limits
+from scorecard.base.errors import ScorecardError, refusal
+from scorecard.base.wording import printable
 from scorecard.dashboard import choices, ledger, session, show
 from scorecard.governance import actions
 from scorecard.governance.entries import Entry, Overruling
 from scorecard.governance.history import RUN, history_of
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.release.voiding import check_before_freezing
-from scorecard.reports import events
-from scorecard.sources.files import File
-from scorecard.sources.text import decode
-from scorecard.study import limits
-from scorecard.study.checklist import Checklist, CheckResult
-from scorecard.study.checks import Check
-from scorecard.study.errors import ScorecardError, refusal
-from scorecard.study.wording import printable
+from scorecard.governance.report import events
+from scorecard.plan.checklist import Checklist, CheckResult
+from scorecard.plan.models.checks import Check
+from scorecard.readers.files import File
+from scorecard.readers.text import decode
 
 _VERDICTS: tuple[Literal["pass", "fail"], ...] = ("pass", "fail")
 _LATEST_EVENTS = 200

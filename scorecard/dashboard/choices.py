@@ -8,10 +8,10 @@ from typing import Any
 import streamlit as st
 
 from scorecard.dashboard import session, show
-from scorecard.reports.figures import style
-from scorecard.reports.figures.labels import text_width
+from scorecard.metrics.formats import heading
+from scorecard.selection.charts import style
+from scorecard.selection.charts.labels import text_width
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.units import heading
 
 FIRST_DAY, LAST_DAY = date(1990, 1, 1), date(2199, 12, 31)  # Streamlit would offer only ten years each way
 MOST_TO_OFFER = 2000

@@ -4,14 +4,14 @@ from typing import get_args
 
 import streamlit as st
 
-from scorecard import bundled
+from scorecard.base import bundled
+from scorecard.base.errors import refusal
 from scorecard.dashboard import choices, ledger, session
+from scorecard.governance.report import threads
 from scorecard.governance.review.actions import Reviewer
 from scorecard.governance.review.state import Review
 from scorecard.governance.review.topics import Kind, Topic, names_of
-from scorecard.reports import threads
-from scorecard.reports.sentences import gate_label
-from scorecard.study.errors import refusal
+from scorecard.selection.report.sentences import gate_label
 
 CHOSEN_THREAD = "thread"
 _STARTED = "comment-started"

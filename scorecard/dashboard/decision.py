@@ -5,6 +5,8 @@ from typing import cast
 
 import streamlit as st
 
+from scorecard.base.errors import refusal
+from scorecard.base.wording import series
 from scorecard.dashboard import ledger, session, sharing, show
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.release.approving import Answer, answer, may_answer_by_name, who_answers
@@ -13,16 +15,14 @@ from scorecard.governance.release.choice import Choice
 from scorecard.governance.release.deciding import decide
 from scorecard.governance.release.rollouts import SHORT, Rollout
 from scorecard.governance.release.standing import Decided, Standing
+from scorecard.governance.report import rollout as words
+from scorecard.governance.report.final_gate import Caller
 from scorecard.governance.review.gate import Command
-from scorecard.reports import rollout as words
-from scorecard.reports import switching
-from scorecard.reports.final_gate import Caller
-from scorecard.reports.record import as_json
+from scorecard.plan.models.release import Release
 from scorecard.selection.outcome import Outcome
-from scorecard.sources.study_zip import zip_of
-from scorecard.study.errors import refusal
-from scorecard.study.release import Release
-from scorecard.study.wording import series
+from scorecard.selection.report import switching
+from scorecard.selection.report.record import as_json
+from scorecard.study.study_zip import zip_of
 
 _USUAL_VALIDITY = timedelta(days=180)
 _LAST_DAY = date(2100, 1, 1)

@@ -12,15 +12,15 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from scorecard import bundled
+from scorecard.base import bundled
+from scorecard.base.errors import ScorecardError
+from scorecard.base.wording import series
 from scorecard.dashboard import show
 from scorecard.dashboard.sign_in_routes import remember_link, sign_in_of
+from scorecard.document.blocks import Finding
 from scorecard.governance import sign_ins
 from scorecard.governance.access import SignIn, is_from_this_machine, read_sign_in
 from scorecard.governance.ledger import local_user
-from scorecard.reports.sentences import Finding
-from scorecard.study.errors import ScorecardError
-from scorecard.study.wording import series
 
 _ONLY_HERE = "This dashboard has a ledger and no sign-in, so it answers only on its own machine, and through no proxy."
 _TO_SHARE = "To serve it to others, start it with --sign-in."

@@ -7,9 +7,11 @@ from pathlib import Path
 
 import streamlit as st
 
-from scorecard import bundled
+from scorecard.base import bundled
+from scorecard.base.errors import ScorecardError
 from scorecard.dashboard import door, session, show
 from scorecard.dashboard.watching import Watched
+from scorecard.document.blocks import Finding
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.release.refusals import RefusedError
 from scorecard.governance.release.standing import Decided, Standing, standing_in
@@ -18,9 +20,7 @@ from scorecard.governance.review.state import Review, review_in
 from scorecard.governance.standing import read_checklist
 from scorecard.governance.surroundings import Surroundings, look_around
 from scorecard.governance.turn import Turn, turn_in
-from scorecard.reports.sentences import Finding
-from scorecard.sources.files import paths_read
-from scorecard.study.errors import ScorecardError
+from scorecard.readers.files import paths_read
 
 
 def is_given() -> bool:

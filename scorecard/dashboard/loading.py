@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from scorecard import bundled
+from scorecard.base import bundled
+from scorecard.base.errors import ScorecardError
+from scorecard.base.wording import count, printable, series
 from scorecard.dashboard import choices, session, show
 from scorecard.dashboard.build import state
-from scorecard.reports.sentences import Finding
-from scorecard.sources.load import IncompleteUploadError, NoPlanError, open_path, open_uploads
-from scorecard.sources.study_files import is_study
-from scorecard.study.errors import ScorecardError
-from scorecard.study.wording import count, printable, series
+from scorecard.document.blocks import Finding
+from scorecard.study.load import IncompleteUploadError, NoPlanError, open_path, open_uploads
+from scorecard.study.study_files import is_study
 
 _TEMPLATES = {
     "Plan (YAML)": (bundled.PLAN_TEMPLATE, "plan.yaml"),

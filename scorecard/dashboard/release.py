@@ -5,8 +5,9 @@ from contextlib import suppress
 
 import streamlit as st
 
-from scorecard import bundled
-from scorecard.building.table_files import as_csv
+from scorecard.base import bundled
+from scorecard.base.errors import ScorecardError, refusal
+from scorecard.base.wording import count, printable
 from scorecard.dashboard import choices, decision, door, ledger, session, sharing, show
 from scorecard.governance.chain import Event
 from scorecard.governance.history import history_of
@@ -16,12 +17,11 @@ from scorecard.governance.release.observing import observe
 from scorecard.governance.release.records import MANIFEST
 from scorecard.governance.release.rollouts import SHORT, Rollout, Rollouts
 from scorecard.governance.release.status import Status, read_status
+from scorecard.governance.report import canary
+from scorecard.governance.report import canary_chart as figures
+from scorecard.governance.report import rollout as words
 from scorecard.governance.review.finding import find_study
-from scorecard.reports import canary
-from scorecard.reports import rollout as words
-from scorecard.reports.figures import canary as figures
-from scorecard.study.errors import ScorecardError, refusal
-from scorecard.study.wording import count, printable
+from scorecard.readers.tables.table_files import as_csv
 
 _MOST_CHARTS = 8
 

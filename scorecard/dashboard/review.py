@@ -7,20 +7,21 @@ from itertools import groupby
 
 import streamlit as st
 
-from scorecard import bundled
+from scorecard.base import bundled
+from scorecard.base.errors import refusal
 from scorecard.dashboard import choices, ledger, session, show
 from scorecard.dashboard.comments import CHOSEN_THREAD
+from scorecard.document import html
+from scorecard.document.blocks import Finding
 from scorecard.governance import actions
+from scorecard.governance.report import final_gate, threads
+from scorecard.governance.report.diff import quote
 from scorecard.governance.review import replies
 from scorecard.governance.review.actions import Done, Reviewer
 from scorecard.governance.review.gate import Obstacle, next_for
 from scorecard.governance.review.replies import MODES, Reply
 from scorecard.governance.review.state import Review
 from scorecard.governance.review.threads import Thread
-from scorecard.reports import final_gate, html, threads
-from scorecard.reports.diff import quote
-from scorecard.reports.sentences import Finding
-from scorecard.study.errors import refusal
 
 _MEANINGS = {
     "accept": "The objection is right, and it has been fixed. The reply will quote the change and what it did.",

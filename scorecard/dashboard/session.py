@@ -14,13 +14,13 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 import streamlit as st
 
-from scorecard import bundled
-from scorecard.building.blind import blinded
+from scorecard.base import bundled
+from scorecard.base.errors import ScorecardError
 from scorecard.governance.project import Project, project_of
+from scorecard.plan.checklist import Checklist
 from scorecard.selection.outcome import Outcome, select
-from scorecard.sources.load import Opened, open_path
-from scorecard.study.checklist import Checklist
-from scorecard.study.errors import ScorecardError
+from scorecard.sharing.blind import blinded
+from scorecard.study.load import Opened, open_path
 
 Value = TypeVar("Value")
 Arguments = ParamSpec("Arguments")

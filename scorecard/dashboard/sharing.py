@@ -5,13 +5,13 @@ from typing import TypeVar
 
 import streamlit as st
 
-from scorecard.building.anonymize import Anonymized, anonymize
+from scorecard.base.errors import ScorecardError
 from scorecard.dashboard import session, show
-from scorecard.reports.exports.dossier import Dossier
-from scorecard.reports.exports.formats import Format
-from scorecard.reports.grid import Cell, Grid, of_words
-from scorecard.sources.study_zip import zip_of_study
-from scorecard.study.errors import ScorecardError
+from scorecard.document.grid import Cell, Grid, of_words
+from scorecard.exports.dossier import Dossier
+from scorecard.exports.formats import Format
+from scorecard.sharing.anonymize import Anonymized, anonymize
+from scorecard.study.study_zip import zip_of_study
 
 Made = TypeVar("Made")
 

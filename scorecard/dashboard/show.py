@@ -12,16 +12,18 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from scorecard import bundled
+from scorecard.base import bundled
+from scorecard.base.errors import ScorecardError
+from scorecard.base.wording import count
 from scorecard.dashboard import memory, session
-from scorecard.reports import html, long_names, sentences
-from scorecard.reports.figures.style import TOOLBAR, colours
-from scorecard.reports.grid import SYMBOLS, Grid
-from scorecard.reports.open_questions import asked
-from scorecard.reports.sentences import Finding, Tone
+from scorecard.document import html
+from scorecard.document.blocks import Finding, Tone
+from scorecard.document.grid import SYMBOLS, Grid
 from scorecard.selection import trial_views
-from scorecard.study.errors import ScorecardError
-from scorecard.study.wording import count
+from scorecard.selection.charts import long_names
+from scorecard.selection.charts.style import TOOLBAR, colours
+from scorecard.selection.report import sentences
+from scorecard.selection.report.open_questions import asked
 
 MOST_ROWS, FEW_ROWS = 2000, 200
 _START_OF_A_TEXT = 1500

@@ -4,17 +4,17 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from scorecard.building.draft import summing_to_one
-from scorecard.building.new_version import unused_name, with_scenarios
+from scorecard.base.errors import ScorecardError, refusal
+from scorecard.base.wording import series
+from scorecard.confidence.report.stakeholders import scale_text
 from scorecard.dashboard import session, show
-from scorecard.reports.sentences import Finding
-from scorecard.reports.stakeholders import scale_text
+from scorecard.document.blocks import Finding
+from scorecard.importing.draft import summing_to_one
+from scorecard.metrics.formats import heading
+from scorecard.plan.rules import Rules
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario, rank
-from scorecard.selection.units import heading
-from scorecard.study.errors import ScorecardError, refusal
-from scorecard.study.rules import Rules
-from scorecard.study.wording import series
+from scorecard.workspace.new_version import unused_name, with_scenarios
 
 MOST = 12
 _KEY = "stakeholders"

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from scorecard.dashboard import session, show
+from scorecard.metrics.formats import heading
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario
-from scorecard.selection.units import heading
 
 
 def sliders(outcome: Outcome, start: Scenario) -> dict[str, float]:

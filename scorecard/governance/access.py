@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 from urllib.request import urlopen
 
-from scorecard.bundled import LOOPBACK
-from scorecard.sources.files import read_file
-from scorecard.sources.text import decode
-from scorecard.study import limits
-from scorecard.study.errors import Problems, refusal
-from scorecard.study.fields import folded_address
-from scorecard.study.wording import printable, quoted, suggestion
+from scorecard.base import limits
+from scorecard.base.bundled import LOOPBACK
+from scorecard.base.errors import Problems, refusal
+from scorecard.base.wording import printable, quoted, suggestion
+from scorecard.plan.models.fields import folded_address
+from scorecard.readers.files import read_file
+from scorecard.readers.text import decode
 
 _SET_BY_PROXIES = ("forwarded", "via", "x-real-ip", "x-forwarded-")
 _REQUIRED = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url")

@@ -11,6 +11,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
+from scorecard.base.errors import Problems, refusal
+from scorecard.base.wording import quoted, series
 from scorecard.governance import entries, snapshots
 from scorecard.governance.chain import Event, as_bytes
 from scorecard.governance.entries import Entry, Overruling, check_for
@@ -26,10 +28,8 @@ from scorecard.governance.standing import blind_spots, checklist_of, current
 from scorecard.governance.surroundings import Surroundings, look_around
 from scorecard.governance.turn import Turn, take_turn, turn_in
 from scorecard.governance.workspace import normalised
-from scorecard.study.checklist import CheckResult, Freeze, Key
-from scorecard.study.errors import Problems, refusal
-from scorecard.study.fields import parse_words
-from scorecard.study.wording import quoted, series
+from scorecard.plan.checklist import CheckResult, Freeze, Key
+from scorecard.plan.models.fields import parse_words
 
 
 class Froze(NamedTuple):

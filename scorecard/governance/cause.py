@@ -3,17 +3,17 @@
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
+from scorecard.base.errors import Problems, ScorecardError, refusal
+from scorecard.base.places import Document
+from scorecard.base.wording import series
 from scorecard.governance.frozen import HOW_IT_IS_READ, READING, name_of, scope_of
 from scorecard.governance.snapshots import Snapshot
+from scorecard.plan.checklist import DROPPED, Key, Verdict, from_verdicts
 from scorecard.selection.outcome import select
-from scorecard.sources.fixture_study import study_of_fixture
-from scorecard.sources.plan_study import study_of_plan
-from scorecard.sources.study_files import document_of
-from scorecard.study.checklist import DROPPED, Key, Verdict, from_verdicts
-from scorecard.study.document import Document
-from scorecard.study.errors import Problems, ScorecardError, refusal
+from scorecard.study.format1.fixture_study import study_of_fixture
+from scorecard.study.from_plan import study_of_plan
 from scorecard.study.study import Study
-from scorecard.study.wording import series
+from scorecard.study.study_files import document_of
 
 _DATA = ("as_of", "candidates", "trials", "envelopes")
 

@@ -5,8 +5,9 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from scorecard.plan.checklist import SIGNED_IN
+
 SCHEMA = 1
-SIGNED_IN = "signed_in"  # in the data of an event whose actor a provider has verified
 
 
 class Row(NamedTuple):

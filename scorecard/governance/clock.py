@@ -3,8 +3,8 @@
 import re
 from datetime import UTC, date, datetime, timedelta
 
-from scorecard.study.dates import parse_date
-from scorecard.study.errors import refusal
+from scorecard.base.dates import parse_date
+from scorecard.base.errors import refusal
 
 
 def now() -> datetime:

@@ -12,10 +12,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from scorecard.study import limits
-from scorecard.study.checklist import Verdict
-from scorecard.study.checks import CANDIDATE, Check
-from scorecard.study.wording import printable, series
+from scorecard.base import limits
+from scorecard.base.wording import printable, series
+from scorecard.plan.checklist import Verdict
+from scorecard.plan.models.checks import CANDIDATE, Check
 
 # By convention: a program that a script calls is absent or may not be run, or the test skips itself.
 _CANNOT_RUN = (77, 126, 127)

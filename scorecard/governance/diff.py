@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from scorecard.base.wording import count, quoted, series
 from scorecard.governance import trial_digests
 from scorecard.governance.cause import Cause, cause_of, has_the_same_trial_files
 from scorecard.governance.frozen import READING, changes
 from scorecard.governance.snapshots import Snapshot
-from scorecard.study.checklist import Change, CheckResult
-from scorecard.study.wording import count, quoted, series
+from scorecard.plan.checklist import Change, CheckResult
 
 Move = Literal[
     "fixed", "still_failing", "newly_failing", "newly_passing", "no_longer_covered", "not_covered", "removed"

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from scorecard import bundled
-from scorecard.sources.folders import data_folder
-from scorecard.sources.writing import write_whole
-from scorecard.study.errors import ScorecardError, coded
-from scorecard.study.wording import printable, series
+from scorecard.base import bundled
+from scorecard.base.errors import ScorecardError, coded
+from scorecard.base.folders import data_folder
+from scorecard.base.wording import printable, series
+from scorecard.base.writing import write_whole
 
 USUAL = Path(".scorecard/ledger.db")
 

@@ -5,19 +5,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from scorecard.governance.chain import SIGNED_IN, Event
+from scorecard.base import limits
+from scorecard.base.errors import Problems, refusal
+from scorecard.base.wording import quoted, series, suggestion
+from scorecard.governance.chain import Event
 from scorecard.governance.history import ENTRY, OVERRULE
 from scorecard.governance.lapsing import why_lapsed
 from scorecard.governance.ledger import Book
 from scorecard.governance.surroundings import Surroundings
 from scorecard.governance.workspace import normalised
-from scorecard.sources.files import File
-from scorecard.study import limits
-from scorecard.study.checklist import CheckResult, Verdict
-from scorecard.study.checks import Check, Protocol
-from scorecard.study.errors import Problems, refusal
-from scorecard.study.fields import as_word, folded_address, parse_name, parse_text
-from scorecard.study.wording import quoted, series, suggestion
+from scorecard.plan.checklist import SIGNED_IN, CheckResult, Verdict
+from scorecard.plan.models.checks import Check, Protocol
+from scorecard.plan.models.fields import as_word, folded_address, parse_name, parse_text
+from scorecard.readers.files import File
 
 _UNANSWERED = "failure_unanswered"
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from scorecard.sources import dsse
-from scorecard.sources.files import read_file
-from scorecard.sources.signed_files import Attested, NoEvidenceError, attested
-from scorecard.study.errors import refusal
-from scorecard.study.wording import printable
+from scorecard.base.errors import refusal
+from scorecard.base.wording import printable
+from scorecard.readers.files import read_file
+from scorecard.study import dsse
+from scorecard.study.signed_files import Attested, NoEvidenceError, attested
 
 
 class Fault(NamedTuple):

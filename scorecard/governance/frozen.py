@@ -8,9 +8,9 @@ from scorecard.governance.chain import digest_of
 from scorecard.governance.history import FREEZE, History
 from scorecard.governance.project import Project
 from scorecard.governance.surroundings import Surroundings
-from scorecard.study.checklist import Change, Freeze, Step
-from scorecard.study.digest import canonical, canonical_rules
-from scorecard.study.source import Source
+from scorecard.plan.checklist import Change, Freeze, Step
+from scorecard.plan.digest import canonical, canonical_rules
+from scorecard.plan.models.source import Source
 
 Frozen = dict[str, Any]
 READING = "reading"

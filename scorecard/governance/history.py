@@ -8,7 +8,7 @@ from pathlib import Path
 from scorecard.governance.chain import Event
 from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project
-from scorecard.study.fields import folded
+from scorecard.plan.models.fields import folded
 
 FREEZE = "freeze"
 RUN = "run"

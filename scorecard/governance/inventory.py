@@ -10,13 +10,13 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from scorecard.base.wording import printable
 from scorecard.governance.chain import Event
 from scorecard.governance.frozen import steps_of
 from scorecard.governance.history import RUN, History
 from scorecard.governance.ledger import Book
 from scorecard.governance.workspace import Workspace, normalised
-from scorecard.study.checks import Check
-from scorecard.study.wording import printable
+from scorecard.plan.models.checks import Check
 
 Written = Mapping[str, Sequence[str]]  # each test file, with the names of the tests in it
 

@@ -8,13 +8,13 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from scorecard.base.wording import count, printable, series
 from scorecard.governance.commands import Ran, for_candidate, run_command
 from scorecard.governance.inventory import Inventory
 from scorecard.governance.junit_report import Report, add_to
 from scorecard.governance.workspace import Workspace
-from scorecard.study.checklist import Verdict
-from scorecard.study.checks import Check
-from scorecard.study.wording import count, printable, series
+from scorecard.plan.checklist import Verdict
+from scorecard.plan.models.checks import Check
 
 _COLLECT_FLAG = re.compile(r"--(co|collect-?only|setup-?only|setup-?plan|listTests|list-tests)")
 _COLLECTED = re.compile(rb"\b\d+(/\d+)? tests? collected\b")

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from scorecard.base.errors import ScorecardError
+from scorecard.base.wording import printable
 from scorecard.governance.workspace import Workspace
-from scorecard.study.errors import ScorecardError
-from scorecard.study.wording import printable
 
 _NOT_RUN = ("notrun", "disabled", "skipped", "ignored", "pending", "todo")
 _SOURCE_FILE = re.compile(r".+\.[mc]?[jt]sx?")

@@ -6,13 +6,13 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from scorecard.sources.dsse import public_of
-from scorecard.sources.files import read_file
-from scorecard.sources.text import decode
-from scorecard.sources.writing import check_is_new, key_written_with, write_whole
-from scorecard.study.errors import refusal
-from scorecard.study.signatures import parse_public_key
-from scorecard.study.wording import printable
+from scorecard.base.errors import refusal
+from scorecard.base.wording import printable
+from scorecard.base.writing import check_is_new, key_written_with, write_whole
+from scorecard.plan.models.signatures import parse_public_key
+from scorecard.readers.files import read_file
+from scorecard.readers.text import decode
+from scorecard.study.dsse import public_of
 
 _PEM = serialization.Encoding.PEM
 

@@ -5,8 +5,8 @@ from scorecard.governance.chain import digest_of, sha256
 from scorecard.governance.project import Project
 from scorecard.governance.surroundings import Surroundings, searched_by
 from scorecard.governance.trial_digests import ANSWERS, TRIALS
-from scorecard.study.checks import Check
-from scorecard.study.digest import canonical, rule_of
+from scorecard.plan.digest import canonical, rule_of
+from scorecard.plan.models.checks import Check
 
 _PARTS = {
     "check": "the check has changed",

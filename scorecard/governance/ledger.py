@@ -14,12 +14,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
-from scorecard.governance.chain import SCHEMA, SIGNED_IN, Break, Event, Row, event_in, follow, sealed, sha256
+from scorecard.base import limits
+from scorecard.base.errors import ScorecardError, refusal
+from scorecard.base.folders import make_folder, mode_of_new
+from scorecard.base.wording import count, printable
+from scorecard.governance.chain import SCHEMA, Break, Event, Row, event_in, follow, sealed, sha256
 from scorecard.governance.clock import now, stamp
-from scorecard.sources.folders import make_folder, mode_of_new
-from scorecard.study import limits
-from scorecard.study.errors import ScorecardError, refusal
-from scorecard.study.wording import count, printable
+from scorecard.plan.checklist import SIGNED_IN
 
 _APPLICATION = int.from_bytes(b"SCRD")
 _PART = 32 * limits.MEGABYTE  # SQLite holds no value above 1 GB

@@ -4,13 +4,13 @@ import re
 from contextlib import suppress
 from itertools import islice
 
+from scorecard.base.errors import ScorecardError
+from scorecard.base.wording import count, printable, series
 from scorecard.governance.surroundings import searched_by
 from scorecard.governance.workspace import Workspace
-from scorecard.sources.text import decode
-from scorecard.study.checklist import Verdict
-from scorecard.study.checks import Check, compiled
-from scorecard.study.errors import ScorecardError
-from scorecard.study.wording import count, printable, series
+from scorecard.plan.checklist import Verdict
+from scorecard.plan.models.checks import Check, compiled
+from scorecard.readers.text import decode
 
 _MOST_PLACES = 20  # in one file
 

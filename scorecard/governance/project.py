@@ -4,20 +4,20 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from scorecard.base.errors import Problems, ScorecardError
 from scorecard.governance.trial_digests import Digests, of_answers, of_everyone, of_texts, of_trials
-from scorecard.selection.aggregate import Aggregates, aggregate
-from scorecard.sources import study_files
-from scorecard.sources.files import File, Files, Folder
-from scorecard.sources.load import Opened, locate, open_study
-from scorecard.sources.study_zip import trial_files
-from scorecard.study.checks import Protocol
-from scorecard.study.errors import Problems, ScorecardError
-from scorecard.study.facts import Facts
-from scorecard.study.plan import Plan, UnweightedPlan
-from scorecard.study.plan_checks import check_plan
-from scorecard.study.plan_rules import rules_without_trials
-from scorecard.study.release import Release
-from scorecard.study.rules import Rules
+from scorecard.measuring.measurements import Aggregates, aggregate
+from scorecard.plan.checking import check_plan
+from scorecard.plan.models.checks import Protocol
+from scorecard.plan.models.facts import Facts
+from scorecard.plan.models.plan import Plan, UnweightedPlan
+from scorecard.plan.models.release import Release
+from scorecard.plan.rules import Rules
+from scorecard.plan.to_rules import rules_without_trials
+from scorecard.readers.files import File, Files, Folder
+from scorecard.study import study_files
+from scorecard.study.load import Opened, locate, open_study
+from scorecard.study.study_zip import trial_files
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

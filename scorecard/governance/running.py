@@ -12,8 +12,8 @@ from scorecard.governance.lapsing import judged_by
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.patterns import search
 from scorecard.governance.surroundings import Surroundings, look_around
-from scorecard.study.checklist import CheckResult, Verdict, check_name, to_judge
-from scorecard.study.checks import Check
+from scorecard.plan.checklist import CheckResult, Verdict, check_name, to_judge
+from scorecard.plan.models.checks import Check
 
 
 class Run(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from scorecard.governance.workspace import CACHES, Workspace, normalised
-from scorecard.study.checks import Check, Protocol
+from scorecard.plan.models.checks import Check, Protocol
 
 _SCRIPT = re.compile(r"(?i).+\.(py|sh|bash|ps1|bat|cmd|[mc]?js|ts|rb|pl|php|r|jl|lua|awk)")
 _INTERPRETER = re.compile(r"(?i)(py|python[0-9.]*|(ba|da|z)?sh|node|ruby|perl|php|pwsh|rscript)(\.exe)?")

@@ -7,9 +7,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from scorecard.sources.folders import data_folder
-from scorecard.study.errors import refusal
-from scorecard.study.wording import printable
+from scorecard.base.errors import refusal
+from scorecard.base.folders import data_folder
+from scorecard.base.wording import printable
 
 _LIFETIME = 31 * 24 * 3600  # seconds; by then the cookie itself has expired
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any, NamedTuple, get_args
 
+from scorecard.base.wording import quoted, series
 from scorecard.governance.chain import Event, as_bytes
 from scorecard.governance.frozen import Frozen, rules_in
 from scorecard.governance.history import RUN, SAVE, THREAD
@@ -11,11 +12,10 @@ from scorecard.governance.project import Project, open_project
 from scorecard.governance.standing import current
 from scorecard.governance.surroundings import Surroundings, look_around
 from scorecard.governance.turn import turn_in
+from scorecard.plan.checklist import Checklist, Status, result_in
 from scorecard.selection.outcome import Outcome, select
-from scorecard.sources.load import among
-from scorecard.sources.study_zip import laid_out
-from scorecard.study.checklist import Checklist, Status, result_in
-from scorecard.study.wording import quoted, series
+from scorecard.study.load import among
+from scorecard.study.study_zip import laid_out
 
 
 class Snapshot(NamedTuple):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from scorecard.base.wording import printable, series
 from scorecard.governance import entries
 from scorecard.governance.chain import Event
 from scorecard.governance.frozen import Frozen, freeze_of, rules_in, scope_of
@@ -14,11 +15,10 @@ from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project, project_of
 from scorecard.governance.surroundings import Surroundings, look_around
 from scorecard.governance.turn import turn_in
-from scorecard.sources.load import Opened
-from scorecard.study.checklist import DROPPED, Checklist, CheckResult, Key, Verdict, result_in, to_judge
-from scorecard.study.checks import Check
+from scorecard.plan.checklist import DROPPED, Checklist, CheckResult, Key, Verdict, result_in, to_judge
+from scorecard.plan.models.checks import Check
+from scorecard.study.load import Opened
 from scorecard.study.study import Study
-from scorecard.study.wording import printable, series
 
 _FREEZE_IT = "Restore it, or freeze a new version with a reason."
 

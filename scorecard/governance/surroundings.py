@@ -10,7 +10,7 @@ from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project
 from scorecard.governance.scripts import anchors_of, named_in_command
 from scorecard.governance.workspace import Workspace
-from scorecard.study.checks import CANDIDATE, Check
+from scorecard.plan.models.checks import CANDIDATE, Check
 
 
 @dataclass(frozen=True, kw_only=True)

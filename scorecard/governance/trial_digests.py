@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from scorecard.base.columns import COST
+from scorecard.base.errors import ScorecardError
 from scorecard.governance.chain import digest_of, sha256
-from scorecard.sources.load import Opened
-from scorecard.sources.study_zip import trial_files
-from scorecard.sources.trial_texts import read_texts
-from scorecard.study.columns import COST
-from scorecard.study.errors import ScorecardError
-from scorecard.study.rules import ERRORED
+from scorecard.metrics.metric import ERRORED
+from scorecard.study.load import Opened
 from scorecard.study.study import Study
+from scorecard.study.study_zip import trial_files
+from scorecard.study.trial_texts import read_texts
 
 Digests = dict[str, dict[str, str]]  # for each candidate, of each part
 TRIALS = "trials"

@@ -11,10 +11,10 @@ from pathlib import Path, PurePosixPath
 
 from pathspec import GitIgnoreSpec
 
-from scorecard.sources.files import fits, read_file
-from scorecard.study import limits
-from scorecard.study.errors import ScorecardError, refusal
-from scorecard.study.wording import printable
+from scorecard.base import limits
+from scorecard.base.errors import ScorecardError, refusal
+from scorecard.base.wording import printable
+from scorecard.readers.files import fits, read_file
 
 _CACHES = """
 .git .hg .svn .scorecard .venv node_modules .cache __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis

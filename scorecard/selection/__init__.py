@@ -1,1 +1,1 @@
-"""Pure functions in a fixed order: aggregate, gates, score the eligible, Pareto, scenarios."""
+"""From a study to its outcome: scores, the frontier, scenarios and switching."""

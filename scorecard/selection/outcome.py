@@ -6,19 +6,20 @@ from functools import cached_property
 
 import pandas as pd
 
-from scorecard.selection.aggregate import Aggregates, aggregate
-from scorecard.selection.gate import Gate
-from scorecard.selection.gates import apply_gates, out_for_skipping, questions_behind
+from scorecard.base.notices.notice import Notice
+from scorecard.base.notices.questions import SKIPPED_CASES
+from scorecard.gates.gate import Gate
+from scorecard.gates.registry import apply_gates, out_for_skipping, questions_behind
+from scorecard.measuring.measurements import Aggregates, aggregate
+from scorecard.metrics.metric import Metric
+from scorecard.plan.checklist import Checklist
+from scorecard.plan.models.answers import ASK, Answers
+from scorecard.plan.rules import BASELINE, Rules, Weights
 from scorecard.selection.pareto import dominated_by
 from scorecard.selection.scenarios import Scenario, is_stable, normalised, rank
 from scorecard.selection.score import scaled_values
 from scorecard.selection.skipping import Skipping
-from scorecard.selection.slice_standing import Standing, standing_in
-from scorecard.study.answers import ASK, Answers
-from scorecard.study.checklist import Checklist
-from scorecard.study.notice import Notice
-from scorecard.study.questions import SKIPPED_CASES
-from scorecard.study.rules import BASELINE, Metric, Rules, Weights
+from scorecard.selection.slice_rankings import Standing, standing_in
 from scorecard.study.study import Study
 
 UNDECLARED = "undeclared weights"

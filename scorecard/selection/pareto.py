@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from scorecard.selection.precision import Floats, significant
-from scorecard.study.rules import Metric
+from scorecard.base.precision import Floats, significant
+from scorecard.metrics.metric import Metric, merit_of
 
 _FEW = 100  # up to here, comparing all with all is quicker than importing moocore
 _NEAR = 1e-10  # relative: figures that are further apart keep their order at 12 digits
@@ -33,11 +33,6 @@ def advantages(figures: pd.DataFrame, metrics: Sequence[Metric], candidate: str,
     """The metrics on which one candidate is strictly better than another."""
     own, other = _merit(figures.loc[[candidate, over]], metrics)
     return [metric for metric, ahead in zip(metrics, own > other, strict=True) if ahead]
-
-
-def merit_of(metric: Metric, figure: float) -> float:
-    """The figure as it is compared with a rival's, turned so that higher is better."""
-    return metric.sign * significant(figure)
 
 
 @np.errstate(over="ignore")

@@ -8,9 +8,9 @@ from functools import cached_property
 
 import pandas as pd
 
+from scorecard.metrics.formats import fixed, score_decimals
+from scorecard.plan.rules import Weights
 from scorecard.selection.score import scores
-from scorecard.selection.units import fixed, score_decimals
-from scorecard.study.rules import Weights
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,9 @@ from fractions import Fraction
 
 import pandas as pd
 
-from scorecard.selection.precision import as_written, six_decimals
-from scorecard.study.rules import Rules, Scale, Weights
+from scorecard.base.precision import as_written, six_decimals
+from scorecard.metrics.metric import Scale
+from scorecard.plan.rules import Rules, Weights
 
 
 def scaled(figure: float, scale: Scale) -> float:

@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from scorecard.selection.measuring import Measurer
-from scorecard.selection.metric_gates import breach
+from scorecard.base.categories import rows_by_name
+from scorecard.gates.metric_gates import breach
+from scorecard.measuring.measurer import Measurer
+from scorecard.metrics.metric import ERRORED
 from scorecard.selection.scenarios import Scenario, rank
 from scorecard.selection.score import scaled_values
-from scorecard.study.categories import rows_by_name
-from scorecard.study.rules import ERRORED
 from scorecard.study.study import Study
 
 

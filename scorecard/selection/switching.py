@@ -3,12 +3,12 @@
 import math
 from typing import Literal, NamedTuple
 
-from scorecard.selection.gates import WORSE_CASES
+from scorecard.base.precision import as_written, significant
+from scorecard.gates.registry import WORSE_CASES
+from scorecard.plan.models.signatures import SIGNATURE
+from scorecard.plan.rules import margin_gate
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.precision import as_written, significant
 from scorecard.selection.scenarios import Scenario
-from scorecard.study.rules import margin_gate
-from scorecard.study.signatures import SIGNATURE
 
 
 class Advice(NamedTuple):

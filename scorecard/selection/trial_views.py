@@ -5,16 +5,17 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from scorecard.selection.gate import Gate
-from scorecard.selection.gates import WORSE_CASES, questions_behind
-from scorecard.selection.measuring import Measurer, gaps_in
-from scorecard.selection.metric_gates import worst_first
-from scorecard.selection.must_pass import MUST_PASS, must_pass_trials
+from scorecard.base.columns import KEYS
+from scorecard.gates.gate import Gate
+from scorecard.gates.metric_gates import worst_first
+from scorecard.gates.must_pass import MUST_PASS, must_pass_trials
+from scorecard.gates.registry import WORSE_CASES, questions_behind
+from scorecard.measuring.measurer import Measurer, gaps_in
+from scorecard.measuring.slices import slice_rows
+from scorecard.metrics.metric import ERRORED, Metric
+from scorecard.metrics.statistic import Flags
+from scorecard.plan.rules import margin_gate, slice_gate
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.slices import slice_rows
-from scorecard.selection.statistic import Flags
-from scorecard.study.columns import KEYS
-from scorecard.study.rules import ERRORED, Metric, margin_gate, slice_gate
 from scorecard.study.study import Study
 
 Rows = tuple["pd.Index[int]", str]  # with a phrase that says which they are

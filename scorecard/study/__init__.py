@@ -1,1 +1,1 @@
-"""What a study is: the plan, the trials table, and the faults and limits of both."""
+"""A plan joined with its checked trials. Start at `load.py`."""

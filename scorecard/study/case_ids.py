@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from scorecard.study.checklist import Change, Freeze
+from scorecard.plan.checklist import Change, Freeze
 
 # Several words that are more than "Ticket 12", or as much in a script that has no spaces.
 FREE_TEXT = "\\s\\D|\\s.*\\s|[\u0e00-\u0e7f\u3040-\u9fff]{5}"

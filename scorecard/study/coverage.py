@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from scorecard.study.categories import combined_codes
-from scorecard.study.errors import refusal
-from scorecard.study.wording import count, quoted, series
+from scorecard.base.categories import combined_codes
+from scorecard.base.errors import refusal
+from scorecard.base.wording import count, quoted, series
 
 _CASES_NAMED = 10
 

@@ -5,33 +5,22 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from scorecard.base.notices.notice import Notice
+from scorecard.base.quantity import Spelling
+from scorecard.base.wording import count
+from scorecard.metrics.metric import Metric
+from scorecard.plan.checklist import Checklist, from_verdicts
+from scorecard.plan.models.facts import Facts
+from scorecard.plan.models.signatures import Signing
+from scorecard.plan.rules import Rules
+from scorecard.readers.files import Input
 from scorecard.study.case_ids import FREE_TEXT, SHORT_ID, short_id, with_cases_renamed
-from scorecard.study.checklist import Checklist, from_verdicts
 from scorecard.study.coverage import Coverage
-from scorecard.study.facts import Facts
-from scorecard.study.notice import Notice
-from scorecard.study.rules import Metric, Rules
-from scorecard.study.signatures import Signing
-from scorecard.study.wording import count
-
-
-class Input(NamedTuple):
-    name: str
-    sha256: str
-
-
-class Spelling(NamedTuple):
-    """The columns of values whose cells or titles say what their numbers are."""
-
-    in_percent: frozenset[str] = frozenset()  # by their cells
-    verdicts: frozenset[str] = frozenset()  # written as pass or fail, and not as 0 and 1
-    titled_percent: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -142,10 +131,3 @@ class Study:
 def filled(metric: Metric, values: "pd.Series[float]") -> "pd.Series[float]":
     """With the number that the metric gives a trial without a value, if it gives one."""
     return values.fillna(metric.missing) if isinstance(metric.missing, float) else values
-
-
-def is_pass_or_fail(values: "pd.Series[float]") -> bool:
-    """Whether every value that there is, is 0 or 1."""
-    numbers = values.to_numpy(dtype=float)
-    # Most columns of measurements give themselves away at once.
-    return all(((some == 0) | (some == 1) | np.isnan(some)).all() for some in (numbers[:1000], numbers))

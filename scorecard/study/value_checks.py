@@ -5,12 +5,13 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from scorecard.study.document import KeyPath
-from scorecard.study.errors import Problems
-from scorecard.study.plan_checks import ADD_SCALE, CheckedPlan
-from scorecard.study.rules import Margin, Metric
-from scorecard.study.study import filled, is_pass_or_fail
-from scorecard.study.wording import quoted
+from scorecard.base.errors import Problems
+from scorecard.base.places import KeyPath
+from scorecard.base.quantity import is_pass_or_fail
+from scorecard.base.wording import quoted
+from scorecard.metrics.metric import Margin, Metric
+from scorecard.plan.checking import ADD_SCALE, CheckedPlan
+from scorecard.study.study import filled
 
 _MAKE_PASS_OR_FAIL = "To count only full marks, make a column under values with map: {1: 1}, otherwise: 0."
 

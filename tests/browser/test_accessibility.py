@@ -6,7 +6,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import scorecard
-from scorecard import bundled
+from scorecard.base import bundled
 from tests import live, studies
 from tests.browser.test_build import press
 from tests.governance.conftest import manual, project  # noqa: F401

@@ -10,7 +10,7 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
-from scorecard import bundled
+from scorecard.base import bundled
 from tests import live, studies
 from tests.browser.provider import provider
 

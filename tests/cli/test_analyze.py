@@ -6,8 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import scorecard
-from scorecard.reports import progress
-from scorecard.study import limits
+from scorecard.base import limits, progress
 from tests import studies
 from tests.studies import EXAMPLE, TRIAGE
 

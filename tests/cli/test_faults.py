@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from scorecard.base.steps import step
 from scorecard.cli import streams
 from scorecard.selection import outcome
-from scorecard.study.steps import step
 from tests import studies
 from tests.studies import EXAMPLE
 

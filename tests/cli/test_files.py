@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import scorecard
-from scorecard.sources.writing import write_whole
+from scorecard.base.writing import write_whole
 from tests.governance.conftest import project  # noqa: F401
 from tests.governance.release.conftest import team, time  # noqa: F401
 from tests.studies import EXAMPLE, ROOT

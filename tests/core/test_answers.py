@@ -3,9 +3,9 @@
 import pytest
 
 import scorecard
-from scorecard.reports.answers import case_view
-from scorecard.sources.load import open_path, open_uploads
-from scorecard.sources.trial_texts import read_texts
+from scorecard.selection.report.answers import case_view
+from scorecard.study.load import open_path, open_uploads
+from scorecard.study.trial_texts import read_texts
 from tests import studies
 from tests.results import EXPORTS, Read, lines, on_disk
 from tests.studies import needs_shared, on_success, one_fault

@@ -7,11 +7,11 @@ from collections import Counter
 import pytest
 
 import scorecard
-from scorecard.building.blind import blinded
-from scorecard.reports.figures.style import colours
-from scorecard.reports.record import as_record
+from scorecard.selection.charts.style import colours
 from scorecard.selection.outcome import select
-from scorecard.sources.load import open_path, open_uploads
+from scorecard.selection.report.record import as_record
+from scorecard.sharing.blind import blinded
+from scorecard.study.load import open_path, open_uploads
 from tests import studies
 from tests.results import inspect_log, inspect_sample
 from tests.studies import EXAMPLE, REAL_STUDIES, SHARED, TRIAGE, needs_shared, plan, table

@@ -10,14 +10,14 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from benchmarks import canary as simulation
-from scorecard.analysis import sequences
-from scorecard.analysis.arms import Arm
-from scorecard.analysis.canary import judge
-from scorecard.study.meanings import Meaning
-from scorecard.study.plan import Plan
-from scorecard.study.plan_rules import rules_of_plan
-from scorecard.study.release import Canary
-from scorecard.study.study import Spelling
+from scorecard.base.quantity import Spelling
+from scorecard.governance.release.canary import sequences
+from scorecard.governance.release.canary.arms import Arm
+from scorecard.governance.release.canary.verdict import judge
+from scorecard.plan.meanings import Meaning
+from scorecard.plan.models.plan import Plan
+from scorecard.plan.models.release import Canary
+from scorecard.plan.to_rules import rules_of_plan
 from tests import studies
 
 STAGES = [{"traffic": 5, "min_observations": 1, "min_duration": "0s"}, {"traffic": 100}]

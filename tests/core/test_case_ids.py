@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 import scorecard
-from scorecard.reports.answers import case_view
+from scorecard.selection.report.answers import case_view
 from scorecard.selection.trial_views import matching_rows
-from scorecard.sources.load import open_uploads
-from scorecard.sources.trial_texts import read_texts
 from scorecard.study import case_ids
+from scorecard.study.load import open_uploads
+from scorecard.study.trial_texts import read_texts
 from tests import studies
 from tests.governance.conftest import project  # noqa: F401
 from tests.results import Read, lines, promptfoo_row

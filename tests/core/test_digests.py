@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import scorecard
-from scorecard.study.digest import canonical_rules
+from scorecard.plan.digest import canonical_rules
 from tests import studies
 from tests.studies import plan, result
 

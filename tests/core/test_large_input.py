@@ -15,13 +15,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scorecard
-from scorecard.selection.precision import total
-from scorecard.sources import many_texts, study_files, totals
-from scorecard.sources.files import File
-from scorecard.sources.fixture_trials import CheckedTrials
-from scorecard.study import limits
-from scorecard.study.categories import recoded
-from scorecard.study.fields import parse_name
+from scorecard.base import limits
+from scorecard.base.categories import recoded
+from scorecard.base.precision import total
+from scorecard.plan.models.fields import parse_name
+from scorecard.readers.cells import many_texts, totals
+from scorecard.readers.files import File
+from scorecard.study import study_files
+from scorecard.study.format1.fixture_trials import CheckedTrials
 from tests.questions.asking import asked
 from tests.studies import TRIALS, examples, faults, fixture, load_uploads, plan, result, without_inputs
 

@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 import scorecard
-from scorecard.building.survey import survey
-from scorecard.sources import excel_parts, formats, memory, sizes
-from scorecard.study import limits
+from scorecard.base import limits, memory
+from scorecard.importing.survey import survey
+from scorecard.readers import formats, sizes
+from scorecard.readers.tables import excel_parts
 from tests import results, studies
 from tests.limits import inputs
 from tests.limits.inputs import MB, STYLES, gzipped, sheet, spaces, strings, workbook, zipped

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import scorecard
-from scorecard.study import limits
+from scorecard.base import limits
 from tests.questions.asking import asked
 from tests.results import lines, workbook, zipped
 from tests.studies import TRIALS, candidates, faults, one_fault, plan, result, write

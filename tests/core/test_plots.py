@@ -5,7 +5,7 @@ import random
 import pytest
 
 import scorecard
-from scorecard.reports.figures import labels, pareto, scenarios, style, trials
+from scorecard.selection.charts import labels, pareto, scenarios, style, trials
 from tests import studies
 from tests.studies import EXAMPLE, TRIAGE, outcome, plan
 

@@ -11,8 +11,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scorecard.building.table_files import as_csv, as_parquet
-from scorecard.sources.schemas import json_schema
+from scorecard.exports.schemas import json_schema
+from scorecard.readers.tables.table_files import as_csv, as_parquet
 from tests import studies
 from tests.results import Read, refused, workbook
 from tests.studies import HOSTILE_NAMES, ROOT

@@ -11,8 +11,8 @@ from sklearn.metrics import f1_score, precision_score, recall_score
 import scorecard
 from scorecard.selection import trial_views
 from tests import studies
-from tests.core.test_docs import blocks
 from tests.studies import candidates, gate, one_fault, outcome, plan, result
+from tests.test_docs import blocks
 
 
 def ratio_plan(better="lower", coverage="identical", **metric):

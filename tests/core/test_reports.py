@@ -6,9 +6,11 @@ import pytest
 from markdown_it import MarkdownIt
 
 import scorecard
-from scorecard.reports import long_names, markdown, sentences, tables, terminal
-from scorecard.reports.report import report_of
+from scorecard.document import markdown, terminal
 from scorecard.selection import trial_views
+from scorecard.selection.charts import long_names
+from scorecard.selection.report import sentences, tables
+from scorecard.selection.report.summary import report_of
 from tests import studies
 from tests.studies import HOSTILE_NAMES, TRIALS, outcome, plan
 

@@ -10,14 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scorecard
-from scorecard.analysis import resamples
-from scorecard.analysis.gate_noise import gate_noise
-from scorecard.analysis.standings import frontier_shares
-from scorecard.analysis.uncertainty import uncertainty_of
-from scorecard.building.anonymize import anonymize, restore
+from scorecard.base import limits
+from scorecard.confidence.resampling import resamples
+from scorecard.confidence.resampling.gate_noise import gate_noise
+from scorecard.confidence.resampling.uncertainty import uncertainty_of
+from scorecard.confidence.resampling.winners import frontier_shares
 from scorecard.selection.outcome import select
-from scorecard.sources.load import open_path, open_uploads
-from scorecard.study import limits
+from scorecard.sharing.anonymize import anonymize, restore
+from scorecard.study.load import open_path, open_uploads
 from tests import studies
 from tests.studies import ROOT, TRIAGE, analysis, candidates, one_fault, plan, table
 

@@ -12,15 +12,15 @@ from scipy import stats
 
 import scorecard
 from benchmarks import simulation
-from scorecard.analysis.uncertainty import uncertainty_of
-from scorecard.building.anonymize import anonymize
-from scorecard.reports import comparison, confidence, confidence_tables
-from scorecard.reports.figures import confidence as figures
-from scorecard.reports.runaways import NOTE
-from scorecard.sources.load import open_uploads
+from scorecard.confidence.report import charts as figures
+from scorecard.confidence.report import comparison, confidence, confidence_tables
+from scorecard.confidence.report.runaways import NOTE
+from scorecard.confidence.resampling.uncertainty import uncertainty_of
+from scorecard.sharing.anonymize import anonymize
+from scorecard.study.load import open_uploads
 from tests import studies
-from tests.core.test_docs import blocks
 from tests.studies import analysis, plan, table
+from tests.test_docs import blocks
 
 COST = {"better": "lower", "unit": "USD", "scale": {"worst": 10, "best": 0}}
 WITH_ERRORS = [{"path": "trials.csv", "columns": {"error": "error"}}]

@@ -10,11 +10,11 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import scorecard
-from scorecard.building.aliases import read_key
-from scorecard.building.anonymize import anonymize, restore
-from scorecard.sources.load import open_path, open_uploads
-from scorecard.sources.study_zip import zip_of_study
-from scorecard.study.checklist import Freeze, Step, Verdict, from_verdicts
+from scorecard.plan.checklist import Freeze, Step, Verdict, from_verdicts
+from scorecard.sharing.aliases import read_key
+from scorecard.sharing.anonymize import anonymize, restore
+from scorecard.study.load import open_path, open_uploads
+from scorecard.study.study_zip import zip_of_study
 from tests import markers, studies
 from tests.governance.conftest import project  # noqa: F401
 from tests.results import as_bytes, inspect_log, inspect_sample, lm_eval_run, lm_eval_sample, zipped

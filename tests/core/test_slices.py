@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scorecard.reports import switching
 from scorecard.selection import trial_views
+from scorecard.selection.report import switching
 from tests.core import oracle
 from tests.core.test_properties import as_csv, fields
 from tests.results import Read, inspect_log, inspect_sample

@@ -3,7 +3,7 @@
 import pytest
 
 import scorecard
-from scorecard.sources.load import IncompleteUploadError
+from scorecard.study.load import IncompleteUploadError
 from tests.questions.asking import asked
 from tests.studies import TRIALS, candidates, files, load_uploads, one_fault, plan, result, write
 

@@ -3,13 +3,13 @@ import json
 import pytest
 
 import scorecard
-from scorecard.analysis.disputes import disputes
-from scorecard.building.new_version import with_scenarios
-from scorecard.building.next_version import with_must_pass
-from scorecard.reports import stakeholders
+from scorecard.confidence.report import stakeholders
+from scorecard.confidence.weights.disputes import disputes
+from scorecard.readers.files import File
 from scorecard.selection.scenarios import rank
-from scorecard.sources.files import File
-from scorecard.sources.load import open_path, open_uploads
+from scorecard.study.load import open_path, open_uploads
+from scorecard.workspace.new_version import with_scenarios
+from scorecard.workspace.next_version import with_must_pass
 from tests import studies
 from tests.studies import EXAMPLE, TRIAGE, plan, table
 

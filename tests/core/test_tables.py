@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scorecard
-from scorecard.study import limits
+from scorecard.base import limits
 from tests import studies
 from tests.studies import TRIALS, candidates, faults, one_fault, plan, result
 

@@ -9,11 +9,11 @@ from scipy import stats
 import scorecard
 from benchmarks import simulation
 from benchmarks.truths import Design
-from scorecard.analysis.intervals import Interval
-from scorecard.analysis.uncertainty import uncertainty_of
-from scorecard.reports import confidence_tables
-from scorecard.reports.confidence import finding, in_one_sentence
-from scorecard.reports.ranges import figure_range, percent
+from scorecard.confidence.report import confidence_tables
+from scorecard.confidence.report.confidence import finding, in_one_sentence
+from scorecard.confidence.report.ranges import figure_range, percent
+from scorecard.confidence.resampling.uncertainty import uncertainty_of
+from scorecard.metrics.intervals import Interval
 from tests import studies
 from tests.studies import EXAMPLE, TRIAGE, analysis, candidates, plan, table
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import scorecard
-from scorecard.analysis.rank_shares import uniform_weights
+from scorecard.confidence.weights.rank_shares import uniform_weights
 from scorecard.selection.outcome import select
 from tests import studies
 from tests.studies import (

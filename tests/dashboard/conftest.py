@@ -4,7 +4,7 @@ import pytest
 import streamlit as st
 from streamlit.elements.lib.mutable_tab_container import TabContainer
 
-from scorecard import bundled
+from scorecard.base import bundled
 from tests.dashboard.driver import Dashboard
 from tests.governance.conftest import project  # noqa: F401
 

@@ -6,8 +6,8 @@ from html import escape
 import pytest
 import yaml
 
+from scorecard.base import limits
 from scorecard.dashboard.build.state import State
-from scorecard.study import limits
 from tests import studies
 from tests.results import as_bytes, inspect_log, inspect_sample, workbook, zipped
 from tests.studies import HOSTILE_NAMES, TRIALS, plan

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from scorecard import bundled
+from scorecard.base import bundled
 from tests import studies
 from tests.dashboard.conftest import LEDGER
 from tests.dashboard.driver import Dashboard

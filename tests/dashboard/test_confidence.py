@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from scorecard.analysis import resampling
-from scorecard.study import limits
+from scorecard.base import limits
+from scorecard.confidence.resampling import run
 from tests import studies
 from tests.dashboard.test_build import built_plan, drop, points
 from tests.studies import plan, table
@@ -43,8 +43,8 @@ def test_the_strips_on_scenarios_change_colour_at_the_tipping_point(dashboard):
 
 
 def test_the_trials_are_resampled_once_for_all_pages(dashboard, monkeypatch):
-    calls, count_blocks = [], resampling.count_blocks
-    monkeypatch.setattr(resampling, "count_blocks", lambda units: calls.append(units) or count_blocks(units))
+    calls, count_blocks = [], run.count_blocks
+    monkeypatch.setattr(run, "count_blocks", lambda units: calls.append(units) or count_blocks(units))
     dashboard.open("study").click("Ticket triage")
     assert "too close to call between alder-medium and alder-small" in dashboard.open("overview").text
     dashboard.open("confidence").set("segmented_control", "Declared scenario", "quality-priority")

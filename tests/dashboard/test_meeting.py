@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 import pytest
 
 import scorecard
-from scorecard import bundled
+from scorecard.base import bundled
 from scorecard.dashboard import show
 from tests import studies
 from tests.dashboard.driver import Dashboard

@@ -7,10 +7,10 @@ from random import Random
 
 import pytest
 
-from scorecard import bundled
+from scorecard.base import bundled
 from scorecard.dashboard import show
-from scorecard.reports import slides
-from scorecard.reports.figures import pareto, style
+from scorecard.exports import slides
+from scorecard.selection.charts import pareto, style
 from tests import studies
 from tests.dashboard.conftest import LEDGER
 from tests.dashboard.driver import Dashboard

@@ -5,7 +5,7 @@ from html import escape
 
 import pytest
 
-from scorecard import bundled
+from scorecard.base import bundled
 from tests import studies
 from tests.dashboard.driver import Dashboard
 from tests.studies import HOSTILE_NAMES, REAL_STUDIES, SHARED, TRIALS, needs_shared, plan

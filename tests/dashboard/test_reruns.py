@@ -9,11 +9,11 @@ from datetime import date
 import pandas as pd
 import pytest
 
-from scorecard.analysis.estimates import Estimator
+from scorecard.confidence.resampling.estimates import Estimator
 from scorecard.dashboard import watching
-from scorecard.reports.figures import trials as trial_figures
-from scorecard.selection.measuring import Measurer
-from scorecard.sources.load import Opened
+from scorecard.measuring.measurer import Measurer
+from scorecard.selection.charts import trials as trial_figures
+from scorecard.study.load import Opened
 from tests import studies
 from tests.dashboard.driver import Dashboard
 from tests.dashboard.test_pages import PAGES

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from scorecard import bundled
+from scorecard.base import bundled
 from tests import studies
 from tests.dashboard.conftest import LEDGER
 from tests.dashboard.driver import Dashboard

@@ -13,11 +13,11 @@ import pytest
 from markdown_it import MarkdownIt
 
 import scorecard
-from scorecard.building.new_version import with_scenarios
-from scorecard.sources.load import open_path
-from scorecard.sources.study_zip import zip_of_study
-from scorecard.sources.trial_texts import read_texts
-from scorecard.study import limits
+from scorecard.base import limits
+from scorecard.study.load import open_path
+from scorecard.study.study_zip import zip_of_study
+from scorecard.study.trial_texts import read_texts
+from scorecard.workspace.new_version import with_scenarios
 from tests import studies
 from tests.dashboard.test_pages import ODD_STUDIES
 from tests.exports.test_notebook import run as run_notebook

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from scorecard.study import limits
+from scorecard.base import limits
 from tests import markers, studies
 from tests.exports.test_notebook import run as run_notebook
 from tests.governance.conftest import project  # noqa: F401

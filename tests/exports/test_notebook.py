@@ -14,7 +14,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
 import scorecard
-from scorecard.study import limits
+from scorecard.base import limits
 from tests import studies
 from tests.studies import EXAMPLE, HOSTILE_NAMES, REAL_STUDIES, ROOT, SHARED, TRIAGE, needs_shared
 

@@ -5,14 +5,15 @@ import socket
 
 import pytest
 
-from scorecard import ScorecardError, bundled
+from scorecard import ScorecardError
+from scorecard.base import bundled
 from scorecard.cli.ui import streamlit_options
 from scorecard.dashboard import door
 from scorecard.dashboard.sign_in_routes import sign_in_of
 from scorecard.governance import sign_ins
 from scorecard.governance.access import is_from_this_machine, read_sign_in
 from tests.browser.provider import provider
-from tests.core.test_docs import blocks
+from tests.test_docs import blocks
 
 SECRET = "a fictional secret that is long enough"
 

@@ -158,7 +158,8 @@ def test_of_eight_rival_freezes_of_one_version_one_wins(project):
     for number in range(8):
         project.plan(name=f"{number}.json", requirements={"min_trials_per_case": number + 1})
     code = (
-        "import sys, scorecard.governance.actions, scorecard.reports.runs\nfrom scorecard.cli.main import main\n"
+        "import sys, scorecard.governance.actions, scorecard.governance.report.runs\n"
+        "from scorecard.cli.main import main\n"
         "print(flush=True); input()\nsys.argv[1:] = ['freeze', sys.argv[1] + '.json']\nmain()"
     )
     assert at_once(code) == [0] + [2] * 7

@@ -11,16 +11,16 @@ from pathlib import Path
 
 import pytest
 
+from scorecard.base.errors import refusal
 from scorecard.governance import actions
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.project import project_at
 from scorecard.governance.review.actions import Reviewer
 from scorecard.governance.review.topics import Topic
-from scorecard.study.errors import refusal
 from tests import studies
-from tests.core.test_docs import blocks
 from tests.governance.conftest import manual, pattern, python
 from tests.studies import ROOT, TRIALS
+from tests.test_docs import blocks
 
 DEFERRAL = ("--follow-up", "Add cases.", "--trade-off", "Wide ranges.", "--owner", "support", "--due", "2199-03-01")
 REGRADED = TRIALS.replace("a,y,1,300", "a,y,0,300")  # a: 50% at 250 ms scores 0.625, and b's 0.7 wins

@@ -6,8 +6,8 @@ import re
 import shlex
 import shutil
 
-from tests.core.test_docs import blocks
 from tests.studies import ROOT
+from tests.test_docs import blocks
 
 BOT = ROOT / "fixtures" / "support-bot"
 

@@ -10,13 +10,13 @@ import pytest
 import yaml
 
 import scorecard
-from scorecard.building.aliases import read_key
-from scorecard.building.anonymize import anonymize, restore
-from scorecard.building.blind import blinded
-from scorecard.reports import slides
+from scorecard.base.notices import questions
+from scorecard.exports import slides
 from scorecard.selection.outcome import select
-from scorecard.sources.load import open_path, open_uploads
-from scorecard.study import questions
+from scorecard.sharing.aliases import read_key
+from scorecard.sharing.anonymize import anonymize, restore
+from scorecard.sharing.blind import blinded
+from scorecard.study.load import open_path, open_uploads
 from tests import studies
 from tests.exports.test_notebook import OWN_READING
 from tests.exports.test_notebook import run as run_notebook

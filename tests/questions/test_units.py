@@ -2,7 +2,7 @@
 
 import pytest
 
-from scorecard.study.quantity import Quantity
+from scorecard.base.quantity import Quantity
 from tests.questions.asking import OK, asked, eligible, figures, judged, two
 from tests.studies import candidates, faults, plan, study
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import yaml
 
 from tests import live
-from tests.core.test_docs import blocks
 from tests.studies import ROOT
+from tests.test_docs import blocks
 
 
 def test_the_walk_through(tmp_path):

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from scorecard.base.wording import printable
 from scorecard.cli.ledger_options import ledger_at, plan_named, say_recorded
 from scorecard.cli.printing import Format, print_report
 from scorecard.cli.running import GATE_SAID_NO, emit
-from scorecard.study.wording import printable
 
 if TYPE_CHECKING:
+    from scorecard.document.blocks import Report
     from scorecard.governance.chain import Event
     from scorecard.governance.project import Project
     from scorecard.governance.review.gate import Obstacle
-    from scorecard.reports.report import Report
 
 ManifestOption = Annotated[
     str | None,
@@ -28,7 +28,7 @@ ManifestOption = Annotated[
 
 class Call:
     def __init__(self, study: str | None, ledger: Path | None, output: Format) -> None:
-        from scorecard.reports.final_gate import Caller
+        from scorecard.governance.report.final_gate import Caller
 
         self.named, self.output = study, output
         self.ledger = ledger_at(ledger, plan=plan_named(study))
@@ -51,7 +51,7 @@ class Call:
     def finish(
         self, record: dict[str, Any], report: "Report", left: "Sequence[Obstacle]" = (), event: "Event | None" = None
     ) -> None:
-        from scorecard.reports.record import json_text
+        from scorecard.selection.report.record import json_text
 
         if self.output is Format.JSON:
             emit(json_text({"ok": True, "event": event and event.number, "next": self._listed(left)} | record))
@@ -65,12 +65,12 @@ class Call:
         return [{"code": each.code, "reason": each.reason, "next": self.caller.next_for(each)} for each in obstacles]
 
     def _steps(self, obstacles: "Sequence[Obstacle]") -> None:
-        from scorecard.reports.final_gate import steps
+        from scorecard.governance.report.final_gate import steps
 
         emit(steps(obstacles, self.caller, is_markdown=self.output is Format.MARKDOWN))
 
     def refuse(self, obstacles: "Sequence[Obstacle]") -> None:
-        from scorecard.reports.record import json_text
+        from scorecard.selection.report.record import json_text
 
         if self.output is Format.JSON:
             emit(json_text({"ok": False, "event": None, "refusals": self._listed(obstacles)}))
@@ -92,6 +92,6 @@ def calling(study: str | None, ledger: Path | None, output: Format) -> Iterator[
 
 
 def files_at(paths: Sequence[Path]) -> dict[str, bytes]:
-    from scorecard.sources.files import read_file
+    from scorecard.readers.files import read_file
 
     return {printable(path.as_posix()).replace("\\", "/"): read_file(path, path.name).data for path in paths}

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from scorecard.base.wording import printable
 from scorecard.cli.evidence import PrivateKey, PublicKey
 from scorecard.cli.guards import DeclaredAgent, check_is_a_person
 from scorecard.cli.ledger_options import LedgerOption, StudyOption
 from scorecard.cli.printing import Format, FormatOption, print_report
 from scorecard.cli.release.calls import Call, calling
 from scorecard.cli.running import GATE_SAID_NO, emit
-from scorecard.study.wording import printable
 
 if TYPE_CHECKING:
     from scorecard.governance.chain import Event
@@ -31,10 +31,10 @@ Read = Annotated[
 
 
 def _finish(call: Call, event: "Event | None", standing: "Standing", *, in_full: bool) -> None:
+    from scorecard.document.blocks import Report
     from scorecard.governance.release.standing import the_decision
     from scorecard.governance.release.steps import next_steps
-    from scorecard.reports import decision, runs
-    from scorecard.reports.report import Report
+    from scorecard.governance.report import decision, runs
 
     decided = the_decision(standing)
     grids = decision.tables(decided) if in_full else decision.for_approvers(decided)
@@ -66,7 +66,7 @@ def decide(
     """Record who chose which candidate, and why. Exit 1 unless the final gate passes and it is eligible."""
     from scorecard.governance.release import deciding
     from scorecard.governance.release.choice import Choice
-    from scorecard.reports.record import as_json
+    from scorecard.selection.report.record import as_json
 
     check_is_a_person(agent, _ONLY_A_PERSON)
     choice = Choice(
@@ -140,14 +140,13 @@ def manifest(
     ledger: LedgerOption = None,
 ) -> None:
     """Write the signed manifest of the approved decision, with all that verifying it takes."""
+    from scorecard.document.blocks import Finding, Report
     from scorecard.governance.keys import read_private_key
     from scorecard.governance.release.manifests import make_manifest
     from scorecard.governance.release.steps import first_step
     from scorecard.governance.release.targets import Target
-    from scorecard.reports import rollout, runs
-    from scorecard.reports.record import as_json
-    from scorecard.reports.report import Report
-    from scorecard.reports.sentences import Finding
+    from scorecard.governance.report import rollout, runs
+    from scorecard.selection.report.record import as_json
 
     target: Target = None if rollback_to is None else "off" if rollback_to.lower() == "off" else Path(rollback_to)
     with calling(study, ledger, output) as call:
@@ -175,8 +174,8 @@ def verify(
     from scorecard.governance.keys import read_public_key
     from scorecard.governance.release import verifying
     from scorecard.governance.release.bundle import read_bundle
-    from scorecard.reports import verification
-    from scorecard.reports.record import as_json, json_text
+    from scorecard.governance.report import verification
+    from scorecard.selection.report.record import as_json, json_text
 
     trusted = read_public_key(key)
     found = verifying.verify(read_bundle(bundle), trusted, clock.today(), as_json, deployed)

@@ -6,19 +6,12 @@ from typing import Annotated
 
 import typer
 
+from scorecard.base.errors import Problems, refusal
+from scorecard.base.wording import count, printable
+from scorecard.base.writing import Kind, check_is_new, check_not_an_input, undone_on_failure, write_output, write_whole
 from scorecard.cli.ledger_options import LedgerOption, StudyOption
 from scorecard.cli.printing import ForceOption, Format, FormatOption
 from scorecard.cli.release.calls import calling, files_at
-from scorecard.sources.writing import (
-    Kind,
-    check_is_new,
-    check_not_an_input,
-    undone_on_failure,
-    write_output,
-    write_whole,
-)
-from scorecard.study.errors import Problems, refusal
-from scorecard.study.wording import count, printable
 
 EarlierManifest = Annotated[
     str | None, typer.Option("--manifest", metavar="DIGEST", help="An earlier release.", show_default="the latest")
@@ -37,13 +30,12 @@ def triage(
     force: ForceOption = False,
 ) -> None:
     """List the canary's failed cases, for a person to triage and de-identify."""
-    from scorecard.building.table_files import as_csv
+    from scorecard.document.blocks import Finding, Heading, Report
     from scorecard.governance.release.rollouts import rollouts_in
     from scorecard.governance.release.triage import to_keep, waiting_in, waiting_of, worksheet
     from scorecard.governance.release.watch import watch_of
-    from scorecard.reports.report import Heading, Report
-    from scorecard.reports.rollout import HOW_TO_TRIAGE
-    from scorecard.reports.sentences import Finding
+    from scorecard.governance.report.rollout import HOW_TO_TRIAGE
+    from scorecard.readers.tables.table_files import as_csv
 
     with calling(study, ledger, output) as call:
         check_not_an_input(sheet, [*(observations or []), call.ledger.path, *([Path(study)] if study else [])])
@@ -76,15 +68,14 @@ def keep(
     ledger: LedgerOption = None,
 ) -> None:
     """Record a triage, and write the plan's next version, in which the kept cases must pass."""
-    from scorecard.building.next_version import with_must_pass
+    from scorecard.document.blocks import Finding, Heading, Report
     from scorecard.governance.history import FREEZE, history_of
     from scorecard.governance.release import triage as failed
     from scorecard.governance.release.choice import parse_person, said
     from scorecard.governance.release.rollouts import rollouts_in
-    from scorecard.reports import rollout
-    from scorecard.reports.report import Heading, Report
-    from scorecard.reports.sentences import Finding
-    from scorecard.sources.files import read_file
+    from scorecard.governance.report import rollout
+    from scorecard.readers.files import read_file
+    from scorecard.workspace.next_version import with_must_pass
 
     name = said("--by", by, parse_person, "the name of whoever triaged it", problems := Problems())
     problems.raise_if_any()

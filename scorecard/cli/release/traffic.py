@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from scorecard.base.errors import Problem, ScorecardError
+from scorecard.base.wording import printable
 from scorecard.cli.guards import DeclaredAgent, check_is_a_person
 from scorecard.cli.ledger_options import LedgerOption, StudyOption
 from scorecard.cli.printing import Format, FormatOption
 from scorecard.cli.release.calls import Call, ManifestOption, calling, files_at
 from scorecard.cli.running import GATE_SAID_NO
-from scorecard.study.errors import Problem, ScorecardError
-from scorecard.study.wording import printable
 
 if TYPE_CHECKING:
     from scorecard.governance.release.moving import Moved
@@ -30,10 +30,9 @@ RoutingOption = Annotated[
 
 
 def _say_moved(call: Call, moved: "Moved") -> None:
+    from scorecard.document.blocks import Finding, Heading, Report
     from scorecard.governance.release.steps import after_a_move
-    from scorecard.reports import rollout
-    from scorecard.reports.report import Heading, Report
-    from scorecard.reports.sentences import Finding
+    from scorecard.governance.report import rollout
 
     routing, study = moved.routing, moved.rollouts.study
     headline = rollout.what(moved.event) if moved.event else "Nothing moved: the ledger had it there already."
@@ -87,7 +86,7 @@ def rollback(
 def _without_the_ledger(routing: Path | None) -> Problem:
     from scorecard.governance.release.moving import roll_back_the_file
     from scorecard.governance.release.routing import read_routing
-    from scorecard.reports.rollout import shares
+    from scorecard.governance.report.rollout import shares
 
     if routing is None or (found := read_routing(routing)) is None:
         return Problem("--routing", "nothing was rolled back. To do it without the ledger, name the routing file.")
@@ -121,11 +120,11 @@ def canary(
     ledger: LedgerOption = None,
 ) -> None:
     """Add production observations, and answer promote, hold or roll back. Exit 1 unless it is promote."""
+    from scorecard.document.blocks import Heading, Report
     from scorecard.governance.release.observing import observe
     from scorecard.governance.release.steps import after_a_verdict
-    from scorecard.reports import canary as words
-    from scorecard.reports.report import Heading, Report
-    from scorecard.reports.rollout import traffic
+    from scorecard.governance.report import canary as words
+    from scorecard.governance.report.rollout import traffic
 
     with calling(study, ledger, output) as call:
         event, rollout, found = observe(call.ledger, call.study(), files_at(observations), words.explain, manifest)
@@ -150,10 +149,9 @@ def withdraw(
     ledger: LedgerOption = None,
 ) -> None:
     """Withdraw a file of observations that was refused, so that it no longer bars promoting."""
+    from scorecard.document.blocks import Finding, Heading, Report
     from scorecard.governance.release import refused_files
-    from scorecard.reports import rollout
-    from scorecard.reports.report import Heading, Report
-    from scorecard.reports.sentences import Finding
+    from scorecard.governance.report import rollout
 
     check_is_a_person(agent, "withdraws observations")
     with calling(study, ledger, output) as call:
@@ -164,12 +162,11 @@ def withdraw(
 
 def status(study: StudyOption = None, output: FormatOption = Format.TABLE, ledger: LedgerOption = None) -> None:
     """Say what is live, where the decision stands, and what is about to expire."""
+    from scorecard.document.blocks import Finding, Heading, Report
     from scorecard.governance.release.standing import read_standing
     from scorecard.governance.release.status import read_status
     from scorecard.governance.release.steps import next_steps
-    from scorecard.reports import decision, rollout
-    from scorecard.reports.report import Heading, Report
-    from scorecard.reports.sentences import Finding
+    from scorecard.governance.report import decision, rollout
 
     with calling(study, ledger, output) as call:
         name, standing = call.study(), None

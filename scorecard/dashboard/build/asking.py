@@ -8,11 +8,11 @@ from typing import Any
 
 import streamlit as st
 
+from scorecard.base.wording import quoted, series
 from scorecard.dashboard import choices, show
 from scorecard.dashboard.build.state import current
-from scorecard.reports.sentences import Finding
-from scorecard.sources import number_spelling
-from scorecard.study.wording import quoted, series
+from scorecard.document.blocks import Finding
+from scorecard.readers.cells import number_spelling
 
 
 def ask(widget: Callable[..., Any], title: str, name: str, default: Any = None, **options: Any) -> Any:

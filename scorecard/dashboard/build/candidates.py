@@ -7,22 +7,22 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from scorecard.building.draft import Draft
-from scorecard.building.imports import Imported
-from scorecard.building.prompt_names import short_names
-from scorecard.building.sources import Written
+from scorecard.base.errors import Problems
+from scorecard.base.places import Document
+from scorecard.base.wording import quoted, series
 from scorecard.dashboard import show
 from scorecard.dashboard.build import state
 from scorecard.dashboard.build.asking import answer, are_all_still_there, ask, ask_day, number
 from scorecard.dashboard.build.requirements import words
 from scorecard.dashboard.build.switching import ask_about_today
-from scorecard.reports.sentences import Finding
-from scorecard.study.document import Document
-from scorecard.study.errors import Problems
-from scorecard.study.fields import folded, parse_name
-from scorecard.study.plan import PlanCandidate, Prices
-from scorecard.study.validation import validate
-from scorecard.study.wording import quoted, series
+from scorecard.document.blocks import Finding
+from scorecard.importing.draft import Draft
+from scorecard.importing.imports import Imported
+from scorecard.importing.prompt_names import short_names
+from scorecard.importing.sources import Written
+from scorecard.plan.models.fields import folded, parse_name
+from scorecard.plan.models.plan import PlanCandidate, Prices
+from scorecard.plan.models.validation import validate
 
 _UNKNOWN = "unknown"
 _TRAINING = {"no": False, "yes": True}

@@ -6,15 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from scorecard.building.choices import Choices
-from scorecard.building.guess import guess, is_within_input, time_unit
-from scorecard.building.sources import Written, table_sources, zeros
-from scorecard.building.survey import Survey, Tables
-from scorecard.dashboard import show
-from scorecard.dashboard.build.asking import ask
-from scorecard.dashboard.build.state import remembered
-from scorecard.reports.sentences import Finding
-from scorecard.study.columns import (
+from scorecard.base.columns import (
     CACHED_INPUT_TOKENS,
     COST,
     FILE_NAME,
@@ -25,7 +17,15 @@ from scorecard.study.columns import (
     OUTPUT_TOKENS,
     SUCCESS,
 )
-from scorecard.study.wording import quoted, series
+from scorecard.base.wording import quoted, series
+from scorecard.dashboard import show
+from scorecard.dashboard.build.asking import ask
+from scorecard.dashboard.build.state import remembered
+from scorecard.document.blocks import Finding
+from scorecard.importing.choices import Choices
+from scorecard.importing.guess import guess, is_within_input, time_unit
+from scorecard.importing.sources import Written, table_sources, zeros
+from scorecard.importing.survey import Survey, Tables
 
 _MOST_VALUES_TO_OFFER = 30
 _IF_EMPTY = {"candidate": "Choose a column", "case": "none: a load test", "trial": "none: each row is one"}

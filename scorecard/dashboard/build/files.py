@@ -5,22 +5,22 @@ import json
 import pandas as pd
 import streamlit as st
 
-from scorecard.analysis.resamples import FEWEST_UNITS
-from scorecard.building.case_columns import grouping_columns, slice_columns
-from scorecard.building.draft import Draft
-from scorecard.building.imports import Imported, import_sources
-from scorecard.building.metrics import TITLES, Offer, other_offers, usual_offers
-from scorecard.building.sources import Written, export_sources
-from scorecard.building.survey import SheetNeededError, Survey, survey
+from scorecard.base import limits
+from scorecard.base.columns import KEYS, SUCCESS
+from scorecard.base.quantity import is_pass_or_fail
+from scorecard.base.wording import count, printable, series
+from scorecard.confidence.resampling.resamples import FEWEST_UNITS
 from scorecard.dashboard import show
 from scorecard.dashboard.build import columns, questions, state
 from scorecard.dashboard.build.asking import ask, ask_number, is_choice_still_there
 from scorecard.dashboard.build.state import Read, remembered
-from scorecard.reports.sentences import Finding
-from scorecard.study import limits
-from scorecard.study.columns import KEYS, SUCCESS
-from scorecard.study.study import is_pass_or_fail
-from scorecard.study.wording import count, printable, series
+from scorecard.document.blocks import Finding
+from scorecard.importing.case_columns import grouping_columns, slice_columns
+from scorecard.importing.draft import Draft
+from scorecard.importing.imports import Imported, import_sources
+from scorecard.importing.metrics import TITLES, Offer, other_offers, usual_offers
+from scorecard.importing.sources import Written, export_sources
+from scorecard.importing.survey import SheetNeededError, Survey, survey
 
 _PREVIEW_ROWS = 8
 _MOST_FILES_TO_LIST = 50

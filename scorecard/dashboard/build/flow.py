@@ -5,16 +5,16 @@ from contextlib import nullcontext
 
 import streamlit as st
 
-from scorecard.building.draft import Draft, open_draft
-from scorecard.building.metrics import Offer, usual_offers
+from scorecard.base.errors import ScorecardError, refusal
+from scorecard.base.notices.notice import Notice
+from scorecard.base.wording import count
 from scorecard.dashboard import session, show
 from scorecard.dashboard.build import candidates, files, questions, requirements, state, weights
-from scorecard.reports.sentences import Finding
-from scorecard.sources.load import Opened
-from scorecard.sources.study_zip import zip_of_study
-from scorecard.study.errors import ScorecardError, refusal
-from scorecard.study.notice import Notice
-from scorecard.study.wording import count
+from scorecard.document.blocks import Finding
+from scorecard.importing.draft import Draft, open_draft
+from scorecard.importing.metrics import Offer, usual_offers
+from scorecard.study.load import Opened
+from scorecard.study.study_zip import zip_of_study
 
 
 def page() -> None:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from scorecard.building.draft import Draft
+from scorecard.base.notices.notice import Notice
+from scorecard.base.notices.questions import DIRECTION, EXCHANGE_RATE, TIMEOUT
 from scorecard.dashboard import show
 from scorecard.dashboard.build.asking import ask, ask_number
-from scorecard.study.notice import Notice
-from scorecard.study.questions import DIRECTION, EXCHANGE_RATE, TIMEOUT
+from scorecard.importing.draft import Draft
 
 _LEAVE_OPEN = "I do not know. Leave the figures that depend on it unverified."
 

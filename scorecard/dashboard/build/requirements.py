@@ -4,13 +4,13 @@ from datetime import date
 
 import streamlit as st
 
-from scorecard.building.draft import Draft, from_percent
+from scorecard.base.errors import Problems
+from scorecard.base.places import Document
 from scorecard.dashboard import show
 from scorecard.dashboard.build.asking import ask, ask_day, ask_number
-from scorecard.study.document import Document
-from scorecard.study.errors import Problems
-from scorecard.study.facts import Requirements
-from scorecard.study.validation import validate
+from scorecard.importing.draft import Draft, from_percent
+from scorecard.plan.models.facts import Requirements
+from scorecard.plan.models.validation import validate
 
 _NO_GATE = "no gate"
 

@@ -7,17 +7,17 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import streamlit as st
 
-from scorecard.building.draft import Draft
-from scorecard.building.imports import Imported
-from scorecard.building.metrics import Offer
+from scorecard.base.errors import ScorecardError, refusal
+from scorecard.base.notices.notice import Notice
+from scorecard.base.wording import printable
 from scorecard.dashboard import session
-from scorecard.sources.archives import check_together
-from scorecard.sources.load import Opened
-from scorecard.sources.study_files import is_study, unzipped
-from scorecard.study.errors import ScorecardError, refusal
-from scorecard.study.notice import Notice
-from scorecard.study.plan import Prices
-from scorecard.study.wording import printable
+from scorecard.importing.draft import Draft
+from scorecard.importing.imports import Imported
+from scorecard.importing.metrics import Offer
+from scorecard.plan.models.plan import Prices
+from scorecard.readers.archives import check_together
+from scorecard.study.load import Opened
+from scorecard.study.study_files import is_study, unzipped
 
 Value = TypeVar("Value")
 STEPS = ("Requirements and gates", "Files and columns", "Candidates", "Weights")

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from scorecard.building.draft import Draft
 from scorecard.dashboard.build.asking import ask, ask_count, ask_number, is_choice_still_there
+from scorecard.importing.draft import Draft
 
 
 def ask_about_today(draft: Draft, shown: dict[str, str]) -> bool:

@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from scorecard.building.draft import Draft, shares_of
-from scorecard.building.metrics import TITLES, Offer
+from scorecard.base.wording import series
 from scorecard.dashboard import show
 from scorecard.dashboard.build import state
 from scorecard.dashboard.build.asking import answer, ask, ask_number
-from scorecard.reports.sentences import Finding
-from scorecard.study.fields import folded
-from scorecard.study.rules import BASELINE
-from scorecard.study.wording import series
+from scorecard.document.blocks import Finding
+from scorecard.importing.draft import Draft, shares_of
+from scorecard.importing.metrics import TITLES, Offer
+from scorecard.plan.models.fields import folded
+from scorecard.plan.rules import BASELINE
 
 _MOST_SCENARIOS = 3
 

@@ -4,15 +4,17 @@ from pathlib import Path
 
 import streamlit as st
 
-from scorecard import bundled
+from scorecard.base import bundled
+from scorecard.base.wording import count
 from scorecard.dashboard import analysis, blind, choices, session, show
-from scorecard.reports import html, long_names, slides, snippets
-from scorecard.reports.figures.labels import text_width
-from scorecard.reports.figures.style import NAME_LENGTH
-from scorecard.reports.grid import SYMBOLS
-from scorecard.reports.slides import TITLES, Item, Slide
+from scorecard.document import html
+from scorecard.document.grid import SYMBOLS
+from scorecard.exports import slides, snippets
+from scorecard.exports.slides import TITLES, Item, Slide
+from scorecard.selection.charts import long_names
+from scorecard.selection.charts.labels import text_width
+from scorecard.selection.charts.style import NAME_LENGTH
 from scorecard.selection.outcome import Outcome
-from scorecard.study.wording import count
 
 _HERE = Path(__file__).parent
 _SCENARIOS = TITLES.index("The scenarios")

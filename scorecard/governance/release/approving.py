@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from scorecard.base.errors import Problems, refusal
+from scorecard.base.wording import no_such, quoted, series
 from scorecard.governance.chain import Event
 from scorecard.governance.clock import stamp
 from scorecard.governance.entries import identity, person
@@ -26,12 +28,10 @@ from scorecard.governance.release.standing import (
 )
 from scorecard.governance.review.gate import Obstacle
 from scorecard.governance.turn import turn_in
-from scorecard.sources import dsse
-from scorecard.study.approvers import Approver
-from scorecard.study.errors import Problems, refusal
-from scorecard.study.fields import as_word, parse_words
-from scorecard.study.release import Release
-from scorecard.study.wording import no_such, quoted, series
+from scorecard.plan.models.approvers import Approver
+from scorecard.plan.models.fields import as_word, parse_words
+from scorecard.plan.models.release import Release
+from scorecard.study import dsse
 
 _SHORTEST_DIGEST = 8
 

@@ -6,19 +6,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from scorecard.base import limits
+from scorecard.base.errors import LimitError, ScorecardError, refusal
+from scorecard.base.folders import make_folder
+from scorecard.base.memory import check_room
+from scorecard.base.partials import partial_in
+from scorecard.base.wording import printable
+from scorecard.base.writing import write_whole
 from scorecard.governance.ledger import Book
 from scorecard.governance.release.rollouts import Rollout
-from scorecard.sources import archives
-from scorecard.sources.files import read_file
-from scorecard.sources.folders import make_folder
-from scorecard.sources.memory import check_room
-from scorecard.sources.partials import partial_in
-from scorecard.sources.study_zip import zip_of
-from scorecard.sources.text import ZIP
-from scorecard.sources.writing import write_whole
-from scorecard.study import limits
-from scorecard.study.errors import LimitError, ScorecardError, refusal
-from scorecard.study.wording import printable
+from scorecard.readers import archives
+from scorecard.readers.files import read_file
+from scorecard.readers.text import ZIP
+from scorecard.study.study_zip import zip_of
 
 MANIFEST_FILE = "manifest.json"
 DECISION_FILE = "decision.json"

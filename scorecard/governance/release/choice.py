@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
+from scorecard.base.errors import Problems, ScorecardError
+from scorecard.base.wording import quoted
 from scorecard.governance.clock import day_to_come
-from scorecard.study.errors import Problems, ScorecardError
-from scorecard.study.fields import as_word, parse_name, parse_words
-from scorecard.study.wording import quoted
+from scorecard.plan.models.fields import as_word, parse_name, parse_words
 
 _FLOATING = "latest newest current stable default auto nightly rolling main master head prod production live"
 _NO_PIN = re.compile(r"\b(4096|8192|16384|32768|131072)\b|:[0-9]{12}:")  # a context's length, an account's number

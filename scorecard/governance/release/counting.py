@@ -7,20 +7,20 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from scorecard.base.columns import COST
+from scorecard.base.errors import Problems, ScorecardError, refusal
+from scorecard.base.notices.notes import COST_IN_DOUBT
+from scorecard.base.notices.notice import Notice
+from scorecard.base.wording import quoted, series
 from scorecard.governance.clock import stamp
 from scorecard.governance.ledger import Book
+from scorecard.governance.release.canary.observations import IN_DOUBT, TIMED_OUT, Observations
 from scorecard.governance.release.records import CANARY, PROMOTE, Route
 from scorecard.governance.release.rollouts import SHORT, Rollout
 from scorecard.governance.release.watch import Watch
-from scorecard.sources.observations import IN_DOUBT, TIMED_OUT, Observations
-from scorecard.sources.prices import apply_prices
-from scorecard.study.columns import COST
-from scorecard.study.errors import Problems, ScorecardError, refusal
-from scorecard.study.fields import folded
-from scorecard.study.notes import COST_IN_DOUBT
-from scorecard.study.notice import Notice
-from scorecard.study.rules import ERRORED
-from scorecard.study.wording import quoted, series
+from scorecard.metrics.metric import ERRORED
+from scorecard.plan.models.fields import folded
+from scorecard.study.trials.prices import apply_prices
 
 OWN, INCUMBENT = "canary", "incumbent"
 KEY = ["arm", "id"]

@@ -5,6 +5,9 @@ from dataclasses import replace
 from datetime import date
 from typing import cast
 
+from scorecard.base.errors import check_candidates
+from scorecard.base.notices.notes import SIGNED_NOT_READ
+from scorecard.base.wording import series
 from scorecard.governance import snapshots
 from scorecard.governance.chain import Event, sha256
 from scorecard.governance.clock import stamp
@@ -35,13 +38,10 @@ from scorecard.governance.release.standing import (
 )
 from scorecard.governance.review.gate import what_is_left
 from scorecard.governance.turn import turn_in
+from scorecard.metrics.formats import fixed
+from scorecard.plan.digest import rules_sha256
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.switching import advice
-from scorecard.selection.units import fixed
-from scorecard.study.digest import rules_sha256
-from scorecard.study.errors import check_candidates
-from scorecard.study.notes import SIGNED_NOT_READ
-from scorecard.study.wording import series
 
 Describe = Callable[[Outcome], str]  # the JSON result, which is the reports' job
 _ITS_MAKING = {"at", "event", "run", "entered_by", "earlier", "disclosure"}

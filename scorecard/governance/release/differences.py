@@ -8,10 +8,10 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from scorecard.base.places import KeyPath, dotted
+from scorecard.base.wording import printable, series
+from scorecard.metrics.formats import pair_text, plain_number
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.units import pair_text, plain_number
-from scorecard.study.document import KeyPath, dotted
-from scorecard.study.wording import printable, series
 
 Json = Mapping[str, Any]
 

@@ -6,8 +6,8 @@ from scorecard.governance.entries import person
 from scorecard.governance.release.records import ClosedObjection, Disclosure, Figure, LateFreeze, SetAside
 from scorecard.governance.review.state import Review
 from scorecard.governance.review.threads import RESOLVE
+from scorecard.metrics.formats import exact_text, figure_text, heading, pair_text
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.units import exact_text, figure_text, heading, pair_text
 
 
 def disclosure_of(review: Review, candidate: str) -> Disclosure:

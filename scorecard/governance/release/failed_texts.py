@@ -9,10 +9,10 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from scorecard.base.writing import write_whole
 from scorecard.governance.discovery import USUAL
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.release.rollouts import Rollout
-from scorecard.sources.writing import write_whole
 
 ROLES = ("input", "output")
 

@@ -11,7 +11,9 @@ from typing import NamedTuple, cast
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from scorecard.analysis.canary import watched
+from scorecard.base.errors import ScorecardError, refusal
+from scorecard.base.version import scorecard_version
+from scorecard.base.wording import printable, quoted
 from scorecard.governance import snapshots
 from scorecard.governance.chain import Event, as_bytes, sha256
 from scorecard.governance.clock import stamp
@@ -19,6 +21,7 @@ from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project
 from scorecard.governance.release import bundle as bundles
 from scorecard.governance.release.bundle import Bundle, kept_bundle, read_bundle, write_bundle
+from scorecard.governance.release.canary.verdict import watched
 from scorecard.governance.release.deciding import Describe
 from scorecard.governance.release.records import AS_DECIDED, MANIFEST, OFF, Manifest
 from scorecard.governance.release.refusals import DECIDE, STATUS, refuse_if_any
@@ -36,16 +39,13 @@ from scorecard.governance.release.targets import Routes, Target, digest_in, rout
 from scorecard.governance.release.verifying import verify
 from scorecard.governance.review.gate import Obstacle
 from scorecard.governance.turn import Turn
+from scorecard.metrics.metric import ERRORED
+from scorecard.plan.models.release import SETUP, sees_errors
+from scorecard.readers.files import fits
 from scorecard.selection.outcome import Outcome
-from scorecard.sources import dsse
-from scorecard.sources.files import fits
-from scorecard.sources.study_zip import laid_out
-from scorecard.study.errors import ScorecardError, refusal
-from scorecard.study.release import SETUP, sees_errors
-from scorecard.study.rules import ERRORED
+from scorecard.study import dsse
+from scorecard.study.study_zip import laid_out
 from scorecard.study.value_ranges import ranges_of
-from scorecard.study.version import scorecard_version
-from scorecard.study.wording import printable, quoted
 
 _ITS_MAKING = {"at", "entered_by", "ledger_head", "scorecard_version", "rollback_result_differs", "disclosure"}
 

@@ -6,6 +6,11 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
+from scorecard.base import limits
+from scorecard.base.errors import ScorecardError
+from scorecard.base.folders import let_others_reach
+from scorecard.base.wording import printable
+from scorecard.base.writing import undone_on_failure, write_whole
 from scorecard.governance.chain import Event
 from scorecard.governance.history import place_of
 from scorecard.governance.ledger import Book, Ledger
@@ -22,11 +27,6 @@ from scorecard.governance.release.refusals import (
 from scorecard.governance.release.rollouts import Rollout, Rollouts, rollouts_in
 from scorecard.governance.release.standing import Standing, acting, against_releasing, before_a_decision
 from scorecard.governance.review.gate import Obstacle
-from scorecard.sources.folders import let_others_reach
-from scorecard.sources.writing import undone_on_failure, write_whole
-from scorecard.study import limits
-from scorecard.study.errors import ScorecardError
-from scorecard.study.wording import printable
 
 
 class Moved(NamedTuple):

@@ -8,11 +8,15 @@ from typing import Any, NamedTuple, cast
 
 import pandas as pd
 
-from scorecard.analysis.arms import Arm
-from scorecard.analysis.canary import Condition, Judgement, judge
+from scorecard.base.errors import Problem, ScorecardError
+from scorecard.base.quantity import Quantity
+from scorecard.base.wording import count, quoted, series
 from scorecard.governance.chain import Event, as_bytes, sha256
 from scorecard.governance.ledger import Book, Ledger, UnusableError
 from scorecard.governance.release import failed_texts, refused_files, triage
+from scorecard.governance.release.canary.arms import Arm
+from scorecard.governance.release.canary.observations import IN_DOUBT, TIMED_OUT, Observations
+from scorecard.governance.release.canary.verdict import Condition, Judgement, judge
 from scorecard.governance.release.counting import (
     INCUMBENT,
     KEY,
@@ -27,12 +31,8 @@ from scorecard.governance.release.counting import (
 from scorecard.governance.release.records import CANARY
 from scorecard.governance.release.rollouts import Rollout, rollouts_in
 from scorecard.governance.release.watch import Watch, watch_of
-from scorecard.selection.statistic import with_timeouts
-from scorecard.sources.observations import IN_DOUBT, TIMED_OUT, Observations
-from scorecard.study.errors import Problem, ScorecardError
-from scorecard.study.quantity import Quantity
-from scorecard.study.rules import ERRORED, Metric
-from scorecard.study.wording import count, quoted, series
+from scorecard.metrics.metric import ERRORED, Metric
+from scorecard.metrics.statistic import with_timeouts
 
 Explain = Callable[[Judgement], dict[str, Any]]  # in figures and words, which are the reports' job
 

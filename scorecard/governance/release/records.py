@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 from scorecard.governance.chain import digest_of
 from scorecard.governance.history import DECISION
-from scorecard.study.release import SETUP, Canary
+from scorecard.plan.models.release import SETUP, Canary
 
 APPROVAL = "approval"
 MANIFEST = "manifest"

@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
+from scorecard.base.errors import Problems, refusal
+from scorecard.base.wording import count, printable, series
 from scorecard.governance.chain import Event, as_bytes, sha256
 from scorecard.governance.ledger import Book, Ledger
+from scorecard.governance.release.canary.observations import Observations, requests_in
 from scorecard.governance.release.choice import parse_person, said
 from scorecard.governance.release.counting import INCUMBENT, OWN, arms_of
 from scorecard.governance.release.records import REFUSED_FILE, WITHDRAWAL
 from scorecard.governance.release.rollouts import Rollout, rollouts_in
 from scorecard.governance.release.watch import Watch
 from scorecard.governance.review.gate import Obstacle
-from scorecard.sources.observations import Observations, requests_in
-from scorecard.study.errors import Problems, refusal
-from scorecard.study.fields import parse_words
-from scorecard.study.rules import ERRORED
-from scorecard.study.wording import count, printable, series
+from scorecard.metrics.metric import ERRORED
+from scorecard.plan.models.fields import parse_words
 
 UNTIL_SETTLED = "Nothing can be promoted until it is sent again, mended, or is withdrawn with a reason."
 

@@ -14,6 +14,8 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
+from scorecard.base.errors import refusal
+from scorecard.base.wording import quoted, series
 from scorecard.governance.chain import Event
 from scorecard.governance.ledger import Book
 from scorecard.governance.release.records import (
@@ -31,9 +33,7 @@ from scorecard.governance.release.records import (
 )
 from scorecard.governance.release.refusals import MOVE_ON, RefusedError
 from scorecard.governance.review.gate import Obstacle
-from scorecard.study.errors import refusal
-from scorecard.study.release import Stage
-from scorecard.study.wording import quoted, series
+from scorecard.plan.models.release import Stage
 
 SHORT = 12  # characters of a digest, where people read it
 

@@ -7,17 +7,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from scorecard.base import limits
+from scorecard.base.errors import refusal
+from scorecard.base.precision import as_written
+from scorecard.base.wording import printable
 from scorecard.governance.history import path_at
 from scorecard.governance.ledger import Ledger
 from scorecard.governance.release.records import Route
 from scorecard.governance.release.rollouts import SHORT, Rollout, Rollouts
 from scorecard.governance.review.gate import Obstacle
-from scorecard.selection.precision import as_written
-from scorecard.study import limits
-from scorecard.study.errors import refusal
-from scorecard.study.fields import parse_text
-from scorecard.study.release import ALL_TRAFFIC
-from scorecard.study.wording import printable
+from scorecard.plan.models.fields import parse_text
+from scorecard.plan.models.release import ALL_TRAFFIC
 
 Routing = dict[str, Any]
 _USUAL_NAME = "routing.json"

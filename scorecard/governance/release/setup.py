@@ -2,13 +2,13 @@
 
 import glob
 
+from scorecard.base.errors import Problems
+from scorecard.base.wording import quoted
 from scorecard.governance.review.gate import Obstacle
 from scorecard.governance.surroundings import Surroundings
 from scorecard.governance.workspace import Workspace
-from scorecard.study.checks import CANDIDATE
-from scorecard.study.errors import Problems
-from scorecard.study.release import SETUP, Release
-from scorecard.study.wording import quoted
+from scorecard.plan.models.checks import CANDIDATE
+from scorecard.plan.models.release import SETUP, Release
 
 NO_SETUP = Obstacle(
     "plan_not_found",

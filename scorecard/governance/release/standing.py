@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal, NamedTuple
 
+from scorecard.base.wording import printable, series
 from scorecard.governance.chain import Event
 from scorecard.governance.history import DECISION
 from scorecard.governance.ledger import Book, Ledger
@@ -19,9 +20,8 @@ from scorecard.governance.review.gate import Obstacle, what_is_left
 from scorecard.governance.review.state import Review, changed_since, read_review, review_in
 from scorecard.governance.surroundings import look_around
 from scorecard.governance.turn import Turn, take_turn, turn_in
+from scorecard.plan.models.release import Release
 from scorecard.selection.outcome import Outcome
-from scorecard.study.release import Release
-from scorecard.study.wording import printable, series
 
 State = Literal["awaiting_approval", "approved", "rejected", "rolled_back", "void"]
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from scorecard.base.version import scorecard_version
 from scorecard.governance.chain import digest_of, sha256
 from scorecard.governance.ledger import Book
 from scorecard.governance.release.bundle import MANIFEST_FILE, Bundle, kept_bundle, read_bundle
@@ -13,7 +14,6 @@ from scorecard.governance.release.rollouts import SHORT, Rollout, Rollouts
 from scorecard.governance.release.standing import Standing, resumed_by, the_decision
 from scorecard.governance.release.verifying import Verification, verify
 from scorecard.governance.review.gate import Obstacle
-from scorecard.study.version import scorecard_version
 
 Target = Path | Literal["off"] | None  # None is whoever had the traffic before this model
 

@@ -8,26 +8,26 @@ from typing import NamedTuple, cast
 
 import pandas as pd
 
+from scorecard.base.errors import Problems, ScorecardError, refusal
+from scorecard.base.wording import quoted, series
 from scorecard.governance.chain import Event, sha256
 from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project
 from scorecard.governance.release import failed_texts
+from scorecard.governance.release.canary.observations import Observations
 from scorecard.governance.release.counting import OWN, arms_of, counted_so_far, kept_as
 from scorecard.governance.release.failed_texts import ROLES, Texts
 from scorecard.governance.release.records import CANARY, TRIAGE
 from scorecard.governance.release.rollouts import SHORT, Rollout, Rollouts, rollouts_in
 from scorecard.governance.release.watch import Watch, watch_of
 from scorecard.governance.review.gate import Obstacle
-from scorecard.sources.cells import as_text, converted
-from scorecard.sources.files import File
-from scorecard.sources.formats import Export, Summary, plain_table, recognise
-from scorecard.sources.observations import Observations
-from scorecard.sources.table import Wanted
-from scorecard.study.errors import Problems, ScorecardError, refusal
-from scorecard.study.fields import parse_name
-from scorecard.study.rules import ERRORED
-from scorecard.study.source import Source
-from scorecard.study.wording import quoted, series
+from scorecard.metrics.metric import ERRORED
+from scorecard.plan.models.fields import parse_name
+from scorecard.plan.models.source import Source
+from scorecard.readers.cells.texts import as_text, converted
+from scorecard.readers.files import File
+from scorecard.readers.formats import Export, Summary, plain_table, recognise
+from scorecard.readers.table import Wanted
 
 _ANSWERS = ("observation", "keep", "deidentified", "case")
 _YES, _NO = ("yes", "y", "true", "1", "x"), ("no", "n", "false", "0")

@@ -10,6 +10,9 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
+from scorecard.base.errors import ScorecardError
+from scorecard.base.version import scorecard_version
+from scorecard.base.wording import count, printable
 from scorecard.governance.chain import sha256
 from scorecard.governance.evidence import Fault
 from scorecard.governance.project import Project, open_project
@@ -28,17 +31,14 @@ from scorecard.governance.release.records import AS_DECIDED, Decision, Manifest
 from scorecard.governance.release.setup import files_of
 from scorecard.governance.release.standing import against_choosing
 from scorecard.governance.workspace import Workspace
+from scorecard.plan.checklist import Checklist, result_in
+from scorecard.plan.models.release import Release
+from scorecard.plan.models.signatures import SIGNATURE
 from scorecard.selection.outcome import Outcome, select
-from scorecard.sources import dsse
-from scorecard.sources.load import among
-from scorecard.sources.signed_files import as_recorded
-from scorecard.sources.study_files import is_clutter
-from scorecard.study.checklist import Checklist, result_in
-from scorecard.study.errors import ScorecardError
-from scorecard.study.release import Release
-from scorecard.study.signatures import SIGNATURE
-from scorecard.study.version import scorecard_version
-from scorecard.study.wording import count, printable
+from scorecard.study import dsse
+from scorecard.study.load import among
+from scorecard.study.signed_files import as_recorded
+from scorecard.study.study_files import is_clutter
 
 # With any of these, the files are as signed, but are not what was approved. Nobody should read "intact" of them.
 _NOT_AS_APPROVED = ("not_as_decided", "not_approved", "signature_needed", "own_decision")

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from scorecard.base.errors import ScorecardError
+from scorecard.base.wording import printable, series
 from scorecard.governance.chain import Event
 from scorecard.governance.history import DECISION, FREEZE, history_of, path_at, place_in, place_of
 from scorecard.governance.ledger import Ledger
@@ -13,8 +15,6 @@ from scorecard.governance.release.standing import read_standing, standing_in
 from scorecard.governance.review.gate import Obstacle
 from scorecard.governance.surroundings import Surroundings, look_around
 from scorecard.governance.turn import Turn, turn_in
-from scorecard.study.errors import ScorecardError
-from scorecard.study.wording import printable, series
 
 
 class WouldVoidError(RefusedError):

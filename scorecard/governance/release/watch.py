@@ -5,22 +5,22 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import cast
 
-from scorecard.analysis.canary import watched
+from scorecard.base.columns import COST, PRICED_TOKENS
+from scorecard.base.notices.notice import answer_key
+from scorecard.base.notices.questions import ZERO_COST
 from scorecard.governance.ledger import Book
 from scorecard.governance.project import open_project
+from scorecard.governance.release.canary.observations import Observations, read_observations
+from scorecard.governance.release.canary.verdict import watched
 from scorecard.governance.release.failed_texts import ROLES
 from scorecard.governance.release.rollouts import Rollout
-from scorecard.sources.conventions import conventions_of
-from scorecard.sources.files import File, Uploads
-from scorecard.sources.observations import Observations, read_observations
-from scorecard.study.answers import Answers
-from scorecard.study.columns import COST, PRICED_TOKENS
-from scorecard.study.notice import answer_key
-from scorecard.study.plan import Plan
-from scorecard.study.plan_rules import rules_without_trials
-from scorecard.study.questions import ZERO_COST
-from scorecard.study.release import Canary
-from scorecard.study.rules import Metric, Scale
+from scorecard.metrics.metric import Metric, Scale
+from scorecard.plan.models.answers import Answers
+from scorecard.plan.models.plan import Plan
+from scorecard.plan.models.release import Canary
+from scorecard.plan.to_rules import rules_without_trials
+from scorecard.readers.files import File, Uploads
+from scorecard.study.trials.conventions import conventions_of
 
 
 @dataclass(frozen=True)

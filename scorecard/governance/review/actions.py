@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any, NamedTuple
 
+from scorecard.base.errors import coded
+from scorecard.base.wording import series
 from scorecard.governance import snapshots
 from scorecard.governance.chain import Event, as_bytes
 from scorecard.governance.diff import Diff
@@ -22,9 +24,7 @@ from scorecard.governance.review.threads import MOST_SETBACKS, REFUSAL, REOPEN, 
 from scorecard.governance.review.topics import Topic, checked
 from scorecard.governance.surroundings import look_around
 from scorecard.governance.turn import Turn, take_turn, turn_in
-from scorecard.study.errors import coded
-from scorecard.study.fields import parse_words
-from scorecard.study.wording import series
+from scorecard.plan.models.fields import parse_words
 
 Quote = Callable[[Diff], dict[str, Any]]  # a change in words, which are the reports' job
 

@@ -5,13 +5,14 @@ import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from scorecard.base.precision import significant, total
 from scorecard.governance.chain import as_bytes
 from scorecard.governance.review.topics import Topic, checks_of, gates_of
 from scorecard.governance.snapshots import Snapshot
+from scorecard.metrics.metric import ERRORED
+from scorecard.plan.rules import COUNT_KEYS
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.precision import significant, total
 from scorecard.selection.switching import advice
-from scorecard.study.rules import COUNT_KEYS, ERRORED
 
 Row = tuple[str, str, str, Any]  # the kind of figure, its name, its candidate or "", and its value
 

@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from scorecard.base.errors import ScorecardError, coded
+from scorecard.base.wording import printable, quoted, series, suggestion
 from scorecard.governance.chain import Event
 from scorecard.governance.discovery import from_here
 from scorecard.governance.history import FREEZE, history_of, path_at, place_in, place_of
@@ -13,9 +15,7 @@ from scorecard.governance.ledger import Book, Ledger
 from scorecard.governance.project import Project, project_at
 from scorecard.governance.review.threads import opening_of
 from scorecard.governance.snapshots import kept_project
-from scorecard.study.errors import ScorecardError, coded
-from scorecard.study.fields import folded
-from scorecard.study.wording import printable, quoted, series, suggestion
+from scorecard.plan.models.fields import folded
 
 
 def studies_in(book: Book) -> list[str]:

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
-from scorecard.governance.chain import SIGNED_IN
+from scorecard.base import limits
+from scorecard.base.wording import printable, series
 from scorecard.governance.entries import has_a_failure
 from scorecard.governance.frozen import only_adds_weights
 from scorecard.governance.history import FREEZE
 from scorecard.governance.review.state import Review
 from scorecard.governance.review.threads import MOST_SETBACKS, Thread
-from scorecard.study import limits
-from scorecard.study.checklist import DROPPED, CheckResult
-from scorecard.study.wording import printable, series
+from scorecard.plan.checklist import DROPPED, SIGNED_IN, CheckResult
 
 Command = tuple[str, ...]  # the words after `scorecard`, less those that name the plan and the ledger
 _ON_THE_PLAN_ITSELF = ("review", "gate", "--study", "<plan>")

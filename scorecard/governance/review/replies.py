@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal, get_args
 
+from scorecard.base.dates import parse_date
+from scorecard.base.errors import coded
+from scorecard.base.wording import quoted, series
 from scorecard.governance.review.gate import Obstacle, to_reply
 from scorecard.governance.review.threads import Thread
 from scorecard.governance.review.topics import Topic, checks_of, gates_of
 from scorecard.governance.snapshots import Snapshot
-from scorecard.study.dates import parse_date
-from scorecard.study.errors import coded
-from scorecard.study.fields import as_word, parse_name, parse_words
-from scorecard.study.wording import quoted, series
+from scorecard.plan.models.fields import as_word, parse_name, parse_words
 
 Mode = Literal["accept", "clarify", "defer"]
 MODES: tuple[Mode, ...] = get_args(Mode)

@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from scorecard.base.errors import coded
+from scorecard.base.wording import quoted, series
 from scorecard.governance.chain import Event
 from scorecard.governance.history import THREAD
 from scorecard.governance.review.figures import Moved
 from scorecard.governance.review.topics import Topic
-from scorecard.study.errors import coded
-from scorecard.study.wording import quoted, series
 
 REPLY = "reply"
 REFUSAL = "refusal"

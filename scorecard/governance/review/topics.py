@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from scorecard.base.errors import coded
+from scorecard.base.wording import quoted, suggestion
+from scorecard.gates.gate import Gate
+from scorecard.gates.must_pass import MUST_PASS
 from scorecard.governance.snapshots import Snapshot
-from scorecard.selection.gate import Gate
-from scorecard.selection.must_pass import MUST_PASS
+from scorecard.plan.checklist import CheckResult
 from scorecard.selection.trial_views import cases_behind
-from scorecard.study.checklist import CheckResult
-from scorecard.study.errors import coded
-from scorecard.study.wording import quoted, suggestion
 
 Kind = Literal["study", "candidate", "gate", "case", "weight"]
 

@@ -15,12 +15,12 @@ import yaml
 from scorecard.governance.keys import read_private_key
 from scorecard.governance.release.bundle import Bundle, read_bundle
 from scorecard.governance.release.verifying import verify
-from scorecard.reports.record import as_json
-from scorecard.sources import dsse
-from tests.core.test_docs import blocks
+from scorecard.selection.report.record import as_json
+from scorecard.study import dsse
 from tests.governance.conftest import manual
 from tests.governance.release.conftest import RUNS
 from tests.studies import ROOT
+from tests.test_docs import blocks
 
 FILES = [
     *("checklist.json", "decision.json", "manifest.json", "result.json", "study/plan.json"),

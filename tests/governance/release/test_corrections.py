@@ -7,12 +7,12 @@ from importlib.metadata import version
 
 import pytest
 
+from scorecard.base import version as own_version
+from scorecard.base.errors import refusal
 from scorecard.governance.keys import read_private_key
 from scorecard.governance.release.bundle import read_bundle
-from scorecard.reports import record
-from scorecard.sources import dsse, plan_study
-from scorecard.study import version as own_version
-from scorecard.study.errors import refusal
+from scorecard.selection.report import record
+from scorecard.study import dsse, from_plan
 from tests.governance.release.conftest import RUNS, trials_of
 from tests.studies import ROOT
 
@@ -23,7 +23,7 @@ MANIFEST = ("manifest", "--key", "release.pem", "-o", "next")
 @pytest.fixture
 def correct(monkeypatch):
     """From the call on, a candidate's `ms` is read as so many times what its file says."""
-    joined = plan_study.joined
+    joined = from_plan.joined
 
     def correct(**factors):
         def corrected(*arguments):
@@ -31,7 +31,7 @@ def correct(monkeypatch):
             factor = trials["candidate"].astype(str).map(lambda name: factors.get(name, 1))
             return trials, values.assign(ms=values["ms"] * factor)
 
-        monkeypatch.setattr(plan_study, "joined", corrected)
+        monkeypatch.setattr(from_plan, "joined", corrected)
 
     return correct
 
@@ -40,7 +40,7 @@ def refuse_the_trials(monkeypatch):
     def refuse(*_):
         raise refusal("runs/new.csv", "its unit is in doubt.")
 
-    monkeypatch.setattr(plan_study, "joined", refuse)
+    monkeypatch.setattr(from_plan, "joined", refuse)
 
 
 def upgrade(monkeypatch, to="99.0"):
@@ -145,13 +145,13 @@ def test_a_figure_that_was_unverified(team, correct):
 
 def test_a_candidate_that_appears_and_a_chosen_one_that_vanishes(team, monkeypatch):
     team.plan(requirements={}).ready().released()
-    joined = plan_study.joined
+    joined = from_plan.joined
 
     def renamed(*arguments):
         trials, values = joined(*arguments)
         return trials.assign(candidate=trials["candidate"].cat.rename_categories({"new": "newer"})), values
 
-    monkeypatch.setattr(plan_study, "joined", renamed)
+    monkeypatch.setattr(from_plan, "joined", renamed)
     assert differences(team)[:2] == [
         ("candidate", "new", None, "eligible", None),
         ("candidate", "newer", None, None, "eligible"),
@@ -283,7 +283,7 @@ def test_a_corrected_target_that_has_ended_is_still_refused(team, correct, end):
 
 def test_a_manifest_records_the_version_and_an_upgrade_makes_no_new_one(team, monkeypatch):
     first = team.ready().released()
-    assert first["manifest"]["scorecard_version"] == version("scorecard")
+    assert first["manifest"]["scorecard_version"] == version("model-scorecard")
     upgrade(monkeypatch)
     again = team.does(*MANIFEST)
     assert (again["event"], again["digest"], again["manifest"]) == (None, first["digest"], first["manifest"])

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from scorecard.building.next_version import with_must_pass
-from scorecard.sources.files import File
+from scorecard.readers.files import File
+from scorecard.workspace.next_version import with_must_pass
 from tests import studies
 from tests.governance.release.conftest import CANARY
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from scorecard.base.errors import ScorecardError
 from scorecard.governance import actions
 from scorecard.governance.entries import Entry, Overruling
 from scorecard.governance.ledger import Ledger
@@ -13,8 +14,7 @@ from scorecard.governance.release.approving import Answer, answer
 from scorecard.governance.release.choice import Choice
 from scorecard.governance.release.deciding import decide
 from scorecard.governance.release.refusals import RefusedError
-from scorecard.reports.record import as_json
-from scorecard.study.errors import ScorecardError
+from scorecard.selection.report.record import as_json
 from tests.governance.conftest import manual
 from tests.studies import ROOT
 

@@ -8,8 +8,8 @@ from functools import partial
 import pytest
 
 from scorecard.governance import ledger
-from tests.core.test_docs import blocks
 from tests.governance.release.conftest import CANARY
+from tests.test_docs import blocks
 
 NEW, FAST = "new-2026-11-20", "fast-2026-12-01"
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from scorecard import bundled
+from scorecard.base import bundled
 from tests.dashboard.conftest import on_this_machine  # noqa: F401
 from tests.dashboard.driver import Dashboard
 from tests.studies import ROOT

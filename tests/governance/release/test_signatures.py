@@ -20,17 +20,17 @@ from securesystemslib.exceptions import VerificationError
 from securesystemslib.signer import CryptoSigner, SSlibKey
 
 import scorecard
-from scorecard.building.anonymize import anonymize
-from scorecard.building.blind import blinded
 from scorecard.governance.project import project_of
+from scorecard.readers import files
 from scorecard.selection.outcome import select
-from scorecard.sources import files
-from scorecard.sources.load import open_path, open_uploads
-from scorecard.sources.trial_texts import read_texts
+from scorecard.sharing.anonymize import anonymize
+from scorecard.sharing.blind import blinded
+from scorecard.study.load import open_path, open_uploads
+from scorecard.study.trial_texts import read_texts
 from tests import studies
-from tests.core.test_docs import blocks
 from tests.exports.test_notebook import run as run_notebook
 from tests.governance.release.conftest import RUNS, trials_of
+from tests.test_docs import blocks
 
 ALL = "signatures/all.json"
 

@@ -1,0 +1,1 @@
+"""What every other package uses: errors, notices, quantities, limits and safe writes."""

@@ -1,0 +1,108 @@
+"""Bad input: every fault with its place, gathered so that one run reports them all."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from scorecard.base import limits
+from scorecard.base.wording import count, no_such
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One fault: where it is, and a message with what was found and what is expected."""
+
+    place: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}"
+
+
+class ScorecardError(Exception):
+    """Bad input. `problems` lists the faults; `unlisted` counts those past the cap on that list."""
+
+    def __init__(self, problems: Sequence[Problem], unlisted: int = 0) -> None:
+        super().__init__(problems, unlisted)
+        self.problems = list(problems)
+        self.unlisted = unlisted
+
+    def __str__(self) -> str:
+        total = len(self.problems) + self.unlisted
+        if total == 1:
+            return str(self.problems[0])
+        lines = [count(total, "problem"), *(f"  {problem}" for problem in self.problems)]
+        if self.unlisted:
+            lines.append(f"  ... and {self.unlisted:,} more")
+        return "\n".join(lines)
+
+
+def refusal(place: str, message: str) -> ScorecardError:
+    return ScorecardError([Problem(place, message)])
+
+
+class LimitError(ScorecardError):
+    """Input past a limit. It ends the reading, since each further file could cost as much."""
+
+
+def past_limit(place: str, message: str) -> LimitError:
+    return LimitError([Problem(place, message)])
+
+
+class CodedError(ScorecardError):
+    """Bad input that a script can tell apart, by a code that never changes."""
+
+    code: str
+
+
+def coded(code: str, place: str, message: str) -> CodedError:
+    error = CodedError([Problem(place, message)])
+    error.code = code
+    return error
+
+
+class Problems:
+    """The faults found so far. Its length counts the unlisted ones too."""
+
+    def __init__(self) -> None:
+        self._listed: list[Problem] = []
+        self._unlisted = 0
+
+    def __len__(self) -> int:
+        return len(self._listed) + self._unlisted
+
+    def add(self, place: str, message: str) -> None:
+        problem = Problem(place, message)
+        if problem in self._listed:
+            return
+        if len(self._listed) < limits.LISTED_PROBLEMS:
+            self._listed.append(problem)
+        else:
+            self._unlisted += 1
+
+    def add_many(self, total: int, faults: Iterable[tuple[str, str]]) -> None:
+        """Add `total` faults of one kind, listing few enough to leave room for other kinds."""
+        for place, message in islice(faults, limits.LISTED_PROBLEMS_OF_ONE_KIND):
+            self.add(place, message)
+        self._unlisted += max(0, total - limits.LISTED_PROBLEMS_OF_ONE_KIND)
+
+    def include(self, error: ScorecardError) -> None:
+        for problem in error.problems:
+            self.add(problem.place, problem.message)
+        self._unlisted += error.unlisted
+
+    def error(self) -> ScorecardError:
+        return ScorecardError(self._listed, self._unlisted)
+
+    def raise_if_any(self) -> None:
+        if self:
+            raise self.error()
+
+
+def check_candidates(named: Iterable[tuple[str, str]], candidates: list[str]) -> None:
+    """`named` has each argument with the name that it was given."""
+    problems = Problems()
+    for place, name in named:
+        if name not in candidates:
+            problems.add(place, no_such("candidate", name, candidates))
+    problems.raise_if_any()

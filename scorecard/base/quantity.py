@@ -1,0 +1,72 @@
+"""What a metric measures. It is settled once, on loading, so that nothing later asks a name what it means."""
+
+import re
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from scorecard.base import units
+
+Kind = Literal["share", "duration", "money", "count", "grade"]
+
+_VERDICT_ON_IT = r"\w+ed|ok|over|flag|rate|ratio|score|wrong|bad|(in)?correct|(in)?valid|error|mismatch|missing"
+_CALLED: dict[Kind, re.Pattern[str]] = {
+    "share": re.compile(r"\b(rate|share|fraction|proportion)$"),
+    # `cost_exceeded` and `latency_ok` are verdicts on one.
+    "money": re.compile(rf"\b(costs?|spend|prices?|kosten)\b(?! ({_VERDICT_ON_IT})\b)"),
+    "duration": re.compile(
+        r"(latenc[yie]+s?|duration|elapsed|(?<!on )(?<![a-z])(run|wall)?time|clock|ttft|latenz|dauer|zeit|延迟|耗时)\b"
+        rf"(?! ({_VERDICT_ON_IT}|outs?|steps?)\b)"
+    ),
+    "count": re.compile(r"\b(tokens|count|num|n|number|retries|attempts|calls|turns|steps)\b(?! (per|rate))"),
+}
+
+
+class Quantity(NamedTuple):
+    kind: Kind
+    unit: str | None = None  # of its figures. A share without one runs from 0 to 1.
+    is_rate: bool = False  # a share of trials or of a count, which is shown in percent
+
+    @property
+    def is_fraction(self) -> bool:
+        """A share that runs from 0 to 1."""
+        return self.kind == "share" and self.unit is None
+
+    @property
+    def is_amount(self) -> bool:
+        """Time or money: never below 0, and with no most."""
+        return self.kind in ("duration", "money")
+
+
+RATE = Quantity("share", is_rate=True)
+
+
+def kind_of_unit(unit: str | None) -> Kind | None:
+    if unit in units.MILLISECONDS:
+        return "duration"
+    if unit in units.CURRENCIES:
+        return "money"
+    return "share" if unit == units.PERCENT else "count" if unit == units.TOKENS else None
+
+
+def kind_called(title: str) -> Kind | None:
+    """By the unit in a name or a title, or else by its words."""
+    words = " ".join(units.words_of(title))
+    by_words = (kind for kind, pattern in _CALLED.items() if pattern.search(words))
+    return kind_of_unit(units.of_title(title)) or next(by_words, None)
+
+
+class Spelling(NamedTuple):
+    """The columns of values whose cells or titles say what their numbers are."""
+
+    in_percent: frozenset[str] = frozenset()  # by their cells
+    verdicts: frozenset[str] = frozenset()  # written as pass or fail, and not as 0 and 1
+    titled_percent: frozenset[str] = frozenset()
+
+
+def is_pass_or_fail(values: "pd.Series[float]") -> bool:
+    """Whether every value that there is, is 0 or 1."""
+    numbers = values.to_numpy(dtype=float)
+    # Most columns of measurements give themselves away at once.
+    return all(((some == 0) | (some == 1) | np.isnan(some)).all() for some in (numbers[:1000], numbers))

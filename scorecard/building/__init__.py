@@ -1,1 +1,0 @@
-"""Making studies: from bare results, from answers in the browser, and as anonymized copies."""

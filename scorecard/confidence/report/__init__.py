@@ -1,0 +1,1 @@
+"""The analysis in sentences, tables, charts and JSON."""

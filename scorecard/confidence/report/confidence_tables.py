@@ -1,0 +1,146 @@
+"""What the resamples show, as tables. Each is empty where the cases are too few."""
+
+import math
+from decimal import Decimal
+
+from scorecard.confidence.report import runaways
+from scorecard.confidence.report.ranges import NO_RANGE, figure_range, lead_range, percent, places_apart, score_range
+from scorecard.confidence.resampling.leads import Lead
+from scorecard.confidence.resampling.uncertainty import Race, Uncertainty
+from scorecard.document.grid import Cell, Grid, named
+from scorecard.metrics.formats import figure_text, fixed, pair_text
+from scorecard.metrics.metric import Metric
+from scorecard.plan.rules import margin_gate
+from scorecard.selection.report.tables import gate_cell, metric_title
+
+
+def _candidate(found: Uncertainty, name: str) -> Cell:
+    roles = {"incumbent": name == found.outcome.rules.incumbent, "ineligible": name not in found.outcome.dominated_by}
+    return named(name, ", ".join(role for role, holds in roles.items() if holds))
+
+
+def _as_printed(race: Race, leader: str, rival: str, lead: Lead) -> tuple[str, str]:
+    """The lead as the printed scores give it, and the bar, with enough decimals to show which is the larger."""
+    for places in range(race.scenario.decimals, 7):
+        gap = race.scenario.printed_gap(leader, rival, places)
+        if not lead.needed < 1:
+            return str(gap), "none is enough"
+        if (gap > (bar := Decimal(fixed(lead.needed, places)))) == lead.told_apart:
+            break
+    return str(gap), str(bar)
+
+
+def _for_a_runaway(race: Race, lead: Lead) -> str:
+    if not (lead.allowance and lead.needed < 1):
+        return ""
+    return f"{fixed(lead.allowance, places_apart(lead.allowance, 0, race.scenario.decimals))} of it for a runaway"
+
+
+def leads(found: Uncertainty, race: Race) -> Grid:
+    def row(leader: str, name: str, lead: Lead) -> list[Cell]:
+        (gap, bar), alone = _as_printed(race, leader, name, lead), lead.interval.low > 0
+        why = "only just ahead, for one picked as the best" if alone else ""
+        answer = Cell("Too close", tone="behind", note=runaways.NOTE if lead.within_allowance else why)
+        figures = Cell(gap), Cell(score_range(lead.interval)), Cell(bar, note=_for_a_runaway(race, lead))
+        return [_candidate(found, name), *figures, Cell("Yes", tone="ahead") if lead.told_apart else answer]
+
+    header = [
+        *map(Cell, ("Rival", "Lead in score")),
+        Cell("Likely range", note="95%, this pair alone"),
+        Cell("Lead needed", note="allowing for the others"),
+        Cell("Is it real?"),
+    ]
+    contest = race.contest
+    rows = [row(contest.leader, *each) for each in contest.leads.items()] if contest else []
+    title = f"The lead of {contest.leader if contest else 'the winner'} under {race.scenario.name}"
+    if len(race.scenario.winners) > 1 and contest:
+        title = f"The tie under {race.scenario.name}, as seen from {contest.leader}"
+    return Grid(title, header, rows, prose={0, 4})
+
+
+def standings(found: Uncertainty, race: Race) -> Grid:
+    scores, places = race.scenario.ranking["score"], race.scenario.decimals
+    rows = [
+        [
+            _candidate(found, name),
+            Cell(fixed(scores[name], places)),
+            Cell(score_range(race.scores[name])),
+            *(Cell(percent(shares[name])) for shares in (found.passes, found.frontier, race.wins)),
+        ]
+        for name in (scores.index if race.scores else ())
+    ]
+    shares = (Cell(title, note="of resamples") for title in ("Passes its gates", "On the frontier", "Wins"))
+    header = [Cell("Candidate"), Cell("Score"), Cell("Likely range", note="95%"), *shares]
+    if len(rows) == 1:  # there is nobody to win against
+        return Grid(f"The score under {race.scenario.name}", header[:3], [rows[0][:3]], prose={0})
+    return Grid(f"How often each wins under {race.scenario.name}", header, rows, prose={0})
+
+
+def close_gates(found: Uncertainty) -> Grid:
+    rows = [
+        [
+            _candidate(found, name),
+            gate_cell(found.outcome, gate),
+            Cell(percent(share)),
+            Cell(gate.reason, note=f"{_range_behind(found, name, gate.gate)} {_why(share, is_unconfirmed)}".strip()),
+        ]
+        for name in found.outcome.by_rank
+        for gate, share, _, is_unconfirmed in found.in_noise(name)
+    ]
+    header = [Cell("Candidate"), Cell("Gate"), Cell("Passed in", note="of resamples"), Cell("On these cases")]
+    return Grid("Gates that other cases could decide the other way", header, rows, prose={0, 1, 3})
+
+
+def _why(share: float, is_unconfirmed: bool) -> str:
+    if is_unconfirmed:
+        return "It may be far from its limit, but these trials cannot confirm that."
+    return "No resample fails, but resamples cannot show a kind of case that the study lacks." if share == 1 else ""
+
+
+def _range_behind(found: Uncertainty, candidate: str, gate: str) -> str:
+    rules = found.outcome.rules
+    if (metric := rules.metric_of_gate.get(gate)) is None:
+        return ""
+    if gate == margin_gate(metric.name) and (
+        gap := found.metric_difference(candidate, str(rules.incumbent), metric.name)
+    ):
+        return f"Likely range: {lead_range(metric, gap.interval)}."
+    interval = found.interval(candidate, metric.name) if gate == metric.name else None
+    return f"Likely range: {figure_range(metric, interval)}." if interval else ""
+
+
+def figures(found: Uncertainty) -> Grid:
+    outcome, metrics = found.outcome, found.outcome.rules.metrics.values()
+
+    def cell(name: str, metric: Metric) -> Cell:
+        figure, interval = outcome.figures[metric.name][name], found.interval(name, metric.name)
+        note = figure_range(metric, interval) if interval else "" if math.isnan(figure) else NO_RANGE
+        return Cell(figure_text(metric, figure), note=note)
+
+    rows = [
+        [
+            _candidate(found, name),
+            Cell(percent(found.passes[name]) if name in found.passes else NO_RANGE),
+            *(cell(name, metric) for metric in metrics),
+        ]
+        for name in (outcome.by_rank if found.has_enough else ())
+    ]
+    header = [Cell("Candidate"), Cell("Passes its gates", note="of resamples"), *map(metric_title, metrics)]
+    return Grid("Each figure with its likely range (95%)", header, rows, prose={0})
+
+
+def against_the_incumbent(found: Uncertainty, race: Race) -> Grid:
+    outcome, challenger, rows = found.outcome, found.challenger(race), []
+    incumbent = str(outcome.rules.incumbent)
+    for name, metric in outcome.rules.metrics.items():
+        if challenger and (gap := found.metric_difference(challenger, incumbent, name)):
+            pair = pair_text(metric, *outcome.figures.loc[[challenger, incumbent], name])
+            likely = Cell(lead_range(metric, gap.interval), note=runaways.NOTE if gap.within_allowance else "")
+            rows.append([metric_title(metric), *map(Cell, pair), likely])
+    header = [
+        Cell("Metric"),
+        named(str(challenger)),
+        named(incumbent, "incumbent"),
+        Cell("Likely difference", note="95%"),
+    ]
+    return Grid(f"{challenger} against the incumbent", header, rows, prose={0, 3})

@@ -1,0 +1,88 @@
+"""The whole analysis, as the terminal, Markdown and a notebook show it."""
+
+from scorecard.base.wording import series
+from scorecard.confidence.findings import Findings
+from scorecard.confidence.report import confidence, confidence_caveats, confidence_tables, runaways, weight_space
+from scorecard.confidence.resampling.uncertainty import Race
+from scorecard.document.blocks import Report
+from scorecard.document.grid import Cell, Grid, named, of_words
+from scorecard.selection.report import switching
+from scorecard.selection.report.sentences import winners_label
+from scorecard.selection.report.summary import heading_of
+from scorecard.selection.report.tables import gate_cell
+
+
+def at_a_glance(found: Findings) -> Grid:
+    rows = [
+        [
+            Cell(name),
+            _winner(found, race),
+            _is_it_real(found, race),
+            Cell(weight_space.nearest_flip(found.outcome, found.space.tipping[name])),
+        ]
+        for name, race in found.uncertainty.races.items()
+        if race.verdict
+    ]
+    return of_words(
+        "Each scenario at a glance", ("Scenario", "Winner", "Is the lead real?", "Where it flips first"), rows
+    )
+
+
+def _winner(found: Findings, race: Race) -> Cell:
+    but = switching.first_but(found.outcome, race.scenario)
+    return Cell(winners_label(race.scenario.winners, most=3), note=but and f"but {but}")
+
+
+def _is_it_real(found: Findings, race: Race) -> Cell:
+    if not race.contest:
+        return Cell("Too few cases to say")
+    if race.contest.too_close:
+        rivals = [name for name in confidence.too_close(race) if name not in race.scenario.winners]
+        note = f"against {series(rivals, most=4)}" if rivals else ""
+        if race.contest.within_allowance:
+            note += f": {runaways.NOTE}"
+        return Cell("Too close to call", note=note, tone="behind")
+    doubts = confidence.doubts(found.uncertainty, race.contest.leader)
+    return Cell("Yes", note=f"but {doubts}" if doubts else "", tone="ahead")
+
+
+def remedies(found: Findings) -> Grid:
+    rows = [
+        [named(name), gate_cell(found.outcome, gate), Cell(change)]
+        for name, own in found.remedies.items()
+        for gate, _, change in own
+    ]
+    return of_words("What the ineligible would need to pass", ("Candidate", "Gate", "What must change"), rows)
+
+
+def caveats(found: Findings) -> list[str]:
+    return [
+        *confidence_caveats.caveats(found.uncertainty),
+        *weight_space.caveats(found.space),
+        "This analysis changes no gate and no score, and replaces no quality, security, privacy or legal review.",
+    ]
+
+
+def report_of(found: Findings) -> Report:
+    outcome, uncertainty = found.outcome, found.uncertainty
+    baseline, grids = uncertainty.races[outcome.baseline.name], [at_a_glance(found)]
+    for name, race in uncertainty.races.items():
+        grids += [
+            confidence_tables.leads(uncertainty, race),
+            confidence_tables.standings(uncertainty, race),
+            weight_space.tipping_table(outcome, race.scenario, found.space.tipping[name]),
+            weight_space.least_changes(found.space, race.scenario),
+        ]
+    grids += [
+        weight_space.rank_table(found.space),
+        confidence_tables.against_the_incumbent(uncertainty, baseline),
+        confidence_tables.close_gates(uncertainty),
+        confidence_tables.figures(uncertainty),
+        remedies(found),
+    ]
+    return Report(
+        heading_of(outcome),
+        confidence.finding(uncertainty, baseline),
+        [grid for grid in grids if grid.rows],
+        caveats(found),
+    )

@@ -1,0 +1,1 @@
+"""Would other cases give the same result? Start at `uncertainty.py`."""

@@ -1,0 +1,64 @@
+"""What a metric's values can be. Cases that were not seen may lie anywhere in that span."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from scorecard.base.precision import Floats
+from scorecard.metrics.metric import ERRORED, Metric
+from scorecard.study.study import Study, filled
+
+_MOST_LEVELS = 11  # as in a grade from 0 to 10
+
+
+class Span(NamedTuple):
+    lowest: float
+    highest: float
+
+    @property
+    def width(self) -> float:
+        return self.highest - self.lowest
+
+
+class Spans:
+    def __init__(self, study: Study, metric: Metric) -> None:
+        values = study.values[metric.column]
+        values = filled(metric, values)
+        self._metric, self._is_money = metric, metric.quantity.kind == "money" and metric.better == "lower"
+        self._seen = Span(float(values.min()), float(values.max()))
+        self._has_errors = bool(study.trials[ERRORED].any())
+        # No interval reaches beyond this.
+        self.possible = Span(-math.inf if self._seen.lowest < 0 else 0.0, math.inf)
+        if metric.repeats or metric.quantity.is_fraction:
+            self.possible = Span(0.0, 1.0)
+        elif metric.quantity.kind == "share" and not metric.per:
+            highest = max([self._seen.highest, *metric.limits, *(metric.scale or ())])
+            self.possible = Span(0.0, 100.0) if self._seen.lowest >= 0 and highest <= 100 else self.possible
+
+    def of_levels(self, own: Floats) -> Span | None:
+        """For one candidate's rate, grade or count. None for a measurement, whose own spread says enough.
+
+        Where there are only a few levels, 40 cases can well all show the same one, and the next case another.
+        """
+        metric, is_bounded = self._metric, math.isfinite(self.possible.width)
+        if metric.per or metric.repeats:
+            return self.possible if is_bounded else None
+        levels = np.unique(own)
+        is_coarse = 0 < len(levels) <= _MOST_LEVELS
+        if is_bounded:
+            return self.possible if is_coarse or np.isin(self.possible, levels).any() else None
+        if not is_coarse or self._is_money:
+            return None
+        if metric.better == "lower":
+            best, worst = sorted(metric.scale or (0, math.inf))
+            is_a_time = metric.quantity.kind == "duration"
+            if worst - best < _MOST_LEVELS and not is_a_time and (levels % 1 == 0).all():  # such as a severity
+                return Span(min(best, self._seen.lowest), max(worst, self._seen.highest))
+            # A count of mishaps, and not a latency that never varies.
+            return Span(0.0, max(float(levels[-1]), 1.0)) if levels[0] == 0 else None
+        # A scale such as 70 to 100 only cuts off the part that earns nothing.
+        worst, best = metric.scale or (0.0, 1.0)
+        lowest = min(worst if worst <= 1 else 0.0, self._seen.lowest, 0.0 if self._has_errors else 1.0)
+        span = Span(lowest, max(best, self._seen.highest))
+        return span if math.isfinite(span.width) else None

@@ -1,0 +1,1 @@
+"""Would other weights give the same result? Start at `weight_space.py`."""

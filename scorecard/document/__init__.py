@@ -1,0 +1,1 @@
+"""A document's blocks, and a renderer for each medium."""

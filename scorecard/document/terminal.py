@@ -1,0 +1,100 @@
+"""A report as Rich tables. Everything goes through `Text`, so that no name is read as markup."""
+
+import io
+from collections.abc import Iterator
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console, Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from scorecard.document.blocks import Report
+from scorecard.document.grid import Cell, Grid
+
+_STYLES = {"fail": "red", "unverified": "yellow", "winner": "bold", "behind": "yellow"}
+_PLAIN_WIDTH = 120
+_GAP = 3
+_LONGEST_UNBROKEN = 40
+_LONGEST_LABEL = 24
+
+
+def renderable(report: Report, width: int) -> RenderableType:
+    finding = report.finding
+    parts: list[RenderableType] = [
+        Text(f"{report.heading.in_one_line}\n", style="dim"),
+        *_asked(report),
+        Text(finding.headline, style="bold"),
+        Text(finding.detail),
+    ]
+    for grid in report.grids:
+        for number, part in enumerate(_fitted(grid, width)):
+            parts += [Text("" if number else f"\n{grid.title}", style="bold"), _table(part)]
+    parts += [Text("\nCaveats", style="bold"), _bullets(report.caveats)] if report.caveats else []
+    return Group(*parts)
+
+
+def _asked(report: Report) -> Iterator[RenderableType]:
+    if asked := report.heading.asked:
+        yield Text(asked.finding.headline, style="bold yellow")
+        yield from (Text(asked.finding.detail), _bullets(asked.questions), Text(""))
+
+
+def _bullets(items: list[str]) -> Table:
+    listed = Table.grid(padding=(0, 1))
+    listed.add_column()
+    listed.add_column(overflow="fold")
+    for item in items:
+        listed.add_row("-", Text(item))
+    return listed
+
+
+def as_plain_text(report: Report, width: int = _PLAIN_WIDTH) -> str:
+    page = io.StringIO()
+    Console(file=page, width=width, color_system=None, force_jupyter=False).print(renderable(report, width))
+    return "".join(f"{line.rstrip()}\n" for line in page.getvalue().splitlines())
+
+
+def _fitted(grid: Grid, width: int) -> Iterator[Grid]:
+    """The table in as many parts as the width needs, each with the rows' names. No figure is ever broken."""
+    names = [at for at, cell in enumerate(grid.rows[0]) if cell.candidate] or [0]
+    if len(grid.prose) == len(grid.header):
+        yield grid
+        return
+    needs = [_least_width(grid, at) + _GAP for at in range(len(grid.header))]
+    parts: list[list[int]] = [[]]
+    for at, need in enumerate(needs):
+        if at > names[0] + 1 and sum(needs[kept] for kept in parts[-1]) + need > width:
+            parts.append(list(names))
+        parts[-1].append(at)
+    for kept in parts:
+        prose = {position for position, at in enumerate(kept) if at in grid.prose}
+        yield Grid(grid.title, [grid.header[at] for at in kept], [[row[at] for at in kept] for row in grid.rows], prose)
+
+
+def _least_width(grid: Grid, at: int) -> int:
+    cells = max(cell_len(row[at].in_one_line) for row in grid.rows)
+    title = min(_LONGEST_UNBROKEN, max(map(cell_len, grid.header[at].in_one_line.split()), default=0))
+    if at not in grid.prose:
+        return max(title, cells)
+    return max(title, min(cells, _LONGEST_UNBROKEN if grid.rows[0][at].candidate else _LONGEST_LABEL + 1))
+
+
+def _table(grid: Grid) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for at, cell in enumerate(grid.header):
+        width = _least_width(grid, at)
+        is_sentence = at in grid.prose and not grid.rows[0][at].candidate and width > _LONGEST_LABEL
+        table.add_column(
+            _text(cell),
+            justify="left" if at in grid.prose else "right",
+            overflow="fold",
+            width=None if is_sentence else width,
+        )
+    for row in grid.rows:
+        table.add_row(*map(_text, row))
+    return table
+
+
+def _text(cell: Cell) -> Text:
+    return Text(cell.in_one_line, style=_STYLES.get(cell.tone, ""))

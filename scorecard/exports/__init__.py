@@ -1,0 +1,1 @@
+"""Which sections go in the report, the memo, the slides, the workbook and the notebook."""

@@ -1,0 +1,86 @@
+"""The kinds of export. Each writer is imported when it is used, since most bring a library of their own."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from scorecard.base.errors import refusal
+from scorecard.base.wording import printable, series
+from scorecard.exports.dossier import VERSION, Dossier
+from scorecard.exports.memo import as_memo
+from scorecard.selection.report.record import as_record, json_text
+from scorecard.study.study_zip import zip_of_study
+
+
+class Format(NamedTuple):
+    title: str
+    file_name: str
+    purpose: str
+    make: Callable[[Dossier], bytes]
+
+
+def _report(dossier: Dossier) -> bytes:
+    from scorecard.exports.page import as_page
+
+    return as_page(dossier).encode()
+
+
+def _workbook(dossier: Dossier) -> bytes:
+    from scorecard.exports.workbook.workbook import as_workbook
+
+    return as_workbook(dossier)
+
+
+def _notebook(dossier: Dossier) -> bytes:
+    from scorecard.exports.notebook.notebook import as_notebook
+
+    return as_notebook(dossier).encode()
+
+
+FORMATS = (
+    Format(
+        "Report",
+        "report.html",
+        "For the e-mail after the meeting. It opens in any browser without a network, and prints to PDF.",
+        _report,
+    ),
+    Format(
+        "Memo",
+        "decision.md",
+        "For a pull request or a wiki: the recommendation and its grounds, in Markdown.",
+        lambda dossier: as_memo(dossier).encode(),
+    ),
+    Format(
+        "Workbook",
+        "scores.xlsx",
+        "For finance. The scores are formulas over the weight cells, so anyone can try their own.",
+        _workbook,
+    ),
+    Format(
+        "Notebook",
+        "audit.ipynb",
+        "For an auditor. It recomputes the result in plain pandas, from a table without prompts or answers.",
+        _notebook,
+    ),
+    Format(
+        "Result",
+        "result.json",
+        "For programs: every gate, figure and score.",
+        lambda dossier: json_text(as_record(dossier.outcome) | {"scorecard_version": VERSION}).encode(),
+    ),
+    Format(
+        "Study",
+        "study.zip",
+        "To open here again: the plan and the trial files, with any prompts, answers and error messages in them.",
+        lambda dossier: zip_of_study(dossier.open_files()),
+    ),
+)
+
+
+def format_of(path: Path) -> Format:
+    by_suffix = {Path(each.file_name).suffix: each for each in FORMATS}
+    if (suffix := path.suffix.lower()) not in by_suffix:
+        pdf = " For a PDF, print the .html from a browser." if suffix == ".pdf" else ""
+        fix = f"End it in {series(list(by_suffix), last='or')}.{pdf}"
+        raise refusal(printable(str(path)), f"the end of the name says what to write. {fix}")
+    return by_suffix[suffix]

@@ -1,0 +1,1 @@
+"""The exported notebook, with its independent audit."""

@@ -1,0 +1,214 @@
+"""The second half of the notebook: `audit.py` fitted to one study, and the result that it checks."""
+
+import hashlib
+import io
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from inspect import getsource
+from pprint import pformat
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from scorecard.base.errors import Problems
+from scorecard.base.precision import significant
+from scorecard.exports.notebook import audit
+from scorecard.exports.notebook.cells import Block, code, prose
+from scorecard.metrics.metric import ERRORED, Metric
+from scorecard.plan.checking import check_plan
+from scorecard.readers.cells.errors import TIMEOUT
+from scorecard.readers.files import File
+from scorecard.selection.outcome import Outcome
+from scorecard.selection.trial_views import value_titles, whole_table
+from scorecard.study.study import Study
+from scorecard.study.study_files import document_of
+
+_FROM_THE_FILES = "pandas reads the trials from the study's own files, so nothing here passes through Scorecard."
+_FROM_THE_TABLE = (
+    "pandas reads the trials from the table that this notebook carries. Scorecard wrote it from the original files, "
+    "which is one step that you take on trust: ask their owner to compare some rows."
+)
+_FROM_SCORECARD = (
+    "These files need more than `read_csv`: a tool's format, or a mapping in the plan. So the table is Scorecard's "
+    "reading of them, which is one step that you take on trust: compare some rows with the files."
+)
+_IN_QUESTION = "\n\nWhich figures an open question leaves unverified is taken as recorded, under `in_question`."
+_CHECK = """\
+now = digests(FOLDER)
+faults = [f"files: {name} has changed" for name, digest in RECORDED["files"].items() if now.get(name) != digest]
+faults += [f"files: {name} was added" for name in now if name not in RECORDED["files"]]
+faults += differences("figures", figures, RECORDED["figures"], rel_tol=1e-9)
+faults += differences("scores", scores, RECORDED["scores"], abs_tol=5.1e-7)  # recorded at 6 decimals
+if sorted(frontier) != RECORDED["frontier"]:
+    faults.append(f"frontier: found {frontier}, recorded as {RECORDED['frontier']}")
+if faults:
+    raise ValueError("The audit failed.\\n" + "\\n".join(faults))
+print(f"The audit holds. Checked: files {len(now)}, figures {figures.size}, scores {scores.size}, and the frontier.")"""
+
+
+class _Reading(NamedTuple):
+    about: str
+    definition: str
+    table: str  # an expression
+    columns: audit.Settings
+
+
+def audit_cells(outcome: Outcome, carried: Study, files: dict[str, bytes]) -> Iterator[Block]:
+    """`files` are those in the notebook's folder, the plan first, and `carried` is the study that they give."""
+    rules, reading = outcome.rules, _reading(carried, files)
+    yield prose(
+        "## Check it without us\n\nThe rest of this notebook works the result out again in plain pandas, and stops "
+        "with an error if it differs from the recorded one. To see that, change a trial in the study's folder and run "
+        "all cells again.\n\n### The rules\n\nCompare them with the plan in that folder."
+    )
+    yield code(
+        "import hashlib\nimport json\nimport math\nimport re\nfrom collections.abc import Callable",
+        "from fractions import Fraction\nfrom typing import Any\n",
+        "Settings = dict[str, Any]",
+        _constant("METRICS", {name: _settings(outcome.study, metric) for name, metric in rules.metrics.items()}),
+        _constant("SCENARIOS", {name: {k: w for k, w in own.items() if w} for name, own in rules.scenarios.items()}),
+    )
+    yield prose(f"### The trials\n\n{reading.about}")
+    is_common = rules.coverage == "common-cases"
+    yield code(
+        reading.definition + _sources(audit.split, *([audit.on_common_cases] if is_common else [])),
+        _constant("COLUMNS", reading.columns),
+        f"trials, values = split({reading.table}, COLUMNS)",
+        *([f"trials = on_common_cases(trials, {rules.min_coverage!r})"] if is_common else []),
+        'trials.groupby("candidate").size()',
+    )
+    formulas = dict.fromkeys(map(_formula, rules.metrics.values()))
+    named = ", ".join(f"{each.__name__!r}: {each.__name__}" for each in formulas)
+    yield prose("### The figures" + _IN_QUESTION * bool(outcome.study.questions))
+    yield code(
+        _sources(audit.statistic, *formulas, audit.in_its_unit, audit.figures_of),
+        f"figures = figures_of(trials, values, METRICS, {{{named}}})\nfigures",
+    )
+    yield prose(
+        "### Eligibility, scores and the frontier\n\nThe limits on metrics are applied again. The other gates, such as "
+        "evidence, coverage, must-pass cases, slices and margins, are taken as recorded: see the gates above."
+    )
+    yield code(
+        _sources(audit.within_limits, audit.scores_of, audit.frontier_of),
+        _constant("OUT_ON_OTHER_GATES", _out_on_other_gates(outcome)),
+        'eligible = within_limits(figures, METRICS).drop(OUT_ON_OTHER_GATES, errors="ignore")',
+        "frontier = frontier_of(eligible, METRICS)\nscores = scores_of(eligible, METRICS, SCENARIOS)\nscores",
+    )
+    yield prose("### The check\n\nFirst the result as it was recorded when this notebook was written.")
+    yield code(_constant("RECORDED", _recorded(outcome, files)))
+    yield code(_sources(audit.digests, audit.differences), _CHECK)
+
+
+def _sources(*functions: Callable[..., Any]) -> str:
+    return "".join(f"{getsource(each)}\n\n" for each in functions)[:-1]
+
+
+def _constant(name: str, value: object) -> str:
+    return f"{name} = {pformat(value, width=100, sort_dicts=False)}".replace("\n", "\n" + " " * (len(name) + 3))
+
+
+def _formula(metric: Metric) -> Callable[..., float]:
+    return audit.of_repeats if metric.repeats else audit.of_two_totals if metric.per else audit.of_one_column
+
+
+def _settings(study: Study, metric: Metric) -> audit.Settings:
+    rules, in_question = study.rules, sorted(study.questioned_on(metric))
+    limits = {"min": metric.min, "max": metric.max}
+    return {
+        "formula": _formula(metric).__name__,
+        "column": metric.written.column,
+        **({"factor": metric.factor} if metric.factor != 1 else {}),
+        **({"per": metric.per} if metric.per else {"aggregate": metric.aggregate}),
+        "better": metric.better,
+        **{key: significant(limit) for key, limit in limits.items() if limit is not None},
+        **({"scale": tuple(metric.scoring_scale)} if metric.scoring_scale else {}),
+        "missing": metric.missing,
+        "pareto": metric.pareto,
+        "needed": bool(metric.limits or metric.pareto or rules.is_weighted(metric)),
+        "may_be_negative": metric.reaches_below_zero,
+        "waits": metric.waits and metric.written.column in study.timeouts,
+        **({"in_question": in_question} if in_question else {}),
+    }
+
+
+def _out_on_other_gates(outcome: Outcome) -> list[str]:
+    metrics = outcome.rules.metrics
+    return [name for name in outcome.ineligible if any(gate.gate not in metrics for gate in outcome.failures(name))]
+
+
+def _recorded(outcome: Outcome, files: dict[str, bytes]) -> audit.Settings:
+    return {
+        "files": {name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
+        "figures": {
+            candidate: {name: None if math.isnan(figure) else significant(figure) for name, figure in own.items()}
+            for candidate, own in outcome.figures.to_dict("index").items()
+        },
+        "scores": {
+            candidate: {name: float(each.ranking["score"][candidate]) for name, each in outcome.scenarios.items()}
+            for candidate in outcome.eligible
+        },
+        "frontier": sorted(outcome.frontier),
+    }
+
+
+def _reading(study: Study, files: dict[str, bytes]) -> _Reading:
+    """pandas reads the files itself, wherever that gives the very table that Scorecard read."""
+    values = {name: title for name, title in value_titles(study).items() if name in study.rules.written_columns}
+    columns = {
+        "candidate": "candidate",
+        "case": "case",
+        "error": "error",
+        "timeout": _timeout(study),
+        "values": values,
+    }
+    with suppress(LookupError, ValueError, TypeError):
+        table, reading = _plain_reading(study, files)
+        if _in_order(table, reading.columns).equals(_in_order(whole_table(study), columns)):
+            return reading
+    return _Reading(_FROM_SCORECARD, "", "result.trials", columns)
+
+
+def _plain_reading(study: Study, files: dict[str, bytes]) -> tuple[pd.DataFrame, _Reading]:
+    own, *names = files
+    if not names:
+        values: dict[str, str | None] = {name: name for name in study.values.columns}
+        columns: audit.Settings = {
+            "candidate": "id",
+            "case": "case_id",
+            "error": None,
+            "timeout": None,
+            "values": values,
+        }
+        table = f"fixture_table((FOLDER / {own!r}).read_bytes())"
+        return audit.fixture_table(files[own]), _Reading(
+            _FROM_THE_FILES, _sources(audit.fixture_table) + "\n", table, columns
+        )
+    if not all(name.lower().endswith(".csv") for name in names):
+        raise ValueError("not all are CSV")
+    source = check_plan(document_of(File(own, files[own]), Problems()), Problems()).plan.trials[0]
+    error = source.columns.error
+    columns = {
+        **{role: source.columns.of(role)[0] for role in ("candidate", "case")},
+        "error": error,
+        "timeout": _timeout(study),
+        "values": {
+            name: None if error and name == ERRORED else source.column_of(name) for name in study.rules.written_columns
+        },
+    }
+    table = f"csv_table([FOLDER / name for name in {names!r}])"
+    read = audit.csv_table([io.BytesIO(files[name]) for name in names])
+    about = _FROM_THE_TABLE if source.copy_of else _FROM_THE_FILES
+    return read, _Reading(about, _sources(audit.csv_table) + "\n", table, columns)
+
+
+def _timeout(study: Study) -> str | None:
+    """The pattern of the errors that are timeouts, if one lacks a duration. Their messages may quote anything."""
+    return TIMEOUT if study.timeouts else None
+
+
+def _in_order(table: pd.DataFrame, columns: audit.Settings) -> pd.DataFrame:
+    trials, values = audit.split(table, columns)
+    rows = pd.concat([trials.drop(columns="unit").astype("str"), values.sort_index(axis="columns")], axis="columns")
+    rows = rows.set_axis(range(rows.shape[1]), axis="columns")
+    return rows.sort_values(list(rows.columns), ignore_index=True)

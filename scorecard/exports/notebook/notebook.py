@@ -1,0 +1,147 @@
+"""The notebook: the study, each stage through the public API, and then an audit that does without it."""
+
+import hashlib
+import io
+import zipfile
+from base64 import b64encode
+from collections.abc import Iterator
+from pprint import pformat
+from typing import Any
+
+import nbformat
+
+from scorecard.base import limits
+from scorecard.document import html
+from scorecard.exports import snippets
+from scorecard.exports.dossier import VERSION, Dossier
+from scorecard.exports.notebook.audit_cells import audit_cells
+from scorecard.exports.notebook.cells import Block, code, markup, prose
+from scorecard.plan.checklist import Checklist
+from scorecard.selection.report import checklist, sentences, switching
+from scorecard.selection.report.open_questions import asked
+from scorecard.study.study_zip import zip_of_study
+
+_A_FIXTURE = "The folded cell below carries the study's fixture."
+_A_TABLE = (
+    "The folded cell below carries the plan's rules and one table, with only the columns that the plan reads. It has "
+    "no prompts, answers or error messages. The audit checks the digest of that table. The digests of the original "
+    "files above, their signatures and the results of the checks are taken as recorded."
+)
+_TOO_LARGE = (
+    "This notebook cannot carry the study's trials. Export the study as `study.zip`, and put that beside this "
+    "notebook. The zip holds the original files, with any prompts, answers and error messages in them."
+)
+_UNPACKED = "The files are unpacked into a folder beside this notebook."
+_UNPACK = """\
+import base64
+import io
+import shutil
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+
+import scorecard
+
+pd.set_option("display.html.use_mathjax", False, "display.max_colwidth", None)  # names and reasons as they are
+
+FOLDER = Path({folder!r})
+if not FOLDER.exists():  # so that a change which you make there stays
+    with zipfile.ZipFile({packed}) as archive:
+        archive.extractall(FOLDER)
+# Loaded as a zip, whose paths cannot lead to any other file on this machine.
+study = scorecard.load(shutil.make_archive(FOLDER.name, "zip", FOLDER){checks})
+study"""
+
+
+def as_notebook(dossier: Dossier) -> str:
+    opened = dossier.open_table()
+    if opened and len(packed := zip_of_study(opened)) <= limits.NOTEBOOK_BYTES:
+        study = _carried(packed, is_a_fixture=len(opened.study.inputs) == 1)
+    else:
+        packed = zip_of_study(opened := dossier.open_files())
+        study = _beside_it(packed, dossier.outcome.study.on_record)
+    with zipfile.ZipFile(io.BytesIO(packed)) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    blocks = [*_summary(dossier), *study, *_stages(dossier), *audit_cells(dossier.outcome, opened.study, files)]
+    notebook = {
+        "nbformat": 4,
+        "nbformat_minor": 5,
+        "metadata": {
+            "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+            "language_info": {"name": "python"},
+        },
+        "cells": [_cell(at, block) for at, block in enumerate(blocks)],
+    }
+    return str(nbformat.writes(nbformat.from_dict(notebook))) + "\n"  # type: ignore[no-untyped-call]
+
+
+def _cell(at: int, block: Block) -> dict[str, Any]:
+    metadata = {"jupyter": {"source_hidden": True}} if block.is_folded else {}
+    cell = {"id": f"cell-{at}", "cell_type": block.kind, "source": block.source, "metadata": metadata}
+    return cell | ({"execution_count": None, "outputs": []} if block.kind == "code" else {})
+
+
+def _summary(dossier: Dossier) -> Iterator[Block]:
+    outcome, answer = dossier.outcome, switching.answer(dossier.outcome)
+    yield markup(
+        html.element("h1", f"Audit trail: {outcome.study.task}")
+        + html.element("p", sentences.which_study(outcome))
+        + html.questions(asked(outcome))
+        + html.element("h3", answer.headline)
+        + "".join(html.element("p", each) for each in (answer.detail, dossier.how_sure, dossier.owner_judges))
+        + (html.element("h3", "Caveats") + html.bullets(dossier.cautions) if dossier.cautions else "")
+        + html.element("h3", dossier.provenance.title)
+        + html.table(dossier.provenance, {})
+    )
+    if checklist.is_in_use(found := outcome.study.checklist):
+        grids = checklist.all_tables(found)
+        yield markup(
+            html.element("h3", "Checklist")
+            + "".join(html.element("p", each) for each in checklist.in_sentences(found))
+            + "".join(html.element("h4", grid.title) + html.table(grid, {}) for grid in grids)
+        )
+    yield prose(
+        f"Run all cells to follow each stage and check it. That takes Scorecard {VERSION} or later, installed from "
+        "the project's checkout or from its wheel, model-scorecard. The package called scorecard on PyPI is not ours."
+    )
+
+
+def _carried(packed: bytes, *, is_a_fixture: bool) -> Iterator[Block]:
+    yield prose(f"## 1. The study\n\n{_A_FIXTURE if is_a_fixture else _A_TABLE} {_UNPACKED}")
+    yield code(f'PACKED = "{b64encode(packed).decode()}"', is_folded=True)
+    yield _unpacking(packed, "io.BytesIO(base64.b64decode(PACKED))")
+
+
+def _beside_it(packed: bytes, on_record: Checklist | None) -> Iterator[Block]:
+    yield prose(f"## 1. The study\n\n{_TOO_LARGE} {_UNPACKED}")
+    if on_record and on_record.cases_lacking:
+        lacking = "The trials lack a frozen case, so nobody is eligible. Only the ledger knows that, and it is not here"
+        yield prose(f"{lacking}: the stages below show what the result would be without that gate.")
+    if rows := [result.as_record() for result in on_record.results] if on_record else []:
+        yield prose("The results of the checks are taken as the ledger had them. `scorecard check` runs them again.")
+        yield code(f"CHECKS = {pformat(rows, width=100)}", is_folded=True)
+    yield _unpacking(packed, '"study.zip"', ", checks=CHECKS" if rows else "")
+
+
+def _unpacking(packed: bytes, source: str, checks: str = "") -> Block:
+    return code(_UNPACK.format(folder=f"study-{hashlib.sha256(packed).hexdigest()[:8]}", packed=source, checks=checks))
+
+
+def _stages(dossier: Dossier) -> Iterator[Block]:
+    outcome = dossier.outcome
+    yield prose("## 2. From trials to figures\n\nThe trials as they were read, and then one row for each candidate.")
+    yield code(snippets.evaluation(outcome), "result.trials")
+    yield code("result.metrics")
+    yield prose("## 3. Hard gates\n\nOne gate that is failed or unverified makes a candidate ineligible.")
+    yield code(snippets.GATES)
+    yield code(snippets.FAILURES)
+    yield prose("## 4. The frontier\n\nThe eligible that no eligible rival dominates.")
+    yield code("scorecard.plots.pareto(result)")
+    yield prose("## 5. Scores\n\nOnly the eligible have one: the sum of weight × value, under each declared scenario.")
+    yield code("result.rankings")
+    if outcome.eligible:
+        yield code("scorecard.plots.scores(result)")
+    if dossier.findings:
+        yield prose("## 6. How sure is it?")
+        yield code(snippets.analysis(outcome))

@@ -1,0 +1,1 @@
+"""The exported Excel workbook."""

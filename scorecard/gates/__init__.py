@@ -1,0 +1,1 @@
+"""The hard gates, one file for each kind."""

@@ -1,0 +1,1 @@
+"""Governance in sentences, tables and JSON."""

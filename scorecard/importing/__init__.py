@@ -1,0 +1,1 @@
+"""From bare results to a first plan."""

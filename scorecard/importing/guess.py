@@ -1,0 +1,176 @@
+"""Guessing which column of a table holds what. Every guess is reported, and between rivals none is made."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from scorecard.base import units
+from scorecard.base.columns import CACHED_INPUT_TOKENS, COST, FILE_NAME, LATENCY, PRICED_TOKENS, SUCCESS, TOTAL_TOKENS
+from scorecard.base.errors import refusal
+from scorecard.base.memory import refusing_exhaustion
+from scorecard.base.notices import questions
+from scorecard.base.wording import quoted, series, suggestion
+from scorecard.importing import vocabulary
+from scorecard.importing.choices import Choices, called
+from scorecard.importing.guess_ids import doubt_repeats, guess_ids
+from scorecard.importing.survey import Tables, was_imported
+from scorecard.plan.models.answers import NO_ANSWERS, Answers
+from scorecard.readers.cells import titles
+from scorecard.readers.cells.errors import as_errors, is_of_a_provider
+from scorecard.readers.cells.number_spelling import VERDICTS
+from scorecard.readers.table import squashed, stem
+
+
+@refusing_exhaustion("Results")
+def guess(
+    group: Tables, all_groups: Sequence[Tables], success: Sequence[str] = (), answers: Answers = NO_ANSWERS
+) -> Choices:
+    choices = Choices()
+    guess_ids(group, all_groups, choices)
+    _guess_success(group, choices, success)
+    _guess_error(group, choices)
+    _guess_latency(group, choices, answers)
+    _guess_cost(group, choices)
+    for name, words in titles.TOKENS.items():
+        if found := called(group, words, choices.taken, lambda title: group.profiles[title].is_numeric):
+            choices.measures[name] = found[0]
+    choices.input_includes_cached = is_within_input(group, choices.measures)
+    choices.written_to_cache = next(iter(called(group, titles.WRITTEN_TO_CACHE)), None)
+    is_answered = answers.speak_of(questions.ZERO_COST) or answers.speak_of(questions.ZERO)
+    choices.zero_is_unknown = not (is_answered or any(map(was_imported, group.tables.values())))
+    doubt_repeats(group, choices)
+    return choices
+
+
+def is_within_input(group: Tables, measures: Mapping[str, str]) -> bool:
+    """Whether the input tokens include the cached ones: as the total shows, or else as their title suggests."""
+    names = [*PRICED_TOKENS, TOTAL_TOKENS]
+    if measures.keys() >= set(names):
+        fresh, cached, output, total = (pd.to_numeric(group.cells[measures[name]], errors="coerce") for name in names)
+        within, beside = (((fresh + more + output == total) & (cached > 0)).sum() for more in (0, cached))
+        if within != beside:
+            return bool(within > beside)
+    return stem(measures.get(CACHED_INPUT_TOKENS, "")) in titles.CACHED_WITHIN_INPUT
+
+
+def _guess_success(group: Tables, choices: Choices, wanted: Sequence[str]) -> None:
+    usable = [title for title, profile in group.profiles.items() if profile.is_verdict and title not in choices.taken]
+    usable = [title for title in usable if squashed(title) not in ("cached", *titles.ERROR)]
+    if wanted:
+        chosen = [title for name in wanted for title in group.header if squashed(title) == squashed(name)]
+        if not chosen:
+            raise refusal(
+                "--success",
+                f"there is no column {quoted(wanted[0])}. {suggestion(wanted[0], usable or group.header, 'options')}",
+            )
+        choices.measures[SUCCESS] = chosen[0]
+        return
+    named = called(group, vocabulary.SUCCESS, fits=usable.__contains__)
+    scores = called(group, vocabulary.SCORE, fits=lambda title: title in usable and _is_plainly_a_grade(group, title))
+    if named and scores and _passed(group.cells[named[0]]).all() and not _passed(group.cells[scores[0]]).all():
+        named += scores  # what is always true may only say that the call returned
+    named = named or scores
+    if len(named) == 1 or (named and squashed(named[0]) == squashed(SUCCESS)):
+        choices.measures[SUCCESS] = named[0]
+    elif named:
+        choices.success_options = named
+    elif usable:
+        options = series([quoted(title) for title in usable], last="or")
+        doubt = f"No column is plainly success. If {options} says that a trial succeeded, choose it as success."
+        if len(usable) > 1 and choices.candidate == [FILE_NAME]:
+            doubt += ' If each is a candidate, choose them under "a column for each candidate" when you build it.'
+        choices.doubts.append(doubt)
+
+
+def _is_plainly_a_grade(group: Tables, title: str) -> bool:
+    if units.split_title(title.rpartition(".")[2])[0] not in vocabulary.VAGUE:
+        return True
+    return bool(group.cells[title].str.fullmatch(r"(?i)pass(ed)?|(in)?correct|good|[CPI]").any())
+
+
+def _passed(verdicts: "pd.Series[str]") -> "pd.Series[bool]":
+    worth = VERDICTS | vocabulary.GRADES
+    return verdicts.map(lambda text: worth.get(text.casefold(), text.startswith("1"))).astype(bool)
+
+
+def _guess_error(group: Tables, choices: Choices) -> None:
+    filled = {title: as_errors(title, group.cells[title]) != "" for title in called(group, titles.ERROR, choices.taken)}
+    if not filled:
+        return
+    title = max(filled, key=lambda title: filled[title].sum())
+    errors, doubt = filled[title], ""
+    messages = group.cells.loc[errors, title]
+    if SUCCESS in choices.measures:
+        passed = _passed(group.cells[choices.measures[SUCCESS]])
+        if (errors & passed).any():
+            doubt = "is filled for trials that passed"
+        elif errors.sum() > 1 and errors.equals(~passed) and not all(map(is_of_a_provider, messages.unique())):
+            doubt = "is filled for every failure, and may only explain wrong answers"
+    if messages.str.fullmatch(r"-?[0-9]*[.,][0-9]+").any():
+        doubt = "holds decimal numbers"
+    if doubt and not any(map(was_imported, group.tables.values())):
+        choices.doubts.append(
+            f"Column {quoted(title)} {doubt}, so it is not read as the provider's errors. If it is, map it."
+        )
+    else:
+        choices.error = title
+
+
+def _guess_latency(group: Tables, choices: Choices, answers: Answers) -> None:
+    def is_time(title: str) -> bool:
+        return group.profiles[title].is_numeric and not group.profiles[title].is_verdict
+
+    found = called(group, vocabulary.LATENCY, choices.taken, is_time)
+    found = found or called(
+        group, ("time", ""), choices.taken, lambda title: is_time(title) and time_unit(group, title) is not None
+    )
+    if title := _only(found, LATENCY, "the latency", choices):
+        said = answers.stated_unit(title)
+        if unit := said if said in units.MILLISECONDS else time_unit(group, title):
+            choices.measures[LATENCY], choices.latency_unit = title, unit
+        else:
+            choices.doubts.append(
+                f"Column {quoted(title)} may be the latency, but has no unit. Give it one, as in latency (ms)."
+            )
+
+
+def time_unit(group: Tables, title: str) -> str | None:
+    in_title = units.split_title(title)[1]
+    if in_title in units.MILLISECONDS:
+        return in_title
+    return "ms" if group.profiles[title].units & units.MILLISECONDS.keys() else None
+
+
+def _guess_cost(group: Tables, choices: Choices) -> None:
+    numeric = [title for title, profile in group.profiles.items() if profile.is_numeric and title not in choices.taken]
+    stems = {title: units.split_title(title.removeprefix("usage.")) for title in numeric}
+    found = [
+        title
+        for title, (stem, unit) in stems.items()
+        if any(word in stem for word in vocabulary.COST) or (not stem and unit == "USD")
+    ]
+    if title := _only(found, COST, "the cost", choices):
+        currencies = ({stems[title][1]} | group.profiles[title].units) - {None, "USD"}
+        if currencies:
+            choices.doubts.append(
+                f"Column {quoted(title)} is in {min(map(str, currencies))}, so it is not read as {COST}."
+            )
+        elif stems[title][0] not in (*vocabulary.COST, ""):
+            choices.doubts.append(
+                f"Column {quoted(title)} may not be the cost of one trial in USD, so it is not read as {COST}."
+            )
+        else:
+            choices.measures[COST] = title
+
+
+def _only(found: list[str], ours: str, what: str, choices: Choices) -> str | None:
+    exact = [title for title in found if title == ours]
+    if len(found) > 1:
+        rivals = series([quoted(title) for title in found])
+        outcome = (
+            f"{ours} is read, by its name"
+            if exact
+            else f"none is read as {ours}. Map the right one, or rename it {ours}"
+        )
+        choices.doubts.append(f"Columns {rivals} could each be {what}, and {outcome}.")
+    return exact[0] if exact else found[0] if len(found) == 1 else None

@@ -1,0 +1,190 @@
+"""Reading results without judging them, and the report on how they were read."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import pandas as pd
+
+from scorecard.base.columns import COST, LATENCY, MEASURES, SUCCESS
+from scorecard.base.errors import Problems, ScorecardError, refusal
+from scorecard.base.memory import refusing_exhaustion
+from scorecard.base.notices.notice import Notice, in_order
+from scorecard.base.notices.questions import SKIPPED_CASES
+from scorecard.base.places import Document
+from scorecard.base.units import Rates
+from scorecard.base.wording import count, quoted, series, whose_trials
+from scorecard.importing.sources import Written
+from scorecard.metrics.metric import ERRORED
+from scorecard.plan.checking import check_plan
+from scorecard.plan.models.answers import ASK, Answers
+from scorecard.plan.models.plan import Prices
+from scorecard.plan.models.source import Source
+from scorecard.plan.models.validation import validate
+from scorecard.readers.files import File, Files, Tree
+from scorecard.readers.tools.run import Sense
+from scorecard.study import study_files
+from scorecard.study.coverage import identical_coverage
+from scorecard.study.doubts.error_checks import doubtful_words
+from scorecard.study.doubts.unmeasured import only_measured
+from scorecard.study.trials.conventions import Conventions, conventions_of
+from scorecard.study.trials.gathering import Request, gather_files
+from scorecard.study.trials.joining import check_identities, check_words, joined
+from scorecard.study.trials.part import Part, has_ids
+from scorecard.study.trials.prices import apply_prices
+from scorecard.study.trials.tokens import billed_tokens
+
+
+class _NoPlanYet(Document):
+    def place(self, *path: str | int) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Imported:
+    trials: pd.DataFrame  # the roles and `errored`
+    values: pd.DataFrame
+    parts: list[Part]
+    scores: Mapping[str, Sense]  # the columns of the tools' named scores
+    answers: Answers
+    questions: list[Notice]  # those about the files, which a table of their trials could no longer raise
+    case_columns: Sequence[str]  # the plan's slices and the like
+    headline: str
+    notes: list[str]
+    comparisons: list[str]  # with the tools' own figures, which shows who is ahead
+
+    @property
+    def candidates(self) -> list[str]:
+        return list(self.trials["candidate"].cat.categories)
+
+    @cached_property
+    def knows_errors(self) -> "pd.Series[bool]":
+        """For each trial, whether its file would have recorded an error."""
+        return pd.concat([part.knows_errors for part in self.parts], ignore_index=True)
+
+    @property
+    def questions_on_messages(self) -> list[Notice]:
+        """Those that a table without the errors' messages could no longer raise."""
+        columns = list(self.values.columns)
+        return in_order(each for part in self.parts for each in doubtful_words(part, columns, self.answers))
+
+    @property
+    def plan_answers(self) -> dict[str, str]:
+        """Nobody has chosen `common-cases` in a plan that Scorecard writes, so it does not settle skipped cases."""
+        return ({} if self.ran_the_same else {SKIPPED_CASES.code: ASK}) | dict(self.answers.given)
+
+    @cached_property
+    def ran_the_same(self) -> bool:
+        try:
+            identical_coverage(self.trials, "", "")
+        except ScorecardError:
+            return False
+        return True
+
+
+def import_sources(
+    sources: Sequence[Written],
+    files: Mapping[str, bytes],
+    notes: Sequence[str] = (),
+    answers: Mapping[str, str] | None = None,
+    rates: Rates | None = None,
+) -> Imported:
+    problems = Problems()
+    checked = [validate(Source, _NoPlanYet("Results", source), None, problems)[0] for source in sources]
+    problems.raise_if_any()
+    conventions = Conventions(dict.fromkeys(MEASURES), Answers(answers or {}), rates or {}, success=SUCCESS)
+    request = Request(
+        dict(enumerate(filter(None, checked))), _NoPlanYet("Results", None), conventions, and_the_rest=True
+    )
+    return _imported(request, Tree(files), {}, notes)
+
+
+def import_plan(file: File, files: Files) -> Imported:
+    """As the plan's sources say, and with its prices."""
+    problems = Problems()
+    is_text = not study_files.is_surely_results(file.name, file.data)
+    document = study_files.document_of(file, problems) if is_text else None
+    if not document or not isinstance(document.data, dict) or not document.data.get("trials"):
+        raise refusal(file.name, "this is no plan that names result files. Name those files, or unpack a zipped study.")
+    plan = check_plan(document, problems).plan
+    problems.raise_if_any()
+    converted = (name for source in plan.trials for name in source.values)
+    conventions = conventions_of(plan)
+    units = {**dict.fromkeys([*MEASURES, *converted]), **conventions.units}
+    units.pop(ERRORED, None)
+    conventions = replace(conventions, units=units)
+    request = Request(dict(enumerate(plan.trials)), document, conventions, and_the_rest=True, texts=plan.case_columns)
+    return _imported(request, files, plan.prices, [])
+
+
+@refusing_exhaustion("Results")
+def _imported(request: Request, files: Files, prices: Mapping[str, Prices], notes: Sequence[str]) -> Imported:
+    problems, place = Problems(), request.document.place("trials")
+    gathered = gather_files(request, files, problems)
+    if not gathered.complete or not gathered.parts:
+        raise problems.error()
+    trials, values = joined(gathered.parts, list(request.conventions.units), place)
+    check_words(gathered.parts, values[has_ids(trials)], problems)
+    check_identities(gathered.parts, trials, place, problems)
+    answers, found = request.conventions.answers, [*gathered.notices, *_about_other_scores(gathered.parts)]
+    if prices:
+        found += apply_prices(
+            prices, trials["candidate"], values, billed_tokens(gathered.parts, answers), place, problems
+        )
+    # What stays in doubt is in the table as it was, so a plan that reads it will ask.
+    measured = only_measured({LATENCY: "duration", COST: "money"}, gathered.parts, trials, values, answers, prices)
+    values, found = measured.values, in_order([*found, *(each for each in measured.notices if not each.is_question)])
+    problems.raise_if_any()
+    size = ", ".join(count(len(trials[key].cat.categories), key) for key in ("candidate", "case"))
+    read = f"{count(gathered.rows, 'row')} in {count(len(gathered.inputs), 'file')}"
+    return Imported(
+        trials=trials,
+        values=values,
+        parts=gathered.parts,
+        scores=gathered.scores,
+        headline=f"Read {read}, and kept {count(len(trials), 'trial')}: {size}.",
+        answers=answers,
+        case_columns=request.texts,
+        questions=[each for each in found if each.is_question],
+        comparisons=[each.message for each in gathered.comparisons],
+        notes=[
+            *notes,
+            *(each.message for each in found if not each.is_question),
+            *_errors(trials),
+            *_failed_by_all(trials, values),
+        ],
+    )
+
+
+def _about_other_scores(parts: Sequence[Part]) -> Iterator[Notice]:
+    """A plan asks only about the scores that it reads, and a table holds them all."""
+    for part in parts:
+        asked = {each.kind for each in part.notices}
+        for question, rows in part.table.doubts:
+            if question.kind not in asked and len(own := rows.intersection(part.trials.index)):
+                yield replace(question, candidates=part.candidates_in(own), count=len(own))
+
+
+def _errors(trials: pd.DataFrame) -> Iterator[str]:
+    errors = trials.loc[trials[ERRORED], "candidate"].astype("str").value_counts().sort_index()
+    if len(errors):
+        whose = whose_trials({str(name): number for name, number in errors.items()})
+        yield f"{count(int(errors.sum()), 'trial')} errored ({whose})."
+
+
+def _failed_by_all(trials: pd.DataFrame, values: pd.DataFrame) -> Iterator[str]:
+    by_case = trials.assign(failed=(values[SUCCESS] == 0) | trials[ERRORED]).groupby("case", observed=True)
+    everyone = len(trials["candidate"].cat.categories)
+    hopeless = by_case["failed"].all() & (by_case["candidate"].nunique() == everyone)
+    if hopeless.any() and everyone > 1:
+        cases = series([quoted(str(case)) for case in hopeless.index[hopeless]])
+        yield f"Every candidate always fails {count(int(hopeless.sum()), 'case')}: {cases}. Check what is expected."
+
+
+def priced(imported: Imported, prices: Mapping[str, Prices]) -> "pd.Series[float]":
+    """The cost of each trial, once those prices apply."""
+    values = imported.values.copy()
+    if prices:
+        billed = billed_tokens(imported.parts, imported.answers)
+        apply_prices(prices, imported.trials["candidate"], values, billed, "", Problems())
+    return values[COST]

@@ -1,0 +1,124 @@
+"""The metrics that imported results can give, and for whom each is unknown."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import pandas as pd
+
+from scorecard.base import units
+from scorecard.base.columns import COST, KEYS, LATENCY, ROLES, STANDARD, SUCCESS, TEXTS, TOKENS
+from scorecard.importing import vocabulary
+from scorecard.importing.imports import Imported, priced
+from scorecard.importing.profile import Profile, other_unit, shares
+from scorecard.importing.sources import Written
+from scorecard.metrics.metric import ERRORED
+from scorecard.plan.models.plan import Prices
+from scorecard.plan.rules import COUNT_KEYS
+from scorecard.readers.cells.texts import NO_VALUE, as_text
+from scorecard.readers.table import squashed
+
+USUAL: dict[str, Written] = {
+    "task_success": {"better": "higher"},
+    "error_rate": {"column": ERRORED, "better": "lower"},
+    "p95_latency_ms": {"column": LATENCY, "aggregate": "p95", "better": "lower", "unit": "ms"},
+    "avg_cost_usd": {"column": COST, "better": "lower", "unit": "USD"},
+}
+TITLES = {
+    "task_success": "Task success",
+    "error_rate": "Errored trials",
+    "p95_latency_ms": "p95 latency (ms)",
+    "avg_cost_usd": "Average cost (USD)",
+}
+_BURDENS = ("cost", "price", "latency", "time", "token")
+_RESERVED = (
+    *USUAL,
+    *COUNT_KEYS,
+    "evidence",
+    "capabilities",
+    "deployment",
+    "training_use",
+    "retention",
+    "coverage",
+    "trials_per_case",
+)
+
+
+class Offer(NamedTuple):
+    metric: Written
+    gaps: list[str]  # the candidates that lack a value in some trial
+    top: int | None = None  # of a share or a percentage, which needs no other scale
+    is_score: bool = False  # whether it is known which way is better
+
+    def own_scale(self, better: str) -> Written:
+        """What the metric needs, beside the default, to be weighted."""
+        if better == "lower":
+            return {"scale": {"worst": self.top, "best": 0}}
+        return {} if self.top == 1 else {"scale": {"worst": 0, "best": self.top}}
+
+
+def usual_offers(imported: Imported, prices: Mapping[str, Prices]) -> dict[str, Offer]:
+    values = imported.values.assign(**{COST: priced(imported, prices)})
+    offers = {}
+    for name, metric in USUAL.items():
+        column = metric.get("column", SUCCESS)
+        if column == ERRORED:
+            if imported.knows_errors.any():
+                offers[name] = Offer(dict(metric), _gaps(imported, ~imported.knows_errors, errors_are_0=True), 1)
+        elif values[column].notna().any():
+            is_success = column == SUCCESS
+            top = 1 if is_success and values[column].dropna().between(0, 1).all() else None
+            offers[name] = Offer(
+                dict(metric), _gaps(imported, values[column].isna(), errors_are_0=is_success), top, is_success
+            )
+    return offers
+
+
+def other_offers(imported: Imported) -> dict[str, Offer]:
+    """One for each other column of numbers. Only for a score is it known which way is better."""
+    offers = {
+        f"avg_{column}": Offer(
+            {"column": column, "better": "lower", "unit": "tokens"}, _gaps(imported, imported.values[column].isna())
+        )
+        for column in TOKENS
+        if (imported.values[column] > 0).any()
+    }
+    for title, cells in _other_cells(imported).items():
+        profile = Profile.of(cells)
+        sense, is_usable = imported.scores.get(title), profile.is_numeric and not profile.grades
+        if not is_usable or sense == "log_likelihood" or len(title) > 150 or not title.isprintable():
+            continue
+        unit = other_unit(title, profile)
+        is_score = title in imported.scores or units.split_title(title)[0] in (
+            *vocabulary.SCORE,
+            *vocabulary.SUCCESS,
+        )
+        is_a_burden = unit not in (None, units.PERCENT) or any(word in squashed(title) for word in _BURDENS)
+        name = f"avg_{title}" if title in (*_RESERVED, *offers) else title
+        better = "lower" if is_a_burden or sense == "lower" else "higher"
+        metric = ({} if name == title else {"column": title}) | {"better": better}
+        top = 100 if unit == units.PERCENT else 1 if not unit and shares(cells.unique()) is not None else None
+        gaps = _gaps(imported, cells.str.lower().isin(NO_VALUE))
+        offers[name] = Offer(
+            metric | ({"unit": unit} if unit else {}), gaps, None if is_a_burden else top, is_score and not is_a_burden
+        )
+    return offers
+
+
+def _other_cells(imported: Imported) -> dict[str, "pd.Series[str]"]:
+    frames = []
+    for part in imported.parts:
+        source = part.source
+        used = [*KEYS, ERRORED, *STANDARD, *(title for role in ROLES for title in source.columns.of(role))]
+        used += [value.column for value in source.values.values() if value.column and value.otherwise is None]
+        taken = set(map(squashed, [*used, *(TEXTS if part.table.from_tool else ())]))
+        titles = [title for title in part.table.header if title in part.table.cells and squashed(title) not in taken]
+        cells = {title: as_text(part.table.cells[title]).astype("str").str.strip() for title in titles}
+        frames.append(pd.DataFrame(cells, index=part.table.cells.index).loc[part.trials.index])
+    return {str(title): cells.fillna("").astype("str") for title, cells in pd.concat(frames, ignore_index=True).items()}
+
+
+def _gaps(imported: Imported, is_missing: "pd.Series[bool]", *, errors_are_0: bool = False) -> list[str]:
+    trials = imported.trials
+    lacking = trials.loc[is_missing & ~trials[ERRORED], "candidate"]
+    only_errors = trials.groupby("candidate", observed=True)[ERRORED].all()
+    return sorted({*lacking.unique(), *([] if errors_are_0 else only_errors.index[only_errors])})

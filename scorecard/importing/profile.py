@@ -1,0 +1,64 @@
+"""What a column's cells look like, to guess what it holds."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+import pandas as pd
+
+from scorecard.base import units as cell_units
+from scorecard.importing.vocabulary import GRADES
+from scorecard.readers.cells.number_spelling import is_number_like, is_verdict, parse, plain_numbers, tidy, unit_of
+from scorecard.readers.cells.texts import NO_VALUE
+
+_MOST_SPELLINGS = 2000
+
+
+class Profile(NamedTuple):
+    """A few odd cells do not change what a column is. Reading it then names them."""
+
+    is_empty: bool
+    is_numeric: bool
+    is_verdict: bool  # pass or fail, in any words that we know
+    grades: list[str]  # those of its words that only a map can read
+    units: set[str]
+
+    @classmethod
+    def of(cls, cells: "pd.Series[str]") -> Self:
+        counts = cells[~cells.str.lower().isin(NO_VALUE)].value_counts()
+        plain = plain_numbers(counts.index.astype("str")).to_numpy()
+        others = {str(text): int(times) for text, times in counts[pd.isna(plain)].head(_MOST_SPELLINGS).items()}
+        looked_at = int(counts[pd.notna(plain)].sum()) + sum(others.values())
+        numbers = looked_at - sum(times for text, times in others.items() if not is_number_like(text))
+        grades = sorted(text for text in others if text.casefold() in GRADES)
+        verdicts = int(counts[(plain == 0) | (plain == 1)].sum())
+        verdicts += sum(times for text, times in others.items() if is_verdict(text) or text in grades)
+        has_other_numbers = numbers > verdicts - sum(others[text] for text in grades)
+        return cls(
+            is_empty=counts.empty,
+            is_numeric=2 * numbers > looked_at,
+            is_verdict=2 * verdicts > looked_at and not has_other_numbers,
+            grades=grades,
+            units={unit for text in others if (unit := unit_of(text))},
+        )
+
+
+def shares(texts: Iterable[str]) -> dict[str, float] | None:
+    """Each cell that has a value, as a number from 0 to 1. None if any is something else."""
+    found = {}
+    for text in (text for text in texts if text.lower() not in NO_VALUE):
+        number, unit = cell_units.split(tidy(text))
+        try:
+            found[text] = parse(number.replace(",", "."), ".", point_is_usual=True) / (
+                100 if unit == cell_units.PERCENT else 1
+            )
+        except ValueError:
+            return None
+    return found if all(0 <= share <= 1 for share in found.values()) else None
+
+
+def other_unit(title: str, profile: Profile) -> str | None:
+    """The unit in which to read a column that is none of ours."""
+    in_cells = [
+        "ms" if unit in cell_units.MILLISECONDS else unit for unit in sorted(profile.units - {cell_units.PERCENT})
+    ]
+    return cell_units.split_title(title)[1] or next(iter(in_cells), None)

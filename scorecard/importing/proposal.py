@@ -1,0 +1,164 @@
+"""The plan that `scorecard init` writes. It sets no limit and states no fact: those are not in the results."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from scorecard.base import limits
+from scorecard.base.columns import COST
+from scorecard.base.errors import refusal
+from scorecard.base.notices.notes import PLACEHOLDER
+from scorecard.base.wording import series
+from scorecard.importing.case_columns import grouping_columns, slice_columns
+from scorecard.importing.imports import Imported
+from scorecard.importing.metrics import USUAL, Offer, other_offers, usual_offers
+from scorecard.importing.sources import Written
+from scorecard.plan.rules import DEFAULT_MIN_COVERAGE
+from scorecard.plan.yaml_text import Comments, entry, flow, plan_text
+from scorecard.study.coverage import common_coverage
+from scorecard.study.trials.input_cases import short_ids_in
+
+_MOST_LISTED = 30
+_PLACEHOLDER = "placeholder"
+
+
+def propose(imported: Imported, sources: Sequence[Written], today: date) -> tuple[str, list[str]]:
+    """The plan's text, and what it leaves for the user to settle."""
+    usual, others = usual_offers(imported, {}), other_offers(imported)
+    scores = [name for name, offer in others.items() if offer.is_score][: limits.METRICS // 2]
+    offers = usual | {name: others[name] for name in scores}
+    weighted = _weighted(offers)
+    metrics = {name: _metric(name, offer, weighted) for name, offer in offers.items()}
+    plan: Written = {"format": 2, "version": "draft-1", "task": "Choose a model", "as_of": today}
+    todo = ["There are no gates yet. Add min or max to a metric, from what the work needs and not from these results."]
+    if weighted is None:
+        weighted, sources = _PLACEHOLDER, _with_placeholder(sources, imported, usual | others)
+        metrics[weighted] = {"better": "higher", "pareto": False}
+        plan["notes"] = [PLACEHOLDER.wording]
+        todo.append("No column can be scored without a scale from you, so the weight is on a placeholder.")
+    plan |= {"metrics": metrics, "weights": {weighted: 1}}
+    if unscaled := [name for name, offer in offers.items() if not offer.top]:
+        todo.append(f"Left unweighted, since only you can say what scale to score them on: {series(unscaled)}.")
+    todo += [_gap(name, offer, weighted) for name, offer in usual.items() if offer.gaps]
+    if not imported.ran_the_same:
+        common_coverage(imported.trials, DEFAULT_MIN_COVERAGE, "Results")
+        todo.append("The candidates did not run the same trials, so coverage is common-cases.")
+    plan |= {"answers": imported.plan_answers} if imported.plan_answers else {}
+    plan |= {"coverage": "identical" if imported.ran_the_same else "common-cases", "trials": sources}
+    unused = {name: offer for name, offer in others.items() if name not in offers}
+    return plan_text(plan, _comments(imported, offers, unused, weighted)), todo
+
+
+def _weighted(offers: dict[str, Offer]) -> str | None:
+    """The first that has a scale of its own."""
+    scores = {name: offer for name, offer in offers.items() if offer.is_score}
+    if not scores and "error_rate" in offers:
+        return "error_rate"
+    return next((name for name, offer in scores.items() if offer.top), None)
+
+
+def _metric(name: str, offer: Offer, weighted: str | None) -> Written:
+    if name == weighted:
+        return offer.metric | offer.own_scale(offer.metric["better"])
+    # On the frontier, an unknown figure would make its candidate ineligible.
+    repeats_success = name == "error_rate" or (name not in USUAL and weighted is not None)
+    return offer.metric | ({"pareto": False} if offer.gaps or repeats_success else {})
+
+
+def _with_placeholder(sources: Sequence[Written], imported: Imported, offers: dict[str, Offer]) -> list[Written]:
+    if not offers:
+        message = "no column holds pass or fail, scores or other numbers, so there is nothing to judge by."
+        raise refusal("Results", f"{message} If words say what succeeded, choose them on the Build page.")
+    tables = {id(part.source): part.table for part in imported.parts}.values()
+    return [
+        source
+        | {
+            "values": source.get("values", {})
+            | {_PLACEHOLDER: {"column": next(iter(table.cells)), "map": {"": 1}, "otherwise": 1}}
+        }
+        for source, table in zip(sources, tables, strict=True)
+    ]
+
+
+def _gap(name: str, offer: Offer, weighted: str) -> str:
+    effect = "which makes them ineligible" if name == weighted else "so it is kept off the frontier"
+    fix = "Declare prices, or add" if offer.metric.get("column") == COST else "Add"
+    gaps = "missing: skip to use the trials that have a value"
+    gaps += ", or missing: 0 if an empty cell is a failure." if offer.is_score else "."
+    who = series(offer.gaps, most=4)
+    return f"{name} is unknown for {who}, {effect}. {fix} {gaps}"
+
+
+def _comments(imported: Imported, offers: dict[str, Offer], unused: dict[str, Offer], weighted: str) -> Comments:
+    first, *others = imported.candidates
+    case = imported.trials["case"].cat.categories[0]
+    comments: dict[tuple[str, ...], list[str]] = {
+        ("format",): [
+            "A first plan, fitted to the results. Name the task, then set the gates and the weights from what the "
+            "work needs, before you look at who wins.",
+        ],
+        ("as_of",): ["The date on which evidence is judged."],
+        ("metrics",): [
+            "Add min or max to make a metric a gate, such as min: 0.8 on a rate or max: 3000 on a latency.",
+            "With pareto: false it is shown, but does not count for the frontier.",
+        ],
+        ("weights",): [
+            f"They add up to 1. All is on {weighted} until you say otherwise.",
+            "To weight a metric where lower is better, or one that does not run from 0 to 1, give it a scale, such "
+            "as scale: {worst: 0.02, best: 0}. Where lower is better, a max will do.",
+        ],
+        ("coverage",): ["identical, or common-cases if the candidates did not all run the same trials."],
+        ("answers",): [
+            "Where the files do not settle a figure, scorecard evaluate asks. Its answers go under answers, each "
+            "once, as the question spells them.",
+        ],
+        ("trials",): ["Paths are relative to this file, and may be globs."],
+        ("trials", ""): [
+            f" rename: {flow({first: 'a better name'})}",
+            f" exclude: {flow({short_ids_in(imported.parts).get(case, case): 'Why it is left out'})}",
+        ],
+        ("scenarios",): [
+            "Other sets of weights, to see whether the winner changes:",
+            " scenarios:",
+            f"   {entry('quality-only', {weighted: 1})}",
+        ],
+        ("incumbent",): [
+            "To ask whether to switch, name the candidate that is in use today. A metric may then have a margin, "
+            "such as margin: {absolute: 0.02}. With a cost metric, the requests give a cost for a month.",
+            " incumbent: <a candidate>",
+            " switching_margin: 0.02",
+            " monthly_requests: <how many you expect>",
+        ],
+        ("requirements",): [
+            "Gates on facts. These are examples; all but the first need facts under candidates.",
+            " requirements:",
+            "   min_trials_per_case: 3",
+            "   evidence: true",
+            "   capabilities: [structured-output]",
+            "   deployments: [managed-api, self-hosted]",
+            "   no_training: true",
+            "   max_retention_days: 30",
+        ],
+        ("candidates",): [
+            "What you know of each candidate. Replace each <...>, or remove its key.",
+            " candidates:",
+            f"   {flow(first)}:",
+            "     prices: {input: <USD per million tokens>, output: <USD per million tokens>}",
+            "     deployment: <a word>",
+            "     capabilities: [<words>]",
+            "     data_policy: {training_use: <true or false>, retention_days: <days>}",
+            "     evidence: {status: verified, uri: <where it is>, owner: <who checked>,",
+            "                checked_on: <date>, expires_on: <date>}",
+            *(f"   {flow(name)}: {{}}" for name in others[:_MOST_LISTED]),
+        ],
+    }
+    for name, offer in offers.items():
+        said = [_gap(name, offer, weighted)] if offer.gaps else []
+        comments["metrics", name] = said + ([] if offer.top else ["Unweighted: it needs a scale from you."])
+    if slices := slice_columns(grouping_columns(imported))[: limits.SLICE_COLUMNS]:
+        comments["slices",] = ["To see each metric for each group of cases:", f" {entry('slices', slices)}"]
+    if weighted == _PLACEHOLDER:
+        comments["notes",] = ["Remove this with the placeholder, once you have weights of your own."]
+    if unused:
+        listed = [f" {entry(name, offer.metric)}" for name, offer in list(unused.items())[:_MOST_LISTED]]
+        comments["metrics", ""] = ["Other columns of numbers. Check which way is better before you use one:", *listed]
+    return comments

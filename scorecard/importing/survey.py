@@ -1,0 +1,218 @@
+"""A first look at results that have no plan: which are tools' files, and which tables look alike."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import PurePosixPath
+
+import pandas as pd
+
+from scorecard.base.columns import FILE_NAME, KEYS, SUCCESS
+from scorecard.base.errors import LimitError, Problems, ScorecardError, refusal
+from scorecard.base.memory import check_room, refusing_exhaustion
+from scorecard.base.wording import count, printable, quoted, series
+from scorecard.importing import vocabulary
+from scorecard.importing.profile import Profile
+from scorecard.plan.models.source import Source
+from scorecard.readers.cells.ids import file_stem
+from scorecard.readers.cells.texts import as_text
+from scorecard.readers.cells.totals import is_label
+from scorecard.readers.files import Tree
+from scorecard.readers.formats import Export, PlainTable, Summary, plain_table, recognise
+from scorecard.readers.table import ONLY_A_HEADER, Table, Wanted, squashed
+from scorecard.readers.tables.csv_table import OUR_CSV
+from scorecard.readers.tables.excel_table import Workbook
+from scorecard.readers.tools.run import Run
+from scorecard.readers.tools.success import options_of
+from scorecard.study import study_files
+
+_BYTES_OF_A_TEXT = 24
+_IN_FOLDERS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm", ".eval", ".gz")
+
+
+@dataclass(eq=False)
+class Tables:
+    """Files with the same columns, which one source can describe."""
+
+    tables: dict[str, Table] = field(default_factory=dict)
+    names: dict[str, str] = field(default_factory=dict)  # for each file, where no column says who the candidate is
+    sheet: str | None = None  # only where there was a choice
+
+    @cached_property
+    def header(self) -> list[str]:
+        first = next(iter(self.tables.values()))
+        titles = dict.fromkeys(title for table in self.tables.values() for title in table.header)
+        return [title for title in titles if title in first.cells or len(self.tables) > 1]
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """All rows as text, with the file's name."""
+        frames = [
+            pd.DataFrame(
+                {
+                    title: as_text(table.cells[title]).astype("str").str.strip()
+                    for title in self.header
+                    if title in table.cells
+                },
+                index=table.cells.index,
+            ).assign(**{FILE_NAME: self.names[path]})
+            for path, table in self.tables.items()
+        ]
+        return (
+            pd.concat(frames, ignore_index=True)
+            .reindex(columns=list(dict.fromkeys([*self.header, FILE_NAME])))
+            .fillna("")
+        )
+
+    @cached_property
+    def profiles(self) -> dict[str, Profile]:
+        """Without rows called Total or the like, whose 0.7 would hide that a column holds pass or fail."""
+        cells = self.cells
+        for title in self.header[:3]:
+            cells = cells[~cells[title].isin([text for text in cells[title].unique() if is_label(text)])]
+        return {title: Profile.of(cells[title]) for title in self.header}
+
+
+@dataclass
+class Survey:
+    exports: list[str] = field(default_factory=list)  # the tools' files
+    success_options: list[str] = field(default_factory=list)  # the scores in those
+    has_verdict: bool = False  # whether each of those runs can do without a choice
+    groups: list[Tables] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+class SheetNeededError(ScorecardError):
+    sheets: list[str]
+
+
+def may_hold_results(name: str) -> bool:
+    """Of a file that was found in a folder."""
+    return name.lower().endswith(_IN_FOLDERS)
+
+
+@refusing_exhaustion("Results")
+def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets: Sequence[str] = ()) -> Survey:
+    """A file that was only found in a folder is passed over if it holds no trials."""
+    found, problems, tree = Survey(), Problems(), Tree(files)
+    runs: list[Run] = []
+    tables: dict[tuple[str, str | None], Table] = {}  # by file and sheet
+    idle: dict[str, str] = {}
+    companions, size = set(), 0
+    for name in sorted(files):
+        try:
+            content = _content(name, tree, is_named=name not in in_folders)
+            if isinstance(content, Summary):
+                idle[name] = content.why
+            elif isinstance(content, Export):
+                found.exports.append(name)
+                runs += content.runs
+                companions |= {file.name for file in content.companions}
+            else:
+                for sheet in _sheets(content, sheets, found.notes) if isinstance(content, Workbook) else [None]:
+                    everything = Wanted([], and_the_rest=True, hints=vocabulary.TITLES)
+                    tables[name, sheet] = plain_table(content, sheet).read(everything, problems)
+                    size += _as_texts(tables[name, sheet].cells)
+                    check_room(name, size)
+        except (SheetNeededError, LimitError):
+            raise
+        except ScorecardError as error:
+            problems.include(error)
+    # Beside a tool's files a table is their data set or bookkeeping, and beside other results ours is their copy.
+    has_originals = any(not was_imported(table) for table in tables.values())
+    idle |= {
+        name: ""
+        for (name, _), table in tables.items()
+        if name in in_folders and (runs or (has_originals and was_imported(table)))
+    }
+    for name, why in idle.items():
+        if name not in in_folders and name not in companions:
+            problems.add(printable(name), why)
+    problems.raise_if_any()
+
+    found.exports = sorted({*found.exports, *companions})
+    options = options_of(runs)
+    found.success_options = list(dict.fromkeys(name for names in options.values() for name in names))
+    found.has_verdict = all(len(names) <= 1 or run.verdict in names for run, names in options.items())
+    found.groups = _groups(
+        {key: table for key, table in tables.items() if key[0] not in idle}, by_sheet=len(sheets) > 1
+    )
+    if not (found.exports or found.groups):
+        why = next(filter(None, idle.values()), "")
+        raise refusal("Results", f"none of the files holds trials{f': {why}' if why else '. Check the folder.'}")
+    if sheets and not any(group.sheet for group in found.groups):
+        raise refusal("--sheet", "none of the files is an Excel workbook. Leave it out.")
+    if passed := [printable(name) for name in sorted(idle.keys() - companions)]:
+        found.notes.append(f"Passed over {count(len(passed), 'file')}, as not results: {series(passed)}.")
+    return found
+
+
+def _as_texts(cells: pd.DataFrame) -> int:
+    """The least bytes that guessing takes. It spells out a text that Parquet keeps once for a million rows."""
+    size = cells.size * _BYTES_OF_A_TEXT
+    for _, column in cells.items():
+        if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.categories.dtype == "str":
+            size += int(column.value_counts(sort=False).to_numpy() @ column.cat.categories.str.len().to_numpy())
+    return size
+
+
+def _content(name: str, tree: Tree, *, is_named: bool) -> Export | PlainTable | Workbook | Summary:
+    file = tree.read(name)
+    if not is_named and not may_hold_results(name):
+        return Summary("", "")
+    if study_files.is_study(name, file.data):
+        return Summary("", "this is a study, not results. Name it alone, or leave it out.")
+    return recognise(file, Source(), tree.beside)
+
+
+def was_imported(table: Table) -> bool:
+    """Whether `scorecard import` wrote it."""
+    return table.format == OUR_CSV or (table.format == "parquet" and table.header[:4] == [*KEYS, SUCCESS])
+
+
+def _sheets(book: Workbook, wanted: Sequence[str], notes: list[str]) -> Sequence[str | None]:
+    """None stands for the only one."""
+    try:
+        chosen = list(dict.fromkeys(map(book.chosen, wanted))) or [book.chosen(None)]
+    except ScorecardError as error:
+        needed = SheetNeededError(error.problems)
+        needed.sheets = book.choices
+        raise needed from None
+    if unread := [quoted(sheet) for sheet in book.choices if sheet not in chosen]:
+        notes.append(f"Not read of {book.name}: {series(unread)}.")
+    return chosen if wanted else [None]
+
+
+def _groups(tables: dict[tuple[str, str | None], Table], *, by_sheet: bool) -> list[Tables]:
+    names = _file_names(list(dict.fromkeys(path for path, _ in tables)))
+    groups: list[tuple[set[str], Tables]] = []
+    for (path, sheet), table in tables.items():
+        vocabulary.check_titles(table)
+        if table.cells.empty:
+            raise refusal(table.name, ONLY_A_HEADER)
+        titles = set(table.header)
+        # Records leave out fields that they have no value for, so one file may lack a few.
+        fitting = (
+            group
+            for known, group in groups
+            if group.sheet == sheet and (titles == known or (table.format == "json" and _nearly(titles, known)))
+        )
+        if not (group := next(fitting, None)):
+            groups.append((titles, group := Tables(sheet=sheet)))
+        group.tables[path] = table
+        group.names[path] = sheet.strip() if sheet and by_sheet else names[path]
+    return [group for _, group in groups]
+
+
+def _nearly(one: set[str], other: set[str]) -> bool:
+    odd = one ^ other
+    return len(one & other) > len(odd) and not any(squashed(title) in vocabulary.TITLES for title in odd)
+
+
+def _file_names(paths: list[str]) -> dict[str, str]:
+    """Each file's name or, for `a/runs.csv` and `b/runs.csv`, its folder's."""
+    stems = [file_stem(path) for path in paths]
+    folders = [PurePosixPath(path).parent.name or stem for path, stem in zip(paths, stems, strict=True)]
+    both = [stem if folder == stem else f"{folder}/{stem}" for folder, stem in zip(folders, stems, strict=True)]
+    telling = next((names for names in (stems, folders) if len(set(names)) == len(paths)), both)
+    return dict(zip(paths, telling, strict=True))

@@ -1,0 +1,1 @@
+"""From a study's trials to its figures, overall, by case and by slice."""

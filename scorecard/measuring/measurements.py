@@ -1,0 +1,125 @@
+"""From trials to one row of figures for each candidate."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from scorecard.base.categories import Integers
+from scorecard.base.notices.notice import Notice
+from scorecard.base.notices.questions import TIMEOUT
+from scorecard.base.steps import step
+from scorecard.base.wording import count, series
+from scorecard.measuring.cases import Pairing, case_figures
+from scorecard.measuring.measurer import Measurer, counted_rows, gaps_in
+from scorecard.measuring.slices import Slice, slices_of
+from scorecard.metrics.metric import ERRORED, Metric
+from scorecard.metrics.statistic import Measure
+from scorecard.study.study import Study
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Aggregates:
+    """Frames have a row for each candidate, sorted by id. All but `counts` have a column for each metric."""
+
+    figures: pd.DataFrame  # unrounded; NaN where unverified
+    why_unknown: dict[tuple[str, str], str]  # by candidate and metric
+    questions: list[Notice]  # the study's, and those about timeouts on which a figure turns out to rest
+    missing: pd.DataFrame  # trials that did not error and have no value
+    used: pd.DataFrame  # trials that the figure is taken over
+    is_maximum: pd.DataFrame  # a percentile of so few trials that it is just their maximum
+    counts: pd.DataFrame  # trial_count, case_count, min_trials_per_case, errored_trials, left_out_trials
+    short_cases: dict[str, dict[str, int]]  # cases with fewer trials than required, and how many they have
+    against_incumbent: dict[str, Pairing]  # for each challenger
+    slices: list[Slice]
+
+
+@step("Working out the figures")
+def aggregate(study: Study) -> Aggregates:
+    rows_of = counted_rows(study)
+    records, why_unknown, asked = {}, {}, list(study.questions)
+    for metric in study.rules.metrics.values():
+        gaps, measurer = gaps_in(study, metric), Measurer(study, metric)
+        waiting: dict[str, int] = {}
+        for candidate, rows in rows_of.items():
+            measured = measurer.over(rows)
+            used = measured.used
+            is_maximum = metric.is_too_few(used) and bool(measured.figure == np.nanmax(measured.counted))
+            records[candidate, metric.name] = float(measured.figure), int(gaps[rows].sum()), used, is_maximum
+            if math.isnan(measured.figure):
+                why_unknown[candidate, metric.name] = _why_unknown(study, metric, rows, measured)
+            if measured.rests_on_a_timeout:
+                waiting[candidate] = int(study.timeouts[metric.written.column][rows].sum())
+        asked += [_about_timeouts(metric, waiting)] if waiting else []
+    candidates, metrics = pd.Index(list(study.facts), name="candidate"), pd.Index(list(study.rules.metrics))
+    figures, missing, used_trials, maxima = (
+        pd.DataFrame([[records[name, metric][at] for metric in metrics] for name in candidates], candidates, metrics)
+        for at in range(4)
+    )
+    runs = study.coverage.runs
+    return Aggregates(
+        figures=figures,
+        why_unknown=why_unknown,
+        questions=asked,
+        missing=missing,
+        used=used_trials,
+        is_maximum=maxima,
+        counts=_counts(study, runs),
+        short_cases=_short_cases(runs, study.rules.requirements.min_trials_per_case or 0),
+        against_incumbent=_against_incumbent(study),
+        slices=slices_of(study),
+    )
+
+
+def _about_timeouts(metric: Metric, waiting: dict[str, int]) -> Notice:
+    unit = metric.column_unit or "the column's unit"
+    about = Notice(TIMEOUT, tuple(waiting), metric.name, title=metric.written.column, unit=unit)
+    return replace(about, count=sum(waiting.values()))
+
+
+def _why_unknown(study: Study, metric: Metric, rows: Integers, measured: Measure) -> str:
+    if measured.rests_on_a_timeout or study.trials["candidate"].iloc[rows[0]] in study.questioned_on(metric):
+        return "a question about it is open"
+    errored = study.trials[ERRORED].to_numpy()[rows]
+    gaps = {
+        column: int((np.isnan(study.values[column].to_numpy()[rows]) & ~errored).sum()) for column in metric.columns
+    }
+    lacking = series(
+        [f"{column} has no value in {some:,} of {count(len(rows), 'trial')}" for column, some in gaps.items() if some]
+    )
+    if lacking and metric.missing is None:
+        return lacking
+    if (short := measured.short_cases) is not None:
+        names = series(study.trials["case"].cat.categories[short].tolist(), most=4)
+        have = f"{count(len(short), 'case')} {'has' if len(short) == 1 else 'have'}"
+        return f"{have} fewer than {count(metric.repeats or 0, 'scored trial')} ({names})"
+    if errored.all():
+        return "every trial errored"
+    if measured.per is None or np.isnan(measured.per[~errored]).all():
+        return lacking
+    return f"{metric.per} adds up to 0, and nothing can be divided by that"
+
+
+def _against_incumbent(study: Study) -> dict[str, Pairing]:
+    if not (incumbent := study.rules.incumbent):
+        return {}
+    cases = case_figures(study, study.rules.success)
+    return {candidate: cases.pairing(candidate, incumbent) for candidate in study.facts if candidate != incumbent}
+
+
+def _counts(study: Study, runs: pd.DataFrame) -> pd.DataFrame:
+    counts = runs.groupby("candidate", observed=True).agg(
+        trial_count=("trials", "sum"), case_count=("trials", "size"), min_trials_per_case=("trials", "min")
+    )
+    candidate, counted = study.trials["candidate"], study.coverage.counted
+    counts["errored_trials"] = candidate[study.trials[ERRORED] & counted].value_counts()
+    counts["left_out_trials"] = candidate[~counted].value_counts()
+    return counts.set_axis(counts.index.astype("str"))
+
+
+def _short_cases(runs: pd.DataFrame, needed: int) -> dict[str, dict[str, int]]:
+    short: dict[str, dict[str, int]] = {}
+    for candidate, case, trials in runs[runs["trials"] < needed].itertuples(index=False):
+        short.setdefault(candidate, {})[case] = int(trials)
+    return short

@@ -1,0 +1,92 @@
+"""Any metric over any of a study's trials."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from scorecard.base.categories import Integers, codes_of, rows_by_name
+from scorecard.base.precision import Floats
+from scorecard.metrics.metric import ERRORED, Metric
+from scorecard.metrics.ratio import ratio
+from scorecard.metrics.reliability import reliability
+from scorecard.metrics.statistic import Flags, Measure, measure, with_timeouts
+from scorecard.study.study import Study
+
+
+class Counted(NamedTuple):
+    """What each trial of the study counts as in its candidate's figure. NaN for one that does not count."""
+
+    values: "pd.Series[float]"
+    per: "pd.Series[float] | None"
+
+
+class Measurer:
+    def __init__(self, study: Study, metric: Metric) -> None:
+        self._metric = metric
+        self._recorded = recorded_values(study, metric)
+        self._is_questioned = questioned_trials(study, metric)
+        self._per: Floats | None = study.values[metric.per].to_numpy() if metric.per else None
+        self._errored: Flags = study.trials[ERRORED].to_numpy()
+        self._cases: Integers = codes_of(study.trials["case"])
+        self._by_case = study.rules.coverage == "common-cases"
+
+    def over(self, rows: Integers) -> Measure:
+        """The rows are some of one candidate's."""
+        metric, recorded, errored = self._metric, self._recorded[rows], self._errored[rows]
+        if self._is_questioned is not None and self._is_questioned[rows].any():
+            nothing = np.full(len(rows), np.nan)
+            return Measure(np.nan, nothing, per=nothing if metric.per else None)
+        if metric.repeats:
+            return reliability(metric, metric.repeats, recorded, errored, self._cases[rows])
+        cases = self._cases[rows] if self._by_case else None
+        if self._per is None:
+            return measure(metric, recorded, errored, cases)
+        return ratio(metric, recorded, self._per[rows], errored, cases)
+
+
+def recorded_values(study: Study, metric: Metric) -> Floats:
+    recorded: Floats = study.values[metric.column].to_numpy()
+    timeouts = study.timeouts.get(metric.written.column) if metric.waits else None
+    return recorded if timeouts is None else with_timeouts(recorded, timeouts)
+
+
+def questioned_trials(study: Study, metric: Metric) -> Flags | None:
+    """Those of the candidates whose figure an open question leaves unverified, if there are any."""
+    names = study.questioned_on(metric)
+    return study.trials["candidate"].isin(names).to_numpy() if names else None
+
+
+def gaps_in(study: Study, metric: Metric) -> Flags:
+    """The trials that did not error and lack a value."""
+    lacking = np.logical_or.reduce([study.values[column].isna().to_numpy() for column in metric.columns])
+    gaps: Flags = lacking & ~study.trials[ERRORED].to_numpy()
+    return gaps
+
+
+def counted_rows(study: Study) -> dict[str, Integers]:
+    counted = study.coverage.counted.to_numpy()
+    groups = rows_by_name(study.trials["candidate"])
+    return groups if counted.all() else {candidate: rows[counted[rows]] for candidate, rows in groups.items()}
+
+
+def counted_values(study: Study, metric: Metric) -> Counted:
+    measurer, index = Measurer(study, metric), study.trials.index
+    values, per = np.full(len(index), np.nan), np.full(len(index) if metric.per else 0, np.nan)
+    for rows in counted_rows(study).values():
+        measured = measurer.over(rows)
+        values[rows] = np.where(np.isinf(measured.counted), np.nan, measured.counted)
+        if measured.per is not None:
+            per[rows] = measured.per
+    return Counted(pd.Series(values, index=index), pd.Series(per, index=index) if metric.per else None)
+
+
+def case_means(study: Study, metric: Metric) -> pd.DataFrame:
+    """A row of `candidate`, `case`, `mean` and `trials` where that is known. For a ratio, the case's ratio."""
+    values, per = counted_values(study, metric)
+    trials = study.trials[["candidate", "case"]].assign(value=values, per=1.0 if per is None else per).dropna()
+    cases = trials.groupby(["candidate", "case"], observed=True).agg(
+        value=("value", "mean"), per=("per", "mean"), trials=("value", "size")
+    )
+    means = pd.DataFrame({"mean": cases["value"] / cases["per"], "trials": cases["trials"]})
+    return means[means["mean"].abs() < np.inf].reset_index().astype({"candidate": "str", "case": "str"})

@@ -1,0 +1,95 @@
+"""Each metric over the cases that share a value, such as one language."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from scorecard.base.wording import count
+from scorecard.measuring.measurer import Measurer
+from scorecard.metrics.statistic import Flags
+from scorecard.study.study import Study
+
+NO_VALUE = "(no value)"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Slice:
+    column: str
+    value: str  # empty for the cases that have none
+    cases: int  # of those that are compared
+    figures: pd.DataFrame  # as those of the whole study
+    used: pd.DataFrame  # trials that each figure is taken over
+
+    @property
+    def label(self) -> str:
+        return self.value or NO_VALUE
+
+    @property
+    def name(self) -> str:
+        return f"{self.column} = {self.label}"
+
+    @property
+    def name_and_size(self) -> str:
+        return f"{self.name} ({count(self.cases, 'case') if self.cases else 'left out of the comparison'})"
+
+
+def slices_of(study: Study) -> list[Slice]:
+    return [each for column in study.rules.slices for each in _slices_by(study, column)]
+
+
+def slice_rows(study: Study, within: Slice) -> Flags:
+    """The trials that the slice's figures are taken over."""
+    is_inside = (study.case_labels[within.column] == within.value).to_numpy(dtype=bool)[study.trials["case"].cat.codes]
+    counted: Flags = is_inside & study.coverage.counted.to_numpy()
+    return counted if within.cases else is_inside
+
+
+def _compared(study: Study) -> Flags:
+    """Those who ran too few cases keep figures of their own, but decide nothing for the others."""
+    too_few = study.trials["candidate"].isin(study.coverage.too_few).to_numpy()
+    compared: Flags = study.coverage.counted.to_numpy() & (~too_few | too_few.all())
+    return compared
+
+
+def _slices_by(study: Study, column: str) -> Iterator[Slice]:
+    slice_of_case, values = pd.factorize(study.case_labels[column])
+    candidates, cases = (study.trials[key].cat.codes.to_numpy() for key in ("candidate", "case"))
+    slices = slice_of_case[cases]
+    is_compared = np.bincount(cases[_compared(study)], minlength=len(slice_of_case)) > 0
+    sizes = np.bincount(slice_of_case[is_compared], minlength=len(values))
+    # A slice that common-cases leaves out whole is judged on each candidate's own trials. Otherwise not running
+    # the German cases would be a way past a gate on the worst language.
+    is_slice = sizes > 0
+    is_slice[slice_of_case[study.case_labels.index.isin(study.coverage.usual_omitted)]] = True
+    kept = np.flatnonzero(is_slice[slices] & (study.coverage.counted.to_numpy() | (sizes[slices] == 0)))
+    keys = pd.DataFrame({"slice": slices[kept], "candidate": candidates[kept]})
+    measurers = [Measurer(study, metric) for metric in study.rules.metrics.values()]
+    figures = np.full((len(values), len(study.facts), len(measurers)), math.nan)
+    used = np.zeros(figures.shape, dtype=int)
+    for group in keys.groupby(["slice", "candidate"]).indices.values():
+        rows = kept[group]
+        at, candidate = slices[rows[0]], candidates[rows[0]]
+        for position, measurer in enumerate(measurers):
+            measured = measurer.over(rows)
+            figures[at, candidate, position] = measured.figure
+            used[at, candidate, position] = measured.used
+
+    def frame(table: NDArray[Any]) -> pd.DataFrame:
+        return pd.DataFrame(table, index=list(study.facts), columns=list(study.rules.metrics))
+
+    for at in sorted(np.flatnonzero(is_slice).tolist(), key=lambda at: _natural_order(values[at])):
+        yield Slice(
+            column=column, value=values[at], cases=int(sizes[at]), figures=frame(figures[at]), used=frame(used[at])
+        )
+
+
+def _natural_order(value: str) -> tuple[bool, list[str | int], str]:
+    """`level 2` before `level 10`, and the cases without a value last."""
+    parts = re.split(r"([0-9]+)", value.casefold())
+    return not value, [int(part) if at % 2 else part for at, part in enumerate(parts)], value

@@ -1,0 +1,1 @@
+"""A metric, the aggregates that it can use, and its figures as text."""

@@ -1,0 +1,151 @@
+"""A metric: which column is aggregated and how, its limits, and its scale."""
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from scorecard.base.notices.notice import Notice
+from scorecard.base.precision import significant
+from scorecard.base.quantity import Quantity
+
+ERRORED = "errored"
+
+
+Better = Literal["higher", "lower"]
+
+
+class Scale(NamedTuple):
+    worst: float
+    best: float
+
+
+class Margin(NamedTuple):
+    """How much worse than the incumbent a challenger may be."""
+
+    kind: Literal["absolute", "relative"]
+    amount: float
+
+
+def repeats_in(aggregate: str) -> int | None:
+    """The k of pass^k and pass@k."""
+    return int(aggregate[len("pass^") :]) if aggregate.startswith("pass") else None
+
+
+def default_scale(better: Better, limit: float | None) -> Scale | None:
+    """0 to 1 where higher is better, and the headroom under the limit where lower is."""
+    if better == "higher":
+        return Scale(0.0, 1.0)
+    return Scale(limit, 0.0) if limit is not None and limit > 0 else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric:
+    name: str
+    column: str
+    per: str | None = None  # for a ratio of totals, the column to divide by
+    aggregate: str = "mean"
+    better: Better
+    min: float | None = None
+    max: float | None = None
+    margin: Margin | None = None
+    worst_slice: float | None = None  # the limit that holds in every slice
+    scale: Scale | None = None  # as declared
+    pareto: bool = True
+    missing: Literal["skip"] | float | None = None
+    proves: str | None = None
+    unit: str | None = None
+    cap: float | None = None  # the most that one trial can have in `column`
+
+    # How it is scored and shown. None of this is a rule of its own.
+    label: str
+    scoring_scale: Scale | None  # the declared scale, or the default where the values fit it
+    quantity: Quantity
+    headroom_key: str | None = None  # the result also reports the scaled value, under this key
+    above_max_code: str | None = None
+    rounding: Literal["decimals", "significant", "none"] = "significant"
+
+    # The fields above are in the terms of the figure. These lead back to the plan's own.
+    as_written: "Metric | None" = None
+    column_unit: str | None = None  # of the column that the plan names
+    factor: float = 1.0  # from the column that the plan names to `column`, which then is in another unit
+    limit_factor: Decimal = Decimal(1)  # from the plan's limits to those above
+    margins_in_percent: bool = False  # whether a relative margin of 10 is 10%
+
+    @property
+    def written(self) -> "Metric":
+        return self.as_written or self
+
+    @property
+    def is_rate(self) -> bool:
+        return self.quantity.is_rate
+
+    @property
+    def waits(self) -> bool:
+        """Whether a timeout is the worst that a trial can have."""
+        return self.quantity.kind == "duration" and self.better == "lower"
+
+    def scaled_limit(self, limit: float) -> float:
+        return float(Decimal(repr(limit)) * self.limit_factor)
+
+    def in_own_terms(self, margin: Margin) -> Margin:
+        """One of the plan's margins on this metric."""
+        if margin.kind == "absolute":
+            return margin._replace(amount=self.scaled_limit(margin.amount))
+        return margin._replace(amount=margin.amount / 100) if self.margins_in_percent and margin.amount >= 1 else margin
+
+    def is_touched_by(self, notice: Notice) -> bool:
+        if notice.metric:
+            return notice.metric == self.name
+        return not notice.columns or not set(notice.columns).isdisjoint(self.written.columns)
+
+    @property
+    def weight_key(self) -> str:
+        return self.headroom_key or self.name
+
+    @property
+    def percent(self) -> Fraction | None:
+        return Fraction(self.aggregate[1:]) if self.aggregate.startswith("p") and not self.repeats else None
+
+    @property
+    def repeats(self) -> int | None:
+        return repeats_in(self.aggregate)
+
+    @property
+    def is_extreme(self) -> bool:
+        return self.aggregate in ("min", "max", "p100")
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.column] if self.per is None else [self.column, self.per]
+
+    @property
+    def sign(self) -> int:
+        """Turns a figure so that higher is better."""
+        return 1 if self.better == "higher" else -1
+
+    @property
+    def limits(self) -> list[float]:
+        return [limit for limit in (self.min, self.max) if limit is not None]
+
+    @property
+    def case_label(self) -> str:
+        """What one case is measured by."""
+        return self.label if self.aggregate == "mean" else f"the mean of {self.column}"
+
+    @property
+    def reaches_below_zero(self) -> bool:
+        return min(self.min or 0, self.worst_slice or 0, self.scale.worst if self.scale else 0) < 0
+
+    def is_too_few(self, trials: int) -> bool:
+        """Whether its percentile of that many trials is just their maximum."""
+        return self.percent is not None and 0 < trials * (100 - self.percent) < 100
+
+    def limited_to(self, worst: float | None) -> "Metric":
+        """The same metric with one limit in place of its own, on its bad side."""
+        return replace(self, min=worst, max=None) if self.better == "higher" else replace(self, min=None, max=worst)
+
+
+def merit_of(metric: Metric, figure: float) -> float:
+    """The figure as it is compared with a rival's, turned so that higher is better."""
+    return metric.sign * significant(figure)

@@ -1,0 +1,1 @@
+"""A plan: its models, its checks, its rules and their digest."""

@@ -1,0 +1,86 @@
+"""The rules of a study, in the one form that the core knows. Both formats are translated into it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from scorecard.metrics.metric import ERRORED, Metric
+from scorecard.plan.models.checks import Protocol
+from scorecard.plan.models.facts import Requirements
+
+BASELINE = "baseline"
+COUNT_KEYS = ("trial_count", "case_count", "min_trials_per_case")
+DEFAULT_MIN_COVERAGE = 0.9
+
+CoverageMode = Literal["identical", "common-cases"]
+Weights = Mapping[str, float]
+
+
+def margin_gate(metric: str) -> str:
+    return f"{metric}_margin"
+
+
+def slice_gate(metric: str) -> str:
+    return f"{metric}_worst_slice"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    requirements: Requirements
+    metrics: Mapping[str, Metric]
+    scenarios: Mapping[str, Weights]  # the baseline first; weights by metric name
+    coverage: CoverageMode = "identical"
+    min_coverage: float = DEFAULT_MIN_COVERAGE
+    incumbent: str | None = None
+    switching_margin: float = 0.0
+    slices: tuple[str, ...] = ()  # columns that describe a case
+    success_metric: str | None = None  # where the plan leaves no doubt
+    protocol: Protocol = field(default_factory=Protocol)
+    trusted_keys: Mapping[str, str] = field(default_factory=dict)
+    answers: Mapping[str, str] = field(default_factory=dict)
+    exchange_rates: Mapping[str, float] = field(default_factory=dict)
+
+    # These change no gate and no score.
+    monthly_requests: int | None = None
+    cost_metric: str | None = None
+    cluster: str | None = None  # a column that groups the cases which are resampled together
+    weight_ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # only those narrower than 0 to 1
+    release: Mapping[str, Any] = field(default_factory=dict)  # as it enters the digest
+
+    @cached_property
+    def success(self) -> Metric:
+        """What cases are compared on. Where no gate depends on it, the likeliest metric will do."""
+        if self.success_metric:
+            return self.metrics[self.success_metric]
+        weights = self.scenarios[BASELINE]
+
+        def unlikeliness(metric: Metric) -> tuple[bool, bool, bool, float, str]:
+            is_a_burden = metric.better == "lower" and not metric.is_rate
+            return is_a_burden, metric.column == ERRORED, bool(metric.per), -weights.get(metric.name, 0), metric.name
+
+        return min(self.metrics.values(), key=unlikeliness)
+
+    @cached_property
+    def metric_of_gate(self) -> dict[str, Metric]:
+        """Every gate that a metric can give, in the order of the result."""
+        gates = {}
+        for name, metric in self.metrics.items():
+            gates[name] = metric
+            if metric.worst_slice is not None:
+                gates[slice_gate(name)] = metric
+            if metric.margin:
+                gates[margin_gate(name)] = metric
+        return gates
+
+    @property
+    def written_columns(self) -> list[str]:
+        """Those that the plan names. The study's values also hold some of them in another unit."""
+        return list(dict.fromkeys(column for metric in self.metrics.values() for column in metric.written.columns))
+
+    @property
+    def frontier_metrics(self) -> list[Metric]:
+        return [metric for metric in self.metrics.values() if metric.pareto]
+
+    def is_weighted(self, metric: Metric) -> bool:
+        return any(weights.get(metric.name, 0) > 0 for weights in self.scenarios.values())

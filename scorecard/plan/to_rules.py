@@ -1,0 +1,65 @@
+"""Translating a plan into the rules that the core knows."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from scorecard.base.quantity import Spelling
+from scorecard.base.units import PERCENT
+from scorecard.metrics.metric import Metric
+from scorecard.plan.meanings import Meaning
+from scorecard.plan.models.plan import Plan
+from scorecard.plan.rules import Rules
+
+_SPELLED_OUT = {"avg": "average", "json": "JSON", "ttft": "TTFT", "f1": "F1"}
+
+
+def rules_without_trials(plan: Plan, rates: Collection[str] | None = None) -> Rules:
+    """`rates` names the metrics that are rates, where trials have shown that before."""
+    columns = plan.metric_columns
+    no_values = pd.DataFrame(columns=columns, dtype=float)
+    spelling = Spelling(titled_percent=frozenset(each for each in columns if plan.answered.unit_of(each) == PERCENT))
+    return rules_of_plan(plan, [Meaning(plan, name, no_values, spelling, rates).metric for name in plan.metrics])
+
+
+def rules_of_plan(plan: Plan, metrics: Sequence[Metric]) -> Rules:
+    labels = {metric.name: _label(metric.name, metric.unit) for metric in metrics}
+    uses = Counter(labels.values())
+    return Rules(
+        requirements=plan.requirements,
+        metrics={
+            metric.name: replace(metric, label=labels[metric.name]) if uses[labels[metric.name]] == 1 else metric
+            for metric in metrics
+        },
+        answers=plan.answers,
+        exchange_rates=plan.exchange_rates,
+        scenarios=plan.weight_sets(),
+        coverage=plan.coverage,
+        min_coverage=plan.min_coverage,
+        incumbent=plan.incumbent,
+        switching_margin=plan.switching_margin,
+        slices=tuple(plan.slices),
+        success_metric=plan.success(),
+        monthly_requests=plan.monthly_requests,
+        cost_metric=plan.cost() if plan.monthly_requests else None,
+        cluster=plan.cluster,
+        protocol=plan.protocol,
+        trusted_keys=plan.trusted_keys,
+        release=plan.release.as_rule() if plan.release else {},
+        weight_ranges={
+            name: (each.min, each.max) for name, each in plan.weight_ranges.items() if (each.min, each.max) != (0, 1)
+        },
+    )
+
+
+def _label(name: str, unit: str | None) -> str:
+    """`avg_cost_usd` in USD reads `average cost`. A name that is no such identifier stays as written."""
+    if not re.fullmatch(r"[a-z0-9]+(_[a-z0-9]+)*", name):
+        return name
+    words = [_SPELLED_OUT.get(word, word) for word in name.split("_")]
+    if len(words) > 2 and unit and words[-1] == unit.lower() and len(unit) <= 3:
+        words.pop()
+    return " ".join(words)

@@ -1,0 +1,1 @@
+"""From a table's cells to names, numbers and errors."""

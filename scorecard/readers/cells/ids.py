@@ -1,0 +1,62 @@
+"""The names that say which trial a row is: from one column, from several, or from the file's name."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from scorecard.base.errors import Problems
+from scorecard.base.wording import quoted
+from scorecard.plan.models.fields import composed
+from scorecard.readers.cells.many_texts import may_be_no_name
+from scorecard.readers.cells.texts import as_name, as_names, converted
+from scorecard.readers.table import Table
+
+_BETWEEN_PARTS = " / "
+_FEW_IDS = 1_000
+_SUFFIXES = re.compile(r"(?i)(?<=.)(\.(csv|tsv|txt|xlsx|xlsm|parquet|jsonl?|ndjson|eval))?(\.gz)?$")
+
+
+def file_stem(name: str) -> str:
+    """`runs/gpt-3.5.jsonl.gz` is `gpt-3.5`."""
+    return composed(_SUFFIXES.sub("", name.rpartition("/")[2]))
+
+
+def constant(text: str, rows: "pd.Index[int]") -> "pd.Series[Any]":
+    categories = pd.Index([text] if len(rows) else [], dtype="str")
+    return pd.Series(pd.Categorical.from_codes(np.zeros(len(rows), np.int8), categories), index=rows, copy=False)
+
+
+def trial_ids(table: Table, columns: list[str], problems: Problems) -> "pd.Series[Any]":
+    """Ids that may all differ stay text, since making categories of millions takes minutes."""
+    ids = table.cells[columns[0]]
+    if len(columns) == 1 and ids.dtype.kind in "iu" and not ids.hasnans and ids.iloc[:100_000].nunique() > _FEW_IDS:
+        return pd.Series(pd.array(pa.array(ids).cast(pa.large_string()), dtype="str"), index=ids.index)
+    if len(columns) > 1 or ids.dtype != "str":
+        return ids_from(table, columns, "trial", problems)
+    ids = ids.fillna("") if ids.hasnans else ids
+    if (doubtful := may_be_no_name(ids)).any():
+        names = as_names(replace(table, cells=ids[doubtful].to_frame()), columns[0], "trial", problems)
+        ids = ids.copy()
+        ids[doubtful] = names.astype("str").array
+    return ids
+
+
+def ids_from(table: Table, columns: list[str], role: str, problems: Problems) -> "pd.Series[Any]":
+    if len(columns) == 1:
+        return as_names(table, columns[0], role, problems)
+    parts = pd.DataFrame({at: converted(table.cells[column], as_name) for at, column in enumerate(columns)})
+    spelled: dict[str, tuple[str, ...]] = {}
+    names = []
+    for row, *cells in parts.drop_duplicates().itertuples():
+        names.append(name := _BETWEEN_PARTS.join(filter(None, cells)))
+        if spelled.setdefault(name, tuple(cells)) != tuple(cells):
+            message = f"these cells and other ones both join to the {role} {quoted(name)}. Change one of them."
+            problems.add(table.place(row, " and ".join(columns)), message)
+    positions = parts.groupby(list(parts.columns), observed=True, sort=False).ngroup().to_numpy()
+    title = " and ".join(columns)
+    joined = pd.DataFrame({title: pd.Series(names, dtype="str").take(positions).set_axis(parts.index)})
+    return as_names(replace(table, cells=joined), title, role, problems)

@@ -1,0 +1,93 @@
+"""Cells as text, names and error marks. Each distinct value is looked at once, however many rows hold it."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scorecard.base import limits
+from scorecard.base.categories import codes_of, recoded
+from scorecard.base.errors import Problems
+from scorecard.plan.models.fields import composed, parse_name
+from scorecard.readers.cells.many_texts import may_be_no_name
+from scorecard.readers.table import Table
+
+NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
+
+
+def as_text(cells: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Any column as categories of text. A cell with no value is empty text."""
+    if cells.dtype == object or (isinstance(cells.dtype, pd.ArrowDtype) and cells.dtype.pyarrow_dtype.num_fields):
+        # Value by value, since True equals 1 and a list cannot be hashed.
+        cells = pd.Series([_text(value) for value in cells], index=cells.index, dtype="str")
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        codes, distinct = codes_of(cells), cells.cat.categories
+    else:
+        codes, distinct = pd.factorize(cells)
+    texts = distinct.tolist() if isinstance(distinct.dtype, pd.StringDtype) else map(_text, distinct.to_numpy())
+    return _categorical(codes, [*texts, ""] if codes.min(initial=0) < 0 else list(texts), cells.index)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return value if value.isascii() else value.encode(errors="backslashreplace").decode()
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    if value is None or value is pd.NA or value is pd.NaT:
+        return ""
+    if isinstance(value, float | np.floating):
+        number = float(str(value))  # by its shortest spelling, so that a 32-bit 0.1 stays 0.1
+        return "" if np.isnan(number) else repr(number).removesuffix(".0")
+    return str(value)
+
+
+def _categorical(codes: Any, texts: list[str], index: "pd.Index[Any]") -> "pd.Series[Any]":
+    return pd.Series(recoded(codes, pd.Index(texts, dtype="str")), index=index, copy=False)
+
+
+def converted(cells: "pd.Series[Any]", convert: Callable[[str], str]) -> "pd.Series[Any]":
+    texts = as_text(cells)
+    return _categorical(codes_of(texts), list(map(convert, texts.cat.categories.tolist())), texts.index)
+
+
+def report_cells(
+    table: Table, column: str, texts: "pd.Series[Any]", faults: dict[str, str], problems: Problems
+) -> None:
+    """Report each row that holds one of the faulty texts, with that text's message."""
+    if faults:
+        rows = texts[texts.isin(faults)]
+        first = rows.head(limits.LISTED_PROBLEMS_OF_ONE_KIND)  # going through them would spell out every one
+        problems.add_many(len(rows), ((table.place(row, column), faults[text]) for row, text in first.items()))
+
+
+def as_name(cell: str) -> str:
+    return composed(cell.strip())
+
+
+def as_names(table: Table, column: str, role: str, problems: Problems) -> "pd.Series[Any]":
+    names = converted(table.cells[column], as_name)
+    empty = f"the cell is empty, expected the {role}'s name. Fill it in, or remove a row of totals or notes."
+    faults = name_faults(names) | ({"": empty} if "" in names.cat.categories else {})
+    report_cells(table, column, names, faults, problems)
+    return names
+
+
+def name_faults(cells: "pd.Series[Any]") -> dict[str, str]:
+    """For each filled cell that is no name, why not."""
+    faults = {}
+    for text in filter(None, cells.cat.categories[may_be_no_name(pd.Series(cells.cat.categories, dtype="str"))]):
+        try:
+            parse_name(text)
+        except ValueError as error:
+            faults[text] = str(error)
+    return faults
+
+
+def comparable(text: str) -> str:
+    """A cell as `where` compares it: as text, but `TRUE` is `true` and `2.0` is `2`."""
+    text = as_name(text)
+    return text.lower() if text.lower() in ("true", "false") else re.sub(r"^(-?[0-9]+)\.0+$", r"\1", text)

@@ -1,0 +1,74 @@
+"""JSON as programs write it: one value, or one on each line."""
+
+import json
+import re
+from typing import Any
+
+from scorecard.base import limits
+from scorecard.base.errors import refusal
+from scorecard.base.memory import check_room
+from scorecard.readers.documents.json_document import repeated_key, unparsed
+from scorecard.readers.sizes import check_json
+from scorecard.readers.table import too_many_rows
+
+_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]]|[{\[]\s*$|\{\s*\n|\[\s*\n)')
+_LINES_BETWEEN_CHECKS = 20_000
+_BYTES_OF_A_ROW = 150
+_SPACE = re.compile(r"[\s\ufeff]*")
+
+
+class _RepeatedKeyError(Exception):
+    pass
+
+
+def looks_like_json(text: str) -> bool:
+    """Also below a comment, so that the message is about that and not about CSV."""
+    comment = re.match(r"\s*(?://|#|/\*).*\n", text)
+    return bool(_START.match(text, comment.end() if comment else 0))
+
+
+def _as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        seen: set[str] = set()
+        for key, _ in pairs:
+            if key in seen:
+                raise _RepeatedKeyError(key)
+            seen.add(key)
+    return found
+
+
+def read_values(name: str, text: str) -> dict[int, Any]:
+    """Each value, by the line on which it starts."""
+    check_json(name, text)
+    decoder = json.JSONDecoder(object_pairs_hook=_as_object)
+    values: dict[int, Any] = {}
+    line, start, end = 1, 0, 0
+    while (gap := _SPACE.match(text, end)) and gap.end() < len(text):
+        line += text.count("\n", start, gap.end()) or text.count("\r", start, gap.end())
+        start = gap.end()
+        place = f"{name}, line {line}" if values else name
+        if line in values:
+            raise refusal(place, "more follows the end of a JSON value. Put each record on a line of its own.")
+        if len(values) % _LINES_BETWEEN_CHECKS == _LINES_BETWEEN_CHECKS - 1:
+            check_room(name)
+        if len(values) == limits.TRIALS:
+            raise too_many_rows(name)
+        try:
+            values[line], end = decoder.raw_decode(text, start)
+        except _RepeatedKeyError as error:
+            raise refusal(place, repeated_key(str(error))) from None
+        except (ValueError, RecursionError) as error:
+            raise unparsed(name, place, error) from None
+    return values
+
+
+def rows_of(name: str, values: dict[int, Any]) -> dict[int, Any]:
+    """The lines of JSON Lines, or the entries of one list, numbered as messages count them."""
+    first = next(iter(values.values()), None)
+    if len(values) > 1 or not isinstance(first, list):
+        return values
+    if len(first) > limits.TRIALS:
+        raise too_many_rows(name)
+    check_room(name, len(first) * _BYTES_OF_A_ROW)
+    return dict(enumerate(first, start=1))

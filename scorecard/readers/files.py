@@ -1,0 +1,219 @@
+"""Where a plan's paths lead: to the plan's folder, or to the files uploaded or zipped with it and nowhere else."""
+
+import copy
+import fnmatch
+import glob
+import hashlib
+import os
+import posixpath
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple, Self
+
+from scorecard.base import limits
+from scorecard.base.errors import refusal
+from scorecard.base.memory import check_room
+from scorecard.base.wording import did_you_mean, printable, quoted
+
+
+class Input(NamedTuple):
+    name: str
+    sha256: str
+
+
+@dataclass(frozen=True, repr=False)
+class File:
+    name: str
+    data: bytes
+
+    @cached_property
+    def input(self) -> Input:
+        return Input(self.name, hashlib.sha256(self.data).hexdigest())
+
+
+class Files(ABC):
+    def __init__(self) -> None:
+        self.opened: dict[str, Input] = {}
+
+    @abstractmethod
+    def find(self, pattern: str) -> list[str]:
+        """The files that a path or glob matches, sorted. Raises FileNotFoundError with a message for users."""
+
+    @abstractmethod
+    def _read(self, name: str) -> File: ...
+
+    @abstractmethod
+    def _has(self, name: str) -> bool: ...
+
+    def find_if_there(self, pattern: str) -> list[str]:
+        """On a copy, so that an upload does not go on to await the file."""
+        with suppress(FileNotFoundError):
+            return self.afresh().find(pattern)
+        return []
+
+    def identity(self, name: str) -> str:
+        """Equal for two names of one file."""
+        return name
+
+    def read(self, name: str) -> File:
+        file = self._read(name)
+        self.opened[name] = file.input
+        return file
+
+    def afresh(self) -> Self:
+        """For a second reading, which must leave the record of the first as it is."""
+        again = copy.copy(self)
+        again.opened = {}
+        return again
+
+    def beside(self, name: str) -> File | None:
+        """A file that the plan does not name but that one of its files needs."""
+        return self.read(name) if self._has(name) else None
+
+
+def read_file(path: Path, name: str, *, shown_as: Path | None = None) -> File:
+    place = printable(str(shown_as or path))
+    try:
+        if not path.is_file():
+            cause = "this is a folder or a device, not a file" if path.exists() else "there is no such file"
+            raise refusal(place, f"{cause}. Check the path.")
+        if (size := path.stat().st_size) > limits.TABLE_BYTES:
+            raise refusal(place, f"a file may be up to {limits.TABLE_BYTES // limits.MEGABYTE:,} MB. Split it.")
+        check_room(place, size)
+        return File(printable(name), path.read_bytes())
+    except OSError as error:
+        raise refusal(place, f"the file cannot be read: {error.strerror}. Check the path and its rights.") from None
+
+
+def paths_read(study: Path, beside: Files) -> list[Path]:
+    return [study, *(study.parent / name for name in beside.opened)]
+
+
+def _portable(pattern: str) -> PurePosixPath:
+    return PurePosixPath(pattern.replace("\\", "/"))
+
+
+class Folder(Files):
+    """The files around a plan on disk."""
+
+    def __init__(self, plan: Path) -> None:
+        super().__init__()
+        self._plan = plan.absolute()  # the working directory may change before a second reading
+        self._as_typed = plan.parent
+
+    @property
+    def plan(self) -> Path:
+        return self._plan
+
+    def find(self, pattern: str) -> list[str]:
+        path, folder = _portable(pattern), self._plan.parent
+        # The name as it stands comes first: `runs [final].csv` is no glob.
+        for spelling in (glob.escape(str(path)), str(path)):
+            matches = glob.glob(spelling, root_dir=folder, recursive=True)  # noqa: PTH207 (takes absolute paths)
+            if found := [Path(name).as_posix() for name in matches if self._holds_trials(folder / name)]:
+                return sorted(found)
+        beside = glob.glob(glob.escape(str(path.parent)) + "/*", root_dir=folder)  # noqa: PTH207
+        hint = did_you_mean(path.name, [Path(name).name for name in beside if self._holds_trials(folder / name)])
+        if os.path.isdir(folder / path):  # noqa: PTH112 (Path's raises on a name that is too long)
+            hint = f" This is a folder: for its files, write {quoted(str(path / '*'))}."
+        raise FileNotFoundError(f"no file matches {quoted(pattern)}. Paths are relative to the plan.{hint}")
+
+    def _holds_trials(self, path: Path) -> bool:
+        return path.is_file() and not path.samefile(self._plan)
+
+    def _has(self, name: str) -> bool:
+        return os.path.isfile(self._plan.parent / name)  # noqa: PTH113 (as above)
+
+    def _read(self, name: str) -> File:
+        return read_file(self._plan.parent / name, name, shown_as=self._as_typed / name)
+
+    def identity(self, name: str) -> str:
+        return str((self._plan.parent / name).resolve())
+
+
+class Uploads(Files):
+    """Files in memory. A browser sends no folders, so a path is matched by its last part."""
+
+    def __init__(self, files: Mapping[str, bytes], archive: str = "") -> None:
+        super().__init__()
+        self._files = files
+        self._archive = archive
+        self._folders: dict[str, PurePosixPath] = {}
+        self.awaited: tuple[str, ...] = ()
+
+    def find(self, pattern: str) -> list[str]:
+        path = _portable(pattern)
+        found = [path.name] if path.name in self._files else []
+        found = found or sorted(name for name in self._files if fnmatch.fnmatchcase(name, path.name))
+        if not found:
+            self.awaited += (pattern,)
+            hint = did_you_mean(path.name, list(self._files))
+            if self._archive:
+                raise FileNotFoundError(f"no file in {self._archive} matches {quoted(pattern)}. Add it there.{hint}")
+            raise FileNotFoundError(f"no uploaded file matches {quoted(pattern)}. Upload it with the plan.{hint}")
+        for name in found:
+            if self._folders.setdefault(name, path.parent) != path.parent:
+                raise FileNotFoundError(
+                    f"the plan looks for {quoted(name)} in two folders, and an upload has no folders. "
+                    "Give the files different names, or zip them with the plan."
+                )
+        return found
+
+    def _has(self, name: str) -> bool:
+        return name in self._files
+
+    def _read(self, name: str) -> File:
+        return File(printable(name), self._files[name])
+
+
+class Tree(Files):
+    """Files in memory, in folders. `folder` is the plan's."""
+
+    def __init__(self, files: Mapping[str, bytes], folder: str = "") -> None:
+        super().__init__()
+        self._files = files
+        self._folder = folder
+
+    def find(self, pattern: str) -> list[str]:
+        path = str(_portable(pattern))
+        if self._has(path):
+            return [path]
+        steps = self.identity(path).split("/")
+        found = [name for name in self._files if fits(name.split("/"), steps)]
+        if not found:
+            hint = did_you_mean(steps[-1], [name.rpartition("/")[2] for name in self._files])
+            raise FileNotFoundError(f"no file in the archive matches {quoted(pattern)}. Add it there.{hint}")
+        start = "/" if path.startswith("/") else ""
+        return sorted(start + posixpath.relpath(f"/{name}", f"/{self._folder}") for name in found)
+
+    def identity(self, name: str) -> str:
+        return name if name in self._files and not self._folder else place_in_tree(self._folder, name)
+
+    def _has(self, name: str) -> bool:
+        return self.identity(name) in self._files
+
+    def _read(self, name: str) -> File:
+        return File(printable(name), self._files[self.identity(name)])
+
+
+def place_in_tree(folder: str, path: str) -> str:
+    """Where a plan's path leads among folders that have no root. An absolute one starts at the plan."""
+    return posixpath.normpath(posixpath.join(folder, re.sub(r"^([A-Za-z]:)?/+", "", path)))
+
+
+def fits(names: list[str], steps: list[str]) -> bool:
+    """Whether a path matches a glob, both split at their slashes."""
+    reached = {0}
+    for step in steps:
+        if step == "**":
+            reached = set(range(min(reached), len(names) + 1))
+        else:
+            reached = {at + 1 for at in reached if at < len(names) and fnmatch.fnmatchcase(names[at], step)}
+        if not reached:
+            return False
+    return len(names) in reached

@@ -1,0 +1,168 @@
+"""CSV as spreadsheets save it: any usual separator, a title above the header, empty rows."""
+
+import codecs
+import csv
+import hashlib
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+import pandas as pd
+
+from scorecard.base import limits
+from scorecard.base.errors import Problems, ScorecardError, refusal
+from scorecard.base.memory import check_room
+from scorecard.base.notices.notice import Notice
+from scorecard.base.wording import count
+from scorecard.readers.table import Table, Wanted, locate, rows_above_header, titles_of, too_many_rows
+from scorecard.readers.tables.header import find_header
+from scorecard.readers.tables.spreadsheet_guard import unguarded
+
+_SEPARATORS = ",;\t|"
+_HEADER_SEARCH_LENGTH = 1_000_000
+_ROWS_AT_ONCE = 50_000
+_CELLS_AT_ONCE = 2_000_000
+# What the steps after this one take, at the least.
+_BYTES_OF_A_CELL = 8
+_BYTES_OF_A_TRIAL = 50
+OUR_CSV = "csv that we wrote"
+OUR_START = codecs.BOM_UTF8 + b'"candidate","case","trial"'
+
+
+class Layout(NamedTuple):
+    separator: str
+    header_row: int
+    header: list[str]
+
+
+class _Odd:
+    """Rows that do not fit. There may be millions, so only the first are kept, each with its number of cells."""
+
+    def __init__(self) -> None:
+        self.first: list[tuple[int, int]] = []
+        self.total = 0
+
+    def add(self, number: int, cells: int) -> None:
+        self.total += 1
+        if self.total <= limits.LISTED_PROBLEMS_OF_ONE_KIND:
+            self.first.append((number, cells))
+
+
+def read_csv(name: str, text: str, notices: list[Notice], is_ours: bool, wanted: Wanted, problems: Problems) -> Table:
+    check_room(name, 2 * len(text))
+    layout = find_layout(text, wanted)
+    # Only in a file that we wrote is a leading apostrophe surely a guard against formulas.
+    header = [unguarded(title) for title in layout.header] if is_ours else layout.header
+    positions = locate(name, header, wanted)
+    used = {at for column, at in positions.items() if wanted.and_the_rest or column in wanted.names}
+    skipped, records = read_rows(name, text, layout, used, problems)
+    if is_ours and "\"'" in text:
+        records = ((number, [unguarded(cell) for cell in cells]) for number, cells in records)
+    parts = [pd.DataFrame(columns=list(positions), index=pd.Index([], dtype="int64"), dtype="str")]
+    kept, at_once = 0, min(_ROWS_AT_ONCE, _CELLS_AT_ONCE // (len(header) + 1))
+    while batch := list(islice(records, at_once)):
+        columns = {column: [cells[position] for _, cells in batch] for column, position in positions.items()}
+        parts.append(pd.DataFrame(columns, index=[number for number, _ in batch], dtype="str"))
+        if (kept := kept + len(batch)) > limits.TRIALS:
+            raise too_many_rows(name)
+        check_room(name, kept * (len(positions) * _BYTES_OF_A_CELL + _BYTES_OF_A_TRIAL))
+    content = hashlib.sha256(text.replace("\r\n", "\n").replace("\r", "\n").strip().encode()).digest()
+    notices = [*notices, *rows_above_header(name, skipped, layout.header_row)]
+    kind = OUR_CSV if is_ours else "csv"
+    return Table(name, titles_of(header), pd.concat(parts), kind, content, layout.separator == ",", notices)
+
+
+def read_rows(
+    name: str, text: str, layout: Layout, used: set[int], problems: Problems
+) -> tuple[int, Iterator[tuple[int, list[str]]]]:
+    """How many rows stand above the header, and those below it. `used` are the positions that will be read."""
+    # Python's reader, because in strict mode it refuses a stray quotation mark. The faster ones
+    # take the following rows for part of that cell, and trials would vanish.
+    rows = _numbered_rows(name, text, layout.separator)
+    skipped = sum(any(cells) for _, cells in islice(rows, layout.header_row - 1))
+    next(rows)
+    width = max((position + 1 for position, title in enumerate(layout.header) if title.strip()), default=0)
+    # An unquoted 1,400 also leaves an empty cell over, if it spills into a last column that nobody reads.
+    may_trail = layout.separator != "," or width - 1 in used
+    return skipped, _records(name, rows, (width, len(layout.header)), may_trail, problems)
+
+
+def _reader(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
+    # Through bytes, because a StringIO holds four bytes for each character.
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
+    length = 0
+
+    def bounded() -> Iterator[str]:
+        nonlocal length
+        while line := lines.readline(limits.ROW_LENGTH + 1):
+            if (length := length + len(line)) > limits.ROW_LENGTH:
+                raise csv.Error("row limit")
+            yield line
+
+    for cells in csv.reader(bounded(), delimiter=separator, skipinitialspace=True, strict=strict):
+        length = 0
+        yield cells
+
+
+def find_layout(text: str, wanted: Wanted) -> Layout:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_LENGTH))
+    start = text[:_HEADER_SEARCH_LENGTH]
+    found = {separator: find_header(_lenient_rows(start, separator), wanted) for separator in _SEPARATORS}
+    # Under a wrong separator, a whole line passes for one title.
+    separator = max(found, key=lambda each: (len(titles_of(found[each][2])) > 1, found[each][0]))
+    return Layout(separator, *found[separator][1:])
+
+
+def _lenient_rows(start: str, separator: str) -> Iterator[list[str]]:
+    with suppress(csv.Error):
+        yield from _reader(start, separator, strict=False)
+
+
+def _numbered_rows(name: str, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    number = 0
+    try:
+        for number, cells in enumerate(_reader(text, separator, strict=True), start=1):
+            yield number, cells
+    except csv.Error as error:
+        message = 'a quotation mark opens a cell and does not close it properly. Inside a cell, write it twice ("").'
+        if "field limit" in str(error):
+            message = f"a cell is longer than {limits.CELL_LENGTH:,} characters. Shorten it, or close its quotation."
+        if "row limit" in str(error):
+            message = f"a row is longer than {limits.ROW_LENGTH:,} characters. Shorten it."
+        raise refusal(f"{name}, row {number + 1}", message) from None
+
+
+def _records(
+    name: str, rows: Iterator[tuple[int, list[str]]], widths: tuple[int, int], may_trail: bool, problems: Problems
+) -> Iterator[tuple[int, list[str]]]:
+    """The rows that are not empty and fit the header, whose `widths` are without and with its untitled end."""
+    least, most = widths
+    misfits, trailing = _Odd(), _Odd()  # the latter are longer than the header, by empty cells
+    lengths = set()
+    try:
+        for number, cells in rows:
+            if not "".join(cells).strip():
+                continue
+            lengths.add(len(cells))
+            if len(cells) < least or "".join(cells[most:]).strip():
+                misfits.add(number, len(cells))
+                continue
+            if len(cells) > most:
+                trailing.add(number, len(cells))
+                del cells[most:]
+            yield number, cells
+    except ScorecardError as error:  # the rows above it are still checked
+        problems.include(error)
+    odd = [misfits, trailing] if len(lengths) > 1 or not may_trail else [misfits]
+    short = "Complete the row, or remove it if it is no trial."
+    long = "Put quotation marks around a cell that holds the separator, or remove the extra one."
+    faults = (
+        (
+            f"{name}, row {number}",
+            f"found {count(cells, 'cell')}, expected {least} as in the header. {short if cells < least else long}",
+        )
+        for number, cells in sorted(row for each in odd for row in each.first)
+    )
+    problems.add_many(sum(each.total for each in odd), faults)

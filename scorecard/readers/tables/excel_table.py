@@ -1,0 +1,146 @@
+"""One sheet of an Excel workbook. Formulas count as the results that were saved with them."""
+
+import hashlib
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any, NamedTuple, cast
+
+import pandas as pd
+
+from scorecard.base import limits
+from scorecard.base.errors import Problems, ScorecardError, refusal
+from scorecard.base.wording import no_such, quoted, series
+from scorecard.plan.models.fields import folded
+from scorecard.readers.archives import Zip
+from scorecard.readers.sizes import check_text
+from scorecard.readers.table import Table, Wanted, locate, rows_above_header, titles_of
+from scorecard.readers.tables.excel_cells import Rows, as_shown, fill_merged, hidden_rows, uncalculated
+from scorecard.readers.tables.excel_parts import Parts, too_many_cells
+from scorecard.readers.tables.header import find_header
+
+_LAST_ROW = 1_048_576
+_EMPTY_ZIP = b"PK\x05\x06" + bytes(18)
+
+
+class _Sheet(NamedTuple):
+    rows: Rows
+    is_hidden: bool
+    hidden_rows: list[int]
+    uncalculated: dict[int, list[int]]
+
+
+class Workbook:
+    def __init__(self, name: str, archive: Zip) -> None:
+        archive.check_size(limits.UNPACKED_BYTES)
+        self.name = name
+        self._sheets = _read_sheets(name, archive)
+
+    @property
+    def choices(self) -> list[str]:
+        """The sheets that could hold trials. One of notes, in a single column, is no rival to a table."""
+        filled = [title for title, sheet in self._sheets.items() if len(sheet.rows) > 1 and not sheet.is_hidden]
+        return [
+            title
+            for title in filled
+            if any(len(titles_of(map(_title, row))) > 1 for row in self._sheets[title].rows.values())
+        ] or filled
+
+    def chosen(self, sheet: str | None) -> str:
+        if sheet is not None:
+            if title := next((title for title in self._sheets if folded(title.strip()) == folded(sheet)), None):
+                return title
+            raise refusal(self.name, no_such("sheet", sheet, list(self._sheets)))
+        if len(self.choices) > 1:
+            raise refusal(
+                self.name,
+                f"the sheets {series([quoted(title) for title in self.choices], most=20)} could each hold the "
+                "trials. Choose with --sheet, once for each, or with sheet in the plan.",
+            )
+        if not self.choices:
+            raise refusal(self.name, "no sheet has a header with rows below it. Check that it is the right file.")
+        return self.choices[0]
+
+    def read(self, sheet: str, wanted: Wanted, _: Problems) -> Table:
+        rows, _is_hidden, hidden, formulas = self._sheets[sheet]
+        # A workbook keeps each text once, however many cells show it.
+        check_text(self.name, sum(len(cell) for cells in rows.values() for cell in cells if isinstance(cell, str)))
+        name = self.name if len(self._sheets) == 1 else f"{self.name}, sheet {quoted(sheet)}"
+        top = ([_title(cell) for cell in rows.get(number, [])] for number in range(1, max(rows, default=0) + 1))
+        _fit, header_row, header = find_header(top, wanted)
+        below = {number: cells for number, cells in rows.items() if number > header_row}
+        positions = locate(name, header, wanted)
+        columns = {
+            column: [cells[position] if position < len(cells) else None for cells in below.values()]
+            for column, position in positions.items()
+        }
+        cells = pd.DataFrame(columns, index=pd.Index(list(below), dtype="int64"), dtype=object)
+        return Table(
+            name,
+            titles_of(header),
+            cells,
+            "excel",
+            _digest(rows),
+            decimal_point_is_usual=False,  # text that looks like a number may have been typed anywhere
+            notices=rows_above_header(name, sum(number < header_row for number in rows), header_row),
+            hidden=cells.index.intersection(pd.Index(hidden, dtype="int64")),
+            uncalculated={column: pd.Index(formulas[at]) for column, at in positions.items() if at in formulas},
+        )
+
+
+def _digest(rows: Rows) -> bytes:
+    digest = hashlib.sha256()
+    for cells in rows.values():
+        digest.update(repr(cells).encode())
+    return digest.digest()
+
+
+def _title(cell: object) -> str:
+    return "" if cell is None else str(cell)
+
+
+def _read_sheets(name: str, archive: Zip) -> dict[str, _Sheet]:
+    from openpyxl.cell.read_only import EMPTY_CELL
+
+    sheets: dict[str, _Sheet] = {}
+    seen = 0
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="openpyxl")  # about styles and the like, which are not read
+            with closing(_book(Parts(name, archive))) as book:
+                for sheet in book.worksheets:
+                    rows: Rows = {}
+                    for number, row in _numbered_rows(sheet):
+                        if (seen := seen + len(row)) > limits.SHEET_CELLS or number > _LAST_ROW:
+                            raise too_many_cells(name)
+                        cells = [None if cell is EMPTY_CELL else as_shown(cell) for cell in row]
+                        if any(str(cell).strip() for cell in cells if cell is not None):
+                            rows[number] = cells
+                    # openpyxl gives merged cells only when it holds the whole workbook, many times the size.
+                    fill_merged(rows, written := archive.read(cast(Any, sheet)._worksheet_path))
+                    formulas = uncalculated(written, archive.read("xl/workbook.xml"))
+                    sheets[sheet.title] = _Sheet(rows, sheet.sheet_state != "visible", hidden_rows(written), formulas)
+                return sheets
+    except (ScorecardError, MemoryError):
+        raise
+    except Exception:  # openpyxl passes on whatever its parsers raise
+        raise refusal(name, "this Excel workbook is damaged. Open it in Excel and save it again.") from None
+
+
+def _book(parts: Parts) -> Any:
+    # Not a faster reader, because those turn #DIV/0! into an empty cell.
+    from openpyxl.reader.excel import ExcelReader
+    from openpyxl.styles import cell_style
+
+    # It prints a line about a damaged style. Redirecting stdout would do so for every session of a dashboard.
+    vars(cell_style)["print"] = lambda *_: None
+    reader: Any = ExcelReader(io.BytesIO(_EMPTY_ZIP), read_only=True, data_only=True, keep_links=False)
+    reader.archive, reader.valid_files = parts, set(parts.namelist())
+    reader.read()
+    return reader.wb
+
+
+def _numbered_rows(sheet: Any) -> Iterator[tuple[int, Any]]:
+    sheet.reset_dimensions()  # some programs declare a size that would cut rows off
+    return enumerate(sheet.iter_rows(), start=1)

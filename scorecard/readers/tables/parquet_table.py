@@ -1,0 +1,69 @@
+"""Parquet, reading only the columns that the plan uses."""
+
+from itertools import islice
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from scorecard.base import limits
+from scorecard.base.errors import Problems, refusal
+from scorecard.readers.table import Table, Wanted, locate
+from scorecard.readers.tables.parquet_sizes import check_sizes, delta_encoded
+
+_BYTES_OF_A_REFERENCE = 4
+
+
+def read_parquet(name: str, data: bytes, wanted: Wanted, _: Problems) -> Table:
+    import pyarrow.parquet as pq
+
+    try:
+        plain = pq.ParquetFile(pa.BufferReader(data))
+        header: list[str] = plain.schema_arrow.names
+        titles = {column: header[position] for column, position in locate(name, header, wanted).items()}
+        check_sizes(name, data, plain, set(titles.values()))
+        # As dictionaries, so that a text repeated a million times is held once.
+        flat = [title for title in titles.values() if not plain.schema_arrow.field(title).type.num_fields]
+        shared = pq.ParquetFile(pa.BufferReader(data), read_dictionary=sorted(set(flat) - delta_encoded(plain)))
+        own_texts = [titles[ids] for ids in wanted.trial_ids if ids in titles and _all_differ(shared, titles[ids])]
+        stored = _columns(plain, own_texts) | _columns(shared, sorted(set(titles.values()).difference(own_texts)))
+        rows = pd.RangeIndex(1, plain.metadata.num_rows + 1)
+        cells = {column: stored[title].set_axis(rows) for column, title in titles.items()}
+    except MemoryError:  # Arrow's own is an ArrowException too
+        raise
+    except (pa.ArrowException, OSError, ValueError, KeyError, OverflowError):
+        message = "this is not a whole Parquet file. It may be cut short or in another format: export it again."
+        raise refusal(name, message) from None
+    return Table(name, header, pd.DataFrame(cells, index=rows, copy=False), "parquet")
+
+
+def _all_differ(parquet: Any, title: str) -> bool:
+    """Whether a column seems to hold different short texts, which a dictionary would only slow down."""
+    kind = parquet.schema_arrow.field(title).type
+    if not pa.types.is_dictionary(kind) or kind.value_type not in (pa.string(), pa.large_string()):
+        return False
+    position, unpacked = [column.path for column in parquet.schema].index(title), 0
+    for at in range(parquet.num_row_groups):
+        group = parquet.metadata.row_group(at)
+        if group.column(position).total_uncompressed_size <= _BYTES_OF_A_REFERENCE * group.num_rows:
+            return False
+        # The first row comes with its group's whole dictionary, whose longest text every row might repeat.
+        for first in islice(parquet.iter_batches(1, [at], [title]), 1):
+            unpacked += group.num_rows * (pc.max(pc.binary_length(first.column(0).dictionary)).as_py() or 0)
+    return unpacked <= limits.UNPACKED_BYTES
+
+
+def _columns(parquet: Any, titles: list[str]) -> dict[str, "pd.Series[Any]"]:
+    stored = dict(zip(titles, parquet.read(columns=titles).select(titles).columns, strict=True))
+    return {title: _as_cells(stored.pop(title)) for title in titles}  # each is let go once it is converted
+
+
+def _as_cells(stored: Any) -> "pd.Series[Any]":
+    stored.validate(full=True)
+    # Whole numbers beside nulls stay whole: long ids would merge as floats.
+    nullable = {pa.int32(): pd.Int32Dtype(), pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+    cells: pd.Series[Any] = stored.to_pandas(
+        integer_object_nulls=True, types_mapper=nullable.get if stored.null_count else None
+    )
+    return cells

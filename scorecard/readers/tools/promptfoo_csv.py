@@ -1,0 +1,121 @@
+"""promptfoo's wide CSV: a row for each test and repeat, and a block of columns for each provider and prompt."""
+
+import json
+import re
+from collections import Counter
+from contextlib import suppress
+
+from scorecard.base.errors import Problems, refusal
+from scorecard.base.notices import remarks
+from scorecard.base.wording import quoted
+from scorecard.readers.table import ONLY_A_HEADER, Wanted, squashed
+from scorecard.readers.tables.csv_table import Layout, find_layout, read_rows
+from scorecard.readers.tables.spreadsheet_guard import unguarded
+from scorecard.readers.tools.fields import as_id, mapping, number
+from scorecard.readers.tools.promptfoo_cases import TOOL, VERDICT, Test, case_names, likeness, score_name
+from scorecard.readers.tools.promptfoo_grading import doubts_in_a_reason
+from scorecard.readers.tools.run import Run, Trial, without_credentials
+
+_AFTER_THE_OUTPUT = ["status", "score", "namedscores"]
+_STATUSES = ("PASS", "FAIL", "ERROR")
+
+
+def wide_layout(text: str) -> Layout | None:
+    if not re.search(r"(?i)named.?scores", text[:1_000_000]):
+        return None
+    layout = find_layout(text, Wanted(_AFTER_THE_OUTPUT))
+    return layout if {"status", "namedscores"} <= set(map(squashed, layout.header)) else None
+
+
+def _block_starts(header: list[str]) -> list[int]:
+    words = [squashed(title) for title in header]
+    return [at for at in range(len(words)) if words[at + 1 : at + 4] == _AFTER_THE_OUTPUT]
+
+
+def read_wide(name: str, text: str, layout: Layout) -> list[Run]:
+    problems = Problems()
+    header = [unguarded(title).strip() for title in layout.header]
+    starts, words = _block_starts(header), [squashed(title) for title in header]
+    blocks = max(words.count(word) for word in ("namedscores", "graderreason"))
+    if len(starts) != blocks or any(words[start] in ("comment", "graderreason") for start in starts):
+        message = "this is promptfoo's CSV, but columns were moved or removed, so it is unclear whose they are."
+        raise refusal(name, f"{message} Export it again.")
+    records = read_rows(name, text, layout, set(range(len(header))), problems)[1]
+    rows = {row: [unguarded(cell) for cell in cells] + [""] * len(header) for row, cells in records}
+    problems.raise_if_any()
+    if not rows:
+        raise refusal(name, ONLY_A_HEADER)
+    about = [position for position in range(starts[0]) if header[position]]
+    described = [position for position in about[:1] if header[position].lower() == "description"]
+    tests = {
+        row: Test.of("".join(cells[at] for at in described), {header[at]: cells[at] for at in about[len(described) :]})
+        for row, cells in rows.items()
+    }
+    cases = case_names(tests.values())
+
+    runs = []
+    for index, (start, end) in enumerate(zip(starts, [*starts[1:], len(header)], strict=True)):
+        repeats: Counter[str] = Counter()
+        trials = []
+        for row, cells in rows.items():
+            if cells[start + 1].strip():
+                repeats[case := cases[tests[row]]] += 1
+                place = f"{name}, row {row}, block {quoted(header[start])}"
+                trial = _trial(place, header[start:end], cells[start:end], tests[row])
+                trial.case, trial.repeat = case, str(repeats[case])
+                trials.append(trial)
+        heading = re.fullmatch(r"(?s)\[(.+?)\] (.*)", header[start])
+        provider, prompt = heading.groups() if heading else (header[start], "")
+        runs.append(
+            Run(
+                tool=TOOL,
+                file=name,
+                name=as_id(without_credentials(provider)),
+                trials=trials,
+                rows=len(rows),
+                skipped=[remarks.NO_STATUS] * (len(rows) - len(trials)),
+                settings={"prompt": prompt},
+                loose_settings={"file": name.rsplit("/")[-1], "promptIdx": str(index)},
+                likeness=likeness((trial.case, trial.output, trial.scores.get(VERDICT) == 1) for trial in trials),
+                verdict=VERDICT,
+            )
+        )
+    return runs
+
+
+def _trial(place: str, titles: list[str], cells: list[str], test: Test) -> Trial:
+    output, status, score, named = cells[:4]
+    status = status.strip().upper()
+    if status not in _STATUSES:
+        raise refusal(place, f"the status is {quoted(cells[1])}, expected PASS, FAIL or ERROR. Export it again.")
+    scores = {VERDICT: float(status == "PASS"), "score": _score(place, score)}
+    with suppress(ValueError, RecursionError):  # newer exports repeat these in columns of their own
+        scores |= {score_name(key): number(value) for key, value in mapping(json.loads(named)).items()}
+    for title, cell in zip(titles, cells, strict=True):
+        if title.lower().startswith("metric:"):
+            key = title.partition(":")[2].strip()
+            # The header may have been retyped in another case; the JSON cell has not.
+            known = next((name for name in scores if squashed(name) == squashed(score_name(key))), score_name(key))
+            scores[known] = _score(place, cell)
+    reason = next((cell for title, cell in zip(titles, cells, strict=True) if squashed(title) == "graderreason"), "")
+    return Trial(
+        case="",
+        repeat="",
+        question=test.question,
+        is_known_by_input=not test.description,
+        scores={} if status == "ERROR" else scores,
+        error="ERROR" if status == "ERROR" else "",
+        input=test.input,
+        output=output,
+        reason=reason,
+        doubts=doubts_in_a_reason(reason, scores) if status != "ERROR" else {},
+        remarks=[remarks.SPARSE_CSV],
+    )
+
+
+def _score(place: str, cell: str) -> float | None:
+    # promptfoo writes two decimals and groups no thousands, so a comma is a spreadsheet's decimal mark.
+    score = number(cell.strip().replace(",", "."))
+    if score is None and cell.strip():
+        raise refusal(place, f"found the score {quoted(cell)}, expected a number. Export it again.")
+    return score

@@ -1,0 +1,142 @@
+"""How promptfoo graded a row: its scores, and whether they are the grader's word on the candidate's own answer."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from scorecard.base.notices import questions, remarks
+from scorecard.base.notices.notice import Kind
+from scorecard.readers.tools.fields import at, digest, mapping, number, sequence, text
+from scorecard.readers.tools.promptfoo_cases import VERDICT, score_name
+from scorecard.readers.tools.run import Doubt, Trial
+
+_THREW = re.compile(r"Custom function threw error|(Python|Ruby) code execution failed|Invalid regex pattern")
+_BY_A_MODEL = re.compile(r"rubric|model-graded|factuality|g-eval|relevance|context-|select-best")
+# Older exports do not mark these as graderError.
+_NO_VERDICT = re.compile(r"Could not extract JSON from|.{0,40} produced malformed response|API (call )?error")
+_HUMAN = "human"
+
+
+def _results(row: Any) -> list[Any]:
+    return sequence(at(row, "gradingResult", "componentResults"))
+
+
+def _single(row: Any) -> list[Any]:
+    """Of single assertions, without the sets that hold some of them."""
+    return [result for result in _results(row) if not at(result, "componentResults")]
+
+
+def _has_thrown(result: Any) -> bool:
+    return at(result, "pass") is False and bool(_THREW.match(text(at(result, "reason"))))
+
+
+def checks_that_ran(rows: Iterable[Any]) -> set[str]:
+    """One that ran on any answer compiles. Where it throws on another, as JSON.parse does, that answer is wrong."""
+    return {digest(at(result, "assertion")) for row in rows for result in _single(row) if not _has_thrown(result)}
+
+
+def scores_of(row: Any) -> dict[str, float | None]:
+    """Older exports add a named score up over the assertions that share it."""
+    named = {name: number(score) for name, score in mapping(row.get("namedScores")).items()}
+    shared = defaultdict(list)
+    for result in _single(row):
+        shared[text(at(result, "assertion", "metric"))].append(result)
+    for name, results in shared.items():
+        total, score = math.fsum(number(at(result, "score")) or 0 for result in results), named.get(name)
+        if (
+            len(results) > 1
+            and score
+            and math.isclose(score, total)
+            and not at(row, "gradingResult", "namedScoreWeights")
+        ):
+            named[name] = _weighted_mean(results)
+    return {VERDICT: float(row["success"]), "score": number(row.get("score"))} | {
+        score_name(name): score for name, score in named.items()
+    }
+
+
+def _weighted_mean(results: list[Any]) -> float | None:
+    weights = [1.0 if (weight := number(at(result, "assertion", "weight"))) is None else weight for result in results]
+    total = math.fsum(
+        weight * (number(at(result, "score")) or 0) for weight, result in zip(weights, results, strict=True)
+    )
+    return number(total / sum(weights)) if sum(weights) else None
+
+
+def add_grading(trial: Trial, row: Any, ran: Collection[str]) -> None:
+    """For a row that did not error."""
+    results, test = _single(row), mapping(row.get("testCase"))
+    failed = [result for result in results if at(result, "pass") is False]
+    if crashed := [result for result in failed if _has_no_verdict(result)]:
+        trial.remarks.append(remarks.GRADER_FAILED)
+        trial.scores |= dict.fromkeys(_resting_on(crashed, failed, row))
+    elif broken := [result for result in failed if _has_thrown(result) and digest(at(result, "assertion")) not in ran]:
+        trial.doubts[questions.CRASHED_CHECK] = Doubt(_resting_on(broken, failed, row))
+    elif failed and row["success"] and not any(at(result, "assertion", "type") == _HUMAN for result in results):
+        trial.remarks.append(remarks.PASSED_BY_THRESHOLD)
+    if row["success"] and not results and not test.get("assert"):
+        trial.doubts[questions.UNGRADED] = Doubt((VERDICT, "score"))
+    if own := [each for each in sequence(test.get("assert")) if _is_judged_by_itself(each, row)]:
+        named = (score_name(text(metric)) for each in own if (metric := at(each, "metric")))
+        trial.doubts[questions.SELF_GRADED] = Doubt((VERDICT, "score", *named))
+    other = _id_of(test.get("provider"))
+    # promptfoo's own providers, such as a simulated user, talk to the candidate.
+    is_another = other and other not in mapping(row["provider"]).values() and not other.startswith("promptfoo:")
+    if test.get("providerOutput") or is_another:
+        trial.doubts[questions.OTHER_MODEL] = Doubt()
+    _add_edit(trial, row, results)
+
+
+def _has_no_verdict(result: Any) -> bool:
+    is_of_a_judge = _BY_A_MODEL.search(text(at(result, "assertion", "type")))
+    is_unreadable = is_of_a_judge and _NO_VERDICT.match(text(at(result, "reason")))
+    return at(result, "metadata", "graderError") is True or bool(is_unreadable)
+
+
+def _resting_on(crashed: list[Any], failed: list[Any], row: Any) -> tuple[str, ...]:
+    """The scores that those assertions could have changed."""
+    groups = [
+        result for result in _results(row) if any(part in crashed for part in sequence(at(result, "componentResults")))
+    ]
+    metrics = (
+        at(result, "assertion", "metric") or at(result, "metadata", "assertionSet", "metric")
+        for result in crashed + groups
+    )
+    fails_anyway = len(failed) > len(crashed) and not groups and at(row, "testCase", "threshold") is None
+    verdict = [] if row["success"] or fails_anyway else [VERDICT]
+    return *verdict, "score", *(score_name(text(metric)) for metric in metrics if metric)
+
+
+def _id_of(provider: Any) -> str:
+    return text(at(provider, "id") or at(provider, "label") if isinstance(provider, dict) else provider)
+
+
+def _is_judged_by_itself(assertion: Any, row: Any) -> bool:
+    judge = at(assertion, "provider") or at(row, "testCase", "options", "provider")
+    names = (_id_of(at(judge, "text") or judge), text(at(row, "provider", "id")))
+    own, theirs = (re.sub(r":(chat|messages|responses|completion):", ":", name) for name in names)
+    return bool(_BY_A_MODEL.search(text(at(assertion, "type"))) and own and own == theirs)
+
+
+def _add_edit(trial: Trial, row: Any, results: list[Any]) -> None:
+    """A verdict that was set in the viewer, where the assertions gave another."""
+    others = [result for result in results if at(result, "assertion", "type") != _HUMAN]
+    if len(others) in (0, len(results)):
+        return
+    score, threshold = _weighted_mean(others), number(at(row, "testCase", "threshold"))
+    passed = all(at(result, "pass") for result in others) if threshold is None else (score or 0) >= threshold
+    if passed != row["success"]:
+        trial.doubts[questions.EDITED_SCORES] = Doubt(
+            (VERDICT, "score"), original={VERDICT: float(passed), "score": score}
+        )
+
+
+def doubts_in_a_reason(reason: str, scores: Collection[str]) -> dict[Kind, Doubt]:
+    """The CSV has only the grader's words."""
+    kinds = {
+        questions.UNGRADED: reason.strip().lower() == "no assertions",
+        questions.CRASHED_CHECK: _THREW.match(reason) or _NO_VERDICT.match(reason),
+    }
+    return {kind: Doubt(tuple(scores)) for kind, holds in kinds.items() if holds}

@@ -1,0 +1,72 @@
+"""What is success: full marks on one score. Among several, the user chooses."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from scorecard.base.errors import refusal
+from scorecard.base.wording import quoted, series
+from scorecard.plan.models.fields import as_word
+from scorecard.readers.tools.run import Run, Trial
+
+
+def options_of(runs: Sequence[Run]) -> dict[Run, list[str]]:
+    """For each run, its scores that never leave 0 to 1 in these runs. One whose grader always failed is among them."""
+    values: dict[str, set[float]] = defaultdict(set)
+    for run in runs:
+        for trial in run.trials:
+            for name, value in trial.scores.items():
+                values[name].update([] if value is None else [value])
+    usable = {name for name, seen in values.items() if all(0 <= value <= 1 for value in seen)}
+    usable -= {name for run in runs for name, sense in run.senses.items() if sense != "higher"}
+    return {
+        run: [name for name in dict.fromkeys(name for trial in run.trials for name in trial.scores) if name in usable]
+        for run in runs
+    }
+
+
+def choose_success(runs: Sequence[Run], wanted: Sequence[str], place: str) -> None:
+    """Sets each run's `success`: the first wanted score that it has, or else its only one."""
+    options = options_of(runs)
+    everything = list(dict.fromkeys(name for names in options.values() for name in names))
+    for choice in wanted:
+        if not any(_matches(choice, names) for names in options.values()):
+            cause = f"no score from 0 to 1 is called {quoted(choice)}"
+            if any(_matches(choice, list(run.senses)) for run in runs):
+                cause += ", where 1 is best"
+            raise refusal(place, f"{cause}. {_listed(everything)}")
+    for run, names in options.items():
+        matches = next(filter(None, (_matches(choice, names) for choice in wanted)), [])
+        if len(matches) > 1:
+            raise refusal(run.file, f"the choice of success fits several scores. {_listed(matches)}")
+        run.success = matches[0] if matches else None
+    chosen_for = {(run.tool, run.task): run.success for run in runs if run.success}
+    for run, names in options.items():
+        if run.success or not names:
+            continue
+        if other := chosen_for.get((run.tool, run.task)):
+            message = f"it has no score {quoted(other)}, which is success for other runs of this task."
+            raise refusal(run.file, f"{message} Choose one that all have, or name a second choice. {_listed(names)}")
+        if len(names) > 1 and run.verdict not in names:
+            message = (
+                "several scores could say what success is. Choose one with --success, or with success in the plan."
+            )
+            raise refusal(run.file, f"{message} {_listed(names)}")
+        run.success = run.verdict if run.verdict in names else names[0]
+
+
+def _matches(choice: str, names: list[str]) -> list[str]:
+    """A part of a name will do, such as `vote` for `exact_match,vote`."""
+    word = as_word(choice)
+    whole = [name for name in names if name == choice] or [name for name in names if as_word(name) == word]
+    return whole or [name for name in names if word in map(as_word, (*name.split(",", 1), name.rpartition(".")[2]))]
+
+
+def _listed(names: list[str]) -> str:
+    return f"The options are {series([quoted(name) for name in names], most=30)}." if names else "There is none."
+
+
+def success_of(trial: Trial, run: Run) -> float | None:
+    if trial.error or trial.is_stopped:
+        return 0.0
+    score = trial.scores.get(run.success or "")
+    return None if score is None else float(score == 1)

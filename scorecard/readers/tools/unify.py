@@ -1,0 +1,145 @@
+"""From the runs of all the tools' files in a study to tables with the unified columns."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from scorecard.base import columns, limits
+from scorecard.base.errors import refusal
+from scorecard.base.notices import questions
+from scorecard.base.notices.notice import Notice
+from scorecard.metrics.metric import ERRORED
+from scorecard.plan.models.answers import Answers
+from scorecard.readers.cells.errors import is_error
+from scorecard.readers.table import Table, Wanted, locate, squashed
+from scorecard.readers.tools import doubts, report
+from scorecard.readers.tools.candidates import name_candidates, split_tasks_by_their_data
+from scorecard.readers.tools.copies import drop_copies
+from scorecard.readers.tools.fields import as_id, one_line
+from scorecard.readers.tools.run import Run, Sense, Trial
+from scorecard.readers.tools.success import success_of
+
+_ERROR_LENGTH = 300
+
+
+class Unified:
+    """The runs are read together, because a copy or a namesake may lie in any other file."""
+
+    def __init__(self, runs: Sequence[Run], columns_read: Collection[str], answers: Answers) -> None:
+        runs = sorted(runs, key=lambda run: run.file)
+        doubts.turn_log_likelihoods(runs, answers)
+        doubts.apply_answers(runs, answers, questions.UNNAMED_CASES)  # first, since it decides what the cases are
+        split_tasks_by_their_data(runs)
+        tasks = {(run.tool, run.task) for run in runs if run.task}
+        for run in runs:
+            run.names_task_in_cases |= bool(run.task) and sum(tool == run.tool for tool, _ in tasks) > 1
+            for trial in run.trials if run.names_task_in_cases else ():
+                trial.case = as_id(f"{run.task}/{trial.case}")
+        _carry_suffixes_over(runs)
+        self.notes = [*name_candidates(runs), *report.unlike_prompts(runs), *report.what_success_is(runs)]
+        counts = {run: report.against_counts(run) for run in runs}
+        figures = {run: report.against_figure(run) for run in runs}
+        doubts.doubt_reruns(runs)
+        current, superseded = drop_copies(runs)
+        doubts.doubt_unlike_grading(current)
+        doubts.apply_answers(current, answers)
+        self.notes += [*superseded, *report.tallies(current, columns_read)]
+        self.notes += report.summaries([counts[run] for run in current])
+        self.comparisons = list(report.summaries([figures[run] for run in current]))
+
+        taken = {squashed(name) for name in (*columns.STANDARD, *columns.TEXTS, ERRORED)}
+        scores = (name for run in current for trial in run.trials for name in trial.scores if name != run.verdict)
+        self.scores = _titles(scores, "score", taken)
+        self.senses: dict[str, Sense] = dict.fromkeys(self.scores.values(), "higher")
+        self.senses |= {
+            self.scores[name]: run.senses[name] for run in current for name in run.senses.keys() & self.scores
+        }
+        self._metadata = _titles(
+            (key for run in current for trial in run.trials for key in trial.metadata), "metadata", taken
+        )
+        if runs and len(taken) > limits.RECORD_FIELDS:
+            raise refusal(
+                runs[0].file, f"there are more than {limits.RECORD_FIELDS:,} scores and metadata keys. Keep fewer."
+            )
+
+    def table(self, name: str, runs: Sequence[Run], wanted: Wanted) -> Table:
+        rows = [self._row(trial, run) for run in runs for trial in run.trials]
+        header = [*columns.STANDARD, *self.scores.values(), *self._metadata.values(), *columns.TEXTS]
+        cells = pd.DataFrame(
+            {
+                column: [row.get(header[position]) for row in rows]
+                for column, position in locate(name, header, wanted).items()
+            },
+            index=pd.RangeIndex(1, len(rows) + 1),
+            dtype=object,
+        )
+        return Table(
+            name,
+            header,
+            cells,
+            runs[0].tool,
+            from_tool=True,
+            input_cases=frozenset(trial.case for run in runs for trial in run.trials if trial.is_known_by_input),
+            records_errors=runs[0].records_errors,
+            doubts=self._asked(name, runs),
+        )
+
+    def _asked(self, file: str, runs: Sequence[Run]) -> list[tuple[Notice, "pd.Index[int]"]]:
+        """Each open question, about the titles of the table, with its rows."""
+        rows: dict[Notice, list[int]] = defaultdict(list)
+        titles: dict[Notice, set[str]] = defaultdict(set)
+        trials = [(each, one) for each in runs for one in each.trials]
+        for row, (run, trial) in enumerate(trials, start=1):
+            for kind, doubt in trial.doubts.items():
+                about = Notice(kind, file=file, text=one_line(doubt.text, _ERROR_LENGTH))
+                rows[about].append(row)
+                titles[about] |= {self.scores[name] for name in doubt.scores if name in self.scores}
+                titles[about] |= {columns.SUCCESS} if run.success in doubt.scores else set()
+                titles[about] |= {columns.LATENCY, columns.COST, *columns.TOKENS} if doubt.usage else set()
+                titles[about] |= {""} if doubt.scores else set()  # so that it is never taken to be about all
+        return [(replace(about, columns=tuple(sorted(titles[about]))), pd.Index(own)) for about, own in rows.items()]
+
+    def _row(self, trial: Trial, run: Run) -> dict[str, Any]:
+        error = one_line(trial.error, _ERROR_LENGTH)
+        return {
+            "candidate": run.candidate,
+            "case": trial.case,
+            "trial": trial.repeat,
+            columns.SUCCESS: success_of(trial, run),
+            columns.LATENCY: trial.latency_ms,
+            columns.COST: trial.cost_usd,
+            **dict(zip(columns.TOKENS, trial.tokens, strict=True)),
+            "error": f"error: {error}" if trial.error and not is_error(error) else error,
+            "cached": trial.cached,
+            "latency_source": trial.latency_source if trial.latency_ms else "",
+            # With the tool's name, since each tool holds a question in its own way.
+            columns.INPUT_DIGEST: f"{run.tool.lower()}:{trial.question}",
+            **{self.scores[name]: score for name, score in trial.scores.items() if name != run.verdict},
+            **{self._metadata[key]: value for key, value in trial.metadata.items()},
+            "input": trial.input,
+            "output": trial.output,
+            "reason": trial.reason,
+        }
+
+
+def _carry_suffixes_over(runs: Sequence[Run]) -> None:
+    """A case that needed a suffix in one file has it in those that lack its namesake too."""
+    cases = {trial.case for run in runs for trial in run.trials}
+    for trial in (trial for run in runs for trial in run.trials):
+        if (longer := f"{trial.case} #{trial.question[:8]}") in cases:
+            trial.case = longer
+
+
+def _titles(names: Iterable[str], prefix: str, taken: set[str]) -> dict[str, str]:
+    """Each name as a column's title, with the prefix where another column has that name."""
+    titles = {}
+    for name in sorted(set(names)):
+        title = name
+        while squashed(title) in taken:
+            title = f"{prefix}.{title}"
+        taken.add(squashed(title))
+        titles[name] = title
+    return titles

@@ -1,1 +1,0 @@
-"""Sentences, tables and figures that show an outcome. Nothing here decides anything."""

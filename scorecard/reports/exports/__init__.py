@@ -1,1 +1,0 @@
-"""Files that stand alone: a report, a notebook, a workbook and a memo. Start at `formats.py`."""

@@ -1,0 +1,1 @@
+"""An outcome as Plotly charts."""

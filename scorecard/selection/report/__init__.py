@@ -1,0 +1,1 @@
+"""An outcome in sentences, tables and JSON."""

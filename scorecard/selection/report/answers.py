@@ -1,0 +1,61 @@
+"""One case as a reviewer reads it: the input, and each trial's answer with its grade."""
+
+import math
+from typing import NamedTuple
+
+import pandas as pd
+
+from scorecard.base.quantity import is_pass_or_fail
+from scorecard.metrics.formats import plain_number
+from scorecard.metrics.metric import ERRORED
+from scorecard.study.study import Study
+
+
+class Answer(NamedTuple):
+    trial: str
+    status: str  # as a gate's; empty for a score that is neither pass nor fail
+    grade: str
+    texts: dict[str, str]  # by title; only those that there are
+
+
+class CaseView(NamedTuple):
+    inputs: dict[str, list[str]]  # each wording, with the candidates that got it
+    answers: dict[str, list[Answer]]  # for each candidate, the failures first
+
+
+def case_view(study: Study, texts: pd.DataFrame, case: str, candidates: tuple[str, ...]) -> CaseView:
+    of_case = study.trials[study.trials["case"] == case]
+    # Behind a short id is the input, or at least its start.
+    name = study.as_read.case_called(case)
+    asked = texts.loc[of_case.index, "input"] if "input" in texts else pd.Series("", index=of_case.index)
+    asked = asked if name == case else asked.replace("", name)
+    inputs: dict[str, list[str]] = {}
+    answers = {}
+    is_verdict = study.rules.success.better == "higher" and is_pass_or_fail(study.values[study.rules.success.column])
+    for candidate in candidates:
+        own = of_case[of_case["candidate"] == candidate].sort_values("trial", kind="stable")
+        for wording in filter(None, asked[own.index].unique()):
+            inputs.setdefault(wording, []).append(candidate)
+        found = [_answer(study, texts, row, number, is_verdict) for number, row in enumerate(own.index, start=1)]
+        answers[candidate] = sorted(found, key=lambda answer: answer.status != "fail")
+    return CaseView(inputs, answers)
+
+
+def _answer(study: Study, texts: pd.DataFrame, row: int, number: int, is_verdict: bool) -> Answer:
+    column = study.rules.success.column
+    value = study.values[column][row]
+    if study.trials[ERRORED][row]:
+        status, grade = "fail", "errored"
+    elif math.isnan(value):
+        status, grade = "unverified", "no value"
+    elif is_verdict:
+        status, grade = ("pass", "passed") if value else ("fail", "failed")
+    else:
+        status, grade = "", f"{column} {plain_number(value)}"
+    titles = {"output": "Answer", "reason": "Grader's reason"}
+    shown = {"Error": study.trials["error"][row]} | {
+        title: texts[role][row] for role, title in titles.items() if role in texts
+    }
+    return Answer(
+        study.trials["trial"][row] or str(number), status, grade, {title: text for title, text in shown.items() if text}
+    )

@@ -1,0 +1,74 @@
+"""How each figure and score is worked out, in words that let a reader redo it by hand."""
+
+from typing import Any
+
+from scorecard.base.wording import series
+from scorecard.metrics.formats import plain_number
+from scorecard.metrics.metric import Metric
+from scorecard.plan.rules import Rules, Weights
+
+
+def formulas(rules: Rules) -> dict[str, Any]:
+    return {
+        "metrics": {
+            name: {"figure": figure_formula(metric, rules), "value": value_formula(metric)}
+            for name, metric in rules.metrics.items()
+        },
+        "score": "sum of weight × value, for eligible candidates only; scores that are equal at 6 decimals tie",
+        "pareto": frontier_formula(rules),
+    }
+
+
+def figure_formula(metric: Metric, rules: Rules) -> str:
+    by_case = rules.coverage == "common-cases"
+    if metric.per:
+        weighed = ", each case with the same weight" if by_case else ""
+        return f"total of {metric.column} / total of {metric.per}{weighed}"
+    if k := metric.repeats:
+        chance = f"C(c, {k}) / C(n, {k})" if "^" in metric.aggregate else f"1 − C(n − c, {k}) / C(n, {k})"
+        event = f"all {k} of {k} runs pass" if "^" in metric.aggregate else f"at least 1 of {k} runs passes"
+        return f"the chance that {event}: mean over cases of {chance}, where {metric.column} is 1 in c of n trials"
+    if metric.percent is None:
+        kind = {"mean": "mean", "min": "minimum", "max": "maximum"}[metric.aggregate]
+        over = "trials, each case with the same weight" if by_case and kind == "mean" else "trials"
+        return f"{kind} of {metric.column} over {over}"
+    percent = metric.aggregate[1:]
+    if by_case:
+        reached = f"whose cumulative weight reaches {percent}%, each case with the same weight"
+        return f"nearest rank: the smallest {metric.column} {reached}"
+    return f"nearest rank: the ceil({percent} × n / 100)-th smallest {metric.column} of n trials"
+
+
+def value_formula(metric: Metric) -> str | None:
+    if metric.scoring_scale is None:
+        return None
+    worst, best = metric.scoring_scale
+    if (worst, best) == (0, 1):
+        formula = metric.name
+    elif best == 0:
+        formula = f"1 − {metric.name} / {_term(worst)}"
+    elif worst == 0:
+        formula = f"{metric.name} / {_term(best)}"
+    else:
+        formula = f"({metric.name} − {_term(worst)}) / ({_term(best)} − {_term(worst)})"
+    return f"{formula}, clipped to 0..1"
+
+
+def score_formula(rules: Rules, weights: Weights) -> str:
+    terms = [
+        f"{weights[name]:.6g} × value({metric.label})"
+        for name, metric in rules.metrics.items()
+        if weights.get(name, 0) > 0
+    ]
+    return "score = " + " + ".join(terms)
+
+
+def frontier_formula(rules: Rules) -> str:
+    metrics = [f"{metric.name} ({metric.better} is better)" for metric in rules.frontier_metrics]
+    if not metrics:
+        return "no metric counts for the frontier, so every eligible candidate is on it"
+    return f"the eligible that no other eligible candidate dominates on {series(metrics, most=len(metrics))}"
+
+
+def _term(number: float) -> str:
+    return f"({plain_number(number)})" if number < 0 else plain_number(number)

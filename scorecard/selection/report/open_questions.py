@@ -1,0 +1,28 @@
+"""The open questions, which stand before the answer wherever that is shown."""
+
+from typing import Any
+
+from scorecard.base.wording import count, series
+from scorecard.document.blocks import Asked, Finding
+from scorecard.selection.outcome import Outcome
+
+
+def asked(outcome: Outcome) -> Asked | None:
+    if not outcome.questions:
+        return None
+    is_one = len(outcome.questions) == 1
+    detail = f"Until then, the figures that {'it touches' if is_one else 'they touch'} are unverified."
+    if names := outcome.held_back:
+        effect = ", so the winner is provisional" if outcome.is_provisional else ""
+        detail += f" That keeps {series(names)} out{effect}."
+    headline = f"{count(len(outcome.questions), 'question')} must be answered."
+    return Asked(Finding(headline, detail), [each.message for each in outcome.questions])
+
+
+def as_record(outcome: Outcome) -> dict[str, Any]:
+    """For every JSON result that names a winner or a figure."""
+    others = (each for each in outcome.study.notices if not each.is_question)
+    return {
+        "notices": [each.as_record() for each in (*outcome.questions, *others)],
+        "provisional": outcome.is_provisional,
+    }

@@ -1,0 +1,283 @@
+"""A study written again under other names, with only what its figures need."""
+
+import hashlib
+import json
+from collections import defaultdict
+from functools import partial
+from typing import NamedTuple
+
+import pandas as pd
+
+from scorecard.base import limits
+from scorecard.base.columns import FILE_NAME, INPUT_DIGEST, KEYS, ROLES
+from scorecard.base.errors import Problems, refusal
+from scorecard.base.notices import notes
+from scorecard.importing.sources import Written
+from scorecard.metrics.metric import ERRORED
+from scorecard.plan.column_units import unit_in_name
+from scorecard.plan.digest import rules_sha256
+from scorecard.plan.fixture import Fixture
+from scorecard.plan.models.plan import Plan
+from scorecard.plan.to_rules import rules_without_trials
+from scorecard.plan.yaml_text import plan_text
+from scorecard.readers.cells.errors import NOT_RECORDED, is_timeout
+from scorecard.readers.cells.texts import converted
+from scorecard.readers.files import File, Uploads
+from scorecard.readers.table import squashed
+from scorecard.readers.tables.table_files import as_csv, with_trial_ids
+from scorecard.sharing.aliases import Found, Names
+from scorecard.sharing.carrying import Rename, carried_answers, carried_states, carried_unit, what_was_settled
+from scorecard.study import study_files
+from scorecard.study.load import Opened, open_study
+from scorecard.study.study import Study
+from scorecard.study.study_zip import zip_of_files
+
+_TRIALS = "trials.csv"
+_NAMES_AT_THE_TOP = {
+    "version": "version",
+    "task": "task",
+    "incumbent": "candidate",
+    "success_metric": "metric",
+    "cost_metric": "metric",
+}
+_LEFT_OUT = "left out"
+_ABOUT_THE_PROJECT = (
+    *("checks", "subject", "author", "anchors", "dataset_version", "grader_version"),
+    *("trusted_keys", "release"),
+)
+
+
+class Copy(NamedTuple):
+    name: str  # of the plan or the fixture
+    document: bytes
+    files: dict[str, bytes]
+
+    def as_zip(self) -> bytes:
+        return zip_of_files(self.name, self.document, self.files)
+
+    def opened(self) -> Opened:
+        return open_study(File(self.name, self.document), Uploads(self.files))
+
+
+def names_in(written: Written, study: Study) -> Found:
+    found: Found = defaultdict(set)
+
+    def collect(kind: str, name: str) -> str:
+        found[kind].add(name)
+        return name
+
+    _renamed(written, study, collect)
+    carried_states(study, collect, rules_sha256(study.rules))
+    if not is_fixture(written):
+        _settled(written, study, collect)
+        for kind in KEYS:
+            found[kind] |= set(study.trials[kind].unique())
+        for error in study.trials["error"].unique():
+            _error(error, collect)
+        found["slice"] = {label for column in study.case_labels for label in study.case_labels[column].unique()}
+        found["cluster"] = set(_own_clusters(study))
+    return found
+
+
+def as_written(file: File) -> Written:
+    """In the models' spelling, and without comments."""
+    data = study_files.document_of(file, Problems()).data
+    model = Plan if "format" in data else Fixture
+    return model.model_validate(data).model_dump(mode="json", exclude_unset=True)
+
+
+def is_fixture(written: Written) -> bool:
+    return "format" not in written
+
+
+def renamer(names: Names) -> Rename:
+    return lambda kind, name: names.get(kind, {}).get(name, name)
+
+
+def copy_of(written: Written, study: Study, rename: Rename) -> Copy:
+    document = _renamed(written, study, rename)
+    if is_fixture(written):
+        return Copy("study.json", (json.dumps(document, indent=1, ensure_ascii=False) + "\n").encode(), {})
+    source, data = _source(written, study, rename)
+    rules = rules_without_trials(Plan.model_validate(document | {"trials": [source]}))
+    if states := carried_states(study, rename, rules_sha256(rules)):
+        source["copy_of"]["states"] = states.model_dump(mode="json", exclude_defaults=True)
+    return _over_one_table(document, source, data)
+
+
+def written_out(written: Written, study: Study) -> Copy:
+    """A study whose trials came as a DataFrame, with those as a file. It stays a part of its project."""
+    rename = renamer({})
+    own = {key: written[key] for key in (*_ABOUT_THE_PROJECT, "answers") if key in written}
+    return _over_one_table(_plan(written, study, rename) | own, *_source(written, study, rename))
+
+
+def _source(written: Written, study: Study, rename: Rename) -> tuple[Written, bytes]:
+    table, has_errors = _trials(study, rename)
+    data = as_csv(table)
+    source: Written = {"path": _TRIALS} | ({"columns": {"error": "error"}} if has_errors else {})
+    return source | {"copy_of": {"sha256": hashlib.sha256(data).hexdigest()} | _settled(written, study, rename)}, data
+
+
+def _over_one_table(plan: Written, source: Written, table: bytes) -> Copy:
+    return Copy("study.yaml", plan_text(plan | {"trials": [source]}).encode(), {_TRIALS: table})
+
+
+def _settled(written: Written, study: Study, rename: Rename) -> Written:
+    return what_was_settled(Plan.model_validate(written), study, rename, partial(_column, rename=rename))
+
+
+def _error(text: str, rename: Rename) -> str:
+    """A timeout's alias still says that it is one."""
+    return rename("timeout" if is_timeout(text) else "error", text)
+
+
+def _renamed(written: Written, study: Study, rename: Rename) -> Written:
+    return _fixture(written, rename) if is_fixture(written) else _plan(written, study, rename)
+
+
+def _each(entry: Written, rename: Rename, **kinds: str) -> Written:
+    """The entry, with the names under those keys renamed as that kind."""
+    renamed = dict(entry)
+    for key, kind in kinds.items():
+        if isinstance(value := entry.get(key), list):
+            renamed[key] = sorted(rename(kind, name.strip()) for name in value)
+        elif value is not None:
+            renamed[key] = rename(kind, value.strip())
+    return renamed
+
+
+def _facts(facts: Written, rename: Rename) -> Written:
+    renamed = _each(facts, rename, deployment="deployment", capabilities="capability")
+    renamed.pop("prices", None)  # they name the model, and are in the trials' cost already
+    if "evidence" in facts:
+        renamed["evidence"] = _each(facts["evidence"], rename, owner="owner", uri="uri", missing_items="item")
+    return renamed
+
+
+def _fixture(fixture: Written, rename: Rename) -> Written:
+    decision = _each(
+        fixture["decision"], rename, task="task", required_capabilities="capability", allowed_deployments="deployment"
+    )
+    decision["sensitivity_weights"] = [_each(each, rename, name="scenario") for each in decision["sensitivity_weights"]]
+    candidates = []
+    for candidate in fixture["candidates"]:
+        trials = [_each(trial, rename, trial_id="trial", case_id="case") for trial in candidate["trials"]]
+        trials.sort(key=lambda trial: (trial["case_id"], trial["trial_id"]))
+        # In one order of keys, since a candidate's own would show which program wrote it.
+        renamed = {"id": rename("candidate", candidate["id"])} | _facts(
+            {key: candidate[key] for key in candidate if key != "id"}, rename
+        )
+        candidates.append(renamed | {"trials": [dict(sorted(trial.items())) for trial in trials]})
+    candidates.sort(key=lambda candidate: candidate["id"])
+    return {"version": rename("version", fixture["version"]), "decision": decision, "candidates": candidates}
+
+
+def _plan(plan: Written, study: Study, rename: Rename) -> Written:
+    def weights(given: Written) -> Written:
+        return {rename("metric", name): weight for name, weight in given.items()}
+
+    renamed = {
+        key: value
+        for key, value in _each(plan, rename, **_NAMES_AT_THE_TOP).items()
+        if key not in ("trials", "envelopes", "notes", "answers", *_ABOUT_THE_PROJECT)
+    }
+    if "cases" in plan:
+        renamed["cases"] = sorted({rename("case", study.case_called(case)) for case in plan["cases"]})
+    if own := [rename("note", each.text)[: limits.TEXT_LENGTH] for each in study.notices if each.kind is notes.OWN]:
+        renamed["notes"] = own
+    if checks := study.rules.protocol.checks:  # each stays a gate or an open point, without its paths and questions
+        bare = {"owner": _LEFT_OUT, "kind": "manual", "ask": _LEFT_OUT}
+        renamed["checks"] = [
+            {"id": rename("check", each.id), **bare, "each_candidate": each.each_candidate} for each in checks
+        ]
+    if answers := carried_answers(study.rules.answers, study, rename):
+        renamed["answers"] = answers
+    renamed["metrics"], checked = {}, Plan.model_validate(plan)
+    for name, metric in plan["metrics"].items():
+        new, column = rename("metric", name), _column(study.rules.metrics[name].written.column, rename)
+        rest = {key: value for key, value in _each(metric, rename, proves="capability").items() if key != "column"}
+        if unit := metric.get("unit") or (new != name and unit_in_name(checked, name)):
+            rest["unit"] = carried_unit(unit, rename)
+        per = {"per": _column(metric["per"], rename)} if "per" in metric else {}
+        renamed["metrics"][new] = ({} if column == new else {"column": column}) | rest | per
+    renamed |= _roles(plan, renamed["metrics"], study, rename)
+    if study.rules.slices:
+        renamed["slices"] = [_case_column(column, study, rename) for column in study.rules.slices]
+    if study.rules.cluster:
+        renamed["cluster"] = _case_column(study.rules.cluster, study, rename)
+    renamed |= {key: weights(plan[key]) for key in ("weights", "weight_ranges") if key in plan}
+    if "scenarios" in plan:
+        renamed["scenarios"] = {rename("scenario", name): weights(each) for name, each in plan["scenarios"].items()}
+    if "requirements" in plan:
+        renamed["requirements"] = _each(
+            plan["requirements"], rename, capabilities="capability", deployments="deployment"
+        )
+    if study.must_pass:  # by id, since the column that marked them is not copied
+        renamed["requirements"]["must_pass"] = {"cases": sorted(rename("case", case) for case in study.must_pass)}
+    if "candidates" in plan:
+        renamed["candidates"] = dict(
+            sorted((rename("candidate", name), _facts(facts, rename)) for name, facts in plan["candidates"].items())
+        )
+    return renamed
+
+
+def _roles(plan: Written, metrics: Written, study: Study, rename: Rename) -> Written:
+    """Which metric is success and which the cost is often told by names, and those may have changed."""
+    rules, roles = study.rules, {}
+    is_renamed = any(
+        name not in metrics or _column(metric.written.column, rename) != metric.written.column
+        for name, metric in rules.metrics.items()
+    )
+    if ("success_metric" in plan or is_renamed) and not rules.success.per:
+        roles["success_metric"] = rename("metric", rules.success.name)
+    if rules.cost_metric:
+        roles["cost_metric"] = rename("metric", rules.cost_metric)
+    return roles
+
+
+def _own_clusters(study: Study) -> "pd.Series[str]":
+    """Empty where the plan has no cluster, or where its column is copied as a slice anyway."""
+    is_absent = study.clusters is None or study.rules.cluster in study.rules.slices
+    return pd.Series([], dtype="str") if is_absent else pd.Series(study.clusters, dtype="str")
+
+
+def _case_column(title: str, study: Study, rename: Rename) -> str:
+    new = rename("column", title)
+    taken = (
+        *ROLES,
+        INPUT_DIGEST,
+        FILE_NAME,
+        ERRORED,
+        *(rename("column", column) for column in study.rules.written_columns),
+    )
+    return f"case.{new}" if squashed(new) in map(squashed, taken) else new
+
+
+def _column(title: str, rename: Rename) -> str:
+    new = rename("column", title)
+    return f"value.{new}" if squashed(new) in map(squashed, (*ROLES, INPUT_DIGEST)) else new
+
+
+def _trials(study: Study, rename: Rename) -> tuple[pd.DataFrame, bool]:
+    # Numbered before renaming, so that no number meets a real id when the names are restored.
+    ids = with_trial_ids(study.trials[[*KEYS, "error"]].astype("str"))
+    table = pd.DataFrame({kind: converted(ids[kind], partial(rename, kind)).astype("str") for kind in KEYS})
+    errors = converted(ids["error"], partial(_error, rename=rename)).astype("str").rename("error")
+    values, errored = study.values[study.rules.written_columns], study.trials[ERRORED]
+    is_derived = ERRORED in values and bool(((values[ERRORED] == errored) | values[ERRORED].isna()).all())
+    if is_derived:
+        errors = errors.where(values[ERRORED].notna(), NOT_RECORDED)
+    elif ERRORED in values and errored.any():
+        message = "a metric reads errored, which some sources derive and others hold. Map it to error in all of them."
+        raise refusal(study.inputs[0].name, message)
+    values = values.drop(columns=[ERRORED] if is_derived else []).rename(columns=lambda title: _column(title, rename))
+    has_errors = bool(is_derived or errored.any())
+    described = [(title, "slice", labels) for title, labels in study.case_labels.items()]
+    if len(clusters := _own_clusters(study)):
+        described.append((study.rules.cluster, "cluster", clusters))
+    for title, kind, labels in described:
+        aliased = converted(labels, partial(rename, kind)).astype("str")
+        table[_case_column(str(title), study, rename)] = aliased.to_numpy()[study.trials["case"].cat.codes]
+    table = pd.concat([table, values, *([errors] if has_errors else [])], axis="columns")
+    return table.sort_values(KEYS, kind="stable"), has_errors

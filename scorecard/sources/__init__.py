@@ -1,1 +1,0 @@
-"""Files in, a checked study out."""

@@ -1,0 +1,1 @@
+"""Checks on rows and values that may raise a question."""

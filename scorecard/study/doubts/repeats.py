@@ -1,0 +1,92 @@
+"""A copy of a trial is not a repeat: neither the same ids twice, nor a copy of a file."""
+
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from scorecard.base.categories import combined_codes
+from scorecard.base.columns import KEYS
+from scorecard.base.errors import Problems
+from scorecard.base.wording import quoted
+from scorecard.readers.cells.many_texts import is_repeated, may_repeat
+from scorecard.study.trials.part import Part
+
+
+def check_repeats(trials: pd.DataFrame, parts: list[Part], problems: Problems) -> None:
+    """`trials` is indexed by position among all the gathered rows."""
+    if not _report_copied_files([part for part in parts if not part.table.from_tool], problems):
+        _report_repeated_ids(trials, parts, problems)
+
+
+def _report_copied_files(parts: list[Part], problems: Problems) -> bool:
+    before = len(problems)
+    has_several_formats = len({part.table.format for part in parts}) > 1
+    keys = KEYS if has_several_formats and all((part.trials["trial"] != "").all() for part in parts) else KEYS[:2]
+    alike: dict[bytes | str, list[Part]] = defaultdict(list)
+    same_trials: dict[int, list[Part]] = defaultdict(list)
+    for part in parts:
+        earlier = alike[part.table.content or part.origin.sha256]
+        originals = [other for other in earlier if _share_a_trial(part, other)]
+        earlier.append(part)
+        if has_several_formats and len(part.trials):  # a sheet and its CSV have only their trials in common
+            earlier = same_trials[_fingerprint(part, keys)]
+            originals += [other for other in earlier if other.table.format != part.table.format]
+            earlier.append(part)
+        if originals:
+            message = f"this file is a copy of {originals[0].table.name}, and a copy of a trial is not a repeat."
+            problems.add(part.table.name, f"{message} Leave one of them out.")
+    return len(problems) > before
+
+
+def _fingerprint(part: Part, keys: list[str]) -> int:
+    rows = pd.concat(
+        [part.trials[keys].astype("str"), part.values.sort_index(axis="columns")], axis="columns", ignore_index=True
+    )
+    return int(pd.util.hash_pandas_object(rows, index=False).sum())
+
+
+def _share_a_trial(one: Part, other: Part) -> bool:
+    if one.table.name == other.table.name:  # gathering has already refused a row that is read twice
+        return False
+    rows = one.trials.index.intersection(other.trials.index)
+    own, theirs = (part.trials.loc[rows, "candidate"].astype("str") for part in (one, other))
+    return bool((own == theirs).any())
+
+
+def _report_repeated_ids(trials: pd.DataFrame, parts: list[Part], problems: Problems) -> None:
+    with_ids = trials[KEYS][trials["trial"] != ""]
+    with_ids = with_ids[_may_repeat(with_ids)]
+    again = with_ids[with_ids.duplicated()]
+
+    fix = "Remove the copy, or give each repeat its own id."
+    if len({part.origin for part in parts}) > 1:
+        fix += " If the files are separate runs, add the file's name ($file) to the trial's columns."
+    if any(part.source.rename or (part.table.from_tool and part.source.candidate) for part in parts):
+        fix += " If the plan joins two candidates on purpose, add columns: {trial: [$file, candidate, trial]}."
+
+    def fault(position: int) -> tuple[str, str]:
+        ids = with_ids.loc[position]
+        first = with_ids.index[(with_ids == ids).all(axis="columns")][0]
+        named = ", ".join(f"{key} {quoted(str(ids[key]))}" for key in KEYS)
+        return (
+            _row_at(parts, position),
+            f"{named} is already in {_row_at(parts, first)}. {fix}",
+        )
+
+    problems.add_many(len(again), map(fault, again.index))
+
+
+def _may_repeat(trials: pd.DataFrame) -> NDArray[np.bool_]:
+    if trials["trial"].dtype == "str":
+        return may_repeat(trials["trial"], combined_codes(trials["candidate"], trials["case"]))
+    return is_repeated(combined_codes(*(trials[key] for key in KEYS)))
+
+
+def _row_at(parts: list[Part], position: int) -> str:
+    for part in parts:
+        if position < len(part.trials):
+            return f"{part.table.name}, row {part.trials.index[position]}"
+        position -= len(part.trials)
+    raise IndexError(position)

@@ -1,0 +1,108 @@
+"""Rows of a plain table that may be no trials: hidden ones, totals and summaries."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import pandas as pd
+
+from scorecard.base import limits
+from scorecard.base.columns import FILE_NAME, KEYS
+from scorecard.base.errors import Problems, refusal
+from scorecard.base.notices import notes, questions
+from scorecard.base.notices.notice import Notice
+from scorecard.base.quantity import is_pass_or_fail
+from scorecard.base.wording import quoted
+from scorecard.metrics.metric import ERRORED
+from scorecard.plan.models.answers import Answers
+from scorecard.plan.models.source import Source
+from scorecard.readers.cells import titles, totals
+from scorecard.readers.cells.numbers import Reading, as_numbers, side_numbers
+from scorecard.readers.cells.texts import as_text
+from scorecard.readers.table import Table, titled
+from scorecard.study.trials.part import Part, has_ids
+
+
+def without_hidden_rows(part: Part, answers: Answers) -> Part:
+    rows, answer = part.table.hidden.intersection(part.trials.index), answers.to(questions.HIDDEN_ROWS)
+    if not len(rows) or answer == "count":
+        return part
+    if answer:
+        return part.without(rows).noting([Notice(notes.HIDDEN_LEFT_OUT, file=part.table.name, count=len(rows))])
+    return part.noting([Notice(questions.HIDDEN_ROWS, part.candidates_in(rows), file=part.table.name, count=len(rows))])
+
+
+def without_bare_totals(table: Table, source: Source) -> Table:
+    """A row that says Total and leaves its other ids empty is no trial, whatever its numbers."""
+    given = {"candidate": source.candidate, "case": source.case}
+    ids = [title for role in given if not given[role] for title in source.columns.of(role) if title != FILE_NAME]
+    if table.from_tool or len(ids) < 2:
+        return table
+    cells = table.cells[ids]
+    gaps = cells[(cells.isna() | cells.isin([""])).any(axis="columns")].head(limits.LISTED_PROBLEMS)
+    filled = {row: [text for text in as_text(own) if text] for row, own in gaps.astype(object).iterrows()}
+    labels = {row: own[0] for row, own in filled.items() if own and all(map(totals.is_label, own))}
+    if not labels:
+        return table
+    note = Notice(notes.TOTALS_LEFT_OUT, file=table.name, text=min(labels.values()), count=len(labels))
+    return replace(table, cells=table.cells.drop(index=list(labels)), notices=[*table.notices, note])
+
+
+def without_totals(part: Part, answers: Answers) -> Part:
+    """One in doubt is left out too, or its 4 among passes would keep the study from opening."""
+    source, named = part.source, has_ids(part.trials)
+    ids = [column for role in KEYS for column in source.columns.of(role) if column in part.table.cells]
+    cells = part.table.cells if source.case else part.table.cells[ids]
+    labels = cells if len(cells) == len(named) else cells.loc[named.index]
+    found = totals.find_totals(labels[named], part.trials[named], _as_written(part)[named])
+    by_label: dict[tuple[str, bool], list[int]] = defaultdict(list)
+    for row, (label, is_sure) in found.items():
+        if (answer := answers.to(questions.TOTALS, label)) != "trial":
+            by_label[label, is_sure or bool(answer)].append(row)
+    if not by_label:
+        return part
+    notices = [
+        Notice(notes.TOTALS_LEFT_OUT, file=part.table.name, text=label, count=len(rows))
+        if is_settled
+        else Notice(questions.TOTALS, part.candidates_in(pd.Index(rows)), file=part.table.name, text=label)
+        for (label, is_settled), rows in by_label.items()
+    ]
+    return part.without(pd.Index([row for rows in by_label.values() for row in rows])).noting(notices)
+
+
+def _as_written(part: Part) -> pd.DataFrame:
+    """The values, but as they were written where a map would hide a pass rate among the failures."""
+    values, made = part.values, part.source.values
+    hidden = {
+        name: Reading(part.source.column_of(name))
+        for name in values.columns
+        if name in made and made[name].otherwise is not None
+    }
+    written = as_numbers(part.table, hidden, values.index, Problems()).values
+    return values.assign(**{name: written[name].fillna(values[name]) for name in hidden})
+
+
+def checked_for_summaries(part: Part, answers: Answers) -> Part:
+    """Beside cases and their passes, a column `n` is more likely a part of the question."""
+    answer, source = answers.to(questions.SUMMARY_ROWS), part.source
+    has_cases = not source.case
+    if answer == "trials" or (has_cases and any(is_pass_or_fail(own.dropna()) for _, own in _filled(part))):
+        return part
+    read = [title for role in KEYS for title in source.columns.of(role)]
+    read += [*source.where, *map(source.column_of, part.values.columns)] if has_cases else []
+    for title in titled(part.table, titles.TRIAL_COUNT, but=read):
+        counts = side_numbers(part.table, title, part.trials.index)
+        is_a_number = counts.is_unique and counts.max() - counts.min() == len(counts) - 1
+        is_a_number &= len(counts) > 2 or counts.min() <= 1
+        # Such as 10 points for each case, which weights none above another.
+        is_even = has_cases and counts.nunique() == 1
+        if not ((counts % 1 == 0).all() and counts.median() > 1) or is_a_number or is_even:
+            continue
+        if answer:
+            cause = f"the plan says that each row sums up as many trials as the column {quoted(title)} counts."
+            raise refusal(part.table.name, f"{cause} Export one row for each trial, or leave this file out.")
+        return part.noting([Notice(questions.SUMMARY_ROWS, part.candidates_in(), file=part.table.name, title=title)])
+    return part
+
+
+def _filled(part: Part) -> list[tuple[object, "pd.Series[float]"]]:
+    return [(name, own) for name, own in part.values.items() if name != ERRORED and own.notna().any()]

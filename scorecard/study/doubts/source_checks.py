@@ -1,0 +1,97 @@
+"""What a source says of its rows must match some. A slip in it would otherwise drop or keep trials without a word."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from scorecard.base.errors import Problems
+from scorecard.base.notices import notes
+from scorecard.base.notices.notice import Notice
+from scorecard.base.places import Document
+from scorecard.base.wording import count, no_such, quoted, suggestion
+from scorecard.plan.models.source import Source
+from scorecard.readers.cells.texts import comparable, converted
+from scorecard.readers.table import Table
+from scorecard.study.trials.part import Part
+
+
+def check_where(source: Source, tables: list[Table], parts: list[Part], place: str, problems: Problems) -> None:
+    before = len(problems)
+    for column, wanted in source.where.items():
+        columns = [converted(table.cells[column], comparable) for table in tables if column in table.cells]
+        present = {text for cells in columns for text in cells.cat.categories}
+        absent = [text for text in wanted if present and comparable(text) not in present]
+        hints = (suggestion(text, sorted(present), "values") for text in absent)
+        messages = (f"no row has the value {quoted(text)}. {hint}" for text, hint in zip(absent, hints, strict=True))
+        problems.add_many(len(absent), ((f"{place}.{column}", message) for message in messages))
+    if source.where and len(problems) == before and parts and not any(len(part.chosen_rows) for part in parts):
+        problems.add(place, "this leaves no trials at all. Choose values that occur together in a row.")
+
+
+def check_names_occur(
+    sources: Mapping[int, Source], parts: Sequence[Part], document: Document, problems: Problems
+) -> None:
+    """Sources may share one `rename` or `exclude`, so a name need occur in only one of those that list it."""
+    renamed = {name for part in parts for name in part.names_in_file if name in part.source.rename}
+    excluded = {case for part in parts for case in part.excluded}
+    for index, source in sources.items():
+        own = [part for part in parts if part.source is source]
+        for key, what, absent in (
+            ("rename", "candidate", [name for name in source.rename if name not in renamed]),
+            ("exclude", "case", [case for case in source.exclude if case not in excluded]),
+        ):
+            if not absent:
+                continue
+            known = {
+                name
+                for part in own
+                for name in (part.names_in_file if key == "rename" else part.trials["case"].cat.categories)
+            }
+            faults = (
+                (document.place("trials", index, key, name), no_such(what, name, sorted(known))) for name in absent
+            )
+            problems.add_many(len(absent), faults)
+
+
+def account_for_rows(parts: list[Part], problems: Problems) -> list[Notice]:
+    """Of one table: no row is taken twice, and those that are never taken are counted."""
+    table = parts[0].table
+    if _has_a_column_for_each(parts):
+        return []
+    taken = parts[0].chosen_rows.append([part.chosen_rows for part in parts[1:]])
+    twice = taken[taken.duplicated()] if len(parts) > 1 else taken[:0]
+    if len(twice):
+        problems.add(
+            f"{table.name}, row {twice[0]}",
+            f"the plan's sources read {count(twice.nunique(), 'row')} more than once, starting with this one. "
+            "A copy of a trial is not a repeat: list the file once, or make each where choose different rows.",
+        )
+    elif left_out := len(table.cells) - len(taken):
+        return [Notice(notes.ROWS_LEFT_OUT, file=table.name, count=left_out, number=len(table.cells))]
+    return []
+
+
+def _has_a_column_for_each(parts: list[Part]) -> bool:
+    """Whether each source takes all rows for a candidate of its own, from columns of its own."""
+    names = {part.source.candidate for part in parts if not part.source.where} - {None}
+    columns = [title for part in parts for title in {part.source.column_of(name) for name in part.values.columns}]
+    return len(names) == len(parts) and len(set(columns)) == len(columns)
+
+
+def exclusions_and_mergers(parts: Sequence[Part]) -> Iterator[Notice]:
+    trials: Counter[tuple[str, str]] = Counter()
+    originals = defaultdict(set)
+    for part in parts:
+        trials.update({(part.source.exclude[case], case): number for case, number in part.excluded.items()})
+        rename, given = part.source.rename, part.source.candidate
+        names = set(part.table.cells.loc[part.trials.index, "candidate"]) if given and part.table.from_tool else set()
+        for name in names if given else part.names_in_file:
+            originals[rename.get(given or name, given or name)].add(name)
+    cases = defaultdict(list)
+    for reason, case in sorted(trials):
+        cases[reason].append(case)
+    for reason, alike in cases.items():
+        total = sum(trials[reason, case] for case in alike)
+        yield Notice(notes.CASES_EXCLUDED, names=tuple(alike), count=total, text=" ".join(reason.split()))
+    for name, merged in originals.items():
+        if len(merged) > 1:
+            yield Notice(notes.CANDIDATES_JOINED, names=tuple(sorted(merged)), text=name)

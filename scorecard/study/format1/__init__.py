@@ -1,0 +1,1 @@
+"""Reading a format 1 fixture into a study."""

@@ -1,0 +1,173 @@
+"""A plan and its trials become a study, once they have been checked together."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from scorecard.base.columns import COST, TOKENS
+from scorecard.base.errors import Problems, ScorecardError
+from scorecard.base.notices import notes
+from scorecard.base.notices.notice import Notice, in_order
+from scorecard.base.places import Document
+from scorecard.base.steps import step
+from scorecard.base.wording import near_match, quoted, series
+from scorecard.metrics.metric import ERRORED
+from scorecard.plan.checking import CheckedPlan, check_candidates_have_trials, check_plan
+from scorecard.plan.column_units import units_of
+from scorecard.plan.models.facts import Facts
+from scorecard.plan.models.plan import Plan
+from scorecard.plan.to_rules import rules_of_plan
+from scorecard.readers.files import Files, Input
+from scorecard.study.carried_states import with_carried_states
+from scorecard.study.coverage import Coverage, common_coverage, identical_coverage
+from scorecard.study.study import Study
+from scorecard.study.trials.case_labels import must_pass_cases, read_case_labels
+from scorecard.study.trials.conventions import conventions_of
+from scorecard.study.trials.gathering import Gathered, Request, gather_files, gather_frame
+from scorecard.study.trials.input_cases import short_ids_in, with_own_ids, with_short_ids
+from scorecard.study.trials.joining import check_identities, check_words, joined
+from scorecard.study.trials.part import Part, has_ids
+from scorecard.study.trials.settling import settle
+from scorecard.study.value_checks import check_values
+
+
+def study_of_plan(
+    document: Document, origin: Input, notices: list[Notice], trials_from: Files | pd.DataFrame, problems: Problems
+) -> Study:
+    checked = check_plan(document, problems)
+    gathered = _gather(checked, trials_from, problems)
+    as_read = study = _signed(checked, origin, notices, gathered, trials_from, problems)
+    if ids := as_read.other_name_of_case:
+        study = with_short_ids(study, ids)
+        study = replace(study, coverage=_coverage(checked, study.trials, study.notices))
+    study = with_carried_states(study, gathered.parts)
+    return study if study is as_read else replace(study, in_the_files=as_read)
+
+
+def _signed(
+    checked: CheckedPlan,
+    origin: Input,
+    notices: list[Notice],
+    gathered: Gathered,
+    trials_from: Files | pd.DataFrame,
+    problems: Problems,
+) -> Study:
+    if not (checked.plan.trusted_keys or checked.plan.requirements.signatures):
+        return _study(checked, origin, notices, gathered, problems)
+    from scorecard.study.signed_files import read_signatures
+
+    signed = read_signatures(checked.plan, gathered, None if isinstance(trials_from, pd.DataFrame) else trials_from)
+    try:
+        study = _study(checked, origin, [*notices, *signed.notices], gathered, problems)
+    except ScorecardError:
+        # Nobody can tell whose trials an unreadable file holds, but the likeliest cause can be named.
+        for each in (each for each in signed.signings if each.state == "altered"):
+            problems.add(each.file, f"it {each.detail}. Restore it, or have it signed again.")
+        raise
+    inputs = (origin, *sorted({*gathered.inputs, *signed.envelopes}))
+    return replace(study, inputs=inputs, signings=signed.signings, envelopes=signed.envelopes)
+
+
+@step("Checking the trials")
+def _study(checked: CheckedPlan, origin: Input, notices: list[Notice], gathered: Gathered, problems: Problems) -> Study:
+    plan, document = checked.plan, checked.document
+    place = document.place("trials")
+    if not checked.faulty_sources:
+        _check_metric_columns(checked, gathered, problems)
+    if not gathered.complete or checked.faulty_sources:
+        raise problems.error()
+
+    trials, values = joined(gathered.parts, list(units_of(plan)), place)
+    named = has_ids(trials)
+    candidates = [name for name in trials["candidate"].cat.categories if name]
+    check_words(gathered.parts, values[named], problems)
+    if plan.prices and (unit := units_of(plan).get(COST)) not in (None, "USD"):
+        problems.add(
+            document.place("metrics"), f"prices are in USD, but {COST} is read in {quoted(str(unit))}. Use USD."
+        )
+    settled = settle(checked, gathered, trials, values, problems)
+    check_values(checked, {each.name: each for each in settled.metrics}, settled.values[named], problems)
+    check_candidates_have_trials(checked, candidates, problems)
+    before = len(problems)
+    check_identities(gathered.parts, trials, place, problems)
+    # With trials in doubt, uneven coverage would only be an echo of that fault.
+    if len(problems) > before or not named.all() or not checked.is_sound("coverage", "min_coverage"):
+        raise problems.error()
+    labels = read_case_labels(checked, gathered.parts, trials, problems)
+    must_pass = must_pass_cases(checked, gathered.parts, labels, problems)
+    coverage = _coverage(checked, trials, settled.notices)
+    problems.raise_if_any()
+    found = [*notices, *settled.notices, *gathered.comparisons, *_what_is_absent(gathered.parts, plan, candidates)]
+    study = Study(
+        version=plan.version,
+        task=plan.task,
+        as_of=plan.as_of,
+        rules=rules_of_plan(plan, settled.metrics),
+        facts={candidate: plan.candidates.get(candidate) or Facts() for candidate in candidates},
+        trials=trials.drop(columns="input"),
+        values=settled.values,
+        spelling=settled.spelling,
+        timeouts=settled.timeouts,
+        coverage=coverage,
+        inputs=(origin, *sorted(gathered.inputs)),
+        case_labels=labels[plan.slices],
+        clusters=labels[plan.cluster] if plan.cluster else None,
+        must_pass=must_pass,
+        other_case_names={own: name for name, own in short_ids_in(gathered.parts).items()},
+        notices=(*map(notes.of_the_plan, plan.notes), *in_order(found)),
+    )
+    return with_own_ids(study)
+
+
+def _gather(checked: CheckedPlan, trials_from: Files | pd.DataFrame, problems: Problems) -> Gathered:
+    plan = checked.plan
+    sources = {index: source for index, source in enumerate(plan.trials) if index not in checked.faulty_sources}
+    request = Request(sources, checked.document, conventions_of(plan), texts=plan.case_columns)
+    if isinstance(trials_from, pd.DataFrame):
+        return gather_frame(request, trials_from, problems) if checked.is_sound("trials") else Gathered(complete=False)
+    if not plan.trials and checked.is_sound("trials"):
+        problems.add(checked.document.place("trials"), "the plan names no trials. Add trials: [{path: runs.csv}].")
+    return gather_files(request, trials_from, problems) if sources else Gathered(complete=False)
+
+
+def _check_metric_columns(checked: CheckedPlan, gathered: Gathered, problems: Problems) -> None:
+    """A column that only some files lack is missing values. One that all lack is a mistake in the plan."""
+    plan, tables = checked.plan, gathered.tables
+    header = list(dict.fromkeys(title for table in tables for title in table.header))
+    made = {name for source in plan.trials for name in source.values} | ({COST} if plan.prices else set())
+    if any(source.columns.error for source in plan.trials) or any(table.from_tool for table in tables):
+        made.add(ERRORED)
+    made.update(ERRORED for part in gathered.parts if ERRORED in part.values)
+    read = [(name, column) for name in plan.metrics for column in plan.columns_of(name)]
+    for name, column in read if tables else ():
+        if column in made or any(column in table.cells for table in tables):
+            continue
+        files = series(list(dict.fromkeys(table.name for table in tables)), last="or")
+        hint = f"The columns are {series([quoted(title) for title in header], most=30)}."
+        if column == ERRORED:
+            hint = "To derive it, name the column that holds the errors: columns: {error: ...}."
+        elif match := near_match(column, header):
+            hint = f"Did you mean {quoted(match)}? {hint}"
+        problems.add(checked.document.place("metrics", name), f"there is no column {quoted(column)} in {files}. {hint}")
+
+
+def _what_is_absent(parts: list[Part], plan: Plan, candidates: list[str]) -> Iterator[Notice]:
+    if removed := {name for part in parts for name in part.candidates_before_where}.difference(candidates):
+        yield Notice(notes.CANDIDATES_LEFT_OUT, names=tuple(sorted(removed)))
+    # Under a mistyped name, a conversion would leave the metric with the column as it stands.
+    if unread := {name for source in plan.trials for name in source.values}.difference(units_of(plan), TOKENS):
+        yield Notice(notes.VALUES_UNREAD, names=tuple(sorted(unread)))
+    for column in plan.metric_columns:
+        lacking = sorted({part.table.name for part in parts if column not in part.values})
+        if lacking and not (column == COST and plan.prices):
+            yield Notice(notes.COLUMN_ABSENT, title=column, names=tuple(lacking))
+
+
+def _coverage(checked: CheckedPlan, trials: pd.DataFrame, notices: Sequence[Notice]) -> Coverage:
+    place = checked.document.place("coverage")
+    if checked.plan.coverage == "common-cases":
+        return common_coverage(trials, checked.plan.min_coverage, place)
+    way_out = "Run the missing trials, or set coverage: common-cases to compare on the cases that all of them ran."
+    in_doubt = {name for each in notices if each.is_question and each.is_about_rows for name in each.candidates}
+    return identical_coverage(trials, place, way_out, in_doubt)

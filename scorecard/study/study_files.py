@@ -1,0 +1,131 @@
+"""Telling a study's own file from results, and parsing it."""
+
+import re
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+from typing import Any, Literal
+
+from scorecard.base import limits
+from scorecard.base.errors import Problems, ScorecardError
+from scorecard.base.memory import check_room, refusing_exhaustion
+from scorecard.base.places import Document
+from scorecard.readers.documents.json_document import read_json
+from scorecard.readers.documents.json_values import looks_like_json, read_values
+from scorecard.readers.files import File
+from scorecard.readers.text import GZIP, PARQUET, ZIP, decode
+
+KEYS_OF_PLANS = {"format", "metrics", "trials"}
+_KEYS_OF_STUDIES = {"format", "metrics", "weights", "decision", "candidates"}
+_LARGE = limits.MEGABYTE  # below it, importing the quicker reader costs more than it saves
+_YAML_SUFFIXES = (".yaml", ".yml")
+_RESULT_SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".xlsx", ".xlsm", ".xls", ".eval", ".gz")
+# What editors, file managers and zip programs leave behind.
+_CLUTTER = re.compile(r"(^|/)(\.[^/.]|__MACOSX/|~\$|Thumbs\.db$|desktop\.ini$)")
+
+
+def is_clutter(name: str) -> bool:
+    return bool(_CLUTTER.search(name))
+
+
+@refusing_exhaustion("The archive")
+def unzipped(name: str, data: bytes) -> dict[str, bytes] | None:
+    """The files of a plain zip archive. None for anything else, a workbook and an Inspect log included."""
+    if not data.startswith(ZIP):
+        return None
+    from scorecard.readers import archives  # only here, so that a plain study does not wait for Zstandard
+
+    archive = archives.Zip(name, data)
+    if archive.is_workbook or archive.is_inspect_log or "mimetype" in archive.names:
+        return None
+    archive.check_size(limits.UNPACKED_BYTES)
+    check_room(name, archive.size)
+    members = {member: archive.read(member) for member in archive.names if not is_clutter(member)}
+    archives.check_together(name, members.values())
+    return members
+
+
+def is_surely_results(name: str, data: bytes) -> bool:
+    return name.lower().endswith(_RESULT_SUFFIXES) or data.startswith((PARQUET, GZIP, *ZIP))
+
+
+def holds_results(value: Any) -> bool:
+    """Of parsed JSON: a tool's file, or records."""
+    if not isinstance(value, dict):
+        return _are_records(value) and value[0].keys().isdisjoint({"format", "decision"})
+    if "decision" in value or len(value.keys() & _KEYS_OF_STUDIES) > 1:
+        return False
+    records = (inner for key, inner in value.items() if key not in ("trials", "candidates"))
+    return bool(value.get("results") or value.get("eval")) or any(map(_are_records, records))
+
+
+def _are_records(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def studies_among(files: Mapping[str, bytes]) -> list[str]:
+    """The files that are studies or, failing those, the ones that may be broken studies."""
+    from scorecard.readers import archives
+
+    archives.check_together("Upload", files.values())
+    kinds = {name: _kind(name, data, may_be_zip=True) for name, data in files.items()}
+    doubtful = ("broken",) if "results" in kinds.values() else ("broken", "other")
+    studies = [name for name in files if kinds[name] == "study"]
+    # Not plan.yaml.bak, beside plan.yaml.
+    named_so = [name for name in studies if name.lower().endswith((".json", ".zip", *_YAML_SUFFIXES))]
+    return named_so or studies or [name for name in files if kinds[name] in doubtful]
+
+
+def is_study(name: str, data: bytes) -> bool:
+    return _kind(name, data, may_be_zip=True) == "study"
+
+
+def _kind(name: str, data: bytes, *, may_be_zip: bool) -> Literal["study", "results", "broken", "other"]:
+    suffix = PurePosixPath(name).suffix.lower()
+    try:
+        if may_be_zip and (members := unzipped(name, data)) is not None:
+            return (
+                "study" if any(_kind(*member, may_be_zip=False) == "study" for member in members.items()) else "results"
+            )
+        if is_surely_results(name, data):
+            return "results"
+        if suffix in _YAML_SUFFIXES:
+            return "other" if "promptfooconfig" in name else "study"
+        if as_large_fixture(File(name, data)):
+            return "study"
+        text = decode(name, data)[0]
+        if suffix != ".json" and re.search(r"(?m)^\W?format\W?: *2", text[: limits.YAML_BYTES]):
+            return "study"
+        if suffix != ".json" and not looks_like_json(text):
+            return "results"
+        first, *more = read_values(name, text).values()
+    except (ScorecardError, MemoryError):  # its reader says what is wrong
+        return "broken" if suffix in (".json", ".zip") else "other"
+    if more or holds_results(first):
+        return "results"
+    keys = first.keys() & _KEYS_OF_STUDIES if isinstance(first, dict) else set()
+    return "study" if "decision" in keys or len(keys) > 1 else "broken" if keys else "other"
+
+
+def parse(name: str, text: str, problems: Problems) -> tuple[Document, bool]:
+    """The document, and whether it is JSON."""
+    if name.lower().endswith(".json") or text[:1000].lstrip().startswith(("{", "[")):
+        try:
+            return read_json(name, text, problems), True
+        except ScorecardError:
+            if not name.lower().endswith(_YAML_SUFFIXES):  # YAML's flow style starts with a brace too
+                raise
+    from scorecard.readers.documents.yaml_document import read_yaml
+
+    return read_yaml(name, text, problems), False
+
+
+def as_large_fixture(file: File) -> Document | None:
+    if not _LARGE <= len(file.data) <= limits.JSON_BYTES or not re.match(rb"(\xef\xbb\xbf)?\s{0,900}\{", file.data):
+        return None
+    from scorecard.study.format1.large_fixture import read_large_fixture
+
+    return read_large_fixture(file)
+
+
+def document_of(file: File, problems: Problems) -> Document:
+    return parse(file.name, decode(file.name, file.data)[0], problems)[0]

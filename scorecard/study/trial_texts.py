@@ -1,0 +1,58 @@
+"""The inputs, answers and grader's reasons of a study's trials. They are large, so they are read only on request."""
+
+import pandas as pd
+
+from scorecard.base.columns import INPUT_DIGEST, KEYS, TEXTS
+from scorecard.base.errors import Problems, refusal
+from scorecard.plan.checking import check_plan
+from scorecard.readers.cells.texts import as_text
+from scorecard.study import study_files
+from scorecard.study.load import Opened
+from scorecard.study.trials.conventions import conventions_of
+from scorecard.study.trials.gathering import Request, gather_files
+from scorecard.study.trials.part import Part
+
+# Where the source names no column. `answer` is not among them: it is as often the expected one.
+_USUAL_TITLES = {
+    "input": ("input", "question", "query", "prompt"),
+    "output": ("output", "response", "completion", "model_output", "model_answer"),
+    "reason": ("reason", "explanation", "rationale", "grader_reason", "judge_reason"),
+}
+
+
+def read_texts(opened: Opened) -> pd.DataFrame:
+    """The rows of the study's trials, with those of `input`, `output` and `reason` that the files have.
+
+    It reads the files again, and refuses if they are no longer those that the figures came from.
+    """
+    study, file, problems = opened.study, opened.file, Problems()
+    if len(study.inputs) == 1:  # a fixture holds no texts
+        return pd.DataFrame(index=study.trials.index)
+    document = study_files.document_of(file, problems)
+    plan = check_plan(document, problems).plan
+    named = [title for source in plan.trials for role in TEXTS for title in source.columns.named(role)]
+    titles = [*plan.case_columns, *named, *(title for usual in _USUAL_TITLES.values() for title in usual)]
+    gathered = gather_files(
+        Request(dict(enumerate(plan.trials)), document, conventions_of(plan), texts=titles),
+        opened.beside.afresh(),
+        problems,
+    )
+    if gathered.inputs != set(study.inputs[1:]) - study.envelopes:
+        raise refusal(file.name, "its trial files have changed since the study was loaded. Load it again.")
+    problems.raise_if_any()
+    cases = [case for part in gathered.parts for case in part.trials["case"]]
+    if cases != study.as_read.trials["case"].tolist():
+        raise refusal(file.name, "the texts cannot be matched with the trials. Remove the rows above the header.")
+    texts = pd.concat([_texts_of(part) for part in gathered.parts], ignore_index=True).fillna("")
+    return texts[[role for role in TEXTS if role in texts and (texts[role] != "").any()]]
+
+
+def _texts_of(part: Part) -> pd.DataFrame:
+    columns, texts = part.source.columns, {}
+    # A column that names the candidate, such as `prompt`, is no input; nor is one that only repeats an id.
+    taken = {*(title for role in KEYS for title in columns.of(role)), INPUT_DIGEST}
+    for role, usual in _USUAL_TITLES.items():
+        titles = [title for title in (*columns.named(role), *usual) if title in part.table.cells and title not in taken]
+        if titles:
+            texts[role] = as_text(part.table.cells[titles[0]].loc[part.trials.index]).astype("str")
+    return pd.DataFrame(texts, index=part.trials.index)

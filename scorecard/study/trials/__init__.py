@@ -1,0 +1,1 @@
+"""From a plan's sources to one table of trials."""

@@ -1,0 +1,37 @@
+"""What a plan says about reading any of its tables."""
+
+from dataclasses import dataclass, field
+
+from scorecard.base.units import Rates
+from scorecard.plan.column_units import Units, units_of
+from scorecard.plan.models.answers import Answers
+from scorecard.plan.models.plan import Plan
+from scorecard.plan.to_rules import rules_without_trials
+from scorecard.readers.cells import titles
+from scorecard.readers.table import stem
+
+
+@dataclass(frozen=True)
+class Conventions:
+    units: Units
+    answers: Answers = field(default_factory=Answers)
+    rates: Rates = field(default_factory=dict)
+    success: str | None = None  # its column, where the cases may have been run unequally often
+    counts_tokens: bool = True
+
+    def looks_at(self, title: str) -> bool:
+        """A column that may bear on a figure although nothing reads it."""
+        return titles.is_about_rows(title) or (self.counts_tokens and stem(title) in titles.ABOUT_TOKENS)
+
+
+def conventions_of(plan: Plan) -> Conventions:
+    rules, units = rules_without_trials(plan), units_of(plan)
+    success = rules.success if rules.metrics and plan.coverage == "common-cases" else None
+    return Conventions(
+        units=units,
+        answers=plan.answered,
+        rates=plan.exchange_rates,
+        success=success.written.column if success and success.better == "higher" else None,
+        counts_tokens=not units.keys().isdisjoint(titles.TOKENS)
+        or any(metric.quantity.kind == "money" or metric.per for metric in rules.metrics.values()),
+    )

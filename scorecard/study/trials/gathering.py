@@ -1,0 +1,255 @@
+"""Gathering the trials that a plan's sources name, from files or from a DataFrame."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import pandas as pd
+
+from scorecard.base import limits
+from scorecard.base.columns import ANSWERS, ROLES
+from scorecard.base.errors import LimitError, Problems, ScorecardError, refusal
+from scorecard.base.notices.notice import Notice
+from scorecard.base.places import Document
+from scorecard.base.steps import step
+from scorecard.base.wording import count
+from scorecard.plan.models.source import Columns, Source
+from scorecard.readers.files import File, Files, Input
+from scorecard.readers.formats import Export, PlainTable, Summary, plain_table, recognise
+from scorecard.readers.table import ONLY_A_HEADER, Table, Wanted, too_many_rows
+from scorecard.readers.tables.excel_table import Workbook
+from scorecard.readers.tables.frame_table import read_frame
+from scorecard.readers.tools.run import Sense
+from scorecard.readers.tools.success import choose_success
+from scorecard.readers.tools.unify import Unified
+from scorecard.study.doubts import source_checks
+from scorecard.study.doubts.second_runs import without_second_runs
+from scorecard.study.trials.conventions import Conventions
+from scorecard.study.trials.input_cases import under_one_name
+from scorecard.study.trials.joining import check_cases_early
+from scorecard.study.trials.mapping import map_table, wanted_columns
+from scorecard.study.trials.part import Part
+
+
+@dataclass(frozen=True)
+class Request:
+    sources: dict[int, Source]  # by their position in the plan
+    document: Document  # to name places in it
+    conventions: Conventions
+    and_the_rest: bool = False  # whether the tables keep the columns that nothing reads
+    texts: Sequence[str] = ()  # more columns to keep, as they are written
+    are_observations: bool = False  # each has an id, by which a copy is told, and they may be any number
+
+    def wanted(self, source: Source) -> Wanted:
+        wanted = wanted_columns(source, self.conventions, and_the_rest=self.and_the_rest)
+        return wanted._replace(names=list(dict.fromkeys([*wanted.names, *self.texts])))
+
+
+@dataclass
+class Gathered:
+    parts: list[Part] = field(default_factory=list)
+    inputs: set[Input] = field(default_factory=set)
+    tables: list[Table] = field(default_factory=list)  # those that gave no part too
+    complete: bool = True  # whether every row that the plan names is here
+    companions: dict[Input, list[Input]] = field(default_factory=dict)  # the other files that a file was read with
+    rows: int = 0  # as the files hold them
+    scores: dict[str, Sense] = field(default_factory=dict)  # the columns of the tools' named scores
+    notices: list[Notice] = field(default_factory=list)
+    comparisons: list[Notice] = field(default_factory=list)  # with the tools' own figures
+
+
+@dataclass(frozen=True)
+class _Opened:
+    index: int  # of its source
+    origin: Input
+    identity: str
+    content: Table | Export
+
+
+def gather_files(request: Request, files: Files, problems: Problems) -> Gathered:
+    gathered, before = Gathered(), len(problems)
+    exports: dict[str, tuple[Export, Source]] = {}
+    opened = [each for index in request.sources for each in _open(index, request, files, exports, gathered, problems)]
+    gathered.complete = len(problems) == before
+    read = {column for source in request.sources.values() for column in request.wanted(source).names}
+    unified = Unified([run for export, _ in exports.values() for run in export.runs], read, request.conventions.answers)
+    gathered.scores, gathered.comparisons = unified.senses, _in_the_plans_names(unified.comparisons, request)
+
+    by_table: dict[str, list[Part]] = defaultdict(list)
+    for index, source in request.sources.items():
+        first_table, first_part = len(gathered.tables), len(gathered.parts)
+        for each in (each for each in opened if each.index == index):
+            table = each.content
+            if isinstance(table, Export):
+                table = replace(
+                    unified.table(each.origin.name, table.runs, request.wanted(source)), notices=table.notices
+                )
+            if request.are_observations and "error" in table.cells:  # passing it over would flatter the canary
+                table = replace(table, records_errors=True)
+            if not request.are_observations:
+                check_cases_early(table, source)
+            if part := _add(gathered, table, each.origin, source, request.conventions, problems):
+                by_table[each.identity].append(part)
+        _check_where(gathered, request, index, source, (first_table, first_part), problems)
+    gathered.rows = sum(run.rows for export, _ in exports.values() for run in export.runs)
+    gathered.rows += sum(len(parts[0].table.cells) for parts in by_table.values() if not parts[0].table.from_tool)
+    gathered.notices += _in_the_plans_names(unified.notes, request)
+    return _finished(gathered, request, list(by_table.values()), problems)
+
+
+def _in_the_plans_names(notices: list[Notice], request: Request) -> list[Notice]:
+    """Or a copy without names could not show whom they are about. Names that `rename` joins stay apart."""
+    names = {old: new for source in request.sources.values() for old, new in source.rename.items()}
+
+    def renamed(notice: Notice) -> Notice:
+        new = notice.renamed({"candidate": lambda name: names.get(name, name)})
+        return new if len(set(new.names)) == len(set(notice.names)) else notice
+
+    return list(map(renamed, notices))
+
+
+def _open(
+    index: int,
+    request: Request,
+    files: Files,
+    exports: dict[str, tuple[Export, Source]],
+    gathered: Gathered,
+    problems: Problems,
+) -> list[_Opened]:
+    """The files of one source. Those of tools join `exports`, once each."""
+    source, place = request.sources[index], request.document.place
+    opened, summaries, fresh = [], {}, []
+    before, rows = len(problems), 0
+    for name in _names(source, files, place("trials", index, "path"), problems):
+        try:
+            file, identity = files.read(name), files.identity(name)
+            gathered.inputs.add(file.input)
+            found = exports[identity][0] if identity in exports else recognise(file, source, files.beside)
+            if isinstance(found, Summary):
+                summaries[file.input] = found
+                continue
+            _check_options_apply(file, found, source)
+            if isinstance(found, Export):
+                if identity not in exports:
+                    fresh += found.runs
+                if exports.setdefault(identity, (found, source))[1].success != source.success:
+                    raise refusal(file.name, "two sources read it with a different success. Give both the same.")
+                gathered.companions[file.input] = [companion.input for companion in found.companions]
+                gathered.inputs.update(gathered.companions[file.input])
+                opened.append(_Opened(index, file.input, identity, found))
+            else:
+                plain = plain_table(found, source.sheet)
+                with step(f"Reading {file.name}"):
+                    table = plain.read(request.wanted(source), problems)
+                opened.append(_Opened(index, file.input, f"{identity}\0{plain.sheet}", table))
+                rows += 0 if source.where or source.exclude else len(table.cells)
+                if rows > limits.TRIALS:
+                    raise too_many_rows(place("trials", index))
+        except LimitError:
+            raise
+        except ScorecardError as error:
+            problems.include(error)
+    used = {file.input for each in opened if isinstance(each.content, Export) for file in each.content.companions}
+    for origin, summary in summaries.items():
+        if origin not in used and len(problems) == before:
+            problems.add(origin.name, summary.why)
+    try:
+        if fresh:
+            choose_success(fresh, source.success or [], place("trials", index, "success"))
+    except ScorecardError as error:
+        problems.include(error)
+    return opened
+
+
+def _names(source: Source, files: Files, place: str, problems: Problems) -> list[str]:
+    if not source.path:
+        problems.add(place, 'missing key "path". Add it, with the name of the trials file.')
+    names = []
+    for pattern in source.path or []:
+        try:
+            names += files.find(pattern)
+        except OSError as error:
+            problems.add(place, str(error))
+    return names
+
+
+def _check_options_apply(file: File, found: Export | PlainTable | Workbook, source: Source) -> None:
+    if source.sheet and not isinstance(found, Workbook):
+        raise refusal(file.name, "the plan names a sheet, but this is no Excel workbook. Remove sheet.")
+    if source.success and not isinstance(found, Export):
+        message = "success chooses among a tool's scores, and this is a plain table."
+        raise refusal(file.name, f"{message} Name its column instead: values: {{task_success: {{column: ...}}}}.")
+
+
+def gather_frame(request: Request, frame: pd.DataFrame, problems: Problems) -> Gathered:
+    """The DataFrame takes the place of the plan's files. What the sources all say of them applies to it."""
+    sources = list(request.sources.values()) or [Source()]
+    source = sources[0]
+    mappings = [
+        (each.columns.model_dump(exclude=set(ANSWERS)), each.where, each.values, each.case, each.rename, each.exclude)
+        for each in sources
+    ]
+    if any(mapping != mappings[0] for mapping in mappings):
+        message = "the sources differ in columns or where, so it is unclear which fit the DataFrame. Keep one source."
+        problems.add(request.document.place("trials"), message)
+        return Gathered(complete=False)
+    if any(other.candidate != source.candidate for other in sources):
+        source = source.model_copy(update={"candidate": None})
+    wanted = request.wanted(source)
+    table, file = read_frame(frame, wanted._replace(names=[*wanted.names, *ROLES[:4], *request.conventions.units]))
+    # A table that is already in our own terms needs no mapping.
+    columns = source.columns.model_dump(exclude_none=True, exclude=set(ANSWERS))
+    for role in ROLES[:4]:
+        if role in table.cells and not set(source.columns.named(role)) <= set(table.cells):
+            columns[role] = role
+    values = {
+        name: value
+        for name, value in source.values.items()
+        if source.column_of(name) in table.cells or name not in table.cells
+    }
+    source = source.model_copy(update={"columns": Columns(**columns), "values": values})
+    request = replace(request, sources={0: source})
+    gathered = Gathered(inputs={file.input}, rows=len(table.cells))
+    _add(gathered, table, file.input, source, request.conventions, problems)
+    _check_where(gathered, request, 0, source, (0, 0), problems)
+    return _finished(gathered, request, [gathered.parts] if gathered.parts else [], problems)
+
+
+def _add(
+    gathered: Gathered, table: Table, origin: Input, source: Source, conventions: Conventions, problems: Problems
+) -> Part | None:
+    gathered.tables.append(table)
+    part = map_table(table, origin, source, conventions, problems)
+    if part and not len(table.cells) and not table.from_tool:  # a tool's file may hold only copies
+        problems.add(table.name, ONLY_A_HEADER)
+        part = None
+    if part:
+        gathered.parts.append(part)
+    else:
+        gathered.complete = False
+    return part
+
+
+def _check_where(
+    gathered: Gathered, request: Request, index: int, source: Source, first: tuple[int, int], problems: Problems
+) -> None:
+    before, place = len(problems), request.document.place("trials", index, "where")
+    source_checks.check_where(source, gathered.tables[first[0] :], gathered.parts[first[1] :], place, problems)
+    gathered.complete &= len(problems) == before
+
+
+def _finished(gathered: Gathered, request: Request, by_table: list[list[Part]], problems: Problems) -> Gathered:
+    before = len(problems)
+    for parts in by_table:
+        gathered.notices += source_checks.account_for_rows(parts, problems)
+    if gathered.complete:
+        source_checks.check_names_occur(request.sources, gathered.parts, request.document, problems)
+        if not any(len(part.trials) for part in gathered.parts) and gathered.parts:
+            message = f"of {count(gathered.rows, 'row')}, none is left as a trial. Check what is cancelled or excluded."
+            problems.add(gathered.parts[0].table.name, message)
+    if gathered.complete and not request.are_observations:
+        gathered.parts = without_second_runs(under_one_name(gathered.parts), request.conventions)
+    gathered.notices += [notice for part in gathered.parts for notice in part.notices]
+    gathered.notices += source_checks.exclusions_and_mergers(gathered.parts)
+    gathered.complete &= len(problems) == before
+    return gathered

@@ -1,0 +1,112 @@
+"""A new version of a plan or a fixture, with nothing else changed but perhaps more scenarios."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
+from typing import cast
+
+import yaml
+
+from scorecard.base import limits
+from scorecard.base.errors import ScorecardError, refusal
+from scorecard.base.wording import quoted
+from scorecard.importing.sources import Written
+from scorecard.plan.models.fields import folded, parse_name
+from scorecard.plan.rules import Weights
+from scorecard.plan.yaml_text import entry, flow, plan_text
+from scorecard.readers.documents.json_values import looks_like_json
+from scorecard.readers.files import File
+from scorecard.readers.text import decode, encoding_of
+from scorecard.sharing.renaming import as_written, is_fixture
+from scorecard.study.load import Opened, open_study
+
+_VERSION = re.compile(r"""(?<![\w-])version["']?\s*:\s*("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^\s,}]+(?: +[^\s,}#]+)*)""")
+_MOST_TRIES = 20
+
+
+def unused_name(place: str, typed: str, taken: Iterable[str], whose: str) -> str:
+    try:
+        name = parse_name(typed)
+    except ValueError:
+        raise refusal(place, f"write one line of 1 to {limits.NAME_LENGTH} characters.") from None
+    if folded(name) in map(folded, taken):
+        raise refusal(place, f"{quoted(name)} is already {whose}. Choose another.")
+    return name
+
+
+def with_version(file: File, typed: str) -> bytes:
+    """The file as it was written, but for that one value."""
+    written, version = as_written(file), unused_name("--new-version", typed, [], "")
+    if version == written["version"]:
+        return file.data
+    for edited in _with_each_version_replaced(file.data, version):
+        with suppress(ScorecardError, ValueError):
+            if as_written(File(file.name, edited)) == written | {"version": version}:
+                return edited
+    raise refusal(file.name, "its version cannot be set for you. Change it in the file, and leave out --new-version.")
+
+
+def _with_each_version_replaced(data: bytes, version: str) -> Iterator[bytes]:
+    encoding = str(encoding_of(data))
+    text = data.decode(encoding)
+    for found in islice(_VERSION.finditer(text), _MOST_TRIES):
+        value = json.dumps(version, ensure_ascii=False) if found[1].startswith('"') else flow(version)
+        yield (text[: found.start(1)] + value + text[found.end(1) :]).encode(encoding, "replace")
+
+
+def with_scenarios(opened: Opened, version: str, scenarios: Mapping[str, Weights]) -> Opened:
+    """The weights are by metric name."""
+    study, written = opened.study, as_written(opened.file)
+    written["version"] = unused_name("New version", version, [study.version], "the version of this study")
+    for name in scenarios:
+        unused_name("Scenario", name, study.rules.scenarios, "a declared scenario")
+    if is_fixture(written):
+        written["decision"]["sensitivity_weights"] += [
+            {"name": name, "weights": {each.weight_key: own.get(key, 0) for key, each in study.rules.metrics.items()}}
+            for name, own in scenarios.items()
+        ]
+    else:
+        written["scenarios"] = written.get("scenarios", {}) | {name: dict(own) for name, own in scenarios.items()}
+    data = rewritten(opened.file, written, lambda text: _edited(text, written["version"], scenarios))
+    new = open_study(File(opened.file.name, data), opened.beside.afresh())
+    if new.study.inputs[1:] != study.inputs[1:]:
+        raise refusal(opened.file.name, "its trial files have changed since the study was loaded. Load it again.")
+    return new
+
+
+def rewritten(old: File, written: Written, edit: Callable[[str], str]) -> bytes:
+    """A file like the old one that says `written`. `edit` makes that change in YAML with plain line ends."""
+    text = decode(old.name, old.data)[0]
+    if is_fixture(written) or old.name.lower().endswith(".json") or looks_like_json(text):
+        return (json.dumps(written, indent=1, ensure_ascii=False) + "\n").encode()
+    # The comments often say why a limit is what it is, so the text is edited wherever that reads back right.
+    with suppress(ScorecardError, LookupError, TypeError, ValueError, yaml.YAMLError):
+        line_end = found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
+        edited = edit(re.sub(r"\r\n?", "\n", text)).replace("\n", line_end).encode()
+        if as_written(File(old.name, edited)) == written:
+            return edited
+    return plan_text(written).encode()
+
+
+def _edited(text: str, version: str, scenarios: Mapping[str, Weights]) -> str:
+    text = text.rstrip("\n") + "\n"
+    root = cast(yaml.MappingNode, yaml.compose(text, Loader=yaml.SafeLoader))
+    nodes = {key.value: value for key, value in root.value}
+    entries = [entry(name, dict(weights)) for name, weights in scenarios.items()]
+    if (old := nodes.get("scenarios")) is None:
+        indent = " " * root.start_mark.column
+        at, added = root.end_mark.index, f"\n{indent}scenarios:\n" + "".join(f"{indent}  {each}\n" for each in entries)
+    elif not old.value:
+        at, added = old.end_mark.index - 1, ", ".join(entries)
+    elif old.flow_style:
+        at, added = old.value[-1][1].end_mark.index, "".join(f", {each}" for each in entries)
+    else:
+        key, last = old.value[-1]
+        end = (last if last.flow_style else last.value[-1][1]).end_mark.index
+        at, added = text.index("\n", end) + 1, "".join(f"{' ' * key.start_mark.column}{each}\n" for each in entries)
+    edits = [(at, at, added), (nodes["version"].start_mark.index, nodes["version"].end_mark.index, flow(version))]
+    for start, stop, new in sorted(edits, reverse=True):
+        text = text[:start] + new + text[stop:]
+    return text
