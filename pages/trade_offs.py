@@ -31,8 +31,9 @@ plot, panel = st.columns([2, 1]) if selected else (st.container(), st.container(
 view = pareto.View(x=x, y=y, log_x=log_x, log_y=log_y, show_ineligible=show_ineligible, selected=selected)
 with plot:
     found = analysis.uncertainty() if show_ranges else None
+    chart = session.kept(pareto.figure, outcome, view, found.interval if found else None)
     choices.clickable(
-        session.kept(pareto.figure, outcome, view, found.interval if found else None),
+        chart,
         "The candidates on two metrics",
         into="selected",
     )
