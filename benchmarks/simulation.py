@@ -1,6 +1,6 @@
 """How often the intervals cover a known truth, and how often a lead is declared. Run it with `make simulate`.
 
-It prints the tables of docs/statistics.md, and exits 1 if a figure misses its bound.
+It prints the tables of docs/reference/statistics.md, and exits 1 if a figure misses its bound.
 """
 
 import sys

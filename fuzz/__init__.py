@@ -1,1 +1,1 @@
-"""Mutates real files and feeds them to every reader. `make fuzz` runs it; docs/formats.md has the method."""
+"""Mutates real files and feeds them to every reader. `make fuzz` runs it; docs/development.md has the method."""

@@ -1,4 +1,4 @@
-"""Choose an AI model from your own evaluation trials, and defend the choice. See docs/python.md."""
+"""Choose an AI model from your own evaluation trials, and defend the choice. See docs/reference/python.md."""
 
 import importlib
 from typing import TYPE_CHECKING, Any

@@ -1,4 +1,4 @@
-"""Limits on input, far above real use. docs/formats.md lists them for users, and a test compares the two."""
+"""Limits on input, far above real use. docs/reference/limits.md lists them for users, and a test compares the two."""
 
 MEGABYTE = 1024 * 1024
 

@@ -1,4 +1,7 @@
-"""The ledger's events, and the chain of digests that holds them in place. docs/ledger.md has the bytes."""
+"""The ledger's events, and the chain of digests that holds them in place.
+
+docs/governance/reference/ledger.md has the bytes.
+"""
 
 import hashlib
 import json

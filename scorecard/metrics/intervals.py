@@ -1,4 +1,4 @@
-"""95% intervals. docs/statistics.md names the methods, and how often each covers a known truth."""
+"""95% intervals. docs/reference/statistics.md names the methods, and how often each covers a known truth."""
 
 import math
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""The digest of a study's rules. Approvals bind to it, so its bytes never change: see docs/result.md."""
+"""The digest of a study's rules. Approvals bind to it, so its bytes never change: see docs/reference/json.md."""
 
 import hashlib
 import json

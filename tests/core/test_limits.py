@@ -28,7 +28,7 @@ def refusal(files):
 
 
 def test_the_documented_limits_are_those_of_the_code():
-    page = (ROOT / "docs/formats.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/limits.md").read_text(encoding="utf-8")
     rows = re.findall(r"(?m)^\|[^|]+\| ([\d,]+)( MB)? \| `([A-Z_]+)` \|$", page)
     documented = {name: int(number.replace(",", "")) * (MB if unit else 1) for number, unit, name in rows}
     assert documented == {name: value for name, value in vars(limits).items() if name.isupper() and name != "MEGABYTE"}

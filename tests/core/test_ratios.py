@@ -135,10 +135,10 @@ def test_the_documented_f1_is_scikit_learns(tmp_path, as_words):
             for case, label in enumerate(expected)
         ]
     )
-    exec(blocks("docs/metrics.md", "python")[0], {"trials": trials})
+    exec(blocks("docs/reference/method.md", "python")[0], {"trials": trials})
     flags = ["urgent", "flagged", "caught"]
     trials[flags] = trials[flags] if as_words else trials[flags].astype(int)
-    documented = next(block for block in blocks("docs/metrics.md", "yaml") if "f1" in block)
+    documented = next(block for block in blocks("docs/reference/method.md", "yaml") if "f1" in block)
     text = yaml.safe_dump(plan(metrics=None, weights=None, trials=None)) + documented
     found = scorecard.evaluate(scorecard.load(studies.write(tmp_path, text, trials.to_csv(index=False))))
     for name, own in trials.groupby("candidate"):

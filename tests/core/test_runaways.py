@@ -232,7 +232,7 @@ def test_an_allowance_too_large_for_a_float_gives_a_valid_record():
 
 
 def test_the_cap_of_the_confidence_page():
-    document = yaml.safe_dump(plan(metrics=None, weights=None)) + blocks("docs/confidence.md", "yaml")[1]
+    document = yaml.safe_dump(plan(metrics=None, weights=None)) + blocks("docs/reference/confidence.md", "yaml")[1]
     trials = table(a={"avg_cost_usd": [0.02] * 100}, b={"avg_cost_usd": [0.03] * 100})
     assert lead(document, trials)["allowance"] == pytest.approx(0.0023 / 0.05)
 

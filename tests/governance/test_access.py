@@ -23,7 +23,10 @@ def settings(tmp_path):
     """The docs' own file, with a secret and any changes."""
 
     def write(**changes):
-        lines = dict(line.partition(" = ")[::2] for line in blocks("docs/sign-in.md", "toml")[0].splitlines()[1:])
+        lines = dict(
+            line.partition(" = ")[::2]
+            for line in blocks("docs/governance/how-to/serve-to-a-team.md", "toml")[0].splitlines()[1:]
+        )
         lines |= {key: value and json.dumps(value) for key, value in ({"cookie_secret": SECRET} | changes).items()}
         text = "".join(f"{key} = {value}\n" for key, value in lines.items() if value is not None)
         (tmp_path / "sign-in.toml").write_text(f"[auth]\n{text}")

@@ -558,7 +558,10 @@ def test_a_refused_freeze_does_not_undo_an_edit_that_was_made_meanwhile(project,
 
 def test_the_walk_through_of_the_docs(project, review):
     copy_the_example(project)
-    lines = re.findall(r"(?m)^scorecard (?!ui)(.*)", blocks("docs/review.md", "sh")[0].replace("\\\n", ""))
+    lines = re.findall(
+        r"(?m)^scorecard (?!ui)(.*)",
+        "".join(blocks("docs/governance/how-to/run-a-review.md", "sh")).replace("\\\n", ""),
+    )
     found = []
     for line in lines:
         if "--new-version" in line:
@@ -576,7 +579,7 @@ def test_the_agents_loop_of_the_docs(project, review):
         review.reply("accept", to="R2")
     project.write({"trials.csv": REGRADED})
     decide = "def decide(thread):\n    return {'mode': 'clarify', 'rationale': '-Because.'}\n"
-    program = decide + blocks("docs/agents.md", "python")[0]
+    program = decide + blocks("docs/governance/reference/agents.md", "python")[0]
     ran = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
     assert (ran.returncode, "R2 awaits a reply" in ran.stderr) == (1, True), ran.stderr
     assert (review.states(), review.left()) == (["resolved", "open"], ["needs_human"])

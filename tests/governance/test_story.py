@@ -90,7 +90,7 @@ def test_freeze_check_catch_each_false_pass_fix_and_read_the_diff(project, monke
 
 def test_the_walk_through_of_the_docs(project):
     shutil.copytree(BOT, project.folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".scorecard", "out.xml"))
-    lines = re.findall(r"(?m)^scorecard (?!ui)(.*)", blocks("docs/checklist.md", "sh")[0])
+    lines = re.findall(r"(?m)^scorecard (?!ui)(.*)", blocks("docs/governance/how-to/run-a-review.md", "sh")[0])
     printed = [project.run(*shlex.split(line, comments=True)) for line in lines]
     assert [code for code, _, _ in printed] == [0] * 7
     assert "First place went from nobody to birch." in printed[-2][1]

@@ -226,7 +226,9 @@ def test_a_real_study_raises_no_question(name):
 
 
 def test_the_docs_list_every_question_with_its_answers():
-    listed = re.findall(r"^\| `(\w+)[.`].*", text := (ROOT / "docs" / "questions.md").read_text(encoding="utf-8"), re.M)
+    listed = re.findall(
+        r"^\| `(\w+)[.`].*", text := (ROOT / "docs/reference/questions.md").read_text(encoding="utf-8"), re.M
+    )
     assert sorted(listed) == sorted(questions.BY_CODE)
     for code, kind in questions.BY_CODE.items():
         row = re.search(rf"^\| `{code}[.`].*", text, re.M)[0]

@@ -15,7 +15,7 @@ from tests.test_docs import blocks
 
 def test_the_walk_through(tmp_path):
     folder = tmp_path / "rollout"
-    script = "\n".join(blocks("docs/walk-through.md", "sh")).replace("/tmp/rollout", str(folder))
+    script = "\n".join(blocks("docs/governance/how-to/release-a-model.md", "sh")).replace("/tmp/rollout", str(folder))
     variables = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     command = [live.program("bash", package="bash"), "-ec", script]
     done = subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True, check=False)

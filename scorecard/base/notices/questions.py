@@ -1,4 +1,7 @@
-"""Everything that Scorecard asks where the files and the plan do not settle a figure. docs/questions.md lists them."""
+"""Everything that Scorecard asks where the files and the plan do not settle a figure.
+
+docs/reference/questions.md lists them.
+"""
 
 from scorecard.base.notices.notice import Holds, Kind, Subject
 

@@ -18,7 +18,7 @@ from scorecard.study.study import Study
 
 RESAMPLES = 2000
 SEED = 20261225
-FEWEST_UNITS = 30  # docs/statistics.md has the simulation that sets it
+FEWEST_UNITS = 30  # docs/reference/statistics.md has the simulation that sets it
 LEAST_WORTH = 15  # in units of equal weight; the simulation has no more uneven design than that
 _CELLS_IN_A_BLOCK = 4_000_000
 

@@ -1,4 +1,4 @@
-"""The JSON of `scorecard review`. docs/agents.md has the keys."""
+"""The JSON of `scorecard review`. docs/governance/reference/agents.md has the keys."""
 
 from collections.abc import Sequence
 from typing import Any

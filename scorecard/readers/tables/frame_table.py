@@ -29,7 +29,7 @@ def read_frame(frame: pd.DataFrame, wanted: Wanted) -> tuple[Table, File]:
 
 
 def _canonical_csv(frame: pd.DataFrame, header: list[str]) -> bytes:
-    """Approvals bind to the digest of these bytes, so they never change: see docs/result.md."""
+    """Approvals bind to the digest of these bytes, so they never change: see docs/reference/json.md."""
     order = sorted(range(len(header)), key=header.__getitem__)
     columns = [as_text(frame.iloc[:, position]).map(_cell).tolist() for position in order]
     lines = sorted(",".join(cells) for cells in zip(*columns, strict=True))

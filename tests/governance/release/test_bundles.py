@@ -180,7 +180,7 @@ def test_the_ci_step_of_the_docs(team, time):
     time.moment = time.moment.fromisoformat("2099-01-01T00:00Z")  # the step runs on the real clock
     team.sign(*RUNS, expires="30d")
     team.ready().released(until="30d")
-    step = yaml.safe_load(blocks("docs/release.md", "yaml")[1])["jobs"]["verify"]["steps"][-1]
+    step = yaml.safe_load(blocks("docs/governance/how-to/enforce-in-ci.md", "yaml")[0])["jobs"]["verify"]["steps"][-1]
     variables = {"RELEASE_KEY": team.keys["release"], "RUNNER_TEMP": "runs", "GITHUB_STEP_SUMMARY": "summary.md"}
 
     def exit_code():

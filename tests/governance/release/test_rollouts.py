@@ -229,8 +229,10 @@ def test_status_says_what_is_about_to_expire(team):
 
 def test_the_gateways_script_in_the_docs_takes_a_real_routing_file(team):
     team.started()
-    assert team.routing.keys() == json.loads(blocks("docs/canary.md", "json")[0]).keys()
-    script = blocks("docs/canary.md", "python")[0].replace('"alder"', '"old"').replace("birch", "new")
+    assert team.routing.keys() == json.loads(blocks("docs/governance/reference/canary.md", "json")[0]).keys()
+    script = (
+        blocks("docs/governance/reference/canary.md", "python")[0].replace('"alder"', '"old"').replace("birch", "new")
+    )
     exec(script, {})
     written = json.loads((team.folder / "litellm.yaml").read_text(encoding="utf-8"))
     assert [each["litellm_params"]["weight"] for each in written["model_list"]] == [500, 9500]

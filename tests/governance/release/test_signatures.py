@@ -326,14 +326,14 @@ def test_the_wrong_key_file_is_named_for_what_it_is(team):
     assert "also one of the files" in refused("evidence", "sign", "tools.json", "--key", "ci.pem", "-o", "ci.pem")
 
 
-@pytest.mark.parametrize("page", ["signing", "release", "canary"])
+@pytest.mark.parametrize("page", ["signatures", "decisions", "canary"])
 def test_the_keys_in_the_docs_are_a_plans(page):
     metrics = {
         "task_success": {"column": "ok", "better": "higher"},
         "p95_latency_ms": {"column": "ms", "better": "lower"},
     }
     plan = studies.plan(metrics=metrics, weights={"task_success": 1})
-    record = studies.result(yaml.safe_dump(plan) + blocks(f"docs/{page}.md", "yaml")[0])
+    record = studies.result(yaml.safe_dump(plan) + blocks(f"docs/governance/reference/{page}.md", "yaml")[0])
     assert record["rules_sha256"] != studies.result(plan)["rules_sha256"]
 
 

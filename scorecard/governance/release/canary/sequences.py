@@ -1,7 +1,8 @@
 """Confidence sequences: ranges that hold the truth at every look at once, but for a chance of `alpha`.
 
 Each is the set of values that a mixture of likelihood ratios has not refuted (Robbins' method of mixtures). They
-depend on the observations only through sums and ranks, so never on their order. docs/canary.md has the formulas.
+depend on the observations only through sums and ranks, so never on their order.
+docs/governance/reference/canary.md has the formulas.
 """
 
 import math

@@ -1,0 +1,121 @@
+"""Follow docs/tutorial.md in Chromium, and write the pictures of the docs.
+
+python scripts/take_pictures.py docs/images
+"""
+
+import io
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from PIL import Image
+from playwright.sync_api import Page, expect, sync_playwright
+
+EXAMPLE = Path(__file__).resolve().parents[1] / "fixtures" / "ticket-triage"
+WIDTH = 1200
+
+
+@contextmanager
+def dashboard() -> Iterator[str]:
+    """The address of a dashboard that shows the ticket triage example."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "scorecard", "ui", str(EXAMPLE / "study.yaml"), "--port", str(port)]
+    with tempfile.TemporaryDirectory() as folder:
+        variables = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
+        server = subprocess.Popen(command, cwd=folder, env=variables, stdout=subprocess.DEVNULL)
+        try:
+            while server.poll() is None and not is_listening(port):
+                time.sleep(0.2)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.kill()
+            server.wait()
+
+
+def is_listening(port: int) -> bool:
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
+
+
+def settle(page: Page) -> None:
+    page.wait_for_timeout(500)  # a rerun starts a moment after the click
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    expect(page.locator('[data-stale="true"]')).to_have_count(0)
+
+
+def go(page: Page, title: str) -> None:
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+    expect(page.get_by_role("heading", name=title, level=1)).to_be_visible()
+    settle(page)
+
+
+def enter(page: Page, label: str, text: str) -> None:
+    box = page.get_by_label(label)
+    box.fill(text)
+    box.press("Enter")
+    settle(page)
+
+
+def press(page: Page, button: str, then: str) -> None:
+    page.get_by_role("button", name=button).click()
+    expect(page.get_by_text(then).first).to_be_visible()
+    settle(page)
+
+
+def save(page: Page, path: Path, height: int) -> None:
+    page.mouse.move(WIDTH / 2, 0)
+    page.wait_for_timeout(2000)  # plots are drawn after the script has ended
+    picture = Image.open(io.BytesIO(page.screenshot(clip={"x": 0, "y": 0, "width": WIDTH, "height": height})))
+    # With a palette, the file is about a third of the size.
+    picture.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1).save(path, optimize=True)
+
+
+def follow_tutorial(page: Page, folder: Path) -> None:
+    go(page, "Study")
+    page.locator("input[type=file]").set_input_files(EXAMPLE / "trials.csv")
+    expect(page.get_by_role("heading", name="Build", level=1)).to_be_visible()
+    settle(page)
+    enter(page, "What is the model for?", "Support ticket triage (fictional)")
+    enter(page, "Task success, at least (%)", "90")
+    enter(page, "p95 latency, at most (ms)", "3000")
+    enter(page, "Average cost of a trial, at most (USD)", "0.02")
+    save(page, folder / "requirements.png", 820)
+    press(page, "Next", "Read 12,000 rows")
+    save(page, folder / "columns.png", 940)
+    press(page, "Next", "Name to show")
+    press(page, "Next", "Give points to at least one metric.")
+    for metric, points in (("Task success", "60"), ("p95 latency", "20"), ("Average cost", "20")):
+        enter(page, f"Points for {metric}", points)
+    save(page, folder / "weights.png", 600)
+    press(page, "Declare the weights", "The study is loaded.")
+    expect(page.get_by_role("button", name="Download study.zip")).to_be_visible()
+    for title, height in (("Overview", 875), ("Gates", 1020), ("Scenarios", 1110)):
+        go(page, title)
+        save(page, folder / f"{title.lower()}.png", height)
+    go(page, "Export")
+    press(page, "Prepare the report", "Download report.html")
+
+
+def main(folder: Path) -> None:
+    expect.set_options(timeout=60_000)
+    with dashboard() as address, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+        )
+        page = browser.new_page(viewport={"width": WIDTH, "height": 1600})
+        page.goto(address)
+        go(page, "Trade-offs")
+        save(page, folder / "trade-offs.png", 830)
+        follow_tutorial(page, folder)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
