@@ -26,7 +26,7 @@ test-strict: $(INSTALLED)
 
 # About 20 minutes: the final gate's state machine, on many more sequences than the tests give it.
 test-gate: $(INSTALLED)
-	$(BIN)/python -m pytest --hypothesis-profile long tests/governance/test_final_gate.py
+	$(BIN)/python -m pytest --hypothesis-profile long tests/governance/review/test_final_gate.py
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -5,8 +5,9 @@ from starlette.middleware import Middleware
 from streamlit.navigation.page import Page
 
 from scorecard.base.bundled import PAGES
-from scorecard.dashboard import blind, door, ledger, memory, server, show, sign_in_routes
+from scorecard.dashboard import blind, memory, server, show
 from scorecard.dashboard.build import state
+from scorecard.dashboard.governance import auth, ledger, sign_in_routes
 from scorecard.document.blocks import Finding
 
 
@@ -51,14 +52,14 @@ def _sections() -> dict[str, list[Page]]:
 def main() -> None:
     # Without a page_icon, the browser fetches each page's navigation icon from Google for the tab.
     st.set_page_config(page_title="Scorecard", page_icon="⚖️", layout="wide", initial_sidebar_state=230)
-    actor = door.actor()
+    actor = auth.actor()
     # Without a ledger, the last section has little to show, and is folded away.
     sections = _sections()
     *others, _ = sections.values()
     shown = ledger.is_given() or sum(each.visibility == "visible" for pages in others for each in pages)
     page = st.navigation(sections, position="sidebar" if actor else "hidden", expanded=shown)
     show.begin()
-    door.name_plate(actor or door.turn_away())
+    auth.show_user(actor or auth.deny_access())
     unread = ledger.refresh()
     blind.switch()
     if ledger.is_outdated():
@@ -79,7 +80,7 @@ server.keep_private()
 app = st.App(
     main,
     lifespan=memory.sweeping,
-    secrets=door.secrets(),
-    middleware=[Middleware(door.keep_strangers_out), Middleware(sign_in_routes.follow_sign_ins)],
+    secrets=auth.secrets(),
+    middleware=[Middleware(auth.require_access), Middleware(sign_in_routes.follow_sign_ins)],
     on_script_error=show.failure,
 )

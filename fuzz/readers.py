@@ -23,12 +23,13 @@ from fuzz.mutations import Files
 from scorecard.base.errors import ScorecardError, refusal
 from scorecard.cli.commands import app_for
 from scorecard.document.terminal import as_plain_text
-from scorecard.governance import clock, junit
-from scorecard.governance.commands import Ran
-from scorecard.governance.inventory import Inventory
-from scorecard.governance.release.bundle import MANIFEST_FILE, Bundle, read_bundle
-from scorecard.governance.release.verifying import verify
-from scorecard.governance.workspace import Workspace
+from scorecard.governance.checklist.checks import junit
+from scorecard.governance.checklist.checks.commands import CheckRun
+from scorecard.governance.checklist.checks.inventory import Inventory
+from scorecard.governance.ledger import clock
+from scorecard.governance.ledger.plan_folder import PlanFolder
+from scorecard.governance.release.manifest.bundle import MANIFEST_FILE, Bundle, read_bundle
+from scorecard.governance.release.manifest.verify import verify
 from scorecard.importing.imports import import_sources
 from scorecard.importing.proposal import propose
 from scorecard.importing.sources import guessed_sources
@@ -158,13 +159,13 @@ def report_of_tests(files: Files) -> None:
     )
     with tempfile.TemporaryDirectory() as folder:
 
-        def write(*_: object) -> Ran:
+        def write(*_: object) -> CheckRun:
             Path(folder, "report.xml").write_bytes(files["report.xml"])
-            return Ran(Verdict("pass", "passed", "", {}), b"")
+            return CheckRun(Verdict("pass", "passed", "", {}), b"")
 
         moments = iter([datetime(2000, 1, 1, tzinfo=UTC)])
         with mock.patch.object(junit, "run_command", write):
-            workspace = Workspace(Path(folder), Path(folder))
+            workspace = PlanFolder(Path(folder), Path(folder))
             verdict = junit.run_tests(check, None, workspace, Inventory({}, {}), lambda: next(moments, _NOW)).verdict
     json.dumps(verdict, ensure_ascii=False).encode()
     if verdict.code == "unreadable_report":

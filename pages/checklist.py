@@ -1,10 +1,11 @@
 import streamlit as st
 
-from scorecard.dashboard import checklist as forms
-from scorecard.dashboard import ledger, session, show
+from scorecard.dashboard import session, show
+from scorecard.dashboard.governance import checklist as forms
+from scorecard.dashboard.governance import ledger
 from scorecard.document.blocks import Finding
 from scorecard.exports import snippets
-from scorecard.governance.entries import has_a_failure
+from scorecard.governance.checklist.entries import has_a_failure
 from scorecard.plan.checklist import Freeze
 from scorecard.selection.report import checklist, freezes
 

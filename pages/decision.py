@@ -1,11 +1,12 @@
 import streamlit as st
 
-from scorecard.dashboard import decision as parts
-from scorecard.dashboard import ledger, session, show
+from scorecard.dashboard import session, show
+from scorecard.dashboard.governance import decision as parts
+from scorecard.dashboard.governance import ledger
 from scorecard.document.blocks import Finding
-from scorecard.governance.release.refusals import MAKE_MANIFEST
-from scorecard.governance.release.standing import against_the_decision
-from scorecard.governance.report import decision, disclosure
+from scorecard.governance.obstacles import MAKE_MANIFEST
+from scorecard.governance.release.decision import disclosure_report, report
+from scorecard.governance.release.decision.state import against_the_decision
 from scorecard.governance.review.gate import what_is_left
 
 show.title("Decision")
@@ -25,7 +26,7 @@ if standing is None:
 decided, left = standing.decided, what_is_left(standing.review)
 barred = against_the_decision(standing, book.today) if decided else left
 if decided:
-    show.finding(decision.finding(decided), "stop" if barred else decision.tone(decided), items=decision.bars(barred))
+    show.finding(report.finding(decided), "stop" if barred else report.tone(decided), items=report.bars(barred))
 else:
     why = "That is possible once the final gate passes." if left else "The final gate passes, so the owner can choose."
     show.finding(Finding("Nothing is decided yet.", why), "caution", items=[each.reason for each in left])
@@ -39,16 +40,16 @@ if not decided:
     st.stop()
 
 record = decided.decision
-show.titled(decision.record(record, decided.digest))
-for grid in disclosure.tables(record.candidate, decided.disclosure):
+show.titled(report.record(record, decided.digest))
+for grid in disclosure_report.tables(record.candidate, decided.disclosure):
     show.titled(grid, whole=True)
-show.titled(decision.risks(record), whole=True)
-show.titled(decision.not_chosen(record))
-if doubts := list(decision.caveats(record, decided.approvals)):
+show.titled(report.risks(record), whole=True)
+show.titled(report.not_chosen(record))
+if doubts := list(report.caveats(record, decided.approvals)):
     st.header("Caveats")
     show.bullets(doubts)
 
-show.titled(decision.approvals(record, decided.approvals, is_void=bool(decided.changed)))
+show.titled(report.approvals(record, decided.approvals, is_void=bool(decided.changed)))
 if standing.release and decided.is_in_force:
     with st.expander("Approve or reject", expanded=bool(decided.awaited)):
         parts.answer_form(book, decided, standing.release)

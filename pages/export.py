@@ -1,6 +1,7 @@
 import streamlit as st
 
-from scorecard.dashboard import analysis, ledger, session, sharing, show
+from scorecard.dashboard import analysis, session, sharing, show
+from scorecard.dashboard.governance import ledger
 from scorecard.document.blocks import Finding
 from scorecard.exports import snippets
 from scorecard.exports.formats import FORMATS

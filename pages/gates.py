@@ -1,6 +1,7 @@
 import streamlit as st
 
-from scorecard.dashboard import cases, choices, comments, session, show
+from scorecard.dashboard import cases, choices, session, show
+from scorecard.dashboard.governance import comments
 from scorecard.exports import snippets
 from scorecard.governance.review.topics import Topic
 from scorecard.selection import trial_views

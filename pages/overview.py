@@ -1,7 +1,8 @@
 import streamlit as st
 
 from scorecard.confidence.report import confidence
-from scorecard.dashboard import analysis, comments, session, show
+from scorecard.dashboard import analysis, session, show
+from scorecard.dashboard.governance import comments
 from scorecard.document.blocks import Finding
 from scorecard.exports import snippets
 from scorecard.selection.report import checklist, sentences, switching, tables

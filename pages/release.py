@@ -1,9 +1,11 @@
 import streamlit as st
 
-from scorecard.dashboard import ledger, session, show
-from scorecard.dashboard import release as parts
+from scorecard.dashboard import session, show
+from scorecard.dashboard.governance import ledger
+from scorecard.dashboard.governance import release as parts
 from scorecard.document.blocks import Finding
-from scorecard.governance.report import events, rollout
+from scorecard.governance.ledger import report
+from scorecard.governance.release import report as rollout
 
 show.title("Release")
 book, status = ledger.required("Releases"), None
@@ -15,7 +17,7 @@ with ledger.or_refused("The release cannot be read."):
 if status is None:
     st.stop()
 
-rollouts, moved = status.rollouts, status.rollouts.foremost
+rollouts, moved = status.rollouts, status.rollouts.current
 show.finding(rollout.finding(status), rollout.tone(status))
 if warnings := list(rollout.warnings(status)):
     show.finding(Finding("To attend to"), "caution", small=True, items=warnings)
@@ -42,4 +44,4 @@ if status.to_triage:
     parts.failed_cases(book, status)
 
 show.titled(rollout.dates(status))
-show.titled(events.history(status.events))
+show.titled(report.history(status.events))

@@ -1,8 +1,9 @@
 import streamlit as st
 
-from scorecard.dashboard import comments, ledger, session, show
-from scorecard.dashboard import review as parts
-from scorecard.governance.report import final_gate, threads
+from scorecard.dashboard import session, show
+from scorecard.dashboard.governance import comments, ledger
+from scorecard.dashboard.governance import review as parts
+from scorecard.governance.review import gate_report, report
 from scorecard.governance.review.actions import Reviewer
 from scorecard.governance.review.gate import what_is_left
 
@@ -20,7 +21,7 @@ if review is None:
     st.stop()
 
 left = what_is_left(review)
-show.finding(final_gate.finding(review, left, is_blind=session.is_blind()), "caution" if left else "answer")
+show.finding(gate_report.finding(review, left, is_blind=session.is_blind()), "caution" if left else "answer")
 if session.outcome().is_what_if:
     show.note("The review is about the declared result, and not the what-if.")
 if session.is_blind():
@@ -35,14 +36,14 @@ if any(each.thread is None for each in left):
     parts.left_to_do(reviewer, review, left)
 
 if review.threads:
-    show.titled(threads.table(review.threads), whole=True)
+    show.titled(report.table(review.threads), whole=True)
     with st.container(border=True, key="conversation"):
         thread = parts.chosen_thread(review)
         parts.conversation(thread, review)
         parts.answer(reviewer, review, thread)
 
-show.titled(threads.risks(review), whole=True)
+show.titled(report.risks(review), whole=True)
 if not left:
     show.link("decision", "Decide", "A named owner can now choose among the eligible.")
     st.header("Caveats")
-    show.bullets(final_gate.caveats(review))
+    show.bullets(gate_report.caveats(review))

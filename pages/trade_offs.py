@@ -1,7 +1,8 @@
 import streamlit as st
 
 from scorecard.confidence.report import confidence
-from scorecard.dashboard import analysis, choices, comments, session, show
+from scorecard.dashboard import analysis, choices, session, show
+from scorecard.dashboard.governance import comments
 from scorecard.exports import snippets
 from scorecard.governance.review.topics import Topic
 from scorecard.selection.charts import pareto

@@ -31,7 +31,7 @@ from scorecard.study.study import Study
 if TYPE_CHECKING:  # the analysis is imported on first use, so that only evaluating does not pay for it
     from scorecard.confidence.findings import Findings
     from scorecard.document.blocks import Report
-    from scorecard.governance.release.standing import Decided
+    from scorecard.governance.release.decision.state import DecisionState
 
 
 class Result:
@@ -142,8 +142,8 @@ def load(
     opened, read_from = open_path(file, trials), None
     study = opened.study if checks is None else replace(opened.study, on_record=_handed_in(opened.study, checks))
     if ledger is not None:
-        from scorecard.governance.ledger import Ledger
-        from scorecard.governance.standing import with_checklist
+        from scorecard.governance.checklist.state import with_checklist
+        from scorecard.governance.ledger.store import Ledger
 
         chosen = Ledger(_as_path(ledger, "of a ledger"))
         chosen.check_exists()
@@ -213,15 +213,15 @@ def export(study: Study, path: str | os.PathLike[str], *, as_of: date | str | No
     write_output(output, data, Kind.EXPORT, force=force)
 
 
-def _decided(study: Study) -> "Decided | None":
-    from scorecard.governance.ledger import Ledger
-    from scorecard.governance.project import project_of
-    from scorecard.governance.release.standing import read_decided
+def _decided(study: Study) -> "DecisionState | None":
+    from scorecard.governance.ledger.governed_study import project_of
+    from scorecard.governance.ledger.store import Ledger
+    from scorecard.governance.release.decision.state import read_decision_state
 
     origin = cast(_Origin, study.origin)
     if origin.ledger is None:
         return None
-    return read_decided(Ledger(origin.ledger), project_of(Opened(study, origin.file, origin.beside)))
+    return read_decision_state(Ledger(origin.ledger), project_of(Opened(study, origin.file, origin.beside)))
 
 
 def _with_its_files(study: Study) -> Opened:

@@ -1,6 +1,6 @@
 """`scorecard analyze`."""
 
-from scorecard.cli.ledger_options import LedgerOption, load_with_ledger
+from scorecard.cli.governance.options import LedgerOption, load_with_ledger
 from scorecard.cli.printing import Format, FormatOption, StudyPath, print_report
 from scorecard.cli.running import emit
 

@@ -12,7 +12,7 @@ import typer
 from scorecard.base.errors import refusal
 from scorecard.base.wording import printable, quoted, series
 from scorecard.base.writing import Kind, check_not_an_input, key_written_with, write_output
-from scorecard.cli.ledger_options import LedgerOption, ledger_at, ledger_to_read
+from scorecard.cli.governance.options import LedgerOption, ledger_at, ledger_to_read
 from scorecard.cli.printing import ForceOption, StudyPath
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def _about_the_names(made: "Anonymized") -> Iterator[str]:
 def _with_its_ledger(opened: "Opened", ledger: Path | None, output: Path) -> "Opened":
     if ledger is None:
         return opened
-    from scorecard.governance.standing import with_checklist
+    from scorecard.governance.checklist.state import with_checklist
 
     check_not_an_input(output, [ledger])
     return replace(opened, study=with_checklist(opened, ledger_at(ledger, must_exist=True)))

@@ -9,7 +9,7 @@ import typer
 
 from scorecard.base.dates import parse_date
 from scorecard.base.errors import check_candidates, refusal
-from scorecard.cli.ledger_options import LedgerOption, ledger_at, load_with_ledger
+from scorecard.cli.governance.options import LedgerOption, ledger_at, load_with_ledger
 from scorecard.cli.printing import Format, FormatOption, StudyPath, print_report
 from scorecard.cli.running import GATE_SAID_NO, emit
 

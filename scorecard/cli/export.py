@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from scorecard.base.wording import printable
-from scorecard.cli.ledger_options import LedgerOption, ledger_to_read
+from scorecard.cli.governance.options import LedgerOption, ledger_to_read
 from scorecard.cli.printing import ForceOption, StudyPath
 
 _KINDS = "A report (.html), notebook (.ipynb), workbook (.xlsx), memo (.md), the result (.json) or the study (.zip)."

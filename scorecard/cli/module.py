@@ -11,7 +11,7 @@ from scorecard.base import bundled
 from scorecard.base.errors import refusal
 from scorecard.base.writing import Kind, check_not_an_input, write_output
 from scorecard.cli.commands import COMMANDS, app_for
-from scorecard.cli.ledger_options import ledger_path, load_with_ledger
+from scorecard.cli.governance.options import ledger_path, load_with_ledger
 from scorecard.cli.printing import ForceOption
 from scorecard.cli.running import emit, run
 

@@ -12,10 +12,10 @@ import typer
 from scorecard.base import bundled
 from scorecard.base.bundled import LOOPBACK
 from scorecard.base.errors import ScorecardError, refusal
-from scorecard.cli.ledger_options import ledger_at
+from scorecard.cli.governance.options import ledger_at
 
 if TYPE_CHECKING:
-    from scorecard.governance.access import SignIn
+    from scorecard.governance.auth.access import SignIn
 
 _EVERY_INTERFACE = ("0.0.0.0", "::", "")
 
@@ -38,8 +38,8 @@ def ui(
     ] = None,
 ) -> None:
     """Open the dashboard in a browser."""
-    from scorecard.governance import sign_ins
-    from scorecard.governance.access import read_sign_in
+    from scorecard.governance.auth import sign_ins
+    from scorecard.governance.auth.access import read_sign_in
 
     if study:
         _check_study(study, ledger)

@@ -6,7 +6,8 @@ import streamlit as st
 from scorecard.base.errors import ScorecardError
 from scorecard.base.wording import count, series
 from scorecard.confidence.report.comparison import RESULTS, Comparison, case_table
-from scorecard.dashboard import choices, comments, session, show
+from scorecard.dashboard import choices, session, show
+from scorecard.dashboard.governance import comments
 from scorecard.gates.gate import Gate
 from scorecard.gates.must_pass import MUST_PASS
 from scorecard.governance.review.topics import Topic

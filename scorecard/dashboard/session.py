@@ -16,7 +16,7 @@ import streamlit as st
 
 from scorecard.base import bundled
 from scorecard.base.errors import ScorecardError
-from scorecard.governance.project import Project, project_of
+from scorecard.governance.ledger.governed_study import Project, project_of
 from scorecard.plan.checklist import Checklist
 from scorecard.selection.outcome import Outcome, select
 from scorecard.sharing.blind import blinded

@@ -9,7 +9,7 @@ from scorecard.base.version import scorecard_version
 from scorecard.confidence.findings import Findings
 from scorecard.confidence.report import confidence, confidence_caveats, weight_space
 from scorecard.document.grid import Cell, Grid, of_words
-from scorecard.governance.release.standing import Decided
+from scorecard.governance.release.decision.state import DecisionState
 from scorecard.plan.digest import rules_sha256
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report import tables
@@ -27,10 +27,10 @@ class Dossier:
     analyze: Callable[[], Findings]
     open_files: Callable[[], Opened]
     open_table: Callable[[], Opened | None]  # a copy with only what the plan reads, unless that is too large
-    read_decided: Callable[[], Decided | None]  # from a ledger
+    read_decided: Callable[[], DecisionState | None]  # from a ledger
 
     @cached_property
-    def decided(self) -> Decided | None:
+    def decided(self) -> DecisionState | None:
         """Never in a blind review, since it names the choice."""
         return None if self.outcome.study.is_blind else self.read_decided()
 

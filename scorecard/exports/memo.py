@@ -7,7 +7,7 @@ from scorecard.confidence.report import summary
 from scorecard.document.grid import Cell, Grid, of_words
 from scorecard.document.markdown import bullets, literal, questions, titled
 from scorecard.exports.dossier import Dossier
-from scorecard.governance.report import decision
+from scorecard.governance.release.decision import report
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report import checklist, sentences, switching, tables
 from scorecard.selection.report.caveats import beside_the_winner
@@ -42,8 +42,8 @@ def as_memo(dossier: Dossier) -> str:
 def _decision(dossier: Dossier) -> list[str]:
     if (decided := dossier.decided) is None:
         return []
-    said = [*decision.finding(decided), *decision.caveats(decided.decision, decided.approvals)]
-    return ["## Decision record", *map(literal, said), *map(titled, decision.tables(decided))]
+    said = [*report.finding(decided), *report.caveats(decided.decision, decided.approvals)]
+    return ["## Decision record", *map(literal, said), *map(titled, report.tables(decided))]
 
 
 def _checklist(outcome: Outcome) -> list[str]:

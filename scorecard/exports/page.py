@@ -9,7 +9,7 @@ from scorecard.document import html
 from scorecard.document.blocks import Finding
 from scorecard.exports.dossier import Dossier
 from scorecard.exports.page_parts import Parts, chart, document, note, section, toggled
-from scorecard.governance.report import decision
+from scorecard.governance.release.decision import report
 from scorecard.selection.charts import pareto
 from scorecard.selection.charts import scenarios as scenario_figures
 from scorecard.selection.report import (
@@ -73,9 +73,9 @@ def _recommendation(dossier: Dossier, parts: Parts) -> Iterator[str]:
 
 def _decision(dossier: Dossier, parts: Parts) -> Iterator[str]:
     if decided := dossier.decided:
-        doubts = decision.caveats(decided.decision, decided.approvals)
-        yield html.finding(decision.finding(decided), decision.tone(decided), small=True, items=doubts)
-        yield from map(parts.table, decision.tables(decided))
+        doubts = report.caveats(decided.decision, decided.approvals)
+        yield html.finding(report.finding(decided), report.tone(decided), small=True, items=doubts)
+        yield from map(parts.table, report.tables(decided))
 
 
 def _gates(dossier: Dossier, parts: Parts) -> Iterator[str]:

@@ -13,8 +13,8 @@ from scorecard.base.notices.notice import Notice
 from scorecard.base.wording import quoted
 from scorecard.confidence.findings import Findings, findings_of
 from scorecard.exports.dossier import Dossier
+from scorecard.governance.release.decision.state import DecisionState
 from scorecard.governance.release.records import RuleChange
-from scorecard.governance.release.standing import Decided
 from scorecard.importing.free_text import is_a_label
 from scorecard.importing.plain_words import is_plain
 from scorecard.plan.checklist import Change
@@ -39,7 +39,7 @@ def dossier_of(
     outcome: Outcome,
     analyze: Callable[[], Findings],
     open_files: Callable[[], Opened],
-    read_decided: Callable[[], Decided | None],
+    read_decided: Callable[[], DecisionState | None],
 ) -> Dossier:
     study = outcome.study
     notices = study.notices if study.is_blind else tuple(map(_without_its_message, study.notices))
@@ -100,7 +100,7 @@ def _table_of(opened: Opened, study: Study) -> Opened | None:
         return None
 
 
-def _with_a_clean_disclosure(decided: Decided, outcome: Outcome) -> Decided:
+def _with_a_clean_disclosure(decided: DecisionState, outcome: Outcome) -> DecisionState:
     """The outcome has the same questions and changes of rules, without their quotations."""
     if (found := decided.disclosure) is None:
         return decided
@@ -117,7 +117,7 @@ def _with_a_clean_disclosure(decided: Decided, outcome: Outcome) -> Decided:
     return replace(decided, disclosure=found.model_copy(update=clean))
 
 
-def _without_quotations(decided: Decided, study: Study) -> Decided:
+def _without_quotations(decided: DecisionState, study: Study) -> DecisionState:
     """A decision is stored as sentences, with the cases and the errors as the files have them."""
     decision = decided.decision
     shown: dict[str, str] = {}

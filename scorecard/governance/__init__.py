@@ -1,1 +1,1 @@
-"""The ledger, frozen plans and the checklist. The only layer with a clock, which it is given."""
+"""The governance wing: from a frozen plan, through review and a decision, to production."""

@@ -202,7 +202,7 @@ def test_the_next_write_removes_what_a_killed_one_left_and_spares_one_under_way(
     script = f"""
 import os, sys
 from pathlib import Path
-from scorecard.governance.release.bundle import Bundle, write_bundle, write_whole
+from scorecard.governance.release.manifest.bundle import Bundle, write_bundle, write_whole
 os.fsync = lambda _: print(flush=True) or input()
 path = Path(sys.argv[1])
 {write}

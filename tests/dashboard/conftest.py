@@ -13,7 +13,7 @@ LEDGER = Path(".scorecard/ledger.db")
 
 @pytest.fixture(autouse=True)
 def on_this_machine(monkeypatch):
-    """AppTest gives a mock for the visitor's address, and the door would turn that away."""
+    """AppTest gives a mock for the visitor's address, and that would be denied access."""
     monkeypatch.setattr(type(st.context), "ip_address", None)
 
 

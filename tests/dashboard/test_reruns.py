@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from scorecard.confidence.resampling.estimates import Estimator
-from scorecard.dashboard import watching
+from scorecard.dashboard.governance import digest_cache
 from scorecard.measuring.measurer import Measurer
 from scorecard.selection.charts import trials as trial_figures
 from scorecard.study.load import Opened
@@ -41,7 +41,7 @@ def work(monkeypatch):
     for each in ((pd.DataFrame, "groupby"), (pd.Series, "groupby"), (hashlib, "file_digest")):
         count(*each)
     count(hashlib, "sha256", lambda data=b"": b"case," in bytes(data[:40]) or bytes(data[:4]) == b"PAR1")
-    monkeypatch.setattr(watching, "SETTLED_NS", -(10**9))  # as if every file were old
+    monkeypatch.setattr(digest_cache, "SETTLED_NS", -(10**9))  # as if every file were old
     return calls
 
 
@@ -102,7 +102,7 @@ def test_an_edit_that_keeps_a_files_size_and_date_is_noticed(team, folder):  # n
 
 def test_a_file_that_has_only_just_changed_is_hashed_each_time(tmp_path):
     (tmp_path / "a.txt").write_bytes(b"a")
-    watching.Watched(tmp_path, tmp_path / "ledger.db", known := {}).digests(["a.txt"])
+    digest_cache.Watched(tmp_path, tmp_path / "ledger.db", known := {}).digests(["a.txt"])
     assert not known
 
 

@@ -9,7 +9,7 @@ from tests.dashboard.driver import Dashboard
 from tests.dashboard.test_checklist import kinds
 from tests.dashboard.test_pages import PAGES
 from tests.governance.conftest import manual
-from tests.governance.test_review import DEFERRAL, REGRADED, TOO_SLOW
+from tests.governance.review.test_review import DEFERRAL, REGRADED, TOO_SLOW
 
 
 def objected(folder, *about):

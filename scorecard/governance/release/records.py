@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from scorecard.governance.chain import digest_of
-from scorecard.governance.history import DECISION
+from scorecard.governance.ledger.chain import digest_of
+from scorecard.governance.ledger.history import DECISION
 from scorecard.plan.models.release import SETUP, Canary
 
 APPROVAL = "approval"

@@ -16,8 +16,9 @@ from typing import NamedTuple
 
 from scorecard.base.errors import refusal
 from scorecard.base.wording import quoted, series
-from scorecard.governance.chain import Event
-from scorecard.governance.ledger import Book
+from scorecard.governance.ledger.chain import Event
+from scorecard.governance.ledger.store import Transaction
+from scorecard.governance.obstacles import MOVE_ON, RefusedError
 from scorecard.governance.release.records import (
     APPROVAL,
     CANARY,
@@ -31,7 +32,6 @@ from scorecard.governance.release.records import (
     Manifest,
     Route,
 )
-from scorecard.governance.release.refusals import MOVE_ON, RefusedError
 from scorecard.governance.review.gate import Obstacle
 from scorecard.plan.models.release import Stage
 
@@ -89,7 +89,7 @@ class Rollout:
         return next((each for each in reversed(self.of_kind(CANARY)) if each.data["stage"] == self.stage), None)
 
     @cached_property
-    def condemned(self) -> Event | None:
+    def rollback_verdict(self) -> Event | None:
         """The first verdict to roll back, on it or on one that it renews, unless that only repeats a rollback."""
         events = sorted((each for one in (self, *self.renewed) for each in one.events), key=lambda each: each.number)
         before = takewhile(lambda each: each.kind != ROLLBACK, events)
@@ -107,7 +107,7 @@ class Rollout:
 
     @property
     def is_over(self) -> bool:
-        return bool(self.condemned or self.rolled_back)
+        return bool(self.rollback_verdict or self.rolled_back)
 
     @property
     def route(self) -> Route:
@@ -152,7 +152,7 @@ class Rollouts(NamedTuple):
         latest = max(started, key=lambda each: each.made.number, default=None)
         return any(each.is_over for each in (own, latest) if each)
 
-    def landing(self, leaving: Rollout) -> Route | None:
+    def rollback_route(self, leaving: Rollout) -> Route | None:
         """Who gets its traffic on a rollback. A target that has been rolled back since passes it on."""
         route = leaving.manifest.fallback
         for _ in (*self.all, *self.elsewhere):
@@ -167,9 +167,9 @@ class Rollouts(NamedTuple):
         return self.find(self.serving.manifest) if self.serving else None
 
     @property
-    def foremost(self) -> Rollout | None:
+    def current(self) -> Rollout | None:
         """The one that moved last, unless an earlier one has its traffic back and must now be rolled back too."""
-        return self.live if self.live and self.live.condemned else self.last_moved
+        return self.live if self.live and self.live.rollback_verdict else self.last_moved
 
     def has_moved_since(self, rollout: Rollout) -> bool:
         routes = filter(None, (rollout.manifest.incumbent, rollout.manifest.fallback))
@@ -178,15 +178,15 @@ class Rollouts(NamedTuple):
 
     def meant(self, typed: str | None) -> Rollout:
         """So that a second rollback goes no further, a healthy release that has its traffic back must be named."""
-        if self.foremost is None:
+        if self.current is None:
             raise RefusedError(Obstacle("nothing_live", "No release of this study has had traffic yet.", MOVE_ON))
         if typed is None:
-            return self.foremost
+            return self.current
         return _named(typed, filter(None, (self.last_moved, self.live)), "has traffic, or had it last")
 
     def observed(self, typed: str | None) -> Rollout:
         """Failed cases outlast their release, so any that has had traffic may be named."""
-        if typed is None or self.foremost is None:
+        if typed is None or self.current is None:
             return self.meant(None)
         return _named(typed, (each for each in self.all if each.stage), "has had traffic")
 
@@ -207,14 +207,14 @@ def _renewed_by(manifest: Manifest, earlier: Sequence[Rollout]) -> list[Rollout]
     return [before, *before.renewed] if before and (manifest.in_place or manifest.resumes) else []
 
 
-def rollouts_in(book: Book, study: str) -> Rollouts:
-    since = [event for event in book.events if event.kind in OF_A_ROLLOUT]
-    answers = (Approval.model_validate(event.data["approval"]) for event in book.events if event.kind == APPROVAL)
+def rollouts_in(tx: Transaction, study: str) -> Rollouts:
+    since = [event for event in tx.events if event.kind in OF_A_ROLLOUT]
+    answers = (Approval.model_validate(event.data["approval"]) for event in tx.events if event.kind == APPROVAL)
     rejections = {each.decision: each for each in answers if each.verdict == "reject"}
     settled = {number for each in since for number in each.data.get("settles", [])}
     every: list[Rollout] = []
-    for made in (event for event in book.events if event.kind == MANIFEST):
-        manifest = Manifest.model_validate(book.document(made.data["statement"]))
+    for made in (event for event in tx.events if event.kind == MANIFEST):
+        manifest = Manifest.model_validate(tx.document(made.data["statement"]))
         events = [each for each in since if each.data["manifest"] == made.data["manifest"]]
         renewed = _renewed_by(manifest, [each for each in every if each.made.study == made.study])
         every.append(Rollout(made, manifest, events, rejections.get(manifest.decision), renewed, settled))

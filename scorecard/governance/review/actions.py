@@ -8,28 +8,28 @@ from typing import Any, NamedTuple
 
 from scorecard.base.errors import coded
 from scorecard.base.wording import series
-from scorecard.governance import snapshots
-from scorecard.governance.chain import Event, as_bytes
-from scorecard.governance.diff import Diff
-from scorecard.governance.history import THREAD
-from scorecard.governance.ledger import Ledger
-from scorecard.governance.project import Project
-from scorecard.governance.release.voiding import unless_it_voids
+from scorecard.governance.checklist import snapshots
+from scorecard.governance.diff.comparison import Diff
+from scorecard.governance.ledger.chain import Event, as_bytes
+from scorecard.governance.ledger.context import StudyContext, take_turn, turn_in
+from scorecard.governance.ledger.governed_study import Project
+from scorecard.governance.ledger.history import THREAD
+from scorecard.governance.ledger.store import Ledger
+from scorecard.governance.ledger.watched_files import watch_files
+from scorecard.governance.release.decision.guard import unless_it_voids
 from scorecard.governance.review import replies
 from scorecard.governance.review.changes import replaced_in
 from scorecard.governance.review.gate import Obstacle, against_the_run, next_for, to_reply
-from scorecard.governance.review.replies import Reply
+from scorecard.governance.review.replies import ReplyInput
 from scorecard.governance.review.state import Review, read_review, review_in
 from scorecard.governance.review.threads import MOST_SETBACKS, REFUSAL, REOPEN, REPLY, RESOLVE, Thread, next_id
 from scorecard.governance.review.topics import Topic, checked
-from scorecard.governance.surroundings import look_around
-from scorecard.governance.turn import Turn, take_turn, turn_in
 from scorecard.plan.models.fields import parse_words
 
 Quote = Callable[[Diff], dict[str, Any]]  # a change in words, which are the reports' job
 
 
-class Done(NamedTuple):
+class ThreadUpdate(NamedTuple):
     review: Review
     thread: Thread
     event: Event | None  # what was recorded, which may be a refusal
@@ -41,24 +41,24 @@ class Done(NamedTuple):
 
 
 class _Move(NamedTuple):
-    turn: Turn
+    turn: StudyContext
     review: Review
     is_agent: bool
 
-    def record(self, kind: str, thread: str, data: dict[str, Any], refusals: Sequence[Obstacle] = ()) -> Done:
+    def record(self, kind: str, thread: str, data: dict[str, Any], refusals: Sequence[Obstacle] = ()) -> ThreadUpdate:
         run = self.review.run
         event = self.turn.record(kind, data | {"thread": thread, "agent": self.is_agent, "run": run and run.number})
-        review = review_in(turn_in(self.turn.book, self.turn.around), self.review)
-        return Done(review, review.thread(thread), event, refusals)
+        review = review_in(turn_in(self.turn.tx, self.turn.around), self.review)
+        return ThreadUpdate(review, review.thread(thread), event, refusals)
 
-    def leave(self, thread: Thread, *refusals: Obstacle) -> Done:
-        return Done(self.review, thread, None, refusals)
+    def leave(self, thread: Thread, *refusals: Obstacle) -> ThreadUpdate:
+        return ThreadUpdate(self.review, thread, None, refusals)
 
     def has_said(self, event: Event, said: dict[str, Any]) -> bool:
         def plain(value: Any) -> Any:
             return value.split() if isinstance(value, str) else value
 
-        is_own = (event.actor, event.data["agent"]) == (self.turn.book.ledger.actor(), self.is_agent)
+        is_own = (event.actor, event.data["agent"]) == (self.turn.tx.ledger.actor(), self.is_agent)
         return is_own and all(plain(event.data.get(key)) == plain(value) for key, value in said.items())
 
 
@@ -79,7 +79,7 @@ class Reviewer:
     @contextmanager
     def _move(self, guard: Callable[[Review], object]) -> Iterator[_Move]:
         self.project.aggregates  # noqa: B018 (it can take a while, so it is done before the ledger is locked)
-        around = look_around(self.project, self.ledger)
+        around = watch_files(self.project, self.ledger)
         with take_turn(self.ledger, around, lambda _: guard(self.read())) as turn:
             guard(review := review_in(turn))
             yield _Move(turn, review, self.is_agent)
@@ -89,19 +89,19 @@ class Reviewer:
         with self._move(lambda review: self.check_unchanged(review.thread(typed))) as move:
             yield move, move.review.thread(typed)
 
-    def open(self, text: str, topic: Topic) -> Done:
+    def open(self, text: str, topic: Topic) -> ThreadUpdate:
         """It keeps the study as it stands, so that only a later change can answer it."""
         text = _words("text", text)
         files = self.project.read_trial_files()
         with self._move(lambda review: checked(topic, review.now)) as move:
-            book, review = move.turn.book, move.review
+            tx, review = move.turn.tx, move.review
             said = {"text": text, "about": checked(topic, review.now)._asdict()}
             if same := next((each for each in review.threads if move.has_said(each.events[0], said)), None):
                 return move.leave(same)
-            kept = snapshots.keep(book, review.now, files) | {"unrecorded": list(review.unrecorded)}
-            return move.record(THREAD, next_id(book.events), said | kept)
+            kept = snapshots.keep(tx, review.now, files) | {"unrecorded": list(review.unrecorded)}
+            return move.record(THREAD, next_id(tx.events), said | kept)
 
-    def reply(self, typed: str, reply: Reply, quote: Quote) -> Done:
+    def reply(self, typed: str, reply: ReplyInput, quote: Quote) -> ThreadUpdate:
         with self._on(typed) as (move, thread):
             said, refusals = replies.read(reply, thread, self.ledger.today)
             is_whole = all(each.code == "due_in_the_past" for each in refusals)  # a repeat may come a day later
@@ -118,7 +118,7 @@ class Reviewer:
                 change, refusals = _change_for(thread, move, quote)
                 said |= change
             if not refusals:
-                figures = move.turn.book.keep(move.review.figures[thread.topic])
+                figures = move.turn.tx.keep(move.review.figures[thread.topic])
                 with unless_it_voids(move.turn, is_confirmed=self.may_void or reply.mode != "defer"):
                     return move.record(REPLY, thread.id, said | {"figures": figures})
             if thread.setbacks >= MOST_SETBACKS:  # counting on would only fill the ledger
@@ -126,7 +126,7 @@ class Reviewer:
             why = [{"code": each.code, "reason": each.reason} for each in refusals]
             return move.record(REFUSAL, thread.id, {"mode": reply.mode, "refusals": why}, refusals)
 
-    def resolve(self, typed: str) -> Done:
+    def resolve(self, typed: str) -> ThreadUpdate:
         with self._on(typed) as (move, thread):
             if (left := next_for(thread)) is None:
                 return move.leave(thread)
@@ -137,7 +137,7 @@ class Reviewer:
                 return move.leave(thread, left._replace(code="reply_outdated" if thread.reply else "no_reply"))
             return move.record(RESOLVE, thread.id, {"reply": thread.reply.number})
 
-    def reopen(self, typed: str, reason: str = "") -> Done:
+    def reopen(self, typed: str, reason: str = "") -> ThreadUpdate:
         reason = reason.strip() and _words("reason", reason)
         with self._on(typed) as (move, thread):
             return move.leave(thread) if thread.status == "open" else move.record(REOPEN, thread.id, {"reason": reason})
@@ -165,8 +165,8 @@ def _standing(thread: Thread) -> list[Event]:
 
 def _change_for(thread: Thread, move: _Move, quote: Quote) -> tuple[dict[str, str], list[Obstacle]]:
     """What an acceptance records, or why there can be none."""
-    book, review = move.turn.book, move.review
-    opened = snapshots.reopen(book, thread.events[0])._replace(name=f"{thread.id} as opened")
+    tx, review = move.turn.tx, move.review
+    opened = snapshots.reopen(tx, thread.events[0])._replace(name=f"{thread.id} as opened")
     diff = Diff(opened, review.now._replace(name=f"run {review.run.number}" if review.run else "now", event=review.run))
     refusals = list(against_the_run(review))
     if (replaced := replaced_in(diff, thread.topic)) is None:
@@ -177,4 +177,4 @@ def _change_for(thread: Thread, move: _Move, quote: Quote) -> tuple[dict[str, st
         refusals.insert(0, Obstacle("no_change", f"{reason} {fix}", to_reply(thread), thread.id))
     if refusals:
         return {}, refusals
-    return {"quote": book.keep(as_bytes(quote(diff))), "replaced": book.keep(as_bytes(replaced))}, []
+    return {"quote": tx.keep(as_bytes(quote(diff))), "replaced": tx.keep(as_bytes(replaced))}, []

@@ -6,12 +6,12 @@ A new version, a comment in the plan, another order of rows or a second run is n
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from scorecard.governance.chain import digest_of
-from scorecard.governance.diff import Diff, beside_the_figures, facts_of
-from scorecard.governance.frozen import DIGESTS
+from scorecard.governance.checklist.freezes import DIGESTS
+from scorecard.governance.checklist.snapshots import Snapshot
+from scorecard.governance.diff.comparison import Diff, beside_the_figures, facts_of
+from scorecard.governance.ledger.chain import digest_of
 from scorecard.governance.review.figures import figures_of, moved
 from scorecard.governance.review.topics import Topic
-from scorecard.governance.snapshots import Snapshot
 
 Parts = dict[str, dict[str, str]]  # by section, a digest of each part. A section that is not known is left out.
 Replaced = dict[str, dict[str, str | None]]  # of the parts that changed, as they were. None was not there.

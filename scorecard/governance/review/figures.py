@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from scorecard.base.precision import significant, total
-from scorecard.governance.chain import as_bytes
+from scorecard.governance.checklist.snapshots import Snapshot
+from scorecard.governance.ledger.chain import as_bytes
 from scorecard.governance.review.topics import Topic, checks_of, gates_of
-from scorecard.governance.snapshots import Snapshot
 from scorecard.metrics.metric import ERRORED
 from scorecard.plan.rules import COUNT_KEYS
 from scorecard.selection.outcome import Outcome
@@ -17,7 +17,7 @@ from scorecard.selection.switching import advice
 Row = tuple[str, str, str, Any]  # the kind of figure, its name, its candidate or "", and its value
 
 
-class Moved(NamedTuple):
+class FigureChange(NamedTuple):
     """None stands for a figure that is unknown, or not there."""
 
     kind: str
@@ -31,9 +31,9 @@ def figures_of(topic: Topic, now: Snapshot) -> bytes:
     return as_bytes(sorted(_rows(topic, now), key=lambda row: row[:3]))
 
 
-def moved(before: bytes, after: bytes) -> list[Moved]:
+def moved(before: bytes, after: bytes) -> list[FigureChange]:
     old, new = ({tuple(row[:3]): row[3] for row in json.loads(each)} for each in (before, after))
-    return [Moved._make((*key, old.get(key), new.get(key))) for key in old | new if old.get(key) != new.get(key)]
+    return [FigureChange._make((*key, old.get(key), new.get(key))) for key in old | new if old.get(key) != new.get(key)]
 
 
 def _rows(topic: Topic, now: Snapshot) -> Iterator[Row]:

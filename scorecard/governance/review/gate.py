@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from scorecard.base import limits
 from scorecard.base.wording import printable, series
-from scorecard.governance.entries import has_a_failure
-from scorecard.governance.frozen import only_adds_weights
-from scorecard.governance.history import FREEZE
+from scorecard.governance.checklist.entries import has_a_failure
+from scorecard.governance.checklist.freezes import only_adds_weights
+from scorecard.governance.ledger.history import FREEZE
 from scorecard.governance.review.state import Review
 from scorecard.governance.review.threads import MOST_SETBACKS, Thread
 from scorecard.plan.checklist import DROPPED, SIGNED_IN, CheckResult

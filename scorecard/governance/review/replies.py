@@ -8,10 +8,10 @@ from typing import Any, Literal, get_args
 from scorecard.base.dates import parse_date
 from scorecard.base.errors import coded
 from scorecard.base.wording import quoted, series
+from scorecard.governance.checklist.snapshots import Snapshot
 from scorecard.governance.review.gate import Obstacle, to_reply
 from scorecard.governance.review.threads import Thread
 from scorecard.governance.review.topics import Topic, checks_of, gates_of
-from scorecard.governance.snapshots import Snapshot
 from scorecard.plan.models.fields import as_word, parse_name, parse_words
 
 Mode = Literal["accept", "clarify", "defer"]
@@ -27,7 +27,7 @@ _FIELDS: dict[str, tuple[str, Callable[[str], str]]] = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reply:
+class ReplyInput:
     """As it was typed."""
 
     mode: Mode
@@ -46,7 +46,7 @@ def parse_mode(typed: str) -> Mode:
     raise coded("unknown_mode", "mode", f"found {quoted(typed)}, expected accept (or fix), clarify or defer.")
 
 
-def read(reply: Reply, thread: Thread, today: date) -> tuple[dict[str, Any], list[Obstacle]]:
+def read(reply: ReplyInput, thread: Thread, today: date) -> tuple[dict[str, Any], list[Obstacle]]:
     """What it says, and what it lacks."""
     said: dict[str, Any] = {"mode": reply.mode}
     faults = []

@@ -7,18 +7,18 @@ from functools import cache
 from pathlib import PurePosixPath
 from typing import Any
 
-from scorecard.governance.chain import Event, digest_of, sha256
-from scorecard.governance.history import RUN, SAVE, History
-from scorecard.governance.ledger import Book, Ledger
-from scorecard.governance.project import Project
+from scorecard.governance.checklist.snapshots import Snapshot, snapshot_of, summary
+from scorecard.governance.checklist.state import current
+from scorecard.governance.ledger.chain import Event, digest_of, sha256
+from scorecard.governance.ledger.context import StudyContext, turn_in
+from scorecard.governance.ledger.governed_study import Project
+from scorecard.governance.ledger.history import RUN, SAVE, History
+from scorecard.governance.ledger.store import Ledger, Transaction
+from scorecard.governance.ledger.watched_files import watch_files
 from scorecard.governance.review.changes import parts_of, undone
 from scorecard.governance.review.figures import figures_of, moved
 from scorecard.governance.review.threads import KINDS, Thread, opening_of
 from scorecard.governance.review.topics import Topic
-from scorecard.governance.snapshots import Snapshot, snapshot_of, summary
-from scorecard.governance.standing import current
-from scorecard.governance.surroundings import look_around
-from scorecard.governance.turn import Turn, turn_in
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,18 +42,18 @@ class Review:
 
 
 def read_review(ledger: Ledger, project: Project) -> Review:
-    around = look_around(project, ledger)
-    with ledger.reading() as book:
-        return review_in(turn_in(book, around))
+    around = watch_files(project, ledger)
+    with ledger.reading() as tx:
+        return review_in(turn_in(tx, around))
 
 
-def review_in(turn: Turn, earlier: Review | None = None) -> Review:
+def review_in(turn: StudyContext, earlier: Review | None = None) -> Review:
     """`earlier` is from the same turn: nothing that a thread records changes the study."""
-    book, history, _ = turn
+    tx, history, _ = turn
     run = history.last(RUN, SAVE)
     now, figures = (earlier.now, earlier.figures) if earlier else (_as_it_stands(turn, run), {})
     events = defaultdict[str, list[Event]](list)
-    for event in (event for event in book.events if event.kind in KINDS):
+    for event in (event for event in tx.events if event.kind in KINDS):
         events[event.data["thread"]].append(event)
     own = [Thread(each) for each in events.values() if each[0].study == history.study]
     others = (Thread(each) for each in events.values() if each[0].study != history.study)
@@ -66,8 +66,8 @@ def review_in(turn: Turn, earlier: Review | None = None) -> Review:
         return replace(
             thread,
             figures=sha256(fresh),
-            moved=[] if then == sha256(fresh) else moved(book.file(then), fresh),
-            undone=undone(book.document(said["replaced"]), parts()) if "replaced" in said else [],
+            moved=[] if then == sha256(fresh) else moved(tx.file(then), fresh),
+            undone=undone(tx.document(said["replaced"]), parts()) if "replaced" in said else [],
         )
 
     accepting = (event for thread in own for event in thread.events if event.data.get("quote"))
@@ -75,29 +75,29 @@ def review_in(turn: Turn, earlier: Review | None = None) -> Review:
         history=history,
         now=now,
         run=run,
-        unrecorded=changed_since(book, run, now) if run else [],
+        unrecorded=changed_since(tx, run, now) if run else [],
         threads=list(map(judged, own)),
-        quotes={event.number: book.document(event.data["quote"]) for event in accepting},
+        quotes={event.number: tx.document(event.data["quote"]) for event in accepting},
         figures=figures,
         waiting_elsewhere=[thread.id for thread in others if thread.status != "resolved"],
     )
 
 
-def _as_it_stands(turn: Turn, run: Event | None) -> Snapshot:
+def _as_it_stands(turn: StudyContext, run: Event | None) -> Snapshot:
     now = snapshot_of("now", turn.around, current(*turn))
     if now.subject is not None:
         return now
     # An upload or a zip has no folder, so its subject is the one that the ledger last saw.
-    seen = turn.book.document(run.data["report"])["subject"] if run else None
+    seen = turn.tx.document(run.data["report"])["subject"] if run else None
     return now._replace(subject=seen) if digest_of(seen) == turn.around.subject else now
 
 
-def changed_since(book: Book, event: Event, now: Snapshot, chosen: str | None = None) -> list[str]:
+def changed_since(tx: Transaction, event: Event, now: Snapshot, chosen: str | None = None) -> list[str]:
     """Files count byte for byte, since their digests are what a decision will cite.
 
     With a `chosen` candidate, it does not matter why another is out, if that one was out and still is.
     """
-    then, project, result = book.document(event.data["report"]), now.project, summary(now.outcome)
+    then, project, result = tx.document(event.data["report"]), now.project, summary(now.outcome)
     files = {name: file.sha256 for name, file in project.beside.opened.items()} if project.opened else {}
     out = set[str]()
     if chosen and result and then["result"]:

@@ -12,9 +12,9 @@ from typing import Literal
 
 from scorecard.base.errors import coded
 from scorecard.base.wording import quoted, series
-from scorecard.governance.chain import Event
-from scorecard.governance.history import THREAD
-from scorecard.governance.review.figures import Moved
+from scorecard.governance.ledger.chain import Event
+from scorecard.governance.ledger.history import THREAD
+from scorecard.governance.review.figures import FigureChange
 from scorecard.governance.review.topics import Topic
 
 REPLY = "reply"
@@ -24,14 +24,14 @@ REOPEN = "reopen"
 KINDS = (THREAD, REPLY, REFUSAL, RESOLVE, REOPEN)
 MOST_SETBACKS = 3
 
-Status = Literal["open", "answered", "resolved", "stale"]
+ThreadStatus = Literal["open", "answered", "resolved", "stale"]
 
 
 @dataclass(frozen=True)
 class Thread:
     events: Sequence[Event]  # the first opened it
     figures: str = ""  # the digest of those that it is about, as they are now
-    moved: Sequence[Moved] = ()  # since its reply
+    moved: Sequence[FigureChange] = ()  # since its reply
     undone: Sequence[str] = ()  # of what its reply accepted: the parts that are again as they were
 
     @property
@@ -70,7 +70,7 @@ class Thread:
         return bool(self.moved or self.undone)
 
     @property
-    def status(self) -> Status:
+    def status(self) -> ThreadStatus:
         last = next(event for event in reversed(self._round) if event.kind != REFUSAL)
         if last.kind == RESOLVE:
             return "stale" if self.is_outdated else "resolved"

@@ -7,7 +7,7 @@ from scorecard.base.errors import coded
 from scorecard.base.wording import quoted, suggestion
 from scorecard.gates.gate import Gate
 from scorecard.gates.must_pass import MUST_PASS
-from scorecard.governance.snapshots import Snapshot
+from scorecard.governance.checklist.snapshots import Snapshot
 from scorecard.plan.checklist import CheckResult
 from scorecard.selection.trial_views import cases_behind
 

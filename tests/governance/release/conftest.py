@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from scorecard.governance import clock
+from scorecard.governance.ledger import clock
 from tests import studies
 
 # old: 75% scores 0.625. new: 100% scores 0.85. fast: 75% scores 0.825. slow is over the limit.

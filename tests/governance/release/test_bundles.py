@@ -12,9 +12,9 @@ from datetime import date
 import pytest
 import yaml
 
-from scorecard.governance.keys import read_private_key
-from scorecard.governance.release.bundle import Bundle, read_bundle
-from scorecard.governance.release.verifying import verify
+from scorecard.governance.release.manifest.bundle import Bundle, read_bundle
+from scorecard.governance.release.manifest.verify import verify
+from scorecard.governance.signing.keys import read_private_key
 from scorecard.selection.report.record import as_json
 from scorecard.study import dsse
 from tests.governance.conftest import manual

@@ -9,8 +9,8 @@ import pytest
 
 from scorecard.base import version as own_version
 from scorecard.base.errors import refusal
-from scorecard.governance.keys import read_private_key
-from scorecard.governance.release.bundle import read_bundle
+from scorecard.governance.release.manifest.bundle import read_bundle
+from scorecard.governance.signing.keys import read_private_key
 from scorecard.selection.report import record
 from scorecard.study import dsse, from_plan
 from tests.governance.release.conftest import RUNS, trials_of

@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from scorecard.governance.release.choice import is_pinned
+from scorecard.governance.release.decision.choice import is_pinned
 from tests import studies
 from tests.governance.conftest import manual
 from tests.governance.release.conftest import RUNS, trials_of

@@ -11,8 +11,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from scorecard.governance.ledger import Ledger
-from scorecard.governance.release.bundle import Bundle, write_bundle
+from scorecard.governance.ledger.store import Ledger
+from scorecard.governance.release.manifest.bundle import Bundle, write_bundle
 from tests.studies import EXAMPLE
 
 

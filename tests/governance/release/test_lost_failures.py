@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from scorecard.governance.release.watch import Watch
+from scorecard.governance.release.canary.rules import CanaryRules
 from tests.governance.release.conftest import RUNS, trials_of
 
 NEW = "new-2026-11-20"
@@ -133,14 +133,14 @@ def is_bound(team):
 
 def test_a_renewal_that_is_promoted_while_the_file_is_read_is_bound_by_its_verdict(live, monkeypatch):
     renewed(live)
-    rows, read = leaking(live.traffic()), Watch.read
+    rows, read = leaking(live.traffic()), CanaryRules.read
 
     def read_and_be_overtaken(watch, files):
-        monkeypatch.setattr(Watch, "read", read)
+        monkeypatch.setattr(CanaryRules, "read", read)
         assert live.promote()["manifest"] != rows[0]["manifest"]
         return read(watch, files)
 
-    monkeypatch.setattr(Watch, "read", read_and_be_overtaken)
+    monkeypatch.setattr(CanaryRules, "read", read_and_be_overtaken)
     assert live.canary(rows)["verdict"] == "rollback"
     assert live.canary(live.traffic())["verdict"] == "rollback"
     is_bound(live)

@@ -6,14 +6,14 @@ from pathlib import Path
 import pytest
 
 from scorecard.base.errors import ScorecardError
-from scorecard.governance import actions
-from scorecard.governance.entries import Entry, Overruling
-from scorecard.governance.ledger import Ledger
-from scorecard.governance.project import project_at
-from scorecard.governance.release.approving import Answer, answer
-from scorecard.governance.release.choice import Choice
-from scorecard.governance.release.deciding import decide
-from scorecard.governance.release.refusals import RefusedError
+from scorecard.governance.checklist import actions
+from scorecard.governance.checklist.entries import EntryInput, OverruleInput
+from scorecard.governance.ledger.governed_study import project_at
+from scorecard.governance.ledger.store import Ledger
+from scorecard.governance.obstacles import RefusedError
+from scorecard.governance.release.decision.approvals import ApprovalInput, answer
+from scorecard.governance.release.decision.choice import DecisionInput
+from scorecard.governance.release.decision.decide import decide
 from scorecard.selection.report.record import as_json
 from tests.governance.conftest import manual
 from tests.studies import ROOT
@@ -26,12 +26,12 @@ def signed_in(address):
 
 
 def signs(address, verdict, typed="anyone", note=""):
-    return actions.attest(*signed_in(address), Entry(check="c0", verdict=verdict, by=typed, note=note))[1].verdict
+    return actions.attest(*signed_in(address), EntryInput(check="c0", verdict=verdict, by=typed, note=note))[1].verdict
 
 
 def approves(address, role):
     try:
-        return answer(*signed_in(address), Answer(verdict="approve", role=role, by="anyone"))[0].data["approval"]
+        return answer(*signed_in(address), ApprovalInput(verdict="approve", role=role, by="anyone"))[0].data["approval"]
     except RefusedError as error:
         return error.obstacles[0].code
 
@@ -56,7 +56,7 @@ def test_an_edit_lets_nobody_else_answer_for_someone_who_signed_in_to_fail_it(te
     if way_out == "withdrawn":
         assert signs(RISK, "pass").status == "pass"
     else:
-        result = actions.overrule(*signed_in(LEAD), Overruling(check="c0", by="", reason="It is mended."))[1]
+        result = actions.overrule(*signed_in(LEAD), OverruleInput(check="c0", by="", reason="It is mended."))[1]
         assert result.verdict.status == "pass"
 
 
@@ -64,8 +64,8 @@ def test_an_overruled_failure_is_no_pass_and_reaches_approvers_and_the_bundle(te
     team.plan(manual()).ready()
     signs(RISK, "fail", note="No contract.")
     with pytest.raises(ScorecardError, match="reason"):
-        actions.overrule(*signed_in(LEAD), Overruling(check="c0", by="", reason=" "))
-    result = actions.overrule(*signed_in(LEAD), Overruling(check="c0", by=RISK, reason="It was signed today."))[1]
+        actions.overrule(*signed_in(LEAD), OverruleInput(check="c0", by="", reason=" "))
+    result = actions.overrule(*signed_in(LEAD), OverruleInput(check="c0", by=RISK, reason="It was signed today."))[1]
     assert (result.verdict.status, signs(PRODUCT, "pass").status) == ("unverified", "pass")
     team.ready().released()
     expected = {"check": "c0", "candidate": None, "event": 3, "by": RISK, "note": "No contract."}
@@ -84,7 +84,7 @@ def test_an_overruling_binds_one_failure_and_no_later_one(team, monkeypatch):
     assert team.project.json(*overrule)["status"] == "pass"
     assert team.project.attest("c0", "fail", "auditor")["status"] == "fail"
     with pytest.raises(ScorecardError, match="newer entry"):
-        actions.overrule(*signed_in(LEAD), Overruling(check="c0", by="", reason="It is met.", shown=4))
+        actions.overrule(*signed_in(LEAD), OverruleInput(check="c0", by="", reason="It is met.", shown=4))
     monkeypatch.setenv("SCORECARD_AGENT", "1")
     assert "only a person" in team.project.refused(*overrule)
 
@@ -92,7 +92,7 @@ def test_an_overruling_binds_one_failure_and_no_later_one(team, monkeypatch):
 def test_a_role_with_addresses_takes_one_of_them_signed_in(team):
     approvers = {"risk": {"risk-lead": team.keys["risk"], "deputy": "Risk@Example.com"}, "product": [PRODUCT, LEAD]}
     team.plan(more_release={"approvers": approvers}).ready()
-    choice = Choice(
+    choice = DecisionInput(
         candidate="new", owner=RISK, model_version="new-001", rationale="Better.", valid_until="9d", triggers=["t"]
     )
     decision = decide(*signed_in(LEAD), choice, as_json)[1].decided.decision

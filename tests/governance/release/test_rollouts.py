@@ -7,7 +7,7 @@ from functools import partial
 
 import pytest
 
-from scorecard.governance import ledger
+from scorecard.governance.ledger import store
 from tests.governance.release.conftest import CANARY
 from tests.test_docs import blocks
 
@@ -313,7 +313,7 @@ def test_with_two_studies_a_rollback_needs_no_readable_plan_and_holds_for_both(t
 
 def test_a_reader_that_keeps_the_ledger_locked_leaves_the_file_as_it_was(team, monkeypatch):
     team.started().canary(team.traffic())
-    monkeypatch.setattr(ledger, "_PATIENCE", 0.05)
+    monkeypatch.setattr(store, "_PATIENCE", 0.05)
     with closing(sqlite3.connect(".scorecard/ledger.db", isolation_level=None)) as reader:
         reader.execute("BEGIN").execute("SELECT * FROM events").fetchall()
         assert "locked" in team.project.refused("release", "promote")

@@ -1,1 +1,1 @@
-"""Judging production observations."""
+"""Production observations, the verdict on them, and their failed cases."""

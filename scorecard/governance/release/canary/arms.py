@@ -30,7 +30,7 @@ class Arm(NamedTuple):
         return int(np.count_nonzero(lacking & ~self.errored))
 
 
-class Reading(NamedTuple):
+class ArmEstimate(NamedTuple):
     """Over the observations that have a value."""
 
     figure: float
@@ -56,17 +56,17 @@ def bounds_of(metric: Metric, arms: Sequence[Arm]) -> Interval | None:
     return None
 
 
-def reading_of(metric: Metric, arm: Arm, bounds: Interval | None, alpha: float) -> Reading:
+def estimate_of(metric: Metric, arm: Arm, bounds: Interval | None, alpha: float) -> ArmEstimate:
     """Errors count as they do in the selection. The plan's `missing` does not apply: a gap stays a gap."""
     skipping, own, gaps = replace(metric, missing="skip"), arm.values[metric.column], arm.gaps(metric.columns)
     if not arm.size:
-        return Reading(math.nan, *sequences.OPEN, gaps)
+        return ArmEstimate(math.nan, *sequences.OPEN, gaps)
     if metric.per:
         measured = ratio(skipping, own, arm.values[metric.per], arm.errored, None)
     else:
         measured = measure(skipping, own, arm.errored, None)
     if math.isnan(figure := measured.figure):
-        return Reading(figure, *sequences.OPEN, gaps)
+        return ArmEstimate(figure, *sequences.OPEN, gaps)
     known = ~np.isnan(measured.counted)
     if metric.is_extreme:
         low, high = (-math.inf, figure) if metric.aggregate == "min" else (figure, math.inf)
@@ -77,7 +77,7 @@ def reading_of(metric: Metric, arm: Arm, bounds: Interval | None, alpha: float) 
     else:
         low, high = _of_values(metric, measured.counted[known], bounds, alpha)
     is_exact = metric.aggregate != "mean" or (bounds is not None and not metric.per)
-    return Reading(figure, min(low, figure), max(high, figure), gaps, is_exact)
+    return ArmEstimate(figure, min(low, figure), max(high, figure), gaps, is_exact)
 
 
 def _with_errors(metric: Metric, recorded: Floats, errored: Flags, bounds: Interval | None, alpha: float) -> Interval:

@@ -8,7 +8,7 @@ import numpy as np
 
 from scorecard.base.precision import significant
 from scorecard.base.wording import count, series
-from scorecard.governance.release.canary.arms import Arm, Reading, bounds_of, reading_of
+from scorecard.governance.release.canary.arms import Arm, ArmEstimate, bounds_of, estimate_of
 from scorecard.metrics.intervals import Interval
 from scorecard.metrics.metric import ERRORED, Margin, Metric
 from scorecard.plan.checklist import Status
@@ -33,9 +33,9 @@ class Comparison(NamedTuple):
 
     metric: Metric
     kind: Literal["margin", "min", "max"]
-    own: Reading
+    own: ArmEstimate
     bar: Interval
-    theirs: Reading | None = None
+    theirs: ArmEstimate | None = None
     margin: Margin | None = None
     is_comparable: bool = True
 
@@ -90,10 +90,10 @@ def judge(
     comparisons: list[Comparison] = []
     for metric in chosen:
         bounds = bounds_of(metric, arms)
-        reading = reading_of(metric, own, bounds, alpha)
+        reading = estimate_of(metric, own, bounds, alpha)
         if incumbent is not None and metric.name in canary.margins:
             theirs, margin = (
-                reading_of(metric, incumbent, bounds, alpha),
+                estimate_of(metric, incumbent, bounds, alpha),
                 metric.in_own_terms(canary.margins[metric.name].as_rule()),
             )
             is_comparable = all(each.status == "pass" for each in period)
@@ -115,7 +115,7 @@ def _unjudged(canary: Canary, metrics: Mapping[str, Metric], incumbent: Arm | No
         yield f"The worst slice of {series(sliced)} is not judged in production."
 
 
-def _bar(metric: Metric, margin: Margin, theirs: Reading) -> Interval:
+def _bar(metric: Metric, margin: Margin, theirs: ArmEstimate) -> Interval:
     """The worst figure that the margin allows, wherever in its range the incumbent's lies."""
 
     def allowed(figure: float) -> float:
@@ -128,7 +128,7 @@ def _bar(metric: Metric, margin: Margin, theirs: Reading) -> Interval:
     return Interval(min(ends), max(ends))
 
 
-def _limits(metric: Metric, reading: Reading, own: Arm) -> Iterator[Comparison]:
+def _limits(metric: Metric, reading: ArmEstimate, own: Arm) -> Iterator[Comparison]:
     """A limit that one observation can break for good has no noise to allow for, and no sample could prove it."""
     seen = reading if math.isnan(reading.figure) else reading._replace(low=reading.figure, high=reading.figure)
     is_a_mean = metric.aggregate == "mean"

@@ -1,0 +1,75 @@
+"""`scorecard evidence keygen`, `sign` and `verify`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scorecard.base.wording import count, printable, series
+from scorecard.base.writing import Kind, check_not_an_input, write_output
+from scorecard.cli.printing import ForceOption, Format, FormatOption, print_sentence
+from scorecard.cli.running import GATE_SAID_NO, emit
+
+app = typer.Typer(help="Make keys, sign trial files, and verify a signature.")
+PrivateKey = Annotated[Path, typer.Option("--key", metavar="NAME.pem", help="The private key that signs.")]
+PublicKey = Annotated[Path, typer.Option("--key", metavar="NAME.pub", help="The public key that you trust.")]
+
+
+@app.command()
+def keygen(
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="NAME", help="Writes NAME.pem and NAME.pub.")],
+) -> None:
+    """Make an Ed25519 key pair, and print the public key as a plan lists it."""
+    from scorecard.governance.signing.keys import new_keys
+
+    secret, public, key = new_keys(output)
+    print(printable(f"Wrote {secret}, which must stay secret and out of git, and {public}."), file=sys.stderr)
+    emit(f"{key}\n")
+
+
+@app.command()
+def sign(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="The trial files.")],
+    key: PrivateKey,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="ENVELOPE", help="The file to write.")],
+    expires: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Its last good day, or the days from today, such as 180d.")
+    ] = None,
+    force: ForceOption = False,
+) -> None:
+    """Sign files as an in-toto Statement in a DSSE envelope."""
+    from scorecard.governance.ledger import clock
+    from scorecard.governance.signing.envelopes import envelope_for
+    from scorecard.governance.signing.keys import read_private_key
+
+    today = clock.today()
+    last_day = None if expires is None else clock.day_to_come("--expires", expires, today)
+    check_not_an_input(output, [*files, key])
+    envelope = envelope_for(files, read_private_key(key), output, today, last_day)
+    write_output(output, envelope, Kind.ENVELOPE, force=force)
+    print(printable(f"Signed {count(len(set(files)), 'file')} in {output}."), file=sys.stderr)
+
+
+@app.command()
+def verify(
+    envelope: Annotated[Path, typer.Argument(metavar="ENVELOPE", help="What sign wrote.")],
+    key: PublicKey,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Check the signature, its date, and each file that it names. Exit 1 if it does not hold."""
+    from scorecard.governance.ledger import clock
+    from scorecard.governance.signing.envelopes import verify_envelope
+    from scorecard.governance.signing.keys import read_public_key
+    from scorecard.selection.report.record import json_text
+
+    files, until, faults = verify_envelope(envelope, read_public_key(key), clock.today())
+    if output is Format.JSON:
+        problems = [each._asdict() for each in faults]
+        emit(json_text({"valid": not faults, "problems": problems, "files": files, "expires_on": until and str(until)}))
+    else:
+        holds = f"The signature holds for {printable(series(list(files)))}" + (f", through {until}." if until else ".")
+        said = " ".join(["The signature does not hold.", *(each.reason for each in faults)]) if faults else holds
+        print_sentence(said, output)
+    if faults:
+        raise typer.Exit(GATE_SAID_NO)

@@ -1,0 +1,110 @@
+"""`scorecard release triage` and `keep`."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scorecard.base.errors import Problems, refusal
+from scorecard.base.wording import count, printable
+from scorecard.base.writing import Kind, check_is_new, check_not_an_input, undone_on_failure, write_output, write_whole
+from scorecard.cli.governance.calls import calling, files_at
+from scorecard.cli.governance.options import LedgerOption, StudyOption
+from scorecard.cli.printing import ForceOption, Format, FormatOption
+
+EarlierManifest = Annotated[
+    str | None, typer.Option("--manifest", metavar="DIGEST", help="An earlier release.", show_default="the latest")
+]
+
+
+def triage(
+    sheet: Annotated[Path, typer.Option("--output", "-o", metavar="LIST.csv", help="The list to write.")],
+    observations: Annotated[
+        list[Path] | None, typer.Argument(metavar="[OBSERVATIONS]...", help="Files to take inputs and outputs from.")
+    ] = None,
+    manifest: EarlierManifest = None,
+    study: StudyOption = None,
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+    force: ForceOption = False,
+) -> None:
+    """List the canary's failed cases, for a person to triage and de-identify."""
+    from scorecard.document.blocks import Finding, Heading, Report
+    from scorecard.governance.release.canary.rules import canary_rules
+    from scorecard.governance.release.canary.triage import to_keep, waiting_in, waiting_of, worksheet
+    from scorecard.governance.release.report import HOW_TO_TRIAGE
+    from scorecard.governance.release.rollouts import rollouts_in
+    from scorecard.readers.tables.table_files import as_csv
+
+    with calling(study, ledger, output) as call:
+        check_not_an_input(sheet, [*(observations or []), call.ledger.path, *([Path(study)] if study else [])])
+        name = call.study()
+        with call.ledger.reading() as book:
+            rollouts = rollouts_in(book, name)
+            waiting = waiting_of(book, canary_rules(book, rollouts.observed(manifest)))
+            if manifest is None and waiting.cases.empty:
+                waiting = next(iter(waiting_in(book, rollouts)), waiting)
+        cases, rollout = len(waiting.cases), waiting.watch.rollout
+        listed = as_csv(worksheet(call.ledger, waiting, files_at(observations or [])))
+        write_output(sheet, listed, Kind.FAILED_CASES, force=force, private=True)
+        found = Finding(
+            f"Wrote {count(cases, 'failed case')} of {rollout.route.model} to {printable(str(sheet))}.", HOW_TO_TRIAGE
+        )
+        left = [to_keep(str(sheet), rollout)] if cases else []
+        call.finish({"cases": cases}, Report(Heading(name, "Triage", name), found, [], []), left)
+
+
+def keep(
+    sheet: Annotated[Path, typer.Argument(metavar="LIST", help="The list from triage, filled in.")],
+    by: Annotated[str, typer.Option(metavar="NAME", help="Who triaged and de-identified it.")],
+    new_version: Annotated[str, typer.Option(metavar="NAME", help="The version of the next plan.")] = "",
+    plan: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="PLAN", help="The next plan, to write beside this one.")
+    ] = None,
+    manifest: EarlierManifest = None,
+    study: StudyOption = None,
+    output: FormatOption = Format.TABLE,
+    ledger: LedgerOption = None,
+) -> None:
+    """Record a triage, and write the plan's next version, in which the kept cases must pass."""
+    from scorecard.document.blocks import Finding, Heading, Report
+    from scorecard.governance.ledger.history import FREEZE, history_of
+    from scorecard.governance.release import report as rollout
+    from scorecard.governance.release.canary import triage as failed
+    from scorecard.governance.release.decision.choice import parse_person, said
+    from scorecard.governance.release.rollouts import rollouts_in
+    from scorecard.readers.files import read_file
+    from scorecard.workspace.next_version import with_must_pass
+
+    name = said("--by", by, parse_person, "the name of whoever triaged it", problems := Problems())
+    problems.raise_if_any()
+    with calling(study, ledger, output) as call:
+        of_study, detail, next_plan = call.study(), "", b""
+        with call.ledger.reading() as book:
+            file = read_file(sheet, sheet.name)
+            watch, chosen = failed.read_for_its_release(book, rollouts_in(book, of_study), manifest, file)
+        cases = failed.kept_cases(watch.rollout, chosen)
+        if chosen.kept or (plan and cases):
+            if not plan or not new_version:
+                raise refusal(
+                    "-o", "the kept cases go into the plan's next version. Give -o PLAN and --new-version NAME."
+                )
+            check_is_new(plan, "a change to the approved plan would void its approvals")
+            project = call.project()
+            failed.check_are_new(chosen, watch.rollout, project)
+            with call.ledger.reading() as book:
+                frozen = [each.data["version"] for each in history_of(book, project).of_kind(FREEZE)]
+            next_plan = with_must_pass(project.file, new_version, frozen, cases)
+            detail = (
+                f"Wrote {printable(str(plan))}, in which {count(len(cases), 'case')} of this release must pass. Add "
+                "their de-identified inputs to your evaluation under those ids: nobody is eligible until they are run."
+            )
+        with ExitStack() as undo, call.ledger.writing() as book:
+            event = failed.record(book, of_study, watch.rollout, chosen, name, new_version if next_plan else None)
+            if plan and next_plan:
+                undo.enter_context(undone_on_failure(plan, next_plan, unless=call.ledger.has_recorded(event)))
+                write_whole(plan, next_plan)
+        failed.forget_texts(call.ledger, of_study, watch)
+        report = Report(Heading(of_study, "Triage", of_study), Finding(rollout.what(event), detail), [], [])
+        call.finish({"must_pass": cases}, report, event=event)

@@ -1,0 +1,1 @@
+"""Signing in, and the parts of the pages that use a ledger."""

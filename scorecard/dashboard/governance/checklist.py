@@ -1,0 +1,157 @@
+"""The Checklist page's forms and kept files. Nothing here runs a check."""
+
+from contextlib import suppress
+from pathlib import PurePath
+from typing import Literal
+
+import streamlit as st
+
+from scorecard.base import limits
+from scorecard.base.errors import ScorecardError, refusal
+from scorecard.base.wording import printable
+from scorecard.dashboard import choices, session, show
+from scorecard.dashboard.governance import ledger
+from scorecard.governance.checklist import actions
+from scorecard.governance.checklist.entries import EntryInput, OverruleInput
+from scorecard.governance.ledger import report
+from scorecard.governance.ledger.history import RUN, history_of
+from scorecard.governance.ledger.store import Ledger
+from scorecard.governance.release.decision.guard import check_before_freezing
+from scorecard.plan.checklist import Checklist, CheckResult
+from scorecard.plan.models.checks import Check
+from scorecard.readers.files import File
+from scorecard.readers.text import decode
+
+_VERDICTS: tuple[Literal["pass", "fail"], ...] = ("pass", "fail")
+_LATEST_EVENTS = 200
+_MOST_MEGABYTES = limits.CHECKED_FILE_BYTES // limits.MEGABYTE
+
+
+def entry_form(book: Ledger, checks: list[Check], fingerprint: str | None) -> None:
+    shown, st.session_state["entry-shown"] = st.session_state.get("entry-shown"), fingerprint
+    project, by_id = session.project(), {check.id: check for check in checks}
+    left, right = st.columns(2)
+    with left:
+        check = by_id[choices.one("Check", list(by_id), "entry-check", checks[0].id)]
+    with right:
+        candidate = (
+            choices.one_or_none("Candidate", list(project.facts), "entry-candidate", "Whom is it about?")
+            if check.each_candidate
+            else None
+        )
+    show.subheader(check.ask or "")
+    is_judge, key = check.kind == "judge", f"entry:{session.serial()}:{ledger.writes()}:{check.id!r}"
+    about = f"{key}:{candidate!r}"
+    with st.form(key, border=False, enter_to_submit=False):
+        verdict = st.radio("Verdict", _VERDICTS, index=None, horizontal=True, key=f"{key}:verdict")
+        by = ledger.name_field(book, "Whose verdict is it?" if is_judge else "Who signs?", f"{key}:by")
+        anchor = (
+            st.selectbox("The anchor that it cites", check.anchors, index=None, key=f"{key}:anchor")
+            if is_judge
+            else None
+        )
+        upload = st.file_uploader(
+            "Evidence" if is_judge else "Evidence (optional)", key=f"{key}:file", max_upload_size=_MOST_MEGABYTES
+        )
+        note = st.text_input("Note (optional)", key=f"{key}:note")
+        st.caption("The entry and its file stay in the ledger for good.")
+        may_void = ledger.may_void(about)
+        is_sent = st.form_submit_button("Record", type="primary")
+    if not is_sent:
+        return
+    with ledger.or_refused("Nothing was recorded.", about):
+        if verdict is None:
+            raise refusal("verdict", "choose pass or fail.")
+        file = File(printable(upload.name), upload.getvalue()) if upload else None
+        entry = EntryInput(
+            check=check.id,
+            verdict=verdict,
+            by=by,
+            candidate=candidate,
+            anchor=anchor,
+            evidence=file,
+            note=note,
+            shown=shown,
+        )
+        event, result = actions.attest(book, project, entry, may_void=may_void)
+        ledger.done(f"Recorded as event {event.number}. {report.after_entry(result)}")
+
+
+def overrule_form(book: Ledger, failures: list[CheckResult]) -> None:
+    if not ledger.is_an_owner():
+        return
+    by_name = {f"{each.name}, failed by {each.verdict.evidence['by']}": each for each in failures}
+    failure = by_name[choices.one("The failure", list(by_name), "overrule-failure", next(iter(by_name)))]
+    key = f"overrule:{(event := failure.verdict.evidence['event'])}:{ledger.writes()}"
+    with st.form(key, border=False, enter_to_submit=False):
+        by = ledger.name_field(book, "Who overrules it?", f"{key}:by")
+        reason = st.text_input("Why should it not stand?", key=f"{key}:reason")
+        st.caption("Approvers and the bundle will show this. The check still needs a pass.")
+        may_void, is_sent = ledger.may_void(key), st.form_submit_button("Overrule")
+    if is_sent:
+        with ledger.or_refused("Nothing was recorded.", key):
+            given = OverruleInput(
+                check=failure.check.id, candidate=failure.candidate, by=by, reason=reason, shown=event
+            )
+            ledger.done(report.after_entry(actions.overrule(book, session.project(), given, may_void=may_void)[1]))
+
+
+def freeze_form(book: Ledger, *, is_first: bool) -> None:
+    if not ledger.is_an_owner():
+        return
+    with st.form(key := f"freeze:{session.serial()}:{ledger.writes()}", border=False, enter_to_submit=False):
+        reason = "" if is_first else st.text_input("Why did the rules change?")
+        may_void, is_sent = ledger.may_void(key), st.form_submit_button("Freeze this plan")
+    if is_sent:
+        with ledger.or_refused("It was not frozen.", key):
+            project = session.project()
+            if not may_void:
+                check_before_freezing(book, project, project.version)
+            event = actions.freeze(book, project, reason).event
+            ledger.done(f"Frozen as event {event.number}." if event else "It was frozen already.")
+
+
+def save_button(book: Ledger) -> None:
+    st.caption("Saving keeps the plan and the trial files in the ledger for good, with all that they hold.")
+    if st.button("Save this study to the ledger"):
+        with ledger.or_refused("It was not saved."):
+            event, is_new = actions.save(book, session.project())
+            ledger.done(f"Saved as event {event.number}." if is_new else f"Event {event.number} holds it already.")
+
+
+def kept_files(book: Ledger, checklist: Checklist) -> None:
+    """The frozen anchors and scripts, the evidence of entries, and what the commands of the last run printed."""
+    with ledger.or_refused("The ledger cannot be read."), book.reading() as pages:
+        run = history_of(pages, session.project()).last(RUN)
+        printed = {report.title_of(each): each for each in (run.data["outputs"] if run else [])}
+        attached = {
+            f"The evidence on {result.name}": file
+            for result in checklist.results
+            if (file := result.verdict.evidence.get("file"))
+        }
+        frozen = checklist.freeze.files if checklist.freeze else {}
+        attached |= {
+            f"{path}, as frozen": {"name": PurePath(path).name, "sha256": digest} for path, digest in frozen.items()
+        }
+        if not printed and not attached:
+            return
+        name = choices.one_or_none(
+            "Read what is kept", [*attached, *printed], "kept", "Evidence, an anchor, or a command's output"
+        )
+        if name in attached:
+            data = pages.file(attached[name]["sha256"])
+            with suppress(ScorecardError):  # not text
+                show.long_text(attached[name]["name"], report.readable(decode(name, data)[0]), name)
+            show.download("Download it", data, attached[name]["name"])
+        elif name and run:
+            text = report.readable(pages.file(printed[name]["sha256"]).decode(errors="replace"))
+            show.long_text(f"In run {run.number}", text, name)
+
+
+def event_list(book: Ledger) -> None:
+    with ledger.or_refused("The ledger cannot be read."), book.reading() as pages:
+        if own := history_of(pages, session.project()).events:
+            show.grid(report.table(own[: -_LATEST_EVENTS - 1 : -1]))
+            show.note(
+                f"The latest first. To detect a cut tail later, keep the head elsewhere: {pages.events[-1].digest}"
+            )

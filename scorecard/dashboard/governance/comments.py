@@ -1,0 +1,111 @@
+"""Starting a thread: from a gate, a candidate or a case on any page, and the form that this leads to."""
+
+from typing import get_args
+
+import streamlit as st
+
+from scorecard.base import bundled
+from scorecard.base.errors import refusal
+from scorecard.dashboard import choices, session
+from scorecard.dashboard.governance import ledger
+from scorecard.governance.review import report
+from scorecard.governance.review.actions import Reviewer
+from scorecard.governance.review.state import Review
+from scorecard.governance.review.topics import Kind, Topic, names_of
+from scorecard.selection.report.sentences import gate_label
+
+CHOSEN_THREAD = "thread"
+_STARTED = "comment-started"
+_KINDS: dict[Kind, str] = {kind: "The study" if kind == "study" else f"A {kind}" for kind in get_args(Kind)}
+
+
+def is_offered() -> bool:
+    """A comment under an alias would mean nothing once the names are back."""
+    return ledger.chosen() is not None and not session.is_blind()
+
+
+def button(topic: Topic, key: str = "") -> None:
+    if is_offered() and st.button(
+        f"Comment on this {topic.kind}", key=f"comment:{key}:{topic!r}", icon=":material/add_comment:", type="tertiary"
+    ):
+        _start(topic)
+
+
+def on_one_of(label: str, kind: Kind, names: dict[str, str]) -> None:
+    """For a table, whose cells can hold no button. `names` has what each is called there."""
+    if is_offered():
+        key = f"comment-on:{kind}:{st.session_state.get(_STARTED, (0,))[0]}"
+        name = st.selectbox(label, list(names), None, names.__getitem__, key=key, placeholder="Choose one", width=320)
+        if name is not None:
+            _start(Topic(kind, candidate=name) if kind == "candidate" else Topic(kind, name))
+
+
+def _start(topic: Topic) -> None:
+    times, *_ = st.session_state.get(_STARTED, (0,))
+    st.session_state[_STARTED] = times + 1, session.serial(), topic
+    st.switch_page(bundled.PAGES / "review.py")
+
+
+def started() -> Topic | None:
+    """What the reviewer came here to comment on."""
+    _, serial, topic = st.session_state.get(_STARTED, (0, 0, None))
+    return topic if serial == session.serial() else None
+
+
+def form(reviewer: Reviewer, review: Review) -> None:
+    begun, times = started() or Topic(), st.session_state.get(_STARTED, (0,))[0]
+    key = f"objection:{session.serial()}:{times}"
+    kind = st.segmented_control(
+        "It is about",
+        list(_KINDS),
+        format_func=_KINDS.__getitem__,
+        default=begun.kind,
+        required=True,
+        key=f"{key}:kind",
+    )
+    kind, name, candidate = kind or "study", None, None
+    left, right = st.columns(2)
+    if kind not in ("study", "candidate"):
+        with left:
+            name = _one_of(kind, review, begun.name if kind == begun.kind else None, key, "Choose one")
+    if kind not in ("study", "weight"):
+        with left if kind == "candidate" else right:
+            blank = "Choose one" if kind == "candidate" else "All candidates"
+            candidate = _one_of("candidate", review, begun.candidate, key, blank)
+    with st.form(key, border=False, enter_to_submit=False):
+        text = st.text_area("Your objection or question", key=f"{key}:text")
+        st.caption("It stays in the ledger for good, with the plan and the trial files that it was raised on.")
+        is_sent = st.form_submit_button("Open the thread", type="primary")
+    if not is_sent:
+        return
+    with ledger.or_refused("No thread was opened."):
+        if kind != "study" and (candidate if kind == "candidate" else name) is None:
+            raise refusal(kind, "choose the one that it is about.")
+        done = reviewer.open(text, Topic(kind, name, candidate))
+        st.session_state[_STARTED] = times + 1, 0, None
+        st.session_state[f"{CHOSEN_THREAD}:next"] = done.thread.id
+        ledger.done(report.in_brief(done))
+
+
+def _one_of(kind: Kind, review: Review, default: str | None, key: str, blank: str) -> str | None:
+    names = names_of(kind, review.now)
+    offered = names[: choices.MOST_TO_OFFER]
+    offered += [default] if default is not None and default in names and default not in offered else []
+    labels = _gate_labels(review) if kind == "gate" else {}
+    return st.selectbox(
+        "Metric" if kind == "weight" else kind.capitalize(),
+        offered,
+        index=offered.index(default) if default in offered else None,
+        format_func=lambda name: labels.get(name, name),
+        key=f"{key}:{kind}",
+        placeholder=blank if len(offered) == len(names) else f"{blank}, or type its id",
+        accept_new_options=len(offered) < len(names),
+    )
+
+
+def _gate_labels(review: Review) -> dict[str, str]:
+    """As the Gates page has them, with the name that a thread goes by."""
+    if (outcome := review.now.outcome) is None:
+        return {}
+    labels = {gate.gate: gate_label(outcome, gate.gate) for own in outcome.gates.values() for gate in own}
+    return {name: label if label == name else f"{label} ({name})" for name, label in labels.items()}

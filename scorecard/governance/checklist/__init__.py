@@ -1,0 +1,1 @@
+"""Freezing a plan, its checks and sign-offs, and the runs that record them."""

@@ -1,0 +1,55 @@
+"""What `scorecard check` and `scorecard freeze` print. A run's report holds no clock, so it can be compared."""
+
+from typing import Any
+
+from scorecard.document.blocks import Finding, Heading, Report
+from scorecard.governance.checklist.snapshots import Snapshot, summary
+from scorecard.governance.ledger.governed_study import Project
+from scorecard.plan.checklist import Freeze
+from scorecard.selection.outcome import Outcome
+from scorecard.selection.report import checklist, freezes, switching
+from scorecard.selection.report.caveats import NO_SUBSTITUTE
+from scorecard.selection.report.open_questions import asked
+
+
+def heading(project: Project, outcome: Outcome | None = None) -> Heading:
+    in_one_line = f"{project.task} ({project.version})"
+    return Heading(project.task, f"Version {project.version}.", in_one_line, asked(outcome) if outcome else None)
+
+
+def _caveats(snapshot: Snapshot) -> list[str]:
+    found, outcome = snapshot.checklist, snapshot.outcome
+    return [
+        *(freezes.caveats(found.freeze) if found.freeze else ()),
+        *(checklist.on_cases(outcome.study) if outcome else ()),
+        *found.notes,
+        NO_SUBSTITUTE,
+    ]
+
+
+def report_of(snapshot: Snapshot) -> Report:
+    found, outcome = snapshot.checklist, snapshot.outcome
+    headline, detail = checklist.finding(found)
+    more = [
+        *([freezes.finding(found.freeze).headline] if found.freeze else []),
+        *([f"The selection: {switching.answer(outcome).headline}"] if outcome else []),
+    ]
+    finding = Finding(headline, "\n".join(filter(None, [detail, *more])))
+    grids = checklist.all_tables(found)
+    return Report(heading(snapshot.project, outcome), finding, grids, _caveats(snapshot))
+
+
+def as_record(snapshot: Snapshot) -> dict[str, Any]:
+    project = snapshot.project
+    return checklist.as_record(snapshot.checklist) | {
+        "task": project.task,
+        "version": project.version,
+        "subject": snapshot.subject,
+        "result": summary(snapshot.outcome),
+        "caveats": [checklist.NOT_COMPLETE, *_caveats(snapshot)],
+    }
+
+
+def freeze_report(project: Project, freeze: Freeze, blind_spots: list[str]) -> Report:
+    grids = [grid for grid in (freezes.history(freeze), freezes.frozen_files(freeze)) if grid.rows]
+    return Report(heading(project), freezes.finding(freeze), grids, [*freezes.caveats(freeze), *blind_spots])

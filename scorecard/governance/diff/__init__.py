@@ -1,0 +1,1 @@
+"""What changed between two studies or recorded runs, and what moved the winner."""

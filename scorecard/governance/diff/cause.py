@@ -1,0 +1,146 @@
+"""Whether the rules or the data moved the winner: each study's rules are applied to the other's data."""
+
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple
+
+from scorecard.base.errors import Problems, ScorecardError, refusal
+from scorecard.base.places import Document
+from scorecard.base.wording import series
+from scorecard.governance.checklist.freezes import HOW_IT_IS_READ, READING, name_of, scope_of
+from scorecard.governance.checklist.snapshots import Snapshot
+from scorecard.plan.checklist import DROPPED, Key, Verdict, from_verdicts
+from scorecard.selection.outcome import select
+from scorecard.study.format1.fixture_study import study_of_fixture
+from scorecard.study.from_plan import study_of_plan
+from scorecard.study.study import Study
+from scorecard.study.study_files import document_of
+
+_DATA = ("as_of", "candidates", "trials", "envelopes")
+
+
+class Cause(NamedTuple):
+    cause: Literal["rules", "data", "either", "both", "unknown"]
+    with_new_rules: list[str] | None = None  # the winners on the old data, where that was tried
+    with_new_data: list[str] | None = None  # and under the old rules
+    obstacle: str = ""
+
+
+def cause_of(a: Snapshot, b: Snapshot, *, rules_changed: bool) -> Cause | None:
+    """None unless the winners under the baseline weights differ."""
+    if not a.outcome or not b.outcome or (old := a.outcome.baseline.winners) == (new := b.outcome.baseline.winners):
+        return None
+    if not rules_changed:
+        return Cause("data")
+    if tangled := _tangled(a, b):
+        why = f"The check {series(tangled)} changed, and so did its result, which may have had another cause."
+        return Cause("unknown", obstacle=why)
+    if _has_the_same_data(a, b):
+        return Cause("rules")
+    obstacles, crossed = [], []
+    for rules, data in ((b, a), (a, b)):
+        try:
+            crossed.append(select(_crossed(rules, data)).baseline.winners)
+        except ScorecardError as error:
+            obstacles.append(
+                f"The rules of {rules.name} do not fit the data of {data.name}: {error.problems[0].message}"
+            )
+    if obstacles:
+        return Cause("unknown", obstacle=" ".join(obstacles))
+    by_rules, by_data = crossed
+    if by_rules == new and by_data in (old, new):
+        return Cause("either" if by_data == new else "rules", by_rules, by_data)
+    return Cause("data" if (by_rules, by_data) == (old, new) else "both", by_rules, by_data)
+
+
+def has_the_same_trial_files(a: Snapshot, b: Snapshot) -> bool:
+    """Byte for byte, and with the same names for candidates and cases."""
+
+    def files(snapshot: Snapshot) -> object:
+        plan, outcome = snapshot.project.plan, snapshot.outcome
+        if not plan or not outcome:
+            return snapshot.project.file.input.sha256
+        rules: Any = {**dict.fromkeys(HOW_IT_IS_READ, True), "columns": {"error"}}
+        sources = [source.model_dump(exclude=rules) for source in plan.trials]
+        return sources, outcome.study.inputs[1:]
+
+    return files(a) == files(b)
+
+
+def _has_the_same_data(a: Snapshot, b: Snapshot) -> bool:
+    one, other = a.project.plan, b.project.plan
+    if not one or not other or (one.as_of, one.candidates) != (other.as_of, other.candidates):
+        return False
+    own = {result.key: result.verdict.status for result in a.checklist.results}
+    return has_the_same_trial_files(a, b) and all(
+        own[key] == each.status for key, each in _verdicts(a, b).items() if key in own
+    )
+
+
+def _alike(a: Snapshot, b: Snapshot) -> set[str]:
+    """The checks that ask the same of both."""
+    one, other = (
+        {name: rule | {"owner": ""} for name, rule in each.rules.get("checks", {}).items()} for each in (a, b)
+    )
+    same = (name for name, rule in one.items() if other.get(name) == rule)
+    return {name for name in same if scope_of(a.rules, one[name]["kind"]) == scope_of(b.rules, one[name]["kind"])}
+
+
+def _verdicts(rules: Snapshot, data: Snapshot) -> dict[Key, Verdict]:
+    """The results of checks are data. Where the data has none for the same check, the rules keep their own."""
+    alike, verdicts = _alike(rules, data), {result.key: result.verdict for result in rules.checklist.results}
+    for result in (result for result in data.checklist.results if result.check.id in alike):
+        both = (result.verdict, verdicts.get(result.key, result.verdict))
+        if not any(each.code in ("not_as_frozen", DROPPED) for each in both):  # those come of the rules
+            verdicts[result.key] = result.verdict
+    return verdicts
+
+
+def _tangled(a: Snapshot, b: Snapshot) -> list[str]:
+    """Gates that changed while what they judge changed too, or were judged anew. No check can be run again here."""
+    old, new = a.subject or {}, b.subject or {}
+    is_the_same = has_the_same_trial_files(a, b) and all(old[name] == new[name] for name in old.keys() & new.keys())
+    alike, before = _alike(a, b), {result.key: result.verdict.status for result in a.checklist.results}
+    tangled = set()
+    for result in (each for each in b.checklist.results if each.candidate and each.check.id not in alike):
+        status = result.verdict.status
+        is_judged_anew = result.check.is_by_hand and status != "unverified"
+        if before.get(result.key, status) != status and (is_judged_anew or not is_the_same):
+            tangled.add(result.check.id)
+    return sorted(tangled)
+
+
+def _crossed(rules: Snapshot, data: Snapshot) -> Study:
+    ours, theirs = (document_of(each.project.file, Problems()).data for each in (rules, data))
+    name, origin = rules.project.file.name, rules.project.file.input
+    if (rules.project.plan is None) != (data.project.plan is None):
+        raise refusal(name, "one is a fixture and the other a plan.")
+    if rules.project.plan is None:
+        decision = ours["decision"] | {"as_of": theirs["decision"]["as_of"]}
+        return study_of_fixture(Document(name, theirs | {"decision": decision}), origin, [], Problems())
+    plan = {key: value for key, value in ours.items() if key not in _DATA}
+    plan |= {key: theirs[key] for key in _DATA if key in theirs}
+    if rules.rules.get(READING) != data.rules.get(READING):
+        plan["trials"] = _read_as(rules, ours["trials"], data, theirs["trials"])
+    study = study_of_plan(Document(name, plan), origin, [], data.project.beside.afresh(), Problems())
+    checklist = from_verdicts(study.rules.protocol, list(study.facts), _verdicts(rules, data))
+    if rules.checklist.cases_lacking or data.checklist.cases_lacking:
+        checklist = replace(checklist, cases_lacking=len(study.lacking(study.rules.protocol.cases)))
+    return replace(study, on_record=checklist)
+
+
+def _read_as(rules: Snapshot, ours: list[Any], data: Snapshot, theirs: list[Any]) -> list[Any]:
+    """Their sources, with what our plan says about success, errors and exclusions."""
+    our_names, their_names = (
+        [name_of(each) for each in side.project.plan.trials] for side in (rules, data) if side.project.plan
+    )
+    is_uniform = "sources" not in rules.rules.get(READING, {})
+    if not is_uniform and our_names != their_names:
+        raise refusal(rules.name, "its sources are each read their own way, and the other's are not the same ones.")
+    sources = []
+    for at, source in enumerate(theirs):
+        like = ours[0 if is_uniform else at]
+        columns = {key: value for key, value in source.get("columns", {}).items() if key != "error"}
+        columns |= {key: value for key, value in like.get("columns", {}).items() if key == "error"}
+        own = {key: value for key, value in source.items() if key not in HOW_IT_IS_READ}
+        sources.append(own | {key: like[key] for key in HOW_IT_IS_READ if key in like} | {"columns": columns})
+    return sources

@@ -1,0 +1,1 @@
+"""The ledger, its events, and a study with its ledger."""

@@ -1,0 +1,1 @@
+"""The owner's decision, its approvals, and what voids them."""

@@ -1,0 +1,61 @@
+"""What approvers are shown beside the owner's words: the figures, and whatever was set aside on the way to them."""
+
+from collections.abc import Iterator
+
+from scorecard.governance.checklist.entries import person
+from scorecard.governance.release.records import ClosedObjection, Disclosure, Figure, LateFreeze, SetAside
+from scorecard.governance.review.state import Review
+from scorecard.governance.review.threads import RESOLVE
+from scorecard.metrics.formats import exact_text, figure_text, heading, pair_text
+from scorecard.selection.outcome import Outcome
+
+
+def disclosure_of(review: Review, candidate: str) -> Disclosure:
+    outcome, checklist = review.now.outcome, review.now.checklist
+    steps = checklist.freeze.steps if checklist.freeze else ()
+    # Evaluating records nothing, so a freeze with the trials at hand may have followed a look at the result.
+    late = (step for step in steps if step.results_recorded or step.trials_present)
+    incumbent = outcome.rules.incumbent if outcome and outcome.rules.incumbent != candidate else None
+    return Disclosure(
+        incumbent=incumbent,
+        figures=list(_figures(outcome, candidate, incumbent)) if outcome else [],
+        late_freezes=[
+            LateFreeze.model_validate(step._asdict() | {"changes": [each._asdict() for each in step.changes]})
+            for step in late
+            if step.changes or step.kind == "first"
+        ],
+        questions=[each.statement for each in outcome.questions] if outcome else [],
+        closed_objections=list(_closed_by_others(review)),
+        set_aside=[
+            SetAside(check=result.check.id, candidate=result.candidate, **each)
+            for result in checklist.results
+            for each in result.verdict.evidence.get("set_aside", [])
+        ],
+    )
+
+
+def _figures(outcome: Outcome, candidate: str, incumbent: str | None) -> Iterator[Figure]:
+    for name, metric in outcome.rules.metrics.items():
+        figures = outcome.figures[name]
+        own, theirs = figure_text(metric, figures[candidate]), incumbent and figure_text(metric, figures[incumbent])
+        if incumbent and figures[[candidate, incumbent]].notna().all():
+            own, theirs = pair_text(metric, figures[candidate], figures[incumbent])
+        bounds = (("at least", metric.min), ("at most", metric.max))
+        limits = [f"{words} {exact_text(metric, limit)}" for words, limit in bounds if limit is not None]
+        yield Figure(metric=name, label=heading(metric), chosen=own, incumbent=theirs, limit=", ".join(limits))
+
+
+def _closed_by_others(review: Review) -> Iterator[ClosedObjection]:
+    for thread in (each for each in review.threads if each.status == "resolved"):
+        opening, closing = thread.events[0], next(each for each in reversed(thread.events) if each.kind == RESOLVE)
+        author, closer = ((person(each.actor), each.data["agent"]) for each in (opening, closing))
+        if author != closer and (reply := thread.reply):
+            yield ClosedObjection(
+                thread=thread.id,
+                text=thread.text,
+                author=opening.actor,
+                closed_by=closing.actor,
+                is_by_an_agent=closing.data["agent"],
+                mode=reply.data["mode"],
+                rationale=reply.data["rationale"],
+            )

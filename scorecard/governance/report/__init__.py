@@ -1,1 +1,0 @@
-"""Governance in sentences, tables and JSON."""

@@ -1,0 +1,1 @@
+"""Keys, and the signatures of trial files."""

@@ -1,0 +1,1 @@
+from tests.governance.release.conftest import team, time  # noqa: F401
