@@ -17,6 +17,7 @@ from benchmarks.inputs import write_fixture, write_plan
 from benchmarks.processes import HEADER, Command, Cost, Row, costs, memory_row, time_row
 from scorecard.base.bundled import FIRST_EXAMPLE
 from scorecard.base.quantity import RATE
+from scorecard.metrics.aggregates.mean import MEAN
 from scorecard.metrics.metric import Metric
 from scorecard.selection.pareto import on_frontier
 
@@ -74,7 +75,7 @@ def ten_times(folder: Path) -> Iterator[Row]:
 def frontier() -> Iterator[Row]:
     points = np.random.default_rng(1).random((10_000, 5))
     metrics = [
-        Metric(name=name, column=name, label=name, better="higher", scoring_scale=None, quantity=RATE)
+        Metric(name=name, column=name, aggregate=MEAN, label=name, better="higher", scoring_scale=None, quantity=RATE)
         for name in "abcde"
     ]
     figures = pd.DataFrame(points, columns=list("abcde"))

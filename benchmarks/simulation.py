@@ -13,11 +13,11 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.truths import MEAN_COST, P95_LATENCY, Costs, Design, Metrics, Values, World
-from scorecard.confidence.resampling.estimates import Estimate, difference
 from scorecard.confidence.resampling.leads import Contest, score_estimate
-from scorecard.confidence.resampling.resamples import FEWEST_UNITS
 from scorecard.confidence.resampling.run import panels_of, resample
-from scorecard.metrics.intervals import Interval
+from scorecard.metrics.ranges.estimates import Estimate, difference
+from scorecard.metrics.ranges.intervals import Interval
+from scorecard.metrics.ranges.panel import FEWEST_UNITS
 from scorecard.selection.outcome import select
 
 _CANDIDATES_AT_ONCE = 500

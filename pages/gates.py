@@ -3,8 +3,8 @@ import streamlit as st
 from scorecard.dashboard import cases, choices, session, show
 from scorecard.dashboard.governance import comments
 from scorecard.exports import snippets
+from scorecard.gates.result import GateResult
 from scorecard.governance.review.topics import Topic
-from scorecard.selection import trial_views
 from scorecard.selection.report import gate_tables, sentences, signatures, tables
 
 MOST_CARDS = 40
@@ -12,10 +12,10 @@ MOST_CARDS = 40
 outcome = session.outcome()
 show.python(show.title("Gates"), snippets.gates(outcome))
 show.finding(sentences.gate_summary(outcome), "answer" if outcome.eligible else "stop")
-if any(outcome.gates.values()):
+if outcome.all_gates:
     show.grid(session.kept(gate_tables.gate_matrix, outcome))
     show.note(gate_tables.LEGEND)
-    labels = {name: sentences.gate_label(outcome, name) for name in gate_tables.gate_names(outcome)}
+    labels = {gate.name: gate.label for gate in outcome.all_gates}
     comments.on_one_of("Comment on a gate", "gate", labels)
 show.titled(signatures.table(outcome), signatures.scope(outcome))
 if not outcome.ineligible:
@@ -32,12 +32,12 @@ for candidate in [chosen] if chosen else outcome.ineligible[:MOST_CARDS]:
         for gate in outcome.failures(candidate):
             show.status(gate.status, gate.reason)
             cases.answers_behind(outcome, candidate, gate)
-            if trial_views.rests_on_trials(outcome, gate):
-                key = f"behind:{session.serial()}:{candidate!r}:{gate.gate!r}"
+            if gate.gate.rests_on_trials:
+                key = f"behind:{session.serial()}:{candidate!r}:{gate.gate.name!r}"
                 with (behind := st.expander("The trials behind it", key=key, on_change="rerun", type="compact")):
                     if behind.open:
-                        show.trials(*session.kept(trial_views.rows_behind, outcome, candidate, gate))
-            comments.button(Topic("gate", gate.gate, candidate))
+                        show.trials(*session.kept(GateResult.trials, gate))
+            comments.button(Topic("gate", gate.gate.name, candidate))
 
 st.header("Their raw figures")
 show.grid(session.kept(tables.ineligible_figures, outcome))

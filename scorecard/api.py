@@ -17,7 +17,6 @@ from scorecard.base.steps import step
 from scorecard.base.wording import printable
 from scorecard.base.writing import Kind, check_not_an_input, write_output
 from scorecard.document import html
-from scorecard.gates.gate import Gate
 from scorecard.plan.checklist import DROPPED, Checklist, Status, from_verdicts, result_in
 from scorecard.plan.rules import BASELINE
 from scorecard.readers.files import File, Files, paths_read
@@ -50,8 +49,20 @@ class Result:
     @property
     def gates(self) -> pd.DataFrame:
         """A row for each candidate and gate: candidate, gate, status, codes, observed, limit, reason."""
-        rows = [(name, *copy.deepcopy(gate)) for name, gates in self._outcome.gates.items() for gate in gates]
-        return pd.DataFrame(rows, columns=["candidate", *Gate._fields], dtype=object)
+        rows = [
+            (
+                each.candidate,
+                each.gate.name,
+                each.status,
+                *copy.deepcopy((each.codes, each.observed, each.limit)),
+                each.reason,
+            )
+            for own in self._outcome.gates.values()
+            for each in own
+        ]
+        return pd.DataFrame(
+            rows, columns=["candidate", "gate", "status", "codes", "observed", "limit", "reason"], dtype=object
+        )
 
     @property
     def rankings(self) -> pd.DataFrame:

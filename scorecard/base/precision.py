@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 
 SAME = 5e-13  # relative: half a unit of the 12th digit, at most
 _COMPARED_DIGITS = 12

@@ -7,14 +7,13 @@ import streamlit as st
 
 from scorecard.base import progress
 from scorecard.base.errors import ScorecardError
-from scorecard.confidence.findings import Findings
-from scorecard.confidence.remedies import remedies
+from scorecard.confidence.findings import Findings, remedies
 from scorecard.confidence.report import confidence
-from scorecard.confidence.resampling.estimates import Progress
-from scorecard.confidence.resampling.gate_noise import Resampled
+from scorecard.confidence.resampling.estimator import Progress
 from scorecard.confidence.resampling.uncertainty import Uncertainty, uncertainty_of
 from scorecard.confidence.weights.weight_space import weight_space_of
 from scorecard.dashboard import session, show
+from scorecard.gates.gate import Resampled
 from scorecard.selection.outcome import Outcome
 
 Value = TypeVar("Value")

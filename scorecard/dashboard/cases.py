@@ -5,16 +5,14 @@ import streamlit as st
 
 from scorecard.base.errors import ScorecardError
 from scorecard.base.wording import count, series
-from scorecard.confidence.report.comparison import RESULTS, Comparison, case_table
+from scorecard.confidence.report.comparison import MUST_PASS, RESULTS, Comparison, case_table
 from scorecard.dashboard import choices, session, show
 from scorecard.dashboard.governance import comments
-from scorecard.gates.gate import Gate
-from scorecard.gates.must_pass import MUST_PASS
+from scorecard.gates.result import GateResult
 from scorecard.governance.review.topics import Topic
 from scorecard.measuring.cases import LOST, UNKNOWN, WON
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report.answers import Answer, case_view
-from scorecard.selection.trial_views import cases_behind
 from scorecard.study.trial_texts import read_texts
 
 _MOST_ROWS = 200
@@ -26,11 +24,11 @@ _NO_TEXTS = (
 )
 
 
-def answers_behind(outcome: Outcome, candidate: str, gate: Gate) -> None:
+def answers_behind(outcome: Outcome, candidate: str, gate: GateResult) -> None:
     """Under a gate that failed on certain cases: its answers there, beside the incumbent's or the winner's."""
-    if not (cases := cases_behind(outcome, candidate, gate)):
+    if not (cases := gate.gate.failed_cases(gate)):
         return
-    key = f"answers:{session.serial()}:{candidate!r}:{gate.gate}"
+    key = f"answers:{session.serial()}:{candidate!r}:{gate.gate.name}"
     with (opened := st.expander("Read the answers", key=key, on_change="rerun", type="compact")):
         if opened.open:
             others = [

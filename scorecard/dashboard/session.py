@@ -94,7 +94,7 @@ def project() -> Project:
     """With its names, like `named`."""
     loaded = _named()
     if loaded.project is None:
-        loaded.project = project_of(loaded.opened, loaded.outcome.aggregates)
+        loaded.project = project_of(loaded.opened, loaded.outcome.measurements)
     return loaded.project
 
 

@@ -61,10 +61,7 @@ def _who_is_out(outcome: Outcome) -> Grid:
     if len(out) <= _MOST_ROWS:
         rows = [[Cell(name), Cell(" ".join(gate.reason for gate in outcome.failures(name)))] for name in out]
         return of_words(title, ("Candidate", "Why"), rows)
-    rows = [
-        [Cell(sentences.gate_label(outcome, gate)), Cell(series(names, most=_MOST_NAMES))]
-        for gate, names in outcome.out_on.items()
-    ]
+    rows = [[Cell(gate.label), Cell(series(names, most=_MOST_NAMES))] for gate, names in outcome.out_on.items()]
     return of_words(title, ("Gate", "Failed or unverified"), rows)
 
 

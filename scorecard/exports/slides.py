@@ -12,15 +12,16 @@ from scorecard.confidence.report.ranges import percent
 from scorecard.confidence.resampling.uncertainty import Uncertainty
 from scorecard.confidence.weights.weight_space import tipping_points
 from scorecard.document.blocks import Finding, Tone
+from scorecard.gates.gate import Gate
 from scorecard.metrics.formats import figure_text
 from scorecard.metrics.metric import Metric
 from scorecard.selection.charts import long_names, pareto, style
 from scorecard.selection.charts import scenarios as scenario_figures
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.pareto import best_on
-from scorecard.selection.report import checklist, gate_tables, sentences, switching
+from scorecard.selection.report import checklist, sentences, switching
 from scorecard.selection.report.caveats import NO_SUBSTITUTE, caveats, dominated_winners, left_to_judge
-from scorecard.selection.report.sentences import gate_label, gate_name, gates_missed
+from scorecard.selection.report.sentences import gates_missed
 from scorecard.selection.scenarios import Scenario
 
 TITLES = ("The question", "Who is out", "The trade-off", "The scenarios", "How sure we are", "The recommendation")
@@ -63,7 +64,7 @@ def _first(items: list[Item], most: int, noun: str, page: str = "Gates") -> tupl
 
 
 def question(outcome: Outcome) -> Slide:
-    gates, total, passing = gate_tables.gate_names(outcome), len(outcome.candidates), len(outcome.eligible)
+    gates, total, passing = outcome.all_gates, len(outcome.candidates), len(outcome.eligible)
     headline = sentences.gate_summary(outcome).headline
     if gates:
         which = {1: "the gate", 2: "both gates"}.get(len(gates), f"all {len(gates):,} gates")
@@ -76,7 +77,7 @@ def question(outcome: Outcome) -> Slide:
         asked = f"Should we switch from {outcome.rules.incumbent}?"
     task, missed = cut(outcome, outcome.study.task, 160), outcome.out_on
     cards = [
-        Item(gate_label(outcome, gate), _demand(outcome, gate), f"{len(missed[gate]):,} out" if gate in missed else "")
+        Item(gate.label, cut(outcome, gate.demand), f"{len(missed[gate]):,} out" if gate in missed else "")
         for gate in gates
     ]
     shares = [
@@ -105,21 +106,6 @@ def _open(outcome: Outcome, most: int) -> list[Item]:
     return rows
 
 
-def _demand(outcome: Outcome, gate: str) -> str:
-    if check := outcome.study.checklist.gates.get(gate):
-        return cut(outcome, check.ask or "must pass")
-    required = outcome.rules.requirements
-    facts = {
-        "evidence": "verified, not expired",
-        "signature": "by a trusted key",
-        "capabilities": series(required.capabilities or [], most=3),
-        "deployment": series(required.deployments or [], most=3, last="or"),
-        "training_use": "on our data",
-    }
-    demand = gate_tables.gate_limit(outcome, gate) or facts[gate]
-    return "must be known" if demand == gate_tables.NO_LIMIT else demand
-
-
 def who_is_out(outcome: Outcome) -> Slide:
     out, missed = outcome.ineligible, outcome.out_on
     if not out:
@@ -127,7 +113,7 @@ def who_is_out(outcome: Outcome) -> Slide:
     most = max(map(len, missed.values()))
     failed = {gate.gate for name in out for gate in outcome.failures(name) if gate.status == "fail"}
     commonest = [
-        gate_name(outcome, gate) + " (unverified)" * (gate not in failed)
+        gate.noun if gate in failed else f"{gate.noun} (unverified)"
         for gate, names in missed.items()
         if len(names) == most
     ]
@@ -161,12 +147,12 @@ def _reasons(outcome: Outcome) -> list[Item]:
     rows = []
     for name in outcome.ineligible:
         first, *others = sorted(outcome.failures(name), key=lambda gate: gate.status != "fail")
-        also = series([sentences.gate_missed(outcome, gate) for gate in others], most=4)
+        also = series([gate.missed for gate in others], most=4)
         rows.append(Item(name, cut(outcome, first.reason), f"Also out on {also}." if also else "", first.status))
     return rows
 
 
-def _by_gate(outcome: Outcome, missed: dict[str, list[str]]) -> list[Item]:
+def _by_gate(outcome: Outcome, missed: dict[Gate, list[str]]) -> list[Item]:
     rows = []
     for gate, names in missed.items():
         unverified = sum(
@@ -176,8 +162,8 @@ def _by_gate(outcome: Outcome, missed: dict[str, list[str]]) -> list[Item]:
         how_many = ", ".join(f"{number:,} {word}" for word, number in counts.items() if number)
         rows.append(
             Item(
-                gate_label(outcome, gate),
-                f"{how_many}. The gate: {_demand(outcome, gate)}.",
+                gate.label,
+                f"{how_many}. The gate: {cut(outcome, gate.demand)}.",
                 series(names, most=max(3, 24 // len(missed))),
                 "fail" if counts["failed"] else "unverified",
             )
@@ -215,7 +201,7 @@ def _best(outcome: Outcome, metric: Metric) -> list[str]:
 def _who_leads(outcome: Outcome, first: Metric, second: Metric) -> str:
     def has(names: list[str], metric: Metric) -> str:
         figure = figure_text(metric, outcome.figures[metric.name][names[0]])
-        if outcome.aggregates.is_maximum[metric.name][names].any():
+        if outcome.measurements.is_maximum[metric.name][names].any():
             figure += ", just the maximum"
         who = (
             f"{names[0]} has"

@@ -1,1 +1,1 @@
-"""The hard gates, one file for each kind."""
+"""The hard gates. Start at `gate.py`."""

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from scorecard.base.columns import COST, LATENCY, MEASURES, SUCCESS
+from scorecard.base.columns import COST, ERRORED, LATENCY, MEASURES, SUCCESS
 from scorecard.base.errors import Problems, ScorecardError, refusal
 from scorecard.base.memory import refusing_exhaustion
 from scorecard.base.notices.notice import Notice, in_order
@@ -15,7 +15,6 @@ from scorecard.base.places import Document
 from scorecard.base.units import Rates
 from scorecard.base.wording import count, quoted, series, whose_trials
 from scorecard.importing.sources import Written
-from scorecard.metrics.metric import ERRORED
 from scorecard.plan.checking import check_plan
 from scorecard.plan.models.answers import ASK, Answers
 from scorecard.plan.models.plan import Prices

@@ -6,12 +6,11 @@ from typing import NamedTuple
 import pandas as pd
 
 from scorecard.base import units
-from scorecard.base.columns import COST, KEYS, LATENCY, ROLES, STANDARD, SUCCESS, TEXTS, TOKENS
+from scorecard.base.columns import COST, ERRORED, KEYS, LATENCY, ROLES, STANDARD, SUCCESS, TEXTS, TOKENS
 from scorecard.importing import vocabulary
 from scorecard.importing.imports import Imported, priced
 from scorecard.importing.profile import Profile, other_unit, shares
 from scorecard.importing.sources import Written
-from scorecard.metrics.metric import ERRORED
 from scorecard.plan.models.plan import Prices
 from scorecard.plan.rules import COUNT_KEYS
 from scorecard.readers.cells.texts import NO_VALUE, as_text

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from scorecard.base.columns import ERRORED
 from scorecard.base.precision import SAME
 from scorecard.base.quantity import is_pass_or_fail
 from scorecard.measuring.measurer import counted_values, gaps_in
-from scorecard.metrics.metric import ERRORED, Metric
+from scorecard.metrics.metric import Metric
 from scorecard.study.study import Study
 
 WON, LOST, TIED, UNKNOWN = "won", "lost", "tied", "unknown"
@@ -115,7 +116,7 @@ def reliability_metrics(study: Study) -> list[Metric]:
     """One for each column that a pass^k or pass@k reads."""
     by_column: dict[str, Metric] = {}
     for _, metric in sorted(study.rules.metrics.items()):
-        if metric.repeats:
+        if metric.aggregate.repeats:
             by_column.setdefault(metric.column, metric)
     return list(by_column.values())
 

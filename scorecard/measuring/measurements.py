@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard.base.categories import Integers
+from scorecard.base.columns import ERRORED
 from scorecard.base.notices.notice import Notice
 from scorecard.base.notices.questions import TIMEOUT
 from scorecard.base.steps import step
@@ -14,13 +15,13 @@ from scorecard.base.wording import count, series
 from scorecard.measuring.cases import Pairing, case_figures
 from scorecard.measuring.measurer import Measurer, counted_rows, gaps_in
 from scorecard.measuring.slices import Slice, slices_of
-from scorecard.metrics.metric import ERRORED, Metric
-from scorecard.metrics.statistic import Measure
+from scorecard.metrics.aggregate import Measure
+from scorecard.metrics.metric import Metric
 from scorecard.study.study import Study
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Aggregates:
+class Measurements:
     """Frames have a row for each candidate, sorted by id. All but `counts` have a column for each metric."""
 
     figures: pd.DataFrame  # unrounded; NaN where unverified
@@ -36,7 +37,7 @@ class Aggregates:
 
 
 @step("Working out the figures")
-def aggregate(study: Study) -> Aggregates:
+def measure_study(study: Study) -> Measurements:
     rows_of = counted_rows(study)
     records, why_unknown, asked = {}, {}, list(study.questions)
     for metric in study.rules.metrics.values():
@@ -58,7 +59,7 @@ def aggregate(study: Study) -> Aggregates:
         for at in range(4)
     )
     runs = study.coverage.runs
-    return Aggregates(
+    return Measurements(
         figures=figures,
         why_unknown=why_unknown,
         questions=asked,
@@ -93,7 +94,7 @@ def _why_unknown(study: Study, metric: Metric, rows: Integers, measured: Measure
     if (short := measured.short_cases) is not None:
         names = series(study.trials["case"].cat.categories[short].tolist(), most=4)
         have = f"{count(len(short), 'case')} {'has' if len(short) == 1 else 'have'}"
-        return f"{have} fewer than {count(metric.repeats or 0, 'scored trial')} ({names})"
+        return f"{have} fewer than {count(metric.aggregate.repeats or 0, 'scored trial')} ({names})"
     if errored.all():
         return "every trial errored"
     if measured.per is None or np.isnan(measured.per[~errored]).all():

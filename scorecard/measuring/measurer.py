@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 
 from scorecard.base.categories import Integers, codes_of, rows_by_name
-from scorecard.base.precision import Floats
-from scorecard.metrics.metric import ERRORED, Metric
-from scorecard.metrics.ratio import ratio
-from scorecard.metrics.reliability import reliability
-from scorecard.metrics.statistic import Flags, Measure, measure, with_timeouts
+from scorecard.base.columns import ERRORED
+from scorecard.base.precision import Flags, Floats
+from scorecard.metrics.aggregate import Measure, Sample
+from scorecard.metrics.metric import Metric
 from scorecard.study.study import Study
 
 
@@ -37,12 +36,8 @@ class Measurer:
         if self._is_questioned is not None and self._is_questioned[rows].any():
             nothing = np.full(len(rows), np.nan)
             return Measure(np.nan, nothing, per=nothing if metric.per else None)
-        if metric.repeats:
-            return reliability(metric, metric.repeats, recorded, errored, self._cases[rows])
-        cases = self._cases[rows] if self._by_case else None
-        if self._per is None:
-            return measure(metric, recorded, errored, cases)
-        return ratio(metric, recorded, self._per[rows], errored, cases)
+        per = None if self._per is None else self._per[rows]
+        return metric.aggregate.measure(metric, Sample(recorded, per, errored, self._cases[rows], self._by_case))
 
 
 def recorded_values(study: Study, metric: Metric) -> Floats:
@@ -90,3 +85,8 @@ def case_means(study: Study, metric: Metric) -> pd.DataFrame:
     )
     means = pd.DataFrame({"mean": cases["value"] / cases["per"], "trials": cases["trials"]})
     return means[means["mean"].abs() < np.inf].reset_index().astype({"candidate": "str", "case": "str"})
+
+
+def with_timeouts(recorded: Floats, timed_out: Flags) -> Floats:
+    """A timeout without a duration ranks above every finished trial."""
+    return np.where(timed_out & ~(recorded > 0), np.inf, recorded)

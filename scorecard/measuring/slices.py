@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from scorecard.base.precision import Flags
 from scorecard.base.wording import count
 from scorecard.measuring.measurer import Measurer
-from scorecard.metrics.statistic import Flags
 from scorecard.study.study import Study
 
 NO_VALUE = "(no value)"

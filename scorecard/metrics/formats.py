@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 
 from scorecard.base.precision import significant
 from scorecard.base.quantity import Quantity
-from scorecard.metrics.metric import Metric
+from scorecard.metrics.metric import Margin, Metric
 
 _MORE_DIGITS = range(12)
 
@@ -138,3 +138,12 @@ def _with_unit(metric: Metric, number: Decimal) -> str:
     if metric.unit == "%":
         return f"{_digits(number)}%"
     return f"{_digits(number)} {metric.unit}" if metric.unit else _digits(number)
+
+
+def margin_text(metric: Metric, margin: Margin) -> str:
+    return amount_text(metric, margin.amount) if margin.kind == "absolute" else f"{plain_number(margin.amount * 100)}%"
+
+
+def limits_text(metric: Metric) -> str:
+    limits = {"≥": metric.min, "≤": metric.max}
+    return ", ".join(f"{sign} {exact_text(metric, at)}" for sign, at in limits.items() if at is not None) or "no limit"

@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from fractions import Fraction
 from typing import Literal, NamedTuple
+
+import pandas as pd
 
 from scorecard.base.notices.notice import Notice
 from scorecard.base.precision import significant
 from scorecard.base.quantity import Quantity
-
-ERRORED = "errored"
-
+from scorecard.metrics.aggregate import Aggregate, Side
 
 Better = Literal["higher", "lower"]
 
@@ -27,11 +26,6 @@ class Margin(NamedTuple):
     amount: float
 
 
-def repeats_in(aggregate: str) -> int | None:
-    """The k of pass^k and pass@k."""
-    return int(aggregate[len("pass^") :]) if aggregate.startswith("pass") else None
-
-
 def default_scale(better: Better, limit: float | None) -> Scale | None:
     """0 to 1 where higher is better, and the headroom under the limit where lower is."""
     if better == "higher":
@@ -44,7 +38,7 @@ class Metric:
     name: str
     column: str
     per: str | None = None  # for a ratio of totals, the column to divide by
-    aggregate: str = "mean"
+    aggregate: Aggregate
     better: Better
     min: float | None = None
     max: float | None = None
@@ -104,18 +98,6 @@ class Metric:
         return self.headroom_key or self.name
 
     @property
-    def percent(self) -> Fraction | None:
-        return Fraction(self.aggregate[1:]) if self.aggregate.startswith("p") and not self.repeats else None
-
-    @property
-    def repeats(self) -> int | None:
-        return repeats_in(self.aggregate)
-
-    @property
-    def is_extreme(self) -> bool:
-        return self.aggregate in ("min", "max", "p100")
-
-    @property
     def columns(self) -> list[str]:
         return [self.column] if self.per is None else [self.column, self.per]
 
@@ -131,15 +113,27 @@ class Metric:
     @property
     def case_label(self) -> str:
         """What one case is measured by."""
-        return self.label if self.aggregate == "mean" else f"the mean of {self.column}"
+        return self.label if self.aggregate.is_average else f"the mean of {self.column}"
 
     @property
     def reaches_below_zero(self) -> bool:
         return min(self.min or 0, self.worst_slice or 0, self.scale.worst if self.scale else 0) < 0
 
     def is_too_few(self, trials: int) -> bool:
-        """Whether its percentile of that many trials is just their maximum."""
-        return self.percent is not None and 0 < trials * (100 - self.percent) < 100
+        """Whether its figure of that many trials is just their maximum."""
+        return 0 < trials < self.aggregate.fewest_trials
+
+    def limit_on(self, side: Side) -> float:
+        """Only for a side on which it has one."""
+        return self.limits[0 if side == "min" else -1]
+
+    def missed_side(self, figure: float) -> Side | None:
+        """Which of its limits the figure misses, if any."""
+        if self.min is not None and significant(figure) < significant(self.min):
+            return "min"
+        if self.max is not None and significant(figure) > significant(self.max):
+            return "max"
+        return None
 
     def limited_to(self, worst: float | None) -> "Metric":
         """The same metric with one limit in place of its own, on its bad side."""
@@ -149,3 +143,8 @@ class Metric:
 def merit_of(metric: Metric, figure: float) -> float:
     """The figure as it is compared with a rival's, turned so that higher is better."""
     return metric.sign * significant(figure)
+
+
+def filled(metric: Metric, values: "pd.Series[float]") -> "pd.Series[float]":
+    """With the number that the metric gives a trial without a value, if it gives one."""
+    return values.fillna(metric.missing) if isinstance(metric.missing, float) else values

@@ -62,7 +62,7 @@ def _metric(metric: Metric) -> dict[str, Any]:
     return _without_defaults(
         column=(metric.column, metric.name),
         per=(metric.per, None),
-        aggregate=(metric.aggregate, "mean"),
+        aggregate=(metric.aggregate.name, "mean"),
         better=(metric.better, None),
         min=(metric.min, None),
         max=(metric.max, None),

@@ -1,11 +1,14 @@
 """Format 1: the fixture as it is written, and its translation into rules. Trials are checked by column."""
 
+from fractions import Fraction
 from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from scorecard.base import limits
 from scorecard.base.quantity import RATE, Quantity
+from scorecard.metrics.aggregates.mean import MEAN
+from scorecard.metrics.aggregates.percentile import Percentile
 from scorecard.metrics.metric import Metric, Scale
 from scorecard.plan.models.facts import DataPolicy, Evidence, Facts, Requirements
 from scorecard.plan.models.fields import (
@@ -126,6 +129,7 @@ def _metrics(decision: Decision) -> list[Metric]:
         return Metric(
             name=name,
             column=column,
+            aggregate=MEAN,
             better="higher",
             min=least if gated else None,
             proves=proves if gated else None,
@@ -142,7 +146,7 @@ def _metrics(decision: Decision) -> list[Metric]:
         Metric(
             name="p95_latency_ms",
             column="latency_ms",
-            aggregate="p95",
+            aggregate=Percentile("p95", Fraction(95)),
             better="lower",
             max=decision.max_p95_latency_ms,
             unit="ms",
@@ -156,6 +160,7 @@ def _metrics(decision: Decision) -> list[Metric]:
         Metric(
             name="avg_cost_usd",
             column="cost_usd",
+            aggregate=MEAN,
             better="lower",
             max=decision.max_avg_cost_usd,
             unit="USD",

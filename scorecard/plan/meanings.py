@@ -8,11 +8,12 @@ from functools import cached_property
 import pandas as pd
 
 from scorecard.base import units
+from scorecard.base.columns import ERRORED
 from scorecard.base.notices import questions
 from scorecard.base.notices.notice import Notice
 from scorecard.base.quantity import RATE, Kind, Quantity, Spelling, is_pass_or_fail, kind_of_unit
 from scorecard.base.units import PERCENT
-from scorecard.metrics.metric import ERRORED, Metric, Scale, default_scale
+from scorecard.metrics.metric import Metric, Scale, default_scale
 from scorecard.plan.column_units import kind_of_name, stated_unit, unit_in_name, unit_of_column
 from scorecard.plan.models.plan import Plan
 
@@ -36,9 +37,10 @@ class Meaning:
         self._is_rate = None if rates is None else name in rates
         entry = plan.metrics[name]
         self._written = Metric(
-            **entry.model_dump(exclude={"column", "scale", "margin"}),
+            **entry.model_dump(exclude={"column", "aggregate", "scale", "margin"}),
             name=name,
             column=plan.column_of(name),
+            aggregate=entry.aggregate,
             margin=entry.margin.as_rule() if entry.margin else None,
             scale=Scale(entry.scale.worst, entry.scale.best) if entry.scale else None,
             label=name,
@@ -213,7 +215,7 @@ class Meaning:
         top = max(written.scale or (0,))
         limits = [*written.limits, written.worst_slice or 0, top if top > _HIGHEST_GRADE else 0]
         high = [limit for limit in limits if limit > 1 and (limit <= 100 or self._is_pass_or_fail)]
-        high += [1.0] if written.max == 1 and is_a_rate and written.aggregate == "mean" else []
+        high += [1.0] if written.max == 1 and is_a_rate and written.aggregate.is_average else []
         if self._is_rate is not None:
             return high[0] if high and self._is_rate else None
         is_a_grade = 1 < top <= _HIGHEST_GRADE and not is_verdict
@@ -271,7 +273,7 @@ class Meaning:
     def _is_a_rate(self, metric: Metric) -> bool:
         if self._is_rate is not None:
             return self._is_rate
-        if not (metric.aggregate == "mean" or metric.repeats):
+        if not (metric.aggregate.is_average or metric.aggregate.repeats):
             return False
         # What is 0 throughout could be a count of anything.
         has_occurred = self._highest >= 1 or (metric.missing == 1 and self._column.hasnans)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from scorecard.metrics.metric import ERRORED, Metric
+from scorecard.base.columns import ERRORED
+from scorecard.metrics.metric import Metric
 from scorecard.plan.models.checks import Protocol
 from scorecard.plan.models.facts import Requirements
 
@@ -60,18 +61,6 @@ class Rules:
             return is_a_burden, metric.column == ERRORED, bool(metric.per), -weights.get(metric.name, 0), metric.name
 
         return min(self.metrics.values(), key=unlikeliness)
-
-    @cached_property
-    def metric_of_gate(self) -> dict[str, Metric]:
-        """Every gate that a metric can give, in the order of the result."""
-        gates = {}
-        for name, metric in self.metrics.items():
-            gates[name] = metric
-            if metric.worst_slice is not None:
-                gates[slice_gate(name)] = metric
-            if metric.margin:
-                gates[margin_gate(name)] = metric
-        return gates
 
     @property
     def written_columns(self) -> list[str]:

@@ -8,9 +8,12 @@ import pandas as pd
 
 from scorecard.base.notices.notice import Notice
 from scorecard.base.notices.questions import SKIPPED_CASES
-from scorecard.gates.gate import Gate
-from scorecard.gates.registry import apply_gates, out_for_skipping, questions_behind
-from scorecard.measuring.measurements import Aggregates, aggregate
+from scorecard.gates.gate import Gate, GateInput
+from scorecard.gates.kinds.coverage import CoverageGate
+from scorecard.gates.kinds.evidence import EvidenceGate
+from scorecard.gates.registry import gates_of, results_of
+from scorecard.gates.result import GateResult
+from scorecard.measuring.measurements import Measurements, measure_study
 from scorecard.metrics.metric import Metric
 from scorecard.plan.checklist import Checklist
 from scorecard.plan.models.answers import ASK, Answers
@@ -29,8 +32,9 @@ UNDECLARED = "undeclared weights"
 class Outcome:
     study: Study
     as_of: date
-    aggregates: Aggregates
-    gates: dict[str, list[Gate]]
+    measurements: Measurements
+    gates: dict[str, list[GateResult]]
+    all_gates: list[Gate]  # those that judged anyone. A metric without a limit judges only those who lack its figure.
     # From here on only the eligible appear, so nothing later can give anyone else a score.
     values: pd.DataFrame
     dominated_by: dict[str, list[str]]
@@ -45,7 +49,7 @@ class Outcome:
 
     @property
     def figures(self) -> pd.DataFrame:
-        return self.aggregates.figures
+        return self.measurements.figures
 
     @property
     def candidates(self) -> list[str]:
@@ -81,7 +85,7 @@ class Outcome:
     def standings(self) -> list[Standing]:
         """One for each slice."""
         figures = self.figures.loc[self.eligible]
-        return [standing_in(each, self.rules, self.baseline, figures) for each in self.aggregates.slices]
+        return [standing_in(each, self.rules, self.baseline, figures) for each in self.measurements.slices]
 
     @property
     def is_stable(self) -> bool:
@@ -96,18 +100,22 @@ class Outcome:
     def is_what_if(self) -> bool:
         return self.declared is not None
 
-    def failures(self, candidate: str) -> list[Gate]:
+    def failures(self, candidate: str) -> list[GateResult]:
         """Its gates that failed or are unverified."""
         return [gate for gate in self.gates[candidate] if gate.status != "pass"]
 
     @property
-    def out_on(self) -> dict[str, list[str]]:
+    def out_on(self) -> dict[Gate, list[str]]:
         """Who misses each gate, the most missed first."""
-        missed: dict[str, list[str]] = {}
+        missed: dict[Gate, list[str]] = {}
         for name in self.ineligible:
             for gate in self.failures(name):
                 missed.setdefault(gate.gate, []).append(name)
         return dict(sorted(missed.items(), key=lambda pair: -len(pair[1])))
+
+    def evidence_of(self, candidate: str) -> GateResult:
+        """Whether or not the plan requires any."""
+        return EvidenceGate(GateInput(self.study, self.measurements, self.as_of)).check(candidate)
 
     def questions_about(self, *candidates: str | None) -> list[Notice]:
         return [each for each in self.questions if not set(candidates).isdisjoint(each.candidates)]
@@ -120,11 +128,11 @@ class Outcome:
         declared = self.declared or self
         if day is None or day == declared.as_of:
             return declared
-        return _judge(self.study, self.aggregates, day, declared)
+        return _judge(self.study, self.measurements, day, declared)
 
     def with_checklist(self, checklist: Checklist | None) -> "Outcome":
         study = replace(self.study, on_record=checklist)
-        return _judge(study, self.aggregates, study.as_of, declared=None).on(self.as_of)
+        return _judge(study, self.measurements, study.as_of, declared=None).on(self.as_of)
 
     def with_weights(self, weights: Weights) -> Scenario | None:
         """The ranking under weights that nobody declared, or None if all are 0. It changes nothing here."""
@@ -132,39 +140,47 @@ class Outcome:
         return replace(rank(UNDECLARED, shares, self.values), is_provisional=self.is_provisional) if shares else None
 
 
-def select(study: Study, as_of: date | None = None, *, aggregates: Aggregates | None = None) -> Outcome:
-    """`aggregates` are the study's own, where they are at hand already."""
-    return _judge(study, aggregates or aggregate(study), study.as_of, declared=None).on(as_of)
+def select(study: Study, as_of: date | None = None, *, measurements: Measurements | None = None) -> Outcome:
+    """`measurements` are the study's own, where they are at hand already."""
+    return _judge(study, measurements or measure_study(study), study.as_of, declared=None).on(as_of)
 
 
-def _judge(study: Study, aggregates: Aggregates, as_of: date, declared: Outcome | None) -> Outcome:
-    gates, questions, rules = apply_gates(study, aggregates, as_of), list(aggregates.questions), study.rules
+def _judge(study: Study, measurements: Measurements, as_of: date, declared: Outcome | None) -> Outcome:
+    declared_gates = gates_of(GateInput(study, measurements, as_of))
+    gates = {candidate: list(results_of(declared_gates, candidate)) for candidate in study.facts}
+    questions, rules = list(measurements.questions), study.rules
     held_back = {
         name
         for name, own in gates.items()
-        if (missed := [gate for gate in own if gate.status != "pass"])
-        and all(questions_behind(study, aggregates, name, gate.gate) for gate in missed)
+        if (missed := [gate for gate in own if gate.status != "pass"]) and all(gate.questions for gate in missed)
     }
     about_skipping = Answers(rules.answers).to(SKIPPED_CASES)
     skipping = Skipping(study) if about_skipping in (ASK, "must-run") else None
     while True:
         eligible = [candidate for candidate, own in gates.items() if all(gate.status == "pass" for gate in own)]
-        figures = aggregates.figures.loc[eligible]
+        figures = measurements.figures.loc[eligible]
         values = scaled_values(figures, rules)
         scenarios = {name: rank(name, weights, values) for name, weights in rules.scenarios.items()}
         if not skipping or not (favoured := skipping.favoured(scenarios, figures)):
             break
         for name in sorted(favoured):  # and whoever then comes first may have skipped some too
             question = Notice(SKIPPED_CASES, (name,), count=len(skipping.cases[name]))
-            gates[name] = [out_for_skipping(gate, question, is_open=about_skipping == ASK) for gate in gates[name]]
+            gates[name] = [
+                each.gate.out_for_skipping(each, question, is_open=about_skipping == ASK)
+                if isinstance(each.gate, CoverageGate)
+                else each
+                for each in gates[name]
+            ]
             if about_skipping == ASK:
                 questions.append(question)
                 held_back.add(name)
+    met = {result.gate for own in gates.values() for result in own}
     return Outcome(
         study=study,
         as_of=as_of,
-        aggregates=aggregates,
+        measurements=measurements,
         gates=gates,
+        all_gates=[gate for gate in declared_gates if gate in met],
         values=values,
         dominated_by=dominated_by(figures, rules.frontier_metrics),
         scenarios={name: replace(each, is_provisional=bool(held_back)) for name, each in scenarios.items()},

@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from scorecard.base.categories import rows_by_name
-from scorecard.gates.metric_gates import breach
+from scorecard.base.columns import ERRORED
 from scorecard.measuring.measurer import Measurer
-from scorecard.metrics.metric import ERRORED
 from scorecard.selection.scenarios import Scenario, rank
 from scorecard.selection.score import scaled_values
 from scorecard.study.study import Study
@@ -35,7 +34,7 @@ class Skipping:
         strict = self._figures.loc[figures.index].fillna(figures)
         values = scaled_values(strict, rules)
         found = {
-            name for name in skippers for each in rules.metrics.values() if breach(each, strict[each.name][name])[0]
+            name for name in skippers for each in rules.metrics.values() if each.missed_side(strict[each.name][name])
         }
         for each in scenarios.values():
             winners = rank(each.name, each.weights, values).winners

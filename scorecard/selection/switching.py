@@ -4,9 +4,6 @@ import math
 from typing import Literal, NamedTuple
 
 from scorecard.base.precision import as_written, significant
-from scorecard.gates.registry import WORSE_CASES
-from scorecard.plan.models.signatures import SIGNATURE
-from scorecard.plan.rules import margin_gate
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario
 
@@ -30,8 +27,7 @@ def is_in_doubt(outcome: Outcome) -> bool:
     Nor is a bad signature, or any failure in the trials that it was to vouch for.
     """
     missed = outcome.failures(str(outcome.rules.incumbent))
-    # Where no signatures are required, a metric may have that gate's name.
-    is_unsigned = outcome.rules.requirements.signatures and any(gate.gate == SIGNATURE for gate in missed)
+    is_unsigned = any(each.gate.vouches_for_trials for each in missed)
     return {gate.status for gate in missed} == {"unverified"} or is_unsigned
 
 
@@ -46,10 +42,8 @@ def is_worth_switching_to(outcome: Outcome, scenario: Scenario, challenger: str)
 
 def _waits_for_the_incumbent(outcome: Outcome, challenger: str) -> bool:
     """Whether all that keeps it out are gates against an incumbent that is in doubt."""
-    metrics = outcome.rules.metrics.values()
-    relative = {margin_gate(metric.name) for metric in metrics if metric.margin} | {WORSE_CASES}
     open_gates = outcome.failures(challenger)
-    return is_in_doubt(outcome) and all(gate.status == "unverified" and gate.gate in relative for gate in open_gates)
+    return is_in_doubt(outcome) and all(gate.status == "unverified" and gate.gate.is_relative for gate in open_gates)
 
 
 def advice(outcome: Outcome, scenario: Scenario) -> Advice:
@@ -64,7 +58,7 @@ def advice(outcome: Outcome, scenario: Scenario) -> Advice:
 
 
 def challengers(outcome: Outcome) -> list[str]:
-    return [name for name in outcome.by_rank if name in outcome.aggregates.against_incumbent]
+    return [name for name in outcome.by_rank if name in outcome.measurements.against_incumbent]
 
 
 def monthly_cost(outcome: Outcome, candidate: str) -> float:

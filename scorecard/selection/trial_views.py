@@ -2,23 +2,10 @@
 
 from collections.abc import Collection
 
-import numpy as np
 import pandas as pd
 
-from scorecard.base.columns import KEYS
-from scorecard.gates.gate import Gate
-from scorecard.gates.metric_gates import worst_first
-from scorecard.gates.must_pass import MUST_PASS, must_pass_trials
-from scorecard.gates.registry import WORSE_CASES, questions_behind
-from scorecard.measuring.measurer import Measurer, gaps_in
-from scorecard.measuring.slices import slice_rows
-from scorecard.metrics.metric import ERRORED, Metric
-from scorecard.metrics.statistic import Flags
-from scorecard.plan.rules import margin_gate, slice_gate
-from scorecard.selection.outcome import Outcome
+from scorecard.base.columns import ERRORED, KEYS
 from scorecard.study.study import Study
-
-Rows = tuple["pd.Index[int]", str]  # with a phrase that says which they are
 
 
 def matching_rows(
@@ -38,87 +25,6 @@ def matching_rows(
 def _has_a_case_with(study: Study, part: str) -> "pd.Series[bool]":
     cases = study.trials["case"].cat.categories
     return study.trials["case"].isin(cases[cases.str.contains(part, case=False, regex=False)])
-
-
-def rests_on_trials(outcome: Outcome, gate: Gate) -> bool:
-    on_cases = ("trials_per_case", "coverage", MUST_PASS, WORSE_CASES)
-    return gate.gate in outcome.rules.metric_of_gate or gate.gate in on_cases
-
-
-def cases_behind(outcome: Outcome, candidate: str, gate: Gate) -> list[str]:
-    """Those on which a gate failed, if it is about single cases."""
-    if gate.status != "fail" or gate.gate in outcome.rules.metric_of_gate:
-        return []
-    if gate.gate == MUST_PASS:
-        return gate.named
-    return outcome.aggregates.against_incumbent[candidate].lost if gate.gate == WORSE_CASES else []
-
-
-def rows_behind(outcome: Outcome, candidate: str, gate: Gate) -> Rows:
-    """The trials that explain a gate."""
-    study = outcome.study
-    is_own = (study.trials["candidate"] == candidate).to_numpy()
-    own = is_own & study.coverage.counted.to_numpy()
-    if any(each in study.questions for each in questions_behind(study, outcome.aggregates, candidate, gate.gate)):
-        return study.trials.index[own], "as they were read"
-    if (metric := outcome.rules.metric_of_gate.get(gate.gate)) is None:
-        return _behind_cases(outcome, candidate, gate, own)
-    if gate.gate == slice_gate(metric.name):
-        known, unknown = worst_first(metric, outcome.aggregates.slices, candidate)
-        worst = (known if gate.status == "fail" else unknown)[0]
-        own = is_own & slice_rows(study, worst)
-        rows, which = _behind_metric(study, metric.limited_to(gate.limit), gate, own)
-        return rows, f"where {worst.name}, {which}"
-    if gate.gate == margin_gate(metric.name):
-        if gate.limit is None:  # the incumbent's figure is what is lacking
-            incumbents = (study.trials["candidate"] == outcome.rules.incumbent) & study.coverage.counted
-            rows, which = _behind_metric(study, metric, gate, incumbents.to_numpy())
-            return rows, f"of the incumbent, {which}"
-        metric = metric.limited_to(gate.limit)
-    return _behind_metric(study, metric, gate, own)
-
-
-def _behind_cases(outcome: Outcome, candidate: str, gate: Gate, own: Flags) -> Rows:
-    trials = outcome.study.trials
-    if gate.gate == MUST_PASS:
-        runs = must_pass_trials(outcome.study)
-        kind, which = ("failed", "that failed") if gate.status == "fail" else ("unscored", "with no value")
-        return runs.index[(runs["candidate"] == candidate) & runs[kind]], f"of must-pass cases {which}"
-    if gate.gate == WORSE_CASES and gate.status == "fail":
-        worse = trials["case"].isin(outcome.aggregates.against_incumbent[candidate].lost)
-        return trials.index[worse & (trials["candidate"] == candidate)], "in the cases that got worse"
-    if gate.gate == WORSE_CASES:
-        gaps = trials["candidate"].isin([candidate, outcome.rules.incumbent])
-        return trials.index[gaps & gaps_in(outcome.study, outcome.rules.success)], "of the two with no value"
-    if gate.gate == "trials_per_case":
-        short = trials["case"].isin(outcome.aggregates.short_cases[candidate])
-        return trials.index[short & own], "in the cases that have too few"
-    return trials.index[own], "in the cases that it ran"
-
-
-def _behind_metric(study: Study, metric: Metric, gate: Gate, own: Flags) -> Rows:
-    rows = study.trials.index[own]
-    if not len(rows):
-        return rows, "that it ran"
-    measured = Measurer(study, metric).over(np.flatnonzero(own))
-    if gate.status == "unverified":
-        if measured.rests_on_a_timeout:
-            return study.trials.index[own & study.timeouts[metric.written.column]], "that timed out"
-        gaps = own & gaps_in(study, metric)
-        if measured.short_cases is not None and (metric.missing is not None or not gaps.any()):
-            short = study.trials["case"].cat.codes.isin(measured.short_cases)
-            return study.trials.index[short & own], "in the cases that have too few"
-        if gaps.any():
-            return study.trials.index[gaps], f"with no value for {' or '.join(metric.columns)}"
-        return rows, "that errored" if study.trials[ERRORED][own].all() else "in all"
-    is_low = metric.min is not None and gate.observed < metric.min
-    limit = (metric.min if is_low else metric.max) or 0
-    excess = pd.Series(measured.counted - limit * (1 if measured.per is None else measured.per), index=rows)
-    beyond = excess[excess < 0] if is_low else -excess[excess > 0]
-    which = "below the minimum, lowest first" if is_low else "above the limit, highest first"
-    if metric.per:
-        which = f"that pull the ratio {'down' if is_low else 'up'}, most first"
-    return beyond.sort_values(kind="stable").index, which
 
 
 def listing(study: Study, rows: "pd.Index[int]") -> pd.DataFrame:

@@ -10,9 +10,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from scorecard.base import units
+from scorecard.base.columns import ERRORED
 from scorecard.base.errors import Problems, refusal
 from scorecard.importing.plain_words import is_plain, words_in
-from scorecard.metrics.metric import ERRORED
 from scorecard.plan.fixture import STRUCTURED_OUTPUT, TOOL_CALLING
 from scorecard.plan.models.validation import Strict, validate
 from scorecard.readers.documents.json_document import read_json

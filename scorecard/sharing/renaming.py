@@ -9,11 +9,10 @@ from typing import NamedTuple
 import pandas as pd
 
 from scorecard.base import limits
-from scorecard.base.columns import FILE_NAME, INPUT_DIGEST, KEYS, ROLES
+from scorecard.base.columns import ERRORED, FILE_NAME, INPUT_DIGEST, KEYS, ROLES
 from scorecard.base.errors import Problems, refusal
 from scorecard.base.notices import notes
 from scorecard.importing.sources import Written
-from scorecard.metrics.metric import ERRORED
 from scorecard.plan.column_units import unit_in_name
 from scorecard.plan.digest import rules_sha256
 from scorecard.plan.fixture import Fixture

@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import pandas as pd
 
-from scorecard.base.columns import COST, TOKENS
+from scorecard.base.columns import COST, ERRORED, TOKENS
 from scorecard.base.errors import Problems, ScorecardError
 from scorecard.base.notices import notes
 from scorecard.base.notices.notice import Notice, in_order
 from scorecard.base.places import Document
 from scorecard.base.steps import step
 from scorecard.base.wording import near_match, quoted, series
-from scorecard.metrics.metric import ERRORED
 from scorecard.plan.checking import CheckedPlan, check_candidates_have_trials, check_plan
 from scorecard.plan.column_units import units_of
 from scorecard.plan.models.facts import Facts

@@ -126,8 +126,3 @@ class Study:
 
     def __repr__(self) -> str:
         return f"<Study {self.version!r}: {self.size}>"
-
-
-def filled(metric: Metric, values: "pd.Series[float]") -> "pd.Series[float]":
-    """With the number that the metric gives a trial without a value, if it gives one."""
-    return values.fillna(metric.missing) if isinstance(metric.missing, float) else values

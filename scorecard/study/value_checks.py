@@ -9,9 +9,8 @@ from scorecard.base.errors import Problems
 from scorecard.base.places import KeyPath
 from scorecard.base.quantity import is_pass_or_fail
 from scorecard.base.wording import quoted
-from scorecard.metrics.metric import Margin, Metric
+from scorecard.metrics.metric import Margin, Metric, filled
 from scorecard.plan.checking import ADD_SCALE, CheckedPlan
-from scorecard.study.study import filled
 
 _MAKE_PASS_OR_FAIL = "To count only full marks, make a column under values with map: {1: 1}, otherwise: 0."
 
@@ -22,8 +21,8 @@ def check_values(checked: CheckedPlan, metrics: Mapping[str, Metric], values: pd
         if metric.per and (values[metric.per] < 0).any():
             message = f"{quoted(metric.per)} holds {values[metric.per].min():.12g}, and a ratio divides by a count"
             problems.add(place("metrics", name, "per"), f"{message} or an amount of 0 or more. Correct it.")
-        elif metric.repeats and (found := _other_than_pass_or_fail(metric, values)):
-            problems.add(place("metrics", name), f"{metric.aggregate} needs pass or fail, {found}")
+        elif metric.aggregate.repeats and (found := _other_than_pass_or_fail(metric, values)):
+            problems.add(place("metrics", name), f"{metric.aggregate.name} needs pass or fail, {found}")
         elif plan.is_weighted(name) and metric.better == "higher" and not metric.scoring_scale:
             problems.add(place("metrics", name), _outside_the_default_scale(metric, values))
         _check_margins(checked, metric, values, problems)

@@ -11,9 +11,9 @@ from scipy import stats
 
 from benchmarks import canary as simulation
 from scorecard.base.quantity import Spelling
-from scorecard.governance.release.canary import sequences
 from scorecard.governance.release.canary.arms import Arm
 from scorecard.governance.release.canary.verdict import judge
+from scorecard.metrics.ranges import sequences
 from scorecard.plan.meanings import Meaning
 from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.release import Canary

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from sklearn.metrics import f1_score, precision_score, recall_score
 
 import scorecard
-from scorecard.selection import trial_views
 from tests import studies
 from tests.studies import candidates, gate, one_fault, outcome, plan, result
 from tests.test_docs import blocks
@@ -97,7 +96,7 @@ def test_an_error_never_improves_a_ratio_and_order_never_matters(answered, error
 
 def test_the_trials_behind_a_ratio_are_those_that_pull_it_past_its_limit():
     found = outcome(ratio_plan(max=2), table(["x,3,2,", "x,1,0,", "y,9,1,"]))
-    assert list(trial_views.rows_behind(found, "a", found.failures("a")[0])[0]) == [2, 1]
+    assert list(found.failures("a")[0].trials()[0]) == [2, 1]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,6 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scorecard.selection import trial_views
 from tests.studies import SHARED, candidates, gate, graded, needs_shared, on_success, one_fault, outcome, result
 
 
@@ -99,7 +98,7 @@ def test_one_failed_trial_fails_the_gate_and_names_the_case():
     assert gate(record, "best", "must_pass")["reason"] == "It fails the must-pass case c2 (1 of 3 trials)."
     assert record["sensitivity"][0]["winners"] == ["safe"]
     found = outcome(must_pass({"cases": "c2"}), trials)
-    assert list(trial_views.rows_behind(found, "best", found.failures("best")[0])[0]) == [5]
+    assert list(found.failures("best")[0].trials()[0]) == [5]
 
 
 def test_a_case_that_nobody_ran_is_unverified_with_a_hint():

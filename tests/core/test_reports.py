@@ -7,7 +7,6 @@ from markdown_it import MarkdownIt
 
 import scorecard
 from scorecard.document import markdown, terminal
-from scorecard.selection import trial_views
 from scorecard.selection.charts import long_names
 from scorecard.selection.report import sentences, tables
 from scorecard.selection.report.summary import report_of
@@ -87,7 +86,7 @@ def test_the_trials_behind_a_gate():
     found = outcome(plan(metrics=STRICT), TRIALS.replace("b,x,1,500", "b,x,,500", 1))
 
     def behind(candidate):
-        return [list(trial_views.rows_behind(found, candidate, gate)[0]) for gate in found.failures(candidate)]
+        return [list(gate.trials()[0]) for gate in found.failures(candidate)]
 
     assert behind("a") == [[3], [3, 2]]
     assert behind("b") == [[4], [6, 7, 4, 5]]

@@ -87,8 +87,8 @@ def test_the_gates_of_a_resample_are_those_of_the_resampled_trials():
         again = studies.outcome(document, written_out(trials, counts[:, which]))
         for name in "abc":
             one = {key: only_resample(own, which) for key, own in resampled.items()}
-            passed = {each.gate.gate: each.share == 1 for each in gate_noise(outcome, name, one)[0]}
-            assert passed == {gate.gate: gate.status == "pass" for gate in again.gates[name]}
+            passed = {each.result.gate.name: each.share == 1 for each in gate_noise(outcome, name, one)[0]}
+            assert passed == {gate.gate.name: gate.status == "pass" for gate in again.gates[name]}
             seen |= set(passed.items())
     assert len(seen) == 2 * 6  # each of the six gates went both ways
 

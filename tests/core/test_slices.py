@@ -3,7 +3,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scorecard.selection import trial_views
 from scorecard.selection.report import switching
 from tests.core import oracle
 from tests.core.test_properties import as_csv, fields
@@ -49,7 +48,7 @@ def test_where_lower_is_better_the_worst_slice_is_the_highest():
     document = sliced({"better": "lower", "max": 0.99, "worst_slice": 0.9})
     found = outcome(document, FIELD)
     assert [(each.codes, each.observed) for each in found.failures("b")] == [(["ok_worst_slice_exceeds_limit"], 1)]
-    assert list(trial_views.rows_behind(found, "b", found.failures("b")[0])[0]) == [14, 15]
+    assert list(found.failures("b")[0].trials()[0]) == [14, 15]
 
 
 def test_an_ineligible_candidate_has_figures_in_a_slice_but_no_score():
@@ -125,7 +124,7 @@ def test_a_slices_figures_are_the_oracles_on_its_cases_alone(field, labels):
     plan, trials = field
     header, *rows = as_csv(trials).splitlines()
     table = "\n".join([f"{header},part", *(f"{row},{labels[row.split(',')[1]]}" for row in rows)])
-    found = outcome(plan | {"slices": ["part"]}, table).aggregates.slices
+    found = outcome(plan | {"slices": ["part"]}, table).measurements.slices
     assert [each.value for each in found] == sorted({labels[trial.case] for trial in trials})
     for each in found:
         expected = oracle.evaluate(plan, [trial for trial in trials if labels[trial.case] == each.value])["figures"]

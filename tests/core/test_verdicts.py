@@ -13,7 +13,7 @@ from scorecard.confidence.report import confidence_tables
 from scorecard.confidence.report.confidence import finding, in_one_sentence
 from scorecard.confidence.report.ranges import figure_range, percent
 from scorecard.confidence.resampling.uncertainty import uncertainty_of
-from scorecard.metrics.intervals import Interval
+from scorecard.metrics.ranges.intervals import Interval
 from tests import studies
 from tests.studies import EXAMPLE, TRIAGE, analysis, candidates, plan, table
 

@@ -1,4 +1,4 @@
-"""A second look at a page never parses, hashes or aggregates the trials, and what is kept is never out of date."""
+"""A second look at a page never parses, hashes or measurements the trials, and what is kept is never out of date."""
 
 import hashlib
 import os
@@ -9,7 +9,7 @@ from datetime import date
 import pandas as pd
 import pytest
 
-from scorecard.confidence.resampling.estimates import Estimator
+from scorecard.confidence.resampling.estimator import Estimator
 from scorecard.dashboard.governance import digest_cache
 from scorecard.measuring.measurer import Measurer
 from scorecard.selection.charts import trials as trial_figures
@@ -18,7 +18,10 @@ from tests import studies
 from tests.dashboard.driver import Dashboard
 from tests.dashboard.test_pages import PAGES
 from tests.governance.conftest import manual
-from tests.governance.release.conftest import team, time  # noqa: F401
+from tests.governance.release.conftest import (
+    team,  # noqa: F401
+    time,  # noqa: F401
+)
 from tests.studies import evidence, plan, table
 
 

@@ -83,7 +83,7 @@ def test_every_page_and_every_list_of_trials_takes_every_new_rule(dashboard, inc
     found = select(studies.load_uploads(everything(incumbent=incumbent)))
     for name in found.ineligible:
         for gate in found.failures(name):
-            rows, _ = trial_views.rows_behind(found, name, gate)
+            rows, _ = gate.trials()
             assert len(trial_views.listing(found.study, rows)) == len(rows)
             assert len(rows) or gate.status == "unverified"
 

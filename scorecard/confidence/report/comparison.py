@@ -19,7 +19,6 @@ from scorecard.confidence.report.record import differences
 from scorecard.confidence.resampling.uncertainty import Uncertainty, uncertainty_of
 from scorecard.document.blocks import Finding, Report
 from scorecard.document.grid import Cell, Grid
-from scorecard.gates.must_pass import MUST_PASS
 from scorecard.measuring.cases import LOST, TIED, UNKNOWN, WON, CaseFigures, case_figures
 from scorecard.metrics.formats import difference_text, heading, money_gap_text, money_text, pair_text
 from scorecard.metrics.metric import Metric
@@ -33,6 +32,7 @@ from scorecard.selection.report.summary import heading_of
 from scorecard.selection.report.tables import figure_cell, metric_title, score_cells
 from scorecard.selection.switching import is_worth_switching_to, monthly_cost, monthly_difference
 
+MUST_PASS = "must_pass"  # beside the results, a list of cases to show
 RESULTS = (LOST, WON, TIED, UNKNOWN)
 _CASES_IN_A_REPORT = 50
 _ANSWERS = {True: "Yes", False: "No", None: "Too early to say"}
@@ -193,7 +193,7 @@ def _monthly_row(comparison: Comparison, metric: Metric) -> list[Cell]:
 
 def by_slice(comparison: Comparison) -> Grid:
     success, rows = comparison.figures.metric, []
-    for each in comparison.outcome.aggregates.slices:
+    for each in comparison.outcome.measurements.slices:
         figures = each.figures.loc[list(comparison.pair), success.name]
         own, other, verdict = _figures(comparison, success, *figures, comparable=each.cases > 0)
         rows.append([Cell(each.name), Cell(slices.size_text(each)), Cell(own), Cell(other), verdict])

@@ -6,11 +6,11 @@ from scorecard.base.wording import clauses, count, quoted, series
 from scorecard.confidence.report import runaways
 from scorecard.confidence.report.ranges import lead_range, percent
 from scorecard.confidence.resampling.leads import Contest, Lead
-from scorecard.confidence.resampling.resamples import FEWEST_UNITS, LEAST_WORTH, RESAMPLES
+from scorecard.confidence.resampling.resamples import RESAMPLES
 from scorecard.confidence.resampling.uncertainty import Race, Uncertainty
 from scorecard.document.blocks import Finding, Tone
 from scorecard.metrics.formats import plain_number
-from scorecard.selection.report.sentences import gate_name
+from scorecard.metrics.ranges.panel import FEWEST_UNITS, LEAST_WORTH
 
 TOO_LARGE = "This study is too large to say how much of it is chance."
 ABOUT_LEADS = (
@@ -108,8 +108,8 @@ def gates_in_doubt(found: Uncertainty, candidate: str) -> tuple[str, str]:
     """Its close calls, and its gates that an open range leaves unconfirmed."""
 
     def named(is_unconfirmed: bool, last: str) -> str:
-        gates = (each.gate.gate for each in found.in_noise(candidate) if each.is_unconfirmed == is_unconfirmed)
-        return series([gate_name(found.outcome, gate) for gate in gates], last=last)
+        gates = (each.result.gate for each in found.in_noise(candidate) if each.is_unconfirmed == is_unconfirmed)
+        return series([gate.noun for gate in gates], last=last)
 
     return named(False, "or"), named(True, "and")
 

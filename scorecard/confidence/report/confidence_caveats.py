@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from scorecard.base.wording import count, quoted, series
 from scorecard.confidence.report.confidence import thin_for, units_text
 from scorecard.confidence.report.runaways import about_the_allowance
-from scorecard.confidence.resampling.resamples import FEWEST_UNITS, RESAMPLES
+from scorecard.confidence.resampling.resamples import RESAMPLES
 from scorecard.confidence.resampling.uncertainty import Uncertainty
 from scorecard.metrics.formats import heading
+from scorecard.metrics.ranges.panel import FEWEST_UNITS
 from scorecard.selection.report.caveats import caveats_on_figures
 
 _UNEVEN = 0.75  # units that are worth less than this share of their number get a caveat
@@ -62,7 +63,11 @@ def _on_ranges(found: Uncertainty) -> Iterator[str]:
     for name, metric in outcome.rules.metrics.items():
         ranged = [each for each in outcome.candidates if found.interval(each, name)]
         if unbounded := [each for each in ranged if found.resampled[each].metrics[name].is_open]:
-            why = "other cases could give a new extreme" if metric.is_extreme else "it takes more cases to close it"
+            why = (
+                "other cases could give a new extreme"
+                if metric.aggregate.extreme
+                else "it takes more cases to close it"
+            )
             score = (
                 " Scores and leads then allow for the end of its scale." if outcome.rules.is_weighted(metric) else ""
             )

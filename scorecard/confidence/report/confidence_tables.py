@@ -8,9 +8,11 @@ from scorecard.confidence.report.ranges import NO_RANGE, figure_range, lead_rang
 from scorecard.confidence.resampling.leads import Lead
 from scorecard.confidence.resampling.uncertainty import Race, Uncertainty
 from scorecard.document.grid import Cell, Grid, named
+from scorecard.gates.gate import Gate
+from scorecard.gates.kinds.limit import LimitGate
+from scorecard.gates.kinds.margin import MarginGate
 from scorecard.metrics.formats import figure_text, fixed, pair_text
 from scorecard.metrics.metric import Metric
-from scorecard.plan.rules import margin_gate
 from scorecard.selection.report.tables import gate_cell, metric_title
 
 
@@ -80,7 +82,7 @@ def close_gates(found: Uncertainty) -> Grid:
     rows = [
         [
             _candidate(found, name),
-            gate_cell(found.outcome, gate),
+            gate_cell(gate),
             Cell(percent(share)),
             Cell(gate.reason, note=f"{_range_behind(found, name, gate.gate)} {_why(share, is_unconfirmed)}".strip()),
         ]
@@ -97,16 +99,13 @@ def _why(share: float, is_unconfirmed: bool) -> str:
     return "No resample fails, but resamples cannot show a kind of case that the study lacks." if share == 1 else ""
 
 
-def _range_behind(found: Uncertainty, candidate: str, gate: str) -> str:
-    rules = found.outcome.rules
-    if (metric := rules.metric_of_gate.get(gate)) is None:
-        return ""
-    if gate == margin_gate(metric.name) and (
-        gap := found.metric_difference(candidate, str(rules.incumbent), metric.name)
-    ):
-        return f"Likely range: {lead_range(metric, gap.interval)}."
-    interval = found.interval(candidate, metric.name) if gate == metric.name else None
-    return f"Likely range: {figure_range(metric, interval)}." if interval else ""
+def _range_behind(found: Uncertainty, candidate: str, gate: Gate) -> str:
+    incumbent = str(found.outcome.rules.incumbent)
+    if isinstance(gate, MarginGate) and (gap := found.metric_difference(candidate, incumbent, gate.metric.name)):
+        return f"Likely range: {lead_range(gate.metric, gap.interval)}."
+    if isinstance(gate, LimitGate) and (interval := found.interval(candidate, gate.metric.name)):
+        return f"Likely range: {figure_range(gate.metric, interval)}."
+    return ""
 
 
 def figures(found: Uncertainty) -> Grid:

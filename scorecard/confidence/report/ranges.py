@@ -4,8 +4,8 @@ import math
 
 from scorecard.base.precision import significant
 from scorecard.metrics.formats import amount_text, fixed, pair_text
-from scorecard.metrics.intervals import Interval
 from scorecard.metrics.metric import Metric
+from scorecard.metrics.ranges.intervals import Interval
 
 NO_RANGE = "too few cases"
 _SCORE_PLACES = 3

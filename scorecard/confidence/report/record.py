@@ -6,12 +6,13 @@ from typing import Any
 from scorecard.confidence.findings import Findings
 from scorecard.confidence.report import confidence
 from scorecard.confidence.report.summary import caveats
-from scorecard.confidence.resampling.estimates import Difference
-from scorecard.confidence.resampling.resamples import FEWEST_UNITS, RESAMPLES, SEED
+from scorecard.confidence.resampling.resamples import RESAMPLES, SEED
 from scorecard.confidence.resampling.uncertainty import Race, Uncertainty
 from scorecard.confidence.weights.rank_shares import WEIGHTINGS, standard_error
 from scorecard.confidence.weights.tipping import Tipping
-from scorecard.metrics.intervals import LEVEL
+from scorecard.metrics.ranges.estimates import Difference
+from scorecard.metrics.ranges.intervals import LEVEL
+from scorecard.metrics.ranges.panel import FEWEST_UNITS
 from scorecard.plan.digest import rules_sha256
 from scorecard.plan.rules import BASELINE
 from scorecard.selection.report import open_questions
@@ -57,7 +58,7 @@ def _share(share: float | None) -> float | None:
 
 
 def _candidate(found: Uncertainty, name: str) -> Record:
-    outcome, noise = found.outcome, {each.gate.gate: each for each in found.gates.get(name, [])}
+    outcome, noise = found.outcome, {each.result.gate: each for each in found.gates.get(name, [])}
     return {
         "id": name,
         "metrics": {
@@ -70,7 +71,7 @@ def _candidate(found: Uncertainty, name: str) -> Record:
         "pass_share": _share(found.passes.get(name)),
         "gates": [
             {
-                "gate": gate.gate,
+                "gate": gate.gate.name,
                 "status": gate.status,
                 "pass_share": _share(noise[gate.gate].share) if noise else None,
                 "within_noise": noise[gate.gate].within_noise if noise else None,
@@ -93,8 +94,8 @@ def _prospect(found: Findings, name: str) -> Record:
 
 def _to_pass(found: Findings, name: str) -> Record:
     changes = [
-        {"gate": gate.gate, "status": gate.status, "observed": gate.observed, "needed": needed, "change": change}
-        for gate, needed, change in found.remedies[name]
+        {"gate": gate.gate.name, "status": gate.status, "observed": gate.observed, "needed": needed, "change": change}
+        for gate, (needed, change) in found.remedies[name]
     ]
     return {"to_pass": copy.deepcopy(changes)}
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from scorecard.base.wording import quoted, series
 from scorecard.confidence.resampling.leads import Contest
-from scorecard.confidence.resampling.tails import RUNAWAY, Tail, runaway_share
+from scorecard.metrics.ranges.runaways import RUNAWAY, Tail, runaway_share
 from scorecard.plan.rules import Rules
 
 NOTE = "more than chance, but an unseen runaway could undo it"

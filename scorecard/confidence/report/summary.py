@@ -48,9 +48,9 @@ def _is_it_real(found: Findings, race: Race) -> Cell:
 
 def remedies(found: Findings) -> Grid:
     rows = [
-        [named(name), gate_cell(found.outcome, gate), Cell(change)]
+        [named(name), gate_cell(result), Cell(remedy.change)]
         for name, own in found.remedies.items()
-        for gate, _, change in own
+        for result, remedy in own
     ]
     return of_words("What the ineligible would need to pass", ("Candidate", "Gate", "What must change"), rows)
 

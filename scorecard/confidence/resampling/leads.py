@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from scorecard.base.precision import Floats, each_at_six_decimals
-from scorecard.confidence.resampling.estimates import Estimate, paired_spread
-from scorecard.confidence.resampling.tails import Tail
-from scorecard.metrics.intervals import Interval, Spread
 from scorecard.metrics.metric import Scale
+from scorecard.metrics.ranges.estimates import Estimate, paired_spread
+from scorecard.metrics.ranges.intervals import Interval, Spread
+from scorecard.metrics.ranges.runaways import Tail
 from scorecard.plan.rules import Rules, Weights
 
 Verdict = Literal["clear_lead", "too_close", "too_few_cases"]

@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from scorecard.base.categories import Integers
+from scorecard.base.columns import ERRORED
 from scorecard.base.precision import Floats
-from scorecard.confidence.resampling.estimates import Estimator, Progress
-from scorecard.confidence.resampling.gate_noise import Resampled
-from scorecard.confidence.resampling.resamples import RESAMPLES, Panel, count_blocks, panel_of, units_of_cases
-from scorecard.confidence.resampling.spans import Spans
+from scorecard.confidence.resampling.estimator import Estimator, Progress
+from scorecard.confidence.resampling.resamples import RESAMPLES, count_blocks, panel_of, units_of_cases
+from scorecard.gates.gate import Resampled
 from scorecard.measuring.slices import slice_rows
+from scorecard.metrics.ranges.panel import Panel
+from scorecard.metrics.ranges.spans import Spans
 from scorecard.selection.outcome import Outcome
 
 _PREPARING = 0.25  # its rough share of the work
@@ -35,7 +37,11 @@ def panels_of(outcome: Outcome) -> Iterator[Panel]:
 
 
 def resample(outcome: Outcome, panels: list[Panel], progress: Progress) -> dict[str, Resampled]:
-    spans = {name: Spans(outcome.study, metric) for name, metric in outcome.rules.metrics.items()}
+    study, has_errors = outcome.study, bool(outcome.study.trials[ERRORED].any())
+    spans = {
+        name: Spans(metric, study.values[metric.column], has_errors=has_errors)
+        for name, metric in study.rules.metrics.items()
+    }
     found: dict[str, Resampled] = {}
     done, whole = 0, sum(len(panel.rows) for panel in panels)
     for panel in panels:
@@ -47,7 +53,7 @@ def resample(outcome: Outcome, panels: list[Panel], progress: Progress) -> dict[
 
 def figure_count(outcome: Outcome) -> int:
     metrics = outcome.rules.metrics.values()
-    each = len(metrics) + len(outcome.aggregates.slices) * sum(metric.worst_slice is not None for metric in metrics)
+    each = len(metrics) + len(outcome.measurements.slices) * sum(metric.worst_slice is not None for metric in metrics)
     return len(outcome.candidates) * each
 
 
@@ -84,7 +90,7 @@ def _jobs(outcome: Outcome, panel: Panel, spans: dict[str, Spans]) -> Iterator[_
         yield _Job(name, Estimator(study, metric, spans[name], panel, outcome.figures[name]), None)
     gated = [name for name, metric in metrics.items() if metric.worst_slice is not None]
     units = units_of_cases(study)
-    for each in outcome.aggregates.slices if gated else ():
+    for each in outcome.measurements.slices if gated else ():
         if each.cases and len(rows := panel.rows[slice_rows(study, each)[panel.rows]]):
             part = panel_of(study, rows, units)
             positions = pd.Index(panel.units).get_indexer(pd.Index(part.units))
@@ -96,7 +102,7 @@ def _lost_cases(outcome: Outcome, panel: Panel) -> tuple[Floats, Floats]:
     """For each candidate, the cases that it loses to the incumbent: in each unit, and outside the panel."""
     if outcome.rules.requirements.max_worse_cases is None:
         return np.empty((0, len(panel.units))), np.empty(0)
-    cases, pairings = outcome.study.trials["case"].cat.categories[panel.cases], outcome.aggregates.against_incumbent
+    cases, pairings = outcome.study.trials["case"].cat.categories[panel.cases], outcome.measurements.against_incumbent
     lost = [pairings[name].lost if name in pairings else [] for name in panel.candidates]
     inside = panel.unit_sums(np.array([cases.isin(own) for own in lost], dtype=float))
     return inside, np.array([len(own) for own in lost]) - inside.sum(axis=1)

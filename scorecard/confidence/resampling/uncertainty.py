@@ -8,15 +8,16 @@ import numpy as np
 
 from scorecard.base import limits
 from scorecard.base.errors import refusal
-from scorecard.confidence.resampling.estimates import Difference, Estimate, Progress, difference
-from scorecard.confidence.resampling.gate_noise import GateNoise, Resampled, gate_noise
+from scorecard.base.precision import Flags
+from scorecard.confidence.resampling.estimator import Progress
+from scorecard.confidence.resampling.gate_noise import GateNoise, gate_noise
 from scorecard.confidence.resampling.leads import Contest, Verdict, score_estimate
-from scorecard.confidence.resampling.percentiles import trials_to_close
 from scorecard.confidence.resampling.run import figure_count, panels_of, resample
-from scorecard.confidence.resampling.tails import Tail
 from scorecard.confidence.resampling.winners import frontier_shares, win_shares
-from scorecard.metrics.intervals import Interval
-from scorecard.metrics.statistic import Flags
+from scorecard.gates.gate import Resampled
+from scorecard.metrics.ranges.estimates import Difference, Estimate, difference
+from scorecard.metrics.ranges.intervals import Interval
+from scorecard.metrics.ranges.runaways import Tail
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario
 
@@ -67,7 +68,7 @@ class Uncertainty:
     def _could_pass(self, candidate: str) -> bool:
         """Whether all that keeps it out is within noise."""
         close_calls = [
-            each for each in self.in_noise(candidate) if each.gate.status != "pass" and not each.is_unconfirmed
+            each for each in self.in_noise(candidate) if each.result.status != "pass" and not each.is_unconfirmed
         ]
         return bool(close_calls) and len(close_calls) == len(self.outcome.failures(candidate))
 
@@ -156,9 +157,9 @@ def _race(outcome: Outcome, scenario: Scenario, of: dict[str, Resampled], passes
     in_doubt = [contest.leader, *contest.too_close] if contest.too_close else []
     # By how many times the cases must grow before each weighted percentile that is open has both ends.
     closing = {
-        name: max(trials_to_close(metric) / each.size for each in still_open)
+        name: max(needed / each.size for each in still_open)
         for name, metric in outcome.rules.metrics.items()
-        if scenario.weights.get(name) and metric.aggregate != "mean"
+        if scenario.weights.get(name) and (needed := metric.aggregate.trials_to_close)
         if (still_open := [of[each].metrics[name] for each in in_doubt if of[each].metrics[name].is_open])
     }
     growth = contest.growth(max(closing.values(), default=None))

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from scorecard.base.precision import SAME, Floats
-from scorecard.metrics.statistic import Flags
+from scorecard.base.precision import SAME, Flags, Floats
 
 
 def win_shares(scores: Floats, passes: Flags) -> Floats:

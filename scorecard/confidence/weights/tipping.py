@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorecard.base.precision import Floats
+from scorecard.base.precision import Flags, Floats
 from scorecard.confidence.weights.weight_table import WeightTable
-from scorecard.metrics.statistic import Flags
 from scorecard.selection.scenarios import Scenario
 
 _SAME = 1e-12

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorecard.confidence.resampling.estimates import Progress
+from scorecard.confidence.resampling.estimator import Progress
 from scorecard.confidence.weights.least_change import Challenger, Change, Reach
 from scorecard.confidence.weights.rank_shares import rank_shares
 from scorecard.confidence.weights.tipping import Tipping, tipping

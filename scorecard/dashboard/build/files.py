@@ -9,7 +9,6 @@ from scorecard.base import limits
 from scorecard.base.columns import KEYS, SUCCESS
 from scorecard.base.quantity import is_pass_or_fail
 from scorecard.base.wording import count, printable, series
-from scorecard.confidence.resampling.resamples import FEWEST_UNITS
 from scorecard.dashboard import show
 from scorecard.dashboard.build import columns, questions, state
 from scorecard.dashboard.build.asking import ask, ask_number, is_choice_still_there
@@ -21,6 +20,7 @@ from scorecard.importing.imports import Imported, import_sources
 from scorecard.importing.metrics import TITLES, Offer, other_offers, usual_offers
 from scorecard.importing.sources import Written, export_sources
 from scorecard.importing.survey import SheetNeededError, Survey, survey
+from scorecard.metrics.ranges.panel import FEWEST_UNITS
 
 _PREVIEW_ROWS = 8
 _MOST_FILES_TO_LIST = 50

@@ -12,7 +12,6 @@ from scorecard.governance.review import report
 from scorecard.governance.review.actions import Reviewer
 from scorecard.governance.review.state import Review
 from scorecard.governance.review.topics import Kind, Topic, names_of
-from scorecard.selection.report.sentences import gate_label
 
 CHOSEN_THREAD = "thread"
 _STARTED = "comment-started"
@@ -107,5 +106,5 @@ def _gate_labels(review: Review) -> dict[str, str]:
     """As the Gates page has them, with the name that a thread goes by."""
     if (outcome := review.now.outcome) is None:
         return {}
-    labels = {gate.gate: gate_label(outcome, gate.gate) for own in outcome.gates.values() for gate in own}
+    labels = {gate.name: gate.label for gate in outcome.all_gates}
     return {name: label if label == name else f"{label} ({name})" for name, label in labels.items()}

@@ -11,11 +11,13 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from scorecard.base.columns import ERRORED
 from scorecard.base.errors import Problems
 from scorecard.base.precision import significant
 from scorecard.exports.notebook import audit
 from scorecard.exports.notebook.cells import Block, code, prose
-from scorecard.metrics.metric import ERRORED, Metric
+from scorecard.gates.kinds.limit import LimitGate
+from scorecard.metrics.metric import Metric
 from scorecard.plan.checking import check_plan
 from scorecard.readers.cells.errors import TIMEOUT
 from scorecard.readers.files import File
@@ -109,7 +111,9 @@ def _constant(name: str, value: object) -> str:
 
 
 def _formula(metric: Metric) -> Callable[..., float]:
-    return audit.of_repeats if metric.repeats else audit.of_two_totals if metric.per else audit.of_one_column
+    if metric.aggregate.repeats:
+        return audit.of_repeats
+    return audit.of_two_totals if metric.per else audit.of_one_column
 
 
 def _settings(study: Study, metric: Metric) -> audit.Settings:
@@ -119,7 +123,7 @@ def _settings(study: Study, metric: Metric) -> audit.Settings:
         "formula": _formula(metric).__name__,
         "column": metric.written.column,
         **({"factor": metric.factor} if metric.factor != 1 else {}),
-        **({"per": metric.per} if metric.per else {"aggregate": metric.aggregate}),
+        **({"per": metric.per} if metric.per else {"aggregate": metric.aggregate.name}),
         "better": metric.better,
         **{key: significant(limit) for key, limit in limits.items() if limit is not None},
         **({"scale": tuple(metric.scoring_scale)} if metric.scoring_scale else {}),
@@ -133,8 +137,11 @@ def _settings(study: Study, metric: Metric) -> audit.Settings:
 
 
 def _out_on_other_gates(outcome: Outcome) -> list[str]:
-    metrics = outcome.rules.metrics
-    return [name for name in outcome.ineligible if any(gate.gate not in metrics for gate in outcome.failures(name))]
+    return [
+        name
+        for name in outcome.ineligible
+        if any(not isinstance(gate.gate, LimitGate) for gate in outcome.failures(name))
+    ]
 
 
 def _recorded(outcome: Outcome, files: dict[str, bytes]) -> audit.Settings:

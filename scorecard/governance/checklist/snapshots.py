@@ -45,7 +45,7 @@ def as_it_stands(name: str, ledger: Ledger, project: Project) -> Snapshot:
 def _outcome(project: Project, checklist: Checklist) -> Outcome | None:
     if not project.opened:
         return None
-    return select(replace(project.opened.study, on_record=checklist), aggregates=project.aggregates)
+    return select(replace(project.opened.study, on_record=checklist), measurements=project.measurements)
 
 
 def summary(outcome: Outcome | None) -> dict[str, Any] | None:

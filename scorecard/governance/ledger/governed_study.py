@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scorecard.base.errors import Problems, ScorecardError
 from scorecard.governance.ledger.trial_digests import Digests, of_answers, of_everyone, of_texts, of_trials
-from scorecard.measuring.measurements import Aggregates, aggregate
+from scorecard.measuring.measurements import Measurements, measure_study
 from scorecard.plan.checking import check_plan
 from scorecard.plan.models.checks import Protocol
 from scorecard.plan.models.facts import Facts
@@ -32,7 +32,7 @@ class Project:
     trials_present: bool
     found_at: Path | None = None  # on disk, as a command named it
     is_a_kept_copy: bool = False  # the ledger's, for want of the study itself
-    known_aggregates: Aggregates | None = None  # where whoever opened it has worked them out already
+    known_aggregates: Measurements | None = None  # where whoever opened it has worked them out already
 
     @property
     def protocol(self) -> Protocol:
@@ -66,8 +66,8 @@ class Project:
         return dict(sorted(self.plan.candidates.items())) if self.plan else {}
 
     @cached_property
-    def aggregates(self) -> Aggregates | None:
-        return self.known_aggregates or (aggregate(self.opened.study) if self.opened else None)
+    def measurements(self) -> Measurements | None:
+        return self.known_aggregates or (measure_study(self.opened.study) if self.opened else None)
 
     @cached_property
     def trials(self) -> Digests:
@@ -86,9 +86,9 @@ class Project:
         return of_everyone(self.trials) | of_everyone(self.answers)
 
 
-def project_of(opened: Opened, aggregates: Aggregates | None = None) -> Project:
+def project_of(opened: Opened, measurements: Measurements | None = None) -> Project:
     is_fixture = len(opened.study.inputs) == 1
-    known = aggregates if opened.study.as_read is opened.study else None
+    known = measurements if opened.study.as_read is opened.study else None
     return replace(_with_trials(opened, None if is_fixture else _plan_in(opened.file)), known_aggregates=known)
 
 

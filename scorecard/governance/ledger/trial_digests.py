@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scorecard.base.columns import COST
+from scorecard.base.columns import COST, ERRORED
 from scorecard.base.errors import ScorecardError
 from scorecard.governance.ledger.chain import digest_of, sha256
-from scorecard.metrics.metric import ERRORED
 from scorecard.study.load import Opened
 from scorecard.study.study import Study
 from scorecard.study.study_zip import trial_files

@@ -78,7 +78,7 @@ class Reviewer:
 
     @contextmanager
     def _move(self, guard: Callable[[Review], object]) -> Iterator[_Move]:
-        self.project.aggregates  # noqa: B018 (it can take a while, so it is done before the ledger is locked)
+        self.project.measurements  # noqa: B018 (it can take a while, so it is done before the ledger is locked)
         around = watch_files(self.project, self.ledger)
         with take_turn(self.ledger, around, lambda _: guard(self.read())) as turn:
             guard(review := review_in(turn))

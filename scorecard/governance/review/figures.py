@@ -5,11 +5,11 @@ import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from scorecard.base.columns import ERRORED
 from scorecard.base.precision import significant, total
 from scorecard.governance.checklist.snapshots import Snapshot
 from scorecard.governance.ledger.chain import as_bytes
 from scorecard.governance.review.topics import Topic, checks_of, gates_of
-from scorecard.metrics.metric import ERRORED
 from scorecard.plan.rules import COUNT_KEYS
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.switching import advice
@@ -40,10 +40,10 @@ def _rows(topic: Topic, now: Snapshot) -> Iterator[Row]:
     for result in checks_of(topic, now):
         yield "gate", result.check.gate, "", result.verdict.status
     for candidate, gate in gates_of(topic, now):
-        yield "gate", gate.gate, candidate, gate.status
-        yield "limit", gate.gate, candidate, gate.limit
+        yield "gate", gate.gate.name, candidate, gate.status
+        yield "limit", gate.gate.name, candidate, gate.limit
         if topic.kind == "gate":
-            yield "observed", gate.gate, candidate, gate.observed
+            yield "observed", gate.gate.name, candidate, gate.observed
     if topic.kind == "weight":
         for scenario, weights in now.project.rules.scenarios.items():
             yield "weight", scenario, "", weights.get(str(topic.name), 0)
@@ -67,7 +67,7 @@ def _metrics(outcome: Outcome, candidates: list[str]) -> Iterator[Row]:
         for candidate, figure in outcome.figures[name][candidates].items():
             yield "metric", name, str(candidate), None if math.isnan(figure) else significant(figure)
     for name in COUNT_KEYS:
-        for candidate, number in outcome.aggregates.counts[name][candidates].items():
+        for candidate, number in outcome.measurements.counts[name][candidates].items():
             yield "count", name, str(candidate), int(number)
 
 

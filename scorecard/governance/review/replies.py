@@ -78,5 +78,5 @@ def not_passed(topic: Topic, now: Snapshot) -> list[str]:
     if topic.kind == "study":
         return [f"the check {each.name} (fail)" for each in now.checklist.open if each.verdict.status == "fail"]
     states = [(f"the check {each.name}", each.verdict.status) for each in checks_of(topic, now)]
-    states += [(f"{gate.gate} of {candidate}", gate.status) for candidate, gate in gates_of(topic, now)]
+    states += [(f"{gate.gate.name} of {candidate}", gate.status) for candidate, gate in gates_of(topic, now)]
     return [f"{name} ({status})" for name, status in states if status != "pass"]

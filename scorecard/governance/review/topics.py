@@ -5,11 +5,9 @@ from typing import Literal, NamedTuple
 
 from scorecard.base.errors import coded
 from scorecard.base.wording import quoted, suggestion
-from scorecard.gates.gate import Gate
-from scorecard.gates.must_pass import MUST_PASS
+from scorecard.gates.result import GateResult
 from scorecard.governance.checklist.snapshots import Snapshot
 from scorecard.plan.checklist import CheckResult
-from scorecard.selection.trial_views import cases_behind
 
 Kind = Literal["study", "candidate", "gate", "case", "weight"]
 
@@ -33,7 +31,7 @@ def names_of(kind: Kind, now: Snapshot) -> list[str]:
     if kind == "case":
         return list(project.protocol.cases)
     limited = [name for name, metric in project.rules.metrics.items() if metric.limits]
-    gates = [gate.gate for own in outcome.gates.values() for gate in own] if outcome else limited
+    gates = [gate.gate.name for own in outcome.gates.values() for gate in own] if outcome else limited
     return list(dict.fromkeys([*gates, *(result.check.gate for result in now.checklist.results)]))
 
 
@@ -53,18 +51,17 @@ def checked(topic: Topic, now: Snapshot) -> Topic:
     return topic
 
 
-def gates_of(topic: Topic, now: Snapshot) -> Iterator[tuple[str, Gate]]:
+def gates_of(topic: Topic, now: Snapshot) -> Iterator[tuple[str, GateResult]]:
     """Each with its candidate. Those of a case are the ones that are missed on it."""
     if (outcome := now.outcome) is None or topic.kind == "weight":
         return
     for candidate in (name for name in outcome.candidates if topic.candidate in (None, name)):
         for gate in outcome.gates[candidate]:
             if topic.kind == "case":
-                in_doubt = outcome.study.must_pass if (gate.gate, gate.status) == (MUST_PASS, "unverified") else ()
                 case = outcome.study.case_called(str(topic.name))
-                is_meant = case in (*gate.named, *cases_behind(outcome, candidate, gate), *in_doubt)
+                is_meant = case in gate.gate.cases_concerned(gate)
             else:
-                is_meant = topic.name in (None, gate.gate)
+                is_meant = topic.name in (None, gate.gate.name)
             yield from [(candidate, gate)] if is_meant else []
 
 

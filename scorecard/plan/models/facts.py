@@ -22,7 +22,6 @@ from scorecard.plan.models.fields import (
     refuse,
     whole_number,
 )
-from scorecard.plan.models.signatures import SIGNATURE
 from scorecard.plan.models.validation import Strict
 
 _ABSOLUTE_URI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:(?!/*$)\S+")
@@ -131,7 +130,7 @@ class Requirements(Strict):
             "deployment": self.deployments is not None,
             "training_use": self.no_training,
             "retention": self.max_retention_days is not None,
-            SIGNATURE: self.signatures,
+            "signature": self.signatures,
             "trials_per_case": self.min_trials_per_case is not None,
             "must_pass": self.must_pass is not None,
             "worse_cases": self.max_worse_cases is not None,

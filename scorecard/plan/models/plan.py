@@ -1,14 +1,16 @@
 """Format 2: the plan, as it is written."""
 
 import re
-from decimal import Decimal
 from functools import cached_property
+from operator import attrgetter
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    PlainSerializer,
+    PlainValidator,
     ValidationInfo,
     WithJsonSchema,
     field_validator,
@@ -19,7 +21,11 @@ from scorecard.base import limits
 from scorecard.base.columns import COST, SUCCESS
 from scorecard.base.quantity import kind_called, kind_of_unit
 from scorecard.base.units import CURRENCIES, named
-from scorecard.metrics.metric import Better, repeats_in
+from scorecard.metrics.aggregate import Aggregate
+from scorecard.metrics.aggregates.mean import MEAN
+from scorecard.metrics.aggregates.ratio import Ratio
+from scorecard.metrics.aggregates.registry import AGGREGATES, aggregate_named
+from scorecard.metrics.metric import Better
 from scorecard.plan.models.answers import Answers
 from scorecard.plan.models.checks import Check, Protocol
 from scorecard.plan.models.facts import Facts, Requirements
@@ -57,27 +63,22 @@ _FILL = NumberRule("skip, or the number that stands in for a missing value")
 _LEAD = NumberRule("a difference of scores from 0 to 1, such as 0.02", low=0, high=1)
 _REQUESTS = NumberRule("a whole number of 1 or more, without separators", low=1, high=1e15, whole=True)
 _SUCCESS_WORDS = frozenset(("success", "passed", "pass", "correct", "solved", "accuracy", "ok"))
+
+
+_SYNTAXES = [kind.syntax for kind in AGGREGATES]
 _AGGREGATE_SCHEMA = WithJsonSchema(
     {
         "type": "string",
-        "pattern": r"^(mean|min|max|p[0-9.]+|pass[@^][0-9]+)$",
-        "examples": ["mean", "min", "max", "p50", "p95", "pass^3", "pass@3"],
+        "pattern": f"^({'|'.join(each.pattern for each in _SYNTAXES)})$",
+        "examples": [example for each in _SYNTAXES for example in each.examples],
     }
 )
 
 
-def _parse_aggregate(value: object) -> str:
-    text = value.strip().lower() if isinstance(value, str) else ""
-    if text in ("mean", "min", "max"):
-        return text
-    if text.startswith("pass"):
-        match = re.fullmatch(r"pass ?([@^]) ?([0-9]{1,9})", text)
-        if not match or not 1 <= int(match[2]) <= limits.REPEATS:
-            refuse(value, f"pass^ or pass@ and a number of repeats from 1 to {limits.REPEATS:,}, such as pass^3")
-        return f"pass{match[1]}{int(match[2])}"
-    if not re.fullmatch(r"p[0-9]{1,3}(\.[0-9]{1,9})?", text) or not 0 < Decimal(text[1:]) <= 100:
-        refuse(value, "mean, min, max, pass^3, pass@3, or a percentile above 0 and up to 100 such as p50 or p99.9")
-    return f"p{Decimal(text[1:]).normalize():f}"
+def _parse_aggregate(value: object) -> Aggregate:
+    if not (isinstance(value, str) and (aggregate := aggregate_named(value))):
+        refuse(value, "; ".join(each.in_words for each in _SYNTAXES[:-1]) + f"; or {_SYNTAXES[-1].in_words}")
+    return aggregate
 
 
 def _without_a_point_for_thousands(value: object) -> object:
@@ -126,7 +127,9 @@ class WeightRange(Strict):
 class PlanMetric(Strict):
     column: Name | None = None
     per: Name | None = Field(default=None, description="the column whose total divides that of `column`")
-    aggregate: Annotated[str, BeforeValidator(_parse_aggregate), _AGGREGATE_SCHEMA] = "mean"
+    aggregate: Annotated[
+        Aggregate, PlainValidator(_parse_aggregate), PlainSerializer(attrgetter("name")), _AGGREGATE_SCHEMA
+    ] = Field(default="mean", validate_default=True)
     better: Annotated[Better, one_of("higher", "lower")] = Field(description="higher or lower")
     min: Number | None = None
     max: Number | None = None
@@ -141,16 +144,22 @@ class PlanMetric(Strict):
 
     @field_validator("aggregate")
     @classmethod
-    def _not_of_a_ratio(cls, aggregate: str, info: ValidationInfo) -> str:
-        if info.data.get("per") and aggregate != "mean":
-            raise ValueError(f"per divides one total by another, which has no {aggregate}. Remove aggregate or per.")
-        return aggregate
+    def _per_makes_a_ratio(cls, aggregate: Aggregate, info: ValidationInfo) -> Aggregate:
+        if not (per := info.data.get("per")):
+            return aggregate
+        if aggregate != MEAN:
+            raise ValueError(
+                f"per divides one total by another, which has no {aggregate.name}. Remove aggregate or per."
+            )
+        return Ratio(MEAN.name, per)
 
     @field_validator("better")
     @classmethod
     def _more_passes_are_better(cls, better: Better, info: ValidationInfo) -> Better:
-        if better == "lower" and repeats_in(aggregate := info.data.get("aggregate", "")):
-            raise ValueError(f"{aggregate} counts successes. Write higher, and give it a column in which 1 is good.")
+        if better == "lower" and (aggregate := info.data.get("aggregate", MEAN)).repeats:
+            raise ValueError(
+                f"{aggregate.name} counts successes. Write higher, and give it a column in which 1 is good."
+            )
         return better
 
     @field_validator("missing")
@@ -166,7 +175,7 @@ class PlanMetric(Strict):
     @field_validator("cap")
     @classmethod
     def _bounds_a_mean(cls, cap: float, info: ValidationInfo) -> float:
-        if info.data.get("better") == "higher" or info.data.get("aggregate", "mean") != "mean":
+        if info.data.get("better") == "higher" or not info.data.get("aggregate", MEAN).is_average:
             raise ValueError("a cap bounds a mean or a ratio where lower is better, such as a cost. Remove it.")
         return cap
 
@@ -319,13 +328,13 @@ class Plan(Strict):
 
     def could_be_cost(self, name: str) -> bool:
         metric = self.metrics[name]
-        return metric.better == "lower" and metric.aggregate == "mean" and not metric.per
+        return metric.better == "lower" and metric.aggregate == MEAN
 
     def _on_one_column(self, *likeliest_first: list[str]) -> str | None:
         names = next(filter(None, likeliest_first), [])
         if len({self.column_of(name) for name in names}) != 1:
             return None
-        return min(names, key=lambda name: (self.metrics[name].aggregate != "mean", name))
+        return min(names, key=lambda name: (not self.metrics[name].aggregate.is_average, name))
 
 
 class UnweightedPlan(Plan):

@@ -8,9 +8,9 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import BeforeValidator, Field, WithJsonSchema, field_validator, model_validator
 
 from scorecard.base import limits
+from scorecard.base.columns import ERRORED
 from scorecard.base.places import KeyPath
 from scorecard.base.wording import count, no_such
-from scorecard.metrics.metric import ERRORED
 from scorecard.plan.models.approvers import Approver, Approvers, approvers_in
 from scorecard.plan.models.fields import DECIMAL, Key, Names, NumberRule, Paths, as_word, refuse, whole_number
 from scorecard.plan.models.margin import PlanMargin
@@ -132,8 +132,9 @@ def _canary_faults(canary: Canary, metrics: Mapping[str, Any], has_incumbent: bo
     for name, metric in metrics.items():
         is_watched = (metric.min, metric.max) != (None, None) and name not in canary.offline_only
         judged |= {name} if is_watched else set()
-        if is_watched and metric.aggregate.startswith("pass"):
-            yield (), f"production has no repeats, so it cannot show the limit of {name}. Add offline_only: [{name}]."
+        if is_watched and not metric.aggregate.works_in_production:
+            lack = "has no repeats" if metric.aggregate.repeats else f"has no range for a {metric.aggregate.name}"
+            yield (), f"production {lack}, so it cannot show the limit of {name}. Add offline_only: [{name}]."
         if name in canary.margins and (fault := _margin_fault(canary, name, metric)):
             yield ("margins", name), fault
     if has_incumbent and not canary.margins:
@@ -144,15 +145,17 @@ def _canary_faults(canary: Canary, metrics: Mapping[str, Any], has_incumbent: bo
 
 def sees_errors(metric: Any, name: str) -> bool:
     """Whether errors make its figure worse. A fast failure leaves a latency or a cost as it is."""
-    return bool((metric.column or name) == ERRORED or (metric.better == "higher" and metric.aggregate == "mean"))
+    return bool((metric.column or name) == ERRORED or (metric.better == "higher" and metric.aggregate.is_average))
 
 
 def _margin_fault(canary: Canary, name: str, metric: Any) -> str | None:
     kind, amount = canary.margins[name].as_rule()
     if name in canary.offline_only:
         return "this metric is offline_only, so production does not measure it. Keep one of the two."
-    if metric.aggregate in ("min", "max", "p100") or metric.aggregate.startswith("pass"):
-        return f"production cannot compare a {metric.aggregate}. Put the margin on a mean, a ratio or a percentile."
+    if metric.aggregate.extreme or not metric.aggregate.works_in_production:
+        return (
+            f"production cannot compare a {metric.aggregate.name}. Put the margin on a mean, a ratio or a percentile."
+        )
     if not amount:
         return "no sample can show that an equal model is not worse at all, so it would wait for ever. Allow a little."
     if kind == "relative" and amount >= 1 and metric.better == "higher":

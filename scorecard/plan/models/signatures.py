@@ -11,7 +11,6 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from scorecard.base.wording import quoted
 from scorecard.plan.models.fields import Key, refuse
 
-SIGNATURE = "signature"  # the gate
 State = Literal["valid", "expired", "altered", "untrusted", "missing"]
 
 _ED25519 = bytes.fromhex("302a300506032b6570032100")  # how every such key starts in DER (RFC 8410)

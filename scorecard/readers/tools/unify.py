@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 
 from scorecard.base import columns, limits
+from scorecard.base.columns import ERRORED
 from scorecard.base.errors import refusal
 from scorecard.base.notices import questions
 from scorecard.base.notices.notice import Notice
-from scorecard.metrics.metric import ERRORED
 from scorecard.plan.models.answers import Answers
 from scorecard.readers.cells.errors import is_error
 from scorecard.readers.table import Table, Wanted, locate, squashed

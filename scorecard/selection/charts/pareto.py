@@ -11,8 +11,8 @@ import plotly.graph_objects as go
 
 from scorecard.base.wording import count, series
 from scorecard.metrics.formats import figure_text, heading
-from scorecard.metrics.intervals import Interval
 from scorecard.metrics.metric import Metric
+from scorecard.metrics.ranges.intervals import Interval
 from scorecard.selection.charts import style
 from scorecard.selection.charts.labels import FONT_SIZE, Box, Placement, place_labels
 from scorecard.selection.outcome import Outcome

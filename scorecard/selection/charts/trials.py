@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from scorecard.base.columns import ERRORED
 from scorecard.base.wording import count
 from scorecard.measuring.measurer import case_means, counted_values
 from scorecard.metrics.formats import exact_text, figure_text, heading
-from scorecard.metrics.metric import ERRORED, Metric
+from scorecard.metrics.metric import Metric
 from scorecard.selection.charts import style
 from scorecard.selection.outcome import Outcome
 
@@ -32,7 +33,7 @@ FULL, BRIEF = Room(60, 250, 300), Room(10, 50, 35)
 
 def is_large(outcome: Outcome, chosen: list[str]) -> bool:
     """Whether a browser would take seconds to draw these candidates in full."""
-    trials = outcome.aggregates.counts.loc[chosen or outcome.candidates, "trial_count"]
+    trials = outcome.measurements.counts.loc[chosen or outcome.candidates, "trial_count"]
     return bool(trials.sum() > _FEW_TRIALS)
 
 
@@ -50,7 +51,7 @@ def default_spread_metric(outcome: Outcome) -> str:
     metrics = outcome.rules.metrics.values()
     return min(
         metrics,
-        key=lambda each: (bool(each.per), not each.waits, each.percent is None, each.is_rate),
+        key=lambda each: (bool(each.per), not each.waits, not each.aggregate.fewest_trials, each.is_rate),
     ).name
 
 
@@ -173,8 +174,8 @@ def distribution(outcome: Outcome, metric: Metric, chosen: list[str], room: Room
         yaxis=rows,
     )
     style.draw_limits(plot, metric, "x", log)
-    caption = f"Each dot is a trial. The bar marks the {metric.aggregate}" + (
-        ", by nearest rank." if metric.percent else "."
+    caption = f"Each dot is a trial. The bar marks the {metric.aggregate.name}" + (
+        ", by nearest rank." if metric.aggregate.fewest_trials else "."
     )
     if metric.per:
         caption = f"Each dot is a case in which {metric.per} is above 0. The bar marks the ratio over all cases."
@@ -209,7 +210,7 @@ def _mark_figures(plot: go.Figure, outcome: Outcome, metric: Metric, names: list
     figures = outcome.figures.loc[names, metric.name]
     texts = [
         style.literal(figure_text(metric, figure)) + (" (the maximum)" if is_maximum else "")
-        for figure, is_maximum in zip(figures, outcome.aggregates.is_maximum.loc[names, metric.name], strict=True)
+        for figure, is_maximum in zip(figures, outcome.measurements.is_maximum.loc[names, metric.name], strict=True)
     ]
     plot.add_scatter(
         name=style.literal(heading(metric)),

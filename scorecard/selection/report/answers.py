@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from scorecard.base.columns import ERRORED
 from scorecard.base.quantity import is_pass_or_fail
 from scorecard.metrics.formats import plain_number
-from scorecard.metrics.metric import ERRORED
 from scorecard.study.study import Study
 
 

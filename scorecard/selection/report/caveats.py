@@ -1,6 +1,5 @@
 """What a reader must know before trusting this outcome. The last caveat is what the owner must still judge."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -8,7 +7,6 @@ import pandas as pd
 
 from scorecard.base.precision import significant
 from scorecard.base.wording import clauses, count, quoted, series
-from scorecard.gates.fact_gates import evidence_gate
 from scorecard.metrics.formats import exact_text, heading
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report import checklist, signatures, slices, switching
@@ -81,7 +79,7 @@ def _coverage(outcome: Outcome) -> Iterator[str]:
     coverage = outcome.study.coverage
     if coverage.omissions:
         cases = count(sum(len(omission.cases) for omission in coverage.omissions), "case")
-        trials = count(int(outcome.aggregates.counts["left_out_trials"].sum()), "trial")
+        trials = count(int(outcome.measurements.counts["left_out_trials"].sum()), "trial")
         causes = [f"{series(each.not_run_by, most=4)} did not run {_cases(each.cases)}" for each in coverage.omissions]
         why = clauses(causes, most=5)
         yield f"The comparison is on {count(coverage.compared_cases, 'case')}. It leaves out {cases} ({trials}): {why}."
@@ -97,13 +95,13 @@ def _cases(names: list[str]) -> str:
 
 
 def _shares(outcome: Outcome, trials: "pd.Series[int]") -> str:
-    totals = outcome.aggregates.counts["trial_count"].to_dict()
+    totals = outcome.measurements.counts["trial_count"].to_dict()
     most_first = trials[trials > 0].sort_values(ascending=False, kind="stable")
     return series([f"{some:,} of {totals[name]:,} for {name}" for name, some in most_first.items()])
 
 
 def _errors(outcome: Outcome) -> Iterator[str]:
-    errored = outcome.aggregates.counts["errored_trials"]
+    errored = outcome.measurements.counts["errored_trials"]
     if errored.any():
         yield (
             f"{count(int(errored.sum()), 'trial')} errored ({_shares(outcome, errored)}). An error counts as the "
@@ -114,7 +112,7 @@ def _errors(outcome: Outcome) -> Iterator[str]:
 def _missing_values(outcome: Outcome) -> Iterator[str]:
     alike = defaultdict(list)
     for metric in outcome.rules.metrics.values():
-        missing = outcome.aggregates.missing[metric.name]
+        missing = outcome.measurements.missing[metric.name]
         if not missing.any():
             continue
         if metric.missing is None:
@@ -130,7 +128,7 @@ def _missing_values(outcome: Outcome) -> Iterator[str]:
 
 
 def _against_the_incumbent(outcome: Outcome) -> Iterator[str]:
-    pairings = outcome.aggregates.against_incumbent
+    pairings = outcome.measurements.against_incumbent
     yield from switching.guessed_success(outcome) if pairings else ()
     if any(pairing.won or pairing.lost for pairing in pairings.values()):
         yield (
@@ -152,11 +150,12 @@ def _volume(outcome: Outcome) -> Iterator[str]:
 
 def thin_percentiles(outcome: Outcome) -> Iterator[str]:
     for metric in outcome.rules.metrics.values():
-        thin = outcome.aggregates.is_maximum[metric.name]
-        if metric.percent and thin.any():
+        thin = outcome.measurements.is_maximum[metric.name]
+        if thin.any():
             who = "every candidate" if thin.all() else series(list(thin.index[thin]))
-            needed = count(math.ceil(100 / (100 - metric.percent)), "trial")
-            yield f"{heading(metric)} is just the maximum for {who}: a true {metric.aggregate} takes at least {needed}."
+            needed = count(metric.aggregate.fewest_trials, "trial")
+            why = f"a true {metric.aggregate.name} takes at least {needed}"
+            yield f"{heading(metric)} is just the maximum for {who}: {why}."
 
 
 def _scales(outcome: Outcome) -> Iterator[str]:
@@ -194,7 +193,7 @@ def _unchecked_claims(outcome: Outcome) -> Iterator[str]:
         return
     doubtful = defaultdict(list)
     for candidate in outcome.eligible:
-        gate = evidence_gate(outcome.study.facts[candidate].evidence, outcome.as_of)
+        gate = outcome.evidence_of(candidate)
         if gate.status == "fail":
             doubtful[gate.observed].append(candidate)
     ignored = "".join(f" It is {state} for {series(names)}." for state, names in sorted(doubtful.items()))

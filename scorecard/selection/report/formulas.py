@@ -20,23 +20,7 @@ def formulas(rules: Rules) -> dict[str, Any]:
 
 
 def figure_formula(metric: Metric, rules: Rules) -> str:
-    by_case = rules.coverage == "common-cases"
-    if metric.per:
-        weighed = ", each case with the same weight" if by_case else ""
-        return f"total of {metric.column} / total of {metric.per}{weighed}"
-    if k := metric.repeats:
-        chance = f"C(c, {k}) / C(n, {k})" if "^" in metric.aggregate else f"1 − C(n − c, {k}) / C(n, {k})"
-        event = f"all {k} of {k} runs pass" if "^" in metric.aggregate else f"at least 1 of {k} runs passes"
-        return f"the chance that {event}: mean over cases of {chance}, where {metric.column} is 1 in c of n trials"
-    if metric.percent is None:
-        kind = {"mean": "mean", "min": "minimum", "max": "maximum"}[metric.aggregate]
-        over = "trials, each case with the same weight" if by_case and kind == "mean" else "trials"
-        return f"{kind} of {metric.column} over {over}"
-    percent = metric.aggregate[1:]
-    if by_case:
-        reached = f"whose cumulative weight reaches {percent}%, each case with the same weight"
-        return f"nearest rank: the smallest {metric.column} {reached}"
-    return f"nearest rank: the ceil({percent} × n / 100)-th smallest {metric.column} of n trials"
+    return metric.aggregate.formula(metric, by_case=rules.coverage == "common-cases")
 
 
 def value_formula(metric: Metric) -> str | None:

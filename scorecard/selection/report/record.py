@@ -92,7 +92,7 @@ def _where_declared(outcome: Outcome) -> dict[str, Any]:
 
 
 def reported_metrics(outcome: Outcome, candidate: str) -> dict[str, float | None]:
-    reported: dict[str, float | None] = {key: int(outcome.aggregates.counts[key][candidate]) for key in COUNT_KEYS}
+    reported: dict[str, float | None] = {key: int(outcome.measurements.counts[key][candidate]) for key in COUNT_KEYS}
     headrooms = {}
     for name, metric in outcome.rules.metrics.items():
         figure = float(outcome.figures[name][candidate])
@@ -103,11 +103,17 @@ def reported_metrics(outcome: Outcome, candidate: str) -> dict[str, float | None
 
 
 def _candidate(outcome: Outcome, candidate: str) -> dict[str, Any]:
-    counts, missing = outcome.aggregates.counts, outcome.aggregates.missing
+    counts, missing = outcome.measurements.counts, outcome.measurements.missing
     return {
         "id": candidate,
         "metrics": reported_metrics(outcome, candidate),
-        "gates": [copy.deepcopy(gate._asdict()) for gate in outcome.gates[candidate]],
+        "gates": [
+            copy.deepcopy(
+                {"gate": gate.gate.name}
+                | {key: getattr(gate, key) for key in ("status", "codes", "observed", "limit", "reason")}
+            )
+            for gate in outcome.gates[candidate]
+        ],
         "gate_failures": outcome.failure_codes(candidate),
         "errored_trials": int(counts["errored_trials"][candidate]),
         "left_out_trials": int(counts["left_out_trials"][candidate]),

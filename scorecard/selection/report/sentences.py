@@ -5,11 +5,7 @@ from collections.abc import Sequence
 
 from scorecard.base.wording import clauses, count, series
 from scorecard.document.blocks import Finding
-from scorecard.gates.gate import Gate
-from scorecard.gates.must_pass import MUST_PASS
-from scorecard.metrics.formats import figure_text, fixed, heading, pair_text
-from scorecard.metrics.metric import Metric
-from scorecard.plan.rules import margin_gate, slice_gate
+from scorecard.metrics.formats import figure_text, fixed, pair_text
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.pareto import advantages, best_on
 from scorecard.selection.scenarios import Scenario
@@ -17,36 +13,11 @@ from scorecard.selection.scenarios import Scenario
 ONE_GATE_IS_ENOUGH = "One failed or unverified gate is enough, and no score can make up for it."
 PROVISIONAL = "Provisional: "
 _RIVALS_EXPLAINED = 4
-_GATE_LABELS = {
-    "evidence": "Evidence",
-    "capabilities": "Capabilities",
-    "deployment": "Deployment",
-    "training_use": "No training",
-    "retention": "Retention",
-    "signature": "Signature",
-    "trials_per_case": "Trials per case",
-    "coverage": "Coverage",
-    "must_pass": "Must pass",
-    "worse_cases": "Worse cases",
-}
 
 
 def which_study(outcome: Outcome) -> str:
     what_if = "A what-if, not the declared result. " if outcome.is_what_if else ""
     return f"{what_if}Version {outcome.study.version}, as of {outcome.as_of}: {outcome.study.size}."
-
-
-def gate_label(outcome: Outcome, gate: str) -> str:
-    if check := outcome.study.checklist.gates.get(gate):
-        return f"Check {check.id}"
-    metric = outcome.rules.metric_of_gate.get(gate)
-    return heading(metric) + _aspect(metric, gate) if metric else _GATE_LABELS[gate]
-
-
-def _aspect(metric: Metric, gate: str) -> str:
-    return {slice_gate(metric.name): " in the worst slice", margin_gate(metric.name): " against the incumbent"}.get(
-        gate, ""
-    )
 
 
 def answer(outcome: Outcome) -> Finding:
@@ -121,21 +92,8 @@ def _nobody_eligible(outcome: Outcome) -> Finding:
     return Finding(f"No candidate is eligible{until}.", f"{lead}{clauses(cases, most=4)}.")
 
 
-def gate_name(outcome: Outcome, gate: str) -> str:
-    """As it reads inside a sentence."""
-    if metric := outcome.rules.metric_of_gate.get(gate):
-        return metric.label + _aspect(metric, gate)
-    if check := outcome.study.checklist.gates.get(gate):
-        return f"the check {check.id}"
-    return "must-pass cases" if gate == MUST_PASS else gate.replace("_", " ")
-
-
-def gate_missed(outcome: Outcome, gate: Gate) -> str:
-    return gate_name(outcome, gate.gate) + (" (unverified)" if gate.status == "unverified" else "")
-
-
 def gates_missed(outcome: Outcome, candidate: str) -> str:
-    return series([gate_missed(outcome, gate) for gate in outcome.failures(candidate)])
+    return series([gate.missed for gate in outcome.failures(candidate)])
 
 
 def gate_summary(outcome: Outcome) -> Finding:

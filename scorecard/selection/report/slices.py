@@ -6,7 +6,6 @@ from typing import Any
 from scorecard.base.wording import clauses, count, series
 from scorecard.document.blocks import Finding
 from scorecard.document.grid import SYMBOLS, Cell, Grid, named
-from scorecard.gates.metric_gates import breach
 from scorecard.measuring.slices import Slice
 from scorecard.metrics.formats import figure_text, heading, pair_text
 from scorecard.metrics.metric import Metric
@@ -68,7 +67,7 @@ def losses(outcome: Outcome) -> Iterator[str]:
 
 
 def doubts(outcome: Outcome) -> Iterator[str]:
-    slices = outcome.aggregates.slices
+    slices = outcome.measurements.slices
     if absent := [each.name for each in slices if not each.cases]:
         yield (
             f"The comparison holds no case where {series(absent, last='or')}. Figures there are over each "
@@ -90,7 +89,7 @@ def figure_cell(outcome: Outcome, within: Standing, metric: Metric, candidate: s
     figure, trials = within.slice.figures[metric.name][candidate], int(within.slice.used[metric.name][candidate])
     limited = metric.limited_to(metric.worst_slice)
     text, note = figure_text(limited, figure), f"maximum of {trials}" if metric.is_too_few(trials) else ""
-    if metric.worst_slice is not None and (text == "unknown" or breach(limited, figure)[0]):
+    if metric.worst_slice is not None and (text == "unknown" or limited.missed_side(figure)):
         status = "unverified" if text == "unknown" else "fail"
         return Cell(f"{SYMBOLS[status]} {text}", note=note, tone=status)
     if candidate in outcome.baseline.winners and (rivals := within.ahead_of(candidate, metric)):

@@ -136,7 +136,7 @@ def _scores_as_printed(outcome: Outcome, scenario: Scenario, challenger: str) ->
 
 
 def consequences(outcome: Outcome, challenger: str) -> str:
-    pairing, cost = outcome.aggregates.against_incumbent[challenger], monthly_cell(outcome, challenger)
+    pairing, cost = outcome.measurements.against_incumbent[challenger], monthly_cell(outcome, challenger)
     said = []
     if outcome.rules.monthly_requests and math.isnan(monthly_cost(outcome, challenger)):
         said.append("Its cost is unknown.")
@@ -152,7 +152,7 @@ def _worst_drop(outcome: Outcome, challenger: str) -> list[str]:
     """The slice in which success would fall the most."""
     success, pair = outcome.rules.success, [challenger, str(outcome.rules.incumbent)]
     drops = {}
-    for each in outcome.aggregates.slices if outcome.study.coverage.too_few.isdisjoint(pair) else ():
+    for each in outcome.measurements.slices if outcome.study.coverage.too_few.isdisjoint(pair) else ():
         own, theirs = map(float, each.figures.loc[pair, success.name])
         if each.cases and merit_of(success, own) < merit_of(success, theirs):
             after, before = pair_text(success, own, theirs)
@@ -181,7 +181,7 @@ def table(outcome: Outcome) -> Grid:
     recommended = advice(outcome, baseline).recommended if rules.incumbent else []
 
     def row(name: str) -> list[Cell]:
-        pairing = outcome.aggregates.against_incumbent[name]
+        pairing = outcome.measurements.against_incumbent[name]
         return [
             named(name),
             _answer_cell(outcome, name, name in recommended),
@@ -240,7 +240,7 @@ def guessed_success(outcome: Outcome) -> list[str]:
 
 def as_record(outcome: Outcome) -> dict[str, Any]:
     def challenger(name: str) -> dict[str, Any]:
-        pairing = outcome.aggregates.against_incumbent[name]
+        pairing = outcome.measurements.against_incumbent[name]
         return {
             "id": name,
             "switch": is_worth_switching_to(outcome, outcome.baseline, name),
@@ -259,5 +259,5 @@ def as_record(outcome: Outcome) -> dict[str, Any]:
         "success_metric": outcome.rules.success.name,
         **advice(outcome, outcome.baseline)._asdict(),
         "scenarios": [{"name": name, **advice(outcome, each)._asdict()} for name, each in outcome.scenarios.items()],
-        "challengers": [challenger(name) for name in outcome.aggregates.against_incumbent],
+        "challengers": [challenger(name) for name in outcome.measurements.against_incumbent],
     }

@@ -6,8 +6,7 @@ from dataclasses import replace
 from scorecard.base.quantity import is_pass_or_fail
 from scorecard.base.wording import count
 from scorecard.document.grid import SYMBOLS, Cell, Grid, listed, named, of_words
-from scorecard.gates.fact_gates import evidence_gate
-from scorecard.gates.gate import Gate
+from scorecard.gates.result import GateResult
 from scorecard.measuring.cases import flaky_cases, reliability_metrics
 from scorecard.measuring.measurer import counted_values
 from scorecard.metrics.formats import figure_text, fixed, heading, money_text
@@ -15,26 +14,25 @@ from scorecard.metrics.metric import Metric
 from scorecard.plan.rules import BASELINE
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report.formulas import figure_formula, value_formula
-from scorecard.selection.report.sentences import gate_label, winners_label
+from scorecard.selection.report.sentences import winners_label
 from scorecard.selection.scenarios import Scenario
 from scorecard.selection.score import contributions
 from scorecard.selection.switching import monthly_cost
 
 
 def metric_title(metric: Metric) -> Cell:
-    if not (k := metric.repeats):
-        return Cell(heading(metric), note="the metric" if heading(metric) == "Score" else "")  # as promptfoo has one
-    return Cell(heading(metric), note=f"{k if '^' in metric.aggregate else 'any'} of {k} pass")
+    is_ambiguous = heading(metric) == "Score"  # as promptfoo has one
+    return Cell(heading(metric), note=metric.aggregate.note or ("the metric" if is_ambiguous else ""))
 
 
-def gate_cell(outcome: Outcome, gate: Gate) -> Cell:
-    return Cell(f"{SYMBOLS[gate.status]} {gate_label(outcome, gate.gate)}", tone=gate.status)
+def gate_cell(gate: GateResult) -> Cell:
+    return Cell(f"{SYMBOLS[gate.status]} {gate.gate.label}", tone=gate.status)
 
 
 def figure_cell(outcome: Outcome, metric: Metric, candidate: str, *, monthly: bool = True) -> Cell:
     note = ""
-    if outcome.aggregates.is_maximum[metric.name][candidate]:
-        note = f"maximum of {outcome.aggregates.used[metric.name][candidate]}"
+    if outcome.measurements.is_maximum[metric.name][candidate]:
+        note = f"maximum of {outcome.measurements.used[metric.name][candidate]}"
     month = monthly_cost(outcome, candidate) if monthly and metric.name == outcome.rules.cost_metric else math.nan
     if not math.isnan(month):
         note = f"{money_text(metric, month)} a month"
@@ -83,7 +81,7 @@ def ineligible_figures(outcome: Outcome) -> Grid:
 
 def failures(outcome: Outcome) -> Grid:
     rows = [
-        [named(candidate), gate_cell(outcome, gate), Cell(gate.reason)]
+        [named(candidate), gate_cell(gate), Cell(gate.reason)]
         for candidate in outcome.ineligible
         for gate in outcome.failures(candidate)
     ]
@@ -109,7 +107,7 @@ def weights(outcome: Outcome) -> Grid:
 
 
 def flaky(outcome: Outcome, metric: Metric, most: int) -> Grid:
-    cases = outcome.aggregates.counts["case_count"]
+    cases = outcome.measurements.counts["case_count"]
     rows = [
         [
             named(candidate),
@@ -124,7 +122,7 @@ def flaky(outcome: Outcome, metric: Metric, most: int) -> Grid:
 
 def flaky_where_repeated(outcome: Outcome) -> list[Grid]:
     """For what a pass^k reads; without one, for success if that is pass or fail and some case ran twice."""
-    success, counts = outcome.rules.success, outcome.aggregates.counts
+    success, counts = outcome.rules.success, outcome.measurements.counts
     metrics = reliability_metrics(outcome.study)
     if not metrics and success.is_rate and not success.per and (counts["trial_count"] > counts["case_count"]).any():
         metrics = [success] if is_pass_or_fail(counted_values(outcome.study, success).values) else []
@@ -191,7 +189,7 @@ def evidence(outcome: Outcome) -> Grid:
     dated = [(facts.evidence, candidate) for candidate, facts in outcome.study.facts.items() if facts.evidence]
     rows = []
     for record, candidate in sorted(dated, key=lambda pair: str(pair[0].expires_on or "")):
-        gate = evidence_gate(record, outcome.as_of)
+        gate = outcome.evidence_of(candidate)
         left = (record.expires_on - outcome.as_of).days if record.expires_on else None
         when = "" if left is None else f"{count(left, 'day')} left" if left >= 0 else f"{count(-left, 'day')} ago"
         rows.append(

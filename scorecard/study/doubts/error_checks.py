@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from scorecard.base.columns import ERRORED
 from scorecard.base.notices import questions
 from scorecard.base.notices.notice import Notice
-from scorecard.metrics.metric import ERRORED, Metric
+from scorecard.metrics.metric import Metric, filled
 from scorecard.plan.models.answers import Answers
 from scorecard.readers.cells.errors import is_timeout, names_a_failure, sounds_good
-from scorecard.study.study import filled
 from scorecard.study.trials.part import Part
 
 _MOST_WORDS = 5  # of one file, the commonest

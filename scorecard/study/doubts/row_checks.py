@@ -6,13 +6,12 @@ from dataclasses import replace
 import pandas as pd
 
 from scorecard.base import limits
-from scorecard.base.columns import FILE_NAME, KEYS
+from scorecard.base.columns import ERRORED, FILE_NAME, KEYS
 from scorecard.base.errors import Problems, refusal
 from scorecard.base.notices import notes, questions
 from scorecard.base.notices.notice import Notice
 from scorecard.base.quantity import is_pass_or_fail
 from scorecard.base.wording import quoted
-from scorecard.metrics.metric import ERRORED
 from scorecard.plan.models.answers import Answers
 from scorecard.plan.models.source import Source
 from scorecard.readers.cells import titles, totals

@@ -10,15 +10,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from scorecard.base.columns import FILE_NAME
+from scorecard.base.columns import ERRORED, FILE_NAME
 from scorecard.base.notices import notes, questions
 from scorecard.base.notices.notice import Kind, Notice, details_of
+from scorecard.base.precision import Flags
 from scorecard.base.quantity import is_pass_or_fail, kind_called
-from scorecard.metrics.metric import ERRORED
 from scorecard.readers.cells import titles
 from scorecard.readers.cells.texts import as_text
 from scorecard.readers.table import titled_like
-from scorecard.study.doubts.unmeasured import Flags
 from scorecard.study.trials.conventions import Conventions
 from scorecard.study.trials.part import Part
 

@@ -8,12 +8,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from scorecard.base.categories import codes_of
-from scorecard.base.columns import CACHED_INPUT_TOKENS, COST, INPUT_TOKENS, TOTAL_TOKENS
+from scorecard.base.columns import CACHED_INPUT_TOKENS, COST, ERRORED, INPUT_TOKENS, TOTAL_TOKENS
 from scorecard.base.notices import notes, questions
 from scorecard.base.notices.notice import Kind, Notice
+from scorecard.base.precision import Flags
 from scorecard.base.quantity import Kind as QuantityKind
 from scorecard.base.quantity import kind_called
-from scorecard.metrics.metric import ERRORED, Metric
+from scorecard.metrics.metric import Metric
 from scorecard.plan.models.answers import Answers
 from scorecard.readers.cells import titles
 from scorecard.readers.cells.errors import is_timeout
@@ -22,8 +23,6 @@ from scorecard.readers.cells.texts import converted
 from scorecard.readers.table import stem
 from scorecard.study.trials.part import Part
 from scorecard.study.trials.tokens import largest_count
-
-Flags = NDArray[np.bool_]
 
 _NEVER_NO_TOKENS = (*titles.TOKENS[INPUT_TOKENS], *titles.TOKENS[TOTAL_TOKENS])
 

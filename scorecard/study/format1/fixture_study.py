@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 
 from scorecard.base.categories import sorted_categories
+from scorecard.base.columns import ERRORED
 from scorecard.base.errors import Problems
 from scorecard.base.notices.notice import Notice
 from scorecard.base.places import Document, KeyPath, dotted
 from scorecard.base.wording import quoted
-from scorecard.metrics.metric import ERRORED
 from scorecard.plan.fixture import STRUCTURED_OUTPUT, Fixture, rules_of_fixture
 from scorecard.plan.models.facts import Facts
 from scorecard.plan.models.fields import as_word, folded, parse_name

@@ -9,11 +9,10 @@ from pandas.api.types import union_categoricals
 
 from scorecard.base import limits
 from scorecard.base.categories import sorted_categories
-from scorecard.base.columns import ROLES
+from scorecard.base.columns import ERRORED, ROLES
 from scorecard.base.errors import Problems, past_limit, refusal
 from scorecard.base.quantity import is_pass_or_fail
 from scorecard.base.wording import quoted, series
-from scorecard.metrics.metric import ERRORED
 from scorecard.plan.models.fields import folded
 from scorecard.plan.models.source import Source
 from scorecard.readers.table import Table, too_many_rows

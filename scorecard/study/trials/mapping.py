@@ -6,12 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from scorecard.base.columns import ANSWERS, FILE_NAME, KEYS, ROLES, SUCCESS
+from scorecard.base.columns import ANSWERS, ERRORED, FILE_NAME, KEYS, ROLES, SUCCESS
 from scorecard.base.errors import Problems
 from scorecard.base.notices import notes, questions
 from scorecard.base.notices.notice import Notice
 from scorecard.base.wording import quoted, series, suggestion
-from scorecard.metrics.metric import ERRORED
 from scorecard.plan.column_units import Units
 from scorecard.plan.models.answers import Answers
 from scorecard.plan.models.fields import as_word

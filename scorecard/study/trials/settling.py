@@ -9,6 +9,7 @@ import pandas as pd
 from scorecard.base.errors import Problems
 from scorecard.base.notices import questions
 from scorecard.base.notices.notice import Notice
+from scorecard.base.precision import Flags
 from scorecard.base.quantity import Spelling
 from scorecard.metrics.metric import Metric
 from scorecard.plan.checking import CheckedPlan
@@ -16,7 +17,7 @@ from scorecard.plan.meanings import Meaning, with_converted
 from scorecard.plan.models.plan import Plan
 from scorecard.readers.tools.run import Sense
 from scorecard.study.doubts.error_checks import error_questions
-from scorecard.study.doubts.unmeasured import Flags, amounts_of, only_measured
+from scorecard.study.doubts.unmeasured import amounts_of, only_measured
 from scorecard.study.trials.gathering import Gathered
 from scorecard.study.trials.part import Part, has_ids
 from scorecard.study.trials.prices import apply_prices

@@ -8,10 +8,17 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from scorecard.base.columns import CACHED_INPUT_TOKENS, COST, INPUT_TOKENS, OUTPUT_TOKENS, PRICED_TOKENS, TOTAL_TOKENS
+from scorecard.base.columns import (
+    CACHED_INPUT_TOKENS,
+    COST,
+    ERRORED,
+    INPUT_TOKENS,
+    OUTPUT_TOKENS,
+    PRICED_TOKENS,
+    TOTAL_TOKENS,
+)
 from scorecard.base.notices import questions
 from scorecard.base.notices.notice import Notice
-from scorecard.metrics.metric import ERRORED
 from scorecard.plan.models.answers import Answers
 from scorecard.readers.cells import titles
 from scorecard.readers.cells.numbers import side_numbers

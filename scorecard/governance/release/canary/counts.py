@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from scorecard.base.columns import COST
+from scorecard.base.columns import COST, ERRORED
 from scorecard.base.errors import Problems, ScorecardError, refusal
 from scorecard.base.notices.notes import COST_IN_DOUBT
 from scorecard.base.notices.notice import Notice
@@ -18,7 +18,6 @@ from scorecard.governance.release.canary.observations import IN_DOUBT, TIMED_OUT
 from scorecard.governance.release.canary.rules import CanaryRules
 from scorecard.governance.release.records import CANARY, PROMOTE, Route
 from scorecard.governance.release.rollouts import SHORT, Rollout
-from scorecard.metrics.metric import ERRORED
 from scorecard.plan.models.fields import folded
 from scorecard.study.trials.prices import apply_prices
 

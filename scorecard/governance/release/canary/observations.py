@@ -12,13 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from scorecard.base.columns import ERRORED
 from scorecard.base.errors import Problems, ScorecardError
 from scorecard.base.notices import questions
 from scorecard.base.notices.notes import NO_TIME_ZONE
 from scorecard.base.notices.notice import Notice, in_order
 from scorecard.base.places import Document
 from scorecard.base.wording import quoted, series, suggestion
-from scorecard.metrics.metric import ERRORED, Metric
+from scorecard.metrics.metric import Metric
 from scorecard.plan.models.answers import Answers
 from scorecard.plan.models.source import Source
 from scorecard.readers.cells.texts import converted, report_cells

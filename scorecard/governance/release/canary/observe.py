@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, cast
 
 import pandas as pd
 
+from scorecard.base.columns import ERRORED
 from scorecard.base.errors import Problem, ScorecardError
 from scorecard.base.quantity import Quantity
 from scorecard.base.wording import count, quoted, series
@@ -31,8 +32,8 @@ from scorecard.governance.release.canary.rules import CanaryRules, canary_rules
 from scorecard.governance.release.canary.verdict import Condition, Judgement, judge
 from scorecard.governance.release.records import CANARY
 from scorecard.governance.release.rollouts import Rollout, rollouts_in
-from scorecard.metrics.metric import ERRORED, Metric
-from scorecard.metrics.statistic import with_timeouts
+from scorecard.measuring.measurer import with_timeouts
+from scorecard.metrics.metric import Metric
 
 Explain = Callable[[Judgement], dict[str, Any]]  # in figures and words, which are the reports' job
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
+from scorecard.base.columns import ERRORED
 from scorecard.base.errors import Problems, refusal
 from scorecard.base.wording import count, printable, series
 from scorecard.governance.ledger.chain import Event, as_bytes, sha256
@@ -14,7 +15,6 @@ from scorecard.governance.release.decision.choice import parse_person, said
 from scorecard.governance.release.records import REFUSED_FILE, WITHDRAWAL
 from scorecard.governance.release.rollouts import Rollout, rollouts_in
 from scorecard.governance.review.gate import Obstacle
-from scorecard.metrics.metric import ERRORED
 from scorecard.plan.models.fields import parse_words
 
 UNTIL_SETTLED = "Nothing can be promoted until it is sent again, mended, or is withdrawn with a reason."

@@ -9,11 +9,10 @@ from scorecard.base.wording import count, series
 from scorecard.confidence.report.ranges import figure_range
 from scorecard.document.blocks import Finding, Tone
 from scorecard.document.grid import SYMBOLS, Cell, Grid, of_words
-from scorecard.gates.metric_gates import margin_text
 from scorecard.governance.release.canary.arms import ArmEstimate
 from scorecard.governance.release.canary.verdict import ERROR_BUDGET, Comparison, Judgement
-from scorecard.metrics.formats import exact_text, figure_text, heading
-from scorecard.metrics.intervals import Interval
+from scorecard.metrics.formats import exact_text, figure_text, heading, margin_text
+from scorecard.metrics.ranges.intervals import Interval
 
 Findings = Mapping[str, Any]
 _WORDS = {"pass": "met", "fail": "broken", "unverified": "open"}

@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 
 import pandas as pd
 
+from scorecard.base.columns import ERRORED
 from scorecard.base.errors import Problems, ScorecardError, refusal
 from scorecard.base.wording import quoted, series
 from scorecard.governance.ledger.chain import Event, sha256
@@ -21,7 +22,6 @@ from scorecard.governance.release.canary.rules import CanaryRules, canary_rules
 from scorecard.governance.release.records import CANARY, TRIAGE
 from scorecard.governance.release.rollouts import SHORT, Rollout, Rollouts, rollouts_in
 from scorecard.governance.review.gate import Obstacle
-from scorecard.metrics.metric import ERRORED
 from scorecard.plan.models.fields import parse_name
 from scorecard.plan.models.source import Source
 from scorecard.readers.cells.texts import as_text, converted

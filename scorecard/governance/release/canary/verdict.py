@@ -6,11 +6,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from scorecard.base.columns import ERRORED
 from scorecard.base.precision import significant
 from scorecard.base.wording import count, series
 from scorecard.governance.release.canary.arms import Arm, ArmEstimate, bounds_of, estimate_of
-from scorecard.metrics.intervals import Interval
-from scorecard.metrics.metric import ERRORED, Margin, Metric
+from scorecard.metrics.metric import Margin, Metric
+from scorecard.metrics.ranges.intervals import Interval
 from scorecard.plan.checklist import Status
 from scorecard.plan.models.release import Canary, Stage, duration_text, sees_errors
 
@@ -131,12 +132,12 @@ def _bar(metric: Metric, margin: Margin, theirs: ArmEstimate) -> Interval:
 def _limits(metric: Metric, reading: ArmEstimate, own: Arm) -> Iterator[Comparison]:
     """A limit that one observation can break for good has no noise to allow for, and no sample could prove it."""
     seen = reading if math.isnan(reading.figure) else reading._replace(low=reading.figure, high=reading.figure)
-    is_a_mean = metric.aggregate == "mean"
+    is_a_mean = metric.aggregate.is_average
     if metric.min is not None:
-        is_absolute = metric.aggregate == "min" or (is_a_mean and metric.is_rate and metric.min == 1)
+        is_absolute = metric.aggregate.extreme == "min" or (is_a_mean and metric.is_rate and metric.min == 1)
         yield Comparison(metric, "min", seen if is_absolute else reading, Interval(metric.min, metric.min))
     if metric.max is not None:
-        is_absolute = metric.aggregate in ("max", "p100") or (
+        is_absolute = metric.aggregate.extreme == "max" or (
             is_a_mean and metric.max == 0 and not (own.values[metric.column] < 0).any()
         )
         yield Comparison(metric, "max", seen if is_absolute else reading, Interval(metric.max, metric.max))

@@ -87,7 +87,7 @@ def read_decision_state(ledger: Ledger, project: Project) -> DecisionState | Non
 def acting(ledger: Ledger, project: Project) -> Iterator[tuple[StudyContext, ReleaseState]]:
     if not ledger.exists:
         raise RefusedError(*what_is_left(read_review(ledger, project)))
-    project.aggregates  # noqa: B018 (it can take a while, so it is done before the ledger is locked)
+    project.measurements  # noqa: B018 (it can take a while, so it is done before the ledger is locked)
     with take_turn(ledger, watch_files(project, ledger), alone=True) as turn:
         yield turn, release_state(turn)
 

@@ -102,7 +102,7 @@ def _metrics(candidate: str, then: Json, now: Json, outcome: Outcome) -> Iterato
         if before is None:
             texts = "unverified", texts[1]
         elif after is None:
-            why = outcome.aggregates.why_unknown.get((candidate, name))
+            why = outcome.measurements.why_unknown.get((candidate, name))
             texts = texts[0], f"unverified, because {why}" if why else "unverified"
         reason = _changed(f"The metric {name} of {candidate}", *texts)
         yield Difference("metric", candidate, name, before, after, reason)

@@ -11,6 +11,7 @@ from typing import NamedTuple, cast
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from scorecard.base.columns import ERRORED
 from scorecard.base.errors import ScorecardError, refusal
 from scorecard.base.version import scorecard_version
 from scorecard.base.wording import printable, quoted
@@ -39,7 +40,6 @@ from scorecard.governance.release.records import AS_DECIDED, MANIFEST, OFF, Mani
 from scorecard.governance.release.rollouts import Rollout, rollouts_in
 from scorecard.governance.release.routing_file import against_the_file
 from scorecard.governance.review.gate import Obstacle
-from scorecard.metrics.metric import ERRORED
 from scorecard.plan.models.release import SETUP, sees_errors
 from scorecard.readers.files import fits
 from scorecard.selection.outcome import Outcome

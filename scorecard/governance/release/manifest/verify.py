@@ -33,7 +33,6 @@ from scorecard.governance.release.records import AS_DECIDED, Decision, Manifest
 from scorecard.governance.signing.envelopes import Fault
 from scorecard.plan.checklist import Checklist, result_in
 from scorecard.plan.models.release import Release
-from scorecard.plan.models.signatures import SIGNATURE
 from scorecard.selection.outcome import Outcome, select
 from scorecard.study import dsse
 from scorecard.study.load import among
@@ -185,12 +184,12 @@ def _study(
     if sorted(each.sha256 for each in project.beside.opened.values()) != sorted(decision.digests.trials.values()):
         faults.insert(0, _OTHER_TRIALS)
     study = as_recorded(project.opened.study, json.loads(files[RESULT_FILE]).get("signatures", ()))
-    outcome = select(replace(study, on_record=checklist), aggregates=project.aggregates)
+    outcome = select(replace(study, on_record=checklist), measurements=project.measurements)
     found = differences(json.loads(files[RESULT_FILE]), json.loads(describe(outcome)), outcome, decision.candidate)
     if found:
         faults.append(Fault("result_differs", RESULT_FILE, _summary(found)))
     faults += _against_the_choice(outcome, manifest, decision, today)
-    signatures = (gate for gate in outcome.gates.get(decision.candidate, ()) if gate.gate == SIGNATURE)
+    signatures = (gate for gate in outcome.gates.get(decision.candidate, ()) if gate.gate.vouches_for_trials)
     is_signed = all(gate.status == "pass" for gate in signatures)
     return _Findings(faults, found, _codes_from(found, decision.candidate), do_signatures_hold=is_signed)
 

@@ -4,10 +4,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from scorecard.base.precision import Floats
-from scorecard.metrics.metric import ERRORED, Metric
-from scorecard.study.study import Study, filled
+from scorecard.metrics.metric import Metric, filled
 
 _MOST_LEVELS = 11  # as in a grade from 0 to 10
 
@@ -21,32 +21,44 @@ class Span(NamedTuple):
         return self.highest - self.lowest
 
 
+class Levels(NamedTuple):
+    """The span of a rate, a grade or a count."""
+
+    span: Span
+    counts_successes: bool  # only then is the number of trials a cap on what they are worth
+
+
 class Spans:
-    def __init__(self, study: Study, metric: Metric) -> None:
-        values = study.values[metric.column]
+    def __init__(self, metric: Metric, values: "pd.Series[float]", *, has_errors: bool) -> None:
         values = filled(metric, values)
         self._metric, self._is_money = metric, metric.quantity.kind == "money" and metric.better == "lower"
         self._seen = Span(float(values.min()), float(values.max()))
-        self._has_errors = bool(study.trials[ERRORED].any())
+        self._has_errors = has_errors
         # No interval reaches beyond this.
         self.possible = Span(-math.inf if self._seen.lowest < 0 else 0.0, math.inf)
-        if metric.repeats or metric.quantity.is_fraction:
+        if metric.aggregate.repeats or metric.quantity.is_fraction:
             self.possible = Span(0.0, 1.0)
         elif metric.quantity.kind == "share" and not metric.per:
             highest = max([self._seen.highest, *metric.limits, *(metric.scale or ())])
             self.possible = Span(0.0, 100.0) if self._seen.lowest >= 0 and highest <= 100 else self.possible
 
-    def of_levels(self, own: Floats) -> Span | None:
-        """For one candidate's rate, grade or count. None for a measurement, whose own spread says enough.
+    @property
+    def bounded(self) -> Span | None:
+        return self.possible if math.isfinite(self.possible.width) else None
+
+    def of_levels(self, own: Floats) -> Levels | None:
+        """For one candidate's mean. None for a measurement, whose own spread says enough.
 
         Where there are only a few levels, 40 cases can well all show the same one, and the next case another.
         """
-        metric, is_bounded = self._metric, math.isfinite(self.possible.width)
-        if metric.per or metric.repeats:
-            return self.possible if is_bounded else None
         levels = np.unique(own)
+        span = self._span_of(levels)
+        return span and Levels(span, counts_successes=bool(np.isin(levels, span).all()))
+
+    def _span_of(self, levels: Floats) -> Span | None:
+        metric = self._metric
         is_coarse = 0 < len(levels) <= _MOST_LEVELS
-        if is_bounded:
+        if self.bounded:
             return self.possible if is_coarse or np.isin(self.possible, levels).any() else None
         if not is_coarse or self._is_money:
             return None

@@ -9,22 +9,14 @@ import scipy
 
 from scorecard.base.categories import Integers
 from scorecard.base.precision import Floats
-from scorecard.confidence.resampling.averages import Readings
-from scorecard.confidence.resampling.resamples import Panel, effective_units
-from scorecard.metrics.intervals import TAIL, Interval, clopper_pearson, effective_trials
 from scorecard.metrics.metric import Metric
+from scorecard.metrics.ranges.intervals import Interval, clopper_pearson, effective_trials
+from scorecard.metrics.ranges.panel import Panel, Readings, Resampler, effective_units
 
 _STANDARD_ERRORS = 4  # how far around its rank a percentile is expected. Beyond that it is only slower.
 _CELLS_AT_ONCE = 2_000_000
 _ALMOST_ALL = 1 - 1e-12  # weights such as thirds do not add up exactly
 _ANY_WEIGHT = 1e-9
-
-
-def trials_to_close(metric: Metric) -> float:
-    """How many independent trials bound a percentile on both sides. No number does that for an extreme."""
-    if metric.is_extreme or metric.percent is None:
-        return math.inf
-    return math.ceil(math.log(TAIL) / math.log1p(-float(min(metric.percent, 100 - metric.percent) / 100)))
 
 
 class Ranked:
@@ -81,12 +73,13 @@ class Ranked:
         return Interval(self._values[low] if low >= 0 else -math.inf, self._values[high] if high < trials else math.inf)
 
 
-class Percentile:
+class Ranks(Resampler):
     """With errors, the figure is the worse of two: over the answers, and over all trials."""
 
-    def __init__(self, metric: Metric, panel: Panel, readings: Readings) -> None:
+    reaches_past_resamples = True
+
+    def __init__(self, metric: Metric, share: float, panel: Panel, readings: Readings) -> None:
         values, _, errored, answered = readings
-        share = float(metric.aggregate == "max") if metric.percent is None else float(metric.percent / 100)
         self._worse = np.fmin if metric.better == "higher" else np.maximum
         # Raising an error to the answers' figure cannot lift the percentile above that figure, so it is not needed.
         stand_in = readings.lowest(panel) if metric.better == "higher" else np.where(np.isnan(values), -np.inf, values)
@@ -106,5 +99,5 @@ class Percentile:
     def over(self, counts: Floats) -> Floats:
         return np.array([self._worse.reduce([each.over(counts) for each in own]) for own in self._ranked])
 
-    def interval(self, candidate: int) -> Interval:
-        return Interval(*self._worse.reduce([each.interval() for each in self._ranked[candidate]]).tolist())
+    def interval(self, candidate: int, figure: float, draws: Floats, size: float) -> tuple[Interval, float]:
+        return Interval(*self._worse.reduce([each.interval() for each in self._ranked[candidate]]).tolist()), 0.0

@@ -12,7 +12,7 @@ import numpy as np
 import scipy  # it loads each of its parts on first use
 
 from scorecard.base.precision import Floats
-from scorecard.metrics.intervals import Interval
+from scorecard.metrics.ranges.intervals import Interval
 
 OPEN = Interval(-math.inf, math.inf)
 FEWEST_FOR_A_SPREAD = 100

@@ -1,0 +1,1 @@
+"""One file for each kind of gate. `registry.py`, one folder up, lists them."""

@@ -1,0 +1,1 @@
+"""The arithmetic of likely ranges, which the aggregates share."""
