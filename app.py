@@ -5,7 +5,7 @@ from starlette.middleware import Middleware
 from streamlit.navigation.page import Page
 
 from scorecard.base.bundled import PAGES
-from scorecard.dashboard import blind, memory, server, show
+from scorecard.dashboard import blind, show, streamlit_internals
 from scorecard.dashboard.build import state
 from scorecard.dashboard.governance import auth, ledger, sign_in_routes
 from scorecard.document.blocks import Finding
@@ -75,11 +75,11 @@ def main() -> None:
     page.run()
 
 
-server.keep_private()
+streamlit_internals.keep_private()
 # Through st.App, or a deep link on a cold server would run its page without this file.
 app = st.App(
     main,
-    lifespan=memory.sweeping,
+    lifespan=streamlit_internals.ending_expired_sessions,
     secrets=auth.secrets(),
     middleware=[Middleware(auth.require_access), Middleware(sign_in_routes.follow_sign_ins)],
     on_script_error=show.failure,

@@ -43,15 +43,16 @@ from scorecard.selection.outcome import select
 from scorecard.selection.report.record import as_json
 from scorecard.selection.report.summary import report_of
 from scorecard.study import dsse, study_files
-from scorecard.study.load import NoPlanError, Opened, open_study, open_uploads
+from scorecard.study.load import NoPlanError, load_study, load_uploads
+from scorecard.study.study import Study
 from scorecard.study.study_files import unzipped
 
 _NOW = datetime(2026, 12, 11, 14, tzinfo=UTC)  # while the sample release is live
 _COMMAND = typer.main.get_command(app_for([]))
 
 
-def _evaluate(opened: Opened) -> None:
-    outcome = select(opened.study)
+def _evaluate(loaded: Study) -> None:
+    outcome = select(loaded)
     as_json(outcome).encode()
     as_plain_text(report_of(outcome)).encode()
 
@@ -69,12 +70,12 @@ def _init(files: Files) -> None:
         as_parquet(table)
     text, todo = propose(imported, sources, _NOW.date())
     "".join([imported.headline, *imported.notes, *imported.comparisons, *todo]).encode()
-    _evaluate(open_study(File("plan.yaml", text.encode()), Tree(files)))
+    _evaluate(load_study(File("plan.yaml", text.encode()), Tree(files)))
 
 
 def upload(files: Files) -> None:
     try:
-        _evaluate(open_uploads(list(files.items())))
+        _evaluate(load_uploads(list(files.items())))
     except NoPlanError:
         _init(files)
     except ScorecardError as error:
@@ -89,7 +90,7 @@ def fixture(files: Files) -> None:
     def said(large: int) -> str:
         with mock.patch.object(study_files, "_LARGE", large):
             try:
-                return as_json(select(open_uploads(list(files.items())).study))
+                return as_json(select(load_uploads(list(files.items()))))
             except ScorecardError as error:
                 return str(error)
 

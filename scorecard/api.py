@@ -7,24 +7,21 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, cast, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import pandas as pd
 
 from scorecard.base.dates import parse_date
 from scorecard.base.errors import refusal
-from scorecard.base.steps import step
-from scorecard.base.wording import printable
 from scorecard.base.writing import Kind, check_not_an_input, write_output
 from scorecard.document import html
 from scorecard.plan.checklist import DROPPED, Checklist, Status, from_verdicts, result_in
 from scorecard.plan.rules import BASELINE
-from scorecard.readers.files import File, Files, paths_read
 from scorecard.selection.outcome import Outcome, select
 from scorecard.selection.report import record
 from scorecard.selection.report.summary import report_of
 from scorecard.selection.trial_views import whole_table
-from scorecard.study.load import Opened, open_path
+from scorecard.study.load import load_path
 from scorecard.study.study import Study
 
 if TYPE_CHECKING:  # the analysis is imported on first use, so that only evaluating does not pay for it
@@ -123,14 +120,6 @@ class Analysis:
         return as_plain_text(self._report())
 
 
-class _Origin(NamedTuple):
-    path: Path
-    file: File
-    beside: Files
-    from_a_frame: bool
-    ledger: Path | None
-
-
 def load(
     path: str | os.PathLike[str],
     *,
@@ -150,16 +139,17 @@ def load(
         raise refusal("trials", f"found a {type(trials).__name__}, expected a pandas DataFrame.")
     if ledger is not None and checks is not None:
         raise refusal("checks", "the ledger has the results of the checks too. Give one of the two.")
-    opened, read_from = open_path(file, trials), None
-    study = opened.study if checks is None else replace(opened.study, on_record=_handed_in(opened.study, checks))
+    study = load_path(file, trials)
+    if checks is not None:
+        return replace(study, on_record=_handed_in(study, checks))
     if ledger is not None:
         from scorecard.governance.checklist.state import with_checklist
         from scorecard.governance.ledger.store import Ledger
 
         chosen = Ledger(_as_path(ledger, "of a ledger"))
         chosen.check_exists()
-        study, read_from = with_checklist(opened, chosen), chosen.path.absolute()
-    return replace(study, origin=_Origin(file.absolute(), opened.file, opened.beside, trials is not None, read_from))
+        return replace(with_checklist(study, chosen), ledger=chosen.path.absolute())
+    return study
 
 
 def _handed_in(study: Study, checks: Sequence[Mapping[str, Any]]) -> Checklist:
@@ -213,14 +203,14 @@ def export(study: Study, path: str | os.PathLike[str], *, as_of: date | str | No
     from scorecard.confidence.findings import findings_of
     from scorecard.exports.formats import format_of
     from scorecard.exports.without_texts import dossier_of
+    from scorecard.sharing.renaming import with_files
 
     output = _as_path(path, "to write to")
     chosen, outcome = format_of(output), _select(study, as_of)
-    origin = cast(_Origin, study.origin)
-    check_not_an_input(output, [*paths_read(origin.path, origin.beside), *filter(None, [origin.ledger])])
-    with progress.on_stderr() as tell, step(f"Making {printable(output.name)}"):
+    check_not_an_input(output, [*study.paths_read, *filter(None, [study.ledger])])
+    with progress.on_stderr() as tell:
         analysis = partial(findings_of, outcome, tell)
-        data = chosen.make(dossier_of(outcome, analysis, partial(_with_its_files, study), partial(_decided, study)))
+        data = chosen.make(dossier_of(outcome, analysis, partial(with_files, study), partial(_decided, study)))
     write_output(output, data, Kind.EXPORT, force=force)
 
 
@@ -229,20 +219,9 @@ def _decided(study: Study) -> "DecisionState | None":
     from scorecard.governance.ledger.store import Ledger
     from scorecard.governance.release.decision.state import read_decision_state
 
-    origin = cast(_Origin, study.origin)
-    if origin.ledger is None:
+    if study.ledger is None:
         return None
-    return read_decision_state(Ledger(origin.ledger), project_of(Opened(study, origin.file, origin.beside)))
-
-
-def _with_its_files(study: Study) -> Opened:
-    """A DataFrame is no file, so its trials are written out as they were read."""
-    from scorecard.sharing.renaming import as_written, written_out
-
-    origin = cast(_Origin, study.origin)
-    if origin.from_a_frame:
-        return written_out(as_written(origin.file), study).opened()
-    return Opened(study, origin.file, origin.beside)
+    return read_decision_state(Ledger(study.ledger), project_of(study))
 
 
 def _as_path(path: object, what: str) -> Path:

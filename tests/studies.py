@@ -9,7 +9,7 @@ from hypothesis import settings
 
 import scorecard
 from scorecard.selection.outcome import select
-from scorecard.study.load import open_uploads
+from scorecard.study.load import load_uploads
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
@@ -84,10 +84,6 @@ def write(folder, document, trials=TRIALS):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)
     return folder / written[0][0]
-
-
-def load_uploads(uploads):
-    return open_uploads(uploads).study
 
 
 def study(document, trials=TRIALS):

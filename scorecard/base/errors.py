@@ -1,8 +1,10 @@
 """Bad input: every fault with its place, gathered so that one run reports them all."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
+from typing import Self
 
 from scorecard.base import limits
 from scorecard.base.wording import count, no_such
@@ -97,6 +99,16 @@ class Problems:
     def raise_if_any(self) -> None:
         if self:
             raise self.error()
+
+    @contextmanager
+    def reported(self) -> Iterator[Self]:
+        """A fault that ends the work is raised together with those found before it."""
+        try:
+            yield self
+        except ScorecardError as error:
+            if error.problems != self._listed:
+                self.include(error)
+            raise self.error() from None
 
 
 def check_candidates(named: Iterable[tuple[str, str]], candidates: list[str]) -> None:

@@ -3,9 +3,12 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scorecard.base.wording import printable, quoted
+
+if TYPE_CHECKING:
+    from scorecard.base.notices.notice import Notice
 
 KeyPath = tuple[str | int, ...]
 
@@ -18,9 +21,12 @@ class Unquoted(str):
 
 @dataclass(frozen=True)
 class Document:
+    """A parsed JSON or YAML file."""
+
     name: str
     data: Any
     lines: Mapping[KeyPath, int] = field(default_factory=dict)
+    notices: tuple["Notice", ...] = ()  # on its encoding
 
     def place(self, *path: str | int) -> str:
         """Such as `study.yaml, line 14, metrics.p95_latency_ms`."""

@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,7 +17,7 @@ from scorecard.cli.printing import ForceOption, StudyPath
 if TYPE_CHECKING:
     from scorecard.sharing.anonymize import Anonymized
     from scorecard.sharing.renaming import Copy
-    from scorecard.study.load import Opened
+    from scorecard.study.study import Study
 
 
 def anonymize(
@@ -41,18 +40,21 @@ def anonymize(
     from scorecard.readers.files import read_file
     from scorecard.sharing import anonymize as copies
     from scorecard.sharing.aliases import read_key
+    from scorecard.study.load import load_path
 
     if restore and (keep or ledger):
         raise refusal("--restore", "it puts all the names back, and reads no ledger. Leave out --keep and --ledger.")
     check_not_an_input(output, [key])
-    opened = _open(study, output, *([] if restore else [key]))
+    loaded = load_path(study)
+    for written in [output] if restore else [output, key]:
+        check_not_an_input(written, loaded.paths_read)
     if restore:
         names = read_key(printable(key.name), read_file(key, key.name).data)
-        restored = _as_named(copies.restore(opened, names, printable(key.name)), output)
+        restored = _as_named(copies.restore(loaded, names, printable(key.name)), output)
         write_output(output, restored, Kind.RESTORED, force=force)
         print(f"Wrote {printable(str(output))}, with the real names.", file=sys.stderr)
         return
-    made = copies.anonymize(_with_its_ledger(opened, ledger_to_read(study, ledger), output), keep or ())
+    made = copies.anonymize(_with_its_ledger(loaded, ledger_to_read(study, ledger), output), keep or ())
     copy, secret = _as_named(made.copy, output), made.key.as_bytes()
     if os.path.lexists(key) and read_file(key, key.name).data != secret:
         raise refusal(printable(str(key)), "it exists, and may be the only key to another copy. Choose another name.")
@@ -69,23 +71,13 @@ def _about_the_names(made: "Anonymized") -> Iterator[str]:
         yield f"These have aliases, unless you name one with --keep: {series(aliased, most=30)}."
 
 
-def _with_its_ledger(opened: "Opened", ledger: Path | None, output: Path) -> "Opened":
+def _with_its_ledger(study: "Study", ledger: Path | None, output: Path) -> "Study":
     if ledger is None:
-        return opened
+        return study
     from scorecard.governance.checklist.state import with_checklist
 
     check_not_an_input(output, [ledger])
-    return replace(opened, study=with_checklist(opened, ledger_at(ledger, must_exist=True)))
-
-
-def _open(study: Path, *outputs: Path) -> "Opened":
-    from scorecard.readers.files import paths_read
-    from scorecard.study.load import open_path
-
-    opened = open_path(study)
-    for output in outputs:
-        check_not_an_input(output, paths_read(study, opened.beside))
-    return opened
+    return with_checklist(study, ledger_at(ledger, must_exist=True))
 
 
 def _as_named(copy: "Copy", output: Path) -> bytes:

@@ -58,12 +58,12 @@ def init(
     from scorecard.importing.proposal import propose
     from scorecard.readers.files import File, Tree
     from scorecard.selection.outcome import select
-    from scorecard.study.load import open_study
+    from scorecard.study.load import load_study
 
     imported, sources, files = _read(results, output, success or [], sheet or [], answer or [])
     text, todo = propose(imported, sources, date.today())
     # A plan that would not evaluate is not written.
-    questions = select(open_study(File(output.name, text.encode()), Tree(files)).study).questions
+    questions = select(load_study(File(output.name, text.encode()), Tree(files))).questions
     write_whole(output, text.encode())
     _tell(imported.headline, [*imported.notes, *imported.comparisons])
     _tell(f"Wrote {output}. Before you run scorecard evaluate on it:", [*(each.message for each in questions), *todo])

@@ -1,7 +1,5 @@
 """What all commands share: exit codes, error lines, and output that is whole or absent."""
 
-import atexit
-import gc
 import json
 import sys
 from collections.abc import Sequence
@@ -17,17 +15,10 @@ from scorecard.cli.interruption import INTERRUPTED, without_a_traceback
 
 GATE_SAID_NO = 1
 BAD_INPUT = 2
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def run(app: typer.Typer, name: str, arguments: Sequence[str]) -> NoReturn:
-    is_server = list(arguments[:1]) == ["ui"]
-    usual = gc.get_threshold()
-    if not is_server:
-        # Searching the libraries for garbage, as they are imported and again at the exit, takes a fifth of a short run.
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-        atexit.register(gc.freeze)
-    with streams.guarded(with_progress=not is_server), without_a_traceback():
+    with streams.guarded(), without_a_traceback():
         try:
             sys.exit(_exit_code(app, name, arguments))
         except ScorecardError as error:
@@ -35,12 +26,14 @@ def run(app: typer.Typer, name: str, arguments: Sequence[str]) -> NoReturn:
         except typer.TyperException as error:
             _fail(f"{error.format_message()}\nSee {name} --help.", "usage", arguments)
         except MemoryError:
-            _fail("this machine has too little free memory for it. Use fewer trials at once.", "bad_input", arguments)
+            _fail(
+                "this machine has too little free memory for it. Use fewer trials, or keep them in Parquet.",
+                "bad_input",
+                arguments,
+            )
         except OSError as error:
             cause = printable(": ".join(str(part) for part in (error.filename, error.strerror or error) if part))
             _fail(f"{cause}. Check the path, its rights and the free space.", "bad_input", arguments)
-        finally:
-            gc.set_threshold(*usual)
 
 
 def _exit_code(app: typer.Typer, name: str, arguments: Sequence[str]) -> int | None:

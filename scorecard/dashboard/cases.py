@@ -64,8 +64,8 @@ def browse(comparison: Comparison) -> None:
 
 
 def _texts() -> pd.DataFrame:
-    opened = session.opened()
-    return pd.DataFrame(index=opened.study.trials.index) if opened.study.is_blind else read_texts(opened)
+    study = session.study()
+    return pd.DataFrame(index=study.trials.index) if study.is_blind else read_texts(study)
 
 
 def _read(outcome: Outcome, case: str, candidates: tuple[str, ...], key: str) -> None:

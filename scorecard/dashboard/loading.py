@@ -8,7 +8,7 @@ from scorecard.base.wording import count, printable, series
 from scorecard.dashboard import choices, session, show
 from scorecard.dashboard.build import state
 from scorecard.document.blocks import Finding
-from scorecard.study.load import IncompleteUploadError, NoPlanError, open_path, open_uploads
+from scorecard.study.load import IncompleteUploadError, NoPlanError, load_path, load_uploads
 from scorecard.study.study_files import is_study
 
 _TEMPLATES = {
@@ -38,7 +38,7 @@ def _receive(arrived: list[tuple[str, bytes]]) -> bool:
         held = [] if any(is_study(*file) for file in held) else state.waiting_files()
     files = [(name, data) for name, data in held if name not in dict(arrived)] + arrived
     try:
-        opened = open_uploads(files)
+        study = load_uploads(files)
     except NoPlanError:
         _forget_upload()
         state.start_with(files)
@@ -49,8 +49,7 @@ def _receive(arrived: list[tuple[str, bytes]]) -> bool:
         # Without its traceback, which would keep refused files in memory.
         st.session_state["upload_report"] = ScorecardError(error.problems, error.unlisted)
         return False
-    session.use(opened)
-    study = opened.study
+    session.use(study)
     names = {printable(name) for name, _ in files}
     if study.inputs[0].name not in names:  # it came in a zip
         names = {name for name in names if not name.lower().endswith(".zip")}
@@ -85,7 +84,7 @@ def examples() -> None:
 
 
 def _load_example(name: str) -> None:
-    session.use(open_path(bundled.EXAMPLES[name]))
+    session.use(load_path(bundled.EXAMPLES[name]))
     _forget_upload()
 
 

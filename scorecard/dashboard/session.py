@@ -20,7 +20,8 @@ from scorecard.governance.ledger.governed_study import Project, project_of
 from scorecard.plan.checklist import Checklist
 from scorecard.selection.outcome import Outcome, select
 from scorecard.sharing.blind import blinded
-from scorecard.study.load import Opened, open_path
+from scorecard.study.load import load_path
+from scorecard.study.study import Study
 
 Value = TypeVar("Value")
 Arguments = ParamSpec("Arguments")
@@ -34,7 +35,6 @@ _MOST_CALLS = 8  # of one function, whose results are kept
 
 @dataclass
 class Loaded:
-    opened: Opened
     outcome: Outcome
     serial: int  # counts this session's studies, for widgets that must start afresh with each
     views: Views = field(default_factory=dict)
@@ -60,8 +60,8 @@ def _loaded() -> Loaded:
     title = st.session_state.get(TITLE) or ""
     if loaded.blind is None or title != loaded.title:
         with st.spinner("Hiding the names", show_time=True):
-            copy, names = blinded(loaded.opened, title)
-            loaded.blind = Loaded(copy, select(copy.study, loaded.outcome.as_of), loaded.serial)
+            copy, names = blinded(loaded.outcome.study, title)
+            loaded.blind = Loaded(select(copy, loaded.outcome.as_of), loaded.serial)
             loaded.names, loaded.title = names, title
     return loaded.blind
 
@@ -70,10 +70,10 @@ def _named() -> Loaded:
     if _KEY not in st.session_state:
         try:
             with st.spinner("Opening the study", show_time=True):
-                use(open_path(Path(os.environ.get(bundled.STUDY_VARIABLE) or bundled.FIRST_EXAMPLE)))
+                use(load_path(Path(os.environ.get(bundled.STUDY_VARIABLE) or bundled.FIRST_EXAMPLE)))
         except ScorecardError as error:  # the file has changed since the server started
             st.session_state["opening_error"] = error
-            use(open_path(bundled.FIRST_EXAMPLE))
+            use(load_path(bundled.FIRST_EXAMPLE))
     return cast(Loaded, st.session_state[_KEY])
 
 
@@ -81,20 +81,20 @@ def outcome() -> Outcome:
     return _loaded().outcome
 
 
-def opened() -> Opened:
-    return _loaded().opened
+def study() -> Study:
+    return _loaded().outcome.study
 
 
-def named() -> Opened:
+def named() -> Study:
     """With its names, even while they are hidden. For changing the study, never for showing it."""
-    return _named().opened
+    return _named().outcome.study
 
 
 def project() -> Project:
     """With its names, like `named`."""
     loaded = _named()
     if loaded.project is None:
-        loaded.project = project_of(loaded.opened, loaded.outcome.measurements)
+        loaded.project = project_of(loaded.outcome.study, loaded.outcome.measurements)
     return loaded.project
 
 
@@ -102,8 +102,7 @@ def set_checklist(checklist: Checklist | None) -> None:
     loaded = _named()
     if checklist != loaded.outcome.study.on_record:
         outcome = loaded.outcome.with_checklist(checklist)
-        opened = replace(loaded.opened, study=outcome.study)
-        st.session_state[_KEY] = replace(loaded, opened=opened, outcome=outcome, views={}, blind=None)
+        st.session_state[_KEY] = replace(loaded, outcome=outcome, views={}, blind=None)
 
 
 def revealed_names() -> dict[str, str]:
@@ -120,9 +119,9 @@ def opening_error() -> ScorecardError | None:
     return st.session_state.get("opening_error") if serial() == 1 else None
 
 
-def use(opened: Opened) -> None:
+def use(new: Study) -> None:
     earlier = st.session_state.get(_KEY)
-    st.session_state[_KEY] = Loaded(opened, select(opened.study), serial=earlier.serial + 1 if earlier else 1)
+    st.session_state[_KEY] = Loaded(select(new), serial=earlier.serial + 1 if earlier else 1)
 
 
 def set_as_of(day: date | None) -> None:

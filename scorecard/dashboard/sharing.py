@@ -21,7 +21,7 @@ def as_one_file() -> None:
         "One zip with the plan and the trials as they are, with any prompts and answers in them. Upload it here, or "
         "give it to the command line."
     )
-    if data := on_request("Pack into one file", lambda: zip_of_study(session.opened())):
+    if data := on_request("Pack into one file", lambda: zip_of_study(session.study())):
         show.download("Download study.zip", data, "study.zip", primary=True)
 
 
@@ -30,7 +30,7 @@ def anonymized() -> None:
     keep = st.session_state.get(key, [])
 
     def make() -> tuple[Anonymized, bytes]:
-        return (made := anonymize(session.opened(), keep)), made.copy.as_zip()
+        return (made := anonymize(session.study(), keep)), made.copy.as_zip()
 
     st.caption("The same figures under aliases, without prompts, answers or file names. The key lists the real names.")
     if session.is_blind():

@@ -15,7 +15,7 @@ from streamlit.delta_generator import DeltaGenerator
 from scorecard.base import bundled
 from scorecard.base.errors import ScorecardError
 from scorecard.base.wording import count
-from scorecard.dashboard import memory, session
+from scorecard.dashboard import session, streamlit_internals
 from scorecard.document import html
 from scorecard.document.blocks import Finding, Tone
 from scorecard.document.grid import SYMBOLS, Grid
@@ -176,7 +176,7 @@ def dropped_files(title: str, key: str) -> list[tuple[str, bytes]]:
     files = st.file_uploader(title, accept_multiple_files=True, key=f"{key}:{st.session_state.setdefault(rounds, 0)}")
     st.session_state[rounds] += bool(files)
     for file in files:
-        memory.drop_upload(file.file_id)
+        streamlit_internals.drop_upload(file.file_id)
     return [(file.name, file.getvalue()) for file in files]
 
 

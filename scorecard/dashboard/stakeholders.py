@@ -84,7 +84,7 @@ def form(outcome: Outcome, meeting: Meeting) -> None:
 
 def _hand_in(meeting: Meeting, typed: str, points: list[float]) -> None:
     name = unused_name("Who is weighing", typed, meeting.points, "on a set that was handed in")
-    unused_name("Who is weighing", name, session.named().study.rules.scenarios, "a declared scenario")
+    unused_name("Who is weighing", name, session.named().rules.scenarios, "a declared scenario")
     if not any(points):
         raise refusal("Points", "all are 0. Give points to at least one metric.")
     meeting.points[name], meeting.forms = points, meeting.forms + 1
@@ -114,14 +114,14 @@ def saving(meeting: Meeting) -> None:
             show.link("export", "Export", "The Export page packs it with its trial files.")
         return
     show.note("The sets become declared scenarios, in a new version. No file on disk is changed.")
-    suggested = f"{shown.version}-stakeholders" if shown.version == named.study.version else "with-stakeholders"
+    suggested = f"{shown.version}-stakeholders" if shown.version == named.version else "with-stakeholders"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         version = st.text_input("New version", suggested, width=380)
         if not st.button("Save as scenarios", type="primary"):
             return
     try:
         with st.spinner("Making the new version", show_time=True):
-            session.use(with_scenarios(named, version, meeting.weights(named.study.rules)))
+            session.use(with_scenarios(named, version, meeting.weights(named.rules)))
             meeting.serial, meeting.is_saved = session.serial(), True
     except ScorecardError as error:
         show.refusal("The sets were not saved.", error, may_name=error.problems[0].place != "New version")

@@ -14,7 +14,7 @@ from scorecard.plan.digest import rules_sha256
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report import tables
 from scorecard.selection.report.caveats import caveats
-from scorecard.study.load import Opened
+from scorecard.study.study import Study
 
 VERSION = scorecard_version()
 
@@ -25,8 +25,8 @@ class Dossier:
 
     outcome: Outcome
     analyze: Callable[[], Findings]
-    open_files: Callable[[], Opened]
-    open_table: Callable[[], Opened | None]  # a copy with only what the plan reads, unless that is too large
+    open_files: Callable[[], Study]
+    open_table: Callable[[], Study | None]  # a copy with only what the plan reads, unless that is too large
     read_decided: Callable[[], DecisionState | None]  # from a ledger
 
     @cached_property

@@ -20,9 +20,8 @@ from scorecard.importing.plain_words import is_plain
 from scorecard.plan.checklist import Change
 from scorecard.readers.cells.errors import kind_of_error
 from scorecard.selection.outcome import Outcome, select
-from scorecard.sharing.renaming import as_written, copy_of, is_fixture
+from scorecard.sharing.renaming import copy_of
 from scorecard.study.case_ids import FREE_TEXT, short_id
-from scorecard.study.load import Opened
 from scorecard.study.study import Study
 
 _LEFT_OUT = "(a message that is left out here)"
@@ -38,7 +37,7 @@ _AROUND_A_MESSAGE = [
 def dossier_of(
     outcome: Outcome,
     analyze: Callable[[], Findings],
-    open_files: Callable[[], Opened],
+    open_files: Callable[[], Study],
     read_decided: Callable[[], DecisionState | None],
 ) -> Dossier:
     study = outcome.study
@@ -53,7 +52,7 @@ def dossier_of(
         outcome,
         analyze,
         open_files,
-        lambda: _table_of(open_files(), outcome.study),
+        lambda: _table_of(outcome.study),
         lambda: (decided := read_decided()) and _with_a_clean_disclosure(_without_quotations(decided, study), outcome),
     )
 
@@ -82,12 +81,12 @@ def _without_its_texts(change: Change) -> Change:
     return Change(rule, *(cleaned(side, is_a_cell="where" in rule.split(".")) for side in sides))
 
 
-def _table_of(opened: Opened, study: Study) -> Opened | None:
+def _table_of(study: Study) -> Study | None:
     """A plan over one table, which has only what the plan reads. None where no such table can be carried."""
     if len(study.trials) > limits.NOTEBOOK_TRIALS:
         return None
-    if is_fixture(written := as_written(opened.file)):  # which holds no texts
-        return opened
+    if study.plan is None:  # a fixture holds no texts
+        return study
 
     def rename(kind: str, name: str) -> str:
         if kind == "cluster" and re.search(FREE_TEXT, name):  # it may be a passage, and only has to tell groups apart
@@ -95,7 +94,7 @@ def _table_of(opened: Opened, study: Study) -> Opened | None:
         return kind_of_error(name) if kind in ("error", "timeout") else name
 
     try:
-        return copy_of(written, study, rename).opened()
+        return copy_of(study, rename).load()
     except ScorecardError:
         return None
 

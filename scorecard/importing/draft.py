@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from scorecard.importing.metrics import USUAL, Offer
-from scorecard.importing.sources import Written
 from scorecard.metrics.metric import default_scale
 from scorecard.plan.rules import BASELINE
-from scorecard.plan.yaml_text import Comments, plan_text
+from scorecard.plan.yaml_text import Comments, Written, plan_text
 from scorecard.readers.files import File, Tree
 from scorecard.selection.scenarios import normalised
-from scorecard.study.load import Opened, open_study
+from scorecard.study.load import load_study
+from scorecard.study.study import Study
 
 _HEADING: Comments = {("format",): ["Made on Scorecard's Build page. Paths are relative to this file."]}
 
@@ -47,7 +47,7 @@ class Draft:
         return metric["better"] == "lower" and default_scale("lower", metric.get("max")) is not None
 
 
-def open_draft(draft: Draft, offers: Mapping[str, Offer], files: Mapping[str, bytes]) -> Opened:
+def open_draft(draft: Draft, offers: Mapping[str, Offer], files: Mapping[str, bytes]) -> Study:
     weights = {name: summing_to_one(each) for name, each in draft.weights.items()}
     plan = {
         "format": 2,
@@ -68,7 +68,7 @@ def open_draft(draft: Draft, offers: Mapping[str, Offer], files: Mapping[str, by
         "trials": list(draft.sources),
     }
     text = plan_text({key: value for key, value in plan.items() if value}, _HEADING)
-    return open_study(File("study.yaml", text.encode()), Tree(files))
+    return load_study(File("study.yaml", text.encode()), Tree(files))
 
 
 def _metric(draft: Draft, name: str, offer: Offer) -> Written:

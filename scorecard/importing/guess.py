@@ -7,7 +7,6 @@ import pandas as pd
 from scorecard.base import units
 from scorecard.base.columns import CACHED_INPUT_TOKENS, COST, FILE_NAME, LATENCY, PRICED_TOKENS, SUCCESS, TOTAL_TOKENS
 from scorecard.base.errors import refusal
-from scorecard.base.memory import refusing_exhaustion
 from scorecard.base.notices import questions
 from scorecard.base.wording import quoted, series, suggestion
 from scorecard.importing import vocabulary
@@ -21,7 +20,6 @@ from scorecard.readers.cells.number_spelling import VERDICTS
 from scorecard.readers.table import squashed, stem
 
 
-@refusing_exhaustion("Results")
 def guess(
     group: Tables, all_groups: Sequence[Tables], success: Sequence[str] = (), answers: Answers = NO_ANSWERS
 ) -> Choices:

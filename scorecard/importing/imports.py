@@ -8,24 +8,23 @@ import pandas as pd
 
 from scorecard.base.columns import COST, ERRORED, LATENCY, MEASURES, SUCCESS
 from scorecard.base.errors import Problems, ScorecardError, refusal
-from scorecard.base.memory import refusing_exhaustion
 from scorecard.base.notices.notice import Notice, in_order
 from scorecard.base.notices.questions import SKIPPED_CASES
 from scorecard.base.places import Document
 from scorecard.base.units import Rates
 from scorecard.base.wording import count, quoted, series, whose_trials
-from scorecard.importing.sources import Written
-from scorecard.plan.checking import check_plan
 from scorecard.plan.models.answers import ASK, Answers
 from scorecard.plan.models.plan import Prices
 from scorecard.plan.models.source import Source
 from scorecard.plan.models.validation import validate
+from scorecard.plan.yaml_text import Written
 from scorecard.readers.files import File, Files, Tree
 from scorecard.readers.tools.run import Sense
 from scorecard.study import study_files
 from scorecard.study.coverage import identical_coverage
 from scorecard.study.doubts.error_checks import doubtful_words
 from scorecard.study.doubts.unmeasured import only_measured
+from scorecard.study.parsing import checked_plan, document_of
 from scorecard.study.trials.conventions import Conventions, conventions_of
 from scorecard.study.trials.gathering import Request, gather_files
 from scorecard.study.trials.joining import check_identities, check_words, joined
@@ -102,10 +101,10 @@ def import_plan(file: File, files: Files) -> Imported:
     """As the plan's sources say, and with its prices."""
     problems = Problems()
     is_text = not study_files.is_surely_results(file.name, file.data)
-    document = study_files.document_of(file, problems) if is_text else None
+    document = document_of(file, problems) if is_text else None
     if not document or not isinstance(document.data, dict) or not document.data.get("trials"):
         raise refusal(file.name, "this is no plan that names result files. Name those files, or unpack a zipped study.")
-    plan = check_plan(document, problems).plan
+    plan = checked_plan(document, problems).plan
     problems.raise_if_any()
     converted = (name for source in plan.trials for name in source.values)
     conventions = conventions_of(plan)
@@ -116,7 +115,6 @@ def import_plan(file: File, files: Files) -> Imported:
     return _imported(request, files, plan.prices, [])
 
 
-@refusing_exhaustion("Results")
 def _imported(request: Request, files: Files, prices: Mapping[str, Prices], notes: Sequence[str]) -> Imported:
     problems, place = Problems(), request.document.place("trials")
     gathered = gather_files(request, files, problems)

@@ -10,9 +10,9 @@ from scorecard.base.columns import COST, ERRORED, KEYS, LATENCY, ROLES, STANDARD
 from scorecard.importing import vocabulary
 from scorecard.importing.imports import Imported, priced
 from scorecard.importing.profile import Profile, other_unit, shares
-from scorecard.importing.sources import Written
 from scorecard.plan.models.plan import Prices
 from scorecard.plan.rules import COUNT_KEYS
+from scorecard.plan.yaml_text import Written
 from scorecard.readers.cells.texts import NO_VALUE, as_text
 from scorecard.readers.table import squashed
 

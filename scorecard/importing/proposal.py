@@ -11,9 +11,8 @@ from scorecard.base.wording import series
 from scorecard.importing.case_columns import grouping_columns, slice_columns
 from scorecard.importing.imports import Imported
 from scorecard.importing.metrics import USUAL, Offer, other_offers, usual_offers
-from scorecard.importing.sources import Written
 from scorecard.plan.rules import DEFAULT_MIN_COVERAGE
-from scorecard.plan.yaml_text import Comments, entry, flow, plan_text
+from scorecard.plan.yaml_text import Comments, Written, entry, flow, plan_text
 from scorecard.study.coverage import common_coverage
 from scorecard.study.trials.input_cases import short_ids_in
 

@@ -1,7 +1,6 @@
 """The `trials` of a plan, from a survey of the files and the columns chosen in them."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from scorecard.base import units
 from scorecard.base.columns import (
@@ -14,7 +13,6 @@ from scorecard.base.columns import (
     SUCCESS,
 )
 from scorecard.base.errors import refusal
-from scorecard.base.memory import refusing_exhaustion
 from scorecard.base.wording import printable, quoted, series
 from scorecard.importing import vocabulary
 from scorecard.importing.choices import Choices
@@ -23,14 +21,13 @@ from scorecard.importing.profile import shares
 from scorecard.importing.survey import Survey, Tables
 from scorecard.plan.models.answers import NO_ANSWERS, Answers
 from scorecard.plan.models.source import UNKNOWN
+from scorecard.plan.yaml_text import Written
 from scorecard.readers.cells.errors import is_error
 from scorecard.readers.cells.ids import file_stem
 
-Written = dict[str, Any]  # a part of a plan, as it is written
 _LOAD_TEST = "all requests"
 
 
-@refusing_exhaustion("Results")
 def guessed_sources(
     found: Survey, success: Sequence[str], answers: Answers = NO_ANSWERS
 ) -> tuple[list[Written], list[str]]:

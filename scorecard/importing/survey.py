@@ -7,9 +7,9 @@ from pathlib import PurePosixPath
 
 import pandas as pd
 
+from scorecard.base import limits
 from scorecard.base.columns import FILE_NAME, KEYS, SUCCESS
 from scorecard.base.errors import LimitError, Problems, ScorecardError, refusal
-from scorecard.base.memory import check_room, refusing_exhaustion
 from scorecard.base.wording import count, printable, quoted, series
 from scorecard.importing import vocabulary
 from scorecard.importing.profile import Profile
@@ -19,14 +19,15 @@ from scorecard.readers.cells.texts import as_text
 from scorecard.readers.cells.totals import is_label
 from scorecard.readers.files import Tree
 from scorecard.readers.formats import Export, PlainTable, Summary, plain_table, recognise
-from scorecard.readers.table import ONLY_A_HEADER, Table, Wanted, squashed
+from scorecard.readers.sizes import check_unpacked_cells
+from scorecard.readers.table import ONLY_A_HEADER, Table, Wanted, squashed, too_many_rows
 from scorecard.readers.tables.csv_table import OUR_CSV
 from scorecard.readers.tables.excel_table import Workbook
 from scorecard.readers.tools.run import Run
 from scorecard.readers.tools.success import options_of
 from scorecard.study import study_files
 
-_BYTES_OF_A_TEXT = 24
+_BYTES_OF_A_CELL = 8
 _IN_FOLDERS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm", ".eval", ".gz")
 
 
@@ -91,14 +92,13 @@ def may_hold_results(name: str) -> bool:
     return name.lower().endswith(_IN_FOLDERS)
 
 
-@refusing_exhaustion("Results")
 def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets: Sequence[str] = ()) -> Survey:
     """A file that was only found in a folder is passed over if it holds no trials."""
     found, problems, tree = Survey(), Problems(), Tree(files)
     runs: list[Run] = []
     tables: dict[tuple[str, str | None], Table] = {}  # by file and sheet
     idle: dict[str, str] = {}
-    companions, size = set(), 0
+    companions, size, rows = set(), 0, 0
     for name in sorted(files):
         try:
             content = _content(name, tree, is_named=name not in in_folders)
@@ -112,8 +112,10 @@ def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets:
                 for sheet in _sheets(content, sheets, found.notes) if isinstance(content, Workbook) else [None]:
                     everything = Wanted([], and_the_rest=True, hints=vocabulary.TITLES)
                     tables[name, sheet] = plain_table(content, sheet).read(everything, problems)
-                    size += _as_texts(tables[name, sheet].cells)
-                    check_room(name, size)
+                    if (rows := rows + len(tables[name, sheet].cells)) > limits.TRIALS:
+                        raise too_many_rows(name)
+                    size += _spelled_out_size(tables[name, sheet].cells)
+                    check_unpacked_cells(name, size)
         except (SheetNeededError, LimitError):
             raise
         except ScorecardError as error:
@@ -147,9 +149,9 @@ def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets:
     return found
 
 
-def _as_texts(cells: pd.DataFrame) -> int:
-    """The least bytes that guessing takes. It spells out a text that Parquet keeps once for a million rows."""
-    size = cells.size * _BYTES_OF_A_TEXT
+def _spelled_out_size(cells: pd.DataFrame) -> int:
+    """In bytes. Guessing spells out a text that Parquet keeps once for a million rows."""
+    size = cells.size * _BYTES_OF_A_CELL
     for _, column in cells.items():
         if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.categories.dtype == "str":
             size += int(column.value_counts(sort=False).to_numpy() @ column.cat.categories.str.len().to_numpy())

@@ -10,7 +10,6 @@ from scorecard.base.categories import Integers
 from scorecard.base.columns import ERRORED
 from scorecard.base.notices.notice import Notice
 from scorecard.base.notices.questions import TIMEOUT
-from scorecard.base.steps import step
 from scorecard.base.wording import count, series
 from scorecard.measuring.cases import Pairing, case_figures
 from scorecard.measuring.measurer import Measurer, counted_rows, gaps_in
@@ -36,7 +35,6 @@ class Measurements:
     slices: list[Slice]
 
 
-@step("Working out the figures")
 def measure_study(study: Study) -> Measurements:
     rows_of = counted_rows(study)
     records, why_unknown, asked = {}, {}, list(study.questions)

@@ -11,7 +11,6 @@ from typing import IO
 
 from scorecard.base import limits
 from scorecard.base.errors import LimitError, ScorecardError, past_limit, refusal
-from scorecard.base.memory import check_room
 from scorecard.base.wording import printable
 from scorecard.readers.text import GZIP, ZIP
 
@@ -28,8 +27,6 @@ _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_ZSTANDARD)
 _STEP = 8192
 _MOST_THAT_GZIP_SAVES = 1032  # times. A file that was cut short ends in any size.
 _MEMBER = b"PK\x01\x02"
-_BYTES_OF_A_MEMBER = 500
-_BYTES_BETWEEN_CHECKS = 32 * limits.MEGABYTE
 _DAMAGE = (zipfile.BadZipFile, zlib.error, ZstdError, OSError, EOFError, ValueError, NotImplementedError, OverflowError)
 
 
@@ -51,7 +48,6 @@ def gunzipped(name: str, data: bytes) -> bytes:
         while stream.read(limits.MEGABYTE):
             if stream.tell() > limits.UNPACKED_BYTES:
                 raise _too_large(name, limits.UNPACKED_BYTES)
-        check_room(name, stream.tell())
         stream.seek(0)
         return _whole(stream, limits.MEGABYTE)
 
@@ -85,10 +81,8 @@ class Zip:
 
     def __init__(self, name: str, data: bytes) -> None:
         self._name = name
-        self._unchecked = 0
-        if (members := data.count(_MEMBER)) > limits.ARCHIVE_MEMBERS:
+        if data.count(_MEMBER) > limits.ARCHIVE_MEMBERS:
             raise past_limit(name, f"an archive may hold up to {limits.ARCHIVE_MEMBERS:,} files. Split it.")
-        check_room(name, members * _BYTES_OF_A_MEMBER)
         with _refusing_damage(name, "zip archive or Excel workbook"):
             self._archive = zipfile.ZipFile(io.BytesIO(data))
             entries = (entry for entry in self._archive.infolist() if not entry.filename.endswith(("/", "\\")))
@@ -125,9 +119,5 @@ class Zip:
             raise refusal(place, "it has a password or an unusual compression. Make a plain zip archive.")
         if entry.file_size > limits.UNPACKED_BYTES:
             raise _too_large(place, limits.UNPACKED_BYTES)
-        self._unchecked += entry.file_size
-        if self._unchecked > _BYTES_BETWEEN_CHECKS:  # what is kept of many small members adds up
-            check_room(place, self._unchecked)
-            self._unchecked = 0
         with _refusing_damage(place, "part of the archive"), self._archive.open(entry) as stream:
             return _whole(stream, _STEP)

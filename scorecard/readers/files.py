@@ -1,8 +1,6 @@
 """Where a plan's paths lead: to the plan's folder, or to the files uploaded or zipped with it and nowhere else."""
 
 import copy
-import fnmatch
-import glob
 import hashlib
 import os
 import posixpath
@@ -15,9 +13,10 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, Self
 
+from wcmatch import glob
+
 from scorecard.base import limits
 from scorecard.base.errors import refusal
-from scorecard.base.memory import check_room
 from scorecard.base.wording import did_you_mean, printable, quoted
 
 
@@ -82,9 +81,8 @@ def read_file(path: Path, name: str, *, shown_as: Path | None = None) -> File:
         if not path.is_file():
             cause = "this is a folder or a device, not a file" if path.exists() else "there is no such file"
             raise refusal(place, f"{cause}. Check the path.")
-        if (size := path.stat().st_size) > limits.TABLE_BYTES:
+        if path.stat().st_size > limits.TABLE_BYTES:
             raise refusal(place, f"a file may be up to {limits.TABLE_BYTES // limits.MEGABYTE:,} MB. Split it.")
-        check_room(place, size)
         return File(printable(name), path.read_bytes())
     except OSError as error:
         raise refusal(place, f"the file cannot be read: {error.strerror}. Check the path and its rights.") from None
@@ -112,19 +110,22 @@ class Folder(Files):
 
     def find(self, pattern: str) -> list[str]:
         path, folder = _portable(pattern), self._plan.parent
-        # The name as it stands comes first: `runs [final].csv` is no glob.
-        for spelling in (glob.escape(str(path)), str(path)):
-            matches = glob.glob(spelling, root_dir=folder, recursive=True)  # noqa: PTH207 (takes absolute paths)
-            if found := [Path(name).as_posix() for name in matches if self._holds_trials(folder / name)]:
-                return sorted(found)
-        beside = glob.glob(glob.escape(str(path.parent)) + "/*", root_dir=folder)  # noqa: PTH207
-        hint = did_you_mean(path.name, [Path(name).name for name in beside if self._holds_trials(folder / name)])
+        if self._holds_trials(str(path)):  # the name as it stands comes first: `runs [final].csv` is no glob
+            return [str(path)]
+        if found := self._matching(str(path)):
+            return found
+        beside = self._matching(glob.escape(str(path.parent), unix=True) + "/*")
+        hint = did_you_mean(path.name, [posixpath.basename(name) for name in beside])
         if os.path.isdir(folder / path):  # noqa: PTH112 (Path's raises on a name that is too long)
             hint = f" This is a folder: for its files, write {quoted(str(path / '*'))}."
         raise FileNotFoundError(f"no file matches {quoted(pattern)}. Paths are relative to the plan.{hint}")
 
-    def _holds_trials(self, path: Path) -> bool:
-        return path.is_file() and not path.samefile(self._plan)
+    def _matching(self, pattern: str) -> list[str]:
+        names = glob.glob(pattern, root_dir=self._plan.parent, flags=glob.GLOBSTAR | glob.FOLLOW)
+        return sorted(Path(name).as_posix() for name in names if self._holds_trials(name))
+
+    def _holds_trials(self, name: str) -> bool:
+        return self._has(name) and not (self._plan.parent / name).samefile(self._plan)
 
     def _has(self, name: str) -> bool:
         return os.path.isfile(self._plan.parent / name)  # noqa: PTH113 (as above)
@@ -149,7 +150,7 @@ class Uploads(Files):
     def find(self, pattern: str) -> list[str]:
         path = _portable(pattern)
         found = [path.name] if path.name in self._files else []
-        found = found or sorted(name for name in self._files if fnmatch.fnmatchcase(name, path.name))
+        found = found or sorted(name for name in self._files if matches_glob(name, path.name))
         if not found:
             self.awaited += (pattern,)
             hint = did_you_mean(path.name, list(self._files))
@@ -183,10 +184,9 @@ class Tree(Files):
         path = str(_portable(pattern))
         if self._has(path):
             return [path]
-        steps = self.identity(path).split("/")
-        found = [name for name in self._files if fits(name.split("/"), steps)]
+        found = [name for name in self._files if matches_glob(name, self.identity(path))]
         if not found:
-            hint = did_you_mean(steps[-1], [name.rpartition("/")[2] for name in self._files])
+            hint = did_you_mean(posixpath.basename(path), [name.rpartition("/")[2] for name in self._files])
             raise FileNotFoundError(f"no file in the archive matches {quoted(pattern)}. Add it there.{hint}")
         start = "/" if path.startswith("/") else ""
         return sorted(start + posixpath.relpath(f"/{name}", f"/{self._folder}") for name in found)
@@ -206,14 +206,7 @@ def place_in_tree(folder: str, path: str) -> str:
     return posixpath.normpath(posixpath.join(folder, re.sub(r"^([A-Za-z]:)?/+", "", path)))
 
 
-def fits(names: list[str], steps: list[str]) -> bool:
-    """Whether a path matches a glob, both split at their slashes."""
-    reached = {0}
-    for step in steps:
-        if step == "**":
-            reached = set(range(min(reached), len(names) + 1))
-        else:
-            reached = {at + 1 for at in reached if at < len(names) and fnmatch.fnmatchcase(names[at], step)}
-        if not reached:
-            return False
-    return len(names) in reached
+def matches_glob(path: str, pattern: str) -> bool:
+    """Both have forward slashes. `**` stands for any number of names, even none, and a backslash for itself."""
+    patterns = [each.replace("\\", "\\\\") for each in (pattern, pattern.removesuffix("/**"))]
+    return glob.globmatch(path, patterns, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX)

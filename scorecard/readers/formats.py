@@ -7,7 +7,6 @@ from typing import Any
 
 from scorecard.base.errors import refusal
 from scorecard.base.notices.notice import Notice
-from scorecard.base.steps import step
 from scorecard.plan.models.source import Source
 from scorecard.readers import archives
 from scorecard.readers.documents.json_values import looks_like_json, read_values, rows_of
@@ -52,8 +51,7 @@ class Summary:
 
 def recognise(file: File, source: Source, beside: Beside) -> Export | PlainTable | Workbook | Summary:
     """`beside` opens another file of the study by its name."""
-    with step(f"Reading {file.name}"):
-        found = _recognise(file, source, beside)
+    found = _recognise(file, source, beside)
     if source.format and source.format != (kind := "excel" if isinstance(found, Workbook) else found.format):
         raise refusal(file.name, f"the plan says format: {source.format}, but the content is {kind}. Remove format.")
     return found
@@ -102,7 +100,7 @@ def _maps_its_own_columns(name: str, header: list[str], source: Source) -> bool:
 def _json(
     name: str, values: dict[int, Any], notices: list[Notice], source: Source, beside: Beside
 ) -> Export | PlainTable | Summary:
-    rows = rows_of(name, values)
+    rows = rows_of(values)
     document = next(iter(values.values())) if len(values) == 1 else None
     first = next(iter(rows.values()), None)
     if any(isinstance(each, dict) and {"payloadType", "signatures"} <= each.keys() for each in (document, first)):

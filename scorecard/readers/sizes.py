@@ -7,14 +7,9 @@ from numpy.typing import NDArray
 
 from scorecard.base import limits
 from scorecard.base.errors import past_limit
-from scorecard.base.memory import check_room
 from scorecard.readers.table import too_many_rows
 
 _STEP = 4 * limits.MEGABYTE
-# The least that Python takes, in bytes.
-_OF_A_VALUE = 25
-_OF_A_TEXT = 30  # more
-_OF_A_CONTAINER = 150
 
 
 def _outside_quotes(text: str, *, has_escapes: bool) -> Iterator[NDArray[np.uint8]]:
@@ -42,15 +37,13 @@ def check_json(name: str, text: str) -> None:
         raise past_limit(name, f"a JSON file may be up to {limits.JSON_BYTES // limits.MEGABYTE} MB. Split it.")
     if len(text) < limits.JSON_CONTAINERS // 10:
         return
-    containers = values = texts = 0
+    containers = values = 0
     for codes in _outside_quotes(text, has_escapes=True):
         containers += _count(codes, "[{")
         values += _count(codes, ",")
-        texts += _count(codes, '"') - _count(codes, ":")  # equal keys are held once
         if containers > limits.JSON_CONTAINERS or values > limits.JSON_VALUES:
             most = f"{limits.JSON_VALUES:,} values, and {limits.JSON_CONTAINERS:,} objects and lists"
             raise past_limit(name, f"a JSON file may hold up to {most}. Split it, or keep the trials in Parquet.")
-    check_room(name, values * _OF_A_VALUE + texts * _OF_A_TEXT + containers * _OF_A_CONTAINER)
 
 
 def check_csv(name: str, text: str) -> None:
@@ -62,9 +55,8 @@ def check_csv(name: str, text: str) -> None:
             raise too_many_rows(name)
 
 
-def check_text(name: str, size: int) -> None:
-    """Of a table whose format keeps a repeated text once."""
+def check_unpacked_cells(name: str, size: int) -> None:
+    """Of a table whose format keeps a repeated value once."""
     if size > limits.TABLE_BYTES:
         most = limits.TABLE_BYTES // limits.MEGABYTE
-        raise past_limit(name, f"the cells hold more than {most:,} MB, which is the limit. Remove the longest columns.")
-    check_room(name, size)
+        raise past_limit(name, f"the cells hold more than {most:,} MB, which is the limit. Use fewer columns or rows.")

@@ -3,7 +3,6 @@
 import chardet
 
 from scorecard.base.errors import refusal
-from scorecard.base.memory import check_room
 from scorecard.base.notices import notes
 from scorecard.base.notices.notice import Notice
 
@@ -31,7 +30,6 @@ def decode(name: str, data: bytes) -> tuple[str, list[Notice]]:
     for signature, message in _NOT_TEXT.items():
         if data.startswith(signature):
             raise refusal(name, message)
-    check_room(name, len(data) * _width(data))
     encoding = encoding_of(data)
     try:
         text = data.decode(encoding) if encoding else "\0"
@@ -49,8 +47,3 @@ def decode(name: str, data: bytes) -> tuple[str, list[Notice]]:
         raise refusal(name, "the file starts with a Markdown code fence. Remove the first and the last ``` line.")
     is_guessed = not str(encoding).lower().startswith(("ascii", "utf"))
     return text, [Notice(notes.ENCODING, file=name, text=str(encoding))] if is_guessed else []
-
-
-def _width(data: bytes) -> int:
-    """One emoji makes Python hold every character of a text in four bytes."""
-    return 4 if b"\xf0\x9f" in data else 1

@@ -9,8 +9,8 @@ from scorecard.base.errors import Problems, refusal
 from scorecard.base.notices import notes
 from scorecard.base.wording import did_you_mean, quoted
 from scorecard.sharing.aliases import Aliases, Found, Key, Names, key_to
-from scorecard.sharing.renaming import Copy, as_written, copy_of, is_fixture, names_in, renamer
-from scorecard.study.load import Opened
+from scorecard.sharing.renaming import Copy, copy_of, names_in, renamer
+from scorecard.study.study import Study
 
 # There may be millions of these, and keeping some of the cases would change their order and so the resamples.
 _OF_THE_TRIALS = ("case", "trial", "cluster", "error", "timeout")
@@ -46,10 +46,9 @@ class Anonymized(NamedTuple):
         return list(dict.fromkeys(each.original for each in self.texts if each.may_be_kept))
 
 
-def anonymize(opened: Opened, keep: Collection[str] = ()) -> Anonymized:
+def anonymize(study: Study, keep: Collection[str] = ()) -> Anonymized:
     """`keep` has the names to leave as they are. The key is the same with any, so that one key serves each attempt."""
-    study, written = opened.study, as_written(opened.file)
-    found, aliases = names_in(written, study), Aliases(file.sha256 for file in study.inputs)
+    found, aliases = names_in(study), Aliases(file.sha256 for file in study.inputs)
     names = aliases.of(found, study)
     names["task"] = {study.task: "Anonymized study"}  # even if it is plain, since a ledger knows a study by its task
     # The version ties a copy to its key, so it differs wherever an alias does.
@@ -59,8 +58,8 @@ def anonymize(opened: Opened, keep: Collection[str] = ()) -> Anonymized:
         kind: {name: alias for name, alias in own.items() if name not in keep} if _may_be_kept(kind) else own
         for kind, own in names.items()
     }
-    not_carried = _NO_PLACE if is_fixture(written) and (study.notices or study.checklist.freeze) else ""
-    return Anonymized(copy_of(written, study, renamer(used)), key_to(names), _texts(found, names, used), not_carried)
+    not_carried = _NO_PLACE if study.plan is None and (study.notices or study.checklist.freeze) else ""
+    return Anonymized(copy_of(study, renamer(used)), key_to(names), _texts(found, names, used), not_carried)
 
 
 def _may_be_kept(kind: str) -> bool:
@@ -90,8 +89,7 @@ def _texts(found: Found, names: Names, used: Names) -> list[Text]:
     return texts
 
 
-def restore(opened: Opened, key: Key, place: str) -> Copy:
-    study = opened.study
+def restore(study: Study, key: Key, place: str) -> Copy:
     if study.version not in key.names.get("version", {}):
         versions = " or ".join(key.names.get("version", {})) or "unknown"
         message = f"this key is for the study whose version is {versions}, and that is not this one."
@@ -100,4 +98,4 @@ def restore(opened: Opened, key: Key, place: str) -> Copy:
     study = replace(study, notices=(*map(notes.of_the_plan, key.notes), *own))
     # Some keys list whatever a question quotes as a text.
     names = key.names | {kind: key.names.get("text", {}) | key.names.get(kind, {}) for kind in ("message", "case")}
-    return copy_of(as_written(opened.file), study, renamer(names))
+    return copy_of(study, renamer(names))

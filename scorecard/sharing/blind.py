@@ -18,10 +18,9 @@ from scorecard.plan.models.fields import folded
 from scorecard.readers.files import Input
 from scorecard.sharing.aliases import Aliases, harmless
 from scorecard.sharing.carrying import carried_states
-from scorecard.sharing.renaming import as_written, copy_of, is_fixture, names_in, renamer
+from scorecard.sharing.renaming import copy_of, names_in, renamer
 from scorecard.study.carried_states import HIDDEN, with_states
 from scorecard.study.case_ids import SHORT_ID
-from scorecard.study.load import Opened
 from scorecard.study.study import Study
 
 UNTITLED = "Blind review"
@@ -31,14 +30,13 @@ _NUMBER_OF_A_CASE = re.compile(f"(?i)^([a-z]?[0-9]{{3,6}}|[ctq][0-9]+|{SHORT_ID}
 
 
 class Blinded(NamedTuple):
-    opened: Opened
+    study: Study
     names: dict[str, str]  # behind each alias, in the aliases' order
 
 
-def blinded(opened: Opened, title: str = "") -> Blinded:
+def blinded(study: Study, title: str = "") -> Blinded:
     """`title` takes the place of the task."""
-    study, written = opened.study, as_written(opened.file)
-    found, aliases = names_in(written, study), Aliases([_fingerprint(study)])
+    found, aliases = names_in(study), Aliases([_fingerprint(study)])
     names = aliases.of(found, study)
     names_behind = dict(zip(_aliases_for(study), aliases.shuffled(study.facts), strict=True))
     names["candidate"] |= {name: alias for alias, name in names_behind.items()}
@@ -50,17 +48,16 @@ def blinded(opened: Opened, title: str = "") -> Blinded:
     if found["case"].isdisjoint(found["candidate"]) and harmless(words, found["candidate"]) == words:
         names["case"] = {}
     rename = renamer(names)
-    copy = copy_of(written, study, rename).opened()
+    shown = copy_of(study, rename).load()
     # The original is at hand here, so its states are no hearsay.
-    notices = [each for each in copy.study.notices if each.kind is not notes.AS_RECORDED or each in study.notices]
-    shown = copy.study
-    if is_fixture(written):  # which has no place for either
+    notices = [each for each in shown.notices if each.kind is not notes.AS_RECORDED or each in study.notices]
+    if study.plan is None:  # a fixture has no place for either
         notices = [each.renamed({"file": lambda _: HIDDEN}) for each in study.notices]
         states = carried_states(study, rename, rules_sha256(shown.rules))
         shown = with_states(shown, states) if states else shown
     inputs = tuple(Input(f"original file {at}", file.sha256) for at, file in enumerate(_by_digest(study), start=1))
     shown = replace(shown, inputs=inputs, notices=(*notices, Notice(notes.BLIND)), is_blind=True)
-    return Blinded(replace(copy, study=shown), names_behind)
+    return Blinded(shown, names_behind)
 
 
 def _fingerprint(study: Study) -> str:

@@ -10,15 +10,13 @@ import pandas as pd
 
 from scorecard.base import limits
 from scorecard.base.columns import ERRORED, FILE_NAME, INPUT_DIGEST, KEYS, ROLES
-from scorecard.base.errors import Problems, refusal
+from scorecard.base.errors import refusal
 from scorecard.base.notices import notes
-from scorecard.importing.sources import Written
 from scorecard.plan.column_units import unit_in_name
 from scorecard.plan.digest import rules_sha256
-from scorecard.plan.fixture import Fixture
 from scorecard.plan.models.plan import Plan
 from scorecard.plan.to_rules import rules_without_trials
-from scorecard.plan.yaml_text import plan_text
+from scorecard.plan.yaml_text import Written, plan_text
 from scorecard.readers.cells.errors import NOT_RECORDED, is_timeout
 from scorecard.readers.cells.texts import converted
 from scorecard.readers.files import File, Uploads
@@ -26,8 +24,8 @@ from scorecard.readers.table import squashed
 from scorecard.readers.tables.table_files import as_csv, with_trial_ids
 from scorecard.sharing.aliases import Found, Names
 from scorecard.sharing.carrying import Rename, carried_answers, carried_states, carried_unit, what_was_settled
-from scorecard.study import study_files
-from scorecard.study.load import Opened, open_study
+from scorecard.study.load import load_study
+from scorecard.study.parsing import written_form
 from scorecard.study.study import Study
 from scorecard.study.study_zip import zip_of_files
 
@@ -54,85 +52,73 @@ class Copy(NamedTuple):
     def as_zip(self) -> bytes:
         return zip_of_files(self.name, self.document, self.files)
 
-    def opened(self) -> Opened:
-        return open_study(File(self.name, self.document), Uploads(self.files))
+    def load(self) -> Study:
+        return load_study(File(self.name, self.document), Uploads(self.files))
 
 
-def names_in(written: Written, study: Study) -> Found:
+def names_in(study: Study) -> Found:
+    """Every name that a copy would hold."""
     found: Found = defaultdict(set)
 
     def collect(kind: str, name: str) -> str:
         found[kind].add(name)
         return name
 
-    _renamed(written, study, collect)
-    carried_states(study, collect, rules_sha256(study.rules))
-    if not is_fixture(written):
-        _settled(written, study, collect)
+    if study.plan is None:
+        _fixture(written_form(study), collect)
+    else:
+        _plan(study.plan, study, collect)
+        what_was_settled(study.plan, study, collect, partial(_column, rename=collect))
         for kind in KEYS:
             found[kind] |= set(study.trials[kind].unique())
         for error in study.trials["error"].unique():
             _error(error, collect)
         found["slice"] = {label for column in study.case_labels for label in study.case_labels[column].unique()}
         found["cluster"] = set(_own_clusters(study))
+    carried_states(study, collect, rules_sha256(study.rules))
     return found
 
 
-def as_written(file: File) -> Written:
-    """In the models' spelling, and without comments."""
-    data = study_files.document_of(file, Problems()).data
-    model = Plan if "format" in data else Fixture
-    return model.model_validate(data).model_dump(mode="json", exclude_unset=True)
-
-
-def is_fixture(written: Written) -> bool:
-    return "format" not in written
-
-
-def renamer(names: Names) -> Rename:
-    return lambda kind, name: names.get(kind, {}).get(name, name)
-
-
-def copy_of(written: Written, study: Study, rename: Rename) -> Copy:
-    document = _renamed(written, study, rename)
-    if is_fixture(written):
-        return Copy("study.json", (json.dumps(document, indent=1, ensure_ascii=False) + "\n").encode(), {})
-    source, data = _source(written, study, rename)
+def copy_of(study: Study, rename: Rename) -> Copy:
+    """In the format that the study came in."""
+    if study.plan is None:
+        fixture = _fixture(written_form(study), rename)
+        return Copy("study.json", (json.dumps(fixture, indent=1, ensure_ascii=False) + "\n").encode(), {})
+    document = _plan(study.plan, study, rename)
+    source, data = _source(study.plan, study, rename)
     rules = rules_without_trials(Plan.model_validate(document | {"trials": [source]}))
     if states := carried_states(study, rename, rules_sha256(rules)):
         source["copy_of"]["states"] = states.model_dump(mode="json", exclude_defaults=True)
     return _over_one_table(document, source, data)
 
 
-def written_out(written: Written, study: Study) -> Copy:
-    """A study whose trials came as a DataFrame, with those as a file. It stays a part of its project."""
-    rename = renamer({})
+def with_files(study: Study) -> Study:
+    """The study itself or, where its trials came as a DataFrame, one that has them as a file."""
+    if not (study.plan and study.is_from_frame):
+        return study
+    rename, written = renamer({}), written_form(study)
     own = {key: written[key] for key in (*_ABOUT_THE_PROJECT, "answers") if key in written}
-    return _over_one_table(_plan(written, study, rename) | own, *_source(written, study, rename))
+    return _over_one_table(_plan(study.plan, study, rename) | own, *_source(study.plan, study, rename)).load()
 
 
-def _source(written: Written, study: Study, rename: Rename) -> tuple[Written, bytes]:
+def _source(plan: Plan, study: Study, rename: Rename) -> tuple[Written, bytes]:
     table, has_errors = _trials(study, rename)
-    data = as_csv(table)
+    data, settled = as_csv(table), what_was_settled(plan, study, rename, partial(_column, rename=rename))
     source: Written = {"path": _TRIALS} | ({"columns": {"error": "error"}} if has_errors else {})
-    return source | {"copy_of": {"sha256": hashlib.sha256(data).hexdigest()} | _settled(written, study, rename)}, data
+    return source | {"copy_of": {"sha256": hashlib.sha256(data).hexdigest()} | settled}, data
+
+
+def renamer(names: Names) -> Rename:
+    return lambda kind, name: names.get(kind, {}).get(name, name)
 
 
 def _over_one_table(plan: Written, source: Written, table: bytes) -> Copy:
     return Copy("study.yaml", plan_text(plan | {"trials": [source]}).encode(), {_TRIALS: table})
 
 
-def _settled(written: Written, study: Study, rename: Rename) -> Written:
-    return what_was_settled(Plan.model_validate(written), study, rename, partial(_column, rename=rename))
-
-
 def _error(text: str, rename: Rename) -> str:
     """A timeout's alias still says that it is one."""
     return rename("timeout" if is_timeout(text) else "error", text)
-
-
-def _renamed(written: Written, study: Study, rename: Rename) -> Written:
-    return _fixture(written, rename) if is_fixture(written) else _plan(written, study, rename)
 
 
 def _each(entry: Written, rename: Rename, **kinds: str) -> Written:
@@ -172,7 +158,9 @@ def _fixture(fixture: Written, rename: Rename) -> Written:
     return {"version": rename("version", fixture["version"]), "decision": decision, "candidates": candidates}
 
 
-def _plan(plan: Written, study: Study, rename: Rename) -> Written:
+def _plan(checked: Plan, study: Study, rename: Rename) -> Written:
+    plan = written_form(study)
+
     def weights(given: Written) -> Written:
         return {rename("metric", name): weight for name, weight in given.items()}
 
@@ -192,7 +180,7 @@ def _plan(plan: Written, study: Study, rename: Rename) -> Written:
         ]
     if answers := carried_answers(study.rules.answers, study, rename):
         renamed["answers"] = answers
-    renamed["metrics"], checked = {}, Plan.model_validate(plan)
+    renamed["metrics"] = {}
     for name, metric in plan["metrics"].items():
         new, column = rename("metric", name), _column(study.rules.metrics[name].written.column, rename)
         rest = {key: value for key, value in _each(metric, rename, proves="capability").items() if key != "column"}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -9,15 +10,14 @@ from scorecard.base.columns import COST, ERRORED, TOKENS
 from scorecard.base.errors import Problems, ScorecardError
 from scorecard.base.notices import notes
 from scorecard.base.notices.notice import Notice, in_order
-from scorecard.base.places import Document
-from scorecard.base.steps import step
 from scorecard.base.wording import near_match, quoted, series
-from scorecard.plan.checking import CheckedPlan, check_candidates_have_trials, check_plan
+from scorecard.plan.checking import CheckedPlan, check_candidates_have_trials
 from scorecard.plan.column_units import units_of
 from scorecard.plan.models.facts import Facts
 from scorecard.plan.models.plan import Plan
+from scorecard.plan.models.signatures import Signing
 from scorecard.plan.to_rules import rules_of_plan
-from scorecard.readers.files import Files, Input
+from scorecard.readers.files import File, Files, Input
 from scorecard.study.carried_states import with_carried_states
 from scorecard.study.coverage import Coverage, common_coverage, identical_coverage
 from scorecard.study.study import Study
@@ -32,11 +32,19 @@ from scorecard.study.value_checks import check_values
 
 
 def study_of_plan(
-    document: Document, origin: Input, notices: list[Notice], trials_from: Files | pd.DataFrame, problems: Problems
+    checked: CheckedPlan, file: File, beside: Files, problems: Problems, frame: pd.DataFrame | None = None
 ) -> Study:
-    checked = check_plan(document, problems)
-    gathered = _gather(checked, trials_from, problems)
-    as_read = study = _signed(checked, origin, notices, gathered, trials_from, problems)
+    """`frame` takes the place of the plan's trial files."""
+    gathered = _gather(checked, beside if frame is None else frame, problems)
+    signed = _signatures(checked.plan, gathered, beside if frame is None else None)
+    try:
+        study = _study(checked, file, beside, gathered, signed, problems)
+    except ScorecardError:
+        # Nobody can tell whose trials an unreadable file holds, but the likeliest cause can be named.
+        for each in (each for each in signed.signings if each.state == "altered"):
+            problems.add(each.file, f"it {each.detail}. Restore it, or have it signed again.")
+        raise
+    as_read = study = replace(study, is_from_frame=frame is not None)
     if ids := as_read.other_name_of_case:
         study = with_short_ids(study, ids)
         study = replace(study, coverage=_coverage(checked, study.trials, study.notices))
@@ -44,32 +52,25 @@ def study_of_plan(
     return study if study is as_read else replace(study, in_the_files=as_read)
 
 
-def _signed(
-    checked: CheckedPlan,
-    origin: Input,
-    notices: list[Notice],
-    gathered: Gathered,
-    trials_from: Files | pd.DataFrame,
-    problems: Problems,
+class Signed(NamedTuple):
+    """What the envelopes say of a study's trial files."""
+
+    signings: tuple[Signing, ...] = ()
+    envelopes: frozenset[Input] = frozenset()
+    notices: Sequence[Notice] = ()
+
+
+def _signatures(plan: Plan, gathered: Gathered, files: Files | None) -> Signed:
+    if not (plan.trusted_keys or plan.requirements.signatures):
+        return Signed()
+    from scorecard.study.signed_files import read_signatures  # only here, since cryptography is slow to import
+
+    return Signed(*read_signatures(plan, gathered, files))
+
+
+def _study(
+    checked: CheckedPlan, file: File, beside: Files, gathered: Gathered, signed: Signed, problems: Problems
 ) -> Study:
-    if not (checked.plan.trusted_keys or checked.plan.requirements.signatures):
-        return _study(checked, origin, notices, gathered, problems)
-    from scorecard.study.signed_files import read_signatures
-
-    signed = read_signatures(checked.plan, gathered, None if isinstance(trials_from, pd.DataFrame) else trials_from)
-    try:
-        study = _study(checked, origin, [*notices, *signed.notices], gathered, problems)
-    except ScorecardError:
-        # Nobody can tell whose trials an unreadable file holds, but the likeliest cause can be named.
-        for each in (each for each in signed.signings if each.state == "altered"):
-            problems.add(each.file, f"it {each.detail}. Restore it, or have it signed again.")
-        raise
-    inputs = (origin, *sorted({*gathered.inputs, *signed.envelopes}))
-    return replace(study, inputs=inputs, signings=signed.signings, envelopes=signed.envelopes)
-
-
-@step("Checking the trials")
-def _study(checked: CheckedPlan, origin: Input, notices: list[Notice], gathered: Gathered, problems: Problems) -> Study:
     plan, document = checked.plan, checked.document
     place = document.place("trials")
     if not checked.faulty_sources:
@@ -97,8 +98,12 @@ def _study(checked: CheckedPlan, origin: Input, notices: list[Notice], gathered:
     must_pass = must_pass_cases(checked, gathered.parts, labels, problems)
     coverage = _coverage(checked, trials, settled.notices)
     problems.raise_if_any()
-    found = [*notices, *settled.notices, *gathered.comparisons, *_what_is_absent(gathered.parts, plan, candidates)]
+    found = [*document.notices, *signed.notices, *settled.notices, *gathered.comparisons]
+    found += _what_is_absent(gathered.parts, plan, candidates)
     study = Study(
+        file=file,
+        beside=beside,
+        plan=plan,
         version=plan.version,
         task=plan.task,
         as_of=plan.as_of,
@@ -109,7 +114,9 @@ def _study(checked: CheckedPlan, origin: Input, notices: list[Notice], gathered:
         spelling=settled.spelling,
         timeouts=settled.timeouts,
         coverage=coverage,
-        inputs=(origin, *sorted(gathered.inputs)),
+        inputs=(file.input, *sorted(gathered.inputs | signed.envelopes)),
+        signings=signed.signings,
+        envelopes=signed.envelopes,
         case_labels=labels[plan.slices],
         clusters=labels[plan.cluster] if plan.cluster else None,
         must_pass=must_pass,

@@ -1,25 +1,20 @@
-"""Opening a study of either format, from disk, from a zip archive or from uploaded bytes."""
+"""Loading a study of either format, from disk, from a zip archive or from uploaded bytes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from scorecard.base import limits
 from scorecard.base.errors import Problems, ScorecardError, refusal
-from scorecard.base.memory import refusing_exhaustion
-from scorecard.base.notices.notice import Notice
 from scorecard.base.places import Document
-from scorecard.base.steps import step
 from scorecard.base.wording import printable, quoted, series
+from scorecard.plan.models.plan import Plan, UnweightedPlan
 from scorecard.readers.files import File, Files, Folder, Tree, Uploads, read_file
-from scorecard.readers.text import decode
-from scorecard.study import study_files
+from scorecard.study import parsing, study_files
+from scorecard.study.parsing import MAKE_A_PLAN
 from scorecard.study.study import Study
-
-_A_STUDY = "A study is a format 1 fixture (JSON), a plan (YAML or JSON) that names its trial files, or a zip of those."
-_MAKE_A_PLAN = "`scorecard init` or the Build page makes a plan for them."
 
 
 class IncompleteUploadError(ScorecardError):
@@ -30,21 +25,8 @@ class NoPlanError(IncompleteUploadError):
     """The upload holds only results."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Opened:
-    """A study with the files that it came from."""
-
-    study: Study
-    file: File  # the plan or the fixture
-    beside: Files
-
-
 def load_path(path: Path, trials: pd.DataFrame | None = None) -> Study:
-    return open_path(path, trials).study
-
-
-def open_path(path: Path, trials: pd.DataFrame | None = None) -> Opened:
-    return open_study(*locate(path), trials)
+    return replace(load_study(*locate(path), trials), path=path.absolute())
 
 
 def locate(path: Path) -> tuple[File, Files]:
@@ -57,7 +39,7 @@ def locate(path: Path) -> tuple[File, Files]:
 
 def _in_archive(name: str, members: dict[str, bytes]) -> tuple[File, Files]:
     if not (plan := _only_study(members, name)):
-        raise refusal(name, f"this archive holds no plan and no fixture. If it holds results, {_MAKE_A_PLAN}")
+        raise refusal(name, f"this archive holds no plan and no fixture. If it holds results, {MAKE_A_PLAN}")
     return among(members, plan)
 
 
@@ -77,71 +59,61 @@ def _only_study(files: dict[str, bytes], place: str) -> str | None:
     return names[0] if names else None
 
 
-def open_uploads(uploads: Sequence[tuple[str, bytes]]) -> Opened:
+def load_uploads(uploads: Sequence[tuple[str, bytes]]) -> Study:
     """The one fixture, plan or zipped study among these files. Its paths lead only to the others."""
     files: dict[str, bytes] = {}
     for name, data in uploads:
         if files.setdefault(name, data) != data:
             raise refusal(printable(name), "two different files have this name. Rename one, and upload them again.")
     if not (plan := _only_study(files, "Upload")):
-        raise NoPlanError(refusal("Upload", f"these are results without a plan. {_MAKE_A_PLAN}").problems)
+        raise NoPlanError(refusal("Upload", f"these are results without a plan. {MAKE_A_PLAN}").problems)
     file = File(printable(plan), files.pop(plan))
     if (members := study_files.unzipped(file.name, file.data)) is not None:
-        return open_study(*_in_archive(file.name, members))
+        return load_study(*_in_archive(file.name, members))
     beside = Uploads(files)
     try:
-        return open_study(file, beside)
+        return load_study(file, beside)
     except ScorecardError as error:
         if beside.awaited and len(error.problems) == min(len(beside.awaited), limits.LISTED_PROBLEMS):
             raise IncompleteUploadError(error.problems, error.unlisted) from None
         raise
 
 
-def open_study(file: File, beside: Files, trials: pd.DataFrame | None = None) -> Opened:
-    problems = Problems()
-    try:
-        with step(f"Reading {file.name}"), refusing_exhaustion(file.name):
-            return Opened(_study(file, beside if trials is None else trials, problems), file, beside)
-    except ScorecardError as error:
-        # A fault that ends the reading joins those found before it.
-        if error.problems != problems.error().problems:
-            problems.include(error)
-        raise problems.error() from None
+def load_study(file: File, beside: Files, trials: pd.DataFrame | None = None) -> Study:
+    with Problems().reported() as problems:
+        return study_of(parsing.parse_study(file, problems), file, beside, problems, trials)
 
 
-def _parsed(file: File, problems: Problems) -> tuple[Document, bool, list[Notice]]:
-    """The document, whether it is JSON, and notices on its encoding."""
-    if document := study_files.as_large_fixture(file):
-        return document, True, []
-    text, notices = decode(file.name, file.data)
-    return *study_files.parse(file.name, text, problems), notices
-
-
-def _study(file: File, trials_from: Files | pd.DataFrame, problems: Problems) -> Study:
-    results = refusal(file.name, f"these are results, not a study. {_MAKE_A_PLAN} {_A_STUDY}")
-    if study_files.is_surely_results(file.name, file.data):
-        raise results
-    if len(file.data) > limits.JSON_BYTES:
-        limit = limits.JSON_BYTES // limits.MEGABYTE
-        raise refusal(file.name, f"a fixture may be up to {limit} MB. Use a plan, with the trials in Parquet.")
-    document, is_json, notices = _parsed(file, problems)
-    if is_json and study_files.holds_results(document.data):
-        raise results
-    if not isinstance(document.data, dict):
-        raise refusal(file.name, f"expected an object of keys and values at the top. {_A_STUDY}")
-
-    if {"format", "decision"} <= document.data.keys() and "metrics" not in document.data:
-        raise refusal(document.place("format"), 'only a plan has the key "format", and this is a fixture. Remove it.')
-    if "format" in document.data or (
-        "decision" not in document.data and study_files.KEYS_OF_PLANS & document.data.keys()
-    ):
+def study_of(
+    document: Document, file: File, beside: Files, problems: Problems, trials: pd.DataFrame | None = None
+) -> Study:
+    """From here on, both formats are alike. Each adapter is imported only when it is needed."""
+    if parsing.is_plan(document):
         from scorecard.study.from_plan import study_of_plan
 
-        return study_of_plan(document, file.input, notices, trials_from, problems)
-    if not is_json or not {"decision", "candidates"} & document.data.keys():
-        raise refusal(file.name, f'found no key "format", and this is no JSON fixture either. {_A_STUDY}')
-    if isinstance(trials_from, pd.DataFrame):
+        return study_of_plan(parsing.checked_plan(document, problems), file, beside, problems, trials)
+    if trials is not None:
         raise refusal(file.name, "a fixture holds its own trials. Leave out trials=, or use a format 2 plan.")
     from scorecard.study.format1.fixture_study import study_of_fixture
 
-    return study_of_fixture(document, file.input, notices, problems)
+    return study_of_fixture(document, file, beside, problems)
+
+
+def load_study_or_plan(file: File, beside: Files, *, read_trials: bool = True) -> Study | Plan:
+    """The plan alone while it has no weights or no trial files, since it can be frozen before it has either."""
+    from scorecard.study.from_plan import study_of_plan
+
+    with Problems().reported() as problems:
+        if not parsing.is_plan(document := parsing.parse_study(file, problems)):
+            return study_of(document, file, beside, problems)
+        checked = parsing.checked_plan(document, problems, UnweightedPlan)
+        if not checked.plan.metrics and not problems:
+            problems.add(document.place("metrics"), "found no metric. Add at least one.")
+        problems.raise_if_any()
+        if read_trials and checked.plan.weights and has_trial_files(checked.plan, beside):
+            return study_of_plan(checked, file, beside, problems)
+        return checked.plan
+
+
+def has_trial_files(plan: Plan, beside: Files) -> bool:
+    return any(beside.find_if_there(path) for source in plan.trials for path in source.path or ())

@@ -41,12 +41,6 @@ class Attested(NamedTuple):
     is_plain: bool
 
 
-class Signed(NamedTuple):
-    signings: tuple[Signing, ...]
-    envelopes: frozenset[Input]
-    notices: list[Notice]
-
-
 def attested(file: File, keys: Mapping[str, str]) -> list[Attested]:
     """Those of its statements that are about files, in an order that does not depend on a bundle's."""
     envelopes = sorted(dsse.read_envelopes(file.data), key=lambda each: (each.payload, each.signatures))
@@ -89,13 +83,15 @@ def _attested(name: str, envelope: dsse.Envelope, keys: Mapping[str, str]) -> At
     )
 
 
-def read_signatures(plan: Plan, gathered: Gathered, files: Files | None) -> Signed:
+def read_signatures(
+    plan: Plan, gathered: Gathered, files: Files | None
+) -> tuple[tuple[Signing, ...], frozenset[Input], list[Notice]]:
     """`files` is None for a DataFrame. An envelope that is absent or damaged blocks only those that it was to cover."""
     envelopes, inputs, notices = _envelopes(plan, files) if files else ([], set(), [])
     claims = _Claims(envelopes)
     holders = _holders(gathered)
     signings = tuple(_signing(file, tuple(sorted(holders[file])), claims, plan) for file in sorted(gathered.inputs))
-    return Signed(signings, frozenset(inputs), [*notices, *claims.unread(gathered.inputs)])
+    return signings, frozenset(inputs), [*notices, *claims.unread(gathered.inputs)]
 
 
 def _envelopes(plan: Plan, files: Files) -> tuple[list[Attested], set[Input], list[Notice]]:

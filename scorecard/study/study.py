@@ -1,10 +1,11 @@
-"""A study: rules, facts and trials that have passed every check."""
+"""A study: rules, facts and trials that have passed every check, with the files that they came from."""
 
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,9 +17,10 @@ from scorecard.base.wording import count
 from scorecard.metrics.metric import Metric
 from scorecard.plan.checklist import Checklist, from_verdicts
 from scorecard.plan.models.facts import Facts
+from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.signatures import Signing
 from scorecard.plan.rules import Rules
-from scorecard.readers.files import Input
+from scorecard.readers.files import File, Files, Input, paths_read
 from scorecard.study.case_ids import FREE_TEXT, SHORT_ID, short_id, with_cases_renamed
 from scorecard.study.coverage import Coverage
 
@@ -27,6 +29,12 @@ from scorecard.study.coverage import Coverage
 class Study:
     """What `scorecard.load` returns and `scorecard.evaluate` takes. Its attributes are internal."""
 
+    file: File  # the plan or the fixture
+    beside: Files  # where the plan's paths lead
+    plan: Plan | None  # None for a fixture
+    path: Path | None = None  # of that file or of its zip, if it is on disk
+    ledger: Path | None = None  # the one that `scorecard.load` was given
+    is_from_frame: bool = False  # a DataFrame took the place of the plan's files
     version: str
     task: str
     as_of: date
@@ -47,13 +55,17 @@ class Study:
     spelling: Spelling = field(default_factory=Spelling)
     timeouts: Mapping[str, NDArray[np.bool_]] = field(default_factory=dict)  # by column: those without a duration
     is_blind: bool = False  # the candidates go by aliases, until a meeting reveals them
-    origin: object = None  # where `scorecard.load` read it, for an export that carries its files
     on_record: Checklist | None = None  # from a ledger
     signings: tuple[Signing, ...] = ()  # one for each trial file, where the plan trusts keys or requires signatures
     envelopes: frozenset[Input] = frozenset()  # those of the inputs that hold signatures
     of_the_original: Checklist | None = None  # what a copy carries in place of a ledger
     other_case_names: Mapping[str, str] = field(default_factory=dict)  # a case's input or short id: its id here
     in_the_files: "Study | None" = None  # see `as_read`
+
+    @property
+    def paths_read(self) -> list[Path]:
+        """Its files on disk, which no output may replace."""
+        return paths_read(self.path, self.beside) if self.path else []
 
     @property
     def as_read(self) -> "Study":

@@ -1,4 +1,4 @@
-"""Telling a study's own file from results, and parsing it."""
+"""Telling a study's own file from results."""
 
 import re
 from collections.abc import Mapping
@@ -6,18 +6,15 @@ from pathlib import PurePosixPath
 from typing import Any, Literal
 
 from scorecard.base import limits
-from scorecard.base.errors import Problems, ScorecardError
-from scorecard.base.memory import check_room, refusing_exhaustion
+from scorecard.base.errors import ScorecardError
 from scorecard.base.places import Document
-from scorecard.readers.documents.json_document import read_json
 from scorecard.readers.documents.json_values import looks_like_json, read_values
 from scorecard.readers.files import File
 from scorecard.readers.text import GZIP, PARQUET, ZIP, decode
 
-KEYS_OF_PLANS = {"format", "metrics", "trials"}
 _KEYS_OF_STUDIES = {"format", "metrics", "weights", "decision", "candidates"}
 _LARGE = limits.MEGABYTE  # below it, importing the quicker reader costs more than it saves
-_YAML_SUFFIXES = (".yaml", ".yml")
+YAML_SUFFIXES = (".yaml", ".yml")
 _RESULT_SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".xlsx", ".xlsm", ".xls", ".eval", ".gz")
 # What editors, file managers and zip programs leave behind.
 _CLUTTER = re.compile(r"(^|/)(\.[^/.]|__MACOSX/|~\$|Thumbs\.db$|desktop\.ini$)")
@@ -27,7 +24,6 @@ def is_clutter(name: str) -> bool:
     return bool(_CLUTTER.search(name))
 
 
-@refusing_exhaustion("The archive")
 def unzipped(name: str, data: bytes) -> dict[str, bytes] | None:
     """The files of a plain zip archive. None for anything else, a workbook and an Inspect log included."""
     if not data.startswith(ZIP):
@@ -38,7 +34,6 @@ def unzipped(name: str, data: bytes) -> dict[str, bytes] | None:
     if archive.is_workbook or archive.is_inspect_log or "mimetype" in archive.names:
         return None
     archive.check_size(limits.UNPACKED_BYTES)
-    check_room(name, archive.size)
     members = {member: archive.read(member) for member in archive.names if not is_clutter(member)}
     archives.check_together(name, members.values())
     return members
@@ -71,7 +66,7 @@ def studies_among(files: Mapping[str, bytes]) -> list[str]:
     doubtful = ("broken",) if "results" in kinds.values() else ("broken", "other")
     studies = [name for name in files if kinds[name] == "study"]
     # Not plan.yaml.bak, beside plan.yaml.
-    named_so = [name for name in studies if name.lower().endswith((".json", ".zip", *_YAML_SUFFIXES))]
+    named_so = [name for name in studies if name.lower().endswith((".json", ".zip", *YAML_SUFFIXES))]
     return named_so or studies or [name for name in files if kinds[name] in doubtful]
 
 
@@ -88,7 +83,7 @@ def _kind(name: str, data: bytes, *, may_be_zip: bool) -> Literal["study", "resu
             )
         if is_surely_results(name, data):
             return "results"
-        if suffix in _YAML_SUFFIXES:
+        if suffix in YAML_SUFFIXES:
             return "other" if "promptfooconfig" in name else "study"
         if as_large_fixture(File(name, data)):
             return "study"
@@ -98,25 +93,12 @@ def _kind(name: str, data: bytes, *, may_be_zip: bool) -> Literal["study", "resu
         if suffix != ".json" and not looks_like_json(text):
             return "results"
         first, *more = read_values(name, text).values()
-    except (ScorecardError, MemoryError):  # its reader says what is wrong
+    except ScorecardError:  # its reader says what is wrong
         return "broken" if suffix in (".json", ".zip") else "other"
     if more or holds_results(first):
         return "results"
     keys = first.keys() & _KEYS_OF_STUDIES if isinstance(first, dict) else set()
     return "study" if "decision" in keys or len(keys) > 1 else "broken" if keys else "other"
-
-
-def parse(name: str, text: str, problems: Problems) -> tuple[Document, bool]:
-    """The document, and whether it is JSON."""
-    if name.lower().endswith(".json") or text[:1000].lstrip().startswith(("{", "[")):
-        try:
-            return read_json(name, text, problems), True
-        except ScorecardError:
-            if not name.lower().endswith(_YAML_SUFFIXES):  # YAML's flow style starts with a brace too
-                raise
-    from scorecard.readers.documents.yaml_document import read_yaml
-
-    return read_yaml(name, text, problems), False
 
 
 def as_large_fixture(file: File) -> Document | None:
@@ -125,7 +107,3 @@ def as_large_fixture(file: File) -> Document | None:
     from scorecard.study.format1.large_fixture import read_large_fixture
 
     return read_large_fixture(file)
-
-
-def document_of(file: File, problems: Problems) -> Document:
-    return parse(file.name, decode(file.name, file.data)[0], problems)[0]

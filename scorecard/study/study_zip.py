@@ -9,17 +9,17 @@ from scorecard.base import limits
 from scorecard.base.errors import refusal
 from scorecard.base.wording import printable
 from scorecard.readers.files import place_in_tree
-from scorecard.study.load import Opened
+from scorecard.study.study import Study
 from scorecard.study.study_files import is_clutter
 
 
-def zip_of_study(opened: Opened) -> bytes:
-    return zip_of_files(opened.file.name, opened.file.data, trial_files(opened))
+def zip_of_study(study: Study) -> bytes:
+    return zip_of_files(study.file.name, study.file.data, trial_files(study))
 
 
-def trial_files(opened: Opened) -> dict[str, bytes]:
-    files, again = {}, opened.beside.afresh()
-    for name, origin in opened.beside.opened.items():
+def trial_files(study: Study) -> dict[str, bytes]:
+    files, again = {}, study.beside.afresh()
+    for name, origin in study.beside.opened.items():
         file = again.read(name)
         if file.input != origin:
             raise refusal(file.name, "it has changed since the study was read. Open the study again.")

@@ -4,10 +4,9 @@ import pandas as pd
 
 from scorecard.base.columns import INPUT_DIGEST, KEYS, TEXTS
 from scorecard.base.errors import Problems, refusal
-from scorecard.plan.checking import check_plan
+from scorecard.base.places import Document
 from scorecard.readers.cells.texts import as_text
-from scorecard.study import study_files
-from scorecard.study.load import Opened
+from scorecard.study.study import Study
 from scorecard.study.trials.conventions import conventions_of
 from scorecard.study.trials.gathering import Request, gather_files
 from scorecard.study.trials.part import Part
@@ -20,21 +19,19 @@ _USUAL_TITLES = {
 }
 
 
-def read_texts(opened: Opened) -> pd.DataFrame:
+def read_texts(study: Study) -> pd.DataFrame:
     """The rows of the study's trials, with those of `input`, `output` and `reason` that the files have.
 
     It reads the files again, and refuses if they are no longer those that the figures came from.
     """
-    study, file, problems = opened.study, opened.file, Problems()
-    if len(study.inputs) == 1:  # a fixture holds no texts
+    plan, file, problems = study.plan, study.file, Problems()
+    if plan is None:  # a fixture holds no texts
         return pd.DataFrame(index=study.trials.index)
-    document = study_files.document_of(file, problems)
-    plan = check_plan(document, problems).plan
     named = [title for source in plan.trials for role in TEXTS for title in source.columns.named(role)]
     titles = [*plan.case_columns, *named, *(title for usual in _USUAL_TITLES.values() for title in usual)]
     gathered = gather_files(
-        Request(dict(enumerate(plan.trials)), document, conventions_of(plan), texts=titles),
-        opened.beside.afresh(),
+        Request(dict(enumerate(plan.trials)), Document(file.name, None), conventions_of(plan), texts=titles),
+        study.beside.afresh(),
         problems,
     )
     if gathered.inputs != set(study.inputs[1:]) - study.envelopes:

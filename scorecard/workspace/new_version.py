@@ -12,15 +12,15 @@ import yaml
 from scorecard.base import limits
 from scorecard.base.errors import ScorecardError, refusal
 from scorecard.base.wording import quoted
-from scorecard.importing.sources import Written
 from scorecard.plan.models.fields import folded, parse_name
 from scorecard.plan.rules import Weights
-from scorecard.plan.yaml_text import entry, flow, plan_text
+from scorecard.plan.yaml_text import Written, entry, flow, plan_text
 from scorecard.readers.documents.json_values import looks_like_json
 from scorecard.readers.files import File
 from scorecard.readers.text import decode, encoding_of
-from scorecard.sharing.renaming import as_written, is_fixture
-from scorecard.study.load import Opened, open_study
+from scorecard.study.load import load_study
+from scorecard.study.parsing import read_written_form, written_form
+from scorecard.study.study import Study
 
 _VERSION = re.compile(r"""(?<![\w-])version["']?\s*:\s*("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^\s,}]+(?: +[^\s,}#]+)*)""")
 _MOST_TRIES = 20
@@ -38,12 +38,12 @@ def unused_name(place: str, typed: str, taken: Iterable[str], whose: str) -> str
 
 def with_version(file: File, typed: str) -> bytes:
     """The file as it was written, but for that one value."""
-    written, version = as_written(file), unused_name("--new-version", typed, [], "")
+    written, version = read_written_form(file), unused_name("--new-version", typed, [], "")
     if version == written["version"]:
         return file.data
     for edited in _with_each_version_replaced(file.data, version):
         with suppress(ScorecardError, ValueError):
-            if as_written(File(file.name, edited)) == written | {"version": version}:
+            if read_written_form(File(file.name, edited)) == written | {"version": version}:
                 return edited
     raise refusal(file.name, "its version cannot be set for you. Change it in the file, and leave out --new-version.")
 
@@ -56,36 +56,36 @@ def _with_each_version_replaced(data: bytes, version: str) -> Iterator[bytes]:
         yield (text[: found.start(1)] + value + text[found.end(1) :]).encode(encoding, "replace")
 
 
-def with_scenarios(opened: Opened, version: str, scenarios: Mapping[str, Weights]) -> Opened:
+def with_scenarios(study: Study, version: str, scenarios: Mapping[str, Weights]) -> Study:
     """The weights are by metric name."""
-    study, written = opened.study, as_written(opened.file)
+    written = written_form(study)
     written["version"] = unused_name("New version", version, [study.version], "the version of this study")
     for name in scenarios:
         unused_name("Scenario", name, study.rules.scenarios, "a declared scenario")
-    if is_fixture(written):
+    if study.plan is None:
         written["decision"]["sensitivity_weights"] += [
             {"name": name, "weights": {each.weight_key: own.get(key, 0) for key, each in study.rules.metrics.items()}}
             for name, own in scenarios.items()
         ]
     else:
         written["scenarios"] = written.get("scenarios", {}) | {name: dict(own) for name, own in scenarios.items()}
-    data = rewritten(opened.file, written, lambda text: _edited(text, written["version"], scenarios))
-    new = open_study(File(opened.file.name, data), opened.beside.afresh())
-    if new.study.inputs[1:] != study.inputs[1:]:
-        raise refusal(opened.file.name, "its trial files have changed since the study was loaded. Load it again.")
+    data = rewritten(study.file, written, lambda text: _edited(text, written["version"], scenarios))
+    new = load_study(File(study.file.name, data), study.beside.afresh())
+    if new.inputs[1:] != study.inputs[1:]:
+        raise refusal(study.file.name, "its trial files have changed since the study was loaded. Load it again.")
     return new
 
 
 def rewritten(old: File, written: Written, edit: Callable[[str], str]) -> bytes:
     """A file like the old one that says `written`. `edit` makes that change in YAML with plain line ends."""
     text = decode(old.name, old.data)[0]
-    if is_fixture(written) or old.name.lower().endswith(".json") or looks_like_json(text):
+    if old.name.lower().endswith(".json") or looks_like_json(text):
         return (json.dumps(written, indent=1, ensure_ascii=False) + "\n").encode()
     # The comments often say why a limit is what it is, so the text is edited wherever that reads back right.
     with suppress(ScorecardError, LookupError, TypeError, ValueError, yaml.YAMLError):
         line_end = found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
         edited = edit(re.sub(r"\r\n?", "\n", text)).replace("\n", line_end).encode()
-        if as_written(File(old.name, edited)) == written:
+        if read_written_form(File(old.name, edited)) == written:
             return edited
     return plan_text(written).encode()
 

@@ -6,18 +6,16 @@ from typing import Any
 import yaml
 
 from scorecard.base.errors import Problems
-from scorecard.plan.checking import check_plan
 from scorecard.plan.yaml_text import entry, flow
 from scorecard.readers.files import File
-from scorecard.sharing.renaming import as_written
-from scorecard.study import study_files
+from scorecard.study.parsing import checked_plan, document_of, read_written_form
 from scorecard.workspace.new_version import rewritten, unused_name
 
 Edits = dict[tuple[str, ...], Any]
 
 
 def with_must_pass(file: File, version: str, taken: Sequence[str], cases: Sequence[str]) -> bytes:
-    written = as_written(file)
+    written = read_written_form(file)
     before = written.get("requirements", {}).get("must_pass", {}).get("cases", [])
     edits: Edits = {
         ("version",): unused_name("--new-version", version, [written["version"], *taken], "a version of this plan"),
@@ -31,7 +29,7 @@ def with_must_pass(file: File, version: str, taken: Sequence[str], cases: Sequen
             section = section.setdefault(step, {})
         section[key] = value
     data = rewritten(file, written, lambda text: _edited(text, edits))
-    check_plan(study_files.document_of(File(file.name, data), problems := Problems()), problems)
+    checked_plan(document_of(File(file.name, data), problems := Problems()), problems)
     problems.raise_if_any()
     return data
 

@@ -9,14 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from scorecard.base.steps import step
-from scorecard.cli import streams
 from scorecard.selection import outcome
 from tests import studies
 from tests.studies import EXAMPLE
 
 resource = pytest.importorskip("resource", reason="these faults are made with Unix's own means")
-pty = pytest.importorskip("pty")
 
 
 def start(*arguments, **options):
@@ -156,18 +153,3 @@ sys.meta_path.insert(0, Impatient)
     ended = subprocess.run([sys.executable, "-c", script, "--help"], capture_output=True, text=True, check=False)
     assert (ended.returncode, ended.stdout) == (130, "")
     assert ended.stderr == "scorecard: interrupted. Each file is either as it was, or written whole.\n"
-
-
-def test_a_terminal_is_told_what_is_under_way_and_the_line_is_wiped(monkeypatch):
-    monkeypatch.setattr(streams, "_PATIENCE", 0)
-    screen, device = pty.openpty()
-    with open(device, "w") as terminal, monkeypatch.context() as patch:  # noqa: PTH123
-        patch.setattr(sys, "stderr", terminal)
-        with streams.guarded(with_progress=True), step("Reading runs.csv"):
-            assert os.read(screen, 1000).startswith(b"Reading runs.csv: ")
-            print("A note.", file=sys.stderr)
-            seen = b""
-            while b"note" not in seen:
-                seen += os.read(screen, 1000)
-    os.close(screen)
-    assert b" " * 60 + b"\rA note." in seen

@@ -4,7 +4,7 @@ import pytest
 
 import scorecard
 from scorecard.selection.report.answers import case_view
-from scorecard.study.load import open_path, open_uploads
+from scorecard.study.load import load_path, load_uploads
 from scorecard.study.trial_texts import read_texts
 from tests import studies
 from tests.results import EXPORTS, Read, lines, on_disk
@@ -23,8 +23,8 @@ b,x,2,,,,4,  4,
 
 
 def viewed(document, trials, case="x", pair=("a", "b")):
-    opened = open_uploads(studies.files(document, trials))
-    return case_view(opened.study, read_texts(opened), case, pair)
+    loaded = load_uploads(studies.files(document, trials))
+    return case_view(loaded, read_texts(loaded), case, pair)
 
 
 def test_each_trial_keeps_its_own_answer_with_the_failures_first():
@@ -63,14 +63,14 @@ def test_the_plan_may_name_the_columns_even_inside_a_json_list():
 
 
 def test_a_file_that_changed_since_gives_no_texts(tmp_path):
-    opened = open_path(studies.write(tmp_path, on_success(), TABLE))
+    loaded = load_path(studies.write(tmp_path, on_success(), TABLE))
     (tmp_path / "trials.csv").write_text(TABLE.replace("four", "fore"))
     with pytest.raises(scorecard.ScorecardError, match="have changed since"):
-        read_texts(opened)
+        read_texts(loaded)
 
 
 def test_a_fixture_has_none():
-    assert list(read_texts(open_path(studies.EXAMPLE)).columns) == []
+    assert list(read_texts(load_path(studies.EXAMPLE)).columns) == []
 
 
 @needs_shared
@@ -80,6 +80,6 @@ def test_a_fixture_has_none():
 def test_the_tools_files_give_the_texts_that_import_writes(path, success):
     read = Read(on_disk(EXPORTS / path), *success, texts=True)
     texts = read_texts(
-        open_uploads(studies.files(read.plan, {name.split("/")[-1]: data for name, data in read.files.items()}))
+        load_uploads(studies.files(read.plan, {name.split("/")[-1]: data for name, data in read.files.items()}))
     )
     assert all(texts[role].tolist() == read.column(role) and any(texts[role]) for role in ("input", "output", "reason"))

@@ -11,19 +11,19 @@ from scorecard.selection.charts.style import colours
 from scorecard.selection.outcome import select
 from scorecard.selection.report.record import as_record
 from scorecard.sharing.blind import blinded
-from scorecard.study.load import open_path, open_uploads
+from scorecard.study.load import load_path, load_uploads
 from tests import studies
 from tests.results import inspect_log, inspect_sample
 from tests.studies import EXAMPLE, REAL_STUDIES, SHARED, TRIAGE, needs_shared, plan, table
 
 
 def blind(document, trials=studies.TRIALS):
-    return blinded(open_uploads(studies.files(document, trials)))
+    return blinded(load_uploads(studies.files(document, trials)))
 
 
 def check_same_result(path):
-    copy, names = blinded(opened := open_path(path))
-    named, hidden = (as_record(select(each.study)) for each in (opened, copy))
+    copy, names = blinded(loaded := load_path(path))
+    named, hidden = (as_record(select(each)) for each in (loaded, copy))
 
     def essence(entry):
         figures, gates = list(entry["metrics"].values()), [gate["status"] for gate in entry["gates"]]
@@ -58,7 +58,7 @@ def test_neither_order_nor_colour_follows_names_ranks_or_the_named_colours():
         copy, names = blind(plan(), trials)
         first_alias[names["Model A"]] += 1
         alias = next(alias for alias, name in names.items() if name == "a")
-        keeps_colour += colours(select(copy.study))[alias] == colours(studies.outcome(plan(), trials))["a"]
+        keeps_colour += colours(select(copy))[alias] == colours(studies.outcome(plan(), trials))["a"]
     # By chance 16 each, with a standard deviation of 3.3.
     assert all(6 < times < 26 for times in (*(first_alias[name] for name in "abc"), keeps_colour))
 
@@ -80,20 +80,20 @@ def test_a_name_is_hidden_wherever_it_stands_and_other_words_stay():
     copy, _ = blind(*studies.telling())
     everything = "".join(
         [
-            json.dumps(as_record(select(copy.study))),
+            json.dumps(as_record(select(copy))),
             copy.file.data.decode(),
             copy.beside.read("trials.csv").data.decode(),
         ]
     )
     assert not re.search(studies.TELLING, everything)
-    assert copy.study.task == "Blind review"
-    assert list(copy.study.rules.scenarios) == ["baseline", "product", "scenario-1"]
-    assert copy.study.notices[0].message == "[note-1, which this copy hides]"
+    assert copy.task == "Blind review"
+    assert list(copy.rules.scenarios) == ["baseline", "product", "scenario-1"]
+    assert copy.notices[0].message == "[note-1, which this copy hides]"
 
 
 def among(names, **changes):
     trials = table(**{name: {"ok": [1], "ms": [100]} for name in names})
-    return blind(plan(**changes), trials).opened.study
+    return blind(plan(**changes), trials).study
 
 
 @pytest.mark.parametrize(
@@ -115,9 +115,9 @@ def test_a_text_that_may_name_a_candidate_or_a_maker_is_hidden(names, text):
 
 
 def test_a_task_of_plain_words_stays_unless_the_presenter_gives_a_title():
-    opened = open_path(TRIAGE)
-    assert blinded(opened).opened.study.task == "Support ticket triage (fictional example)"
-    assert blinded(opened, " Round two\x00 ").opened.study.task == "Round two\\x00"
+    loaded = load_path(TRIAGE)
+    assert blinded(loaded).study.task == "Support ticket triage (fictional example)"
+    assert blinded(loaded, " Round two\x00 ").study.task == "Round two\\x00"
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_a_task_of_plain_words_stays_unless_the_presenter_gives_a_title():
 )
 def test_cases_keep_ids_that_name_nobody(case, shown):
     copy, _ = blind(plan(), f"candidate,case,ok,ms\nx,{case},1,5\n")
-    assert copy.study.trials["case"].tolist() == [shown]
+    assert copy.trials["case"].tolist() == [shown]
 
 
 def test_a_notice_keeps_its_figures_and_says_whose_they_are():
@@ -138,7 +138,7 @@ def test_a_notice_keeps_its_figures_and_says_whose_they_are():
     copy, names = blind(plan(metrics=metrics, weights={"task_success": 1}, trials=[source]), logs)
     alias = next(alias for alias, name in names.items() if name == "ours")
     said = f"Partial credit is no success, in 1 trial ({alias}). It stays in the score's own column."
-    assert said in as_record(select(copy.study))["caveats"]
+    assert said in as_record(select(copy))["caveats"]
 
 
 def test_a_metric_keeps_a_word_that_many_models_have_in_their_names():
@@ -149,9 +149,9 @@ def test_a_metric_keeps_a_word_that_many_models_have_in_their_names():
 
 
 def test_the_advice_and_the_confidence_are_those_of_the_named_study():
-    copy, names = blinded(opened := open_path(TRIAGE))
-    named, hidden = (scorecard.analyze(each.study).to_dict() for each in (opened, copy))
-    text = json.dumps([hidden, as_record(select(copy.study))["switching"]])
+    copy, names = blinded(loaded := load_path(TRIAGE))
+    named, hidden = (scorecard.analyze(each).to_dict() for each in (loaded, copy))
+    text = json.dumps([hidden, as_record(select(copy))["switching"]])
     for alias, name in names.items():
         text = text.replace(alias, name)
     hidden, advice = json.loads(text)
@@ -165,5 +165,5 @@ def test_the_advice_and_the_confidence_are_those_of_the_named_study():
             }
         return sorted(map(in_any_order, value), key=repr) if isinstance(value, list) else value
 
-    assert in_any_order(advice) == in_any_order(as_record(select(opened.study))["switching"])
+    assert in_any_order(advice) == in_any_order(as_record(select(loaded))["switching"])
     assert in_any_order(hidden["scenarios"]) == in_any_order(named["scenarios"])

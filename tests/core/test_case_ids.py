@@ -11,7 +11,7 @@ import scorecard
 from scorecard.selection.report.answers import case_view
 from scorecard.selection.trial_views import matching_rows
 from scorecard.study import case_ids
-from scorecard.study.load import open_uploads
+from scorecard.study.load import load_uploads
 from scorecard.study.trial_texts import read_texts
 from tests import studies
 from tests.governance.conftest import project  # noqa: F401
@@ -138,10 +138,10 @@ def test_slices_stay_with_their_cases():
 
 def test_the_pages_find_the_input_behind_a_short_id():
     document = plan(trials=[{"path": "trials.csv", "columns": {"case": "question"}}])
-    opened = open_uploads(studies.files(document, table("question")))
-    assert case_view(opened.study, read_texts(opened), short(INVOICE), ("a",)).inputs == {INVOICE: ["a"]}
+    loaded = load_uploads(studies.files(document, table("question")))
+    assert case_view(loaded, read_texts(loaded), short(INVOICE), ("a",)).inputs == {INVOICE: ["a"]}
     for typed in ("invoice", short(INVOICE)):
-        assert matching_rows(opened.study, (), typed, only_troubled=False).tolist() == [1, 4]
+        assert matching_rows(loaded, (), typed, only_troubled=False).tolist() == [1, 4]
 
 
 @pytest.fixture

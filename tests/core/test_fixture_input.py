@@ -3,7 +3,8 @@ import json
 import pytest
 
 import scorecard
-from tests.studies import EXAMPLE, candidates, faults, fixture, load_uploads, one_fault, result, study, without_inputs
+from scorecard.study.load import load_uploads
+from tests.studies import EXAMPLE, candidates, faults, fixture, one_fault, result, study, without_inputs
 
 REMOVED = object()
 

@@ -12,8 +12,9 @@ from fuzz.mutations import members_of
 from fuzz.readers import READERS, Reader
 from fuzz.seeds import RELEASE
 from scorecard import ScorecardError
+from scorecard.study.load import load_uploads
 from tests.limits.inputs import STYLES, workbook, zipped
-from tests.studies import load_uploads, one_fault, plan
+from tests.studies import one_fault, plan
 
 
 @pytest.mark.parametrize("name", READERS)

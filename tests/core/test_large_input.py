@@ -23,8 +23,9 @@ from scorecard.readers.cells import many_texts, totals
 from scorecard.readers.files import File
 from scorecard.study import study_files
 from scorecard.study.format1.fixture_trials import CheckedTrials
+from scorecard.study.load import load_uploads
 from tests.questions.asking import asked
-from tests.studies import TRIALS, examples, faults, fixture, load_uploads, plan, result, without_inputs
+from tests.studies import TRIALS, examples, faults, fixture, plan, result, without_inputs
 
 FIXTURE = json.dumps(fixture()).encode()
 A_TRIAL = json.dumps(fixture()["candidates"][1]["trials"][2]).encode()

@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 
 import scorecard
-from scorecard.base import limits, memory
+from scorecard.base import limits
 from scorecard.importing.survey import survey
-from scorecard.readers import formats, sizes
+from scorecard.readers import sizes
 from scorecard.readers.tables import excel_parts
-from tests import results, studies
+from scorecard.study.load import load_uploads
+from tests import studies
 from tests.limits import inputs
 from tests.limits.inputs import MB, STYLES, gzipped, sheet, spaces, strings, workbook, zipped
 from tests.studies import ROOT, TRIALS, faults, one_fault, plan
@@ -23,7 +24,7 @@ RECORD = '{"candidate": "a", "case": "x", "ok": 1, "ms": 1}'
 
 def refusal(files):
     with pytest.raises(scorecard.ScorecardError) as caught:
-        studies.load_uploads(list(files.items()))
+        load_uploads(list(files.items()))
     return caught.value
 
 
@@ -128,11 +129,11 @@ def test_a_workbook_text_counts_for_each_cell_that_shows_it(monkeypatch):
 
 @pytest.mark.parametrize(
     "text",
-    [inputs.aliases(9, 10), inputs.YAML + b"notes: [&a " + b"x" * 100_000 + b", *a" * 500 + b"]"],
+    [inputs.aliases(9, 10), inputs.YAML + b"notes: [&a " + b"x" * 100_000 + b", *a" * 1000 + b"]"],
     ids=["of aliases", "of a long text"],
 )
 def test_aliases_count_as_what_they_stand_for(text):
-    assert "more than 500,000 values" in one_fault(text.decode())
+    assert "more than 1,000,000 values" in one_fault(text.decode())
 
 
 @pytest.mark.parametrize(
@@ -152,14 +153,6 @@ def test_a_parquet_column_is_measured_before_it_is_read(monkeypatch, make):
 
 def test_parquet_with_texts_kept_as_differences_is_read():
     assert list(studies.study(plan(), inputs.as_deltas(["case-1", "case-2"])).trials["case"]) == ["case-1", "case-2"]
-
-
-def test_a_repeated_text_is_not_spelled_out_past_free_memory(monkeypatch):
-    monkeypatch.setattr(memory, "free_bytes", lambda: 10 * MB)
-    table = inputs.parquet(1000, ok=inputs.one_text(40_000, 1000))
-    assert "expected a number" in faults(plan(), table)[0]
-    with pytest.raises(scorecard.ScorecardError, match="not enough free memory"):
-        survey({"t": table})
 
 
 def test_a_limit_ends_the_reading_of_many_files(monkeypatch):
@@ -183,7 +176,7 @@ def test_every_key_that_a_fixture_lacks_is_counted():
 def test_a_long_yaml_plan_reads_as_a_short_one(monkeypatch):
     text = (inputs.YAML + b"trials: [{path: trials.csv}]\n#" + b"x" * 1000).decode()
     expected = studies.result(text)
-    monkeypatch.setattr(limits, "YAML_VALUES", 100)
+    monkeypatch.setattr(limits, "PLAN_VALUES", 100)
     assert studies.result(text) == expected
     assert "more than 100 values" in one_fault(f"{text}\nnotes: [{'a, ' * 100}]")
 
@@ -199,53 +192,32 @@ def test_faults_past_the_first_thousand_are_still_counted():
     assert len(error.problems) + error.unlisted == 1500
 
 
-@pytest.mark.parametrize(
-    "make",
-    [
-        lambda: inputs.trials(gzipped(spaces(33))),
-        lambda: {"s.zip": zipped(inputs.trials(spaces(33)))},
-        lambda: inputs.trials(b"[" + b"[]," * 10**6 + b"[]]"),
-        lambda: inputs.trials(f"{RECORD}\n".encode() * 20_001),
-        lambda: inputs.trials(workbook(sheet(b" ", 2 * MB))),
-        lambda: inputs.trials(inputs.inspect_log([[results.as_bytes(results.inspect_sample()), *spaces(17)]] * 2)),
-    ],
-    ids=["gzip", "zip", "json", "json lines", "workbook", "inspect"],
-)
-def test_what_free_memory_cannot_hold_is_refused(monkeypatch, make):
-    monkeypatch.setattr(memory, "free_bytes", lambda: 10 * MB)
-    assert "not enough free memory" in str(refusal(make()))
+def test_a_repeated_text_is_not_spelled_out_past_the_limit(monkeypatch):
+    monkeypatch.setattr(limits, "TABLE_BYTES", 10 * MB)
+    table = inputs.parquet(1000, ok=inputs.one_text(40_000, 1000))
+    assert "expected a number" in faults(plan(), table)[0]
+    with pytest.raises(scorecard.ScorecardError, match="cells hold more than 10 MB"):
+        survey({"t": table})
 
 
-@pytest.mark.parametrize(
-    ("caps", "expected"),
-    [
-        ({}, 5000 - 200),
-        ({"/sys/fs/cgroup/memory.max": "max\n"}, 5000 - 200),
-        ({"/sys/fs/cgroup/memory.max": f"{1000 * MB}\n"}, 1000 - 100 - 200),
-        ({"/proc/self/limits": f"Max data size    {500 * MB}    unlimited    bytes\n"}, 500 - 100 - 200),
-        ({"/proc/meminfo": None}, None),
-    ],
-)
-def test_free_memory_is_the_least_that_any_cap_leaves(monkeypatch, tmp_path, caps, expected):
-    usual = {
-        "/proc/self/status": "RssAnon:\t  102400 kB\n",
-        "/proc/meminfo": "MemAvailable: 4096000 kB\nSwapFree: 1024000 kB",
-    }
-    for name, text in (usual | caps).items():
-        if text:
-            (tmp_path / name.replace("/", "-")).write_text(text)
-    monkeypatch.setattr(memory, "Path", lambda name: tmp_path / name.replace("/", "-"))
-    assert memory.free_bytes() == (expected and expected * MB)
+def test_the_columns_of_a_parquet_file_are_measured_together(monkeypatch):
+    monkeypatch.setattr(limits, "TABLE_BYTES", MB)
+    table = inputs.parquet(50_000, **{f"c{at}": np.ones(50_000) for at in range(5)})  # 200 kB in each of nine
+    studies.study(plan(), table)  # it reads four
+    with pytest.raises(scorecard.ScorecardError, match="cells hold more than 1 MB"):
+        survey({"t": table})
 
 
-@pytest.mark.parametrize(
-    ("module", "function", "table"), [(formats, "decode", TRIALS.encode()), (excel_parts, "_Watched", workbook({}))]
-)
-def test_memory_that_runs_out_is_a_refusal(monkeypatch, module, function, table):
+def test_the_rows_of_bare_results_are_counted_together(monkeypatch):
+    monkeypatch.setattr(limits, "TRIALS", 10)
+    with pytest.raises(scorecard.ScorecardError, match="t2: a study may hold up to 10 trials"):
+        survey({"t1": TRIALS.encode(), "t2": TRIALS.encode()})
+
+
+def test_memory_that_runs_out_in_a_workbook_is_not_taken_for_damage(monkeypatch):
     def exhausted(*_):
         raise MemoryError
 
-    monkeypatch.setattr(module, function, exhausted)
-    with pytest.raises(scorecard.ScorecardError, match="not enough free memory"):
-        survey({"t": table})
-    assert "not enough free memory" in one_fault(plan(), table)
+    monkeypatch.setattr(excel_parts, "_checked", exhausted)
+    with pytest.raises(MemoryError):
+        studies.study(plan(), workbook({}))

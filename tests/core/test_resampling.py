@@ -17,7 +17,7 @@ from scorecard.confidence.resampling.uncertainty import uncertainty_of
 from scorecard.confidence.resampling.winners import frontier_shares
 from scorecard.selection.outcome import select
 from scorecard.sharing.anonymize import anonymize, restore
-from scorecard.study.load import open_path, open_uploads
+from scorecard.study.load import load_path, load_uploads
 from tests import studies
 from tests.studies import ROOT, TRIAGE, analysis, candidates, one_fault, plan, table
 
@@ -174,17 +174,17 @@ def test_the_order_of_rows_and_keys_changes_nothing():
 def test_anonymizing_and_restoring_change_nothing(slices):
     trials = rough_trials(3, ragged=True, names=["slow-oak", "pine", "yew"])
     trials["document"] = trials["document"].replace("d05", "").str.replace("d", "Acme contract ")
-    opened = open_uploads(studies.files(rough_plan(slices=slices), trials.to_csv(index=False)))
-    copy, key, *_ = anonymize(opened)
+    loaded = load_uploads(studies.files(rough_plan(slices=slices), trials.to_csv(index=False)))
+    copy, key, *_ = anonymize(loaded)
     assert b"Acme" not in copy.files["trials.csv"]
-    anonymous = open_uploads([("study.zip", copy.as_zip())])
-    text = json.dumps(scorecard.analyze(anonymous.study).to_dict())
+    anonymous = load_uploads([("study.zip", copy.as_zip())])
+    text = json.dumps(scorecard.analyze(anonymous).to_dict())
     for alias, name in (pair for names in key.names.values() for pair in names.items()):
         text = text.replace(f'"{alias}', f'"{name}')
-    expected = by_id(scorecard.analyze(opened.study).to_dict())
+    expected = by_id(scorecard.analyze(loaded).to_dict())
     assert by_id(json.loads(text)) == expected
-    restored = open_uploads([("study.zip", restore(anonymous, key, "key").as_zip())])
-    assert by_id(scorecard.analyze(restored.study).to_dict()) == expected
+    restored = load_uploads([("study.zip", restore(anonymous, key, "key").as_zip())])
+    assert by_id(scorecard.analyze(restored).to_dict()) == expected
 
 
 def test_copies_of_a_case_in_one_cluster_add_no_certainty():
@@ -245,4 +245,4 @@ def test_one_who_ran_too_few_cases_is_resampled_on_its_own_and_costs_the_others_
 def test_too_many_figures_are_refused_before_any_work(monkeypatch):
     monkeypatch.setattr(limits, "RESAMPLED_FIGURES", 155)  # 12 candidates × (7 metrics + 6 slices) = 156
     with pytest.raises(scorecard.ScorecardError, match="156 figures to resample"):
-        uncertainty_of(select(open_path(TRIAGE).study))
+        uncertainty_of(select(load_path(TRIAGE).study))

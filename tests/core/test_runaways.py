@@ -17,7 +17,7 @@ from scorecard.confidence.report import comparison, confidence, confidence_table
 from scorecard.confidence.report.runaways import NOTE
 from scorecard.confidence.resampling.uncertainty import uncertainty_of
 from scorecard.sharing.anonymize import anonymize
-from scorecard.study.load import open_uploads
+from scorecard.study.load import load_uploads
 from tests import studies
 from tests.studies import analysis, plan, table
 from tests.test_docs import blocks
@@ -220,8 +220,8 @@ def test_names_and_the_order_of_rows_change_nothing():
 
 
 def test_an_anonymized_copy_keeps_the_cap():
-    copy = anonymize(open_uploads(studies.files(priced({"cap": 11}), prices(a=1, b=1.2)))).copy
-    record = scorecard.analyze(studies.load_uploads([("copy.zip", copy.as_zip())])).to_dict()
+    copy = anonymize(load_uploads(studies.files(priced({"cap": 11}), prices(a=1, b=1.2)))).copy
+    record = scorecard.analyze(load_uploads([("copy.zip", copy.as_zip())])).to_dict()
     assert record["scenarios"][0]["leads"][0]["allowance"] == pytest.approx(0.01)
 
 

@@ -13,23 +13,12 @@ import scorecard
 from scorecard.plan.checklist import Freeze, Step, Verdict, from_verdicts
 from scorecard.sharing.aliases import read_key
 from scorecard.sharing.anonymize import anonymize, restore
-from scorecard.study.load import open_path, open_uploads
+from scorecard.study.load import load_path, load_uploads
 from scorecard.study.study_zip import zip_of_study
 from tests import markers, studies
 from tests.governance.conftest import project  # noqa: F401
 from tests.results import as_bytes, inspect_log, inspect_sample, lm_eval_run, lm_eval_sample, zipped
-from tests.studies import (
-    REAL_STUDIES,
-    ROOT,
-    SHARED,
-    TRIALS,
-    candidates,
-    evidence,
-    load_uploads,
-    needs_shared,
-    plan,
-    write,
-)
+from tests.studies import REAL_STUDIES, ROOT, SHARED, TRIALS, candidates, evidence, needs_shared, plan, write
 
 SAMPLES = ROOT / "tests" / "samples"
 
@@ -39,18 +28,18 @@ def record(study):
 
 
 def uploaded(data):
-    return open_uploads([("study.zip", data)])
+    return load_uploads([("study.zip", data)])
 
 
 @pytest.mark.parametrize("path", ["trials.csv", "runs/*.csv", "../data/**/t.csv", "{folder}/data/deep/t.csv"])
 def test_a_zip_gives_the_very_same_result_wherever_the_files_were(tmp_path, path):
     tables = dict.fromkeys(["trials.csv", "runs/1.csv", "../data/deep/t.csv"], TRIALS)
     (tmp_path / "own").mkdir()
-    opened = open_path(
+    loaded = load_path(
         write(tmp_path / "own", plan(trials=[{"path": path.format(folder=tmp_path.as_posix())}]), tables)
     )
-    (tmp_path / "study.zip").write_bytes(data := zip_of_study(opened))
-    assert record(scorecard.load(tmp_path / "study.zip")) == record(uploaded(data).study) == record(opened.study)
+    (tmp_path / "study.zip").write_bytes(data := zip_of_study(loaded))
+    assert record(scorecard.load(tmp_path / "study.zip")) == record(uploaded(data)) == record(loaded)
     assert zip_of_study(uploaded(data)) == data
     assert len(zipfile.ZipFile(io.BytesIO(data)).namelist()) == 2
 
@@ -58,7 +47,7 @@ def test_a_zip_gives_the_very_same_result_wherever_the_files_were(tmp_path, path
 def test_a_zip_holds_the_results_file_that_lm_evals_samples_need(tmp_path):
     files = {f"m/{name}": as_bytes(data) for name, data in lm_eval_run("real-name", [lm_eval_sample()]).items()}
     document = plan(metrics={"acc": {"better": "higher"}}, weights={"acc": 1}, trials=[{"path": "*/samples_*"}])
-    assert list(candidates(record(uploaded(zip_of_study(open_path(write(tmp_path, document, files)))).study))) == [
+    assert list(candidates(record(uploaded(zip_of_study(load_path(write(tmp_path, document, files))))))) == [
         "real-name"
     ]
 
@@ -78,10 +67,10 @@ def test_a_zipped_plan_never_reads_the_disk(tmp_path):
 
 
 def test_a_file_that_changed_since_is_not_packed(tmp_path):
-    opened = open_path(write(tmp_path, plan()))
+    loaded = load_path(write(tmp_path, plan()))
     (tmp_path / "trials.csv").write_text(TRIALS + "\n")
     with pytest.raises(scorecard.ScorecardError, match="has changed"):
-        zip_of_study(opened)
+        zip_of_study(loaded)
 
 
 def decided(result, names=None):
@@ -113,13 +102,13 @@ def with_its_questions_carried(result):
     return json.loads(text)
 
 
-def check_round_trip(opened):
+def check_round_trip(loaded):
     """Gives all the bytes of the copy."""
-    copy, key, *_ = anonymize(opened)
+    copy, key, *_ = anonymize(loaded)
     shared = uploaded(copy.as_zip())
-    original = record(opened.study)
-    assert decided(record(shared.study), key.names["candidate"]) == decided(original)
-    back = record(uploaded(restore(shared, read_key("key", key.as_bytes()), "key").as_zip()).study)
+    original = record(loaded)
+    assert decided(record(shared), key.names["candidate"]) == decided(original)
+    back = record(uploaded(restore(shared, read_key("key", key.as_bytes()), "key").as_zip()))
     original = with_its_questions_carried(original)
     for key_of_result in ("eligible", "ineligible", "sensitivity", "task", "fixture_version", "rules_sha256"):
         assert back[key_of_result] == original[key_of_result]
@@ -132,18 +121,18 @@ def check_round_trip(opened):
     ids=lambda path: path.name,
 )
 def test_no_figure_changes_and_no_id_survives(path):
-    opened = open_path(path)
-    everything = check_round_trip(opened)
-    ids = [name for kind in ("candidate", "case") for name in opened.study.trials[kind].unique() if len(name) > 3]
-    assert [name for name in [*ids, opened.study.task] if name.lower().encode() in everything] == []
+    loaded = load_path(path)
+    everything = check_round_trip(loaded)
+    ids = [name for kind in ("candidate", "case") for name in loaded.trials[kind].unique() if len(name) > 3]
+    assert [name for name in [*ids, loaded.task] if name.lower().encode() in everything] == []
 
 
 @needs_shared
 @pytest.mark.parametrize("name", REAL_STUDIES)
 def test_the_real_studies(name):
-    opened = open_path(SHARED / "data" / name / "study.yaml")
-    everything = check_round_trip(opened)
-    assert [name for name in opened.study.facts if name.lower().encode() in everything] == []
+    loaded = load_path(SHARED / "data" / name / "study.yaml")
+    everything = check_round_trip(loaded)
+    assert [name for name in loaded.facts if name.lower().encode() in everything] == []
 
 
 def test_an_incumbent_slices_and_must_pass_cases_survive_without_their_names():
@@ -168,17 +157,17 @@ def test_an_incumbent_slices_and_must_pass_cases_survive_without_their_names():
         slices=["customer", "language"],
         requirements={"must_pass": {"where": {"risk": "wibbly"}}, "max_worse_cases": 1},
     )
-    opened = open_uploads(studies.files(document, "candidate,case,ok,spent,customer,language,risk\n" + "\n".join(rows)))
-    copy, key, *_ = made = anonymize(opened)
+    loaded = load_uploads(studies.files(document, "candidate,case,ok,spent,customer,language,risk\n" + "\n".join(rows)))
+    copy, key, *_ = made = anonymize(loaded)
     everything = (copy.document + b"".join(copy.files.values())).decode().lower()
     assert [
         word for word in ("zorblax", "quuxel", "ticket", "frobnic", "snarfle", "wibbly") if word in everything
     ] == []
     assert {"de", "en", "customer"} <= set(made.kept)
-    shared, original = uploaded(copy.as_zip()), record(opened.study)
-    assert decided(record(shared.study), key.names["candidate"]) == decided(original)
-    assert list(record(shared.study)["monthly"]["costs"].values()) == [5, 5]
-    back = record(uploaded(restore(shared, key, "key").as_zip()).study)
+    shared, original = uploaded(copy.as_zip()), record(loaded)
+    assert decided(record(shared), key.names["candidate"]) == decided(original)
+    assert list(record(shared)["monthly"]["costs"].values()) == [5, 5]
+    back = record(uploaded(restore(shared, key, "key").as_zip()))
     assert all(back[part] == original[part] for part in ("eligible", "ineligible", "switching", "slices", "monthly"))
 
 
@@ -217,10 +206,10 @@ def test_no_name_survives_anywhere():
         trials=[{"path": "*.log", "rename": {"n": "Quuxel"}, "exclude": {"wibbly-3": "fnordy"}}],
     )
     logs = {f"snarfle-{model}.log": as_bytes(inspect_log(samples, model=model)) for model in ("zorblax-9", "n")}
-    opened = open_uploads(studies.files("# blorpt\n" + json.dumps(document), logs))
-    everything = check_round_trip(opened)
+    loaded = load_uploads(studies.files("# blorpt\n" + json.dumps(document), logs))
+    everything = check_round_trip(loaded)
     assert [word for word in secrets.split() if word.encode() in everything] == []
-    assert "tone" in anonymize(opened).kept
+    assert "tone" in anonymize(loaded).kept
 
 
 def under_the_name(label, **changes):
@@ -232,11 +221,11 @@ def under_the_name(label, **changes):
         slices=["group"],
     )
     table = f"candidate,case,ok,group\nsmall,x,1,{label}\nacme,x,0,{label}\n"
-    return anonymize(open_uploads(studies.files(document, table)), **changes)
+    return anonymize(load_uploads(studies.files(document, table)), **changes)
 
 
 def names_of(made):
-    study = made.copy.opened().study
+    study = made.copy.load()
     return [*study.rules.metrics, *list(study.rules.scenarios)[1:], *study.case_labels["group"]]
 
 
@@ -261,9 +250,9 @@ def test_a_name_of_plain_words_stays(label):
 def test_the_user_may_keep_other_names_under_the_same_key():
     plain, chosen = under_the_name("Priya"), under_the_name("Priya", keep=["Priya", "acme"])
     assert names_of(chosen) == ["Priya"] * 3
-    assert "acme" in chosen.copy.opened().study.facts
+    assert "acme" in chosen.copy.load().facts
     assert chosen.key == plain.key
-    assert list(restore(chosen.copy.opened(), plain.key, "key").opened().study.facts) == ["acme", "small"]
+    assert list(restore(chosen.copy.load(), plain.key, "key").load().facts) == ["acme", "small"]
 
 
 @pytest.mark.parametrize(("name", "said"), [("Pryia", 'Did you mean "Priya"'), ("x", "is a case, and those always")])
@@ -273,8 +262,8 @@ def test_a_name_that_cannot_be_kept_is_refused(name, said):
 
 
 def test_the_list_of_texts_has_all_that_a_user_wrote_and_the_copy_holds():
-    opened = open_uploads(studies.files(*markers.in_every_text()))
-    made = anonymize(opened, keep=anonymize(opened).may_be_kept)
+    loaded = load_uploads(studies.files(*markers.in_every_text()))
+    made = anonymize(loaded, keep=anonymize(loaded).may_be_kept)
     rest = b"".join([made.copy.document, *made.copy.files.values()]).decode()
     assert markers.MARK in rest
     for name in sorted((each.in_the_copy for each in made.texts), key=len, reverse=True):
@@ -285,16 +274,16 @@ def test_the_list_of_texts_has_all_that_a_user_wrote_and_the_copy_holds():
 def signed_off_copy():
     """In the original, a has passed a check and b has failed it, and the plan is the frozen one."""
     check = {"id": "licence", "owner": "legal", "kind": "manual", "ask": "May we?", "each_candidate": True}
-    opened = open_uploads(studies.files(plan(checks=[check])))
+    loaded = load_uploads(studies.files(plan(checks=[check])))
     verdicts = {("licence", "a"): Verdict("pass", "ok", "Yes."), ("licence", "b"): Verdict("fail", "no", "No.")}
     step = Step(1, "2026-12-01T10:00:00Z", "someone", "v1", "first", "", [], False, False)
-    found = replace(from_verdicts(opened.study.rules.protocol, "ab", verdicts), freeze=Freeze("frozen", [step]))
-    return anonymize(replace(opened, study=replace(opened.study, on_record=found))).copy
+    found = replace(from_verdicts(loaded.rules.protocol, "ab", verdicts), freeze=Freeze("frozen", [step]))
+    return anonymize(replace(loaded, on_record=found)).copy
 
 
 def test_the_states_in_a_copy_lapse_with_what_they_were_about():
     def states(copy):
-        found = record(copy.opened().study)["checklist"]
+        found = record(copy.load())["checklist"]
         return sorted(each["status"] for each in found["checks"]), found["freeze"] and found["freeze"]["state"]
 
     copy = signed_off_copy()
@@ -332,23 +321,23 @@ def test_a_caveat_that_names_nobody_stays():
     source = {"path": "trials.csv", "columns": {"error": "e"}}
     source["values"] = {"task_success": {"column": "e", "map": {"": 1}, "otherwise": 0}}
     document = plan(metrics={"task_success": {"better": "higher"}}, weights={"task_success": 1}, trials=[source])
-    copy = anonymize(open_uploads(studies.files(document, "candidate,case,e\na,x,\n"))).copy
-    assert "only means that there was no error" in record(uploaded(copy.as_zip()).study)["caveats"][0]
+    copy = anonymize(load_uploads(studies.files(document, "candidate,case,e\na,x,\n"))).copy
+    assert "only means that there was no error" in record(uploaded(copy.as_zip()))["caveats"][0]
 
 
 def test_aliases_follow_neither_names_nor_rows_and_are_nobodys_real_name():
     names = [f"candidate-{number:02d}" for number in range(1, 21)]
-    opened = open_uploads(
+    loaded = load_uploads(
         studies.files(plan(), "candidate,case,ok,ms\n" + "".join(f"{name},x,1,5\n" for name in names))
     )
-    copy, key, *_ = anonymize(opened)
+    copy, key, *_ = anonymize(loaded)
     behind = [name for _, name in sorted(key.names["candidate"].items())]
     assert sorted(behind) == names
     assert behind not in (names, names[::-1])
     assert not key.names["candidate"].keys() & set(names)
     rows = copy.files["trials.csv"].decode().splitlines()[1:]
     assert rows == sorted(rows)
-    assert anonymize(opened).copy.as_zip() == copy.as_zip()
+    assert anonymize(loaded).copy.as_zip() == copy.as_zip()
 
 
 VALUE = st.one_of(st.just(""), st.floats(0, 1e6).map(repr), st.just("1.234"))
@@ -371,7 +360,7 @@ def test_any_trials_keep_their_figures(rows):
         trials=[{"path": "trials.csv", "columns": {"error": "why"}}],
     )
     table = "candidate,case,ms,why\na,x,1,\nb,x,2,\n" + "".join(",".join(row) + "\n" for row in rows)
-    assert b"down" not in check_round_trip(open_uploads(studies.files(document, table)))
+    assert b"down" not in check_round_trip(load_uploads(studies.files(document, table)))
 
 
 def test_errors_and_trial_ids_that_only_some_files_have():
@@ -382,18 +371,18 @@ def test_errors_and_trial_ids_that_only_some_files_have():
         "2.csv": "candidate,case,ok\nb,x,1\n",
     }
     document = plan(metrics=metrics, weights={"ok": 1}, coverage="common-cases", trials=sources)
-    assert b"(not recorded)" in check_round_trip(open_uploads(studies.files(document, tables)))
+    assert b"(not recorded)" in check_round_trip(load_uploads(studies.files(document, tables)))
 
 
 def test_restoring_keeps_what_a_reviewer_added():
-    copy, key, *_ = anonymize(open_uploads(studies.files(plan())))
+    copy, key, *_ = anonymize(load_uploads(studies.files(plan())))
     edited = copy.document + b"    exclude: {case-2: Broken}\n"
-    back = restore(open_uploads([(copy.name, edited), *copy.files.items()]), key, "key")
-    assert "(4 trials): Broken" in record(uploaded(back.as_zip()).study)["caveats"][0]
+    back = restore(load_uploads([(copy.name, edited), *copy.files.items()]), key, "key")
+    assert "(4 trials): Broken" in record(uploaded(back.as_zip()))["caveats"][0]
 
 
 def test_a_key_restores_only_its_own_study():
-    one, other = (anonymize(open_uploads(studies.files(plan(task=task)))) for task in "12")
+    one, other = (anonymize(load_uploads(studies.files(plan(task=task)))) for task in "12")
     with pytest.raises(scorecard.ScorecardError, match="this key is for the study"):
         restore(uploaded(one.copy.as_zip()), other.key, "key")
     with pytest.raises(scorecard.ScorecardError, match="not a key"):
@@ -402,10 +391,10 @@ def test_a_key_restores_only_its_own_study():
 
 def test_the_stored_sample_of_a_copy_with_notices_and_states_opens():
     """It is a copy of cases-by-input, with the states from that ledger."""
-    stored = open_path(SAMPLES / "copy-with-states" / "anonymized.zip")
+    stored = load_path(SAMPLES / "copy-with-states" / "anonymized.zip")
     key = read_key("key", (SAMPLES / "copy-with-states" / "key.json").read_bytes())
-    back = record(restore(stored, key, "key").opened().study)
-    for found in (record(stored.study), back):
+    back = record(restore(stored, key, "key").load())
+    for found in (record(stored), back):
         assert sorted(each["score"] for each in found["eligible"]) == [0.8, 1]
         assert (found["checklist"]["freeze"]["state"], found["checklist"]["pass_rate"]) == ("frozen", 1)
     assert any(each.endswith("(3 trials): It is no customer's.") for each in back["caveats"])
@@ -413,11 +402,11 @@ def test_the_stored_sample_of_a_copy_with_notices_and_states_opens():
 
 def test_the_stored_samples_of_a_zip_and_a_key_open():
     """Worked by hand from runs.csv and the prices in the zip."""
-    stored = open_path(SAMPLES / "mapped-study.zip")
+    stored = load_path(SAMPLES / "mapped-study.zip")
     restored = restore(
-        open_path(SAMPLES / "anonymized.zip"), read_key("key", (SAMPLES / "anonymized-key.json").read_bytes()), "key"
+        load_path(SAMPLES / "anonymized.zip"), read_key("key", (SAMPLES / "anonymized-key.json").read_bytes()), "key"
     )
-    for study in (stored.study, uploaded(restored.as_zip()).study):
+    for study in (stored, uploaded(restored.as_zip())):
         figures = scorecard.evaluate(study).metrics[["ok", "latency_ms", "cost_usd"]]
         assert figures.T.to_dict("list") == {"runs / v1": [0.5, 200, 0.0035], "short": [1, 900, 0.01]}
 
@@ -425,13 +414,13 @@ def test_the_stored_samples_of_a_zip_and_a_key_open():
 def test_a_unit_that_is_only_a_label_raises_no_question_in_the_copy():
     spent = {"column": "cost_usd", "better": "lower", "unit": "Acme credits/call", "max": 3}
     document = plan(metrics={"spent": spent}, weights={"spent": 1})
-    made = anonymize(open_uploads(studies.files(document, "candidate,case,cost_usd\na,x,2\n")))
-    back = restore(made.copy.opened(), made.key, "key.json")
+    made = anonymize(load_uploads(studies.files(document, "candidate,case,cost_usd\na,x,2\n")))
+    back = restore(made.copy.load(), made.key, "key.json")
     for copy in (made.copy, back):
-        assert [each["metrics"]["spent"] for each in record(copy.opened().study)["eligible"]] == [2]
+        assert [each["metrics"]["spent"] for each in record(copy.load())["eligible"]] == [2]
     assert (b"Acme" in made.copy.document, b"Acme credits/call" in back.document) == (False, True)
 
 
 @pytest.mark.parametrize("name", ["lowest-cost", "procurement", "llm-rubric", "placeholder"])
 def test_an_everyday_name_stays(name):
-    assert name in anonymize(open_uploads(studies.files(plan(scenarios={name: {"ok": 1}}), TRIALS))).kept
+    assert name in anonymize(load_uploads(studies.files(plan(scenarios={name: {"ok": 1}}), TRIALS))).kept

@@ -3,9 +3,10 @@
 import pytest
 
 import scorecard
-from scorecard.study.load import IncompleteUploadError
+from scorecard.readers.files import matches_glob
+from scorecard.study.load import IncompleteUploadError, load_uploads
 from tests.questions.asking import asked
-from tests.studies import TRIALS, candidates, files, load_uploads, one_fault, plan, result, write
+from tests.studies import TRIALS, candidates, files, one_fault, plan, result, write
 
 ONE_MODEL = "case,ok,ms\nx,1,100\ny,1,300\n"
 OTHER_MODEL = "case,ok,ms\nx,1,500\ny,0,700\n"
@@ -174,3 +175,23 @@ def test_two_meanings_of_errored_are_refused():
     metrics = {"errored": {"better": "lower", "max": 0.5}}
     document = plan(metrics=metrics, weights={"errored": 1}, trials=[{"path": "*.csv", "columns": {"error": "why"}}])
     assert "Rename this column" in one_fault(document, "candidate,case,errored,why\na,x,true,\n")
+
+
+@pytest.mark.parametrize(
+    ("path", "pattern", "matches"),
+    [
+        ("a/b/c.csv", "a/*.csv", False),
+        ("a/b/c.csv", "a/**/*.csv", True),
+        ("a/c.csv", "a/**/*.csv", True),
+        ("a/c.csv", "a/*/**", True),
+        ("a/.c.csv", "a/*", True),
+        ("a/C.csv", "a/c.*", False),
+        ("a[1].csv", "a[[]1].csv", True),
+        ("a\\b.csv", "a\\*", True),
+        ("a" * 200, "*a" * 30 + "*b", False),  # these two would take years if each way were tried
+        ("a/" * 200 + "c", "**/a/" * 30 + "b", False),
+    ],
+    ids=range(10),
+)
+def test_what_a_glob_matches(path, pattern, matches):
+    assert matches_glob(path, pattern) is matches

@@ -7,7 +7,7 @@ from scorecard.confidence.report import stakeholders
 from scorecard.confidence.weights.disputes import disputes
 from scorecard.readers.files import File
 from scorecard.selection.scenarios import rank
-from scorecard.study.load import open_path, open_uploads
+from scorecard.study.load import load_path, load_uploads
 from scorecard.workspace.new_version import with_scenarios
 from scorecard.workspace.next_version import with_must_pass
 from tests import studies
@@ -126,7 +126,7 @@ NEW = {"no": {"ok": 0.1, "ms": 0.9}, '"""); 财务: #': {"ok": 1}}
     ],
 )
 def test_a_new_version_keeps_the_plans_text(scenarios):
-    new = with_scenarios(open_uploads(studies.files(HEAD + scenarios)), "1.10", NEW)
+    new = with_scenarios(load_uploads(studies.files(HEAD + scenarios)), "1.10", NEW)
     record = studies.result(text := new.file.data.decode())
     old = [("old", ["a"])] * ("old" in scenarios)
     assert [(each["name"], each["winners"]) for each in record["sensitivity"]] == [
@@ -142,7 +142,7 @@ def test_a_new_version_keeps_the_plans_text(scenarios):
 @pytest.mark.parametrize("end", ["\r\n", "\r", "\n  "])
 def test_a_new_version_keeps_line_ends_and_indentation(end):
     old = (end + HEAD.replace("\n", end)).rstrip(" ")
-    new = with_scenarios(open_uploads(studies.files(old)), "v2", {"x": {"ok": 1}}).file.data.decode()
+    new = with_scenarios(load_uploads(studies.files(old)), "v2", {"x": {"ok": 1}}).file.data.decode()
     assert new.startswith(old.replace("v1", "v2"))
     assert new.rstrip().endswith(f"{end}scenarios:{end}  x: {{ok: 1}}")
 
@@ -158,16 +158,16 @@ def test_more_must_pass_cases_keep_the_line_ends(end):
     "document", [plan(), HEAD.replace("weights: {", "weights: &w {") + "scenarios:\n  same: *w\n...\n"]
 )
 def test_a_plan_that_cannot_be_edited_in_place_is_written_anew(document):
-    opened = open_uploads(studies.files(document))
-    rules = with_scenarios(opened, "v2", NEW).study.rules
-    assert dict(rules.scenarios) == dict(opened.study.rules.scenarios) | NEW
-    assert rules.metrics == opened.study.rules.metrics
+    loaded = load_uploads(studies.files(document))
+    rules = with_scenarios(loaded, "v2", NEW).rules
+    assert dict(rules.scenarios) == dict(loaded.rules.scenarios) | NEW
+    assert rules.metrics == loaded.rules.metrics
 
 
 @pytest.mark.parametrize("path", [EXAMPLE, TRIAGE], ids=["fixture", "plan"])
 def test_nothing_else_changes(path):
-    new = with_scenarios(open_path(path), "v2", {"finance": {"task_success": 0.25, "avg_cost_usd": 0.75}})
-    before, after = (scorecard.evaluate(study).to_dict() for study in (scorecard.load(path), new.study))
+    new = with_scenarios(load_path(path), "v2", {"finance": {"task_success": 0.25, "avg_cost_usd": 0.75}})
+    before, after = (scorecard.evaluate(study).to_dict() for study in (scorecard.load(path), new))
     assert all(after[key] == before[key] for key in ("eligible", "ineligible", "pareto_frontier"))
     assert after["sensitivity"][:-1] == before["sensitivity"]
     assert sorted(filter(None, after["sensitivity"][-1]["weights"].values())) == [0.25, 0.75]
@@ -181,4 +181,4 @@ def test_nothing_else_changes(path):
 )
 def test_refusals(version, name, fault):
     with pytest.raises(scorecard.ScorecardError, match=fault):
-        with_scenarios(open_uploads(studies.files(plan())), version, {name: {"ok": 1}})
+        with_scenarios(load_uploads(studies.files(plan())), version, {name: {"ok": 1}})

@@ -13,7 +13,7 @@ from scorecard.confidence.resampling.estimator import Estimator
 from scorecard.dashboard.governance import digest_cache
 from scorecard.measuring.measurer import Measurer
 from scorecard.selection.charts import trials as trial_figures
-from scorecard.study.load import Opened
+from scorecard.study import load
 from tests import studies
 from tests.dashboard.driver import Dashboard
 from tests.dashboard.test_pages import PAGES
@@ -39,7 +39,7 @@ def work(monkeypatch):
 
         monkeypatch.setattr(owner, name, counted)
 
-    for each in ((Opened, "__init__"), (pd, "read_parquet"), (Measurer, "over"), (Estimator, "add")):
+    for each in ((load, "study_of"), (pd, "read_parquet"), (Measurer, "over"), (Estimator, "add")):
         count(*each)
     for each in ((pd.DataFrame, "groupby"), (pd.Series, "groupby"), (hashlib, "file_digest")):
         count(*each)
@@ -57,7 +57,7 @@ def test_without_a_ledger(dashboard, work):
     document, trials = studies.crowd(size=6)
     dashboard.upload(studies.files(document, trials))
     tour(dashboard, PAGES)
-    assert {"__init__", "over", "add", "groupby", "sha256"} <= work.keys()
+    assert {"study_of", "over", "add", "groupby", "sha256"} <= work.keys()
     work.clear()
     tour(dashboard, [*PAGES, "scenarios"])
     for name in document["scenarios"]:

@@ -4,6 +4,7 @@ import pytest
 
 from scorecard.selection import trial_views
 from scorecard.selection.outcome import select
+from scorecard.study.load import load_uploads
 from tests import studies
 from tests.dashboard.test_build import built_plan, drop, points
 from tests.dashboard.test_pages import PAGES
@@ -80,7 +81,7 @@ def test_every_page_and_every_list_of_trials_takes_every_new_rule(dashboard, inc
         dashboard.app.selectbox[box].set_value("each")
     assert "Each dot is a case in which ok is above 0." in dashboard.run().text
 
-    found = select(studies.load_uploads(everything(incumbent=incumbent)))
+    found = select(load_uploads(everything(incumbent=incumbent)))
     for name in found.ineligible:
         for gate in found.failures(name):
             rows, _ = gate.trials()

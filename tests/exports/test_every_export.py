@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 
 import scorecard
 from scorecard.base import limits
-from scorecard.study.load import open_path
+from scorecard.study.load import load_path
 from scorecard.study.study_zip import zip_of_study
 from scorecard.study.trial_texts import read_texts
 from scorecard.workspace.new_version import with_scenarios
@@ -129,13 +129,13 @@ def test_trials_that_changed_since_loading_are_never_packed(tmp_path):
 
 
 def test_a_second_reading_adds_no_file_to_the_study(tmp_path):
-    opened = open_path(studies.write(tmp_path, studies.plan(trials=[{"path": "*.csv"}])))
-    before = zip_of_study(opened)
+    loaded = load_path(studies.write(tmp_path, studies.plan(trials=[{"path": "*.csv"}])))
+    before = zip_of_study(loaded)
     (tmp_path / "more.csv").write_text("candidate,case,ok,ms\nc,x,1,5\nc,x,1,6\nc,y,1,5\nc,y,1,6\n", encoding="utf-8")
-    for read_again in (read_texts, lambda opened: with_scenarios(opened, "v2", {"x": {"ok": 1}})):
+    for read_again in (read_texts, lambda study: with_scenarios(study, "v2", {"x": {"ok": 1}})):
         with pytest.raises(scorecard.ScorecardError, match="have changed"):
-            read_again(opened)
-    assert zip_of_study(opened) == before
+            read_again(loaded)
+    assert zip_of_study(loaded) == before
 
 
 def test_the_working_directory_may_change_after_loading(tmp_path, monkeypatch):

@@ -20,14 +20,14 @@ def upload(names):
     from scorecard.importing.sources import guessed_sources
     from scorecard.importing.survey import survey
     from scorecard.selection.outcome import select
-    from scorecard.study.load import NoPlanError, open_uploads
+    from scorecard.study.load import NoPlanError, load_uploads
     from scorecard.study.study_files import is_study
 
     files = {name: Path(name).read_bytes() for name in names}
     try:
         any(is_study(*file) for file in files.items())
         try:
-            select(open_uploads(list(files.items())).study)
+            select(load_uploads(list(files.items())).study)
         except NoPlanError:
             import_sources(guessed_sources(survey(files), [])[0], files)
     except ScorecardError as error:

@@ -16,7 +16,7 @@ from scorecard.selection.outcome import select
 from scorecard.sharing.aliases import read_key
 from scorecard.sharing.anonymize import anonymize, restore
 from scorecard.sharing.blind import blinded
-from scorecard.study.load import open_path, open_uploads
+from scorecard.study.load import load_path, load_uploads
 from tests import studies
 from tests.exports.test_notebook import OWN_READING
 from tests.exports.test_notebook import run as run_notebook
@@ -168,38 +168,38 @@ def gist(study):
 
 
 def test_a_copy_has_the_same_figures_and_questions_and_none_of_the_names():
-    opened = open_uploads(studies.files(SECRET_PLAN, SECRET))
-    record = scorecard.evaluate(opened.study).to_dict()
+    loaded = load_uploads(studies.files(SECRET_PLAN, SECRET))
+    record = scorecard.evaluate(loaded).to_dict()
     assert figures(record, "acme_wait_ms") == {"acme": 2000, "bolt": 4000}
-    assert gist(opened.study)[1:] == (["zero_cost"], True, 1)
-    copy, key, *_ = anonymize(opened)
-    blind = blinded(opened).opened
-    restored = restore(copy.opened(), key, "key").opened()
-    for each in (copy.opened(), blind, restored):
-        assert gist(each.study) == gist(opened.study)
+    assert gist(loaded)[1:] == (["zero_cost"], True, 1)
+    copy, key, *_ = anonymize(loaded)
+    blind = blinded(loaded).study
+    restored = restore(copy.load(), key, "key").load()
+    for each in (copy.load(), blind, restored):
+        assert gist(each) == gist(loaded)
     shown = [copy.document, *copy.files.values(), blind.file.data, as_bytes(scorecard.evaluate(blind.study).to_dict())]
     assert not re.search(rb"(?i)acme|bolt", b"".join(shown))
-    assert select(restored.study).questions[0].candidates == ("acme",)
+    assert select(restored).questions[0].candidates == ("acme",)
 
 
 def test_a_copy_does_not_ask_again_what_the_original_has_answered():
-    copy = anonymize(open_uploads(studies.files(PLAN | {"answers": {"zero_cost.thrifty": "free"}}, TRIALS))).copy
-    record = scorecard.evaluate(copy.opened().study).to_dict()
+    copy = anonymize(load_uploads(studies.files(PLAN | {"answers": {"zero_cost.thrifty": "free"}}, TRIALS))).copy
+    record = scorecard.evaluate(copy.load()).to_dict()
     assert (asked(record), sorted(figures(record, "cost").values())) == ({}, [1, 5])
 
 
 def test_a_question_about_the_plan_can_be_answered_in_the_copy():
     copy = anonymize(
-        open_uploads(
+        load_uploads(
             studies.files(
                 plan(metrics=METRICS | {"ok": {"better": "higher", "min": 50}}, weights={"ok": 1}),
                 TRIALS.replace(",0\n", ",1\n"),
             )
         )
     ).copy
-    assert list(asked(scorecard.evaluate(copy.opened().study).to_dict())) == ["limit_above_1.ok"]
+    assert list(asked(scorecard.evaluate(copy.load()).to_dict())) == ["limit_above_1.ok"]
     answered = copy._replace(document=copy.document + b"answers: {limit_above_1.ok: percent}\n")
-    assert len(scorecard.evaluate(answered.opened().study).to_dict()["eligible"]) == 2
+    assert len(scorecard.evaluate(answered.load()).to_dict()["eligible"]) == 2
 
 
 def test_the_audit_converts_units_and_ranks_timeouts_itself(tmp_path):
@@ -238,7 +238,7 @@ def test_the_docs_list_every_question_with_its_answers():
 def test_the_stored_samples_with_answers_and_of_a_copy_open():
     folder = ROOT / "tests" / "samples" / "answers"
     key = read_key("key.json", (folder / "key.json").read_bytes())
-    restored = restore(open_path(folder / "anonymized.zip"), key, "key.json").opened().study
+    restored = restore(load_path(folder / "anonymized.zip"), key, "key.json").load()
     for study in (scorecard.load(folder / "plan.yaml"), restored):
         record = scorecard.evaluate(study).to_dict()
         assert figures(record, "wait_ms") == {"alder": 2000, "birch": 31_000, "cedar": 1000}

@@ -68,14 +68,14 @@ def to_repeat(ledger: "Ledger", typed: Path | None) -> Path | None:
 
 def load_with_ledger(study: Path, typed: Path | None) -> "Study":
     """Only a ledger that was named on the command line has to exist."""
-    from scorecard.study.load import open_path
+    from scorecard.study.load import load_path
 
-    opened = open_path(study)
+    loaded = load_path(study)
     if (path := ledger_to_read(study, typed)) is None:
-        return opened.study
+        return loaded
     from scorecard.governance.checklist.state import with_checklist
 
-    return with_checklist(opened, ledger_at(path, must_exist=True))
+    return with_checklist(loaded, ledger_at(path, must_exist=True))
 
 
 def ledger_to_read(study: Path, typed: Path | None) -> Path | None:

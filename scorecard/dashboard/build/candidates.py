@@ -19,10 +19,10 @@ from scorecard.document.blocks import Finding
 from scorecard.importing.draft import Draft
 from scorecard.importing.imports import Imported
 from scorecard.importing.prompt_names import short_names
-from scorecard.importing.sources import Written
 from scorecard.plan.models.fields import folded, parse_name
 from scorecard.plan.models.plan import PlanCandidate, Prices
 from scorecard.plan.models.validation import validate
+from scorecard.plan.yaml_text import Written
 
 _UNKNOWN = "unknown"
 _TRAINING = {"no": False, "yes": True}

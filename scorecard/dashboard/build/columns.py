@@ -24,8 +24,9 @@ from scorecard.dashboard.build.state import remembered
 from scorecard.document.blocks import Finding
 from scorecard.importing.choices import Choices
 from scorecard.importing.guess import guess, is_within_input, time_unit
-from scorecard.importing.sources import Written, table_sources, zeros
+from scorecard.importing.sources import table_sources, zeros
 from scorecard.importing.survey import Survey, Tables
+from scorecard.plan.yaml_text import Written
 
 _MOST_VALUES_TO_OFFER = 30
 _IF_EMPTY = {"candidate": "Choose a column", "case": "none: a load test", "trial": "none: each row is one"}

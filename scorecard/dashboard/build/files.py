@@ -18,9 +18,10 @@ from scorecard.importing.case_columns import grouping_columns, slice_columns
 from scorecard.importing.draft import Draft
 from scorecard.importing.imports import Imported, import_sources
 from scorecard.importing.metrics import TITLES, Offer, other_offers, usual_offers
-from scorecard.importing.sources import Written, export_sources
+from scorecard.importing.sources import export_sources
 from scorecard.importing.survey import SheetNeededError, Survey, survey
 from scorecard.metrics.ranges.panel import FEWEST_UNITS
+from scorecard.plan.yaml_text import Written
 
 _PREVIEW_ROWS = 8
 _MOST_FILES_TO_LIST = 50

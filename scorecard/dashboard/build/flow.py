@@ -13,7 +13,7 @@ from scorecard.dashboard.build import candidates, files, questions, requirements
 from scorecard.document.blocks import Finding
 from scorecard.importing.draft import Draft, open_draft
 from scorecard.importing.metrics import Offer, usual_offers
-from scorecard.study.load import Opened
+from scorecard.study.study import Study
 from scorecard.study.study_zip import zip_of_study
 
 
@@ -101,9 +101,9 @@ def _offers(build: state.State) -> dict[str, Offer]:
 def _load(build: state.State, draft: Draft) -> list[Notice]:
     """Gives the questions that the study leaves open."""
     with st.spinner("Checking the study", show_time=True):
-        opened = open_draft(draft, _offers(build), build.files)
-        build.built = opened, zip_of_study(opened)
-        session.use(opened)
+        study = open_draft(draft, _offers(build), build.files)
+        build.built = study, zip_of_study(study)
+        session.use(study)
     st.session_state.pop("upload_report", None)
     return session.outcome().questions
 
@@ -130,26 +130,22 @@ def _questions(build: state.State) -> None:
     st.rerun()
 
 
-def _finished(build: state.State, opened: Opened, packed: bytes) -> None:
-    if session.opened() is opened:
+def _finished(build: state.State, study: Study, packed: bytes) -> None:
+    if session.study() is study:
         show.finding(
-            Finding(
-                "The study is loaded.", f"{opened.study.size}. Download it to keep it: reloading the page forgets it."
-            )
+            Finding("The study is loaded.", f"{study.size}. Download it to keep it: reloading the page forgets it.")
         )
         if build.asked:
             _questions(build)
         show.link("overview", "See who wins", "")
         show.link("trade_offs", "See the trade-offs", "")
     else:
-        show.finding(
-            Finding("You built this study, and have loaded another since.", f"{opened.study.size}."), small=True
-        )
-        st.button("Load it again", on_click=session.use, args=(opened,))
+        show.finding(Finding("You built this study, and have loaded another since.", f"{study.size}."), small=True)
+        st.button("Load it again", on_click=session.use, args=(study,))
     with st.container(horizontal=True):
         show.download("Download study.zip", packed, "study.zip", primary=True)
-        show.download("The plan alone", opened.file.data, "study.yaml")
+        show.download("The plan alone", study.file.data, "study.yaml")
         st.button("Back", on_click=_go, args=(build.step - 1,))
         st.button("Start another", on_click=state.start_afresh)
     with st.expander("The plan"):
-        st.code(opened.file.data.decode(), language="yaml")
+        st.code(study.file.data.decode(), language="yaml")

@@ -16,7 +16,7 @@ from scorecard.importing.imports import Imported
 from scorecard.importing.metrics import Offer
 from scorecard.plan.models.plan import Prices
 from scorecard.readers.archives import check_together
-from scorecard.study.load import Opened
+from scorecard.study.study import Study
 from scorecard.study.study_files import is_study, unzipped
 
 Value = TypeVar("Value")
@@ -45,7 +45,7 @@ class State:
     drafts: dict[int, Draft] = field(default_factory=dict)  # as each step left it
     read: Read | None = None
     prices: dict[str, Prices] = field(default_factory=dict)
-    built: tuple[Opened, bytes] | None = None  # with its zip
+    built: tuple[Study, bytes] | None = None  # with its zip
     asked: list[Notice] = field(default_factory=list)  # about that study, whether answered since or not
 
     @property
@@ -109,9 +109,7 @@ def current() -> State:
 def has_open_questions() -> bool:
     """Whether the study that is shown was built here, and leaves something open."""
     build = current()
-    return bool(
-        build.is_finished and build.built and build.built[0] is session.opened() and session.outcome().questions
-    )
+    return bool(build.is_finished and build.built and build.built[0] is session.study() and session.outcome().questions)
 
 
 def start_afresh() -> None:

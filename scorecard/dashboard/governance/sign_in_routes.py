@@ -8,8 +8,8 @@ import streamlit as st
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection, cookie_parser
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from streamlit import runtime
 
+from scorecard.dashboard.streamlit_internals import rerun_tabs
 from scorecard.governance.auth import sign_ins
 from scorecard.governance.ledger.chain import digest_of
 
@@ -68,6 +68,4 @@ def _sign_out(digests: Collection[str]) -> None:
     """Their open tabs run again, and so show the sign-in page in place of the study."""
     for digest in digests:
         sign_ins.end(digest)
-    for tab in runtime.get_instance()._session_mgr.list_active_sessions():  # Streamlit has no public list of them
-        if (context := tab.client.client_context) and sign_in_of(context.cookies) in digests:
-            tab.session.request_rerun(tab.session._client_state)  # on its own page, and not the first
+    rerun_tabs(lambda cookies: sign_in_of(cookies) in digests)

@@ -12,19 +12,15 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from scorecard.base.columns import ERRORED
-from scorecard.base.errors import Problems
 from scorecard.base.precision import significant
 from scorecard.exports.notebook import audit
 from scorecard.exports.notebook.cells import Block, code, prose
 from scorecard.gates.kinds.limit import LimitGate
 from scorecard.metrics.metric import Metric
-from scorecard.plan.checking import check_plan
 from scorecard.readers.cells.errors import TIMEOUT
-from scorecard.readers.files import File
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.trial_views import value_titles, whole_table
 from scorecard.study.study import Study
-from scorecard.study.study_files import document_of
 
 _FROM_THE_FILES = "pandas reads the trials from the study's own files, so nothing here passes through Scorecard."
 _FROM_THE_TABLE = (
@@ -178,7 +174,7 @@ def _reading(study: Study, files: dict[str, bytes]) -> _Reading:
 
 def _plain_reading(study: Study, files: dict[str, bytes]) -> tuple[pd.DataFrame, _Reading]:
     own, *names = files
-    if not names:
+    if study.plan is None:
         values: dict[str, str | None] = {name: name for name in study.values.columns}
         columns: audit.Settings = {
             "candidate": "id",
@@ -193,7 +189,7 @@ def _plain_reading(study: Study, files: dict[str, bytes]) -> tuple[pd.DataFrame,
         )
     if not all(name.lower().endswith(".csv") for name in names):
         raise ValueError("not all are CSV")
-    source = check_plan(document_of(File(own, files[own]), Problems()), Problems()).plan.trials[0]
+    source = study.plan.trials[0]
     error = source.columns.error
     columns = {
         **{role: source.columns.of(role)[0] for role in ("candidate", "case")},

@@ -55,15 +55,15 @@ study"""
 
 
 def as_notebook(dossier: Dossier) -> str:
-    opened = dossier.open_table()
-    if opened and len(packed := zip_of_study(opened)) <= limits.NOTEBOOK_BYTES:
-        study = _carried(packed, is_a_fixture=len(opened.study.inputs) == 1)
+    packed_study = dossier.open_table()
+    if packed_study and len(packed := zip_of_study(packed_study)) <= limits.NOTEBOOK_BYTES:
+        study = _carried(packed, is_a_fixture=packed_study.plan is None)
     else:
-        packed = zip_of_study(opened := dossier.open_files())
+        packed = zip_of_study(packed_study := dossier.open_files())
         study = _beside_it(packed, dossier.outcome.study.on_record)
     with zipfile.ZipFile(io.BytesIO(packed)) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
-    blocks = [*_summary(dossier), *study, *_stages(dossier), *audit_cells(dossier.outcome, opened.study, files)]
+    blocks = [*_summary(dossier), *study, *_stages(dossier), *audit_cells(dossier.outcome, packed_study, files)]
     notebook = {
         "nbformat": 4,
         "nbformat_minor": 5,

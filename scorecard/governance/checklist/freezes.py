@@ -110,7 +110,7 @@ def freeze_of(project: Project, rules: FrozenRules, history: History) -> Freeze:
         steps=steps_of(history),
         changes=differences,
         sha256=digest_of(frozen),
-        missing_cases=project.opened.study.lacking(frozen.get("cases", [])) if project.opened else [],
+        missing_cases=project.study.lacking(frozen.get("cases", [])) if project.study else [],
         files={
             name: digest for own in frozen.get("checks", {}).values() for name, digest in own.get(DIGESTS, {}).items()
         },

@@ -30,8 +30,8 @@ def judged_by(around: WatchedFiles, check: Check, candidate: str | None) -> dict
 
 def _by_machine(around: WatchedFiles, check: Check, candidate: str | None) -> dict[str, str]:
     """A command may read anything in the trial files, and running it again costs nobody's time."""
-    opened, workspace = around.project.opened, around.workspace
-    parts = {"trial_files": digest_of(sorted(file.sha256 for file in opened.study.inputs[1:]) if opened else [])}
+    study, workspace = around.project.study, around.workspace
+    parts = {"trial_files": digest_of(sorted(file.sha256 for file in study.inputs[1:]) if study else [])}
     if workspace and check.files:
         names = set[str]().union(*searched_by(workspace, check, candidate).values())
         parts["searched"] = digest_of(workspace.digests(names))

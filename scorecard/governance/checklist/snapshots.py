@@ -43,9 +43,9 @@ def as_it_stands(name: str, ledger: Ledger, project: Project) -> Snapshot:
 
 
 def _outcome(project: Project, checklist: Checklist) -> Outcome | None:
-    if not project.opened:
+    if not project.study:
         return None
-    return select(replace(project.opened.study, on_record=checklist), measurements=project.measurements)
+    return select(replace(project.study, on_record=checklist), measurements=project.measurements)
 
 
 def summary(outcome: Outcome | None) -> dict[str, Any] | None:

@@ -17,7 +17,6 @@ from scorecard.governance.ledger.store import Ledger, Transaction
 from scorecard.governance.ledger.watched_files import WatchedFiles, watch_files
 from scorecard.plan.checklist import DROPPED, Checklist, CheckResult, Key, Verdict, result_in, to_judge
 from scorecard.plan.models.checks import Check
-from scorecard.study.load import Opened
 from scorecard.study.study import Study
 
 _FREEZE_IT = "Restore it, or freeze a new version with a reason."
@@ -31,8 +30,8 @@ def read_checklist(ledger: Ledger, project: Project, around: WatchedFiles | None
         return current(*turn) if turn.history.events or project.protocol.checks else None
 
 
-def with_checklist(opened: Opened, ledger: Ledger) -> Study:
-    return replace(opened.study, on_record=read_checklist(ledger, project_of(opened)))
+def with_checklist(study: Study, ledger: Ledger) -> Study:
+    return replace(study, on_record=read_checklist(ledger, project_of(study)))
 
 
 def current(tx: Transaction, history: History, around: WatchedFiles) -> Checklist:
@@ -119,7 +118,7 @@ def _dropped(frozen: FrozenRules, rules: FrozenRules, candidates: list[str]) -> 
 
 
 def _without_trials(project: Project) -> Iterator[str]:
-    if not project.opened:
+    if not project.study:
         cause = "the plan has no weights yet" if project.trials_present else "none of the plan's trial files exists"
         yield f"No trials were read, because {cause}."
 

@@ -10,10 +10,9 @@ from scorecard.governance.checklist.freezes import HOW_IT_IS_READ, READING, name
 from scorecard.governance.checklist.snapshots import Snapshot
 from scorecard.plan.checklist import DROPPED, Key, Verdict, from_verdicts
 from scorecard.selection.outcome import select
-from scorecard.study.format1.fixture_study import study_of_fixture
-from scorecard.study.from_plan import study_of_plan
+from scorecard.study.load import study_of
+from scorecard.study.parsing import written_form
 from scorecard.study.study import Study
-from scorecard.study.study_files import document_of
 
 _DATA = ("as_of", "candidates", "trials", "envelopes")
 
@@ -110,18 +109,18 @@ def _tangled(a: Snapshot, b: Snapshot) -> list[str]:
 
 
 def _crossed(rules: Snapshot, data: Snapshot) -> Study:
-    ours, theirs = (document_of(each.project.file, Problems()).data for each in (rules, data))
-    name, origin = rules.project.file.name, rules.project.file.input
+    ours, theirs = (written_form(each.project.study) for each in (rules, data) if each.project.study)
+    name, file, beside = rules.project.file.name, rules.project.file, data.project.beside.afresh()
     if (rules.project.plan is None) != (data.project.plan is None):
         raise refusal(name, "one is a fixture and the other a plan.")
     if rules.project.plan is None:
         decision = ours["decision"] | {"as_of": theirs["decision"]["as_of"]}
-        return study_of_fixture(Document(name, theirs | {"decision": decision}), origin, [], Problems())
+        return study_of(Document(name, theirs | {"decision": decision}), file, beside, Problems())
     plan = {key: value for key, value in ours.items() if key not in _DATA}
     plan |= {key: theirs[key] for key in _DATA if key in theirs}
     if rules.rules.get(READING) != data.rules.get(READING):
         plan["trials"] = _read_as(rules, ours["trials"], data, theirs["trials"])
-    study = study_of_plan(Document(name, plan), origin, [], data.project.beside.afresh(), Problems())
+    study = study_of(Document(name, plan), file, beside, Problems())
     checklist = from_verdicts(study.rules.protocol, list(study.facts), _verdicts(rules, data))
     if rules.checklist.cases_lacking or data.checklist.cases_lacking:
         checklist = replace(checklist, cases_lacking=len(study.lacking(study.rules.protocol.cases)))

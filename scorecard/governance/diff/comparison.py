@@ -178,8 +178,8 @@ def beside_the_figures(snapshot: Snapshot) -> dict[str, object]:
     if plan := project.plan:
         prices = {name: price.model_dump(mode="json") for name, price in plan.prices.items()}
         parts |= {"the plan's notes": plan.notes, "the prices": prices}
-    if project.opened:
-        study = project.opened.study
+    if project.study:
+        study = project.study
         labels = (
             study.case_labels.to_dict(),
             study.clusters is not None and study.clusters.to_dict(),
@@ -200,7 +200,7 @@ def _compared(snapshot: Snapshot) -> set[str]:
 
 def facts_of(snapshot: Snapshot, candidates: set[str]) -> dict[str, Any]:
     project = snapshot.project
-    day = project.opened.study.as_of if project.opened else project.plan and project.plan.as_of
+    day = project.study.as_of if project.study else project.plan and project.plan.as_of
     own = {name: project.facts[name].model_dump(mode="json", exclude_defaults=True) for name in candidates}
     return {"as_of": str(day), "candidates": own}
 

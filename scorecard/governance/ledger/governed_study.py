@@ -4,19 +4,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from scorecard.base.errors import Problems, ScorecardError
 from scorecard.governance.ledger.trial_digests import Digests, of_answers, of_everyone, of_texts, of_trials
 from scorecard.measuring.measurements import Measurements, measure_study
-from scorecard.plan.checking import check_plan
 from scorecard.plan.models.checks import Protocol
 from scorecard.plan.models.facts import Facts
-from scorecard.plan.models.plan import Plan, UnweightedPlan
+from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.release import Release
 from scorecard.plan.rules import Rules
 from scorecard.plan.to_rules import rules_without_trials
 from scorecard.readers.files import File, Files, Folder
-from scorecard.study import study_files
-from scorecard.study.load import Opened, locate, open_study
+from scorecard.study.load import has_trial_files, load_study_or_plan, locate
+from scorecard.study.study import Study
 from scorecard.study.study_zip import trial_files
 
 
@@ -28,7 +26,7 @@ class Project:
     version: str
     rules: Rules
     plan: Plan | None  # None for a fixture
-    opened: Opened | None  # None until there are trials and weights
+    study: Study | None  # None until there are trials and weights
     trials_present: bool
     found_at: Path | None = None  # on disk, as a command named it
     is_a_kept_copy: bool = False  # the ledger's, for want of the study itself
@@ -54,54 +52,53 @@ class Project:
 
     @property
     def has_unread_trials(self) -> bool:
-        return self.trials_present and not self.opened
+        return self.trials_present and not self.study
 
     def read_trial_files(self) -> dict[str, bytes]:
-        return trial_files(self.opened) if self.opened else {}
+        return trial_files(self.study) if self.study else {}
 
     @cached_property
     def facts(self) -> dict[str, Facts]:
-        if self.opened:
-            return dict(self.opened.study.facts)
+        if self.study:
+            return dict(self.study.facts)
         return dict(sorted(self.plan.candidates.items())) if self.plan else {}
 
     @cached_property
     def measurements(self) -> Measurements | None:
-        return self.known_aggregates or (measure_study(self.opened.study) if self.opened else None)
+        return self.known_aggregates or (measure_study(self.study) if self.study else None)
 
     @cached_property
     def trials(self) -> Digests:
-        return of_trials(self.opened.study, self.plan.prices if self.plan else ()) if self.opened else {}
+        return of_trials(self.study, self.plan.prices if self.plan else ()) if self.study else {}
 
     @cached_property
     def answers(self) -> Digests:
-        return of_answers(self.opened) if self.opened else {}
+        return of_answers(self.study) if self.study else {}
 
     @cached_property
     def texts(self) -> Digests:
-        return of_texts(self.opened) if self.opened else {}
+        return of_texts(self.study) if self.study else {}
 
     @cached_property
     def all_trials(self) -> dict[str, str]:
         return of_everyone(self.trials) | of_everyone(self.answers)
 
 
-def project_of(opened: Opened, measurements: Measurements | None = None) -> Project:
-    is_fixture = len(opened.study.inputs) == 1
-    known = measurements if opened.study.as_read is opened.study else None
-    return replace(_with_trials(opened, None if is_fixture else _plan_in(opened.file)), known_aggregates=known)
+def project_of(study: Study, measurements: Measurements | None = None) -> Project:
+    known = measurements if study.as_read is study else None
+    return replace(_with_trials(study), known_aggregates=known)
 
 
-def _with_trials(opened: Opened, plan: Plan | None) -> Project:
-    study = opened.study.as_read  # stored digests and results are over the cases' names in the files
+def _with_trials(study: Study) -> Project:
+    study = study.as_read  # stored digests and results are over the cases' names in the files
     return Project(
-        file=opened.file,
-        beside=opened.beside,
+        file=study.file,
+        beside=study.beside,
         task=study.task,
         version=study.version,
         rules=study.rules,
-        plan=plan,
-        opened=replace(opened, study=study),
+        plan=study.plan,
+        study=study,
         trials_present=True,
     )
 
@@ -111,11 +108,9 @@ def project_at(path: Path, *, read_trials: bool = True) -> Project:
 
 
 def open_project(file: File, beside: Files, *, read_trials: bool = True) -> Project:
-    if (plan := _plan_in(file)) is None:
-        return _with_trials(open_study(file, beside), None)
-    is_present = any(beside.find_if_there(path) for source in plan.trials for path in source.path or ())
-    if read_trials and is_present and plan.weights:
-        return _with_trials(open_study(file, beside), plan)
+    plan = load_study_or_plan(file, beside, read_trials=read_trials)
+    if isinstance(plan, Study):
+        return _with_trials(plan)
     return Project(
         file=file,
         beside=beside,
@@ -123,24 +118,6 @@ def open_project(file: File, beside: Files, *, read_trials: bool = True) -> Proj
         version=plan.version,
         rules=rules_without_trials(plan),
         plan=plan,
-        opened=None,
-        trials_present=is_present,
+        study=None,
+        trials_present=has_trial_files(plan, beside),
     )
-
-
-def _plan_in(file: File) -> Plan | None:
-    """None for anything else, which `open_study` then reads or refuses."""
-    problems = Problems()
-    if study_files.is_surely_results(file.name, file.data):
-        return None
-    try:
-        document = study_files.as_large_fixture(file) or study_files.document_of(file, problems)
-    except ScorecardError:
-        return None
-    if not isinstance(document.data, dict) or "format" not in document.data or "decision" in document.data:
-        return None
-    plan = check_plan(document, problems, UnweightedPlan).plan
-    if not plan.metrics and not problems:
-        problems.add(document.place("metrics"), "found no metric. Add at least one.")
-    problems.raise_if_any()
-    return plan

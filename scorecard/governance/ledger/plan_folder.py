@@ -14,7 +14,7 @@ from pathspec import GitIgnoreSpec
 from scorecard.base import limits
 from scorecard.base.errors import ScorecardError, refusal
 from scorecard.base.wording import printable
-from scorecard.readers.files import fits, read_file
+from scorecard.readers.files import matches_glob, read_file
 
 _CACHES = """
 .git .hg .svn .scorecard .venv node_modules .cache __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis
@@ -84,7 +84,7 @@ class PlanFolder:
                 continue
             for name, is_folder in _entries(place, posixpath.join(start, *below)):
                 path = [*below, name]
-                if name in CACHES or not (_may_hold_a_match(path, rest) if is_folder else fits(path, rest)):
+                if name in CACHES or not (_may_hold_a_match(path, rest) if is_folder else _matches(path, rest)):
                     continue
                 if ignores and ignores.cover(place, name + "/" * is_folder):
                     continue
@@ -94,8 +94,12 @@ class PlanFolder:
                     yield posixpath.normpath(posixpath.join(start, *path))
 
 
+def _matches(names: list[str], steps: list[str]) -> bool:
+    return matches_glob("/".join(names), "/".join(steps))
+
+
 def _may_hold_a_match(folder: list[str], steps: list[str]) -> bool:
-    return "**" in steps[: len(folder)] or (len(folder) < len(steps) and fits(folder, steps[: len(folder)]))
+    return "**" in steps[: len(folder)] or (len(folder) < len(steps) and _matches(folder, steps[: len(folder)]))
 
 
 def read_limited(path: Path, name: str) -> bytes:

@@ -12,7 +12,6 @@ import pandas as pd
 from scorecard.base.columns import COST, ERRORED
 from scorecard.base.errors import ScorecardError
 from scorecard.governance.ledger.chain import digest_of, sha256
-from scorecard.study.load import Opened
 from scorecard.study.study import Study
 from scorecard.study.study_zip import trial_files
 from scorecard.study.trial_texts import read_texts
@@ -38,32 +37,32 @@ def of_trials(study: Study, priced: Collection[str]) -> Digests:
     return digests
 
 
-def _texts_in(opened: Opened) -> pd.DataFrame:
+def _texts_in(study: Study) -> pd.DataFrame:
     """Empty where the files hold none, or the trials came as a DataFrame."""
     try:
-        return read_texts(opened)
+        return read_texts(study)
     except ScorecardError:
-        trial_files(opened)  # refuses if the cause is that they have changed
+        trial_files(study)  # refuses if the cause is that they have changed
         return pd.DataFrame()
 
 
-def of_answers(opened: Opened) -> Digests:
-    if "output" not in (texts := _texts_in(opened)):
+def of_answers(study: Study) -> Digests:
+    if "output" not in (texts := _texts_in(study)):
         return {}
-    rows = opened.study.trials[["candidate", "case"]].astype("str").assign(output=texts["output"].to_numpy())
+    rows = study.trials[["candidate", "case"]].astype("str").assign(output=texts["output"].to_numpy())
     return {
         str(candidate): {ANSWERS: digest_of(sorted(zip(own["case"], own["output"], strict=True)))}
         for candidate, own in rows.groupby("candidate")
     }
 
 
-def of_texts(opened: Opened) -> Digests:
+def of_texts(study: Study) -> Digests:
     """Of each case's inputs, answers and grader's reasons."""
-    if (texts := _texts_in(opened)).empty:
+    if (texts := _texts_in(study)).empty:
         return {}
     rows = list(zip(*(texts[role].tolist() for role in texts), strict=True))
     digests: Digests = {}
-    groups: Any = opened.study.trials.groupby(["candidate", "case"], observed=True).indices
+    groups: Any = study.trials.groupby(["candidate", "case"], observed=True).indices
     for (candidate, case), own in groups.items():
         digests.setdefault(candidate, {})[case] = digest_of(sorted(rows[at] for at in own))
     return digests

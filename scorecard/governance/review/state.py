@@ -98,7 +98,7 @@ def changed_since(tx: Transaction, event: Event, now: Snapshot, chosen: str | No
     With a `chosen` candidate, it does not matter why another is out, if that one was out and still is.
     """
     then, project, result = tx.document(event.data["report"]), now.project, summary(now.outcome)
-    files = {name: file.sha256 for name, file in project.beside.opened.items()} if project.opened else {}
+    files = {name: file.sha256 for name, file in project.beside.opened.items()} if project.study else {}
     out = set[str]()
     if chosen and result and then["result"]:
         out = result["gate_failures"].keys() & then["result"]["gate_failures"].keys()

@@ -6,14 +6,11 @@ from typing import Any
 
 from scorecard.base import limits
 from scorecard.base.errors import refusal
-from scorecard.base.memory import check_room
 from scorecard.readers.documents.json_document import repeated_key, unparsed
 from scorecard.readers.sizes import check_json
 from scorecard.readers.table import too_many_rows
 
 _START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]]|[{\[]\s*$|\{\s*\n|\[\s*\n)')
-_LINES_BETWEEN_CHECKS = 20_000
-_BYTES_OF_A_ROW = 150
 _SPACE = re.compile(r"[\s\ufeff]*")
 
 
@@ -50,8 +47,6 @@ def read_values(name: str, text: str) -> dict[int, Any]:
         place = f"{name}, line {line}" if values else name
         if line in values:
             raise refusal(place, "more follows the end of a JSON value. Put each record on a line of its own.")
-        if len(values) % _LINES_BETWEEN_CHECKS == _LINES_BETWEEN_CHECKS - 1:
-            check_room(name)
         if len(values) == limits.TRIALS:
             raise too_many_rows(name)
         try:
@@ -63,12 +58,9 @@ def read_values(name: str, text: str) -> dict[int, Any]:
     return values
 
 
-def rows_of(name: str, values: dict[int, Any]) -> dict[int, Any]:
+def rows_of(values: dict[int, Any]) -> dict[int, Any]:
     """The lines of JSON Lines, or the entries of one list, numbered as messages count them."""
     first = next(iter(values.values()), None)
     if len(values) > 1 or not isinstance(first, list):
         return values
-    if len(first) > limits.TRIALS:
-        raise too_many_rows(name)
-    check_room(name, len(first) * _BYTES_OF_A_ROW)
     return dict(enumerate(first, start=1))

@@ -15,6 +15,7 @@ from scorecard.readers.documents.json_document import repeated_key, too_deep
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _MERGE = "<<"
+_CHARACTERS_OF_A_VALUE = 100  # a longer text counts as several values
 _TEXT_TAG = "tag:yaml.org,2002:str"
 
 
@@ -22,7 +23,7 @@ def read_yaml(name: str, text: str, problems: Problems) -> Document:
     if len(text) > limits.YAML_BYTES:
         limit = limits.YAML_BYTES // limits.MEGABYTE
         raise refusal(name, f"a YAML plan may be up to {limit} MB. Trials belong in a CSV or Parquet file.")
-    if len(text) > limits.YAML_VALUES and yaml.__with_libyaml__:
+    if len(text) > limits.PLAN_VALUES and yaml.__with_libyaml__:
         # Only to refuse sooner. It is ten times as fast, but is not everywhere, and takes slightly different YAML.
         with suppress(yaml.YAMLError, ValueError):
             _Builder(name, yaml.parse(text, Loader=yaml.CSafeLoader), Problems()).document()
@@ -71,7 +72,7 @@ class _Builder:
         if event.tag not in (None, _TEXT_TAG):
             raise self._refusal(event, f"found the tag {quoted(event.tag)}. A plan takes plain values: remove it.")
         size_before = self._size
-        self._grow(event, 1 + len(getattr(event, "value", "")) // limits.YAML_VALUE_LENGTH)
+        self._grow(event, 1 + len(getattr(event, "value", "")) // _CHARACTERS_OF_A_VALUE)
         if isinstance(event, yaml.MappingStartEvent):
             value = self._mapping(path)
         elif isinstance(event, yaml.SequenceStartEvent):
@@ -97,7 +98,7 @@ class _Builder:
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._refusal(event, "expected a plain name as the key. Put it in quotation marks.")
             key = _text(event)
-            self._grow(event, len(key) // limits.YAML_VALUE_LENGTH)
+            self._grow(event, len(key) // _CHARACTERS_OF_A_VALUE)
             if key in entries:
                 self._problems.add(f"{self._name}, line {_line(event)}, {dotted((*path, key))}", repeated_key(key))
             self._lines[(*path, key)] = _line(event)
@@ -111,8 +112,8 @@ class _Builder:
 
     def _grow(self, event: Any, values: int) -> None:
         self._size += values
-        if self._size > limits.YAML_VALUES:
-            message = f"the plan holds more than {limits.YAML_VALUES:,} values, aliases expanded. Shorten it."
+        if self._size > limits.PLAN_VALUES:
+            message = f"the plan holds more than {limits.PLAN_VALUES:,} values, aliases expanded. Shorten it."
             raise self._refusal(event, message)
 
     def _refusal(self, event: Any, message: str) -> ScorecardError:

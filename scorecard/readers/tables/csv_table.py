@@ -13,10 +13,9 @@ import pandas as pd
 
 from scorecard.base import limits
 from scorecard.base.errors import Problems, ScorecardError, refusal
-from scorecard.base.memory import check_room
 from scorecard.base.notices.notice import Notice
 from scorecard.base.wording import count
-from scorecard.readers.table import Table, Wanted, locate, rows_above_header, titles_of, too_many_rows
+from scorecard.readers.table import Table, Wanted, locate, rows_above_header, titles_of
 from scorecard.readers.tables.header import find_header
 from scorecard.readers.tables.spreadsheet_guard import unguarded
 
@@ -24,9 +23,6 @@ _SEPARATORS = ",;\t|"
 _HEADER_SEARCH_LENGTH = 1_000_000
 _ROWS_AT_ONCE = 50_000
 _CELLS_AT_ONCE = 2_000_000
-# What the steps after this one take, at the least.
-_BYTES_OF_A_CELL = 8
-_BYTES_OF_A_TRIAL = 50
 OUR_CSV = "csv that we wrote"
 OUR_START = codecs.BOM_UTF8 + b'"candidate","case","trial"'
 
@@ -51,7 +47,6 @@ class _Odd:
 
 
 def read_csv(name: str, text: str, notices: list[Notice], is_ours: bool, wanted: Wanted, problems: Problems) -> Table:
-    check_room(name, 2 * len(text))
     layout = find_layout(text, wanted)
     # Only in a file that we wrote is a leading apostrophe surely a guard against formulas.
     header = [unguarded(title) for title in layout.header] if is_ours else layout.header
@@ -61,13 +56,10 @@ def read_csv(name: str, text: str, notices: list[Notice], is_ours: bool, wanted:
     if is_ours and "\"'" in text:
         records = ((number, [unguarded(cell) for cell in cells]) for number, cells in records)
     parts = [pd.DataFrame(columns=list(positions), index=pd.Index([], dtype="int64"), dtype="str")]
-    kept, at_once = 0, min(_ROWS_AT_ONCE, _CELLS_AT_ONCE // (len(header) + 1))
+    at_once = min(_ROWS_AT_ONCE, _CELLS_AT_ONCE // (len(header) + 1))
     while batch := list(islice(records, at_once)):
         columns = {column: [cells[position] for _, cells in batch] for column, position in positions.items()}
         parts.append(pd.DataFrame(columns, index=[number for number, _ in batch], dtype="str"))
-        if (kept := kept + len(batch)) > limits.TRIALS:
-            raise too_many_rows(name)
-        check_room(name, kept * (len(positions) * _BYTES_OF_A_CELL + _BYTES_OF_A_TRIAL))
     content = hashlib.sha256(text.replace("\r\n", "\n").replace("\r", "\n").strip().encode()).digest()
     notices = [*notices, *rows_above_header(name, skipped, layout.header_row)]
     kind = OUR_CSV if is_ours else "csv"
@@ -107,7 +99,7 @@ def _reader(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
 
 
 def find_layout(text: str, wanted: Wanted) -> Layout:
-    csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_LENGTH))
+    csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_LENGTH))
     start = text[:_HEADER_SEARCH_LENGTH]
     found = {separator: find_header(_lenient_rows(start, separator), wanted) for separator in _SEPARATORS}
     # Under a wrong separator, a whole line passes for one title.
@@ -127,10 +119,8 @@ def _numbered_rows(name: str, text: str, separator: str) -> Iterator[tuple[int, 
             yield number, cells
     except csv.Error as error:
         message = 'a quotation mark opens a cell and does not close it properly. Inside a cell, write it twice ("").'
-        if "field limit" in str(error):
-            message = f"a cell is longer than {limits.CELL_LENGTH:,} characters. Shorten it, or close its quotation."
         if "row limit" in str(error):
-            message = f"a row is longer than {limits.ROW_LENGTH:,} characters. Shorten it."
+            message = f"a row is longer than {limits.ROW_LENGTH:,} characters. Shorten it, or close its quotation."
         raise refusal(f"{name}, row {number + 1}", message) from None
 
 

@@ -2,10 +2,11 @@
 
 import hashlib
 import io
+import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import closing
-from typing import Any, NamedTuple, cast
+from contextlib import closing, redirect_stdout
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -14,14 +15,14 @@ from scorecard.base.errors import Problems, ScorecardError, refusal
 from scorecard.base.wording import no_such, quoted, series
 from scorecard.plan.models.fields import folded
 from scorecard.readers.archives import Zip
-from scorecard.readers.sizes import check_text
+from scorecard.readers.sizes import check_unpacked_cells
 from scorecard.readers.table import Table, Wanted, locate, rows_above_header, titles_of
 from scorecard.readers.tables.excel_cells import Rows, as_shown, fill_merged, hidden_rows, uncalculated
-from scorecard.readers.tables.excel_parts import Parts, too_many_cells
+from scorecard.readers.tables.excel_parts import measured_copy, too_many_cells
 from scorecard.readers.tables.header import find_header
 
 _LAST_ROW = 1_048_576
-_EMPTY_ZIP = b"PK\x05\x06" + bytes(18)
+_STDOUT = threading.Lock()  # the sessions of a dashboard share it
 
 
 class _Sheet(NamedTuple):
@@ -33,7 +34,6 @@ class _Sheet(NamedTuple):
 
 class Workbook:
     def __init__(self, name: str, archive: Zip) -> None:
-        archive.check_size(limits.UNPACKED_BYTES)
         self.name = name
         self._sheets = _read_sheets(name, archive)
 
@@ -65,7 +65,9 @@ class Workbook:
     def read(self, sheet: str, wanted: Wanted, _: Problems) -> Table:
         rows, _is_hidden, hidden, formulas = self._sheets[sheet]
         # A workbook keeps each text once, however many cells show it.
-        check_text(self.name, sum(len(cell) for cells in rows.values() for cell in cells if isinstance(cell, str)))
+        check_unpacked_cells(
+            self.name, sum(len(cell) for cells in rows.values() for cell in cells if isinstance(cell, str))
+        )
         name = self.name if len(self._sheets) == 1 else f"{self.name}, sheet {quoted(sheet)}"
         top = ([_title(cell) for cell in rows.get(number, [])] for number in range(1, max(rows, default=0) + 1))
         _fit, header_row, header = find_header(top, wanted)
@@ -108,7 +110,8 @@ def _read_sheets(name: str, archive: Zip) -> dict[str, _Sheet]:
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")  # about styles and the like, which are not read
-            with closing(_book(Parts(name, archive))) as book:
+            book, paths = _open_book(measured_copy(name, archive))
+            with closing(book):
                 for sheet in book.worksheets:
                     rows: Rows = {}
                     for number, row in _numbered_rows(sheet):
@@ -118,7 +121,7 @@ def _read_sheets(name: str, archive: Zip) -> dict[str, _Sheet]:
                         if any(str(cell).strip() for cell in cells if cell is not None):
                             rows[number] = cells
                     # openpyxl gives merged cells only when it holds the whole workbook, many times the size.
-                    fill_merged(rows, written := archive.read(cast(Any, sheet)._worksheet_path))
+                    fill_merged(rows, written := archive.read(paths[sheet.title]))
                     formulas = uncalculated(written, archive.read("xl/workbook.xml"))
                     sheets[sheet.title] = _Sheet(rows, sheet.sheet_state != "visible", hidden_rows(written), formulas)
                 return sheets
@@ -128,17 +131,15 @@ def _read_sheets(name: str, archive: Zip) -> dict[str, _Sheet]:
         raise refusal(name, "this Excel workbook is damaged. Open it in Excel and save it again.") from None
 
 
-def _book(parts: Parts) -> Any:
+def _open_book(data: io.BytesIO) -> tuple[Any, dict[str, str]]:
+    """The workbook, and the part that holds each sheet."""
     # Not a faster reader, because those turn #DIV/0! into an empty cell.
     from openpyxl.reader.excel import ExcelReader
-    from openpyxl.styles import cell_style
 
-    # It prints a line about a damaged style. Redirecting stdout would do so for every session of a dashboard.
-    vars(cell_style)["print"] = lambda *_: None
-    reader: Any = ExcelReader(io.BytesIO(_EMPTY_ZIP), read_only=True, data_only=True, keep_links=False)
-    reader.archive, reader.valid_files = parts, set(parts.namelist())
-    reader.read()
-    return reader.wb
+    reader = ExcelReader(data, read_only=True, data_only=True, keep_links=False)
+    with _STDOUT, redirect_stdout(io.StringIO()):  # it prints a line about a damaged style
+        reader.read()
+    return reader.wb, {sheet.name: part.target for sheet, part in reader.parser.find_sheets()}
 
 
 def _numbered_rows(sheet: Any) -> Iterator[tuple[int, Any]]:

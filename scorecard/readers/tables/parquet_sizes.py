@@ -8,8 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scorecard.base import limits
-from scorecard.base.memory import check_room
-from scorecard.readers.sizes import check_text
+from scorecard.readers.sizes import check_unpacked_cells
 from scorecard.readers.table import too_many_rows
 
 _DELTAS = {"DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"}
@@ -17,14 +16,13 @@ _FEW_ROWS = 256
 # The least that is taken, in bytes.
 _OF_A_CELL = 4
 _OF_A_NESTED_VALUE = 8
-_OF_A_TRIAL = 30
 
 
 def check_sizes(name: str, data: bytes, parquet: Any, titles: Collection[str]) -> None:
     import pyarrow.parquet as pq
 
     groups = [parquet.metadata.row_group(at) for at in range(parquet.num_row_groups)]
-    if (rows := max(parquet.metadata.num_rows, sum(group.num_rows for group in groups))) > limits.TRIALS:
+    if max(parquet.metadata.num_rows, sum(group.num_rows for group in groups)) > limits.TRIALS:
         raise too_many_rows(name)
     sizes, nested = Counter[int](), []
     for at, leaf in enumerate(parquet.schema):
@@ -34,8 +32,7 @@ def check_sizes(name: str, data: bytes, parquet: Any, titles: Collection[str]) -
             each = max(leaf.length, _OF_A_CELL if is_flat else _OF_A_NESTED_VALUE)
             for chunk in (group.column(at) for group in groups):
                 sizes[at] += max(chunk.total_uncompressed_size, chunk.num_values * each)
-            check_text(name, sizes[at])
-    check_room(name, sizes.total() + rows * _OF_A_TRIAL)
+    check_unpacked_cells(name, sizes.total())
     # A text in a list becomes a copy each time that it is repeated, so it is first read as a reference.
     deltas = delta_encoded(parquet)
     shared = pq.ParquetFile(pa.BufferReader(data), read_dictionary=[path for path in nested if path not in deltas])
@@ -43,7 +40,7 @@ def check_sizes(name: str, data: bytes, parquet: Any, titles: Collection[str]) -
         size = 0
         for at in range(len(groups)) if path in nested or path in deltas else ():
             for batch in shared.iter_batches(_FEW_ROWS if path in deltas else groups[at].num_rows or 1, [at], [path]):
-                check_text(name, size := size + sum(map(_spelled_out, batch.columns)))
+                check_unpacked_cells(name, size := size + sum(map(_spelled_out, batch.columns)))
 
 
 def delta_encoded(parquet: Any) -> set[str]:

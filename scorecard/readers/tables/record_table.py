@@ -8,7 +8,6 @@ import pandas as pd
 
 from scorecard.base import limits
 from scorecard.base.errors import Problems, refusal
-from scorecard.base.memory import check_room
 from scorecard.base.notices import notes
 from scorecard.base.notices.notice import Notice
 from scorecard.base.places import described
@@ -18,7 +17,6 @@ from scorecard.readers.table import Table, Wanted, locate
 
 FieldPath = tuple[str, ...]
 _MOST_FIELDS_TO_OFFER = 300
-_BYTES_OF_A_CELL = 16
 
 
 def records_of(name: str, values: dict[int, Any]) -> tuple[dict[int, Any], list[Notice]]:
@@ -29,11 +27,11 @@ def records_of(name: str, values: dict[int, Any]) -> tuple[dict[int, Any], list[
         or not isinstance(only, dict)
         or name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson"))
     ):
-        return rows_of(name, values), []
+        return rows_of(values), []
     lists = [key for key, inner in only.items() if isinstance(inner, list) and inner and isinstance(inner[0], dict)]
     if len(lists) != 1:
         return {}, []
-    return rows_of(name, {1: only[lists[0]]}), [Notice(notes.RECORDS_UNDER, file=name, text=lists[0])]
+    return rows_of({1: only[lists[0]]}), [Notice(notes.RECORDS_UNDER, file=name, text=lists[0])]
 
 
 def read_records(
@@ -66,7 +64,6 @@ def read_records(
             and any(_at(record, path) is not None for record in records.values())
         ):
             found[column] = path
-    check_room(name, len(records) * len(found) * _BYTES_OF_A_CELL)
     columns = {column: [_cell(_at(record, path)) for record in records.values()] for column, path in found.items()}
     cells = pd.DataFrame(columns, index=pd.Index(list(records), dtype="int64"), dtype=object)
     content = hashlib.sha256()

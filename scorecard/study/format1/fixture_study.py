@@ -9,14 +9,13 @@ import pandas as pd
 from scorecard.base.categories import sorted_categories
 from scorecard.base.columns import ERRORED
 from scorecard.base.errors import Problems
-from scorecard.base.notices.notice import Notice
 from scorecard.base.places import Document, KeyPath, dotted
 from scorecard.base.wording import quoted
 from scorecard.plan.fixture import STRUCTURED_OUTPUT, Fixture, rules_of_fixture
 from scorecard.plan.models.facts import Facts
 from scorecard.plan.models.fields import as_word, folded, parse_name
 from scorecard.plan.models.validation import validate
-from scorecard.readers.files import Input
+from scorecard.readers.files import File, Files
 from scorecard.readers.tools.fields import at, sequence
 from scorecard.study.coverage import identical_coverage
 from scorecard.study.format1.fixture_trials import FixtureTrials
@@ -25,7 +24,7 @@ from scorecard.study.study import Study
 _WAY_OUT = "Run the missing trials, or use a format 2 plan with coverage: common-cases."
 
 
-def study_of_fixture(document: Document, origin: Input, notices: list[Notice], problems: Problems) -> Study:
+def study_of_fixture(document: Document, file: File, beside: Files, problems: Problems) -> Study:
     fixture, _ = validate(Fixture, document, at(document.data, "decision", "as_of"), problems)
     _unique_names(document, ("decision", "sensitivity_weights"), "name", str, problems)
     ids = _unique_names(document, ("candidates",), "id", folded, problems)
@@ -56,6 +55,9 @@ def study_of_fixture(document: Document, origin: Input, notices: list[Notice], p
         raise problems.error()
     rules = rules_of_fixture(fixture.decision)
     return Study(
+        file=file,
+        beside=beside,
+        plan=None,
         version=fixture.version,
         task=fixture.decision.task,
         as_of=fixture.decision.as_of,
@@ -67,8 +69,8 @@ def study_of_fixture(document: Document, origin: Input, notices: list[Notice], p
         trials=trials,
         values=table[[metric.column for metric in rules.metrics.values()]],
         coverage=coverage,
-        inputs=(origin,),
-        notices=tuple(notices),
+        inputs=(file.input,),
+        notices=document.notices,
     )
 
 

@@ -11,7 +11,6 @@ from scorecard.base.columns import ANSWERS, ROLES
 from scorecard.base.errors import LimitError, Problems, ScorecardError, refusal
 from scorecard.base.notices.notice import Notice
 from scorecard.base.places import Document
-from scorecard.base.steps import step
 from scorecard.base.wording import count
 from scorecard.plan.models.source import Columns, Source
 from scorecard.readers.files import File, Files, Input
@@ -139,8 +138,7 @@ def _open(
                 opened.append(_Opened(index, file.input, identity, found))
             else:
                 plain = plain_table(found, source.sheet)
-                with step(f"Reading {file.name}"):
-                    table = plain.read(request.wanted(source), problems)
+                table = plain.read(request.wanted(source), problems)
                 opened.append(_Opened(index, file.input, f"{identity}\0{plain.sheet}", table))
                 rows += 0 if source.where or source.exclude else len(table.cells)
                 if rows > limits.TRIALS:

@@ -25,7 +25,7 @@ from scorecard.readers import files
 from scorecard.selection.outcome import select
 from scorecard.sharing.anonymize import anonymize
 from scorecard.sharing.blind import blinded
-from scorecard.study.load import open_path, open_uploads
+from scorecard.study.load import load_path, load_uploads
 from scorecard.study.trial_texts import read_texts
 from tests import studies
 from tests.exports.test_notebook import run as run_notebook
@@ -271,28 +271,28 @@ def test_signatures_travel_with_a_zip_and_an_upload_but_not_with_a_dataframe(tea
     team.sign("old", "new", "slow")
     team.run("export", "plan.json", "-o", "study.zip")
     paths = [team.folder / "plan.json", team.folder / ALL, *team.folder.glob("runs/*")]
-    uploaded = open_uploads([(path.name, path.read_bytes()) for path in paths])
-    for opened in (open_path(team.folder / "study.zip"), uploaded):
-        assert select(opened.study).eligible == ["new", "old"]
-        assert read_texts(opened).empty
+    uploaded = load_uploads([(path.name, path.read_bytes()) for path in paths])
+    for loaded in (load_path(team.folder / "study.zip"), uploaded):
+        assert select(loaded).eligible == ["new", "old"]
+        assert read_texts(loaded).empty
     frame = pd.concat(map(pd.read_csv, team.folder.glob("runs/*")))
     assert scorecard.evaluate(scorecard.load("plan.json", trials=frame)).rankings.empty
 
 
 def test_a_copy_never_lets_in_a_candidate_that_its_signature_keeps_out(team):
-    opened = open_path(team.folder / "plan.json")
-    assert len(select(anonymize(opened).copy.opened().study).eligible) == 3
-    assert team.keys["ci"].encode() not in anonymize(opened).copy.document
+    loaded = load_path(team.folder / "plan.json")
+    assert len(select(anonymize(loaded).copy.load().study).eligible) == 3
+    assert team.keys["ci"].encode() not in anonymize(loaded).copy.document
     team.sign("old", "new", "slow")
-    opened = open_path(team.folder / "plan.json")
-    copy, key, *_ = anonymize(opened)
-    assert sorted(key.names["candidate"][alias] for alias in select(copy.opened().study).eligible) == ["new", "old"]
-    assert project_of(copy.opened()).opened.study.signings[0].state == "missing"  # a ledger takes nothing on hearsay
+    loaded = load_path(team.folder / "plan.json")
+    copy, key, *_ = anonymize(loaded)
+    assert sorted(key.names["candidate"][alias] for alias in select(copy.load().study).eligible) == ["new", "old"]
+    assert project_of(copy.load()).study.signings[0].state == "missing"  # a ledger takes nothing on hearsay
     team.run("export", "plan.json", "-o", "audit.ipynb")
     assert run_notebook(team.folder / "audit.ipynb")["result"].rankings["candidate"].tolist() == ["new", "old"]
-    copy, names = blinded(opened)
-    assert sorted(names[alias] for alias in select(copy.study).eligible) == ["new", "old"]
-    assert not any(word in repr(copy.study.signings) for word in ("runs", "pipeline", "fast"))
+    copy, names = blinded(loaded)
+    assert sorted(names[alias] for alias in select(copy).eligible) == ["new", "old"]
+    assert not any(word in repr(copy.signings) for word in ("runs", "pipeline", "fast"))
 
 
 def test_every_report_survives_the_gate(team):

@@ -172,7 +172,7 @@ def _fault_of(case: str, production_ids: set[str]) -> str | None:
 def check_are_new(chosen: TriageChoices, rollout: Rollout, project: Project) -> None:
     """Under an id that is taken, an old case would stand in for the failure."""
     ids = set(chosen.kept.values()) - set(kept_cases(rollout, TriageChoices({}, [])))
-    if project.opened and (taken := sorted(ids.difference(project.opened.study.lacking(ids)))):
+    if project.study and (taken := sorted(ids.difference(project.study.lacking(ids)))):
         raise refusal("case", f"the study has trials of {series([*map(quoted, taken)])} already. Choose another id.")
 
 

@@ -9,10 +9,8 @@ from typing import NamedTuple
 from scorecard.base import limits
 from scorecard.base.errors import LimitError, ScorecardError, refusal
 from scorecard.base.folders import make_folder
-from scorecard.base.memory import check_room
-from scorecard.base.partials import partial_in
 from scorecard.base.wording import printable
-from scorecard.base.writing import write_whole
+from scorecard.base.writing import partial_in, write_whole
 from scorecard.governance.ledger.store import Transaction
 from scorecard.governance.release.rollouts import Rollout
 from scorecard.readers import archives
@@ -52,7 +50,6 @@ def read_bundle(path: Path) -> Bundle:
     except ScorecardError:
         return Bundle({}, frozenset([path.name]))
     archive.check_size(limits.BUNDLE_BYTES)
-    check_room(printable(path.name), archive.size)
     # Zipping a folder puts its name in front.
     manifests = [name for name in archive.names if name.rpartition("/")[2] == MANIFEST_FILE]
     top = min(manifests, key=len, default="").removesuffix(MANIFEST_FILE)
@@ -96,7 +93,8 @@ def write_bundle(path: Path, bundle: Bundle) -> None:
         return
     try:
         make_folder(folder := path.absolute().parent)
-        with partial_in(folder, Path.mkdir) as partial:
+        with partial_in(folder) as partial:
+            partial.mkdir()
             for name, content in bundle.files.items():
                 if not Path(os.path.normpath(partial / name)).is_relative_to(os.path.normpath(partial)):
                     raise refusal(place, f"{printable(name)} would lie outside it. Rename that file, and decide again.")

@@ -41,7 +41,7 @@ from scorecard.governance.release.rollouts import Rollout, rollouts_in
 from scorecard.governance.release.routing_file import against_the_file
 from scorecard.governance.review.gate import Obstacle
 from scorecard.plan.models.release import SETUP, sees_errors
-from scorecard.readers.files import fits
+from scorecard.readers.files import matches_glob
 from scorecard.selection.outcome import Outcome
 from scorecard.study import dsse
 from scorecard.study.study_zip import laid_out
@@ -96,11 +96,11 @@ def _check_is_apart(project: Project, output: Path, bundle: Bundle) -> None:
     plan, written = project.plan, [""] if output.suffix.lower() == ".zip" else bundle.files
     own = (getattr(project.release, kind) for kind in SETUP)
     named = chain(plan.envelopes, plan.subject, *own, *(source.path or () for source in plan.trials))
-    places = [Path(os.path.realpath(output / name)).parts for name in written]
+    places = [Path(os.path.realpath(output / name)).as_posix() for name in written]
     for pattern in named:
-        steps = [*Path(os.path.normpath(Path(glob.escape(os.path.realpath(project.path.parent)), pattern))).parts]
-        steps += ["**"] if pattern == glob.escape(pattern) else []  # it may name a folder
-        if any(fits(list(place), steps) for place in places):
+        whole = Path(os.path.normpath(Path(glob.escape(os.path.realpath(project.path.parent)), pattern))).as_posix()
+        whole += "/**" if pattern == glob.escape(pattern) else ""  # it may name a folder
+        if any(matches_glob(place, whole) for place in places):
             cause = f"the plan's {quoted(pattern)} would match what is written there."
             raise refusal(printable(str(output)), f"{cause} Write the bundle outside of that.")
 

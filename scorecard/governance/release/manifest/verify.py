@@ -178,12 +178,12 @@ def _study(
             faults.append(_OTHER_TRIALS)
         faults.append(Fault("result_differs", manifest.plan_file, f"The study cannot be read: {error.problems[0]}"))
         return _Findings([*faults, *_lapsed(decision, today)], (), ["result_differs"])
-    if not project.opened:
+    if not project.study:
         return _Findings([lacking])
     # By digest alone, since an upload's names have no folders.
     if sorted(each.sha256 for each in project.beside.opened.values()) != sorted(decision.digests.trials.values()):
         faults.insert(0, _OTHER_TRIALS)
-    study = as_recorded(project.opened.study, json.loads(files[RESULT_FILE]).get("signatures", ()))
+    study = as_recorded(project.study, json.loads(files[RESULT_FILE]).get("signatures", ()))
     outcome = select(replace(study, on_record=checklist), measurements=project.measurements)
     found = differences(json.loads(files[RESULT_FILE]), json.loads(describe(outcome)), outcome, decision.candidate)
     if found:

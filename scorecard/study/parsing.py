@@ -1,0 +1,85 @@
+"""A study's own file as a document, as a checked plan, and as it is written back."""
+
+from dataclasses import replace
+
+from scorecard.base import limits
+from scorecard.base.errors import Problems, ScorecardError, refusal
+from scorecard.base.places import Document
+from scorecard.plan.checking import CheckedPlan, check_plan
+from scorecard.plan.fixture import Fixture
+from scorecard.plan.models.plan import Plan, UnweightedPlan
+from scorecard.plan.yaml_text import Written
+from scorecard.readers.documents.json_document import read_json
+from scorecard.readers.files import File
+from scorecard.readers.text import decode
+from scorecard.study import study_files
+from scorecard.study.study import Study
+
+MAKE_A_PLAN = "`scorecard init` or the Build page makes a plan for them."
+_A_STUDY = "A study is a format 1 fixture (JSON), a plan (YAML or JSON) that names its trial files, or a zip of those."
+_KEYS_OF_PLANS = {"metrics", "trials"}
+
+
+def parse_study(file: File, problems: Problems) -> Document:
+    """The document of a plan or a fixture. Any other file is refused."""
+    results = refusal(file.name, f"these are results, not a study. {MAKE_A_PLAN} {_A_STUDY}")
+    if study_files.is_surely_results(file.name, file.data):
+        raise results
+    if len(file.data) > limits.JSON_BYTES:
+        limit = limits.JSON_BYTES // limits.MEGABYTE
+        raise refusal(file.name, f"a fixture may be up to {limit} MB. Use a plan, with the trials in Parquet.")
+    if document := study_files.as_large_fixture(file):
+        return document
+    document, is_json = _parse(file, problems)
+    if is_json and study_files.holds_results(document.data):
+        raise results
+    if not isinstance(document.data, dict):
+        raise refusal(file.name, f"expected an object of keys and values at the top. {_A_STUDY}")
+    keys = document.data.keys()
+    if {"format", "decision"} <= keys and "metrics" not in keys:
+        raise refusal(document.place("format"), 'only a plan has the key "format", and this is a fixture. Remove it.')
+    if not is_plan(document) and not (is_json and {"decision", "candidates"} & keys):
+        raise refusal(file.name, f'found no key "format", and this is no JSON fixture either. {_A_STUDY}')
+    return document
+
+
+def document_of(file: File, problems: Problems) -> Document:
+    """Any JSON or YAML file."""
+    return _parse(file, problems)[0]
+
+
+def _parse(file: File, problems: Problems) -> tuple[Document, bool]:
+    """The document, and whether it is JSON."""
+    name, (text, notices) = file.name, decode(file.name, file.data)
+    if name.lower().endswith(".json") or text[:1000].lstrip().startswith(("{", "[")):
+        try:
+            return replace(read_json(name, text, problems), notices=tuple(notices)), True
+        except ScorecardError:
+            if not name.lower().endswith(study_files.YAML_SUFFIXES):  # YAML's flow style starts with a brace too
+                raise
+    from scorecard.readers.documents.yaml_document import read_yaml
+
+    return replace(read_yaml(name, text, problems), notices=tuple(notices)), False
+
+
+def is_plan(document: Document) -> bool:
+    """One that lacks its `format` is still a plan, and is told so."""
+    keys = document.data.keys()
+    return "format" in keys or ("decision" not in keys and bool(_KEYS_OF_PLANS & keys))
+
+
+def checked_plan(document: Document, problems: Problems, model: type[Plan] = Plan) -> CheckedPlan:
+    return check_plan(document, problems, model)
+
+
+def written_form(study: Study) -> Written:
+    """Its plan or its fixture, to be changed and written back: in the models' spelling, and without comments."""
+    # A study keeps no object for each of a fixture's trials, so those are read again.
+    return study.plan.model_dump(mode="json", exclude_unset=True) if study.plan else read_written_form(study.file)
+
+
+def read_written_form(file: File) -> Written:
+    """The same of a file, such as one that has just been edited."""
+    document = document_of(file, Problems())
+    model = UnweightedPlan if is_plan(document) else Fixture
+    return model.model_validate(document.data).model_dump(mode="json", exclude_unset=True)
