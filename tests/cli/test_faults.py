@@ -112,7 +112,7 @@ def test_a_fault_of_the_machine_anywhere_is_a_plain_error(run, monkeypatch, faul
     def fail(*_):
         raise fault
 
-    monkeypatch.setattr(outcome, "aggregate", fail)
+    monkeypatch.setattr(outcome, "measure_study", fail)
     code, out, err = run("evaluate", EXAMPLE)
     assert (code, out) == (2, "")
     assert words in err

@@ -281,12 +281,12 @@ def test_signatures_travel_with_a_zip_and_an_upload_but_not_with_a_dataframe(tea
 
 def test_a_copy_never_lets_in_a_candidate_that_its_signature_keeps_out(team):
     loaded = load_path(team.folder / "plan.json")
-    assert len(select(anonymize(loaded).copy.load().study).eligible) == 3
+    assert len(select(anonymize(loaded).copy.load()).eligible) == 3
     assert team.keys["ci"].encode() not in anonymize(loaded).copy.document
     team.sign("old", "new", "slow")
     loaded = load_path(team.folder / "plan.json")
     copy, key, *_ = anonymize(loaded)
-    assert sorted(key.names["candidate"][alias] for alias in select(copy.load().study).eligible) == ["new", "old"]
+    assert sorted(key.names["candidate"][alias] for alias in select(copy.load()).eligible) == ["new", "old"]
     assert project_of(copy.load()).study.signings[0].state == "missing"  # a ledger takes nothing on hearsay
     team.run("export", "plan.json", "-o", "audit.ipynb")
     assert run_notebook(team.folder / "audit.ipynb")["result"].rankings["candidate"].tolist() == ["new", "old"]
