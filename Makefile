@@ -22,7 +22,7 @@ test-walk-through: $(INSTALLED)
 # The core, the command line and governance again, with asserts compiled out and every warning an error.
 test-strict: $(INSTALLED)
 	OPENBLAS_NUM_THREADS=1 PYTHONOPTIMIZE=1 PYTHONWARNINGS=error $(BIN)/python -O -W error -m pytest $(ON_ALL_CORES) -W error \
-		-W "ignore:assertions not in test modules:pytest.PytestConfigWarning" tests/core tests/cli tests/governance
+		-W "ignore:assertions not in test modules:pytest.PytestConfigWarning" tests/core tests/plan tests/readers tests/study tests/importing tests/sharing tests/cli tests/governance
 
 # About 20 minutes: the final gate's state machine, on many more sequences than the tests give it.
 test-gate: $(INSTALLED)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import scorecard
 from scorecard.selection.report import switching
 from tests import studies
-from tests.questions.asking import asked
+from tests.asking import asked
 from tests.studies import candidates, faults, gate, graded, needs_shared, on_success, one_fault, outcome, plan, result
 
 

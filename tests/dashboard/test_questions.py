@@ -5,7 +5,7 @@ import yaml
 
 from tests import studies
 from tests.dashboard.test_build import built_plan, drop, points
-from tests.questions.test_outputs import PLAN, QUESTION, TRIALS, is_asked_first
+from tests.study.test_questions_in_outputs import PLAN, QUESTION, TRIALS, is_asked_first
 
 VERDICTS = "Model,Ticket,Passed\na,x,Yes\na,y,Y\na,z,Y\nb,x,Yes\nb,y,Yes\nb,z,No\n"
 TIMEOUTS = "Model,Ticket,Passed,Latency (s),Error\na,x,yes,1,\na,y,no,,timeout\nb,x,yes,2,\nb,y,no,3,\n"

@@ -27,7 +27,7 @@ def upload(names):
     try:
         any(is_study(*file) for file in files.items())
         try:
-            select(load_uploads(list(files.items())).study)
+            select(load_uploads(list(files.items())))
         except NoPlanError:
             import_sources(guessed_sources(survey(files), [])[0], files)
     except ScorecardError as error:

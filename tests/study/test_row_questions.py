@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 import yaml
 
-from tests.questions.asking import asked, eligible, figures, judged, rows, two, winners
+from tests.asking import asked, eligible, figures, judged, rows, two, winners
 from tests.results import Read, workbook
 from tests.studies import candidates, faults, plan, result, table
 

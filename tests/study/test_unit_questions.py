@@ -3,7 +3,7 @@
 import pytest
 
 from scorecard.base.quantity import Quantity
-from tests.questions.asking import OK, asked, eligible, figures, judged, two
+from tests.asking import OK, asked, eligible, figures, judged, two
 from tests.studies import candidates, faults, plan, study
 
 

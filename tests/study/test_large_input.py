@@ -24,7 +24,7 @@ from scorecard.readers.files import File
 from scorecard.study import study_files
 from scorecard.study.format1.fixture_trials import CheckedTrials
 from scorecard.study.load import load_uploads
-from tests.questions.asking import asked
+from tests.asking import asked
 from tests.studies import TRIALS, examples, faults, fixture, plan, result, without_inputs
 
 FIXTURE = json.dumps(fixture()).encode()

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from tests.questions.asking import asked, eligible, figures, judged, rows, two
+from tests.asking import asked, eligible, figures, judged, rows, two
 from tests.results import Read, workbook
 from tests.studies import candidates, fixture, result
 

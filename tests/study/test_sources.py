@@ -5,7 +5,7 @@ import pytest
 import scorecard
 from scorecard.readers.files import matches_glob
 from scorecard.study.load import IncompleteUploadError, load_uploads
-from tests.questions.asking import asked
+from tests.asking import asked
 from tests.studies import TRIALS, candidates, files, one_fault, plan, result, write
 
 ONE_MODEL = "case,ok,ms\nx,1,100\ny,1,300\n"

@@ -3,7 +3,7 @@
 import pytest
 
 import scorecard
-from tests.questions.asking import asked, figures, winners
+from tests.asking import asked, figures, winners
 from tests.results import (
     SCORING,
     Read,

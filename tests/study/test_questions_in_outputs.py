@@ -18,9 +18,9 @@ from scorecard.sharing.anonymize import anonymize, restore
 from scorecard.sharing.blind import blinded
 from scorecard.study.load import load_path, load_uploads
 from tests import studies
+from tests.asking import asked, eligible, figures, rows, two, winners
 from tests.exports.test_notebook import OWN_READING
 from tests.exports.test_notebook import run as run_notebook
-from tests.questions.asking import asked, eligible, figures, rows, two, winners
 from tests.results import as_bytes, inspect_log, inspect_sample
 from tests.studies import REAL_STUDIES, ROOT, SHARED, needs_shared, plan
 

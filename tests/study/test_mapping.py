@@ -10,7 +10,7 @@ import pytest
 
 import scorecard
 from scorecard.base import limits
-from tests.questions.asking import asked
+from tests.asking import asked
 from tests.results import lines, workbook, zipped
 from tests.studies import TRIALS, candidates, faults, one_fault, plan, result, write
 
