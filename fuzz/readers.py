@@ -29,7 +29,8 @@ from scorecard.governance.checklist.checks.inventory import Inventory
 from scorecard.governance.ledger import clock
 from scorecard.governance.ledger.plan_folder import PlanFolder
 from scorecard.governance.release.manifest.bundle import MANIFEST_FILE, Bundle, read_bundle
-from scorecard.governance.release.manifest.verify import verify
+from scorecard.governance.release.manifest.verify import verify_bundle
+from scorecard.governance.release.results import of_verification
 from scorecard.importing.imports import import_sources
 from scorecard.importing.proposal import propose
 from scorecard.importing.sources import guessed_sources
@@ -133,7 +134,7 @@ def signed(files: Files) -> None:
             bundle, key = _signed_again(read_bundle(Path("bundle.zip")))
         except ValueError:
             raise refusal("bundle.zip", "it has no manifest to sign again.") from None
-        json.dumps(verify(bundle, key, _NOW.date(), as_json, Path()).faults)
+        json.dumps(of_verification(verify_bundle(bundle, key, _NOW.date(), Path())).as_json())
 
 
 def production(files: Files) -> None:
@@ -162,13 +163,13 @@ def report_of_tests(files: Files) -> None:
 
         def write(*_: object) -> CheckRun:
             Path(folder, "report.xml").write_bytes(files["report.xml"])
-            return CheckRun(Verdict("pass", "passed", "", {}), b"")
+            return CheckRun(Verdict("pass", "passed", ""), b"")
 
         moments = iter([datetime(2000, 1, 1, tzinfo=UTC)])
         with mock.patch.object(junit, "run_command", write):
             workspace = PlanFolder(Path(folder), Path(folder))
             verdict = junit.run_tests(check, None, workspace, Inventory({}, {}), lambda: next(moments, _NOW)).verdict
-    json.dumps(verdict, ensure_ascii=False).encode()
+    json.dumps([verdict.reason, verdict.evidence.as_json()], ensure_ascii=False).encode()
     if verdict.code == "unreadable_report":
         raise refusal("report.xml", verdict.reason)
 

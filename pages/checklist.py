@@ -9,7 +9,7 @@ from scorecard.governance.checklist.entries import has_a_failure
 from scorecard.plan.checklist import Freeze
 from scorecard.selection.report import checklist, freezes
 
-outcome, book = session.outcome(), ledger.chosen()
+outcome, governed = session.outcome(), ledger.chosen()
 found, is_open = outcome.study.checklist, not session.is_blind()
 freeze = found.freeze or Freeze("not_frozen")
 show.python(show.title("Checklist"), snippets.checklist(outcome))
@@ -19,7 +19,7 @@ ledger.stop_unless_readable()
 show.finding(checklist.finding(found), checklist.tone(found))
 if found.results:
     show.note("A study-wide check is about the whole evaluation. A check about one candidate is a gate for it alone.")
-if book is None:
+if governed is None:
     how = "To see the freeze and the results of checks, start it with: scorecard ui PLAN --ledger .scorecard/ledger.db"
     show.finding(Finding("This dashboard was started without a ledger.", how), "caution", small=True)
 elif not ledger.is_unreadable():
@@ -28,26 +28,26 @@ for grid in checklist.tables(found):
     show.titled(grid, whole=True)
 if notes := [*checklist.on_cases(outcome.study), *found.notes]:
     show.bullets(notes)
-if book is None or ledger.is_unreadable():
+if governed is None or ledger.is_unreadable():
     st.stop()
 
 if not is_open:
     show.note("Evidence, reasons and the forms may name a candidate. Reveal the names to see them.")
 else:
-    forms.kept_files(book, found)
+    forms.kept_files(governed, found)
     if by_hand := [check for check in outcome.rules.protocol.checks if check.is_by_hand]:
         with st.container(border=True):
             st.header("Enter a verdict or a sign-off")
-            forms.entry_form(book, by_hand, found.fingerprint)
+            forms.entry_form(governed, by_hand, found.fingerprint)
     if failures := list(filter(has_a_failure, found.results)):
         with st.expander("Overrule a failure"):
-            forms.overrule_form(book, failures)
+            forms.overrule_form(governed, failures)
 
 for grid in (*checklist.freeze_tables(found), freezes.frozen_files(freeze)):
     show.titled(grid, whole=True)
 if is_open:
     if freeze.state != "frozen":
-        forms.freeze_form(book, is_first=not freeze.steps)
+        forms.freeze_form(governed, is_first=not freeze.steps)
     st.header("This study in the ledger")
-    forms.save_button(book)
-    forms.event_list(book)
+    forms.save_button(governed)
+    forms.event_list(governed)

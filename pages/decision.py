@@ -4,13 +4,13 @@ from scorecard.dashboard import session, show
 from scorecard.dashboard.governance import decision as parts
 from scorecard.dashboard.governance import ledger
 from scorecard.document.blocks import Finding
-from scorecard.governance.obstacles import MAKE_MANIFEST
 from scorecard.governance.release.decision import disclosure_report, report
 from scorecard.governance.release.decision.state import against_the_decision
 from scorecard.governance.review.gate import what_is_left
+from scorecard.governance.steps import MakeManifest
 
 show.title("Decision")
-book, standing = ledger.required("Decisions"), None
+governed, state = ledger.required("Decisions"), None
 ledger.stop_unless_readable()
 if ledger.is_unreadable() or ledger.is_outdated():  # the notice above says which
     show.note("Until then, nothing can be decided or approved.")
@@ -19,12 +19,12 @@ if session.is_blind():
     show.note("A decision names a candidate. Reveal the names to see it, or to make one.")
     st.stop()
 with ledger.or_refused("The decision cannot be read."):
-    standing = ledger.standing(book)
-if standing is None:
+    state = ledger.release(governed)
+if state is None:
     st.stop()
 
-decided, left = standing.decided, what_is_left(standing.review)
-barred = against_the_decision(standing, book.today) if decided else left
+decided, left = state.decided, what_is_left(state.review)
+barred = against_the_decision(state) if decided else left
 if decided:
     show.finding(report.finding(decided), "stop" if barred else report.tone(decided), items=report.bars(barred))
 else:
@@ -35,7 +35,7 @@ if session.outcome().is_what_if:
 if left:
     show.link("review", "See what is left", "The final gate does not pass.")
 elif not decided:
-    parts.form(book, standing)
+    parts.form(governed, state)
 if not decided:
     st.stop()
 
@@ -50,19 +50,19 @@ if doubts := list(report.caveats(record, decided.approvals)):
     show.bullets(doubts)
 
 show.titled(report.approvals(record, decided.approvals, is_void=bool(decided.changed)))
-if standing.release and decided.is_in_force:
+if state.release and decided.is_in_force:
     with st.expander("Approve or reject", expanded=bool(decided.awaited)):
-        parts.answer_form(book, decided, standing.release)
+        parts.answer_form(governed, decided, state.release)
 
-if (made := standing.rollouts.latest) and made.manifest.decision == decided.digest:
-    parts.manifest(book, made)
+if (made := state.rollouts.latest) and made.manifest.decision == decided.digest:
+    parts.manifest(governed, made)
     show.link("release", "See the release", "Its stages, its canary and its history.")
 elif decided.state == "approved" and not barred:
     st.header("The manifest")
     show.text("Signing it takes the release key, and so a terminal. It can then be downloaded here.")
-    parts.in_a_terminal(book, MAKE_MANIFEST)
+    parts.in_a_terminal(governed, MakeManifest())
 
 if not left:
     with st.expander("Decide again", expanded=bool(barred)):
         show.note("A new decision replaces this one, and needs every approval again.")
-        parts.form(book, standing)
+        parts.form(governed, state)

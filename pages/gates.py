@@ -4,7 +4,7 @@ from scorecard.dashboard import cases, choices, session, show
 from scorecard.dashboard.governance import comments
 from scorecard.exports import snippets
 from scorecard.gates.result import GateResult
-from scorecard.governance.review.topics import Topic
+from scorecard.governance.ledger.records import Topic
 from scorecard.selection.report import gate_tables, sentences, signatures, tables
 
 MOST_CARDS = 40

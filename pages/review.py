@@ -4,19 +4,18 @@ from scorecard.dashboard import session, show
 from scorecard.dashboard.governance import comments, ledger
 from scorecard.dashboard.governance import review as parts
 from scorecard.governance.review import gate_report, report
-from scorecard.governance.review.actions import Reviewer
 from scorecard.governance.review.gate import what_is_left
 
 show.title("Review")
-book = ledger.required("Threads")
+governed = ledger.required("Threads")
 ledger.stop_unless_readable()
 if ledger.is_unreadable() or ledger.is_outdated():  # the notice above says which
     show.note("Until then, the final gate cannot be judged, and nothing can be posted.")
     st.stop()
 
-reviewer, review = Reviewer(book, session.project()), None
+review = None
 with ledger.or_refused("The review cannot be read."):
-    review = ledger.review(book)
+    review = ledger.review(governed)
 if review is None:
     st.stop()
 
@@ -29,18 +28,18 @@ if session.is_blind():
     st.stop()
 
 with st.expander("Raise an objection", expanded=bool(comments.started()) or not review.threads):
-    comments.form(reviewer, review)
+    comments.form(review)
 
 if any(each.thread is None for each in left):
     st.header("Still to do")
-    parts.left_to_do(reviewer, review, left)
+    parts.left_to_do(review, left)
 
 if review.threads:
     show.titled(report.table(review.threads), whole=True)
     with st.container(border=True, key="conversation"):
         thread = parts.chosen_thread(review)
         parts.conversation(thread, review)
-        parts.answer(reviewer, review, thread)
+        parts.answer(review, thread)
 
 show.titled(report.risks(review), whole=True)
 if not left:

@@ -4,7 +4,7 @@ from scorecard.confidence.report import confidence
 from scorecard.dashboard import analysis, choices, session, show
 from scorecard.dashboard.governance import comments
 from scorecard.exports import snippets
-from scorecard.governance.review.topics import Topic
+from scorecard.governance.ledger.records import Topic
 from scorecard.selection.charts import pareto
 from scorecard.selection.report import gate_tables, sentences
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -15,7 +15,7 @@ from scorecard.base.dates import parse_date
 from scorecard.base.errors import refusal
 from scorecard.base.writing import Kind, check_not_an_input, write_output
 from scorecard.document import html
-from scorecard.plan.checklist import DROPPED, Checklist, Status, from_verdicts, result_in
+from scorecard.plan.checklist import DROPPED, Checklist, CheckRecord, from_verdicts
 from scorecard.plan.rules import BASELINE
 from scorecard.selection.outcome import Outcome, select
 from scorecard.selection.report import record
@@ -154,13 +154,10 @@ def load(
 
 def _handed_in(study: Study, checks: Sequence[Mapping[str, Any]]) -> Checklist:
     try:
-        results = [result_in(row) for row in checks]
-        verdicts = {result.key: result.verdict._replace(evidence={}) for result in results}
-    except (LookupError, TypeError):
+        results = [CheckRecord.model_validate({**row, "evidence": {}}).as_result() for row in checks]
+    except (TypeError, ValueError):
         raise refusal("checks", 'expected the list "checks" that scorecard check --format json prints.') from None
-    for (name, _), (status, code, reason, _) in verdicts.items():
-        if status not in get_args(Status) or not isinstance(code, str) or not isinstance(reason, str):
-            raise refusal("checks", f"{name!r} needs a status of pass, fail or unverified, and its code and reason.")
+    verdicts = {result.key: result.verdict for result in results}
     note = "The results of the checks were handed in by the program that loaded this study, not read from a ledger."
     found = from_verdicts(study.rules.protocol, list(study.facts), verdicts, [note])
     dropped = {each.check.id: each for each in results if each.verdict.code == DROPPED}.values()
@@ -215,13 +212,13 @@ def export(study: Study, path: str | os.PathLike[str], *, as_of: date | str | No
 
 
 def _decided(study: Study) -> "DecisionState | None":
-    from scorecard.governance.ledger.governed_study import project_of
+    from scorecard.governance.ledger.governed_study import govern
     from scorecard.governance.ledger.store import Ledger
     from scorecard.governance.release.decision.state import read_decision_state
 
     if study.ledger is None:
         return None
-    return read_decision_state(Ledger(study.ledger), project_of(study))
+    return read_decision_state(govern(study, Ledger(study.ledger)))
 
 
 def _as_path(path: object, what: str) -> Path:

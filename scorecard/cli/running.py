@@ -22,7 +22,9 @@ def run(app: typer.Typer, name: str, arguments: Sequence[str]) -> NoReturn:
         try:
             sys.exit(_exit_code(app, name, arguments))
         except ScorecardError as error:
-            _fail(str(error), error.code if isinstance(error, CodedError) else "bad_input", arguments)
+            from scorecard.cli.governance.spelling import with_flags
+
+            _fail(str(with_flags(error)), error.code if isinstance(error, CodedError) else "bad_input", arguments)
         except typer.TyperException as error:
             _fail(f"{error.format_message()}\nSee {name} --help.", "usage", arguments)
         except MemoryError:

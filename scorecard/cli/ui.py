@@ -66,7 +66,7 @@ def ui(
 
 def _check_study(study: Path, ledger: Path | None) -> None:
     """A refusal belongs in the terminal, before any server starts. But no broken plan may bar a rollback."""
-    from scorecard.governance.release.records import PROMOTE
+    from scorecard.governance.ledger.events import PromoteEvent
     from scorecard.study.load import load_path
 
     try:
@@ -74,8 +74,8 @@ def _check_study(study: Path, ledger: Path | None) -> None:
     except ScorecardError as error:
         if ledger is None:
             raise
-        with ledger_at(ledger).reading() as book:
-            if all(event.kind != PROMOTE for event in book.events):
+        with ledger_at(ledger).reading() as tx:
+            if tx.events.last(PromoteEvent) is None:
                 raise
         print(f"scorecard: {error}\nThe Release page still shows what is live, and can roll it back.", file=sys.stderr)
 

@@ -9,7 +9,7 @@ from scorecard.confidence.report.comparison import MUST_PASS, RESULTS, Compariso
 from scorecard.dashboard import choices, session, show
 from scorecard.dashboard.governance import comments
 from scorecard.gates.result import GateResult
-from scorecard.governance.review.topics import Topic
+from scorecard.governance.ledger.records import Topic
 from scorecard.measuring.cases import LOST, UNKNOWN, WON
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report.answers import Answer, case_view

@@ -16,7 +16,8 @@ import streamlit as st
 
 from scorecard.base import bundled
 from scorecard.base.errors import ScorecardError
-from scorecard.governance.ledger.governed_study import Project, project_of
+from scorecard.governance.ledger.governed_study import GovernedStudy, govern
+from scorecard.governance.ledger.store import Ledger
 from scorecard.plan.checklist import Checklist
 from scorecard.selection.outcome import Outcome, select
 from scorecard.sharing.blind import blinded
@@ -42,7 +43,7 @@ class Loaded:
     blind: "Loaded | None" = None  # the same under aliases, once the names have been hidden
     names: dict[str, str] = field(default_factory=dict)  # behind those aliases
     title: str = ""  # which the presenter gave them
-    project: Project | None = None  # once a ledger has been read for it
+    governed: GovernedStudy | None = None  # once a ledger has been read for it
 
     def on(self, day: date | None) -> "Loaded":
         return replace(self, outcome=self.outcome.on(day), views={}, blind=self.blind and self.blind.on(day))
@@ -90,12 +91,12 @@ def named() -> Study:
     return _named().outcome.study
 
 
-def project() -> Project:
+def governed(ledger: Ledger) -> GovernedStudy:
     """With its names, like `named`."""
     loaded = _named()
-    if loaded.project is None:
-        loaded.project = project_of(loaded.outcome.study, loaded.outcome.measurements)
-    return loaded.project
+    if loaded.governed is None or loaded.governed.ledger != ledger:
+        loaded.governed = govern(loaded.outcome.study, ledger, loaded.outcome.measurements)
+    return loaded.governed
 
 
 def set_checklist(checklist: Checklist | None) -> None:

@@ -13,8 +13,8 @@ from scorecard.base.notices.notice import Notice
 from scorecard.base.wording import quoted
 from scorecard.confidence.findings import Findings, findings_of
 from scorecard.exports.dossier import Dossier
+from scorecard.governance.ledger.records import RuleChange
 from scorecard.governance.release.decision.state import DecisionState
-from scorecard.governance.release.records import RuleChange
 from scorecard.importing.free_text import is_a_label
 from scorecard.importing.plain_words import is_plain
 from scorecard.plan.checklist import Change

@@ -1,22 +1,25 @@
-"""A step that a gate refuses. The input was fine, and nothing is recorded."""
+"""Why something cannot be done, and what would put that right."""
 
 from collections.abc import Iterable
+from enum import StrEnum
+from typing import NamedTuple
 
-from scorecard.governance.review.gate import Command, Obstacle
+from scorecard.governance.steps import Step
 
-DECIDE: Command = (
-    *("release", "decide", "<candidate>", "--owner", "<name>", "--model-version", "<version>"),
-    *("--rationale", "<why>", "--valid-until", "<date>", "--trigger", "<event>"),
-)
-MAKE_MANIFEST: Command = ("release", "manifest", "--key", "<key>", "-o", "<bundle>")
-OBSERVE: Command = ("release", "canary", "<observations>")
-MOVE_ON: Command = ("release", "promote")
-ROLL_BACK: Command = ("release", "rollback", "--reason", "<why>")
-SIGN_IN: Command = ("ui", "--sign-in", "<file>")
-STATUS: Command = ("release", "status")
+
+class Obstacle(NamedTuple):
+    """A reason for a refusal, or something that is left to do."""
+
+    code: str
+    reason: str
+    step: Step
+    thread: str | None = None
+    check: str | None = None
 
 
 class RefusedError(Exception):
+    """A gate said no. The input was fine, and nothing is recorded."""
+
     def __init__(self, *obstacles: Obstacle) -> None:
         super().__init__(*obstacles)
         self.obstacles = obstacles
@@ -25,3 +28,17 @@ class RefusedError(Exception):
 def refuse_if_any(obstacles: Iterable[Obstacle]) -> None:
     if found := list(obstacles):
         raise RefusedError(*found)
+
+
+class Argument(StrEnum):
+    """The place of bad input that an argument puts right. The command line shows it as that argument's flag."""
+
+    BY = "by"
+    CANNOT_PIN = "cannot pin"
+    HEAD = "head"
+    KEY = "key"
+    LEDGER = "ledger"
+    MANIFEST = "manifest"
+    REASON = "reason"
+    ROUTING = "routing"
+    STUDY = "study"

@@ -3,21 +3,78 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import not_
 from typing import Any, Literal, NamedTuple
 
-from scorecard.plan.models.checks import Check, Protocol
+from pydantic import Field
+
+from scorecard.base.records import Record
+from scorecard.plan.models.checks import Check, Kind, Protocol
 
 Status = Literal["pass", "fail", "unverified"]
 FreezeState = Literal["frozen", "awaiting_weights", "changed", "not_frozen"]
 DROPPED = "dropped"  # the code of a frozen check that the plan no longer has
+Identity = Literal["signature", "sign-in", "self-declared"]  # what shows that a name is its speaker's
 Key = tuple[str, str | None]  # a check's id, and the candidate where it is judged for each
+
+
+class KeptFile(Record):
+    """A file that a ledger keeps."""
+
+    name: str
+    sha256: str
+
+
+class SetAsideFailure(Record):
+    """A failed sign-off or verdict that no longer counts. Unless it was overruled, it has lapsed."""
+
+    event: int
+    by: str
+    note: str
+    overruled_by: str | None = None
+    reason: str | None = None
+    identity: Identity | None = None
+
+
+class Evidence(Record):
+    """What a check's verdict rests on. Each kind of check gives its own keys."""
+
+    # A command, or the one that runs the tests.
+    command: list[str] = []
+    exit_code: int | None = None
+    # The report of the tests.
+    report: str = ""
+    passed: int | None = None
+    failed: int = 0
+    skipped: int = 0
+    failed_tests: list[str] = []
+    unexpected_skips: list[str] = []
+    vanished_tests: list[str] = []
+    false_pass: str = ""
+    # A pattern.
+    searched: list[str] = []
+    matches: list[str] = []
+    lacking: list[str] = []
+    # A judge's verdict or a person's sign-off.
+    event: int | None = None
+    by: str = ""
+    anchor: str | None = None
+    note: str = ""
+    file: KeptFile | None = None
+    at: str = ""
+    entered_by: str = ""
+    signed_in: bool = Field(default=False, exclude_if=not_)
+    set_aside: list[SetAsideFailure] = []
+
+    def __or__(self, more: "Evidence") -> "Evidence":
+        return self.model_copy(update={key: getattr(more, key) for key in more.model_fields_set})
 
 
 class Verdict(NamedTuple):
     status: Status
     code: str
     reason: str
-    evidence: Mapping[str, Any] = {}
+    evidence: Evidence = Evidence.model_construct()
 
 
 def check_name(check: str, candidate: str | None) -> str:
@@ -37,15 +94,34 @@ class CheckResult(NamedTuple):
     def name(self) -> str:
         return check_name(*self.key)
 
-    def as_record(self) -> dict[str, Any]:
+    def as_record(self) -> "CheckRecord":
         about = self.check.model_dump(include={"id", "kind", "owner", "each_candidate", "ask"})
-        return about | {"candidate": self.candidate} | self.verdict._asdict() | {"evidence": {**self.verdict.evidence}}
+        return CheckRecord(**about, candidate=self.candidate, **self.verdict._asdict())
 
 
-def result_in(row: Mapping[str, Any]) -> CheckResult:
-    """The way back from `as_record`."""
-    check = Check.model_construct(**{key: row[key] for key in ("id", "kind", "owner", "each_candidate", "ask")})
-    return CheckResult(check, row["candidate"], Verdict(row["status"], row["code"], row["reason"], row["evidence"]))
+class CheckRecord(Record):
+    """A check's result, as it is printed and stored."""
+
+    id: str
+    kind: Kind
+    owner: str
+    each_candidate: bool
+    ask: str | None
+    candidate: str | None
+    status: Status
+    code: str
+    reason: str
+    evidence: Evidence
+
+    @property
+    def key(self) -> Key:
+        return self.id, self.candidate
+
+    def as_result(self) -> CheckResult:
+        check = Check.model_construct(
+            id=self.id, kind=self.kind, owner=self.owner, each_candidate=self.each_candidate, ask=self.ask
+        )
+        return CheckResult(check, self.candidate, Verdict(self.status, self.code, self.reason, self.evidence))
 
 
 class Change(NamedTuple):
@@ -136,6 +212,3 @@ def from_verdicts(
         CheckResult(*pair, verdicts.get((pair[0].id, pair[1]), absent)) for pair in to_judge(protocol, candidates)
     ]
     return Checklist(results=results, notes=tuple(notes))
-
-
-SIGNED_IN = "signed_in"  # in the data of an event whose actor a provider has verified

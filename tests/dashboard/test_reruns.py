@@ -105,7 +105,7 @@ def test_an_edit_that_keeps_a_files_size_and_date_is_noticed(team, folder):  # n
 
 def test_a_file_that_has_only_just_changed_is_hashed_each_time(tmp_path):
     (tmp_path / "a.txt").write_bytes(b"a")
-    digest_cache.Watched(tmp_path, tmp_path / "ledger.db", known := {}).digests(["a.txt"])
+    digest_cache.CachedPlanFolder(tmp_path, tmp_path / "ledger.db", known := {}).digests(["a.txt"])
     assert not known
 
 

@@ -1,94 +1,119 @@
-"""What the release commands share: finding the study, and printing a step or its refusal."""
+"""What the governance commands share: finding the study, and printing a result with its next steps."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 import typer
 
+from scorecard.base.records import Record
 from scorecard.base.wording import printable
 from scorecard.cli.governance.options import ledger_at, plan_named, say_recorded
 from scorecard.cli.printing import Format, print_report
 from scorecard.cli.running import GATE_SAID_NO, emit
 
 if TYPE_CHECKING:
-    from scorecard.document.blocks import Report
-    from scorecard.governance.ledger.chain import Event
-    from scorecard.governance.ledger.governed_study import Project
-    from scorecard.governance.review.gate import Obstacle
+    from scorecard.governance.ledger.governed_study import GovernedStudy
+from typing import TYPE_CHECKING
 
-ManifestOption = Annotated[
-    str | None,
-    typer.Option(
-        "--manifest", metavar="DIGEST", help="An earlier release that has its traffic back.", show_default=False
-    ),
-]
+if TYPE_CHECKING:
+    from scorecard.governance.ledger.events import Event
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from scorecard.document.blocks import Report
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from scorecard.governance.release.results import ReleaseResult
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from scorecard.governance.obstacles import Obstacle
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from scorecard.governance.review.results import NextStep
+
+
+def print_json(result: "Record") -> None:
+    from scorecard.selection.report.record import json_text
+
+    emit(json_text(result.as_json()))
+
+
+def print_steps(steps: "Sequence[NextStep]", output: Format) -> None:
+    """Not as a table, which would break a command over lines."""
+    from scorecard.document.markdown import bullets
+
+    for command, alike in groupby(steps, key=lambda each: each.next):
+        reasons = [printable(f"{each.reason} ({each.code})") for each in alike]
+        why = f"{bullets(reasons)}\n\nNext:\n" if output is Format.MARKDOWN else "\n".join(reasons)
+        emit(f"\n{why}\n    {printable(command)}\n")
 
 
 class Call:
-    def __init__(self, study: str | None, ledger: Path | None, output: Format) -> None:
-        from scorecard.governance.review.gate_report import Caller
+    """One run of a review or release command, with the options that they all have."""
+
+    def __init__(self, study: str | None, ledger: Path | None, output: Format, *, agent: bool = False) -> None:
+        from scorecard.cli.governance.spelling import Caller
 
         self.named, self.output = study, output
-        self.ledger = ledger_at(ledger, plan=plan_named(study))
-        self.caller = Caller(Path(study) if study else None, ledger, study is not None, found=self.ledger.path)
+        self.ledger = replace(ledger_at(ledger, plan=plan_named(study)), is_agent=agent)
+        self.caller = Caller(Path(study) if study else None, ledger, study is not None, agent, self.ledger.path)
 
-    def project(self) -> "Project":
-        from scorecard.governance.ledger.lookup import find_project
+    def governed(self, thread: str | None = None) -> "GovernedStudy":
+        from scorecard.governance.ledger.lookup import find_governed
 
-        project = find_project(self.ledger, self.named)
-        self.caller = self.caller._replace(plan=project.found_at)
-        return project
+        governed = find_governed(self.ledger, self.named, thread)
+        self.caller = self.caller._replace(plan=governed.found_at)
+        return governed
 
     def study(self) -> str:
-        """For what must work whatever has become of the plan and the trials."""
+        """Its name, for what must work whatever has become of the plan and the trials."""
         from scorecard.governance.ledger.lookup import find_study
 
         self.ledger.check_exists()
         return find_study(self.ledger, self.named)
 
-    def finish(
-        self, record: dict[str, Any], report: "Report", left: "Sequence[Obstacle]" = (), event: "Event | None" = None
-    ) -> None:
-        from scorecard.selection.report.record import json_text
+    def spelled(self, obstacles: "Sequence[Obstacle]") -> "list[NextStep]":
+        from scorecard.governance.review.results import NextStep
 
+        return [NextStep(code=each.code, reason=each.reason, next=self.caller.next_for(each)) for each in obstacles]
+
+    def done(self, event: "Event | None" = None, left: "Sequence[Obstacle]" = ()) -> dict[str, Any]:
+        """The fields of `ReleaseResult`."""
+        return {"ok": True, "event": event.number if event else None, "next": self.spelled(left)}
+
+    def finish(self, result: "ReleaseResult", report: "Report", event: "Event | None" = None) -> None:
         if self.output is Format.JSON:
-            emit(json_text({"ok": True, "event": event and event.number, "next": self._listed(left)} | record))
+            print_json(result)
         else:
             print_report(report, self.output)
-            self._steps(left)
+            print_steps(result.next, self.output)
         if event:
             say_recorded(event, self.ledger)
-
-    def _listed(self, obstacles: "Sequence[Obstacle]") -> list[dict[str, str]]:
-        return [{"code": each.code, "reason": each.reason, "next": self.caller.next_for(each)} for each in obstacles]
-
-    def _steps(self, obstacles: "Sequence[Obstacle]") -> None:
-        from scorecard.governance.review.gate_report import steps
-
-        emit(steps(obstacles, self.caller, is_markdown=self.output is Format.MARKDOWN))
-
-    def refuse(self, obstacles: "Sequence[Obstacle]") -> None:
-        from scorecard.selection.report.record import json_text
-
-        if self.output is Format.JSON:
-            emit(json_text({"ok": False, "event": None, "refusals": self._listed(obstacles)}))
-        else:
-            emit("That is refused, and nothing was recorded.\n")
-            self._steps(obstacles)
-        raise typer.Exit(GATE_SAID_NO)
 
 
 @contextmanager
 def calling(study: str | None, ledger: Path | None, output: Format) -> Iterator[Call]:
+    """For a release command, which a gate may refuse."""
     from scorecard.governance.obstacles import RefusedError
+    from scorecard.governance.release.results import Refused
 
     call = Call(study, ledger, output)
     try:
         yield call
     except RefusedError as error:
-        call.refuse(error.obstacles)
+        if output is Format.JSON:
+            print_json(Refused(ok=False, event=None, refusals=call.spelled(error.obstacles)))
+        else:
+            emit("That is refused, and nothing was recorded.\n")
+            print_steps(call.spelled(error.obstacles), output)
+        raise typer.Exit(GATE_SAID_NO) from None
 
 
 def files_at(paths: Sequence[Path]) -> dict[str, bytes]:

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from scorecard.base.wording import printable
-from scorecard.cli.governance.calls import Call, calling
+from scorecard.cli.governance.calls import Call, calling, print_json
 from scorecard.cli.governance.evidence import PrivateKey, PublicKey
 from scorecard.cli.governance.guards import DeclaredAgent, check_is_a_person
 from scorecard.cli.governance.options import LedgerOption, StudyOption
 from scorecard.cli.printing import Format, FormatOption, print_report
-from scorecard.cli.running import GATE_SAID_NO, emit
+from scorecard.cli.running import GATE_SAID_NO
 
 if TYPE_CHECKING:
-    from scorecard.governance.ledger.chain import Event
+    from scorecard.governance.ledger.events import Event
     from scorecard.governance.release.decision.state import ReleaseState
 
 _ONLY_A_PERSON = "decides, approves or rejects"
@@ -30,18 +30,15 @@ Read = Annotated[
 ]
 
 
-def _finish(call: Call, event: "Event | None", standing: "ReleaseState", *, in_full: bool) -> None:
-    from scorecard.document.blocks import Report
-    from scorecard.governance.checklist import report as runs
-    from scorecard.governance.release.decision import report as decision
+def _finish(call: Call, event: "Event | None", state: "ReleaseState", *, in_full: bool) -> None:
+    from scorecard.governance.release.decision.report import report_of
     from scorecard.governance.release.decision.state import the_decision
     from scorecard.governance.release.next_steps import next_steps
+    from scorecard.governance.release.results import DecisionResult, of_decision
 
-    decided = the_decision(standing)
-    grids = decision.tables(decided) if in_full else decision.for_approvers(decided)
-    doubts = [*decision.caveats(decided.decision, decided.approvals)]
-    report = Report(runs.heading(standing.review.now.project), decision.finding(decided), grids, doubts)
-    call.finish({"decision": decision.as_record(decided)}, report, next_steps(standing, call.ledger), event)
+    decided = the_decision(state)
+    result = DecisionResult(**call.done(event, next_steps(state)), decision=of_decision(decided))
+    call.finish(result, report_of(state.governed, decided, in_full=in_full), event)
     if event is None:
         print("The ledger had that already, so nothing was recorded.", file=sys.stderr)
 
@@ -65,9 +62,8 @@ def decide(
     ledger: LedgerOption = None,
 ) -> None:
     """Record who chose which candidate, and why. Exit 1 unless the final gate passes and it is eligible."""
-    from scorecard.governance.release.decision import decide as deciding
     from scorecard.governance.release.decision.choice import DecisionInput
-    from scorecard.selection.report.record import as_json
+    from scorecard.governance.release.decision.decide import record_decision
 
     check_is_a_person(agent, _ONLY_A_PERSON)
     choice = DecisionInput(
@@ -81,7 +77,7 @@ def decide(
         cannot_pin=cannot_pin,
     )
     with calling(study, ledger, output) as call:
-        _finish(call, *deciding.decide(call.ledger, call.project(), choice, as_json), in_full=True)
+        _finish(call, *record_decision(call.governed(), choice), in_full=True)
 
 
 def _answer(
@@ -92,7 +88,7 @@ def _answer(
 
     private = read_private_key(key) if key else None
     given = ApprovalInput(verdict=verdict, role=role, by=by, key=private, note=note, decision=read)
-    _finish(call, *answer(call.ledger, call.project(), given), in_full=False)
+    _finish(call, *answer(call.governed(), given), in_full=False)
 
 
 def approve(
@@ -142,22 +138,24 @@ def manifest(
 ) -> None:
     """Write the signed manifest of the approved decision, with all that verifying it takes."""
     from scorecard.document.blocks import Finding, Report
-    from scorecard.governance.checklist import report as runs
-    from scorecard.governance.release import report as rollout
+    from scorecard.governance.checklist.report import heading
     from scorecard.governance.release.manifest.make import make_manifest
+    from scorecard.governance.release.manifest.report import manifest_table
     from scorecard.governance.release.manifest.targets import Target
     from scorecard.governance.release.next_steps import first_step
+    from scorecard.governance.release.results import ManifestResult
     from scorecard.governance.signing.keys import read_private_key
-    from scorecard.selection.report.record import as_json
 
-    target: Target = None if rollback_to is None else "off" if rollback_to.lower() == "off" else Path(rollback_to)
+    target: Target = None
+    if rollback_to is not None:
+        target = "off" if rollback_to.lower() == "off" else Path(rollback_to)
     with calling(study, ledger, output) as call:
-        project = call.project()
-        event, made = make_manifest(call.ledger, project, read_private_key(key), target, as_json, bundle)
+        governed = call.governed()
+        event, made = make_manifest(governed, read_private_key(key), target, bundle)
         holds = "It holds the plan and the trial files, with any prompts and answers in them."
         found = Finding(f"Wrote {printable(str(bundle))}.", holds)
-        report = Report(runs.heading(project), found, [rollout.manifest_table(made.manifest, made.digest)], [])
-        call.finish({"digest": made.digest, "manifest": made.manifest.as_json()}, report, first_step(made), event)
+        result = ManifestResult(**call.done(event, first_step(made)), digest=made.digest, manifest=made.manifest)
+        call.finish(result, Report(heading(governed), found, [manifest_table(made.manifest, made.digest)], []), event)
 
 
 def verify(
@@ -173,17 +171,17 @@ def verify(
 ) -> None:
     """Check a bundle and work its result out again, offline and without the ledger. Exit 1 if it fails or expired."""
     from scorecard.governance.ledger import clock
-    from scorecard.governance.release.manifest import report as verification
-    from scorecard.governance.release.manifest import verify as verifying
     from scorecard.governance.release.manifest.bundle import read_bundle
+    from scorecard.governance.release.manifest.report import report_of
+    from scorecard.governance.release.manifest.verify import verify_bundle
+    from scorecard.governance.release.results import of_verification
     from scorecard.governance.signing.keys import read_public_key
-    from scorecard.selection.report.record import as_json, json_text
 
     trusted = read_public_key(key)
-    found = verifying.verify(read_bundle(bundle), trusted, clock.today(), as_json, deployed)
+    found = verify_bundle(read_bundle(bundle), trusted, clock.today(), deployed)
     if output is Format.JSON:
-        emit(json_text(verification.as_record(found)))
+        print_json(of_verification(found))
     else:
-        print_report(verification.report_of(printable(str(bundle)), found, has_deployed=bool(deployed)), output)
+        print_report(report_of(printable(str(bundle)), found, has_deployed=bool(deployed)), output)
     if found.faults:
         raise typer.Exit(GATE_SAID_NO)

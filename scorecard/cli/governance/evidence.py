@@ -8,6 +8,7 @@ import typer
 
 from scorecard.base.wording import count, printable, series
 from scorecard.base.writing import Kind, check_not_an_input, write_output
+from scorecard.cli.governance.calls import print_json
 from scorecard.cli.printing import ForceOption, Format, FormatOption, print_sentence
 from scorecard.cli.running import GATE_SAID_NO, emit
 
@@ -61,15 +62,14 @@ def verify(
     from scorecard.governance.ledger import clock
     from scorecard.governance.signing.envelopes import verify_envelope
     from scorecard.governance.signing.keys import read_public_key
-    from scorecard.selection.report.record import json_text
 
-    files, until, faults = verify_envelope(envelope, read_public_key(key), clock.today())
+    found = verify_envelope(envelope, read_public_key(key), clock.today())
     if output is Format.JSON:
-        problems = [each._asdict() for each in faults]
-        emit(json_text({"valid": not faults, "problems": problems, "files": files, "expires_on": until and str(until)}))
+        print_json(found)
+    elif found.valid:
+        until = f", through {found.expires_on}." if found.expires_on else "."
+        print_sentence(f"The signature holds for {printable(series(list(found.files)))}{until}", output)
     else:
-        holds = f"The signature holds for {printable(series(list(files)))}" + (f", through {until}." if until else ".")
-        said = " ".join(["The signature does not hold.", *(each.reason for each in faults)]) if faults else holds
-        print_sentence(said, output)
-    if faults:
+        print_sentence(" ".join(["The signature does not hold.", *(each.reason for each in found.problems)]), output)
+    if not found.valid:
         raise typer.Exit(GATE_SAID_NO)

@@ -30,29 +30,27 @@ def triage(
     force: ForceOption = False,
 ) -> None:
     """List the canary's failed cases, for a person to triage and de-identify."""
-    from scorecard.document.blocks import Finding, Heading, Report
     from scorecard.governance.release.canary.rules import canary_rules
     from scorecard.governance.release.canary.triage import to_keep, waiting_in, waiting_of, worksheet
-    from scorecard.governance.release.report import HOW_TO_TRIAGE
+    from scorecard.governance.release.report import HOW_TO_TRIAGE, in_brief
+    from scorecard.governance.release.results import TriageResult
     from scorecard.governance.release.rollouts import rollouts_in
     from scorecard.readers.tables.table_files import as_csv
 
     with calling(study, ledger, output) as call:
         check_not_an_input(sheet, [*(observations or []), call.ledger.path, *([Path(study)] if study else [])])
         name = call.study()
-        with call.ledger.reading() as book:
-            rollouts = rollouts_in(book, name)
-            waiting = waiting_of(book, canary_rules(book, rollouts.observed(manifest)))
+        with call.ledger.reading() as tx:
+            rollouts = rollouts_in(tx, name)
+            waiting = waiting_of(tx, canary_rules(tx, rollouts.observed(manifest)))
             if manifest is None and waiting.cases.empty:
-                waiting = next(iter(waiting_in(book, rollouts)), waiting)
-        cases, rollout = len(waiting.cases), waiting.watch.rollout
+                waiting = next(iter(waiting_in(tx, rollouts)), waiting)
+        cases, rollout = len(waiting.cases), waiting.rules.rollout
         listed = as_csv(worksheet(call.ledger, waiting, files_at(observations or [])))
         write_output(sheet, listed, Kind.FAILED_CASES, force=force, private=True)
-        found = Finding(
-            f"Wrote {count(cases, 'failed case')} of {rollout.route.model} to {printable(str(sheet))}.", HOW_TO_TRIAGE
-        )
-        left = [to_keep(str(sheet), rollout)] if cases else []
-        call.finish({"cases": cases}, Report(Heading(name, "Triage", name), found, [], []), left)
+        headline = f"Wrote {count(cases, 'failed case')} of {rollout.route.model} to {printable(str(sheet))}."
+        result = TriageResult(**call.done(left=[to_keep(str(sheet), rollout)] if cases else []), cases=cases)
+        call.finish(result, in_brief(name, "Triage", headline, HOW_TO_TRIAGE))
 
 
 def keep(
@@ -68,43 +66,45 @@ def keep(
     ledger: LedgerOption = None,
 ) -> None:
     """Record a triage, and write the plan's next version, in which the kept cases must pass."""
-    from scorecard.document.blocks import Finding, Heading, Report
-    from scorecard.governance.ledger.history import FREEZE, history_of
-    from scorecard.governance.release import report as rollout
+    from scorecard.governance.ledger.events import FreezeEvent
+    from scorecard.governance.ledger.history import history_of
+    from scorecard.governance.ledger.report import what
     from scorecard.governance.release.canary import triage as failed
-    from scorecard.governance.release.decision.choice import parse_person, said
+    from scorecard.governance.release.decision.choice import parse_person, parse_required
+    from scorecard.governance.release.report import in_brief
+    from scorecard.governance.release.results import KeptCasesResult
     from scorecard.governance.release.rollouts import rollouts_in
     from scorecard.readers.files import read_file
     from scorecard.workspace.next_version import with_must_pass
 
-    name = said("--by", by, parse_person, "the name of whoever triaged it", problems := Problems())
+    name = parse_required("--by", by, parse_person, "the name of whoever triaged it", problems := Problems())
     problems.raise_if_any()
     with calling(study, ledger, output) as call:
         of_study, detail, next_plan = call.study(), "", b""
-        with call.ledger.reading() as book:
+        with call.ledger.reading() as tx:
             file = read_file(sheet, sheet.name)
-            watch, chosen = failed.read_for_its_release(book, rollouts_in(book, of_study), manifest, file)
-        cases = failed.kept_cases(watch.rollout, chosen)
+            rules, chosen = failed.read_for_its_release(tx, rollouts_in(tx, of_study), manifest, file)
+        cases = failed.kept_cases(rules.rollout, chosen)
         if chosen.kept or (plan and cases):
             if not plan or not new_version:
                 raise refusal(
                     "-o", "the kept cases go into the plan's next version. Give -o PLAN and --new-version NAME."
                 )
             check_is_new(plan, "a change to the approved plan would void its approvals")
-            project = call.project()
-            failed.check_are_new(chosen, watch.rollout, project)
-            with call.ledger.reading() as book:
-                frozen = [each.data["version"] for each in history_of(book, project).of_kind(FREEZE)]
-            next_plan = with_must_pass(project.file, new_version, frozen, cases)
+            governed = call.governed()
+            failed.check_are_new(chosen, rules.rollout, governed)
+            with call.ledger.reading() as tx:
+                frozen = [each.version for each in history_of(tx, governed).of_kind(FreezeEvent)]
+            next_plan = with_must_pass(governed.file, new_version, frozen, cases)
             detail = (
                 f"Wrote {printable(str(plan))}, in which {count(len(cases), 'case')} of this release must pass. Add "
                 "their de-identified inputs to your evaluation under those ids: nobody is eligible until they are run."
             )
-        with ExitStack() as undo, call.ledger.writing() as book:
-            event = failed.record(book, of_study, watch.rollout, chosen, name, new_version if next_plan else None)
+        with ExitStack() as undo, call.ledger.writing() as tx:
+            event = failed.record(tx, rules.rollout, chosen, name, new_version if next_plan else None)
             if plan and next_plan:
                 undo.enter_context(undone_on_failure(plan, next_plan, unless=call.ledger.has_recorded(event)))
                 write_whole(plan, next_plan)
-        failed.forget_texts(call.ledger, of_study, watch)
-        report = Report(Heading(of_study, "Triage", of_study), Finding(rollout.what(event), detail), [], [])
-        call.finish({"must_pass": cases}, report, event=event)
+        failed.forget_texts(call.ledger, of_study, rules)
+        result = KeptCasesResult(**call.done(event), must_pass=cases)
+        call.finish(result, in_brief(of_study, "Triage", what(event), detail), event)

@@ -2,19 +2,21 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from scorecard.base.errors import refusal
+from scorecard.base.records import Record
 from scorecard.base.wording import count, printable
 from scorecard.base.writing import Kind, check_not_an_input, write_output
+from scorecard.cli.governance.calls import print_json
 from scorecard.cli.governance.options import LedgerOption, ledger_at
 from scorecard.cli.printing import ForceOption, Format, FormatOption, print_report
 from scorecard.cli.running import GATE_SAID_NO, emit
 
 if TYPE_CHECKING:
-    from scorecard.governance.ledger.chain import Event
+    from scorecard.governance.ledger.events import Event
     from scorecard.governance.ledger.store import Transaction
 
 app = typer.Typer(help="Show, verify or export the ledger.")
@@ -27,30 +29,28 @@ EventNumber = Annotated[
 def show(number: EventNumber = None, output: FormatOption = Format.TABLE, ledger: LedgerOption = None) -> None:
     """List the events. Of one run: its checks, its result worked out again, and what its commands printed."""
     from scorecard.governance.checklist import snapshots
-    from scorecard.governance.ledger import report as events
-    from scorecard.selection.report.record import json_text
+    from scorecard.governance.checklist.event_report import EventDetails, as_printed, event_report, printed_in
+    from scorecard.governance.ledger.events import SnapshotEvent
+    from scorecard.governance.ledger.report import EventRecord, LedgerRecord, report_of
 
-    with ledger_at(ledger, must_exist=True).reading() as book:
+    printed = []
+    with ledger_at(ledger, must_exist=True).reading() as tx:
         if number is None:
-            head = book.events[-1].digest if book.events else None
-            record: dict[str, Any] = {"events": [event._asdict() for event in book.events], "head": head}
-            report, printed = events.report_of(printable(str(book.ledger.path)), book.events), []
+            events = [EventRecord(**each._asdict()) for each in tx.stored]
+            result: Record = LedgerRecord(events=events, head=events[-1].digest if events else None)
+            report = report_of(printable(str(tx.ledger.path)), tx.events)
         else:
-            event = book.event(number)
-            snapshot = snapshots.reopen(book, event) if "report" in event.data else None
-            quote = book.document(event.data["quote"]) if "quote" in event.data else {}
-            report = events.report_on(event, snapshot, quote)
-            printed = [
-                each | {"text": book.file(each["sha256"]).decode(errors="replace")}
-                for each in event.data.get("outputs", [])
-            ]
-            record = event._asdict() | {"outputs": printed, "as_recorded": snapshot and snapshot.is_as_recorded}
+            event = tx.event(number)
+            snapshot = snapshots.reopen(tx, event) if isinstance(event, SnapshotEvent) else None
+            report, printed = event_report(tx, event, snapshot), printed_in(tx, event)
+            as_recorded = snapshot.is_as_recorded if snapshot else None
+            result = EventDetails(**tx.stored[number - 1]._asdict(), outputs=printed, as_recorded=as_recorded)
     if output is Format.JSON:
-        emit(json_text(record))
+        print_json(result)
         return
     print_report(report, output)
     for each in printed:
-        emit(events.as_printed(each, is_markdown=output is Format.MARKDOWN))
+        emit(as_printed(each, is_markdown=output is Format.MARKDOWN))
 
 
 @app.command()
@@ -63,19 +63,17 @@ def verify(
 ) -> None:
     """Check every event and kept file. Exit 1 with the first that was altered, removed or reordered."""
     from scorecard.governance.ledger.chain import ChainBreak
+    from scorecard.governance.ledger.report import LedgerVerification
     from scorecard.governance.ledger.store import DamagedError
-    from scorecard.selection.report.record import json_text
 
     try:
-        with ledger_at(ledger, must_exist=True).reading() as book:
-            broken, rows = book.first_break(head if head is None else head.strip().lower()), book.rows
+        with ledger_at(ledger, must_exist=True).reading() as tx:
+            broken, rows = tx.first_break(head if head is None else head.strip().lower()), tx.rows
     except DamagedError as error:
         broken, rows = ChainBreak(None, "damaged", f"No event can be read, because {error.problems[0].message}"), []
     last = rows[-1].digest if rows and not broken else None
     if output is Format.JSON:
-        emit(
-            json_text({"valid": not broken, "events": len(rows), "head": last, "problem": broken and broken._asdict()})
-        )
+        print_json(LedgerVerification(valid=not broken, events=len(rows), head=last, problem=broken))
     elif broken:
         emit(f"The ledger does not hold. {broken.reason}\n")
     else:
@@ -94,30 +92,33 @@ def export(
     force: ForceOption = False,
 ) -> None:
     """Write all events as JSON Lines, or what one event keeps: a study, a frozen plan or evidence."""
-    with ledger_at(ledger, must_exist=True).reading() as book:
+    with ledger_at(ledger, must_exist=True).reading() as tx:
         if number is None:
-            data = b"".join(row.record + b"\n" for row, _ in zip(book.rows, book.events, strict=True))
+            data = b"".join(row.record + b"\n" for row, _ in zip(tx.rows, tx.stored, strict=True))
         elif output is None:
             raise refusal("--output", "what an event keeps is a file. Name one to write, with -o.")
         else:
-            data = _kept_by(book, book.event(number), output)
+            data = _kept_by(tx, tx.event(number), output)
     if output is None:
         emit(data.decode())
         return
-    check_not_an_input(output, [book.ledger.path])
+    check_not_an_input(output, [tx.ledger.path])
     write_output(output, data, Kind.EVENTS if number is None else Kind.KEPT_FILE, force=force)
     holds = "It is as the ledger has it, with any prompts, answers and error messages in the plan or the files."
     print(f"Wrote {printable(str(output))}. {holds}", file=sys.stderr)
 
 
-def _kept_by(book: "Transaction", event: "Event", output: Path) -> bytes:
-    from scorecard.governance.checklist.snapshots import files_of
+def _kept_by(tx: "Transaction", event: "Event", output: Path) -> bytes:
+    from scorecard.governance.ledger.events import EntryEvent, FreezeEvent, SnapshotEvent
+    from scorecard.governance.ledger.lookup import kept_files
+    from scorecard.plan.checklist import KeptFile
     from scorecard.study.study_zip import zip_of_files
 
-    if "trial_files" in event.data:
-        if output.suffix.lower() != ".zip":
+    match event:
+        case SnapshotEvent() if output.suffix.lower() == ".zip":
+            return zip_of_files(*kept_files(tx, event))
+        case SnapshotEvent():
             raise refusal(printable(str(output)), f"event {event.number} keeps a study. End the name in .zip.")
-        return zip_of_files(*files_of(book, event))
-    if not (file := event.data.get("plan") or event.data.get("evidence")):
-        raise refusal("EVENT", f"event {event.number} keeps no file. scorecard ledger show {event.number} prints it.")
-    return book.file(file["sha256"])
+        case FreezeEvent(plan=file) | EntryEvent(evidence=KeptFile() as file):
+            return tx.file(file.sha256)
+    raise refusal("EVENT", f"event {event.number} keeps no file. scorecard ledger show {event.number} prints it.")

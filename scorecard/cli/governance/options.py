@@ -12,7 +12,10 @@ from scorecard.base.errors import ScorecardError
 from scorecard.base.wording import printable
 
 if TYPE_CHECKING:
-    from scorecard.governance.ledger.chain import Event
+    import os
+
+    from scorecard.governance.ledger.events import Event
+    from scorecard.governance.ledger.governed_study import GovernedStudy
     from scorecard.governance.ledger.store import Ledger
     from scorecard.study.study import Study
 
@@ -59,6 +62,12 @@ def plan_named(study: str | None) -> Path | None:
     return Path(study) if study and os.path.lexists(study) else None
 
 
+def governed_plan(plan: Path, typed: Path | None, *, read_trials: bool = True) -> "GovernedStudy":
+    from scorecard.governance.ledger.governed_study import governed_at
+
+    return governed_at(plan, ledger_at(typed, plan=plan), read_trials=read_trials)
+
+
 def to_repeat(ledger: "Ledger", typed: Path | None) -> Path | None:
     """What a printed command must give as `--ledger`, if it would not find this one without a plan."""
     with suppress(ScorecardError):
@@ -90,10 +99,11 @@ def ledger_to_read(study: Path, typed: Path | None) -> Path | None:
 
 def say_recorded(event: "Event", ledger: "Ledger") -> None:
     from scorecard.governance.ledger.discovery import remember
-    from scorecard.governance.ledger.history import path_at, place_in
+    from scorecard.governance.ledger.events import StudyEvent
+    from scorecard.governance.ledger.history import path_at
 
-    if place := place_in(event):
-        remember(ledger.path, path_at(ledger, place))
+    if isinstance(event, StudyEvent) and event.location:
+        remember(ledger.path, path_at(ledger, event.location))
     if event.number == 1:
         print(f"Started a new ledger: {printable(str(ledger.path))}", file=sys.stderr)
     print(f"Recorded as event {event.number}. The ledger's head is {event.digest}.", file=sys.stderr)

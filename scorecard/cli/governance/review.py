@@ -1,23 +1,21 @@
 """`scorecard review`: threads, and the final gate."""
 
 import sys
-from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from scorecard.base.errors import coded
 from scorecard.base.wording import printable
-from scorecard.cli.governance.guards import VOID_DECISION, VoidOption, check_is_a_person
-from scorecard.cli.governance.options import LedgerOption, StudyOption, ledger_at, plan_named, say_recorded
+from scorecard.cli.governance.calls import Call, print_json, print_steps
+from scorecard.cli.governance.guards import VoidOption, check_is_a_person
+from scorecard.cli.governance.options import LedgerOption, StudyOption, say_recorded
 from scorecard.cli.printing import Format, FormatOption, print_report
 from scorecard.cli.running import GATE_SAID_NO, emit
 
 if TYPE_CHECKING:
-    from scorecard.governance.review.actions import Reviewer, ThreadUpdate
-    from scorecard.governance.review.gate_report import Caller
-    from scorecard.governance.review.topics import Kind
+    from scorecard.governance.ledger.governed_study import GovernedStudy
+    from scorecard.governance.review.actions import ThreadUpdate
 
 app = typer.Typer(help="Raise objections, answer them, and pass the final gate.")
 ThreadId = Annotated[str, typer.Argument(metavar="ID", help="The thread, such as R1.")]
@@ -26,35 +24,27 @@ AgentOption = Annotated[
 ]
 
 
-def _begin(study: str | None, typed: Path | None, agent: bool, thread: str | None = None) -> "tuple[Reviewer, Caller]":
-    from scorecard.governance.ledger.lookup import find_project
-    from scorecard.governance.review.actions import Reviewer
-    from scorecard.governance.review.gate_report import Caller
-
-    ledger = ledger_at(typed, plan=plan_named(study))
-    project = find_project(ledger, study, thread)
-    if project.is_a_kept_copy:
+def _governed(call: Call, thread: str | None = None) -> "GovernedStudy":
+    if (governed := call.governed(thread)).is_a_kept_copy:
         print("scorecard: the plan's file is not at hand, so this is the ledger's copy of it.", file=sys.stderr)
-    return Reviewer(ledger, project, agent), Caller(project.found_at, typed, study is not None, agent)
+    return governed
 
 
-def _finish(done: "ThreadUpdate", reviewer: "Reviewer", caller: "Caller", output: Format) -> None:
+def _finish(call: Call, update: "ThreadUpdate") -> None:
     from scorecard.document.markdown import literal
-    from scorecard.governance.review import gate_report, report, results
     from scorecard.governance.review.gate import next_for
-    from scorecard.selection.report.record import json_text
+    from scorecard.governance.review.report import outcome_of
+    from scorecard.governance.review.results import of_update
 
-    if output is Format.JSON:
-        emit(json_text(results.of_action(done, caller)))
+    if call.output is Format.JSON:
+        print_json(of_update(update, call.caller.next_for))
     else:
-        is_markdown = output is Format.MARKDOWN
-        lines = map(printable, report.outcome_of(done))
-        emit("\n\n".join(map(literal, lines)) + "\n" if is_markdown else "\n".join(lines) + "\n")
-        left = done.refusals or list(filter(None, [next_for(done.thread)]))
-        emit(gate_report.steps(left, caller, is_markdown=is_markdown))
-    if done.event:
-        say_recorded(done.event, reviewer.ledger)
-    if done.refusals:
+        lines = map(printable, outcome_of(update))
+        emit("\n\n".join(map(literal, lines)) + "\n" if call.output is Format.MARKDOWN else "\n".join(lines) + "\n")
+        print_steps(call.spelled(update.refusals or list(filter(None, [next_for(update.thread)]))), call.output)
+    if update.event:
+        say_recorded(update.event, call.ledger)
+    if update.refusals:
         raise typer.Exit(GATE_SAID_NO)
 
 
@@ -73,9 +63,11 @@ def open_(
     ledger: LedgerOption = None,
 ) -> None:
     """Start a thread. Without an option it is about the whole study."""
-    from scorecard.governance.review.topics import Topic
 
-    options: dict[Kind, str | None] = {"gate": gate, "case": case, "weight": weight}
+    from scorecard.governance.ledger.records import Topic, TopicKind
+    from scorecard.governance.review.actions import open_thread
+
+    options: dict[TopicKind, str | None] = {"gate": gate, "case": case, "weight": weight}
     named = [(kind, name) for kind, name in options.items() if name is not None]
     if len(named) > 1 or None not in (weight, candidate):
         fix = "Give one of --gate, --case and --weight. --candidate stands alone, or goes with the first two."
@@ -83,8 +75,8 @@ def open_(
     topic = (
         Topic(*named[0], candidate) if named else Topic("study" if candidate is None else "candidate", None, candidate)
     )
-    reviewer, caller = _begin(study, ledger, agent)
-    _finish(reviewer.open(text, topic), reviewer, caller, output)
+    call = Call(study, ledger, output, agent=agent)
+    _finish(call, open_thread(_governed(call), text, topic))
 
 
 @app.command("list")
@@ -95,14 +87,16 @@ def list_(
     ledger: LedgerOption = None,
 ) -> None:
     """List the threads, and the residual risks."""
-    from scorecard.governance.review import report, results
-    from scorecard.selection.report.record import json_text
+    from scorecard.governance.review.report import report_of
+    from scorecard.governance.review.results import of_list
+    from scorecard.governance.review.state import read_review
 
-    reviewer, caller = _begin(study, ledger, agent)
+    call = Call(study, ledger, output, agent=agent)
+    review = read_review(_governed(call))
     if output is Format.JSON:
-        emit(json_text(results.of_list(reviewer.read(), caller)))
+        print_json(of_list(review, call.caller.next_for))
     else:
-        print_report(report.report_of(reviewer.read()), output)
+        print_report(report_of(review), output)
 
 
 @app.command()
@@ -114,18 +108,19 @@ def show(
     ledger: LedgerOption = None,
 ) -> None:
     """Show one thread, with its replies and what has changed since."""
-    from scorecard.governance.review import gate_report, report, results
     from scorecard.governance.review.gate import next_for
-    from scorecard.selection.report.record import json_text
+    from scorecard.governance.review.report import report_on
+    from scorecard.governance.review.results import of_thread
+    from scorecard.governance.review.state import read_review
 
-    reviewer, caller = _begin(study, ledger, agent, thread_id)
-    thread = (review := reviewer.read()).thread(thread_id)
+    call = Call(study, ledger, output, agent=agent)
+    thread = (review := read_review(_governed(call, thread_id))).thread(thread_id)
     if output is Format.JSON:
-        emit(json_text(results.of_thread(thread, review, caller)))
+        print_json(of_thread(thread, review, call.caller.next_for))
         return
-    print_report(report.report_on(thread, review), output)
+    print_report(report_on(thread, review), output)
     if left := next_for(thread):
-        emit(gate_report.steps([left], caller, is_markdown=output is Format.MARKDOWN))
+        print_steps(call.spelled([left]), output)
 
 
 @app.command()
@@ -151,24 +146,25 @@ def reply(
     ledger: LedgerOption = None,
 ) -> None:
     """Answer a thread. Exit 1 if the reply is refused."""
-    from scorecard.governance.diff.report import quote
-    from scorecard.governance.release.decision.guard import WouldVoidError
-    from scorecard.governance.review.actions import ThreadUpdate
-    from scorecard.governance.review.gate import to_reply
+    from scorecard.governance.release.decision.guard import DecisionGuard, WouldVoidError
+    from scorecard.governance.review import actions
     from scorecard.governance.review.replies import ReplyInput, parse_mode
+    from scorecard.governance.review.state import read_review
+    from scorecard.governance.steps import Reply
 
     check_is_a_person(agent and void_decision, "voids a decision")
     said = ReplyInput(
         mode=parse_mode(mode), rationale=rationale, follow_up=follow_up, trade_off=trade_off, owner=owner, due=due
     )
-    reviewer, caller = _begin(study, ledger, agent, thread_id)
+    call = Call(study, ledger, output, agent=agent)
+    governed = _governed(call, thread_id)
     try:
-        done = replace(reviewer, may_void=void_decision).reply(thread_id, said, quote)
+        update = actions.reply(governed, thread_id, said, DecisionGuard(void_decision))
     except WouldVoidError as error:
-        thread = (review := reviewer.read()).thread(thread_id)
-        again = error.obstacles[0]._replace(command=(*to_reply(thread, "defer"), VOID_DECISION), thread=thread.id)
-        done = ThreadUpdate(review, thread, None, [again])
-    _finish(done, reviewer, caller, output)
+        thread = (review := read_review(governed)).thread(thread_id)
+        again = error.obstacles[0]._replace(step=Reply(thread.id, ("defer",), voids_decision=True), thread=thread.id)
+        update = actions.ThreadUpdate(review, thread, None, [again])
+    _finish(call, update)
 
 
 @app.command()
@@ -180,8 +176,10 @@ def resolve(
     ledger: LedgerOption = None,
 ) -> None:
     """Close a thread that has been answered. Exit 1 if that is refused."""
-    reviewer, caller = _begin(study, ledger, agent, thread_id)
-    _finish(reviewer.resolve(thread_id), reviewer, caller, output)
+    from scorecard.governance.review import actions
+
+    call = Call(study, ledger, output, agent=agent)
+    _finish(call, actions.resolve(_governed(call, thread_id), thread_id))
 
 
 @app.command()
@@ -194,8 +192,10 @@ def reopen(
     ledger: LedgerOption = None,
 ) -> None:
     """Turn down a thread's reply, so that it needs a new one."""
-    reviewer, caller = _begin(study, ledger, agent, thread_id)
-    _finish(reviewer.reopen(thread_id, reason), reviewer, caller, output)
+    from scorecard.governance.review import actions
+
+    call = Call(study, ledger, output, agent=agent)
+    _finish(call, actions.reopen(_governed(call, thread_id), thread_id, reason))
 
 
 @app.command()
@@ -206,16 +206,17 @@ def gate(
     ledger: LedgerOption = None,
 ) -> None:
     """The final gate. Exit 1 with what is left, and the command for each."""
-    from scorecard.governance.review import gate_report, results
     from scorecard.governance.review.gate import what_is_left
-    from scorecard.selection.report.record import json_text
+    from scorecard.governance.review.gate_report import report_of
+    from scorecard.governance.review.results import of_gate
+    from scorecard.governance.review.state import read_review
 
-    reviewer, caller = _begin(study, ledger, agent)
-    left = what_is_left(review := reviewer.read())
+    call = Call(study, ledger, output, agent=agent)
+    left = what_is_left(review := read_review(_governed(call)))
     if output is Format.JSON:
-        emit(json_text(results.of_gate(review, left, caller)))
+        print_json(of_gate(review, left, call.caller.next_for))
     else:
-        print_report(gate_report.report_of(review, left), output)
-        emit(gate_report.steps(left, caller, is_markdown=output is Format.MARKDOWN))
+        print_report(report_of(review, left), output)
+        print_steps(call.spelled(left), output)
     if left:
         raise typer.Exit(GATE_SAID_NO)

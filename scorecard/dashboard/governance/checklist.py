@@ -13,29 +13,33 @@ from scorecard.dashboard import choices, session, show
 from scorecard.dashboard.governance import ledger
 from scorecard.governance.checklist import actions
 from scorecard.governance.checklist.entries import EntryInput, OverruleInput
+from scorecard.governance.checklist.event_report import readable, title_of
+from scorecard.governance.checklist.report import after_entry
 from scorecard.governance.ledger import report
-from scorecard.governance.ledger.history import RUN, history_of
-from scorecard.governance.ledger.store import Ledger
-from scorecard.governance.release.decision.guard import check_before_freezing
-from scorecard.plan.checklist import Checklist, CheckResult
+from scorecard.governance.ledger.events import RunEvent
+from scorecard.governance.ledger.governed_study import GovernedStudy
+from scorecard.governance.ledger.history import history_of
+from scorecard.governance.release.decision.guard import DecisionGuard, check_before_freezing
+from scorecard.plan.checklist import Checklist, CheckResult, KeptFile
 from scorecard.plan.models.checks import Check
 from scorecard.readers.files import File
 from scorecard.readers.text import decode
 
 _VERDICTS: tuple[Literal["pass", "fail"], ...] = ("pass", "fail")
+_WHY_TO_SAVE = "Save this digest outside the ledger. It lets you prove later that no entries were removed:"
 _LATEST_EVENTS = 200
 _MOST_MEGABYTES = limits.CHECKED_FILE_BYTES // limits.MEGABYTE
 
 
-def entry_form(book: Ledger, checks: list[Check], fingerprint: str | None) -> None:
+def entry_form(governed: GovernedStudy, checks: list[Check], fingerprint: str | None) -> None:
     shown, st.session_state["entry-shown"] = st.session_state.get("entry-shown"), fingerprint
-    project, by_id = session.project(), {check.id: check for check in checks}
+    by_id = {check.id: check for check in checks}
     left, right = st.columns(2)
     with left:
         check = by_id[choices.one("Check", list(by_id), "entry-check", checks[0].id)]
     with right:
         candidate = (
-            choices.one_or_none("Candidate", list(project.facts), "entry-candidate", "Whom is it about?")
+            choices.one_or_none("Candidate", list(governed.facts), "entry-candidate", "Whom is it about?")
             if check.each_candidate
             else None
         )
@@ -44,7 +48,7 @@ def entry_form(book: Ledger, checks: list[Check], fingerprint: str | None) -> No
     about = f"{key}:{candidate!r}"
     with st.form(key, border=False, enter_to_submit=False):
         verdict = st.radio("Verdict", _VERDICTS, index=None, horizontal=True, key=f"{key}:verdict")
-        by = ledger.name_field(book, "Whose verdict is it?" if is_judge else "Who signs?", f"{key}:by")
+        by = ledger.name_field(governed, "Whose verdict is it?" if is_judge else "Who signs?", f"{key}:by")
         anchor = (
             st.selectbox("The anchor that it cites", check.anchors, index=None, key=f"{key}:anchor")
             if is_judge
@@ -73,18 +77,18 @@ def entry_form(book: Ledger, checks: list[Check], fingerprint: str | None) -> No
             note=note,
             shown=shown,
         )
-        event, result = actions.attest(book, project, entry, may_void=may_void)
-        ledger.done(f"Recorded as event {event.number}. {report.after_entry(result)}")
+        event, result = actions.attest(governed, entry, DecisionGuard(may_void))
+        ledger.done(f"Recorded as event {event.number}. {after_entry(result)}")
 
 
-def overrule_form(book: Ledger, failures: list[CheckResult]) -> None:
+def overrule_form(governed: GovernedStudy, failures: list[CheckResult]) -> None:
     if not ledger.is_an_owner():
         return
-    by_name = {f"{each.name}, failed by {each.verdict.evidence['by']}": each for each in failures}
+    by_name = {f"{each.name}, failed by {each.verdict.evidence.by}": each for each in failures}
     failure = by_name[choices.one("The failure", list(by_name), "overrule-failure", next(iter(by_name)))]
-    key = f"overrule:{(event := failure.verdict.evidence['event'])}:{ledger.writes()}"
+    key = f"overrule:{(event := failure.verdict.evidence.event)}:{ledger.writes()}"
     with st.form(key, border=False, enter_to_submit=False):
-        by = ledger.name_field(book, "Who overrules it?", f"{key}:by")
+        by = ledger.name_field(governed, "Who overrules it?", f"{key}:by")
         reason = st.text_input("Why should it not stand?", key=f"{key}:reason")
         st.caption("Approvers and the bundle will show this. The check still needs a pass.")
         may_void, is_sent = ledger.may_void(key), st.form_submit_button("Overrule")
@@ -93,10 +97,10 @@ def overrule_form(book: Ledger, failures: list[CheckResult]) -> None:
             given = OverruleInput(
                 check=failure.check.id, candidate=failure.candidate, by=by, reason=reason, shown=event
             )
-            ledger.done(report.after_entry(actions.overrule(book, session.project(), given, may_void=may_void)[1]))
+            ledger.done(after_entry(actions.overrule(governed, given, DecisionGuard(may_void))[1]))
 
 
-def freeze_form(book: Ledger, *, is_first: bool) -> None:
+def freeze_form(governed: GovernedStudy, *, is_first: bool) -> None:
     if not ledger.is_an_owner():
         return
     with st.form(key := f"freeze:{session.serial()}:{ledger.writes()}", border=False, enter_to_submit=False):
@@ -104,54 +108,48 @@ def freeze_form(book: Ledger, *, is_first: bool) -> None:
         may_void, is_sent = ledger.may_void(key), st.form_submit_button("Freeze this plan")
     if is_sent:
         with ledger.or_refused("It was not frozen.", key):
-            project = session.project()
             if not may_void:
-                check_before_freezing(book, project, project.version)
-            event = actions.freeze(book, project, reason).event
+                check_before_freezing(governed, governed.version)
+            event = actions.freeze(governed, reason).event
             ledger.done(f"Frozen as event {event.number}." if event else "It was frozen already.")
 
 
-def save_button(book: Ledger) -> None:
+def save_button(governed: GovernedStudy) -> None:
     st.caption("Saving keeps the plan and the trial files in the ledger for good, with all that they hold.")
     if st.button("Save this study to the ledger"):
         with ledger.or_refused("It was not saved."):
-            event, is_new = actions.save(book, session.project())
+            event, is_new = actions.save(governed)
             ledger.done(f"Saved as event {event.number}." if is_new else f"Event {event.number} holds it already.")
 
 
-def kept_files(book: Ledger, checklist: Checklist) -> None:
+def kept_files(governed: GovernedStudy, checklist: Checklist) -> None:
     """The frozen anchors and scripts, the evidence of entries, and what the commands of the last run printed."""
-    with ledger.or_refused("The ledger cannot be read."), book.reading() as pages:
-        run = history_of(pages, session.project()).last(RUN)
-        printed = {report.title_of(each): each for each in (run.data["outputs"] if run else [])}
+    with ledger.or_refused("The ledger cannot be read."), governed.ledger.reading() as tx:
+        run = history_of(tx, governed).last(RunEvent)
+        printed = {title_of(each): each for each in (run.outputs if run else [])}
         attached = {
-            f"The evidence on {result.name}": file
-            for result in checklist.results
-            if (file := result.verdict.evidence.get("file"))
+            f"The evidence on {each.name}": file for each in checklist.results if (file := each.verdict.evidence.file)
         }
-        frozen = checklist.freeze.files if checklist.freeze else {}
-        attached |= {
-            f"{path}, as frozen": {"name": PurePath(path).name, "sha256": digest} for path, digest in frozen.items()
-        }
+        for path, digest in checklist.freeze.files.items() if checklist.freeze else ():
+            attached[f"{path}, as frozen"] = KeptFile(name=PurePath(path).name, sha256=digest)
         if not printed and not attached:
             return
         name = choices.one_or_none(
             "Read what is kept", [*attached, *printed], "kept", "Evidence, an anchor, or a command's output"
         )
         if name in attached:
-            data = pages.file(attached[name]["sha256"])
+            data = tx.file(attached[name].sha256)
             with suppress(ScorecardError):  # not text
-                show.long_text(attached[name]["name"], report.readable(decode(name, data)[0]), name)
-            show.download("Download it", data, attached[name]["name"])
+                show.long_text(attached[name].name, readable(decode(name, data)[0]), name)
+            show.download("Download it", data, attached[name].name)
         elif name and run:
-            text = report.readable(pages.file(printed[name]["sha256"]).decode(errors="replace"))
-            show.long_text(f"In run {run.number}", text, name)
-
-
-def event_list(book: Ledger) -> None:
-    with ledger.or_refused("The ledger cannot be read."), book.reading() as pages:
-        if own := history_of(pages, session.project()).events:
-            show.grid(report.table(own[: -_LATEST_EVENTS - 1 : -1]))
-            show.note(
-                f"The latest first. To detect a cut tail later, keep the head elsewhere: {pages.events[-1].digest}"
+            show.long_text(
+                f"In run {run.number}", readable(tx.file(printed[name].sha256).decode(errors="replace")), name
             )
+
+
+def event_list(governed: GovernedStudy) -> None:
+    with ledger.or_refused("The ledger cannot be read."), governed.ledger.reading() as tx:
+        if own := history_of(tx, governed):
+            show.grid(report.table(own[: -_LATEST_EVENTS - 1 : -1]))
+            show.note(f"The latest first. {_WHY_TO_SAVE} {tx.events[-1].digest}")

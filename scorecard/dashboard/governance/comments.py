@@ -8,14 +8,15 @@ from scorecard.base import bundled
 from scorecard.base.errors import refusal
 from scorecard.dashboard import choices, session
 from scorecard.dashboard.governance import ledger
+from scorecard.governance.ledger.records import Topic, TopicKind
 from scorecard.governance.review import report
-from scorecard.governance.review.actions import Reviewer
+from scorecard.governance.review.actions import open_thread
 from scorecard.governance.review.state import Review
-from scorecard.governance.review.topics import Kind, Topic, names_of
+from scorecard.governance.review.topics import names_of
 
 CHOSEN_THREAD = "thread"
 _STARTED = "comment-started"
-_KINDS: dict[Kind, str] = {kind: "The study" if kind == "study" else f"A {kind}" for kind in get_args(Kind)}
+_KINDS: dict[TopicKind, str] = {kind: "The study" if kind == "study" else f"A {kind}" for kind in get_args(TopicKind)}
 
 
 def is_offered() -> bool:
@@ -30,7 +31,7 @@ def button(topic: Topic, key: str = "") -> None:
         _start(topic)
 
 
-def on_one_of(label: str, kind: Kind, names: dict[str, str]) -> None:
+def on_one_of(label: str, kind: TopicKind, names: dict[str, str]) -> None:
     """For a table, whose cells can hold no button. `names` has what each is called there."""
     if is_offered():
         key = f"comment-on:{kind}:{st.session_state.get(_STARTED, (0,))[0]}"
@@ -51,7 +52,7 @@ def started() -> Topic | None:
     return topic if serial == session.serial() else None
 
 
-def form(reviewer: Reviewer, review: Review) -> None:
+def form(review: Review) -> None:
     begun, times = started() or Topic(), st.session_state.get(_STARTED, (0,))[0]
     key = f"objection:{session.serial()}:{times}"
     kind = st.segmented_control(
@@ -80,13 +81,13 @@ def form(reviewer: Reviewer, review: Review) -> None:
     with ledger.or_refused("No thread was opened."):
         if kind != "study" and (candidate if kind == "candidate" else name) is None:
             raise refusal(kind, "choose the one that it is about.")
-        done = reviewer.open(text, Topic(kind, name, candidate))
+        done = open_thread(review.governed, text, Topic(kind, name, candidate))
         st.session_state[_STARTED] = times + 1, 0, None
         st.session_state[f"{CHOSEN_THREAD}:next"] = done.thread.id
         ledger.done(report.in_brief(done))
 
 
-def _one_of(kind: Kind, review: Review, default: str | None, key: str, blank: str) -> str | None:
+def _one_of(kind: TopicKind, review: Review, default: str | None, key: str, blank: str) -> str | None:
     names = names_of(kind, review.now)
     offered = names[: choices.MOST_TO_OFFER]
     offered += [default] if default is not None and default in names and default not in offered else []

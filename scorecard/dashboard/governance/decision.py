@@ -7,42 +7,42 @@ import streamlit as st
 
 from scorecard.base.errors import refusal
 from scorecard.base.wording import series
+from scorecard.cli.governance.spelling import Caller
 from scorecard.dashboard import session, sharing, show
 from scorecard.dashboard.governance import ledger
-from scorecard.governance.ledger.store import Ledger
-from scorecard.governance.release import report as words
+from scorecard.governance.ledger.governed_study import GovernedStudy
+from scorecard.governance.ledger.report import what
 from scorecard.governance.release.decision.approvals import ApprovalInput, answer, may_answer_by_name, who_answers
 from scorecard.governance.release.decision.choice import DecisionInput
-from scorecard.governance.release.decision.decide import decide
+from scorecard.governance.release.decision.decide import record_decision
 from scorecard.governance.release.decision.state import DecisionState, ReleaseState
 from scorecard.governance.release.manifest.bundle import kept_bundle
-from scorecard.governance.release.rollouts import SHORT, Rollout
-from scorecard.governance.review.gate import Command
-from scorecard.governance.review.gate_report import Caller
+from scorecard.governance.release.manifest.report import manifest_table
+from scorecard.governance.release.rollouts import Rollout
+from scorecard.governance.steps import Approve, Step
 from scorecard.plan.models.release import Release
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report import switching
-from scorecard.selection.report.record import as_json
 from scorecard.study.study_zip import zip_of
 
 _USUAL_VALIDITY = timedelta(days=180)
 _LAST_DAY = date(2100, 1, 1)
 
 
-def in_a_terminal(book: Ledger, command: Command) -> None:
-    caller = Caller(None if session.opening_error() else session.project().path, book.path, names_the_study=True)
-    st.code(caller.line(command), language=None, wrap_lines=True)
+def in_a_terminal(governed: GovernedStudy, step: Step) -> None:
+    caller = Caller(None if session.opening_error() else governed.path, governed.ledger.path, names_the_study=True)
+    st.code(caller.command(step), language=None, wrap_lines=True)
 
 
 def _lines(text: str) -> list[str]:
     return [line for line in text.splitlines() if line.strip()]
 
 
-def form(book: Ledger, standing: ReleaseState) -> None:
-    outcome = cast(Outcome, standing.review.now.outcome)
+def form(governed: GovernedStudy, state: ReleaseState) -> None:
+    outcome = cast(Outcome, state.review.now.outcome)
     key, winners = f"decide:{session.serial()}:{ledger.writes()}", outcome.baseline.winners
     show.text(f"The result: {switching.answer(outcome).headline}")
-    today = outcome.on(book.today)
+    today = outcome.on(governed.ledger.today)
     eligible = [name for name in outcome.baseline.ranking.index if not today.failures(name)]
     if lapsed := [name for name in outcome.eligible if name not in eligible]:
         show.text(f"Eligible on {outcome.as_of}, but not today, because of the evidence's dates: {series(lapsed)}.")
@@ -62,9 +62,14 @@ def form(book: Ledger, standing: ReleaseState) -> None:
             "Its exact model version", placeholder="With its date or revision", key=f"{key}:version"
         )
         with three:
-            owner = ledger.name_field(book, "Owner", f"{key}:owner")
+            owner = ledger.name_field(governed, "Owner", f"{key}:owner")
         until = four.date_input(
-            "Valid through", book.today + _USUAL_VALIDITY, book.today, _LAST_DAY, f"{key}:until", format="YYYY-MM-DD"
+            "Valid through",
+            governed.ledger.today + _USUAL_VALIDITY,
+            governed.ledger.today,
+            _LAST_DAY,
+            f"{key}:until",
+            format="YYYY-MM-DD",
         )
         cannot_pin = st.text_input(
             "If it cannot be pinned to a date or revision, why not? (optional, and a residual risk)", key=f"{key}:pin"
@@ -90,27 +95,27 @@ def form(book: Ledger, standing: ReleaseState) -> None:
             risks=_lines(risks),
             cannot_pin=cannot_pin,
         )
-        event = decide(book, session.project(), choice, as_json)[0]
+        event = record_decision(governed, choice)[0]
         ledger.done(f"Recorded as event {event.number}." if event else "That decision stands already.")
 
 
-def answer_form(book: Ledger, decided: DecisionState, release: Release) -> None:
+def answer_form(governed: GovernedStudy, decided: DecisionState, release: Release) -> None:
     # With the digest in its key, a click is never taken for one on a later decision.
-    key, read = f"answer:{decided.digest}:{ledger.writes()}", ("--decision", decided.digest[:SHORT])
-    own = (role for role in release.roles if may_answer_by_name(role, release, book))
+    key = f"answer:{decided.digest}:{ledger.writes()}"
+    own = (role for role in release.roles if may_answer_by_name(role, release, governed.ledger))
     roles = sorted(own, key=lambda each: each not in decided.awaited)
     for role in (role for role in decided.awaited if role not in roles):
         show.text(who_answers(role, release))
         if any(each.kind == "key" for each in release.approvers_of(role)):
             show.note("A signature takes a terminal. To reject, write reject and add --reason.")
-            in_a_terminal(book, ("release", "approve", "--role", role, "--key", "<key>", *read))
+            in_a_terminal(governed, Approve(role, with_key=True, decision=decided.digest))
     if not roles:
         return
     with st.form(key, border=False, enter_to_submit=False):
         left, right = st.columns(2)
         role = left.selectbox("Role", roles, key=f"{key}:role")
         with right:
-            by = ledger.name_field(book, "Your name", f"{key}:by")
+            by = ledger.name_field(governed, "Your name", f"{key}:by")
         note = st.text_input("Note, or the reason for rejecting", key=f"{key}:note")
         with st.container(horizontal=True):
             approves, rejects = st.form_submit_button("Approve", type="primary"), st.form_submit_button("Reject")
@@ -119,16 +124,16 @@ def answer_form(book: Ledger, decided: DecisionState, release: Release) -> None:
             given = ApprovalInput(
                 verdict="approve" if approves else "reject", role=role, by=by, note=note, decision=decided.digest
             )
-            event = answer(book, session.project(), given)[0]
-            ledger.done(words.what(event) if event else "The ledger has that already.")
+            event = answer(governed, given)[0]
+            ledger.done(what(event) if event else "The ledger has that already.")
 
 
-def manifest(book: Ledger, made: Rollout) -> None:
+def manifest(governed: GovernedStudy, made: Rollout) -> None:
     def pack() -> bytes:
-        with book.reading() as pages:
-            return zip_of(kept_bundle(pages, made).files)
+        with governed.ledger.reading() as tx:
+            return zip_of(kept_bundle(tx, made).files)
 
-    show.titled(words.manifest_table(made.manifest, made.digest))
+    show.titled(manifest_table(made.manifest, made.digest))
     st.caption(
         "The bundle holds the signed manifest, the plan and the trial files, with any prompts and answers in them."
     )

@@ -19,7 +19,7 @@ class CachedPlanFolder(PlanFolder):
         return {shown: digest for name in sorted(names) for shown, digest in self._digest(name).items()}
 
     def _digest(self, name: str) -> dict[str, str]:
-        path, now = self.folder / name, time.time_ns()
+        path, now = self.path / name, time.time_ns()
         try:
             stat = path.stat()
         except OSError:

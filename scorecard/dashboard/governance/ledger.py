@@ -1,4 +1,4 @@
-"""The ledger that the dashboard was started with, if any. Reading it never writes to it."""
+"""The study with the ledger that the dashboard was started with, if any. Reading it never writes to it."""
 
 import os
 from collections.abc import Iterator
@@ -14,7 +14,8 @@ from scorecard.dashboard.governance import auth
 from scorecard.dashboard.governance.digest_cache import CachedPlanFolder
 from scorecard.document.blocks import Finding
 from scorecard.governance.checklist.state import read_checklist
-from scorecard.governance.ledger.context import StudyContext, turn_in
+from scorecard.governance.ledger.context import StudyContext, reading
+from scorecard.governance.ledger.governed_study import GovernedStudy
 from scorecard.governance.ledger.store import Ledger
 from scorecard.governance.ledger.watched_files import WatchedFiles, watch_files
 from scorecard.governance.obstacles import RefusedError
@@ -28,15 +29,24 @@ def is_given() -> bool:
     return bool(os.environ.get(bundled.LEDGER_VARIABLE))
 
 
-def chosen() -> Ledger | None:
+def _actor() -> str:
+    return auth.actor() or auth.deny_access()
+
+
+def chosen() -> GovernedStudy | None:
     """It checks access itself, so that no way to a page is a way to the ledger."""
     if not is_given():
         return None
-    actor = auth.actor() or auth.deny_access()
-    return Ledger(Path(os.environ[bundled.LEDGER_VARIABLE]), actor=lambda: actor, is_signed_in=auth.has_sign_in())
+    _actor()
+    return session.governed(Ledger(Path(os.environ[bundled.LEDGER_VARIABLE]), _actor, is_signed_in=auth.has_sign_in()))
 
 
-def required(kept: str) -> Ledger:
+def _watched_files(governed: GovernedStudy) -> WatchedFiles:
+    plan, known = governed.path, st.session_state.setdefault(f"digests:{session.serial()}", {})
+    return watch_files(governed, CachedPlanFolder(plan.parent, governed.ledger.path, known) if plan else None)
+
+
+def required(kept: str) -> GovernedStudy:
     """For a page that is nothing without one."""
     say_what_was_done()
     if (found := chosen()) is None:
@@ -46,34 +56,25 @@ def required(kept: str) -> Ledger:
     return found
 
 
-def _look_around(ledger: Ledger) -> WatchedFiles:
-    project, known = session.project(), st.session_state.setdefault(f"digests:{session.serial()}", {})
-    return watch_files(
-        project, ledger, CachedPlanFolder(project.path.parent, ledger.path, known) if project.path else None
-    )
-
-
-def _review_in(turn: StudyContext) -> Review:
+def _review_in(context: StudyContext) -> Review:
     """The study's side of it is kept until the ledger, the files around the plan or the checklist change."""
-    state = [event.digest for event in turn.tx.events[-1:]], turn.around.fingerprint
-    return session.view("review", state, lambda: review_in(turn))
+    state = [event.digest for event in context.tx.events[-1:]], context.files.fingerprint, context.governed.ledger
+    return session.view("review", state, lambda: review_in(context))
 
 
-def review(ledger: Ledger) -> Review:
-    around = _look_around(ledger)
-    with ledger.reading() as book:
-        return review_in(turn := turn_in(book, around), _review_in(turn))
+def review(governed: GovernedStudy) -> Review:
+    with reading(governed, _watched_files(governed)) as context:
+        return review_in(context, _review_in(context))
 
 
-def standing(ledger: Ledger) -> ReleaseState:
-    around = _look_around(ledger)
-    with ledger.reading() as book:
-        return release_state(turn := turn_in(book, around), _review_in(turn))
+def release(governed: GovernedStudy) -> ReleaseState:
+    with reading(governed, _watched_files(governed)) as context:
+        return release_state(context, _review_in(context))
 
 
 def decided() -> DecisionState | None:
     found = chosen()
-    return standing(found).decided if found and not is_unreadable() and not session.is_blind() else None
+    return release(found).decided if found and not is_unreadable() and not session.is_blind() else None
 
 
 @contextmanager
@@ -99,9 +100,9 @@ def may_void(form: str) -> bool:
     return st.checkbox("Void the decision, and go ahead", key=f"{form}:void")
 
 
-def name_field(book: Ledger, label: str, key: str) -> str:
+def name_field(governed: GovernedStudy, label: str, key: str) -> str:
     """The ledger takes the name of whoever has signed in, whatever a browser sends."""
-    return st.text_input(label, book.speaker(""), key=key, disabled=book.is_signed_in)
+    return st.text_input(label, governed.ledger.speaker(""), key=key, disabled=governed.ledger.is_signed_in)
 
 
 def is_an_owner() -> bool:
@@ -120,12 +121,12 @@ def stop_unless_readable() -> None:
 
 def refresh() -> ScorecardError | None:
     """On every run, since a terminal or an editor may have changed the ledger or the subject meanwhile."""
-    if (ledger := chosen()) is None:
+    if (governed := chosen()) is None:
         return None
     checklist, fault = None, None
     try:
         with st.spinner("Reading the ledger", show_time=True):
-            checklist = read_checklist(ledger, session.project(), _look_around(ledger))
+            checklist = read_checklist(governed, _watched_files(governed))
     except ScorecardError as error:
         fault = error
     session.set_checklist(checklist)
@@ -135,10 +136,10 @@ def refresh() -> ScorecardError | None:
 
 def is_outdated() -> bool:
     """Whether the plan or its trial files have changed on disk since this session loaded them."""
-    if chosen() is None or (project := session.project()).path is None:
+    if (governed := chosen()) is None or governed.path is None:
         return False
     now: list[object] = []
-    for path in paths_read(project.path, project.beside):
+    for path in paths_read(governed.path, governed.beside):
         with suppress(OSError):
             stat = path.stat()
             now += [stat.st_mtime_ns, stat.st_size]

@@ -10,49 +10,51 @@ from scorecard.base.errors import ScorecardError, refusal
 from scorecard.base.wording import count, printable
 from scorecard.dashboard import choices, session, sharing, show
 from scorecard.dashboard.governance import auth, decision, ledger
-from scorecard.governance.ledger.chain import Event
+from scorecard.governance.ledger.chain import SHORT
+from scorecard.governance.ledger.events import ManifestEvent, RefusedFileEvent
+from scorecard.governance.ledger.governed_study import GovernedStudy
 from scorecard.governance.ledger.history import history_of
 from scorecard.governance.ledger.lookup import find_study
-from scorecard.governance.ledger.store import Ledger
+from scorecard.governance.ledger.report import what
 from scorecard.governance.release import moves
-from scorecard.governance.release import report as words
 from scorecard.governance.release.canary import chart as figures
 from scorecard.governance.release.canary import failed_texts, refused_files, report, triage
+from scorecard.governance.release.canary.findings import CanaryFindings
 from scorecard.governance.release.canary.observe import observe
-from scorecard.governance.release.records import MANIFEST
-from scorecard.governance.release.rollouts import SHORT, Rollout, Rollouts
+from scorecard.governance.release.report import HOW_TO_TRIAGE
+from scorecard.governance.release.rollouts import Rollout, Rollouts, traffic_text
 from scorecard.governance.release.status import ReleaseStatus, read_status
 from scorecard.readers.tables.table_files import as_csv
 
 _MOST_CHARTS = 8
 
 
-def status_of(book: Ledger) -> ReleaseStatus:
+def status_of(governed: GovernedStudy) -> ReleaseStatus:
     earlier: ReleaseStatus | None = st.session_state.get("release-status")
-    st.session_state["release-status"] = status = read_status(book, _study_in(book), earlier)
+    st.session_state["release-status"] = status = read_status(governed.ledger, _study_in(governed), earlier)
     return status
 
 
-def _study_in(book: Ledger) -> str:
+def _study_in(governed: GovernedStudy) -> str:
     """What is live matters most when the plan cannot be read, or is not at hand. The ledger alone says it."""
-    with book.reading() as pages:
-        history = history_of(pages, session.project())
-        released = list(dict.fromkeys(event.study for event in reversed(pages.events) if event.kind == MANIFEST))
-    if not released or (history.events and not session.opening_error()):
+    with governed.ledger.reading() as tx:
+        history = history_of(tx, governed)
+        released = list(dict.fromkeys(event.study for event in reversed(tx.events.of_kind(ManifestEvent))))
+    if not released or (history and not session.opening_error()):
         return history.study
     served = released[0]
     with suppress(ScorecardError):
-        served = find_study(book, os.environ.get(bundled.STUDY_VARIABLE) or None)
+        served = find_study(governed.ledger, os.environ.get(bundled.STUDY_VARIABLE) or None)
     show.note("This is what the ledger says. It does not concern the study that the other pages show.")
     return choices.one("The ledger's study", released, "release-study", served if served in released else released[0])
 
 
-def controls(book: Ledger, status: ReleaseStatus) -> None:
+def controls(governed: GovernedStudy, status: ReleaseStatus) -> None:
     """Keyed by the last move, so that a click is never taken for one on a later stage or release."""
     rollouts, live, latest = status.rollouts, status.rollouts.live, status.rollouts.all[-1]
     key = f"move:{rollouts.last_move and rollouts.last_move.number}"
     can_go_on = bool(latest.stages) and not latest.is_at_last_stage and not latest.is_over
-    why_not = _why_not_promote(book, rollouts.study) if can_go_on else ""
+    why_not = _why_not_promote(governed, rollouts.study) if can_go_on else ""
     with st.container(horizontal=True):
         promotes = can_go_on and _promotion(latest, f"{key}:{latest.digest}", is_barred=bool(why_not))
         reason = _rollback(rollouts, live, key) if live and live is rollouts.current else None
@@ -65,16 +67,18 @@ def controls(book: Ledger, status: ReleaseStatus) -> None:
     if promotes or reason is not None:
         with ledger.or_refused("Nothing moved."):
             if promotes:
-                done = moves.promote(book, session.project())
+                done = moves.promote(governed)
             else:
-                done = moves.roll_back(book, rollouts.study, reason or "", named=live.digest if live else None)
-            said = words.what(done.event) if done.event else "It was there already."
+                done = moves.roll_back(
+                    governed.ledger, rollouts.study, reason or "", named=live.digest if live else None
+                )
+            said = what(done.event) if done.event else "It was there already."
             ledger.done(f"{said} {done.warning}".strip())
 
 
 def _promotion(rollout: Rollout, key: str, *, is_barred: bool) -> bool:
     """Whether it has been confirmed."""
-    model, share = rollout.route.model, words.traffic(rollout.stages[rollout.next_stage - 1])
+    model, share = rollout.route.model, traffic_text(rollout.stages[rollout.next_stage - 1])
     with st.popover(show.label(f"Promote {model} to {share}"), key=f"{key}:on", type="primary", disabled=is_barred):
         show.text(f"This rewrites the routing file, and the gateway then gives {model} {share} of the traffic.")
         title = show.label(f"Give {model} {share} now")
@@ -93,35 +97,35 @@ def _rollback(rollouts: Rollouts, live: Rollout, key: str, start: str = "Roll ba
         return reason if st.form_submit_button(show.label(f"Give the traffic to {to} now"), type="primary") else None
 
 
-def _why_not_promote(book: Ledger, study: str) -> str:
+def _why_not_promote(governed: GovernedStudy, study: str) -> str:
     if not_an_owner := auth.why_not_an_owner():
         return str(not_an_owner)
     if ledger.is_outdated():
         return "It cannot be promoted while the study on disk is not the one shown."
     try:
-        standing = ledger.standing(book)
+        state = ledger.release(governed)
     except ScorecardError as error:  # which must not take the other button away
         return str(error)
-    if standing.rollouts.study != study or session.opening_error():
+    if state.rollouts.study != study or session.opening_error():
         return "It cannot be promoted without its plan and its trials."
-    return " ".join(each.reason for each in moves.against_promoting(standing, book))
+    return " ".join(each.reason for each in moves.against_promoting(state))
 
 
-def withdrawal_form(book: Ledger, study: str, refused: list[Event]) -> None:
+def withdrawal_form(governed: GovernedStudy, study: str, refused: list[RefusedFileEvent]) -> None:
     if not ledger.is_an_owner():
         return
-    by_name = {f"{printable(event.data['file'])} (event {event.number})": event.number for event in refused}
+    by_name = {f"{printable(event.file)} (event {event.number})": event.number for event in refused}
     with st.form(key := f"withdraw:{ledger.writes()}:{[*by_name.values()]}", border=False, enter_to_submit=False):
         name = st.selectbox("The file", list(by_name), key=f"{key}:file")
-        by = ledger.name_field(book, "Who withdraws it?", f"{key}:by")
+        by = ledger.name_field(governed, "Who withdraws it?", f"{key}:by")
         reason = st.text_input("Why need it not count?", key=f"{key}:reason")
         is_sent = st.form_submit_button("Withdraw the file")
     if is_sent:
         with ledger.or_refused("Nothing was recorded."):
-            ledger.done(words.what(refused_files.withdraw(book, study, by_name[name], by, reason)))
+            ledger.done(what(refused_files.withdraw(governed.ledger, study, by_name[name], by, reason)))
 
 
-def observations_form(book: Ledger, status: ReleaseStatus) -> None:
+def observations_form(governed: GovernedStudy, status: ReleaseStatus) -> None:
     key = f"observe:{ledger.writes()}"
     with st.form(key, border=False):
         uploads = st.file_uploader(
@@ -141,13 +145,13 @@ def observations_form(book: Ledger, status: ReleaseStatus) -> None:
         if not files or len(files) < len(uploads):
             raise refusal("observations", "choose at least one file, and no two of the same name.")
         try:
-            ledger.done(words.what(observe(book, status.rollouts.study, files, report.explain).event))
+            ledger.done(what(observe(governed.ledger, status.rollouts.study, files).event))
         except ScorecardError as error:  # it bars promoting, which the page above does not show yet
             st.session_state["observations-refused"] = error
             st.rerun()
 
 
-def verdict(found: report.Findings, moved: Rollout) -> None:
+def verdict(found: CanaryFindings, moved: Rollout) -> None:
     show.finding(report.finding(found, is_last_stage=moved.is_at_last_stage), report.tone(found), small=True)
     *of_metrics, of_data = report.tables(found)
     for grid in of_metrics:
@@ -164,23 +168,23 @@ def verdict(found: report.Findings, moved: Rollout) -> None:
     show.bullets(report.caveats(found))
 
 
-def failed_cases(book: Ledger, status: ReleaseStatus) -> None:
+def failed_cases(governed: GovernedStudy, status: ReleaseStatus) -> None:
     releases = {
-        f"{each.watch.rollout.route.model}, manifest {each.watch.rollout.digest[:SHORT]}": each
+        f"{each.rules.rollout.route.model}, manifest {each.rules.rollout.digest[:SHORT]}": each
         for each in status.to_triage
     }
     waiting = releases[choices.one("Of the release", list(releases), "failed-of", next(iter(releases)))]
-    rollout = waiting.watch.rollout
-    if lacking := len(set(waiting.cases["observation"]) - failed_texts.read(book, rollout).keys()):
+    rollout = waiting.rules.rollout
+    if lacking := len(set(waiting.cases["observation"]) - failed_texts.read(governed.ledger, rollout).keys()):
         fix = "If the log has an input and an output, scorecard release triage LOG adds them."
         show.note(f"No text is at hand for {lacking:,} of {count(len(waiting.cases), 'case')}. {fix}")
-    show.text(f"The list holds your users' own words. {words.HOW_TO_TRIAGE}")
+    show.text(f"The list holds your users' own words. {HOW_TO_TRIAGE}")
 
     def make() -> bytes:
-        return as_csv(triage.worksheet(book, waiting, {}))
+        return as_csv(triage.worksheet(governed.ledger, waiting, {}))
 
     if data := sharing.on_request("Prepare the list", make, lambda: f"{rollout.digest}{status.events[-1].digest}"):
         show.download("Download failed.csv", data, "failed.csv", primary=True)
-        step = triage.to_keep("failed.csv", rollout)
-        show.text(step.reason)
-        decision.in_a_terminal(book, step.command)
+        left = triage.to_keep("failed.csv", rollout)
+        show.text(left.reason)
+        decision.in_a_terminal(governed, left.step)

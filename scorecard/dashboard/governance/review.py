@@ -2,26 +2,29 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import date
 from itertools import groupby
 
 import streamlit as st
 
 from scorecard.base import bundled
-from scorecard.base.errors import refusal
+from scorecard.cli.governance.spelling import Caller
 from scorecard.dashboard import choices, session, show
 from scorecard.dashboard.governance import ledger
 from scorecard.dashboard.governance.comments import CHOSEN_THREAD
 from scorecard.document import html
 from scorecard.document.blocks import Finding
-from scorecard.governance.checklist import actions
-from scorecard.governance.diff.report import quote
-from scorecard.governance.review import gate_report, replies, report
-from scorecard.governance.review.actions import Reviewer, ThreadUpdate
-from scorecard.governance.review.gate import Obstacle, next_for
-from scorecard.governance.review.replies import MODES, ReplyInput
+from scorecard.governance.checklist.actions import save
+from scorecard.governance.ledger.governed_study import GovernedStudy
+from scorecard.governance.ledger.records import ReplyText
+from scorecard.governance.obstacles import Obstacle
+from scorecard.governance.release.decision.guard import DecisionGuard
+from scorecard.governance.review import actions, replies, report
+from scorecard.governance.review.actions import ThreadUpdate
+from scorecard.governance.review.gate import next_for
+from scorecard.governance.review.replies import ReplyInput
 from scorecard.governance.review.state import Review
 from scorecard.governance.review.threads import Thread
+from scorecard.governance.steps import REPLY_MODES, Attest, FreezePlan, Overrule
 
 _MEANINGS = {
     "accept": "The objection is right, and it has been fixed. The reply will quote the change and what it did.",
@@ -30,33 +33,37 @@ _MEANINGS = {
 }
 
 
-def left_to_do(reviewer: Reviewer, review: Review, left: Sequence[Obstacle]) -> None:
+def left_to_do(review: Review, left: Sequence[Obstacle]) -> None:
     """What is not about a thread, each with the way to do it here where there is one."""
-    caller = gate_report.Caller(reviewer.project.path, reviewer.ledger.path)
+    governed = review.governed
     has_one_to_run = not all(each.check.is_by_hand for each in review.now.checklist.having("unverified"))
-    for command, group in groupby((each for each in left if each.thread is None), key=lambda each: each.command):
+    for step, group in groupby((each for each in left if each.thread is None), key=lambda each: each.step):
         with st.container(border=True, gap="xsmall"):
             for each in (alike := list(group)):
                 show.text(each.reason)
-            if command[0] in ("freeze", "attest", "overrule") and "--new-version" not in command:
-                title = "Freeze it" if command[0] == "freeze" else "Enter it"
-                st.page_link(
-                    bundled.PAGES / "checklist.py", label=f"{title} on the Checklist page", icon=":material/checklist:"
-                )
-            elif all(each.code in ("no_run", "run_not_current") for each in alike) and not has_one_to_run:
-                _record_button(reviewer)
-            elif command[0] == "freeze" and not reviewer.project.path:
-                show.note("Give the plan a new version, upload it again, and freeze it on the Checklist page.")
-            else:
-                show.note("This takes a terminal:")
-                st.code(caller.line(command), language=None, wrap_lines=True)
+            match step:
+                case FreezePlan(new_version=None):
+                    _checklist_link("Freeze it")
+                case Attest() | Overrule():
+                    _checklist_link("Enter it")
+                case FreezePlan() if not governed.path:
+                    show.note("Give the plan a new version, upload it again, and freeze it on the Checklist page.")
+                case _ if all(each.code in ("no_run", "run_not_current") for each in alike) and not has_one_to_run:
+                    _record_button(governed)
+                case _:
+                    show.note("This takes a terminal:")
+                    st.code(Caller(governed.path, governed.ledger.path).command(step), language=None, wrap_lines=True)
 
 
-def _record_button(reviewer: Reviewer) -> None:
+def _checklist_link(action: str) -> None:
+    st.page_link(bundled.PAGES / "checklist.py", label=f"{action} on the Checklist page", icon=":material/checklist:")
+
+
+def _record_button(governed: GovernedStudy) -> None:
     show.note("Recording keeps the plan and the trial files in the ledger for good, with all that they hold.")
     if st.button("Record this run"):
         with ledger.or_refused("It was not recorded."):
-            ledger.done(f"Recorded as run {actions.save(reviewer.ledger, reviewer.project)[0].number}.")
+            ledger.done(f"Recorded as run {save(governed)[0].number}.")
 
 
 def chosen_thread(review: Review) -> Thread:
@@ -82,8 +89,9 @@ def conversation(thread: Thread, review: Review) -> None:
     show.titled(report.moved_figures(thread, review), whole=True)
 
 
-def answer(reviewer: Reviewer, review: Review, thread: Thread) -> None:
-    reviewer = replace(reviewer, check_unchanged=_as_shown(thread))
+def answer(review: Review, thread: Thread) -> None:
+    # A click is about the thread as the run before drew it.
+    shown, st.session_state["thread-shown"] = st.session_state.get("thread-shown", ""), thread.fingerprint
     key = f"answer:{thread.id}:{ledger.writes()}"
     if refused := st.session_state.pop("reply-refused", None):
         show.finding(
@@ -100,31 +108,16 @@ def answer(reviewer: Reviewer, review: Review, thread: Thread) -> None:
                 reason = st.text_input("Why will the reply not do?", key=f"{key}:reason")
                 is_reopened = st.form_submit_button("Reopen the thread")
         if is_resolved:
-            _act(lambda: reviewer.resolve(thread.id))
+            _act(lambda: actions.resolve(review.governed, thread.id, shown))
         if is_reopened:
-            _act(lambda: reviewer.reopen(thread.id, reason))
+            _act(lambda: actions.reopen(review.governed, thread.id, reason, shown))
     if thread.status != "resolved":
         with st.expander("Reply again") if can_resolve else st.container():
-            _reply_form(reviewer, review, thread, key)
+            _reply_form(review, thread, key, shown)
 
 
-def _as_shown(thread: Thread) -> Callable[[Thread], None]:
-    """A click is about the thread as the run before drew it."""
-
-    def state(each: Thread) -> object:
-        return each.id, each.events[-1].number, each.figures
-
-    shown, st.session_state["thread-shown"] = st.session_state.get("thread-shown"), state(thread)
-
-    def check(fresh: Thread) -> None:
-        if state(fresh) != shown:
-            raise refusal(fresh.id, "it or its figures have changed since it was shown. Read it, and try again.")
-
-    return check
-
-
-def _reply_form(reviewer: Reviewer, review: Review, thread: Thread, key: str) -> None:
-    mode = st.segmented_control("Reply", MODES, format_func=str.capitalize, key=f"{key}:mode")
+def _reply_form(review: Review, thread: Thread, key: str, shown: str) -> None:
+    mode = st.segmented_control("Reply", REPLY_MODES, format_func=str.capitalize, key=f"{key}:mode")
     if mode is None:
         show.bullets(f"{name.capitalize()}: {meaning}" for name, meaning in _MEANINGS.items())
         return
@@ -132,30 +125,28 @@ def _reply_form(reviewer: Reviewer, review: Review, thread: Thread, key: str) ->
     if mode == "defer" and (barred := next(replies.against_deferring(thread, review.now), None)):
         show.finding(Finding(barred.reason), "caution", small=True)
         return
-    earlier = thread.risk.data if mode == "defer" and thread.risk else {}  # a stale deferral may well still hold
+    # A stale deferral may well still hold.
+    earlier = thread.risk if mode == "defer" and thread.risk else ReplyText(mode=mode, rationale="")
     with st.form(f"{key}:reply", border=False, enter_to_submit=False):
-        reply = ReplyInput(
-            mode=mode, rationale=st.text_area("Rationale", earlier.get("rationale", ""), key=f"{key}:rationale")
-        )
+        reply = ReplyInput(mode=mode, rationale=st.text_area("Rationale", earlier.rationale, key=f"{key}:rationale"))
         if mode == "defer":
             (one, two), (three, four) = st.columns(2), st.columns(2)
-            then = date.fromisoformat(earlier["due"]) if earlier else None
-            last = max(choices.LAST_DAY, then or choices.LAST_DAY)
-            due = four.date_input("Due date", then, max_value=last, key=f"{key}:due", format="YYYY-MM-DD")
+            last = max(choices.LAST_DAY, earlier.due or choices.LAST_DAY)
+            due = four.date_input("Due date", earlier.due, max_value=last, key=f"{key}:due", format="YYYY-MM-DD")
             reply = replace(
                 reply,
-                follow_up=one.text_area("Follow-up plan", earlier.get("follow_up", ""), key=f"{key}:follow-up"),
-                trade_off=two.text_area("Trade-off", earlier.get("trade_off", ""), key=f"{key}:trade-off"),
-                owner=three.text_input("Owner", earlier.get("owner", ""), key=f"{key}:owner"),
+                follow_up=one.text_area("Follow-up plan", earlier.follow_up, key=f"{key}:follow-up"),
+                trade_off=two.text_area("Trade-off", earlier.trade_off, key=f"{key}:trade-off"),
+                owner=three.text_input("Owner", earlier.owner, key=f"{key}:owner"),
                 due=str(due or ""),
             )
-        reviewer = replace(reviewer, may_void=mode == "defer" and ledger.may_void(key))
+        guard = DecisionGuard(mode == "defer" and ledger.may_void(key))
         is_sent = st.form_submit_button("Post the reply", type="primary")
     # A slip in a form is not worth an event.
-    if is_sent and (lacking := replies.read(reply, thread, reviewer.ledger.today)[1]):
+    if is_sent and (lacking := replies.read(reply, thread, review.governed.ledger.today)[1]):
         show.finding(Finding("Nothing was posted."), "stop", small=True, items=[each.reason for each in lacking])
     elif is_sent:
-        _act(lambda: reviewer.reply(thread.id, reply, quote), key)
+        _act(lambda: actions.reply(review.governed, thread.id, reply, guard, shown), key)
 
 
 def _act(action: Callable[[], ThreadUpdate], form: str = "") -> None:

@@ -118,7 +118,7 @@ def _beside_it(packed: bytes, on_record: Checklist | None) -> Iterator[Block]:
     if on_record and on_record.cases_lacking:
         lacking = "The trials lack a frozen case, so nobody is eligible. Only the ledger knows that, and it is not here"
         yield prose(f"{lacking}: the stages below show what the result would be without that gate.")
-    if rows := [result.as_record() for result in on_record.results] if on_record else []:
+    if rows := [result.as_record().as_json() for result in on_record.results] if on_record else []:
         yield prose("The results of the checks are taken as the ledger had them. `scorecard check` runs them again.")
         yield code(f"CHECKS = {pformat(rows, width=100)}", is_folded=True)
     yield _unpacking(packed, '"study.zip"', ", checks=CHECKS" if rows else "")

@@ -7,6 +7,7 @@ Runs, saves and entries are possible in every state, and a later freeze shows th
 """
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -16,47 +17,82 @@ from scorecard.base.wording import quoted, series
 from scorecard.governance.checklist import entries, snapshots
 from scorecard.governance.checklist.checks.inventory import dropped_tests, written_tests
 from scorecard.governance.checklist.entries import EntryInput, OverruleInput, check_for
-from scorecard.governance.checklist.freezes import FrozenRules, changes, freeze_of, only_adds_weights, rules_in
+from scorecard.governance.checklist.freezes import changes, freeze_of, only_adds_weights, rules_of_plan
 from scorecard.governance.checklist.lapses import judged_by
 from scorecard.governance.checklist.snapshots import Snapshot
-from scorecard.governance.checklist.state import blind_spots, checklist_of, current
-from scorecard.governance.ledger.chain import Event, as_bytes
-from scorecard.governance.ledger.context import StudyContext, take_turn, turn_in
-from scorecard.governance.ledger.governed_study import Project
-from scorecard.governance.ledger.history import ENTRY, FREEZE, OVERRULE, RUN, SAVE, History, history_of
+from scorecard.governance.checklist.state import blind_spots, checklist_of, current_checklist
+from scorecard.governance.ledger.context import StudyContext, WriteGuard, writing
+from scorecard.governance.ledger.events import (
+    EntryEvent,
+    FreezeEvent,
+    OverruleEvent,
+    RunEvent,
+    SaveEvent,
+    SnapshotEvent,
+)
+from scorecard.governance.ledger.governed_study import GovernedStudy
 from scorecard.governance.ledger.plan_folder import normalised
-from scorecard.governance.ledger.store import Ledger
-from scorecard.governance.ledger.watched_files import WatchedFiles, watch_files
-from scorecard.governance.release.decision.guard import is_in_force, unless_it_voids
+from scorecard.governance.ledger.records import CommandOutput, FrozenRules
+from scorecard.governance.obstacles import Argument
 from scorecard.plan.checklist import CheckResult, Freeze, Key
 from scorecard.plan.models.fields import parse_words
 
 
 class FreezeResult(NamedTuple):
-    event: Event | None  # None if this plan was the frozen one already
+    event: FreezeEvent | None  # None if this plan was the frozen one already
     freeze: Freeze
     blind_spots: list[str]
 
 
-def freeze(ledger: Ledger, project: Project, reason: str = "") -> FreezeResult:
+def freeze(governed: GovernedStudy, reason: str = "") -> FreezeResult:
     reason = _reason(reason)
-    with take_turn(ledger, watch_files(project, ledger), _check_files) as turn:
-        tx, history, around = turn
-        last, rules, event = history.last(FREEZE), rules_in(around), None
-        if last is None or (last.data["rules"], last.data["version"]) != (rules, project.version):
-            _check_files(around)
+    with writing(governed, precheck=_check_files) as context:
+        last, rules, event = context.history.last(FreezeEvent), rules_of_plan(context), None
+        if last is None or (last.rules, last.version) != (rules, governed.version):
+            _check_files(context)
             if last:
-                _check_change(history, last, rules, project, reason)
-            data: dict[str, Any] = {"rules": rules, "reason": reason, "trials_present": project.trials_present}
-            if workspace := around.workspace:
-                for name in {name for own in around.scripts.values() for name in own}:
-                    tx.keep(workspace.read(name))
-                checks = (check for check in project.protocol.checks if check.kind == "tests")
-                if written := {check.id: written_tests(workspace, check) for check in checks}:
-                    data |= {"tests": tx.keep(as_bytes(written))}
-                    data |= {"dropped_tests": dropped_tests(tx, history, workspace)}
-            event = turn.record(FREEZE, data | {"plan": snapshots.keep_plan(tx, project)})
-        return FreezeResult(event, freeze_of(project, rules, history_of(tx, project)), list(blind_spots(around)))
+                _check_change(context, last, rules, reason)
+            event = context.record(
+                FreezeEvent(
+                    **context.header(),
+                    **_keep_scripts_and_tests(context),
+                    rules=rules,
+                    reason=reason,
+                    trials_present=governed.trials_present,
+                    plan=snapshots.keep_file(context.tx, governed.file),
+                )
+            )
+        return FreezeResult(event, freeze_of(context, rules), list(blind_spots(context)))
+
+
+def _keep_scripts_and_tests(context: StudyContext) -> dict[str, Any]:
+    """The fields that a freeze has only where the plan has tests."""
+    if (folder := context.files.folder) is None:
+        return {}
+    for name in {name for own in context.files.scripts.values() for name in own}:
+        context.tx.keep(folder.read(name))
+    checks = (check for check in context.governed.protocol.checks if check.kind == "tests")
+    if not (written := {check.id: written_tests(folder, check) for check in checks}):
+        return {}
+    return {"tests": context.tx.keep_document(written), "dropped_tests": dropped_tests(context, folder)}
+
+
+def _check_files(context: StudyContext) -> None:
+    governed, folder, problems = context.governed, context.files.folder, Problems()
+    protocol, name = governed.protocol, governed.file.name
+    if folder is None:
+        if protocol.anchors or any(check.run for check in protocol.checks):
+            cause = "its scripts and anchors are frozen too, and an upload or a zip does not have them."
+            raise refusal(name, f"{cause} Run scorecard freeze in the plan's folder.")
+        return
+    fix = "Paths are relative to the plan."
+    for anchor, path in protocol.anchors.items():
+        if not folder.has(normalised(path)):
+            problems.add(f"{name}, anchors.{anchor}", f"there is no file {quoted(path)} to freeze. {fix}")
+    for at, check in enumerate(protocol.checks):
+        for path in (path for path in check.scripts if not folder.matching([path])):
+            problems.add(f"{name}, checks[{at}].scripts", f"no file that git keeps matches {quoted(path)}. {fix}")
+    problems.raise_if_any()
 
 
 def _reason(typed: str) -> str:
@@ -66,125 +102,100 @@ def _reason(typed: str) -> str:
         raise refusal("reason", str(error)) from None
 
 
-def _check_files(around: WatchedFiles) -> None:
-    project, workspace, problems = around.project, around.workspace, Problems()
-    protocol, name = project.protocol, project.file.name
-    if workspace is None:
-        if protocol.anchors or any(check.run for check in protocol.checks):
-            cause = "its scripts and anchors are frozen too, and an upload or a zip does not have them."
-            raise refusal(name, f"{cause} Run scorecard freeze in the plan's folder.")
+def _check_change(context: StudyContext, last: FreezeEvent, rules: FrozenRules, reason: str) -> None:
+    governed, is_weights, problems = context.governed, only_adds_weights(last.rules, rules), Problems()
+    if is_weights and governed.version == last.version:
         return
-    fix = "Paths are relative to the plan."
-    for anchor, path in protocol.anchors.items():
-        if not workspace.has(normalised(path)):
-            problems.add(f"{name}, anchors.{anchor}", f"there is no file {quoted(path)} to freeze. {fix}")
-    for at, check in enumerate(protocol.checks):
-        for path in (path for path in check.scripts if not workspace.matching([path])):
-            problems.add(f"{name}, checks[{at}].scripts", f"no file that git keeps matches {quoted(path)}. {fix}")
-    problems.raise_if_any()
-
-
-def _check_change(history: History, last: Event, rules: FrozenRules, project: Project, reason: str) -> None:
-    is_weights = only_adds_weights(last.data["rules"], rules)
-    if is_weights and project.version == last.data["version"]:
-        return
-    problems = Problems()
-    if history.has_frozen(project.version):
+    if context.history.has_frozen(governed.version):
         taken = "that version was frozen before"
-        if changed := series([change.rule for change in changes(last.data["rules"], rules)]):
-            since = f"since {quoted(last.data['version'])} was frozen"
-            taken = f"{changed} changed {since}, and {quoted(project.version)} is taken"
-        problems.add(f"{project.file.name}, version", f"{taken}. Give the plan a new version.")
+        if changed := series([change.rule for change in changes(last.rules.tree, rules.tree)]):
+            since = f"since {quoted(last.version)} was frozen"
+            taken = f"{changed} changed {since}, and {quoted(governed.version)} is taken"
+        problems.add(f"{governed.file.name}, version", f"{taken}. Give the plan a new version.")
     if not reason and not is_weights:
-        problems.add(
-            "reason", "a new version of a frozen plan needs a reason. Give one (in a terminal, with --reason)."
-        )
+        problems.add(Argument.REASON, "a new version of a frozen plan needs a reason. Give one.")
     problems.raise_if_any()
 
 
-def attest(ledger: Ledger, project: Project, entry: EntryInput, *, may_void: bool = False) -> tuple[Event, CheckResult]:
+def attest(governed: GovernedStudy, entry: EntryInput, guard: WriteGuard) -> tuple[EntryEvent, CheckResult]:
     """The event, and how the check stands with it."""
-    entry = replace(entry, by=ledger.speaker(entry.by))
-    with (
-        take_turn(ledger, watch_files(project, ledger), partial(check_for, entry)) as turn,
-        unless_it_voids(turn, is_confirmed=may_void),
-    ):
-        tx, history, around = turn
-        check, file = check_for(entry, around), entry.evidence
-        if not ledger.is_signed_in:
-            entries.check_is_own_name(entry, history.of_kind(ENTRY))
-        data = {
-            "check": check.id,
-            "candidate": entry.candidate or None,
-            "verdict": entry.verdict,
-            "by": entry.by.strip(),
-            "anchor": entry.anchor or None,
-            "note": entry.note.strip(),
-            "evidence": file and {"name": file.name, "sha256": tx.keep(file.data)},
-            "judged": judged_by(around, check, entry.candidate or None),
-        }
-        return turn.record(ENTRY, data), _result_of(turn, (check.id, entry.candidate or None))
+    entry, candidate = replace(entry, by=governed.ledger.speaker(entry.by)), entry.candidate or None
+    with writing(governed, precheck=partial(check_for, entry)) as context, guard.around(context):
+        check = check_for(entry, context)
+        if not governed.ledger.is_signed_in:
+            entries.check_is_own_name(entry, context.history.of_kind(EntryEvent))
+        event = EntryEvent(
+            **context.header(),
+            check=check.id,
+            candidate=candidate,
+            verdict=entry.verdict,
+            by=entry.by.strip(),
+            anchor=entry.anchor or None,
+            note=entry.note.strip(),
+            evidence=snapshots.keep_file(context.tx, entry.evidence) if entry.evidence else None,
+            judged=judged_by(governed, context.files, check, candidate),
+        )
+        return context.record(event), _result_of(context, (check.id, candidate))
 
 
-def overrule(
-    ledger: Ledger, project: Project, given: OverruleInput, *, may_void: bool = False
-) -> tuple[Event, CheckResult]:
+def overrule(governed: GovernedStudy, given: OverruleInput, guard: WriteGuard) -> tuple[OverruleEvent, CheckResult]:
     """It sets the latest failure aside, and is no pass."""
-    ledger.check_exists()
-    check, problems = entries.check_by_hand(given.check, project.protocol), Problems()
-    entries.check_name_of(by := ledger.speaker(given.by), problems)
-    entries.check_candidate(candidate := given.candidate or None, check, list(project.facts), problems)
+    governed.ledger.check_exists()
+    check, problems = entries.check_by_hand(given.check, governed.protocol), Problems()
+    entries.check_name_of(by := governed.ledger.speaker(given.by), problems)
+    entries.check_candidate(candidate := given.candidate or None, check, list(governed.facts), problems)
     if not (reason := _reason(given.reason)):
         problems.add("reason", "it is empty. Say why the failure should not stand.")
     problems.raise_if_any()
-    with take_turn(ledger, watch_files(project, ledger)) as turn, unless_it_voids(turn, is_confirmed=may_void):
-        result = _result_of(turn, (check.id, candidate))
-        if not entries.has_a_failure(result):
+    with writing(governed) as context, guard.around(context):
+        result = _result_of(context, (check.id, candidate))
+        if not entries.has_a_failure(result) or (failure := result.verdict.evidence.event) is None:
             raise refusal("check", f"no failure of {result.name} stands. {result.verdict.reason}")
-        if given.shown not in (None, failure := result.verdict.evidence["event"]):
+        if given.shown not in (None, failure):
             raise refusal("check", f"{result.name} has a newer entry than the one that was shown. Read it first.")
-        data = {"check": check.id, "candidate": candidate, "entry": failure, "by": by.strip(), "reason": reason}
-        return turn.record(OVERRULE, data), _result_of(turn, result.key)
+        event = OverruleEvent(
+            **context.header(), check=check.id, candidate=candidate, entry=failure, by=by.strip(), reason=reason
+        )
+        return context.record(event), _result_of(context, result.key)
 
 
-def _result_of(turn: StudyContext, key: Key) -> CheckResult:
-    return next(result for result in current(*turn_in(turn.tx, turn.around)).results if result.key == key)
+def _result_of(context: StudyContext, key: Key) -> CheckResult:
+    return next(result for result in current_checklist(context).results if result.key == key)
 
 
-def save(ledger: Ledger, project: Project) -> tuple[Event, bool]:
+def save(governed: GovernedStudy) -> tuple[SnapshotEvent, bool]:
     """The event that holds the study as it stands, and whether that is new."""
-    files = project.read_trial_files()
-    with take_turn(ledger, watch_files(project, ledger)) as turn:
-        tx, history, around = turn
-        data = snapshots.keep(tx, snapshots.snapshot_of("", around, current(tx, history, around)), files)
-        if (last := history.last(RUN, SAVE)) and all(last.data.get(key, value) == value for key, value in data.items()):
+    trial_files = governed.read_trial_files()
+    with writing(governed) as context:
+        kept = snapshots.keep(context.tx, snapshots.snapshot_of(context), trial_files)
+        last = context.history.last(RunEvent, SaveEvent)
+        if last and all(getattr(last, key) == value for key, value in kept if key in last.model_fields_set):
             return last, False
-        return turn.record(SAVE, data), True
+        return context.record(SaveEvent(**context.header(), **dict(kept))), True
 
 
 def check(
-    ledger: Ledger, project: Project, *, run_commands: bool, announce: Callable[[str], None], may_void: bool = False
-) -> tuple[Event, Snapshot]:
+    governed: GovernedStudy, guard: WriteGuard, *, run_commands: bool, announce: Callable[[str], None]
+) -> tuple[RunEvent, Snapshot]:
     """What a check finds is recorded whatever it does to a decision. Leaving the commands out finds nothing."""
     # Only here, so that nothing which a page imports can start a program.
     from scorecard.governance.checklist.checks.run import run_checks
 
-    files = project.read_trial_files()
+    trial_files, checks = governed.read_trial_files(), governed.protocol.checks
     # Opened for writing, so that a ledger which cannot take the run says so before it. No lock is held meanwhile.
-    with take_turn(ledger, watch_files(project, ledger)) as turn:
-        around, checks = turn.around, project.protocol.checks
-        if not all(each.is_by_hand for each in checks) and is_in_force(turn):
+    with writing(governed) as context:
+        if not all(each.is_by_hand for each in checks) and guard.has_a_decision(context):
             announce("A decision is in force. A result that differs from its own will be recorded, and void it.")
-        can_run = around.workspace and (run_commands or not any(each.run for each in checks))
-    run = run_checks(around, ledger, run_commands=run_commands, announce=announce)
-    with take_turn(ledger, around) as turn, unless_it_voids(turn, is_confirmed=may_void or bool(can_run)):
-        tx = turn.tx
-        snapshot = snapshots.snapshot_of("", around, checklist_of(*turn, run.measured, run.changed))
-        outputs = [
-            {"id": each.check.id, "candidate": each.candidate, "sha256": tx.keep(out)} for each, out in run.outputs
-        ]
-        data = snapshots.keep(tx, snapshot, files) | {
-            "measured": tx.keep(as_bytes(run.measured)),
-            "outputs": outputs,
-        }
-        return turn.record(RUN, data), snapshot
+    files = context.files
+    can_run = files.folder and (run_commands or not any(each.run for each in checks))
+    run = run_checks(governed, files, run_commands=run_commands, announce=announce)
+    with writing(governed, files) as context, nullcontext() if can_run else guard.around(context):
+        tx = context.tx
+        snapshot = snapshots.snapshot_of(context, checklist=checklist_of(context, run.measured, run.changed))
+        event = RunEvent(
+            **context.header(),
+            **dict(snapshots.keep(tx, snapshot, trial_files)),
+            measured=tx.keep_document(run.measured),
+            outputs=[CommandOutput(id=name, candidate=whom, sha256=tx.keep(out)) for (name, whom), out in run.outputs],
+        )
+        return context.record(event), snapshot

@@ -5,35 +5,34 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from scorecard.governance.ledger.chain import digest_of
-from scorecard.governance.ledger.governed_study import Project
-from scorecard.governance.ledger.history import FREEZE, History
-from scorecard.governance.ledger.watched_files import WatchedFiles
+from scorecard.governance.ledger.context import StudyContext
+from scorecard.governance.ledger.events import FreezeEvent
+from scorecard.governance.ledger.history import History
+from scorecard.governance.ledger.records import FrozenRules
 from scorecard.plan.checklist import Change, Freeze, Step
 from scorecard.plan.digest import canonical, canonical_rules
 from scorecard.plan.models.source import Source
 
-FrozenRules = dict[str, Any]
-READING = "reading"
-DIGESTS = "sha256"  # under a check: of its scripts and anchors
 HOW_IT_IS_READ = ("success", "values", "where", "exclude", "copy_of")  # a source's rules, with columns.error
+_BY_SOURCE = "sources"
 _WEIGHTS = ("weights", "scenarios", "weight_ranges")
 
 
-def rules_in(around: WatchedFiles) -> FrozenRules:
-    project = around.project
-    rules: FrozenRules = json.loads(canonical_rules(project.rules)) | {"task": project.task}
-    if plan := project.plan:
-        stated = {"success_metric": plan.success_metric, READING: _readings(plan.trials)}
-        rules |= {key: value for key, value in stated.items() if value}
-    for name, check in rules.get("checks", {}).items():
-        check |= {DIGESTS: dict(around.scripts[name])} if name in around.scripts else {}
+def rules_of_plan(context: StudyContext) -> FrozenRules:
+    """What a freeze would record now."""
+    governed = context.governed
+    tree = json.loads(canonical_rules(governed.rules)) | {"task": governed.task}
+    if plan := governed.plan:
+        stated = {"success_metric": plan.success_metric, "reading": _readings(plan.trials)}
+        tree |= {key: value for key, value in stated.items() if value}
+    rules = FrozenRules.model_validate(tree)
+    for name in rules.checks.keys() & context.files.scripts.keys():
+        rules.checks[name] = rules.checks[name].model_copy(update={"sha256": context.files.scripts[name]})
     return rules
 
 
-def scope_of(rules: FrozenRules, kind: str) -> list[Any]:
-    """What the plan says outside a check of that kind, and yet decides its result."""
-    reports = {path for check in rules.get("checks", {}).values() for path in check.get("reports", [])}
-    return [rules.get("subject"), reports, rules.get("author") if kind == "judge" else None]
+def is_read_uniformly(rules: FrozenRules) -> bool:
+    return _BY_SOURCE not in rules.reading
 
 
 def _readings(sources: Sequence[Source]) -> dict[str, Any]:
@@ -45,7 +44,7 @@ def _readings(sources: Sequence[Source]) -> dict[str, Any]:
     for source, reading in zip(sources, readings, strict=True):
         name = name_of(source)
         by_source[name if name not in by_source else f"{name} ({len(by_source) + 1})"] = reading
-    return {"sources": by_source}
+    return {_BY_SOURCE: by_source}
 
 
 def name_of(source: Source) -> str:
@@ -71,47 +70,47 @@ def changes(before: Mapping[str, Any], after: Mapping[str, Any], under: str = ""
 
 def only_adds_weights(before: FrozenRules, after: FrozenRules) -> bool:
     """The step that may follow a freeze without weights. A scenario that was frozen already stays as it is."""
-    added = (change.before is None and change.rule.split(".")[0] in _WEIGHTS for change in changes(before, after))
-    return "weights" not in before and "weights" in after and all(added)
+    if before.weights is not None or after.weights is None:
+        return False
+    return all(each.before is None and each.rule.split(".")[0] in _WEIGHTS for each in changes(before.tree, after.tree))
 
 
 def steps_of(history: History) -> list[Step]:
-    steps, before = [], None
-    for event in history.of_kind(FREEZE):
-        rules = event.data["rules"]
-        is_weights = before is not None and only_adds_weights(before, rules)
-        dropped = [
-            Change(f"checks.{name}.tests", own, None) for name, own in event.data.get("dropped_tests", {}).items()
-        ]
+    steps = []
+    before: FrozenRules | None = None
+    for event in history.of_kind(FreezeEvent):
+        is_weights = before is not None and only_adds_weights(before, event.rules)
+        changed = list(changes(before.tree, event.rules.tree)) if before else []
+        if before and not is_weights:
+            changed += [Change(f"checks.{name}.tests", own, None) for name, own in sorted(event.dropped_tests.items())]
         steps.append(
             Step(
                 event=event.number,
                 at=event.at,
                 actor=event.actor,
-                version=event.data["version"],
+                version=event.version,
                 kind="first" if before is None else "weights" if is_weights else "change",
-                reason=event.data["reason"],
-                changes=[] if before is None else [*changes(before, rules), *([] if is_weights else dropped)],
+                reason=event.reason,
+                changes=changed,
                 results_recorded=history.had_results_before(event.number, of_checks_too=not is_weights),
-                trials_present=event.data["trials_present"],
+                trials_present=event.trials_present,
             )
         )
-        before = rules
+        before = event.rules
     return steps
 
 
-def freeze_of(project: Project, rules: FrozenRules, history: History) -> Freeze:
-    if (last := history.last(FREEZE)) is None:
+def freeze_of(context: StudyContext, rules: FrozenRules) -> Freeze:
+    governed = context.governed
+    if (last := context.history.last(FreezeEvent)) is None:
         return Freeze("not_frozen")
-    frozen = last.data["rules"]
-    differences = list(changes(frozen | {"version": last.data["version"]}, rules | {"version": project.version}))
+    frozen = last.rules
+    differences = list(changes(frozen.tree | {"version": last.version}, rules.tree | {"version": governed.version}))
     return Freeze(
-        state="changed" if differences else "frozen" if "weights" in frozen else "awaiting_weights",
-        steps=steps_of(history),
+        state="changed" if differences else "awaiting_weights" if frozen.weights is None else "frozen",
+        steps=steps_of(context.history),
         changes=differences,
         sha256=digest_of(frozen),
-        missing_cases=project.study.lacking(frozen.get("cases", [])) if project.study else [],
-        files={
-            name: digest for own in frozen.get("checks", {}).values() for name, digest in own.get(DIGESTS, {}).items()
-        },
+        missing_cases=governed.study.lacking(frozen.cases) if governed.study else [],
+        files={name: digest for check in frozen.checks.values() for name, digest in sorted(check.sha256.items())},
     )

@@ -2,7 +2,8 @@
 
 from scorecard.governance.ledger import trial_digests
 from scorecard.governance.ledger.chain import digest_of, sha256
-from scorecard.governance.ledger.governed_study import Project
+from scorecard.governance.ledger.context import StudyContext
+from scorecard.governance.ledger.governed_study import GovernedStudy
 from scorecard.governance.ledger.trial_digests import ANSWERS, TRIALS
 from scorecard.governance.ledger.watched_files import WatchedFiles, searched_by
 from scorecard.plan.digest import canonical, rule_of
@@ -18,36 +19,38 @@ _PARTS = {
 }
 
 
-def judged_by(around: WatchedFiles, check: Check, candidate: str | None) -> dict[str, str]:
+def judged_by(governed: GovernedStudy, files: WatchedFiles, check: Check, candidate: str | None) -> dict[str, str]:
     rule = {key: value for key, value in rule_of(check).items() if key not in ("owner", "needs")}
     parts = {
         "check": sha256(canonical(rule)),
-        "scripts": digest_of(around.scripts.get(check.id, {})),
-        "subject": around.subject or "unknown",
+        "scripts": digest_of(files.scripts.get(check.id, {})),
+        "subject": files.subject or "unknown",
     }
-    return parts | (_by_hand(around.project, candidate) if check.is_by_hand else _by_machine(around, check, candidate))
+    return parts | (
+        _by_hand(governed, candidate) if check.is_by_hand else _by_machine(governed, files, check, candidate)
+    )
 
 
-def _by_machine(around: WatchedFiles, check: Check, candidate: str | None) -> dict[str, str]:
+def _by_machine(governed: GovernedStudy, files: WatchedFiles, check: Check, candidate: str | None) -> dict[str, str]:
     """A command may read anything in the trial files, and running it again costs nobody's time."""
-    study, workspace = around.project.study, around.workspace
+    study, folder = governed.study, files.folder
     parts = {"trial_files": digest_of(sorted(file.sha256 for file in study.inputs[1:]) if study else [])}
-    if workspace and check.files:
-        names = set[str]().union(*searched_by(workspace, check, candidate).values())
-        parts["searched"] = digest_of(workspace.digests(names))
+    if folder and check.files:
+        names = set[str]().union(*searched_by(folder, check, candidate).values())
+        parts["searched"] = digest_of(folder.digests(names))
     return parts
 
 
-def _by_hand(project: Project, candidate: str | None) -> dict[str, str]:
+def _by_hand(governed: GovernedStudy, candidate: str | None) -> dict[str, str]:
     if candidate is None:
-        return {} if project.protocol.subject else project.all_trials
+        return {} if governed.protocol.subject else governed.all_trials
     declared = {"deployment", "capabilities", "data_policy"}
-    facts = sha256(canonical(project.facts[candidate].model_dump(include=declared, exclude_defaults=True)))
-    return {"facts": facts} | project.trials.get(candidate, {}) | project.answers.get(candidate, {})
+    facts = sha256(canonical(governed.facts[candidate].model_dump(include=declared, exclude_defaults=True)))
+    return {"facts": facts} | governed.trials.get(candidate, {}) | governed.answers.get(candidate, {})
 
 
-def why_lapsed(judged: dict[str, str], around: WatchedFiles, check: Check, candidate: str | None) -> str | None:
-    now = judged_by(around, check, candidate)
+def why_lapsed(judged: dict[str, str], context: StudyContext, check: Check, candidate: str | None) -> str | None:
+    now = judged_by(context.governed, context.files, check, candidate)
     for part, words in _PARTS.items():
         if part in now and judged.get(part) != now[part]:
             return words

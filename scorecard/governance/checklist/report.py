@@ -4,17 +4,17 @@ from typing import Any
 
 from scorecard.document.blocks import Finding, Heading, Report
 from scorecard.governance.checklist.snapshots import Snapshot, summary
-from scorecard.governance.ledger.governed_study import Project
-from scorecard.plan.checklist import Freeze
+from scorecard.governance.ledger.governed_study import GovernedStudy
+from scorecard.plan.checklist import CheckResult, Freeze
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report import checklist, freezes, switching
 from scorecard.selection.report.caveats import NO_SUBSTITUTE
 from scorecard.selection.report.open_questions import asked
 
 
-def heading(project: Project, outcome: Outcome | None = None) -> Heading:
-    in_one_line = f"{project.task} ({project.version})"
-    return Heading(project.task, f"Version {project.version}.", in_one_line, asked(outcome) if outcome else None)
+def heading(governed: GovernedStudy, outcome: Outcome | None = None) -> Heading:
+    in_one_line = f"{governed.task} ({governed.version})"
+    return Heading(governed.task, f"Version {governed.version}.", in_one_line, asked(outcome) if outcome else None)
 
 
 def _caveats(snapshot: Snapshot) -> list[str]:
@@ -36,20 +36,24 @@ def report_of(snapshot: Snapshot) -> Report:
     ]
     finding = Finding(headline, "\n".join(filter(None, [detail, *more])))
     grids = checklist.all_tables(found)
-    return Report(heading(snapshot.project, outcome), finding, grids, _caveats(snapshot))
+    return Report(heading(snapshot.governed, outcome), finding, grids, _caveats(snapshot))
 
 
 def as_record(snapshot: Snapshot) -> dict[str, Any]:
-    project = snapshot.project
+    governed = snapshot.governed
     return checklist.as_record(snapshot.checklist) | {
-        "task": project.task,
-        "version": project.version,
+        "task": governed.task,
+        "version": governed.version,
         "subject": snapshot.subject,
-        "result": summary(snapshot.outcome),
+        "result": result.as_json() if (result := summary(snapshot.outcome)) else None,
         "caveats": [checklist.NOT_COMPLETE, *_caveats(snapshot)],
     }
 
 
-def freeze_report(project: Project, freeze: Freeze, blind_spots: list[str]) -> Report:
+def freeze_report(governed: GovernedStudy, freeze: Freeze, blind_spots: list[str]) -> Report:
     grids = [grid for grid in (freezes.history(freeze), freezes.frozen_files(freeze)) if grid.rows]
-    return Report(heading(project), freezes.finding(freeze), grids, [*freezes.caveats(freeze), *blind_spots])
+    return Report(heading(governed), freezes.finding(freeze), grids, [*freezes.caveats(freeze), *blind_spots])
+
+
+def after_entry(result: CheckResult) -> str:
+    return f"{result.name} now stands at {result.verdict.status}. {result.verdict.reason}"

@@ -1,26 +1,28 @@
 """A study in the ledger: its files by digest and what they gave, so that the result can be worked out again."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 from scorecard.base.wording import quoted, series
-from scorecard.governance.checklist.freezes import FrozenRules, rules_in
-from scorecard.governance.checklist.state import current
-from scorecard.governance.ledger.chain import Event, as_bytes
-from scorecard.governance.ledger.context import turn_in
-from scorecard.governance.ledger.governed_study import Project, open_project
-from scorecard.governance.ledger.history import RUN, SAVE, THREAD
-from scorecard.governance.ledger.store import Ledger, Transaction
-from scorecard.governance.ledger.watched_files import WatchedFiles, watch_files
-from scorecard.plan.checklist import Checklist, Status, result_in
+from scorecard.governance.checklist.freezes import rules_of_plan
+from scorecard.governance.checklist.records import ResultSummary, RunReport
+from scorecard.governance.checklist.state import current_checklist
+from scorecard.governance.ledger.context import StudyContext
+from scorecard.governance.ledger.events import Event, RunEvent, SaveEvent, SnapshotEvent, ThreadEvent
+from scorecard.governance.ledger.governed_study import GovernedStudy
+from scorecard.governance.ledger.lookup import kept_study
+from scorecard.governance.ledger.records import FrozenRules, KeptStudy
+from scorecard.governance.ledger.store import Transaction
+from scorecard.plan.checklist import Checklist, KeptFile, Status
+from scorecard.readers.files import File
 from scorecard.selection.outcome import Outcome, select
-from scorecard.study.load import among
-from scorecard.study.study_zip import laid_out
 
 
 class Snapshot(NamedTuple):
+    """A study with its checklist and its result, now or as an event kept it."""
+
     name: str
-    project: Project
+    governed: GovernedStudy
     rules: FrozenRules
     checklist: Checklist
     subject: dict[str, str] | None  # each file's digest, where that is known
@@ -29,97 +31,77 @@ class Snapshot(NamedTuple):
     is_as_recorded: bool = True  # whether the result, worked out again, is the one in the event
 
 
-def snapshot_of(name: str, around: WatchedFiles, checklist: Checklist) -> Snapshot:
-    project, files = around.project, around.subject_files
-    subject = None if files is None else dict(files)
-    return Snapshot(name, project, rules_in(around), checklist, subject, _outcome(project, checklist))
+def snapshot_of(context: StudyContext, name: str = "now", checklist: Checklist | None = None) -> Snapshot:
+    governed, checklist = context.governed, checklist or current_checklist(context)
+    subject = context.files.subject_files
+    return Snapshot(name, governed, rules_of_plan(context), checklist, subject, _outcome(governed, checklist))
 
 
-def as_it_stands(name: str, ledger: Ledger, project: Project) -> Snapshot:
-    around = watch_files(project, ledger)
-    with ledger.reading() as tx:
-        turn = turn_in(tx, around)
-        return snapshot_of(name, turn.around, current(*turn))
-
-
-def _outcome(project: Project, checklist: Checklist) -> Outcome | None:
-    if not project.study:
+def _outcome(governed: GovernedStudy, checklist: Checklist) -> Outcome | None:
+    if not governed.study:
         return None
-    return select(replace(project.study, on_record=checklist), measurements=project.measurements)
+    return select(replace(governed.study, on_record=checklist), measurements=governed.measurements)
 
 
-def summary(outcome: Outcome | None) -> dict[str, Any] | None:
+def summary(outcome: Outcome | None) -> ResultSummary | None:
     if outcome is None:
         return None
-    return {
-        "winners": {name: scenario.winners for name, scenario in outcome.scenarios.items()},
-        "scores": outcome.baseline.ranking["score"].to_dict(),
-        "gate_failures": {name: outcome.failure_codes(name) for name in outcome.ineligible},
-    }
+    return ResultSummary(
+        winners={name: scenario.winners for name, scenario in outcome.scenarios.items()},
+        scores={str(name): score for name, score in outcome.baseline.ranking["score"].items()},
+        gate_failures={name: outcome.failure_codes(name) for name in outcome.ineligible},
+    )
 
 
-def keep(tx: Transaction, snapshot: Snapshot, trial_files: dict[str, bytes]) -> dict[str, Any]:
-    """The data of its event."""
+def keep(tx: Transaction, snapshot: Snapshot, trial_files: dict[str, bytes]) -> KeptStudy:
     checklist, outcome = snapshot.checklist, snapshot.outcome
-    report = {
-        "rules": snapshot.rules,
-        "subject": snapshot.subject,
-        "checks": [result.as_record() for result in checklist.results],
-        "changed_by_run": list(checklist.changed_by_run),
-        "result": summary(outcome),
-    } | ({"cases_lacking": checklist.cases_lacking} if checklist.cases_lacking else {})
-    return {
-        "plan": keep_plan(tx, snapshot.project),
-        "trial_files": {name: tx.keep(data) for name, data in trial_files.items()},
-        "trials_present": snapshot.project.trials_present,
-        "report": tx.keep(as_bytes(report)),
-        "freeze": checklist.freeze and checklist.freeze.state,
-        "counts": {status: len(checklist.having(status)) for status in get_args(Status)},
-        "void": bool(checklist.changed_by_run),
-        "winners": outcome.baseline.winners if outcome else None,
-    }
+    report = RunReport(
+        rules=snapshot.rules,
+        subject=snapshot.subject,
+        checks=[result.as_record() for result in checklist.results],
+        changed_by_run=list(checklist.changed_by_run),
+        result=summary(outcome),
+        cases_lacking=checklist.cases_lacking,
+    )
+    return KeptStudy(
+        plan=keep_file(tx, snapshot.governed.file),
+        trial_files={name: tx.keep(data) for name, data in trial_files.items()},
+        trials_present=snapshot.governed.trials_present,
+        report=tx.keep_document(report),
+        freeze=checklist.freeze.state if checklist.freeze else None,
+        counts={status: len(checklist.having(status)) for status in get_args(Status)},
+        void=bool(checklist.changed_by_run),
+        winners=outcome.baseline.winners if outcome else None,
+    )
 
 
-def keep_plan(tx: Transaction, project: Project) -> dict[str, str]:
-    return {"name": project.file.name, "sha256": tx.keep(project.file.data)}
+def keep_file(tx: Transaction, file: File) -> KeptFile:
+    return KeptFile(name=file.name, sha256=tx.keep(file.data))
 
 
-def files_of(tx: Transaction, event: Event) -> tuple[str, bytes, dict[str, bytes]]:
-    """The plan's name and bytes, and the trial files by their paths from it."""
-    plan, files = event.data["plan"], event.data.get("trial_files", {})
-    return plan["name"], tx.file(plan["sha256"]), {name: tx.file(digest) for name, digest in files.items()}
-
-
-def recorded(tx: Transaction, named: str) -> Event:
+def recorded(tx: Transaction, named: str) -> SnapshotEvent:
     """By its number, or `last`, or `previous`: the one before that, of the same study."""
-    runs = [event for event in tx.events if event.kind in (RUN, SAVE)]
+    runs = tx.events.of_kind(RunEvent, SaveEvent)
     if named.isdigit():
-        if (event := tx.event(int(named))).kind in (RUN, SAVE, THREAD):
+        if isinstance(event := tx.event(int(named)), RunEvent | SaveEvent | ThreadEvent):
             return event
         numbers = series([str(event.number) for event in runs[-10:]], most=10) or "none yet"
         raise tx.ledger.refusal(f"event {event.number} is no run and no saved study. The latest that are: {numbers}.")
     own, back = [event for event in runs if event.study == runs[-1].study], 1 if named == "last" else 2
     if len(own) < back:
         of = f" of {quoted(own[-1].study)}, the study of the last" if own else ""
-        raise tx.ledger.refusal(
-            f"there is no {named} run{of}. scorecard check records one; or name two by their numbers."
-        )
+        fix = "scorecard check records one; or name two by their numbers."
+        raise tx.ledger.refusal(f"there is no {named} run{of}. {fix}")
     return own[-back]
 
 
-def kept_project(tx: Transaction, event: Event) -> Project:
-    members = laid_out(*files_of(tx, event))
-    project = open_project(*among(members, next(iter(members))))
-    return replace(project, trials_present=project.trials_present or event.data.get("trials_present", False))
-
-
-def reopen(tx: Transaction, event: Event) -> Snapshot:
-    report, project = tx.document(event.data["report"]), kept_project(tx, event)
+def reopen(tx: Transaction, event: SnapshotEvent) -> Snapshot:
+    report, governed = tx.document(event.report, RunReport), kept_study(tx, event)
     checklist = Checklist(
-        results=list(map(result_in, report["checks"])),
-        changed_by_run=report["changed_by_run"],
-        cases_lacking=report.get("cases_lacking", 0),
+        results=[each.as_result() for each in report.checks],
+        changed_by_run=report.changed_by_run,
+        cases_lacking=report.cases_lacking,
     )
-    outcome, name = _outcome(project, checklist), f"{event.kind} {event.number}"
-    is_as_recorded = summary(outcome) == report["result"]
-    return Snapshot(name, project, report["rules"], checklist, report["subject"], outcome, event, is_as_recorded)
+    outcome, name = _outcome(governed, checklist), f"{event.kind} {event.number}"
+    is_as_recorded = summary(outcome) == report.result
+    return Snapshot(name, governed, report.rules, checklist, report.subject, outcome, event, is_as_recorded)

@@ -6,19 +6,23 @@ from typing import Any, Literal, NamedTuple
 from scorecard.base.errors import Problems, ScorecardError, refusal
 from scorecard.base.places import Document
 from scorecard.base.wording import series
-from scorecard.governance.checklist.freezes import HOW_IT_IS_READ, READING, name_of, scope_of
+from scorecard.governance.checklist.freezes import HOW_IT_IS_READ, is_read_uniformly, name_of
 from scorecard.governance.checklist.snapshots import Snapshot
+from scorecard.governance.ledger.records import FrozenRules
 from scorecard.plan.checklist import DROPPED, Key, Verdict, from_verdicts
 from scorecard.selection.outcome import select
 from scorecard.study.load import study_of
 from scorecard.study.parsing import written_form
 from scorecard.study.study import Study
 
+CauseKind = Literal["rules", "data", "either", "both", "unknown"]
 _DATA = ("as_of", "candidates", "trials", "envelopes")
 
 
 class Cause(NamedTuple):
-    cause: Literal["rules", "data", "either", "both", "unknown"]
+    """What moved the winner."""
+
+    cause: CauseKind
     with_new_rules: list[str] | None = None  # the winners on the old data, where that was tried
     with_new_data: list[str] | None = None  # and under the old rules
     obstacle: str = ""
@@ -55,9 +59,9 @@ def has_the_same_trial_files(a: Snapshot, b: Snapshot) -> bool:
     """Byte for byte, and with the same names for candidates and cases."""
 
     def files(snapshot: Snapshot) -> object:
-        plan, outcome = snapshot.project.plan, snapshot.outcome
+        plan, outcome = snapshot.governed.plan, snapshot.outcome
         if not plan or not outcome:
-            return snapshot.project.file.input.sha256
+            return snapshot.governed.file.input.sha256
         rules: Any = {**dict.fromkeys(HOW_IT_IS_READ, True), "columns": {"error"}}
         sources = [source.model_dump(exclude=rules) for source in plan.trials]
         return sources, outcome.study.inputs[1:]
@@ -66,7 +70,7 @@ def has_the_same_trial_files(a: Snapshot, b: Snapshot) -> bool:
 
 
 def _has_the_same_data(a: Snapshot, b: Snapshot) -> bool:
-    one, other = a.project.plan, b.project.plan
+    one, other = a.governed.plan, b.governed.plan
     if not one or not other or (one.as_of, one.candidates) != (other.as_of, other.candidates):
         return False
     own = {result.key: result.verdict.status for result in a.checklist.results}
@@ -77,11 +81,13 @@ def _has_the_same_data(a: Snapshot, b: Snapshot) -> bool:
 
 def _alike(a: Snapshot, b: Snapshot) -> set[str]:
     """The checks that ask the same of both."""
-    one, other = (
-        {name: rule | {"owner": ""} for name, rule in each.rules.get("checks", {}).items()} for each in (a, b)
-    )
-    same = (name for name, rule in one.items() if other.get(name) == rule)
-    return {name for name in same if scope_of(a.rules, one[name]["kind"]) == scope_of(b.rules, one[name]["kind"])}
+
+    def asked(rules: FrozenRules, name: str) -> object:
+        check = rules.checks[name]
+        return check.model_dump(exclude={"owner"}), rules.scope_of(check.kind)
+
+    both = a.rules.checks.keys() & b.rules.checks.keys()
+    return {name for name in both if asked(a.rules, name) == asked(b.rules, name)}
 
 
 def _verdicts(rules: Snapshot, data: Snapshot) -> dict[Key, Verdict]:
@@ -109,16 +115,16 @@ def _tangled(a: Snapshot, b: Snapshot) -> list[str]:
 
 
 def _crossed(rules: Snapshot, data: Snapshot) -> Study:
-    ours, theirs = (written_form(each.project.study) for each in (rules, data) if each.project.study)
-    name, file, beside = rules.project.file.name, rules.project.file, data.project.beside.afresh()
-    if (rules.project.plan is None) != (data.project.plan is None):
+    ours, theirs = (written_form(each.governed.study) for each in (rules, data) if each.governed.study)
+    name, file, beside = rules.governed.file.name, rules.governed.file, data.governed.beside.afresh()
+    if (rules.governed.plan is None) != (data.governed.plan is None):
         raise refusal(name, "one is a fixture and the other a plan.")
-    if rules.project.plan is None:
+    if rules.governed.plan is None:
         decision = ours["decision"] | {"as_of": theirs["decision"]["as_of"]}
         return study_of(Document(name, theirs | {"decision": decision}), file, beside, Problems())
     plan = {key: value for key, value in ours.items() if key not in _DATA}
     plan |= {key: theirs[key] for key in _DATA if key in theirs}
-    if rules.rules.get(READING) != data.rules.get(READING):
+    if rules.rules.reading != data.rules.reading:
         plan["trials"] = _read_as(rules, ours["trials"], data, theirs["trials"])
     study = study_of(Document(name, plan), file, beside, Problems())
     checklist = from_verdicts(study.rules.protocol, list(study.facts), _verdicts(rules, data))
@@ -130,9 +136,9 @@ def _crossed(rules: Snapshot, data: Snapshot) -> Study:
 def _read_as(rules: Snapshot, ours: list[Any], data: Snapshot, theirs: list[Any]) -> list[Any]:
     """Their sources, with what our plan says about success, errors and exclusions."""
     our_names, their_names = (
-        [name_of(each) for each in side.project.plan.trials] for side in (rules, data) if side.project.plan
+        [name_of(each) for each in side.governed.plan.trials] for side in (rules, data) if side.governed.plan
     )
-    is_uniform = "sources" not in rules.rules.get(READING, {})
+    is_uniform = is_read_uniformly(rules.rules)
     if not is_uniform and our_names != their_names:
         raise refusal(rules.name, "its sources are each read their own way, and the other's are not the same ones.")
     sources = []

@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from scorecard.base.wording import count, quoted, series
-from scorecard.governance.checklist.freezes import READING, changes
+from scorecard.governance.checklist.freezes import changes
 from scorecard.governance.checklist.snapshots import Snapshot
 from scorecard.governance.diff.cause import Cause, cause_of, has_the_same_trial_files
 from scorecard.governance.ledger import trial_digests
-from scorecard.plan.checklist import Change, CheckResult
+from scorecard.plan.checklist import Change, CheckResult, Status
 
 CheckMove = Literal[
     "fixed", "still_failing", "newly_failing", "newly_passing", "no_longer_covered", "not_covered", "removed"
@@ -19,6 +19,8 @@ _WHAT_A_FIGURE_IS = ("column", "per", "aggregate", "missing", "unit", "better")
 
 
 class CheckChange(NamedTuple):
+    """How one check's result moved."""
+
     move: CheckMove
     before: CheckResult | None
     after: CheckResult | None
@@ -29,8 +31,8 @@ class CheckChange(NamedTuple):
         return next(filter(None, (self.after, self.before)))
 
     @property
-    def statuses(self) -> list[str | None]:
-        return [each and each.verdict.status for each in (self.before, self.after)]
+    def statuses(self) -> list[Status | None]:
+        return [each.verdict.status if each else None for each in (self.before, self.after)]
 
 
 class NameChanges(NamedTuple):
@@ -46,6 +48,8 @@ def listed(before: Mapping[str, Any], after: Mapping[str, Any]) -> NameChanges:
 
 @dataclass(frozen=True, eq=False)
 class Diff:
+    """What differs from snapshot `a` to snapshot `b`."""
+
     a: Snapshot
     b: Snapshot
 
@@ -53,13 +57,13 @@ class Diff:
     def rules(self) -> list[Change]:
         a, b = self.a, self.b
         if a.subject is None or b.subject is None:  # the scripts of one are unknown, which is no change
-            return [change for change in changes(a.rules, b.rules) if ".sha256" not in change.rule]
-        return list(changes(a.rules, b.rules))
+            return [change for change in changes(a.rules.tree, b.rules.tree) if ".sha256" not in change.rule]
+        return list(changes(a.rules.tree, b.rules.tree))
 
     @cached_property
     def data(self) -> dict[str, NameChanges]:
         a, b = self.a, self.b
-        before, after = a.project.trials, b.project.trials
+        before, after = a.governed.trials, b.governed.trials
         others = [] if has_the_same_trial_files(a, b) else sorted(before.keys() & after.keys())
         changed = [name for name in others if trial_digests.differ(before[name], after[name])]
         found = {
@@ -67,13 +71,13 @@ class Diff:
             "candidates": listed(dict.fromkeys(before), dict.fromkeys(after))._replace(changed=changed),
             "cases": listed(_cases(a), _cases(b)),
         }
-        if a.project.has_unread_trials or b.project.has_unread_trials:  # which is not to have had none
+        if a.governed.has_unread_trials or b.governed.has_unread_trials:  # which is not to have had none
             found = dict.fromkeys(found, NameChanges([], [], []))
         return found | {"subject": _subject(a, b)}
 
     @cached_property
     def facts(self) -> list[Change]:
-        both = self.a.project.facts.keys() & self.b.project.facts.keys()
+        both = self.a.governed.facts.keys() & self.b.governed.facts.keys()
         return list(changes(facts_of(self.a, both), facts_of(self.b, both)))
 
     @cached_property
@@ -124,14 +128,14 @@ class Diff:
 
     def _obstacles(self) -> Iterator[tuple[str, str]]:
         a, b, cases = self.a, self.b, self.data["cases"]
-        if a.project.task != b.project.task:
-            yield "different_task", f"The tasks differ: {quoted(a.project.task)} and {quoted(b.project.task)}."
+        if a.governed.task != b.governed.task:
+            yield "different_task", f"The tasks differ: {quoted(a.governed.task)} and {quoted(b.governed.task)}."
         if void := [each.name for each in (a, b) if each.checklist.changed_by_run]:
             yield "void_run", f"The subject changed during the checks of {series(void)}, which makes them void."
         if (a.outcome is None) != (b.outcome is None):
             without = b if a.outcome else a
             unread = f"The trials of {without.name} were not read, since its plan had no weights."
-            yield "no_trials", unread if without.project.trials_present else f"There are no trials in {without.name}."
+            yield "no_trials", unread if without.governed.trials_present else f"There are no trials in {without.name}."
         elif cases.added or cases.removed:
             only = f"{count(len(cases.removed), 'case')} only in {a.name}, and {len(cases.added):,} only in {b.name}"
             yield "different_cases", f"The figures are over different cases: {only}."
@@ -139,10 +143,13 @@ class Diff:
             yield "different_cases", "The figures are over different cases, since other ones were common to all."
         if a.outcome and b.outcome and set(a.outcome.candidates).isdisjoint(b.outcome.candidates):
             yield "no_common_candidate", "They have no candidate in common."
-        for key, what in (("dataset_version", "dataset"), ("grader_version", "grader")):
-            if a.rules.get(key) != b.rules.get(key):
-                versions = (each.rules.get(key, "none declared") for each in (a, b))
-                yield f"different_{what}", f"The versions of the {what} differ: {' and '.join(versions)}."
+        for what, old, new in (
+            ("dataset", a.rules.dataset_version, b.rules.dataset_version),
+            ("grader", a.rules.grader_version, b.rules.grader_version),
+        ):
+            if old != new:
+                versions = " and ".join(each or "none declared" for each in (old, new))
+                yield f"different_{what}", f"The versions of the {what} differ: {versions}."
         if redefined := [change.rule for change in self.rules if _redefines_a_figure(change.rule)]:
             yield "different_measure", f"The figures are not measured alike: {series(redefined)} changed."
         if len({_ran_commands(each) for each in (a, b)} - {None}) > 1:
@@ -150,7 +157,7 @@ class Diff:
 
 
 def _tests_run(result: CheckResult) -> int:
-    return sum(result.verdict.evidence.get(key, 0) for key in ("passed", "failed"))
+    return (result.verdict.evidence.passed or 0) + result.verdict.evidence.failed
 
 
 def _move(before: str | None, after: str | None) -> CheckMove | None:
@@ -166,7 +173,7 @@ def _move(before: str | None, after: str | None) -> CheckMove | None:
 def _subject(a: Snapshot, b: Snapshot) -> NameChanges:
     found = listed(a.subject, b.subject) if a.subject is not None and b.subject is not None else NameChanges([], [], [])
     # Under other globs a file may have left the subject without going anywhere.
-    return found if a.rules.get("subject") == b.rules.get("subject") else NameChanges([], [], found.changed)
+    return found if a.rules.subject == b.rules.subject else NameChanges([], [], found.changed)
 
 
 def _trial_files(snapshot: Snapshot) -> dict[str, str]:
@@ -174,18 +181,18 @@ def _trial_files(snapshot: Snapshot) -> dict[str, str]:
 
 
 def beside_the_figures(snapshot: Snapshot) -> dict[str, object]:
-    project, parts = snapshot.project, dict[str, object]()
-    if plan := project.plan:
+    governed, parts = snapshot.governed, dict[str, object]()
+    if plan := governed.plan:
         prices = {name: price.model_dump(mode="json") for name, price in plan.prices.items()}
         parts |= {"the plan's notes": plan.notes, "the prices": prices}
-    if project.study:
-        study = project.study
+    if governed.study:
+        study = governed.study
         labels = (
             study.case_labels.to_dict(),
             study.clusters is not None and study.clusters.to_dict(),
             [*study.must_pass],
         )
-        parts |= {"the trials' texts": project.texts, "the cases' labels": labels}
+        parts |= {"the trials' texts": governed.texts, "the cases' labels": labels}
     return parts
 
 
@@ -199,15 +206,15 @@ def _compared(snapshot: Snapshot) -> set[str]:
 
 
 def facts_of(snapshot: Snapshot, candidates: set[str]) -> dict[str, Any]:
-    project = snapshot.project
-    day = project.study.as_of if project.study else project.plan and project.plan.as_of
-    own = {name: project.facts[name].model_dump(mode="json", exclude_defaults=True) for name in candidates}
+    governed = snapshot.governed
+    day = governed.study.as_of if governed.study else governed.plan and governed.plan.as_of
+    own = {name: governed.facts[name].model_dump(mode="json", exclude_defaults=True) for name in candidates}
     return {"as_of": str(day), "candidates": own}
 
 
 def _redefines_a_figure(rule: str) -> bool:
     section, last = rule.split(".")[0], rule.rpartition(".")[2]
-    return section in (READING, "coverage", "answers", "exchange_rates") or (
+    return section in ("reading", "coverage", "answers", "exchange_rates") or (
         section == "metrics" and rule.count(".") > 1 and last in _WHAT_A_FIGURE_IS
     )
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, get_args
+from typing import get_args
 
 from scorecard.base.precision import significant
 from scorecard.base.wording import clauses, count, printable, series
@@ -10,6 +10,8 @@ from scorecard.document.blocks import Finding, Heading, Report
 from scorecard.document.grid import Cell, Grid, listed, named, of_words
 from scorecard.governance.checklist.snapshots import Snapshot, summary
 from scorecard.governance.diff.comparison import CheckChange, CheckMove, Diff
+from scorecard.governance.diff.results import ChangedNames, DataChanges, DiffRecord, DiffSide, MovedCheck
+from scorecard.governance.ledger.records import CodedReason, Quote, RuleChange
 from scorecard.metrics.formats import figure_text, fixed, pair_text
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report import freezes, switching
@@ -25,6 +27,7 @@ _CAUSES = {
 }
 _PARTS = {"trial_files": "Trial files", "candidates": "Candidates' trials", "cases": "Cases", "subject": "Subject"}
 _TONES = {"fixed": "ahead", "newly_passing": "ahead", "still_failing": "fail", "newly_failing": "fail"}
+_RULE_CHANGED = "the check changed"
 _NAMED = 12
 _MOST_FIGURES = 4
 
@@ -60,7 +63,7 @@ def finding(diff: Diff) -> Finding:
     return Finding(headline, " ".join(detail))
 
 
-def _by_move(diff: Diff) -> dict[str, list[CheckChange]]:
+def _by_move(diff: Diff) -> dict[CheckMove, list[CheckChange]]:
     return {move: [each for each in diff.checks if each.move == move] for move in get_args(CheckMove)}
 
 
@@ -68,7 +71,9 @@ def _checks(diff: Diff) -> Grid:
     rows = [
         [
             Cell(each.latest.name),
-            Cell(move.replace("_", " "), tone=_TONES.get(move, "behind"), note="the check changed" * each.rule_changed),
+            Cell(
+                move.replace("_", " "), tone=_TONES.get(move, "behind"), note=_RULE_CHANGED if each.rule_changed else ""
+            ),
             Cell(each.latest.check.owner),
             Cell(each.before.verdict.reason if each.before else "–"),
             Cell(each.after.verdict.reason if each.after else "–"),
@@ -88,7 +93,7 @@ def _data(diff: Diff) -> Grid:
     return of_words("Data", ("What", "Added", "Removed", "Changed"), rows)
 
 
-def _standing(outcome: Outcome, candidate: str) -> str:
+def _place(outcome: Outcome, candidate: str) -> str:
     if candidate not in outcome.gates:
         return "–"
     if candidate in outcome.ineligible:
@@ -136,7 +141,7 @@ def _outcomes(diff: Diff) -> Iterator[Grid]:
     yield of_words("Winners", ("Scenario", diff.a.name, diff.b.name), winners)
     rows = []
     for name in dict.fromkeys([*b.by_rank, *a.by_rank]):
-        old, new, figures = _standing(a, name), _standing(b, name), list(_figure_texts(a, b, name))
+        old, new, figures = _place(a, name), _place(b, name), list(_figure_texts(a, b, name))
         if old != new or figures:
             rows.append([named(name), Cell(old), Cell(new), Cell(clauses(figures, _MOST_FIGURES))])
     yield of_words("Candidates that moved", ("Candidate", diff.a.name, diff.b.name, "Figures that moved"), rows)
@@ -163,7 +168,7 @@ def caveats(diff: Diff) -> Iterator[str]:
 
 def report_of(diff: Diff) -> Report:
     a, b = diff.a, diff.b
-    about = f"From {a.name} ({a.project.version}) to {b.name} ({b.project.version})."
+    about = f"From {a.name} ({a.governed.version}) to {b.name} ({b.governed.version})."
     grids = [
         _checks(diff),
         freezes.changes("Rules", diff.rules, a.name, b.name),
@@ -171,11 +176,11 @@ def report_of(diff: Diff) -> Report:
         freezes.changes("Facts and dates", diff.facts, a.name, b.name),
         *_outcomes(diff),
     ]
-    heading = Heading(b.project.task, about, f"{b.project.task}: {about}")
+    heading = Heading(b.governed.task, about, f"{b.governed.task}: {about}")
     return Report(heading, finding(diff), [grid for grid in grids if grid.rows], list(caveats(diff)))
 
 
-def quote(diff: Diff) -> dict[str, Any]:
+def quote(diff: Diff) -> Quote:
     """The same in a few sentences, for a reply that accepts an objection."""
     changed = [f"{printable(each.rule)}: {' → '.join(freezes.sides(each))}." for each in (*diff.rules, *diff.facts)]
     for part, found in diff.data.items():
@@ -184,7 +189,9 @@ def quote(diff: Diff) -> dict[str, Any]:
         changed.append(f"The check {each.latest.name}: {' → '.join(state or 'absent' for state in each.statuses)}.")
     changed += [f"{part.capitalize()} changed." for part in diff.other_changes]
     result = [*_first_place(diff), *_effects(diff), *diff.obstacles.values(), *_warnings(diff)]
-    return {"changed": _at_most(changed), "result": result or ["There are no trials yet."], "diff": as_record(diff)}
+    return Quote(
+        changed=_at_most(changed), result=result or ["There are no trials yet."], diff=as_record(diff).as_json()
+    )
 
 
 def _effects(diff: Diff) -> Iterator[str]:
@@ -211,34 +218,35 @@ def _at_most(sentences: list[str]) -> list[str]:
     return sentences[:_NAMED] + ([f"And {rest:,} more."] if rest > 0 else [])
 
 
-def as_record(diff: Diff) -> dict[str, Any]:
+def as_record(diff: Diff) -> DiffRecord:
     a, b, cause = diff.a.outcome, diff.b.outcome, diff.cause
     figures = {name: _moved_figures(a, b, name) for name in b.candidates} if a and b else {}
-    return {
-        "a": _side(diff.a),
-        "b": _side(diff.b),
-        "comparable": not diff.obstacles,
-        "not_comparable": [{"code": code, "reason": reason} for code, reason in diff.obstacles.items()],
-        "rules": [change._asdict() for change in diff.rules],
-        "data": {part: found._asdict() for part, found in diff.data.items()}
-        | {"facts": [change._asdict() for change in diff.facts]},
-        "checks": {move: list(map(_moved, own)) for move, own in _by_move(diff).items()},
-        "figures": {name: moved for name, moved in figures.items() if moved},
-        "winner_changed": bool(cause),
-        "cause": cause and cause.cause,
-        "winners_with_new_rules": cause and cause.with_new_rules,
-        "winners_with_new_data": cause and cause.with_new_data,
-        "caveats": list(caveats(diff)),
-    }
+    return DiffRecord(
+        a=_side(diff.a),
+        b=_side(diff.b),
+        comparable=not diff.obstacles,
+        not_comparable=[CodedReason(code=code, reason=reason) for code, reason in diff.obstacles.items()],
+        rules=[RuleChange(**change._asdict()) for change in diff.rules],
+        data=DataChanges(
+            **{part: ChangedNames(**names._asdict()) for part, names in diff.data.items()},
+            facts=[RuleChange(**change._asdict()) for change in diff.facts],
+        ),
+        checks={move: list(map(_moved, own)) for move, own in _by_move(diff).items()},
+        figures={name: moved for name, moved in figures.items() if moved},
+        winner_changed=bool(cause),
+        cause=cause.cause if cause else None,
+        winners_with_new_rules=cause.with_new_rules if cause else None,
+        winners_with_new_data=cause.with_new_data if cause else None,
+        caveats=list(caveats(diff)),
+    )
 
 
-def _side(snapshot: Snapshot) -> dict[str, Any]:
-    project, event = snapshot.project, snapshot.event
-    about = {"name": snapshot.name, "event": event and event.number, "task": project.task, "version": project.version}
-    return about | {"result": summary(snapshot.outcome)}
+def _side(snapshot: Snapshot) -> DiffSide:
+    governed, event = snapshot.governed, snapshot.event.number if snapshot.event else None
+    result = summary(snapshot.outcome)
+    return DiffSide(name=snapshot.name, event=event, task=governed.task, version=governed.version, result=result)
 
 
-def _moved(moved: CheckChange) -> dict[str, Any]:
-    before, after = moved.statuses
-    name, candidate = moved.latest.key
-    return {"id": name, "candidate": candidate, "before": before, "after": after, "rule_changed": moved.rule_changed}
+def _moved(moved: CheckChange) -> MovedCheck:
+    (before, after), (name, candidate) = moved.statuses, moved.latest.key
+    return MovedCheck(id=name, candidate=candidate, before=before, after=after, rule_changed=moved.rule_changed)

@@ -1,27 +1,30 @@
-"""The ledger's events, and the chain of digests that holds them in place.
-
-docs/governance/reference/ledger.md has the bytes.
-"""
+"""The bytes of the ledger's events, and the chain of digests that holds them in place."""
 
 import hashlib
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
 from typing import Any, NamedTuple
 
-from scorecard.plan.checklist import SIGNED_IN
+from scorecard.base.records import Record
 
 SCHEMA = 1
 
+SHORT = 12  # characters of a digest, where people read it
+
 
 class Row(NamedTuple):
-    """An event as it is stored."""
+    """A row of the ledger's table of events."""
 
     number: int
     digest: str
     record: bytes
 
 
-class Event(NamedTuple):
+class StoredEvent(NamedTuple):
+    """An event whose bytes match their digest. Its data may be of any kind and any release."""
+
     schema: int
     number: int
     previous: str | None  # the digest of the event before
@@ -33,12 +36,9 @@ class Event(NamedTuple):
     kept: list[str]  # the digests of the files that belong to it
     digest: str
 
-    @property
-    def is_signed_in(self) -> bool:
-        return bool(self.data.get(SIGNED_IN))
 
-
-class ChainBreak(NamedTuple):
+@dataclass(frozen=True)
+class ChainBreak:
     """The first place where a ledger is not as it was written."""
 
     event: int | None
@@ -51,7 +51,16 @@ def sha256(data: bytes) -> str:
 
 
 def as_bytes(value: Any) -> bytes:
-    return json.dumps(value, sort_keys=True, separators=(",", ":"), allow_nan=False).encode()
+    return json.dumps(value, sort_keys=True, separators=(",", ":"), allow_nan=False, default=_plain).encode()
+
+
+def readable_bytes(value: Any) -> bytes:
+    return (json.dumps(value, sort_keys=True, indent=2, allow_nan=False, default=_plain) + "\n").encode()
+
+
+def _plain(value: Record | date) -> Any:
+    # Not in pydantic's JSON mode, which replaces the undecodable bytes of a file's name in a key.
+    return value.isoformat() if isinstance(value, date) else value.model_dump(exclude_unset=True)
 
 
 def digest_of(value: Any) -> str:
@@ -63,18 +72,18 @@ def sealed(**fields: Any) -> Row:
     return Row(fields["number"], sha256(record), record)
 
 
-def event_in(row: Row) -> Event | None:
+def event_in(row: Row) -> StoredEvent | None:
     """None unless the row holds what its digest says. Keys that a later release adds are passed over."""
     try:
         fields = json.loads(row.record) | {"digest": row.digest}
-        return Event(*(fields[key] for key in Event._fields)) if sha256(row.record) == row.digest else None
+        return StoredEvent(*(fields[key] for key in StoredEvent._fields)) if sha256(row.record) == row.digest else None
     except (ValueError, TypeError, KeyError, RecursionError):
         return None
 
 
-def follow(rows: Sequence[Row]) -> tuple[list[Event], ChainBreak | None]:
+def follow(rows: Sequence[Row]) -> tuple[list[StoredEvent], ChainBreak | None]:
     """The events up to the first break."""
-    events: list[Event] = []
+    events: list[StoredEvent] = []
     for expected, row in enumerate(rows, start=1):
         event = event_in(row)
         if event is None and row.number == expected:

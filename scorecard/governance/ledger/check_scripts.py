@@ -11,12 +11,12 @@ _SCRIPT = re.compile(r"(?i).+\.(py|sh|bash|ps1|bat|cmd|[mc]?js|ts|rb|pl|php|r|jl
 _INTERPRETER = re.compile(r"(?i)(py|python[0-9.]*|(ba|da|z)?sh|node|ruby|perl|php|pwsh|rscript)(\.exe)?")
 
 
-def anchors_of(workspace: PlanFolder, protocol: Protocol, check: Check) -> set[str]:
+def anchors_of(folder: PlanFolder, protocol: Protocol, check: Check) -> set[str]:
     """One that the plan gives no file may itself be a path."""
-    return set(filter(workspace.has, (normalised(protocol.anchors.get(name, name)) for name in check.anchors)))
+    return set(filter(folder.has, (normalised(protocol.anchors.get(name, name)) for name in check.anchors)))
 
 
-def named_in_command(workspace: PlanFolder, check: Check) -> Iterator[str]:
+def named_in_command(folder: PlanFolder, check: Check) -> Iterator[str]:
     """An installed program is no part of the check, and nor is a file of data."""
     follows_an_interpreter = False
     for before, argument in zip([None, *check.run], check.run, strict=False):
@@ -25,8 +25,8 @@ def named_in_command(workspace: PlanFolder, check: Check) -> Iterator[str]:
         is_installed = not {*CACHES, "venv"}.isdisjoint(path.parts)
         if before == "-m" and re.fullmatch(r"\w+(\.\w+)*", argument):
             module = argument.replace(".", "/")
-            yield from workspace.matching([f"{module}.py", f"{module}/**/*.py"])
+            yield from folder.matching([f"{module}.py", f"{module}/**/*.py"])
         elif is_own_program or follows_an_interpreter or _SCRIPT.fullmatch(path.name):
-            yield from [str(path)] if workspace.has(str(path)) and not is_installed else []
+            yield from [str(path)] if folder.has(str(path)) and not is_installed else []
         if not argument.startswith("-"):
             follows_an_interpreter = bool(_INTERPRETER.fullmatch(path.name))

@@ -11,6 +11,7 @@ from scorecard.base.errors import ScorecardError, coded
 from scorecard.base.folders import data_folder
 from scorecard.base.wording import printable, series
 from scorecard.base.writing import write_whole
+from scorecard.governance.obstacles import Argument
 
 USUAL = Path(".scorecard/ledger.db")
 
@@ -25,8 +26,8 @@ def find_ledger(plan: Path | None) -> Path:
     if not found:
         return from_here((folder if here.is_relative_to(folder) else here) / USUAL)
     if not _is_own(found[0]):
-        fix = "If you trust it, name it with --ledger or SCORECARD_LEDGER."
-        raise coded("ledger_not_own", printable(str(from_here(found[0]))), f"it belongs to another user. {fix}")
+        cause = f"{printable(str(from_here(found[0])))} belongs to another user."
+        raise coded("ledger_not_own", Argument.LEDGER, f"{cause} If you trust it, name it, or set SCORECARD_LEDGER.")
     return from_here(found[0])
 
 
@@ -44,10 +45,9 @@ def check_is_the_only_one(ledger: Path, plan: Path) -> None:
     """Before a ledger that nobody named gets its first event of a study, or is trusted to have none."""
     for other in _remembered(plan):
         if not _knows(ledger, plan) and _knows(other, plan):
-            fix = (
-                f"Add --ledger {from_here(other)} to go on there, or freeze it with --ledger {ledger} to start afresh."
-            )
-            raise coded("several_ledgers", printable(str(plan)), printable(f"another ledger has its record. {fix}"))
+            cause = f"another ledger has the record of {plan}."
+            fix = f"Name {from_here(other)} to go on there. To start afresh, name {ledger} and freeze it."
+            raise coded("several_ledgers", Argument.LEDGER, printable(f"{cause} {fix}"))
 
 
 def _note_of(plan: Path) -> Path:
@@ -76,28 +76,29 @@ def _that_recorded(plan: Path, ledgers: list[Path]) -> list[Path]:
     found = [each for each in ledgers if _is_own(each) and _has_recorded(each, plan)]
     if len(found) > 1:
         names = series([str(from_here(each)) for each in found])
-        fix = "Name the right one with --ledger, and move the other away."
-        raise coded("several_ledgers", printable(str(plan)), f"{printable(names)} each have a record of it. {fix}")
+        fix = "Name the right one, and move the other away."
+        raise coded("several_ledgers", Argument.LEDGER, printable(f"{names} each have a record of {plan}. {fix}"))
     return found
 
 
 def _has_recorded(path: Path, plan: Path) -> bool:
-    from scorecard.governance.ledger.history import place_in, place_of  # a plan without a ledger need not import these
+    from scorecard.governance.ledger.events import StudyEvent
+    from scorecard.governance.ledger.history import place_of  # a plan without a ledger need not import these
     from scorecard.governance.ledger.store import Ledger
 
     with Ledger(path).reading() as tx:
         place = place_of(tx.ledger, plan)
-        return place is not None and any(place_in(event) == place for event in tx.events)
+        return place is not None and any(event.location == place for event in tx.events.of_kind(StudyEvent))
 
 
 def _knows(path: Path, plan: Path) -> bool:
     """By its place, or by its task."""
-    from scorecard.governance.ledger.governed_study import project_at
+    from scorecard.governance.ledger.governed_study import governed_at
     from scorecard.governance.ledger.history import history_of
     from scorecard.governance.ledger.store import Ledger
 
     with suppress(ScorecardError), Ledger(path).reading() as tx:
-        return bool(history_of(tx, project_at(plan, read_trials=False)).events)
+        return bool(history_of(tx, governed_at(plan, tx.ledger, read_trials=False)))
     return _has_recorded(path, plan)
 
 

@@ -1,9 +1,10 @@
-"""The plan at hand, with as much as there is so far: its trials may not exist yet, nor its weights."""
+"""A study with its ledger. A plan is governed from before it has trials or weights, so it may have neither yet."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from scorecard.governance.ledger.store import Ledger
 from scorecard.governance.ledger.trial_digests import Digests, of_answers, of_everyone, of_texts, of_trials
 from scorecard.measuring.measurements import Measurements, measure_study
 from scorecard.plan.models.checks import Protocol
@@ -18,19 +19,44 @@ from scorecard.study.study import Study
 from scorecard.study.study_zip import trial_files
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Project:
+@dataclass(frozen=True, eq=False)
+class GovernedStudy:
+    """A study, or its plan alone, and the ledger that governs it."""
+
+    loaded: Study | Plan  # the plan alone until there are trials and weights
     file: File
     beside: Files
-    task: str
-    version: str
-    rules: Rules
-    plan: Plan | None  # None for a fixture
-    study: Study | None  # None until there are trials and weights
-    trials_present: bool
+    ledger: Ledger
     found_at: Path | None = None  # on disk, as a command named it
     is_a_kept_copy: bool = False  # the ledger's, for want of the study itself
-    known_aggregates: Measurements | None = None  # where whoever opened it has worked them out already
+    had_trials: bool = False  # of a kept plan, whose trials the ledger does not keep
+    known_measurements: Measurements | None = None  # where whoever opened it has worked them out already
+
+    @property
+    def study(self) -> Study | None:
+        """With the cases' names as the files have them, since stored digests and results are over those."""
+        return self.loaded.as_read if isinstance(self.loaded, Study) else None
+
+    @property
+    def plan(self) -> Plan | None:
+        """None for a fixture."""
+        return self.loaded.plan if isinstance(self.loaded, Study) else self.loaded
+
+    @property
+    def task(self) -> str:
+        return self.loaded.task
+
+    @property
+    def version(self) -> str:
+        return self.loaded.version
+
+    @cached_property
+    def rules(self) -> Rules:
+        return self.loaded.as_read.rules if isinstance(self.loaded, Study) else rules_without_trials(self.loaded)
+
+    @cached_property
+    def trials_present(self) -> bool:
+        return isinstance(self.loaded, Study) or self.had_trials or has_trial_files(self.loaded, self.beside)
 
     @property
     def protocol(self) -> Protocol:
@@ -65,7 +91,7 @@ class Project:
 
     @cached_property
     def measurements(self) -> Measurements | None:
-        return self.known_aggregates or (measure_study(self.study) if self.study else None)
+        return self.known_measurements or (measure_study(self.study) if self.study else None)
 
     @cached_property
     def trials(self) -> Digests:
@@ -84,40 +110,11 @@ class Project:
         return of_everyone(self.trials) | of_everyone(self.answers)
 
 
-def project_of(study: Study, measurements: Measurements | None = None) -> Project:
+def govern(study: Study, ledger: Ledger, measurements: Measurements | None = None) -> GovernedStudy:
     known = measurements if study.as_read is study else None
-    return replace(_with_trials(study), known_aggregates=known)
+    return GovernedStudy(study, study.file, study.beside, ledger, known_measurements=known)
 
 
-def _with_trials(study: Study) -> Project:
-    study = study.as_read  # stored digests and results are over the cases' names in the files
-    return Project(
-        file=study.file,
-        beside=study.beside,
-        task=study.task,
-        version=study.version,
-        rules=study.rules,
-        plan=study.plan,
-        study=study,
-        trials_present=True,
-    )
-
-
-def project_at(path: Path, *, read_trials: bool = True) -> Project:
-    return replace(open_project(*locate(path), read_trials=read_trials), found_at=path)
-
-
-def open_project(file: File, beside: Files, *, read_trials: bool = True) -> Project:
-    plan = load_study_or_plan(file, beside, read_trials=read_trials)
-    if isinstance(plan, Study):
-        return _with_trials(plan)
-    return Project(
-        file=file,
-        beside=beside,
-        task=plan.task,
-        version=plan.version,
-        rules=rules_without_trials(plan),
-        plan=plan,
-        study=None,
-        trials_present=has_trial_files(plan, beside),
-    )
+def governed_at(path: Path, ledger: Ledger, *, read_trials: bool = True) -> GovernedStudy:
+    file, beside = locate(path)
+    return GovernedStudy(load_study_or_plan(file, beside, read_trials=read_trials), file, beside, ledger, path)

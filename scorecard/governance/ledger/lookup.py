@@ -1,86 +1,102 @@
-"""The study that a command means, where it names none: the ledger knows where its plan lies."""
+"""Finding a study from its ledger alone: where its plan lies, or else the copy that the ledger keeps."""
 
 import os
-from collections.abc import Sequence
+import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from scorecard.base.errors import ScorecardError, coded
 from scorecard.base.wording import printable, quoted, series, suggestion
-from scorecard.governance.checklist.snapshots import kept_project
-from scorecard.governance.ledger.chain import Event
 from scorecard.governance.ledger.discovery import from_here
-from scorecard.governance.ledger.governed_study import Project, project_at
-from scorecard.governance.ledger.history import FREEZE, history_of, path_at, place_in, place_of
+from scorecard.governance.ledger.events import Events, FreezeEvent, SnapshotEvent, StudyEvent, ThreadEvent
+from scorecard.governance.ledger.governed_study import GovernedStudy, governed_at
+from scorecard.governance.ledger.history import History, history_of, path_at, place_of
 from scorecard.governance.ledger.store import Ledger, Transaction
-from scorecard.governance.review.threads import opening_of
+from scorecard.governance.obstacles import Argument
 from scorecard.plan.models.fields import folded
+from scorecard.study.load import among, load_study_or_plan
+from scorecard.study.study_zip import laid_out
 
 
-def studies_in(tx: Transaction) -> list[str]:
-    return list(dict.fromkeys(event.study for event in tx.events))
-
-
-def find_project(ledger: Ledger, named: str | None, thread: str | None = None) -> Project:
+def find_governed(ledger: Ledger, named: str | None, thread: str | None = None) -> GovernedStudy:
     """`named` is a plan's path or a study's task."""
     if named and os.path.isfile(named):  # noqa: PTH113 (Path's raises on a name that is too long)
-        return project_at(Path(named))
+        return governed_at(Path(named), ledger)
     with ledger.reading() as tx:
-        events = _events_of_study(tx, named, thread)
+        history = History(_study_meant(tx, named, thread), tx.events)
     # Outside the transaction, which would keep every writer waiting while the trials are read.
-    if project := _on_disk(ledger, events):
-        return project
-    kept = [event for event in events if "trial_files" in event.data] or [
-        each for each in events if "plan" in each.data
-    ]
-    if not kept:
-        raise coded(
-            "plan_not_found", "--study", f"the plan of {quoted(events[0].study)} is not at hand. Name its file."
-        )
+    if governed := _on_disk(ledger, history):
+        return governed
+    if (kept := history.last(SnapshotEvent) or history.last(FreezeEvent)) is None:
+        cause = f"the plan of {quoted(history.study)} is not at hand."
+        raise coded("plan_not_found", Argument.STUDY, f"{cause} Name its file.")
     with ledger.reading() as tx:
-        return replace(kept_project(tx, kept[-1]), is_a_kept_copy=True)
+        return replace(kept_study(tx, kept), is_a_kept_copy=True)
 
 
 def find_study(ledger: Ledger, named: str | None) -> str:
     """Its name in the ledger, without reading a trial. A plan that is broken or gone is known by its place."""
-    project, place = None, place_of(ledger, Path(named)) if named else None
+    governed, place = None, place_of(ledger, Path(named)) if named else None
     with suppress(ScorecardError):
-        project = project_at(Path(named), read_trials=False) if named else None
+        governed = governed_at(Path(named), ledger, read_trials=False) if named else None
     with ledger.reading() as tx:
-        if project:
-            return history_of(tx, project).study
-        there = [event for event in tx.events if place and place_in(event) == place]
-        return (there or _events_of_study(tx, named, None))[-1].study
+        if governed:
+            return history_of(tx, governed).study
+        there = [event for event in tx.events.of_kind(StudyEvent) if place and event.location == place]
+        return there[-1].study if there else _study_meant(tx, named, None)
 
 
-def _events_of_study(tx: Transaction, named: str | None, thread: str | None) -> list[Event]:
-    studies = studies_in(tx)
+def _study_meant(tx: Transaction, named: str | None, thread: str | None) -> str:
+    studies = list(dict.fromkeys(event.study for event in tx.events))
     if named is not None:
-        by_task = {folded(event.data.get("task", event.study)): event.study for event in tx.events}
+        by_task = {folded(each.task if isinstance(each, StudyEvent) else each.study): each.study for each in tx.events}
         if (study := by_task.get(folded(named.strip()))) is None:
             hint = suggestion(named, studies, "studies in the ledger")
-            raise coded("unknown_study", "--study", f"{quoted(named)} is no file, and no study's task. {hint}")
-    elif not studies:
-        fix = "Check --ledger, start with scorecard freeze PLAN, or name a plan with --study."
-        raise coded("no_study", printable(str(tx.ledger.path)), f"there is no ledger here, or it is empty. {fix}")
-    elif thread is not None:
-        study = opening_of(tx.events, thread, "the ledger").study
-    elif len(studies) > 1:
-        held = series([quoted(name) for name in studies])
-        raise coded("several_studies", "--study", f"the ledger holds {held}. Name one by its plan's file or its task.")
-    else:
-        study = studies[0]
-    return [event for event in tx.events if event.study == study]
+            raise coded("unknown_study", Argument.STUDY, f"{quoted(named)} is no file, and no study's task. {hint}")
+        return study
+    if not studies:
+        cause = f"there is no ledger at {printable(str(tx.ledger.path))}, or it is empty."
+        fix = "Name a plan's file, check the ledger's path, or start with scorecard freeze PLAN."
+        raise coded("no_study", Argument.STUDY, f"{cause} {fix}")
+    if thread is not None:
+        return opening_of(tx.events, thread, "the ledger").study
+    if len(studies) > 1:
+        cause = f"the ledger holds {series([quoted(name) for name in studies])}."
+        raise coded("several_studies", Argument.STUDY, f"{cause} Name one by its plan's file or its task.")
+    return studies[0]
 
 
-def _on_disk(ledger: Ledger, events: Sequence[Event]) -> Project | None:
+def opening_of(events: Events, typed: str, within: str) -> ThreadEvent:
+    """The event that opened a thread, whose id may be typed as R1, r01 or #1."""
+    openings = {event.thread: event for event in events.of_kind(ThreadEvent)}
+    if opening := openings.get(re.sub(r"^#?R?0*", "R", typed.strip().upper())):
+        return opening
+    known = f"Its latest are {series(list(openings)[-6:])}." if openings else "It has none yet."
+    raise coded("unknown_thread", "thread", f"{within} has no thread {quoted(typed)}. {known}")
+
+
+def _on_disk(ledger: Ledger, history: History) -> GovernedStudy | None:
     """Where it was frozen, or else where it was last used: no draft and no older copy must pass for the study."""
-    frozen = [event for event in events if event.kind == FREEZE][-1:]
-    latest = [event for event in events if place_in(event)][-1:]
-    paths = (path_at(ledger, place) for event in (*frozen, *latest) if (place := place_in(event)))
+    frozen = history.of_kind(FreezeEvent)[-1:]
+    latest = [event for event in history.of_kind(StudyEvent) if event.location][-1:]
+    paths = (path_at(ledger, event.location) for event in (*frozen, *latest) if event.location)
     if (path := next(filter(os.path.isfile, paths), None)) is None:
         return None
-    project = project_at(from_here(path))
+    governed = governed_at(from_here(path), ledger)
     with ledger.reading() as tx:
-        return project if history_of(tx, project).study == events[0].study else None
+        return governed if history_of(tx, governed).study == history.study else None
+
+
+def kept_files(tx: Transaction, event: SnapshotEvent | FreezeEvent) -> tuple[str, bytes, dict[str, bytes]]:
+    """The plan's name and bytes, and the trial files by their paths from it."""
+    files = event.trial_files if isinstance(event, SnapshotEvent) else {}
+    return event.plan.name, tx.file(event.plan.sha256), {name: tx.file(digest) for name, digest in files.items()}
+
+
+def kept_study(tx: Transaction, event: SnapshotEvent | FreezeEvent) -> GovernedStudy:
+    members = laid_out(*kept_files(tx, event))
+    file, beside = among(members, next(iter(members)))
+    return GovernedStudy(
+        load_study_or_plan(file, beside), file, beside, tx.ledger, had_trials=bool(event.trials_present)
+    )

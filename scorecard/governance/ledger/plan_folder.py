@@ -1,4 +1,4 @@
-"""The files around a plan on disk, as checks see them. An upload or a zip has no workspace."""
+"""The files around a plan on disk, as checks see them. An upload or a zip has no such folder."""
 
 import glob
 import hashlib
@@ -28,25 +28,25 @@ def normalised(name: str) -> str:
 
 
 class PlanFolder:
-    """Names are relative to the plan, with forward slashes."""
+    """The folder of a plan on disk. Names are relative to it, with forward slashes."""
 
     def __init__(self, folder: Path, ledger: Path) -> None:
-        self.folder = Path(os.path.realpath(folder))
+        self.path = Path(os.path.realpath(folder))
         real = os.path.realpath(ledger)
         self._own = {Path(path).name: path for path in (real, f"{real}-journal")}
-        self._ignores = _Ignores(self.folder)
+        self._ignores = _Ignores(self.path)
 
     def has(self, name: str) -> bool:
-        return os.path.isfile(self.folder / name)  # noqa: PTH113 (Path's raises on a name that is too long)
+        return os.path.isfile(self.path / name)  # noqa: PTH113 (Path's raises on a name that is too long)
 
     def read(self, name: str) -> bytes:
-        return read_limited(self.folder / name, name)
+        return read_limited(self.path / name, name)
 
     def digests(self, names: Iterable[str]) -> dict[str, str]:
         digests = {}
         for name in sorted(names):
             try:
-                with (self.folder / name).open("rb") as file:
+                with (self.path / name).open("rb") as file:
                     digests[printable(name)] = hashlib.file_digest(file, "sha256").hexdigest()
             except OSError as error:
                 raise _unreadable(name, error) from None
@@ -65,21 +65,21 @@ class PlanFolder:
 
     def _is_the_ledger(self, name: str) -> bool:
         own = self._own.get(posixpath.basename(name))
-        return own is not None and own == os.path.realpath(self.folder / name)
+        return own is not None and own == os.path.realpath(self.path / name)
 
     def _matches(self, pattern: str, ignores: "_Ignores | None") -> Iterator[str]:
         steps = list(PurePosixPath(pattern).parts)
         # The name as it stands comes first: `prompts [old]` is no glob.
-        wild = [] if os.path.lexists(self.folder / pattern) else [at for at, step in enumerate(steps) if _is_wild(step)]
+        wild = [] if os.path.lexists(self.path / pattern) else [at for at, step in enumerate(steps) if _is_wild(step)]
         start, rest = (posixpath.join("", *steps[: wild[0]]), steps[wild[0] :]) if wild else (pattern, ["**"])
         if not wild and self.has(start):
-            file = self.folder / start
+            file = self.path / start
             yield from [] if ignores and ignores.cover(file.parent, file.name) else [start]
             return
         waiting: list[tuple[list[str], frozenset[str]]] = [([], frozenset())]
         while waiting:
             below, above = waiting.pop()
-            place = self.folder.joinpath(start, *below)
+            place = self.path.joinpath(start, *below)
             if (real := os.path.realpath(place)) in above:  # a link back to a folder that holds it
                 continue
             for name, is_folder in _entries(place, posixpath.join(start, *below)):

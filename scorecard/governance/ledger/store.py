@@ -6,21 +6,36 @@ import os
 import re
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeVar, cast
+
+from pydantic import TypeAdapter, ValidationError
 
 from scorecard.base import limits
 from scorecard.base.errors import ScorecardError, refusal
 from scorecard.base.folders import make_folder, mode_of_new
+from scorecard.base.places import dotted
 from scorecard.base.wording import count, printable
-from scorecard.governance.ledger.chain import SCHEMA, ChainBreak, Event, Row, event_in, follow, sealed, sha256
+from scorecard.governance.ledger.chain import (
+    SCHEMA,
+    ChainBreak,
+    Row,
+    StoredEvent,
+    as_bytes,
+    event_in,
+    follow,
+    sealed,
+    sha256,
+)
 from scorecard.governance.ledger.clock import now, stamp
-from scorecard.plan.checklist import SIGNED_IN
+from scorecard.governance.ledger.events import AnEvent, Event, Events, typed_event
+from scorecard.governance.obstacles import Argument
+from scorecard.plan.checklist import Identity
 
 _APPLICATION = int.from_bytes(b"SCRD")
 _PART = 32 * limits.MEGABYTE  # SQLite holds no value above 1 GB
@@ -30,6 +45,8 @@ _TABLES = {
     "files": "digest TEXT NOT NULL, part INTEGER NOT NULL, data BLOB NOT NULL, PRIMARY KEY (digest, part)",
 }
 _NOT_A_LEDGER = "this is not a Scorecard ledger. Check the path."
+_UNFIT = "If a later release wrote it, upgrade Scorecard. The ledger can still be verified and exported."
+Document = TypeVar("Document")
 _RESTORE = "Restore it from a copy."
 
 
@@ -49,14 +66,21 @@ def local_user() -> str:
 
 @dataclass(frozen=True)
 class Ledger:
+    """A ledger's file, and who is acting on it."""
+
     path: Path
     actor: Callable[[], str] = local_user
     clock: Callable[[], datetime] = now
     is_signed_in: bool = False  # whether a provider has verified the actor
+    is_agent: bool = False  # whether the actor has declared itself an AI agent
 
     def speaker(self, typed: str) -> str:
         """Whoever has signed in speaks only for themselves."""
         return self.actor() if self.is_signed_in else typed
+
+    @property
+    def identity(self) -> Identity:
+        return "sign-in" if self.is_signed_in else "self-declared"
 
     @property
     def exists(self) -> bool:
@@ -100,7 +124,7 @@ class Ledger:
     def has_recorded(self, event: Event | None) -> Iterator[bool]:
         """Whether its commit went through. No one else can commit meanwhile."""
         with self.reading() as tx:
-            yield event in tx.events
+            yield event is not None and any(each.digest == event.digest for each in tx.stored)
 
     @contextmanager
     def _transaction(self, mode: str, begin: str) -> Iterator[sqlite3.Connection]:
@@ -161,6 +185,11 @@ def _explained(error: sqlite3.Error) -> str:
     return f"the ledger cannot be used: {error}. Nothing was recorded. Check the path, its rights and the free space."
 
 
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
 class Transaction:
     """The ledger, for the length of one transaction."""
 
@@ -179,30 +208,52 @@ class Transaction:
         return [Row(number, (digest or b"").decode("latin-1"), record or b"") for number, digest, record in stored]
 
     @cached_property
-    def events(self) -> list[Event]:
+    def stored(self) -> list[StoredEvent]:
         """Nothing is derived from, or added to, a broken chain."""
         events, broken = follow(self.rows)
         if broken:
             raise self.ledger.unusable(f"the ledger does not hold. {broken.reason} {_RESTORE}")
         return events
 
-    def append(self, kind: str, study: str, data: dict[str, Any]) -> Event:
-        """The files that were kept since the last event belong to this one."""
+    @cached_property
+    def events(self) -> Events:
+        events = Events()
+        for stored in self.stored:
+            try:
+                events.append(typed_event(stored))
+            except ValidationError as error:
+                raise self._unfit(f"event {stored.number}", error) from None
+        return events
+
+    def _unfit(self, what: str, error: ValidationError) -> UnusableError:
+        fault = error.errors()[0]
+        cause = printable(f"{dotted(fault['loc'])}: {fault['msg']}")
+        return self.ledger.unusable(f"{what} is not as this release writes it ({cause}). {_UNFIT}")
+
+    def header(self, study: str) -> dict[str, Any]:
+        """The fields of `Event`, for the next one."""
+        ledger = self.ledger
+        about = {"number": len(self.events) + 1, "at": stamp(ledger.clock()), "actor": ledger.actor()}
+        return about | {"study": study, "signed_in": ledger.is_signed_in}
+
+    def append(self, event: AnEvent) -> AnEvent:
+        """It is returned with its digest. The files that were kept since the last event belong to it."""
         row = sealed(
-            number=len(self.events) + 1,
+            number=event.number,
             previous=self.events[-1].digest if self.events else None,
-            at=stamp(self.ledger.clock()),
-            actor=self.ledger.actor(),
-            kind=kind,
-            study=study,
-            data=data | ({SIGNED_IN: True} if self.ledger.is_signed_in else {}),
+            at=event.at,
+            actor=event.actor,
+            kind=event.kind,
+            study=event.study,
+            data=event.stored_data(),
             kept=sorted(self._kept),
         )
         self._execute("INSERT INTO events VALUES (?, ?, ?)", row.number, row.digest, row.record.decode())
         self._kept = set()
         self.rows.append(row)
-        self.events.append(cast(Event, event_in(row)))
-        return self.events[-1]
+        self.stored.append(cast(StoredEvent, event_in(row)))
+        self.events.append(event := event.model_copy(update={"digest": row.digest}))
+        return event
 
     def keep(self, data: bytes) -> str:
         self._kept.add(digest := sha256(data))
@@ -218,9 +269,15 @@ class Transaction:
             self._checked[digest] = self._intact(digest) is not None
         return self._checked[digest]
 
-    def document(self, digest: str) -> Any:
+    def keep_document(self, document: object) -> str:
         """What is large, and often the same as last time, is kept as a file: every read goes through all events."""
-        return json.loads(self.file(digest))
+        return self.keep(as_bytes(document))
+
+    def document(self, digest: str, kind: type[Document]) -> Document:
+        try:
+            return cast(Document, _adapter(cast(Hashable, kind)).validate_python(json.loads(self.file(digest))))
+        except ValidationError as error:
+            raise self._unfit(f"the kept file {digest}", error) from None
 
     def _intact(self, digest: str) -> bytes | None:
         parts = self._execute("SELECT data FROM files WHERE digest = ? ORDER BY part", digest)
@@ -243,7 +300,9 @@ class Transaction:
     def first_break(self, head: str | None = None) -> ChainBreak | None:
         """`head` is the digest of an event, kept elsewhere. More may have been added since."""
         if head is not None and not re.fullmatch("[0-9a-f]{64}", head):
-            raise refusal("--head", "expected the 64 characters of a digest, as scorecard ledger verify prints it.")
+            raise refusal(
+                Argument.HEAD, "expected the 64 characters of a digest, as scorecard ledger verify prints it."
+            )
         events, broken = follow(self.rows)
         for event in events:
             for digest in (digest for digest in event.kept if not self.holds(digest)):

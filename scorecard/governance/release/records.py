@@ -1,48 +1,22 @@
-"""What a decision, an approval and a manifest hold. Signed files have these keys, so they are only ever added to."""
+"""What a decision and a manifest hold. Signed files have these keys, so they are only ever added to."""
 
-import json
 from datetime import date
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
-
+from scorecard.base.records import Record
 from scorecard.governance.ledger.chain import digest_of
-from scorecard.governance.ledger.history import DECISION
+from scorecard.governance.ledger.records import Approval, Route, RuleChange, SignedRecord
+from scorecard.plan.checklist import Identity, SetAsideFailure
 from scorecard.plan.models.release import SETUP, Canary
 
-APPROVAL = "approval"
-MANIFEST = "manifest"
-CANARY = "canary"
-PROMOTE = "promote"
-ROLLBACK = "rollback"
-ROUTE = "route"
-TRIAGE = "triage"
-REFUSED_FILE = "refused_file"
-WITHDRAWAL = "withdrawal"
-OF_A_ROLLOUT = (CANARY, PROMOTE, ROLLBACK, ROUTE, TRIAGE, REFUSED_FILE, WITHDRAWAL)
-KINDS = (DECISION, APPROVAL, MANIFEST, *OF_A_ROLLOUT)
 AS_DECIDED = ("task", "version", "candidate", "model_version", "valid_until", "digests")  # a manifest repeats these
 OFF: Literal["off"] = "off"
 NOT_ELIGIBLE = "It is not eligible."  # all that tells the ineligible in a signed `not_chosen`, so it never changes
 
 
-Identity = Literal["signature", "sign-in", "self-declared"]
+class Digests(SignedRecord):
+    """Of all that a decision rests on."""
 
-
-def readable_bytes(value: Any) -> bytes:
-    return (json.dumps(value, indent=2, sort_keys=True, allow_nan=False) + "\n").encode()
-
-
-class Record(BaseModel):
-    """Keys that a later release adds are passed over."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True, protected_namespaces=())
-
-    def as_json(self) -> dict[str, Any]:
-        return self.model_dump(mode="json")
-
-
-class Digests(Record):
     plan: str
     rules: str
     trials: dict[str, str]  # with their envelopes
@@ -57,8 +31,8 @@ class Digests(Record):
         return {kind: getattr(self, kind) for kind in SETUP}
 
 
-class Risk(Record):
-    """The other keys are those of a deferred thread."""
+class Risk(SignedRecord):
+    """A residual risk. The keys after its text are those of a deferred thread."""
 
     text: str
     thread: str | None = None
@@ -68,13 +42,13 @@ class Risk(Record):
     due: date | None = None
 
 
-class Expiry(Record):
+class Expiry(SignedRecord):
     what: str
     on: date  # its last good day
 
 
-class Figure(Record):
-    """In words, as it was shown. The result has the numbers."""
+class Figure(SignedRecord):
+    """One metric in words, as it was shown. The result has the numbers."""
 
     metric: str
     label: str
@@ -83,14 +57,8 @@ class Figure(Record):
     limit: str
 
 
-class RuleChange(Record):
-    rule: str
-    before: Any
-    after: Any
-
-
-class LateFreeze(Record):
-    """Without changes, it is the first."""
+class LateFreeze(SignedRecord):
+    """A freeze that may have followed a look at the results. Without changes, it is the first."""
 
     event: int
     version: str
@@ -100,7 +68,7 @@ class LateFreeze(Record):
     results_recorded: bool  # or else the trials were at hand
 
 
-class ClosedObjection(Record):
+class ClosedObjection(SignedRecord):
     thread: str
     text: str
     author: str
@@ -110,20 +78,14 @@ class ClosedObjection(Record):
     rationale: str
 
 
-class SetAside(Record):
-    """A failed sign-off or verdict that no longer counts. Unless it was overruled, it has lapsed."""
-
+class SetAside(SetAsideFailure, SignedRecord):
     check: str
     candidate: str | None
-    event: int
-    by: str
-    note: str
-    overruled_by: str | None = None
-    reason: str | None = None
-    identity: Identity | None = None
 
 
-class Disclosure(Record):
+class Disclosure(SignedRecord):
+    """What approvers are shown beside the owner's words."""
+
     incumbent: str | None
     figures: list[Figure]
     late_freezes: list[LateFreeze]
@@ -132,7 +94,9 @@ class Disclosure(Record):
     set_aside: list[SetAside]
 
 
-class Decision(Record):
+class Decision(SignedRecord):
+    """Who chose which candidate, why, and on what."""
+
     task: str
     version: str
     at: str
@@ -162,28 +126,7 @@ class Decision(Record):
         return min([self.valid_until, *(each.on for each in self.expiries)])
 
 
-class Approval(Record):
-    decision: str
-    role: str
-    by: str
-    verdict: Literal["approve", "reject"]
-    note: str
-    at: str
-    entered_by: str
-    identity: Identity
-    envelope: str | None = None
-
-
-class Route(Record):
-    """A model as the routing file names it."""
-
-    model: str
-    candidate: str
-    manifest: str | None = None  # None for an incumbent that no manifest released
-    setup: str | None = None  # one digest over its prompts, tools and settings
-
-
-class Resumption(Record):
+class Resumption(SignedRecord):
     """A canary of this very model, which goes on under a new decision."""
 
     manifest: str
@@ -191,6 +134,8 @@ class Resumption(Record):
 
 
 class Manifest(Record):
+    """What the release key signs. It is written as it was signed: an older one gains no key."""
+
     task: str
     version: str
     at: str
@@ -213,10 +158,6 @@ class Manifest(Record):
     rollback_result_differs: bool = False  # that version worked the target's result out differently
     resumes: Resumption | None = None
     disclosure: Disclosure | None = None  # an objection may have been closed since the decision
-
-    def as_json(self) -> dict[str, Any]:
-        """As it was signed: an older manifest gains no key."""
-        return self.model_dump(mode="json", include=self.model_fields_set)
 
     @property
     def canary_plan(self) -> Canary | None:

@@ -7,7 +7,7 @@ One verdict to roll back bars every later promotion of that manifest, and of tho
 """
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -16,61 +16,57 @@ from typing import NamedTuple
 
 from scorecard.base.errors import refusal
 from scorecard.base.wording import quoted, series
-from scorecard.governance.ledger.chain import Event
-from scorecard.governance.ledger.store import Transaction
-from scorecard.governance.obstacles import MOVE_ON, RefusedError
-from scorecard.governance.release.records import (
-    APPROVAL,
-    CANARY,
-    MANIFEST,
-    OF_A_ROLLOUT,
-    PROMOTE,
-    REFUSED_FILE,
-    ROLLBACK,
-    ROUTE,
-    Approval,
-    Manifest,
-    Route,
+from scorecard.governance.ledger.chain import SHORT
+from scorecard.governance.ledger.events import (
+    ApprovalEvent,
+    CanaryEvent,
+    Events,
+    ManifestEvent,
+    PromoteEvent,
+    RefusedFileEvent,
+    RollbackEvent,
+    RolloutEvent,
+    RouteEvent,
+    RoutingEvent,
+    SettlingEvent,
 )
-from scorecard.governance.review.gate import Obstacle
+from scorecard.governance.ledger.records import Approval, Route
+from scorecard.governance.ledger.store import Transaction
+from scorecard.governance.obstacles import Argument, Obstacle, RefusedError
+from scorecard.governance.release.records import Manifest
+from scorecard.governance.steps import Promote
+from scorecard.metrics.formats import plain_number
 from scorecard.plan.models.release import Stage
-
-SHORT = 12  # characters of a digest, where people read it
 
 
 @dataclass(frozen=True)
 class Rollout:
-    made: Event
+    """A manifest, and what has become of its traffic."""
+
+    made: ManifestEvent
     manifest: Manifest
-    events: Sequence[Event]  # since
+    events: Events  # since
     rejection: Approval | None  # of its decision
     renewed: Sequence["Rollout"]  # the earlier manifests under which this very model has had traffic without a break
     settled: Collection[int]  # the ledger's refused files that are mended or withdrawn
 
     @property
     def digest(self) -> str:
-        return str(self.made.data["manifest"])
+        return self.made.manifest
 
     @cached_property
     def stages(self) -> list[Stage]:
         canary = self.manifest.canary_plan
         return canary.stages if canary else []
 
-    def of_kind(self, kind: str) -> list[Event]:
-        return [event for event in self.events if event.kind == kind]
-
-    @property
-    def promoted(self) -> Event | None:
-        return next(reversed(self.of_kind(PROMOTE)), None)
-
     @property
     def stage(self) -> int:
         """From 1, or 0 before it has had traffic."""
-        return int(self.promoted.data["stage"]) if self.promoted else 0
+        return promoted.stage if (promoted := self.events.last(PromoteEvent)) else 0
 
     def began(self, stage: int) -> float:
         """In seconds. NaN for a stage that it has not been at."""
-        times = (each.at for each in self.of_kind(PROMOTE) if each.data["stage"] == stage)
+        times = (each.at for each in self.events.of_kind(PromoteEvent) if each.stage == stage)
         return next((datetime.fromisoformat(at).timestamp() for at in times), math.nan)
 
     @property
@@ -84,26 +80,26 @@ class Rollout:
         return 0 < self.stage == len(self.stages)
 
     @property
-    def judged(self) -> Event | None:
+    def latest_verdict(self) -> CanaryEvent | None:
         """The latest verdict on this stage."""
-        return next((each for each in reversed(self.of_kind(CANARY)) if each.data["stage"] == self.stage), None)
+        return next((each for each in reversed(self.events.of_kind(CanaryEvent)) if each.stage == self.stage), None)
 
     @cached_property
-    def rollback_verdict(self) -> Event | None:
+    def rollback_verdict(self) -> CanaryEvent | None:
         """The first verdict to roll back, on it or on one that it renews, unless that only repeats a rollback."""
         events = sorted((each for one in (self, *self.renewed) for each in one.events), key=lambda each: each.number)
-        before = takewhile(lambda each: each.kind != ROLLBACK, events)
-        return next((each for each in before if each.kind == CANARY and each.data["verdict"] == "rollback"), None)
+        before = Events(takewhile(lambda each: not isinstance(each, RollbackEvent), events))
+        return next((each for each in before.of_kind(CanaryEvent) if each.verdict == "rollback"), None)
 
     @property
-    def refused_files(self) -> list[Event]:
+    def refused_files(self) -> list[RefusedFileEvent]:
         """Its own, and of those that it renews, that are neither mended nor withdrawn."""
-        events = [each for one in (*self.renewed[::-1], self) for each in one.events]
-        return [each for each in events if each.kind == REFUSED_FILE and each.number not in self.settled]
+        refused = (each for one in (*self.renewed[::-1], self) for each in one.events.of_kind(RefusedFileEvent))
+        return [each for each in refused if each.number not in self.settled]
 
     @property
-    def rolled_back(self) -> Event | None:
-        return next(iter(self.of_kind(ROLLBACK)), None)
+    def rolled_back(self) -> RollbackEvent | None:
+        return next(iter(self.events.of_kind(RollbackEvent)), None)
 
     @property
     def is_over(self) -> bool:
@@ -115,9 +111,11 @@ class Rollout:
 
 
 class Rollouts(NamedTuple):
+    """The rollouts of one study."""
+
     study: str
     all: Sequence[Rollout]
-    last_move: Event | None
+    last_move: RoutingEvent | None
     places: Sequence[str]  # where the routing file has been written, from the ledger; the latest first
     elsewhere: Sequence[Rollout]  # of the ledger's other studies, which may be rollback targets
 
@@ -133,7 +131,7 @@ class Rollouts(NamedTuple):
 
     @property
     def last_moved(self) -> Rollout | None:
-        return self.find(self.last_move.data["manifest"]) if self.last_move else None
+        return self.find(self.last_move.manifest) if self.last_move else None
 
     @property
     def serving(self) -> Route | None:
@@ -142,7 +140,7 @@ class Rollouts(NamedTuple):
             return None
         if not rollout.rolled_back:
             return rollout.route
-        return Route.model_validate(to) if (to := rollout.rolled_back.data["to"]) else None
+        return rollout.rolled_back.to
 
     def is_withdrawn(self, route: Route) -> bool:
         """Whether its own rollout is over, or the latest of the same model, such as a renewal."""
@@ -179,7 +177,7 @@ class Rollouts(NamedTuple):
     def meant(self, typed: str | None) -> Rollout:
         """So that a second rollback goes no further, a healthy release that has its traffic back must be named."""
         if self.current is None:
-            raise RefusedError(Obstacle("nothing_live", "No release of this study has had traffic yet.", MOVE_ON))
+            raise RefusedError(Obstacle("nothing_live", "No release of this study has had traffic yet.", Promote()))
         if typed is None:
             return self.current
         return _named(typed, filter(None, (self.last_moved, self.live)), "has traffic, or had it last")
@@ -196,7 +194,7 @@ def _named(typed: str, among: Iterable[Rollout], which: str) -> Rollout:
     if len(start) >= SHORT and (found := [each for digest, each in known.items() if digest.startswith(start)]):
         return found[0]
     choices = series([digest[:SHORT] for digest in known], last="or")
-    raise refusal("--manifest", f"{quoted(typed)} is no manifest that {which}. Name {choices}.")
+    raise refusal(Argument.MANIFEST, f"{quoted(typed)} is no manifest that {which}. Name {choices}.")
 
 
 def _renewed_by(manifest: Manifest, earlier: Sequence[Rollout]) -> list[Rollout]:
@@ -208,21 +206,27 @@ def _renewed_by(manifest: Manifest, earlier: Sequence[Rollout]) -> list[Rollout]
 
 
 def rollouts_in(tx: Transaction, study: str) -> Rollouts:
-    since = [event for event in tx.events if event.kind in OF_A_ROLLOUT]
-    answers = (Approval.model_validate(event.data["approval"]) for event in tx.events if event.kind == APPROVAL)
+    return rollouts_of(tx.events, study, lambda made: tx.document(made.statement, Manifest))
+
+
+def rollouts_of(events: Events, study: str, manifest_of: Callable[[ManifestEvent], Manifest]) -> Rollouts:
+    since, answers = events.of_kind(RolloutEvent), (event.approval for event in events.of_kind(ApprovalEvent))
     rejections = {each.decision: each for each in answers if each.verdict == "reject"}
-    settled = {number for each in since for number in each.data.get("settles", [])}
+    settled = {number for each in events.of_kind(SettlingEvent) for number in each.settles}
     every: list[Rollout] = []
-    for made in (event for event in tx.events if event.kind == MANIFEST):
-        manifest = Manifest.model_validate(tx.document(made.data["statement"]))
-        events = [each for each in since if each.data["manifest"] == made.data["manifest"]]
+    for made in events.of_kind(ManifestEvent):
+        manifest, own = manifest_of(made), Events(each for each in since if each.manifest == made.manifest)
         renewed = _renewed_by(manifest, [each for each in every if each.made.study == made.study])
-        every.append(Rollout(made, manifest, events, rejections.get(manifest.decision), renewed, settled))
-    written = [each for each in reversed(since) if each.study == study and "routing" in each.data]
+        every.append(Rollout(made, manifest, own, rejections.get(manifest.decision), renewed, settled))
+    written = [each for each in reversed(events.of_kind(RoutingEvent)) if each.study == study]
     return Rollouts(
         study=study,
         all=[each for each in every if each.made.study == study],
-        last_move=next((each for each in written if each.kind != ROUTE), None),
-        places=list(dict.fromkeys(each.data["routing"] for each in written)),
+        last_move=next((each for each in written if not isinstance(each, RouteEvent)), None),
+        places=list(dict.fromkeys(each.routing for each in written)),
         elsewhere=[each for each in every if each.made.study != study],
     )
+
+
+def traffic_text(stage: Stage) -> str:
+    return f"{plain_number(stage.traffic)}%"

@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from scorecard.governance.ledger.chain import Event
-from scorecard.governance.ledger.history import DECISION
+from scorecard.governance.ledger.events import ApprovalEvent, DecisionEvent, ManifestEvent, RolloutEvent
+from scorecard.governance.ledger.history import History
 from scorecard.governance.ledger.store import Ledger, Transaction
-from scorecard.governance.release import routing_file as routing
+from scorecard.governance.release import routing_file
+from scorecard.governance.release.canary.findings import CanaryFindings
 from scorecard.governance.release.canary.triage import UntriagedCases, waiting_in
-from scorecard.governance.release.decision.state import decision_in
-from scorecard.governance.release.records import KINDS, Decision, Expiry
+from scorecard.governance.release.records import Decision, Expiry
 from scorecard.governance.release.rollouts import Rollouts, rollouts_in
+from scorecard.governance.release.routing_file import Routing
 
 SOON = 30  # days
 
@@ -25,14 +26,16 @@ class Deadline(NamedTuple):
 
 
 class ReleaseStatus(NamedTuple):
+    """Who has the traffic, and what needs attention."""
+
     rollouts: Rollouts
-    routing: routing.Routing | None  # as the ledger has it
+    routing: Routing | None  # as the ledger has it
     routing_file: Path
     is_file_current: bool
-    findings: dict[str, Any] | None  # of the latest verdict on the release that moved last
+    findings: CanaryFindings | None  # of the latest verdict on the release that moved last
     dates: list[Deadline]  # soonest first
     to_triage: list[UntriagedCases]
-    events: list[Event]
+    events: History
 
     @property
     def expiring(self) -> list[Deadline]:
@@ -43,24 +46,28 @@ def read_status(ledger: Ledger, study: str, earlier: ReleaseStatus | None = None
     """With the same events as `earlier`, the observations are not read again."""
     with ledger.reading() as tx:
         rollouts = rollouts_in(tx, study)
-        moved, path, expected = rollouts.current, routing.usual_place(ledger, rollouts), routing.routing_of(rollouts)
-        events = [event for event in tx.events if event.study == study and event.kind in KINDS]
-        on_disk = [routing.read_routing(path), *routing.copies(ledger, rollouts).values()]
-        judged = moved and moved.judged
+        moved, path, expected = (
+            rollouts.current,
+            routing_file.usual_place(ledger, rollouts),
+            routing_file.routing_of(rollouts),
+        )
+        events = History(study, tx.events.of_kind(DecisionEvent, ApprovalEvent, ManifestEvent, RolloutEvent))
+        on_disk = [routing_file.read_routing(path), *routing_file.copies(ledger, rollouts).values()]
+        judged = moved and moved.latest_verdict
         to_triage = earlier.to_triage if earlier and earlier.events == events else waiting_in(tx, rollouts)
         return ReleaseStatus(
             rollouts=rollouts,
             routing=expected,
             routing_file=path,
-            is_file_current=expected is None or all(each == expected for each in on_disk),
-            findings=tx.document(judged.data["findings"]) if judged else None,
+            is_file_current=expected is None or all(each and each.says(expected) for each in on_disk),
+            findings=tx.document(judged.findings, CanaryFindings) if judged else None,
             dates=sorted(_dates(tx, rollouts, events), key=lambda each: (each.on, each.what)),
             to_triage=to_triage,
             events=events,
         )
 
 
-def _dates(tx: Transaction, rollouts: Rollouts, events: list[Event]) -> Iterator[Deadline]:
+def _dates(tx: Transaction, rollouts: Rollouts, events: History) -> Iterator[Deadline]:
     """Of what has traffic or would get it on a rollback, and of a decision that is yet to be released."""
     live, today = rollouts.live, tx.ledger.today
     beside = (
@@ -71,7 +78,7 @@ def _dates(tx: Transaction, rollouts: Rollouts, events: list[Event]) -> Iterator
     )
     serving = [each.manifest.decision for each in (live, beside) if each]
     over = [each.manifest.decision for each in rollouts.all if each.is_over]
-    latest = [event.data["decision"] for event in events if event.kind == DECISION][-1:]
+    latest = [event.decision for event in events.of_kind(DecisionEvent)][-1:]
     target = rollouts.anywhere(route.manifest) if live and (route := rollouts.rollback_route(live)) else None
     is_live: dict[Expiry, bool] = {}
     for digest in [
@@ -79,7 +86,7 @@ def _dates(tx: Transaction, rollouts: Rollouts, events: list[Event]) -> Iterator
         *([target.manifest.decision] if target else []),
         *(each for each in latest if each not in over),
     ]:
-        for each in _of(decision_in(tx, digest)):
+        for each in _of(tx.document(digest, Decision)):
             is_live.setdefault(each, digest in serving)
     yield from (Deadline(each.what, each.on, (each.on - today).days, flag) for each, flag in is_live.items())
 

@@ -6,34 +6,33 @@ A new version, a comment in the plan, another order of rows or a second run is n
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from scorecard.governance.checklist.freezes import DIGESTS
 from scorecard.governance.checklist.snapshots import Snapshot
 from scorecard.governance.diff.comparison import Diff, beside_the_figures, facts_of
 from scorecard.governance.ledger.chain import digest_of
+from scorecard.governance.ledger.records import Topic
 from scorecard.governance.review.figures import figures_of, moved
-from scorecard.governance.review.topics import Topic
 
 Parts = dict[str, dict[str, str]]  # by section, a digest of each part. A section that is not known is left out.
 Replaced = dict[str, dict[str, str | None]]  # of the parts that changed, as they were. None was not there.
 
 
 def parts_of(snapshot: Snapshot) -> Parts:
-    project, rules = snapshot.project, dict(_leaves(snapshot.rules))
-    scripts = {name: rules.pop(name) for name in list(rules) if f".{DIGESTS}." in name}
+    governed, rules = snapshot.governed, dict(_leaves(snapshot.rules.tree))
+    scripts = {name: rules.pop(name) for name in list(rules) if ".sha256." in name}
     parts: Parts = {
         "rules": rules,
-        "facts": dict(_leaves(facts_of(snapshot, set(project.facts)))),
+        "facts": dict(_leaves(facts_of(snapshot, set(governed.facts)))),
         "other": {name: digest_of(value) for name, value in beside_the_figures(snapshot).items()},
         "checks": {f"the check {each.name}": each.verdict.status for each in snapshot.checklist.results},
     }
     if snapshot.subject is not None:
         # A subject of ** holds the plan and the trials too, which count by what they say.
-        own = {file.sha256 for file in (project.file.input, *project.beside.opened.values())}
+        own = {file.sha256 for file in (governed.file.input, *governed.beside.opened.values())}
         parts["files"] = scripts | {name: digest for name, digest in snapshot.subject.items() if digest not in own}
-    if not project.has_unread_trials:
+    if not governed.has_unread_trials:
         parts["trials"] = {
             f"the trials of {candidate} ({part})": digest
-            for candidate, digests in project.trials.items()
+            for candidate, digests in governed.trials.items()
             for part, digest in digests.items()
         }
     return parts

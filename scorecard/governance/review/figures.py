@@ -9,7 +9,8 @@ from scorecard.base.columns import ERRORED
 from scorecard.base.precision import significant, total
 from scorecard.governance.checklist.snapshots import Snapshot
 from scorecard.governance.ledger.chain import as_bytes
-from scorecard.governance.review.topics import Topic, checks_of, gates_of
+from scorecard.governance.ledger.records import Topic
+from scorecard.governance.review.topics import checks_of, gates_of
 from scorecard.plan.rules import COUNT_KEYS
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.switching import advice
@@ -22,7 +23,7 @@ class FigureChange(NamedTuple):
 
     kind: str
     name: str
-    candidate: str
+    candidate: str | None
     before: Any
     after: Any
 
@@ -33,7 +34,8 @@ def figures_of(topic: Topic, now: Snapshot) -> bytes:
 
 def moved(before: bytes, after: bytes) -> list[FigureChange]:
     old, new = ({tuple(row[:3]): row[3] for row in json.loads(each)} for each in (before, after))
-    return [FigureChange._make((*key, old.get(key), new.get(key))) for key in old | new if old.get(key) != new.get(key)]
+    pairs = {key: (old.get(key), new.get(key)) for key in old | new if old.get(key) != new.get(key)}
+    return [FigureChange(kind, name, candidate or None, *pair) for (kind, name, candidate), pair in pairs.items()]
 
 
 def _rows(topic: Topic, now: Snapshot) -> Iterator[Row]:
@@ -45,7 +47,7 @@ def _rows(topic: Topic, now: Snapshot) -> Iterator[Row]:
         if topic.kind == "gate":
             yield "observed", gate.gate.name, candidate, gate.observed
     if topic.kind == "weight":
-        for scenario, weights in now.project.rules.scenarios.items():
+        for scenario, weights in now.governed.rules.scenarios.items():
             yield "weight", scenario, "", weights.get(str(topic.name), 0)
     if (outcome := now.outcome) is None:
         return
@@ -53,7 +55,7 @@ def _rows(topic: Topic, now: Snapshot) -> Iterator[Row]:
     if topic.kind == "case":
         case = outcome.study.case_called(str(topic.name))
         yield from _of_case(outcome, case, candidates)
-        texts = now.project.texts
+        texts = now.governed.texts
         yield from (("texts", "", name, texts[name].get(case)) for name in candidates if name in texts)
     if topic.kind in ("study", "candidate"):
         yield from _metrics(outcome, candidates)

@@ -1,47 +1,16 @@
-"""The final gate in words, and the commands that it prints."""
+"""The final gate in words."""
 
-import shlex
 from collections.abc import Iterator, Sequence
-from itertools import groupby
-from pathlib import Path
-from typing import NamedTuple
 
 from scorecard.base.wording import count, printable, series
 from scorecard.document.blocks import Finding, Report
-from scorecard.document.markdown import bullets
 from scorecard.governance.checklist import report
+from scorecard.governance.obstacles import Obstacle
 from scorecard.governance.review import report as threads
-from scorecard.governance.review.gate import Command, Obstacle
 from scorecard.governance.review.replies import not_passed
 from scorecard.governance.review.state import Review
 from scorecard.selection.report import checklist, freezes, switching
 from scorecard.selection.report.caveats import NO_SUBSTITUTE
-
-
-class Caller(NamedTuple):
-    """What a printed command must repeat to work as it stands, from where the last one was run."""
-
-    plan: Path | None
-    ledger: Path | None = None
-    names_the_study: bool = False
-    is_agent: bool = False
-    found: Path | None = None  # the ledger, however it was chosen
-
-    def next_for(self, obstacle: Obstacle) -> str:
-        """An agent is never sent to a command that will refuse it."""
-        is_barred = self.is_agent and obstacle.code in ("needs_human", "would_void")
-        return self.line(("review", "show", str(obstacle.thread)) if is_barred else obstacle.command)
-
-    def line(self, command: Command) -> str:
-        plan = str(self.plan or "<plan>")
-        plan = f"./{plan}" if plan.startswith("-") else plan
-        finds_its_plan = command[0] in ("review", "release")
-        words = [*command] if finds_its_plan else [command[0], plan, *command[1:]]
-        if finds_its_plan:
-            words += ["--study", plan] if self.names_the_study and self.plan and "--study" not in command else []
-            words += ["--agent"] if self.is_agent and command[0] == "review" else []
-        ledger = self.ledger or (self.found if command[0] == "ui" else None)  # the dashboard looks for none
-        return shlex.join(["scorecard", *words, *(["--ledger", str(ledger)] if ledger else [])])
 
 
 def finding(review: Review, left: Sequence[Obstacle], *, is_blind: bool = False) -> Finding:
@@ -78,19 +47,9 @@ def caveats(review: Review) -> Iterator[str]:
 
 
 def report_of(review: Review, left: Sequence[Obstacle]) -> Report:
-    heading, (headline, detail) = report.heading(review.now.project, review.now.outcome), finding(review, left)
-    path = review.now.project.found_at
+    heading, (headline, detail) = report.heading(review.governed, review.now.outcome), finding(review, left)
+    path = review.governed.found_at
     found = Finding(headline, detail + (f"\nThe plan: {printable(str(path))}" if path else ""))
     if left:
         return Report(heading, found, [], [])
     return Report(heading, found, [threads.risks(review)] if review.risks else [], [*caveats(review)])
-
-
-def steps(obstacles: Sequence[Obstacle], caller: Caller, *, is_markdown: bool) -> str:
-    """Not as a table, which would break a command over lines."""
-    blocks = []
-    for line, alike in groupby(obstacles, key=caller.next_for):
-        reasons = [printable(f"{each.reason} ({each.code})") for each in alike]
-        why = f"{bullets(reasons)}\n\nNext:\n" if is_markdown else "\n".join(reasons)
-        blocks.append(f"\n{why}\n    {printable(line)}\n")
-    return "".join(blocks)

@@ -3,34 +3,33 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, Literal, get_args
+from typing import Any
 
 from scorecard.base.dates import parse_date
 from scorecard.base.errors import coded
 from scorecard.base.wording import quoted, series
 from scorecard.governance.checklist.snapshots import Snapshot
-from scorecard.governance.review.gate import Obstacle, to_reply
+from scorecard.governance.ledger.records import ReplyText, Topic
+from scorecard.governance.obstacles import Obstacle
 from scorecard.governance.review.threads import Thread
-from scorecard.governance.review.topics import Topic, checks_of, gates_of
+from scorecard.governance.review.topics import checks_of, gates_of
+from scorecard.governance.steps import REPLY_MODES, Reply, ReplyMode
 from scorecard.plan.models.fields import as_word, parse_name, parse_words
 
-Mode = Literal["accept", "clarify", "defer"]
-MODES: tuple[Mode, ...] = get_args(Mode)
-
-_FIELDS: dict[str, tuple[str, Callable[[str], str]]] = {
+_FIELDS: dict[str, tuple[str, Callable[[str], object]]] = {
     "rationale": ("a rationale", parse_words),
     "follow_up": ("a follow-up plan", parse_words),
     "trade_off": ("the trade-off", parse_words),
     "owner": ("an owner", lambda typed: parse_words(parse_name(typed))),
-    "due": ("a due date", lambda typed: parse_date(typed).isoformat()),
+    "due": ("a due date", parse_date),
 }
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReplyInput:
-    """As it was typed."""
+    """A reply, as it was typed."""
 
-    mode: Mode
+    mode: ReplyMode
     rationale: str = ""
     follow_up: str = ""
     trade_off: str = ""
@@ -38,16 +37,16 @@ class ReplyInput:
     due: str = ""
 
 
-def parse_mode(typed: str) -> Mode:
+def parse_mode(typed: str) -> ReplyMode:
     word = as_word(typed)
-    for mode in MODES:
+    for mode in REPLY_MODES:
         if mode == ("accept" if word == "fix" else word):
             return mode
     raise coded("unknown_mode", "mode", f"found {quoted(typed)}, expected accept (or fix), clarify or defer.")
 
 
-def read(reply: ReplyInput, thread: Thread, today: date) -> tuple[dict[str, Any], list[Obstacle]]:
-    """What it says, and what it lacks."""
+def read(reply: ReplyInput, thread: Thread, today: date) -> tuple[ReplyText | None, list[Obstacle]]:
+    """What it says, if that is whole, and what speaks against it."""
     said: dict[str, Any] = {"mode": reply.mode}
     faults = []
     for field, (words, parse) in _FIELDS.items():
@@ -61,16 +60,17 @@ def read(reply: ReplyInput, thread: Thread, today: date) -> tuple[dict[str, Any]
                 said[field] = parse(typed)
             except ValueError as error:
                 faults.append((f"{field}_invalid", f"As {words}: {error}"))
-    if "due" in said and date.fromisoformat(said["due"]) < today:
+    text = None if faults else ReplyText(**said)
+    if said.get("due", today) < today:
         faults.append(("due_in_the_past", f"The due date, {said['due']}, has passed. Give one from {today} on."))
-    return said, [Obstacle(*fault, to_reply(thread, reply.mode), thread.id) for fault in faults]
+    return text, [Obstacle(*fault, Reply(thread.id, (reply.mode,)), thread.id) for fault in faults]
 
 
 def against_deferring(thread: Thread, now: Snapshot) -> Iterator[Obstacle]:
     if missed := not_passed(thread.topic, now):
         reason = f"A failed or unverified gate or check cannot be deferred: {series(missed, most=4)}."
         fix = "Fix it and accept, or clarify why it stands."
-        yield Obstacle("cannot_defer", f"{reason} {fix}", to_reply(thread, "<accept|clarify>"), thread.id)
+        yield Obstacle("cannot_defer", f"{reason} {fix}", Reply(thread.id, ("accept", "clarify")), thread.id)
 
 
 def not_passed(topic: Topic, now: Snapshot) -> list[str]:

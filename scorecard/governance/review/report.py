@@ -7,19 +7,17 @@ from scorecard.base.wording import count, printable, printable_lines, series
 from scorecard.document.blocks import Finding, Report
 from scorecard.document.grid import Cell, Grid, in_one_line, of_words
 from scorecard.governance.checklist import report
-from scorecard.governance.ledger.chain import Event
-from scorecard.governance.ledger.history import THREAD
+from scorecard.governance.ledger.events import PostEvent, RefusalEvent, ReopenEvent, ReplyEvent, ThreadEvent
+from scorecard.governance.ledger.records import Topic
+from scorecard.governance.ledger.report import act
 from scorecard.governance.review.actions import ThreadUpdate
 from scorecard.governance.review.figures import FigureChange
 from scorecard.governance.review.state import Review
-from scorecard.governance.review.threads import MOST_SETBACKS, REFUSAL, REOPEN, REPLY, RESOLVE, Thread
-from scorecard.governance.review.topics import Topic
+from scorecard.governance.review.threads import MOST_SETBACKS, Thread
 from scorecard.metrics.formats import figure_text, fixed, pair_text, plain_number
 from scorecard.selection.report import freezes
 from scorecard.selection.report.sentences import winners_label
 
-_ACTS = {THREAD: "opened", REFUSAL: "a reply was refused", RESOLVE: "resolved", REOPEN: "reopened"}
-_REPLIED = {"accept": "accepted", "clarify": "clarified", "defer": "deferred"}
 _TONES = {"open": "behind", "answered": "behind", "resolved": "pass", "stale": "unverified"}
 _FIGURES = {
     "winners": "First place under {}",
@@ -63,10 +61,6 @@ def about(topic: Topic) -> str:
         "candidate": f"the candidate {topic.candidate}",
         "weight": f"the weight of {topic.name}",
     }.get(topic.kind, f"the {topic.kind} {topic.name}{whose}")
-
-
-def act(event: Event) -> str:
-    return _REPLIED[event.data["mode"]] if event.kind == REPLY else _ACTS[event.kind]
 
 
 def state(thread: Thread) -> str:
@@ -113,17 +107,17 @@ def _start(text: str) -> str:
     return line if len(line) <= _START_OF_A_TEXT else f"{line[:_START_OF_A_TEXT]}…"
 
 
-def _who(event: Event) -> str:
-    return event.actor + (", an agent" if event.data["agent"] else "")
+def _who(event: PostEvent) -> str:
+    return event.actor + (", an agent" if event.agent else "")
 
 
 def table(threads: Sequence[Thread]) -> Grid:
     rows = [
         [
             Cell(thread.id),
-            Cell(thread.status, tone=_TONES[thread.status], note="needs a human" * thread.needs_human),
+            Cell(thread.status, tone=_TONES[thread.status], note="needs a human" if thread.needs_human else ""),
             Cell(printable(about(thread.topic))),
-            Cell(_start(thread.text), note=_who(thread.events[0])),
+            Cell(_start(thread.text), note=_who(thread.opening)),
             Cell(act(thread.reply), note=_who(thread.reply)) if thread.reply else Cell("–"),
         ]
         for thread in threads
@@ -135,9 +129,9 @@ def risks(review: Review) -> Grid:
     rows = [
         [
             Cell(thread.id),
-            *(in_one_line(text) for text in (thread.text, reply.data["trade_off"], reply.data["follow_up"])),
-            in_one_line(reply.data["owner"]),
-            Cell(reply.data["due"]),
+            *(in_one_line(text) for text in (thread.text, reply.trade_off, reply.follow_up)),
+            in_one_line(reply.owner),
+            Cell(str(reply.due)),
         ]
         for thread, reply in review.risks
     ]
@@ -147,28 +141,34 @@ def risks(review: Review) -> Grid:
 
 def posts(thread: Thread, review: Review) -> Iterator[Post]:
     for event in thread.events:
-        data, details = event.data, {}
+        details = {}
         if quote := review.quotes.get(event.number):
-            details = {f"What changed, up to run {data['run']}": quote["changed"], "What that did": quote["result"]}
-        elif event.kind == REPLY and data["mode"] == "defer":
-            owner = f"{data['owner']}, by {data['due']}"
-            details = {"Follow-up": [data["follow_up"]], "Trade-off": [data["trade_off"]], "Owner": [owner]}
-        text = data.get("text") or data.get("rationale") or data.get("reason") or ""
-        if event.kind == REFUSAL:
-            text = " ".join([f"Mode: {data['mode']}.", *(each["reason"] for each in data["refusals"])])
+            details = {f"What changed, up to run {event.run}": quote.changed, "What that did": quote.result}
+        elif isinstance(event, ReplyEvent) and event.mode == "defer":
+            owner = f"{event.owner}, by {event.due}"
+            details = {"Follow-up": [event.follow_up], "Trade-off": [event.trade_off], "Owner": [owner]}
         yield Post(
-            act=act(event).capitalize() + (_on_which_run(data) if event.kind == THREAD else ""),
+            act=act(event).capitalize() + (_on_which_run(event) if isinstance(event, ThreadEvent) else ""),
             who=_who(event),
             when=f"{freezes.when(event.at)}, event {event.number}",
-            text=printable_lines(text),
+            text=printable_lines(_text_of(event)),
             details={title: [*map(printable_lines, lines)] for title, lines in details.items()},
         )
 
 
-def _on_which_run(data: dict[str, Any]) -> str:
-    if data["run"] is None:
+def _text_of(event: PostEvent) -> str:
+    match event:
+        case ThreadEvent(text=text) | ReplyEvent(rationale=text) | ReopenEvent(reason=text):
+            return text
+        case RefusalEvent():
+            return " ".join([f"Mode: {event.mode}.", *(each.reason for each in event.refusals)])
+    return ""
+
+
+def _on_which_run(event: ThreadEvent) -> str:
+    if event.run is None:
         return " before any run"
-    return f" on run {data['run']}" + (f", with changes to {series(parts)}" if (parts := data["unrecorded"]) else "")
+    return f" on run {event.run}" + (f", with changes to {series(event.unrecorded)}" if event.unrecorded else "")
 
 
 def moved_figures(thread: Thread, review: Review) -> Grid:
@@ -189,12 +189,12 @@ def moved_figures(thread: Thread, review: Review) -> Grid:
 def _name_of(moved: FigureChange, review: Review) -> str:
     if moved.kind == "count":
         return _COUNTS.get(moved.name, moved.name)
-    metric = review.now.project.rules.metrics.get(moved.name)
+    metric = review.governed.rules.metrics.get(moved.name)
     return metric.label if metric and moved.kind in ("metric", "unit") else moved.name
 
 
 def _sides(moved: FigureChange, thread: Thread, review: Review) -> Sequence[str]:
-    metric, values = review.now.project.rules.metrics.get(moved.name), (moved.before, moved.after)
+    metric, values = review.governed.rules.metrics.get(moved.name), (moved.before, moved.after)
     if moved.kind == "metric" and metric and not any(each[:2] == ("unit", moved.name) for each in thread.moved):
         if None not in values:
             return pair_text(metric, *values)
@@ -216,7 +216,7 @@ def _value_text(kind: str, value: Any) -> str:
 
 def report_of(review: Review) -> Report:
     grids = [grid for grid in (table(review.threads), risks(review)) if grid.rows]
-    return Report(report.heading(review.now.project), Finding(tally(review.threads)), grids, [])
+    return Report(report.heading(review.governed), Finding(tally(review.threads)), grids, [])
 
 
 def report_on(thread: Thread, review: Review) -> Report:
@@ -228,4 +228,4 @@ def report_on(thread: Thread, review: Review) -> Report:
     history = of_words("History", ("When", "Who", "What"), rows)
     grids = [grid for grid in (history, moved_figures(thread, review)) if grid.rows]
     found = Finding(printable(headline(thread)), printable_lines(thread.text))
-    return Report(report.heading(review.now.project), found, grids, [])
+    return Report(report.heading(review.governed), found, grids, [])

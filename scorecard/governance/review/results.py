@@ -1,78 +1,171 @@
-"""The JSON of `scorecard review`. docs/governance/reference/agents.md has the keys."""
+"""The JSON of `scorecard review`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from datetime import date
 from typing import Any
 
+from scorecard.base.records import Record
+from scorecard.governance.checklist.records import ResultSummary
 from scorecard.governance.checklist.snapshots import summary
-from scorecard.governance.ledger.chain import Event
+from scorecard.governance.ledger.events import PostEvent
+from scorecard.governance.ledger.records import CodedReason, IfAny, Quote, Topic
+from scorecard.governance.obstacles import Obstacle
 from scorecard.governance.review.actions import ThreadUpdate
-from scorecard.governance.review.gate import Obstacle, next_for
-from scorecard.governance.review.gate_report import Caller, caveats
+from scorecard.governance.review.gate import next_for
+from scorecard.governance.review.gate_report import caveats
 from scorecard.governance.review.state import Review
-from scorecard.governance.review.threads import Thread
+from scorecard.governance.review.threads import Thread, ThreadStatus
+from scorecard.governance.steps import ReplyMode
 
-_DEFERRAL = ("follow_up", "trade_off", "owner", "due")
-_SAID = ("agent", "run", "text", "mode", "rationale", *_DEFERRAL, "refusals", "reason")
-
-
-def _obstacle(obstacle: Obstacle, caller: Caller) -> dict[str, Any]:
-    code, reason, _, thread, check = obstacle
-    return {"code": code, "reason": reason, "next": caller.next_for(obstacle), "thread": thread, "check": check}
+Spell = Callable[[Obstacle], str]  # its next step, as the command line writes it
 
 
-def _post(event: Event, review: Review) -> dict[str, Any]:
-    record = {"event": event.number, "kind": event.kind, "at": event.at, "actor": event.actor}
-    record |= {key: event.data[key] for key in _SAID if key in event.data}
-    return record | ({"quote": review.quotes[event.number]} if event.number in review.quotes else {})
+class NextStep(CodedReason):
+    next: str
 
 
-def of_thread(thread: Thread, review: Review, caller: Caller) -> dict[str, Any]:
-    left = next_for(thread)
-    return {
-        "id": thread.id,
-        "status": thread.status,
-        "needs_human": thread.needs_human,
-        "setbacks": thread.setbacks,
-        "text": thread.text,
-        "about": thread.topic._asdict(),
-        "run": thread.events[0].data["run"],
-        "mode": thread.reply and thread.reply.data["mode"],
-        "moved": [each._asdict() | {"candidate": each.candidate or None} for each in thread.moved],
-        "undone": list(thread.undone),
-        "history": [_post(event, review) for event in thread.events],
-        "next": left and caller.next_for(left),
-    }
+class ReviewStep(NextStep):
+    thread: str | None
+    check: str | None
+
+
+class PostRecord(Record):
+    """One event of a thread, with the keys of its kind."""
+
+    event: int
+    kind: str
+    at: str
+    actor: str
+    agent: bool
+    run: int | None
+    text: str = ""
+    mode: ReplyMode | None = None
+    rationale: str = ""
+    follow_up: str = ""
+    trade_off: str = ""
+    owner: str = ""
+    due: date | None = None
+    quote: IfAny[Quote | None] = None
+    refusals: list[CodedReason] = []
+    reason: str = ""
+
+
+class MovedFigure(Record):
+    kind: str
+    name: str
+    candidate: str | None
+    before: Any
+    after: Any
+
+
+class ThreadRecord(Record):
+    id: str
+    status: ThreadStatus
+    needs_human: bool
+    setbacks: int
+    text: str
+    about: Topic
+    run: int | None
+    mode: ReplyMode | None
+    moved: list[MovedFigure]
+    undone: list[str]
+    history: list[PostRecord]
+    next: str | None
+
+
+class ResidualRisk(Record):
+    thread: str
+    text: str
+    about: Topic
+    rationale: str
+    follow_up: str
+    trade_off: str
+    owner: str
+    due: date
+
+
+class _OfAStudy(Record):
+    task: str
+    version: str
+    residual_risks: list[ResidualRisk]
+
+
+class ThreadList(_OfAStudy):
+    threads: list[ThreadRecord]
+
+
+class ThreadResult(Record):
+    ok: bool
+    code: str | None
+    refusals: list[ReviewStep]
+    posted: bool
+    thread: ThreadRecord
+
+
+class FinalGateResult(_OfAStudy):
+    passed: bool
+    left: list[ReviewStep]
+    plan: str | None
+    run: int | None
+    result: ResultSummary | None
+    caveats: list[str]
+
+
+def _steps(obstacles: Sequence[Obstacle], spell: Spell) -> list[ReviewStep]:
+    return [
+        ReviewStep(code=each.code, reason=each.reason, next=spell(each), thread=each.thread, check=each.check)
+        for each in obstacles
+    ]
+
+
+def _post(event: PostEvent, review: Review) -> PostRecord:
+    more = {"event": event.number, "kind": event.kind, "quote": review.quotes.get(event.number)}
+    return PostRecord.model_validate(event.model_dump(exclude_unset=True) | more)
+
+
+def of_thread(thread: Thread, review: Review, spell: Spell) -> ThreadRecord:
+    return ThreadRecord(
+        id=thread.id,
+        status=thread.status,
+        needs_human=thread.needs_human,
+        setbacks=thread.setbacks,
+        text=thread.text,
+        about=thread.topic,
+        run=thread.opening.run,
+        mode=thread.reply.mode if thread.reply else None,
+        moved=[MovedFigure(**each._asdict()) for each in thread.moved],
+        undone=list(thread.undone),
+        history=[_post(event, review) for event in thread.events],
+        next=spell(left) if (left := next_for(thread)) else None,
+    )
 
 
 def _of_study(review: Review) -> dict[str, Any]:
-    risks = [
-        {"thread": thread.id, "text": thread.text, "about": thread.topic._asdict()}
-        | {key: reply.data[key] for key in ("rationale", *_DEFERRAL)}
-        for thread, reply in review.risks
-    ]
-    return {"task": review.now.project.task, "version": review.now.project.version, "residual_risks": risks}
+    risks = [ResidualRisk(**dict(reply), text=thread.text, about=thread.topic) for thread, reply in review.risks]
+    return dict(_OfAStudy(task=review.governed.task, version=review.governed.version, residual_risks=risks))
 
 
-def of_list(review: Review, caller: Caller) -> dict[str, Any]:
-    return _of_study(review) | {"threads": [of_thread(thread, review, caller) for thread in review.threads]}
+def of_list(review: Review, spell: Spell) -> ThreadList:
+    return ThreadList(**_of_study(review), threads=[of_thread(thread, review, spell) for thread in review.threads])
 
 
-def of_action(done: ThreadUpdate, caller: Caller) -> dict[str, Any]:
-    return {
-        "ok": not done.refusals,
-        "code": done.refusals[0].code if done.refusals else None,
-        "refusals": [_obstacle(each, caller) for each in done.refusals],
-        "posted": done.is_posted,
-        "thread": of_thread(done.thread, done.review, caller),
-    }
+def of_update(update: ThreadUpdate, spell: Spell) -> ThreadResult:
+    return ThreadResult(
+        ok=not update.refusals,
+        code=update.refusals[0].code if update.refusals else None,
+        refusals=_steps(update.refusals, spell),
+        posted=update.is_posted,
+        thread=of_thread(update.thread, update.review, spell),
+    )
 
 
-def of_gate(review: Review, left: Sequence[Obstacle], caller: Caller) -> dict[str, Any]:
-    return _of_study(review) | {
-        "passed": not left,
-        "left": [_obstacle(each, caller) for each in left],
-        "plan": caller.plan and str(caller.plan),
-        "run": review.run and review.run.number,
-        "result": summary(review.now.outcome),
-        "caveats": list(caveats(review)),
-    }
+def of_gate(review: Review, left: Sequence[Obstacle], spell: Spell) -> FinalGateResult:
+    return FinalGateResult(
+        **_of_study(review),
+        passed=not left,
+        left=_steps(left, spell),
+        plan=str(plan) if (plan := review.governed.found_at) else None,
+        run=review.run.number if review.run else None,
+        result=summary(review.now.outcome),
+        caveats=list(caveats(review)),
+    )

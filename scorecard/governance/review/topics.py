@@ -1,49 +1,42 @@
 """What a thread is about, and what of that has not passed."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from dataclasses import replace
 
 from scorecard.base.errors import coded
 from scorecard.base.wording import quoted, suggestion
 from scorecard.gates.result import GateResult
 from scorecard.governance.checklist.snapshots import Snapshot
+from scorecard.governance.ledger.records import Topic, TopicKind
 from scorecard.plan.checklist import CheckResult
 
-Kind = Literal["study", "candidate", "gate", "case", "weight"]
 
-
-class Topic(NamedTuple):
-    kind: Kind = "study"
-    name: str | None = None  # of the gate, the case or the weighted metric
-    candidate: str | None = None  # it may also narrow a gate or a case
-
-
-def names_of(kind: Kind, now: Snapshot) -> list[str]:
+def names_of(kind: TopicKind, now: Snapshot) -> list[str]:
     """What a thread of that kind can be about. A study-wide check counts as a gate."""
-    project, outcome = now.project, now.outcome
+    governed, outcome = now.governed, now.outcome
     if kind == "candidate":
-        return list(project.facts)
+        return list(governed.facts)
     if kind == "weight":
-        return list(project.rules.metrics)
+        return list(governed.rules.metrics)
     if kind == "case" and outcome:
         short = outcome.study.other_name_of_case
         return sorted(short.get(name, name) for name in outcome.study.trials["case"].cat.categories)
     if kind == "case":
-        return list(project.protocol.cases)
-    limited = [name for name, metric in project.rules.metrics.items() if metric.limits]
+        return list(governed.protocol.cases)
+    limited = [name for name, metric in governed.rules.metrics.items() if metric.limits]
     gates = [gate.gate.name for own in outcome.gates.values() for gate in own] if outcome else limited
     return list(dict.fromkeys([*gates, *(result.check.gate for result in now.checklist.results)]))
 
 
-def checked(topic: Topic, now: Snapshot) -> Topic:
+def checked_topic(topic: Topic, now: Snapshot) -> Topic:
     """A fixture's weight may also be named as its file names it, and a case by the input behind its short id."""
     if topic.kind == "case" and now.outcome:
         short = now.outcome.study.other_name_of_case
-        topic = topic._replace(name=short.get(str(topic.name), topic.name))
-    if topic.kind == "weight" and topic.name not in (metrics := now.project.rules.metrics):
+        topic = replace(topic, name=short.get(str(topic.name), topic.name))
+    if topic.kind == "weight" and topic.name not in (metrics := now.governed.rules.metrics):
         by_key = {metric.weight_key: name for name, metric in metrics.items()}
-        topic = topic._replace(name=by_key.get(str(topic.name), topic.name))
-    named: list[tuple[Kind, str | None]] = [("candidate", topic.candidate), (topic.kind, topic.name)]
+        topic = replace(topic, name=by_key.get(str(topic.name), topic.name))
+    named: list[tuple[TopicKind, str | None]] = [("candidate", topic.candidate), (topic.kind, topic.name)]
     for kind, name in named:
         if name is not None and name not in (known := names_of(kind, now)):
             hint = suggestion(name, known, f"{kind}s")

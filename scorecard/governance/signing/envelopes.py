@@ -2,20 +2,22 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from scorecard.base.errors import refusal
+from scorecard.base.records import Record
 from scorecard.base.wording import printable
 from scorecard.readers.files import read_file
 from scorecard.study import dsse
 from scorecard.study.signed_files import Attested, NoEvidenceError, attested
 
 
-class Fault(NamedTuple):
+@dataclass(frozen=True)
+class Fault:
     """Why a verification fails."""
 
     code: str
@@ -23,10 +25,11 @@ class Fault(NamedTuple):
     reason: str
 
 
-class EnvelopeVerification(NamedTuple):
+class EnvelopeVerification(Record):
+    valid: bool
+    problems: list[Fault]
     files: dict[str, str]  # by their SHA-256, and only what that key vouches for
     expires_on: date | None
-    faults: list[Fault]
 
 
 def envelope_for(
@@ -47,7 +50,8 @@ def verify_envelope(path: Path, key: str, today: date) -> EnvelopeVerification:
     file = read_file(path, str(path))
 
     def refused(code: str, cause: object) -> EnvelopeVerification:
-        return EnvelopeVerification({}, None, [Fault(code, file.name, f"{file.name} {cause}.")])
+        fault = Fault(code, file.name, f"{file.name} {cause}.")
+        return EnvelopeVerification(valid=False, problems=[fault], files={}, expires_on=None)
 
     try:
         found = attested(file, {"the key": key})
@@ -72,7 +76,7 @@ def verify_envelope(path: Path, key: str, today: date) -> EnvelopeVerification:
             ends += [best.expires_on] if best.expires_on else []
     if (expires_on := min(ends, default=None)) and expires_on < today:
         faults.append(Fault("signature_expired", file.name, f"{file.name} expired on {expires_on}."))
-    return EnvelopeVerification(files, expires_on, faults)
+    return EnvelopeVerification(valid=not faults, problems=faults, files=files, expires_on=expires_on)
 
 
 def _best_for(path: Path, name: str, statements: list[Attested]) -> tuple[Attested | None, Fault | None]:

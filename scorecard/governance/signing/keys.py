@@ -45,7 +45,7 @@ def read_private_key(path: Path) -> Ed25519PrivateKey:
     except (ValueError, UnsupportedAlgorithm):
         key = None
     if not isinstance(key, Ed25519PrivateKey):
-        raise refusal(place, "this is no Ed25519 private key in PEM. Make one: scorecard evidence keygen -o NAME")
+        raise refusal(place, "this is no Ed25519 private key in PEM. scorecard evidence keygen makes one.")
     return key
 
 

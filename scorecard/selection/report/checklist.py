@@ -10,7 +10,7 @@ from scorecard.base.precision import six_decimals
 from scorecard.base.wording import count, printable, quoted, series
 from scorecard.document.blocks import Finding, Tone
 from scorecard.document.grid import SYMBOLS, Cell, Grid, of_words
-from scorecard.plan.checklist import SIGNED_IN, Checklist, CheckResult, Status
+from scorecard.plan.checklist import Checklist, CheckResult, Status
 from scorecard.selection.report import freezes
 from scorecard.study.study import Study
 
@@ -136,23 +136,21 @@ def _table(checklist: Checklist, status: Status) -> Grid:
 
 def evidence(result: CheckResult) -> str:
     given, parts = result.verdict.evidence, []
-    if "command" in given:
-        ending = "" if given["exit_code"] is None else f" → exit {given['exit_code']}"
-        parts.append(shlex.join(given["command"]) + ending)
-    if "passed" in given:
-        parts.append(
-            f"{given['report']}: " + ", ".join(f"{given[key]:,} {key}" for key in ("passed", "failed", "skipped"))
-        )
-    if given.get("matches") and "lacking" not in given:
-        parts.append(series(given["matches"]))
-    elif given.get("searched"):
-        parts.append(f"searched {series(given['searched'])}")
-    if "by" in given:
-        parts += [f"cites {given['anchor']}"] if given["anchor"] else []
-        parts += [f"{file['name']} (SHA-256 {file['sha256'][:12]}…)"] if (file := given["file"]) else []
-        parts += [f'"{" ".join(given["note"].split())}"'] if given["note"] else []
-        verified = " (verified by sign-in)" if given.get(SIGNED_IN) else ""
-        parts.append(f"event {given['event']}, entered by {given['entered_by']}{verified} on {given['at'][:10]}")
+    if given.command:
+        ending = "" if given.exit_code is None else f" → exit {given.exit_code}"
+        parts.append(shlex.join(given.command) + ending)
+    if given.passed is not None:
+        parts.append(f"{given.report}: {given.passed:,} passed, {given.failed:,} failed, {given.skipped:,} skipped")
+    if given.matches and not given.lacking:
+        parts.append(series(given.matches))
+    elif given.searched:
+        parts.append(f"searched {series(given.searched)}")
+    if given.event:
+        parts += [f"cites {given.anchor}"] if given.anchor else []
+        parts += [f"{file.name} (SHA-256 {file.sha256[:12]}…)"] if (file := given.file) else []
+        parts += [f'"{" ".join(given.note.split())}"'] if given.note else []
+        verified = " (verified by sign-in)" if given.signed_in else ""
+        parts.append(f"event {given.event}, entered by {given.entered_by}{verified} on {given.at[:10]}")
     return printable("; ".join(parts))
 
 
@@ -163,7 +161,7 @@ def as_record(checklist: Checklist) -> dict[str, Any]:
     rate = checklist.pass_rate
     record = {
         "passed": checklist.holds,
-        "checks": [result.as_record() for result in checklist.results],
+        "checks": [result.as_record().as_json() for result in checklist.results],
         "failures": keys("fail"),
         "not_covered": keys("unverified"),
         "pass_rate": None if rate is None else six_decimals(rate),

@@ -44,7 +44,7 @@ def test_a_ledger_that_the_plan_does_not_lead_to_gets_no_rival_by_accident(neste
     monkeypatch.chdir("other")
     nested.run("freeze", "../evals/plan.json", *options)
     monkeypatch.chdir("../evals")
-    assert f"--ledger ../{first}" in nested.refused("freeze", "plan.json")
+    assert f"Name ../{first}" in nested.refused("freeze", "plan.json")
     assert "another ledger" in nested.refused("evaluate", "plan.json", "--require", "b")
     assert "another ledger" in nested.plan(name="evals/next.json", version="v2").refused("freeze", "next.json")
     assert ledgers(nested) == [first]

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from scorecard.governance.ledger import store as storage
 from scorecard.governance.ledger.chain import follow, sealed
+from scorecard.governance.ledger.events import UnknownEvent
 from scorecard.governance.ledger.store import Ledger
 from tests import studies
 from tests.governance.conftest import python
@@ -22,7 +23,9 @@ DEFAULT = Path(".scorecard/ledger.db")
 OPENING = """\
 import os, pathlib, sys
 from scorecard.governance.ledger.store import Ledger
+from scorecard.governance.ledger.events import UnknownEvent
 ledger = Ledger(pathlib.Path(sys.argv[1]))
+note = lambda tx, **data: tx.append(UnknownEvent(**tx.header('s'), kind='note', **data))
 """
 
 
@@ -47,8 +50,8 @@ def at_once(code, *arguments):
 @pytest.fixture
 def five(project):
     for number in range(5):
-        with Ledger(DEFAULT).writing() as book:
-            book.append("note", "s", {"file": book.keep(b"file %d" % number), "n": number})
+        with Ledger(DEFAULT).writing() as tx:
+            tx.append(UnknownEvent(**tx.header("s"), kind="note", file=tx.keep(b"file %d" % number), n=number))
     return project
 
 
@@ -63,8 +66,8 @@ def tamper(*statements):
 
 def test_an_event_has_the_documented_bytes(tmp_path):
     noon = datetime(2026, 12, 1, 13, 0, tzinfo=timezone(timedelta(hours=1)))
-    with Ledger(tmp_path / "l.db", lambda: "zoë", lambda: noon).writing() as book:
-        event = book.append("note", "s", {"b": 1, "a": None})
+    with Ledger(tmp_path / "l.db", lambda: "zoë", lambda: noon).writing() as tx:
+        event = tx.append(UnknownEvent(**tx.header("s"), kind="note", b=1, a=None))
     written = rb'{"actor":"zo\u00eb","at":"2026-12-01T12:00:00Z","data":{"a":null,"b":1},"kept":[],"kind":"note",'
     assert event.digest == hashlib.sha256(written + b'"number":1,"previous":null,"schema":1,"study":"s"}').hexdigest()
 
@@ -125,7 +128,7 @@ def test_any_shuffle_or_gap_breaks_where_it_begins(order, removed):
     broken = follow([rows[at]._replace(number=place) for place, at in enumerate(left, start=1)])[1]
     first = next((place for place, at in enumerate(left) if at != place), None)
     expected = None if first is None else (first + 1, "removed" if first in removed else "reordered")
-    assert (broken and broken[:2]) == expected
+    assert (broken and (broken.event, broken.code)) == expected
 
 
 def test_a_cut_tail_shows_only_against_a_head(five):
@@ -145,8 +148,8 @@ def test_nothing_builds_on_a_broken_chain(five, command):
 
 def test_eight_processes_at_once_lose_nothing(project):
     code = OPENING + (
-        "print(flush=True); input()\nfor n in range(15):\n    with ledger.writing() as book:\n"
-        "        book.append('note', 's', {'id': f'{sys.argv[2]}/{n}', 'file': book.keep(b'%d' % n)})"
+        "print(flush=True); input()\nfor n in range(15):\n    with ledger.writing() as tx:\n"
+        "        note(tx, id=f'{sys.argv[2]}/{n}', file=tx.keep(b'%d' % n))"
     )
     assert at_once(code, DEFAULT) == [0] * 8
     written = [event["data"]["id"] for event in project.json("ledger", "show")["events"]]
@@ -169,7 +172,7 @@ def test_of_eight_rival_freezes_of_one_version_one_wins(project):
 def test_a_process_killed_mid_write_leaves_it_valid(five):
     head, size = five.json("ledger", "verify")["head"], DEFAULT.stat().st_size
     code = OPENING + (
-        "with ledger.writing() as book:\n    book.append('note', 's', {'file': book.keep(os.urandom(8_000_000))})\n"
+        "with ledger.writing() as tx:\n    note(tx, file=tx.keep(os.urandom(8_000_000)))\n"
         "    print(flush=True); input()"
     )
     with start(code, DEFAULT) as writer:
@@ -183,9 +186,9 @@ def test_a_process_killed_mid_write_leaves_it_valid(five):
 
 def test_a_file_is_kept_once_and_in_parts(tmp_path, monkeypatch):
     monkeypatch.setattr(storage, "_PART", 4)
-    with Ledger(tmp_path / "l.db").writing() as book:
-        digests = [book.keep(data) for data in (b"0123456789", b"", b"0123456789")]
-        assert [book.file(digest) for digest in digests] == [b"0123456789", b"", b"0123456789"]
+    with Ledger(tmp_path / "l.db").writing() as tx:
+        digests = [tx.keep(data) for data in (b"0123456789", b"", b"0123456789")]
+        assert [tx.file(digest) for digest in digests] == [b"0123456789", b"", b"0123456789"]
 
 
 def test_an_old_result_is_worked_out_again_from_the_ledger_alone(project):

@@ -13,9 +13,8 @@ import pytest
 import yaml
 
 from scorecard.governance.release.manifest.bundle import Bundle, read_bundle
-from scorecard.governance.release.manifest.verify import verify
+from scorecard.governance.release.manifest.verify import verify_bundle
 from scorecard.governance.signing.keys import read_private_key
-from scorecard.selection.report.record import as_json
 from scorecard.study import dsse
 from tests.governance.conftest import manual
 from tests.governance.release.conftest import RUNS
@@ -77,7 +76,7 @@ def test_changing_any_one_byte_of_any_file_fails_and_names_that_file(team):
         for at in places:
             for byte in {data[at] ^ 1, ord(" "), ord("\t")} - {data[at]}:
                 changed = Bundle({**files, name: data[:at] + bytes([byte]) + data[at + 1 :]})
-                faults = verify(changed, team.keys["release"], date(2026, 12, 10), as_json).faults
+                faults = verify_bundle(changed, team.keys["release"], date(2026, 12, 10)).faults
                 assert [each.file for each in faults] == [name]
         team.write({f"bundle/{name}": data[:-1] + b"x"})
         code, out, _ = team.run("release", "verify", "bundle", "--key", "release.pub")

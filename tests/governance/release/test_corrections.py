@@ -107,7 +107,7 @@ def test_verify_names_the_figure_the_move_and_both_versions(team, correct, monke
         "The metric ms of new was recorded as 300 ms, and is now 3,000 ms. "
         "The candidate new was recorded as eligible, and is now ineligible. "
         "The winner under the baseline weights was recorded as new, and is now fast. "
-        f"The manifest was made by Scorecard {version('scorecard')}."
+        f"The manifest was made by Scorecard {version('model-scorecard')}."
     )
     assert verified(team)["problems"][0]["reason"] == reason
     for options in ((), ("--format", "markdown")):
@@ -287,7 +287,7 @@ def test_a_manifest_records_the_version_and_an_upgrade_makes_no_new_one(team, mo
     upgrade(monkeypatch)
     again = team.does(*MANIFEST)
     assert (again["event"], again["digest"], again["manifest"]) == (None, first["digest"], first["manifest"])
-    assert f"Scorecard {version('scorecard')}" in printed(team)[1]
+    assert f"Scorecard {version('model-scorecard')}" in printed(team)[1]
 
 
 @pytest.mark.parametrize(("sample", "made_by"), [("release-1", None), ("release-with-version", "0.1.0")])

@@ -8,13 +8,13 @@ import pytest
 from scorecard.base.errors import ScorecardError
 from scorecard.governance.checklist import actions
 from scorecard.governance.checklist.entries import EntryInput, OverruleInput
-from scorecard.governance.ledger.governed_study import project_at
+from scorecard.governance.ledger.governed_study import governed_at
 from scorecard.governance.ledger.store import Ledger
 from scorecard.governance.obstacles import RefusedError
 from scorecard.governance.release.decision.approvals import ApprovalInput, answer
 from scorecard.governance.release.decision.choice import DecisionInput
-from scorecard.governance.release.decision.decide import decide
-from scorecard.selection.report.record import as_json
+from scorecard.governance.release.decision.decide import record_decision
+from scorecard.governance.release.decision.guard import DecisionGuard
 from tests.governance.conftest import manual
 from tests.studies import ROOT
 
@@ -22,16 +22,18 @@ LEAD, RISK, PRODUCT = "lead@example.com", "risk@example.com", "product@example.c
 
 
 def signed_in(address):
-    return Ledger(Path(".scorecard/ledger.db"), actor=lambda: address, is_signed_in=True), project_at(Path("plan.json"))
+    return governed_at(Path("plan.json"), Ledger(Path(".scorecard/ledger.db"), lambda: address, is_signed_in=True))
 
 
 def signs(address, verdict, typed="anyone", note=""):
-    return actions.attest(*signed_in(address), EntryInput(check="c0", verdict=verdict, by=typed, note=note))[1].verdict
+    return actions.attest(
+        signed_in(address), EntryInput(check="c0", verdict=verdict, by=typed, note=note), DecisionGuard()
+    )[1].verdict
 
 
 def approves(address, role):
     try:
-        return answer(*signed_in(address), ApprovalInput(verdict="approve", role=role, by="anyone"))[0].data["approval"]
+        return answer(signed_in(address), ApprovalInput(verdict="approve", role=role, by="anyone"))[0].approval
     except RefusedError as error:
         return error.obstacles[0].code
 
@@ -41,7 +43,7 @@ def test_with_sign_in_nobody_turns_a_colleagues_failure_into_a_pass(team):
     signs(RISK, "fail")
     for someone in (PRODUCT, "ri-sk@example.com"):
         verdict = signs(someone, "pass", typed=RISK)
-        assert (verdict.status, verdict.evidence["by"], verdict.evidence["signed_in"]) == ("fail", RISK, True)
+        assert (verdict.status, verdict.evidence.by, verdict.evidence.signed_in) == ("fail", RISK, True)
     assert "signed in" in team.project.refused("attest", "plan.json", "c0", "pass", "--by", "Risk@example.com")
     assert team.project.json("review", "gate")["left"][0]["next"].startswith("scorecard overrule plan.json c0")
     assert signs(RISK, "pass").status == "pass"
@@ -56,7 +58,9 @@ def test_an_edit_lets_nobody_else_answer_for_someone_who_signed_in_to_fail_it(te
     if way_out == "withdrawn":
         assert signs(RISK, "pass").status == "pass"
     else:
-        result = actions.overrule(*signed_in(LEAD), OverruleInput(check="c0", by="", reason="It is mended."))[1]
+        result = actions.overrule(
+            signed_in(LEAD), OverruleInput(check="c0", by="", reason="It is mended."), DecisionGuard()
+        )[1]
         assert result.verdict.status == "pass"
 
 
@@ -64,8 +68,10 @@ def test_an_overruled_failure_is_no_pass_and_reaches_approvers_and_the_bundle(te
     team.plan(manual()).ready()
     signs(RISK, "fail", note="No contract.")
     with pytest.raises(ScorecardError, match="reason"):
-        actions.overrule(*signed_in(LEAD), OverruleInput(check="c0", by="", reason=" "))
-    result = actions.overrule(*signed_in(LEAD), OverruleInput(check="c0", by=RISK, reason="It was signed today."))[1]
+        actions.overrule(signed_in(LEAD), OverruleInput(check="c0", by="", reason=" "), DecisionGuard())
+    result = actions.overrule(
+        signed_in(LEAD), OverruleInput(check="c0", by=RISK, reason="It was signed today."), DecisionGuard()
+    )[1]
     assert (result.verdict.status, signs(PRODUCT, "pass").status) == ("unverified", "pass")
     team.ready().released()
     expected = {"check": "c0", "candidate": None, "event": 3, "by": RISK, "note": "No contract."}
@@ -84,7 +90,9 @@ def test_an_overruling_binds_one_failure_and_no_later_one(team, monkeypatch):
     assert team.project.json(*overrule)["status"] == "pass"
     assert team.project.attest("c0", "fail", "auditor")["status"] == "fail"
     with pytest.raises(ScorecardError, match="newer entry"):
-        actions.overrule(*signed_in(LEAD), OverruleInput(check="c0", by="", reason="It is met.", shown=4))
+        actions.overrule(
+            signed_in(LEAD), OverruleInput(check="c0", by="", reason="It is met.", shown=4), DecisionGuard()
+        )
     monkeypatch.setenv("SCORECARD_AGENT", "1")
     assert "only a person" in team.project.refused(*overrule)
 
@@ -95,7 +103,7 @@ def test_a_role_with_addresses_takes_one_of_them_signed_in(team):
     choice = DecisionInput(
         candidate="new", owner=RISK, model_version="new-001", rationale="Better.", valid_until="9d", triggers=["t"]
     )
-    decision = decide(*signed_in(LEAD), choice, as_json)[1].decided.decision
+    decision = record_decision(signed_in(LEAD), choice)[1].decided.decision
     assert (decision.owner, decision.identity) == (LEAD, "sign-in")
     assert team.refusals("approve", "--role", "product", "--by", PRODUCT) == ["sign_in_needed"]
     assert team.call("status")["next"][-1]["next"].endswith("--sign-in '<file>' --ledger .scorecard/ledger.db")
@@ -103,7 +111,7 @@ def test_a_role_with_addresses_takes_one_of_them_signed_in(team):
     refused = [approves(RISK, "product"), approves(PRODUCT, "risk"), approves(LEAD, "product")]
     assert refused == ["not_in_role", "not_in_role", "own_decision"]
     given = [approves(RISK, "risk"), approves(PRODUCT, "product")]
-    assert [(each["by"], each["identity"]) for each in given] == [(RISK, "sign-in"), (PRODUCT, "sign-in")]
+    assert [(each.by, each.identity) for each in given] == [(RISK, "sign-in"), (PRODUCT, "sign-in")]
     team.does("manifest", "--key", "release.pem", "-o", "bundle")
     assert team.problems() == []
 

@@ -13,10 +13,10 @@ import pytest
 
 from scorecard.base.errors import refusal
 from scorecard.governance.checklist import actions
-from scorecard.governance.ledger.governed_study import project_at
+from scorecard.governance.ledger.governed_study import governed_at
+from scorecard.governance.ledger.records import Topic
 from scorecard.governance.ledger.store import Ledger
-from scorecard.governance.review.actions import Reviewer
-from scorecard.governance.review.topics import Topic
+from scorecard.governance.review.actions import open_thread
 from tests import studies
 from tests.governance.conftest import manual, pattern, python
 from tests.studies import ROOT, TRIALS
@@ -150,7 +150,7 @@ def test_repeating_a_call_posts_nothing_twice(ready):
 
 def test_of_calls_at_the_same_time_each_objection_is_posted_once(ready):
     def open_(text):
-        return Reviewer(Ledger(Path(".scorecard/ledger.db")), project_at(Path("plan.json"))).open(text, Topic())
+        return open_thread(governed_at(Path("plan.json"), Ledger(Path(".scorecard/ledger.db"))), text, Topic())
 
     with ThreadPoolExecutor(4) as pool:
         done = list(pool.map(open_, ["One", "Two"] * 2))

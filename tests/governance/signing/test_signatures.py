@@ -20,7 +20,8 @@ from securesystemslib.exceptions import VerificationError
 from securesystemslib.signer import CryptoSigner, SSlibKey
 
 import scorecard
-from scorecard.governance.ledger.governed_study import project_of
+from scorecard.governance.ledger.governed_study import govern
+from scorecard.governance.ledger.store import Ledger
 from scorecard.readers import files
 from scorecard.selection.outcome import select
 from scorecard.sharing.anonymize import anonymize
@@ -287,7 +288,9 @@ def test_a_copy_never_lets_in_a_candidate_that_its_signature_keeps_out(team):
     loaded = load_path(team.folder / "plan.json")
     copy, key, *_ = anonymize(loaded)
     assert sorted(key.names["candidate"][alias] for alias in select(copy.load()).eligible) == ["new", "old"]
-    assert project_of(copy.load()).study.signings[0].state == "missing"  # a ledger takes nothing on hearsay
+    assert (
+        govern(copy.load(), Ledger(Path("ledger.db"))).study.signings[0].state == "missing"
+    )  # a ledger takes nothing on hearsay
     team.run("export", "plan.json", "-o", "audit.ipynb")
     assert run_notebook(team.folder / "audit.ipynb")["result"].rankings["candidate"].tolist() == ["new", "old"]
     copy, names = blinded(loaded)

@@ -10,11 +10,11 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from scorecard.base import limits
 from scorecard.base.wording import printable, series
-from scorecard.plan.checklist import Verdict
+from scorecard.plan.checklist import Evidence, Verdict
 from scorecard.plan.models.checks import CANDIDATE, Check
 
 # By convention: a program that a script calls is absent or may not be run, or the test skips itself.
@@ -23,6 +23,8 @@ _PLAIN_NAME = re.compile(r"[\w@+=:,./-]+")
 
 
 class CheckRun(NamedTuple):
+    """What running one check gave."""
+
     verdict: Verdict
     output: bytes = b""
     tests: Sequence[str] = ()  # those that its report names
@@ -47,7 +49,7 @@ def unfit_name(check: Check, candidate: str | None) -> Verdict | None:
 
 def run_command(check: Check, candidate: str | None, folder: Path) -> CheckRun:
     arguments = [for_candidate(argument, candidate) for argument in check.run]
-    evidence: dict[str, Any] = {"command": arguments, "exit_code": None}
+    evidence = Evidence(command=arguments, exit_code=None)
 
     def cannot_run(cause: str, output: bytes = b"") -> CheckRun:
         return CheckRun(Verdict("unverified", "cannot_run", f"It cannot run here: {cause}.", evidence), output)
@@ -60,7 +62,7 @@ def run_command(check: Check, candidate: str | None, folder: Path) -> CheckRun:
         exit_code, output = _run([str(programs[arguments[0]]), *arguments[1:]], folder, check.timeout)
     except OSError as error:
         return cannot_run(f"{printable(arguments[0])} does not start ({error.strerror})")
-    evidence["exit_code"] = exit_code
+    evidence |= Evidence(exit_code=exit_code)
     if exit_code is None:
         return CheckRun(
             Verdict("fail", "timeout", f"It was stopped at its timeout, {check.timeout:g} s.", evidence), output

@@ -6,14 +6,13 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from typing import Any
 
 from scorecard.base.wording import count, printable, series
 from scorecard.governance.checklist.checks.commands import CheckRun, for_candidate, run_command
 from scorecard.governance.checklist.checks.inventory import Inventory
 from scorecard.governance.checklist.checks.junit_xml import JUnitReport, add_to
 from scorecard.governance.ledger.plan_folder import PlanFolder
-from scorecard.plan.checklist import Verdict
+from scorecard.plan.checklist import Evidence, Verdict
 from scorecard.plan.models.checks import Check
 
 _COLLECT_FLAG = re.compile(r"--(co|collect-?only|setup-?only|setup-?plan|listTests|list-tests)")
@@ -25,28 +24,29 @@ _WRITE_IT = "The command must write it, as pytest does with --junitxml"
 
 
 def run_tests(
-    check: Check, candidate: str | None, workspace: PlanFolder, inventory: Inventory, clock: Callable[[], datetime]
+    check: Check, candidate: str | None, folder: PlanFolder, inventory: Inventory, clock: Callable[[], datetime]
 ) -> CheckRun:
     pattern = for_candidate(check.junit or "", candidate and glob.escape(candidate))
     shown = printable(for_candidate(check.junit or "", candidate))
-    before, start = _signatures(workspace, pattern), clock()
-    ran = run_command(check, candidate, workspace.folder)
+    before, start = _signatures(folder, pattern), clock()
+    ran = run_command(check, candidate, folder.path)
     verdict, output = ran.verdict, ran.output
     if verdict.status == "unverified" or verdict.code == "timeout":
         return ran
-    evidence: dict[str, Any] = {**verdict.evidence, "report": shown}
-    after, report = _signatures(workspace, pattern), JUnitReport()
+    evidence = verdict.evidence | Evidence(report=shown)
+    after, report = _signatures(folder, pattern), JUnitReport()
 
     def failed(code: str, reason: str) -> CheckRun:
         return CheckRun(Verdict("fail", code, reason, evidence), output, sorted(report.tests))
 
     def false_pass(code: str, what: str, why: str) -> CheckRun:
-        evidence["false_pass"] = code
+        nonlocal evidence
+        evidence |= Evidence(false_pass=code)
         return failed(code, f"False pass ({what}): {why}.")
 
     earliest = start.timestamp() - _COARSE_FILE_CLOCK
     fresh = [name for name, own in after.items() if own != before.get(name) and own[0] >= earliest]
-    unreadable = [printable(name) for name in fresh if not add_to(report, workspace, name)]
+    unreadable = [printable(name) for name in fresh if not add_to(report, folder, name)]
     if not (report.passed or report.failed) and _only_collects(check, output):
         return false_pass("collected_only", "collected only", "the tests were listed, and none was run")
     if not fresh and verdict.status == "fail":
@@ -65,8 +65,8 @@ def run_tests(
         return sorted(test for test in tests if not any(_is_named(test, each) for each in check.allowed_skips))
 
     failures, unexpected = sorted(report.failed), not_allowed(report.skipped)
-    evidence |= {"passed": report.passed, "failed": len(failures), "skipped": len(report.skipped)}
-    evidence |= {"failed_tests": failures[:_MOST_NAMED], "unexpected_skips": unexpected[:_MOST_NAMED]}
+    evidence |= Evidence(passed=report.passed, failed=len(failures), skipped=len(report.skipped))
+    evidence |= Evidence(failed_tests=failures[:_MOST_NAMED], unexpected_skips=unexpected[:_MOST_NAMED])
     if failures:
         return failed("tests_failed", f"{count(len(failures), 'test')} failed: {series(failures, most=4)}.")
     if report.claims_failures:
@@ -81,8 +81,8 @@ def run_tests(
         return false_pass("zero_tests", "zero tests", f"{shown} holds no test that ran")
     if verdict.status == "fail":
         return failed("exit_code", f"{verdict.reason} Its report names no failure, so the run may have broken off.")
-    if gone := inventory.missing(workspace, report.tests, report.skipped):
-        evidence["vanished_tests"] = gone[:_MOST_NAMED]
+    if gone := inventory.missing(folder, report.tests, report.skipped):
+        evidence |= Evidence(vanished_tests=gone[:_MOST_NAMED])
         fix = "Restore what is missing, or freeze a new version with a reason"
         return false_pass("tests_vanished", "vanished tests", f"it has lost {series(gone, 4)} since the freeze. {fix}")
     skips = f", and {len(report.skipped):,} skipped as allowed" if report.skipped else ""
@@ -90,11 +90,11 @@ def run_tests(
     return CheckRun(passed, output, sorted(report.tests))
 
 
-def _signatures(workspace: PlanFolder, pattern: str) -> dict[str, tuple[float, ...]]:
+def _signatures(folder: PlanFolder, pattern: str) -> dict[str, tuple[float, ...]]:
     signatures: dict[str, tuple[float, ...]] = {}
-    for name in workspace.matching([pattern], with_ignored=True):
+    for name in folder.matching([pattern], with_ignored=True):
         with suppress(OSError):
-            stat = (workspace.folder / name).stat()
+            stat = (folder.path / name).stat()
             signatures[name] = stat.st_mtime, stat.st_mtime_ns, stat.st_size, stat.st_ino
     return signatures
 

@@ -16,7 +16,7 @@ _SOURCE_FILE = re.compile(r".+\.[mc]?[jt]sx?")
 
 @dataclass
 class JUnitReport:
-    """Of one file or several."""
+    """What one or several JUnit XML files say."""
 
     passed: int = 0
     failed: list[str] = field(default_factory=list)
@@ -33,14 +33,14 @@ class _NoDoctype(ElementTree.TreeBuilder):
         raise ValueError("entities could expand without end")
 
 
-def add_to(report: JUnitReport, workspace: PlanFolder, name: str) -> bool:
+def add_to(report: JUnitReport, folder: PlanFolder, name: str) -> bool:
     """False if the file is no report."""
     try:
-        root = ElementTree.fromstring(workspace.read(name), ElementTree.XMLParser(target=_NoDoctype()))
+        root = ElementTree.fromstring(folder.read(name), ElementTree.XMLParser(target=_NoDoctype()))
     except (ScorecardError, ElementTree.ParseError, ValueError, LookupError):
         return False
     suites = [each for each in root.iter() if each.tag in ("testsuites", "testsuite")]
-    plain = {case for case in root.iter("testcase") if _add_case(report, workspace, case)}
+    plain = {case for case in root.iter("testcase") if _add_case(report, folder, case)}
     if {suite.get("tests") for suite in suites} - {None} != {"0"}:  # pytest lists the cases that it only set up
         todos = [test for suite in suites for test in _todos(suite, plain)]
         report.passed += len(plain) - len(todos)
@@ -55,11 +55,11 @@ def _name_of(case: Element) -> str:
     return printable(".".join(filter(None, parts))[:300])
 
 
-def _add_case(report: JUnitReport, workspace: PlanFolder, case: Element) -> bool:
+def _add_case(report: JUnitReport, folder: PlanFolder, case: Element) -> bool:
     """Whether it is a test that the report marks in no way."""
     test, name = _name_of(case), case.get("name", "")
     tags, status = {child.tag for child in case}, case.get("status", "").lower()
-    is_a_file = bool(_SOURCE_FILE.fullmatch(name)) and (" " not in name or workspace.has(name))
+    is_a_file = bool(_SOURCE_FILE.fullmatch(name)) and (" " not in name or folder.has(name))
     is_plain = False
     if tags & {"failure", "error"} or status in ("fail", "failed", "error"):
         report.failed.append(test)

@@ -8,27 +8,28 @@ from scorecard.base.errors import ScorecardError
 from scorecard.base.wording import count, printable, series
 from scorecard.governance.ledger.plan_folder import PlanFolder
 from scorecard.governance.ledger.watched_files import searched_by
-from scorecard.plan.checklist import Verdict
+from scorecard.plan.checklist import Evidence, Verdict
 from scorecard.plan.models.checks import Check, compiled
 from scorecard.readers.text import decode
 
 _MOST_PLACES = 20  # in one file
 
 
-def search(check: Check, candidate: str | None, workspace: PlanFolder) -> Verdict:
+def search(check: Check, candidate: str | None, folder: PlanFolder) -> Verdict:
     """The evidence is places and never the text, which may be the very secret that was searched for."""
-    globs, pattern = searched_by(workspace, check, candidate), compiled(check.must_match or check.must_not_match or "")
+    globs, pattern = searched_by(folder, check, candidate), compiled(check.must_match or check.must_not_match or "")
     names = sorted(set[str]().union(*globs.values()))
     most = 1 if check.must_match else _MOST_PLACES
     try:
-        lines = {printable(name): _lines(pattern, name, workspace.read(name), most) for name in names}
+        lines = {printable(name): _lines(pattern, name, folder.read(name), most) for name in names}
     except ScorecardError as error:
         return Verdict("unverified", "cannot_run", f"It cannot search {error}")
     places = [f"{name}:{line}" for name, own in lines.items() for line in own]
     lacking = [name for name, own in lines.items() if not own]
-    evidence, searched = {"searched": list(lines), "matches": places}, count(len(lines), "file")
+    evidence, searched = Evidence(searched=list(lines), matches=places), count(len(lines), "file")
     if check.must_match and lacking:
-        return Verdict("fail", "no_match", f"There is no match in {series(lacking)}.", evidence | {"lacking": lacking})
+        evidence |= Evidence(lacking=lacking)
+        return Verdict("fail", "no_match", f"There is no match in {series(lacking)}.", evidence)
     if check.must_not_match and places:
         return Verdict(
             "fail", "forbidden_match", f"It matches in {len(lines) - len(lacking):,} of {searched}.", evidence

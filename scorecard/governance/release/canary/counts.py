@@ -12,12 +12,15 @@ from scorecard.base.errors import Problems, ScorecardError, refusal
 from scorecard.base.notices.notes import COST_IN_DOUBT
 from scorecard.base.notices.notice import Notice
 from scorecard.base.wording import quoted, series
+from scorecard.governance.ledger.chain import SHORT
 from scorecard.governance.ledger.clock import stamp
+from scorecard.governance.ledger.events import CanaryEvent, PromoteEvent
+from scorecard.governance.ledger.records import Route
 from scorecard.governance.ledger.store import Transaction
+from scorecard.governance.release.canary.findings import RowTally
 from scorecard.governance.release.canary.observations import IN_DOUBT, TIMED_OUT, Observations
 from scorecard.governance.release.canary.rules import CanaryRules
-from scorecard.governance.release.records import CANARY, PROMOTE, Route
-from scorecard.governance.release.rollouts import SHORT, Rollout
+from scorecard.governance.release.rollouts import Rollout
 from scorecard.plan.models.fields import folded
 from scorecard.study.trials.prices import apply_prices
 
@@ -42,12 +45,12 @@ class EarlierStageError(ScorecardError):
 
 class CountedRows(NamedTuple):
     fresh: pd.DataFrame  # the rows that are new, or now have a label that they lacked
-    tally: dict[str, int]  # what became of each row that was read
+    tally: RowTally
     notices: list[Notice]
 
 
 def counted_so_far(tx: Transaction, rollout: Rollout, columns: Sequence[str]) -> pd.DataFrame:
-    kept = (event.data["observations"] for event in rollout.of_kind(CANARY))
+    kept = (event.observations for event in rollout.events.of_kind(CanaryEvent))
     tables = [pd.read_parquet(io.BytesIO(tx.file(digest))) for digest in kept if digest]
     if not tables:
         numbers = dict.fromkeys([*_ABOUT, *map(kept_as, columns)], pd.Series(dtype=float))
@@ -57,14 +60,14 @@ def counted_so_far(tx: Transaction, rollout: Rollout, columns: Sequence[str]) ->
     return rows.fillna({TIMED_OUT: 0.0})
 
 
-def count_in(read: Observations, known: pd.DataFrame, watch: CanaryRules, now: datetime) -> CountedRows:
-    rollout, columns, never, problems = watch.rollout, watch.columns, watch.canary.never, Problems()
+def count_in(read: Observations, known: pd.DataFrame, rules: CanaryRules, now: datetime) -> CountedRows:
+    rollout, columns, never, problems = rules.rollout, rules.columns, rules.canary.never, Problems()
     is_ours = stamped(read.about, [rollout])
     # What is never tolerated counts however late it is reported, and whatever its stamp.
     is_flagged = (read.values[never].fillna(0) != 0).any(axis="columns")
     arms = arms_of(read.about, rollout)
     is_canary = arms == OWN
-    is_since = read.about["time"] >= rollout.began(rollout.of_kind(PROMOTE)[0].data["stage"])
+    is_since = read.about["time"] >= rollout.began(rollout.events.of_kind(PromoteEvent)[0].stage)
     # By its version alone: another release may be of the same candidate.
     is_stray = is_flagged & is_since & (read.about["model"] == rollout.route.model)
     is_known = is_ours | stamped(read.about, rollout.renewed) | is_stray
@@ -77,7 +80,7 @@ def count_in(read: Observations, known: pd.DataFrame, watch: CanaryRules, now: d
     arms = arms[is_known]
     _check_models(about[arms.isna() & is_ours], rollout, problems)
     candidates = arms.map({arm: route.candidate for arm, route in _routes(rollout).items()})
-    priced = {name: each for name, each in watch.plan.prices.items() if (candidates == name).any()}
+    priced = {name: each for name, each in rules.plan.prices.items() if (candidates == name).any()}
     # Its questions name the models as the log does.
     models = set(about.loc[candidates.isin(priced), "model"])
     billed = read.billed._replace(questions=[])
@@ -99,14 +102,14 @@ def count_in(read: Observations, known: pd.DataFrame, watch: CanaryRules, now: d
     rows = pd.concat([about, values[columns].rename(columns=kept_as)], axis="columns")[is_taken]
     rising = [ERRORED, TIMED_OUT, *(kept_as(each) for each in columns if each == ERRORED or each in never)]
     fresh, new = _unseen(rows, known, [*map(kept_as, columns)], rising, is_urgent=bool(is_intolerable.any()))
-    tally = {
-        "read": len(read.about),
-        "new": new,
-        "completed": len(fresh) - new,
-        "repeated": len(rows) - len(fresh),
-        "other_manifest": len(read.about) - int((is_ours | is_taken).sum()),
-        "other_stage": int((is_ours & ~is_taken).sum()),
-    }
+    tally = RowTally(
+        read=len(read.about),
+        new=new,
+        completed=len(fresh) - new,
+        repeated=len(rows) - len(fresh),
+        other_manifest=len(read.about) - int((is_ours | is_taken).sum()),
+        other_stage=int((is_ours & ~is_taken).sum()),
+    )
     return CountedRows(fresh, tally, notices)
 
 

@@ -1,10 +1,10 @@
 """Judging a release's stage on all its observations so far, and recording the verdict."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import pandas as pd
 
@@ -12,7 +12,8 @@ from scorecard.base.columns import ERRORED
 from scorecard.base.errors import Problem, ScorecardError
 from scorecard.base.quantity import Quantity
 from scorecard.base.wording import count, quoted, series
-from scorecard.governance.ledger.chain import Event, as_bytes, sha256
+from scorecard.governance.ledger.chain import sha256
+from scorecard.governance.ledger.events import CanaryEvent
 from scorecard.governance.ledger.store import Ledger, Transaction, UnusableError
 from scorecard.governance.release.canary import failed_texts, refused_files, triage
 from scorecard.governance.release.canary.arms import Arm
@@ -27,56 +28,50 @@ from scorecard.governance.release.canary.counts import (
     kept_as,
     stamped,
 )
+from scorecard.governance.release.canary.findings import CanaryFindings, findings_of
 from scorecard.governance.release.canary.observations import IN_DOUBT, TIMED_OUT, Observations
 from scorecard.governance.release.canary.rules import CanaryRules, canary_rules
 from scorecard.governance.release.canary.verdict import Condition, Judgement, judge
-from scorecard.governance.release.records import CANARY
 from scorecard.governance.release.rollouts import Rollout, rollouts_in
 from scorecard.measuring.measurer import with_timeouts
 from scorecard.metrics.metric import Metric
 
-Explain = Callable[[Judgement], dict[str, Any]]  # in figures and words, which are the reports' job
 
-
-class CanaryResult(NamedTuple):
-    event: Event
+class ObservedStage(NamedTuple):
+    event: CanaryEvent
     rollout: Rollout
-    report: dict[str, Any]
+    findings: CanaryFindings
 
 
-def observe(
-    ledger: Ledger, study: str, files: Mapping[str, bytes], explain: Explain, named: str | None = None
-) -> CanaryResult:
+def observe(ledger: Ledger, study: str, files: Mapping[str, bytes], named: str | None = None) -> ObservedStage:
     """Of the release that has the traffic or, if none of them is, of the one that was last rolled back."""
     with ledger.reading() as tx:
         rollouts = rollouts_in(tx, study)
         meant, live = rollouts.meant(named), rollouts.live if named is None else None
-        watches = [canary_rules(tx, each) for each in ([live, meant] if live and live is not meant else [meant])]
+        rule_sets = [canary_rules(tx, each) for each in ([live, meant] if live and live is not meant else [meant])]
     try:
-        for watch in watches[:-1]:
+        for rules in rule_sets[:-1]:
             with suppress(OtherManifestError):
-                return _observe(ledger, study, watch, files, explain)
-        return _observe(ledger, study, watches[-1], files, explain)
+                return _observe(ledger, study, rules, files)
+        return _observe(ledger, study, rule_sets[-1], files)
     except (UnusableError, EarlierStageError):
         raise
     except ScorecardError as error:
-        if refused_files.record(ledger, study, watches[0], files):
+        if refused_files.record(ledger, study, rule_sets[0], files):
             error.problems.append(Problem(series([*files]), refused_files.UNTIL_SETTLED))
         raise
 
 
-def _observe(
-    ledger: Ledger, study: str, watch: CanaryRules, files: Mapping[str, bytes], explain: Explain
-) -> CanaryResult:
+def _observe(ledger: Ledger, study: str, rules: CanaryRules, files: Mapping[str, bytes]) -> ObservedStage:
     """What the same model served before a renewal is judged first, since a verdict on that binds the renewal."""
-    read, earlier = watch.read(files), None  # outside the lock, which a rollback may be waiting for
-    for rollout in (each for each in reversed(watch.rollout.renewed) if stamped(read.about, [each]).any()):
+    read, earlier = rules.read(files), None  # outside the lock, which a rollback may be waiting for
+    for rollout in (each for each in reversed(rules.rollout.renewed) if stamped(read.about, [each]).any()):
         with ledger.reading() as tx:
             own = canary_rules(tx, rollout)
         with suppress(EarlierStageError):
-            earlier = _record_verdict(ledger, study, own, files, own.read(files), explain)
+            earlier = _record_verdict(ledger, study, own, files, own.read(files))
     try:
-        return _record_verdict(ledger, study, watch, files, read, explain)
+        return _record_verdict(ledger, study, rules, files, read)
     except EarlierStageError:
         if earlier is None:
             raise
@@ -84,44 +79,39 @@ def _observe(
 
 
 def _record_verdict(
-    ledger: Ledger, study: str, watch: CanaryRules, files: Mapping[str, bytes], read: Observations, explain: Explain
-) -> CanaryResult:
-    columns = watch.columns
+    ledger: Ledger, study: str, rules: CanaryRules, files: Mapping[str, bytes], read: Observations
+) -> ObservedStage:
+    columns = rules.columns
     with ledger.writing() as tx:
         rollouts = rollouts_in(tx, study)
-        rollout = cast(Rollout, rollouts.find(watch.rollout.digest))
+        rollout = cast(Rollout, rollouts.find(rules.rollout.digest))
         known = counted_so_far(tx, rollout, columns)
-        watch = replace(watch, rollout=rollout)
-        fresh, tally, notes = count_in(read, known, watch, ledger.clock())
+        rules = replace(rules, rollout=rollout)
+        fresh, tally, notes = count_in(read, known, rules, ledger.clock())
         rows = pd.concat([known, fresh]).drop_duplicates(KEY, keep="last") if len(known) else fresh
-        judgement = _judged(watch, rows, ledger.clock())
+        judgement = _judged(rules, rows, ledger.clock())
         judgement = judgement._replace(conditions=[*_doubts(rows, rollout, read), *judgement.conditions])
         earlier = rollout.rollback_verdict or rollout.rolled_back
-        verdict = "rollback" if earlier else judgement.verdict
-        report = explain(judgement) | {
-            "verdict": verdict,
-            "stands_since": earlier and earlier.number,
-            "rows": tally,
-            "notes": [each.message for each in (*read.notices, *notes)] + _keep_texts(tx, watch, rows, read),
-        }
-        data = {
-            "manifest": rollout.digest,
-            "stage": rollout.stage,
-            "verdict": verdict,
-            "sources": {name: sha256(content) for name, content in files.items()},
-            "observations": tx.keep(fresh.to_parquet(index=False)) if len(fresh) else None,
-            "findings": tx.keep(as_bytes(report)),
-        }
-        mended = refused_files.mended_by(tx, watch, rollouts.live or rollout, files, read)
-        event = tx.append(CANARY, study, data | ({"settles": mended} if mended else {}))
-        return CanaryResult(event, cast(Rollout, rollouts_in(tx, study).find(rollout.digest)), report)
+        said = [each.message for each in (*read.notices, *notes)] + _keep_texts(tx, rules, rows, read)
+        findings = findings_of(judgement, earlier.number if earlier else None, tally, said)
+        event = CanaryEvent(
+            **tx.header(study),
+            manifest=rollout.digest,
+            stage=rollout.stage,
+            verdict=findings.verdict,
+            sources={name: sha256(content) for name, content in files.items()},
+            observations=tx.keep(fresh.to_parquet(index=False)) if len(fresh) else None,
+            findings=tx.keep_document(findings),
+            settles=refused_files.mended_by(tx, rules, rollouts.live or rollout, files, read),
+        )
+        return ObservedStage(tx.append(event), cast(Rollout, rollouts_in(tx, study).find(rollout.digest)), findings)
 
 
-def _keep_texts(tx: Transaction, watch: CanaryRules, rows: pd.DataFrame, read: Observations) -> list[str]:
+def _keep_texts(tx: Transaction, rules: CanaryRules, rows: pd.DataFrame, read: Observations) -> list[str]:
     """With a note if that fails, which must not cost the verdict."""
-    waiting = triage.awaiting(watch, rows)["observation"].tolist()
+    waiting = triage.awaiting(rules, rows)["observation"].tolist()
     try:
-        failed_texts.keep_only(tx.ledger, watch.rollout, waiting, triage.texts_in(read, watch, waiting))
+        failed_texts.keep_only(tx.ledger, rules.rollout, waiting, triage.texts_in(read, rules, waiting))
     except (ScorecardError, OSError) as error:
         return [f"The texts of the failed cases were not kept. {error}"]
     return []
@@ -137,14 +127,14 @@ def _doubts(rows: pd.DataFrame, rollout: Rollout, read: Observations) -> Iterato
         yield Condition("question", "unverified", f"{found} Are those the provider's errors? {fix}")
 
 
-def _judged(watch: CanaryRules, rows: pd.DataFrame, now: datetime) -> Judgement:
-    rollout, canary, columns = watch.rollout, watch.canary, watch.columns
+def _judged(rules: CanaryRules, rows: pd.DataFrame, now: datetime) -> Judgement:
+    rollout, canary, columns = rules.rollout, rules.canary, rules.columns
     at_stage = rows[rows["stage"] == rollout.stage]
 
     def arm(name: str) -> Arm:
         own = at_stage[at_stage["arm"] == name]
         values = {column: own[kept_as(column)].to_numpy(dtype=float) for column in columns}
-        for metric in (metric for metric in watch.metrics.values() if metric.written.column in values):
+        for metric in (metric for metric in rules.metrics.values() if metric.written.column in values):
             recorded = values[metric.written.column] * metric.factor
             values[metric.column] = (
                 with_timeouts(recorded, (own[TIMED_OUT] == 1).to_numpy()) if metric.waits else recorded
@@ -154,7 +144,7 @@ def _judged(watch: CanaryRules, rows: pd.DataFrame, now: datetime) -> Judgement:
 
     metrics = {
         name: replace(metric, quantity=Quantity("count")) if _has_outgrown_a_rate(metric, at_stage) else metric
-        for name, metric in watch.metrics.items()
+        for name, metric in rules.metrics.items()
     }
     ever = rows[rows["arm"] == OWN]
     intolerable = {column: int((ever[kept_as(column)] > 0).sum()) for column in canary.never}

@@ -8,10 +8,9 @@ from typing import cast
 from scorecard.base.columns import COST, PRICED_TOKENS
 from scorecard.base.notices.notice import answer_key
 from scorecard.base.notices.questions import ZERO_COST
-from scorecard.governance.ledger.governed_study import open_project
 from scorecard.governance.ledger.store import Transaction
 from scorecard.governance.release.canary.failed_texts import ROLES
-from scorecard.governance.release.canary.observations import Observations, read_observations
+from scorecard.governance.release.canary.observations import Observations, Ranges, read_observations
 from scorecard.governance.release.canary.verdict import watched
 from scorecard.governance.release.rollouts import Rollout
 from scorecard.metrics.metric import Metric, Scale
@@ -20,11 +19,14 @@ from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.release import Canary
 from scorecard.plan.to_rules import rules_without_trials
 from scorecard.readers.files import File, Uploads
+from scorecard.study.load import load_study_or_plan
 from scorecard.study.trials.conventions import conventions_of
 
 
 @dataclass(frozen=True)
 class CanaryRules:
+    """A rollout with its approved plan."""
+
     rollout: Rollout
     plan: Plan
     canary: Canary
@@ -42,11 +44,11 @@ class CanaryRules:
     @cached_property
     def metrics(self) -> dict[str, Metric]:
         """What kind of figure each is comes from the trials. A few observations would be a poor guide."""
-        seen = self.rollout.made.data
+        seen = self.rollout.made
         return {
-            name: replace(metric, scoring_scale=scale and Scale(*scale))
-            for name, metric in rules_without_trials(self.plan, seen["rates"]).metrics.items()
-            for scale in [seen["scales"][name]]
+            name: replace(metric, scoring_scale=Scale(*scale) if scale else None)
+            for name, metric in rules_without_trials(self.plan, seen.rates).metrics.items()
+            for scale in [seen.scales[name]]
         }
 
     @property
@@ -59,7 +61,7 @@ class CanaryRules:
         tokens = [each for each in PRICED_TOKENS if each in declared.units and self.plan.prices]
         units = {column: declared.units.get(column) for column in (*columns, *tokens)}
         conventions = replace(declared, units=units, answers=Answers({**self.plan.answers, **self._about_costs}))
-        ranges = {column: [0, None] for column in self.canary.never} | self.rollout.made.data["ranges"]
+        ranges: Ranges = {column: [0, None] for column in self.canary.never} | self.rollout.made.ranges
         metrics = watched(self.canary, self.metrics)
         return read_observations(
             files, self.canary.observations, conventions, metrics, ranges, [*self.text_columns.values()]
@@ -79,6 +81,6 @@ class CanaryRules:
 def canary_rules(tx: Transaction, rollout: Rollout) -> CanaryRules:
     manifest = rollout.manifest
     file = File(manifest.plan_file, tx.file(manifest.digests.plan))
-    plan = open_project(file, Uploads({}), read_trials=False).plan
+    plan = load_study_or_plan(file, Uploads({}), read_trials=False)
     canary = cast(Canary, manifest.canary_plan)  # or it could not have been promoted
     return CanaryRules(rollout, cast(Plan, plan), canary)

@@ -11,17 +11,18 @@ import pandas as pd
 from scorecard.base.columns import ERRORED
 from scorecard.base.errors import Problems, ScorecardError, refusal
 from scorecard.base.wording import quoted, series
-from scorecard.governance.ledger.chain import Event, sha256
-from scorecard.governance.ledger.governed_study import Project
+from scorecard.governance.ledger.chain import sha256
+from scorecard.governance.ledger.events import CanaryEvent, TriageEvent
+from scorecard.governance.ledger.governed_study import GovernedStudy
 from scorecard.governance.ledger.store import Ledger, Transaction
+from scorecard.governance.obstacles import Obstacle
 from scorecard.governance.release.canary import failed_texts
 from scorecard.governance.release.canary.counts import OWN, arms_of, counted_so_far, kept_as
 from scorecard.governance.release.canary.failed_texts import ROLES, Texts
 from scorecard.governance.release.canary.observations import Observations
 from scorecard.governance.release.canary.rules import CanaryRules, canary_rules
-from scorecard.governance.release.records import CANARY, TRIAGE
-from scorecard.governance.release.rollouts import SHORT, Rollout, Rollouts, rollouts_in
-from scorecard.governance.review.gate import Obstacle
+from scorecard.governance.release.rollouts import Rollout, Rollouts, rollouts_in
+from scorecard.governance.steps import KeepCases
 from scorecard.plan.models.fields import parse_name
 from scorecard.plan.models.source import Source
 from scorecard.readers.cells.texts import as_text, converted
@@ -34,6 +35,8 @@ _YES, _NO = ("yes", "y", "true", "1", "x"), ("no", "n", "false", "0")
 
 
 class TriageChoices(NamedTuple):
+    """What a person wrote in the list of failed cases."""
+
     kept: dict[str, str]  # each observation, with the id of the case that it becomes
     dropped: list[str]
 
@@ -41,26 +44,26 @@ class TriageChoices(NamedTuple):
 class UntriagedCases(NamedTuple):
     """The failed cases of one release that nobody has triaged."""
 
-    watch: CanaryRules
+    rules: CanaryRules
     cases: pd.DataFrame
 
 
 def waiting_in(tx: Transaction, rollouts: Rollouts) -> list[UntriagedCases]:
     """Of every release of the study that has some, the latest first."""
-    watches = (canary_rules(tx, each) for each in reversed(rollouts.all) if each.of_kind(CANARY))
-    every = (waiting_of(tx, watch) for watch in watches)
+    rule_sets = (canary_rules(tx, each) for each in reversed(rollouts.all) if each.events.last(CanaryEvent))
+    every = (waiting_of(tx, rules) for rules in rule_sets)
     return [each for each in every if len(each.cases)]
 
 
-def waiting_of(tx: Transaction, watch: CanaryRules) -> UntriagedCases:
-    return UntriagedCases(watch, awaiting(watch, counted_so_far(tx, watch.rollout, watch.columns)))
+def waiting_of(tx: Transaction, rules: CanaryRules) -> UntriagedCases:
+    return UntriagedCases(rules, awaiting(rules, counted_so_far(tx, rules.rollout, rules.columns)))
 
 
-def failures(watch: CanaryRules, rows: pd.DataFrame) -> pd.DataFrame:
+def failures(rules: CanaryRules, rows: pd.DataFrame) -> pd.DataFrame:
     """`observation`, `stage`, `time` and `why`. What is never tolerated comes first."""
     rows = rows[rows["arm"] == OWN].sort_values(["time", "id"])
-    marks = {column: rows[kept_as(column)] > 0 for column in watch.canary.never} | {ERRORED: rows[ERRORED] == 1}
-    if column := watch.success_column:
+    marks = {column: rows[kept_as(column)] > 0 for column in rules.canary.never} | {ERRORED: rows[ERRORED] == 1}
+    if column := rules.success_column:
         marks[f"failed {column}"] = rows[kept_as(column)] == 0
     why = pd.Series("", index=rows.index, dtype="str")
     for name, is_marked in reversed(marks.items()):
@@ -70,16 +73,16 @@ def failures(watch: CanaryRules, rows: pd.DataFrame) -> pd.DataFrame:
     return found[why != ""].sort_values("why", key=lambda own: own.map(list(marks).index), kind="stable")
 
 
-def awaiting(watch: CanaryRules, rows: pd.DataFrame) -> pd.DataFrame:
-    done = {name for event in watch.rollout.of_kind(TRIAGE) for key in ("keep", "drop") for name in event.data[key]}
-    found = failures(watch, rows)
+def awaiting(rules: CanaryRules, rows: pd.DataFrame) -> pd.DataFrame:
+    done = {name for event in rules.rollout.events.of_kind(TriageEvent) for name in (*event.keep, *event.drop)}
+    found = failures(rules, rows)
     return found[~found["observation"].isin(done)].reset_index(drop=True)
 
 
-def texts_in(read: Observations, watch: CanaryRules, observations: Collection[str]) -> Texts:
-    is_wanted = read.about["id"].isin(observations) & (arms_of(read.about, watch.rollout) == OWN)
+def texts_in(read: Observations, rules: CanaryRules, observations: Collection[str]) -> Texts:
+    is_wanted = read.about["id"].isin(observations) & (arms_of(read.about, rules.rollout) == OWN)
     found = defaultdict[str, dict[str, str]](dict)
-    for role, title in watch.text_columns.items():
+    for role, title in rules.text_columns.items():
         for name, text in zip(read.about["id"][is_wanted], as_text(read.texts[title][is_wanted]), strict=True):
             found[name] |= {role: text} if text else {}
     return found
@@ -87,20 +90,17 @@ def texts_in(read: Observations, watch: CanaryRules, observations: Collection[st
 
 def worksheet(ledger: Ledger, waiting: UntriagedCases, files: Mapping[str, bytes]) -> pd.DataFrame:
     """With the texts that were kept or are in those files of observations, and the columns to fill in."""
-    watch, names = waiting.watch, waiting.cases["observation"].tolist()
-    kept, given = failed_texts.read(ledger, watch.rollout), texts_in(watch.read(files), watch, names) if files else {}
+    rules, names = waiting.rules, waiting.cases["observation"].tolist()
+    kept, given = failed_texts.read(ledger, rules.rollout), texts_in(rules.read(files), rules, names) if files else {}
     texts = [{**kept.get(name, {}), **given.get(name, {})} for name in names]
     sheet = waiting.cases.assign(**{role: [own.get(role, "") for own in texts] for role in ROLES})
-    cases = [f"canary-{sha256(f'{watch.rollout.digest}{name}'.encode())[:10]}" for name in sheet["observation"]]
+    cases = [f"canary-{sha256(f'{rules.rollout.digest}{name}'.encode())[:10]}" for name in sheet["observation"]]
     return sheet.assign(keep="", deidentified="", case=cases)
 
 
 def to_keep(sheet: str, rollout: Rollout) -> Obstacle:
-    command = ("release", "keep", sheet, "--by", "<name>", "--new-version", "<version>", "-o", "<plan>")
     return Obstacle(
-        "to_triage",
-        "Once it is filled in, make the plan's next version.",
-        (*command, "--manifest", rollout.digest[:SHORT]),
+        "to_triage", "Once it is filled in, make the plan's next version.", KeepCases(sheet, rollout.digest)
     )
 
 
@@ -109,15 +109,15 @@ def read_for_its_release(
 ) -> tuple[CanaryRules, TriageChoices]:
     """A list takes a while to fill in, and another release may have started meanwhile."""
 
-    def read(watch: CanaryRules) -> tuple[CanaryRules, TriageChoices]:
-        return watch, read_worksheet(file, failures(watch, counted_so_far(tx, watch.rollout, watch.columns)))
+    def read(rules: CanaryRules) -> tuple[CanaryRules, TriageChoices]:
+        return rules, read_worksheet(file, failures(rules, counted_so_far(tx, rules.rollout, rules.columns)))
 
     try:
         return read(canary_rules(tx, rollouts.observed(named)))
     except ScorecardError:
         for earlier in [] if named else waiting_in(tx, rollouts):
             with suppress(ScorecardError):
-                return read(earlier.watch)
+                return read(earlier.rules)
         raise
 
 
@@ -169,30 +169,30 @@ def _fault_of(case: str, production_ids: set[str]) -> str | None:
     )
 
 
-def check_are_new(chosen: TriageChoices, rollout: Rollout, project: Project) -> None:
+def check_are_new(chosen: TriageChoices, rollout: Rollout, governed: GovernedStudy) -> None:
     """Under an id that is taken, an old case would stand in for the failure."""
     ids = set(chosen.kept.values()) - set(kept_cases(rollout, TriageChoices({}, [])))
-    if project.study and (taken := sorted(ids.difference(project.study.lacking(ids)))):
+    if governed.study and (taken := sorted(ids.difference(governed.study.lacking(ids)))):
         raise refusal("case", f"the study has trials of {series([*map(quoted, taken)])} already. Choose another id.")
 
 
 def kept_cases(rollout: Rollout, now: TriageChoices) -> list[str]:
     """Of every round so far. The latest word on an observation counts."""
     kept: dict[str, str] = {}
-    for each in (*(TriageChoices(event.data["keep"], event.data["drop"]) for event in rollout.of_kind(TRIAGE)), now):
+    for each in (*(TriageChoices(event.keep, event.drop) for event in rollout.events.of_kind(TriageEvent)), now):
         dropped = set(each.dropped)
         kept = {name: case for name, case in kept.items() if name not in dropped} | each.kept
     return sorted(set(kept.values()))
 
 
-def record(tx: Transaction, study: str, rollout: Rollout, chosen: TriageChoices, by: str, version: str | None) -> Event:
-    data = {"manifest": rollout.digest, "by": by, "keep": chosen.kept, "drop": chosen.dropped, "next_version": version}
-    return tx.append(TRIAGE, study, data)
+def record(tx: Transaction, rollout: Rollout, chosen: TriageChoices, by: str, version: str | None) -> TriageEvent:
+    header, (keep, drop) = tx.header(rollout.made.study), chosen
+    return tx.append(TriageEvent(**header, manifest=rollout.digest, by=by, keep=keep, drop=drop, next_version=version))
 
 
-def forget_texts(ledger: Ledger, study: str, watch: CanaryRules) -> None:
+def forget_texts(ledger: Ledger, study: str, rules: CanaryRules) -> None:
     """Of the cases that have been triaged. It follows their record, so that a failure of that loses none."""
     with ledger.writing() as tx:
-        rollout = cast(Rollout, rollouts_in(tx, study).find(watch.rollout.digest))
-        waiting = waiting_of(tx, replace(watch, rollout=rollout)).cases["observation"].tolist()
+        rollout = cast(Rollout, rollouts_in(tx, study).find(rules.rollout.digest))
+        waiting = waiting_of(tx, replace(rules, rollout=rollout)).cases["observation"].tolist()
         failed_texts.keep_only(ledger, rollout, waiting, {})

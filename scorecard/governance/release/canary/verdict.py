@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from scorecard.base.columns import ERRORED
 from scorecard.base.precision import significant
 from scorecard.base.wording import count, series
+from scorecard.governance.ledger.records import CanaryVerdict
 from scorecard.governance.release.canary.arms import Arm, ArmEstimate, bounds_of, estimate_of
 from scorecard.metrics.metric import Margin, Metric
 from scorecard.metrics.ranges.intervals import Interval
@@ -16,12 +18,12 @@ from scorecard.plan.checklist import Status
 from scorecard.plan.models.release import Canary, Stage, duration_text, sees_errors
 
 ERROR_BUDGET = 0.05  # for a whole release: every look, stage, metric and arm
-Verdict = Literal["promote", "hold", "rollback"]
 _SHIFT = 0.1  # the share of its observations by which one arm may run ahead of the other, beyond chance
 _CHANCE = 1.63  # the 1% point of the Kolmogorov distribution
 
 
-class Condition(NamedTuple):
+@dataclass(frozen=True)
+class Condition:
     """What the data must be, whatever the figures."""
 
     kind: Literal["question", "never", "errors", "sample", "duration", "period"]
@@ -62,7 +64,7 @@ class Judgement(NamedTuple):
     unjudged: Sequence[str]
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> CanaryVerdict:
         states = {each.status for each in self.conditions} | {each.status for each in self.comparisons}
         return "rollback" if "fail" in states else "hold" if "unverified" in states else "promote"
 

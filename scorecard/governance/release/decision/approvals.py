@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from scorecard.base.errors import Problems, refusal
 from scorecard.base.wording import no_such, quoted, series
-from scorecard.governance.checklist.entries import identity, person
-from scorecard.governance.ledger.chain import Event
+from scorecard.governance.checklist.entries import person
 from scorecard.governance.ledger.clock import stamp
-from scorecard.governance.ledger.context import turn_in
-from scorecard.governance.ledger.governed_study import Project
+from scorecard.governance.ledger.events import ApprovalEvent
+from scorecard.governance.ledger.governed_study import GovernedStudy
+from scorecard.governance.ledger.records import Approval
 from scorecard.governance.ledger.store import Ledger
-from scorecard.governance.obstacles import SIGN_IN, STATUS, RefusedError, refuse_if_any
-from scorecard.governance.release.decision.choice import parse_person, said
+from scorecard.governance.obstacles import Argument, Obstacle, RefusedError, refuse_if_any
+from scorecard.governance.release.decision.choice import parse_person, parse_required
 from scorecard.governance.release.decision.state import (
     DecisionState,
     ReleaseState,
@@ -26,8 +26,8 @@ from scorecard.governance.release.decision.state import (
     release_state,
     the_decision,
 )
-from scorecard.governance.release.records import APPROVAL, Approval, Decision
-from scorecard.governance.review.gate import Obstacle
+from scorecard.governance.release.records import Decision
+from scorecard.governance.steps import ApprovalVerdict, Approve, ServeWithSignIn, ShowStatus
 from scorecard.plan.models.approvers import Approver
 from scorecard.plan.models.fields import as_word, parse_words
 from scorecard.plan.models.release import Release
@@ -38,7 +38,9 @@ _SHORTEST_DIGEST = 8
 
 @dataclass(frozen=True, kw_only=True)
 class ApprovalInput:
-    verdict: Literal["approve", "reject"]
+    """An approval or a rejection, as it was typed."""
+
+    verdict: ApprovalVerdict
     role: str
     by: str = ""
     key: Ed25519PrivateKey | None = None
@@ -50,28 +52,28 @@ def is_start_of(typed: str, digest: str) -> bool:
     return len(start := typed.strip().lower()) >= _SHORTEST_DIGEST and digest.startswith(start)
 
 
-def answer(ledger: Ledger, project: Project, given: ApprovalInput) -> tuple[Event | None, ReleaseState]:
+def answer(governed: GovernedStudy, given: ApprovalInput) -> tuple[ApprovalEvent | None, ReleaseState]:
     """The event is None if the same was said already."""
-    with acting(ledger, project) as (turn, standing):
-        decided, release = the_decision(standing), standing.release
+    with acting(governed) as (context, state):
+        decided, release = the_decision(state), state.release
         if given.decision is not None and not is_start_of(given.decision, decided.digest):
             reason = f"That is not the latest decision, which is {decided.digest}. Read it first."
-            raise RefusedError(Obstacle("decision_replaced", reason, STATUS))
+            raise RefusedError(Obstacle("decision_replaced", reason, ShowStatus()))
         # An open objection is a reason to reject, and no bar to it. But the keys must be those that were decided on.
         if given.verdict == "approve" or "the plan" in decided.changed:
-            refuse_if_any(against_the_decision(standing, ledger.today))
+            refuse_if_any(against_the_decision(state))
         if release is None:
             raise RefusedError(no_roles())
-        approval = _approval(given, release, decided, ledger)
-        refuse_if_any(Obstacle(*each, STATUS) for each in faults_of(approval, decided.decision, release))
+        approval = _approval(given, release, decided, governed.ledger)
+        refuse_if_any(Obstacle(*each, ShowStatus()) for each in faults_of(approval, decided.decision, release))
         refuse_if_any(_against_a_second_role(approval, decided, release))
         if any(
             (each.role, each.verdict, each.by) == (approval.role, approval.verdict, approval.by)
             for each in decided.approvals
         ):
-            return None, standing
-        event = turn.record(APPROVAL, {"approval": approval.as_json()})
-        return event, release_state(turn_in(turn.tx, turn.around), standing.review)
+            return None, state
+        event = context.record(ApprovalEvent(**context.header(), approval=approval))
+        return event, release_state(context, state.review)
 
 
 def _approval(given: ApprovalInput, release: Release, decided: DecisionState, ledger: Ledger) -> Approval:
@@ -79,9 +81,11 @@ def _approval(given: ApprovalInput, release: Release, decided: DecisionState, le
         raise refusal("role", no_such("role", given.role, release.roles))
     problems, note = Problems(), ""
     if given.note.strip() or given.verdict == "reject":
-        note = said("reason" if given.verdict == "reject" else "note", given.note, parse_words, "why", problems)
-    by = _listed(given, role, release, ledger) or said(
-        "name", ledger.speaker(given.by), parse_person, "your name (--by)", problems
+        note = parse_required(
+            "reason" if given.verdict == "reject" else "note", given.note, parse_words, "why", problems
+        )
+    by = _listed(given, role, release, ledger) or parse_required(
+        Argument.BY, ledger.speaker(given.by), parse_person, "your name", problems
     )
     problems.raise_if_any()
     approval = Approval(
@@ -92,7 +96,7 @@ def _approval(given: ApprovalInput, release: Release, decided: DecisionState, le
         note=note,
         at=stamp(ledger.clock()),
         entered_by=ledger.actor(),
-        identity="signature" if given.key else identity(is_signed_in=ledger.is_signed_in),
+        identity="signature" if given.key else ledger.identity,
     )
     if given.key is None:
         return approval
@@ -105,19 +109,19 @@ def _listed(given: ApprovalInput, role: str, release: Release, ledger: Ledger) -
     keys = {each.credential: each.name for each in listed if each.kind == "key"}
     addresses = [each.credential for each in listed if each.kind == "address"]
     if given.key and not keys:
-        raise refusal("--key", f"the plan lists no key for {role}, so nothing could check it. Leave it out.")
+        raise refusal(Argument.KEY, f"the plan lists no key for {role}, so nothing could check it. Leave it out.")
     if not listed:
         return None
-    retry, who = ("release", given.verdict, "--role", role, "--key", "<key>"), series([*keys.values()], last="or")
+    retry, who = Approve(role, with_key=True, verdict=given.verdict), series([*keys.values()], last="or")
     if given.key is None:
         if may_answer_by_name(role, release, ledger):
             return ledger.actor()
         code = "not_in_role" if ledger.is_signed_in and addresses else "signature_needed" if keys else "sign_in_needed"
-        raise RefusedError(Obstacle(code, who_answers(role, release), retry if keys else SIGN_IN))
+        raise RefusedError(Obstacle(code, who_answers(role, release), retry if keys else ServeWithSignIn()))
     if (name := keys.get(dsse.public_of(given.key))) is None:
         raise RefusedError(Obstacle("key_not_listed", f"For {role}, the plan lists only the key of {who}.", retry))
     if given.by.strip() and person(given.by) != person(name):
-        raise refusal("--by", f"the plan lists this key under {quoted(name)}. Leave the name out.")
+        raise refusal(Argument.BY, f"the plan lists this key under {quoted(name)}. Leave the name out.")
     return name
 
 
@@ -149,7 +153,7 @@ def _against_a_second_role(approval: Approval, decided: DecisionState, release: 
     first = next((each for each in others if _are_one_person(each.by, approval.by, release)), None)
     if first and approval.verdict == "approve":
         rule = f"One person fills at most one role, so someone else must approve for {approval.role}."
-        yield Obstacle("second_role", f"{first.by} has approved for {first.role}. {rule}", STATUS)
+        yield Obstacle("second_role", f"{first.by} has approved for {first.role}. {rule}", ShowStatus())
 
 
 def _statement(approval: Approval) -> dsse.Statement:

@@ -8,6 +8,7 @@ from datetime import date
 from scorecard.base.errors import Problems, ScorecardError
 from scorecard.base.wording import quoted
 from scorecard.governance.ledger.clock import day_to_come
+from scorecard.governance.obstacles import Argument
 from scorecard.plan.models.fields import as_word, parse_name, parse_words
 
 _FLOATING = "latest newest current stable default auto nightly rolling main master head prod production live"
@@ -22,6 +23,8 @@ _PINS = (
 
 @dataclass(frozen=True, kw_only=True)
 class DecisionInput:
+    """The owner's decision, as it was typed."""
+
     candidate: str
     owner: str
     model_version: str
@@ -43,7 +46,8 @@ def is_pinned(version: str) -> bool:
     return not is_an_alias and any(re.search(each, _NO_PIN.sub("", as_word(version))) for each in _PINS)
 
 
-def said(place: str, typed: str, parse: Callable[[str], str], what: str, problems: Problems) -> str:
+def parse_required(place: str, typed: str, parse: Callable[[str], str], what: str, problems: Problems) -> str:
+    """Empty, with a problem added, if it cannot be read."""
     if not typed.strip():
         problems.add(place, f"it is empty. Give {what}.")
         return ""
@@ -54,30 +58,34 @@ def said(place: str, typed: str, parse: Callable[[str], str], what: str, problem
         return ""
 
 
-def checked(choice: DecisionInput, today: date) -> tuple[DecisionInput, date]:
+def checked_choice(choice: DecisionInput, today: date) -> tuple[DecisionInput, date]:
     """Trimmed, and with its last valid day."""
     problems, last_day = Problems(), today
     event = "at least one event that calls for a new evaluation, such as a new model version"
     clean = DecisionInput(
         candidate=choice.candidate,
-        owner=said("owner", choice.owner, parse_person, "the name of the person who decides", problems),
-        model_version=said("model version", choice.model_version, parse_person, "the exact version", problems),
-        rationale=said("rationale", choice.rationale, parse_words, "the reasons for this choice", problems),
+        owner=parse_required("owner", choice.owner, parse_person, "the name of the person who decides", problems),
+        model_version=parse_required(
+            "model version", choice.model_version, parse_person, "the exact version", problems
+        ),
+        rationale=parse_required("rationale", choice.rationale, parse_words, "the reasons for this choice", problems),
         valid_until=choice.valid_until,
-        triggers=[said("trigger", each, parse_words, event, problems) for each in choice.triggers or [""]],
-        risks=[said("risk", each, parse_words, "the risk, or leave it out", problems) for each in choice.risks],
+        triggers=[parse_required("trigger", each, parse_words, event, problems) for each in choice.triggers or [""]],
+        risks=[
+            parse_required("risk", each, parse_words, "the risk, or leave it out", problems) for each in choice.risks
+        ],
     )
     version = clean.model_version
     if choice.cannot_pin.strip():
-        why = said("cannot pin", choice.cannot_pin, parse_words, "the reason", problems)
+        why = parse_required("cannot pin", choice.cannot_pin, parse_words, "the reason", problems)
         risk = f"{version} cannot be pinned, so its maker can change it without notice. {why}"
         clean = replace(clean, risks=[*clean.risks, risk])
     elif version and not is_pinned(version):
         cause = (
             f"{quoted(version)} has no date or revision, so it is a floating alias that can come to mean another model."
         )
-        fix = "Give the exact version, or say why it cannot be pinned (in a terminal, with --cannot-pin)."
-        problems.add("model version", f"{cause} {fix}")
+        fix = "Give the exact version, or say why it cannot be pinned."
+        problems.add(Argument.CANNOT_PIN, f"{cause} {fix}")
     try:
         last_day = day_to_come("valid until", choice.valid_until, today)
     except ScorecardError as error:

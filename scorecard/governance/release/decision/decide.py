@@ -1,6 +1,6 @@
 """Recording a decision. It keeps the study as it stands, and all that follows is bound to its digest."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 from typing import cast
@@ -9,15 +9,12 @@ from scorecard.base.errors import check_candidates
 from scorecard.base.notices.notes import SIGNED_NOT_READ
 from scorecard.base.wording import series
 from scorecard.governance.checklist import snapshots
-from scorecard.governance.checklist.entries import identity
-from scorecard.governance.ledger.chain import Event, sha256
+from scorecard.governance.ledger.chain import readable_bytes, sha256
 from scorecard.governance.ledger.clock import stamp
-from scorecard.governance.ledger.context import turn_in
-from scorecard.governance.ledger.governed_study import Project
-from scorecard.governance.ledger.history import DECISION
-from scorecard.governance.ledger.store import Ledger
+from scorecard.governance.ledger.events import ApprovalEvent, DecisionEvent, Event
+from scorecard.governance.ledger.governed_study import GovernedStudy
 from scorecard.governance.obstacles import RefusedError, refuse_if_any
-from scorecard.governance.release.decision.choice import DecisionInput, checked
+from scorecard.governance.release.decision.choice import DecisionInput, checked_choice
 from scorecard.governance.release.decision.disclosure import disclosure_of
 from scorecard.governance.release.decision.setup import NO_SETUP, check_setup, setup_of
 from scorecard.governance.release.decision.state import (
@@ -28,51 +25,41 @@ from scorecard.governance.release.decision.state import (
     deferred_risks,
     release_state,
 )
-from scorecard.governance.release.records import (
-    APPROVAL,
-    NOT_ELIGIBLE,
-    Decision,
-    Digests,
-    Expiry,
-    Risk,
-    readable_bytes,
-)
+from scorecard.governance.release.records import NOT_ELIGIBLE, Decision, Digests, Expiry, Risk
 from scorecard.governance.review.gate import what_is_left
 from scorecard.metrics.formats import fixed
 from scorecard.plan.digest import rules_sha256
 from scorecard.selection.outcome import Outcome
+from scorecard.selection.report.record import as_json
 from scorecard.selection.switching import advice
 
-Describe = Callable[[Outcome], str]  # the JSON result, which is the reports' job
 _ITS_MAKING = {"at", "event", "run", "entered_by", "earlier", "disclosure"}
 
 
-def decide(
-    ledger: Ledger, project: Project, typed: DecisionInput, describe: Describe
-) -> tuple[Event | None, ReleaseState]:
+def record_decision(governed: GovernedStudy, typed: DecisionInput) -> tuple[DecisionEvent | None, ReleaseState]:
     """The event is None if this very decision stands already, so that a repeat voids no approval."""
-    today = ledger.today
-    choice, last_day = checked(replace(typed, owner=ledger.speaker(typed.owner)), today)
-    files = project.read_trial_files()
-    with acting(ledger, project) as (turn, standing):
-        tx, review, candidate = turn.tx, standing.review, choice.candidate
+    ledger, today = governed.ledger, governed.ledger.today
+    choice, last_day = checked_choice(replace(typed, owner=ledger.speaker(typed.owner)), today)
+    files = governed.read_trial_files()
+    with acting(governed) as (context, state):
+        tx, review, candidate = context.tx, state.review, choice.candidate
         refuse_if_any(what_is_left(review))
         outcome = cast(Outcome, review.now.outcome)  # the final gate passes only with trials and weights
         check_candidates([("candidate", candidate)], outcome.candidates)
         refuse_if_any(against_choosing(outcome, candidate, today))
-        if (setup := setup_of(turn.around, candidate)) is None:
+        if (setup := setup_of(context, candidate)) is None:
             raise RefusedError(NO_SETUP)
-        check_setup(turn.around, candidate)
-        result = describe(outcome).encode()
+        check_setup(context, candidate)
+        result = as_json(outcome).encode()
         checklist = readable_bytes([each.as_record() for each in review.now.checklist.results])
         decision = Decision(
-            task=project.task,
-            version=project.version,
+            task=governed.task,
+            version=governed.version,
             at=stamp(ledger.clock()),
             event=len(tx.events) + 1,
             run=cast(Event, review.run).number,
             owner=choice.owner,
-            identity=identity(is_signed_in=ledger.is_signed_in),
+            identity=ledger.identity,
             disclosure=disclosure_of(review, candidate),
             entered_by=ledger.actor(),
             candidate=candidate,
@@ -85,33 +72,38 @@ def decide(
             valid_until=last_day,
             triggers=list(choice.triggers),
             expiries=list(_expiries(outcome, candidate)),
-            roles=standing.release.roles if standing.release else [],
-            earlier=list(_setbacks(standing)),
+            roles=state.release.roles if state.release else [],
+            earlier=list(_setbacks(state)),
             doubts=[
                 *(str(each) for one in outcome.study.signings if (each := one.on(today)).state != "valid"),
                 *(each.message for each in outcome.study.notices if each.kind is SIGNED_NOT_READ),
             ],
             digests=Digests(
-                plan=project.file.input.sha256,
+                plan=governed.file.input.sha256,
                 rules=rules_sha256(outcome.rules),
-                trials={name: each.sha256 for name, each in project.beside.opened.items()},
+                trials={name: each.sha256 for name, each in governed.beside.opened.items()},
                 result=sha256(result),
                 checklist=sha256(checklist),
                 **setup,
             ),
         )
-        if _stands_already(decision, standing):
-            return None, standing
-        refuse_if_any(against_a_successor(standing, decision, today))
+        if _stands_already(decision, state):
+            return None, state
+        refuse_if_any(against_a_successor(state, decision))
         tx.keep(result)
         tx.keep(checklist)
-        data = {"decision": tx.keep(readable_bytes(decision.as_json())), "candidate": candidate, "by": choice.owner}
-        event = turn.record(DECISION, data | snapshots.keep(tx, review.now, files))
-        return event, release_state(turn_in(tx, turn.around), review)
+        event = DecisionEvent(
+            **context.header(),
+            **dict(snapshots.keep(tx, review.now, files)),
+            decision=tx.keep(readable_bytes(decision.as_json())),
+            candidate=candidate,
+            by=choice.owner,
+        )
+        return context.record(event), release_state(context, review)
 
 
-def _stands_already(decision: Decision, standing: ReleaseState) -> bool:
-    if (last := standing.decided) is None or not last.is_in_force:
+def _stands_already(decision: Decision, state: ReleaseState) -> bool:
+    if (last := state.decided) is None or not last.is_in_force:
         return False
     return last.decision.model_dump(exclude=_ITS_MAKING) == decision.model_dump(exclude=_ITS_MAKING)
 
@@ -153,15 +145,19 @@ def _expiries(outcome: Outcome, candidate: str) -> Iterator[Expiry]:
         yield Expiry(what=f"The signature of {files}", on=day)
 
 
-def _setbacks(standing: ReleaseState) -> Iterator[str]:
+def _setbacks(state: ReleaseState) -> Iterator[str]:
     """Deciding again sheds neither a rejection nor a rollback: the next approvers read of both."""
-    for event in standing.review.history.of_kind(APPROVAL):
-        if (said := event.data["approval"])["verdict"] == "reject":
-            yield f"On {event.at[:10]}, {said['by']} rejected an earlier decision for {said['role']}: {said['note']}"
-    for rollout in standing.rollouts.all:
+    for event in state.review.history.of_kind(ApprovalEvent):
+        if (said := event.approval).verdict == "reject":
+            yield f"On {event.at[:10]}, {said.by} rejected an earlier decision for {said.role}: {said.note}"
+    for rollout in state.rollouts.all:
         if end := rollout.rollback_verdict or rollout.rolled_back:
             what = "got a verdict to roll back" if rollout.rollback_verdict else "was rolled back"
             yield f"On {end.at[:10]}, the release of {rollout.manifest.model_version} {what} (event {end.number})."
-    if (live := standing.rollouts.live) and not live.is_at_last_stage:
-        verdict = f"Its latest verdict was to {live.judged.data['verdict']}" if live.judged else "It had no verdict yet"
+    if (live := state.rollouts.live) and not live.is_at_last_stage:
+        verdict = (
+            f"Its latest verdict was to {live.latest_verdict.verdict}"
+            if live.latest_verdict
+            else "It had no verdict yet"
+        )
         yield f"The canary of {live.route.model} was at stage {live.stage} under an earlier decision. {verdict}."

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from scorecard.governance.checklist.entries import person
+from scorecard.governance.ledger.events import Events, ResolveEvent
 from scorecard.governance.release.records import ClosedObjection, Disclosure, Figure, LateFreeze, SetAside
 from scorecard.governance.review.state import Review
-from scorecard.governance.review.threads import RESOLVE
 from scorecard.metrics.formats import exact_text, figure_text, heading, pair_text
 from scorecard.selection.outcome import Outcome
 
@@ -27,9 +27,9 @@ def disclosure_of(review: Review, candidate: str) -> Disclosure:
         questions=[each.statement for each in outcome.questions] if outcome else [],
         closed_objections=list(_closed_by_others(review)),
         set_aside=[
-            SetAside(check=result.check.id, candidate=result.candidate, **each)
+            SetAside(check=result.check.id, candidate=result.candidate, **dict(each))
             for result in checklist.results
-            for each in result.verdict.evidence.get("set_aside", [])
+            for each in result.verdict.evidence.set_aside
         ],
     )
 
@@ -47,15 +47,15 @@ def _figures(outcome: Outcome, candidate: str, incumbent: str | None) -> Iterato
 
 def _closed_by_others(review: Review) -> Iterator[ClosedObjection]:
     for thread in (each for each in review.threads if each.status == "resolved"):
-        opening, closing = thread.events[0], next(each for each in reversed(thread.events) if each.kind == RESOLVE)
-        author, closer = ((person(each.actor), each.data["agent"]) for each in (opening, closing))
+        opening, closing = thread.opening, Events(thread.events).of_kind(ResolveEvent)[-1]
+        author, closer = ((person(each.actor), each.agent) for each in (opening, closing))
         if author != closer and (reply := thread.reply):
             yield ClosedObjection(
                 thread=thread.id,
                 text=thread.text,
                 author=opening.actor,
                 closed_by=closing.actor,
-                is_by_an_agent=closing.data["agent"],
-                mode=reply.data["mode"],
-                rationale=reply.data["rationale"],
+                is_by_an_agent=closing.agent,
+                mode=reply.mode,
+                rationale=reply.rationale,
             )

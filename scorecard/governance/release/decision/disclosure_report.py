@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from scorecard.document.grid import Cell, Grid, in_one_line, of_words
-from scorecard.governance.release.records import ClosedObjection, Disclosure, Identity, LateFreeze, SetAside
-from scorecard.plan.checklist import Change, check_name
+from scorecard.governance.release.records import ClosedObjection, Disclosure, LateFreeze, SetAside
+from scorecard.plan.checklist import Change, Identity, check_name
 from scorecard.selection.report import freezes
 
 IDENTITIES: dict[Identity, str] = {

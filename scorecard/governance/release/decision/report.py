@@ -2,18 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from scorecard.base.wording import count, series
-from scorecard.document.blocks import Finding, Tone
+from scorecard.document.blocks import Finding, Report, Tone
 from scorecard.document.grid import SYMBOLS, Cell, Grid, in_one_line, named, of_words
 from scorecard.governance.checklist.entries import person
+from scorecard.governance.checklist.report import heading
+from scorecard.governance.ledger.governed_study import GovernedStudy
+from scorecard.governance.ledger.records import Approval
+from scorecard.governance.obstacles import Obstacle
 from scorecard.governance.release.decision import disclosure_report
 from scorecard.governance.release.decision.choice import is_pinned
 from scorecard.governance.release.decision.disclosure_report import IDENTITIES
 from scorecard.governance.release.decision.state import DecisionState
-from scorecard.governance.release.records import NOT_ELIGIBLE, Approval, Decision
-from scorecard.governance.review.gate import Obstacle
+from scorecard.governance.release.records import NOT_ELIGIBLE, Decision
 from scorecard.plan.models.fields import as_word
 from scorecard.selection.report.freezes import when
 
@@ -59,9 +61,8 @@ def finding(decided: DecisionState) -> Finding:
     decision, is_in_force = decided.decision, decided.is_in_force
     state = "to be rolled back" if decided.is_rolled_back and decided.has_traffic else decided.state.replace("_", " ")
     start = "" if is_in_force else f"{state.capitalize()}: "
-    evidence = f", but its evidence only through {decision.last_good_day}" * (
-        decision.last_good_day < decision.valid_until
-    )
+    ends_early = decision.last_good_day < decision.valid_until
+    evidence = f", but its evidence only through {decision.last_good_day}" if ends_early else ""
     until = f" It is valid through {decision.valid_until}{evidence}." if is_in_force else ""
     if is_in_force and not decided.is_setup_checked:
         until += " That is if its prompts, tools and settings are unchanged, which an upload or a zip cannot show."
@@ -169,13 +170,6 @@ def caveats(decision: Decision, given: Sequence[Approval]) -> Iterator[str]:
         yield f"One person, {names[name]}, approved for {count(roles[name], 'role')}."
 
 
-def as_record(decided: DecisionState) -> dict[str, Any]:
-    return decided.decision.as_json() | {
-        "digest": decided.digest,
-        "is_winner": decided.decision.candidate in decided.decision.winners,
-        "state": decided.state,
-        "changed": list(decided.changed),
-        "approvals": [each.as_json() for each in decided.approvals],
-        "awaited": decided.awaited,
-        "disclosure": decided.disclosure and decided.disclosure.as_json(),
-    }
+def report_of(governed: GovernedStudy, decided: DecisionState, *, in_full: bool) -> Report:
+    grids = tables(decided) if in_full else for_approvers(decided)
+    return Report(heading(governed), finding(decided), grids, [*caveats(decided.decision, decided.approvals)])

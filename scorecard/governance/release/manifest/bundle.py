@@ -26,12 +26,14 @@ STUDY_FOLDER = "study"
 
 
 class Bundle(NamedTuple):
+    """A bundle's files, by their paths within it."""
+
     files: Mapping[str, bytes]
     damaged: frozenset[str] = frozenset()  # there, but they cannot be unpacked
 
 
 def kept_bundle(tx: Transaction, rollout: Rollout) -> Bundle:
-    return Bundle({name: tx.file(digest) for name, digest in rollout.made.data["files"].items()})
+    return Bundle({name: tx.file(digest) for name, digest in rollout.made.files.items()})
 
 
 def read_bundle(path: Path) -> Bundle:

@@ -6,7 +6,8 @@
 import json
 import math
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
 from scorecard.base.places import KeyPath, dotted
 from scorecard.base.wording import printable, series
@@ -34,7 +35,8 @@ _COUNTS = {
 _STATUSES = {"pass": "passed", "fail": "failed", "unverified": "unverified", None: "absent"}
 
 
-class Difference(NamedTuple):
+@dataclass(frozen=True)
+class Difference:
     kind: str
     candidate: str | None
     name: str | None  # of the metric, the count, the gate or the scenario
@@ -55,7 +57,7 @@ def differences(recorded: Json, fresh: Json, outcome: Outcome, chosen: str) -> l
     if not found:
         reason = f"{_FIGURES[str(path[0])]} is not as recorded, at {dotted(path)}."
         found = [Difference("other", None, dotted(path), None, None, reason)]
-    return [each._replace(reason=printable(each.reason)) for each in found]
+    return [replace(each, reason=printable(each.reason)) for each in found]
 
 
 def _paths(recorded: Any, fresh: Any, path: KeyPath) -> Iterator[KeyPath]:

@@ -4,22 +4,22 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from scorecard.base.version import scorecard_version
-from scorecard.governance.ledger.chain import digest_of, sha256
+from scorecard.governance.ledger.chain import SHORT, digest_of, sha256
+from scorecard.governance.ledger.records import Route
 from scorecard.governance.ledger.store import Transaction
-from scorecard.governance.obstacles import DECIDE, MAKE_MANIFEST, RefusedError
-from scorecard.governance.release.decision.decide import Describe
+from scorecard.governance.obstacles import Obstacle, RefusedError
 from scorecard.governance.release.decision.state import ReleaseState, resumed_by, the_decision
 from scorecard.governance.release.manifest.bundle import MANIFEST_FILE, Bundle, kept_bundle, read_bundle
-from scorecard.governance.release.manifest.verify import Verification, verify
-from scorecard.governance.release.records import OFF, Decision, Resumption, Route
-from scorecard.governance.release.rollouts import SHORT, Rollout, Rollouts
-from scorecard.governance.review.gate import Obstacle
+from scorecard.governance.release.manifest.verify import Verification, verify_bundle
+from scorecard.governance.release.records import OFF, Decision, Resumption
+from scorecard.governance.release.rollouts import Rollout, Rollouts
+from scorecard.governance.steps import Decide, MakeManifest
 
 Target = Path | Literal["off"] | None  # None is whoever had the traffic before this model
 
 
 class Routes(NamedTuple):
-    """As the manifest has them."""
+    """The fields of a manifest that say who else has, or would get, the traffic."""
 
     incumbent: Route | None
     in_place: bool
@@ -29,12 +29,12 @@ class Routes(NamedTuple):
     resumes: Resumption | None
 
 
-def routes_for(tx: Transaction, standing: ReleaseState, target: Target, key: str, describe: Describe) -> Routes:
-    decision, rollouts = the_decision(standing).decision, standing.rollouts
-    declared = standing.review.now.project.rules.incumbent
+def routes_for(tx: Transaction, state: ReleaseState, target: Target, key: str) -> Routes:
+    decision, rollouts = the_decision(state).decision, state.rollouts
+    declared = state.governed.rules.incumbent
     named, differs = None, False
     if isinstance(target, Path):
-        named, differs = _verified(tx, rollouts, read_bundle(target), key, describe)
+        named, differs = _verified(tx, rollouts, read_bundle(target), key)
     if resumed := resumed_by(decision, rollouts):
         incumbent = resumed.manifest.incumbent
     elif rollouts.last_move:
@@ -50,21 +50,21 @@ def routes_for(tx: Transaction, standing: ReleaseState, target: Target, key: str
     if target is None and before and before.manifest:
         if (earlier := rollouts.anywhere(before.manifest)) is None:
             raise _no_target(f"The release of {before.model} is not in this ledger. Name its bundle.")
-        named, differs = _verified(tx, rollouts, kept_bundle(tx, earlier), key, describe)
+        named, differs = _verified(tx, rollouts, kept_bundle(tx, earlier), key)
     if named and named.model == decision.model_version:
         raise _no_target(f"{named.model} cannot be rolled back to itself.")
     # Off switches off only what a manifest released.
     fallback = named or (before if before and not before.manifest else None)
     return Routes(
-        None if in_place else incumbent, in_place, named or OFF, fallback, differs, _resumption(resumed, standing)
+        None if in_place else incumbent, in_place, named or OFF, fallback, differs, _resumption(resumed, state)
     )
 
 
-def _resumption(resumed: Rollout | None, standing: ReleaseState) -> Resumption | None:
+def _resumption(resumed: Rollout | None, state: ReleaseState) -> Resumption | None:
     """At the last of the plan's stages that gives it no more traffic than it has, or else at the first."""
     if resumed is None:
         return None
-    canary, traffic = standing.release and standing.release.canary, resumed.stages[resumed.stage - 1].traffic
+    canary, traffic = state.release and state.release.canary, resumed.stages[resumed.stage - 1].traffic
     reached = sum(stage.traffic <= traffic for stage in canary.stages) if canary else 0
     return Resumption(manifest=resumed.digest, stage=max(reached, 1))
 
@@ -74,15 +74,13 @@ def digest_in(bundle: Bundle) -> str:
 
 
 def _no_target(reason: str) -> RefusedError:
-    return RefusedError(
-        Obstacle("rollback_target_unverified", reason, (*MAKE_MANIFEST, "--rollback-to", "<bundle|off>"))
-    )
+    return RefusedError(Obstacle("rollback_target_unverified", reason, MakeManifest(needs_rollback_target=True)))
 
 
-def _verified(tx: Transaction, rollouts: Rollouts, bundle: Bundle, key: str, describe: Describe) -> tuple[Route, bool]:
+def _verified(tx: Transaction, rollouts: Rollouts, bundle: Bundle, key: str) -> tuple[Route, bool]:
     """Its route, and whether its result differs now. The ledger's key for it counts, which may have been replaced."""
     known = rollouts.anywhere(digest := digest_in(bundle))
-    found = verify(bundle, known.made.data["key"] if known else key, tx.ledger.today, describe)
+    found = verify_bundle(bundle, known.made.key if known else key, tx.ledger.today)
     faults = found.faults
     if _is_corrected(found, is_known=known is not None):
         faults = [each for each in faults if each not in found.from_the_result]
@@ -116,4 +114,4 @@ def _is_in_place(decision: Decision, incumbent: Route | None) -> bool:
         f"{incumbent.model} has the traffic already, as another candidate or with other prompts, tools or settings, "
         f"and a gateway could not tell the two apart. Give it a version of its own, such as {incumbent.model}+2."
     )
-    raise RefusedError(Obstacle("same_model_version", reason, DECIDE))
+    raise RefusedError(Obstacle("same_model_version", reason, Decide()))

@@ -14,11 +14,9 @@ from scorecard.base.errors import ScorecardError
 from scorecard.base.version import scorecard_version
 from scorecard.base.wording import count, printable
 from scorecard.governance.ledger.chain import sha256
-from scorecard.governance.ledger.governed_study import Project, open_project
 from scorecard.governance.ledger.plan_folder import PlanFolder
 from scorecard.governance.release.decision.approvals import faults_of
-from scorecard.governance.release.decision.decide import Describe
-from scorecard.governance.release.decision.setup import files_of
+from scorecard.governance.release.decision.setup import setup_files
 from scorecard.governance.release.decision.state import against_choosing
 from scorecard.governance.release.manifest.bundle import (
     CHECKLIST_FILE,
@@ -31,12 +29,15 @@ from scorecard.governance.release.manifest.bundle import (
 from scorecard.governance.release.manifest.differences import Difference, differences
 from scorecard.governance.release.records import AS_DECIDED, Decision, Manifest
 from scorecard.governance.signing.envelopes import Fault
-from scorecard.plan.checklist import Checklist, result_in
+from scorecard.plan.checklist import Checklist, CheckRecord
+from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.release import Release
 from scorecard.selection.outcome import Outcome, select
+from scorecard.selection.report.record import as_json
 from scorecard.study import dsse
-from scorecard.study.load import among
+from scorecard.study.load import among, load_study_or_plan
 from scorecard.study.signed_files import as_recorded
+from scorecard.study.study import Study
 from scorecard.study.study_files import is_clutter
 
 # With any of these, the files are as signed, but are not what was approved. Nobody should read "intact" of them.
@@ -46,6 +47,8 @@ MOST_IN_A_REASON = 3
 
 
 class Verification(NamedTuple):
+    """What verifying a bundle found."""
+
     faults: list[Fault]
     digest: str | None = None  # of the manifest. These are given only once they are known to be genuine.
     manifest: Manifest | None = None
@@ -55,7 +58,7 @@ class Verification(NamedTuple):
 
 
 class _Findings(NamedTuple):
-    """On the study in a bundle."""
+    """What was found on the study in a bundle."""
 
     faults: list[Fault]
     differences: Sequence[Difference] = ()
@@ -63,7 +66,7 @@ class _Findings(NamedTuple):
     do_signatures_hold: bool = True  # the approvals could be checked, and the chosen one's trials are as signed
 
 
-def verify(bundle: Bundle, key: str, today: date, describe: Describe, deployed: Path | None = None) -> Verification:
+def verify_bundle(bundle: Bundle, key: str, today: date, deployed: Path | None = None) -> Verification:
     envelope = _signed(bundle, key)
     if isinstance(envelope, Fault):
         return Verification([envelope])
@@ -74,7 +77,7 @@ def verify(bundle: Bundle, key: str, today: date, describe: Describe, deployed: 
         manifest = Manifest.model_validate(envelope.statement.predicate)
         decision = Decision.model_validate_json(files[DECISION_FILE])
         faults += _inconsistencies(manifest, decision, files)
-        found = _study(files, manifest, decision, today, describe, deployed)
+        found = _study(files, manifest, decision, today, deployed)
     except (LookupError, TypeError, ValueError):
         reason = f"{MANIFEST_FILE} is signed, but this release cannot read what it describes. Upgrade Scorecard."
         return Verification([Fault("manifest_unreadable", MANIFEST_FILE, reason)])
@@ -97,7 +100,7 @@ def _in_full(fault: Fault, manifest: Manifest, is_intact: bool) -> Fault:
         end = "The manifest does not record which version made it."
     else:
         end = f"The manifest was made by Scorecard {printable(manifest.scorecard_version)}."
-    return fault._replace(reason=f"{start} {fault.reason} {end}")
+    return replace(fault, reason=f"{start} {fault.reason} {end}")
 
 
 def _altered(name: str) -> Fault:
@@ -157,35 +160,34 @@ def _study(
     manifest: Manifest,
     decision: Decision,
     today: date,
-    describe: Describe,
     deployed: Path | None,
 ) -> _Findings:
     """What needs only the plan is checked even if this version refuses the trials."""
     try:
-        project = _project_in(files, manifest, read_trials=False)
+        plan = _load(files, manifest, read_trials=False)
     except ScorecardError as error:
         reason = f"The plan cannot be read, so no approval was checked: {error.problems[0]}"
         return _Findings([Fault("result_differs", manifest.plan_file, reason)], do_signatures_hold=False)
     lacking = Fault("not_as_decided", manifest.plan_file, f"{manifest.plan_file} lacks its trials or its release.")
-    if (release := project.release) is None:
+    if not isinstance(plan, Plan) or (release := plan.release) is None:
         return _Findings([lacking])
-    checklist = Checklist(results=list(map(result_in, json.loads(files[CHECKLIST_FILE]))))
+    checklist = Checklist(results=[CheckRecord(**row).as_result() for row in json.loads(files[CHECKLIST_FILE])])
     faults = [*_against_the_plan(manifest, decision, release, checklist, deployed)]
     try:
-        project = _project_in(files, manifest, read_trials=True)
+        study = _load(files, manifest, read_trials=True)
     except ScorecardError as error:
         if not {*decision.digests.trials.values()} <= {*map(sha256, files.values())}:
             faults.append(_OTHER_TRIALS)
         faults.append(Fault("result_differs", manifest.plan_file, f"The study cannot be read: {error.problems[0]}"))
         return _Findings([*faults, *_lapsed(decision, today)], (), ["result_differs"])
-    if not project.study:
+    if not isinstance(study, Study):
         return _Findings([lacking])
     # By digest alone, since an upload's names have no folders.
-    if sorted(each.sha256 for each in project.beside.opened.values()) != sorted(decision.digests.trials.values()):
+    if sorted(each.sha256 for each in study.beside.opened.values()) != sorted(decision.digests.trials.values()):
         faults.insert(0, _OTHER_TRIALS)
-    study = as_recorded(project.study, json.loads(files[RESULT_FILE]).get("signatures", ()))
-    outcome = select(replace(study, on_record=checklist), measurements=project.measurements)
-    found = differences(json.loads(files[RESULT_FILE]), json.loads(describe(outcome)), outcome, decision.candidate)
+    study = as_recorded(study.as_read, json.loads(files[RESULT_FILE]).get("signatures", ()))
+    outcome = select(replace(study, on_record=checklist))
+    found = differences(json.loads(files[RESULT_FILE]), json.loads(as_json(outcome)), outcome, decision.candidate)
     if found:
         faults.append(Fault("result_differs", RESULT_FILE, _summary(found)))
     faults += _against_the_choice(outcome, manifest, decision, today)
@@ -194,11 +196,11 @@ def _study(
     return _Findings(faults, found, _codes_from(found, decision.candidate), do_signatures_hold=is_signed)
 
 
-def _project_in(files: Mapping[str, bytes], manifest: Manifest, *, read_trials: bool) -> Project:
-    """From the bytes that were verified. No path in it leads anywhere else."""
+def _load(files: Mapping[str, bytes], manifest: Manifest, *, read_trials: bool) -> Study | Plan:
+    """From the bytes that were verified. No path in the plan leads anywhere else."""
     start = f"{STUDY_FOLDER}/"
     members = {name.removeprefix(start): data for name, data in files.items() if name.startswith(start)}
-    return open_project(*among(members, manifest.plan_file.removeprefix(start)), read_trials=read_trials)
+    return load_study_or_plan(*among(members, manifest.plan_file.removeprefix(start)), read_trials=read_trials)
 
 
 def _against_the_plan(
@@ -253,7 +255,7 @@ def _approvals(manifest: Manifest, decision: Decision, release: Release) -> Iter
 
 def _deployed(manifest: Manifest, release: Release, folder: Path) -> Iterator[Fault]:
     """Whether the prompts, tools and settings in that folder are those that were approved, and no more."""
-    found = files_of(PlanFolder(folder, folder), release, manifest.candidate)
+    found = setup_files(PlanFolder(folder, folder), release, manifest.candidate)
     for kind, approved in manifest.digests.setup.items():
         for name in sorted(approved.keys() | found[kind].keys()):
             if approved.get(name) != found[kind].get(name):

@@ -1,0 +1,281 @@
+"""Each kind of event. Ledgers must open for ever, so a model only ever gains fields that have a default.
+
+Digests are over the stored bytes, and never over these models. Keys that a later release adds are passed over.
+"""
+
+from functools import cache
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
+
+from scorecard.base.records import Record
+from scorecard.governance.ledger.chain import StoredEvent
+from scorecard.governance.ledger.records import (
+    Approval,
+    CanaryVerdict,
+    CodedReason,
+    CommandOutput,
+    FrozenRules,
+    IfAny,
+    KeptStudy,
+    ReplyText,
+    Route,
+    Topic,
+)
+from scorecard.governance.steps import ReplyMode
+from scorecard.plan.checklist import Identity, KeptFile
+
+
+class Event(Record):
+    """One act, by one actor. The fields of a subclass are the `data` of its stored form."""
+
+    kind: str
+    number: int
+    at: str
+    actor: str
+    study: str  # its name in the ledger: the task that it had at first
+    digest: str = ""  # once it is stored
+    signed_in: IfAny[bool] = False  # whether a provider has verified the actor
+
+    @property
+    def identity(self) -> Identity:
+        return "sign-in" if self.signed_in else "self-declared"
+
+    def stored_data(self) -> dict[str, Any]:
+        return self.model_dump(exclude_unset=True, exclude=set(StoredEvent._fields))
+
+
+class UnknownEvent(Event):
+    """Of a kind that a later release has added."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+class StudyEvent(Event):
+    """One that was recorded with the study's plan at hand."""
+
+    task: str
+    version: str
+    place: str | None  # of the plan, from the ledger. None for an upload or a zip.
+    archive: IfAny[str | None] = None  # likewise, of the zip
+    seen: str | None  # a kept file: the subject and the scripts as they were
+
+    @property
+    def location(self) -> str | None:
+        return self.place or self.archive
+
+
+class FreezeEvent(StudyEvent):
+    kind: Literal["freeze"] = "freeze"
+    rules: FrozenRules
+    reason: str
+    trials_present: bool
+    plan: KeptFile
+    tests: str | None = None  # a kept file: the names in each check's test files
+    dropped_tests: dict[str, list[str]] = {}
+
+
+class CheckEvent(StudyEvent):
+    """Someone's word on a judge's or a manual check."""
+
+    check: str
+    candidate: str | None
+    by: str
+
+
+class EntryEvent(CheckEvent):
+    kind: Literal["entry"] = "entry"
+    verdict: Literal["pass", "fail"]
+    anchor: str | None
+    note: str
+    evidence: KeptFile | None
+    judged: dict[str, str]  # the digests by which it lapses
+
+
+class OverruleEvent(CheckEvent):
+    kind: Literal["overrule"] = "overrule"
+    entry: int
+    reason: str
+
+
+class SnapshotEvent(StudyEvent, KeptStudy):
+    """One that keeps the study as it stood, so that its result can be worked out again."""
+
+
+class SaveEvent(SnapshotEvent):
+    kind: Literal["save"] = "save"
+
+
+class RunEvent(SnapshotEvent):
+    kind: Literal["run"] = "run"
+    measured: str  # a kept file: what each command, pattern and test found
+    outputs: list[CommandOutput]
+
+
+class PostEvent(StudyEvent):
+    """One that belongs to a review thread."""
+
+    thread: str
+    agent: bool
+    run: int | None  # the latest by then
+
+
+class ThreadEvent(PostEvent, SnapshotEvent):
+    kind: Literal["thread"] = "thread"
+    text: str
+    about: Topic
+    unrecorded: list[str]  # what had changed since the run
+
+
+class ReplyEvent(PostEvent, ReplyText):
+    kind: Literal["reply"] = "reply"
+    figures: str  # a kept file: those that the thread is about
+    quote: IfAny[str | None] = None  # kept files of an acceptance: the change in words, and the parts that it replaced
+    replaced: IfAny[str | None] = None
+
+
+class RefusalEvent(PostEvent):
+    kind: Literal["refusal"] = "refusal"
+    mode: ReplyMode
+    refusals: list[CodedReason]
+
+
+class ResolveEvent(PostEvent):
+    kind: Literal["resolve"] = "resolve"
+    reply: int
+
+
+class ReopenEvent(PostEvent):
+    kind: Literal["reopen"] = "reopen"
+    reason: str
+
+
+class DecisionEvent(SnapshotEvent):
+    kind: Literal["decision"] = "decision"
+    decision: str  # a kept file
+    candidate: str
+    by: str
+
+
+class ApprovalEvent(StudyEvent):
+    kind: Literal["approval"] = "approval"
+    approval: Approval
+
+
+class ManifestEvent(StudyEvent):
+    kind: Literal["manifest"] = "manifest"
+    manifest: str  # the digest of its envelope
+    model_version: str
+    key: str
+    statement: str  # a kept file
+    files: dict[str, str]  # of the bundle
+    # What the trials showed of each column and metric. Observations are held to it.
+    ranges: dict[str, list[int | float | None]]
+    scales: dict[str, tuple[int | float, int | float] | None]
+    rates: list[str]
+
+
+class RolloutEvent(Event):
+    """One about a manifest's traffic. It needs no plan."""
+
+    manifest: str
+
+
+class RoutingEvent(RolloutEvent):
+    """One that wrote the routing file."""
+
+    model_version: str
+    routing: str  # the file's place, from the ledger
+
+
+class PromoteEvent(RoutingEvent):
+    kind: Literal["promote"] = "promote"
+    stage: int
+    traffic: float
+
+
+class RollbackEvent(RoutingEvent):
+    kind: Literal["rollback"] = "rollback"
+    stage: int
+    reason: str
+    to: Route | None
+
+
+class RouteEvent(RoutingEvent):
+    kind: Literal["route"] = "route"
+
+
+class SettlingEvent(RolloutEvent):
+    """One that can settle refused files of observations."""
+
+    settles: IfAny[list[int]] = []
+
+
+class CanaryEvent(SettlingEvent):
+    kind: Literal["canary"] = "canary"
+    stage: int
+    verdict: CanaryVerdict
+    sources: dict[str, str]
+    observations: str | None  # kept files: the new rows, and the findings on all so far
+    findings: str
+
+
+class RefusedFileEvent(RolloutEvent):
+    kind: Literal["refused_file"] = "refused_file"
+    stage: int
+    file: str
+    sha256: str
+    ids: str  # a kept file: those of the canary's requests in it
+    requests: int
+
+
+class WithdrawalEvent(SettlingEvent):
+    kind: Literal["withdrawal"] = "withdrawal"
+    file: str
+    by: str
+    reason: str
+
+
+class TriageEvent(RolloutEvent):
+    kind: Literal["triage"] = "triage"
+    by: str
+    keep: dict[str, str]  # each observation, with the id of the case that it becomes
+    drop: list[str]
+    next_version: str | None
+
+
+KnownEvent = Annotated[
+    (FreezeEvent | EntryEvent | OverruleEvent | SaveEvent | RunEvent)
+    | (ThreadEvent | ReplyEvent | RefusalEvent | ResolveEvent | ReopenEvent)
+    | (DecisionEvent | ApprovalEvent | ManifestEvent | PromoteEvent | RollbackEvent | RouteEvent)
+    | (CanaryEvent | RefusedFileEvent | WithdrawalEvent | TriageEvent),
+    Field(discriminator="kind"),
+]
+AnEvent = TypeVar("AnEvent", bound=Event)
+
+
+@cache
+def _known_events() -> TypeAdapter[KnownEvent]:
+    return TypeAdapter(KnownEvent)
+
+
+def typed_event(stored: StoredEvent) -> Event:
+    """Raises `ValidationError` if it does not fit its kind."""
+    data = stored.data if isinstance(stored.data, dict) else {}
+    fields = data | {key: getattr(stored, key) for key in ("kind", "number", "at", "actor", "study", "digest")}
+    try:
+        return _known_events().validate_python(fields)
+    except ValidationError as error:
+        if error.errors()[0]["type"] != "union_tag_invalid":
+            raise
+    return UnknownEvent.model_validate(fields)
+
+
+class Events(list[Event]):
+    """Events in the order of the ledger."""
+
+    def of_kind(self, *kinds: type[AnEvent]) -> list[AnEvent]:
+        return [event for event in self if isinstance(event, kinds)]
+
+    def last(self, *kinds: type[AnEvent]) -> AnEvent | None:
+        return next((event for event in reversed(self) if isinstance(event, kinds)), None)
