@@ -55,7 +55,7 @@ def event_report(tx: Transaction, event: Event, snapshot: Snapshot | None) -> Re
 
 def _stated(tx: Transaction, event: Event) -> dict[str, Any]:
     if isinstance(event, FreezeEvent):
-        return dict(sorted(event.rules.tree.items()))
+        return event.rules.tree
     if isinstance(event, RefusalEvent):
         return {"refusals": " ".join(each.reason for each in event.refusals)}
     fields = event.as_json()

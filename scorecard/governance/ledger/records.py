@@ -1,5 +1,6 @@
 """The records within events. Ledgers and signed files have these keys, so they are only ever added to."""
 
+import json
 from dataclasses import dataclass
 from datetime import date
 from operator import not_
@@ -8,6 +9,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import ConfigDict, Field
 
 from scorecard.base.records import Record
+from scorecard.governance.ledger.chain import as_bytes
 from scorecard.governance.steps import ApprovalVerdict, ReplyMode
 from scorecard.plan.checklist import FreezeState, Identity, KeptFile, Status
 from scorecard.plan.models.checks import Kind
@@ -53,7 +55,8 @@ class FrozenRules(Record):
 
     @property
     def tree(self) -> dict[str, Any]:
-        return self.model_dump(exclude_unset=True)
+        """As it is stored, with its keys in order."""
+        return dict(json.loads(as_bytes(self)))
 
     def scope_of(self, kind: Kind) -> list[object]:
         """What the plan says outside a check of that kind, and yet decides its result."""
