@@ -23,6 +23,7 @@ from fuzz.mutations import Files
 from scorecard.base.errors import ScorecardError, refusal
 from scorecard.cli.commands import app_for
 from scorecard.document.terminal import as_plain_text
+from scorecard.exports.contents import result_of
 from scorecard.governance.checklist.checks import junit
 from scorecard.governance.checklist.checks.commands import CheckRun
 from scorecard.governance.checklist.checks.inventory import Inventory
@@ -42,7 +43,6 @@ from scorecard.readers.files import File, Tree
 from scorecard.readers.tables.table_files import as_csv, as_parquet
 from scorecard.selection.outcome import select
 from scorecard.selection.report.record import as_json
-from scorecard.selection.report.summary import report_of
 from scorecard.study import dsse, study_files
 from scorecard.study.load import NoPlanError, load_study, load_uploads
 from scorecard.study.study import Study
@@ -55,7 +55,7 @@ _COMMAND = typer.main.get_command(app_for([]))
 def _evaluate(loaded: Study) -> None:
     outcome = select(loaded)
     as_json(outcome).encode()
-    as_plain_text(report_of(outcome)).encode()
+    as_plain_text(result_of(outcome)).encode()
 
 
 def _init(files: Files) -> None:

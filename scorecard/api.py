@@ -10,23 +10,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
+from scorecard.exports.contents import result_of
 
 from scorecard.base.dates import parse_date
 from scorecard.base.errors import refusal
 from scorecard.base.writing import Kind, check_not_an_input, write_output
-from scorecard.document import html
+from scorecard.document.blocks import Document
 from scorecard.plan.checklist import DROPPED, Checklist, CheckRecord, from_verdicts
 from scorecard.plan.rules import BASELINE
 from scorecard.selection.outcome import Outcome, select
 from scorecard.selection.report import record
-from scorecard.selection.report.summary import report_of
 from scorecard.selection.trial_views import whole_table
 from scorecard.study.load import load_path
 from scorecard.study.study import Study
 
 if TYPE_CHECKING:  # the analysis is imported on first use, so that only evaluating does not pay for it
     from scorecard.confidence.findings import Findings
-    from scorecard.document.blocks import Report
     from scorecard.governance.release.decision.state import DecisionState
 
 
@@ -81,12 +80,12 @@ class Result:
         return record.as_record(self._outcome)
 
     def _repr_html_(self) -> str:
-        return html.notebook_view(report_of(self._outcome))
+        return _as_html(result_of(self._outcome))
 
     def __repr__(self) -> str:
         from scorecard.document.terminal import as_plain_text
 
-        return as_plain_text(report_of(self._outcome))
+        return as_plain_text(result_of(self._outcome))
 
 
 class Analysis:
@@ -106,18 +105,24 @@ class Analysis:
 
         return analysis_record.as_record(self._findings)
 
-    def _report(self) -> "Report":
+    def _report(self) -> Document:
         from scorecard.confidence.report import summary
 
         return summary.report_of(self._findings)
 
     def _repr_html_(self) -> str:
-        return html.notebook_view(self._report())
+        return _as_html(self._report())
 
     def __repr__(self) -> str:
         from scorecard.document.terminal import as_plain_text
 
         return as_plain_text(self._report())
+
+
+def _as_html(document: Document) -> str:
+    from scorecard.document.html import for_a_notebook
+
+    return for_a_notebook(document)
 
 
 def load(

@@ -41,8 +41,8 @@ def evaluate(
 ) -> None:
     """Apply the gates, score the eligible, and say who wins."""
     day = _day(as_of)
+    from scorecard.exports.contents import result_of
     from scorecard.selection.outcome import select
-    from scorecard.selection.report.summary import report_of
 
     if require:
         ledger_at(ledger, plan=study)  # refuses if another ledger is known to have the study
@@ -53,7 +53,7 @@ def evaluate(
 
         emit(as_json(outcome))
     else:
-        print_report(report_of(outcome), output)
+        print_report(result_of(outcome), output)
     if not require:
         return
     checklist = outcome.study.checklist

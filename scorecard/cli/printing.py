@@ -10,7 +10,7 @@ import typer
 from scorecard.cli.running import emit
 
 if TYPE_CHECKING:
-    from scorecard.document.blocks import Report
+    from scorecard.document.blocks import Document
 
 
 class Format(StrEnum):
@@ -30,7 +30,7 @@ def print_sentence(said: str, output: Format) -> None:
     emit((literal(said) if output is Format.MARKDOWN else said) + "\n")
 
 
-def print_report(report: "Report", output: Format) -> None:
+def print_report(report: "Document", output: Format) -> None:
     if output is Format.MARKDOWN:
         from scorecard.document.markdown import as_markdown
 

@@ -8,7 +8,7 @@ import streamlit as st
 from scorecard.base.errors import ScorecardError
 from scorecard.dashboard import session, show
 from scorecard.document.grid import Cell, Grid, of_words
-from scorecard.exports.dossier import Dossier
+from scorecard.exports.dossier import ExportDossier
 from scorecard.exports.formats import Format
 from scorecard.sharing.anonymize import Anonymized, anonymize
 from scorecard.study.study_zip import zip_of_study
@@ -55,7 +55,7 @@ def _texts(made: Anonymized) -> Grid:
     return of_words("All the text in the copy", ("Kind", "In the copy", "In the original"), rows)
 
 
-def export(kind: Format, dossier: Dossier) -> None:
+def export(kind: Format, dossier: ExportDossier) -> None:
     st.caption(kind.purpose)
     if data := on_request(
         f"Prepare the {kind.title.lower()}", lambda: kind.make(dossier), lambda: repr(dossier.decided)

@@ -17,19 +17,28 @@ from scorecard.base.errors import ScorecardError
 from scorecard.base.wording import count
 from scorecard.dashboard import session, streamlit_internals
 from scorecard.document import html
-from scorecard.document.blocks import Finding, Tone
-from scorecard.document.grid import SYMBOLS, Grid
+from scorecard.document.blocks import (
+    TOOLBAR,
+    Block,
+    Bullets,
+    Callout,
+    Chart,
+    Finding,
+    Funnel,
+    Link,
+    Paragraph,
+    Tone,
+)
+from scorecard.document.grid import Grid
 from scorecard.selection import trial_views
 from scorecard.selection.charts import long_names
-from scorecard.selection.charts.style import TOOLBAR, colours
+from scorecard.selection.charts.style import colours
 from scorecard.selection.report import sentences
 from scorecard.selection.report.open_questions import asked
 
 MOST_ROWS, FEW_ROWS = 2000, 200
 _START_OF_A_TEXT = 1500
-_ROOMY_COLUMNS = 10
 _QUESTIONS_IN_VIEW = 3
-_ROWS_WITHOUT_SCROLLING = 15
 _ROWS_SENT_WHOLE, _FIRST_ROWS = 30, 10
 _NOT_TO_MISS = ("fail", "unverified", "behind")
 _TITLES = "titles-of-tables"  # in this run
@@ -40,6 +49,8 @@ _OF_THE_DISK = {
     errno.EROFS: "the disk is read-only",
     errno.EACCES: "a file or a folder may not be used",
 }
+_BLOCKS = html.macros("document/templates/blocks.html")
+PARTS = html.macros("dashboard/parts.html")
 _HARMLESS = re.compile(r"[^\W_]+([ -][^\W_]+)*")
 
 
@@ -83,8 +94,7 @@ def frame(*, with_notices: bool, with_questions: bool) -> None:
     outcome = session.outcome()
     study, st.session_state[_SHORTEN] = outcome.study, session.kept(long_names.shortener, outcome)
     as_of = f"As of {outcome.as_of}" + (" (what-if)" if outcome.is_what_if else "")
-    lines = "".join(html.element("p", line) for line in (study.version, study.size, as_of))
-    st.sidebar.html(f'<div class="sc-study">{html.element("b", study.task)}{lines}</div>')
+    st.sidebar.html(PARTS.study(study.task, (study.version, study.size, as_of)))
     if not with_notices:
         return
     if error := session.opening_error():
@@ -95,14 +105,15 @@ def frame(*, with_notices: bool, with_questions: bool) -> None:
         detail = f"The study declares {study.as_of}. Go back to that date on the Study page."
         finding(Finding(f"What-if: evidence is judged as of {outcome.as_of}.", detail), "caution", small=True)
     if with_questions and (found := asked(outcome)):
-        finding(found.finding, "caution", small=True, items=found.questions[:_QUESTIONS_IN_VIEW])
-        if rest := found.questions[_QUESTIONS_IN_VIEW:]:
+        finding(found.finding, "caution", small=True, items=found.items[:_QUESTIONS_IN_VIEW])
+        if rest := found.items[_QUESTIONS_IN_VIEW:]:
             with st.expander(count(len(rest), "more question")):
                 bullets(rest)
 
 
 def finding(found: Finding, tone: Tone = "answer", *, small: bool = False, items: Iterable[str] = ()) -> None:
-    st.html(html.finding(Finding(*map(short, found)), tone, small=small, items=map(short, items)))
+    callout = Callout(Finding(*map(short, found)), tone, [*map(short, items)], "aside" if small else "answer")
+    st.html(_BLOCKS.callout(callout))
 
 
 def refusal(headline: str, error: ScorecardError, tone: Tone = "stop", *, may_name: bool = False) -> None:
@@ -131,15 +142,11 @@ def failure(error: Exception) -> bool:
 
 
 def text(words: str) -> None:
-    st.html(html.element("p", short(words), "sc-text"))
+    st.html(PARTS.text(short(words)))
 
 
 def subheader(words: str) -> None:
-    st.html(_subheader(words))
-
-
-def _subheader(words: str) -> str:
-    return html.element("h2", short(words), "sc-subheader")
+    st.html(PARTS.subheader(short(words)))
 
 
 def long_text(title: str, words: str, key: str) -> None:
@@ -147,21 +154,17 @@ def long_text(title: str, words: str, key: str) -> None:
     place, is_long = st.empty(), len(words) > _START_OF_A_TEXT
     if is_long and not st.toggle(f"Show all {len(words):,} characters", key=f"all:{session.serial()}:{key}"):
         words = words[:_START_OF_A_TEXT] + " …"
-    place.html(with_its_lines(f'<div class="sc-long">{html.element("small", title)}{html.element("div", words)}</div>'))
+    place.html(with_its_lines(PARTS.long_text(title, words)))
 
 
 def with_its_lines(markup: str) -> str:
     """As entities, because Streamlit tidies the lines of its HTML."""
-    return markup.replace("\n", "&#10;")
+    return str(markup).replace("\n", "&#10;")
 
 
 def note(words: str) -> None:
     if words:
-        st.html(_note(words))
-
-
-def _note(words: str) -> str:
-    return words and html.element("p", short(words), "sc-note")
+        st.html(_BLOCKS.note(short(words)))
 
 
 def link(page: str, title: str, beside: str) -> None:
@@ -185,15 +188,6 @@ def download(title: str, data: bytes, name: str, *, primary: bool = False) -> No
     st.download_button(title, data, name, on_click="ignore", icon=":material/download:", type=kind)
 
 
-def steps(titles: Iterable[str], current: int) -> None:
-    marks = {-1: ' class="sc-done"', 0: ' class="sc-current" aria-current="step"', 1: ""}
-    items = (
-        f"<li{marks[(at > current) - (at < current)]}><b>{at + 1}</b>{html.element('span', title)}</li>"
-        for at, title in enumerate(titles)
-    )
-    st.html(f'<ol class="sc-steps">{"".join(items)}</ol>')
-
-
 def rows(table: pd.DataFrame, shows: str) -> None:
     """`shows` is for a screen reader."""
     # The default format would round a cost of 0.00004 to 0.
@@ -202,24 +196,25 @@ def rows(table: pd.DataFrame, shows: str) -> None:
 
 
 def bullets(items: Iterable[str]) -> None:
-    st.html(f'<div class="sc-text">{html.bullets(map(short, items))}</div>')
+    st.html(PARTS.bullets(map(short, items)))
 
 
 def candidate(name: str) -> None:
     outcome = session.outcome()
-    dot = html.swatch(colours(outcome)[name])
     role = "incumbent, " if name == outcome.rules.incumbent else ""
-    standing = html.element("small", role + sentences.standing(outcome, name))
-    st.html(f'<p class="sc-candidate">{dot}{html.element("b", name)} {standing}</p>')
+    st.html(PARTS.candidate(name, colours(outcome)[name], role + sentences.standing(outcome, name)))
 
 
 def status(kind: str, words: str, word: str = "") -> None:
-    mark = html.element("span", f"{SYMBOLS[kind]} {word or kind}", f"sc-{kind}")
-    st.html(f'<p class="sc-status">{mark}{html.element("span", short(words))}</p>')
+    st.html(PARTS.status(kind, word or kind, short(words)))
 
 
-def grid(table: Grid, *, whole: bool = False, above: str = "") -> None:
-    """Of a long table the browser gets the first rows, until someone asks for the rest. `above` is HTML."""
+def steps(titles: Iterable[str], current: int) -> None:
+    st.html(PARTS.steps(titles, current))
+
+
+def grid(table: Grid, *, whole: bool = False, title: str = "", about: str = "") -> None:
+    """Of a long table the browser gets the first rows, until someone asks for the rest."""
     (titles := st.session_state[_TITLES]).update([table.title])
     key, size = f"rows:{table.title!r}:{titles[table.title]}", len(table.rows)
     is_long = not whole and size > _ROWS_SENT_WHOLE
@@ -227,11 +222,7 @@ def grid(table: Grid, *, whole: bool = False, above: str = "") -> None:
     if is_long and not st.session_state.get(key):
         table = replace(table, rows=table.rows[:_FIRST_ROWS])
     table = long_names.in_table(table, shortener())
-    kinds = " sc-dense" if len(table.header) > _ROOMY_COLUMNS else " sc-narrow" if len(table.header) <= 3 else ""
-    if len(table.rows) > _ROWS_WITHOUT_SCROLLING:
-        above += _note(f"{size:,} rows; the table scrolls.")
-        kinds += " sc-tall"
-    st.html(f'{above}<div class="sc-table{kinds}" tabindex="0">{html.table(table, colours(session.outcome()))}</div>')
+    st.html(PARTS.table(table, colours(session.outcome()), size, short(title), short(about)))
     if is_long:
         warning = f". Among the rest: {count(marked, 'row')} with a failure, an unknown or a loss" if marked else ""
         st.toggle(f"Show all {size:,} rows, not just the first {_FIRST_ROWS}{warning}", key=key)
@@ -240,11 +231,26 @@ def grid(table: Grid, *, whole: bool = False, above: str = "") -> None:
 def titled(table: Grid, about: str = "", *, whole: bool = False) -> None:
     """Nothing for a table without rows."""
     if table.rows:
-        grid(table, whole=whole, above=_subheader(table.title) + _note(about))
+        grid(table, whole=whole, title=table.title, about=about or table.about)
 
 
-def funnel(stages: list[tuple[int, str, str]]) -> None:
-    st.html(html.funnel(stages))
+def block(block: Block) -> None:
+    match block:
+        case Callout(found, tone, items, level):
+            finding(found, tone, small=level != "answer", items=items)
+        case Paragraph(words, lead):
+            text(f"{lead} {words}".strip())
+        case Bullets(items):
+            bullets(items)
+        case Grid():
+            titled(block)
+        case Chart(shows, figure, caption):
+            chart(figure, shows, shows)
+            note(caption)
+        case Funnel():
+            st.html(_BLOCKS.funnel(block))
+        case Link(page, words, beside):
+            link(page, words, beside)
 
 
 def chart(figure: Any, key: str, shows: str, on_select: Callable[[], None] | None = None) -> None:

@@ -1,13 +1,21 @@
-"""The parts of a document."""
+"""A document: sections of findings, tables and charts. All of its text is plain, and each renderer escapes it."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from scorecard.document.grid import Grid
 
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
 Tone = Literal["answer", "caution", "stop"]
+TOOLBAR = {"displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d", "toImage"]]}  # of a chart
 
 
 class Finding(NamedTuple):
+    """A statement, and the sentences that support it."""
+
     headline: str
     detail: str = ""
 
@@ -15,20 +23,105 @@ class Finding(NamedTuple):
         return f"{self.headline} {self.detail}".strip()
 
 
-class Asked(NamedTuple):
+@dataclass(frozen=True)
+class Callout:
+    """A finding that stands out. An answer and an alert serve as headings, and only an answer is large."""
+
     finding: Finding
-    questions: list[str]  # each with the line that answers it
+    tone: Tone = "answer"
+    items: Sequence[str] = ()
+    level: Literal["answer", "alert", "aside"] = "aside"
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    label: str = ""  # a few words that lead into it
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    figure: "Figure"
+    caption: str = ""
+
+
+class Stage(NamedTuple):
+    number: int
+    name: str
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Funnel:
+    stages: Sequence[Stage]
+
+
+@dataclass(frozen=True)
+class ByScenario:
+    """Blocks for each scenario, of which a screen shows one at a time."""
+
+    blocks: Mapping[str, Sequence["Block"]]
+
+
+@dataclass(frozen=True)
+class Link:
+    """A way to one of the dashboard's pages."""
+
+    page: str
+    label: str
+    text: str
+
+
+# Every medium draws the first four. A medium that cannot draw one of the others leaves it out.
+Block = Callout | Paragraph | Bullets | Grid | Chart | Funnel | ByScenario | Link
+
+
+def with_content(blocks: Iterable[Block | None]) -> list[Block]:
+    """Without empty tables and lists."""
+    return [
+        block
+        for block in blocks
+        if block and (block.rows if isinstance(block, Grid) else not isinstance(block, Bullets) or block.items)
+    ]
+
+
+class Section(NamedTuple):
+    title: str
+    blocks: Sequence[Block]
+
+    @property
+    def needs_title(self) -> bool:
+        """In a medium without navigation, a first block that has a heading of its own stands for the title."""
+        first = self.blocks[0]
+        return first.level == "aside" if isinstance(first, Callout) else not isinstance(first, Grid)
 
 
 class Heading(NamedTuple):
     title: str
     about: str
     in_one_line: str
-    asked: Asked | None = None
+    questions: Callout | None = None  # the open ones, which stand before everything else
 
 
-class Report(NamedTuple):
+@dataclass
+class Document:
     heading: Heading
-    finding: Finding
-    grids: list[Grid]
-    caveats: list[str]
+    sections: Sequence[Section]
+
+
+class Report(Document):
+    """The document of a command that has one finding, with its tables and its caveats."""
+
+    def __init__(self, heading: Heading, finding: Finding, tables: Iterable[Grid], caveats: Sequence[str]) -> None:
+        sections = [
+            Section("Open questions", with_content([heading.questions])),
+            Section("Result", with_content([Callout(finding, level="answer"), *tables])),
+            Section("Caveats", with_content([Bullets(caveats)])),
+        ]
+        super().__init__(heading, [section for section in sections if section.blocks])

@@ -1,7 +1,7 @@
 """A table of plain text, which the terminal, Markdown, notebooks and pages each draw their way."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from scorecard.base.wording import printable, series
 
@@ -13,7 +13,7 @@ _MOST_IN_FULL = 500
 class Cell:
     text: str
     note: str = ""  # smaller, under the text
-    tone: str = ""  # a gate's status, or `winner`
+    tone: str = ""  # a gate's status, or `winner`, `ahead`, `behind` or `digest`
     tip: str = ""
     candidate: bool = False  # the text is a candidate's id
     in_full: str = ""  # what a shortened text unfolds to, where it can
@@ -33,6 +33,16 @@ class Grid:
     header: list[Cell]
     rows: list[list[Cell]]
     prose: set[int] = field(default_factory=set)  # columns of words, where the others hold figures
+    about: str = ""  # small print, for the media that have it
+
+    def noted(self, about: str) -> "Grid":
+        return replace(self, about=about)
+
+    def with_columns(self, columns: Sequence[int]) -> "Grid":
+        header, *rows = ([cells[at] for at in columns] for cells in (self.header, *self.rows))
+        return replace(
+            self, header=header, rows=rows, prose={new for new, at in enumerate(columns) if at in self.prose}
+        )
 
 
 def named(candidate: str, note: str = "") -> Cell:

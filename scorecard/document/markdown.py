@@ -1,9 +1,16 @@
-"""A report as Markdown, for a pull request or a wiki."""
+"""A document as Markdown, for a pull request or a wiki."""
 
 import re
 from collections.abc import Iterable
 
-from scorecard.document.blocks import Asked, Report
+from scorecard.document.blocks import (
+    Block,
+    Bullets,
+    Callout,
+    Document,
+    Finding,
+    Paragraph,
+)
 from scorecard.document.grid import Cell, Grid
 
 # What would start emphasis, code, a link, a tag, a table cell, an emoji, a mention, a formula or a list.
@@ -16,32 +23,35 @@ def literal(text: str) -> str:
     return _LIST_NUMBER.sub(r"\1\\\2", escaped)
 
 
-def as_markdown(report: Report) -> str:
-    heading, finding = report.heading, report.finding
-    blocks = [
-        f"# {literal(heading.title)}",
-        literal(heading.about),
-        *questions(heading.asked),
-        f"## {literal(finding.headline)}",
-        literal(finding.detail),
-        *map(titled, report.grids),
-        *(["### Caveats", bullets(report.caveats)] if report.caveats else []),
-    ]
-    return "\n\n".join(blocks) + "\n"
+def as_markdown(document: Document) -> str:
+    parts = [f"# {literal(document.heading.title)}", literal(document.heading.about)]
+    for section in document.sections:
+        parts += [f"## {literal(section.title)}"] if section.needs_title else []
+        parts += [part for block in section.blocks for part in _paragraphs(block)]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def questions(asked: Asked | None) -> list[str]:
-    if not asked:
-        return []
-    return [f"## {literal(asked.finding.headline)}", literal(asked.finding.detail), bullets(asked.questions)]
+def _paragraphs(block: Block) -> list[str]:
+    match block:
+        case Callout(Finding(headline, detail), items=items, level="aside"):
+            return [_led_by(headline, detail), bullets(items)]
+        case Callout(Finding(headline, detail), items=items):
+            return [f"## {literal(headline)}", literal(detail), bullets(items)]
+        case Paragraph(text, label):
+            return [_led_by(label, text)]
+        case Bullets(items):
+            return [bullets(items)]
+        case Grid():
+            return [f"### {literal(block.title)}", _table(block)]
+    return []
+
+
+def _led_by(label: str, text: str) -> str:
+    return f"**{literal(label)}** {literal(text)}".strip() if label else literal(text)
 
 
 def bullets(items: Iterable[str]) -> str:
     return "\n".join(f"- {literal(item)}" for item in items)
-
-
-def titled(grid: Grid) -> str:
-    return f"### {literal(grid.title)}\n\n{_table(grid)}"
 
 
 def _table(grid: Grid) -> str:

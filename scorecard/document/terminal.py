@@ -1,7 +1,7 @@
-"""A report as Rich tables. Everything goes through `Text`, so that no name is read as markup."""
+"""A document as Rich tables. Everything goes through `Text`, so that no name is read as markup."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich import box
 from rich.cells import cell_len
@@ -9,7 +9,14 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from scorecard.document.blocks import Report
+from scorecard.document.blocks import (
+    Block,
+    Bullets,
+    Callout,
+    Document,
+    Finding,
+    Paragraph,
+)
 from scorecard.document.grid import Cell, Grid
 
 _STYLES = {"fail": "red", "unverified": "yellow", "winner": "bold", "behind": "yellow"}
@@ -19,28 +26,31 @@ _LONGEST_UNBROKEN = 40
 _LONGEST_LABEL = 24
 
 
-def renderable(report: Report, width: int) -> RenderableType:
-    finding = report.finding
-    parts: list[RenderableType] = [
-        Text(f"{report.heading.in_one_line}\n", style="dim"),
-        *_asked(report),
-        Text(finding.headline, style="bold"),
-        Text(finding.detail),
-    ]
-    for grid in report.grids:
-        for number, part in enumerate(_fitted(grid, width)):
-            parts += [Text("" if number else f"\n{grid.title}", style="bold"), _table(part)]
-    parts += [Text("\nCaveats", style="bold"), _bullets(report.caveats)] if report.caveats else []
+def renderable(document: Document, width: int) -> RenderableType:
+    parts: list[RenderableType] = [Text(document.heading.in_one_line, style="dim")]
+    for section in document.sections:
+        parts += [Text(f"\n{section.title}", style="bold")] if section.needs_title else []
+        parts += [part for block in section.blocks for part in _parts(block, width)]
     return Group(*parts)
 
 
-def _asked(report: Report) -> Iterator[RenderableType]:
-    if asked := report.heading.asked:
-        yield Text(asked.finding.headline, style="bold yellow")
-        yield from (Text(asked.finding.detail), _bullets(asked.questions), Text(""))
+def _parts(block: Block, width: int) -> Iterator[RenderableType]:
+    match block:
+        case Callout(finding, items=items, level="aside"):
+            yield from (Text(str(finding)), _bullets(items))
+        case Callout(Finding(headline, detail), items=items, level=level):
+            yield Text(f"\n{headline}", style="bold yellow" if level == "alert" else "bold")
+            yield from (Text(detail), _bullets(items))
+        case Paragraph(text, label):
+            yield Text(f"{label} {text}".strip())
+        case Bullets(items):
+            yield _bullets(items)
+        case Grid():
+            for number, part in enumerate(_fitted(block, width)):
+                yield from (Text("" if number else f"\n{block.title}", style="bold"), _table(part))
 
 
-def _bullets(items: list[str]) -> Table:
+def _bullets(items: Sequence[str]) -> Table:
     listed = Table.grid(padding=(0, 1))
     listed.add_column()
     listed.add_column(overflow="fold")
@@ -49,9 +59,9 @@ def _bullets(items: list[str]) -> Table:
     return listed
 
 
-def as_plain_text(report: Report, width: int = _PLAIN_WIDTH) -> str:
+def as_plain_text(document: Document, width: int = _PLAIN_WIDTH) -> str:
     page = io.StringIO()
-    Console(file=page, width=width, color_system=None, force_jupyter=False).print(renderable(report, width))
+    Console(file=page, width=width, color_system=None, force_jupyter=False).print(renderable(document, width))
     return "".join(f"{line.rstrip()}\n" for line in page.getvalue().splitlines())
 
 
@@ -67,9 +77,7 @@ def _fitted(grid: Grid, width: int) -> Iterator[Grid]:
         if at > names[0] + 1 and sum(needs[kept] for kept in parts[-1]) + need > width:
             parts.append(list(names))
         parts[-1].append(at)
-    for kept in parts:
-        prose = {position for position, at in enumerate(kept) if at in grid.prose}
-        yield Grid(grid.title, [grid.header[at] for at in kept], [[row[at] for at in kept] for row in grid.rows], prose)
+    yield from map(grid.with_columns, parts)
 
 
 def _least_width(grid: Grid, at: int) -> int:

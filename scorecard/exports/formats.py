@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scorecard.base.errors import refusal
+from scorecard.base.version import scorecard_version
 from scorecard.base.wording import printable, series
-from scorecard.exports.dossier import VERSION, Dossier
-from scorecard.exports.memo import as_memo
+from scorecard.document.markdown import as_markdown
+from scorecard.exports.contents import Output, document_of
+from scorecard.exports.dossier import ExportDossier
 from scorecard.selection.report.record import as_record, json_text
 from scorecard.study.study_zip import zip_of_study
 
@@ -16,22 +18,23 @@ class Format(NamedTuple):
     title: str
     file_name: str
     purpose: str
-    make: Callable[[Dossier], bytes]
+    make: Callable[[ExportDossier], bytes]
 
 
-def _report(dossier: Dossier) -> bytes:
-    from scorecard.exports.page import as_page
+def _report(dossier: ExportDossier) -> bytes:
+    from scorecard.document.page import as_page
+    from scorecard.selection.charts.style import colours
 
-    return as_page(dossier).encode()
+    return as_page(document_of(dossier, Output.REPORT), colours(dossier.outcome)).encode()
 
 
-def _workbook(dossier: Dossier) -> bytes:
+def _workbook(dossier: ExportDossier) -> bytes:
     from scorecard.exports.workbook.workbook import as_workbook
 
     return as_workbook(dossier)
 
 
-def _notebook(dossier: Dossier) -> bytes:
+def _notebook(dossier: ExportDossier) -> bytes:
     from scorecard.exports.notebook.notebook import as_notebook
 
     return as_notebook(dossier).encode()
@@ -48,7 +51,7 @@ FORMATS = (
         "Memo",
         "decision.md",
         "For a pull request or a wiki: the recommendation and its grounds, in Markdown.",
-        lambda dossier: as_memo(dossier).encode(),
+        lambda dossier: as_markdown(document_of(dossier, Output.MEMO)).encode(),
     ),
     Format(
         "Workbook",
@@ -66,7 +69,7 @@ FORMATS = (
         "Result",
         "result.json",
         "For programs: every gate, figure and score.",
-        lambda dossier: json_text(as_record(dossier.outcome) | {"scorecard_version": VERSION}).encode(),
+        lambda dossier: json_text(as_record(dossier.outcome) | {"scorecard_version": scorecard_version()}).encode(),
     ),
     Format(
         "Study",

@@ -20,7 +20,7 @@ from scorecard.selection.charts import scenarios as scenario_figures
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.pareto import best_on
 from scorecard.selection.report import checklist, sentences, switching
-from scorecard.selection.report.caveats import NO_SUBSTITUTE, caveats, dominated_winners, left_to_judge
+from scorecard.selection.report.caveats import NO_SUBSTITUTE, cautions, dominated_winners, left_to_judge
 from scorecard.selection.report.sentences import gates_missed
 from scorecard.selection.scenarios import Scenario
 
@@ -280,7 +280,6 @@ def recommendation(outcome: Outcome, found: Uncertainty | None) -> Slide:
     headline, why, others = switching.answer_in_parts(outcome)
     if not outcome.rules.incumbent and sentences.depends_on_preference(outcome):
         headline = f"{sentences.scenario_winner(outcome.baseline).headline[:-1]}, but the winner depends on preference."
-    cautions = caveats(outcome)[:-1]
     rows = [
         *_open(outcome, 1),
         Item("Why", cut(outcome, why, 2 * _LONGEST_TEXT + 100)),
@@ -289,7 +288,8 @@ def recommendation(outcome: Outcome, found: Uncertainty | None) -> Slide:
         *(Item("Warning", each.message) for each in outcome.study.warnings),
         Item("Checklist", cut(outcome, checklist.warning(outcome.study))),
     ]
-    where = f"The Overview lists {count(len(cautions), 'caveat')}. " if cautions else ""
+    listed = len(cautions(outcome))
+    where = f"The Overview lists {count(listed, 'caveat')}. " if listed else ""
     return Slide(
         Finding(headline),
         switching.tone(outcome),

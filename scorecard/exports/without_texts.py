@@ -12,7 +12,7 @@ from scorecard.base.notices import questions
 from scorecard.base.notices.notice import Notice
 from scorecard.base.wording import quoted
 from scorecard.confidence.findings import Findings, findings_of
-from scorecard.exports.dossier import Dossier
+from scorecard.exports.dossier import ExportDossier
 from scorecard.governance.ledger.records import RuleChange
 from scorecard.governance.release.decision.state import DecisionState
 from scorecard.importing.free_text import is_a_label
@@ -39,7 +39,7 @@ def dossier_of(
     analyze: Callable[[], Findings],
     open_files: Callable[[], Study],
     read_decided: Callable[[], DecisionState | None],
-) -> Dossier:
+) -> ExportDossier:
     study = outcome.study
     notices = study.notices if study.is_blind else tuple(map(_without_its_message, study.notices))
     if (on_record := study.on_record) and on_record.freeze:
@@ -48,12 +48,12 @@ def dossier_of(
     if (notices, on_record) != (study.notices, study.on_record):
         outcome = select(replace(study, notices=notices, on_record=on_record), outcome.as_of)
         analyze = partial(findings_of, outcome, lambda _: None)
-    return Dossier(
+    return ExportDossier(
         outcome,
         analyze,
-        open_files,
-        lambda: _table_of(outcome.study),
         lambda: (decided := read_decided()) and _with_a_clean_disclosure(_without_quotations(decided, study), outcome),
+        open_files=open_files,
+        open_table=lambda: _table_of(outcome.study),
     )
 
 

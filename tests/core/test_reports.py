@@ -7,9 +7,9 @@ from markdown_it import MarkdownIt
 
 import scorecard
 from scorecard.document import markdown, terminal
+from scorecard.exports.contents import result_of
 from scorecard.selection.charts import long_names
 from scorecard.selection.report import sentences, tables
-from scorecard.selection.report.summary import report_of
 from tests import studies
 from tests.studies import HOSTILE_NAMES, TRIALS, outcome, plan
 
@@ -110,7 +110,7 @@ def test_names_stay_text_in_markdown_notebooks_and_plain_text():
     result = scorecard.evaluate(study)
     rendered = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     pages = [
-        Page(rendered.render(markdown.as_markdown(report_of(outcome(*studies.hostile()))))),
+        Page(rendered.render(markdown.as_markdown(result_of(outcome(*studies.hostile()))))),
         Page(result._repr_html_()),
     ]
     for text in [page.text for page in pages] + [repr(result)]:
@@ -124,7 +124,7 @@ def test_names_stay_text_in_markdown_notebooks_and_plain_text():
 def test_a_narrow_terminal_breaks_no_figure_and_no_name(width):
     metrics = {f"metric_{n}": {"column": "ms", "better": "lower", "max": 99999, "unit": "ms"} for n in range(30)}
     wide = outcome(plan(metrics=metrics, weights={"metric_0": 1}), "candidate,case,ms\nvendor/model-large-v2,x,12345\n")
-    text = terminal.as_plain_text(report_of(wide), width)
+    text = terminal.as_plain_text(result_of(wide), width)
     assert text.count("12,345 ms") == 30
     assert all("vendor/model-large-v2" in line for line in text.splitlines() if "12,345" in line)
     assert max(map(len, text.splitlines())) <= width

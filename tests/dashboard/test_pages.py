@@ -1,9 +1,9 @@
 import json
 import re
 from datetime import date
-from html import escape
 
 import pytest
+from markupsafe import escape
 
 from scorecard.base import bundled
 from tests import studies

@@ -27,8 +27,8 @@ from scorecard.selection.outcome import Outcome
 from scorecard.selection.report import open_questions, slices, switching
 from scorecard.selection.report.caveats import caveats_on_figures
 from scorecard.selection.report.rounding import reported_figure, reported_sum
+from scorecard.selection.report.sections import heading_of
 from scorecard.selection.report.sentences import gates_missed
-from scorecard.selection.report.summary import heading_of
 from scorecard.selection.report.tables import figure_cell, metric_title, score_cells
 from scorecard.selection.switching import is_worth_switching_to, monthly_cost, monthly_difference
 
@@ -239,7 +239,7 @@ def report_of(comparison: Comparison) -> Report:
     cases = (
         case_table(comparison, result, comparison.cases(result), _CASES_IN_A_REPORT) for result in (LOST, WON, UNKNOWN)
     )
-    grids = [grid for grid in (metrics(comparison), by_slice(comparison), *cases) if grid.rows]
+    grids = [metrics(comparison), by_slice(comparison), *cases]
     return Report(heading_of(comparison.outcome), finding(comparison), grids, caveats(comparison))
 
 

@@ -7,8 +7,8 @@ from scorecard.confidence.resampling.uncertainty import Race
 from scorecard.document.blocks import Report
 from scorecard.document.grid import Cell, Grid, named, of_words
 from scorecard.selection.report import switching
+from scorecard.selection.report.sections import heading_of
 from scorecard.selection.report.sentences import winners_label
-from scorecard.selection.report.summary import heading_of
 from scorecard.selection.report.tables import gate_cell
 
 
@@ -83,6 +83,6 @@ def report_of(found: Findings) -> Report:
     return Report(
         heading_of(outcome),
         confidence.finding(uncertainty, baseline),
-        [grid for grid in grids if grid.rows],
+        grids,
         caveats(found),
     )

@@ -11,7 +11,6 @@ from scorecard.cli.governance.spelling import Caller
 from scorecard.dashboard import choices, session, show
 from scorecard.dashboard.governance import ledger
 from scorecard.dashboard.governance.comments import CHOSEN_THREAD
-from scorecard.document import html
 from scorecard.document.blocks import Finding
 from scorecard.governance.checklist.actions import save
 from scorecard.governance.ledger.governed_study import GovernedStudy
@@ -80,10 +79,7 @@ def chosen_thread(review: Review) -> Thread:
 def conversation(thread: Thread, review: Review) -> None:
     show.subheader(report.headline(thread))
     for post in report.posts(thread, review):
-        parts = [f"<p>{html.element('b', post.act)} {html.element('small', f'{post.who}, {post.when}')}</p>"]
-        parts += [html.element("div", post.text)] if post.text else []
-        parts += [html.element("small", title) + html.bullets(lines) for title, lines in post.details.items()]
-        st.html(show.with_its_lines(f'<div class="sc-post">{"".join(parts)}</div>'))
+        st.html(show.with_its_lines(show.PARTS.post(post)))
     if (thread.is_outdated or thread.needs_human) and (left := next_for(thread)):
         show.finding(Finding(left.reason), "caution", small=True)
     show.titled(report.moved_figures(thread, review), whole=True)

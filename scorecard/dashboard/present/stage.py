@@ -8,9 +8,8 @@ from scorecard.base import bundled
 from scorecard.base.wording import count
 from scorecard.dashboard import analysis, blind, choices, session, show
 from scorecard.document import html
-from scorecard.document.grid import SYMBOLS
 from scorecard.exports import slides, snippets
-from scorecard.exports.slides import TITLES, Item, Slide
+from scorecard.exports.slides import TITLES, Slide
 from scorecard.selection.charts import long_names
 from scorecard.selection.charts.labels import text_width
 from scorecard.selection.charts.style import NAME_LENGTH
@@ -47,7 +46,7 @@ def _controls(outcome: Outcome, key: str) -> None:
     show.python(st.container(width="content"), snippets.overview(outcome))
     st.space("stretch")
     st.button("Back", key="stage-back", icon=":material/arrow_back:", on_click=move, args=(-1,), disabled=at == 0)
-    st.html(html.element("p", f"{at + 1} / {len(TITLES)}", "sc-position"), width="content")
+    st.html(show.PARTS.position(at + 1, len(TITLES)), width="content")
     st.button(
         "Next",
         key="stage-next",
@@ -74,43 +73,21 @@ def _slide(outcome: Outcome, at: int) -> tuple[Slide, bool]:
 
 def _draw(outcome: Outcome, at: int, slide: Slide, *, has_toggle: bool) -> None:
     shorten = session.kept(long_names.shortener, outcome, NAME_LENGTH)
-
-    def element(tag: str, text: str, css_class: str = "") -> str:
-        return html.element(tag, shorten(text), css_class) if text else ""
-
-    def items(each: tuple[Item, ...], css_class: str) -> str:
-        def mark(item: Item) -> str:
-            return html.element("i", SYMBOLS[item.status], f"sc-{item.status}") if item.status else ""
-
-        listed = "".join(
-            f"<li><div>{mark(item)}{element('b', item.title)}</div>"
-            f"<div>{element('span', item.text)} {element('small', item.note)}</div></li>"
-            for item in each
-        )
-        return f'<ul class="{css_class}">{listed}</ul>' if listed else ""
-
     notices = [
         *([f"What-if: as of {outcome.as_of}"] if outcome.is_what_if else []),
         *([count(len(outcome.questions), "open question")] if outcome.questions else []),
         *(["Names hidden"] if outcome.study.is_blind else []),
     ]
-    kicker = element("b", TITLES[at]) + element("span", slides.cut(outcome, outcome.study.task, 60) if at else "")
-    kicker += "".join(element("em", notice) for notice in notices)
-    to_judge = f"<aside><h2>The owner must still judge</h2>{html.bullets(slide.to_judge)}</aside>" * bool(
-        slide.to_judge
+    markup = html.ENVIRONMENT.get_template("dashboard/present/slide.html").render(
+        slide=slide,
+        title=TITLES[at],
+        task=slides.cut(outcome, outcome.study.task, 60) if at else "",
+        notices=notices,
+        has_plot=bool(slide.figure or has_toggle),
+        is_wordy=at >= _SCENARIOS and text_width(shorten(str(slide.finding))) > _WORDY,
+        short=shorten,
     )
-    body = items(slide.cards, "sc-cards") + items(slide.rows, "sc-rows") + to_judge
-    # Word by word, so that no name breaks at its hyphen.
-    words = (html.element("span", word) for word in shorten(slide.finding.headline).split(" "))
-    head = f"<h1>{' '.join(words)}</h1>{element('p', slide.finding.detail)}"
-    layout = " sc-with-plot" if slide.figure or has_toggle else ""
-    if at >= _SCENARIOS and text_width(shorten(str(slide.finding))) > _WORDY:
-        layout += " sc-wordy"
-    st.html(
-        f'<div class="sc-slide sc-{slide.tone}{layout}"><div class="sc-kicker">{kicker}</div>'
-        f'<div class="sc-words sc-fit"><header>{head}</header>{body and f"<div>{body}</div>"}</div>'
-        f'<div class="sc-footnote sc-fit">{element("p", slide.footnote)}</div></div>'
-    )
+    st.html(markup)
     if slide.figure:
         with st.container(key="stage-low-plot" if has_toggle else "stage-plot"):
             st.plotly_chart(

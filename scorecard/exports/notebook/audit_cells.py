@@ -14,7 +14,7 @@ import pandas as pd
 from scorecard.base.columns import ERRORED
 from scorecard.base.precision import significant
 from scorecard.exports.notebook import audit
-from scorecard.exports.notebook.cells import Block, code, prose
+from scorecard.exports.notebook.cells import NotebookCell, code, prose
 from scorecard.gates.kinds.limit import LimitGate
 from scorecard.metrics.metric import Metric
 from scorecard.readers.cells.errors import TIMEOUT
@@ -52,7 +52,7 @@ class _Reading(NamedTuple):
     columns: audit.Settings
 
 
-def audit_cells(outcome: Outcome, carried: Study, files: dict[str, bytes]) -> Iterator[Block]:
+def audit_cells(outcome: Outcome, carried: Study, files: dict[str, bytes]) -> Iterator[NotebookCell]:
     """`files` are those in the notebook's folder, the plan first, and `carried` is the study that they give."""
     rules, reading = outcome.rules, _reading(carried, files)
     yield prose(

@@ -11,14 +11,14 @@ from typing import Any
 import nbformat
 
 from scorecard.base import limits
-from scorecard.document import html
+from scorecard.base.version import scorecard_version
+from scorecard.document.html import for_a_notebook
 from scorecard.exports import snippets
-from scorecard.exports.dossier import VERSION, Dossier
+from scorecard.exports.contents import Output, document_of
+from scorecard.exports.dossier import ExportDossier
 from scorecard.exports.notebook.audit_cells import audit_cells
-from scorecard.exports.notebook.cells import Block, code, markup, prose
+from scorecard.exports.notebook.cells import NotebookCell, code, prose
 from scorecard.plan.checklist import Checklist
-from scorecard.selection.report import checklist, sentences, switching
-from scorecard.selection.report.open_questions import asked
 from scorecard.study.study_zip import zip_of_study
 
 _A_FIXTURE = "The folded cell below carries the study's fixture."
@@ -54,7 +54,7 @@ study = scorecard.load(shutil.make_archive(FOLDER.name, "zip", FOLDER){checks})
 study"""
 
 
-def as_notebook(dossier: Dossier) -> str:
+def as_notebook(dossier: ExportDossier) -> str:
     packed_study = dossier.open_table()
     if packed_study and len(packed := zip_of_study(packed_study)) <= limits.NOTEBOOK_BYTES:
         study = _carried(packed, is_a_fixture=packed_study.plan is None)
@@ -76,44 +76,28 @@ def as_notebook(dossier: Dossier) -> str:
     return str(nbformat.writes(nbformat.from_dict(notebook))) + "\n"  # type: ignore[no-untyped-call]
 
 
-def _cell(at: int, block: Block) -> dict[str, Any]:
+def _cell(at: int, block: NotebookCell) -> dict[str, Any]:
     metadata = {"jupyter": {"source_hidden": True}} if block.is_folded else {}
     cell = {"id": f"cell-{at}", "cell_type": block.kind, "source": block.source, "metadata": metadata}
     return cell | ({"execution_count": None, "outputs": []} if block.kind == "code" else {})
 
 
-def _summary(dossier: Dossier) -> Iterator[Block]:
-    outcome, answer = dossier.outcome, switching.answer(dossier.outcome)
-    yield markup(
-        html.element("h1", f"Audit trail: {outcome.study.task}")
-        + html.element("p", sentences.which_study(outcome))
-        + html.questions(asked(outcome))
-        + html.element("h3", answer.headline)
-        + "".join(html.element("p", each) for each in (answer.detail, dossier.how_sure, dossier.owner_judges))
-        + (html.element("h3", "Caveats") + html.bullets(dossier.cautions) if dossier.cautions else "")
-        + html.element("h3", dossier.provenance.title)
-        + html.table(dossier.provenance, {})
-    )
-    if checklist.is_in_use(found := outcome.study.checklist):
-        grids = checklist.all_tables(found)
-        yield markup(
-            html.element("h3", "Checklist")
-            + "".join(html.element("p", each) for each in checklist.in_sentences(found))
-            + "".join(html.element("h4", grid.title) + html.table(grid, {}) for grid in grids)
-        )
+def _summary(dossier: ExportDossier) -> Iterator[NotebookCell]:
+    yield NotebookCell("markdown", for_a_notebook(document_of(dossier, Output.NOTEBOOK), with_heading=True))
     yield prose(
-        f"Run all cells to follow each stage and check it. That takes Scorecard {VERSION} or later, installed from "
-        "the project's checkout or from its wheel, model-scorecard. The package called scorecard on PyPI is not ours."
+        f"Run all cells to follow each stage and check it. That takes Scorecard {scorecard_version()} or later, "
+        "installed from the project's checkout or from its wheel, model-scorecard. "
+        "The package called scorecard on PyPI is not ours."
     )
 
 
-def _carried(packed: bytes, *, is_a_fixture: bool) -> Iterator[Block]:
+def _carried(packed: bytes, *, is_a_fixture: bool) -> Iterator[NotebookCell]:
     yield prose(f"## 1. The study\n\n{_A_FIXTURE if is_a_fixture else _A_TABLE} {_UNPACKED}")
     yield code(f'PACKED = "{b64encode(packed).decode()}"', is_folded=True)
     yield _unpacking(packed, "io.BytesIO(base64.b64decode(PACKED))")
 
 
-def _beside_it(packed: bytes, on_record: Checklist | None) -> Iterator[Block]:
+def _beside_it(packed: bytes, on_record: Checklist | None) -> Iterator[NotebookCell]:
     yield prose(f"## 1. The study\n\n{_TOO_LARGE} {_UNPACKED}")
     if on_record and on_record.cases_lacking:
         lacking = "The trials lack a frozen case, so nobody is eligible. Only the ledger knows that, and it is not here"
@@ -124,11 +108,11 @@ def _beside_it(packed: bytes, on_record: Checklist | None) -> Iterator[Block]:
     yield _unpacking(packed, '"study.zip"', ", checks=CHECKS" if rows else "")
 
 
-def _unpacking(packed: bytes, source: str, checks: str = "") -> Block:
+def _unpacking(packed: bytes, source: str, checks: str = "") -> NotebookCell:
     return code(_UNPACK.format(folder=f"study-{hashlib.sha256(packed).hexdigest()[:8]}", packed=source, checks=checks))
 
 
-def _stages(dossier: Dossier) -> Iterator[Block]:
+def _stages(dossier: ExportDossier) -> Iterator[NotebookCell]:
     outcome = dossier.outcome
     yield prose("## 2. From trials to figures\n\nThe trials as they were read, and then one row for each candidate.")
     yield code(snippets.evaluation(outcome), "result.trials")

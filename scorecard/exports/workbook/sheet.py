@@ -6,6 +6,14 @@ from typing import Any, NamedTuple
 
 from xlsxwriter.utility import xl_rowcol_to_cell
 
+from scorecard.document.blocks import (
+    Block,
+    Bullets,
+    Callout,
+    Finding,
+    Paragraph,
+    Section,
+)
 from scorecard.document.grid import Grid
 from scorecard.selection.charts.labels import text_width
 
@@ -90,6 +98,16 @@ class Sheet:
         else:
             self.raw.write_string(self.row, column, value, self._texts[style])
 
+    def section(self, section: Section) -> None:
+        """In two columns: a label, and its text."""
+        title = section.title
+        for block in section.blocks:
+            if isinstance(block, Grid):
+                self.grid(block)
+            for label, text in labelled_lines(block):
+                self.add([label or title, text], "label", "prose")
+                title = ""
+
     def grid(self, grid: Grid) -> None:
         self.title(grid.title, style="subtitle")
         columns = range(len(grid.header))
@@ -105,3 +123,17 @@ class Sheet:
 
     def range(self, first: tuple[int, int], last: tuple[int, int]) -> str:
         return f"{self.cell(*first)}:{xl_rowcol_to_cell(*last, row_abs=True, col_abs=True)}"
+
+
+def labelled_lines(block: Block) -> list[tuple[str, str]]:
+    """A block of words as rows. Any other block has none."""
+    match block:
+        case Callout(Finding(headline, detail), items=items, level="aside") if detail:
+            return [(headline, detail), *(("", item) for item in items)]
+        case Callout(finding, items=items):
+            return [("", text) for text in (str(finding), *items)]
+        case Paragraph(text, label):
+            return [(label, text)]
+        case Bullets(items):
+            return [("", item) for item in items]
+    return []

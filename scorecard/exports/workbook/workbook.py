@@ -5,60 +5,52 @@ from datetime import datetime
 
 import xlsxwriter
 
+from scorecard.base.version import scorecard_version
 from scorecard.confidence.report import confidence_tables
-from scorecard.document.grid import SYMBOLS
-from scorecard.exports.dossier import VERSION, Dossier
+from scorecard.document.blocks import (
+    Document,
+)
+from scorecard.document.grid import SYMBOLS, Grid
+from scorecard.exports.contents import Output, document_of
+from scorecard.exports.dossier import Dossier
 from scorecard.exports.workbook import live_scores
-from scorecard.exports.workbook.sheet import Sheet
+from scorecard.exports.workbook.sheet import Sheet, labelled_lines
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.report import checklist, sentences, switching, tables
-from scorecard.selection.report.open_questions import asked
+from scorecard.selection.report import sentences, tables
 
 
 def as_workbook(dossier: Dossier) -> bytes:
     outcome, buffer = dossier.outcome, io.BytesIO()
     book = xlsxwriter.Workbook(buffer, {"in_memory": True})
     # A fixed date, so that the same study gives the same bytes.
-    book.set_properties({"created": datetime(1980, 1, 1), "comments": f"Made by Scorecard {VERSION}"})
+    book.set_properties({"created": datetime(1980, 1, 1), "comments": f"Made by Scorecard {scorecard_version()}"})
     summary, scenarios, metrics, gates, working = (
         Sheet(book, name) for name in ("Summary", "Scenarios", "Metrics", "Gates", "Working")
     )
-    _summary(summary, dossier)
+    _write(document_of(dossier, Output.WORKBOOK), summary)
     _gates(gates, outcome)
     live_scores.write(outcome, scenarios, metrics, working)
     if dossier.findings and (ranges := confidence_tables.figures(dossier.findings.uncertainty)).rows:
         metrics.grid(ranges)
     metrics.grid(tables.metric_formulas(outcome))
-    if checklist.is_in_use(outcome.study.checklist):
-        _checklist(Sheet(book, "Checklist"), outcome)
     book.close()
     return buffer.getvalue()
 
 
-def _summary(sheet: Sheet, dossier: Dossier) -> None:
-    outcome, answer = dossier.outcome, switching.answer(dossier.outcome)
-    sheet.widths(28, 100)
-    sheet.title(outcome.study.task, sentences.which_study(outcome))
-    said = [str(found.finding), *found.questions] if (found := asked(outcome)) else []
-    entries = [
-        *(("" if at else "Open questions", text) for at, text in enumerate(said)),
-        ("Recommendation", str(answer)),
-        ("How sure?", dossier.how_sure),
-        ("Still open", dossier.owner_judges),
-        ("Try your own weights", "Type them on the Scenarios sheet. This sheet keeps the declared result."),
-        *(("" if at else "Caveats", caveat) for at, caveat in enumerate(dossier.cautions)),
-    ]
-    for label, text in entries:
-        sheet.add([label, text], "label", "prose")
-    sheet.grid(dossier.provenance)
-
-
-def _checklist(sheet: Sheet, outcome: Outcome) -> None:
-    found = outcome.study.checklist
-    sheet.widths(20, 30, 30, 30, 60)
-    sheet.title("Checklist", " ".join(checklist.in_sentences(found)))
-    for grid in checklist.all_tables(found):
-        sheet.grid(grid)
+def _write(document: Document, summary: Sheet) -> None:
+    """A section with a table that is too wide for the summary gets a sheet of its own."""
+    summary.widths(28, 100)
+    summary.title(document.heading.title, document.heading.about)
+    for section in document.sections:
+        if not any(isinstance(block, Grid) and len(block.header) > 2 for block in section.blocks):
+            summary.section(section)
+            continue
+        sheet = Sheet(summary.book, section.title)
+        sheet.widths(20, 30, 30, 30, 60)
+        lines = (" ".join(line).strip() for block in section.blocks for line in labelled_lines(block))
+        sheet.title(section.title, *lines)
+        for grid in (block for block in section.blocks if isinstance(block, Grid)):
+            sheet.grid(grid)
 
 
 def _gates(sheet: Sheet, outcome: Outcome) -> None:

@@ -22,7 +22,6 @@ GREY = "#8B929C"
 FAINT = "rgba(139,146,156,0.35)"
 LIMIT = "#D1495B"
 # Spelled out to keep the image download, which Streamlit drops along with its unguarded CSV.
-TOOLBAR = {"displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d", "toImage"]]}
 
 NAME_LENGTH = 40
 _LENGTH_WITH_FOLDERS = 28

@@ -1,4 +1,4 @@
-"""What a reader must know before trusting this outcome. The last caveat is what the owner must still judge."""
+"""What a reader must know before trusting this outcome."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -40,6 +40,10 @@ def caveats_on_figures(outcome: Outcome) -> list[str]:
 
 
 def caveats(outcome: Outcome) -> list[str]:
+    return [*cautions(outcome), owner_judges(outcome)]
+
+
+def cautions(outcome: Outcome) -> list[str]:
     return [
         *caveats_on_figures(outcome),
         *thin_percentiles(outcome),
@@ -53,7 +57,6 @@ def caveats(outcome: Outcome) -> list[str]:
         *_unchecked_claims(outcome),
         *_checks(outcome),
         *_scope(outcome),
-        _owner_judges(outcome),
     ]
 
 
@@ -230,6 +233,6 @@ def left_to_judge(outcome: Outcome) -> list[str]:
     return [*questions, "which risks remain"]
 
 
-def _owner_judges(outcome: Outcome) -> str:
+def owner_judges(outcome: Outcome) -> str:
     *questions, last = left_to_judge(outcome)
     return f"{NO_SUBSTITUTE} The owner must still judge {', '.join(questions)}, and {last}."

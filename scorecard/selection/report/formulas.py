@@ -7,6 +7,8 @@ from scorecard.metrics.formats import plain_number
 from scorecard.metrics.metric import Metric
 from scorecard.plan.rules import Rules, Weights
 
+SCORE = "sum of weight × value, for eligible candidates only; scores that are equal at 6 decimals tie"
+
 
 def formulas(rules: Rules) -> dict[str, Any]:
     return {
@@ -14,7 +16,7 @@ def formulas(rules: Rules) -> dict[str, Any]:
             name: {"figure": figure_formula(metric, rules), "value": value_formula(metric)}
             for name, metric in rules.metrics.items()
         },
-        "score": "sum of weight × value, for eligible candidates only; scores that are equal at 6 decimals tie",
+        "score": SCORE,
         "pareto": frontier_formula(rules),
     }
 

@@ -3,11 +3,11 @@
 from typing import Any
 
 from scorecard.base.wording import count, series
-from scorecard.document.blocks import Asked, Finding
+from scorecard.document.blocks import Callout, Finding
 from scorecard.selection.outcome import Outcome
 
 
-def asked(outcome: Outcome) -> Asked | None:
+def asked(outcome: Outcome) -> Callout | None:
     if not outcome.questions:
         return None
     is_one = len(outcome.questions) == 1
@@ -16,7 +16,7 @@ def asked(outcome: Outcome) -> Asked | None:
         effect = ", so the winner is provisional" if outcome.is_provisional else ""
         detail += f" That keeps {series(names)} out{effect}."
     headline = f"{count(len(outcome.questions), 'question')} must be answered."
-    return Asked(Finding(headline, detail), [each.message for each in outcome.questions])
+    return Callout(Finding(headline, detail), "caution", [each.message for each in outcome.questions], level="alert")
 
 
 def as_record(outcome: Outcome) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from scorecard.base.quantity import is_pass_or_fail
 from scorecard.base.wording import count
+from scorecard.document.blocks import Funnel, Stage
 from scorecard.document.grid import SYMBOLS, Cell, Grid, listed, named, of_words
 from scorecard.gates.result import GateResult
 from scorecard.measuring.cases import flaky_cases, reliability_metrics
@@ -209,16 +210,17 @@ def inputs(outcome: Outcome) -> Grid:
     return of_words("Files", ("File", "SHA-256"), rows)
 
 
-def funnel(outcome: Outcome) -> list[tuple[int, str, str]]:
+def funnel(outcome: Outcome) -> Funnel:
     """All, eligible, frontier, winner: how many, what they are called, and who."""
     first = sorted({winner for scenario in outcome.scenarios.values() for winner in scenario.winners})
     tied = any(len(scenario.winners) > 1 for scenario in outcome.scenarios.values())
     how = "highest score" if len(first) < 2 else f"first{' or tied' if tied else ''} in some scenario"
     if dominated := sum(bool(outcome.dominated_by[name]) for name in first):
         how += f"; {dominated} dominated"
-    return [
-        (len(outcome.candidates), "in all", "candidates with trials"),
-        (len(outcome.eligible), "eligible", "pass every gate"),
-        (len(outcome.frontier), "on the frontier", "not dominated by a rival"),
-        (len(first), "winner" if len(first) == 1 else "winners", how),
+    stages = [
+        Stage(len(outcome.candidates), "in all", "candidates with trials"),
+        Stage(len(outcome.eligible), "eligible", "pass every gate"),
+        Stage(len(outcome.frontier), "on the frontier", "not dominated by a rival"),
+        Stage(len(first), "winner" if len(first) == 1 else "winners", how),
     ]
+    return Funnel(stages)
