@@ -84,8 +84,7 @@ examples:
 	$(PYTHON) scripts/make_ticket_triage.py fixtures/ticket-triage
 
 schemas: $(INSTALLED)
-	$(BIN)/scorecard schema plan > schemas/plan.schema.json
-	$(BIN)/scorecard schema fixture > schemas/fixture.schema.json
+	for file in schemas/*.schema.json; do $(BIN)/scorecard schema $$(basename $$file .schema.json) > $$file; done
 
 $(INSTALLED): pyproject.toml requirements-dev.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.12")'

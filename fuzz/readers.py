@@ -42,7 +42,7 @@ from scorecard.plan.models.checks import Check
 from scorecard.readers.files import File, Tree
 from scorecard.readers.tables.table_files import as_csv, as_parquet
 from scorecard.selection.outcome import select
-from scorecard.selection.report.record import as_json
+from scorecard.selection.records.result import as_json
 from scorecard.study import dsse, study_files
 from scorecard.study.load import NoPlanError, load_study, load_uploads
 from scorecard.study.study import Study

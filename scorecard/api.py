@@ -1,6 +1,5 @@
 """The public functions and the result that they give. Import them from `scorecard`."""
 
-import copy
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -10,16 +9,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-from scorecard.exports.contents import result_of
 
 from scorecard.base.dates import parse_date
 from scorecard.base.errors import refusal
 from scorecard.base.writing import Kind, check_not_an_input, write_output
 from scorecard.document.blocks import Document
+from scorecard.exports.contents import result_of
 from scorecard.plan.checklist import DROPPED, Checklist, CheckRecord, from_verdicts
 from scorecard.plan.rules import BASELINE
 from scorecard.selection.outcome import Outcome, select
-from scorecard.selection.report import record
+from scorecard.selection.records.candidates import GateRecord, gate_record, reported_metrics
+from scorecard.selection.records.result import as_record
 from scorecard.selection.trial_views import whole_table
 from scorecard.study.load import load_path
 from scorecard.study.study import Study
@@ -38,27 +38,16 @@ class Result:
     @property
     def metrics(self) -> pd.DataFrame:
         """A row for each candidate, eligible or not, with the `metrics` of the JSON result. NaN is unverified."""
-        rows = {name: record.reported_metrics(self._outcome, name) for name in self._outcome.candidates}
+        rows = {name: reported_metrics(self._outcome, name) for name in self._outcome.candidates}
         table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("candidate")
         return table.astype(dict.fromkeys(self._outcome.rules.metrics, float))
 
     @property
     def gates(self) -> pd.DataFrame:
         """A row for each candidate and gate: candidate, gate, status, codes, observed, limit, reason."""
-        rows = [
-            (
-                each.candidate,
-                each.gate.name,
-                each.status,
-                *copy.deepcopy((each.codes, each.observed, each.limit)),
-                each.reason,
-            )
-            for own in self._outcome.gates.values()
-            for each in own
-        ]
-        return pd.DataFrame(
-            rows, columns=["candidate", "gate", "status", "codes", "observed", "limit", "reason"], dtype=object
-        )
+        results = (result for own in self._outcome.gates.values() for result in own)
+        rows = [{"candidate": result.candidate, **gate_record(result).as_json()} for result in results]
+        return pd.DataFrame(rows, columns=["candidate", *GateRecord.model_fields], dtype=object)
 
     @property
     def rankings(self) -> pd.DataFrame:
@@ -77,7 +66,7 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON result, as `scorecard evaluate --format json` prints it."""
-        return record.as_record(self._outcome)
+        return as_record(self._outcome).as_json()
 
     def _repr_html_(self) -> str:
         return _as_html(result_of(self._outcome))
@@ -101,9 +90,9 @@ class Analysis:
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON analysis, as `scorecard analyze --format json` prints it."""
-        from scorecard.confidence.report import record as analysis_record
+        from scorecard.confidence.records import analysis
 
-        return analysis_record.as_record(self._findings)
+        return analysis.as_record(self._findings).as_json()
 
     def _report(self) -> Document:
         from scorecard.confidence.report import summary
@@ -190,9 +179,10 @@ def analyze(study: Study, *, as_of: date | str | None = None) -> Analysis:
 
 def compare(study: Study, a: str, b: str, *, as_of: date | str | None = None) -> dict[str, Any]:
     """Two candidates side by side and case by case, as `scorecard compare --format json` prints it."""
-    from scorecard.confidence.report import comparison
+    from scorecard.confidence.records import comparison
+    from scorecard.confidence.report.comparison import of_pair
 
-    return comparison.as_record(comparison.of_pair(_select(study, as_of), ("a", str(a)), ("b", str(b))))
+    return comparison.as_record(of_pair(_select(study, as_of), ("a", str(a)), ("b", str(b)))).as_json()
 
 
 def export(study: Study, path: str | os.PathLike[str], *, as_of: date | str | None = None, force: bool = False) -> None:

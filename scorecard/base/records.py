@@ -1,5 +1,6 @@
 """The base of every JSON result. Users' scripts read the keys, so a model only ever gains fields."""
 
+import json
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
@@ -13,3 +14,9 @@ class Record(BaseModel):
     def as_json(self) -> dict[str, Any]:
         """New plain data, which the caller may change."""
         return self.model_dump(mode="json", exclude_unset=True)
+
+
+def json_text(record: Record | dict[str, Any]) -> str:
+    # ASCII, so that the bytes are the same through any terminal or shell redirection.
+    data = record.as_json() if isinstance(record, Record) else record
+    return json.dumps(data, indent=2, sort_keys=True, allow_nan=False) + "\n"

@@ -8,14 +8,15 @@ from scorecard.cli.running import emit
 def analyze(study: StudyPath, output: FormatOption = Format.TABLE, ledger: LedgerOption = None) -> None:
     """Say whether the lead is more than chance, and how far the weights must move to change the winner."""
     from scorecard.base import progress
+    from scorecard.base.records import json_text
     from scorecard.confidence.findings import findings_of
-    from scorecard.confidence.report import record, summary
+    from scorecard.confidence.records import analysis
+    from scorecard.confidence.report import summary
     from scorecard.selection.outcome import select
-    from scorecard.selection.report.record import json_text
 
     with progress.on_stderr() as tell:
         found = findings_of(select(load_with_ledger(study, ledger)), tell)
     if output is Format.JSON:
-        emit(json_text(record.as_record(found)))
+        emit(json_text(analysis.as_record(found)))
     else:
         print_report(summary.report_of(found), output)

@@ -17,9 +17,10 @@ def compare(
     ledger: LedgerOption = None,
 ) -> None:
     """Set two candidates side by side, and list the cases that A wins and loses."""
-    from scorecard.confidence.report.comparison import as_record, of_pair, report_of
+    from scorecard.base.records import json_text
+    from scorecard.confidence.records.comparison import as_record
+    from scorecard.confidence.report.comparison import of_pair, report_of
     from scorecard.selection.outcome import select
-    from scorecard.selection.report.record import json_text
 
     comparison = of_pair(select(load_with_ledger(study, ledger)), ("A", first), ("B", second))
     if output is Format.JSON:

@@ -49,7 +49,7 @@ def evaluate(
     outcome = select(load_with_ledger(study, ledger), day)
     check_candidates((("--require", name) for name in require or []), outcome.candidates)
     if output is Format.JSON:
-        from scorecard.selection.report.record import as_json
+        from scorecard.selection.records.result import as_json
 
         emit(as_json(outcome))
     else:

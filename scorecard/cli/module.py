@@ -28,7 +28,7 @@ def evaluate_fixture(
 ) -> None:
     """Print a study's result as JSON. The commands of scorecard work here too."""
     from scorecard.selection.outcome import select
-    from scorecard.selection.report.record import as_json
+    from scorecard.selection.records.result import as_json
 
     path = fixture or bundled.FIRST_EXAMPLE
     study = load_with_ledger(path, None)

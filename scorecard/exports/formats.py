@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scorecard.base.errors import refusal
+from scorecard.base.records import json_text
 from scorecard.base.version import scorecard_version
 from scorecard.base.wording import printable, series
 from scorecard.document.markdown import as_markdown
 from scorecard.exports.contents import Output, document_of
 from scorecard.exports.dossier import ExportDossier
-from scorecard.selection.report.record import as_record, json_text
+from scorecard.selection.records.result import as_record
 from scorecard.study.study_zip import zip_of_study
 
 
@@ -38,6 +39,11 @@ def _notebook(dossier: ExportDossier) -> bytes:
     from scorecard.exports.notebook.notebook import as_notebook
 
     return as_notebook(dossier).encode()
+
+
+def _result(dossier: ExportDossier) -> bytes:
+    record = as_record(dossier.outcome).model_copy(update={"scorecard_version": scorecard_version()})
+    return json_text(record).encode()
 
 
 FORMATS = (
@@ -69,7 +75,7 @@ FORMATS = (
         "Result",
         "result.json",
         "For programs: every gate, figure and score.",
-        lambda dossier: json_text(as_record(dossier.outcome) | {"scorecard_version": scorecard_version()}).encode(),
+        _result,
     ),
     Format(
         "Study",

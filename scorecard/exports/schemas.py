@@ -1,13 +1,17 @@
-"""JSON Schemas of both formats, made from the models. They check shape; only `load` checks everything."""
+"""The published JSON Schemas, made from the models. Those of the inputs check shape; only `load` checks everything."""
 
 import json
-from typing import Any, Literal
+from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
+from scorecard.base.records import Record
+from scorecard.confidence.records.analysis import AnalysisRecord
+from scorecard.confidence.records.comparison import ComparisonRecord
 from scorecard.plan.fixture import Fixture
 from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.validation import Strict
+from scorecard.selection.records.result import ResultRecord
 from scorecard.study.format1.fixture_trials import trial_schema
 
 
@@ -28,9 +32,26 @@ class _Generator(GenerateJsonSchema):
         return made
 
 
-def json_schema(kind: Literal["plan", "fixture"]) -> str:
+class _ResultGenerator(GenerateJsonSchema):
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def default_schema(self, schema: Any) -> dict[str, Any]:
+        return self.generate_inner(schema["schema"])  # a key with a default is absent, and has no value
+
+
+RESULTS: dict[str, type[Record]] = {"result": ResultRecord, "analysis": AnalysisRecord, "comparison": ComparisonRecord}
+
+
+def json_schema(kind: str) -> str:
+    if kind in RESULTS:
+        schema = RESULTS[kind].model_json_schema(schema_generator=_ResultGenerator, mode="serialization")
+        return _published(schema, kind)
     schema = (Plan if kind == "plan" else Fixture).model_json_schema(schema_generator=_Generator)
     if kind == "fixture":
         schema["$defs"]["FixtureCandidate"]["properties"]["trials"]["items"] = trial_schema()
-    title = f"Scorecard {kind} (format {2 if kind == 'plan' else 1})"
-    return json.dumps({"$schema": _Generator.schema_dialect, **schema, "title": title}, indent=2) + "\n"
+    return _published(schema, f"{kind} (format {2 if kind == 'plan' else 1})")
+
+
+def _published(schema: dict[str, Any], title: str) -> str:
+    return json.dumps({"$schema": _Generator.schema_dialect, **schema, "title": f"Scorecard {title}"}, indent=2) + "\n"

@@ -7,9 +7,11 @@ from scorecard.base.precision import as_written, significant
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario
 
+Decision = Literal["switch", "keep", "undecided", "none_eligible"]
+
 
 class Advice(NamedTuple):
-    decision: Literal["switch", "keep", "undecided", "none_eligible"]
+    decision: Decision
     recommended: list[str]  # several in a tie
 
 

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scorecard
+from scorecard.selection.records.result import as_record
 from scorecard.selection.report import switching
 from tests import studies
 from tests.asking import asked
@@ -100,7 +101,7 @@ def test_each_scenario_has_its_own_answer():
     found = outcome(plan(incumbent="a", scenarios={"quality": {"ok": 1}}))
     assert switching.answer(found).headline == "Under the baseline weights, keep what we have: a."
     assert switching.answer(found).detail.endswith("Under quality, switch to b.")
-    assert [each["decision"] for each in switching.as_record(found)["scenarios"]] == ["keep", "switch"]
+    assert [each["decision"] for each in as_record(found).as_json()["switching"]["scenarios"]] == ["keep", "switch"]
 
 
 def test_an_incumbent_that_fails_a_gate_gets_no_score_and_that_comes_first():
@@ -386,7 +387,7 @@ def test_a_margin_against_the_incumbents_gap_is_too_early_to_say_and_not_a_no():
     found = outcome(
         on_success({"margin": {"absolute": 0.1}}, incumbent="old"), graded(old="1 -", new="1 1", vague="- 1")
     )
-    record = switching.as_record(found)
+    record = as_record(found).as_json()["switching"]
     assert (record["decision"], [each["switch"] for each in record["challengers"]]) == ("undecided", [None, False])
     assert [row[1].text for row in switching.table(found).rows] == ["Too early to say", "No"]
     assert "old has no score until" in switching.under(found, found.baseline).detail

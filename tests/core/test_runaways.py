@@ -12,6 +12,7 @@ from scipy import stats
 
 import scorecard
 from benchmarks import simulation
+from scorecard.confidence.records.comparison import as_record
 from scorecard.confidence.report import charts as figures
 from scorecard.confidence.report import comparison, confidence, confidence_tables
 from scorecard.confidence.report.runaways import NOTE
@@ -193,7 +194,7 @@ def test_a_switching_margin_must_survive_it_too(margin, in_doubt):
 @pytest.mark.parametrize(("rival", "within"), [(1.5, True), (1.6, False)])
 def test_a_comparison_marks_a_difference_that_a_runaway_could_undo(pair, rival, within):
     compared = comparison.of_pair(studies.outcome(priced(), prices(a=1, b=rival)), ("A", pair[0]), ("B", pair[1]))
-    found = comparison.as_record(compared)["differences"]
+    found = as_record(compared).as_json()["differences"]
     assert (found["metrics"]["usd"]["allowance"], found["score"]["allowance"]) == (0.5, 0.05)
     assert found["metrics"]["usd"]["within_allowance"] == found["score"]["within_allowance"] == within
     assert [row[-1].note for row in comparison.metrics(compared).rows[:2]] == [NOTE if within else ""] * 2

@@ -1,10 +1,10 @@
 import gzip
 import re
 from datetime import date
-from html import escape
 
 import pytest
 import yaml
+from markupsafe import escape
 
 from scorecard.base import limits
 from scorecard.dashboard.build.state import State

@@ -1,6 +1,5 @@
-from html import escape
-
 import pytest
+from markupsafe import escape
 
 from scorecard.selection import trial_views
 from scorecard.selection.outcome import select

@@ -9,7 +9,7 @@ import pytest
 import scorecard
 from scorecard.selection.charts.style import colours
 from scorecard.selection.outcome import select
-from scorecard.selection.report.record import as_record
+from scorecard.selection.records.result import as_record
 from scorecard.sharing.blind import blinded
 from scorecard.study.load import load_path, load_uploads
 from tests import studies
@@ -23,7 +23,7 @@ def blind(document, trials=studies.TRIALS):
 
 def check_same_result(path):
     copy, names = blinded(loaded := load_path(path))
-    named, hidden = (as_record(select(each)) for each in (loaded, copy))
+    named, hidden = (as_record(select(each)).as_json() for each in (loaded, copy))
 
     def essence(entry):
         figures, gates = list(entry["metrics"].values()), [gate["status"] for gate in entry["gates"]]
@@ -80,7 +80,7 @@ def test_a_name_is_hidden_wherever_it_stands_and_other_words_stay():
     copy, _ = blind(*studies.telling())
     everything = "".join(
         [
-            json.dumps(as_record(select(copy))),
+            json.dumps(as_record(select(copy)).as_json()),
             copy.file.data.decode(),
             copy.beside.read("trials.csv").data.decode(),
         ]
@@ -138,7 +138,7 @@ def test_a_notice_keeps_its_figures_and_says_whose_they_are():
     copy, names = blind(plan(metrics=metrics, weights={"task_success": 1}, trials=[source]), logs)
     alias = next(alias for alias, name in names.items() if name == "ours")
     said = f"Partial credit is no success, in 1 trial ({alias}). It stays in the score's own column."
-    assert said in as_record(select(copy))["caveats"]
+    assert said in as_record(select(copy)).as_json()["caveats"]
 
 
 def test_a_metric_keeps_a_word_that_many_models_have_in_their_names():
@@ -151,7 +151,7 @@ def test_a_metric_keeps_a_word_that_many_models_have_in_their_names():
 def test_the_advice_and_the_confidence_are_those_of_the_named_study():
     copy, names = blinded(loaded := load_path(TRIAGE))
     named, hidden = (scorecard.analyze(each).to_dict() for each in (loaded, copy))
-    text = json.dumps([hidden, as_record(select(copy))["switching"]])
+    text = json.dumps([hidden, as_record(select(copy)).as_json()["switching"]])
     for alias, name in names.items():
         text = text.replace(alias, name)
     hidden, advice = json.loads(text)
@@ -165,5 +165,5 @@ def test_the_advice_and_the_confidence_are_those_of_the_named_study():
             }
         return sorted(map(in_any_order, value), key=repr) if isinstance(value, list) else value
 
-    assert in_any_order(advice) == in_any_order(as_record(select(loaded))["switching"])
+    assert in_any_order(advice) == in_any_order(as_record(select(loaded)).as_json()["switching"])
     assert in_any_order(hidden["scenarios"]) == in_any_order(named["scenarios"])

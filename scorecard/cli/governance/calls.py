@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 
 
 def print_json(result: "Record") -> None:
-    from scorecard.selection.report.record import json_text
+    from scorecard.base.records import json_text
 
     emit(json_text(result.as_json()))
 

@@ -50,11 +50,11 @@ def freeze(
     ledger: LedgerOption = None,
 ) -> None:
     """Record the plan's rules, best before any trial exists."""
+    from scorecard.base.records import json_text
     from scorecard.governance.checklist import actions
     from scorecard.governance.checklist.report import freeze_report
     from scorecard.governance.release.decision.guard import check_before_freezing
     from scorecard.selection.report import freezes
-    from scorecard.selection.report.record import json_text
 
     governed = governed_plan(plan, ledger, read_trials=False)
     if not void_decision:
@@ -108,9 +108,9 @@ def check(
     ledger: LedgerOption = None,
 ) -> None:
     """Go through the checklist, and record the run. Exit 1 unless every study-wide check passed."""
+    from scorecard.base.records import json_text
     from scorecard.governance.checklist import actions, report
     from scorecard.governance.release.decision.guard import DecisionGuard
-    from scorecard.selection.report.record import json_text
 
     governed, announce = governed_plan(plan, ledger), partial(print, file=sys.stderr)
     with asking_before_voiding("To keep it, check the plan in its own folder with --run-commands. "):

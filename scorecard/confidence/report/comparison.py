@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import pandas as pd
 
@@ -15,7 +14,6 @@ from scorecard.base.precision import significant
 from scorecard.base.wording import count, quoted
 from scorecard.confidence.report import confidence, runaways
 from scorecard.confidence.report.ranges import lead_range
-from scorecard.confidence.report.record import differences
 from scorecard.confidence.resampling.uncertainty import Uncertainty, uncertainty_of
 from scorecard.document.blocks import Finding, Report
 from scorecard.document.grid import Cell, Grid
@@ -24,9 +22,8 @@ from scorecard.metrics.formats import difference_text, heading, money_gap_text, 
 from scorecard.metrics.metric import Metric
 from scorecard.plan.rules import BASELINE
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.report import open_questions, slices, switching
+from scorecard.selection.report import slices, switching
 from scorecard.selection.report.caveats import caveats_on_figures
-from scorecard.selection.report.rounding import reported_figure, reported_sum
 from scorecard.selection.report.sections import heading_of
 from scorecard.selection.report.sentences import gates_missed
 from scorecard.selection.report.tables import figure_cell, metric_title, score_cells
@@ -241,29 +238,3 @@ def report_of(comparison: Comparison) -> Report:
     )
     grids = [metrics(comparison), by_slice(comparison), *cases]
     return Report(heading_of(comparison.outcome), finding(comparison), grids, caveats(comparison))
-
-
-def as_record(comparison: Comparison) -> dict[str, Any]:
-    outcome, scores = comparison.outcome, comparison.outcome.baseline.ranking["score"].to_dict()
-
-    def candidate(name: str) -> dict[str, Any]:
-        rules = outcome.rules
-        return {
-            "id": name,
-            "metrics": {
-                key: reported_figure(metric, outcome.figures[key][name]) for key, metric in rules.metrics.items()
-            },
-            "gate_failures": outcome.failure_codes(name),
-            **({"score": scores[name]} if name in scores else {}),
-            **({"monthly_cost": reported_sum(monthly_cost(outcome, name))} if rules.monthly_requests else {}),
-        }
-
-    return {
-        "a": candidate(comparison.first),
-        "b": candidate(comparison.second),
-        "success_metric": comparison.figures.metric.name,
-        "cases": {result: sorted(comparison.cases(result)) for result in RESULTS},
-        "differences": differences(found, *comparison.pair) if (found := comparison.uncertainty) else None,
-        "caveats": caveats(comparison),
-        **open_questions.as_record(outcome),
-    }

@@ -1,24 +1,11 @@
 """How each figure and score is worked out, in words that let a reader redo it by hand."""
 
-from typing import Any
-
 from scorecard.base.wording import series
 from scorecard.metrics.formats import plain_number
 from scorecard.metrics.metric import Metric
 from scorecard.plan.rules import Rules, Weights
 
 SCORE = "sum of weight × value, for eligible candidates only; scores that are equal at 6 decimals tie"
-
-
-def formulas(rules: Rules) -> dict[str, Any]:
-    return {
-        "metrics": {
-            name: {"figure": figure_formula(metric, rules), "value": value_formula(metric)}
-            for name, metric in rules.metrics.items()
-        },
-        "score": SCORE,
-        "pareto": frontier_formula(rules),
-    }
 
 
 def figure_formula(metric: Metric, rules: Rules) -> str:

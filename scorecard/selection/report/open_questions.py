@@ -1,7 +1,5 @@
 """The open questions, which stand before the answer wherever that is shown."""
 
-from typing import Any
-
 from scorecard.base.wording import count, series
 from scorecard.document.blocks import Callout, Finding
 from scorecard.selection.outcome import Outcome
@@ -17,12 +15,3 @@ def asked(outcome: Outcome) -> Callout | None:
         detail += f" That keeps {series(names)} out{effect}."
     headline = f"{count(len(outcome.questions), 'question')} must be answered."
     return Callout(Finding(headline, detail), "caution", [each.message for each in outcome.questions], level="alert")
-
-
-def as_record(outcome: Outcome) -> dict[str, Any]:
-    """For every JSON result that names a winner or a figure."""
-    others = (each for each in outcome.study.notices if not each.is_question)
-    return {
-        "notices": [each.as_record() for each in (*outcome.questions, *others)],
-        "provisional": outcome.is_provisional,
-    }

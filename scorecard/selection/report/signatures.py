@@ -1,7 +1,6 @@
 """Who signed what."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from scorecard.base.wording import series
 from scorecard.document.grid import SYMBOLS, Cell, Grid, listed, of_words
@@ -12,13 +11,13 @@ _KEY_ID_SHOWN = 12
 _WORDS = {"missing": "unsigned", "untrusted": "another key"}
 
 
-def _signings(outcome: Outcome) -> list[Signing]:
+def signings_of(outcome: Outcome) -> list[Signing]:
     return [each.on(outcome.as_of) for each in outcome.study.signings]
 
 
 def table(outcome: Outcome) -> Grid:
     rows = []
-    for each in sorted(_signings(outcome), key=lambda each: each.state == "valid"):
+    for each in sorted(signings_of(outcome), key=lambda each: each.state == "valid"):
         status = "pass" if each.state == "valid" else "fail"
         rows.append(
             [
@@ -41,7 +40,7 @@ def scope(outcome: Outcome) -> str:
 
 
 def caveats(outcome: Outcome) -> Iterator[str]:
-    rules, faulty = outcome.rules, [each for each in _signings(outcome) if each.state != "valid"]
+    rules, faulty = outcome.rules, [each for each in signings_of(outcome) if each.state != "valid"]
     if faulty and not rules.requirements.signatures:
         files = series([each.file for each in faulty])
         yield f"There is no valid signature for {files}. That blocks nobody: the plan does not require signatures."
@@ -52,12 +51,3 @@ def caveats(outcome: Outcome) -> Iterator[str]:
         yield "The incumbent's trials have no valid signature, so every comparison with it is in doubt too."
     if causes := sorted(doubted & {name for each in outcome.study.coverage.omissions for name in each.not_run_by}):
         yield f"Cases are left out for everyone because of {series(causes)}, whose trials have no valid signature."
-
-
-def as_record(outcome: Outcome) -> list[dict[str, Any]]:
-    return [
-        {key: getattr(each, key) for key in ("file", "state", "envelope", "signer", "key_id")}
-        | {key: (day := getattr(each, key)) and day.isoformat() for key in ("signed_on", "expires_on")}
-        | {"candidates": list(each.candidates)}
-        for each in _signings(outcome)
-    ]

@@ -1,7 +1,6 @@
-"""The slices in sentences and tables, and for the JSON result."""
+"""The slices in sentences and tables."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from scorecard.base.wording import clauses, count, series
 from scorecard.document.blocks import Finding
@@ -11,7 +10,6 @@ from scorecard.metrics.formats import figure_text, heading, pair_text
 from scorecard.metrics.metric import Metric
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report import switching
-from scorecard.selection.report.rounding import reported_figure
 from scorecard.selection.report.sentences import standing
 from scorecard.selection.report.tables import score_cells
 from scorecard.selection.slice_rankings import Standing
@@ -181,25 +179,3 @@ def _header(outcome: Outcome, found: list[Standing]) -> list[Cell]:
     slices = [each.slice for each in found]
     everything = Cell("All", note=count(outcome.study.coverage.compared_cases, "case"))
     return [Cell("Candidate"), everything, *(Cell(each.label, note=size_text(each)) for each in slices)]
-
-
-def as_record(outcome: Outcome) -> list[dict[str, Any]]:
-    metrics, winners = outcome.rules.metrics, outcome.baseline.winners
-    return [
-        {
-            "column": within.slice.column,
-            "value": within.slice.value or None,
-            "case_count": within.slice.cases,
-            "metrics": {
-                candidate: {name: reported_figure(metric, figures[name]) for name, metric in metrics.items()}
-                for candidate, figures in within.slice.figures.to_dict("index").items()
-            },
-            "ranking": [{"id": name, "score": score} for name, score in within.scenario.ranking["score"].items()],
-            "winners": within.scenario.winners,
-            "winner_loses": bool(within.beaten),
-            "winner_behind_on": [
-                name for name, metric in metrics.items() if any(within.ahead_of(each, metric) for each in winners)
-            ],
-        }
-        for within in outcome.standings
-    ]

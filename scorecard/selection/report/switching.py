@@ -1,9 +1,8 @@
-"""Should we switch? The answer in sentences, as a table, and for the JSON result."""
+"""Should we switch? The answer in sentences and as a table."""
 
 import math
 from collections import defaultdict
 from decimal import Decimal
-from typing import Any
 
 from scorecard.base.wording import count, series
 from scorecard.document.blocks import Finding, Tone
@@ -12,7 +11,6 @@ from scorecard.metrics.formats import fixed, money_gap_text, money_text, pair_te
 from scorecard.metrics.metric import merit_of
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report import sentences
-from scorecard.selection.report.rounding import reported_sum
 from scorecard.selection.report.sentences import gates_missed
 from scorecard.selection.scenarios import Scenario
 from scorecard.selection.switching import (
@@ -236,28 +234,3 @@ def guessed_success(outcome: Outcome) -> list[str]:
         f"The plan does not say what success is, so cases are compared on {outcome.rules.success.case_label}{gaps}. "
         "To change that, add a metric called task_success, or name one with success_metric."
     ]
-
-
-def as_record(outcome: Outcome) -> dict[str, Any]:
-    def challenger(name: str) -> dict[str, Any]:
-        pairing = outcome.measurements.against_incumbent[name]
-        return {
-            "id": name,
-            "switch": is_worth_switching_to(outcome, outcome.baseline, name),
-            "score_lead": lead(outcome, outcome.baseline, name),
-            "monthly_cost_difference": reported_sum(monthly_difference(outcome, name, str(outcome.rules.incumbent))),
-            "worse_cases": sorted(pairing.lost),
-            "better_cases": sorted(pairing.won),
-            "tied_case_count": pairing.tied,
-            "unknown_case_count": pairing.unknown,
-        }
-
-    return {
-        "incumbent": outcome.rules.incumbent,
-        "incumbent_eligible": outcome.rules.incumbent in outcome.dominated_by,
-        "switching_margin": outcome.rules.switching_margin,
-        "success_metric": outcome.rules.success.name,
-        **advice(outcome, outcome.baseline)._asdict(),
-        "scenarios": [{"name": name, **advice(outcome, each)._asdict()} for name, each in outcome.scenarios.items()],
-        "challengers": [challenger(name) for name in outcome.measurements.against_incumbent],
-    }

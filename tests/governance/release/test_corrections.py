@@ -11,7 +11,7 @@ from scorecard.base import version as own_version
 from scorecard.base.errors import refusal
 from scorecard.governance.release.manifest.bundle import read_bundle
 from scorecard.governance.signing.keys import read_private_key
-from scorecard.selection.report import record
+from scorecard.selection.records import result as record
 from scorecard.study import dsse, from_plan
 from tests.governance.release.conftest import RUNS, trials_of
 from tests.studies import ROOT
@@ -51,7 +51,7 @@ def edit_the_result(monkeypatch, edit):
     as_record = record.as_record
 
     def edited(outcome):
-        edit(result := as_record(outcome))
+        edit(result := as_record(outcome).as_json())
         return result
 
     monkeypatch.setattr(record, "as_record", edited)

@@ -30,7 +30,7 @@ from scorecard.governance.review.gate import what_is_left
 from scorecard.metrics.formats import fixed
 from scorecard.plan.digest import rules_sha256
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.report.record import as_json
+from scorecard.selection.records.result import as_json
 from scorecard.selection.switching import advice
 
 _ITS_MAKING = {"at", "event", "run", "entered_by", "earlier", "disclosure"}

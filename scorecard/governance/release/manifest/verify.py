@@ -33,7 +33,7 @@ from scorecard.plan.checklist import Checklist, CheckRecord
 from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.release import Release
 from scorecard.selection.outcome import Outcome, select
-from scorecard.selection.report.record import as_json
+from scorecard.selection.records.result import as_json
 from scorecard.study import dsse
 from scorecard.study.load import among, load_study_or_plan
 from scorecard.study.signed_files import as_recorded

@@ -1,11 +1,11 @@
 """Figures as JSON holds them. An unknown one is null."""
 
 import math
-from typing import Any
 
 from scorecard.base.precision import six_decimals, six_decimals_or_digits
 from scorecard.metrics.metric import Metric
 
+Ends = list[float | None]  # of an interval
 _ROUNDING = {"decimals": six_decimals, "significant": six_decimals_or_digits, "none": float}
 
 
@@ -17,11 +17,11 @@ def reported_sum(amount: float) -> float | None:
     return six_decimals_or_digits(amount) if math.isfinite(amount) else None
 
 
-def reported_interval(interval: tuple[float, float] | None, metric: Metric | None = None) -> list[float | None] | None:
+def reported_interval(interval: tuple[float, float] | None, metric: Metric | None = None) -> Ends | None:
     """An open end is null. A metric's ends are rounded as its figure is, so that they still hold it."""
     rounded = _ROUNDING[metric.rounding] if metric else six_decimals_or_digits
     return None if interval is None else [rounded(float(end)) if math.isfinite(end) else None for end in interval]
 
 
-def reported_difference(difference: tuple[float, tuple[float, float]] | None) -> dict[str, Any] | None:
-    return difference and {"value": reported_sum(difference[0]), "interval": reported_interval(difference[1])}
+def reported_share(share: float | None) -> float | None:
+    return None if share is None else round(share, 6)

@@ -1,0 +1,101 @@
+"""The JSON result of `scorecard analyze`."""
+
+from datetime import date
+
+from scorecard.base.records import Record
+from scorecard.confidence.findings import Findings
+from scorecard.confidence.records.candidates import (
+    AnalyzedEligible,
+    AnalyzedIneligible,
+    eligible_record,
+    ineligible_record,
+)
+from scorecard.confidence.records.scenarios import AnalyzedScenario, scenario_record
+from scorecard.confidence.report.summary import caveats
+from scorecard.confidence.resampling.leads import Verdict
+from scorecard.confidence.resampling.resamples import RESAMPLES, SEED
+from scorecard.confidence.weights.rank_shares import WEIGHTINGS
+from scorecard.metrics.ranges.intervals import LEVEL
+from scorecard.metrics.ranges.panel import FEWEST_UNITS
+from scorecard.plan.digest import rules_sha256
+from scorecard.selection.records.parts import InputRecord, NoticeRecord, inputs_of, notices_of
+
+
+class Sampling(Record):
+    cases: int
+    cluster: str | None
+    units: int
+    minimum_units: int
+    resamples: int
+    seed: int
+    level: float
+
+
+class WeightLimits(Record):
+    min: float
+    max: float
+
+
+class WeightSpaceRecord(Record):
+    metrics: list[str]
+    ranges: dict[str, WeightLimits]
+    weightings: int
+
+
+class AnalysisRecord(Record):
+    """How sure the winner is. `verdict`, `winners`, `too_close` and `more_cases` are those of the baseline."""
+
+    fixture_version: str
+    task: str
+    as_of: date
+    verdict: Verdict | None
+    winners: list[str]
+    too_close: list[str]
+    more_cases: int | None
+    sampling: Sampling
+    weight_space: WeightSpaceRecord
+    scenarios: list[AnalyzedScenario]
+    eligible: list[AnalyzedEligible]
+    ineligible: list[AnalyzedIneligible]
+    caveats: list[str]
+    notices: list[NoticeRecord]
+    provisional: bool
+    inputs: list[InputRecord]
+    rules_sha256: str
+
+
+def as_record(found: Findings) -> AnalysisRecord:
+    outcome, uncertainty, rules = found.outcome, found.uncertainty, found.outcome.rules
+    scenarios = [scenario_record(found, race) for race in uncertainty.races.values()]
+    baseline = scenarios[0]
+    return AnalysisRecord(
+        fixture_version=outcome.study.version,
+        task=outcome.study.task,
+        as_of=outcome.as_of,
+        verdict=baseline.verdict,
+        winners=baseline.winners,
+        too_close=baseline.too_close,
+        more_cases=baseline.more_cases,
+        sampling=Sampling(
+            cases=outcome.study.coverage.compared_cases,
+            cluster=rules.cluster,
+            units=uncertainty.units,
+            minimum_units=FEWEST_UNITS,
+            resamples=RESAMPLES if uncertainty.has_enough else 0,
+            seed=SEED,
+            level=LEVEL,
+        ),
+        weight_space=WeightSpaceRecord(
+            metrics=[rules.metrics[name].weight_key for name in found.space.metrics],
+            ranges={name: WeightLimits(min=low, max=high) for name, (low, high) in rules.weight_ranges.items()},
+            weightings=WEIGHTINGS if any(each.rank_shares for each in found.space.prospects.values()) else 0,
+        ),
+        scenarios=scenarios,
+        eligible=[eligible_record(found, name) for name in outcome.eligible],
+        ineligible=[ineligible_record(found, name) for name in outcome.ineligible],
+        caveats=caveats(found),
+        notices=notices_of(outcome),
+        provisional=outcome.is_provisional,
+        inputs=inputs_of(outcome),
+        rules_sha256=rules_sha256(rules),
+    )

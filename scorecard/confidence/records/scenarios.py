@@ -1,0 +1,134 @@
+"""The scenarios, in the JSON analysis."""
+
+from scorecard.base.records import Record
+from scorecard.confidence.findings import Findings
+from scorecard.confidence.records.differences import DifferenceRecord, Differences, differences
+from scorecard.confidence.report import confidence
+from scorecard.confidence.resampling.leads import Verdict
+from scorecard.confidence.resampling.uncertainty import Race, Uncertainty
+from scorecard.confidence.weights.tipping import Tipping
+from scorecard.selection.records.rounding import Ends, reported_interval, reported_share, reported_sum
+
+
+class LeastChange(Record):
+    """The nearest weights under which a candidate comes first."""
+
+    total: float
+    weights: dict[str, float]
+
+
+class RankedCandidate(Record):
+    id: str
+    score: float
+    interval: Ends | None
+    win_share: float | None
+    least_change: LeastChange | None
+
+
+class LeadRecord(DifferenceRecord):
+    leader: str
+    rival: str
+    needed: float | None
+    told_apart: bool
+
+
+class AgainstIncumbent(Differences):
+    """The best challenger less the incumbent."""
+
+    challenger: str
+    incumbent: str
+
+
+class TippingPoint(Record):
+    """The winner stays while this weight is between `low` and `high`."""
+
+    metric: str
+    weight: float
+    low: float
+    high: float
+    below: list[str]
+    above: list[str]
+
+
+class AnalyzedScenario(Record):
+    name: str
+    verdict: Verdict | None
+    winners: list[str]
+    too_close: list[str]
+    more_cases: int | None
+    ranking: list[RankedCandidate]
+    leads: list[LeadRecord]
+    against_incumbent: AgainstIncumbent | None
+    tipping_points: list[TippingPoint]
+
+
+def scenario_record(found: Findings, race: Race) -> AnalyzedScenario:
+    scenario = race.scenario
+    return AnalyzedScenario(
+        name=scenario.name,
+        verdict=race.verdict,
+        winners=scenario.winners,
+        too_close=confidence.too_close(race),
+        more_cases=race.more_cases,
+        ranking=[_ranked(found, race, str(name), score) for name, score in scenario.ranking["score"].items()],
+        leads=_leads(race),
+        against_incumbent=_against_incumbent(found.uncertainty, race),
+        tipping_points=[_tipping(found, each) for each in found.space.tipping[scenario.name]],
+    )
+
+
+def _ranked(found: Findings, race: Race, name: str, score: float) -> RankedCandidate:
+    return RankedCandidate(
+        id=name,
+        score=score,
+        interval=reported_interval(race.scores.get(name)),
+        win_share=reported_share(race.wins.get(name)),
+        least_change=_least_change(found, name, race.scenario.name),
+    )
+
+
+def _least_change(found: Findings, name: str, scenario: str) -> LeastChange | None:
+    if not (prospect := found.space.prospects.get(name)):
+        total, weights = 0.0, found.outcome.scenarios[scenario].weights
+    elif change := prospect.changes[scenario]:
+        total, weights = change.total, {key: change.weights[key] for key in found.space.metrics}
+    else:
+        return None
+    metrics = found.outcome.rules.metrics
+    return LeastChange(total=total, weights={metrics[key].weight_key: weight for key, weight in weights.items()})
+
+
+def _leads(race: Race) -> list[LeadRecord]:
+    if not (contest := race.contest):
+        return []
+    return [
+        LeadRecord(
+            leader=contest.leader,
+            rival=name,
+            value=lead.value,
+            interval=reported_interval(lead.interval),
+            needed=reported_sum(lead.needed),
+            told_apart=lead.told_apart,
+            allowance=reported_sum(lead.allowance),
+            within_allowance=lead.within_allowance,
+        )
+        for name, lead in contest.leads.items()
+    ]
+
+
+def _against_incumbent(found: Uncertainty, race: Race) -> AgainstIncumbent | None:
+    if not ((challenger := found.challenger(race)) and (incumbent := found.outcome.rules.incumbent)):
+        return None
+    gaps = differences(found, challenger, incumbent, race.scenario.name)
+    return AgainstIncumbent(challenger=challenger, incumbent=incumbent, **gaps.as_json())
+
+
+def _tipping(found: Findings, each: Tipping) -> TippingPoint:
+    return TippingPoint(
+        metric=found.outcome.rules.metrics[each.metric].weight_key,
+        weight=each.weight,
+        low=each.stays.start,
+        high=each.stays.end,
+        below=list(each.below[-1].winners) if each.below else [],
+        above=list(each.above[0].winners) if each.above else [],
+    )

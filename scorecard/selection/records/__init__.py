@@ -1,0 +1,1 @@
+"""An outcome as JSON: the models of the result, and how they are filled."""

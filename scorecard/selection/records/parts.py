@@ -1,0 +1,42 @@
+"""The parts that several JSON results share."""
+
+from typing import Any
+
+from scorecard.base.notices.notice import Severity
+from scorecard.base.records import Record
+from scorecard.selection.outcome import Outcome
+from scorecard.selection.scenarios import Scenario
+
+
+class NoticeRecord(Record):
+    """A question, a warning or a note. Only an open question that a plan can answer has an `answer_key`."""
+
+    code: str
+    severity: Severity
+    message: str
+    fields: dict[str, Any]
+    answer_key: str = ""
+
+
+class InputRecord(Record):
+    name: str
+    sha256: str
+
+
+class ScoreRecord(Record):
+    id: str
+    score: float
+
+
+def notices_of(outcome: Outcome) -> list[NoticeRecord]:
+    """The open questions first."""
+    others = (each for each in outcome.study.notices if not each.is_question)
+    return [NoticeRecord(**each.as_record()) for each in (*outcome.questions, *others)]
+
+
+def inputs_of(outcome: Outcome) -> list[InputRecord]:
+    return [InputRecord(name=name, sha256=digest) for name, digest in outcome.study.inputs]
+
+
+def ranking_of(scenario: Scenario) -> list[ScoreRecord]:
+    return [ScoreRecord(id=str(name), score=score) for name, score in scenario.ranking["score"].items()]

@@ -1,0 +1,65 @@
+"""The advice on switching, in the JSON result."""
+
+from scorecard.base.records import Record
+from scorecard.selection.outcome import Outcome
+from scorecard.selection.records.rounding import reported_sum
+from scorecard.selection.switching import Decision, advice, is_worth_switching_to, lead, monthly_difference
+
+
+class ScenarioAdvice(Record):
+    name: str
+    decision: Decision
+    recommended: list[str]
+
+
+class ChallengerRecord(Record):
+    """One challenger against the incumbent. `switch` is null where it is too early to say."""
+
+    id: str
+    switch: bool | None
+    score_lead: float | None
+    monthly_cost_difference: float | None
+    worse_cases: list[str]
+    better_cases: list[str]
+    tied_case_count: int
+    unknown_case_count: int
+
+
+class SwitchingRecord(Record):
+    """Whether to replace the incumbent, under the baseline weights."""
+
+    incumbent: str
+    incumbent_eligible: bool
+    switching_margin: float
+    success_metric: str
+    decision: Decision
+    recommended: list[str]
+    scenarios: list[ScenarioAdvice]
+    challengers: list[ChallengerRecord]
+
+
+def switching_of(outcome: Outcome, incumbent: str) -> SwitchingRecord:
+    baseline = outcome.baseline
+    return SwitchingRecord(
+        incumbent=incumbent,
+        incumbent_eligible=incumbent in outcome.dominated_by,
+        switching_margin=outcome.rules.switching_margin,
+        success_metric=outcome.rules.success.name,
+        **advice(outcome, baseline)._asdict(),
+        scenarios=[
+            ScenarioAdvice(name=name, **advice(outcome, each)._asdict()) for name, each in outcome.scenarios.items()
+        ],
+        challengers=[
+            ChallengerRecord(
+                id=name,
+                switch=is_worth_switching_to(outcome, baseline, name),
+                score_lead=lead(outcome, baseline, name),
+                monthly_cost_difference=reported_sum(monthly_difference(outcome, name, incumbent)),
+                worse_cases=sorted(pairing.lost),
+                better_cases=sorted(pairing.won),
+                tied_case_count=pairing.tied,
+                unknown_case_count=pairing.unknown,
+            )
+            for name, pairing in outcome.measurements.against_incumbent.items()
+        ],
+    )
