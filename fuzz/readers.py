@@ -17,6 +17,9 @@ from unittest import mock
 
 import typer
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from scorecard.importing.imported import import_sources
+from scorecard.readers.tables.writing import as_csv, as_parquet
+from scorecard.study.file_kinds import unzipped
 
 from fuzz import seeds
 from fuzz.mutations import Files
@@ -32,7 +35,6 @@ from scorecard.governance.ledger.plan_folder import PlanFolder
 from scorecard.governance.release.manifest.bundle import MANIFEST_FILE, Bundle, read_bundle
 from scorecard.governance.release.manifest.verify import verify_bundle
 from scorecard.governance.release.results import of_verification
-from scorecard.importing.imports import import_sources
 from scorecard.importing.proposal import propose
 from scorecard.importing.sources import guessed_sources
 from scorecard.importing.survey import survey
@@ -40,13 +42,11 @@ from scorecard.importing.unified_table import unified_table
 from scorecard.plan.checklist import Verdict
 from scorecard.plan.models.checks import Check
 from scorecard.readers.files import File, Tree
-from scorecard.readers.tables.table_files import as_csv, as_parquet
 from scorecard.selection.outcome import select
 from scorecard.selection.records.result import as_json
-from scorecard.study import dsse, study_files
+from scorecard.study import dsse, file_kinds
 from scorecard.study.load import NoPlanError, load_study, load_uploads
 from scorecard.study.study import Study
-from scorecard.study.study_files import unzipped
 
 _NOW = datetime(2026, 12, 11, 14, tzinfo=UTC)  # while the sample release is live
 _COMMAND = typer.main.get_command(app_for([]))
@@ -89,7 +89,7 @@ def fixture(files: Files) -> None:
     """A large one has a reader of its own, which must say just what the strict one says."""
 
     def said(large: int) -> str:
-        with mock.patch.object(study_files, "_LARGE", large):
+        with mock.patch.object(file_kinds, "_LARGE", large):
             try:
                 return as_json(select(load_uploads(list(files.items()))))
             except ScorecardError as error:

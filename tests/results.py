@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 import scorecard
-from scorecard.importing.imports import import_sources
+from scorecard.importing.imported import import_sources
 from scorecard.importing.proposal import propose
 from scorecard.importing.sources import guessed_sources
 from scorecard.importing.survey import survey

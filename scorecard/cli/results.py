@@ -16,7 +16,7 @@ from scorecard.base.writing import Kind, check_not_an_input, write_output, write
 from scorecard.cli.printing import ForceOption
 
 if TYPE_CHECKING:
-    from scorecard.importing.imports import Imported
+    from scorecard.importing.imported import Imported
 
 Success = Annotated[
     list[str] | None,
@@ -84,7 +84,7 @@ def import_(
     if output.suffix.lower() not in (".csv", ".parquet"):
         raise refusal(printable(str(output)), "the table is CSV or Parquet, by its name. End it in .csv or .parquet.")
     from scorecard.importing.unified_table import unified_table
-    from scorecard.readers.tables.table_files import as_csv, as_parquet
+    from scorecard.readers.tables.writing import as_csv, as_parquet
 
     imported = _read_plan(results, output, bool(success or sheet or answer))
     has_a_plan = imported is not None
@@ -106,7 +106,7 @@ def _read(
     results: list[Path], output: Path, success: list[str], sheets: list[str], answers: list[str]
 ) -> tuple["Imported", list[dict[str, Any]], dict[str, bytes]]:
     from scorecard.importing.collect import collect
-    from scorecard.importing.imports import import_sources
+    from scorecard.importing.imported import import_sources
     from scorecard.importing.prompt_names import short_names
     from scorecard.importing.sources import guessed_sources
     from scorecard.importing.survey import survey
@@ -140,9 +140,9 @@ def _answers(typed: list[str]) -> dict[str, str]:
 
 
 def _read_plan(results: list[Path], output: Path, has_options: bool) -> "Imported | None":
-    from scorecard.importing.imports import import_plan
+    from scorecard.importing.imported import import_plan
     from scorecard.readers.files import Folder, read_file
-    from scorecard.study.study_files import is_study
+    from scorecard.study.file_kinds import is_study
 
     path = results[0]
     file = None if len(results) > 1 or os.path.isdir(path) else read_file(path, path.name)  # noqa: PTH112

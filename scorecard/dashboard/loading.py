@@ -8,8 +8,8 @@ from scorecard.base.wording import count, printable, series
 from scorecard.dashboard import choices, session, show
 from scorecard.dashboard.build import state
 from scorecard.document.blocks import Finding
+from scorecard.study.file_kinds import is_study
 from scorecard.study.load import IncompleteUploadError, NoPlanError, load_path, load_uploads
-from scorecard.study.study_files import is_study
 
 _TEMPLATES = {
     "Plan (YAML)": (bundled.PLAN_TEMPLATE, "plan.yaml"),

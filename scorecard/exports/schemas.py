@@ -1,18 +1,17 @@
 """The published JSON Schemas, made from the models. Those of the inputs check shape; only `load` checks everything."""
 
-import json
-from typing import Any
-
 from pydantic.json_schema import GenerateJsonSchema
-
 from scorecard.base.records import Record
 from scorecard.confidence.records.analysis import AnalysisRecord
 from scorecard.confidence.records.comparison import ComparisonRecord
 from scorecard.plan.fixture import Fixture
 from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.validation import Strict
+from scorecard.readers.formats import FORMATS
 from scorecard.selection.records.result import ResultRecord
 from scorecard.study.format1.fixture_trials import trial_schema
+from typing import Any
+import json
 
 
 class _Generator(GenerateJsonSchema):
@@ -50,6 +49,8 @@ def json_schema(kind: str) -> str:
     schema = (Plan if kind == "plan" else Fixture).model_json_schema(schema_generator=_Generator)
     if kind == "fixture":
         schema["$defs"]["FixtureCandidate"]["properties"]["trials"]["items"] = trial_schema()
+    else:
+        schema["$defs"]["Source"]["properties"]["format"]["enum"] = FORMATS
     return _published(schema, f"{kind} (format {2 if kind == 'plan' else 1})")
 
 

@@ -9,7 +9,7 @@ from scorecard.base.wording import printable
 from scorecard.importing.survey import may_hold_results
 from scorecard.readers.files import read_file
 from scorecard.readers.tools.lm_eval import results_beside
-from scorecard.study.study_files import is_clutter
+from scorecard.study.file_kinds import is_clutter
 
 
 def collect(paths: Sequence[Path], output: Path) -> tuple[dict[str, bytes], set[str]]:

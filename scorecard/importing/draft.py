@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from scorecard.importing.metrics import USUAL, Offer
+from scorecard.importing.offers import USUAL, Offer
 from scorecard.metrics.metric import default_scale
 from scorecard.plan.rules import BASELINE
 from scorecard.plan.yaml_text import Comments, Written, plan_text

@@ -10,8 +10,7 @@ from scorecard.base.errors import refusal
 from scorecard.base.notices import questions
 from scorecard.base.wording import quoted, series, suggestion
 from scorecard.importing import vocabulary
-from scorecard.importing.choices import Choices, called
-from scorecard.importing.guess_ids import doubt_repeats, guess_ids
+from scorecard.importing.choices import Choices, called, doubt_repeats, guess_ids
 from scorecard.importing.survey import Tables, was_imported
 from scorecard.plan.models.answers import NO_ANSWERS, Answers
 from scorecard.readers.cells import titles

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
+import numpy as np
 import pandas as pd
 
 from scorecard.base import units as cell_units
@@ -24,17 +25,19 @@ class Profile(NamedTuple):
 
     @classmethod
     def of(cls, cells: "pd.Series[str]") -> Self:
-        counts = cells[~cells.str.lower().isin(NO_VALUE)].value_counts()
-        plain = plain_numbers(counts.index.astype("str")).to_numpy()
-        others = {str(text): int(times) for text, times in counts[pd.isna(plain)].head(_MOST_SPELLINGS).items()}
-        looked_at = int(counts[pd.notna(plain)].sum()) + sum(others.values())
-        numbers = looked_at - sum(times for text, times in others.items() if not is_number_like(text))
+        counts = cells.value_counts()
+        texts, times = counts.index.astype("str"), counts.to_numpy()
+        is_filled, plain = ~texts.str.lower().isin(NO_VALUE), plain_numbers(texts).to_numpy()
+        unusual = np.flatnonzero(is_filled & np.isnan(plain))[:_MOST_SPELLINGS]
+        others = dict(zip(texts[unusual].tolist(), times[unusual].tolist(), strict=True))
+        looked_at = int(times[~np.isnan(plain)].sum()) + sum(others.values())
+        numbers = looked_at - sum(each for text, each in others.items() if not is_number_like(text))
         grades = sorted(text for text in others if text.casefold() in GRADES)
-        verdicts = int(counts[(plain == 0) | (plain == 1)].sum())
-        verdicts += sum(times for text, times in others.items() if is_verdict(text) or text in grades)
+        verdicts = int(times[(plain == 0) | (plain == 1)].sum())
+        verdicts += sum(each for text, each in others.items() if is_verdict(text) or text in grades)
         has_other_numbers = numbers > verdicts - sum(others[text] for text in grades)
         return cls(
-            is_empty=counts.empty,
+            is_empty=not is_filled.any(),
             is_numeric=2 * numbers > looked_at,
             is_verdict=2 * verdicts > looked_at and not has_other_numbers,
             grades=grades,

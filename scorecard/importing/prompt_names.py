@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from scorecard.importing.imports import Imported
+from scorecard.importing.imported import Imported
 from scorecard.study.case_ids import short_id
-from scorecard.study.trials.part import Part
+from scorecard.study.trials.source_trials import Part
 
 # Three words or a placeholder, or as much in a script without spaces. Anything less is a label.
 _WORDING = re.compile("\\s\\S+\\s|\\{\\{|[\u0e00-\u0e7f\u3040-\u9fff]{8}")

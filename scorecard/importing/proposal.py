@@ -8,13 +8,12 @@ from scorecard.base.columns import COST
 from scorecard.base.errors import refusal
 from scorecard.base.notices.notes import PLACEHOLDER
 from scorecard.base.wording import series
-from scorecard.importing.case_columns import grouping_columns, slice_columns
-from scorecard.importing.imports import Imported
-from scorecard.importing.metrics import USUAL, Offer, other_offers, usual_offers
+from scorecard.importing.imported import Imported
+from scorecard.importing.offers import USUAL, Offer, grouping_columns, other_offers, slice_columns, usual_offers
 from scorecard.plan.rules import DEFAULT_MIN_COVERAGE
 from scorecard.plan.yaml_text import Comments, Written, entry, flow, plan_text
 from scorecard.study.coverage import common_coverage
-from scorecard.study.trials.input_cases import short_ids_in
+from scorecard.study.trials.short_ids import short_ids_in
 
 _MOST_LISTED = 30
 _PLACEHOLDER = "placeholder"

@@ -23,7 +23,7 @@ from scorecard.plan.models.answers import NO_ANSWERS, Answers
 from scorecard.plan.models.source import UNKNOWN
 from scorecard.plan.yaml_text import Written
 from scorecard.readers.cells.errors import is_error
-from scorecard.readers.cells.ids import file_stem
+from scorecard.readers.formats import file_stem
 
 _LOAD_TEST = "all requests"
 

@@ -14,21 +14,20 @@ from scorecard.base.wording import count, printable, quoted, series
 from scorecard.importing import vocabulary
 from scorecard.importing.profile import Profile
 from scorecard.plan.models.source import Source
-from scorecard.readers.cells.ids import file_stem
 from scorecard.readers.cells.texts import as_text
 from scorecard.readers.cells.totals import is_label
 from scorecard.readers.files import Tree
-from scorecard.readers.formats import Export, PlainTable, Summary, plain_table, recognise
+from scorecard.readers.formats import SUFFIXES, file_stem, read_results
+from scorecard.readers.reader import NoTrials, ResultFile, TableFile, ToolFile
 from scorecard.readers.sizes import check_unpacked_cells
 from scorecard.readers.table import ONLY_A_HEADER, Table, Wanted, squashed, too_many_rows
 from scorecard.readers.tables.csv_table import OUR_CSV
-from scorecard.readers.tables.excel_table import Workbook
 from scorecard.readers.tools.run import Run
 from scorecard.readers.tools.success import options_of
-from scorecard.study import study_files
+from scorecard.study import file_kinds
 
 _BYTES_OF_A_CELL = 8
-_IN_FOLDERS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm", ".eval", ".gz")
+_EVERY_COLUMN = Wanted([], and_the_rest=True, hints=vocabulary.TITLES)
 
 
 @dataclass(eq=False)
@@ -70,7 +69,8 @@ class Tables:
         """Without rows called Total or the like, whose 0.7 would hide that a column holds pass or fail."""
         cells = self.cells
         for title in self.header[:3]:
-            cells = cells[~cells[title].isin([text for text in cells[title].unique() if is_label(text)])]
+            if labels := list(filter(is_label, cells[title].unique().tolist())):
+                cells = cells[~cells[title].isin(labels)]
         return {title: Profile.of(cells[title]) for title in self.header}
 
 
@@ -89,7 +89,7 @@ class SheetNeededError(ScorecardError):
 
 def may_hold_results(name: str) -> bool:
     """Of a file that was found in a folder."""
-    return name.lower().endswith(_IN_FOLDERS)
+    return name.lower().endswith((*SUFFIXES, ".gz"))
 
 
 def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets: Sequence[str] = ()) -> Survey:
@@ -102,20 +102,18 @@ def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets:
     for name in sorted(files):
         try:
             content = _content(name, tree, is_named=name not in in_folders)
-            if isinstance(content, Summary):
+            if isinstance(content, NoTrials):
                 idle[name] = content.why
-            elif isinstance(content, Export):
+            elif isinstance(content, ToolFile):
                 found.exports.append(name)
                 runs += content.runs
                 companions |= {file.name for file in content.companions}
             else:
-                for sheet in _sheets(content, sheets, found.notes) if isinstance(content, Workbook) else [None]:
-                    everything = Wanted([], and_the_rest=True, hints=vocabulary.TITLES)
-                    tables[name, sheet] = plain_table(content, sheet).read(everything, problems)
-                    if (rows := rows + len(tables[name, sheet].cells)) > limits.TRIALS:
+                for sheet in _sheets(printable(name), content, sheets, found.notes):
+                    table = tables[name, sheet if sheets else None] = content.sheets[sheet](_EVERY_COLUMN, problems)
+                    if (rows := rows + len(table.cells)) > limits.TRIALS:
                         raise too_many_rows(name)
-                    size += _spelled_out_size(tables[name, sheet].cells)
-                    check_unpacked_cells(name, size)
+                    check_unpacked_cells(name, size := size + _spelled_out_size(table.cells))
         except (SheetNeededError, LimitError):
             raise
         except ScorecardError as error:
@@ -158,13 +156,13 @@ def _spelled_out_size(cells: pd.DataFrame) -> int:
     return size
 
 
-def _content(name: str, tree: Tree, *, is_named: bool) -> Export | PlainTable | Workbook | Summary:
+def _content(name: str, tree: Tree, *, is_named: bool) -> ResultFile:
     file = tree.read(name)
     if not is_named and not may_hold_results(name):
-        return Summary("", "")
-    if study_files.is_study(name, file.data):
-        return Summary("", "this is a study, not results. Name it alone, or leave it out.")
-    return recognise(file, Source(), tree.beside)
+        return NoTrials("")
+    if file_kinds.is_study(name, file.data):
+        return NoTrials("this is a study, not results. Name it alone, or leave it out.")
+    return read_results(file, Source(), tree.beside)
 
 
 def was_imported(table: Table) -> bool:
@@ -172,17 +170,18 @@ def was_imported(table: Table) -> bool:
     return table.format == OUR_CSV or (table.format == "parquet" and table.header[:4] == [*KEYS, SUCCESS])
 
 
-def _sheets(book: Workbook, wanted: Sequence[str], notes: list[str]) -> Sequence[str | None]:
-    """None stands for the only one."""
+def _sheets(name: str, book: TableFile, wanted: Sequence[str], notes: list[str]) -> Sequence[str | None]:
     try:
-        chosen = list(dict.fromkeys(map(book.chosen, wanted))) or [book.chosen(None)]
+        chosen = list(dict.fromkeys(book.chosen_sheet(name, each) for each in wanted)) or [
+            book.chosen_sheet(name, None)
+        ]
     except ScorecardError as error:
         needed = SheetNeededError(error.problems)
-        needed.sheets = book.choices
+        needed.sheets = list(book.choices)
         raise needed from None
     if unread := [quoted(sheet) for sheet in book.choices if sheet not in chosen]:
-        notes.append(f"Not read of {book.name}: {series(unread)}.")
-    return chosen if wanted else [None]
+        notes.append(f"Not read of {name}: {series(unread)}.")
+    return chosen
 
 
 def _groups(tables: dict[tuple[str, str | None], Table], *, by_sheet: bool) -> list[Tables]:

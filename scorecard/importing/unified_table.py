@@ -11,16 +11,16 @@ from scorecard.base.columns import KEYS, ROLES
 from scorecard.base.errors import Problems
 from scorecard.importing import vocabulary
 from scorecard.importing.free_text import holds_inputs, is_a_plain_value, is_free_text
-from scorecard.importing.imports import Imported
+from scorecard.importing.imported import Imported
 from scorecard.importing.profile import Profile, other_unit
 from scorecard.readers.cells.errors import NOT_RECORDED, is_of_a_provider, kind_of_error
 from scorecard.readers.cells.number_spelling import is_number_like, plain_numbers
 from scorecard.readers.cells.numbers import Reading, as_numbers
 from scorecard.readers.cells.texts import as_text, converted
 from scorecard.readers.table import squashed
-from scorecard.readers.tables.table_files import with_trial_ids
-from scorecard.study.trials.input_cases import short_ids_in
-from scorecard.study.trials.part import Part
+from scorecard.readers.tables.writing import with_trial_ids
+from scorecard.study.trials.short_ids import short_ids_in
+from scorecard.study.trials.source_trials import Part
 
 _A_MESSAGE = "(a message)"
 _WHOSE_ANSWER = re.compile(

@@ -43,6 +43,9 @@ def _refusing_damage(name: str, kind: str) -> Iterator[None]:
 
 
 def gunzipped(name: str, data: bytes) -> bytes:
+    """Anything but gzip stays as it is."""
+    if not data.startswith(GZIP):
+        return data
     with _refusing_damage(name, "gzip file"), gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
         # Measured first, so that a refusal takes no memory.
         while stream.read(limits.MEGABYTE):

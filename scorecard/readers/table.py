@@ -11,7 +11,7 @@ import pandas as pd
 
 from scorecard.base import limits
 from scorecard.base.columns import FILE_NAME, INPUT_DIGEST
-from scorecard.base.errors import LimitError, Problems, past_limit, refusal
+from scorecard.base.errors import LimitError, past_limit, refusal
 from scorecard.base.notices import notes
 from scorecard.base.notices.notice import Notice
 from scorecard.base.wording import printable, quoted, series
@@ -49,9 +49,6 @@ class Table:
 
     def place(self, row: object, column: str) -> str:
         return f"{self.name}, row {row}, column {printable(column)}"
-
-
-TableReader = Callable[[Wanted, Problems], Table]
 
 
 def squashed(title: str) -> str:

@@ -21,7 +21,7 @@ from scorecard.readers.cells.errors import NOT_RECORDED, is_timeout
 from scorecard.readers.cells.texts import converted
 from scorecard.readers.files import File, Uploads
 from scorecard.readers.table import squashed
-from scorecard.readers.tables.table_files import as_csv, with_trial_ids
+from scorecard.readers.tables.writing import as_csv, with_trial_ids
 from scorecard.sharing.aliases import Found, Names
 from scorecard.sharing.carrying import Rename, carried_answers, carried_states, carried_unit, what_was_settled
 from scorecard.study.load import load_study

@@ -11,7 +11,7 @@ from scorecard.plan.models.checks import Check
 from scorecard.plan.models.copy_of import CarriedFreeze, CarriedSigning, CarriedStates
 from scorecard.plan.models.signatures import Signing
 from scorecard.study.study import Study
-from scorecard.study.trials.part import Part
+from scorecard.study.trials.source_trials import Part
 
 HIDDEN = "[hidden]"
 _REASONS = {"pass": "It passed.", "fail": "It failed.", "unverified": "It is unverified."}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from scorecard.base.categories import combined_codes
+from scorecard.base.categories import codes_of, combined_codes
 from scorecard.base.errors import refusal
 from scorecard.base.wording import count, quoted, series
 
@@ -52,10 +52,13 @@ def identical_coverage(trials: pd.DataFrame, place: str, way_out: str, in_doubt:
     runs = all_runs = _trials_per_case(trials)
     runs = runs[~runs["candidate"].isin(in_doubt)] if in_doubt else runs
     candidates = list(runs["candidate"].unique())
-    by_case = runs.groupby("case", observed=True)["trials"].agg(["size", "min", "max"])
-    differing = by_case.index[(by_case["size"] < len(candidates)) | (by_case["min"] < by_case["max"])]
+    names, codes, times = runs["case"].cat.categories, codes_of(runs["case"]), runs["trials"].to_numpy()
+    most = np.zeros(len(names), dtype=times.dtype)
+    np.maximum.at(most, codes, times)
+    # Only where everyone ran a case as often as anyone did is its total that large.
+    differing = names[np.bincount(codes, times, len(names)) < most * len(candidates)]
     if differing.empty:
-        cases = len(by_case) or len(trials["case"].cat.categories)
+        cases = int(np.count_nonzero(most)) or len(names)
         return Coverage(counted=pd.Series(True, index=trials.index), runs=all_runs, compared_cases=cases)
     details = [_who_ran(case, runs, candidates) for case in differing[:_CASES_NAMED]]
     if len(differing) > _CASES_NAMED:

@@ -22,12 +22,12 @@ from scorecard.study.carried_states import with_carried_states
 from scorecard.study.coverage import Coverage, common_coverage, identical_coverage
 from scorecard.study.study import Study
 from scorecard.study.trials.case_labels import must_pass_cases, read_case_labels
-from scorecard.study.trials.conventions import conventions_of
 from scorecard.study.trials.gathering import Gathered, Request, gather_files, gather_frame
-from scorecard.study.trials.input_cases import short_ids_in, with_own_ids, with_short_ids
 from scorecard.study.trials.joining import check_identities, check_words, joined
-from scorecard.study.trials.part import Part, has_ids
-from scorecard.study.trials.settling import settle
+from scorecard.study.trials.metric_values import settle
+from scorecard.study.trials.reading_rules import conventions_of
+from scorecard.study.trials.short_ids import short_ids_in, with_own_ids, with_short_ids
+from scorecard.study.trials.source_trials import Part, has_ids
 from scorecard.study.value_checks import check_values
 
 

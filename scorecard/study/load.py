@@ -12,7 +12,7 @@ from scorecard.base.places import Document
 from scorecard.base.wording import printable, quoted, series
 from scorecard.plan.models.plan import Plan, UnweightedPlan
 from scorecard.readers.files import File, Files, Folder, Tree, Uploads, read_file
-from scorecard.study import parsing, study_files
+from scorecard.study import file_kinds, parsing
 from scorecard.study.parsing import MAKE_A_PLAN
 from scorecard.study.study import Study
 
@@ -32,7 +32,7 @@ def load_path(path: Path, trials: pd.DataFrame | None = None) -> Study:
 def locate(path: Path) -> tuple[File, Files]:
     """The plan or the fixture, and where its paths lead."""
     file = read_file(path, path.name)
-    if (members := study_files.unzipped(file.name, file.data)) is not None:
+    if (members := file_kinds.unzipped(file.name, file.data)) is not None:
         return _in_archive(file.name, members)
     return file, Folder(path)
 
@@ -52,7 +52,7 @@ def among(members: dict[str, bytes], plan: str) -> tuple[File, Files]:
 
 
 def _only_study(files: dict[str, bytes], place: str) -> str | None:
-    names = study_files.studies_among(files)
+    names = file_kinds.studies_among(files)
     if len(names) > 1:
         listed = series([quoted(name) for name in names])
         raise refusal(place, f"{listed} could each be the study. Give one fixture or one plan at a time.")
@@ -68,7 +68,7 @@ def load_uploads(uploads: Sequence[tuple[str, bytes]]) -> Study:
     if not (plan := _only_study(files, "Upload")):
         raise NoPlanError(refusal("Upload", f"these are results without a plan. {MAKE_A_PLAN}").problems)
     file = File(printable(plan), files.pop(plan))
-    if (members := study_files.unzipped(file.name, file.data)) is not None:
+    if (members := file_kinds.unzipped(file.name, file.data)) is not None:
         return load_study(*_in_archive(file.name, members))
     beside = Uploads(files)
     try:

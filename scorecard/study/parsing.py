@@ -5,6 +5,7 @@ from dataclasses import replace
 from scorecard.base import limits
 from scorecard.base.errors import Problems, ScorecardError, refusal
 from scorecard.base.places import Document
+from scorecard.base.wording import did_you_mean, quoted, series
 from scorecard.plan.checking import CheckedPlan, check_plan
 from scorecard.plan.fixture import Fixture
 from scorecard.plan.models.plan import Plan, UnweightedPlan
@@ -12,7 +13,7 @@ from scorecard.plan.yaml_text import Written
 from scorecard.readers.documents.json_document import read_json
 from scorecard.readers.files import File
 from scorecard.readers.text import decode
-from scorecard.study import study_files
+from scorecard.study import file_kinds
 from scorecard.study.study import Study
 
 MAKE_A_PLAN = "`scorecard init` or the Build page makes a plan for them."
@@ -23,15 +24,15 @@ _KEYS_OF_PLANS = {"metrics", "trials"}
 def parse_study(file: File, problems: Problems) -> Document:
     """The document of a plan or a fixture. Any other file is refused."""
     results = refusal(file.name, f"these are results, not a study. {MAKE_A_PLAN} {_A_STUDY}")
-    if study_files.is_surely_results(file.name, file.data):
+    if file_kinds.is_surely_results(file.name, file.data):
         raise results
     if len(file.data) > limits.JSON_BYTES:
         limit = limits.JSON_BYTES // limits.MEGABYTE
         raise refusal(file.name, f"a fixture may be up to {limit} MB. Use a plan, with the trials in Parquet.")
-    if document := study_files.as_large_fixture(file):
+    if document := file_kinds.as_large_fixture(file):
         return document
     document, is_json = _parse(file, problems)
-    if is_json and study_files.holds_results(document.data):
+    if is_json and file_kinds.holds_results(document.data):
         raise results
     if not isinstance(document.data, dict):
         raise refusal(file.name, f"expected an object of keys and values at the top. {_A_STUDY}")
@@ -55,7 +56,7 @@ def _parse(file: File, problems: Problems) -> tuple[Document, bool]:
         try:
             return replace(read_json(name, text, problems), notices=tuple(notices)), True
         except ScorecardError:
-            if not name.lower().endswith(study_files.YAML_SUFFIXES):  # YAML's flow style starts with a brace too
+            if not name.lower().endswith(file_kinds.YAML_SUFFIXES):  # YAML's flow style starts with a brace too
                 raise
     from scorecard.readers.documents.yaml_document import read_yaml
 
@@ -69,7 +70,18 @@ def is_plan(document: Document) -> bool:
 
 
 def checked_plan(document: Document, problems: Problems, model: type[Plan] = Plan) -> CheckedPlan:
-    return check_plan(document, problems, model)
+    """With the checks that need the list of readers."""
+    from scorecard.readers.formats import FORMATS
+
+    checked = check_plan(document, problems, model)
+    unknown = {
+        at: each.format for at, each in enumerate(checked.plan.trials) if each.format and each.format not in FORMATS
+    }
+    for at, word in unknown.items():
+        expected = series(FORMATS, most=len(FORMATS), last="or")
+        message = f"found {quoted(word)}, expected {expected}.{did_you_mean(word, FORMATS)}"
+        problems.add(document.place("trials", at, "format"), message)
+    return replace(checked, faulty_sources=checked.faulty_sources.union(unknown))
 
 
 def written_form(study: Study) -> Written:

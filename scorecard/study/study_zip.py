@@ -9,8 +9,8 @@ from scorecard.base import limits
 from scorecard.base.errors import refusal
 from scorecard.base.wording import printable
 from scorecard.readers.files import place_in_tree
+from scorecard.study.file_kinds import is_clutter
 from scorecard.study.study import Study
-from scorecard.study.study_files import is_clutter
 
 
 def zip_of_study(study: Study) -> bytes:

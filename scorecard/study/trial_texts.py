@@ -7,9 +7,9 @@ from scorecard.base.errors import Problems, refusal
 from scorecard.base.places import Document
 from scorecard.readers.cells.texts import as_text
 from scorecard.study.study import Study
-from scorecard.study.trials.conventions import conventions_of
 from scorecard.study.trials.gathering import Request, gather_files
-from scorecard.study.trials.part import Part
+from scorecard.study.trials.reading_rules import conventions_of
+from scorecard.study.trials.source_trials import Part
 
 # Where the source names no column. `answer` is not among them: it is as often the expected one.
 _USUAL_TITLES = {

@@ -1,16 +1,16 @@
-"""A new version of a plan or a fixture, with nothing else changed but perhaps more scenarios."""
+"""A new version of a plan or a fixture: the same, or with more scenarios or more cases that must pass."""
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import cast
+from typing import Any, cast
 
 import yaml
 
 from scorecard.base import limits
-from scorecard.base.errors import ScorecardError, refusal
+from scorecard.base.errors import Problems, ScorecardError, refusal
 from scorecard.base.wording import quoted
 from scorecard.plan.models.fields import folded, parse_name
 from scorecard.plan.rules import Weights
@@ -19,11 +19,13 @@ from scorecard.readers.documents.json_values import looks_like_json
 from scorecard.readers.files import File
 from scorecard.readers.text import decode, encoding_of
 from scorecard.study.load import load_study
-from scorecard.study.parsing import read_written_form, written_form
+from scorecard.study.parsing import checked_plan, document_of, read_written_form, written_form
 from scorecard.study.study import Study
 
 _VERSION = re.compile(r"""(?<![\w-])version["']?\s*:\s*("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^\s,}]+(?: +[^\s,}#]+)*)""")
 _MOST_TRIES = 20
+
+Edits = dict[tuple[str, ...], Any]
 
 
 def unused_name(place: str, typed: str, taken: Iterable[str], whose: str) -> str:
@@ -69,14 +71,14 @@ def with_scenarios(study: Study, version: str, scenarios: Mapping[str, Weights])
         ]
     else:
         written["scenarios"] = written.get("scenarios", {}) | {name: dict(own) for name, own in scenarios.items()}
-    data = rewritten(study.file, written, lambda text: _edited(text, written["version"], scenarios))
+    data = _rewritten(study.file, written, lambda text: _with_scenarios_added(text, written["version"], scenarios))
     new = load_study(File(study.file.name, data), study.beside.afresh())
     if new.inputs[1:] != study.inputs[1:]:
         raise refusal(study.file.name, "its trial files have changed since the study was loaded. Load it again.")
     return new
 
 
-def rewritten(old: File, written: Written, edit: Callable[[str], str]) -> bytes:
+def _rewritten(old: File, written: Written, edit: Callable[[str], str]) -> bytes:
     """A file like the old one that says `written`. `edit` makes that change in YAML with plain line ends."""
     text = decode(old.name, old.data)[0]
     if old.name.lower().endswith(".json") or looks_like_json(text):
@@ -90,7 +92,7 @@ def rewritten(old: File, written: Written, edit: Callable[[str], str]) -> bytes:
     return plan_text(written).encode()
 
 
-def _edited(text: str, version: str, scenarios: Mapping[str, Weights]) -> str:
+def _with_scenarios_added(text: str, version: str, scenarios: Mapping[str, Weights]) -> str:
     text = text.rstrip("\n") + "\n"
     root = cast(yaml.MappingNode, yaml.compose(text, Loader=yaml.SafeLoader))
     nodes = {key.value: value for key, value in root.value}
@@ -110,3 +112,42 @@ def _edited(text: str, version: str, scenarios: Mapping[str, Weights]) -> str:
     for start, stop, new in sorted(edits, reverse=True):
         text = text[:start] + new + text[stop:]
     return text
+
+
+def with_must_pass(file: File, version: str, taken: Sequence[str], cases: Sequence[str]) -> bytes:
+    written = read_written_form(file)
+    before = written.get("requirements", {}).get("must_pass", {}).get("cases", [])
+    edits: Edits = {
+        ("version",): unused_name("--new-version", version, [written["version"], *taken], "a version of this plan"),
+        ("requirements", "must_pass", "cases"): list(dict.fromkeys([*before, *cases])),
+    }
+    if "cases" in written:
+        edits["cases",] = list(dict.fromkeys([*written["cases"], *cases]))
+    for (*above, key), value in edits.items():
+        section = written
+        for step in above:
+            section = section.setdefault(step, {})
+        section[key] = value
+    data = _rewritten(file, written, lambda text: _with_values(text, edits))
+    checked_plan(document_of(File(file.name, data), problems := Problems()), problems)
+    problems.raise_if_any()
+    return data
+
+
+def _with_values(text: str, edits: Edits) -> str:
+    for path, value in edits.items():
+        text = _with_value(text, yaml.compose(text, Loader=yaml.SafeLoader), path, value)
+    return text
+
+
+def _with_value(text: str, section: Any, path: tuple[str, ...], value: Any) -> str:
+    for key, node in (pair for pair in section.value if pair[0].value == path[0]):
+        if len(path) > 1:
+            return _with_value(text, node, path[1:], value)
+        last = node.value[-1] if isinstance(node, yaml.SequenceNode) and not node.flow_style else node
+        return f"{text[: key.end_mark.index]}: {flow(value)}{text[last.end_mark.index :]}"
+    for step in reversed(path[1:]):
+        value = {step: value}
+    start = section.value[-1][0].start_mark
+    gap = ", " if section.flow_style else "\n" + " " * start.column
+    return text[: start.index] + entry(path[0], value) + gap + text[start.index :]

@@ -8,8 +8,7 @@ from scorecard.confidence.weights.disputes import disputes
 from scorecard.readers.files import File
 from scorecard.selection.scenarios import rank
 from scorecard.study.load import load_path, load_uploads
-from scorecard.workspace.new_version import with_scenarios
-from scorecard.workspace.next_version import with_must_pass
+from scorecard.workspace.new_version import with_must_pass, with_scenarios
 from tests import studies
 from tests.studies import EXAMPLE, TRIAGE, plan, table
 

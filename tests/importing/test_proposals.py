@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scorecard.exports.schemas import json_schema
-from scorecard.readers.tables.table_files import as_csv, as_parquet
+from scorecard.readers.tables.writing import as_csv, as_parquet
 from tests import studies
 from tests.results import Read, refused, workbook
 from tests.studies import HOSTILE_NAMES, ROOT

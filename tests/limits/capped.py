@@ -16,12 +16,12 @@ CAP = 2 * 1024**3
 def upload(names):
     """As the Study page takes files, and then the Build page if they have no plan."""
     from scorecard.base.errors import ScorecardError
-    from scorecard.importing.imports import import_sources
+    from scorecard.importing.imported import import_sources
     from scorecard.importing.sources import guessed_sources
     from scorecard.importing.survey import survey
     from scorecard.selection.outcome import select
+    from scorecard.study.file_kinds import is_study
     from scorecard.study.load import NoPlanError, load_uploads
-    from scorecard.study.study_files import is_study
 
     files = {name: Path(name).read_bytes() for name in names}
     try:

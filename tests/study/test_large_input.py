@@ -19,9 +19,9 @@ from scorecard.base import limits
 from scorecard.base.categories import recoded
 from scorecard.base.precision import total
 from scorecard.plan.models.fields import parse_name
-from scorecard.readers.cells import many_texts, totals
+from scorecard.readers.cells import arrow_texts, totals
 from scorecard.readers.files import File
-from scorecard.study import study_files
+from scorecard.study import file_kinds
 from scorecard.study.format1.fixture_trials import CheckedTrials
 from scorecard.study.load import load_uploads
 from tests.asking import asked
@@ -35,7 +35,7 @@ ANOTHERS_ID = json.dumps(fixture()["candidates"][3]["trials"][0]["trial_id"]).en
 
 def answer(data, *, large):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(study_files, "_LARGE", 0 if large else math.inf)
+        patch.setattr(file_kinds, "_LARGE", 0 if large else math.inf)
         try:
             study = load_uploads([("study.json", data)])
         except scorecard.ScorecardError as error:
@@ -53,8 +53,8 @@ def with_latency(spelling):
 
 
 def test_only_the_list_with_something_unusual_is_left_to_the_strict_reader(monkeypatch):
-    monkeypatch.setattr(study_files, "_LARGE", 0)
-    document = study_files.as_large_fixture(File("f.json", with_latency(b"0")))
+    monkeypatch.setattr(file_kinds, "_LARGE", 0)
+    document = file_kinds.as_large_fixture(File("f.json", with_latency(b"0")))
     quick = [isinstance(each["trials"][0], CheckedTrials) for each in document.data["candidates"]]
     assert quick == [True, False, True, True, True]
 
@@ -103,7 +103,7 @@ def test_and_so_does_one_with_a_slip_anywhere(at, removed, added):
 
 def test_too_many_candidates_are_refused_before_the_rest_is_read(monkeypatch):
     monkeypatch.setattr(limits, "CANDIDATES", 3)
-    monkeypatch.setattr(study_files, "_LARGE", 0)
+    monkeypatch.setattr(file_kinds, "_LARGE", 0)
     with pytest.raises(scorecard.ScorecardError, match="more than 3 entries"):
         load_uploads([("study.json", FIXTURE[:-1])])
 
@@ -138,21 +138,21 @@ def test_a_text_is_passed_only_if_it_is_a_name_as_it_stands(texts):
         except ValueError:
             return False
 
-    assert many_texts.may_be_no_name(in_pieces(texts)).tolist() == [not is_a_name(text) for text in texts]
-    assert many_texts.ends_in_a_digit(in_pieces(texts)).tolist() == [text.endswith("1") for text in texts]
+    assert arrow_texts.may_be_no_name(in_pieces(texts)).tolist() == [not is_a_name(text) for text in texts]
+    assert arrow_texts.ends_in_a_digit(in_pieces(texts)).tolist() == [text.endswith("1") for text in texts]
 
 
 @given(TEXTS, st.integers(1, 3))
 def test_repeats_within_a_group_are_found_whatever_stands_beside_them(texts, groups):
     texts = [*texts, *texts[:2]]
     pairs = [(at % groups, text) for at, text in enumerate(texts)]
-    found = many_texts.may_repeat(in_pieces(texts), np.arange(len(texts)) % groups)
+    found = arrow_texts.may_repeat(in_pieces(texts), np.arange(len(texts)) % groups)
     assert all(found[at] for at, pair in enumerate(pairs) if Counter(pairs)[pair] > 1)
 
 
 def test_ids_that_differ_only_in_the_middle_need_no_second_look():
     ids = pd.Series([f"run-2026-12-01/{at}/model-output.json" for at in range(70_000)], dtype="str")
-    assert not many_texts.may_repeat(ids, np.zeros(len(ids), dtype=int)).any()
+    assert not arrow_texts.may_repeat(ids, np.zeros(len(ids), dtype=int)).any()
 
 
 @given(st.lists(st.integers(-1, 3), max_size=70), st.booleans())

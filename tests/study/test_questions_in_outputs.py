@@ -177,7 +177,7 @@ def test_a_copy_has_the_same_figures_and_questions_and_none_of_the_names():
     restored = restore(copy.load(), key, "key").load()
     for each in (copy.load(), blind, restored):
         assert gist(each) == gist(loaded)
-    shown = [copy.document, *copy.files.values(), blind.file.data, as_bytes(scorecard.evaluate(blind.study).to_dict())]
+    shown = [copy.document, *copy.files.values(), blind.file.data, as_bytes(scorecard.evaluate(blind).to_dict())]
     assert not re.search(rb"(?i)acme|bolt", b"".join(shown))
     assert select(restored).questions[0].candidates == ("acme",)
 

@@ -35,7 +35,7 @@ def triage(
     from scorecard.governance.release.report import HOW_TO_TRIAGE, in_brief
     from scorecard.governance.release.results import TriageResult
     from scorecard.governance.release.rollouts import rollouts_in
-    from scorecard.readers.tables.table_files import as_csv
+    from scorecard.readers.tables.writing import as_csv
 
     with calling(study, ledger, output) as call:
         check_not_an_input(sheet, [*(observations or []), call.ledger.path, *([Path(study)] if study else [])])
@@ -75,7 +75,7 @@ def keep(
     from scorecard.governance.release.results import KeptCasesResult
     from scorecard.governance.release.rollouts import rollouts_in
     from scorecard.readers.files import read_file
-    from scorecard.workspace.next_version import with_must_pass
+    from scorecard.workspace.new_version import with_must_pass
 
     name = parse_required("--by", by, parse_person, "the name of whoever triaged it", problems := Problems())
     problems.raise_if_any()

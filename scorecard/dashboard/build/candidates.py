@@ -12,12 +12,12 @@ from scorecard.base.places import Document
 from scorecard.base.wording import quoted, series
 from scorecard.dashboard import show
 from scorecard.dashboard.build import state
-from scorecard.dashboard.build.asking import answer, are_all_still_there, ask, ask_day, number
 from scorecard.dashboard.build.requirements import words
 from scorecard.dashboard.build.switching import ask_about_today
+from scorecard.dashboard.build.widgets import answer, are_all_still_there, ask, ask_day, number
 from scorecard.document.blocks import Finding
 from scorecard.importing.draft import Draft
-from scorecard.importing.imports import Imported
+from scorecard.importing.imported import Imported
 from scorecard.importing.prompt_names import short_names
 from scorecard.plan.models.fields import folded, parse_name
 from scorecard.plan.models.plan import PlanCandidate, Prices

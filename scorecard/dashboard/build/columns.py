@@ -19,8 +19,8 @@ from scorecard.base.columns import (
 )
 from scorecard.base.wording import quoted, series
 from scorecard.dashboard import show
-from scorecard.dashboard.build.asking import ask
 from scorecard.dashboard.build.state import remembered
+from scorecard.dashboard.build.widgets import ask
 from scorecard.document.blocks import Finding
 from scorecard.importing.choices import Choices
 from scorecard.importing.guess import guess, is_within_input, time_unit

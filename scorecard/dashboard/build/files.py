@@ -11,13 +11,12 @@ from scorecard.base.quantity import is_pass_or_fail
 from scorecard.base.wording import count, printable, series
 from scorecard.dashboard import show
 from scorecard.dashboard.build import columns, questions, state
-from scorecard.dashboard.build.asking import ask, ask_number, is_choice_still_there
 from scorecard.dashboard.build.state import Read, remembered
+from scorecard.dashboard.build.widgets import ask, ask_number, is_choice_still_there
 from scorecard.document.blocks import Finding
-from scorecard.importing.case_columns import grouping_columns, slice_columns
 from scorecard.importing.draft import Draft
-from scorecard.importing.imports import Imported, import_sources
-from scorecard.importing.metrics import TITLES, Offer, other_offers, usual_offers
+from scorecard.importing.imported import Imported, import_sources
+from scorecard.importing.offers import TITLES, Offer, grouping_columns, other_offers, slice_columns, usual_offers
 from scorecard.importing.sources import export_sources
 from scorecard.importing.survey import SheetNeededError, Survey, survey
 from scorecard.metrics.ranges.panel import FEWEST_UNITS

@@ -12,7 +12,7 @@ from scorecard.dashboard import session, show
 from scorecard.dashboard.build import candidates, files, questions, requirements, state, weights
 from scorecard.document.blocks import Finding
 from scorecard.importing.draft import Draft, open_draft
-from scorecard.importing.metrics import Offer, usual_offers
+from scorecard.importing.offers import Offer, usual_offers
 from scorecard.study.study import Study
 from scorecard.study.study_zip import zip_of_study
 

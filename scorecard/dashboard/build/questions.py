@@ -7,7 +7,7 @@ import streamlit as st
 from scorecard.base.notices.notice import Notice
 from scorecard.base.notices.questions import DIRECTION, EXCHANGE_RATE, TIMEOUT
 from scorecard.dashboard import show
-from scorecard.dashboard.build.asking import ask, ask_number
+from scorecard.dashboard.build.widgets import ask, ask_number
 from scorecard.importing.draft import Draft
 
 _LEAVE_OPEN = "I do not know. Leave the figures that depend on it unverified."

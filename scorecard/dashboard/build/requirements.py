@@ -7,7 +7,7 @@ import streamlit as st
 from scorecard.base.errors import Problems
 from scorecard.base.places import Document
 from scorecard.dashboard import show
-from scorecard.dashboard.build.asking import ask, ask_day, ask_number
+from scorecard.dashboard.build.widgets import ask, ask_day, ask_number
 from scorecard.importing.draft import Draft, from_percent
 from scorecard.plan.models.facts import Requirements
 from scorecard.plan.models.validation import validate

@@ -12,12 +12,12 @@ from scorecard.base.notices.notice import Notice
 from scorecard.base.wording import printable
 from scorecard.dashboard import session
 from scorecard.importing.draft import Draft
-from scorecard.importing.imports import Imported
-from scorecard.importing.metrics import Offer
+from scorecard.importing.imported import Imported
+from scorecard.importing.offers import Offer
 from scorecard.plan.models.plan import Prices
 from scorecard.readers.archives import check_together
+from scorecard.study.file_kinds import is_study, unzipped
 from scorecard.study.study import Study
-from scorecard.study.study_files import is_study, unzipped
 
 Value = TypeVar("Value")
 STEPS = ("Requirements and gates", "Files and columns", "Candidates", "Weights")

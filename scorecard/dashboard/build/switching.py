@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from scorecard.dashboard.build.asking import ask, ask_count, ask_number, is_choice_still_there
+from scorecard.dashboard.build.widgets import ask, ask_count, ask_number, is_choice_still_there
 from scorecard.importing.draft import Draft
 
 

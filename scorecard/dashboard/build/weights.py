@@ -5,10 +5,10 @@ import streamlit as st
 from scorecard.base.wording import series
 from scorecard.dashboard import show
 from scorecard.dashboard.build import state
-from scorecard.dashboard.build.asking import answer, ask, ask_number
+from scorecard.dashboard.build.widgets import answer, ask, ask_number
 from scorecard.document.blocks import Finding
 from scorecard.importing.draft import Draft, shares_of
-from scorecard.importing.metrics import TITLES, Offer
+from scorecard.importing.offers import TITLES, Offer
 from scorecard.plan.models.fields import folded
 from scorecard.plan.rules import BASELINE
 

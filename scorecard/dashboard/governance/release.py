@@ -24,7 +24,7 @@ from scorecard.governance.release.canary.observe import observe
 from scorecard.governance.release.report import HOW_TO_TRIAGE
 from scorecard.governance.release.rollouts import Rollout, Rollouts, traffic_text
 from scorecard.governance.release.status import ReleaseStatus, read_status
-from scorecard.readers.tables.table_files import as_csv
+from scorecard.readers.tables.writing import as_csv
 
 _MOST_CHARTS = 8
 

@@ -1,17 +1,16 @@
 """A source of trials in a plan: which files, and how their columns become trials."""
 
 from collections.abc import Iterable
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
 
 from scorecard.base.columns import INPUT_DIGEST
 from scorecard.base.wording import quoted
 from scorecard.plan.models.copy_of import CopyOf
-from scorecard.plan.models.fields import Key, Name, Names, NumberRule, Paths, Positive, Text, WantedCells, one_of
+from scorecard.plan.models.fields import Key, Name, Names, NumberRule, Paths, Positive, Text, WantedCells, Word
 from scorecard.plan.models.validation import Strict
 
-Format = Literal["csv", "parquet", "excel", "json", "promptfoo", "inspect", "lm-eval"]
 UNKNOWN = "unknown"
 _MAPPED = NumberRule(f"a number, or {UNKNOWN}")
 
@@ -77,7 +76,7 @@ class Value(Strict):
 
 class Source(Strict):
     path: Paths | None = None  # absent when the trials come as a DataFrame
-    format: Annotated[Format, one_of(*get_args(Format))] | None = None
+    format: Word | None = None  # a reader's; the readers lie above the plan, so it is checked on loading
     sheet: Name | None = None
     success: Names | None = None
     columns: Columns = Field(default_factory=Columns)

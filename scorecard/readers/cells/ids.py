@@ -1,6 +1,5 @@
 """The names that say which trial a row is: from one column, from several, or from the file's name."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
@@ -10,19 +9,12 @@ import pyarrow as pa
 
 from scorecard.base.errors import Problems
 from scorecard.base.wording import quoted
-from scorecard.plan.models.fields import composed
-from scorecard.readers.cells.many_texts import may_be_no_name
+from scorecard.readers.cells.arrow_texts import may_be_no_name
 from scorecard.readers.cells.texts import as_name, as_names, converted
 from scorecard.readers.table import Table
 
 _BETWEEN_PARTS = " / "
 _FEW_IDS = 1_000
-_SUFFIXES = re.compile(r"(?i)(?<=.)(\.(csv|tsv|txt|xlsx|xlsm|parquet|jsonl?|ndjson|eval))?(\.gz)?$")
-
-
-def file_stem(name: str) -> str:
-    """`runs/gpt-3.5.jsonl.gz` is `gpt-3.5`."""
-    return composed(_SUFFIXES.sub("", name.rpartition("/")[2]))
 
 
 def constant(text: str, rows: "pd.Index[int]") -> "pd.Series[Any]":

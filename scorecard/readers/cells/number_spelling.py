@@ -6,6 +6,8 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from scorecard.base import units
 from scorecard.plan.models.fields import DECIMAL
@@ -41,10 +43,11 @@ def is_verdict(text: str) -> bool:
 
 def plain_numbers(distinct: "pd.Index[str]") -> "pd.Series[float]":
     """All at once, the texts that can mean only one finite number. NaN for those that need a closer look."""
-    texts = distinct.to_series()
-    is_plain = texts.str.fullmatch(DECIMAL) & ~texts.str.fullmatch(_EITHER_WAY.pattern)
-    numbers = texts.where(is_plain).astype(float)
-    return numbers.where(~np.isinf(numbers))
+    texts, numbers = pa.array(distinct, pa.large_string()), np.full(len(distinct), np.nan)
+    is_decimal, is_either = (pc.match_substring_regex(texts, f"^(?:{each.pattern})$") for each in (_PLAIN, _EITHER_WAY))
+    is_plain = pc.and_not(is_decimal, is_either).fill_null(False)
+    numbers[np.asarray(is_plain)] = np.asarray(texts.filter(is_plain)).astype(float)
+    return pd.Series(np.where(np.isinf(numbers), np.nan, numbers), index=distinct)
 
 
 def tidy(text: str) -> str:

@@ -11,7 +11,7 @@ from scorecard.base import limits
 from scorecard.base.categories import codes_of, recoded
 from scorecard.base.errors import Problems
 from scorecard.plan.models.fields import composed, parse_name
-from scorecard.readers.cells.many_texts import may_be_no_name
+from scorecard.readers.cells.arrow_texts import may_be_no_name
 from scorecard.readers.table import Table
 
 NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})

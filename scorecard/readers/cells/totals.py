@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from scorecard.readers.cells.many_texts import ends_in_a_digit
+from scorecard.readers.cells.arrow_texts import ends_in_a_digit
 from scorecard.readers.cells.texts import as_text
 
 _SUMS = "sum|summe|合计"
@@ -64,8 +66,9 @@ def _labels_in(column: "pd.Series[Any]", names: Collection[str]) -> dict[Any, st
         return {}
     cells = column.dropna() if column.dtype == "str" else as_text(column)
     texts = cells if column.dtype == "str" else pd.Series(cells.cat.categories, dtype="str")
-    texts = texts[~ends_in_a_digit(texts)]
-    spellings = [text for text in texts[texts.str.contains(_WORDS, case=False)].unique() if is_label(text, names)]
+    possible = pa.array(texts).filter(~ends_in_a_digit(texts))
+    possible = possible.filter(pc.match_substring_regex(possible, _WORDS, ignore_case=True)).unique()
+    spellings = [text for text in possible.to_pylist() if is_label(text, names)]
     return cells[cells.isin(spellings)].head(_MOST_SUSPECTS).to_dict() if spellings else {}
 
 

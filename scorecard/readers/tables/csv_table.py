@@ -6,6 +6,7 @@ import hashlib
 import io
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,16 +16,21 @@ from scorecard.base import limits
 from scorecard.base.errors import Problems, ScorecardError, refusal
 from scorecard.base.notices.notice import Notice
 from scorecard.base.wording import count
+from scorecard.readers.reader import Content, TableFile
+from scorecard.readers.sizes import check_csv
 from scorecard.readers.table import Table, Wanted, locate, rows_above_header, titles_of
 from scorecard.readers.tables.header import find_header
 from scorecard.readers.tables.spreadsheet_guard import unguarded
+
+FORMAT = "csv"
+SUFFIXES = (".csv", ".tsv")
 
 _SEPARATORS = ",;\t|"
 _HEADER_SEARCH_LENGTH = 1_000_000
 _ROWS_AT_ONCE = 50_000
 _CELLS_AT_ONCE = 2_000_000
 OUR_CSV = "csv that we wrote"
-OUR_START = codecs.BOM_UTF8 + b'"candidate","case","trial"'
+_OUR_START = codecs.BOM_UTF8 + b'"candidate","case","trial"'
 
 
 class Layout(NamedTuple):
@@ -46,7 +52,17 @@ class _Odd:
             self.first.append((number, cells))
 
 
-def read_csv(name: str, text: str, notices: list[Notice], is_ours: bool, wanted: Wanted, problems: Problems) -> Table:
+def matches(content: Content) -> bool:
+    return bool(content.text) and not content.json_values
+
+
+def read(content: Content) -> TableFile:
+    check_csv(content.name, content.text)
+    is_ours = content.data.startswith(_OUR_START)
+    return TableFile({None: partial(_table, content.name, content.text, content.notices, is_ours)})
+
+
+def _table(name: str, text: str, notices: list[Notice], is_ours: bool, wanted: Wanted, problems: Problems) -> Table:
     layout = find_layout(text, wanted)
     # Only in a file that we wrote is a leading apostrophe surely a guard against formulas.
     header = [unguarded(title) for title in layout.header] if is_ours else layout.header
@@ -55,15 +71,16 @@ def read_csv(name: str, text: str, notices: list[Notice], is_ours: bool, wanted:
     skipped, records = read_rows(name, text, layout, used, problems)
     if is_ours and "\"'" in text:
         records = ((number, [unguarded(cell) for cell in cells]) for number, cells in records)
-    parts = [pd.DataFrame(columns=list(positions), index=pd.Index([], dtype="int64"), dtype="str")]
+    parts = []
     at_once = min(_ROWS_AT_ONCE, _CELLS_AT_ONCE // (len(header) + 1))
     while batch := list(islice(records, at_once)):
         columns = {column: [cells[position] for _, cells in batch] for column, position in positions.items()}
         parts.append(pd.DataFrame(columns, index=[number for number, _ in batch], dtype="str"))
+    cells = pd.concat(parts or [pd.DataFrame(columns=list(positions), index=pd.Index([], dtype="int64"), dtype="str")])
     content = hashlib.sha256(text.replace("\r\n", "\n").replace("\r", "\n").strip().encode()).digest()
     notices = [*notices, *rows_above_header(name, skipped, layout.header_row)]
-    kind = OUR_CSV if is_ours else "csv"
-    return Table(name, titles_of(header), pd.concat(parts), kind, content, layout.separator == ",", notices)
+    kind = OUR_CSV if is_ours else FORMAT
+    return Table(name, titles_of(header), cells, kind, content, layout.separator == ",", notices)
 
 
 def read_rows(
@@ -101,7 +118,8 @@ def _reader(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
 def find_layout(text: str, wanted: Wanted) -> Layout:
     csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_LENGTH))
     start = text[:_HEADER_SEARCH_LENGTH]
-    found = {separator: find_header(_lenient_rows(start, separator), wanted) for separator in _SEPARATORS}
+    separators = (each for each in _SEPARATORS if each in start or each == ",")
+    found = {separator: find_header(_lenient_rows(start, separator), wanted) for separator in separators}
     # Under a wrong separator, a whole line passes for one title.
     separator = max(found, key=lambda each: (len(titles_of(found[each][2])) > 1, found[each][0]))
     return Layout(separator, *found[separator][1:])

@@ -6,20 +6,24 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, redirect_stdout
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, cast
 
 import pandas as pd
 
 from scorecard.base import limits
 from scorecard.base.errors import Problems, ScorecardError, refusal
-from scorecard.base.wording import no_such, quoted, series
-from scorecard.plan.models.fields import folded
+from scorecard.base.wording import quoted
 from scorecard.readers.archives import Zip
+from scorecard.readers.reader import Content, TableFile
 from scorecard.readers.sizes import check_unpacked_cells
 from scorecard.readers.table import Table, Wanted, locate, rows_above_header, titles_of
 from scorecard.readers.tables.excel_cells import Rows, as_shown, fill_merged, hidden_rows, uncalculated
 from scorecard.readers.tables.excel_parts import measured_copy, too_many_cells
 from scorecard.readers.tables.header import find_header
+
+FORMAT = "excel"
+SUFFIXES = (".xlsx", ".xlsm")
 
 _LAST_ROW = 1_048_576
 _STDOUT = threading.Lock()  # the sessions of a dashboard share it
@@ -32,63 +36,49 @@ class _Sheet(NamedTuple):
     uncalculated: dict[int, list[int]]
 
 
-class Workbook:
-    def __init__(self, name: str, archive: Zip) -> None:
-        self.name = name
-        self._sheets = _read_sheets(name, archive)
+def matches(content: Content) -> bool:
+    return content.archive is not None and content.archive.is_workbook
 
-    @property
-    def choices(self) -> list[str]:
-        """The sheets that could hold trials. One of notes, in a single column, is no rival to a table."""
-        filled = [title for title, sheet in self._sheets.items() if len(sheet.rows) > 1 and not sheet.is_hidden]
-        return [
-            title
-            for title in filled
-            if any(len(titles_of(map(_title, row))) > 1 for row in self._sheets[title].rows.values())
-        ] or filled
 
-    def chosen(self, sheet: str | None) -> str:
-        if sheet is not None:
-            if title := next((title for title in self._sheets if folded(title.strip()) == folded(sheet)), None):
-                return title
-            raise refusal(self.name, no_such("sheet", sheet, list(self._sheets)))
-        if len(self.choices) > 1:
-            raise refusal(
-                self.name,
-                f"the sheets {series([quoted(title) for title in self.choices], most=20)} could each hold the "
-                "trials. Choose with --sheet, once for each, or with sheet in the plan.",
-            )
-        if not self.choices:
-            raise refusal(self.name, "no sheet has a header with rows below it. Check that it is the right file.")
-        return self.choices[0]
+def read(content: Content) -> TableFile:
+    sheets = _read_sheets(content.name, cast(Zip, content.archive))
+    return TableFile({title: partial(_table, content.name, sheets, title) for title in sheets}, _choices(sheets))
 
-    def read(self, sheet: str, wanted: Wanted, _: Problems) -> Table:
-        rows, _is_hidden, hidden, formulas = self._sheets[sheet]
-        # A workbook keeps each text once, however many cells show it.
-        check_unpacked_cells(
-            self.name, sum(len(cell) for cells in rows.values() for cell in cells if isinstance(cell, str))
-        )
-        name = self.name if len(self._sheets) == 1 else f"{self.name}, sheet {quoted(sheet)}"
-        top = ([_title(cell) for cell in rows.get(number, [])] for number in range(1, max(rows, default=0) + 1))
-        _fit, header_row, header = find_header(top, wanted)
-        below = {number: cells for number, cells in rows.items() if number > header_row}
-        positions = locate(name, header, wanted)
-        columns = {
-            column: [cells[position] if position < len(cells) else None for cells in below.values()]
-            for column, position in positions.items()
-        }
-        cells = pd.DataFrame(columns, index=pd.Index(list(below), dtype="int64"), dtype=object)
-        return Table(
-            name,
-            titles_of(header),
-            cells,
-            "excel",
-            _digest(rows),
-            decimal_point_is_usual=False,  # text that looks like a number may have been typed anywhere
-            notices=rows_above_header(name, sum(number < header_row for number in rows), header_row),
-            hidden=cells.index.intersection(pd.Index(hidden, dtype="int64")),
-            uncalculated={column: pd.Index(formulas[at]) for column, at in positions.items() if at in formulas},
-        )
+
+def _choices(sheets: dict[str, _Sheet]) -> list[str]:
+    """The sheets that could hold trials. One of notes, in a single column, is no rival to a table."""
+    filled = {title: sheet.rows for title, sheet in sheets.items() if len(sheet.rows) > 1 and not sheet.is_hidden}
+    wide = [
+        title for title, rows in filled.items() if any(len(titles_of(map(_title, row))) > 1 for row in rows.values())
+    ]
+    return wide or list(filled)
+
+
+def _table(file: str, sheets: dict[str, _Sheet], sheet: str, wanted: Wanted, _: Problems) -> Table:
+    rows, _is_hidden, hidden, formulas = sheets[sheet]
+    # A workbook keeps each text once, however many cells show it.
+    check_unpacked_cells(file, sum(len(cell) for cells in rows.values() for cell in cells if isinstance(cell, str)))
+    name = file if len(sheets) == 1 else f"{file}, sheet {quoted(sheet)}"
+    top = ([_title(cell) for cell in rows.get(number, [])] for number in range(1, max(rows, default=0) + 1))
+    _fit, header_row, header = find_header(top, wanted)
+    below = {number: cells for number, cells in rows.items() if number > header_row}
+    positions = locate(name, header, wanted)
+    columns = {
+        column: [cells[position] if position < len(cells) else None for cells in below.values()]
+        for column, position in positions.items()
+    }
+    cells = pd.DataFrame(columns, index=pd.Index(list(below), dtype="int64"), dtype=object)
+    return Table(
+        name,
+        titles_of(header),
+        cells,
+        FORMAT,
+        _digest(rows),
+        decimal_point_is_usual=False,  # text that looks like a number may have been typed anywhere
+        notices=rows_above_header(name, sum(number < header_row for number in rows), header_row),
+        hidden=cells.index.intersection(pd.Index(hidden, dtype="int64")),
+        uncalculated={column: pd.Index(formulas[at]) for column, at in positions.items() if at in formulas},
+    )
 
 
 def _digest(rows: Rows) -> bytes:

@@ -1,5 +1,6 @@
 """Parquet, reading only the columns that the plan uses."""
 
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -9,13 +10,26 @@ import pyarrow.compute as pc
 
 from scorecard.base import limits
 from scorecard.base.errors import Problems, refusal
+from scorecard.readers.reader import Content, TableFile
 from scorecard.readers.table import Table, Wanted, locate
 from scorecard.readers.tables.parquet_sizes import check_sizes, delta_encoded
+from scorecard.readers.text import PARQUET
+
+FORMAT = "parquet"
+SUFFIXES = (".parquet",)
 
 _BYTES_OF_A_REFERENCE = 4
 
 
-def read_parquet(name: str, data: bytes, wanted: Wanted, _: Problems) -> Table:
+def matches(content: Content) -> bool:
+    return content.data.startswith(PARQUET)
+
+
+def read(content: Content) -> TableFile:
+    return TableFile({None: partial(_table, content.name, content.data)})
+
+
+def _table(name: str, data: bytes, wanted: Wanted, _: Problems) -> Table:
     import pyarrow.parquet as pq
 
     try:
@@ -35,7 +49,7 @@ def read_parquet(name: str, data: bytes, wanted: Wanted, _: Problems) -> Table:
     except (pa.ArrowException, OSError, ValueError, KeyError, OverflowError):
         message = "this is not a whole Parquet file. It may be cut short or in another format: export it again."
         raise refusal(name, message) from None
-    return Table(name, header, pd.DataFrame(cells, index=rows, copy=False), "parquet")
+    return Table(name, header, pd.DataFrame(cells, index=rows, copy=False), FORMAT)
 
 
 def _all_differ(parquet: Any, title: str) -> bool:

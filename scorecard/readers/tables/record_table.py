@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -13,30 +14,41 @@ from scorecard.base.notices.notice import Notice
 from scorecard.base.places import described
 from scorecard.readers.documents.json_document import too_deep
 from scorecard.readers.documents.json_values import rows_of
+from scorecard.readers.reader import Content, NoTrials, TableFile
 from scorecard.readers.table import Table, Wanted, locate
+
+FORMAT = "json"
+SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 FieldPath = tuple[str, ...]
 _MOST_FIELDS_TO_OFFER = 300
 
 
-def records_of(name: str, values: dict[int, Any]) -> tuple[dict[int, Any], list[Notice]]:
+def matches(content: Content) -> bool:
+    return bool(content.json_values)
+
+
+def read(content: Content) -> TableFile | NoTrials:
+    if isinstance(first := content.first_json_row, dict) and {"payloadType", "signatures"} <= first.keys():
+        return NoTrials("this is a signature, and holds no trials. Name it under the plan's envelopes only.")
+    records, notices = _records_of(content)
+    if not records:
+        return NoTrials("this JSON holds no list of trials. Export one record for each trial.")
+    return TableFile({None: partial(_table, content.name, records, [*content.notices, *notices])})
+
+
+def _records_of(content: Content) -> tuple[dict[int, Any], list[Notice]]:
     """The rows, with a note if they stood under a key. There are none in an object that only sums a run up."""
-    only = next(iter(values.values()), None)
-    if (
-        len(values) > 1
-        or not isinstance(only, dict)
-        or name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson"))
-    ):
-        return rows_of(values), []
+    name, only = content.name, content.json_document
+    if not isinstance(only, dict) or name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson")):
+        return content.json_rows, []
     lists = [key for key, inner in only.items() if isinstance(inner, list) and inner and isinstance(inner[0], dict)]
     if len(lists) != 1:
         return {}, []
     return rows_of({1: only[lists[0]]}), [Notice(notes.RECORDS_UNDER, file=name, text=lists[0])]
 
 
-def read_records(
-    name: str, records: dict[int, Any], notices: list[Notice], wanted: Wanted, problems: Problems
-) -> Table:
+def _table(name: str, records: dict[int, Any], notices: list[Notice], wanted: Wanted, problems: Problems) -> Table:
     odd = [row for row, record in records.items() if not isinstance(record, dict)]
     expected = "expected an object with the fields of one trial. Correct it, or remove it."
     problems.add_many(len(odd), ((f"{name}, row {row}", f"found {described(records[row])}, {expected}") for row in odd))
@@ -70,7 +82,7 @@ def read_records(
     for record in records.values():
         content.update(_as_json(name, record).encode())
     header = [title.strip() for title, offered in zip(titles, is_offered, strict=True) if offered]
-    return Table(name, header, cells, "json", content.digest(), notices=notices)
+    return Table(name, header, cells, FORMAT, content.digest(), notices=notices)
 
 
 def _note_fields(name: str, record: dict[str, Any], above: FieldPath, is_leaf: dict[FieldPath, bool]) -> None:

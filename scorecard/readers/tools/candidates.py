@@ -8,7 +8,7 @@ from typing import NamedTuple
 from scorecard.base import limits
 from scorecard.base.notices.notes import SETUPS_DIFFER, SETUPS_UNKNOWN
 from scorecard.base.notices.notice import Notice
-from scorecard.readers.tools.fields import one_line
+from scorecard.readers.tools.json_fields import one_line
 from scorecard.readers.tools.run import Run, Settings
 
 _VALUE_LENGTH = 30

@@ -11,10 +11,25 @@ from scorecard.base.notices import remarks
 from scorecard.base.wording import printable
 from scorecard.readers.archives import Zip
 from scorecard.readers.documents.json_values import read_values
+from scorecard.readers.reader import Content, ToolFile
 from scorecard.readers.text import decode
-from scorecard.readers.tools.fields import amount, as_id, at, digest, mapping, number, one_line, sequence, text, whole
 from scorecard.readers.tools.inspect_sample import is_cancelled, read_sample
+from scorecard.readers.tools.json_fields import (
+    amount,
+    as_id,
+    at,
+    digest,
+    mapping,
+    number,
+    one_line,
+    sequence,
+    text,
+    whole,
+)
 from scorecard.readers.tools.run import Run, Settings, as_settings
+
+FORMAT = "inspect"
+SUFFIXES = (".eval", ".json")
 
 TOOL = "Inspect"
 # Inspect itself leaves these out of a task's identity.
@@ -26,11 +41,22 @@ _NO_SETTINGS = frozenset(
 _LIMITS = ("message_limit", "token_limit", "turn_limit", "time_limit", "working_limit", "cost_limit")
 
 
-def is_log(document: Any) -> bool:
+def matches(content: Content) -> bool:
+    return content.archive.is_inspect_log if content.archive else _is_log(content.json_document)
+
+
+def read(content: Content) -> ToolFile:
+    if content.archive:
+        return ToolFile(_read_archive(content.name, content.archive))
+    log = content.json_document
+    return ToolFile(_runs(content.name, log, sequence(log.get("samples"))), content.notices)
+
+
+def _is_log(document: Any) -> bool:
     return isinstance(at(document, "eval"), dict) and {"model", "task"} <= document["eval"].keys()
 
 
-def read_archive(name: str, archive: Zip) -> list[Run]:
+def _read_archive(name: str, archive: Zip) -> list[Run]:
     archive.check_size(limits.UNPACKED_LOG_BYTES)
 
     def member(path: str) -> Any:
@@ -39,13 +65,9 @@ def read_archive(name: str, archive: Zip) -> list[Run]:
 
     # A run that was killed has no header yet.
     header = member("header.json" if "header.json" in archive.names else "_journal/start.json")
-    if not is_log(header):
+    if not _is_log(header):
         raise refusal(name, "this archive has a header that is not Inspect's. Check that it is the right file.")
     return _runs(name, header, (member(path) for path in archive.names if re.fullmatch(r"(?s)samples/.*\.json", path)))
-
-
-def read_json_log(name: str, document: Any) -> list[Run]:
-    return _runs(name, document, sequence(document.get("samples")))
 
 
 def _runs(name: str, header: Any, samples: Iterable[Any]) -> list[Run]:

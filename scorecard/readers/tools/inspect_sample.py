@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import Any
 
 from scorecard.base.notices import questions, remarks
-from scorecard.readers.tools.fields import (
+from scorecard.readers.tools.json_fields import (
     amount,
     as_id,
     at,

@@ -8,9 +8,16 @@ from typing import Any
 from scorecard.base.errors import refusal
 from scorecard.base.notices import remarks
 from scorecard.base.wording import quoted
-from scorecard.readers.cells.ids import file_stem
-from scorecard.readers.tools.fields import amount, as_id, at, digest, mapping, number, sequence, short_values, text
+from scorecard.readers.archives import gunzipped
+from scorecard.readers.documents.json_values import read_values
+from scorecard.readers.files import File
+from scorecard.readers.reader import Content, NoTrials, ToolFile
+from scorecard.readers.text import decode
+from scorecard.readers.tools.json_fields import amount, as_id, at, digest, mapping, number, sequence, short_values, text
 from scorecard.readers.tools.run import Run, Sense, Settings, Trial, as_settings
+
+FORMAT = "lm-eval"
+SUFFIXES = (".json", ".jsonl")
 
 TOOL = "lm-eval"
 _SAMPLES_NAME = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[-\d]+(?:\.\d+)?)")
@@ -37,11 +44,29 @@ _BETTER_WHEN_LOWER = ("perplexity", "brier_score", "bits_per_byte", "ter", "pct_
 _WORDS_OF_PROSE = 5
 
 
-def is_sample(row: Any) -> bool:
+def matches(content: Content) -> bool:
+    return _is_sample(content.first_json_row) or _is_results(content.json_document)
+
+
+def read(content: Content) -> ToolFile | NoTrials:
+    if not _is_sample(content.first_json_row):
+        return NoTrials("this is only lm-eval's summary. Add its samples_*.jsonl, which --log_samples writes.")
+    companions = list(filter(None, map(content.beside, results_beside(content.name))))[:1]
+    return ToolFile(_runs(content, _results(companions[0]) if companions else None), content.notices, companions)
+
+
+def _results(file: File) -> Any:
+    text = decode(file.name, gunzipped(file.name, file.data))[0]
+    if not _is_results(document := next(iter(read_values(file.name, text).values()))):
+        raise refusal(file.name, "this is not a results file of lm-eval's. Copy it again, or remove it.")
+    return document
+
+
+def _is_sample(row: Any) -> bool:
     return isinstance(row, dict) and {"doc_id", "doc", "filtered_resps"} <= row.keys()
 
 
-def is_results(document: Any) -> bool:
+def _is_results(document: Any) -> bool:
     return isinstance(document, dict) and {"results", "configs", "versions"} <= document.keys()
 
 
@@ -52,14 +77,15 @@ def results_beside(samples: str) -> list[str]:
     return [str(path.with_name(f"results_{match[2]}.json{end}")) for end in ("", ".gz")] if match else []
 
 
-def read_samples(name: str, rows: dict[int, Any], results: Any) -> list[Run]:
+def _runs(content: Content, results: Any) -> list[Run]:
+    name, rows = content.name, content.json_rows
     path = PurePosixPath(name)
     match = _SAMPLES_NAME.match(path.name)
     task, time = match.groups() if match else ("", "")
     config = mapping(at(results, "configs", task))
     documents: dict[str, dict[str, Any]] = defaultdict(dict)  # each one's rows, by filter
     for line, row in rows.items():
-        if not is_sample(row):
+        if not _is_sample(row):
             raise refusal(
                 f"{name}, line {line}", "this is no sample of lm-eval's, which has doc_id and doc. Remove it."
             )
@@ -83,7 +109,7 @@ def read_samples(name: str, rows: dict[int, Any], results: Any) -> list[Run]:
     run = Run(
         tool=TOOL,
         file=name,
-        name=as_id(model or folder or (f"run {time}" if time else file_stem(name))),
+        name=as_id(model or folder or (f"run {time}" if time else content.stem)),
         trials=trials,
         rows=len(rows),
         task=task,

@@ -7,10 +7,14 @@ from typing import Any
 from scorecard.base.errors import refusal
 from scorecard.base.notices import questions, remarks
 from scorecard.base.places import described
-from scorecard.readers.tools.fields import amount, as_id, at, digest, mapping, sequence, short_values, text, whole
+from scorecard.readers.reader import Content, ToolFile
+from scorecard.readers.tools.json_fields import amount, as_id, at, digest, mapping, sequence, short_values, text, whole
 from scorecard.readers.tools.promptfoo_cases import TOOL, VERDICT, Test, case_names, likeness
 from scorecard.readers.tools.promptfoo_grading import add_grading, checks_that_ran, scores_of
 from scorecard.readers.tools.run import Doubt, Run, Settings, Trial, as_settings, token_classes, without_credentials
+
+FORMAT = "promptfoo"
+SUFFIXES = (".json", ".jsonl")
 
 _ERROR = 2  # a failureReason; 1 is a wrong answer, which also fills `error`
 _NEVER_FINISHED = ("Aborted: ", "Evaluation exceeded max duration")
@@ -20,20 +24,27 @@ _NO_SETTINGS = frozenset({"cost", "inputCost", "outputCost", "maxRetries", "base
 _STRIPPED = "[prompt stripped]"
 
 
-def is_export(document: Any) -> bool:
+def matches(content: Content) -> bool:
+    return _is_export(content.json_document) or _is_row(content.first_json_row)
+
+
+def read(content: Content) -> ToolFile:
+    if _is_export(document := content.json_document):
+        rows = dict(enumerate(document["results"]["results"], start=1))
+        return ToolFile(_runs(content.name, rows, document), content.notices)
+    return ToolFile(_runs(content.name, content.json_rows), content.notices)
+
+
+def _is_export(document: Any) -> bool:
     rows = at(document, "results", "results")
-    return isinstance(rows, list) and (is_row(rows[0]) if rows else "prompts" in document["results"])
+    return isinstance(rows, list) and (_is_row(rows[0]) if rows else "prompts" in document["results"])
 
 
-def is_row(row: Any) -> bool:
+def _is_row(row: Any) -> bool:
     return isinstance(row, dict) and {"promptIdx", "provider", "testCase"} <= row.keys()
 
 
-def read_export(name: str, document: Any) -> list[Run]:
-    return read_rows(name, dict(enumerate(document["results"]["results"], start=1)), document)
-
-
-def read_rows(name: str, rows: dict[int, Any], document: Any = None) -> list[Run]:
+def _runs(name: str, rows: dict[int, Any], document: Any = None) -> list[Run]:
     """Only the JSON export has a `document` around its rows, with the providers' settings and a summary."""
     if not rows:
         raise refusal(name, "this promptfoo export holds no results. Export an evaluation that has run.")
@@ -82,7 +93,7 @@ def read_rows(name: str, rows: dict[int, Any], document: Any = None) -> list[Run
 
 
 def _check(place: str, row: Any) -> None:
-    if not is_row(row) or whole(row["promptIdx"]) is None or not _provider(row):
+    if not _is_row(row) or whole(row["promptIdx"]) is None or not _provider(row):
         raise refusal(
             place, "this is no row of promptfoo's, which has promptIdx, provider and testCase. Export it again."
         )

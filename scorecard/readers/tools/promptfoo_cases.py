@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, Self
 
-from scorecard.readers.tools.fields import as_id, digest, one_line, text
+from scorecard.readers.tools.json_fields import as_id, digest, one_line, text
 
 TOOL = "promptfoo"
 VERDICT = "success"

@@ -8,23 +8,41 @@ from contextlib import suppress
 from scorecard.base.errors import Problems, refusal
 from scorecard.base.notices import remarks
 from scorecard.base.wording import quoted
-from scorecard.readers.table import ONLY_A_HEADER, Wanted, squashed
+from scorecard.readers.reader import Content, ToolFile
+from scorecard.readers.sizes import check_csv
+from scorecard.readers.table import ONLY_A_HEADER, Wanted, locate, squashed
 from scorecard.readers.tables.csv_table import Layout, find_layout, read_rows
 from scorecard.readers.tables.spreadsheet_guard import unguarded
-from scorecard.readers.tools.fields import as_id, mapping, number
+from scorecard.readers.tools.json_fields import as_id, mapping, number
 from scorecard.readers.tools.promptfoo_cases import TOOL, VERDICT, Test, case_names, likeness, score_name
 from scorecard.readers.tools.promptfoo_grading import doubts_in_a_reason
 from scorecard.readers.tools.run import Run, Trial, without_credentials
+
+FORMAT = "promptfoo"
+SUFFIXES = (".csv",)
 
 _AFTER_THE_OUTPUT = ["status", "score", "namedscores"]
 _STATUSES = ("PASS", "FAIL", "ERROR")
 
 
-def wide_layout(text: str) -> Layout | None:
-    if not re.search(r"(?i)named.?scores", text[:1_000_000]):
-        return None
-    layout = find_layout(text, Wanted(_AFTER_THE_OUTPUT))
-    return layout if {"status", "namedscores"} <= set(map(squashed, layout.header)) else None
+def matches(content: Content) -> bool:
+    """Not where the plan reads it as a plain table, by the columns that it has as one."""
+    if content.json_values or not re.search(r"(?i)named.?scores", content.text[:1_000_000]):
+        return False
+    header, source = _layout(content.text).header, content.source
+    if not {"status", "namedscores"} <= set(map(squashed, header)):
+        return False
+    ids = [*source.columns.of("case"), *([] if source.candidate else source.columns.of("candidate"))]
+    return not set(ids) <= locate(content.name, header, Wanted(ids)).keys()
+
+
+def read(content: Content) -> ToolFile:
+    check_csv(content.name, content.text)
+    return ToolFile(_runs(content.name, content.text, _layout(content.text)), content.notices)
+
+
+def _layout(text: str) -> Layout:
+    return find_layout(text, Wanted(_AFTER_THE_OUTPUT))
 
 
 def _block_starts(header: list[str]) -> list[int]:
@@ -32,7 +50,7 @@ def _block_starts(header: list[str]) -> list[int]:
     return [at for at in range(len(words)) if words[at + 1 : at + 4] == _AFTER_THE_OUTPUT]
 
 
-def read_wide(name: str, text: str, layout: Layout) -> list[Run]:
+def _runs(name: str, text: str, layout: Layout) -> list[Run]:
     problems = Problems()
     header = [unguarded(title).strip() for title in layout.header]
     starts, words = _block_starts(header), [squashed(title) for title in header]

@@ -8,7 +8,7 @@ from typing import Any
 
 from scorecard.base.notices import questions, remarks
 from scorecard.base.notices.notice import Kind
-from scorecard.readers.tools.fields import at, digest, mapping, number, sequence, text
+from scorecard.readers.tools.json_fields import at, digest, mapping, number, sequence, text
 from scorecard.readers.tools.promptfoo_cases import VERDICT, score_name
 from scorecard.readers.tools.run import Doubt, Trial
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from scorecard.base.notices.notice import Kind
 from scorecard.base.notices.remarks import Remark
-from scorecard.readers.tools.fields import digest, mapping, text
+from scorecard.readers.tools.json_fields import digest, mapping, text
 
 Settings = dict[str, str]
 _CREDENTIAL = re.compile(

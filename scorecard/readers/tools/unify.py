@@ -15,10 +15,10 @@ from scorecard.base.notices.notice import Notice
 from scorecard.plan.models.answers import Answers
 from scorecard.readers.cells.errors import is_error
 from scorecard.readers.table import Table, Wanted, locate, squashed
-from scorecard.readers.tools import doubts, report
+from scorecard.readers.tools import open_questions, report
 from scorecard.readers.tools.candidates import name_candidates, split_tasks_by_their_data
 from scorecard.readers.tools.copies import drop_copies
-from scorecard.readers.tools.fields import as_id, one_line
+from scorecard.readers.tools.json_fields import as_id, one_line
 from scorecard.readers.tools.run import Run, Sense, Trial
 from scorecard.readers.tools.success import success_of
 
@@ -30,8 +30,10 @@ class Unified:
 
     def __init__(self, runs: Sequence[Run], columns_read: Collection[str], answers: Answers) -> None:
         runs = sorted(runs, key=lambda run: run.file)
-        doubts.turn_log_likelihoods(runs, answers)
-        doubts.apply_answers(runs, answers, questions.UNNAMED_CASES)  # first, since it decides what the cases are
+        open_questions.turn_log_likelihoods(runs, answers)
+        open_questions.apply_answers(
+            runs, answers, questions.UNNAMED_CASES
+        )  # first, since it decides what the cases are
         split_tasks_by_their_data(runs)
         tasks = {(run.tool, run.task) for run in runs if run.task}
         for run in runs:
@@ -42,10 +44,10 @@ class Unified:
         self.notes = [*name_candidates(runs), *report.unlike_prompts(runs), *report.what_success_is(runs)]
         counts = {run: report.against_counts(run) for run in runs}
         figures = {run: report.against_figure(run) for run in runs}
-        doubts.doubt_reruns(runs)
+        open_questions.doubt_reruns(runs)
         current, superseded = drop_copies(runs)
-        doubts.doubt_unlike_grading(current)
-        doubts.apply_answers(current, answers)
+        open_questions.doubt_unlike_grading(current)
+        open_questions.apply_answers(current, answers)
         self.notes += [*superseded, *report.tallies(current, columns_read)]
         self.notes += report.summaries([counts[run] for run in current])
         self.comparisons = list(report.summaries([figures[run] for run in current]))

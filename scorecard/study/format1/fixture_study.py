@@ -16,7 +16,7 @@ from scorecard.plan.models.facts import Facts
 from scorecard.plan.models.fields import as_word, folded, parse_name
 from scorecard.plan.models.validation import validate
 from scorecard.readers.files import File, Files
-from scorecard.readers.tools.fields import at, sequence
+from scorecard.readers.tools.json_fields import at, sequence
 from scorecard.study.coverage import identical_coverage
 from scorecard.study.format1.fixture_trials import FixtureTrials
 from scorecard.study.study import Study

@@ -24,7 +24,7 @@ from scorecard.plan.models.fields import (
     parse_name,
 )
 from scorecard.plan.models.validation import missing_key, unknown_key
-from scorecard.readers.cells.many_texts import may_repeat
+from scorecard.readers.cells.arrow_texts import may_repeat
 
 CHECKS: dict[str, Callable[[object], Any]] = {
     "trial_id": parse_name,

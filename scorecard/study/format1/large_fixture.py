@@ -18,11 +18,11 @@ from scorecard.base.errors import Problems, ScorecardError, past_limit
 from scorecard.base.places import Document
 from scorecard.plan.models.fields import NumberRule, parse_boolean, parse_name
 from scorecard.plan.models.validation import too_many_entries
-from scorecard.readers.cells.many_texts import may_be_no_name
+from scorecard.readers.cells.arrow_texts import may_be_no_name
 from scorecard.readers.documents.json_document import read_json
 from scorecard.readers.files import File
 from scorecard.readers.text import decode
-from scorecard.readers.tools.fields import at, sequence
+from scorecard.readers.tools.json_fields import at, sequence
 from scorecard.study.format1.fixture_trials import CHECKS, CheckedTrials
 
 _TYPES = {

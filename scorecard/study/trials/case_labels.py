@@ -14,9 +14,10 @@ from scorecard.base.places import KeyPath
 from scorecard.base.wording import no_such, quoted, series, suggestion
 from scorecard.plan.checking import CheckedPlan
 from scorecard.plan.models.fields import folded
-from scorecard.readers.cells.ids import constant, file_stem, ids_from
+from scorecard.readers.cells.ids import constant, ids_from
 from scorecard.readers.cells.texts import comparable, converted, name_faults, report_cells
-from scorecard.study.trials.part import Part
+from scorecard.readers.formats import file_stem
+from scorecard.study.trials.source_trials import Part
 
 
 def read_case_labels(checked: CheckedPlan, parts: list[Part], trials: pd.DataFrame, problems: Problems) -> pd.DataFrame:

@@ -14,20 +14,20 @@ from scorecard.base.places import Document
 from scorecard.base.wording import count
 from scorecard.plan.models.source import Columns, Source
 from scorecard.readers.files import File, Files, Input
-from scorecard.readers.formats import Export, PlainTable, Summary, plain_table, recognise
+from scorecard.readers.formats import read_results
+from scorecard.readers.reader import NoTrials, TableFile, ToolFile
 from scorecard.readers.table import ONLY_A_HEADER, Table, Wanted, too_many_rows
-from scorecard.readers.tables.excel_table import Workbook
 from scorecard.readers.tables.frame_table import read_frame
 from scorecard.readers.tools.run import Sense
 from scorecard.readers.tools.success import choose_success
 from scorecard.readers.tools.unify import Unified
-from scorecard.study.doubts import source_checks
-from scorecard.study.doubts.second_runs import without_second_runs
-from scorecard.study.trials.conventions import Conventions
-from scorecard.study.trials.input_cases import under_one_name
+from scorecard.study.row_checks import sources as source_checks
+from scorecard.study.row_checks.second_runs import without_second_runs
 from scorecard.study.trials.joining import check_cases_early
 from scorecard.study.trials.mapping import map_table, wanted_columns
-from scorecard.study.trials.part import Part
+from scorecard.study.trials.reading_rules import Conventions
+from scorecard.study.trials.short_ids import under_one_name
+from scorecard.study.trials.source_trials import Part
 
 
 @dataclass(frozen=True)
@@ -62,12 +62,12 @@ class _Opened:
     index: int  # of its source
     origin: Input
     identity: str
-    content: Table | Export
+    content: Table | ToolFile
 
 
 def gather_files(request: Request, files: Files, problems: Problems) -> Gathered:
     gathered, before = Gathered(), len(problems)
-    exports: dict[str, tuple[Export, Source]] = {}
+    exports: dict[str, tuple[ToolFile, Source]] = {}
     opened = [each for index in request.sources for each in _open(index, request, files, exports, gathered, problems)]
     gathered.complete = len(problems) == before
     read = {column for source in request.sources.values() for column in request.wanted(source).names}
@@ -79,7 +79,7 @@ def gather_files(request: Request, files: Files, problems: Problems) -> Gathered
         first_table, first_part = len(gathered.tables), len(gathered.parts)
         for each in (each for each in opened if each.index == index):
             table = each.content
-            if isinstance(table, Export):
+            if isinstance(table, ToolFile):
                 table = replace(
                     unified.table(each.origin.name, table.runs, request.wanted(source)), notices=table.notices
                 )
@@ -111,7 +111,7 @@ def _open(
     index: int,
     request: Request,
     files: Files,
-    exports: dict[str, tuple[Export, Source]],
+    exports: dict[str, tuple[ToolFile, Source]],
     gathered: Gathered,
     problems: Problems,
 ) -> list[_Opened]:
@@ -123,12 +123,12 @@ def _open(
         try:
             file, identity = files.read(name), files.identity(name)
             gathered.inputs.add(file.input)
-            found = exports[identity][0] if identity in exports else recognise(file, source, files.beside)
-            if isinstance(found, Summary):
+            found = exports[identity][0] if identity in exports else read_results(file, source, files.beside)
+            if isinstance(found, NoTrials):
                 summaries[file.input] = found
                 continue
             _check_options_apply(file, found, source)
-            if isinstance(found, Export):
+            if isinstance(found, ToolFile):
                 if identity not in exports:
                     fresh += found.runs
                 if exports.setdefault(identity, (found, source))[1].success != source.success:
@@ -137,9 +137,9 @@ def _open(
                 gathered.inputs.update(gathered.companions[file.input])
                 opened.append(_Opened(index, file.input, identity, found))
             else:
-                plain = plain_table(found, source.sheet)
-                table = plain.read(request.wanted(source), problems)
-                opened.append(_Opened(index, file.input, f"{identity}\0{plain.sheet}", table))
+                sheet = found.chosen_sheet(file.name, source.sheet)
+                table = found.sheets[sheet](request.wanted(source), problems)
+                opened.append(_Opened(index, file.input, f"{identity}\0{sheet}", table))
                 rows += 0 if source.where or source.exclude else len(table.cells)
                 if rows > limits.TRIALS:
                     raise too_many_rows(place("trials", index))
@@ -147,7 +147,7 @@ def _open(
             raise
         except ScorecardError as error:
             problems.include(error)
-    used = {file.input for each in opened if isinstance(each.content, Export) for file in each.content.companions}
+    used = {file.input for each in opened if isinstance(each.content, ToolFile) for file in each.content.companions}
     for origin, summary in summaries.items():
         if origin not in used and len(problems) == before:
             problems.add(origin.name, summary.why)
@@ -171,10 +171,10 @@ def _names(source: Source, files: Files, place: str, problems: Problems) -> list
     return names
 
 
-def _check_options_apply(file: File, found: Export | PlainTable | Workbook, source: Source) -> None:
-    if source.sheet and not isinstance(found, Workbook):
+def _check_options_apply(file: File, found: TableFile | ToolFile, source: Source) -> None:
+    if source.sheet and not (isinstance(found, TableFile) and found.has_sheets):
         raise refusal(file.name, "the plan names a sheet, but this is no Excel workbook. Remove sheet.")
-    if source.success and not isinstance(found, Export):
+    if source.success and not isinstance(found, ToolFile):
         message = "success chooses among a tool's scores, and this is a plain table."
         raise refusal(file.name, f"{message} Name its column instead: values: {{task_success: {{column: ...}}}}.")
 

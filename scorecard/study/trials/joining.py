@@ -16,9 +16,9 @@ from scorecard.base.wording import quoted, series
 from scorecard.plan.models.fields import folded
 from scorecard.plan.models.source import Source
 from scorecard.readers.table import Table, too_many_rows
-from scorecard.study.doubts.repeats import check_repeats
-from scorecard.study.trials.case_inputs import check_questions
-from scorecard.study.trials.part import Part, has_ids
+from scorecard.study.row_checks.repeats import check_repeats
+from scorecard.study.trials.input_digests import check_questions
+from scorecard.study.trials.source_trials import Part, has_ids
 
 
 def joined(parts: list[Part], columns: list[str], place: str) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -17,18 +17,19 @@ from scorecard.plan.models.fields import as_word
 from scorecard.plan.models.source import Source
 from scorecard.readers.cells import titles
 from scorecard.readers.cells.errors import NOT_RECORDED, as_errors, as_likely_errors, is_error, names_a_failure
-from scorecard.readers.cells.ids import constant, file_stem, ids_from, trial_ids
+from scorecard.readers.cells.ids import constant, ids_from, trial_ids
 from scorecard.readers.cells.numbers import Doubt, Reading, as_numbers
 from scorecard.readers.cells.texts import comparable, converted
 from scorecard.readers.files import Input
+from scorecard.readers.formats import file_stem
 from scorecard.readers.table import Table, Wanted, locate, squashed, titled_like
 from scorecard.study.case_ids import short_id, short_ids
-from scorecard.study.doubts import row_checks
-from scorecard.study.doubts.pass_words import with_pass_words
-from scorecard.study.trials.case_inputs import as_digests
-from scorecard.study.trials.conventions import Conventions
-from scorecard.study.trials.input_cases import cases_known_by_input
-from scorecard.study.trials.part import Part
+from scorecard.study.row_checks import non_trials
+from scorecard.study.row_checks.pass_words import with_pass_words
+from scorecard.study.trials.input_digests import as_digests
+from scorecard.study.trials.reading_rules import Conventions
+from scorecard.study.trials.short_ids import cases_known_by_input
+from scorecard.study.trials.source_trials import Part
 
 
 def wanted_columns(source: Source, conventions: Conventions, *, and_the_rest: bool = False) -> Wanted:
@@ -51,7 +52,7 @@ def map_table(table: Table, origin: Input, source: Source, conventions: Conventi
     complete = _check_columns(table, source, units, problems)
     error_column = source.columns.error or ("error" if table.records_errors else None)
     table = _as_answered(table, error_column if complete else None, answers)
-    table = row_checks.without_bare_totals(table, source) if complete else table
+    table = non_trials.without_bare_totals(table, source) if complete else table
     chosen = replace(table, cells=_filtered(table, source))
     kept, excluded = _without_excluded(chosen, source) if complete else (chosen, {})
     errors, unread = _errors(kept, source, error_column, conventions) if complete else ({}, {})
@@ -106,7 +107,7 @@ def map_table(table: Table, origin: Input, source: Source, conventions: Conventi
     if table.from_tool:
         return part
     part = part.noting(list(_about_success(readings.get(SUCCESS), error_column, trials)))
-    for check in (row_checks.without_hidden_rows, row_checks.without_totals, row_checks.checked_for_summaries):
+    for check in (non_trials.without_hidden_rows, non_trials.without_totals, non_trials.checked_for_summaries):
         part = check(part, answers)
     return part
 

@@ -23,7 +23,7 @@ from scorecard.plan.models.answers import Answers
 from scorecard.readers.cells import titles
 from scorecard.readers.cells.numbers import side_numbers
 from scorecard.readers.table import stem, titled
-from scorecard.study.trials.part import Part
+from scorecard.study.trials.source_trials import Part
 
 
 class Billed(NamedTuple):

@@ -24,12 +24,12 @@ from scorecard.plan.models.answers import Answers
 from scorecard.plan.models.source import Source
 from scorecard.readers.cells.texts import converted, report_cells
 from scorecard.readers.files import Tree
-from scorecard.study.doubts.error_checks import error_questions
-from scorecard.study.doubts.unmeasured import amounts_of, only_measured
-from scorecard.study.trials.conventions import Conventions
+from scorecard.study.row_checks.errors import error_questions
+from scorecard.study.row_checks.unmeasured import amounts_of, only_measured
 from scorecard.study.trials.gathering import Request, gather_files
 from scorecard.study.trials.joining import check_words
-from scorecard.study.trials.part import Part, has_ids
+from scorecard.study.trials.reading_rules import Conventions
+from scorecard.study.trials.source_trials import Part, has_ids
 from scorecard.study.trials.tokens import Billed, billed_tokens
 
 Ranges = Mapping[str, Sequence[float | None]]  # of a column: the least and the most that it can hold, where known

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import cast
 
+from scorecard.study.trials.reading_rules import conventions_of
+
 from scorecard.base.columns import COST, PRICED_TOKENS
 from scorecard.base.notices.notice import answer_key
 from scorecard.base.notices.questions import ZERO_COST
@@ -20,7 +22,6 @@ from scorecard.plan.models.release import Canary
 from scorecard.plan.to_rules import rules_without_trials
 from scorecard.readers.files import File, Uploads
 from scorecard.study.load import load_study_or_plan
-from scorecard.study.trials.conventions import conventions_of
 
 
 @dataclass(frozen=True)

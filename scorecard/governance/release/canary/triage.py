@@ -27,7 +27,8 @@ from scorecard.plan.models.fields import parse_name
 from scorecard.plan.models.source import Source
 from scorecard.readers.cells.texts import as_text, converted
 from scorecard.readers.files import File
-from scorecard.readers.formats import Export, Summary, plain_table, recognise
+from scorecard.readers.formats import read_results
+from scorecard.readers.reader import TableFile
 from scorecard.readers.table import Wanted
 
 _ANSWERS = ("observation", "keep", "deidentified", "case")
@@ -123,10 +124,10 @@ def read_for_its_release(
 
 def read_worksheet(file: File, failed: pd.DataFrame) -> TriageChoices:
     """A row whose `keep` is empty waits for another day."""
-    found, problems = recognise(file, Source(), lambda _: None), Problems()
-    if isinstance(found, Export | Summary):
+    found, problems = read_results(file, Source(), lambda _: None), Problems()
+    if not isinstance(found, TableFile):
         raise refusal(file.name, "this is not the list that scorecard release triage writes. Fill in that one.")
-    table = plain_table(found, None).read(Wanted(_ANSWERS), problems)
+    table = found.sheets[found.chosen_sheet(file.name, None)](Wanted(_ANSWERS), problems)
     for column in (column for column in _ANSWERS if column not in table.cells):
         problems.add(file.name, f"there is no column {quoted(column)}. Keep those that release triage wrote.")
     problems.raise_if_any()

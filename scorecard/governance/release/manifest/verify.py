@@ -10,6 +10,8 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
+from scorecard.study.file_kinds import is_clutter
+
 from scorecard.base.errors import ScorecardError
 from scorecard.base.version import scorecard_version
 from scorecard.base.wording import count, printable
@@ -38,7 +40,6 @@ from scorecard.study import dsse
 from scorecard.study.load import among, load_study_or_plan
 from scorecard.study.signed_files import as_recorded
 from scorecard.study.study import Study
-from scorecard.study.study_files import is_clutter
 
 # With any of these, the files are as signed, but are not what was approved. Nobody should read "intact" of them.
 _NOT_AS_APPROVED = ("not_as_decided", "not_approved", "signature_needed", "own_decision")

@@ -15,7 +15,6 @@ from scorecard.readers.text import GZIP, PARQUET, ZIP, decode
 _KEYS_OF_STUDIES = {"format", "metrics", "weights", "decision", "candidates"}
 _LARGE = limits.MEGABYTE  # below it, importing the quicker reader costs more than it saves
 YAML_SUFFIXES = (".yaml", ".yml")
-_RESULT_SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".xlsx", ".xlsm", ".xls", ".eval", ".gz")
 # What editors, file managers and zip programs leave behind.
 _CLUTTER = re.compile(r"(^|/)(\.[^/.]|__MACOSX/|~\$|Thumbs\.db$|desktop\.ini$)")
 
@@ -40,7 +39,13 @@ def unzipped(name: str, data: bytes) -> dict[str, bytes] | None:
 
 
 def is_surely_results(name: str, data: bytes) -> bool:
-    return name.lower().endswith(_RESULT_SUFFIXES) or data.startswith((PARQUET, GZIP, *ZIP))
+    if data.startswith((PARQUET, GZIP, *ZIP)):
+        return True
+    if name.lower().endswith((".json", *YAML_SUFFIXES)):
+        return False
+    from scorecard.readers.formats import SUFFIXES  # only here, so that a fixture does not wait for the readers
+
+    return name.lower().endswith((*SUFFIXES, ".xls", ".gz"))
 
 
 def holds_results(value: Any) -> bool:

@@ -21,7 +21,7 @@ from scorecard.readers.cells.errors import is_timeout
 from scorecard.readers.cells.number_spelling import plain_numbers
 from scorecard.readers.cells.texts import converted
 from scorecard.readers.table import stem
-from scorecard.study.trials.part import Part
+from scorecard.study.trials.source_trials import Part
 from scorecard.study.trials.tokens import largest_count
 
 _NEVER_NO_TOKENS = (*titles.TOKENS[INPUT_TOKENS], *titles.TOKENS[TOTAL_TOKENS])

@@ -18,8 +18,8 @@ from scorecard.base.quantity import is_pass_or_fail, kind_called
 from scorecard.readers.cells import titles
 from scorecard.readers.cells.texts import as_text
 from scorecard.readers.table import titled_like
-from scorecard.study.trials.conventions import Conventions
-from scorecard.study.trials.part import Part
+from scorecard.study.trials.reading_rules import Conventions
+from scorecard.study.trials.source_trials import Part
 
 _ODDS = math.log(100)  # against chance: of a block, and of a measurement that no other trial has
 _MISSES = 3  # distances that show no block, after which the rarer ones are not tried
@@ -138,6 +138,8 @@ def _in_blocks(rows: NDArray[np.intp], surprise: NDArray[np.float64]) -> Flags:
 
 def _doubled(rows: NDArray[np.intp], owners: NDArray[np.uint64], is_twin: Flags, kinds: NDArray[np.intp]) -> Flags:
     """In any order: a candidate whose every row stands twice, with its duration. No clock gives that."""
+    if not is_twin.any():
+        return is_twin
     by_owner = pd.DataFrame({"twin": is_twin, "kind": kinds}).groupby(owners)
     is_doubled = by_owner["twin"].transform("all") & (by_owner["kind"].transform("nunique") >= _FEWEST_DURATIONS)
     return np.asarray(is_doubled & pd.Series(rows).duplicated())

@@ -15,7 +15,7 @@ from scorecard.readers.cells.texts import as_name, converted
 from scorecard.readers.table import Table
 from scorecard.study.case_ids import FREE_TEXT, SHORT_ID, short_ids
 from scorecard.study.study import Study
-from scorecard.study.trials.part import Part
+from scorecard.study.trials.source_trials import Part
 
 _TITLE_OF_A_NAME = re.compile(
     r"((test ?)?(case|fall)|test|cas|caso|用例|scenario)( description)?$|description$"

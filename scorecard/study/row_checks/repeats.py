@@ -10,8 +10,8 @@ from scorecard.base.categories import combined_codes
 from scorecard.base.columns import KEYS
 from scorecard.base.errors import Problems
 from scorecard.base.wording import quoted
-from scorecard.readers.cells.many_texts import is_repeated, may_repeat
-from scorecard.study.trials.part import Part
+from scorecard.readers.cells.arrow_texts import is_repeated, may_repeat
+from scorecard.study.trials.source_trials import Part
 
 
 def check_repeats(trials: pd.DataFrame, parts: list[Part], problems: Problems) -> None:

@@ -20,16 +20,16 @@ from scorecard.plan.models.validation import validate
 from scorecard.plan.yaml_text import Written
 from scorecard.readers.files import File, Files, Tree
 from scorecard.readers.tools.run import Sense
-from scorecard.study import study_files
+from scorecard.study import file_kinds
 from scorecard.study.coverage import identical_coverage
-from scorecard.study.doubts.error_checks import doubtful_words
-from scorecard.study.doubts.unmeasured import only_measured
 from scorecard.study.parsing import checked_plan, document_of
-from scorecard.study.trials.conventions import Conventions, conventions_of
+from scorecard.study.row_checks.errors import doubtful_words
+from scorecard.study.row_checks.unmeasured import only_measured
 from scorecard.study.trials.gathering import Request, gather_files
 from scorecard.study.trials.joining import check_identities, check_words, joined
-from scorecard.study.trials.part import Part, has_ids
 from scorecard.study.trials.prices import apply_prices
+from scorecard.study.trials.reading_rules import Conventions, conventions_of
+from scorecard.study.trials.source_trials import Part, has_ids
 from scorecard.study.trials.tokens import billed_tokens
 
 
@@ -100,7 +100,7 @@ def import_sources(
 def import_plan(file: File, files: Files) -> Imported:
     """As the plan's sources say, and with its prices."""
     problems = Problems()
-    is_text = not study_files.is_surely_results(file.name, file.data)
+    is_text = not file_kinds.is_surely_results(file.name, file.data)
     document = document_of(file, problems) if is_text else None
     if not document or not isinstance(document.data, dict) or not document.data.get("trials"):
         raise refusal(file.name, "this is no plan that names result files. Name those files, or unpack a zipped study.")

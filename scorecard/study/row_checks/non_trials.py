@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from scorecard.base import limits
@@ -18,7 +19,7 @@ from scorecard.readers.cells import titles, totals
 from scorecard.readers.cells.numbers import Reading, as_numbers, side_numbers
 from scorecard.readers.cells.texts import as_text
 from scorecard.readers.table import Table, titled
-from scorecard.study.trials.part import Part, has_ids
+from scorecard.study.trials.source_trials import Part, has_ids
 
 
 def without_hidden_rows(part: Part, answers: Answers) -> Part:
@@ -37,7 +38,10 @@ def without_bare_totals(table: Table, source: Source) -> Table:
     if table.from_tool or len(ids) < 2:
         return table
     cells = table.cells[ids]
-    gaps = cells[(cells.isna() | cells.isin([""])).any(axis="columns")].head(limits.LISTED_PROBLEMS)
+    has_a_gap = np.logical_or.reduce([own.isna().to_numpy() | own.isin([""]).to_numpy() for _, own in cells.items()])
+    if not has_a_gap.any():
+        return table
+    gaps = cells[has_a_gap].head(limits.LISTED_PROBLEMS)
     filled = {row: [text for text in as_text(own) if text] for row, own in gaps.astype(object).iterrows()}
     labels = {row: own[0] for row, own in filled.items() if own and all(map(totals.is_label, own))}
     if not labels:
@@ -52,7 +56,9 @@ def without_totals(part: Part, answers: Answers) -> Part:
     ids = [column for role in KEYS for column in source.columns.of(role) if column in part.table.cells]
     cells = part.table.cells if source.case else part.table.cells[ids]
     labels = cells if len(cells) == len(named) else cells.loc[named.index]
-    found = totals.find_totals(labels[named], part.trials[named], _as_written(part)[named])
+    found = totals.find_totals(
+        *(each if named.all() else each[named] for each in (labels, part.trials, _as_written(part)))
+    )
     by_label: dict[tuple[str, bool], list[int]] = defaultdict(list)
     for row, (label, is_sure) in found.items():
         if (answer := answers.to(questions.TOTALS, label)) != "trial":
@@ -76,6 +82,8 @@ def _as_written(part: Part) -> pd.DataFrame:
         for name in values.columns
         if name in made and made[name].otherwise is not None
     }
+    if not hidden:
+        return values
     written = as_numbers(part.table, hidden, values.index, Problems()).values
     return values.assign(**{name: written[name].fillna(values[name]) for name in hidden})
 

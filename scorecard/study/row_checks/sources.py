@@ -11,7 +11,7 @@ from scorecard.base.wording import count, no_such, quoted, suggestion
 from scorecard.plan.models.source import Source
 from scorecard.readers.cells.texts import comparable, converted
 from scorecard.readers.table import Table
-from scorecard.study.trials.part import Part
+from scorecard.study.trials.source_trials import Part
 
 
 def check_where(source: Source, tables: list[Table], parts: list[Part], place: str, problems: Problems) -> None:

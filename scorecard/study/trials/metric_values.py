@@ -16,11 +16,11 @@ from scorecard.plan.checking import CheckedPlan
 from scorecard.plan.meanings import Meaning, with_converted
 from scorecard.plan.models.plan import Plan
 from scorecard.readers.tools.run import Sense
-from scorecard.study.doubts.error_checks import error_questions
-from scorecard.study.doubts.unmeasured import amounts_of, only_measured
+from scorecard.study.row_checks.errors import error_questions
+from scorecard.study.row_checks.unmeasured import amounts_of, only_measured
 from scorecard.study.trials.gathering import Gathered
-from scorecard.study.trials.part import Part, has_ids
 from scorecard.study.trials.prices import apply_prices
+from scorecard.study.trials.source_trials import Part, has_ids
 from scorecard.study.trials.tokens import billed_tokens
 
 _AT_ODDS = {("log_likelihood", "lower"): questions.LOG_LIKELIHOOD, ("lower", "higher"): questions.DIRECTION}

@@ -10,7 +10,7 @@ from scorecard.base.notices.notice import Notice
 from scorecard.metrics.metric import Metric, filled
 from scorecard.plan.models.answers import Answers
 from scorecard.readers.cells.errors import is_timeout, names_a_failure, sounds_good
-from scorecard.study.trials.part import Part
+from scorecard.study.trials.source_trials import Part
 
 _MOST_WORDS = 5  # of one file, the commonest
 _EXAMPLE_LENGTH = 80

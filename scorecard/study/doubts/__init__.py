@@ -1,1 +1,0 @@
-"""Checks on rows and values that may raise a question."""
