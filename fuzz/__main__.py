@@ -12,7 +12,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from fuzz.readers import READERS
+from fuzz.targets import TARGETS
 from fuzz.worker import attempt, save, saved
 
 _DIED = "died"
@@ -37,7 +37,7 @@ def _still_stands(name: str, finding: Path) -> bool:
     if finding.name.startswith(_DIED):
         print(f"{finding}: the process died of this. Remove the folder once that is fixed.", file=sys.stderr)
         return True
-    if isinstance(outcome := attempt(READERS[name], saved(finding)), str):
+    if isinstance(outcome := attempt(TARGETS[name], saved(finding)), str):
         return False
     print(finding, "".join(traceback.format_exception(outcome, limit=-6)), sep="\n", file=sys.stderr)
     return True
@@ -45,13 +45,13 @@ def _still_stands(name: str, finding: Path) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("readers", nargs="*", metavar="READER", help=f"all by default: {', '.join(READERS)}")
+    parser.add_argument("readers", nargs="*", metavar="READER", help=f"all by default: {', '.join(TARGETS)}")
     parser.add_argument("--minutes", type=float, default=10, help="of CPU time for each")
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--folder", type=Path, default=Path("build/fuzz"))
     options = parser.parse_args()
-    names = options.readers or list(READERS)
-    if unknown := set(names) - READERS.keys():
+    names = options.readers or list(TARGETS)
+    if unknown := set(names) - TARGETS.keys():
         parser.error(f"there is no reader {min(unknown)}")
     with ThreadPoolExecutor(options.jobs) as pool:
         list(pool.map(lambda name: _fuzz(name, options.folder / name, options.minutes * 60), names))

@@ -192,3 +192,19 @@ def production() -> list[Files]:
 
 def junit() -> list[Files]:
     return [{"report.xml": _JUNIT}, {"report.xml": _JUNIT.replace(b"failure", b"system-out").replace(b"+00:00", b"")}]
+
+
+_BY_FORMAT = {
+    "csv": csv_tables,
+    "excel": workbooks,
+    "inspect": inspect,
+    "json": records,
+    "lm-eval": lm_eval,
+    "parquet": parquet_tables,
+    "promptfoo": promptfoo,
+}
+
+
+def of_format(word: str) -> list[Files]:
+    """A format that has none made here takes the files in fuzz/samples/<its word>."""
+    return _BY_FORMAT[word]() if word in _BY_FORMAT else _each(ROOT / "fuzz/samples" / word, "*")

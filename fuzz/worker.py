@@ -21,7 +21,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from fuzz.mutations import Files, Mutator
-from fuzz.readers import READERS, Reader
+from fuzz.targets import TARGETS, Target
 from fuzz.values import any_value
 from scorecard.base.errors import ScorecardError
 
@@ -50,7 +50,7 @@ def _too_slow(*_: object) -> NoReturn:
     raise TooSlow
 
 
-def attempt(reader: Reader, files: Files) -> str | BaseException:
+def attempt(reader: Target, files: Files) -> str | BaseException:
     """Accepted, refused, or what went wrong. A warning counts, since one from numpy means a bad figure."""
     before = signal.signal(signal.SIGPROF, _too_slow)
     signal.setitimer(signal.ITIMER_PROF, _SLOW_SECONDS)
@@ -86,7 +86,7 @@ def saved(folder: Path) -> Files:
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def batches(reader: Reader, folder: Path, size: int, *, seeded: bool = False) -> Callable[[], Counter[str]]:
+def batches(reader: Target, folder: Path, size: int, *, seeded: bool = False) -> Callable[[], Counter[str]]:
     """Each call tries `size` inputs. One that was accepted may be mutated further."""
     seeds, kept, counts = reader.seeds(), list[Files](), Counter[str]()
 
@@ -126,7 +126,7 @@ def batches(reader: Reader, folder: Path, size: int, *, seeded: bool = False) ->
 def main(name: str, folder: Path, seconds: float) -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY, _MEMORY))
     resource.setrlimit(resource.RLIMIT_CPU, (int(seconds) + 300,) * 2)  # for a hang that no signal handler can end
-    batch = batches(READERS[name], folder, _BATCH)
+    batch = batches(TARGETS[name], folder, _BATCH)
     end = time.process_time() + seconds
     while (start := time.process_time()) < end:
         counts = batch()

@@ -14,7 +14,7 @@ from scorecard.importing.proposal import propose
 from scorecard.importing.sources import guessed_sources
 from scorecard.importing.survey import survey
 from scorecard.importing.unified_table import unified_table
-from scorecard.readers.files import File, Tree
+from scorecard.readers.files import File, FileTree
 from scorecard.study.load import load_study
 from tests.studies import SHARED
 
@@ -58,7 +58,7 @@ class Read:
         return propose(self.imported, self.sources, date(2026, 12, 1))[0]
 
     def evaluated(self):
-        return scorecard.evaluate(load_study(File("plan.yaml", self.plan.encode()), Tree(self.files)))
+        return scorecard.evaluate(load_study(File("plan.yaml", self.plan.encode()), FileTree(self.files)))
 
 
 def refused(files, *success, **options):

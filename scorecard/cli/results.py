@@ -16,7 +16,7 @@ from scorecard.base.writing import Kind, check_not_an_input, write_output, write
 from scorecard.cli.printing import ForceOption
 
 if TYPE_CHECKING:
-    from scorecard.importing.imported import Imported
+    from scorecard.importing.imported import ImportedResults
 
 Success = Annotated[
     list[str] | None,
@@ -56,14 +56,14 @@ def init(
         _tell(f"Wrote {output}, a fictional plan to fill in. It expects trials.csv beside it.")
         return
     from scorecard.importing.proposal import propose
-    from scorecard.readers.files import File, Tree
+    from scorecard.readers.files import File, FileTree
     from scorecard.selection.outcome import select
     from scorecard.study.load import load_study
 
     imported, sources, files = _read(results, output, success or [], sheet or [], answer or [])
     text, todo = propose(imported, sources, date.today())
     # A plan that would not evaluate is not written.
-    questions = select(load_study(File(output.name, text.encode()), Tree(files))).questions
+    questions = select(load_study(File(output.name, text.encode()), FileTree(files))).questions
     write_whole(output, text.encode())
     _tell(imported.headline, [*imported.notes, *imported.comparisons])
     _tell(f"Wrote {output}. Before you run scorecard evaluate on it:", [*(each.message for each in questions), *todo])
@@ -104,7 +104,7 @@ def import_(
 
 def _read(
     results: list[Path], output: Path, success: list[str], sheets: list[str], answers: list[str]
-) -> tuple["Imported", list[dict[str, Any]], dict[str, bytes]]:
+) -> tuple["ImportedResults", list[dict[str, Any]], dict[str, bytes]]:
     from scorecard.importing.collect import collect
     from scorecard.importing.imported import import_sources
     from scorecard.importing.prompt_names import short_names
@@ -139,7 +139,7 @@ def _answers(typed: list[str]) -> dict[str, str]:
     return answers
 
 
-def _read_plan(results: list[Path], output: Path, has_options: bool) -> "Imported | None":
+def _read_plan(results: list[Path], output: Path, has_options: bool) -> "ImportedResults | None":
     from scorecard.importing.imported import import_plan
     from scorecard.readers.files import Folder, read_file
     from scorecard.study.file_kinds import is_study

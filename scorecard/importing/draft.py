@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from scorecard.importing.offers import USUAL, Offer
+from scorecard.importing.offers import USUAL, MetricOffer
 from scorecard.metrics.metric import default_scale
 from scorecard.plan.rules import BASELINE
 from scorecard.plan.yaml_text import Comments, Written, plan_text
-from scorecard.readers.files import File, Tree
+from scorecard.readers.files import File, FileTree
 from scorecard.selection.scenarios import normalised
 from scorecard.study.load import load_study
 from scorecard.study.study import Study
@@ -18,6 +18,8 @@ _HEADING: Comments = {("format",): ["Made on Scorecard's Build page. Paths are r
 
 @dataclass(kw_only=True)
 class Draft:
+    """A plan as far as it has been entered on the Build page."""
+
     task: str
     as_of: date
     requirements: Written = field(default_factory=dict)
@@ -38,16 +40,16 @@ class Draft:
     def is_weighted(self, metric: str) -> bool:
         return any(weights.get(metric) for weights in self.weights.values())
 
-    def unmeasured(self, offers: Mapping[str, Offer]) -> list[str]:
+    def unmeasured(self, offers: Mapping[str, MetricOffer]) -> list[str]:
         """The metrics that have a gate, and no value in the files."""
         return [name for name in USUAL if name not in offers and self.is_gated(name)]
 
-    def has_default_scale(self, name: str, offer: Offer) -> bool:
+    def has_default_scale(self, name: str, offer: MetricOffer) -> bool:
         metric = offer.metric | self.declared.get(name, {})
         return metric["better"] == "lower" and default_scale("lower", metric.get("max")) is not None
 
 
-def open_draft(draft: Draft, offers: Mapping[str, Offer], files: Mapping[str, bytes]) -> Study:
+def load_draft(draft: Draft, offers: Mapping[str, MetricOffer], files: Mapping[str, bytes]) -> Study:
     weights = {name: summing_to_one(each) for name, each in draft.weights.items()}
     plan = {
         "format": 2,
@@ -68,10 +70,10 @@ def open_draft(draft: Draft, offers: Mapping[str, Offer], files: Mapping[str, by
         "trials": list(draft.sources),
     }
     text = plan_text({key: value for key, value in plan.items() if value}, _HEADING)
-    return load_study(File("study.yaml", text.encode()), Tree(files))
+    return load_study(File("study.yaml", text.encode()), FileTree(files))
 
 
-def _metric(draft: Draft, name: str, offer: Offer) -> Written:
+def _metric(draft: Draft, name: str, offer: MetricOffer) -> Written:
     metric = offer.metric | draft.declared.get(name, {})
     if draft.is_weighted(name):
         if offer.top and not draft.has_default_scale(name, offer):

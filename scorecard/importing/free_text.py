@@ -15,7 +15,7 @@ from scorecard.plan.models.fields import DECIMAL
 from scorecard.readers.cells import titles
 from scorecard.readers.cells.number_spelling import is_verdict, plain_numbers
 from scorecard.readers.cells.texts import NO_VALUE
-from scorecard.readers.table import stem
+from scorecard.readers.table import title_stem
 from scorecard.study.case_ids import FREE_TEXT
 
 _MOMENT = r"([0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}[./][0-9]{1,2}[./][0-9]{4})([ T][0-9:.]+ ?(Z|UTC|[-+][0-9:]+)?)?"
@@ -52,7 +52,7 @@ def holds_inputs(title: str, cells: "pd.Series[str]") -> bool:
 
 
 def _is_about_a_text(title: str) -> bool:
-    return bool(_ABOUT_A_TEXT.search(stem(title))) and not _OF_A_KIND.search(" ".join(words_of(title)))
+    return bool(_ABOUT_A_TEXT.search(title_stem(title))) and not _OF_A_KIND.search(" ".join(words_of(title)))
 
 
 def is_a_plain_value(cell: str) -> bool:

@@ -10,36 +10,36 @@ from scorecard.base.errors import refusal
 from scorecard.base.notices import questions
 from scorecard.base.wording import quoted, series, suggestion
 from scorecard.importing import vocabulary
-from scorecard.importing.choices import Choices, called, doubt_repeats, guess_ids
-from scorecard.importing.survey import Tables, was_imported
+from scorecard.importing.choices import ColumnChoices, columns_called, doubt_repeats, guess_ids
+from scorecard.importing.survey import TableGroup, was_imported
 from scorecard.plan.models.answers import NO_ANSWERS, Answers
 from scorecard.readers.cells import titles
 from scorecard.readers.cells.errors import as_errors, is_of_a_provider
 from scorecard.readers.cells.number_spelling import VERDICTS
-from scorecard.readers.table import squashed, stem
+from scorecard.readers.table import title_key, title_stem
 
 
 def guess(
-    group: Tables, all_groups: Sequence[Tables], success: Sequence[str] = (), answers: Answers = NO_ANSWERS
-) -> Choices:
-    choices = Choices()
+    group: TableGroup, all_groups: Sequence[TableGroup], success: Sequence[str] = (), answers: Answers = NO_ANSWERS
+) -> ColumnChoices:
+    choices = ColumnChoices()
     guess_ids(group, all_groups, choices)
     _guess_success(group, choices, success)
     _guess_error(group, choices)
     _guess_latency(group, choices, answers)
     _guess_cost(group, choices)
     for name, words in titles.TOKENS.items():
-        if found := called(group, words, choices.taken, lambda title: group.profiles[title].is_numeric):
+        if found := columns_called(group, words, choices.taken, lambda title: group.profiles[title].is_numeric):
             choices.measures[name] = found[0]
     choices.input_includes_cached = is_within_input(group, choices.measures)
-    choices.written_to_cache = next(iter(called(group, titles.WRITTEN_TO_CACHE)), None)
+    choices.written_to_cache = next(iter(columns_called(group, titles.WRITTEN_TO_CACHE)), None)
     is_answered = answers.speak_of(questions.ZERO_COST) or answers.speak_of(questions.ZERO)
     choices.zero_is_unknown = not (is_answered or any(map(was_imported, group.tables.values())))
     doubt_repeats(group, choices)
     return choices
 
 
-def is_within_input(group: Tables, measures: Mapping[str, str]) -> bool:
+def is_within_input(group: TableGroup, measures: Mapping[str, str]) -> bool:
     """Whether the input tokens include the cached ones: as the total shows, or else as their title suggests."""
     names = [*PRICED_TOKENS, TOTAL_TOKENS]
     if measures.keys() >= set(names):
@@ -47,14 +47,14 @@ def is_within_input(group: Tables, measures: Mapping[str, str]) -> bool:
         within, beside = (((fresh + more + output == total) & (cached > 0)).sum() for more in (0, cached))
         if within != beside:
             return bool(within > beside)
-    return stem(measures.get(CACHED_INPUT_TOKENS, "")) in titles.CACHED_WITHIN_INPUT
+    return title_stem(measures.get(CACHED_INPUT_TOKENS, "")) in titles.CACHED_WITHIN_INPUT
 
 
-def _guess_success(group: Tables, choices: Choices, wanted: Sequence[str]) -> None:
+def _guess_success(group: TableGroup, choices: ColumnChoices, wanted: Sequence[str]) -> None:
     usable = [title for title, profile in group.profiles.items() if profile.is_verdict and title not in choices.taken]
-    usable = [title for title in usable if squashed(title) not in ("cached", *titles.ERROR)]
+    usable = [title for title in usable if title_key(title) not in ("cached", *titles.ERROR)]
     if wanted:
-        chosen = [title for name in wanted for title in group.header if squashed(title) == squashed(name)]
+        chosen = [title for name in wanted for title in group.header if title_key(title) == title_key(name)]
         if not chosen:
             raise refusal(
                 "--success",
@@ -62,12 +62,14 @@ def _guess_success(group: Tables, choices: Choices, wanted: Sequence[str]) -> No
             )
         choices.measures[SUCCESS] = chosen[0]
         return
-    named = called(group, vocabulary.SUCCESS, fits=usable.__contains__)
-    scores = called(group, vocabulary.SCORE, fits=lambda title: title in usable and _is_plainly_a_grade(group, title))
+    named = columns_called(group, vocabulary.SUCCESS, fits=usable.__contains__)
+    scores = columns_called(
+        group, vocabulary.SCORE, fits=lambda title: title in usable and _is_plainly_a_grade(group, title)
+    )
     if named and scores and _passed(group.cells[named[0]]).all() and not _passed(group.cells[scores[0]]).all():
         named += scores  # what is always true may only say that the call returned
     named = named or scores
-    if len(named) == 1 or (named and squashed(named[0]) == squashed(SUCCESS)):
+    if len(named) == 1 or (named and title_key(named[0]) == title_key(SUCCESS)):
         choices.measures[SUCCESS] = named[0]
     elif named:
         choices.success_options = named
@@ -79,7 +81,7 @@ def _guess_success(group: Tables, choices: Choices, wanted: Sequence[str]) -> No
         choices.doubts.append(doubt)
 
 
-def _is_plainly_a_grade(group: Tables, title: str) -> bool:
+def _is_plainly_a_grade(group: TableGroup, title: str) -> bool:
     if units.split_title(title.rpartition(".")[2])[0] not in vocabulary.VAGUE:
         return True
     return bool(group.cells[title].str.fullmatch(r"(?i)pass(ed)?|(in)?correct|good|[CPI]").any())
@@ -90,8 +92,11 @@ def _passed(verdicts: "pd.Series[str]") -> "pd.Series[bool]":
     return verdicts.map(lambda text: worth.get(text.casefold(), text.startswith("1"))).astype(bool)
 
 
-def _guess_error(group: Tables, choices: Choices) -> None:
-    filled = {title: as_errors(title, group.cells[title]) != "" for title in called(group, titles.ERROR, choices.taken)}
+def _guess_error(group: TableGroup, choices: ColumnChoices) -> None:
+    filled = {
+        title: as_errors(title, group.cells[title]) != ""
+        for title in columns_called(group, titles.ERROR, choices.taken)
+    }
     if not filled:
         return
     title = max(filled, key=lambda title: filled[title].sum())
@@ -113,12 +118,12 @@ def _guess_error(group: Tables, choices: Choices) -> None:
         choices.error = title
 
 
-def _guess_latency(group: Tables, choices: Choices, answers: Answers) -> None:
+def _guess_latency(group: TableGroup, choices: ColumnChoices, answers: Answers) -> None:
     def is_time(title: str) -> bool:
         return group.profiles[title].is_numeric and not group.profiles[title].is_verdict
 
-    found = called(group, vocabulary.LATENCY, choices.taken, is_time)
-    found = found or called(
+    found = columns_called(group, vocabulary.LATENCY, choices.taken, is_time)
+    found = found or columns_called(
         group, ("time", ""), choices.taken, lambda title: is_time(title) and time_unit(group, title) is not None
     )
     if title := _only(found, LATENCY, "the latency", choices):
@@ -131,20 +136,20 @@ def _guess_latency(group: Tables, choices: Choices, answers: Answers) -> None:
             )
 
 
-def time_unit(group: Tables, title: str) -> str | None:
+def time_unit(group: TableGroup, title: str) -> str | None:
     in_title = units.split_title(title)[1]
     if in_title in units.MILLISECONDS:
         return in_title
     return "ms" if group.profiles[title].units & units.MILLISECONDS.keys() else None
 
 
-def _guess_cost(group: Tables, choices: Choices) -> None:
+def _guess_cost(group: TableGroup, choices: ColumnChoices) -> None:
     numeric = [title for title, profile in group.profiles.items() if profile.is_numeric and title not in choices.taken]
     stems = {title: units.split_title(title.removeprefix("usage.")) for title in numeric}
     found = [
         title
-        for title, (stem, unit) in stems.items()
-        if any(word in stem for word in vocabulary.COST) or (not stem and unit == "USD")
+        for title, (title_stem, unit) in stems.items()
+        if any(word in title_stem for word in vocabulary.COST) or (not title_stem and unit == "USD")
     ]
     if title := _only(found, COST, "the cost", choices):
         currencies = ({stems[title][1]} | group.profiles[title].units) - {None, "USD"}
@@ -160,7 +165,7 @@ def _guess_cost(group: Tables, choices: Choices) -> None:
             choices.measures[COST] = title
 
 
-def _only(found: list[str], ours: str, what: str, choices: Choices) -> str | None:
+def _only(found: list[str], ours: str, what: str, choices: ColumnChoices) -> str | None:
     exact = [title for title in found if title == ours]
     if len(found) > 1:
         rivals = series([quoted(title) for title in found])

@@ -18,18 +18,18 @@ from scorecard.plan.models.plan import Prices
 from scorecard.plan.models.source import Source
 from scorecard.plan.models.validation import validate
 from scorecard.plan.yaml_text import Written
-from scorecard.readers.files import File, Files, Tree
-from scorecard.readers.tools.run import Sense
+from scorecard.readers.files import File, Files, FileTree
+from scorecard.readers.tools.run import Direction
 from scorecard.study import file_kinds
 from scorecard.study.coverage import identical_coverage
 from scorecard.study.parsing import checked_plan, document_of
 from scorecard.study.row_checks.errors import doubtful_words
 from scorecard.study.row_checks.unmeasured import only_measured
-from scorecard.study.trials.gathering import Request, gather_files
+from scorecard.study.trials.gathering import TrialRequest, gather_files
 from scorecard.study.trials.joining import check_identities, check_words, joined
 from scorecard.study.trials.prices import apply_prices
-from scorecard.study.trials.reading_rules import Conventions, conventions_of
-from scorecard.study.trials.source_trials import Part, has_ids
+from scorecard.study.trials.reading_rules import ReadingRules, reading_rules_of
+from scorecard.study.trials.source_part import SourcePart, has_ids
 from scorecard.study.trials.tokens import billed_tokens
 
 
@@ -39,11 +39,13 @@ class _NoPlanYet(Document):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Imported:
+class ImportedResults:
+    """Trials that were read without being judged, and the report on them."""
+
     trials: pd.DataFrame  # the roles and `errored`
     values: pd.DataFrame
-    parts: list[Part]
-    scores: Mapping[str, Sense]  # the columns of the tools' named scores
+    parts: list[SourcePart]
+    scores: Mapping[str, Direction]  # the columns of the tools' named scores
     answers: Answers
     questions: list[Notice]  # those about the files, which a table of their trials could no longer raise
     case_columns: Sequence[str]  # the plan's slices and the like
@@ -86,18 +88,18 @@ def import_sources(
     notes: Sequence[str] = (),
     answers: Mapping[str, str] | None = None,
     rates: Rates | None = None,
-) -> Imported:
+) -> ImportedResults:
     problems = Problems()
     checked = [validate(Source, _NoPlanYet("Results", source), None, problems)[0] for source in sources]
     problems.raise_if_any()
-    conventions = Conventions(dict.fromkeys(MEASURES), Answers(answers or {}), rates or {}, success=SUCCESS)
-    request = Request(
-        dict(enumerate(filter(None, checked))), _NoPlanYet("Results", None), conventions, and_the_rest=True
+    reading_rules = ReadingRules(dict.fromkeys(MEASURES), Answers(answers or {}), rates or {}, success=SUCCESS)
+    request = TrialRequest(
+        dict(enumerate(filter(None, checked))), _NoPlanYet("Results", None), reading_rules, and_the_rest=True
     )
-    return _imported(request, Tree(files), {}, notes)
+    return _imported(request, FileTree(files), {}, notes)
 
 
-def import_plan(file: File, files: Files) -> Imported:
+def import_plan(file: File, files: Files) -> ImportedResults:
     """As the plan's sources say, and with its prices."""
     problems = Problems()
     is_text = not file_kinds.is_surely_results(file.name, file.data)
@@ -107,23 +109,27 @@ def import_plan(file: File, files: Files) -> Imported:
     plan = checked_plan(document, problems).plan
     problems.raise_if_any()
     converted = (name for source in plan.trials for name in source.values)
-    conventions = conventions_of(plan)
-    units = {**dict.fromkeys([*MEASURES, *converted]), **conventions.units}
+    reading_rules = reading_rules_of(plan)
+    units = {**dict.fromkeys([*MEASURES, *converted]), **reading_rules.units}
     units.pop(ERRORED, None)
-    conventions = replace(conventions, units=units)
-    request = Request(dict(enumerate(plan.trials)), document, conventions, and_the_rest=True, texts=plan.case_columns)
+    reading_rules = replace(reading_rules, units=units)
+    request = TrialRequest(
+        dict(enumerate(plan.trials)), document, reading_rules, and_the_rest=True, texts=plan.case_columns
+    )
     return _imported(request, files, plan.prices, [])
 
 
-def _imported(request: Request, files: Files, prices: Mapping[str, Prices], notes: Sequence[str]) -> Imported:
+def _imported(
+    request: TrialRequest, files: Files, prices: Mapping[str, Prices], notes: Sequence[str]
+) -> ImportedResults:
     problems, place = Problems(), request.document.place("trials")
     gathered = gather_files(request, files, problems)
     if not gathered.complete or not gathered.parts:
         raise problems.error()
-    trials, values = joined(gathered.parts, list(request.conventions.units), place)
+    trials, values = joined(gathered.parts, list(request.reading_rules.units), place)
     check_words(gathered.parts, values[has_ids(trials)], problems)
     check_identities(gathered.parts, trials, place, problems)
-    answers, found = request.conventions.answers, [*gathered.notices, *_about_other_scores(gathered.parts)]
+    answers, found = request.reading_rules.answers, [*gathered.notices, *_about_other_scores(gathered.parts)]
     if prices:
         found += apply_prices(
             prices, trials["candidate"], values, billed_tokens(gathered.parts, answers), place, problems
@@ -134,7 +140,7 @@ def _imported(request: Request, files: Files, prices: Mapping[str, Prices], note
     problems.raise_if_any()
     size = ", ".join(count(len(trials[key].cat.categories), key) for key in ("candidate", "case"))
     read = f"{count(gathered.rows, 'row')} in {count(len(gathered.inputs), 'file')}"
-    return Imported(
+    return ImportedResults(
         trials=trials,
         values=values,
         parts=gathered.parts,
@@ -153,11 +159,11 @@ def _imported(request: Request, files: Files, prices: Mapping[str, Prices], note
     )
 
 
-def _about_other_scores(parts: Sequence[Part]) -> Iterator[Notice]:
+def _about_other_scores(parts: Sequence[SourcePart]) -> Iterator[Notice]:
     """A plan asks only about the scores that it reads, and a table holds them all."""
     for part in parts:
         asked = {each.kind for each in part.notices}
-        for question, rows in part.table.doubts:
+        for question, rows in part.table.questions:
             if question.kind not in asked and len(own := rows.intersection(part.trials.index)):
                 yield replace(question, candidates=part.candidates_in(own), count=len(own))
 
@@ -178,7 +184,7 @@ def _failed_by_all(trials: pd.DataFrame, values: pd.DataFrame) -> Iterator[str]:
         yield f"Every candidate always fails {count(int(hopeless.sum()), 'case')}: {cases}. Check what is expected."
 
 
-def priced(imported: Imported, prices: Mapping[str, Prices]) -> "pd.Series[float]":
+def priced(imported: ImportedResults, prices: Mapping[str, Prices]) -> "pd.Series[float]":
     """The cost of each trial, once those prices apply."""
     values = imported.values.copy()
     if prices:

@@ -9,14 +9,14 @@ import pandas as pd
 from scorecard.base import limits, units
 from scorecard.base.columns import COST, ERRORED, KEYS, LATENCY, ROLES, STANDARD, SUCCESS, TEXTS, TOKENS
 from scorecard.importing import vocabulary
-from scorecard.importing.imported import Imported, priced
-from scorecard.importing.profile import Profile, other_unit, shares
+from scorecard.importing.imported import ImportedResults, priced
+from scorecard.importing.profile import ColumnProfile, other_unit, shares
 from scorecard.plan.models.fields import NOT_IN_A_NAME, folded
 from scorecard.plan.models.plan import Prices
 from scorecard.plan.rules import COUNT_KEYS
 from scorecard.plan.yaml_text import Written
 from scorecard.readers.cells.texts import NO_VALUE, as_text, comparable
-from scorecard.readers.table import squashed
+from scorecard.readers.table import title_key
 
 USUAL: dict[str, Written] = {
     "task_success": {"better": "higher"},
@@ -46,7 +46,9 @@ _RESERVED = (
 _MOST_SLICES = 60
 
 
-class Offer(NamedTuple):
+class MetricOffer(NamedTuple):
+    """A metric that the results can give."""
+
     metric: Written
     gaps: list[str]  # the candidates that lack a value in some trial
     top: int | None = None  # of a share or a percentage, which needs no other scale
@@ -59,34 +61,34 @@ class Offer(NamedTuple):
         return {} if self.top == 1 else {"scale": {"worst": 0, "best": self.top}}
 
 
-def usual_offers(imported: Imported, prices: Mapping[str, Prices]) -> dict[str, Offer]:
+def usual_offers(imported: ImportedResults, prices: Mapping[str, Prices]) -> dict[str, MetricOffer]:
     values = imported.values.assign(**{COST: priced(imported, prices)})
     offers = {}
     for name, metric in USUAL.items():
         column = metric.get("column", SUCCESS)
         if column == ERRORED:
             if imported.knows_errors.any():
-                offers[name] = Offer(dict(metric), _gaps(imported, ~imported.knows_errors, errors_are_0=True), 1)
+                offers[name] = MetricOffer(dict(metric), _gaps(imported, ~imported.knows_errors, errors_are_0=True), 1)
         elif values[column].notna().any():
             is_success = column == SUCCESS
             top = 1 if is_success and values[column].dropna().between(0, 1).all() else None
-            offers[name] = Offer(
+            offers[name] = MetricOffer(
                 dict(metric), _gaps(imported, values[column].isna(), errors_are_0=is_success), top, is_success
             )
     return offers
 
 
-def other_offers(imported: Imported) -> dict[str, Offer]:
+def other_offers(imported: ImportedResults) -> dict[str, MetricOffer]:
     """One for each other column of numbers. Only for a score is it known which way is better."""
     offers = {
-        f"avg_{column}": Offer(
+        f"avg_{column}": MetricOffer(
             {"column": column, "better": "lower", "unit": "tokens"}, _gaps(imported, imported.values[column].isna())
         )
         for column in TOKENS
         if (imported.values[column] > 0).any()
     }
     for title, cells in _other_cells(imported).items():
-        profile = Profile.of(cells)
+        profile = ColumnProfile.of(cells)
         sense, is_usable = imported.scores.get(title), profile.is_numeric and not profile.grades
         if not is_usable or sense == "log_likelihood" or len(title) > 150 or not title.isprintable():
             continue
@@ -95,32 +97,32 @@ def other_offers(imported: Imported) -> dict[str, Offer]:
             *vocabulary.SCORE,
             *vocabulary.SUCCESS,
         )
-        is_a_burden = unit not in (None, units.PERCENT) or any(word in squashed(title) for word in _BURDENS)
+        is_a_burden = unit not in (None, units.PERCENT) or any(word in title_key(title) for word in _BURDENS)
         name = f"avg_{title}" if title in (*_RESERVED, *offers) else title
         better = "lower" if is_a_burden or sense == "lower" else "higher"
         metric = ({} if name == title else {"column": title}) | {"better": better}
         top = 100 if unit == units.PERCENT else 1 if not unit and shares(cells.unique()) is not None else None
         gaps = _gaps(imported, cells.str.lower().isin(NO_VALUE))
-        offers[name] = Offer(
+        offers[name] = MetricOffer(
             metric | ({"unit": unit} if unit else {}), gaps, None if is_a_burden else top, is_score and not is_a_burden
         )
     return offers
 
 
-def _other_cells(imported: Imported) -> dict[str, "pd.Series[str]"]:
+def _other_cells(imported: ImportedResults) -> dict[str, "pd.Series[str]"]:
     frames = []
     for part in imported.parts:
         source = part.source
         used = [*KEYS, ERRORED, *STANDARD, *(title for role in ROLES for title in source.columns.of(role))]
         used += [value.column for value in source.values.values() if value.column and value.otherwise is None]
-        taken = set(map(squashed, [*used, *(TEXTS if part.table.from_tool else ())]))
-        titles = [title for title in part.table.header if title in part.table.cells and squashed(title) not in taken]
+        taken = set(map(title_key, [*used, *(TEXTS if part.table.from_tool else ())]))
+        titles = [title for title in part.table.header if title in part.table.cells and title_key(title) not in taken]
         cells = {title: as_text(part.table.cells[title]).astype("str").str.strip() for title in titles}
         frames.append(pd.DataFrame(cells, index=part.table.cells.index).loc[part.trials.index])
     return {str(title): cells.fillna("").astype("str") for title, cells in pd.concat(frames, ignore_index=True).items()}
 
 
-def _gaps(imported: Imported, is_missing: "pd.Series[bool]", *, errors_are_0: bool = False) -> list[str]:
+def _gaps(imported: ImportedResults, is_missing: "pd.Series[bool]", *, errors_are_0: bool = False) -> list[str]:
     trials = imported.trials
     lacking = trials.loc[is_missing & ~trials[ERRORED], "candidate"]
     only_errors = trials.groupby("candidate", observed=True)[ERRORED].all()
@@ -132,22 +134,22 @@ def slice_columns(groups: dict[str, int]) -> list[str]:
     return [title for title, size in groups.items() if size <= _MOST_SLICES]
 
 
-def grouping_columns(imported: Imported) -> dict[str, int]:
+def grouping_columns(imported: ImportedResults) -> dict[str, int]:
     """Those that have one value for each case and sort the cases into groups, with the number of groups."""
-    taken = {squashed(title) for title in (*STANDARD, *TEXTS)}
+    taken = {title_key(title) for title in (*STANDARD, *TEXTS)}
     for part in imported.parts:
         ids = (part.source.columns.of(role) for role in KEYS)
-        taken |= {squashed(titles[0]) for titles in ids if len(titles) == 1}
-        taken |= {squashed(part.source.column_of(name)) for name in part.values.columns}
+        taken |= {title_key(titles[0]) for titles in ids if len(titles) == 1}
+        taken |= {title_key(part.source.column_of(name)) for name in part.values.columns}
     spellings: dict[str, list[str]] = defaultdict(list)
     for part in imported.parts:
         for title in (title for title in part.table.header if title in part.table.cells and _is_name(title)):
-            spellings[squashed(title)].append(title)
+            spellings[title_key(title)].append(title)
     groups = {titles[0]: _groups(imported, set(titles)) for word, titles in spellings.items() if word not in taken}
     return {title: size for title, size in groups.items() if size > 1}
 
 
-def _groups(imported: Imported, titles: set[str]) -> int:
+def _groups(imported: ImportedResults, titles: set[str]) -> int:
     """0 for a column that does not group cases."""
     cases = len(imported.trials["case"].cat.categories)
     pairs = pd.concat(

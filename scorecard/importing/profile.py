@@ -14,8 +14,8 @@ from scorecard.readers.cells.texts import NO_VALUE
 _MOST_SPELLINGS = 2000
 
 
-class Profile(NamedTuple):
-    """A few odd cells do not change what a column is. Reading it then names them."""
+class ColumnProfile(NamedTuple):
+    """What a column's cells look like. A few odd ones change nothing; reading the column then names them."""
 
     is_empty: bool
     is_numeric: bool
@@ -59,7 +59,7 @@ def shares(texts: Iterable[str]) -> dict[str, float] | None:
     return found if all(0 <= share <= 1 for share in found.values()) else None
 
 
-def other_unit(title: str, profile: Profile) -> str | None:
+def other_unit(title: str, profile: ColumnProfile) -> str | None:
     """The unit in which to read a column that is none of ours."""
     in_cells = [
         "ms" if unit in cell_units.MILLISECONDS else unit for unit in sorted(profile.units - {cell_units.PERCENT})

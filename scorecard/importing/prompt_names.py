@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from scorecard.importing.imported import Imported
+from scorecard.importing.imported import ImportedResults
 from scorecard.study.case_ids import short_id
-from scorecard.study.trials.source_trials import Part
+from scorecard.study.trials.source_part import SourcePart
 
 # Three words or a placeholder, or as much in a script without spaces. Anything less is a label.
 _WORDING = re.compile("\\s\\S+\\s|\\{\\{|[\u0e00-\u0e7f\u3040-\u9fff]{8}")
@@ -14,7 +14,7 @@ _WITH_SETTINGS = re.compile(r"(.+?) \[([^=\]]+=.*)\]")  # as `tools/candidates.p
 _DIGITS = 6
 
 
-def short_names(imported: Imported) -> dict[str, str]:
+def short_names(imported: ImportedResults) -> dict[str, str]:
     """For `rename`. The same prompt gets the same id under every model."""
     found = {name: (model, prompt) for part in imported.parts for name, model, prompt in _named_by_a_prompt(part)}
     return {
@@ -23,7 +23,7 @@ def short_names(imported: Imported) -> dict[str, str]:
     }
 
 
-def _named_by_a_prompt(part: Part) -> Iterator[tuple[str, str, str]]:
+def _named_by_a_prompt(part: SourcePart) -> Iterator[tuple[str, str, str]]:
     names, cells = part.trials["candidate"].drop_duplicates(), part.table.cells
     titles = [title for title in part.source.columns.of("candidate") if title in cells]
     for row, name in zip(names.index, names, strict=True):

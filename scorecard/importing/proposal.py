@@ -8,8 +8,8 @@ from scorecard.base.columns import COST
 from scorecard.base.errors import refusal
 from scorecard.base.notices.notes import PLACEHOLDER
 from scorecard.base.wording import series
-from scorecard.importing.imported import Imported
-from scorecard.importing.offers import USUAL, Offer, grouping_columns, other_offers, slice_columns, usual_offers
+from scorecard.importing.imported import ImportedResults
+from scorecard.importing.offers import USUAL, MetricOffer, grouping_columns, other_offers, slice_columns, usual_offers
 from scorecard.plan.rules import DEFAULT_MIN_COVERAGE
 from scorecard.plan.yaml_text import Comments, Written, entry, flow, plan_text
 from scorecard.study.coverage import common_coverage
@@ -19,7 +19,7 @@ _MOST_LISTED = 30
 _PLACEHOLDER = "placeholder"
 
 
-def propose(imported: Imported, sources: Sequence[Written], today: date) -> tuple[str, list[str]]:
+def propose(imported: ImportedResults, sources: Sequence[Written], today: date) -> tuple[str, list[str]]:
     """The plan's text, and what it leaves for the user to settle."""
     usual, others = usual_offers(imported, {}), other_offers(imported)
     scores = [name for name, offer in others.items() if offer.is_score][: limits.METRICS // 2]
@@ -46,7 +46,7 @@ def propose(imported: Imported, sources: Sequence[Written], today: date) -> tupl
     return plan_text(plan, _comments(imported, offers, unused, weighted)), todo
 
 
-def _weighted(offers: dict[str, Offer]) -> str | None:
+def _weighted(offers: dict[str, MetricOffer]) -> str | None:
     """The first that has a scale of its own."""
     scores = {name: offer for name, offer in offers.items() if offer.is_score}
     if not scores and "error_rate" in offers:
@@ -54,7 +54,7 @@ def _weighted(offers: dict[str, Offer]) -> str | None:
     return next((name for name, offer in scores.items() if offer.top), None)
 
 
-def _metric(name: str, offer: Offer, weighted: str | None) -> Written:
+def _metric(name: str, offer: MetricOffer, weighted: str | None) -> Written:
     if name == weighted:
         return offer.metric | offer.own_scale(offer.metric["better"])
     # On the frontier, an unknown figure would make its candidate ineligible.
@@ -62,7 +62,9 @@ def _metric(name: str, offer: Offer, weighted: str | None) -> Written:
     return offer.metric | ({"pareto": False} if offer.gaps or repeats_success else {})
 
 
-def _with_placeholder(sources: Sequence[Written], imported: Imported, offers: dict[str, Offer]) -> list[Written]:
+def _with_placeholder(
+    sources: Sequence[Written], imported: ImportedResults, offers: dict[str, MetricOffer]
+) -> list[Written]:
     if not offers:
         message = "no column holds pass or fail, scores or other numbers, so there is nothing to judge by."
         raise refusal("Results", f"{message} If words say what succeeded, choose them on the Build page.")
@@ -77,7 +79,7 @@ def _with_placeholder(sources: Sequence[Written], imported: Imported, offers: di
     ]
 
 
-def _gap(name: str, offer: Offer, weighted: str) -> str:
+def _gap(name: str, offer: MetricOffer, weighted: str) -> str:
     effect = "which makes them ineligible" if name == weighted else "so it is kept off the frontier"
     fix = "Declare prices, or add" if offer.metric.get("column") == COST else "Add"
     gaps = "missing: skip to use the trials that have a value"
@@ -86,7 +88,9 @@ def _gap(name: str, offer: Offer, weighted: str) -> str:
     return f"{name} is unknown for {who}, {effect}. {fix} {gaps}"
 
 
-def _comments(imported: Imported, offers: dict[str, Offer], unused: dict[str, Offer], weighted: str) -> Comments:
+def _comments(
+    imported: ImportedResults, offers: dict[str, MetricOffer], unused: dict[str, MetricOffer], weighted: str
+) -> Comments:
     first, *others = imported.candidates
     case = imported.trials["case"].cat.categories[0]
     comments: dict[tuple[str, ...], list[str]] = {

@@ -15,10 +15,10 @@ from scorecard.base.columns import (
 from scorecard.base.errors import refusal
 from scorecard.base.wording import printable, quoted, series
 from scorecard.importing import vocabulary
-from scorecard.importing.choices import Choices
+from scorecard.importing.choices import ColumnChoices
 from scorecard.importing.guess import guess
 from scorecard.importing.profile import shares
-from scorecard.importing.survey import Survey, Tables
+from scorecard.importing.survey import Survey, TableGroup
 from scorecard.plan.models.answers import NO_ANSWERS, Answers
 from scorecard.plan.models.source import UNKNOWN
 from scorecard.plan.yaml_text import Written
@@ -55,7 +55,7 @@ def export_sources(found: Survey, success: Sequence[str]) -> list[Written]:
     return [{"path": _one_or_list(found.exports)} | ({"success": _one_or_list(success)} if success else {})]
 
 
-def table_sources(group: Tables, choices: Choices) -> list[Written]:
+def table_sources(group: TableGroup, choices: ColumnChoices) -> list[Written]:
     ids = {"candidate": choices.candidate, "case": choices.case, "trial": choices.trial}
     columns = {role: _one_or_list(titles) for role, titles in ids.items() if titles}
     columns |= {"error": choices.error} if choices.error else {}
@@ -85,13 +85,13 @@ def _one_or_list(names: Sequence[str]) -> str | list[str]:
     return names[0] if len(names) == 1 else list(names)
 
 
-def _is_load_test(group: Tables, choices: Choices) -> bool:
+def _is_load_test(group: TableGroup, choices: ColumnChoices) -> bool:
     """With no cases and no grades, a request that did not fail is a success."""
     graded = any(profile.is_verdict and title not in choices.taken for title, profile in group.profiles.items())
     return bool(choices.error) and not (choices.case or graded) and SUCCESS not in choices.measures
 
 
-def _values(group: Tables, choices: Choices) -> Iterator[tuple[str, Written]]:
+def _values(group: TableGroup, choices: ColumnChoices) -> Iterator[tuple[str, Written]]:
     for name, title in choices.measures.items():
         value: Written = {} if title == name else {"column": title}
         if name == SUCCESS:
@@ -112,13 +112,13 @@ def _values(group: Tables, choices: Choices) -> Iterator[tuple[str, Written]]:
         yield SUCCESS, {"column": choices.error, "map": dict.fromkeys(fine, 1), "otherwise": 0}
 
 
-def zeros(group: Tables, title: str) -> list[str]:
+def zeros(group: TableGroup, title: str) -> list[str]:
     """How the column spells 0."""
     cells = group.cells[title].drop_duplicates()
     return sorted(cells[cells.str.fullmatch(r"[^\w.,]*0([.,]0*)?[^0-9]*")])
 
 
-def _success(group: Tables, title: str, choices: Choices) -> Written:
+def _success(group: TableGroup, title: str, choices: ColumnChoices) -> Written:
     profile, empty = group.profiles[title], {"": 0} if choices.empty_fails else {}
     if choices.successes is not None:
         return {"map": dict.fromkeys(choices.successes, 1) | empty, "otherwise": 0}
@@ -128,7 +128,7 @@ def _success(group: Tables, title: str, choices: Choices) -> Written:
     return {"map": grades} if grades else {}
 
 
-def _full_marks(group: Tables, title: str) -> dict[str, int]:
+def _full_marks(group: TableGroup, title: str) -> dict[str, int]:
     """The spellings of 1 in a column that also gives partial credit."""
     found = shares(group.cells[title].unique())
     if found is None:
@@ -140,7 +140,7 @@ def _full_marks(group: Tables, title: str) -> dict[str, int]:
     return {text: 1 for text, share in sorted(found.items()) if share == 1} or {"1": 1}
 
 
-def described(group: Tables, choices: Choices) -> str:
+def described(group: TableGroup, choices: ColumnChoices) -> str:
     values = dict(_values(group, choices))
     own_name = "the sheet's name" if group.sheet in group.names.values() else "the file's name"
 

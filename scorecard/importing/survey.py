@@ -12,26 +12,26 @@ from scorecard.base.columns import FILE_NAME, KEYS, SUCCESS
 from scorecard.base.errors import LimitError, Problems, ScorecardError, refusal
 from scorecard.base.wording import count, printable, quoted, series
 from scorecard.importing import vocabulary
-from scorecard.importing.profile import Profile
+from scorecard.importing.profile import ColumnProfile
 from scorecard.plan.models.source import Source
 from scorecard.readers.cells.texts import as_text
 from scorecard.readers.cells.totals import is_label
-from scorecard.readers.files import Tree
+from scorecard.readers.files import FileTree
 from scorecard.readers.formats import SUFFIXES, file_stem, read_results
 from scorecard.readers.reader import NoTrials, ResultFile, TableFile, ToolFile
 from scorecard.readers.sizes import check_unpacked_cells
-from scorecard.readers.table import ONLY_A_HEADER, Table, Wanted, squashed, too_many_rows
+from scorecard.readers.table import ONLY_A_HEADER, Table, WantedColumns, title_key, too_many_rows
 from scorecard.readers.tables.csv_table import OUR_CSV
 from scorecard.readers.tools.run import Run
 from scorecard.readers.tools.success import options_of
 from scorecard.study import file_kinds
 
 _BYTES_OF_A_CELL = 8
-_EVERY_COLUMN = Wanted([], and_the_rest=True, hints=vocabulary.TITLES)
+_EVERY_COLUMN = WantedColumns([], and_the_rest=True, hints=vocabulary.TITLES)
 
 
 @dataclass(eq=False)
-class Tables:
+class TableGroup:
     """Files with the same columns, which one source can describe."""
 
     tables: dict[str, Table] = field(default_factory=dict)
@@ -65,21 +65,23 @@ class Tables:
         )
 
     @cached_property
-    def profiles(self) -> dict[str, Profile]:
+    def profiles(self) -> dict[str, ColumnProfile]:
         """Without rows called Total or the like, whose 0.7 would hide that a column holds pass or fail."""
         cells = self.cells
         for title in self.header[:3]:
             if labels := list(filter(is_label, cells[title].unique().tolist())):
                 cells = cells[~cells[title].isin(labels)]
-        return {title: Profile.of(cells[title]) for title in self.header}
+        return {title: ColumnProfile.of(cells[title]) for title in self.header}
 
 
 @dataclass
 class Survey:
+    """What a set of files without a plan holds."""
+
     exports: list[str] = field(default_factory=list)  # the tools' files
     success_options: list[str] = field(default_factory=list)  # the scores in those
     has_verdict: bool = False  # whether each of those runs can do without a choice
-    groups: list[Tables] = field(default_factory=list)
+    groups: list[TableGroup] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
@@ -94,7 +96,7 @@ def may_hold_results(name: str) -> bool:
 
 def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets: Sequence[str] = ()) -> Survey:
     """A file that was only found in a folder is passed over if it holds no trials."""
-    found, problems, tree = Survey(), Problems(), Tree(files)
+    found, problems, tree = Survey(), Problems(), FileTree(files)
     runs: list[Run] = []
     tables: dict[tuple[str, str | None], Table] = {}  # by file and sheet
     idle: dict[str, str] = {}
@@ -156,7 +158,7 @@ def _spelled_out_size(cells: pd.DataFrame) -> int:
     return size
 
 
-def _content(name: str, tree: Tree, *, is_named: bool) -> ResultFile:
+def _content(name: str, tree: FileTree, *, is_named: bool) -> ResultFile:
     file = tree.read(name)
     if not is_named and not may_hold_results(name):
         return NoTrials("")
@@ -184,9 +186,9 @@ def _sheets(name: str, book: TableFile, wanted: Sequence[str], notes: list[str])
     return chosen
 
 
-def _groups(tables: dict[tuple[str, str | None], Table], *, by_sheet: bool) -> list[Tables]:
+def _groups(tables: dict[tuple[str, str | None], Table], *, by_sheet: bool) -> list[TableGroup]:
     names = _file_names(list(dict.fromkeys(path for path, _ in tables)))
-    groups: list[tuple[set[str], Tables]] = []
+    groups: list[tuple[set[str], TableGroup]] = []
     for (path, sheet), table in tables.items():
         vocabulary.check_titles(table)
         if table.cells.empty:
@@ -199,7 +201,7 @@ def _groups(tables: dict[tuple[str, str | None], Table], *, by_sheet: bool) -> l
             if group.sheet == sheet and (titles == known or (table.format == "json" and _nearly(titles, known)))
         )
         if not (group := next(fitting, None)):
-            groups.append((titles, group := Tables(sheet=sheet)))
+            groups.append((titles, group := TableGroup(sheet=sheet)))
         group.tables[path] = table
         group.names[path] = sheet.strip() if sheet and by_sheet else names[path]
     return [group for _, group in groups]
@@ -207,7 +209,7 @@ def _groups(tables: dict[tuple[str, str | None], Table], *, by_sheet: bool) -> l
 
 def _nearly(one: set[str], other: set[str]) -> bool:
     odd = one ^ other
-    return len(one & other) > len(odd) and not any(squashed(title) in vocabulary.TITLES for title in odd)
+    return len(one & other) > len(odd) and not any(title_key(title) in vocabulary.TITLES for title in odd)
 
 
 def _file_names(paths: list[str]) -> dict[str, str]:

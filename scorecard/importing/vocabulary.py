@@ -6,7 +6,7 @@ from scorecard.base import columns
 from scorecard.base.errors import refusal
 from scorecard.base.wording import quoted
 from scorecard.readers.cells.titles import ERROR, TRIAL, words
-from scorecard.readers.table import Table, squashed
+from scorecard.readers.table import Table, title_key
 
 CANDIDATE = words("candidate candidateid model modelname modelid llm system agent modell modèle modelo 模型 provider")
 # A title need only hold one of these.
@@ -39,13 +39,13 @@ GRADES = dict.fromkeys(words("c correct y good success ok ✓ ✔ ✅ wahr vrai 
 )
 
 TITLES = frozenset(
-    (*CANDIDATE, *CASE, *TRIAL, *ERROR, *SUCCESS, *SCORE, *LATENCY, *COST, *map(squashed, columns.MEASURES))
+    (*CANDIDATE, *CASE, *TRIAL, *ERROR, *SUCCESS, *SCORE, *LATENCY, *COST, *map(title_key, columns.MEASURES))
 )
 
 
 def check_titles(table: Table) -> None:
     for title, times in Counter(table.header).items():
-        if times > 1 and squashed(title) in TITLES:
+        if times > 1 and title_key(title) in TITLES:
             message = f"{times} columns are called {quoted(title)}, and each could be meant. Rename all but one."
             fix = "If each model has a block of columns, put the blocks below each other, with a column for the model."
             raise refusal(table.name, f"{message} {fix}")

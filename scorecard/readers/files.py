@@ -21,12 +21,16 @@ from scorecard.base.wording import did_you_mean, printable, quoted
 
 
 class Input(NamedTuple):
+    """A file that was read, by its name and its digest."""
+
     name: str
     sha256: str
 
 
 @dataclass(frozen=True, repr=False)
 class File:
+    """A name with its bytes."""
+
     name: str
     data: bytes
 
@@ -36,6 +40,8 @@ class File:
 
 
 class Files(ABC):
+    """Where a plan's paths lead. `opened` has each file that was read from it."""
+
     def __init__(self) -> None:
         self.opened: dict[str, Input] = {}
 
@@ -172,7 +178,7 @@ class Uploads(Files):
         return File(printable(name), self._files[name])
 
 
-class Tree(Files):
+class FileTree(Files):
     """Files in memory, in folders. `folder` is the plan's."""
 
     def __init__(self, files: Mapping[str, bytes], folder: str = "") -> None:

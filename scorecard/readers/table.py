@@ -21,7 +21,9 @@ ONLY_A_HEADER = "there is a header but no trials below it. Export it again, or l
 _OPTIONAL = ("trial", "error", INPUT_DIGEST)
 
 
-class Wanted(NamedTuple):
+class WantedColumns(NamedTuple):
+    """The columns to read of a table."""
+
     names: Sequence[str]
     # Also every other column, under its own title. Where two share a title, neither is read.
     and_the_rest: bool = False
@@ -32,6 +34,8 @@ class Wanted(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """The cells of one file or sheet, whatever its format."""
+
     name: str
     header: list[str]
     # The wanted columns that were found, under the plan's names. The index is the row as users count it.
@@ -40,7 +44,7 @@ class Table:
     content: bytes | None = None  # a digest of the text, the same in any encoding and with any line ends
     decimal_point_is_usual: bool = True
     notices: list[Notice] = field(default_factory=list)
-    doubts: Sequence[tuple[Notice, "pd.Index[int]"]] = ()  # a tool's: each about some titles, with its rows
+    questions: Sequence[tuple[Notice, "pd.Index[int]"]] = ()  # a tool's: each about some titles, with its rows
     hidden: "pd.Index[int]" = field(default_factory=lambda: pd.Index([], dtype="int64"))  # rows
     uncalculated: Mapping[str, "pd.Index[int]"] = field(default_factory=dict)  # by column: formulas without a result
     from_tool: bool = False
@@ -51,35 +55,35 @@ class Table:
         return f"{self.name}, row {row}, column {printable(column)}"
 
 
-def squashed(title: str) -> str:
+def title_key(title: str) -> str:
     """Equal for `Latency (ms)`, `latencyMs` and `latency_ms`."""
     return title if title == FILE_NAME else re.sub(r"[-()\[\]?]", "", as_word(title))
 
 
-def stem(title: str) -> str:
+def title_stem(title: str) -> str:
     """Equal for `usage.total_tokens` and `Total tokens`."""
-    return squashed(title.rpartition(".")[2])
+    return title_key(title.rpartition(".")[2])
 
 
 def titled(table: Table, stems: Sequence[str], *, but: Iterable[str] = ()) -> list[str]:
     """The columns that were read and have one of those stems, likeliest first."""
-    found = titled_like(table, lambda title: stem(title) in stems, but=but)
-    return sorted(found, key=lambda title: (stems.index(stem(title)), len(title)))
+    found = titled_like(table, lambda title: title_stem(title) in stems, but=but)
+    return sorted(found, key=lambda title: (stems.index(title_stem(title)), len(title)))
 
 
 def titled_like(table: Table, fits: Callable[[str], bool], *, but: Iterable[str] = ()) -> list[str]:
-    found, taken = dict[str, str](), set(map(squashed, but))
+    found, taken = dict[str, str](), set(map(title_key, but))
     for title in table.cells.columns:
-        if fits(title) and squashed(title) not in taken:
-            found.setdefault(squashed(title), title)
+        if fits(title) and title_key(title) not in taken:
+            found.setdefault(title_key(title), title)
     return sorted(found.values())
 
 
-def locate(name: str, header: Sequence[str], wanted: Wanted) -> dict[str, int]:
+def locate_columns(name: str, header: Sequence[str], wanted: WantedColumns) -> dict[str, int]:
     """The position of each wanted column that exists. The exact spelling wins over another case or spacing."""
     if len(header) > limits.COLUMNS:
         raise past_limit(name, f"a table may have up to {limits.COLUMNS:,} columns. Remove those that are not needed.")
-    spellings: list[Callable[[str], str]] = [str.strip, as_word, squashed]
+    spellings: list[Callable[[str], str]] = [str.strip, as_word, title_key]
     places: list[dict[str, list[int]]] = [defaultdict(list) for _ in spellings]
     for position, title in enumerate(header):
         for spelling, found in zip(spellings, places, strict=True):

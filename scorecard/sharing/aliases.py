@@ -19,8 +19,8 @@ from scorecard.readers.documents.json_document import read_json
 from scorecard.readers.text import decode
 from scorecard.study.study import Study
 
-Found = dict[str, set[str]]  # the names of each kind
-Names = dict[str, dict[str, str]]  # for each kind of name, the old one and the new one
+NamesByKind = dict[str, set[str]]  # the names of each kind
+NewNames = dict[str, dict[str, str]]  # for each kind of name, the old one and the new one
 
 # Names of any other kind belong to one candidate or one trial, and help no reader.
 _KEPT_IF_PLAIN = (
@@ -32,15 +32,17 @@ _FORMS = {"uri": "urn:anonymized:{}", "note": "[{}, which this copy hides]"}
 
 
 class Key(Strict):
+    """The real name behind each alias of an anonymized copy."""
+
     scorecard_key: Literal[1]
-    names: Annotated[Names, Field(description="each kind of alias, with the names behind it")]
+    names: Annotated[NewNames, Field(description="each kind of alias, with the names behind it")]
     notes: list[str]  # the caveats that a copy of an earlier release only counts
 
     def as_bytes(self) -> bytes:
         return (json.dumps(self.model_dump(), indent=2, ensure_ascii=False) + "\n").encode()
 
 
-def key_to(names: Names) -> Key:
+def key_to(names: NewNames) -> Key:
     behind = {kind: {alias: name for name, alias in own.items()} for kind, own in sorted(names.items()) if own}
     return Key(scorecard_key=1, names=behind, notes=[])
 
@@ -65,7 +67,7 @@ class Aliases:
     def shuffled(self, names: Iterable[str]) -> list[str]:
         return sorted(names, key=self.mark)
 
-    def of(self, found: Found, study: Study) -> Names:
+    def of(self, found: NamesByKind, study: Study) -> NewNames:
         """For every name that is not known to be harmless."""
         kept = {kind: harmless(found[kind], found["candidate"]) for kind in _KEPT_IF_PLAIN}
         # A capability that no gate asks for helps no reader, and may be one vendor's.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from scorecard.base.errors import Problems, refusal
 from scorecard.base.notices import notes
 from scorecard.base.wording import did_you_mean, quoted
-from scorecard.sharing.aliases import Aliases, Found, Key, Names, key_to
+from scorecard.sharing.aliases import Aliases, Key, NamesByKind, NewNames, key_to
 from scorecard.sharing.renaming import Copy, copy_of, names_in, renamer
 from scorecard.study.study import Study
 
@@ -18,8 +18,8 @@ _FIRST = ("task", "version", "metric", "column", "unit", "scenario", "slice", "c
 _NO_PLACE = "A fixture has no place for notices or the state of a freeze, so tell whoever gets the copy about those."
 
 
-class Text(NamedTuple):
-    """One that the copy holds. All those of the trials count as one of each kind."""
+class CopiedText(NamedTuple):
+    """A text that the copy holds. All those of the trials count as one of each kind."""
 
     kind: str
     original: str
@@ -32,9 +32,11 @@ class Text(NamedTuple):
 
 
 class Anonymized(NamedTuple):
+    """An anonymized copy, with its key and the list of its texts."""
+
     copy: Copy
     key: Key
-    texts: list[Text]
+    texts: list[CopiedText]
     not_carried: str  # a sentence for whoever shares it, or nothing
 
     @property
@@ -66,7 +68,7 @@ def _may_be_kept(kind: str) -> bool:
     return kind not in (*_OF_THE_TRIALS, "version")
 
 
-def _check_may_be_kept(keep: Collection[str], found: Found) -> None:
+def _check_may_be_kept(keep: Collection[str], found: NamesByKind) -> None:
     known, problems = {name for kind, own in found.items() if _may_be_kept(kind) for name in own}, Problems()
     for name in sorted(set(keep) - known):
         if kind := next((kind for kind, own in found.items() if name in own), None):
@@ -77,15 +79,15 @@ def _check_may_be_kept(keep: Collection[str], found: Found) -> None:
     problems.raise_if_any()
 
 
-def _texts(found: Found, names: Names, used: Names) -> list[Text]:
+def _texts(found: NamesByKind, names: NewNames, used: NewNames) -> list[CopiedText]:
     texts = []
     for kind in dict.fromkeys([*_FIRST, *sorted(found.keys() - _OF_THE_TRIALS)]):
         for name in sorted(found.get(kind, set()) - {""}):
             has_an_alias = name in names[kind]
-            texts.append(Text(kind, name, used[kind].get(name, name), has_an_alias and _may_be_kept(kind)))
+            texts.append(CopiedText(kind, name, used[kind].get(name, name), has_an_alias and _may_be_kept(kind)))
     for kind in _OF_THE_TRIALS:
         if own := sorted(names.get(kind, {}).values()):
-            texts.append(Text(kind, f"{len(own):,} in all", " to ".join(dict.fromkeys([own[0], own[-1]]))))
+            texts.append(CopiedText(kind, f"{len(own):,} in all", " to ".join(dict.fromkeys([own[0], own[-1]]))))
     return texts
 
 

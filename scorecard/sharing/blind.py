@@ -30,6 +30,8 @@ _NUMBER_OF_A_CASE = re.compile(f"(?i)^([a-z]?[0-9]{{3,6}}|[ctq][0-9]+|{SHORT_ID}
 
 
 class Blinded(NamedTuple):
+    """A study under aliases, and who is behind them."""
+
     study: Study
     names: dict[str, str]  # behind each alias, in the aliases' order
 

@@ -20,9 +20,9 @@ from scorecard.plan.yaml_text import Written, plan_text
 from scorecard.readers.cells.errors import NOT_RECORDED, is_timeout
 from scorecard.readers.cells.texts import converted
 from scorecard.readers.files import File, Uploads
-from scorecard.readers.table import squashed
+from scorecard.readers.table import title_key
 from scorecard.readers.tables.writing import as_csv, with_trial_ids
-from scorecard.sharing.aliases import Found, Names
+from scorecard.sharing.aliases import NamesByKind, NewNames
 from scorecard.sharing.carrying import Rename, carried_answers, carried_states, carried_unit, what_was_settled
 from scorecard.study.load import load_study
 from scorecard.study.parsing import written_form
@@ -45,6 +45,8 @@ _ABOUT_THE_PROJECT = (
 
 
 class Copy(NamedTuple):
+    """The files of a study that was written again."""
+
     name: str  # of the plan or the fixture
     document: bytes
     files: dict[str, bytes]
@@ -56,9 +58,9 @@ class Copy(NamedTuple):
         return load_study(File(self.name, self.document), Uploads(self.files))
 
 
-def names_in(study: Study) -> Found:
+def names_in(study: Study) -> NamesByKind:
     """Every name that a copy would hold."""
-    found: Found = defaultdict(set)
+    found: NamesByKind = defaultdict(set)
 
     def collect(kind: str, name: str) -> str:
         found[kind].add(name)
@@ -108,7 +110,7 @@ def _source(plan: Plan, study: Study, rename: Rename) -> tuple[Written, bytes]:
     return source | {"copy_of": {"sha256": hashlib.sha256(data).hexdigest()} | settled}, data
 
 
-def renamer(names: Names) -> Rename:
+def renamer(names: NewNames) -> Rename:
     return lambda kind, name: names.get(kind, {}).get(name, name)
 
 
@@ -238,12 +240,12 @@ def _case_column(title: str, study: Study, rename: Rename) -> str:
         ERRORED,
         *(rename("column", column) for column in study.rules.written_columns),
     )
-    return f"case.{new}" if squashed(new) in map(squashed, taken) else new
+    return f"case.{new}" if title_key(new) in map(title_key, taken) else new
 
 
 def _column(title: str, rename: Rename) -> str:
     new = rename("column", title)
-    return f"value.{new}" if squashed(new) in map(squashed, (*ROLES, INPUT_DIGEST)) else new
+    return f"value.{new}" if title_key(new) in map(title_key, (*ROLES, INPUT_DIGEST)) else new
 
 
 def _trials(study: Study, rename: Rename) -> tuple[pd.DataFrame, bool]:

@@ -11,13 +11,13 @@ from scorecard.plan.models.checks import Check
 from scorecard.plan.models.copy_of import CarriedFreeze, CarriedSigning, CarriedStates
 from scorecard.plan.models.signatures import Signing
 from scorecard.study.study import Study
-from scorecard.study.trials.source_trials import Part
+from scorecard.study.trials.source_part import SourcePart
 
 HIDDEN = "[hidden]"
 _REASONS = {"pass": "It passed.", "fail": "It failed.", "unverified": "It is unverified."}
 
 
-def with_carried_states(study: Study, parts: Sequence[Part]) -> Study:
+def with_carried_states(study: Study, parts: Sequence[SourcePart]) -> Study:
     """They were about the copy's one table, so they lapse with any change to the trials."""
     part, *others = parts
     states = part.source.copy_of and part.source.copy_of.states

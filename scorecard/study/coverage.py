@@ -17,12 +17,16 @@ _CASES_NAMED = 10
 
 
 class Omission(NamedTuple):
+    """Cases that are left out of the comparison, and who did not run them."""
+
     cases: list[str]
     not_run_by: list[str]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Coverage:
+    """The trials on which the candidates are compared."""
+
     counted: "pd.Series[bool]"  # for each trial, whether it enters its candidate's figures
     runs: pd.DataFrame  # of the counted trials: `candidate`, `case` and how many `trials`, sorted by both
     compared_cases: int

@@ -22,12 +22,12 @@ from scorecard.study.carried_states import with_carried_states
 from scorecard.study.coverage import Coverage, common_coverage, identical_coverage
 from scorecard.study.study import Study
 from scorecard.study.trials.case_labels import must_pass_cases, read_case_labels
-from scorecard.study.trials.gathering import Gathered, Request, gather_files, gather_frame
+from scorecard.study.trials.gathering import GatheredTrials, TrialRequest, gather_files, gather_frame
 from scorecard.study.trials.joining import check_identities, check_words, joined
-from scorecard.study.trials.metric_values import settle
-from scorecard.study.trials.reading_rules import conventions_of
+from scorecard.study.trials.metric_values import metric_values
+from scorecard.study.trials.reading_rules import reading_rules_of
 from scorecard.study.trials.short_ids import short_ids_in, with_own_ids, with_short_ids
-from scorecard.study.trials.source_trials import Part, has_ids
+from scorecard.study.trials.source_part import SourcePart, has_ids
 from scorecard.study.value_checks import check_values
 
 
@@ -52,7 +52,7 @@ def study_of_plan(
     return study if study is as_read else replace(study, in_the_files=as_read)
 
 
-class Signed(NamedTuple):
+class _Signatures(NamedTuple):
     """What the envelopes say of a study's trial files."""
 
     signings: tuple[Signing, ...] = ()
@@ -60,16 +60,16 @@ class Signed(NamedTuple):
     notices: Sequence[Notice] = ()
 
 
-def _signatures(plan: Plan, gathered: Gathered, files: Files | None) -> Signed:
+def _signatures(plan: Plan, gathered: GatheredTrials, files: Files | None) -> _Signatures:
     if not (plan.trusted_keys or plan.requirements.signatures):
-        return Signed()
+        return _Signatures()
     from scorecard.study.signed_files import read_signatures  # only here, since cryptography is slow to import
 
-    return Signed(*read_signatures(plan, gathered, files))
+    return _Signatures(*read_signatures(plan, gathered, files))
 
 
 def _study(
-    checked: CheckedPlan, file: File, beside: Files, gathered: Gathered, signed: Signed, problems: Problems
+    checked: CheckedPlan, file: File, beside: Files, gathered: GatheredTrials, signed: _Signatures, problems: Problems
 ) -> Study:
     plan, document = checked.plan, checked.document
     place = document.place("trials")
@@ -86,7 +86,7 @@ def _study(
         problems.add(
             document.place("metrics"), f"prices are in USD, but {COST} is read in {quoted(str(unit))}. Use USD."
         )
-    settled = settle(checked, gathered, trials, values, problems)
+    settled = metric_values(checked, gathered, trials, values, problems)
     check_values(checked, {each.name: each for each in settled.metrics}, settled.values[named], problems)
     check_candidates_have_trials(checked, candidates, problems)
     before = len(problems)
@@ -126,18 +126,22 @@ def _study(
     return with_own_ids(study)
 
 
-def _gather(checked: CheckedPlan, trials_from: Files | pd.DataFrame, problems: Problems) -> Gathered:
+def _gather(checked: CheckedPlan, trials_from: Files | pd.DataFrame, problems: Problems) -> GatheredTrials:
     plan = checked.plan
     sources = {index: source for index, source in enumerate(plan.trials) if index not in checked.faulty_sources}
-    request = Request(sources, checked.document, conventions_of(plan), texts=plan.case_columns)
+    request = TrialRequest(sources, checked.document, reading_rules_of(plan), texts=plan.case_columns)
     if isinstance(trials_from, pd.DataFrame):
-        return gather_frame(request, trials_from, problems) if checked.is_sound("trials") else Gathered(complete=False)
+        return (
+            gather_frame(request, trials_from, problems)
+            if checked.is_sound("trials")
+            else GatheredTrials(complete=False)
+        )
     if not plan.trials and checked.is_sound("trials"):
         problems.add(checked.document.place("trials"), "the plan names no trials. Add trials: [{path: runs.csv}].")
-    return gather_files(request, trials_from, problems) if sources else Gathered(complete=False)
+    return gather_files(request, trials_from, problems) if sources else GatheredTrials(complete=False)
 
 
-def _check_metric_columns(checked: CheckedPlan, gathered: Gathered, problems: Problems) -> None:
+def _check_metric_columns(checked: CheckedPlan, gathered: GatheredTrials, problems: Problems) -> None:
     """A column that only some files lack is missing values. One that all lack is a mistake in the plan."""
     plan, tables = checked.plan, gathered.tables
     header = list(dict.fromkeys(title for table in tables for title in table.header))
@@ -158,7 +162,7 @@ def _check_metric_columns(checked: CheckedPlan, gathered: Gathered, problems: Pr
         problems.add(checked.document.place("metrics", name), f"there is no column {quoted(column)} in {files}. {hint}")
 
 
-def _what_is_absent(parts: list[Part], plan: Plan, candidates: list[str]) -> Iterator[Notice]:
+def _what_is_absent(parts: list[SourcePart], plan: Plan, candidates: list[str]) -> Iterator[Notice]:
     if removed := {name for part in parts for name in part.candidates_before_where}.difference(candidates):
         yield Notice(notes.CANDIDATES_LEFT_OUT, names=tuple(sorted(removed)))
     # Under a mistyped name, a conversion would leave the metric with the column as it stands.

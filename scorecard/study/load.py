@@ -11,7 +11,7 @@ from scorecard.base.errors import Problems, ScorecardError, refusal
 from scorecard.base.places import Document
 from scorecard.base.wording import printable, quoted, series
 from scorecard.plan.models.plan import Plan, UnweightedPlan
-from scorecard.readers.files import File, Files, Folder, Tree, Uploads, read_file
+from scorecard.readers.files import File, Files, FileTree, Folder, Uploads, read_file
 from scorecard.study import file_kinds, parsing
 from scorecard.study.parsing import MAKE_A_PLAN
 from scorecard.study.study import Study
@@ -40,15 +40,15 @@ def locate(path: Path) -> tuple[File, Files]:
 def _in_archive(name: str, members: dict[str, bytes]) -> tuple[File, Files]:
     if not (plan := _only_study(members, name)):
         raise refusal(name, f"this archive holds no plan and no fixture. If it holds results, {MAKE_A_PLAN}")
-    return among(members, plan)
+    return locate_among(members, plan)
 
 
-def among(members: dict[str, bytes], plan: str) -> tuple[File, Files]:
+def locate_among(members: dict[str, bytes], plan: str) -> tuple[File, Files]:
     folder, _, base = plan.rpartition("/")
     file = File(printable(base), members.pop(plan))
     if all(member.rpartition("/")[0] == folder for member in members):  # as flat as an upload, and read like one
         return file, Uploads({member.rpartition("/")[2]: data for member, data in members.items()}, "the archive")
-    return file, Tree(members, folder)
+    return file, FileTree(members, folder)
 
 
 def _only_study(files: dict[str, bytes], place: str) -> str | None:

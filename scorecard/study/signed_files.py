@@ -15,7 +15,7 @@ from scorecard.plan.models.signatures import Signing
 from scorecard.readers.files import File, Files, Input
 from scorecard.study import dsse
 from scorecard.study.study import Study
-from scorecard.study.trials.gathering import Gathered
+from scorecard.study.trials.gathering import GatheredTrials
 
 _BEST_FIRST = ("valid", "altered", "untrusted", "missing")
 # Where in-toto's test result and SLSA's verification summary (v1 and v0.1) give their verdict.
@@ -26,7 +26,7 @@ class NoEvidenceError(dsse.UnreadableError):
     """It is a valid statement, but about no file."""
 
 
-class Attested(NamedTuple):
+class CheckedEnvelope(NamedTuple):
     """One envelope, with its signature checked."""
 
     name: str
@@ -41,7 +41,7 @@ class Attested(NamedTuple):
     is_plain: bool
 
 
-def attested(file: File, keys: Mapping[str, str]) -> list[Attested]:
+def attested(file: File, keys: Mapping[str, str]) -> list[CheckedEnvelope]:
     """Those of its statements that are about files, in an order that does not depend on a bundle's."""
     envelopes = sorted(dsse.read_envelopes(file.data), key=lambda each: (each.payload, each.signatures))
     found = []
@@ -56,7 +56,7 @@ def attested(file: File, keys: Mapping[str, str]) -> list[Attested]:
     return [each for each in found if each.subjects or each.nameless]
 
 
-def _attested(name: str, envelope: dsse.Envelope, keys: Mapping[str, str]) -> Attested:
+def _attested(name: str, envelope: dsse.Envelope, keys: Mapping[str, str]) -> CheckedEnvelope:
     """Any predicate vouches for its subjects, but for those of a release and one that failed. Only ours has dates."""
     subjects, kind, predicate = envelope.statement
     if kind in (dsse.APPROVAL, dsse.MANIFEST):
@@ -69,7 +69,7 @@ def _attested(name: str, envelope: dsse.Envelope, keys: Mapping[str, str]) -> At
         signed_on, expires_on = (None if each is None else date.fromisoformat(each) for each in dates)
     except (ValueError, TypeError):
         raise dsse.UnreadableError("has a date that is not written YYYY-MM-DD") from None
-    return Attested(
+    return CheckedEnvelope(
         name=name,
         subjects=subjects,
         signer=signer,
@@ -84,7 +84,7 @@ def _attested(name: str, envelope: dsse.Envelope, keys: Mapping[str, str]) -> At
 
 
 def read_signatures(
-    plan: Plan, gathered: Gathered, files: Files | None
+    plan: Plan, gathered: GatheredTrials, files: Files | None
 ) -> tuple[tuple[Signing, ...], frozenset[Input], list[Notice]]:
     """`files` is None for a DataFrame. An envelope that is absent or damaged blocks only those that it was to cover."""
     envelopes, inputs, notices = _envelopes(plan, files) if files else ([], set(), [])
@@ -94,7 +94,7 @@ def read_signatures(
     return signings, frozenset(inputs), [*notices, *claims.unread(gathered.inputs)]
 
 
-def _envelopes(plan: Plan, files: Files) -> tuple[list[Attested], set[Input], list[Notice]]:
+def _envelopes(plan: Plan, files: Files) -> tuple[list[CheckedEnvelope], set[Input], list[Notice]]:
     envelopes, inputs, notices = [], set(), []
     for pattern in plan.envelopes:
         if not (names := files.find_if_there(pattern)):
@@ -108,7 +108,7 @@ def _envelopes(plan: Plan, files: Files) -> tuple[list[Attested], set[Input], li
     return envelopes, inputs, notices
 
 
-def _holders(gathered: Gathered) -> dict[Input, set[str]]:
+def _holders(gathered: GatheredTrials) -> dict[Input, set[str]]:
     holders: dict[Input, set[str]] = defaultdict(set)
     for part in gathered.parts:
         for file in (part.origin, *gathered.companions.get(part.origin, ())):
@@ -119,8 +119,8 @@ def _holders(gathered: Gathered) -> dict[Input, set[str]]:
 class _Claims:
     """What the envelopes say, by each file's path from the plan. The name counts: it may say whose trials they are."""
 
-    def __init__(self, envelopes: list[Attested]) -> None:
-        self._by_base: dict[str, list[tuple[str, str, Attested]]] = defaultdict(list)
+    def __init__(self, envelopes: list[CheckedEnvelope]) -> None:
+        self._by_base: dict[str, list[tuple[str, str, CheckedEnvelope]]] = defaultdict(list)
         self._paths: dict[str, str] = {}
         self.nameless = {digest for each in envelopes if each.is_intact for digest in each.nameless}
         for envelope in envelopes:
@@ -129,7 +129,7 @@ class _Claims:
                 self._by_base[posixpath.basename(path)].append((path, digest, envelope))
                 self._paths |= {digest: path} if envelope.is_intact and not envelope.says_failed else {}
 
-    def about(self, file: Input) -> list[tuple[str, Attested]]:
+    def about(self, file: Input) -> list[tuple[str, CheckedEnvelope]]:
         """A signed path may be the longer one: an upload has no folders, and a pipeline may have more."""
         own = posixpath.normpath(file.name)
         claims = self._by_base.get(posixpath.basename(own), [])
@@ -147,7 +147,7 @@ class _Claims:
 
 
 def _signing(file: Input, candidates: tuple[str, ...], claims: _Claims, plan: Plan) -> Signing:
-    def best(about: list[tuple[str, Attested]]) -> Signing:
+    def best(about: list[tuple[str, CheckedEnvelope]]) -> Signing:
         found = [_judged(file, candidates, *claim) for claim in about]
         latest_first = sorted(found, key=lambda each: each.expires_on or date.max, reverse=True)
         unsigned = Signing(file.name, candidates, "missing", _why_unsigned(file, claims, plan))
@@ -169,7 +169,7 @@ def _why_unsigned(file: Input, claims: _Claims, plan: Plan) -> str:
     return detail
 
 
-def _judged(file: Input, candidates: tuple[str, ...], digest: str, envelope: Attested) -> Signing:
+def _judged(file: Input, candidates: tuple[str, ...], digest: str, envelope: CheckedEnvelope) -> Signing:
     found = Signing(file.name, candidates, "valid", envelope=envelope.name, key_id=envelope.key_id)
     if envelope.signer is None:
         return found._replace(state="untrusted", detail="is signed by a key that the plan does not trust")

@@ -7,9 +7,9 @@ from scorecard.base.errors import Problems, refusal
 from scorecard.base.places import Document
 from scorecard.readers.cells.texts import as_text
 from scorecard.study.study import Study
-from scorecard.study.trials.gathering import Request, gather_files
-from scorecard.study.trials.reading_rules import conventions_of
-from scorecard.study.trials.source_trials import Part
+from scorecard.study.trials.gathering import TrialRequest, gather_files
+from scorecard.study.trials.reading_rules import reading_rules_of
+from scorecard.study.trials.source_part import SourcePart
 
 # Where the source names no column. `answer` is not among them: it is as often the expected one.
 _USUAL_TITLES = {
@@ -30,7 +30,7 @@ def read_texts(study: Study) -> pd.DataFrame:
     named = [title for source in plan.trials for role in TEXTS for title in source.columns.named(role)]
     titles = [*plan.case_columns, *named, *(title for usual in _USUAL_TITLES.values() for title in usual)]
     gathered = gather_files(
-        Request(dict(enumerate(plan.trials)), Document(file.name, None), conventions_of(plan), texts=titles),
+        TrialRequest(dict(enumerate(plan.trials)), Document(file.name, None), reading_rules_of(plan), texts=titles),
         study.beside.afresh(),
         problems,
     )
@@ -44,7 +44,7 @@ def read_texts(study: Study) -> pd.DataFrame:
     return texts[[role for role in TEXTS if role in texts and (texts[role] != "").any()]]
 
 
-def _texts_of(part: Part) -> pd.DataFrame:
+def _texts_of(part: SourcePart) -> pd.DataFrame:
     columns, texts = part.source.columns, {}
     # A column that names the candidate, such as `prompt`, is no input; nor is one that only repeats an id.
     taken = {*(title for role in KEYS for title in columns.of(role)), INPUT_DIGEST}

@@ -9,18 +9,19 @@ import pytest
 pytest.importorskip("resource", reason="the fuzzer needs POSIX")
 from fuzz import worker
 from fuzz.mutations import members_of
-from fuzz.readers import READERS, Reader
 from fuzz.seeds import RELEASE
+from fuzz.targets import TARGETS, Target
 from scorecard import ScorecardError
 from scorecard.study.load import load_uploads
 from tests.limits.inputs import STYLES, workbook, zipped
 from tests.studies import one_fault, plan
 
 
-@pytest.mark.parametrize("name", READERS)
+@pytest.mark.parametrize("name", TARGETS)
 def test_each_reader_accepts_its_first_seed_and_survives_a_mutation(tmp_path, name):
-    seeds = READERS[name].seeds()[:1]
-    reader = READERS[name]._replace(seeds=lambda: seeds)
+    seeds = TARGETS[name].seeds()[:1]
+    assert seeds, f"put a small file of this format in fuzz/samples/{name}"
+    reader = TARGETS[name]._replace(seeds=lambda: seeds)
     assert worker.attempt(reader, seeds[0]) == "accepted"
     assert worker.batches(reader, tmp_path, 2, seeded=True)()["failed"] == 0
 
@@ -41,7 +42,7 @@ def hang(_):
 )
 def test_a_finding_is_saved_once_and_the_run_goes_on(tmp_path, monkeypatch, read, kind):
     monkeypatch.setattr(worker, "_SLOW_SECONDS", 0.05 if read is hang else 10)
-    assert worker.batches(Reader(lambda: [{"t.csv": b"a,b\n1,2\n"}], read, ".*"), tmp_path, 3, seeded=True)() == {
+    assert worker.batches(Target(lambda: [{"t.csv": b"a,b\n1,2\n"}], read, ".*"), tmp_path, 3, seeded=True)() == {
         "failed": 3
     }
     (finding,) = (tmp_path / "findings").iterdir()

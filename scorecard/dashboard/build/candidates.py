@@ -17,7 +17,7 @@ from scorecard.dashboard.build.switching import ask_about_today
 from scorecard.dashboard.build.widgets import answer, are_all_still_there, ask, ask_day, number
 from scorecard.document.blocks import Finding
 from scorecard.importing.draft import Draft
-from scorecard.importing.imported import Imported
+from scorecard.importing.imported import ImportedResults
 from scorecard.importing.prompt_names import short_names
 from scorecard.plan.models.fields import folded, parse_name
 from scorecard.plan.models.plan import PlanCandidate, Prices
@@ -42,7 +42,7 @@ _NEEDS = {
 }
 
 
-def step(draft: Draft, imported: Imported) -> dict[str, Prices] | None:
+def step(draft: Draft, imported: ImportedResults) -> dict[str, Prices] | None:
     """Gives the prices, by each candidate's name in the files. None while something is half entered."""
     st.caption("All of this is optional. A candidate without a fact that you require is unverified, and so ineligible.")
     names, short = imported.candidates, short_names(imported)

@@ -22,10 +22,10 @@ from scorecard.dashboard import show
 from scorecard.dashboard.build.state import remembered
 from scorecard.dashboard.build.widgets import ask
 from scorecard.document.blocks import Finding
-from scorecard.importing.choices import Choices
+from scorecard.importing.choices import ColumnChoices
 from scorecard.importing.guess import guess, is_within_input, time_unit
 from scorecard.importing.sources import table_sources, zeros
-from scorecard.importing.survey import Survey, Tables
+from scorecard.importing.survey import Survey, TableGroup
 from scorecard.plan.yaml_text import Written
 
 _MOST_VALUES_TO_OFFER = 30
@@ -50,7 +50,7 @@ def sources_of(number: int, found: Survey) -> list[Written] | None:
     return table_sources(group, choices)
 
 
-def _open_question(choices: Choices) -> str:
+def _open_question(choices: ColumnChoices) -> str:
     if choices.one_for_each_candidate:
         return "" if choices.case else "Choose the column of the cases."
     if not choices.candidate:
@@ -63,11 +63,11 @@ def _open_question(choices: Choices) -> str:
 
 
 class _Form:
-    def __init__(self, group: Tables, guessed: Choices) -> None:
+    def __init__(self, group: TableGroup, guessed: ColumnChoices) -> None:
         self._group = group
         self._choices = replace(guessed, measures=dict(guessed.measures))
 
-    def draw(self) -> Choices:
+    def draw(self) -> ColumnChoices:
         choices, header = self._choices, self._group.header
         for place, role in zip(st.columns(3), KEYS, strict=True):
             with place:

@@ -11,12 +11,12 @@ from scorecard.base.quantity import is_pass_or_fail
 from scorecard.base.wording import count, printable, series
 from scorecard.dashboard import show
 from scorecard.dashboard.build import columns, questions, state
-from scorecard.dashboard.build.state import Read, remembered
+from scorecard.dashboard.build.state import ReadResults, remembered
 from scorecard.dashboard.build.widgets import ask, ask_number, is_choice_still_there
 from scorecard.document.blocks import Finding
 from scorecard.importing.draft import Draft
-from scorecard.importing.imported import Imported, import_sources
-from scorecard.importing.offers import TITLES, Offer, grouping_columns, other_offers, slice_columns, usual_offers
+from scorecard.importing.imported import ImportedResults, import_sources
+from scorecard.importing.offers import TITLES, MetricOffer, grouping_columns, other_offers, slice_columns, usual_offers
 from scorecard.importing.sources import export_sources
 from scorecard.importing.survey import SheetNeededError, Survey, survey
 from scorecard.metrics.ranges.panel import FEWEST_UNITS
@@ -27,7 +27,7 @@ _MOST_FILES_TO_LIST = 50
 _MOST_CASES_TO_OFFER = 20_000
 
 
-def step(draft: Draft) -> Read | None:
+def step(draft: Draft) -> ReadResults | None:
     """None while something is still to be answered."""
     build = state.current()
     _uploads(build)
@@ -57,7 +57,7 @@ def step(draft: Draft) -> Read | None:
         _report(imported)
     with more, st.expander("More metrics"):
         offers = remembered("offers", imported, lambda: other_offers(imported))
-        read = Read(imported, _more_metrics(draft, offers))
+        read = ReadResults(imported, _more_metrics(draft, offers))
     if not is_choice_still_there("more", offers, "metric"):
         return None
     measured = remembered("measured", imported, lambda: usual_offers(imported, {}))
@@ -132,14 +132,14 @@ def _export_sources(found: Survey) -> list[Written] | None:
     return export_sources(found, chosen) if chosen or found.has_verdict else None
 
 
-def _imported(name: str, sources: list[Written], found: Survey, draft: Draft) -> Imported:
+def _imported(name: str, sources: list[Written], found: Survey, draft: Draft) -> ImportedResults:
     said = dict(draft.answers), dict(draft.exchange_rates)
     return remembered(
         name, json.dumps([sources, *said]), lambda: import_sources(sources, state.current().files, found.notes, *said)
     )
 
 
-def _report(imported: Imported) -> None:
+def _report(imported: ImportedResults) -> None:
     notes = list(imported.notes)
     if not imported.ran_the_same:
         notes.append("The candidates did not all run the same trials, so they will be compared on their common cases.")
@@ -149,7 +149,7 @@ def _report(imported: Imported) -> None:
     show.rows(remembered("preview", imported, lambda: _preview(imported)), "The first trials, as they were read")
 
 
-def _preview(imported: Imported) -> pd.DataFrame:
+def _preview(imported: ImportedResults) -> pd.DataFrame:
     trials = imported.trials
     first = (
         trials.groupby("candidate", observed=True)
@@ -161,7 +161,7 @@ def _preview(imported: Imported) -> pd.DataFrame:
     return pd.concat([*parts, trials.loc[first, "error"].astype("str")], axis="columns")
 
 
-def _exclusions(imported: Imported) -> dict[str, str] | None:
+def _exclusions(imported: ImportedResults) -> dict[str, str] | None:
     cases = list(imported.trials["case"].cat.categories[:_MOST_CASES_TO_OFFER])
     chosen = ask(st.multiselect, "Cases to leave out, for every candidate", "excluded", [], options=cases)
     reason = ask(st.text_input, "Why? The result will say so.", "reason", "", max_chars=500).strip()
@@ -171,11 +171,11 @@ def _exclusions(imported: Imported) -> dict[str, str] | None:
     return dict.fromkeys(chosen, reason)
 
 
-def _grouping_columns(imported: Imported) -> dict[str, int]:
+def _grouping_columns(imported: ImportedResults) -> dict[str, int]:
     return remembered("groups", imported, lambda: grouping_columns(imported))
 
 
-def _about_cases(draft: Draft, imported: Imported, *, has_success: bool) -> None:
+def _about_cases(draft: Draft, imported: ImportedResults, *, has_success: bool) -> None:
     options = slice_columns(groups := _grouping_columns(imported))
     draft.slices = ask(
         st.multiselect,
@@ -203,7 +203,7 @@ def _about_cases(draft: Draft, imported: Imported, *, has_success: bool) -> None
         draft.requirements["must_pass"] = {"cases": chosen}
 
 
-def _are_cases_still_there(imported: Imported, *, has_success: bool) -> bool:
+def _are_cases_still_there(imported: ImportedResults, *, has_success: bool) -> bool:
     cases = imported.trials["case"].cat.categories[: None if has_success else 0]
     groups = _grouping_columns(imported)
     return (
@@ -213,7 +213,7 @@ def _are_cases_still_there(imported: Imported, *, has_success: bool) -> bool:
     )
 
 
-def _more_metrics(draft: Draft, offers: dict[str, Offer]) -> dict[str, Offer]:
+def _more_metrics(draft: Draft, offers: dict[str, MetricOffer]) -> dict[str, MetricOffer]:
     chosen = ask(
         st.multiselect, "Other columns to average and judge by", "more", [], options=list(offers), max_selections=50
     )

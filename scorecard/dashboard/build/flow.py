@@ -11,8 +11,8 @@ from scorecard.base.wording import count
 from scorecard.dashboard import session, show
 from scorecard.dashboard.build import candidates, files, questions, requirements, state, weights
 from scorecard.document.blocks import Finding
-from scorecard.importing.draft import Draft, open_draft
-from scorecard.importing.offers import Offer, usual_offers
+from scorecard.importing.draft import Draft, load_draft
+from scorecard.importing.offers import MetricOffer, usual_offers
 from scorecard.study.study import Study
 from scorecard.study.study_zip import zip_of_study
 
@@ -90,7 +90,7 @@ def _step(build: state.State) -> Draft | None:
     return draft if weights.step(draft, offers) else None
 
 
-def _offers(build: state.State) -> dict[str, Offer]:
+def _offers(build: state.State) -> dict[str, MetricOffer]:
     if not build.read:
         return {}
     imported, more = build.read
@@ -101,7 +101,7 @@ def _offers(build: state.State) -> dict[str, Offer]:
 def _load(build: state.State, draft: Draft) -> list[Notice]:
     """Gives the questions that the study leaves open."""
     with st.spinner("Checking the study", show_time=True):
-        study = open_draft(draft, _offers(build), build.files)
+        study = load_draft(draft, _offers(build), build.files)
         build.built = study, zip_of_study(study)
         session.use(study)
     st.session_state.pop("upload_report", None)

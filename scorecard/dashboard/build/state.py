@@ -12,8 +12,8 @@ from scorecard.base.notices.notice import Notice
 from scorecard.base.wording import printable
 from scorecard.dashboard import session
 from scorecard.importing.draft import Draft
-from scorecard.importing.imported import Imported
-from scorecard.importing.offers import Offer
+from scorecard.importing.imported import ImportedResults
+from scorecard.importing.offers import MetricOffer
 from scorecard.plan.models.plan import Prices
 from scorecard.readers.archives import check_together
 from scorecard.study.file_kinds import is_study, unzipped
@@ -24,9 +24,11 @@ STEPS = ("Requirements and gates", "Files and columns", "Candidates", "Weights")
 _KEY = "build"
 
 
-class Read(NamedTuple):
-    imported: Imported
-    more_metrics: dict[str, Offer]
+class ReadResults(NamedTuple):
+    """What the step of the files gives the later steps."""
+
+    imported: ImportedResults
+    more_metrics: dict[str, MetricOffer]
 
 
 @dataclass
@@ -43,7 +45,7 @@ class State:
     unreadable: dict[str, str] = field(default_factory=dict)  # the numbers of this run that are none
     results: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
     drafts: dict[int, Draft] = field(default_factory=dict)  # as each step left it
-    read: Read | None = None
+    read: ReadResults | None = None
     prices: dict[str, Prices] = field(default_factory=dict)
     built: tuple[Study, bytes] | None = None  # with its zip
     asked: list[Notice] = field(default_factory=list)  # about that study, whether answered since or not

@@ -8,14 +8,14 @@ from scorecard.dashboard.build import state
 from scorecard.dashboard.build.widgets import answer, ask, ask_number
 from scorecard.document.blocks import Finding
 from scorecard.importing.draft import Draft, shares_of
-from scorecard.importing.offers import TITLES, Offer
+from scorecard.importing.offers import TITLES, MetricOffer
 from scorecard.plan.models.fields import folded
 from scorecard.plan.rules import BASELINE
 
 _MOST_SCENARIOS = 3
 
 
-def step(draft: Draft, offers: dict[str, Offer]) -> bool:
+def step(draft: Draft, offers: dict[str, MetricOffer]) -> bool:
     """Whether all is answered."""
     st.caption("Give points to what matters; only their proportion counts. A scenario is another set of points.")
     sets = 1 + answer("scenarios", 0)
@@ -63,7 +63,7 @@ def step(draft: Draft, offers: dict[str, Offer]) -> bool:
     return not open_questions
 
 
-def _scale_and_gaps(draft: Draft, name: str, offer: Offer, *, is_weighted: bool) -> bool:
+def _scale_and_gaps(draft: Draft, name: str, offer: MetricOffer, *, is_weighted: bool) -> bool:
     declared = draft.declared.setdefault(name, {})
     is_complete = True
     if is_weighted and not offer.top and not draft.has_default_scale(name, offer):

@@ -15,7 +15,7 @@ from scorecard.governance.ledger.history import History, history_of, path_at, pl
 from scorecard.governance.ledger.store import Ledger, Transaction
 from scorecard.governance.obstacles import Argument
 from scorecard.plan.models.fields import folded
-from scorecard.study.load import among, load_study_or_plan
+from scorecard.study.load import load_study_or_plan, locate_among
 from scorecard.study.study_zip import laid_out
 
 
@@ -96,7 +96,7 @@ def kept_files(tx: Transaction, event: SnapshotEvent | FreezeEvent) -> tuple[str
 
 def kept_study(tx: Transaction, event: SnapshotEvent | FreezeEvent) -> GovernedStudy:
     members = laid_out(*kept_files(tx, event))
-    file, beside = among(members, next(iter(members)))
+    file, beside = locate_among(members, next(iter(members)))
     return GovernedStudy(
         load_study_or_plan(file, beside), file, beside, tx.ledger, had_trials=bool(event.trials_present)
     )

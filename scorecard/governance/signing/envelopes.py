@@ -13,7 +13,7 @@ from scorecard.base.records import Record
 from scorecard.base.wording import printable
 from scorecard.readers.files import read_file
 from scorecard.study import dsse
-from scorecard.study.signed_files import Attested, NoEvidenceError, attested
+from scorecard.study.signed_files import CheckedEnvelope, NoEvidenceError, attested
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def verify_envelope(path: Path, key: str, today: date) -> EnvelopeVerification:
         return refused("signature_untrusted", "is not signed by this key")
     if not (found := [each for each in found if each.is_intact]):
         return refused("signature_altered", "has been altered since it was signed")
-    claims: dict[str, list[Attested]] = {}
+    claims: dict[str, list[CheckedEnvelope]] = {}
     for statement in found:
         for name in statement.subjects:
             claims.setdefault(name, []).append(statement)
@@ -79,7 +79,7 @@ def verify_envelope(path: Path, key: str, today: date) -> EnvelopeVerification:
     return EnvelopeVerification(valid=not faults, problems=faults, files=files, expires_on=expires_on)
 
 
-def _best_for(path: Path, name: str, statements: list[Attested]) -> tuple[Attested | None, Fault | None]:
+def _best_for(path: Path, name: str, statements: list[CheckedEnvelope]) -> tuple[CheckedEnvelope | None, Fault | None]:
     """As at the gate, one good statement is enough for a file."""
     shown = printable(name)
     vouching = [each for each in statements if not each.says_failed]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from scorecard.readers.cells import titles
 from scorecard.readers.cells.texts import NO_VALUE, converted
-from scorecard.readers.table import stem
+from scorecard.readers.table import title_stem
 
 # In an error column: nobody knows whether this trial errored.
 NOT_RECORDED = "(not recorded)"
@@ -79,7 +79,7 @@ def sounds_good(error: str) -> bool:
 
 def as_errors(title: str, cells: "pd.Series[Any]") -> "pd.Series[Any]":
     """Each trial's error, or empty text where it has none."""
-    is_a_flag = stem(title) in titles.TIMED_OUT
+    is_a_flag = title_stem(title) in titles.TIMED_OUT
 
     def error(cell: str) -> str:
         text = cell.strip() if is_error(cell) else ""
@@ -91,7 +91,7 @@ def as_errors(title: str, cells: "pd.Series[Any]") -> "pd.Series[Any]":
 def as_likely_errors(title: str, cells: "pd.Series[Any]", *, is_said: bool) -> "pd.Series[Any]":
     """The same for a column that only its title suggests, or an answer says, holds errors."""
     errors = as_errors(title, cells)
-    if stem(title) not in titles.ERROR:
+    if title_stem(title) not in titles.ERROR:
         counts = names_a_failure if is_said else is_of_a_provider
         return converted(errors, lambda text: text if counts(text) and not _is_a_setting(title, text) else "")
     is_a_measure = errors.cat.categories.str.fullmatch(r"-?[0-9]*[.,][0-9]*[1-9][0-9]*(e-?[0-9]+)?").any()
@@ -100,4 +100,4 @@ def as_likely_errors(title: str, cells: "pd.Series[Any]", *, is_said: bool) -> "
 
 def _is_a_setting(title: str, text: str) -> bool:
     """Under `timeout`, 500 is the limit and no status."""
-    return stem(title) in titles.TIMED_OUT and text[:1].isdigit()
+    return title_stem(title) in titles.TIMED_OUT and text[:1].isdigit()

@@ -23,11 +23,11 @@ from scorecard.readers.cells import number_spelling
 from scorecard.readers.cells.texts import NO_VALUE, as_text, comparable, report_cells
 from scorecard.readers.table import Table
 
-Doubt = tuple[Notice, "pd.Index[int]"]  # a question, with the rows that it is about
+RowQuestion = tuple[Notice, "pd.Index[int]"]  # a question, with the rows that it is about
 
 
-class Reading(NamedTuple):
-    """How one column of values is read from a table."""
+class ValueColumn(NamedTuple):
+    """How one column of a table is read as numbers."""
 
     column: str
     unit: str | None = None  # the one that it is wanted in
@@ -45,17 +45,23 @@ class Reading(NamedTuple):
         return self.unit or (None if name == self.column else cell_units.of_title(name)) or self.own_unit
 
 
-class Numbers(NamedTuple):
+class NumberColumns(NamedTuple):
+    """Columns read as numbers, with how they were spelled and what is open about them."""
+
     values: pd.DataFrame  # floats, with NaN where a trial has no value
     worded: dict[str, "pd.Index[int]"]  # for each value, the rows that said pass or fail
     spelling: Spelling
-    doubts: list[Doubt]
+    questions: list[RowQuestion]
 
 
 @np.errstate(over="ignore")  # such a sum is refused below
 def as_numbers(
-    table: Table, readings: dict[str, Reading], rows: "pd.Index[int]", problems: Problems, rates: Rates | None = None
-) -> Numbers:
+    table: Table,
+    readings: dict[str, ValueColumn],
+    rows: "pd.Index[int]",
+    problems: Problems,
+    rates: Rates | None = None,
+) -> NumberColumns:
     """Those rows of those columns. All rows help to decide the decimal mark, so that a file has only one."""
     terms = {
         name: [(column, sign) for column, sign in each.value.terms if column in table.cells]
@@ -65,7 +71,7 @@ def as_numbers(
     own = list(readings)
     # The terms come first, under names that no column has.
     added = {
-        f"\0{name}\0{column}": Reading(column, readings[name].target(name))
+        f"\0{name}\0{column}": ValueColumn(column, readings[name].target(name))
         for name, each in terms.items()
         for column, _ in each
     }
@@ -90,7 +96,7 @@ def as_numbers(
     mark = number_spelling.decimal_mark(unusual, {"."} if has_point else set())
 
     values: dict[str, NDArray[np.float64]] = {}
-    worded, doubts = {}, list[Doubt]()
+    worded, doubts = {}, list[RowQuestion]()
     in_percent, verdicts, titled = (set[str]() for _ in Spelling._fields)
     for name, reading in readings.items():
         target, whole = reading.target(name), name.split("\0")[1] if name in added else name
@@ -128,15 +134,15 @@ def as_numbers(
     frame = pd.DataFrame({name: values[name] for name in own}, index=rows, copy=False)
     spelling = Spelling(*(frozenset(names).intersection(own) for names in (in_percent, verdicts, titled)))
     words = {name: worded[name] for name in own if name in worded}
-    return Numbers(frame, words, spelling, [each for each in doubts if len(each[1])])
+    return NumberColumns(frame, words, spelling, [each for each in doubts if len(each[1])])
 
 
 def side_numbers(table: Table, title: str, rows: "pd.Index[int]") -> "pd.Series[float]":
     """Of a column that the plan does not read, and whose faults are therefore none of the study's."""
-    return as_numbers(table, {title: Reading(title)}, rows, Problems()).values[title]
+    return as_numbers(table, {title: ValueColumn(title)}, rows, Problems()).values[title]
 
 
-def _of_bare_numbers(reading: Reading, target: str | None, rates: Rates) -> tuple[Decimal, Notice | None]:
+def _of_bare_numbers(reading: ValueColumn, target: str | None, rates: Rates) -> tuple[Decimal, Notice | None]:
     """What they are multiplied by, or the question that would say."""
     unit = reading.own_unit
     if unit is None:
@@ -149,7 +155,9 @@ def _of_bare_numbers(reading: Reading, target: str | None, rates: Rates) -> tupl
     return factor or Decimal(1), None if factor else not_converted(reading.column, unit, str(target), rates)
 
 
-class _Read(NamedTuple):
+class _ParsedTexts(NamedTuple):
+    """What the distinct texts of one column come to."""
+
     numbers: NDArray[np.float64]  # one for each distinct text
     faults: dict[str, str]
     verdicts: list[str]
@@ -158,13 +166,13 @@ class _Read(NamedTuple):
 
 
 def _read_texts(
-    reading: Reading,
+    reading: ValueColumn,
     conversion: tuple[Decimal, str | None],
     plain: "pd.Series[float]",
     mark: str | None,
     point_is_usual: bool,
     rates: Rates,
-) -> _Read:
+) -> _ParsedTexts:
     numbers, texts, (of_bare, target) = np.array(plain, dtype=np.float64), plain.index.tolist(), conversion
     is_open = np.isnan(numbers)
     is_bare = ~is_open
@@ -197,7 +205,7 @@ def _read_texts(
         faults |= {texts[at]: f"found {quoted(texts[at])} {doubt}" for at in np.flatnonzero(is_bare & (numbers != 0))}
     if of_bare != 1:
         numbers[is_bare] *= float(of_bare)
-    return _Read(numbers, faults, verdicts, units, unconverted)
+    return _ParsedTexts(numbers, faults, verdicts, units, unconverted)
 
 
 def _mapped(texts: list[str], value: Value | None) -> Iterator[tuple[int, float]]:

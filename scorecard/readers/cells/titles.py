@@ -5,7 +5,7 @@ import re
 from scorecard.base.columns import CACHED_INPUT_TOKENS, INPUT_TOKENS, OUTPUT_TOKENS, TOTAL_TOKENS
 from scorecard.base.quantity import kind_called
 from scorecard.base.units import words_of
-from scorecard.readers.table import stem
+from scorecard.readers.table import title_stem
 
 
 def words(text: str) -> tuple[str, ...]:
@@ -51,13 +51,13 @@ TRIAL_COUNT = (
 
 
 def may_hold_errors(title: str) -> bool:
-    return stem(title) in (*ERROR, *TIMED_OUT) or bool(_ABOUT_A_FATE.search(" ".join(words_of(title))))
+    return title_stem(title) in (*ERROR, *TIMED_OUT) or bool(_ABOUT_A_FATE.search(" ".join(words_of(title))))
 
 
 def is_of_one_run(title: str) -> bool:
     """Rows that differ there are no copies of each other."""
-    return stem(title) in _OF_ONE_RUN or kind_called(title) == "duration"
+    return title_stem(title) in _OF_ONE_RUN or kind_called(title) == "duration"
 
 
 def is_about_rows(title: str) -> bool:
-    return may_hold_errors(title) or is_of_one_run(title) or stem(title) in TRIAL_COUNT
+    return may_hold_errors(title) or is_of_one_run(title) or title_stem(title) in TRIAL_COUNT

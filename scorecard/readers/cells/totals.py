@@ -28,13 +28,15 @@ _ROWS_LOOKED_AT = 100_000
 _ENOUGH_WITHOUT_A_LABEL = 5  # trials, so that a sum is no coincidence
 
 
-class Totals(NamedTuple):
+class TotalsRow(NamedTuple):
+    """A row that may sum up the others."""
+
     label: str
     is_sure: bool
 
 
 @np.errstate(over="ignore", invalid="ignore")  # a sum too large to hold equals no cell
-def find_totals(labels: pd.DataFrame, trials: pd.DataFrame, values: pd.DataFrame) -> dict[int, Totals]:
+def find_totals(labels: pd.DataFrame, trials: pd.DataFrame, values: pd.DataFrame) -> dict[int, TotalsRow]:
     """By row. A case may well be named `sum`, so it takes both a label and the other rows' figures to be sure."""
     candidates = trials["candidate"]
     suspects: dict[Any, str] = {}
@@ -54,10 +56,10 @@ def find_totals(labels: pd.DataFrame, trials: pd.DataFrame, values: pd.DataFrame
         if uses[candidates[row], label] == 1:  # or it is a case with repeats
             may_average = not re.fullmatch(f"(?i){_SUMS}", label.strip())
             rests = (others, others[owners == candidates[row]])
-            found[row] = Totals(label.strip(), any(_sums_up(values.loc[[row]], rest, may_average) for rest in rests))
+            found[row] = TotalsRow(label.strip(), any(_sums_up(values.loc[[row]], rest, may_average) for rest in rests))
     for row in _last_rows_that_sum_up(owners, others):
         is_one_case = len(trials["case"].cat.categories) == 1
-        found[row] = Totals(str(row) if is_one_case else trials["case"][row], is_sure=False)
+        found[row] = TotalsRow(str(row) if is_one_case else trials["case"][row], is_sure=False)
     return found
 
 

@@ -18,7 +18,7 @@ from scorecard.base.notices.notice import Notice
 from scorecard.base.wording import count
 from scorecard.readers.reader import Content, TableFile
 from scorecard.readers.sizes import check_csv
-from scorecard.readers.table import Table, Wanted, locate, rows_above_header, titles_of
+from scorecard.readers.table import Table, WantedColumns, locate_columns, rows_above_header, titles_of
 from scorecard.readers.tables.header import find_header
 from scorecard.readers.tables.spreadsheet_guard import unguarded
 
@@ -34,12 +34,14 @@ _OUR_START = codecs.BOM_UTF8 + b'"candidate","case","trial"'
 
 
 class Layout(NamedTuple):
+    """The separator and the header of a CSV file."""
+
     separator: str
     header_row: int
     header: list[str]
 
 
-class _Odd:
+class _OddRows:
     """Rows that do not fit. There may be millions, so only the first are kept, each with its number of cells."""
 
     def __init__(self) -> None:
@@ -62,11 +64,13 @@ def read(content: Content) -> TableFile:
     return TableFile({None: partial(_table, content.name, content.text, content.notices, is_ours)})
 
 
-def _table(name: str, text: str, notices: list[Notice], is_ours: bool, wanted: Wanted, problems: Problems) -> Table:
+def _table(
+    name: str, text: str, notices: list[Notice], is_ours: bool, wanted: WantedColumns, problems: Problems
+) -> Table:
     layout = find_layout(text, wanted)
     # Only in a file that we wrote is a leading apostrophe surely a guard against formulas.
     header = [unguarded(title) for title in layout.header] if is_ours else layout.header
-    positions = locate(name, header, wanted)
+    positions = locate_columns(name, header, wanted)
     used = {at for column, at in positions.items() if wanted.and_the_rest or column in wanted.names}
     skipped, records = read_rows(name, text, layout, used, problems)
     if is_ours and "\"'" in text:
@@ -115,7 +119,7 @@ def _reader(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
         yield cells
 
 
-def find_layout(text: str, wanted: Wanted) -> Layout:
+def find_layout(text: str, wanted: WantedColumns) -> Layout:
     csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_LENGTH))
     start = text[:_HEADER_SEARCH_LENGTH]
     separators = (each for each in _SEPARATORS if each in start or each == ",")
@@ -147,7 +151,7 @@ def _records(
 ) -> Iterator[tuple[int, list[str]]]:
     """The rows that are not empty and fit the header, whose `widths` are without and with its untitled end."""
     least, most = widths
-    misfits, trailing = _Odd(), _Odd()  # the latter are longer than the header, by empty cells
+    misfits, trailing = _OddRows(), _OddRows()  # the latter are longer than the header, by empty cells
     lengths = set()
     try:
         for number, cells in rows:

@@ -17,7 +17,7 @@ from scorecard.base.wording import quoted
 from scorecard.readers.archives import Zip
 from scorecard.readers.reader import Content, TableFile
 from scorecard.readers.sizes import check_unpacked_cells
-from scorecard.readers.table import Table, Wanted, locate, rows_above_header, titles_of
+from scorecard.readers.table import Table, WantedColumns, locate_columns, rows_above_header, titles_of
 from scorecard.readers.tables.excel_cells import Rows, as_shown, fill_merged, hidden_rows, uncalculated
 from scorecard.readers.tables.excel_parts import measured_copy, too_many_cells
 from scorecard.readers.tables.header import find_header
@@ -54,7 +54,7 @@ def _choices(sheets: dict[str, _Sheet]) -> list[str]:
     return wide or list(filled)
 
 
-def _table(file: str, sheets: dict[str, _Sheet], sheet: str, wanted: Wanted, _: Problems) -> Table:
+def _table(file: str, sheets: dict[str, _Sheet], sheet: str, wanted: WantedColumns, _: Problems) -> Table:
     rows, _is_hidden, hidden, formulas = sheets[sheet]
     # A workbook keeps each text once, however many cells show it.
     check_unpacked_cells(file, sum(len(cell) for cells in rows.values() for cell in cells if isinstance(cell, str)))
@@ -62,7 +62,7 @@ def _table(file: str, sheets: dict[str, _Sheet], sheet: str, wanted: Wanted, _: 
     top = ([_title(cell) for cell in rows.get(number, [])] for number in range(1, max(rows, default=0) + 1))
     _fit, header_row, header = find_header(top, wanted)
     below = {number: cells for number, cells in rows.items() if number > header_row}
-    positions = locate(name, header, wanted)
+    positions = locate_columns(name, header, wanted)
     columns = {
         column: [cells[position] if position < len(cells) else None for cells in below.values()]
         for column, position in positions.items()

@@ -8,13 +8,13 @@ from scorecard.base import limits
 from scorecard.base.errors import refusal
 from scorecard.readers.cells.texts import as_text
 from scorecard.readers.files import File
-from scorecard.readers.table import Table, Wanted, locate, too_many_rows
+from scorecard.readers.table import Table, WantedColumns, locate_columns, too_many_rows
 
 NAME = "DataFrame"
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
-def read_frame(frame: pd.DataFrame, wanted: Wanted) -> tuple[Table, File]:
+def read_frame(frame: pd.DataFrame, wanted: WantedColumns) -> tuple[Table, File]:
     if frame.empty:
         raise refusal(NAME, "it is empty, expected one row for each trial.")
     if len(frame) > limits.TRIALS:
@@ -24,7 +24,7 @@ def read_frame(frame: pd.DataFrame, wanted: Wanted) -> tuple[Table, File]:
     frame = pd.concat([*from_index, frame.reset_index(drop=True)], axis="columns")
     frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
     header = [str(title) for title in frame.columns]
-    found = {column: frame.iloc[:, position] for column, position in locate(NAME, header, wanted).items()}
+    found = {column: frame.iloc[:, position] for column, position in locate_columns(NAME, header, wanted).items()}
     return Table(NAME, header, pd.DataFrame(found, index=frame.index), NAME), File(NAME, _canonical_csv(frame, header))
 
 

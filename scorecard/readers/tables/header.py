@@ -6,19 +6,19 @@ from itertools import islice
 
 from scorecard.base import limits
 from scorecard.readers.cells.number_spelling import is_number_like
-from scorecard.readers.table import Wanted, squashed
+from scorecard.readers.table import WantedColumns, title_key
 
 Fit = tuple[int, int]
 
 _ROWS_BELOW = 20  # that show what the cells of a column are like
 
 
-def find_header(rows: Iterable[list[str]], wanted: Wanted) -> tuple[Fit, int, list[str]]:
+def find_header(rows: Iterable[list[str]], wanted: WantedColumns) -> tuple[Fit, int, list[str]]:
     """How well it fits, its row and its cells.
 
     Titles are words that stand once in their column. A trial has numbers, and cells that other trials have too.
     """
-    names, hints = ({squashed(title) for title in each} for each in (wanted.names, wanted.hints))
+    names, hints = ({title_key(title) for title in each} for each in (wanted.names, wanted.hints))
     top: list[list[str]] = []
     for cells in islice(rows, limits.ROWS_ABOVE_HEADER + 1 + _ROWS_BELOW):
         # The first such row: a later one must never win, or the trials above it would be taken for a title.
@@ -50,4 +50,4 @@ def _filled(cells: Iterable[str]) -> dict[int, str]:
 
 
 def _titles(cells: list[str]) -> dict[int, str]:
-    return {at: squashed(cell) for at, cell in _filled(cells).items() if len(cell) <= limits.NAME_LENGTH}
+    return {at: title_key(cell) for at, cell in _filled(cells).items() if len(cell) <= limits.NAME_LENGTH}

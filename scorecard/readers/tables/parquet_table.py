@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from scorecard.base import limits
 from scorecard.base.errors import Problems, refusal
 from scorecard.readers.reader import Content, TableFile
-from scorecard.readers.table import Table, Wanted, locate
+from scorecard.readers.table import Table, WantedColumns, locate_columns
 from scorecard.readers.tables.parquet_sizes import check_sizes, delta_encoded
 from scorecard.readers.text import PARQUET
 
@@ -29,13 +29,13 @@ def read(content: Content) -> TableFile:
     return TableFile({None: partial(_table, content.name, content.data)})
 
 
-def _table(name: str, data: bytes, wanted: Wanted, _: Problems) -> Table:
+def _table(name: str, data: bytes, wanted: WantedColumns, _: Problems) -> Table:
     import pyarrow.parquet as pq
 
     try:
         plain = pq.ParquetFile(pa.BufferReader(data))
         header: list[str] = plain.schema_arrow.names
-        titles = {column: header[position] for column, position in locate(name, header, wanted).items()}
+        titles = {column: header[position] for column, position in locate_columns(name, header, wanted).items()}
         check_sizes(name, data, plain, set(titles.values()))
         # As dictionaries, so that a text repeated a million times is held once.
         flat = [title for title in titles.values() if not plain.schema_arrow.field(title).type.num_fields]

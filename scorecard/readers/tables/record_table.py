@@ -15,7 +15,7 @@ from scorecard.base.places import described
 from scorecard.readers.documents.json_document import too_deep
 from scorecard.readers.documents.json_values import rows_of
 from scorecard.readers.reader import Content, NoTrials, TableFile
-from scorecard.readers.table import Table, Wanted, locate
+from scorecard.readers.table import Table, WantedColumns, locate_columns
 
 FORMAT = "json"
 SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -48,7 +48,9 @@ def _records_of(content: Content) -> tuple[dict[int, Any], list[Notice]]:
     return rows_of({1: only[lists[0]]}), [Notice(notes.RECORDS_UNDER, file=name, text=lists[0])]
 
 
-def _table(name: str, records: dict[int, Any], notices: list[Notice], wanted: Wanted, problems: Problems) -> Table:
+def _table(
+    name: str, records: dict[int, Any], notices: list[Notice], wanted: WantedColumns, problems: Problems
+) -> Table:
     odd = [row for row, record in records.items() if not isinstance(record, dict)]
     expected = "expected an object with the fields of one trial. Correct it, or remove it."
     problems.add_many(len(odd), ((f"{name}, row {row}", f"found {described(records[row])}, {expected}") for row in odd))
@@ -65,7 +67,7 @@ def _table(name: str, records: dict[int, Any], notices: list[Notice], wanted: Wa
     is_offered = [is_leaf[path] or path[-1].lower() in ("error", "exception") for path in paths]
     found = {
         column: paths[position]
-        for column, position in locate(name, titles, wanted).items()
+        for column, position in locate_columns(name, titles, wanted).items()
         if is_offered[position] or column in wanted.names
     }
     for column in wanted.names:  # a path through a list, such as choices.0.text

@@ -10,7 +10,7 @@ from scorecard.base.notices.notice import Notice
 from scorecard.base.notices.remarks import Remark
 from scorecard.base.wording import quoted
 from scorecard.readers.tools.candidates import is_copy_without_ids
-from scorecard.readers.tools.run import Doubt, Run, Trial
+from scorecard.readers.tools.run import Run, Trial, TrialQuestion
 from scorecard.readers.tools.success import success_of
 
 
@@ -83,7 +83,7 @@ def _is_first(mark: str, run: Run, trial: Trial, firsts: Firsts) -> bool:
     if first_run is not run and first.scores != trial.scores:
         differing = (name for name, score in first.scores.items() if trial.scores.get(name, score) != score)
         if names := tuple(differing):
-            first.doubts[questions.GRADED_TWICE] = Doubt(names)
+            first.questions[questions.GRADED_TWICE] = TrialQuestion(names)
     return first is trial
 
 

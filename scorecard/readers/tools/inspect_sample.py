@@ -19,7 +19,7 @@ from scorecard.readers.tools.json_fields import (
     text,
     whole,
 )
-from scorecard.readers.tools.run import Doubt, Tokens, Trial, token_classes
+from scorecard.readers.tools.run import Tokens, Trial, TrialQuestion, token_classes
 
 # As Inspect's own value_to_float reads them. N is a refusal to answer.
 _LETTERS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
@@ -76,7 +76,7 @@ def read_sample(sample: dict[str, Any], model: str) -> Trial:
     if len(helped := [call for call in made if not _plays_the_user(call)]) > len(calls):
         _add_usage(whole_solver := replace(trial, latency_ms=None, tokens=Tokens()), sample, helped)
         usage = {name: getattr(whole_solver, name) for name in ("latency_ms", "cost_usd", "tokens")}
-        trial.doubts[questions.OTHER_CALLS] = Doubt(usage=usage)
+        trial.questions[questions.OTHER_CALLS] = TrialQuestion(usage=usage)
     # With score_on_error, a sample whose solver failed reaches the scorers too.
     solver_failed = any(at(event, "event") == "error" for event in solving) or any(
         call.get("error") for call in calls[-1:]
@@ -85,11 +85,11 @@ def read_sample(sample: dict[str, Any], model: str) -> Trial:
     if sample.get("error_retries") or any(amount(call.get("retries")) for call in calls):
         trial.remarks.append(remarks.SAMPLE_RETRIED)
     if _has_fallen_back(sample, calls):
-        trial.doubts[questions.OTHER_MODEL] = Doubt()
+        trial.questions[questions.OTHER_MODEL] = TrialQuestion()
     if own := _graded_by(model, events[len(solving) :], trial.scores):
-        trial.doubts[questions.SELF_GRADED] = Doubt(own)
+        trial.questions[questions.SELF_GRADED] = TrialQuestion(own)
     if original := _before_edits(scores, trial.scores):
-        trial.doubts[questions.EDITED_SCORES] = Doubt(tuple(original), original=original)
+        trial.questions[questions.EDITED_SCORES] = TrialQuestion(tuple(original), original=original)
     return trial
 
 
@@ -205,7 +205,7 @@ def _add_failure(trial: Trial, sample: dict[str, Any], *, was_solved: bool) -> N
     if limit == "operator" and _is_guarded(sample):
         trial.is_stopped = True
     elif limit == "operator":
-        trial.doubts[questions.STOPPED] = Doubt(text=text(at(sample, "limit", "reason")) or "nothing")
+        trial.questions[questions.STOPPED] = TrialQuestion(text=text(at(sample, "limit", "reason")) or "nothing")
     elif limit and limit not in _TIME_LIMITS:
         trial.remarks.append(remarks.OTHER_LIMIT)
     if trial.error:

@@ -14,7 +14,7 @@ from scorecard.readers.files import File
 from scorecard.readers.reader import Content, NoTrials, ToolFile
 from scorecard.readers.text import decode
 from scorecard.readers.tools.json_fields import amount, as_id, at, digest, mapping, number, sequence, short_values, text
-from scorecard.readers.tools.run import Run, Sense, Settings, Trial, as_settings
+from scorecard.readers.tools.run import Direction, Run, Settings, Trial, as_settings
 
 FORMAT = "lm-eval"
 SUFFIXES = (".json", ".jsonl")
@@ -132,9 +132,9 @@ def _runs(content: Content, results: Any) -> list[Run]:
     return [run]
 
 
-def _senses(trials: list[Trial], config: dict[str, Any], is_higher: dict[str, Any]) -> dict[str, Sense]:
+def _senses(trials: list[Trial], config: dict[str, Any], is_higher: dict[str, Any]) -> dict[str, Direction]:
     declared = {text(at(each, "metric")): mapping(each) for each in sequence(config.get("metric_list"))}
-    senses: dict[str, Sense] = {}
+    senses: dict[str, Direction] = {}
     for name in {name for trial in trials for name in trial.scores}:
         metric = name.partition(",")[0]
         entry = declared.get(metric, {})

@@ -8,7 +8,7 @@ from itertools import permutations
 from scorecard.base.notices import questions, remarks
 from scorecard.base.notices.notice import Kind
 from scorecard.plan.models.answers import Answers
-from scorecard.readers.tools.run import Doubt, Run, Trial
+from scorecard.readers.tools.run import Run, Trial, TrialQuestion
 from scorecard.readers.tools.success import success_of
 
 
@@ -25,7 +25,7 @@ def doubt_reruns(runs: Sequence[Run]) -> None:
         own, (failed, errored, wrong) = _failures([first])[0], _failures(in_file[first.file])
         if (second.cases <= own < first.cases) or second.cases in (failed, errored, wrong):
             for trial in second.trials:
-                trial.doubts[questions.RERUN] = Doubt()
+                trial.questions[questions.RERUN] = TrialQuestion()
 
 
 def _failures(runs: Sequence[Run]) -> tuple[set[str], set[str], set[str]]:
@@ -42,7 +42,7 @@ def doubt_unlike_grading(runs: Sequence[Run]) -> None:
     unlike += _differing(runs, lambda _, trial: re.sub(r"(?<=\w)\(.*?\)(?= \(#|$)", "", trial.grader))
     example = min((trial.case for trial in unlike), default="")
     for trial in (trial for trial in unlike if trial.scores):
-        trial.doubts[questions.UNLIKE_GRADING] = Doubt(tuple(trial.scores), example)
+        trial.questions[questions.UNLIKE_GRADING] = TrialQuestion(tuple(trial.scores), example)
     for trial in () if unlike else _differing(runs, lambda _, trial: trial.grader):
         trial.remarks.append(remarks.GRADER_CALLED_OTHERWISE)
 
@@ -57,14 +57,14 @@ def _differing(runs: Sequence[Run], mark_of: Callable[[Run, Trial], str]) -> lis
 
 
 def apply_answers(runs: Sequence[Run], answers: Answers, *kinds: Kind) -> None:
-    """To those doubts, or to all. One that is answered is gone."""
+    """To those questions, or to all. One that is answered is gone."""
     for run in runs:
         kept = []
         for trial in run.trials:
-            given = {kind: answers.to(kind) for kind in trial.doubts if kind in kinds or not kinds}
+            given = {kind: answers.to(kind) for kind in trial.questions if kind in kinds or not kinds}
             for kind, answer in given.items():
                 if answer:
-                    _apply(trial, answer, trial.doubts.pop(kind))
+                    _apply(trial, answer, trial.questions.pop(kind))
             if given.get(questions.STOPPED) == "leave-out":
                 run.skipped.append(remarks.CANCELLED)
             elif given.get(questions.RERUN) == "leave-out":
@@ -74,7 +74,7 @@ def apply_answers(runs: Sequence[Run], answers: Answers, *kinds: Kind) -> None:
         run.trials = kept
 
 
-def _apply(trial: Trial, answer: str, doubt: Doubt) -> None:
+def _apply(trial: Trial, answer: str, doubt: TrialQuestion) -> None:
     if answer == "unknown":
         trial.scores |= dict.fromkeys(doubt.scores)
     elif answer == "original":

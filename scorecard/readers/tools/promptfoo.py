@@ -9,9 +9,17 @@ from scorecard.base.notices import questions, remarks
 from scorecard.base.places import described
 from scorecard.readers.reader import Content, ToolFile
 from scorecard.readers.tools.json_fields import amount, as_id, at, digest, mapping, sequence, short_values, text, whole
-from scorecard.readers.tools.promptfoo_cases import TOOL, VERDICT, Test, case_names, likeness
+from scorecard.readers.tools.promptfoo_cases import TOOL, VERDICT, PromptfooTest, case_names, likeness
 from scorecard.readers.tools.promptfoo_grading import add_grading, checks_that_ran, scores_of
-from scorecard.readers.tools.run import Doubt, Run, Settings, Trial, as_settings, token_classes, without_credentials
+from scorecard.readers.tools.run import (
+    Run,
+    Settings,
+    Trial,
+    TrialQuestion,
+    as_settings,
+    token_classes,
+    without_credentials,
+)
 
 FORMAT = "promptfoo"
 SUFFIXES = (".json", ".jsonl")
@@ -109,7 +117,7 @@ def _never_finished(row: Any) -> bool:
     return whole(row.get("failureReason")) == _ERROR and text(row.get("error")).startswith(_NEVER_FINISHED)
 
 
-def _tests(rows: dict[int, Any]) -> dict[int, Test]:
+def _tests(rows: dict[int, Any]) -> dict[int, PromptfooTest]:
     """Tests whose variables were stripped look alike. What they were asked, or their group of repeats, parts them."""
     tests = {position: _test(row) for position, row in rows.items()}
     bare = [position for position, test in tests.items() if not test.input]
@@ -127,23 +135,23 @@ def _tests(rows: dict[int, Any]) -> dict[int, Test]:
     return tests | {position: _test(rows[position], {"test": marks[position]}) for position in apart}
 
 
-def _doubt_unnamed_cases(trials: list[Trial], rows: list[tuple[Any, Test]]) -> None:
+def _doubt_unnamed_cases(trials: list[Trial], rows: list[tuple[Any, PromptfooTest]]) -> None:
     uses = Counter(trial.case for trial in trials)
     for trial, (row, test) in zip(trials, rows, strict=True):
         is_blank = not (test.input or row.get("repeatGroupId")) and at(row, "prompt", "raw") == _STRIPPED
         if is_blank and uses[trial.case] > 1:
-            trial.doubts[questions.UNNAMED_CASES] = Doubt(
+            trial.questions[questions.UNNAMED_CASES] = TrialQuestion(
                 own_case=as_id(f"{trial.case} test {text(row.get('testIdx'))}")
             )
 
 
-def _test(row: Any, in_place_of_variables: dict[str, str] | None = None) -> Test:
+def _test(row: Any, in_place_of_variables: dict[str, str] | None = None) -> PromptfooTest:
     assertions = sequence(at(row, "testCase", "assert"))
     kinds = ", ".join(dict.fromkeys(text(at(assertion, "type")) for assertion in assertions)) or "no assertion"
     judge = at(row, "testCase", "options", "provider")
     grading = digest(assertions, at(row, "testCase", "threshold"), at(judge, "id") or judge)
     variables = in_place_of_variables or mapping(at(row, "testCase", "vars") or row.get("vars"))
-    return Test.of(
+    return PromptfooTest.of(
         text(at(row, "testCase", "description")), variables, f"{kinds} (#{grading[:6]})", digest(_options(row))
     )
 
@@ -160,7 +168,7 @@ def _shared_options(rows: list[Any]) -> Settings:
     )
 
 
-def _trial(row: Any, test: Test, case: str, ran: set[str]) -> Trial:
+def _trial(row: Any, test: PromptfooTest, case: str, ran: set[str]) -> Trial:
     response = mapping(row.get("response"))
     usage = mapping(response.get("tokenUsage") or row.get("tokenUsage"))
     cached = response.get("cached") is True

@@ -11,7 +11,9 @@ VERDICT = "success"
 _ADDED_WHILE_RUNNING = ("_conversation", "sessionId", "sessionIds")
 
 
-class Test(NamedTuple):
+class PromptfooTest(NamedTuple):
+    """One of promptfoo's tests, which becomes a case."""
+
     description: str
     input: str
     question: str
@@ -32,9 +34,9 @@ class Test(NamedTuple):
         return cls(description.strip(), lines, digest(own), one_line(", ".join(own.values()), 60), grader, options)
 
 
-def case_names(tests: Iterable[Test]) -> dict[Test, str]:
+def case_names(tests: Iterable[PromptfooTest]) -> dict[PromptfooTest, str]:
     """By description or else by variables, never by testIdx, which changes with every repeat."""
-    alike: dict[str, set[Test]] = defaultdict(set)
+    alike: dict[str, set[PromptfooTest]] = defaultdict(set)
     for test in tests:
         alike[as_id(test.description) if test.description else f"{test.start} #{test.question[:8]}".strip()].add(test)
     names = {}

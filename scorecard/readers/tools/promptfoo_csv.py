@@ -10,12 +10,12 @@ from scorecard.base.notices import remarks
 from scorecard.base.wording import quoted
 from scorecard.readers.reader import Content, ToolFile
 from scorecard.readers.sizes import check_csv
-from scorecard.readers.table import ONLY_A_HEADER, Wanted, locate, squashed
+from scorecard.readers.table import ONLY_A_HEADER, WantedColumns, locate_columns, title_key
 from scorecard.readers.tables.csv_table import Layout, find_layout, read_rows
 from scorecard.readers.tables.spreadsheet_guard import unguarded
 from scorecard.readers.tools.json_fields import as_id, mapping, number
-from scorecard.readers.tools.promptfoo_cases import TOOL, VERDICT, Test, case_names, likeness, score_name
-from scorecard.readers.tools.promptfoo_grading import doubts_in_a_reason
+from scorecard.readers.tools.promptfoo_cases import TOOL, VERDICT, PromptfooTest, case_names, likeness, score_name
+from scorecard.readers.tools.promptfoo_grading import questions_in_a_reason
 from scorecard.readers.tools.run import Run, Trial, without_credentials
 
 FORMAT = "promptfoo"
@@ -30,10 +30,10 @@ def matches(content: Content) -> bool:
     if content.json_values or not re.search(r"(?i)named.?scores", content.text[:1_000_000]):
         return False
     header, source = _layout(content.text).header, content.source
-    if not {"status", "namedscores"} <= set(map(squashed, header)):
+    if not {"status", "namedscores"} <= set(map(title_key, header)):
         return False
     ids = [*source.columns.of("case"), *([] if source.candidate else source.columns.of("candidate"))]
-    return not set(ids) <= locate(content.name, header, Wanted(ids)).keys()
+    return not set(ids) <= locate_columns(content.name, header, WantedColumns(ids)).keys()
 
 
 def read(content: Content) -> ToolFile:
@@ -42,18 +42,18 @@ def read(content: Content) -> ToolFile:
 
 
 def _layout(text: str) -> Layout:
-    return find_layout(text, Wanted(_AFTER_THE_OUTPUT))
+    return find_layout(text, WantedColumns(_AFTER_THE_OUTPUT))
 
 
 def _block_starts(header: list[str]) -> list[int]:
-    words = [squashed(title) for title in header]
+    words = [title_key(title) for title in header]
     return [at for at in range(len(words)) if words[at + 1 : at + 4] == _AFTER_THE_OUTPUT]
 
 
 def _runs(name: str, text: str, layout: Layout) -> list[Run]:
     problems = Problems()
     header = [unguarded(title).strip() for title in layout.header]
-    starts, words = _block_starts(header), [squashed(title) for title in header]
+    starts, words = _block_starts(header), [title_key(title) for title in header]
     blocks = max(words.count(word) for word in ("namedscores", "graderreason"))
     if len(starts) != blocks or any(words[start] in ("comment", "graderreason") for start in starts):
         message = "this is promptfoo's CSV, but columns were moved or removed, so it is unclear whose they are."
@@ -66,7 +66,9 @@ def _runs(name: str, text: str, layout: Layout) -> list[Run]:
     about = [position for position in range(starts[0]) if header[position]]
     described = [position for position in about[:1] if header[position].lower() == "description"]
     tests = {
-        row: Test.of("".join(cells[at] for at in described), {header[at]: cells[at] for at in about[len(described) :]})
+        row: PromptfooTest.of(
+            "".join(cells[at] for at in described), {header[at]: cells[at] for at in about[len(described) :]}
+        )
         for row, cells in rows.items()
     }
     cases = case_names(tests.values())
@@ -101,7 +103,7 @@ def _runs(name: str, text: str, layout: Layout) -> list[Run]:
     return runs
 
 
-def _trial(place: str, titles: list[str], cells: list[str], test: Test) -> Trial:
+def _trial(place: str, titles: list[str], cells: list[str], test: PromptfooTest) -> Trial:
     output, status, score, named = cells[:4]
     status = status.strip().upper()
     if status not in _STATUSES:
@@ -113,9 +115,9 @@ def _trial(place: str, titles: list[str], cells: list[str], test: Test) -> Trial
         if title.lower().startswith("metric:"):
             key = title.partition(":")[2].strip()
             # The header may have been retyped in another case; the JSON cell has not.
-            known = next((name for name in scores if squashed(name) == squashed(score_name(key))), score_name(key))
+            known = next((name for name in scores if title_key(name) == title_key(score_name(key))), score_name(key))
             scores[known] = _score(place, cell)
-    reason = next((cell for title, cell in zip(titles, cells, strict=True) if squashed(title) == "graderreason"), "")
+    reason = next((cell for title, cell in zip(titles, cells, strict=True) if title_key(title) == "graderreason"), "")
     return Trial(
         case="",
         repeat="",
@@ -126,7 +128,7 @@ def _trial(place: str, titles: list[str], cells: list[str], test: Test) -> Trial
         input=test.input,
         output=output,
         reason=reason,
-        doubts=doubts_in_a_reason(reason, scores) if status != "ERROR" else {},
+        questions=questions_in_a_reason(reason, scores) if status != "ERROR" else {},
         remarks=[remarks.SPARSE_CSV],
     )
 

@@ -10,7 +10,7 @@ from scorecard.base.notices import questions, remarks
 from scorecard.base.notices.notice import Kind
 from scorecard.readers.tools.json_fields import at, digest, mapping, number, sequence, text
 from scorecard.readers.tools.promptfoo_cases import VERDICT, score_name
-from scorecard.readers.tools.run import Doubt, Trial
+from scorecard.readers.tools.run import Trial, TrialQuestion
 
 _THREW = re.compile(r"Custom function threw error|(Python|Ruby) code execution failed|Invalid regex pattern")
 _BY_A_MODEL = re.compile(r"rubric|model-graded|factuality|g-eval|relevance|context-|select-best")
@@ -73,19 +73,19 @@ def add_grading(trial: Trial, row: Any, ran: Collection[str]) -> None:
         trial.remarks.append(remarks.GRADER_FAILED)
         trial.scores |= dict.fromkeys(_resting_on(crashed, failed, row))
     elif broken := [result for result in failed if _has_thrown(result) and digest(at(result, "assertion")) not in ran]:
-        trial.doubts[questions.CRASHED_CHECK] = Doubt(_resting_on(broken, failed, row))
+        trial.questions[questions.CRASHED_CHECK] = TrialQuestion(_resting_on(broken, failed, row))
     elif failed and row["success"] and not any(at(result, "assertion", "type") == _HUMAN for result in results):
         trial.remarks.append(remarks.PASSED_BY_THRESHOLD)
     if row["success"] and not results and not test.get("assert"):
-        trial.doubts[questions.UNGRADED] = Doubt((VERDICT, "score"))
+        trial.questions[questions.UNGRADED] = TrialQuestion((VERDICT, "score"))
     if own := [each for each in sequence(test.get("assert")) if _is_judged_by_itself(each, row)]:
         named = (score_name(text(metric)) for each in own if (metric := at(each, "metric")))
-        trial.doubts[questions.SELF_GRADED] = Doubt((VERDICT, "score", *named))
+        trial.questions[questions.SELF_GRADED] = TrialQuestion((VERDICT, "score", *named))
     other = _id_of(test.get("provider"))
     # promptfoo's own providers, such as a simulated user, talk to the candidate.
     is_another = other and other not in mapping(row["provider"]).values() and not other.startswith("promptfoo:")
     if test.get("providerOutput") or is_another:
-        trial.doubts[questions.OTHER_MODEL] = Doubt()
+        trial.questions[questions.OTHER_MODEL] = TrialQuestion()
     _add_edit(trial, row, results)
 
 
@@ -128,15 +128,15 @@ def _add_edit(trial: Trial, row: Any, results: list[Any]) -> None:
     score, threshold = _weighted_mean(others), number(at(row, "testCase", "threshold"))
     passed = all(at(result, "pass") for result in others) if threshold is None else (score or 0) >= threshold
     if passed != row["success"]:
-        trial.doubts[questions.EDITED_SCORES] = Doubt(
+        trial.questions[questions.EDITED_SCORES] = TrialQuestion(
             (VERDICT, "score"), original={VERDICT: float(passed), "score": score}
         )
 
 
-def doubts_in_a_reason(reason: str, scores: Collection[str]) -> dict[Kind, Doubt]:
+def questions_in_a_reason(reason: str, scores: Collection[str]) -> dict[Kind, TrialQuestion]:
     """The CSV has only the grader's words."""
     kinds = {
         questions.UNGRADED: reason.strip().lower() == "no assertions",
         questions.CRASHED_CHECK: _THREW.match(reason) or _NO_VERDICT.match(reason),
     }
-    return {kind: Doubt(tuple(scores)) for kind, holds in kinds.items() if holds}
+    return {kind: TrialQuestion(tuple(scores)) for kind, holds in kinds.items() if holds}

@@ -18,10 +18,10 @@ _CREDENTIAL = re.compile(
 
 
 # What a score's numbers are, where a tool says that more is not simply better.
-Sense = Literal["higher", "lower", "log_likelihood"]
+Direction = Literal["higher", "lower", "log_likelihood"]
 
 
-class Doubt(NamedTuple):
+class TrialQuestion(NamedTuple):
     """What a question about one trial needs, to be asked and to be answered."""
 
     scores: tuple[str, ...] = ()  # those that it is about; none for the whole trial
@@ -42,6 +42,8 @@ class Tokens(NamedTuple):
 
 @dataclass(slots=True, kw_only=True)
 class Trial:
+    """One answer to one case, as a tool recorded it."""
+
     case: str
     repeat: str
     question: str  # a digest of the case's input
@@ -63,11 +65,13 @@ class Trial:
     reason: str = ""
     is_stopped: bool = False  # by a guard, which makes it a failure whatever its score
     remarks: list[Remark] = field(default_factory=list)
-    doubts: dict[Kind, Doubt] = field(default_factory=dict)
+    questions: dict[Kind, TrialQuestion] = field(default_factory=dict)
 
 
 @dataclass(eq=False, kw_only=True)
 class Run:
+    """The trials of one setup on one task in one file."""
+
     tool: str
     file: str
     name: str
@@ -92,7 +96,7 @@ class Run:
 
     records_errors: bool = True
     verdict: str | None = None  # the score that the tool itself calls success
-    senses: dict[str, Sense] = field(default_factory=dict)
+    senses: dict[str, Direction] = field(default_factory=dict)
     planned: int | None = None
     summary: dict[str, float] = field(default_factory=dict)  # the tool's own mean of each score
     summary_errors: int | None = None

@@ -14,19 +14,19 @@ from scorecard.base.notices import questions
 from scorecard.base.notices.notice import Notice
 from scorecard.plan.models.answers import Answers
 from scorecard.readers.cells.errors import is_error
-from scorecard.readers.table import Table, Wanted, locate, squashed
+from scorecard.readers.table import Table, WantedColumns, locate_columns, title_key
 from scorecard.readers.tools import open_questions, report
 from scorecard.readers.tools.candidates import name_candidates, split_tasks_by_their_data
 from scorecard.readers.tools.copies import drop_copies
 from scorecard.readers.tools.json_fields import as_id, one_line
-from scorecard.readers.tools.run import Run, Sense, Trial
+from scorecard.readers.tools.run import Direction, Run, Trial
 from scorecard.readers.tools.success import success_of
 
 _ERROR_LENGTH = 300
 
 
-class Unified:
-    """The runs are read together, because a copy or a namesake may lie in any other file."""
+class ToolTables:
+    """The tools' runs as tables. They are read together, because a copy or a namesake may lie in any other file."""
 
     def __init__(self, runs: Sequence[Run], columns_read: Collection[str], answers: Answers) -> None:
         runs = sorted(runs, key=lambda run: run.file)
@@ -52,10 +52,10 @@ class Unified:
         self.notes += report.summaries([counts[run] for run in current])
         self.comparisons = list(report.summaries([figures[run] for run in current]))
 
-        taken = {squashed(name) for name in (*columns.STANDARD, *columns.TEXTS, ERRORED)}
+        taken = {title_key(name) for name in (*columns.STANDARD, *columns.TEXTS, ERRORED)}
         scores = (name for run in current for trial in run.trials for name in trial.scores if name != run.verdict)
         self.scores = _titles(scores, "score", taken)
-        self.senses: dict[str, Sense] = dict.fromkeys(self.scores.values(), "higher")
+        self.senses: dict[str, Direction] = dict.fromkeys(self.scores.values(), "higher")
         self.senses |= {
             self.scores[name]: run.senses[name] for run in current for name in run.senses.keys() & self.scores
         }
@@ -67,13 +67,13 @@ class Unified:
                 runs[0].file, f"there are more than {limits.RECORD_FIELDS:,} scores and metadata keys. Keep fewer."
             )
 
-    def table(self, name: str, runs: Sequence[Run], wanted: Wanted) -> Table:
+    def table(self, name: str, runs: Sequence[Run], wanted: WantedColumns) -> Table:
         rows = [self._row(trial, run) for run in runs for trial in run.trials]
         header = [*columns.STANDARD, *self.scores.values(), *self._metadata.values(), *columns.TEXTS]
         cells = pd.DataFrame(
             {
                 column: [row.get(header[position]) for row in rows]
-                for column, position in locate(name, header, wanted).items()
+                for column, position in locate_columns(name, header, wanted).items()
             },
             index=pd.RangeIndex(1, len(rows) + 1),
             dtype=object,
@@ -86,7 +86,7 @@ class Unified:
             from_tool=True,
             input_cases=frozenset(trial.case for run in runs for trial in run.trials if trial.is_known_by_input),
             records_errors=runs[0].records_errors,
-            doubts=self._asked(name, runs),
+            questions=self._asked(name, runs),
         )
 
     def _asked(self, file: str, runs: Sequence[Run]) -> list[tuple[Notice, "pd.Index[int]"]]:
@@ -95,7 +95,7 @@ class Unified:
         titles: dict[Notice, set[str]] = defaultdict(set)
         trials = [(each, one) for each in runs for one in each.trials]
         for row, (run, trial) in enumerate(trials, start=1):
-            for kind, doubt in trial.doubts.items():
+            for kind, doubt in trial.questions.items():
                 about = Notice(kind, file=file, text=one_line(doubt.text, _ERROR_LENGTH))
                 rows[about].append(row)
                 titles[about] |= {self.scores[name] for name in doubt.scores if name in self.scores}
@@ -140,8 +140,8 @@ def _titles(names: Iterable[str], prefix: str, taken: set[str]) -> dict[str, str
     titles = {}
     for name in sorted(set(names)):
         title = name
-        while squashed(title) in taken:
+        while title_key(title) in taken:
             title = f"{prefix}.{title}"
-        taken.add(squashed(title))
+        taken.add(title_key(title))
         titles[name] = title
     return titles

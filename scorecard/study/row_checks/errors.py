@@ -10,13 +10,13 @@ from scorecard.base.notices.notice import Notice
 from scorecard.metrics.metric import Metric, filled
 from scorecard.plan.models.answers import Answers
 from scorecard.readers.cells.errors import is_timeout, names_a_failure, sounds_good
-from scorecard.study.trials.source_trials import Part
+from scorecard.study.trials.source_part import SourcePart
 
 _MOST_WORDS = 5  # of one file, the commonest
 _EXAMPLE_LENGTH = 80
 
 
-def error_questions(parts: Sequence[Part], metrics: Sequence[Metric], answers: Answers) -> Iterator[Notice]:
+def error_questions(parts: Sequence[SourcePart], metrics: Sequence[Metric], answers: Answers) -> Iterator[Notice]:
     for part in (part for part in parts if not (part.table.from_tool or part.is_checked)):
         for title, errors in part.unread_errors.items():
             yield from _of_an_unread_column(part, title, errors[(errors != "") & ~part.trials[ERRORED]], metrics)
@@ -24,7 +24,7 @@ def error_questions(parts: Sequence[Part], metrics: Sequence[Metric], answers: A
 
 
 def _of_an_unread_column(
-    part: Part, title: str, errors: "pd.Series[str]", metrics: Sequence[Metric]
+    part: SourcePart, title: str, errors: "pd.Series[str]", metrics: Sequence[Metric]
 ) -> Iterator[Notice]:
     """Only where taking those rows for errors could change a figure."""
     if errors.empty:
@@ -48,7 +48,7 @@ def _of_an_unread_column(
         yield Notice(questions.ERROR_COLUMN, who, columns=columns, title=title, text=example, count=len(rows))
 
 
-def doubtful_words(part: Part, columns: list[str], answers: Answers) -> Iterator[Notice]:
+def doubtful_words(part: SourcePart, columns: list[str], answers: Answers) -> Iterator[Notice]:
     """A word of no known meaning, which sounds good or is all that a candidate has, on trials with values."""
     trials = part.trials
     words = [word for word in trials["error"].cat.categories if word and not names_a_failure(word)]

@@ -16,13 +16,13 @@ from scorecard.base.wording import quoted
 from scorecard.plan.models.answers import Answers
 from scorecard.plan.models.source import Source
 from scorecard.readers.cells import titles, totals
-from scorecard.readers.cells.numbers import Reading, as_numbers, side_numbers
+from scorecard.readers.cells.numbers import ValueColumn, as_numbers, side_numbers
 from scorecard.readers.cells.texts import as_text
 from scorecard.readers.table import Table, titled
-from scorecard.study.trials.source_trials import Part, has_ids
+from scorecard.study.trials.source_part import SourcePart, has_ids
 
 
-def without_hidden_rows(part: Part, answers: Answers) -> Part:
+def without_hidden_rows(part: SourcePart, answers: Answers) -> SourcePart:
     rows, answer = part.table.hidden.intersection(part.trials.index), answers.to(questions.HIDDEN_ROWS)
     if not len(rows) or answer == "count":
         return part
@@ -50,7 +50,7 @@ def without_bare_totals(table: Table, source: Source) -> Table:
     return replace(table, cells=table.cells.drop(index=list(labels)), notices=[*table.notices, note])
 
 
-def without_totals(part: Part, answers: Answers) -> Part:
+def without_totals(part: SourcePart, answers: Answers) -> SourcePart:
     """One in doubt is left out too, or its 4 among passes would keep the study from opening."""
     source, named = part.source, has_ids(part.trials)
     ids = [column for role in KEYS for column in source.columns.of(role) if column in part.table.cells]
@@ -74,11 +74,11 @@ def without_totals(part: Part, answers: Answers) -> Part:
     return part.without(pd.Index([row for rows in by_label.values() for row in rows])).noting(notices)
 
 
-def _as_written(part: Part) -> pd.DataFrame:
+def _as_written(part: SourcePart) -> pd.DataFrame:
     """The values, but as they were written where a map would hide a pass rate among the failures."""
     values, made = part.values, part.source.values
     hidden = {
-        name: Reading(part.source.column_of(name))
+        name: ValueColumn(part.source.column_of(name))
         for name in values.columns
         if name in made and made[name].otherwise is not None
     }
@@ -88,7 +88,7 @@ def _as_written(part: Part) -> pd.DataFrame:
     return values.assign(**{name: written[name].fillna(values[name]) for name in hidden})
 
 
-def checked_for_summaries(part: Part, answers: Answers) -> Part:
+def checked_for_summaries(part: SourcePart, answers: Answers) -> SourcePart:
     """Beside cases and their passes, a column `n` is more likely a part of the question."""
     answer, source = answers.to(questions.SUMMARY_ROWS), part.source
     has_cases = not source.case
@@ -111,5 +111,5 @@ def checked_for_summaries(part: Part, answers: Answers) -> Part:
     return part
 
 
-def _filled(part: Part) -> list[tuple[object, "pd.Series[float]"]]:
+def _filled(part: SourcePart) -> list[tuple[object, "pd.Series[float]"]]:
     return [(name, own) for name, own in part.values.items() if name != ERRORED and own.notna().any()]

@@ -5,7 +5,7 @@ import pandas as pd
 from scorecard.base.notices import questions
 from scorecard.base.notices.notice import Notice
 from scorecard.plan.models.answers import Answers
-from scorecard.readers.cells.numbers import Doubt, Reading
+from scorecard.readers.cells.numbers import RowQuestion, ValueColumn
 from scorecard.readers.cells.texts import as_text, comparable
 from scorecard.readers.cells.titles import words
 from scorecard.readers.table import Table
@@ -21,10 +21,10 @@ def _reads_as_a_pass(text: str) -> bool:
 
 
 def with_pass_words(
-    table: Table, readings: dict[str, Reading], answers: Answers
-) -> tuple[dict[str, Reading], list[Doubt]]:
+    table: Table, readings: dict[str, ValueColumn], answers: Answers
+) -> tuple[dict[str, ValueColumn], list[RowQuestion]]:
     """The readings with the words that the plan's answers add, and a question for each that is still open."""
-    settled, doubts = dict(readings), []
+    settled, asked = dict(readings), []
     for name, reading in readings.items():
         value = reading.value
         if not value or value.otherwise != 0:
@@ -45,6 +45,6 @@ def with_pass_words(
                 about = Notice(
                     questions.PASS_WORD, columns=(name,), title=reading.column, text=alike.min(), count=len(rows)
                 )
-                doubts.append((about, rows))
+                asked.append((about, rows))
         settled[name] = reading._replace(value=value)
-    return settled, doubts
+    return settled, asked

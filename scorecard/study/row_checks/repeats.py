@@ -11,21 +11,21 @@ from scorecard.base.columns import KEYS
 from scorecard.base.errors import Problems
 from scorecard.base.wording import quoted
 from scorecard.readers.cells.arrow_texts import is_repeated, may_repeat
-from scorecard.study.trials.source_trials import Part
+from scorecard.study.trials.source_part import SourcePart
 
 
-def check_repeats(trials: pd.DataFrame, parts: list[Part], problems: Problems) -> None:
+def check_repeats(trials: pd.DataFrame, parts: list[SourcePart], problems: Problems) -> None:
     """`trials` is indexed by position among all the gathered rows."""
     if not _report_copied_files([part for part in parts if not part.table.from_tool], problems):
         _report_repeated_ids(trials, parts, problems)
 
 
-def _report_copied_files(parts: list[Part], problems: Problems) -> bool:
+def _report_copied_files(parts: list[SourcePart], problems: Problems) -> bool:
     before = len(problems)
     has_several_formats = len({part.table.format for part in parts}) > 1
     keys = KEYS if has_several_formats and all((part.trials["trial"] != "").all() for part in parts) else KEYS[:2]
-    alike: dict[bytes | str, list[Part]] = defaultdict(list)
-    same_trials: dict[int, list[Part]] = defaultdict(list)
+    alike: dict[bytes | str, list[SourcePart]] = defaultdict(list)
+    same_trials: dict[int, list[SourcePart]] = defaultdict(list)
     for part in parts:
         earlier = alike[part.table.content or part.origin.sha256]
         originals = [other for other in earlier if _share_a_trial(part, other)]
@@ -40,14 +40,14 @@ def _report_copied_files(parts: list[Part], problems: Problems) -> bool:
     return len(problems) > before
 
 
-def _fingerprint(part: Part, keys: list[str]) -> int:
+def _fingerprint(part: SourcePart, keys: list[str]) -> int:
     rows = pd.concat(
         [part.trials[keys].astype("str"), part.values.sort_index(axis="columns")], axis="columns", ignore_index=True
     )
     return int(pd.util.hash_pandas_object(rows, index=False).sum())
 
 
-def _share_a_trial(one: Part, other: Part) -> bool:
+def _share_a_trial(one: SourcePart, other: SourcePart) -> bool:
     if one.table.name == other.table.name:  # gathering has already refused a row that is read twice
         return False
     rows = one.trials.index.intersection(other.trials.index)
@@ -55,7 +55,7 @@ def _share_a_trial(one: Part, other: Part) -> bool:
     return bool((own == theirs).any())
 
 
-def _report_repeated_ids(trials: pd.DataFrame, parts: list[Part], problems: Problems) -> None:
+def _report_repeated_ids(trials: pd.DataFrame, parts: list[SourcePart], problems: Problems) -> None:
     with_ids = trials[KEYS][trials["trial"] != ""]
     with_ids = with_ids[_may_repeat(with_ids)]
     again = with_ids[with_ids.duplicated()]
@@ -84,7 +84,7 @@ def _may_repeat(trials: pd.DataFrame) -> NDArray[np.bool_]:
     return is_repeated(combined_codes(*(trials[key] for key in KEYS)))
 
 
-def _row_at(parts: list[Part], position: int) -> str:
+def _row_at(parts: list[SourcePart], position: int) -> str:
     for part in parts:
         if position < len(part.trials):
             return f"{part.table.name}, row {part.trials.index[position]}"

@@ -18,8 +18,8 @@ from scorecard.base.quantity import is_pass_or_fail, kind_called
 from scorecard.readers.cells import titles
 from scorecard.readers.cells.texts import as_text
 from scorecard.readers.table import titled_like
-from scorecard.study.trials.reading_rules import Conventions
-from scorecard.study.trials.source_trials import Part
+from scorecard.study.trials.reading_rules import ReadingRules
+from scorecard.study.trials.source_part import SourcePart
 
 _ODDS = math.log(100)  # against chance: of a block, and of a measurement that no other trial has
 _MISSES = 3  # distances that show no block, after which the rarer ones are not tried
@@ -28,8 +28,8 @@ _FEWEST_DURATIONS = 3
 _FEWEST_RERUN = 2
 
 
-def without_second_runs(parts: list[Part], conventions: Conventions) -> list[Part]:
-    answers, success = conventions.answers, conventions.success
+def without_second_runs(parts: list[SourcePart], reading_rules: ReadingRules) -> list[SourcePart]:
+    answers, success = reading_rules.answers, reading_rules.success
     if (answer := answers.to(questions.COPIED_ROWS)) != "repeats":
         for find in (_copied_files, _copied_blocks):
             parts = _settled(parts, find, questions.COPIED_ROWS if answer is None else notes.COPIES_LEFT_OUT)
@@ -39,11 +39,13 @@ def without_second_runs(parts: list[Part], conventions: Conventions) -> list[Par
     return parts
 
 
-def _settled(parts: list[Part], find: Callable[[list[Part]], Iterator[tuple[Part, Flags]]], kind: Kind) -> list[Part]:
+def _settled(
+    parts: list[SourcePart], find: Callable[[list[SourcePart]], Iterator[tuple[SourcePart, Flags]]], kind: Kind
+) -> list[SourcePart]:
     """With a question about the rows that are found, or a note that they are left out."""
     found = dict(find([part for part in parts if not (part.table.from_tool or part.is_checked) and len(part.trials)]))
 
-    def settled(part: Part) -> Part:
+    def settled(part: SourcePart) -> SourcePart:
         if part not in found or not len(rows := part.trials.index[found[part]]):
             return part
         notice = Notice(kind, part.candidates_in(rows), file=part.table.name, count=len(rows))
@@ -60,15 +62,15 @@ def _hashes(columns: list["pd.Series[Any]"]) -> NDArray[np.uint64]:
     return np.asarray(pd.util.hash_pandas_object(table, index=False), dtype=np.uint64)
 
 
-def _in_parts(parts: list[Part], flags: Flags) -> Iterator[tuple[Part, Flags]]:
+def _in_parts(parts: list[SourcePart], flags: Flags) -> Iterator[tuple[SourcePart, Flags]]:
     return zip(parts, np.split(flags, np.cumsum([len(part.trials) for part in parts])[:-1]), strict=True)
 
 
-def _measured(part: Part) -> list[str]:
+def _measured(part: SourcePart) -> list[str]:
     return [name for name in sorted(part.values.columns) if not is_pass_or_fail(part.values[name])]
 
 
-def _copied_files(parts: list[Part]) -> Iterator[tuple[Part, Flags]]:
+def _copied_files(parts: list[SourcePart]) -> Iterator[tuple[SourcePart, Flags]]:
     """Two files that differ, but not in one candidate's measurements: one may be a corrected copy of the other."""
     first_in: dict[tuple[object, object], str] = {}
     for part in parts if len({part.table.name for part in parts}) > 1 else ():
@@ -79,7 +81,7 @@ def _copied_files(parts: list[Part]) -> Iterator[tuple[Part, Flags]]:
             yield part, part.trials["candidate"].isin(again).to_numpy()
 
 
-def _copied_blocks(parts: list[Part]) -> Iterator[tuple[Part, Flags]]:
+def _copied_blocks(parts: list[SourcePart]) -> Iterator[tuple[SourcePart, Flags]]:
     """Rows with trial ids of their own are repeats by those."""
     parts = [part for part in parts if FILE_NAME in part.source.columns.of("trial") or not _has_trial_ids(part)]
     if not parts:
@@ -93,7 +95,7 @@ def _copied_blocks(parts: list[Part]) -> Iterator[tuple[Part, Flags]]:
     if times.max() < 2:
         return
 
-    def each_row(holds: Callable[[Part], bool]) -> Flags:
+    def each_row(holds: Callable[[SourcePart], bool]) -> Flags:
         return np.repeat([holds(part) for part in parts], [len(part.trials) for part in parts])
 
     kinds = pd.factorize(contents)[0]
@@ -106,11 +108,11 @@ def _copied_blocks(parts: list[Part]) -> Iterator[tuple[Part, Flags]]:
     yield from _in_parts(parts, _in_blocks(rows, surprise) | _doubled(rows, owners, (times > 1) & is_timed, kinds))
 
 
-def _has_trial_ids(part: Part) -> bool:
+def _has_trial_ids(part: SourcePart) -> bool:
     return bool(part.trials["trial"].iloc[0])
 
 
-def _content(part: Part) -> list["pd.Series[Any]"]:
+def _content(part: SourcePart) -> list["pd.Series[Any]"]:
     read = map(part.source.column_of, part.values.columns)
     more = titled_like(part.table, titles.is_of_one_run, but=read)
     return [
@@ -145,7 +147,7 @@ def _doubled(rows: NDArray[np.intp], owners: NDArray[np.uint64], is_twin: Flags,
     return np.asarray(is_doubled & pd.Series(rows).duplicated())
 
 
-def _second_chances(parts: list[Part], success: str) -> Iterator[tuple[Part, Flags]]:
+def _second_chances(parts: list[SourcePart], success: str) -> Iterator[tuple[SourcePart, Flags]]:
     """A candidate's trials beyond its usual number for a case, where only cases that had failed have any."""
     if not (parts := [part for part in parts if success in part.values and is_pass_or_fail(part.values[success])]):
         return

@@ -11,10 +11,10 @@ from scorecard.base.wording import count, no_such, quoted, suggestion
 from scorecard.plan.models.source import Source
 from scorecard.readers.cells.texts import comparable, converted
 from scorecard.readers.table import Table
-from scorecard.study.trials.source_trials import Part
+from scorecard.study.trials.source_part import SourcePart
 
 
-def check_where(source: Source, tables: list[Table], parts: list[Part], place: str, problems: Problems) -> None:
+def check_where(source: Source, tables: list[Table], parts: list[SourcePart], place: str, problems: Problems) -> None:
     before = len(problems)
     for column, wanted in source.where.items():
         columns = [converted(table.cells[column], comparable) for table in tables if column in table.cells]
@@ -28,7 +28,7 @@ def check_where(source: Source, tables: list[Table], parts: list[Part], place: s
 
 
 def check_names_occur(
-    sources: Mapping[int, Source], parts: Sequence[Part], document: Document, problems: Problems
+    sources: Mapping[int, Source], parts: Sequence[SourcePart], document: Document, problems: Problems
 ) -> None:
     """Sources may share one `rename` or `exclude`, so a name need occur in only one of those that list it."""
     renamed = {name for part in parts for name in part.names_in_file if name in part.source.rename}
@@ -52,7 +52,7 @@ def check_names_occur(
             problems.add_many(len(absent), faults)
 
 
-def account_for_rows(parts: list[Part], problems: Problems) -> list[Notice]:
+def account_for_rows(parts: list[SourcePart], problems: Problems) -> list[Notice]:
     """Of one table: no row is taken twice, and those that are never taken are counted."""
     table = parts[0].table
     if _has_a_column_for_each(parts):
@@ -70,14 +70,14 @@ def account_for_rows(parts: list[Part], problems: Problems) -> list[Notice]:
     return []
 
 
-def _has_a_column_for_each(parts: list[Part]) -> bool:
+def _has_a_column_for_each(parts: list[SourcePart]) -> bool:
     """Whether each source takes all rows for a candidate of its own, from columns of its own."""
     names = {part.source.candidate for part in parts if not part.source.where} - {None}
     columns = [title for part in parts for title in {part.source.column_of(name) for name in part.values.columns}]
     return len(names) == len(parts) and len(set(columns)) == len(columns)
 
 
-def exclusions_and_mergers(parts: Sequence[Part]) -> Iterator[Notice]:
+def exclusions_and_mergers(parts: Sequence[SourcePart]) -> Iterator[Notice]:
     trials: Counter[tuple[str, str]] = Counter()
     originals = defaultdict(set)
     for part in parts:

@@ -20,14 +20,16 @@ from scorecard.readers.cells import titles
 from scorecard.readers.cells.errors import is_timeout
 from scorecard.readers.cells.number_spelling import plain_numbers
 from scorecard.readers.cells.texts import converted
-from scorecard.readers.table import stem
-from scorecard.study.trials.source_trials import Part
+from scorecard.readers.table import title_stem
+from scorecard.study.trials.source_part import SourcePart
 from scorecard.study.trials.tokens import largest_count
 
 _NEVER_NO_TOKENS = (*titles.TOKENS[INPUT_TOKENS], *titles.TOKENS[TOTAL_TOKENS])
 
 
-class Measured(NamedTuple):
+class MeasuredValues(NamedTuple):
+    """The values that are measurements, and what was said or asked about the rest."""
+
     values: pd.DataFrame  # without what the plan says was not recorded
     notices: list[Notice]
     timeouts: dict[str, Flags]  # for each column of durations, the timeouts that have none
@@ -35,13 +37,13 @@ class Measured(NamedTuple):
 
 def only_measured(
     amounts: Mapping[str, QuantityKind],
-    parts: Sequence[Part],
+    parts: Sequence[SourcePart],
     trials: pd.DataFrame,
     values: pd.DataFrame,
     answers: Answers,
     priced: Collection[str] = (),
-) -> Measured:
-    found = Measured(values.copy(deep=False), [], {})
+) -> MeasuredValues:
+    found = MeasuredValues(values.copy(deep=False), [], {})
     for column, kind in amounts.items():
         if column not in values:
             continue
@@ -70,17 +72,17 @@ def amounts_of(metrics: Iterable[Metric]) -> dict[str, QuantityKind]:
     for metric in metrics:
         column, quantity = metric.written.column, metric.quantity
         if metric.better == "lower" and not metric.reaches_below_zero:
-            is_tokens = quantity.unit == "tokens" or stem(column) in titles.ABOUT_TOKENS
+            is_tokens = quantity.unit == "tokens" or title_stem(column) in titles.ABOUT_TOKENS
             found |= {column: quantity.kind} if quantity.is_amount or is_tokens else {}
         elif metric.per and (kind := kind_called(metric.per)) in ("duration", "money"):
             found[metric.per] = kind
     return found
 
 
-def _is_vouched_for(column: str, parts: Sequence[Part]) -> Flags:
+def _is_vouched_for(column: str, parts: Sequence[SourcePart]) -> Flags:
     """A source's map has said what the cells are that it covers."""
 
-    def is_covered(part: Part) -> Flags:
+    def is_covered(part: SourcePart) -> Flags:
         value, title = part.source.values.get(column), part.source.column_of(column)
         if part.is_checked or not (value and value.map) or value.otherwise is not None:
             return np.full(len(part.trials), part.is_checked or bool(value and value.map))
@@ -94,7 +96,7 @@ def _is_vouched_for(column: str, parts: Sequence[Part]) -> Flags:
 def _doubts(
     column: str,
     kind: QuantityKind,
-    parts: Sequence[Part],
+    parts: Sequence[SourcePart],
     trials: pd.DataFrame,
     numbers: NDArray[np.float64],
     is_open: Flags,
@@ -103,7 +105,7 @@ def _doubts(
     is_zero = is_open & (numbers == 0)
     if kind == "duration":
         yield questions.ZERO, column, is_zero
-    elif kind != "money" and stem(column) in _NEVER_NO_TOKENS:
+    elif kind != "money" and title_stem(column) in _NEVER_NO_TOKENS:
         yield (
             questions.ZERO,
             column,
@@ -122,7 +124,7 @@ def _whose(trials: pd.DataFrame, rows: Flags) -> tuple[str, ...]:
     return tuple(sorted(trials["candidate"][rows].unique()))
 
 
-def _settle_timeouts(column: str, trials: pd.DataFrame, answers: Answers, found: Measured) -> None:
+def _settle_timeouts(column: str, trials: pd.DataFrame, answers: Answers, found: MeasuredValues) -> None:
     errors, answer = trials["error"], answers.to(questions.TIMEOUT, column)
     if answer == "ordinary" or not (timeouts := list(filter(is_timeout, errors.cat.categories))):
         return

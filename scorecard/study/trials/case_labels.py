@@ -17,10 +17,12 @@ from scorecard.plan.models.fields import folded
 from scorecard.readers.cells.ids import constant, ids_from
 from scorecard.readers.cells.texts import comparable, converted, name_faults, report_cells
 from scorecard.readers.formats import file_stem
-from scorecard.study.trials.source_trials import Part
+from scorecard.study.trials.source_part import SourcePart
 
 
-def read_case_labels(checked: CheckedPlan, parts: list[Part], trials: pd.DataFrame, problems: Problems) -> pd.DataFrame:
+def read_case_labels(
+    checked: CheckedPlan, parts: list[SourcePart], trials: pd.DataFrame, problems: Problems
+) -> pd.DataFrame:
     """A row for each case. One filled cell among a case's trials is enough, in any file."""
     cases = trials["case"].cat.categories
     labels = pd.DataFrame(index=cases)
@@ -47,7 +49,7 @@ def read_case_labels(checked: CheckedPlan, parts: list[Part], trials: pd.DataFra
 
 
 def must_pass_cases(
-    checked: CheckedPlan, parts: list[Part], labels: pd.DataFrame, problems: Problems
+    checked: CheckedPlan, parts: list[SourcePart], labels: pd.DataFrame, problems: Problems
 ) -> tuple[str, ...]:
     rule = checked.plan.requirements.must_pass
     if rule is None or not set(rule.where) <= set(labels.columns):
@@ -70,7 +72,7 @@ def must_pass_cases(
     return tuple(sorted({*rule.cases, *is_marked.index[is_marked]}))
 
 
-def _of_excluded_cases(part: Part, columns: list[str]) -> pd.DataFrame:
+def _of_excluded_cases(part: SourcePart, columns: list[str]) -> pd.DataFrame:
     rows = part.chosen_rows.difference(part.trials.index)
     cases = ids_from(
         replace(part.table, cells=part.table.cells.loc[rows]), part.source.columns.of("case"), "case", Problems()
@@ -79,7 +81,7 @@ def _of_excluded_cases(part: Part, columns: list[str]) -> pd.DataFrame:
     return pd.DataFrame(cells, index=rows).set_axis(pd.Index(cases.astype("str")))
 
 
-def _cells(part: Part, rows: "pd.Index[int]", column: str, problems: Problems) -> "pd.Series[Any]":
+def _cells(part: SourcePart, rows: "pd.Index[int]", column: str, problems: Problems) -> "pd.Series[Any]":
     if column not in part.table.cells:
         return constant(file_stem(part.origin.name) if column == FILE_NAME else "", rows)
     cells = converted(part.table.cells[column].loc[rows], _tidied)

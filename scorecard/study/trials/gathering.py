@@ -16,65 +16,73 @@ from scorecard.plan.models.source import Columns, Source
 from scorecard.readers.files import File, Files, Input
 from scorecard.readers.formats import read_results
 from scorecard.readers.reader import NoTrials, TableFile, ToolFile
-from scorecard.readers.table import ONLY_A_HEADER, Table, Wanted, too_many_rows
+from scorecard.readers.table import ONLY_A_HEADER, Table, WantedColumns, too_many_rows
 from scorecard.readers.tables.frame_table import read_frame
-from scorecard.readers.tools.run import Sense
+from scorecard.readers.tools.run import Direction
 from scorecard.readers.tools.success import choose_success
-from scorecard.readers.tools.unify import Unified
+from scorecard.readers.tools.unify import ToolTables
 from scorecard.study.row_checks import sources as source_checks
 from scorecard.study.row_checks.second_runs import without_second_runs
 from scorecard.study.trials.joining import check_cases_early
 from scorecard.study.trials.mapping import map_table, wanted_columns
-from scorecard.study.trials.reading_rules import Conventions
+from scorecard.study.trials.reading_rules import ReadingRules
 from scorecard.study.trials.short_ids import under_one_name
-from scorecard.study.trials.source_trials import Part
+from scorecard.study.trials.source_part import SourcePart
 
 
 @dataclass(frozen=True)
-class Request:
+class TrialRequest:
+    """The sources to read, and how."""
+
     sources: dict[int, Source]  # by their position in the plan
     document: Document  # to name places in it
-    conventions: Conventions
+    reading_rules: ReadingRules
     and_the_rest: bool = False  # whether the tables keep the columns that nothing reads
     texts: Sequence[str] = ()  # more columns to keep, as they are written
     are_observations: bool = False  # each has an id, by which a copy is told, and they may be any number
 
-    def wanted(self, source: Source) -> Wanted:
-        wanted = wanted_columns(source, self.conventions, and_the_rest=self.and_the_rest)
+    def wanted(self, source: Source) -> WantedColumns:
+        wanted = wanted_columns(source, self.reading_rules, and_the_rest=self.and_the_rest)
         return wanted._replace(names=list(dict.fromkeys([*wanted.names, *self.texts])))
 
 
 @dataclass
-class Gathered:
-    parts: list[Part] = field(default_factory=list)
+class GatheredTrials:
+    """The trials of all sources, before they are joined."""
+
+    parts: list[SourcePart] = field(default_factory=list)
     inputs: set[Input] = field(default_factory=set)
     tables: list[Table] = field(default_factory=list)  # those that gave no part too
     complete: bool = True  # whether every row that the plan names is here
     companions: dict[Input, list[Input]] = field(default_factory=dict)  # the other files that a file was read with
     rows: int = 0  # as the files hold them
-    scores: dict[str, Sense] = field(default_factory=dict)  # the columns of the tools' named scores
+    scores: dict[str, Direction] = field(default_factory=dict)  # the columns of the tools' named scores
     notices: list[Notice] = field(default_factory=list)
     comparisons: list[Notice] = field(default_factory=list)  # with the tools' own figures
 
 
 @dataclass(frozen=True)
-class _Opened:
+class _SourceFile:
+    """One of a source's files, once it has been read."""
+
     index: int  # of its source
     origin: Input
     identity: str
     content: Table | ToolFile
 
 
-def gather_files(request: Request, files: Files, problems: Problems) -> Gathered:
-    gathered, before = Gathered(), len(problems)
+def gather_files(request: TrialRequest, files: Files, problems: Problems) -> GatheredTrials:
+    gathered, before = GatheredTrials(), len(problems)
     exports: dict[str, tuple[ToolFile, Source]] = {}
     opened = [each for index in request.sources for each in _open(index, request, files, exports, gathered, problems)]
     gathered.complete = len(problems) == before
     read = {column for source in request.sources.values() for column in request.wanted(source).names}
-    unified = Unified([run for export, _ in exports.values() for run in export.runs], read, request.conventions.answers)
+    unified = ToolTables(
+        [run for export, _ in exports.values() for run in export.runs], read, request.reading_rules.answers
+    )
     gathered.scores, gathered.comparisons = unified.senses, _in_the_plans_names(unified.comparisons, request)
 
-    by_table: dict[str, list[Part]] = defaultdict(list)
+    by_table: dict[str, list[SourcePart]] = defaultdict(list)
     for index, source in request.sources.items():
         first_table, first_part = len(gathered.tables), len(gathered.parts)
         for each in (each for each in opened if each.index == index):
@@ -87,7 +95,7 @@ def gather_files(request: Request, files: Files, problems: Problems) -> Gathered
                 table = replace(table, records_errors=True)
             if not request.are_observations:
                 check_cases_early(table, source)
-            if part := _add(gathered, table, each.origin, source, request.conventions, problems):
+            if part := _add(gathered, table, each.origin, source, request.reading_rules, problems):
                 by_table[each.identity].append(part)
         _check_where(gathered, request, index, source, (first_table, first_part), problems)
     gathered.rows = sum(run.rows for export, _ in exports.values() for run in export.runs)
@@ -96,7 +104,7 @@ def gather_files(request: Request, files: Files, problems: Problems) -> Gathered
     return _finished(gathered, request, list(by_table.values()), problems)
 
 
-def _in_the_plans_names(notices: list[Notice], request: Request) -> list[Notice]:
+def _in_the_plans_names(notices: list[Notice], request: TrialRequest) -> list[Notice]:
     """Or a copy without names could not show whom they are about. Names that `rename` joins stay apart."""
     names = {old: new for source in request.sources.values() for old, new in source.rename.items()}
 
@@ -109,12 +117,12 @@ def _in_the_plans_names(notices: list[Notice], request: Request) -> list[Notice]
 
 def _open(
     index: int,
-    request: Request,
+    request: TrialRequest,
     files: Files,
     exports: dict[str, tuple[ToolFile, Source]],
-    gathered: Gathered,
+    gathered: GatheredTrials,
     problems: Problems,
-) -> list[_Opened]:
+) -> list[_SourceFile]:
     """The files of one source. Those of tools join `exports`, once each."""
     source, place = request.sources[index], request.document.place
     opened, summaries, fresh = [], {}, []
@@ -135,11 +143,11 @@ def _open(
                     raise refusal(file.name, "two sources read it with a different success. Give both the same.")
                 gathered.companions[file.input] = [companion.input for companion in found.companions]
                 gathered.inputs.update(gathered.companions[file.input])
-                opened.append(_Opened(index, file.input, identity, found))
+                opened.append(_SourceFile(index, file.input, identity, found))
             else:
                 sheet = found.chosen_sheet(file.name, source.sheet)
                 table = found.sheets[sheet](request.wanted(source), problems)
-                opened.append(_Opened(index, file.input, f"{identity}\0{sheet}", table))
+                opened.append(_SourceFile(index, file.input, f"{identity}\0{sheet}", table))
                 rows += 0 if source.where or source.exclude else len(table.cells)
                 if rows > limits.TRIALS:
                     raise too_many_rows(place("trials", index))
@@ -179,7 +187,7 @@ def _check_options_apply(file: File, found: TableFile | ToolFile, source: Source
         raise refusal(file.name, f"{message} Name its column instead: values: {{task_success: {{column: ...}}}}.")
 
 
-def gather_frame(request: Request, frame: pd.DataFrame, problems: Problems) -> Gathered:
+def gather_frame(request: TrialRequest, frame: pd.DataFrame, problems: Problems) -> GatheredTrials:
     """The DataFrame takes the place of the plan's files. What the sources all say of them applies to it."""
     sources = list(request.sources.values()) or [Source()]
     source = sources[0]
@@ -190,11 +198,11 @@ def gather_frame(request: Request, frame: pd.DataFrame, problems: Problems) -> G
     if any(mapping != mappings[0] for mapping in mappings):
         message = "the sources differ in columns or where, so it is unclear which fit the DataFrame. Keep one source."
         problems.add(request.document.place("trials"), message)
-        return Gathered(complete=False)
+        return GatheredTrials(complete=False)
     if any(other.candidate != source.candidate for other in sources):
         source = source.model_copy(update={"candidate": None})
     wanted = request.wanted(source)
-    table, file = read_frame(frame, wanted._replace(names=[*wanted.names, *ROLES[:4], *request.conventions.units]))
+    table, file = read_frame(frame, wanted._replace(names=[*wanted.names, *ROLES[:4], *request.reading_rules.units]))
     # A table that is already in our own terms needs no mapping.
     columns = source.columns.model_dump(exclude_none=True, exclude=set(ANSWERS))
     for role in ROLES[:4]:
@@ -207,17 +215,22 @@ def gather_frame(request: Request, frame: pd.DataFrame, problems: Problems) -> G
     }
     source = source.model_copy(update={"columns": Columns(**columns), "values": values})
     request = replace(request, sources={0: source})
-    gathered = Gathered(inputs={file.input}, rows=len(table.cells))
-    _add(gathered, table, file.input, source, request.conventions, problems)
+    gathered = GatheredTrials(inputs={file.input}, rows=len(table.cells))
+    _add(gathered, table, file.input, source, request.reading_rules, problems)
     _check_where(gathered, request, 0, source, (0, 0), problems)
     return _finished(gathered, request, [gathered.parts] if gathered.parts else [], problems)
 
 
 def _add(
-    gathered: Gathered, table: Table, origin: Input, source: Source, conventions: Conventions, problems: Problems
-) -> Part | None:
+    gathered: GatheredTrials,
+    table: Table,
+    origin: Input,
+    source: Source,
+    reading_rules: ReadingRules,
+    problems: Problems,
+) -> SourcePart | None:
     gathered.tables.append(table)
-    part = map_table(table, origin, source, conventions, problems)
+    part = map_table(table, origin, source, reading_rules, problems)
     if part and not len(table.cells) and not table.from_tool:  # a tool's file may hold only copies
         problems.add(table.name, ONLY_A_HEADER)
         part = None
@@ -229,14 +242,21 @@ def _add(
 
 
 def _check_where(
-    gathered: Gathered, request: Request, index: int, source: Source, first: tuple[int, int], problems: Problems
+    gathered: GatheredTrials,
+    request: TrialRequest,
+    index: int,
+    source: Source,
+    first: tuple[int, int],
+    problems: Problems,
 ) -> None:
     before, place = len(problems), request.document.place("trials", index, "where")
     source_checks.check_where(source, gathered.tables[first[0] :], gathered.parts[first[1] :], place, problems)
     gathered.complete &= len(problems) == before
 
 
-def _finished(gathered: Gathered, request: Request, by_table: list[list[Part]], problems: Problems) -> Gathered:
+def _finished(
+    gathered: GatheredTrials, request: TrialRequest, by_table: list[list[SourcePart]], problems: Problems
+) -> GatheredTrials:
     before = len(problems)
     for parts in by_table:
         gathered.notices += source_checks.account_for_rows(parts, problems)
@@ -246,7 +266,7 @@ def _finished(gathered: Gathered, request: Request, by_table: list[list[Part]], 
             message = f"of {count(gathered.rows, 'row')}, none is left as a trial. Check what is cancelled or excluded."
             problems.add(gathered.parts[0].table.name, message)
     if gathered.complete and not request.are_observations:
-        gathered.parts = without_second_runs(under_one_name(gathered.parts), request.conventions)
+        gathered.parts = without_second_runs(under_one_name(gathered.parts), request.reading_rules)
     gathered.notices += [notice for part in gathered.parts for notice in part.notices]
     gathered.notices += source_checks.exclusions_and_mergers(gathered.parts)
     gathered.complete &= len(problems) == before

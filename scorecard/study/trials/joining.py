@@ -18,10 +18,10 @@ from scorecard.plan.models.source import Source
 from scorecard.readers.table import Table, too_many_rows
 from scorecard.study.row_checks.repeats import check_repeats
 from scorecard.study.trials.input_digests import check_questions
-from scorecard.study.trials.source_trials import Part, has_ids
+from scorecard.study.trials.source_part import SourcePart, has_ids
 
 
-def joined(parts: list[Part], columns: list[str], place: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+def joined(parts: list[SourcePart], columns: list[str], place: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The trials and their values."""
     if sum(len(part.trials) for part in parts) > limits.TRIALS:
         raise too_many_rows(place)
@@ -37,7 +37,7 @@ def _one_column(pieces: list["pd.Series[Any]"]) -> "pd.Series[Any]":
     return sorted_categories(pd.Series(whole, copy=False))
 
 
-def check_identities(parts: list[Part], trials: pd.DataFrame, place: str, problems: Problems) -> None:
+def check_identities(parts: list[SourcePart], trials: pd.DataFrame, place: str, problems: Problems) -> None:
     """That each candidate, each case and each trial is one, and only one."""
     candidates = [name for name in trials["candidate"].cat.categories if name]
     if len(candidates) > limits.CANDIDATES:
@@ -79,7 +79,7 @@ def _check_cases(cases: int, place: str) -> None:
         raise past_limit(place, f"{message} Check that the right column is mapped to case.")
 
 
-def check_words(parts: list[Part], values: pd.DataFrame, problems: Problems) -> None:
+def check_words(parts: list[SourcePart], values: pd.DataFrame, problems: Problems) -> None:
     """`failed` among latencies is no 0 ms, and 85 among passes no pass. The rarer kind of cell is the slip."""
     for name in dict.fromkeys(name for part in parts for name, rows in part.worded.items() if len(rows)):
         if is_pass_or_fail(values[name]):
@@ -99,6 +99,6 @@ def check_words(parts: list[Part], values: pd.DataFrame, problems: Problems) -> 
             problems.add_many(len(rows), faults)
 
 
-def _rows_of_measures(part: Part, name: str) -> "pd.Index[int]":
+def _rows_of_measures(part: SourcePart, name: str) -> "pd.Index[int]":
     own = part.values[name][has_ids(part.trials)].dropna()
     return own.index[~own.isin((0, 1))]

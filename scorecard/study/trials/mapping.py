@@ -18,36 +18,38 @@ from scorecard.plan.models.source import Source
 from scorecard.readers.cells import titles
 from scorecard.readers.cells.errors import NOT_RECORDED, as_errors, as_likely_errors, is_error, names_a_failure
 from scorecard.readers.cells.ids import constant, ids_from, trial_ids
-from scorecard.readers.cells.numbers import Doubt, Reading, as_numbers
+from scorecard.readers.cells.numbers import RowQuestion, ValueColumn, as_numbers
 from scorecard.readers.cells.texts import comparable, converted
 from scorecard.readers.files import Input
 from scorecard.readers.formats import file_stem
-from scorecard.readers.table import Table, Wanted, locate, squashed, titled_like
+from scorecard.readers.table import Table, WantedColumns, locate_columns, title_key, titled_like
 from scorecard.study.case_ids import short_id, short_ids
 from scorecard.study.row_checks import non_trials
 from scorecard.study.row_checks.pass_words import with_pass_words
 from scorecard.study.trials.input_digests import as_digests
-from scorecard.study.trials.reading_rules import Conventions
+from scorecard.study.trials.reading_rules import ReadingRules
 from scorecard.study.trials.short_ids import cases_known_by_input
-from scorecard.study.trials.source_trials import Part
+from scorecard.study.trials.source_part import SourcePart
 
 
-def wanted_columns(source: Source, conventions: Conventions, *, and_the_rest: bool = False) -> Wanted:
+def wanted_columns(source: Source, reading_rules: ReadingRules, *, and_the_rest: bool = False) -> WantedColumns:
     named = [column for role in ROLES for column in source.columns.of(role)]
-    values = [source.column_of(name) for name in conventions.units]
+    values = [source.column_of(name) for name in reading_rules.units]
     # Without a case column, the label of a row of totals may stand in any.
-    return Wanted(
-        list(dict.fromkeys([*named, *source.where, *values, *source.terms_of(conventions.units)])),
+    return WantedColumns(
+        list(dict.fromkeys([*named, *source.where, *values, *source.terms_of(reading_rules.units)])),
         and_the_rest or bool(source.case),
         trial_ids=source.columns.of("trial"),
-        if_there=conventions.looks_at,
+        if_there=reading_rules.looks_at,
     )
 
 
-def map_table(table: Table, origin: Input, source: Source, conventions: Conventions, problems: Problems) -> Part | None:
+def map_table(
+    table: Table, origin: Input, source: Source, reading_rules: ReadingRules, problems: Problems
+) -> SourcePart | None:
     """None where a column that says which trial a row is cannot be found."""
-    units, answers = conventions.units, conventions.answers
-    if FILE_NAME not in table.cells and FILE_NAME in wanted_columns(source, conventions).names:
+    units, answers = reading_rules.units, reading_rules.answers
+    if FILE_NAME not in table.cells and FILE_NAME in wanted_columns(source, reading_rules).names:
         table = _with(table, FILE_NAME, constant(file_stem(origin.name), table.cells.index))
     complete = _check_columns(table, source, units, problems)
     error_column = source.columns.error or ("error" if table.records_errors else None)
@@ -55,18 +57,18 @@ def map_table(table: Table, origin: Input, source: Source, conventions: Conventi
     table = non_trials.without_bare_totals(table, source) if complete else table
     chosen = replace(table, cells=_filtered(table, source))
     kept, excluded = _without_excluded(chosen, source) if complete else (chosen, {})
-    errors, unread = _errors(kept, source, error_column, conventions) if complete else ({}, {})
+    errors, unread = _errors(kept, source, error_column, reading_rules) if complete else ({}, {})
     derived = bool(error_column or errors) and ERRORED in units
     if derived and ERRORED in table.cells and ERRORED not in map(as_word, [error_column or "", *errors]):
         message = "it could be this column, or the one derived from columns.error. Rename this column."
         problems.add(f"{table.name}, column {ERRORED}", f"a metric reads errored, and {message}")
     readings = {
-        name: _reading(source, name, conventions)
+        name: _reading(source, name, reading_rules)
         for name in units
         if source.column_of(name) in table.cells and not (derived and name == ERRORED)
     }
-    readings, doubts = with_pass_words(kept, readings, answers)
-    read = as_numbers(table, readings, kept.cells.index, problems, conventions.rates)
+    readings, asked = with_pass_words(kept, readings, answers)
+    read = as_numbers(table, readings, kept.cells.index, problems, reading_rules.rates)
     if not complete:
         return None
     trials = _trials(kept, source, list(errors.values()), problems)
@@ -83,7 +85,7 @@ def map_table(table: Table, origin: Input, source: Source, conventions: Conventi
     everyone = set()
     if source.where and not source.candidate:
         everyone = set(ids_from(table, source.columns.of("candidate"), "candidate", Problems()).cat.categories)
-    part = Part(
+    part = SourcePart(
         table=table,
         origin=origin,
         source=source,
@@ -102,8 +104,8 @@ def map_table(table: Table, origin: Input, source: Source, conventions: Conventi
     )
     if part.is_checked or not len(trials):
         return part
-    doubts += [*read.doubts, *_uncalculated(part, readings, answers), *_of_a_tool(part)]
-    part = part.noting([replace(doubt, candidates=part.candidates_in(rows)) for doubt, rows in doubts])
+    asked += [*read.questions, *_uncalculated(part, readings, answers), *_of_a_tool(part)]
+    part = part.noting([replace(question, candidates=part.candidates_in(rows)) for question, rows in asked])
     if table.from_tool:
         return part
     part = part.noting(list(_about_success(readings.get(SUCCESS), error_column, trials)))
@@ -116,11 +118,11 @@ def _with(table: Table, column: str, cells: "pd.Series[Any]") -> Table:
     return replace(table, cells=table.cells.assign(**{column: cells}))
 
 
-def _reading(source: Source, name: str, conventions: Conventions) -> Reading:
-    column, unit = source.column_of(name), conventions.units[name]
+def _reading(source: Source, name: str, reading_rules: ReadingRules) -> ValueColumn:
+    column, unit = source.column_of(name), reading_rules.units[name]
     is_a_copy = source.copy_of and name in source.copy_of.units
-    return Reading(
-        column, unit, source.values.get(name), unit if is_a_copy else conventions.answers.stated_unit(column)
+    return ValueColumn(
+        column, unit, source.values.get(name), unit if is_a_copy else reading_rules.answers.stated_unit(column)
     )
 
 
@@ -141,7 +143,7 @@ def _as_answered(table: Table, error_column: str | None, answers: Answers) -> Ta
     return table
 
 
-def _uncalculated(part: Part, readings: dict[str, Reading], answers: Answers) -> Iterator[Doubt]:
+def _uncalculated(part: SourcePart, readings: dict[str, ValueColumn], answers: Answers) -> Iterator[RowQuestion]:
     source = part.source
     of_rows = {*source.where, *(title for role in ROLES for title in source.columns.of(role))}
     for title, rows in part.table.uncalculated.items() if not answers.to(questions.FORMULAS) else ():
@@ -152,28 +154,28 @@ def _uncalculated(part: Part, readings: dict[str, Reading], answers: Answers) ->
             yield Notice(questions.FORMULAS, columns=columns, file=part.table.name, title=title, count=len(rows)), own
 
 
-def _of_a_tool(part: Part) -> Iterator[Doubt]:
+def _of_a_tool(part: SourcePart) -> Iterator[RowQuestion]:
     """Its questions about the rows that the source takes, and the columns that it makes."""
     source = part.source
     read = {str(name): [source.column_of(name), *source.terms_of([name])] for name in part.values.columns}
-    for question, rows in part.table.doubts:
-        titles = set(map(squashed, question.columns))
-        names = tuple(name for name, own in read.items() if not titles.isdisjoint(map(squashed, own)))
+    for question, rows in part.table.questions:
+        titles = set(map(title_key, question.columns))
+        names = tuple(name for name, own in read.items() if not titles.isdisjoint(map(title_key, own)))
         if len(own := rows.intersection(part.trials.index)) and (names or not titles):
             yield replace(question, columns=names, count=len(own)), own
 
 
 def _errors(
-    table: Table, source: Source, error_column: str | None, conventions: Conventions
+    table: Table, source: Source, error_column: str | None, reading_rules: ReadingRules
 ) -> tuple[dict[str, "pd.Series[Any]"], dict[str, "pd.Series[Any]"]]:
     """The columns that are read as errors, and those that nothing reads and nobody has spoken of."""
     errors = {error_column: as_errors(error_column, table.cells[error_column])} if error_column else {}
     unread: dict[str, pd.Series[Any]] = {}
     ids = (title for role in KEYS for title in source.columns.of(role))
-    read = [*errors, *ids, *source.where, *(source.column_of(name) for name in conventions.units if name != ERRORED)]
-    read += [ERRORED] if ERRORED in conventions.units else []
+    read = [*errors, *ids, *source.where, *(source.column_of(name) for name in reading_rules.units if name != ERRORED)]
+    read += [ERRORED] if ERRORED in reading_rules.units else []
     for title in () if table.from_tool else titled_like(table, titles.may_hold_errors, but=read):
-        if (answer := conventions.answers.to(questions.ERROR_COLUMN, title)) != "ignore":
+        if (answer := reading_rules.answers.to(questions.ERROR_COLUMN, title)) != "ignore":
             (errors if answer else unread)[title] = as_likely_errors(title, table.cells[title], is_said=bool(answer))
     return errors, unread
 
@@ -223,7 +225,7 @@ def _has(table: Table, title: str) -> bool:
         f"{title}.".startswith(f"{each}.") or each.startswith(f"{title}.") for each in table.header
     ):
         return True
-    return bool(locate(table.name, table.header, Wanted([title])))
+    return bool(locate_columns(table.name, table.header, WantedColumns([title])))
 
 
 def _filtered(table: Table, source: Source) -> pd.DataFrame:
@@ -251,7 +253,7 @@ def _without_excluded(table: Table, source: Source) -> tuple[Table, dict[str, in
     return replace(table, cells=table.cells[~is_excluded]), {str(case): int(trials) for case, trials in counts.items()}
 
 
-def _about_success(reading: Reading | None, error_column: str | None, trials: pd.DataFrame) -> Iterator[Notice]:
+def _about_success(reading: ValueColumn | None, error_column: str | None, trials: pd.DataFrame) -> Iterator[Notice]:
     if reading and reading.column == error_column:
         yield Notice(notes.SUCCESS_IS_NO_ERROR)
     elif reading and reading.column != SUCCESS and reading.column not in trials["candidate"].cat.categories:

@@ -15,18 +15,20 @@ from scorecard.metrics.metric import Metric
 from scorecard.plan.checking import CheckedPlan
 from scorecard.plan.meanings import Meaning, with_converted
 from scorecard.plan.models.plan import Plan
-from scorecard.readers.tools.run import Sense
+from scorecard.readers.tools.run import Direction
 from scorecard.study.row_checks.errors import error_questions
 from scorecard.study.row_checks.unmeasured import amounts_of, only_measured
-from scorecard.study.trials.gathering import Gathered
+from scorecard.study.trials.gathering import GatheredTrials
 from scorecard.study.trials.prices import apply_prices
-from scorecard.study.trials.source_trials import Part, has_ids
+from scorecard.study.trials.source_part import SourcePart, has_ids
 from scorecard.study.trials.tokens import billed_tokens
 
 _AT_ODDS = {("log_likelihood", "lower"): questions.LOG_LIKELIHOOD, ("lower", "higher"): questions.DIRECTION}
 
 
-class Settled(NamedTuple):
+class MetricValues(NamedTuple):
+    """A plan's metrics, with the values that they read."""
+
     metrics: list[Metric]
     values: pd.DataFrame
     spelling: Spelling
@@ -34,9 +36,9 @@ class Settled(NamedTuple):
     notices: list[Notice]
 
 
-def settle(
-    checked: CheckedPlan, gathered: Gathered, trials: pd.DataFrame, values: pd.DataFrame, problems: Problems
-) -> Settled:
+def metric_values(
+    checked: CheckedPlan, gathered: GatheredTrials, trials: pd.DataFrame, values: pd.DataFrame, problems: Problems
+) -> MetricValues:
     plan, parts, answers, named = checked.plan, gathered.parts, checked.plan.answered, has_ids(trials)
     notices = [*gathered.notices, *_carried(plan)]
     if plan.prices:
@@ -58,19 +60,19 @@ def settle(
     ]
     # A question about what no metric reads changes no figure.
     notices = [each for each in notices if not each.is_question or any(one.is_touched_by(each) for one in metrics)]
-    return Settled(metrics, with_converted(measured.values, metrics), spelling, measured.timeouts, notices)
+    return MetricValues(metrics, with_converted(measured.values, metrics), spelling, measured.timeouts, notices)
 
 
 def _carried(plan: Plan) -> Iterator[Notice]:
     return (each.as_notice() for source in plan.trials if source.copy_of for each in source.copy_of.notices)
 
 
-def _spelling(parts: Sequence[Part]) -> Spelling:
+def _spelling(parts: Sequence[SourcePart]) -> Spelling:
     spellings = [part.source.copy_of or part.spelling for part in parts]
     return Spelling(*(frozenset(name for each in spellings for name in getattr(each, how)) for how in Spelling._fields))
 
 
-def _of_senses(plan: Plan, parts: Sequence[Part], senses: Mapping[str, Sense]) -> Iterator[Notice]:
+def _of_senses(plan: Plan, parts: Sequence[SourcePart], senses: Mapping[str, Direction]) -> Iterator[Notice]:
     """Where a metric ranks by a tool's score the other way round than the tool does."""
     sources = [part.source for part in parts if part.table.from_tool]
     for name, metric in plan.metrics.items():

@@ -12,7 +12,7 @@ from scorecard.base.notices import notes
 from scorecard.base.notices.notice import Notice
 from scorecard.base.wording import count
 from scorecard.plan.models.plan import Prices
-from scorecard.study.trials.tokens import Billed
+from scorecard.study.trials.tokens import BilledTokens
 
 _MILLION = 1_000_000
 
@@ -21,7 +21,7 @@ def apply_prices(
     prices: Mapping[str, Prices],
     candidates: "pd.Series[str]",
     values: pd.DataFrame,
-    billed: Billed,
+    billed: BilledTokens,
     place: str,
     problems: Problems,
 ) -> list[Notice]:

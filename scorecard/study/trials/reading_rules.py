@@ -8,11 +8,13 @@ from scorecard.plan.models.answers import Answers
 from scorecard.plan.models.plan import Plan
 from scorecard.plan.to_rules import rules_without_trials
 from scorecard.readers.cells import titles
-from scorecard.readers.table import stem
+from scorecard.readers.table import title_stem
 
 
 @dataclass(frozen=True)
-class Conventions:
+class ReadingRules:
+    """What a plan says about reading any of its tables."""
+
     units: Units
     answers: Answers = field(default_factory=Answers)
     rates: Rates = field(default_factory=dict)
@@ -21,13 +23,13 @@ class Conventions:
 
     def looks_at(self, title: str) -> bool:
         """A column that may bear on a figure although nothing reads it."""
-        return titles.is_about_rows(title) or (self.counts_tokens and stem(title) in titles.ABOUT_TOKENS)
+        return titles.is_about_rows(title) or (self.counts_tokens and title_stem(title) in titles.ABOUT_TOKENS)
 
 
-def conventions_of(plan: Plan) -> Conventions:
+def reading_rules_of(plan: Plan) -> ReadingRules:
     rules, units = rules_without_trials(plan), units_of(plan)
     success = rules.success if rules.metrics and plan.coverage == "common-cases" else None
-    return Conventions(
+    return ReadingRules(
         units=units,
         answers=plan.answered,
         rates=plan.exchange_rates,

@@ -15,7 +15,7 @@ from scorecard.readers.cells.texts import as_name, converted
 from scorecard.readers.table import Table
 from scorecard.study.case_ids import FREE_TEXT, SHORT_ID, short_ids
 from scorecard.study.study import Study
-from scorecard.study.trials.source_trials import Part
+from scorecard.study.trials.source_part import SourcePart
 
 _TITLE_OF_A_NAME = re.compile(
     r"((test ?)?(case|fall)|test|cas|caso|用例|scenario)( description)?$|description$"
@@ -54,16 +54,16 @@ def _inputs_among(cells: "pd.Index[str]", title: str) -> "pd.Index[str]":
     return cells[cells.str.contains(f"{FREE_TEXT}|{_NO_NAME}")]
 
 
-def short_ids_in(parts: Sequence[Part]) -> dict[str, str]:
+def short_ids_in(parts: Sequence[SourcePart]) -> dict[str, str]:
     return short_ids({case for part in parts for case in part.input_cases})
 
 
-def under_one_name(parts: list[Part]) -> list[Part]:
+def under_one_name(parts: list[SourcePart]) -> list[SourcePart]:
     """A table that `import` wrote has the short id of a case, where a file beside it has the input."""
     if len(parts) == 1 or not (inputs := {own: name for name, own in short_ids_in(parts).items()}):
         return parts
 
-    def renamed(part: Part) -> Part:
+    def renamed(part: SourcePart) -> SourcePart:
         cases = converted(part.trials["case"], lambda case: inputs.get(case, case))
         return replace(part, trials=part.trials.assign(case=cases))
 

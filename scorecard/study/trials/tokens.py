@@ -22,46 +22,48 @@ from scorecard.base.notices.notice import Notice
 from scorecard.plan.models.answers import Answers
 from scorecard.readers.cells import titles
 from scorecard.readers.cells.numbers import side_numbers
-from scorecard.readers.table import stem, titled
-from scorecard.study.trials.source_trials import Part
+from scorecard.readers.table import title_stem, titled
+from scorecard.study.trials.source_part import SourcePart
 
 
-class Billed(NamedTuple):
+class BilledTokens(NamedTuple):
+    """The tokens that each trial is billed for."""
+
     tokens: pd.DataFrame  # a row for each trial, in classes that never overlap
     questions: list[Notice]  # they matter only for a candidate whose cost comes from its tokens
 
 
-def billed_tokens(parts: Sequence[Part], answers: Answers) -> Billed:
+def billed_tokens(parts: Sequence[SourcePart], answers: Answers) -> BilledTokens:
     each = [_billed(part, answers) for part in parts]
     tokens = pd.concat([one.tokens for one in each], ignore_index=True)
-    return Billed(tokens, [question for one in each for question in one.questions])
+    return BilledTokens(tokens, [question for one in each for question in one.questions])
 
 
-def largest_count(parts: Sequence[Part], words: Sequence[str] = tuple(titles.ABOUT_TOKENS)) -> "pd.Series[float]":
+def largest_count(parts: Sequence[SourcePart], words: Sequence[str] = tuple(titles.ABOUT_TOKENS)) -> "pd.Series[float]":
     """Of each trial's counts of tokens under those titles, whether the plan reads them or not."""
     found = []
     for part in parts:
-        counts = [own for name, own in part.values.items() if stem(str(name)) in words]
+        counts = [own for name, own in part.values.items() if title_stem(str(name)) in words]
         counts += [side_numbers(part.table, title, part.trials.index) for title in titled(part.table, words)]
         found.append(reduce(np.fmax, map(np.asarray, counts), np.zeros(len(part.trials))))
     return pd.Series(np.concatenate(found))
 
 
-def _side(part: Part, words: Sequence[str], *, but: Sequence[str] = ()) -> tuple["pd.Series[float]", str]:
+def _side(part: SourcePart, words: Sequence[str], *, but: Sequence[str] = ()) -> tuple["pd.Series[float]", str]:
     title = next(iter(titled(part.table, words, but=but)), "")
     rows = part.trials.index
     return side_numbers(part.table, title, rows) if title else pd.Series(np.nan, index=rows), title
 
 
-def _billed(part: Part, answers: Answers) -> Billed:
+def _billed(part: SourcePart, answers: Answers) -> BilledTokens:
     values, source = part.values.reindex(columns=[*PRICED_TOKENS, TOTAL_TOKENS]).astype(float), part.source
     fresh, cached, output, total = (own for _, own in values.items())
     if fresh.isna().all():
-        return Billed(values[list(PRICED_TOKENS)], [])
+        return BilledTokens(values[list(PRICED_TOKENS)], [])
     terms, is_within = source.terms_of(PRICED_TOKENS), False
     if CACHED_INPUT_TOKENS not in part.values:
         cached, title = _side(part, titles.TOKENS[CACHED_INPUT_TOKENS], but=terms)
-        is_within = stem(title) in titles.CACHED_WITHIN_INPUT
+        is_within = title_stem(title) in titles.CACHED_WITHIN_INPUT
     if TOTAL_TOKENS not in part.values and not any(
         source.values[name].multiply for name in source.values.keys() & PRICED_TOKENS
     ):
@@ -102,4 +104,4 @@ def _billed(part: Part, answers: Answers) -> Billed:
         for kind, flags in doubts.items()
         if len(rows := part.trials.index[np.asarray(flags & ~part.trials[ERRORED])])
     ]
-    return Billed(pd.DataFrame(tokens), asked)
+    return BilledTokens(pd.DataFrame(tokens), asked)

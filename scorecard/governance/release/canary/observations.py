@@ -23,14 +23,14 @@ from scorecard.metrics.metric import Metric
 from scorecard.plan.models.answers import Answers
 from scorecard.plan.models.source import Source
 from scorecard.readers.cells.texts import converted, report_cells
-from scorecard.readers.files import Tree
+from scorecard.readers.files import FileTree
 from scorecard.study.row_checks.errors import error_questions
 from scorecard.study.row_checks.unmeasured import amounts_of, only_measured
-from scorecard.study.trials.gathering import Request, gather_files
+from scorecard.study.trials.gathering import TrialRequest, gather_files
 from scorecard.study.trials.joining import check_words
-from scorecard.study.trials.reading_rules import Conventions
-from scorecard.study.trials.source_trials import Part, has_ids
-from scorecard.study.trials.tokens import Billed, billed_tokens
+from scorecard.study.trials.reading_rules import ReadingRules
+from scorecard.study.trials.source_part import SourcePart, has_ids
+from scorecard.study.trials.tokens import BilledTokens, billed_tokens
 
 Ranges = Mapping[str, Sequence[float | None]]  # of a column: the least and the most that it can hold, where known
 TIMED_OUT = "timed_out"  # and has no duration
@@ -54,7 +54,7 @@ class Observations(NamedTuple):
     about: pd.DataFrame
     values: pd.DataFrame
     texts: pd.DataFrame
-    billed: Billed
+    billed: BilledTokens
     notices: list[Notice]
     unread_errors: list[str]  # the titles of the columns that put rows in doubt
 
@@ -62,7 +62,7 @@ class Observations(NamedTuple):
 def read_observations(
     files: Mapping[str, bytes],
     source: Source,
-    conventions: Conventions,
+    conventions: ReadingRules,
     metrics: Sequence[Metric],
     ranges: Ranges,
     texts: Sequence[str] = (),
@@ -71,13 +71,13 @@ def read_observations(
     value counts as missing and a likely error is in doubt, neither of which can promote.
     Other questions refuse the file.
     """
-    problems, parts, notes, units = Problems(), list[Part](), list[Notice](), conventions.units
+    problems, parts, notes, units = Problems(), list[SourcePart](), list[Notice](), conventions.units
     answers = Answers(_CAUTIOUS | dict(conventions.answers.given))
     conventions = replace(conventions, answers=answers, success=None)
     for name in files:  # each alone: a later export may hold an earlier one, and what repeats is told by its id
         sources, kept = {0: source.model_copy(update={"path": [name]})}, [*_STAMPS, "timestamp", *texts]
-        request = Request(sources, Document(name, {}), conventions, texts=kept, are_observations=True)
-        gathered = gather_files(request, Tree(files), problems)
+        request = TrialRequest(sources, Document(name, {}), conventions, texts=kept, are_observations=True)
+        gathered = gather_files(request, FileTree(files), problems)
         parts += gathered.parts
         notes += gathered.notices
     problems.raise_if_any()
@@ -110,10 +110,10 @@ def requests_in(name: str, data: bytes, source: Source, never: Sequence[str]) ->
     """As far as a refused file can be read: `model`, `id`, and `is_marked`, by an error or in one of those columns."""
     values = {column: own for column, own in source.values.items() if column in never}
     sources = {0: source.model_copy(update={"path": [name], "success": None, "values": values})}
-    request = Request(sources, Document(name, {}), Conventions(units=dict.fromkeys(never)), are_observations=True)
+    request = TrialRequest(sources, Document(name, {}), ReadingRules(units=dict.fromkeys(never)), are_observations=True)
     found = [pd.DataFrame(columns=["model", "id"], dtype="str").assign(is_marked=False)]
     with suppress(ScorecardError):
-        for part in gather_files(request, Tree({name: data}), Problems()).parts:
+        for part in gather_files(request, FileTree({name: data}), Problems()).parts:
             trials = part.trials[has_ids(part.trials)]
             is_marked = trials[ERRORED] | (part.values.loc[trials.index] > 0).any(axis="columns")
             about = {"model": trials["candidate"].astype("str"), "id": _ids(trials), "is_marked": is_marked}
@@ -126,11 +126,11 @@ def _ids(trials: pd.DataFrame) -> "pd.Series[str]":
     return case.where(trial == "", case + " / " + trial)
 
 
-def _in_doubt(part: Part) -> dict[str, "pd.Series[bool]"]:
+def _in_doubt(part: SourcePart) -> dict[str, "pd.Series[bool]"]:
     return {title: (errors != "") & ~part.trials[ERRORED] for title, errors in part.unread_errors.items()}
 
 
-def _about(part: Part, notes: list[Notice], problems: Problems) -> pd.DataFrame:
+def _about(part: SourcePart, notes: list[Notice], problems: Problems) -> pd.DataFrame:
     table, trials = part.table, part.trials
     cells = table.cells.loc[trials.index]
     cells = cells if "time" in cells else cells.rename(columns={"timestamp": "time"})
@@ -163,7 +163,7 @@ def _about(part: Part, notes: list[Notice], problems: Problems) -> pd.DataFrame:
     )
 
 
-def _seconds(part: Part, texts: "pd.Series[Any]", notes: list[Notice], problems: Problems) -> "pd.Series[float]":
+def _seconds(part: SourcePart, texts: "pd.Series[Any]", notes: list[Notice], problems: Problems) -> "pd.Series[float]":
     distinct = texts.cat.categories
     found = [_TIME.fullmatch(text) for text in distinct]
     spelled = [
@@ -187,7 +187,7 @@ def _unix(text: str) -> float | None:
     return float(text.replace(",", ".")) / 10 ** len(found[1]) if found else None
 
 
-def _check_ranges(part: Part, ranges: Ranges, problems: Problems) -> None:
+def _check_ranges(part: SourcePart, ranges: Ranges, problems: Problems) -> None:
     """A success of 85, or -1 for no latency, would pass any limit."""
     for column in (column for column in ranges if column in part.values):
         (least, most), values = ranges[column], part.values[column]

@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import cast
 
-from scorecard.study.trials.reading_rules import conventions_of
-
 from scorecard.base.columns import COST, PRICED_TOKENS
 from scorecard.base.notices.notice import answer_key
 from scorecard.base.notices.questions import ZERO_COST
@@ -22,6 +20,7 @@ from scorecard.plan.models.release import Canary
 from scorecard.plan.to_rules import rules_without_trials
 from scorecard.readers.files import File, Uploads
 from scorecard.study.load import load_study_or_plan
+from scorecard.study.trials.reading_rules import reading_rules_of
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ class CanaryRules:
         return {role: columns.of(role)[0] if columns.named(role) else role for role in ROLES}
 
     def read(self, files: Mapping[str, bytes]) -> Observations:
-        declared, columns = conventions_of(self.plan), self.columns
+        declared, columns = reading_rules_of(self.plan), self.columns
         tokens = [each for each in PRICED_TOKENS if each in declared.units and self.plan.prices]
         units = {column: declared.units.get(column) for column in (*columns, *tokens)}
         conventions = replace(declared, units=units, answers=Answers({**self.plan.answers, **self._about_costs}))

@@ -29,7 +29,7 @@ from scorecard.readers.cells.texts import as_text, converted
 from scorecard.readers.files import File
 from scorecard.readers.formats import read_results
 from scorecard.readers.reader import TableFile
-from scorecard.readers.table import Wanted
+from scorecard.readers.table import WantedColumns
 
 _ANSWERS = ("observation", "keep", "deidentified", "case")
 _YES, _NO = ("yes", "y", "true", "1", "x"), ("no", "n", "false", "0")
@@ -127,7 +127,7 @@ def read_worksheet(file: File, failed: pd.DataFrame) -> TriageChoices:
     found, problems = read_results(file, Source(), lambda _: None), Problems()
     if not isinstance(found, TableFile):
         raise refusal(file.name, "this is not the list that scorecard release triage writes. Fill in that one.")
-    table = found.sheets[found.chosen_sheet(file.name, None)](Wanted(_ANSWERS), problems)
+    table = found.sheets[found.chosen_sheet(file.name, None)](WantedColumns(_ANSWERS), problems)
     for column in (column for column in _ANSWERS if column not in table.cells):
         problems.add(file.name, f"there is no column {quoted(column)}. Keep those that release triage wrote.")
     problems.raise_if_any()

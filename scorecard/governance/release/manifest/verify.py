@@ -10,8 +10,6 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from scorecard.study.file_kinds import is_clutter
-
 from scorecard.base.errors import ScorecardError
 from scorecard.base.version import scorecard_version
 from scorecard.base.wording import count, printable
@@ -37,7 +35,8 @@ from scorecard.plan.models.release import Release
 from scorecard.selection.outcome import Outcome, select
 from scorecard.selection.records.result import as_json
 from scorecard.study import dsse
-from scorecard.study.load import among, load_study_or_plan
+from scorecard.study.file_kinds import is_clutter
+from scorecard.study.load import load_study_or_plan, locate_among
 from scorecard.study.signed_files import as_recorded
 from scorecard.study.study import Study
 
@@ -201,7 +200,7 @@ def _load(files: Mapping[str, bytes], manifest: Manifest, *, read_trials: bool) 
     """From the bytes that were verified. No path in the plan leads anywhere else."""
     start = f"{STUDY_FOLDER}/"
     members = {name.removeprefix(start): data for name, data in files.items() if name.startswith(start)}
-    return load_study_or_plan(*among(members, manifest.plan_file.removeprefix(start)), read_trials=read_trials)
+    return load_study_or_plan(*locate_among(members, manifest.plan_file.removeprefix(start)), read_trials=read_trials)
 
 
 def _against_the_plan(

@@ -14,8 +14,8 @@ from scorecard.readers.table import Table
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Part:
-    """Its frames are indexed by the row in the table."""
+class SourcePart:
+    """The trials that one source takes from one table. Its frames are indexed by the row in the table."""
 
     table: Table
     origin: Input

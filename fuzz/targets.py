@@ -11,15 +11,13 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout, suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
 import typer
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from scorecard.importing.imported import import_sources
-from scorecard.readers.tables.writing import as_csv, as_parquet
-from scorecard.study.file_kinds import unzipped
 
 from fuzz import seeds
 from fuzz.mutations import Files
@@ -35,16 +33,20 @@ from scorecard.governance.ledger.plan_folder import PlanFolder
 from scorecard.governance.release.manifest.bundle import MANIFEST_FILE, Bundle, read_bundle
 from scorecard.governance.release.manifest.verify import verify_bundle
 from scorecard.governance.release.results import of_verification
+from scorecard.importing.imported import import_sources
 from scorecard.importing.proposal import propose
 from scorecard.importing.sources import guessed_sources
 from scorecard.importing.survey import survey
 from scorecard.importing.unified_table import unified_table
 from scorecard.plan.checklist import Verdict
 from scorecard.plan.models.checks import Check
-from scorecard.readers.files import File, Tree
+from scorecard.readers.files import File, FileTree
+from scorecard.readers.formats import FORMATS
+from scorecard.readers.tables.writing import as_csv, as_parquet
 from scorecard.selection.outcome import select
 from scorecard.selection.records.result import as_json
 from scorecard.study import dsse, file_kinds
+from scorecard.study.file_kinds import unzipped
 from scorecard.study.load import NoPlanError, load_study, load_uploads
 from scorecard.study.study import Study
 
@@ -71,7 +73,7 @@ def _init(files: Files) -> None:
         as_parquet(table)
     text, todo = propose(imported, sources, _NOW.date())
     "".join([imported.headline, *imported.notes, *imported.comparisons, *todo]).encode()
-    _evaluate(load_study(File("plan.yaml", text.encode()), Tree(files)))
+    _evaluate(load_study(File("plan.yaml", text.encode()), FileTree(files)))
 
 
 def upload(files: Files) -> None:
@@ -174,25 +176,21 @@ def report_of_tests(files: Files) -> None:
         raise refusal("report.xml", verdict.reason)
 
 
-class Reader(NamedTuple):
+class Target(NamedTuple):
+    """One thing to fuzz."""
+
     seeds: Callable[[], list[Files]]
     read: Callable[[Files], None]
     mutated: str  # a pattern for the names of the files to change
 
 
 _NO_PLAN = r".*(?<!\.yaml)"
-READERS = {
-    "plan": Reader(seeds.plans, upload, r".*\.yaml|plan\.json"),
-    "csv": Reader(seeds.csv_tables, upload, _NO_PLAN),
-    "excel": Reader(seeds.workbooks, upload, _NO_PLAN),
-    "records": Reader(seeds.records, upload, _NO_PLAN),
-    "promptfoo": Reader(seeds.promptfoo, upload, ".*"),
-    "inspect": Reader(seeds.inspect, upload, ".*"),
-    "lm-eval": Reader(seeds.lm_eval, upload, ".*"),
-    "archives": Reader(seeds.archives, upload, _NO_PLAN),
-    "signed": Reader(seeds.signed, signed, ".*"),
-    "production": Reader(seeds.production, production, ".*"),
-    "junit": Reader(seeds.junit, report_of_tests, ".*"),
-    "fixture": Reader(seeds.fixtures, fixture, ".*"),
-    "parquet": Reader(seeds.parquet_tables, upload, _NO_PLAN),
+TARGETS = {
+    "plan": Target(seeds.plans, upload, r".*\.yaml|plan\.json"),
+    **{word: Target(partial(seeds.of_format, word), upload, _NO_PLAN) for word in FORMATS},
+    "archives": Target(seeds.archives, upload, _NO_PLAN),
+    "signed": Target(seeds.signed, signed, ".*"),
+    "production": Target(seeds.production, production, ".*"),
+    "junit": Target(seeds.junit, report_of_tests, ".*"),
+    "fixture": Target(seeds.fixtures, fixture, ".*"),
 }
