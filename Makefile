@@ -48,7 +48,7 @@ else
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 tests/traps/check_governance.py
 endif
 
-# Up to 20 minutes, on Linux: input past each limit, in a process that may hold 2 GB.
+# About 10 minutes, on Linux: input past each limit, in a process that may hold 2 GB.
 check-limits: $(INSTALLED)
 	$(BIN)/python -m pytest tests/limits/check_limits.py $(ARGS)
 
@@ -56,7 +56,7 @@ check-limits: $(INSTALLED)
 fuzz: $(INSTALLED)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m fuzz $(ARGS)
 
-# About 10 minutes: twenty browser sessions at once, twice, and the server's memory once they have left.
+# About 5 minutes: five rounds of four browser sessions at once, and the server's memory once they have left.
 check-sessions: $(INSTALLED)
 	$(BIN)/python -m pytest tests/browser/check_sessions.py
 

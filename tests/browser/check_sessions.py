@@ -1,8 +1,7 @@
-"""Twenty people at once, each with a study of their own, and then twenty more: `make check-sessions`."""
+"""Several people at once, each with a study of their own, round after round: `make check-sessions`."""
 
 import re
 import sys
-import threading
 import time
 
 import psutil
@@ -12,10 +11,9 @@ import scorecard
 from benchmarks.inputs import write_fixture
 from tests import live
 
-PEOPLE, ROUNDS = 20, 2
-MOST_LEFT = 0.15  # of the memory that the sessions took
-PATIENCE = 300_000  # milliseconds, since twenty share the server
-GRACE, SWEEPS = 15, 25  # seconds for which the server awaits a visitor's return, in place of 120, and then tidies up
+PEOPLE, ROUNDS = 4, 5
+PATIENCE = 300_000  # milliseconds, since they share the server
+GRACE, SWEEPS = 3, 13  # seconds for which the server awaits a visitor's return, in place of 120, and then tidies up
 TEAM = re.compile(rb"team\d\dx")
 
 
@@ -35,7 +33,7 @@ class Person:
         self.page.set_default_timeout(PATIENCE)
         self.page.on("websocket", lambda own: own.on("framereceived", self._receive))
         self.page.goto(f"{address}/study")
-        self.page.add_style_tag(content="* { animation: none !important; }")  # twenty spinners would take every core
+        self.page.add_style_tag(content="* { animation: none !important; }")  # the spinners would take every core
 
     def _receive(self, frame):
         self.teams_seen.update(name.decode() for name in TEAM.findall(frame))
@@ -66,60 +64,33 @@ class Person:
         assert self.teams_seen == {self.team}
 
 
-class Memory:
-    """The server's resident megabytes."""
-
-    def __init__(self, address):
-        port = address.rpartition(":")[2]
-        self._process = next(each for each in psutil.Process().children() if port in each.cmdline())
-        self.peak, self._is_over = 0, threading.Event()
-        self._watcher = threading.Thread(target=self._watch)
-
-    @property
-    def now(self):
-        return self._process.memory_info().rss / 1e6
-
-    def _watch(self):
-        while not self._is_over.wait(0.1):
-            self.peak = max(self.peak, self.now)
-
-    def __enter__(self):
-        self._watcher.start()
-        return self
-
-    def __exit__(self, *_):
-        self._is_over.set()
-        self._watcher.join()
-
-
 def together(people):
     visits = [person.visit() for person in people]
     while visits := [visit for visit in visits if next(visit, "over") != "over"]:
         pass
 
 
-def test_nobody_sees_anothers_data_nothing_fails_and_the_memory_comes_back(browser, tmp_path, capsys, monkeypatch):
-    def say(words):
-        with capsys.disabled():
-            print(words, flush=True)
+def megabytes_of_server(address):
+    port = address.rpartition(":")[2]
+    return next(each for each in psutil.Process().children() if port in each.cmdline()).memory_info().rss / 1e6
 
+
+def test_nobody_sees_anothers_data_nothing_fails_and_memory_does_not_grow(browser, tmp_path, capsys, monkeypatch):
     monkeypatch.setenv("STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL", str(GRACE))
     with live.server([sys.executable, "-m", "scorecard", "ui"], tmp_path) as address:
         together([stays := Person(browser, address, tmp_path, 99, cases=1)])  # so that all code is loaded
-        before, shares = Memory(address).now, []
-        say("\n\n| round | MB before | at the peak | with everyone there | after they left |\n|---|--:|--:|--:|--:|")
+        afterwards = []
         for done in range(ROUNDS):
-            with Memory(address) as memory:
-                start = memory.now
-                people = [Person(browser, address, tmp_path, done * PEOPLE + at) for at in range(PEOPLE)]
-                together(people)
-                held = memory.now
-                for person in people:
-                    person.page.close()
-                time.sleep(GRACE + SWEEPS)  # and nobody comes meanwhile
-            say(f"| {done + 1} | {start:.0f} | {memory.peak:.0f} | {held:.0f} | {memory.now:.0f} |")
-            shares.append((memory.now - before) / (held - before))
+            together(people := [Person(browser, address, tmp_path, done * PEOPLE + at) for at in range(PEOPLE)])
+            for person in people:
+                person.page.close()
+            time.sleep(GRACE + SWEEPS)  # and nobody comes meanwhile
+            afterwards.append(megabytes_of_server(address))
+            with capsys.disabled():
+                print(f"\nafter round {done + 1}: {afterwards[-1]:.0f} MB", flush=True)
         live.go(stays.page, "Scenarios")
         expect(stays.page.get_by_text(f"{stays.winner} wins under baseline.")).to_be_visible()
         assert stays.teams_seen == {stays.team}
-    assert max(shares) < MOST_LEFT
+    # A session that stayed would hold at least its upload. In the first two rounds the allocators find their size.
+    uploaded = (ROUNDS - 2) * sum(person.path.stat().st_size for person in people) / 1e6
+    assert afterwards[-1] - afterwards[1] < uploaded

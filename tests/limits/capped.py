@@ -33,6 +33,9 @@ def upload(names):
     except ScorecardError as error:
         print(f"scorecard error: {error}", file=sys.stderr)
         sys.exit(2)
+    except MemoryError:  # for which the pages have a notice of their own
+        print("scorecard error: too little free memory", file=sys.stderr)
+        sys.exit(2)
 
 
 if __name__ == "__main__":

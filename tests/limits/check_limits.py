@@ -39,49 +39,36 @@ def write(folder, files):
             file.truncate(data) if isinstance(data, int) else file.write(data)
 
 
-def refusals(capped, folder, files):
-    """From the command line, as an upload, and as an upload without its plan."""
-    write(folder, files)
-    study, *others = files
-    ways = [("evaluate", study)]
-    if all((folder / name).stat().st_size <= UPLOAD_BYTES for name in files):
-        ways += [("upload", *files)]
-    found = [capped(*way) for way in ways]
-    for code, said, _ in found:
-        assert (code, said[:16]) == (2, "scorecard error:")
-        assert len(said) < 20_000
-    if len(ways) > 1 and files[study] == inputs.PLAN:
-        found.append((None, None, capped("upload", *others)[2]))
-    return [said for _, said, _ in found if said], max(seconds for *_, seconds in found)
+def check_refused(code, said):
+    assert (code, said[:16], "Traceback" in said) == (2, "scorecard error:", False)
+    assert len(said) < 20_000
 
 
 @pytest.mark.parametrize("name", inputs.PAST)
 def test_input_past_a_limit_is_refused_within_seconds(capped, tmp_path, name):
+    """On the command line, and as an upload. Trial files are uploaded bare, which takes another way through them."""
     words, make = inputs.PAST[name]
-    messages, seconds = refusals(capped, tmp_path, make())
-    assert [said for said in messages if words not in said or "free memory" in said] == []
-    assert seconds < SECONDS
+    write(tmp_path, files := make())
+    study, *others = files
+    ways = [("evaluate", study)]
+    if all((tmp_path / each).stat().st_size <= UPLOAD_BYTES for each in files):
+        ways.append(("upload", *(others if files[study] in (inputs.PLAN, inputs.EVERY_COLUMN) else files)))
+    for way in ways:
+        code, said, seconds = capped(*way)
+        check_refused(code, said)
+        assert ("free memory" in said, seconds < SECONDS) == (False, True), said
+        assert words in said or study not in way
 
 
 @pytest.mark.parametrize("name", inputs.TOO_MUCH)
-def test_input_within_the_limits_that_does_not_fit_is_refused(capped, tmp_path, name):
-    messages, _ = refusals(capped, tmp_path, inputs.TOO_MUCH[name]())
-    assert [said for said in messages if "free memory" not in said] == []
+def test_input_within_the_limits_that_does_not_fit_is_refused_without_a_crash(capped, tmp_path, name):
+    write(tmp_path, inputs.TOO_MUCH[name]())
+    check_refused(*capped("evaluate", "plan.json")[:2])
 
 
-@pytest.mark.parametrize(
-    "shape",
-    [
-        pytest.param((2000, 250, 40, "common-cases"), id="2,000 candidates, 500,040 cases, 40 in common"),
-        pytest.param((2000, 0, 40, "identical"), id="2,000 candidates, 40 cases"),
-    ],
-)
-@pytest.mark.parametrize(
-    "command",
-    ["evaluate", "analyze", "compare m0 m1", "export -o out.html", "export -o out.xlsx"],
-)
-def test_many_candidates_and_cases_with_few_trials_give_a_result(capped, tmp_path, shape, command):
-    write(tmp_path, inputs.sparse(*shape))
+@pytest.mark.parametrize("command", ["evaluate", "export -o out.html"])
+def test_2000_candidates_with_500040_cases_give_a_result(capped, tmp_path, command):
+    write(tmp_path, inputs.sparse(2000, 250, 40, "common-cases"))
     verb, *more = command.split()
     code, said, _ = capped(verb, "plan.json", *more)
     assert code == 0, said

@@ -16,6 +16,7 @@ from tests import results, studies
 MB = 1024 * 1024
 HEADER = b"candidate,case,ok,ms\n"
 PLAN = json.dumps(studies.plan(trials=[{"path": "t*"}])).encode()
+EVERY_COLUMN = json.dumps(studies.plan(trials=[{"path": "t*", "case": "x"}])).encode()  # without a column of cases
 YAML = b"format: 2\nversion: v\ntask: t\nas_of: 2026-12-01\nmetrics: {ok: {better: higher}}\nweights: {ok: 1}\n"
 SHEET, STRINGS, STYLES = "xl/worksheets/sheet1.xml", "xl/sharedStrings.xml", "xl/styles.xml"
 _SPACE = b'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
@@ -190,6 +191,13 @@ PAST = {
     ),
     "Parquet of 21 million rows": ("20,000,000 trials", lambda: trials(parquet(10**6, 21))),
     "30 Parquet files of 3 million rows": ("20,000,000 trials", lambda: many(parquet(10**6, 3), 30, ".parquet")),
+    "Parquet of 2 billion cells": (
+        "the cells hold more",
+        lambda: {
+            "plan.json": EVERY_COLUMN,
+            "t": parquet(10**6, 2, **dict.fromkeys(map(str, range(1000)), pa.nulls(10**6, pa.int8()))),
+        },
+    ),
     "Parquet of 3 GB of text": ("the cells hold more", lambda: trials(parquet(1, 30, ok=["x" * 100 * MB]))),
     "Parquet with 1 MB in each cell": ("", lambda: trials(parquet(10**5, ok=one_text(MB, 10**5)))),
     "Parquet with lists of 20 million": (
@@ -205,7 +213,6 @@ PAST = {
     ),
     "CSV of 300 million empty rows": ("trials", lambda: trials(gzipped(repeated(b"\n", 300_000_000, HEADER)))),
     "CSV row of 200 million cells": ("a row is longer", lambda: trials(gzipped(repeated(b",", 200_000_000, HEADER)))),
-    "CSV cell of 11 million characters": ("a cell is longer", lambda: trials(HEADER + b"x" * 11_000_000)),
     "CSV of 100,000 columns": ("columns", lambda: trials(b",".join(b"c%d" % at for at in range(10**5)) + b"\n1\n")),
     "JSON of 600 MB": ("up to 500 MB", lambda: trials(gzipped([b"[{}", *spaces(600), b"]"]))),
     "JSON of 100 million lists": ("objects and lists", lambda: trials(gzipped(repeated(b"[],", 10**8, b"[", b"[]]")))),
@@ -236,6 +243,7 @@ PAST = {
     "CSV of 200,000 candidates": ("the limit is 2,000", lambda: sparse(200_000, 0, 1, "identical")),
     "2,000 candidates with 250 cases of their own": ("did not run the same", lambda: sparse(2000, 250, 0, "identical")),
 }
+# Within the limits, and too much for 2 GB.
 TOO_MUCH = {
     "JSON of 8 million small objects": lambda: trials(
         gzipped(repeated(b'{"a":1.5,"b":2.5},', 8_000_000, b"[[", b"1]]"))

@@ -163,7 +163,7 @@ def test_a_32_bit_tenth_passes_a_limit_of_a_tenth():
 
 
 def test_format_overrides_what_the_content_suggests():
-    assert "not a whole Parquet" in one_fault(plan(trials=[{"path": "trials.csv", "format": "parquet"}]))
+    assert "but the content is csv" in one_fault(plan(trials=[{"path": "trials.csv", "format": "parquet"}]))
     table = "".join(f"PAR1,{line}\n" for line in TRIALS.splitlines())
     assert figures(result(plan(trials=[{"path": "trials.csv", "format": "csv"}]), table)) == CLEAN
 
