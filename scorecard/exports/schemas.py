@@ -1,6 +1,10 @@
 """The published JSON Schemas, made from the models. Those of the inputs check shape; only `load` checks everything."""
 
+import json
+from typing import Any
+
 from pydantic.json_schema import GenerateJsonSchema
+
 from scorecard.base.records import Record
 from scorecard.confidence.records.analysis import AnalysisRecord
 from scorecard.confidence.records.comparison import ComparisonRecord
@@ -10,8 +14,6 @@ from scorecard.plan.models.validation import Strict
 from scorecard.readers.formats import FORMATS
 from scorecard.selection.records.result import ResultRecord
 from scorecard.study.format1.fixture_trials import trial_schema
-from typing import Any
-import json
 
 
 class _Generator(GenerateJsonSchema):
