@@ -42,6 +42,6 @@ def print_report(report: "Document", output: Format) -> None:
 
     if sys.stdout.isatty():
         console = Console()
-        console.print(terminal.renderable(report, console.width))
+        console.print(terminal.renderable(report, console.width), crop=False)
     else:
         emit(terminal.as_plain_text(report))

@@ -78,8 +78,24 @@ class Link:
     text: str
 
 
+@dataclass(frozen=True)
+class Command:
+    """A command to run next, after the reasons for it. It is never broken over lines."""
+
+    reasons: Sequence[str]
+    line: str
+
+
+@dataclass(frozen=True)
+class Listing:
+    """What a program printed, line for line."""
+
+    title: str
+    text: str
+
+
 # Every medium draws the first four. A medium that cannot draw one of the others leaves it out.
-Block = Callout | Paragraph | Bullets | Grid | Chart | Funnel | ByScenario | Link
+Block = Callout | Paragraph | Bullets | Grid | Chart | Funnel | ByScenario | Link | Command | Listing
 
 
 def with_content(blocks: Iterable[Block | None]) -> list[Block]:
@@ -98,6 +114,8 @@ class Section(NamedTuple):
     @property
     def needs_title(self) -> bool:
         """In a medium without navigation, a first block that has a heading of its own stands for the title."""
+        if not self.title:
+            return False
         first = self.blocks[0]
         return first.level == "aside" if isinstance(first, Callout) else not isinstance(first, Grid)
 

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable
+from textwrap import indent
 
 from scorecard.document.blocks import (
     Block,
     Bullets,
     Callout,
+    Command,
     Document,
     Finding,
+    Listing,
     Paragraph,
 )
 from scorecard.document.grid import Cell, Grid
@@ -24,7 +27,8 @@ def literal(text: str) -> str:
 
 
 def as_markdown(document: Document) -> str:
-    parts = [f"# {literal(document.heading.title)}", literal(document.heading.about)]
+    title = literal(document.heading.title)
+    parts = [title and f"# {title}", literal(document.heading.about)]
     for section in document.sections:
         parts += [f"## {literal(section.title)}"] if section.needs_title else []
         parts += [part for block in section.blocks for part in _paragraphs(block)]
@@ -43,6 +47,10 @@ def _paragraphs(block: Block) -> list[str]:
             return [bullets(items)]
         case Grid():
             return [f"### {literal(block.title)}", _table(block)]
+        case Command(reasons, line):
+            return [bullets(reasons), "Next:", f"    {line}"]
+        case Listing(title, text):
+            return [f"### {literal(title)}", indent(text, "    ")]
     return []
 
 

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from textwrap import indent
 
 from rich import box
 from rich.cells import cell_len
@@ -13,8 +14,10 @@ from scorecard.document.blocks import (
     Block,
     Bullets,
     Callout,
+    Command,
     Document,
     Finding,
+    Listing,
     Paragraph,
 )
 from scorecard.document.grid import Cell, Grid
@@ -27,7 +30,8 @@ _LONGEST_LABEL = 24
 
 
 def renderable(document: Document, width: int) -> RenderableType:
-    parts: list[RenderableType] = [Text(document.heading.in_one_line, style="dim")]
+    heading = document.heading.in_one_line
+    parts: list[RenderableType] = [Text(heading, style="dim")] if heading else []
     for section in document.sections:
         parts += [Text(f"\n{section.title}", style="bold")] if section.needs_title else []
         parts += [part for block in section.blocks for part in _parts(block, width)]
@@ -48,6 +52,10 @@ def _parts(block: Block, width: int) -> Iterator[RenderableType]:
         case Grid():
             for number, part in enumerate(_fitted(block, width)):
                 yield from (Text("" if number else f"\n{block.title}", style="bold"), _table(part))
+        case Command(reasons, line):
+            yield Text("\n".join(["", *reasons, f"    {line}"]), no_wrap=True, overflow="ignore")
+        case Listing(title, text):
+            yield Text(f"\n{title}\n\n{indent(text, '    ')}", no_wrap=True, overflow="ignore")
 
 
 def _bullets(items: Sequence[str]) -> Table:
@@ -61,7 +69,9 @@ def _bullets(items: Sequence[str]) -> Table:
 
 def as_plain_text(document: Document, width: int = _PLAIN_WIDTH) -> str:
     page = io.StringIO()
-    Console(file=page, width=width, color_system=None, force_jupyter=False).print(renderable(document, width))
+    Console(file=page, width=width, color_system=None, force_jupyter=False).print(
+        renderable(document, width), crop=False
+    )
     return "".join(f"{line.rstrip()}\n" for line in page.getvalue().splitlines())
 
 

@@ -1,21 +1,22 @@
 """In-toto Statements in DSSE envelopes, signed with Ed25519. docs/governance/reference/signatures.md has the bytes."""
 
-import hashlib
 import json
 import re
 from base64 import b64decode, b64encode
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
 from scorecard.base import limits
 from scorecard.base.errors import ScorecardError
 from scorecard.plan.models.signatures import key_line, raw_key
 from scorecard.readers.text import decode
+
+if TYPE_CHECKING:
+    from securesystemslib.signer import SSlibKey
 
 PAYLOAD_TYPE = "application/vnd.in-toto+json"
 EVIDENCE = "urn:scorecard:evidence:v1"
@@ -45,11 +46,14 @@ class Envelope(NamedTuple):
     is_plain: bool  # as Scorecard writes one: alone in its file, of the usual type, and every subject a named file
 
     def is_signed_by(self, key: str) -> bool:
-        public, message = Ed25519PublicKey.from_public_bytes(raw_key(key)), _encoded(self.payload, self.payload_type)
+        """The library passes over a signature under another key id, so each is offered to it under this key's."""
+        from securesystemslib import dsse, exceptions, signer
+
+        public = _library_key(key)
         for _, signature in self.signatures:
-            with suppress(InvalidSignature):
-                public.verify(signature, message)
-                return True
+            offered = {public.keyid: signer.Signature(public.keyid, signature.hex())}
+            with suppress(exceptions.VerificationError):
+                return bool(dsse.Envelope(self.payload, self.payload_type, offered).verify([public], 1))
         return False
 
     def names(self, key: str) -> bool:
@@ -64,13 +68,19 @@ def public_of(private: Ed25519PrivateKey) -> str:
     return key_line(private.public_key().public_bytes_raw())
 
 
+def _library_key(key: str) -> "SSlibKey":
+    from securesystemslib.signer import SSlibKey  # slow to import, and most studies have no signature
+
+    return SSlibKey.from_crypto(Ed25519PublicKey.from_public_bytes(raw_key(key)))
+
+
 def key_id(key: str) -> str:
-    """The one that securesystemslib gives a key, since it checks no signature under another."""
-    described = {"keytype": "ed25519", "keyval": {"public": raw_key(key).hex()}, "scheme": "ed25519"}
-    return hashlib.sha256(json.dumps(described, separators=(",", ":")).encode()).hexdigest()
+    return _library_key(key).keyid
 
 
 def sign(statement: Statement, private: Ed25519PrivateKey) -> bytes:
+    from securesystemslib import dsse, signer
+
     written = {
         "_type": _STATEMENT_TYPES[0],
         "subject": [{"name": name, "digest": {"sha256": each}} for name, each in sorted(statement.subjects.items())],
@@ -78,15 +88,12 @@ def sign(statement: Statement, private: Ed25519PrivateKey) -> bytes:
         "predicate": statement.predicate,
     }
     payload = json.dumps(written, sort_keys=True, separators=(",", ":"), allow_nan=False).encode()
-    return _written(payload, [(key_id(public_of(private)), private.sign(_encoded(payload)))])
-
-
-def _encoded(payload: bytes, payload_type: str = PAYLOAD_TYPE) -> bytes:
-    """DSSE's pre-authentication encoding: what is signed."""
-    return f"DSSEv1 {len(payload_type)} {payload_type} {len(payload)} ".encode() + payload
+    signature = dsse.Envelope(payload, PAYLOAD_TYPE, {}).sign(signer.CryptoSigner(private))
+    return _written(payload, [(signature.keyid, bytes.fromhex(signature.signature))])
 
 
 def _written(payload: bytes, signatures: list[tuple[str, bytes]]) -> bytes:
+    """A manifest is named by the digest of these bytes, so their layout is fixed here and not left to the library."""
     listed = [{"keyid": name, "sig": b64encode(each).decode()} for name, each in signatures]
     envelope = {"payloadType": PAYLOAD_TYPE, "payload": b64encode(payload).decode(), "signatures": listed}
     return (json.dumps(envelope, indent=2) + "\n").encode()
@@ -124,6 +131,7 @@ def _in_bundle(text: str) -> list[Envelope]:
 
 
 def _envelope(written: Any) -> Envelope:
+    """The library's own reader refuses a signature without a key id, and two under one, which DSSE allows."""
     try:
         payload, kind = _decoded(written["payload"]), written["payloadType"]
         signatures = [(str(each.get("keyid") or ""), _decoded(each["sig"])) for each in written["signatures"]]

@@ -16,6 +16,7 @@ from scorecard.cli.printing import Format, print_report
 from scorecard.cli.running import GATE_SAID_NO, emit
 
 if TYPE_CHECKING:
+    from scorecard.document.blocks import Block, Command, Document
     from scorecard.governance.ledger.governed_study import GovernedStudy
 from typing import TYPE_CHECKING
 
@@ -45,14 +46,20 @@ def print_json(result: "Record") -> None:
     emit(json_text(result.as_json()))
 
 
-def print_steps(steps: "Sequence[NextStep]", output: Format) -> None:
-    """Not as a table, which would break a command over lines."""
-    from scorecard.document.markdown import bullets
+def print_blocks(blocks: "Sequence[Block]", output: Format, after: "Document | None" = None) -> None:
+    from scorecard.document.blocks import Document, Heading, Section
 
-    for command, alike in groupby(steps, key=lambda each: each.next):
-        reasons = [printable(f"{each.reason} ({each.code})") for each in alike]
-        why = f"{bullets(reasons)}\n\nNext:\n" if output is Format.MARKDOWN else "\n".join(reasons)
-        emit(f"\n{why}\n    {printable(command)}\n")
+    heading, sections = (after.heading, after.sections) if after else (Heading("", "", ""), [])
+    print_report(Document(heading, [*sections, Section("", blocks)]), output)
+
+
+def commands(steps: "Sequence[NextStep]") -> "list[Command]":
+    from scorecard.document.blocks import Command
+
+    return [
+        Command([printable(f"{each.reason} ({each.code})") for each in alike], printable(line))
+        for line, alike in groupby(steps, key=lambda each: each.next)
+    ]
 
 
 class Call:
@@ -92,8 +99,7 @@ class Call:
         if self.output is Format.JSON:
             print_json(result)
         else:
-            print_report(report, self.output)
-            print_steps(result.next, self.output)
+            print_blocks(commands(result.next), self.output, after=report)
         if event:
             say_recorded(event, self.ledger)
 
@@ -101,6 +107,7 @@ class Call:
 @contextmanager
 def calling(study: str | None, ledger: Path | None, output: Format) -> Iterator[Call]:
     """For a release command, which a gate may refuse."""
+    from scorecard.document.blocks import Paragraph
     from scorecard.governance.obstacles import RefusedError
     from scorecard.governance.release.results import Refused
 
@@ -111,8 +118,8 @@ def calling(study: str | None, ledger: Path | None, output: Format) -> Iterator[
         if output is Format.JSON:
             print_json(Refused(ok=False, event=None, refusals=call.spelled(error.obstacles)))
         else:
-            emit("That is refused, and nothing was recorded.\n")
-            print_steps(call.spelled(error.obstacles), output)
+            refused = Paragraph("That is refused, and nothing was recorded.")
+            print_blocks([refused, *commands(call.spelled(error.obstacles))], output)
         raise typer.Exit(GATE_SAID_NO) from None
 
 

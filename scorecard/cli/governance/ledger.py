@@ -10,9 +10,9 @@ from scorecard.base.errors import refusal
 from scorecard.base.records import Record
 from scorecard.base.wording import count, printable
 from scorecard.base.writing import Kind, check_not_an_input, write_output
-from scorecard.cli.governance.calls import print_json
+from scorecard.cli.governance.calls import print_blocks, print_json
 from scorecard.cli.governance.options import LedgerOption, ledger_at
-from scorecard.cli.printing import ForceOption, Format, FormatOption, print_report
+from scorecard.cli.printing import ForceOption, Format, FormatOption
 from scorecard.cli.running import GATE_SAID_NO, emit
 
 if TYPE_CHECKING:
@@ -28,8 +28,9 @@ EventNumber = Annotated[
 @app.command()
 def show(number: EventNumber = None, output: FormatOption = Format.TABLE, ledger: LedgerOption = None) -> None:
     """List the events. Of one run: its checks, its result worked out again, and what its commands printed."""
+    from scorecard.document.blocks import Listing
     from scorecard.governance.checklist import snapshots
-    from scorecard.governance.checklist.event_report import EventDetails, as_printed, event_report, printed_in
+    from scorecard.governance.checklist.event_report import EventDetails, event_report, printed_in, readable, title_of
     from scorecard.governance.ledger.events import SnapshotEvent
     from scorecard.governance.ledger.report import EventRecord, LedgerRecord, report_of
 
@@ -47,10 +48,8 @@ def show(number: EventNumber = None, output: FormatOption = Format.TABLE, ledger
             result = EventDetails(**tx.stored[number - 1]._asdict(), outputs=printed, as_recorded=as_recorded)
     if output is Format.JSON:
         print_json(result)
-        return
-    print_report(report, output)
-    for each in printed:
-        emit(as_printed(each, is_markdown=output is Format.MARKDOWN))
+    else:
+        print_blocks([Listing(title_of(each), readable(each.text)) for each in printed], output, after=report)
 
 
 @app.command()

@@ -7,11 +7,11 @@ import typer
 
 from scorecard.base.errors import coded
 from scorecard.base.wording import printable
-from scorecard.cli.governance.calls import Call, print_json, print_steps
+from scorecard.cli.governance.calls import Call, commands, print_blocks, print_json
 from scorecard.cli.governance.guards import VoidOption, check_is_a_person
 from scorecard.cli.governance.options import LedgerOption, StudyOption, say_recorded
 from scorecard.cli.printing import Format, FormatOption, print_report
-from scorecard.cli.running import GATE_SAID_NO, emit
+from scorecard.cli.running import GATE_SAID_NO
 
 if TYPE_CHECKING:
     from scorecard.governance.ledger.governed_study import GovernedStudy
@@ -31,7 +31,7 @@ def _governed(call: Call, thread: str | None = None) -> "GovernedStudy":
 
 
 def _finish(call: Call, update: "ThreadUpdate") -> None:
-    from scorecard.document.markdown import literal
+    from scorecard.document.blocks import Paragraph
     from scorecard.governance.review.gate import next_for
     from scorecard.governance.review.report import outcome_of
     from scorecard.governance.review.results import of_update
@@ -39,9 +39,9 @@ def _finish(call: Call, update: "ThreadUpdate") -> None:
     if call.output is Format.JSON:
         print_json(of_update(update, call.caller.next_for))
     else:
-        lines = map(printable, outcome_of(update))
-        emit("\n\n".join(map(literal, lines)) + "\n" if call.output is Format.MARKDOWN else "\n".join(lines) + "\n")
-        print_steps(call.spelled(update.refusals or list(filter(None, [next_for(update.thread)]))), call.output)
+        said = [Paragraph(printable(line)) for line in outcome_of(update)]
+        left = update.refusals or list(filter(None, [next_for(update.thread)]))
+        print_blocks([*said, *commands(call.spelled(left))], call.output)
     if update.event:
         say_recorded(update.event, call.ledger)
     if update.refusals:
@@ -117,10 +117,9 @@ def show(
     thread = (review := read_review(_governed(call, thread_id))).thread(thread_id)
     if output is Format.JSON:
         print_json(of_thread(thread, review, call.caller.next_for))
-        return
-    print_report(report_on(thread, review), output)
-    if left := next_for(thread):
-        print_steps(call.spelled([left]), output)
+    else:
+        left = list(filter(None, [next_for(thread)]))
+        print_blocks(commands(call.spelled(left)), output, after=report_on(thread, review))
 
 
 @app.command()
@@ -216,7 +215,6 @@ def gate(
     if output is Format.JSON:
         print_json(of_gate(review, left, call.caller.next_for))
     else:
-        print_report(report_of(review, left), output)
-        print_steps(call.spelled(left), output)
+        print_blocks(commands(call.spelled(left)), output, after=report_of(review, left))
     if left:
         raise typer.Exit(GATE_SAID_NO)

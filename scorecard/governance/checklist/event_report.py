@@ -1,13 +1,11 @@
 """One event in full: what it records, the study that it keeps, and what its commands printed."""
 
 import re
-from textwrap import indent
 from typing import Any
 
 from scorecard.base.wording import printable, printable_lines
 from scorecard.document.blocks import Finding, Heading, Report
 from scorecard.document.grid import Cell, of_words
-from scorecard.document.markdown import literal
 from scorecard.governance.checklist.snapshots import Snapshot
 from scorecard.governance.ledger.events import Event, FreezeEvent, RefusalEvent, ReplyEvent, RunEvent
 from scorecard.governance.ledger.records import CommandOutput, Quote
@@ -68,11 +66,6 @@ def _stated(tx: Transaction, event: Event) -> dict[str, Any]:
 
 def _in_full(value: Any) -> str:
     return printable(" ".join(value.split())) if isinstance(value, str) else freezes.value_text(value)
-
-
-def as_printed(output: PrintedOutput, *, is_markdown: bool) -> str:
-    title = title_of(output)
-    return f"\n{f'### {literal(title)}' if is_markdown else title}\n\n{indent(readable(output.text), '    ')}\n"
 
 
 def title_of(output: CommandOutput) -> str:
