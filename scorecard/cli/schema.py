@@ -14,10 +14,20 @@ class Kind(StrEnum):
     RESULT = "result"
     ANALYSIS = "analysis"
     COMPARISON = "comparison"
+    FREEZE = "freeze"
+    CHECK = "check"
+    ATTEST = "attest"
+    DIFF = "diff"
+    REVIEW = "review"
+    EVIDENCE = "evidence"
+    RELEASE = "release"
+    LEDGER = "ledger"
 
 
 def schema(
-    kind: Annotated[Kind, typer.Argument(metavar="|".join(Kind), help="An input format, or a JSON result.")],
+    kind: Annotated[
+        Kind, typer.Argument(metavar="KIND", help=f"An input format, or a JSON result: {', '.join(Kind)}.")
+    ],
 ) -> None:
     """Print a JSON Schema, for editors and scripts."""
     from scorecard.exports.schemas import json_schema

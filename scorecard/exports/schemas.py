@@ -3,11 +3,20 @@
 import json
 from typing import Any
 
+from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
+from scorecard.selection.records.checklist import FreezeRecord
 
-from scorecard.base.records import Record
 from scorecard.confidence.records.analysis import AnalysisRecord
 from scorecard.confidence.records.comparison import ComparisonRecord
+from scorecard.governance.checklist.event_report import EventDetails
+from scorecard.governance.checklist.report import RunResult
+from scorecard.governance.diff.results import DiffRecord
+from scorecard.governance.ledger.report import LedgerRecord, LedgerVerification
+from scorecard.governance.release.results import ReleaseResults
+from scorecard.governance.review.results import ReviewResults
+from scorecard.governance.signing.envelopes import EnvelopeVerification
+from scorecard.plan.checklist import CheckRecord
 from scorecard.plan.fixture import Fixture
 from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.validation import Strict
@@ -41,12 +50,25 @@ class _ResultGenerator(GenerateJsonSchema):
         return self.generate_inner(schema["schema"])  # a key with a default is absent, and has no value
 
 
-RESULTS: dict[str, type[Record]] = {"result": ResultRecord, "analysis": AnalysisRecord, "comparison": ComparisonRecord}
+RESULTS: dict[str, Any] = {
+    "result": ResultRecord,
+    "analysis": AnalysisRecord,
+    "comparison": ComparisonRecord,
+    # Those of governance are named after their commands.
+    "freeze": FreezeRecord,
+    "check": RunResult,
+    "attest": CheckRecord,
+    "diff": DiffRecord,
+    "review": ReviewResults,
+    "evidence": EnvelopeVerification,
+    "release": ReleaseResults,
+    "ledger": LedgerRecord | EventDetails | LedgerVerification,
+}
 
 
 def json_schema(kind: str) -> str:
     if kind in RESULTS:
-        schema = RESULTS[kind].model_json_schema(schema_generator=_ResultGenerator, mode="serialization")
+        schema = TypeAdapter(RESULTS[kind]).json_schema(schema_generator=_ResultGenerator, mode="serialization")
         return _published(schema, kind)
     schema = (Plan if kind == "plan" else Fixture).model_json_schema(schema_generator=_Generator)
     if kind == "fixture":

@@ -13,13 +13,13 @@ from scorecard.base.notices.notice import Notice
 from scorecard.base.wording import quoted
 from scorecard.confidence.findings import Findings, findings_of
 from scorecard.exports.dossier import ExportDossier
-from scorecard.governance.ledger.records import RuleChange
 from scorecard.governance.release.decision.state import DecisionState
 from scorecard.importing.free_text import is_a_label
 from scorecard.importing.plain_words import is_plain
 from scorecard.plan.checklist import Change
 from scorecard.readers.cells.errors import kind_of_error
 from scorecard.selection.outcome import Outcome, select
+from scorecard.selection.records.checklist import change_records
 from scorecard.sharing.renaming import copy_of
 from scorecard.study.case_ids import FREE_TEXT, short_id
 from scorecard.study.study import Study
@@ -104,9 +104,7 @@ def _with_a_clean_disclosure(decided: DecisionState, outcome: Outcome) -> Decisi
     if (found := decided.disclosure) is None:
         return decided
     freeze = outcome.study.checklist.freeze
-    changes = {
-        step.event: [RuleChange(**each._asdict()) for each in step.changes] for step in (freeze.steps if freeze else ())
-    }
+    changes = {step.event: change_records(step.changes) for step in (freeze.steps if freeze else ())}
     clean = {
         "late_freezes": [
             each.model_copy(update={"changes": changes.get(each.event, [])}) for each in found.late_freezes

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests import studies
+from tests.governance import caches
 
 PROMPTS = {"prompts/a.txt": "Be brief.\nAnswer in JSON.\n", "prompts/b.txt": "JSON only.\n"}
 
@@ -80,4 +81,5 @@ def project(tmp_path, run, monkeypatch):
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     for inherited in ("PYTHONOPTIMIZE", "PYTHONWARNINGS"):  # a project's own asserts must hold
         monkeypatch.delenv(inherited, raising=False)
-    return Project(tmp_path, run)
+    with caches.reading_once(monkeypatch):
+        yield Project(tmp_path, run)

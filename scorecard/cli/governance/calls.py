@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 def print_json(result: "Record") -> None:
     from scorecard.base.records import json_text
 
-    emit(json_text(result.as_json()))
+    emit(json_text(result))
 
 
 def print_blocks(blocks: "Sequence[Block]", output: Format, after: "Document | None" = None) -> None:

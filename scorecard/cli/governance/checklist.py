@@ -19,7 +19,7 @@ from scorecard.cli.governance.calls import print_json
 from scorecard.cli.governance.guards import DeclaredAgent, VoidOption, asking_before_voiding, check_is_a_person
 from scorecard.cli.governance.options import LedgerOption, PlanPath, governed_plan, say_recorded, to_repeat
 from scorecard.cli.printing import Format, FormatOption, print_report, print_sentence
-from scorecard.cli.running import GATE_SAID_NO, emit
+from scorecard.cli.running import GATE_SAID_NO
 
 if TYPE_CHECKING:
     import os
@@ -50,11 +50,10 @@ def freeze(
     ledger: LedgerOption = None,
 ) -> None:
     """Record the plan's rules, best before any trial exists."""
-    from scorecard.base.records import json_text
     from scorecard.governance.checklist import actions
     from scorecard.governance.checklist.report import freeze_report
     from scorecard.governance.release.decision.guard import check_before_freezing
-    from scorecard.selection.report import freezes
+    from scorecard.selection.records.checklist import freeze_record
 
     governed = governed_plan(plan, ledger, read_trials=False)
     if not void_decision:
@@ -63,7 +62,7 @@ def freeze(
     with nullcontext(governed) if new_version is None else _as_version(plan, new_version, governed.ledger) as governed:
         event, frozen, blind_spots = actions.freeze(governed, reason)
     if output is Format.JSON:
-        emit(json_text(freezes.as_record(frozen)))
+        print_json(freeze_record(frozen))
     else:
         print_report(freeze_report(governed, frozen, blind_spots), output)
     if event:
@@ -108,7 +107,6 @@ def check(
     ledger: LedgerOption = None,
 ) -> None:
     """Go through the checklist, and record the run. Exit 1 unless every study-wide check passed."""
-    from scorecard.base.records import json_text
     from scorecard.governance.checklist import actions, report
     from scorecard.governance.release.decision.guard import DecisionGuard
 
@@ -116,7 +114,7 @@ def check(
     with asking_before_voiding("To keep it, check the plan in its own folder with --run-commands. "):
         event, run = actions.check(governed, DecisionGuard(void_decision), run_commands=run_commands, announce=announce)
     if output is Format.JSON:
-        emit(json_text(report.as_record(run)))
+        print_json(report.as_record(run))
     else:
         print_report(report.report_of(run), output)
     say_recorded(event, governed.ledger)

@@ -1,12 +1,12 @@
 """What `scorecard check` and `scorecard freeze` print. A run's report holds no clock, so it can be compared."""
 
-from typing import Any
-
 from scorecard.document.blocks import Finding, Heading, Report
+from scorecard.governance.checklist.records import ResultSummary
 from scorecard.governance.checklist.snapshots import Snapshot, summary
 from scorecard.governance.ledger.governed_study import GovernedStudy
 from scorecard.plan.checklist import CheckResult, Freeze
 from scorecard.selection.outcome import Outcome
+from scorecard.selection.records.checklist import ChecklistRecord, checklist_record
 from scorecard.selection.report import checklist, freezes, switching
 from scorecard.selection.report.caveats import NO_SUBSTITUTE
 from scorecard.selection.report.open_questions import asked
@@ -39,15 +39,25 @@ def report_of(snapshot: Snapshot) -> Report:
     return Report(heading(snapshot.governed, outcome), finding, grids, _caveats(snapshot))
 
 
-def as_record(snapshot: Snapshot) -> dict[str, Any]:
-    governed = snapshot.governed
-    return checklist.as_record(snapshot.checklist) | {
-        "task": governed.task,
-        "version": governed.version,
-        "subject": snapshot.subject,
-        "result": result.as_json() if (result := summary(snapshot.outcome)) else None,
-        "caveats": [checklist.NOT_COMPLETE, *_caveats(snapshot)],
-    }
+class RunResult(ChecklistRecord):
+    """The JSON of `scorecard check`."""
+
+    task: str
+    version: str
+    subject: dict[str, str] | None
+    result: ResultSummary | None
+    caveats: list[str]
+
+
+def as_record(snapshot: Snapshot) -> RunResult:
+    return RunResult(
+        **dict(checklist_record(snapshot.checklist)),
+        task=snapshot.governed.task,
+        version=snapshot.governed.version,
+        subject=snapshot.subject,
+        result=summary(snapshot.outcome),
+        caveats=[checklist.NOT_COMPLETE, *_caveats(snapshot)],
+    )
 
 
 def freeze_report(governed: GovernedStudy, freeze: Freeze, blind_spots: list[str]) -> Report:

@@ -11,9 +11,10 @@ from scorecard.document.grid import Cell, Grid, listed, named, of_words
 from scorecard.governance.checklist.snapshots import Snapshot, summary
 from scorecard.governance.diff.comparison import CheckChange, CheckMove, Diff
 from scorecard.governance.diff.results import ChangedNames, DataChanges, DiffRecord, DiffSide, MovedCheck
-from scorecard.governance.ledger.records import CodedReason, Quote, RuleChange
+from scorecard.governance.ledger.records import CodedReason, Quote
 from scorecard.metrics.formats import figure_text, fixed, pair_text
 from scorecard.selection.outcome import Outcome
+from scorecard.selection.records.checklist import change_records
 from scorecard.selection.report import freezes, switching
 from scorecard.selection.report.caveats import NO_SUBSTITUTE
 from scorecard.selection.report.sentences import gates_missed, winners_label
@@ -226,10 +227,10 @@ def as_record(diff: Diff) -> DiffRecord:
         b=_side(diff.b),
         comparable=not diff.obstacles,
         not_comparable=[CodedReason(code=code, reason=reason) for code, reason in diff.obstacles.items()],
-        rules=[RuleChange(**change._asdict()) for change in diff.rules],
+        rules=change_records(diff.rules),
         data=DataChanges(
             **{part: ChangedNames(**names._asdict()) for part, names in diff.data.items()},
-            facts=[RuleChange(**change._asdict()) for change in diff.facts],
+            facts=change_records(diff.facts),
         ),
         checks={move: list(map(_moved, own)) for move, own in _by_move(diff).items()},
         figures={name: moved for name, moved in figures.items() if moved},

@@ -4,8 +4,9 @@ from scorecard.base.records import Record
 from scorecard.governance.checklist.records import ResultSummary
 from scorecard.governance.diff.cause import CauseKind
 from scorecard.governance.diff.comparison import CheckMove
-from scorecard.governance.ledger.records import CodedReason, RuleChange
+from scorecard.governance.ledger.records import CodedReason
 from scorecard.plan.checklist import Status
+from scorecard.selection.records.checklist import ChangeRecord
 
 
 class DiffSide(Record):
@@ -27,7 +28,7 @@ class DataChanges(Record):
     candidates: ChangedNames
     cases: ChangedNames
     subject: ChangedNames
-    facts: list[RuleChange]
+    facts: list[ChangeRecord]
 
 
 class MovedCheck(Record):
@@ -43,7 +44,7 @@ class DiffRecord(Record):
     b: DiffSide
     comparable: bool
     not_comparable: list[CodedReason]
-    rules: list[RuleChange]
+    rules: list[ChangeRecord]
     data: DataChanges
     checks: dict[CheckMove, list[MovedCheck]]
     figures: dict[str, dict[str, tuple[float | None, float | None]]]  # by candidate and metric

@@ -64,12 +64,6 @@ class FrozenRules(Record):
         return [self.subject, reports, self.author if kind == "judge" else None]
 
 
-class RuleChange(SignedRecord):
-    rule: str
-    before: Any
-    after: Any
-
-
 class KeptStudy(Record):
     """A study's files by their digests, and what they gave."""
 

@@ -5,9 +5,10 @@ from typing import Any, Literal
 
 from scorecard.base.records import Record
 from scorecard.governance.ledger.chain import digest_of
-from scorecard.governance.ledger.records import Approval, Route, RuleChange, SignedRecord
+from scorecard.governance.ledger.records import Approval, Route, SignedRecord
 from scorecard.plan.checklist import Identity, SetAsideFailure
 from scorecard.plan.models.release import SETUP, Canary
+from scorecard.selection.records.checklist import ChangeRecord
 
 AS_DECIDED = ("task", "version", "candidate", "model_version", "valid_until", "digests")  # a manifest repeats these
 OFF: Literal["off"] = "off"
@@ -64,7 +65,7 @@ class LateFreeze(SignedRecord):
     version: str
     actor: str
     reason: str
-    changes: list[RuleChange]
+    changes: list[ChangeRecord]
     results_recorded: bool  # or else the trials were at hand
 
 

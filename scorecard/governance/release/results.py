@@ -115,6 +115,11 @@ class BundleVerification(Record):
     manifest: Manifest | None
 
 
+ReleaseResults = (
+    DecisionResult | ManifestResult | BundleVerification | RoutingResult | CanaryResult | WithdrawalResult
+) | (TriageResult | KeptCasesResult | StatusResult | Refused)
+
+
 def of_decision(decided: DecisionState) -> DecisionRecord:
     return DecisionRecord(
         **decided.decision.model_dump(exclude={"disclosure"}),

@@ -111,6 +111,9 @@ class FinalGateResult(_OfAStudy):
     caveats: list[str]
 
 
+ReviewResults = ThreadResult | ThreadRecord | ThreadList | FinalGateResult
+
+
 def _steps(obstacles: Sequence[Obstacle], spell: Spell) -> list[ReviewStep]:
     return [
         ReviewStep(code=each.code, reason=each.reason, next=spell(each), thread=each.thread, check=each.check)

@@ -11,6 +11,7 @@ from scorecard.plan.models.signatures import State
 from scorecard.plan.rules import CoverageMode, Rules
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.records.candidates import CandidateRecord, EligibleRecord, candidate_record, eligible_records
+from scorecard.selection.records.checklist import ChecklistRecord, checklist_record
 from scorecard.selection.records.parts import InputRecord, NoticeRecord, ScoreRecord, inputs_of, notices_of, ranking_of
 from scorecard.selection.records.rounding import reported_sum
 from scorecard.selection.records.slices import SliceRecord, slices_of
@@ -101,7 +102,7 @@ class ResultRecord(Record):
     provisional: bool
     inputs: list[InputRecord]
     rules_sha256: str
-    checklist: dict[str, Any] | None = None
+    checklist: ChecklistRecord | None = None
     signatures: list[SignatureRecord] | None = None
     declared_cases: DeclaredCases | None = None
     switching: SwitchingRecord | None = None
@@ -146,7 +147,7 @@ def as_record(outcome: Outcome) -> ResultRecord:
 def _where_declared(outcome: Outcome) -> Iterator[tuple[str, Any]]:
     study, rules = outcome.study, outcome.rules
     if checklist.is_in_use(study.checklist):
-        yield "checklist", checklist.as_record(study.checklist)
+        yield "checklist", checklist_record(study.checklist)
     if study.signings:
         yield "signatures", [SignatureRecord.model_validate(each._asdict()) for each in signings_of(outcome)]
     if declared := rules.protocol.cases:

@@ -1,12 +1,9 @@
 """The checklist in words, tables and JSON. The pass rate never stands without what is not covered."""
 
-import copy
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
 
-from scorecard.base.precision import six_decimals
 from scorecard.base.wording import count, printable, quoted, series
 from scorecard.document.blocks import Finding, Tone
 from scorecard.document.grid import SYMBOLS, Cell, Grid, of_words
@@ -152,21 +149,3 @@ def evidence(result: CheckResult) -> str:
         verified = " (verified by sign-in)" if given.signed_in else ""
         parts.append(f"event {given.event}, entered by {given.entered_by}{verified} on {given.at[:10]}")
     return printable("; ".join(parts))
-
-
-def as_record(checklist: Checklist) -> dict[str, Any]:
-    def keys(status: Status) -> list[dict[str, Any]]:
-        return [{"id": each.check.id, "candidate": each.candidate} for each in checklist.having(status)]
-
-    rate = checklist.pass_rate
-    record = {
-        "passed": checklist.holds,
-        "checks": [result.as_record().as_json() for result in checklist.results],
-        "failures": keys("fail"),
-        "not_covered": keys("unverified"),
-        "pass_rate": None if rate is None else six_decimals(rate),
-        "void": bool(checklist.changed_by_run),
-        "changed_by_run": list(checklist.changed_by_run),
-        "freeze": checklist.freeze and freezes.as_record(checklist.freeze),
-    }
-    return copy.deepcopy(record)

@@ -112,15 +112,3 @@ def _cases(cases: list[str], own: list[str]) -> str:
 def value_text(value: Any) -> str:
     text = "not set" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return printable(text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…")
-
-
-def as_record(freeze: Freeze) -> dict[str, Any]:
-    return {
-        "state": freeze.state,
-        "is_frozen": freeze.state in ("frozen", "awaiting_weights"),
-        "sha256": freeze.sha256,
-        "changes": [change._asdict() for change in freeze.changes],
-        "missing_cases": list(freeze.missing_cases),
-        "files": dict(freeze.files),
-        "history": [step._asdict() | {"changes": [each._asdict() for each in step.changes]} for step in freeze.steps],
-    }

@@ -50,6 +50,7 @@ def test_what_cannot_run_is_not_covered_and_is_outside_the_pass_rate(project):
     assert any(said in caveat for caveat in project.evaluate()["caveats"])
 
 
+@pytest.mark.slow
 def test_a_timeout_fails_and_ends_what_the_command_started(project):
     os.mkfifo("alive")
     alive = os.open("alive", os.O_RDONLY | os.O_NONBLOCK)
@@ -216,6 +217,7 @@ def test_a_wrong_check_is_refused(project, checks, message):
     assert message in project.plan(*checks).refused("check", "plan.json")
 
 
+@pytest.mark.slow
 def test_real_pytest_that_only_sets_up_or_leaves_early_has_not_passed(project):
     source = (
         "import pytest\ndef test_a(): pass\ndef test_b(): pytest.exit('no key', returncode=0)\ndef test_c(): assert 0"

@@ -6,12 +6,15 @@ import re
 import shlex
 import shutil
 
+import pytest
+
 from tests.studies import ROOT
 from tests.test_docs import blocks
 
 BOT = ROOT / "fixtures" / "support-bot"
 
 
+@pytest.mark.slow
 def test_freeze_check_catch_each_false_pass_fix_and_read_the_diff(project, monkeypatch):
     shutil.copytree(BOT, project.folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".scorecard", "out.xml"))
     folder, original = project.folder, (BOT / "plan.yaml").read_text(encoding="utf-8")

@@ -146,6 +146,7 @@ def test_nothing_builds_on_a_broken_chain(five, command):
     assert "Event 2 was altered" in five.refused(*command.split())
 
 
+@pytest.mark.slow
 def test_eight_processes_at_once_lose_nothing(project):
     code = OPENING + (
         "print(flush=True); input()\nfor n in range(15):\n    with ledger.writing() as tx:\n"
@@ -157,6 +158,7 @@ def test_eight_processes_at_once_lose_nothing(project):
     assert project.json("ledger", "verify")["valid"]
 
 
+@pytest.mark.slow
 def test_of_eight_rival_freezes_of_one_version_one_wins(project):
     for number in range(8):
         project.plan(name=f"{number}.json", requirements={"min_trials_per_case": number + 1})
@@ -169,6 +171,7 @@ def test_of_eight_rival_freezes_of_one_version_one_wins(project):
     assert project.json("ledger", "verify")["events"] == 1
 
 
+@pytest.mark.slow
 def test_a_process_killed_mid_write_leaves_it_valid(five):
     head, size = five.json("ledger", "verify")["head"], DEFAULT.stat().st_size
     code = OPENING + (

@@ -1,10 +1,14 @@
 import json
+import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 
 from scorecard.governance.ledger import clock
 from tests import studies
+from tests.governance import caches
 
 # old: 75% scores 0.625. new: 100% scores 0.85. fast: 75% scores 0.825. slow is over the limit.
 RUNS = {"old": ("1110", 500), "new": ("1111", 300), "fast": ("1110", 100), "slow": ("1111", 1500)}
@@ -34,23 +38,29 @@ class Clock:
 class Team:
     """Signed trials of four candidates in the working directory, and each step of a release as a command."""
 
-    def __init__(self, project, time):
-        self.project, self.folder, self.run, self.write, self.time = (
-            project,
-            project.folder,
-            project.run,
-            project.write,
-            time,
-        )
-        self.keys = {name: self.run("evidence", "keygen", "-o", name)[1].strip() for name in ("ci", "risk", "release")}
+    def __init__(self, project, time, monkeypatch):
+        self.project, self.time, self.monkeypatch = project, time, monkeypatch
+        self.folder, self.run, self.write = project.folder, project.run, project.write
+        self.keys = {name: self.step("evidence", "keygen", "-o", name)[1].strip() for name in ("ci", "risk", "release")}
         self.write({f"runs/{name}.csv": trials_of(name) for name in RUNS}).write({"tools.json": "[]"})
         self.sign(*RUNS)
         self.requests = 0
         self.plan()
 
+    def step(self, *arguments):
+        """Tests share their first steps, so a folder that is frozen, approved or live is built once and copied."""
+        if caches.is_patched(self.monkeypatch) or Path.cwd() != self.folder:
+            return self.run(*arguments)
+        return caches.run_once(self.run, arguments, self.folder, self.time.moment)
+
+    def json(self, *arguments):
+        code, out, err = self.step(*arguments, "--format", "json")
+        assert code in (0, 1), err
+        return json.loads(out)
+
     def sign(self, *names, key="ci", into="signatures/all.json", expires="2027-06-30"):
         files = (f"runs/{name}.csv" for name in names)
-        assert self.run("evidence", "sign", *files, "--key", f"{key}.pem", "--expires", expires, "-o", into)[0] == 0
+        assert self.step("evidence", "sign", *files, "--key", f"{key}.pem", "--expires", expires, "-o", into)[0] == 0
 
     def plan(self, *checks, canary=CANARY, more_release=(), **changes):
         release = {"roles": ["risk", "product"], "approvers": {"risk": {"risk-lead": self.keys["risk"]}}}
@@ -68,12 +78,12 @@ class Team:
         return self
 
     def ready(self):
-        self.project.freeze("--reason", "It is new.")
-        self.project.check()
+        self.json("freeze", "plan.json", "--reason", "It is new.")
+        self.json("check", "plan.json", "--run-commands")
         return self
 
     def call(self, *arguments):
-        return self.project.json("release", *arguments)
+        return self.json("release", *arguments)
 
     def does(self, *arguments):
         record = self.call(*arguments)
@@ -87,7 +97,10 @@ class Team:
         return [each["code"] for each in json.loads(out)["refusals"]]
 
     def events(self):
-        return self.run("ledger", "export")[1].splitlines()
+        if not (ledger := self.folder / ".scorecard/ledger.db").exists():
+            return []
+        with closing(sqlite3.connect(ledger)) as connection:
+            return [record for (record,) in connection.execute("SELECT record FROM events ORDER BY number")]
 
     def choice(self, candidate="new", version="new-2026-11-20", until="2027-03-31", owner="Owner"):
         said = ("--rationale", "It is right more often.", "--trigger", "A new version")
@@ -141,7 +154,7 @@ class Team:
         return name
 
     def canary(self, rows, *options):
-        code, out, err = self.run("release", "canary", self.log(rows), *options, "--format", "json")
+        code, out, err = self.step("release", "canary", self.log(rows), *options, "--format", "json")
         assert code in (0, 1), err
         assert (code == 0) == (json.loads(out)["verdict"] == "promote")
         return json.loads(out)
@@ -159,12 +172,13 @@ class Team:
 
 
 @pytest.fixture
-def time(monkeypatch):
-    monkeypatch.setattr(clock, "datetime", fake := Clock())
-    return fake
+def time():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(clock, "datetime", fake := Clock())
+        yield fake
 
 
 @pytest.fixture
 def team(project, time, monkeypatch):
     monkeypatch.delenv("SCORECARD_AGENT", raising=False)
-    return Team(project, time)
+    return Team(project, time, monkeypatch)

@@ -175,6 +175,7 @@ def test_a_bundle_overwrites_nothing_and_a_failed_write_records_nothing(team):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the step is a script for bash")
+@pytest.mark.slow
 def test_the_ci_step_of_the_docs(team, time):
     time.moment = time.moment.fromisoformat("2099-01-01T00:00Z")  # the step runs on the real clock
     team.sign(*RUNS, expires="30d")

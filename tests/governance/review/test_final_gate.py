@@ -250,6 +250,7 @@ class Review(RuleBasedStateMachine):
 
 
 @pytest.mark.parametrize("first_change", [None, *Disk._fields])
+@pytest.mark.slow
 def test_the_gate_never_passes_with_work_left_and_its_commands_clear_it(first_change):
     """Most faults lie past a finished review and a change, which a short sequence would seldom reach by chance."""
     # Shrinking would take many minutes, and a sequence this short can be read as it is.

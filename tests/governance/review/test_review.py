@@ -571,6 +571,7 @@ def test_the_walk_through_of_the_docs(project, review):
     assert "The final gate passes." in found[-1][1]
 
 
+@pytest.mark.slow
 def test_the_agents_loop_of_the_docs(project, review):
     project.plan(pattern()).freeze()
     review("open", "Why?")

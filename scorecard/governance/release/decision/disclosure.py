@@ -8,6 +8,7 @@ from scorecard.governance.release.records import ClosedObjection, Disclosure, Fi
 from scorecard.governance.review.state import Review
 from scorecard.metrics.formats import exact_text, figure_text, heading, pair_text
 from scorecard.selection.outcome import Outcome
+from scorecard.selection.records.checklist import change_records
 
 
 def disclosure_of(review: Review, candidate: str) -> Disclosure:
@@ -20,7 +21,7 @@ def disclosure_of(review: Review, candidate: str) -> Disclosure:
         incumbent=incumbent,
         figures=list(_figures(outcome, candidate, incumbent)) if outcome else [],
         late_freezes=[
-            LateFreeze.model_validate(step._asdict() | {"changes": [each._asdict() for each in step.changes]})
+            LateFreeze.model_validate(step._asdict() | {"changes": change_records(step.changes)})
             for step in late
             if step.changes or step.kind == "first"
         ],

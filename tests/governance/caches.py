@@ -1,0 +1,92 @@
+"""Work that many tests would repeat on the very same bytes is done once in a run, and copied.
+
+Every key holds the content of the files, so a test that changes one gets a fresh result. While a test has patched
+anything in Scorecard, nothing is cached and nothing is taken from a cache.
+"""
+
+import glob
+import os
+from contextlib import contextmanager
+from dataclasses import replace
+
+import pytest
+
+from scorecard.governance.ledger import governed_study, trial_digests
+from scorecard.selection import outcome
+from scorecard.study import from_plan
+
+_STUDIES, _OF_TRIALS, _FOLDERS = {}, {}, {}
+
+
+def is_patched(monkeypatch):
+    owners = (getattr(target, "__module__", getattr(target, "__name__", "")) for target, *_ in monkeypatch._setattr)
+    return any(owner.startswith("scorecard") for owner in owners)
+
+
+@contextmanager
+def reading_once(monkeypatch):
+    """Reading and measuring trials has its own tests, and is most of the cost of a command."""
+    study_of_plan = from_plan.study_of_plan
+
+    def read(checked, file, beside, problems, frame=None):
+        if frame is not None or problems or is_patched(monkeypatch):
+            return study_of_plan(checked, file, beside, problems, frame)
+        patterns = [*checked.plan.envelopes, *(path for source in checked.plan.trials for path in source.path or ())]
+        inputs = {name: beside.afresh().read(name).input for each in patterns for name in beside.find_if_there(each)}
+        key = file.input, repr(checked.document.data), type(beside), tuple(inputs.items())
+        if key not in _STUDIES:
+            study = study_of_plan(checked, file, beside, problems)
+            if study.as_read is not study or problems or not beside.opened.keys() <= inputs.keys():
+                return study
+            _STUDIES[key] = study, dict(beside.opened)
+        study, opened = _STUDIES[key]
+        beside.opened.update(opened)
+        return replace(study, file=file, beside=beside)
+
+    def once(function):
+        def of_the_same_trials(study, *more):
+            if is_patched(monkeypatch):
+                return function(study, *more)
+            key = function, id(study.trials), id(study.values), id(study.rules)
+            if key not in _OF_TRIALS:
+                _OF_TRIALS[key] = function(study, *more), study  # which keeps those ids in use
+            return _OF_TRIALS[key][0]
+
+        return of_the_same_trials
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(from_plan, "study_of_plan", read)
+        for module, name in (
+            (outcome, "measure_study"),
+            (governed_study, "measure_study"),
+            (governed_study, "of_trials"),
+            (trial_digests, "read_texts"),
+        ):
+            patch.setattr(module, name, once(getattr(module, name)))
+        yield
+
+
+def _contents(folder):
+    """Each file's bytes and rights. A folder has no bytes."""
+    return {
+        name: (None if (path := folder / name).is_dir() else path.read_bytes(), path.stat().st_mode)
+        for name in sorted(glob.glob("**", root_dir=folder, recursive=True, include_hidden=True))  # noqa: PTH207
+    }
+
+
+def run_once(run, arguments, folder, moment):
+    """What a command prints, and the folder as it leaves it. It may touch nothing outside of that."""
+    before = _contents(folder)
+    settings = [os.environ.get(f"SCORECARD_{name}") for name in ("LEDGER", "ACTOR", "AGENT")]
+    key = tuple(map(str, arguments)), moment, *settings, *before.items()
+    if key not in _FOLDERS:
+        _FOLDERS[key] = run(*arguments), _contents(folder)
+        return _FOLDERS[key][0]
+    printed, after = _FOLDERS[key]
+    for name in before.keys() - after.keys():
+        (folder / name).unlink()
+    for name, (data, mode) in after.items():
+        if before.get(name) != (data, mode):
+            (folder / name).mkdir(exist_ok=True) if data is None else (folder / name).write_bytes(data)
+            (folder / name).chmod(mode)
+    return printed
