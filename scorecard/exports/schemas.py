@@ -5,7 +5,6 @@ from typing import Any
 
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
-from scorecard.selection.records.checklist import FreezeRecord
 
 from scorecard.confidence.records.analysis import AnalysisRecord
 from scorecard.confidence.records.comparison import ComparisonRecord
@@ -21,6 +20,7 @@ from scorecard.plan.fixture import Fixture
 from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.validation import Strict
 from scorecard.readers.formats import FORMATS
+from scorecard.selection.records.checklist import FreezeRecord
 from scorecard.selection.records.result import ResultRecord
 from scorecard.study.format1.fixture_trials import trial_schema
 
