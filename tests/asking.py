@@ -36,3 +36,9 @@ def eligible(record):
 
 def winners(record):
     return record["sensitivity"][0]["winners"]
+
+
+def noted(record, code, *names):
+    """Those fields of the result's one notice with that code."""
+    (fields,) = (each["fields"] for each in record["notices"] if each["code"] == code)
+    return [fields[name] for name in names]

@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 from datetime import date
+from functools import cached_property
 
 import openpyxl
 import pytest
@@ -43,8 +44,20 @@ class Read:
         self.files = {name: as_bytes(content) for name, content in files.items()}
         self.sources, assumed = guessed_sources(survey(self.files, sheets=sheets), success)
         self.imported = import_sources(self.sources, self.files, assumed)
-        self.table, self.withheld = unified_table(self.imported, with_texts=texts)
+        self._texts, self.notices = texts, {each.kind.code: each for each in self.imported.notices}
         self.report = "\n".join([self.imported.headline, *self.imported.notes, *self.imported.comparisons])
+
+    @cached_property
+    def _unified(self):
+        return unified_table(self.imported, with_texts=self._texts)
+
+    @property
+    def table(self):
+        return self._unified.table
+
+    @property
+    def withheld(self):
+        return self._unified.withheld
 
     def column(self, name):
         return [None if value != value else value for value in self.table[name].tolist()]
@@ -63,7 +76,7 @@ class Read:
 
 def refused(files, *success, **options):
     with pytest.raises(scorecard.ScorecardError) as caught:
-        Read(files, *success, **options)
+        len(Read(files, *success, **options).table)
     return str(caught.value)
 
 

@@ -47,7 +47,7 @@ class ImportedResults:
     parts: list[SourcePart]
     scores: Mapping[str, Direction]  # the columns of the tools' named scores
     answers: Answers
-    questions: list[Notice]  # those about the files, which a table of their trials could no longer raise
+    notices: list[Notice]
     case_columns: Sequence[str]  # the plan's slices and the like
     headline: str
     notes: list[str]
@@ -61,6 +61,11 @@ class ImportedResults:
     def knows_errors(self) -> "pd.Series[bool]":
         """For each trial, whether its file would have recorded an error."""
         return pd.concat([part.knows_errors for part in self.parts], ignore_index=True)
+
+    @property
+    def questions(self) -> list[Notice]:
+        """Those about the files, which a table of their trials could no longer raise."""
+        return [each for each in self.notices if each.is_question]
 
     @property
     def questions_on_messages(self) -> list[Notice]:
@@ -148,7 +153,7 @@ def _imported(
         headline=f"Read {read}, and kept {count(len(trials), 'trial')}: {size}.",
         answers=answers,
         case_columns=request.texts,
-        questions=[each for each in found if each.is_question],
+        notices=list(found),
         comparisons=[each.message for each in gathered.comparisons],
         notes=[
             *notes,

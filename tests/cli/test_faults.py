@@ -35,6 +35,7 @@ def room_for(size):
     return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
+@pytest.mark.slow
 def test_a_disk_that_fills_halfway_leaves_the_earlier_file(tmp_path):
     (tmp_path / "result.json").write_text("earlier")
     code, err = finish("export", EXAMPLE, "-o", tmp_path / "result.json", "--force", preexec_fn=room_for(1000))
@@ -43,6 +44,7 @@ def test_a_disk_that_fills_halfway_leaves_the_earlier_file(tmp_path):
     assert "the file cannot be written" in err
 
 
+@pytest.mark.slow
 def test_a_ledger_that_cannot_grow_keeps_its_events(run, tmp_path):
     ledger, plan = ("--ledger", tmp_path / "ledger.db"), studies.write(tmp_path, studies.plan())
     assert run("freeze", plan, *ledger)[0] == 0
@@ -55,6 +57,7 @@ def test_a_ledger_that_cannot_grow_keeps_its_events(run, tmp_path):
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="this system has no device that is always full")
 @pytest.mark.parametrize("arguments", [("--help",), ("schema", "plan")])
+@pytest.mark.slow
 def test_output_to_a_full_disk(arguments):
     with Path("/dev/full").open("w") as full:
         code, err = finish(*arguments, stdout=full)
@@ -63,6 +66,7 @@ def test_output_to_a_full_disk(arguments):
     assert err.count("\n") == 1
 
 
+@pytest.mark.slow
 def test_output_that_was_closed_from_the_start():
     code, err = finish("--help", preexec_fn=lambda: os.close(1))
     assert (code, err.startswith("scorecard error: standard output: the result cannot be written")) == (2, True)
@@ -71,6 +75,7 @@ def test_output_that_was_closed_from_the_start():
 @pytest.mark.parametrize(
     ("arguments", "expected"), [(("--help",), 0), (("evaluate", EXAMPLE, "--require", "candidate-d"), 1)]
 )
+@pytest.mark.slow
 def test_a_closed_pipe_is_said_and_changes_no_exit_code(arguments, expected):
     reader, writer = os.pipe()
     os.close(reader)
@@ -118,6 +123,7 @@ def test_a_fault_of_the_machine_anywhere_is_a_plain_error(run, monkeypatch, faul
     assert words in err
 
 
+@pytest.mark.slow
 def test_ctrl_c_during_a_check_records_nothing(run, tmp_path):
     check = {
         "id": "slow",
@@ -141,6 +147,7 @@ def test_ctrl_c_during_a_check_records_nothing(run, tmp_path):
 @pytest.mark.parametrize(
     "start", ["from scorecard.cli.main import main; main()", "runpy.run_module('scorecard', {}, '__main__')"]
 )
+@pytest.mark.slow
 def test_ctrl_c_while_the_libraries_load(start):
     script = f"""
 import runpy, sys

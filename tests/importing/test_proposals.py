@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from scorecard.exports.schemas import json_schema
 from scorecard.readers.tables.writing import as_csv, as_parquet
 from tests import studies
+from tests.asking import noted
 from tests.results import Read, refused, workbook
 from tests.studies import HOSTILE_NAMES, ROOT
 
@@ -62,7 +63,7 @@ def test_an_unknown_cost_puts_nobody_out():
 def test_with_nothing_to_score_the_weight_is_an_open_placeholder():
     record = table("model,case,rating\na,x,4\nb,x,2\n").evaluated().to_dict()
     assert record["sensitivity"][0]["winners"] == ["a", "b"]
-    assert "is on a placeholder" in record["caveats"][0]
+    assert record["notices"][0]["code"] == "placeholder"
 
 
 @pytest.mark.parametrize(
@@ -149,7 +150,7 @@ def test_a_success_that_is_always_true_has_a_rival_in_the_score():
 def test_the_result_says_which_column_success_is():
     read = table("model,case,status\na,x,pass\na,y,timeout\n")
     assert read.column("task_success") == [1, 0]
-    assert 'Success is read from the column "status".' in read.evaluated().to_dict()["caveats"]
+    assert noted(read.evaluated().to_dict(), "success_column", "title") == ["status"]
 
 
 @pytest.mark.parametrize("cells", [("none seen", "timeout"), ("0.03", "0.5")])

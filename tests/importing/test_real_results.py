@@ -52,7 +52,7 @@ def test_promptfoo(name):
     rows = documented("promptfoo")
     assert counts(read) == expected(rows[rows["stem"] == name.rpartition(".")[0]])
     assert read.table.groupby(["candidate", "case"]).size().eq(3).all()
-    assert "own figure differs" not in read.report
+    assert read.imported.comparisons == []
     assert len(read.evaluated().rankings) == len(read.trials)
 
 
@@ -81,8 +81,8 @@ def test_inspect(folder):
 def test_an_inspect_log_that_ended_in_an_error():
     read = Read(on_disk(min((EXPORTS / "inspect" / "error-then-retry").iterdir())))
     assert counts(read) == [("cedar-small", 17, 6, 1, 0)]
-    assert "2 trials that the operator cancelled" in read.report
-    assert "17 of 24" in read.report
+    assert read.notices["cancelled"].count == 2
+    assert [(each.number, each.other) for each in read.notices["not_as_planned"].details] == [(17, 24)]
 
 
 @pytest.mark.parametrize("kind", ["first", "vote"])
@@ -151,6 +151,7 @@ def test_the_graders_tokens_are_left_out():
         ("tau-bench-airline", "raw", False),
     ],
 )
+@pytest.mark.slow
 def test_raw_files_give_the_successes_of_their_data_set(name, folder, same_names):
     read = Read(on_disk(DATA / name / folder))
     truth = pd.read_csv(DATA / name / "trials.csv", dtype=str)
@@ -166,19 +167,21 @@ def test_raw_files_give_the_successes_of_their_data_set(name, folder, same_names
     assert len(read.evaluated().rankings) == truth["candidate"].nunique()
 
 
+@pytest.mark.slow
 def test_seconds_become_milliseconds_in_the_load_test():
     table = Read(on_disk(DATA / "llmperf-70b" / "raw" / "individual")).table
     truth = pd.read_csv(DATA / "llmperf-70b" / "trials.csv")
     assert sorted(table.loc[table["error"] == "", "latency_ms"]) == pytest.approx(sorted(truth["latency_ms"].dropna()))
 
 
+@pytest.mark.slow
 def test_the_quirks_of_the_real_sets_are_reported():
     read = Read(on_disk(DATA / "promptfoo-multiplication" / "raw"))
     assert (read.table["latency_ms"].notna().sum(), (read.table["error"] != "").sum()) == (14, 0)
     assert "cost_usd" not in read.table
     assert 'always fails 1 case: "987,654,321 x 123,456,789"' in read.report
     assert "3 of 100" in Read(on_disk(DATA / "lm-eval-gemma" / "raw" / "mmlu_pro_plus")).report
-    assert "The grader differs" in Read(on_disk(DATA / "inspect-r-eval" / "raw" / "json")).report
+    assert "grader_called_otherwise" in Read(on_disk(DATA / "inspect-r-eval" / "raw" / "json")).notices
     questions = Read(on_disk(DATA / "inspect-r-eval" / "raw" / "eval")).imported.questions
     assert [each.kind.code for each in questions] == ["unlike_grading"]
     assert "cost_usd" not in Read(on_disk(DATA / "tau-bench-airline" / "raw")).table  # it is the simulated user's

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import scorecard
 from scorecard.base import limits
 from tests import studies
+from tests.asking import noted
 from tests.studies import TRIALS, candidates, faults, one_fault, plan, result
 
 ROWS = TRIALS.partition("\n")[2]
@@ -60,7 +61,7 @@ def test_a_table_as_people_save_it_gives_the_clean_result(form):
 def test_a_guessed_encoding_is_reported(name, encoding):
     record = result(plan(), TRIALS.replace("\na,", f"\n{name},").encode(encoding))
     assert figures(record)[name] == CLEAN["a"]
-    assert f"read as {encoding}" in record["caveats"][0]
+    assert noted(record, "encoding", "text") == [encoding]
 
 
 def times(separator, *cells):

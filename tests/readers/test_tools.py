@@ -201,7 +201,14 @@ def test_a_retry_supersedes_but_a_new_run_under_the_same_id_does_not():
     failed = inspect_log([inspect_sample(scores={}, events=[], error={"message": "HTTP 500"})], status="error")
     again = inspect_log([inspect_sample()], run="2", task_id="1")
     retried = Read({"z.json": failed, "a.json": again})
-    assert (retried.column("error"), "z.json: 1 trial of m, 1 of them errored" in retried.report) == ([""], True)
+    lost = retried.notices["retried"]
+    assert (retried.column("error"), lost.file, lost.candidates, lost.count, lost.number) == (
+        [""],
+        "z.json",
+        ("m",),
+        1,
+        1,
+    )
     assert Read({"z.json": inspect_log([inspect_sample()]), "a.json": again}).trials == {"m": 2}
 
 
@@ -344,7 +351,7 @@ def test_a_cached_row_keeps_only_a_replayed_latency_and_is_never_free():
     assert replayed.loc[0, ["latency_ms", "latency_source"]].tolist() == [300, "response.latencyMs (replayed)"]
     timed = one(promptfoo_row(cost=0, latencyMs=2, response=cached))
     assert not {"latency_ms", "cost_usd", "input_tokens"} & set(timed.table)
-    assert "only timed the cache" in timed.report
+    assert "only_timed_the_cache" in timed.notices
 
 
 def test_texts_come_on_demand_and_names_never_collide():

@@ -16,6 +16,7 @@ from scorecard.sharing.anonymize import anonymize, restore
 from scorecard.study.load import load_path, load_uploads
 from scorecard.study.study_zip import zip_of_study
 from tests import markers, studies
+from tests.asking import noted
 from tests.governance.conftest import project  # noqa: F401
 from tests.results import as_bytes, inspect_log, inspect_sample, lm_eval_run, lm_eval_sample, zipped
 from tests.studies import REAL_STUDIES, ROOT, SHARED, TRIALS, candidates, evidence, needs_shared, plan, write
@@ -117,7 +118,12 @@ def check_round_trip(loaded):
 
 @pytest.mark.parametrize(
     "path",
-    [studies.EXAMPLE, studies.TRIAGE, SAMPLES / "format-1.json", SAMPLES / "format-2" / "plan.yaml"],
+    [
+        studies.EXAMPLE,
+        pytest.param(studies.TRIAGE, marks=pytest.mark.slow),
+        SAMPLES / "format-1.json",
+        SAMPLES / "format-2" / "plan.yaml",
+    ],
     ids=lambda path: path.name,
 )
 def test_no_figure_changes_and_no_id_survives(path):
@@ -129,6 +135,7 @@ def test_no_figure_changes_and_no_id_survives(path):
 
 @needs_shared
 @pytest.mark.parametrize("name", REAL_STUDIES)
+@pytest.mark.slow
 def test_the_real_studies(name):
     loaded = load_path(SHARED / "data" / name / "study.yaml")
     everything = check_round_trip(loaded)
@@ -322,7 +329,7 @@ def test_a_caveat_that_names_nobody_stays():
     source["values"] = {"task_success": {"column": "e", "map": {"": 1}, "otherwise": 0}}
     document = plan(metrics={"task_success": {"better": "higher"}}, weights={"task_success": 1}, trials=[source])
     copy = anonymize(load_uploads(studies.files(document, "candidate,case,e\na,x,\n"))).copy
-    assert "only means that there was no error" in record(uploaded(copy.as_zip()))["caveats"][0]
+    assert record(uploaded(copy.as_zip()))["notices"][0]["code"] == "success_is_no_error"
 
 
 def test_aliases_follow_neither_names_nor_rows_and_are_nobodys_real_name():
@@ -378,7 +385,7 @@ def test_restoring_keeps_what_a_reviewer_added():
     copy, key, *_ = anonymize(load_uploads(studies.files(plan())))
     edited = copy.document + b"    exclude: {case-2: Broken}\n"
     back = restore(load_uploads([(copy.name, edited), *copy.files.items()]), key, "key")
-    assert "(4 trials): Broken" in record(uploaded(back.as_zip()))["caveats"][0]
+    assert noted(record(uploaded(back.as_zip())), "cases_excluded", "count", "text") == [4, "Broken"]
 
 
 def test_a_key_restores_only_its_own_study():
@@ -397,7 +404,7 @@ def test_the_stored_sample_of_a_copy_with_notices_and_states_opens():
     for found in (record(stored), back):
         assert sorted(each["score"] for each in found["eligible"]) == [0.8, 1]
         assert (found["checklist"]["freeze"]["state"], found["checklist"]["pass_rate"]) == ("frozen", 1)
-    assert any(each.endswith("(3 trials): It is no customer's.") for each in back["caveats"])
+    assert noted(back, "cases_excluded", "count", "text") == [3, "It is no customer's."]
 
 
 def test_the_stored_samples_of_a_zip_and_a_key_open():

@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -40,25 +41,27 @@ def check_same_result(path):
     )
 
 
-@pytest.mark.parametrize("path", [EXAMPLE, TRIAGE], ids=["fixture", "plan"])
+@pytest.mark.parametrize("path", [EXAMPLE, pytest.param(TRIAGE, marks=pytest.mark.slow)], ids=["fixture", "plan"])
 def test_only_the_names_change(path):
     check_same_result(path)
 
 
 @needs_shared
 @pytest.mark.parametrize("name", REAL_STUDIES)
+@pytest.mark.slow
 def test_only_the_names_of_a_real_study_change(name):
     check_same_result(SHARED / "data" / name / "study.yaml")
 
 
 def test_neither_order_nor_colour_follows_names_ranks_or_the_named_colours():
     first_alias, keeps_colour = Counter(), 0
-    for study in range(48):  # in each, a is first by name, by row and by score
-        trials = table(**{name: {"ok": [1], "ms": [100 * at + study]} for at, name in enumerate("abc")})
-        copy, names = blind(plan(), trials)
+    study = studies.study(plan(), table(**{name: {"ok": [1], "ms": [100 * at]} for at, name in enumerate("abc", 1)}))
+    named_colour = colours(select(study))["a"]
+    for slower in range(48):  # in each, a is first by name, by row and by score
+        copy, names = blinded(replace(study, values=study.values.assign(ms=study.values["ms"] + slower)))
         first_alias[names["Model A"]] += 1
         alias = next(alias for alias, name in names.items() if name == "a")
-        keeps_colour += colours(select(copy))[alias] == colours(studies.outcome(plan(), trials))["a"]
+        keeps_colour += colours(select(copy))[alias] == named_colour
     # By chance 16 each, with a standard deviation of 3.3.
     assert all(6 < times < 26 for times in (*(first_alias[name] for name in "abc"), keeps_colour))
 
@@ -115,7 +118,7 @@ def test_a_text_that_may_name_a_candidate_or_a_maker_is_hidden(names, text):
 
 
 def test_a_task_of_plain_words_stays_unless_the_presenter_gives_a_title():
-    loaded = load_path(TRIAGE)
+    loaded = studies.study(plan(task="Support ticket triage (fictional example)"))
     assert blinded(loaded).study.task == "Support ticket triage (fictional example)"
     assert blinded(loaded, " Round two\x00 ").study.task == "Round two\\x00"
 
@@ -148,6 +151,7 @@ def test_a_metric_keeps_a_word_that_many_models_have_in_their_names():
     assert list(among(names, metrics=metrics, weights={"reasoning": 1}).rules.metrics) == [*titles[:-1], "metric-1"]
 
 
+@pytest.mark.slow
 def test_the_advice_and_the_confidence_are_those_of_the_named_study():
     copy, names = blinded(loaded := load_path(TRIAGE))
     named, hidden = (scorecard.analyze(each).to_dict() for each in (loaded, copy))

@@ -10,7 +10,7 @@ import pytest
 
 import scorecard
 from scorecard.base import limits
-from tests.asking import asked
+from tests.asking import asked, noted
 from tests.results import lines, workbook, zipped
 from tests.studies import TRIALS, candidates, faults, one_fault, plan, result, write
 
@@ -48,6 +48,7 @@ def test_every_format_is_known_by_its_content(table):
     assert (figures(record), figures(record, "ok")) == ({"a": 250, "b": 600}, {"a": 0.75, "b": 1})
 
 
+@pytest.mark.slow
 def test_line_breaks_inside_cells_of_a_large_file():
     row = 'a,x,1,{},"one\r\ntwo,\n""three"""\n'
     table = "candidate,case,ok,ms,answer\n" + (row.format(100) + row.format(300)) * 30_000
@@ -280,7 +281,7 @@ def test_a_load_test_whose_success_is_no_error():
 
 
 def test_joining_two_candidates_is_said():
-    assert 'The plan counts "a" and "b" as one candidate, "b".' in result(source(rename={"a": "b"}))["caveats"]
+    assert noted(result(source(rename={"a": "b"})), "candidates_joined", "names", "text") == [["a", "b"], "b"]
 
 
 USAGE = "candidate,case,ok,cost_usd,input_tokens,cached_input_tokens,output_tokens\n"

@@ -3,9 +3,15 @@
 import pytest
 
 import scorecard
+from scorecard.governance.ledger.governed_study import project_at, project_of
 from scorecard.readers.files import matches_glob
+from scorecard.sharing.anonymize import anonymize
+from scorecard.study import parsing
 from scorecard.study.load import IncompleteUploadError, load_uploads
-from tests.asking import asked
+from scorecard.study.study_zip import zip_of_study
+from scorecard.study.trial_texts import read_texts
+from tests import studies
+from tests.asking import asked, noted
 from tests.studies import TRIALS, candidates, files, one_fault, plan, result, write
 
 ONE_MODEL = "case,ok,ms\nx,1,100\ny,1,300\n"
@@ -86,7 +92,7 @@ TAGGED = "candidate,case,ok,ms,heat,cached\na,x,1,100,0.0,FALSE\na,x,1,300,1,FAL
 def test_where_keeps_rows_and_counts_the_rest(where, mean, left_out):
     record = result(plan(trials=[{"path": "trials.csv", "where": where}]), TAGGED)
     assert candidates(record)["a"]["metrics"]["ms"] == mean
-    assert f"trials.csv: the plan's where leaves out {left_out} of 3 rows." in record["caveats"]
+    assert noted(record, "rows_left_out", "file", "count", "number") == ["trials.csv", left_out, 3]
 
 
 def test_where_can_split_one_file_between_candidates():
@@ -106,7 +112,7 @@ def test_a_column_that_one_file_lacks_is_unverified_for_it():
     sources = [{"path": "1.csv", "candidate": "a"}, {"path": "2.csv", "candidate": "b"}]
     record = result(plan(trials=sources), {"1.csv": ONE_MODEL, "2.csv": "case,ok\nx,1\ny,1\n"})
     assert candidates(record)["b"]["gate_failures"] == ["ms_unverified"]
-    assert 'There is no column "ms" in 2.csv' in record["caveats"][0]
+    assert noted(record, "column_absent", "title", "names") == ["ms", ["2.csv"]]
 
 
 def test_an_error_column_counts_only_when_mapped_and_is_asked_about():
@@ -145,7 +151,7 @@ def test_uploads_that_are_not_one_study(uploads, words):
 def test_where_never_removes_a_candidate_without_a_word():
     table = "candidate,case,ok,ms,split\na,x,1,500,test\nb,x,1,100,Test\n"
     record = result(plan(trials=[{"path": "trials.csv", "where": {"split": "test"}}]), table)
-    assert 'The plan\'s where leaves out every trial of "b".' in record["caveats"]
+    assert noted(record, "candidates_left_out", "names") == [["b"]]
     sources = [
         {"path": "trials.csv", "candidate": name, "where": {"candidate": name, "split": "test"}} for name in "ab"
     ]
@@ -195,3 +201,18 @@ def test_two_meanings_of_errored_are_refused():
 )
 def test_what_a_glob_matches(path, pattern, matches):
     assert matches_glob(path, pattern) is matches
+
+
+def test_a_format_that_no_reader_has_is_a_fault_of_the_plan():
+    fault = one_fault(plan(trials=[{"path": "trials.csv", "format": "Parket"}]))
+    assert fault.startswith("study.json, trials[0].format:")
+    assert all(word in fault for word in ("lm-eval", 'Did you mean "parquet"'))
+
+
+def test_a_plan_is_parsed_once_whatever_is_done_with_its_study(tmp_path, monkeypatch):
+    path, parsed, parse = studies.write(tmp_path, plan()), [], parsing._parse
+    monkeypatch.setattr(parsing, "_parse", lambda file, problems: parsed.append(file.name) or parse(file, problems))
+    study = project_at(path).study
+    for use in (project_of, read_texts, anonymize, zip_of_study):
+        use(study)
+    assert parsed == ["study.json"]
