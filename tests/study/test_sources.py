@@ -3,11 +3,11 @@
 import pytest
 
 import scorecard
-from scorecard.governance.ledger.governed_study import project_at, project_of
 from scorecard.readers.files import matches_glob
 from scorecard.sharing.anonymize import anonymize
 from scorecard.study import parsing
-from scorecard.study.load import IncompleteUploadError, load_uploads
+from scorecard.study.load import IncompleteUploadError, load_study_or_plan, load_uploads, locate
+from scorecard.study.parsing import written_form
 from scorecard.study.study_zip import zip_of_study
 from scorecard.study.trial_texts import read_texts
 from tests import studies
@@ -212,7 +212,7 @@ def test_a_format_that_no_reader_has_is_a_fault_of_the_plan():
 def test_a_plan_is_parsed_once_whatever_is_done_with_its_study(tmp_path, monkeypatch):
     path, parsed, parse = studies.write(tmp_path, plan()), [], parsing._parse
     monkeypatch.setattr(parsing, "_parse", lambda file, problems: parsed.append(file.name) or parse(file, problems))
-    study = project_at(path).study
-    for use in (project_of, read_texts, anonymize, zip_of_study):
+    study = load_study_or_plan(*locate(path))
+    for use in (written_form, read_texts, anonymize, zip_of_study):
         use(study)
     assert parsed == ["study.json"]
