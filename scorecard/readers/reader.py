@@ -16,6 +16,7 @@ from scorecard.readers.files import File
 from scorecard.readers.table import Table, WantedColumns
 from scorecard.readers.text import ZIP, decode
 from scorecard.readers.tools.run import Run
+from scorecard.readers.sizes import check_json_size
 
 TableReader = Callable[[WantedColumns, Problems], Table]
 
@@ -53,6 +54,8 @@ class Content:
     @cached_property
     def json_values(self) -> dict[int, Any]:
         """By the line on which each starts."""
+        if looks_like_json(self.data[:1000].decode(errors="ignore")):
+            check_json_size(self.name, len(self.data))  # before the text doubles what it takes
         return read_values(self.name, self.text) if looks_like_json(self.text) else {}
 
     @cached_property

@@ -32,9 +32,13 @@ def _count(codes: NDArray[np.uint8], marks: str) -> int:
     return sum(int(np.count_nonzero(codes == ord(mark))) for mark in marks)
 
 
-def check_json(name: str, text: str) -> None:
-    if len(text) > limits.JSON_BYTES:
+def check_json_size(name: str, size: int) -> None:
+    if size > limits.JSON_BYTES:
         raise past_limit(name, f"a JSON file may be up to {limits.JSON_BYTES // limits.MEGABYTE} MB. Split it.")
+
+
+def check_json(name: str, text: str) -> None:
+    check_json_size(name, len(text))
     if len(text) < limits.JSON_CONTAINERS // 10:
         return
     containers = values = 0

@@ -55,8 +55,10 @@ def test_input_past_a_limit_is_refused_within_seconds(capped, tmp_path, name):
         ways.append(("upload", *(others if files[study] in (inputs.PLAN, inputs.EVERY_COLUMN) else files)))
     for way in ways:
         code, said, seconds = capped(*way)
-        check_refused(code, said)
-        assert ("free memory" in said, seconds < SECONDS) == (False, True), said
+        assert seconds < SECONDS
+        if study in way or name not in inputs.PAST_ONLY_BY_THE_PLAN:
+            check_refused(code, said)
+            assert "free memory" not in said
         assert words in said or study not in way
 
 

@@ -13,6 +13,7 @@ from scorecard.base.errors import Problems
 from scorecard.plan.models.fields import composed, parse_name
 from scorecard.readers.cells.arrow_texts import may_be_no_name
 from scorecard.readers.table import Table
+import pyarrow as pa
 
 NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
 
@@ -24,6 +25,9 @@ def as_text(cells: "pd.Series[Any]") -> "pd.Series[Any]":
         cells = pd.Series([_text(value) for value in cells], index=cells.index, dtype="str")
     if isinstance(cells.dtype, pd.CategoricalDtype):
         codes, distinct = codes_of(cells), cells.cat.categories
+    elif cells.dtype.kind in "iu" and not cells.hasnans:  # pandas' hash table crashes where memory runs out
+        encoded = pa.array(cells.to_numpy()).dictionary_encode()
+        codes, distinct = encoded.indices.to_numpy(), pd.Index(encoded.dictionary.to_numpy())
     else:
         codes, distinct = pd.factorize(cells)
     texts = distinct.tolist() if isinstance(distinct.dtype, pd.StringDtype) else map(_text, distinct.to_numpy())
