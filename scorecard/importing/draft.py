@@ -6,8 +6,9 @@ from datetime import date
 
 from scorecard.importing.offers import USUAL, MetricOffer
 from scorecard.metrics.metric import default_scale
+from scorecard.plan.models.validation import Written
 from scorecard.plan.rules import BASELINE
-from scorecard.plan.yaml_text import Comments, Written, plan_text
+from scorecard.plan.yaml_text import Comments, plan_text
 from scorecard.readers.files import File, FileTree
 from scorecard.selection.scenarios import normalised
 from scorecard.study.load import load_study

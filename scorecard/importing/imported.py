@@ -16,8 +16,7 @@ from scorecard.base.wording import count, quoted, series, whose_trials
 from scorecard.plan.models.answers import ASK, Answers
 from scorecard.plan.models.plan import Prices
 from scorecard.plan.models.source import Source
-from scorecard.plan.models.validation import validate
-from scorecard.plan.yaml_text import Written
+from scorecard.plan.models.validation import Written, validate
 from scorecard.readers.files import File, Files, FileTree
 from scorecard.readers.tools.run import Direction
 from scorecard.study import file_kinds

@@ -13,8 +13,8 @@ from scorecard.importing.imported import ImportedResults, priced
 from scorecard.importing.profile import ColumnProfile, other_unit, shares
 from scorecard.plan.models.fields import NOT_IN_A_NAME, folded
 from scorecard.plan.models.plan import Prices
+from scorecard.plan.models.validation import Written
 from scorecard.plan.rules import COUNT_KEYS
-from scorecard.plan.yaml_text import Written
 from scorecard.readers.cells.texts import NO_VALUE, as_text, comparable
 from scorecard.readers.table import title_key
 

@@ -10,8 +10,9 @@ from scorecard.base.notices.notes import PLACEHOLDER
 from scorecard.base.wording import series
 from scorecard.importing.imported import ImportedResults
 from scorecard.importing.offers import USUAL, MetricOffer, grouping_columns, other_offers, slice_columns, usual_offers
+from scorecard.plan.models.validation import Written
 from scorecard.plan.rules import DEFAULT_MIN_COVERAGE
-from scorecard.plan.yaml_text import Comments, Written, entry, flow, plan_text
+from scorecard.plan.yaml_text import Comments, entry, flow, plan_text
 from scorecard.study.coverage import common_coverage
 from scorecard.study.trials.short_ids import short_ids_in
 

@@ -21,7 +21,7 @@ from scorecard.importing.profile import shares
 from scorecard.importing.survey import Survey, TableGroup
 from scorecard.plan.models.answers import NO_ANSWERS, Answers
 from scorecard.plan.models.source import UNKNOWN
-from scorecard.plan.yaml_text import Written
+from scorecard.plan.models.validation import Written
 from scorecard.readers.cells.errors import is_error
 from scorecard.readers.formats import file_stem
 

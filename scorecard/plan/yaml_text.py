@@ -8,7 +8,6 @@ import yaml
 
 from scorecard.base.wording import printable
 
-Written = dict[str, Any]  # a plan or a part of one, as it is written
 Comments = Mapping[tuple[str, ...], Sequence[str]]  # by the key that they stand above
 _WIDTH = 116
 _LINE_BY_LINE = ("requirements", "metrics", "scenarios", "candidates", "answers")

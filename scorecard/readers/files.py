@@ -10,10 +10,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from glob import escape
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, Self
-
-from wcmatch import glob
 
 from scorecard.base import limits
 from scorecard.base.errors import refusal
@@ -120,13 +119,15 @@ class Folder(Files):
             return [str(path)]
         if found := self._matching(str(path)):
             return found
-        beside = self._matching(glob.escape(str(path.parent), unix=True) + "/*")
+        beside = self._matching(escape(str(path.parent)) + "/*")
         hint = did_you_mean(path.name, [posixpath.basename(name) for name in beside])
         if os.path.isdir(folder / path):  # noqa: PTH112 (Path's raises on a name that is too long)
             hint = f" This is a folder: for its files, write {quoted(str(path / '*'))}."
         raise FileNotFoundError(f"no file matches {quoted(pattern)}. Paths are relative to the plan.{hint}")
 
     def _matching(self, pattern: str) -> list[str]:
+        from wcmatch import glob  # only where a pattern is met, since most plans have none
+
         names = glob.glob(pattern, root_dir=self._plan.parent, flags=glob.GLOBSTAR | glob.FOLLOW)
         return sorted(Path(name).as_posix() for name in names if self._holds_trials(name))
 
@@ -214,5 +215,7 @@ def place_in_tree(folder: str, path: str) -> str:
 
 def matches_glob(path: str, pattern: str) -> bool:
     """Both have forward slashes. `**` stands for any number of names, even none, and a backslash for itself."""
+    from wcmatch import glob
+
     patterns = [each.replace("\\", "\\\\") for each in (pattern, pattern.removesuffix("/**"))]
     return glob.globmatch(path, patterns, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX)

@@ -13,10 +13,10 @@ from scorecard.plan.models.source import Source
 from scorecard.readers.archives import Zip
 from scorecard.readers.documents.json_values import looks_like_json, read_values, rows_of
 from scorecard.readers.files import File
+from scorecard.readers.sizes import check_json_size
 from scorecard.readers.table import Table, WantedColumns
 from scorecard.readers.text import ZIP, decode
 from scorecard.readers.tools.run import Run
-from scorecard.readers.sizes import check_json_size
 
 TableReader = Callable[[WantedColumns, Problems], Table]
 

@@ -15,8 +15,9 @@ from scorecard.base.notices import notes
 from scorecard.plan.column_units import unit_in_name
 from scorecard.plan.digest import rules_sha256
 from scorecard.plan.models.plan import Plan
+from scorecard.plan.models.validation import Written
 from scorecard.plan.to_rules import rules_without_trials
-from scorecard.plan.yaml_text import Written, plan_text
+from scorecard.plan.yaml_text import plan_text
 from scorecard.readers.cells.errors import NOT_RECORDED, is_timeout
 from scorecard.readers.cells.texts import converted
 from scorecard.readers.files import File, Uploads

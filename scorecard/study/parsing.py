@@ -9,7 +9,7 @@ from scorecard.base.wording import did_you_mean, quoted, series
 from scorecard.plan.checking import CheckedPlan, check_plan
 from scorecard.plan.fixture import Fixture
 from scorecard.plan.models.plan import Plan, UnweightedPlan
-from scorecard.plan.yaml_text import Written
+from scorecard.plan.models.validation import Written
 from scorecard.readers.documents.json_document import read_json
 from scorecard.readers.files import File
 from scorecard.readers.text import decode

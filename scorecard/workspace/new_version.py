@@ -13,8 +13,9 @@ from scorecard.base import limits
 from scorecard.base.errors import Problems, ScorecardError, refusal
 from scorecard.base.wording import quoted
 from scorecard.plan.models.fields import folded, parse_name
+from scorecard.plan.models.validation import Written
 from scorecard.plan.rules import Weights
-from scorecard.plan.yaml_text import Written, entry, flow, plan_text
+from scorecard.plan.yaml_text import entry, flow, plan_text
 from scorecard.readers.documents.json_values import looks_like_json
 from scorecard.readers.files import File
 from scorecard.readers.text import decode, encoding_of

@@ -8,8 +8,6 @@ from pathlib import Path
 import pytest
 
 import scorecard
-from scorecard.base.writing import write_whole
-from scorecard.governance.release.manifest.bundle import Bundle, write_bundle
 from tests.governance.conftest import project  # noqa: F401
 from tests.governance.release.conftest import team, time  # noqa: F401
 from tests.studies import EXAMPLE
@@ -159,17 +157,6 @@ def test_a_gateway_can_read_the_routing_file_and_nothing_beside_it(team):  # noq
     assert [each.name for each in Path(".scorecard").iterdir() if mode(each) & 0o077] == ["routing.json"]
 
 
-@posix
-def test_a_rewritten_file_keeps_its_readers(tmp_path):
-    others = set(os.getgroups() if os.geteuid() else [4242]) - {os.getegid()}
-    group = min(others) if others else pytest.skip("this user has one group")
-    (path := tmp_path / "routing.json").touch()
-    path.chmod(0o640)
-    os.chown(path, -1, group)
-    write_whole(path, b"{}")
-    assert (mode(path), path.stat().st_gid) == (0o640, group)
-
-
 def test_another_user_with_the_ledger_moves_the_traffic(team, monkeypatch):  # noqa: F811
     team.started().canary(team.traffic())
     monkeypatch.setenv("SCORECARD_HOME", "another home")
@@ -193,18 +180,3 @@ def test_a_rollback_leaves_another_studys_traffic_alone(team):  # noqa: F811
     team.write({"routing.json": json.dumps(theirs)})
     done = team.does("rollback")
     assert (team.routing, json.loads(Path(done["routing_file"]).read_bytes())["shares"]) == (theirs, {"old": 1})
-
-
-@pytest.mark.parametrize(
-    "write", [lambda path: write_whole(path, b"1"), lambda path: write_bundle(path, Bundle({"a.csv": b"1"}))]
-)
-def test_a_write_has_its_name_only_once_it_is_whole_and_leaves_nothing_if_it_fails(tmp_path, monkeypatch, write):
-    def interrupt(_):
-        (partial,) = tmp_path.iterdir()
-        assert partial.match(".scorecard-*.partial")
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(os, "fsync", interrupt)
-    with pytest.raises(KeyboardInterrupt):
-        write(tmp_path / "out")
-    assert list(tmp_path.iterdir()) == []

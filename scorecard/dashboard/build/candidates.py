@@ -21,8 +21,7 @@ from scorecard.importing.imported import ImportedResults
 from scorecard.importing.prompt_names import short_names
 from scorecard.plan.models.fields import folded, parse_name
 from scorecard.plan.models.plan import PlanCandidate, Prices
-from scorecard.plan.models.validation import validate
-from scorecard.plan.yaml_text import Written
+from scorecard.plan.models.validation import Written, validate
 
 _UNKNOWN = "unknown"
 _TRAINING = {"no": False, "yes": True}

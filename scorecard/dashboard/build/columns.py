@@ -26,7 +26,7 @@ from scorecard.importing.choices import ColumnChoices
 from scorecard.importing.guess import guess, is_within_input, time_unit
 from scorecard.importing.sources import table_sources, zeros
 from scorecard.importing.survey import Survey, TableGroup
-from scorecard.plan.yaml_text import Written
+from scorecard.plan.models.validation import Written
 
 _MOST_VALUES_TO_OFFER = 30
 _IF_EMPTY = {"candidate": "Choose a column", "case": "none: a load test", "trial": "none: each row is one"}

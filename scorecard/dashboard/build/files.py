@@ -20,7 +20,7 @@ from scorecard.importing.offers import TITLES, MetricOffer, grouping_columns, ot
 from scorecard.importing.sources import export_sources
 from scorecard.importing.survey import SheetNeededError, Survey, survey
 from scorecard.metrics.ranges.panel import FEWEST_UNITS
-from scorecard.plan.yaml_text import Written
+from scorecard.plan.models.validation import Written
 
 _PREVIEW_ROWS = 8
 _MOST_FILES_TO_LIST = 50

@@ -14,6 +14,7 @@ from scorecard.base.errors import Problems, ScorecardError, past_limit
 from scorecard.base.places import Document, KeyPath, described
 from scorecard.base.wording import near_match, quoted, suggestion
 
+Written = dict[str, Any]  # a plan or a part of one, as it is written
 _MOST_EXPLAINED = 1_000
 
 

@@ -96,12 +96,12 @@ def as_numbers(
     mark = number_spelling.decimal_mark(unusual, {"."} if has_point else set())
 
     values: dict[str, NDArray[np.float64]] = {}
-    worded, doubts = {}, list[RowQuestion]()
+    worded, questions = {}, list[RowQuestion]()
     in_percent, verdicts, titled = (set[str]() for _ in Spelling._fields)
     for name, reading in readings.items():
         target, whole = reading.target(name), name.split("\0")[1] if name in added else name
-        factor, doubt = _of_bare_numbers(reading, target, rates or {})
-        doubts += [(replace(doubt, columns=(whole,)), rows)] if doubt else []
+        factor, question = _of_bare_numbers(reading, target, rates or {})
+        questions += [(replace(question, columns=(whole,)), rows)] if question else []
         verdicts.update([name] if table.cells[reading.column].dtype.kind == "b" else [])
         if reading.own_unit == target == cell_units.PERCENT:
             (in_percent if reading.stated_unit else titled).add(name)
@@ -118,8 +118,8 @@ def as_numbers(
             verdicts.update([name] if len(worded[name]) else [])
             in_percent.update([name] if target == cell_units.PERCENT and target in read.units else [])
             for unit, spellings in read.unconverted.items():
-                doubt = not_converted(reading.column, unit, str(target), rates or {})
-                doubts.append((replace(doubt, columns=(whole,)), cells.index[cells.isin(spellings)]))
+                question = not_converted(reading.column, unit, str(target), rates or {})
+                questions.append((replace(question, columns=(whole,)), cells.index[cells.isin(spellings)]))
         else:
             numbers = _in_rows(table.cells[reading.column], rows).to_numpy(dtype=float, na_value=np.nan)
             numbers = numbers if factor == 1 else numbers * float(factor)
@@ -134,7 +134,7 @@ def as_numbers(
     frame = pd.DataFrame({name: values[name] for name in own}, index=rows, copy=False)
     spelling = Spelling(*(frozenset(names).intersection(own) for names in (in_percent, verdicts, titled)))
     words = {name: worded[name] for name in own if name in worded}
-    return NumberColumns(frame, words, spelling, [each for each in doubts if len(each[1])])
+    return NumberColumns(frame, words, spelling, [each for each in questions if len(each[1])])
 
 
 def side_numbers(table: Table, title: str, rows: "pd.Index[int]") -> "pd.Series[float]":

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from scorecard.base import limits
 from scorecard.base.categories import codes_of, recoded
@@ -13,13 +14,16 @@ from scorecard.base.errors import Problems
 from scorecard.plan.models.fields import composed, parse_name
 from scorecard.readers.cells.arrow_texts import may_be_no_name
 from scorecard.readers.table import Table
-import pyarrow as pa
 
 NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
 
 
 def as_text(cells: "pd.Series[Any]") -> "pd.Series[Any]":
     """Any column as categories of text. A cell with no value is empty text."""
+    return _categorical(*_codes_and_texts(cells), cells.index)
+
+
+def _codes_and_texts(cells: "pd.Series[Any]") -> tuple[Any, list[str]]:
     if cells.dtype == object or (isinstance(cells.dtype, pd.ArrowDtype) and cells.dtype.pyarrow_dtype.num_fields):
         # Value by value, since True equals 1 and a list cannot be hashed.
         cells = pd.Series([_text(value) for value in cells], index=cells.index, dtype="str")
@@ -31,7 +35,7 @@ def as_text(cells: "pd.Series[Any]") -> "pd.Series[Any]":
     else:
         codes, distinct = pd.factorize(cells)
     texts = distinct.tolist() if isinstance(distinct.dtype, pd.StringDtype) else map(_text, distinct.to_numpy())
-    return _categorical(codes, [*texts, ""] if codes.min(initial=0) < 0 else list(texts), cells.index)
+    return codes, [*texts, ""] if codes.min(initial=0) < 0 else list(texts)
 
 
 def _text(value: object) -> str:
@@ -54,8 +58,9 @@ def _categorical(codes: Any, texts: list[str], index: "pd.Index[Any]") -> "pd.Se
 
 
 def converted(cells: "pd.Series[Any]", convert: Callable[[str], str]) -> "pd.Series[Any]":
-    texts = as_text(cells)
-    return _categorical(codes_of(texts), list(map(convert, texts.cat.categories.tolist())), texts.index)
+    """As text, with each text converted. Categories that no row has are dropped first."""
+    codes, texts = _codes_and_texts(as_text(cells) if cells.dtype == "category" else cells)
+    return _categorical(codes, list(map(convert, texts)), cells.index)
 
 
 def report_cells(

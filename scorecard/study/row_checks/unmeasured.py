@@ -55,7 +55,7 @@ def only_measured(
         is_open = ~trials[ERRORED].to_numpy() & ~_is_vouched_for(column, parts)
         if column == COST:
             is_open &= ~trials["candidate"].isin(priced).to_numpy()
-        for question, subject, rows in _doubts(column, kind, parts, trials, numbers, is_open):
+        for question, subject, rows in _questions(column, kind, parts, trials, numbers, is_open):
             answer = answers.to(question, subject)
             if not rows.any() or answer not in (None, "unknown"):
                 continue
@@ -93,7 +93,7 @@ def _is_vouched_for(column: str, parts: Sequence[SourcePart]) -> Flags:
     return np.concatenate(list(map(is_covered, parts)))
 
 
-def _doubts(
+def _questions(
     column: str,
     kind: QuantityKind,
     parts: Sequence[SourcePart],

@@ -5,8 +5,10 @@ import re
 from collections import defaultdict
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from scorecard.base.categories import combined_codes
 from scorecard.base.errors import Problems
 from scorecard.base.wording import clauses, quoted, series
 from scorecard.readers.cells.texts import converted
@@ -29,6 +31,8 @@ def as_digests(cells: "pd.Series[Any]", *, only_ours: bool) -> "pd.Series[Any]":
 def check_questions(trials: pd.DataFrame, place: str, problems: Problems) -> None:
     if not any(trials["input"].cat.categories):
         return
+    if len(np.unique(combined_codes(trials["case"], trials["input"]))) == trials["case"].nunique():
+        return  # each case has one input
     asked = trials.loc[trials["input"] != "", ["case", "input", "candidate"]].drop_duplicates().astype("str")
     asked = asked[asked.groupby("case")["input"].transform("nunique") > 1]
     digests: dict[tuple[str, str], dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))

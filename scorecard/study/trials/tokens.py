@@ -95,13 +95,13 @@ def _billed(part: SourcePart, answers: Answers) -> BilledTokens:
         CACHED_INPUT_TOKENS: cached,
         OUTPUT_TOKENS: (output + reasoning * beside[:, 2] + more).mask(lambda own: (own < 0) & (output >= 0), 0),
     }
-    doubts = {
+    rows_in_question = {
         questions.TOKEN_TOTAL: is_unexplained & (not by_total),
         questions.REASONING_TOKENS: np.isnan(rest) & (reasoning > 0) & ~reasons_beside & (not said),
     }
     asked = [
         Notice(kind, part.candidates_in(rows), columns=(COST,), file=part.table.name, count=len(rows))
-        for kind, flags in doubts.items()
+        for kind, flags in rows_in_question.items()
         if len(rows := part.trials.index[np.asarray(flags & ~part.trials[ERRORED])])
     ]
     return BilledTokens(pd.DataFrame(tokens), asked)
