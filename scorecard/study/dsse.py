@@ -6,6 +6,7 @@ from base64 import b64decode, b64encode
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
@@ -68,6 +69,7 @@ def public_of(private: Ed25519PrivateKey) -> str:
     return key_line(private.public_key().public_bytes_raw())
 
 
+@lru_cache
 def _library_key(key: str) -> "SSlibKey":
     from securesystemslib.signer import SSlibKey  # slow to import, and most studies have no signature
 

@@ -1,39 +1,52 @@
 """Work that many tests would repeat on the very same bytes is done once in a run, and copied.
 
 Every key holds the content of the files, so a test that changes one gets a fresh result. While a test has patched
-anything in Scorecard, nothing is cached and nothing is taken from a cache.
+anything in Scorecard, nothing is cached and nothing is taken from a cache, unless the patch is `described`.
 """
 
 import glob
 import os
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
+import typer
 
 from scorecard.governance.ledger import governed_study, trial_digests
 from scorecard.selection import outcome
 from scorecard.study import from_plan
 
-_STUDIES, _OF_TRIALS, _FOLDERS = {}, {}, {}
+_STUDIES, _OF_TRIALS, _FOLDERS, _COMMANDS = {}, {}, {}, {}
 
 
-def is_patched(monkeypatch):
-    owners = (getattr(target, "__module__", getattr(target, "__name__", "")) for target, *_ in monkeypatch._setattr)
-    return any(owner.startswith("scorecard") for owner in owners)
+def described(function, *description):
+    """For a patch whose whole effect the description settles."""
+    function.description = description
+    return function
+
+
+def patches(monkeypatch):
+    """The descriptions of this test's patches to Scorecard, or None if one has none."""
+    found = [
+        getattr(getattr(target, name), "description", None)
+        for target, name, _ in monkeypatch._setattr
+        if getattr(target, "__module__", getattr(target, "__name__", "")).startswith("scorecard")
+    ]
+    return None if None in found else frozenset(found)
 
 
 @contextmanager
 def reading_once(monkeypatch):
-    """Reading and measuring trials has its own tests, and is most of the cost of a command."""
-    study_of_plan = from_plan.study_of_plan
+    """Building the parser, and reading and measuring trials, have their own tests and are most of a command's cost."""
+    study_of_plan, get_command = from_plan.study_of_plan, typer.main.get_command
 
     def read(checked, file, beside, problems, frame=None):
-        if frame is not None or problems or is_patched(monkeypatch):
+        if frame is not None or problems or (patched := patches(monkeypatch)) is None:
             return study_of_plan(checked, file, beside, problems, frame)
         patterns = [*checked.plan.envelopes, *(path for source in checked.plan.trials for path in source.path or ())]
         inputs = {name: beside.afresh().read(name).input for each in patterns for name in beside.find_if_there(each)}
-        key = file.input, repr(checked.document.data), type(beside), tuple(inputs.items())
+        key = file.input, repr(checked.document.data), type(beside), tuple(inputs.items()), patched
         if key not in _STUDIES:
             study = study_of_plan(checked, file, beside, problems)
             if study.as_read is not study or problems or not beside.opened.keys() <= inputs.keys():
@@ -45,7 +58,7 @@ def reading_once(monkeypatch):
 
     def once(function):
         def of_the_same_trials(study, *more):
-            if is_patched(monkeypatch):
+            if patches(monkeypatch) is None:
                 return function(study, *more)
             key = function, id(study.trials), id(study.values), id(study.rules)
             if key not in _OF_TRIALS:
@@ -54,7 +67,15 @@ def reading_once(monkeypatch):
 
         return of_the_same_trials
 
+    def command_of(app):
+        names = tuple(each.name for each in (*app.registered_commands, *app.registered_groups))
+        key = names, *(each.callback for each in app.registered_commands)
+        if key not in _COMMANDS:
+            _COMMANDS[key] = get_command(app)
+        return _COMMANDS[key]
+
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(typer.main, "get_command", command_of)
         patch.setattr(from_plan, "study_of_plan", read)
         for module, name in (
             (outcome, "measure_study"),
@@ -74,11 +95,13 @@ def _contents(folder):
     }
 
 
-def run_once(run, arguments, folder, moment):
+def run_once(run, arguments, folder, moment, monkeypatch):
     """What a command prints, and the folder as it leaves it. It may touch nothing outside of that."""
+    if (patched := patches(monkeypatch)) is None or Path.cwd() != folder:
+        return run(*arguments)
     before = _contents(folder)
     settings = [os.environ.get(f"SCORECARD_{name}") for name in ("LEDGER", "ACTOR", "AGENT")]
-    key = tuple(map(str, arguments)), moment, *settings, *before.items()
+    key = tuple(map(str, arguments)), moment, patched, *settings, *before.items()
     if key not in _FOLDERS:
         _FOLDERS[key] = run(*arguments), _contents(folder)
         return _FOLDERS[key][0]

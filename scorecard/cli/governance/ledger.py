@@ -37,9 +37,9 @@ def show(number: EventNumber = None, output: FormatOption = Format.TABLE, ledger
     printed = []
     with ledger_at(ledger, must_exist=True).reading() as tx:
         if number is None:
+            report = report_of(printable(str(tx.ledger.path)), tx.events)
             events = [EventRecord(**each._asdict()) for each in tx.stored]
             result: Record = LedgerRecord(events=events, head=events[-1].digest if events else None)
-            report = report_of(printable(str(tx.ledger.path)), tx.events)
         else:
             event = tx.event(number)
             snapshot = snapshots.reopen(tx, event) if isinstance(event, SnapshotEvent) else None

@@ -215,4 +215,4 @@ def test_a_freeze_says_what_it_cannot_hold(project):
 def test_a_missing_frozen_case_is_said_beside_the_winner(project):
     project.plan(cases=["x", "y", "z"]).freeze()
     project.run("export", "plan.json", "-o", "memo.md")
-    assert "**But:** The trials lack 1 frozen case." in Path("memo.md").read_text(encoding="utf-8")
+    assert "But: The trials lack 1 frozen case." in Path("memo.md").read_text(encoding="utf-8")

@@ -2,7 +2,6 @@ import json
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 import pytest
 
@@ -49,9 +48,7 @@ class Team:
 
     def step(self, *arguments):
         """Tests share their first steps, so a folder that is frozen, approved or live is built once and copied."""
-        if caches.is_patched(self.monkeypatch) or Path.cwd() != self.folder:
-            return self.run(*arguments)
-        return caches.run_once(self.run, arguments, self.folder, self.time.moment)
+        return caches.run_once(self.run, arguments, self.folder, self.time.moment, self.monkeypatch)
 
     def json(self, *arguments):
         code, out, err = self.step(*arguments, "--format", "json")
@@ -92,7 +89,7 @@ class Team:
 
     def refusals(self, *arguments):
         before = self.events()
-        code, out, err = self.run("release", *arguments, "--format", "json")
+        code, out, err = self.step("release", *arguments, "--format", "json")
         assert (code, self.events()) == (1, before), err or out
         return [each["code"] for each in json.loads(out)["refusals"]]
 
@@ -160,7 +157,7 @@ class Team:
         return json.loads(out)
 
     def problems(self, bundle="bundle", *options, key="release.pub"):
-        code, out, err = self.run("release", "verify", bundle, "--key", key, *options, "--format", "json")
+        code, out, err = self.step("release", "verify", bundle, "--key", key, *options, "--format", "json")
         found = json.loads(out or pytest.fail(err))
         assert (code, found["valid"]) == ((1, False) if found["problems"] else (0, True))
         return [(each["code"], each["file"]) for each in found["problems"]]

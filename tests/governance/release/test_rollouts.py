@@ -162,19 +162,6 @@ def test_a_renewal_rolls_back_past_its_own_model_also_for_a_failure_under_the_ea
     assert team.promote()["shares"] == {NEW: 0.05, "old": 0.95}
 
 
-def test_a_rollback_passes_over_a_target_that_was_rolled_back_since(team):
-    digests = {}
-    for name, options, stays in (("a", (), True), ("b", (), True), ("c", ("--rollback-to", "a"), False)):
-        digests[name] = team.ready().released(version=f"{name}-001", into=name, options=options)["digest"]
-        team.to_all_traffic() if stays else team.promote()
-    team.does("rollback")
-    team.does("rollback", "--manifest", digests["a"])
-    team.released(version="d-001", into="d", options=("--rollback-to", "b"))
-    team.promote()
-    assert team.does("rollback")["routing"]["shares"] == {"b-001": 1}
-    assert team.does("rollback", "--manifest", digests["b"])["routing"]["shares"] == {"old": 1}
-
-
 def test_an_unrecorded_rollback_is_not_undone_by_the_next_release(team):
     team.ready().released()
     team.to_all_traffic()

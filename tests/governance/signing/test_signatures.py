@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import yaml
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_private_key, load_pem_public_key
 from google.protobuf.json_format import MessageToJson, Parse
 from in_toto_attestation.v1 import statement_pb2
@@ -26,6 +27,7 @@ from scorecard.readers import files
 from scorecard.selection.outcome import select
 from scorecard.sharing.anonymize import anonymize
 from scorecard.sharing.blind import blinded
+from scorecard.study import dsse
 from scorecard.study.load import load_path, load_uploads
 from scorecard.study.trial_texts import read_texts
 from tests import studies
@@ -51,6 +53,21 @@ def test_a_private_key_is_kept_from_others_and_never_overwritten(team):
     assert (team.folder / "ci.pub").read_text(encoding="utf-8").splitlines()[1] == team.keys["ci"]
 
 
+def test_an_envelope_has_the_documented_bytes():
+    key = Ed25519PrivateKey.from_private_bytes(bytes(range(32)))
+    payload = (
+        b'{"_type":"https://in-toto.io/Statement/v1","predicate":{"n":1},"predicateType":"urn:x",'
+        b'"subject":[{"digest":{"sha256":"00"},"name":"a"}]}'
+    )
+    signature = key.sign(b"DSSEv1 28 application/vnd.in-toto+json %d %b" % (len(payload), payload))
+    public = key.public_key().public_bytes_raw().hex()
+    described = f'{{"keytype":"ed25519","keyval":{{"public":"{public}"}},"scheme":"ed25519"}}'
+    signed = {"keyid": hashlib.sha256(described.encode()).hexdigest(), "sig": base64.b64encode(signature).decode()}
+    expected = {"payloadType": "application/vnd.in-toto+json", "payload": base64.b64encode(payload).decode()}
+    written = json.dumps(expected | {"signatures": [signed]}, indent=2) + "\n"
+    assert dsse.sign(dsse.Statement({"a": "00"}, "urn:x", {"n": 1}), key) == written.encode()
+
+
 def test_securesystemslib_and_in_toto_accept_what_we_sign(team):
     def key(name):
         return SSlibKey.from_crypto(load_pem_public_key((team.folder / name).read_bytes()))
@@ -67,7 +84,7 @@ def test_securesystemslib_and_in_toto_accept_what_we_sign(team):
     }
 
 
-@pytest.mark.parametrize("spelling", ["as written", "no keyid", "url-safe"])
+@pytest.mark.parametrize("spelling", ["as written", "no keyid", "another keyid", "url-safe"])
 def test_we_accept_what_securesystemslib_and_in_toto_sign(team, spelling):
     digests = {name: hashlib.sha256(trials_of(name).encode()).hexdigest() for name in RUNS}
     subjects = [ResourceDescriptor(name=f"runs/{name}.csv", digest={"sha256": digests[name]}).pb for name in RUNS]
@@ -77,6 +94,9 @@ def test_we_accept_what_securesystemslib_and_in_toto_sign(team, spelling):
     written = envelope.to_dict()
     if spelling == "no keyid":
         del written["signatures"][0]["keyid"]
+    if spelling == "another keyid":  # and twice, after a signature that does not hold
+        (good,) = written["signatures"]
+        written["signatures"] = [{"keyid": "ci", "sig": "AAAA"}, good | {"keyid": "ci"}]
     if spelling == "url-safe":
         written["payload"] = base64.urlsafe_b64encode(envelope.payload).decode().rstrip("=")
     team.write({"theirs.json": json.dumps(written)})

@@ -13,6 +13,7 @@ from scorecard.governance.release.manifest.bundle import read_bundle
 from scorecard.governance.signing.keys import read_private_key
 from scorecard.selection.records import result as record
 from scorecard.study import dsse, from_plan
+from tests.governance.caches import described
 from tests.governance.release.conftest import RUNS, trials_of
 from tests.studies import ROOT
 
@@ -31,7 +32,7 @@ def correct(monkeypatch):
             factor = trials["candidate"].astype(str).map(lambda name: factors.get(name, 1))
             return trials, values.assign(ms=values["ms"] * factor)
 
-        monkeypatch.setattr(from_plan, "joined", corrected)
+        monkeypatch.setattr(from_plan, "joined", described(corrected, *factors.items()))
 
     return correct
 
@@ -40,11 +41,11 @@ def refuse_the_trials(monkeypatch):
     def refuse(*_):
         raise refusal("runs/new.csv", "its unit is in doubt.")
 
-    monkeypatch.setattr(from_plan, "joined", refuse)
+    monkeypatch.setattr(from_plan, "joined", described(refuse, "refused"))
 
 
 def upgrade(monkeypatch, to="99.0"):
-    monkeypatch.setattr(own_version, "version", lambda _: to)
+    monkeypatch.setattr(own_version, "version", described(lambda _: to, "version", to))
 
 
 def edit_the_result(monkeypatch, edit):

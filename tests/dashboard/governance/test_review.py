@@ -6,7 +6,7 @@ from scorecard.base import bundled
 from tests import studies
 from tests.dashboard.conftest import LEDGER
 from tests.dashboard.driver import Dashboard
-from tests.dashboard.test_checklist import kinds
+from tests.dashboard.governance.test_checklist import kinds
 from tests.dashboard.test_pages import PAGES
 from tests.governance.conftest import manual
 from tests.governance.review.test_review import DEFERRAL, REGRADED, TOO_SLOW
