@@ -2,15 +2,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 ON_ALL_CORES := --numprocesses auto --maxprocesses 4 --dist loadfile
+WITHOUT_A_SERVER := --ignore tests/browser --ignore tests/walk
 
-.PHONY: run test test-browser test-walk-through test-strict test-gate lint check-install check-shared check-limits check-sessions check-provider fuzz lock examples schemas simulate simulate-canary bench
+.PHONY: run test test-slow test-browser test-walk-through test-strict test-gate lint check-install check-shared check-limits check-sessions check-provider fuzz lock examples schemas simulate simulate-canary bench
 
 run: $(INSTALLED)
 	$(BIN)/scorecard ui $(ARGS)
 
 # One process for each core, so each gets one thread. Properties get a quarter of their examples; test-strict has all.
 test: $(INSTALLED)
-	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest $(ON_ALL_CORES) --hypothesis-profile quick --ignore tests/browser --ignore tests/walk $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest $(ON_ALL_CORES) $(WITHOUT_A_SERVER) --hypothesis-profile quick -m "not slow" $(ARGS)
+
+# The tests that need other processes, large input or a simulation.
+test-slow: $(INSTALLED)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest $(ON_ALL_CORES) $(WITHOUT_A_SERVER) -m slow $(ARGS)
 
 # In one process: the server and the browser take the other cores.
 test-browser: $(INSTALLED)
@@ -19,10 +24,11 @@ test-browser: $(INSTALLED)
 test-walk-through: $(INSTALLED)
 	$(BIN)/python -m pytest tests/walk
 
-# The core, the command line and governance again, with asserts compiled out and every warning an error.
+# All but the pages and the exports again, with asserts compiled out and every warning an error.
 test-strict: $(INSTALLED)
 	OPENBLAS_NUM_THREADS=1 PYTHONOPTIMIZE=1 PYTHONWARNINGS=error $(BIN)/python -O -W error -m pytest $(ON_ALL_CORES) -W error \
-		-W "ignore:assertions not in test modules:pytest.PytestConfigWarning" tests/core tests/plan tests/readers tests/study tests/importing tests/sharing tests/cli tests/governance
+		-W "ignore:assertions not in test modules:pytest.PytestConfigWarning" \
+		$(WITHOUT_A_SERVER) --ignore tests/dashboard --ignore tests/exports -m "not slow"
 
 # About 20 minutes: the final gate's state machine, on many more sequences than the tests give it.
 test-gate: $(INSTALLED)

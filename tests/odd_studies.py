@@ -54,3 +54,14 @@ ODD = {
     "500 candidates": (plan(**_USUAL), _field(500), "m314"),
     "200-character names": (*_long_names(), "witch"),
 }
+
+
+# With those whose figures are odd, and whose layout is not.
+_NO_LIMITS = {"ok": {"better": "higher"}, "ms": {"better": "lower", "pareto": False}}
+_HEADER = "candidate,case,ok,ms\n"
+EVERY_ODD = ODD | {
+    "nothing measured": (plan(), _HEADER + "m0,x,,\nm1,x,,\n", "No candidate is eligible."),
+    "no gates": (plan(metrics=_NO_LIMITS, weights={"ok": 1}), _HEADER + "m0,x,0,\nm1,x,1,\n", "m1 wins"),
+    "all at zero": (plan(answers={"zero": "real"}), _HEADER + "m0,x,1,0\nm1,x,1,0\n", "tie under"),
+    "extreme figures": (plan(), _HEADER + "m0,x,1,1e-300\nm1,x,1,5\nm2,x,1,1e300\n", "m0 wins"),
+}

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
 
@@ -52,8 +53,10 @@ def _narrow_enough(grid: Grid) -> Iterator[Grid]:
     """Paper does not scroll, so a wide table goes on below itself, with the column that names its rows."""
     key = next((at for at, cell in enumerate(grid.rows[0]) if cell.candidate), 0)
     others = [at for at in range(len(grid.header)) if at != key]
-    tables = -(-len(others) // (_MOST_COLUMNS - 1))
-    width = -(-len(others) // tables)
+    if len(grid.header) <= _MOST_COLUMNS:
+        yield grid
+        return
+    width = math.ceil(len(others) / math.ceil(len(others) / (_MOST_COLUMNS - 1)))
     for start in range(0, len(others), width):
         yield grid.with_columns(sorted([key, *others[start : start + width]]))
 

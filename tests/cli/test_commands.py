@@ -105,6 +105,7 @@ def test_a_refusal_leaves_earlier_files_whole(run, tmp_path, monkeypatch):
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
+@pytest.mark.slow
 def test_the_same_bytes_whatever_the_hash_seed_or_the_encoding(tmp_path):
     study = studies.write(tmp_path, *studies.hostile())
     for arguments in (("--fixture", study), ("evaluate", study)):

@@ -2,13 +2,26 @@ from pathlib import Path
 
 import pytest
 import streamlit as st
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.elements.lib.mutable_tab_container import TabContainer
+from streamlit.runtime.scriptrunner.script_cache import ScriptCache
+from streamlit.testing.v1 import local_script_runner
 
 from scorecard.base import bundled
 from tests.dashboard.driver import Dashboard
 from tests.governance.conftest import project  # noqa: F401
 
 LEDGER = Path(".scorecard/ledger.db")
+
+
+@pytest.fixture(autouse=True, scope="package")
+def without_repeated_setup():
+    """AppTest would scan every installed package for components, and compile each page on each run."""
+    scripts = ScriptCache()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(BidiComponentManager, "discover_and_register_components", lambda *_, **__: None)
+        patch.setattr(local_script_runner, "ScriptCache", lambda: scripts)
+        yield
 
 
 @pytest.fixture(autouse=True)

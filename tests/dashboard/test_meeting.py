@@ -12,7 +12,7 @@ from scorecard.base import bundled
 from scorecard.dashboard import show
 from tests import studies
 from tests.dashboard.driver import Dashboard
-from tests.dashboard.test_pages import ODD_STUDIES, PAGES
+from tests.dashboard.test_pages import PAGES
 from tests.exports.test_every_export import text_of
 from tests.exports.test_markers import everywhere  # noqa: F401
 from tests.exports.test_notebook import run
@@ -61,12 +61,6 @@ def test_each_headline_states_its_finding(dashboard):
     ]
     assert "Which risks remain" in dashboard.text
     assert "candidate-b wins under baseline." not in dashboard.click("Back").text
-
-
-@pytest.mark.parametrize("name", ODD_STUDIES)
-def test_an_odd_study_can_be_presented(dashboard, name):
-    document, trials, answer = ODD_STUDIES[name]
-    assert answer in headlines(dashboard.upload(studies.files(document, trials)))[-1]
 
 
 def test_a_gate_that_was_not_measured_is_not_said_to_be_failed(dashboard):

@@ -126,34 +126,6 @@ def test_names_stay_text(dashboard):
         assert not re.search("<(u|s|h1)>|</script>", dashboard.open(page).markup)
 
 
-def field(count, row):
-    return "candidate,case,ok,ms\n" + "".join(f"{row(n)}\n" for n in range(count))
-
-
-NO_LIMITS = {"ok": {"better": "higher"}, "ms": {"better": "lower", "pareto": False}}
-ODD_STUDIES = {
-    "nobody eligible": (plan(), field(2, lambda n: f"m{n},x,0,5000"), "No candidate is eligible."),
-    "nothing measured": (plan(), field(2, lambda n: f"m{n},x,,"), "No candidate is eligible."),
-    "all tied": (
-        plan(scenarios={"s": {"ok": 1}}, answers={"zero": "real"}),
-        field(9, lambda n: f"m{n},x,1,0"),
-        "tie under every",
-    ),
-    "no gates": (plan(metrics=NO_LIMITS, weights={"ok": 1}), field(2, lambda n: f"m{n},x,{n},"), "m1 wins"),
-    "extreme figures": (plan(), field(3, lambda n: f"m{n},x,1,{[1e-300, 5, 1e300][n]}"), "m0 wins"),
-    "many long names": (plan(), field(200, lambda n: f"{n:_>200},x,{n % 4 / 3},{n + 1}"), "_3 wins"),
-}
-
-
-@pytest.mark.parametrize("name", ODD_STUDIES)
-def test_every_page_survives_an_odd_study(dashboard, name):
-    document, trials, answer = ODD_STUDIES[name]
-    dashboard.upload(studies.files(document, trials))
-    for page in PAGES:
-        dashboard.open(page)
-    assert answer in dashboard.open("overview").text
-
-
 @needs_shared
 @pytest.mark.parametrize("name", REAL_STUDIES)
 def test_every_page_shows_a_real_study(dashboard, name):

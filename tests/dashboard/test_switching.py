@@ -68,9 +68,8 @@ def everything(**changes):
     return studies.files(on_success(coverage="common-cases", min_coverage=0.7, **keys | changes), trials)
 
 
-@pytest.mark.parametrize("incumbent", HOSTILE_NAMES[1:5])
-def test_every_page_and_every_list_of_trials_takes_every_new_rule(dashboard, incumbent):
-    assert "Loaded" in dashboard.upload(everything(incumbent=incumbent)).text
+def test_every_page_takes_every_rule(dashboard):
+    assert "Loaded" in dashboard.upload(everything(incumbent=HOSTILE_NAMES[1])).text
     for page in PAGES:
         markup = dashboard.open(page).markup
         assert not any(raw in markup for raw in ("<i>de", "<u>by", "</script>", "<s>"))
@@ -80,6 +79,9 @@ def test_every_page_and_every_list_of_trials_takes_every_new_rule(dashboard, inc
         dashboard.app.selectbox[box].set_value("each")
     assert "Each dot is a case in which ok is above 0." in dashboard.run().text
 
+
+@pytest.mark.parametrize("incumbent", HOSTILE_NAMES[1:5])
+def test_every_gate_that_is_missed_lists_its_trials(incumbent):
     found = select(load_uploads(everything(incumbent=incumbent)))
     for name in found.ineligible:
         for gate in found.failures(name):

@@ -19,7 +19,6 @@ from scorecard.study.study_zip import zip_of_study
 from scorecard.study.trial_texts import read_texts
 from scorecard.workspace.new_version import with_scenarios
 from tests import studies
-from tests.dashboard.test_pages import ODD_STUDIES
 from tests.exports.test_notebook import run as run_notebook
 from tests.studies import EXAMPLE, HOSTILE_NAMES, ROOT, TRIAGE
 
@@ -44,6 +43,7 @@ def test_it_carries_the_digests_and_the_version(exported, tmp_path, suffix):
     assert "replaces no quality, security, privacy or legal review" in text
 
 
+@pytest.mark.slow
 def test_the_same_study_gives_the_same_bytes_in_another_process_and_place(exported, tmp_path):
     packed, other = exported("zip", TRIAGE), tmp_path / "other"
     other.mkdir()
@@ -52,13 +52,6 @@ def test_the_same_study_gives_the_same_bytes_in_another_process_and_place(export
     subprocess.run([sys.executable, "-c", script], cwd=other, env=environment, check=True)
     for suffix in REPORTS:
         assert exported(suffix, TRIAGE).read_bytes() == (other / f"x.{suffix}").read_bytes(), suffix
-
-
-@pytest.mark.parametrize("name", [name for name in ODD_STUDIES if name != "many long names"])
-def test_an_odd_study(exported, name):
-    document, trials, answer = ODD_STUDIES[name]
-    for suffix in REPORTS[:-1]:
-        assert answer in text_of(exported(suffix, document, trials))
 
 
 @pytest.mark.parametrize("suffix", REPORTS[:-1])
@@ -105,7 +98,7 @@ def test_the_memo_stays_short_and_says_what_it_leaves_out(exported):
 def test_the_memo_names_everyone_who_is_out(exported, size):
     text = text_of(exported("md", *studies.crowd(lambda at: f"m{at}x", size)))
     out = {at for at in range(size) if 16 + at % 23 < 20 or 150 + at * 137 % 1000 + 19.5 > 1000}
-    part = text.split(f"{len(out)} of {size} candidates are ineligible")[1].split("###")[0]
+    part = text.split(f"{len(out)} of {size} candidates are ineligible")[1].split("##")[0]
     assert set(map(int, re.findall(r"m(\d+)x", part))) == out
 
 

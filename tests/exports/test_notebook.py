@@ -50,6 +50,7 @@ def change(path, old, new):
     trials.write_bytes(trials.read_bytes().replace(old.encode(), new.encode(), 1))
 
 
+@pytest.mark.slow
 def test_it_runs_on_its_own_keeps_names_as_text_and_fails_once_a_trial_changes(exported, tmp_path):
     path = exported("ipynb", *studies.hostile(40))
     shutil.rmtree(tmp_path / "in")
@@ -73,6 +74,7 @@ def test_its_opening_holds_nothing_that_markdown_or_mathjax_would_obey(exported)
     assert task in html.unescape(re.sub("<[^>]*>", "", opening.replace("<br>", "\n")))
 
 
+@pytest.mark.slow
 def test_the_tour(tmp_path):
     outputs = in_a_kernel(ROOT / "notebooks" / "tour.ipynb", tmp_path)
     assert re.search("small: Task success is .*\nthinker: p95 latency is .*\n(clear_lead|too_close)", printed(outputs))
@@ -174,6 +176,7 @@ ROWS = st.tuples(CELLS, st.sampled_from(["", "0", "1", "1"]), st.sampled_from(["
 MISSING = st.sampled_from([{}, {"missing": "skip"}, {"missing": 1}])
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(
     runs=st.lists(st.lists(st.lists(ROWS, max_size=3), min_size=3, max_size=3), min_size=1, max_size=3),

@@ -36,6 +36,7 @@ def read(path):
     return tables[0]["Highest score"], tables[1], tables[2]
 
 
+@pytest.mark.slow
 @needs_shared
 def test_a_real_study_gives_the_expected_scores_both_stored_and_recalculated(exported):
     folder = SHARED / "data" / "humaneval-agents"
@@ -49,6 +50,7 @@ def test_a_real_study_gives_the_expected_scores_both_stored_and_recalculated(exp
             assert winners[each["name"]] == f"{each['winners'][0]} wins"
 
 
+@pytest.mark.slow
 def test_typed_weights_move_scores_ranks_and_the_winner(exported):
     # a has the values 0.75 and 0.75, b 1 and 0.4, and c would beat both but misses the gate on ok.
     trials = studies.TRIALS + "c,x,0,1\nc,x,0,1\nc,y,1,1\nc,y,0,1\n"
@@ -64,6 +66,7 @@ def test_typed_weights_move_scores_ranks_and_the_winner(exported):
         assert winners[unusable].startswith("Give numbers")
 
 
+@pytest.mark.slow
 def test_scores_clip_and_tie_as_in_the_result(exported):
     # 0.5000005 goes down to the even 0.500000, and 0.4999995 up to it.
     figures = {"a": 0.5000005, "b": 0.4999995, "c": 0.5000006, "d": 7, "e": 1, "f": -1}

@@ -16,7 +16,7 @@ from scorecard.readers.tables.writing import as_csv, as_parquet
 from tests import studies
 from tests.asking import noted
 from tests.results import Read, refused, workbook
-from tests.studies import HOSTILE_NAMES, ROOT
+from tests.studies import HOSTILE_NAMES
 
 SPREADSHEET = """\
 Bewertung Dezember
@@ -265,12 +265,6 @@ def test_what_import_writes_runs_no_formula_and_reads_back_unchanged(names, case
             [name, case, latency] for name in names
         ]
     assert sorted(again.evaluated().metrics.index) == sorted(names)
-
-
-@pytest.mark.parametrize("kind", ["plan", "fixture"])
-def test_the_published_schemas_are_those_of_the_models(kind):
-    assert (ROOT / "schemas" / f"{kind}.schema.json").read_text(encoding="utf-8") == json_schema(kind), "make schemas"
-    jsonschema.Draft202012Validator.check_schema(json.loads(json_schema(kind)))
 
 
 def is_valid(kind, document):

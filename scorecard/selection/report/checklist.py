@@ -38,10 +38,6 @@ def finding(checklist: Checklist) -> Finding:
     return Finding(headline, " ".join([*said, pass_rate(checklist)]))
 
 
-def in_sentences(checklist: Checklist) -> list[str]:
-    return [str(finding(checklist)), *([str(freezes.finding(checklist.freeze))] if checklist.freeze else [])]
-
-
 def tone(checklist: Checklist) -> Tone:
     if checklist.changed_by_run or any(result.verdict.status == "fail" for result in checklist.open):
         return "stop"

@@ -109,6 +109,7 @@ def test_two_perfect_rates_do_not_make_a_tiny_saving_a_clear_lead():
     assert (verdict(510), verdict(700)) == ("too_close", "clear_lead")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("members", [2, 10])
 def test_a_short_simulation_declares_few_false_leads_and_finds_true_ones(members):
     shares = simulation.leads(Design(50), members, 500 // members)

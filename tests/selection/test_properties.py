@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests import studies
-from tests.core import oracle
-from tests.core.oracle import Trial
+from tests.selection import oracle
+from tests.selection.oracle import Trial
 
 COLUMNS = ("u", "v")
 # Few and awkward, so that figures often land exactly on a limit or on each other.

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scorecard.selection.report import switching
-from tests.core import oracle
-from tests.core.test_properties import as_csv, fields
 from tests.results import Read, inspect_log, inspect_sample
+from tests.selection import oracle
+from tests.selection.test_properties import as_csv, fields
 from tests.studies import TRIAGE, candidates, gate, graded, on_success, one_fault, outcome, result
 
 

@@ -167,6 +167,7 @@ def test_the_interval_of_a_score_is_the_t_interval_of_its_cases_scores():
     assert entry["interval"] == pytest.approx(list(expected), abs=0.04 * np.ptp(expected))
 
 
+@pytest.mark.slow
 def test_a_short_simulation_covers_the_truth():
     # `make simulate` holds the bounds. With 500 studies, 92% is three standard errors under 95%.
     shares = simulation.coverage(Design(50), 500)

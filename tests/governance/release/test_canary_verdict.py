@@ -144,6 +144,7 @@ def test_the_order_of_observations_changes_nothing(values, aggregate, chance):
     assert one.low <= one.figure <= one.high
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("title", ["equal; success alone", "success worse by 5.1 points"])
 def test_a_short_simulation_meets_the_bounds(title):
     (design,) = (each for each in simulation.DESIGNS if each.title == title)

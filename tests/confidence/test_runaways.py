@@ -257,6 +257,7 @@ def test_a_cap_that_cannot_hold_is_refused(metric, message):
     assert message in studies.one_fault(priced(metric), prices(a=1, b=2))
 
 
+@pytest.mark.slow
 def test_a_short_simulation_finds_true_savings_and_few_false_ones():
     # `make simulate` holds the bounds. With 250 studies, 9% is three standard errors over 5%.
     false, true = ["1% at 50 times, sigma 0.5", "sigma 2 against 0.5"], "half, sigma 0.5"

@@ -1,8 +1,10 @@
 """Every page, slide and export on the odd studies, and plain words when the machine runs out."""
 
 import errno
+import io
 import json
 import sqlite3
+import zipfile
 from random import Random
 
 import pytest
@@ -16,14 +18,17 @@ from tests.dashboard.conftest import LEDGER
 from tests.dashboard.driver import Dashboard
 from tests.dashboard.test_meeting import downloads  # noqa: F401
 from tests.dashboard.test_pages import PAGES
-from tests.odd_studies import ODD
+from tests.odd_studies import EVERY_ODD, ODD
 
 _WITH_A_LEDGER = ["overview", "gates", "checklist", "review", "decision", "release"]  # the others show the same
+_LARGE = "500 candidates"
 
 
-@pytest.mark.parametrize("name", ODD)
+@pytest.mark.parametrize(
+    "name", [*(name for name in EVERY_ODD if name != _LARGE), pytest.param(_LARGE, marks=pytest.mark.slow)]
+)
 def test_every_page_slide_and_export(folder, downloads, monkeypatch, name):  # noqa: F811
-    document, trials, answer = ODD[name]
+    document, trials, answer = EVERY_ODD[name]
     folder.write({"plan.json": json.dumps(document), "trials.csv": trials}).freeze()
     folder.check()
     with monkeypatch.context() as without:
@@ -35,12 +40,15 @@ def test_every_page_slide_and_export(folder, downloads, monkeypatch, name):  # n
         for button in page.app.button:
             button.click()
         page.run()
-        assert all(answer in downloads[file].decode() for file in ("report.html", "decision.md"))
-        assert {"scores.xlsx", "audit.ipynb", "result.json", "study.zip"} <= downloads.keys()
+        assert all(answer in downloads[file].decode() for file in ("report.html", "decision.md", "audit.ipynb"))
+        with zipfile.ZipFile(io.BytesIO(downloads["scores.xlsx"])) as book:
+            assert answer in book.read("xl/sharedStrings.xml").decode()
+        assert {"result.json", "study.zip"} <= downloads.keys()
         page.open("present")
         for _ in range(5):
             page.click("Next")
         assert "The owner must still judge" in page.text
+        assert answer in " ".join(page.text.split())
     said = " ".join(page.open(each).text for each in _WITH_A_LEDGER)
     assert all(words in said for words in (answer, "Nothing is decided yet.", "Nothing is live."))
     assert "cannot be read" not in said
