@@ -29,15 +29,15 @@ if not chosen and len(outcome.ineligible) > MOST_CARDS:
 for candidate in [chosen] if chosen else outcome.ineligible[:MOST_CARDS]:
     with st.container(border=True):
         show.candidate(candidate)
-        for gate in outcome.failures(candidate):
-            show.status(gate.status, gate.reason)
-            cases.answers_behind(outcome, candidate, gate)
-            if gate.gate.rests_on_trials:
-                key = f"behind:{session.serial()}:{candidate!r}:{gate.gate.name!r}"
+        for result in outcome.failures(candidate):
+            show.status(result.status, result.reason)
+            cases.answers_behind(outcome, candidate, result)
+            if result.gate.rests_on_trials:
+                key = f"behind:{session.serial()}:{candidate!r}:{result.gate.name!r}"
                 with (behind := st.expander("The trials behind it", key=key, on_change="rerun", type="compact")):
                     if behind.open:
-                        show.trials(*session.kept(GateResult.trials, gate))
-            comments.button(Topic("gate", gate.gate.name, candidate))
+                        show.trials(*session.kept(GateResult.trials, result))
+            comments.button(Topic("gate", result.gate.name, candidate))
 
 st.header("Their raw figures")
 show.grid(session.kept(tables.ineligible_figures, outcome))

@@ -45,8 +45,8 @@ with plot:
 if selected:
     with panel:
         show.candidate(selected)
-        for gate in outcome.failures(selected):
-            show.status(gate.status, gate.reason)
+        for result in outcome.failures(selected):
+            show.status(result.status, result.reason)
         if rivals := sentences.dominance(outcome, selected):
             show.bullets(rivals)
         elif selected in outcome.frontier:

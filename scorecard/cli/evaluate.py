@@ -67,7 +67,7 @@ def evaluate(
 
 def _why_not(outcome: "Outcome", candidate: str) -> str:
     if failures := outcome.failures(candidate):
-        return f"{candidate} is not eligible. {' '.join(dict.fromkeys(gate.reason for gate in failures))}"
+        return f"{candidate} is not eligible. {' '.join(dict.fromkeys(result.reason for result in failures))}"
     questions = " ".join(each.message for each in outcome.questions_about(candidate, outcome.rules.incumbent))
     return questions and f"{candidate} cannot be confirmed while a question is open. {questions}"
 

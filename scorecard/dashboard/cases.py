@@ -24,11 +24,11 @@ _NO_TEXTS = (
 )
 
 
-def answers_behind(outcome: Outcome, candidate: str, gate: GateResult) -> None:
+def answers_behind(outcome: Outcome, candidate: str, result: GateResult) -> None:
     """Under a gate that failed on certain cases: its answers there, beside the incumbent's or the winner's."""
-    if not (cases := gate.gate.failed_cases(gate)):
+    if not (cases := result.gate.failed_cases(result)):
         return
-    key = f"answers:{session.serial()}:{candidate!r}:{gate.gate.name}"
+    key = f"answers:{session.serial()}:{candidate!r}:{result.gate.name}"
     with (opened := st.expander("Read the answers", key=key, on_change="rerun", type="compact")):
         if opened.open:
             others = [

@@ -111,7 +111,7 @@ def who_is_out(outcome: Outcome) -> Slide:
     if not out:
         return Slide(Finding("Nobody is out.", sentences.gate_summary(outcome).headline), rows=(_still_in(outcome),))
     most = max(map(len, missed.values()))
-    failed = {gate.gate for name in out for gate in outcome.failures(name) if gate.status == "fail"}
+    failed = {result.gate for name in out for result in outcome.failures(name) if result.status == "fail"}
     commonest = [
         gate.noun if gate in failed else f"{gate.noun} (unverified)"
         for gate, names in missed.items()
@@ -146,8 +146,8 @@ def _still_in(outcome: Outcome) -> Item:
 def _reasons(outcome: Outcome) -> list[Item]:
     rows = []
     for name in outcome.ineligible:
-        first, *others = sorted(outcome.failures(name), key=lambda gate: gate.status != "fail")
-        also = series([gate.missed for gate in others], most=4)
+        first, *others = sorted(outcome.failures(name), key=lambda result: result.status != "fail")
+        also = series([result.missed for result in others], most=4)
         rows.append(Item(name, cut(outcome, first.reason), f"Also out on {also}." if also else "", first.status))
     return rows
 
@@ -268,9 +268,9 @@ def how_sure(outcome: Outcome, found: Uncertainty | None, scenario: Scenario) ->
 
 def _close_calls(found: Uncertainty) -> tuple[Item, ...]:
     rows = [
-        Item(name, cut(found.outcome, gate.reason), f"Passed in {percent(share)} of resamples.", gate.status)
+        Item(name, cut(found.outcome, result.reason), f"Passed in {percent(share)} of resamples.", result.status)
         for name in [*found.outcome.eligible, *found.near_misses]
-        for gate, share, _, is_unconfirmed in found.in_noise(name)
+        for result, share, _, is_unconfirmed in found.in_noise(name)
         if not is_unconfirmed
     ]
     return _first(rows, _MOST_ROWS - 2, "close call", "Confidence")

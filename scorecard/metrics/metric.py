@@ -1,6 +1,6 @@
 """A metric: which column is aggregated and how, its limits, and its scale."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
@@ -24,6 +24,14 @@ class Margin(NamedTuple):
 
     kind: Literal["absolute", "relative"]
     amount: float
+
+
+class ResultForm(NamedTuple):
+    """How the JSON result writes a metric. Only format 1, whose result is fixed, departs from the defaults."""
+
+    headroom_key: str | None = None  # the result also has the scaled value, and the weight, under this key
+    above_max_code: str | None = None
+    rounding: Literal["decimals", "significant", "none"] = "significant"
 
 
 def default_scale(better: Better, limit: float | None) -> Scale | None:
@@ -55,9 +63,7 @@ class Metric:
     label: str
     scoring_scale: Scale | None  # the declared scale, or the default where the values fit it
     quantity: Quantity
-    headroom_key: str | None = None  # the result also reports the scaled value, under this key
-    above_max_code: str | None = None
-    rounding: Literal["decimals", "significant", "none"] = "significant"
+    form: ResultForm = field(default_factory=ResultForm)
 
     # The fields above are in the terms of the figure. These lead back to the plan's own.
     as_written: "Metric | None" = None
@@ -95,7 +101,7 @@ class Metric:
 
     @property
     def weight_key(self) -> str:
-        return self.headroom_key or self.name
+        return self.form.headroom_key or self.name
 
     @property
     def columns(self) -> list[str]:

@@ -9,7 +9,7 @@ from scorecard.base import limits
 from scorecard.base.quantity import RATE, Quantity
 from scorecard.metrics.aggregates.mean import MEAN
 from scorecard.metrics.aggregates.percentile import Percentile
-from scorecard.metrics.metric import Metric, Scale
+from scorecard.metrics.metric import Metric, ResultForm, Scale
 from scorecard.plan.models.facts import DataPolicy, Evidence, Facts, Requirements
 from scorecard.plan.models.fields import (
     Boolean,
@@ -136,7 +136,7 @@ def _metrics(decision: Decision) -> list[Metric]:
             label=name.replace("_", " "),
             scoring_scale=Scale(0.0, 1.0),
             quantity=RATE,
-            rounding="decimals",
+            form=ResultForm(rounding="decimals"),
         )
 
     return [
@@ -153,9 +153,7 @@ def _metrics(decision: Decision) -> list[Metric]:
             quantity=Quantity("duration", "ms"),
             label="p95 latency",
             scoring_scale=Scale(decision.max_p95_latency_ms, 0.0),
-            headroom_key="latency_headroom",
-            above_max_code="p95_latency_exceeds_limit",
-            rounding="none",
+            form=ResultForm("latency_headroom", "p95_latency_exceeds_limit", rounding="none"),
         ),
         Metric(
             name="avg_cost_usd",
@@ -167,7 +165,6 @@ def _metrics(decision: Decision) -> list[Metric]:
             quantity=Quantity("money", "USD"),
             label="average cost",
             scoring_scale=Scale(decision.max_avg_cost_usd, 0.0),
-            headroom_key="cost_headroom",
-            above_max_code="average_cost_exceeds_limit",
+            form=ResultForm("cost_headroom", "average_cost_exceeds_limit"),
         ),
     ]

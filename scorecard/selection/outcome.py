@@ -102,15 +102,15 @@ class Outcome:
 
     def failures(self, candidate: str) -> list[GateResult]:
         """Its gates that failed or are unverified."""
-        return [gate for gate in self.gates[candidate] if gate.status != "pass"]
+        return [result for result in self.gates[candidate] if result.status != "pass"]
 
     @property
     def out_on(self) -> dict[Gate, list[str]]:
         """Who misses each gate, the most missed first."""
         missed: dict[Gate, list[str]] = {}
         for name in self.ineligible:
-            for gate in self.failures(name):
-                missed.setdefault(gate.gate, []).append(name)
+            for result in self.failures(name):
+                missed.setdefault(result.gate, []).append(name)
         return dict(sorted(missed.items(), key=lambda pair: -len(pair[1])))
 
     def evidence_of(self, candidate: str) -> GateResult:
@@ -121,7 +121,7 @@ class Outcome:
         return [each for each in self.questions if not set(candidates).isdisjoint(each.candidates)]
 
     def failure_codes(self, candidate: str) -> list[str]:
-        return [code for gate in self.gates[candidate] for code in gate.codes]
+        return [code for result in self.gates[candidate] for code in result.codes]
 
     def on(self, day: date | None) -> "Outcome":
         """The same trials with the evidence judged on that day, or with None on the declared one."""
@@ -152,12 +152,13 @@ def _judge(study: Study, measurements: Measurements, as_of: date, declared: Outc
     held_back = {
         name
         for name, own in gates.items()
-        if (missed := [gate for gate in own if gate.status != "pass"]) and all(gate.questions for gate in missed)
+        if (missed := [result for result in own if result.status != "pass"])
+        and all(result.questions for result in missed)
     }
     about_skipping = Answers(rules.answers).to(SKIPPED_CASES)
     skipping = Skipping(study) if about_skipping in (ASK, "must-run") else None
     while True:
-        eligible = [candidate for candidate, own in gates.items() if all(gate.status == "pass" for gate in own)]
+        eligible = [candidate for candidate, own in gates.items() if all(result.status == "pass" for result in own)]
         figures = measurements.figures.loc[eligible]
         values = scaled_values(figures, rules)
         scenarios = {name: rank(name, weights, values) for name, weights in rules.scenarios.items()}

@@ -30,7 +30,7 @@ def is_in_doubt(outcome: Outcome) -> bool:
     """
     missed = outcome.failures(str(outcome.rules.incumbent))
     is_unsigned = any(each.gate.vouches_for_trials for each in missed)
-    return {gate.status for gate in missed} == {"unverified"} or is_unsigned
+    return {result.status for result in missed} == {"unverified"} or is_unsigned
 
 
 def is_worth_switching_to(outcome: Outcome, scenario: Scenario, challenger: str) -> bool | None:
@@ -45,7 +45,9 @@ def is_worth_switching_to(outcome: Outcome, scenario: Scenario, challenger: str)
 def _waits_for_the_incumbent(outcome: Outcome, challenger: str) -> bool:
     """Whether all that keeps it out are gates against an incumbent that is in doubt."""
     open_gates = outcome.failures(challenger)
-    return is_in_doubt(outcome) and all(gate.status == "unverified" and gate.gate.is_relative for gate in open_gates)
+    return is_in_doubt(outcome) and all(
+        result.status == "unverified" and result.gate.is_relative for result in open_gates
+    )
 
 
 def advice(outcome: Outcome, scenario: Scenario) -> Advice:

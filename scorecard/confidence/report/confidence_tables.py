@@ -82,12 +82,14 @@ def close_gates(found: Uncertainty) -> Grid:
     rows = [
         [
             _candidate(found, name),
-            gate_cell(gate),
+            gate_cell(result),
             Cell(percent(share)),
-            Cell(gate.reason, note=f"{_range_behind(found, name, gate.gate)} {_why(share, is_unconfirmed)}".strip()),
+            Cell(
+                result.reason, note=f"{_range_behind(found, name, result.gate)} {_why(share, is_unconfirmed)}".strip()
+            ),
         ]
         for name in found.outcome.by_rank
-        for gate, share, _, is_unconfirmed in found.in_noise(name)
+        for result, share, _, is_unconfirmed in found.in_noise(name)
     ]
     header = [Cell("Candidate"), Cell("Gate"), Cell("Passed in", note="of resamples"), Cell("On these cases")]
     return Grid("Gates that other cases could decide the other way", header, rows, prose={0, 1, 3})

@@ -136,7 +136,7 @@ def _out_on_other_gates(outcome: Outcome) -> list[str]:
     return [
         name
         for name in outcome.ineligible
-        if any(not isinstance(gate.gate, LimitGate) for gate in outcome.failures(name))
+        if any(not isinstance(result.gate, LimitGate) for result in outcome.failures(name))
     ]
 
 

@@ -58,8 +58,8 @@ def _gates(sheet: Sheet, outcome: Outcome) -> None:
     sheet.title("Gates", str(sentences.gate_summary(outcome)))
     top = sheet.add(["Candidate", "Gate", "Status", "Reason"], "head")
     rows = [(candidate, gate) for candidate, gates in outcome.gates.items() for gate in gates]
-    for candidate, gate in sorted(rows, key=lambda row: row[1].status == "pass"):
-        cells = [candidate, gate.gate.label, f"{SYMBOLS[gate.status]} {gate.status}"]
-        sheet.add([*cells, gate.reason], "label", "prose", gate.status, "prose")
+    for candidate, result in sorted(rows, key=lambda row: row[1].status == "pass"):
+        cells = [candidate, result.gate.label, f"{SYMBOLS[result.status]} {result.status}"]
+        sheet.add([*cells, result.reason], "label", "prose", result.status, "prose")
     sheet.raw.autofilter(top, 0, sheet.row - 1, 3)
     sheet.raw.freeze_panes(top + 1, 0)

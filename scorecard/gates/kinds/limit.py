@@ -54,8 +54,8 @@ class LimitGate(MetricGate):
         if self.measurements.is_maximum[metric.name][candidate]:
             reason += just_the_maximum(metric, int(self.measurements.used[metric.name][candidate]))
         codes = self.codes(metric, figure)
-        if metric.above_max_code and metric.missed_side(figure) == "max":
-            codes = [metric.above_max_code]
+        if metric.form.above_max_code and metric.missed_side(figure) == "max":
+            codes = [metric.form.above_max_code]
         return self.decided(candidate, codes, significant(figure), limit_of(metric), reason)
 
     def needed(self, result: GateResult) -> Any:

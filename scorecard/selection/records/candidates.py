@@ -60,8 +60,8 @@ def reported_metrics(outcome: Outcome, candidate: str) -> dict[str, float | None
     for name, metric in outcome.rules.metrics.items():
         figure = float(outcome.figures[name][candidate])
         reported[name] = reported_figure(metric, figure)
-        if metric.headroom_key and metric.scoring_scale:
-            headrooms[metric.headroom_key] = six_decimals(scaled(figure, metric.scoring_scale))
+        if metric.form.headroom_key and metric.scoring_scale:
+            headrooms[metric.form.headroom_key] = six_decimals(scaled(figure, metric.scoring_scale))
     return reported | headrooms
 
 

@@ -10,7 +10,7 @@ _ROUNDING = {"decimals": six_decimals, "significant": six_decimals_or_digits, "n
 
 
 def reported_figure(metric: Metric, figure: float) -> float | None:
-    return None if math.isnan(figure) else _ROUNDING[metric.rounding](float(figure))
+    return None if math.isnan(figure) else _ROUNDING[metric.form.rounding](float(figure))
 
 
 def reported_sum(amount: float) -> float | None:
@@ -19,7 +19,7 @@ def reported_sum(amount: float) -> float | None:
 
 def reported_interval(interval: tuple[float, float] | None, metric: Metric | None = None) -> Ends | None:
     """An open end is null. A metric's ends are rounded as its figure is, so that they still hold it."""
-    rounded = _ROUNDING[metric.rounding] if metric else six_decimals_or_digits
+    rounded = _ROUNDING[metric.form.rounding] if metric else six_decimals_or_digits
     return None if interval is None else [rounded(float(end)) if math.isfinite(end) else None for end in interval]
 
 

@@ -196,9 +196,9 @@ def _unchecked_claims(outcome: Outcome) -> Iterator[str]:
         return
     doubtful = defaultdict(list)
     for candidate in outcome.eligible:
-        gate = outcome.evidence_of(candidate)
-        if gate.status == "fail":
-            doubtful[gate.observed].append(candidate)
+        result = outcome.evidence_of(candidate)
+        if result.status == "fail":
+            doubtful[result.observed].append(candidate)
     ignored = "".join(f" It is {state} for {series(names)}." for state, names in sorted(doubtful.items()))
     yield f"The plan requires no evidence, so no candidate's contract or documentation was checked.{ignored}"
 

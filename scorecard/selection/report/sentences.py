@@ -93,7 +93,7 @@ def _nobody_eligible(outcome: Outcome) -> Finding:
 
 
 def gates_missed(outcome: Outcome, candidate: str) -> str:
-    return series([gate.missed for gate in outcome.failures(candidate)])
+    return series([result.missed for result in outcome.failures(candidate)])
 
 
 def gate_summary(outcome: Outcome) -> Finding:

@@ -48,7 +48,9 @@ def _answer_in_parts(outcome: Outcome) -> tuple[str, str, str]:
         headline = f"Under the baseline weights, {headline[0].lower()}{headline[1:]}"
     if not (failures := outcome.failures(incumbent)):
         return headline, detail, others
-    why = " ".join(gate.reason for gate in sorted(failures, key=lambda gate: gate.status != "fail")[:_REASONS_GIVEN])
+    why = " ".join(
+        result.reason for result in sorted(failures, key=lambda result: result.status != "fail")[:_REASONS_GIVEN]
+    )
     state = "is ineligible, because something is not known" if is_in_doubt(outcome) else "fails a gate"
     return f"The incumbent, {incumbent}, {state}. {headline}", f"{why} {detail}", others
 

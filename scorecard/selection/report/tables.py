@@ -26,8 +26,8 @@ def metric_title(metric: Metric) -> Cell:
     return Cell(heading(metric), note=metric.aggregate.note or ("the metric" if is_ambiguous else ""))
 
 
-def gate_cell(gate: GateResult) -> Cell:
-    return Cell(f"{SYMBOLS[gate.status]} {gate.gate.label}", tone=gate.status)
+def gate_cell(result: GateResult) -> Cell:
+    return Cell(f"{SYMBOLS[result.status]} {result.gate.label}", tone=result.status)
 
 
 def figure_cell(outcome: Outcome, metric: Metric, candidate: str, *, monthly: bool = True) -> Cell:
@@ -82,9 +82,9 @@ def ineligible_figures(outcome: Outcome) -> Grid:
 
 def failures(outcome: Outcome) -> Grid:
     rows = [
-        [named(candidate), gate_cell(gate), Cell(gate.reason)]
+        [named(candidate), gate_cell(result), Cell(result.reason)]
         for candidate in outcome.ineligible
-        for gate in outcome.failures(candidate)
+        for result in outcome.failures(candidate)
     ]
     return of_words("Ineligible, and why", ("Candidate", "Gate", "Reason"), rows)
 
@@ -190,13 +190,17 @@ def evidence(outcome: Outcome) -> Grid:
     dated = [(facts.evidence, candidate) for candidate, facts in outcome.study.facts.items() if facts.evidence]
     rows = []
     for record, candidate in sorted(dated, key=lambda pair: str(pair[0].expires_on or "")):
-        gate = outcome.evidence_of(candidate)
+        result = outcome.evidence_of(candidate)
         left = (record.expires_on - outcome.as_of).days if record.expires_on else None
         when = "" if left is None else f"{count(left, 'day')} left" if left >= 0 else f"{count(-left, 'day')} ago"
         rows.append(
             [
                 named(candidate),
-                Cell(f"{SYMBOLS[gate.status]} {gate.observed or 'not yet checked'}", tone=gate.status, tip=gate.reason),
+                Cell(
+                    f"{SYMBOLS[result.status]} {result.observed or 'not yet checked'}",
+                    tone=result.status,
+                    tip=result.reason,
+                ),
                 Cell(str(record.expires_on or "–"), note=when),
                 Cell(str(record.checked_on)),
                 Cell(record.owner),
