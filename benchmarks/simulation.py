@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.truths import MEAN_COST, P95_LATENCY, Costs, Design, Metrics, Values, World
-from scorecard.confidence.resampling.leads import Contest, score_estimate
+from scorecard.confidence.resampling.leads import LeadTest, score_estimate
 from scorecard.confidence.resampling.run import panels_of, resample
 from scorecard.metrics.ranges.estimates import Estimate, difference
 from scorecard.metrics.ranges.intervals import Interval
@@ -91,20 +91,20 @@ def leads(design: Design, members: int, studies: int) -> Shares:
     """How often the verdict is a clear lead: for anyone among equals, and for the first where it is truly ahead."""
     rates = {str(rate): (rate,) for rate in _RATES} | {"+5": (0.85, 0.8), "+10": (0.9, 0.8)}
     metrics: Metrics = dict.fromkeys(rates, _SUCCESS) | {"p95": _P95, "cost": _COST}
-    tails: Metrics = {f"stalls {at}": _P95 | {"aggregate": at, "column": "stalls"} for at in ("p95", "p99")}
-    weights = {name: {name: 1.0} for name in metrics} | {"mixed": _MIXED, "tails": dict.fromkeys(tails, 0.5)}
-    metrics |= tails
+    runaways: Metrics = {f"stalls {at}": _P95 | {"aggregate": at, "column": "stalls"} for at in ("p95", "p99")}
+    weights = {name: {name: 1.0} for name in metrics} | {"mixed": _MIXED, "tails": dict.fromkeys(runaways, 0.5)}
+    metrics |= runaways
     hits = defaultdict(list)
     for world in _worlds(design, members, studies):
         data = {name: world.passes(*each) for name, each in rates.items()}
         data |= {"ms": world.latencies(), "usd": world.costs(), "stalls": world.latencies_with_timeouts(0.06)}
         for study in _studies(world, members, metrics, weights, **data):
             for name in weights:
-                contest = Contest({str(at): member.scores[name] for at, member in enumerate(study)})
+                lead_test = LeadTest({str(at): member.scores[name] for at, member in enumerate(study)})
                 truth = {"+5": 0.05, "+10": 0.1}.get(name, 0)
-                hits[name].append(not contest.too_close and (contest.leader == "0" or not truth))
-                hits[f"any {name}"].append(len(contest.too_close) < members - 1)
-                by_chance = (not (lead.told_apart or lead.within_allowance) for lead in contest.leads.values())
+                hits[name].append(not lead_test.too_close and (lead_test.leader == "0" or not truth))
+                hits[f"any {name}"].append(len(lead_test.too_close) < members - 1)
+                by_chance = (not (lead.told_apart or lead.within_allowance) for lead in lead_test.leads.values())
                 hits[f"bare {name}"].append(not all(by_chance))
                 paired = difference(study[0].scores[name], study[1].scores[name])
                 hits[f"lead {name}"].append(_covers(paired.interval, truth))
@@ -156,10 +156,10 @@ def cost_leads(cases: int, studies: int, pairs: Mapping[str, CostPair]) -> Share
         }
         for study in _studies(world, 2, metrics, {key: {key: 1.0} for key in metrics}, **data):
             for name, pair in pairs.items():
-                contest = Contest({str(at): member.scores[keys[name]] for at, member in enumerate(study)})
-                counts = contest.leader == "0" or pair.first.mean == pair.second.mean
-                hits[name].append(counts and not contest.too_close)
-                hits[f"bare {name}"].append(counts and (not contest.too_close or contest.within_allowance))
+                lead_test = LeadTest({str(at): member.scores[keys[name]] for at, member in enumerate(study)})
+                counts = lead_test.leader == "0" or pair.first.mean == pair.second.mean
+                hits[name].append(counts and not lead_test.too_close)
+                hits[f"bare {name}"].append(counts and (not lead_test.too_close or lead_test.within_allowance))
     return {name: float(np.mean(each)) for name, each in hits.items()}
 
 

@@ -1,28 +1,28 @@
 import streamlit as st
 
 from scorecard.confidence.report import charts as figures
-from scorecard.confidence.report import confidence, confidence_tables, summary, weight_space
+from scorecard.confidence.report import confidence_tables, summary, verdicts, weight_space
 from scorecard.dashboard import analysis, choices, session, show
 from scorecard.exports import snippets
 
 show.python(show.title("Confidence"), snippets.confidence(session.outcome()))
-found = analysis.findings()
+found = analysis.or_stop()
 outcome, uncertainty = found.outcome, found.uncertainty
 
 is_a_choice = len(outcome.scenarios) > 1 and len(outcome.eligible) > 1
 race = uncertainty.races[choices.scenario(outcome) if is_a_choice else outcome.baseline.name]
-show.finding(confidence.finding(uncertainty, race), confidence.tone(race))
+show.finding(verdicts.finding(uncertainty, race), verdicts.tone(race))
 show.titled(session.kept(summary.at_a_glance, found))
 
 
 def with_other_cases() -> None:
     if not uncertainty.resampled:
-        show.text(f"No ranges are shown. {confidence.why_no_ranges(uncertainty)}")
-    if race.contest:
+        show.text(f"No ranges are shown. {verdicts.why_no_ranges(uncertainty)}")
+    if race.lead_test:
         table = session.kept(confidence_tables.leads, uncertainty, race)
         show.subheader(table.title)
-        show.note(confidence.ABOUT_LEADS)
-        show.chart(session.kept(figures.leads, outcome, race.contest), "leads", "The lead over each rival")
+        show.note(verdicts.ABOUT_LEADS)
+        show.chart(session.kept(figures.leads, outcome, race.lead_test), "leads", "The lead over each rival")
         if len(table.rows) > figures.MOST_RIVALS:
             show.note(f"The nearest {figures.MOST_RIVALS} rivals are drawn. The next tab lists them all.")
     elif uncertainty.resampled:
@@ -33,9 +33,9 @@ def with_other_cases() -> None:
 
 def ranges() -> None:
     if not uncertainty.resampled:
-        show.text(f"No ranges are shown. {confidence.why_no_ranges(uncertainty)}")
+        show.text(f"No ranges are shown. {verdicts.why_no_ranges(uncertainty)}")
     show.titled(session.kept(confidence_tables.leads, uncertainty, race))
-    show.titled(session.kept(confidence_tables.standings, uncertainty, race), confidence.about_wins(race))
+    show.titled(session.kept(confidence_tables.win_shares, uncertainty, race), verdicts.about_wins(race))
     show.titled(session.kept(confidence_tables.figures, uncertainty))
 
 

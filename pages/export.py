@@ -14,7 +14,7 @@ show.python(
 if outcome.study.is_blind:
     show.finding(Finding("The names are hidden, so these files hold aliases and no answers."), "caution", small=True)
 
-dossier = dossier_of(outcome, analysis.findings_or_refusal, session.study, ledger.decided)
+dossier = dossier_of(outcome, analysis.or_refusal, session.study, ledger.decided)
 for start in range(0, len(FORMATS), 3):
     for place, each in zip(st.columns(3, border=True), FORMATS[start : start + 3], strict=False):
         with place:

@@ -2,7 +2,7 @@ from itertools import takewhile
 
 import streamlit as st
 
-from scorecard.confidence.report import confidence
+from scorecard.confidence.report import verdicts
 from scorecard.dashboard import analysis, session, show
 from scorecard.dashboard.governance import comments
 from scorecard.document.blocks import Callout
@@ -28,4 +28,4 @@ for section in others:
 
 with how_sure:  # last, so that the rest of the page does not wait for the resamples
     if found := analysis.uncertainty():
-        show.link("confidence", "How sure?", confidence.in_one_sentence(found))
+        show.link("confidence", "How sure?", verdicts.in_one_sentence(found))

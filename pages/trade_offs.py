@@ -1,6 +1,6 @@
 import streamlit as st
 
-from scorecard.confidence.report import confidence
+from scorecard.confidence.report import verdicts
 from scorecard.dashboard import analysis, choices, session, show
 from scorecard.dashboard.governance import comments
 from scorecard.exports import snippets
@@ -38,7 +38,7 @@ with plot:
         "The candidates on two metrics",
         into="selected",
     )
-    show.note(confidence.about_error_bars(found) if found else "")
+    show.note(verdicts.about_error_bars(found) if found else "")
     show.note(sentences.frontier_scope(outcome, {x, y}))
     show.note(session.kept(pareto.not_plotted, outcome, view))
 

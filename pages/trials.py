@@ -4,7 +4,7 @@ import streamlit as st
 
 from scorecard.dashboard import choices, session, show
 from scorecard.exports import snippets
-from scorecard.selection import trial_views
+from scorecard.selection import trial_tables
 from scorecard.selection.charts import trials as figures
 from scorecard.selection.report import tables
 
@@ -42,6 +42,6 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 rows = session.of_trials(
     "rows",
     (case, troubled, *chosen),
-    partial(trial_views.matching_rows, outcome.study, chosen, case, only_troubled=troubled),
+    partial(trial_tables.matching_rows, outcome.study, chosen, case, only_troubled=troubled),
 )
 show.trials(rows, "in this selection", show.MOST_ROWS if in_full else show.FEW_ROWS)

@@ -20,12 +20,12 @@ from scorecard.plan.rules import BASELINE
 from scorecard.selection.outcome import Outcome, select
 from scorecard.selection.records.candidates import GateRecord, gate_record, reported_metrics
 from scorecard.selection.records.result import as_record
-from scorecard.selection.trial_views import whole_table
+from scorecard.selection.trial_tables import whole_table
 from scorecard.study.load import load_path
 from scorecard.study.study import Study
 
 if TYPE_CHECKING:  # the analysis is imported on first use, so that only evaluating does not pay for it
-    from scorecard.confidence.findings import Findings
+    from scorecard.confidence.study_analysis import StudyAnalysis
     from scorecard.governance.release.decision.state import DecisionState
 
 
@@ -80,24 +80,24 @@ class Result:
 class Analysis:
     """What `analyze` found. It shows itself as tables."""
 
-    def __init__(self, findings: "Findings") -> None:
-        self._findings = findings
+    def __init__(self, found: "StudyAnalysis") -> None:
+        self._found = found
 
     @property
     def verdict(self) -> str | None:
         """Under the baseline weights: clear_lead, too_close or too_few_cases. None with fewer than two eligible."""
-        return self._findings.uncertainty.races[BASELINE].verdict
+        return self._found.uncertainty.races[BASELINE].verdict
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON analysis, as `scorecard analyze --format json` prints it."""
         from scorecard.confidence.records import analysis
 
-        return analysis.as_record(self._findings).as_json()
+        return analysis.as_record(self._found).as_json()
 
     def _report(self) -> Document:
         from scorecard.confidence.report import summary
 
-        return summary.report_of(self._findings)
+        return summary.report_of(self._found)
 
     def _repr_html_(self) -> str:
         return _as_html(self._report())
@@ -170,11 +170,11 @@ def evaluate(study: Study, *, as_of: date | str | None = None) -> Result:
 def analyze(study: Study, *, as_of: date | str | None = None) -> Analysis:
     """Say whether the lead is more than chance, and how far the weights must move to change the winner."""
     from scorecard.base import progress
-    from scorecard.confidence.findings import findings_of
+    from scorecard.confidence.study_analysis import analysis_of
 
     outcome = _select(study, as_of)
     with progress.on_stderr() as tell:
-        return Analysis(findings_of(outcome, tell))
+        return Analysis(analysis_of(outcome, tell))
 
 
 def compare(study: Study, a: str, b: str, *, as_of: date | str | None = None) -> dict[str, Any]:
@@ -192,7 +192,7 @@ def export(study: Study, path: str | os.PathLike[str], *, as_of: date | str | No
     It replaces only an earlier export that is unchanged, unless `force` is true.
     """
     from scorecard.base import progress
-    from scorecard.confidence.findings import findings_of
+    from scorecard.confidence.study_analysis import analysis_of
     from scorecard.exports.formats import format_of
     from scorecard.exports.without_texts import dossier_of
     from scorecard.sharing.renaming import with_files
@@ -201,7 +201,7 @@ def export(study: Study, path: str | os.PathLike[str], *, as_of: date | str | No
     chosen, outcome = format_of(output), _select(study, as_of)
     check_not_an_input(output, [*study.paths_read, *filter(None, [study.ledger])])
     with progress.on_stderr() as tell:
-        analysis = partial(findings_of, outcome, tell)
+        analysis = partial(analysis_of, outcome, tell)
         data = chosen.make(dossier_of(outcome, analysis, partial(with_files, study), partial(_decided, study)))
     write_output(output, data, Kind.EXPORT, force=force)
 

@@ -9,13 +9,13 @@ def analyze(study: StudyPath, output: FormatOption = Format.TABLE, ledger: Ledge
     """Say whether the lead is more than chance, and how far the weights must move to change the winner."""
     from scorecard.base import progress
     from scorecard.base.records import json_text
-    from scorecard.confidence.findings import findings_of
     from scorecard.confidence.records import analysis
     from scorecard.confidence.report import summary
+    from scorecard.confidence.study_analysis import analysis_of
     from scorecard.selection.outcome import select
 
     with progress.on_stderr() as tell:
-        found = findings_of(select(load_with_ledger(study, ledger)), tell)
+        found = analysis_of(select(load_with_ledger(study, ledger)), tell)
     if output is Format.JSON:
         emit(json_text(analysis.as_record(found)))
     else:

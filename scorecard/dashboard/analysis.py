@@ -7,10 +7,10 @@ import streamlit as st
 
 from scorecard.base import progress
 from scorecard.base.errors import ScorecardError
-from scorecard.confidence.findings import Findings, remedies
-from scorecard.confidence.report import confidence
+from scorecard.confidence.report import verdicts
 from scorecard.confidence.resampling.estimator import Progress
 from scorecard.confidence.resampling.uncertainty import Uncertainty, uncertainty_of
+from scorecard.confidence.study_analysis import StudyAnalysis, remedies
 from scorecard.confidence.weights.weight_space import weight_space_of
 from scorecard.dashboard import session, show
 from scorecard.gates.gate import Resampled
@@ -40,17 +40,17 @@ def uncertainty(*, quietly: bool = False) -> Uncertainty | None:
         return _kept("uncertainty", _uncertainty_of)
     except ScorecardError as error:
         if not quietly:
-            show.refusal(confidence.TOO_LARGE, error, "caution")
+            show.refusal(verdicts.TOO_LARGE, error, "caution")
         return None
 
 
-def findings() -> Findings:
+def or_stop() -> StudyAnalysis:
     if uncertainty() is None:
         st.stop()
-    return findings_or_refusal()
+    return or_refusal()
 
 
-def findings_or_refusal() -> Findings:
+def or_refusal() -> StudyAnalysis:
     sampled = _kept("uncertainty", _uncertainty_of)
     needs = session.kept(remedies, sampled.outcome)
-    return Findings(sampled.outcome, sampled, _kept("weight_space", weight_space_of), needs)
+    return StudyAnalysis(sampled.outcome, sampled, _kept("weight_space", weight_space_of), needs)

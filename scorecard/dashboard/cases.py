@@ -12,7 +12,7 @@ from scorecard.gates.result import GateResult
 from scorecard.governance.ledger.records import Topic
 from scorecard.measuring.cases import LOST, UNKNOWN, WON
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.report.answers import Answer, case_view
+from scorecard.selection.report.case_answers import TrialAnswer, case_view
 from scorecard.study.trial_texts import read_texts
 
 _MOST_ROWS = 200
@@ -94,7 +94,7 @@ def _read(outcome: Outcome, case: str, candidates: tuple[str, ...], key: str) ->
                 show.note(f"The first {_MOST_ANSWERS} of {count(len(answers), 'trial')}, failures first.")
 
 
-def _answer(answer: Answer, key: str) -> None:
+def _answer(answer: TrialAnswer, key: str) -> None:
     with st.container(border=True, gap="xsmall"):
         if answer.status:
             show.status(answer.status, f"trial {answer.trial}", word=answer.grade)

@@ -36,6 +36,8 @@ _MOST_CALLS = 8  # of one function, whose results are kept
 
 @dataclass
 class Loaded:
+    """The study that a session shows, with the views that were worked out from it."""
+
     outcome: Outcome
     serial: int  # counts this session's studies, for widgets that must start afresh with each
     views: Views = field(default_factory=dict)

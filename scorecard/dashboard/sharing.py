@@ -9,7 +9,7 @@ from scorecard.base.errors import ScorecardError
 from scorecard.dashboard import session, show
 from scorecard.document.grid import Cell, Grid, of_words
 from scorecard.exports.dossier import ExportDossier
-from scorecard.exports.formats import Format
+from scorecard.exports.formats import ExportFormat
 from scorecard.sharing.anonymize import Anonymized, anonymize
 from scorecard.study.study_zip import zip_of_study
 
@@ -55,7 +55,7 @@ def _texts(made: Anonymized) -> Grid:
     return of_words("All the text in the copy", ("Kind", "In the copy", "In the original"), rows)
 
 
-def export(kind: Format, dossier: ExportDossier) -> None:
+def export(kind: ExportFormat, dossier: ExportDossier) -> None:
     st.caption(kind.purpose)
     if data := on_request(
         f"Prepare the {kind.title.lower()}", lambda: kind.make(dossier), lambda: repr(dossier.decided)

@@ -30,7 +30,7 @@ from scorecard.document.blocks import (
     Tone,
 )
 from scorecard.document.grid import Grid
-from scorecard.selection import trial_views
+from scorecard.selection import trial_tables
 from scorecard.selection.charts import long_names
 from scorecard.selection.charts.style import colours
 from scorecard.selection.report import sentences
@@ -202,7 +202,7 @@ def bullets(items: Iterable[str]) -> None:
 def candidate(name: str) -> None:
     outcome = session.outcome()
     role = "incumbent, " if name == outcome.rules.incumbent else ""
-    st.html(PARTS.candidate(name, colours(outcome)[name], role + sentences.standing(outcome, name)))
+    st.html(PARTS.candidate(name, colours(outcome)[name], role + sentences.frontier_status(outcome, name)))
 
 
 def status(kind: str, words: str, word: str = "") -> None:
@@ -264,4 +264,4 @@ def trials(chosen: "pd.Index[int]", which: str, most: int = MOST_ROWS) -> None:
     cut = f" The first {most:,} are listed." if len(chosen) > most else ""
     note(f"{count(len(chosen), 'trial')} {which}.{cut}")
     if len(chosen):
-        rows(trial_views.listing(session.outcome().study, chosen[:most]), f"The trials {which}")
+        rows(trial_tables.listing(session.outcome().study, chosen[:most]), f"The trials {which}")

@@ -51,7 +51,7 @@ class Chart:
     caption: str = ""
 
 
-class Stage(NamedTuple):
+class FunnelStage(NamedTuple):
     number: int
     name: str
     meaning: str
@@ -59,7 +59,7 @@ class Stage(NamedTuple):
 
 @dataclass(frozen=True)
 class Funnel:
-    stages: Sequence[Stage]
+    stages: Sequence[FunnelStage]
 
 
 @dataclass(frozen=True)
@@ -121,6 +121,8 @@ class Section(NamedTuple):
 
 
 class Heading(NamedTuple):
+    """What a document is about. A terminal shows it in one line."""
+
     title: str
     about: str
     in_one_line: str
@@ -129,6 +131,8 @@ class Heading(NamedTuple):
 
 @dataclass
 class Document:
+    """What a renderer takes."""
+
     heading: Heading
     sections: Sequence[Section]
 

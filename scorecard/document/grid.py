@@ -11,6 +11,8 @@ _MOST_IN_FULL = 500
 
 @dataclass(frozen=True)
 class Cell:
+    """One cell of a table."""
+
     text: str
     note: str = ""  # smaller, under the text
     tone: str = ""  # a gate's status, or `winner`, `ahead`, `behind` or `digest`
@@ -29,6 +31,8 @@ class Cell:
 
 @dataclass(frozen=True)
 class Grid:
+    """A table of text for people to read. A table of trials is a `readers.table.Table`."""
+
     title: str
     header: list[Cell]
     rows: list[list[Cell]]

@@ -28,6 +28,8 @@ from scorecard.selection.report.open_questions import asked
 
 
 class Output(Flag):
+    """A place where a study's result is shown."""
+
     TERMINAL = auto()  # `evaluate`, also as Markdown and as a result in a notebook
     OVERVIEW = auto()  # the dashboard's first page
     REPORT = auto()
@@ -41,20 +43,22 @@ SHORT_FILES = MEMO | WORKBOOK | NOTEBOOK
 FILES = REPORT | SHORT_FILES
 EVERYWHERE = TERMINAL | OVERVIEW | FILES
 
-Content = Callable[[Dossier], Iterable[Block | None]]
+BlockSource = Callable[[Dossier], Iterable[Block | None]]
 
 
 class Part(NamedTuple):
+    """Some blocks of a section, and the outputs that show them."""
+
     section: str  # neighbours with the same title make one section
-    content: Content
+    content: BlockSource
     outputs: Output = EVERYWHERE
 
 
-def _of_outcome(blocks: Callable[[Outcome], Iterable[Block]]) -> Content:
+def _of_outcome(blocks: Callable[[Outcome], Iterable[Block]]) -> BlockSource:
     return lambda dossier: blocks(dossier.outcome)
 
 
-def _one(block: Callable[[Outcome], Block | None]) -> Content:
+def _one(block: Callable[[Outcome], Block | None]) -> BlockSource:
     return lambda dossier: [block(dossier.outcome)]
 
 
@@ -82,7 +86,7 @@ def _way_to_the_cases(outcome: Outcome) -> Iterator[Block]:
 def _at_a_glance(dossier: Dossier) -> Iterator[Grid]:
     from scorecard.confidence.report.summary import at_a_glance
 
-    yield at_a_glance(dossier.findings) if dossier.findings else tables.winners(dossier.outcome)
+    yield at_a_glance(dossier.analysis) if dossier.analysis else tables.winners(dossier.outcome)
 
 
 def _main_tables(dossier: Dossier) -> Iterator[Block]:
@@ -99,13 +103,13 @@ def _trade_off(dossier: Dossier) -> Iterator[Block]:
 def _scenarios(dossier: Dossier) -> Iterator[Block]:
     from scorecard.confidence.report.sections import scenarios
 
-    return scenarios(dossier.outcome, dossier.findings)
+    return scenarios(dossier.outcome, dossier.analysis)
 
 
 def _confidence(dossier: Dossier) -> Iterator[Block]:
     from scorecard.confidence.report.sections import how_sure
 
-    return how_sure(dossier.findings)
+    return how_sure(dossier.analysis)
 
 
 _OWN_WEIGHTS = Paragraph(

@@ -14,7 +14,7 @@ from scorecard.selection.report.caveats import cautions
 from scorecard.study.study import Study
 
 if TYPE_CHECKING:
-    from scorecard.confidence.findings import Findings
+    from scorecard.confidence.study_analysis import StudyAnalysis
     from scorecard.governance.release.decision.state import DecisionState
 
 
@@ -23,7 +23,7 @@ class Dossier:
     """An outcome. The analysis and the decision are costly, so each is fetched only by an output that shows it."""
 
     outcome: Outcome
-    analyze: Callable[[], "Findings | None"] = lambda: None
+    analyze: Callable[[], "StudyAnalysis | None"] = lambda: None
     read_decided: Callable[[], "DecisionState | None"] = lambda: None  # from a ledger
 
     @cached_property
@@ -32,7 +32,7 @@ class Dossier:
         return None if self.outcome.study.is_blind else self.read_decided()
 
     @cached_property
-    def findings(self) -> "Findings | None":
+    def analysis(self) -> "StudyAnalysis | None":
         """None for a study that is too large to resample."""
         try:
             return self.analyze()
@@ -41,14 +41,14 @@ class Dossier:
 
     @property
     def how_sure(self) -> str:
-        from scorecard.confidence.report import confidence
+        from scorecard.confidence.report import verdicts
 
-        return confidence.in_one_sentence(self.findings.uncertainty) if self.findings else confidence.TOO_LARGE
+        return verdicts.in_one_sentence(self.analysis.uncertainty) if self.analysis else verdicts.TOO_LARGE
 
     @property
     def cautions(self) -> list[str]:
         """On the result, and on the ranges and tipping points where there is an analysis."""
-        if not (found := self.findings):
+        if not (found := self.analysis):
             return cautions(self.outcome)
         from scorecard.confidence.report import confidence_caveats, weight_space
 

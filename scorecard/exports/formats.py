@@ -15,7 +15,9 @@ from scorecard.selection.records.result import as_record
 from scorecard.study.study_zip import zip_of_study
 
 
-class Format(NamedTuple):
+class ExportFormat(NamedTuple):
+    """A kind of file that a study can be exported as."""
+
     title: str
     file_name: str
     purpose: str
@@ -47,37 +49,37 @@ def _result(dossier: ExportDossier) -> bytes:
 
 
 FORMATS = (
-    Format(
+    ExportFormat(
         "Report",
         "report.html",
         "For the e-mail after the meeting. It opens in any browser without a network, and prints to PDF.",
         _report,
     ),
-    Format(
+    ExportFormat(
         "Memo",
         "decision.md",
         "For a pull request or a wiki: the recommendation and its grounds, in Markdown.",
         lambda dossier: as_markdown(document_of(dossier, Output.MEMO)).encode(),
     ),
-    Format(
+    ExportFormat(
         "Workbook",
         "scores.xlsx",
         "For finance. The scores are formulas over the weight cells, so anyone can try their own.",
         _workbook,
     ),
-    Format(
+    ExportFormat(
         "Notebook",
         "audit.ipynb",
         "For an auditor. It recomputes the result in plain pandas, from a table without prompts or answers.",
         _notebook,
     ),
-    Format(
+    ExportFormat(
         "Result",
         "result.json",
         "For programs: every gate, figure and score.",
         _result,
     ),
-    Format(
+    ExportFormat(
         "Study",
         "study.zip",
         "To open here again: the plan and the trial files, with any prompts, answers and error messages in them.",
@@ -86,7 +88,7 @@ FORMATS = (
 )
 
 
-def format_of(path: Path) -> Format:
+def format_of(path: Path) -> ExportFormat:
     by_suffix = {Path(each.file_name).suffix: each for each in FORMATS}
     if (suffix := path.suffix.lower()) not in by_suffix:
         pdf = " For a PDF, print the .html from a browser." if suffix == ".pdf" else ""

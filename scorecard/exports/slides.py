@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from scorecard.base.wording import count, series
 from scorecard.confidence.report import charts as confidence_figures
-from scorecard.confidence.report import confidence, weight_space
+from scorecard.confidence.report import verdicts, weight_space
 from scorecard.confidence.report.ranges import percent
 from scorecard.confidence.resampling.uncertainty import Uncertainty
 from scorecard.confidence.weights.weight_space import tipping_points
@@ -36,6 +36,8 @@ _MOST_QUESTIONS = 2
 
 
 class Item(NamedTuple):
+    """A card or a row on a slide."""
+
     title: str
     text: str = ""
     note: str = ""
@@ -43,6 +45,8 @@ class Item(NamedTuple):
 
 
 class Slide(NamedTuple):
+    """One screen of a presentation."""
+
     finding: Finding
     tone: Tone = "answer"
     cards: tuple[Item, ...] = ()
@@ -251,12 +255,12 @@ def how_sure(outcome: Outcome, found: Uncertainty | None, scenario: Scenario) ->
     points = tipping_points(outcome, scenario)
     flip = weight_space.nearest_flip(outcome, points) if points else ""
     race = found.races[scenario.name] if found else None
-    said = confidence.finding(found, race) if found and race else Finding(confidence.TOO_LARGE)
-    if race and race.contest:
-        figure = confidence_figures.leads(outcome, race.contest, _MOST_BARS)
-        nearest = f" The nearest {_MOST_BARS} rivals are drawn." if len(race.contest.leads) > _MOST_BARS else ""
+    said = verdicts.finding(found, race) if found and race else Finding(verdicts.TOO_LARGE)
+    if race and race.lead_test:
+        figure = confidence_figures.leads(outcome, race.lead_test, _MOST_BARS)
+        nearest = f" The nearest {_MOST_BARS} rivals are drawn." if len(race.lead_test.leads) > _MOST_BARS else ""
         note = f"A lead is real where its dot lies beyond the grey bar.{nearest} With other weights: {flip}"
-        return Slide(said, confidence.tone(race), figure=figure, footnote=note.removesuffix(" With other weights: "))
+        return Slide(said, verdicts.tone(race), figure=figure, footnote=note.removesuffix(" With other weights: "))
     if points:  # the cases can say nothing, but the weights can
         nearest_first = sorted(points, key=lambda each: min((abs(at - each.weight) for at in each.flips), default=1))
         order = ", the nearest flip first" if nearest_first[0].flips else ""
@@ -284,7 +288,7 @@ def recommendation(outcome: Outcome, found: Uncertainty | None) -> Slide:
         *_open(outcome, 1),
         Item("Why", cut(outcome, why, 2 * _LONGEST_TEXT + 100)),
         Item("Priorities", cut(outcome, others)),
-        Item("How sure", confidence.in_one_sentence(found) if found else confidence.TOO_LARGE),
+        Item("How sure", verdicts.in_one_sentence(found) if found else verdicts.TOO_LARGE),
         *(Item("Warning", each.message) for each in outcome.study.warnings),
         Item("Checklist", cut(outcome, checklist.warning(outcome.study))),
     ]

@@ -1,7 +1,7 @@
 """Python that reproduces what a page shows. A name enters only as the repr of a string."""
 
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.trial_views import value_titles
+from scorecard.selection.trial_tables import value_titles
 
 GATES = 'result.gates.pivot(index="candidate", columns="gate", values="status")'
 FAILURES = """result.gates.query("status != 'pass'")[["candidate", "gate", "status", "reason"]]"""

@@ -11,7 +11,7 @@ from scorecard.base.errors import ScorecardError
 from scorecard.base.notices import questions
 from scorecard.base.notices.notice import Notice
 from scorecard.base.wording import quoted
-from scorecard.confidence.findings import Findings, findings_of
+from scorecard.confidence.study_analysis import StudyAnalysis, analysis_of
 from scorecard.exports.dossier import ExportDossier
 from scorecard.governance.release.decision.state import DecisionState
 from scorecard.importing.free_text import is_a_label
@@ -36,7 +36,7 @@ _AROUND_A_MESSAGE = [
 
 def dossier_of(
     outcome: Outcome,
-    analyze: Callable[[], Findings],
+    analyze: Callable[[], StudyAnalysis],
     open_files: Callable[[], Study],
     read_decided: Callable[[], DecisionState | None],
 ) -> ExportDossier:
@@ -47,7 +47,7 @@ def dossier_of(
     # The gates' reasons quote the questions, so it is all worked out again.
     if (notices, on_record) != (study.notices, study.on_record):
         outcome = select(replace(study, notices=notices, on_record=on_record), outcome.as_of)
-        analyze = partial(findings_of, outcome, lambda _: None)
+        analyze = partial(analysis_of, outcome, lambda _: None)
     return ExportDossier(
         outcome,
         analyze,

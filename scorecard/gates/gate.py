@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 from scorecard.base.categories import Integers
 from scorecard.base.notices.notice import Notice
 from scorecard.base.precision import Flags, Floats
-from scorecard.gates.result import GateResult, Rows
+from scorecard.gates.result import GateResult, TrialRows
 from scorecard.measuring.measurements import Measurements
 from scorecard.measuring.measurer import counted_rows
 from scorecard.metrics.ranges.estimates import Estimate
@@ -122,8 +122,8 @@ class Gate(ABC):
         flags: Flags = ((self.study.trials["candidate"] == candidate) & self.study.coverage.counted).to_numpy()
         return flags
 
-    def trials_behind(self, result: GateResult) -> Rows:
-        return Rows(self.study.trials.index[self.compared_trials(result.candidate)], "in the cases that it ran")
+    def trials_behind(self, result: GateResult) -> TrialRows:
+        return TrialRows(self.study.trials.index[self.compared_trials(result.candidate)], "in the cases that it ran")
 
     def failed_cases(self, result: GateResult) -> Sequence[str]:
         """Those whose answers explain a failure."""

@@ -10,7 +10,7 @@ from scorecard.base.notices.notice import Notice
 from scorecard.base.precision import SAME, Flags, Floats
 from scorecard.base.wording import count
 from scorecard.gates.gate import Gate, GateInput
-from scorecard.gates.result import GateResult, Rows
+from scorecard.gates.result import GateResult, TrialRows
 from scorecard.measuring.measurer import Measurer, gaps_in
 from scorecard.metrics.formats import exact_text, figure_text, gap_text, heading
 from scorecard.metrics.metric import Metric
@@ -62,22 +62,22 @@ class MetricGate(Gate):
         )
         return f"{change} {in_trials}".strip()
 
-    def trials_against(self, limited: Metric, result: GateResult, among: Flags) -> Rows:
+    def trials_against(self, limited: Metric, result: GateResult, among: Flags) -> TrialRows:
         """Of some trials, those that lack a value or that miss the limits of `limited`."""
         study, rows = self.study, self.study.trials.index[among]
         if not len(rows):
-            return Rows(rows, "that it ran")
+            return TrialRows(rows, "that it ran")
         measured = Measurer(study, limited).over(np.flatnonzero(among))
         if result.status == "unverified":
             if measured.rests_on_a_timeout:
-                return Rows(study.trials.index[among & study.timeouts[limited.written.column]], "that timed out")
+                return TrialRows(study.trials.index[among & study.timeouts[limited.written.column]], "that timed out")
             gaps = among & gaps_in(study, limited)
             if measured.short_cases is not None and (limited.missing is not None or not gaps.any()):
                 short = study.trials["case"].cat.codes.isin(measured.short_cases)
-                return Rows(study.trials.index[short & among], "in the cases that have too few")
+                return TrialRows(study.trials.index[short & among], "in the cases that have too few")
             if gaps.any():
-                return Rows(study.trials.index[gaps], f"with no value for {' or '.join(limited.columns)}")
-            return Rows(rows, "that errored" if study.trials[ERRORED][among].all() else "in all")
+                return TrialRows(study.trials.index[gaps], f"with no value for {' or '.join(limited.columns)}")
+            return TrialRows(rows, "that errored" if study.trials[ERRORED][among].all() else "in all")
         is_low = limited.min is not None and result.observed < limited.min
         limit = (limited.min if is_low else limited.max) or 0
         excess = pd.Series(measured.counted - limit * (1 if measured.per is None else measured.per), index=rows)
@@ -85,7 +85,7 @@ class MetricGate(Gate):
         which = "below the minimum, lowest first" if is_low else "above the limit, highest first"
         if limited.per:
             which = f"that pull the ratio {'down' if is_low else 'up'}, most first"
-        return Rows(beyond.sort_values(kind="stable").index, which)
+        return TrialRows(beyond.sort_values(kind="stable").index, which)
 
 
 def limit_of(metric: Metric) -> Any:

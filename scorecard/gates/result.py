@@ -17,7 +17,7 @@ class Remedy(NamedTuple):
     change: str
 
 
-class Rows(NamedTuple):
+class TrialRows(NamedTuple):
     """Some of a study's trials."""
 
     rows: "pd.Index[int]"
@@ -45,8 +45,10 @@ class GateResult(NamedTuple):
             return Remedy(self.limit, f"Answer the question, and then it must pass. {self.reason}")
         return Remedy(self.gate.needed(self), self.gate.change(self))
 
-    def trials(self) -> Rows:
+    def trials(self) -> TrialRows:
         """Those that explain it, where the gate rests on trials."""
         if any(each in self.gate.study.questions for each in self.questions):
-            return Rows(self.gate.study.trials.index[self.gate.compared_trials(self.candidate)], "as they were read")
+            return TrialRows(
+                self.gate.study.trials.index[self.gate.compared_trials(self.candidate)], "as they were read"
+            )
         return self.gate.trials_behind(self)

@@ -21,7 +21,7 @@ from scorecard.study.study import Study
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Measurements:
-    """Frames have a row for each candidate, sorted by id. All but `counts` have a column for each metric."""
+    """A study's figures. Frames have a row for each candidate, and all but `counts` a column for each metric."""
 
     figures: pd.DataFrame  # unrounded; NaN where unverified
     why_unknown: dict[tuple[str, str], str]  # by candidate and metric

@@ -21,6 +21,8 @@ class Counted(NamedTuple):
 
 
 class Measurer:
+    """One metric of a study, ready to be worked out over any of its trials."""
+
     def __init__(self, study: Study, metric: Metric) -> None:
         self._metric = metric
         self._recorded = recorded_values(study, metric)

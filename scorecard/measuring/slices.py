@@ -20,6 +20,8 @@ NO_VALUE = "(no value)"
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Slice:
+    """The cases that share a value in a column, with each candidate's figures there."""
+
     column: str
     value: str  # empty for the cases that have none
     cases: int  # of those that are compared

@@ -15,6 +15,8 @@ Better = Literal["higher", "lower"]
 
 
 class Scale(NamedTuple):
+    """The figures that earn none and all of a metric's weight."""
+
     worst: float
     best: float
 
@@ -43,6 +45,8 @@ def default_scale(better: Better, limit: float | None) -> Scale | None:
 
 @dataclass(frozen=True, kw_only=True)
 class Metric:
+    """One figure for each candidate: a column, its aggregate, its limits and its scale."""
+
     name: str
     column: str
     per: str | None = None  # for a ratio of totals, the column to divide by

@@ -59,7 +59,7 @@ class FixtureScenario(Strict):
         return name
 
 
-class Decision(Strict):
+class FixtureDecision(Strict):
     task: Text
     as_of: Date
     required_capabilities: SomeWords
@@ -98,11 +98,11 @@ class FixtureCandidate(Facts):
 
 class Fixture(Strict):
     version: Name
-    decision: Decision
+    decision: FixtureDecision
     candidates: list[FixtureCandidate] = Field(min_length=2, max_length=limits.CANDIDATES)
 
 
-def rules_of_fixture(decision: Decision) -> Rules:
+def rules_of_fixture(decision: FixtureDecision) -> Rules:
     metrics = _metrics(decision)
     scenarios = {BASELINE: decision.weights} | {each.name: each.weights for each in decision.sensitivity_weights}
     return Rules(
@@ -123,7 +123,7 @@ def rules_of_fixture(decision: Decision) -> Rules:
     )
 
 
-def _metrics(decision: Decision) -> list[Metric]:
+def _metrics(decision: FixtureDecision) -> list[Metric]:
     def rate(name: str, column: str, least: float, proves: str | None = None) -> Metric:
         gated = proves is None or proves in decision.required_capabilities
         return Metric(

@@ -28,6 +28,8 @@ def slice_gate(metric: str) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
+    """All that decides a study's outcome, apart from its trials and its candidates' facts."""
+
     requirements: Requirements
     metrics: Mapping[str, Metric]
     scenarios: Mapping[str, Weights]  # the baseline first; weights by metric name

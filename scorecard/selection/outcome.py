@@ -22,7 +22,7 @@ from scorecard.selection.pareto import dominated_by
 from scorecard.selection.scenarios import Scenario, is_stable, normalised, rank
 from scorecard.selection.score import scaled_values
 from scorecard.selection.skipping import Skipping
-from scorecard.selection.slice_rankings import Standing, standing_in
+from scorecard.selection.slice_rankings import SliceRanking, rank_slice
 from scorecard.study.study import Study
 
 UNDECLARED = "undeclared weights"
@@ -30,6 +30,8 @@ UNDECLARED = "undeclared weights"
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Outcome:
+    """A study's gates, scores, frontier and scenarios on one date."""
+
     study: Study
     as_of: date
     measurements: Measurements
@@ -82,10 +84,10 @@ class Outcome:
         return [self.rules.metrics[name] for name in self.values.dropna(axis="columns").columns]
 
     @cached_property
-    def standings(self) -> list[Standing]:
+    def slice_rankings(self) -> list[SliceRanking]:
         """One for each slice."""
         figures = self.figures.loc[self.eligible]
-        return [standing_in(each, self.rules, self.baseline, figures) for each in self.measurements.slices]
+        return [rank_slice(each, self.rules, self.baseline, figures) for each in self.measurements.slices]
 
     @property
     def is_stable(self) -> bool:

@@ -15,6 +15,8 @@ from scorecard.selection.score import scores
 
 @dataclass(frozen=True, eq=False)
 class Scenario:
+    """The ranking of the eligible under one set of weights."""
+
     name: str
     weights: Weights
     ranking: pd.DataFrame  # by candidate, best first and then by id: `score`, and `rank` (1, 1, 3 in a tie)

@@ -12,7 +12,9 @@ from scorecard.selection.scenarios import Scenario, rank
 from scorecard.selection.score import scaled_values
 
 
-class Standing(NamedTuple):
+class SliceRanking(NamedTuple):
+    """The ranking of the eligible within one slice."""
+
     slice: Slice
     scenario: Scenario  # the baseline weights on this slice, among the eligible whose weighted figures are known
     beaten: list[str]  # the study's winners that have a score here, and not the highest
@@ -36,13 +38,13 @@ class Standing(NamedTuple):
         ]
 
 
-def standing_in(within: Slice, rules: Rules, baseline: Scenario, eligible_figures: pd.DataFrame) -> Standing:
+def rank_slice(within: Slice, rules: Rules, baseline: Scenario, eligible_figures: pd.DataFrame) -> SliceRanking:
     # A slice that is left out of the comparison ranks nobody: the candidates ran different cases of it.
     rivals = within.figures.loc[eligible_figures.index if within.cases else []]
     scored = rivals.dropna(subset=[name for name, weight in baseline.weights.items() if weight > 0])
     scenario = rank(within.name, baseline.weights, scaled_values(scored, rules))
     beaten = [name for name in baseline.winners if name in scored.index and name not in scenario.winners]
-    return Standing(within, scenario, beaten, rivals, eligible_figures)
+    return SliceRanking(within, scenario, beaten, rivals, eligible_figures)
 
 
 def _merit(figures: pd.DataFrame, metric: Metric) -> dict[str, float]:

@@ -7,11 +7,13 @@ from scorecard.base.precision import as_written, significant
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario
 
-Decision = Literal["switch", "keep", "undecided", "none_eligible"]
+SwitchDecision = Literal["switch", "keep", "undecided", "none_eligible"]
 
 
 class Advice(NamedTuple):
-    decision: Decision
+    """Whether to replace the incumbent, and with whom."""
+
+    decision: SwitchDecision
     recommended: list[str]  # several in a tie
 
 

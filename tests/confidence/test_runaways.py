@@ -14,7 +14,7 @@ import scorecard
 from benchmarks import simulation
 from scorecard.confidence.records.comparison import as_record
 from scorecard.confidence.report import charts as figures
-from scorecard.confidence.report import comparison, confidence, confidence_tables
+from scorecard.confidence.report import comparison, confidence_tables, verdicts
 from scorecard.confidence.report.runaways import NOTE
 from scorecard.confidence.resampling.uncertainty import uncertainty_of
 from scorecard.sharing.anonymize import anonymize
@@ -41,7 +41,7 @@ def lead(document, trials):
 
 def said(document, trials):
     found = uncertainty_of(studies.outcome(document, trials))
-    return confidence.finding(found, found.races["baseline"]).detail
+    return verdicts.finding(found, found.races["baseline"]).detail
 
 
 @pytest.mark.parametrize(("cases", "runaways"), [(40, 1), (100, 1), (200, 2), (300, 3), (1500, 3)])
@@ -161,7 +161,7 @@ def test_where_only_the_allowance_decides_that_is_said_and_the_cap_is_offered():
     assert 'a low enough cap on "usd" in the plan would settle it' in text
     assert "chance alone" not in text
     assert "chosen in advance" not in text
-    overview = confidence.in_one_sentence(uncertainty_of(studies.outcome(*given)))
+    overview = verdicts.in_one_sentence(uncertainty_of(studies.outcome(*given)))
     assert overview.endswith("only because of the allowance for an unseen runaway, which a cap can narrow.")
     assert analysis(priced({"cap": 2}), given[1])["verdict"] == "clear_lead"
 
@@ -203,7 +203,7 @@ def test_a_comparison_marks_a_difference_that_a_runaway_could_undo(pair, rival, 
 
 def test_the_chart_draws_the_allowance_as_part_of_the_bar():
     outcome = studies.outcome(priced(), prices(a=1, b=1.2))
-    plot = figures.leads(outcome, uncertainty_of(outcome).races["baseline"].contest)
+    plot = figures.leads(outcome, uncertainty_of(outcome).races["baseline"].lead_test)
     assert plot.layout.barmode == "stack"
     assert [trace.x[0] for trace in plot.data] == pytest.approx([0, 0.05, 0.02])
 

@@ -10,8 +10,8 @@ import scorecard
 from benchmarks import simulation
 from benchmarks.truths import Design
 from scorecard.confidence.report import confidence_tables
-from scorecard.confidence.report.confidence import finding, in_one_sentence
 from scorecard.confidence.report.ranges import figure_range, percent
+from scorecard.confidence.report.verdicts import finding, in_one_sentence
 from scorecard.confidence.resampling.uncertainty import uncertainty_of
 from scorecard.metrics.ranges.intervals import Interval
 from tests import studies
@@ -134,9 +134,9 @@ def test_no_clear_lead_rests_on_a_tail_that_was_not_seen(aggregate, more):
 
 
 def test_two_open_percentiles_of_one_column_add_up():
-    tails = {name: {"column": "ms", "aggregate": name, "better": "lower", "max": 3000} for name in ("p95", "p99")}
+    runaways = {name: {"column": "ms", "aggregate": name, "better": "lower", "max": 3000} for name in ("p95", "p99")}
     record = analysis(
-        plan(metrics=tails, weights={"p95": 0.5, "p99": 0.5}), table(a={"ms": [100] * 30}, b={"ms": [2400] * 30})
+        plan(metrics=runaways, weights={"p95": 0.5, "p99": 0.5}), table(a={"ms": [100] * 30}, b={"ms": [2400] * 30})
     )
     assert record["scenarios"][0]["leads"][0]["needed"] == pytest.approx(2900 / 3000, abs=1e-6)
 

@@ -1,7 +1,7 @@
 import pytest
 from markupsafe import escape
 
-from scorecard.selection import trial_views
+from scorecard.selection import trial_tables
 from scorecard.selection.outcome import select
 from scorecard.study.load import load_uploads
 from tests import studies
@@ -86,7 +86,7 @@ def test_every_gate_that_is_missed_lists_its_trials(incumbent):
     for name in found.ineligible:
         for gate in found.failures(name):
             rows, _ = gate.trials()
-            assert len(trial_views.listing(found.study, rows)) == len(rows)
+            assert len(trial_tables.listing(found.study, rows)) == len(rows)
             assert len(rows) or gate.status == "unverified"
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 import scorecard
-from scorecard.selection.report.answers import case_view
+from scorecard.selection.report.case_answers import case_view
 from scorecard.study.load import load_path, load_uploads
 from scorecard.study.trial_texts import read_texts
 from tests import studies

@@ -3,7 +3,6 @@
 from datetime import date
 
 from scorecard.base.records import Record
-from scorecard.confidence.findings import Findings
 from scorecard.confidence.records.candidates import (
     AnalyzedEligible,
     AnalyzedIneligible,
@@ -12,8 +11,9 @@ from scorecard.confidence.records.candidates import (
 )
 from scorecard.confidence.records.scenarios import AnalyzedScenario, scenario_record
 from scorecard.confidence.report.summary import caveats
-from scorecard.confidence.resampling.leads import Verdict
+from scorecard.confidence.resampling.leads import LeadVerdict
 from scorecard.confidence.resampling.resamples import RESAMPLES, SEED
+from scorecard.confidence.study_analysis import StudyAnalysis
 from scorecard.confidence.weights.rank_shares import WEIGHTINGS
 from scorecard.metrics.ranges.intervals import LEVEL
 from scorecard.metrics.ranges.panel import FEWEST_UNITS
@@ -48,7 +48,7 @@ class AnalysisRecord(Record):
     fixture_version: str
     task: str
     as_of: date
-    verdict: Verdict | None
+    verdict: LeadVerdict | None
     winners: list[str]
     too_close: list[str]
     more_cases: int | None
@@ -64,7 +64,7 @@ class AnalysisRecord(Record):
     rules_sha256: str
 
 
-def as_record(found: Findings) -> AnalysisRecord:
+def as_record(found: StudyAnalysis) -> AnalysisRecord:
     outcome, uncertainty, rules = found.outcome, found.uncertainty, found.outcome.rules
     scenarios = [scenario_record(found, race) for race in uncertainty.races.values()]
     baseline = scenarios[0]

@@ -3,8 +3,8 @@
 from typing import Any
 
 from scorecard.base.records import Record
-from scorecard.confidence.findings import Findings
 from scorecard.confidence.resampling.uncertainty import Uncertainty
+from scorecard.confidence.study_analysis import StudyAnalysis
 from scorecard.confidence.weights.least_change import Reach
 from scorecard.confidence.weights.rank_shares import standard_error
 from scorecard.plan.checklist import Status
@@ -49,7 +49,7 @@ class AnalyzedIneligible(AnalyzedCandidate):
     to_pass: list[RemedyRecord]
 
 
-def eligible_record(found: Findings, name: str) -> AnalyzedEligible:
+def eligible_record(found: StudyAnalysis, name: str) -> AnalyzedEligible:
     prospect = found.space.prospects.get(name)
     shares = prospect.rank_shares if prospect else []
     return AnalyzedEligible(
@@ -61,7 +61,7 @@ def eligible_record(found: Findings, name: str) -> AnalyzedEligible:
     )
 
 
-def ineligible_record(found: Findings, name: str) -> AnalyzedIneligible:
+def ineligible_record(found: StudyAnalysis, name: str) -> AnalyzedIneligible:
     to_pass = [
         RemedyRecord(gate=result.gate.name, status=result.status, observed=result.observed, **remedy._asdict())
         for result, remedy in found.remedies[name]

@@ -1,11 +1,11 @@
 """The scenarios, in the JSON analysis."""
 
 from scorecard.base.records import Record
-from scorecard.confidence.findings import Findings
 from scorecard.confidence.records.differences import DifferenceRecord, Differences, differences
-from scorecard.confidence.report import confidence
-from scorecard.confidence.resampling.leads import Verdict
+from scorecard.confidence.report import verdicts
+from scorecard.confidence.resampling.leads import LeadVerdict
 from scorecard.confidence.resampling.uncertainty import Race, Uncertainty
+from scorecard.confidence.study_analysis import StudyAnalysis
 from scorecard.confidence.weights.tipping import Tipping
 from scorecard.selection.records.rounding import Ends, reported_interval, reported_share, reported_sum
 
@@ -52,7 +52,7 @@ class TippingPoint(Record):
 
 class AnalyzedScenario(Record):
     name: str
-    verdict: Verdict | None
+    verdict: LeadVerdict | None
     winners: list[str]
     too_close: list[str]
     more_cases: int | None
@@ -62,13 +62,13 @@ class AnalyzedScenario(Record):
     tipping_points: list[TippingPoint]
 
 
-def scenario_record(found: Findings, race: Race) -> AnalyzedScenario:
+def scenario_record(found: StudyAnalysis, race: Race) -> AnalyzedScenario:
     scenario = race.scenario
     return AnalyzedScenario(
         name=scenario.name,
         verdict=race.verdict,
         winners=scenario.winners,
-        too_close=confidence.too_close(race),
+        too_close=verdicts.too_close(race),
         more_cases=race.more_cases,
         ranking=[_ranked(found, race, str(name), score) for name, score in scenario.ranking["score"].items()],
         leads=_leads(race),
@@ -77,7 +77,7 @@ def scenario_record(found: Findings, race: Race) -> AnalyzedScenario:
     )
 
 
-def _ranked(found: Findings, race: Race, name: str, score: float) -> RankedCandidate:
+def _ranked(found: StudyAnalysis, race: Race, name: str, score: float) -> RankedCandidate:
     return RankedCandidate(
         id=name,
         score=score,
@@ -87,7 +87,7 @@ def _ranked(found: Findings, race: Race, name: str, score: float) -> RankedCandi
     )
 
 
-def _least_change(found: Findings, name: str, scenario: str) -> LeastChange | None:
+def _least_change(found: StudyAnalysis, name: str, scenario: str) -> LeastChange | None:
     if not (prospect := found.space.prospects.get(name)):
         total, weights = 0.0, found.outcome.scenarios[scenario].weights
     elif change := prospect.changes[scenario]:
@@ -99,11 +99,11 @@ def _least_change(found: Findings, name: str, scenario: str) -> LeastChange | No
 
 
 def _leads(race: Race) -> list[LeadRecord]:
-    if not (contest := race.contest):
+    if not (lead_test := race.lead_test):
         return []
     return [
         LeadRecord(
-            leader=contest.leader,
+            leader=lead_test.leader,
             rival=name,
             value=lead.value,
             interval=reported_interval(lead.interval),
@@ -112,7 +112,7 @@ def _leads(race: Race) -> list[LeadRecord]:
             allowance=reported_sum(lead.allowance),
             within_allowance=lead.within_allowance,
         )
-        for name, lead in contest.leads.items()
+        for name, lead in lead_test.leads.items()
     ]
 
 
@@ -123,7 +123,7 @@ def _against_incumbent(found: Uncertainty, race: Race) -> AgainstIncumbent | Non
     return AgainstIncumbent(challenger=challenger, incumbent=incumbent, **gaps.as_json())
 
 
-def _tipping(found: Findings, each: Tipping) -> TippingPoint:
+def _tipping(found: StudyAnalysis, each: Tipping) -> TippingPoint:
     return TippingPoint(
         metric=found.outcome.rules.metrics[each.metric].weight_key,
         weight=each.weight,

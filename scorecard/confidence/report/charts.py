@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 from scorecard.base.wording import series
 from scorecard.confidence.report.ranges import score_range
 from scorecard.confidence.report.weight_space import weight_text
-from scorecard.confidence.resampling.leads import Contest
+from scorecard.confidence.resampling.leads import LeadTest
 from scorecard.confidence.weights.tipping import Tipping
 from scorecard.metrics.formats import heading
 from scorecard.selection.charts import style
@@ -19,10 +19,10 @@ _CHARACTERS_ACROSS = 75  # that fit on a strip in a narrow window
 _NO_CLICKS = {"itemclick": False, "itemdoubleclick": False, "traceorder": "normal"}
 
 
-def leads(outcome: Outcome, contest: Contest, most: int = MOST_RIVALS) -> go.Figure:
+def leads(outcome: Outcome, lead_test: LeadTest, most: int = MOST_RIVALS) -> go.Figure:
     """A lead is real where its dot lies beyond the grey bar."""
-    names = list(contest.leads)[:most]
-    shown, rows = [contest.leads[name] for name in names], list(range(len(names)))
+    names = list(lead_test.leads)[:most]
+    shown, rows = [lead_test.leads[name] for name in names], list(range(len(names)))
     bars = [lead.needed if lead.needed <= 1 else 1 for lead in shown]
     chance = [lead.needed - lead.allowance if lead.needed - lead.allowance <= 1 else 1 for lead in shown]
     plot = style.new_figure(style.rows_height(len(names)))
@@ -34,7 +34,7 @@ def leads(outcome: Outcome, contest: Contest, most: int = MOST_RIVALS) -> go.Fig
         marker={"color": style.FAINT},
         hoverinfo="skip",
     )
-    if contest.allowance:
+    if lead_test.allowance:
         plot.add_bar(
             name="An unseen runaway",
             x=[whole - part for whole, part in zip(bars, chance, strict=True)],
@@ -56,7 +56,7 @@ def leads(outcome: Outcome, contest: Contest, most: int = MOST_RIVALS) -> go.Fig
         ],
         hoverinfo="text",
     )
-    leader = style.short_names(outcome.candidates)[contest.leader]
+    leader = style.short_names(outcome.candidates)[lead_test.leader]
     plot.update_layout(
         barmode="stack",
         bargap=0.4,

@@ -12,7 +12,7 @@ from scorecard.base import progress
 from scorecard.base.errors import ScorecardError, check_candidates, refusal
 from scorecard.base.precision import significant
 from scorecard.base.wording import count, quoted
-from scorecard.confidence.report import confidence, runaways
+from scorecard.confidence.report import runaways, verdicts
 from scorecard.confidence.report.ranges import lead_range
 from scorecard.confidence.resampling.uncertainty import Uncertainty, uncertainty_of
 from scorecard.document.blocks import Finding, Report
@@ -37,7 +37,7 @@ _ANSWERS = {True: "Yes", False: "No", None: "Too early to say"}
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Cases are won and lost by the first."""
+    """Two candidates of an outcome. Cases are won and lost by the first."""
 
     outcome: Outcome
     figures: CaseFigures
@@ -144,7 +144,7 @@ def _likely_differences(found: Uncertainty, first: str, second: str) -> Iterator
         note = "could be chance" if low <= 0 <= high and low < high else ""
         if gap.within_allowance:
             note = runaways.NOTE
-        if metric is None and not note and confidence.is_too_close(found.races[BASELINE], first, second):
+        if metric is None and not note and verdicts.is_too_close(found.races[BASELINE], first, second):
             note = "too close to call, allowing for all candidates"
         yield Cell(lead_range(metric, gap.interval), note=note)
 
@@ -227,7 +227,7 @@ def caveats(comparison: Comparison) -> list[str]:
             else []
         ),
         "A case is won or lost if its figures differ at all, which chance alone can do.",
-        confidence.about_differences(comparison.uncertainty),
+        verdicts.about_differences(comparison.uncertainty),
         "This comparison replaces no quality, security, privacy or legal review.",
     ]
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from scorecard.base.wording import count, quoted, series
-from scorecard.confidence.report.confidence import thin_for, units_text
 from scorecard.confidence.report.runaways import about_the_allowance
+from scorecard.confidence.report.verdicts import thin_for, units_text
 from scorecard.confidence.resampling.resamples import RESAMPLES
 from scorecard.confidence.resampling.uncertainty import Uncertainty
 from scorecard.metrics.formats import heading
@@ -35,7 +35,7 @@ def _on_resampling(found: Uncertainty) -> Iterator[str]:
         f"What happens in fewer than about 3 of {found.units:,} {'clusters' if cluster else 'cases'} may not have "
         "happened here at all. If that is something extreme, the range of a mean is too narrow."
     )
-    if len(outcome.candidates) > 1 and (allowance := about_the_allowance(outcome.rules, found.tails)):
+    if len(outcome.candidates) > 1 and (allowance := about_the_allowance(outcome.rules, found.runaways)):
         yield allowance
     if outcome.study.must_pass:
         yield "Must-pass cases are named and not sampled, so that gate is the same in every resample."

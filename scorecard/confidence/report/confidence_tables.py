@@ -52,15 +52,15 @@ def leads(found: Uncertainty, race: Race) -> Grid:
         Cell("Lead needed", note="allowing for the others"),
         Cell("Is it real?"),
     ]
-    contest = race.contest
-    rows = [row(contest.leader, *each) for each in contest.leads.items()] if contest else []
-    title = f"The lead of {contest.leader if contest else 'the winner'} under {race.scenario.name}"
-    if len(race.scenario.winners) > 1 and contest:
-        title = f"The tie under {race.scenario.name}, as seen from {contest.leader}"
+    lead_test = race.lead_test
+    rows = [row(lead_test.leader, *each) for each in lead_test.leads.items()] if lead_test else []
+    title = f"The lead of {lead_test.leader if lead_test else 'the winner'} under {race.scenario.name}"
+    if len(race.scenario.winners) > 1 and lead_test:
+        title = f"The tie under {race.scenario.name}, as seen from {lead_test.leader}"
     return Grid(title, header, rows, prose={0, 4})
 
 
-def standings(found: Uncertainty, race: Race) -> Grid:
+def win_shares(found: Uncertainty, race: Race) -> Grid:
     scores, places = race.scenario.ranking["score"], race.scenario.decimals
     rows = [
         [

@@ -3,47 +3,47 @@
 from collections.abc import Iterable
 
 from scorecard.base.wording import quoted, series
-from scorecard.confidence.resampling.leads import Contest
-from scorecard.metrics.ranges.runaways import RUNAWAY, Tail, runaway_share
+from scorecard.confidence.resampling.leads import LeadTest
+from scorecard.metrics.ranges.runaways import RUNAWAY, Runaways, runaway_share
 from scorecard.plan.rules import Rules
 
 NOTE = "more than chance, but an unseen runaway could undo it"
 
 
-def _rarity(rules: Rules, tails: Iterable[Tail]) -> str:
-    share = max(runaway_share(tail.units) for tail in tails)
+def _rarity(rules: Rules, runaways: Iterable[Runaways]) -> str:
+    share = max(runaway_share(tail.units) for tail in runaways)
     return f"1 {'cluster' if rules.cluster else 'case'} in {1 / share:,.0f}"
 
 
-def _labels(rules: Rules, tails: Iterable[Tail]) -> str:
-    names = {tail.metric for tail in tails}
+def _labels(rules: Rules, runaways: Iterable[Runaways]) -> str:
+    names = {tail.metric for tail in runaways}
     return series([metric.label for name, metric in rules.metrics.items() if name in names], most=3)
 
 
-def supposed(rules: Rules, tails: list[Tail]) -> str:
+def supposed(rules: Rules, runaways: list[Runaways]) -> str:
     """The runaways that are allowed for, such as "1 case in 50 adds 50 times the mean to Cost"."""
     effects = []
-    if uncapped := [tail for tail in tails if not tail.is_capped]:
+    if uncapped := [tail for tail in runaways if not tail.is_capped]:
         effects.append(f"adds {RUNAWAY} times the mean to {_labels(rules, uncapped)}")
-    if capped := [tail for tail in tails if tail.is_capped]:
+    if capped := [tail for tail in runaways if tail.is_capped]:
         effects.append(f"reaches the cap on {_labels(rules, capped)}")
-    return f"{_rarity(rules, tails)} {' and '.join(effects)}"
+    return f"{_rarity(rules, runaways)} {' and '.join(effects)}"
 
 
-def offer_a_cap(rules: Rules, contest: Contest) -> str:
-    if not contest.cap_could_settle:
+def offer_a_cap(rules: Rules, lead_test: LeadTest) -> str:
+    if not lead_test.cap_could_settle:
         return "A cap on one trial can narrow the allowance, but none that these trials keep to would be enough."
-    loose = {tail.metric for tail in contest.tails if tail.least_headroom < tail.headroom}
+    loose = {tail.metric for tail in lead_test.runaways if tail.least_headroom < tail.headroom}
     names = series([quoted(name) for name in rules.metrics if name in loose], most=3)
     return f"If a budget or a timeout limits every trial, a low enough cap on {names} in the plan would settle it."
 
 
-def about_the_allowance(rules: Rules, tails: list[Tail]) -> str:
+def about_the_allowance(rules: Rules, runaways: list[Runaways]) -> str:
     """For the tails of all candidates."""
-    if not tails:
+    if not runaways:
         return ""
     return (
-        f"A lead that rests on {_labels(rules, tails)} must also survive an allowance for runaways that were not seen: "
-        f"up to {_rarity(rules, tails)} adds {RUNAWAY} times the mean, or reaches the metric's cap if that is less. "
+        f"A lead that rests on {_labels(rules, runaways)} must also survive an allowance for runaways "
+        f"that were not seen: up to {_rarity(rules, runaways)} adds {RUNAWAY} times the mean, or reaches the metric's cap if that is less. "
         "Ranges and gates leave this out. If a budget or a timeout limits every trial, declare it as that cap."
     )

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from scorecard.confidence.findings import Findings
-from scorecard.confidence.report import charts, confidence, confidence_tables, weight_space
+from scorecard.confidence.report import charts, confidence_tables, verdicts, weight_space
+from scorecard.confidence.study_analysis import StudyAnalysis
 from scorecard.document.blocks import (
     Block,
     ByScenario,
@@ -24,14 +24,14 @@ from scorecard.selection.report import (
 from scorecard.selection.scenarios import Scenario
 
 
-def scenarios(outcome: Outcome, found: Findings | None) -> Iterator[Block]:
+def scenarios(outcome: Outcome, found: StudyAnalysis | None) -> Iterator[Block]:
     if outcome.eligible:
         yield ByScenario(
             {name: with_content(_scenario(outcome, found, each)) for name, each in outcome.scenarios.items()}
         )
 
 
-def _scenario(outcome: Outcome, found: Findings | None, scenario: Scenario) -> Iterator[Block]:
+def _scenario(outcome: Outcome, found: StudyAnalysis | None, scenario: Scenario) -> Iterator[Block]:
     drawn = scenario_charts.who_is_drawn(scenario)
     advice = [str(switching.under(outcome, scenario))] if outcome.rules.incumbent else []
     yield Callout(sentences.scenario_winner(scenario), items=[*advice, *caveats.dominated_winners(outcome, scenario)])
@@ -44,22 +44,22 @@ def _scenario(outcome: Outcome, found: Findings | None, scenario: Scenario) -> I
     if not found or len(outcome.eligible) < 2:
         return
     race = found.uncertainty.races[scenario.name]
-    yield Callout(confidence.finding(found.uncertainty, race), confidence.tone(race))
+    yield Callout(verdicts.finding(found.uncertainty, race), verdicts.tone(race))
     yield confidence_tables.leads(found.uncertainty, race)
     if points := found.space.tipping[scenario.name]:
         title, caption = f"Who wins as one weight of {scenario.name} moves", str(weight_space.finding(outcome, points))
         yield Chart(title, charts.tipping_strips(outcome, points), caption)
 
 
-def how_sure(found: Findings | None) -> Iterator[Block]:
+def how_sure(found: StudyAnalysis | None) -> Iterator[Block]:
     if not found:
-        yield Paragraph(confidence.TOO_LARGE)
+        yield Paragraph(verdicts.TOO_LARGE)
         return
     uncertainty, race = found.uncertainty, found.uncertainty.races[found.outcome.baseline.name]
-    yield Callout(confidence.finding(uncertainty, race), confidence.tone(race))
-    if race.contest:
-        yield Chart("The lead over each rival", charts.leads(found.outcome, race.contest), confidence.ABOUT_LEADS)
-    yield confidence_tables.standings(uncertainty, race).noted(confidence.about_wins(race))
+    yield Callout(verdicts.finding(uncertainty, race), verdicts.tone(race))
+    if race.lead_test:
+        yield Chart("The lead over each rival", charts.leads(found.outcome, race.lead_test), verdicts.ABOUT_LEADS)
+    yield confidence_tables.win_shares(uncertainty, race).noted(verdicts.about_wins(race))
     yield confidence_tables.against_the_incumbent(uncertainty, race)
     yield confidence_tables.close_gates(uncertainty)
     yield confidence_tables.figures(uncertainty)

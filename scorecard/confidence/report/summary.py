@@ -1,9 +1,9 @@
 """The whole analysis, as the terminal, Markdown and a notebook show it."""
 
 from scorecard.base.wording import series
-from scorecard.confidence.findings import Findings
-from scorecard.confidence.report import confidence, confidence_caveats, confidence_tables, runaways, weight_space
+from scorecard.confidence.report import confidence_caveats, confidence_tables, runaways, verdicts, weight_space
 from scorecard.confidence.resampling.uncertainty import Race
+from scorecard.confidence.study_analysis import StudyAnalysis
 from scorecard.document.blocks import Report
 from scorecard.document.grid import Cell, Grid, named, of_words
 from scorecard.selection.report import switching
@@ -12,7 +12,7 @@ from scorecard.selection.report.sentences import winners_label
 from scorecard.selection.report.tables import gate_cell
 
 
-def at_a_glance(found: Findings) -> Grid:
+def at_a_glance(found: StudyAnalysis) -> Grid:
     rows = [
         [
             Cell(name),
@@ -28,25 +28,25 @@ def at_a_glance(found: Findings) -> Grid:
     )
 
 
-def _winner(found: Findings, race: Race) -> Cell:
+def _winner(found: StudyAnalysis, race: Race) -> Cell:
     but = switching.first_but(found.outcome, race.scenario)
     return Cell(winners_label(race.scenario.winners, most=3), note=but and f"but {but}")
 
 
-def _is_it_real(found: Findings, race: Race) -> Cell:
-    if not race.contest:
+def _is_it_real(found: StudyAnalysis, race: Race) -> Cell:
+    if not race.lead_test:
         return Cell("Too few cases to say")
-    if race.contest.too_close:
-        rivals = [name for name in confidence.too_close(race) if name not in race.scenario.winners]
+    if race.lead_test.too_close:
+        rivals = [name for name in verdicts.too_close(race) if name not in race.scenario.winners]
         note = f"against {series(rivals, most=4)}" if rivals else ""
-        if race.contest.within_allowance:
+        if race.lead_test.within_allowance:
             note += f": {runaways.NOTE}"
         return Cell("Too close to call", note=note, tone="behind")
-    doubts = confidence.doubts(found.uncertainty, race.contest.leader)
+    doubts = verdicts.doubts(found.uncertainty, race.lead_test.leader)
     return Cell("Yes", note=f"but {doubts}" if doubts else "", tone="ahead")
 
 
-def remedies(found: Findings) -> Grid:
+def remedies(found: StudyAnalysis) -> Grid:
     rows = [
         [named(name), gate_cell(result), Cell(remedy.change)]
         for name, own in found.remedies.items()
@@ -55,7 +55,7 @@ def remedies(found: Findings) -> Grid:
     return of_words("What the ineligible would need to pass", ("Candidate", "Gate", "What must change"), rows)
 
 
-def caveats(found: Findings) -> list[str]:
+def caveats(found: StudyAnalysis) -> list[str]:
     return [
         *confidence_caveats.caveats(found.uncertainty),
         *weight_space.caveats(found.space),
@@ -63,13 +63,13 @@ def caveats(found: Findings) -> list[str]:
     ]
 
 
-def report_of(found: Findings) -> Report:
+def report_of(found: StudyAnalysis) -> Report:
     outcome, uncertainty = found.outcome, found.uncertainty
     baseline, grids = uncertainty.races[outcome.baseline.name], [at_a_glance(found)]
     for name, race in uncertainty.races.items():
         grids += [
             confidence_tables.leads(uncertainty, race),
-            confidence_tables.standings(uncertainty, race),
+            confidence_tables.win_shares(uncertainty, race),
             weight_space.tipping_table(outcome, race.scenario, found.space.tipping[name]),
             weight_space.least_changes(found.space, race.scenario),
         ]
@@ -82,7 +82,7 @@ def report_of(found: Findings) -> Report:
     ]
     return Report(
         heading_of(outcome),
-        confidence.finding(uncertainty, baseline),
+        verdicts.finding(uncertainty, baseline),
         grids,
         caveats(found),
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from scorecard.base.wording import count, series
 from scorecard.confidence.report.ranges import percent, places_apart
-from scorecard.confidence.weights.least_change import Change
+from scorecard.confidence.weights.least_change import WeightChange
 from scorecard.confidence.weights.rank_shares import WEIGHTINGS, standard_error
 from scorecard.confidence.weights.tipping import Tipping
 from scorecard.confidence.weights.weight_space import WeightSpace
@@ -77,7 +77,7 @@ def tipping_table(outcome: Outcome, scenario: Scenario, points: list[Tipping]) -
 def least_changes(space: WeightSpace, scenario: Scenario) -> Grid:
     outcome = space.outcome
 
-    def cells(name: str, change: Change | None) -> list[Cell]:
+    def cells(name: str, change: WeightChange | None) -> list[Cell]:
         if change is None:
             why = "dominated" if outcome.dominated_by[name] else "though it is on the frontier"
             return [Cell("Never", note=why), Cell("–"), Cell("Under any weights, some rival scores higher.")]

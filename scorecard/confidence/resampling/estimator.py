@@ -9,7 +9,7 @@ import pandas as pd
 from scorecard.base.columns import ERRORED
 from scorecard.base.precision import SAME, Floats
 from scorecard.confidence.resampling.resamples import RESAMPLES
-from scorecard.confidence.resampling.tails import tails_of
+from scorecard.confidence.resampling.runaway_sizes import runaways_of
 from scorecard.measuring.measurer import recorded_values
 from scorecard.metrics.metric import Metric
 from scorecard.metrics.ranges.estimates import Estimate
@@ -30,7 +30,7 @@ class Estimator:
         self._possible, self._candidates = spans.possible, panel.candidates
         self._figures: Floats = np.asarray(figures[panel.candidates], dtype=np.float64)
         is_unbounded = metric.aggregate.is_average and metric.better == "lower" and math.isinf(spans.possible.highest)
-        self._tails = tails_of(study, metric, panel, readings, self._figures) if is_unbounded else []
+        self._tails = runaways_of(study, metric, panel, readings, self._figures) if is_unbounded else []
         self._draws = np.empty((len(panel.candidates), RESAMPLES))
         magnitudes = self._resampler.magnitudes
         self._noise = SAME * (np.abs(self._figures) if magnitudes is None else magnitudes)
@@ -60,7 +60,7 @@ class Estimator:
             below, above = (_excess(abs(end - figure), shown) for end in held)
             return found._replace(beyond=(below, above))
         if self._tails and not unseen:
-            return found._replace(tails=(self._tails[at]._replace(error=spread_of(draws, size).seen),))
+            return found._replace(runaways=(self._tails[at]._replace(error=spread_of(draws, size).seen),))
         return found
 
 

@@ -15,6 +15,8 @@ _OFTEN = 0.05
 
 
 class GateNoise(NamedTuple):
+    """One gate's result across the resamples."""
+
     result: GateResult
     share: float  # of the resamples in which it is passed
     within_noise: bool

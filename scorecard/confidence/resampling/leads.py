@@ -11,10 +11,10 @@ from scorecard.base.precision import Floats, each_at_six_decimals
 from scorecard.metrics.metric import Scale
 from scorecard.metrics.ranges.estimates import Estimate, paired_spread
 from scorecard.metrics.ranges.intervals import Interval, Spread
-from scorecard.metrics.ranges.runaways import Tail
+from scorecard.metrics.ranges.runaways import Runaways
 from scorecard.plan.rules import Rules, Weights
 
-Verdict = Literal["clear_lead", "too_close", "too_few_cases"]
+LeadVerdict = Literal["clear_lead", "too_close", "too_few_cases"]
 
 FALSE_LEADS = 0.04  # aimed at, so that the approximations leave the rate under 5%
 _FOUR_IN_FIVE = 0.8416  # the 80th percentile of the normal distribution
@@ -22,6 +22,8 @@ _ROUNDING = 1e-6  # of two scores, which must not lift a lead that just equals t
 
 
 class Lead(NamedTuple):
+    """The leader's score less one rival's."""
+
     value: float
     interval: Interval
     needed: float  # to rule out chance, allowing for every comparison that could have been made, plus the allowance
@@ -39,7 +41,7 @@ def _scaled(figures: Floats, scale: Scale) -> Floats:
 def score_estimate(rules: Rules, weights: Weights, score: float, estimates: Mapping[str, Estimate]) -> Estimate:
     """Its interval joins those of its parts by their correlations (Zou and Donner), and so keeps their lean."""
     parts, reaches, unseen, beyond, used = [], [], [], [], []
-    tails: list[Tail] = []
+    runaways: list[Runaways] = []
     for name, weight in weights.items():
         if weight > 0 and (scale := rules.metrics[name].scoring_scale):
             used.append(own := estimates[name])
@@ -51,7 +53,7 @@ def score_estimate(rules: Rules, weights: Weights, score: float, estimates: Mapp
             reaches.append(reach)
             unseen.append(step.max())
             beyond.append(further)
-            tails += [tail.in_score(weight, scale, own.bounds.high, float(points[0])) for tail in own.tails]
+            runaways += [tail.in_score(weight, scale, own.bounds.high, float(points[0])) for tail in own.runaways]
     correlations = _correlations(np.array(parts))
     below, above = (math.sqrt(max(0, reach @ correlations @ reach)) for reach in np.array(reaches).T)
     return Estimate(
@@ -63,7 +65,7 @@ def score_estimate(rules: Rules, weights: Weights, score: float, estimates: Mapp
         unseen=math.hypot(*unseen),
         # Added up, since one unseen tail moves every percentile of its column at once.
         beyond=(math.fsum(each[0] for each in beyond), math.fsum(each[1] for each in beyond)),
-        tails=tuple(tails),
+        runaways=tuple(runaways),
     )
 
 
@@ -77,7 +79,7 @@ def _correlations(parts: Floats) -> Floats:
     return correlations
 
 
-class Contest:
+class LeadTest:
     """The leader against each rival.
 
     Rivals are tested from the closest up. Each that is too close raises the bar for the rest, to allow for every
@@ -93,7 +95,7 @@ class Contest:
         self._values = {name: round(first.figure - scores[name].figure, 6) for name in rivals}
         self._spreads = {name: paired_spread(first, scores[name]) for name in rivals}
         self.allowance = first.allowance()
-        self.tails = [tail for tail in first.tails if tail.allowance()]
+        self.runaways = [tail for tail in first.runaways if tail.allowance()]
         needed, self.too_close = self._test(self.allowance)
         by_chance = self._test(0.0)[1] if self.allowance else self.too_close
         self.leads = {
@@ -128,11 +130,11 @@ class Contest:
 
     @property
     def cap_could_settle(self) -> bool:
-        lowest = self._first._replace(tails=tuple(tail.at_lowest_cap() for tail in self.tails))
+        lowest = self._first._replace(runaways=tuple(tail.at_lowest_cap() for tail in self.runaways))
         return not self._test(lowest.allowance())[1]
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> LeadVerdict:
         return "too_close" if self.too_close else "clear_lead"
 
     def growth(self, closing: float | None) -> float:

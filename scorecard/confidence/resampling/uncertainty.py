@@ -11,13 +11,13 @@ from scorecard.base.errors import refusal
 from scorecard.base.precision import Flags
 from scorecard.confidence.resampling.estimator import Progress
 from scorecard.confidence.resampling.gate_noise import GateNoise, gate_noise
-from scorecard.confidence.resampling.leads import Contest, Verdict, score_estimate
+from scorecard.confidence.resampling.leads import LeadTest, LeadVerdict, score_estimate
 from scorecard.confidence.resampling.run import figure_count, panels_of, resample
 from scorecard.confidence.resampling.winners import frontier_shares, win_shares
 from scorecard.gates.gate import Resampled
 from scorecard.metrics.ranges.estimates import Difference, Estimate, difference
 from scorecard.metrics.ranges.intervals import Interval
-from scorecard.metrics.ranges.runaways import Tail
+from scorecard.metrics.ranges.runaways import Runaways
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario
 
@@ -26,16 +26,18 @@ class Race(NamedTuple):
     """One declared scenario across the resamples. Only the eligible appear, and nobody where cases are too few."""
 
     scenario: Scenario
-    verdict: Verdict | None
+    verdict: LeadVerdict | None
     scores: dict[str, Interval]
     wins: dict[str, float]
-    contest: Contest | None = None
+    lead_test: LeadTest | None = None
     more_cases: int | None = None  # that would probably settle it
     open_metrics: tuple[str, ...] = ()  # weighted percentiles that lack a bound, for one of those who are too close
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Uncertainty:
+    """An outcome across the resamples of its cases."""
+
     outcome: Outcome
     units: int  # the cases that are compared, or their clusters
     worth: float  # how many units of equal weight those are worth
@@ -53,10 +55,10 @@ class Uncertainty:
         return self.resampled[candidate].metrics[metric].interval if candidate in self.resampled else None
 
     @property
-    def tails(self) -> list[Tail]:
+    def runaways(self) -> list[Runaways]:
         """Of every figure that has a range and an allowance for runaways."""
         figures = (each for own in self.resampled.values() for each in own.metrics.values() if each.interval)
-        return [tail for each in figures for tail in each.tails if tail.allowance()]
+        return [tail for each in figures for tail in each.runaways if tail.allowance()]
 
     def in_noise(self, candidate: str) -> list[GateNoise]:
         return [each for each in self.gates.get(candidate, []) if each.within_noise]
@@ -76,7 +78,7 @@ class Uncertainty:
         """The one to set against the incumbent: the eligible challenger with the best score."""
         if not (self.outcome.rules.incumbent and self.resampled):
             return None
-        ranked = [race.contest.leader, *race.contest.leads] if race.contest else race.scenario.ranking.index
+        ranked = [race.lead_test.leader, *race.lead_test.leads] if race.lead_test else race.scenario.ranking.index
         return next((name for name in ranked if name != self.outcome.rules.incumbent), None)
 
     def metric_difference(self, first: str, second: str, metric: str) -> Difference | None:
@@ -153,8 +155,8 @@ def _race(outcome: Outcome, scenario: Scenario, of: dict[str, Resampled], passes
     wins = dict(zip(scores, shares.tolist(), strict=True))
     if not is_a_race:
         return Race(scenario, None, intervals, wins)
-    contest = Contest(scores)
-    in_doubt = [contest.leader, *contest.too_close] if contest.too_close else []
+    lead_test = LeadTest(scores)
+    in_doubt = [lead_test.leader, *lead_test.too_close] if lead_test.too_close else []
     # By how many times the cases must grow before each weighted percentile that is open has both ends.
     closing = {
         name: max(needed / each.size for each in still_open)
@@ -162,9 +164,9 @@ def _race(outcome: Outcome, scenario: Scenario, of: dict[str, Resampled], passes
         if scenario.weights.get(name) and (needed := metric.aggregate.trials_to_close)
         if (still_open := [of[each].metrics[name] for each in in_doubt if of[each].metrics[name].is_open])
     }
-    growth = contest.growth(max(closing.values(), default=None))
+    growth = lead_test.growth(max(closing.values(), default=None))
     more = _rounded_up((growth - 1) * outcome.study.coverage.compared_cases) if growth < math.inf else None
-    return Race(scenario, contest.verdict, intervals, wins, contest, more, tuple(closing))
+    return Race(scenario, lead_test.verdict, intervals, wins, lead_test, more, tuple(closing))
 
 
 def _rounded_up(cases: float) -> int:

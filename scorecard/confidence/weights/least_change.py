@@ -16,7 +16,9 @@ _DECIMALS = 9
 _TOLERANCES = {"primal_feasibility_tolerance": 1e-9, "dual_feasibility_tolerance": 1e-9}
 
 
-class Change(NamedTuple):
+class WeightChange(NamedTuple):
+    """The nearest weights under which a candidate comes first."""
+
     total: float  # the sum of the weights' moves, up and down
     weights: dict[str, float]  # at which it draws level
 
@@ -33,7 +35,7 @@ class Challenger:
         """The best that any weights do for it."""
         return "wins" if self._best_lead > _TIE else "ties" if self._best_lead >= -_TIE else "never"
 
-    def least_change(self, scenario: Scenario) -> Change | None:
+    def least_change(self, scenario: Scenario) -> WeightChange | None:
         declared = self._table.vector(scenario.weights)
         if self._candidate in scenario.winners:
             return self._change(declared, declared)
@@ -49,10 +51,10 @@ class Challenger:
         )
         return self._change(declared, declared + moves[:size] - moves[size:])
 
-    def _change(self, declared: Floats, weights: Floats) -> Change:
+    def _change(self, declared: Floats, weights: Floats) -> WeightChange:
         rounded = np.abs(weights).round(_DECIMALS).tolist()
         total = round(float(np.abs(weights - declared).sum()), _DECIMALS)
-        return Change(total, dict(zip(self._table.metrics, rounded, strict=True)))
+        return WeightChange(total, dict(zip(self._table.metrics, rounded, strict=True)))
 
 
 def _best_lead(behind: Floats) -> float:

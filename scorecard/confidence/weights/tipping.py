@@ -23,6 +23,8 @@ class Stretch(NamedTuple):
 
 
 class Tipping(NamedTuple):
+    """Who wins along the range of one weight."""
+
     metric: str
     weight: float
     below: list[Stretch]  # from 0 up

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scorecard.confidence.resampling.estimator import Progress
-from scorecard.confidence.weights.least_change import Challenger, Change, Reach
+from scorecard.confidence.weights.least_change import Challenger, Reach, WeightChange
 from scorecard.confidence.weights.rank_shares import rank_shares
 from scorecard.confidence.weights.tipping import Tipping, tipping
 from scorecard.confidence.weights.weight_table import WeightTable, weight_table
@@ -18,13 +18,13 @@ class Prospect(NamedTuple):
     """What other weights could do for one eligible candidate."""
 
     reach: Reach
-    changes: dict[str, Change | None]  # from each declared scenario
+    changes: dict[str, WeightChange | None]  # from each declared scenario
     rank_shares: list[float]  # empty where the plan's ranges leave no weighting
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class WeightSpace:
-    """It is empty with fewer than two eligible candidates."""
+    """An outcome under all other weights. It is empty with fewer than two eligible candidates."""
 
     outcome: Outcome
     metrics: list[str]  # that can be weighed, in the plan's order

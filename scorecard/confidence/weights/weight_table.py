@@ -11,6 +11,8 @@ from scorecard.selection.scenarios import normalised
 
 
 class WeightTable(NamedTuple):
+    """The eligible candidates' scaled values, which the weights multiply."""
+
     candidates: list[str]  # the eligible
     metrics: list[str]  # those that have a scale, and a figure for each of them
     values: Floats  # a row for each candidate

@@ -19,7 +19,7 @@ from scorecard.gates.kinds.limit import LimitGate
 from scorecard.metrics.metric import Metric
 from scorecard.readers.cells.errors import TIMEOUT
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.trial_views import value_titles, whole_table
+from scorecard.selection.trial_tables import value_titles, whole_table
 from scorecard.study.study import Study
 
 _FROM_THE_FILES = "pandas reads the trials from the study's own files, so nothing here passes through Scorecard."

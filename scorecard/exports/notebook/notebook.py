@@ -126,6 +126,6 @@ def _stages(dossier: ExportDossier) -> Iterator[NotebookCell]:
     yield code("result.rankings")
     if outcome.eligible:
         yield code("scorecard.plots.scores(result)")
-    if dossier.findings:
+    if dossier.analysis:
         yield prose("## 6. How sure is it?")
         yield code(snippets.analysis(outcome))

@@ -48,7 +48,7 @@ def _figures(sheet: Sheet, outcome: Outcome) -> dict[str, int]:
     for name in outcome.by_rank:
         figures: list[Value] = ["unknown" if math.isnan(figure) else figure for figure in of_candidate[name].values()]
         trials = int(outcome.measurements.counts["trial_count"][name])
-        rows[name] = sheet.add([name, *figures, trials, sentences.standing(outcome, name)], *styles)
+        rows[name] = sheet.add([name, *figures, trials, sentences.frontier_status(outcome, name)], *styles)
     for caveat in thin_percentiles(outcome):
         sheet.add([caveat], "note")
     return rows

@@ -30,7 +30,7 @@ def as_workbook(dossier: Dossier) -> bytes:
     _write(document_of(dossier, Output.WORKBOOK), summary)
     _gates(gates, outcome)
     live_scores.write(outcome, scenarios, metrics, working)
-    if dossier.findings and (ranges := confidence_tables.figures(dossier.findings.uncertainty)).rows:
+    if dossier.analysis and (ranges := confidence_tables.figures(dossier.analysis.uncertainty)).rows:
         metrics.grid(ranges)
     metrics.grid(tables.metric_formulas(outcome))
     book.close()

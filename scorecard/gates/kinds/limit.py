@@ -15,7 +15,7 @@ from scorecard.gates.metric_gate import (
     shortfall_text,
     within_limits,
 )
-from scorecard.gates.result import GateResult, Rows
+from scorecard.gates.result import GateResult, TrialRows
 from scorecard.metrics.formats import (
     figure_text,
     heading,
@@ -67,7 +67,7 @@ class LimitGate(MetricGate):
             return super().change(result)
         return self.change_of_figure(self.metric, result.candidate)
 
-    def trials_behind(self, result: GateResult) -> Rows:
+    def trials_behind(self, result: GateResult) -> TrialRows:
         return self.trials_against(self.metric, result, self.compared_trials(result.candidate))
 
     def by_chance(self, result: GateResult, resampled: Mapping[str, Resampled]) -> Chance:

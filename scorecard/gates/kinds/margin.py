@@ -11,7 +11,7 @@ from scorecard.gates.gate import Chance, GateInput, Resampled
 from scorecard.gates.metric_gate import (
     MetricGate,
 )
-from scorecard.gates.result import GateResult, Rows
+from scorecard.gates.result import GateResult, TrialRows
 from scorecard.metrics.formats import (
     figure_text,
     heading,
@@ -81,10 +81,10 @@ class MarginGate(MetricGate):
             return super().change(result)
         return self.change_of_figure(self.metric.limited_to(result.limit), result.candidate)
 
-    def trials_behind(self, result: GateResult) -> Rows:
+    def trials_behind(self, result: GateResult) -> TrialRows:
         if result.limit is None:  # the incumbent's figure is what is lacking
             rows, which = self.trials_against(self.metric, result, self.compared_trials(self._incumbent))
-            return Rows(rows, f"of the incumbent, {which}")
+            return TrialRows(rows, f"of the incumbent, {which}")
         return self.trials_against(self.metric.limited_to(result.limit), result, self.compared_trials(result.candidate))
 
     def by_chance(self, result: GateResult, resampled: Mapping[str, Resampled]) -> Chance:

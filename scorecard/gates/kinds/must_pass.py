@@ -9,7 +9,7 @@ from scorecard.base.columns import ERRORED
 from scorecard.base.notices.notice import Notice
 from scorecard.base.wording import count, near_match, quoted, series
 from scorecard.gates.gate import MOST_NAMED, Gate
-from scorecard.gates.result import GateResult, Rows
+from scorecard.gates.result import GateResult, TrialRows
 from scorecard.study.study import Study
 
 _NAMED = 5
@@ -92,10 +92,12 @@ class MustPassGate(Gate):
         others = " and of every other must-pass case" if len(self.study.must_pass) > result.observed else ""
         return f"It must pass every trial of {series(result.named, MOST_NAMED)}{others}."
 
-    def trials_behind(self, result: GateResult) -> Rows:
+    def trials_behind(self, result: GateResult) -> TrialRows:
         runs = must_pass_trials(self.study)
         kind, which = ("failed", "that failed") if result.status == "fail" else ("unscored", "with no value")
-        return Rows(runs.index[(runs["candidate"] == result.candidate) & runs[kind]], f"of must-pass cases {which}")
+        return TrialRows(
+            runs.index[(runs["candidate"] == result.candidate) & runs[kind]], f"of must-pass cases {which}"
+        )
 
     def failed_cases(self, result: GateResult) -> Sequence[str]:
         return result.named

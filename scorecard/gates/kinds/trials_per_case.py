@@ -3,7 +3,7 @@
 from scorecard.base.notices.notice import Notice
 from scorecard.base.wording import count, series
 from scorecard.gates.gate import MOST_NAMED, Gate
-from scorecard.gates.result import GateResult, Rows
+from scorecard.gates.result import GateResult, TrialRows
 
 
 class TrialsPerCaseGate(Gate):
@@ -36,7 +36,7 @@ class TrialsPerCaseGate(Gate):
         each = series([f"{trials:,} of {case}" for case, trials in lacking.items()], MOST_NAMED)
         return f"Run {count(sum(lacking.values()), 'more trial')}: {each}."
 
-    def trials_behind(self, result: GateResult) -> Rows:
+    def trials_behind(self, result: GateResult) -> TrialRows:
         trials = self.study.trials
         is_short = trials["case"].isin(result.named) & self.compared_trials(result.candidate)
-        return Rows(trials.index[is_short], "in the cases that have too few")
+        return TrialRows(trials.index[is_short], "in the cases that have too few")

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from scorecard.base.notices.notice import Notice
 from scorecard.base.wording import count, series
 from scorecard.gates.gate import Chance, Gate, Resampled
-from scorecard.gates.result import GateResult, Rows
+from scorecard.gates.result import GateResult, TrialRows
 from scorecard.measuring.measurer import gaps_in
 from scorecard.metrics.ranges.intervals import clopper_pearson
 
@@ -51,13 +51,13 @@ class WorseCasesGate(Gate):
         cases = f"{result.observed - result.limit:,} of the {count(result.observed, 'case')}"
         return f"It must match the incumbent in {cases} where it is worse.{rest}"
 
-    def trials_behind(self, result: GateResult) -> Rows:
+    def trials_behind(self, result: GateResult) -> TrialRows:
         trials, rules = self.study.trials, self.study.rules
         if result.status == "fail":
             is_worse = trials["case"].isin(self.failed_cases(result)) & (trials["candidate"] == result.candidate)
-            return Rows(trials.index[is_worse], "in the cases that got worse")
+            return TrialRows(trials.index[is_worse], "in the cases that got worse")
         is_theirs = trials["candidate"].isin([result.candidate, rules.incumbent])
-        return Rows(trials.index[is_theirs & gaps_in(self.study, rules.success)], "of the two with no value")
+        return TrialRows(trials.index[is_theirs & gaps_in(self.study, rules.success)], "of the two with no value")
 
     def failed_cases(self, result: GateResult) -> Sequence[str]:
         return self.measurements.against_incumbent[result.candidate].lost if result.status == "fail" else ()

@@ -18,7 +18,7 @@ from scorecard.gates.metric_gate import (
     shortfall_text,
     within_limits,
 )
-from scorecard.gates.result import GateResult, Rows
+from scorecard.gates.result import GateResult, TrialRows
 from scorecard.measuring.slices import Slice, slice_rows
 from scorecard.metrics.formats import (
     figure_text,
@@ -89,12 +89,12 @@ class WorstSliceGate(MetricGate):
         more = f" So it is in {count(len(changes) - MOST_NAMED, 'more slice')}." if len(changes) > MOST_NAMED else ""
         return " ".join(changes[:MOST_NAMED]) + more
 
-    def trials_behind(self, result: GateResult) -> Rows:
+    def trials_behind(self, result: GateResult) -> TrialRows:
         known, unknown = self._worst_first(self._figures(result.candidate))
         worst = (known if result.status == "fail" else unknown)[0]
         own = (self.study.trials["candidate"] == result.candidate).to_numpy() & slice_rows(self.study, worst)
         rows, which = self.trials_against(self.metric, result, own)
-        return Rows(rows, f"where {worst.name}, {which}")
+        return TrialRows(rows, f"where {worst.name}, {which}")
 
     def by_chance(self, result: GateResult, resampled: Mapping[str, Resampled]) -> Chance:
         metric, passed = self.metric, result.status == "pass"

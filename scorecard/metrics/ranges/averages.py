@@ -45,6 +45,8 @@ def totals_of(metric: Metric, panel: Panel, readings: Readings) -> Totals:
 
 
 class Averages(Resampler):
+    """The resampler of a quotient of totals."""
+
     def __init__(self, metric: Metric, totals: Totals, levels: Sequence[Levels | None]) -> None:
         self._metric, self._totals, self._levels = metric, totals, levels
         self.weights = totals.errors.bottom if totals.errors and metric.better == "higher" else totals.bottom

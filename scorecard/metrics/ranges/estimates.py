@@ -8,12 +8,14 @@ import numpy as np
 from scorecard.base.precision import Floats, significant
 from scorecard.metrics.ranges.intervals import Interval, Spread, spread_of
 from scorecard.metrics.ranges.panel import FEWEST_UNITS
-from scorecard.metrics.ranges.runaways import Tail
+from scorecard.metrics.ranges.runaways import Runaways
 
 _EDGE = 1e-9  # a difference that just equals the allowance does not survive it
 
 
 class Estimate(NamedTuple):
+    """A figure, with its resamples and its range."""
+
     figure: float
     draws: Floats  # the figure in each resample; NaN where it has none
     bounds: Interval  # however few units there are
@@ -22,7 +24,7 @@ class Estimate(NamedTuple):
     unseen: float = 0.0  # how far one unit of a kind that the sample lacks could move it
     beyond: tuple[float, float] = (0.0, 0.0)  # how far below and above a percentile may lie, past what resamples show
     is_open: bool = False  # the trials are too few to bound it on one side
-    tails: tuple[Tail, ...] = ()  # one for each unbounded mean in it
+    runaways: tuple[Runaways, ...] = ()  # one for each unbounded mean in it
 
     @property
     def interval(self) -> Interval | None:
@@ -30,10 +32,12 @@ class Estimate(NamedTuple):
 
     def allowance(self, growth: float = 1.0) -> float:
         """How much worse unseen runaways would make it. Added up, since one that costs more also takes longer."""
-        return sum(sorted(tail.allowance(growth) for tail in self.tails), 0.0)
+        return sum(sorted(tail.allowance(growth) for tail in self.runaways), 0.0)
 
 
 class Difference(NamedTuple):
+    """One estimate less another, with the range of that."""
+
     value: float
     interval: Interval
     allowance: float = 0.0  # of the better one, which the interval leaves out

@@ -80,7 +80,7 @@ class Panel:
 
 
 class Readings(NamedTuple):
-    """For each trial of a panel."""
+    """One metric's values, for each trial of a panel."""
 
     values: Floats  # with the plan's stand-in for a missing one
     per: Floats | None

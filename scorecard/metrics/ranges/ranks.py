@@ -74,7 +74,7 @@ class Ranked:
 
 
 class Ranks(Resampler):
-    """With errors, the figure is the worse of two: over the answers, and over all trials."""
+    """The resampler of a percentile. With errors it gives the worse of two: over the answers, and over all trials."""
 
     reaches_past_resamples = True
 

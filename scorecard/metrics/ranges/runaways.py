@@ -26,7 +26,7 @@ def runaway_share(units: float) -> float:
     return min(max(units / _ONE_IN, 1), _MOST_MISSED) / units
 
 
-class Tail(NamedTuple):
+class Runaways(NamedTuple):
     """What runaways in one metric would do to one candidate. Amounts are in units of its figure or its score."""
 
     metric: str
@@ -50,10 +50,10 @@ class Tail(NamedTuple):
         added = runaway_share(self.units * growth) * min(self._uncapped(growth), self.headroom)
         return min(max(0.0, added - self.slack), self.room)
 
-    def at_lowest_cap(self) -> "Tail":
+    def at_lowest_cap(self) -> "Runaways":
         return self._replace(headroom=self.least_headroom)
 
-    def in_score(self, weight: float, scale: Scale, highest: float, earned: float) -> "Tail":
+    def in_score(self, weight: float, scale: Scale, highest: float, earned: float) -> "Runaways":
         """`highest` is the bad end of the figure's range, and `earned` its part of the score."""
         worth = weight / 2 / (scale.worst / 2 - scale.best / 2)
         return self._replace(

@@ -29,6 +29,8 @@ class Levels(NamedTuple):
 
 
 class Spans:
+    """What one metric's values can be, by its quantity and by all candidates' trials."""
+
     def __init__(self, metric: Metric, values: "pd.Series[float]", *, has_errors: bool) -> None:
         values = filled(metric, values)
         self._metric, self._is_money = metric, metric.quantity.kind == "money" and metric.better == "lower"

@@ -220,6 +220,8 @@ class PlanCandidate(Facts):
 
 
 class Plan(Strict):
+    """A study's plan, as it is written in format 2."""
+
     format: Annotated[int, *checked(_FORMAT)] = Field(description="the value 2")
     version: Name
     task: Text

@@ -16,7 +16,7 @@ from scorecard.metrics.ranges.intervals import Interval
 from scorecard.selection.charts import style
 from scorecard.selection.charts.labels import FONT_SIZE, Box, Placement, place_labels
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.report.sentences import standing
+from scorecard.selection.report.sentences import frontier_status
 
 _CROWDED = 15  # more candidates than this get a taller plot
 _RIGHT_MARGIN = 85
@@ -32,6 +32,8 @@ IntervalOf = Callable[[str, str], Interval | None]  # by candidate and metric
 
 @dataclass(frozen=True, kw_only=True)
 class View:
+    """The choices that a reader can make about the trade-off plot."""
+
     x: str
     y: str  # the same as x for a plot of one metric
     log_x: bool = False
@@ -174,7 +176,7 @@ def _draw_points(
         together[x, y].append(name)
     sharing = {name: own for own in together.values() for name in own}
     for rank, (kind, marker) in reversed(list(enumerate(_MARKERS.items()))):
-        names = sorted(name for name in points.index if standing(outcome, name) == kind)
+        names = sorted(name for name in points.index if frontier_status(outcome, name) == kind)
         if not names:
             continue
         plot.add_scatter(
@@ -198,7 +200,7 @@ def _hover(outcome: Outcome, name: str, metrics: list[Metric], at_this_point: li
     lines = [f"{heading(metric)}: {figure_text(metric, outcome.figures[metric.name][name])}" for metric in metrics]
     if len(at_this_point) > 1:  # only the topmost can be hovered over
         lines.append(f"At the same point: {series([other for other in at_this_point if other != name], most=10)}")
-    return "<br>".join([f"<b>{style.literal(name)}</b>", standing(outcome, name), *map(style.literal, lines)])
+    return "<br>".join([f"<b>{style.literal(name)}</b>", frontier_status(outcome, name), *map(style.literal, lines)])
 
 
 def _label(
@@ -245,7 +247,7 @@ def _draw_labels(
     placed: dict[str, Placement],
     short: dict[str, str],
 ) -> None:
-    kinds = {name: standing(outcome, name) for name in placed}
+    kinds = {name: frontier_status(outcome, name) for name in placed}
     texts = {name: style.literal(short[name]) for name in placed}
     texts |= {name: f"<b>{texts[name]}</b>" for name in placed if kinds[name] == "on the frontier"}
     beside = {name: each for name, each in placed.items() if each.is_beside and len(points) > _CROWDED}

@@ -37,5 +37,5 @@ def slices_of(outcome: Outcome) -> list[SliceRecord]:
                 name for name, metric in metrics.items() if any(within.ahead_of(each, metric) for each in winners)
             ],
         )
-        for within in outcome.standings
+        for within in outcome.slice_rankings
     ]

@@ -3,12 +3,12 @@
 from scorecard.base.records import Record
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.records.rounding import reported_sum
-from scorecard.selection.switching import Decision, advice, is_worth_switching_to, lead, monthly_difference
+from scorecard.selection.switching import SwitchDecision, advice, is_worth_switching_to, lead, monthly_difference
 
 
 class ScenarioAdvice(Record):
     name: str
-    decision: Decision
+    decision: SwitchDecision
     recommended: list[str]
 
 
@@ -32,7 +32,7 @@ class SwitchingRecord(Record):
     incumbent_eligible: bool
     switching_margin: float
     success_metric: str
-    decision: Decision
+    decision: SwitchDecision
     recommended: list[str]
     scenarios: list[ScenarioAdvice]
     challengers: list[ChallengerRecord]

@@ -5,7 +5,7 @@ from scorecard.gates.gate import Gate
 from scorecard.gates.kinds.limit import LimitGate
 from scorecard.metrics.formats import heading, limits_text
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.report.sentences import standing
+from scorecard.selection.report.sentences import frontier_status
 from scorecard.selection.report.tables import figure_cell
 
 LEGEND = "✓ pass · ✕ fail · ? unverified: not measured or not on record, which is never a pass"
@@ -47,5 +47,5 @@ def candidate_figures(outcome: Outcome, candidate: str) -> Grid:
         ]
         for name, metric in outcome.rules.metrics.items()
     ]
-    title = f"{candidate}: {standing(outcome, candidate)}"
+    title = f"{candidate}: {frontier_status(outcome, candidate)}"
     return Grid(title, [*map(Cell, ("Metric", "Figure", "Gate"))], rows, prose={0})

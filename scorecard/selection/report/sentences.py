@@ -137,7 +137,7 @@ def frontier_scope(outcome: Outcome, shown: set[str]) -> str:
     return f"{scope} A frontier point can therefore look dominated in this plot, and no line joins the points."
 
 
-def standing(outcome: Outcome, candidate: str) -> str:
+def frontier_status(outcome: Outcome, candidate: str) -> str:
     if candidate not in outcome.dominated_by:
         return "ineligible"
     return "dominated" if outcome.dominated_by[candidate] else "on the frontier"

@@ -10,9 +10,9 @@ from scorecard.metrics.formats import figure_text, heading, pair_text
 from scorecard.metrics.metric import Metric
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report import switching
-from scorecard.selection.report.sentences import standing
+from scorecard.selection.report.sentences import frontier_status
 from scorecard.selection.report.tables import score_cells
-from scorecard.selection.slice_rankings import Standing
+from scorecard.selection.slice_rankings import SliceRanking
 from scorecard.selection.switching import advice
 
 BEHIND = "▼"
@@ -22,7 +22,7 @@ _MOST_WINNERS = 3
 
 
 def finding(outcome: Outcome) -> Finding:
-    winners, found = outcome.baseline.winners, outcome.standings
+    winners, found = outcome.baseline.winners, outcome.slice_rankings
     if not winners:
         return Finding("No candidate is eligible, so no slice has a winner.", "The raw figures are below.")
     if len(outcome.eligible) == 1:
@@ -38,13 +38,13 @@ def finding(outcome: Outcome) -> Finding:
     return Finding(f"{who}, and nobody scores higher in any slice.", doubt.strip())
 
 
-def _is_ranked(outcome: Outcome, within: Standing) -> bool:
+def _is_ranked(outcome: Outcome, within: SliceRanking) -> bool:
     return len(within.scenario.ranking) == len(outcome.eligible)
 
 
 def losses(outcome: Outcome) -> Iterator[str]:
     """Where the winner's score is beaten, and where its success is beaten by someone whom the average puts behind."""
-    found, success = outcome.standings, outcome.rules.success
+    found, success = outcome.slice_rankings, outcome.rules.success
     for winner in outcome.baseline.winners[:_MOST_WINNERS]:
         beaten = [
             f"{each.slice.name_and_size}, to {series(each.scenario.winners, most=3)}"
@@ -79,7 +79,7 @@ def size_text(within: Slice) -> str:
     return count(within.cases, "case") if within.cases else "left out"
 
 
-def figure_cell(outcome: Outcome, within: Standing, metric: Metric, candidate: str, *, every_loss: bool) -> Cell:
+def figure_cell(outcome: Outcome, within: SliceRanking, metric: Metric, candidate: str, *, every_loss: bool) -> Cell:
     """Marked where it misses the gate on the worst slice, or is a winner's and a rival does better.
 
     Without `every_loss`, only a rival counts that is not ahead over all cases too.
@@ -107,7 +107,7 @@ def of_candidate(outcome: Outcome, candidate: str) -> Grid:
             *([_first_cell(each, candidate)] if is_contest else []),
             *(figure_cell(outcome, each, metric, candidate, every_loss=False) for metric in metrics),
         ]
-        for each in outcome.standings
+        for each in outcome.slice_rankings
     ]
     header = ["Slice", "Cases", *(["First there"] if is_contest else []), *map(heading, metrics)]
     is_marked = is_contest and candidate in outcome.baseline.winners
@@ -115,7 +115,7 @@ def of_candidate(outcome: Outcome, candidate: str) -> Grid:
     return Grid(title, [*map(Cell, header)], rows, prose={0, 2} if is_contest else {0})
 
 
-def _first_cell(within: Standing, candidate: str) -> Cell:
+def _first_cell(within: SliceRanking, candidate: str) -> Cell:
     first = series(within.scenario.winners, most=3) or "unknown"
     return Cell(first, tone="behind") if candidate in within.beaten else Cell(first)
 
@@ -137,7 +137,7 @@ def of_main_candidates(outcome: Outcome) -> list[Grid]:
 
 
 def of_metric(outcome: Outcome, column: str, metric: Metric) -> Grid:
-    found = [each for each in outcome.standings if each.slice.column == column]
+    found = [each for each in outcome.slice_rankings if each.slice.column == column]
     rows = [
         [
             _candidate_cell(outcome, name),
@@ -150,10 +150,10 @@ def of_metric(outcome: Outcome, column: str, metric: Metric) -> Grid:
 
 
 def of_scores(outcome: Outcome, column: str) -> Grid:
-    found = [each for each in outcome.standings if each.slice.column == column]
+    found = [each for each in outcome.slice_rankings if each.slice.column == column]
     scores = [score_cells(each.scenario) for each in found]
 
-    def cell(within: Standing, score: Cell | None, name: str) -> Cell:
+    def cell(within: SliceRanking, score: Cell | None, name: str) -> Cell:
         if score and name in within.beaten:
             return Cell(f"{BEHIND} {score.text}", tone="behind")
         return score or Cell("unknown")
@@ -171,11 +171,11 @@ def of_scores(outcome: Outcome, column: str) -> Grid:
 
 def _candidate_cell(outcome: Outcome, name: str) -> Cell:
     roles = {"winner": name in outcome.baseline.winners, "incumbent": name == outcome.rules.incumbent}
-    roles["ineligible"] = standing(outcome, name) == "ineligible"
+    roles["ineligible"] = frontier_status(outcome, name) == "ineligible"
     return named(name, ", ".join(role for role, has in roles.items() if has))
 
 
-def _header(outcome: Outcome, found: list[Standing]) -> list[Cell]:
+def _header(outcome: Outcome, found: list[SliceRanking]) -> list[Cell]:
     slices = [each.slice for each in found]
     everything = Cell("All", note=count(outcome.study.coverage.compared_cases, "case"))
     return [Cell("Candidate"), everything, *(Cell(each.label, note=size_text(each)) for each in slices)]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from scorecard.base.quantity import is_pass_or_fail
 from scorecard.base.wording import count
-from scorecard.document.blocks import Funnel, Stage
+from scorecard.document.blocks import Funnel, FunnelStage
 from scorecard.document.grid import SYMBOLS, Cell, Grid, listed, named, of_words
 from scorecard.gates.result import GateResult
 from scorecard.measuring.cases import flaky_cases, reliability_metrics
@@ -222,9 +222,9 @@ def funnel(outcome: Outcome) -> Funnel:
     if dominated := sum(bool(outcome.dominated_by[name]) for name in first):
         how += f"; {dominated} dominated"
     stages = [
-        Stage(len(outcome.candidates), "in all", "candidates with trials"),
-        Stage(len(outcome.eligible), "eligible", "pass every gate"),
-        Stage(len(outcome.frontier), "on the frontier", "not dominated by a rival"),
-        Stage(len(first), "winner" if len(first) == 1 else "winners", how),
+        FunnelStage(len(outcome.candidates), "in all", "candidates with trials"),
+        FunnelStage(len(outcome.eligible), "eligible", "pass every gate"),
+        FunnelStage(len(outcome.frontier), "on the frontier", "not dominated by a rival"),
+        FunnelStage(len(first), "winner" if len(first) == 1 else "winners", how),
     ]
     return Funnel(stages)

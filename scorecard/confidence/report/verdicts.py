@@ -5,7 +5,7 @@ import math
 from scorecard.base.wording import clauses, count, quoted, series
 from scorecard.confidence.report import runaways
 from scorecard.confidence.report.ranges import lead_range, percent
-from scorecard.confidence.resampling.leads import Contest, Lead
+from scorecard.confidence.resampling.leads import Lead, LeadTest
 from scorecard.confidence.resampling.resamples import RESAMPLES
 from scorecard.confidence.resampling.uncertainty import Race, Uncertainty
 from scorecard.document.blocks import Finding, Tone
@@ -25,12 +25,12 @@ def units_text(found: Uncertainty) -> str:
 
 
 def finding(found: Uncertainty, race: Race) -> Finding:
-    if not race.contest:
+    if not race.lead_test:
         return _without_a_contest(found, race)
-    name, leader = race.scenario.name, race.contest.leader
-    if race.contest.too_close:
+    name, leader = race.scenario.name, race.lead_test.leader
+    if race.lead_test.too_close:
         headline = f"Under {name}, it is too close to call between {series(too_close(race), most=5)}."
-        details = [_why_too_close(found, race, race.contest), more_cases(found, race)]
+        details = [_why_too_close(found, race, race.lead_test), more_cases(found, race)]
     else:
         headline = f"Under {name}, the lead of {leader} is real."
         details = [f"Over {units_text(found)}, it is ahead of every eligible rival by more than chance explains."]
@@ -44,7 +44,7 @@ def tone(race: Race) -> Tone:
 
 def too_close(race: Race) -> list[str]:
     """The leader and those who cannot be told apart from it, best first."""
-    group = {race.contest.leader, *race.contest.too_close} if race.contest and race.contest.too_close else set()
+    group = {race.lead_test.leader, *race.lead_test.too_close} if race.lead_test and race.lead_test.too_close else set()
     return [name for name in race.scenario.ranking.index if name in group]
 
 
@@ -52,16 +52,16 @@ def is_too_close(race: Race, *pair: str) -> bool:
     return set(pair) <= set(too_close(race))
 
 
-def _why_too_close(found: Uncertainty, race: Race, contest: Contest) -> str:
+def _why_too_close(found: Uncertainty, race: Race, lead_test: LeadTest) -> str:
     winners = race.scenario.winners
     if len(winners) > 1:
         return f"{series(winners)} tie on these {units_text(found)}."
     rules = found.outcome.rules
-    if contest.within_allowance:
+    if lead_test.within_allowance:
         return (
             f"{winners[0]} is ahead on these {units_text(found)} by more than chance explains. Only the allowance for "
             "an unseen runaway keeps its lead from being real: it supposes that "
-            f"{runaways.supposed(rules, contest.tails)}. {runaways.offer_a_cap(rules, contest)}"
+            f"{runaways.supposed(rules, lead_test.runaways)}. {runaways.offer_a_cap(rules, lead_test)}"
         )
     said = [f"{winners[0]} scores highest on these {units_text(found)}, but chance alone could explain its lead."]
     if labels := [rules.metrics[name].label for name in race.open_metrics]:
@@ -78,7 +78,7 @@ def more_cases(found: Uncertainty, race: Race) -> str:
 
 
 def _over_the_incumbent(found: Uncertainty, race: Race) -> Lead | None:
-    return race.contest.leads.get(str(found.outcome.rules.incumbent)) if race.contest else None
+    return race.lead_test.leads.get(str(found.outcome.rules.incumbent)) if race.lead_test else None
 
 
 def _margin_clause(found: Uncertainty, lead: Lead) -> str:
@@ -92,9 +92,9 @@ def _margin_clause(found: Uncertainty, lead: Lead) -> str:
 
 
 def _against_the_incumbent(found: Uncertainty, race: Race) -> str:
-    if not (race.contest and (lead := _over_the_incumbent(found, race))):
+    if not (race.lead_test and (lead := _over_the_incumbent(found, race))):
         return ""
-    pair = f"the score of {race.contest.leader} against the incumbent, {found.outcome.rules.incumbent}"
+    pair = f"the score of {race.lead_test.leader} against the incumbent, {found.outcome.rules.incumbent}"
     margin = _margin_clause(found, lead)
     said = f"The likely range for {pair}, is {lead_range(None, lead.interval)}{margin and ', so '}{margin}."
     if lead.within_allowance:
@@ -187,7 +187,7 @@ def in_one_sentence(found: Uncertainty) -> str:
         return f"With {cause}, nobody can say how much of this is chance."
     if not outcome.eligible:
         return _near_misses(found) or "No candidate is out by a close call alone."
-    if race.verdict and not race.contest:
+    if race.verdict and not race.lead_test:
         return "Too few cases have a value for every weighted metric to say whether the lead is real."
     first = race.scenario.winners[0]
     doubt = f"; but {said}" if race.verdict != "too_close" and (said := doubts(found, first)) else ""
@@ -198,7 +198,7 @@ def in_one_sentence(found: Uncertainty) -> str:
     said = f"the lead of {first} is more than chance explains"
     if race.verdict == "too_close":
         said = f"it is too close to call between {series(too_close(race), most=5)}"
-        if race.contest and race.contest.within_allowance:
+        if race.lead_test and race.lead_test.within_allowance:
             said += ", only because of the allowance for an unseen runaway, which a cap can narrow"
         said += ", but the lead over the incumbent is real" if lead and lead.told_apart else ""
     return f"Under the baseline weights, {said}{margin and ', though '}{margin}{doubt}."
@@ -211,7 +211,7 @@ def about_differences(found: Uncertainty | None) -> str:
         "A likely difference holds the true one about 19 times in 20, for a pair and a metric that were chosen before "
         "the results were seen. The Confidence page and scorecard analyze allow for picking the best of several."
     )
-    return f"{said} {runaways.about_the_allowance(found.outcome.rules, found.tails)}".strip()
+    return f"{said} {runaways.about_the_allowance(found.outcome.rules, found.runaways)}".strip()
 
 
 def about_error_bars(found: Uncertainty) -> str:
@@ -224,7 +224,7 @@ def about_error_bars(found: Uncertainty) -> str:
 
 
 def about_wins(race: Race) -> str:
-    if not race.contest:
+    if not race.lead_test:
         return ""
     nobody = round(1 - math.fsum(race.wins.values()), 9)
     rest = f" In {percent(nobody)}, none of these passes its gates." if nobody > 0 else ""

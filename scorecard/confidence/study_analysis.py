@@ -11,17 +11,19 @@ from scorecard.selection.outcome import Outcome
 Remedies = dict[str, list[tuple[GateResult, Remedy]]]  # for each gate that an ineligible candidate misses
 
 
-class Findings(NamedTuple):
+class StudyAnalysis(NamedTuple):
+    """What other cases and other weights would do to an outcome, and what the ineligible need."""
+
     outcome: Outcome
     uncertainty: Uncertainty
     space: WeightSpace
     remedies: Remedies
 
 
-def findings_of(outcome: Outcome, progress: Progress) -> Findings:
+def analysis_of(outcome: Outcome, progress: Progress) -> StudyAnalysis:
     uncertainty = uncertainty_of(outcome, lambda share: progress(0.7 * share))
     space = weight_space_of(outcome, lambda share: progress(0.7 + 0.3 * share))
-    return Findings(outcome, uncertainty, space, remedies(outcome))
+    return StudyAnalysis(outcome, uncertainty, space, remedies(outcome))
 
 
 def remedies(outcome: Outcome) -> Remedies:

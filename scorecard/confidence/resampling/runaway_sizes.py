@@ -7,11 +7,11 @@ import numpy as np
 from scorecard.base.precision import Floats
 from scorecard.metrics.metric import Metric, filled
 from scorecard.metrics.ranges.panel import Panel, Readings, effective_units
-from scorecard.metrics.ranges.runaways import Tail
+from scorecard.metrics.ranges.runaways import Runaways
 from scorecard.study.study import Study
 
 
-def tails_of(study: Study, metric: Metric, panel: Panel, readings: Readings, figures: Floats) -> list[Tail]:
+def runaways_of(study: Study, metric: Metric, panel: Panel, readings: Readings, figures: Floats) -> list[Runaways]:
     """For each candidate, in a mean or a ratio where lower is better. The resamples give the error later."""
     answers = panel.totals(readings.answered, readings.answered)
     divisors, means = _divisors(panel, readings), figures
@@ -22,7 +22,7 @@ def tails_of(study: Study, metric: Metric, panel: Panel, readings: Readings, fig
         np.maximum(cap / divisors - figures, 0).tolist() for cap in (metric.cap or math.inf, _highest(study, metric))
     )
     return [
-        Tail(metric.name, effective_units(own), float(means[at]), headroom[at], least[at])
+        Runaways(metric.name, effective_units(own), float(means[at]), headroom[at], least[at])
         for at, own in enumerate(answers)
     ]
 

@@ -11,7 +11,7 @@ from scorecard.metrics.formats import plain_number
 from scorecard.study.study import Study
 
 
-class Answer(NamedTuple):
+class TrialAnswer(NamedTuple):
     trial: str
     status: str  # as a gate's; empty for a score that is neither pass nor fail
     grade: str
@@ -20,7 +20,7 @@ class Answer(NamedTuple):
 
 class CaseView(NamedTuple):
     inputs: dict[str, list[str]]  # each wording, with the candidates that got it
-    answers: dict[str, list[Answer]]  # for each candidate, the failures first
+    answers: dict[str, list[TrialAnswer]]  # for each candidate, the failures first
 
 
 def case_view(study: Study, texts: pd.DataFrame, case: str, candidates: tuple[str, ...]) -> CaseView:
@@ -41,7 +41,7 @@ def case_view(study: Study, texts: pd.DataFrame, case: str, candidates: tuple[st
     return CaseView(inputs, answers)
 
 
-def _answer(study: Study, texts: pd.DataFrame, row: int, number: int, is_verdict: bool) -> Answer:
+def _answer(study: Study, texts: pd.DataFrame, row: int, number: int, is_verdict: bool) -> TrialAnswer:
     column = study.rules.success.column
     value = study.values[column][row]
     if study.trials[ERRORED][row]:
@@ -56,6 +56,6 @@ def _answer(study: Study, texts: pd.DataFrame, row: int, number: int, is_verdict
     shown = {"Error": study.trials["error"][row]} | {
         title: texts[role][row] for role, title in titles.items() if role in texts
     }
-    return Answer(
+    return TrialAnswer(
         study.trials["trial"][row] or str(number), status, grade, {title: text for title, text in shown.items() if text}
     )
