@@ -19,7 +19,9 @@ UPLOAD_BYTES = 500 * inputs.MB
 def capped(tmp_path, request, capsys):
     def run(*arguments):
         command = [sys.executable, "-m", "tests.limits.capped", *arguments]
-        done = subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(ROOT)}, capture_output=True)
+        done = subprocess.run(
+            command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(ROOT)}, capture_output=True, timeout=900
+        )
         said = done.stderr.decode()
         assert done.returncode in (0, 2), said[-2000:]
         seconds, peak = map(float, (tmp_path / "usage").read_text().split())

@@ -38,8 +38,17 @@ def _as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def read_values(name: str, text: str) -> dict[int, Any]:
     """Each value, by the line on which it starts."""
     check_json(name, text)
-    decoder = json.JSONDecoder(object_pairs_hook=_as_object)
     values: dict[int, Any] = {}
+    try:
+        _read_into(values, name, text)
+    except MemoryError:
+        values.clear()  # with no room for even a number, Python 3.11 never finishes unwinding a long function
+        raise
+    return values
+
+
+def _read_into(values: dict[int, Any], name: str, text: str) -> None:
+    decoder = json.JSONDecoder(object_pairs_hook=_as_object)
     line, start, end = 1, 0, 0
     while (gap := _SPACE.match(text, end)) and gap.end() < len(text):
         line += text.count("\n", start, gap.end()) or text.count("\r", start, gap.end())
@@ -49,13 +58,16 @@ def read_values(name: str, text: str) -> dict[int, Any]:
             raise refusal(place, "more follows the end of a JSON value. Put each record on a line of its own.")
         if len(values) == limits.TRIALS:
             raise too_many_rows(name)
-        try:
-            values[line], end = decoder.raw_decode(text, start)
-        except _RepeatedKeyError as error:
-            raise refusal(place, repeated_key(str(error))) from None
-        except (ValueError, RecursionError) as error:
-            raise unparsed(name, place, error) from None
-    return values
+        values[line], end = _value_at(decoder, text, start, name, place)
+
+
+def _value_at(decoder: json.JSONDecoder, text: str, start: int, name: str, place: str) -> tuple[Any, int]:
+    try:
+        return decoder.raw_decode(text, start)
+    except _RepeatedKeyError as error:
+        raise refusal(place, repeated_key(str(error))) from None
+    except (ValueError, RecursionError) as error:
+        raise unparsed(name, place, error) from None
 
 
 def rows_of(values: dict[int, Any]) -> dict[int, Any]:
