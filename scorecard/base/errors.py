@@ -1,5 +1,6 @@
 """Bad input: every fault with its place, gathered so that one run reports them all."""
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -61,6 +62,12 @@ def coded(code: str, place: str, message: str) -> CodedError:
     error = CodedError([Problem(place, message)])
     error.code = code
     return error
+
+
+def free_memory_of(error: MemoryError) -> None:
+    """Its frames hold what was being read, some of it in cycles, and even a message needs room."""
+    error.__traceback__ = error.__context__ = None
+    gc.collect()
 
 
 class Problems:

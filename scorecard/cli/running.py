@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import typer
 
-from scorecard.base.errors import CodedError, ScorecardError
+from scorecard.base.errors import CodedError, ScorecardError, free_memory_of
 from scorecard.base.wording import printable
 from scorecard.cli import streams
 from scorecard.cli.interruption import INTERRUPTED, without_a_traceback
@@ -27,7 +27,8 @@ def run(app: typer.Typer, name: str, arguments: Sequence[str]) -> NoReturn:
             _fail(str(with_flags(error)), error.code if isinstance(error, CodedError) else "bad_input", arguments)
         except typer.TyperException as error:
             _fail(f"{error.format_message()}\nSee {name} --help.", "usage", arguments)
-        except MemoryError:
+        except MemoryError as error:
+            free_memory_of(error)
             _fail(
                 "this machine has too little free memory for it. Use fewer trials, or keep them in Parquet.",
                 "bad_input",

@@ -13,7 +13,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from scorecard.base import bundled
-from scorecard.base.errors import ScorecardError
+from scorecard.base.errors import ScorecardError, free_memory_of
 from scorecard.base.wording import count
 from scorecard.dashboard import session, streamlit_internals
 from scorecard.document import html
@@ -128,6 +128,7 @@ def refusal(headline: str, error: ScorecardError, tone: Tone = "stop", *, may_na
 def failure(error: Exception) -> bool:
     """In place of Streamlit's own notice, which sends people to its cloud."""
     if isinstance(error, MemoryError):
+        free_memory_of(error)
         st.error(
             "There is not enough memory to finish this page. Close other tabs of the dashboard, or use fewer trials."
         )

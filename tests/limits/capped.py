@@ -15,7 +15,7 @@ CAP = 2 * 1024**3
 
 def upload(names):
     """As the Study page takes files, and then the Build page if they have no plan."""
-    from scorecard.base.errors import ScorecardError
+    from scorecard.base.errors import ScorecardError, free_memory_of
     from scorecard.importing.imported import import_sources
     from scorecard.importing.sources import guessed_sources
     from scorecard.importing.survey import survey
@@ -33,7 +33,8 @@ def upload(names):
     except ScorecardError as error:
         print(f"scorecard error: {error}", file=sys.stderr)
         sys.exit(2)
-    except MemoryError:  # for which the pages have a notice of their own
+    except MemoryError as error:  # for which the pages have a notice of their own
+        free_memory_of(error)
         print("scorecard error: too little free memory", file=sys.stderr)
         sys.exit(2)
 
