@@ -44,6 +44,7 @@ def about_the_allowance(rules: Rules, runaways: list[Runaways]) -> str:
         return ""
     return (
         f"A lead that rests on {_labels(rules, runaways)} must also survive an allowance for runaways "
-        f"that were not seen: up to {_rarity(rules, runaways)} adds {RUNAWAY} times the mean, or reaches the metric's cap if that is less. "
+        f"that were not seen: up to {_rarity(rules, runaways)} adds {RUNAWAY} times the mean, "
+        "or reaches the metric's cap if that is less. "
         "Ranges and gates leave this out. If a budget or a timeout limits every trial, declare it as that cap."
     )
