@@ -132,7 +132,7 @@ class Change(NamedTuple):
     after: Any
 
 
-class Step(NamedTuple):
+class FreezeStep(NamedTuple):
     """One freeze."""
 
     event: int
@@ -148,7 +148,7 @@ class Step(NamedTuple):
 
 class Freeze(NamedTuple):
     state: FreezeState
-    steps: Sequence[Step] = ()
+    steps: Sequence[FreezeStep] = ()
     changes: Sequence[Change] = ()  # from the frozen plan to the one at hand
     sha256: str | None = None  # of the frozen rules
     missing_cases: Sequence[str] = ()  # frozen, and not in the trials

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from scorecard.base.notices import notes
 from scorecard.base.notices.notice import Notice
-from scorecard.plan.checklist import DROPPED, Change, Checklist, CheckResult, Freeze, Step, Verdict, from_verdicts
+from scorecard.plan.checklist import DROPPED, Change, Checklist, CheckResult, Freeze, FreezeStep, Verdict, from_verdicts
 from scorecard.plan.digest import rules_sha256
 from scorecard.plan.models.checks import Check
 from scorecard.plan.models.copy_of import CarriedFreeze, CarriedSigning, CarriedStates
@@ -59,7 +59,7 @@ def _freeze(freeze: CarriedFreeze, *, is_edited: bool) -> Freeze:
         return [Change(section, HIDDEN, HIDDEN) for section in sections]
 
     steps = [
-        Step(
+        FreezeStep(
             event=each.event,
             at=each.at,
             actor=HIDDEN,

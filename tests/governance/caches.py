@@ -4,20 +4,21 @@ Every key holds the content of the files, so a test that changes one gets a fres
 anything in Scorecard, nothing is cached and nothing is taken from a cache, unless the patch is `described`.
 """
 
-import glob
 import os
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 
 import pytest
 import typer
 
 from scorecard.governance.ledger import governed_study, trial_digests
+from scorecard.readers import text
 from scorecard.selection import outcome
 from scorecard.study import from_plan
+from scorecard.study.trials import gathering
 
-_STUDIES, _OF_TRIALS, _FOLDERS, _COMMANDS = {}, {}, {}, {}
+_STUDIES, _PARTS, _RESULTS, _FOLDERS, _COMMANDS = {}, {}, {}, {}, {}
 
 
 def described(function, *description):
@@ -36,10 +37,16 @@ def patches(monkeypatch):
     return None if None in found else frozenset(found)
 
 
+def _key_of(study, *_):
+    """Copies of one cached study share all else."""
+    own = ("file", "beside", "path", "ledger", "on_record")
+    return tuple(id(getattr(study, each.name)) for each in fields(study) if each.name not in own)
+
+
 @contextmanager
 def reading_once(monkeypatch):
     """Building the parser, and reading and measuring trials, have their own tests and are most of a command's cost."""
-    study_of_plan, get_command = from_plan.study_of_plan, typer.main.get_command
+    study_of_plan, map_table, get_command = from_plan.study_of_plan, gathering.map_table, typer.main.get_command
 
     def read(checked, file, beside, problems, frame=None):
         if frame is not None or problems or (patched := patches(monkeypatch)) is None:
@@ -56,16 +63,32 @@ def reading_once(monkeypatch):
         beside.opened.update(opened)
         return replace(study, file=file, beside=beside)
 
-    def once(function):
-        def of_the_same_trials(study, *more):
-            if patches(monkeypatch) is None:
-                return function(study, *more)
-            key = function, id(study.trials), id(study.values), id(study.rules)
-            if key not in _OF_TRIALS:
-                _OF_TRIALS[key] = function(study, *more), study  # which keeps those ids in use
-            return _OF_TRIALS[key][0]
+    def once(function, key_of):
+        def cached(*arguments, **more):
+            if (patched := patches(monkeypatch)) is None:
+                return function(*arguments, **more)
+            if (key := (function, patched, key_of(*arguments, **more))) not in _RESULTS:
+                _RESULTS[key] = function(*arguments, **more), arguments  # which keeps the ids in the key in use
+            return _RESULTS[key][0]
 
-        return of_the_same_trials
+        return cached
+
+    def mapped(table, origin, source, rules, problems):
+        key = origin, table.name, repr(source), repr(rules), *table.cells, len(table.cells), table.records_errors
+        if patches(monkeypatch) is None or key not in _PARTS:
+            before, part = len(problems), map_table(table, origin, source, rules, problems)
+            if patches(monkeypatch) is None or len(problems) > before:
+                return part
+            _PARTS[key] = part
+        return _PARTS[key]
+
+    def judged(study, measurements, as_of, declared):
+        return replace(judge_once(study, measurements, as_of, declared), study=study, declared=declared)
+
+    judge_once = once(
+        outcome._judge,
+        lambda study, _, as_of, declared: (_key_of(study), repr(study.on_record), as_of, declared is None),
+    )
 
     def command_of(app):
         names = tuple(each.name for each in (*app.registered_commands, *app.registered_groups))
@@ -77,22 +100,23 @@ def reading_once(monkeypatch):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(typer.main, "get_command", command_of)
         patch.setattr(from_plan, "study_of_plan", read)
-        for module, name in (
-            (outcome, "measure_study"),
-            (governed_study, "measure_study"),
-            (governed_study, "of_trials"),
-            (trial_digests, "read_texts"),
-        ):
-            patch.setattr(module, name, once(getattr(module, name)))
+        patch.setattr(gathering, "map_table", mapped)
+        patch.setattr(outcome, "_judge", judged)
+        patch.setattr(text, "encoding_of", once(text.encoding_of, bytes))
+        patch.setattr(outcome, "measure_study", measure := once(outcome.measure_study, _key_of))
+        patch.setattr(governed_study, "measure_study", measure)
+        patch.setattr(governed_study, "of_trials", once(governed_study.of_trials, _key_of))
+        patch.setattr(trial_digests, "read_texts", once(trial_digests.read_texts, _key_of))
         yield
 
 
-def _contents(folder):
+def _contents(folder, under=""):
     """Each file's bytes and rights. A folder has no bytes."""
-    return {
-        name: (None if (path := folder / name).is_dir() else path.read_bytes(), path.stat().st_mode)
-        for name in sorted(glob.glob("**", root_dir=folder, recursive=True, include_hidden=True))  # noqa: PTH207
-    }
+    found = {}
+    for entry in sorted(os.scandir(folder), key=lambda each: each.name):
+        found[under + entry.name] = None if entry.is_dir() else Path(entry).read_bytes(), entry.stat().st_mode
+        found |= _contents(entry, f"{under}{entry.name}/") if entry.is_dir() else {}
+    return found
 
 
 def run_once(run, arguments, folder, moment, monkeypatch):

@@ -10,7 +10,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import scorecard
-from scorecard.plan.checklist import Freeze, Step, Verdict, from_verdicts
+from scorecard.plan.checklist import Freeze, FreezeStep, Verdict, from_verdicts
 from scorecard.sharing.aliases import read_key
 from scorecard.sharing.anonymize import anonymize, restore
 from scorecard.study.load import load_path, load_uploads
@@ -283,7 +283,7 @@ def signed_off_copy():
     check = {"id": "licence", "owner": "legal", "kind": "manual", "ask": "May we?", "each_candidate": True}
     loaded = load_uploads(studies.files(plan(checks=[check])))
     verdicts = {("licence", "a"): Verdict("pass", "ok", "Yes."), ("licence", "b"): Verdict("fail", "no", "No.")}
-    step = Step(1, "2026-12-01T10:00:00Z", "someone", "v1", "first", "", [], False, False)
+    step = FreezeStep(1, "2026-12-01T10:00:00Z", "someone", "v1", "first", "", [], False, False)
     found = replace(from_verdicts(loaded.rules.protocol, "ab", verdicts), freeze=Freeze("frozen", [step]))
     return anonymize(replace(loaded, on_record=found)).copy
 

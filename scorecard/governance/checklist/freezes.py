@@ -9,7 +9,7 @@ from scorecard.governance.ledger.context import StudyContext
 from scorecard.governance.ledger.events import FreezeEvent
 from scorecard.governance.ledger.history import History
 from scorecard.governance.ledger.records import FrozenRules
-from scorecard.plan.checklist import Change, Freeze, Step
+from scorecard.plan.checklist import Change, Freeze, FreezeStep
 from scorecard.plan.digest import canonical, canonical_rules
 from scorecard.plan.models.source import Source
 
@@ -75,7 +75,7 @@ def only_adds_weights(before: FrozenRules, after: FrozenRules) -> bool:
     return all(each.before is None and each.rule.split(".")[0] in _WEIGHTS for each in changes(before.tree, after.tree))
 
 
-def steps_of(history: History) -> list[Step]:
+def steps_of(history: History) -> list[FreezeStep]:
     steps = []
     before: FrozenRules | None = None
     for event in history.of_kind(FreezeEvent):
@@ -84,7 +84,7 @@ def steps_of(history: History) -> list[Step]:
         if before and not is_weights:
             changed += [Change(f"checks.{name}.tests", own, None) for name, own in sorted(event.dropped_tests.items())]
         steps.append(
-            Step(
+            FreezeStep(
                 event=event.number,
                 at=event.at,
                 actor=event.actor,

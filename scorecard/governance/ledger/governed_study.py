@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from scorecard.governance.ledger.store import Ledger
-from scorecard.governance.ledger.trial_digests import Digests, of_answers, of_everyone, of_texts, of_trials
+from scorecard.governance.ledger.trial_digests import TrialDigests, of_answers, of_everyone, of_texts, of_trials
 from scorecard.measuring.measurements import Measurements, measure_study
 from scorecard.plan.models.checks import Protocol
 from scorecard.plan.models.facts import Facts
@@ -94,15 +94,15 @@ class GovernedStudy:
         return self.known_measurements or (measure_study(self.study) if self.study else None)
 
     @cached_property
-    def trials(self) -> Digests:
+    def trials(self) -> TrialDigests:
         return of_trials(self.study, self.plan.prices if self.plan else ()) if self.study else {}
 
     @cached_property
-    def answers(self) -> Digests:
+    def answers(self) -> TrialDigests:
         return of_answers(self.study) if self.study else {}
 
     @cached_property
-    def texts(self) -> Digests:
+    def texts(self) -> TrialDigests:
         return of_texts(self.study) if self.study else {}
 
     @cached_property

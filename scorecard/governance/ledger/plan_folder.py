@@ -86,7 +86,7 @@ class PlanFolder:
                 path = [*below, name]
                 if name in CACHES or not (_may_hold_a_match(path, rest) if is_folder else _matches(path, rest)):
                     continue
-                if ignores and ignores.cover(place, name + "/" * is_folder):
+                if ignores and ignores.cover(place, f"{name}/" if is_folder else name):
                     continue
                 if is_folder:
                     waiting.append((path, above | {real}))

@@ -16,17 +16,17 @@ from scorecard.study.study import Study
 from scorecard.study.study_zip import trial_files
 from scorecard.study.trial_texts import read_texts
 
-Digests = dict[str, dict[str, str]]  # for each candidate, of each part
+TrialDigests = dict[str, dict[str, str]]  # for each candidate, of each part
 TRIALS = "trials"
 ANSWERS = "answers"
 
 
-def of_trials(study: Study, priced: Collection[str]) -> Digests:
+def of_trials(study: Study, priced: Collection[str]) -> TrialDigests:
     """A cost that comes from the plan's prices is no part of the trials."""
     names, codes = study.trials["case"].cat.categories, study.trials["case"].cat.codes.to_numpy()
     columns = {f"column {name}": study.values[name].to_numpy() for name in study.values.columns}
     columns["errors"] = study.trials[ERRORED].to_numpy(dtype=float)
-    digests: Digests = {}
+    digests: TrialDigests = {}
     for candidate, rows in study.trials.groupby("candidate", observed=True).indices.items():
         cases, times = np.unique(codes[rows], return_counts=True)
         own = digests[str(candidate)] = {TRIALS: digest_of([names[cases].tolist(), times.tolist()])}
@@ -46,7 +46,7 @@ def _texts_in(study: Study) -> pd.DataFrame:
         return pd.DataFrame()
 
 
-def of_answers(study: Study) -> Digests:
+def of_answers(study: Study) -> TrialDigests:
     if "output" not in (texts := _texts_in(study)):
         return {}
     rows = study.trials[["candidate", "case"]].astype("str").assign(output=texts["output"].to_numpy())
@@ -56,19 +56,19 @@ def of_answers(study: Study) -> Digests:
     }
 
 
-def of_texts(study: Study) -> Digests:
+def of_texts(study: Study) -> TrialDigests:
     """Of each case's inputs, answers and grader's reasons."""
     if (texts := _texts_in(study)).empty:
         return {}
     rows = list(zip(*(texts[role].tolist() for role in texts), strict=True))
-    digests: Digests = {}
+    digests: TrialDigests = {}
     groups: Any = study.trials.groupby(["candidate", "case"], observed=True).indices
     for (candidate, case), own in groups.items():
         digests.setdefault(candidate, {})[case] = digest_of(sorted(rows[at] for at in own))
     return digests
 
 
-def of_everyone(digests: Digests) -> dict[str, str]:
+def of_everyone(digests: TrialDigests) -> dict[str, str]:
     parts = {part for own in digests.values() for part in own}
     return {part: digest_of({name: own.get(part) for name, own in digests.items()}) for part in parts}
 

@@ -7,7 +7,7 @@ from typing import Any
 from scorecard.base.wording import count, printable, quoted, series
 from scorecard.document.blocks import Finding, Tone
 from scorecard.document.grid import Cell, Grid, of_words
-from scorecard.plan.checklist import Change, Freeze, Step
+from scorecard.plan.checklist import Change, Freeze, FreezeStep
 
 _LONGEST_VALUE = 200
 _DIGEST_SHOWN = 12
@@ -35,7 +35,7 @@ def tone(freeze: Freeze) -> Tone:
     return "answer" if freeze.steps and not freeze.steps[-1].results_recorded else "caution"
 
 
-def _by_then(step: Step) -> str:
+def _by_then(step: FreezeStep) -> str:
     if step.results_recorded:
         return "after results had been recorded"
     return "with no result recorded, but trials at hand" if step.trials_present else "before any trial or result"
@@ -71,7 +71,7 @@ def when(at: str) -> str:
     return f"{at[:10]} {at[11:16]} UTC"
 
 
-def _what(step: Step) -> str:
+def _what(step: FreezeStep) -> str:
     if step.kind == "first":
         return "The first freeze."
     return listed(step.changes) or "No rule."

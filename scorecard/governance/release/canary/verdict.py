@@ -155,8 +155,10 @@ def _never(column: str, own: Arm, incumbent: Arm | None, times: int) -> Conditio
             "never", "unverified", f"{column} has no label in {count(gaps, 'observation')}. Send those again with one."
         )
     theirs = 0 if incumbent is None else np.count_nonzero(incumbent.values[column] > 0)
-    but = f" It has with the incumbent, in {count(int(theirs), 'observation')}, which is not judged." * bool(theirs)
-    return Condition("never", "pass" if own.size else "unverified", f"{column} has not occurred with the canary.{but}")
+    reason = f"{column} has not occurred with the canary."
+    if theirs:
+        reason += f" It has with the incumbent, in {count(int(theirs), 'observation')}, which is not judged."
+    return Condition("never", "pass" if own.size else "unverified", reason)
 
 
 def _errors(arms: Sequence[Arm], *, is_judged: bool) -> Condition:
@@ -166,16 +168,15 @@ def _errors(arms: Sequence[Arm], *, is_judged: bool) -> Condition:
     ]
     reason = f"Requests that the log marks as errors: {series(found)}."
     if is_judged or not arms[0].errored.any():
-        return Condition(
-            "errors", "pass", reason + " They count in the figures." * any(arm.errored.any() for arm in arms)
-        )
+        has_errors = any(arm.errored.any() for arm in arms)
+        return Condition("errors", "pass", f"{reason} They count in the figures." if has_errors else reason)
     return Condition("errors", "unverified", f"{reason} No rule of this stage notices them, so a person must judge.")
 
 
 def _sample(stage: Stage, arms: Sequence[Arm]) -> Condition:
     least = stage.min_observations or 1
     sizes = " and the incumbent ".join(f"{arm.size:,}" for arm in arms)
-    needs = f"needs {count(least, 'observation')}{' of each' * (len(arms) > 1)}"
+    needs = f"needs {count(least, 'observation')}{' of each' if len(arms) > 1 else ''}"
     reason = f"The stage {needs if stage.min_observations else 'has no minimum sample'}: the canary has {sizes}."
     return Condition("sample", "pass" if min(arm.size for arm in arms) >= least else "unverified", reason)
 
