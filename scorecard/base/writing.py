@@ -3,7 +3,6 @@
 import errno
 import hashlib
 import os
-import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from scorecard.base.errors import ScorecardError, refusal
 from scorecard.base.folders import data_folder, make_folder, mode_of_new
+from scorecard.base.partials import partial_in
 from scorecard.base.wording import printable
 
 
@@ -124,8 +124,7 @@ def write_whole(path: Path, data: bytes, *, private: bool = False, for_others: b
             raise refusal(str(path), "this is a folder or a device. Name a file to write.")
         make_folder(target.parent)
         mode = 0o666 if for_others else mode_of_new(target)
-        with partial_in(target.parent) as partial:
-            partial.touch(mode=0o600 if private else mode, exist_ok=False)
+        with partial_in(target.parent, lambda new: new.touch(0o600 if private else mode, exist_ok=False)) as partial:
             if target.exists() and not private:
                 _take_rights(partial, target.stat())
             with partial.open("wb") as file:
@@ -135,19 +134,6 @@ def write_whole(path: Path, data: bytes, *, private: bool = False, for_others: b
             partial.replace(target)
     except OSError as error:
         raise refusal(str(path), f"the file cannot be written: {error.strerror}. {_fix(error)}") from None
-
-
-@contextmanager
-def partial_in(folder: Path) -> Iterator[Path]:
-    """The name of a hidden file or folder, to fill and then rename. Whatever is left there is removed."""
-    # Not one of tempfile's, whose private rights would stay with the result.
-    partial = folder / f".scorecard-{os.urandom(6).hex()}.partial"
-    try:
-        yield partial
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
-        with suppress(OSError):
-            partial.unlink()
 
 
 def _take_rights(partial: Path, earlier: os.stat_result) -> None:

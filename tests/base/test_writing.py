@@ -1,11 +1,15 @@
 """Writing a file whole or not at all. tests/cli/test_files.py has which files a command may replace."""
 
 import os
+import signal
+import subprocess
+import sys
 
 import pytest
 
 from scorecard.base.writing import write_whole
 from scorecard.governance.release.manifest.bundle import Bundle, write_bundle
+from tests.studies import ROOT
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
@@ -32,3 +36,30 @@ def test_a_write_has_its_name_only_once_it_is_whole_and_leaves_nothing_if_it_fai
     with pytest.raises(KeyboardInterrupt):
         write(tmp_path / "out")
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such locks")
+@pytest.mark.parametrize("write", ["write_whole(path, b'1')", "write_bundle(path, Bundle({'a.csv': b'1'}))"])
+def test_the_next_write_removes_what_a_killed_one_left_and_spares_one_under_way(tmp_path, write):
+    script = f"""
+import os, sys
+from pathlib import Path
+from scorecard.governance.release.manifest.bundle import Bundle, write_bundle, write_whole
+os.fsync = lambda _: print(flush=True) or input()
+path = Path(sys.argv[1])
+{write}
+"""
+
+    def paused(name):
+        command = [sys.executable, "-c", script, tmp_path / name]
+        return subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+    with paused("killed") as killed, paused("slow") as slow:
+        assert [each.stdout.readline() for each in (killed, slow)] == [b"\n", b"\n"]
+        killed.send_signal(signal.SIGKILL)
+        killed.wait()
+        assert len(list(tmp_path.iterdir())) == 2
+        write_whole(tmp_path / "next", b"2")
+        slow.communicate(b"\n")
+    assert (slow.returncode, {each.name for each in tmp_path.iterdir()}) == (0, {"next", "slow"})

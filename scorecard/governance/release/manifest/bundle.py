@@ -9,8 +9,9 @@ from typing import NamedTuple
 from scorecard.base import limits
 from scorecard.base.errors import LimitError, ScorecardError, refusal
 from scorecard.base.folders import make_folder
+from scorecard.base.partials import partial_in
 from scorecard.base.wording import printable
-from scorecard.base.writing import partial_in, write_whole
+from scorecard.base.writing import write_whole
 from scorecard.governance.ledger.store import Transaction
 from scorecard.governance.release.rollouts import Rollout
 from scorecard.readers import archives
@@ -95,8 +96,7 @@ def write_bundle(path: Path, bundle: Bundle) -> None:
         return
     try:
         make_folder(folder := path.absolute().parent)
-        with partial_in(folder) as partial:
-            partial.mkdir()
+        with partial_in(folder, Path.mkdir) as partial:
             for name, content in bundle.files.items():
                 if not Path(os.path.normpath(partial / name)).is_relative_to(os.path.normpath(partial)):
                     raise refusal(place, f"{printable(name)} would lie outside it. Rename that file, and decide again.")
