@@ -1,5 +1,7 @@
 """What all commands share: exit codes, error lines, and output that is whole or absent."""
 
+import atexit
+import gc
 import json
 import sys
 from collections.abc import Sequence
@@ -18,6 +20,10 @@ BAD_INPUT = 2
 
 
 def run(app: typer.Typer, name: str, arguments: Sequence[str]) -> NoReturn:
+    if list(arguments[:1]) != ["ui"]:
+        # Searching the libraries for garbage, as they are imported and again at the exit, is a fifth of a short run.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     with streams.guarded(), without_a_traceback():
         try:
             sys.exit(_exit_code(app, name, arguments))
