@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from scorecard.base.records import Record
 from scorecard.base.wording import printable
 from scorecard.cli.governance.options import ledger_at, plan_named, say_recorded
 from scorecard.cli.printing import Format, print_report
 from scorecard.cli.running import GATE_SAID_NO, emit
 
 if TYPE_CHECKING:
+    from scorecard.base.records import Record
     from scorecard.document.blocks import Block, Command, Document
     from scorecard.governance.ledger.governed_study import GovernedStudy
 from typing import TYPE_CHECKING

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scorecard.base.errors import refusal
-from scorecard.base.records import Record
 from scorecard.base.wording import count, printable
 from scorecard.base.writing import Kind, check_not_an_input, write_output
 from scorecard.cli.governance.calls import print_blocks, print_json
@@ -16,6 +15,7 @@ from scorecard.cli.printing import ForceOption, Format, FormatOption
 from scorecard.cli.running import GATE_SAID_NO, emit
 
 if TYPE_CHECKING:
+    from scorecard.base.records import Record
     from scorecard.governance.ledger.events import Event
     from scorecard.governance.ledger.store import Transaction
 

@@ -4,7 +4,7 @@ Digests are over the stored bytes, and never over these models. Keys that a late
 """
 
 from functools import cache
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, cast
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
@@ -255,16 +255,17 @@ AnEvent = TypeVar("AnEvent", bound=Event)
 
 
 @cache
-def _known_events() -> TypeAdapter[KnownEvent]:
-    return TypeAdapter(KnownEvent)
+def adapter(kind: Any) -> TypeAdapter[Any]:
+    """Building one takes far longer than using it."""
+    return TypeAdapter(kind)
 
 
 def typed_event(stored: StoredEvent) -> Event:
     """Raises `ValidationError` if it does not fit its kind."""
-    data = stored.data if isinstance(stored.data, dict) else {}
-    fields = data | {key: getattr(stored, key) for key in ("kind", "number", "at", "actor", "study", "digest")}
+    adapter(StoredEvent).validate_python(stored._asdict())
+    fields = stored.data | {key: getattr(stored, key) for key in ("kind", "number", "at", "actor", "study", "digest")}
     try:
-        return _known_events().validate_python(fields)
+        return cast(Event, adapter(KnownEvent).validate_python(fields))
     except ValidationError as error:
         if error.errors()[0]["type"] != "union_tag_invalid":
             raise

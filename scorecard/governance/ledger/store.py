@@ -10,11 +10,11 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from scorecard.base import limits
 from scorecard.base.errors import ScorecardError, refusal
@@ -33,7 +33,7 @@ from scorecard.governance.ledger.chain import (
     sha256,
 )
 from scorecard.governance.ledger.clock import now, stamp
-from scorecard.governance.ledger.events import AnEvent, Event, Events, typed_event
+from scorecard.governance.ledger.events import AnEvent, Event, Events, adapter, typed_event
 from scorecard.governance.obstacles import Argument
 from scorecard.plan.checklist import Identity
 
@@ -185,11 +185,6 @@ def _explained(error: sqlite3.Error) -> str:
     return f"the ledger cannot be used: {error}. Nothing was recorded. Check the path, its rights and the free space."
 
 
-@cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
-
-
 class Transaction:
     """The ledger, for the length of one transaction."""
 
@@ -275,7 +270,7 @@ class Transaction:
 
     def document(self, digest: str, kind: type[Document]) -> Document:
         try:
-            return cast(Document, _adapter(cast(Hashable, kind)).validate_python(json.loads(self.file(digest))))
+            return cast(Document, adapter(cast(Hashable, kind)).validate_python(json.loads(self.file(digest))))
         except ValidationError as error:
             raise self._unfit(f"the kept file {digest}", error) from None
 

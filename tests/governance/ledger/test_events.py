@@ -27,7 +27,8 @@ def test_every_stored_event_has_its_type_and_would_be_written_with_the_same_byte
     [
         ("json_remove(record, '$.data.rules')", "freeze.rules"),
         ("json_set(record, '$.data.plan.sha256', 7)", "freeze.plan.sha256"),
-        ("json_set(record, '$.data', 7)", "freeze.task"),
+        ("json_set(record, '$.data', 7)", "data"),
+        ("json_set(record, '$.schema', 'one')", "schema"),
     ],
 )
 def test_an_event_that_does_not_fit_is_refused_and_can_still_be_verified_and_exported(project, edit, place):
