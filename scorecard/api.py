@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
+from pydantic import ValidationError
 
 from scorecard.base.dates import parse_date
 from scorecard.base.errors import refusal
@@ -27,6 +28,8 @@ from scorecard.study.study import Study
 if TYPE_CHECKING:  # the analysis is imported on first use, so that only evaluating does not pay for it
     from scorecard.confidence.study_analysis import StudyAnalysis
     from scorecard.governance.release.decision.state import DecisionState
+
+_CHECKS = 'the list "checks" that scorecard check --format json prints'
 
 
 class Result:
@@ -147,10 +150,16 @@ def load(
 
 
 def _handed_in(study: Study, checks: Sequence[Mapping[str, Any]]) -> Checklist:
+    results = []
     try:
-        results = [CheckRecord.model_validate({**row, "evidence": {}}).as_result() for row in checks]
-    except (TypeError, ValueError):
-        raise refusal("checks", 'expected the list "checks" that scorecard check --format json prints.') from None
+        for row in checks:
+            results.append(CheckRecord.model_validate({**row, "evidence": {}}).as_result())
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = f"entry {len(results) + 1}, {fault['loc'][0]}"
+        raise refusal("checks", f"{where}: {fault['msg'].lower()}. Give {_CHECKS}.") from None
+    except TypeError:
+        raise refusal("checks", f"expected {_CHECKS}.") from None
     verdicts = {result.key: result.verdict for result in results}
     note = "The results of the checks were handed in by the program that loaded this study, not read from a ledger."
     found = from_verdicts(study.rules.protocol, list(study.facts), verdicts, [note])

@@ -30,7 +30,9 @@ def as_markdown(document: Document) -> str:
     title = literal(document.heading.title)
     parts = [title and f"# {title}", literal(document.heading.about)]
     for section in document.sections:
-        parts += [f"## {literal(section.title)}"] if section.needs_title else []
+        if section.needs_title:
+            has_tables = any(isinstance(block, Grid) for block in section.blocks)
+            parts.append(f"{'##' if has_tables else '###'} {literal(section.title)}")
         parts += [part for block in section.blocks for part in _paragraphs(block)]
     return "\n\n".join(filter(None, parts)) + "\n"
 

@@ -128,7 +128,7 @@ class Folder(Files):
     def _matching(self, pattern: str) -> list[str]:
         from wcmatch import glob  # only where a pattern is met, since most plans have none
 
-        names = glob.glob(pattern, root_dir=self._plan.parent, flags=glob.GLOBSTAR | glob.FOLLOW)
+        names = glob.glob(_with_plain_brackets(pattern), root_dir=self._plan.parent, flags=glob.GLOBSTAR | glob.FOLLOW)
         return sorted(Path(name).as_posix() for name in names if self._holds_trials(name))
 
     def _holds_trials(self, name: str) -> bool:
@@ -217,5 +217,10 @@ def matches_glob(path: str, pattern: str) -> bool:
     """Both have forward slashes. `**` stands for any number of names, even none, and a backslash for itself."""
     from wcmatch import glob
 
-    patterns = [each.replace("\\", "\\\\") for each in (pattern, pattern.removesuffix("/**"))]
+    patterns = [_with_plain_brackets(each.replace("\\", "\\\\")) for each in (pattern, pattern.removesuffix("/**"))]
     return glob.globmatch(path, patterns, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX)
+
+
+def _with_plain_brackets(pattern: str) -> str:
+    """In a plan, only `!` negates a set of characters. wcmatch would also act on `^` and on `[:digit:]`."""
+    return re.sub(r"(?<=\[)!?\]?[^\]/]*(?=\])", lambda found: re.sub(r"[\^\[]", r"\\\g<0>", found[0]), pattern)

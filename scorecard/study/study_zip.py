@@ -2,6 +2,7 @@
 
 import io
 import posixpath
+import re
 import zipfile
 from collections.abc import Mapping
 
@@ -52,6 +53,8 @@ def zip_of_files(plan_name: str, plan: bytes, files: Mapping[str, bytes]) -> byt
 
 
 def zip_of(members: Mapping[str, bytes]) -> bytes:
+    if strange := next((name for name in members if re.search("[\\ud800-\\udfff]", name)), None):
+        raise refusal(printable(strange), "a zip cannot hold this name, which is not valid UTF-8. Rename the file.")
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in members.items():

@@ -9,10 +9,14 @@ import pytest
 
 import scorecard
 from scorecard.base import limits
+from scorecard.base.errors import LimitError
 from scorecard.importing.survey import survey
 from scorecard.readers import sizes
+from scorecard.readers.archives import Zip
 from scorecard.readers.tables import excel_parts
+from scorecard.readers.tables.excel_parts import measured_copy
 from scorecard.study.load import load_uploads
+from scorecard.study.study_zip import zip_of
 from tests import studies
 from tests.limits import inputs
 from tests.limits.inputs import MB, STYLES, gzipped, sheet, spaces, strings, workbook, zipped
@@ -221,3 +225,16 @@ def test_memory_that_runs_out_in_a_workbook_is_not_taken_for_damage(monkeypatch)
     monkeypatch.setattr(excel_parts, "_checked", exhausted)
     with pytest.raises(MemoryError):
         studies.study(plan(), workbook({}))
+
+
+def test_a_part_counts_as_a_sheet_by_what_it_holds_and_an_unused_one_is_not_read(monkeypatch):
+    monkeypatch.setattr(limits, "WORKBOOK_PART_BYTES", MB)
+    padding = b" " * 2 * MB
+
+    def measured(part, data):
+        return measured_copy("a.xlsx", Zip("a.xlsx", zip_of({part: data})))
+
+    assert measured("xl/other/name.xml", b"<?xml version='1.0'?>\n<x:worksheet " + padding)
+    assert measured("customXml/item1.xml", b"<!ENTITY" + padding)
+    with pytest.raises(LimitError):
+        measured("xl/worksheets/book.xml", b"<workbook " + padding)

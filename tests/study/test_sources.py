@@ -1,5 +1,8 @@
 """Paths, `where`, `candidate`, and that no trial is dropped or counted twice."""
 
+import fnmatch
+import sys
+
 import pytest
 
 import scorecard
@@ -216,3 +219,23 @@ def test_a_plan_is_parsed_once_whatever_is_done_with_its_study(tmp_path, monkeyp
     for use in (written_form, read_texts, anonymize, zip_of_study):
         use(study)
     assert parsed == ["study.json"]
+
+
+@pytest.mark.parametrize(
+    "pattern", ["run[^1].csv", "run[!1].csv", "run[[:digit:]].csv", "run[1-2].csv", "run[[]1].csv", "run[]1].csv"]
+)
+def test_brackets_mean_what_they_do_in_the_standard_library(tmp_path, pattern):
+    names = ["run1.csv", "run2.csv", "run^.csv", "run[1].csv", "rund].csv", "run].csv"]
+    expected = sorted(name for name in names if fnmatch.fnmatchcase(name, pattern))
+    assert sorted(name for name in names if matches_glob(name, pattern)) == expected != []
+    files = {name: f"candidate,case,ok,ms\nm{at},x,1,{at + 1}\n" for at, name in enumerate(names)}
+    path = studies.write(tmp_path, studies.plan(trials=[{"path": pattern}]), files)
+    read = scorecard.evaluate(scorecard.load(path)).to_dict()["inputs"][1:]
+    assert sorted(file["name"] for file in read) == expected
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
+def test_a_name_that_is_not_utf_8_is_refused_for_a_zip(tmp_path):
+    path = studies.write(tmp_path, studies.plan(trials=[{"path": "*.csv"}]), {"caf\udce9.csv": studies.TRIALS})
+    with pytest.raises(scorecard.ScorecardError, match="Rename the file"):
+        scorecard.export(scorecard.load(path), tmp_path / "study.zip")

@@ -11,9 +11,11 @@ from scorecard.readers.archives import Zip
 
 _ENTITY = (b"<!ENTITY", "!ENTITY".encode("utf-16-le"))  # one could expand a hundredfold
 _CELLS_AND_TEXTS = (b"<c ", b"<c>", b"<c/", b"<si>", b"<si/")
-# These are parsed as streams. Any other part is held whole, at many times its size.
-_HOLDS_CELLS = re.compile(r"(?i)xl/(worksheets/[^/]*|sharedStrings\d*\.xml)")
-_NOT_NEEDED = re.compile(r"(?i)xl/(media/|embeddings/|model/|pivotCache/|externalLinks/|calcChain\.xml)")
+# A sheet and the list of texts are parsed as streams. Any other part is held whole, at many times its size.
+_IS_STREAMED = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:\w+:)?(?:worksheet|sst)[\s>]")
+_NOT_NEEDED = re.compile(
+    r"(?i)docProps/thumbnail|customXml/|xl/(media/|embeddings/|model/|pivotCache/|externalLinks/|calcChain|vbaProject)"
+)
 
 
 def too_many_cells(name: str) -> LimitError:
@@ -34,10 +36,10 @@ def measured_copy(name: str, archive: Zip) -> io.BytesIO:
 
 
 def _checked(place: str, archive: Zip, part: str) -> bytes:
-    if archive.size_of(part) > limits.WORKBOOK_PART_BYTES and not _HOLDS_CELLS.fullmatch(part):
+    data = archive.read(part)
+    if len(data) > limits.WORKBOOK_PART_BYTES and not _IS_STREAMED.match(data):
         most = limits.WORKBOOK_PART_BYTES // limits.MEGABYTE
         raise past_limit(place, f"this part may unpack to {most} MB. Save the trials as CSV.")
-    data = archive.read(part)
     if any(spelling in data for spelling in _ENTITY):
         raise refusal(place, "it declares XML entities, as no workbook does. Save it again in Excel.")
     return data

@@ -2,10 +2,9 @@
 
 import hashlib
 import io
-import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import closing, redirect_stdout
+from contextlib import closing
 from functools import partial
 from typing import Any, NamedTuple, cast
 
@@ -26,7 +25,6 @@ FORMAT = "excel"
 SUFFIXES = (".xlsx", ".xlsm")
 
 _LAST_ROW = 1_048_576
-_STDOUT = threading.Lock()  # the sessions of a dashboard share it
 
 
 class _Sheet(NamedTuple):
@@ -125,10 +123,12 @@ def _open_book(data: io.BytesIO) -> tuple[Any, dict[str, str]]:
     """The workbook, and the part that holds each sheet."""
     # Not a faster reader, because those turn #DIV/0! into an empty cell.
     from openpyxl.reader.excel import ExcelReader
+    from openpyxl.styles import cell_style
 
+    # It prints a line about a damaged style. Redirecting stdout would swallow what every other thread prints.
+    vars(cell_style)["print"] = lambda *_: None
     reader = ExcelReader(data, read_only=True, data_only=True, keep_links=False)
-    with _STDOUT, redirect_stdout(io.StringIO()):  # it prints a line about a damaged style
-        reader.read()
+    reader.read()
     return reader.wb, {sheet.name: part.target for sheet, part in reader.parser.find_sheets()}
 
 

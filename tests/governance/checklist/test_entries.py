@@ -130,6 +130,8 @@ def test_python_reads_a_ledger_or_takes_results_only_when_told_to(judged):
     for wrong in ([{"id": "c0"}], "pass", [rows[0] | {"status": True}]):
         with pytest.raises(scorecard.ScorecardError, match="checks: "):
             winners(checks=wrong)
+    with pytest.raises(scorecard.ScorecardError, match="entry 2, status"):
+        winners(checks=[rows[0], rows[1] | {"status": "good"}])
 
 
 def test_a_zip_is_judged_as_the_ledger_last_saw_the_subject(judged):
