@@ -38,7 +38,7 @@ from scorecard.importing.proposal import propose
 from scorecard.importing.sources import guessed_sources
 from scorecard.importing.survey import survey
 from scorecard.importing.unified_table import unified_table
-from scorecard.plan.checklist import Verdict
+from scorecard.plan.checklist import CheckVerdict
 from scorecard.plan.models.checks import Check
 from scorecard.readers.files import File, FileTree
 from scorecard.readers.formats import FORMATS
@@ -165,7 +165,7 @@ def report_of_tests(files: Files) -> None:
 
         def write(*_: object) -> CheckRun:
             Path(folder, "report.xml").write_bytes(files["report.xml"])
-            return CheckRun(Verdict("pass", "passed", ""), b"")
+            return CheckRun(CheckVerdict("pass", "passed", ""), b"")
 
         moments = iter([datetime(2000, 1, 1, tzinfo=UTC)])
         with mock.patch.object(junit, "run_command", write):

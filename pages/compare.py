@@ -26,13 +26,13 @@ found = analysis.uncertainty()
 comparison = session.view(
     "comparison", (first, second), lambda: reports.Comparison(outcome, figures, first, second, found)
 )
-show.finding(session.kept(reports.finding, comparison), small=True)
+show.finding(session.cached(reports.finding, comparison), small=True)
 
-show.titled(session.kept(reports.metrics, comparison))
-show.titled(session.kept(reports.by_slice, comparison))
+show.titled(session.cached(reports.metrics, comparison))
+show.titled(session.cached(reports.by_slice, comparison))
 
 st.header("Case by case")
 cases.browse(comparison)
 
 st.header("Caveats")
-show.bullets(session.kept(reports.caveats, comparison))
+show.bullets(session.cached(reports.caveats, comparison))

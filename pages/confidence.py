@@ -12,31 +12,31 @@ outcome, uncertainty = found.outcome, found.uncertainty
 is_a_choice = len(outcome.scenarios) > 1 and len(outcome.eligible) > 1
 race = uncertainty.races[choices.scenario(outcome) if is_a_choice else outcome.baseline.name]
 show.finding(verdicts.finding(uncertainty, race), verdicts.tone(race))
-show.titled(session.kept(summary.at_a_glance, found))
+show.titled(session.cached(summary.at_a_glance, found))
 
 
 def with_other_cases() -> None:
     if not uncertainty.resampled:
         show.text(f"No ranges are shown. {verdicts.why_no_ranges(uncertainty)}")
     if race.lead_test:
-        table = session.kept(confidence_tables.leads, uncertainty, race)
+        table = session.cached(confidence_tables.leads, uncertainty, race)
         show.subheader(table.title)
         show.note(verdicts.ABOUT_LEADS)
-        show.chart(session.kept(figures.leads, outcome, race.lead_test), "leads", "The lead over each rival")
+        show.chart(session.cached(figures.leads, outcome, race.lead_test), "leads", "The lead over each rival")
         if len(table.rows) > figures.MOST_RIVALS:
             show.note(f"The nearest {figures.MOST_RIVALS} rivals are drawn. The next tab lists them all.")
     elif uncertainty.resampled:
         show.text("There is no lead to draw. The next tab has each figure's range.")
-    show.titled(session.kept(confidence_tables.against_the_incumbent, uncertainty, race))
-    show.titled(session.kept(confidence_tables.close_gates, uncertainty))
+    show.titled(session.cached(confidence_tables.against_the_incumbent, uncertainty, race))
+    show.titled(session.cached(confidence_tables.close_gates, uncertainty))
 
 
 def ranges() -> None:
     if not uncertainty.resampled:
         show.text(f"No ranges are shown. {verdicts.why_no_ranges(uncertainty)}")
-    show.titled(session.kept(confidence_tables.leads, uncertainty, race))
-    show.titled(session.kept(confidence_tables.win_shares, uncertainty, race), verdicts.about_wins(race))
-    show.titled(session.kept(confidence_tables.figures, uncertainty))
+    show.titled(session.cached(confidence_tables.leads, uncertainty, race))
+    show.titled(session.cached(confidence_tables.win_shares, uncertainty, race), verdicts.about_wins(race))
+    show.titled(session.cached(confidence_tables.figures, uncertainty))
 
 
 def with_other_weights() -> None:
@@ -46,17 +46,17 @@ def with_other_weights() -> None:
     else:
         show.finding(weight_space.finding(outcome, points), small=True)
     if points:
-        show.chart(session.kept(figures.tipping_strips, outcome, points), "strips", "Who wins as one weight moves")
-    show.titled(session.kept(weight_space.tipping_table, outcome, race.scenario, points))
-    show.titled(session.kept(weight_space.least_changes, found.space, race.scenario), weight_space.ABOUT_CHANGES)
-    show.titled(session.kept(weight_space.rank_table, found.space), weight_space.ABOUT_RANKS)
+        show.chart(session.cached(figures.tipping_strips, outcome, points), "strips", "Who wins as one weight moves")
+    show.titled(session.cached(weight_space.tipping_table, outcome, race.scenario, points))
+    show.titled(session.cached(weight_space.least_changes, found.space, race.scenario), weight_space.ABOUT_CHANGES)
+    show.titled(session.cached(weight_space.rank_table, found.space), weight_space.ABOUT_RANKS)
 
 
 def needs() -> None:
     if not outcome.ineligible:
         show.text("Every candidate is eligible.")
     show.titled(
-        session.kept(summary.remedies, found), "A candidate needs all of its rows, and has no score until then."
+        session.cached(summary.remedies, found), "A candidate needs all of its rows, and has no score until then."
     )
 
 
@@ -72,4 +72,4 @@ for tab, draw in zip(st.tabs(list(parts), key="confidence_tab", on_change="rerun
             draw()
 
 st.header("Caveats")
-show.bullets(session.kept(summary.caveats, found))
+show.bullets(session.cached(summary.caveats, found))

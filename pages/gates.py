@@ -13,7 +13,7 @@ outcome = session.outcome()
 show.python(show.title("Gates"), snippets.gates(outcome))
 show.finding(sentences.gate_summary(outcome), "answer" if outcome.eligible else "stop")
 if outcome.all_gates:
-    show.grid(session.kept(gate_tables.gate_matrix, outcome))
+    show.grid(session.cached(gate_tables.gate_matrix, outcome))
     show.note(gate_tables.LEGEND)
     labels = {gate.name: gate.label for gate in outcome.all_gates}
     comments.on_one_of("Comment on a gate", "gate", labels)
@@ -36,8 +36,8 @@ for candidate in [chosen] if chosen else outcome.ineligible[:MOST_CARDS]:
                 key = f"behind:{session.serial()}:{candidate!r}:{result.gate.name!r}"
                 with (behind := st.expander("The trials behind it", key=key, on_change="rerun", type="compact")):
                     if behind.open:
-                        show.trials(*session.kept(GateResult.trials, result))
+                        show.trials(*session.cached(GateResult.trials, result))
             comments.button(Topic("gate", result.gate.name, candidate))
 
 st.header("Their raw figures")
-show.grid(session.kept(tables.ineligible_figures, outcome))
+show.grid(session.cached(tables.ineligible_figures, outcome))

@@ -11,7 +11,7 @@ from scorecard.exports.contents import Output, result_of
 
 outcome = session.outcome()
 show.python(show.title("Overview"), snippets.overview(outcome))
-recommendation, *others = session.kept(result_of, outcome, Output.OVERVIEW).sections
+recommendation, *others = session.cached(result_of, outcome, Output.OVERVIEW).sections
 headlines = list(takewhile(lambda block: isinstance(block, Callout), recommendation.blocks))
 for block in headlines:
     show.block(block)

@@ -22,14 +22,14 @@ show.python(corner, snippets.scenario(outcome, scenario.name))
 show.finding(sentences.scenario_winner(scenario), items=dominated_winners(outcome, scenario))
 if outcome.rules.incumbent:
     show.finding(switching.under(outcome, scenario), small=True)
-show.chart(session.kept(figures.score_breakdown, outcome, scenario), "breakdown", "Each score, split by metric")
+show.chart(session.cached(figures.score_breakdown, outcome, scenario), "breakdown", "Each score, split by metric")
 if drawn := figures.who_is_drawn(scenario):
     show.note(f"{drawn} The tables, shown in full, list everyone who is eligible.")
 
-if points := session.kept(tipping_points, outcome, scenario):
+if points := session.cached(tipping_points, outcome, scenario):
     st.header("Tipping points")
     show.text(str(weight_space.finding(outcome, points)))
-    show.chart(session.kept(tipping_strips, outcome, points), "strips", "Who wins as one weight moves")
+    show.chart(session.cached(tipping_strips, outcome, points), "strips", "Who wins as one weight moves")
 
 compared, working, trying = st.tabs(
     ["Side by side", "Each score as weight × value", "Try other weights"], key="scenario_tab"
@@ -39,14 +39,14 @@ with compared:
     if len(outcome.scenarios) == 1:
         show.note("This study declares no scenario besides its baseline.")
     elif len(outcome.eligible) > 1:
-        show.chart(session.kept(figures.rank_movement, outcome), "movement", "The ranks in each scenario")
+        show.chart(session.cached(figures.rank_movement, outcome), "movement", "The ranks in each scenario")
         if len(outcome.eligible) > figures.MOST_LINES:
             show.note(f"The ranks of the {figures.MOST_LINES} that come nearest to first place.")
-        show.grid(session.kept(tables.side_by_side, outcome))
+        show.grid(session.cached(tables.side_by_side, outcome))
 
 with working:
     show.text(f"Under {scenario.name}: {formulas.score_formula(outcome.rules, scenario.weights)}")
-    show.grid(session.kept(tables.score_parts, outcome, scenario))
+    show.grid(session.cached(tables.score_parts, outcome, scenario))
     show.note("Scores are worked out from unrounded figures, so a last digit may differ from the sum as printed.")
     show.grid(tables.metric_formulas(outcome))
 

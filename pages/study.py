@@ -33,7 +33,7 @@ with st.container(border=True):
 
 st.header("What expires when")
 loading.as_of_control()
-evidence = session.kept(tables.evidence, outcome)
+evidence = session.cached(tables.evidence, outcome)
 if evidence.rows:
     show.grid(evidence)
 else:

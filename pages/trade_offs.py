@@ -12,7 +12,7 @@ outcome = session.outcome()
 corner = show.title("Trade-offs")
 show.finding(sentences.frontier_summary(outcome), "answer" if outcome.eligible else "stop", small=True)
 
-usual_x, usual_y = session.kept(pareto.default_axes, outcome)
+usual_x, usual_y = session.cached(pareto.default_axes, outcome)
 across, up, who = (column.container(gap="xxsmall") for column in st.columns(3))
 with across:
     x = choices.metric("Horizontal axis", outcome, "x", usual_x)
@@ -32,7 +32,7 @@ plot, panel = st.columns([2, 1]) if selected else (st.container(), st.container(
 view = pareto.View(x=x, y=y, log_x=log_x, log_y=log_y, show_ineligible=show_ineligible, selected=selected)
 with plot:
     found = analysis.uncertainty() if show_ranges else None
-    chart = session.kept(pareto.figure, outcome, view, found.interval if found else None)
+    chart = session.cached(pareto.figure, outcome, view, found.interval if found else None)
     choices.clickable(
         chart,
         "The candidates on two metrics",
@@ -40,7 +40,7 @@ with plot:
     )
     show.note(verdicts.about_error_bars(found) if found else "")
     show.note(sentences.frontier_scope(outcome, {x, y}))
-    show.note(session.kept(pareto.not_plotted, outcome, view))
+    show.note(session.cached(pareto.not_plotted, outcome, view))
 
 if selected:
     with panel:

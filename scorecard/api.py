@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from scorecard.base.dates import parse_date
 from scorecard.base.errors import refusal
-from scorecard.base.writing import Kind, check_not_an_input, write_output
+from scorecard.base.writing import OutputKind, check_not_an_input, write_output
 from scorecard.document.blocks import Document
 from scorecard.exports.contents import result_of
 from scorecard.plan.checklist import DROPPED, Checklist, CheckRecord, from_verdicts
@@ -212,7 +212,7 @@ def export(study: Study, path: str | os.PathLike[str], *, as_of: date | str | No
     with progress.on_stderr() as tell:
         analysis = partial(analysis_of, outcome, tell)
         data = chosen.make(dossier_of(outcome, analysis, partial(with_files, study), partial(_decided, study)))
-    write_output(output, data, Kind.EXPORT, force=force)
+    write_output(output, data, OutputKind.EXPORT, force=force)
 
 
 def _decided(study: Study) -> "DecisionState | None":

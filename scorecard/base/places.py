@@ -20,7 +20,7 @@ class Unquoted(str):
 
 
 @dataclass(frozen=True)
-class Document:
+class ParsedFile:
     """A parsed JSON or YAML file."""
 
     name: str

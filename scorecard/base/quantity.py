@@ -8,10 +8,10 @@ import pandas as pd
 
 from scorecard.base import units
 
-Kind = Literal["share", "duration", "money", "count", "grade"]
+QuantityKind = Literal["share", "duration", "money", "count", "grade"]
 
 _VERDICT_ON_IT = r"\w+ed|ok|over|flag|rate|ratio|score|wrong|bad|(in)?correct|(in)?valid|error|mismatch|missing"
-_CALLED: dict[Kind, re.Pattern[str]] = {
+_CALLED: dict[QuantityKind, re.Pattern[str]] = {
     "share": re.compile(r"\b(rate|share|fraction|proportion)$"),
     # `cost_exceeded` and `latency_ok` are verdicts on one.
     "money": re.compile(rf"\b(costs?|spend|prices?|kosten)\b(?! ({_VERDICT_ON_IT})\b)"),
@@ -24,7 +24,7 @@ _CALLED: dict[Kind, re.Pattern[str]] = {
 
 
 class Quantity(NamedTuple):
-    kind: Kind
+    kind: QuantityKind
     unit: str | None = None  # of its figures. A share without one runs from 0 to 1.
     is_rate: bool = False  # a share of trials or of a count, which is shown in percent
 
@@ -42,7 +42,7 @@ class Quantity(NamedTuple):
 RATE = Quantity("share", is_rate=True)
 
 
-def kind_of_unit(unit: str | None) -> Kind | None:
+def kind_of_unit(unit: str | None) -> QuantityKind | None:
     if unit in units.MILLISECONDS:
         return "duration"
     if unit in units.CURRENCIES:
@@ -50,7 +50,7 @@ def kind_of_unit(unit: str | None) -> Kind | None:
     return "share" if unit == units.PERCENT else "count" if unit == units.TOKENS else None
 
 
-def kind_called(title: str) -> Kind | None:
+def kind_called(title: str) -> QuantityKind | None:
     """By the unit in a name or a title, or else by its words."""
     words = " ".join(units.words_of(title))
     by_words = (kind for kind, pattern in _CALLED.items() if pattern.search(words))

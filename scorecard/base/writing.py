@@ -15,7 +15,7 @@ from scorecard.base.partials import partial_in
 from scorecard.base.wording import printable
 
 
-class Kind(StrEnum):
+class OutputKind(StrEnum):
     """What a command writes. Each value is part of the receipts that users have, so it stays as it is."""
 
     EXPORT = "export"
@@ -30,10 +30,10 @@ class Kind(StrEnum):
 
 
 # These can have the very bytes of a user's original, so they are Scorecard's own only where it wrote them.
-_COPIES = (Kind.TRIALS, Kind.RESTORED, Kind.KEPT_FILE)
+_COPIES = (OutputKind.TRIALS, OutputKind.RESTORED, OutputKind.KEPT_FILE)
 
 
-def write_output(path: Path, data: bytes, kind: Kind, *, force: bool = False, private: bool = False) -> None:
+def write_output(path: Path, data: bytes, kind: OutputKind, *, force: bool = False, private: bool = False) -> None:
     """Without `force` it replaces only Scorecard's own earlier output of that kind, unchanged since."""
     if not force:
         _check_may_replace(path, data, kind)
@@ -42,7 +42,7 @@ def write_output(path: Path, data: bytes, kind: Kind, *, force: bool = False, pr
     write_whole(path, data, private=private)
 
 
-def _check_may_replace(path: Path, data: bytes, kind: Kind) -> None:
+def _check_may_replace(path: Path, data: bytes, kind: OutputKind) -> None:
     if not os.path.isfile(path) or not path.stat().st_size:  # noqa: PTH113 (Path's raises on a name that is too long)
         return  # an empty file, as mktemp makes it, holds nobody's work
     with suppress(OSError), path.open("rb") as file:
@@ -50,11 +50,11 @@ def _check_may_replace(path: Path, data: bytes, kind: Kind) -> None:
         if found == hashlib.sha256(data).hexdigest() or _receipt(path, found, kind).exists():
             return
     cause = f"it exists, and is no unchanged {kind} that you made with Scorecard on this machine."
-    in_python = " (in Python, force=True)" if kind is Kind.EXPORT else ""
+    in_python = " (in Python, force=True)" if kind is OutputKind.EXPORT else ""
     raise refusal(printable(str(path)), f"{cause} Choose another name, or replace it with --force{in_python}.")
 
 
-def _receipt(path: Path, digest: str, kind: Kind) -> Path:
+def _receipt(path: Path, digest: str, kind: OutputKind) -> Path:
     """An empty file, whose name says that such an output was written. It tells nothing of what that held."""
     place = os.path.realpath(path) if kind in _COPIES else ""
     return data_folder("written") / hashlib.sha256(os.fsencode(f"{kind}\n{digest}\n{place}")).hexdigest()

@@ -10,7 +10,7 @@ import typer
 
 from scorecard.base.errors import refusal
 from scorecard.base.wording import printable, quoted, series
-from scorecard.base.writing import Kind, check_not_an_input, key_written_with, write_output
+from scorecard.base.writing import OutputKind, check_not_an_input, key_written_with, write_output
 from scorecard.cli.governance.options import LedgerOption, ledger_at, ledger_to_read
 from scorecard.cli.printing import ForceOption, StudyPath
 
@@ -51,7 +51,7 @@ def anonymize(
     if restore:
         names = read_key(printable(key.name), read_file(key, key.name).data)
         restored = _as_named(copies.restore(loaded, names, printable(key.name)), output)
-        write_output(output, restored, Kind.RESTORED, force=force)
+        write_output(output, restored, OutputKind.RESTORED, force=force)
         print(f"Wrote {printable(str(output))}, with the real names.", file=sys.stderr)
         return
     made = copies.anonymize(_with_its_ledger(loaded, ledger_to_read(study, ledger), output), keep or ())
@@ -59,7 +59,7 @@ def anonymize(
     if os.path.lexists(key) and read_file(key, key.name).data != secret:
         raise refusal(printable(str(key)), "it exists, and may be the only key to another copy. Choose another name.")
     with key_written_with(output, copy, key, secret):
-        write_output(output, copy, Kind.ANONYMIZED, force=force)
+        write_output(output, copy, OutputKind.ANONYMIZED, force=force)
     said = [f"Wrote {output}, to share, and {key}, to keep.", *_about_the_names(made), made.not_carried]
     print(*map(printable, filter(None, said)), sep="\n", file=sys.stderr)
 

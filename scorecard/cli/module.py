@@ -9,7 +9,7 @@ import typer
 
 from scorecard.base import bundled
 from scorecard.base.errors import refusal
-from scorecard.base.writing import Kind, check_not_an_input, write_output
+from scorecard.base.writing import OutputKind, check_not_an_input, write_output
 from scorecard.cli.commands import COMMANDS, app_for
 from scorecard.cli.governance.options import ledger_path, load_with_ledger
 from scorecard.cli.printing import ForceOption
@@ -37,7 +37,7 @@ def evaluate_fixture(
         if realpath(json_output) in [realpath(path), *(realpath(path.parent / file.name) for file in study.inputs)]:
             raise refusal("--json-output", f"{json_output} is one of the study's own files. Choose another name.")
         check_not_an_input(json_output, [ledger_path(None, path), ledger_path(None, None)])
-        write_output(json_output, result.encode(), Kind.RESULT, force=force)
+        write_output(json_output, result.encode(), OutputKind.RESULT, force=force)
     emit(result)
 
 

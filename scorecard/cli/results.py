@@ -12,7 +12,7 @@ import typer
 from scorecard.base import bundled
 from scorecard.base.errors import Problems, refusal
 from scorecard.base.wording import printable, quoted, series
-from scorecard.base.writing import Kind, check_not_an_input, write_output, write_whole
+from scorecard.base.writing import OutputKind, check_not_an_input, write_output, write_whole
 from scorecard.cli.printing import ForceOption
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ def import_(
     problems.raise_if_any()
     table, withheld = unified_table(imported, with_texts=texts)
     data = as_csv(table) if output.suffix.lower() == ".csv" else as_parquet(table)
-    write_output(output, data, Kind.TRIALS, force=force)
+    write_output(output, data, OutputKind.TRIALS, force=force)
     _tell(imported.headline, [*imported.notes, *imported.comparisons])
     left_out = f" Left out as free text, which --texts writes too: {series([*map(quoted, withheld)], most=20)}."
     _tell(f"Wrote {output}.{left_out if withheld else ''}")

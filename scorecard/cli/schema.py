@@ -8,7 +8,7 @@ import typer
 from scorecard.cli.running import emit
 
 
-class Kind(StrEnum):
+class SchemaName(StrEnum):
     PLAN = "plan"
     FIXTURE = "fixture"
     RESULT = "result"
@@ -26,7 +26,7 @@ class Kind(StrEnum):
 
 def schema(
     kind: Annotated[
-        Kind, typer.Argument(metavar="KIND", help=f"An input format, or a JSON result: {', '.join(Kind)}.")
+        SchemaName, typer.Argument(metavar="KIND", help=f"An input format, or a JSON result: {', '.join(SchemaName)}.")
     ],
 ) -> None:
     """Print a JSON Schema, for editors and scripts."""

@@ -52,5 +52,5 @@ def or_stop() -> StudyAnalysis:
 
 def or_refusal() -> StudyAnalysis:
     sampled = _kept("uncertainty", _uncertainty_of)
-    needs = session.kept(remedies, sampled.outcome)
+    needs = session.cached(remedies, sampled.outcome)
     return StudyAnalysis(sampled.outcome, sampled, _kept("weight_space", weight_space_of), needs)

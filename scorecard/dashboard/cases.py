@@ -39,7 +39,7 @@ def answers_behind(outcome: Outcome, candidate: str, result: GateResult) -> None
 
 
 def browse(comparison: Comparison) -> None:
-    lists = {name: session.kept(Comparison.cases, comparison, name) for name in (*RESULTS, MUST_PASS)}
+    lists = {name: session.cached(Comparison.cases, comparison, name) for name in (*RESULTS, MUST_PASS)}
     offered = [name for name, cases in lists.items() if cases or name not in (UNKNOWN, MUST_PASS)]
     titles = {name: f"{name.replace('_', ' ').capitalize()} ({len(cases):,})" for name, cases in lists.items()}
     chosen = choices.buttons(
@@ -51,7 +51,7 @@ def browse(comparison: Comparison) -> None:
     if not cases:
         show.note("This list is empty.")
         return
-    table = session.kept(case_table, comparison, chosen, cases, _MOST_ROWS)
+    table = session.cached(case_table, comparison, chosen, cases, _MOST_ROWS)
     listing, reading = st.columns([1, 2], gap="medium")
     with listing:
         show.note(f"{table.title}, widest difference first." if chosen in (LOST, WON) else f"{table.title}.")

@@ -35,19 +35,19 @@ _MOST_CALLS = 8  # of one function, whose results are kept
 
 
 @dataclass
-class Loaded:
+class LoadedStudy:
     """The study that a session shows, with the views that were worked out from it."""
 
     outcome: Outcome
     serial: int  # counts this session's studies, for widgets that must start afresh with each
     views: Views = field(default_factory=dict)
     of_trials: Views = field(default_factory=dict)  # which no date and no checklist changes
-    blind: "Loaded | None" = None  # the same under aliases, once the names have been hidden
+    blind: "LoadedStudy | None" = None  # the same under aliases, once the names have been hidden
     names: dict[str, str] = field(default_factory=dict)  # behind those aliases
     title: str = ""  # which the presenter gave them
     governed: GovernedStudy | None = None  # once a ledger has been read for it
 
-    def on(self, day: date | None) -> "Loaded":
+    def on(self, day: date | None) -> "LoadedStudy":
         return replace(self, outcome=self.outcome.on(day), views={}, blind=self.blind and self.blind.on(day))
 
 
@@ -55,7 +55,7 @@ def is_blind() -> bool:
     return bool(st.session_state.get(BLIND))
 
 
-def _loaded() -> Loaded:
+def _loaded() -> LoadedStudy:
     """What the pages show. While the names are hidden, that is a copy which does not have them."""
     loaded = _named()
     if not is_blind():
@@ -64,12 +64,12 @@ def _loaded() -> Loaded:
     if loaded.blind is None or title != loaded.title:
         with st.spinner("Hiding the names", show_time=True):
             copy, names = blinded(loaded.outcome.study, title)
-            loaded.blind = Loaded(select(copy, loaded.outcome.as_of), loaded.serial)
+            loaded.blind = LoadedStudy(select(copy, loaded.outcome.as_of), loaded.serial)
             loaded.names, loaded.title = names, title
     return loaded.blind
 
 
-def _named() -> Loaded:
+def _named() -> LoadedStudy:
     if _KEY not in st.session_state:
         try:
             with st.spinner("Opening the study", show_time=True):
@@ -77,7 +77,7 @@ def _named() -> Loaded:
         except ScorecardError as error:  # the file has changed since the server started
             st.session_state["opening_error"] = error
             use(load_path(bundled.FIRST_EXAMPLE))
-    return cast(Loaded, st.session_state[_KEY])
+    return cast(LoadedStudy, st.session_state[_KEY])
 
 
 def outcome() -> Outcome:
@@ -124,7 +124,7 @@ def opening_error() -> ScorecardError | None:
 
 def use(new: Study) -> None:
     earlier = st.session_state.get(_KEY)
-    st.session_state[_KEY] = Loaded(select(new), serial=earlier.serial + 1 if earlier else 1)
+    st.session_state[_KEY] = LoadedStudy(select(new), serial=earlier.serial + 1 if earlier else 1)
 
 
 def set_as_of(day: date | None) -> None:
@@ -142,7 +142,7 @@ def of_trials(name: str, choices: object, compute: Callable[[], Value], doing: s
     return _recalled(_loaded().of_trials, name, choices, compute, doing)
 
 
-def kept(compute: Callable[Arguments, Value], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
+def cached(compute: Callable[Arguments, Value], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
     """The call's result, which nobody may alter. For a function of a module: a page's own are new on each run."""
     return _recalled(_loaded().views, compute, (args, kwargs), lambda: compute(*args, **kwargs), _WORKING, _MOST_CALLS)
 

@@ -92,7 +92,7 @@ def python(place: DeltaGenerator, code: str) -> None:
 def frame(*, with_notices: bool, with_questions: bool) -> None:
     """What every page has: which study this is, and any warning about that."""
     outcome = session.outcome()
-    study, st.session_state[_SHORTEN] = outcome.study, session.kept(long_names.shortener, outcome)
+    study, st.session_state[_SHORTEN] = outcome.study, session.cached(long_names.shortener, outcome)
     as_of = f"As of {outcome.as_of}" + (" (what-if)" if outcome.is_what_if else "")
     st.sidebar.html(PARTS.study(study.task, (study.version, study.size, as_of)))
     if not with_notices:

@@ -16,7 +16,7 @@ from scorecard.exports.dossier import ExportDossier
 from scorecard.governance.release.decision.state import DecisionState
 from scorecard.importing.free_text import is_a_label
 from scorecard.importing.plain_words import is_plain
-from scorecard.plan.checklist import Change
+from scorecard.plan.checklist import RuleDifference
 from scorecard.readers.cells.errors import kind_of_error
 from scorecard.selection.outcome import Outcome, select
 from scorecard.selection.records.checklist import change_records
@@ -64,7 +64,7 @@ def _without_its_message(notice: Notice) -> Notice:
     return replace(notice, text=_LEFT_OUT, is_carried=notice.is_carried or notice.kind.subject == "text")
 
 
-def _without_its_texts(change: Change) -> Change:
+def _without_its_texts(change: RuleDifference) -> RuleDifference:
     """An answer may be keyed by an error's message, and a `where` may pick trials by their prompt."""
 
     def cleaned(value: Any, *, is_a_cell: bool) -> Any:
@@ -78,7 +78,7 @@ def _without_its_texts(change: Change) -> Change:
     start = f"answers.{questions.ERROR_WORD.code}."
     if rule.startswith(start) and not is_plain(rule.removeprefix(start)):
         rule = start + _LEFT_OUT
-    return Change(rule, *(cleaned(side, is_a_cell="where" in rule.split(".")) for side in sides))
+    return RuleDifference(rule, *(cleaned(side, is_a_cell="where" in rule.split(".")) for side in sides))
 
 
 def _table_of(study: Study) -> Study | None:

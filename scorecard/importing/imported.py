@@ -10,7 +10,7 @@ from scorecard.base.columns import COST, ERRORED, LATENCY, MEASURES, SUCCESS
 from scorecard.base.errors import Problems, ScorecardError, refusal
 from scorecard.base.notices.notice import Notice, in_order
 from scorecard.base.notices.questions import SKIPPED_CASES
-from scorecard.base.places import Document
+from scorecard.base.places import ParsedFile
 from scorecard.base.units import Rates
 from scorecard.base.wording import count, quoted, series, whose_trials
 from scorecard.plan.models.answers import ASK, Answers
@@ -32,7 +32,7 @@ from scorecard.study.trials.source_part import SourcePart, has_ids
 from scorecard.study.trials.tokens import billed_tokens
 
 
-class _NoPlanYet(Document):
+class _NoPlanYet(ParsedFile):
     def place(self, *path: str | int) -> str:
         return self.name
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from scorecard.base import limits
 from scorecard.base.errors import Problems
-from scorecard.base.places import Document, KeyPath
+from scorecard.base.places import KeyPath, ParsedFile
 from scorecard.base.wording import no_such, quoted, series, suggestion
 from scorecard.metrics.metric import default_scale
 from scorecard.plan.models import answers
@@ -27,7 +27,7 @@ class CheckedPlan:
     """A plan without its faulty parts. Where there are any, it serves only to find more faults."""
 
     plan: Plan
-    document: Document
+    document: ParsedFile
     faulty: frozenset[str]  # top-level keys
     faulty_sources: frozenset[int]  # positions under `trials`; an empty source holds each one's place
     has_unknown_keys: bool
@@ -38,7 +38,7 @@ class CheckedPlan:
         return not mistyped and self.faulty.isdisjoint(keys)
 
 
-def check_plan(document: Document, problems: Problems, model: type[Plan] = Plan) -> CheckedPlan:
+def check_plan(document: ParsedFile, problems: Problems, model: type[Plan] = Plan) -> CheckedPlan:
     plan, faults = validate(model, document, document.data.get("as_of"), problems)
     faulty = frozenset(str(path[0]) for path in faults if path)
     sources = frozenset(int(path[1]) for path in faults if len(path) > 1 and path[0] == "trials")

@@ -9,13 +9,13 @@ from typing import Any, Literal, NamedTuple
 from pydantic import Field
 
 from scorecard.base.records import Record
-from scorecard.plan.models.checks import Check, Kind, Protocol
+from scorecard.plan.models.checks import Check, CheckKind, CheckProtocol
 
 Status = Literal["pass", "fail", "unverified"]
 FreezeState = Literal["frozen", "awaiting_weights", "changed", "not_frozen"]
 DROPPED = "dropped"  # the code of a frozen check that the plan no longer has
 Identity = Literal["signature", "sign-in", "self-declared"]  # what shows that a name is its speaker's
-Key = tuple[str, str | None]  # a check's id, and the candidate where it is judged for each
+CheckKey = tuple[str, str | None]  # a check's id, and the candidate where it is judged for each
 
 
 class KeptFile(Record):
@@ -36,7 +36,7 @@ class SetAsideFailure(Record):
     identity: Identity | None = None
 
 
-class Evidence(Record):
+class CheckEvidence(Record):
     """What a check's verdict rests on. Each kind of check gives its own keys."""
 
     # A command, or the one that runs the tests.
@@ -66,15 +66,15 @@ class Evidence(Record):
     signed_in: bool = Field(default=False, exclude_if=not_)
     set_aside: list[SetAsideFailure] = []
 
-    def __or__(self, more: "Evidence") -> "Evidence":
+    def __or__(self, more: "CheckEvidence") -> "CheckEvidence":
         return self.model_copy(update={key: getattr(more, key) for key in more.model_fields_set})
 
 
-class Verdict(NamedTuple):
+class CheckVerdict(NamedTuple):
     status: Status
     code: str
     reason: str
-    evidence: Evidence = Evidence.model_construct()
+    evidence: CheckEvidence = CheckEvidence.model_construct()
 
 
 def check_name(check: str, candidate: str | None) -> str:
@@ -84,10 +84,10 @@ def check_name(check: str, candidate: str | None) -> str:
 class CheckResult(NamedTuple):
     check: Check
     candidate: str | None
-    verdict: Verdict
+    verdict: CheckVerdict
 
     @property
-    def key(self) -> Key:
+    def key(self) -> CheckKey:
         return self.check.id, self.candidate
 
     @property
@@ -103,7 +103,7 @@ class CheckRecord(Record):
     """A check's result, as it is printed and stored."""
 
     id: str
-    kind: Kind
+    kind: CheckKind
     owner: str
     each_candidate: bool
     ask: str | None
@@ -111,20 +111,20 @@ class CheckRecord(Record):
     status: Status
     code: str
     reason: str
-    evidence: Evidence
+    evidence: CheckEvidence
 
     @property
-    def key(self) -> Key:
+    def key(self) -> CheckKey:
         return self.id, self.candidate
 
     def as_result(self) -> CheckResult:
         check = Check.model_construct(
             id=self.id, kind=self.kind, owner=self.owner, each_candidate=self.each_candidate, ask=self.ask
         )
-        return CheckResult(check, self.candidate, Verdict(self.status, self.code, self.reason, self.evidence))
+        return CheckResult(check, self.candidate, CheckVerdict(self.status, self.code, self.reason, self.evidence))
 
 
-class Change(NamedTuple):
+class RuleDifference(NamedTuple):
     """None stands for a rule that is absent, or at its default."""
 
     rule: str
@@ -141,7 +141,7 @@ class FreezeStep(NamedTuple):
     version: str
     kind: Literal["first", "weights", "change"]
     reason: str
-    changes: Sequence[Change]
+    changes: Sequence[RuleDifference]
     results_recorded: bool  # by then
     trials_present: bool
 
@@ -149,12 +149,12 @@ class FreezeStep(NamedTuple):
 class Freeze(NamedTuple):
     state: FreezeState
     steps: Sequence[FreezeStep] = ()
-    changes: Sequence[Change] = ()  # from the frozen plan to the one at hand
+    changes: Sequence[RuleDifference] = ()  # from the frozen plan to the one at hand
     sha256: str | None = None  # of the frozen rules
     missing_cases: Sequence[str] = ()  # frozen, and not in the trials
     files: Mapping[str, str] = {}  # the frozen scripts and anchors, with their digests
 
-    def with_each_change(self, rewritten: Callable[[Change], Change]) -> "Freeze":
+    def with_each_change(self, rewritten: Callable[[RuleDifference], RuleDifference]) -> "Freeze":
         steps = [step._replace(changes=list(map(rewritten, step.changes))) for step in self.steps]
         return self._replace(steps=steps, changes=list(map(rewritten, self.changes)))
 
@@ -196,7 +196,7 @@ class Checklist:
         return passed / (passed + failed) if passed + failed else None
 
 
-def to_judge(protocol: Protocol, candidates: Sequence[str]) -> Iterator[tuple[Check, str | None]]:
+def to_judge(protocol: CheckProtocol, candidates: Sequence[str]) -> Iterator[tuple[Check, str | None]]:
     """Each check with each candidate that it is about. With nobody to judge yet, it is still listed once."""
     for check in protocol.in_order():
         for candidate in candidates if check.each_candidate and candidates else [None]:
@@ -204,10 +204,13 @@ def to_judge(protocol: Protocol, candidates: Sequence[str]) -> Iterator[tuple[Ch
 
 
 def from_verdicts(
-    protocol: Protocol, candidates: Sequence[str], verdicts: Mapping[Key, Verdict], notes: Iterable[str] = ()
+    protocol: CheckProtocol,
+    candidates: Sequence[str],
+    verdicts: Mapping[CheckKey, CheckVerdict],
+    notes: Iterable[str] = (),
 ) -> Checklist:
     """Without a ledger. What is not among the verdicts is unverified."""
-    absent = Verdict("unverified", "no_ledger", "No result is on record: run scorecard check, or name a --ledger.")
+    absent = CheckVerdict("unverified", "no_ledger", "No result is on record: run scorecard check, or name a --ledger.")
     results = [
         CheckResult(*pair, verdicts.get((pair[0].id, pair[1]), absent)) for pair in to_judge(protocol, candidates)
     ]

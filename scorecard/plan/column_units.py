@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from scorecard.base import units
 from scorecard.base.columns import COST, PRICED_TOKENS
 from scorecard.base.notices import questions
-from scorecard.base.quantity import Kind, kind_called
+from scorecard.base.quantity import QuantityKind, kind_called
 from scorecard.plan.models.plan import Plan
 
 Units = Mapping[str, str | None]  # the columns of values to read, each with the unit to convert its cells to
@@ -44,7 +44,7 @@ def unit_in_name(plan: Plan, metric: str) -> str | None:
     return None if plan.column_of(metric) == metric else units.of_title(metric)
 
 
-def kind_of_name(plan: Plan, name: str) -> Kind | None:
+def kind_of_name(plan: Plan, name: str) -> QuantityKind | None:
     """Of a metric or a column. An alias stands for what its name said."""
     said = (source.copy_of.kinds.get(name) for source in plan.trials if source.copy_of)
     return next(filter(None, said), None) or kind_called(name)

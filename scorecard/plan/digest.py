@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 from scorecard.metrics.metric import Metric, default_scale
-from scorecard.plan.models.checks import Check, Protocol
+from scorecard.plan.models.checks import Check, CheckProtocol
 from scorecard.plan.rules import BASELINE, DEFAULT_MIN_COVERAGE, Rules, Weights
 
 
@@ -41,7 +41,7 @@ def canonical(document: Any) -> bytes:
     return json.dumps(_normalised(document), sort_keys=True, separators=(",", ":"), ensure_ascii=False).encode()
 
 
-def _protocol(protocol: Protocol) -> dict[str, Any]:
+def _protocol(protocol: CheckProtocol) -> dict[str, Any]:
     return _without_defaults(
         checks=({check.id: rule_of(check) for check in protocol.checks}, {}),
         subject=(list(protocol.subject), []),

@@ -11,7 +11,7 @@ from scorecard.base import units
 from scorecard.base.columns import ERRORED
 from scorecard.base.notices import questions
 from scorecard.base.notices.notice import Notice
-from scorecard.base.quantity import RATE, Kind, Quantity, Spelling, is_pass_or_fail, kind_of_unit
+from scorecard.base.quantity import RATE, Quantity, QuantityKind, Spelling, is_pass_or_fail, kind_of_unit
 from scorecard.base.units import PERCENT
 from scorecard.metrics.metric import Metric, Scale, default_scale
 from scorecard.plan.column_units import kind_of_name, stated_unit, unit_in_name, unit_of_column
@@ -245,7 +245,7 @@ class Meaning:
     # The quantity
 
     @cached_property
-    def _called(self) -> Kind | None:
+    def _called(self) -> QuantityKind | None:
         """What its words say that it is. `low_cost` may as well be a verdict."""
         kind = kind_of_name(self._plan, self._name) or kind_of_name(self._plan, self._written.column)
         if self._name == self._plan.cost_metric:

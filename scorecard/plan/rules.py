@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from scorecard.base.columns import ERRORED
 from scorecard.metrics.metric import Metric
-from scorecard.plan.models.checks import Protocol
+from scorecard.plan.models.checks import CheckProtocol
 from scorecard.plan.models.facts import Requirements
 
 BASELINE = "baseline"
@@ -39,7 +39,7 @@ class Rules:
     switching_margin: float = 0.0
     slices: tuple[str, ...] = ()  # columns that describe a case
     success_metric: str | None = None  # where the plan leaves no doubt
-    protocol: Protocol = field(default_factory=Protocol)
+    protocol: CheckProtocol = field(default_factory=CheckProtocol)
     trusted_keys: Mapping[str, str] = field(default_factory=dict)
     answers: Mapping[str, str] = field(default_factory=dict)
     exchange_rates: Mapping[str, float] = field(default_factory=dict)

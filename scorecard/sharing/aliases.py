@@ -31,7 +31,7 @@ _OUR_OWN = {"capability": {STRUCTURED_OUTPUT, TOOL_CALLING}, "column": {ERRORED}
 _FORMS = {"uri": "urn:anonymized:{}", "note": "[{}, which this copy hides]"}
 
 
-class Key(Strict):
+class AliasKey(Strict):
     """The real name behind each alias of an anonymized copy."""
 
     scorecard_key: Literal[1]
@@ -42,14 +42,14 @@ class Key(Strict):
         return (json.dumps(self.model_dump(), indent=2, ensure_ascii=False) + "\n").encode()
 
 
-def key_to(names: NewNames) -> Key:
+def key_to(names: NewNames) -> AliasKey:
     behind = {kind: {alias: name for name, alias in own.items()} for kind, own in sorted(names.items()) if own}
-    return Key(scorecard_key=1, names=behind, notes=[])
+    return AliasKey(scorecard_key=1, names=behind, notes=[])
 
 
-def read_key(name: str, data: bytes) -> Key:
+def read_key(name: str, data: bytes) -> AliasKey:
     problems = Problems()
-    key, _ = validate(Key, read_json(name, decode(name, data)[0], problems), None, Problems())
+    key, _ = validate(AliasKey, read_json(name, decode(name, data)[0], problems), None, Problems())
     if key is None or problems:
         raise refusal(name, "this is not a key that scorecard anonymize wrote. Check that it is the right file.")
     return key

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from scorecard.base.errors import Problems, refusal
 from scorecard.base.notices import notes
 from scorecard.base.wording import did_you_mean, quoted
-from scorecard.sharing.aliases import Aliases, Key, NamesByKind, NewNames, key_to
+from scorecard.sharing.aliases import Aliases, AliasKey, NamesByKind, NewNames, key_to
 from scorecard.sharing.renaming import Copy, copy_of, names_in, renamer
 from scorecard.study.study import Study
 
@@ -35,7 +35,7 @@ class Anonymized(NamedTuple):
     """An anonymized copy, with its key and the list of its texts."""
 
     copy: Copy
-    key: Key
+    key: AliasKey
     texts: list[CopiedText]
     not_carried: str  # a sentence for whoever shares it, or nothing
 
@@ -91,7 +91,7 @@ def _texts(found: NamesByKind, names: NewNames, used: NewNames) -> list[CopiedTe
     return texts
 
 
-def restore(study: Study, key: Key, place: str) -> Copy:
+def restore(study: Study, key: AliasKey, place: str) -> Copy:
     if study.version not in key.names.get("version", {}):
         versions = " or ".join(key.names.get("version", {})) or "unknown"
         message = f"this key is for the study whose version is {versions}, and that is not this one."

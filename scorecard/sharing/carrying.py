@@ -11,7 +11,7 @@ from scorecard.base import units as cell_units
 from scorecard.base.notices import notes, questions
 from scorecard.base.notices.notice import Holds, Notice, answer_key
 from scorecard.base.quantity import kind_called
-from scorecard.plan.checklist import Change, Checklist, Freeze
+from scorecard.plan.checklist import Checklist, Freeze, RuleDifference
 from scorecard.plan.column_units import kind_of_name, unit_of_column
 from scorecard.plan.models.copy_of import CarriedStates
 from scorecard.plan.models.fields import NOT_IN_A_NAME, folded
@@ -134,7 +134,7 @@ def _checks(checklist: Checklist, rename: Rename) -> Iterator[dict[str, Any]]:
 
 
 def _freeze(freeze: Freeze, rename: Rename) -> dict[str, Any]:
-    def sections(changes: Sequence[Change]) -> list[str]:
+    def sections(changes: Sequence[RuleDifference]) -> list[str]:
         return list(dict.fromkeys(each.rule.split(".")[0] for each in changes))
 
     steps = [

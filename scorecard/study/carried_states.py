@@ -5,7 +5,16 @@ from dataclasses import replace
 
 from scorecard.base.notices import notes
 from scorecard.base.notices.notice import Notice
-from scorecard.plan.checklist import DROPPED, Change, Checklist, CheckResult, Freeze, FreezeStep, Verdict, from_verdicts
+from scorecard.plan.checklist import (
+    DROPPED,
+    Checklist,
+    CheckResult,
+    CheckVerdict,
+    Freeze,
+    FreezeStep,
+    RuleDifference,
+    from_verdicts,
+)
 from scorecard.plan.digest import rules_sha256
 from scorecard.plan.models.checks import Check
 from scorecard.plan.models.copy_of import CarriedFreeze, CarriedSigning, CarriedStates
@@ -43,7 +52,7 @@ def _results(study: Study, states: CarriedStates) -> Iterator[CheckResult]:
         CheckResult(
             Check.model_construct(id=each.id, owner=HIDDEN, kind=each.kind, each_candidate=bool(each.candidates)),
             candidate,
-            Verdict(each.status, each.code, _REASONS[each.status]),
+            CheckVerdict(each.status, each.code, _REASONS[each.status]),
         )
         for each in states.checks
         for candidate in each.candidates or (None,)
@@ -55,8 +64,8 @@ def _results(study: Study, states: CarriedStates) -> Iterator[CheckResult]:
 
 
 def _freeze(freeze: CarriedFreeze, *, is_edited: bool) -> Freeze:
-    def changes(sections: Sequence[str]) -> list[Change]:
-        return [Change(section, HIDDEN, HIDDEN) for section in sections]
+    def changes(sections: Sequence[str]) -> list[RuleDifference]:
+        return [RuleDifference(section, HIDDEN, HIDDEN) for section in sections]
 
     steps = [
         FreezeStep(

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from scorecard.plan.checklist import Change, Freeze
+from scorecard.plan.checklist import Freeze, RuleDifference
 
 # Several words that are more than "Ticket 12", or as much in a script that has no spaces.
 FREE_TEXT = "\\s\\D|\\s.*\\s|[\u0e00-\u0e7f\u3040-\u9fff]{5}"
@@ -34,8 +34,8 @@ def with_cases_renamed(freeze: Freeze, rename: Callable[[str], str]) -> Freeze:
             return {inner: renamed(inner, each) for inner, each in value.items()}
         return sorted(map(rename, value)) if key in _LISTS_OF_CASES and isinstance(value, list) else value
 
-    def rewritten(change: Change) -> Change:
+    def rewritten(change: RuleDifference) -> RuleDifference:
         rule, *sides = change
-        return Change(rule, *(renamed(rule.rpartition(".")[2], side) for side in sides))
+        return RuleDifference(rule, *(renamed(rule.rpartition(".")[2], side) for side in sides))
 
     return freeze.with_each_change(rewritten)._replace(missing_cases=sorted(map(rename, freeze.missing_cases)))

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from scorecard.base import limits
 from scorecard.base.errors import ScorecardError
-from scorecard.base.places import Document
+from scorecard.base.places import ParsedFile
 from scorecard.readers.documents.json_values import looks_like_json, read_values
 from scorecard.readers.files import File
 from scorecard.readers.text import GZIP, PARQUET, ZIP, decode
@@ -106,7 +106,7 @@ def _kind(name: str, data: bytes, *, may_be_zip: bool) -> Literal["study", "resu
     return "study" if "decision" in keys or len(keys) > 1 else "broken" if keys else "other"
 
 
-def as_large_fixture(file: File) -> Document | None:
+def as_large_fixture(file: File) -> ParsedFile | None:
     if not _LARGE <= len(file.data) <= limits.JSON_BYTES or not re.match(rb"(\xef\xbb\xbf)?\s{0,900}\{", file.data):
         return None
     from scorecard.study.format1.large_fixture import read_large_fixture

@@ -8,7 +8,7 @@ import pandas as pd
 
 from scorecard.base import limits
 from scorecard.base.errors import Problems, ScorecardError, refusal
-from scorecard.base.places import Document
+from scorecard.base.places import ParsedFile
 from scorecard.base.wording import printable, quoted, series
 from scorecard.plan.models.plan import Plan, UnweightedPlan
 from scorecard.readers.files import File, Files, FileTree, Folder, Uploads, read_file
@@ -85,7 +85,7 @@ def load_study(file: File, beside: Files, trials: pd.DataFrame | None = None) ->
 
 
 def study_of(
-    document: Document, file: File, beside: Files, problems: Problems, trials: pd.DataFrame | None = None
+    document: ParsedFile, file: File, beside: Files, problems: Problems, trials: pd.DataFrame | None = None
 ) -> Study:
     """From here on, both formats are alike. Each adapter is imported only when it is needed."""
     if parsing.is_plan(document):

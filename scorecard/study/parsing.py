@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from scorecard.base import limits
 from scorecard.base.errors import Problems, ScorecardError, refusal
-from scorecard.base.places import Document
+from scorecard.base.places import ParsedFile
 from scorecard.base.wording import did_you_mean, quoted, series
 from scorecard.plan.checking import CheckedPlan, check_plan
 from scorecard.plan.fixture import Fixture
@@ -21,7 +21,7 @@ _A_STUDY = "A study is a format 1 fixture (JSON), a plan (YAML or JSON) that nam
 _KEYS_OF_PLANS = {"metrics", "trials"}
 
 
-def parse_study(file: File, problems: Problems) -> Document:
+def parse_study(file: File, problems: Problems) -> ParsedFile:
     """The document of a plan or a fixture. Any other file is refused."""
     results = refusal(file.name, f"these are results, not a study. {MAKE_A_PLAN} {_A_STUDY}")
     if file_kinds.is_surely_results(file.name, file.data):
@@ -44,12 +44,12 @@ def parse_study(file: File, problems: Problems) -> Document:
     return document
 
 
-def document_of(file: File, problems: Problems) -> Document:
+def document_of(file: File, problems: Problems) -> ParsedFile:
     """Any JSON or YAML file."""
     return _parse(file, problems)[0]
 
 
-def _parse(file: File, problems: Problems) -> tuple[Document, bool]:
+def _parse(file: File, problems: Problems) -> tuple[ParsedFile, bool]:
     """The document, and whether it is JSON."""
     name, (text, notices) = file.name, decode(file.name, file.data)
     if name.lower().endswith(".json") or text[:1000].lstrip().startswith(("{", "[")):
@@ -63,13 +63,13 @@ def _parse(file: File, problems: Problems) -> tuple[Document, bool]:
     return replace(read_yaml(name, text, problems), notices=tuple(notices)), False
 
 
-def is_plan(document: Document) -> bool:
+def is_plan(document: ParsedFile) -> bool:
     """One that lacks its `format` is still a plan, and is told so."""
     keys = document.data.keys()
     return "format" in keys or ("decision" not in keys and bool(_KEYS_OF_PLANS & keys))
 
 
-def checked_plan(document: Document, problems: Problems, model: type[Plan] = Plan) -> CheckedPlan:
+def checked_plan(document: ParsedFile, problems: Problems, model: type[Plan] = Plan) -> CheckedPlan:
     """With the checks that need the list of readers."""
     from scorecard.readers.formats import FORMATS
 

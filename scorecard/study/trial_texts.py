@@ -4,7 +4,7 @@ import pandas as pd
 
 from scorecard.base.columns import INPUT_DIGEST, KEYS, TEXTS
 from scorecard.base.errors import Problems, refusal
-from scorecard.base.places import Document
+from scorecard.base.places import ParsedFile
 from scorecard.readers.cells.texts import as_text
 from scorecard.study.study import Study
 from scorecard.study.trials.gathering import TrialRequest, gather_files
@@ -30,7 +30,7 @@ def read_texts(study: Study) -> pd.DataFrame:
     named = [title for source in plan.trials for role in TEXTS for title in source.columns.named(role)]
     titles = [*plan.case_columns, *named, *(title for usual in _USUAL_TITLES.values() for title in usual)]
     gathered = gather_files(
-        TrialRequest(dict(enumerate(plan.trials)), Document(file.name, None), reading_rules_of(plan), texts=titles),
+        TrialRequest(dict(enumerate(plan.trials)), ParsedFile(file.name, None), reading_rules_of(plan), texts=titles),
         study.beside.afresh(),
         problems,
     )

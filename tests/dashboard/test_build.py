@@ -7,7 +7,7 @@ import yaml
 from markupsafe import escape
 
 from scorecard.base import limits
-from scorecard.dashboard.build.state import State
+from scorecard.dashboard.build.state import BuildState
 from tests import studies
 from tests.results import as_bytes, inspect_log, inspect_sample, workbook, zipped
 from tests.studies import HOSTILE_NAMES, TRIALS, plan
@@ -238,7 +238,7 @@ def test_names_stay_text(dashboard):
 
 def test_drops_that_unpack_to_too_much_together_leave_the_earlier_files(monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_TOGETHER_BYTES", 1500)
-    state, packed = State(), gzip.compress(b"a" * 1000)
+    state, packed = BuildState(), gzip.compress(b"a" * 1000)
     state.add([("a.csv.gz", packed)])
     state.add([("b.csv.gz", packed)])
     assert (list(state.files), "together" in str(state.refused)) == (["a.csv.gz"], True)

@@ -2,9 +2,11 @@
 
 Every key holds the content of the files, so a test that changes one gets a fresh result. While a test has patched
 anything in Scorecard, nothing is cached and nothing is taken from a cache, unless the patch is `described`.
+Nor is it under `python -O`, so `make test-strict` runs the same tests on the product alone.
 """
 
 import os
+import sys
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
@@ -29,6 +31,8 @@ def described(function, *description):
 
 def patches(monkeypatch):
     """The descriptions of this test's patches to Scorecard, or None if one has none."""
+    if sys.flags.optimize:
+        return None
     found = [
         getattr(getattr(target, name), "description", None)
         for target, name, _ in monkeypatch._setattr

@@ -10,7 +10,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import scorecard
-from scorecard.plan.checklist import Freeze, FreezeStep, Verdict, from_verdicts
+from scorecard.plan.checklist import CheckVerdict, Freeze, FreezeStep, from_verdicts
 from scorecard.sharing.aliases import read_key
 from scorecard.sharing.anonymize import anonymize, restore
 from scorecard.study.load import load_path, load_uploads
@@ -282,7 +282,10 @@ def signed_off_copy():
     """In the original, a has passed a check and b has failed it, and the plan is the frozen one."""
     check = {"id": "licence", "owner": "legal", "kind": "manual", "ask": "May we?", "each_candidate": True}
     loaded = load_uploads(studies.files(plan(checks=[check])))
-    verdicts = {("licence", "a"): Verdict("pass", "ok", "Yes."), ("licence", "b"): Verdict("fail", "no", "No.")}
+    verdicts = {
+        ("licence", "a"): CheckVerdict("pass", "ok", "Yes."),
+        ("licence", "b"): CheckVerdict("fail", "no", "No."),
+    }
     step = FreezeStep(1, "2026-12-01T10:00:00Z", "someone", "v1", "first", "", [], False, False)
     found = replace(from_verdicts(loaded.rules.protocol, "ab", verdicts), freeze=Freeze("frozen", [step]))
     return anonymize(replace(loaded, on_record=found)).copy

@@ -1,8 +1,8 @@
 """What reading a study reports without asking: what was left out or assumed. No note excuses a figure."""
 
-from scorecard.base.notices.notice import Holds, Kind, Notice, Severity
+from scorecard.base.notices.notice import Holds, Notice, NoticeKind, Severity
 
-BY_CODE: dict[str, Kind] = {}
+BY_CODE: dict[str, NoticeKind] = {}
 
 
 def _note(
@@ -13,8 +13,8 @@ def _note(
     text_is: Holds = "text",
     names_are: Holds = "text",
     detail: str = "",
-) -> Kind:
-    BY_CODE[code] = Kind(code, wording, severity, text_is=text_is, names_are=names_are, detail=detail)
+) -> NoticeKind:
+    BY_CODE[code] = NoticeKind(code, wording, severity, text_is=text_is, names_are=names_are, detail=detail)
     return BY_CODE[code]
 
 

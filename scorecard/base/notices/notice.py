@@ -20,7 +20,7 @@ _IN_THE_ORIGINAL = "It can be answered only in the original study."
 
 
 @dataclass(frozen=True, eq=False)
-class Kind:
+class NoticeKind:
     """One code. Its `wording` holds the names of `Notice.message`'s blanks."""
 
     code: str
@@ -45,7 +45,7 @@ class Detail(NamedTuple):
 
 @dataclass(frozen=True)
 class Notice:
-    kind: Kind
+    kind: NoticeKind
     # What a question leaves unverified: that metric of those candidates, or what reads those columns, or else all.
     candidates: tuple[str, ...] = ()
     metric: str = ""
@@ -195,7 +195,7 @@ def details_of(counts: Mapping[str, int]) -> tuple[Detail, ...]:
     return tuple(Detail(candidate, number) for candidate, number in sorted(counts.items()))
 
 
-def answer_key(kind: Kind, subject: str) -> str:
+def answer_key(kind: NoticeKind, subject: str) -> str:
     return f"{kind.code}.{subject}" if subject else kind.code
 
 

@@ -3,15 +3,15 @@
 docs/reference/questions.md lists them.
 """
 
-from scorecard.base.notices.notice import Holds, Kind, Subject
+from scorecard.base.notices.notice import Holds, NoticeKind, Subject
 
-BY_CODE: dict[str, Kind] = {}
+BY_CODE: dict[str, NoticeKind] = {}
 
 
 def _question(
     code: str, wording: str, choices: dict[str, str], subject: Subject | None = None, text_is: Holds = "text"
-) -> Kind:
-    BY_CODE[code] = Kind(code, wording, "question", choices, subject, text_is)
+) -> NoticeKind:
+    BY_CODE[code] = NoticeKind(code, wording, "question", choices, subject, text_is)
     return BY_CODE[code]
 
 

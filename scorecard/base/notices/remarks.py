@@ -4,20 +4,20 @@ from typing import NamedTuple
 
 from scorecard.base.columns import COST, INPUT_TOKENS, LATENCY, OUTPUT_TOKENS, SUCCESS, TOKENS
 from scorecard.base.notices import notes
-from scorecard.base.notices.notice import Kind
+from scorecard.base.notices.notice import NoticeKind
 
-BY_CODE: dict[str, Kind] = {}
+BY_CODE: dict[str, NoticeKind] = {}
 
 
 class Remark(NamedTuple):
     """`{trials}` becomes how many it concerns, and `{whose}` whose they are."""
 
-    kind: Kind
+    kind: NoticeKind
     about: tuple[str, ...] = ()  # left unsaid where none of these columns is read
 
 
 def _remark(code: str, wording: str, about: tuple[str, ...] = ()) -> Remark:
-    BY_CODE[code] = Kind(code, wording)
+    BY_CODE[code] = NoticeKind(code, wording)
     return Remark(BY_CODE[code], about)
 
 

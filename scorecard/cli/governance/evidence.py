@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from scorecard.base.wording import count, printable, series
-from scorecard.base.writing import Kind, check_not_an_input, write_output
+from scorecard.base.writing import OutputKind, check_not_an_input, write_output
 from scorecard.cli.governance.calls import print_json
 from scorecard.cli.printing import ForceOption, Format, FormatOption, print_sentence
 from scorecard.cli.running import GATE_SAID_NO, emit
@@ -48,7 +48,7 @@ def sign(
     last_day = None if expires is None else clock.day_to_come("--expires", expires, today)
     check_not_an_input(output, [*files, key])
     envelope = envelope_for(files, read_private_key(key), output, today, last_day)
-    write_output(output, envelope, Kind.ENVELOPE, force=force)
+    write_output(output, envelope, OutputKind.ENVELOPE, force=force)
     print(printable(f"Signed {count(len(set(files)), 'file')} in {output}."), file=sys.stderr)
 
 

@@ -8,7 +8,14 @@ import typer
 
 from scorecard.base.errors import Problems, refusal
 from scorecard.base.wording import count, printable
-from scorecard.base.writing import Kind, check_is_new, check_not_an_input, undone_on_failure, write_output, write_whole
+from scorecard.base.writing import (
+    OutputKind,
+    check_is_new,
+    check_not_an_input,
+    undone_on_failure,
+    write_output,
+    write_whole,
+)
 from scorecard.cli.governance.calls import calling, files_at
 from scorecard.cli.governance.options import LedgerOption, StudyOption
 from scorecard.cli.printing import ForceOption, Format, FormatOption
@@ -47,7 +54,7 @@ def triage(
                 waiting = next(iter(waiting_in(tx, rollouts)), waiting)
         cases, rollout = len(waiting.cases), waiting.rules.rollout
         listed = as_csv(worksheet(call.ledger, waiting, files_at(observations or [])))
-        write_output(sheet, listed, Kind.FAILED_CASES, force=force, private=True)
+        write_output(sheet, listed, OutputKind.FAILED_CASES, force=force, private=True)
         headline = f"Wrote {count(cases, 'failed case')} of {rollout.route.model} to {printable(str(sheet))}."
         result = TriageResult(**call.done(left=[to_keep(str(sheet), rollout)] if cases else []), cases=cases)
         call.finish(result, in_brief(name, "Triage", headline, HOW_TO_TRIAGE))

@@ -8,7 +8,7 @@ import typer
 
 from scorecard.base.errors import refusal
 from scorecard.base.wording import count, printable
-from scorecard.base.writing import Kind, check_not_an_input, write_output
+from scorecard.base.writing import OutputKind, check_not_an_input, write_output
 from scorecard.cli.governance.calls import print_blocks, print_json
 from scorecard.cli.governance.options import LedgerOption, ledger_at
 from scorecard.cli.printing import ForceOption, Format, FormatOption
@@ -102,7 +102,7 @@ def export(
         emit(data.decode())
         return
     check_not_an_input(output, [tx.ledger.path])
-    write_output(output, data, Kind.EVENTS if number is None else Kind.KEPT_FILE, force=force)
+    write_output(output, data, OutputKind.EVENTS if number is None else OutputKind.KEPT_FILE, force=force)
     holds = "It is as the ledger has it, with any prompts, answers and error messages in the plan or the files."
     print(f"Wrote {printable(str(output))}. {holds}", file=sys.stderr)
 

@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from scorecard.base.errors import Problems
-from scorecard.base.places import Document
+from scorecard.base.places import ParsedFile
 from scorecard.base.wording import quoted, series
 from scorecard.dashboard import show
 from scorecard.dashboard.build import state
@@ -62,7 +62,7 @@ def step(draft: Draft, imported: ImportedResults) -> dict[str, Prices] | None:
     problems = Problems()
     prices: dict[str, Prices] = {}
     for name in names:
-        checked, _ = validate(PlanCandidate, Document(shown[name], facts[name]), str(draft.as_of), problems)
+        checked, _ = validate(PlanCandidate, ParsedFile(shown[name], facts[name]), str(draft.as_of), problems)
         prices |= {name: checked.prices} if checked and checked.prices else {}
     _check_names(shown, problems)
     problems.raise_if_any()

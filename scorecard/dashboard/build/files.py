@@ -78,7 +78,7 @@ def step(draft: Draft) -> ReadResults | None:
     return read
 
 
-def _uploads(build: state.State) -> None:
+def _uploads(build: state.BuildState) -> None:
     title = "Results from promptfoo, Inspect or lm-eval, or a table (CSV, Excel, Parquet, JSON). Zip a folder."
     if arrived := show.dropped_files(title, "results"):
         with st.spinner("Reading the files", show_time=True):
@@ -103,7 +103,7 @@ def _uploads(build: state.State) -> None:
             st.button("Keep both: these are other trials", on_click=build.settle_namesakes, kwargs={"replace": False})
 
 
-def _survey(build: state.State) -> Survey | None:
+def _survey(build: state.BuildState) -> Survey | None:
     try:
         return remembered("survey", None, lambda: survey(build.files, build.unpacked))
     except SheetNeededError as error:

@@ -61,7 +61,7 @@ def _go(step: int) -> None:
     state.current().step = step
 
 
-def _step(build: state.State) -> Draft | None:
+def _step(build: state.BuildState) -> Draft | None:
     """The draft so far, or None while something is unanswered."""
     if build.step == 0:
         if build.files:
@@ -90,7 +90,7 @@ def _step(build: state.State) -> Draft | None:
     return draft if weights.step(draft, offers) else None
 
 
-def _offers(build: state.State) -> dict[str, MetricOffer]:
+def _offers(build: state.BuildState) -> dict[str, MetricOffer]:
     if not build.read:
         return {}
     imported, more = build.read
@@ -98,7 +98,7 @@ def _offers(build: state.State) -> dict[str, MetricOffer]:
     return usual | more
 
 
-def _load(build: state.State, draft: Draft) -> list[Notice]:
+def _load(build: state.BuildState, draft: Draft) -> list[Notice]:
     """Gives the questions that the study leaves open."""
     with st.spinner("Checking the study", show_time=True):
         study = load_draft(draft, _offers(build), build.files)
@@ -108,7 +108,7 @@ def _load(build: state.State, draft: Draft) -> list[Notice]:
     return session.outcome().questions
 
 
-def _questions(build: state.State) -> None:
+def _questions(build: state.BuildState) -> None:
     """Only now, since some of them show who is ahead."""
     draft, build.unreadable = copy.deepcopy(build.drafts[build.step - 1]), {}
     if is_open := bool(session.outcome().questions):
@@ -130,7 +130,7 @@ def _questions(build: state.State) -> None:
     st.rerun()
 
 
-def _finished(build: state.State, study: Study, packed: bytes) -> None:
+def _finished(build: state.BuildState, study: Study, packed: bytes) -> None:
     if session.study() is study:
         show.finding(
             Finding("The study is loaded.", f"{study.size}. Download it to keep it: reloading the page forgets it.")

@@ -5,7 +5,7 @@ from datetime import date
 import streamlit as st
 
 from scorecard.base.errors import Problems
-from scorecard.base.places import Document
+from scorecard.base.places import ParsedFile
 from scorecard.dashboard import show
 from scorecard.dashboard.build.widgets import ask, ask_day, ask_number
 from scorecard.importing.draft import Draft, from_percent
@@ -35,7 +35,7 @@ def step() -> Draft:
         st.header("Gates on facts")
         _facts(draft)
     problems = Problems()
-    validate(Requirements, Document("Requirements", draft.requirements), None, problems)
+    validate(Requirements, ParsedFile("Requirements", draft.requirements), None, problems)
     problems.raise_if_any()
     return draft
 

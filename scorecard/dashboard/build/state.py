@@ -32,7 +32,7 @@ class ReadResults(NamedTuple):
 
 
 @dataclass
-class State:
+class BuildState:
     serial: int = 0  # counts this session's fresh starts, so that no widget keeps an old answer
     step: int = 0  # past the last one once the study is loaded
     files: dict[str, bytes] = field(default_factory=dict)
@@ -104,8 +104,8 @@ def _unpacked(name: str, data: bytes) -> dict[str, bytes] | None:
     return unzipped(printable(name), data)
 
 
-def current() -> State:
-    return cast(State, st.session_state.setdefault(_KEY, State()))
+def current() -> BuildState:
+    return cast(BuildState, st.session_state.setdefault(_KEY, BuildState()))
 
 
 def has_open_questions() -> bool:
@@ -115,7 +115,7 @@ def has_open_questions() -> bool:
 
 
 def start_afresh() -> None:
-    st.session_state[_KEY] = State(current().serial + 1)
+    st.session_state[_KEY] = BuildState(current().serial + 1)
 
 
 def start_with(files: list[tuple[str, bytes]]) -> None:

@@ -61,18 +61,18 @@ def _controls(outcome: Outcome, key: str) -> None:
 
 def _slide(outcome: Outcome, at: int) -> tuple[Slide, bool]:
     if at < _SCENARIOS:
-        return session.kept((slides.question, slides.who_is_out, slides.trade_off)[at], outcome), False
+        return session.cached((slides.question, slides.who_is_out, slides.trade_off)[at], outcome), False
     if at == len(TITLES) - 1:
-        return session.kept(slides.recommendation, outcome, analysis.uncertainty(quietly=True)), False
+        return session.cached(slides.recommendation, outcome, analysis.uncertainty(quietly=True)), False
     has_toggle = len(outcome.scenarios) > 1 and len(outcome.eligible) > (0 if at == _SCENARIOS else 1)
     scenario = outcome.scenarios[choices.scenario(outcome, _ROOM_FOR_BUTTONS)] if has_toggle else outcome.baseline
     if at == _SCENARIOS:
-        return session.kept(slides.scenarios, outcome, scenario), has_toggle
-    return session.kept(slides.how_sure, outcome, analysis.uncertainty(quietly=True), scenario), has_toggle
+        return session.cached(slides.scenarios, outcome, scenario), has_toggle
+    return session.cached(slides.how_sure, outcome, analysis.uncertainty(quietly=True), scenario), has_toggle
 
 
 def _draw(outcome: Outcome, at: int, slide: Slide, *, has_toggle: bool) -> None:
-    shorten = session.kept(long_names.shortener, outcome, NAME_LENGTH)
+    shorten = session.cached(long_names.shortener, outcome, NAME_LENGTH)
     notices = [
         *([f"What-if: as of {outcome.as_of}"] if outcome.is_what_if else []),
         *([count(len(outcome.questions), "open question")] if outcome.questions else []),

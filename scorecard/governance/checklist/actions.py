@@ -34,7 +34,7 @@ from scorecard.governance.ledger.governed_study import GovernedStudy
 from scorecard.governance.ledger.plan_folder import normalised
 from scorecard.governance.ledger.records import CommandOutput, FrozenRules
 from scorecard.governance.obstacles import Argument
-from scorecard.plan.checklist import CheckResult, Freeze, Key
+from scorecard.plan.checklist import CheckKey, CheckResult, Freeze
 from scorecard.plan.models.fields import parse_words
 
 
@@ -159,7 +159,7 @@ def overrule(governed: GovernedStudy, given: OverruleInput, guard: WriteGuard) -
         return context.record(event), _result_of(context, result.key)
 
 
-def _result_of(context: StudyContext, key: Key) -> CheckResult:
+def _result_of(context: StudyContext, key: CheckKey) -> CheckResult:
     return next(result for result in current_checklist(context).results if result.key == key)
 
 

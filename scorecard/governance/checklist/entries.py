@@ -14,8 +14,8 @@ from scorecard.governance.ledger.context import StudyContext
 from scorecard.governance.ledger.events import EntryEvent, Events, OverruleEvent
 from scorecard.governance.ledger.plan_folder import normalised
 from scorecard.governance.ledger.store import Transaction
-from scorecard.plan.checklist import CheckResult, Evidence, SetAsideFailure, Verdict
-from scorecard.plan.models.checks import Check, Protocol
+from scorecard.plan.checklist import CheckEvidence, CheckResult, CheckVerdict, SetAsideFailure
+from scorecard.plan.models.checks import Check, CheckProtocol
 from scorecard.plan.models.fields import as_word, folded_address, parse_name, parse_text
 from scorecard.readers.files import File
 
@@ -47,7 +47,7 @@ class EntryInput:
     shown: str | None = None  # the fingerprint of what a form was showing
 
 
-def check_by_hand(name: str, protocol: Protocol) -> Check:
+def check_by_hand(name: str, protocol: CheckProtocol) -> Check:
     checks = {check.id: check for check in protocol.checks}
     if (check := checks.get(name)) is None:
         hint = suggestion(name, [each for each in checks if checks[each].is_by_hand], "judge and manual checks")
@@ -137,34 +137,34 @@ def check_is_own_name(entry: EntryInput, earlier: Sequence[EntryEvent]) -> None:
         raise refusal("name", f"{cause} They can change it in the dashboard, or an owner can overrule a failure.")
 
 
-def _is_author(name: str, protocol: Protocol) -> bool:
+def _is_author(name: str, protocol: CheckProtocol) -> bool:
     return person(name) in map(person, protocol.authors)
 
 
-def verdict_of(events: Events, check: Check, candidate: str | None, context: StudyContext) -> Verdict:
+def verdict_of(events: Events, check: Check, candidate: str | None, context: StudyContext) -> CheckVerdict:
     """Each person's last word counts, and one failure stands against any number of passes until it is overruled."""
     what = "verdict" if check.kind == "judge" else "sign-off"
     latest = {person(entry.by): entry for entry in events.of_kind(EntryEvent)}
     overruled = {event.entry: event for event in events.of_kind(OverruleEvent)}
     counting: list[EntryEvent] = []
     set_aside: list[SetAsideFailure] = []
-    unanswered: Verdict | None = None
-    why_not = Verdict("unverified", "no_entry", f"There is no {what} {'that counts' if overruled else 'yet'}.")
+    unanswered: CheckVerdict | None = None
+    why_not = CheckVerdict("unverified", "no_entry", f"There is no {what} {'that counts' if overruled else 'yet'}.")
     for entry in sorted(latest.values(), key=lambda entry: entry.number):
         whose, evidence = f"The {what} of {entry.by}", _evidence(entry)
         if overruling := overruled.get(entry.number):
             set_aside.append(_as_set_aside(entry, overruling))
         elif why := why_lapsed(entry.judged, context, check, candidate):
-            why_not = Verdict("unverified", "lapsed", f"{whose} has lapsed: {why}.", evidence)
+            why_not = CheckVerdict("unverified", "lapsed", f"{whose} has lapsed: {why}.", evidence)
             if entry.verdict == "fail" and entry.signed_in:  # or any edit would let another answer for them
                 waits = f"It counts as open until {entry.by} answers again, or an owner overrules it."
                 reason = f"{entry.by} failed it, and since then {why}. {waits}"
-                unanswered = Verdict("unverified", _UNANSWERED, reason, evidence)
+                unanswered = CheckVerdict("unverified", _UNANSWERED, reason, evidence)
             elif entry.verdict == "fail":  # which must not bring back the passes that it stood against
                 counting = [each for each in counting if each.verdict == "fail"]
                 set_aside.append(_as_set_aside(entry, None))
         elif check.kind == "judge" and entry.verdict == "pass" and _is_author(entry.by, context.governed.protocol):
-            why_not = Verdict("unverified", "by_author", f"{whose} does not count: that is an author.", evidence)
+            why_not = CheckVerdict("unverified", "by_author", f"{whose} does not count: that is an author.", evidence)
         else:
             counting.append(entry)
     verdict = _of_those_that_count(counting, context.tx) if counting else why_not
@@ -173,7 +173,7 @@ def verdict_of(events: Events, check: Check, candidate: str | None, context: Stu
     if not set_aside or verdict.code == "lapsed":
         return verdict
     reason = " ".join([verdict.reason, *map(_in_words, set_aside)])
-    return verdict._replace(reason=reason, evidence=verdict.evidence | Evidence(set_aside=set_aside))
+    return verdict._replace(reason=reason, evidence=verdict.evidence | CheckEvidence(set_aside=set_aside))
 
 
 def has_a_failure(result: CheckResult) -> bool:
@@ -181,14 +181,14 @@ def has_a_failure(result: CheckResult) -> bool:
     return result.check.is_by_hand and (result.verdict.status == "fail" or result.verdict.code == _UNANSWERED)
 
 
-def _of_those_that_count(entries: Sequence[EntryEvent], tx: Transaction) -> Verdict:
+def _of_those_that_count(entries: Sequence[EntryEvent], tx: Transaction) -> CheckVerdict:
     entry = max(entries, key=lambda each: (each.verdict == "fail", each.number))
     evidence = _evidence(entry)
     if entry.verdict == "fail":
-        return Verdict("fail", "rejected", f"{entry.by} failed it.", evidence)
+        return CheckVerdict("fail", "rejected", f"{entry.by} failed it.", evidence)
     if entry.evidence and not tx.holds(entry.evidence.sha256):
-        return Verdict("unverified", "evidence_lost", "Its evidence is no longer intact in the ledger.", evidence)
-    return Verdict("pass", "passed", f"{entry.by} passed it.", evidence)
+        return CheckVerdict("unverified", "evidence_lost", "Its evidence is no longer intact in the ledger.", evidence)
+    return CheckVerdict("pass", "passed", f"{entry.by} passed it.", evidence)
 
 
 def _as_set_aside(failure: EntryEvent, overruling: OverruleEvent | None) -> SetAsideFailure:
@@ -205,6 +205,6 @@ def _in_words(failure: SetAsideFailure) -> str:
     return f"{failure.overruled_by} overruled the failure by {failure.by}: {why}."
 
 
-def _evidence(entry: EntryEvent) -> Evidence:
+def _evidence(entry: EntryEvent) -> CheckEvidence:
     stated = entry.model_dump(include={"by", "anchor", "note", "at", "signed_in"})
-    return Evidence(**stated, file=entry.evidence, event=entry.number, entered_by=entry.actor)
+    return CheckEvidence(**stated, file=entry.evidence, event=entry.number, entered_by=entry.actor)

@@ -9,7 +9,7 @@ from scorecard.governance.ledger.context import StudyContext
 from scorecard.governance.ledger.events import FreezeEvent
 from scorecard.governance.ledger.history import History
 from scorecard.governance.ledger.records import FrozenRules
-from scorecard.plan.checklist import Change, Freeze, FreezeStep
+from scorecard.plan.checklist import Freeze, FreezeStep, RuleDifference
 from scorecard.plan.digest import canonical, canonical_rules
 from scorecard.plan.models.source import Source
 
@@ -57,7 +57,7 @@ def _reading(source: Source) -> Any:
     return json.loads(canonical(reading | {key: value for key, value in more.items() if value}))
 
 
-def changes(before: Mapping[str, Any], after: Mapping[str, Any], under: str = "") -> Iterator[Change]:
+def changes(before: Mapping[str, Any], after: Mapping[str, Any], under: str = "") -> Iterator[RuleDifference]:
     for key in sorted(before.keys() | after.keys()):
         old, new = before.get(key), after.get(key)
         if isinstance(old, dict) and isinstance(new, dict):
@@ -65,7 +65,7 @@ def changes(before: Mapping[str, Any], after: Mapping[str, Any], under: str = ""
         elif not under and isinstance(old or new, dict) and key != "weights":  # a section's first or last entries
             yield from changes(old or {}, new or {}, f"{key}.")
         elif old != new:
-            yield Change(f"{under}{key}", old, new)
+            yield RuleDifference(f"{under}{key}", old, new)
 
 
 def only_adds_weights(before: FrozenRules, after: FrozenRules) -> bool:
@@ -82,7 +82,9 @@ def steps_of(history: History) -> list[FreezeStep]:
         is_weights = before is not None and only_adds_weights(before, event.rules)
         changed = list(changes(before.tree, event.rules.tree)) if before else []
         if before and not is_weights:
-            changed += [Change(f"checks.{name}.tests", own, None) for name, own in sorted(event.dropped_tests.items())]
+            changed += [
+                RuleDifference(f"checks.{name}.tests", own, None) for name, own in sorted(event.dropped_tests.items())
+            ]
         steps.append(
             FreezeStep(
                 event=event.number,

@@ -15,7 +15,7 @@ from scorecard.governance.ledger.governed_study import GovernedStudy, govern
 from scorecard.governance.ledger.records import FrozenRules
 from scorecard.governance.ledger.store import Ledger
 from scorecard.governance.ledger.watched_files import WatchedFiles
-from scorecard.plan.checklist import DROPPED, Checklist, CheckResult, Key, Verdict, to_judge
+from scorecard.plan.checklist import DROPPED, CheckKey, Checklist, CheckResult, CheckVerdict, to_judge
 from scorecard.plan.models.checks import Check
 from scorecard.study.study import Study
 
@@ -46,13 +46,13 @@ def checklist_of(context: StudyContext, measured: Sequence[MeasuredCheck], chang
     governed, history, rules = context.governed, context.history, rules_of_plan(context)
     frozen = last.rules if (last := history.last(FreezeEvent)) else FrozenRules()
     found = {row.key: row for row in measured}
-    entered: dict[Key, Events] = defaultdict(Events)
+    entered: dict[CheckKey, Events] = defaultdict(Events)
     for event in history.of_kind(CheckEvent):
         entered[event.check, event.candidate].append(event)
-    results: dict[Key, CheckResult] = {}
+    results: dict[CheckKey, CheckResult] = {}
     for check, candidate in to_judge(governed.protocol, list(governed.facts)):
         if check.each_candidate and candidate is None:
-            verdict = Verdict("unverified", "no_candidates", "There is no candidate to judge yet.")
+            verdict = CheckVerdict("unverified", "no_candidates", "There is no candidate to judge yet.")
         elif check.is_by_hand:
             verdict = entries.verdict_of(entered[check.id, candidate], check, candidate, context)
         else:
@@ -60,7 +60,7 @@ def checklist_of(context: StudyContext, measured: Sequence[MeasuredCheck], chang
         needed = (results.get((name, candidate)) or results[name, None] for name in check.needs)
         unmet = [result.check.id for result in needed if result.verdict.status != "pass"]
         if verdict.status == "pass" and (doubt := _doubt(check, frozen, rules, unmet, changed)):
-            verdict = Verdict("unverified", *doubt, verdict.evidence)
+            verdict = CheckVerdict("unverified", *doubt, verdict.evidence)
         results[check.id, candidate] = CheckResult(check, candidate, verdict)
     freeze = freeze_of(context, rules)
     return Checklist(
@@ -74,13 +74,13 @@ def checklist_of(context: StudyContext, measured: Sequence[MeasuredCheck], chang
     )
 
 
-def _as_measured(row: MeasuredCheck | None, check: Check, context: StudyContext) -> Verdict:
+def _as_measured(row: MeasuredCheck | None, check: Check, context: StudyContext) -> CheckVerdict:
     # Runs and bundles store these reasons, so they name the command themselves.
     how = "scorecard check --run-commands" if check.run else "scorecard check"
     if row is None:
-        return Verdict("unverified", "not_run", f"It has not been run. Run {how}.")
+        return CheckVerdict("unverified", "not_run", f"It has not been run. Run {how}.")
     if why := why_lapsed(row.judged, context, check, row.candidate):
-        return Verdict("unverified", "lapsed", f"Its last result has lapsed: {why}. Run {how}.")
+        return CheckVerdict("unverified", "lapsed", f"Its last result has lapsed: {why}. Run {how}.")
     return row.as_result().verdict
 
 
@@ -101,7 +101,9 @@ def _doubt(
 
 def _dropped(frozen: FrozenRules, rules: FrozenRules, candidates: list[str]) -> Iterator[CheckResult]:
     """Taking a check out of the plan, or changing whom it is about, is no way to waive it. A gate stays a gate."""
-    verdict = Verdict("unverified", DROPPED, f"The frozen plan has this check, and this plan does not. {_FREEZE_IT}")
+    verdict = CheckVerdict(
+        "unverified", DROPPED, f"The frozen plan has this check, and this plan does not. {_FREEZE_IT}"
+    )
     for name, rule in frozen.checks.items():
         now, is_a_gate = rules.checks.get(name), rule.each_candidate
         if now is None or now.each_candidate != is_a_gate:

@@ -4,12 +4,12 @@ from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from scorecard.base.errors import Problems, ScorecardError, refusal
-from scorecard.base.places import Document
+from scorecard.base.places import ParsedFile
 from scorecard.base.wording import series
 from scorecard.governance.checklist.freezes import HOW_IT_IS_READ, is_read_uniformly, name_of
 from scorecard.governance.checklist.snapshots import Snapshot
 from scorecard.governance.ledger.records import FrozenRules
-from scorecard.plan.checklist import DROPPED, Key, Verdict, from_verdicts
+from scorecard.plan.checklist import DROPPED, CheckKey, CheckVerdict, from_verdicts
 from scorecard.selection.outcome import select
 from scorecard.study.load import study_of
 from scorecard.study.parsing import written_form
@@ -90,7 +90,7 @@ def _alike(a: Snapshot, b: Snapshot) -> set[str]:
     return {name for name in both if asked(a.rules, name) == asked(b.rules, name)}
 
 
-def _verdicts(rules: Snapshot, data: Snapshot) -> dict[Key, Verdict]:
+def _verdicts(rules: Snapshot, data: Snapshot) -> dict[CheckKey, CheckVerdict]:
     """The results of checks are data. Where the data has none for the same check, the rules keep their own."""
     alike, verdicts = _alike(rules, data), {result.key: result.verdict for result in rules.checklist.results}
     for result in (result for result in data.checklist.results if result.check.id in alike):
@@ -121,12 +121,12 @@ def _crossed(rules: Snapshot, data: Snapshot) -> Study:
         raise refusal(name, "one is a fixture and the other a plan.")
     if rules.governed.plan is None:
         decision = ours["decision"] | {"as_of": theirs["decision"]["as_of"]}
-        return study_of(Document(name, theirs | {"decision": decision}), file, beside, Problems())
+        return study_of(ParsedFile(name, theirs | {"decision": decision}), file, beside, Problems())
     plan = {key: value for key, value in ours.items() if key not in _DATA}
     plan |= {key: theirs[key] for key in _DATA if key in theirs}
     if rules.rules.reading != data.rules.reading:
         plan["trials"] = _read_as(rules, ours["trials"], data, theirs["trials"])
-    study = study_of(Document(name, plan), file, beside, Problems())
+    study = study_of(ParsedFile(name, plan), file, beside, Problems())
     checklist = from_verdicts(study.rules.protocol, list(study.facts), _verdicts(rules, data))
     if rules.checklist.cases_lacking or data.checklist.cases_lacking:
         checklist = replace(checklist, cases_lacking=len(study.lacking(study.rules.protocol.cases)))

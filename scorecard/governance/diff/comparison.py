@@ -10,7 +10,7 @@ from scorecard.governance.checklist.freezes import changes
 from scorecard.governance.checklist.snapshots import Snapshot
 from scorecard.governance.diff.cause import Cause, cause_of, has_the_same_trial_files
 from scorecard.governance.ledger import trial_digests
-from scorecard.plan.checklist import Change, CheckResult, Status
+from scorecard.plan.checklist import CheckResult, RuleDifference, Status
 
 CheckMove = Literal[
     "fixed", "still_failing", "newly_failing", "newly_passing", "no_longer_covered", "not_covered", "removed"
@@ -54,7 +54,7 @@ class Diff:
     b: Snapshot
 
     @cached_property
-    def rules(self) -> list[Change]:
+    def rules(self) -> list[RuleDifference]:
         a, b = self.a, self.b
         if a.subject is None or b.subject is None:  # the scripts of one are unknown, which is no change
             return [change for change in changes(a.rules.tree, b.rules.tree) if ".sha256" not in change.rule]
@@ -76,7 +76,7 @@ class Diff:
         return found | {"subject": _subject(a, b)}
 
     @cached_property
-    def facts(self) -> list[Change]:
+    def facts(self) -> list[RuleDifference]:
         both = self.a.governed.facts.keys() & self.b.governed.facts.keys()
         return list(changes(facts_of(self.a, both), facts_of(self.b, both)))
 

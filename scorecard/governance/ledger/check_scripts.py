@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from scorecard.governance.ledger.plan_folder import CACHES, PlanFolder, normalised
-from scorecard.plan.models.checks import Check, Protocol
+from scorecard.plan.models.checks import Check, CheckProtocol
 
 _SCRIPT = re.compile(r"(?i).+\.(py|sh|bash|ps1|bat|cmd|[mc]?js|ts|rb|pl|php|r|jl|lua|awk)")
 _INTERPRETER = re.compile(r"(?i)(py|python[0-9.]*|(ba|da|z)?sh|node|ruby|perl|php|pwsh|rscript)(\.exe)?")
 
 
-def anchors_of(folder: PlanFolder, protocol: Protocol, check: Check) -> set[str]:
+def anchors_of(folder: PlanFolder, protocol: CheckProtocol, check: Check) -> set[str]:
     """One that the plan gives no file may itself be a path."""
     return set(filter(folder.has, (normalised(protocol.anchors.get(name, name)) for name in check.anchors)))
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from scorecard.governance.ledger.store import Ledger
 from scorecard.governance.ledger.trial_digests import TrialDigests, of_answers, of_everyone, of_texts, of_trials
 from scorecard.measuring.measurements import Measurements, measure_study
-from scorecard.plan.models.checks import Protocol
+from scorecard.plan.models.checks import CheckProtocol
 from scorecard.plan.models.facts import Facts
 from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.release import Release
@@ -59,7 +59,7 @@ class GovernedStudy:
         return isinstance(self.loaded, Study) or self.had_trials or has_trial_files(self.loaded, self.beside)
 
     @property
-    def protocol(self) -> Protocol:
+    def protocol(self) -> CheckProtocol:
         return self.rules.protocol
 
     @property

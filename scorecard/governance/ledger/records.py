@@ -12,7 +12,7 @@ from scorecard.base.records import Record
 from scorecard.governance.ledger.chain import as_bytes
 from scorecard.governance.steps import ApprovalVerdict, ReplyMode
 from scorecard.plan.checklist import FreezeState, Identity, KeptFile, Status
-from scorecard.plan.models.checks import Kind
+from scorecard.plan.models.checks import CheckKind
 
 Value = TypeVar("Value")
 IfAny = Annotated[Value, Field(exclude_if=not_)]  # a key that is left out while its value is empty
@@ -32,7 +32,7 @@ class FrozenCheck(Record):
 
     model_config = ConfigDict(extra="allow")
 
-    kind: Kind
+    kind: CheckKind
     owner: str
     each_candidate: bool = False
     reports: list[str] = []
@@ -58,7 +58,7 @@ class FrozenRules(Record):
         """As it is stored, with its keys in order."""
         return dict(json.loads(as_bytes(self)))
 
-    def scope_of(self, kind: Kind) -> list[object]:
+    def scope_of(self, kind: CheckKind) -> list[object]:
         """What the plan says outside a check of that kind, and yet decides its result."""
         reports = {path for check in self.checks.values() for path in check.reports}
         return [self.subject, reports, self.author if kind == "judge" else None]

@@ -46,7 +46,7 @@ _TABLES = {
 }
 _NOT_A_LEDGER = "this is not a Scorecard ledger. Check the path."
 _UNFIT = "If a later release wrote it, upgrade Scorecard. The ledger can still be verified and exported."
-Document = TypeVar("Document")
+StoredJson = TypeVar("Document")
 _RESTORE = "Restore it from a copy."
 
 
@@ -268,9 +268,9 @@ class Transaction:
         """What is large, and often the same as last time, is kept as a file: every read goes through all events."""
         return self.keep(as_bytes(document))
 
-    def document(self, digest: str, kind: type[Document]) -> Document:
+    def document(self, digest: str, kind: type[StoredJson]) -> StoredJson:
         try:
-            return cast(Document, adapter(cast(Hashable, kind)).validate_python(json.loads(self.file(digest))))
+            return cast(StoredJson, adapter(cast(Hashable, kind)).validate_python(json.loads(self.file(digest))))
         except ValidationError as error:
             raise self._unfit(f"the kept file {digest}", error) from None
 

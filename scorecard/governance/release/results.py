@@ -7,7 +7,7 @@ from scorecard.base.records import Record
 from scorecard.governance.ledger.records import Approval, CanaryVerdict
 from scorecard.governance.release.canary.findings import CanaryFindings
 from scorecard.governance.release.decision.state import DecisionState, DecisionStatus
-from scorecard.governance.release.manifest.differences import Difference
+from scorecard.governance.release.manifest.differences import ResultDifference
 from scorecard.governance.release.manifest.verify import Verification
 from scorecard.governance.release.records import Decision, Manifest
 from scorecard.governance.release.rollouts import Rollout
@@ -110,7 +110,7 @@ class StatusResult(ReleaseResult):
 class BundleVerification(Record):
     valid: bool
     problems: list[Fault]
-    differences: list[Difference]
+    differences: list[ResultDifference]
     digest: str | None
     manifest: Manifest | None
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from scorecard.base import units
 from scorecard.base.notices import questions
-from scorecard.base.notices.notice import Kind, answer_key
+from scorecard.base.notices.notice import NoticeKind, answer_key
 from scorecard.base.wording import no_such, quoted, series
 from scorecard.plan.models.fields import DECIMAL, as_word, folded
 
@@ -19,15 +19,15 @@ _OF_UNITS = (questions.COLUMN_UNIT, questions.METRIC_UNIT, questions.UNKNOWN_UNI
 class Answers:
     given: Mapping[str, str] = field(default_factory=dict)
 
-    def to(self, kind: Kind, subject: str = "") -> str | None:
+    def to(self, kind: NoticeKind, subject: str = "") -> str | None:
         """The answer for that subject, or else the one for all."""
         return self.about(kind, subject) or self.about(kind, "")
 
-    def about(self, kind: Kind, subject: str) -> str | None:
+    def about(self, kind: NoticeKind, subject: str) -> str | None:
         answer = self._by_key.get(folded(answer_key(kind, subject)))
         return answer and (units.named(answer) if kind in _OF_UNITS else _word(answer))
 
-    def speak_of(self, kind: Kind) -> bool:
+    def speak_of(self, kind: NoticeKind) -> bool:
         return any(key.partition(".")[0] == kind.code for key in self.given)
 
     @cached_property
@@ -67,7 +67,7 @@ def faults_in(answers: Mapping[str, str]) -> Iterator[tuple[str, str]]:
         seen.add(folded(key))
 
 
-def _expected_instead(kind: Kind, answer: str) -> str | None:
+def _expected_instead(kind: NoticeKind, answer: str) -> str | None:
     if kind in _OF_UNITS:
         return None if units.is_known(units.named(answer)) else "a unit, such as ms, s, USD or percent"
     words = [word for word in kind.choices if word[0] != "<" and ": " not in word]

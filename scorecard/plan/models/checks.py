@@ -15,7 +15,7 @@ from scorecard.base.wording import no_such, quoted, series
 from scorecard.plan.models.fields import Boolean, Name, Names, NumberRule, Paths, Text, checked, folded, one_of, refuse
 from scorecard.plan.models.validation import Strict
 
-Kind = Literal["command", "pattern", "tests", "judge", "manual"]
+CheckKind = Literal["command", "pattern", "tests", "judge", "manual"]
 CANDIDATE = "{candidate}"
 
 _TIMEOUT = NumberRule("a number of seconds, above 0 and up to 86400", low=0, high=86_400, above_low=True)
@@ -82,7 +82,7 @@ Pattern = Annotated[str, BeforeValidator(_parse_pattern)]
 class Check(Strict):
     id: Annotated[Name, AfterValidator(_fit_for_a_code)] = Field(description="a short name")
     owner: Name = Field(description="who puts it right when it does not pass")
-    kind: Annotated[Kind, one_of(*get_args(Kind))] = Field(description=series(get_args(Kind), last="or"))
+    kind: Annotated[CheckKind, one_of(*get_args(CheckKind))] = Field(description=series(get_args(CheckKind), last="or"))
     needs: Names = Field(default=[], description="checks that must pass before this one can")
     each_candidate: Boolean = False
     run: Arguments = Field(default=[], description=_HINTS["run"])
@@ -121,7 +121,7 @@ class Check(Strict):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Protocol:
+class CheckProtocol:
     """How the evaluation is conducted, as opposed to how its trials are scored."""
 
     checks: tuple[Check, ...] = ()

@@ -6,7 +6,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from scorecard.base.notices import notes, questions, remarks
 from scorecard.base.notices.notice import Detail, Notice
-from scorecard.base.quantity import Kind
+from scorecard.base.quantity import QuantityKind
 from scorecard.base.wording import quoted
 from scorecard.plan.checklist import FreezeState, Status
 from scorecard.plan.models import checks, signatures
@@ -65,7 +65,7 @@ class CarriedCheck(Strict):
     """One state of a check, with the candidates that have it if it is judged for each."""
 
     id: Name
-    kind: Annotated[checks.Kind, one_of(*get_args(checks.Kind))]
+    kind: Annotated[checks.CheckKind, one_of(*get_args(checks.CheckKind))]
     status: Annotated[Status, one_of(*get_args(Status))]
     code: Name
     candidates: list[Name] = Field(default_factory=list)
@@ -97,7 +97,7 @@ class CarriedFreeze(Strict):
 
 class CarriedSigning(Strict):
     file: Text
-    state: Annotated[signatures.State, one_of(*get_args(signatures.State))]
+    state: Annotated[signatures.SignatureState, one_of(*get_args(signatures.SignatureState))]
     candidates: list[Name] = Field(default_factory=list)
     signer: Name | None = None
     expires_on: Date | None = None
@@ -118,7 +118,9 @@ class CopyOf(Strict):
 
     sha256: Name = Field(description="of the copy's table, whose rows were checked in the original")
     units: dict[Key, Name] = Field(default_factory=dict)
-    kinds: dict[Key, Kind] = Field(default_factory=dict, description="what the names behind the aliases spoke of")
+    kinds: dict[Key, QuantityKind] = Field(
+        default_factory=dict, description="what the names behind the aliases spoke of"
+    )
     in_percent: list[Name] = Field(default_factory=list)
     titled_percent: list[Name] = Field(default_factory=list)
     verdicts: list[Name] = Field(default_factory=list)

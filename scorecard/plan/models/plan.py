@@ -27,7 +27,7 @@ from scorecard.metrics.aggregates.ratio import Ratio
 from scorecard.metrics.aggregates.registry import AGGREGATES, aggregate_named
 from scorecard.metrics.metric import Better
 from scorecard.plan.models.answers import Answers
-from scorecard.plan.models.checks import Check, Protocol
+from scorecard.plan.models.checks import Check, CheckProtocol
 from scorecard.plan.models.facts import Facts, Requirements
 from scorecard.plan.models.fields import (
     Answer,
@@ -263,8 +263,8 @@ class Plan(Strict):
         return Answers(self.answers)
 
     @property
-    def protocol(self) -> Protocol:
-        return Protocol(
+    def protocol(self) -> CheckProtocol:
+        return CheckProtocol(
             checks=tuple(self.checks),
             subject=tuple(self.subject),
             authors=tuple(self.author),

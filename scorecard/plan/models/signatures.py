@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from scorecard.base.wording import quoted
 from scorecard.plan.models.fields import Key, refuse
 
-State = Literal["valid", "expired", "altered", "untrusted", "missing"]
+SignatureState = Literal["valid", "expired", "altered", "untrusted", "missing"]
 
 _ED25519 = bytes.fromhex("302a300506032b6570032100")  # how every such key starts in DER (RFC 8410)
 _KEY_BYTES = 32
@@ -55,7 +55,7 @@ class Signing(NamedTuple):
 
     file: str
     candidates: tuple[str, ...]  # whose trials it holds
-    state: State
+    state: SignatureState
     detail: str = ""  # why it is not valid
     envelope: str | None = None
     signer: str | None = None  # the plan's name for the key

@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 from scorecard.base import limits
 from scorecard.base.dates import parse_date
 from scorecard.base.errors import Problems, ScorecardError, past_limit
-from scorecard.base.places import Document, KeyPath, described
+from scorecard.base.places import KeyPath, ParsedFile, described
 from scorecard.base.wording import near_match, quoted, suggestion
 
 Written = dict[str, Any]  # a plan or a part of one, as it is written
@@ -37,7 +37,7 @@ Model = TypeVar("Model", bound=Strict)
 
 
 def validate(
-    model: type[Model], document: Document, as_of: object, problems: Problems
+    model: type[Model], document: ParsedFile, as_of: object, problems: Problems
 ) -> tuple[Model | None, list[KeyPath]]:
     """The document as that model, or None and the paths of its faults, which go to `problems`.
 
@@ -57,7 +57,7 @@ def validate(
     return None, [fault["loc"] for fault in faults]
 
 
-def _check_size(document: Document) -> None:
+def _check_size(document: ParsedFile) -> None:
     """Each value could be a fault, which takes a kilobyte. A fixture's trials are checked elsewhere, by column."""
     size, waiting = 0, [(document.data, 0)]
     while waiting:
@@ -85,7 +85,7 @@ def too_many_entries(most: int) -> str:
     return f"found more than {most:,} entries, which is the limit. Split the study."
 
 
-def _explained(model: type[Strict], document: Document, faults: list[ErrorDetails]) -> Iterator[tuple[str, str]]:
+def _explained(model: type[Strict], document: ParsedFile, faults: list[ErrorDetails]) -> Iterator[tuple[str, str]]:
     mistyped = {
         (*fault["loc"][:-1], near_match(str(fault["loc"][-1]), _owner(model, fault["loc"]).model_fields))
         for fault in faults

@@ -8,7 +8,7 @@ from typing import Any
 
 from scorecard.base import limits
 from scorecard.base.errors import Problems, ScorecardError, refusal
-from scorecard.base.places import Document, KeyPath
+from scorecard.base.places import KeyPath, ParsedFile
 from scorecard.base.wording import quoted
 from scorecard.readers.sizes import check_json
 
@@ -25,7 +25,7 @@ def too_deep() -> str:
     return f"values are nested more than {limits.NESTING} deep, which no study needs. Check that it is the right file."
 
 
-def read_json(name: str, text: str, problems: Problems) -> Document:
+def read_json(name: str, text: str, problems: Problems) -> ParsedFile:
     check_json(name, text)
     repeats = 0
 
@@ -40,7 +40,7 @@ def read_json(name: str, text: str, problems: Problems) -> Document:
         return marked
 
     try:
-        document = Document(name, json.loads(text, object_pairs_hook=as_object))
+        document = ParsedFile(name, json.loads(text, object_pairs_hook=as_object))
     except (ValueError, RecursionError) as error:
         raise unparsed(name, name, error) from None
     if re.search(r"\\u[dD][89a-fA-F]", text):
@@ -54,7 +54,7 @@ def read_json(name: str, text: str, problems: Problems) -> Document:
     return document
 
 
-def _check_characters(document: Document) -> None:
+def _check_characters(document: ParsedFile) -> None:
     try:
         json.dumps(document.data, ensure_ascii=False).encode()
     except UnicodeEncodeError as error:

@@ -9,7 +9,7 @@ import yaml
 
 from scorecard.base import limits
 from scorecard.base.errors import Problems, ScorecardError, refusal
-from scorecard.base.places import Document, KeyPath, Unquoted, dotted
+from scorecard.base.places import KeyPath, ParsedFile, Unquoted, dotted
 from scorecard.base.wording import printable, quoted
 from scorecard.readers.documents.json_document import repeated_key, too_deep
 
@@ -19,7 +19,7 @@ _CHARACTERS_OF_A_VALUE = 100  # a longer text counts as several values
 _TEXT_TAG = "tag:yaml.org,2002:str"
 
 
-def read_yaml(name: str, text: str, problems: Problems) -> Document:
+def read_yaml(name: str, text: str, problems: Problems) -> ParsedFile:
     if len(text) > limits.YAML_BYTES:
         limit = limits.YAML_BYTES // limits.MEGABYTE
         raise refusal(name, f"a YAML plan may be up to {limit} MB. Trials belong in a CSV or Parquet file.")
@@ -51,13 +51,13 @@ class _Builder:
         self._anchors: dict[str, tuple[Any, int]] = {}  # each value, and how many values it holds
         self._size = 0
 
-    def document(self) -> Document:
+    def document(self) -> ParsedFile:
         starts = (event for event in self._events if isinstance(event, yaml.DocumentStartEvent))
         data = self._value(next(self._events), ()) if next(starts, None) else None
         for second in starts:
             if self._value(next(self._events), ()) is not None:
                 raise self._refusal(second, "a second YAML document starts here. A file holds one plan.")
-        return Document(self._name, data, self._lines)
+        return ParsedFile(self._name, data, self._lines)
 
     def _value(self, event: Any, path: KeyPath) -> Any:
         if isinstance(event, yaml.AliasEvent):

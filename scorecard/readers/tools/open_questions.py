@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import permutations
 
 from scorecard.base.notices import questions, remarks
-from scorecard.base.notices.notice import Kind
+from scorecard.base.notices.notice import NoticeKind
 from scorecard.plan.models.answers import Answers
 from scorecard.readers.tools.run import Run, Trial, TrialQuestion
 from scorecard.readers.tools.success import success_of
@@ -56,7 +56,7 @@ def _differing(runs: Sequence[Run], mark_of: Callable[[Run, Trial], str]) -> lis
     return [trial for run, trial, _ in marked if (run.tool, trial.case) in differing]
 
 
-def apply_answers(runs: Sequence[Run], answers: Answers, *kinds: Kind) -> None:
+def apply_answers(runs: Sequence[Run], answers: Answers, *kinds: NoticeKind) -> None:
     """To those questions, or to all. One that is answered is gone."""
     for run in runs:
         kept = []

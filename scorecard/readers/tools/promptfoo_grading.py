@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from scorecard.base.notices import questions, remarks
-from scorecard.base.notices.notice import Kind
+from scorecard.base.notices.notice import NoticeKind
 from scorecard.readers.tools.json_fields import at, digest, mapping, number, sequence, text
 from scorecard.readers.tools.promptfoo_cases import VERDICT, score_name
 from scorecard.readers.tools.run import Trial, TrialQuestion
@@ -133,7 +133,7 @@ def _add_edit(trial: Trial, row: Any, results: list[Any]) -> None:
         )
 
 
-def questions_in_a_reason(reason: str, scores: Collection[str]) -> dict[Kind, TrialQuestion]:
+def questions_in_a_reason(reason: str, scores: Collection[str]) -> dict[NoticeKind, TrialQuestion]:
     """The CSV has only the grader's words."""
     kinds = {
         questions.UNGRADED: reason.strip().lower() == "no assertions",

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from scorecard.base.notices.notice import Kind
+from scorecard.base.notices.notice import NoticeKind
 from scorecard.base.notices.remarks import Remark
 from scorecard.readers.tools.json_fields import digest, mapping, text
 
@@ -65,7 +65,7 @@ class Trial:
     reason: str = ""
     is_stopped: bool = False  # by a guard, which makes it a failure whatever its score
     remarks: list[Remark] = field(default_factory=list)
-    questions: dict[Kind, TrialQuestion] = field(default_factory=dict)
+    questions: dict[NoticeKind, TrialQuestion] = field(default_factory=dict)
 
 
 @dataclass(eq=False, kw_only=True)

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from scorecard.base.precision import six_decimals
 from scorecard.base.records import Record
-from scorecard.plan.checklist import Change, Checklist, CheckRecord, Freeze, FreezeState
+from scorecard.plan.checklist import Checklist, CheckRecord, Freeze, FreezeState, RuleDifference
 
 
 class ChangeRecord(Record):
@@ -52,7 +52,7 @@ class ChecklistRecord(Record):
     freeze: FreezeRecord | None
 
 
-def change_records(changes: Iterable[Change]) -> list[ChangeRecord]:
+def change_records(changes: Iterable[RuleDifference]) -> list[ChangeRecord]:
     return [ChangeRecord(**change._asdict()) for change in changes]
 
 

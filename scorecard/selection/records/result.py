@@ -7,7 +7,7 @@ from typing import Any
 from scorecard.base.records import Record, json_text
 from scorecard.measuring.cases import flaky_cases, reliability_metrics
 from scorecard.plan.digest import rules_sha256
-from scorecard.plan.models.signatures import State
+from scorecard.plan.models.signatures import SignatureState
 from scorecard.plan.rules import CoverageMode, Rules
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.records.candidates import CandidateRecord, EligibleRecord, candidate_record, eligible_records
@@ -62,7 +62,7 @@ class Formulas(Record):
 
 class SignatureRecord(Record):
     file: str
-    state: State
+    state: SignatureState
     envelope: str | None
     signer: str | None
     key_id: str | None

@@ -7,7 +7,7 @@ from typing import Any
 from scorecard.base.wording import count, printable, quoted, series
 from scorecard.document.blocks import Finding, Tone
 from scorecard.document.grid import Cell, Grid, of_words
-from scorecard.plan.checklist import Change, Freeze, FreezeStep
+from scorecard.plan.checklist import Freeze, FreezeStep, RuleDifference
 
 _LONGEST_VALUE = 200
 _DIGEST_SHOWN = 12
@@ -77,11 +77,11 @@ def _what(step: FreezeStep) -> str:
     return listed(step.changes) or "No rule."
 
 
-def listed(found: Iterable[Change]) -> str:
+def listed(found: Iterable[RuleDifference]) -> str:
     return "; ".join(f"{printable(change.rule)}: {' → '.join(sides(change))}" for change in found)
 
 
-def changes(title: str, found: Sequence[Change], before: str, after: str) -> Grid:
+def changes(title: str, found: Sequence[RuleDifference], before: str, after: str) -> Grid:
     rows = [[Cell(printable(change.rule)), *map(Cell, sides(change))] for change in found]
     return of_words(title, ("What", before, after), rows)
 
@@ -95,7 +95,7 @@ def frozen_files(freeze: Freeze) -> Grid:
     return of_words("Frozen scripts and anchors", ("File", "SHA-256"), rows)
 
 
-def sides(change: Change) -> tuple[str, str]:
+def sides(change: RuleDifference) -> tuple[str, str]:
     rule, before, after = change
     if rule == "cases" and before and after:  # too long to compare by eye
         gone, new = sorted({*before} - {*after}), sorted({*after} - {*before})

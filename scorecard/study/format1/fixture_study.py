@@ -9,7 +9,7 @@ import pandas as pd
 from scorecard.base.categories import sorted_categories
 from scorecard.base.columns import ERRORED
 from scorecard.base.errors import Problems
-from scorecard.base.places import Document, KeyPath, dotted
+from scorecard.base.places import KeyPath, ParsedFile, dotted
 from scorecard.base.wording import quoted
 from scorecard.plan.fixture import STRUCTURED_OUTPUT, Fixture, rules_of_fixture
 from scorecard.plan.models.facts import Facts
@@ -24,7 +24,7 @@ from scorecard.study.study import Study
 _WAY_OUT = "Run the missing trials, or use a format 2 plan with coverage: common-cases."
 
 
-def study_of_fixture(document: Document, file: File, beside: Files, problems: Problems) -> Study:
+def study_of_fixture(document: ParsedFile, file: File, beside: Files, problems: Problems) -> Study:
     fixture, _ = validate(Fixture, document, at(document.data, "decision", "as_of"), problems)
     _unique_names(document, ("decision", "sensitivity_weights"), "name", str, problems)
     ids = _unique_names(document, ("candidates",), "id", folded, problems)
@@ -79,7 +79,7 @@ def _list_at(data: Any, *path: str | int) -> list[Any]:
 
 
 def _unique_names(
-    document: Document, path: KeyPath, key: str, compared_as: Callable[[str], str], problems: Problems
+    document: ParsedFile, path: KeyPath, key: str, compared_as: Callable[[str], str], problems: Problems
 ) -> dict[int, str]:
     """The valid names in a list of objects, by position. One that is already taken is a fault."""
     names: dict[int, str] = {}

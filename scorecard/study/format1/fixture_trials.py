@@ -11,7 +11,7 @@ import pandas as pd
 
 from scorecard.base import limits
 from scorecard.base.errors import Problems
-from scorecard.base.places import Document, KeyPath, described, dotted
+from scorecard.base.places import KeyPath, ParsedFile, described, dotted
 from scorecard.base.wording import near_match, quoted
 from scorecard.plan.models.fields import (
     NOT_IN_A_NAME,
@@ -59,7 +59,7 @@ class CheckedTrials:
 class FixtureTrials:
     """`table` has a row for each trial, with the position of its `candidate`. A faulty value is null."""
 
-    def __init__(self, document: Document, lists: dict[int, list[Any]], problems: Problems) -> None:
+    def __init__(self, document: ParsedFile, lists: dict[int, list[Any]], problems: Problems) -> None:
         self._document = document
         self._problems = problems
         tables = {at: own[0].table for at, own in lists.items() if own and isinstance(own[0], CheckedTrials)}

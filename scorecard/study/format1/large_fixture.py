@@ -15,7 +15,7 @@ import pandas as pd
 
 from scorecard.base import limits
 from scorecard.base.errors import Problems, ScorecardError, past_limit
-from scorecard.base.places import Document
+from scorecard.base.places import ParsedFile
 from scorecard.plan.models.fields import NumberRule, parse_boolean, parse_name
 from scorecard.plan.models.validation import too_many_entries
 from scorecard.readers.cells.arrow_texts import may_be_no_name
@@ -35,7 +35,7 @@ _START = re.compile(rb'"trials"\s*:\s*(\[)\s*\{')
 _END = re.compile(rb"\}\s*\]")
 
 
-def read_large_fixture(file: File) -> Document | None:
+def read_large_fixture(file: File) -> ParsedFile | None:
     """The document, with `CheckedTrials` in each list that is clean. None leaves it all to the strict reader."""
     data, rest, done = file.data, [], 0
     taken: dict[str, CheckedTrials] = {}

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from scorecard.base.columns import ERRORED, FILE_NAME
 from scorecard.base.notices import notes, questions
-from scorecard.base.notices.notice import Kind, Notice, details_of
+from scorecard.base.notices.notice import Notice, NoticeKind, details_of
 from scorecard.base.precision import Flags
 from scorecard.base.quantity import is_pass_or_fail, kind_called
 from scorecard.readers.cells import titles
@@ -40,7 +40,7 @@ def without_second_runs(parts: list[SourcePart], reading_rules: ReadingRules) ->
 
 
 def _settled(
-    parts: list[SourcePart], find: Callable[[list[SourcePart]], Iterator[tuple[SourcePart, Flags]]], kind: Kind
+    parts: list[SourcePart], find: Callable[[list[SourcePart]], Iterator[tuple[SourcePart, Flags]]], kind: NoticeKind
 ) -> list[SourcePart]:
     """With a question about the rows that are found, or a note that they are left out."""
     found = dict(find([part for part in parts if not (part.table.from_tool or part.is_checked) and len(part.trials)]))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from scorecard.base.errors import Problems
 from scorecard.base.notices import notes
 from scorecard.base.notices.notice import Notice
-from scorecard.base.places import Document
+from scorecard.base.places import ParsedFile
 from scorecard.base.wording import count, no_such, quoted, suggestion
 from scorecard.plan.models.source import Source
 from scorecard.readers.cells.texts import comparable, converted
@@ -28,7 +28,7 @@ def check_where(source: Source, tables: list[Table], parts: list[SourcePart], pl
 
 
 def check_names_occur(
-    sources: Mapping[int, Source], parts: Sequence[SourcePart], document: Document, problems: Problems
+    sources: Mapping[int, Source], parts: Sequence[SourcePart], document: ParsedFile, problems: Problems
 ) -> None:
     """Sources may share one `rename` or `exclude`, so a name need occur in only one of those that list it."""
     renamed = {name for part in parts for name in part.names_in_file if name in part.source.rename}

@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 from scorecard.base.categories import codes_of
 from scorecard.base.columns import CACHED_INPUT_TOKENS, COST, ERRORED, INPUT_TOKENS, TOTAL_TOKENS
 from scorecard.base.notices import notes, questions
-from scorecard.base.notices.notice import Kind, Notice
+from scorecard.base.notices.notice import Notice, NoticeKind
 from scorecard.base.precision import Flags
-from scorecard.base.quantity import Kind as QuantityKind
-from scorecard.base.quantity import kind_called
+from scorecard.base.quantity import QuantityKind, kind_called
 from scorecard.metrics.metric import Metric
 from scorecard.plan.models.answers import Answers
 from scorecard.readers.cells import titles
@@ -100,7 +99,7 @@ def _questions(
     trials: pd.DataFrame,
     numbers: NDArray[np.float64],
     is_open: Flags,
-) -> Iterator[tuple[Kind, str, Flags]]:
+) -> Iterator[tuple[NoticeKind, str, Flags]]:
     yield questions.NEGATIVE, column, is_open & (numbers < 0)
     is_zero = is_open & (numbers == 0)
     if kind == "duration":

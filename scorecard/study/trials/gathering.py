@@ -10,7 +10,7 @@ from scorecard.base import limits
 from scorecard.base.columns import ANSWERS, ROLES
 from scorecard.base.errors import LimitError, Problems, ScorecardError, refusal
 from scorecard.base.notices.notice import Notice
-from scorecard.base.places import Document
+from scorecard.base.places import ParsedFile
 from scorecard.base.wording import count
 from scorecard.plan.models.source import Columns, Source
 from scorecard.readers.files import File, Files, Input
@@ -35,7 +35,7 @@ class TrialRequest:
     """The sources to read, and how."""
 
     sources: dict[int, Source]  # by their position in the plan
-    document: Document  # to name places in it
+    document: ParsedFile  # to name places in it
     reading_rules: ReadingRules
     and_the_rest: bool = False  # whether the tables keep the columns that nothing reads
     texts: Sequence[str] = ()  # more columns to keep, as they are written

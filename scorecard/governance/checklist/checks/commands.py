@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from scorecard.base import limits
 from scorecard.base.wording import printable, series
-from scorecard.plan.checklist import Evidence, Verdict
+from scorecard.plan.checklist import CheckEvidence, CheckVerdict
 from scorecard.plan.models.checks import CANDIDATE, Check
 
 # By convention: a program that a script calls is absent or may not be run, or the test skips itself.
@@ -25,7 +25,7 @@ _PLAIN_NAME = re.compile(r"[\w@+=:,./-]+")
 class CheckRun(NamedTuple):
     """What running one check gave."""
 
-    verdict: Verdict
+    verdict: CheckVerdict
     output: bytes = b""
     tests: Sequence[str] = ()  # those that its report names
 
@@ -34,25 +34,25 @@ def for_candidate(text: str, candidate: str | None) -> str:
     return text.replace(CANDIDATE, candidate) if candidate else text
 
 
-def unfit_name(check: Check, candidate: str | None) -> Verdict | None:
+def unfit_name(check: Check, candidate: str | None) -> CheckVerdict | None:
     """Names come from trial files, so none may turn into an option, code, or a path that leads elsewhere."""
     uses = [text for text in (*check.run, *check.files, check.junit or "") if CANDIDATE in text]
     if not candidate or not uses:
         return None
     if candidate.startswith(("-", "@", "/", "\\")) or ".." in re.split(r"[/\\]", candidate):
-        return Verdict("unverified", "unfit_name", "Its name would be read as an option or a path. Rename it.")
+        return CheckVerdict("unverified", "unfit_name", "Its name would be read as an option or a path. Rename it.")
     if not _PLAIN_NAME.fullmatch(candidate) and any(CANDIDATE in text and text != CANDIDATE for text in check.run):
         fix = f'Rename it, or make "{CANDIDATE}" an argument of its own.'
-        return Verdict("unverified", "unfit_name", f"Its name is not plain enough to go inside an argument. {fix}")
+        return CheckVerdict("unverified", "unfit_name", f"Its name is not plain enough to go inside an argument. {fix}")
     return None
 
 
 def run_command(check: Check, candidate: str | None, folder: Path) -> CheckRun:
     arguments = [for_candidate(argument, candidate) for argument in check.run]
-    evidence = Evidence(command=arguments, exit_code=None)
+    evidence = CheckEvidence(command=arguments, exit_code=None)
 
     def cannot_run(cause: str, output: bytes = b"") -> CheckRun:
-        return CheckRun(Verdict("unverified", "cannot_run", f"It cannot run here: {cause}.", evidence), output)
+        return CheckRun(CheckVerdict("unverified", "cannot_run", f"It cannot run here: {cause}.", evidence), output)
 
     programs = {name: _find(name, folder) for name in (arguments[0], *check.requires)}
     if absent := [printable(name) for name, path in programs.items() if path is None]:
@@ -62,18 +62,18 @@ def run_command(check: Check, candidate: str | None, folder: Path) -> CheckRun:
         exit_code, output = _run([str(programs[arguments[0]]), *arguments[1:]], folder, check.timeout)
     except OSError as error:
         return cannot_run(f"{printable(arguments[0])} does not start ({error.strerror})")
-    evidence |= Evidence(exit_code=exit_code)
+    evidence |= CheckEvidence(exit_code=exit_code)
     if exit_code is None:
         return CheckRun(
-            Verdict("fail", "timeout", f"It was stopped at its timeout, {check.timeout:g} s.", evidence), output
+            CheckVerdict("fail", "timeout", f"It was stopped at its timeout, {check.timeout:g} s.", evidence), output
         )
     if exit_code in _CANNOT_RUN:
         return cannot_run(f"it exited with {exit_code}, which says that something it needs is absent", output)
     if exit_code and arguments[1:2] == ["-m"] and (lacks := re.fullmatch(rb"[^\n]*: No module named (\S+)\s*", output)):
         return cannot_run(f"the module {printable(lacks[1].decode(errors='replace'))} is not installed", output)
     if exit_code:
-        return CheckRun(Verdict("fail", "exit_code", f"It exited with {exit_code}.", evidence), output)
-    return CheckRun(Verdict("pass", "passed", "It exited with 0.", evidence), output)
+        return CheckRun(CheckVerdict("fail", "exit_code", f"It exited with {exit_code}.", evidence), output)
+    return CheckRun(CheckVerdict("pass", "passed", "It exited with 0.", evidence), output)
 
 
 def _find(program: str, folder: Path) -> str | None:

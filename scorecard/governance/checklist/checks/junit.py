@@ -12,7 +12,7 @@ from scorecard.governance.checklist.checks.commands import CheckRun, for_candida
 from scorecard.governance.checklist.checks.inventory import Inventory
 from scorecard.governance.checklist.checks.junit_xml import JUnitReport, add_to
 from scorecard.governance.ledger.plan_folder import PlanFolder
-from scorecard.plan.checklist import Evidence, Verdict
+from scorecard.plan.checklist import CheckEvidence, CheckVerdict
 from scorecard.plan.models.checks import Check
 
 _COLLECT_FLAG = re.compile(r"--(co|collect-?only|setup-?only|setup-?plan|listTests|list-tests)")
@@ -33,15 +33,15 @@ def run_tests(
     verdict, output = ran.verdict, ran.output
     if verdict.status == "unverified" or verdict.code == "timeout":
         return ran
-    evidence = verdict.evidence | Evidence(report=shown)
+    evidence = verdict.evidence | CheckEvidence(report=shown)
     after, report = _signatures(folder, pattern), JUnitReport()
 
     def failed(code: str, reason: str) -> CheckRun:
-        return CheckRun(Verdict("fail", code, reason, evidence), output, sorted(report.tests))
+        return CheckRun(CheckVerdict("fail", code, reason, evidence), output, sorted(report.tests))
 
     def false_pass(code: str, what: str, why: str) -> CheckRun:
         nonlocal evidence
-        evidence |= Evidence(false_pass=code)
+        evidence |= CheckEvidence(false_pass=code)
         return failed(code, f"False pass ({what}): {why}.")
 
     earliest = start.timestamp() - _COARSE_FILE_CLOCK
@@ -65,8 +65,8 @@ def run_tests(
         return sorted(test for test in tests if not any(_is_named(test, each) for each in check.allowed_skips))
 
     failures, unexpected = sorted(report.failed), not_allowed(report.skipped)
-    evidence |= Evidence(passed=report.passed, failed=len(failures), skipped=len(report.skipped))
-    evidence |= Evidence(failed_tests=failures[:_MOST_NAMED], unexpected_skips=unexpected[:_MOST_NAMED])
+    evidence |= CheckEvidence(passed=report.passed, failed=len(failures), skipped=len(report.skipped))
+    evidence |= CheckEvidence(failed_tests=failures[:_MOST_NAMED], unexpected_skips=unexpected[:_MOST_NAMED])
     if failures:
         return failed("tests_failed", f"{count(len(failures), 'test')} failed: {series(failures, most=4)}.")
     if report.claims_failures:
@@ -82,11 +82,11 @@ def run_tests(
     if verdict.status == "fail":
         return failed("exit_code", f"{verdict.reason} Its report names no failure, so the run may have broken off.")
     if gone := inventory.missing(folder, report.tests, report.skipped):
-        evidence |= Evidence(vanished_tests=gone[:_MOST_NAMED])
+        evidence |= CheckEvidence(vanished_tests=gone[:_MOST_NAMED])
         fix = "Restore what is missing, or freeze a new version with a reason"
         return false_pass("tests_vanished", "vanished tests", f"it has lost {series(gone, 4)} since the freeze. {fix}")
     skips = f", and {len(report.skipped):,} skipped as allowed" if report.skipped else ""
-    passed = Verdict("pass", "passed", f"{count(report.passed, 'test')} passed{skips}.", evidence)
+    passed = CheckVerdict("pass", "passed", f"{count(report.passed, 'test')} passed{skips}.", evidence)
     return CheckRun(passed, output, sorted(report.tests))
 
 

@@ -13,21 +13,21 @@ from scorecard.governance.checklist.records import MeasuredCheck
 from scorecard.governance.ledger.context import reading
 from scorecard.governance.ledger.governed_study import GovernedStudy
 from scorecard.governance.ledger.watched_files import WatchedFiles, watch_files
-from scorecard.plan.checklist import CheckResult, Key, Verdict, check_name, to_judge
+from scorecard.plan.checklist import CheckKey, CheckResult, CheckVerdict, check_name, to_judge
 from scorecard.plan.models.checks import Check
 
 
-class Run(NamedTuple):
+class ChecklistRun(NamedTuple):
     """What the machine's checks found."""
 
     measured: list[MeasuredCheck]
-    outputs: list[tuple[Key, bytes]]
+    outputs: list[tuple[CheckKey, bytes]]
     changed: list[str]  # the files that make it void
 
 
 def run_checks(
     governed: GovernedStudy, files: WatchedFiles, *, run_commands: bool, announce: Callable[[str], None]
-) -> Run:
+) -> ChecklistRun:
     before, measured, outputs = files.untouchable(governed), [], []
     for check, candidate in to_judge(governed.protocol, list(governed.facts)):
         if check.is_by_hand or (check.each_candidate and candidate is None):
@@ -42,15 +42,15 @@ def run_checks(
         measured.append(MeasuredCheck(**dict(record), judged=judged, tests=list(tests)))
         outputs += [(record.key, output)] if output else []
     after = watch_files(governed).untouchable(governed) if files.folder else before
-    return Run(measured, outputs, [change.rule for change in changes(before, after)])
+    return ChecklistRun(measured, outputs, [change.rule for change in changes(before, after)])
 
 
 def _run(
     check: Check, candidate: str | None, governed: GovernedStudy, files: WatchedFiles, *, run_commands: bool
-) -> CheckRun:
+) -> ChecklistRun:
     if (folder := files.folder) is None:
         return CheckRun(
-            Verdict("unverified", "cannot_run", "Nothing is run from a zip. Check the plan in its own folder.")
+            CheckVerdict("unverified", "cannot_run", "Nothing is run from a zip. Check the plan in its own folder.")
         )
     if unfit := unfit_name(check, candidate):
         return CheckRun(unfit)
@@ -58,7 +58,7 @@ def _run(
         return CheckRun(search(check, candidate, folder))
     if not run_commands:  # runs store this reason, so it names the flag itself
         return CheckRun(
-            Verdict("unverified", "not_run", "Its command was not run. Add --run-commands to scorecard check.")
+            CheckVerdict("unverified", "not_run", "Its command was not run. Add --run-commands to scorecard check.")
         )
     if check.kind == "tests":
         with reading(governed, files) as context:

@@ -9,7 +9,7 @@ from scorecard.base.wording import count, series
 from scorecard.confidence.report.ranges import figure_range
 from scorecard.governance.ledger.records import CanaryVerdict
 from scorecard.governance.release.canary.arms import ArmEstimate
-from scorecard.governance.release.canary.verdict import Comparison, Condition, Judgement
+from scorecard.governance.release.canary.verdict import CanaryComparison, Condition, Judgement
 from scorecard.metrics.formats import exact_text, figure_text, heading, margin_text
 from scorecard.metrics.metric import Better, Metric
 from scorecard.metrics.ranges.intervals import Interval
@@ -91,7 +91,7 @@ def _of_arm(metric: Metric, arm: ArmEstimate) -> ArmFinding:
     )
 
 
-def _of_metric(each: Comparison) -> MetricFinding:
+def _of_metric(each: CanaryComparison) -> MetricFinding:
     metric = each.metric
     if each.margin:
         rule = f"at most {margin_text(metric, each.margin)} worse than the incumbent"
@@ -118,7 +118,7 @@ def _number(value: float) -> float | None:
     return significant(value) if math.isfinite(value) else None
 
 
-def _reason(each: Comparison, rule: str) -> str:
+def _reason(each: CanaryComparison, rule: str) -> str:
     metric, own = each.metric, each.own
     against = f" against {figure_text(metric, each.theirs.figure)}" if each.theirs else ""
     start = f"{heading(metric)} must be {rule}, and is {figure_text(metric, own.figure)}{against}"

@@ -17,7 +17,7 @@ from scorecard.base.errors import Problems, ScorecardError
 from scorecard.base.notices import questions
 from scorecard.base.notices.notes import NO_TIME_ZONE
 from scorecard.base.notices.notice import Notice, in_order
-from scorecard.base.places import Document
+from scorecard.base.places import ParsedFile
 from scorecard.base.wording import quoted, series, suggestion
 from scorecard.metrics.metric import Metric
 from scorecard.plan.models.answers import Answers
@@ -76,7 +76,7 @@ def read_observations(
     conventions = replace(conventions, answers=answers, success=None)
     for name in files:  # each alone: a later export may hold an earlier one, and what repeats is told by its id
         sources, kept = {0: source.model_copy(update={"path": [name]})}, [*_STAMPS, "timestamp", *texts]
-        request = TrialRequest(sources, Document(name, {}), conventions, texts=kept, are_observations=True)
+        request = TrialRequest(sources, ParsedFile(name, {}), conventions, texts=kept, are_observations=True)
         gathered = gather_files(request, FileTree(files), problems)
         parts += gathered.parts
         notes += gathered.notices
@@ -110,7 +110,9 @@ def requests_in(name: str, data: bytes, source: Source, never: Sequence[str]) ->
     """As far as a refused file can be read: `model`, `id`, and `is_marked`, by an error or in one of those columns."""
     values = {column: own for column, own in source.values.items() if column in never}
     sources = {0: source.model_copy(update={"path": [name], "success": None, "values": values})}
-    request = TrialRequest(sources, Document(name, {}), ReadingRules(units=dict.fromkeys(never)), are_observations=True)
+    request = TrialRequest(
+        sources, ParsedFile(name, {}), ReadingRules(units=dict.fromkeys(never)), are_observations=True
+    )
     found = [pd.DataFrame(columns=["model", "id"], dtype="str").assign(is_marked=False)]
     with suppress(ScorecardError):
         for part in gather_files(request, FileTree({name: data}), Problems()).parts:

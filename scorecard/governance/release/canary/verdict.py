@@ -31,7 +31,7 @@ class Condition:
     reason: str
 
 
-class Comparison(NamedTuple):
+class CanaryComparison(NamedTuple):
     """One metric against one bar. A margin's bar is a range, since the incumbent's figure is."""
 
     metric: Metric
@@ -59,7 +59,7 @@ class Comparison(NamedTuple):
 
 class Judgement(NamedTuple):
     conditions: Sequence[Condition]
-    comparisons: Sequence[Comparison]
+    comparisons: Sequence[CanaryComparison]
     alpha: float  # of each range
     unjudged: Sequence[str]
 
@@ -90,7 +90,7 @@ def judge(
     arms, chosen = [own] if incumbent is None else [own, incumbent], watched(canary, metrics)
     alpha = ERROR_BUDGET / (len(canary.stages) * (len(chosen) + len(canary.margins)))
     period = [_period(own, incumbent)] if incumbent is not None and own.size and incumbent.size else []
-    comparisons: list[Comparison] = []
+    comparisons: list[CanaryComparison] = []
     for metric in chosen:
         bounds = bounds_of(metric, arms)
         reading = estimate_of(metric, own, bounds, alpha)
@@ -101,7 +101,7 @@ def judge(
             )
             is_comparable = all(each.status == "pass" for each in period)
             bar = _bar(metric, margin, theirs)
-            comparisons.append(Comparison(metric, "margin", reading, bar, theirs, margin, is_comparable))
+            comparisons.append(CanaryComparison(metric, "margin", reading, bar, theirs, margin, is_comparable))
         comparisons += _limits(metric, reading, own)
     never = (_never(column, own, incumbent, intolerable[column]) for column in canary.never)
     is_judged = ERRORED in canary.never or any(sees_errors(each.metric, each.metric.name) for each in comparisons)
@@ -131,18 +131,18 @@ def _bar(metric: Metric, margin: Margin, theirs: ArmEstimate) -> Interval:
     return Interval(min(ends), max(ends))
 
 
-def _limits(metric: Metric, reading: ArmEstimate, own: Arm) -> Iterator[Comparison]:
+def _limits(metric: Metric, reading: ArmEstimate, own: Arm) -> Iterator[CanaryComparison]:
     """A limit that one observation can break for good has no noise to allow for, and no sample could prove it."""
     seen = reading if math.isnan(reading.figure) else reading._replace(low=reading.figure, high=reading.figure)
     is_a_mean = metric.aggregate.is_average
     if metric.min is not None:
         is_absolute = metric.aggregate.extreme == "min" or (is_a_mean and metric.is_rate and metric.min == 1)
-        yield Comparison(metric, "min", seen if is_absolute else reading, Interval(metric.min, metric.min))
+        yield CanaryComparison(metric, "min", seen if is_absolute else reading, Interval(metric.min, metric.min))
     if metric.max is not None:
         is_absolute = metric.aggregate.extreme == "max" or (
             is_a_mean and metric.max == 0 and not (own.values[metric.column] < 0).any()
         )
-        yield Comparison(metric, "max", seen if is_absolute else reading, Interval(metric.max, metric.max))
+        yield CanaryComparison(metric, "max", seen if is_absolute else reading, Interval(metric.max, metric.max))
 
 
 def _never(column: str, own: Arm, incumbent: Arm | None, times: int) -> Condition:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from scorecard.document.grid import Cell, Grid, in_one_line, of_words
 from scorecard.governance.release.records import ClosedObjection, Disclosure, LateFreeze, SetAside
-from scorecard.plan.checklist import Change, Identity, check_name
+from scorecard.plan.checklist import Identity, RuleDifference, check_name
 from scorecard.selection.report import freezes
 
 IDENTITIES: dict[Identity, str] = {
@@ -50,7 +50,7 @@ def _to_know(found: Disclosure) -> Iterator[tuple[str, str]]:
 
 def _late(freeze: LateFreeze) -> str:
     when = "after results had been recorded" if freeze.results_recorded else "with the trials at hand"
-    what = freezes.listed(Change(each.rule, each.before, each.after) for each in freeze.changes)
+    what = freezes.listed(RuleDifference(each.rule, each.before, each.after) for each in freeze.changes)
     said = [
         f"{freeze.actor} froze {freeze.version} {when}.",
         f"It changed {what}." if what else "That was the first freeze.",

@@ -36,7 +36,7 @@ _STATUSES = {"pass": "passed", "fail": "failed", "unverified": "unverified", Non
 
 
 @dataclass(frozen=True)
-class Difference:
+class ResultDifference:
     kind: str
     candidate: str | None
     name: str | None  # of the metric, the count, the gate or the scenario
@@ -45,7 +45,7 @@ class Difference:
     reason: str
 
 
-def differences(recorded: Json, fresh: Json, outcome: Outcome, chosen: str) -> list[Difference]:
+def differences(recorded: Json, fresh: Json, outcome: Outcome, chosen: str) -> list[ResultDifference]:
     """The chosen candidate's come first. `fresh` is the record of `outcome`."""
     path = next(_paths({key: recorded[key] for key in _FIGURES}, fresh, ()), None)
     if path is None:
@@ -56,7 +56,7 @@ def differences(recorded: Json, fresh: Json, outcome: Outcome, chosen: str) -> l
     found += _winners(recorded, fresh)
     if not found:
         reason = f"{_FIGURES[str(path[0])]} is not as recorded, at {dotted(path)}."
-        found = [Difference("other", None, dotted(path), None, None, reason)]
+        found = [ResultDifference("other", None, dotted(path), None, None, reason)]
     return [replace(each, reason=printable(each.reason)) for each in found]
 
 
@@ -76,26 +76,26 @@ def _candidates(result: Json) -> dict[str, Json]:
     return {each["id"]: {**each, "state": state} for state in ("eligible", "ineligible") for each in result[state]}
 
 
-def _of_candidate(candidate: str, then: Json | None, now: Json | None, outcome: Outcome) -> list[Difference]:
+def _of_candidate(candidate: str, then: Json | None, now: Json | None, outcome: Outcome) -> list[ResultDifference]:
     if then is None or now is None:
         before, after = (each["state"] if each else None for each in (then, now))
         how = f"was recorded as {before}, and is now absent" if before else f"was not recorded, and is now {after}"
-        return [Difference("candidate", candidate, None, before, after, f"The candidate {candidate} {how}.")]
+        return [ResultDifference("candidate", candidate, None, before, after, f"The candidate {candidate} {how}.")]
     found = [*_metrics(candidate, then, now, outcome)]
     explained = {each.name for each in found}
     found += (each for each in _gates(candidate, then, now) if each.name not in explained)
     found += _counts(candidate, then, now)
     if then["state"] != now["state"]:
         reason = _changed(f"The candidate {candidate}", then["state"], now["state"])
-        found.append(Difference("candidate", candidate, None, then["state"], now["state"], reason))
+        found.append(ResultDifference("candidate", candidate, None, then["state"], now["state"], reason))
     # A score follows from the figures, so it is news only where they are the same.
     if not found and then.get("score") != now.get("score"):
         reason = _changed(f"The score of {candidate}", _text(then.get("score")), _text(now.get("score")))
-        found.append(Difference("score", candidate, None, then.get("score"), now.get("score"), reason))
+        found.append(ResultDifference("score", candidate, None, then.get("score"), now.get("score"), reason))
     return found
 
 
-def _metrics(candidate: str, then: Json, now: Json, outcome: Outcome) -> Iterator[Difference]:
+def _metrics(candidate: str, then: Json, now: Json, outcome: Outcome) -> Iterator[ResultDifference]:
     for name, metric in outcome.rules.metrics.items():
         before, after = then["metrics"].get(name), now["metrics"].get(name)
         if before == after:
@@ -107,10 +107,10 @@ def _metrics(candidate: str, then: Json, now: Json, outcome: Outcome) -> Iterato
             why = outcome.measurements.why_unknown.get((candidate, name))
             texts = texts[0], f"unverified, because {why}" if why else "unverified"
         reason = _changed(f"The metric {name} of {candidate}", *texts)
-        yield Difference("metric", candidate, name, before, after, reason)
+        yield ResultDifference("metric", candidate, name, before, after, reason)
 
 
-def _gates(candidate: str, then: Json, now: Json) -> Iterator[Difference]:
+def _gates(candidate: str, then: Json, now: Json) -> Iterator[ResultDifference]:
     old, new = ({gate["gate"]: gate for gate in each["gates"]} for each in (then, now))
     for name in old | new:
         for key, part in (("status", "gate"), ("observed", "figure at the gate"), ("limit", "limit of the gate")):
@@ -118,11 +118,11 @@ def _gates(candidate: str, then: Json, now: Json) -> Iterator[Difference]:
             if next(_paths(before, after, ()), None) is not None:
                 texts = (_STATUSES[each] if key == "status" else _text(each) for each in (before, after))
                 reason = _changed(f"The {part} {name} for {candidate}", *texts)
-                yield Difference("gate", candidate, name, before, after, reason)
+                yield ResultDifference("gate", candidate, name, before, after, reason)
                 break
 
 
-def _counts(candidate: str, then: Json, now: Json) -> Iterator[Difference]:
+def _counts(candidate: str, then: Json, now: Json) -> Iterator[ResultDifference]:
     old, new = ({**each["metrics"], **each} for each in (then, now))
     pairs = [(key, words, old.get(key), new.get(key)) for key, words in _COUNTS.items()]
     for name, before in then["missing_values"].items():
@@ -132,15 +132,15 @@ def _counts(candidate: str, then: Json, now: Json) -> Iterator[Difference]:
     for key, words, before, after in pairs:
         if before != after:
             reason = _changed(f"The {words} for {candidate}", _text(before), _text(after))
-            yield Difference("count", candidate, key, before, after, reason)
+            yield ResultDifference("count", candidate, key, before, after, reason)
 
 
-def _winners(recorded: Json, fresh: Json) -> Iterator[Difference]:
+def _winners(recorded: Json, fresh: Json) -> Iterator[ResultDifference]:
     old, new = ({each["name"]: each["winners"] for each in result["sensitivity"]} for result in (recorded, fresh))
     for name in (name for name in old if name in new and old[name] != new[name]):
         texts = (series(each[name]) or "nobody" for each in (old, new))
         reason = _changed(f"The winner under the {name} weights", *texts)
-        yield Difference("winners", None, name, old[name], new[name], reason)
+        yield ResultDifference("winners", None, name, old[name], new[name], reason)
 
 
 def _changed(what: str, before: str, after: str) -> str:

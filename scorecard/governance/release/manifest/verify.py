@@ -26,7 +26,7 @@ from scorecard.governance.release.manifest.bundle import (
     STUDY_FOLDER,
     Bundle,
 )
-from scorecard.governance.release.manifest.differences import Difference, differences
+from scorecard.governance.release.manifest.differences import ResultDifference, differences
 from scorecard.governance.release.records import AS_DECIDED, Decision, Manifest
 from scorecard.governance.signing.envelopes import Fault
 from scorecard.plan.checklist import Checklist, CheckRecord
@@ -53,7 +53,7 @@ class Verification(NamedTuple):
     digest: str | None = None  # of the manifest. These are given only once they are known to be genuine.
     manifest: Manifest | None = None
     decision: Decision | None = None
-    differences: Sequence[Difference] = ()
+    differences: Sequence[ResultDifference] = ()
     from_the_result: Sequence[Fault] = ()  # the faults that are there only because the result works out differently
 
 
@@ -61,7 +61,7 @@ class _Findings(NamedTuple):
     """What was found on the study in a bundle."""
 
     faults: list[Fault]
-    differences: Sequence[Difference] = ()
+    differences: Sequence[ResultDifference] = ()
     codes_from_the_result: Sequence[str] = ()
     do_signatures_hold: bool = True  # the approvals could be checked, and the chosen one's trials are as signed
 
@@ -214,7 +214,7 @@ def _against_the_plan(
         yield Fault("check_not_passed", CHECKLIST_FILE, f"The check {result.name} has not passed.")
 
 
-def _summary(found: Sequence[Difference]) -> str:
+def _summary(found: Sequence[ResultDifference]) -> str:
     said = [each.reason for each in found[:MOST_IN_A_REASON]]
     if more := found[MOST_IN_A_REASON:]:
         said.append(f"It differs in {count(len(more), 'more place')}.")
@@ -238,7 +238,7 @@ def _lapsed(decision: Decision, today: date) -> Iterator[Fault]:
         yield Fault("not_eligible_today", DECISION_FILE, f"{printable(each.what)} expired on {each.on}.")
 
 
-def _codes_from(found: Sequence[Difference], chosen: str) -> list[str]:
+def _codes_from(found: Sequence[ResultDifference], chosen: str) -> list[str]:
     """No correction explains the choice of a candidate that was not eligible as recorded either."""
     moved = (each for each in found if each.kind == "candidate" and each.candidate == chosen)
     was_eligible = any(each.recorded == "eligible" for each in moved)
