@@ -46,7 +46,7 @@ _TABLES = {
 }
 _NOT_A_LEDGER = "this is not a Scorecard ledger. Check the path."
 _UNFIT = "If a later release wrote it, upgrade Scorecard. The ledger can still be verified and exported."
-StoredJson = TypeVar("Document")
+StoredJson = TypeVar("StoredJson")
 _RESTORE = "Restore it from a copy."
 
 

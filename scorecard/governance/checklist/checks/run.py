@@ -47,7 +47,7 @@ def run_checks(
 
 def _run(
     check: Check, candidate: str | None, governed: GovernedStudy, files: WatchedFiles, *, run_commands: bool
-) -> ChecklistRun:
+) -> CheckRun:
     if (folder := files.folder) is None:
         return CheckRun(
             CheckVerdict("unverified", "cannot_run", "Nothing is run from a zip. Check the plan in its own folder.")
