@@ -114,6 +114,7 @@ def test_the_documented_bytes_of_a_cluster_and_ranges():
         ("share-a-study", {"report.html", "study.zip", "anonymized.zip", "key.json", "named.zip"}),
     ],
 )
+@pytest.mark.slow
 def test_the_commands_of_a_how_to(tmp_path, page, written):
     folder = tmp_path / "checkout"
     shutil.copytree(ROOT / "fixtures", folder / "fixtures")
