@@ -1,6 +1,7 @@
 """The base of every JSON result. Users' scripts read the keys, so a model only ever gains fields."""
 
 import json
+from datetime import date
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
@@ -13,7 +14,16 @@ class Record(BaseModel):
 
     def as_json(self) -> dict[str, Any]:
         """New plain data, which the caller may change."""
-        return self.model_dump(mode="json", exclude_unset=True)
+        # Not in pydantic's JSON mode, which fails on the undecodable bytes of a file's name in a key.
+        return {key: _plain(value) for key, value in self.model_dump(exclude_unset=True).items()}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(inner) for inner in value]
+    return value.isoformat() if isinstance(value, date) else value
 
 
 def json_text(record: Record | dict[str, Any]) -> str:

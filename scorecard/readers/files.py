@@ -217,7 +217,9 @@ def matches_glob(path: str, pattern: str) -> bool:
     """Both have forward slashes. `**` stands for any number of names, even none, and a backslash for itself."""
     from wcmatch import glob
 
-    patterns = [_with_plain_brackets(each.replace("\\", "\\\\")) for each in (pattern, pattern.removesuffix("/**"))]
+    patterns = [
+        _with_plain_brackets(each.replace("\\", "\\\\")) for each in (pattern, re.sub(r"(/\*\*)+$", "", pattern))
+    ]
     return glob.globmatch(path, patterns, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX)
 
 

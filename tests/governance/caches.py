@@ -1,7 +1,7 @@
 """Work that many tests would repeat on the very same bytes is done once in a run, and copied.
 
 Every key holds the content of the files, so a test that changes one gets a fresh result. While a test has patched
-anything in Scorecard, nothing is cached and nothing is taken from a cache, unless the patch is `described`.
+anything, nothing is cached and nothing is taken from a cache, unless the patch is `described`.
 Nor is it under `python -O`, so `make test-strict` runs the same tests on the product alone.
 """
 
@@ -30,13 +30,13 @@ def described(function, *description):
 
 
 def patches(monkeypatch):
-    """The descriptions of this test's patches to Scorecard, or None if one has none."""
+    """The descriptions of this test's patches, or None if one has none."""
     if sys.flags.optimize:
         return None
     found = [
         getattr(getattr(target, name), "description", None)
         for target, name, _ in monkeypatch._setattr
-        if getattr(target, "__module__", getattr(target, "__name__", "")).startswith("scorecard")
+        if (target, name) != (sys, "argv")
     ]
     return None if None in found else frozenset(found)
 
@@ -91,7 +91,13 @@ def reading_once(monkeypatch):
 
     judge_once = once(
         outcome._judge,
-        lambda study, _, as_of, declared: (_key_of(study), repr(study.on_record), as_of, declared is None),
+        lambda study, figures, as_of, declared: (
+            _key_of(study),
+            id(figures),
+            repr(study.on_record),
+            as_of,
+            declared is None,
+        ),
     )
 
     def command_of(app):
@@ -126,6 +132,8 @@ def _contents(folder, under=""):
 def run_once(run, arguments, folder, moment, monkeypatch):
     """What a command prints, and the folder as it leaves it. It may touch nothing outside of that."""
     if (patched := patches(monkeypatch)) is None or Path.cwd() != folder:
+        return run(*arguments)
+    if any(path.is_symlink() for path in folder.rglob("*")):
         return run(*arguments)
     before = _contents(folder)
     settings = [os.environ.get(f"SCORECARD_{name}") for name in ("LEDGER", "ACTOR", "AGENT")]

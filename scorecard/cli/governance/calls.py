@@ -16,27 +16,11 @@ from scorecard.cli.running import GATE_SAID_NO, emit
 
 if TYPE_CHECKING:
     from scorecard.base.records import Record
-    from scorecard.document.blocks import Block, Command, Document
-    from scorecard.governance.ledger.governed_study import GovernedStudy
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
+    from scorecard.document.blocks import Block, Command, Document, Report
     from scorecard.governance.ledger.events import Event
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from scorecard.document.blocks import Report
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from scorecard.governance.release.results import ReleaseResult
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
+    from scorecard.governance.ledger.governed_study import GovernedStudy
     from scorecard.governance.obstacles import Obstacle
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
+    from scorecard.governance.release.results import ReleaseResult
     from scorecard.governance.review.results import NextStep
 
 

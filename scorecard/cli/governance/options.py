@@ -12,8 +12,6 @@ from scorecard.base.errors import ScorecardError
 from scorecard.base.wording import printable
 
 if TYPE_CHECKING:
-    import os
-
     from scorecard.governance.ledger.events import Event
     from scorecard.governance.ledger.governed_study import GovernedStudy
     from scorecard.governance.ledger.store import Ledger

@@ -96,6 +96,6 @@ def withdraw(ledger: Ledger, study: str, number: int, by: str, reason: str) -> W
         waiting = {event.number: event for each in rollouts_in(tx, study).all for event in each.refused_files}
         if (event := waiting.get(number)) is None:
             others = f"Those that wait are {series([*map(str, waiting)])}." if waiting else "None waits."
-            raise refusal("event", f"event {number} is no refused file that waits. {others}")
+            raise refusal(f"event {number}", f"it is no refused file that waits. {others}")
         about = tx.header(study) | event.model_dump(include={"manifest", "file"})
         return tx.append(WithdrawalEvent(**about, settles=[number], by=by, reason=reason))
