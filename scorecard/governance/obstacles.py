@@ -1,7 +1,6 @@
 """Why something cannot be done, and what would put that right."""
 
 from collections.abc import Iterable
-from enum import StrEnum
 from typing import NamedTuple
 
 from scorecard.governance.steps import Step
@@ -28,17 +27,3 @@ class RefusedError(Exception):
 def refuse_if_any(obstacles: Iterable[Obstacle]) -> None:
     if found := list(obstacles):
         raise RefusedError(*found)
-
-
-class Argument(StrEnum):
-    """The place of bad input that an argument puts right. The command line shows it as that argument's flag."""
-
-    BY = "by"
-    CANNOT_PIN = "cannot pin"
-    HEAD = "head"
-    KEY = "key"
-    LEDGER = "ledger"
-    MANIFEST = "manifest"
-    REASON = "reason"
-    ROUTING = "routing"
-    STUDY = "study"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -10,11 +11,13 @@ from scorecard.base import limits
 from scorecard.base.errors import Problems, ScorecardError, refusal
 from scorecard.base.places import ParsedFile
 from scorecard.base.wording import printable, quoted, series
-from scorecard.plan.models.plan import Plan, UnweightedPlan
 from scorecard.readers.files import File, Files, FileTree, Folder, Uploads, read_file
 from scorecard.study import file_kinds, parsing
 from scorecard.study.parsing import MAKE_A_PLAN
 from scorecard.study.study import Study
+
+if TYPE_CHECKING:  # a fixture is read without the plan's models
+    from scorecard.plan.models.plan import Plan
 
 
 class IncompleteUploadError(ScorecardError):
@@ -99,14 +102,14 @@ def study_of(
     return study_of_fixture(document, file, beside, problems)
 
 
-def load_study_or_plan(file: File, beside: Files, *, read_trials: bool = True) -> Study | Plan:
+def load_study_or_plan(file: File, beside: Files, *, read_trials: bool = True) -> "Study | Plan":
     """The plan alone while it has no weights or no trial files, since it can be frozen before it has either."""
     from scorecard.study.from_plan import study_of_plan
 
     with Problems().reported() as problems:
         if not parsing.is_plan(document := parsing.parse_study(file, problems)):
             return study_of(document, file, beside, problems)
-        checked = parsing.checked_plan(document, problems, UnweightedPlan)
+        checked = parsing.checked_plan(document, problems, needs_weights=False)
         if not checked.plan.metrics and not problems:
             problems.add(document.place("metrics"), "found no metric. Add at least one.")
         problems.raise_if_any()
@@ -115,5 +118,5 @@ def load_study_or_plan(file: File, beside: Files, *, read_trials: bool = True) -
         return checked.plan
 
 
-def has_trial_files(plan: Plan, beside: Files) -> bool:
+def has_trial_files(plan: "Plan", beside: Files) -> bool:
     return any(beside.find_if_there(path) for source in plan.trials for path in source.path or ())

@@ -1,20 +1,23 @@
 """A study's own file as a document, as a checked plan, and as it is written back."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from scorecard.base import limits
 from scorecard.base.errors import Problems, ScorecardError, refusal
 from scorecard.base.places import ParsedFile
 from scorecard.base.wording import did_you_mean, quoted, series
-from scorecard.plan.checking import CheckedPlan, check_plan
 from scorecard.plan.fixture import Fixture
-from scorecard.plan.models.plan import Plan, UnweightedPlan
 from scorecard.plan.models.validation import Written
 from scorecard.readers.documents.json_document import read_json
 from scorecard.readers.files import File
 from scorecard.readers.text import decode
 from scorecard.study import file_kinds
 from scorecard.study.study import Study
+
+if TYPE_CHECKING:  # a fixture is read without the plan's models
+    from scorecard.plan.checking import CheckedPlan
+
 
 MAKE_A_PLAN = "`scorecard init` or the Build page makes a plan for them."
 _A_STUDY = "A study is a format 1 fixture (JSON), a plan (YAML or JSON) that names its trial files, or a zip of those."
@@ -69,11 +72,13 @@ def is_plan(document: ParsedFile) -> bool:
     return "format" in keys or ("decision" not in keys and bool(_KEYS_OF_PLANS & keys))
 
 
-def checked_plan(document: ParsedFile, problems: Problems, model: type[Plan] = Plan) -> CheckedPlan:
+def checked_plan(document: ParsedFile, problems: Problems, *, needs_weights: bool = True) -> "CheckedPlan":
     """With the checks that need the list of readers."""
+    from scorecard.plan.checking import check_plan
+    from scorecard.plan.models.plan import Plan, UnweightedPlan
     from scorecard.readers.formats import FORMATS
 
-    checked = check_plan(document, problems, model)
+    checked = check_plan(document, problems, Plan if needs_weights else UnweightedPlan)
     unknown = {
         at: each.format for at, each in enumerate(checked.plan.trials) if each.format and each.format not in FORMATS
     }
@@ -93,5 +98,7 @@ def written_form(study: Study) -> Written:
 def read_written_form(file: File) -> Written:
     """The same of a file, such as one that has just been edited."""
     document = document_of(file, Problems())
+    from scorecard.plan.models.plan import UnweightedPlan
+
     model = UnweightedPlan if is_plan(document) else Fixture
     return model.model_validate(document.data).model_dump(mode="json", exclude_unset=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -17,12 +18,14 @@ from scorecard.base.wording import count
 from scorecard.metrics.metric import Metric
 from scorecard.plan.checklist import Checklist, from_verdicts
 from scorecard.plan.models.facts import Facts
-from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.signatures import Signing
 from scorecard.plan.rules import Rules
 from scorecard.readers.files import File, Files, Input, paths_read
 from scorecard.study.case_ids import FREE_TEXT, SHORT_ID, short_id, with_cases_renamed
 from scorecard.study.coverage import Coverage
+
+if TYPE_CHECKING:  # a fixture is read without the plan's models
+    from scorecard.plan.models.plan import Plan
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -31,7 +34,7 @@ class Study:
 
     file: File  # the plan or the fixture
     beside: Files  # where the plan's paths lead
-    plan: Plan | None  # None for a fixture
+    plan: "Plan | None"  # None for a fixture
     path: Path | None = None  # of that file or of its zip, if it is on disk
     ledger: Path | None = None  # the one that `scorecard.load` was given
     is_from_frame: bool = False  # a DataFrame took the place of the plan's files

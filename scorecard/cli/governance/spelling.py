@@ -6,8 +6,9 @@ from typing import NamedTuple, assert_never
 
 from scorecard.base.errors import Problem, ScorecardError
 from scorecard.governance import steps
+from scorecard.governance.arguments import Argument
 from scorecard.governance.ledger.chain import SHORT
-from scorecard.governance.obstacles import Argument, Obstacle
+from scorecard.governance.obstacles import Obstacle
 
 
 class Caller(NamedTuple):

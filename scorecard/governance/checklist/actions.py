@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from scorecard.base.errors import Problems, refusal
 from scorecard.base.wording import quoted, series
+from scorecard.governance.arguments import Argument
 from scorecard.governance.checklist import entries, snapshots
 from scorecard.governance.checklist.checks.inventory import dropped_tests, written_tests
 from scorecard.governance.checklist.entries import EntryInput, OverruleInput, check_for
@@ -33,7 +34,6 @@ from scorecard.governance.ledger.events import (
 from scorecard.governance.ledger.governed_study import GovernedStudy
 from scorecard.governance.ledger.plan_folder import normalised
 from scorecard.governance.ledger.records import CommandOutput, FrozenRules
-from scorecard.governance.obstacles import Argument
 from scorecard.plan.checklist import CheckKey, CheckResult, Freeze
 from scorecard.plan.models.fields import parse_words
 

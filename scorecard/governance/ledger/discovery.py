@@ -11,7 +11,7 @@ from scorecard.base.errors import ScorecardError, coded
 from scorecard.base.folders import data_folder
 from scorecard.base.wording import printable, series
 from scorecard.base.writing import write_whole
-from scorecard.governance.obstacles import Argument
+from scorecard.governance.arguments import Argument
 
 USUAL = Path(".scorecard/ledger.db")
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from scorecard.base.errors import ScorecardError, coded
 from scorecard.base.wording import printable, quoted, series, suggestion
+from scorecard.governance.arguments import Argument
 from scorecard.governance.ledger.discovery import from_here
 from scorecard.governance.ledger.events import Events, FreezeEvent, SnapshotEvent, StudyEvent, ThreadEvent
 from scorecard.governance.ledger.governed_study import GovernedStudy, governed_at
 from scorecard.governance.ledger.history import History, history_of, path_at, place_of
 from scorecard.governance.ledger.store import Ledger, Transaction
-from scorecard.governance.obstacles import Argument
 from scorecard.plan.models.fields import folded
 from scorecard.study.load import load_study_or_plan, locate_among
 from scorecard.study.study_zip import laid_out

@@ -21,6 +21,7 @@ from scorecard.base.errors import ScorecardError, refusal
 from scorecard.base.folders import make_folder, mode_of_new
 from scorecard.base.places import dotted
 from scorecard.base.wording import count, printable
+from scorecard.governance.arguments import Argument
 from scorecard.governance.ledger.chain import (
     SCHEMA,
     ChainBreak,
@@ -34,7 +35,6 @@ from scorecard.governance.ledger.chain import (
 )
 from scorecard.governance.ledger.clock import now, stamp
 from scorecard.governance.ledger.events import AnEvent, Event, Events, adapter, typed_event
-from scorecard.governance.obstacles import Argument
 from scorecard.plan.checklist import Identity
 
 _APPLICATION = int.from_bytes(b"SCRD")

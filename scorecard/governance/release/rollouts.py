@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from scorecard.base.errors import refusal
 from scorecard.base.wording import quoted, series
+from scorecard.governance.arguments import Argument
 from scorecard.governance.ledger.chain import SHORT
 from scorecard.governance.ledger.events import (
     ApprovalEvent,
@@ -32,7 +33,7 @@ from scorecard.governance.ledger.events import (
 )
 from scorecard.governance.ledger.records import Approval, Route
 from scorecard.governance.ledger.store import Transaction
-from scorecard.governance.obstacles import Argument, Obstacle, RefusedError
+from scorecard.governance.obstacles import Obstacle, RefusedError
 from scorecard.governance.release.records import Manifest
 from scorecard.governance.steps import Promote
 from scorecard.metrics.formats import plain_number

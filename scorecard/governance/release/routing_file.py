@@ -14,10 +14,11 @@ from scorecard.base.errors import refusal
 from scorecard.base.precision import as_written
 from scorecard.base.records import Record
 from scorecard.base.wording import printable
+from scorecard.governance.arguments import Argument
 from scorecard.governance.ledger.history import path_at
 from scorecard.governance.ledger.records import Route
 from scorecard.governance.ledger.store import Ledger
-from scorecard.governance.obstacles import Argument, Obstacle
+from scorecard.governance.obstacles import Obstacle
 from scorecard.governance.release.rollouts import Rollout, Rollouts
 from scorecard.governance.steps import RollBack
 from scorecard.plan.models.fields import parse_text

@@ -9,13 +9,14 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from scorecard.base.errors import Problems, refusal
 from scorecard.base.wording import no_such, quoted, series
+from scorecard.governance.arguments import Argument
 from scorecard.governance.checklist.entries import person
 from scorecard.governance.ledger.clock import stamp
 from scorecard.governance.ledger.events import ApprovalEvent
 from scorecard.governance.ledger.governed_study import GovernedStudy
 from scorecard.governance.ledger.records import Approval
 from scorecard.governance.ledger.store import Ledger
-from scorecard.governance.obstacles import Argument, Obstacle, RefusedError, refuse_if_any
+from scorecard.governance.obstacles import Obstacle, RefusedError, refuse_if_any
 from scorecard.governance.release.decision.choice import parse_person, parse_required
 from scorecard.governance.release.decision.state import (
     DecisionState,

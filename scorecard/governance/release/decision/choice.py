@@ -7,8 +7,8 @@ from datetime import date
 
 from scorecard.base.errors import Problems, ScorecardError
 from scorecard.base.wording import quoted
+from scorecard.governance.arguments import Argument
 from scorecard.governance.ledger.clock import day_to_come
-from scorecard.governance.obstacles import Argument
 from scorecard.plan.models.fields import as_word, parse_name, parse_words
 
 _FLOATING = "latest newest current stable default auto nightly rolling main master head prod production live"
