@@ -51,11 +51,11 @@ def _beside_the_template(name: str) -> str:
 
 def _narrow_enough(grid: Grid) -> Iterator[Grid]:
     """Paper does not scroll, so a wide table goes on below itself, with the column that names its rows."""
-    key = next((at for at, cell in enumerate(grid.rows[0]) if cell.candidate), 0)
-    others = [at for at in range(len(grid.header)) if at != key]
     if len(grid.header) <= _MOST_COLUMNS:
         yield grid
         return
+    key = next((at for at, cell in enumerate(grid.rows[0]) if cell.candidate), 0)
+    others = [at for at in range(len(grid.header)) if at != key]
     width = math.ceil(len(others) / math.ceil(len(others) / (_MOST_COLUMNS - 1)))
     for start in range(0, len(others), width):
         yield grid.with_columns(sorted([key, *others[start : start + width]]))

@@ -13,6 +13,7 @@ from scorecard.base.notices.questions import TIMEOUT
 from scorecard.base.wording import count, series
 from scorecard.measuring.cases import Pairing, case_figures
 from scorecard.measuring.measurer import Measurer, counted_rows, gaps_in
+from scorecard.measuring.must_pass import must_pass_cases
 from scorecard.measuring.slices import Slice, slices_of
 from scorecard.metrics.aggregate import Measure
 from scorecard.metrics.metric import Metric
@@ -31,6 +32,7 @@ class Measurements:
     is_maximum: pd.DataFrame  # a percentile of so few trials that it is just their maximum
     counts: pd.DataFrame  # trial_count, case_count, min_trials_per_case, errored_trials, left_out_trials
     short_cases: dict[str, dict[str, int]]  # cases with fewer trials than required, and how many they have
+    must_pass: dict[str, pd.DataFrame]  # for each candidate, where the plan has such cases
     against_incumbent: dict[str, Pairing]  # for each challenger
     slices: list[Slice]
 
@@ -66,6 +68,7 @@ def measure_study(study: Study) -> Measurements:
         is_maximum=maxima,
         counts=_counts(study, runs),
         short_cases=_short_cases(runs, study.rules.requirements.min_trials_per_case or 0),
+        must_pass=must_pass_cases(study),
         against_incumbent=_against_incumbent(study),
         slices=slices_of(study),
     )

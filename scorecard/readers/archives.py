@@ -109,9 +109,6 @@ class Zip:
     def size(self) -> int:
         return sum(entry.file_size for entry in self._members.values())
 
-    def size_of(self, member: str) -> int:
-        return self._members[member].file_size
-
     def check_size(self, limit: int) -> None:
         if self.size > limit:
             raise _too_large(self._name, limit)

@@ -3,27 +3,13 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-import pandas as pd
-
-from scorecard.base.columns import ERRORED
 from scorecard.base.notices.notice import Notice
 from scorecard.base.wording import count, near_match, quoted, series
 from scorecard.gates.gate import MOST_NAMED, Gate
 from scorecard.gates.result import GateResult, TrialRows
-from scorecard.study.study import Study
+from scorecard.measuring.must_pass import must_pass_trials
 
 _NAMED = 5
-
-
-def must_pass_trials(study: Study) -> pd.DataFrame:
-    """The trials of those cases: `candidate`, `case`, whether each `failed`, and whether it is `unscored`."""
-    trials = study.trials[study.trials["case"].isin(study.must_pass)]
-    success = study.rules.success
-    values = study.values.loc[trials.index, success.column]
-    if success.missing == 0:  # a plan may say that no value is a failure, but never that it is a pass
-        values = values.fillna(0)
-    errored = trials[ERRORED]
-    return trials[["candidate", "case"]].assign(failed=errored | (values == 0), unscored=values.isna() & ~errored)
 
 
 class MustPassGate(Gate):
@@ -43,16 +29,6 @@ class MustPassGate(Gate):
         return self.study.rules.success.is_touched_by(question)
 
     @cached_property
-    def _cases(self) -> pd.DataFrame:
-        by_case = must_pass_trials(self.study).groupby(["candidate", "case"], observed=True)
-        cases = by_case.agg(failed=("failed", "sum"), unscored=("unscored", "any"), trials=("failed", "size"))
-        return cases.reset_index()
-
-    @cached_property
-    def _cases_of(self) -> dict[str, pd.DataFrame]:
-        return {str(candidate): rows for candidate, rows in self._cases.groupby("candidate", observed=True)}
-
-    @cached_property
     def _mistyped(self) -> str:
         known = self.study.trials["case"].cat.categories
         strange = next((case for case in self.study.must_pass if case not in known), None)
@@ -63,7 +39,7 @@ class MustPassGate(Gate):
         return f" No candidate has a trial of {quoted(strange)}: check that it is not excluded or mistyped.{hint}"
 
     def check(self, candidate: str) -> GateResult:
-        cases, wanted = self._cases_of.get(candidate, self._cases[:0]), self.study.must_pass
+        cases, wanted = self.measurements.must_pass[candidate], self.study.must_pass
         ran, column = set(cases["case"]), self.study.rules.success.column
         doubts = {
             "no trial": [case for case in wanted if case not in ran],
