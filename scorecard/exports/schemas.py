@@ -11,6 +11,8 @@ from scorecard.confidence.records.comparison import ComparisonRecord
 from scorecard.governance.checklist.event_report import EventDetails
 from scorecard.governance.checklist.report import RunResult
 from scorecard.governance.diff.results import DiffRecord
+from scorecard.governance.ledger.chain import StoredEvent
+from scorecard.governance.ledger.events import KnownEvent
 from scorecard.governance.ledger.report import LedgerRecord, LedgerVerification
 from scorecard.governance.release.results import ReleaseResults
 from scorecard.governance.review.results import ReviewResults
@@ -68,7 +70,9 @@ RESULTS: dict[str, Any] = {
 
 def json_schema(kind: str) -> str:
     if kind in RESULTS:
-        schema = TypeAdapter(RESULTS[kind]).json_schema(schema_generator=_ResultGenerator, mode="serialization")
+        schema = _result_schema(RESULTS[kind])
+        if kind == "ledger":
+            _add_event_data(schema["$defs"])
         return _published(schema, kind)
     schema = (Plan if kind == "plan" else Fixture).model_json_schema(schema_generator=_Generator)
     if kind == "fixture":
@@ -76,6 +80,25 @@ def json_schema(kind: str) -> str:
     else:
         schema["$defs"]["Source"]["properties"]["format"]["enum"] = FORMATS
     return _published(schema, f"{kind} (format {2 if kind == 'plan' else 1})")
+
+
+def _result_schema(result: Any) -> dict[str, Any]:
+    return TypeAdapter(result).json_schema(schema_generator=_ResultGenerator, mode="serialization")
+
+
+def _add_event_data(definitions: dict[str, Any]) -> None:
+    """Say what an event's `data` holds for each kind: its model's fields, less those that stand beside `data`."""
+    events = _result_schema(KnownEvent)
+    definitions |= events["$defs"]
+    by_kind = []
+    for kind, reference in events["discriminator"]["mapping"].items():
+        data = definitions[reference.removeprefix("#/$defs/")]
+        data["properties"] = {key: field for key, field in data["properties"].items() if key not in StoredEvent._fields}
+        data["required"] = [key for key in data["required"] if key in data["properties"]]
+        by_kind.append(
+            {"if": {"properties": {"kind": {"const": kind}}}, "then": {"properties": {"data": {"$ref": reference}}}}
+        )
+    definitions["EventRecord"]["allOf"] = by_kind
 
 
 def _published(schema: dict[str, Any], title: str) -> str:

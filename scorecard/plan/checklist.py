@@ -100,7 +100,17 @@ class CheckResult(NamedTuple):
 
 
 class CheckRecord(Record):
-    """A check's result, as it is printed and stored."""
+    """A check's result, as it is printed and stored. A check with `each_candidate` has one for each candidate.
+
+    The `code` of a pass is `passed`. That of a failure is `exit_code`, `timeout`, `no_match`, `forbidden_match`,
+    `tests_failed`, `unreadable_report` or `rejected`, or that of a false pass: `collected_only`, `zero_tests`,
+    `tests_vanished`, `broke_off`, `unexpected_skips`, `no_report`, `stale_report` or `cached_report`. That of an
+    unverified check is `not_run`, `cannot_run`, `no_files`, `unfit_name`, `no_candidates`, `no_entry`, `by_author`,
+    `failure_unanswered`, `evidence_lost`, `lapsed`, `needs`, `void`, `not_as_frozen`, `dropped` or `no_ledger`.
+
+    `evidence` goes as far as the check got. It lists up to 50 `failed_tests` and `unexpected_skips`, and up to 20 lines
+    of each file under `matches`. `lacking` has the files without a match.
+    """
 
     id: str
     kind: CheckKind

@@ -2,6 +2,8 @@
 
 from datetime import date
 
+from pydantic import Field
+
 from scorecard.base.records import Record
 from scorecard.confidence.records.candidates import (
     AnalyzedEligible,
@@ -24,7 +26,7 @@ from scorecard.selection.records.parts import InputRecord, NoticeRecord, inputs_
 class Sampling(Record):
     cases: int
     cluster: str | None
-    units: int
+    units: int = Field(description="The number of clusters, or else of cases.")
     minimum_units: int
     resamples: int
     seed: int
@@ -37,13 +39,18 @@ class WeightLimits(Record):
 
 
 class WeightSpaceRecord(Record):
-    metrics: list[str]
-    ranges: dict[str, WeightLimits]
-    weightings: int
+    metrics: list[str] = Field(description="Those that can be weighted.")
+    ranges: dict[str, WeightLimits] = Field(description="The plan's `weight_ranges`.")
+    weightings: int = Field(description="The number of random weightings.")
 
 
 class AnalysisRecord(Record):
-    """How sure the winner is. `verdict`, `winners`, `too_close` and `more_cases` are those of the baseline."""
+    """How sure the winner is. `verdict`, `winners`, `too_close` and `more_cases` are those of the baseline.
+
+    An `interval` is `[low, high]`, with null for an open end. Intervals, shares of resamples and `within_noise` are
+    null where the cases are too few. Weights have the keys that they have in the result's `sensitivity`. Scenarios and
+    candidates are in the result's order, and the keys that name the study and its inputs are as they are there.
+    """
 
     fixture_version: str
     task: str

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pydantic import Field
+
 from scorecard.base.records import Record
 from scorecard.confidence.resampling.uncertainty import Uncertainty
 from scorecard.confidence.study_analysis import StudyAnalysis
@@ -20,24 +22,29 @@ class GateChance(Record):
     gate: str
     status: Status
     pass_share: float | None
-    within_noise: bool | None
+    within_noise: bool | None = Field(description="Whether other cases could decide it the other way.")
 
 
 class AnalyzedCandidate(Record):
     id: str
     metrics: dict[str, FigureRange]
-    pass_share: float | None
+    pass_share: float | None = Field(description="The share of resamples in which it passes every gate.")
     gates: list[GateChance]
 
 
 class AnalyzedEligible(AnalyzedCandidate):
-    frontier_share: float | None
-    at_best: Reach
-    rank_shares: list[float | None] | None
-    rank_share_errors: list[float | None] | None
+    frontier_share: float | None = Field(description="The share of resamples in which it is on the frontier.")
+    at_best: Reach = Field(description="What the best weights for it give.")
+    rank_shares: list[float | None] | None = Field(
+        description="Its share of weightings for rank 1, 2 and so on. Null with fewer than two eligible, or if the "
+        "plan's ranges need a metric that is unknown."
+    )
+    rank_share_errors: list[float | None] | None = Field(description="Their standard errors.")
 
 
 class RemedyRecord(Record):
+    """What would pass one gate that a candidate misses. `change` says it in a sentence."""
+
     gate: str
     status: Status
     observed: Any

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pydantic import Field
+
 from scorecard.base.records import Record
 from scorecard.confidence.records.differences import Differences, differences
 from scorecard.confidence.report import comparison
@@ -21,7 +23,7 @@ class ComparedCandidate(Record):
 
 
 class CaseResults(Record):
-    """For candidate `a`."""
+    """The ids of the cases, sorted, as seen from candidate `a`."""
 
     lost: list[str]
     won: list[str]
@@ -30,13 +32,13 @@ class CaseResults(Record):
 
 
 class ComparisonRecord(Record):
-    """Two candidates side by side. `differences` is null for a study that is too large to resample."""
+    """Two candidates side by side. `notices` and `provisional` are as in the result."""
 
     a: ComparedCandidate
     b: ComparedCandidate
-    success_metric: str
+    success_metric: str = Field(description="The metric on which the cases are compared.")
     cases: CaseResults
-    differences: Differences | None
+    differences: Differences | None = Field(description="`a` minus `b`. Null for a study too large to resample.")
     caveats: list[str]
     notices: list[NoticeRecord]
     provisional: bool

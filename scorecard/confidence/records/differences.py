@@ -1,5 +1,7 @@
 """The paired differences between two candidates, as JSON."""
 
+from pydantic import Field
+
 from scorecard.base.records import Record
 from scorecard.confidence.resampling.uncertainty import Uncertainty
 from scorecard.metrics.ranges.estimates import Difference
@@ -10,12 +12,12 @@ from scorecard.selection.records.rounding import Ends, reported_interval, report
 class DifferenceRecord(Record):
     value: float | None
     interval: Ends | None
-    allowance: float | None
-    within_allowance: bool
+    allowance: float | None = Field(description="The allowance for runaways of the better of the two.")
+    within_allowance: bool = Field(description="Whether only that allowance keeps the two from being told apart.")
 
 
 class Differences(Record):
-    """The first less the second. There is a `score` only if both are eligible."""
+    """The first less the second, or null where the cases are too few. There is a `score` only if both are eligible."""
 
     score: DifferenceRecord | None = None
     metrics: dict[str, DifferenceRecord | None]

@@ -1,5 +1,7 @@
 """The scenarios, in the JSON analysis."""
 
+from pydantic import Field
+
 from scorecard.base.records import Record
 from scorecard.confidence.records.differences import DifferenceRecord, Differences, differences
 from scorecard.confidence.report import verdicts
@@ -22,25 +24,28 @@ class RankedCandidate(Record):
     score: float
     interval: Ends | None
     win_share: float | None
-    least_change: LeastChange | None
+    least_change: LeastChange | None = Field(description="Null if no weights bring it level with the best.")
 
 
 class LeadRecord(DifferenceRecord):
-    leader: str
+    leader: str = Field(description="In a tie, one of the winners.")
     rival: str
-    needed: float | None
+    needed: float | None = Field(description="The lead that rules out chance, with the leader's `allowance`.")
     told_apart: bool
 
 
 class AgainstIncumbent(Differences):
-    """The best challenger less the incumbent."""
+    """The best eligible challenger less the incumbent."""
 
     challenger: str
     incumbent: str
 
 
 class TippingPoint(Record):
-    """The winner stays while this weight is between `low` and `high`."""
+    """The winners stay while this weight is between `low` and `high`.
+
+    `below` and `above` list who takes over, and are empty at 0 and 1.
+    """
 
     metric: str
     weight: float
@@ -52,13 +57,17 @@ class TippingPoint(Record):
 
 class AnalyzedScenario(Record):
     name: str
-    verdict: LeadVerdict | None
+    verdict: LeadVerdict | None = Field(description="Null with fewer than two eligible.")
     winners: list[str]
-    too_close: list[str]
-    more_cases: int | None
+    too_close: list[str] = Field(
+        description="For that verdict, the leader and those who cannot be told apart from it, best first."
+    )
+    more_cases: int | None = Field(description="About how many further cases would settle it.")
     ranking: list[RankedCandidate]
-    leads: list[LeadRecord]
-    against_incumbent: AgainstIncumbent | None
+    leads: list[LeadRecord] = Field(description="One for each eligible rival.")
+    against_incumbent: AgainstIncumbent | None = Field(
+        description="Null without an eligible challenger or an incumbent, or with too few cases."
+    )
     tipping_points: list[TippingPoint]
 
 

@@ -1,5 +1,7 @@
 """The files that a run keeps in the ledger."""
 
+from pydantic import Field
+
 from scorecard.base.records import Record
 from scorecard.governance.ledger.records import FrozenRules, IfAny
 from scorecard.plan.checklist import CheckRecord
@@ -13,7 +15,7 @@ class MeasuredCheck(CheckRecord):
 
 
 class ResultSummary(Record):
-    winners: dict[str, list[str]]  # of each scenario
+    winners: dict[str, list[str]] = Field(description="By scenario.")
     scores: dict[str, float]
     gate_failures: dict[str, list[str]]
 

@@ -1,5 +1,7 @@
 """What `scorecard check` and `scorecard freeze` print. A run's report holds no clock, so it can be compared."""
 
+from pydantic import Field
+
 from scorecard.document.blocks import Finding, Heading, Report
 from scorecard.governance.checklist.records import ResultSummary
 from scorecard.governance.checklist.snapshots import Snapshot, summary
@@ -44,8 +46,8 @@ class RunResult(ChecklistRecord):
 
     task: str
     version: str
-    subject: dict[str, str] | None
-    result: ResultSummary | None
+    subject: dict[str, str] | None = Field(description="The SHA-256 of each of its files.")
+    result: ResultSummary | None = Field(description="Null without trials.")
     caveats: list[str]
 
 

@@ -35,7 +35,7 @@ class Event(Record):
     actor: str
     study: str  # its name in the ledger: the task that it had at first
     digest: str = ""  # once it is stored
-    signed_in: IfAny[bool] = False  # whether a provider has verified the actor
+    signed_in: IfAny[bool] = Field(default=False, description="Whether a provider verified the actor.")
 
     @property
     def identity(self) -> Identity:
@@ -56,9 +56,9 @@ class StudyEvent(Event):
 
     task: str
     version: str
-    place: str | None  # of the plan, from the ledger. None for an upload or a zip.
-    archive: IfAny[str | None] = None  # likewise, of the zip
-    seen: str | None  # a kept file: the subject and the scripts as they were
+    place: str | None = Field(description="The plan's path from the ledger. Null for an upload or a zip.")
+    archive: IfAny[str | None] = Field(default=None, description="Likewise, the zip's path.")
+    seen: str | None = Field(description="A kept file: the digests of the subject and the scripts.")
 
     @property
     def location(self) -> str | None:
@@ -71,7 +71,7 @@ class FreezeEvent(StudyEvent):
     reason: str
     trials_present: bool
     plan: KeptFile
-    tests: str | None = None  # a kept file: the names in each check's test files
+    tests: str | None = Field(default=None, description="A kept file: the names in each test file.")
     dropped_tests: dict[str, list[str]] = {}
 
 
@@ -89,12 +89,12 @@ class EntryEvent(CheckEvent):
     anchor: str | None
     note: str
     evidence: KeptFile | None
-    judged: dict[str, str]  # the digests by which it lapses
+    judged: dict[str, str] = Field(description="The digests by which it lapses.")
 
 
 class OverruleEvent(CheckEvent):
     kind: Literal["overrule"] = "overrule"
-    entry: int
+    entry: int = Field(description="The number of the failure's event.")
     reason: str
 
 
@@ -108,7 +108,9 @@ class SaveEvent(SnapshotEvent):
 
 class RunEvent(SnapshotEvent):
     kind: Literal["run"] = "run"
-    measured: str  # a kept file: what each command, pattern and test found
+    measured: str = Field(
+        description="A kept file: the results before `needs` and the freeze are applied, with the `tests` of each."
+    )
     outputs: list[CommandOutput]
 
 
@@ -117,21 +119,23 @@ class PostEvent(StudyEvent):
 
     thread: str
     agent: bool
-    run: int | None  # the latest by then
+    run: int | None = Field(description="The number of the latest run by then.")
 
 
 class ThreadEvent(PostEvent, SnapshotEvent):
     kind: Literal["thread"] = "thread"
     text: str
     about: Topic
-    unrecorded: list[str]  # what had changed since the run
+    unrecorded: list[str] = Field(description="What had changed since its run.")
 
 
 class ReplyEvent(PostEvent, ReplyText):
     kind: Literal["reply"] = "reply"
-    figures: str  # a kept file: those that the thread is about
-    quote: IfAny[str | None] = None  # kept files of an acceptance: the change in words, and the parts that it replaced
-    replaced: IfAny[str | None] = None
+    figures: str = Field(description="A kept file: the figures by which the reply goes stale.")
+    quote: IfAny[str | None] = Field(default=None, description="A kept file of an acceptance: the change in words.")
+    replaced: IfAny[str | None] = Field(
+        default=None, description="A kept file of an acceptance: the digest that each changed part had."
+    )
 
 
 class RefusalEvent(PostEvent):
@@ -142,7 +146,7 @@ class RefusalEvent(PostEvent):
 
 class ResolveEvent(PostEvent):
     kind: Literal["resolve"] = "resolve"
-    reply: int
+    reply: int = Field(description="The number of the reply's event.")
 
 
 class ReopenEvent(PostEvent):
@@ -152,7 +156,7 @@ class ReopenEvent(PostEvent):
 
 class DecisionEvent(SnapshotEvent):
     kind: Literal["decision"] = "decision"
-    decision: str  # a kept file
+    decision: str = Field(description="A kept file: `decision.json`.")
     candidate: str
     by: str
 
@@ -163,13 +167,14 @@ class ApprovalEvent(StudyEvent):
 
 
 class ManifestEvent(StudyEvent):
+    """A signed manifest. Observations are held to its `ranges`, `scales` and `rates`, which the trials showed."""
+
     kind: Literal["manifest"] = "manifest"
-    manifest: str  # the digest of its envelope
+    manifest: str = Field(description="A kept file: `manifest.json`.")
     model_version: str
     key: str
-    statement: str  # a kept file
-    files: dict[str, str]  # of the bundle
-    # What the trials showed of each column and metric. Observations are held to it.
+    statement: str = Field(description="A kept file: its predicate.")
+    files: dict[str, str] = Field(description="Those of the bundle.")
     ranges: dict[str, list[int | float | None]]
     scales: dict[str, tuple[int | float, int | float] | None]
     rates: list[str]
@@ -185,7 +190,7 @@ class RoutingEvent(RolloutEvent):
     """One that wrote the routing file."""
 
     model_version: str
-    routing: str  # the file's place, from the ledger
+    routing: str = Field(description="The file's path from the ledger.")
 
 
 class PromoteEvent(RoutingEvent):
@@ -198,7 +203,7 @@ class RollbackEvent(RoutingEvent):
     kind: Literal["rollback"] = "rollback"
     stage: int
     reason: str
-    to: Route | None
+    to: Route | None = Field(description="Who got the traffic.")
 
 
 class RouteEvent(RoutingEvent):
@@ -208,7 +213,7 @@ class RouteEvent(RoutingEvent):
 class SettlingEvent(RolloutEvent):
     """One that can settle refused files of observations."""
 
-    settles: IfAny[list[int]] = []
+    settles: IfAny[list[int]] = Field(default=[], description="The refused files whose block it lifts.")
 
 
 class CanaryEvent(SettlingEvent):
@@ -216,8 +221,11 @@ class CanaryEvent(SettlingEvent):
     stage: int
     verdict: CanaryVerdict
     sources: dict[str, str]
-    observations: str | None  # kept files: the new rows, and the findings on all so far
-    findings: str
+    observations: str | None = Field(
+        description="A kept Parquet file of the rows that were new or completed, with `arm`, `id`, `stage`, `time`, "
+        "`errored`, `timed_out`, `in_doubt` and `value:<column>`."
+    )
+    findings: str = Field(description="A kept file: the findings on all observations so far.")
 
 
 class RefusedFileEvent(RolloutEvent):
@@ -225,7 +233,9 @@ class RefusedFileEvent(RolloutEvent):
     stage: int
     file: str
     sha256: str
-    ids: str  # a kept file: those of the canary's requests in it
+    ids: str = Field(
+        description="A kept file: `all` the canary's requests that could be read, and those `marked` as failures."
+    )
     requests: int
 
 
@@ -239,7 +249,7 @@ class WithdrawalEvent(SettlingEvent):
 class TriageEvent(RolloutEvent):
     kind: Literal["triage"] = "triage"
     by: str
-    keep: dict[str, str]  # each observation, with the id of the case that it becomes
+    keep: dict[str, str] = Field(description="Each observation, with the case that it becomes.")
     drop: list[str]
     next_version: str | None
 

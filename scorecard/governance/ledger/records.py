@@ -70,7 +70,10 @@ class KeptStudy(Record):
     plan: KeptFile
     trial_files: dict[str, str]
     trials_present: bool | None = None  # the first ledgers lack it
-    report: str
+    report: str = Field(
+        description="A kept file, with `rules`, `subject`, `checks`, `changed_by_run`, `result` and any "
+        "`cases_lacking`."
+    )
     freeze: FreezeState | None
     counts: dict[Status, int]
     void: bool
@@ -137,5 +140,5 @@ class Route(SignedRecord):
 
     model: str
     candidate: str
-    manifest: str | None = None  # None for an incumbent that no manifest released
-    setup: str | None = None  # one digest over its prompts, tools and settings
+    manifest: str | None = Field(default=None, description="Null for an incumbent that no manifest released.")
+    setup: str | None = Field(default=None, description="One digest over its prompts, tools and settings.")

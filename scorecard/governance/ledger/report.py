@@ -57,14 +57,14 @@ class EventRecord(Record):
     model_config = ConfigDict(serialize_by_alias=True)
 
     schema_version: int = Field(alias="schema")
-    number: int
-    previous: str | None
-    at: str
+    number: int = Field(description="Its place in the ledger, from 1.")
+    previous: str | None = Field(description="The digest of the event before.")
+    at: str = Field(description="The time in UTC.")
     actor: str
     kind: str
-    study: str
+    study: str = Field(description="The study's first task.")
     data: dict[str, Any]
-    kept: list[str]
+    kept: list[str] = Field(description="The digests of its files.")
     digest: str
 
 
@@ -77,7 +77,9 @@ class LedgerVerification(Record):
     valid: bool
     events: int
     head: str | None
-    problem: ChainBreak | None
+    problem: ChainBreak | None = Field(
+        description="Its code is `altered`, `removed`, `reordered`, `altered_file`, `cut` or `damaged`."
+    )
 
 
 def act(event: PostEvent) -> str:

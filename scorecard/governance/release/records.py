@@ -3,6 +3,8 @@
 from datetime import date
 from typing import Any, Literal
 
+from pydantic import Field
+
 from scorecard.base.records import Record
 from scorecard.governance.ledger.chain import digest_of
 from scorecard.governance.ledger.records import Approval, Route, SignedRecord
@@ -119,7 +121,9 @@ class Decision(SignedRecord):
     earlier: list[str]  # the rejections and rollbacks that came before it
     doubts: list[str]  # on the signatures of the study's other files
     digests: Digests
-    identity: Identity = "self-declared"  # of the owner. The first decisions lack this key and the next.
+    identity: Identity = Field(
+        default="self-declared", description="The owner's. The first decisions lack this key and the next."
+    )
     disclosure: Disclosure | None = None
 
     @property
@@ -128,14 +132,14 @@ class Decision(SignedRecord):
 
 
 class Resumption(SignedRecord):
-    """A canary of this very model, which goes on under a new decision."""
+    """A canary of this very model, which goes on under a new decision: its manifest, and the new one's first stage."""
 
     manifest: str
     stage: int  # of the new manifest's
 
 
 class Manifest(Record):
-    """What the release key signs. It is written as it was signed: an older one gains no key."""
+    """What the release key signs: the predicate of `manifest.json`. An older one gains no key."""
 
     task: str
     version: str
@@ -144,21 +148,25 @@ class Manifest(Record):
     candidate: str
     model_version: str
     valid_until: date
-    verifies_until: date  # earlier, if the evidence expires first
+    verifies_until: date = Field(description="Earlier than `valid_until`, if the evidence expires first.")
     decision: str
     plan_file: str  # in the bundle
     digests: Digests
     approvals: list[Approval]
     ledger_head: str
     canary: dict[str, Any] | None  # as the plan has it
-    incumbent: Route | None  # who has the rest of the traffic meanwhile
-    in_place: bool  # this very model and setup has the traffic already
+    incumbent: Route | None = Field(description="Who has the rest of the traffic meanwhile, if anyone.")
+    in_place: bool = Field(description="Whether this very model and setup has the traffic already.")
     rollback: Route | Literal["off"]
-    fallback: Route | None  # who then gets the traffic: that target, or else an incumbent that no manifest released
-    scorecard_version: str | None = None  # older manifests lack this key, or those after it
-    rollback_result_differs: bool = False  # that version worked the target's result out differently
+    fallback: Route | None = Field(
+        description="Who gets the traffic on a rollback: that target, or else an incumbent that no manifest released."
+    )
+    scorecard_version: str | None = Field(default=None, description="Older manifests lack this key, or later ones.")
+    rollback_result_differs: bool = Field(
+        default=False, description="Whether the target's result works out differently now."
+    )
     resumes: Resumption | None = None
-    disclosure: Disclosure | None = None  # an objection may have been closed since the decision
+    disclosure: Disclosure | None = Field(default=None, description="It is later than the decision's.")
 
     @property
     def canary_plan(self) -> Canary | None:

@@ -3,6 +3,8 @@
 from datetime import date
 from typing import Any, Literal
 
+from pydantic import Field
+
 from scorecard.base.records import Record
 from scorecard.governance.ledger.records import Approval, CanaryVerdict
 from scorecard.governance.release.canary.findings import CanaryFindings
@@ -18,6 +20,17 @@ from scorecard.governance.signing.envelopes import Fault
 
 
 class Refused(Record):
+    """A step that was refused, and recorded nothing.
+
+    Its codes are those of the final gate, those of `verify`, and these. For any step on a decision: `no_decision`,
+    `decision_void`, `decision_rejected`, `rolled_back` and `no_roles`. For `decide`: `canary_running`. For `approve`
+    and `reject`: `decision_replaced`, `key_not_listed`, `sign_in_needed`, `not_in_role` and `second_role`. For
+    `manifest`: `canary_running`, `manifest_in_use`, `rollback_target_unverified`, `same_model_version`, `no_margins`
+    and `no_limits`. For `promote`: `no_manifest`, `manifest_outdated`, `no_canary`, `no_verdict`, `verdict_hold`,
+    `rollback_verdict` and `observations_refused`. For `canary`, `rollback`, `route`, `triage` and `keep`:
+    `nothing_live`.
+    """
+
     ok: Literal[False]
     event: None
     refusals: list[NextStep]
@@ -27,12 +40,14 @@ class ReleaseResult(Record):
     """What each command says that went through."""
 
     ok: Literal[True]
-    event: int | None  # None if nothing was recorded
-    next: list[NextStep]
+    event: int | None = Field(description="Null if nothing was recorded.")
+    next: list[NextStep] = Field(
+        description="Its codes are those of a refusal, or `ready`, `still_live` or `to_triage`."
+    )
 
 
 class DecisionRecord(Decision):
-    """A decision as it stands."""
+    """The keys of `decision.json`, and then how the decision stands, from `digest` on."""
 
     digest: str
     is_winner: bool
@@ -43,34 +58,48 @@ class DecisionRecord(Decision):
 
 
 class DecisionResult(ReleaseResult):
+    """What `decide`, `approve` and `reject` print."""
+
     decision: DecisionRecord
 
 
 class ManifestResult(ReleaseResult):
+    """What `manifest` prints."""
+
     digest: str
     manifest: Manifest
 
 
 class RoutingResult(ReleaseResult):
+    """What `promote`, `rollback` and `route` print."""
+
     routing: Routing
     routing_file: str
 
 
 class CanaryResult(ReleaseResult, CanaryFindings):
+    """What `canary` prints."""
+
     manifest: str
     stage: int
     reasons: list[str]
 
 
 class WithdrawalResult(ReleaseResult):
+    """What `withdraw` prints."""
+
     file: str
 
 
 class TriageResult(ReleaseResult):
+    """What `triage` prints: the number of cases that it listed."""
+
     cases: int
 
 
 class KeptCasesResult(ReleaseResult):
+    """What `keep` prints: the ids of the cases that must pass."""
+
     must_pass: list[str]
 
 
@@ -97,6 +126,8 @@ class RefusedFile(Record):
 
 
 class StatusResult(ReleaseResult):
+    """What `status` prints."""
+
     live: LiveRelease | None
     routing: Routing | None
     routing_file: str
@@ -108,6 +139,20 @@ class StatusResult(ReleaseResult):
 
 
 class BundleVerification(Record):
+    """What `verify` prints.
+
+    A problem's code is `signature_untrusted`, `file_altered`, `file_missing`, `file_added`, `not_as_decided`,
+    `not_approved`, `signature_needed`, `own_decision`, `result_differs`, `check_not_passed`, `not_eligible`,
+    `not_eligible_today`, `decision_expired`, `not_as_deployed`, or `manifest_unreadable` for a later format.
+
+    `differences` explains `result_differs`, the chosen candidate's first. By `kind`, `recorded` and `now` are the
+    figure of a `metric`, or null where it is unverified; whether a `candidate` is `eligible` or `ineligible`, or null
+    where it is absent; the status, figure or limit of a `gate` whose metric is not listed; a `count` of trials, cases
+    or missing values; the `score`, where nothing else of that candidate differs; or the `winners` of a scenario. `name`
+    is the metric, the gate, the count's key or the scenario. Where nothing else is listed, the kind `other` names a
+    path in the result, and both values are null.
+    """
+
     valid: bool
     problems: list[Fault]
     differences: list[ResultDifference]

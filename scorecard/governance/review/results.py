@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Any
 
+from pydantic import Field
+
 from scorecard.base.records import Record
 from scorecard.governance.checklist.records import ResultSummary
 from scorecard.governance.checklist.snapshots import summary
@@ -21,7 +23,7 @@ Spell = Callable[[Obstacle], str]  # its next step, as the command line writes i
 
 
 class NextStep(CodedReason):
-    next: str
+    next: str = Field(description="A command for a POSIX shell, with blanks such as `<why>`.")
 
 
 class ReviewStep(NextStep):
@@ -62,13 +64,13 @@ class ThreadRecord(Record):
     id: str
     status: ThreadStatus
     needs_human: bool
-    setbacks: int
+    setbacks: int = Field(description="How many of its replies were refused or reopened.")
     text: str
     about: Topic
-    run: int | None
-    mode: ReplyMode | None
-    moved: list[MovedFigure]
-    undone: list[str]
+    run: int | None = Field(description="The run that it was opened on.")
+    mode: ReplyMode | None = Field(description="That of its reply.")
+    moved: list[MovedFigure] = Field(description="The figures that have changed since that reply.")
+    undone: list[str] = Field(description="The accepted changes that have been undone.")
     history: list[PostRecord]
     next: str | None
 
@@ -91,22 +93,41 @@ class _OfAStudy(Record):
 
 
 class ThreadList(_OfAStudy):
+    """What `review list` prints. `review show` prints one of its threads."""
+
     threads: list[ThreadRecord]
 
 
 class ThreadResult(Record):
+    """What `review open`, `reply`, `resolve` and `reopen` print.
+
+    A reply is refused with `<field>_missing` or `<field>_invalid` (for `rationale`, `follow_up`, `trade_off`, `owner`
+    or `due`), `only_for_defer`, `cannot_defer`, `due_in_the_past`, `would_void`, `no_change` or `thread_resolved`. An
+    acceptance is also refused with `plan_not_found`, and with the final gate's codes for checks and runs. Resolving is
+    refused with `no_reply`, `reply_outdated` or `needs_human`.
+    """
+
     ok: bool
-    code: str | None
+    code: str | None = Field(description="That of the first refusal.")
     refusals: list[ReviewStep]
-    posted: bool
+    posted: bool = Field(description="False for a repeat or a refusal.")
     thread: ThreadRecord
 
 
 class FinalGateResult(_OfAStudy):
+    """What `review gate` prints.
+
+    The codes of what is `left` concern the plan (`plan_not_found`, `no_weights`, `no_trials`, `not_frozen`,
+    `plan_changed`), a study-wide check (`check_failed`, `check_unverified`), the run (`no_run`, `run_not_current`,
+    `run_void`) or a thread (`thread_open`, `thread_answered`, `thread_stale`, and `reply_outdated` where the figures of
+    an answered one have changed). `needs_human` replaces the last four after three setbacks,
+    and an agent's `next` is then only `review show`.
+    """
+
     passed: bool
     left: list[ReviewStep]
-    plan: str | None
-    run: int | None
+    plan: str | None = Field(description="The file that was judged.")
+    run: int | None = Field(description="The number of the run's event.")
     result: ResultSummary | None
     caveats: list[str]
 

@@ -7,6 +7,7 @@ from datetime import date
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from pydantic import Field
 
 from scorecard.base.errors import refusal
 from scorecard.base.records import Record
@@ -27,7 +28,7 @@ class Fault:
 
 class EnvelopeVerification(Record):
     valid: bool
-    problems: list[Fault]
+    problems: list[Fault] = Field(description="Each has a code of the gate `signature`, or `file_missing`.")
     files: dict[str, str]  # by their SHA-256, and only what that key vouches for
     expires_on: date | None
 

@@ -18,6 +18,7 @@ _ONE_IN = 100
 _MOST_MISSED = 3  # where more than 3 are to be expected, under 5% of samples have none
 
 
+# Chosen by simulation, to keep log-normal costs with sigma 2 clear of 5% false leads.
 _ERRORS = 1.5  # standard errors added to the mean, which a sample that lacks the tail understates
 
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pydantic import Field
+
 from scorecard.base.precision import six_decimals
 from scorecard.base.records import Record
 from scorecard.gates.result import GateResult
@@ -18,8 +20,8 @@ class GateRecord(Record):
     gate: str
     status: Status
     codes: list[str]
-    observed: Any
-    limit: Any
+    observed: Any = Field(description="What was found. A figure has the 12 digits that were compared.")
+    limit: Any = Field(description="`{min, max}` where a metric has both. For a margin, the worst figure allowed.")
     reason: str
 
 
@@ -27,19 +29,22 @@ class CandidateRecord(Record):
     """A candidate's figures and gates. An unverified figure is null."""
 
     id: str
-    metrics: dict[str, int | float | None]
-    gates: list[GateRecord]
-    gate_failures: list[str]
-    errored_trials: int
-    left_out_trials: int
-    missing_values: dict[str, int]
+    metrics: dict[str, int | float | None] = Field(
+        description="Each metric's figure, with `trial_count`, `case_count` and `min_trials_per_case`. A fixture "
+        "adds its two headrooms."
+    )
+    gates: list[GateRecord] = Field(description="Every gate, also those that it passes.")
+    gate_failures: list[str] = Field(description="The codes of its failed and unverified gates, in order.")
+    errored_trials: int = Field(description="How many of its compared trials errored.")
+    left_out_trials: int = Field(description="How many of its trials `common-cases` left out.")
+    missing_values: dict[str, int] = Field(description="By metric, the trials with no error and no value.")
 
 
 class EligibleRecord(CandidateRecord):
     """Only a candidate that passes every gate has a score."""
 
-    score: float
-    pareto: bool
+    score: float = Field(description="Under the baseline weights.")
+    pareto: bool = Field(description="Whether it is on the frontier.")
     dominated_by: list[str]
 
 

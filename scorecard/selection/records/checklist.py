@@ -3,12 +3,16 @@
 from collections.abc import Iterable
 from typing import Any, Literal
 
+from pydantic import Field
+
 from scorecard.base.precision import six_decimals
 from scorecard.base.records import Record
 from scorecard.plan.checklist import Checklist, CheckRecord, Freeze, FreezeState, RuleDifference
 
 
 class ChangeRecord(Record):
+    """A change of one rule or fact. Null stands for one that is not set."""
+
     rule: str
     before: Any
     after: Any
@@ -28,12 +32,12 @@ class FreezeStepRecord(Record):
 
 class FreezeRecord(Record):
     state: FreezeState
-    is_frozen: bool
-    sha256: str | None
-    changes: list[ChangeRecord]
-    missing_cases: list[str]
-    files: dict[str, str]
-    history: list[FreezeStepRecord]
+    is_frozen: bool = Field(description="True in the states `frozen` and `awaiting_weights`.")
+    sha256: str | None = Field(description="The digest of the frozen rules.")
+    changes: list[ChangeRecord] = Field(description="From the frozen plan to this one.")
+    missing_cases: list[str] = Field(description="The frozen cases that the trials lack.")
+    files: dict[str, str] = Field(description="The digest of each script and anchor.")
+    history: list[FreezeStepRecord] = Field(description="One entry for each freeze.")
 
 
 class CheckName(Record):
@@ -42,14 +46,14 @@ class CheckName(Record):
 
 
 class ChecklistRecord(Record):
-    passed: bool
-    checks: list[CheckRecord]
-    failures: list[CheckName]
-    not_covered: list[CheckName]
-    pass_rate: float | None
-    void: bool
-    changed_by_run: list[str]
-    freeze: FreezeRecord | None
+    passed: bool = Field(description="Whether every study-wide check passed, in a run that is not void.")
+    checks: list[CheckRecord] = Field(description="Those that others need come first.")
+    failures: list[CheckName] = Field(description="In the order to fix them.")
+    not_covered: list[CheckName] = Field(description="The checks that are unverified.")
+    pass_rate: float | None = Field(description="passed / (passed + failed)")
+    void: bool = Field(description="Whether the run changed what it judged.")
+    changed_by_run: list[str] = Field(description="The files that make it void.")
+    freeze: FreezeRecord | None = Field(description="Null where no ledger was read.")
 
 
 def change_records(changes: Iterable[RuleDifference]) -> list[ChangeRecord]:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pydantic import Field
+
 from scorecard.base.notices.notice import Severity
 from scorecard.base.records import Record
 from scorecard.selection.outcome import Outcome
@@ -12,13 +14,22 @@ class NoticeRecord(Record):
     """A question, a warning or a note. Only an open question that a plan can answer has an `answer_key`."""
 
     code: str
-    severity: Severity
+    severity: Severity = Field(
+        description="A question leaves figures unverified, a warning stands beside the winner, and a note says how "
+        "the files were read."
+    )
     message: str
-    fields: dict[str, Any]
-    answer_key: str = ""
+    fields: dict[str, Any] = Field(
+        description="Whichever apply of `candidates`, `metric`, `columns`, `file`, `title`, `count`, `details` (a "
+        "number for each candidate) and others. A question touches that metric or those columns of those "
+        "candidates. If it names neither, it touches all their figures."
+    )
+    answer_key: str = Field(default="", description="Its key under the plan's `answers`.")
 
 
 class InputRecord(Record):
+    """A file that was read, by its path from the plan. For a zip, these are the files inside it."""
+
     name: str
     sha256: str
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
+from pydantic import Field
+
 from scorecard.base.records import Record, json_text
 from scorecard.measuring.cases import flaky_cases, reliability_metrics
 from scorecard.plan.digest import rules_sha256
@@ -51,7 +53,7 @@ class CoverageRecord(Record):
 
 class MetricFormula(Record):
     figure: str
-    value: str | None
+    value: str | None = Field(description="Null for a metric without a scale.")
 
 
 class Formulas(Record):
@@ -61,6 +63,8 @@ class Formulas(Record):
 
 
 class SignatureRecord(Record):
+    """Who signed one trial file."""
+
     file: str
     state: SignatureState
     envelope: str | None
@@ -72,8 +76,8 @@ class SignatureRecord(Record):
 
 
 class DeclaredCases(Record):
-    missing: list[str]
-    undeclared: list[str]
+    missing: list[str] = Field(description="The cases that the plan lists and the trials lack.")
+    undeclared: list[str] = Field(description="The cases that the trials have and the plan does not list.")
 
 
 class Monthly(Record):
@@ -85,31 +89,37 @@ class Monthly(Record):
 class ResultRecord(Record):
     """Who is eligible, who wins, and why. A key that is not required stands only where the plan gives rise to it."""
 
-    fixture_version: str
+    fixture_version: str = Field(description="The study's `version`.")
     task: str
-    as_of: date
-    decision_order: list[str]
-    eligible: list[EligibleRecord]
+    as_of: date = Field(description="The date on which evidence was judged.")
+    decision_order: list[str] = Field(description="The steps of the method.")
+    eligible: list[EligibleRecord] = Field(description="Sorted by id, as are `ineligible` and `pareto_frontier`.")
     ineligible: list[CandidateRecord]
     pareto_frontier: list[str]
-    sensitivity: list[ScenarioRecord]
-    sensitivity_scope: str
-    winner_stable_across_declared_weights: bool
+    sensitivity: list[ScenarioRecord] = Field(description="Each scenario, with `baseline` first.")
+    sensitivity_scope: str = Field(description="Always `declared_weight_sets_only`.")
+    winner_stable_across_declared_weights: bool = Field(description="Whether one candidate wins every scenario alone.")
     coverage: CoverageRecord
     formulas: Formulas
-    caveats: list[str]
-    notices: list[NoticeRecord]
-    provisional: bool
-    inputs: list[InputRecord]
+    caveats: list[str] = Field(description="Sentences. The last says what the owner must still judge.")
+    notices: list[NoticeRecord] = Field(description="The open questions come first.")
+    provisional: bool = Field(description="Whether there is a winner while only open questions keep a candidate out.")
+    inputs: list[InputRecord] = Field(
+        description="The study's file, then its trial files by name. Envelopes count too."
+    )
     rules_sha256: str
-    checklist: ChecklistRecord | None = None
-    signatures: list[SignatureRecord] | None = None
-    declared_cases: DeclaredCases | None = None
-    switching: SwitchingRecord | None = None
-    slices: list[SliceRecord] | None = None
-    monthly: Monthly | None = None
-    flaky_cases: dict[str, dict[str, list[str]]] | None = None
-    scorecard_version: str = ""  # in an exported file
+    checklist: ChecklistRecord | None = Field(default=None, description="With `checks`, or a ledger of the study.")
+    signatures: list[SignatureRecord] | None = Field(
+        default=None, description="With `trusted_keys` or `requirements.signatures`."
+    )
+    declared_cases: DeclaredCases | None = Field(default=None, description="With `cases`.")
+    switching: SwitchingRecord | None = Field(default=None, description="With `incumbent`.")
+    slices: list[SliceRecord] | None = Field(default=None, description="With `slices`.")
+    monthly: Monthly | None = Field(default=None, description="With `monthly_requests`. Its costs are by candidate.")
+    flaky_cases: dict[str, dict[str, list[str]]] | None = Field(
+        default=None, description="With a pass^k or pass@k: the cases by column and candidate."
+    )
+    scorecard_version: str = Field(default="", description="Only in an exported file.")
 
 
 def as_json(outcome: Outcome) -> str:

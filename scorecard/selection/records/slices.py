@@ -1,5 +1,7 @@
 """The slices, in the JSON result."""
 
+from pydantic import Field
+
 from scorecard.base.records import Record
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.records.parts import ScoreRecord, ranking_of
@@ -10,13 +12,13 @@ class SliceRecord(Record):
     """The cases that share a value in a column, with each candidate's figures and the baseline ranking there."""
 
     column: str
-    value: str | None
+    value: str | None = Field(description="Null for the cases that have none.")
     case_count: int
     metrics: dict[str, dict[str, float | None]]
     ranking: list[ScoreRecord]
     winners: list[str]
-    winner_loses: bool
-    winner_behind_on: list[str]
+    winner_loses: bool = Field(description="Whether a winner of the study is outscored here.")
+    winner_behind_on: list[str] = Field(description="The metrics on which an eligible rival beats it here.")
 
 
 def slices_of(outcome: Outcome) -> list[SliceRecord]:

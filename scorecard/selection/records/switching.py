@@ -1,5 +1,7 @@
 """The advice on switching, in the JSON result."""
 
+from pydantic import Field
+
 from scorecard.base.records import Record
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.records.rounding import reported_sum
@@ -13,11 +15,11 @@ class ScenarioAdvice(Record):
 
 
 class ChallengerRecord(Record):
-    """One challenger against the incumbent. `switch` is null where it is too early to say."""
+    """One challenger against the incumbent."""
 
     id: str
-    switch: bool | None
-    score_lead: float | None
+    switch: bool | None = Field(description="Whether it is worth switching to. Null while undecided.")
+    score_lead: float | None = Field(description="Null unless both are eligible.")
     monthly_cost_difference: float | None
     worse_cases: list[str]
     better_cases: list[str]
@@ -32,10 +34,10 @@ class SwitchingRecord(Record):
     incumbent_eligible: bool
     switching_margin: float
     success_metric: str
-    decision: SwitchDecision
-    recommended: list[str]
+    decision: SwitchDecision = Field(description="`undecided` means that the incumbent is only unverified.")
+    recommended: list[str] = Field(description="There are several in a tie.")
     scenarios: list[ScenarioAdvice]
-    challengers: list[ChallengerRecord]
+    challengers: list[ChallengerRecord] = Field(description="Sorted by id.")
 
 
 def switching_of(outcome: Outcome, incumbent: str) -> SwitchingRecord:
