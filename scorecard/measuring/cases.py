@@ -1,16 +1,18 @@
 """Candidates case by case: each one's mean, who does better, and where repeats disagree."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from scorecard.base.categories import Integers, categories_of, combined_codes
 from scorecard.base.columns import ERRORED
-from scorecard.base.precision import SAME
+from scorecard.base.precision import SAME, Flags
 from scorecard.base.quantity import is_pass_or_fail
-from scorecard.measuring.measurer import counted_values, gaps_in
+from scorecard.measuring.measurer import counted_values, gaps_in, questioned_trials
 from scorecard.metrics.metric import Metric
 from scorecard.study.study import Study
 
@@ -71,45 +73,51 @@ class CaseFigures:
         return own.iloc[order], other.iloc[order], result[order]
 
 
+@np.errstate(all="ignore")  # a case without values, or with nothing to divide by, has no figure
 def case_figures(study: Study, metric: Metric) -> CaseFigures:
     """A case's figure is the mean of its trials, or for a ratio that of its totals."""
-    values, gaps = study.values[metric.column], gaps_in(study, metric)
-    errored = study.trials[ERRORED] & (metric.column != ERRORED)
-    values = values.mask(gaps, metric.missing if isinstance(metric.missing, float) else np.nan)
-    values = values.mask(errored)
-    is_questioned = study.trials["candidate"].isin(study.questioned_on(metric))
-    trials = pd.DataFrame(
-        {
-            "candidate": study.trials["candidate"],
-            "case": study.trials["case"].cat.codes,
-            "value": values,
-            "per": study.values[metric.per].where(values.notna()) if metric.per else 1.0,
-            "size": values.abs(),
-            "negative": values < 0,
-            "errored": errored,
-            "gap": (gaps & (metric.missing is None)) | is_questioned,
-        }
-    )
-    if metric.per or not is_pass_or_fail(values):
+    candidates, names = (categories_of(study.trials[key]) for key in ("candidate", "case"))
+    gaps, errored = gaps_in(study, metric), study.trials[ERRORED].to_numpy() & (metric.column != ERRORED)
+    values = study.values[metric.column].to_numpy(copy=True)
+    values[gaps] = metric.missing if isinstance(metric.missing, float) else np.nan
+    values[errored] = np.nan
+    is_scored, is_in_doubt = ~np.isnan(values), gaps & (metric.missing is None)
+    if (is_questioned := questioned_trials(study, metric)) is not None:
+        is_in_doubt |= is_questioned
+    pair_of_trial, pairs = pd.factorize(combined_codes(study.trials["candidate"], study.trials["case"]), sort=True)
+
+    def in_each(flags: Flags) -> Integers:
+        return np.bincount(pair_of_trial[flags], minlength=len(pairs))
+
+    per = np.where(is_scored, study.values[metric.per].to_numpy(), np.nan) if metric.per else 1.0
+    trials = pd.DataFrame({"value": values, "per": per}, index=pair_of_trial, copy=False)
+    if metric.per or not is_pass_or_fail(trials["value"]):
         trials = trials.sort_values(["value", "per"])  # so that the order of the rows changes no sum
-    ways = {"value": "mean", "per": "mean", "size": "max", "negative": "any", "errored": "mean", "gap": "any"}
-    groups = trials.groupby(["candidate", "case"], observed=True)
-    cases, scored, errors = groups.agg(ways), groups["value"].count(), groups["errored"].sum()
-    answered = (cases["value"] / cases["per"]).where(lambda ratios: np.isfinite(ratios) & ~cases["gap"])
-    is_known = answered.notna() | ((cases["errored"] == 1) & ~cases["gap"])
-    no_worst = cases["negative"] | bool(metric.per or (metric.better == "lower" and not metric.is_rate))
-    worst, weight = float(metric.better == "lower"), errors / (scored + errors)
+    mean, mean_per = trials.groupby(level=0).mean().to_numpy().T
+    largest = np.full(len(pairs), np.nan)
+    np.fmax.at(largest, pair_of_trial, np.abs(values))
+    errors, is_sound = in_each(errored), in_each(is_in_doubt) == 0
+    error_share, weight = errors / np.bincount(pair_of_trial), errors / (in_each(is_scored) + errors)
+    is_answered = np.isfinite(mean / mean_per) & is_sound
+    is_known = is_answered | ((error_share == 1) & is_sound)
+    answered = np.where(is_answered, mean / mean_per, np.nan)
+    no_worst = (in_each(values < 0) > 0) | bool(metric.per or (metric.better == "lower" and not metric.is_rate))
+    with_errors = np.where(is_answered, answered, 0) * (1 - weight) + float(metric.better == "lower") * weight
+    size = largest / mean_per
+    owners, cases = np.divmod(pairs, len(names))
     table = pd.DataFrame(
         {
             "answered": answered,
-            "figure": answered.where(no_worst, answered.fillna(0) * (1 - weight) + worst * weight).where(is_known),
-            "errored": cases["errored"].where(is_known),
+            "figure": np.where(is_known, np.where(no_worst, answered, with_errors), np.nan),
+            "errored": np.where(is_known, error_share, np.nan),
             "no_worst": no_worst,
-            "size": (cases["size"] / cases["per"]).fillna(0),
-        }
+            "size": np.where(np.isnan(size), 0, size),
+        },
+        index=pd.Index(cases, name="case"),
     )
-    of = {str(name): own.droplevel("candidate") for name, own in table.groupby("candidate", observed=True)}
-    return CaseFigures(metric, study.trials["case"].cat.categories, of)
+    edges = pairwise(np.searchsorted(owners, np.arange(len(candidates) + 1)))
+    of = {name: table.iloc[start:end] for name, (start, end) in zip(candidates, edges, strict=True)}
+    return CaseFigures(metric, names, of)
 
 
 def reliability_metrics(study: Study) -> list[Metric]:

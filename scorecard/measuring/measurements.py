@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from scorecard.base.categories import Integers
+from scorecard.base.categories import Integers, categories_of, codes_of, rows_by_name
 from scorecard.base.columns import ERRORED
 from scorecard.base.notices.notice import Notice
 from scorecard.base.notices.questions import TIMEOUT
@@ -111,17 +111,21 @@ def _against_incumbent(study: Study) -> dict[str, Pairing]:
 
 
 def _counts(study: Study, runs: pd.DataFrame) -> pd.DataFrame:
-    counts = runs.groupby("candidate", observed=True).agg(
-        trial_count=("trials", "sum"), case_count=("trials", "size"), min_trials_per_case=("trials", "min")
-    )
-    candidate, counted = study.trials["candidate"], study.coverage.counted
-    counts["errored_trials"] = candidate[study.trials[ERRORED] & counted].value_counts()
-    counts["left_out_trials"] = candidate[~counted].value_counts()
-    return counts.set_axis(counts.index.astype("str"))
+    times, candidate = runs["trials"].to_numpy(), codes_of(study.trials["candidate"])
+    counted, errored = study.coverage.counted.to_numpy(), study.trials[ERRORED].to_numpy()
+    per_case = [times[rows] for rows in rows_by_name(runs["candidate"]).values()]
+    counts = {
+        "trial_count": [each.sum() for each in per_case],
+        "case_count": [len(each) for each in per_case],
+        "min_trials_per_case": [each.min() for each in per_case],
+        "errored_trials": np.bincount(candidate[errored & counted], minlength=len(per_case)),
+        "left_out_trials": np.bincount(candidate[~counted], minlength=len(per_case)),
+    }
+    return pd.DataFrame(counts, categories_of(runs["candidate"]).rename("candidate"))
 
 
 def _short_cases(runs: pd.DataFrame, needed: int) -> dict[str, dict[str, int]]:
     short: dict[str, dict[str, int]] = {}
-    for candidate, case, trials in runs[runs["trials"] < needed].itertuples(index=False):
+    for candidate, case, trials in runs[runs["trials"] < needed].itertuples(index=False) if needed else ():
         short.setdefault(candidate, {})[case] = int(trials)
     return short

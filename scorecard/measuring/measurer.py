@@ -56,7 +56,7 @@ def questioned_trials(study: Study, metric: Metric) -> Flags | None:
 
 def gaps_in(study: Study, metric: Metric) -> Flags:
     """The trials that did not error and lack a value."""
-    lacking = np.logical_or.reduce([study.values[column].isna().to_numpy() for column in metric.columns])
+    lacking = np.logical_or.reduce([np.isnan(study.values[column].to_numpy()) for column in metric.columns])
     gaps: Flags = lacking & ~study.trials[ERRORED].to_numpy()
     return gaps
 

@@ -5,7 +5,9 @@ anything, nothing is cached and nothing is taken from a cache, unless the patch 
 Nor is it under `python -O`, so `make test-strict` runs the same tests on the product alone.
 """
 
+import io
 import os
+import stat
 import sys
 from contextlib import contextmanager
 from dataclasses import fields, replace
@@ -121,11 +123,15 @@ def reading_once(monkeypatch):
 
 
 def _contents(folder, under=""):
-    """Each file's bytes and rights. A folder has no bytes."""
+    """Each entry's bytes and mode. Only a plain file has bytes."""
     found = {}
     for entry in sorted(os.scandir(folder), key=lambda each: each.name):
-        found[under + entry.name] = None if entry.is_dir() else Path(entry).read_bytes(), entry.stat().st_mode
-        found |= _contents(entry, f"{under}{entry.name}/") if entry.is_dir() else {}
+        mode, data = entry.stat(follow_symlinks=False).st_mode, None
+        if stat.S_ISREG(mode):
+            with io.FileIO(entry) as file:
+                data = file.readall()
+        found[under + entry.name] = data, mode
+        found |= _contents(entry, f"{under}{entry.name}/") if stat.S_ISDIR(mode) else {}
     return found
 
 
@@ -133,9 +139,9 @@ def run_once(run, arguments, folder, moment, monkeypatch):
     """What a command prints, and the folder as it leaves it. It may touch nothing outside of that."""
     if (patched := patches(monkeypatch)) is None or Path.cwd() != folder:
         return run(*arguments)
-    if any(path.is_symlink() for path in folder.rglob("*")):
-        return run(*arguments)
     before = _contents(folder)
+    if any(stat.S_ISLNK(mode) for _, mode in before.values()):
+        return run(*arguments)
     settings = [os.environ.get(f"SCORECARD_{name}") for name in ("LEDGER", "ACTOR", "AGENT")]
     key = tuple(map(str, arguments)), moment, patched, *settings, *before.items()
     if key not in _FOLDERS:

@@ -15,7 +15,7 @@ from scorecard.base.categories import Integers
 _AT_ONCE = 65_536  # so that the working arrays stay in the processor's cache
 _WORD = 8
 _FIRST_BYTES = np.array([(1 << 8 * length) - 1 for length in range(_WORD + 1)], dtype=np.uint64)
-_ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 # Takes in all that `str.strip` removes, all that a name may not hold, and accents that stand apart from their letter.
 _UNUSUAL = r"^\p{Z}|\p{Z}$|[\p{Cc}\p{Zl}\p{Zp}\p{M}\x{1100}-\x{11FF}]"
 
@@ -60,7 +60,7 @@ def may_repeat(texts: "pd.Series[str]", groups: Integers) -> NDArray[np.bool_]:
         words = np.ndarray(len(data) + 1, "<u8", padded.data, strides=(1,))
         for start in range(0, min(int(lengths.max()), 4 * limits.NAME_LENGTH), _WORD):
             word = words[np.minimum(edges[:-1] + start, len(data))] & _FIRST_BYTES[np.clip(lengths - start, 0, _WORD)]
-            mixed = own * _ODD_MULTIPLIER
+            mixed = own * ODD_MULTIPLIER
             np.copyto(own, (mixed ^ (mixed >> np.uint64(29))) + word, where=lengths > start)
     return is_repeated(hashes)
 

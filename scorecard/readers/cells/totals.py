@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from scorecard.base.categories import Integers, codes_of
+from scorecard.base.precision import Flags
 from scorecard.readers.cells.arrow_texts import ends_in_a_digit
 from scorecard.readers.cells.texts import as_text
 
@@ -36,15 +38,16 @@ class TotalsRow(NamedTuple):
 
 
 @np.errstate(over="ignore", invalid="ignore")  # a sum too large to hold equals no cell
-def find_totals(labels: pd.DataFrame, trials: pd.DataFrame, values: pd.DataFrame) -> dict[int, TotalsRow]:
+def find_totals(labels: Sequence["pd.Series[Any]"], trials: pd.DataFrame, values: pd.DataFrame) -> dict[int, TotalsRow]:
     """By row. A case may well be named `sum`, so it takes both a label and the other rows' figures to be sure."""
     candidates = trials["candidate"]
     suspects: dict[Any, str] = {}
     known = set(map(str.casefold, candidates.unique()))
-    for _, column in labels.items():
+    for column in labels:
         suspects |= _labels_in(column, known)
-    for _, column in labels.loc[min(suspects) :].head(_ROWS_LOOKED_AT).items() if suspects else ():
-        texts = as_text(column)
+    first = min(suspects, default=None)
+    for column in labels if suspects else ():
+        texts = as_text(column.loc[first:].head(_ROWS_LOOKED_AT))
         names = texts.cat.categories[texts.cat.categories.str.fullmatch(_IN_A_FOOTER)]
         suspects |= texts[texts.isin(names)].head(_MOST_SUSPECTS).to_dict()
     others, owners = values, candidates
@@ -66,8 +69,11 @@ def find_totals(labels: pd.DataFrame, trials: pd.DataFrame, values: pd.DataFrame
 def _labels_in(column: "pd.Series[Any]", names: Collection[str]) -> dict[Any, str]:
     if column.dtype.kind in "biuf":
         return {}
-    cells = column.dropna() if column.dtype == "str" else as_text(column)
-    texts = cells if column.dtype == "str" else pd.Series(cells.cat.categories, dtype="str")
+    if column.dtype == "str":
+        cells = texts = column.dropna() if column.hasnans else column
+    else:
+        cells = as_text(column)
+        texts = pd.Series(cells.cat.categories, dtype="str")
     possible = pa.array(texts).filter(~ends_in_a_digit(texts))
     possible = possible.filter(pc.match_substring_regex(possible, _WORDS, ignore_case=True)).unique()
     spellings = [text for text in possible.to_pylist() if is_label(text, names)]
@@ -102,23 +108,26 @@ def _sums_up(row: pd.DataFrame, others: pd.DataFrame, may_average: bool) -> bool
     return bool(fits.all(axis=None) and is_like_no_trial)
 
 
-def _a_last_row_stands_out(owners: "pd.Series[int]", values: pd.DataFrame, is_last: "pd.Series[bool]") -> bool:
+def _a_last_row_stands_out(owners: Integers, values: pd.DataFrame, is_last: Flags) -> bool:
     """Some rows are enough to rule out a sum or a rate. Adding up all of ten million takes seconds."""
     last, some = np.flatnonzero(is_last), np.arange(0, len(values), len(values) // _ROWS_LOOKED_AT + 1)
-    some = some[~is_last.to_numpy()[some]]
-    numbers, figures = values.iloc[some].to_numpy(dtype=float), values.iloc[last].to_numpy(dtype=float)
-    highest = np.full((int(owners.to_numpy().max(initial=0)) + 1, values.shape[1]), -np.inf)
-    np.fmax.at(highest, owners.to_numpy()[some], numbers)
+    some = some[~is_last[some]]
+    rows = values.take(np.append(some, last)).to_numpy(dtype=float)
+    numbers, figures = rows[: len(some)], rows[len(some) :]
+    highest = np.full((int(owners.max(initial=0)) + 1, values.shape[1]), -np.inf)
+    np.fmax.at(highest, owners[some], numbers)
     is_rate = (np.isin(numbers, (0, 1)) | np.isnan(numbers)).all(axis=0)
     is_between = ~np.isin(figures, (0, 1)) & ~np.isnan(figures)
-    return bool(((figures > 2 * highest[owners.to_numpy()[last]]) | (is_rate & is_between)).any())
+    return bool(((figures > 2 * highest[owners[last]]) | (is_rate & is_between)).any())
 
 
 def _last_rows_that_sum_up(candidates: "pd.Series[str]", values: pd.DataFrame) -> list[int]:
     """Whatever they are called, of each candidate's last row."""
     owners = candidates.cat.codes  # pandas cannot reindex by categories whose codes differ in width
-    is_last = ~owners.duplicated(keep="last")
-    if not _a_last_row_stands_out(owners, values, is_last) or owners.value_counts().max() <= _ENOUGH_WITHOUT_A_LABEL:
+    is_last = ~owners.duplicated(keep="last").to_numpy()
+    if not _a_last_row_stands_out(codes_of(candidates), values, is_last):
+        return []
+    if owners.value_counts().max() <= _ENOUGH_WITHOUT_A_LABEL:
         return []
     last, rest = values[is_last], values[~is_last].groupby(owners[~is_last])
 

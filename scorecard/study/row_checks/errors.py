@@ -55,7 +55,9 @@ def doubtful_words(part: SourcePart, columns: list[str], answers: Answers) -> It
     if not words or part.table.from_tool or part.is_checked:
         return
     rows = trials[trials["error"].isin(words)]
-    has_no_other = trials[ERRORED].groupby(trials["candidate"], observed=True).transform("all").loc[rows.index]
+    has_no_other = ~rows["candidate"].isin(trials["candidate"][~trials[ERRORED]].unique())
+    if not (has_no_other.any() or any(map(sounds_good, words))):
+        return
     is_usual = has_no_other & rows.duplicated(["candidate", "error"], keep=False)
     values = part.values.loc[rows.index].filter(items=columns)
     has_values = (values.drop(columns=ERRORED, errors="ignore") > 0).any(axis="columns")

@@ -1,6 +1,7 @@
 """Rows of a plain table that may be no trials: hidden ones, totals and summaries."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -37,11 +38,11 @@ def without_bare_totals(table: Table, source: Source) -> Table:
     ids = [title for role in given if not given[role] for title in source.columns.of(role) if title != FILE_NAME]
     if table.from_tool or len(ids) < 2:
         return table
-    cells = table.cells[ids]
-    has_a_gap = np.logical_or.reduce([own.isna().to_numpy() | own.isin([""]).to_numpy() for _, own in cells.items()])
+    columns = (table.cells[title].array for title in ids)
+    has_a_gap = np.logical_or.reduce([own.isna() | np.asarray(own.isin([""])) for own in columns])
     if not has_a_gap.any():
         return table
-    gaps = cells[has_a_gap].head(limits.LISTED_PROBLEMS)
+    gaps = table.cells.loc[has_a_gap, ids].head(limits.LISTED_PROBLEMS)
     filled = {row: [text for text in as_text(own) if text] for row, own in gaps.astype(object).iterrows()}
     labels = {row: own[0] for row, own in filled.items() if own and all(map(totals.is_label, own))}
     if not labels:
@@ -54,11 +55,9 @@ def without_totals(part: SourcePart, answers: Answers) -> SourcePart:
     """One in doubt is left out too, or its 4 among passes would keep the study from opening."""
     source, named = part.source, has_ids(part.trials)
     ids = [column for role in KEYS for column in source.columns.of(role) if column in part.table.cells]
-    cells = part.table.cells if source.case else part.table.cells[ids]
-    labels = cells if len(cells) == len(named) else cells.loc[named.index]
-    found = totals.find_totals(
-        *(each if named.all() else each[named] for each in (labels, part.trials, _as_written(part)))
-    )
+    cells = part.table.cells if len(part.table.cells) == len(named) else part.table.cells.loc[part.trials.index]
+    cells, trials, values = (each if named.all() else each[named] for each in (cells, part.trials, _as_written(part)))
+    found = totals.find_totals([cells[title] for title in (cells.columns if source.case else ids)], trials, values)
     by_label: dict[tuple[str, bool], list[int]] = defaultdict(list)
     for row, (label, is_sure) in found.items():
         if (answer := answers.to(questions.TOTALS, label)) != "trial":
@@ -92,7 +91,7 @@ def checked_for_summaries(part: SourcePart, answers: Answers) -> SourcePart:
     """Beside cases and their passes, a column `n` is more likely a part of the question."""
     answer, source = answers.to(questions.SUMMARY_ROWS), part.source
     has_cases = not source.case
-    if answer == "trials" or (has_cases and any(is_pass_or_fail(own.dropna()) for _, own in _filled(part))):
+    if answer == "trials" or (has_cases and any(map(is_pass_or_fail, _filled(part)))):
         return part
     read = [title for role in KEYS for title in source.columns.of(role)]
     read += [*source.where, *map(source.column_of, part.values.columns)] if has_cases else []
@@ -111,5 +110,5 @@ def checked_for_summaries(part: SourcePart, answers: Answers) -> SourcePart:
     return part
 
 
-def _filled(part: SourcePart) -> list[tuple[object, "pd.Series[float]"]]:
-    return [(name, own) for name, own in part.values.items() if name != ERRORED and own.notna().any()]
+def _filled(part: SourcePart) -> Iterator["pd.Series[float]"]:
+    return (own for name, own in part.values.items() if name != ERRORED and own.count())

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from scorecard.base.categories import combined_codes
+from scorecard.base.categories import combined_codes, is_filled
 from scorecard.base.columns import KEYS
 from scorecard.base.errors import Problems
 from scorecard.base.wording import quoted
@@ -56,8 +56,12 @@ def _share_a_trial(one: SourcePart, other: SourcePart) -> bool:
 
 
 def _report_repeated_ids(trials: pd.DataFrame, parts: list[SourcePart], problems: Problems) -> None:
-    with_ids = trials[KEYS][trials["trial"] != ""]
-    with_ids = with_ids[_may_repeat(with_ids)]
+    if not (has_an_id := is_filled(trials["trial"])).any():
+        return
+    with_ids = trials if has_an_id.all() else trials.loc[has_an_id, KEYS]
+    if not (doubtful := _may_repeat(with_ids)).any():
+        return
+    with_ids = with_ids.loc[doubtful, KEYS]
     again = with_ids[with_ids.duplicated()]
 
     fix = "Remove the copy, or give each repeat its own id."

@@ -16,6 +16,7 @@ from scorecard.base.notices.notice import Notice, NoticeKind, details_of
 from scorecard.base.precision import Flags
 from scorecard.base.quantity import is_pass_or_fail, kind_called
 from scorecard.readers.cells import titles
+from scorecard.readers.cells.arrow_texts import ODD_MULTIPLIER
 from scorecard.readers.cells.texts import as_text
 from scorecard.readers.table import titled_like
 from scorecard.study.trials.reading_rules import ReadingRules
@@ -58,8 +59,11 @@ def _settled(
 
 
 def _hashes(columns: list["pd.Series[Any]"]) -> NDArray[np.uint64]:
-    table = pd.DataFrame(dict(enumerate(columns)), copy=False)
-    return np.asarray(pd.util.hash_pandas_object(table, index=False), dtype=np.uint64)
+    hashes = np.ones(len(columns[0]), dtype=np.uint64)
+    for column in columns:
+        hashes ^= pd.util.hash_array(column.values)
+        hashes *= ODD_MULTIPLIER
+    return hashes
 
 
 def _in_parts(parts: list[SourcePart], flags: Flags) -> Iterator[tuple[SourcePart, Flags]]:
@@ -117,7 +121,7 @@ def _content(part: SourcePart) -> list["pd.Series[Any]"]:
     more = titled_like(part.table, titles.is_of_one_run, but=read)
     return [
         part.trials["error"],
-        *(own for _, own in sorted(part.values.items(), key=lambda pair: str(pair[0])) if own.notna().any()),
+        *(own for _, own in sorted(part.values.items(), key=lambda pair: str(pair[0])) if own.count()),
         *(as_text(part.table.cells[title].loc[part.trials.index]) for title in more),
     ]
 

@@ -25,8 +25,10 @@ def joined(parts: list[SourcePart], columns: list[str], place: str) -> tuple[pd.
     """The trials and their values."""
     if sum(len(part.trials) for part in parts) > limits.TRIALS:
         raise too_many_rows(place)
-    trials = pd.DataFrame({role: _one_column([part.trials[role] for part in parts]) for role in ROLES}, copy=False)
-    trials[ERRORED] = pd.concat([part.trials[ERRORED] for part in parts], ignore_index=True)
+    ids = {role: _one_column([part.trials[role] for part in parts]) for role in ROLES}
+    trials = pd.DataFrame(
+        ids | {ERRORED: np.concatenate([part.trials[ERRORED].to_numpy() for part in parts])}, copy=False
+    )
     return trials, pd.concat([part.values.reindex(columns=columns) for part in parts], ignore_index=True)
 
 
@@ -51,7 +53,7 @@ def check_identities(parts: list[SourcePart], trials: pd.DataFrame, place: str, 
         if len(alike) > 1:
             message = f"the candidates {series(alike)} differ only in letter case, which is ambiguous."
             problems.add(place, f"{message} Spell them the same if they are one, or rename one.")
-    named = trials[has_ids(trials)]
+    named = trials if (is_named := has_ids(trials)).all() else trials[is_named]
     check_repeats(named, parts, problems)
     check_questions(named, place, problems)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from scorecard.base.categories import is_filled
 from scorecard.base.columns import ANSWERS, ERRORED, FILE_NAME, KEYS, ROLES, SUCCESS
 from scorecard.base.errors import Problems
 from scorecard.base.notices import notes, questions
@@ -182,24 +183,22 @@ def _errors(
 
 def _trials(table: Table, source: Source, errors: list["pd.Series[Any]"], problems: Problems) -> pd.DataFrame:
     cells, given = table.cells, {"candidate": source.candidate, "case": source.case, "trial": None}
+    empty = constant("", cells.index)
 
     def ids(role: str) -> "pd.Series[Any]":
         columns = source.columns.of(role)
         if given[role] or columns[0] not in cells:
-            return constant(given[role] or "", cells.index)
+            return constant(name, cells.index) if (name := given[role]) else empty
         return trial_ids(table, columns, problems) if role == "trial" else ids_from(table, columns, role, problems)
 
     (input_column,) = source.columns.of("input")
-    trials = pd.DataFrame({role: ids(role) for role in KEYS}, copy=False)
-    trials["error"] = errors[0] if errors else constant("", cells.index)
+    trials = {role: ids(role) for role in KEYS}
+    trials["error"] = errors[0] if errors else empty
     for more in errors[1:]:
         trials["error"] = converted(trials["error"].astype("str") + " " + more.astype("str"), str.strip)
     has_inputs = input_column in cells and not source.case
-    trials["input"] = (
-        as_digests(cells[input_column], only_ours=not source.columns.input) if has_inputs else constant("", cells.index)
-    )
-    trials[ERRORED] = trials["error"] != ""
-    return trials
+    trials["input"] = as_digests(cells[input_column], only_ours=not source.columns.input) if has_inputs else empty
+    return pd.DataFrame({**trials, ERRORED: is_filled(trials["error"])}, copy=False)
 
 
 def _check_columns(table: Table, source: Source, units: Units, problems: Problems) -> bool:

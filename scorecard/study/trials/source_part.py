@@ -6,7 +6,9 @@ from typing import Any, Self
 
 import pandas as pd
 
+from scorecard.base.categories import is_filled
 from scorecard.base.notices.notice import Notice
+from scorecard.base.precision import Flags
 from scorecard.base.quantity import Spelling
 from scorecard.plan.models.source import Source
 from scorecard.readers.files import Input
@@ -59,6 +61,6 @@ class SourcePart:
         return replace(self, notices=[*self.notices, *notices])
 
 
-def has_ids(trials: pd.DataFrame) -> "pd.Series[bool]":
+def has_ids(trials: pd.DataFrame) -> Flags:
     """A row without ids has been reported. It may be a row of totals, so no other check should trust it."""
-    return (trials["candidate"] != "") & (trials["case"] != "")
+    return is_filled(trials["candidate"]) & is_filled(trials["case"])
