@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 Integers = NDArray[np.integer[Any]]
+TEXT = pd.api.types.pandas_dtype("str")  # to look it up by name takes longer than to make a short column
 
 
 def codes_of(names: "pd.Series[Any]") -> Integers:

@@ -44,24 +44,28 @@ class CaseFigures:
 
     def side_by_side(self, first: str, second: str) -> pd.DataFrame:
         """The cases that either ran, widest difference first: figures, errors, and the `result` for the first."""
-        own, other, result = self._results(first, second)
+        own, other = self.of[first].align(self.of[second], join="outer", axis="index")
+        order, result = self._results(own, other)
+        own, other = own.iloc[order], other.iloc[order]
         figures = {"first": own["figure"], "second": other["figure"]}
         errors = {"first_errored": own["errored"], "second_errored": other["errored"]}
         return pd.DataFrame(figures | errors).assign(result=result).set_axis(self.names[own.index.to_numpy()])
 
     def pairing(self, first: str, second: str) -> Pairing:
-        own, _, result = self._results(first, second)
-        won, lost = (self.names[own.index.to_numpy()[result == kind]].tolist() for kind in (WON, LOST))
+        own, other = self.of[first].align(self.of[second], join="outer", axis="index")
+        order, result = self._results(own, other)
+        won, lost = (self.names[own.index.to_numpy()[order[result == kind]]].tolist() for kind in (WON, LOST))
         return Pairing(won, lost, int((result == TIED).sum()), int((result == UNKNOWN).sum()))
 
-    def _results(self, first: str, second: str) -> tuple[pd.DataFrame, pd.DataFrame, NDArray[np.str_]]:
-        own, other = self.of[first].align(self.of[second], join="outer", axis="index")
-        no_worst = (own["no_worst"].eq(True) | other["no_worst"].eq(True)).to_numpy()
+    def _results(self, first: pd.DataFrame, second: pd.DataFrame) -> tuple[Integers, NDArray[np.str_]]:
+        """The rows with the widest difference first, and their results in that order."""
+        own, other = (dict(zip(each.columns, each.to_numpy(float).T, strict=True)) for each in (first, second))
+        no_worst = (own["no_worst"] == 1) | (other["no_worst"] == 1)
         mine, theirs = (np.where(no_worst, each["answered"], each["figure"]) for each in (own, other))
         with np.errstate(over="ignore"):
             lead = self.metric.sign * (mine - theirs)
         noise = SAME * np.max([own["size"], other["size"], np.abs(np.nan_to_num(mine))], axis=0)
-        fewer_errors = other["errored"].to_numpy() - own["errored"].to_numpy()
+        fewer_errors = other["errored"] - own["errored"]
         better = (lead > noise) | (no_worst & (fewer_errors > 0))
         worse = (lead < -noise) | (no_worst & (fewer_errors < 0))
         rules = [(np.isnan(fewer_errors) | (better & worse), UNKNOWN), (better, WON), (worse, LOST)]
@@ -70,7 +74,7 @@ class CaseFigures:
         widest = width.max(initial=0, where=np.isfinite(width)) or 1
         # Rounded, so that equal differences stay in the order of the ids. A case lost to errors has none, and leads.
         order = np.argsort(-np.nan_to_num(np.round(width / widest, 9), nan=2), kind="stable")
-        return own.iloc[order], other.iloc[order], result[order]
+        return order, result[order]
 
 
 @np.errstate(all="ignore")  # a case without values, or with nothing to divide by, has no figure
@@ -133,8 +137,10 @@ def flaky_cases(study: Study, metric: Metric) -> dict[str, dict[str, tuple[int, 
     """For each candidate, the cases that both passed and failed, with their passes and their scored trials."""
     scored = counted_values(study, metric).values.dropna()
     keys = [study.trials["candidate"], study.trials["case"]]
-    cases = scored.groupby(keys, observed=True).agg(passes="sum", trials="size").reset_index()
+    by_case = scored.groupby(keys, observed=True)
+    passes, trials = by_case.sum(), by_case.size()
+    is_flaky = (passes > 0) & (passes < trials)
     flaky: dict[str, dict[str, tuple[int, int]]] = {candidate: {} for candidate in study.facts}
-    for candidate, case, passes, trials in cases.query("0 < passes < trials").itertuples(index=False):
-        flaky[candidate][case] = int(passes), int(trials)
+    for (candidate, case), passed, size in zip(passes.index[is_flaky], passes[is_flaky], trials[is_flaky], strict=True):
+        flaky[candidate][case] = int(passed), int(size)
     return flaky

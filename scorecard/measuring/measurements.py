@@ -54,8 +54,9 @@ def measure_study(study: Study) -> Measurements:
                 waiting[candidate] = int(study.timeouts[metric.written.column][rows].sum())
         asked += [_about_timeouts(metric, waiting)] if waiting else []
     candidates, metrics = pd.Index(list(study.facts), name="candidate"), pd.Index(list(study.rules.metrics))
+    table = [[records[name, metric] for metric in study.rules.metrics] for name in study.facts]
     figures, missing, used_trials, maxima = (
-        pd.DataFrame([[records[name, metric][at] for metric in metrics] for name in candidates], candidates, metrics)
+        pd.DataFrame(np.array([[record[at] for record in row] for row in table]), candidates, metrics)
         for at in range(4)
     )
     runs = study.coverage.runs

@@ -82,10 +82,9 @@ def case_means(study: Study, metric: Metric) -> pd.DataFrame:
     """A row of `candidate`, `case`, `mean` and `trials` where that is known. For a ratio, the case's ratio."""
     values, per = counted_values(study, metric)
     trials = study.trials[["candidate", "case"]].assign(value=values, per=1.0 if per is None else per).dropna()
-    cases = trials.groupby(["candidate", "case"], observed=True).agg(
-        value=("value", "mean"), per=("per", "mean"), trials=("value", "size")
-    )
-    means = pd.DataFrame({"mean": cases["value"] / cases["per"], "trials": cases["trials"]})
+    by_case = trials.groupby(["candidate", "case"], observed=True)
+    cases = by_case.mean()
+    means = pd.DataFrame({"mean": cases["value"] / cases["per"], "trials": by_case.size()})
     return means[means["mean"].abs() < np.inf].reset_index().astype({"candidate": "str", "case": "str"})
 
 

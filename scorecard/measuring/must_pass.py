@@ -21,7 +21,7 @@ def must_pass_cases(study: Study) -> dict[str, pd.DataFrame]:
     """For each candidate, a row for each such case that it ran: `case`, `failed`, `unscored` and `trials`."""
     if not study.must_pass:
         return {}
-    by_case = must_pass_trials(study).groupby(["candidate", "case"], observed=True)
-    cases = by_case.agg(failed=("failed", "sum"), unscored=("unscored", "any"), trials=("failed", "size")).reset_index()
+    cases = must_pass_trials(study).assign(trials=1).groupby(["candidate", "case"], observed=True).sum().reset_index()
+    cases["unscored"] = cases["unscored"] > 0
     own = {str(candidate): rows for candidate, rows in cases.groupby("candidate", observed=True)}
     return {candidate: own.get(candidate, cases[:0]) for candidate in study.facts}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from scorecard.base.categories import codes_of, combined_codes
+from scorecard.base.categories import categories_of, codes_of, combined_codes
 from scorecard.base.errors import refusal
 from scorecard.base.wording import count, quoted, series
 
@@ -55,7 +55,7 @@ def identical_coverage(trials: pd.DataFrame, place: str, way_out: str, in_doubt:
     """
     runs = all_runs = _trials_per_case(trials)
     runs = runs[~runs["candidate"].isin(in_doubt)] if in_doubt else runs
-    candidates = list(runs["candidate"].unique())
+    candidates = [name for name in categories_of(runs["candidate"]) if name not in in_doubt]
     names, codes, times = runs["case"].cat.categories, codes_of(runs["case"]), runs["trials"].to_numpy()
     most = np.zeros(len(names), dtype=times.dtype)
     np.maximum.at(most, codes, times)
@@ -83,32 +83,38 @@ def _who_ran(case: str, runs: pd.DataFrame, candidates: list[str]) -> str:
 
 def common_coverage(trials: pd.DataFrame, min_coverage: float, place: str) -> Coverage:
     """Those that ran enough of the usual cases are compared on the cases that they all ran."""
-    runs = all_runs = _trials_per_case(trials)
-    is_usual = 2 * runs.groupby("case", observed=True)["trials"].transform("size") >= runs["candidate"].nunique()
-    usual = frozenset(runs.loc[is_usual, "case"].unique())
-    usual_run = {str(name): int(ran) for name, ran in is_usual.groupby(runs["candidate"], observed=True).sum().items()}
+    runs = _trials_per_case(trials)
+    candidates, cases = (categories_of(runs[key]) for key in ("candidate", "case"))
+    candidate, case = codes_of(runs["candidate"]), codes_of(runs["case"])
+    is_usual = 2 * np.bincount(case, minlength=len(cases)) >= len(candidates)
+    usual = frozenset(cases[is_usual].tolist())
+    usual_run = dict(
+        zip(candidates, np.bincount(candidate[is_usual[case]], minlength=len(candidates)).tolist(), strict=True)
+    )
     needed = Fraction(repr(min_coverage)) * len(usual)
     too_few = frozenset(name for name, ran in usual_run.items() if ran < needed)
     compared = [name for name in usual_run if name not in too_few]
 
-    runs = runs[~runs["candidate"].isin(too_few)]
-    is_common = runs.groupby("case", observed=True)["trials"].transform("size") == len(compared)
-    common = runs.loc[is_common, "case"].unique()
-    if compared and not len(common):
+    ran_too_few = np.array([name in too_few for name in candidates])
+    runners = np.bincount(case[~ran_too_few[candidate]], minlength=len(cases))
+    is_common = (runners == len(compared)) & (runners > 0)
+    if compared and not is_common.any():
         raise refusal(
             place,
             f"no case was run by all of {series([quoted(name) for name in compared])}, so there is nothing to "
             "compare them on. Check that the files use the same case ids, or run the missing cases.",
         )
+    is_kept = ran_too_few[candidate] | is_common[case]
+    counted = ran_too_few[codes_of(trials["candidate"])] | is_common[codes_of(trials["case"])]
     return Coverage(
-        counted=trials["candidate"].isin(too_few) | trials["case"].isin(common),
-        runs=all_runs[all_runs["candidate"].isin(too_few) | all_runs["case"].isin(common)],
-        compared_cases=len(common),
+        counted=pd.Series(counted, index=trials.index),
+        runs=runs[is_kept],
+        compared_cases=int(is_common.sum()),
         usual_cases=len(usual),
         usual_cases_run=usual_run,
         too_few=too_few,
-        omissions=_omissions(runs[~is_common], compared),
-        usual_omitted=usual.intersection(runs.loc[~is_common, "case"].unique()),
+        omissions=_omissions(runs[~is_kept], compared),
+        usual_omitted=frozenset(cases[is_usual & ~is_common & (runners > 0)].tolist()),
     )
 
 

@@ -98,6 +98,7 @@ def _study(
     must_pass = must_pass_cases(checked, gathered.parts, labels, problems)
     coverage = _coverage(checked, trials, settled.notices)
     problems.raise_if_any()
+    del trials["input"]
     found = [*document.notices, *signed.notices, *settled.notices, *gathered.comparisons]
     found += _what_is_absent(gathered.parts, plan, candidates)
     study = Study(
@@ -109,7 +110,7 @@ def _study(
         as_of=plan.as_of,
         rules=rules_of_plan(plan, settled.metrics),
         facts={candidate: plan.candidates.get(candidate) or Facts() for candidate in candidates},
-        trials=trials.drop(columns="input"),
+        trials=trials,
         values=settled.values,
         spelling=settled.spelling,
         timeouts=settled.timeouts,

@@ -66,11 +66,12 @@ def _rows(topic: Topic, now: Snapshot) -> Iterator[Row]:
 def _metrics(outcome: Outcome, candidates: list[str]) -> Iterator[Row]:
     for name, metric in outcome.rules.metrics.items():
         yield "unit", name, "", metric.written.unit
-        for candidate, figure in outcome.figures[name][candidates].items():
-            yield "metric", name, str(candidate), None if math.isnan(figure) else significant(figure)
+        figures = outcome.figures[name].to_dict()
+        for candidate in candidates:
+            yield "metric", name, candidate, None if math.isnan(figures[candidate]) else significant(figures[candidate])
     for name in COUNT_KEYS:
-        for candidate, number in outcome.measurements.counts[name][candidates].items():
-            yield "count", name, str(candidate), int(number)
+        counts = outcome.measurements.counts[name].to_dict()
+        yield from (("count", name, candidate, counts[candidate]) for candidate in candidates)
 
 
 def _places(outcome: Outcome, only: str | None) -> Iterator[Row]:
@@ -78,7 +79,8 @@ def _places(outcome: Outcome, only: str | None) -> Iterator[Row]:
         if only is None:
             yield "winners", name, "", scenario.winners
             yield "advice", name, "", advice(outcome, scenario).decision if outcome.rules.incumbent else None
-        for candidate, rank, score in scenario.ranking[["rank", "score"]].itertuples():
+        ranking = scenario.ranking
+        for candidate, rank, score in zip(ranking.index, ranking["rank"], ranking["score"], strict=True):
             if only in (None, candidate):
                 yield "rank", name, candidate, int(rank)
                 yield "score", name, candidate, float(score)

@@ -1,7 +1,7 @@
 """Questions to a column of millions of different texts, answered from Arrow's bytes with no Python object for each."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scorecard.base import limits
 from scorecard.base.categories import Integers
 
+_Texts: TypeAlias = "pd.Series[str] | pd.Index[str]"
 _AT_ONCE = 65_536  # so that the working arrays stay in the processor's cache
 _WORD = 8
 _FIRST_BYTES = np.array([(1 << 8 * length) - 1 for length in range(_WORD + 1)], dtype=np.uint64)
@@ -20,7 +21,7 @@ ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _UNUSUAL = r"^\p{Z}|\p{Z}$|[\p{Cc}\p{Zl}\p{Zp}\p{M}\x{1100}-\x{11FF}]"
 
 
-def _pieces(texts: "pd.Series[str]") -> Iterator[tuple[Any, NDArray[np.int64], NDArray[np.uint8]]]:
+def _pieces(texts: _Texts) -> Iterator[tuple[Any, NDArray[np.int64], NDArray[np.uint8]]]:
     """Runs of texts: the Arrow array, where each text starts and the last ends, and their bytes. None is missing."""
     for chunk in pa.chunked_array(pa.array(texts, pa.large_string())).chunks:
         for first in range(0, len(chunk), _AT_ONCE):
@@ -30,7 +31,7 @@ def _pieces(texts: "pd.Series[str]") -> Iterator[tuple[Any, NDArray[np.int64], N
             yield piece, edges - edges[0], np.frombuffer(data or b"", np.uint8)[edges[0] : edges[-1]]
 
 
-def may_be_no_name(texts: "pd.Series[str]") -> NDArray[np.bool_]:
+def may_be_no_name(texts: _Texts) -> NDArray[np.bool_]:
     """False only for a text that is a name as it stands."""
     found = [np.zeros(0, dtype=bool)]
     for piece, edges, data in _pieces(texts):

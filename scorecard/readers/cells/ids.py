@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from scorecard.base.categories import TEXT
 from scorecard.base.errors import Problems
 from scorecard.base.wording import quoted
 from scorecard.readers.cells.arrow_texts import may_be_no_name
@@ -18,7 +19,7 @@ _FEW_IDS = 1_000
 
 
 def constant(text: str, rows: "pd.Index[int]") -> "pd.Series[Any]":
-    categories = pd.Index([text] if len(rows) else [], dtype="str")
+    categories = pd.Index([text] if len(rows) else [], dtype=TEXT)
     return pd.Series(pd.Categorical.from_codes(np.zeros(len(rows), np.int8), categories), index=rows, copy=False)
 
 
@@ -26,7 +27,7 @@ def trial_ids(table: Table, columns: list[str], problems: Problems) -> "pd.Serie
     """Ids that may all differ stay text, since making categories of millions takes minutes."""
     ids = table.cells[columns[0]]
     if len(columns) == 1 and ids.dtype.kind in "iu" and not ids.hasnans and ids.iloc[:100_000].nunique() > _FEW_IDS:
-        return pd.Series(pd.array(pa.array(ids).cast(pa.large_string()), dtype="str"), index=ids.index)
+        return pd.Series(pd.array(pa.array(ids).cast(pa.large_string()), dtype=TEXT), index=ids.index)
     if len(columns) > 1 or ids.dtype != "str":
         return ids_from(table, columns, "trial", problems)
     ids = ids.fillna("") if ids.hasnans else ids
@@ -50,5 +51,5 @@ def ids_from(table: Table, columns: list[str], role: str, problems: Problems) ->
             problems.add(table.place(row, " and ".join(columns)), message)
     positions = parts.groupby(list(parts.columns), observed=True, sort=False).ngroup().to_numpy()
     title = " and ".join(columns)
-    joined = pd.DataFrame({title: pd.Series(names, dtype="str").take(positions).set_axis(parts.index)})
+    joined = pd.DataFrame({title: pd.Series(names, dtype=TEXT).take(positions).set_axis(parts.index)})
     return as_names(replace(table, cells=joined), title, role, problems)

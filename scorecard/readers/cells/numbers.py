@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from scorecard.base import units as cell_units
+from scorecard.base.categories import codes_of
 from scorecard.base.errors import Problems
 from scorecard.base.notices.notice import Notice
 from scorecard.base.quantity import Spelling, is_pass_or_fail
@@ -83,15 +84,15 @@ def as_numbers(
     }
     parsed = {name: number_spelling.plain_numbers(cells.cat.categories) for name, cells in texts.items()}
     # What was a number before it became text surely has a decimal point.
-    sure = [
+    sure = (
         numbers.dropna().index if _is_text(table.cells[readings[name].column]) else numbers.index
         for name, numbers in parsed.items()
-    ]
+    )
     has_point = any(spellings.str.contains(".", regex=False).any() for spellings in sure)
     unusual = (
         cell_units.split(number_spelling.tidy(text))[0]
         for numbers in parsed.values()
-        for text in numbers.index[numbers.isna()]
+        for text in numbers.index.array[np.isnan(numbers.array)]
     )
     mark = number_spelling.decimal_mark(unusual, {"."} if has_point else set())
 
@@ -109,12 +110,12 @@ def as_numbers(
             cells = _in_rows(texts[name], rows)
             read = _read_texts(reading, (factor, target), parsed[name], mark, table.decimal_point_is_usual, rates or {})
             report_cells(table, reading.column, cells, read.faults, problems)
-            numbers = read.numbers[cells.cat.codes.to_numpy()]
+            numbers = read.numbers[codes_of(cells)]
             # Pass or fail that is then doubled or added up, as for F1, is no word among measurements.
             is_counted = (
                 reading.value and (reading.value.multiply or terms[name]) and is_pass_or_fail(pd.Series(numbers))
             )
-            worded[name] = cells.index[cells.isin([] if is_counted else read.verdicts)]
+            worded[name] = cells.index[cells.isin(read.verdicts)] if read.verdicts and not is_counted else rows[:0]
             verdicts.update([name] if len(worded[name]) else [])
             in_percent.update([name] if target == cell_units.PERCENT and target in read.units else [])
             for unit, spellings in read.unconverted.items():

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from scorecard.base import limits
-from scorecard.base.categories import codes_of, recoded
+from scorecard.base.categories import TEXT, codes_of, recoded
 from scorecard.base.errors import Problems
 from scorecard.plan.models.fields import composed, parse_name
 from scorecard.readers.cells.arrow_texts import may_be_no_name
@@ -26,14 +26,14 @@ def as_text(cells: "pd.Series[Any]") -> "pd.Series[Any]":
 def _codes_and_texts(cells: "pd.Series[Any]") -> tuple[Any, list[str]]:
     if cells.dtype == object or (isinstance(cells.dtype, pd.ArrowDtype) and cells.dtype.pyarrow_dtype.num_fields):
         # Value by value, since True equals 1 and a list cannot be hashed.
-        cells = pd.Series([_text(value) for value in cells], index=cells.index, dtype="str")
+        cells = pd.Series([_text(value) for value in cells], index=cells.index, dtype=TEXT)
     if isinstance(cells.dtype, pd.CategoricalDtype):
         codes, distinct = codes_of(cells), cells.cat.categories
     elif cells.dtype.kind in "iu" and not cells.hasnans:  # pandas' hash table crashes where memory runs out
         encoded = pa.array(cells.to_numpy()).dictionary_encode()
         codes, distinct = encoded.indices.to_numpy(), pd.Index(encoded.dictionary.to_numpy())
     else:
-        codes, distinct = pd.factorize(cells)
+        codes, distinct = pd.factorize(cells.array if cells.dtype == TEXT else cells)
     texts = distinct.tolist() if isinstance(distinct.dtype, pd.StringDtype) else map(_text, distinct.to_numpy())
     return codes, [*texts, ""] if codes.min(initial=0) < 0 else list(texts)
 
@@ -54,7 +54,7 @@ def _text(value: object) -> str:
 
 
 def _categorical(codes: Any, texts: list[str], index: "pd.Index[Any]") -> "pd.Series[Any]":
-    return pd.Series(recoded(codes, pd.Index(texts, dtype="str")), index=index, copy=False)
+    return pd.Series(recoded(codes, pd.Index(texts, dtype=TEXT)), index=index, copy=False)
 
 
 def converted(cells: "pd.Series[Any]", convert: Callable[[str], str]) -> "pd.Series[Any]":
@@ -88,7 +88,8 @@ def as_names(table: Table, column: str, role: str, problems: Problems) -> "pd.Se
 def name_faults(cells: "pd.Series[Any]") -> dict[str, str]:
     """For each filled cell that is no name, why not."""
     faults = {}
-    for text in filter(None, cells.cat.categories[may_be_no_name(pd.Series(cells.cat.categories, dtype="str"))]):
+    names = cells.cat.categories
+    for text in filter(None, names.array[may_be_no_name(names)]):
         try:
             parse_name(text)
         except ValueError as error:

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scorecard.base.categories import Integers, codes_of
+from scorecard.base.categories import TEXT, Integers, codes_of
 from scorecard.base.precision import Flags
 from scorecard.readers.cells.arrow_texts import ends_in_a_digit
 from scorecard.readers.cells.texts import as_text
@@ -73,7 +73,7 @@ def _labels_in(column: "pd.Series[Any]", names: Collection[str]) -> dict[Any, st
         cells = texts = column.dropna() if column.hasnans else column
     else:
         cells = as_text(column)
-        texts = pd.Series(cells.cat.categories, dtype="str")
+        texts = pd.Series(cells.cat.categories, dtype=TEXT)
     possible = pa.array(texts).filter(~ends_in_a_digit(texts))
     possible = possible.filter(pc.match_substring_regex(possible, _WORDS, ignore_case=True)).unique()
     spellings = [text for text in possible.to_pylist() if is_label(text, names)]

@@ -10,9 +10,11 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from scorecard.base import limits
+from scorecard.base.categories import TEXT
 from scorecard.base.errors import Problems, ScorecardError, refusal
 from scorecard.base.notices.notice import Notice
 from scorecard.base.wording import count
@@ -79,8 +81,8 @@ def _table(
     at_once = min(_ROWS_AT_ONCE, _CELLS_AT_ONCE // (len(header) + 1))
     while batch := list(islice(records, at_once)):
         columns = {column: [cells[position] for _, cells in batch] for column, position in positions.items()}
-        parts.append(pd.DataFrame(columns, index=[number for number, _ in batch], dtype="str"))
-    cells = pd.concat(parts or [pd.DataFrame(columns=list(positions), index=pd.Index([], dtype="int64"), dtype="str")])
+        parts.append(pd.DataFrame(columns, index=np.array([number for number, _ in batch]), dtype=TEXT))
+    cells = pd.concat(parts or [pd.DataFrame(columns=list(positions), index=pd.Index([], dtype="int64"), dtype=TEXT)])
     content = hashlib.sha256(text.replace("\r\n", "\n").replace("\r", "\n").strip().encode()).digest()
     notices = [*notices, *rows_above_header(name, skipped, layout.header_row)]
     kind = OUR_CSV if is_ours else FORMAT

@@ -11,9 +11,10 @@ from scorecard.readers.tables.spreadsheet_guard import guarded
 
 def with_trial_ids(table: pd.DataFrame) -> pd.DataFrame:
     """Numbers the trials that have no id, since an empty cell would not read back."""
-    unnumbered = table["trial"] == ""
+    if not (unnumbered := table["trial"] == "").any():
+        return table
     ordinals = (table[unnumbered].groupby(["candidate", "case"]).cumcount() + 1).astype("str")
-    while ordinals.isin(table["trial"]).any():
+    while ordinals.isin(table["trial"][~unnumbered]).any():
         ordinals = "row-" + ordinals
     return table.assign(trial=table["trial"].mask(unnumbered, ordinals))
 

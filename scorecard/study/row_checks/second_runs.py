@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from scorecard.base.categories import rows_by_name
 from scorecard.base.columns import ERRORED, FILE_NAME
 from scorecard.base.notices import notes, questions
 from scorecard.base.notices.notice import Notice, NoticeKind, details_of
@@ -79,10 +80,11 @@ def _copied_files(parts: list[SourcePart]) -> Iterator[tuple[SourcePart, Flags]]
     first_in: dict[tuple[object, object], str] = {}
     for part in parts if len({part.table.name for part in parts}) > 1 else ():
         if measured := _measured(part):
-            rows = pd.Series(_hashes([part.trials["case"], *(part.values[name] for name in measured)]))
-            sums = rows.groupby(part.trials["candidate"].array, observed=True).sum()
-            again = [key[0] for key in sums.items() if first_in.setdefault(key, part.table.name) != part.table.name]
-            yield part, part.trials["candidate"].isin(again).to_numpy()
+            hashes = _hashes([part.trials["case"], *(part.values[name] for name in measured)])
+            is_again = np.zeros(len(hashes), dtype=bool)
+            for name, rows in rows_by_name(part.trials["candidate"]).items():
+                is_again[rows] = first_in.setdefault((name, hashes[rows].sum()), part.table.name) != part.table.name
+            yield part, is_again
 
 
 def _copied_blocks(parts: list[SourcePart]) -> Iterator[tuple[SourcePart, Flags]]:
@@ -144,8 +146,8 @@ def _in_blocks(rows: NDArray[np.intp], surprise: NDArray[np.float64]) -> Flags:
 
 def _doubled(rows: NDArray[np.intp], owners: NDArray[np.uint64], is_twin: Flags, kinds: NDArray[np.intp]) -> Flags:
     """In any order: a candidate whose every row stands twice, with its duration. No clock gives that."""
-    if not is_twin.any():
-        return is_twin
+    if len(np.unique(kinds[is_twin])) < _FEWEST_DURATIONS:
+        return np.zeros_like(is_twin)
     by_owner = pd.DataFrame({"twin": is_twin, "kind": kinds}).groupby(owners)
     is_doubled = by_owner["twin"].transform("all") & (by_owner["kind"].transform("nunique") >= _FEWEST_DURATIONS)
     return np.asarray(is_doubled & pd.Series(rows).duplicated())

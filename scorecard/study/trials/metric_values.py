@@ -44,7 +44,7 @@ def metric_values(
     if plan.prices:
         billed, place = billed_tokens(parts, answers), checked.document.place("candidates")
         notices += apply_prices(plan.prices, trials["candidate"], values, billed, place, problems)
-    values, spelling = values[plan.metric_columns], _spelling(parts)
+    values, spelling = values.reindex(columns=plan.metric_columns), _spelling(parts)
     trusted = values if named.all() else values[named]
     meanings = [Meaning(plan, name, trusted, spelling) for name in plan.metrics]
     metrics, everyone = [each.metric for each in meanings], tuple(filter(None, trials["candidate"].cat.categories))

@@ -184,7 +184,10 @@ def _unseen(
 
     Any other change is refused, unless that would lose a failure which is never tolerated. The first word then stands.
     """
-    own, earlier = (each.set_index(KEY)[[*_ABOUT, *columns]].astype(float) for each in (rows, known))
+    numbers = dict.fromkeys([*_ABOUT, *columns], float)
+    if not (rows["id"].isin(known["id"]).any() or rows.duplicated(KEY).any()):  # as usual, there is nothing to merge
+        return rows[[*KEY, *numbers]].astype(numbers).sort_values(KEY, ignore_index=True), len(rows)
+    own, earlier = (each.set_index(KEY)[list(numbers)].astype(float) for each in (rows, known))
     earlier = earlier[earlier.index.isin(own.index)]
     together = pd.concat([earlier, own]).groupby(level=KEY)
     least, most, merged = together.min(), together.max(), together.first()

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, cast
 
+import numpy as np
 import pandas as pd
 
 from scorecard.base.columns import ERRORED
@@ -62,16 +63,14 @@ def waiting_of(tx: Transaction, rules: CanaryRules) -> UntriagedCases:
 
 def failures(rules: CanaryRules, rows: pd.DataFrame) -> pd.DataFrame:
     """`observation`, `stage`, `time` and `why`. What is never tolerated comes first."""
-    rows = rows[rows["arm"] == OWN].sort_values(["time", "id"])
     marks = {column: rows[kept_as(column)] > 0 for column in rules.canary.never} | {ERRORED: rows[ERRORED] == 1}
     if column := rules.success_column:
         marks[f"failed {column}"] = rows[kept_as(column)] == 0
-    why = pd.Series("", index=rows.index, dtype="str")
-    for name, is_marked in reversed(marks.items()):
-        why = why.mask(is_marked, name)
+    first_mark = np.select(list(marks.values()), list(range(len(marks))), default=-1)
+    rows = rows.assign(mark=first_mark)[(rows["arm"] == OWN) & (first_mark >= 0)].sort_values(["mark", "time", "id"])
+    why = pd.Index(list(marks), dtype="str").take(rows["mark"].to_numpy())
     time = pd.to_datetime(rows["time"], unit="s", utc=True).dt.strftime("%Y-%m-%dT%H:%M:%SZ")
-    found = pd.DataFrame({"observation": rows["id"], "stage": rows["stage"].astype(int), "time": time, "why": why})
-    return found[why != ""].sort_values("why", key=lambda own: own.map(list(marks).index), kind="stable")
+    return pd.DataFrame({"observation": rows["id"], "stage": rows["stage"].astype(int), "time": time, "why": why})
 
 
 def awaiting(rules: CanaryRules, rows: pd.DataFrame) -> pd.DataFrame:

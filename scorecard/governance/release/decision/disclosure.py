@@ -1,5 +1,6 @@
 """What approvers are shown beside the owner's words: the figures, and whatever was set aside on the way to them."""
 
+import math
 from collections.abc import Iterator
 
 from scorecard.governance.checklist.entries import person
@@ -37,9 +38,9 @@ def disclosure_of(review: Review, candidate: str) -> Disclosure:
 
 def _figures(outcome: Outcome, candidate: str, incumbent: str | None) -> Iterator[Figure]:
     for name, metric in outcome.rules.metrics.items():
-        figures = outcome.figures[name]
+        figures = outcome.figures[name].to_dict()
         own, theirs = figure_text(metric, figures[candidate]), incumbent and figure_text(metric, figures[incumbent])
-        if incumbent and figures[[candidate, incumbent]].notna().all():
+        if incumbent and not (math.isnan(figures[candidate]) or math.isnan(figures[incumbent])):
             own, theirs = pair_text(metric, figures[candidate], figures[incumbent])
         bounds = (("at least", metric.min), ("at most", metric.max))
         limits = [f"{words} {exact_text(metric, limit)}" for words, limit in bounds if limit is not None]
