@@ -25,6 +25,10 @@ def pytest_configure(config):
     os.environ["SCORECARD_HOME"] = home.name
 
 
+def pytest_collection_finish():
+    gc.freeze()  # or each search for garbage would go through all the libraries
+
+
 @pytest.fixture
 def run(capfd, monkeypatch):
     def run(*arguments, entry=main.main):

@@ -1,6 +1,7 @@
 """Valid input for tests to alter, and short ways to run it."""
 
 import json
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -9,6 +10,7 @@ from hypothesis import settings
 
 import scorecard
 from scorecard.selection.outcome import select
+from scorecard.selection.records.result import as_record
 from scorecard.study.load import load_uploads
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -90,8 +92,18 @@ def study(document, trials=TRIALS):
     return load_uploads(files(document, trials))
 
 
+@cache
+def loaded(path):
+    """A bundled or shared study, read once for all the tests that only look at it."""
+    return scorecard.load(path)
+
+
 def outcome(document, trials=TRIALS):
     return select(study(document, trials))
+
+
+def record_of(outcome):
+    return as_record(outcome).as_json()
 
 
 def result(document, trials=TRIALS, as_of=None):
@@ -104,11 +116,20 @@ def analysis(document, trials=TRIALS):
 
 def table(**fields):
     """Trials from each candidate's columns, such as a={"ok": [1, 0]}. A list of lists holds each case's repeats."""
-    frames = [
-        pd.DataFrame(columns).rename_axis("case").explode(list(columns)).reset_index().assign(candidate=name)
+    rows = [
+        {"case": f"c{at:04}", **trial, "candidate": name}
         for name, columns in fields.items()
+        for at, case in enumerate(_rows_of(columns))
+        for trial in _rows_of(case)
     ]
-    return pd.concat(frames).assign(case=lambda rows: rows["case"].map("c{:04}".format)).to_csv(index=False)
+    return pd.DataFrame(rows, dtype=object).to_csv(index=False)
+
+
+def _rows_of(columns):
+    """A single value stands in every row."""
+    lists = {name: cells for name, cells in columns.items() if pd.api.types.is_list_like(cells)}
+    rows = zip(*lists.values(), strict=True) if lists else [()]
+    return [columns | dict(zip(lists, row, strict=True)) for row in rows]
 
 
 def candidates(record):

@@ -22,18 +22,22 @@ def clock(monkeypatch):
     return set_pace
 
 
-def test_the_json_is_that_of_the_python_api_and_quick_work_shows_no_progress(run, clock):
+@pytest.fixture(scope="module")
+def analysis():
+    return scorecard.analyze(studies.loaded(TRIAGE)).to_dict()
+
+
+def test_quick_work_shows_no_progress(run, clock, tmp_path):
     clock(0)
-    code, out, err = run("analyze", TRIAGE, "--format", "json")
-    assert (code, err) == (0, "")
-    assert json.loads(out) == scorecard.analyze(scorecard.load(TRIAGE)).to_dict()
+    code, out, err = run("analyze", studies.write(tmp_path, *studies.crowd(size=8)), "--format", "json")
+    assert (code, err, json.loads(out)["verdict"] in ("clear_lead", "too_close")) == (0, "", True)
 
 
-def test_slow_work_shows_progress_on_stderr_only(run, clock):
+def test_the_json_is_that_of_the_python_api_and_slow_work_shows_progress_on_stderr_only(run, clock, analysis):
     clock(1)
-    _, out, err = run("analyze", TRIAGE, "--format", "json")
+    code, out, err = run("analyze", TRIAGE, "--format", "json")
     shares = [int(line.removeprefix(f"{progress.DOING}: ").rstrip("%")) for line in err.splitlines()]
-    assert json.loads(out)["verdict"] == "too_close"
+    assert (code, json.loads(out), analysis["verdict"]) == (0, analysis, "too_close")
     assert shares == sorted(shares)
     assert 0 <= shares[0] < shares[-1] <= 100
 
@@ -71,9 +75,9 @@ def test_bad_input_is_refused(run):
         scorecard.analyze("study.yaml")
 
 
-def test_compare_has_the_interval_that_analyze_has(run):
+def test_compare_has_the_interval_that_analyze_has(run, analysis):
     record = json.loads(run("compare", TRIAGE, "alder-medium", "birch-pro", "--format", "json")[1])
-    against = scorecard.analyze(scorecard.load(TRIAGE)).to_dict()["scenarios"][0]["against_incumbent"]
+    against = analysis["scenarios"][0]["against_incumbent"]
     assert against == {"challenger": "alder-medium", "incumbent": "birch-pro"} | record["differences"]
     assert (
         "score"
@@ -81,7 +85,8 @@ def test_compare_has_the_interval_that_analyze_has(run):
     )
 
 
-def test_compare_still_works_on_a_study_that_is_too_large_to_resample(run, monkeypatch):
+def test_compare_still_works_on_a_study_that_is_too_large_to_resample(run, monkeypatch, tmp_path):
     monkeypatch.setattr(limits, "RESAMPLED_FIGURES", 10)
-    code, out, _ = run("compare", TRIAGE, "alder-medium", "birch-pro")
-    assert (code, "The study is too large." in out, run("analyze", TRIAGE)[0]) == (0, True, 2)
+    path = studies.write(tmp_path, *studies.crowd(lambda at: f"m{at}", size=8))
+    code, out, _ = run("compare", path, "m4", "m5")
+    assert (code, "The study is too large." in out, run("analyze", path)[0]) == (0, True, 2)

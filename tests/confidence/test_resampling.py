@@ -17,7 +17,7 @@ from scorecard.confidence.resampling.uncertainty import uncertainty_of
 from scorecard.confidence.resampling.winners import frontier_shares
 from scorecard.selection.outcome import select
 from scorecard.sharing.anonymize import anonymize, restore
-from scorecard.study.load import load_path, load_uploads
+from scorecard.study.load import load_uploads
 from tests import studies
 from tests.studies import ROOT, TRIAGE, analysis, candidates, one_fault, plan, table
 
@@ -245,4 +245,4 @@ def test_one_who_ran_too_few_cases_is_resampled_on_its_own_and_costs_the_others_
 def test_too_many_figures_are_refused_before_any_work(monkeypatch):
     monkeypatch.setattr(limits, "RESAMPLED_FIGURES", 155)  # 12 candidates × (7 metrics + 6 slices) = 156
     with pytest.raises(scorecard.ScorecardError, match="156 figures to resample"):
-        uncertainty_of(select(load_path(TRIAGE)))
+        uncertainty_of(select(studies.loaded(TRIAGE)))

@@ -7,7 +7,7 @@ from scorecard.confidence.report import stakeholders
 from scorecard.confidence.weights.disputes import disputes
 from scorecard.readers.files import File
 from scorecard.selection.scenarios import rank
-from scorecard.study.load import load_path, load_uploads
+from scorecard.study.load import load_uploads
 from scorecard.workspace.new_version import with_must_pass, with_scenarios
 from tests import studies
 from tests.studies import EXAMPLE, TRIAGE, plan, table
@@ -165,8 +165,8 @@ def test_a_plan_that_cannot_be_edited_in_place_is_written_anew(document):
 
 @pytest.mark.parametrize("path", [EXAMPLE, TRIAGE], ids=["fixture", "plan"])
 def test_nothing_else_changes(path):
-    new = with_scenarios(load_path(path), "v2", {"finance": {"task_success": 0.25, "avg_cost_usd": 0.75}})
-    before, after = (scorecard.evaluate(study).to_dict() for study in (scorecard.load(path), new))
+    new = with_scenarios(studies.loaded(path), "v2", {"finance": {"task_success": 0.25, "avg_cost_usd": 0.75}})
+    before, after = (scorecard.evaluate(study).to_dict() for study in (studies.loaded(path), new))
     assert all(after[key] == before[key] for key in ("eligible", "ineligible", "pareto_frontier"))
     assert after["sensitivity"][:-1] == before["sensitivity"]
     assert sorted(filter(None, after["sensitivity"][-1]["weights"].values())) == [0.25, 0.75]

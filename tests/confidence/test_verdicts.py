@@ -259,7 +259,7 @@ def test_a_winner_wins_only_the_resamples_in_which_it_passes():
 
 
 def test_the_ineligible_get_no_score_rank_or_frontier_share():
-    record = scorecard.analyze(scorecard.load(TRIAGE)).to_dict()
+    record = scorecard.analyze(studies.loaded(TRIAGE)).to_dict()
     scored = json.dumps([record["scenarios"], record["eligible"]])
     assert len(record["ineligible"]) == 7
     for entry in record["ineligible"]:

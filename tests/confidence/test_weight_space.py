@@ -66,12 +66,12 @@ def sweep(study):
 @needs_shared
 @pytest.mark.parametrize("name", [name for name in REAL_STUDIES if name not in ("tau-bench-airline", "lm-eval-gemma")])
 def test_a_sweep_confirms_each_tipping_point_of_a_real_study(name):
-    assert sweep(scorecard.load(SHARED / "data" / name / "study.yaml")) >= 4
+    assert sweep(studies.loaded(SHARED / "data" / name / "study.yaml")) >= 4
 
 
 @pytest.mark.parametrize(("path", "points"), [(EXAMPLE, 15), (TRIAGE, 21)])
 def test_a_sweep_confirms_each_tipping_point_of_an_example(path, points):
-    assert sweep(scorecard.load(path)) == points
+    assert sweep(studies.loaded(path)) == points
 
 
 VALUES = st.lists(st.tuples(*[st.sampled_from([0, 0.25, 0.5, 0.75, 1])] * 3), min_size=2, max_size=6)

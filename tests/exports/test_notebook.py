@@ -161,10 +161,11 @@ def valid_shared_cases():
 
 @needs_shared
 @pytest.mark.parametrize("folder", valid_shared_cases(), ids=lambda folder: folder.name)
-def test_plain_pandas_finds_the_expected_result_of_each_shared_study(exported, folder):
+def test_plain_pandas_finds_the_expected_result_of_each_shared_study(tmp_path, folder):
     expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))["result"]
     (study,) = folder.glob("study.*")
-    found = run(exported("ipynb", study))
+    scorecard.export(studies.loaded(study), notebook := tmp_path / "audit.ipynb")
+    found = run(notebook)
     assert sorted(found["frontier"]) == expected["pareto_frontier"]
     for each in expected["sensitivity"]:
         ranking = {entry["id"]: entry["score"] for entry in each["ranking"]}

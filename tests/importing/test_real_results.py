@@ -1,6 +1,7 @@
 """The readers on genuine files. Expected counts come from the data sets' own notes and tables."""
 
 import re
+from functools import cache
 
 import pandas as pd
 import pytest
@@ -19,6 +20,12 @@ def documented(section):
         [cell.strip() for cell in line.strip("|").split("|")] for line in re.findall(r"(?m)^\|.*", text)
     )
     return pd.DataFrame(rows, columns=header)
+
+
+@cache
+def export(path, *success):
+    """Several tests look at the same one."""
+    return Read(on_disk(EXPORTS / path), *success)
 
 
 def counts(read):
@@ -48,7 +55,7 @@ def expected(rows):
     + ["judge.json", "cache-first.jsonl", "cache-second.json", "v0.126-cached.jsonl"],
 )
 def test_promptfoo(name):
-    read = Read(on_disk(EXPORTS / "promptfoo" / name))
+    read = export(f"promptfoo/{name}")
     rows = documented("promptfoo")
     assert counts(read) == expected(rows[rows["stem"] == name.rpartition(".")[0]])
     assert read.table.groupby(["candidate", "case"]).size().eq(3).all()
@@ -70,7 +77,7 @@ def test_promptfoo(name):
     ],
 )
 def test_inspect(folder):
-    read = Read(on_disk(EXPORTS / "inspect" / folder), "triage_grade")
+    read = export(f"inspect/{folder}", "triage_grade")
     rows = documented("inspect")
     rows = rows[(rows["folder"] == folder) & ~rows["candidate"].str.endswith("(error)")]
     assert counts(read) == expected(rows.assign(errors=3) if folder == "time-limit" else rows)
@@ -120,13 +127,13 @@ def test_namesakes_are_told_apart_by_what_differs():
         "openai-api/mock/aster-large [temperature=0]": 21,
         "openai-api/mock/aster-large [temperature=1]": 14,
     }
-    names = Read(on_disk(EXPORTS / "promptfoo" / "same-id.json")).table.groupby("candidate")["task_success"].sum()
+    names = export("promptfoo/same-id.json").table.groupby("candidate")["task_success"].sum()
     assert names["openai:chat:dune-local [temperature=1]"] == 7
 
 
 @pytest.mark.parametrize("path", ["promptfoo/four-models.json", "inspect/four-models"])
 def test_tokens_at_the_documented_prices_give_the_recorded_cost(path):
-    table = Read(on_disk(EXPORTS / path), *(["triage_grade"] if "inspect" in path else [])).table
+    table = export(path, *(["triage_grade"] if "inspect" in path else [])).table
     aster = table[table["candidate"].str.endswith("aster-large")]
     assert list((5 * aster["input_tokens"] + 15 * aster["output_tokens"]) / 1e6) == pytest.approx(
         list(aster["cost_usd"])
@@ -135,7 +142,7 @@ def test_tokens_at_the_documented_prices_give_the_recorded_cost(path):
 
 
 def test_the_graders_tokens_are_left_out():
-    judged = Read(on_disk(EXPORTS / "promptfoo" / "judge.json")).table
+    judged = export("promptfoo/judge.json").table
     assert judged.loc[judged["candidate"].str.endswith("birch-medium"), "input_tokens"].sum() == 381  # not 4,634
     (log,) = (DATA / "inspect-r-eval" / "raw" / "eval").glob("*security-guide*")
     assert Read(on_disk(log)).table.set_index("case").loc["1", "input_tokens"] == 61  # not model_usage's 312

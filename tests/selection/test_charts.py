@@ -38,7 +38,7 @@ def test_the_scatter_has_each_point_by_id_the_limits_and_no_line():
 
 
 def test_costs_that_span_decades_get_a_log_axis_with_the_limit_in_its_place():
-    layout = scorecard.plots.pareto(scorecard.evaluate(scorecard.load(TRIAGE))).layout
+    layout = scorecard.plots.pareto(scorecard.evaluate(studies.loaded(TRIAGE))).layout
     assert layout.xaxis.type == "log"
     assert limits(layout)[1].x0 == 0.02
     assert next(note.x for note in layout.annotations if note.text.startswith("limit")) == math.log10(0.02)

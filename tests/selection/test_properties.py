@@ -88,9 +88,7 @@ def test_the_order_of_rows_keys_and_files_never_matters(field, data):
     turned = dict(reversed((plan | {"weights": dict(reversed(plan["weights"].items()))}).items()))
     first, second = studies.outcome(plan, as_csv(trials)), studies.outcome(turned, split)
     assert first.figures.to_numpy().tobytes() == second.figures.to_numpy().tobytes()
-    assert studies.without_inputs(studies.result(plan, as_csv(trials))) == studies.without_inputs(
-        studies.result(turned, split)
-    )
+    assert studies.without_inputs(studies.record_of(first)) == studies.without_inputs(studies.record_of(second))
 
 
 @given(st.lists(st.floats(-1e9, 1e9), min_size=2, max_size=40), st.data())
@@ -112,7 +110,7 @@ def test_no_weights_give_an_ineligible_candidate_a_score(field, tried):
     plan, trials = field
     plan = plan | {"scenarios": {f"s{at}": weights for at, weights in enumerate(tried)}}
     eligible = set(oracle.evaluate(plan, trials)["scores"])
-    record, outcome = studies.result(plan, as_csv(trials)), studies.outcome(plan, as_csv(trials))
+    record = studies.record_of(outcome := studies.outcome(plan, as_csv(trials)))
     for scenario in record["sensitivity"]:
         assert {entry["id"] for entry in scenario["ranking"]} == eligible >= set(scenario["winners"])
     assert all(set(outcome.with_weights(weights).ranking.index) == eligible for weights in tried)

@@ -5,6 +5,7 @@ import json
 import pytest
 
 import scorecard
+from tests import studies
 from tests.studies import REAL_STUDIES, SHARED, candidates, needs_shared
 
 pytestmark = needs_shared
@@ -35,7 +36,7 @@ def test_the_studies_are_there():
 def test_study(path):
     expected, study = json.loads(path.read_text(encoding="utf-8")), next(path.parent.glob("study.*"))
     if "result" in expected:
-        assert_contains(scorecard.evaluate(scorecard.load(study)).to_dict(), expected["result"], "result")
+        assert_contains(scorecard.evaluate(studies.loaded(study)).to_dict(), expected["result"], "result")
         return
     with pytest.raises(scorecard.ScorecardError) as caught:
         scorecard.load(study)
@@ -43,7 +44,7 @@ def test_study(path):
 
 
 def test_gaps_in_real_trials_are_counted():
-    record = scorecard.evaluate(scorecard.load(SHARED / "data/humaneval-agents/study.yaml")).to_dict()
+    record = scorecard.evaluate(studies.loaded(SHARED / "data/humaneval-agents/study.yaml")).to_dict()
     assert candidates(record)["LDB (GPT-3.5)"]["missing_values"] == {
         "task_success": 0,
         "p95_latency_ms": 164,

@@ -153,7 +153,7 @@ def test_a_metric_keeps_a_word_that_many_models_have_in_their_names():
 
 @pytest.mark.slow
 def test_the_advice_and_the_confidence_are_those_of_the_named_study():
-    copy, names = blinded(loaded := load_path(TRIAGE))
+    copy, names = blinded(loaded := studies.loaded(TRIAGE))
     named, hidden = (scorecard.analyze(each).to_dict() for each in (loaded, copy))
     text = json.dumps([hidden, as_record(select(copy)).as_json()["switching"]])
     for alias, name in names.items():

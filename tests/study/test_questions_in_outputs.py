@@ -215,14 +215,14 @@ def test_the_audit_converts_units_and_ranks_timeouts_itself(tmp_path):
     "name", ["five-candidates.json", "ticket-triage/study.yaml", "support-bot/plan.yaml", "template/plan.yaml"]
 )
 def test_a_bundled_example_raises_no_question(name):
-    assert not select(scorecard.load(ROOT / "fixtures" / name)).questions
+    assert not select(studies.loaded(ROOT / "fixtures" / name)).questions
 
 
 @needs_shared
 @pytest.mark.parametrize("name", REAL_STUDIES)
 def test_a_real_study_raises_no_question(name):
     (path,) = (SHARED / "data" / name).glob("*.yaml")
-    assert not select(scorecard.load(path)).questions
+    assert not select(studies.loaded(path)).questions
 
 
 def test_the_docs_list_every_question_with_its_answers():

@@ -31,6 +31,7 @@ from scorecard.study import dsse
 from scorecard.study.load import load_path, load_uploads
 from scorecard.study.trial_texts import read_texts
 from tests import studies
+from tests.asking import noted
 from tests.exports.test_notebook import run as run_notebook
 from tests.governance.release.conftest import RUNS, trials_of
 from tests.test_docs import blocks
@@ -251,14 +252,14 @@ def test_an_envelope_that_was_edited_or_lost_blocks_and_does_not_refuse(team):
         team.write({ALL: damaged})
         assert team.blocked() == {name: ["signature_missing"] for name in RUNS}
     (team.folder / ALL).unlink()
-    assert any("No file matches the envelope" in each for each in team.project.evaluate()["caveats"])
+    assert noted(team.project.evaluate(), "no_envelope", "text") == ["signatures/*.json"]
 
 
 def test_files_cannot_swap_names_and_one_that_is_left_out_is_named(team):
     team.write({"runs/old.csv": trials_of("new"), "runs/new.csv": trials_of("old")})
     (team.folder / "runs/fast.csv").unlink()
     assert team.blocked() == {"old": ["signature_altered"], "new": ["signature_altered"]}
-    assert "Signed, but not among the trial files that were read: runs/fast.csv." in team.project.evaluate()["caveats"]
+    assert noted(team.project.evaluate(), "signed_not_read", "names") == [["runs/fast.csv"]]
 
 
 def test_a_change_that_spoils_a_file_is_named_as_the_cause(team):
