@@ -118,7 +118,7 @@ def test_a_free_candidate_is_named_when_a_log_axis_cannot_show_it():
 @studies.needs_shared
 @pytest.mark.parametrize("name", studies.REAL_STUDIES)
 def test_every_frontier_point_of_a_real_study_is_labelled(name):
-    result = scorecard.evaluate(scorecard.load(studies.SHARED / "data" / name / "study.yaml"))
+    result = scorecard.evaluate(studies.loaded(studies.SHARED / "data" / name / "study.yaml"))
     plot = scorecard.plots.pareto(result)
     beside = [text for trace in plot.data for text in trace.text or ()]
     shown = " ".join([*(note.text for note in plot.layout.annotations), *beside, *plot.layout.yaxis.ticktext])

@@ -3,11 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scorecard.selection.outcome import select
 from scorecard.selection.report import switching
 from tests.results import Read, inspect_log, inspect_sample
 from tests.selection import oracle
 from tests.selection.test_properties import as_csv, fields
-from tests.studies import TRIAGE, candidates, gate, graded, on_success, one_fault, outcome, result
+from tests.studies import TRIAGE, candidates, gate, graded, loaded, on_success, one_fault, outcome, record_of, result
 
 
 def labelled(trials, labels):
@@ -133,7 +134,7 @@ def test_a_slices_figures_are_the_oracles_on_its_cases_alone(field, labels):
 
 def test_in_the_example_the_best_average_loses_on_its_must_pass_case():
     trials = pd.read_csv(TRIAGE.with_name("trials.csv")).fillna({"passed": 0})
-    record = result(TRIAGE.read_text(encoding="utf-8"), {"trials.csv": TRIAGE.with_name("trials.csv").read_bytes()})
+    record = record_of(select(loaded(TRIAGE)))
     assert candidates(record)[trials.groupby("model")["passed"].mean().idxmax()]["gate_failures"] == [
         "must_pass_failed:T113"
     ]

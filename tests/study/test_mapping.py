@@ -260,7 +260,7 @@ def test_a_whole_mapping(tmp_path):
         {"m-3.5 / v1": 200, "short": 900},
         {"m-3.5 / v1": 0.5, "short": None},
     )
-    assert 'The plan excludes 1 case, "z" (1 trial): The expected answer is wrong.' in record["caveats"]
+    assert noted(record, "cases_excluded", "names", "count", "text") == [["z"], 1, "The expected answer is wrong."]
 
 
 def test_a_mapping_applies_to_a_dataframe(tmp_path):

@@ -41,8 +41,9 @@ def freeze_in(project):
 def test_a_changed_rule_is_noticed_and_needs_a_version_and_a_reason(project, changes, rule):
     project.freeze()
     project.plan(**changes)
-    assert [each["rule"] for each in freeze_in(project)["changes"]] == rule.split()
-    assert project.evaluate()["caveats"][0].startswith("This plan is not the frozen one.")
+    freeze = (record := project.evaluate())["checklist"]["freeze"]
+    assert (freeze["state"], [each["rule"] for each in freeze["changes"]]) == ("changed", rule.split())
+    assert "not the frozen one" in record["caveats"][0]
     assert "Give the plan a new version" in project.refused("freeze", "plan.json", "--reason", "Why not.")
     project.plan(**changes, version="v2")
     assert "needs a reason" in project.refused("freeze", "plan.json", "--reason", " ")
