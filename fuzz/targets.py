@@ -61,7 +61,7 @@ def _evaluate(loaded: Study) -> None:
 
 
 def _init(files: Files) -> None:
-    """As `scorecard init`, `scorecard import` and the Build page read bare results."""
+    """As `scorecard init`, `scorecard import` and the editor read bare results."""
     unpacked = {name: data for each in files.items() for name, data in (unzipped(*each) or {}).items()}
     files = unpacked or files
     found = survey(files, unpacked)

@@ -1,7 +1,8 @@
 """The public functions and the result that they give. Import them from `scorecard`."""
 
 import os
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -22,12 +23,14 @@ from scorecard.selection.outcome import Outcome, select
 from scorecard.selection.records.candidates import GateRecord, gate_record, reported_metrics
 from scorecard.selection.records.result import as_record
 from scorecard.selection.trial_tables import whole_table
-from scorecard.study.load import load_path
+from scorecard.study.load import AS_A_DICT, load_dict, load_path
 from scorecard.study.study import Study
+from scorecard.selection.what_if import read_what_if
 
 if TYPE_CHECKING:  # the analysis is imported on first use, so that only evaluating does not pay for it
     from scorecard.confidence.study_analysis import StudyAnalysis
     from scorecard.governance.release.decision.state import DecisionState
+    from scorecard.workspace.background import Dashboard
 
 _CHECKS = 'the list "checks" that scorecard check --format json prints'
 
@@ -91,6 +94,24 @@ class Analysis:
         """Under the baseline weights: clear_lead, too_close or too_few_cases. None with fewer than two eligible."""
         return self._found.uncertainty.races[BASELINE].verdict
 
+    @property
+    def intervals(self) -> pd.DataFrame:
+        """A row for each candidate and metric: candidate, metric, value, low, high. NaN where there is no range."""
+        record = self.to_dict()
+        rows = [
+            (each["id"], metric, figure["value"], *(figure["interval"] or (None, None)))
+            for each in (*record["eligible"], *record["ineligible"])
+            for metric, figure in each["metrics"].items()
+        ]
+        table = pd.DataFrame(rows, columns=["candidate", "metric", "value", "low", "high"])
+        return table.astype(dict.fromkeys(("value", "low", "high"), float))
+
+    @property
+    def tipping_points(self) -> pd.DataFrame:
+        """A row for each scenario and metric: scenario, metric, weight, low, high, and who wins below and above."""
+        rows = [{"scenario": own["name"], **each} for own in self.to_dict()["scenarios"] for each in own["tipping_points"]]
+        return pd.DataFrame(rows, columns=["scenario", "metric", "weight", "low", "high", "below", "above"])
+
     def to_dict(self) -> dict[str, Any]:
         """The JSON analysis, as `scorecard analyze --format json` prints it."""
         from scorecard.confidence.records import analysis
@@ -118,25 +139,25 @@ def _as_html(document: Document) -> str:
 
 
 def load(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | Mapping[str, Any],
     *,
     trials: pd.DataFrame | None = None,
     ledger: str | os.PathLike[str] | None = None,
     checks: Sequence[Mapping[str, Any]] | None = None,
 ) -> Study:
-    """Read and check a fixture or a plan. `trials` takes the place of the plan's files.
+    """Read and check a fixture or a plan, by its path or as a dict. `trials` takes the place of the plan's files.
 
     The results of the plan's checks come from `ledger`, or from `checks` as `scorecard check` prints them. With
     neither, they are unverified.
 
     Raises `ScorecardError` with every fault found.
     """
-    file = _as_path(path, "of a fixture or a plan")
+    source = path if isinstance(path, Mapping) else _as_path(path, "of a fixture or a plan, or a plan as a dict")
     if trials is not None and not isinstance(trials, pd.DataFrame):
         raise refusal("trials", f"found a {type(trials).__name__}, expected a pandas DataFrame.")
     if ledger is not None and checks is not None:
         raise refusal("checks", "the ledger has the results of the checks too. Give one of the two.")
-    study = load_path(file, trials)
+    study = load_dict(source, trials) if isinstance(source, Mapping) else load_path(source, trials)
     if checks is not None:
         return replace(study, on_record=_handed_in(study, checks))
     if ledger is not None:
@@ -168,33 +189,73 @@ def _handed_in(study: Study, checks: Sequence[Mapping[str, Any]]) -> Checklist:
     return replace(found, results=[*found.results, *kept])
 
 
-def evaluate(study: Study, *, as_of: date | str | None = None) -> Result:
+
+
+
+
+
+
+def evaluate(
+    study: Study,
+    *,
+    as_of: date | str | None = None,
+    weights: Mapping[str, float] | None = None,
+    limits: Mapping[str, Mapping[str, float | None]] | None = None,
+    cost_factors: Mapping[str, float] | None = None,
+) -> Result:
     """Apply the gates, score the eligible, and find the frontier and each scenario's winners.
 
-    `as_of` is a what-if: it judges the evidence on another date than the study declares.
+    The keywords are what-ifs: another date for the evidence, other baseline weights in any proportion, other limits
+    such as `{"avg_cost_usd": {"max": 0.8}}`, and a factor on a candidate's cost.
     """
-    return Result(_select(study, as_of))
+    return Result(_select(study, as_of=as_of, weights=weights, limits=limits, cost_factors=cost_factors))
 
 
-def analyze(study: Study, *, as_of: date | str | None = None) -> Analysis:
+def analyze(
+    study: Study,
+    *,
+    as_of: date | str | None = None,
+    weights: Mapping[str, float] | None = None,
+    limits: Mapping[str, Mapping[str, float | None]] | None = None,
+    cost_factors: Mapping[str, float] | None = None,
+) -> Analysis:
     """Say whether the lead is more than chance, and how far the weights must move to change the winner."""
     from scorecard.base import progress
     from scorecard.confidence.study_analysis import analysis_of
 
-    outcome = _select(study, as_of)
+    outcome = _select(study, as_of=as_of, weights=weights, limits=limits, cost_factors=cost_factors)
     with progress.on_stderr() as tell:
         return Analysis(analysis_of(outcome, tell))
 
 
-def compare(study: Study, a: str, b: str, *, as_of: date | str | None = None) -> dict[str, Any]:
+def compare(
+    study: Study,
+    a: str,
+    b: str,
+    *,
+    as_of: date | str | None = None,
+    weights: Mapping[str, float] | None = None,
+    limits: Mapping[str, Mapping[str, float | None]] | None = None,
+    cost_factors: Mapping[str, float] | None = None,
+) -> dict[str, Any]:
     """Two candidates side by side and case by case, as `scorecard compare --format json` prints it."""
     from scorecard.confidence.records import comparison
     from scorecard.confidence.report.comparison import of_pair
 
-    return comparison.as_record(of_pair(_select(study, as_of), ("a", str(a)), ("b", str(b)))).as_json()
+    outcome = _select(study, as_of=as_of, weights=weights, limits=limits, cost_factors=cost_factors)
+    return comparison.as_record(of_pair(outcome, ("a", str(a)), ("b", str(b)))).as_json()
 
 
-def export(study: Study, path: str | os.PathLike[str], *, as_of: date | str | None = None, force: bool = False) -> None:
+def export(
+    study: Study,
+    path: str | os.PathLike[str],
+    *,
+    as_of: date | str | None = None,
+    weights: Mapping[str, float] | None = None,
+    limits: Mapping[str, Mapping[str, float | None]] | None = None,
+    cost_factors: Mapping[str, float] | None = None,
+    force: bool = False,
+) -> None:
     """Write a report (.html), a notebook (.ipynb), a workbook (.xlsx), a memo (.md), the result (.json) or the study
     (.zip), by the end of the name.
 
@@ -207,12 +268,47 @@ def export(study: Study, path: str | os.PathLike[str], *, as_of: date | str | No
     from scorecard.sharing.renaming import with_files
 
     output = _as_path(path, "to write to")
-    chosen, outcome = format_of(output), _select(study, as_of)
+    chosen = format_of(output)
+    outcome = _select(study, as_of=as_of, weights=weights, limits=limits, cost_factors=cost_factors)
     check_not_an_input(output, [*study.paths_read, *filter(None, [study.ledger])])
     with progress.on_stderr() as tell:
         analysis = partial(analysis_of, outcome, tell)
         data = chosen.make(dossier_of(outcome, analysis, partial(with_files, study), partial(_decided, study)))
     write_output(output, data, OutputKind.EXPORT, force=force)
+
+
+def propose(
+    results: pd.DataFrame | str | os.PathLike[str] | Sequence[str | os.PathLike[str]],
+    *,
+    success: str | Sequence[str] = (),
+    sheet: str | Sequence[str] = (),
+    answers: Mapping[str, str] | None = None,
+) -> dict[str, Any]:
+    """The plan that `scorecard init` would write, for a DataFrame or for files and folders of results.
+
+    What it assumed, and what is left for you to settle, goes to standard error.
+    """
+    from scorecard.importing import first_plan
+
+    choices = first_plan.Choices(_as_list(success), _as_list(sheet), first_plan.checked_answers(answers or {}, "answers"))
+    if isinstance(results, pd.DataFrame):
+        proposed = first_plan.for_frame(results, choices)
+    else:
+        paths = [_as_path(each, "of results, or a DataFrame") for each in _as_list(results)]
+        proposed = first_plan.for_paths(paths, Path(AS_A_DICT), choices)
+    print(*proposed.report("Before you evaluate this plan:"), sep="\n", file=sys.stderr)
+    return proposed.plan
+
+
+def ui(study: Study) -> "Dashboard":
+    """Open the dashboard on the study, in a browser. It runs beside this program, until that ends or calls again."""
+    from scorecard.workspace.background import start_dashboard
+
+    return start_dashboard(_checked(study))
+
+
+def _as_list(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def _decided(study: Study) -> "DecisionState | None":
@@ -231,11 +327,14 @@ def _as_path(path: object, what: str) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises on an unknown user)
 
 
-def _select(study: object, as_of: date | str | None) -> Outcome:
+
+
+def _checked(study: object) -> Study:
     if not isinstance(study, Study):
         raise refusal("study", f"found a {type(study).__name__}, expected what scorecard.load returns.")
-    try:
-        day = None if as_of is None else parse_date(as_of.isoformat()[:10] if isinstance(as_of, date) else str(as_of))
-    except ValueError as error:
-        raise refusal("as_of", str(error)) from None
-    return select(study, day)
+    return study
+
+
+def _select(study: Study, **what_if: object) -> Outcome:
+    tried = read_what_if(_checked(study), what_if)
+    return select(study).trying(tried)

@@ -16,6 +16,7 @@ from scorecard.base.writing import OutputKind, check_not_an_input, write_output,
 from scorecard.cli.printing import ForceOption
 
 if TYPE_CHECKING:
+    from scorecard.importing.first_plan import Choices
     from scorecard.importing.imported import ImportedResults
 
 Success = Annotated[
@@ -55,18 +56,11 @@ def init(
         write_whole(output, bundled.PLAN_TEMPLATE.read_bytes())
         _tell(f"Wrote {output}, a fictional plan to fill in. It expects trials.csv beside it.")
         return
-    from scorecard.importing.proposal import propose
-    from scorecard.readers.files import File, FileTree
-    from scorecard.selection.outcome import select
-    from scorecard.study.load import load_study
+    from scorecard.importing.first_plan import for_paths
 
-    imported, sources, files = _read(results, output, success or [], sheet or [], answer or [])
-    text, todo = propose(imported, sources, date.today())
-    # A plan that would not evaluate is not written.
-    questions = select(load_study(File(output.name, text.encode()), FileTree(files))).questions
-    write_whole(output, text.encode())
-    _tell(imported.headline, [*imported.notes, *imported.comparisons])
-    _tell(f"Wrote {output}. Before you run scorecard evaluate on it:", [*(each.message for each in questions), *todo])
+    proposed = for_paths(results, output, _choices(success, sheet, answer))
+    write_whole(output, proposed.text.encode())
+    _tell(*proposed.report(f"Wrote {output}. Before you run scorecard evaluate on it:"))
 
 
 def import_(
@@ -83,12 +77,14 @@ def import_(
     """Write results as one table, with a row for each trial."""
     if output.suffix.lower() not in (".csv", ".parquet"):
         raise refusal(printable(str(output)), "the table is CSV or Parquet, by its name. End it in .csv or .parquet.")
+    from scorecard.importing.collect import collect
+    from scorecard.importing.first_plan import guessed, reading_report
     from scorecard.importing.unified_table import unified_table
     from scorecard.readers.tables.writing import as_csv, as_parquet
 
     imported = _read_plan(results, output, bool(success or sheet or answer))
     has_a_plan = imported is not None
-    imported = imported or _read(results, output, success or [], sheet or [], answer or [])[0]
+    imported = imported or guessed(*collect(results, output), _choices(success, sheet, answer)).imported
     problems = Problems()
     # The table could no longer show what raised them.
     for question in [*imported.questions, *([] if texts else imported.questions_on_messages)]:
@@ -97,46 +93,13 @@ def import_(
     table, withheld = unified_table(imported, with_texts=texts)
     data = as_csv(table) if output.suffix.lower() == ".csv" else as_parquet(table)
     write_output(output, data, OutputKind.TRIALS, force=force)
-    _tell(imported.headline, [*imported.notes, *imported.comparisons])
+    _tell(*reading_report(imported))
     left_out = f" Left out as free text, which --texts writes too: {series([*map(quoted, withheld)], most=20)}."
     _tell(f"Wrote {output}.{left_out if withheld else ''}")
 
 
-def _read(
-    results: list[Path], output: Path, success: list[str], sheets: list[str], answers: list[str]
-) -> tuple["ImportedResults", list[dict[str, Any]], dict[str, bytes]]:
-    from scorecard.importing.collect import collect
-    from scorecard.importing.imported import import_sources
-    from scorecard.importing.prompt_names import short_names
-    from scorecard.importing.sources import guessed_sources
-    from scorecard.importing.survey import survey
-    from scorecard.plan.models.answers import Answers
-
-    given = _answers(answers)
-    files, in_folders = collect(results, output)
-    sources, assumed = guessed_sources(survey(files, in_folders, sheets), success, Answers(given))
-    imported = import_sources(sources, files, assumed, given)
-    if rename := short_names(imported):
-        sources = [source | {"rename": rename} for source in sources]
-        said = [
-            f"{quoted(old)} is called {quoted(new)}, so that no report holds its prompt." for old, new in rename.items()
-        ]
-        imported = import_sources(sources, files, [*assumed, *said], given)
-    return imported, sources, files
 
 
-def _answers(typed: list[str]) -> dict[str, str]:
-    from scorecard.plan.models.answers import faults_in
-
-    answers, problems = dict[str, str](), Problems()
-    for each in typed:
-        key, _, answer = (part.strip() for part in each.rpartition("="))
-        if not key or answers.setdefault(key, answer) != answer:
-            problems.add("--answer", f"found {quoted(each)}, expected each key once, as in hidden_rows=leave-out.")
-    for key, fault in faults_in(answers):
-        problems.add(f"--answer {printable(key)}", fault)
-    problems.raise_if_any()
-    return answers
 
 
 def _read_plan(results: list[Path], output: Path, has_options: bool) -> "ImportedResults | None":
@@ -158,5 +121,21 @@ def _read_plan(results: list[Path], output: Path, has_options: bool) -> "Importe
     return imported
 
 
-def _tell(headline: str, lines: Iterable[str] = ()) -> None:
-    print(printable(headline), *(f"  - {printable(line)}" for line in lines), sep="\n", file=sys.stderr)
+
+
+def _choices(success: list[str] | None, sheets: list[str] | None, typed: list[str] | None) -> "Choices":
+    from scorecard.importing.first_plan import Choices, checked_answers
+
+    answers, problems = dict[str, str](), Problems()
+    for each in typed or []:
+        key, _, answer = (part.strip() for part in each.rpartition("="))
+        if not key or answers.setdefault(key, answer) != answer:
+            problems.add("--answer", f"found {quoted(each)}, expected each key once, as in hidden_rows=leave-out.")
+    with problems.reported():
+        choices = Choices(success or [], sheets or [], checked_answers(answers, "--answer"))
+        problems.raise_if_any()
+    return choices
+
+
+def _tell(*lines: str) -> None:
+    print(*map(printable, lines), sep="\n", file=sys.stderr)

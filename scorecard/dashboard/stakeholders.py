@@ -9,7 +9,7 @@ from scorecard.base.wording import series
 from scorecard.confidence.report.stakeholders import scale_text
 from scorecard.dashboard import session, show
 from scorecard.document.blocks import Finding
-from scorecard.importing.draft import summing_to_one
+from scorecard.selection.scenarios import summing_to_one
 from scorecard.metrics.formats import heading
 from scorecard.plan.rules import Rules
 from scorecard.selection.outcome import Outcome

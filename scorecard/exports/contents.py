@@ -164,7 +164,7 @@ def document_of(dossier: Dossier, output: Output) -> Document:
     heading = sections.heading_of(outcome)
     about = [heading.about]
     if output is REPORT:
-        about += [f"The study declares {outcome.study.as_of}."] if outcome.is_what_if else []
+        about += [f"The study declares {outcome.study.as_of}."] if outcome.what_if.as_of else []
         about += ["Blind review: the names are hidden."] if outcome.study.is_blind else []
     found = (
         Section(title, with_content(block for part in own for block in part.content(dossier)))

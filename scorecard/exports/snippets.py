@@ -8,7 +8,7 @@ FAILURES = """result.gates.query("status != 'pass'")[["candidate", "gate", "stat
 
 
 def _what_if(outcome: Outcome) -> str:
-    return f', as_of="{outcome.as_of}"' if outcome.is_what_if else ""
+    return "".join(f", {name}={value!r}" for name, value in outcome.what_if.arguments.items())
 
 
 def evaluation(outcome: Outcome) -> str:
@@ -113,7 +113,7 @@ def trials(outcome: Outcome, candidates: list[str], metric: str) -> str:
         ]
     return _program(
         outcome,
-        "trials = scorecard.evaluate(study).trials",
+        f"trials = scorecard.evaluate(study{_what_if(outcome)}).trials",
         *([f'trials = trials[trials["candidate"].isin({candidates!r})]'] if candidates else []),
         "print(trials)",
         "# As recorded. The page also counts errors as failures, and follows the plan on gaps and left-out cases.",

@@ -46,7 +46,8 @@ def dossier_of(
         on_record = replace(on_record, freeze=on_record.freeze.with_each_change(_without_its_texts))
     # The gates' reasons quote the questions, so it is all worked out again.
     if (notices, on_record) != (study.notices, study.on_record):
-        outcome = select(replace(study, notices=notices, on_record=on_record), outcome.as_of)
+        declared = (outcome.declared or outcome).study
+        outcome = select(replace(declared, notices=notices, on_record=on_record)).trying(outcome.what_if)
         analyze = partial(analysis_of, outcome, lambda _: None)
     return ExportDossier(
         outcome,

@@ -13,6 +13,7 @@ from scorecard.readers.files import File, FileTree
 from scorecard.selection.scenarios import normalised
 from scorecard.study.load import load_study
 from scorecard.study.study import Study
+from scorecard.selection.scenarios import summing_to_one
 
 _HEADING: Comments = {("format",): ["Made on Scorecard's Build page. Paths are relative to this file."]}
 
@@ -89,8 +90,6 @@ def shares_of(weights: Mapping[str, float]) -> dict[str, float]:
     return {name: share for name, share in normalised(weights).items() if share}
 
 
-def summing_to_one(weights: Mapping[str, float]) -> dict[str, float]:
-    return {name: round(share, 12) for name, share in shares_of(weights).items()}
 
 
 def from_percent(percent: float) -> float:

@@ -68,7 +68,7 @@ def _with_placeholder(
 ) -> list[Written]:
     if not offers:
         message = "no column holds pass or fail, scores or other numbers, so there is nothing to judge by."
-        raise refusal("Results", f"{message} If words say what succeeded, choose them on the Build page.")
+        raise refusal("Results", f"{message} If words say what succeeded, choose them in the dashboard's editor.")
     tables = {id(part.source): part.table for part in imported.parts}.values()
     return [
         source

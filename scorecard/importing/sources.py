@@ -133,8 +133,8 @@ def _full_marks(group: TableGroup, title: str) -> dict[str, int]:
     found = shares(group.cells[title].unique())
     if found is None:
         message = (
-            "it is neither pass or fail, nor a score from 0 to 1. Say which of its values mean success, on the Build "
-            "page or with values in a plan."
+            "it is neither pass or fail, nor a score from 0 to 1. Say which of its values mean success, in the "
+            "dashboard's editor or with values in a plan."
         )
         raise refusal(f"Column {printable(title)}", message)
     return {text: 1 for text, share in sorted(found.items()) if share == 1} or {"1": 1}

@@ -85,6 +85,10 @@ class Metric:
         return self.quantity.is_rate
 
     @property
+    def is_a_cost(self) -> bool:
+        return self.quantity.kind == "money" and self.better == "lower"
+
+    @property
     def waits(self) -> bool:
         """Whether a timeout is the worst that a trial can have."""
         return self.quantity.kind == "duration" and self.better == "lower"

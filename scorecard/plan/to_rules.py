@@ -8,7 +8,7 @@ from dataclasses import replace
 import pandas as pd
 
 from scorecard.base.quantity import Spelling
-from scorecard.base.units import PERCENT
+from scorecard.base.units import CURRENCIES, PERCENT
 from scorecard.metrics.metric import Metric
 from scorecard.plan.meanings import Meaning
 from scorecard.plan.models.plan import Plan
@@ -60,6 +60,7 @@ def _label(name: str, unit: str | None) -> str:
     if not re.fullmatch(r"[a-z0-9]+(_[a-z0-9]+)*", name):
         return name
     words = [_SPELLED_OUT.get(word, word) for word in name.split("_")]
-    if len(words) > 2 and unit and words[-1] == unit.lower() and len(unit) <= 3:
+    is_converted = {words[-1].upper(), unit} <= set(CURRENCIES)
+    if len(words) > 2 and unit and (words[-1] == unit.lower() or is_converted) and len(unit) <= 3:
         words.pop()
     return " ".join(words)

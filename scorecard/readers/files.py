@@ -132,7 +132,7 @@ class Folder(Files):
         return sorted(Path(name).as_posix() for name in names if self._holds_trials(name))
 
     def _holds_trials(self, name: str) -> bool:
-        return self._has(name) and not (self._plan.parent / name).samefile(self._plan)
+        return self._has(name) and not (self._plan.exists() and (self._plan.parent / name).samefile(self._plan))
 
     def _has(self, name: str) -> bool:
         return os.path.isfile(self._plan.parent / name)  # noqa: PTH113 (as above)

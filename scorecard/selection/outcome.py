@@ -1,6 +1,6 @@
 """The selection, in its fixed order. Every page, command and report shows an `Outcome`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 
@@ -24,6 +24,7 @@ from scorecard.selection.score import scaled_values
 from scorecard.selection.skipping import Skipping
 from scorecard.selection.slice_rankings import SliceRanking, rank_slice
 from scorecard.study.study import Study
+from scorecard.selection.what_if import WhatIf, tried_on
 
 UNDECLARED = "undeclared weights"
 
@@ -43,7 +44,9 @@ class Outcome:
     scenarios: dict[str, Scenario]
     questions: list[Notice]  # every one that is open
     held_back: list[str]  # the candidates that only open questions keep out
-    declared: "Outcome | None"  # for a what-if, the outcome on the study's own date
+    # Of a what-if, whose `study` has the tried rules and costs.
+    what_if: WhatIf = field(default_factory=WhatIf)
+    declared: "Outcome | None" = None
 
     @property
     def rules(self) -> Rules:
@@ -125,16 +128,25 @@ class Outcome:
     def failure_codes(self, candidate: str) -> list[str]:
         return [code for result in self.gates[candidate] for code in result.codes]
 
-    def on(self, day: date | None) -> "Outcome":
-        """The same trials with the evidence judged on that day, or with None on the declared one."""
+
+
+    def trying(self, what_if: WhatIf) -> "Outcome":
+        """The declared study under that what-if, in place of any that this one has."""
         declared = self.declared or self
-        if day is None or day == declared.as_of:
+        if not what_if:
             return declared
-        return _judge(self.study, self.measurements, day, declared)
+        study = tried_on(declared.study, what_if)
+        measurements = measure_study(study) if what_if.changes_the_study else declared.measurements
+        return replace(_judge(study, measurements, what_if.as_of or study.as_of), what_if=what_if, declared=declared)
+
+    def on(self, day: date | None) -> "Outcome":
+        """With the evidence judged on that day, or with None on the declared one."""
+        return self.trying(replace(self.what_if, as_of=None if day == self.study.as_of else day))
 
     def with_checklist(self, checklist: Checklist | None) -> "Outcome":
-        study = replace(self.study, on_record=checklist)
-        return _judge(study, self.measurements, study.as_of, declared=None).on(self.as_of)
+        declared = self.declared or self
+        study = replace(declared.study, on_record=checklist)
+        return select(study, measurements=declared.measurements).trying(self.what_if)
 
     def with_weights(self, weights: Weights) -> Scenario | None:
         """The ranking under weights that nobody declared, or None if all are 0. It changes nothing here."""
@@ -144,10 +156,10 @@ class Outcome:
 
 def select(study: Study, as_of: date | None = None, *, measurements: Measurements | None = None) -> Outcome:
     """`measurements` are the study's own, where they are at hand already."""
-    return _judge(study, measurements or measure_study(study), study.as_of, declared=None).on(as_of)
+    return _judge(study, measurements or measure_study(study), study.as_of).on(as_of)
 
 
-def _judge(study: Study, measurements: Measurements, as_of: date, declared: Outcome | None) -> Outcome:
+def _judge(study: Study, measurements: Measurements, as_of: date) -> Outcome:
     declared_gates = gates_of(GateInput(study, measurements, as_of))
     gates = {candidate: list(results_of(declared_gates, candidate)) for candidate in study.facts}
     questions, rules = list(measurements.questions), study.rules
@@ -189,5 +201,4 @@ def _judge(study: Study, measurements: Measurements, as_of: date, declared: Outc
         scenarios={name: replace(each, is_provisional=bool(held_back)) for name, each in scenarios.items()},
         questions=questions,
         held_back=sorted(held_back),
-        declared=declared,
     )

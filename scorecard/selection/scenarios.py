@@ -11,6 +11,13 @@ import pandas as pd
 from scorecard.metrics.formats import fixed, score_decimals
 from scorecard.plan.rules import Weights
 from scorecard.selection.score import scores
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from scorecard.metrics.metric import default_scale
+from scorecard.plan.models.validation import Written
+from scorecard.plan.rules import BASELINE
+from scorecard.plan.yaml_text import Comments, plan_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,3 +64,8 @@ def normalised(weights: Weights) -> dict[str, float]:
     """The same proportions, summing to 1. Empty if all are 0."""
     whole = math.fsum(weights.values())
     return {name: weight / whole for name, weight in weights.items()} if whole else {}
+
+
+def summing_to_one(weights: Weights) -> dict[str, float]:
+    """As a plan writes them: rounded, and without those that are 0."""
+    return {name: round(share, 12) for name, share in normalised(weights).items() if share}

@@ -6,6 +6,13 @@ from typing import Literal, NamedTuple
 from scorecard.base.precision import as_written, significant
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario
+from decimal import ROUND_FLOOR, Context, Decimal
+from enum import Enum, auto
+from typing import NamedTuple
+from scorecard.base.precision import as_written, significant, six_decimals
+from scorecard.metrics.metric import Metric
+from scorecard.plan.rules import Rules
+from scorecard.selection.score import scaled
 
 SwitchDecision = Literal["switch", "keep", "undecided", "none_eligible"]
 
@@ -82,3 +89,8 @@ def monthly_difference(outcome: Outcome, candidate: str, other: str) -> float:
     if math.isnan(own - theirs) or not outcome.study.coverage.too_few.isdisjoint((candidate, other)):
         return math.nan
     return float(as_written(significant(own)) - as_written(significant(theirs)))
+
+
+def chosen(outcome: Outcome) -> list[str]:
+    """Whom the baseline recommends. With an incumbent, that need not be the first."""
+    return advice(outcome, outcome.baseline).recommended if outcome.rules.incumbent else outcome.baseline.winners

@@ -36,9 +36,9 @@ class Blinded(NamedTuple):
     names: dict[str, str]  # behind each alias, in the aliases' order
 
 
-def blinded(study: Study, title: str = "") -> Blinded:
-    """`title` takes the place of the task."""
-    found, aliases = names_in(study), Aliases([_fingerprint(study)])
+def blinded(study: Study, title: str = "", seed: str = "") -> Blinded:
+    """`title` takes the place of the task. With the `seed` of an earlier version, the aliases are that version's."""
+    found, aliases = names_in(study), Aliases([seed or seed_of(study)])
     names = aliases.of(found, study)
     names_behind = dict(zip(_aliases_for(study), aliases.shuffled(study.facts), strict=True))
     names["candidate"] |= {name: alias for alias, name in names_behind.items()}
@@ -62,7 +62,7 @@ def blinded(study: Study, title: str = "") -> Blinded:
     return Blinded(shown, names_behind)
 
 
-def _fingerprint(study: Study) -> str:
+def seed_of(study: Study) -> str:
     """Of the trials alone, so that new weights keep the aliases. Unlike the files' digests, no report prints it."""
     rows = pd.concat([study.trials[["candidate", "case"]], study.values.sort_index(axis="columns")], axis="columns")
     hashes = pd.util.hash_pandas_object(rows.set_axis(range(rows.shape[1]), axis="columns"), index=False)

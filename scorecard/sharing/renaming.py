@@ -137,7 +137,8 @@ def _each(entry: Written, rename: Rename, **kinds: str) -> Written:
 
 def _facts(facts: Written, rename: Rename) -> Written:
     renamed = _each(facts, rename, deployment="deployment", capabilities="capability")
-    renamed.pop("prices", None)  # they name the model, and are in the trials' cost already
+    for key in ("prices", "cost_factor"):  # they are in the trials' cost already, and prices name the model
+        renamed.pop(key, None)
     if "evidence" in facts:
         renamed["evidence"] = _each(facts["evidence"], rename, owner="owner", uri="uri", missing_items="item")
     return renamed

@@ -1,9 +1,9 @@
 """Loading a study of either format, from disk, from a zip archive or from uploaded bytes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -15,9 +15,17 @@ from scorecard.readers.files import File, Files, FileTree, Folder, Uploads, read
 from scorecard.study import file_kinds, parsing
 from scorecard.study.parsing import MAKE_A_PLAN
 from scorecard.study.study import Study
+import json
+import os
+import re
+from datetime import date
+import numpy as np
 
 if TYPE_CHECKING:  # a fixture is read without the plan's models
     from scorecard.plan.models.plan import Plan
+
+
+AS_A_DICT = "(a dict)"  # the name that such a plan has in the working folder, where no file has it
 
 
 class IncompleteUploadError(ScorecardError):
@@ -30,6 +38,32 @@ class NoPlanError(IncompleteUploadError):
 
 def load_path(path: Path, trials: pd.DataFrame | None = None) -> Study:
     return replace(load_study(*locate(path), trials), path=path.absolute())
+
+
+def load_dict(plan: Mapping[str, Any], trials: pd.DataFrame | None = None) -> Study:
+    """It is read as the JSON file that says the same. Its paths start at the working folder."""
+    try:
+        text = json.dumps(plan, indent=1, default=_as_plain_data)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise refusal("plan", f"{error}. A plan holds text, numbers, dates, lists and dicts.") from None
+    place = Path(AS_A_DICT).absolute()
+    try:
+        return replace(load_study(File("plan.json", text.encode()), Folder(place), trials), path=place)
+    except ScorecardError as error:
+        places = (replace(each, place=re.sub(r"^plan\.json(, line \d+)?", "plan", each.place)) for each in error.problems)
+        raise ScorecardError(list(places), error.unlisted) from None
+
+
+def _as_plain_data(value: object) -> object:
+    if isinstance(value, date):
+        return value.isoformat()[:10]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, np.generic | np.ndarray | pd.Index):
+        return value.tolist()
+    raise TypeError(f"found a {type(value).__name__}")
 
 
 def locate(path: Path) -> tuple[File, Files]:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:  # a fixture is read without the plan's models
     from scorecard.plan.checking import CheckedPlan
 
 
-MAKE_A_PLAN = "`scorecard init` or the Build page makes a plan for them."
+MAKE_A_PLAN = "`scorecard init` or the dashboard makes a plan for them."
 _A_STUDY = "A study is a format 1 fixture (JSON), a plan (YAML or JSON) that names its trial files, or a zip of those."
 _KEYS_OF_PLANS = {"metrics", "trials"}
 

@@ -30,7 +30,8 @@ SUCCESS_IS_NO_ERROR = _note(
     "task_success only means that there was no error, and says nothing of the answers.",
     "warning",
 )
-WARNINGS = (PLACEHOLDER, SUCCESS_IS_NO_ERROR)
+RULES_CHANGED_LATE = _note("rules_changed_late", "The rules were changed after a ranking had been seen.", "warning")
+WARNINGS = (PLACEHOLDER, SUCCESS_IS_NO_ERROR, RULES_CHANGED_LATE)
 
 # Plans and copies
 
@@ -116,6 +117,7 @@ PRICES_UNREAD = _note(
     "prices_unread", "The plan declares prices, but no metric reads cost_usd, so they change nothing."
 )
 PRICED = _note("priced", "The cost of {who} comes from the plan's prices, not from the files.")
+COST_FACTOR = _note("cost_factor", "The plan counts the cost of {who} as {number} times what was measured.")
 NO_TOKENS_TO_PRICE = _note(
     "no_tokens_to_price",
     "Without input_tokens and output_tokens, prices give no cost for {names}.",

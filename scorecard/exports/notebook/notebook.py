@@ -20,6 +20,7 @@ from scorecard.exports.notebook.audit_cells import audit_cells
 from scorecard.exports.notebook.cells import NotebookCell, code, prose
 from scorecard.plan.checklist import Checklist
 from scorecard.study.study_zip import zip_of_study
+from scorecard.base.errors import refusal
 
 _A_FIXTURE = "The folded cell below carries the study's fixture."
 _A_TABLE = (
@@ -55,6 +56,8 @@ study"""
 
 
 def as_notebook(dossier: ExportDossier) -> str:
+    if dossier.outcome.what_if.changes_the_study:
+        raise refusal("Notebook", "an audit checks what a plan declares. Discard the what-if, or save it as a version.")
     packed_study = dossier.open_table()
     if packed_study and len(packed := zip_of_study(packed_study)) <= limits.NOTEBOOK_BYTES:
         study = _carried(packed, is_a_fixture=packed_study.plan is None)

@@ -217,6 +217,7 @@ class Prices(Strict):
 
 class PlanCandidate(Facts):
     prices: Prices | None = None
+    cost_factor: NotNegative | None = Field(default=None, description="what the cost of its trials is multiplied by")
 
 
 class Plan(Strict):
@@ -294,6 +295,10 @@ class Plan(Strict):
     @property
     def prices(self) -> dict[str, Prices]:
         return {name: candidate.prices for name, candidate in self.candidates.items() if candidate.prices}
+
+    @property
+    def cost_factors(self) -> dict[str, float]:
+        return {name: each.cost_factor for name, each in self.candidates.items() if each.cost_factor is not None}
 
     def column_of(self, metric: str) -> str:
         return self.metrics[metric].column or metric

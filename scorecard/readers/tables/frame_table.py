@@ -14,7 +14,8 @@ NAME = "DataFrame"
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
-def read_frame(frame: pd.DataFrame, wanted: WantedColumns) -> tuple[Table, File]:
+def flattened(frame: pd.DataFrame) -> pd.DataFrame:
+    """With its named index levels as columns, and its rows numbered from 1."""
     if frame.empty:
         raise refusal(NAME, "it is empty, expected one row for each trial.")
     if len(frame) > limits.TRIALS:
@@ -22,7 +23,11 @@ def read_frame(frame: pd.DataFrame, wanted: WantedColumns) -> tuple[Table, File]
     levels = [at for at, name in enumerate(frame.index.names) if name is not None and name not in frame.columns]
     from_index = [pd.Series(frame.index.get_level_values(at)) for at in levels]
     frame = pd.concat([*from_index, frame.reset_index(drop=True)], axis="columns")
-    frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
+    return frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
+
+
+def read_frame(frame: pd.DataFrame, wanted: WantedColumns) -> tuple[Table, File]:
+    frame = flattened(frame)
     header = [str(title) for title in frame.columns]
     found = {column: frame.iloc[:, position] for column, position in locate_columns(NAME, header, wanted).items()}
     return Table(NAME, header, pd.DataFrame(found, index=frame.index), NAME), File(NAME, _canonical_csv(frame, header))

@@ -9,7 +9,7 @@ from scorecard.base.precision import significant
 from scorecard.base.wording import clauses, count, quoted, series
 from scorecard.metrics.formats import exact_text, heading
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.report import checklist, signatures, slices, switching
+from scorecard.selection.report import checklist, signatures, slices, switching, what_if
 from scorecard.selection.scenarios import Scenario
 from scorecard.study.study import Study
 
@@ -28,7 +28,7 @@ def caveats_on_figures(outcome: Outcome) -> list[str]:
     """Those that hold whatever is done with the figures."""
     study = outcome.study
     return [
-        *_what_if(outcome),
+        *(f"What-if: {each}" for each in what_if.tried(outcome)),
         *checklist.caveats(study.checklist),
         *(each.message for each in study.notices if not each.is_question),
         *signatures.caveats(outcome),
@@ -73,9 +73,6 @@ def dominated_winners(outcome: Outcome, scenario: Scenario) -> Iterator[str]:
         )
 
 
-def _what_if(outcome: Outcome) -> Iterator[str]:
-    if outcome.is_what_if:
-        yield f"What-if: evidence is judged as of {outcome.as_of}, and the study declares {outcome.study.as_of}."
 
 
 def _coverage(outcome: Outcome) -> Iterator[str]:

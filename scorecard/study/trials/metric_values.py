@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from scorecard.base.errors import Problems
-from scorecard.base.notices import questions
+from scorecard.base.notices import notes, questions
 from scorecard.base.notices.notice import Notice
 from scorecard.base.precision import Flags
 from scorecard.base.quantity import Spelling
@@ -22,6 +22,7 @@ from scorecard.study.trials.gathering import GatheredTrials
 from scorecard.study.trials.prices import apply_prices
 from scorecard.study.trials.source_part import SourcePart, has_ids
 from scorecard.study.trials.tokens import billed_tokens
+from scorecard.study.cost_factors import cost_columns, with_cost_factors
 
 _AT_ODDS = {("log_likelihood", "lower"): questions.LOG_LIKELIHOOD, ("lower", "higher"): questions.DIRECTION}
 
@@ -60,7 +61,11 @@ def metric_values(
     ]
     # A question about what no metric reads changes no figure.
     notices = [each for each in notices if not each.is_question or any(one.is_touched_by(each) for one in metrics)]
-    return MetricValues(metrics, with_converted(measured.values, metrics), spelling, measured.timeouts, notices)
+    if plan.cost_factors and not cost_columns(metrics):
+        problems.add(checked.document.place("candidates"), "no metric is a cost. Add one, or remove cost_factor.")
+    notices += [Notice(notes.COST_FACTOR, (name,), number=factor) for name, factor in plan.cost_factors.items()]
+    values = with_cost_factors(measured.values, trials["candidate"], cost_columns(metrics), plan.cost_factors)
+    return MetricValues(metrics, with_converted(values, metrics), spelling, measured.timeouts, notices)
 
 
 def _carried(plan: Plan) -> Iterator[Notice]:

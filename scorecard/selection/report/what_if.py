@@ -1,0 +1,57 @@
+"""A what-if in words, and the price at which each rival would win."""
+
+from collections.abc import Iterator
+
+from scorecard.base.wording import series
+from scorecard.document.grid import Cell, Grid, named
+from scorecard.metrics.formats import exact_text, figure_text, heading, limits_text, plain_number
+from scorecard.plan.rules import Rules, Weights
+from scorecard.selection.break_even import BreakEven, Obstacle, break_even_prices, cost_of
+from scorecard.selection.outcome import Outcome
+
+_OBSTACLES = {
+    Obstacle.GATE: "At no price: it is out on another gate.",
+    Obstacle.SCORE: "At no price: it would not win even if it were free.",
+    Obstacle.UNKNOWN: "This cannot be worked out. Try a cost to see.",
+}
+
+
+def tried(outcome: Outcome) -> Iterator[str]:
+    """Each part of its what-if, to follow the word "What-if:"."""
+    what_if, declared = outcome.what_if, (outcome.declared or outcome).rules
+    if what_if.as_of:
+        yield f"evidence is judged as of {outcome.as_of}, and the study declares {outcome.study.as_of}."
+    if what_if.weights:
+        yield f"the baseline weights are {shares_text(declared, what_if.weights)}."
+    for name in what_if.limits:
+        new, old = outcome.rules.metrics[name], declared.metrics[name]
+        yield f"the gate on {old.label} is {limits_text(new)}, and the study declares {limits_text(old)}."
+    for name, factor in what_if.cost_factors.items():
+        yield f"{name} costs {plain_number(100 * factor)}% of what the study says."
+
+
+def shares_text(rules: Rules, weights: Weights) -> str:
+    shares = [f"{round(100 * share, 1):g}% {rules.metrics[name].label}" for name, share in weights.items() if share]
+    return series(shares, most=len(shares))
+
+
+def prices_to_win(outcome: Outcome) -> Grid | None:
+    """None for a study without a cost."""
+    if (cost := cost_of(outcome.rules)) is None:
+        return None
+
+    def said(found: BreakEven | Obstacle) -> Cell:
+        if isinstance(found, Obstacle):
+            return Cell(_OBSTACLES[found])
+        if not found.price:
+            return Cell("Only if it were free.")
+        cut = 100 * (1 - found.factor)
+        return Cell(f"At {exact_text(cost, found.price)} or less", "under 1% off" if cut < 1 else f"{cut:.3g}% off")
+
+    rows = [
+        [named(name), Cell(figure_text(cost, outcome.figures[cost.name][name])), said(found)]
+        for name, found in break_even_prices(outcome, cost).items()
+    ]
+    header = [Cell("Rival"), Cell(heading(cost)), Cell("It would win")]
+    about = "Under the baseline weights, with every other figure as it is. Chance is not taken into account."
+    return Grid("At what price each rival would win", header, rows, prose={2}, about=about)
