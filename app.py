@@ -5,15 +5,21 @@ from starlette.middleware import Middleware
 from streamlit.navigation.page import Page
 
 from scorecard.base.bundled import PAGES
-from scorecard.dashboard import blind, show, streamlit_internals
-from scorecard.dashboard.build import state
+from scorecard.dashboard import address, blind, session, show, streamlit_internals
 from scorecard.dashboard.governance import auth, ledger, sign_in_routes
+from scorecard.dashboard.kept import cookie, links, opening, start, visit
+from scorecard.dashboard.meeting import form, presenter
 from scorecard.document.blocks import Finding
+from scorecard.workspace.state import Access
+
+_FORMER_PATHS = {"Edit": "build"}  # bookmarks have it
+_WITHOUT_A_RANKING = ("Study", "Edit", "Stakeholders")
 
 
 def _page(title: str, icon: str) -> Page:
-    path = title.lower()
-    return st.Page(PAGES / f"{path.replace('-', '_')}.py", title=title, icon=f":material/{icon}:", url_path=path)
+    words = title.lower().replace("-", " ").split()
+    path = _FORMER_PATHS.get(title, "-".join(words))
+    return st.Page(PAGES / f"{'_'.join(words)}.py", title=title, icon=f":material/{icon}:", url_path=path)
 
 
 def _sections() -> dict[str, list[Page]]:
@@ -25,6 +31,7 @@ def _sections() -> dict[str, list[Page]]:
             _page("Gates", "rule"),
             _page("Trade-offs", "scatter_plot"),
             _page("Scenarios", "tune"),
+            _page("What if", "science"),
             # The default page lives at /, and a link to /overview should find it too.
             st.Page(lambda: st.switch_page(overview), title="Overview", url_path="overview", visibility="hidden"),
         ],
@@ -35,7 +42,8 @@ def _sections() -> dict[str, list[Page]]:
             _page("Trials", "grid_on"),
         ],
         "Prepare and share": [
-            _page("Build", "construction"),
+            _page("Edit", "edit"),
+            _page("History", "history"),
             _page("Stakeholders", "groups"),
             _page("Present", "slideshow"),
             _page("Export", "download"),
@@ -52,27 +60,68 @@ def _sections() -> dict[str, list[Page]]:
 def main() -> None:
     # Without a page_icon, the browser fetches each page's navigation icon from Google for the tab.
     st.set_page_config(page_title="Scorecard", page_icon="⚖️", layout="wide", initial_sidebar_state=230)
-    actor = auth.actor()
+    show.begin()
+    actor, unreadable = auth.actor(), None
+    if actor:
+        address.read()
+        unreadable = visit.arrive()
+    page = _navigation(is_shown=bool(actor) and (visit.allows(Access.BLIND) or ledger.is_given()))
+    auth.show_user(actor or auth.deny_access())
+    address.write()
+    if visit.allows(Access.FORM) and not visit.allows(Access.BLIND):
+        form.on_a_phone()
+        return
+    unreadable = unreadable or opening.open_study()
+    if session.has_study():
+        _frame(page)
+        page.run()
+        return
+    with st.container(key="notices"):
+        visit.say_what_was_told()
+    is_a_draft = visit.allows(Access.EDIT) and visit.here().state.is_new
+    # No broken plan may bar a rollback.
+    if (page.title == "Edit" and is_a_draft) or (page.title == "Release" and ledger.is_given()):
+        page.run()
+    else:
+        start.first_screen(unreadable)
+        if ledger.is_given():
+            show.link("release", "See the release", "It shows what the ledger says is live, and can roll that back.")
+
+
+def _navigation(*, is_shown: bool) -> Page:
     # Without a ledger, the last section has little to show, and is folded away.
     sections = _sections()
     *others, _ = sections.values()
-    shown = ledger.is_given() or sum(each.visibility == "visible" for pages in others for each in pages)
-    page = st.navigation(sections, position="sidebar" if actor else "hidden", expanded=shown)
-    show.begin()
-    auth.show_user(actor or auth.deny_access())
+    unfolded = ledger.is_given() or sum(each.visibility == "visible" for pages in others for each in pages)
+    return st.navigation(sections, position="sidebar" if is_shown else "hidden", expanded=unfolded)
+
+
+def _frame(page: Page) -> None:
+    """What every page of a study has: which one this is, and any warning about that."""
     unread = ledger.refresh()
     blind.switch()
-    if ledger.is_outdated():
-        stale = Finding(
-            "The plan or its trials have changed on disk.", "Reload the page: this is still the earlier study."
-        )
-        show.finding(stale, "stop", small=True)
-    if unread:
-        show.refusal("The checklist cannot be read, so every check counts as unverified.", unread, may_name=True)
-    show.frame(with_notices=page.title != "Present", with_questions=page.title != "Build")
-    if page.title not in ("Build", "Present") and state.has_open_questions():
-        show.link("build", "Answer with a choice", "The Build page puts the answers into the plan.")
-    page.run()
+    links.share(page.url_path)
+    opening.sidebar()
+    presenter.hide_the_forms_names()
+    if page.title not in _WITHOUT_A_RANKING:
+        visit.note(has_shown_ranking=True)
+    # One block, so that the page below keeps its place when a notice comes or goes.
+    with st.container(key="notices"):
+        if ledger.is_outdated():
+            stale = Finding(
+                "The plan or its trials have changed on disk.", "Reload the page: this is still the earlier study."
+            )
+            show.finding(stale, "stop", small=True)
+        if unread:
+            headline = "The checklist cannot be read, so every check counts as unverified."
+            show.refusal(headline, unread, may_name=True)
+        if page.title == "Present":
+            return
+        visit.say_what_was_told()
+        opening.notices()
+        opening.what_if_notice()
+        if page.title != "Edit":
+            opening.open_questions()
 
 
 streamlit_internals.keep_private()
@@ -81,6 +130,10 @@ app = st.App(
     main,
     lifespan=streamlit_internals.ending_expired_sessions,
     secrets=auth.secrets(),
-    middleware=[Middleware(auth.require_access), Middleware(sign_in_routes.follow_sign_ins)],
+    middleware=[
+        Middleware(auth.require_access),
+        Middleware(sign_in_routes.follow_sign_ins),
+        Middleware(cookie.mark_browsers),
+    ],
     on_script_error=show.failure,
 )

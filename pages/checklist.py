@@ -14,7 +14,6 @@ found, is_open = outcome.study.checklist, not session.is_blind()
 freeze = found.freeze or Freeze("not_frozen")
 show.python(show.title("Checklist"), snippets.checklist(outcome))
 ledger.say_what_was_done()
-ledger.stop_unless_readable()
 
 show.finding(checklist.finding(found), checklist.tone(found))
 if found.results:
@@ -47,7 +46,7 @@ for grid in (*checklist.freeze_tables(found), freezes.frozen_files(freeze)):
     show.titled(grid, whole=True)
 if is_open:
     if freeze.state != "frozen":
-        forms.freeze_form(governed, is_first=not freeze.steps)
+        forms.freeze_form(governed, freeze)
     st.header("This study in the ledger")
     forms.save_button(governed)
     forms.event_list(governed)

@@ -66,7 +66,7 @@ parts = {
     "With other weights": with_other_weights,
     "What the ineligible need": needs,
 }
-for tab, draw in zip(st.tabs(list(parts), key="confidence_tab", on_change="rerun"), parts.values(), strict=True):
+for tab, draw in zip(choices.tabs(list(parts), "confidence_tab"), parts.values(), strict=True):
     if tab.open:  # a browser would work through the closed ones too
         with tab:
             draw()

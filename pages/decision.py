@@ -10,8 +10,7 @@ from scorecard.governance.review.gate import what_is_left
 from scorecard.governance.steps import MakeManifest
 
 show.title("Decision")
-governed, state = ledger.required("Decisions"), None
-ledger.stop_unless_readable()
+governed, state = session.governed(ledger.required("Decisions")), None
 if ledger.is_unreadable() or ledger.is_outdated():  # the notice above says which
     show.note("Until then, nothing can be decided or approved.")
     st.stop()

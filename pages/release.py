@@ -8,12 +8,12 @@ from scorecard.governance.ledger import report
 from scorecard.governance.release import report as rollout
 
 show.title("Release")
-governed, status = ledger.required("Releases"), None
+book, status = ledger.required("Releases"), None
 if session.is_blind():
     show.note("A release names its model. Reveal the names to see it.")
     st.stop()
 with ledger.or_refused("The release cannot be read."):
-    status = parts.status_of(governed)
+    status = parts.status_of(book)
 if status is None:
     st.stop()
 
@@ -27,7 +27,7 @@ else:
     for each in [moved] if moved is rollouts.latest else [moved, rollouts.latest]:
         if each:
             show.titled(rollout.stages(each))
-    parts.controls(governed, status)
+    parts.controls(book, status)
 
 if moved:
     st.header(f"The canary at stage {moved.stage}")
@@ -35,13 +35,16 @@ if moved:
         parts.verdict(status.findings, moved)
     refused = rollouts.live.refused_files if rollouts.live else []
     with st.expander("Add observations", expanded=bool(refused) or not (status.findings or moved.is_over)):
-        parts.observations_form(governed, status)
+        parts.observations_form(book, status)
     if refused:
         with st.expander("Withdraw a refused file"):
-            parts.withdrawal_form(governed, rollouts.study, refused)
+            parts.withdrawal_form(book, rollouts.study, refused)
 if status.to_triage:
     st.header("Failed cases")
-    parts.failed_cases(governed, status)
+    if governed := ledger.chosen():
+        parts.failed_cases(governed, status)
+    else:
+        show.text("Without the study, list them with scorecard release triage.")
 
 show.titled(rollout.dates(status))
 show.titled(report.history(status.events))

@@ -7,8 +7,7 @@ from scorecard.governance.review import gate_report, report
 from scorecard.governance.review.gate import what_is_left
 
 show.title("Review")
-governed = ledger.required("Threads")
-ledger.stop_unless_readable()
+governed = session.governed(ledger.required("Threads"))
 if ledger.is_unreadable() or ledger.is_outdated():  # the notice above says which
     show.note("Until then, the final gate cannot be judged, and nothing can be posted.")
     st.stop()

@@ -3,8 +3,7 @@ import streamlit as st
 from scorecard.confidence.report import weight_space
 from scorecard.confidence.report.charts import tipping_strips
 from scorecard.confidence.weights.weight_space import tipping_points
-from scorecard.dashboard import choices, session, show, weights
-from scorecard.document.blocks import Finding
+from scorecard.dashboard import choices, session, show
 from scorecard.exports import snippets
 from scorecard.selection.charts import scenarios as figures
 from scorecard.selection.report import formulas, sentences, switching, tables
@@ -31,9 +30,8 @@ if points := session.cached(tipping_points, outcome, scenario):
     show.text(str(weight_space.finding(outcome, points)))
     show.chart(session.cached(tipping_strips, outcome, points), "strips", "Who wins as one weight moves")
 
-compared, working, trying = st.tabs(
-    ["Side by side", "Each score as weight × value", "Try other weights"], key="scenario_tab"
-)
+show.link("what_if", "Try other weights", "Or another limit, or a lower price.")
+compared, working = choices.tabs(["Side by side", "Each score as weight × value"], "scenario_tab")
 with compared:
     show.grid(tables.winners(outcome))
     if len(outcome.scenarios) == 1:
@@ -49,22 +47,3 @@ with working:
     show.grid(session.cached(tables.score_parts, outcome, scenario))
     show.note("Scores are worked out from unrounded figures, so a last digit may differ from the sum as printed.")
     show.grid(tables.metric_formulas(outcome))
-
-with trying:
-    warning = Finding("Undeclared: a what-if only.", "These weights never change the declared result.")
-    show.finding(warning, "caution", small=True)
-    controls, effect = st.columns([1, 2], gap="large")
-    with controls:
-        chosen = weights.sliders(outcome, scenario)
-    with effect:
-        if (tried := outcome.with_weights(chosen)) is None:
-            show.text("Every weight is 0. Raise at least one.")
-        elif all(weight == scenario.weights.get(name, 0) for name, weight in chosen.items()):
-            show.text(f"The sliders stand at the weights of {scenario.name}. Move one to see who would win.")
-        else:
-            show.text(str(sentences.scenario_winner(tried)))
-            if outcome.rules.incumbent:
-                show.text(str(switching.under(outcome, tried)))
-            show.bullets(dominated_winners(outcome, tried))
-            show.chart(figures.score_breakdown(outcome, tried), "undeclared", "The scores under these weights")
-            show.note("The sliders set proportions: they are scaled to add up to 1.")

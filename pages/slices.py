@@ -8,7 +8,7 @@ from scorecard.selection.report import slices
 outcome = session.outcome()
 corner = show.title("Slices")
 if not (columns := outcome.rules.slices):
-    how = "Choose them on the Build page, or name columns that describe a case in the plan: slices: [language]."
+    how = "Choose them on the Edit page, or name columns that describe a case in the plan: slices: [language]."
     show.finding(Finding("This study has no slices.", how), small=True)
     st.stop()
 

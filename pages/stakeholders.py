@@ -2,48 +2,51 @@ import streamlit as st
 
 from scorecard.base.wording import series
 from scorecard.confidence.report import stakeholders as reports
-from scorecard.dashboard import session, show, stakeholders
+from scorecard.dashboard import session, show
+from scorecard.dashboard.kept import visit
+from scorecard.dashboard.meeting import presenter
 from scorecard.document.blocks import Finding
 from scorecard.exports import snippets
 from scorecard.selection.report.caveats import dominated_winners
+from scorecard.workspace.state import Access
 
 outcome = session.outcome()
 show.python(show.title("Stakeholders"), snippets.stakeholders(outcome))
 if outcome.is_what_if:
-    show.finding(Finding("Weights are declared for the study's own date. Go back to it first."), small=True)
+    show.finding(
+        Finding("Weights are given for the study as it is declared. Discard the what-if, or save it."), small=True
+    )
     st.stop()
 if not outcome.eligible:
     show.finding(Finding("No candidate is eligible, so there is nothing to weigh."), "stop", small=True)
     st.stop()
 
-meeting = stakeholders.current()
-if not meeting.is_shown:
-    how = "Take turns at this screen. It shows no ranking and nobody else's points, until you compare the sets."
+if not (sets := presenter.compared_sets(outcome)):
+    if not visit.allows(Access.EDIT):
+        show.finding(Finding("No weights are being compared.", "The presenter has the link to the form."), small=True)
+        st.stop()
+    how = "Answer on your phones, or take turns at this screen. Nobody sees a ranking or another's points meanwhile."
     show.finding(Finding("What matters to each of you?", how), small=True)
-    entry, waiting = st.columns([5, 2], gap="large")
+    entry, phones, waiting = st.columns([4, 3, 2], gap="medium")
     with entry:
-        if len(meeting.points) < stakeholders.MOST:
-            stakeholders.form(outcome, meeting)
-        else:
-            show.text(f"Up to {stakeholders.MOST} sets are compared. Withdraw one to add another.")
+        presenter.at_this_screen(outcome)
+    with phones:
+        presenter.way_to_the_form()
     with waiting:
-        stakeholders.handed_in(meeting)
+        presenter.handed_in()
     st.stop()
 
-sets = meeting.scenarios(outcome)
-late = [f"Handed in after the comparison had been seen: {series(sorted(meeting.late), most=12)}."] * bool(meeting.late)
+late = sorted(name for name, each in visit.here().state.meeting.sets.items() if each.is_late)
 doubts = [doubt for each in sets for doubt in dominated_winners(outcome, each)]
-show.finding(reports.finding(outcome, sets), items=[*reports.agreements(outcome, sets), *doubts, *late])
+doubts += [f"Handed in after the comparison had been seen: {series(late, most=12)}."] if late else []
+show.finding(reports.finding(outcome, sets), items=[*reports.agreements(outcome, sets), *doubts])
 show.titled(reports.causes(outcome, sets))
 show.titled(reports.weights(outcome, sets))
 show.titled(
     reports.rankings(outcome, sets), "No lead here is tested against chance. Save the sets, and see Confidence."
 )
 show.titled(reports.advice(outcome, sets))
-
-st.header("Keep these weights")
-stakeholders.saving(meeting)
-with st.container(horizontal=True):
-    if not meeting.is_saved:
-        st.button("Change the sets", on_click=meeting.turn, kwargs={"is_shown": False})
-    st.button("Start afresh", on_click=stakeholders.start_afresh)
+if visit.allows(Access.EDIT):
+    st.header("Make them count")
+    presenter.adopting(outcome)
+    presenter.ways_back()

@@ -1,43 +1,33 @@
 import streamlit as st
 
-from scorecard.dashboard import loading, session, sharing, show
+from scorecard.dashboard import session, sharing, show
+from scorecard.dashboard.kept import start, visit
 from scorecard.exports import snippets
 from scorecard.selection.report import tables
-
-show.python(show.title("Study"), snippets.study(session.outcome()))
-
-with st.container(border=True):
-    st.header("Upload")
-    loading.uploader()
-    loading.upload_report()
-    st.caption("Uploads stay in the memory of this browser session. Reloading the page forgets them.")
+from scorecard.workspace.state import Access
 
 outcome = session.outcome()
+show.python(show.title("Study"), snippets.study(outcome))
 show.link("overview", "See who wins", f"Now loaded: {outcome.study.task}")
-
-examples, templates = st.columns(2, border=True)
-with examples:
-    st.header("Open a fictional example")
-    loading.examples()
-with templates:
-    st.header("Start from a template")
-    st.caption("Fill in the plan and the trials and upload both. With results in hand, the Build page is quicker.")
-    loading.templates()
+start.ways_to_a_study()
 
 with st.container(border=True):
-    st.header("Save this study")
+    st.header("Download this study")
     sharing.as_one_file()
+
 with st.container(border=True):
     st.header("Share it without names")
     sharing.anonymized()
 
 st.header("What expires when")
-loading.as_of_control()
 evidence = session.cached(tables.evidence, outcome)
 if evidence.rows:
     show.grid(evidence)
+    show.link("what_if", "Try another date", "")
 else:
-    show.note("No candidate in this study has evidence on record, so the date changes nothing.")
+    show.note("No candidate in this study has evidence on record.")
 
 st.header("Files of this study")
 show.grid(tables.inputs(outcome))
+if visit.allows(Access.EDIT):
+    start.delete()

@@ -24,8 +24,8 @@ with up:
         log_y = choices.log_scale(outcome, y, "y")
 with who:
     selected = choices.one_or_none("Candidate", outcome.candidates, "selected", "Click a point, or choose here")
-    show_ineligible = st.toggle("Show ineligible", value=True, key="show_ineligible", persist_state="session")
-    show_ranges = st.toggle("Show error bars", key="show_ranges", persist_state="session")
+    show_ineligible = choices.toggle("Show ineligible", "show_ineligible", default=True)
+    show_ranges = choices.toggle("Show error bars", "show_ranges")
 
 show.python(corner, snippets.trade_offs(outcome, x, y))
 plot, panel = st.columns([2, 1]) if selected else (st.container(), st.container())

@@ -12,9 +12,10 @@ outcome = session.outcome()
 corner = show.title("Trials")
 chosen = choices.some("Candidates", outcome.candidates, "trial_candidates", "All candidates")
 more = "Draw more candidates, cases and trials, which takes a few seconds"
-in_full = not figures.is_large(outcome, chosen) or st.toggle(more, key="trials_in_full", persist_state="session")
+in_full = not figures.is_large(outcome, chosen) or choices.toggle(more, "trials_in_full")
 room = figures.FULL if in_full else figures.BRIEF
 
+drawn: dict[str, str] = {}
 for title, key, default, draw in (
     ("Candidates against cases", "heat", figures.default_heat_metric(outcome), figures.heat_map),
     ("Distribution", "spread", figures.default_spread_metric(outcome), figures.distribution),
@@ -22,7 +23,7 @@ for title, key, default, draw in (
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.header(title)
         with st.container(width=280):
-            name = choices.metric("Metric", outcome, key, default)
+            name = drawn[key] = choices.metric("Metric", outcome, key, default)
     figure, caption = session.view(
         key, (name, chosen, room), partial(draw, outcome, outcome.rules.metrics[name], chosen, room)
     )
@@ -30,15 +31,15 @@ for title, key, default, draw in (
         show.chart(figure, f"{key}_chart", title)
     show.note(caption)
 
-show.python(corner, snippets.trials(outcome, chosen, st.session_state["heat"]))
+show.python(corner, snippets.trials(outcome, chosen, drawn["heat"]))
 for flaky in session.of_trials("flaky", None, lambda: tables.flaky_where_repeated(outcome)):
     show.subheader(flaky.title)
     show.grid(tables.flaky_of(flaky, chosen, unfolds=in_full))
 
 st.header("Rows")
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    case = st.text_input("Case contains", key=f"case:{session.serial()}", persist_state="session").strip()
-    troubled = st.toggle("Only errored, incomplete or left out", key="troubled", persist_state="session")
+    case = choices.text("Case contains", "case")
+    troubled = choices.toggle("Only errored, incomplete or left out", "troubled")
 rows = session.of_trials(
     "rows",
     (case, troubled, *chosen),

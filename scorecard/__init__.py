@@ -10,7 +10,20 @@ if TYPE_CHECKING:
     from scorecard.api import Analysis, Result, analyze, compare, evaluate, export, load, propose, ui
     from scorecard.study.study import Study
 
-__all__ = ["Analysis", "Result", "ScorecardError", "Study", "analyze", "compare", "evaluate", "export", "load", "plots", "propose", "ui"]
+__all__ = [
+    "Analysis",
+    "Result",
+    "ScorecardError",
+    "Study",
+    "analyze",
+    "compare",
+    "evaluate",
+    "export",
+    "load",
+    "plots",
+    "propose",
+    "ui",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from pydantic import ValidationError
 
-from scorecard.base.dates import parse_date
 from scorecard.base.errors import refusal
 from scorecard.base.writing import OutputKind, check_not_an_input, write_output
 from scorecard.document.blocks import Document
@@ -23,9 +22,9 @@ from scorecard.selection.outcome import Outcome, select
 from scorecard.selection.records.candidates import GateRecord, gate_record, reported_metrics
 from scorecard.selection.records.result import as_record
 from scorecard.selection.trial_tables import whole_table
+from scorecard.selection.what_if import read_what_if
 from scorecard.study.load import AS_A_DICT, load_dict, load_path
 from scorecard.study.study import Study
-from scorecard.selection.what_if import read_what_if
 
 if TYPE_CHECKING:  # the analysis is imported on first use, so that only evaluating does not pay for it
     from scorecard.confidence.study_analysis import StudyAnalysis
@@ -109,7 +108,9 @@ class Analysis:
     @property
     def tipping_points(self) -> pd.DataFrame:
         """A row for each scenario and metric: scenario, metric, weight, low, high, and who wins below and above."""
-        rows = [{"scenario": own["name"], **each} for own in self.to_dict()["scenarios"] for each in own["tipping_points"]]
+        rows = [
+            {"scenario": own["name"], **each} for own in self.to_dict()["scenarios"] for each in own["tipping_points"]
+        ]
         return pd.DataFrame(rows, columns=["scenario", "metric", "weight", "low", "high", "below", "above"])
 
     def to_dict(self) -> dict[str, Any]:
@@ -187,12 +188,6 @@ def _handed_in(study: Study, checks: Sequence[Mapping[str, Any]]) -> Checklist:
     dropped = {each.check.id: each for each in results if each.verdict.code == DROPPED}.values()
     kept = [each._replace(candidate=name) for each in dropped for name in (study.facts if each.candidate else [None])]
     return replace(found, results=[*found.results, *kept])
-
-
-
-
-
-
 
 
 def evaluate(
@@ -290,7 +285,9 @@ def propose(
     """
     from scorecard.importing import first_plan
 
-    choices = first_plan.Choices(_as_list(success), _as_list(sheet), first_plan.checked_answers(answers or {}, "answers"))
+    choices = first_plan.Choices(
+        _as_list(success), _as_list(sheet), first_plan.checked_answers(answers or {}, "answers")
+    )
     if isinstance(results, pd.DataFrame):
         proposed = first_plan.for_frame(results, choices)
     else:
@@ -325,8 +322,6 @@ def _as_path(path: object, what: str) -> Path:
     if not isinstance(path, str | os.PathLike):
         raise refusal("path", f"found a {type(path).__name__}, expected the path {what}.")
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises on an unknown user)
-
-
 
 
 def _checked(study: object) -> Study:

@@ -1,6 +1,7 @@
 """Where the dashboard's scripts and the examples are, in a wheel or a checkout, and how `scorecard ui` reaches it."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
@@ -8,9 +9,19 @@ ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 APP = ROOT / "app.py"
 PAGES = ROOT / "pages"
 FIRST_EXAMPLE = ROOT / "fixtures" / "five-candidates.json"
+
+
+class Example(NamedTuple):
+    title: str
+    path: Path
+
+
+# Kept studies refer to these keys.
 EXAMPLES = {
-    "Five candidates (format 1 fixture)": FIRST_EXAMPLE,
-    "Ticket triage, 12 candidates (format 2 plan)": ROOT / "fixtures" / "ticket-triage" / "study.yaml",
+    "five-candidates": Example("Five candidates, to see how it works", FIRST_EXAMPLE),
+    "ticket-triage": Example(
+        "Ticket triage, with twelve candidates", ROOT / "fixtures" / "ticket-triage" / "study.yaml"
+    ),
 }
 PLAN_TEMPLATE = ROOT / "fixtures" / "template" / "plan.yaml"
 TRIALS_TEMPLATE = ROOT / "fixtures" / "template" / "trials.csv"
@@ -23,3 +34,5 @@ STUDY_VARIABLE = "SCORECARD_UI_STUDY"
 LEDGER_VARIABLE = "SCORECARD_UI_LEDGER"
 # And `--sign-in`.
 SIGN_IN_VARIABLE = "SCORECARD_UI_SIGN_IN"
+# And `--keep-nothing`.
+KEEP_NOTHING_VARIABLE = "SCORECARD_UI_KEEP_NOTHING"

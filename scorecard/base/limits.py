@@ -20,6 +20,10 @@ RECORD_FIELDS = 5_000  # different dotted paths in one JSON file
 YAML_BYTES = 5 * MEGABYTE
 PLAN_VALUES = 1_000_000  # of a plan with its aliases expanded, or of a fixture without its trials
 NESTING = 30
+
+KEPT_BYTES = 20_480 * MEGABYTE  # of all the studies that a dashboard keeps
+KEPT_STUDIES = 10_000
+
 TRIALS = 20_000_000
 CASES = 5_000_000
 CANDIDATES = 2_000  # the result lists who dominates whom, which grows with the square of this

@@ -10,6 +10,7 @@ COMMANDS = {
     "analyze": "analyze:analyze",
     "compare": "compare:compare",
     "ui": "ui:ui",
+    "studies": "studies:app",
     "init": "results:init",
     "import": "results:import_",
     "anonymize": "anonymize:anonymize",

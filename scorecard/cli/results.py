@@ -2,10 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterable
-from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -98,10 +96,6 @@ def import_(
     _tell(f"Wrote {output}.{left_out if withheld else ''}")
 
 
-
-
-
-
 def _read_plan(results: list[Path], output: Path, has_options: bool) -> "ImportedResults | None":
     from scorecard.importing.imported import import_plan
     from scorecard.readers.files import Folder, read_file
@@ -119,8 +113,6 @@ def _read_plan(results: list[Path], output: Path, has_options: bool) -> "Importe
     imported = import_plan(file, folder)
     check_not_an_input(output, [path.parent / name for name in folder.opened])
     return imported
-
-
 
 
 def _choices(success: list[str] | None, sheets: list[str] | None, typed: list[str] | None) -> "Choices":

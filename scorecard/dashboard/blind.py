@@ -1,37 +1,34 @@
 """The switch for a blind review, and who was who once it is off again."""
 
+from contextlib import suppress
+
 import streamlit as st
 
 from scorecard.base.errors import ScorecardError
-from scorecard.dashboard import session, show
+from scorecard.dashboard import address, session, show
+from scorecard.dashboard.kept import visit
 from scorecard.document.blocks import Finding
 from scorecard.document.grid import Cell, Grid
-
-_LONGEST_TITLE = 160
-_HELD = "names-stay-hidden"  # the switch follows the address, and the browser's Back button must not reveal anything
+from scorecard.workspace.state import Access
 
 
 def switch() -> None:
-    """It must be drawn on every run. Its state is in the address too, so that a reload reveals nothing."""
-    if is_held := st.session_state.get(_HELD):
-        _turn(is_on=True)
-    is_on = st.sidebar.toggle(
-        "Hide the names", key=session.BLIND, bind="query-params", on_change=lambda: _turn(is_on=session.is_blind())
-    )
-    if is_held and not is_on:
-        st.rerun()
-    st.session_state[_HELD] = is_on
-    if is_on:
-        st.sidebar.text_input(
-            "Neutral title",
-            key=session.TITLE,
-            max_chars=_LONGEST_TITLE,
-            placeholder="in place of the task",
-            bind="query-params",
-            persist_state="session",
-        )
+    """On every run with a study, before anything of it is shown."""
+    here = address.current()
+    if visit.allows(Access.READ):
+        st.session_state.update({"blind-switch": here.is_blind, "neutral-title": here.title})
+        st.sidebar.toggle("Hide the names", key="blind-switch", on_change=_turn, args=(not here.is_blind,))
+        if here.is_blind:
+            st.sidebar.text_input(
+                "Neutral title",
+                key="neutral-title",
+                max_chars=address.LONGEST_TITLE,
+                placeholder="in place of the task",
+                on_change=_set_title,
+            )
     try:
-        outcome = session.outcome()
+        with st.spinner("Working this out", show_time=True):
+            outcome = session.outcome()
     except ScorecardError:
         how = "scorecard anonymize says why. Nothing is shown while the switch is on."
         show.finding(Finding("The names of this study cannot be hidden.", how), "stop")
@@ -46,16 +43,35 @@ def button() -> None:
     """The same switch, where the sidebar is not shown."""
     is_on = session.is_blind()
     title, icon = ("Reveal the names", "visibility") if is_on else ("Hide the names", "visibility_off")
-    st.button(title, icon=f":material/{icon}:", key="stage-blind", on_click=lambda: _turn(is_on=not is_on))
+    if visit.allows(Access.READ):
+        st.button(title, icon=f":material/{icon}:", key="stage-blind", on_click=_turn, args=(not is_on,))
     _who_was_who()
 
 
-def _turn(*, is_on: bool) -> None:
-    st.session_state.update({session.BLIND: is_on, _HELD: is_on})
+def _set_title() -> None:
+    address.current().title = st.session_state["neutral-title"]
+
+
+def _turn(is_on: bool) -> None:
+    """A chosen candidate or case is dropped, since the address would give its name away. A what-if is translated."""
+    here = address.current()
+    if is_on == here.is_blind or not visit.allows(Access.READ):
+        return
+    view, what_if = here.view_without_names, None
+    with suppress(ScorecardError, KeyError):  # the names cannot be hidden, or there is only a draft
+        before, own = session.outcome().what_if, session.loaded()
+        rules = own.under_aliases(here.title).declared.rules
+        plain = [*rules.scenarios, *rules.metrics]
+        view |= {key: value for key, value in here.view.items() if value in plain}
+        maps = [{new: old for old, new in each.items()} if is_on else each for each in own.real_names]
+        what_if = before.renamed(*maps)
+    here.is_blind, here.view, here.study = is_on, view, visit.token(Access.BLIND if is_on else Access.READ)
+    if what_if:
+        session.try_out(what_if)
 
 
 def _who_was_who() -> None:
-    if names := session.revealed_names():
+    if session.has_study() and (names := session.revealed_names()):
         with st.popover("Who was who"):
             rows = [[Cell(alias), Cell(name)] for alias, name in names.items()]
             show.grid(Grid("Who was who", [Cell("Alias"), Cell("Name")], rows, prose={0, 1}))

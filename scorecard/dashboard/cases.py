@@ -46,7 +46,7 @@ def browse(comparison: Comparison) -> None:
         "Cases", offered, "compare_list", next(name for name in offered if lists[name]), titles.__getitem__
     )
     cases = lists[chosen]
-    if len(cases) > _MOST_ROWS and (part := st.text_input("Case contains", key="compare_filter").strip().casefold()):
+    if len(cases) > _MOST_ROWS and (part := choices.text("Case contains", "compare_filter").casefold()):
         cases = [case for case in cases if part in case.casefold()]
     if not cases:
         show.note("This list is empty.")

@@ -1,4 +1,4 @@
-"""Widgets whose value survives a change of page, and resets when it does not fit a new study."""
+"""Widgets whose value stands in the address. One that does not fit the study gives way to its default."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -6,8 +6,10 @@ from datetime import date
 from typing import Any
 
 import streamlit as st
+from streamlit.elements.lib.mutable_tab_container import TabContainer
 
-from scorecard.dashboard import session, show
+from scorecard.base import limits
+from scorecard.dashboard import address, session, show
 from scorecard.metrics.formats import heading
 from scorecard.selection.charts import style
 from scorecard.selection.charts.labels import text_width
@@ -19,39 +21,55 @@ _MOST_BUTTONS = 6
 _LONGEST_BUTTON = 40
 
 
-def _keep_if_offered(key: str, options: Sequence[str], default: str | None) -> None:
-    """Only a choice that the user made is kept. A default gives way to the next study's default."""
-    previous_default = st.session_state.get(f"{key}:default")
-    current = st.session_state.get(key)
-    # Set on every run: a widget of the same key on another page would otherwise show no choice.
-    st.session_state[key] = default if current not in options or (current == previous_default != default) else current
-    st.session_state[f"{key}:default"] = default
+def _bound(key: str, value: Any) -> dict[str, Any]:
+    """The arguments of a widget that shows this value, and puts a change into the address."""
+    st.session_state[own := f"choice:{key}"] = value
+    return {"key": own, "on_change": lambda: address.choose(key, st.session_state[own])}
+
+
+def _offered(key: str, options: Sequence[str], default: str | None) -> dict[str, Any]:
+    return _bound(key, chosen if (chosen := address.choice(key)) in list(options) else default)
 
 
 def one(label: str, options: Sequence[str], key: str, default: str, name: Callable[[str], str] = str) -> str:
-    _keep_if_offered(key, options, default)
     short = show.shortener()
-    return st.selectbox(label, options, key=key, format_func=lambda each: short(name(each)), persist_state="session")
+    chosen = st.selectbox(label, options, format_func=lambda each: short(name(each)), **_offered(key, options, default))
+    return chosen or default
 
 
 def one_or_none(label: str, options: Sequence[str], key: str, placeholder: str) -> str | None:
-    _keep_if_offered(key, options, None)
-    return st.selectbox(
-        label,
-        options,
-        index=None,
-        key=key,
-        format_func=show.shortener(),
-        placeholder=placeholder,
-        persist_state="session",
+    bound = _offered(key, options, None)
+    chosen: str | None = st.selectbox(
+        label, options, index=None, format_func=show.shortener(), placeholder=placeholder, **bound
     )
+    return chosen
 
 
 def some(label: str, options: Sequence[str], key: str, placeholder: str) -> list[str]:
-    st.session_state[key] = [choice for choice in st.session_state.get(key, []) if choice in options]
-    return st.multiselect(
-        label, options, key=key, format_func=show.shortener(), placeholder=placeholder, persist_state="session"
+    chosen = given if isinstance(given := address.choice(key), list) else []
+    bound = _bound(key, [each for each in chosen if each in list(options)])
+    return st.multiselect(label, options, format_func=show.shortener(), placeholder=placeholder, **bound)
+
+
+def buttons(label: str, options: Sequence[str], key: str, default: str, name: Callable[[str], str] = str) -> str:
+    bound = _offered(key, options, default)
+    chosen = st.segmented_control(
+        label, options, required=True, format_func=lambda each: show.label(name(each)), **bound
     )
+    return chosen or default
+
+
+def toggle(label: str, key: str, *, default: bool = False) -> bool:
+    return st.toggle(label, **_bound(key, chosen if isinstance(chosen := address.choice(key), bool) else default))
+
+
+def text(label: str, key: str) -> str:
+    typed: str = st.text_input(label, max_chars=limits.NAME_LENGTH, **_bound(key, str(address.choice(key) or "")))
+    return typed.strip()
+
+
+def tabs(titles: list[str], key: str) -> Sequence[TabContainer]:
+    return st.tabs(titles, **_offered(key, titles, titles[0]))
 
 
 def metric(label: str, outcome: Outcome, key: str, default: str) -> str:
@@ -67,28 +85,19 @@ def scenario(outcome: Outcome, room: float = math.inf) -> str:
     return buttons("Declared scenario", names, "scenario", names[0])
 
 
-def buttons(label: str, options: Sequence[str], key: str, default: str, name: Callable[[str], str] = str) -> str:
-    _keep_if_offered(key, options, default)
-    chosen = st.segmented_control(
-        label, options, key=key, required=True, format_func=lambda each: show.label(name(each)), persist_state="session"
-    )
-    return chosen or default
-
-
 def log_scale(outcome: Outcome, metric: str, axis: str) -> bool:
     """On at first where the figures span decades."""
-    key = f"log:{session.serial()}:{axis}:{metric!r}"
-    return st.toggle("Log scale", value=style.spans_decades(outcome.figures[metric]), key=key, persist_state="session")
+    return toggle("Log scale", f"log {axis} {metric}", default=style.spans_decades(outcome.figures[metric]))
 
 
 def clickable(figure: Any, shows: str, into: str) -> None:
     """A chart whose clicked point sets another widget, by the id that the point carries."""
     # A fresh key after each choice: a chart that remembered its last click would ignore that point next time.
-    key = f"chart:{session.serial()}:{st.session_state.get(into)!r}"
+    key = f"chart:{session.serial()}:{address.choice(into)!r}"
 
     def choose() -> None:
         for point in st.session_state[key]["selection"]["points"]:
             if ids := point.get("customdata"):
-                st.session_state[into] = next(iter(ids.values() if isinstance(ids, dict) else ids))
+                address.choose(into, next(iter(ids.values() if isinstance(ids, dict) else ids)))
 
     show.chart(figure, key, shows, on_select=choose)

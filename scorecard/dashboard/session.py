@@ -4,147 +4,188 @@ All of it lives in `st.session_state`. Streamlit's caches are shared between ses
 sample of a large table, so they could answer with another study's result.
 """
 
-import os
 from collections.abc import Callable, Hashable
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from datetime import date
-from pathlib import Path
+from functools import cached_property
 from typing import Any, ParamSpec, TypeVar, cast
 
 import streamlit as st
 
-from scorecard.base import bundled
 from scorecard.base.errors import ScorecardError
+from scorecard.dashboard import address
 from scorecard.governance.ledger.governed_study import GovernedStudy, govern
 from scorecard.governance.ledger.store import Ledger
 from scorecard.plan.checklist import Checklist
 from scorecard.selection.outcome import Outcome, select
+from scorecard.selection.what_if import WhatIf, read_what_if
 from scorecard.sharing.blind import blinded
-from scorecard.study.load import load_path
 from scorecard.study.study import Study
+from scorecard.workspace.fixture_plan import with_a_plan
+from scorecard.workspace.versions import Opened
 
 Value = TypeVar("Value")
 Arguments = ParamSpec("Arguments")
 Views = dict[Hashable, list[tuple[object, Any]]]  # under each name, the latest choices with their results
-BLIND = "blind"
-TITLE = "title"  # of a blind review
-_KEY = "loaded"
+_KEY, _SERIAL = "loaded", "studies-loaded"
 _WORKING = "Working this out"
 _MOST_CALLS = 8  # of one function, whose results are kept
 
 
 @dataclass
-class LoadedStudy:
-    """The study that a session shows, with the views that were worked out from it."""
+class Shown:
+    """A study with its names or under aliases, and the views that were worked out from it."""
 
-    outcome: Outcome
-    serial: int  # counts this session's studies, for widgets that must start afresh with each
+    outcome: Outcome  # under the what-if
     views: Views = field(default_factory=dict)
     of_trials: Views = field(default_factory=dict)  # which no date and no checklist changes
-    blind: "LoadedStudy | None" = None  # the same under aliases, once the names have been hidden
-    names: dict[str, str] = field(default_factory=dict)  # behind those aliases
-    title: str = ""  # which the presenter gave them
+    asked: object = None  # the what-if, as the address has it
+    refusal: ScorecardError | None = None  # of that
+
+    @property
+    def declared(self) -> Outcome:
+        return self.outcome.declared or self.outcome
+
+    def follow(self, asked: object) -> None:
+        if asked == self.asked:
+            return
+        try:
+            what_if, refused = read_what_if(self.declared.study, asked if isinstance(asked, dict) else {}), None
+        except ScorecardError as error:
+            what_if, refused = WhatIf(), error
+        outcome = self.outcome.trying(what_if)
+        if what_if.changes_the_study or self.outcome.what_if.changes_the_study:
+            self.of_trials = {}
+        self.outcome, self.views, self.asked, self.refusal = outcome, {}, asked, refused
+
+
+@dataclass
+class LoadedStudy:
+    """The version of a kept study that a session has open."""
+
+    study_id: str
+    opened: Opened
+    alias_seed: str
+    named: Shown
+    blind: Shown | None = None  # once the names have been hidden
+    names: dict[str, str] = field(default_factory=dict)  # behind its aliases
+    title: str = ""  # which the presenter gave it
     governed: GovernedStudy | None = None  # once a ledger has been read for it
 
-    def on(self, day: date | None) -> "LoadedStudy":
-        return replace(self, outcome=self.outcome.on(day), views={}, blind=self.blind and self.blind.on(day))
+    @cached_property
+    def editable(self) -> Outcome:
+        """As it is declared, and with a plan even if it is a fixture."""
+        study = with_a_plan(self.opened.study)
+        return self.named.declared if study is self.opened.study else select(study)
+
+    def under_aliases(self, title: str) -> Shown:
+        if self.blind is None or title != self.title:
+            copy, self.names = blinded(self.named.declared.study, title, self.alias_seed)
+            self.blind, self.title = Shown(select(copy)), title
+        return self.blind
+
+    @property
+    def real_names(self) -> tuple[dict[str, str], dict[str, str]]:
+        """Behind the aliases of the metrics, and of the candidates."""
+        aliases = self.under_aliases(self.title).declared.rules.metrics
+        return dict(zip(aliases, self.named.declared.rules.metrics, strict=True)), self.names
 
 
 def is_blind() -> bool:
-    return bool(st.session_state.get(BLIND))
+    return address.current().is_blind
 
 
-def _loaded() -> LoadedStudy:
-    """What the pages show. While the names are hidden, that is a copy which does not have them."""
-    loaded = _named()
-    if not is_blind():
-        return loaded
-    title = st.session_state.get(TITLE) or ""
-    if loaded.blind is None or title != loaded.title:
-        with st.spinner("Hiding the names", show_time=True):
-            copy, names = blinded(loaded.outcome.study, title)
-            loaded.blind = LoadedStudy(select(copy, loaded.outcome.as_of), loaded.serial)
-            loaded.names, loaded.title = names, title
-    return loaded.blind
+def has_study() -> bool:
+    return _KEY in st.session_state
 
 
-def _named() -> LoadedStudy:
-    if _KEY not in st.session_state:
-        try:
-            with st.spinner("Opening the study", show_time=True):
-                use(load_path(Path(os.environ.get(bundled.STUDY_VARIABLE) or bundled.FIRST_EXAMPLE)))
-        except ScorecardError as error:  # the file has changed since the server started
-            st.session_state["opening_error"] = error
-            use(load_path(bundled.FIRST_EXAMPLE))
+def loaded() -> LoadedStudy:
+    """It has the names even while they are hidden, so it is for changing the study, and never for showing it."""
     return cast(LoadedStudy, st.session_state[_KEY])
 
 
+def use(study_id: str, opened: Opened, alias_seed: str) -> None:
+    new = LoadedStudy(study_id, opened, alias_seed, Shown(select(opened.study)))
+    st.session_state.update({_KEY: new, _SERIAL: serial() + 1})
+
+
+def close() -> None:
+    st.session_state.pop(_KEY, None)
+
+
+def serial() -> int:
+    """It counts this session's studies, for widgets that must start afresh with each."""
+    return int(st.session_state.get(_SERIAL, 0))
+
+
+def _shown() -> Shown:
+    """While the names are hidden, the pages show a copy which does not have them."""
+    here = address.current()
+    shown = loaded().under_aliases(here.title) if here.is_blind else loaded().named
+    shown.follow(address.choice(address.WHAT_IF))
+    return shown
+
+
 def outcome() -> Outcome:
-    return _loaded().outcome
+    return _shown().outcome
+
+
+def declared() -> Outcome:
+    return _shown().declared
 
 
 def study() -> Study:
-    return _loaded().outcome.study
+    """As it is declared."""
+    return declared().study
 
 
-def named() -> Study:
-    """With its names, even while they are hidden. For changing the study, never for showing it."""
-    return _named().outcome.study
+def refusal_of_what_if() -> ScorecardError | None:
+    return _shown().refusal
+
+
+def real_metrics() -> dict[str, str]:
+    """For each metric that is shown, its name in the plan."""
+    return loaded().real_names[0] if is_blind() else {name: name for name in declared().rules.metrics}
+
+
+def try_out(what_if: WhatIf) -> None:
+    """It is tied to this version. On a later one that has adopted it, a price would be cut twice."""
+    address.choose(address.WHAT_IF, what_if.arguments)
+    address.choose(address.TRIED_ON, max(loaded().opened.number, 1) if what_if else None)
 
 
 def governed(ledger: Ledger) -> GovernedStudy:
-    """With its names, like `named`."""
-    loaded = _named()
-    if loaded.governed is None or loaded.governed.ledger != ledger:
-        loaded.governed = govern(loaded.outcome.study, ledger, loaded.outcome.measurements)
-    return loaded.governed
+    """With its names, like `loaded`."""
+    own, as_declared = loaded(), loaded().named.declared
+    if own.governed is None or own.governed.ledger != ledger:
+        own.governed = govern(as_declared.study, ledger, as_declared.measurements)
+    return own.governed
 
 
 def set_checklist(checklist: Checklist | None) -> None:
-    loaded = _named()
-    if checklist != loaded.outcome.study.on_record:
-        outcome = loaded.outcome.with_checklist(checklist)
-        st.session_state[_KEY] = replace(loaded, outcome=outcome, views={}, blind=None)
+    own = loaded()
+    if checklist != own.named.outcome.study.on_record:
+        own.named, own.blind = replace(own.named, outcome=own.named.outcome.with_checklist(checklist), views={}), None
 
 
 def revealed_names() -> dict[str, str]:
     """Who was behind each alias. Empty until the names have been hidden and revealed again."""
-    return {} if is_blind() else _named().names
-
-
-def serial() -> int:
-    return _named().serial
-
-
-def opening_error() -> ScorecardError | None:
-    """Why the study named on the command line is not the one shown, until another is loaded."""
-    return st.session_state.get("opening_error") if serial() == 1 else None
-
-
-def use(new: Study) -> None:
-    earlier = st.session_state.get(_KEY)
-    st.session_state[_KEY] = LoadedStudy(select(new), serial=earlier.serial + 1 if earlier else 1)
-
-
-def set_as_of(day: date | None) -> None:
-    """Judge the evidence on another day, or with None on the declared one."""
-    st.session_state[_KEY] = _named().on(day)
+    return {} if is_blind() else loaded().names
 
 
 def view(name: str, choices: object, compute: Callable[[], Value], doing: str = _WORKING) -> Value:
     """A costly view of the outcome, kept until the choices behind it or the outcome change."""
-    return _recalled(_loaded().views, name, choices, compute, doing)
+    return _recalled(_shown().views, name, choices, compute, doing)
 
 
 def of_trials(name: str, choices: object, compute: Callable[[], Value], doing: str = _WORKING) -> Value:
     """A view of the trials and the rules alone. It outlasts a what-if, and a change in the ledger."""
-    return _recalled(_loaded().of_trials, name, choices, compute, doing)
+    return _recalled(_shown().of_trials, name, choices, compute, doing)
 
 
 def cached(compute: Callable[Arguments, Value], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
     """The call's result, which nobody may alter. For a function of a module: a page's own are new on each run."""
-    return _recalled(_loaded().views, compute, (args, kwargs), lambda: compute(*args, **kwargs), _WORKING, _MOST_CALLS)
+    return _recalled(_shown().views, compute, (args, kwargs), lambda: compute(*args, **kwargs), _WORKING, _MOST_CALLS)
 
 
 def _recalled(

@@ -33,12 +33,11 @@ from scorecard.document.grid import Grid
 from scorecard.selection import trial_tables
 from scorecard.selection.charts import long_names
 from scorecard.selection.charts.style import colours
+from scorecard.selection.outcome import Outcome
 from scorecard.selection.report import sentences
-from scorecard.selection.report.open_questions import asked
 
 MOST_ROWS, FEW_ROWS = 2000, 200
 _START_OF_A_TEXT = 1500
-_QUESTIONS_IN_VIEW = 3
 _ROWS_SENT_WHOLE, _FIRST_ROWS = 30, 10
 _NOT_TO_MISS = ("fail", "unverified", "behind")
 _TITLES = "titles-of-tables"  # in this run
@@ -89,26 +88,8 @@ def python(place: DeltaGenerator, code: str) -> None:
         st.code(code, language="python", wrap_lines=True)
 
 
-def frame(*, with_notices: bool, with_questions: bool) -> None:
-    """What every page has: which study this is, and any warning about that."""
-    outcome = session.outcome()
-    study, st.session_state[_SHORTEN] = outcome.study, session.cached(long_names.shortener, outcome)
-    as_of = f"As of {outcome.as_of}" + (" (what-if)" if outcome.is_what_if else "")
-    st.sidebar.html(PARTS.study(study.task, (study.version, study.size, as_of)))
-    if not with_notices:
-        return
-    if error := session.opening_error():
-        refusal(
-            "The study named on the command line can no longer be read, so this is the example.", error, may_name=True
-        )
-    if outcome.is_what_if:
-        detail = f"The study declares {study.as_of}. Go back to that date on the Study page."
-        finding(Finding(f"What-if: evidence is judged as of {outcome.as_of}.", detail), "caution", small=True)
-    if with_questions and (found := asked(outcome)):
-        finding(found.finding, "caution", small=True, items=found.items[:_QUESTIONS_IN_VIEW])
-        if rest := found.items[_QUESTIONS_IN_VIEW:]:
-            with st.expander(count(len(rest), "more question")):
-                bullets(rest)
+def shorten_names_of(outcome: Outcome) -> None:
+    st.session_state[_SHORTEN] = session.cached(long_names.shortener, outcome)
 
 
 def finding(found: Finding, tone: Tone = "answer", *, small: bool = False, items: Iterable[str] = ()) -> None:
@@ -132,6 +113,8 @@ def failure(error: Exception) -> bool:
         st.error(
             "There is not enough memory to finish this page. Close other tabs of the dashboard, or use fewer trials."
         )
+    elif isinstance(error, ScorecardError):  # such as a study that another tab has deleted during this run
+        refusal("This could not be finished. Reload the page.", error, may_name=True)
     elif isinstance(error, OSError) and error.errno in _OF_THE_DISK:
         cause = _OF_THE_DISK[error.errno]
         st.error(f"This could not be finished, because {cause} on the machine that runs the dashboard.")
@@ -166,6 +149,10 @@ def with_its_lines(markup: str) -> str:
 def note(words: str) -> None:
     if words:
         st.html(_BLOCKS.note(short(words)))
+
+
+def mark(word: str, beside: str) -> None:
+    st.html(PARTS.mark(word, beside))
 
 
 def link(page: str, title: str, beside: str) -> None:
@@ -223,7 +210,9 @@ def grid(table: Grid, *, whole: bool = False, title: str = "", about: str = "") 
     if is_long and not st.session_state.get(key):
         table = replace(table, rows=table.rows[:_FIRST_ROWS])
     table = long_names.in_table(table, shortener())
-    st.html(PARTS.table(table, colours(session.outcome()), size, short(title), short(about)))
+    st.html(
+        PARTS.table(table, colours(session.outcome()) if session.has_study() else {}, size, short(title), short(about))
+    )
     if is_long:
         warning = f". Among the rest: {count(marked, 'row')} with a failure, an unknown or a loss" if marked else ""
         st.toggle(f"Show all {size:,} rows, not just the first {_FIRST_ROWS}{warning}", key=key)

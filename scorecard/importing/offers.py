@@ -1,5 +1,6 @@
 """What imported results offer a plan: metrics, with whom each is unknown for, and columns that group the cases."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -27,8 +28,8 @@ USUAL: dict[str, Written] = {
 TITLES = {
     "task_success": "Task success",
     "error_rate": "Errored trials",
-    "p95_latency_ms": "p95 latency (ms)",
-    "avg_cost_usd": "Average cost (USD)",
+    "p95_latency_ms": "p95 latency",
+    "avg_cost_usd": "Average cost",
 }
 _BURDENS = ("cost", "price", "latency", "time", "token")
 _RESERVED = (
@@ -53,6 +54,7 @@ class MetricOffer(NamedTuple):
     gaps: list[str]  # the candidates that lack a value in some trial
     top: int | None = None  # of a share or a percentage, which needs no other scale
     is_score: bool = False  # whether it is known which way is better
+    largest: float = math.nan  # of the candidates' figures, roughly, to propose a scale by
 
     def own_scale(self, better: str) -> Written:
         """What the metric needs, beside the default, to be weighted."""
@@ -73,7 +75,11 @@ def usual_offers(imported: ImportedResults, prices: Mapping[str, Prices]) -> dic
             is_success = column == SUCCESS
             top = 1 if is_success and values[column].dropna().between(0, 1).all() else None
             offers[name] = MetricOffer(
-                dict(metric), _gaps(imported, values[column].isna(), errors_are_0=is_success), top, is_success
+                dict(metric),
+                _gaps(imported, values[column].isna(), errors_are_0=is_success),
+                top,
+                is_success,
+                _largest(imported, values[column], is_p95="aggregate" in metric),
             )
     return offers
 
@@ -82,7 +88,9 @@ def other_offers(imported: ImportedResults) -> dict[str, MetricOffer]:
     """One for each other column of numbers. Only for a score is it known which way is better."""
     offers = {
         f"avg_{column}": MetricOffer(
-            {"column": column, "better": "lower", "unit": "tokens"}, _gaps(imported, imported.values[column].isna())
+            {"column": column, "better": "lower", "unit": "tokens"},
+            _gaps(imported, imported.values[column].isna()),
+            largest=_largest(imported, imported.values[column]),
         )
         for column in TOKENS
         if (imported.values[column] > 0).any()
@@ -104,9 +112,18 @@ def other_offers(imported: ImportedResults) -> dict[str, MetricOffer]:
         top = 100 if unit == units.PERCENT else 1 if not unit and shares(cells.unique()) is not None else None
         gaps = _gaps(imported, cells.str.lower().isin(NO_VALUE))
         offers[name] = MetricOffer(
-            metric | ({"unit": unit} if unit else {}), gaps, None if is_a_burden else top, is_score and not is_a_burden
+            metric | ({"unit": unit} if unit else {}),
+            gaps,
+            None if is_a_burden else top,
+            is_score and not is_a_burden,
+            _largest(imported, pd.to_numeric(cells, errors="coerce")) if is_a_burden else math.nan,
         )
     return offers
+
+
+def _largest(imported: ImportedResults, values: "pd.Series[float]", *, is_p95: bool = False) -> float:
+    own = values.groupby(imported.trials["candidate"], observed=True)
+    return float((own.quantile(0.95, interpolation="higher") if is_p95 else own.mean()).astype(float).max())
 
 
 def _other_cells(imported: ImportedResults) -> dict[str, "pd.Series[str]"]:

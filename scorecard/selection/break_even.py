@@ -14,9 +14,8 @@ from scorecard.metrics.metric import Metric
 from scorecard.plan.rules import Rules
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.score import scaled
-from scorecard.selection.switching import advice, is_in_doubt
+from scorecard.selection.switching import chosen, is_in_doubt
 from scorecard.study.cost_factors import cost_columns
-from scorecard.selection.switching import chosen
 
 _HALVINGS = 24
 _PRICE = Context(prec=3, rounding=ROUND_FLOOR)
@@ -43,8 +42,6 @@ def cost_of(rules: Rules) -> Metric | None:
         key=lambda each: (each.name != rules.cost_metric, bool(each.per), not each.aggregate.is_average),
         default=None,
     )
-
-
 
 
 def break_even_prices(outcome: Outcome, cost: Metric) -> dict[str, BreakEven | Obstacle]:

@@ -23,8 +23,8 @@ from scorecard.selection.scenarios import Scenario, is_stable, normalised, rank
 from scorecard.selection.score import scaled_values
 from scorecard.selection.skipping import Skipping
 from scorecard.selection.slice_rankings import SliceRanking, rank_slice
-from scorecard.study.study import Study
 from scorecard.selection.what_if import WhatIf, tried_on
+from scorecard.study.study import Study
 
 UNDECLARED = "undeclared weights"
 
@@ -127,8 +127,6 @@ class Outcome:
 
     def failure_codes(self, candidate: str) -> list[str]:
         return [code for result in self.gates[candidate] for code in result.codes]
-
-
 
     def trying(self, what_if: WhatIf) -> "Outcome":
         """The declared study under that what-if, in place of any that this one has."""

@@ -11,13 +11,6 @@ import pandas as pd
 from scorecard.metrics.formats import fixed, score_decimals
 from scorecard.plan.rules import Weights
 from scorecard.selection.score import scores
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from datetime import date
-from scorecard.metrics.metric import default_scale
-from scorecard.plan.models.validation import Written
-from scorecard.plan.rules import BASELINE
-from scorecard.plan.yaml_text import Comments, plan_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,3 +62,10 @@ def normalised(weights: Weights) -> dict[str, float]:
 def summing_to_one(weights: Weights) -> dict[str, float]:
     """As a plan writes them: rounded, and without those that are 0."""
     return {name: round(share, 12) for name, share in normalised(weights).items() if share}
+
+
+def with_share(weights: Weights, metric: str, share: float) -> dict[str, float]:
+    """The others keep their proportions in what is left, or share it equally if they have none."""
+    others = {name: weight for name, weight in weights.items() if name != metric}
+    rest = normalised(others) or normalised(dict.fromkeys(others, 1.0))
+    return {name: share if name == metric else rest[name] * (1 - share) for name in weights}

@@ -6,13 +6,6 @@ from typing import Literal, NamedTuple
 from scorecard.base.precision import as_written, significant
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario
-from decimal import ROUND_FLOOR, Context, Decimal
-from enum import Enum, auto
-from typing import NamedTuple
-from scorecard.base.precision import as_written, significant, six_decimals
-from scorecard.metrics.metric import Metric
-from scorecard.plan.rules import Rules
-from scorecard.selection.score import scaled
 
 SwitchDecision = Literal["switch", "keep", "undecided", "none_eligible"]
 

@@ -1,10 +1,15 @@
 """Loading a study of either format, from disk, from a zip archive or from uploaded bytes."""
 
+import json
+import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from scorecard.base import limits
@@ -15,11 +20,6 @@ from scorecard.readers.files import File, Files, FileTree, Folder, Uploads, read
 from scorecard.study import file_kinds, parsing
 from scorecard.study.parsing import MAKE_A_PLAN
 from scorecard.study.study import Study
-import json
-import os
-import re
-from datetime import date
-import numpy as np
 
 if TYPE_CHECKING:  # a fixture is read without the plan's models
     from scorecard.plan.models.plan import Plan
@@ -50,7 +50,9 @@ def load_dict(plan: Mapping[str, Any], trials: pd.DataFrame | None = None) -> St
     try:
         return replace(load_study(File("plan.json", text.encode()), Folder(place), trials), path=place)
     except ScorecardError as error:
-        places = (replace(each, place=re.sub(r"^plan\.json(, line \d+)?", "plan", each.place)) for each in error.problems)
+        places = (
+            replace(each, place=re.sub(r"^plan\.json(, line \d+)?", "plan", each.place)) for each in error.problems
+        )
         raise ScorecardError(list(places), error.unlisted) from None
 
 

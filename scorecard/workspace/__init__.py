@@ -1,1 +1,1 @@
-"""New versions of a study."""
+"""The studies that a dashboard keeps: their files, versions, drafts and links."""

@@ -5,9 +5,9 @@ from datetime import date
 import pytest
 import yaml
 from markupsafe import escape
+from scorecard.dashboard.build.state import BuildState
 
 from scorecard.base import limits
-from scorecard.dashboard.build.state import BuildState
 from tests import studies
 from tests.results import as_bytes, inspect_log, inspect_sample, workbook, zipped
 from tests.studies import HOSTILE_NAMES, TRIALS, plan

@@ -11,6 +11,7 @@ from scorecard.base.errors import ScorecardError, refusal
 from scorecard.base.wording import printable
 from scorecard.dashboard import choices, session, show
 from scorecard.dashboard.governance import ledger
+from scorecard.dashboard.kept import saving
 from scorecard.governance.checklist import actions
 from scorecard.governance.checklist.entries import EntryInput, OverruleInput
 from scorecard.governance.checklist.event_report import readable, title_of
@@ -20,10 +21,14 @@ from scorecard.governance.ledger.events import RunEvent
 from scorecard.governance.ledger.governed_study import GovernedStudy
 from scorecard.governance.ledger.history import history_of
 from scorecard.governance.release.decision.guard import DecisionGuard, check_before_freezing
-from scorecard.plan.checklist import Checklist, CheckResult, KeptFile
+from scorecard.plan.checklist import Checklist, CheckResult, Freeze, KeptFile
 from scorecard.plan.models.checks import Check
+from scorecard.plan.models.fields import folded
 from scorecard.readers.files import File
 from scorecard.readers.text import decode
+from scorecard.study.parsing import written_form
+from scorecard.workspace.revision import next_name, revised
+from scorecard.workspace.state import Cause
 
 _VERDICTS: tuple[Literal["pass", "fail"], ...] = ("pass", "fail")
 _WHY_TO_SAVE = "Save this digest outside the ledger. It lets you prove later that no entries were removed:"
@@ -48,7 +53,7 @@ def entry_form(governed: GovernedStudy, checks: list[Check], fingerprint: str | 
     about = f"{key}:{candidate!r}"
     with st.form(key, border=False, enter_to_submit=False):
         verdict = st.radio("Verdict", _VERDICTS, index=None, horizontal=True, key=f"{key}:verdict")
-        by = ledger.name_field(governed, "Whose verdict is it?" if is_judge else "Who signs?", f"{key}:by")
+        by = ledger.name_field(governed.ledger, "Whose verdict is it?" if is_judge else "Who signs?", f"{key}:by")
         anchor = (
             st.selectbox("The anchor that it cites", check.anchors, index=None, key=f"{key}:anchor")
             if is_judge
@@ -88,7 +93,7 @@ def overrule_form(governed: GovernedStudy, failures: list[CheckResult]) -> None:
     failure = by_name[choices.one("The failure", list(by_name), "overrule-failure", next(iter(by_name)))]
     key = f"overrule:{(event := failure.verdict.evidence.event)}:{ledger.writes()}"
     with st.form(key, border=False, enter_to_submit=False):
-        by = ledger.name_field(governed, "Who overrules it?", f"{key}:by")
+        by = ledger.name_field(governed.ledger, "Who overrules it?", f"{key}:by")
         reason = st.text_input("Why should it not stand?", key=f"{key}:reason")
         st.caption("Approvers and the bundle will show this. The check still needs a pass.")
         may_void, is_sent = ledger.may_void(key), st.form_submit_button("Overrule")
@@ -100,8 +105,14 @@ def overrule_form(governed: GovernedStudy, failures: list[CheckResult]) -> None:
             ledger.done(after_entry(actions.overrule(governed, given, DecisionGuard(may_void))[1]))
 
 
-def freeze_form(governed: GovernedStudy, *, is_first: bool) -> None:
+def freeze_form(governed: GovernedStudy, freeze: Freeze) -> None:
     if not ledger.is_an_owner():
+        return
+    is_first, taken = not freeze.steps, [folded(each.version) for each in freeze.steps]
+    if folded(governed.version) in taken and not _only_adds_weights(freeze):
+        show.text(f"Its rules have changed, and {governed.version} is the name of a frozen version.")
+        name = st.text_input("New version", next_name(governed.version, taken), key=f"new-version:{session.serial()}")
+        saving.button("Name it so", lambda base, past: revised(base, written_form(base), past, name=name), Cause.FREEZE)
         return
     with st.form(key := f"freeze:{session.serial()}:{ledger.writes()}", border=False, enter_to_submit=False):
         reason = "" if is_first else st.text_input("Why did the rules change?")
@@ -153,3 +164,10 @@ def event_list(governed: GovernedStudy) -> None:
         if own := history_of(tx, governed):
             show.grid(report.table(own[: -_LATEST_EVENTS - 1 : -1]))
             show.note(f"The latest first. {_WHY_TO_SAVE} {tx.events[-1].digest}")
+
+
+def _only_adds_weights(freeze: Freeze) -> bool:
+    """The step that may follow a freeze without weights, under the same version."""
+    return any(each.rule == "weights" for each in freeze.changes) and all(
+        each.before is None for each in freeze.changes
+    )

@@ -30,7 +30,7 @@ _LAST_DAY = date(2100, 1, 1)
 
 
 def in_a_terminal(governed: GovernedStudy, step: Step) -> None:
-    caller = Caller(None if session.opening_error() else governed.path, governed.ledger.path, names_the_study=True)
+    caller = Caller(governed.path, governed.ledger.path, names_the_study=True)
     st.code(caller.command(step), language=None, wrap_lines=True)
 
 
@@ -62,7 +62,7 @@ def form(governed: GovernedStudy, state: ReleaseState) -> None:
             "Its exact model version", placeholder="With its date or revision", key=f"{key}:version"
         )
         with three:
-            owner = ledger.name_field(governed, "Owner", f"{key}:owner")
+            owner = ledger.name_field(governed.ledger, "Owner", f"{key}:owner")
         until = four.date_input(
             "Valid through",
             governed.ledger.today + _USUAL_VALIDITY,
@@ -115,7 +115,7 @@ def answer_form(governed: GovernedStudy, decided: DecisionState, release: Releas
         left, right = st.columns(2)
         role = left.selectbox("Role", roles, key=f"{key}:role")
         with right:
-            by = ledger.name_field(governed, "Your name", f"{key}:by")
+            by = ledger.name_field(governed.ledger, "Your name", f"{key}:by")
         note = st.text_input("Note, or the reason for rejecting", key=f"{key}:note")
         with st.container(horizontal=True):
             approves, rejects = st.form_submit_button("Approve", type="primary"), st.form_submit_button("Reject")

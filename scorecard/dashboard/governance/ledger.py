@@ -33,27 +33,31 @@ def _actor() -> str:
     return auth.actor() or auth.deny_access()
 
 
-def chosen() -> GovernedStudy | None:
+def given() -> Ledger | None:
     """It checks access itself, so that no way to a page is a way to the ledger."""
     if not is_given():
         return None
     _actor()
-    return session.governed(Ledger(Path(os.environ[bundled.LEDGER_VARIABLE]), _actor, is_signed_in=auth.has_sign_in()))
+    return Ledger(Path(os.environ[bundled.LEDGER_VARIABLE]), _actor, is_signed_in=auth.has_sign_in())
+
+
+def chosen() -> GovernedStudy | None:
+    return session.governed(book) if (book := given()) and session.has_study() else None
+
+
+def required(kept: str) -> Ledger:
+    """For a page that is nothing without one."""
+    say_what_was_done()
+    if (book := given()) is None:
+        how = f"{kept} are kept in one. Start it with: scorecard ui PLAN --ledger .scorecard/ledger.db"
+        show.finding(Finding("This dashboard was started without a ledger.", how), "caution", small=True)
+        st.stop()
+    return book
 
 
 def _watched_files(governed: GovernedStudy) -> WatchedFiles:
     plan, known = governed.path, st.session_state.setdefault(f"digests:{session.serial()}", {})
     return watch_files(governed, CachedPlanFolder(plan.parent, governed.ledger.path, known) if plan else None)
-
-
-def required(kept: str) -> GovernedStudy:
-    """For a page that is nothing without one."""
-    say_what_was_done()
-    if (found := chosen()) is None:
-        how = f"{kept} are kept in one. Start it with: scorecard ui PLAN --ledger .scorecard/ledger.db"
-        show.finding(Finding("This dashboard was started without a ledger.", how), "caution", small=True)
-        st.stop()
-    return found
 
 
 def _review_in(context: StudyContext) -> Review:
@@ -78,10 +82,10 @@ def decided() -> DecisionState | None:
 
 
 @contextmanager
-def or_refused(headline: str, form: str = "") -> Iterator[None]:
+def or_refused(headline: str, form: str = "", doing: str = "Working on the ledger") -> Iterator[None]:
     """`form` is the key of one that has `may_void`."""
     try:
-        with st.spinner("Working on the ledger", show_time=True):
+        with st.spinner(doing, show_time=True):
             yield
     except ScorecardError as error:
         show.refusal(headline, error, may_name=True)
@@ -100,9 +104,9 @@ def may_void(form: str) -> bool:
     return st.checkbox("Void the decision, and go ahead", key=f"{form}:void")
 
 
-def name_field(governed: GovernedStudy, label: str, key: str) -> str:
+def name_field(book: Ledger, label: str, key: str) -> str:
     """The ledger takes the name of whoever has signed in, whatever a browser sends."""
-    return st.text_input(label, governed.ledger.speaker(""), key=key, disabled=governed.ledger.is_signed_in)
+    return st.text_input(label, book.speaker(""), key=key, disabled=book.is_signed_in)
 
 
 def is_an_owner() -> bool:
@@ -110,13 +114,6 @@ def is_an_owner() -> bool:
     if why_not := auth.why_not_an_owner():
         show.finding(why_not, "caution", small=True)
     return why_not is None
-
-
-def stop_unless_readable() -> None:
-    """The example stands in for a plan that cannot be read, and must not be taken for it, or enter its ledger."""
-    if is_given() and session.opening_error():
-        show.link("release", "See the release", "Until the plan can be read, only that is shown, with its rollback.")
-        st.stop()
 
 
 def refresh() -> ScorecardError | None:

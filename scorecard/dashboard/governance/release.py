@@ -8,14 +8,15 @@ import streamlit as st
 from scorecard.base import bundled
 from scorecard.base.errors import ScorecardError, refusal
 from scorecard.base.wording import count, printable
-from scorecard.dashboard import choices, session, sharing, show
+from scorecard.dashboard import choices, sharing, show
 from scorecard.dashboard.governance import auth, decision, ledger
 from scorecard.governance.ledger.chain import SHORT
 from scorecard.governance.ledger.events import ManifestEvent, RefusedFileEvent
 from scorecard.governance.ledger.governed_study import GovernedStudy
-from scorecard.governance.ledger.history import history_of
+from scorecard.governance.ledger.history import History, history_of
 from scorecard.governance.ledger.lookup import find_study
 from scorecard.governance.ledger.report import what
+from scorecard.governance.ledger.store import Ledger
 from scorecard.governance.release import moves
 from scorecard.governance.release.canary import chart as figures
 from scorecard.governance.release.canary import failed_texts, refused_files, report, triage
@@ -27,33 +28,36 @@ from scorecard.governance.release.status import ReleaseStatus, read_status
 from scorecard.readers.tables.writing import as_csv
 
 _MOST_CHARTS = 8
+_WITHOUT_ITS_PLAN = "It cannot be promoted without its plan and its trials."
 
 
-def status_of(governed: GovernedStudy) -> ReleaseStatus:
+def status_of(book: Ledger) -> ReleaseStatus:
     earlier: ReleaseStatus | None = st.session_state.get("release-status")
-    st.session_state["release-status"] = status = read_status(governed.ledger, _study_in(governed), earlier)
+    st.session_state["release-status"] = status = read_status(book, _study_in(book), earlier)
     return status
 
 
-def _study_in(governed: GovernedStudy) -> str:
+def _study_in(book: Ledger) -> str:
     """What is live matters most when the plan cannot be read, or is not at hand. The ledger alone says it."""
-    with governed.ledger.reading() as tx:
-        history = history_of(tx, governed)
+    governed = ledger.chosen()
+    with book.reading() as tx:
+        history = history_of(tx, governed) if governed else History("", [])
         released = list(dict.fromkeys(event.study for event in reversed(tx.events.of_kind(ManifestEvent))))
-    if not released or (history and not session.opening_error()):
+    if not released or history:
         return history.study
     served = released[0]
     with suppress(ScorecardError):
-        served = find_study(governed.ledger, os.environ.get(bundled.STUDY_VARIABLE) or None)
-    show.note("This is what the ledger says. It does not concern the study that the other pages show.")
+        served = find_study(book, os.environ.get(bundled.STUDY_VARIABLE) or None)
+    show.note("This is what the ledger says. It does not concern any study that the other pages show.")
     return choices.one("The ledger's study", released, "release-study", served if served in released else released[0])
 
 
-def controls(governed: GovernedStudy, status: ReleaseStatus) -> None:
+def controls(book: Ledger, status: ReleaseStatus) -> None:
     """Keyed by the last move, so that a click is never taken for one on a later stage or release."""
     rollouts, live, latest = status.rollouts, status.rollouts.live, status.rollouts.all[-1]
     key = f"move:{rollouts.last_move and rollouts.last_move.number}"
     can_go_on = bool(latest.stages) and not latest.is_at_last_stage and not latest.is_over
+    governed = ledger.chosen()
     why_not = _why_not_promote(governed, rollouts.study) if can_go_on else ""
     with st.container(horizontal=True):
         promotes = can_go_on and _promotion(latest, f"{key}:{latest.digest}", is_barred=bool(why_not))
@@ -66,12 +70,10 @@ def controls(governed: GovernedStudy, status: ReleaseStatus) -> None:
     show.note(f"The gateway reads the shares from {printable(str(status.routing_file))}, on the dashboard's machine.")
     if promotes or reason is not None:
         with ledger.or_refused("Nothing moved."):
-            if promotes:
+            if promotes and governed:
                 done = moves.promote(governed)
             else:
-                done = moves.roll_back(
-                    governed.ledger, rollouts.study, reason or "", named=live.digest if live else None
-                )
+                done = moves.roll_back(book, rollouts.study, reason or "", named=live.digest if live else None)
             said = what(done.event) if done.event else "It was there already."
             ledger.done(f"{said} {done.warning}".strip())
 
@@ -97,35 +99,37 @@ def _rollback(rollouts: Rollouts, live: Rollout, key: str, start: str = "Roll ba
         return reason if st.form_submit_button(show.label(f"Give the traffic to {to} now"), type="primary") else None
 
 
-def _why_not_promote(governed: GovernedStudy, study: str) -> str:
+def _why_not_promote(governed: GovernedStudy | None, study: str) -> str:
     if not_an_owner := auth.why_not_an_owner():
         return str(not_an_owner)
+    if governed is None:
+        return _WITHOUT_ITS_PLAN
     if ledger.is_outdated():
         return "It cannot be promoted while the study on disk is not the one shown."
     try:
         state = ledger.release(governed)
     except ScorecardError as error:  # which must not take the other button away
         return str(error)
-    if state.rollouts.study != study or session.opening_error():
-        return "It cannot be promoted without its plan and its trials."
+    if state.rollouts.study != study:
+        return _WITHOUT_ITS_PLAN
     return " ".join(each.reason for each in moves.against_promoting(state))
 
 
-def withdrawal_form(governed: GovernedStudy, study: str, refused: list[RefusedFileEvent]) -> None:
+def withdrawal_form(book: Ledger, study: str, refused: list[RefusedFileEvent]) -> None:
     if not ledger.is_an_owner():
         return
     by_name = {f"{printable(event.file)} (event {event.number})": event.number for event in refused}
     with st.form(key := f"withdraw:{ledger.writes()}:{[*by_name.values()]}", border=False, enter_to_submit=False):
         name = st.selectbox("The file", list(by_name), key=f"{key}:file")
-        by = ledger.name_field(governed, "Who withdraws it?", f"{key}:by")
+        by = ledger.name_field(book, "Who withdraws it?", f"{key}:by")
         reason = st.text_input("Why need it not count?", key=f"{key}:reason")
         is_sent = st.form_submit_button("Withdraw the file")
     if is_sent:
         with ledger.or_refused("Nothing was recorded."):
-            ledger.done(what(refused_files.withdraw(governed.ledger, study, by_name[name], by, reason)))
+            ledger.done(what(refused_files.withdraw(book, study, by_name[name], by, reason)))
 
 
-def observations_form(governed: GovernedStudy, status: ReleaseStatus) -> None:
+def observations_form(book: Ledger, status: ReleaseStatus) -> None:
     key = f"observe:{ledger.writes()}"
     with st.form(key, border=False):
         uploads = st.file_uploader(
@@ -145,7 +149,7 @@ def observations_form(governed: GovernedStudy, status: ReleaseStatus) -> None:
         if not files or len(files) < len(uploads):
             raise refusal("observations", "choose at least one file, and no two of the same name.")
         try:
-            ledger.done(what(observe(governed.ledger, status.rollouts.study, files).event))
+            ledger.done(what(observe(book, status.rollouts.study, files).event))
         except ScorecardError as error:  # it bars promoting, which the page above does not show yet
             st.session_state["observations-refused"] = error
             st.rerun()

@@ -6,7 +6,8 @@ import streamlit as st
 
 from scorecard.base import bundled
 from scorecard.base.wording import count
-from scorecard.dashboard import analysis, blind, choices, session, show
+from scorecard.dashboard import address, analysis, blind, choices, session, show
+from scorecard.dashboard.kept import opening
 from scorecard.document import html
 from scorecard.exports import slides, snippets
 from scorecard.exports.slides import TITLES, Slide
@@ -14,6 +15,7 @@ from scorecard.selection.charts import long_names
 from scorecard.selection.charts.labels import text_width
 from scorecard.selection.charts.style import NAME_LENGTH
 from scorecard.selection.outcome import Outcome
+from scorecard.selection.report import what_if
 
 _HERE = Path(__file__).parent
 _SCENARIOS = TITLES.index("The scenarios")
@@ -25,22 +27,25 @@ _WORDY = 140
 def page() -> None:
     st.html(_HERE / "stage.css")
     st.html(f"<script>{(_HERE / 'stage.js').read_text(encoding='utf-8')}</script>", unsafe_allow_javascript=True)
-    outcome, key = session.outcome(), f"slide:{session.serial()}"
-    at = st.session_state.setdefault(key, 0)
+    outcome, at = session.outcome(), _position()
     with st.container(key="stage"):
         # First, so that a key pressed while a slide is being worked out finds its button.
         with st.container(key="stage-controls", horizontal=True, vertical_alignment="center", wrap=False):
-            _controls(outcome, key)
+            _controls(outcome, at)
         with st.container(key="stage-toggle"):
             slide, has_toggle = _slide(outcome, at)
         _draw(outcome, at, slide, has_toggle=has_toggle)
 
 
-def _controls(outcome: Outcome, key: str) -> None:
-    def move(step: int) -> None:
-        st.session_state[key] = min(max(st.session_state[key] + step, 0), len(TITLES) - 1)
+def _position() -> int:
+    """From 0. The address counts from 1, as the slides do."""
+    return (address.number(address.SLIDE, 1, len(TITLES)) or 1) - 1
 
-    at = st.session_state[key]
+
+def _controls(outcome: Outcome, at: int) -> None:
+    def move(step: int) -> None:
+        address.choose(address.SLIDE, min(max(_position() + step, 0), len(TITLES) - 1) + 1)
+
     st.page_link(bundled.PAGES / "overview.py", label="Leave", icon=":material/close:")
     blind.button()
     show.python(st.container(width="content"), snippets.overview(outcome))
@@ -74,7 +79,8 @@ def _slide(outcome: Outcome, at: int) -> tuple[Slide, bool]:
 def _draw(outcome: Outcome, at: int, slide: Slide, *, has_toggle: bool) -> None:
     shorten = session.cached(long_names.shortener, outcome, NAME_LENGTH)
     notices = [
-        *([f"What-if: as of {outcome.as_of}"] if outcome.is_what_if else []),
+        *opening.marks(),
+        *([f"What-if: {what_if.in_brief(outcome)}"] if outcome.is_what_if else []),
         *([count(len(outcome.questions), "open question")] if outcome.questions else []),
         *(["Names hidden"] if outcome.study.is_blind else []),
     ]

@@ -11,6 +11,7 @@ from typing import Any
 import nbformat
 
 from scorecard.base import limits
+from scorecard.base.errors import refusal
 from scorecard.base.version import scorecard_version
 from scorecard.document.html import for_a_notebook
 from scorecard.exports import snippets
@@ -20,7 +21,6 @@ from scorecard.exports.notebook.audit_cells import audit_cells
 from scorecard.exports.notebook.cells import NotebookCell, code, prose
 from scorecard.plan.checklist import Checklist
 from scorecard.study.study_zip import zip_of_study
-from scorecard.base.errors import refusal
 
 _A_FIXTURE = "The folded cell below carries the study's fixture."
 _A_TABLE = (

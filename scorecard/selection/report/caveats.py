@@ -73,8 +73,6 @@ def dominated_winners(outcome: Outcome, scenario: Scenario) -> Iterator[str]:
         )
 
 
-
-
 def _coverage(outcome: Outcome) -> Iterator[str]:
     coverage = outcome.study.coverage
     if coverage.omissions:

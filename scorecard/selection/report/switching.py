@@ -236,3 +236,11 @@ def guessed_success(outcome: Outcome) -> list[str]:
         f"The plan does not say what success is, so cases are compared on {outcome.rules.success.case_label}{gaps}. "
         "To change that, add a metric called task_success, or name one with success_metric."
     ]
+
+
+def under_the_baseline(outcome: Outcome) -> Finding:
+    """The advice or the winner, whatever other scenarios say."""
+    if not outcome.rules.incumbent:
+        return sentences.scenario_winner(outcome.baseline) if outcome.eligible else sentences.answer(outcome)
+    headline, detail = under(outcome, outcome.baseline)
+    return Finding(sentences.PROVISIONAL * outcome.is_provisional + headline, detail)

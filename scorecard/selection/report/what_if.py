@@ -30,6 +30,17 @@ def tried(outcome: Outcome) -> Iterator[str]:
         yield f"{name} costs {plain_number(100 * factor)}% of what the study says."
 
 
+def in_brief(outcome: Outcome) -> str:
+    what_if = outcome.what_if
+    parts = {
+        f"as of {outcome.as_of}": what_if.as_of,
+        "other weights": what_if.weights,
+        "another limit": what_if.limits,
+        "another cost": what_if.cost_factors,
+    }
+    return ", ".join(words for words, is_tried in parts.items() if is_tried)
+
+
 def shares_text(rules: Rules, weights: Weights) -> str:
     shares = [f"{round(100 * share, 1):g}% {rules.metrics[name].label}" for name, share in weights.items() if share]
     return series(shares, most=len(shares))

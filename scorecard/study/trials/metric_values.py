@@ -16,13 +16,13 @@ from scorecard.plan.checking import CheckedPlan
 from scorecard.plan.meanings import Meaning, with_converted
 from scorecard.plan.models.plan import Plan
 from scorecard.readers.tools.run import Direction
+from scorecard.study.cost_factors import cost_columns, with_cost_factors
 from scorecard.study.row_checks.errors import error_questions
 from scorecard.study.row_checks.unmeasured import amounts_of, only_measured
 from scorecard.study.trials.gathering import GatheredTrials
 from scorecard.study.trials.prices import apply_prices
 from scorecard.study.trials.source_part import SourcePart, has_ids
 from scorecard.study.trials.tokens import billed_tokens
-from scorecard.study.cost_factors import cost_columns, with_cost_factors
 
 _AT_ODDS = {("log_likelihood", "lower"): questions.LOG_LIKELIHOOD, ("lower", "higher"): questions.DIRECTION}
 

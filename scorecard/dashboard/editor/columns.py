@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import replace
-from typing import Any
+from hashlib import sha256
 
 import streamlit as st
 
@@ -19,33 +19,31 @@ from scorecard.base.columns import (
 )
 from scorecard.base.wording import quoted, series
 from scorecard.dashboard import show
-from scorecard.dashboard.build.state import remembered
-from scorecard.dashboard.build.widgets import ask
-from scorecard.document.blocks import Finding
+from scorecard.dashboard.editor.form import Form
 from scorecard.importing.choices import ColumnChoices
 from scorecard.importing.guess import guess, is_within_input, time_unit
 from scorecard.importing.sources import table_sources, zeros
 from scorecard.importing.survey import Survey, TableGroup
 from scorecard.plan.models.validation import Written
+from scorecard.workspace.draft import Aside, Path
 
 _MOST_VALUES_TO_OFFER = 30
 _IF_EMPTY = {"candidate": "Choose a column", "case": "none: a load test", "trial": "none: each row is one"}
 
 
-def sources_of(number: int, found: Survey) -> list[Written] | None:
+def sources_of(form: Form, number: int, found: Survey) -> list[Written] | None:
     """None while something is still to be answered."""
     group = found.groups[number]
     with st.container(border=True):
         show.text(f"The columns of {series([table.name for table in group.tables.values()], most=3)}")
         show.rows(group.cells[group.header].head(3), f"The first rows of table {number + 1}")
-        guessed = remembered(f"guess {number}", group, lambda: guess(group, found.groups))
-        form = _Form(group, guessed)
-        choices = form.draw()
+        guessed = form.material.remembered(f"guess {number}", group, lambda: guess(group, found.groups))
+        choices = _Questions(form, group, guessed).draw()
         if (choices.taken, choices.one_for_each_candidate) == (guessed.taken, []):
             for doubt in guessed.doubts:
                 show.note(doubt)
         if question := _open_question(choices):
-            show.finding(Finding(question), "caution", small=True)
+            form.hold(question)
             return None
     return table_sources(group, choices)
 
@@ -62,9 +60,9 @@ def _open_question(choices: ColumnChoices) -> str:
     return "Choose the unit of the latency." if LATENCY in choices.measures and not choices.latency_unit else ""
 
 
-class _Form:
-    def __init__(self, group: TableGroup, guessed: ColumnChoices) -> None:
-        self._group = group
+class _Questions:
+    def __init__(self, form: Form, group: TableGroup, guessed: ColumnChoices) -> None:
+        self._form, self._group = form, group
         self._choices = replace(guessed, measures=dict(guessed.measures))
 
     def draw(self) -> ColumnChoices:
@@ -95,11 +93,11 @@ class _Form:
             if cached := self._measure(CACHED_INPUT_TOKENS, "Cached input tokens"):
                 title = "The input tokens include these"
                 is_within = is_within_input(self._group, choices.measures)
-                choices.input_includes_cached = self._ask(st.checkbox, title, is_within, of=cached)
+                choices.input_includes_cached = self._flag(title, is_within, of=cached)
         if any(zeros(self._group, title) for name, title in choices.measures.items() if name in NEVER_ZERO):
             with second:
-                choices.zero_is_unknown = self._ask(
-                    st.checkbox, "A cost or token count of 0 means unknown", choices.zero_is_unknown
+                choices.zero_is_unknown = self._flag(
+                    "A cost or token count of 0 means unknown", choices.zero_is_unknown
                 )
         return choices
 
@@ -118,25 +116,33 @@ class _Form:
                 listed = series(list(map(quoted, others)), most=_MOST_VALUES_TO_OFFER)
                 show.note(f"Failures, unless a question below says otherwise: {listed}.")
         if values[0] == "":
-            self._choices.empty_fails = self._ask(st.checkbox, "An empty cell is a failure", False, of=title)
+            self._choices.empty_fails = self._flag("An empty cell is a failure", False, of=title)
 
     def _measure(self, name: str, title: str) -> str | None:
         if chosen := self._one(title, self._choices.measures.pop(name, None), self._group.header):
             self._choices.measures[name] = chosen
         return chosen
 
-    def _one(self, title: str, default: str | None, options: list[str], of: str = "") -> str | None:
-        chosen: str | None = self._ask(
-            st.selectbox, title, default, of, options=options, index=None, placeholder="none"
-        )
-        return chosen
-
     def _several(self, title: str, default: list[str], options: list[str], if_empty: str, of: str = "") -> list[str]:
         def spelled(option: str) -> str:
             return "the file's or sheet's name" if option == FILE_NAME else option
 
-        settings = {"options": options, "format_func": spelled, "placeholder": if_empty, "select_all": False}
-        return list(self._ask(st.multiselect, title, default, of, **settings))
+        return self._form.several(
+            title, self._path(title, of), options, default, format_func=spelled, placeholder=if_empty
+        )
 
-    def _ask(self, widget: Any, title: str, default: Any, of: str = "", **options: Any) -> Any:
-        return ask(widget, title, json.dumps([self._group.header, self._group.sheet, title, of]), default, **options)
+    def _one(self, title: str, default: str | None, options: list[str], of: str = "") -> str | None:
+        chosen: str | None = self._form.one(title, self._path(title, of), options, default, placeholder="none")
+        return chosen
+
+    def _flag(self, title: str, default: bool, of: str = "") -> bool:
+        return self._form.flag(title, self._path(title, of), default=default)
+
+    def _path(self, title: str, of: str) -> Path:
+        """Other columns are asked about afresh."""
+        return (
+            Aside.COLUMNS,
+            sha256(json.dumps([self._group.header, self._group.sheet]).encode()).hexdigest()[:12],
+            title,
+            of,
+        )

@@ -1,0 +1,78 @@
+"""The address of the page, which holds the study's token and the view. It is all that a tab needs to come back."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+import streamlit as st
+
+_KEY, _DRAWN = "address-now", "address-drawn"
+_PARAMETERS = ("study", "blind", "title", "view")
+LONGEST_TITLE = 160
+_LONGEST_VIEW = 20_000
+# The choices that name nothing in the study.
+SLIDE, VERSION, TRIED_ON = "slide", "version", "tried_on"
+WHAT_IF = "what_if"
+
+
+@dataclass
+class Address:
+    study: str = ""
+    is_blind: bool = False
+    title: str = ""  # of a blind review
+    view: dict[str, Any] = field(default_factory=dict)  # only what someone chose. Anyone may have typed it.
+
+    @property
+    def parameters(self) -> dict[str, str]:
+        view = json.dumps(self.view, separators=(",", ":"), sort_keys=True) if self.view else ""
+        return dict(zip(_PARAMETERS, (self.study, "true" if self.is_blind else "", self.title, view), strict=True))
+
+    @property
+    def view_without_names(self) -> dict[str, Any]:
+        return {key: value for key, value in self.view.items() if key in (SLIDE, VERSION) and type(value) is int}
+
+
+def read() -> None:
+    """At the start of each run. Streamlit keeps a parameter across pages only if a widget is bound to it."""
+    if earlier := st.session_state.get(_KEY):
+        st.session_state.update(earlier.parameters)  # after the Back button, Streamlit overrules this
+    with st.container(key="address"):
+        drawn = {name: st.text_input(name, key=name, bind="query-params") for name in _PARAMETERS}
+    # The browser's Back button must not reveal anything.
+    is_blind = drawn["blind"].lower() not in ("", "false", "0") or bool(earlier and earlier.is_blind)
+    new = Address(drawn["study"], is_blind, drawn["title"][:LONGEST_TITLE], _view(drawn["view"]))
+    st.session_state.update({_KEY: new, _DRAWN: drawn})
+
+
+def _view(text: str) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        if len(text) <= _LONGEST_VIEW and isinstance(view := json.loads(text), dict):
+            return view
+    return {}
+
+
+def write() -> None:
+    """The widgets stand at the top of the page, so a change since takes another run."""
+    if current().parameters != st.session_state[_DRAWN]:
+        st.rerun()
+
+
+def current() -> Address:
+    """A change to it shows in the browser with the next run."""
+    return cast(Address, st.session_state.get(_KEY) or Address())
+
+
+def choice(key: str) -> Any:
+    return current().view.get(key)
+
+
+def number(key: str, least: int, most: int) -> int | None:
+    return value if type(value := choice(key)) is int and least <= value <= most else None
+
+
+def choose(key: str, value: Any) -> None:
+    if value in (None, [], {}, ""):
+        current().view.pop(key, None)
+    else:
+        current().view[key] = value

@@ -1,1 +1,0 @@
-"""The Build page, a module for each step. Nothing here shows a score before the weights are declared."""

@@ -1,0 +1,1 @@
+"""The Edit page, a module for each step. It shows no score and no ranking."""

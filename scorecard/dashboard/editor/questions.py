@@ -1,0 +1,73 @@
+"""Answering with a click what the files leave open."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from scorecard.base.notices.notice import Notice
+from scorecard.base.notices.questions import DIRECTION, EXCHANGE_RATE, SKIPPED_CASES, TIMEOUT, UNKNOWN_UNIT
+from scorecard.dashboard import show
+from scorecard.dashboard.editor.form import Entry, Form
+from scorecard.document.blocks import Finding
+from scorecard.plan.models.answers import ASK
+
+JUST_ANSWERED = "just-answered"
+_MOST_ASKED = 20
+
+
+def ask(form: Form, questions: Sequence[Notice]) -> None:
+    distinct = list({each.key: each for each in questions}.values())
+    if distinct:
+        detail = "Until then, a figure that depends on the answer is unverified, and that can keep a candidate out."
+        show.finding(Finding("The files leave something open.", detail), "caution", small=True)
+    for question in distinct[:_MOST_ASKED]:
+        with st.container(border=True):
+            show.text(question.message if question.is_carried else question.statement)
+            if not question.is_carried:
+                _choices(form, question)
+
+
+def _choices(form: Form, question: Notice) -> None:
+    path, kind = ("answers", question.key), question.kind
+    entries: dict[str, Entry] = {when: (path, answer) for answer, when in question.choices.items()}
+    first, last = next(iter(entries)), next(reversed(entries))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if kind is DIRECTION:
+            entries[first] = ("metrics", question.metric, "better"), "lower"
+        elif kind is EXCHANGE_RATE:
+            del entries[first]
+            form.number(f"US dollars for one {question.unit}", ("exchange_rates", question.unit), within=(1e-9, 1e9))
+        elif kind is TIMEOUT:
+            del entries[first]
+            if not isinstance(form.value(path), str):
+                form.number("The time limit", path, unit=question.unit, within=(1e-9, 1e14))
+        elif kind is UNKNOWN_UNIT:
+            del entries[last]
+            form.text("Convert the column to", path, placeholder="a unit, such as ms or USD")
+        for when, entry in entries.items():
+            is_chosen = form.value(entry[0]) == entry[1]
+            st.button(
+                show.label(f"{when[0].upper()}{when[1:]}"),
+                key=f"answer:{question.key}:{when}",
+                icon=":material/check:" if is_chosen else None,
+                on_click=_answer,
+                args=(form, entry),
+            )
+
+
+def _answer(form: Form, entry: Entry) -> None:
+    form.enter(entry)
+    st.session_state[JUST_ANSWERED] = entry[0]
+
+
+def answered(form: Form) -> None:
+    if not (answers := {key: each for key, each in form.plan.get("answers", {}).items() if each != ASK}):
+        return
+    with st.expander("Questions that were answered"):
+        for key, answer in answers.items():
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                show.text(f"{key.replace('_', ' ', 1)}: {answer}")
+                taken_back = ("answers", key), ASK if key == SKIPPED_CASES.code else None
+                st.button(
+                    "Take it back", key=f"unanswer:{key}", type="tertiary", on_click=form.enter, args=(taken_back,)
+                )
