@@ -121,6 +121,7 @@ def _frame(page: Page) -> None:
         opening.notices()
         opening.what_if_notice()
         if page.title != "Edit":
+            opening.unsaved_draft()
             opening.open_questions()
 
 

@@ -50,7 +50,8 @@ _OF_THE_DISK = {
 }
 _BLOCKS = html.macros("document/templates/blocks.html")
 PARTS = html.macros("dashboard/parts.html")
-_HARMLESS = re.compile(r"[^\W_]+([ -][^\W_]+)*")
+# Words with ordinary punctuation, which do not start like an item of a list. A screen reader would spell out escapes.
+_HARMLESS = re.compile(r"(?! |[0-9]+[.)])([^\W_]|[ ,?%()']|(?<=\w)(-(?=\w)|[.:](?= |\)|$)))+")
 
 
 def label(text: str) -> str:

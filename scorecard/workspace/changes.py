@@ -1,11 +1,12 @@
 """How two versions of a plan differ, and that in a reviewer's words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from scorecard.base.places import KeyPath
 from scorecard.base.wording import series
 from scorecard.metrics.formats import plain_number
+from scorecard.workspace.editable_metric import EditableMetric
 from scorecard.workspace.state import Change
 
 FILES = "trial files"  # the path of a change to those
@@ -54,11 +55,11 @@ def _is_a_metric(path: KeyPath) -> bool:
     return len(path) == 2 and path[0] == "metrics"
 
 
-def described(change: Change) -> str:
+def described(change: Change, metrics: Mapping[str, EditableMetric]) -> str:
     path, words, is_a_name = tuple(change.path), [], False
     for step in (step for step in path if isinstance(step, str)):
         if is_a_name:
-            words.append(step)
+            words.append(metrics[step].title if path[0] == "metrics" and step in metrics else step)
         elif step not in _SECTIONS:
             words.append(_TITLES.get(step, step.replace("_", " ")) if words else _capitalized(step))
         is_a_name = not is_a_name and step in _OF_USERS_NAMES
@@ -67,7 +68,16 @@ def described(change: Change) -> str:
         return f"The metric {subject} is {'removed' if change.after is None else 'added'}."
     if path == ("trials",):
         return "The files are read anew."
-    before, after = (_value(side, is_share=_is_weights(path)) for side in (change.before, change.after))
+    known = metrics.get(str(path[1])) if path[0] == "metrics" else None
+    is_share = _is_weights(path) or "relative" in path[2:] or bool(known and known.factor == 100)
+    sides = [change.before, change.after]
+    if _is_weights(path):
+        sides = [
+            side and {metrics[key].title if key in metrics else key: own for key, own in side.items()} for side in sides
+        ]
+    before, after = (_value(side, is_share=is_share) for side in sides)
+    if change.before is None:
+        return f"{subject}: {after}, newly set."
     return f"{subject}: {after}{', with other contents' if before == after else f', was {before}'}."
 
 
@@ -82,7 +92,7 @@ def _value(value: Any, *, is_share: bool = False) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int | float):
-        return f"{round(100 * value, 1):g}%" if is_share else plain_number(value)
+        return f"{round(100 * value, 4):g}%" if is_share else plain_number(value)
     if isinstance(value, dict):
         return series([f"{key} {_value(each, is_share=is_share)}" for key, each in value.items()], most=12)
     return series([_value(each) for each in value], most=12) if isinstance(value, list) else str(value)[:_LONGEST]

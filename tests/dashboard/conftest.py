@@ -8,6 +8,8 @@ from streamlit.runtime.scriptrunner.script_cache import ScriptCache
 from streamlit.testing.v1 import local_script_runner
 
 from scorecard.base import bundled
+from scorecard.workspace.state import Access
+from scorecard.workspace.workspace import served
 from tests.dashboard.driver import Dashboard
 from tests.governance.conftest import project  # noqa: F401
 
@@ -36,9 +38,22 @@ def with_every_tab_open(monkeypatch):
     monkeypatch.setattr(TabContainer, "open", TabContainer.open.getter(lambda _: True))
 
 
+@pytest.fixture(autouse=True)
+def home(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("SCORECARD_HOME", str(folder := tmp_path_factory.mktemp("home")))
+    return folder
+
+
 @pytest.fixture
 def dashboard():
+    """On its first screen."""
     return Dashboard()
+
+
+@pytest.fixture
+def example():
+    kept = served().create(example="five-candidates")
+    return Dashboard(study=kept.token(kept.state, Access.EDIT))
 
 
 @pytest.fixture

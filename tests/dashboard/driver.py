@@ -15,10 +15,29 @@ def plain(label):
 
 
 class Dashboard:
-    def __init__(self):
+    """A tab of one browser. AppTest has no cookies, so the browser's is put where a cookieless tab keeps its own."""
+
+    def __init__(self, browser="first", **address):
         # AppTest finds nothing to run in a script that only builds an st.App.
         self.app = AppTest.from_string("import app\napp.main()", default_timeout=60)
+        self.browser = self.app.session_state["unknown-browser"] = browser
+        self.app.query_params.update(address)
         self.run()
+
+    @property
+    def address(self):
+        return {name: value for name, value in self.app.session_state["address-now"].parameters.items() if value}
+
+    def elsewhere(self, browser=None, **address):
+        """Its address, or another, in a new tab: by default a reload."""
+        return Dashboard(browser or self.browser, **(address or self.address))
+
+    @property
+    def kept(self):
+        return self.app.session_state["visit"].kept
+
+    def token(self, access):
+        return self.kept.token(self.kept.state, access)
 
     def run(self):
         self.app.run()  # not within the assert, which python -O removes
@@ -30,12 +49,16 @@ class Dashboard:
         return self.run()
 
     def upload(self, files):
-        self.open("study").app.file_uploader[0].set_value([(name, data, "text/plain") for name, data in files])
+        if self.app.title[:1] and self.app.title[0].value == "Scorecard":
+            self.app.switch_page(str(studies.ROOT / "pages" / "study.py"))
+        else:
+            self.open("study")
+        self.app.file_uploader[0].set_value([(name, data, "text/plain") for name, data in files])
         return self.run()
 
     def fill(self, kind, label, value):
         """Within a form, which sends nothing until its button is clicked."""
-        next(widget for widget in getattr(self.app, kind) if widget.label == label).set_value(value)
+        next(widget for widget in getattr(self.app, kind) if plain(widget.label) == label).set_value(value)
         return self
 
     def set(self, kind, label, value):
@@ -44,6 +67,13 @@ class Dashboard:
     def click(self, label):
         next(button for button in self.app.button if plain(button.label).startswith(label)).click()
         return self.run()
+
+    def value(self, kind, label):
+        return next(widget for widget in getattr(self.app, kind) if plain(widget.label) == label).value
+
+    @property
+    def buttons(self):
+        return [plain(each.label) for each in self.app.button]
 
     @property
     def markup(self):

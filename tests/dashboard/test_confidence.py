@@ -16,11 +16,11 @@ def traces(dashboard, at=0):
     return json.loads(dashboard.app.get("plotly_chart")[at].proto.spec)["data"]
 
 
-def test_the_first_example_shows_no_range_anywhere(dashboard):
-    assert "With only 2 cases, nobody can say how much of this is chance" in dashboard.text
-    assert "too few cases to say whether the lead is real" in dashboard.open("confidence").text
-    assert "There are no error bars." in dashboard.open("trade_offs").set("toggle", "Show error bars", True).text
-    assert not any(re.search("Likely (range|difference)", dashboard.open(page).text) for page in ANALYSED)
+def test_the_first_example_shows_no_range_anywhere(example):
+    assert "With only 2 cases, nobody can say how much of this is chance" in example.text
+    assert "too few cases to say whether the lead is real" in example.open("confidence").text
+    assert "There are no error bars." in example.open("trade_offs").set("toggle", "Show error bars", True).text
+    assert not any(re.search("Likely (range|difference)", example.open(page).text) for page in ANALYSED)
 
 
 def test_error_bars_are_the_intervals_and_an_open_one_runs_to_the_edge(dashboard):
@@ -42,15 +42,15 @@ def test_the_strips_on_scenarios_change_colour_at_the_tipping_point(dashboard):
     assert "b wins if the weight of ok rises above 0.583 (now 0.5)." in dashboard.text
 
 
-def test_the_trials_are_resampled_once_for_all_pages(dashboard, monkeypatch):
+def test_the_trials_are_resampled_once_for_all_pages(example, monkeypatch):
     calls, count_blocks = [], run.count_blocks
     monkeypatch.setattr(run, "count_blocks", lambda units: calls.append(units) or count_blocks(units))
-    dashboard.open("study").click("Ticket triage")
-    assert "too close to call between alder-medium and alder-small" in dashboard.open("overview").text
-    dashboard.open("confidence").set("segmented_control", "Declared scenario", "quality-priority")
-    assert "Under quality-priority, the lead of alder-large is real." in dashboard.text
-    assert "How often each wins under quality-priority" in dashboard.text
-    assert "could be chance" in dashboard.open("compare").text
+    example.open("study").click("Ticket triage")
+    assert "too close to call between alder-medium and alder-small" in example.open("overview").text
+    example.open("confidence").set("segmented_control", "Declared scenario", "quality-priority")
+    assert "Under quality-priority, the lead of alder-large is real." in example.text
+    assert "How often each wins under quality-priority" in example.text
+    assert "could be chance" in example.open("compare").text
     assert calls == [200]
 
 
@@ -79,11 +79,11 @@ def test_odd_studies_with_enough_cases(dashboard, field, said):
     assert said in {page: dashboard.open(page).text for page in ANALYSED}["confidence"]
 
 
-def test_a_study_that_is_too_large_still_shows_its_result(dashboard, monkeypatch):
+def test_a_study_that_is_too_large_still_shows_its_result(example, monkeypatch):
     monkeypatch.setattr(limits, "RESAMPLED_FIGURES", 10)
-    dashboard.open("study").click("Ticket triage")
-    assert all("too large to say" in dashboard.open(page).text for page in ("overview", "confidence", "compare"))
-    assert "wins 46 cases" in dashboard.text
+    example.open("study").click("Ticket triage")
+    assert all("too large to say" in example.open(page).text for page in ("overview", "confidence", "compare"))
+    assert "wins 46 cases" in example.text
 
 
 def test_build_asks_which_cases_are_related(dashboard):

@@ -49,8 +49,8 @@ def prepare_all(dashboard):
         dashboard.open("export").click(f"Prepare the {kind}")
 
 
-def test_each_headline_states_its_finding(dashboard):
-    assert headlines(dashboard) == [
+def test_each_headline_states_its_finding(example):
+    assert headlines(example) == [
         "3 of 5 candidates pass all 11 gates.",
         "2 of 5 are out, on 3 different gates.",
         "Of the eligible, candidate-a has the highest task success (100%), "
@@ -59,8 +59,8 @@ def test_each_headline_states_its_finding(dashboard):
         "There are too few cases to say whether the lead is real.",
         "candidate-b wins under baseline, but the winner depends on preference.",
     ]
-    assert "Which risks remain" in dashboard.text
-    assert "candidate-b wins under baseline." not in dashboard.click("Back").text
+    assert "Which risks remain" in example.text
+    assert "candidate-b wins under baseline." not in example.click("Back").text
 
 
 def test_a_gate_that_was_not_measured_is_not_said_to_be_failed(dashboard):
@@ -86,9 +86,9 @@ def test_sets_can_be_saved_at_once_while_the_version_is_hidden(dashboard):
     assert "Version with-stakeholders is loaded." in dashboard.click("Compare the sets").click("Save as").text
 
 
-def test_a_what_if_is_marked_on_every_screen(dashboard):
-    dashboard.open("study").set("date_input", "As of (what-if)", date(2027, 2, 16))
-    assert all("What-if: as of 2027-02-16" in each.text for each in screens(dashboard))
+def test_a_what_if_is_marked_on_every_screen(example):
+    example.open("study").set("date_input", "As of (what-if)", date(2027, 2, 16))
+    assert all("What-if: as of 2027-02-16" in each.text for each in screens(example))
 
 
 def test_no_page_names_anyone_until_the_names_are_revealed(dashboard):
@@ -143,24 +143,22 @@ def test_the_page_lists_the_text_of_an_anonymized_copy_and_keeps_what_is_chosen(
     assert b"pro-zephyr" in b"".join(layers(downloads["anonymized.zip"]))
 
 
-def test_uploads_stay_blind(dashboard):
+def test_uploads_stay_blind(example):
     document, trials = studies.telling()
-    dashboard.set("toggle", "Hide the names", True)
+    example.set("toggle", "Hide the names", True)
     for files, said in [
         (studies.files(document | {"incumbent": "zephir"}, trials), "refused"),
         (studies.files(document, {}), "still missing"),
         (studies.files(document, trials), "Loaded."),
     ]:
-        assert said in dashboard.upload(files).text
-        assert not re.search(TELLING, everything(dashboard))
+        assert said in example.upload(files).text
+        assert not re.search(TELLING, everything(example))
 
 
-def test_a_what_if_holds_across_the_switch(dashboard):
-    dashboard.set("toggle", "Hide the names", True).open("study").set(
-        "date_input", "As of (what-if)", date(2027, 2, 16)
-    )
-    assert "wins under every declared scenario" in dashboard.open("overview").text
-    assert "candidate-a wins under every" in dashboard.set("toggle", "Hide the names", False).text
+def test_a_what_if_holds_across_the_switch(example):
+    example.set("toggle", "Hide the names", True).open("study").set("date_input", "As of (what-if)", date(2027, 2, 16))
+    assert "wins under every declared scenario" in example.open("overview").text
+    assert "candidate-a wins under every" in example.set("toggle", "Hide the names", False).text
 
 
 def test_downloads_are_those_of_the_api_and_turn_blind_with_the_switch(dashboard, downloads, tmp_path):

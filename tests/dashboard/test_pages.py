@@ -10,12 +10,12 @@ from tests import studies
 from tests.dashboard.driver import Dashboard
 from tests.studies import HOSTILE_NAMES, REAL_STUDIES, SHARED, TRIALS, needs_shared, plan
 
-PAGES = ["study", "build", "overview", "gates", "trade_offs", "scenarios", "confidence", "slices", "compare", "trials"]
-PAGES += ["stakeholders", "checklist", "review", "decision", "release", "export"]
+PAGES = ["study", "edit", "overview", "gates", "trade_offs", "scenarios", "confidence", "slices", "compare", "trials"]
+PAGES += ["what_if", "history", "stakeholders", "checklist", "review", "decision", "release", "export"]
 
 
-def test_it_opens_on_the_example_with_the_answer_first(dashboard):
-    assert dashboard.app.title[0].value == "Overview"
+def test_it_opens_on_the_example_with_the_answer_first(example):
+    assert example.app.title[0].value == "Overview"
     order = [
         "The winner depends on preference.",
         "is chance",
@@ -24,7 +24,7 @@ def test_it_opens_on_the_example_with_the_answer_first(dashboard):
         "rest on only 2 cases",
         "must still judge",
     ]
-    positions = [dashboard.text.index(words) for words in order]
+    positions = [example.text.index(words) for words in order]
     assert positions == sorted(positions)
 
 
@@ -35,8 +35,8 @@ def test_it_opens_on_the_study_named_on_the_command_line_or_says_why_not(monkeyp
     assert "can no longer be read, so this is the example" in Dashboard().text
 
 
-def test_gates_give_reasons_and_owners(dashboard):
-    text = dashboard.open("gates").text
+def test_gates_give_reasons_and_owners(example):
+    text = example.open("gates").text
     assert "Tool success is 58.3%; the minimum is 90% (31.7 percentage points short)." in text
     assert "data-processing-agreement and region-proof. Owner: procurement." in text
 
@@ -78,45 +78,45 @@ def test_sessions_do_not_share_uploads(dashboard):
     assert "Secret" not in Dashboard().text
 
 
-def test_the_as_of_date_is_a_what_if_on_every_page_until_it_is_reset(dashboard):
-    assert "76 days left" in dashboard.open("study").text
-    assert "1 day ago" in dashboard.set("date_input", "As of (what-if)", date(2027, 2, 16)).text
-    assert all("What-if: evidence is judged as of 2027-02-16." in dashboard.open(page).text for page in PAGES)
-    assert "candidate-a wins under every declared scenario." in dashboard.open("overview").text
-    assert "What-if" not in dashboard.open("study").click("Back to the declared date").text
-    dashboard.set("date_input", "As of (what-if)", date(2027, 2, 16))
-    assert "What-if" not in dashboard.click("Ticket triage").text
+def test_the_as_of_date_is_a_what_if_on_every_page_until_it_is_reset(example):
+    assert "76 days left" in example.open("study").text
+    assert "1 day ago" in example.set("date_input", "As of (what-if)", date(2027, 2, 16)).text
+    assert all("What-if: evidence is judged as of 2027-02-16." in example.open(page).text for page in PAGES)
+    assert "candidate-a wins under every declared scenario." in example.open("overview").text
+    assert "What-if" not in example.open("study").click("Back to the declared date").text
+    example.set("date_input", "As of (what-if)", date(2027, 2, 16))
+    assert "What-if" not in example.click("Ticket triage").text
 
 
-def test_sliders_never_alter_the_declared_result(dashboard):
-    text = dashboard.open("scenarios").set("slider", "Task success", 1.0).text
+def test_sliders_never_alter_the_declared_result(example):
+    text = example.open("scenarios").set("slider", "Task success", 1.0).text
     assert "candidate-a wins under undeclared weights." in text
     assert "candidate-b wins under baseline." in text
-    assert "stand at the weights of baseline" in dashboard.click("Back to the declared weights").text
-    for slider in dashboard.app.slider:
+    assert "stand at the weights of baseline" in example.click("Back to the declared weights").text
+    for slider in example.app.slider:
         slider.set_value(0.0)
-    assert "Every weight is 0." in dashboard.run().text
+    assert "Every weight is 0." in example.run().text
 
 
-def test_choices_survive_other_pages_and_reset_when_they_do_not_fit(dashboard):
-    dashboard.open("scenarios").set("segmented_control", "Declared scenario", "quality-priority")
-    dashboard.open("trade_offs").set("selectbox", "Candidate", "candidate-c").set("toggle", "Show ineligible", False)
-    assert "candidate-a wins under quality-priority." in dashboard.open("scenarios").text
-    assert "candidate-b is better on p95 latency (1,100 ms against 2,400 ms)" in dashboard.open("trade_offs").text
-    assert dashboard.plotted == ["candidate-a", "candidate-b", "candidate-c"]
+def test_choices_survive_other_pages_and_reset_when_they_do_not_fit(example):
+    example.open("scenarios").set("segmented_control", "Declared scenario", "quality-priority")
+    example.open("trade_offs").set("selectbox", "Candidate", "candidate-c").set("toggle", "Show ineligible", False)
+    assert "candidate-a wins under quality-priority." in example.open("scenarios").text
+    assert "candidate-b is better on p95 latency (1,100 ms against 2,400 ms)" in example.open("trade_offs").text
+    assert example.plotted == ["candidate-a", "candidate-b", "candidate-c"]
 
-    dashboard.open("study").click("Ticket triage")
-    assert "alder-large wins under quality-priority." in dashboard.open("scenarios").text
-    assert dashboard.open("trade_offs").app.selectbox(key="selected").value is None
-    assert "a wins under baseline." in dashboard.upload(studies.files(plan())).open("scenarios").text
+    example.open("study").click("Ticket triage")
+    assert "alder-large wins under quality-priority." in example.open("scenarios").text
+    assert example.open("trade_offs").app.selectbox(key="selected").value is None
+    assert "a wins under baseline." in example.upload(studies.files(plan())).open("scenarios").text
 
 
-def test_trial_rows_can_be_filtered(dashboard):
-    dashboard.open("trials").set("multiselect", "Candidates", ["candidate-d"]).set(
+def test_trial_rows_can_be_filtered(example):
+    example.open("trials").set("multiselect", "Candidates", ["candidate-d"]).set(
         "text_input", "Case contains", "REFUND"
     )
-    assert dashboard.app.dataframe[0].value["latency_ms"].tolist() == [560, 590, 540]
-    assert "0 trials" in dashboard.set("toggle", "Only errored, incomplete or left out", True).text
+    assert example.app.dataframe[0].value["latency_ms"].tolist() == [560, 590, 540]
+    assert "0 trials" in example.set("toggle", "Only errored, incomplete or left out", True).text
 
 
 def test_names_stay_text(dashboard):

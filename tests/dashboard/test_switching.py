@@ -35,18 +35,18 @@ def test_answers_are_sent_only_on_demand_and_stay_text(dashboard):
     assert "THE END" in dashboard.set("toggle", f"Show all {len(long):,} characters", True).text
 
 
-def test_a_study_without_texts_or_slices_or_rivals_says_so(dashboard):
-    assert "no slices" in dashboard.open("slices").text
-    dashboard.open("compare").set("selectbox", "Read a case", dashboard.app.selectbox[2].options[0])
-    assert "These files hold no answers to show." in dashboard.text
-    dashboard.upload(studies.files(on_success(incumbent="a"), graded(a="1")))
-    assert "only one candidate" in dashboard.open("compare").text
+def test_a_study_without_texts_or_slices_or_rivals_says_so(example):
+    assert "no slices" in example.open("slices").text
+    example.open("compare").set("selectbox", "Read a case", example.app.selectbox[2].options[0])
+    assert "These files hold no answers to show." in example.text
+    example.upload(studies.files(on_success(incumbent="a"), graded(a="1")))
+    assert "only one candidate" in example.open("compare").text
 
 
-def test_a_candidate_is_never_compared_with_itself(dashboard):
-    dashboard.open("study").click("Ticket triage").open("compare")
-    assert "Against birch-pro, alder-medium wins" in dashboard.text
-    assert "Against alder-medium, birch-pro wins" in dashboard.set("selectbox", "Candidate", "birch-pro").text
+def test_a_candidate_is_never_compared_with_itself(example):
+    example.open("study").click("Ticket triage").open("compare")
+    assert "Against birch-pro, alder-medium wins" in example.text
+    assert "Against alder-medium, birch-pro wins" in example.set("selectbox", "Candidate", "birch-pro").text
 
 
 def everything(**changes):

@@ -130,7 +130,8 @@ def _change(form: Form) -> None:
         questions.ask(form, session.declared().questions)
     step, titles = address.number("step", 0, len(_STEPS) - 1) or 0, list(_STEPS)
     st.session_state["editor-step"] = titles[step]
-    st.segmented_control(
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    bar.segmented_control(
         "Part of the plan",
         titles,
         key="editor-step",
@@ -138,6 +139,9 @@ def _change(form: Form) -> None:
         label_visibility="collapsed",
         on_change=lambda: address.choose("step", titles.index(st.session_state["editor-step"])),
     )
+    if draft.has_entries(form.draft):
+        with bar:
+            show.mark("Draft", "Save it at the foot of this page.")
     with st.container():
         _draw(form, step)
     with st.container(border=True):
@@ -148,7 +152,10 @@ def _change(form: Form) -> None:
 def _saving(form: Form) -> None:
     material, just_answered = form.material, st.session_state.pop(questions.JUST_ANSWERED, None)
     changes = list(changes_between(material.base, drafted_plan(material.base, form.draft, material.metrics)))
-    said = [*map(described, changes[:_MOST_CHANGES]), *(["And more."] if len(changes) > _MOST_CHANGES else [])]
+    said = [
+        *(described(each, material.metrics) for each in changes[:_MOST_CHANGES]),
+        *(["And more."] if len(changes) > _MOST_CHANGES else []),
+    ]
     said += [f"New results: {count(len(material.waiting), 'file')}."] if material.waiting else []
     st.header("Not saved yet" if said else "No changes")
     if said:

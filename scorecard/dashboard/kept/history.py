@@ -7,6 +7,7 @@ from scorecard.dashboard import session, show
 from scorecard.dashboard.kept import opening, saving, visit
 from scorecard.document.blocks import Finding
 from scorecard.workspace.changes import described
+from scorecard.workspace.editable_metric import of_outcome
 from scorecard.workspace.revision import restored
 from scorecard.workspace.state import Cause, Version
 from scorecard.workspace.versions import open_version
@@ -56,10 +57,10 @@ def _may_write() -> bool:
 def _version(version: Version, before: Version | None) -> None:
     is_blind, is_shown = session.is_blind(), version.number == session.loaded().opened.number
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        show.subheader(f"Version {version.number}" + ("" if is_blind else f": {version.name}"))
+        show.subheader(f"Version {version.number}" if is_blind else version.name)
         is_latest = version.number == visit.here().state.latest
         title, number = (
-            "Shown now" if is_shown else f"Open version {version.number}",
+            "Shown now" if is_shown else "Open this version",
             None if is_latest else version.number,
         )
         st.button(
@@ -69,8 +70,14 @@ def _version(version: Version, before: Version | None) -> None:
     show.note(f"{_CAUSES[version.cause]} on {version.saved_at[:10]} at {version.saved_at[11:16]} UTC{by}.")
     show.text(_effect(version, before, is_blind=is_blind))
     if version.changes and not is_blind:
+        metrics = session.cached(of_outcome, session.declared())
         more = len(version.changes) - _MOST_CHANGES
-        show.bullets([*map(described, version.changes[:_MOST_CHANGES]), *([f"And {more:,} more."] if more > 0 else [])])
+        show.bullets(
+            [
+                *(described(each, metrics) for each in version.changes[:_MOST_CHANGES]),
+                *([f"And {more:,} more."] if more > 0 else []),
+            ]
+        )
     if version.is_late:
         show.note("This changed the rules after a ranking had been seen.")
 

@@ -1,6 +1,5 @@
 """Links for others. Each kind has a token of its own, and nobody can make one that allows more than theirs."""
 
-from dataclasses import replace
 from urllib.parse import urlencode, urlsplit
 
 import streamlit as st
@@ -40,22 +39,23 @@ def link(origin: str, page: str, target: Address) -> str:
 
 def share(page: str) -> None:
     """In the sidebar. `page` is its path."""
+    if st.sidebar.button("Share this view", icon=":material/link:"):
+        _dialog(page)
+
+
+@st.dialog("Share this view", width="medium")
+def _dialog(page: str) -> None:
     here = address.current()
-    with (opened := st.sidebar.popover("Share this view", icon=":material/link:", key="share", on_change="rerun")):
-        if not opened.open:
-            return
-        offered = [each for each in _KINDS if visit.allows(each)]
-        usual = offered.index(Access.BLIND if here.is_blind else offered[0])
-        titles = [_KINDS[each][0] for each in offered]
-        title = st.radio("The link is", titles, usual, key=f"share:{here.study}", horizontal=True)
-        access = offered[titles.index(title)]
-        is_blind = access is Access.BLIND
-        view = here.view if is_blind == here.is_blind else here.view_without_names
-        target = replace(
-            here, study=visit.token(access), is_blind=is_blind, title=here.title if is_blind else "", view=view
-        )
-        others = origins_for_others()
-        st.code(link(next(iter(others), own_origin()), page, target), language=None, wrap_lines=True)
-        show.note(_KINDS[access][1])
-        if not others:
-            show.note("It works only on this machine. To open it to others, start the dashboard with --host 0.0.0.0.")
+    offered = [each for each in _KINDS if visit.allows(each)]
+    usual = offered.index(Access.BLIND) if here.is_blind else 0
+    access = st.radio("The link is", offered, usual, lambda each: _KINDS[each][0], horizontal=True)
+    is_blind, others = access is Access.BLIND, origins_for_others()
+    view = here.view if is_blind == here.is_blind else here.view_without_names
+    target = Address(visit.token(access), is_blind, here.title if is_blind else "", view)
+    for origin in others or [own_origin()]:
+        st.code(link(origin, page, target), language=None, wrap_lines=True)
+    show.text(_KINDS[access][1])
+    if is_blind != here.is_blind and view != here.view:
+        show.note("It leaves out your choices and any what-if, since those hold names. Switch first to share them.")
+    if not others:
+        show.note("It works only on this machine. To open it to others, start the dashboard with --host 0.0.0.0.")

@@ -18,6 +18,7 @@ from scorecard.selection.report import what_if
 from scorecard.selection.report.open_questions import asked
 from scorecard.selection.what_if import WhatIf
 from scorecard.study.study import Study
+from scorecard.workspace.draft import has_entries
 from scorecard.workspace.state import Access
 from scorecard.workspace.versions import Author, digest_of, open_version
 from scorecard.workspace.workspace import served
@@ -105,10 +106,14 @@ def notices() -> None:
         name = "The file" if session.is_blind() else printable(file.name)
         show.mark("Changed here", f"{name} still has an earlier version. See History.")
     if not is_the_latest():
-        number, latest = session.loaded().opened.number, visit.here().state.latest
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            show.finding(Finding(f"This is version {number} of {latest}, and not the latest."), "caution", small=True)
+            show.finding(Finding("This is an earlier version of the study."), "caution", small=True)
             st.button("Go to the latest", on_click=go_to_version, args=(None,))
+
+
+def unsaved_draft() -> None:
+    if visit.allows(Access.EDIT) and has_entries(visit.here().state.draft):
+        show.mark("Draft", "The Edit page has changes that are not saved, and so are not shown here.")
 
 
 def what_if_notice() -> None:

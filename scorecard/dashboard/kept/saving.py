@@ -121,7 +121,12 @@ def _save(
     session.use(own.kept.id, Opened(study, state.latest), state.alias_seed)
     late = " The reports will say that the rules changed after a ranking was seen." if new.is_late else ""
     done = "Saved and frozen" if freezing and is_another_plan else "Saved"
-    visit.tell(Finding(f"{done} as version {state.latest}.", f"The History page has the earlier ones.{late}"))
+    visit.tell(
+        Finding(
+            f"{done} as {'a new version' if session.is_blind() else study.version}.",
+            f"The History page has the earlier ones.{late}",
+        )
+    )
 
 
 def write_to_file(path: Path) -> None:

@@ -7,9 +7,9 @@ from tests.governance.release.conftest import team, time  # noqa: F401
 MARKUP = "<img src=x> __b__ $a$"
 
 
-def test_without_a_ledger_they_say_what_to_do(dashboard):
+def test_without_a_ledger_they_say_what_to_do(example):
     for page in ("decision", "release"):
-        assert "started without a ledger" in dashboard.open(page).text
+        assert "started without a ledger" in example.open(page).text
 
 
 def test_before_the_final_gate_there_is_no_form(team, folder):  # noqa: F811
