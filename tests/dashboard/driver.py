@@ -6,6 +6,7 @@ from html import unescape
 
 from streamlit.testing.v1 import AppTest
 
+from scorecard.workspace.versions import read_version
 from tests import studies
 
 
@@ -35,6 +36,10 @@ class Dashboard:
     @property
     def kept(self):
         return self.app.session_state["visit"].kept
+
+    def saved(self):
+        """The latest version, read afresh from the disk."""
+        return read_version(self.kept, self.kept.state.versions[-1])
 
     def token(self, access):
         return self.kept.token(self.kept.state, access)

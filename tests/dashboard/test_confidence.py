@@ -6,7 +6,7 @@ import pytest
 from scorecard.base import limits
 from scorecard.confidence.resampling import run
 from tests import studies
-from tests.dashboard.test_build import built_plan, drop, points
+from tests.dashboard.test_new_study import built_plan, drop, points
 from tests.studies import plan, table
 
 ANALYSED = ["overview", "confidence", "trade_offs", "scenarios", "compare"]
@@ -86,7 +86,7 @@ def test_a_study_that_is_too_large_still_shows_its_result(example, monkeypatch):
     assert "wins 46 cases" in example.text
 
 
-def test_build_asks_which_cases_are_related(dashboard):
+def test_the_editor_asks_which_cases_are_related(dashboard):
     rows = [f"{name},q{case},doc {case // 2},{'yes' if case % 3 else 'no'}" for name in "ab" for case in range(140)]
     drop(dashboard, {"runs.csv": "Model,Ticket,Source,Passed\n" + "\n".join(rows)}).click("Next")
     dashboard.set("selectbox", "Cases are related if they have the same", "Source")

@@ -1,4 +1,4 @@
-"""Present, the blind review, stakeholders, the Export page, and each page's Python."""
+"""Present, the blind review, the Export page, and each page's Python."""
 
 import re
 from contextlib import chdir
@@ -80,14 +80,8 @@ def test_a_winner_that_is_not_worth_switching_to_is_not_announced_as_the_choice(
     assert "but that is not enough to switch" in dashboard.open("confidence").text
 
 
-def test_sets_can_be_saved_at_once_while_the_version_is_hidden(dashboard):
-    dashboard.upload(studies.files(plan(version="a-or-b"))).set("toggle", "Hide the names", True).open("stakeholders")
-    hand_in(hand_in(dashboard, "product", Ok=1), "finance", Ms=1)
-    assert "Version with-stakeholders is loaded." in dashboard.click("Compare the sets").click("Save as").text
-
-
 def test_a_what_if_is_marked_on_every_screen(example):
-    example.open("study").set("date_input", "As of (what-if)", date(2027, 2, 16))
+    example.open("what_if").set("date_input", "Judge the evidence as of", date(2027, 2, 16))
     assert all("What-if: as of 2027-02-16" in each.text for each in screens(example))
 
 
@@ -147,8 +141,8 @@ def test_uploads_stay_blind(example):
     document, trials = studies.telling()
     example.set("toggle", "Hide the names", True)
     for files, said in [
-        (studies.files(document | {"incumbent": "zephir"}, trials), "refused"),
-        (studies.files(document, {}), "still missing"),
+        (studies.files(document | {"incumbent": "zephir"}, trials), "has not loaded"),
+        (studies.files(document, {}), "has not loaded"),
         (studies.files(document, trials), "Loaded."),
     ]:
         assert said in example.upload(files).text
@@ -156,7 +150,9 @@ def test_uploads_stay_blind(example):
 
 
 def test_a_what_if_holds_across_the_switch(example):
-    example.set("toggle", "Hide the names", True).open("study").set("date_input", "As of (what-if)", date(2027, 2, 16))
+    example.set("toggle", "Hide the names", True).open("what_if").set(
+        "date_input", "Judge the evidence as of", date(2027, 2, 16)
+    )
     assert "wins under every declared scenario" in example.open("overview").text
     assert "candidate-a wins under every" in example.set("toggle", "Hide the names", False).text
 
@@ -182,48 +178,6 @@ def test_downloads_are_those_of_the_api_and_turn_blind_with_the_switch(dashboard
     assert scorecard.evaluate(scorecard.load(tmp_path / "study.zip")).metrics.index[0] == "Model A"
 
 
-def hand_in(dashboard, name, **points):
-    dashboard.app.main.text_input[0].set_value(name)
-    for entry in dashboard.app.number_input:
-        entry.set_value(points.get(entry.label, 0))
-    return dashboard.click("Hand in")
-
-
-def test_stakeholders_weigh_unseen_and_their_sets_become_scenarios(dashboard, downloads):
-    dashboard.upload(studies.files(plan(), studies.TRIALS.replace("\na,", "\nfirst,").replace("\nb,", "\nsecond,")))
-    dashboard.open("stakeholders")
-    assert "all are 0" in hand_in(dashboard, "product").text
-    assert "already a declared scenario" in hand_in(dashboard, "Baseline", Ok=1).text
-    hand_in(dashboard, "product", Ok=90, Ms=10)
-    assert "already on a set" in hand_in(dashboard, "Product", Ok=1).text
-    hand_in(dashboard, "finance", Ok=1, Ms=2)
-    assert [entry.value for entry in dashboard.app.number_input] == [0, 0]
-    assert not re.search(r"second|0\.94|90%", dashboard.text)
-
-    text = dashboard.open("overview").open("stakeholders").click("Compare the sets").text
-    assert "mostly over the weight of ms" in text
-    assert "For product, second wins. For finance, first wins." in text
-    hand_in(dashboard.click("Change the sets"), "risk", Ok=1)
-    assert "after the comparison had been seen: risk." in dashboard.click("Compare the sets").text
-
-    dashboard.set("toggle", "Hide the names", True)
-    assert "already the version" in dashboard.set("text_input", "New version", "v1").click("Save as").text
-    downloads.clear()
-    assert "Version v2 is loaded." in dashboard.set("text_input", "New version", "v2").click("Save as").text
-    assert not downloads
-    dashboard.set("toggle", "Hide the names", False)
-    saved = studies.result(downloads["study.json"].decode())["sensitivity"]
-    assert [(each["name"], each["ranking"][0]["score"]) for each in saved[1:]] == [
-        ("product", 0.94),
-        ("finance", 0.75),
-        ("risk", 1),
-    ]
-    assert (
-        "second wins under product."
-        in dashboard.open("scenarios").set("segmented_control", "Declared scenario", "product").text
-    )
-
-
 def test_each_page_offers_python_that_gives_what_it_shows(dashboard, downloads, tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(go.Figure, "show", lambda figure: print(figure.to_json()))
     document, trials = studies.hostile()
@@ -233,7 +187,7 @@ def test_each_page_offers_python_that_gives_what_it_shows(dashboard, downloads, 
     dashboard.open("scenarios").set("segmented_control", "Declared scenario", "![](y) a->b :smile:")
     expected = {
         "study": "9 candidates, 2 cases, 18 trials",
-        "build": "9 candidates, 2 cases, 18 trials",
+        "what_if": "comes first in every declared scenario",
         "overview": "comes first in every declared scenario",
         "present": "too_few_cases",
         "gates": "*ok* is 50%; the minimum is 60%",
@@ -247,7 +201,7 @@ def test_each_page_offers_python_that_gives_what_it_shows(dashboard, downloads, 
         "checklist": "",
         "export": "",
     }
-    assert expected.keys() == {*PAGES, "present"} - {"review", "decision", "release"}  # which have commands
+    assert expected.keys() == {*PAGES, "present"} - {"review", "decision", "release", "edit", "history"}
     for page, words in expected.items():
         with chdir(tmp_path):
             exec(dashboard.open(page).app.code[0].value, {})

@@ -1,36 +1,42 @@
-import gzip
 import re
 from datetime import date
 
 import pytest
 import yaml
 from markupsafe import escape
-from scorecard.dashboard.build.state import BuildState
 
-from scorecard.base import limits
 from tests import studies
 from tests.results import as_bytes, inspect_log, inspect_sample, workbook, zipped
-from tests.studies import HOSTILE_NAMES, TRIALS, plan
+from tests.studies import HOSTILE_NAMES, plan
 
 # a: 50% success, p95 1,200 ms. b: 100%, 3,000 ms.
 TABLE = "Model,Ticket,Passed,Latency (s),Tone\na,x,yes,1.2,4\na,y,no,0.8,2\nb,x,yes,2,5\nb,y,yes,3,5\n"
 
 
+TITLES = {"task_success": "Task success", "p95_latency_ms": "p95 latency"}
+
+
 def drop(dashboard, files):
     dashboard.upload([(name, as_bytes(content)) for name, content in files.items()])
-    assert dashboard.app.title[0].value == "Build"
-    return dashboard.open("build")
+    assert dashboard.app.title[0].value == "New study"
+    return dashboard.open("edit")
 
 
 def points(dashboard, **given):
     for name, number in given.items():
-        next(box for box in dashboard.app.number_input if box.key.endswith(f"points 0 {name}")).set_value(number)
-    return dashboard.run()
+        dashboard.set("text_input", f"Points for {TITLES.get(name, name)}", str(number))
+    return dashboard
+
+
+def judge_by(dashboard, *more):
+    return dashboard.set(
+        "multiselect", "Metrics to judge by", [*dashboard.value("multiselect", "Metrics to judge by"), *more]
+    )
 
 
 def built_plan(dashboard):
-    assert "The study is loaded." in dashboard.click("Declare").text
-    return yaml.safe_load(dashboard.app.code[-1].value)
+    assert "The study is saved." in dashboard.click("Save the study").text
+    return yaml.safe_load(dashboard.saved().file.data)
 
 
 def test_from_a_bare_table_to_a_winner_in_the_honest_order(dashboard):
@@ -44,7 +50,7 @@ def test_from_a_bare_table_to_a_winner_in_the_honest_order(dashboard):
     dashboard.click("Next").set("selectbox", "Trains on our data", "no").set("text_input", "Name to show", "first")
     seen.append(dashboard.set("selectbox", "Candidate", "b").set("selectbox", "Trains on our data", "no").text)
     seen.append(dashboard.click("Next").text)
-    assert "still to be answered" in dashboard.click("Declare").text
+    assert "still to be answered" in dashboard.click("Save the study").text
     seen.append(points(dashboard, task_success=10, p95_latency_ms=30).text)
     assert not re.search(r"(?i)\bwins|\brank|frontier|0\.650", " ".join(seen))
 
@@ -54,27 +60,9 @@ def test_from_a_bare_table_to_a_winner_in_the_honest_order(dashboard):
     assert all(words in text for words in ("first wins", "0.650", "0.438"))
 
 
-def test_answers_survive_other_steps_and_pages(dashboard):
-    drop(dashboard, {"runs.csv": TABLE}).set("text_input", "Task success, at least (%)", "57 %").click("Next")
-    dashboard.open("gates").open("build").click("Back")
-    assert dashboard.app.text_input[1].value == "57 %"
-    points(dashboard.click("Next").click("Next").click("Next"), task_success=1)
-    assert built_plan(dashboard)["metrics"]["task_success"]["min"] == 0.57
-
-
-def test_a_weight_without_a_limit_asks_for_a_scale(dashboard):
-    drop(dashboard, {"runs.csv": TABLE}).click("Next").set(
-        "multiselect", "Other columns to average and judge by", ["Tone"]
-    )
-    points(dashboard.click("Next").click("Next"), Tone=1)
-    assert "Say which Tone earns nothing" in dashboard.click("Declare").text
-    dashboard.set("text_input", "Earns nothing at", "1").set("text_input", "Earns all at", "5")
-    assert built_plan(dashboard)["metrics"]["Tone"] == {"better": "higher", "scale": {"worst": 1, "best": 5}}
-
-
 def test_a_gate_that_the_files_cannot_measure_is_never_dropped(dashboard):
-    drop(dashboard, {"runs.csv": TABLE}).set("text_input", "Average cost of a trial, at most (USD)", "0.5")
-    dashboard.click("Next").click("Next").set("text_input", "Or: each request", "0.25")
+    drop(dashboard, {"runs.csv": TABLE}).set("text_input", "Average cost, at most (USD)", "0.5")
+    dashboard.click("Next").click("Next").set("text_input", "Or: each request (USD)", "0.25")
     built_plan(points(dashboard.click("Next"), task_success=1))
     assert "a wins" in dashboard.open("overview").text  # b has no price, so its cost is unverified
 
@@ -83,7 +71,7 @@ def test_a_gate_that_nothing_measures_is_named_where_it_can_be_mended(dashboard)
     drop(dashboard, {"runs.csv": TABLE}).set("text_input", "Errored trials, at most (%)", "1").click("Next")
     assert "do not measure: Errored trials" in dashboard.click("Next").text
     dashboard.click("Back").set("text_input", "Errored trials, at most (%)", "")
-    dashboard.set("text_input", "Average cost of a trial, at most (USD)", "0.5")
+    dashboard.set("text_input", "Average cost, at most (USD)", "0.5")
     assert "Give prices in step 3" in dashboard.click("Next").click("Next").click("Next").text
 
 
@@ -105,7 +93,7 @@ def test_a_column_for_each_candidate(dashboard):
 
 def test_what_was_said_of_removed_files_is_forgotten(dashboard):
     drop(dashboard, {"runs.csv": TABLE}).set("text_input", "What is the model for?", "Triage").click("Next")
-    dashboard.click("Next").set("text_input", "Or: each request", "0.25").click("Back").click("Remove all files")
+    dashboard.click("Next").set("text_input", "Or: each request (USD)", "0.25").click("Back").click("Remove")
     built = built_plan(points(drop(dashboard, {"runs.csv": TABLE}).click("Next").click("Next"), task_success=1))
     assert (built["task"], "candidates" in built) == ("Triage", False)
 
@@ -129,17 +117,6 @@ def test_a_second_file_of_the_same_name_is_a_question(dashboard, button, words):
     assert words in dashboard.click(button).text
 
 
-def test_a_gate_or_a_fact_is_never_lost_when_the_columns_change(dashboard):
-    drop(dashboard, {"runs.csv": TABLE}).click("Next").set(
-        "multiselect", "Other columns to average and judge by", ["Tone"]
-    )
-    dashboard.click("Next").set("text_input", "Deployment", "cloud").click("Back")
-    dashboard.set("multiselect", "Candidate", ["Model", "$file"]).set("selectbox", "Cost (USD)", "Tone")
-    assert "the metric Tone no longer applies" in dashboard.click("Next").text
-    assert "the candidate a no longer applies" in dashboard.click("Understood").click("Next").click("Next").text
-    assert "Give points" in dashboard.click("Understood").click("Next").text
-
-
 def test_values_that_mean_success_are_asked_again_when_others_turn_up(dashboard):
     drop(dashboard, {"a.csv": "case,passed\nx,1\n"}).click("Next").set("multiselect", "Values that mean success", ["1"])
     drop(dashboard, {"b.csv": "case,passed\nx,True\n"})
@@ -150,13 +127,6 @@ def test_a_row_of_totals_is_left_out(dashboard):
     text = drop(dashboard, {"runs.csv": TABLE + "a,Total,0.5,2,6\n"}).click("Next").text
     assert all(words in text for words in ("1 row of totals", "kept 4 trials"))
     assert dashboard.app.dataframe[1].value["task_success"].tolist() == [1, 0, 1, 1]
-
-
-def test_a_saved_study_belongs_on_the_study_page(dashboard):
-    dashboard.open("build").click("Next").app.file_uploader[0].set_value(
-        [("s.zip", zipped(dict(studies.files(plan()))), "x/y")]
-    )
-    assert "Open it on the Study page." in dashboard.run().text
 
 
 def test_a_case_is_left_out_only_with_a_reason(dashboard):
@@ -212,13 +182,7 @@ def test_a_faulty_file_is_named_and_can_be_removed(dashboard):
         'row 2, column Latency (s): found "#DIV/0!"'
         in drop(dashboard, {"runs.csv": TABLE.replace("1.2", "#DIV/0!")}).click("Next").text
     )
-    assert "DIV" not in dashboard.click("Remove all files").text
-
-
-def test_a_plan_that_arrives_later_takes_the_waiting_results(dashboard):
-    drop(dashboard, {"trials.csv": TRIALS})
-    assert "Loaded study.json." in dashboard.upload(studies.files(plan(), {})).text
-    assert "can wait" not in dashboard.open("build").text
+    assert "DIV" not in dashboard.click("Remove").text
 
 
 def test_names_stay_text(dashboard):
@@ -226,19 +190,60 @@ def test_names_stay_text(dashboard):
         {"model": name, "case": "<b>x", "passed": False, "<u>score</u>": 2, "error": "HTTP 500"}
         for name in HOSTILE_NAMES[:3]
     ]
-    drop(dashboard, {"<s>.json": rows}).click("Next").set(
-        "multiselect", "Other columns to average and judge by", ["<u>score</u>"]
-    )
+    drop(dashboard, {"<s>.json": rows}).click("Next")
+    judge_by(dashboard, "<u>score</u>")
     assert escape(HOSTILE_NAMES[1]) in dashboard.markup
     for _ in range(2):
         assert not re.search("<(u|s)>|</script>", dashboard.markup)
         dashboard.click("Next")
-    assert not any("<u>" in box.label for box in dashboard.app.number_input)
+    assert not any("<u>" in box.label for box in dashboard.app.text_input)
 
 
-def test_drops_that_unpack_to_too_much_together_leave_the_earlier_files(monkeypatch):
-    monkeypatch.setattr(limits, "UNPACKED_TOGETHER_BYTES", 1500)
-    state, packed = BuildState(), gzip.compress(b"a" * 1000)
-    state.add([("a.csv.gz", packed)])
-    state.add([("b.csv.gz", packed)])
-    assert (list(state.files), "together" in str(state.refused)) == (["a.csv.gz"], True)
+def test_a_half_finished_draft_outlasts_its_tab(dashboard):
+    drop(dashboard, {"runs.csv": TABLE}).set("text_input", "Task success, at least (%)", "57 %").click("Next")
+    dashboard.click("Next").set("text_input", "Requests a month", "many")
+    again = dashboard.elsewhere().open("edit")
+    assert again.value("text_input", "Requests a month") == "many"
+    assert "Correct these numbers" in again.click("Next").text
+    again.click("Take them back").click("Back").click("Back")
+    assert again.value("text_input", "Task success, at least (%)") == "57"
+    points(again.click("Next").click("Next").click("Next"), task_success=1)
+    assert built_plan(again)["metrics"]["task_success"]["min"] == 0.57
+
+
+def test_no_page_and_no_address_leads_past_the_weights(dashboard):
+    drop(dashboard, {"runs.csv": TABLE})
+    assert "Go on with this study" in [each.proto.label for each in dashboard.open("overview").app.get("page_link")]
+    ahead = dashboard.elsewhere(**dashboard.address, view='{"step":3}').open("edit")
+    assert "Say what the work needs" in ahead.app.caption[0].value
+
+
+def test_a_score_without_a_natural_scale_asks_for_one(dashboard):
+    judge_by(drop(dashboard, {"runs.csv": TABLE}).click("Next"), "Tone")
+    points(dashboard.click("Next").click("Next"), Tone=1)
+    assert "Say which Tone is the best" in dashboard.click("Save the study").text
+    dashboard.set("text_input", "Worst acceptable", "1").set("text_input", "Best", "5")
+    assert built_plan(dashboard)["metrics"]["Tone"] == {"better": "higher", "scale": {"worst": 1, "best": 5}}
+
+
+@pytest.mark.parametrize(("limit", "worst"), [("", 5000), ("4000", 4000)])
+def test_a_scale_for_the_latency_is_proposed_and_written_down(dashboard, limit, worst):
+    """The slowest p95 is 3,000 ms, and the next round figure 5,000."""
+    drop(dashboard, {"runs.csv": TABLE}).set("text_input", "p95 latency, at most (ms)", limit)
+    points(dashboard.click("Next").click("Next").click("Next"), p95_latency_ms="0,5")
+    assert f"p95 latency earns all its points at 0 ms, and none at {worst} ms." in dashboard.text
+    assert built_plan(dashboard)["metrics"]["p95_latency_ms"]["scale"] == {"worst": worst, "best": 0}
+
+
+def test_a_fact_is_never_lost_when_the_columns_change(dashboard):
+    drop(dashboard, {"runs.csv": TABLE}).click("Next").click("Next").set("text_input", "Deployment", "cloud")
+    dashboard.click("Back").set("multiselect", "Candidate", ["Model", "$file"]).click("Next")
+    assert "What was entered for a no longer applies" in dashboard.click("Next").text
+    assert "Give points" in dashboard.click("Forget what").click("Next").text
+
+
+def test_a_saved_study_belongs_on_the_study_page(dashboard):
+    dashboard.click("Start with the requirements").open("edit").click("Next").app.file_uploader[0].set_value(
+        [("s.zip", zipped(dict(studies.files(plan()))), "x/y")]
+    )
+    assert "Open it on the Study page." in dashboard.run().text

@@ -1,20 +1,17 @@
 import json
 import re
-from datetime import date
 
 import pytest
 from markupsafe import escape
 
-from scorecard.base import bundled
 from tests import studies
-from tests.dashboard.driver import Dashboard
 from tests.studies import HOSTILE_NAMES, REAL_STUDIES, SHARED, TRIALS, needs_shared, plan
 
 PAGES = ["study", "edit", "overview", "gates", "trade_offs", "scenarios", "confidence", "slices", "compare", "trials"]
 PAGES += ["what_if", "history", "stakeholders", "checklist", "review", "decision", "release", "export"]
 
 
-def test_it_opens_on_the_example_with_the_answer_first(example):
+def test_the_overview_has_the_answer_first(example):
     assert example.app.title[0].value == "Overview"
     order = [
         "The winner depends on preference.",
@@ -26,13 +23,6 @@ def test_it_opens_on_the_example_with_the_answer_first(example):
     ]
     positions = [example.text.index(words) for words in order]
     assert positions == sorted(positions)
-
-
-def test_it_opens_on_the_study_named_on_the_command_line_or_says_why_not(monkeypatch, tmp_path):
-    monkeypatch.setenv(bundled.STUDY_VARIABLE, str(studies.write(tmp_path, plan())))
-    assert "a wins under the declared weights." in Dashboard().text
-    (tmp_path / "trials.csv").unlink()
-    assert "can no longer be read, so this is the example" in Dashboard().text
 
 
 def test_gates_give_reasons_and_owners(example):
@@ -49,19 +39,6 @@ def test_a_refused_upload_shows_its_faults_and_keeps_the_previous_study(dashboar
     assert "a wins under the declared weights." in dashboard.open("overview").text
 
 
-def test_an_upload_that_lacks_a_file_waits_for_it_and_names_those_not_read(dashboard):
-    assert "still missing" in dashboard.upload(studies.files(plan(), {})).text
-    dashboard.open("overview")
-    text = dashboard.upload([("trials.csv", TRIALS.encode()), ("old.csv", b"")]).text
-    assert "Loaded study.json." in text
-    assert "does not name it: old.csv." in text
-
-
-def test_a_second_plan_replaces_one_that_was_waiting(dashboard):
-    dashboard.upload(studies.files(plan(task="First"), {}))
-    assert "Now loaded: Second" in dashboard.upload(studies.files(plan(task="Second"))).text
-
-
 def test_one_changed_cell_in_a_large_table_is_never_served_stale(dashboard):
     document = plan(metrics={"ms": {"better": "lower", "aggregate": "max", "max": 1000}}, weights={"ms": 1})
     for worst in (100, 777):
@@ -70,45 +47,6 @@ def test_one_changed_cell_in_a_large_table_is_never_served_stale(dashboard):
         assert f" {worst} " in dashboard.open("overview").text
         spread = json.loads(dashboard.open("trials").app.get("plotly_chart")[1].proto.spec)
         assert spread["layout"]["yaxis2"]["ticktext"] == [f"{worst} ms"]
-
-
-def test_sessions_do_not_share_uploads(dashboard):
-    dashboard.upload(studies.files(plan(task="Secret")))
-    assert "Secret" in dashboard.text
-    assert "Secret" not in Dashboard().text
-
-
-def test_the_as_of_date_is_a_what_if_on_every_page_until_it_is_reset(example):
-    assert "76 days left" in example.open("study").text
-    assert "1 day ago" in example.set("date_input", "As of (what-if)", date(2027, 2, 16)).text
-    assert all("What-if: evidence is judged as of 2027-02-16." in example.open(page).text for page in PAGES)
-    assert "candidate-a wins under every declared scenario." in example.open("overview").text
-    assert "What-if" not in example.open("study").click("Back to the declared date").text
-    example.set("date_input", "As of (what-if)", date(2027, 2, 16))
-    assert "What-if" not in example.click("Ticket triage").text
-
-
-def test_sliders_never_alter_the_declared_result(example):
-    text = example.open("scenarios").set("slider", "Task success", 1.0).text
-    assert "candidate-a wins under undeclared weights." in text
-    assert "candidate-b wins under baseline." in text
-    assert "stand at the weights of baseline" in example.click("Back to the declared weights").text
-    for slider in example.app.slider:
-        slider.set_value(0.0)
-    assert "Every weight is 0." in example.run().text
-
-
-def test_choices_survive_other_pages_and_reset_when_they_do_not_fit(example):
-    example.open("scenarios").set("segmented_control", "Declared scenario", "quality-priority")
-    example.open("trade_offs").set("selectbox", "Candidate", "candidate-c").set("toggle", "Show ineligible", False)
-    assert "candidate-a wins under quality-priority." in example.open("scenarios").text
-    assert "candidate-b is better on p95 latency (1,100 ms against 2,400 ms)" in example.open("trade_offs").text
-    assert example.plotted == ["candidate-a", "candidate-b", "candidate-c"]
-
-    example.open("study").click("Ticket triage")
-    assert "alder-large wins under quality-priority." in example.open("scenarios").text
-    assert example.open("trade_offs").app.selectbox(key="selected").value is None
-    assert "a wins under baseline." in example.upload(studies.files(plan())).open("scenarios").text
 
 
 def test_trial_rows_can_be_filtered(example):
@@ -145,3 +83,13 @@ def test_a_title_in_another_unit_is_converted(dashboard):
     document = studies.plan(metrics=metrics, weights={"score": 1})
     dashboard.upload(studies.files(document, "candidate,case,score,Wait (s)\na,x,1,2\n")).open("overview")
     assert all(words in dashboard.text for words in ("2,000 ms", "Score  the metric"))
+
+
+def test_choices_survive_other_pages_and_end_with_their_study(example):
+    example.open("scenarios").set("segmented_control", "Declared scenario", "quality-priority")
+    example.open("trade_offs").set("selectbox", "Candidate", "candidate-c").set("toggle", "Show ineligible", False)
+    assert "candidate-a wins under quality-priority." in example.open("scenarios").text
+    assert "candidate-b is better on p95 latency (1,100 ms against 2,400 ms)" in example.open("trade_offs").text
+    assert example.plotted == ["candidate-a", "candidate-b", "candidate-c"]
+    assert "a wins under baseline." in example.upload(studies.files(plan())).open("scenarios").text
+    assert example.open("trade_offs").value("selectbox", "Candidate") is None

@@ -13,7 +13,7 @@ from streamlit.web.server import server_util
 from tests import studies
 
 
-def test_a_large_upload_never_touches_the_disk(monkeypatch):
+def test_a_large_upload_goes_through_no_temporary_file(monkeypatch):
     importlib.import_module("app")
     spills = []
     monkeypatch.setattr(tempfile.SpooledTemporaryFile, "rollover", lambda file: spills.append(file))
@@ -46,8 +46,8 @@ def test_large_downloads_that_differ_in_one_byte_are_two_files():
     assert [storage.get_file(each).content for each in ids] == files
 
 
-def test_a_refused_upload_is_not_held(dashboard, monkeypatch):
+def test_streamlit_holds_no_copy_of_an_upload(dashboard, monkeypatch):
     monkeypatch.setattr(MemoryUploadedFileManager, "remove_file", lambda _, session, file: dropped.append(file))
     dropped = []
-    assert "The upload was refused." in dashboard.upload(studies.files(studies.plan(weights={"ok": 2}))).text
+    assert "The plan has not loaded." in dashboard.upload(studies.files(studies.plan(weights={"ok": 2}))).text
     assert len(dropped) == 2

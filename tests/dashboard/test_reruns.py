@@ -87,7 +87,7 @@ def test_another_date_changes_the_verdict_and_resamples_nothing(dashboard, work)
     dashboard.upload(studies.files(plan(requirements={"evidence": True}, candidates=facts), trials))
     assert "the lead of a is real" in dashboard.open("confidence").text
     work.clear()
-    dashboard.open("study").set("date_input", "As of (what-if)", date(2027, 6, 1))
+    dashboard.open("what_if").set("date_input", "Judge the evidence as of", date(2027, 6, 1))
     assert "b is the only eligible candidate" in dashboard.open("confidence").text
     assert not work["add"]
 
@@ -116,7 +116,7 @@ def test_the_browser_gets_the_first_part_of_a_large_study_until_it_asks(dashboar
     assert dashboard.set("toggle", "Show all 40 rows, not just the first 10", True).markup.count('class="sc-dot"') == 40
     assert "Only 10 of 40 candidates are drawn. Winners" in dashboard.open("trials").text
     assert len(dashboard.app.dataframe[0].value) == 200
-    dashboard.app.toggle(key="trials_in_full").set_value(True)
+    dashboard.app.toggle(key="choice:trials_in_full").set_value(True)
     assert ("candidates are drawn" in dashboard.run().text, len(dashboard.app.dataframe[0].value)) == (False, 2000)
 
 

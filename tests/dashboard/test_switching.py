@@ -5,7 +5,7 @@ from scorecard.selection import trial_tables
 from scorecard.selection.outcome import select
 from scorecard.study.load import load_uploads
 from tests import studies
-from tests.dashboard.test_build import built_plan, drop, points
+from tests.dashboard.test_new_study import built_plan, drop, points
 from tests.dashboard.test_pages import PAGES
 from tests.studies import HOSTILE_NAMES, graded, on_success
 
@@ -90,7 +90,7 @@ def test_every_gate_that_is_missed_lists_its_trials(incumbent):
             assert len(rows) or gate.status == "unverified"
 
 
-def test_build_asks_for_the_incumbent_the_volume_slices_and_must_pass_cases(dashboard):
+def test_the_editor_asks_for_the_incumbent_the_volume_slices_and_must_pass_cases(dashboard):
     rows = [
         f"{name},{case},{language},{passed},0.5"
         for name in "ab"
@@ -103,8 +103,8 @@ def test_build_asks_for_the_incumbent_the_volume_slices_and_must_pass_cases(dash
     dashboard.set("multiselect", "Show each metric by", ["Language"])
     dashboard.set("multiselect", "Cases in which no trial may fail", ["x"]).click("Next")
     dashboard.set("selectbox", "In use today", "a").set("text_input", "Name to show", "ours")
-    assert "expected a whole number above 0" in dashboard.set("text_input", "Requests a month", "1.5").text
-    dashboard.set("text_input", "Requests a month", "1.000").set("number_input", "Cases that may get worse", 0)
+    assert "expected a whole number of 1 or more" in dashboard.set("text_input", "Requests a month", "1.5").text
+    dashboard.set("text_input", "Requests a month", "1.000").set("text_input", "Cases that may get worse", "0")
     dashboard.set("text_input", "Lead needed to switch (score, 0 to 1)", "0,02").click("Next")
     built = built_plan(points(dashboard, task_success=1))
     assert [built[key] for key in ("incumbent", "switching_margin", "slices", "requirements")] == [

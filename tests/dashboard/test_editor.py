@@ -1,0 +1,214 @@
+"""Changing a saved study, its history, and what-ifs."""
+
+import json
+from datetime import date
+
+import pytest
+import yaml
+
+import scorecard
+from scorecard.base import bundled
+from tests import studies
+from tests.dashboard.driver import Dashboard
+from tests.dashboard.test_pages import PAGES
+from tests.studies import TRIAGE, plan
+
+LATE = "The rules were changed after a ranking had been seen."
+# a: 75% and 400 ms on average. b: 100% and 700 ms.
+YAML = """\
+format: 2
+version: v1
+task: T
+as_of: 2026-12-01
+# The contract allows a second.
+metrics:
+  ok: {better: higher}
+  ms: {better: lower, max: 1000, unit: ms}  # from the contract
+  cost: {better: lower, max: 2, unit: USD}
+weights: {ok: 0.5, ms: 0.25, cost: 0.25}
+weight_ranges: {ok: {min: 0.1}}
+trials: [{path: trials.csv}]
+"""
+TRIALS = "candidate,case,ok,ms,cost\n" + "".join(
+    f"{name},c{at},{ok},{ms},{cost}\n"
+    for name, oks, ms, cost in (("a", "1110", 400, 0.4), ("b", "1111", 700, 1))
+    for at, ok in enumerate(oks)
+)
+# a: 0.375 + 0.15 + 0.2 = 0.725. b: 0.5 + 0.075 + 0.125 = 0.7.
+
+
+@pytest.fixture
+def saved(dashboard):
+    return dashboard.upload(studies.files(YAML, TRIALS))
+
+
+def part(dashboard, title):
+    return dashboard.open("edit").set("segmented_control", "Part of the plan", title)
+
+
+def scores(study):
+    return scorecard.evaluate(study).rankings.query("scenario == 'baseline'").set_index("candidate")["score"].to_dict()
+
+
+def test_a_limit_moves_the_gate_and_not_the_scores_and_the_rest_of_the_file_stays(saved):
+    saved.open("edit").set("text_input", "Ms, at most (ms)", "500")
+    assert scores(saved.saved()) == {"a": 0.725, "b": 0.7}
+    assert scores(saved.click("Save as").saved()) == {"a": 0.725}
+    limit = "max: 500, unit: ms, scale: {worst: 1000, best: 0}}"
+    assert saved.saved().file.data.decode() == YAML.replace("v1", "v2").replace("max: 1000, unit: ms}", limit)
+
+
+def test_a_change_after_a_ranking_is_marked_in_the_reports_and_a_fact_is_not(saved, tmp_path):
+    part(saved.open("overview"), "Candidates").set("text_input", "Deployment", "cloud").click("Save as")
+    assert LATE not in saved.open("overview").text
+    part(saved, "Weights").set("text_input", "Points for Ok", "150").click("Save as")
+    assert LATE in saved.open("overview").text
+    assert scores(saved.saved()) == {"b": 0.85, "a": 0.7375}  # with 0.75, 0.125 and 0.125
+    scorecard.export(saved.saved(), tmp_path / "memo.md")
+    assert LATE in (tmp_path / "memo.md").read_text()
+    assert LATE in saved.set("toggle", "Hide the names", True).text
+
+
+def test_the_history_says_what_moved_the_winner_and_opens_and_restores_an_earlier_version(saved):
+    part(saved, "Weights").set("text_input", "Points for Ok", "150").click("Save as")
+    text = saved.open("history").text
+    assert "The winner moved from a to b." in text
+    assert "Weights: Ok 75%, Ms 12.5% and Cost 12.5%, was Ok 50%, Ms 25% and Cost 25%." in text
+    text = saved.click("Open this version").elsewhere("colleague").text
+    assert all(words in text for words in ("an earlier version", "a wins"))
+    assert "Only the latest version" in saved.open("edit").text
+    saved.open("history").click("Restore this version")
+    assert (saved.saved().version, scores(saved.saved()), LATE in saved.open("overview").text) == (
+        "v3",
+        {"a": 0.725, "b": 0.7},
+        True,
+    )
+
+
+def test_two_tabs_that_edit_at_once_lose_nothing(saved):
+    one, other = saved.open("edit"), saved.elsewhere().open("edit")
+    one.set("text_input", "Ms, at most (ms)", "900")
+    other.set("text_input", "Cost, at most (USD)", "1,5")
+    assert "Another tab has just changed this draft" in one.click("Save as").text
+    one.click("Save as")
+    other.set("text_input", "Ok, at least (%)", "50").click("Save as")
+    metrics = other.saved().rules.metrics
+    assert (metrics["ms"].max, metrics["cost"].max, metrics["ok"].min, other.kept.state.latest) == (900, 1.5, 0.5, 3)
+
+
+def test_whoever_overrules_another_tabs_entry_is_told_what_that_was(saved):
+    one, other = saved.open("edit"), saved.elsewhere().open("edit")
+    one.set("text_input", "Ms, at most (ms)", "900")
+    assert "It had entered 900" in other.set("text_input", "Ms, at most (ms)", "800").text
+
+
+def test_another_currency_moves_no_gate_and_no_score(saved):
+    part(saved, "Candidates").set("selectbox", "Show costs in", "EUR")
+    assert "Say what one EUR is worth" in saved.click("Save as").text
+    saved.set("text_input", "US dollars for one EUR", "1,25").click("Save as")
+    result = scorecard.evaluate(saved.saved())
+    assert result.metrics["cost"].to_dict() == {"a": 0.32, "b": 0.8}
+    assert (saved.saved().rules.metrics["cost"].max, scores(saved.saved())) == (1.6, {"a": 0.725, "b": 0.7})
+
+
+def test_the_incumbent_its_margins_and_a_scenario(saved):
+    part(saved, "Candidates").set("selectbox", "In use today", "b").set(
+        "text_input", "Ok, worse by at most (percentage points)", "10"
+    )
+    part(saved, "Weights").set("text_input", "Add a scenario", "thrift").set("text_input", "Points for Cost", "125")
+    written = yaml.safe_load(saved.click("Save as").saved().file.data)
+    assert written["metrics"]["ok"]["margin"] == {"absolute": 0.1}
+    assert written["scenarios"] == {"thrift": {"ok": 0.25, "ms": 0.125, "cost": 0.625}}
+    assert "Keep what we have: b." in saved.open("overview").text
+    part(saved, "Candidates").set("selectbox", "In use today", None).click("Save as")
+    assert saved.saved().rules.metrics["ok"].margin is None
+
+
+def test_a_metric_goes_with_its_weights(saved):
+    part(saved, "Files and metrics").set("multiselect", "Metrics to judge by", ["ms", "cost"]).click("Save as")
+    assert scores(saved.saved()) == {"a": 0.7, "b": 0.4}
+
+
+def test_opening_each_part_changes_nothing(dashboard):
+    dashboard.upload([(name, TRIAGE.with_name(name).read_bytes()) for name in ("study.yaml", "trials.csv")])
+    for title in ("Files and metrics", "Candidates", "Weights"):
+        assert "No changes" in [each.value for each in part(dashboard, title).app.header]
+    assert "changes nothing" in dashboard.click("Save as").text
+
+
+def test_the_columns_of_a_saved_study_can_be_chosen_again(dashboard):
+    document = plan(metrics={"task_success": {"better": "higher"}}, weights={"task_success": 1})
+    document["trials"] = [
+        {"path": "trials.csv", "values": {"task_success": {"column": "passed"}}, "exclude": {"z": "Broken"}}
+    ]
+    trials = "candidate,case,passed,correct\na,x,1,0\nb,x,0,1\na,z,1,1\nb,z,0,0\n"
+    part(dashboard.upload(studies.files(document, trials)).open("overview"), "Files and metrics").click(
+        "Choose the columns again"
+    )
+    dashboard.set("selectbox", "Success", "correct").click("Save as")
+    assert (scores(dashboard.saved()), LATE in dashboard.open("overview").text) == ({"b": 1, "a": 0}, True)
+
+
+def test_a_fixture_opens_in_the_editor_and_an_example_stays_marked(example):
+    part(example, "Candidates").set("selectbox", "In use today", "candidate-a").click("Save as")
+    assert scores(example.saved()) == scores(scorecard.load(studies.EXAMPLE))
+    assert all(
+        words in example.open("overview").text for words in ("Fictional example", "from candidate-a to candidate-b")
+    )
+    assert "Incumbent: candidate-a, newly set." in example.open("history").text
+
+
+def test_a_named_file_is_rewritten_only_on_request_and_a_change_on_disk_is_a_version(monkeypatch, tmp_path):
+    (path := tmp_path / "study.yaml").write_text(YAML)
+    (tmp_path / "trials.csv").write_text(TRIALS)
+    monkeypatch.setenv(bundled.STUDY_VARIABLE, str(path))
+    page = Dashboard().open("edit").set("text_input", "Ok, at least (%)", "80").click("Save as")
+    assert path.read_text() == YAML
+    assert all(words in Dashboard().text for words in ("b wins", "study.yaml still has an earlier version"))
+    page.open("history").click("Write this version to study.yaml")
+    assert scores(scorecard.load(path)) == {"b": 0.7}
+
+    page.open("edit").set("text_input", "Ok, at least (%)", "70").click("Save as")
+    path.write_text(mine := YAML.replace("v1", "mine"))
+    assert "has changed on disk" in page.open("history").click("Write this version").text
+    assert (path.read_text(), Dashboard().saved().version, page.kept.state.latest) == (mine, "mine", 4)
+
+
+def test_a_what_if_is_marked_on_every_page_until_it_is_discarded(example):
+    assert "76 days left" in example.open("study").text
+    example.open("what_if").set("date_input", "Judge the evidence as of", date(2027, 2, 16))
+    assert "1 day ago" in example.open("study").text
+    example.open("what_if").set("text_input", "At most (USD)", "0.5").set(
+        "text_input", "As a share of today's (%)", "50"
+    )
+    assert all("What-if: evidence is judged as of 2027-02-16" in example.open(page).text for page in PAGES)
+    assert "candidate-a wins under every declared scenario." in example.open("overview").text
+    assert "What-if" not in example.click("Discard the what-if").text
+
+
+def test_a_lower_price_wins_where_the_table_says_and_is_saved_once(saved):
+    """b lacks 0.025, and a dollar is worth 0.25 / 2 of the score. So it ties at $0.80."""
+    assert "At $0.799 or less" in saved.open("what_if").text
+    assert "a and b tie" in saved.set("text_input", "As a share of today's (%)", "80").text
+    assert "b wins" in saved.set("text_input", "As a share of today's (%)", "50 %").text
+    other = saved.elsewhere("colleague")
+    assert "What-if" not in saved.click("Save it as a version").text
+    assert scores(saved.saved()) == {"b": 0.7625, "a": 0.725}
+    assert all(words in other.run().text for words in ("0.763", "an earlier version"))
+
+
+def test_the_sliders_are_shares_and_flip_the_winner_at_the_tipping_point(saved):
+    """With w on ok, a has 0.75 w + 0.7 (1 - w) and b has w + 0.4 (1 - w). They meet at 6 / 11, or 54.5%."""
+    assert "a wins" in saved.open("what_if").set("slider", "Ok", 54.5).text
+    assert "b wins" in saved.set("slider", "Ok", 54.6).text
+    assert [each.value for each in saved.app.slider] == [54.6, 22.7, 22.7]
+    assert "What-if" not in saved.set("slider", "Ok", 50.0).text
+
+
+def test_a_what_if_is_saved_from_a_blind_review_which_keeps_its_aliases(dashboard):
+    dashboard.upload(studies.files(YAML, TRIALS.replace("\na,", "\nzephyr,").replace("\nb,", "\nquokka,")))
+    dashboard.open("what_if").set("text_input", "As a share of today's (%)", "50").set("toggle", "Hide the names", True)
+    (alias,) = json.loads(dashboard.address["view"])["what_if"]["cost_factors"]
+    assert f"{alias} wins" in dashboard.text
+    assert f"{alias} wins" in dashboard.click("Save it as a version").elsewhere().text
+    assert dashboard.saved().plan.cost_factors == {"quokka": 0.5}
