@@ -6,7 +6,6 @@ from datetime import date
 from typing import Any
 
 import streamlit as st
-from streamlit.elements.lib.mutable_tab_container import TabContainer
 
 from scorecard.base import limits
 from scorecard.dashboard import address, session, show
@@ -68,7 +67,7 @@ def text(label: str, key: str) -> str:
     return typed.strip()
 
 
-def tabs(titles: list[str], key: str) -> Sequence[TabContainer]:
+def tabs(titles: list[str], key: str) -> Sequence[Any]:
     return st.tabs(titles, **_offered(key, titles, titles[0]))
 
 

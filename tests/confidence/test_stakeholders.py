@@ -1,16 +1,10 @@
-import json
-
 import pytest
 
-import scorecard
 from scorecard.confidence.report import stakeholders
 from scorecard.confidence.weights.disputes import disputes
-from scorecard.readers.files import File
 from scorecard.selection.scenarios import rank
-from scorecard.study.load import load_uploads
-from scorecard.workspace.new_version import with_must_pass, with_scenarios
 from tests import studies
-from tests.studies import EXAMPLE, TRIAGE, plan, table
+from tests.studies import plan, table
 
 METRICS = {name: {"better": "higher"} for name in ("quality", "speed", "thrift")}
 VALUES = {"a": (0.9, 0.5, 0.2), "b": (0.6, 0.6, 0.8), "c": (0.8, 0.5, 0.45)}
@@ -105,79 +99,3 @@ def test_a_tie_that_holds_the_others_choice_is_no_disagreement():
     assert str(stakeholders.finding(*found)) == (
         "They agree: b comes first for everyone. For torn, a and b tie. For finance, b wins."
     )
-
-
-HEAD = "format: 2\nversion: v1  # first\ntask: T\nas_of: 2026-12-01\ntrials: [{path: trials.csv}]\n"
-HEAD += "# Why these limits\nmetrics: {ok: {better: higher}, ms: {better: lower, max: 1000}}\nweights: {ok: 1}\n"
-NEW = {"no": {"ok": 0.1, "ms": 0.9}, '"""); 财务: #': {"ok": 1}}
-
-
-@pytest.mark.parametrize(
-    "scenarios",
-    [
-        "",
-        "scenarios: {}\n",
-        "scenarios: {old: {ms: 1}}  # kept\n",
-        "scenarios: {old: {ms: 1},  # kept\n  }\n",
-        "# the end\n...\n",
-        "scenarios:\n    old: {ms: 1}  # kept\n\n# next\ncoverage: identical",
-        "scenarios:\r\n  old:\r\n    ms: 1\r\ncoverage: identical\r\n",
-    ],
-)
-def test_a_new_version_keeps_the_plans_text(scenarios):
-    new = with_scenarios(load_uploads(studies.files(HEAD + scenarios)), "1.10", NEW)
-    record = studies.result(text := new.file.data.decode())
-    old = [("old", ["a"])] * ("old" in scenarios)
-    assert [(each["name"], each["winners"]) for each in record["sensitivity"]] == [
-        ("baseline", ["b"]),
-        *old,
-        ("no", ["a"]),
-        ('"""); 财务: #', ["b"]),
-    ]
-    assert record["fixture_version"] == "1.10"
-    assert text.count("# ") == (HEAD + scenarios).count("# ")
-
-
-@pytest.mark.parametrize("end", ["\r\n", "\r", "\n  "])
-def test_a_new_version_keeps_line_ends_and_indentation(end):
-    old = (end + HEAD.replace("\n", end)).rstrip(" ")
-    new = with_scenarios(load_uploads(studies.files(old)), "v2", {"x": {"ok": 1}}).file.data.decode()
-    assert new.startswith(old.replace("v1", "v2"))
-    assert new.rstrip().endswith(f"{end}scenarios:{end}  x: {{ok: 1}}")
-
-
-@pytest.mark.parametrize("end", ["\r\n", "\r"])
-def test_more_must_pass_cases_keep_the_line_ends(end):
-    old = HEAD + "requirements: {must_pass: {cases: [x]}}\n"
-    new = with_must_pass(File("study.yaml", old.replace("\n", end).encode()), "v2", [], ["z"]).decode()
-    assert new == old.replace("v1", "v2").replace("[x]", "[x, z]").replace("\n", end)
-
-
-@pytest.mark.parametrize(
-    "document", [plan(), HEAD.replace("weights: {", "weights: &w {") + "scenarios:\n  same: *w\n...\n"]
-)
-def test_a_plan_that_cannot_be_edited_in_place_is_written_anew(document):
-    loaded = load_uploads(studies.files(document))
-    rules = with_scenarios(loaded, "v2", NEW).rules
-    assert dict(rules.scenarios) == dict(loaded.rules.scenarios) | NEW
-    assert rules.metrics == loaded.rules.metrics
-
-
-@pytest.mark.parametrize("path", [EXAMPLE, TRIAGE], ids=["fixture", "plan"])
-def test_nothing_else_changes(path):
-    new = with_scenarios(studies.loaded(path), "v2", {"finance": {"task_success": 0.25, "avg_cost_usd": 0.75}})
-    before, after = (scorecard.evaluate(study).to_dict() for study in (studies.loaded(path), new))
-    assert all(after[key] == before[key] for key in ("eligible", "ineligible", "pareto_frontier"))
-    assert after["sensitivity"][:-1] == before["sensitivity"]
-    assert sorted(filter(None, after["sensitivity"][-1]["weights"].values())) == [0.25, 0.75]
-    if path == EXAMPLE:
-        assert json.loads(new.file.data)["candidates"] == studies.fixture()["candidates"]
-
-
-@pytest.mark.parametrize(
-    ("version", "name", "fault"),
-    [("V1", "x", "already the version"), (" ", "x", "one line"), ("v2", "Baseline", "already a declared scenario")],
-)
-def test_refusals(version, name, fault):
-    with pytest.raises(scorecard.ScorecardError, match=fault):
-        with_scenarios(load_uploads(studies.files(plan())), version, {name: {"ok": 1}})

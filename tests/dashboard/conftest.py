@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 import streamlit as st
+from streamlit import config
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.elements.lib.mutable_tab_container import TabContainer
 from streamlit.runtime.scriptrunner.script_cache import ScriptCache
@@ -20,6 +21,7 @@ LEDGER = Path(".scorecard/ledger.db")
 def without_repeated_setup():
     """AppTest would scan every installed package for components, and compile each page on each run."""
     scripts = ScriptCache()
+    config.set_option("client.showErrorDetails", "full")  # for the message of a failed test
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(BidiComponentManager, "discover_and_register_components", lambda *_, **__: None)
         patch.setattr(local_script_runner, "ScriptCache", lambda: scripts)
@@ -28,8 +30,9 @@ def without_repeated_setup():
 
 @pytest.fixture(autouse=True)
 def on_this_machine(monkeypatch):
-    """AppTest gives a mock for the visitor's address, and that would be denied access."""
+    """AppTest gives mocks for the visitor's address and cookies, and those would be denied access."""
     monkeypatch.setattr(type(st.context), "ip_address", None)
+    monkeypatch.setattr(type(st.context), "cookies", {})
 
 
 @pytest.fixture(autouse=True)

@@ -46,7 +46,9 @@ class Dashboard:
 
     def run(self):
         self.app.run()  # not within the assert, which python -O removes
-        assert not self.app.exception
+        assert not self.app.exception, "\n".join(
+            [*self.app.exception[0].stack_trace[-4:], self.app.exception[0].message]
+        )
         return self
 
     def open(self, page):

@@ -116,7 +116,8 @@ def test_an_address_that_someone_has_mangled_shows_the_declared_study(example, v
 
 def test_a_named_study_opens_at_the_bare_address_only_on_loopback(monkeypatch, tmp_path):
     monkeypatch.setenv(bundled.STUDY_VARIABLE, str(studies.write(tmp_path, plan(task="Secret"))))
-    assert A_WINS in (own := Dashboard()).text
+    own = Dashboard()
+    assert A_WINS in own.text
     with monkeypatch.context() as patch:
         patch.setattr(st, "get_option", {"server.address": "0.0.0.0"}.get)
         assert "Secret" not in everything(Dashboard("stranger"))
@@ -199,7 +200,8 @@ def test_a_server_that_keeps_nothing_says_so_and_forgets_with_the_last_tab(monke
     monkeypatch.setenv(bundled.KEEP_NOTHING_VARIABLE, "true")
     dashboard = secret(Dashboard())
     assert "This server keeps nothing" in dashboard.open("overview").text
-    assert A_WINS in (again := dashboard.elsewhere()).text
+    again = dashboard.elsewhere()
+    assert A_WINS in again.text
     assert list(home.rglob("*")) == []
     address = dashboard.address
     for tab in (dashboard, again):

@@ -15,9 +15,10 @@ from markdown_it import MarkdownIt
 import scorecard
 from scorecard.base import limits
 from scorecard.study.load import load_path
+from scorecard.study.parsing import written_form
 from scorecard.study.study_zip import zip_of_study
 from scorecard.study.trial_texts import read_texts
-from scorecard.workspace.new_version import with_scenarios
+from scorecard.workspace.revision import Past, revised
 from tests import studies
 from tests.exports.test_notebook import run as run_notebook
 from tests.studies import EXAMPLE, HOSTILE_NAMES, ROOT, TRIAGE
@@ -125,9 +126,9 @@ def test_a_second_reading_adds_no_file_to_the_study(tmp_path):
     loaded = load_path(studies.write(tmp_path, studies.plan(trials=[{"path": "*.csv"}])))
     before = zip_of_study(loaded)
     (tmp_path / "more.csv").write_text("candidate,case,ok,ms\nc,x,1,5\nc,x,1,6\nc,y,1,5\nc,y,1,6\n", encoding="utf-8")
-    for read_again in (read_texts, lambda study: with_scenarios(study, "v2", {"x": {"ok": 1}})):
-        with pytest.raises(scorecard.ScorecardError, match="have changed"):
-            read_again(loaded)
+    with pytest.raises(scorecard.ScorecardError, match="have changed"):
+        read_texts(loaded)
+    assert revised(loaded, written_form(loaded), Past()).study.inputs[1:] == loaded.inputs[1:]
     assert zip_of_study(loaded) == before
 
 

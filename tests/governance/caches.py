@@ -88,18 +88,11 @@ def reading_once(monkeypatch):
             _PARTS[key] = part
         return _PARTS[key]
 
-    def judged(study, measurements, as_of, declared):
-        return replace(judge_once(study, measurements, as_of, declared), study=study, declared=declared)
+    def judged(study, measurements, as_of):
+        return replace(judge_once(study, measurements, as_of), study=study)
 
     judge_once = once(
-        outcome._judge,
-        lambda study, figures, as_of, declared: (
-            _key_of(study),
-            id(figures),
-            repr(study.on_record),
-            as_of,
-            declared is None,
-        ),
+        outcome._judge, lambda study, figures, as_of: (_key_of(study), id(figures), repr(study.on_record), as_of)
     )
 
     def command_of(app):
