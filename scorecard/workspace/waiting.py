@@ -43,18 +43,20 @@ class Tray:
         plans = set() if as_results else self._plans_among(arrived)
         if plans:
             self._make_way_for(plans)
-        is_mending, earlier = bool(plans) or state.has_a_waiting_plan, {each.name for each in state.waiting}
+        is_mending = bool(plans) or state.has_a_waiting_plan
+        earlier = {each.name for each in state.waiting if each.doubt != "earlier"}
         for name, data in arrived:
             file = self._entry(name, data, is_plan=name in plans)
             if is_mending and name in earlier:
                 earlier.remove(name)
-                state.waiting = [each for each in state.waiting if each.name != name]
-            if any((each.name, each.stored_as) == (name, file.stored_as) for each in state.waiting):
+                state.waiting = [each for each in state.waiting if each.name != name or each.doubt == "earlier"]
+            if same := [each for each in state.waiting if (each.name, each.stored_as) == (name, file.stored_as)]:
+                same[0].doubt = None if same[0].doubt == "earlier" else same[0].doubt
                 continue
             if name in earlier:
                 file.doubt = "namesake"
             else:
-                file.name = free_name(name, [each.name for each in state.waiting])
+                file.name = free_name(name, [each.name for each in state.waiting if each.doubt != "earlier"])
             state.waiting.append(file)
         _files_have_changed(state)
 

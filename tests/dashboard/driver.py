@@ -80,7 +80,7 @@ class Dashboard:
 
     @property
     def buttons(self):
-        return [plain(each.label) for each in self.app.button]
+        return [plain(each.label) for each in self.app.main.button]
 
     @property
     def markup(self):

@@ -142,7 +142,7 @@ def test_uploads_stay_blind(example):
     example.set("toggle", "Hide the names", True)
     for files, said in [
         (studies.files(document | {"incumbent": "zephir"}, trials), "has not loaded"),
-        (studies.files(document, {}), "has not loaded"),
+        ([("other.json", studies.files(document)[0][1])], "has not loaded"),
         (studies.files(document, trials), "Loaded."),
     ]:
         assert said in example.upload(files).text

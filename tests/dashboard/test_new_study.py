@@ -47,8 +47,8 @@ def test_from_a_bare_table_to_a_winner_in_the_honest_order(dashboard):
     )
     seen.append(dashboard.click("Next").text)
     assert dashboard.app.dataframe[1].value["latency_ms"].tolist() == [1200, 800, 2000, 3000]
-    dashboard.click("Next").set("selectbox", "Trains on our data", "no").set("text_input", "Name to show", "first")
-    seen.append(dashboard.set("selectbox", "Candidate", "b").set("selectbox", "Trains on our data", "no").text)
+    dashboard.click("Next").set("selectbox", "Trains on our data", False).set("text_input", "Name to show", "first")
+    seen.append(dashboard.set("selectbox", "Candidate", "b").set("selectbox", "Trains on our data", False).text)
     seen.append(dashboard.click("Next").text)
     assert "still to be answered" in dashboard.click("Save the study").text
     seen.append(points(dashboard, task_success=10, p95_latency_ms=30).text)

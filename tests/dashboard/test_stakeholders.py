@@ -53,7 +53,7 @@ def test_the_average_becomes_the_baseline_and_the_last_slide_follows(presenter):
     hand_in(phone(presenter, "other"), "risk", Ok="1")
     presenter.open("stakeholders").click("Compare the sets").click("Adopt it")
     assert presenter.saved().rules.scenarios["baseline"] == {"ok": 0.95, "ms": 0.05}
-    assert "second wins" in presenter.open("present").text
+    assert headlines(presenter.elsewhere(study=presenter.address["study"]))[-1].startswith("second wins")
 
 
 def test_a_phone_can_correct_its_own_set_and_nobody_elses(presenter):
@@ -76,8 +76,8 @@ def test_a_form_link_shows_only_the_form_on_any_page_and_follows_a_blind_review(
 
 
 def test_there_is_a_qr_code_only_where_phones_can_reach_the_server(presenter, monkeypatch):
-    assert ("sc-qr" in presenter.markup, presenter.app.code[1].value) == (False, "scorecard ui --host 0.0.0.0")
+    assert ('class="sc-qr"' in presenter.markup, presenter.app.code[1].value) == (False, "scorecard ui --host 0.0.0.0")
     options = {"server.address": "192.0.2.7", "server.port": 8501, "server.baseUrlPath": ""}
     monkeypatch.setattr(st, "get_option", options.get)
-    assert "sc-qr" in presenter.run().markup
+    assert 'class="sc-qr"' in presenter.run().markup
     assert presenter.app.code[1].value == f"http://192.0.2.7:8501/stakeholders?study={presenter.token(Access.FORM)}"

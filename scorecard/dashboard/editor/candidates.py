@@ -15,7 +15,6 @@ from scorecard.workspace import draft
 from scorecard.workspace.draft import Aside, Path
 
 _UNKNOWN = "unknown"
-_TRAINING = {False: "no", True: "yes"}
 # For each requirement, the fact that answers it.
 _NEEDS: dict[str, tuple[str, Path]] = {
     "evidence": ("evidence", ("evidence", "status")),
@@ -54,7 +53,13 @@ def _facts(form: Form, name: str) -> None:
         training, retention = st.columns(2)
         with training:
             path = (*own, "data_policy", "training_use")
-            form.one("Trains on our data", path, list(_TRAINING), format_func=_TRAINING.get, placeholder=_UNKNOWN)
+            form.one(
+                "Trains on our data",
+                path,
+                [False, True],
+                format_func=lambda is_so: "yes" if is_so else "no",
+                placeholder=_UNKNOWN,
+            )
         with retention:
             form.count("Retention (days)", (*own, "data_policy", "retention_days"), least=0, placeholder=_UNKNOWN)
     with proof:

@@ -23,7 +23,7 @@ def test_without_the_option_no_ledger_is_shown_or_written(folder, monkeypatch):
     monkeypatch.setenv("SCORECARD_LEDGER", str(LEDGER))
     page = Dashboard().open("checklist")
     assert "started without a ledger" in page.text
-    assert ("Not covered: c0." in page.text, list(page.app.button)) == (True, [])
+    assert ("Not covered: c0." in page.text, page.buttons) == (True, [])
 
 
 def test_only_an_explicit_act_writes_and_nothing_is_run(folder):
@@ -42,10 +42,10 @@ def test_a_verdict_from_the_form_is_held_to_the_same_rules_and_lapses_at_once(fo
     assert "No candidate is eligible." in page.text
     page.open("checklist").set("selectbox", "Candidate", "b")
     page.app.radio[0].set_value("pass")
-    page.app.text_input[0].set_value("Maker")
+    page.fill("text_input", "Whose verdict is it?", "Maker")
     text = page.click("Record").text
     assert all(words in text for words in ("It cites none", "Attach one", "declared author", "**Polite?**"))
-    page.app.text_input[0].set_value("<b>critic")
+    page.fill("text_input", "Whose verdict is it?", "<b>critic")
     page.app.selectbox[-1].set_value("REF-1")
     page.app.file_uploader[0].set_value(("why.txt", b"Because.", "text/plain"))
     assert "&lt;b&gt;critic passed it." in page.click("Record").markup
@@ -109,7 +109,7 @@ def test_nobody_signs_for_what_changed_behind_the_form(folder):
     folder.plan(manual(), subject="prompts")
     page = Dashboard().open("checklist")
     page.app.radio[0].set_value("pass")
-    page.app.text_input[0].set_value("counsel")
+    page.fill("text_input", "Who signs?", "counsel")
     folder.write({"prompts/a.txt": "Other."})
     assert "it has changed since this form was shown" in page.click("Record").text
     assert ("counsel passed it." in page.click("Record").text, kinds(folder)) == (True, ["entry"])

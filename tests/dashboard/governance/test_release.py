@@ -34,7 +34,7 @@ def test_users_text_stays_text_and_a_blind_review_shows_no_name(team, folder):  
     page = Dashboard()
     for name in ("decision", "release"):
         assert (MARKUP in page.open(name).text, "<img" in page.markup) == (True, False)
-    page.app.session_state["blind"] = True
+    page.set("toggle", "Hide the names", True)
     for name in ("decision", "release", "gates"):
         assert not any(word in page.open(name).text for word in ("img", "pipeline", "runs/", "slow"))
 
@@ -48,10 +48,6 @@ def test_a_rollback_is_offered_even_when_the_study_has_changed_on_disk(team, fol
     assert team.routing["shares"] == {"old": 1}
 
 
-def buttons(page):
-    return [plain(each.label) for each in page.app.button]
-
-
 def test_after_a_rollback_the_healthy_earlier_release_is_not_offered_for_one(team, folder):  # noqa: F811
     team.ready().released()
     team.to_all_traffic()
@@ -61,7 +57,7 @@ def test_after_a_rollback_the_healthy_earlier_release_is_not_offered_for_one(tea
     assert team.routing["shares"] == {"new-2026-11-20": 1}
     (folded,) = [each for each in page.app.expander if each.button and "Give" in each.button[0].label]
     assert (plain(folded.label), folded.proto.expanded) == ("If new-2026-11-20 must go too", False)
-    assert [each for each in buttons(page) if each.startswith("Give")] == ["Give the traffic to old now"]
+    assert [each for each in page.buttons if each.startswith("Give")] == ["Give the traffic to old now"]
 
 
 def test_with_an_unreadable_plan_the_ledger_says_what_is_live(team, folder):  # noqa: F811
@@ -69,7 +65,7 @@ def test_with_an_unreadable_plan_the_ledger_says_what_is_live(team, folder):  # 
     team.write({"plan.json": "{"})
     page, before = Dashboard(), team.events()
     for name in ("checklist", "review", "decision"):
-        assert buttons(page.open(name)) == []
+        assert ("can no longer be read" in page.open(name).text, page.app.title[0].value) == (True, "Scorecard")
     assert "new-2026-11-20 is in its canary" in page.open("release").text
     assert next(each for each in page.app.button if "25" in each.label).disabled
     page.click("Give the traffic to old now")
