@@ -1,31 +1,27 @@
 """A click in Chromium on 500,000 trials against the same on 30: `python -m benchmarks.pages`. It exits 1 on a miss."""
 
-import os
-import shutil
-import socket
 import subprocess
 import sys
-import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from playwright.sync_api import Browser, Locator, sync_playwright
+from playwright.sync_api import Browser, Locator
 
 from benchmarks.inputs import write_fixture
+from benchmarks.serving import SCORECARD, chromium, server
 from scorecard.base import bundled
 
 TARGET, ROUNDS = 1.5, 7
 TOGGLE = "toggling a scenario"
 _GOVERNANCE = ["Checklist", "Review", "Decision", "Release"]
-_STEPS = ["Study", "Overview", "Gates", "Trade-offs", "Scenarios", TOGGLE, "Confidence", "Slices", "Compare", "Trials"]
-_STEPS += ["Build", "Stakeholders", "Present", "Export", *_GOVERNANCE]
+_STEPS = ["Study", "Overview", "Gates", "Trade-offs", "Scenarios", TOGGLE, "What if", "Confidence", "Slices"]
+_STEPS += ["Compare", "Trials", "Edit", "History", "Stakeholders", "Present", "Export", *_GOVERNANCE]
 _WITH_A_LEDGER = ["Overview", "Gates", "Scenarios", TOGGLE, *_GOVERNANCE]
-_SCORECARD = [sys.executable, "-m", "scorecard"]
 # From the click to the frame after the last change to the page, once the script has ended and all is drawn.
 _TIMED_CLICK = """target => new Promise(resolve => {
   const app = document.querySelector('[data-testid=stApp]'), start = performance.now();
@@ -51,24 +47,6 @@ _TIMED_CLICK = """target => new Promise(resolve => {
 class Click(NamedTuple):
     milliseconds: float
     bytes_sent: int
-
-
-@contextmanager
-def _server(arguments: Sequence[str | Path]) -> Iterator[str]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [*_SCORECARD, "ui", *map(str, arguments), "--port", str(port)]
-    settings = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
-    with subprocess.Popen(command, env=settings, stdout=subprocess.DEVNULL) as process:
-        try:
-            while process.poll() is None:
-                with socket.socket() as client:
-                    if client.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            process.kill()
 
 
 class Visitor:
@@ -98,7 +76,7 @@ class Visitor:
 
 def _with_ledger(study: Path, ledger: Path) -> list[str | Path]:
     for command in ("freeze", "check"):
-        subprocess.run([*_SCORECARD, command, study, "--ledger", ledger], capture_output=True, check=False)
+        subprocess.run([*SCORECARD, command, study, "--ledger", ledger], capture_output=True, check=False)
     if not ledger.exists():
         sys.exit(f"No ledger could be made for {study}.")
     return [study, "--ledger", ledger]
@@ -107,7 +85,8 @@ def _with_ledger(study: Path, ledger: Path) -> list[str | Path]:
 def _compare(browser: Browser, servers: Sequence[Sequence[str | Path]], steps: list[str], suffix: str) -> list[str]:
     """Prints a row for each step, and gives those that miss. The two sides take turns, to share any noise."""
     with ExitStack() as stack:
-        visitors = [Visitor(browser, stack.enter_context(_server(arguments))) for arguments in servers]
+        home = Path(stack.enter_context(TemporaryDirectory()))
+        visitors = [Visitor(browser, stack.enter_context(server(arguments, home))) for arguments in servers]
         for step in steps * (1 + ROUNDS):
             for visitor in visitors:
                 visitor.take(step)
@@ -128,11 +107,9 @@ def _compare(browser: Browser, servers: Sequence[Sequence[str | Path]], steps: l
 
 
 def main() -> None:
-    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    with TemporaryDirectory() as name, sync_playwright() as playwright:
+    with TemporaryDirectory() as name, chromium() as browser:
         folder = Path(name)
         studies = [bundled.FIRST_EXAMPLE, write_fixture(folder / "large.json")]
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
         print(
             "| click | 30 trials, ms | 500,000, ms | ratio | first visit on 500,000, ms | its ratio "
             "| kB sent, 30 trials | kB sent, 500,000 |\n|---|--:|--:|--:|--:|--:|--:|--:|"

@@ -24,12 +24,12 @@ WIDTH = 1200
 
 @contextmanager
 def dashboard() -> Iterator[str]:
-    """The address of a dashboard that shows the ticket triage example."""
+    """The address of a dashboard that has kept nothing yet."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "scorecard", "ui", str(EXAMPLE / "study.yaml"), "--port", str(port)]
+    command = [sys.executable, "-m", "scorecard", "ui", "--port", str(port)]
     with tempfile.TemporaryDirectory() as folder:
-        variables = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
+        variables = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true", "SCORECARD_HOME": folder}
         server = subprocess.Popen(command, cwd=folder, env=variables, stdout=subprocess.DEVNULL)
         try:
             while server.poll() is None and not is_listening(port):
@@ -65,7 +65,7 @@ def enter(page: Page, label: str, text: str) -> None:
 
 
 def press(page: Page, button: str, then: str) -> None:
-    page.get_by_role("button", name=button).click()
+    page.get_by_role("button", name=button).last.click()
     expect(page.get_by_text(then).first).to_be_visible()
     settle(page)
 
@@ -79,14 +79,14 @@ def save(page: Page, path: Path, height: int) -> None:
 
 
 def follow_tutorial(page: Page, folder: Path) -> None:
-    go(page, "Study")
+    save(page, folder / "first-screen.png", 640)
     page.locator("input[type=file]").set_input_files(EXAMPLE / "trials.csv")
-    expect(page.get_by_role("heading", name="Build", level=1)).to_be_visible()
+    expect(page.get_by_role("heading", name="New study", level=1)).to_be_visible()
     settle(page)
     enter(page, "What is the model for?", "Support ticket triage (fictional)")
     enter(page, "Task success, at least (%)", "90")
     enter(page, "p95 latency, at most (ms)", "3000")
-    enter(page, "Average cost of a trial, at most (USD)", "0.02")
+    enter(page, "Average cost, at most (USD)", "0.02")
     save(page, folder / "requirements.png", 820)
     press(page, "Next", "Read 12,000 rows")
     save(page, folder / "columns.png", 940)
@@ -95,11 +95,15 @@ def follow_tutorial(page: Page, folder: Path) -> None:
     for metric, points in (("Task success", "60"), ("p95 latency", "20"), ("Average cost", "20")):
         enter(page, f"Points for {metric}", points)
     save(page, folder / "weights.png", 600)
-    press(page, "Declare the weights", "The study is loaded.")
-    expect(page.get_by_role("button", name="Download study.zip")).to_be_visible()
+    press(page, "Save the study", "The study is saved.")
+    go(page, "Gates")
     for title, height in (("Overview", 875), ("Gates", 1020), ("Scenarios", 1110)):
         go(page, title)
         save(page, folder / f"{title.lower()}.png", height)
+    go(page, "What if")
+    enter(page, "As a share of today's (%)", "50")
+    save(page, folder / "what-if.png", 860)
+    press(page, "Discard the what-if", "This is the declared result.")
     go(page, "Export")
     press(page, "Prepare the report", "Download report.html")
 
@@ -112,9 +116,12 @@ def main(folder: Path) -> None:
         )
         page = browser.new_page(viewport={"width": WIDTH, "height": 1600})
         page.goto(address)
-        go(page, "Trade-offs")
-        save(page, folder / "trade-offs.png", 830)
+        settle(page)
         follow_tutorial(page, folder)
+        page.goto(address)
+        press(page, "Ticket triage", "Its models and figures are made up.")
+        go(page, "Trade-offs")
+        save(page, folder / "trade-offs.png", 870)
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ def free_port():
 
 
 @contextmanager
-def server(command, folder, port_flag="--port", port=None):
+def server(command, folder, port_flag="--port", port=None, host="127.0.0.1"):
     """The address of a dashboard that this command starts in that folder."""
     port = port or free_port()
     log = folder / "server.log"
@@ -51,18 +51,18 @@ def server(command, folder, port_flag="--port", port=None):
             stderr=output,
         )
     try:
-        wait_for(port, process, log)
-        yield f"http://127.0.0.1:{port}"
+        wait_for(port, process, log, host)
+        yield f"http://{host}:{port}"
     finally:
         process.kill()
         process.wait()
     assert "Traceback" not in log.read_text(encoding="utf-8")
 
 
-def wait_for(port, process, log):
+def wait_for(port, process, log, host="127.0.0.1"):
     for _ in range(600):
         with socket.socket() as client:
-            if client.connect_ex(("127.0.0.1", port)) == 0:
+            if client.connect_ex((host, port)) == 0:
                 return
         if process.poll() is not None:
             break
@@ -88,8 +88,30 @@ def choose(page, label, option):
     settle(page)
 
 
+def enter(page, label, text):
+    box = page.get_by_label(label, exact=True)
+    box.fill(text)
+    box.press("Enter")
+    settle(page)
+
+
+def press(page, name, then):
+    page.get_by_role("button", name=name).click()
+    expect(page.get_by_text(then).first).to_be_visible()
+    settle(page)
+
+
+def open_example(page, title):
+    page.get_by_role("button", name=title).click()
+    expect(page.get_by_role("heading", name="Overview", level=1)).to_be_visible()
+    settle(page)
+
+
 def upload(page, *paths):
-    go(page, "Study")
+    expect(title := page.get_by_role("heading", level=1)).to_be_visible()
+    if title.inner_text() != "Scorecard":  # the first screen has the box too
+        go(page, "Study")
+    settle(page)
     box = page.locator("input[type=file]").element_handle()
     box.set_input_files(paths)
     # Until the box is replaced, the words below may be those of an earlier upload.

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from scorecard.base.quantity import Spelling
@@ -20,7 +21,7 @@ _SPELLED_OUT = {"avg": "average", "json": "JSON", "ttft": "TTFT", "f1": "F1"}
 def rules_without_trials(plan: Plan, rates: Collection[str] | None = None) -> Rules:
     """`rates` names the metrics that are rates, where trials have shown that before."""
     columns = plan.metric_columns
-    no_values = pd.DataFrame(columns=columns, dtype=float)
+    no_values = pd.DataFrame(np.empty((0, len(columns))), columns=columns)
     spelling = Spelling(titled_percent=frozenset(each for each in columns if plan.answered.unit_of(each) == PERCENT))
     return rules_of_plan(plan, [Meaning(plan, name, no_values, spelling, rates).metric for name in plan.metrics])
 

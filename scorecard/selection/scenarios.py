@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from scorecard.metrics.formats import fixed, score_decimals
@@ -28,7 +29,7 @@ class Scenario:
 
     @cached_property
     def _winners(self) -> tuple[str, ...]:
-        return tuple(self.ranking.index[self.ranking["rank"] == 1])
+        return tuple(str(name) for name, place in self.ranking["rank"].items() if place == 1)
 
     @cached_property
     def decimals(self) -> int:
@@ -42,9 +43,10 @@ class Scenario:
 
 
 def rank(name: str, weights: Weights, eligible_values: pd.DataFrame) -> Scenario:
-    ordered = scores(eligible_values, weights).sort_index().sort_values(ascending=False, kind="stable")
-    ranks = ordered.rank(method="min", ascending=False).astype(int)
-    return Scenario(name, weights, pd.DataFrame({"rank": ranks, "score": ordered}))
+    names, found = eligible_values.index, scores(eligible_values, weights).to_numpy()
+    order = np.lexsort((names.to_numpy(), -found))
+    ranks = np.searchsorted(-found[order], -found[order]) + 1
+    return Scenario(name, weights, pd.DataFrame({"rank": ranks, "score": found[order]}, index=names.take(order)))
 
 
 def is_stable(scenarios: Iterable[Scenario]) -> bool:

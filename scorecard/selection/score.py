@@ -30,7 +30,7 @@ def scaled_values(figures: pd.DataFrame, rules: Rules) -> pd.DataFrame:
 
 def contributions(values: pd.DataFrame, weights: Weights) -> pd.DataFrame:
     """Weight × value, for each metric that has a weight."""
-    weighted = {name: values[name] * weights[name] for name in values.columns if weights.get(name, 0) > 0}
+    weighted = {name: values[name].to_numpy() * weights[name] for name in values.columns if weights.get(name, 0) > 0}
     return pd.DataFrame(weighted, index=values.index)
 
 

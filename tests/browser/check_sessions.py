@@ -47,8 +47,8 @@ class Person:
     def visit(self):
         """It yields after each act, so that everyone's are under way together."""
         page, broken = self.page, {"name": "cut.json", "mimeType": "text/plain", "buffer": self.path.read_bytes()[:-9]}
-        self._sees("Now loaded")
-        for upload, then in ((broken, "The upload was refused."), (self.path, self.size)):
+        self._sees("Drop your files")
+        for upload, then in ((broken, "The plan has not loaded."), (self.path, self.size)):
             box = page.locator("input[type=file]").element_handle()
             yield box.set_input_files(upload)
             page.wait_for_function("box => !box.isConnected", arg=box)

@@ -31,6 +31,7 @@ def page(browser, address):
     context.route(lambda url: not url.startswith(address), refuse)
     page = context.new_page()
     page.goto(address)
+    live.open_example(page, "Five candidates")
     expect(page.get_by_text("The winner depends on preference.")).to_be_visible()
     yield page
     context.close()

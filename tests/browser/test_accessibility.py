@@ -8,9 +8,9 @@ from playwright.sync_api import expect
 import scorecard
 from scorecard.base import bundled
 from tests import live, studies
-from tests.browser.test_build import press
 from tests.governance.conftest import manual, project  # noqa: F401
 from tests.governance.release.conftest import team, time  # noqa: F401
+from tests.live import press
 
 # Each rule, where it is broken, and why no argument and no stylesheet of ours can mend that.
 NOT_OURS = {
@@ -68,14 +68,15 @@ def visit(page, *titles):
     return found
 
 
-def test_the_later_steps_of_build(page):
-    live.go(page, "Build")
-    press(page, "Next", "Zip a folder.")
+def test_the_first_screen_and_the_steps_of_a_new_study(page, address):
+    page.goto(address)
+    expect(page.get_by_role("heading", name="Drop your files")).to_be_visible()
+    found = in_both_themes(page, "first screen")
     page.locator("input[type=file]").set_input_files(bundled.TRIALS_TEMPLATE)
-    expect(page.get_by_text("More metrics")).to_be_visible()
-    for title in ("Leave out cases", "More metrics", "Slices, related cases"):
-        page.locator("summary", has_text=title).click()
-    found = in_both_themes(page, "files")
+    expect(page.get_by_role("heading", name="Gates on facts")).to_be_visible()
+    found += in_both_themes(page, "gates")
+    press(page, "Next", "Metrics to judge by")
+    found += in_both_themes(page, "files")
     press(page, "Next", "Name to show")
     found += in_both_themes(page, "candidates")
     press(page, "Next", "Give points to at least one metric.")
@@ -84,10 +85,9 @@ def test_the_later_steps_of_build(page):
 
 def test_the_pages_of_a_study(page):
     live.go(page, "Study")
-    page.get_by_role("button", name="Ticket triage").click()
-    expect(page.get_by_text("Now loaded: Support ticket")).to_be_visible()
+    live.open_example(page, "Ticket triage")
     found = visit(page, "Overview", "Study", "Gates", "Trade-offs", "Scenarios", "Confidence", "Slices", "Compare")
-    found += visit(page, "Trials", "Build", "Stakeholders", "Export")
+    found += visit(page, "What if", "Trials", "Edit", "History", "Stakeholders", "Export")
     page.get_by_test_id("stSidebarNav").get_by_role("link", name="Present").click()
     for number in range(1, 7):
         expect(page.locator(".sc-position")).to_have_text(f"{number} / 6")

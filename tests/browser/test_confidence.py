@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 from scipy import stats
 
+from tests import live
 from tests.live import go, upload
 from tests.studies import SHARED, needs_shared
 
@@ -54,8 +55,7 @@ def test_each_scenario_of_humaneval_says_whether_the_lead_is_real_and_where_it_f
 
 def test_a_tab_is_drawn_once_it_is_opened_and_stays_open_under_another_scenario(page):
     go(page, "Study")
-    page.get_by_role("button", name="Ticket triage").click()
-    expect(page.get_by_text("Now loaded: Support ticket")).to_be_visible()
+    live.open_example(page, "Ticket triage")
     go(page, "Confidence")
     expect(page.get_by_role("figure", name="The lead over each rival")).to_be_visible()
     expect(page.get_by_text("How often each wins")).to_have_count(0)

@@ -4,6 +4,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from scorecard.base import bundled
 from tests import live, studies
 from tests.live import go, upload
 from tests.odd_studies import ODD
@@ -53,14 +54,15 @@ def test_from_upload_to_gates_to_plot_to_scenarios(page, browser, address, tmp_p
     go(page, "Scenarios")
     expect(page.get_by_text("ours-a wins under quality-priority.")).to_be_visible()
 
-    page.get_by_role("tab", name="Try other weights").click()
+    go(page, "What if")
     page.get_by_role("slider").first.press("Home")
-    expect(page.get_by_text("ours-b wins under undeclared weights.")).to_be_visible()
+    expect(page.get_by_text("What-if:")).to_be_visible()
+    go(page, "Scenarios")
     expect(page.get_by_text("ours-a wins under quality-priority.")).to_be_visible()
 
     other = browser.new_page()
     other.goto(address)
-    expect(other.get_by_text("Under quality-priority, candidate-a wins.")).to_be_visible()
+    expect(other.get_by_text("Nobody else sees this list.")).to_be_visible()
     other.close()
 
 
@@ -82,7 +84,7 @@ def test_a_plan_and_its_trials_may_arrive_one_after_the_other(page, tmp_path):
     plan = studies.write(tmp_path, studies.plan())
     go(page, "Study")
     page.locator("input[type=file]").set_input_files(plan)
-    expect(page.get_by_text("Some files are still missing.")).to_be_visible()
+    expect(page.get_by_text("The plan has not loaded.")).to_be_visible()
     live.settle(page)
     page.locator("input[type=file]").set_input_files(tmp_path / "trials.csv")
     expect(page.get_by_text("Loaded study.json.")).to_be_visible()
@@ -98,14 +100,15 @@ def test_names_stay_text_in_plots_and_widgets(page, tmp_path):
     expect(page.locator(".annotation").filter(has_text="</script><b>x")).to_be_visible()
     go(page, "Scenarios")
     assert "![](y) a->b :smile:" in page.get_by_test_id("stButtonGroup").inner_text().replace("\u2060", "")
-    page.get_by_role("tab", name="Try other weights").click()
+    go(page, "What if")
     expect(page.get_by_test_id("stSlider").last).to_be_visible()
     assert "<u>ms</u>" in page.get_by_test_id("stSlider").last.inner_text().replace("\u2060", "")
     expect(page.get_by_test_id("stMain").locator("img")).to_have_count(0)
 
 
 @pytest.mark.parametrize(("path", "title"), [("trade-offs", "Trade-offs"), ("overview", "Overview")])
-def test_a_deep_link_on_a_cold_server_goes_through_the_app(browser, tmp_path, path, title):
+def test_a_deep_link_on_a_cold_server_goes_through_the_app(browser, tmp_path, monkeypatch, path, title):
+    monkeypatch.setenv(bundled.STUDY_VARIABLE, str(bundled.FIRST_EXAMPLE))
     command = [sys.executable, "-m", "streamlit", "run", studies.ROOT / "app.py"]
     with live.server(command, tmp_path, port_flag="--server.port") as address:
         page = browser.new_page(color_scheme="dark")
@@ -124,8 +127,8 @@ def test_the_short_path_comes_first_and_a_laptop_shows_the_blind_switch(page, ad
     expect(links.last).to_have_text("Export")
     expect(page.get_by_text("Hide the names")).to_be_in_viewport(ratio=1)
     page.get_by_test_id("stSidebarNavViewButton").click()
-    expect(links).to_have_count(17)
-    page.goto(f"{address}/release")
+    expect(links).to_have_count(19)
+    page.goto(page.url.replace(f"{address}/", f"{address}/release"))
     expect(page.get_by_text("started without a ledger")).to_be_visible()
 
 

@@ -1,7 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.test_build import enter, press
-from tests.live import go, settle
+from tests.live import enter, go, press, settle
 
 # quick would win on latency, if its timeouts were not the slowest of all.
 RUNS = "Model,Ticket,Passed,Latency (s),Error\n" + "".join(
@@ -16,7 +15,7 @@ def test_from_a_doubtful_table_through_its_questions_to_a_winner(page):
     page.locator("input[type=file]").set_input_files(
         {"name": "runs.csv", "mimeType": "text/csv", "buffer": RUNS.encode()}
     )
-    expect(page.get_by_role("heading", name="Build", level=1)).to_be_visible()
+    expect(page.get_by_role("heading", name="New study", level=1)).to_be_visible()
     settle(page)
     enter(page, "p95 latency, at most (ms)", "40000")
     press(page, "Next", "Read 40 rows")
@@ -29,17 +28,14 @@ def test_from_a_doubtful_table_through_its_questions_to_a_winner(page):
     press(page, "Next", "Name to show")
     press(page, "Next", "Give points to at least one metric.")
     enter(page, "Points for Task success", "100")
-    press(page, "Declare the weights", "The files leave something open.")
-    go(page, "Overview")
+    press(page, "Save the study", "The study is saved.")
     expect(page.get_by_text("Provisional: steady wins.")).to_be_visible()
     expect(page.get_by_text("1 question must be answered.")).to_be_visible()
-    page.get_by_role("link", name="Answer with a choice").click()
-    expect(page.get_by_role("heading", name="Build", level=1)).to_be_visible()
-    settle(page)
-    page.get_by_text("The time limit is known").click()
+    page.get_by_role("link", name="Answer with a click").click()
+    expect(page.get_by_role("heading", name="Edit", level=1)).to_be_visible()
     settle(page)
     enter(page, "The time limit (ms)", "30000")
-    page.get_by_role("button", name="Load the study with these answers").click()
+    press(page, "Save as a new version", "Saved as v2.")
     expect(page.get_by_text("The files leave something open.")).to_be_hidden()
     settle(page)
     go(page, "Overview")

@@ -39,8 +39,7 @@ def test_for_each_challenger_of_gpt_4_whether_to_switch_its_cost_and_the_tasks_t
 
 def test_two_clicks_show_why_the_best_average_of_the_example_loses(page):
     go(page, "Study")
-    page.get_by_role("button", name="Ticket triage").click()
-    expect(page.get_by_text("Now loaded: Support ticket triage")).to_be_visible()
+    live.open_example(page, "Ticket triage")
     go(page, "Overview")
     expect(page.get_by_text("elm-preview has the best task success")).to_be_visible()
     expect(page.get_by_text("Where language = ja (20 cases), task success would go from 94% to 80%.")).to_be_visible()

@@ -64,12 +64,15 @@ def test_an_installed_copy(tmp_path, origin, dependencies):
             "Trials",
             "Stakeholders",
             "Export",
-            "Build",
+            "What if",
+            "Edit",
+            "History",
             "Study",
         ):
             live.go(page, title)
         page.get_by_role("button", name="Five candidates").click()
         expect(page.get_by_test_id("stSidebar")).to_contain_text("fictional-example-1")
+        live.settle(page)
         page.get_by_role("link", name="Present").click()
         expect(page.get_by_test_id("stSidebar")).to_be_hidden()
     shutil.rmtree(tmp_path / "env")

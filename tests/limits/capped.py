@@ -14,7 +14,7 @@ CAP = 2 * 1024**3
 
 
 def upload(names):
-    """As the Study page takes files, and then the Build page if they have no plan."""
+    """As the Study page takes files, and then the editor if they have no plan."""
     from scorecard.base.errors import ScorecardError, free_memory_of
     from scorecard.importing.imported import import_sources
     from scorecard.importing.sources import guessed_sources

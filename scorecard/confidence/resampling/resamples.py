@@ -51,5 +51,7 @@ def count_blocks(units: int) -> Iterator[tuple[slice, Floats]]:
     random, width = np.random.RandomState(SEED), max(1, _CELLS_IN_A_BLOCK // units)
     for start in range(0, RESAMPLES, width):
         block = slice(start, min(start + width, RESAMPLES))
-        counts = [np.bincount(random.randint(units, size=units), minlength=units) for _ in range(block.stop - start)]
+        counts = [
+            np.bincount(drawn, minlength=units) for drawn in random.randint(units, size=(block.stop - start, units))
+        ]
         yield block, np.ascontiguousarray(np.array(counts, dtype=np.int32).T, dtype=float)

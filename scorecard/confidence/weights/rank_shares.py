@@ -1,6 +1,7 @@
 """The share of all weightings under which each candidate takes each rank (SMAA-2, Lahdelma and Salminen)."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -18,11 +19,17 @@ def rank_shares(values: Floats, lowest: Floats, highest: Floats) -> Floats:
     """A row for each candidate and a column for each rank. Those who tie share the better rank, as in a scenario."""
     size = len(values)
     counts = np.zeros(size * size)
-    for weights in np.split(uniform_weights(lowest, highest), WEIGHTINGS // _AT_ONCE):
+    for weights in np.split(_cached_weights(tuple(lowest), tuple(highest)), WEIGHTINGS // _AT_ONCE):
         scores = pd.DataFrame(each_at_six_decimals(weights @ values.T))
         ranks = scores.rank(axis="columns", method="min", ascending=False).to_numpy(dtype=int) - 1
         counts += np.bincount((np.arange(size) * size + ranks).ravel(), minlength=size * size)
     return counts.reshape(size, size) / WEIGHTINGS
+
+
+@lru_cache(maxsize=4)
+def _cached_weights(lowest: tuple[float, ...], highest: tuple[float, ...]) -> Floats:
+    """They depend on the ranges alone, which seldom change between two analyses."""
+    return uniform_weights(np.array(lowest), np.array(highest))
 
 
 def standard_error(share: float) -> float:

@@ -161,8 +161,8 @@ def _scales(outcome: Outcome) -> Iterator[str]:
         if not (metric.scoring_scale and outcome.rules.is_weighted(metric)):
             continue
         low, high = sorted(map(significant, metric.scoring_scale))
-        figures = outcome.figures.loc[outcome.eligible, metric.name]
-        if beyond := [str(name) for name, figure in figures.items() if not low <= significant(figure) <= high]:
+        figures = outcome.figures[metric.name].to_dict()
+        if beyond := [name for name in outcome.eligible if not low <= significant(figures[name]) <= high]:
             worst, best = (exact_text(metric, end) for end in metric.scoring_scale)
             yield (
                 f"{heading(metric)} lies beyond its scale ({worst} to {best}) for {series(beyond)}, so the score "

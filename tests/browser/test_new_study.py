@@ -4,22 +4,9 @@ import zipfile
 from playwright.sync_api import expect
 
 import scorecard
-from tests.live import go, settle
+from tests.live import enter, go, press, settle
 from tests.results import EXPORTS
 from tests.studies import candidates, needs_shared
-
-
-def enter(page, label, text):
-    box = page.get_by_label(label, exact=True)
-    box.fill(text)
-    box.press("Enter")
-    settle(page)
-
-
-def press(page, name, then):
-    page.get_by_role("button", name=name).click()
-    expect(page.get_by_text(then).first).to_be_visible()
-    settle(page)
 
 
 def download(page, name, path):
@@ -33,7 +20,7 @@ def download(page, name, path):
 def test_from_a_real_promptfoo_export_to_the_pareto_plot(page, tmp_path):
     go(page, "Study")
     page.locator("input[type=file]").set_input_files(EXPORTS / "promptfoo" / "four-models.json")
-    expect(page.get_by_role("heading", name="Build", level=1)).to_be_visible()
+    expect(page.get_by_role("heading", name="New study", level=1)).to_be_visible()
     settle(page)
     enter(page, "Task success, at least (%)", "70")
     enter(page, "p95 latency, at most (ms)", "1000")
@@ -42,7 +29,9 @@ def test_from_a_real_promptfoo_export_to_the_pareto_plot(page, tmp_path):
     press(page, "Next", "Name to show")
     press(page, "Next", "Give points to at least one metric.")
     enter(page, "Points for Task success", "100")
-    press(page, "Declare the weights", "The study is loaded.")
+    press(page, "Save the study", "The study is saved.")
+    go(page, "Study")
+    press(page, "Pack into one file", "Download study.zip")
     saved = download(page, "Download study.zip", tmp_path / "study.zip")
 
     go(page, "Trade-offs")
