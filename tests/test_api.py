@@ -27,6 +27,8 @@ def test_the_public_names(example):
         "export",
         "load",
         "plots",
+        "propose",
+        "ui",
     ]
     assert all(getattr(scorecard, name) for name in scorecard.__all__)
     assert [name for name in dir(example) if not name.startswith("_")] == [
@@ -97,7 +99,7 @@ def test_as_of(day):
     [
         lambda result: scorecard.load("no-such-file.yaml"),
         lambda result: scorecard.load(studies.ROOT),
-        lambda result: scorecard.load({"format": 2}),
+        lambda result: scorecard.load([{"format": 2}]),
         lambda result: scorecard.load(TRIAGE, trials="trials.csv"),
         lambda result: scorecard.load(EXAMPLE, trials=result.metrics),
         lambda result: scorecard.evaluate(str(EXAMPLE)),

@@ -83,7 +83,7 @@ def test_a_changed_study_outlasts_its_session_and_the_server_and_opens_only_by_i
         expect(owner.get_by_text("wins under cost-priority.")).to_be_visible()
         go(owner, "Trade-offs")
         live.choose(owner, "Vertical axis", "p95 latency")
-        expect(owner.locator(".ytitle")).to_contain_text("p95 latency")
+        expect(owner.locator(".stPlotlyChart .ytitle")).to_contain_text("p95 latency")
         link = shared_link(owner, "Read-only")
 
         line.cut()
@@ -98,7 +98,7 @@ def test_a_changed_study_outlasts_its_session_and_the_server_and_opens_only_by_i
         second = browser.new_page(viewport=live.TALL)
         second.goto(link)
         expect(second.get_by_role("heading", name="Trade-offs", level=1)).to_be_visible()
-        expect(second.locator(".ytitle")).to_contain_text("p95 latency")
+        expect(second.locator(".stPlotlyChart .ytitle")).to_contain_text("p95 latency")
         go(second, "Scenarios")
         expect(second.get_by_role("radio", name="cost-priority")).to_be_checked()
         go(second, "History")

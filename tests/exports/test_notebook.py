@@ -75,10 +75,12 @@ def test_its_opening_holds_nothing_that_markdown_or_mathjax_would_obey(exported)
 
 
 @pytest.mark.slow
-def test_the_tour(tmp_path):
+def test_the_tour(tmp_path, monkeypatch):
+    monkeypatch.setenv("BROWSER", "true")  # a command that opens nothing
     outputs = in_a_kernel(ROOT / "notebooks" / "tour.ipynb", tmp_path)
     assert re.search("small: Task success is .*\nthinker: p95 latency is .*\n(clear_lead|too_close)", printed(outputs))
     assert sum("application/vnd.plotly.v1+json" in output.get("data", {}) for output in outputs) == 3
+    assert "Open the dashboard" in outputs[-1]["data"]["text/html"]
 
 
 def test_a_change_that_moves_no_figure_fails_too(exported):
