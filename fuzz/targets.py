@@ -46,8 +46,8 @@ from scorecard.readers.tables.writing import as_csv, as_parquet
 from scorecard.selection.outcome import select
 from scorecard.selection.records.result import as_json
 from scorecard.study import dsse, file_kinds
-from scorecard.study.file_kinds import unzipped
-from scorecard.study.load import NoPlanError, load_study, load_uploads
+from scorecard.study.file_kinds import studies_among, unzipped
+from scorecard.study.load import load_study, load_uploads
 from scorecard.study.study import Study
 
 _NOW = datetime(2026, 12, 11, 14, tzinfo=UTC)  # while the sample release is live
@@ -78,9 +78,10 @@ def _init(files: Files) -> None:
 
 def upload(files: Files) -> None:
     try:
-        _evaluate(load_uploads(list(files.items())))
-    except NoPlanError:
-        _init(files)
+        if studies_among(files):
+            _evaluate(load_uploads(list(files.items())))
+        else:
+            _init(files)
     except ScorecardError as error:
         if "holds no plan" not in str(error):
             raise

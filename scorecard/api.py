@@ -265,6 +265,8 @@ def export(
     output = _as_path(path, "to write to")
     chosen = format_of(output)
     outcome = _select(study, as_of=as_of, weights=weights, limits=limits, cost_factors=cost_factors)
+    if outcome.what_if.changes_the_study and output.suffix.lower() == ".zip":
+        raise refusal(output.name, "a zipped study holds what its plan declares. Leave out the what-if.")
     check_not_an_input(output, [*study.paths_read, *filter(None, [study.ledger])])
     with progress.on_stderr() as tell:
         analysis = partial(analysis_of, outcome, tell)

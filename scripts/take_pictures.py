@@ -79,7 +79,7 @@ def save(page: Page, path: Path, height: int) -> None:
 
 
 def follow_tutorial(page: Page, folder: Path) -> None:
-    save(page, folder / "first-screen.png", 640)
+    save(page, folder / "first-screen.png", 610)
     page.locator("input[type=file]").set_input_files(EXAMPLE / "trials.csv")
     expect(page.get_by_role("heading", name="New study", level=1)).to_be_visible()
     settle(page)
@@ -94,7 +94,7 @@ def follow_tutorial(page: Page, folder: Path) -> None:
     press(page, "Next", "Give points to at least one metric.")
     for metric, points in (("Task success", "60"), ("p95 latency", "20"), ("Average cost", "20")):
         enter(page, f"Points for {metric}", points)
-    save(page, folder / "weights.png", 600)
+    save(page, folder / "weights.png", 790)
     press(page, "Save the study", "The study is saved.")
     go(page, "Gates")
     for title, height in (("Overview", 875), ("Gates", 1020), ("Scenarios", 1110)):
@@ -102,7 +102,7 @@ def follow_tutorial(page: Page, folder: Path) -> None:
         save(page, folder / f"{title.lower()}.png", height)
     go(page, "What if")
     enter(page, "As a share of today's (%)", "50")
-    save(page, folder / "what-if.png", 860)
+    save(page, folder / "what-if.png", 870)
     press(page, "Discard the what-if", "This is the declared result.")
     go(page, "Export")
     press(page, "Prepare the report", "Download report.html")

@@ -48,6 +48,7 @@ def read() -> None:
 def _view(text: str) -> dict[str, Any]:
     with suppress(ValueError, RecursionError):
         if len(text) <= _LONGEST_VIEW and isinstance(view := json.loads(text), dict):
+            json.dumps(view, ensure_ascii=False).encode()  # which fails on half of a surrogate pair
             return view
     return {}
 

@@ -90,6 +90,7 @@ def weights(outcome: Outcome) -> None:
     def move(name: str, key: str) -> None:
         _try("Weights", lambda _: {"weights": with_share(shares, name, st.session_state[key] / 100)})
 
+    st.caption("The weights, as shares of the score")
     for name, share in shares.items():
         st.session_state[key := f"tried-weight:{name}"] = round(100 * share, 1)
         title = show.label(show.short(heading(outcome.rules.metrics[name])))

@@ -152,14 +152,12 @@ class Uploads(Files):
         self._files = files
         self._archive = archive
         self._folders: dict[str, PurePosixPath] = {}
-        self.awaited: tuple[str, ...] = ()
 
     def find(self, pattern: str) -> list[str]:
         path = _portable(pattern)
         found = [path.name] if path.name in self._files else []
         found = found or sorted(name for name in self._files if matches_glob(name, path.name))
         if not found:
-            self.awaited += (pattern,)
             hint = did_you_mean(path.name, list(self._files))
             if self._archive:
                 raise FileNotFoundError(f"no file in {self._archive} matches {quoted(pattern)}. Add it there.{hint}")

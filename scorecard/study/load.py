@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from scorecard.base import limits
 from scorecard.base.errors import Problems, ScorecardError, refusal
 from scorecard.base.places import ParsedFile
 from scorecard.base.wording import printable, quoted, series
@@ -26,14 +25,6 @@ if TYPE_CHECKING:  # a fixture is read without the plan's models
 
 
 AS_A_DICT = "(a dict)"  # the name that such a plan has in the working folder, where no file has it
-
-
-class IncompleteUploadError(ScorecardError):
-    """The upload was refused, and adding the files that it lacks may put that right."""
-
-
-class NoPlanError(IncompleteUploadError):
-    """The upload holds only results."""
 
 
 def load_path(path: Path, trials: pd.DataFrame | None = None) -> Study:
@@ -105,17 +96,11 @@ def load_uploads(uploads: Sequence[tuple[str, bytes]]) -> Study:
         if files.setdefault(name, data) != data:
             raise refusal(printable(name), "two different files have this name. Rename one, and upload them again.")
     if not (plan := _only_study(files, "Upload")):
-        raise NoPlanError(refusal("Upload", f"these are results without a plan. {MAKE_A_PLAN}").problems)
+        raise refusal("Upload", f"these are results without a plan. {MAKE_A_PLAN}")
     file = File(printable(plan), files.pop(plan))
     if (members := file_kinds.unzipped(file.name, file.data)) is not None:
         return load_study(*_in_archive(file.name, members))
-    beside = Uploads(files)
-    try:
-        return load_study(file, beside)
-    except ScorecardError as error:
-        if beside.awaited and len(error.problems) == min(len(beside.awaited), limits.LISTED_PROBLEMS):
-            raise IncompleteUploadError(error.problems, error.unlisted) from None
-        raise
+    return load_study(file, Uploads(files))
 
 
 def load_study(file: File, beside: Files, trials: pd.DataFrame | None = None) -> Study:

@@ -9,7 +9,6 @@ from scorecard.metrics.formats import plain_number
 from scorecard.workspace.editable_metric import EditableMetric
 from scorecard.workspace.state import Change
 
-FILES = "trial files"  # the path of a change to those
 _TITLES = {
     "as_of": "evidence is judged as of",
     "min": "at least",
@@ -92,7 +91,7 @@ def _value(value: Any, *, is_share: bool = False) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int | float):
-        return f"{round(100 * value, 4):g}%" if is_share else plain_number(value)
+        return f"{round(100 * value, 4):g}%" if is_share and abs(value) <= 1 else plain_number(value)
     if isinstance(value, dict):
         return series([f"{key} {_value(each, is_share=is_share)}" for key, each in value.items()], most=12)
     return series([_value(each) for each in value], most=12) if isinstance(value, list) else str(value)[:_LONGEST]

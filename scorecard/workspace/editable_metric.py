@@ -26,6 +26,7 @@ class EditableMetric:
     largest: float = math.nan  # of the candidates' figures
     scored_on: Scale | None = None  # by the saved version, where that gives it a weight
     gaps: list[str] = field(default_factory=list)  # the candidates that lack a value in some trial
+    margins_in_percent: bool = False  # as on a `Metric`
     is_offered: bool = False  # and no part of the saved version
 
     @property
@@ -82,6 +83,7 @@ def of_outcome(outcome: Outcome) -> dict[str, EditableMetric]:
             top=1 / per_unit if runs_to_1 else 100 if metric.unit == units.PERCENT else None,
             largest=float(outcome.figures[name].max()) / per_unit,
             scored_on=default_scale("lower", written.max) if is_scored else None,
+            margins_in_percent=metric.margins_in_percent,
             gaps=list(lacking.index[lacking > 0]),
         )
     return found

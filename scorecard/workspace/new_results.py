@@ -1,11 +1,13 @@
-"""New results for a saved study. They are read as its own were, wherever that can be done."""
+"""New results for a saved study. They are read as its own were, unless someone chooses their columns."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
-from scorecard.base.errors import ScorecardError
-from scorecard.importing.sources import guessed_sources
-from scorecard.importing.survey import may_hold_results, survey
+from scorecard.base.columns import COST, FILE_NAME, KEYS, LATENCY, SUCCESS
+from scorecard.base.errors import refusal
+from scorecard.importing.choices import ColumnChoices
+from scorecard.importing.survey import may_hold_results
 from scorecard.plan.models.validation import Written
 from scorecard.study.parsing import written_form
 from scorecard.study.study import Study
@@ -14,6 +16,7 @@ from scorecard.workspace.revision import Past, Revision, revised
 from scorecard.workspace.waiting import Results, free_name
 
 Use = Literal["replace", "join"]
+_ASKED_FOR = (SUCCESS, LATENCY, COST)
 _OF_EVERY_SOURCE = ("where", "exclude", "rename")
 
 
@@ -49,27 +52,34 @@ def with_results(base: Study, new: Results, use: Use, past: Past) -> Revision:
         source | {"path": [name for path in source["path"] for name in base.beside.find_if_there(path)]}
         for source in plan["trials"]
     ]
-    refusals = []
-    try:
-        for sources in _readings(old, added, new.unpacked):
-            try:
-                trials = [*old, *sources] if use == "join" else sources
-                return revised(base, plan | {"trials": trials}, past, files=files | added)
-            except ScorecardError as error:
-                refusals.append(error)
-    except ScorecardError as error:  # their columns cannot be guessed either
-        refusals.append(error)
-    raise refusals[0]
+    sources = _read_alike(old, list(added))
+    return revised(base, plan | {"trials": [*old, *sources] if use == "join" else sources}, past, files=files | added)
 
 
-def _readings(old: list[Written], added: Mapping[str, bytes], unpacked: set[str]) -> Iterator[list[Written]]:
-    """The sources that may read the new files, the likeliest first. Sources that differ are never chosen among."""
+def _read_alike(old: list[Written], paths: list[str]) -> list[Written]:
+    """Nothing is guessed here, since nobody would see the guess."""
     ways = [{key: value for key, value in source.items() if key not in ("path", "copy_of")} for source in old]
     if all(way == ways[0] and "candidate" not in way for way in ways):
-        yield [{"path": list(added)} | ways[0]]
-    elif len(old) > 1 and all(source["path"] == old[0]["path"] for source in old):  # a column for each candidate
-        yield [{"path": list(added)} | way for way in ways]
-    yield [as_before(source, old) for source in guessed_sources(survey(added, unpacked), [])[0]]
+        return [{"path": paths} | ways[0]]
+    if len(old) > 1 and all(source["path"] == old[0]["path"] for source in old):  # a column for each candidate
+        return [{"path": paths} | way for way in ways]
+    raise refusal(
+        "The new results", "each of this study's files is read in a way of its own. Choose the columns first."
+    )
+
+
+def as_mapped(guessed: ColumnChoices, header: Sequence[str], old: list[Written]) -> ColumnChoices:
+    """The first answers about a table's columns. What a saved study says of the same titles outranks a guess."""
+    choices = replace(guessed, measures=dict(guessed.measures))
+    for source in old:
+        for role, named in source.get("columns", {}).items():
+            titles = [named] if isinstance(named, str) else named
+            if role in (*KEYS, "error", "input") and set(titles) <= {*header, FILE_NAME}:
+                setattr(choices, role, list(titles) if role in KEYS else titles[0])
+        for name, value in source.get("values", {}).items():
+            if name in _ASKED_FOR and value.get("column", name) in header:
+                choices.measures[name] = value.get("column", name)
+    return choices
 
 
 def as_before(source: Written, old: list[Written]) -> Written:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from scorecard.study.study import Study
 from scorecard.workspace import waiting
+from scorecard.workspace.draft import has_entries
 from scorecard.workspace.kept_study import KeptStudy
 from scorecard.workspace.revision import Revision
 from scorecard.workspace.state import Cause, Draft
@@ -28,7 +29,7 @@ def receive(workspace: Workspace, into: KeptStudy | None, arrived: Sequence[Uplo
         if not (loaded := state.has_a_waiting_plan and tray.take_study()):
             tray.store()
             return Received(kept)
-        if state.is_new and not state.waiting:
+        if state.is_new and not (state.waiting or has_entries(state.draft)):
             add_version(kept, state, Revision(loaded[0]), Cause.UPLOAD, author)
             state.draft = Draft()
             return Received(kept, *loaded)

@@ -1,5 +1,6 @@
 """A study's next version, from its plan with other values in it, or with other trial files."""
 
+import copy
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -8,8 +9,13 @@ from typing import NamedTuple
 from scorecard.base import limits
 from scorecard.base.errors import refusal
 from scorecard.base.notices.notes import RULES_CHANGED_LATE
+from scorecard.base.notices.notice import answer_key
+from scorecard.base.notices.questions import FRACTIONS, LIMIT_ABOVE_1, LIMIT_BELOW_1
+from scorecard.base.units import PERCENT
 from scorecard.base.wording import quoted
+from scorecard.metrics.metric import Metric
 from scorecard.plan.digest import rules_sha256
+from scorecard.plan.models.answers import Answers
 from scorecard.plan.models.fields import folded, parse_name
 from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.validation import Written
@@ -19,9 +25,10 @@ from scorecard.study.load import load_study, locate_among
 from scorecard.study.parsing import written_form
 from scorecard.study.study import Study
 from scorecard.study.study_zip import laid_out, trial_files
-from scorecard.workspace.changes import FILES, changes_between
+from scorecard.workspace.changes import changes_between
+from scorecard.workspace.fixture_plan import with_a_plan
 from scorecard.workspace.plan_file import checked, rewritten
-from scorecard.workspace.state import Change
+from scorecard.workspace.state import FILES, Change
 
 
 class Revision(NamedTuple):
@@ -86,8 +93,40 @@ def revised(
     if name or files == own or not is_read_alike or any(each.path[0] != "trials" for each in changes):
         name = unused_name("New version", name, taken, "a version") if name else next_name(base.version, taken)
         plan = plan | {"version": name}
-    study = loaded_from(File(base.file.name, rewritten(base.file, plan)), files)
+    study = _with_limits_in_the_terms_of(base, plan, files)
     return Revision(study, [*_of_the_files(base, study), *changes], is_late)
+
+
+def _with_limits_in_the_terms_of(base: Study, plan: Written, files: Mapping[str, bytes]) -> Study:
+    """The answer "percent" holds only while a limit is above 1. Past that, the plan must state the unit itself."""
+
+    def loaded() -> Study:
+        return loaded_from(File(base.file.name, rewritten(base.file, plan)), files)
+
+    if not (misread := _misread(base, study := loaded())):
+        return study
+    plan = copy.deepcopy(plan)
+    for metric in (each for each in misread if each.limit_factor < 1):
+        plan["metrics"][metric.name]["unit"] = PERCENT
+        plan["answers"][answer_key(FRACTIONS, metric.written.column)] = "share"
+    if misread := _misread(base, study := loaded()):
+        fix = "Take back the answer about its limit, under Files and metrics, and enter the limit again."
+        raise refusal(misread[0].name, f"the plan would read its limit on another scale than it was entered on. {fix}")
+    return study
+
+
+def _misread(base: Study, new: Study) -> list[Metric]:
+    """Those of the base's metrics whose limits an unchanged answer would now multiply by another factor."""
+
+    def said(study: Study, name: str) -> list[str | None]:
+        return [Answers(study.rules.answers).to(kind, name) for kind in (LIMIT_ABOVE_1, LIMIT_BELOW_1)]
+
+    return [
+        old
+        for name, old in base.rules.metrics.items()
+        if any(said(base, name)) and said(new, name) == said(base, name) and trial_digests(new) == trial_digests(base)
+        if new.rules.metrics.get(name, old).limit_factor != old.limit_factor
+    ]
 
 
 def restored(base: Study, earlier: Study, past: Past) -> Revision:
@@ -96,6 +135,12 @@ def restored(base: Study, earlier: Study, past: Past) -> Revision:
     if RULES_CHANGED_LATE.wording in notes:
         plan["notes"] = list(dict.fromkeys([*plan.get("notes", []), RULES_CHANGED_LATE.wording]))
     return revised(base, plan | {"version": base.version}, past, files=trial_files(earlier))
+
+
+def found_on_disk(base: Study, new: Study) -> Revision:
+    """Someone changed the file itself."""
+    before, after = (written_form(with_a_plan(each)) | {"version": ""} for each in (base, new))
+    return Revision(new, [*_of_the_files(base, new), *changes_between(before, after)])
 
 
 def _of_the_files(base: Study, new: Study) -> list[Change]:

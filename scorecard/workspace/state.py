@@ -1,10 +1,13 @@
 """All that is kept of a study beside its files. It is stored as state.json, in format 1."""
 
+import json
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+FILES = "trial files"  # the path of a change to those
 
 
 def now() -> str:
@@ -137,6 +140,13 @@ class State(Stored):
     has_shown_ranking: bool = False
     alias_seed: str = ""  # so that a new version keeps the aliases of a blind review
 
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        paths = [json.loads(key) for key in self.draft.entries]
+        if len(self.secrets) < len(Access) or not all(path and isinstance(path, list) for path in paths):
+            raise ValueError("damaged")
+        return self
+
     @property
     def latest(self) -> int:
         """0 until there is a version."""
@@ -146,6 +156,13 @@ class State(Stored):
     def is_new(self) -> bool:
         """Whether it has only waiting files and a draft."""
         return not (self.versions or self.path or self.example)
+
+    @property
+    def has_overtaken_a_save(self) -> bool:
+        """Whether the file that it stands on has changed, and its plan is not the one that was last saved here."""
+        if self.latest < 2 or self.versions[-1].cause is not Cause.FILE or self.versions[-2].cause is Cause.FILE:
+            return False
+        return any(each.path != [FILES] for each in self.versions[-1].changes)
 
     @property
     def has_a_waiting_plan(self) -> bool:

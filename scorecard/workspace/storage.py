@@ -93,7 +93,9 @@ class Disk(Storage):
         return data_folder("studies")
 
     def ids(self) -> list[str]:
-        return sorted(each.name for each in self.folder.iterdir() if re.fullmatch(STUDY_ID, each.name))
+        return sorted(
+            each.name for each in self.folder.iterdir() if re.fullmatch(STUDY_ID, each.name) and each.is_dir()
+        )
 
     def shelf(self, study_id: str) -> DiskShelf:
         return DiskShelf(self.folder / study_id)

@@ -3,9 +3,11 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
+from zipfile import is_zipfile
 
 from scorecard.base.errors import ScorecardError, refusal
 from scorecard.base.wording import printable
@@ -19,7 +21,7 @@ from scorecard.study.load import load_path, load_study, locate, locate_among
 from scorecard.study.study import Study
 from scorecard.study.study_zip import zip_of_study
 from scorecard.workspace.kept_study import KeptStudy, origin_of
-from scorecard.workspace.revision import Revision, trial_digests
+from scorecard.workspace.revision import Revision, found_on_disk, trial_digests
 from scorecard.workspace.state import Cause, State, Version, now
 
 
@@ -60,7 +62,14 @@ def open_version(kept: KeptStudy, number: int | None, author: Author) -> Opened:
     version = state.versions[(number or state.latest) - 1]
     if on_disk and digest_of(on_disk) == version.digest:  # with its folder, which the plan's checks look at
         return Opened(on_disk, version.number)
-    return Opened(read_version(kept, version), version.number, unreadable)
+    return Opened(in_its_place(state, read_version(kept, version)), version.number, unreadable)
+
+
+def in_its_place(state: State, study: Study) -> Study:
+    """No upload can change the checks of such a study, so their paths are still the server's own."""
+    if not state.path or state.path.lower().endswith(".zip") or is_zipfile(state.path):
+        return study
+    return replace(study, stands_for=Path(state.path))
 
 
 def read_version(kept: KeptStudy, version: Version) -> Study:
@@ -72,7 +81,7 @@ def read_version(kept: KeptStudy, version: Version) -> Study:
 
 def add_version(kept: KeptStudy, state: State, new: Revision, cause: Cause, author: Author) -> None:
     """Within `kept.changing()`."""
-    study = new.study
+    study = in_its_place(state, new.study)
     version = Version(
         number=state.latest + 1,
         name=study.version,
@@ -102,7 +111,10 @@ def add_on_top(kept: KeptStudy, state: State, base: Opened, new: Revision, cause
 
 def _copy_origin(kept: KeptStudy, state: State, study: Study, author: Author) -> None:
     if state.origin_digest != digest_of(study):  # another tab may have been first
-        add_version(kept, state, Revision(study), Cause.FILE, author._replace(name=""))
+        new = Revision(study)
+        with suppress(ScorecardError):  # a damaged version must not keep the file from opening
+            new = found_on_disk(read_version(kept, state.versions[-1]), study) if state.versions else new
+        add_version(kept, state, new, Cause.FILE, author._replace(name=""))
         state.origin_digest, state.alias_seed = digest_of(study), ""
 
 

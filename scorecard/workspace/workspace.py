@@ -37,7 +37,7 @@ class Workspace:
 
     def readable(self) -> Iterator[Found]:
         for kept in map(self.study, self.storage.ids()):
-            with suppress(ScorecardError):  # `scorecard studies list` shows a damaged one
+            with suppress(ScorecardError, OSError):  # `scorecard studies list` shows a damaged one
                 yield Found(kept, kept.state)
 
     def create(self, **fields: Any) -> KeptStudy:

@@ -113,7 +113,10 @@ def test_going_back_to_before_the_names_were_hidden_reveals_nothing(page):
     live.go(page, "Gates")
     page.get_by_text("Hide the names").click()
     expect(page.get_by_text("Model A").first).to_be_visible()
-    page.go_back()
+    while "/gates" in page.url:  # the switch is a step or two of its own
+        page.go_back()
+        live.settle(page)
+        assert not re.search("candidate-[a-e]", page.get_by_test_id("stMain").inner_text())
     expect(page.get_by_text("Under quality-priority, Model")).to_be_visible()
     expect(page).to_have_url(re.compile("blind=true"))
     page.get_by_text("Hide the names").click()

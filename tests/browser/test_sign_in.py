@@ -102,7 +102,7 @@ def test_signing_out_ends_that_persons_tabs_and_cookies_for_good(browser, serve)
 
             sign_in(second, "listed")
             is_inside(second)
-            assert second.url == f"{address}/export"
+            assert second.url.startswith(f"{address}/export?")
         laptop.clear_cookies()
         laptop.add_cookies(copied)
         with serve():

@@ -212,3 +212,52 @@ def test_a_what_if_is_saved_from_a_blind_review_which_keeps_its_aliases(dashboar
     assert f"{alias} wins" in dashboard.text
     assert f"{alias} wins" in dashboard.click("Save it as a version").elsewhere().text
     assert dashboard.saved().plan.cost_factors == {"quokka": 0.5}
+
+
+# a is right every time, and does harm in 3 of 100 trials. b is right in 90, and does none.
+HARM = "candidate,case,ok,harm\n" + "".join(f"a,c{at},1,{int(at < 3)}\nb,c{at},{int(at > 9)},0\n" for at in range(100))
+
+
+@pytest.mark.parametrize("answered", ["limit_above_1.harm", "limit_above_1"])
+@pytest.mark.parametrize("page", ["edit", "what_if"])
+def test_a_limit_that_was_answered_to_be_in_percent_stays_so_below_1(dashboard, page, answered):
+    metrics = {"ok": {"better": "higher"}, "harm": {"better": "lower", "max": 5}}
+    document = plan(metrics=metrics, weights={"ok": 0.5, "harm": 0.5}, answers={answered: "percent"})
+    dashboard.upload(studies.files(document, HARM)).open(page)
+    if page == "edit":
+        dashboard.set("text_input", "Harm, at most (%)", "0.5")
+    else:
+        dashboard.set("selectbox", "The limit on", "harm").set("text_input", "At most (%)", "0.5")
+    result = scorecard.evaluate(dashboard.click("Save").saved())
+    assert result.gates.query("gate == 'harm'")[["status", "limit"]].to_numpy().tolist() == [
+        ["fail", 0.005],
+        ["pass", 0.005],
+    ]
+    assert result.rankings[["candidate", "score"]].to_numpy().tolist() == [["b", 0.95]]
+    assert scorecard.evaluate(dashboard.saved(), limits={"harm": {"max": 5}}).rankings["score"].tolist() == [0.95, 0.7]
+
+
+def test_a_relative_margin_that_was_answered_to_be_in_percent_is_shown_so(dashboard):
+    metrics = {"ok": {"better": "higher", "margin": {"relative": 30}}}
+    document = plan(incumbent="b", metrics=metrics, weights={"ok": 1}, answers={"wide_margin.ok": "percent"})
+    part(dashboard.upload(studies.files(document)), "Candidates")
+    assert dashboard.value("text_input", label := "Or Ok, by a share of today's (%)") == "30"
+    assert dashboard.set("text_input", label, "40").click("Save as").saved().rules.metrics["ok"].margin.amount == 0.4
+
+
+def test_a_draft_is_not_carried_over_to_a_restored_version(dashboard):
+    dashboard.upload(studies.files(YAML, TRIALS))
+    part(dashboard, "Candidates").set("selectbox", "Show costs in", "JPY")
+    dashboard.set("text_input", "US dollars for one JPY", "0.01").click("Save as")
+    part(dashboard, "Requirements and gates").set("text_input", "Cost, at most (JPY)", "80")
+    assert "Save or discard them first." in dashboard.open("history").click("Open this version").click("Restore").text
+    assert dashboard.kept.state.latest == 2
+
+
+def test_a_tab_is_told_when_another_has_saved_before_it(dashboard):
+    other = dashboard.upload(studies.files(YAML, TRIALS)).elsewhere()
+    dashboard.open("edit").set("text_input", "Ms, at most (ms)", "500")
+    other.open("what_if").set("text_input", "As a share of today's (%)", "50").click("Save it")
+    assert "Another tab" not in other.text
+    assert ("Another tab has saved" in dashboard.click("Save as").text, dashboard.kept.state.latest) == (True, 2)
+    assert dashboard.click("Save as").saved().rules.metrics["ms"].max == 500

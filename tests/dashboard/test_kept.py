@@ -209,3 +209,44 @@ def test_a_server_that_keeps_nothing_says_so_and_forgets_with_the_last_tab(monke
             del tab.app.session_state[key]
     gc.collect()
     assert "leads to no study" in Dashboard(**address).text
+
+
+def test_joined_results_are_read_with_the_error_column_that_the_plan_names(dashboard):
+    def table(error, ms):
+        return f"case,ok,ms,why\nw,1,{ms},{error}\nx,1,101,{error}\ny,1,103,\nz,1,107,\n"
+
+    sources = [{"path": f"{name}.csv", "candidate": name, "columns": {"error": "why"}} for name in "ab"]
+    document = plan(metrics={"ok": {"better": "higher"}}, weights={"ok": 1}, trials=sources)
+    dashboard.upload(studies.files(document, {"a.csv": table("", 1), "b.csv": table("cut off", 2)}))
+    assert "Choose the columns first." in dashboard.upload([("c.csv", table("cut off", 3).encode())]).click("Join").text
+    dashboard.app.button(key="columns:join").click()
+    dashboard.run().open("edit").click("Save as")
+    assert scorecard.evaluate(dashboard.saved()).metrics["ok"].to_dict() == {"a": 1, "b": 0.5, "c": 0.5}
+
+
+@pytest.mark.parametrize(("names", "said"), [("b", "the old b.csv"), ("bc", "all the trials that it has now")])
+def test_it_is_said_what_replacing_would_drop(dashboard, names, said):
+    def tables(names, ms):
+        return {f"{name}.csv": f"candidate,case,ok,ms\n{name},x,1,{ms}\n".encode() for name in names}
+
+    dashboard.upload(studies.files(plan(trials=[{"path": "*.csv"}]), tables("ab", 100)))
+    assert f"Replacing drops {said}" in dashboard.upload(tables(names, 200).items()).text
+
+
+def test_a_dropped_plan_leaves_a_draft_alone(dashboard):
+    draft = dashboard.click("Start with the req").open("edit").set("text_input", "What is the model for?", "Mine").kept
+    assert secret(dashboard).kept.id != draft.id
+    assert dashboard.click("Mine").open("edit").value("text_input", "What is the model for?") == "Mine"
+
+
+@pytest.mark.parametrize(("old", "new"), [('"read"', '"edit"'), ('"entries": {}', '"entries": {"x": 1}')])
+def test_a_damaged_state_is_refused_and_a_stray_file_is_passed_over(dashboard, home, old, new):
+    state = home / "studies" / secret(dashboard).kept.id / "state.json"
+    state.write_text(state.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+    (home / "studies" / ("0" * 12)).touch()
+    assert "it is damaged" in dashboard.elsewhere().text
+
+
+def test_half_a_character_in_the_address_is_no_choice(dashboard):
+    page = secret(dashboard).elsewhere(**dashboard.address, view='{"case": "\\ud800"}')
+    assert "view" not in page.open("trials").address

@@ -21,14 +21,13 @@ def upload(names):
     from scorecard.importing.survey import survey
     from scorecard.selection.outcome import select
     from scorecard.study.file_kinds import is_study
-    from scorecard.study.load import NoPlanError, load_uploads
+    from scorecard.study.load import load_uploads
 
     files = {name: Path(name).read_bytes() for name in names}
     try:
-        any(is_study(*file) for file in files.items())
-        try:
+        if any(is_study(*file) for file in files.items()):
             select(load_uploads(list(files.items())))
-        except NoPlanError:
+        else:
             import_sources(guessed_sources(survey(files), [])[0], files)
     except ScorecardError as error:
         print(f"scorecard error: {error}", file=sys.stderr)

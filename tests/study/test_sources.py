@@ -6,10 +6,11 @@ import sys
 import pytest
 
 import scorecard
+from scorecard import ScorecardError
 from scorecard.readers.files import matches_glob
 from scorecard.sharing.anonymize import anonymize
 from scorecard.study import parsing
-from scorecard.study.load import IncompleteUploadError, load_study_or_plan, load_uploads, locate
+from scorecard.study.load import load_study_or_plan, load_uploads, locate
 from scorecard.study.parsing import written_form
 from scorecard.study.study_zip import zip_of_study
 from scorecard.study.trial_texts import read_texts
@@ -128,7 +129,7 @@ def test_an_uploaded_plan_never_reads_the_disk(tmp_path, monkeypatch):
     (tmp_path / "own.csv").write_text(TRIALS)
     monkeypatch.chdir(tmp_path)
     for path in (str(tmp_path / "own.csv"), "own.csv", f"../{tmp_path.name}/own.csv", "*.csv"):
-        with pytest.raises(IncompleteUploadError, match="no uploaded file matches"):
+        with pytest.raises(ScorecardError, match="no uploaded file matches"):
             load_uploads(files(plan(trials=[{"path": path}]), {}))
 
 

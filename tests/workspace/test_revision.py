@@ -234,4 +234,5 @@ def test_a_joined_file_is_never_counted_for_another_files_candidate():
         metrics={"ok": {"better": "higher"}}, weights={"ok": 1}, trials=[{"path": "a.csv", "candidate": "a"}]
     )
     base = load_uploads(studies.files(document, {"a.csv": "case,ok\nx,1\n"}))
-    assert means(with_results(base, results(b="case,ok\nx,0\n"), "join", Past())) == {"a": 1, "b": 0}
+    with pytest.raises(scorecard.ScorecardError, match="Choose the columns first"):
+        with_results(base, results(b="case,ok\nx,0\n"), "join", Past())

@@ -26,6 +26,7 @@ from scorecard.importing.sources import table_sources, zeros
 from scorecard.importing.survey import Survey, TableGroup
 from scorecard.plan.models.validation import Written
 from scorecard.workspace.draft import Aside, Path
+from scorecard.workspace.new_results import as_mapped
 
 _MOST_VALUES_TO_OFFER = 30
 _IF_EMPTY = {"candidate": "Choose a column", "case": "none: a load test", "trial": "none: each row is one"}
@@ -38,7 +39,10 @@ def sources_of(form: Form, number: int, found: Survey) -> list[Written] | None:
         show.text(f"The columns of {series([table.name for table in group.tables.values()], most=3)}")
         show.rows(group.cells[group.header].head(3), f"The first rows of table {number + 1}")
         guessed = form.material.remembered(f"guess {number}", group, lambda: guess(group, found.groups))
-        choices = _Questions(form, group, guessed).draw()
+        first = (
+            as_mapped(guessed, group.header, form.material.base.get("trials", [])) if form.material.saved else guessed
+        )
+        choices = _Questions(form, group, first).draw()
         if (choices.taken, choices.one_for_each_candidate) == (guessed.taken, []):
             for doubt in guessed.doubts:
                 show.note(doubt)

@@ -39,4 +39,6 @@ def _margin(form: Form, name: str) -> None:
         form.number(f"{title}, worse by at most", absolute, also=[(relative, None)], placeholder="no gate", **terms)
     with right:
         title, terms = f"Or {title}, by a share of today's", {"factor": 100, "unit": "%", "within": (0, 499)}
+        if known.margins_in_percent:  # the plan then reads a margin of 1 or more as percent, and any other as a share
+            terms |= {"factor": 1, "within": (1, 499)} if form.value(relative, 0) >= 1 else {"within": (0, 99)}
         form.number(title, relative, also=[(absolute, None)], placeholder="no gate", **terms)

@@ -11,7 +11,7 @@ from scorecard.base.errors import ScorecardError, refusal
 from scorecard.base.wording import printable
 from scorecard.dashboard import choices, session, show
 from scorecard.dashboard.governance import ledger
-from scorecard.dashboard.kept import saving
+from scorecard.dashboard.kept import opening, saving, visit
 from scorecard.governance.checklist import actions
 from scorecard.governance.checklist.entries import EntryInput, OverruleInput
 from scorecard.governance.checklist.event_report import readable, title_of
@@ -108,6 +108,14 @@ def overrule_form(governed: GovernedStudy, failures: list[CheckResult]) -> None:
 def freeze_form(governed: GovernedStudy, freeze: Freeze) -> None:
     if not ledger.is_an_owner():
         return
+    if (file := opening.unwritten_file()) and file.name == governed.file.name:
+        how = (
+            "Save it again on the Edit page, which writes and freezes it"
+            if freeze.steps
+            else "Write it on History first"
+        )
+        show.note(f"The commands go by {printable(file.name)}, which does not have this version. {how}.")
+        return
     is_first, taken = not freeze.steps, [folded(each.version) for each in freeze.steps]
     if folded(governed.version) in taken and not _only_adds_weights(freeze):
         show.text(f"Its rules have changed, and {governed.version} is the name of a frozen version.")
@@ -126,6 +134,8 @@ def freeze_form(governed: GovernedStudy, freeze: Freeze) -> None:
 
 
 def save_button(governed: GovernedStudy) -> None:
+    if not visit.may_record():
+        return
     st.caption("Saving keeps the plan and the trial files in the ledger for good, with all that they hold.")
     if st.button("Save this study to the ledger"):
         with ledger.or_refused("It was not saved."):

@@ -6,7 +6,7 @@ import streamlit as st
 
 from scorecard.base import bundled
 from scorecard.base.errors import refusal
-from scorecard.dashboard import choices, session
+from scorecard.dashboard import address, choices, session
 from scorecard.dashboard.governance import ledger
 from scorecard.governance.ledger.records import Topic, TopicKind
 from scorecard.governance.review import report
@@ -83,7 +83,7 @@ def form(review: Review) -> None:
             raise refusal(kind, "choose the one that it is about.")
         done = open_thread(review.governed, text, Topic(kind, name, candidate))
         st.session_state[_STARTED] = times + 1, 0, None
-        st.session_state[f"{CHOSEN_THREAD}:next"] = done.thread.id
+        address.choose(CHOSEN_THREAD, done.thread.id)
         ledger.done(report.in_brief(done))
 
 

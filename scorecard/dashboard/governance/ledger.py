@@ -12,6 +12,7 @@ from scorecard.base.errors import ScorecardError
 from scorecard.dashboard import session, show
 from scorecard.dashboard.governance import auth
 from scorecard.dashboard.governance.digest_cache import CachedPlanFolder
+from scorecard.dashboard.kept import visit
 from scorecard.document.blocks import Finding
 from scorecard.governance.checklist.state import read_checklist
 from scorecard.governance.ledger.context import StudyContext, reading
@@ -113,7 +114,7 @@ def is_an_owner() -> bool:
     """Or else it says who may, in place of the form."""
     if why_not := auth.why_not_an_owner():
         show.finding(why_not, "caution", small=True)
-    return why_not is None
+    return why_not is None and visit.may_record()
 
 
 def refresh() -> ScorecardError | None:

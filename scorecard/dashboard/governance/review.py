@@ -11,6 +11,7 @@ from scorecard.cli.governance.spelling import Caller
 from scorecard.dashboard import choices, session, show
 from scorecard.dashboard.governance import ledger
 from scorecard.dashboard.governance.comments import CHOSEN_THREAD
+from scorecard.dashboard.kept import visit
 from scorecard.document.blocks import Finding
 from scorecard.governance.checklist.actions import save
 from scorecard.governance.ledger.governed_study import GovernedStudy
@@ -59,6 +60,8 @@ def _checklist_link(action: str) -> None:
 
 
 def _record_button(governed: GovernedStudy) -> None:
+    if not visit.may_record():
+        return
     show.note("Recording keeps the plan and the trial files in the ledger for good, with all that they hold.")
     if st.button("Record this run"):
         with ledger.or_refused("It was not recorded."):
@@ -67,8 +70,6 @@ def _record_button(governed: GovernedStudy) -> None:
 
 def chosen_thread(review: Review) -> Thread:
     by_id = {thread.id: thread for thread in review.threads}
-    if wanted := st.session_state.pop(f"{CHOSEN_THREAD}:next", None):
-        st.session_state[CHOSEN_THREAD] = wanted
     # It stays while others write, so that no thread changes under a half-written reply.
     first = next((thread.id for thread in review.threads if thread.status != "resolved"), review.threads[0].id)
     default = st.session_state.setdefault(f"{CHOSEN_THREAD}:first:{session.serial()}", first)

@@ -8,11 +8,12 @@ from scorecard.base.bundled import LOOPBACK
 from scorecard.base.network import EVERY_INTERFACE, hosts_of
 from scorecard.dashboard import address, show
 from scorecard.dashboard.address import Address
+from scorecard.dashboard.governance import auth, ledger
 from scorecard.dashboard.kept import visit
 from scorecard.workspace.state import Access
 
 _KINDS = {
-    Access.READ: ("Read-only", "They see what you see, and can change nothing."),
+    Access.READ: ("Read-only", "They see what you see, and cannot change the study."),
     Access.BLIND: ("Blind", "They see aliases, and cannot reveal the names."),
     Access.EDIT: ("Can edit", "They can change, share and delete the study."),
 }
@@ -55,6 +56,10 @@ def _dialog(page: str) -> None:
     for origin in others or [own_origin()]:
         st.code(link(origin, page, target), language=None, wrap_lines=True)
     show.text(_KINDS[access][1])
+    if access is Access.READ and ledger.is_given():
+        show.note("They can still comment, sign off and approve, in their own name.")
+    if is_blind and visit.here().state.path and auth.has_sign_in():
+        show.note("Anyone who may sign in also finds this study, with its names, at the dashboard's own address.")
     if is_blind != here.is_blind and view != here.view:
         show.note("It leaves out your choices and any what-if, since those hold names. Switch first to share them.")
     if not others:

@@ -44,17 +44,22 @@ def open_study() -> ScorecardError | None:
         session.close()
         return None
     latest = own.state.latest
+    seen, st.session_state["latest-seen"] = st.session_state.get("latest-seen"), (own.kept.id, latest)
     wanted = address.number(address.VERSION, 1, latest) or address.number(address.TRIED_ON, 1, latest)
     if session.has_study() and (session.loaded().study_id, session.loaded().opened.number) == (
         own.kept.id,
         wanted or latest,
     ):
         return None
+    if session.has_study() and seen and seen[0] == own.kept.id and seen[1] < latest:
+        again = " If you had just chosen to save, check it, and save again." if visit.allows(Access.EDIT) else ""
+        visit.tell(Finding("Another tab has saved a new version.", f"It is shown now.{again}"), "caution")
     session.close()
     try:
         with st.spinner("Opening the study", show_time=True):
             opened = open_version(own.kept, wanted, author())
             own.state = own.kept.state
+            st.session_state["latest-seen"] = own.kept.id, own.state.latest
             session.use(own.kept.id, opened, own.state.alias_seed)
     except ScorecardError as error:
         return error
@@ -105,6 +110,8 @@ def notices() -> None:
     elif is_the_latest() and (file := unwritten_file()):
         name = "The file" if session.is_blind() else printable(file.name)
         show.mark("Changed here", f"{name} still has an earlier version. See History.")
+    elif is_the_latest() and visit.here().state.has_overtaken_a_save:
+        show.mark("Changed on disk", "The file was read again, in place of the version saved here. See History.")
     if not is_the_latest():
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             show.finding(Finding("This is an earlier version of the study."), "caution", small=True)

@@ -14,22 +14,28 @@ from scorecard.dashboard.governance import auth, ledger
 from scorecard.dashboard.kept import opening, visit
 from scorecard.document.blocks import Finding
 from scorecard.governance.checklist import actions
+from scorecard.governance.checklist.state import with_checklist
 from scorecard.governance.ledger.governed_study import govern
 from scorecard.governance.ledger.store import Ledger
 from scorecard.governance.release.decision.guard import check_before_freezing
 from scorecard.plan.checklist import Freeze
 from scorecard.study.study import Study
+from scorecard.workspace.draft import has_entries
 from scorecard.workspace.fixture_plan import with_a_plan
 from scorecard.workspace.revision import Past, Revision
 from scorecard.workspace.state import Access, Cause, State
-from scorecard.workspace.versions import Opened, add_on_top, digest_of, writable_origin, written_to
+from scorecard.workspace.versions import Opened, add_on_top, digest_of, in_its_place, writable_origin, written_to
 
 Revise = Callable[[Study, Past], Revision]  # of the latest version, which has a plan
 
 
 def freeze() -> Freeze | None:
     """How the ledger has the plan, if it was ever frozen there."""
-    on_record = session.loaded().named.declared.study.on_record
+    return _frozen(session.loaded().named.declared.study)
+
+
+def _frozen(study: Study) -> Freeze | None:
+    on_record = study.on_record
     return on_record.freeze if on_record and on_record.freeze and on_record.freeze.steps else None
 
 
@@ -102,15 +108,21 @@ def _save(
     author, book, frozen = opening.author(), ledger.given(), freeze()
     names = [*(each.name for each in own.state.versions), *(each.version for each in (frozen.steps if frozen else ()))]
     base = latest or loaded.opened
+    if latest and has_entries(own.kept.state.draft):  # its amounts may be in another unit than that version's
+        raise refusal("The draft", "the Edit page has changes to the latest version. Save or discard them first.")
+    if latest and book and not freezing and _frozen(with_checklist(latest.study, book)):
+        raise refusal("The latest version", "it is frozen under another task. Change it on the Edit page instead.")
     new = revise(
         with_a_plan(latest.study) if latest else loaded.editable.study, Past(names, own.kept.state.has_shown_ranking)
     )
     is_another_plan = new.study.version != base.study.version
-    file = freezing and freezing.file and is_another_plan and writable_origin(own.state, new.study)
+    if (file := freezing.file if freezing and is_another_plan else None) and not writable_origin(own.state, new.study):
+        why = "it is frozen, and cannot take this version: it is read-only, or its trial files are other ones."
+        raise refusal(printable(file.name), f"{why} Put the new results beside it, or change it in a terminal.")
     # Nothing in here touches the session, where another click could interrupt it.
     with own.kept.changing() as state:
         known = state.origin_digest or digest_of(base.study)
-        with written_to(file, new.study, known) if file else nullcontext(new.study) as study:
+        with written_to(file, new.study, known) if file else nullcontext(in_its_place(own.state, new.study)) as study:
             add_on_top(own.kept, state, base, new._replace(study=study), cause, author)
             if freezing and book and is_another_plan:
                 freezing.freeze(book, base.study, study)

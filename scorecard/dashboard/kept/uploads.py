@@ -1,6 +1,7 @@
 """Dropped files, and those that wait: each is listed until it is used or removed."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 import streamlit as st
@@ -13,7 +14,7 @@ from scorecard.dashboard.kept import opening, saving, visit
 from scorecard.document.blocks import Finding
 from scorecard.study.study import Study
 from scorecard.workspace import draft, receiving, waiting
-from scorecard.workspace.new_results import Use, with_results
+from scorecard.workspace.new_results import Use, replaced_by, with_results
 from scorecard.workspace.revision import Past, Revision
 from scorecard.workspace.state import Access, Cause, State, WaitingFile
 from scorecard.workspace.versions import Opened
@@ -121,10 +122,21 @@ def _waiting_plan(state: State) -> None:
         _receive([])
 
 
+def _replaced(files: Sequence[WaitingFile]) -> str:
+    def find() -> list[str]:
+        return replaced_by(session.loaded().editable.study, waiting.results_in(visit.here().kept, files))
+
+    with suppress(ScorecardError):  # saving then says why
+        gone, study = session.view("replaced", files, find), session.loaded().editable.study
+        if len(gone) < len(study.beside.opened):
+            return count(len(gone), "file") if session.is_blind() else f"the old {series(list(map(printable, gone)))}"
+    return "all the trials that it has now, of every candidate"
+
+
 def _new_results(state: State) -> None:
     kept, files = visit.here().kept, list(state.waiting)
     if session.has_study():
-        how = "Replacing swaps a file of the same name, or else all trials. Joining adds these to the ones it has."
+        how = f"Replacing drops {_replaced(files)}. Joining adds these to the trials that it has."
         show.finding(Finding("Are these new results for this study?", f"{how} Each makes a new version."), small=True)
 
         def revise(use: Use, base: Study, past: Past) -> Revision:

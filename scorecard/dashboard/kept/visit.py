@@ -62,7 +62,7 @@ def arrive() -> ScorecardError | None:
     try:
         if not here.study and (path := named_file()) and is_the_servers_own():
             kept = served().of_file(path)
-            here.study = kept.token(kept.state, Access.EDIT)
+            here.study = kept.token(kept.state, Access.READ if auth.why_not_an_owner() else Access.EDIT)
         found = served().linked(here.study)
     except ScorecardError as error:
         return error
@@ -165,3 +165,8 @@ def may_edit() -> bool:
         how = "Ask its owner for a link that allows editing. Or download it on the Export page, and upload that."
         show.finding(Finding("This link only shows the study.", how), small=True)
     return allows(Access.EDIT)
+
+
+def may_record() -> bool:
+    """Whether to offer freezing, recording or deciding. For the server's own study, sign-in alone decides."""
+    return (own := current()) is None or own.state.path is not None or may_edit()

@@ -69,7 +69,9 @@ class GovernedStudy:
     @property
     def path(self) -> Path | None:
         """None for an upload or a zip, whose paths must never lead to this machine's files."""
-        return self.beside.plan if isinstance(self.beside, Folder) else None
+        if isinstance(self.beside, Folder):
+            return self.beside.plan
+        return self.loaded.stands_for if isinstance(self.loaded, Study) else None
 
     @property
     def archive(self) -> Path | None:

@@ -4,9 +4,11 @@ import json
 from pathlib import Path
 
 import scorecard
+from scorecard.workspace.state import Access
 from tests import studies
 from tests.dashboard.driver import Dashboard
 from tests.dashboard.governance.test_checklist import kinds
+from tests.governance.conftest import manual
 
 SAVE = "Save as a new version, write it to plan.json and freeze it"
 
@@ -47,3 +49,52 @@ def test_an_upload_cannot_shed_its_freeze_by_another_task(folder):
     page.open("edit").set("text_input", "What is the model for?", "Another")
     assert "would shed the freeze" in page.set("text_input", "Why does it change?", "Why not.").click("Save as").text
     assert (kinds(folder), page.kept.state.latest) == (["freeze"], 1)
+
+
+def test_nor_by_restoring_a_version_of_another_task(folder):
+    page = Dashboard().upload(studies.files(studies.plan(task="First")))
+    page.open("edit").set("text_input", "What is the model for?", "Second").click("Save as")
+    page.open("checklist").click("Freeze this plan")
+    assert "frozen under another task" in page.open("history").click("Open this version").click("Restore").text
+    assert page.kept.state.latest == 2
+
+
+def test_a_version_from_before_the_freeze_is_neither_written_nor_frozen_alone(folder):
+    page = Dashboard().open("edit").set("text_input", "What is the model for?", "Other")
+    page.set("text_input", "Trials of each case, at least", "1").click("Save as")
+    assert "Write it on History first." in page.open("checklist").text
+    folder.freeze()
+    assert not any(each.startswith("Write") for each in page.open("history").buttons)
+    assert "Freeze this plan" not in page.open("checklist").buttons
+
+
+def test_rules_that_the_file_cannot_take_are_not_frozen(folder):
+    folder.plan().freeze()
+    page = Dashboard().upload([("trials.csv", studies.TRIALS.replace("a,y,0", "a,y,1").encode())]).click("Replace its")
+    page.open("edit").set("text_input", "Trials of each case, at least", "1")
+    assert "cannot take this version" in page.set("text_input", "Why does it change?", "So.").click("Save as").text
+    assert (kinds(folder), page.kept.state.latest) == (["freeze"], 2)
+
+
+def test_a_sign_off_that_has_lapsed_does_not_pass_again_in_a_saved_version(folder):
+    folder.plan(manual(each_candidate=True), subject=["prompts/*.txt"])
+    for name in "ab":
+        folder.attest("c0", "pass", "counsel", "--candidate", name)
+    page = Dashboard().open("what_if").set("date_input", "Judge the evidence as of", "2026-12-02")
+    assert "a wins" in page.click("Save it").open("overview").text
+    folder.write({"prompts/a.txt": "Another prompt."})
+    assert all("No candidate is eligible." in each.text for each in (page.run(), page.elsewhere()))
+
+
+def test_a_file_that_changes_on_disk_takes_the_place_of_a_saved_version_openly(folder):
+    Dashboard().open("edit").set("text_input", "Ms, at most (ms)", "500").click("Save as")
+    folder.write({"trials.csv": studies.TRIALS + "a,x,1,900\nb,x,1,500\n"})
+    assert "Changed on disk" in (page := Dashboard()).text
+    assert "at most: 1000, was 500" in page.open("history").text
+
+
+def test_a_read_only_link_freezes_and_records_nothing(folder):
+    owner = Dashboard().upload(studies.files(studies.plan(task="Uploaded")))
+    writes = {"Freeze this plan", "Save this study to the ledger"}
+    assert writes <= set(owner.open("checklist").buttons)
+    assert not writes & set(Dashboard("guest", study=owner.token(Access.READ)).open("checklist").buttons)
