@@ -116,6 +116,8 @@ def _frame(page: Page) -> None:
             headline = "The checklist cannot be read, so every check counts as unverified."
             show.refusal(headline, unread, may_name=True)
         if page.title == "Present":
+            if session.refusal_of_what_if():
+                opening.what_if_notice()
             return
         visit.say_what_was_told()
         opening.notices()

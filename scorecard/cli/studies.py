@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from scorecard.base.errors import Problems, ScorecardError
-from scorecard.base.wording import count, no_such, printable
+from scorecard.base.wording import count, printable, quoted, suggestion
 from scorecard.cli.running import emit
 
 app = typer.Typer(help="List or delete the studies that the dashboard keeps.")
@@ -39,7 +39,7 @@ def list_(
         lines += [printable(str(disk.folder / kept.id / each.file_name)) for each in state.versions[-1:]]
         lines += [f"stands on {printable(state.path)}"] if state.path else []
         lines += [f"{count(len(state.waiting), 'file')} waiting in {disk.folder / kept.id}"] if state.waiting else []
-        lines += [f"/?study={kept.token(state, Access.EDIT)}"] if links else []
+        lines += [f"add to the dashboard's address: /?study={kept.token(state, Access.EDIT)}"] if links else []
         emit("\n    ".join(lines) + "\n")
     used = f"{total / limits.MEGABYTE:,.1f} of {limits.KEPT_BYTES // limits.MEGABYTE:,} MB"
     print(f"Kept in {printable(str(disk.folder))}: {len(ids):,}, which take {used}.", file=sys.stderr)
@@ -55,7 +55,9 @@ def delete(
 
     workspace, problems = Workspace(disk := Disk()), Problems()
     for unknown in (each for each in ids if each not in disk.ids()):
-        problems.add("ID", no_such("kept study", unknown, disk.ids()))
+        problems.add(
+            "ID", f"there is no kept study {quoted(unknown)}. {suggestion(unknown, disk.ids(), 'kept studies')}"
+        )
     problems.raise_if_any()
     for each in dict.fromkeys(ids):
         workspace.study(each).delete()

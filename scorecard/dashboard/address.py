@@ -2,10 +2,12 @@
 
 import json
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
 import streamlit as st
+
+from scorecard.workspace.workspace import study_id_in
 
 _KEY, _DRAWN = "address-now", "address-drawn"
 _PARAMETERS = ("study", "blind", "title", "view")
@@ -39,10 +41,29 @@ def read() -> None:
         st.session_state.update(earlier.parameters)  # after the Back button, Streamlit overrules this
     with st.container(key="address"):
         drawn = {name: st.text_input(name, key=name, bind="query-params") for name in _PARAMETERS}
+        _rerun_on_reconnecting()
     # The browser's Back button must not reveal anything.
     is_blind = drawn["blind"].lower() not in ("", "false", "0") or bool(earlier and earlier.is_blind)
     new = Address(drawn["study"], is_blind, drawn["title"][:LONGEST_TITLE], _view(drawn["view"]))
+    if earlier and is_blind and drawn != earlier.parameters:
+        new = _after_going_back(earlier, new)
     st.session_state.update({_KEY: new, _DRAWN: drawn})
+
+
+def _after_going_back(earlier: Address, older: Address) -> Address:
+    """While the names are hidden, since an older address may hold them."""
+    if not earlier.is_blind or study_id_in(older.study) != study_id_in(earlier.study):
+        return replace(older, view=older.view_without_names)
+    return (
+        replace(earlier, view=earlier.view | {SLIDE: slide})
+        if (slide := older.view_without_names.get(SLIDE))
+        else earlier
+    )
+
+
+@st.fragment(run_every="1d")
+def _rerun_on_reconnecting() -> None:
+    """A browser asks for that only if the page has a timer. Otherwise a new session would drop the first entry."""
 
 
 def _view(text: str) -> dict[str, Any]:

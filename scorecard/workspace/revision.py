@@ -46,6 +46,7 @@ class Past(NamedTuple):
 
     names: Collection[str] = ()  # of the earlier versions, kept or frozen
     has_shown_ranking: bool = False
+    is_frozen: bool = False
 
 
 def unused_name(place: str, typed: str, taken: Collection[str], whose: str) -> str:
@@ -88,9 +89,10 @@ def revised(
     is_late = past.has_shown_ranking and _has_other_rules(old, new, has_the_same_files=files == own)
     if is_late and not any(each.kind is RULES_CHANGED_LATE for each in base.notices):
         plan = plan | {"notes": [*plan.get("notes", []), RULES_CHANGED_LATE.wording]}
-    # Other trials alone are no new version of the plan, which may be frozen.
+    # A frozen plan keeps its name when it only gets other trials, and so stays frozen.
     is_read_alike = _ways_of_reading(old, exclude={"path"}) == _ways_of_reading(new, exclude={"path"})
-    if name or files == own or not is_read_alike or any(each.path[0] != "trials" for each in changes):
+    has_only_other_trials = files != own and is_read_alike and all(each.path[0] == "trials" for each in changes)
+    if name or not (past.is_frozen and has_only_other_trials):
         name = unused_name("New version", name, taken, "a version") if name else next_name(base.version, taken)
         plan = plan | {"version": name}
     study = _with_limits_in_the_terms_of(base, plan, files)
@@ -147,7 +149,8 @@ def _of_the_files(base: Study, new: Study) -> list[Change]:
     if trial_digests(base) == trial_digests(new):
         return []
     before, after = ([each.name for each in study.inputs[1:]] for study in (base, new))
-    return [Change(path=[FILES], before=before, after=after)]
+    sizes = [Change(path=[FILES, "size"], before=base.size, after=new.size)] if base.size != new.size else []
+    return [Change(path=[FILES], before=before, after=after), *sizes]
 
 
 def _has_other_rules(old: Plan, new: Plan, *, has_the_same_files: bool) -> bool:

@@ -162,7 +162,7 @@ class State(Stored):
         """Whether the file that it stands on has changed, and its plan is not the one that was last saved here."""
         if self.latest < 2 or self.versions[-1].cause is not Cause.FILE or self.versions[-2].cause is Cause.FILE:
             return False
-        return any(each.path != [FILES] for each in self.versions[-1].changes)
+        return any(each.path[0] != FILES for each in self.versions[-1].changes)
 
     @property
     def has_a_waiting_plan(self) -> bool:

@@ -91,6 +91,10 @@ class Workspace:
         return sorted(own, key=lambda each: each.state.visitors[visitor].opened_at, reverse=True)
 
 
+def study_id_in(token: str) -> str | None:
+    return parts[1] if (parts := _TOKEN.fullmatch(token)) else None
+
+
 def served() -> Workspace:
     """That of this process's dashboard."""
     if os.environ.get(bundled.KEEP_NOTHING_VARIABLE):

@@ -64,6 +64,8 @@ def save_three_changes(page):
     page.reload()
     expect(page.get_by_label("Deployment", exact=True)).to_have_value("managed-api")
     press(page, "Save as a new version", "The History page has the earlier ones.")
+    page.get_by_role("radio", name="Requirements and gates").click()
+    expect(page.get_by_role("heading", name="Gates on facts")).to_be_visible()
 
 
 @needs_shared
@@ -73,7 +75,7 @@ def test_a_changed_study_outlasts_its_session_and_the_server_and_opens_only_by_i
     before, after = winner_of_humaneval(0.03, [60, 20, 20]), winner_of_humaneval(0.01, [60, 20, 200])
     assert before != after
     port, owner = live.free_port(), browser.new_page(viewport=live.TALL)
-    line = Line(owner)
+    line, app = Line(owner), owner.get_by_test_id("stApp")
     with live.server(UI, tmp_path, port=port) as address:
         owner.goto(address)
         live.upload(owner, HUMANEVAL / "study.yaml", HUMANEVAL / "trials.csv")
@@ -83,22 +85,29 @@ def test_a_changed_study_outlasts_its_session_and_the_server_and_opens_only_by_i
         expect(owner.get_by_text("wins under cost-priority.")).to_be_visible()
         go(owner, "Trade-offs")
         live.choose(owner, "Vertical axis", "p95 latency")
-        expect(owner.locator(".stPlotlyChart .ytitle")).to_contain_text("p95 latency")
+        expect(owner.locator(".stPlotlyChart .ytitle")).to_have_text(["p95 latency (lower is better)"])
         link = shared_link(owner, "Read-only")
 
         line.cut()
-        expect(owner.get_by_test_id("stApp")).not_to_have_attribute("data-test-connection-state", "CONNECTED")
+        expect(app).not_to_have_attribute("data-test-connection-state", "CONNECTED")
         owner.wait_for_timeout(3000 * SESSION)
         line.is_cut = False
-        expect(owner.get_by_test_id("stApp")).to_have_attribute("data-test-connection-state", "CONNECTED")
+        expect(app).to_have_attribute("data-test-connection-state", "CONNECTED")
         go(owner, "Overview")
         expect(owner.get_by_text(f"{after} wins").first).to_be_visible()
+        go(owner, "Edit")
 
+    expect(app).not_to_have_attribute("data-test-connection-state", "CONNECTED")
     with live.server(UI, tmp_path, port=port):
+        expect(app).to_have_attribute("data-test-connection-state", "CONNECTED")
+        settle(owner)
+        enter(owner, "p95 latency, at most (ms)", "77000")  # the first entry in a tab that was not reloaded
+        expect(owner.get_by_text("Not saved yet")).to_be_visible()
+
         second = browser.new_page(viewport=live.TALL)
         second.goto(link)
         expect(second.get_by_role("heading", name="Trade-offs", level=1)).to_be_visible()
-        expect(second.locator(".stPlotlyChart .ytitle")).to_contain_text("p95 latency")
+        expect(second.locator(".stPlotlyChart .ytitle")).to_have_text(["p95 latency (lower is better)"])
         go(second, "Scenarios")
         expect(second.get_by_role("radio", name="cost-priority")).to_be_checked()
         go(second, "History")
@@ -119,6 +128,7 @@ def test_a_changed_study_outlasts_its_session_and_the_server_and_opens_only_by_i
         owner.get_by_role("button", name=live.named("Python function synthesis")).click()
         go(owner, "Edit")
         expect(owner.get_by_label("Average cost, at most (USD)")).to_have_value("0.01")
+        expect(owner.get_by_label("p95 latency, at most (ms)")).to_have_value("77000")
         for page in (owner, second, third):
             page.close()
 

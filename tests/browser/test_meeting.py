@@ -123,6 +123,19 @@ def test_going_back_to_before_the_names_were_hidden_reveals_nothing(page):
     expect(page.get_by_text("Under quality-priority, candidate-a")).to_be_visible()
 
 
+def test_going_back_keeps_a_what_if_under_its_alias(page):
+    live.go(page, "What if")
+    live.enter(page, "As a share of today's (%)", "50")
+    expect(page.get_by_text("What-if: candidate-")).to_be_visible()
+    page.get_by_text("Hide the names").click()
+    expect(page.get_by_text("What-if: Model")).to_be_visible()
+    for _ in range(4):
+        live.settle(page)
+        page.go_back()
+        expect(page).to_have_url(re.compile("^(?=.*blind=true).*cost_factors.*Model"))
+        expect(page.get_by_text("What-if: Model")).to_be_visible()
+
+
 def test_a_neutral_title_outlasts_a_reload(page):
     page.get_by_text("Hide the names").click()
     page.get_by_label("Neutral title").fill("Round *two*")

@@ -91,6 +91,7 @@ def test_three_objections_are_answered_in_three_ways_and_the_gate_passes(browser
         sign_off()  # it lapsed with the trials
         live.go(page, "Review")
         click("Record this run", then="The final gate refuses: 3 things are left.")
+        turn_to("R2")
         reply("Accept", then="First place went from a to b.", Rationale="Regraded.")
         sees("a: rank 1, score 0.750000 → rank 2, score 0.625000; ok 75% → 50%.")
         click("Resolve", then="R2, about the case y: resolved.")

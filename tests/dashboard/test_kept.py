@@ -178,7 +178,7 @@ def test_new_results_replace_or_join_the_trials(dashboard, name, trials, button,
     assert A_WINS in dashboard.open("overview").text
     text = dashboard.open("study").click(button).open("overview").text
     assert (size in text, winner in text, "ranking had been seen" in text) == (True, True, False)
-    assert (dashboard.saved().version, dashboard.kept.state.waiting) == ("v1", [])
+    assert (dashboard.saved().version, dashboard.kept.state.waiting) == ("v2", [])
 
 
 def test_new_results_may_start_a_study_of_their_own(dashboard):

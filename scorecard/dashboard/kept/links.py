@@ -55,7 +55,8 @@ def _dialog(page: str) -> None:
     target = Address(visit.token(access), is_blind, here.title if is_blind else "", view)
     for origin in others or [own_origin()]:
         st.code(link(origin, page, target), language=None, wrap_lines=True)
-    show.text(_KINDS[access][1])
+    follows = "" if {address.VERSION, address.TRIED_ON} & view.keys() else " It will show later versions too."
+    show.text(_KINDS[access][1] + follows)
     if access is Access.READ and ledger.is_given():
         show.note("They can still comment, sign off and approve, in their own name.")
     if is_blind and visit.here().state.path and auth.has_sign_in():

@@ -112,9 +112,8 @@ def _save(
         raise refusal("The draft", "the Edit page has changes to the latest version. Save or discard them first.")
     if latest and book and not freezing and _frozen(with_checklist(latest.study, book)):
         raise refusal("The latest version", "it is frozen under another task. Change it on the Edit page instead.")
-    new = revise(
-        with_a_plan(latest.study) if latest else loaded.editable.study, Past(names, own.kept.state.has_shown_ranking)
-    )
+    past = Past(names, own.kept.state.has_shown_ranking, is_frozen=bool(frozen))
+    new = revise(with_a_plan(latest.study) if latest else loaded.editable.study, past)
     is_another_plan = new.study.version != base.study.version
     if (file := freezing.file if freezing and is_another_plan else None) and not writable_origin(own.state, new.study):
         why = "it is frozen, and cannot take this version: it is read-only, or its trial files are other ones."

@@ -8,6 +8,7 @@ import streamlit as st
 
 from scorecard.base import bundled
 from scorecard.base.errors import Problem, ScorecardError
+from scorecard.base.notices.notes import COST_FACTOR
 from scorecard.base.wording import count, printable, series
 from scorecard.dashboard import address, session, show
 from scorecard.dashboard.kept import opening, saving, visit
@@ -109,10 +110,6 @@ def waiting_files() -> None:
 
 
 def _waiting_plan(state: State) -> None:
-    if state.refusal:
-        headline = "The plan has not loaded. Drop what is missing, or a mended file. The others stay."
-        error = ScorecardError([Problem(*each) for each in state.refusal])
-        show.refusal(headline, error, "caution", may_name=True)
     if earlier := _names([each for each in state.waiting if each.doubt == "earlier"]):
         show.text(f"Dropped before this plan, and so not used without your word: {earlier}.")
         if st.button("Use them: they belong to this plan"):
@@ -120,6 +117,10 @@ def _waiting_plan(state: State) -> None:
             _receive([])
     elif not state.refusal and st.button("Load the plan with these files", type="primary"):
         _receive([])
+    if state.refusal:
+        headline = "The plan has not loaded. Drop what is missing, or a mended file. The others stay."
+        error = ScorecardError([Problem(*each) for each in state.refusal])
+        show.refusal(headline, error, "caution", may_name=True)
 
 
 def _replaced(files: Sequence[WaitingFile]) -> str:
@@ -137,7 +138,11 @@ def _new_results(state: State) -> None:
     kept, files = visit.here().kept, list(state.waiting)
     if session.has_study():
         how = f"Replacing drops {_replaced(files)}. Joining adds these to the trials that it has."
-        show.finding(Finding("Are these new results for this study?", f"{how} Each makes a new version."), small=True)
+        factors = [
+            f"{each.message} That holds for these too." for each in session.study().notices if each.kind is COST_FACTOR
+        ]
+        asked = Finding("Are these new results for this study?", f"{how} Each makes a new version.")
+        show.finding(asked, small=True, items=factors)
 
         def revise(use: Use, base: Study, past: Past) -> Revision:
             return with_results(base, waiting.results_in(kept, files), use, past)

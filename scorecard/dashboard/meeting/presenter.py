@@ -68,8 +68,10 @@ def way_to_the_form() -> None:
         st.html(show.PARTS.qr_code(segno.make_qr(link).png_data_uri(scale=6)))
     else:
         more = " --sign-in FILE" if ledger.is_given() else ""
-        show.text("Phones cannot reach this dashboard, because it listens on this machine alone. Start it again with:")
-        st.code(f"scorecard ui --host 0.0.0.0{more}", language=None, wrap_lines=True)
+        show.text("Phones cannot reach this dashboard, because it listens on this machine alone. Stop it, and run:")
+        st.code(
+            f"scorecard ui --host 0.0.0.0 --port {st.get_option('server.port')}{more}", language=None, wrap_lines=True
+        )
         kept = "Download the study first." if served().keeps_nothing else "Then reload this page: nothing is lost."
         show.note(f"{kept} Until then, the link below works in a browser on this machine.")
     st.code(link, language=None, wrap_lines=True)

@@ -80,7 +80,7 @@ def _draw(outcome: Outcome, at: int, slide: Slide, *, has_toggle: bool) -> None:
     shorten = session.cached(long_names.shortener, outcome, NAME_LENGTH)
     notices = [
         *opening.marks(),
-        *([f"What-if: {what_if.in_brief(outcome)}"] if outcome.is_what_if else []),
+        *([f"What-if: {slides.cut(outcome, what_if.in_brief(outcome), 80)}"] if outcome.is_what_if else []),
         *([count(len(outcome.questions), "open question")] if outcome.questions else []),
         *(["Names hidden"] if outcome.study.is_blind else []),
     ]

@@ -31,14 +31,12 @@ def tried(outcome: Outcome) -> Iterator[str]:
 
 
 def in_brief(outcome: Outcome) -> str:
-    what_if = outcome.what_if
-    parts = {
-        f"as of {outcome.as_of}": what_if.as_of,
-        "other weights": what_if.weights,
-        "another limit": what_if.limits,
-        "another cost": what_if.cost_factors,
-    }
-    return ", ".join(words for words, is_tried in parts.items() if is_tried)
+    what_if, metrics = outcome.what_if, outcome.rules.metrics
+    parts = [f"{name} at {plain_number(100 * factor)}% of its cost" for name, factor in what_if.cost_factors.items()]
+    parts += [f"{metrics[name].label} {limits_text(metrics[name])}" for name in what_if.limits]
+    parts += ["other weights"] if what_if.weights else []
+    parts += [f"as of {outcome.as_of}"] if what_if.as_of else []
+    return series(parts, most=3)
 
 
 def shares_text(rules: Rules, weights: Weights) -> str:

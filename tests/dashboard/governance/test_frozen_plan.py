@@ -71,6 +71,7 @@ def test_a_version_from_before_the_freeze_is_neither_written_nor_frozen_alone(fo
 def test_rules_that_the_file_cannot_take_are_not_frozen(folder):
     folder.plan().freeze()
     page = Dashboard().upload([("trials.csv", studies.TRIALS.replace("a,y,0", "a,y,1").encode())]).click("Replace its")
+    assert (page.saved().version, "This plan is the frozen one." in page.open("checklist").text) == ("v1", True)
     page.open("edit").set("text_input", "Trials of each case, at least", "1")
     assert "cannot take this version" in page.set("text_input", "Why does it change?", "So.").click("Save as").text
     assert (kinds(folder), page.kept.state.latest) == (["freeze"], 2)
