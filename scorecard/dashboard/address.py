@@ -61,7 +61,7 @@ def _after_going_back(earlier: Address, older: Address) -> Address:
     )
 
 
-@st.fragment(run_every="1d")
+@st.fragment(run_every=24 * 3600)
 def _rerun_on_reconnecting() -> None:
     """A browser asks for that only if the page has a timer. Otherwise a new session would drop the first entry."""
 

@@ -41,6 +41,8 @@ def page() -> None:
     elif (file := opening.unwritten_file()) and _may_write():
         title = show.label(f"Write this version to {printable(file.name)}")
         st.button(title, on_click=saving.write_to_file, args=(file,))
+    elif file:
+        show.note("The study's file cannot be written from here. The Study page has this version to download.")
     for version, before in reversed(list(zip(versions, [None, *versions], strict=False))):
         with st.container(border=True):
             _version(version, before)

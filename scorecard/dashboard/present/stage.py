@@ -20,6 +20,7 @@ from scorecard.selection.report import what_if
 _HERE = Path(__file__).parent
 _SCENARIOS = TITLES.index("The scenarios")
 # In multiples of the font's size.
+_ROOM_FOR_MARKS = 96  # characters
 _ROOM_FOR_BUTTONS = 38
 _WORDY = 140
 
@@ -80,10 +81,12 @@ def _draw(outcome: Outcome, at: int, slide: Slide, *, has_toggle: bool) -> None:
     shorten = session.cached(long_names.shortener, outcome, NAME_LENGTH)
     notices = [
         *opening.marks(),
-        *([f"What-if: {slides.cut(outcome, what_if.in_brief(outcome), 80)}"] if outcome.is_what_if else []),
         *([count(len(outcome.questions), "open question")] if outcome.questions else []),
         *(["Names hidden"] if outcome.study.is_blind else []),
     ]
+    if outcome.is_what_if:
+        room = _ROOM_FOR_MARKS - sum(len(each) + 4 for each in notices)
+        notices.insert(0, slides.cut(outcome, f"What-if: {what_if.in_brief(outcome)}", max(room, 20)))
     markup = html.ENVIRONMENT.get_template("dashboard/present/slide.html").render(
         slide=slide,
         title=TITLES[at],
