@@ -10,7 +10,11 @@ import yaml
 
 import scorecard
 from scorecard.workspace import background
+from scorecard.workspace.frame_plan import with_its_frame_as_a_file
+from scorecard.workspace.new_results import with_results
+from scorecard.workspace.revision import Past
 from scorecard.workspace.storage import Disk
+from scorecard.workspace.waiting import Results
 from scorecard.workspace.workspace import Workspace
 from tests import studies
 from tests.studies import TRIAGE, plan
@@ -101,3 +105,37 @@ def test_the_dashboard_runs_beside_the_program(frame, monkeypatch, tmp_path):
     (last := scorecard.ui(scorecard.load(TRIAGE))).stop()
     with pytest.raises(OSError, match="refused"):
         urllib.request.urlopen(last.url)
+
+
+def test_a_frame_is_kept_with_its_plans_own_mapping_and_prices():
+    rows = {"candidate": ["a", "b"], "case": "x", "ok": 1, "s": [0.4, 0.7], "input_tokens": 1000, "output_tokens": 500}
+    metrics = {"ok": {"better": "higher"}, "ms": {"better": "lower"}, "cost_usd": {"better": "lower"}}
+    prices = {name: {"prices": {"input": 1, "output": 2}} for name in "ab"}
+    source = {"values": {"ms": {"column": "s", "multiply": 1000}}}
+    document = studies.plan(metrics=metrics, weights={"ok": 1}, candidates=prices, trials=[source])
+    study = scorecard.load(document, trials=(frame := pd.DataFrame(rows)))
+    frame.loc[0, "s"] = 99
+    kept = with_its_frame_as_a_file(study)
+    more = b"candidate,case,ok,s,input_tokens,output_tokens\nc,x,1,0.9,1,1\n"
+    joined = scorecard.evaluate(with_results(kept, Results({"c.csv": more}, set()), "join", Past()).study).metrics
+    assert (joined["ms"].tolist(), joined["cost_usd"]["a"], list(kept.plan.prices)) == (
+        [400, 700, 900],
+        0.002,
+        ["a", "b"],
+    )
+
+
+def test_a_frame_that_is_already_in_the_mappings_terms_is_kept_as_it_was_read():
+    document = studies.plan(trials=[{"values": {"ms": {"column": "s", "multiply": 1000}}}])
+    frame = pd.DataFrame({"candidate": ["a", "b"], "case": "x", "ok": 1, "ms": [400, 700]})
+    kept = with_its_frame_as_a_file(scorecard.load(document, trials=frame))
+    assert scorecard.evaluate(kept).metrics["ms"].tolist() == [400, 700]
+    with pytest.raises(scorecard.ScorecardError, match="Choose the columns first"):
+        with_results(kept, Results({"c.csv": b"candidate,case,ok,ms\nc,x,1,0.9\n"}, set()), "join", Past())
+
+
+def test_no_dashboard_opens_on_checks_that_it_could_not_see(frame):
+    check = {"id": "legal", "kind": "manual", "owner": "counsel", "ask": "Is it allowed?"}
+    study = scorecard.load(scorecard.propose(frame) | {"checks": [check]}, trials=frame, checks=[])
+    with pytest.raises(scorecard.ScorecardError, match="with ledger="):
+        scorecard.ui(study)

@@ -97,7 +97,7 @@ def copy_of(study: Study, rename: Rename) -> Copy:
 
 def with_files(study: Study) -> Study:
     """The study itself or, where its trials came as a DataFrame, one that has them as a file."""
-    if not (study.plan and study.is_from_frame):
+    if study.plan is None or study.frame is None:
         return study
     rename, written = renamer({}), written_form(study)
     own = {key: written[key] for key in (*_ABOUT_THE_PROJECT, "answers") if key in written}

@@ -44,7 +44,7 @@ def study_of_plan(
         for each in (each for each in signed.signings if each.state == "altered"):
             problems.add(each.file, f"it {each.detail}. Restore it, or have it signed again.")
         raise
-    as_read = study = replace(study, is_from_frame=frame is not None)
+    as_read = study = replace(study, frame=None if frame is None else frame.copy(deep=False))
     if ids := as_read.other_name_of_case:
         study = with_short_ids(study, ids)
         study = replace(study, coverage=_coverage(checked, study.trials, study.notices))

@@ -38,7 +38,7 @@ class Study:
     path: Path | None = None  # of that file or of its zip, if it is on disk
     stands_for: Path | None = None  # the server's plan that it is a kept version of, whose folder its checks watch
     ledger: Path | None = None  # the one that `scorecard.load` was given
-    is_from_frame: bool = False  # a DataFrame took the place of the plan's files
+    frame: pd.DataFrame | None = None  # which took the place of the plan's files
     version: str
     task: str
     as_of: date

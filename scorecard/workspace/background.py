@@ -13,8 +13,8 @@ from html import escape
 
 from scorecard.base.bundled import LOOPBACK
 from scorecard.base.errors import refusal
-from scorecard.sharing.renaming import with_files
 from scorecard.study.study import Study
+from scorecard.workspace.frame_plan import with_its_frame_as_a_file
 from scorecard.workspace.revision import Revision
 from scorecard.workspace.state import Access, Cause
 from scorecard.workspace.storage import Disk
@@ -66,7 +66,13 @@ def _stop() -> int:
 
 def start_dashboard(study: Study) -> Dashboard:
     """On the port of the one before it, so that earlier links go on working."""
-    if study.path and study.path.is_file() and not study.is_from_frame:
+    is_on_disk = study.path and study.path.is_file() and study.frame is None
+    if study.on_record and study.rules.protocol.checks and not (is_on_disk and study.ledger):
+        fix = "Load it from its plan's file with ledger=, and without trials= or checks=."
+        raise refusal(
+            "study", f"the dashboard could not see the results of its checks, and might name another winner. {fix}"
+        )
+    if is_on_disk:
         arguments, query = [str(study.path), *(["--ledger", str(study.ledger)] if study.ledger else [])], ""
     else:
         arguments, query = ["--ledger", str(study.ledger)] if study.ledger else [], f"?study={_keep(study)}"
@@ -92,7 +98,7 @@ def start_dashboard(study: Study) -> Dashboard:
 
 def _keep(study: Study) -> str:
     """Gives the token of its link. Running a cell again makes no second study."""
-    workspace, study = Workspace(Disk()), with_files(study)
+    workspace, study = Workspace(Disk()), with_its_frame_as_a_file(study)
     for kept, state in workspace.readable():
         if [(each.cause, each.digest) for each in state.versions] == [(Cause.PYTHON, digest_of(study))]:
             return kept.token(state, Access.EDIT)

@@ -42,13 +42,20 @@ class KeptStudy:
 
     @contextmanager
     def changing(self) -> Iterator[State]:
-        """What the block does to the state is stored in one write. A file counts only once the state lists it."""
+        """What the block does to the state is stored in one write. A file counts only once the state lists it.
+
+        A block whose last step cannot be undone stores the state before that step. If it fails, that is taken back.
+        """
         with self.shelf.locked():
             before = (state := self.state).model_copy(deep=True)
             try:
                 yield state
-                if state != before:
+                if state != self.state:
                     self.store(state)
+            except BaseException:
+                if before != self.state:
+                    self.store(before)
+                raise
             finally:
                 self._remove_unlisted()
 

@@ -1,14 +1,13 @@
 """New results for a saved study. They are read as its own were, unless someone chooses their columns."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Collection, Mapping
+from pathlib import PurePosixPath
 from typing import Literal
 
-from scorecard.base.columns import COST, FILE_NAME, KEYS, LATENCY, SUCCESS
 from scorecard.base.errors import refusal
-from scorecard.importing.choices import ColumnChoices
 from scorecard.importing.survey import may_hold_results
 from scorecard.plan.models.validation import Written
+from scorecard.readers.files import matches_glob
 from scorecard.study.parsing import written_form
 from scorecard.study.study import Study
 from scorecard.study.study_zip import trial_files
@@ -16,8 +15,6 @@ from scorecard.workspace.revision import Past, Revision, revised
 from scorecard.workspace.waiting import Results, free_name
 
 Use = Literal["replace", "join"]
-_ASKED_FOR = (SUCCESS, LATENCY, COST)
-_OF_EVERY_SOURCE = ("where", "exclude", "rename")
 
 
 def replaced_by(base: Study, new: Results) -> list[str]:
@@ -47,18 +44,34 @@ def with_results(base: Study, new: Results, use: Use, past: Past) -> Revision:
     for name, data in new.files.items():
         if name not in new.unpacked or may_hold_results(name):
             added[free_name(name, [*files, *added, base.file.name])] = data
-    # By name, or a glob would take in the new files too.
-    old = [
-        source | {"path": [name for path in source["path"] for name in base.beside.find_if_there(path)]}
-        for source in plan["trials"]
+    sources = _read_alike(sources_over(base, base.beside.opened), list(without_envelopes(base, added)))
+    return revised(base, plan | {"trials": [*sources_over(base, files), *sources]}, past, files=files | added)
+
+
+def sources_over(base: Study, files: Collection[str]) -> list[Written]:
+    """Its sources, as far as they read those files. By name, or a glob would take in new files too."""
+    return [
+        source | {"path": names}
+        for source in written_form(base)["trials"]
+        if (names := [name for path in source["path"] for name in base.beside.find_if_there(path) if name in files])
     ]
-    sources = _read_alike(old, list(added))
-    return revised(base, plan | {"trials": [*old, *sources] if use == "join" else sources}, past, files=files | added)
+
+
+def without_envelopes(base: Study, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Signatures are files of a study, but hold no trials."""
+    patterns = [PurePosixPath(each).name for each in base.plan.envelopes] if base.plan else []
+    return {
+        name: data
+        for name, data in files.items()
+        if not any(matches_glob(PurePosixPath(name).name, each) for each in patterns)
+    }
 
 
 def _read_alike(old: list[Written], paths: list[str]) -> list[Written]:
     """Nothing is guessed here, since nobody would see the guess."""
-    ways = [{key: value for key, value in source.items() if key not in ("path", "copy_of")} for source in old]
+    if any("copy_of" in source for source in old):
+        raise refusal("The new results", "this study's table is one that Scorecard wrote. Choose the columns first.")
+    ways = [{key: value for key, value in source.items() if key != "path"} for source in old]
     if all(way == ways[0] and "candidate" not in way for way in ways):
         return [{"path": paths} | ways[0]]
     if len(old) > 1 and all(source["path"] == old[0]["path"] for source in old):  # a column for each candidate
@@ -66,27 +79,3 @@ def _read_alike(old: list[Written], paths: list[str]) -> list[Written]:
     raise refusal(
         "The new results", "each of this study's files is read in a way of its own. Choose the columns first."
     )
-
-
-def as_mapped(guessed: ColumnChoices, header: Sequence[str], old: list[Written]) -> ColumnChoices:
-    """The first answers about a table's columns. What a saved study says of the same titles outranks a guess."""
-    choices = replace(guessed, measures=dict(guessed.measures))
-    for source in old:
-        for role, named in source.get("columns", {}).items():
-            titles = [named] if isinstance(named, str) else named
-            if role in (*KEYS, "error", "input") and set(titles) <= {*header, FILE_NAME}:
-                setattr(choices, role, list(titles) if role in KEYS else titles[0])
-        for name, value in source.get("values", {}).items():
-            if name in _ASKED_FOR and value.get("column", name) in header:
-                choices.measures[name] = value.get("column", name)
-    return choices
-
-
-def as_before(source: Written, old: list[Written]) -> Written:
-    """A source with newly chosen columns, and with what all the old sources said beyond theirs."""
-
-    def shared(key: str) -> Written:
-        first, *others = (each.get(key, {}) for each in old or [{}])
-        return {name: value for name, value in first.items() if all(each.get(name) == value for each in others)}
-
-    return source | {key: own for key in (*_OF_EVERY_SOURCE, "values") if (own := shared(key) | source.get(key, {}))}

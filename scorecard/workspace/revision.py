@@ -105,16 +105,28 @@ def _with_limits_in_the_terms_of(base: Study, plan: Written, files: Mapping[str,
     def loaded() -> Study:
         return loaded_from(File(base.file.name, rewritten(base.file, plan)), files)
 
-    if not (misread := _misread(base, study := loaded())):
-        return study
-    plan = copy.deepcopy(plan)
-    for metric in (each for each in misread if each.limit_factor < 1):
-        plan["metrics"][metric.name]["unit"] = PERCENT
-        plan["answers"][answer_key(FRACTIONS, metric.written.column)] = "share"
-    if misread := _misread(base, study := loaded()):
+    if lapsed := _no_longer_in_percent(base, study := loaded()):
+        plan = copy.deepcopy(plan)
+        for metric in lapsed:
+            plan["metrics"][metric.name]["unit"] = PERCENT
+            plan["answers"][answer_key(FRACTIONS, metric.written.column)] = "share"
+        study = loaded()
+    if misread := _misread(base, study):
         fix = "Take back the answer about its limit, under Files and metrics, and enter the limit again."
         raise refusal(misread[0].name, f"the plan would read its limit on another scale than it was entered on. {fix}")
     return study
+
+
+def _no_longer_in_percent(base: Study, new: Study) -> list[Metric]:
+    """The new study's metrics whose limits were entered in percent, by an old answer or by one given with them."""
+    before, after = Answers(base.rules.answers), Answers(new.rules.answers)
+    return [
+        own
+        for name, own in new.rules.metrics.items()
+        if after.to(LIMIT_ABOVE_1, name) == "percent" and own.limit_factor == 1 and not own.written.unit
+        if base.rules.metrics.get(name, own).limit_factor < 1
+        or after.about(LIMIT_ABOVE_1, name) != before.about(LIMIT_ABOVE_1, name)
+    ]
 
 
 def _misread(base: Study, new: Study) -> list[Metric]:

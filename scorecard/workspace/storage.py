@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 
 from filelock import FileLock
 
+from scorecard.base.errors import ScorecardError, refusal
 from scorecard.base.folders import data_folder, make_folder
 from scorecard.base.writing import write_whole
 
@@ -61,7 +62,13 @@ class DiskShelf(Shelf):
 
     def write(self, name: str, data: bytes) -> None:
         make_folder(self.folder, mode=0o700)
-        write_whole(self.folder / name, data, private=True)
+        try:
+            write_whole(self.folder / name, data, private=True)
+        except ScorecardError as error:
+            with suppress(OSError):
+                self.folder.rmdir()  # if this was its first file
+            # Without its path, which is no visitor's business.
+            raise refusal("The dashboard's data folder", error.problems[0].message) from None
 
     def remove(self, name: str) -> None:
         (self.folder / name).unlink(missing_ok=True)

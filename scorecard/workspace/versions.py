@@ -55,8 +55,12 @@ def open_version(kept: KeptStudy, number: int | None, author: Author) -> Opened:
     if on_disk and not state.versions:
         return Opened(on_disk, 0)
     if on_disk and digest_of(on_disk) != state.origin_digest:
-        with kept.changing() as state:
-            _copy_origin(kept, state, on_disk, author)
+        try:
+            with kept.changing() as changed:
+                _copy_origin(kept, changed, on_disk, author)
+        except ScorecardError as error:  # there is no room for it
+            unreadable = error
+        state = kept.state
     if not state.versions:
         raise refusal("The example", "this release no longer has it. Open another.")
     version = state.versions[(number or state.latest) - 1]

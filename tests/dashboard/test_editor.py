@@ -261,3 +261,54 @@ def test_a_tab_is_told_when_another_has_saved_before_it(dashboard):
     assert "Another tab" not in other.text
     assert ("Another tab has saved" in dashboard.click("Save as").text, dashboard.kept.state.latest) == (True, 2)
     assert dashboard.click("Save as").saved().rules.metrics["ms"].max == 500
+
+
+def test_a_limit_and_the_answer_that_it_is_in_percent_are_saved_together(dashboard):
+    document = plan(metrics={"ok": {"better": "higher"}, "harm": {"better": "lower", "max": 5}}, weights={"ok": 1})
+    dashboard.upload(studies.files(document, HARM)).open("edit").set("text_input", "Harm, at most", "0.5")
+    assert scores(dashboard.click("Its limits and scale are in percent").click("Save as").saved()) == {"b": 0.9}
+
+
+CONVERTED = {
+    "task_success": {"column": "wrong", "map": {"0": 1, "1": 0}},
+    "latency_ms": {"column": "time", "multiply": 1000},
+    "cost_usd": {"column": "cost", "multiply": 0.01},
+}
+
+
+def converted(sources):
+    metrics = {name: {"better": "higher" if name == "task_success" else "lower"} for name in CONVERTED}
+    tables = {f"{name}.csv": f"candidate,case,wrong,time,cost\n{name},x,0,2,40\n{name},y,0,4,60\n" for name in "ab"}
+    return studies.files(plan(metrics=metrics, weights={"task_success": 1}, trials=sources), tables)
+
+
+def test_choosing_the_columns_again_keeps_the_plans_conversions(dashboard):
+    dashboard.upload(converted([{"path": "*.csv", "values": CONVERTED}]))
+    part(dashboard, "Files and metrics").click("Choose the columns again")
+    assert dashboard.value("selectbox", "Unit of latency") == "s"
+    dashboard.set("text_input", "Name of the new version", "again").click("Save as")
+    figures = scorecard.evaluate(saved := dashboard.saved()).metrics.loc["a", list(CONVERTED)]
+    assert (saved.version, figures.tolist()) == ("again", [1, 3000, 0.5])
+
+
+def test_files_that_are_converted_in_different_ways_stay_so(dashboard):
+    minutes = CONVERTED | {"latency_ms": {"column": "time", "multiply": 60_000}}
+    dashboard.upload(converted([{"path": "a.csv", "values": CONVERTED}, {"path": "b.csv", "values": minutes}]))
+    assert "in a way of its own" in part(dashboard, "Files and metrics").click("Choose the columns again").text
+    dashboard.click("Leave its trials").upload([("c.csv", b"candidate,case,wrong,time,cost\nc,x,1,5,1\nc,y,0,7,2\n")])
+    dashboard.app.button(key="columns:join").click()
+    dashboard.run().open("edit").set("selectbox", "Unit of latency", "ms").click("Save as")
+    assert scorecard.evaluate(dashboard.saved()).metrics["latency_ms"].to_dict() == {"a": 3000, "b": 180_000, "c": 6}
+
+
+def test_a_rate_stays_once_an_amount_was_entered_at_it(dashboard):
+    def is_fixed():
+        return next(each for each in part(dashboard, "Candidates").app.text_input if "EUR" in each.label).disabled
+
+    dashboard.upload(studies.files(YAML, TRIALS)).open("edit").set("text_input", "Cost, at most (USD)", "1.5")
+    part(dashboard, "Candidates").set("selectbox", "Show costs in", "EUR").set(
+        "text_input", "US dollars for one EUR", "2"
+    )
+    assert not is_fixed()
+    part(dashboard, "Requirements and gates").set("text_input", "Cost, at most (EUR)", "0.4")
+    assert is_fixed()

@@ -26,7 +26,7 @@ from scorecard.importing.sources import table_sources, zeros
 from scorecard.importing.survey import Survey, TableGroup
 from scorecard.plan.models.validation import Written
 from scorecard.workspace.draft import Aside, Path
-from scorecard.workspace.new_results import as_mapped
+from scorecard.workspace.earlier_mapping import as_mapped, conversions
 
 _MOST_VALUES_TO_OFFER = 30
 _IF_EMPTY = {"candidate": "Choose a column", "case": "none: a load test", "trial": "none: each row is one"}
@@ -39,9 +39,8 @@ def sources_of(form: Form, number: int, found: Survey) -> list[Written] | None:
         show.text(f"The columns of {series([table.name for table in group.tables.values()], most=3)}")
         show.rows(group.cells[group.header].head(3), f"The first rows of table {number + 1}")
         guessed = form.material.remembered(f"guess {number}", group, lambda: guess(group, found.groups))
-        first = (
-            as_mapped(guessed, group.header, form.material.base.get("trials", [])) if form.material.saved else guessed
-        )
+        old = form.material.earlier_sources
+        first = as_mapped(guessed, group.header, old)
         choices = _Questions(form, group, first).draw()
         if (choices.taken, choices.one_for_each_candidate) == (guessed.taken, []):
             for doubt in guessed.doubts:
@@ -49,7 +48,13 @@ def sources_of(form: Form, number: int, found: Survey) -> list[Written] | None:
         if question := _open_question(choices):
             form.hold(question)
             return None
-    return table_sources(group, choices)
+        sources = table_sources(group, choices)
+        if old and len(sources) == len(untouched := table_sources(group, first)):
+            for source, own in zip(sources, untouched, strict=True):
+                if retained := conversions(source, own, old):
+                    source["values"] = source["values"] | retained
+            show.note("The plan's own conversion of a column stays, unless you change the choices about it.")
+    return sources
 
 
 def _open_question(choices: ColumnChoices) -> str:
@@ -87,9 +92,11 @@ class _Questions:
             choices.error = self._one("Provider's error", choices.error, header)
             choices.input = self._one("Question, to check the case ids", choices.input, header)
         with second:
+            known = {choices.measures.get(LATENCY): choices.latency_unit}
             if latency := self._measure(LATENCY, "Latency"):
                 units = ["ms", "s", "min", "µs"]
-                choices.latency_unit = self._one("Unit of latency", time_unit(self._group, latency), units, of=latency)
+                usual = known.get(latency) or time_unit(self._group, latency)
+                choices.latency_unit = self._one("Unit of latency", usual, units, of=latency)
             self._measure(COST, "Cost (USD)")
         with third:
             self._measure(INPUT_TOKENS, "Input tokens")

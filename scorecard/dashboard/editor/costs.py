@@ -5,8 +5,9 @@ import math
 import streamlit as st
 
 from scorecard.base import units
+from scorecard.dashboard import show
 from scorecard.dashboard.editor.form import Form
-from scorecard.workspace.draft import Aside
+from scorecard.workspace.draft import Aside, entries_of
 from scorecard.workspace.drafted_plan import exchange
 
 _USD = "USD"
@@ -46,9 +47,29 @@ def currency(form: Form) -> None:
         )
     for place, name in zip(others, rates, strict=False):
         with place:
-            form.number(f"US dollars for one {name}", ("exchange_rates", name), within=(1e-9, 1e9))
+            is_used = _has_amounts_at_the_rate_of(form, name)
+            form.number(f"US dollars for one {name}", ("exchange_rates", name), within=(1e-9, 1e9), disabled=is_used)
+            if is_used:
+                show.note("Amounts were entered at this rate. To change it, take them back or discard the draft.")
     for why in unfinished(form):
         form.hold(why)
+
+
+def _has_amounts_at_the_rate_of(form: Form, currency: str) -> bool:
+    """The draft holds them as they were converted, so another rate would change what was typed."""
+    if currency not in _foreign(form) or currency not in form.plan.get("exchange_rates", {}):
+        return False
+    costs = [
+        ("metrics", name)
+        for name, each in form.material.metrics.items()
+        if each.is_money and each.unit != _chosen(form)
+    ]
+    for path, value in reversed(list(entries_of(form.draft))):
+        if path in (("exchange_rates", currency), (Aside.CURRENCY,)):
+            break
+        if isinstance(value, float) and (path[:2] in costs or (path[2:3] == ("prices",) and _chosen(form) != _USD)):
+            return True
+    return False
 
 
 def unfinished(form: Form) -> list[str]:
@@ -69,5 +90,5 @@ def prices(form: Form, name: str) -> None:
             within=(0, math.inf),
             placeholder="none",
         )
-    path, title = ("candidates", name, "cost_factor"), "Or: a share of the files' cost"
+    path, title = ("candidates", name, "cost_factor"), "Count this share of its cost"
     form.number(title, path, factor=100, unit=units.PERCENT, within=(0, 1e8), placeholder="100")

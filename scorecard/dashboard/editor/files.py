@@ -19,7 +19,7 @@ from scorecard.plan.models.answers import ASK
 from scorecard.plan.models.validation import Written
 from scorecard.workspace import draft, receiving
 from scorecard.workspace.draft import Aside
-from scorecard.workspace.new_results import as_before
+from scorecard.workspace.earlier_mapping import as_before, check_can_be_chosen_again
 
 _PREVIEW_ROWS = 8
 
@@ -87,7 +87,9 @@ def _confirm_the_columns(form: Form) -> bool:
 
 def _survey(form: Form) -> Survey | None:
     material = form.material
-    files, unpacked = material.results
+    files, unpacked = material.to_ask_about, material.results.unpacked
+    if not material.waiting:
+        check_can_be_chosen_again(material.earlier_sources)
     try:
         return material.remembered("survey", None, lambda: survey(files, unpacked))
     except SheetNeededError as error:
@@ -117,7 +119,7 @@ def _export_sources(form: Form, found: Survey) -> list[Written] | None:
 
 def _entries_for(form: Form, sources: list[Written]) -> list[Entry]:
     base = form.material.base
-    sources = [as_before(source, base.get("trials", [])) for source in sources]
+    sources = [*form.material.retained_sources, *(as_before(each, form.material.earlier_sources) for each in sources)]
     imported = form.material.read(sources, "as chosen")
     if names := form.material.remembered("names", imported, lambda: short_names(imported)):
         sources = [source | {"rename": names | source.get("rename", {})} for source in sources]

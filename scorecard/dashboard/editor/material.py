@@ -21,7 +21,7 @@ from scorecard.workspace import draft, editable_metric, waiting
 from scorecard.workspace.drafted_plan import sources_of
 from scorecard.workspace.editable_metric import EditableMetric
 from scorecard.workspace.kept_study import KeptStudy
-from scorecard.workspace.new_results import kept_files
+from scorecard.workspace.new_results import kept_files, sources_over, without_envelopes
 from scorecard.workspace.state import State
 
 Value = TypeVar("Value")
@@ -56,7 +56,7 @@ class Material:
 
     @property
     def results(self) -> waiting.Results:
-        """The files whose columns it asks for."""
+        """All the files that the draft's version will have."""
 
         def read() -> waiting.Results:
             new = waiting.results_in(self.kept, self.waiting)
@@ -66,6 +66,30 @@ class Material:
             return waiting.results_in(self.kept, self.waiting, beside=own)
 
         return self.remembered("files", None, read)
+
+    @property
+    def earlier_sources(self) -> list[Written]:
+        return list(self._bare.get("trials", []))
+
+    @cached_property
+    def retained_sources(self) -> list[Written]:
+        """Where new results come, the files that stay are read as they were."""
+        if not (self.saved and self.waiting):
+            return []
+        study, files = self.saved.study, self.results.files
+
+        def find() -> list[Written]:
+            new = waiting.results_in(self.kept, self.waiting)
+            own = kept_files(study, new, self.draft.results or "join")
+            return sources_over(study, own) if files.keys() - own.keys() else []
+
+        return self.remembered("retained", None, find)
+
+    @property
+    def to_ask_about(self) -> dict[str, bytes]:
+        settled = {name for source in self.retained_sources for name in source["path"]}
+        files = {name: data for name, data in self.results.files.items() if name not in settled}
+        return without_envelopes(self.saved.study, files) if self.saved else files
 
     @cached_property
     def _bare(self) -> Written:

@@ -47,7 +47,8 @@ def share(page: str) -> None:
 @st.dialog("Share this view", width="medium")
 def _dialog(page: str) -> None:
     here = address.current()
-    offered = [each for each in _KINDS if visit.allows(each)]
+    is_for_owners = visit.here().state.path and auth.has_sign_in()
+    offered = [each for each in _KINDS if visit.allows(each) and not (is_for_owners and each is Access.EDIT)]
     usual = offered.index(Access.BLIND) if here.is_blind else 0
     access = st.radio("The link is", offered, usual, lambda each: _KINDS[each][0], horizontal=True)
     is_blind, others = access is Access.BLIND, origins_for_others()
@@ -59,7 +60,7 @@ def _dialog(page: str) -> None:
     show.text(_KINDS[access][1] + follows)
     if access is Access.READ and ledger.is_given():
         show.note("They can still comment, sign off and approve, in their own name.")
-    if is_blind and visit.here().state.path and auth.has_sign_in():
+    if is_blind and is_for_owners:
         show.note("Anyone who may sign in also finds this study, with its names, at the dashboard's own address.")
     if is_blind != here.is_blind and view != here.view:
         show.note("It leaves out your choices and any what-if, since those hold names. Switch first to share them.")

@@ -105,7 +105,7 @@ def notices() -> None:
     if served().keeps_nothing:
         show.mark("Not kept", "This server keeps nothing. Download the study on the Export page before you leave.")
     if error := session.loaded().opened.unreadable:
-        headline = "The file that this study stands on cannot be read, so this is the latest version that was kept."
+        headline = "This study's file cannot be read or kept as it now is, so this is the latest version that was kept."
         show.refusal(headline, error, may_name=True)
     elif is_the_latest() and (file := unwritten_file()):
         name = "The file" if session.is_blind() else printable(file.name)

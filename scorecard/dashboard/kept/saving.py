@@ -123,10 +123,11 @@ def _save(
         known = state.origin_digest or digest_of(base.study)
         with written_to(file, new.study, known) if file else nullcontext(in_its_place(own.state, new.study)) as study:
             add_on_top(own.kept, state, base, new._replace(study=study), cause, author)
+            state.origin_digest = digest_of(study) if file else state.origin_digest
+            after(state)
+            own.kept.store(state)
             if freezing and book and is_another_plan:
                 freezing.freeze(book, base.study, study)
-        state.origin_digest = digest_of(study) if file else state.origin_digest
-        after(state)
     for key in (address.VERSION, address.TRIED_ON, address.WHAT_IF):
         view.pop(key, None)
     session.use(own.kept.id, Opened(study, state.latest), state.alias_seed)
@@ -149,6 +150,7 @@ def write_to_file(path: Path) -> None:
             raise refusal(printable(path.name), f"{cause} Download this version on the Export page instead.")
         with own.kept.changing() as state, written_to(path, study, state.origin_digest) as written:
             state.origin_digest = digest_of(written)
+            own.kept.store(state)
     except ScorecardError as error:
         visit.tell(error)
         return

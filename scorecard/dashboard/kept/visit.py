@@ -62,7 +62,7 @@ def arrive() -> ScorecardError | None:
     try:
         if not here.study and (path := named_file()) and is_the_servers_own():
             kept = served().of_file(path)
-            here.study = kept.token(kept.state, Access.READ if auth.why_not_an_owner() else Access.EDIT)
+            here.study = kept.token(kept.state, Access.EDIT)
         found = served().linked(here.study)
     except ScorecardError as error:
         return error
@@ -90,7 +90,8 @@ def _greatest(kept: KeptStudy, state: State, linked: Access) -> Access:
         rights[kept.id] = access
         # A server that keeps nothing has a study only while a session holds it.
         st.session_state.setdefault(_HELD, []).append(kept)
-    return access
+    # The list of owners is read at every click, so no earlier right outlasts a place on it.
+    return Access.READ if access is Access.EDIT and state.path and auth.why_not_an_owner() else access
 
 
 def current() -> Visit | None:
@@ -162,7 +163,12 @@ def say_what_was_told() -> None:
 def may_edit() -> bool:
     """Or else it says why not, in place of the controls."""
     if not allows(Access.EDIT):
-        how = "Ask its owner for a link that allows editing. Or download it on the Export page, and upload that."
+        ask = (
+            "Only an owner may change it"
+            if here().state.path and auth.has_sign_in()
+            else "Ask for a link that allows editing"
+        )
+        how = f"{ask}. You can download it on the Export page, and upload that."
         show.finding(Finding("This link only shows the study.", how), small=True)
     return allows(Access.EDIT)
 

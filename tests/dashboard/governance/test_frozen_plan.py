@@ -4,6 +4,11 @@ import json
 from pathlib import Path
 
 import scorecard
+from scorecard.base import limits
+from scorecard.base.errors import refusal
+from scorecard.dashboard.governance import auth
+from scorecard.governance.auth.access import SignIn
+from scorecard.workspace.kept_study import KeptStudy
 from scorecard.workspace.state import Access
 from tests import studies
 from tests.dashboard.driver import Dashboard
@@ -99,3 +104,49 @@ def test_a_read_only_link_freezes_and_records_nothing(folder):
     writes = {"Freeze this plan", "Save this study to the ledger"}
     assert writes <= set(owner.open("checklist").buttons)
     assert not writes & set(Dashboard("guest", study=owner.token(Access.READ)).open("checklist").buttons)
+
+
+def test_nothing_is_written_or_frozen_if_the_version_cannot_be_kept(folder, monkeypatch):
+    def on_a_full_disk(*_):
+        raise refusal("state.json", "no space is left.")
+
+    folder.plan().freeze()
+    before = Path("plan.json").read_bytes()
+    page = Dashboard().open("edit").set("text_input", "Trials of each case, at least", "1")
+    page.set("text_input", "Why does it change?", "One run is enough.")
+    monkeypatch.setattr(KeptStudy, "store", on_a_full_disk)
+    assert "no space is left." in page.click(SAVE).text
+    assert (Path("plan.json").read_bytes(), kinds(folder), page.kept.state.versions) == (before, ["freeze"], [])
+
+
+def test_past_the_limit_a_changed_file_leaves_the_kept_version_open(folder, monkeypatch):
+    Dashboard().open("edit").set("text_input", "Ms, at most (ms)", "500").click("Save as")
+    monkeypatch.setattr(limits, "KEPT_BYTES", 10)
+    folder.write({"trials.csv": studies.TRIALS + "a,x,1,900\nb,x,1,500\n"})
+    text = Dashboard().text
+    assert all(words in text for words in ("the latest version that was kept", "this does not fit", "a wins"))
+
+
+def test_with_sign_in_only_todays_owners_edit_the_servers_study(folder, monkeypatch):
+    owners = ["lead@example.com"]
+    monkeypatch.setattr(auth, "_sign_in", lambda: SignIn({}, ["*@example.com"], owners))
+    monkeypatch.setattr(auth, "has_sign_in", lambda: True)
+    monkeypatch.setattr(auth, "actor", lambda: "lead@example.com")
+    assert "Save as a new version" in (page := Dashboard().open("edit")).buttons
+    owners[:] = ["other@example.com"]
+    assert all("Only an owner may change it." in each.open("edit").text for each in (page, Dashboard()))
+
+
+def test_a_signed_study_takes_new_results_with_their_signature(project):
+    def files(*names):
+        return [(name, Path(name).read_bytes()) for name in names]
+
+    project.run("evidence", "keygen", "-o", "ci")
+    project.write({"more.csv": studies.TRIALS.replace(",x,", ",z,").replace(",y,", ",w,")})
+    for name in ("trials", "more"):
+        project.run("evidence", "sign", f"{name}.csv", "--key", "ci.pem", "-o", f"{name}.dsse.json")
+    key = Path("ci.pub").read_text(encoding="utf-8").splitlines()[1]
+    project.plan(trusted_keys={"ci": key}, envelopes=["*.dsse.json"], requirements={"signatures": True})
+    page = Dashboard().upload(files("plan.json", "trials.csv", "trials.dsse.json"))
+    joined = page.upload(files("more.csv", "more.dsse.json")).click("Join its").saved()
+    assert (len(joined.signings), scorecard.evaluate(joined).rankings["candidate"].tolist()) == (2, ["a", "b"])
