@@ -9,7 +9,8 @@ import streamlit as st
 
 from scorecard.workspace.workspace import study_id_in
 
-_KEY, _DRAWN = "address-now", "address-drawn"
+_KEY, _DRAWN, _IS_DUE = "address-now", "address-drawn", "address-rerun-is-due"
+_OPENED_BY = "address-first-token"
 _PARAMETERS = ("study", "blind", "title", "view")
 LONGEST_TITLE = 160
 _LONGEST_VIEW = 20_000
@@ -41,10 +42,11 @@ def read() -> None:
         st.session_state.update(earlier.parameters)  # after the Back button, Streamlit overrules this
     with st.container(key="address"):
         drawn = {name: st.text_input(name, key=name, bind="query-params") for name in _PARAMETERS}
-        _rerun_on_reconnecting()
+        _set_a_timer()
     # The browser's Back button must not reveal anything.
     is_blind = drawn["blind"].lower() not in ("", "false", "0") or bool(earlier and earlier.is_blind)
     new = Address(drawn["study"], is_blind, drawn["title"][:LONGEST_TITLE], _view(drawn["view"]))
+    st.session_state[_OPENED_BY] = "" if earlier else new.study
     if earlier and is_blind and drawn != earlier.parameters:
         new = _after_going_back(earlier, new)
     st.session_state.update({_KEY: new, _DRAWN: drawn})
@@ -61,9 +63,20 @@ def _after_going_back(earlier: Address, older: Address) -> Address:
     )
 
 
-@st.fragment(run_every=24 * 3600)
-def _rerun_on_reconnecting() -> None:
-    """A browser asks for that only if the page has a timer. Otherwise a new session would drop the first entry."""
+def _set_a_timer() -> None:
+    """Only with one does a browser ask for a run on reconnecting. Without that, a new session drops an entry."""
+    if is_waiting := _IS_DUE in st.session_state:
+        st.session_state[_IS_DUE] = False
+    st.fragment(_rerun_if_due, run_every=0.2 if is_waiting else 24 * 3600)()
+
+
+def _rerun_if_due() -> None:
+    """It is first called with the page, and then by the timer."""
+    if st.session_state.get(_IS_DUE):
+        del st.session_state[_IS_DUE]
+        st.rerun()
+    elif _IS_DUE in st.session_state:
+        st.session_state[_IS_DUE] = True
 
 
 def _view(text: str) -> dict[str, Any]:
@@ -76,6 +89,9 @@ def _view(text: str) -> dict[str, Any]:
 
 def write() -> None:
     """The widgets stand at the top of the page, so a change since takes another run."""
+    # Streamlit changes the address only in a run that the browser asked for. A link to edit must not stay in view.
+    if st.session_state[_OPENED_BY] not in ("", current().study):
+        st.session_state[_IS_DUE] = False
     if current().parameters != st.session_state[_DRAWN]:
         st.rerun()
 

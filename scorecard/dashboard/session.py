@@ -4,6 +4,7 @@ All of it lives in `st.session_state`. Streamlit's caches are shared between ses
 sample of a large table, so they could answer with another study's result.
 """
 
+import secrets
 from collections.abc import Callable, Hashable
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
@@ -116,6 +117,11 @@ def close() -> None:
 def serial() -> int:
     """It counts this session's studies, for widgets that must start afresh with each."""
     return int(st.session_state.get(_SERIAL, 0))
+
+
+def widget_prefix() -> str:
+    """For boxes that show a kept value. A new session draws them anew, so that none shows text which never arrived."""
+    return str(st.session_state.setdefault("widget-prefix", secrets.token_hex(4)))
 
 
 def _shown() -> Shown:

@@ -36,7 +36,7 @@ def _try(title: str, change: Callable[[dict[str, Any]], dict[str, Any]]) -> None
 def _field(
     title: str, key: str, text: str, change: Callable[[dict[str, Any], str], dict[str, Any]], empty: str
 ) -> None:
-    st.session_state[key] = text
+    st.session_state[key := f"{session.widget_prefix()}:{key}"] = text
     st.text_input(
         show.label(title),
         key=key,

@@ -6,6 +6,7 @@ from typing import Any
 from scorecard.base.places import KeyPath
 from scorecard.base.wording import series
 from scorecard.metrics.formats import plain_number
+from scorecard.plan.models.validation import Written
 from scorecard.workspace.editable_metric import EditableMetric
 from scorecard.workspace.state import Change
 
@@ -18,7 +19,8 @@ _TITLES = {
     "worst_slice": "limit in every slice",
     "scenarios": "scenario",
     "exclude": "cases left out",
-    "rename": "names",
+    "rename": "the name of",
+    "prices": "prices in USD",
     "trials": "how the files are read",
     "answers": "answer",
     "uri": "where it is",
@@ -33,8 +35,9 @@ _LONGEST = 300
 def changes_between(before: Any, after: Any, path: KeyPath = ()) -> Iterator[Change]:
     """A set of weights and a scale each change as one."""
     is_one = _is_weights(path) or path[-1:] == ("scale",) or (_is_a_metric(path) and None in (before, after))
-    if before == after:
+    if before in (after, [after]) or [before] == after:  # one name may be written as a list
         return
+    before = before if path else _under_new_names(before, after)
     if not is_one and all(isinstance(side, dict | None) for side in (before, after)):
         before, after = before or {}, after or {}
         for key in dict.fromkeys([*before, *after]):
@@ -44,6 +47,20 @@ def changes_between(before: Any, after: Any, path: KeyPath = ()) -> Iterator[Cha
             yield from changes_between(old, new, (*path, at))
     else:
         yield Change(path=list(path), before=before, after=after)
+
+
+def _under_new_names(before: Written, after: Written) -> Written:
+    """So that a renamed candidate's facts do not seem to have gone."""
+    old, new = (
+        {key: name for each in plan.get("trials", []) for key, name in each.get("rename", {}).items()}
+        for plan in (before, after)
+    )
+    names = {old.get(key, key): new.get(key, key) for key in old | new}
+    renamed: Written = {
+        "candidates": {names.get(name, name): facts for name, facts in before.get("candidates", {}).items()}
+    }
+    renamed |= {"incumbent": names.get(before["incumbent"], before["incumbent"])} if "incumbent" in before else {}
+    return before | renamed
 
 
 def _is_weights(path: KeyPath) -> bool:

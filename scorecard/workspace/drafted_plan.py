@@ -1,5 +1,6 @@
 """The plan that a draft makes of its base: the entries, and all that follows from them."""
 
+import copy
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -32,6 +33,16 @@ def drafted_plan(base: Written, draft: Draft, metrics: Mapping[str, EditableMetr
     _rename(plan, {path[1]: name for path, name in entries_of(draft, (Aside.NAME,)) if name})
     if currency := entered(draft, (Aside.CURRENCY,)):
         _convert(plan, currency, metrics)
+    return plan
+
+
+def restated(base: Written, draft: Draft, metrics: Mapping[str, EditableMetric]) -> Written | None:
+    """The base in the currency that the draft chooses, if it chooses one."""
+    if not (currency := entered(draft, (Aside.CURRENCY,))):
+        return None
+    plan = copy.deepcopy(base)
+    plan["exchange_rates"] = with_entries(base, draft).get("exchange_rates", {}) | base.get("exchange_rates", {})
+    _convert(plan, currency, metrics)
     return plan
 
 

@@ -34,11 +34,12 @@ def as_mapped(guessed: ColumnChoices, header: Sequence[str], old: list[Written])
     return choices
 
 
-def conversions(chosen: Written, untouched: Written, old: list[Written]) -> dict[str, Written]:
-    """The plan's own, for each value of that source about which nobody has chosen anything else."""
+def with_conversions(chosen: Written, untouched: Written, old: list[Written]) -> Written:
+    """That source with the plan's own, for each value about which nobody has chosen anything else."""
     own, first = _values(chosen), _values(untouched)
     earlier = {key: value for source in old for key, value in _values(source).items()}
-    return {key[0]: earlier[key] for key in own if key in earlier and own[key] == first.get(key)}
+    retained = {key[0]: earlier[key] for key in own if key in earlier and own[key] == first.get(key)}
+    return chosen | {"values": chosen["values"] | retained} if retained else chosen
 
 
 def as_before(source: Written, old: list[Written]) -> Written:
@@ -48,7 +49,14 @@ def as_before(source: Written, old: list[Written]) -> Written:
         first, *others = (each.get(key, {}) for each in old or [{}])
         return {name: value for name, value in first.items() if all(each.get(name) == value for each in others)}
 
-    return source | {key: own for key in (*_OF_EVERY_SOURCE, "values") if (own := shared(key) | source.get(key, {}))}
+    merged = {key: shared(key) | source.get(key, {}) for key in (*_OF_EVERY_SOURCE, "values")}
+    # A value that only names its own column says nothing, and would count as a change.
+    merged["values"] = {
+        name: own
+        for name, own in merged["values"].items()
+        if own != {"column": name} or own == shared("values").get(name)
+    }
+    return {key: own for key, own in (source | merged).items() if own != {}}
 
 
 def check_can_be_chosen_again(old: list[Written]) -> None:
@@ -59,3 +67,12 @@ def check_can_be_chosen_again(old: list[Written]) -> None:
         if not is_converted_alike or any(one.get(key) != other.get(key) for key in _OF_EVERY_SOURCE):
             fix = "Change that in the downloaded plan."
             raise refusal("The study's files", f"each is filtered or converted in a way of its own. {fix}")
+
+
+def with_value_called(source: Written, old: str, new: str) -> Written:
+    """A plan may have its own name for what the page calls success. Without a value, a column has that name."""
+    if old == new:
+        return source
+    values = dict(source.get("values", {}))
+    own = {"column": old} | values.pop(old, {})
+    return source | {"values": values | {new: own}}

@@ -4,7 +4,7 @@ import copy
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scorecard.base import limits
 from scorecard.base.errors import refusal
@@ -79,14 +79,25 @@ def loaded_from(file: File, files: Mapping[str, bytes]) -> Study:
 
 
 def revised(
-    base: Study, plan: Written, past: Past, *, files: Mapping[str, bytes] | None = None, name: str = ""
+    base: Study,
+    plan: Written,
+    past: Past,
+    *,
+    files: Mapping[str, bytes] | None = None,
+    name: str = "",
+    restated: Written | None = None,
 ) -> Revision:
-    """`base` has a plan. Without `files` it keeps its own, and without a `name` the version gets the next one."""
+    """`base` has a plan. Without `files` it keeps its own, and without a `name` the version gets the next one.
+
+    `restated` is the base's own rules in the new plan's currency.
+    """
     before, taken = written_form(base), [base.version, *past.names]
     own = trial_files(base)
     files, old, new = own if files is None else files, checked(before), checked(plan)
     changes = list(changes_between(before, new.model_dump(mode="json", exclude_unset=True)))
-    is_late = past.has_shown_ranking and _has_other_rules(old, new, has_the_same_files=files == own)
+    is_late = past.has_shown_ranking and _has_other_rules(
+        checked(restated) if restated else old, new, has_the_same_files=files == own
+    )
     if is_late and not any(each.kind is RULES_CHANGED_LATE for each in base.notices):
         plan = plan | {"notes": [*plan.get("notes", []), RULES_CHANGED_LATE.wording]}
     # A frozen plan keeps its name when it only gets other trials, and so stays frozen.
@@ -180,4 +191,7 @@ def _has_other_rules(old: Plan, new: Plan, *, has_the_same_files: bool) -> bool:
 
 
 def _ways_of_reading(plan: Plan, include: set[str] | None = None, exclude: set[str] | None = None) -> set[str]:
-    return {source.model_dump_json(include=include, exclude=exclude) for source in plan.trials}
+    unread: dict[str, Any] = {"columns": {"input", "output", "reason"}} | dict.fromkeys(
+        exclude or (), True
+    )  # they move no figure
+    return {source.model_dump_json(include=include, exclude=unread) for source in plan.trials}

@@ -96,10 +96,12 @@ def test_a_changed_study_outlasts_its_session_and_the_server_and_opens_only_by_i
         go(owner, "Overview")
         expect(owner.get_by_text(f"{after} wins").first).to_be_visible()
         go(owner, "Edit")
+        owner.get_by_label("Trials of each case, at least").fill("4")  # and it is never sent
 
     expect(app).not_to_have_attribute("data-test-connection-state", "CONNECTED")
     with live.server(UI, tmp_path, port=port):
         expect(app).to_have_attribute("data-test-connection-state", "CONNECTED")
+        expect(owner.get_by_label("Trials of each case, at least")).to_have_value("5")
         settle(owner)
         enter(owner, "p95 latency, at most (ms)", "77000")  # the first entry in a tab that was not reloaded
         expect(owner.get_by_text("Not saved yet")).to_be_visible()
@@ -153,8 +155,10 @@ def test_a_blind_meeting_with_two_phones_and_a_reload_in_the_middle(browser, tmp
         presenter = browser.new_page(viewport=live.TALL)
         presenter.goto(address)
         expect(presenter.get_by_text("opens only by its link")).to_be_visible()
-        presenter.goto(re.search(r"To edit the study: (\S+)", (tmp_path / "server.log").read_text("utf-8"))[1])
+        printed = (tmp_path / "server.log").read_text("utf-8")
+        presenter.goto(re.search(r"To edit the study: (\S+)", printed)[1])
         expect(presenter.get_by_text("zephyr wins").first).to_be_visible()
+        expect(presenter).to_have_url(re.search(r"To read the study: (\S+)", printed)[1])
         presenter.get_by_text("Hide the names").click()
         expect(wins := presenter.get_by_text(re.compile("Model [AB] wins")).first).to_be_visible()
         (yarrow,) = {"Model A", "Model B"} - {re.search("Model [AB]", wins.inner_text())[0]}

@@ -56,3 +56,12 @@ def test_from_a_real_promptfoo_export_to_the_pareto_plot(page, tmp_path):
     expect(page.get_by_text("Now loaded: Anonymized study")).to_be_visible()
     go(page, "Overview")
     expect(page.get_by_text(f"{alias} wins")).to_be_visible()
+
+
+def test_a_hint_that_appears_does_not_take_the_next_box_away(page):
+    go(page, "Edit")
+    page.get_by_label("Task success, at least (%)").fill("0.9")
+    (box := page.get_by_label("Average cost, at most (USD)")).click()
+    expect(page.get_by_text("That is 0.9%.")).to_be_visible()
+    settle(page)
+    expect(box).to_be_focused()

@@ -312,3 +312,40 @@ def test_a_rate_stays_once_an_amount_was_entered_at_it(dashboard):
     assert not is_fixed()
     part(dashboard, "Requirements and gates").set("text_input", "Cost, at most (EUR)", "0.4")
     assert is_fixed()
+
+
+def test_the_column_of_success_is_chosen_for_a_metric_that_names_its_own(dashboard):
+    document = plan(metrics={"task_success": {"better": "higher", "column": "passed"}}, weights={"task_success": 1})
+    trials = "candidate,case,passed,valid\na,x,1,1\na,y,0,1\nb,x,1,0\nb,y,1,0\n"
+    part(dashboard.upload(studies.files(document, trials)), "Files and metrics").click("Choose the columns again")
+    assert dashboard.value("selectbox", "Success") == "passed"
+    assert scores(dashboard.set("selectbox", "Success", "valid").click("Save as").saved()) == {"a": 1, "b": 0}
+    dashboard.upload([("c.csv", b"model,case,correct\nc,x,1\nc,y,0\n")]).app.button(key="columns:join").click()
+    assert scores(dashboard.run().open("edit").click("Save as").saved()) == {"a": 1, "b": 0, "c": 0.5}
+
+
+def test_choosing_the_same_columns_again_is_no_late_change(dashboard):
+    dashboard.upload([(each.name, each.read_bytes()) for each in (TRIAGE, TRIAGE.with_name("trials.csv"))]).open(
+        "gates"
+    )
+    part(dashboard, "Files and metrics").click("Choose the columns again")
+    saved = dashboard.set("text_input", "Name of the new version", "again").click("Save as").saved()
+    assert (saved.version, scores(saved)) == ("again", scores(studies.loaded(TRIAGE)))
+    assert not dashboard.kept.state.versions[-1].is_late
+
+
+@pytest.mark.parametrize(("limit", "is_late"), [(None, False), ("0.9", True)])
+def test_another_currency_alone_is_no_late_change(dashboard, limit, is_late):
+    dashboard.upload(studies.files(YAML, TRIALS)).open("overview")
+    part(dashboard, "Candidates").set("selectbox", "Show costs in", "EUR").set(
+        "text_input", "US dollars for one EUR", "2"
+    )
+    if limit:
+        part(dashboard, "Requirements and gates").set("text_input", "Cost, at most (EUR)", limit)
+    assert dashboard.click("Save as").kept.state.versions[-1].is_late is is_late
+
+
+def test_a_new_name_is_one_change(dashboard):
+    dashboard.upload(studies.files(plan(incumbent="a", candidates={"a": {"deployment": "hosted"}})))
+    part(dashboard, "Candidates").set("text_input", "Name to show", "Aster").click("Save as")
+    assert [each.path for each in dashboard.kept.state.versions[-1].changes] == [["trials", 0, "rename", "a"]]

@@ -9,6 +9,7 @@ import streamlit as st
 from scorecard.base.columns import (
     CACHED_INPUT_TOKENS,
     COST,
+    ERRORED,
     FILE_NAME,
     INPUT_TOKENS,
     KEYS,
@@ -20,13 +21,14 @@ from scorecard.base.columns import (
 from scorecard.base.wording import quoted, series
 from scorecard.dashboard import show
 from scorecard.dashboard.editor.form import Form
+from scorecard.document.blocks import Finding
 from scorecard.importing.choices import ColumnChoices
 from scorecard.importing.guess import guess, is_within_input, time_unit
 from scorecard.importing.sources import table_sources, zeros
 from scorecard.importing.survey import Survey, TableGroup
 from scorecard.plan.models.validation import Written
 from scorecard.workspace.draft import Aside, Path
-from scorecard.workspace.earlier_mapping import as_mapped, conversions
+from scorecard.workspace.earlier_mapping import as_mapped, with_conversions, with_value_called
 
 _MOST_VALUES_TO_OFFER = 30
 _IF_EMPTY = {"candidate": "Choose a column", "case": "none: a load test", "trial": "none: each row is one"}
@@ -39,7 +41,8 @@ def sources_of(form: Form, number: int, found: Survey) -> list[Written] | None:
         show.text(f"The columns of {series([table.name for table in group.tables.values()], most=3)}")
         show.rows(group.cells[group.header].head(3), f"The first rows of table {number + 1}")
         guessed = form.material.remembered(f"guess {number}", group, lambda: guess(group, found.groups))
-        old = form.material.earlier_sources
+        success = form.material.success_column
+        old = [with_value_called(each, success, SUCCESS) for each in form.material.earlier_sources]
         first = as_mapped(guessed, group.header, old)
         choices = _Questions(form, group, first).draw()
         if (choices.taken, choices.one_for_each_candidate) == (guessed.taken, []):
@@ -49,12 +52,32 @@ def sources_of(form: Form, number: int, found: Survey) -> list[Written] | None:
             form.hold(question)
             return None
         sources = table_sources(group, choices)
-        if old and len(sources) == len(untouched := table_sources(group, first)):
-            for source, own in zip(sources, untouched, strict=True):
-                if retained := conversions(source, own, old):
-                    source["values"] = source["values"] | retained
-            show.note("The plan's own conversion of a column stays, unless you change the choices about it.")
-    return sources
+        if not old:
+            return sources
+        if len(sources) == len(untouched := table_sources(group, first)):
+            sources = [with_conversions(own, as_first, old) for own, as_first in zip(sources, untouched, strict=True)]
+        _say_what_the_plan_settles(form, group)
+    has_success = SUCCESS in choices.measures or choices.one_for_each_candidate
+    return [with_value_called(each, SUCCESS, success) for each in sources] if has_success else sources
+
+
+def _say_what_the_plan_settles(form: Form, group: TableGroup) -> None:
+    material = form.material
+    made = {name for source in material.earlier_sources for name in source.get("values", {})}
+    read = (
+        {column for each in material.saved.rules.metrics.values() for column in each.written.columns}
+        if material.saved
+        else set()
+    )
+    by_title = sorted(read - made - {material.success_column, LATENCY, COST, ERRORED})
+    show.note("The plan's own conversion of a column stays, unless you change the choices about it.")
+    if by_title:
+        show.note(
+            f"Whatever is chosen here, its metrics read these columns by their titles: {series(by_title, most=12)}."
+        )
+    if absent := [title for title in by_title if title not in group.header]:
+        why = Finding(f"This table has no column called {series(absent, last='or')}.", "Those figures will be unknown.")
+        show.finding(why, "caution", small=True)
 
 
 def _open_question(choices: ColumnChoices) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import streamlit as st
 
 from scorecard.base import units
-from scorecard.dashboard import choices, show
+from scorecard.dashboard import choices, session, show
 from scorecard.dashboard.editor.material import Material
 from scorecard.dashboard.kept import visit
 from scorecard.dashboard.typed_numbers import as_typed, read_count, read_number
@@ -73,7 +73,7 @@ class Form:
         entries: Callable[[Any], Iterable[Entry]],
         **options: Any,
     ) -> Any:
-        st.session_state[key := f"edit:{self.material.kept.id}:{json.dumps(path)}"] = shown
+        st.session_state[key := f"{session.widget_prefix()}:{self.material.kept.id}:{json.dumps(path)}"] = shown
         return widget(
             show.label(title), key=key, on_change=lambda: self.enter(*entries(st.session_state[key])), **options
         )
@@ -155,12 +155,15 @@ class Form:
         unit: str | None = None,
         within: tuple[float, float] = (-math.inf, math.inf),
         also: Sequence[Entry] = (),
+        decimals: int | None = None,
         **options: Any,
     ) -> None:
         """It shows the plan's number times `factor`. `also` is entered with it."""
         read = partial(read_number, factor=factor, unit=unit, least=within[0], most=within[1])
         title += f" ({unit})" if unit else ""
-        self._typed(title, path, as_typed(self.value(path, default), factor), read, also, **options)
+        value = self.value(path, default)
+        shown = value if value is None or decimals is None else round(value, decimals) or value
+        self._typed(title, path, as_typed(shown, factor), read, also, **options)
 
     def count(self, title: str, path: Path, *, least: int, placeholder: str) -> None:
         self._typed(

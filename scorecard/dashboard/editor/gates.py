@@ -46,8 +46,13 @@ def limits(form: Form, name: str) -> None:
     titles = {side: f"{known.title}, {words}" for side, words in _SIDES.items() if side == bad_side or side in metric}
     if form.plan.get("slices") or "worst_slice" in metric:
         titles["worst_slice"] = f"In every slice, {_SIDES[bad_side]}"
-    for place, (key, title) in zip(st.columns(len(titles), vertical_alignment="bottom"), titles.items(), strict=True):
+    # One block with its hint, or the next box would be drawn anew, and lose what is being typed.
+    block = st.container()
+    for place, (key, title) in zip(
+        block.columns(len(titles), vertical_alignment="bottom"), titles.items(), strict=True
+    ):
         with place:
             form.number(show.short(title), (*path, key), placeholder=_NO_GATE, **terms)
     if known.unit == units.PERCENT and 0 < (least := metric.get("min", 0) * known.factor) <= 1:
-        show.note(f"That is {least:g}%. For {100 * least:g}%, write {100 * least:g}.")
+        with block:
+            show.note(f"That is {least:g}%. For {100 * least:g}%, write {100 * least:g}.")

@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 import streamlit as st
 from pydantic import ValidationError
 
+from scorecard.base.columns import SUCCESS
 from scorecard.base.errors import ScorecardError
 from scorecard.dashboard import session
 from scorecard.importing.imported import ImportedResults, import_plan, import_sources
@@ -70,6 +71,13 @@ class Material:
     @property
     def earlier_sources(self) -> list[Written]:
         return list(self._bare.get("trials", []))
+
+    @property
+    def success_column(self) -> str:
+        """The one that the study's metric of success reads."""
+        if self.saved is None or not (metric := self.saved.rules.success).is_rate or metric.per:
+            return SUCCESS
+        return metric.written.column if metric.better == "higher" else SUCCESS
 
     @cached_property
     def retained_sources(self) -> list[Written]:

@@ -21,7 +21,7 @@ from scorecard.study.study import Study
 from scorecard.workspace import draft, waiting
 from scorecard.workspace.changes import changes_between, described
 from scorecard.workspace.draft import Aside
-from scorecard.workspace.drafted_plan import drafted_plan
+from scorecard.workspace.drafted_plan import drafted_plan, restated
 from scorecard.workspace.plan_file import checked
 from scorecard.workspace.revision import Past, Revision, loaded_from, next_name, revised
 from scorecard.workspace.state import Cause, State
@@ -166,7 +166,11 @@ def _saving(form: Form) -> None:
         plan, name = _finished_plan(form), form.value((Aside.VERSION,)) or ""
         if not (said or name):
             raise refusal("The draft", "it changes nothing.")
-        return revised(base, plan, past, files=material.results.files if material.reads_files else None, name=name)
+        files, same_rules = (
+            material.results.files if material.reads_files else None,
+            restated(material.base, form.draft, material.metrics),
+        )
+        return revised(base, plan, past, files=files, name=name, restated=same_rules)
 
     usual = next_name(material.base["version"], [each.name for each in material.state.versions])
     form.text("Name of the new version", (Aside.VERSION,), placeholder=usual, max_chars=200, width=380)

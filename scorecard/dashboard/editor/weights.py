@@ -28,7 +28,7 @@ def step(form: Form) -> None:
         points, scale = st.columns([1, 3], gap="medium")
         with points:
             title = f"Points for {show.short(form.material.metrics[name].title)}"
-            form.number(title, (*path, name), factor=100, within=(0, 1e6), placeholder="0")
+            form.number(title, (*path, name), factor=100, within=(0, 1e6), decimals=5, placeholder="0")
         with scale:
             _scale_and_gaps(form, name)
     if shares := summing_to_one({name: form.value((*path, name), 0) for name in names}):

@@ -90,6 +90,8 @@ def _effect(version: Version, before: Version | None, *, is_blind: bool) -> str:
 
     if before is None:
         return "The first version." if is_blind else f"The baseline recommends {who(version)}."
+    if not (before.chosen or version.chosen):
+        return "Still nobody is recommended."
     if before.chosen == version.chosen:
         return "The winner did not move." if is_blind else f"The winner did not move: {who(version)}."
     return "The winner moved." if is_blind else f"The winner moved from {who(before)} to {who(version)}."

@@ -154,7 +154,7 @@ def _new_results(state: State) -> None:
         for place, (use, title) in zip(st.columns(2), _USES.items(), strict=True):
             with place:
                 saving.button(title, partial(revise, use), Cause.RESULTS, after=after)
-                if st.button("Choose the columns first", key=f"columns:{use}", type="tertiary"):
+                if st.button(f"Choose the columns first, and then {use}", key=f"columns:{use}", type="tertiary"):
                     read_anew(use)
                     st.switch_page(bundled.PAGES / "edit.py")
     if st.button("Start a new study with them"):
