@@ -10,9 +10,9 @@ import yaml
 
 import scorecard
 from scorecard.workspace import background
-from scorecard.workspace.frame_plan import with_its_frame_as_a_file
-from scorecard.workspace.new_results import with_results
-from scorecard.workspace.revision import Past
+from scorecard.workspace.revising.frame_plan import with_its_frame_as_a_file
+from scorecard.workspace.revising.new_results import with_results
+from scorecard.workspace.revising.revision import Past
 from scorecard.workspace.storage import Disk
 from scorecard.workspace.waiting import Results
 from scorecard.workspace.workspace import Workspace

@@ -22,7 +22,7 @@ from scorecard.selection.outcome import Outcome, select
 from scorecard.selection.what_if import WhatIf, read_what_if
 from scorecard.sharing.blind import blinded
 from scorecard.study.study import Study
-from scorecard.workspace.fixture_plan import with_a_plan
+from scorecard.workspace.revising.fixture_plan import with_a_plan
 from scorecard.workspace.versions import Opened
 
 Value = TypeVar("Value")

@@ -17,9 +17,9 @@ from scorecard.selection.break_even import cost_of
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import with_share
 from scorecard.selection.what_if import read_what_if
-from scorecard.workspace.adopting import with_what_if
-from scorecard.workspace.editable_metric import of_outcome
-from scorecard.workspace.revision import revised
+from scorecard.workspace.drafts.editable_metric import of_outcome
+from scorecard.workspace.revising.adopting import with_what_if
+from scorecard.workspace.revising.revision import revised
 from scorecard.workspace.state import Cause
 
 

@@ -14,8 +14,8 @@ from html import escape
 from scorecard.base.bundled import LOOPBACK
 from scorecard.base.errors import refusal
 from scorecard.study.study import Study
-from scorecard.workspace.frame_plan import with_its_frame_as_a_file
-from scorecard.workspace.revision import Revision
+from scorecard.workspace.revising.frame_plan import with_its_frame_as_a_file
+from scorecard.workspace.revising.revision import Revision
 from scorecard.workspace.state import Access, Cause
 from scorecard.workspace.storage import Disk
 from scorecard.workspace.versions import Author, add_version, digest_of

@@ -7,7 +7,7 @@ from scorecard.base.places import KeyPath
 from scorecard.base.wording import series
 from scorecard.metrics.formats import plain_number
 from scorecard.plan.models.validation import Written
-from scorecard.workspace.editable_metric import EditableMetric
+from scorecard.workspace.drafts.editable_metric import EditableMetric
 from scorecard.workspace.state import Change
 
 _TITLES = {

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from scorecard.base.errors import refusal
 from scorecard.plan.rules import Weights
 from scorecard.selection.scenarios import normalised, summing_to_one
-from scorecard.workspace.revision import unused_name
+from scorecard.workspace.revising.revision import unused_name
 from scorecard.workspace.state import Meeting, WeightSet
 
 MOST_SETS = 30

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from scorecard.study.study import Study
 from scorecard.workspace import waiting
-from scorecard.workspace.draft import has_entries
+from scorecard.workspace.drafts.draft import has_entries
 from scorecard.workspace.kept_study import KeptStudy
-from scorecard.workspace.revision import Revision
+from scorecard.workspace.revising.revision import Revision
 from scorecard.workspace.state import Cause, Draft
 from scorecard.workspace.versions import Author, add_version
 from scorecard.workspace.waiting import Tray, Upload

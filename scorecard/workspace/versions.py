@@ -21,7 +21,7 @@ from scorecard.study.load import load_path, load_study, locate, locate_among
 from scorecard.study.study import Study
 from scorecard.study.study_zip import zip_of_study
 from scorecard.workspace.kept_study import KeptStudy, origin_of
-from scorecard.workspace.revision import Revision, found_on_disk, trial_digests
+from scorecard.workspace.revising.revision import Revision, found_on_disk, trial_digests
 from scorecard.workspace.state import Cause, State, Version, now
 
 

@@ -12,7 +12,7 @@ from scorecard.readers.archives import check_together
 from scorecard.study.file_kinds import is_study, studies_among, unzipped
 from scorecard.study.load import load_uploads
 from scorecard.study.study import Study
-from scorecard.workspace import draft
+from scorecard.workspace.drafts import draft
 from scorecard.workspace.kept_study import KeptStudy
 from scorecard.workspace.state import State, WaitingFile
 

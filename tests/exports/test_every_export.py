@@ -18,7 +18,7 @@ from scorecard.study.load import load_path
 from scorecard.study.parsing import written_form
 from scorecard.study.study_zip import zip_of_study
 from scorecard.study.trial_texts import read_texts
-from scorecard.workspace.revision import Past, revised
+from scorecard.workspace.revising.revision import Past, revised
 from tests import studies
 from tests.exports.test_notebook import run as run_notebook
 from tests.studies import EXAMPLE, HOSTILE_NAMES, ROOT, TRIAGE

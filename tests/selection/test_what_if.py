@@ -11,9 +11,9 @@ from scorecard.selection.outcome import select
 from scorecard.selection.switching import chosen
 from scorecard.selection.what_if import WhatIf, read_what_if
 from scorecard.sharing.anonymize import anonymize
-from scorecard.workspace.adopting import with_what_if
-from scorecard.workspace.fixture_plan import with_a_plan
-from scorecard.workspace.revision import Past, revised
+from scorecard.workspace.revising.adopting import with_what_if
+from scorecard.workspace.revising.fixture_plan import with_a_plan
+from scorecard.workspace.revising.revision import Past, revised
 from tests import studies
 from tests.studies import EXAMPLE, plan
 

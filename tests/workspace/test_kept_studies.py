@@ -9,10 +9,10 @@ import pytest
 
 import scorecard
 from scorecard.study.parsing import written_form
-from scorecard.workspace import draft
+from scorecard.workspace.drafts import draft
 from scorecard.workspace.kept_study import StudyGoneError
 from scorecard.workspace.receiving import receive
-from scorecard.workspace.revision import Past, revised
+from scorecard.workspace.revising.revision import Past, revised
 from scorecard.workspace.state import Access, Cause
 from scorecard.workspace.storage import Disk
 from scorecard.workspace.versions import Author, add_on_top, open_version

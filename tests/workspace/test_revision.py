@@ -12,13 +12,13 @@ import scorecard
 from scorecard.readers.files import File
 from scorecard.study.load import load_path, load_uploads
 from scorecard.study.parsing import read_written_form
-from scorecard.workspace import adopting
-from scorecard.workspace.draft import set_at
-from scorecard.workspace.fixture_plan import with_a_plan
-from scorecard.workspace.new_results import with_results
-from scorecard.workspace.new_version import with_must_pass
-from scorecard.workspace.plan_file import rewritten
-from scorecard.workspace.revision import Past, next_name, revised
+from scorecard.workspace.drafts.draft import set_at
+from scorecard.workspace.revising import adopting
+from scorecard.workspace.revising.fixture_plan import with_a_plan
+from scorecard.workspace.revising.new_results import with_results
+from scorecard.workspace.revising.new_version import with_must_pass
+from scorecard.workspace.revising.plan_file import rewritten
+from scorecard.workspace.revising.revision import Past, next_name, revised
 from scorecard.workspace.waiting import Results
 from tests import studies
 from tests.studies import EXAMPLE, SHARED, TRIAGE, needs_shared, plan

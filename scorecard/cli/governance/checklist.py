@@ -77,7 +77,7 @@ def _as_version(plan: Path, version: str, ledger: "Ledger") -> "Iterator[Governe
     from scorecard.governance.ledger.events import FreezeEvent
     from scorecard.governance.ledger.governed_study import governed_at
     from scorecard.governance.ledger.history import history_of
-    from scorecard.workspace.new_version import with_version
+    from scorecard.workspace.revising.new_version import with_version
 
     with ledger.reading() as tx:  # before the plan is read, since someone may save it while this waits
         earlier = len(tx.events)

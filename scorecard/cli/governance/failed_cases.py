@@ -82,7 +82,7 @@ def keep(
     from scorecard.governance.release.results import KeptCasesResult
     from scorecard.governance.release.rollouts import rollouts_in
     from scorecard.readers.files import read_file
-    from scorecard.workspace.new_version import with_must_pass
+    from scorecard.workspace.revising.new_version import with_must_pass
 
     name = parse_required("--by", by, parse_person, "the name of whoever triaged it", problems := Problems())
     problems.raise_if_any()

@@ -11,8 +11,8 @@ from scorecard.dashboard.editor import costs, switching
 from scorecard.dashboard.editor.form import Form
 from scorecard.plan.models.fields import folded
 from scorecard.plan.models.validation import Written
-from scorecard.workspace import draft
-from scorecard.workspace.draft import Aside, Path
+from scorecard.workspace.drafts import draft
+from scorecard.workspace.drafts.draft import Aside, Path
 
 _UNKNOWN = "unknown"
 # For each requirement, the fact that answers it.

@@ -8,8 +8,8 @@ from scorecard.dashboard import show
 from scorecard.dashboard.editor.form import Form
 from scorecard.importing.offers import slice_columns
 from scorecard.metrics.ranges.panel import FEWEST_UNITS
-from scorecard.workspace.draft import Aside
-from scorecard.workspace.drafted_plan import excluded_in
+from scorecard.workspace.drafts.draft import Aside
+from scorecard.workspace.drafts.drafted_plan import excluded_in
 
 _RELATED = "Ten questions about one document say less than ten about different ones. Confidence allows for that."
 

@@ -27,8 +27,8 @@ from scorecard.importing.guess import guess, is_within_input, time_unit
 from scorecard.importing.sources import table_sources, zeros
 from scorecard.importing.survey import Survey, TableGroup
 from scorecard.plan.models.validation import Written
-from scorecard.workspace.draft import Aside, Path
-from scorecard.workspace.earlier_mapping import as_mapped, with_conversions, with_value_called
+from scorecard.workspace.drafts.draft import Aside, Path
+from scorecard.workspace.drafts.earlier_mapping import as_mapped, with_conversions, with_value_called
 
 _MOST_VALUES_TO_OFFER = 30
 _IF_EMPTY = {"candidate": "Choose a column", "case": "none: a load test", "trial": "none: each row is one"}

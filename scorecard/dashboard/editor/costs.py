@@ -7,8 +7,8 @@ import streamlit as st
 from scorecard.base import units
 from scorecard.dashboard import show
 from scorecard.dashboard.editor.form import Form
-from scorecard.workspace.draft import Aside, entries_of
-from scorecard.workspace.drafted_plan import exchange
+from scorecard.workspace.drafts.draft import Aside, entries_of
+from scorecard.workspace.drafts.drafted_plan import exchange
 
 _USD = "USD"
 _CURRENCIES = [each for each in units.CURRENCIES if each.isascii() and each.isupper()]

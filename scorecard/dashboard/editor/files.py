@@ -17,9 +17,10 @@ from scorecard.importing.sources import export_sources
 from scorecard.importing.survey import SheetNeededError, Survey, survey
 from scorecard.plan.models.answers import ASK
 from scorecard.plan.models.validation import Written
-from scorecard.workspace import draft, receiving
-from scorecard.workspace.draft import Aside
-from scorecard.workspace.earlier_mapping import as_before, check_can_be_chosen_again
+from scorecard.workspace import receiving
+from scorecard.workspace.drafts import draft
+from scorecard.workspace.drafts.draft import Aside
+from scorecard.workspace.drafts.earlier_mapping import as_before, check_can_be_chosen_again
 
 _PREVIEW_ROWS = 8
 

@@ -15,10 +15,10 @@ from scorecard.dashboard.editor.material import Material
 from scorecard.dashboard.kept import visit
 from scorecard.dashboard.typed_numbers import as_typed, read_count, read_number
 from scorecard.document.blocks import Finding
-from scorecard.workspace import draft
-from scorecard.workspace.draft import Aside, Path
-from scorecard.workspace.drafted_plan import exchange
-from scorecard.workspace.editable_metric import EditableMetric
+from scorecard.workspace.drafts import draft
+from scorecard.workspace.drafts.draft import Aside, Path
+from scorecard.workspace.drafts.drafted_plan import exchange
+from scorecard.workspace.drafts.editable_metric import EditableMetric
 from scorecard.workspace.state import Draft, State
 
 Entry = tuple[Path, Any]

@@ -18,11 +18,12 @@ from scorecard.plan.models.plan import Prices
 from scorecard.plan.models.validation import Written
 from scorecard.selection.outcome import Outcome
 from scorecard.study.parsing import written_form
-from scorecard.workspace import draft, editable_metric, waiting
-from scorecard.workspace.drafted_plan import sources_of
-from scorecard.workspace.editable_metric import EditableMetric
+from scorecard.workspace import waiting
+from scorecard.workspace.drafts import draft, editable_metric
+from scorecard.workspace.drafts.drafted_plan import sources_of
+from scorecard.workspace.drafts.editable_metric import EditableMetric
 from scorecard.workspace.kept_study import KeptStudy
-from scorecard.workspace.new_results import kept_files, sources_over, without_envelopes
+from scorecard.workspace.revising.new_results import kept_files, sources_over, without_envelopes
 from scorecard.workspace.state import State
 
 Value = TypeVar("Value")

@@ -18,12 +18,13 @@ from scorecard.plan.models.validation import Written
 from scorecard.plan.yaml_text import Comments, plan_text
 from scorecard.readers.files import File
 from scorecard.study.study import Study
-from scorecard.workspace import draft, waiting
+from scorecard.workspace import waiting
 from scorecard.workspace.changes import changes_between, described
-from scorecard.workspace.draft import Aside
-from scorecard.workspace.drafted_plan import drafted_plan, restated
-from scorecard.workspace.plan_file import checked
-from scorecard.workspace.revision import Past, Revision, loaded_from, next_name, revised
+from scorecard.workspace.drafts import draft
+from scorecard.workspace.drafts.draft import Aside
+from scorecard.workspace.drafts.drafted_plan import drafted_plan, restated
+from scorecard.workspace.revising.plan_file import checked
+from scorecard.workspace.revising.revision import Past, Revision, loaded_from, next_name, revised
 from scorecard.workspace.state import Cause, State
 from scorecard.workspace.versions import Opened, add_version
 

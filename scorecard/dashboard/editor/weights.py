@@ -14,9 +14,9 @@ from scorecard.dashboard.typed_numbers import as_typed
 from scorecard.metrics.metric import Scale
 from scorecard.plan.rules import BASELINE
 from scorecard.selection.scenarios import summing_to_one
-from scorecard.workspace.draft import Path
-from scorecard.workspace.drafted_plan import is_weighted
-from scorecard.workspace.revision import unused_name
+from scorecard.workspace.drafts.draft import Path
+from scorecard.workspace.drafts.drafted_plan import is_weighted
+from scorecard.workspace.revising.revision import unused_name
 
 _SET = "edited_weights"
 

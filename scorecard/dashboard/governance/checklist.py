@@ -27,7 +27,7 @@ from scorecard.plan.models.fields import folded
 from scorecard.readers.files import File
 from scorecard.readers.text import decode
 from scorecard.study.parsing import written_form
-from scorecard.workspace.revision import next_name, revised
+from scorecard.workspace.revising.revision import next_name, revised
 from scorecard.workspace.state import Cause
 
 _VERDICTS: tuple[Literal["pass", "fail"], ...] = ("pass", "fail")

@@ -7,8 +7,8 @@ from scorecard.dashboard import session, show
 from scorecard.dashboard.kept import opening, saving, visit
 from scorecard.document.blocks import Finding
 from scorecard.workspace.changes import described
-from scorecard.workspace.editable_metric import of_outcome
-from scorecard.workspace.revision import restored
+from scorecard.workspace.drafts.editable_metric import of_outcome
+from scorecard.workspace.revising.revision import restored
 from scorecard.workspace.state import Cause, Version
 from scorecard.workspace.versions import open_version
 

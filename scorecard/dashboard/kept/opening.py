@@ -18,7 +18,7 @@ from scorecard.selection.report import what_if
 from scorecard.selection.report.open_questions import asked
 from scorecard.selection.what_if import WhatIf
 from scorecard.study.study import Study
-from scorecard.workspace.draft import has_entries
+from scorecard.workspace.drafts.draft import has_entries
 from scorecard.workspace.state import Access
 from scorecard.workspace.versions import Author, digest_of, open_version
 from scorecard.workspace.workspace import served

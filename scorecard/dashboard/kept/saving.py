@@ -20,9 +20,9 @@ from scorecard.governance.ledger.store import Ledger
 from scorecard.governance.release.decision.guard import check_before_freezing
 from scorecard.plan.checklist import Freeze
 from scorecard.study.study import Study
-from scorecard.workspace.draft import has_entries
-from scorecard.workspace.fixture_plan import with_a_plan
-from scorecard.workspace.revision import Past, Revision
+from scorecard.workspace.drafts.draft import has_entries
+from scorecard.workspace.revising.fixture_plan import with_a_plan
+from scorecard.workspace.revising.revision import Past, Revision
 from scorecard.workspace.state import Access, Cause, State
 from scorecard.workspace.versions import Opened, add_on_top, digest_of, in_its_place, writable_origin, written_to
 

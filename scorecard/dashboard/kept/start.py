@@ -9,7 +9,7 @@ from scorecard.dashboard import address, session, show
 from scorecard.dashboard.kept import uploads, visit
 from scorecard.document.blocks import Finding
 from scorecard.sharing.blind import UNTITLED
-from scorecard.workspace.draft import entered
+from scorecard.workspace.drafts.draft import entered
 from scorecard.workspace.state import Access, State
 from scorecard.workspace.workspace import Found, served
 

@@ -14,9 +14,10 @@ from scorecard.dashboard import address, session, show
 from scorecard.dashboard.kept import opening, saving, visit
 from scorecard.document.blocks import Finding
 from scorecard.study.study import Study
-from scorecard.workspace import draft, receiving, waiting
-from scorecard.workspace.new_results import Use, replaced_by, with_results
-from scorecard.workspace.revision import Past, Revision
+from scorecard.workspace import receiving, waiting
+from scorecard.workspace.drafts import draft
+from scorecard.workspace.revising.new_results import Use, replaced_by, with_results
+from scorecard.workspace.revising.revision import Past, Revision
 from scorecard.workspace.state import Access, Cause, State, WaitingFile
 from scorecard.workspace.versions import Opened
 from scorecard.workspace.waiting import Upload

@@ -19,9 +19,9 @@ from scorecard.selection.report import switching
 from scorecard.selection.report.what_if import shares_text
 from scorecard.selection.scenarios import Scenario, rank
 from scorecard.selection.what_if import WhatIf
-from scorecard.workspace.adopting import with_scenarios, with_what_if
 from scorecard.workspace.meeting import average, shares_in
-from scorecard.workspace.revision import revised
+from scorecard.workspace.revising.adopting import with_scenarios, with_what_if
+from scorecard.workspace.revising.revision import revised
 from scorecard.workspace.state import Access, Cause, FormField, Meeting, State, WeightsForm
 from scorecard.workspace.workspace import served
 

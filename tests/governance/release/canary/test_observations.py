@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from scorecard.readers.files import File
-from scorecard.workspace.new_version import with_must_pass
+from scorecard.workspace.revising.new_version import with_must_pass
 from tests import studies
 from tests.governance.release.conftest import CANARY
 

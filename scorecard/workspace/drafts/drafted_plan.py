@@ -10,8 +10,8 @@ from scorecard.base.notices.notice import answer_key
 from scorecard.base.precision import significant
 from scorecard.plan.models.validation import Written
 from scorecard.selection.scenarios import summing_to_one
-from scorecard.workspace.draft import Aside, Path, entered, entries_of, set_at, value_at, with_entries
-from scorecard.workspace.editable_metric import EditableMetric
+from scorecard.workspace.drafts.draft import Aside, Path, entered, entries_of, set_at, value_at, with_entries
+from scorecard.workspace.drafts.editable_metric import EditableMetric
 from scorecard.workspace.state import Draft
 
 _AMOUNTS: tuple[Path, ...] = (

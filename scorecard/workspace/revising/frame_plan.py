@@ -11,7 +11,7 @@ from scorecard.selection.outcome import select
 from scorecard.sharing.renaming import with_files
 from scorecard.study.parsing import written_form
 from scorecard.study.study import Study
-from scorecard.workspace.revision import loaded_from
+from scorecard.workspace.revising.revision import loaded_from
 
 _TRIALS = "trials.csv"
 

@@ -11,7 +11,7 @@ from scorecard.selection.what_if import WhatIf, tried_on
 from scorecard.study.cost_factors import cost_columns
 from scorecard.study.parsing import written_form
 from scorecard.study.study import Study
-from scorecard.workspace.draft import set_at
+from scorecard.workspace.drafts.draft import set_at
 
 
 def with_what_if(base: Study, what_if: WhatIf) -> Written:

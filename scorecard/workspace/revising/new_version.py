@@ -11,8 +11,8 @@ from scorecard.plan.yaml_text import flow
 from scorecard.readers.files import File
 from scorecard.readers.text import encoding_of
 from scorecard.study.parsing import read_written_form
-from scorecard.workspace.plan_file import rewritten
-from scorecard.workspace.revision import unused_name
+from scorecard.workspace.revising.plan_file import rewritten
+from scorecard.workspace.revising.revision import unused_name
 
 _VERSION = re.compile(r"""(?<![\w-])version["']?\s*:\s*("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^\s,}]+(?: +[^\s,}#]+)*)""")
 _MOST_TRIES = 20

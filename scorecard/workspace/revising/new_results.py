@@ -11,7 +11,7 @@ from scorecard.readers.files import matches_glob
 from scorecard.study.parsing import written_form
 from scorecard.study.study import Study
 from scorecard.study.study_zip import trial_files
-from scorecard.workspace.revision import Past, Revision, revised
+from scorecard.workspace.revising.revision import Past, Revision, revised
 from scorecard.workspace.waiting import Results, free_name
 
 Use = Literal["replace", "join"]

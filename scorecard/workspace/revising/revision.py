@@ -26,8 +26,8 @@ from scorecard.study.parsing import written_form
 from scorecard.study.study import Study
 from scorecard.study.study_zip import laid_out, trial_files
 from scorecard.workspace.changes import changes_between
-from scorecard.workspace.fixture_plan import with_a_plan
-from scorecard.workspace.plan_file import checked, rewritten
+from scorecard.workspace.revising.fixture_plan import with_a_plan
+from scorecard.workspace.revising.plan_file import checked, rewritten
 from scorecard.workspace.state import FILES, Change
 
 

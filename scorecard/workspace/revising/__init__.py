@@ -1,0 +1,1 @@
+"""A study's next version: its plan with other values in it, or other trial files."""
