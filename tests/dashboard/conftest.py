@@ -33,6 +33,7 @@ def on_this_machine(monkeypatch):
     """AppTest gives mocks for the visitor's address and cookies, and those would be denied access."""
     monkeypatch.setattr(type(st.context), "ip_address", None)
     monkeypatch.setattr(type(st.context), "cookies", {})
+    config.set_option("server.address", "127.0.0.1")  # as .streamlit/ does, unless a test has left that folder
 
 
 @pytest.fixture(autouse=True)
