@@ -96,7 +96,7 @@ def follow_tutorial(page: Page, folder: Path) -> None:
         enter(page, f"Points for {metric}", points)
     save(page, folder / "weights.png", 790)
     press(page, "Save the study", "The study is saved.")
-    go(page, "Gates")
+    go(page, "Gates")  # so that the Overview is drawn again, without that notice
     for title, height in (("Overview", 875), ("Gates", 1020), ("Scenarios", 1110)):
         go(page, title)
         save(page, folder / f"{title.lower()}.png", height)

@@ -54,10 +54,9 @@ def delete(
     from scorecard.workspace.workspace import Workspace
 
     workspace, problems = Workspace(disk := Disk()), Problems()
-    for unknown in (each for each in ids if each not in disk.ids()):
-        problems.add(
-            "ID", f"there is no kept study {quoted(unknown)}. {suggestion(unknown, disk.ids(), 'kept studies')}"
-        )
+    known = disk.ids()
+    for unknown in (each for each in ids if each not in known):
+        problems.add("ID", f"there is no kept study {quoted(unknown)}. {suggestion(unknown, known, 'kept studies')}")
     problems.raise_if_any()
     for each in dict.fromkeys(ids):
         workspace.study(each).delete()

@@ -8,13 +8,13 @@ from decimal import ROUND_FLOOR, Context, Decimal
 from enum import Enum, auto
 from typing import NamedTuple
 
-from scorecard.base.precision import as_written, significant, six_decimals
+from scorecard.base.precision import significant, six_decimals
 from scorecard.gates.metric_gate import MetricGate
 from scorecard.metrics.metric import Metric
 from scorecard.plan.rules import Rules
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.score import scaled
-from scorecard.selection.switching import chosen, is_in_doubt
+from scorecard.selection.switching import chosen, is_enough_to_switch, is_in_doubt, lead_between
 from scorecard.study.cost_factors import cost_columns
 
 _HALVINGS = 24
@@ -107,8 +107,7 @@ class _Market:
         rivals = {rival: theirs for rival, theirs in self._scores.items() if rival != name}
 
         def is_worth_switching(challenger: float, incumbent: float) -> bool:
-            lead = float(as_written(challenger) - as_written(incumbent))
-            return lead > 0 and lead >= significant(rules.switching_margin)
+            return is_enough_to_switch(rules, lead_between(challenger, incumbent))
 
         if name == rules.incumbent:
             left = (theirs for rival, theirs in rivals.items() if self._keeps_its_margins(str(rival), name, factor))

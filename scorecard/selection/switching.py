@@ -4,6 +4,7 @@ import math
 from typing import Literal, NamedTuple
 
 from scorecard.base.precision import as_written, significant
+from scorecard.plan.rules import Rules
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario
 
@@ -22,7 +23,16 @@ def lead(outcome: Outcome, scenario: Scenario, challenger: str) -> float | None:
     scores = scenario.ranking["score"]
     if challenger not in scores.index or outcome.rules.incumbent not in scores.index:
         return None
-    return float(as_written(scores[challenger]) - as_written(scores[str(outcome.rules.incumbent)]))
+    return lead_between(scores[challenger], scores[str(outcome.rules.incumbent)])
+
+
+def lead_between(score: float, other: float) -> float:
+    return float(as_written(score) - as_written(other))
+
+
+def is_enough_to_switch(rules: Rules, ahead: float) -> bool:
+    """A lead of exactly the margin is enough, and a tie never is."""
+    return ahead > 0 and ahead >= significant(rules.switching_margin)
 
 
 def is_in_doubt(outcome: Outcome) -> bool:
@@ -36,12 +46,12 @@ def is_in_doubt(outcome: Outcome) -> bool:
 
 
 def is_worth_switching_to(outcome: Outcome, scenario: Scenario, challenger: str) -> bool | None:
-    """A lead of exactly the margin is enough, and a tie never is. None where that cannot be said yet."""
+    """None where that cannot be said yet."""
     if challenger not in scenario.ranking.index:
         return None if _waits_for_the_incumbent(outcome, challenger) else False
     if (ahead := lead(outcome, scenario, challenger)) is None:
         return None if is_in_doubt(outcome) else True
-    return ahead > 0 and ahead >= significant(outcome.rules.switching_margin)
+    return is_enough_to_switch(outcome.rules, ahead)
 
 
 def _waits_for_the_incumbent(outcome: Outcome, challenger: str) -> bool:

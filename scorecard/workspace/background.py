@@ -72,10 +72,8 @@ def start_dashboard(study: Study) -> Dashboard:
         raise refusal(
             "study", f"the dashboard could not see the results of its checks, and might name another winner. {fix}"
         )
-    if is_on_disk:
-        arguments, query = [str(study.path), *(["--ledger", str(study.ledger)] if study.ledger else [])], ""
-    else:
-        arguments, query = ["--ledger", str(study.ledger)] if study.ledger else [], f"?study={_keep(study)}"
+    arguments, query = ([str(study.path)], "") if is_on_disk else ([], f"?study={_keep(study)}")
+    arguments += ["--ledger", str(study.ledger)] if study.ledger else []
     port = _stop() or _free_port()
     with tempfile.TemporaryFile() as log:
         process = subprocess.Popen(

@@ -5,7 +5,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.scenarios import Scenario
+from scorecard.selection.scenarios import Scenario, with_share
 
 _DECIMALS = 12
 
@@ -63,7 +63,6 @@ def _dispute(outcome: Outcome, first: Scenario, second: Scenario) -> Dispute:
 
 def with_weight_of(outcome: Outcome, scenario: Scenario, metric: str, weight: float) -> Scenario | None:
     """One weight moved, and the others in their proportions. None where they have none."""
-    others = {name: own for name, own in scenario.weights.items() if name != metric}
-    if not (rest := sum(others.values())):
+    if not any(own for name, own in scenario.weights.items() if name != metric):
         return None
-    return outcome.with_weights({name: own / rest * (1 - weight) for name, own in others.items()} | {metric: weight})
+    return outcome.with_weights(with_share({metric: 0.0, **scenario.weights}, metric, weight))

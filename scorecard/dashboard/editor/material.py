@@ -57,17 +57,26 @@ class Material:
         return cast(Value, result)
 
     @property
-    def results(self) -> waiting.Results:
-        """All the files that the draft's version will have."""
-
-        def read() -> waiting.Results:
+    def _files(self) -> tuple[waiting.Results, list[Written]]:
+        def read() -> tuple[waiting.Results, list[Written]]:
             new = waiting.results_in(self.kept, self.waiting)
             if self.saved is None or self.draft.results is None:
-                return new
+                return new, []
             own = kept_files(self.saved.study, new, self.draft.results if new.files else "join")
-            return waiting.results_in(self.kept, self.waiting, beside=own)
+            together = waiting.results_in(self.kept, self.waiting, beside=own)
+            return together, sources_over(self.saved.study, own) if together.files.keys() - own.keys() else []
 
         return self.remembered("files", None, read)
+
+    @property
+    def results(self) -> waiting.Results:
+        """All the files that the draft's version will have."""
+        return self._files[0]
+
+    @property
+    def retained_sources(self) -> list[Written]:
+        """Where new results come, the files that stay are read as they were."""
+        return self._files[1]
 
     @property
     def earlier_sources(self) -> list[Written]:
@@ -79,20 +88,6 @@ class Material:
         if self.saved is None or not (metric := self.saved.rules.success).is_rate or metric.per:
             return SUCCESS
         return metric.written.column if metric.better == "higher" else SUCCESS
-
-    @cached_property
-    def retained_sources(self) -> list[Written]:
-        """Where new results come, the files that stay are read as they were."""
-        if not (self.saved and self.waiting):
-            return []
-        study, files = self.saved.study, self.results.files
-
-        def find() -> list[Written]:
-            new = waiting.results_in(self.kept, self.waiting)
-            own = kept_files(study, new, self.draft.results or "join")
-            return sources_over(study, own) if files.keys() - own.keys() else []
-
-        return self.remembered("retained", None, find)
 
     @property
     def to_ask_about(self) -> dict[str, bytes]:

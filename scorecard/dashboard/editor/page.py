@@ -167,10 +167,8 @@ def _saving(form: Form) -> None:
         plan, name = _finished_plan(form), form.value((Aside.VERSION,)) or ""
         if not (said or name):
             raise refusal("The draft", "it changes nothing.")
-        files, same_rules = (
-            material.results.files if material.reads_files else None,
-            restated(material.base, form.draft, material.metrics),
-        )
+        files = material.results.files if material.reads_files else None
+        same_rules = restated(material.base, form.draft, material.metrics)
         return revised(base, plan, past, files=files, name=name, restated=same_rules)
 
     usual = next_name(material.base["version"], [each.name for each in material.state.versions])

@@ -8,7 +8,7 @@ from scorecard.base.bundled import LOOPBACK
 from scorecard.base.network import EVERY_INTERFACE, hosts_of
 from scorecard.dashboard import address, show
 from scorecard.dashboard.address import Address
-from scorecard.dashboard.governance import auth, ledger
+from scorecard.dashboard.governance import ledger
 from scorecard.dashboard.kept import visit
 from scorecard.workspace.state import Access
 
@@ -47,7 +47,7 @@ def share(page: str) -> None:
 @st.dialog("Share this view", width="medium")
 def _dialog(page: str) -> None:
     here = address.current()
-    is_for_owners = visit.here().state.path and auth.has_sign_in()
+    is_for_owners = visit.is_for_owners()
     offered = [each for each in _KINDS if visit.allows(each) and not (is_for_owners and each is Access.EDIT)]
     usual = offered.index(Access.BLIND) if here.is_blind else 0
     access = st.radio("The link is", offered, usual, lambda each: _KINDS[each][0], horizontal=True)

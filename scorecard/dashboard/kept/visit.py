@@ -160,14 +160,15 @@ def say_what_was_told() -> None:
     st.session_state.pop(_TOLD, None)
 
 
+def is_for_owners() -> bool:
+    """Whether sign-in decides who may edit this study, and no link does."""
+    return bool(here().state.path) and auth.has_sign_in()
+
+
 def may_edit() -> bool:
     """Or else it says why not, in place of the controls."""
     if not allows(Access.EDIT):
-        ask = (
-            "Only an owner may change it"
-            if here().state.path and auth.has_sign_in()
-            else "Ask for a link that allows editing"
-        )
+        ask = "Only an owner may change it" if is_for_owners() else "Ask for a link that allows editing"
         how = f"{ask}. You can download it on the Export page, and upload that."
         show.finding(Finding("This link only shows the study.", how), small=True)
     return allows(Access.EDIT)

@@ -19,8 +19,8 @@ from scorecard.selection.report import what_if
 
 _HERE = Path(__file__).parent
 _SCENARIOS = TITLES.index("The scenarios")
-# In multiples of the font's size.
 _ROOM_FOR_MARKS = 96  # characters
+# In multiples of the font's size.
 _ROOM_FOR_BUTTONS = 38
 _WORDY = 140
 

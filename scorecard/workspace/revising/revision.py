@@ -191,7 +191,6 @@ def _has_other_rules(old: Plan, new: Plan, *, has_the_same_files: bool) -> bool:
 
 
 def _ways_of_reading(plan: Plan, include: set[str] | None = None, exclude: set[str] | None = None) -> set[str]:
-    unread: dict[str, Any] = {"columns": {"input", "output", "reason"}} | dict.fromkeys(
-        exclude or (), True
-    )  # they move no figure
+    """Without the columns that move no figure."""
+    unread: dict[str, Any] = {"columns": {"input", "output", "reason"}} | dict.fromkeys(exclude or (), True)
     return {source.model_dump_json(include=include, exclude=unread) for source in plan.trials}
