@@ -13,8 +13,11 @@ def _note(
     text_is: Holds = "text",
     names_are: Holds = "text",
     detail: str = "",
+    is_a_caveat: bool = False,
 ) -> NoticeKind:
-    BY_CODE[code] = NoticeKind(code, wording, severity, text_is=text_is, names_are=names_are, detail=detail)
+    BY_CODE[code] = NoticeKind(
+        code, wording, severity, text_is=text_is, names_are=names_are, detail=detail, is_a_caveat=is_a_caveat
+    )
     return BY_CODE[code]
 
 
@@ -35,13 +38,14 @@ WARNINGS = (PLACEHOLDER, SUCCESS_IS_NO_ERROR, RULES_CHANGED_LATE)
 
 # Plans and copies
 
-OWN = _note("plan_note", "{text}", text_is="note")
+OWN = _note("plan_note", "{text}", text_is="note", is_a_caveat=True)
 AS_RECORDED = _note(
     "as_recorded",
     "This is a copy. The states of its checks, its freeze and its signatures are those that the original had. "
     "Only the original can prove them.",
+    is_a_caveat=True,
 )
-BLIND = _note("blind", "This is a blind review: the candidates' names and answers are hidden.")
+BLIND = _note("blind", "This is a blind review: the candidates' names and answers are hidden.", is_a_caveat=True)
 
 # Copies that earlier releases wrote hold these.
 
@@ -58,8 +62,9 @@ SIGNATURES_FAILED = _note(
     "signatures_failed",
     "This is an anonymized copy. It cannot carry signatures. Some did not hold in the original, so nobody passes "
     "that gate.",
+    is_a_caveat=True,
 )
-ON_A_COPY = _note("on_a_copy", "{text}", text_is="note")
+ON_A_COPY = _note("on_a_copy", "{text}", text_is="note", is_a_caveat=True)
 OF_ANONYMIZED_COPIES = (HIDDEN_NOTES, SIGNATURES_HELD, SIGNATURES_FAILED, ON_A_COPY)
 
 # Files
@@ -82,13 +87,17 @@ NO_TIME_ZONE = _note("no_time_zone", "{file} has times without a zone. They are 
 
 ROWS_LEFT_OUT = _note("rows_left_out", "{file}: the plan's where leaves out {count} of {rows_in_all}.")
 CANDIDATES_LEFT_OUT = _note(
-    "candidates_left_out", "The plan's where leaves out every trial of {quoted_names}.", names_are="candidate"
+    "candidates_left_out",
+    "The plan's where leaves out every trial of {quoted_names}.",
+    names_are="candidate",
+    is_a_caveat=True,
 )
 CASES_EXCLUDED = _note(
     "cases_excluded",
     "The plan excludes {case_names}, {quoted_names} ({trials}): {text}",
     text_is="note",
     names_are="case",
+    is_a_caveat=True,
 )
 CANDIDATES_JOINED = _note(
     "candidates_joined",
@@ -117,7 +126,9 @@ PRICES_UNREAD = _note(
     "prices_unread", "The plan declares prices, but no metric reads cost_usd, so they change nothing."
 )
 PRICED = _note("priced", "The cost of {who} comes from the plan's prices, not from the files.")
-COST_FACTOR = _note("cost_factor", "The plan counts the cost of {who} as {number} times what was measured.")
+COST_FACTOR = _note(
+    "cost_factor", "The plan counts the cost of {who} as {number} times what was measured.", is_a_caveat=True
+)
 NO_TOKENS_TO_PRICE = _note(
     "no_tokens_to_price",
     "Without input_tokens and output_tokens, prices give no cost for {names}.",
@@ -163,7 +174,10 @@ OTHER_FIGURE = _note(
     detail="{other:.2%} against {number:.2%} here",
 )
 OTHER_EXAMPLES = _note(
-    "other_examples", "The number of examples in the prompt differs on {quoted}: {clauses}.", detail="{number:,.0f}"
+    "other_examples",
+    "The number of examples in the prompt differs on {quoted}: {clauses}.",
+    detail="{number:,.0f}",
+    is_a_caveat=True,
 )
 WHAT_SUCCESS_IS = _note("what_success_is", "Success is {success}.", names_are="column")
 NO_SUCCESS = _note(

@@ -32,6 +32,7 @@ class NoticeKind:
     text_is: Holds = "text"
     names_are: Holds = "text"
     detail: str = ""  # the wording of each of its details
+    is_a_caveat: bool = False  # a note that bears on the decision, where the others say how the files were read
 
 
 class Detail(NamedTuple):
@@ -69,6 +70,10 @@ class Notice:
     @property
     def is_warning(self) -> bool:
         return self.kind.severity == "warning"
+
+    @property
+    def is_on_reading(self) -> bool:
+        return self.kind.severity == "note" and not self.kind.is_a_caveat
 
     @property
     def is_about_rows(self) -> bool:
