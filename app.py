@@ -1,5 +1,7 @@
 """The dashboard's navigation. Start it with `scorecard ui`, or with `streamlit run app.py`."""
 
+from typing import NamedTuple
+
 import streamlit as st
 from starlette.middleware import Middleware
 from streamlit.navigation.page import Page
@@ -16,14 +18,33 @@ _FORMER_PATHS = {"Edit": "build"}  # bookmarks have it
 _WITHOUT_A_RANKING = ("Study", "Edit", "Stakeholders")
 
 
-def _page(title: str, icon: str) -> Page:
+def _page(title: str, icon: str, *, applies: bool = True) -> Page:
+    """One that does not apply is not in the menu, but its address still says why."""
     words = title.lower().replace("-", " ").split()
-    path = _FORMER_PATHS.get(title, "-".join(words))
-    return st.Page(PAGES / f"{'_'.join(words)}.py", title=title, icon=f":material/{icon}:", url_path=path)
+    return st.Page(
+        PAGES / f"{'_'.join(words)}.py",
+        title=title,
+        icon=f":material/{icon}:",
+        url_path=_FORMER_PATHS.get(title, "-".join(words)),
+        visibility="visible" if applies else "hidden",
+    )
 
 
-def _sections() -> dict[str, list[Page]]:
+class _Menu(NamedTuple):
+    """What the open study has, on which the menu depends."""
+
+    has_slices: bool
+    has_rivals: bool
+
+    @classmethod
+    def now(cls) -> "_Menu":
+        study = session.loaded().opened.study if session.has_study() else None
+        return cls(bool(study and study.rules.slices), bool(study and len(study.facts) > 1))
+
+
+def _sections(menu: _Menu) -> dict[str, list[Page]]:
     overview = st.Page(PAGES / "overview.py", title="Overview", icon=":material/flag:", url_path="start", default=True)
+    is_governed = ledger.is_given()
     return {
         "Start here": [
             _page("Study", "upload_file"),
@@ -37,22 +58,22 @@ def _sections() -> dict[str, list[Page]]:
         ],
         "Look closer": [
             _page("Confidence", "straighten"),
-            _page("Slices", "view_column"),
-            _page("Compare", "compare_arrows"),
+            _page("Slices", "view_column", applies=menu.has_slices),
+            _page("Compare", "compare_arrows", applies=menu.has_rivals),
             _page("Trials", "grid_on"),
         ],
         "Prepare and share": [
-            _page("Edit", "edit"),
+            _page("Edit", "edit", applies=visit.allows(Access.EDIT)),
             _page("History", "history"),
             _page("Stakeholders", "groups"),
             _page("Present", "slideshow"),
             _page("Export", "download"),
         ],
         "Governance": [
-            _page("Checklist", "checklist"),
-            _page("Review", "forum"),
-            _page("Decision", "gavel"),
-            _page("Release", "rocket_launch"),
+            _page("Checklist", "checklist", applies=is_governed),
+            _page("Review", "forum", applies=is_governed),
+            _page("Decision", "gavel", applies=is_governed),
+            _page("Release", "rocket_launch", applies=is_governed),
         ],
     }
 
@@ -65,13 +86,16 @@ def main() -> None:
     if actor:
         address.read()
         unreadable = visit.arrive()
-    page = _navigation(is_shown=bool(actor) and (visit.allows(Access.BLIND) or ledger.is_given()))
+    menu, has_menu = _Menu.now(), bool(actor) and (visit.allows(Access.BLIND) or ledger.is_given())
+    page = st.navigation(_sections(menu), position="sidebar" if has_menu else "hidden", expanded=True)
     auth.show_user(actor or auth.deny_access())
     address.write()
     if visit.allows(Access.FORM) and not visit.allows(Access.BLIND):
         form.on_a_phone()
         return
     unreadable = unreadable or opening.open_study()
+    if _Menu.now() != menu:  # a study was opened only just now
+        st.rerun()
     if session.has_study():
         _frame(page)
         page.run()
@@ -88,14 +112,6 @@ def main() -> None:
             show.link("release", "See the release", "It shows what the ledger says is live, and can roll that back.")
 
 
-def _navigation(*, is_shown: bool) -> Page:
-    # Without a ledger, the last section has little to show, and is folded away.
-    sections = _sections()
-    *others, _ = sections.values()
-    unfolded = ledger.is_given() or sum(each.visibility == "visible" for pages in others for each in pages)
-    return st.navigation(sections, position="sidebar" if is_shown else "hidden", expanded=unfolded)
-
-
 def _frame(page: Page) -> None:
     """What every page of a study has: which one this is, and any warning about that."""
     unread = ledger.refresh()
@@ -105,8 +121,10 @@ def _frame(page: Page) -> None:
     presenter.hide_the_forms_names()
     if page.title not in _WITHOUT_A_RANKING:
         visit.note(has_shown_ranking=True)
+    with st.container(key="study-name"):
+        st.html(show.PARTS.study_name(session.outcome().study.task))
     # One block, so that the page below keeps its place when a notice comes or goes.
-    with st.container(key="notices"):
+    with st.container(key="notices", gap="xsmall"):
         if ledger.is_outdated():
             stale = Finding(
                 "The plan or its trials have changed on disk.", "Reload the page: this is still the earlier study."

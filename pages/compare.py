@@ -1,5 +1,6 @@
 import streamlit as st
 
+from scorecard.confidence.report import charts
 from scorecard.confidence.report import comparison as reports
 from scorecard.dashboard import analysis, cases, choices, session, show
 from scorecard.document.blocks import Finding
@@ -27,6 +28,7 @@ comparison = session.view(
     "comparison", (first, second), lambda: reports.Comparison(outcome, figures, first, second, found)
 )
 show.finding(session.cached(reports.finding, comparison), small=True)
+show.chart(session.cached(charts.cases_won, comparison), "cases_won", "The cases won, lost and tied")
 
 show.titled(session.cached(reports.metrics, comparison))
 show.titled(session.cached(reports.by_slice, comparison))
@@ -34,5 +36,5 @@ show.titled(session.cached(reports.by_slice, comparison))
 st.header("Case by case")
 cases.browse(comparison)
 
-st.header("Caveats")
-show.bullets(session.cached(reports.caveats, comparison))
+with st.expander("Caveats"):
+    show.bullets(session.cached(reports.caveats, comparison))

@@ -3,6 +3,7 @@ import streamlit as st
 from scorecard.confidence.report import charts as figures
 from scorecard.confidence.report import confidence_tables, summary, verdicts, weight_space
 from scorecard.dashboard import analysis, choices, session, show
+from scorecard.document.blocks import Finding
 from scorecard.exports import snippets
 
 show.python(show.title("Confidence"), snippets.confidence(session.outcome()))
@@ -11,22 +12,26 @@ outcome, uncertainty = found.outcome, found.uncertainty
 
 is_a_choice = len(outcome.scenarios) > 1 and len(outcome.eligible) > 1
 race = uncertainty.races[choices.scenario(outcome) if is_a_choice else outcome.baseline.name]
-show.finding(verdicts.finding(uncertainty, race), verdicts.tone(race))
+verdict = verdicts.finding(uncertainty, race)
+if race.lead_test:
+    show.finding(Finding(verdict.headline), verdicts.tone(race))
+    picture, words = st.columns([3, 2], gap="medium")
+    with picture:
+        show.chart(session.cached(figures.leads, outcome, race.lead_test), "leads", "The lead over each rival")
+        if len(race.lead_test.leads) > figures.MOST_RIVALS:
+            show.note(f"The nearest {figures.MOST_RIVALS} rivals are drawn. A table below lists them all.")
+    with words:
+        show.text(verdict.detail)
+        show.note(verdicts.ABOUT_LEADS)
+else:
+    show.finding(verdict, verdicts.tone(race))
 show.titled(session.cached(summary.at_a_glance, found))
 
 
 def with_other_cases() -> None:
     if not uncertainty.resampled:
         show.text(f"No ranges are shown. {verdicts.why_no_ranges(uncertainty)}")
-    if race.lead_test:
-        table = session.cached(confidence_tables.leads, uncertainty, race)
-        show.subheader(table.title)
-        show.note(verdicts.ABOUT_LEADS)
-        show.chart(session.cached(figures.leads, outcome, race.lead_test), "leads", "The lead over each rival")
-        if len(table.rows) > figures.MOST_RIVALS:
-            show.note(f"The nearest {figures.MOST_RIVALS} rivals are drawn. The next tab lists them all.")
-    elif uncertainty.resampled:
-        show.text("There is no lead to draw. The next tab has each figure's range.")
+    show.titled(session.cached(confidence_tables.leads, uncertainty, race))
     show.titled(session.cached(confidence_tables.against_the_incumbent, uncertainty, race))
     show.titled(session.cached(confidence_tables.close_gates, uncertainty))
 
@@ -34,7 +39,6 @@ def with_other_cases() -> None:
 def ranges() -> None:
     if not uncertainty.resampled:
         show.text(f"No ranges are shown. {verdicts.why_no_ranges(uncertainty)}")
-    show.titled(session.cached(confidence_tables.leads, uncertainty, race))
     show.titled(session.cached(confidence_tables.win_shares, uncertainty, race), verdicts.about_wins(race))
     show.titled(session.cached(confidence_tables.figures, uncertainty))
 
@@ -71,5 +75,5 @@ for tab, draw in zip(choices.tabs(list(parts), "confidence_tab"), parts.values()
         with tab:
             draw()
 
-st.header("Caveats")
-show.bullets(session.cached(summary.caveats, found))
+with st.expander("Caveats"):
+    show.bullets(session.cached(summary.caveats, found))

@@ -5,32 +5,27 @@ from scorecard.dashboard.governance import comments
 from scorecard.exports import snippets
 from scorecard.gates.result import GateResult
 from scorecard.governance.ledger.records import Topic
+from scorecard.selection.charts import bars
 from scorecard.selection.report import gate_tables, sentences, signatures, tables
-
-MOST_CARDS = 40
 
 outcome = session.outcome()
 show.python(show.title("Gates"), snippets.gates(outcome))
 show.finding(sentences.gate_summary(outcome), "answer" if outcome.eligible else "stop")
-if outcome.all_gates:
-    show.grid(session.cached(gate_tables.gate_matrix, outcome))
-    show.note(gate_tables.LEGEND)
-    labels = {gate.name: gate.label for gate in outcome.all_gates}
-    comments.on_one_of("Comment on a gate", "gate", labels)
-show.titled(signatures.table(outcome), signatures.scope(outcome))
-if not outcome.ineligible:
-    st.stop()
+if outcome.ineligible:
+    reasons, picture = st.columns([3, 2], gap="medium")
+    with reasons:
+        show.grid(session.cached(gate_tables.reasons, outcome), whole=True, title="Who is out, and why")
+    with picture:
+        figure = session.view("out_on", None, lambda: bars.figure(bars.out_on(outcome, with_names=False)))
+        show.chart(figure, "out_on", "How many candidates each gate rules out")
+        show.note(sentences.terms(outcome.rules.metrics.values()))
 
-st.header("Who is out, and why")
-chosen = choices.one_or_none("Candidate", outcome.ineligible, "ineligible", "All that are ineligible")
-if not chosen and len(outcome.ineligible) > MOST_CARDS:
-    show.note(f"The first {MOST_CARDS} are listed. Choose a candidate above to see any other.")
-
-for candidate in [chosen] if chosen else outcome.ineligible[:MOST_CARDS]:
+    st.header("Look behind a failure")
+    candidate = choices.one("Candidate", outcome.ineligible, "ineligible", outcome.ineligible[0])
     with st.container(border=True):
         show.candidate(candidate)
         for result in outcome.failures(candidate):
-            show.status(result.status, result.reason)
+            show.status(result.status, result.plain_reason)
             cases.answers_behind(outcome, candidate, result)
             if result.gate.rests_on_trials:
                 key = f"behind:{session.serial()}:{candidate!r}:{result.gate.name!r}"
@@ -39,5 +34,12 @@ for candidate in [chosen] if chosen else outcome.ineligible[:MOST_CARDS]:
                         show.trials(*session.cached(GateResult.trials, result))
             comments.button(Topic("gate", result.gate.name, candidate))
 
-st.header("Their raw figures")
-show.grid(session.cached(tables.ineligible_figures, outcome))
+if outcome.all_gates:
+    st.header("Every candidate at every gate")
+    show.note(gate_tables.LEGEND)
+    for part in session.cached(gate_tables.narrow_matrices, outcome):
+        show.grid(part, scrolls=False)
+    show.note("" if outcome.ineligible else sentences.terms(outcome.rules.metrics.values()))
+    comments.on_one_of("Comment on a gate", "gate", {gate.name: gate.label for gate in outcome.all_gates})
+show.titled(signatures.table(outcome), signatures.scope(outcome))
+show.titled(session.cached(tables.ineligible_figures, outcome))

@@ -4,6 +4,7 @@ from scorecard.confidence.report import weight_space
 from scorecard.confidence.report.charts import tipping_strips
 from scorecard.confidence.weights.weight_space import tipping_points
 from scorecard.dashboard import choices, session, show
+from scorecard.document.blocks import Finding
 from scorecard.exports import snippets
 from scorecard.selection.charts import scenarios as figures
 from scorecard.selection.report import formulas, sentences, switching, tables
@@ -16,12 +17,16 @@ if not outcome.eligible:
     show.finding(switching.answer(outcome), "stop")
     st.stop()
 
-scenario = outcome.scenarios[choices.scenario(outcome)]
+scenario = outcome.scenarios[choices.scenario(outcome)] if len(outcome.scenarios) > 1 else outcome.baseline
 show.python(corner, snippets.scenario(outcome, scenario.name))
-show.finding(sentences.scenario_winner(scenario), items=dominated_winners(outcome, scenario))
-if outcome.rules.incumbent:
-    show.finding(switching.under(outcome, scenario), small=True)
+winner = sentences.scenario_winner(scenario)
+advice = switching.under(outcome, scenario) if outcome.rules.incumbent else None
+found = Finding(winner.headline, f"{winner.detail} {advice.headline}") if advice else winner
+show.finding(found, items=dominated_winners(outcome, scenario))
 show.chart(session.cached(figures.score_breakdown, outcome, scenario), "breakdown", "Each score, split by metric")
+show.note(sentences.terms(outcome.rules.metrics[name] for name, weight in scenario.weights.items() if weight))
+if advice:
+    show.text(advice.detail)
 if drawn := figures.who_is_drawn(scenario):
     show.note(f"{drawn} The tables, shown in full, list everyone who is eligible.")
 

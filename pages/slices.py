@@ -1,14 +1,16 @@
 import streamlit as st
 
+from scorecard.confidence.report.comparison import usual_pair
 from scorecard.dashboard import choices, session, show
 from scorecard.document.blocks import Finding
 from scorecard.exports import snippets
+from scorecard.selection.charts import bars
 from scorecard.selection.report import slices
 
 outcome = session.outcome()
 corner = show.title("Slices")
 if not (columns := outcome.rules.slices):
-    how = "Choose them on the Edit page, or name columns that describe a case in the plan: slices: [language]."
+    how = "A slice is a kind of case, such as a language. Choose them on the Edit page."
     show.finding(Finding("This study has no slices.", how), small=True)
     st.stop()
 
@@ -21,7 +23,11 @@ found, remarks, main = session.view(
         slices.of_main_candidates(outcome),
     ),
 )
-show.finding(found, "answer" if outcome.eligible else "stop", items=remarks)
+show.finding(found, "answer" if outcome.eligible else "stop")
+pair = list(usual_pair(outcome)) if len(outcome.candidates) > 1 else outcome.candidates
+if drawn := session.cached(bars.by_slice, outcome, pair):
+    show.chart(session.cached(bars.figure, drawn), "by_slice", "Success in each slice")
+show.bullets(remarks)
 for grid in main:
     show.titled(grid)
 

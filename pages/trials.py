@@ -6,11 +6,15 @@ from scorecard.dashboard import choices, session, show
 from scorecard.exports import snippets
 from scorecard.selection import trial_tables
 from scorecard.selection.charts import trials as figures
-from scorecard.selection.report import tables
+from scorecard.selection.report import sentences, tables
 
 outcome = session.outcome()
 corner = show.title("Trials")
-chosen = choices.some("Candidates", outcome.candidates, "trial_candidates", "All candidates")
+answer, whose = st.columns([2, 1], vertical_alignment="bottom")
+with answer:
+    show.finding(sentences.on_the_trials(outcome), small=True)
+with whose:
+    chosen = choices.some("Candidates", outcome.candidates, "trial_candidates", "All candidates")
 more = "Draw more candidates, cases and trials, which takes a few seconds"
 in_full = not figures.is_large(outcome, chosen) or choices.toggle(more, "trials_in_full")
 room = figures.FULL if in_full else figures.BRIEF

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from scorecard.base.errors import refusal
 from scorecard.base.writing import OutputKind, check_not_an_input, write_output
 from scorecard.document.blocks import Document
-from scorecard.exports.contents import result_of
+from scorecard.exports.contents import analysis_report, result_of
 from scorecard.plan.checklist import DROPPED, Checklist, CheckRecord, from_verdicts
 from scorecard.plan.rules import BASELINE
 from scorecard.selection.outcome import Outcome, select
@@ -35,7 +35,7 @@ _CHECKS = 'the list "checks" that scorecard check --format json prints'
 
 
 class Result:
-    """What `evaluate` found. It shows itself as a table; each attribute gives a fresh copy."""
+    """What `evaluate` found. It shows itself as the brief; each attribute gives a fresh copy."""
 
     def __init__(self, outcome: Outcome) -> None:
         self._outcome = outcome
@@ -73,13 +73,17 @@ class Result:
         """The JSON result, as `scorecard evaluate --format json` prints it."""
         return as_record(self._outcome).as_json()
 
+    @cached_property
+    def _report(self) -> Document:
+        return result_of(self._outcome)
+
     def _repr_html_(self) -> str:
-        return _as_html(result_of(self._outcome))
+        return _as_html(self._report)
 
     def __repr__(self) -> str:
         from scorecard.document.terminal import as_plain_text
 
-        return as_plain_text(result_of(self._outcome))
+        return as_plain_text(self._report)
 
 
 class Analysis:
@@ -120,9 +124,7 @@ class Analysis:
         return analysis.as_record(self._found).as_json()
 
     def _report(self) -> Document:
-        from scorecard.confidence.report import summary
-
-        return summary.report_of(self._found)
+        return analysis_report(self._found)
 
     def _repr_html_(self) -> str:
         return _as_html(self._report())
@@ -251,8 +253,8 @@ def export(
     cost_factors: Mapping[str, float] | None = None,
     force: bool = False,
 ) -> None:
-    """Write a report (.html), a notebook (.ipynb), a workbook (.xlsx), a memo (.md), the result (.json) or the study
-    (.zip), by the end of the name.
+    """Write a report (.html), a notebook (.ipynb), a workbook (.xlsx), a memo (.md), slides (.pptx), the result (.json)
+    or the study (.zip), by the end of the name.
 
     It replaces only an earlier export that is unchanged, unless `force` is true.
     """

@@ -10,7 +10,7 @@ import typer
 from scorecard.base.dates import parse_date
 from scorecard.base.errors import check_candidates, refusal
 from scorecard.cli.governance.options import LedgerOption, ledger_at, load_with_ledger
-from scorecard.cli.printing import Format, FormatOption, StudyPath, print_report
+from scorecard.cli.printing import Format, FormatOption, FullOption, StudyPath, print_brief
 from scorecard.cli.running import GATE_SAID_NO, emit
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ _NO_LEDGER = (
 def evaluate(
     study: StudyPath,
     output: FormatOption = Format.TABLE,
+    full: FullOption = False,
     as_of: Annotated[
         str | None, typer.Option(metavar="DATE", help="A what-if: judge the evidence on this date.")
     ] = None,
@@ -41,7 +42,6 @@ def evaluate(
 ) -> None:
     """Apply the gates, score the eligible, and say who wins."""
     day = _day(as_of)
-    from scorecard.exports.contents import result_of
     from scorecard.selection.outcome import select
 
     if require:
@@ -53,7 +53,9 @@ def evaluate(
 
         emit(as_json(outcome))
     else:
-        print_report(result_of(outcome), output)
+        from scorecard.exports.contents import result_of
+
+        print_brief(result_of(outcome, in_full=full), output)
     if not require:
         return
     checklist = outcome.study.checklist

@@ -10,7 +10,7 @@ from scorecard.base.wording import printable
 from scorecard.cli.governance.options import LedgerOption, ledger_to_read
 from scorecard.cli.printing import ForceOption, StudyPath
 
-_KINDS = "A report (.html), notebook (.ipynb), workbook (.xlsx), memo (.md), the result (.json) or the study (.zip)."
+_KINDS = "A report (.html), slides (.pptx), notebook (.ipynb), workbook (.xlsx), memo (.md), .json or .zip."
 _HOLDS_TEXTS = " It holds the plan and the trial files as they are, with any prompts, answers and error messages."
 
 
@@ -20,7 +20,7 @@ def export(
     ledger: LedgerOption = None,
     force: ForceOption = False,
 ) -> None:
-    """Write a report, a notebook, a workbook, a memo, the result or the whole study as one file."""
+    """Write a report, slides, a notebook, a workbook, a memo, the result or the whole study as one file."""
     from scorecard import api
     from scorecard.exports.formats import format_of
 

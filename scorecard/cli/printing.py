@@ -21,6 +21,7 @@ class Format(StrEnum):
 
 StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="A fixture, a plan, or a zipped study.")]
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print it.")]
+FullOption = Annotated[bool, typer.Option("--full", help="Print the appendix after the brief. JSON has it all.")]
 ForceOption = Annotated[bool, typer.Option("--force", help="Replace the output file, whatever it holds.")]
 
 
@@ -45,3 +46,9 @@ def print_report(report: "Document", output: Format) -> None:
         console.print(terminal.renderable(report, console.width), crop=False)
     else:
         emit(terminal.as_plain_text(report))
+
+
+def print_brief(brief: "Document", output: Format) -> None:
+    print_report(brief, output)
+    if output is Format.TABLE and not brief.appendix:
+        emit("Add --full for the appendix.\n")

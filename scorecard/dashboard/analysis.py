@@ -7,6 +7,8 @@ import streamlit as st
 
 from scorecard.base import progress
 from scorecard.base.errors import ScorecardError
+from scorecard.brief.brief import Brief
+from scorecard.brief.choice import choice_of
 from scorecard.confidence.report import verdicts
 from scorecard.confidence.resampling.estimator import Progress
 from scorecard.confidence.resampling.uncertainty import Uncertainty, uncertainty_of
@@ -54,3 +56,8 @@ def or_refusal() -> StudyAnalysis:
     sampled = _kept("uncertainty", _uncertainty_of)
     needs = session.cached(remedies, sampled.outcome)
     return StudyAnalysis(sampled.outcome, sampled, _kept("weight_space", weight_space_of), needs)
+
+
+def brief() -> Brief:
+    found = uncertainty(quietly=True)  # the brief says so itself
+    return session.view("brief", None, lambda: Brief(choice_of(session.outcome(), found)), doing="")

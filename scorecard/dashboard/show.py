@@ -3,7 +3,7 @@
 import errno
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, cast
@@ -24,21 +24,19 @@ from scorecard.document.blocks import (
     Callout,
     Chart,
     Finding,
-    Funnel,
-    Link,
     Paragraph,
+    Section,
     Tone,
 )
 from scorecard.document.grid import Grid
-from scorecard.selection import trial_tables
-from scorecard.selection.charts import long_names
+from scorecard.selection import long_names, trial_tables
 from scorecard.selection.charts.style import colours
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report import sentences
 
 MOST_ROWS, FEW_ROWS = 2000, 200
 _START_OF_A_TEXT = 1500
-_ROWS_SENT_WHOLE, _FIRST_ROWS = 30, 10
+_ROWS_SENT_WHOLE, _FIRST_ROWS, _ROWS_WITHOUT_SCROLLING = 30, 10, 15
 _NOT_TO_MISS = ("fail", "unverified", "behind")
 _TITLES = "titles-of-tables"  # in this run
 _SHORTEN = "shorten-names"
@@ -202,7 +200,7 @@ def steps(titles: Iterable[str], current: int) -> None:
     st.html(PARTS.steps(titles, current))
 
 
-def grid(table: Grid, *, whole: bool = False, title: str = "", about: str = "") -> None:
+def grid(table: Grid, *, whole: bool = False, scrolls: bool = True, title: str = "", about: str = "") -> None:
     """Of a long table the browser gets the first rows, until someone asks for the rest."""
     (titles := st.session_state[_TITLES]).update([table.title])
     key, size = f"rows:{table.title!r}:{titles[table.title]}", len(table.rows)
@@ -210,9 +208,14 @@ def grid(table: Grid, *, whole: bool = False, title: str = "", about: str = "") 
     marked = sum(any(cell.tone in _NOT_TO_MISS for cell in row) for row in table.rows[_FIRST_ROWS:]) if is_long else 0
     if is_long and not st.session_state.get(key):
         table = replace(table, rows=table.rows[:_FIRST_ROWS])
-    table = long_names.in_table(table, shortener())
+    table, is_tall = (
+        long_names.in_table(table, shortener()),
+        scrolls and not whole and len(table.rows) > _ROWS_WITHOUT_SCROLLING,
+    )
     st.html(
-        PARTS.table(table, colours(session.outcome()) if session.has_study() else {}, size, short(title), short(about))
+        PARTS.table(
+            table, colours(session.outcome()) if session.has_study() else {}, size, short(title), short(about), is_tall
+        )
     )
     if is_long:
         warning = f". Among the rest: {count(marked, 'row')} with a failure, an unknown or a loss" if marked else ""
@@ -225,23 +228,38 @@ def titled(table: Grid, about: str = "", *, whole: bool = False) -> None:
         grid(table, whole=whole, title=table.title, about=about or table.about)
 
 
-def block(block: Block) -> None:
+def block(block: Block, *, whole: bool = False) -> None:
     match block:
         case Callout(found, tone, items, level):
             finding(found, tone, small=level != "answer", items=items)
-        case Paragraph(words, lead):
-            text(f"{lead} {words}".strip())
+        case Paragraph(words):
+            st.html(_BLOCKS.paragraph(replace(block, text=short(words))))
         case Bullets(items):
             bullets(items)
         case Grid():
-            titled(block)
+            titled(block, whole=whole)
         case Chart(shows, figure, caption):
             chart(figure, shows, shows)
             note(caption)
-        case Funnel():
-            st.html(_BLOCKS.funnel(block))
-        case Link(page, words, beside):
-            link(page, words, beside)
+
+
+def sections(parts: Sequence[Section], *, whole: bool = False) -> None:
+    """Two halves stand side by side."""
+    places: list[DeltaGenerator] = []
+    for at, section in enumerate(parts):
+        if not places:
+            is_a_pair = all(each.is_half for each in parts[at : at + 2]) and at + 1 < len(parts)
+            places = list(st.columns(2, gap="medium")) if is_a_pair else [st.container()]
+        with places.pop(0):
+            if section.needs_title:
+                subheader(section.title)
+            for each in section.blocks:
+                block(each, whole=whole)
+
+
+def is_on_a_phone() -> bool:
+    """Only for where a plot's labels go, which is settled before the browser knows the plot's width."""
+    return "Mobi" in st.context.headers.get("User-Agent", "")
 
 
 def chart(figure: Any, key: str, shows: str, on_select: Callable[[], None] | None = None) -> None:

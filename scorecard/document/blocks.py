@@ -9,6 +9,7 @@ from scorecard.document.grid import Grid
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
+APPENDIX = "Appendix"
 Tone = Literal["answer", "caution", "stop"]
 TOOLBAR = {"displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d", "toImage"]]}  # of a chart
 
@@ -37,6 +38,7 @@ class Callout:
 class Paragraph:
     text: str
     label: str = ""  # a few words that lead into it
+    is_small: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,31 +53,11 @@ class Chart:
     caption: str = ""
 
 
-class FunnelStage(NamedTuple):
-    number: int
-    name: str
-    meaning: str
-
-
-@dataclass(frozen=True)
-class Funnel:
-    stages: Sequence[FunnelStage]
-
-
 @dataclass(frozen=True)
 class ByScenario:
     """Blocks for each scenario, of which a screen shows one at a time."""
 
     blocks: Mapping[str, Sequence["Block"]]
-
-
-@dataclass(frozen=True)
-class Link:
-    """A way to one of the dashboard's pages."""
-
-    page: str
-    label: str
-    text: str
 
 
 @dataclass(frozen=True)
@@ -95,7 +77,7 @@ class Listing:
 
 
 # Every medium draws the first four. A medium that cannot draw one of the others leaves it out.
-Block = Callout | Paragraph | Bullets | Grid | Chart | Funnel | ByScenario | Link | Command | Listing
+Block = Callout | Paragraph | Bullets | Grid | Chart | ByScenario | Command | Listing
 
 
 def with_content(blocks: Iterable[Block | None]) -> list[Block]:
@@ -110,6 +92,7 @@ def with_content(blocks: Iterable[Block | None]) -> list[Block]:
 class Section(NamedTuple):
     title: str
     blocks: Sequence[Block]
+    is_half: bool = False  # of a wide page, so that it stands beside its neighbour
 
     @property
     def needs_title(self) -> bool:
@@ -117,7 +100,7 @@ class Section(NamedTuple):
         if not self.title:
             return False
         first = self.blocks[0]
-        return first.level == "aside" if isinstance(first, Callout) else not isinstance(first, Grid)
+        return first.level == "aside" if isinstance(first, Callout) else not isinstance(first, Grid | Chart)
 
 
 class Heading(NamedTuple):
@@ -135,6 +118,7 @@ class Document:
 
     heading: Heading
     sections: Sequence[Section]
+    appendix: Sequence[Section] = ()  # folded, where the medium can
 
 
 class Report(Document):

@@ -1,10 +1,11 @@
 """A document as Markdown, for a pull request or a wiki."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from textwrap import indent
 
 from scorecard.document.blocks import (
+    APPENDIX,
     Block,
     Bullets,
     Callout,
@@ -13,6 +14,7 @@ from scorecard.document.blocks import (
     Finding,
     Listing,
     Paragraph,
+    Section,
 )
 from scorecard.document.grid import Cell, Grid
 
@@ -29,12 +31,17 @@ def literal(text: str) -> str:
 def as_markdown(document: Document) -> str:
     title = literal(document.heading.title)
     parts = [title and f"# {title}", literal(document.heading.about)]
-    for section in document.sections:
+    parts += _of_sections(document.sections)
+    parts += [f"# {APPENDIX}", *_of_sections(document.appendix)] if document.appendix else []
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _of_sections(sections: Iterable[Section]) -> Iterator[str]:
+    for section in sections:
         if section.needs_title:
             has_tables = any(isinstance(block, Grid) for block in section.blocks)
-            parts.append(f"{'##' if has_tables else '###'} {literal(section.title)}")
-        parts += [part for block in section.blocks for part in _paragraphs(block)]
-    return "\n\n".join(filter(None, parts)) + "\n"
+            yield f"{'##' if has_tables else '###'} {literal(section.title)}"
+        yield from (part for block in section.blocks for part in _paragraphs(block))
 
 
 def _paragraphs(block: Block) -> list[str]:

@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from scorecard.document.blocks import (
+    APPENDIX,
     Block,
     Bullets,
     Callout,
@@ -19,6 +20,7 @@ from scorecard.document.blocks import (
     Finding,
     Listing,
     Paragraph,
+    Section,
 )
 from scorecard.document.grid import Cell, Grid
 
@@ -32,10 +34,15 @@ _LONGEST_LABEL = 24
 def renderable(document: Document, width: int) -> RenderableType:
     heading = document.heading.in_one_line
     parts: list[RenderableType] = [Text(heading, style="dim")] if heading else []
-    for section in document.sections:
-        parts += [Text(f"\n{section.title}", style="bold")] if section.needs_title else []
-        parts += [part for block in section.blocks for part in _parts(block, width)]
+    rule = [Text(f"\n{APPENDIX}\n{'═' * len(APPENDIX)}", style="bold")] if document.appendix else []
+    parts += [*_of_sections(document.sections, width), *rule, *_of_sections(document.appendix, width)]
     return Group(*parts)
+
+
+def _of_sections(sections: Sequence[Section], width: int) -> Iterator[RenderableType]:
+    for section in sections:
+        yield from [Text(f"\n{section.title}", style="bold")] if section.needs_title else []
+        yield from (part for block in section.blocks for part in _parts(block, width))
 
 
 def _parts(block: Block, width: int) -> Iterator[RenderableType]:
@@ -45,13 +52,13 @@ def _parts(block: Block, width: int) -> Iterator[RenderableType]:
         case Callout(Finding(headline, detail), items=items, level=level):
             yield Text(f"\n{headline}", style="bold yellow" if level == "alert" else "bold")
             yield from (Text(detail), _bullets(items))
-        case Paragraph(text, label):
-            yield Text(f"{label} {text}".strip())
+        case Paragraph(text, label, is_small):
+            yield Text(f"{label} {text}".strip(), style="dim" if is_small else "")
         case Bullets(items):
             yield _bullets(items)
         case Grid():
             for number, part in enumerate(_fitted(block, width)):
-                yield from (Text("" if number else f"\n{block.title}", style="bold"), _table(part))
+                yield from (Text("" if number else f"\n{block.title}", style="bold"), _table(part, width))
         case Command(reasons, line):
             yield Text("\n".join(["", *reasons, f"    {line}"]), no_wrap=True, overflow="ignore")
         case Listing(title, text):
@@ -98,10 +105,14 @@ def _least_width(grid: Grid, at: int) -> int:
     return max(title, min(cells, _LONGEST_UNBROKEN if grid.rows[0][at].candidate else _LONGEST_LABEL + 1))
 
 
-def _table(grid: Grid) -> Table:
+def _table(grid: Grid, room: int) -> Table:
+    in_full = [
+        max(cell_len(cell.in_one_line) for cell in column) for column in zip(grid.header, *grid.rows, strict=True)
+    ]
+    is_roomy = sum(in_full) + _GAP * (len(in_full) - 1) <= room
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for at, cell in enumerate(grid.header):
-        width = _least_width(grid, at)
+        width = in_full[at] if is_roomy else _least_width(grid, at)
         is_sentence = at in grid.prose and not grid.rows[0][at].candidate and width > _LONGEST_LABEL
         table.add_column(
             _text(cell),

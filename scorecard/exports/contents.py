@@ -1,21 +1,23 @@
-"""What each output says of a study, in order. To put a section in every output, add one `Part` here.
+"""What each output says of a study: the brief, and then an appendix. One `Part` here adds a section to all of them.
 
 The analysis, the charts and governance are imported by the parts that need them, so that `evaluate` starts quickly.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from enum import Flag, auto
 from itertools import groupby
 from operator import attrgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from scorecard.confidence.resampling.uncertainty import if_not_too_large
 from scorecard.document.blocks import (
     Block,
     Bullets,
     Callout,
+    Chart,
     Document,
     Heading,
-    Link,
     Paragraph,
     Section,
     with_content,
@@ -23,8 +25,11 @@ from scorecard.document.blocks import (
 from scorecard.document.grid import Grid
 from scorecard.exports.dossier import Dossier
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.report import caveats, checklist, sections, sentences, signatures, slices, tables
+from scorecard.selection.report import caveats, checklist, sections, signatures, slices, tables
 from scorecard.selection.report.open_questions import asked
+
+if TYPE_CHECKING:
+    from scorecard.confidence.study_analysis import StudyAnalysis
 
 
 class Output(Flag):
@@ -71,18 +76,6 @@ def _decision(dossier: Dossier) -> Iterator[Block]:
         yield from report.tables(decided)
 
 
-def _ways_to_the_reasons(outcome: Outcome) -> Iterator[Block]:
-    if checklist.warning(outcome.study):
-        yield Link("checklist", "See the checklist", "It says what has not passed, and why.")
-    if outcome.ineligible:
-        yield Link("gates", "See why", sentences.who_is_out(outcome))
-
-
-def _way_to_the_cases(outcome: Outcome) -> Iterator[Block]:
-    if outcome.measurements.against_incumbent:
-        yield Link("compare", "Compare case by case", "")
-
-
 def _at_a_glance(dossier: Dossier) -> Iterator[Grid]:
     from scorecard.confidence.report.summary import at_a_glance
 
@@ -117,19 +110,13 @@ _OWN_WEIGHTS = Paragraph(
 )
 
 CONTENTS = (
-    Part("Open questions", _one(asked), TERMINAL | FILES),  # the dashboard has them above every page
     Part("Decision record", _decision, REPORT | MEMO),
-    Part("Recommendation", _of_outcome(sections.answer)),
-    Part("Recommendation", lambda dossier: [Paragraph(dossier.how_sure, "How sure?")], FILES),
-    Part("Recommendation", _one(tables.funnel), OVERVIEW | REPORT),
-    Part("Recommendation", _of_outcome(sections.still_open), FILES),
-    Part("Recommendation", lambda _: [_OWN_WEIGHTS], WORKBOOK),
-    Part("Recommendation", _of_outcome(_ways_to_the_reasons), OVERVIEW),
-    Part("Recommendation", _of_outcome(sections.challengers), TERMINAL | OVERVIEW | REPORT),
-    Part("Recommendation", _of_outcome(_way_to_the_cases), OVERVIEW),
-    Part("Recommendation", _one(tables.ranking), TERMINAL | OVERVIEW | REPORT),
-    Part("Recommendation", _one(tables.winners), TERMINAL),
-    Part("Recommendation", _main_tables, MEMO),
+    Part("Scores", _of_outcome(sections.scores_in_words)),
+    Part("Scores", lambda _: [_OWN_WEIGHTS], WORKBOOK),
+    Part("Scores", _of_outcome(sections.challengers), TERMINAL | OVERVIEW | REPORT),
+    Part("Scores", _one(tables.ranking), TERMINAL | OVERVIEW | REPORT),
+    Part("Scores", _one(tables.winners), TERMINAL),
+    Part("Scores", _main_tables, MEMO),
     Part("Gates", _of_outcome(sections.gate_summary), REPORT),
     Part("Gates", _of_outcome(sections.who_is_out), MEMO),
     Part("Gates", _one(tables.failures), TERMINAL | REPORT),
@@ -146,36 +133,51 @@ CONTENTS = (
     Part("Flaky cases", _of_outcome(sections.flaky_cases), TERMINAL),
     Part("Checklist", _of_outcome(sections.checks), FILES),
     Part("Checklist", lambda dossier: checklist.all_tables(dossier.outcome.study.checklist), TERMINAL),
-    Part("Caveats", lambda dossier: [Bullets(dossier.cautions)], OVERVIEW | SHORT_FILES),
-    Part(
-        "Caveats",
-        lambda dossier: [Bullets([*dossier.cautions, caveats.owner_judges(dossier.outcome)])],
-        TERMINAL | REPORT,
-    ),
-    Part("Caveats", _of_outcome(sections.still_open), OVERVIEW),
+    Part("Caveats", lambda dossier: [Bullets([*dossier.cautions, caveats.owner_judges(dossier.outcome)])]),
+    Part("How the files were read", lambda dossier: [Bullets(caveats.on_reading(dossier.outcome.study))]),
     Part("Method and inputs", _of_outcome(sections.method), REPORT),
     Part("Method and inputs", lambda dossier: [dossier.provenance], FILES),
 )
 _KINDS = {MEMO: "Decision memo: ", NOTEBOOK: "Audit trail: "}
 
 
-def document_of(dossier: Dossier, output: Output) -> Document:
-    outcome, parts = dossier.outcome, (part for part in CONTENTS if output in part.outputs)
-    heading = sections.heading_of(outcome)
+def document_of(dossier: Dossier, output: Output, plot: Chart | None = None) -> Document:
+    return replace(brief_of(dossier, output, plot), appendix=appendix_of(dossier, output))
+
+
+def brief_of(dossier: Dossier, output: Output, plot: Chart | None = None) -> Document:
+    """`plot` is for a medium that can draw it."""
+    outcome, heading = dossier.outcome, sections.heading_of(dossier.outcome)
     about = [heading.about]
     if output is REPORT:
         about += [f"The study declares {outcome.study.as_of}."] if outcome.what_if.as_of else []
         about += ["Blind review: the names are hidden."] if outcome.study.is_blind else []
+    titled = Heading(_KINDS.get(output, "") + heading.title, " ".join(about), heading.in_one_line)
+    return Document(titled, [*_open_questions(outcome), *dossier.brief.sections(plot)])
+
+
+def _open_questions(outcome: Outcome) -> list[Section]:
+    return [Section("Open questions", [found])] if (found := asked(outcome)) else []
+
+
+def appendix_of(dossier: Dossier, output: Output) -> list[Section]:
+    parts = (part for part in CONTENTS if output in part.outputs)
     found = (
         Section(title, with_content(block for part in own for block in part.content(dossier)))
         for title, own in groupby(parts, key=attrgetter("section"))
     )
-    return Document(
-        Heading(_KINDS.get(output, "") + heading.title, " ".join(about), heading.in_one_line),
-        [section for section in found if section.blocks],
-    )
+    return [section for section in found if section.blocks]
 
 
-def result_of(outcome: Outcome, output: Output = TERMINAL) -> Document:
-    """For the outputs that need neither the analysis nor the study's files."""
-    return document_of(Dossier(outcome), output)
+def result_of(outcome: Outcome, *, in_full: bool = True) -> Document:
+    """What `evaluate` shows."""
+    dossier = Dossier(outcome, uncertainty=if_not_too_large(outcome))
+    return document_of(dossier, TERMINAL) if in_full else brief_of(dossier, TERMINAL)
+
+
+def analysis_report(found: "StudyAnalysis", *, in_full: bool = True) -> Document:
+    """What `analyze` shows."""
+    from scorecard.confidence.report import summary
+
+    brief = [*_open_questions(found.outcome), *Dossier(found.outcome, lambda: found).brief.of_the_analysis()]
+    return Document(sections.heading_of(found.outcome), brief, summary.in_full(found) if in_full else ())

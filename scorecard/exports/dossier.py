@@ -7,6 +7,10 @@ from typing import TYPE_CHECKING
 
 from scorecard.base.errors import ScorecardError
 from scorecard.base.version import scorecard_version
+from scorecard.brief.brief import Brief
+from scorecard.brief.choice import choice_of
+from scorecard.confidence.resampling.uncertainty import Uncertainty
+from scorecard.document.blocks import Callout, Finding
 from scorecard.document.grid import Cell, Grid, of_words
 from scorecard.plan.digest import rules_sha256
 from scorecard.selection.outcome import Outcome
@@ -25,6 +29,7 @@ class Dossier:
     outcome: Outcome
     analyze: Callable[[], "StudyAnalysis | None"] = lambda: None
     read_decided: Callable[[], "DecisionState | None"] = lambda: None  # from a ledger
+    uncertainty: Uncertainty | None = None  # for an output that needs no more of the analysis
 
     @cached_property
     def decided(self) -> "DecisionState | None":
@@ -39,11 +44,15 @@ class Dossier:
         except ScorecardError:
             return None
 
-    @property
-    def how_sure(self) -> str:
-        from scorecard.confidence.report import verdicts
+    @cached_property
+    def brief(self) -> Brief:
+        from_a_ledger = None
+        if self.decided:
+            from scorecard.governance.release.decision import report
 
-        return verdicts.in_one_sentence(self.analysis.uncertainty) if self.analysis else verdicts.TOO_LARGE
+            from_a_ledger = Callout(Finding(report.finding(self.decided).headline), report.tone(self.decided))
+        found = self.analysis.uncertainty if self.analysis else self.uncertainty
+        return Brief(choice_of(self.outcome, found), from_a_ledger)
 
     @property
     def cautions(self) -> list[str]:

@@ -26,9 +26,18 @@ class ExportFormat(NamedTuple):
 
 def _report(dossier: ExportDossier) -> bytes:
     from scorecard.document.page import as_page
+    from scorecard.selection.charts.sections import for_the_brief
     from scorecard.selection.charts.style import colours
 
-    return as_page(document_of(dossier, Output.REPORT), colours(dossier.outcome)).encode()
+    return as_page(
+        document_of(dossier, Output.REPORT, for_the_brief(dossier.outcome)), colours(dossier.outcome)
+    ).encode()
+
+
+def _slides(dossier: ExportDossier) -> bytes:
+    from scorecard.exports.slides.powerpoint import as_pptx
+
+    return as_pptx(dossier)
 
 
 def _workbook(dossier: ExportDossier) -> bytes:
@@ -52,8 +61,14 @@ FORMATS = (
     ExportFormat(
         "Report",
         "report.html",
-        "For the e-mail after the meeting. It opens in any browser without a network, and prints to PDF.",
+        "For the e-mail after the meeting: one page and a folded appendix, for any browser or a PDF.",
         _report,
+    ),
+    ExportFormat(
+        "Slides",
+        "slides.pptx",
+        "For your own deck: the slides of Present, with charts and text that you can edit, and speaker's notes.",
+        _slides,
     ),
     ExportFormat(
         "Memo",

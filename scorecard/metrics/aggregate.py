@@ -113,6 +113,11 @@ class Aggregate(ABC):
         return None
 
     @property
+    def meaning(self) -> str:
+        """For a reader who does not know the term."""
+        return ""
+
+    @property
     def note(self) -> str:
         """What stands under the metric's name in a table."""
         return ""

@@ -4,6 +4,7 @@ A cost figure is proportional to the price, so no trial is measured again.
 """
 
 import math
+from collections.abc import Iterable
 from decimal import ROUND_FLOOR, Context, Decimal
 from enum import Enum, auto
 from typing import NamedTuple
@@ -44,10 +45,10 @@ def cost_of(rules: Rules) -> Metric | None:
     )
 
 
-def break_even_prices(outcome: Outcome, cost: Metric) -> dict[str, BreakEven | Obstacle]:
-    """For everyone but a sole winner."""
+def break_even_prices(outcome: Outcome, cost: Metric, rivals: Iterable[str]) -> dict[str, BreakEven | Obstacle]:
+    """A sole winner has none."""
     market, first = _Market(outcome), chosen(outcome)
-    return {name: market.break_even(name, cost) for name in outcome.by_rank if [name] != first}
+    return {name: market.break_even(name, cost) for name in rivals if [name] != first}
 
 
 class _Market:

@@ -71,3 +71,14 @@ def with_share(weights: Weights, metric: str, share: float) -> dict[str, float]:
     others = {name: weight for name, weight in weights.items() if name != metric}
     rest = normalised(others) or normalised(dict.fromkeys(others, 1.0))
     return {name: share if name == metric else rest[name] * (1 - share) for name in weights}
+
+
+def whole_percents(weights: Weights) -> dict[str, int]:
+    """Of those above 0. They add up to 100 by largest remainders, unless that would part two equal weights."""
+    exact = {name: round(100 * share, 9) for name, share in normalised(weights).items() if share}
+    remainders = sorted((round(each % 1, 6) for each in exact.values()), reverse=True)
+    spare = 100 - sum(map(math.floor, exact.values()))
+    if spare and spare < len(remainders) and remainders[spare - 1] == remainders[spare]:
+        return {name: math.floor(each + 0.5) for name, each in exact.items()}
+    least = remainders[spare - 1] if spare else math.inf
+    return {name: math.floor(each) + (round(each % 1, 6) >= least) for name, each in exact.items()}

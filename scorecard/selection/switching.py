@@ -94,6 +94,10 @@ def monthly_difference(outcome: Outcome, candidate: str, other: str) -> float:
     return float(as_written(significant(own)) - as_written(significant(theirs)))
 
 
+def chosen_under(outcome: Outcome, scenario: Scenario) -> list[str]:
+    """Whom it recommends. With an incumbent, that need not be the first."""
+    return advice(outcome, scenario).recommended if outcome.rules.incumbent else scenario.winners
+
+
 def chosen(outcome: Outcome) -> list[str]:
-    """Whom the baseline recommends. With an incumbent, that need not be the first."""
-    return advice(outcome, outcome.baseline).recommended if outcome.rules.incumbent else outcome.baseline.winners
+    return chosen_under(outcome, outcome.baseline)

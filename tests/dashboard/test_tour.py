@@ -12,7 +12,8 @@ import pytest
 from scorecard.base import bundled
 from scorecard.dashboard import show
 from scorecard.exports import slides
-from scorecard.selection.charts import pareto, style
+from scorecard.selection import long_names
+from scorecard.selection.charts import pareto
 from tests import studies
 from tests.dashboard.conftest import LEDGER
 from tests.dashboard.driver import Dashboard
@@ -60,7 +61,7 @@ def test_long_names_are_short_and_distinct_in_sentences_and_whole_in_the_table(d
     assert "switch from model-abcdef…hijabc3efghijabcde…ghijabcd to model-abcdef…hijabc2" in dashboard.text
     assert document["incumbent"] in dashboard.text
     alike = [f"{'a' * 50}{one}{'b' * 50}{other}{'c' * 50}" for one in "12" for other in "12"]
-    labels = set(style.short_names(alike).values())
+    labels = set(long_names.short_names(alike).values())
     assert (len(labels), max(map(len, labels))) == (4, 36)
 
 

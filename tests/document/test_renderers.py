@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 import scorecard
 from scorecard.document import markdown, terminal
 from scorecard.exports.contents import result_of
-from scorecard.selection.charts import long_names
+from scorecard.selection import long_names
 from scorecard.selection.report import sentences, tables
 from tests import studies
 from tests.studies import HOSTILE_NAMES, TRIALS, outcome, plan

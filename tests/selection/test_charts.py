@@ -5,6 +5,7 @@ import random
 import pytest
 
 import scorecard
+from scorecard.selection import long_names
 from scorecard.selection.charts import labels, pareto, scenarios, style, trials
 from tests import studies
 from tests.studies import EXAMPLE, TRIAGE, outcome, plan
@@ -104,7 +105,7 @@ def test_in_a_crowd_each_label_stands_at_its_own_point():
 
 def test_short_names_stay_distinct():
     names = [f"{'a' * 40}{n}{'z' * 40}" for n in range(2)] + [f"{vendor * 30}/model" for vendor in "xy"]
-    assert len(set(style.short_names(names).values())) == 4
+    assert len(set(long_names.short_names(names).values())) == 4
 
 
 def test_a_free_candidate_is_named_when_a_log_axis_cannot_show_it():

@@ -21,6 +21,7 @@ from scorecard.metrics.ranges.intervals import LEVEL
 from scorecard.metrics.ranges.panel import FEWEST_UNITS
 from scorecard.plan.digest import rules_sha256
 from scorecard.selection.records.parts import InputRecord, NoticeRecord, inputs_of, notices_of
+from scorecard.selection.report.caveats import on_reading
 
 
 class Sampling(Record):
@@ -100,7 +101,7 @@ def as_record(found: StudyAnalysis) -> AnalysisRecord:
         scenarios=scenarios,
         eligible=[eligible_record(found, name) for name in outcome.eligible],
         ineligible=[ineligible_record(found, name) for name in outcome.ineligible],
-        caveats=caveats(found),
+        caveats=[*on_reading(found.outcome.study), *caveats(found)],
         notices=notices_of(outcome),
         provisional=outcome.is_provisional,
         inputs=inputs_of(outcome),

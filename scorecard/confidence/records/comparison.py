@@ -9,6 +9,7 @@ from scorecard.confidence.records.differences import Differences, differences
 from scorecard.confidence.report import comparison
 from scorecard.selection.records.parts import NoticeRecord, notices_of
 from scorecard.selection.records.rounding import reported_figure, reported_sum
+from scorecard.selection.report.caveats import on_reading
 from scorecard.selection.switching import monthly_cost
 
 
@@ -61,7 +62,7 @@ def as_record(compared: comparison.Comparison) -> ComparisonRecord:
         success_metric=compared.figures.metric.name,
         cases=CaseResults(**{result: sorted(compared.cases(result)) for result in comparison.RESULTS}),
         differences=differences(compared.uncertainty, *compared.pair) if compared.uncertainty else None,
-        caveats=comparison.caveats(compared),
+        caveats=[*on_reading(compared.outcome.study), *comparison.caveats(compared)],
         notices=notices_of(outcome),
         provisional=outcome.is_provisional,
     )

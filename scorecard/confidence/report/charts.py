@@ -3,17 +3,19 @@
 import plotly.graph_objects as go
 
 from scorecard.base.wording import series
+from scorecard.confidence.report.comparison import Comparison
 from scorecard.confidence.report.ranges import score_range
 from scorecard.confidence.report.weight_space import weight_text
 from scorecard.confidence.resampling.leads import LeadTest
 from scorecard.confidence.weights.tipping import Tipping
+from scorecard.measuring.cases import LOST, TIED, WON
 from scorecard.metrics.formats import heading
-from scorecard.selection.charts import style
+from scorecard.selection import long_names
+from scorecard.selection.charts import bars, style
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report.sentences import winners_label
 
 MOST_RIVALS = 12
-_ACCENT = "#7168D9"
 _INK = "#1C1B33"
 _CHARACTERS_ACROSS = 75  # that fit on a strip in a narrow window
 _NO_CLICKS = {"itemclick": False, "itemdoubleclick": False, "traceorder": "normal"}
@@ -23,9 +25,9 @@ def leads(outcome: Outcome, lead_test: LeadTest, most: int = MOST_RIVALS) -> go.
     """A lead is real where its dot lies beyond the grey bar."""
     names = list(lead_test.leads)[:most]
     shown, rows = [lead_test.leads[name] for name in names], list(range(len(names)))
-    bars = [lead.needed if lead.needed <= 1 else 1 for lead in shown]
+    wholes = [lead.needed if lead.needed <= 1 else 1 for lead in shown]
     chance = [lead.needed - lead.allowance if lead.needed - lead.allowance <= 1 else 1 for lead in shown]
-    plot = style.new_figure(style.rows_height(len(names)))
+    plot = style.new_figure(min(style.rows_height(len(names)), 360))
     plot.add_bar(
         name="What chance alone could give",
         x=chance,
@@ -37,7 +39,7 @@ def leads(outcome: Outcome, lead_test: LeadTest, most: int = MOST_RIVALS) -> go.
     if lead_test.allowance:
         plot.add_bar(
             name="An unseen runaway",
-            x=[whole - part for whole, part in zip(bars, chance, strict=True)],
+            x=[whole - part for whole, part in zip(wholes, chance, strict=True)],
             y=rows,
             orientation="h",
             marker={"color": style.GREY},
@@ -48,7 +50,7 @@ def leads(outcome: Outcome, lead_test: LeadTest, most: int = MOST_RIVALS) -> go.
         x=[lead.value for lead in shown],
         y=rows,
         mode="markers",
-        marker={"size": 14, "color": _ACCENT, "line": {"color": "#FFFFFF", "width": 2}},
+        marker={"size": 14, "color": style.ACCENT, "line": {"color": "#FFFFFF", "width": 2}},
         cliponaxis=False,
         hovertext=[
             f"<b>{style.literal(name)}</b><br>likely range of the lead: {score_range(lead.interval)}"
@@ -56,7 +58,7 @@ def leads(outcome: Outcome, lead_test: LeadTest, most: int = MOST_RIVALS) -> go.
         ],
         hoverinfo="text",
     )
-    leader = style.short_names(outcome.candidates)[lead_test.leader]
+    leader = long_names.short_names(outcome.candidates)[lead_test.leader]
     plot.update_layout(
         barmode="stack",
         bargap=0.4,
@@ -74,7 +76,7 @@ def leads(outcome: Outcome, lead_test: LeadTest, most: int = MOST_RIVALS) -> go.
 
 
 def tipping_strips(outcome: Outcome, points: list[Tipping]) -> go.Figure:
-    colours, short = style.colours(outcome), style.short_names(outcome.candidates)
+    colours, short = style.colours(outcome), long_names.short_names(outcome.candidates)
     plot, listed = style.new_figure(140 + 62 * len(points)), set()
     for row, each in enumerate(points):
         for start, end, winners in (stretch for stretch in each.stretches if stretch.start < stretch.end):
@@ -103,7 +105,7 @@ def tipping_strips(outcome: Outcome, points: list[Tipping]) -> go.Figure:
         x=[each.weight for each in points],
         y=[row - 0.33 for row in range(len(points))],
         mode="markers",
-        marker={"symbol": "triangle-down", "size": 15, "color": _ACCENT, "line": {"color": "#FFFFFF", "width": 1}},
+        marker={"symbol": "triangle-down", "size": 15, "color": style.ACCENT, "line": {"color": "#FFFFFF", "width": 1}},
         cliponaxis=False,
         hovertext=[f"now {weight_text(each.weight, each.weight)}" for each in points],
         hoverinfo="text",
@@ -120,7 +122,7 @@ def tipping_strips(outcome: Outcome, points: list[Tipping]) -> go.Figure:
         hoverinfo="skip",
         showlegend=False,
     )
-    labels = style.short_names([heading(outcome.rules.metrics[each.metric]) for each in points])
+    labels = long_names.short_names([heading(outcome.rules.metrics[each.metric]) for each in points])
     plot.update_layout(
         barmode="overlay",
         bargap=0.48,
@@ -139,3 +141,12 @@ def tipping_strips(outcome: Outcome, points: list[Tipping]) -> go.Figure:
         },
     )
     return plot
+
+
+def cases_won(comparison: Comparison) -> go.Figure:
+    short = long_names.short_names(comparison.outcome.candidates)
+    first, second = (short[name] for name in comparison.pair)
+    rows = {f"Better with {first}": WON, f"Better with {second}": LOST, "The same": TIED}
+    counts: list[float] = [len(comparison.cases(result)) for result in rows.values()]
+    cases = bars.Series("Cases", counts, [f"{each:,}" for each in counts], style.ACCENT)
+    return bars.figure(bars.Bars("Cases", list(rows), [cases]), height=135)

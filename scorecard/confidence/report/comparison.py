@@ -2,19 +2,17 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
 
-from scorecard.base import progress
-from scorecard.base.errors import ScorecardError, check_candidates, refusal
+from scorecard.base.errors import check_candidates, refusal
 from scorecard.base.precision import significant
 from scorecard.base.wording import count, quoted
 from scorecard.confidence.report import runaways, verdicts
 from scorecard.confidence.report.ranges import lead_range
-from scorecard.confidence.resampling.uncertainty import Uncertainty, uncertainty_of
+from scorecard.confidence.resampling.uncertainty import Uncertainty, if_not_too_large
 from scorecard.document.blocks import Finding, Report
 from scorecard.document.grid import Cell, Grid
 from scorecard.measuring.cases import LOST, TIED, UNKNOWN, WON, CaseFigures, case_figures
@@ -68,9 +66,7 @@ def of_pair(outcome: Outcome, first: tuple[str, str], second: tuple[str, str]) -
     check_candidates([first, second], outcome.candidates)
     if first[1] == second[1]:
         raise refusal(second[0], f"{first[0]} is {quoted(first[1])} too. Name two different candidates.")
-    found = None
-    with progress.on_stderr() as tell, suppress(ScorecardError):  # too large to resample, which a caveat says
-        found = uncertainty_of(outcome, tell)
+    found = if_not_too_large(outcome)
     return Comparison(outcome, case_figures(outcome.study, outcome.rules.success), first[1], second[1], found)
 
 

@@ -1,6 +1,7 @@
 """What the resamples show, as tables. Each is empty where the cases are too few."""
 
 import math
+from dataclasses import replace
 from decimal import Decimal
 
 from scorecard.confidence.report import runaways
@@ -21,7 +22,7 @@ def _candidate(found: Uncertainty, name: str) -> Cell:
     return named(name, ", ".join(role for role, holds in roles.items() if holds))
 
 
-def _as_printed(race: Race, leader: str, rival: str, lead: Lead) -> tuple[str, str]:
+def as_printed(race: Race, leader: str, rival: str, lead: Lead) -> tuple[str, str]:
     """The lead as the printed scores give it, and the bar, with enough decimals to show which is the larger."""
     for places in range(race.scenario.decimals, 7):
         gap = race.scenario.printed_gap(leader, rival, places)
@@ -40,7 +41,7 @@ def _for_a_runaway(race: Race, lead: Lead) -> str:
 
 def leads(found: Uncertainty, race: Race) -> Grid:
     def row(leader: str, name: str, lead: Lead) -> list[Cell]:
-        (gap, bar), alone = _as_printed(race, leader, name, lead), lead.interval.low > 0
+        (gap, bar), alone = as_printed(race, leader, name, lead), lead.interval.low > 0
         why = "only just ahead, for one picked as the best" if alone else ""
         answer = Cell("Too close", tone="behind", note=runaways.NOTE if lead.within_allowance else why)
         figures = Cell(gap), Cell(score_range(lead.interval)), Cell(bar, note=_for_a_runaway(race, lead))
@@ -58,6 +59,15 @@ def leads(found: Uncertainty, race: Race) -> Grid:
     if len(race.scenario.winners) > 1 and lead_test:
         title = f"The tie under {race.scenario.name}, as seen from {lead_test.leader}"
     return Grid(title, header, rows, prose={0, 4})
+
+
+def nearest_rivals(found: Uncertainty, race: Race, most: int) -> Grid:
+    """The first rows of `leads`, narrow enough for any terminal."""
+    whole = leads(found, race).with_columns([0, 1, 3, 4])
+    header = [*map(Cell, ("Rival", "Lead in score", "Lead needed", "Is it real?"))]
+    rows = [[name, *(replace(cell, note="") for cell in cells)] for name, *cells in whole.rows[:most]]
+    which = f" (the nearest {len(rows)} of {len(whole.rows):,} rivals)" if len(rows) < len(whole.rows) else ""
+    return replace(whole, title=whole.title + which, header=header, rows=rows)
 
 
 def win_shares(found: Uncertainty, race: Race) -> Grid:

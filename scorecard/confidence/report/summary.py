@@ -4,10 +4,10 @@ from scorecard.base.wording import series
 from scorecard.confidence.report import confidence_caveats, confidence_tables, runaways, verdicts, weight_space
 from scorecard.confidence.resampling.uncertainty import Race
 from scorecard.confidence.study_analysis import StudyAnalysis
-from scorecard.document.blocks import Report
+from scorecard.document.blocks import Bullets, Callout, Section, with_content
 from scorecard.document.grid import Cell, Grid, named, of_words
 from scorecard.selection.report import switching
-from scorecard.selection.report.sections import heading_of
+from scorecard.selection.report.caveats import on_reading
 from scorecard.selection.report.sentences import winners_label
 from scorecard.selection.report.tables import gate_cell
 
@@ -63,7 +63,7 @@ def caveats(found: StudyAnalysis) -> list[str]:
     ]
 
 
-def report_of(found: StudyAnalysis) -> Report:
+def in_full(found: StudyAnalysis) -> list[Section]:
     outcome, uncertainty = found.outcome, found.uncertainty
     baseline, grids = uncertainty.races[outcome.baseline.name], [at_a_glance(found)]
     for name, race in uncertainty.races.items():
@@ -80,9 +80,9 @@ def report_of(found: StudyAnalysis) -> Report:
         confidence_tables.figures(uncertainty),
         remedies(found),
     ]
-    return Report(
-        heading_of(outcome),
-        verdicts.finding(uncertainty, baseline),
-        grids,
-        caveats(found),
-    )
+    sections = [
+        Section("The lead", with_content([Callout(verdicts.finding(uncertainty, baseline)), *grids])),
+        Section("Caveats", [Bullets(caveats(found))]),
+        Section("How the files were read", with_content([Bullets(on_reading(outcome.study))])),
+    ]
+    return [section for section in sections if section.blocks]

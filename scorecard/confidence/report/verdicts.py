@@ -10,6 +10,7 @@ from scorecard.confidence.resampling.resamples import RESAMPLES
 from scorecard.confidence.resampling.uncertainty import Race, Uncertainty
 from scorecard.document.blocks import Finding, Tone
 from scorecard.metrics.formats import plain_number
+from scorecard.metrics.ranges.intervals import Interval
 from scorecard.metrics.ranges.panel import FEWEST_UNITS, LEAST_WORTH
 
 TOO_LARGE = "This study is too large to say how much of it is chance."
@@ -18,6 +19,8 @@ ABOUT_LEADS = (
     "case to case, and where closer rivals are too close already: the best of many equals is ahead by luck. Any darker "
     "end is the allowance for a runaway, such as a rare huge cost, that these cases may have missed."
 )
+_MOST_POINTS_APART = 10  # a wider range says that little is known, and not that two are alike
+_MOST_GROWTH = 10
 
 
 def units_text(found: Uncertainty) -> str:
@@ -30,12 +33,12 @@ def finding(found: Uncertainty, race: Race) -> Finding:
     name, leader = race.scenario.name, race.lead_test.leader
     if race.lead_test.too_close:
         headline = f"Under {name}, it is too close to call between {series(too_close(race), most=5)}."
-        details = [_why_too_close(found, race, race.lead_test), more_cases(found, race)]
+        details = [_why_too_close(found, race, race.lead_test), equal_within(found, race), more_cases(found, race)]
     else:
         headline = f"Under {name}, the lead of {leader} is real."
         details = [f"Over {units_text(found)}, it is ahead of every eligible rival by more than chance explains."]
     details += [_against_the_incumbent(found, race), *(_gate_doubt(found, each) for each in race.scenario.winners[:3])]
-    return Finding(headline, " ".join(filter(None, [*details, _near_misses(found)])))
+    return Finding(headline, " ".join(filter(None, [*details, near_misses(found)])))
 
 
 def tone(race: Race) -> Tone:
@@ -69,19 +72,42 @@ def _why_too_close(found: Uncertainty, race: Race, lead_test: LeadTest) -> str:
     return " ".join(said)
 
 
+def equal_within(found: Uncertainty, race: Race) -> str:
+    """How far the leader may be from those who are too close: in success if that tells none apart, or else in score."""
+    if not (race.lead_test and race.lead_test.too_close) or race.lead_test.within_allowance:
+        return ""
+    leader, rivals, success = race.lead_test.leader, race.lead_test.too_close, found.outcome.rules.success
+    gaps = [found.metric_difference(leader, name, success.name) for name in rivals]
+    ranges = [gap.interval for gap in gaps if gap and gap.interval.low <= 0 <= gap.interval.high]
+    is_on_success = len(ranges) == len(rivals) and success.is_rate
+    widest = max(abs(end) for each in (ranges if is_on_success else _lead_ranges(race.lead_test)) for end in each)
+    if not 0 < (points := math.ceil(round(100 * widest, 6))) <= _MOST_POINTS_APART:
+        return ""
+    who = "the two" if len(rivals) == 1 else "the leader and each close rival"
+    if is_on_success:
+        return f"On {success.label}, {who} are probably equal within {count(points, 'point')}."
+    return f"In score, {who} are probably equal within {points / 100:g}."
+
+
+def _lead_ranges(lead_test: LeadTest) -> list[Interval]:
+    return [lead_test.leads[name].interval for name in lead_test.too_close]
+
+
 def more_cases(found: Uncertainty, race: Race) -> str:
     if race.more_cases is None:
         return "There is no telling how many more cases would settle it, so decide on other grounds."
+    if race.more_cases > _MOST_GROWTH * found.outcome.study.coverage.compared_cases:
+        return f"Settling it would take over {_MOST_GROWTH} times as many cases, so decide on other grounds."
     more = f"{race.more_cases:,} more {'case' if race.more_cases == 1 else 'cases'}"
     grouped = ", in new clusters," if found.outcome.rules.cluster else ""
     return f"About {more}{grouped} would probably settle it, if the lead is as large as it looks."
 
 
-def _over_the_incumbent(found: Uncertainty, race: Race) -> Lead | None:
+def over_the_incumbent(found: Uncertainty, race: Race) -> Lead | None:
     return race.lead_test.leads.get(str(found.outcome.rules.incumbent)) if race.lead_test else None
 
 
-def _margin_clause(found: Uncertainty, lead: Lead) -> str:
+def margin_clause(found: Uncertainty, lead: Lead) -> str:
     margin = found.outcome.rules.switching_margin
     if not margin or lead.interval.low - lead.allowance >= margin:
         return ""
@@ -92,10 +118,10 @@ def _margin_clause(found: Uncertainty, lead: Lead) -> str:
 
 
 def _against_the_incumbent(found: Uncertainty, race: Race) -> str:
-    if not (race.lead_test and (lead := _over_the_incumbent(found, race))):
+    if not (race.lead_test and (lead := over_the_incumbent(found, race))):
         return ""
     pair = f"the score of {race.lead_test.leader} against the incumbent, {found.outcome.rules.incumbent}"
-    margin = _margin_clause(found, lead)
+    margin = margin_clause(found, lead)
     said = f"The likely range for {pair}, is {lead_range(None, lead.interval)}{margin and ', so '}{margin}."
     if lead.within_allowance:
         return said if margin else f"{said} That range does not allow for a runaway."
@@ -131,7 +157,7 @@ def _gate_doubt(found: Uncertainty, candidate: str) -> str:
     return " ".join(said)
 
 
-def _near_misses(found: Uncertainty) -> str:
+def near_misses(found: Uncertainty) -> str:
     names = found.near_misses
     verb = "is" if len(names) == 1 else "are"
     return f"{series(names, most=4)} {verb} out, but could pass with other cases." if names else ""
@@ -142,10 +168,10 @@ def _without_a_contest(found: Uncertainty, race: Race) -> Finding:
     if race.verdict:
         return Finding("There are too few cases to say whether the lead is real.", few or _thin_weights(found, race))
     if not eligible:
-        return Finding("No candidate is eligible, so there is no lead to test.", few or _near_misses(found))
+        return Finding("No candidate is eligible, so there is no lead to test.", few or near_misses(found))
     headline = f"{eligible[0]} is the only eligible candidate, so there is no lead to test."
     doubt = _gate_doubt(found, eligible[0]) or "None of its gates is a close call."
-    return Finding(headline, few or f"{doubt} {_near_misses(found)}".strip())
+    return Finding(headline, few or f"{doubt} {near_misses(found)}".strip())
 
 
 def why_no_ranges(found: Uncertainty) -> str:
@@ -179,37 +205,12 @@ def _thin_weights(found: Uncertainty, race: Race) -> str:
     return f"Fewer than {FEWEST_UNITS} of the {units_text(found)} have a value for: {clauses(thin, most=4)}."
 
 
-def in_one_sentence(found: Uncertainty) -> str:
-    """For the Overview."""
-    outcome, race = found.outcome, found.races[found.outcome.baseline.name]
-    if not found.has_enough:
-        cause = f"only {units_text(found)}" if found.units < FEWEST_UNITS else f"such uneven {units_text(found)}"
-        return f"With {cause}, nobody can say how much of this is chance."
-    if not outcome.eligible:
-        return _near_misses(found) or "No candidate is out by a close call alone."
-    if race.verdict and not race.lead_test:
-        return "Too few cases have a value for every weighted metric to say whether the lead is real."
-    first = race.scenario.winners[0]
-    doubt = f"; but {said}" if race.verdict != "too_close" and (said := doubts(found, first)) else ""
-    if not race.verdict:
-        return f"{first} is eligible{doubt or ', and none of its gates is a close call'}."
-    lead = _over_the_incumbent(found, race)
-    margin = _margin_clause(found, lead) if lead and lead.told_apart else ""
-    said = f"the lead of {first} is more than chance explains"
-    if race.verdict == "too_close":
-        said = f"it is too close to call between {series(too_close(race), most=5)}"
-        if race.lead_test and race.lead_test.within_allowance:
-            said += ", only because of the allowance for an unseen runaway, which a cap can narrow"
-        said += ", but the lead over the incumbent is real" if lead and lead.told_apart else ""
-    return f"Under the baseline weights, {said}{margin and ', though '}{margin}{doubt}."
-
-
 def about_differences(found: Uncertainty | None) -> str:
     if found is None or not found.has_enough:
         return f"No difference is tested against chance. {why_no_ranges(found) if found else 'The study is too large.'}"
     said = (
         "A likely difference holds the true one about 19 times in 20, for a pair and a metric that were chosen before "
-        "the results were seen. The Confidence page and scorecard analyze allow for picking the best of several."
+        "the results were seen. Only the verdict on the lead allows for picking the best of several."
     )
     return f"{said} {runaways.about_the_allowance(found.outcome.rules, found.runaways)}".strip()
 

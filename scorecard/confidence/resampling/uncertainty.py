@@ -1,14 +1,16 @@
 """Would other cases give the same result? Start here for everything that rests on resampling."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from scorecard.base import limits
-from scorecard.base.errors import refusal
+from scorecard.base.errors import ScorecardError, refusal
 from scorecard.base.precision import Flags
+from scorecard.base.progress import on_stderr as progress_on_stderr
 from scorecard.confidence.resampling.estimator import Progress
 from scorecard.confidence.resampling.gate_noise import GateNoise, gate_noise
 from scorecard.confidence.resampling.leads import LeadTest, LeadVerdict, score_estimate
@@ -137,6 +139,13 @@ def uncertainty_of(
         frontier=dict(zip(eligible, frontier, strict=True)),
         races=races,
     )
+
+
+def if_not_too_large(outcome: Outcome) -> Uncertainty | None:
+    """For a command, which tells its progress in the terminal."""
+    with progress_on_stderr() as tell, suppress(ScorecardError):
+        return uncertainty_of(outcome, tell)
+    return None
 
 
 def _scores(outcome: Outcome, scenario: Scenario, of: dict[str, Resampled], names: list[str]) -> dict[str, Estimate]:

@@ -5,54 +5,59 @@ from pathlib import Path
 import streamlit as st
 
 from scorecard.base import bundled
-from scorecard.base.wording import count
 from scorecard.dashboard import address, analysis, blind, choices, session, show
-from scorecard.dashboard.kept import opening
+from scorecard.dashboard.kept import opening, visit
 from scorecard.document import html
-from scorecard.exports import slides, snippets
-from scorecard.exports.slides import TITLES, Slide
-from scorecard.selection.charts import long_names
-from scorecard.selection.charts.labels import text_width
-from scorecard.selection.charts.style import NAME_LENGTH
+from scorecard.document.grid import Grid
+from scorecard.exports.slides import deck
+from scorecard.exports.slides.deck import Slide
+from scorecard.selection.charts import bars, pareto
+from scorecard.selection.charts.bars import Bars
+from scorecard.selection.long_names import clipped
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.report import what_if
+from scorecard.workspace.state import Access
 
 _HERE = Path(__file__).parent
-_SCENARIOS = TITLES.index("The scenarios")
-_ROOM_FOR_MARKS = 96  # characters
-# In multiples of the font's size.
-_ROOM_FOR_BUTTONS = 38
-_WORDY = 140
+_ROOM_FOR_BUTTONS = 38  # in multiples of the font's size
+_MOST_SLIDES = 99
 
 
 def page() -> None:
     st.html(_HERE / "stage.css")
     st.html(f"<script>{(_HERE / 'stage.js').read_text(encoding='utf-8')}</script>", unsafe_allow_javascript=True)
-    outcome, at = session.outcome(), _position()
+    outcome = session.outcome()
     with st.container(key="stage"):
-        # First, so that a key pressed while a slide is being worked out finds its button.
+        with st.container(key="stage-waiting"):
+            brief = analysis.brief()
+            slides = session.cached(deck.deck, brief, outcome.baseline)
+        # Whoever has only a blind link cannot reveal anything.
+        if (names := session.revealed_names()) or (session.is_blind() and visit.allows(Access.READ)):
+            slides = [*slides, deck.reveal(names, outcome, brief.choice.chosen)]
+        at = min(_position(), len(slides) - 1)
         with st.container(key="stage-controls", horizontal=True, vertical_alignment="center", wrap=False):
-            _controls(outcome, at)
+            _controls(at, len(slides))
+        slide = slides[at]
         with st.container(key="stage-toggle"):
-            slide, has_toggle = _slide(outcome, at)
+            if has_toggle := slide.follows_the_scenario and len(outcome.scenarios) > 1:
+                scenario = outcome.scenarios[choices.scenario(outcome, _ROOM_FOR_BUTTONS)]
+                slide = session.cached(deck.deck, brief, scenario)[at]
         _draw(outcome, at, slide, has_toggle=has_toggle)
 
 
 def _position() -> int:
     """From 0. The address counts from 1, as the slides do."""
-    return (address.number(address.SLIDE, 1, len(TITLES)) or 1) - 1
+    return (address.number(address.SLIDE, 1, _MOST_SLIDES) or 1) - 1
 
 
-def _controls(outcome: Outcome, at: int) -> None:
+def _controls(at: int, slides: int) -> None:
     def move(step: int) -> None:
-        address.choose(address.SLIDE, min(max(_position() + step, 0), len(TITLES) - 1) + 1)
+        address.choose(address.SLIDE, min(max(min(_position(), slides - 1) + step, 0), slides - 1) + 1)
 
     st.page_link(bundled.PAGES / "overview.py", label="Leave", icon=":material/close:")
     blind.button()
-    show.python(st.container(width="content"), snippets.overview(outcome))
     st.space("stretch")
     st.button("Back", key="stage-back", icon=":material/arrow_back:", on_click=move, args=(-1,), disabled=at == 0)
-    st.html(show.PARTS.position(at + 1, len(TITLES)), width="content")
+    st.html(show.PARTS.position(at + 1, slides), width="content")
     st.button(
         "Next",
         key="stage-next",
@@ -61,44 +66,22 @@ def _controls(outcome: Outcome, at: int) -> None:
         type="primary",
         on_click=move,
         args=(1,),
-        disabled=at == len(TITLES) - 1,
+        disabled=at == slides - 1,
     )
-
-
-def _slide(outcome: Outcome, at: int) -> tuple[Slide, bool]:
-    if at < _SCENARIOS:
-        return session.cached((slides.question, slides.who_is_out, slides.trade_off)[at], outcome), False
-    if at == len(TITLES) - 1:
-        return session.cached(slides.recommendation, outcome, analysis.uncertainty(quietly=True)), False
-    has_toggle = len(outcome.scenarios) > 1 and len(outcome.eligible) > (0 if at == _SCENARIOS else 1)
-    scenario = outcome.scenarios[choices.scenario(outcome, _ROOM_FOR_BUTTONS)] if has_toggle else outcome.baseline
-    if at == _SCENARIOS:
-        return session.cached(slides.scenarios, outcome, scenario), has_toggle
-    return session.cached(slides.how_sure, outcome, analysis.uncertainty(quietly=True), scenario), has_toggle
 
 
 def _draw(outcome: Outcome, at: int, slide: Slide, *, has_toggle: bool) -> None:
-    shorten = session.cached(long_names.shortener, outcome, NAME_LENGTH)
-    notices = [
-        *opening.marks(),
-        *([count(len(outcome.questions), "open question")] if outcome.questions else []),
-        *(["Names hidden"] if outcome.study.is_blind else []),
-    ]
-    if outcome.is_what_if:
-        room = _ROOM_FOR_MARKS - sum(len(each) + 4 for each in notices)
-        notices.insert(0, slides.cut(outcome, f"What-if: {what_if.in_brief(outcome)}", max(room, 20)))
+    picture = slide.picture
     markup = html.ENVIRONMENT.get_template("dashboard/present/slide.html").render(
         slide=slide,
-        title=TITLES[at],
-        task=slides.cut(outcome, outcome.study.task, 60) if at else "",
-        notices=notices,
-        has_plot=bool(slide.figure or has_toggle),
-        is_wordy=at >= _SCENARIOS and text_width(shorten(str(slide.finding))) > _WORDY,
-        short=shorten,
+        task=clipped(outcome.study.task, 60),
+        notices=[*opening.marks(), *deck.marks(outcome)],
+        table=picture if isinstance(picture, Grid) else None,
     )
     st.html(markup)
-    if slide.figure:
+    if not isinstance(picture, Grid):
+        figure = bars.figure(picture) if isinstance(picture, Bars) else session.cached(pareto.figure, outcome, picture)
         with st.container(key="stage-low-plot" if has_toggle else "stage-plot"):
             st.plotly_chart(
-                slide.figure, height="stretch", key=f"slide-{at}", alt=TITLES[at], config={"displayModeBar": False}
+                figure, height="stretch", key=f"slide-{at}", alt=slide.title, config={"displayModeBar": False}
             )

@@ -23,6 +23,7 @@ _HEAD = _WRAPPED | {"bold": True, "bg_color": "#4F46B8", "font_color": "#FFFFFF"
 _STYLES: dict[str, dict[str, Any]] = {
     "title": {"bold": True, "font_size": 15},
     "subtitle": {"bold": True, "font_size": 12},
+    "text": {},
     "note": {"font_color": "#55546B"},
     "head": _HEAD,
     "head right": _HEAD | {"align": "right"},
@@ -74,6 +75,16 @@ class Sheet:
             self.add([note], "note")
         self.row += style == "title"
 
+    def across(self, text: str, style: str) -> None:
+        """A paragraph as wide as all the columns."""
+        looks = self.book.add_format(_STYLES[style] | _WRAPPED | {"quote_prefix": True})
+        size = _STYLES[style].get("font_size", 11) / 11
+        lines = math.ceil(text_width(text) * size / (sum(self._widths) * 0.53)) or 1
+        self.raw.merge_range(self.row, 0, self.row, len(self._widths) - 1, "", looks)
+        self._write_text(0, " ".join(text.splitlines()), looks)
+        self.raw.set_row(self.row, min(lines * size, _MOST_LINES) * _LINE_HEIGHT)
+        self.row += 1
+
     def add(self, values: Sequence[Value], *styles: str) -> int:
         """Writes the next row, and gives its number. The last style holds for every further cell."""
         lines = 1
@@ -93,10 +104,14 @@ class Sheet:
             self.raw.write_formula(self.row, column, value.text, self._numbers[style], value.result)
         elif not isinstance(value, str):
             self.raw.write_number(self.row, column, value, self._numbers[style])
-        elif value.startswith("<r>"):  # XlsxWriter would pass this on as XML
-            self.raw.write_rich_string(self.row, column, value[0], value[1], value[2:], self._texts[style])
         else:
-            self.raw.write_string(self.row, column, value, self._texts[style])
+            self._write_text(column, value, self._texts[style])
+
+    def _write_text(self, column: int, text: str, looks: Any) -> None:
+        if text.startswith("<r>"):  # XlsxWriter would pass this on as XML
+            self.raw.write_rich_string(self.row, column, text[0], text[1], text[2:], looks)
+        else:
+            self.raw.write_string(self.row, column, text, looks)
 
     def section(self, section: Section) -> None:
         """In two columns: a label, and its text."""

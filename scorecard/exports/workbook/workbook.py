@@ -8,6 +8,9 @@ import xlsxwriter
 from scorecard.base.version import scorecard_version
 from scorecard.confidence.report import confidence_tables
 from scorecard.document.blocks import (
+    APPENDIX,
+    Bullets,
+    Callout,
     Document,
 )
 from scorecard.document.grid import SYMBOLS, Grid
@@ -15,8 +18,11 @@ from scorecard.exports.contents import Output, document_of
 from scorecard.exports.dossier import Dossier
 from scorecard.exports.workbook import live_scores
 from scorecard.exports.workbook.sheet import Sheet, labelled_lines
+from scorecard.exports.workbook.trade_off import add_trade_off
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report import sentences, tables
+
+_A4 = 9  # among Excel's sizes of paper
 
 
 def as_workbook(dossier: Dossier) -> bytes:
@@ -24,10 +30,13 @@ def as_workbook(dossier: Dossier) -> bytes:
     book = xlsxwriter.Workbook(buffer, {"in_memory": True})
     # A fixed date, so that the same study gives the same bytes.
     book.set_properties({"created": datetime(1980, 1, 1), "comments": f"Made by Scorecard {scorecard_version()}"})
-    summary, scenarios, metrics, gates, working = (
-        Sheet(book, name) for name in ("Summary", "Scenarios", "Metrics", "Gates", "Working")
+    summary, scenarios, metrics, gates, working, appendix = (
+        Sheet(book, name) for name in ("Summary", "Scenarios", "Metrics", "Gates", "Working", APPENDIX)
     )
-    _write(document_of(dossier, Output.WORKBOOK), summary)
+    document = document_of(dossier, Output.WORKBOOK)
+    _write_appendix(document, appendix)
+    _write_brief(document, summary)
+    add_trade_off(outcome, summary, appendix)
     _gates(gates, outcome)
     live_scores.write(outcome, scenarios, metrics, working)
     if dossier.analysis and (ranges := confidence_tables.figures(dossier.analysis.uncertainty)).rows:
@@ -37,15 +46,36 @@ def as_workbook(dossier: Dossier) -> bytes:
     return buffer.getvalue()
 
 
-def _write(document: Document, summary: Sheet) -> None:
-    """A section with a table that is too wide for the summary gets a sheet of its own."""
-    summary.widths(28, 100)
-    summary.title(document.heading.title, document.heading.about)
+def _write_brief(document: Document, summary: Sheet) -> None:
+    summary.widths(36, 30, 32, 16)
+    summary.raw.set_portrait()
+    summary.raw.set_paper(_A4)
+    summary.raw.fit_to_pages(1, 1)
+    summary.across(document.heading.title, "title")
+    summary.across(document.heading.about, "note")
     for section in document.sections:
+        if section.needs_title:
+            summary.title(section.title, style="subtitle")
+        for block in section.blocks:
+            if isinstance(block, Callout) and block.level != "aside":
+                summary.row += 1
+                summary.across(block.finding.headline, "title")
+                block = Bullets([*filter(None, [block.finding.detail]), *block.items])
+            for line in labelled_lines(block):
+                summary.across(" ".join(line).strip(), "text")
+            if isinstance(block, Grid):
+                summary.grid(block)
+
+
+def _write_appendix(document: Document, appendix: Sheet) -> None:
+    """A section with a table that is too wide for this sheet gets one of its own."""
+    appendix.widths(28, 100)
+    appendix.title(APPENDIX)
+    for section in document.appendix:
         if not any(isinstance(block, Grid) and len(block.header) > 2 for block in section.blocks):
-            summary.section(section)
+            appendix.section(section)
             continue
-        sheet = Sheet(summary.book, section.title)
+        sheet = Sheet(appendix.book, section.title)
         sheet.widths(20, 30, 30, 30, 60)
         lines = (" ".join(line).strip() for block in section.blocks for line in labelled_lines(block))
         sheet.title(section.title, *lines)

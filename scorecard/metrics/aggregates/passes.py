@@ -92,8 +92,12 @@ class Passes(Aggregate):
         return self.k
 
     @property
+    def meaning(self) -> str:
+        return f"how often a case passes in {'all' if self.needs_all else 'at least one'} of {self.k} tries"
+
+    @property
     def note(self) -> str:
-        return f"{self.k if self.needs_all else 'any'} of {self.k} pass"
+        return f"{'all' if self.needs_all else 'any'} of {self.k} tries pass"
 
     @property
     def cause_of_gaps(self) -> str:

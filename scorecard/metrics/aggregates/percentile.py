@@ -82,6 +82,16 @@ class Percentile(Statistic):
         return True
 
     @property
+    def meaning(self) -> str:
+        return f"{self.name.removeprefix('p')}% of the trials are at or below this figure"
+
+    @property
+    def note(self) -> str:
+        if self.percent in (50, 100):
+            return "the median" if self.percent == 50 else "the highest"
+        return f"{self.name.removeprefix('p')}% within"
+
+    @property
     def extreme(self) -> Side | None:
         if self.percent == 0:
             return "min"

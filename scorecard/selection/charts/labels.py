@@ -1,7 +1,7 @@
 """Placing point labels so that they cover neither each other nor a point."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
@@ -10,6 +10,7 @@ Point = tuple[float, float]  # pixels from the plot's top left corner
 FONT_SIZE = 13
 _HEIGHT = 17
 _POINT_RADIUS = 8
+_BESIDE_A_RING = 19
 _DISTANCES = (12, 26, 42, 60, 80)
 _NEAREST_FIRST = (0, 180, -55, 55, -125, 125, -90, 90, -30, 30, -150, 150, -75, 75)
 _SLANTED = ((0, 180, -75, 75, -105, 105), (180, 0, -105, 105, -75, 75))
@@ -37,7 +38,7 @@ class Placement(NamedTuple):
     @property
     def is_beside(self) -> bool:
         """Level with its point and right next to it, so that it needs no line."""
-        return self.offset in ((_DISTANCES[0], 0), (-_DISTANCES[0], 0))
+        return abs(self.offset[0]) <= _BESIDE_A_RING and not self.offset[1]
 
     @property
     def line(self) -> tuple[Point, Point]:
@@ -45,11 +46,15 @@ class Placement(NamedTuple):
         dx, dy = self.offset
         start = (_POINT_RADIUS - 1) / math.hypot(dx, dy)
         end = 1 - _HEIGHT / 2 / abs(dy) if self.anchor == "center" else 1
-        return (round(dx * start, 1), round(dy * start, 1)), (round(dx * end, 1), round(dy * end, 1))
+        return (dx * start, dy * start), (dx * end, dy * end)
 
 
 def place_labels(
-    points: Mapping[str, Point], texts: Mapping[str, str], area: Point, reserved: list[Box]
+    points: Mapping[str, Point],
+    texts: Mapping[str, str],
+    area: Point,
+    reserved: list[Box],
+    ringed: Set[str] = frozenset(),
 ) -> dict[str, Placement]:
     """Earlier texts matter more. A label that could not be tied clearly to its point is left out."""
     names = list(texts)[:_MOST_LABELS]
@@ -59,7 +64,7 @@ def place_labels(
         attempts += [(order, angles) for order in (names, across, across[::-1]) for angles in _SLANTED]
     best: dict[str, Placement] = {}
     for order, angles in attempts:
-        placed = _place(order, angles, points, texts, area, list(reserved))
+        placed = _place(order, angles, points, texts, area, list(reserved), ringed)
         best = max(best, placed, key=lambda labelled: [name in labelled for name in names])
         if len(best) == len(names):
             break
@@ -73,6 +78,7 @@ def _place(
     texts: Mapping[str, str],
     area: Point,
     taken: list[Box],
+    ringed: Set[str],
 ) -> dict[str, Placement]:
     placed = {}
     for name in order:
@@ -82,7 +88,8 @@ def _place(
         # Wider than high: a label that ends beside another point would read as that point's.
         others = [_around(spot, 2.2 * _POINT_RADIUS, _POINT_RADIUS) for spot in spots]
         markers = [_around(spot, _POINT_RADIUS - 2, _POINT_RADIUS - 2) for spot in spots]
-        for option in (_option(point, width, distance, angle) for distance in _DISTANCES for angle in angles):
+        distances = (_BESIDE_A_RING, *_DISTANCES[1:]) if name in ringed else _DISTANCES
+        for option in (_option(point, width, distance, angle) for distance in distances for angle in angles):
             box, line = option.box, _leader(point, option.offset)
             inside = box.left >= 0 and box.top >= 0 and box.right <= area[0] and box.bottom <= area[1]
             if inside and not _collides([box], [*others, *taken]) and not _collides(line, [*markers, *taken]):

@@ -2,9 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -13,19 +13,30 @@ from scorecard.base.wording import count, series
 from scorecard.metrics.formats import figure_text, heading
 from scorecard.metrics.metric import Metric
 from scorecard.metrics.ranges.intervals import Interval
+from scorecard.selection import long_names
 from scorecard.selection.charts import style
-from scorecard.selection.charts.labels import FONT_SIZE, Box, Placement, place_labels
+from scorecard.selection.charts.labels import FONT_SIZE, Box, Placement, Point, place_labels
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.report.sentences import frontier_status
+from scorecard.selection.report.sentences import FRONTIER, frontier_status
+from scorecard.selection.switching import chosen
 
 _CROWDED = 15  # more candidates than this get a taller plot
-_RIGHT_MARGIN = 85
+_RIGHT_MARGIN = 75  # for the words beside a limit
+_PIXELS_FOR_A_LABEL, _FEW_ROWS = 55, 7
 _HIDDEN_BY_A_MARKER = 24  # pixels
 _MARKERS = {
     "on the frontier": {"symbol": "diamond", "size": 17, "line": {"width": 1, "color": style.GREY}},
     "dominated": {"symbol": "circle-open", "size": 12, "line": {"width": 3}},
     "ineligible": {"symbol": "x", "size": 10},
 }
+_KINDS = {"on the frontier": "Frontier", "dominated": "Beaten", "ineligible": "Out"}
+FIRST_CHOICE, INCUMBENT = "First choice", "Incumbent"
+_RINGS = {
+    FIRST_CHOICE: {"symbol": "circle-open", "size": 30, "color": style.ACCENT, "line": {"width": 3}},
+    INCUMBENT: {"symbol": "square-open", "size": 26, "color": style.GREY, "line": {"width": 2}},
+}
+_TEXT_POSITIONS = {"left": "middle right", "right": "middle left", "center": "middle center"}
+_CLICK_STEP = 14  # pixels between the unseen points that let a label be clicked
 
 IntervalOf = Callable[[str, str], Interval | None]  # by candidate and metric
 
@@ -41,7 +52,9 @@ class View:
     show_ineligible: bool = True
     selected: str | None = None
     height: int | None = None  # where the plot must fit a screen
+    width: int = 780  # the least that the area within the axes is likely to get
     most_labels: int | None = None
+    is_clickable: bool = False
     most_rows: int | None = None  # of a plot of one metric
 
 
@@ -51,7 +64,7 @@ def default_axes(outcome: Outcome) -> tuple[str, str]:
     by_weight = sorted(outcome.rules.metrics.values(), key=lambda metric: -weights.get(metric.name, 0))
     y = min(by_weight, key=lambda metric: (metric.better != "higher", _bunches_the_eligible(outcome, metric)))
     others = [metric for metric in by_weight if metric is not y] or [y]
-    x = min(others, key=lambda metric: (not metric.pareto, metric.better != "lower", "cost" not in metric.name.lower()))
+    x = min(others, key=lambda metric: (not metric.pareto, metric.better != "lower", not metric.is_a_cost))
     return x.name, y.name
 
 
@@ -59,6 +72,18 @@ def usual_view(outcome: Outcome, x: str, y: str, *, show_ineligible: bool = True
     shown = outcome.figures if show_ineligible else outcome.figures.loc[outcome.eligible]
     log_x, log_y = (style.spans_decades(shown[name]) for name in (x, y))
     return View(x=x, y=y, log_x=log_x, log_y=log_y, show_ineligible=show_ineligible)
+
+
+def small_view(outcome: Outcome, *, width: int, height: int) -> View:
+    """For a brief or a slide. Many ineligible would bury the eligible, and many labels each other."""
+    everyone = len(outcome.candidates) <= _CROWDED or not outcome.eligible
+    view = usual_view(outcome, *default_axes(outcome), show_ineligible=everyone)
+    return replace(view, width=width, height=height, most_labels=width // _PIXELS_FOR_A_LABEL, most_rows=_FEW_ROWS)
+
+
+def roles(outcome: Outcome) -> dict[str, list[str]]:
+    """Those who are marked."""
+    return {FIRST_CHOICE: chosen(outcome), INCUMBENT: [name for name in [outcome.rules.incumbent] if name]}
 
 
 def _bunches_the_eligible(outcome: Outcome, metric: Metric) -> bool:
@@ -70,13 +95,13 @@ def _bunches_the_eligible(outcome: Outcome, metric: Metric) -> bool:
 def figure(outcome: Outcome, view: View, interval_of: IntervalOf | None = None) -> go.Figure:
     """With `interval_of`, the points have error bars."""
     x, y = outcome.rules.metrics[view.x], outcome.rules.metrics[view.y]
-    points = _points(outcome, view)
+    points = points_of(outcome, view)
     colours = style.colours(outcome)
     across, up = (_intervals(interval_of, metric, list(points.index)) for metric in (x, y))
     x_span = style.axis_range(x, [*points["x"], *_ends(across)], view.log_x)
     x_axis = style.metric_axis(x, x_span, view.log_x)
     if x is y:
-        points = points.sort_values("x", ascending=x.better == "lower", kind="stable").iloc[: view.most_rows]
+        points = rows_of(outcome, view)
         points = points.assign(y=range(len(points)))
         plot = style.new_figure(view.height or style.rows_height(len(points)) + 60)
         plot.update_layout(xaxis=x_axis, yaxis=style.candidate_axis(list(points.index), colours) | {"showgrid": True})
@@ -84,27 +109,35 @@ def figure(outcome: Outcome, view: View, interval_of: IntervalOf | None = None) 
         height = view.height or (680 if len(outcome.candidates) > _CROWDED else 470)
         plot = style.new_figure(height)
         y_span = style.axis_range(y, [*points["y"], *_ends(up)], view.log_y)
-        plot.update_layout(xaxis=x_axis, yaxis=style.metric_axis(y, y_span, view.log_y), margin={"r": _RIGHT_MARGIN})
+        right = _RIGHT_MARGIN if y.limits else 20
+        plot.update_layout(xaxis=x_axis, yaxis=style.metric_axis(y, y_span, view.log_y), margin={"r": right})
         style.draw_limits(plot, y, "y", view.log_y)
         _draw_bars(plot, outcome, "y", up, points["x"], y_span, view.log_y)
-        width = 440 if view.selected else 780  # a selection's details stand beside the plot
-        _label(plot, outcome, view, points, (x_span, y_span), across, area=(width, height - 125))
+        _label(plot, outcome, view, points, _Area(view, (x_span, y_span), (view.width, height - 125)), across)
     plot.update_layout(showlegend=True, margin={"t": 55}, legend={"itemclick": False, "itemdoubleclick": False})
     style.draw_limits(plot, x, "x", view.log_x)
     _draw_bars(plot, outcome, "x", across, points["y"], x_span, view.log_x)
     if view.selected in points.index:
-        ring = {"symbol": "circle-open", "size": 30, "color": style.GREY, "line": {"width": 2}}
+        ring = {"symbol": "circle-open", "size": 42, "color": style.FAINT, "line": {"width": 6}}
         at = points.loc[[view.selected]]
         plot.add_scatter(
             x=list(at["x"]), y=list(at["y"]), mode="markers", marker=ring, hoverinfo="skip", showlegend=False
         )
+    _draw_roles(plot, outcome, points)
     _draw_points(plot, outcome, points, colours, list({x.name: x, y.name: y}.values()))
     return style.with_room_for_axes(plot)
 
 
+def caption(outcome: Outcome, view: View) -> str:
+    """Of a `small_view`."""
+    undrawn = len(outcome.candidates) - len(points_of(outcome, view) if view.x != view.y else rows_of(outcome, view))
+    said = [FRONTIER] if len(outcome.eligible) > 1 else []
+    return " ".join([*said, *([f"{count(undrawn, 'candidate')} not drawn."] if undrawn else [])])
+
+
 def not_plotted(outcome: Outcome, view: View) -> str:
     """Sentences on those that have no place on these axes, or empty text."""
-    plotted = set(_points(outcome, view).index)
+    plotted = set(points_of(outcome, view).index)
     known = outcome.figures[[view.x, view.y]].notna().all(axis="columns")
     absent = [name for name in _shown(outcome, view) if name not in plotted]
     causes = {
@@ -123,15 +156,21 @@ def not_plotted(outcome: Outcome, view: View) -> str:
 def _shown(outcome: Outcome, view: View) -> list[str]:
     """Those whose labels matter most come first."""
     ranked = sorted(outcome.baseline.ranking.index, key=lambda name: bool(outcome.dominated_by[name]))
-    return sorted(
-        [*ranked, *(outcome.ineligible if view.show_ineligible else [])], key=lambda name: name != view.selected
-    )
+    marked = [name for names in roles(outcome).values() for name in names[:_FEW_ROWS]]
+    everyone = dict.fromkeys([*marked, *ranked, *(outcome.ineligible if view.show_ineligible else [])])
+    return sorted(everyone, key=lambda name: name != view.selected)
 
 
-def _points(outcome: Outcome, view: View) -> pd.DataFrame:
+def points_of(outcome: Outcome, view: View) -> pd.DataFrame:
     figures = outcome.figures.loc[_shown(outcome, view)]
     points = pd.DataFrame({"x": figures[view.x], "y": figures[view.y]}).dropna()
     return points[((points["x"] > 0) | (not view.log_x)) & ((points["y"] > 0) | (not view.log_y))]
+
+
+def rows_of(outcome: Outcome, view: View) -> pd.DataFrame:
+    """The points of a plot of one metric, best first."""
+    is_ascending = outcome.rules.metrics[view.x].better == "lower"
+    return points_of(outcome, view).sort_values("x", ascending=is_ascending, kind="stable").iloc[: view.most_rows]
 
 
 def _intervals(interval_of: IntervalOf | None, metric: Metric, names: list[str]) -> dict[str, Interval]:
@@ -143,7 +182,7 @@ def _ends(intervals: dict[str, Interval]) -> list[float]:
 
 
 def _edges(span: tuple[float, float], log: bool) -> list[float]:
-    return [10 ** min(max(edge, -307), 308) if log else edge for edge in span]
+    return [style.value_at(edge, log) for edge in span]
 
 
 def _draw_bars(
@@ -166,6 +205,13 @@ def _draw_bars(
             hoverinfo="skip",
             showlegend=False,
         )
+
+
+def _draw_roles(plot: go.Figure, outcome: Outcome, points: pd.DataFrame) -> None:
+    for rank, (role, names) in enumerate(roles(outcome).items()):
+        if len(at := points[points.index.isin(names)]):
+            ring = {"mode": "markers", "marker": _RINGS[role], "hoverinfo": "skip", "legendrank": rank}
+            plot.add_scatter(name=role, x=list(at["x"]), y=list(at["y"]), **ring)
 
 
 def _draw_points(
@@ -193,7 +239,9 @@ def _draw_points(
         )
         # The legend explains the shapes, so its marks take no candidate's colour.
         key = marker | {"color": style.GREY, "size": 11}
-        plot.add_scatter(name=kind.capitalize(), x=[None], y=[None], mode="markers", marker=key, legendrank=rank)
+        plot.add_scatter(
+            name=_KINDS[kind], x=[None], y=[None], mode="markers", marker=key, legendrank=len(_RINGS) + rank
+        )
 
 
 def _hover(outcome: Outcome, name: str, metrics: list[Metric], at_this_point: list[str]) -> str:
@@ -203,87 +251,85 @@ def _hover(outcome: Outcome, name: str, metrics: list[Metric], at_this_point: li
     return "<br>".join([f"<b>{style.literal(name)}</b>", frontier_status(outcome, name), *map(style.literal, lines)])
 
 
+class _Area(NamedTuple):
+    """From figures to pixels and back. All is drawn in figures, since a log axis mangles Plotly's pixel offsets."""
+
+    view: View
+    spans: tuple[tuple[float, float], tuple[float, float]]
+    size: Point
+
+    def pixel(self, x: float, y: float) -> Point:
+        (left, right), (bottom, top) = self.spans
+        across, up = style.position(x, self.view.log_x), style.position(y, self.view.log_y)
+        return (across - left) / (right - left) * self.size[0], (top - up) / (top - bottom) * self.size[1]
+
+    def figures(self, pixels: Iterable[Point | None]) -> dict[str, list[float | None]]:
+        """As the arguments of a trace, in which None breaks a line."""
+        (left, right), (bottom, top) = self.spans
+        listed = list(pixels)
+        across = [each and left + (right - left) * (each[0] / self.size[0]) for each in listed]
+        up = [each and top - (top - bottom) * (each[1] / self.size[1]) for each in listed]
+        return {
+            axis: [None if at is None else style.value_at(at, log) for at in positions]
+            for axis, positions, log in (("x", across, self.view.log_x), ("y", up, self.view.log_y))
+        }
+
+
 def _label(
-    plot: go.Figure,
-    outcome: Outcome,
-    view: View,
-    points: pd.DataFrame,
-    spans: tuple[tuple[float, float], tuple[float, float]],
-    bars: dict[str, Interval],
-    area: tuple[int, int],
+    plot: go.Figure, outcome: Outcome, view: View, points: pd.DataFrame, area: _Area, bars: dict[str, Interval]
 ) -> None:
-    """`area` is the smallest that the plot is likely to get; a wider one only moves the labels apart."""
-    (left, right), (bottom, top) = spans
-    at = {name: (style.position(x, view.log_x), style.position(y, view.log_y)) for name, x, y in points.itertuples()}
-    pixels = {
-        name: ((x - left) / (right - left) * area[0], (top - y) / (top - bottom) * area[1])
-        for name, (x, y) in at.items()
-    }
-    short = style.short_names(outcome.candidates)
-    # Labels may reach into the right margin, but for where a limit is named.
-    limits = [limit for limit in outcome.rules.metrics[view.y].limits if style.has_place(limit, view.log_y)]
-    heights = [(top - style.position(limit, view.log_y)) / (top - bottom) * area[1] for limit in limits]
-    edge = area[0] + _RIGHT_MARGIN - 5
-    obstacles = [Box(area[0], y - 18, edge, y + 18) for y in heights]
+    pixels = {name: area.pixel(x, y) for name, x, y in points.itertuples()}
+    short, obstacles = long_names.short_names(outcome.candidates), []
     for name, interval in bars.items() if len(points) <= _CROWDED else ():  # a label along a bar would hide its end
-        ends = (style.position(end, view.log_x) for end in interval.within(*_edges(spans[0], view.log_x)))
-        start, stop = ((end - left) / (right - left) * area[0] for end in ends)
+        ends = interval.within(*_edges(area.spans[0], view.log_x))
+        start, stop = (area.pixel(end, points["y"][name])[0] for end in ends)
         if stop - start > _HIDDEN_BY_A_MARKER:
             obstacles.append(Box(start, pixels[name][1] - 1, stop, pixels[name][1] + 1))
-    placed = place_labels(
-        pixels, {name: short[name] for name in list(pixels)[: view.most_labels]}, (edge, area[1]), obstacles
+    ringed = {name for names in roles(outcome).values() for name in names}
+    wanted = {name: short[name] for name in list(pixels)[: view.most_labels]}
+    placed = place_labels(pixels, wanted, area.size, obstacles, ringed)
+
+    def beside(name: str, offset: Point) -> Point:
+        return pixels[name][0] + offset[0], pixels[name][1] + offset[1]
+
+    unseen = {"hoverinfo": "skip", "showlegend": False, "cliponaxis": False}
+    ends_of_lines = (
+        end
+        for name, each in placed.items()
+        if not each.is_beside
+        for end in (*(beside(name, at) for at in each.line), None)
     )
-    _draw_labels(plot, outcome, points, at, placed, short)
-    if unlabelled := len(points) - len(placed):
+    plot.add_scatter(**area.figures(ends_of_lines), mode="lines", line={"color": style.GREY, "width": 0.7}, **unseen)
+    for is_out in (False, True):
+        if names := [name for name in placed if (name not in outcome.dominated_by) == is_out]:
+            texts = (style.literal(short[name]) for name in names)
+            plot.add_scatter(
+                **area.figures(beside(name, placed[name].offset) for name in names),
+                text=[f"<b>{text}</b>" if name in ringed else text for name, text in zip(names, texts, strict=True)],
+                textposition=[_TEXT_POSITIONS[placed[name].anchor] for name in names],
+                textfont={"size": FONT_SIZE} | ({"color": style.GREY} if is_out else {}),
+                mode="text",
+                **unseen,
+            )
+    if view.is_clickable:
+        _make_clickable(plot, area, placed)
+    if (unlabelled := len(points) - len(placed)) and not view.most_labels:
         note = f"No room to label {count(unlabelled, 'point')}: hover over a point to see who it is."
         plot.update_layout(xaxis_title_text=f"{plot.layout.xaxis.title.text}<br><sub>{note}</sub>")
 
 
-def _draw_labels(
-    plot: go.Figure,
-    outcome: Outcome,
-    points: pd.DataFrame,
-    at: dict[str, tuple[float, float]],
-    placed: dict[str, Placement],
-    short: dict[str, str],
-) -> None:
-    kinds = {name: frontier_status(outcome, name) for name in placed}
-    texts = {name: style.literal(short[name]) for name in placed}
-    texts |= {name: f"<b>{texts[name]}</b>" for name in placed if kinds[name] == "on the frontier"}
-    beside = {name: each for name, each in placed.items() if each.is_beside and len(points) > _CROWDED}
-    apart = {name: each for name, each in placed.items() if name not in beside}
-    for is_grey in (False, True):
-        font = {"size": FONT_SIZE} | ({"color": style.GREY} if is_grey else {})
-        own = [name for name in placed if (kinds[name] == "ineligible") == is_grey]
-        plot.layout.annotations += tuple(
-            _annotation(at[name], apart[name]) | {"text": texts[name], "font": font} for name in own if name in apart
-        )
-        if near := [name for name in own if name in beside]:
-            # A browser draws these several times as fast. The unseen marker sets the gap.
-            plot.add_scatter(
-                x=list(points.loc[near, "x"]),
-                y=list(points.loc[near, "y"]),
-                text=[texts[name] for name in near],
-                textposition=["middle right" if beside[name].anchor == "left" else "middle left" for name in near],
-                textfont=font,
-                mode="markers+text",
-                marker={"size": 19, "opacity": 0},
-                cliponaxis=False,
-                hoverinfo="skip",
-                showlegend=False,
-            )
-    plot.layout.shapes += tuple(_leader(points["x"][name], points["y"][name], each) for name, each in apart.items())
-
-
-def _annotation(at: tuple[float, float], placement: Placement) -> dict[str, Any]:
-    dx, dy = placement.offset
-    anchors = {"xanchor": placement.anchor, "yanchor": "middle"}
-    return {"x": at[0], "y": at[1], "xshift": dx, "yshift": -dy, **anchors, "showarrow": False, "borderpad": 0}
-
-
-def _leader(x: float, y: float, placement: Placement) -> dict[str, Any]:
-    """From a point to its label. A browser takes twice as long over a label's own arrow."""
-    (x0, y0), (x1, y1) = placement.line
-    anchors = {"xanchor": x, "yanchor": y, "xsizemode": "pixel", "ysizemode": "pixel"}
-    ends = {"x0": x0, "y0": -y0, "x1": x1, "y1": -y1}
-    return {"type": "line", "line": {"color": style.GREY, "width": 0.7}, **anchors, **ends}
+def _make_clickable(plot: go.Figure, area: _Area, placed: dict[str, Placement]) -> None:
+    """Plotly reports a click only near a point, so each label lies on a row of unseen ones."""
+    spots = [
+        (name, (across, (box.top + box.bottom) / 2))
+        for name, (_, _, box) in placed.items()
+        for across in range(round(box.left) + _CLICK_STEP // 2, round(box.right), _CLICK_STEP)
+    ]
+    plot.add_scatter(
+        **area.figures(spot for _, spot in spots),
+        customdata=[[name] for name, _ in spots],
+        mode="markers",
+        marker={"size": _CLICK_STEP, "color": "rgba(0,0,0,0)"},
+        hoverinfo="none",
+        showlegend=False,
+    )

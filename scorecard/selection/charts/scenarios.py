@@ -1,11 +1,11 @@
 """Scores split into their parts, and ranks across the declared scenarios."""
 
 import math
-from itertools import cycle
 
 import plotly.graph_objects as go
 
 from scorecard.metrics.formats import figure_text, fixed, heading, score_decimals
+from scorecard.selection import long_names
 from scorecard.selection.charts import style
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario
@@ -13,9 +13,7 @@ from scorecard.selection.score import contributions
 
 MOST_BARS = 12
 MOST_LINES = 8
-# Metrics differ by lightness within one hue, so that none can be taken for a candidate's colour.
-_SHADES = ("#4338A8", "#B9B4F0", "#7168D9", "#DDDAF8", "#554E86", "#9891E6")
-_ON_SHADES = ("#FFFFFF", "#1C1B33", "#FFFFFF", "#1C1B33", "#FFFFFF", "#1C1B33")
+_TALLEST = 380  # pixels, so that a laptop shows it whole
 
 
 def score_breakdown(outcome: Outcome, scenario: Scenario, most: int = MOST_BARS) -> go.Figure:
@@ -23,11 +21,11 @@ def score_breakdown(outcome: Outcome, scenario: Scenario, most: int = MOST_BARS)
     names, rows = list(scores.index), list(range(len(scores)))
     parts = contributions(outcome.values.loc[names], scenario.weights)
     places = score_decimals(scenario.ranking["score"].tolist())
-    titles = style.short_names([heading(metric) for metric in outcome.rules.metrics.values()])
-    plot = style.new_figure(style.rows_height(len(names)) + 20)
-    for metric, shade, ink in zip(outcome.rules.metrics.values(), cycle(_SHADES), cycle(_ON_SHADES)):
-        if metric.name not in parts:
-            continue
+    titles = long_names.short_names([heading(metric) for metric in outcome.rules.metrics.values()])
+    plot = style.new_figure(min(style.rows_height(len(names)) + 20, _TALLEST))
+    colours = style.metric_colours(outcome)
+    for metric in (outcome.rules.metrics[name] for name in parts.columns):
+        shade, ink = colours[metric.name]
         weight, own = scenario.weights[metric.name], parts[metric.name]
         hover = [
             f"<b>{style.literal(name)}</b><br>"
@@ -36,7 +34,7 @@ def score_breakdown(outcome: Outcome, scenario: Scenario, most: int = MOST_BARS)
             for name in names
         ]
         plot.add_bar(
-            name=style.literal(f"{titles[heading(metric)]} × {weight:.3g}"),
+            name=style.literal(f"{titles[heading(metric)]} ({round(100 * weight, 1):g}%)"),
             x=list(own),
             y=rows,
             orientation="h",
@@ -85,7 +83,7 @@ def rank_movement(outcome: Outcome) -> go.Figure:
     ranks = {name: [int(each.ranking["rank"][name]) for each in scenarios] for name in outcome.baseline.ranking.index}
     nearest = set(sorted(ranks, key=lambda name: min(ranks[name]))[:MOST_LINES])
     names = [name for name in ranks if name in nearest]
-    colours, short = style.colours(outcome), style.short_names(outcome.candidates)
+    colours, short = style.colours(outcome), long_names.short_names(outcome.candidates)
 
     def height(name: str, column: int) -> float:
         """Those that tie stand close together, in the ranks that their tie leaves unused."""
@@ -112,7 +110,7 @@ def rank_movement(outcome: Outcome) -> go.Figure:
     plot.update_layout(
         xaxis={
             "tickvals": list(range(len(scenarios))),
-            "ticktext": [style.literal(label) for label in style.short_names(list(outcome.scenarios)).values()],
+            "ticktext": [style.literal(label) for label in long_names.short_names(list(outcome.scenarios)).values()],
             "range": [-0.08, len(scenarios) - 0.75],
             "side": "top",
             "zeroline": False,

@@ -2,11 +2,9 @@
 
 import math
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from html import escape, unescape
 from itertools import cycle
-from os.path import commonprefix
 from typing import Any
 
 import plotly.graph_objects as go
@@ -14,6 +12,7 @@ import plotly.graph_objects as go
 from scorecard.metrics.formats import exact_text, heading
 from scorecard.metrics.metric import Metric
 from scorecard.selection.charts.labels import text_width
+from scorecard.selection.long_names import NAME_LENGTH, cut, short_names
 from scorecard.selection.outcome import Outcome
 
 # Okabe and Ito's colour-blind-safe palette, less its black. It repeats, so a colour never stands without a name.
@@ -21,10 +20,19 @@ PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F
 GREY = "#8B929C"
 FAINT = "rgba(139,146,156,0.35)"
 LIMIT = "#D1495B"
-# Spelled out to keep the image download, which Streamlit drops along with its unguarded CSV.
+ACCENT = "#7168D9"
+# For metrics, each with the ink that can be read on it. They follow Tol's muted palette, so none is a candidate's.
+METRIC_COLOURS = (
+    ("#5B50C9", "#FFFFFF"),
+    ("#DDCC77", "#1C1B33"),
+    ("#44AA99", "#1C1B33"),
+    ("#A63368", "#FFFFFF"),
+    ("#88CCEE", "#1C1B33"),
+    ("#117733", "#FFFFFF"),
+    ("#EE99AA", "#1C1B33"),
+    ("#666666", "#FFFFFF"),
+)
 
-NAME_LENGTH = 40
-_LENGTH_WITH_FOLDERS = 28
 _SPAN_FOR_LOG = 20
 _FONT_SIZE, _TITLE_LINE, _WIDEST_MARGIN = 14, 19, 150  # pixels
 
@@ -40,42 +48,16 @@ def colours(outcome: Outcome) -> dict[str, str]:
     return dict(zip(order, cycle(PALETTE)))
 
 
+def metric_colours(outcome: Outcome) -> dict[str, tuple[str, str]]:
+    """The weighted choose first, and no what-if moves a colour."""
+    rules = (outcome.declared or outcome).rules
+    order = sorted(rules.metrics, key=lambda name: not rules.is_weighted(rules.metrics[name]))
+    return dict(zip(order, cycle(METRIC_COLOURS)))
+
+
 def literal(text: str) -> str:
     """Plotly renders tags, `%{...}` in templates, and in notebooks `$...$`."""
     return escape(text, quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
-
-
-def short_names(names: Sequence[str]) -> dict[str, str]:
-    """Names short enough for a label. Two different names never share one."""
-
-    def without_folders(name: str) -> str:
-        return f"…/{name.rpartition('/')[2]}" if len(name) > _LENGTH_WITH_FOLDERS and "/" in name[:-1] else name
-
-    short = {name: cut(without_folders(name)) for name in names}
-    uses = Counter(short.values())
-    short = {name: label if uses[label] == 1 else cut(name) for name, label in short.items()}
-    alike = defaultdict[str, list[str]](list)
-    for name, label in sorted(short.items()):
-        alike[label].append(name)
-    for group in (group for group in alike.values() if len(group) > 1):
-        short |= _told_apart(group)
-    uses = Counter(short.values())
-    return {name: label if uses[label] == 1 else name for name, label in short.items()}
-
-
-def cut(name: str) -> str:
-    return name if len(name) <= NAME_LENGTH else f"{name[: NAME_LENGTH - 17]}…{name[-16:]}"
-
-
-def _told_apart(names: list[str]) -> dict[str, str]:
-    """Names that begin and end alike: by the place where they first differ, or else by a number."""
-    at = max(len(commonprefix(names)) - 6, 12)  # noqa: RUF071 (these are no paths)
-    labels = {name: f"{name[:12]}…{name[at : at + 18]}…{name[-8:]}" for name in names}
-    uses = Counter(labels.values())
-    return {
-        name: label if uses[label] == 1 else f"{label[:-8]} ({number})"
-        for number, (name, label) in enumerate(labels.items(), start=1)
-    }
 
 
 def spans_decades(values: Iterable[float]) -> bool:
@@ -87,6 +69,10 @@ def spans_decades(values: Iterable[float]) -> bool:
 def position(value: float, log: bool) -> float:
     """Where a value lies on an axis, in the units of Plotly's ranges and annotations."""
     return math.log10(value) if log else value
+
+
+def value_at(place: float, log: bool) -> float:
+    return float(10 ** min(max(place, -307), 308)) if log else place
 
 
 def has_place(value: float, log: bool) -> bool:
@@ -102,7 +88,7 @@ def axis_range(metric: Metric, values: Iterable[float], log: bool) -> tuple[floa
 
 
 def metric_axis(metric: Metric, span: tuple[float, float], log: bool, title: str = "") -> dict[str, Any]:
-    ticks = _log_ticks(*span) if log else _linear_ticks(*span)
+    ticks = _log_ticks(*span) if log else linear_ticks(*span)
     ticks = [tick for tick in ticks if not metric.is_rate or 0 <= tick <= 1]
     name, way = title or cut(heading(metric)), f"({metric.better} is better{', log scale' if log else ''})"
     return {
@@ -117,7 +103,7 @@ def metric_axis(metric: Metric, span: tuple[float, float], log: bool, title: str
     }
 
 
-def _linear_ticks(low: float, high: float) -> list[float]:
+def linear_ticks(low: float, high: float) -> list[float]:
     rough = high / 7 - low / 7
     if not 1e-300 < rough < 1e300:
         return []
@@ -128,7 +114,7 @@ def _linear_ticks(low: float, high: float) -> list[float]:
 
 def _log_ticks(low: float, high: float) -> list[float]:
     if high - low < 1 and high < 300:
-        return [tick for tick in _linear_ticks(10**low, 10**high) if tick > 0]
+        return [tick for tick in linear_ticks(10**low, 10**high) if tick > 0]
     factors = (1, 2, 5) if high - low < 2.5 else (1,)
     decades = range(max(-300, math.floor(low)), min(300, math.ceil(high)), math.ceil((high - low) / 8))
     return [factor * 10.0**decade for decade in decades for factor in factors]

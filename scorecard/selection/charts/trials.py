@@ -11,6 +11,7 @@ from scorecard.base.wording import count
 from scorecard.measuring.measurer import case_means, counted_values
 from scorecard.metrics.formats import exact_text, figure_text, heading
 from scorecard.metrics.metric import Metric
+from scorecard.selection import long_names
 from scorecard.selection.charts import style
 from scorecard.selection.outcome import Outcome
 
@@ -126,7 +127,7 @@ def heat_map(outcome: Outcome, metric: Metric, chosen: list[str], room: Room = F
     )
     if len(cases) <= _CASES_WITH_FIGURES:
         plot.update_traces(text=grid("figure").fillna("").to_numpy(), texttemplate="%{text}", textfont={"size": 13})
-    case_labels = [style.literal(label) for label in style.short_names(cases).values()] if labelled else []
+    case_labels = [style.literal(label) for label in long_names.short_names(cases).values()] if labelled else []
     letters = sum(map(len, case_labels))
     plot.layout.height += 100 if letters > 400 else 0
     plot.update_layout(
@@ -167,7 +168,9 @@ def distribution(outcome: Outcome, metric: Metric, chosen: list[str], room: Room
     ends += outcome.figures.loc[names, metric.name].dropna().tolist()
     log = style.spans_decades(ends)
     title = (
-        f"{style.cut(_of_a_case(metric))} of each case" if metric.per else f"{style.cut(metric.column)} of each trial"
+        f"{long_names.cut(_of_a_case(metric))} of each case"
+        if metric.per
+        else f"{long_names.cut(metric.column)} of each trial"
     )
     plot.update_layout(
         xaxis=style.metric_axis(metric, style.axis_range(metric, ends, log), log, title=title),

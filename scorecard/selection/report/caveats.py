@@ -30,7 +30,7 @@ def caveats_on_figures(outcome: Outcome) -> list[str]:
     return [
         *(f"What-if: {each}" for each in what_if.tried(outcome)),
         *checklist.caveats(study.checklist),
-        *(each.message for each in study.notices if not each.is_question),
+        *(each.message for each in study.notices if not (each.is_question or each.is_on_reading)),
         *signatures.caveats(outcome),
         *checklist.on_cases(study),
         *_coverage(outcome),
@@ -39,8 +39,13 @@ def caveats_on_figures(outcome: Outcome) -> list[str]:
     ]
 
 
+def on_reading(study: Study) -> list[str]:
+    """How its files were read. These are no caveats on the decision, though the JSON lists them as such."""
+    return [each.message for each in study.notices if each.is_on_reading]
+
+
 def caveats(outcome: Outcome) -> list[str]:
-    return [*cautions(outcome), owner_judges(outcome)]
+    return [*on_reading(outcome.study), *cautions(outcome), owner_judges(outcome)]
 
 
 def cautions(outcome: Outcome) -> list[str]:
@@ -180,14 +185,17 @@ def _off_the_frontier(outcome: Outcome) -> Iterator[str]:
             )
 
 
+def unproven_claims(outcome: Outcome) -> list[str]:
+    """The required capabilities that no gated metric proves."""
+    metrics = outcome.rules.metrics.values()
+    proven = {metric.proves for metric in metrics if metric.limits or metric.worst_slice is not None}
+    return sorted(set(outcome.rules.requirements.capabilities or ()) - proven)
+
+
 def _unchecked_claims(outcome: Outcome) -> Iterator[str]:
-    required = outcome.rules.requirements
-    proven = {
-        metric.proves for metric in outcome.rules.metrics.values() if metric.limits or metric.worst_slice is not None
-    }
-    if claimed := sorted(set(required.capabilities or ()) - proven):
+    if claimed := unproven_claims(outcome):
         yield f"Claimed, not measured: no gated metric proves {series(claimed, last='or')}."
-    if required.evidence:
+    if outcome.rules.requirements.evidence:
         return
     doubtful = defaultdict(list)
     for candidate in outcome.eligible:
@@ -212,7 +220,7 @@ def _scope(outcome: Outcome) -> Iterator[str]:
         sets = count(len(outcome.scenarios), "declared weight set")
         yield (
             f"Only {sets} went into this result, which is no proof of robustness: other weights may give another "
-            "winner, and so may other cases. The Confidence page and scorecard analyze test both."
+            "winner, and so may other cases."
         )
 
 

@@ -8,14 +8,13 @@ from scorecard.document.blocks import (
     Block,
     Bullets,
     Callout,
-    Finding,
     Heading,
 )
 from scorecard.document.grid import Cell, Grid, of_words
 from scorecard.measuring.cases import reliability_metrics
+from scorecard.selection.long_names import clipped
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report import (
-    caveats,
     checklist,
     formulas,
     freezes,
@@ -30,22 +29,18 @@ from scorecard.selection.report.open_questions import asked
 _FLAKY_CASES_NAMED = 12
 _MOST_ROWS = 10  # in a memo
 _MOST_NAMES = 50
+_LONGEST_TASK = 100
 
 
 def heading_of(outcome: Outcome) -> Heading:
     study = outcome.study
-    in_one_line = f"{study.task} ({study.version}, as of {outcome.as_of}): {study.size}"
+    in_one_line = f"{clipped(study.task, _LONGEST_TASK)} ({study.version}, as of {outcome.as_of}): {study.size}"
     return Heading(study.task, sentences.which_study(outcome), in_one_line, asked(outcome))
 
 
-def answer(outcome: Outcome) -> Iterator[Block]:
-    yield Callout(switching.answer(outcome), switching.tone(outcome), level="answer")
-    if warning := caveats.beside_the_winner(outcome.study):
-        yield Callout(Finding(f"But: {warning}"), "stop")
-
-
-def still_open(outcome: Outcome) -> Iterator[Block]:
-    yield Callout(Finding("Still open.", caveats.owner_judges(outcome)), "caution")
+def scores_in_words(outcome: Outcome) -> Iterator[Block]:
+    if outcome.eligible:
+        yield Callout(switching.answer(outcome), switching.tone(outcome))
 
 
 def challengers(outcome: Outcome) -> Iterator[Block]:

@@ -1,16 +1,18 @@
 """The findings, in sentences that a manager can read. All of it is plain text."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from scorecard.base.wording import clauses, count, series
 from scorecard.document.blocks import Finding
-from scorecard.metrics.formats import figure_text, fixed, pair_text
+from scorecard.metrics.formats import figure_text, fixed, heading, pair_text
+from scorecard.metrics.metric import Metric
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.pareto import advantages, best_on
 from scorecard.selection.scenarios import Scenario
 
 ONE_GATE_IS_ENOUGH = "One failed or unverified gate is enough, and no score can make up for it."
+FRONTIER = "On the frontier, no rival is better on one metric without being worse on another."
 PROVISIONAL = "Provisional: "
 _RIVALS_EXPLAINED = 4
 
@@ -117,7 +119,7 @@ def frontier_summary(outcome: Outcome) -> Finding:
     verb = "is" if len(frontier) == 1 else "are"
     return Finding(
         f"{len(frontier):,} of {len(eligible):,} eligible candidates {verb} on the frontier.",
-        f"No eligible rival dominates {series(frontier, last='or')}.",
+        f"No rival beats {series(frontier, last='or')} on one metric without being worse on another.",
     )
 
 
@@ -173,3 +175,18 @@ def best_but_out(outcome: Outcome) -> str:
         return ""
     figure = figure_text(success, figures[best[0]])
     return f"{best[0]} has the best {success.label} ({figure}), but is out on {gates_missed(outcome, best[0])}. "
+
+
+def terms(metrics: Iterable[Metric]) -> str:
+    """What those of their names mean that are not plain."""
+    return " ".join(f"{heading(each)}: {each.aggregate.meaning}." for each in metrics if each.aggregate.meaning)
+
+
+def on_the_trials(outcome: Outcome) -> Finding:
+    counts = outcome.measurements.counts
+    trials, errored = int(counts["trial_count"].sum()), counts["errored_trials"]
+    compared = f"The figures rest on {count(trials, 'trial')}"
+    if not errored.any():
+        return Finding(f"{compared}, and none ended in an error.")
+    most = series([str(name) for name in errored.index[errored == errored.max()]], most=3)
+    return Finding(f"{compared}, and {errored.sum():,} ended in an error.", f"The most: {errored.max():,}, for {most}.")

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from scorecard.base.wording import clauses, count, series
 from scorecard.document.blocks import Finding
 from scorecard.document.grid import SYMBOLS, Cell, Grid, named
 from scorecard.measuring.slices import Slice
 from scorecard.metrics.formats import figure_text, heading, pair_text
-from scorecard.metrics.metric import Metric
+from scorecard.metrics.metric import Metric, merit_of
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.report import switching
 from scorecard.selection.report.sentences import frontier_status
 from scorecard.selection.report.tables import score_cells
 from scorecard.selection.slice_rankings import SliceRanking
-from scorecard.selection.switching import advice
+from scorecard.selection.switching import chosen
 
 BEHIND = "▼"
 FEW_CASES = 10
@@ -27,15 +28,41 @@ def finding(outcome: Outcome) -> Finding:
         return Finding("No candidate is eligible, so no slice has a winner.", "The raw figures are below.")
     if len(outcome.eligible) == 1:
         return Finding(f"{winners[0]} is the only eligible candidate, so it has no rival in any slice.")
+    small, found = len(found) - len(_large_enough(outcome)), _large_enough(outcome)
+    if not found:
+        return Finding(f"Every slice has fewer than {FEW_CASES} cases, which is too few for a finding.")
     lost, unscored = sum(bool(each.beaten) for each in found), sum(not _is_ranked(outcome, each) for each in found)
     who = f"{winners[0]} wins overall" if len(winners) == 1 else f"{series(winners)} tie overall"
-    doubt = f" In {count(unscored, 'slice')}, not everyone has a score." if unscored else ""
-    if outcome.rules.incumbent and advice(outcome, outcome.baseline).recommended != winners:
-        doubt += f" That is the ranking, and not the advice. {switching.answer(outcome).headline}"
+    doubts = [f"In {count(unscored, 'slice')}, not everyone has a score."] if unscored else []
+    doubts += [f"That leaves out {count(small, 'slice')} of fewer than {FEW_CASES} cases."] if small else []
+    if (advised := chosen(outcome)) != winners:
+        advice = f"keep {advised[0]}" if advised else "wait"
+        doubts.append(f"That is the ranking: the advice is to {advice}.")
     if lost:
         loses = "loses" if len(winners) == 1 else "one of them loses"
-        return Finding(f"{who}, but {loses} in {lost:,} of {count(len(found), 'slice')}.", doubt.strip())
-    return Finding(f"{who}, and nobody scores higher in any slice.", doubt.strip())
+        return Finding(f"{who}, but {loses} in {lost:,} of {count(len(found), 'slice')}.", " ".join(doubts))
+    return Finding(f"{who}, and nobody scores higher in any slice.", " ".join(doubts))
+
+
+def _large_enough(outcome: Outcome) -> list[SliceRanking]:
+    return [each for each in outcome.slice_rankings if each.slice.cases >= FEW_CASES]
+
+
+def worst_drop(outcome: Outcome, candidate: str, other: str) -> tuple[Slice, str, str] | None:
+    """The slice in which its success is furthest behind the other's, if that is further than over all cases."""
+    success, pair = outcome.rules.success, [candidate, other]
+
+    def behind(figures: pd.DataFrame) -> float:
+        own, theirs = map(float, figures.loc[pair, success.name])
+        return merit_of(success, theirs) - merit_of(success, own)
+
+    overall = max(0.0, behind(outcome.figures))
+    large = (each for each in outcome.measurements.slices if each.cases >= FEW_CASES)
+    worse = [each for each in large if behind(each.figures) > overall]
+    if not (worse and outcome.study.coverage.too_few.isdisjoint(pair)):
+        return None
+    worst = max(worse, key=lambda each: behind(each.figures))
+    return worst, *pair_text(success, *worst.figures.loc[pair, success.name])
 
 
 def _is_ranked(outcome: Outcome, within: SliceRanking) -> bool:
@@ -44,7 +71,7 @@ def _is_ranked(outcome: Outcome, within: SliceRanking) -> bool:
 
 def losses(outcome: Outcome) -> Iterator[str]:
     """Where the winner's score is beaten, and where its success is beaten by someone whom the average puts behind."""
-    found, success = outcome.slice_rankings, outcome.rules.success
+    found, success = _large_enough(outcome), outcome.rules.success
     for winner in outcome.baseline.winners[:_MOST_WINNERS]:
         beaten = [
             f"{each.slice.name_and_size}, to {series(each.scenario.winners, most=3)}"
@@ -91,7 +118,7 @@ def figure_cell(outcome: Outcome, within: SliceRanking, metric: Metric, candidat
         status = "unverified" if text == "unknown" else "fail"
         return Cell(f"{SYMBOLS[status]} {text}", note=note, tone=status)
     if candidate in outcome.baseline.winners and (rivals := within.ahead_of(candidate, metric)):
-        tone = "behind" if within.overtaking(candidate, metric) else ""
+        tone = "behind" if within.slice.cases >= FEW_CASES and within.overtaking(candidate, metric) else ""
         if tone or every_loss:
             return Cell(f"{BEHIND} {text}", note=note, tone=tone, tip=f"Better here: {series(rivals)}.")
     return Cell(text, note=note)
@@ -115,9 +142,13 @@ def of_candidate(outcome: Outcome, candidate: str) -> Grid:
     return Grid(title, [*map(Cell, header)], rows, prose={0, 2} if is_contest else {0})
 
 
+def _is_beaten(within: SliceRanking, candidate: str) -> bool:
+    return candidate in within.beaten and within.slice.cases >= FEW_CASES
+
+
 def _first_cell(within: SliceRanking, candidate: str) -> Cell:
     first = series(within.scenario.winners, most=3) or "unknown"
-    return Cell(first, tone="behind") if candidate in within.beaten else Cell(first)
+    return Cell(first, tone="behind") if _is_beaten(within, candidate) else Cell(first)
 
 
 def legend(outcome: Outcome) -> str:
@@ -154,7 +185,7 @@ def of_scores(outcome: Outcome, column: str) -> Grid:
     scores = [score_cells(each.scenario) for each in found]
 
     def cell(within: SliceRanking, score: Cell | None, name: str) -> Cell:
-        if score and name in within.beaten:
+        if score and _is_beaten(within, name):
             return Cell(f"{BEHIND} {score.text}", tone="behind")
         return score or Cell("unknown")
 

@@ -7,10 +7,9 @@ from decimal import Decimal
 from scorecard.base.wording import count, series
 from scorecard.document.blocks import Finding, Tone
 from scorecard.document.grid import Cell, Grid, listed, named
-from scorecard.metrics.formats import fixed, money_gap_text, money_text, pair_text, plain_number
-from scorecard.metrics.metric import merit_of
+from scorecard.metrics.formats import fixed, money_gap_text, money_text, plain_number
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.report import sentences
+from scorecard.selection.report import sentences, slices
 from scorecard.selection.report.sentences import gates_missed
 from scorecard.selection.scenarios import Scenario
 from scorecard.selection.switching import (
@@ -29,14 +28,8 @@ _CASES_NAMED = 4
 
 def answer(outcome: Outcome) -> Finding:
     """Whether to switch, where the plan names an incumbent, and otherwise who wins."""
-    headline, why, others = answer_in_parts(outcome)
-    return Finding(headline, f"{why} {others}".strip())
-
-
-def answer_in_parts(outcome: Outcome) -> tuple[str, str, str]:
-    """The headline, its grounds, and any other advice under other scenarios."""
     headline, why, others = _answer_in_parts(outcome)
-    return sentences.PROVISIONAL * outcome.is_provisional + headline, why, others
+    return Finding(sentences.PROVISIONAL * outcome.is_provisional + headline, f"{why} {others}".strip())
 
 
 def _answer_in_parts(outcome: Outcome) -> tuple[str, str, str]:
@@ -145,19 +138,10 @@ def consequences(outcome: Outcome, challenger: str) -> str:
     cases = f"{count(len(pairing.lost), 'case')} would get worse and {len(pairing.won):,} better"
     unknown = f"; {pairing.unknown:,} cannot be compared" if pairing.unknown else ""
     said.append(f"On {outcome.rules.success.case_label}, {cases}{unknown}.")
-    return " ".join([*said, *_worst_drop(outcome, challenger)])
-
-
-def _worst_drop(outcome: Outcome, challenger: str) -> list[str]:
-    """The slice in which success would fall the most."""
-    success, pair = outcome.rules.success, [challenger, str(outcome.rules.incumbent)]
-    drops = {}
-    for each in outcome.measurements.slices if outcome.study.coverage.too_few.isdisjoint(pair) else ():
-        own, theirs = map(float, each.figures.loc[pair, success.name])
-        if each.cases and merit_of(success, own) < merit_of(success, theirs):
-            after, before = pair_text(success, own, theirs)
-            drops[f"Where {each.name_and_size}, {success.label} would go from {before} to {after}."] = abs(own - theirs)
-    return sorted(drops, key=lambda drop: -drops[drop])[:1]
+    if drop := slices.worst_drop(outcome, challenger, str(outcome.rules.incumbent)):
+        within, after, before = drop
+        said.append(f"Where {within.name_and_size}, {outcome.rules.success.label} would go from {before} to {after}.")
+    return " ".join(said)
 
 
 def monthly_cell(outcome: Outcome, candidate: str) -> Cell:

@@ -1,11 +1,11 @@
 """An outcome as tables: rankings, failures, scenarios and evidence."""
 
 import math
+from collections import defaultdict
 from dataclasses import replace
 
 from scorecard.base.quantity import is_pass_or_fail
-from scorecard.base.wording import count
-from scorecard.document.blocks import Funnel, FunnelStage
+from scorecard.base.wording import count, series
 from scorecard.document.grid import SYMBOLS, Cell, Grid, listed, named, of_words
 from scorecard.gates.result import GateResult
 from scorecard.measuring.cases import flaky_cases, reliability_metrics
@@ -81,10 +81,14 @@ def ineligible_figures(outcome: Outcome) -> Grid:
 
 
 def failures(outcome: Outcome) -> Grid:
+    """Candidates of which the same is said share a row."""
+    alike = defaultdict[tuple[Cell, str], list[str]](list)
+    for candidate in outcome.ineligible:
+        for result in outcome.failures(candidate):
+            alike[gate_cell(result), result.reason].append(candidate)
     rows = [
-        [named(candidate), gate_cell(result), Cell(result.reason)]
-        for candidate in outcome.ineligible
-        for result in outcome.failures(candidate)
+        [named(names[0]) if len(names) == 1 else Cell(series(names, most=len(names))), gate, Cell(reason)]
+        for (gate, reason), names in alike.items()
     ]
     return of_words("Ineligible, and why", ("Candidate", "Gate", "Reason"), rows)
 
@@ -212,19 +216,3 @@ def evidence(outcome: Outcome) -> Grid:
 def inputs(outcome: Outcome) -> Grid:
     rows = [[Cell(file.name), Cell(file.sha256)] for file in outcome.study.inputs]
     return of_words("Files", ("File", "SHA-256"), rows)
-
-
-def funnel(outcome: Outcome) -> Funnel:
-    """All, eligible, frontier, winner: how many, what they are called, and who."""
-    first = sorted({winner for scenario in outcome.scenarios.values() for winner in scenario.winners})
-    tied = any(len(scenario.winners) > 1 for scenario in outcome.scenarios.values())
-    how = "highest score" if len(first) < 2 else f"first{' or tied' if tied else ''} in some scenario"
-    if dominated := sum(bool(outcome.dominated_by[name]) for name in first):
-        how += f"; {dominated} dominated"
-    stages = [
-        FunnelStage(len(outcome.candidates), "in all", "candidates with trials"),
-        FunnelStage(len(outcome.eligible), "eligible", "pass every gate"),
-        FunnelStage(len(outcome.frontier), "on the frontier", "not dominated by a rival"),
-        FunnelStage(len(first), "winner" if len(first) == 1 else "winners", how),
-    ]
-    return Funnel(stages)

@@ -59,7 +59,7 @@ def prices_to_win(outcome: Outcome) -> Grid | None:
 
     rows = [
         [named(name), Cell(figure_text(cost, outcome.figures[cost.name][name])), said(found)]
-        for name, found in break_even_prices(outcome, cost).items()
+        for name, found in break_even_prices(outcome, cost, outcome.by_rank).items()
     ]
     header = [Cell("Rival"), Cell(heading(cost)), Cell("It would win")]
     about = "Under the baseline weights, with every other figure as it is. Chance is not taken into account."

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 
 from scorecard.governance.release.canary.findings import CanaryFindings, MetricFinding
+from scorecard.selection import long_names
 from scorecard.selection.charts import style
 
 _COLOURS = {"canary": style.PALETTE[0], "incumbent": style.GREY}
@@ -47,7 +48,7 @@ def ranges(rows: Sequence[MetricFinding]) -> go.Figure:
     plot.update_layout(
         margin={"t": 50},
         xaxis={
-            "title": {"text": style.literal(f"{style.cut(first.label)}{unit} ({first.better} is better)")},
+            "title": {"text": style.literal(f"{long_names.cut(first.label)}{unit} ({first.better} is better)")},
             "range": edges,
             "tickformat": ".3~%" if first.is_rate else ",.6~r",
             "showgrid": True,

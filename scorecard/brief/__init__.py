@@ -1,0 +1,1 @@
+"""The brief: the answer on one page, in the terms of the work."""

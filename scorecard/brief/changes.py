@@ -1,0 +1,148 @@
+"""What is gained and what is given up: each metric from one candidate to another, and how sure that is."""
+
+import math
+from collections import defaultdict
+from enum import Enum
+from typing import NamedTuple
+
+from scorecard.base.wording import count, series
+from scorecard.brief.choice import Choice
+from scorecard.confidence.report.ranges import NO_RANGE, figure_range, lead_range
+from scorecard.document.grid import Cell, Grid
+from scorecard.metrics.formats import limits_text, money_text, pair_text
+from scorecard.metrics.metric import Metric, merit_of
+from scorecard.metrics.ranges.intervals import Interval
+from scorecard.selection.outcome import Outcome
+from scorecard.selection.report.tables import figure_cell, metric_title
+from scorecard.selection.switching import monthly_cost
+
+
+class Certainty(Enum):
+    REAL = "real"
+    BARRING_RUNAWAYS = "real, barring rare extremes"
+    CHANCE = "within chance"
+    TOO_FEW = "too few cases to say"
+    SAME = "The same"
+    OTHER_CASES = "Measured on other cases"
+    UNKNOWN = "Unknown"
+
+
+class Change(NamedTuple):
+    """One metric, from the reference to the subject."""
+
+    metric: Metric
+    before: float
+    after: float
+    direction: int  # 1 for a gain, -1 for a loss, and 0 where there is neither or nobody knows
+    certainty: Certainty
+    interval: Interval | None = None  # of after less before
+
+    @property
+    def is_real(self) -> bool:
+        return self.certainty in (Certainty.REAL, Certainty.BARRING_RUNAWAYS)
+
+    @property
+    def is_real_loss(self) -> bool:
+        return self.is_real and self.direction < 0
+
+
+def change_of(choice: Choice, metric: Metric, subject: str, reference: str) -> Change:
+    outcome, found = choice.outcome, choice.found
+    before, after = (float(outcome.figures[metric.name][name]) for name in (reference, subject))
+    if math.isnan(before) or math.isnan(after):
+        return Change(metric, before, after, 0, Certainty.UNKNOWN)
+    if not outcome.study.coverage.too_few.isdisjoint((subject, reference)):
+        return Change(metric, before, after, 0, Certainty.OTHER_CASES)
+    gain = merit_of(metric, after) - merit_of(metric, before)
+    gap = found.metric_difference(subject, reference, metric.name) if found else None
+    if not gain:
+        certainty = Certainty.SAME
+    elif not (found and gap):
+        certainty = Certainty.TOO_FEW
+    elif gap.interval.low > 0 or gap.interval.high < 0:
+        certainty = Certainty.BARRING_RUNAWAYS if gap.within_allowance else Certainty.REAL
+    elif any(found.resampled[name].metrics[metric.name].is_open for name in (subject, reference)):
+        certainty = Certainty.TOO_FEW
+    else:
+        certainty = Certainty.CHANCE
+    return Change(metric, before, after, (gain > 0) - (gain < 0), certainty, gap.interval if gap else None)
+
+
+def by_importance(outcome: Outcome) -> list[Metric]:
+    """Success and money, and then by weight."""
+    rules, weights = outcome.rules, outcome.baseline.weights
+
+    def place(metric: Metric) -> tuple[bool, bool, bool, float]:
+        is_monthly = metric.name == rules.cost_metric
+        return metric is not rules.success, not is_monthly, not metric.is_a_cost, -weights.get(metric.name, 0)
+
+    return sorted(rules.metrics.values(), key=place)
+
+
+def changes_of(choice: Choice) -> list[Change]:
+    """Real losses first."""
+    if not (choice.subject and choice.reference):
+        return []
+    found = (change_of(choice, metric, choice.subject, choice.reference) for metric in by_importance(choice.outcome))
+    return sorted(found, key=lambda change: not change.is_real_loss)
+
+
+def losses_of_the_tied(choice: Choice) -> str:
+    """The table has room for only one of those that are recommended."""
+    rival = str(choice.reference if choice.replaces else choice.subject)
+    losers = defaultdict[tuple[str, ...], list[str]](list)
+    for metric in by_importance(choice.outcome):
+        worse = tuple(name for name in choice.chosen[1:] if change_of(choice, metric, name, rival).is_real_loss)
+        losers[worse] += [metric.label] if worse else []
+    said = [f"{series(names, most=3)} on {series(own, most=len(own))}" for names, own in losers.items() if names]
+    return f"Also really worse than {rival}: {'; '.join(said)}." if said else ""
+
+
+def table(choice: Choice, changes: list[Change], most: int, *, with_ranges: bool = False) -> Grid:
+    """`most` rows, or as many more as there are real losses."""
+    outcome, subject, reference = choice.outcome, str(choice.subject), str(choice.reference)
+
+    def dispensable(change: Change) -> tuple[bool, bool, bool, bool]:
+        is_central = change.metric is outcome.rules.success or change.metric.name == outcome.rules.cost_metric
+        return not change.is_real_loss, not is_central, change.direction >= 0, not change.is_real
+
+    room = max(most, sum(each.is_real_loss for each in changes))
+    kept = {each.metric.name for each in sorted(changes, key=dispensable)[:room]}
+    rows = []
+    for change in (each for each in changes if each.metric.name in kept):
+        metric, verdict = change.metric, _verdict(change)
+        likely = [Cell(lead_range(metric, change.interval) if change.interval else "")] if with_ranges else []
+        figures = pair_text(metric, change.before, change.after)
+        rows.append([metric_title(metric), Cell(" → ".join(figures)), verdict, *likely])
+        if metric.name == outcome.rules.cost_metric and not with_ranges:
+            sums = (money_text(metric, monthly_cost(outcome, name)) for name in (reference, subject))
+            rows.append([Cell("Cost a month"), Cell(" → ".join(sums)), verdict])
+    header = [*map(Cell, ("Metric", f"{reference} → {subject}", "Change", *["Likely difference"] * with_ranges))]
+    against = "the incumbent" if choice.replaces else "the runner-up"
+    title = f"Gained and given up, against {against}{_rest(len(changes) - len(kept))}"
+    return Grid(title, header, rows, prose=set(range(len(header))))
+
+
+def _verdict(change: Change) -> Cell:
+    if not change.direction:
+        return Cell(change.certainty.value)
+    words, tone = ("▲ Better", "ahead") if change.direction > 0 else ("▼ Worse", "behind")
+    return Cell(f"{words}, {change.certainty.value}", tone=tone if change.is_real else "")
+
+
+def _rest(left_out: int) -> str:
+    return f" ({count(left_out, 'more metric')} in the appendix)" if left_out else ""
+
+
+def own_figures(choice: Choice, most: int) -> Grid:
+    """In place of the changes, for a candidate without a rival."""
+    outcome, name, rows = choice.outcome, str(choice.subject), []
+    metrics = by_importance(outcome)
+    for metric in metrics[:most]:
+        interval = choice.found.interval(name, metric.name) if choice.found else None
+        likely = figure_range(metric, interval) if interval else NO_RANGE
+        is_known = not math.isnan(outcome.figures[metric.name][name])
+        figures = figure_cell(outcome, metric, name), Cell(likely if is_known else ""), Cell(limits_text(metric))
+        rows.append([metric_title(metric), *figures])
+    header = [*map(Cell, ("Metric", "Figure", "Likely range", "Required"))]
+    return Grid(f"The figures of {name}{_rest(len(metrics[most:]))}", header, rows, prose={0, 1, 2, 3})

@@ -1,0 +1,171 @@
+"""The recommendation in a sentence, its price, and how sure it is."""
+
+import math
+from collections.abc import Iterator
+
+from scorecard.base.wording import count, series
+from scorecard.brief.changes import Change
+from scorecard.brief.choice import Choice
+from scorecard.confidence.report import verdicts
+from scorecard.confidence.resampling.uncertainty import Race, Uncertainty
+from scorecard.document.blocks import Finding, Tone
+from scorecard.metrics.formats import figure_text, heading, money_gap_text, money_text, pair_text
+from scorecard.metrics.ranges.panel import FEWEST_UNITS
+from scorecard.selection.break_even import cost_of
+from scorecard.selection.outcome import Outcome
+from scorecard.selection.report.sentences import PROVISIONAL
+from scorecard.selection.switching import monthly_cost, monthly_difference
+
+_MOST_NAMED = 5
+
+
+def finding(choice: Choice, changes: list[Change]) -> Finding:
+    is_provisional = bool(choice.outcome.questions and choice.outcome.eligible)
+    detail = [*_grounds(choice), _ahead(choice), _money(choice), _weightiest_loss(choice, changes)]
+    return Finding(PROVISIONAL * is_provisional + _headline(choice), " ".join(filter(None, detail)))
+
+
+def tone(choice: Choice) -> Tone:
+    if not choice.outcome.eligible:
+        return "stop"
+    is_untested = not (choice.found and choice.found.has_enough)
+    return "caution" if is_untested or choice.too_close or choice.outcome.questions or not choice.chosen else "answer"
+
+
+def _headline(choice: Choice) -> str:
+    outcome, incumbent, first = choice.outcome, choice.outcome.rules.incumbent, choice.subject
+    if choice.decision == "undecided":
+        return f"It is too early to say whether to switch from {incumbent}."
+    if choice.decision == "none_eligible":
+        return f"Nobody qualifies{' while a question is open' if outcome.held_back else ''}."
+    if not choice.too_close:
+        plain = {"choose": f"Choose {first}.", "switch": f"Switch from {incumbent} to {first}."}
+        return plain.get(choice.decision, f"Keep {first}.")
+    # The incumbent is named however many there are.
+    named = sorted(choice.too_close, key=lambda name: name not in (first, incumbent))
+    between = f"close to call between {series(named, most=_MOST_NAMED)}"
+    if choice.decision == "keep":
+        return f"Keep {first}: it is too {between}."
+    if choice.decision == "switch" and incumbent not in choice.too_close:
+        return f"Switch from {incumbent} to {series(named, _MOST_NAMED, 'or')}: they are too close to call."
+    return f"It is too {between}."
+
+
+def out_on(outcome: Outcome, candidate: str) -> str:
+    failed_first = sorted(outcome.failures(candidate), key=lambda result: result.status != "fail")
+    return series([result.missed for result in failed_first], most=3)
+
+
+def nearest_to_qualifying(outcome: Outcome) -> list[str]:
+    """Those who miss the fewest gates."""
+    missed = {name: len(outcome.failures(name)) for name in outcome.ineligible}
+    fewest = min(missed.values(), default=0)
+    return [name for name, gates in missed.items() if gates == fewest]
+
+
+def _grounds(choice: Choice) -> Iterator[str]:
+    outcome, incumbent = choice.outcome, choice.outcome.rules.incumbent
+    if choice.decision == "undecided":
+        yield f"For {incumbent}, this must be settled first: {out_on(outcome, str(incumbent))}."
+        if choice.subject:
+            yield f"Among the challengers, {series(outcome.baseline.winners, most=3)} would come first."
+    elif choice.decision == "none_eligible":
+        closest = nearest_to_qualifying(outcome)
+        missed = count(len(outcome.failures(closest[0])), "requirement")
+        who = "Every candidate" if len(closest) == len(outcome.candidates) > 1 else series(closest, most=3)
+        verb = "misses" if len(closest) in (1, len(outcome.candidates)) else "miss"
+        yield f"{who} {verb} {missed}{', and the others more' if len(closest) < len(outcome.candidates) else ''}."
+    elif incumbent in outcome.ineligible:
+        yield f"The incumbent, {incumbent}, is out on {out_on(outcome, str(incumbent))}."
+    elif len(outcome.candidates) == 1:
+        met = "and meets every requirement" if outcome.all_gates else "and the study has no requirements"
+        yield f"It is the only candidate, {met}."
+    elif len(outcome.eligible) == 1:
+        yield f"It is the only one of {len(outcome.candidates):,} to meet every requirement."
+    elif choice.decision == "keep" and incumbent not in outcome.baseline.winners:
+        yield f"{choice.reference} scores higher, but by less than the plan asks for a switch."
+    elif not choice.too_close:
+        yield f"Of the {len(outcome.eligible):,} that qualify, it does best on the declared weights."
+
+
+def _ahead(choice: Choice) -> str:
+    if not choice.too_close or choice.decision == "keep":
+        return ""
+    if len(choice.chosen) == 1:
+        return f"So far, {choice.subject} is the first choice."
+    return "They tie." if len(choice.chosen) == len(choice.too_close) else f"{series(choice.chosen, most=3)} tie."
+
+
+def _money(choice: Choice) -> str:
+    outcome, subject, reference = choice.outcome, choice.subject, choice.reference
+    if not (subject and choice.chosen):
+        return ""
+    if (cost := cost_of(outcome.rules)) is None:
+        return "The study measures no money."
+    is_plain = len(choice.chosen) == 1 and (choice.too_close or not outcome.rules.incumbent)
+    who, figure = "It" if is_plain and choice.decision != "keep" else subject, outcome.figures[cost.name][subject]
+    if math.isnan(month := monthly_cost(outcome, subject)):
+        if math.isnan(figure) or cost.per or not cost.aggregate.is_average:
+            return f"{heading(cost)} is {figure_text(cost, figure)} for {subject}."
+        return f"{who} costs {figure_text(cost, figure)} a request."
+    costs = f"{who} costs {money_text(cost, month)} a month"
+    if not reference or math.isnan(more := monthly_difference(outcome, subject, reference)) or not more:
+        return f"{costs}."
+    gap = money_gap_text(cost, month, monthly_cost(outcome, reference))
+    return f"{costs}, {gap} {'more' if more > 0 else 'less'} than {'today' if choice.replaces else reference}."
+
+
+def _weightiest_loss(choice: Choice, changes: list[Change]) -> str:
+    losses = [each for each in changes if each.is_real_loss]
+    unsaid = [each for each in losses if each.metric.name != choice.outcome.rules.cost_metric]
+    if not (unsaid and choice.chosen):
+        return ""
+    metric, before, after, *_ = unsaid[0]
+    was, now = pair_text(metric, before, after)
+    others = f" That is one of {len(losses):,} real losses." if len(losses) > 1 else ""
+    if choice.replaces:
+        return f"{heading(metric)} {'falls' if after < before else 'rises'} from {was} to {now}.{others}"
+    return f"{heading(metric)} is worse than with {choice.reference}: {now} against {was}.{others}"
+
+
+def how_sure(choice: Choice) -> str:
+    found, race = choice.found, choice.race
+    if not (found and race):
+        return verdicts.TOO_LARGE
+    if not found.has_enough:
+        units = verdicts.units_text(found)
+        cause = f"only {units}" if found.units < FEWEST_UNITS else f"such uneven {units}"
+        return f"With {cause}, nobody can say how much of this is chance."
+    if not choice.subject:
+        return verdicts.near_misses(found) or "No candidate is out by a close call alone."
+    doubt = _gate_doubt(found, choice.subject)
+    if not race.verdict:
+        return doubt or f"Over {verdicts.units_text(found)}, none of its requirements is a close call."
+    lead = "Too few cases have a value for every weighted metric to say whether the lead is real."
+    if race.lead_test:
+        lead = _on_the_lead(choice, found, race)
+    return " ".join(filter(None, [lead, doubt]))
+
+
+def _on_the_lead(choice: Choice, found: Uncertainty, race: Race) -> str:
+    units, first, lead = verdicts.units_text(found), race.scenario.winners[0], verdicts.over_the_incumbent(found, race)
+    margin = verdicts.margin_clause(found, lead) if lead and lead.told_apart else ""
+    though = f", though {margin}." if margin else "."
+    if not verdicts.too_close(race):
+        return f"Over {units}, the overall lead of {first} is more than chance{though}"
+    if race.lead_test and race.lead_test.within_allowance:
+        why = f"The lead of {first} is more than chance, but a rare, extreme run that {units} missed could undo it."
+    elif len(race.scenario.winners) > 1:
+        why = f"On these {units}, {'they' if choice.too_close else 'the best challengers'} have the same score."
+    else:
+        why = f"Over {units}, chance alone could explain the lead of {first}."
+    equal = verdicts.equal_within(found, race) if choice.too_close else ""
+    over = f"The lead over the incumbent is real{though}" if lead and lead.told_apart else ""
+    return " ".join(filter(None, [why, equal, over]))
+
+
+def _gate_doubt(found: Uncertainty, candidate: str) -> str:
+    close, unconfirmed = verdicts.gates_in_doubt(found, candidate)
+    said = [f"With other cases, {candidate} could miss the requirement on {close}."] if close else []
+    said += [f"The trials are too few to confirm that it passes on {unconfirmed}."] if unconfirmed else []
+    return " ".join(said)
