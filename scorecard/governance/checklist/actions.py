@@ -18,7 +18,13 @@ from scorecard.governance.arguments import Argument
 from scorecard.governance.checklist import entries, snapshots
 from scorecard.governance.checklist.checks.inventory import dropped_tests, written_tests
 from scorecard.governance.checklist.entries import EntryInput, OverruleInput, check_for
-from scorecard.governance.checklist.freezes import changes, freeze_of, only_adds_weights, rules_of_plan
+from scorecard.governance.checklist.freezes import (
+    changes,
+    freeze_of,
+    has_files_to_freeze,
+    only_adds_weights,
+    rules_of_plan,
+)
 from scorecard.governance.checklist.lapses import judged_by
 from scorecard.governance.checklist.snapshots import Snapshot
 from scorecard.governance.checklist.state import blind_spots, checklist_of, current_checklist
@@ -81,7 +87,7 @@ def _check_files(context: StudyContext) -> None:
     governed, folder, problems = context.governed, context.files.folder, Problems()
     protocol, name = governed.protocol, governed.file.name
     if folder is None:
-        if protocol.anchors or any(check.run for check in protocol.checks):
+        if has_files_to_freeze(protocol):
             cause = "its scripts and anchors are frozen too, and an upload or a zip does not have them."
             raise refusal(name, f"{cause} Run scorecard freeze in the plan's folder.")
         return

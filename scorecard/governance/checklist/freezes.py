@@ -11,6 +11,7 @@ from scorecard.governance.ledger.history import History
 from scorecard.governance.ledger.records import FrozenRules
 from scorecard.plan.checklist import Freeze, FreezeStep, RuleDifference
 from scorecard.plan.digest import canonical, canonical_rules
+from scorecard.plan.models.checks import CheckProtocol
 from scorecard.plan.models.source import Source
 
 HOW_IT_IS_READ = ("success", "values", "where", "exclude", "copy_of")  # a source's rules, with columns.error
@@ -66,6 +67,11 @@ def changes(before: Mapping[str, Any], after: Mapping[str, Any], under: str = ""
             yield from changes(old or {}, new or {}, f"{key}.")
         elif old != new:
             yield RuleDifference(f"{under}{key}", old, new)
+
+
+def has_files_to_freeze(protocol: CheckProtocol) -> bool:
+    """Scripts or anchors, which only the plan's own folder has."""
+    return bool(protocol.anchors or any(check.run for check in protocol.checks))
 
 
 def only_adds_weights(before: FrozenRules, after: FrozenRules) -> bool:

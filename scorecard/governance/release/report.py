@@ -89,7 +89,7 @@ def _time_left(due: Deadline) -> str:
     return f"ends in {count(due.days_left, 'day')}" if due.days_left else "ends today"
 
 
-def warnings(status: ReleaseStatus) -> Iterator[str]:
+def warnings(status: ReleaseStatus, *, with_digests: bool = True) -> Iterator[str]:
     if not status.is_file_current:
         yield (
             f"The routing file, {printable(str(status.routing_file))}, is absent or not as the ledger has it, so the "
@@ -102,7 +102,7 @@ def warnings(status: ReleaseStatus) -> Iterator[str]:
         yield f"{each.what} {_time_left(each)}, on {each.on}.{concerns}"
     yield from (each.reason for each in refused_files.against_promoting(live)) if live else ()
     for rules, cases in status.to_triage:
-        of = f"{rules.rollout.route.model} (manifest {rules.rollout.digest[:SHORT]})"
+        of = rules.rollout.route.model + (f" (manifest {rules.rollout.digest[:SHORT]})" if with_digests else "")
         yield f"Still to triage: {count(len(cases), 'failed case')} of {of}."
 
 

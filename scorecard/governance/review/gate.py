@@ -7,7 +7,7 @@ from itertools import count
 from scorecard.base import limits
 from scorecard.base.wording import printable, series
 from scorecard.governance.checklist.entries import has_a_failure
-from scorecard.governance.checklist.freezes import only_adds_weights
+from scorecard.governance.checklist.freezes import has_files_to_freeze, only_adds_weights
 from scorecard.governance.ledger.events import FreezeEvent
 from scorecard.governance.obstacles import Obstacle
 from scorecard.governance.review.state import Review
@@ -28,6 +28,12 @@ def against_the_run(review: Review) -> list[Obstacle]:
     return [_within_reach(each, review) for each in _against_the_run(review)]
 
 
+def needs_only_recording(obstacle: Obstacle, review: Review) -> bool:
+    """Whether saving the study does it, since no check waits to be run."""
+    by_hand = all(each.check.is_by_hand for each in review.now.checklist.having("unverified"))
+    return obstacle.code in ("no_run", "run_not_current") and by_hand
+
+
 def _within_reach(obstacle: Obstacle, review: Review) -> Obstacle:
     """A zip is never rewritten, and has none of the files that checks read."""
     protocol = review.governed.protocol
@@ -35,7 +41,7 @@ def _within_reach(obstacle: Obstacle, review: Review) -> Obstacle:
         case RunChecks():
             needs_its_folder = obstacle.code == "no_trials" or not all(check.is_by_hand for check in protocol.checks)
         case FreezePlan(new_version=version):
-            needs_its_folder = bool(version or protocol.anchors or any(check.run for check in protocol.checks))
+            needs_its_folder = bool(version) or has_files_to_freeze(protocol)
         case _:
             needs_its_folder = False
     if not (review.governed.archive and needs_its_folder):
@@ -55,7 +61,7 @@ def _against_the_plan(review: Review) -> Iterator[Obstacle]:
         reason = f"The plan is not the frozen one: {changed} changed. Restore it, or freeze it as it is."
         yield Obstacle("plan_changed", reason, _freeze(review))
     if not governed.trials_present:
-        yield Obstacle("no_trials", "None of the plan's trial files exists. Add them, then check.", _check(review))
+        yield Obstacle("no_trials", "None of the plan's trial files exists. Add them, then check.", run_checks(review))
 
 
 def _against_the_run(review: Review) -> Iterator[Obstacle]:
@@ -70,12 +76,12 @@ def _against_the_run(review: Review) -> Iterator[Obstacle]:
         reason = f"The check {result.name} has not passed. {result.verdict.reason} Owner: {result.check.owner}."
         yield Obstacle(code, reason, _to_pass(result, review), check=result.check.id)
     if changed := checklist.changed_by_run:
-        yield Obstacle("run_void", f"The last run is void: {series(changed, 4)} changed during it.", _check(review))
+        yield Obstacle("run_void", f"The last run is void: {series(changed, 4)} changed during it.", run_checks(review))
     elif run is None:
-        yield Obstacle("no_run", "No run is recorded.", _check(review))
+        yield Obstacle("no_run", "No run is recorded.", run_checks(review))
     elif review.unrecorded:
         reason = f"Run {run.number} is not current: {series(review.unrecorded)} changed since."
-        yield Obstacle("run_not_current", reason, _check(review))
+        yield Obstacle("run_not_current", reason, run_checks(review))
 
 
 def _freeze(review: Review) -> FreezePlan:
@@ -91,7 +97,7 @@ def _freeze(review: Review) -> FreezePlan:
     return FreezePlan(needs_reason=True, new_version=unused)
 
 
-def _check(review: Review) -> RunChecks:
+def run_checks(review: Review) -> RunChecks:
     return RunChecks(with_commands=any(check.run for check in review.governed.protocol.checks))
 
 
@@ -100,7 +106,7 @@ def _to_pass(result: CheckResult, review: Review) -> Step:
     if verdict.code in ("not_as_frozen", DROPPED):
         return _freeze(review)
     if not check.is_by_hand or verdict.code == "needs":
-        return _check(review)
+        return run_checks(review)
     if has_a_failure(result) and verdict.evidence.signed_in:  # no terminal can speak in that name
         return Overrule(check.id)
     # A failure stands until whoever entered it says otherwise.
