@@ -73,13 +73,11 @@ def test_decide_approve_download_promote_and_roll_back(browser, tmp_path, run, m
         page.reload()
         live.settle(page)
         expect(page.get_by_role("button", name="Roll back")).to_have_count(0)
-        page.get_by_role("button", name="Prepare the list").click()
         with page.expect_download() as download:
             page.get_by_role("button", name="Download failed.csv").click()
         assert "order" in download.value.path().read_text(encoding="utf-8")
 
         live.go(page, "Decision")
-        click("Prepare the manifest's bundle", then="Download release.zip")
         with page.expect_download() as download:
             page.get_by_role("button", name="Download release.zip").click()
         download.value.save_as(tmp_path / "release.zip")

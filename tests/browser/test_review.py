@@ -92,6 +92,7 @@ def test_three_objections_are_answered_in_three_ways_and_the_gate_passes(browser
         live.go(page, "Review")
         click("Record this run", then="The final gate refuses: 3 things are left.")
         turn_to("R2")
+        expect(page.get_by_label("Rationale")).to_have_value("Regraded.")  # through an upload and two other writes
         reply("Accept", then="First place went from a to b.", Rationale="Regraded.")
         sees("a: rank 1, score 0.750000 → rank 2, score 0.625000; ok 75% → 50%.")
         click("Resolve", then="R2, about the case y: resolved.")
@@ -112,3 +113,36 @@ def test_three_objections_are_answered_in_three_ways_and_the_gate_passes(browser
     assert (code, json.loads(out)["result"]["scores"]) == (0, {"a": 0.625, "b": 0.7})
     events = json.loads(run("ledger", "show", *gate[4:])[1])["events"]
     assert {event["actor"] for event in events} == {getpass.getuser()}
+
+
+def test_a_half_written_text_outlasts_a_click_on_the_menu_and_is_posted_whole(browser, tmp_path, run, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    studies.write(tmp_path, studies.plan())
+    assert run("review", "open", "Why?", "--study", "study.json", "--ledger", "own.db")[0] == 0
+    command = [sys.executable, "-m", "scorecard", "ui", "study.json", "--ledger", "own.db"]
+    with live.server(command, tmp_path) as address, browser.new_context(viewport=live.TALL) as context:
+        page = context.new_page()
+        page.goto(f"{address}/review")
+
+        def type_in(label, text):
+            page.get_by_label(label).click()
+            page.keyboard.press("Control+End")
+            page.keyboard.type(text)
+
+        page.get_by_role("radio", name="Clarify").click()
+        page.get_by_text("Raise an objection").click()
+        live.settle(page)
+        for label in ("Your objection or question", "Rationale"):
+            for typed, whole in (("It is", "It is"), (" a", "It is a")):
+                type_in(label, typed)
+                live.go(page, "Checklist")
+                live.go(page, "Review")
+                expect(page.get_by_label(label)).to_have_value(whole)
+        type_in("Rationale", " pilot.")
+        live.press(page, "Post the reply", then="R1, about the study: answered.")
+        type_in("Your objection or question", " small one.")
+        live.press(page, "Open the thread", then="R2, about the study: open.")
+
+    events = json.loads(run("ledger", "show", "--ledger", "own.db", "--format", "json")[1])["events"]
+    said = [each["data"].get("rationale") or each["data"]["text"] for each in events]
+    assert said == ["Why?", "It is a pilot.", "It is a small one."]

@@ -127,6 +127,11 @@ def has_sign_in() -> bool:
     return bool(os.environ.get(bundled.SIGN_IN_VARIABLE))
 
 
+def owners() -> list[str]:
+    """Empty without sign-in."""
+    return list(sign_in.owners) if _can_be_read() and (sign_in := _sign_in()) else []
+
+
 def why_not_an_owner() -> Finding | None:
     """None if this person may freeze, decide and promote. Without sign-in, the machine's user may."""
     try:

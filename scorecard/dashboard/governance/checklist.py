@@ -1,6 +1,7 @@
 """The Checklist page's forms and kept files. Nothing here runs a check."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import PurePath
 from typing import Literal
 
@@ -10,8 +11,9 @@ from scorecard.base import limits
 from scorecard.base.errors import ScorecardError, refusal
 from scorecard.base.wording import printable
 from scorecard.dashboard import choices, session, show
-from scorecard.dashboard.governance import ledger
+from scorecard.dashboard.governance import engineer, ledger
 from scorecard.dashboard.kept import opening, saving, visit
+from scorecard.document.grid import Cell, of_words
 from scorecard.governance.checklist import actions
 from scorecard.governance.checklist.entries import EntryInput, OverruleInput
 from scorecard.governance.checklist.event_report import readable, title_of
@@ -20,12 +22,16 @@ from scorecard.governance.ledger import report
 from scorecard.governance.ledger.events import RunEvent
 from scorecard.governance.ledger.governed_study import GovernedStudy
 from scorecard.governance.ledger.history import history_of
+from scorecard.governance.progress import Progress
 from scorecard.governance.release.decision.guard import DecisionGuard, check_before_freezing
-from scorecard.plan.checklist import Checklist, CheckResult, Freeze, KeptFile
+from scorecard.governance.review.gate import run_checks
+from scorecard.governance.review.state import Review
+from scorecard.plan.checklist import Checklist, CheckResult, CheckVerdict, Freeze, KeptFile
 from scorecard.plan.models.checks import Check
 from scorecard.plan.models.fields import folded
 from scorecard.readers.files import File
 from scorecard.readers.text import decode
+from scorecard.selection.report.checklist import evidence
 from scorecard.study.parsing import written_form
 from scorecard.workspace.revising.revision import next_name, revised
 from scorecard.workspace.state import Cause
@@ -36,12 +42,41 @@ _LATEST_EVENTS = 200
 _MOST_MEGABYTES = limits.CHECKED_FILE_BYTES // limits.MEGABYTE
 
 
-def entry_form(governed: GovernedStudy, checks: list[Check], fingerprint: str | None) -> None:
+def for_the_page(found: Checklist) -> Checklist:
+    """Without commands and digests, which `evidence_in_full` has."""
+
+    def plain(verdict: CheckVerdict) -> CheckVerdict:
+        evidence = verdict.evidence.model_copy(update={"command": [], "file": None})
+        return verdict._replace(reason=engineer.without_commands(verdict.reason), evidence=evidence)
+
+    return replace(found, results=[each._replace(verdict=plain(each.verdict)) for each in found.results])
+
+
+def evidence_in_full(found: Checklist) -> None:
+    cut = (each for each in found.results if each.verdict.evidence.command or each.verdict.evidence.file)
+    rows = [[Cell(each.name), Cell(evidence(each))] for each in cut]
+    if rows:
+        with st.expander("Evidence in full"):
+            show.grid(of_words("Evidence in full", ("Check", "Evidence"), rows))
+
+
+def commands(review: Review, progress: Progress) -> None:
+    steps = [progress.command] if progress.command and progress.stage == "checklist" else []
+    if any(not each.check.is_by_hand and each.verdict.status != "pass" for each in review.now.checklist.results):
+        steps.append(run_checks(review))
+    engineer.fold(engineer.command(review.governed, step) for step in steps)
+
+
+def entry_form(governed: GovernedStudy, checks: list[Check], found: Checklist) -> None:
+    fingerprint, waiting = found.fingerprint, [each.check.id for each in (*found.open, *found.having("unverified"))]
     shown, st.session_state["entry-shown"] = st.session_state.get("entry-shown"), fingerprint
     by_id = {check.id: check for check in checks}
+    first = next((name for name in waiting if name in by_id), checks[0].id)
+    # It stays until this session writes, so that no check changes under a half-filled form.
+    first = st.session_state.setdefault(f"entry-first:{session.serial()}:{ledger.writes()}", first)
     left, right = st.columns(2)
     with left:
-        check = by_id[choices.one("Check", list(by_id), "entry-check", checks[0].id)]
+        check = by_id[choices.one("Check", list(by_id), "entry-check", first)]
     with right:
         candidate = (
             choices.one_or_none("Candidate", list(governed.facts), "entry-candidate", "Whom is it about?")
@@ -114,7 +149,7 @@ def freeze_form(governed: GovernedStudy, freeze: Freeze) -> None:
             if freeze.steps
             else "Write it on History first"
         )
-        show.note(f"The commands go by {printable(file.name)}, which does not have this version. {how}.")
+        show.note(f"The file {printable(file.name)} does not have this version. {how}.")
         return
     is_first, taken = not freeze.steps, [folded(each.version) for each in freeze.steps]
     if folded(governed.version) in taken and not _only_adds_weights(freeze):

@@ -7,7 +7,7 @@ import streamlit as st
 from scorecard.base import bundled
 from scorecard.base.errors import refusal
 from scorecard.dashboard import address, choices, session
-from scorecard.dashboard.governance import ledger
+from scorecard.dashboard.governance import drafts, ledger
 from scorecard.governance.ledger.records import Topic, TopicKind
 from scorecard.governance.review import report
 from scorecard.governance.review.actions import open_thread
@@ -17,6 +17,12 @@ from scorecard.governance.review.topics import names_of
 CHOSEN_THREAD = "thread"
 _STARTED = "comment-started"
 _KINDS: dict[TopicKind, str] = {kind: "The study" if kind == "study" else f"A {kind}" for kind in get_args(TopicKind)}
+
+
+def thread_at_hand(default: str) -> str:
+    """The first default stays while others write, so that no thread changes under a half-written reply."""
+    first = st.session_state.setdefault(f"{CHOSEN_THREAD}:first:{session.serial()}", default)
+    return str(address.choice(CHOSEN_THREAD) or first)
 
 
 def is_offered() -> bool:
@@ -52,9 +58,18 @@ def started() -> Topic | None:
     return topic if serial == session.serial() else None
 
 
+def _draft(review: Review) -> str:
+    return f"objection:{review.governed.task}"
+
+
+def is_begun(review: Review) -> bool:
+    return bool(started()) or drafts.holds(_draft(review), "text")
+
+
 def form(review: Review) -> None:
     begun, times = started() or Topic(), st.session_state.get(_STARTED, (0,))[0]
-    key = f"objection:{session.serial()}:{times}"
+    draft = _draft(review)
+    key = f"{drafts.key(draft)}:{times}"
     kind = st.segmented_control(
         "It is about",
         list(_KINDS),
@@ -62,6 +77,7 @@ def form(review: Review) -> None:
         default=begun.kind,
         required=True,
         key=f"{key}:kind",
+        persist_state="session",
     )
     kind, name, candidate = kind or "study", None, None
     left, right = st.columns(2)
@@ -72,16 +88,16 @@ def form(review: Review) -> None:
         with left if kind == "candidate" else right:
             blank = "Choose one" if kind == "candidate" else "All candidates"
             candidate = _one_of("candidate", review, begun.candidate, key, blank)
-    with st.form(key, border=False, enter_to_submit=False):
-        text = st.text_area("Your objection or question", key=f"{key}:text")
-        st.caption("It stays in the ledger for good, with the plan and the trial files that it was raised on.")
-        is_sent = st.form_submit_button("Open the thread", type="primary")
+    text = st.text_area("Your objection or question", **drafts.box(draft, "text"))
+    st.caption("It stays in the ledger for good, with the plan and the trial files that it was raised on.")
+    is_sent = st.button("Open the thread", key=f"{key}:send", type="primary")
     if not is_sent:
         return
     with ledger.or_refused("No thread was opened."):
         if kind != "study" and (candidate if kind == "candidate" else name) is None:
             raise refusal(kind, "choose the one that it is about.")
         done = open_thread(review.governed, text, Topic(kind, name, candidate))
+        drafts.clear(draft)
         st.session_state[_STARTED] = times + 1, 0, None
         address.choose(CHOSEN_THREAD, done.thread.id)
         ledger.done(report.in_brief(done))
@@ -98,6 +114,7 @@ def _one_of(kind: TopicKind, review: Review, default: str | None, key: str, blan
         index=offered.index(default) if default in offered else None,
         format_func=lambda name: labels.get(name, name),
         key=f"{key}:{kind}",
+        persist_state="session",
         placeholder=blank if len(offered) == len(names) else f"{blank}, or type its id",
         accept_new_options=len(offered) < len(names),
     )

@@ -1,5 +1,7 @@
 """The Decision page's forms. No private key ever reaches the server, so whatever is signed takes a terminal."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from datetime import date, timedelta
 from typing import cast
 
@@ -7,11 +9,11 @@ import streamlit as st
 
 from scorecard.base.errors import refusal
 from scorecard.base.wording import series
-from scorecard.cli.governance.spelling import Caller
-from scorecard.dashboard import session, sharing, show
-from scorecard.dashboard.governance import ledger
+from scorecard.dashboard import show
+from scorecard.dashboard.governance import drafts, engineer, ledger
 from scorecard.governance.ledger.governed_study import GovernedStudy
 from scorecard.governance.ledger.report import what
+from scorecard.governance.release.decision import report
 from scorecard.governance.release.decision.approvals import ApprovalInput, answer, may_answer_by_name, who_answers
 from scorecard.governance.release.decision.choice import DecisionInput
 from scorecard.governance.release.decision.decide import record_decision
@@ -19,7 +21,7 @@ from scorecard.governance.release.decision.state import DecisionState, ReleaseSt
 from scorecard.governance.release.manifest.bundle import kept_bundle
 from scorecard.governance.release.manifest.report import manifest_table
 from scorecard.governance.release.rollouts import Rollout
-from scorecard.governance.steps import Approve, Step
+from scorecard.governance.steps import Approve
 from scorecard.plan.models.release import Release
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report import switching
@@ -29,9 +31,12 @@ _USUAL_VALIDITY = timedelta(days=180)
 _LAST_DAY = date(2100, 1, 1)
 
 
-def in_a_terminal(governed: GovernedStudy, step: Step) -> None:
-    caller = Caller(governed.path, governed.ledger.path, names_the_study=True)
-    st.code(caller.command(step), language=None, wrap_lines=True)
+def _draft(governed: GovernedStudy) -> str:
+    return f"decide:{governed.task}"
+
+
+def is_begun(governed: GovernedStudy) -> bool:
+    return drafts.holds(_draft(governed), "candidate", "version", "rationale")
 
 
 def _lines(text: str) -> list[str]:
@@ -40,7 +45,7 @@ def _lines(text: str) -> list[str]:
 
 def form(governed: GovernedStudy, state: ReleaseState) -> None:
     outcome = cast(Outcome, state.review.now.outcome)
-    key, winners = f"decide:{session.serial()}:{ledger.writes()}", outcome.baseline.winners
+    key, winners = drafts.key(draft := _draft(governed)), outcome.baseline.winners
     show.text(f"The result: {switching.answer(outcome).headline}")
     today = outcome.on(governed.ledger.today)
     eligible = [name for name in outcome.baseline.ranking.index if not today.failures(name)]
@@ -48,38 +53,40 @@ def form(governed: GovernedStudy, state: ReleaseState) -> None:
         show.text(f"Eligible on {outcome.as_of}, but not today, because of the evidence's dates: {series(lapsed)}.")
     if not eligible or not ledger.is_an_owner():
         return
-    with st.form(key, border=False, enter_to_submit=False):
-        (one, two), (three, four) = st.columns(2), st.columns(2)
-        candidate = one.selectbox(
-            "The chosen candidate",
-            eligible,
-            index=None,
-            format_func=lambda name: f"{name} (first)" if name in winners else name,
-            placeholder="Only the eligible are listed",
-            key=f"{key}:candidate",
-        )
-        version = two.text_input(
-            "Its exact model version", placeholder="With its date or revision", key=f"{key}:version"
-        )
-        with three:
-            owner = ledger.name_field(governed.ledger, "Owner", f"{key}:owner")
-        until = four.date_input(
-            "Valid through",
-            governed.ledger.today + _USUAL_VALIDITY,
-            governed.ledger.today,
-            _LAST_DAY,
-            f"{key}:until",
-            format="YYYY-MM-DD",
-        )
-        cannot_pin = st.text_input(
-            "If it cannot be pinned to a date or revision, why not? (optional, and a residual risk)", key=f"{key}:pin"
-        )
-        rationale = st.text_area("Rationale", key=f"{key}:rationale")
-        left, right = st.columns(2)
-        triggers = left.text_area("What calls for evaluating again? One on each line", key=f"{key}:triggers")
-        risks = right.text_area("Residual risks, one on each line (optional)", key=f"{key}:risks")
-        st.caption("Deferred threads are added to the risks. The decision stays in the ledger for good.")
-        is_sent = st.form_submit_button("Record the decision", type="primary")
+    (one, two), (three, four) = st.columns(2), st.columns(2)
+    candidate = one.selectbox(
+        "The chosen candidate",
+        eligible,
+        index=None,
+        format_func=lambda name: f"{name} (first)" if name in winners else name,
+        placeholder="Only the eligible are listed",
+        key=f"{key}:candidate",
+        persist_state="session",
+    )
+    version = two.text_input(
+        "Its exact model version", placeholder="With its date or revision", **drafts.box(draft, "version")
+    )
+    with three:
+        owner = ledger.name_field(governed.ledger, "Owner", f"{key}:owner")
+    until = four.date_input(
+        "Valid through",
+        governed.ledger.today + _USUAL_VALIDITY,
+        governed.ledger.today,
+        _LAST_DAY,
+        f"{key}:until",
+        format="YYYY-MM-DD",
+        persist_state="session",
+    )
+    cannot_pin = st.text_input(
+        "If it cannot be pinned to a date or revision, why not? (optional, and a residual risk)",
+        **drafts.box(draft, "pin"),
+    )
+    rationale = st.text_area("Rationale", **drafts.box(draft, "rationale"))
+    left, right = st.columns(2)
+    triggers = left.text_area("What calls for evaluating again? One on each line", **drafts.box(draft, "triggers"))
+    risks = right.text_area("Residual risks, one on each line (optional)", **drafts.box(draft, "risks"))
+    st.caption("Deferred threads are added to the risks. The decision stays in the ledger for good.")
+    is_sent = st.button("Record the decision", key=f"{key}:record", type="primary")
     if not is_sent:
         return
     with ledger.or_refused("Nothing was recorded."):
@@ -96,35 +103,40 @@ def form(governed: GovernedStudy, state: ReleaseState) -> None:
             cannot_pin=cannot_pin,
         )
         event = record_decision(governed, choice)[0]
+        drafts.clear(draft)
         ledger.done(f"Recorded as event {event.number}." if event else "That decision stands already.")
 
 
 def answer_form(governed: GovernedStudy, decided: DecisionState, release: Release) -> None:
     # With the digest in its key, a click is never taken for one on a later decision.
-    key = f"answer:{decided.digest}:{ledger.writes()}"
+    key = drafts.key(draft := f"approve:{decided.digest}")
     own = (role for role in release.roles if may_answer_by_name(role, release, governed.ledger))
     roles = sorted(own, key=lambda each: each not in decided.awaited)
-    for role in (role for role in decided.awaited if role not in roles):
+    others = [role for role in decided.awaited if role not in roles]
+    for role in others:
         show.text(who_answers(role, release))
-        if any(each.kind == "key" for each in release.approvers_of(role)):
-            show.note("A signature takes a terminal. To reject, write reject and add --reason.")
-            in_a_terminal(governed, Approve(role, with_key=True, decision=decided.digest))
+    signing = (role for role in others if any(each.kind == "key" for each in release.approvers_of(role)))
+    engineer.fold(
+        (engineer.command(governed, Approve(role, with_key=True, decision=decided.digest)) for role in signing),
+        "A signature takes a terminal. To reject, write `reject` and add `--reason`.",
+    )
     if not roles:
         return
-    with st.form(key, border=False, enter_to_submit=False):
-        left, right = st.columns(2)
-        role = left.selectbox("Role", roles, key=f"{key}:role")
-        with right:
-            by = ledger.name_field(governed.ledger, "Your name", f"{key}:by")
-        note = st.text_input("Note, or the reason for rejecting", key=f"{key}:note")
-        with st.container(horizontal=True):
-            approves, rejects = st.form_submit_button("Approve", type="primary"), st.form_submit_button("Reject")
+    left, right = st.columns(2)
+    role = left.selectbox("Role", roles, key=f"{key}:role", persist_state="session")
+    with right:
+        by = ledger.name_field(governed.ledger, "Your name", f"{key}:by")
+    note = st.text_input("Note, or the reason for rejecting", **drafts.box(draft, "note"))
+    with st.container(horizontal=True):
+        approves = st.button("Approve", key=f"{key}:approve", type="primary")
+        rejects = st.button("Reject", key=f"{key}:reject")
     if approves or rejects:
         with ledger.or_refused("Nothing was recorded."):
             given = ApprovalInput(
                 verdict="approve" if approves else "reject", role=role, by=by, note=note, decision=decided.digest
             )
             event = answer(governed, given)[0]
+            drafts.clear(draft)
             ledger.done(what(event) if event else "The ledger has that already.")
 
 
@@ -133,10 +145,22 @@ def manifest(governed: GovernedStudy, made: Rollout) -> None:
         with governed.ledger.reading() as tx:
             return zip_of(kept_bundle(tx, made).files)
 
-    show.titled(manifest_table(made.manifest, made.digest))
+    st.header("The signed release")
     st.caption(
         "The bundle holds the signed manifest, the plan and the trial files, with any prompts and answers in them."
     )
-    if data := sharing.on_request("Prepare the manifest's bundle", pack, lambda: made.digest):
-        show.download("Download release.zip", data, "release.zip", primary=True)
-        st.code("scorecard release verify release.zip --key NAME.pub", language=None)
+    download("Download release.zip", pack, "release.zip")
+    with st.expander("The manifest and its digests"):
+        show.grid(manifest_table(made.manifest, made.digest))
+    engineer.fold(["scorecard release verify release.zip --key NAME.pub"], "This checks the bundle.")
+
+
+def download(title: str, make: Callable[[], bytes], name: str) -> None:
+    """The file is made on the click, in a thread that has no session."""
+    st.download_button(title, make, name, on_click="ignore", icon=":material/download:", type="primary")
+
+
+def record(decided: DecisionState) -> None:
+    """Less its digest, which is the last row."""
+    grid = report.record(decided.decision, decided.digest)
+    show.titled(replace(grid, rows=grid.rows[:-1]))

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import streamlit as st
@@ -10,7 +11,7 @@ import streamlit as st
 from scorecard.base import bundled
 from scorecard.base.errors import ScorecardError
 from scorecard.dashboard import session, show
-from scorecard.dashboard.governance import auth
+from scorecard.dashboard.governance import auth, engineer
 from scorecard.dashboard.governance.digest_cache import CachedPlanFolder
 from scorecard.dashboard.kept import visit
 from scorecard.document.blocks import Finding
@@ -50,10 +51,14 @@ def required(kept: str) -> Ledger:
     """For a page that is nothing without one."""
     say_what_was_done()
     if (book := given()) is None:
-        how = f"{kept} are kept in one. Start it with: scorecard ui PLAN --ledger .scorecard/ledger.db"
-        show.finding(Finding("This dashboard was started without a ledger.", how), "caution", small=True)
+        say_there_is_none(kept)
         st.stop()
     return book
+
+
+def say_there_is_none(kept: str) -> None:
+    how = f"{kept} are kept in a ledger, the lasting record of who did what. Ask whoever runs this dashboard for one."
+    show.finding(Finding("This dashboard was started without a ledger.", how), "caution", small=True)
 
 
 def _watched_files(governed: GovernedStudy) -> WatchedFiles:
@@ -65,11 +70,6 @@ def _review_in(context: StudyContext) -> Review:
     """The study's side of it is kept until the ledger, the files around the plan or the checklist change."""
     state = [event.digest for event in context.tx.events[-1:]], context.files.fingerprint, context.governed.ledger
     return session.view("review", state, lambda: review_in(context))
-
-
-def review(governed: GovernedStudy) -> Review:
-    with reading(governed, _watched_files(governed)) as context:
-        return review_in(context, _review_in(context))
 
 
 def release(governed: GovernedStudy) -> ReleaseState:
@@ -89,12 +89,13 @@ def or_refused(headline: str, form: str = "", doing: str = "Working on the ledge
         with st.spinner(doing, show_time=True):
             yield
     except ScorecardError as error:
-        show.refusal(headline, error, may_name=True)
+        plain = [replace(each, message=engineer.without_commands(each.message)) for each in error.problems]
+        show.refusal(headline, ScorecardError(plain, error.unlisted), may_name=True)
     except WouldVoidError as error:
         st.session_state[f"{form}:would-void"] = error.obstacles[0].reason
         st.rerun()
     except RefusedError as error:
-        show.finding(Finding(headline), "stop", small=True, items=[each.reason for each in error.obstacles])
+        show.finding(Finding(headline), "stop", small=True, items=engineer.reasons(error.obstacles))
 
 
 def may_void(form: str) -> bool:
@@ -107,7 +108,7 @@ def may_void(form: str) -> bool:
 
 def name_field(book: Ledger, label: str, key: str) -> str:
     """The ledger takes the name of whoever has signed in, whatever a browser sends."""
-    return st.text_input(label, book.speaker(""), key=key, disabled=book.is_signed_in)
+    return st.text_input(label, book.speaker(""), key=key, disabled=book.is_signed_in, persist_state="session")
 
 
 def is_an_owner() -> bool:

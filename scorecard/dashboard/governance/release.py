@@ -8,8 +8,8 @@ import streamlit as st
 from scorecard.base import bundled
 from scorecard.base.errors import ScorecardError, refusal
 from scorecard.base.wording import count, printable
-from scorecard.dashboard import choices, sharing, show
-from scorecard.dashboard.governance import auth, decision, ledger
+from scorecard.dashboard import choices, show
+from scorecard.dashboard.governance import auth, decision, engineer, ledger, strip
 from scorecard.governance.ledger.chain import SHORT
 from scorecard.governance.ledger.events import ManifestEvent, RefusedFileEvent
 from scorecard.governance.ledger.governed_study import GovernedStudy
@@ -17,11 +17,13 @@ from scorecard.governance.ledger.history import History, history_of
 from scorecard.governance.ledger.lookup import find_study
 from scorecard.governance.ledger.report import what
 from scorecard.governance.ledger.store import Ledger
+from scorecard.governance.progress import OUTDATED, Progress, without_the_study
 from scorecard.governance.release import moves
 from scorecard.governance.release.canary import chart as figures
 from scorecard.governance.release.canary import failed_texts, refused_files, report, triage
 from scorecard.governance.release.canary.findings import CanaryFindings
 from scorecard.governance.release.canary.observe import observe
+from scorecard.governance.release.decision.state import ReleaseState
 from scorecard.governance.release.report import HOW_TO_TRIAGE
 from scorecard.governance.release.rollouts import Rollout, Rollouts, traffic_text
 from scorecard.governance.release.status import ReleaseStatus, read_status
@@ -52,13 +54,29 @@ def _study_in(book: Ledger) -> str:
     return choices.one("The ledger's study", released, "release-study", served if served in released else released[0])
 
 
-def controls(book: Ledger, status: ReleaseStatus) -> None:
+def read_progress(status: ReleaseStatus) -> tuple[Progress, str]:
+    """With why the release cannot be promoted. No fault of the study may take the rollback away."""
+    governed, rollouts = ledger.chosen(), status.rollouts
+    if governed is None:
+        return without_the_study(rollouts), _WITHOUT_ITS_PLAN
+    progress, state = strip.read(governed)
+    if isinstance(state, ReleaseState):
+        if state.rollouts.study != rollouts.study:
+            return without_the_study(rollouts), _WITHOUT_ITS_PLAN
+        return progress, " ".join(engineer.reasons(moves.against_promoting(state)))
+    why_not = "It cannot be promoted while the study on disk is not the one shown."
+    if progress is not OUTDATED:
+        why_not = str(state or "It cannot be promoted while the checklist cannot be read.")
+    return without_the_study(rollouts, progress), why_not
+
+
+def controls(book: Ledger, status: ReleaseStatus, barred_by: str) -> None:
     """Keyed by the last move, so that a click is never taken for one on a later stage or release."""
     rollouts, live, latest = status.rollouts, status.rollouts.live, status.rollouts.all[-1]
     key = f"move:{rollouts.last_move and rollouts.last_move.number}"
     can_go_on = bool(latest.stages) and not latest.is_at_last_stage and not latest.is_over
     governed = ledger.chosen()
-    why_not = _why_not_promote(governed, rollouts.study) if can_go_on else ""
+    why_not = str(auth.why_not_an_owner() or barred_by) if can_go_on else ""
     with st.container(horizontal=True):
         promotes = can_go_on and _promotion(latest, f"{key}:{latest.digest}", is_barred=bool(why_not))
         reason = _rollback(rollouts, live, key) if live and live is rollouts.current else None
@@ -67,7 +85,6 @@ def controls(book: Ledger, status: ReleaseStatus) -> None:
         with st.expander(show.label(f"If {live.route.model} must go too")):
             show.text(f"{live.route.model} has its traffic back, and no verdict stands against it.")
             reason = _rollback(rollouts, live, key, "Withdraw it, and give")
-    show.note(f"The gateway reads the shares from {printable(str(status.routing_file))}, on the dashboard's machine.")
     if promotes or reason is not None:
         with ledger.or_refused("Nothing moved."):
             if promotes and governed:
@@ -97,22 +114,6 @@ def _rollback(rollouts: Rollouts, live: Rollout, key: str, start: str = "Roll ba
         show.text(f"{live.route.model} loses all its traffic. Another try of it takes a new decision.")
         reason = st.text_input("Why? (optional)", key=f"{key}:reason")
         return reason if st.form_submit_button(show.label(f"Give the traffic to {to} now"), type="primary") else None
-
-
-def _why_not_promote(governed: GovernedStudy | None, study: str) -> str:
-    if not_an_owner := auth.why_not_an_owner():
-        return str(not_an_owner)
-    if governed is None:
-        return _WITHOUT_ITS_PLAN
-    if ledger.is_outdated():
-        return "It cannot be promoted while the study on disk is not the one shown."
-    try:
-        state = ledger.release(governed)
-    except ScorecardError as error:  # which must not take the other button away
-        return str(error)
-    if state.rollouts.study != study:
-        return _WITHOUT_ITS_PLAN
-    return " ".join(each.reason for each in moves.against_promoting(state))
 
 
 def withdrawal_form(book: Ledger, study: str, refused: list[RefusedFileEvent]) -> None:
@@ -172,23 +173,23 @@ def verdict(found: CanaryFindings, moved: Rollout) -> None:
     show.bullets(report.caveats(found))
 
 
+def _title(rollout: Rollout) -> str:
+    return f"{rollout.route.model}, signed on {rollout.made.at[:10]} (event {rollout.made.number})"
+
+
 def failed_cases(governed: GovernedStudy, status: ReleaseStatus) -> None:
-    releases = {
-        f"{each.rules.rollout.route.model}, manifest {each.rules.rollout.digest[:SHORT]}": each
-        for each in status.to_triage
-    }
+    releases = {_title(each.rules.rollout): each for each in status.to_triage}
     waiting = releases[choices.one("Of the release", list(releases), "failed-of", next(iter(releases)))]
     rollout = waiting.rules.rollout
     if lacking := len(set(waiting.cases["observation"]) - failed_texts.read(governed.ledger, rollout).keys()):
-        fix = "If the log has an input and an output, scorecard release triage LOG adds them."
+        fix = "An engineer can add them, if the log has an input and an output."
         show.note(f"No text is at hand for {lacking:,} of {count(len(waiting.cases), 'case')}. {fix}")
     show.text(f"The list holds your users' own words. {HOW_TO_TRIAGE}")
-
-    def make() -> bytes:
-        return as_csv(triage.worksheet(governed.ledger, waiting, {}))
-
-    if data := sharing.on_request("Prepare the list", make, lambda: f"{rollout.digest}{status.events[-1].digest}"):
-        show.download("Download failed.csv", data, "failed.csv", primary=True)
-        left = triage.to_keep("failed.csv", rollout)
-        show.text(left.reason)
-        decision.in_a_terminal(governed, left.step)
+    decision.download(
+        "Download failed.csv", lambda: as_csv(triage.worksheet(governed.ledger, waiting, {})), "failed.csv"
+    )
+    show.text("Once it is filled in, an engineer makes the plan's next version from it.")
+    keep = engineer.command(governed, triage.to_keep("failed.csv", rollout).step)
+    words = "triage", "<log>", "-o", "failed.csv", "--manifest", rollout.digest[:SHORT]
+    add_texts = engineer.release_command(governed.ledger, status.rollouts.study, *words)
+    engineer.fold([add_texts, keep] if lacking else [keep])

@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import groupby
 
 import streamlit as st
 
-from scorecard.base import bundled
-from scorecard.cli.governance.spelling import Caller
-from scorecard.dashboard import choices, session, show
-from scorecard.dashboard.governance import ledger
-from scorecard.dashboard.governance.comments import CHOSEN_THREAD
+from scorecard.dashboard import choices, show
+from scorecard.dashboard.governance import drafts, engineer, ledger
+from scorecard.dashboard.governance.comments import CHOSEN_THREAD, thread_at_hand
 from scorecard.dashboard.kept import visit
 from scorecard.document.blocks import Finding
 from scorecard.governance.checklist.actions import save
@@ -20,11 +17,11 @@ from scorecard.governance.obstacles import Obstacle
 from scorecard.governance.release.decision.guard import DecisionGuard
 from scorecard.governance.review import actions, replies, report
 from scorecard.governance.review.actions import ThreadUpdate
-from scorecard.governance.review.gate import next_for
+from scorecard.governance.review.gate import needs_only_recording, next_for
 from scorecard.governance.review.replies import ReplyInput
 from scorecard.governance.review.state import Review
 from scorecard.governance.review.threads import Thread
-from scorecard.governance.steps import REPLY_MODES, Attest, FreezePlan, Overrule
+from scorecard.governance.steps import REPLY_MODES, FreezePlan, RunChecks
 
 _MEANINGS = {
     "accept": "The objection is right, and it has been fixed. The reply will quote the change and what it did.",
@@ -34,29 +31,14 @@ _MEANINGS = {
 
 
 def left_to_do(review: Review, left: Sequence[Obstacle]) -> None:
-    """What is not about a thread, each with the way to do it here where there is one."""
-    governed = review.governed
-    has_one_to_run = not all(each.check.is_by_hand for each in review.now.checklist.having("unverified"))
-    for step, group in groupby((each for each in left if each.thread is None), key=lambda each: each.step):
-        with st.container(border=True, gap="xsmall"):
-            for each in (alike := list(group)):
-                show.text(each.reason)
-            match step:
-                case FreezePlan(new_version=None):
-                    _checklist_link("Freeze it")
-                case Attest() | Overrule():
-                    _checklist_link("Enter it")
-                case FreezePlan() if not governed.path:
-                    show.note("Give the plan a new version, upload it again, and freeze it on the Checklist page.")
-                case _ if all(each.code in ("no_run", "run_not_current") for each in alike) and not has_one_to_run:
-                    _record_button(governed)
-                case _:
-                    show.note("This takes a terminal:")
-                    st.code(Caller(governed.path, governed.ledger.path).command(step), language=None, wrap_lines=True)
-
-
-def _checklist_link(action: str) -> None:
-    st.page_link(bundled.PAGES / "checklist.py", label=f"{action} on the Checklist page", icon=":material/checklist:")
+    """The ways to do what is about no thread, and has no form on the Checklist page."""
+    if left and needs_only_recording(left[0], review):  # any earlier, and the run would not stay current
+        _record_button(review.governed)
+    steps = (each.step for each in left if not needs_only_recording(each, review))
+    typed = (
+        step for step in steps if isinstance(step, RunChecks) or (isinstance(step, FreezePlan) and step.new_version)
+    )
+    engineer.fold(engineer.command(review.governed, step) for step in typed)
 
 
 def _record_button(governed: GovernedStudy) -> None:
@@ -70,9 +52,8 @@ def _record_button(governed: GovernedStudy) -> None:
 
 def chosen_thread(review: Review) -> Thread:
     by_id = {thread.id: thread for thread in review.threads}
-    # It stays while others write, so that no thread changes under a half-written reply.
     first = next((thread.id for thread in review.threads if thread.status != "resolved"), review.threads[0].id)
-    default = st.session_state.setdefault(f"{CHOSEN_THREAD}:first:{session.serial()}", first)
+    default = thread_at_hand(first)
     default = default if default in by_id else first
     return by_id[choices.one("Thread", list(by_id), CHOSEN_THREAD, default, lambda name: report.label(by_id[name]))]
 
@@ -87,9 +68,12 @@ def conversation(thread: Thread, review: Review) -> None:
 
 
 def answer(review: Review, thread: Thread) -> None:
-    # A click is about the thread as the run before drew it.
-    shown, st.session_state["thread-shown"] = st.session_state.get("thread-shown", ""), thread.fingerprint
-    key = f"answer:{thread.id}:{ledger.writes()}"
+    # A click is about the thread as the run before drew it. Leaving a box starts a run on the way to the button,
+    # and nobody has read what that one drew.
+    key = drafts.key(draft := _draft(thread))
+    shown = st.session_state.get(f"{draft}:shown", "")
+    if not drafts.was_typed_in(draft):
+        _count_as_shown(thread)
     if refused := st.session_state.pop("reply-refused", None):
         show.finding(
             Finding("That was refused.", report.setbacks(thread) if thread.setbacks else ""),
@@ -101,20 +85,31 @@ def answer(review: Review, thread: Thread) -> None:
     if thread.status != "open":
         with st.container(horizontal=True):
             is_resolved = can_resolve and st.button("Resolve", key=f"{key}:resolve", type="primary")
-            with st.popover("Reopen", key=f"{key}:reopening"), st.form(f"{key}:reopen", border=False):
-                reason = st.text_input("Why will the reply not do?", key=f"{key}:reason")
-                is_reopened = st.form_submit_button("Reopen the thread")
+            with st.popover("Reopen", key=f"{key}:reopening"):
+                reason = st.text_input("Why will the reply not do?", **drafts.box(draft, "reason"))
+                is_reopened = st.button("Reopen the thread", key=f"{key}:reopen")
         if is_resolved:
-            _act(lambda: actions.resolve(review.governed, thread.id, shown))
+            _act(thread, lambda: actions.resolve(review.governed, thread.id, shown))
         if is_reopened:
-            _act(lambda: actions.reopen(review.governed, thread.id, reason, shown))
+            _act(thread, lambda: actions.reopen(review.governed, thread.id, reason, shown))
     if thread.status != "resolved":
-        with st.expander("Reply again") if can_resolve else st.container():
-            _reply_form(review, thread, key, shown)
+        with st.expander("Reply again", drafts.holds(draft, "rationale")) if can_resolve else st.container():
+            _reply_form(review, thread, shown)
 
 
-def _reply_form(review: Review, thread: Thread, key: str, shown: str) -> None:
-    mode = st.segmented_control("Reply", REPLY_MODES, format_func=str.capitalize, key=f"{key}:mode")
+def _draft(thread: Thread) -> str:
+    return f"answer:{thread.id}"
+
+
+def _count_as_shown(thread: Thread) -> None:
+    st.session_state[f"{_draft(thread)}:shown"] = thread.fingerprint
+
+
+def _reply_form(review: Review, thread: Thread, shown: str) -> None:
+    key = drafts.key(draft := _draft(thread))
+    mode = st.segmented_control(
+        "Reply", REPLY_MODES, format_func=str.capitalize, required=True, key=f"{key}:mode", persist_state="session"
+    )
     if mode is None:
         show.bullets(f"{name.capitalize()}: {meaning}" for name, meaning in _MEANINGS.items())
         return
@@ -122,34 +117,40 @@ def _reply_form(review: Review, thread: Thread, key: str, shown: str) -> None:
     if mode == "defer" and (barred := next(replies.against_deferring(thread, review.now), None)):
         show.finding(Finding(barred.reason), "caution", small=True)
         return
+    form = f"{key}:{ledger.writes()}"  # consent to void a decision is not kept
     # A stale deferral may well still hold.
     earlier = thread.risk if mode == "defer" and thread.risk else ReplyText(mode=mode, rationale="")
-    with st.form(f"{key}:reply", border=False, enter_to_submit=False):
-        reply = ReplyInput(mode=mode, rationale=st.text_area("Rationale", earlier.rationale, key=f"{key}:rationale"))
-        if mode == "defer":
-            (one, two), (three, four) = st.columns(2), st.columns(2)
-            last = max(choices.LAST_DAY, earlier.due or choices.LAST_DAY)
-            due = four.date_input("Due date", earlier.due, max_value=last, key=f"{key}:due", format="YYYY-MM-DD")
-            reply = replace(
-                reply,
-                follow_up=one.text_area("Follow-up plan", earlier.follow_up, key=f"{key}:follow-up"),
-                trade_off=two.text_area("Trade-off", earlier.trade_off, key=f"{key}:trade-off"),
-                owner=three.text_input("Owner", earlier.owner, key=f"{key}:owner"),
-                due=str(due or ""),
-            )
-        guard = DecisionGuard(mode == "defer" and ledger.may_void(key))
-        is_sent = st.form_submit_button("Post the reply", type="primary")
+    reply = ReplyInput(
+        mode=mode, rationale=st.text_area("Rationale", **drafts.box(draft, "rationale", earlier.rationale))
+    )
+    if mode == "defer":
+        (one, two), (three, four) = st.columns(2), st.columns(2)
+        last = max(choices.LAST_DAY, earlier.due or choices.LAST_DAY)
+        due = four.date_input(
+            "Due date", None, max_value=last, format="YYYY-MM-DD", **drafts.box(draft, "due", earlier.due)
+        )
+        reply = replace(
+            reply,
+            follow_up=one.text_area("Follow-up plan", **drafts.box(draft, "follow-up", earlier.follow_up)),
+            trade_off=two.text_area("Trade-off", **drafts.box(draft, "trade-off", earlier.trade_off)),
+            owner=three.text_input("Owner", **drafts.box(draft, "owner", earlier.owner)),
+            due=str(due or ""),
+        )
+    guard = DecisionGuard(mode == "defer" and ledger.may_void(form))
+    is_sent = st.button("Post the reply", key=f"{key}:post", type="primary")
     # A slip in a form is not worth an event.
     if is_sent and (lacking := replies.read(reply, thread, review.governed.ledger.today)[1]):
         show.finding(Finding("Nothing was posted."), "stop", small=True, items=[each.reason for each in lacking])
     elif is_sent:
-        _act(lambda: actions.reply(review.governed, thread.id, reply, guard, shown), key)
+        _act(thread, lambda: actions.reply(review.governed, thread.id, reply, guard, shown), form)
 
 
-def _act(action: Callable[[], ThreadUpdate], form: str = "") -> None:
+def _act(thread: Thread, action: Callable[[], ThreadUpdate], form: str = "") -> None:
+    _count_as_shown(thread)
     with ledger.or_refused("Nothing was posted.", form):
         done = action()
         if not done.refusals:
+            drafts.clear(_draft(thread))
             ledger.done(report.in_brief(done))
         st.session_state["reply-refused"] = [each.reason for each in done.refusals]
         st.rerun()  # the refusal is part of the thread now, and the form stays filled in

@@ -37,7 +37,7 @@ def test_without_a_ledger_it_says_how_to_get_one_and_no_page_offers_a_comment(fo
     monkeypatch.delenv(bundled.LEDGER_VARIABLE)
     page = Dashboard()
     assert "Comment on a candidate" not in [box.label for box in page.app.selectbox]
-    assert ("--ledger" in page.open("review").text, page.buttons) == (True, [])
+    assert ("Ask whoever runs this dashboard" in page.open("review").text, page.buttons) == (True, [])
 
 
 def test_looking_writes_nothing_and_nor_does_an_objection_without_words_or_subject(folder):
