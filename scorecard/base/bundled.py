@@ -16,12 +16,12 @@ class Example(NamedTuple):
     path: Path
 
 
-# Kept studies refer to these keys.
+# Kept studies refer to these keys. The first is the one to start with.
 EXAMPLES = {
-    "five-candidates": Example("Five candidates, to see how it works", FIRST_EXAMPLE),
     "ticket-triage": Example(
         "Ticket triage, with twelve candidates", ROOT / "fixtures" / "ticket-triage" / "study.yaml"
     ),
+    "five-candidates": Example("Five candidates, small enough to check by hand", FIRST_EXAMPLE),
 }
 PLAN_TEMPLATE = ROOT / "fixtures" / "template" / "plan.yaml"
 TRIALS_TEMPLATE = ROOT / "fixtures" / "template" / "trials.csv"

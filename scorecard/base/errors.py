@@ -17,9 +17,15 @@ class Problem:
 
     place: str
     message: str
+    fix_to_type: str = ""  # a sentence with a flag, a command or a line of a plan, which pages leave out
 
     def __str__(self) -> str:
         return f"{self.place}: {self.message}"
+
+    @property
+    def in_full(self) -> str:
+        """For a terminal or a program."""
+        return f"{self} {self.fix_to_type}" if self.fix_to_type else str(self)
 
 
 class ScorecardError(Exception):
@@ -33,15 +39,15 @@ class ScorecardError(Exception):
     def __str__(self) -> str:
         total = len(self.problems) + self.unlisted
         if total == 1:
-            return str(self.problems[0])
-        lines = [count(total, "problem"), *(f"  {problem}" for problem in self.problems)]
+            return self.problems[0].in_full
+        lines = [count(total, "problem"), *(f"  {problem.in_full}" for problem in self.problems)]
         if self.unlisted:
             lines.append(f"  ... and {self.unlisted:,} more")
         return "\n".join(lines)
 
 
-def refusal(place: str, message: str) -> ScorecardError:
-    return ScorecardError([Problem(place, message)])
+def refusal(place: str, message: str, fix_to_type: str = "") -> ScorecardError:
+    return ScorecardError([Problem(place, message, fix_to_type)])
 
 
 class LimitError(ScorecardError):
@@ -80,8 +86,8 @@ class Problems:
     def __len__(self) -> int:
         return len(self._listed) + self._unlisted
 
-    def add(self, place: str, message: str) -> None:
-        problem = Problem(place, message)
+    def add(self, place: str, message: str, fix_to_type: str = "") -> None:
+        problem = Problem(place, message, fix_to_type)
         if problem in self._listed:
             return
         if len(self._listed) < limits.LISTED_PROBLEMS:
@@ -89,15 +95,15 @@ class Problems:
         else:
             self._unlisted += 1
 
-    def add_many(self, total: int, faults: Iterable[tuple[str, str]]) -> None:
+    def add_many(self, total: int, faults: Iterable[tuple[str, str]], fix_to_type: str = "") -> None:
         """Add `total` faults of one kind, listing few enough to leave room for other kinds."""
         for place, message in islice(faults, limits.LISTED_PROBLEMS_OF_ONE_KIND):
-            self.add(place, message)
+            self.add(place, message, fix_to_type)
         self._unlisted += max(0, total - limits.LISTED_PROBLEMS_OF_ONE_KIND)
 
     def include(self, error: ScorecardError) -> None:
         for problem in error.problems:
-            self.add(problem.place, problem.message)
+            self.add(problem.place, problem.message, problem.fix_to_type)
         self._unlisted += error.unlisted
 
     def error(self) -> ScorecardError:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from scorecard.base.wording import printable, quoted
 
@@ -19,6 +19,16 @@ class Unquoted(str):
     __slots__ = ()
 
 
+class Places(Protocol):
+    """What a message says of a place in a JSON file, beside its path."""
+
+    def of(self, path: KeyPath) -> list[str]:
+        """Its line, and what it belongs to."""
+
+    def after(self, text: str) -> list[str]:
+        """What the place belongs to that follows this start of the file."""
+
+
 @dataclass(frozen=True)
 class ParsedFile:
     """A parsed JSON or YAML file."""
@@ -27,16 +37,21 @@ class ParsedFile:
     data: Any
     lines: Mapping[KeyPath, int] = field(default_factory=dict)
     notices: tuple["Notice", ...] = ()  # on its encoding
+    places: Places | None = None  # in place of `lines`
 
     def place(self, *path: str | int) -> str:
         """Such as `study.yaml, line 14, metrics.p95_latency_ms`."""
-        parts = [self.name]
+        return ", ".join([self.name, *self.within(*path)])
+
+    def within(self, *path: str | int) -> list[str]:
+        """The parts of a place that follow the file's name."""
+        parts = self.places.of(path) if self.places and path else []
         enclosing = (path[:length] for length in range(len(path), 0, -1))
         if line := next((self.lines[prefix] for prefix in enclosing if prefix in self.lines), None):
             parts.append(f"line {line}")
         if path:
             parts.append(dotted(path))
-        return ", ".join(parts)
+        return parts
 
 
 def dotted(path: KeyPath) -> str:

@@ -10,9 +10,11 @@ from scorecard.base.wording import did_you_mean, quoted, series
 from scorecard.plan.fixture import Fixture
 from scorecard.plan.models.validation import Written
 from scorecard.readers.documents.json_document import read_json
+from scorecard.readers.documents.json_outline import JsonOutline
 from scorecard.readers.files import File
 from scorecard.readers.text import decode
 from scorecard.study import file_kinds
+from scorecard.study.format1.fixture_places import FixturePlaces
 from scorecard.study.study import Study
 
 if TYPE_CHECKING:  # a fixture is read without the plan's models
@@ -56,11 +58,16 @@ def _parse(file: File, problems: Problems) -> tuple[ParsedFile, bool]:
     """The document, and whether it is JSON."""
     name, (text, notices) = file.name, decode(file.name, file.data)
     if name.lower().endswith(".json") or text[:1000].lstrip().startswith(("{", "[")):
+        # Decoded again after a fault, so that a large text is not kept for the sake of one.
+        places = FixturePlaces(lambda: JsonOutline(decode(name, file.data)[0].encode()))
         try:
-            return replace(read_json(name, text, problems), notices=tuple(notices)), True
+            document = replace(read_json(name, text, problems, places), notices=tuple(notices))
         except ScorecardError:
             if not name.lower().endswith(file_kinds.YAML_SUFFIXES):  # YAML's flow style starts with a brace too
                 raise
+        else:
+            is_a_fixture = isinstance(document.data, dict) and not is_plan(document)
+            return document if is_a_fixture else replace(document, places=None), True
     from scorecard.readers.documents.yaml_document import read_yaml
 
     return replace(read_yaml(name, text, problems), notices=tuple(notices)), False

@@ -52,8 +52,9 @@ def ways_to_a_study() -> None:
         _recent()
     with examples:
         st.header("Look at a fictional example")
-        for key, example in bundled.EXAMPLES.items():
-            if st.button(example.title, width="stretch"):
+        for at, (key, example) in enumerate(bundled.EXAMPLES.items()):
+            is_first_step = at == 0 and not session.has_study()
+            if st.button(example.title, type="primary" if is_first_step else "secondary", width="stretch"):
                 visit.go_to(served().of_example(key, visit.visitor()))
                 st.switch_page(bundled.PAGES / "overview.py")
     with st.expander("No results yet?"):

@@ -8,9 +8,12 @@ from typing import Any
 
 from scorecard.base import limits
 from scorecard.base.errors import Problems, ScorecardError, refusal
-from scorecard.base.places import KeyPath, ParsedFile
+from scorecard.base.places import KeyPath, ParsedFile, Places
 from scorecard.base.wording import quoted
 from scorecard.readers.sizes import check_json
+
+_LONG_NUMBER = re.compile(r"[:,\[]\s*+(-?\d{1000})")
+_HALF_A_CHARACTER = re.compile(r"(?i)\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f]))")
 
 
 class _WithRepeats(dict[str, Any]):
@@ -25,7 +28,7 @@ def too_deep() -> str:
     return f"values are nested more than {limits.NESTING} deep, which no study needs. Check that it is the right file."
 
 
-def read_json(name: str, text: str, problems: Problems) -> ParsedFile:
+def read_json(name: str, text: str, problems: Problems, places: Places | None = None) -> ParsedFile:
     check_json(name, text)
     repeats = 0
 
@@ -40,11 +43,15 @@ def read_json(name: str, text: str, problems: Problems) -> ParsedFile:
         return marked
 
     try:
-        document = ParsedFile(name, json.loads(text, object_pairs_hook=as_object))
-    except (ValueError, RecursionError) as error:
-        raise unparsed(name, name, error) from None
+        document = ParsedFile(name, json.loads(text, object_pairs_hook=as_object), places=places)
+    except json.JSONDecodeError as error:
+        raise refusal(_place_at(name, text, error.pos, places), _syntax_fault(error)) from None
+    except ValueError as error:
+        raise unparsed(name, _place_of(_LONG_NUMBER, name, text, places), error) from None
+    except RecursionError:
+        raise refusal(name, too_deep()) from None
     if re.search(r"\\u[dD][89a-fA-F]", text):
-        _check_characters(document)
+        _check_characters(document, text)
     if repeats:
         faults = ((document.place(*path), repeated_key(key)) for path, key in _repeats(document.data, ()))
         before = len(problems)
@@ -54,12 +61,24 @@ def read_json(name: str, text: str, problems: Problems) -> ParsedFile:
     return document
 
 
-def _check_characters(document: ParsedFile) -> None:
+def _place_at(name: str, text: str, position: int, places: Places | None) -> str:
+    line, column = text.count("\n", 0, position) + 1, position - text.rfind("\n", 0, position)
+    return ", ".join([name, f"line {line}", f"column {column}", *(places.after(text[:position]) if places else [])])
+
+
+def _place_of(fault: re.Pattern[str], name: str, text: str, places: Places | None) -> str:
+    """For a fault of which the parser gives no position. The pattern's group is the fault."""
+    position = next((found.start(1) for found in fault.finditer(text) if found[1]), None)
+    return name if position is None else _place_at(name, text, position, places)
+
+
+def _check_characters(document: ParsedFile, text: str) -> None:
     try:
         json.dumps(document.data, ensure_ascii=False).encode()
     except UnicodeEncodeError as error:
         around = quoted(error.object[max(0, error.start - 30) : error.end + 10])
-        raise refusal(document.name, f"half of a character was cut off in {around}. Remove that escape.") from None
+        place = _place_of(_HALF_A_CHARACTER, document.name, text, document.places)
+        raise refusal(place, f"half of a character was cut off in {around}. Remove that escape.") from None
     except RecursionError:
         raise refusal(document.name, too_deep()) from None
 

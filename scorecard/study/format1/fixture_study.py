@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from scorecard.base.categories import sorted_categories
 from scorecard.base.columns import ERRORED
-from scorecard.base.errors import Problems
+from scorecard.base.errors import Problems, ScorecardError
 from scorecard.base.places import KeyPath, ParsedFile, dotted
 from scorecard.base.wording import quoted
 from scorecard.plan.fixture import STRUCTURED_OUTPUT, Fixture, rules_of_fixture
@@ -21,7 +22,7 @@ from scorecard.study.coverage import identical_coverage
 from scorecard.study.format1.fixture_trials import FixtureTrials
 from scorecard.study.study import Study
 
-_WAY_OUT = "Run the missing trials, or use a format 2 plan with coverage: common-cases."
+_WAY_OUT = "Or use a format 2 plan with coverage: common-cases."
 
 
 def study_of_fixture(document: ParsedFile, file: File, beside: Files, problems: Problems) -> Study:
@@ -50,7 +51,10 @@ def study_of_fixture(document: ParsedFile, file: File, beside: Files, problems: 
             ERRORED: False,
         }
     )
-    coverage = identical_coverage(trials, document.place("candidates"), _WAY_OUT)
+    try:
+        coverage = identical_coverage(trials, document.name, "Run the missing trials.", fix_to_type=_WAY_OUT)
+    except ScorecardError as error:
+        raise ScorecardError([replace(error.problems[0], place=checked.place_of_the_odd_one())]) from None
     if fixture is None or problems:
         raise problems.error()
     rules = rules_of_fixture(fixture.decision)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from scorecard.base import limits
 from scorecard.base.errors import Problems
-from scorecard.base.places import KeyPath, ParsedFile, described, dotted
+from scorecard.base.places import KeyPath, ParsedFile, described
 from scorecard.base.wording import near_match, quoted
 from scorecard.plan.models.fields import (
     NOT_IN_A_NAME,
@@ -82,10 +82,23 @@ class FixtureTrials:
     def check_success_has_structure(self) -> None:
         rows = np.flatnonzero((self.table["task_success"] == 1) & (self.table["structured_output_valid"] == 0))
         message = (
-            "task_success is true but structured_output_valid is false. Structured output is required, so a "
+            '"task_success" is true but "structured_output_valid" is false. Structured output is required, so a '
             "trial without it is no success. Correct one of the two."
         )
         self._problems.add_many(len(rows), ((self._place(row), message) for row in rows))
+
+    def place_of_the_odd_one(self) -> str:
+        """Where the candidates ran different trials: the one that departs from most, on the rarest such case."""
+        runs = self.table.groupby(["case_id", "candidate"]).size()
+        by_case, candidates = runs.groupby("case_id"), np.unique(self._candidate)
+        totals = by_case.sum()
+        case = totals[totals < by_case.max() * len(candidates)].idxmin()
+        times = runs.loc[case].reindex(candidates, fill_value=0)
+        usual = times.mode().max()
+        odd = int(times.index[times != usual][0])
+        if times[odd] < usual:
+            return self._document.place("candidates", odd, "trials")
+        return self._place(np.flatnonzero((self._candidate == odd) & (self.table["case_id"] == case))[-1])
 
     def _path(self, row: Any) -> KeyPath:
         candidate = int(self._candidate[row])
@@ -129,15 +142,14 @@ class FixtureTrials:
         ids = self.table["trial_id"].dropna()
         ids = ids[may_repeat(ids, np.zeros(len(ids), dtype=np.int8))]
         again = ids[ids.duplicated()]
-        faults = (
-            (
-                self._place(row, "trial_id"),
-                f"{quoted(name)} is already the id of {dotted(self._path((ids == name).idxmax()))}. "
-                "Remove the copy, or give each trial its own id.",
-            )
-            for row, name in again.items()
-        )
-        self._problems.add_many(len(again), faults)
+
+        def fault(row: Any, name: str) -> tuple[str, str]:
+            *where, path = self._document.within(*self._path((ids == name).idxmax()))
+            first = f"{path} ({', '.join(where)})" if where else path
+            fix = "Remove the copy, or give each trial its own id."
+            return self._place(row, "trial_id"), f"{quoted(name)} is already the id of {first}. {fix}"
+
+        self._problems.add_many(len(again), (fault(row, name) for row, name in again.items()))
 
 
 def _key_faults(keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:

@@ -6,6 +6,7 @@ it, so every message and every figure is the same as without this module.
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from operator import attrgetter
 from typing import Any
 
@@ -20,9 +21,11 @@ from scorecard.plan.models.fields import NumberRule, parse_boolean, parse_name
 from scorecard.plan.models.validation import too_many_entries
 from scorecard.readers.cells.arrow_texts import may_be_no_name
 from scorecard.readers.documents.json_document import read_json
+from scorecard.readers.documents.json_outline import JsonOutline
 from scorecard.readers.files import File
 from scorecard.readers.text import decode
 from scorecard.readers.tools.json_fields import at, sequence
+from scorecard.study.format1.fixture_places import FixturePlaces
 from scorecard.study.format1.fixture_trials import CHECKS, CheckedTrials
 
 _TYPES = {
@@ -39,11 +42,12 @@ def read_large_fixture(file: File) -> ParsedFile | None:
     """The document, with `CheckedTrials` in each list that is clean. None leaves it all to the strict reader."""
     data, rest, done = file.data, [], 0
     taken: dict[str, CheckedTrials] = {}
+    ends: dict[int, int] = {}
     for start, end in _lists(data):
         if trials := _checked(memoryview(data)[start:end]):
             stand_in = f"{file.input.sha256} {start}"  # no file holds its own digest
             rest += [data[done:start], f'"{stand_in}"'.encode()]
-            taken[stand_in], done = trials, end
+            taken[stand_in], ends[start], done = trials, end, end
         if len(taken) > limits.CANDIDATES:
             raise past_limit(f"{file.name}, candidates", too_many_entries(limits.CANDIDATES))
     if not taken:
@@ -58,7 +62,7 @@ def read_large_fixture(file: File) -> ParsedFile | None:
             candidate["trials"] = [taken.pop(stand_in)]
     if taken or guesses or problems or "decision" not in document.data or "format" in document.data:
         return None
-    return document
+    return replace(document, places=FixturePlaces(lambda: JsonOutline(data, ends)))
 
 
 def _lists(data: bytes) -> Iterator[tuple[int, int]]:
