@@ -15,10 +15,11 @@ if outcome.study.is_blind:
     show.finding(Finding("The names are hidden, so these files hold aliases and no answers."), "caution", small=True)
 
 dossier = dossier_of(outcome, analysis.or_refusal, session.study, ledger.decided)
-for start in range(0, len(FORMATS), 3):
-    for place, each in zip(st.columns(3, border=True), FORMATS[start : start + 3], strict=False):
-        with place:
-            st.header(each.title)
-            sharing.export(each, dossier)
+for each in FORMATS:
+    about, action = st.container(border=True).columns([3, 2], vertical_alignment="center")
+    about.markdown(f"**{each.title}.** {each.purpose}")
+    with action:
+        sharing.export(each, dossier, primary=each is FORMATS[0])
 
-show.titled(dossier.provenance, "Each file but the zip says this too. The same study always gives the same bytes.")
+with st.expander("What these files are made from"):
+    show.titled(dossier.provenance, "Each file but the zip says this too. The same study always gives the same bytes.")

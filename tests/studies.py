@@ -143,7 +143,7 @@ def without_inputs(record):
 def faults(document, trials=TRIALS):
     with pytest.raises(scorecard.ScorecardError) as caught:
         study(document, trials)
-    return [str(problem) for problem in caught.value.problems]
+    return [problem.in_full for problem in caught.value.problems]
 
 
 def one_fault(document, trials=TRIALS):

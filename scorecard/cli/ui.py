@@ -70,6 +70,10 @@ def ui(
         for address in hosts_of(host):
             for use, token in tokens.items():
                 print(f"  To {use} the study: http://{address}:{port}/?study={token}", file=sys.stderr)
+    else:
+        more = " --sign-in FILE" if ledger else ""
+        how = f"start it again with --host 0.0.0.0 --port {port}{more}"
+        print(f"scorecard: only this machine can reach the dashboard. For phones or colleagues, {how}", file=sys.stderr)
     # `streamlit run`, in this process, so that Ctrl-C reaches it on every system.
     sys.argv = ["streamlit", "run", str(bundled.APP), *streamlit_options(host, port, settings)]
     runpy.run_module("streamlit", run_name="__main__")

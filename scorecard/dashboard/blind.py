@@ -29,8 +29,8 @@ def switch() -> None:
     try:
         with st.spinner("Working this out", show_time=True):
             outcome = session.outcome()
-    except ScorecardError:
-        how = "scorecard anonymize says why. Nothing is shown while the switch is on."
+    except ScorecardError:  # its message may name a candidate
+        how = "Nothing is shown while the switch is on. With it off, Anonymize on the Study page says why."
         show.finding(Finding("The names of this study cannot be hidden.", how), "stop")
         st.stop()
     with st.sidebar:

@@ -6,8 +6,9 @@ import streamlit as st
 from scorecard.base.errors import ScorecardError
 from scorecard.base.wording import count, series
 from scorecard.confidence.report.comparison import MUST_PASS, RESULTS, Comparison, case_table
-from scorecard.dashboard import choices, session, show
+from scorecard.dashboard import address, choices, session, show
 from scorecard.dashboard.governance import comments
+from scorecard.document.grid import Grid
 from scorecard.gates.result import GateResult
 from scorecard.governance.ledger.records import Topic
 from scorecard.measuring.cases import LOST, UNKNOWN, WON
@@ -17,10 +18,12 @@ from scorecard.study.trial_texts import read_texts
 
 _MOST_ROWS = 200
 _MOST_ANSWERS = 20
+_CHOSEN = "compare_case"  # in the address
+_MARKED = "background-color: rgba(121, 112, 214, 0.3); font-weight: 600"  # which suits both themes
 _HIDDEN = "The answers are hidden with the names, since a model can be known by its style."
 _NO_TEXTS = (
-    "These files hold no answers to show. An anonymized copy never does. In a table, call the columns input, output "
-    "and reason, or name them under the source's columns."
+    "These files hold no answers to show. An anonymized copy never does. To read them here, give your table columns "
+    'called "input", "output" and "reason".'
 )
 
 
@@ -52,15 +55,46 @@ def browse(comparison: Comparison) -> None:
         show.note("This list is empty.")
         return
     table = session.cached(case_table, comparison, chosen, cases, _MOST_ROWS)
-    listing, reading = st.columns([1, 2], gap="medium")
+    listing, reading = st.columns([2, 3], gap="medium")
     with listing:
         show.note(f"{table.title}, widest difference first." if chosen in (LOST, WON) else f"{table.title}.")
-        show.grid(table)
+        _clickable(table, cases[:_MOST_ROWS])
     with reading:
         if case := choices.one_or_none(
-            "Read a case", cases[: choices.MOST_TO_OFFER], "compare_case", "Choose one to see the answers"
+            "Read a case", cases[: choices.MOST_TO_OFFER], _CHOSEN, "Click a row, or choose one here"
         ):
             _read(comparison.outcome, case, comparison.pair, "compare")
+
+
+def _clickable(table: Grid, cases: list[str]) -> None:
+    """A click on any cell chooses its row's case, and so do the arrow keys. Cells and titles are drawn as text."""
+    columns = [str(at) for at in range(len(table.header))]  # a candidate may be called Case
+    frame = pd.DataFrame([[show.short(cell.in_one_line) for cell in row] for row in table.rows], columns=columns)
+    row = cases.index(case) if (case := address.choice(_CHOSEN)) in cases else None
+    key = f"cases:{session.serial()}:{hash(tuple(cases))}"
+
+    def selected() -> list[int]:
+        return [at for at, _ in st.session_state[key]["selection"]["cells"]] if key in st.session_state else []
+
+    def choose() -> None:
+        for at in selected():
+            address.choose(_CHOSEN, cases[at])
+
+    # A cell that stayed selected after a choice in the box would ignore the next click on it.
+    if selected() not in ([], [row]):
+        st.session_state[key] = {"selection": {"cells": [] if row is None else [[row, columns[0]]]}}
+    st.dataframe(
+        frame.style.apply(lambda cells: [_MARKED if at == row else "" for at in cells.index]),
+        hide_index=True,
+        column_config={
+            name: st.column_config.TextColumn(show.short(title.in_one_line), alignment="right" if at else "left")
+            for at, (name, title) in enumerate(zip(columns, table.header, strict=True))
+        },
+        key=key,
+        on_select=choose,
+        selection_mode="single-cell",
+        alt=table.title,
+    )
 
 
 def _texts() -> pd.DataFrame:

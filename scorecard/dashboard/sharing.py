@@ -7,9 +7,11 @@ import streamlit as st
 
 from scorecard.base.errors import ScorecardError
 from scorecard.dashboard import session, show
+from scorecard.dashboard.kept import downloads
 from scorecard.document.grid import Cell, Grid, of_words
 from scorecard.exports.dossier import ExportDossier
 from scorecard.exports.formats import ExportFormat
+from scorecard.exports.notebook.notebook import check_can_be_audited
 from scorecard.sharing.anonymize import Anonymized, anonymize
 from scorecard.study.study_zip import zip_of_study
 
@@ -18,11 +20,10 @@ Made = TypeVar("Made")
 
 def as_one_file() -> None:
     st.caption(
-        "One zip with the plan and the trials as they are, with any prompts and answers in them. Upload it here, or "
-        "give it to the command line."
+        "One zip with the plan and the trials as they are, with any prompts and answers in them. Drop it here to open "
+        "the study again."
     )
-    if data := on_request("Pack into one file", lambda: zip_of_study(session.study())):
-        show.download("Download study.zip", data, "study.zip", primary=True)
+    downloads.button("study.zip", lambda: zip_of_study(session.study()))
 
 
 def anonymized() -> None:
@@ -55,16 +56,18 @@ def _texts(made: Anonymized) -> Grid:
     return of_words("All the text in the copy", ("Kind", "In the copy", "In the original"), rows)
 
 
-def export(kind: ExportFormat, dossier: ExportDossier) -> None:
-    st.caption(kind.purpose)
-    if data := on_request(
-        f"Prepare the {kind.title.lower()}", lambda: kind.make(dossier), lambda: repr(dossier.decided)
-    ):
-        show.download(f"Download {kind.file_name}", data, kind.file_name, primary=True)
+def export(kind: ExportFormat, dossier: ExportDossier, *, primary: bool) -> None:
+    try:
+        if kind.file_name.endswith(".ipynb"):
+            check_can_be_audited(dossier.outcome)
+    except ScorecardError as error:
+        show.refusal("Not available now.", error, "caution")
+        return
+    downloads.button(kind.file_name, lambda: kind.make(dossier), lambda: repr(dossier.decided), primary=primary)
 
 
 def on_request(title: str, make: Callable[[], Made], state: Callable[[], str] = str) -> Made | None:
-    """It is made again once `state` has changed."""
+    """For what is read on the page before it is downloaded. It is made again once `state` has changed."""
     key = f"requested:{title}"
     if st.session_state.get(key) != session.serial():
         st.button(title, on_click=st.session_state.update, args=({key: session.serial()},))

@@ -52,5 +52,6 @@ def results_of(gates: Sequence[Gate], candidate: str) -> Iterator[GateResult]:
             each for each in open_questions if not whose.isdisjoint(each.candidates) and gate.depends_on(each)
         ]:
             reason = f"{gate.subject} is unverified. {' '.join(each.message for each in asked)}"
-            result = gate.unverified(candidate, result.limit, reason)._replace(questions=asked)
+            plain = f"{gate.subject} is unverified. {' '.join(each.plain_message for each in asked)}"
+            result = gate.unverified(candidate, result.limit, reason)._replace(questions=asked, without_typing=plain)
         yield result

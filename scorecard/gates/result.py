@@ -34,6 +34,12 @@ class GateResult(NamedTuple):
     reason: str
     named: Sequence[str] = ()  # the cases, capabilities or missing items on which it failed
     questions: Sequence[Notice] = ()  # the open ones whose answers could decide it
+    without_typing: str = ""  # the reason, where that has a command or a line of a plan in it
+
+    @property
+    def plain_reason(self) -> str:
+        """For a page."""
+        return self.without_typing or self.reason
 
     @property
     def missed(self) -> str:
@@ -44,6 +50,10 @@ class GateResult(NamedTuple):
         if self.questions:
             return Remedy(self.limit, f"Answer the question, and then it must pass. {self.reason}")
         return Remedy(self.gate.needed(self), self.gate.change(self))
+
+    def plain_remedy(self) -> Remedy:
+        """For a page."""
+        return self._replace(reason=self.plain_reason).remedy()
 
     def trials(self) -> TrialRows:
         """Those that explain it, where the gate rests on trials."""

@@ -155,11 +155,11 @@ def _guess_cost(group: TableGroup, choices: ColumnChoices) -> None:
         currencies = ({stems[title][1]} | group.profiles[title].units) - {None, "USD"}
         if currencies:
             choices.doubts.append(
-                f"Column {quoted(title)} is in {min(map(str, currencies))}, so it is not read as {COST}."
+                f"Column {quoted(title)} is in {min(map(str, currencies))}, so it is not read as the cost."
             )
         elif stems[title][0] not in (*vocabulary.COST, ""):
             choices.doubts.append(
-                f"Column {quoted(title)} may not be the cost of one trial in USD, so it is not read as {COST}."
+                f"Column {quoted(title)} may not be the cost of one trial in USD, so it is not read as the cost."
             )
         else:
             choices.measures[COST] = title

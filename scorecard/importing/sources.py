@@ -40,10 +40,8 @@ def guessed_sources(
         )
         if choices.success_options:
             options = series([quoted(title) for title in choices.success_options], most=30)
-            message = (
-                f"several columns could say what success is. Choose one with --success. The options are {options}."
-            )
-            raise refusal(printable(next(iter(group.tables))), message)
+            message = f"several columns could say what success is. Choose one. The options are {options}."
+            raise refusal(printable(next(iter(group.tables))), message, "Name it with --success.")
         sources += table_sources(group, choices)
         notes += [described(group, choices), *choices.doubts]
     return sources, notes

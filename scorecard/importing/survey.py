@@ -99,13 +99,13 @@ def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets:
     found, problems, tree = Survey(), Problems(), FileTree(files)
     runs: list[Run] = []
     tables: dict[tuple[str, str | None], Table] = {}  # by file and sheet
-    idle: dict[str, str] = {}
+    idle: dict[str, NoTrials] = {}
     companions, size, rows = set(), 0, 0
     for name in sorted(files):
         try:
             content = _content(name, tree, is_named=name not in in_folders)
             if isinstance(content, NoTrials):
-                idle[name] = content.why
+                idle[name] = content
             elif isinstance(content, ToolFile):
                 found.exports.append(name)
                 runs += content.runs
@@ -123,13 +123,13 @@ def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets:
     # Beside a tool's files a table is their data set or bookkeeping, and beside other results ours is their copy.
     has_originals = any(not was_imported(table) for table in tables.values())
     idle |= {
-        name: ""
+        name: NoTrials("")
         for (name, _), table in tables.items()
         if name in in_folders and (runs or (has_originals and was_imported(table)))
     }
-    for name, why in idle.items():
+    for name, content in idle.items():
         if name not in in_folders and name not in companions:
-            problems.add(printable(name), why)
+            problems.add(printable(name), content.why, content.fix_to_type)
     problems.raise_if_any()
 
     found.exports = sorted({*found.exports, *companions})

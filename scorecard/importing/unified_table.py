@@ -119,7 +119,7 @@ def _other_columns(part: SourcePart, with_texts: bool, problems: Problems) -> pd
         numbers = as_numbers(table, readings | others, part.trials.index, found := Problems()).values
         for problem in found.error().problems:
             if any(problem.place.endswith(f"column {reading.column}") for reading in readings.values()):
-                problems.add(problem.place, problem.message)
+                problems.add(problem.place, problem.message, problem.fix_to_type)
         renamed = {reading.column: name for name, reading in readings.items()}
         rest = {
             renamed.get(title, title): as_text(numbers[renamed[title]]).astype("str") if title in renamed else cells

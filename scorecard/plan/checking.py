@@ -16,7 +16,15 @@ from scorecard.plan.models.release import faults_in
 from scorecard.plan.models.validation import validate
 from scorecard.plan.rules import BASELINE, COUNT_KEYS, margin_gate, slice_gate
 
-ADD_SCALE = "Add scale: {worst: <the value that earns nothing>, best: <the value that earns all>}."
+ADD_SCALE = "Give it a scale: its worst acceptable value, and its best."
+SCALE_TO_TYPE = "Add scale: {worst: <the value that earns nothing>, best: <the value that earns all>}."
+_IN_WORDS = {
+    "coverage": "a comparison on the common cases",
+    "incumbent": "an incumbent, the candidate that is in use today",
+    "slices": "slices, the columns that describe a case",
+    "monthly_requests": "the number of requests in a month",
+    "trusted_keys": "the keys of those who may sign",
+}
 _SECTIONS_OF_ENTRIES = ("metrics", "scenarios", "candidates")
 # What stands in for a faulty required key, so that the rest can still be checked.
 _STAND_INS = {"format": 2, "version": "?", "task": "?", "as_of": "9999-12-31", "metrics": {}, "weights": {"?": 1}}
@@ -112,6 +120,7 @@ def _check_scales(checked: CheckedPlan, problems: Problems) -> None:
             problems.add(
                 checked.document.place("metrics", name),
                 f"this metric has a weight but no scale to score it on, because {cause}. " + ADD_SCALE,
+                SCALE_TO_TYPE,
             )
 
 
@@ -136,7 +145,9 @@ def _check_what_keys_need(checked: CheckedPlan, problems: Problems) -> None:
     }
     for path, is_given, key in needs:
         if is_given and lacking[key] and checked.is_sound(key):
-            problems.add(place(*path), f"it needs {key}: {lacking[key]}. Add that, or remove it.")
+            problems.add(
+                place(*path), f"it needs {_IN_WORDS[key]}. Add that, or remove it.", f"Write {key}: {lacking[key]}."
+            )
 
 
 def _check_slices(checked: CheckedPlan, problems: Problems) -> None:
@@ -164,13 +175,13 @@ def _check_roles(checked: CheckedPlan, problems: Problems) -> None:
         choices = series([name for name, metric in plan.metrics.items() if not metric.per], last="or")
         fix = f"Add success_metric: <{choices}>, or" if choices else "A ratio cannot, so add"
         usual = "task_success: {column: <pass or fail>, better: higher}"
-        message = f"it is unclear which metric says that a trial succeeded. {fix} the metric {usual}."
-        problems.add(place("requirements", key), message)
+        message = "it is unclear which metric says that a trial succeeded. Name one, or add one."
+        problems.add(place("requirements", key), message, f"{fix} the metric {usual}.")
     if plan.monthly_requests and (not cost or (cost in plan.metrics and not plan.could_be_cost(cost))):
         problems.add(
             place("cost_metric" if cost else "monthly_requests"),
-            "a monthly cost needs one metric that is the mean cost of a request, such as avg_cost_usd: {column: "
-            "cost_usd, better: lower, unit: USD}. Add that, or name it with cost_metric.",
+            "a monthly cost needs one metric that is the mean cost of a request. Add one, or say which it is.",
+            "Write avg_cost_usd: {column: cost_usd, better: lower, unit: USD}, or name it with cost_metric.",
         )
 
 

@@ -76,6 +76,11 @@ class CheckVerdict(NamedTuple):
     reason: str
     evidence: CheckEvidence = CheckEvidence.model_construct()
 
+    @property
+    def plain_reason(self) -> str:
+        """For a page."""
+        return "No result is on record, because no ledger is in use." if self.code == "no_ledger" else self.reason
+
 
 def check_name(check: str, candidate: str | None) -> str:
     return f"{check} for {candidate}" if candidate else check

@@ -96,7 +96,8 @@ class TableFile:
             raise refusal(
                 name,
                 f"the sheets {series([quoted(title) for title in self.choices], most=20)} could each hold the "
-                "trials. Choose with --sheet, once for each, or with sheet in the plan.",
+                "trials. Say which do.",
+                "Choose with --sheet, once for each, or with sheet in the plan.",
             )
         if not self.choices:
             raise refusal(name, "no sheet has a header with rows below it. Check that it is the right file.")
@@ -117,6 +118,7 @@ class NoTrials:
     """A file that describes a run and holds none of its trials."""
 
     why: str
+    fix_to_type: str = ""
 
 
 ResultFile = TableFile | ToolFile | NoTrials

@@ -15,7 +15,7 @@ from scorecard.study.study import Study
 # There may be millions of these, and keeping some of the cases would change their order and so the resamples.
 _OF_THE_TRIALS = ("case", "trial", "cluster", "error", "timeout")
 _FIRST = ("task", "version", "metric", "column", "unit", "scenario", "slice", "check", "note", "candidate")
-_NO_PLACE = "A fixture has no place for notices or the state of a freeze, so tell whoever gets the copy about those."
+_NO_PLACE = "This copy has no place for notices or the state of a freeze, so tell whoever gets it about those."
 
 
 class CopiedText(NamedTuple):

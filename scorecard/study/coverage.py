@@ -48,7 +48,9 @@ def _trials_per_case(trials: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({**columns, "trials": sizes}, copy=False)
 
 
-def identical_coverage(trials: pd.DataFrame, place: str, way_out: str, in_doubt: Collection[str] = (), fix_to_type: str = "") -> Coverage:
+def identical_coverage(
+    trials: pd.DataFrame, place: str, way_out: str, in_doubt: Collection[str] = (), fix_to_type: str = ""
+) -> Coverage:
     """Every candidate ran the same cases, the same number of times each, or the study is refused.
 
     Those whose rows are in doubt have no figures, and are held to it once that is settled.
@@ -68,7 +70,9 @@ def identical_coverage(trials: pd.DataFrame, place: str, way_out: str, in_doubt:
     if len(differing) > _CASES_NAMED:
         details.append(f"and {count(len(differing) - _CASES_NAMED, 'more case')}")
     raise refusal(
-        place, f"the candidates did not run the same cases the same number of times: {'; '.join(details)}. {way_out}", fix_to_type
+        place,
+        f"the candidates did not run the same cases the same number of times: {'; '.join(details)}. {way_out}",
+        fix_to_type,
     )
 
 

@@ -84,7 +84,7 @@ def _study(
     check_words(gathered.parts, values[named], problems)
     if plan.prices and (unit := units_of(plan).get(COST)) not in (None, "USD"):
         problems.add(
-            document.place("metrics"), f"prices are in USD, but {COST} is read in {quoted(str(unit))}. Use USD."
+            document.place("metrics"), f"prices are in USD, but the cost is read in {quoted(str(unit))}. Use USD."
         )
     settled = metric_values(checked, gathered, trials, values, problems)
     check_values(checked, {each.name: each for each in settled.metrics}, settled.values[named], problems)
@@ -138,7 +138,11 @@ def _gather(checked: CheckedPlan, trials_from: Files | pd.DataFrame, problems: P
             else GatheredTrials(complete=False)
         )
     if not plan.trials and checked.is_sound("trials"):
-        problems.add(checked.document.place("trials"), "the plan names no trials. Add trials: [{path: runs.csv}].")
+        problems.add(
+            checked.document.place("trials"),
+            "the plan names no trials. Name their files in it.",
+            "Add trials: [{path: runs.csv}].",
+        )
     return gather_files(request, trials_from, problems) if sources else GatheredTrials(complete=False)
 
 
@@ -156,11 +160,13 @@ def _check_metric_columns(checked: CheckedPlan, gathered: GatheredTrials, proble
             continue
         files = series(list(dict.fromkeys(table.name for table in tables)), last="or")
         hint = f"The columns are {series([quoted(title) for title in header], most=30)}."
+        to_type = ""
         if column == ERRORED:
-            hint = "To derive it, name the column that holds the errors: columns: {error: ...}."
+            hint, to_type = "To derive it, name the column that holds the errors.", "Write columns: {error: ...}."
         elif match := near_match(column, header):
             hint = f"Did you mean {quoted(match)}? {hint}"
-        problems.add(checked.document.place("metrics", name), f"there is no column {quoted(column)} in {files}. {hint}")
+        message = f"there is no column {quoted(column)} in {files}. {hint}"
+        problems.add(checked.document.place("metrics", name), message, to_type)
 
 
 def _what_is_absent(parts: list[SourcePart], plan: Plan, candidates: list[str]) -> Iterator[Notice]:
@@ -179,6 +185,6 @@ def _coverage(checked: CheckedPlan, trials: pd.DataFrame, notices: Sequence[Noti
     place = checked.document.place("coverage")
     if checked.plan.coverage == "common-cases":
         return common_coverage(trials, checked.plan.min_coverage, place)
-    way_out = "Run the missing trials, or set coverage: common-cases to compare on the cases that all of them ran."
+    way_out = "Run the missing trials, or let the plan compare on the cases that all of them ran."
     in_doubt = {name for each in notices if each.is_question and each.is_about_rows for name in each.candidates}
-    return identical_coverage(trials, place, way_out, in_doubt)
+    return identical_coverage(trials, place, way_out, in_doubt, "For that, set coverage: common-cases.")

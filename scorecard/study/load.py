@@ -69,7 +69,7 @@ def locate(path: Path) -> tuple[File, Files]:
 
 def _in_archive(name: str, members: dict[str, bytes]) -> tuple[File, Files]:
     if not (plan := _only_study(members, name)):
-        raise refusal(name, f"this archive holds no plan and no fixture. If it holds results, {MAKE_A_PLAN}")
+        raise refusal(name, "this archive holds no plan, and no other study.", MAKE_A_PLAN)
     return locate_among(members, plan)
 
 
@@ -85,7 +85,7 @@ def _only_study(files: dict[str, bytes], place: str) -> str | None:
     names = file_kinds.studies_among(files)
     if len(names) > 1:
         listed = series([quoted(name) for name in names])
-        raise refusal(place, f"{listed} could each be the study. Give one fixture or one plan at a time.")
+        raise refusal(place, f"{listed} could each be the study. Give one study at a time.")
     return names[0] if names else None
 
 
@@ -96,7 +96,7 @@ def load_uploads(uploads: Sequence[tuple[str, bytes]]) -> Study:
         if files.setdefault(name, data) != data:
             raise refusal(printable(name), "two different files have this name. Rename one, and upload them again.")
     if not (plan := _only_study(files, "Upload")):
-        raise refusal("Upload", f"these are results without a plan. {MAKE_A_PLAN}")
+        raise refusal("Upload", "these are results without a plan.", MAKE_A_PLAN)
     file = File(printable(plan), files.pop(plan))
     if (members := file_kinds.unzipped(file.name, file.data)) is not None:
         return load_study(*_in_archive(file.name, members))

@@ -21,19 +21,24 @@ if TYPE_CHECKING:  # a fixture is read without the plan's models
     from scorecard.plan.checking import CheckedPlan
 
 
-MAKE_A_PLAN = "`scorecard init` or the dashboard makes a plan for them."
-_A_STUDY = "A study is a format 1 fixture (JSON), a plan (YAML or JSON) that names its trial files, or a zip of those."
+MAKE_A_PLAN = "`scorecard init` or the dashboard makes a plan for results."
+_A_STUDY = (
+    "A study is a plan (YAML or JSON) that names its trial files, a zip of those, or one JSON file with the keys "
+    '"decision" and "candidates".'
+)
 _KEYS_OF_PLANS = {"metrics", "trials"}
 
 
 def parse_study(file: File, problems: Problems) -> ParsedFile:
     """The document of a plan or a fixture. Any other file is refused."""
-    results = refusal(file.name, f"these are results, not a study. {MAKE_A_PLAN} {_A_STUDY}")
+    results = refusal(file.name, f"these are results, not a study. {_A_STUDY}", MAKE_A_PLAN)
     if file_kinds.is_surely_results(file.name, file.data):
         raise results
     if len(file.data) > limits.JSON_BYTES:
         limit = limits.JSON_BYTES // limits.MEGABYTE
-        raise refusal(file.name, f"a fixture may be up to {limit} MB. Use a plan, with the trials in Parquet.")
+        raise refusal(
+            file.name, f"a study in one file may be up to {limit} MB. Use a plan, with the trials in Parquet."
+        )
     if document := file_kinds.as_large_fixture(file):
         return document
     document, is_json = _parse(file, problems)
@@ -43,9 +48,10 @@ def parse_study(file: File, problems: Problems) -> ParsedFile:
         raise refusal(file.name, f"expected an object of keys and values at the top. {_A_STUDY}")
     keys = document.data.keys()
     if {"format", "decision"} <= keys and "metrics" not in keys:
-        raise refusal(document.place("format"), 'only a plan has the key "format", and this is a fixture. Remove it.')
+        message = 'only a plan has the key "format", and this study holds its own trials. Remove it.'
+        raise refusal(document.place("format"), message)
     if not is_plan(document) and not (is_json and {"decision", "candidates"} & keys):
-        raise refusal(file.name, f'found no key "format", and this is no JSON fixture either. {_A_STUDY}')
+        raise refusal(file.name, f'found no key "format", so this is no plan. {_A_STUDY}')
     return document
 
 

@@ -47,7 +47,9 @@ def zip_of_files(plan_name: str, plan: bytes, files: Mapping[str, bytes]) -> byt
     if sum(map(len, members.values())) > limits.UNPACKED_BYTES:
         limit = limits.UNPACKED_BYTES // limits.MEGABYTE
         raise refusal(
-            plan_name, f"a zipped study may hold up to {limit:,} MB. Use scorecard import to shrink its trials."
+            plan_name,
+            f"a zipped study may hold up to {limit:,} MB. Keep only the columns that the plan reads.",
+            "scorecard import does that.",
         )
     return zip_of(members)
 

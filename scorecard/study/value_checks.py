@@ -10,9 +10,10 @@ from scorecard.base.places import KeyPath
 from scorecard.base.quantity import is_pass_or_fail
 from scorecard.base.wording import quoted
 from scorecard.metrics.metric import Margin, Metric, filled
-from scorecard.plan.checking import ADD_SCALE, CheckedPlan
+from scorecard.plan.checking import ADD_SCALE, SCALE_TO_TYPE, CheckedPlan
 
-_MAKE_PASS_OR_FAIL = "To count only full marks, make a column under values with map: {1: 1}, otherwise: 0."
+_MAKE_PASS_OR_FAIL = "To count only full marks, let the plan map 1 to a pass, and all else to a failure."
+_AS_A_MAP = "Make a column under values with map: {1: 1}, otherwise: 0."
 
 
 def check_values(checked: CheckedPlan, metrics: Mapping[str, Metric], values: pd.DataFrame, problems: Problems) -> None:
@@ -22,20 +23,21 @@ def check_values(checked: CheckedPlan, metrics: Mapping[str, Metric], values: pd
             message = f"{quoted(metric.per)} holds {values[metric.per].min():.12g}, and a ratio divides by a count"
             problems.add(place("metrics", name, "per"), f"{message} or an amount of 0 or more. Correct it.")
         elif metric.aggregate.repeats and (found := _other_than_pass_or_fail(metric, values)):
-            problems.add(place("metrics", name), f"{metric.aggregate.name} needs pass or fail, {found}")
+            problems.add(place("metrics", name), f"{metric.aggregate.name} needs pass or fail, {found}", _AS_A_MAP)
         elif plan.is_weighted(name) and metric.better == "higher" and not metric.scoring_scale:
-            problems.add(place("metrics", name), _outside_the_default_scale(metric, values))
+            problems.add(place("metrics", name), _outside_the_default_scale(metric, values), SCALE_TO_TYPE)
         _check_margins(checked, metric, values, problems)
         if metric.cap and (most := float(f"{filled(metric, values[metric.column]).max():.12g}")) > metric.cap:
             message = f"found {metric.cap:.12g}, but a trial has {most:.12g}. Raise the cap, or remove it."
             problems.add(place("metrics", name, "cap"), message)
     _check_weight_ranges(checked, metrics, problems)
     if plan.requirements.must_pass and (success := metrics.get(plan.success() or "")) and not success.per:
-        found = _other_than_pass_or_fail(success, values)
+        found, to_type = _other_than_pass_or_fail(success, values), _AS_A_MAP
         if success.better == "lower":
-            found = f"but lower is better for {quoted(success.name)}. Name a success_metric in which 1 is a pass."
+            found = f"but lower is better for {quoted(success.name)}. Choose a metric in which 1 is a pass."
+            to_type = "Name it with success_metric."
         if found:
-            problems.add(place("requirements", "must_pass"), f"it needs success as pass or fail, {found}")
+            problems.add(place("requirements", "must_pass"), f"it needs success as pass or fail, {found}", to_type)
 
 
 def _check_weight_ranges(checked: CheckedPlan, metrics: Mapping[str, Metric], problems: Problems) -> None:
@@ -44,7 +46,11 @@ def _check_weight_ranges(checked: CheckedPlan, metrics: Mapping[str, Metric], pr
         return
     scaled = [name for name, metric in metrics.items() if metric.scoring_scale]
     for name in (name for name in ranges if name not in scaled):
-        problems.add(place("weight_ranges", name), f"this metric has no scale, so it can have no weight. {ADD_SCALE}")
+        problems.add(
+            place("weight_ranges", name),
+            f"this metric has no scale, so it can have no weight. {ADD_SCALE}",
+            SCALE_TO_TYPE,
+        )
     least = math.fsum(each.min for each in ranges.values())
     most = math.fsum(ranges[name].max if name in ranges else 1 for name in scaled)
     if round(least, 9) > 1:

@@ -53,13 +53,11 @@ class Person:
             yield box.set_input_files(upload)
             page.wait_for_function("box => !box.isConnected", arg=box)
             self._sees(then)
-        for title, then in (("Overview", "How sure?"), ("Export", "Prepare the report")):
+        for title, then in (("Overview", "How sure?"), ("Export", "Download report.html")):
             yield page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
             self._sees(then)
-        yield page.get_by_role("button", name="Prepare the report").click()
-        self._sees("Download report.html")
         with page.expect_download() as download:
-            page.get_by_role("button", name="Download report.html").click()
+            yield page.get_by_role("button", name="Download report.html").click()
         assert download.value.path().read_bytes() == self.report
         assert self.teams_seen == {self.team}
 

@@ -95,7 +95,6 @@ def test_hidden_names_stay_hidden_on_other_pages_in_hover_text_in_a_download_and
     expect(page.locator(".hovertext")).to_contain_text("Model ")
     assert not re.search("candidate-[a-e]", page.content())
     live.go(page, "Export")
-    page.get_by_role("button", name="Prepare the memo").click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download decision.md").click()
     memo = download.value.path().read_text(encoding="utf-8")

@@ -31,7 +31,6 @@ def test_from_a_real_promptfoo_export_to_the_pareto_plot(page, tmp_path):
     enter(page, "Points for Task success", "100")
     press(page, "Save the study", "The study is saved.")
     go(page, "Study")
-    press(page, "Pack into one file", "Download study.zip")
     saved = download(page, "Download study.zip", tmp_path / "study.zip")
 
     go(page, "Trade-offs")

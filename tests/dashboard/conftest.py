@@ -9,6 +9,7 @@ from streamlit.runtime.scriptrunner.script_cache import ScriptCache
 from streamlit.testing.v1 import local_script_runner
 
 from scorecard.base import bundled
+from scorecard.dashboard.kept import downloads
 from scorecard.workspace.state import Access
 from scorecard.workspace.workspace import served
 from tests.dashboard.driver import Dashboard
@@ -40,6 +41,12 @@ def on_this_machine(monkeypatch):
 def with_every_tab_open(monkeypatch):
     """So that a tour of the pages sees all that they can show."""
     monkeypatch.setattr(TabContainer, "open", TabContainer.open.getter(lambda _: True))
+
+
+@pytest.fixture(autouse=True)
+def without_a_browser_to_wait_for(monkeypatch):
+    """AppTest clicks a download's button, and never asks for its file."""
+    monkeypatch.setattr(downloads, "SECONDS_FOR_A_REQUEST", 0)
 
 
 @pytest.fixture(autouse=True)

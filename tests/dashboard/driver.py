@@ -75,6 +75,10 @@ class Dashboard:
         next(button for button in self.app.button if plain(button.label).startswith(label)).click()
         return self.run()
 
+    def download(self, name):
+        self.app.download_button(key=f"download:{name}").click()
+        return self.run()
+
     def value(self, kind, label):
         return next(widget for widget in getattr(self.app, kind) if plain(widget.label) == label).value
 

@@ -10,6 +10,7 @@ import pytest
 import scorecard
 from scorecard.base import bundled
 from scorecard.dashboard import show
+from scorecard.exports.formats import FORMATS
 from tests import studies
 from tests.dashboard.driver import Dashboard
 from tests.dashboard.test_pages import PAGES
@@ -44,9 +45,10 @@ def downloads(monkeypatch):
     return files
 
 
-def prepare_all(dashboard):
-    for kind in ("report", "memo", "workbook", "notebook", "result", "study"):
-        dashboard.open("export").click(f"Prepare the {kind}")
+def download_all(dashboard):
+    dashboard.open("export")
+    for kind in FORMATS:
+        dashboard.download(kind.file_name)
 
 
 def test_each_headline_states_its_finding(example):
@@ -115,7 +117,7 @@ def test_a_marker_in_every_text_is_on_no_blind_page_and_in_no_download(everywher
     assert marks_in(everything(dashboard.open("compare").set("selectbox", "Read a case", "case-2"))) == []
     assert [marks_in(everything(each)) for each in screens(dashboard)] == [[]] * 6
     assert "This plan is not the frozen one." in dashboard.text
-    prepare_all(dashboard)
+    download_all(dashboard)
     assert {"report.html", "decision.md", "scores.xlsx", "audit.ipynb", "result.json", "study.zip"} <= downloads.keys()
     assert {name: found for name, data in downloads.items() if (found := marks_in(data))} == {}
 
@@ -159,13 +161,13 @@ def test_a_what_if_holds_across_the_switch(example):
 
 def test_downloads_are_those_of_the_api_and_turn_blind_with_the_switch(dashboard, downloads, tmp_path):
     study = scorecard.load(studies.write(tmp_path / "in", *studies.telling()))
-    prepare_all(dashboard.upload(studies.files(*studies.telling())))
-    assert len(downloads.keys() - {"plan.yaml", "trials.csv", "fixture.json"}) == 6
+    download_all(dashboard.upload(studies.files(*studies.telling())))
+    assert len(downloads.keys() - {"plan.yaml", "trials.csv", "study.json"}) == len(FORMATS)
     for name in ("report.html", "decision.md", "scores.xlsx", "audit.ipynb", "result.json", "study.zip"):
         scorecard.export(study, tmp_path / name)
         assert downloads[name] == (tmp_path / name).read_bytes()
     downloads.clear()
-    dashboard.set("toggle", "Hide the names", True)
+    download_all(dashboard.set("toggle", "Hide the names", True))
     for name, data in downloads.items():
         (tmp_path / name).write_bytes(data)
     run(tmp_path / "audit.ipynb")
@@ -181,7 +183,7 @@ def test_downloads_are_those_of_the_api_and_turn_blind_with_the_switch(dashboard
 def test_each_page_offers_python_that_gives_what_it_shows(dashboard, downloads, tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(go.Figure, "show", lambda figure: print(figure.to_json()))
     document, trials = studies.hostile()
-    dashboard.upload(studies.files(document | {"slices": ["case"]}, trials)).open("export").click("Prepare the study")
+    dashboard.upload(studies.files(document | {"slices": ["case"]}, trials)).open("export").download("study.zip")
     (tmp_path / "study.zip").write_bytes(downloads["study.zip"])
     dashboard.open("compare").set("selectbox", "Candidate", '"""); import os #')
     dashboard.open("scenarios").set("segmented_control", "Declared scenario", "![](y) a->b :smile:")

@@ -37,7 +37,7 @@ def test_every_page_slide_and_export(folder, downloads, monkeypatch, name):  # n
         assert answer in page.text
         for each in PAGES:
             page.open(each)
-        for button in page.app.button:
+        for button in page.app.download_button:
             button.click()
         page.run()
         assert all(answer in downloads[file].decode() for file in ("report.html", "decision.md", "audit.ipynb"))

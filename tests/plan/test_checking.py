@@ -109,9 +109,12 @@ def metric(**changes):
         ({"requirements": {"no_trainig": True}}, 'Did you mean "no_training"?'),
         ({"candidates": {"aa": {}}}, '"aa" has no trials. Did you mean "a"?'),
         ({"candidates": {"a": {"data_policy": {"retention": 1}}}}, 'Did you mean "retention_days"?'),
-        ({"candidates": {"a": {"evidence": evidence(checked_on="2026-12-02")}}}, "no later than as_of"),
+        (
+            {"candidates": {"a": {"evidence": evidence(checked_on="2026-12-02")}}},
+            "no later than the study's date (as_of)",
+        ),
         ({"candidates": {"a": {"evidence": evidence(missing_items=["x"])}}}, "no missing items"),
-        ({"min_coverage": 0.5}, "needs coverage: common-cases"),
+        ({"min_coverage": 0.5}, "Write coverage: common-cases"),
         ({"coverage": "common", "min_coverage": 0.5}, 'Did you mean "common-cases"?'),
         ({"trials": None}, "names no trials"),
         ({"trials": [{}]}, 'missing key "path"'),
@@ -150,10 +153,13 @@ def test_a_comma_in_a_number_is_explained():
     ("changes", "expected"),
     [
         ({"weight_ranges": {"ok": 5}}, "the least and the most weight, such as {min: 0.2, max: 0.6}"),
-        ({"requirements": {"must_pass": 5}}, "{cases: [their ids]} or {where: {a column: its value}}"),
+        (
+            {"requirements": {"must_pass": 5}},
+            'an object with "cases", a list of their ids, or "where", a column with its value',
+        ),
         (
             {"release": {"roles": "risk", "canary": {"stages": [5, {"traffic": 100}]}}},
-            "a stage, such as {traffic: 5, min_observations: 1000, min_duration: 24h}",
+            'a stage, with the keys "traffic", "min_observations" and "min_duration"',
         ),
         ({"candidates": {"a": {"prices": 5}}}, "an object of keys and values"),
         ({"trials": [{"path": "trials.csv", "values": {"ms": 5}}]}, "an object of keys and values"),

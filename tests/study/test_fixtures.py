@@ -31,7 +31,7 @@ def changed(*edits):
         ("decision.as_of", "2026-02-30", "no day of the calendar"),
         ("decision.required_capabilities", [], "at least 1"),
         ("decision.allowed_deployments", ["a b", "A_B"], '"a-b" more than once'),
-        ("format", 1, "this is a fixture. Remove it."),
+        ("format", 1, "this study holds its own trials. Remove it."),
         ("decision.required_capabilities", ["\u200b"], "visible characters"),
         ("decision.allowed_deployments", "managed-api", "expected a list"),
         ("decision.require_no_training", 1, "found 1, expected true or false"),
@@ -55,8 +55,8 @@ def changed(*edits):
         ("candidates.0.evidence.uri", "docs/card.pdf", "absolute URI"),
         ("candidates.0.evidence.uri", None, "absolute URI"),
         ("candidates.0.evidence.expires_on", None, "expires"),
-        ("candidates.0.evidence.expires_on", "2026-10-31", "no earlier than checked_on"),
-        ("candidates.0.evidence.checked_on", "2026-12-02", "no later than as_of"),
+        ("candidates.0.evidence.expires_on", "2026-10-31", "no earlier than the day of the check (checked_on)"),
+        ("candidates.0.evidence.checked_on", "2026-12-02", "no later than the study's date (as_of)"),
         ("candidates.4.evidence.uri", "urn:a:b", "expected null"),
         ("candidates.4.evidence.uri", REMOVED, 'missing key "uri"'),
         ("candidates.4.evidence.expires_on", "2027-01-01", "expected null"),
@@ -89,7 +89,8 @@ def test_one_candidate_is_too_few():
 def test_a_mistyped_key_is_one_fault_with_its_near_match():
     document = changed(("candidates.2.trials.1.latency_ms", REMOVED), ("candidates.2.trials.1.latency", 5))
     assert one_fault(document) == (
-        'study.json, candidates[2].trials[1].latency: unknown key "latency". Did you mean "latency_ms"?'
+        'study.json, line 1, candidate "candidate-c", trial "c-2" of case "refund-request", '
+        'candidates[2].trials[1].latency: unknown key "latency". Did you mean "latency_ms"?'
     )
     assert 'Did you mean "task"?' in one_fault(changed(("decision.task", REMOVED), ("decision.Task", "x")))
 

@@ -143,7 +143,7 @@ def test_an_uploaded_file_is_found_by_its_last_part_unless_that_is_ambiguous():
     ("uploads", "words"),
     [
         (files(plan())[1:], "without a plan"),
-        ([*files(plan()), ("other.yaml", b"")], "one fixture or one plan at a time"),
+        ([*files(plan()), ("other.yaml", b"")], "one study at a time"),
         ([*files(plan()), ("trials.csv", b"other")], "two different files have this name"),
     ],
 )

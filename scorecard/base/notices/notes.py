@@ -30,11 +30,15 @@ PLACEHOLDER = _note(
 )
 SUCCESS_IS_NO_ERROR = _note(
     "success_is_no_error",
-    "task_success only means that there was no error, and says nothing of the answers.",
+    "Success here only means that there was no error, and says nothing of the answers.",
     "warning",
 )
 RULES_CHANGED_LATE = _note("rules_changed_late", "The rules were changed after a ranking had been seen.", "warning")
 WARNINGS = (PLACEHOLDER, SUCCESS_IS_NO_ERROR, RULES_CHANGED_LATE)
+# A stored plan may have a warning among its notes, in any wording that it ever had.
+_BY_WORDING = {kind.wording: kind for kind in WARNINGS} | {
+    "task_success only means that there was no error, and says nothing of the answers.": SUCCESS_IS_NO_ERROR
+}
 
 # Plans and copies
 
@@ -85,10 +89,10 @@ NO_TIME_ZONE = _note("no_time_zone", "{file} has times without a zone. They are 
 
 # Rows and columns
 
-ROWS_LEFT_OUT = _note("rows_left_out", "{file}: the plan's where leaves out {count} of {rows_in_all}.")
+ROWS_LEFT_OUT = _note("rows_left_out", "{file}: the plan's filter leaves out {count} of {rows_in_all}.")
 CANDIDATES_LEFT_OUT = _note(
     "candidates_left_out",
-    "The plan's where leaves out every trial of {quoted_names}.",
+    "The plan's filter leaves out every trial of {quoted_names}.",
     names_are="candidate",
     is_a_caveat=True,
 )
@@ -123,7 +127,7 @@ READ_AS_UNKNOWN = _note(
 # Prices
 
 PRICES_UNREAD = _note(
-    "prices_unread", "The plan declares prices, but no metric reads cost_usd, so they change nothing."
+    "prices_unread", "The plan declares prices, but no metric reads the cost, so they change nothing."
 )
 PRICED = _note("priced", "The cost of {who} comes from the plan's prices, not from the files.")
 COST_FACTOR = _note(
@@ -131,13 +135,15 @@ COST_FACTOR = _note(
 )
 NO_TOKENS_TO_PRICE = _note(
     "no_tokens_to_price",
-    "Without input_tokens and output_tokens, prices give no cost for {names}.",
+    "Without counts of input and output tokens, prices give no cost for {names}.",
     names_are="candidate",
 )
 COST_IN_DOUBT = _note("cost_in_doubt", "{text} The approved plan does not say, so those observations have no cost.")
-NEVER_CACHED = _note("never_cached", "There is no cached_input_tokens for {who}, so all input costs the input price.")
+NEVER_CACHED = _note(
+    "never_cached", "There is no count of cached input tokens for {who}, so all input costs the input price."
+)
 NO_CACHED_PRICE = _note(
-    "no_cached_price", "There is no cached_input price for {who}, so cached tokens cost the input price."
+    "no_cached_price", "There is no price of cached input for {who}, so cached tokens cost the input price."
 )
 
 # The tools' files. `remarks.py` has those that are tallied by trial.
@@ -181,13 +187,13 @@ OTHER_EXAMPLES = _note(
 )
 WHAT_SUCCESS_IS = _note("what_success_is", "Success is {success}.", names_are="column")
 NO_SUCCESS = _note(
-    "no_success", "No score from 0 to 1 says what success is for {clauses}, so task_success is missing there."
+    "no_success", "No score from 0 to 1 says what success is for {clauses}, so success is missing there."
 )
 
 
 def of_the_plan(text: str) -> Notice:
     """An entry under `notes`. Scorecard writes some of them itself, and those are known again here."""
-    if warning := next((kind for kind in WARNINGS if kind.wording == text), None):
+    if warning := _BY_WORDING.get(text):
         return Notice(warning)
     is_stored_with_a_copy = text.startswith("This is an anonymized copy.")  # one that has no copy_of
     return Notice(ON_A_COPY if is_stored_with_a_copy else OWN, text=" ".join(text.split()))

@@ -104,6 +104,11 @@ class Notice:
         return f"{self.statement} In the plan, write {', or '.join(lines)}."
 
     @property
+    def plain_message(self) -> str:
+        """For a page, where a question is answered with a click."""
+        return self.message if self.is_carried else self.statement
+
+    @property
     def with_options(self) -> str:
         """The question for a command that has no plan to read answers from."""
         words = {answer: when for answer, when in self.choices.items() if ": " not in answer}

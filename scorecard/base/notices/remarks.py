@@ -81,8 +81,8 @@ NO_RESULTS_FILE = _remark(
 
 INSPECT_LATENCY = _remark(
     "inspect_latency",
-    "Latency is Inspect's output.time, summed over the candidate's calls, without tools, queueing or grading. "
-    "For an errored trial it is the sample's total_time.",
+    "Latency is the time that Inspect gives for an answer, summed over the candidate's calls, without tools, "
+    "queueing or grading. For an errored trial it is the sample's total time.",
     (LATENCY,),
 )
 SIMULATED_USER = _remark(
@@ -107,11 +107,11 @@ INVALIDATED = _remark("invalidated", "Left out: {trials} that someone marked as 
 # promptfoo
 
 PROMPTFOO_LATENCY = _remark(
-    "promptfoo_latency", "Latency is promptfoo's latencyMs, which includes any retries.", (LATENCY,)
+    "promptfoo_latency", "Latency is as promptfoo measured it, which includes any retries.", (LATENCY,)
 )
 SEVERAL_NAMES = _remark(
     "several_names",
-    "In {trials}, one promptIdx has several providers or prompts, as in joined or edited files. "
+    "In {trials}, one of promptfoo's columns has several providers or prompts, as in joined or edited files. "
     "Each is a candidate ({whose}).",
 )
 SPARSE_CSV = _remark(

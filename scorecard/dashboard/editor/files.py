@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from scorecard.base.columns import KEYS
+from scorecard.base.columns import COST, ERRORED, KEYS, LATENCY, STANDARD
 from scorecard.base.errors import ScorecardError
 from scorecard.base.wording import series
 from scorecard.dashboard import show
@@ -23,6 +23,10 @@ from scorecard.workspace.drafts.draft import Aside
 from scorecard.workspace.drafts.earlier_mapping import as_before, check_can_be_chosen_again
 
 _PREVIEW_ROWS = 8
+_TITLES = {name: name.replace("_", " ").capitalize() for name in (*STANDARD, ERRORED)} | {
+    LATENCY: "Latency (ms)",
+    COST: "Cost (USD)",
+}
 
 
 def step(form: Form) -> None:
@@ -153,4 +157,5 @@ def _preview(imported: ImportedResults) -> pd.DataFrame:
     )
     known = [name for name in imported.values.columns if imported.values[name].notna().any()]
     parts = [trials.loc[first, KEYS].astype("str"), imported.values.loc[first, known]]
-    return pd.concat([*parts, trials.loc[first, "error"].astype("str")], axis="columns")
+    table = pd.concat([*parts, trials.loc[first, "error"].astype("str")], axis="columns")
+    return table.rename(columns={name: title for name, title in _TITLES.items() if title not in table})

@@ -22,7 +22,7 @@ def ask(form: Form, questions: Sequence[Notice]) -> None:
         show.finding(Finding("The files leave something open.", detail), "caution", small=True)
     for question in distinct[:_MOST_ASKED]:
         with st.container(border=True):
-            show.text(question.message if question.is_carried else question.statement)
+            show.text(question.plain_message)
             if not question.is_carried:
                 _choices(form, question)
 
@@ -66,7 +66,8 @@ def answered(form: Form) -> None:
     with st.expander("Questions that were answered"):
         for key, answer in answers.items():
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                show.text(f"{key.replace('_', ' ', 1)}: {answer}")
+                code, _, subject = key.partition(".")
+                show.text(f"{code.replace('_', ' ').capitalize()}{f' ({subject})' if subject else ''}: {answer}")
                 taken_back = ("answers", key), ASK if key == SKIPPED_CASES.code else None
                 st.button(
                     "Take it back", key=f"unanswer:{key}", type="tertiary", on_click=form.enter, args=(taken_back,)

@@ -12,6 +12,7 @@ from scorecard.dashboard.governance import ledger
 from scorecard.dashboard.kept import visit
 from scorecard.workspace.state import Access
 
+HOW_TO_OPEN_IT = "Whoever started the dashboard can open it to your network. The window that it runs in says how."
 _KINDS = {
     Access.READ: ("Read-only", "They see what you see, and cannot change the study."),
     Access.BLIND: ("Blind", "They see aliases, and cannot reveal the names."),
@@ -65,4 +66,4 @@ def _dialog(page: str) -> None:
     if is_blind != here.is_blind and view != here.view:
         show.note("It leaves out your choices and any what-if, since those hold names. Switch first to share them.")
     if not others:
-        show.note("It works only on this machine. To open it to others, start the dashboard with --host 0.0.0.0.")
+        show.note(f"It works only on this machine. {HOW_TO_OPEN_IT}")

@@ -139,11 +139,14 @@ def what_if_notice() -> None:
 
 
 def open_questions() -> None:
-    if not (found := asked(session.outcome())):
+    if not (found := asked(outcome := session.outcome())):
         return
-    show.finding(found.finding, "caution", small=True, items=found.items[:_QUESTIONS_IN_VIEW])
-    if rest := found.items[_QUESTIONS_IN_VIEW:]:
+    questions = [each.plain_message for each in outcome.questions]
+    show.finding(found.finding, "caution", small=True, items=questions[:_QUESTIONS_IN_VIEW])
+    if rest := questions[_QUESTIONS_IN_VIEW:]:
         with st.expander(count(len(rest), "more question")):
             show.bullets(rest)
     if visit.allows(Access.EDIT):
         show.link("edit", "Answer with a click", "The Edit page puts the answer into the plan.")
+    elif not all(each.is_carried for each in outcome.questions):
+        show.note("Whoever may change this study can answer on its Edit page.")

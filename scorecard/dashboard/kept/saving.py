@@ -117,7 +117,7 @@ def _save(
     is_another_plan = new.study.version != base.study.version
     if (file := freezing.file if freezing and is_another_plan else None) and not writable_origin(own.state, new.study):
         why = "it is frozen, and cannot take this version: it is read-only, or its trial files are other ones."
-        raise refusal(printable(file.name), f"{why} Put the new results beside it, or change it in a terminal.")
+        raise refusal(printable(file.name), f"{why} Put the new results beside it, or ask whoever keeps that file.")
     # Nothing in here touches the session, where another click could interrupt it.
     with own.kept.changing() as state:
         known = state.origin_digest or digest_of(base.study)
@@ -146,7 +146,7 @@ def write_to_file(path: Path) -> None:
     own, study = visit.here(), session.loaded().opened.study
     try:
         if not may_write_files() or writable_origin(own.state, study) != path:
-            cause = "it is a fixture, a zip or read-only, or it has other trial files than this version."
+            cause = "it holds its own trials, is read-only, or has other trial files than this version."
             raise refusal(printable(path.name), f"{cause} Download this version on the Export page instead.")
         with own.kept.changing() as state, written_to(path, study, state.origin_digest) as written:
             state.origin_digest = digest_of(written)

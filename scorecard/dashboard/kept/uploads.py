@@ -29,7 +29,7 @@ _USES: dict[Use, str] = {"replace": "Replace its trials", "join": "Join its tria
 
 def box() -> None:
     if arrived := show.dropped_files(
-        "Your results, or a study: a plan with its trial files, a fixture or a zip", "upload"
+        "Your results, or a study: a plan with its trial files, or all of it in one JSON or zip file", "upload"
     ):
         _receive(arrived)
 
@@ -178,4 +178,4 @@ def templates() -> None:
     with st.container(horizontal=True):
         show.download("Plan (YAML)", bundled.PLAN_TEMPLATE.read_bytes(), "plan.yaml")
         show.download("Trials (CSV)", bundled.TRIALS_TEMPLATE.read_bytes(), "trials.csv")
-        show.download("Fixture (JSON)", bundled.FIRST_EXAMPLE.read_bytes(), "fixture.json")
+        show.download("Both in one file (JSON)", bundled.FIRST_EXAMPLE.read_bytes(), "study.json")

@@ -10,7 +10,6 @@ from scorecard.base.wording import series
 from scorecard.confidence.report.stakeholders import scale_text
 from scorecard.dashboard import choices, session, show
 from scorecard.dashboard.address import Address
-from scorecard.dashboard.governance import ledger
 from scorecard.dashboard.kept import links, saving, visit
 from scorecard.dashboard.meeting import form
 from scorecard.metrics.formats import heading
@@ -67,11 +66,7 @@ def way_to_the_form() -> None:
     if origins:
         st.html(show.PARTS.qr_code(segno.make_qr(link).png_data_uri(scale=6)))
     else:
-        more = " --sign-in FILE" if ledger.is_given() else ""
-        show.text("Phones cannot reach this dashboard, because it listens on this machine alone. Stop it, and run:")
-        st.code(
-            f"scorecard ui --host 0.0.0.0 --port {st.get_option('server.port')}{more}", language=None, wrap_lines=True
-        )
+        show.text(f"Phones cannot reach this dashboard, which is open to this machine alone. {links.HOW_TO_OPEN_IT}")
         kept = "Download the study first." if served().keeps_nothing else "Then reload this page: nothing is lost."
         show.note(f"{kept} Until then, the link below works in a browser on this machine.")
     st.code(link, language=None, wrap_lines=True)

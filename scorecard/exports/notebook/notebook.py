@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from pprint import pformat
 from typing import Any
 
-import nbformat
-
 from scorecard.base import limits
 from scorecard.base.errors import refusal
 from scorecard.base.version import scorecard_version
@@ -20,6 +18,7 @@ from scorecard.exports.dossier import ExportDossier
 from scorecard.exports.notebook.audit_cells import audit_cells
 from scorecard.exports.notebook.cells import NotebookCell, code, prose
 from scorecard.plan.checklist import Checklist
+from scorecard.selection.outcome import Outcome
 from scorecard.study.study_zip import zip_of_study
 
 _A_FIXTURE = "The folded cell below carries the study's fixture."
@@ -55,9 +54,15 @@ study = scorecard.load(shutil.make_archive(FOLDER.name, "zip", FOLDER){checks})
 study"""
 
 
-def as_notebook(dossier: ExportDossier) -> str:
-    if dossier.outcome.what_if.changes_the_study:
+def check_can_be_audited(outcome: Outcome) -> None:
+    if outcome.what_if.changes_the_study:
         raise refusal("Notebook", "an audit checks what a plan declares. Discard the what-if, or save it as a version.")
+
+
+def as_notebook(dossier: ExportDossier) -> str:
+    import nbformat  # only here, so that a page can ask for the check above without waiting for it
+
+    check_can_be_audited(dossier.outcome)
     packed_study = dossier.open_table()
     if packed_study and len(packed := zip_of_study(packed_study)) <= limits.NOTEBOOK_BYTES:
         study = _carried(packed, is_a_fixture=packed_study.plan is None)

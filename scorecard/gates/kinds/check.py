@@ -32,9 +32,11 @@ class CheckGate(Gate):
 
     def check(self, candidate: str) -> GateResult:
         verdict = self._verdicts[candidate]
-        reason = f"{self.label}: {verdict.reason} Owner: {self._check.owner}."
+        reason, plain = (
+            f"{self.label}: {why} Owner: {self._check.owner}." for why in (verdict.reason, verdict.plain_reason)
+        )
         if verdict.status == "unverified":
-            return self.unverified(candidate, "pass", reason)
+            return self.unverified(candidate, "pass", reason)._replace(without_typing=plain)
         codes = [f"{self.name}_failed"] if verdict.status == "fail" else []
         return self.decided(candidate, codes, verdict.status, "pass", reason)
 

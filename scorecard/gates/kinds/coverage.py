@@ -44,8 +44,8 @@ class CoverageGate(Gate):
     def out_for_skipping(self, result: GateResult, question: Notice, *, is_open: bool) -> GateResult:
         """For a candidate that comes first only because the cases that it did not run are left out."""
         settled = f"It did not run {count(question.count, 'case')}, without which it would come first. Run them."
-        reason = question.message if is_open else settled
-        return self.unverified(result.candidate, result.limit, reason, result.observed)
+        reason, plain = (question.message, question.plain_message) if is_open else (settled, "")
+        return self.unverified(result.candidate, result.limit, reason, result.observed)._replace(without_typing=plain)
 
     def change(self, result: GateResult) -> str:
         if lacking := self.study.checklist.cases_lacking:

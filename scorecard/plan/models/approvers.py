@@ -20,7 +20,7 @@ class Approver(NamedTuple):
 
 def _parse_address(value: object) -> str:
     if not isinstance(value, str) or not _ADDRESS.fullmatch(value.strip()) or not value.isprintable():
-        refuse(value, "one person's e-mail address. For a key, write {name: key}")
+        refuse(value, "one person's e-mail address. A key goes under its owner's name")
     return folded_address(str(value).strip())
 
 

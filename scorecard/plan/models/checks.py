@@ -158,7 +158,7 @@ def faults_between(checks: Sequence[Check]) -> Iterator[tuple[KeyPath, str]]:
                 yield ("checks", at, "needs"), no_such("check", needed, list(by_id))
             elif by_id[needed].each_candidate and not check.each_candidate:
                 cause = f"{quoted(needed)} is judged for each candidate, so a study-wide check cannot need it."
-                yield ("checks", at, "needs"), f"{cause} Remove it here, or add each_candidate: true."
+                yield ("checks", at, "needs"), f"{cause} Remove it here, or judge this one for each candidate too."
     try:
         TopologicalSorter({check.id: check.needs for check in checks}).prepare()
     except CycleError as error:

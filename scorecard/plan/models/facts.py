@@ -44,7 +44,9 @@ class Evidence(Strict):
     def _already_checked(cls, checked_on: date, info: ValidationInfo) -> date:
         as_of = (info.context or {}).get("as_of")
         if as_of and checked_on > as_of:
-            raise ValueError(f"found {checked_on}, expected a date no later than as_of, which is {as_of}.")
+            raise ValueError(
+                f"found {checked_on}, expected a date no later than the study's date (as_of), which is {as_of}."
+            )
         return checked_on
 
     @field_validator("uri")
@@ -65,7 +67,9 @@ class Evidence(Strict):
         if status == "verified" and not expires_on:
             refuse(None, "the date on which this verified evidence expires")
         if expires_on and checked_on and expires_on < checked_on:
-            raise ValueError(f"found {expires_on}, expected a date no earlier than checked_on, {checked_on}.")
+            raise ValueError(
+                f"found {expires_on}, expected a date no earlier than the day of the check (checked_on), {checked_on}."
+            )
         return expires_on
 
     @field_validator("missing_items")
@@ -93,7 +97,7 @@ class Facts(Strict):
 class MustPass(Strict):
     """The cases with these ids, and those that have these values in every column named."""
 
-    expected: ClassVar[str] = "{cases: [their ids]} or {where: {a column: its value}}"
+    expected: ClassVar[str] = 'an object with "cases", a list of their ids, or "where", a column with its value'
 
     cases: Names = Field(default_factory=list)
     where: dict[Key, WantedCells] = Field(default_factory=dict)
@@ -101,7 +105,7 @@ class MustPass(Strict):
     @model_validator(mode="after")
     def _names_some(self) -> Self:
         if not (self.cases or self.where):
-            raise ValueError("it names no case. Write {cases: [their ids]} or {where: {a column: its value}}.")
+            raise ValueError('it names no case. List their ids under "cases", or a column and its value under "where".')
         return self
 
 

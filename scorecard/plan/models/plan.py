@@ -168,7 +168,7 @@ class PlanMetric(Strict):
         if info.data.get("per") and missing != "skip":
             raise ValueError(
                 "a ratio has two columns, and one number cannot stand in for both. Write skip, or say under the "
-                'source\'s values what an empty cell is: map: {"": 0}.'
+                "source's values what an empty cell is, with a map."
             )
         return missing
 
@@ -190,7 +190,7 @@ class PlanMetric(Strict):
     @classmethod
     def _runs_the_better_way(cls, scale: PlanScale, info: ValidationInfo) -> PlanScale:
         if scale.worst == scale.best:
-            raise ValueError("the scale is empty. Write scale: {worst: ..., best: ...} with two different values.")
+            raise ValueError('the scale is empty. Give "worst" and "best" two different values.')
         better = info.data.get("better")
         if better and (scale.best > scale.worst) != (better == "higher"):
             raise ValueError(f"{better} is better, so best must be {better} than worst. Swap them.")

@@ -46,7 +46,7 @@ def duration_text(seconds: float) -> str:
 
 
 class Stage(Strict):
-    expected: ClassVar[str] = "a stage, such as {traffic: 5, min_observations: 1000, min_duration: 24h}"
+    expected: ClassVar[str] = 'a stage, with the keys "traffic", "min_observations" and "min_duration"'
 
     traffic: Annotated[float, BeforeValidator(_parse_percent), WithJsonSchema({"type": ["number", "string"]})] = Field(
         description="a percentage, such as 5"
@@ -134,11 +134,11 @@ def _canary_faults(canary: Canary, metrics: Mapping[str, Any], has_incumbent: bo
         judged |= {name} if is_watched else set()
         if is_watched and not metric.aggregate.works_in_production:
             lack = "has no repeats" if metric.aggregate.repeats else f"has no range for a {metric.aggregate.name}"
-            yield (), f"production {lack}, so it cannot show the limit of {name}. Add offline_only: [{name}]."
+            yield (), f'production {lack}, so it cannot show the limit of {name}. List it under "offline_only".'
         if name in canary.margins and (fault := _margin_fault(canary, name, metric)):
             yield ("margins", name), fault
     if has_incumbent and not canary.margins:
-        yield (), "say how much worse than the incumbent it may be, such as margins: {task_success: {absolute: 0.05}}."
+        yield (), 'say under "margins" how much worse than the incumbent it may be, for at least one metric.'
     elif ERRORED not in canary.never and not any(sees_errors(metrics[name], name) for name in judged & metrics.keys()):
         yield (), "no rule would notice errors. Give success, or a metric on errored, a margin or a limit."
 

@@ -110,7 +110,9 @@ def _runs(name: str, header: Any, samples: Iterable[Any]) -> list[Run]:
         ids.append(sample["id"])
         run.trials.append(trial)
     if not run.rows and run.finished:
-        raise refusal(name, "this Inspect log holds no samples. Run it again without --no-log-samples.")
+        raise refusal(
+            name, "this Inspect log holds no samples. Run it again, and let it log them.", "Leave out --no-log-samples."
+        )
     numbers = {text(each) for each in ids if not isinstance(each, str)}
     for trial in (trial for trial, own in zip(run.trials, ids, strict=True) if own in numbers):
         trial.case, trial.record = f'"{trial.case}"', f"{trial.record} as text"  # to Inspect, 1 and "1" are two

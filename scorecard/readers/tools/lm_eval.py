@@ -50,7 +50,10 @@ def matches(content: Content) -> bool:
 
 def read(content: Content) -> ToolFile | NoTrials:
     if not _is_sample(content.first_json_row):
-        return NoTrials("this is only lm-eval's summary. Add its samples_*.jsonl, which --log_samples writes.")
+        return NoTrials(
+            "this is only lm-eval's summary. Add the files of its samples, samples_*.jsonl.",
+            "lm-eval writes them with --log_samples.",
+        )
     companions = list(filter(None, map(content.beside, results_beside(content.name))))[:1]
     return ToolFile(_runs(content, _results(companions[0]) if companions else None), content.notices, companions)
 

@@ -47,10 +47,8 @@ def choose_success(runs: Sequence[Run], wanted: Sequence[str], place: str) -> No
             message = f"it has no score {quoted(other)}, which is success for other runs of this task."
             raise refusal(run.file, f"{message} Choose one that all have, or name a second choice. {_listed(names)}")
         if len(names) > 1 and run.verdict not in names:
-            message = (
-                "several scores could say what success is. Choose one with --success, or with success in the plan."
-            )
-            raise refusal(run.file, f"{message} {_listed(names)}")
+            message = f"several scores could say what success is. Choose one. {_listed(names)}"
+            raise refusal(run.file, message, "Name it with --success, or with success in the plan.")
         run.success = run.verdict if run.verdict in names else names[0]
 
 

@@ -65,10 +65,13 @@ def _report_repeated_ids(trials: pd.DataFrame, parts: list[SourcePart], problems
     again = with_ids[with_ids.duplicated()]
 
     fix = "Remove the copy, or give each repeat its own id."
+    to_type = []
     if len({part.origin for part in parts}) > 1:
-        fix += " If the files are separate runs, add the file's name ($file) to the trial's columns."
+        fix += " If the files are separate runs, add the file's name to the trial's columns."
+        to_type.append("A file's name is the column $file.")
     if any(part.source.rename or (part.table.from_tool and part.source.candidate) for part in parts):
-        fix += " If the plan joins two candidates on purpose, add columns: {trial: [$file, candidate, trial]}."
+        fix += " If the plan joins two candidates on purpose, add the file and the candidate to the trial's columns."
+        to_type.append("To join them, add columns: {trial: [$file, candidate, trial]}.")
 
     def fault(position: int) -> tuple[str, str]:
         ids = with_ids.loc[position]
@@ -79,7 +82,7 @@ def _report_repeated_ids(trials: pd.DataFrame, parts: list[SourcePart], problems
             f"{named} is already in {_row_at(parts, first)}. {fix}",
         )
 
-    problems.add_many(len(again), map(fault, again.index))
+    problems.add_many(len(again), map(fault, again.index), " ".join(to_type))
 
 
 def _may_repeat(trials: pd.DataFrame) -> NDArray[np.bool_]:

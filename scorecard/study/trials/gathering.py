@@ -158,7 +158,7 @@ def _open(
     used = {file.input for each in opened if isinstance(each.content, ToolFile) for file in each.content.companions}
     for origin, summary in summaries.items():
         if origin not in used and len(problems) == before:
-            problems.add(origin.name, summary.why)
+            problems.add(origin.name, summary.why, summary.fix_to_type)
     try:
         if fresh:
             choose_success(fresh, source.success or [], place("trials", index, "success"))
@@ -184,7 +184,7 @@ def _check_options_apply(file: File, found: TableFile | ToolFile, source: Source
         raise refusal(file.name, "the plan names a sheet, but this is no Excel workbook. Remove sheet.")
     if source.success and not isinstance(found, ToolFile):
         message = "success chooses among a tool's scores, and this is a plain table."
-        raise refusal(file.name, f"{message} Name its column instead: values: {{task_success: {{column: ...}}}}.")
+        raise refusal(file.name, f"{message} Name its column instead.", "Write values: {task_success: {column: ...}}.")
 
 
 def gather_frame(request: TrialRequest, frame: pd.DataFrame, problems: Problems) -> GatheredTrials:

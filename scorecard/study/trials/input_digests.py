@@ -47,7 +47,7 @@ def check_questions(trials: pd.DataFrame, place: str, problems: Problems) -> Non
         who = clauses([f"one for {series(names, most=3)}" for names in sides.values()], most=3)
         return place, (
             f"case {quoted(key[0])} stands for different questions ({who}). Give each its own id, or exclude the "
-            "case. If only the wording differs, by design, switch this check off with columns: {input: case}."
+            "case. If only the wording differs, by design, switch this check off."
         )
 
-    problems.add_many(len(differing), map(fault, differing))
+    problems.add_many(len(differing), map(fault, differing), "For that, write columns: {input: case}.")

@@ -206,15 +206,17 @@ def _check_columns(table: Table, source: Source, units: Units, problems: Problem
     needed |= dict.fromkeys(source.where, "where names it")
     needed |= {source.column_of(name): f"values.{name} reads it" for name in source.values if name in units}
     needed |= dict.fromkeys(source.terms_of(units), "plus or minus names it")
+    to_type = {}
     for role, given in (("candidate", source.candidate), ("case", source.case)):
         if not (given or source.columns.named(role)):
-            needed[role] = f"name the right one with columns: {{{role}: ...}} in the plan"
+            needed[role] = "name the right one in the plan"
+            to_type[role] = f"To name one, write columns: {{{role}: ...}}."
     absent = {column: reason for column, reason in needed.items() if column not in table.cells}
     for role in ANSWERS:
         absent |= {title: f"columns.{role} names it" for title in source.columns.named(role) if not _has(table, title)}
     for column, reason in absent.items():
         hint = suggestion(column, table.header, "columns")
-        problems.add(table.name, f"there is no column {quoted(column)} ({reason}). {hint}")
+        problems.add(table.name, f"there is no column {quoted(column)} ({reason}). {hint}", to_type.get(column, ""))
     return not absent
 
 

@@ -62,7 +62,7 @@ def metric_values(
     # A question about what no metric reads changes no figure.
     notices = [each for each in notices if not each.is_question or any(one.is_touched_by(each) for one in metrics)]
     if plan.cost_factors and not cost_columns(metrics):
-        problems.add(checked.document.place("candidates"), "no metric is a cost. Add one, or remove cost_factor.")
+        problems.add(checked.document.place("candidates"), "no metric is a cost. Add one, or remove the cost factors.")
     notices += [Notice(notes.COST_FACTOR, (name,), number=factor) for name, factor in plan.cost_factors.items()]
     values = with_cost_factors(measured.values, trials["candidate"], cost_columns(metrics), plan.cost_factors)
     return MetricValues(metrics, with_converted(values, metrics), spelling, measured.timeouts, notices)
