@@ -71,18 +71,17 @@ def _clickable(table: Grid, cases: list[str]) -> None:
     columns = [str(at) for at in range(len(table.header))]  # a candidate may be called Case
     frame = pd.DataFrame([[show.short(cell.in_one_line) for cell in row] for row in table.rows], columns=columns)
     row = cases.index(case) if (case := address.choice(_CHOSEN)) in cases else None
-    key = f"cases:{session.serial()}:{hash(tuple(cases))}"
-
-    def selected() -> list[int]:
-        return [at for at, _ in st.session_state[key]["selection"]["cells"]] if key in st.session_state else []
+    # Drawn anew after a choice in the box, since a cell that stayed selected would ignore the next click on it.
+    state = st.session_state.setdefault("case-table", {"round": 0, "clicked": None})
+    if state["clicked"] not in (None, case):
+        state.update(round=state["round"] + 1, clicked=None)
+    key = f"cases:{session.serial()}:{hash(tuple(cases))}:{state['round']}"
 
     def choose() -> None:
-        for at in selected():
+        for at, _ in st.session_state[key]["selection"]["cells"]:
             address.choose(_CHOSEN, cases[at])
+            state["clicked"] = cases[at]
 
-    # A cell that stayed selected after a choice in the box would ignore the next click on it.
-    if selected() not in ([], [row]):
-        st.session_state[key] = {"selection": {"cells": [] if row is None else [[row, columns[0]]]}}
     st.dataframe(
         frame.style.apply(lambda cells: [_MARKED if at == row else "" for at in cells.index]),
         hide_index=True,

@@ -2,6 +2,7 @@
 
 import json
 import re
+from html import unescape
 
 import pytest
 
@@ -10,7 +11,7 @@ from scorecard.selection.outcome import select
 from tests import studies
 from tests.study.test_questions_in_outputs import PLAN, QUESTION, TRIALS
 
-JARGON = re.compile(r"(?<![\w-])--[a-z]|\bscorecard |[Ff]ormat [12]|[Ff]ixture|answers:|\w: [{\[]|common-cases")
+JARGON = r"(?<![\w-])--[a-z]|\bscorecard |[Ff]ormat [12]|[Ff]ixture|answers:|\w: [{\[]|common-cases"
 PAGES = ["study", "edit", "history", "stakeholders", "compare", "export"]
 UNEVEN = studies.fixture()
 del UNEVEN["candidates"][0]["trials"][0]
@@ -19,7 +20,8 @@ del UNEVEN["candidates"][0]["trials"][0]
 def jargon_on(dashboard):
     kinds = ("caption", "markdown", "header", "subheader", "button", "download_button", "file_uploader")
     said = [getattr(each, "label", None) or each.value for kind in kinds for each in getattr(dashboard.app, kind)]
-    return JARGON.findall(" ".join([dashboard.text, *said]))
+    text = unescape(re.sub(r"(?s)<style>.*?</style>|<[^>]*>", " ", dashboard.markup))
+    return re.findall(f".{{0,30}}(?:{JARGON}).{{0,30}}", " ".join([text, *said]))
 
 
 @pytest.mark.parametrize(

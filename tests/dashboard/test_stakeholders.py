@@ -76,10 +76,8 @@ def test_a_form_link_shows_only_the_form_on_any_page_and_follows_a_blind_review(
 
 
 def test_there_is_a_qr_code_only_where_phones_can_reach_the_server(presenter, monkeypatch):
-    assert ('class="sc-qr"' in presenter.markup, presenter.app.code[1].value) == (
-        False,
-        "scorecard ui --host 0.0.0.0 --port 8501",
-    )
+    assert 'class="sc-qr"' not in presenter.markup
+    assert "Whoever started the dashboard can open it to your network." in presenter.text
     options = {"server.address": "192.0.2.7", "server.port": 8501, "server.baseUrlPath": ""}
     monkeypatch.setattr(st, "get_option", options.get)
     assert 'class="sc-qr"' in presenter.run().markup

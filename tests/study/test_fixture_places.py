@@ -11,7 +11,8 @@ from tests.study.test_large_input import answer
 
 def trial(name, case):
     figures = '"tool_success": 1, "latency_ms": 100, "cost_usd": 0.01'
-    return f'{{"trial_id": "{name}", "case_id": "{case}",\n"task_success": true, "structured_output_valid": true, {figures}}}'
+    passes = '"task_success": true, "structured_output_valid": true'
+    return f'{{"trial_id": "{name}", "case_id": "{case}",\n{passes}, {figures}}}'
 
 
 def candidate(name):
