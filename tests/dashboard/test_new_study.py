@@ -46,7 +46,7 @@ def test_from_a_bare_table_to_a_winner_in_the_honest_order(dashboard):
         "checkbox", "Our data must not be used for training", True
     )
     seen.append(dashboard.click("Next").text)
-    assert dashboard.app.dataframe[1].value["latency_ms"].tolist() == [1200, 800, 2000, 3000]
+    assert dashboard.app.dataframe[1].value["Latency (ms)"].tolist() == [1200, 800, 2000, 3000]
     dashboard.click("Next").set("selectbox", "Trains on our data", False).set("text_input", "Name to show", "first")
     seen.append(dashboard.set("selectbox", "Candidate", "b").set("selectbox", "Trains on our data", False).text)
     seen.append(dashboard.click("Next").text)
@@ -81,7 +81,7 @@ def test_any_words_can_mean_success(dashboard):
     dashboard.set("multiselect", "Values that mean success", ["fine"]).set(
         "checkbox", "An empty cell is a failure", True
     )
-    assert dashboard.app.dataframe[1].value["task_success"].tolist() == [1, 0, 0]
+    assert dashboard.app.dataframe[1].value["Task success"].tolist() == [1, 0, 0]
 
 
 def test_a_column_for_each_candidate(dashboard):
@@ -120,13 +120,13 @@ def test_a_second_file_of_the_same_name_is_a_question(dashboard, button, words):
 def test_values_that_mean_success_are_asked_again_when_others_turn_up(dashboard):
     drop(dashboard, {"a.csv": "case,passed\nx,1\n"}).click("Next").set("multiselect", "Values that mean success", ["1"])
     drop(dashboard, {"b.csv": "case,passed\nx,True\n"})
-    assert dashboard.app.dataframe[1].value["task_success"].tolist() == [1, 1]
+    assert dashboard.app.dataframe[1].value["Task success"].tolist() == [1, 1]
 
 
 def test_a_row_of_totals_is_left_out(dashboard):
     text = drop(dashboard, {"runs.csv": TABLE + "a,Total,0.5,2,6\n"}).click("Next").text
     assert all(words in text for words in ("1 row of totals", "kept 4 trials"))
-    assert dashboard.app.dataframe[1].value["task_success"].tolist() == [1, 0, 1, 1]
+    assert dashboard.app.dataframe[1].value["Task success"].tolist() == [1, 0, 1, 1]
 
 
 def test_a_case_is_left_out_only_with_a_reason(dashboard):

@@ -51,7 +51,7 @@ def test_an_open_question_on_each_page(dashboard):
 
 
 def test_the_share_dialog(example):
-    assert "only on this machine" in example.click("Share this view").text
+    assert "only on this machine" in example.open("history").click("Share this view").text
     assert jargon_on(example) == []
 
 

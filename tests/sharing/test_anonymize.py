@@ -324,7 +324,7 @@ def test_whoever_anonymizes_a_frozen_fixture_is_told_what_it_cannot_carry(projec
     command = ("anonymize", studies.EXAMPLE, "-o", "copy.json", "--key", "key.json")
     assert "no place for" not in project.run(*command)[2]
     project.run("freeze", studies.EXAMPLE)
-    assert "A fixture has no place for notices or the state of a freeze" in project.run(*command)[2]
+    assert "This copy has no place for notices or the state of a freeze" in project.run(*command)[2]
 
 
 def test_a_caveat_that_names_nobody_stays():

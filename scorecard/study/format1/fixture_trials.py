@@ -92,8 +92,8 @@ class FixtureTrials:
         runs = self.table.groupby(["case_id", "candidate"]).size()
         by_case, candidates = runs.groupby("case_id"), np.unique(self._candidate)
         totals = by_case.sum()
-        case = totals[totals < by_case.max() * len(candidates)].idxmin()
-        times = runs.loc[case].reindex(candidates, fill_value=0)
+        case = str(totals[totals < by_case.max() * len(candidates)].idxmin())
+        times = runs.xs(case).reindex(candidates, fill_value=0)
         usual = times.mode().max()
         odd = int(times.index[times != usual][0])
         if times[odd] < usual:
