@@ -13,7 +13,7 @@ show.python(show.title("Gates"), snippets.gates(outcome))
 show.finding(sentences.gate_summary(outcome), "answer" if outcome.eligible else "stop")
 if outcome.ineligible:
     reasons, picture = st.columns([3, 2], gap="medium")
-    with reasons:
+    with reasons, st.container(key="reasons"):
         show.grid(session.cached(gate_tables.reasons, outcome), whole=True, title="Who is out, and why")
     with picture:
         figure = session.view("out_on", None, lambda: bars.figure(bars.out_on(outcome, with_names=False)))

@@ -10,13 +10,13 @@ from scorecard.selection.report import sentences, tables
 
 outcome = session.outcome()
 corner = show.title("Trials")
-answer, whose = st.columns([2, 1], vertical_alignment="bottom")
+answer, whose = st.columns([2, 1], gap="medium")
 with answer:
     show.finding(sentences.on_the_trials(outcome), small=True)
-with whose:
+with whose, st.container(gap="xxsmall"):
     chosen = choices.some("Candidates", outcome.candidates, "trial_candidates", "All candidates")
-more = "Draw more candidates, cases and trials, which takes a few seconds"
-in_full = not figures.is_large(outcome, chosen) or choices.toggle(more, "trials_in_full")
+    more = "Draw more, which takes a few seconds"
+    in_full = not figures.is_large(outcome, chosen) or choices.toggle(more, "trials_in_full")
 room = figures.FULL if in_full else figures.BRIEF
 
 drawn: dict[str, str] = {}

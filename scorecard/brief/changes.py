@@ -5,7 +5,7 @@ from collections import defaultdict
 from enum import Enum
 from typing import NamedTuple
 
-from scorecard.base.wording import count, series
+from scorecard.base.wording import series
 from scorecard.brief.choice import Choice
 from scorecard.confidence.report.ranges import NO_RANGE, figure_range, lead_range
 from scorecard.document.grid import Cell, Grid
@@ -119,7 +119,7 @@ def table(choice: Choice, changes: list[Change], most: int, *, with_ranges: bool
             rows.append([Cell("Cost a month"), Cell(" → ".join(sums)), verdict])
     header = [*map(Cell, ("Metric", f"{reference} → {subject}", "Change", *["Likely difference"] * with_ranges))]
     against = "the incumbent" if choice.replaces else "the runner-up"
-    title = f"Gained and given up, against {against}{_rest(len(changes) - len(kept))}"
+    title = f"Gains and losses against {against}{_of_all(len(kept), outcome)}"
     return Grid(title, header, rows, prose=set(range(len(header))))
 
 
@@ -130,8 +130,8 @@ def _verdict(change: Change) -> Cell:
     return Cell(f"{words}, {change.certainty.value}", tone=tone if change.is_real else "")
 
 
-def _rest(left_out: int) -> str:
-    return f" ({count(left_out, 'more metric')} in the appendix)" if left_out else ""
+def _of_all(shown: int, outcome: Outcome) -> str:
+    return f" ({shown} of {len(outcome.rules.metrics):,} metrics)" if shown < len(outcome.rules.metrics) else ""
 
 
 def own_figures(choice: Choice, most: int) -> Grid:
@@ -145,4 +145,4 @@ def own_figures(choice: Choice, most: int) -> Grid:
         figures = figure_cell(outcome, metric, name), Cell(likely if is_known else ""), Cell(limits_text(metric))
         rows.append([metric_title(metric), *figures])
     header = [*map(Cell, ("Metric", "Figure", "Likely range", "Required"))]
-    return Grid(f"The figures of {name}{_rest(len(metrics[most:]))}", header, rows, prose={0, 1, 2, 3})
+    return Grid(f"The figures of {name}{_of_all(len(rows), outcome)}", header, rows, prose={0, 1, 2, 3})

@@ -28,8 +28,9 @@ def finding(choice: Choice, changes: list[Change]) -> Finding:
 def tone(choice: Choice) -> Tone:
     if not choice.outcome.eligible:
         return "stop"
-    is_untested = not (choice.found and choice.found.has_enough)
-    return "caution" if is_untested or choice.too_close or choice.outcome.questions or not choice.chosen else "answer"
+    found = choice.found
+    is_sure = found and found.has_enough and not (choice.too_close or found.in_noise(str(choice.subject)))
+    return "answer" if is_sure and choice.chosen and not choice.outcome.questions else "caution"
 
 
 def _headline(choice: Choice) -> str:
@@ -47,7 +48,9 @@ def _headline(choice: Choice) -> str:
     if choice.decision == "keep":
         return f"Keep {first}: it is too {between}."
     if choice.decision == "switch" and incumbent not in choice.too_close:
-        return f"Switch from {incumbent} to {series(named, _MOST_NAMED, 'or')}: they are too close to call."
+        tied, rivals = choice.chosen, [name for name in choice.too_close if name not in choice.chosen]
+        but = f", but it is too close to call against {series(rivals, _MOST_NAMED - 1)}" if rivals else ", which tie"
+        return f"Switch from {incumbent} to {series(tied, 3, 'or')}{but}."
     return f"It is too {between}."
 
 
@@ -91,6 +94,9 @@ def _grounds(choice: Choice) -> Iterator[str]:
 def _ahead(choice: Choice) -> str:
     if not choice.too_close or choice.decision == "keep":
         return ""
+    if choice.decision == "switch":
+        is_open = choice.outcome.rules.incumbent in choice.too_close
+        return f"So far, the figures favour switching to {series(choice.chosen, 3, 'or')}." if is_open else ""
     if len(choice.chosen) == 1:
         return f"So far, {choice.subject} is the first choice."
     return "They tie." if len(choice.chosen) == len(choice.too_close) else f"{series(choice.chosen, most=3)} tie."
@@ -101,9 +107,9 @@ def _money(choice: Choice) -> str:
     if not (subject and choice.chosen):
         return ""
     if (cost := cost_of(outcome.rules)) is None:
-        return "The study measures no money."
-    is_plain = len(choice.chosen) == 1 and (choice.too_close or not outcome.rules.incumbent)
-    who, figure = "It" if is_plain and choice.decision != "keep" else subject, outcome.figures[cost.name][subject]
+        return "The study records no cost."
+    who = "It" if choice.decision == "choose" and len(choice.chosen) == 1 else subject
+    figure = outcome.figures[cost.name][subject]
     if math.isnan(month := monthly_cost(outcome, subject)):
         if math.isnan(figure) or cost.per or not cost.aggregate.is_average:
             return f"{heading(cost)} is {figure_text(cost, figure)} for {subject}."

@@ -39,7 +39,7 @@ def _closest(outcome: Outcome, most: int) -> Grid:
     alike = defaultdict[str, list[str]](list)
     for name in nearest_to_qualifying(outcome):
         first = min(outcome.failures(name), key=lambda result: result.status != "fail")
-        alike[f"{first.gate.label} waits for an answer." if first.questions else first.reason].append(name)
+        alike[f"{first.gate.label} waits for an answer." if first.questions else first.plain_reason].append(name)
     rows = [[Cell(series(names, most=3)), Cell(reason)] for reason, names in alike.items()]
     return of_words("Closest to qualifying", ("Candidate", "Why it is out"), rows[:most])
 

@@ -43,7 +43,7 @@ def _to_qualify(outcome: Outcome) -> Iterator[str]:
     for name in nearest_to_qualifying(outcome)[:1]:
         failures = outcome.failures(name)
         if len(failures) == 1 and failures[0].status == "fail":
-            yield f"For {name} to qualify: {failures[0].remedy().change}"
+            yield f"For {name} to qualify: {failures[0].plain_remedy().change}"
 
 
 def _either(names: list[str]) -> str:

@@ -91,10 +91,13 @@ def weights(outcome: Outcome) -> None:
         _try("Weights", lambda _: {"weights": with_share(shares, name, st.session_state[key] / 100)})
 
     st.caption("The weights, as shares of the score")
-    for name, share in shares.items():
-        st.session_state[key := f"tried-weight:{name}"] = round(100 * share, 1)
-        title = show.label(show.short(heading(outcome.rules.metrics[name])))
-        st.slider(title, 0.0, 100.0, step=0.1, format="%.1f%%", key=key, on_change=move, args=(name, key))
+    declared = session.declared().rules
+    weighted_first = sorted(shares, key=lambda name: not declared.is_weighted(declared.metrics[name]))
+    for start in range(0, len(shares), 2):
+        for place, name in zip(st.columns(2), weighted_first[start : start + 2], strict=False):
+            st.session_state[key := f"tried-weight:{name}"] = round(100 * shares[name], 1)
+            title = show.label(show.short(heading(outcome.rules.metrics[name])))
+            place.slider(title, 0.0, 100.0, step=0.1, format="%.1f%%", key=key, on_change=move, args=(name, key))
 
 
 def day(outcome: Outcome) -> None:

@@ -92,12 +92,12 @@ def _axis(metric: Metric, values: list[float], is_log: bool) -> Axis:
     """Office counts its ticks from the axis's start, so that must be a round figure."""
     (low, high), step = style.axis_range(metric, values, is_log), None
     if is_log:
-        low, high = style.value_at(math.floor(low), is_log), style.value_at(high, is_log)
+        low, high = style.value_at(math.floor(low), is_log), style.value_at(math.ceil(high), is_log)
     elif len(ticks := style.linear_ticks(low, high)) > 1:
         step = ticks[1] - ticks[0]
         low = max(ticks[0] - step, 0) if min([*values, *metric.limits]) >= 0 else ticks[0] - step
     number_format = ("0%" if (step or 0) > 0.009 else "0.0#%") if metric.is_rate else "General"
-    unit = f" ({metric.unit})" if metric.unit and not metric.is_rate else ""
+    unit = f" ({metric.unit})" if metric.unit and not metric.is_rate and metric.unit not in metric.label.split() else ""
     title = f"{cut(heading(metric) + unit)}: {metric.better} is better{', log scale' if is_log else ''}"
     return Axis(title, low, high, is_log, step, number_format)
 

@@ -1,5 +1,6 @@
 // Of the page and of half of it, on screen and on paper, so that a plot is drawn once for both.
 const WIDTH = 940, HALF = 455;
+const SHEET = 1270; // the height that both A4 and Letter have room for
 const appendix = document.querySelector(".sc-appendix");
 
 function draw(part) {
@@ -27,6 +28,16 @@ async function drawTheAppendix() {
   appendix.classList.add("sc-live");
 }
 
-draw(document.querySelector(".sc-brief")).then(() => document.body.classList.add("sc-drawn"));
+// Long names take more lines than words foretell, so the brief shrinks a little where that keeps it to one sheet.
+function fitTheSheet() {
+  const { style } = document.body;
+  style.width = `${WIDTH + 32}px`;
+  const height = appendix.getBoundingClientRect().top - document.querySelector("header").getBoundingClientRect().top;
+  style.width = "";
+  style.setProperty("--fit", Math.max(0.75, Math.min(1, SHEET / height)));
+  document.body.classList.add("sc-drawn");
+}
+
+draw(document.querySelector(".sc-brief")).then(fitTheSheet);
 if (appendix.open) drawTheAppendix();
 else appendix.addEventListener("toggle", drawTheAppendix, { once: true });

@@ -27,6 +27,7 @@ from scorecard.selection.scenarios import Scenario
 
 Picture = Bars | Grid | pareto.View
 _MOST_ROWS, _MOST_BARS, _MOST_NOTES = 7, 5, 20
+_MOST_REASONS, _LONGEST_REASON = 4, 170
 _PLOT_WIDTH, _PLOT_HEIGHT = 720, 320
 
 
@@ -106,19 +107,27 @@ def _requirements(outcome: Outcome) -> Slide | None:
 def _who_is_out(outcome: Outcome) -> Slide:
     out, total = outcome.ineligible, len(outcome.candidates)
     headline = f"{out[0]} is out." if len(out) == 1 else f"{len(out):,} of {total:,} candidates are out."
-    reasons = [f"{name}: {' '.join(each.reason for each in outcome.failures(name))}" for name in out[:_MOST_NOTES]]
-    rest = len(outcome.out_on) - bars.MOST_ROWS
+    reasons = [
+        f"{name}: {' '.join(each.plain_reason for each in outcome.failures(name))}" for name in out[:_MOST_NOTES]
+    ]
     return Slide(
         "Who is out",
         Finding(
             headline, clipped(sentences.best_but_out(outcome), 220) or "No score makes up for a missed requirement."
         ),
-        bars.out_on(outcome, with_names=True),
+        _few_reasons(outcome) or bars.out_on(outcome, with_names=True),
         reasons,
-        "A candidate may miss several, and what was not measured counts as missed."
-        + (f" {count(rest, 'more requirement')} not drawn." if rest > 0 else ""),
+        "A candidate may miss several requirements, and what was not measured counts as missed.",
         "answer" if outcome.eligible else "stop",
     )
+
+
+def _few_reasons(outcome: Outcome) -> Grid | None:
+    failures = [result for name in outcome.ineligible for result in outcome.failures(name)]
+    if len(failures) > _MOST_REASONS:
+        return None
+    rows = [[Cell(each.candidate), Cell(clipped(each.plain_reason, _LONGEST_REASON))] for each in failures]
+    return of_words("Who is out", ("Candidate", "Why"), rows)
 
 
 def _trade_off(outcome: Outcome) -> Slide | None:
@@ -223,7 +232,8 @@ def _recommendation(brief: Brief) -> Slide:
             footnotes.insert(0, f"Also really worse: {series(rest, most=len(rest))}.")
     else:
         picture = replace(
-            picture, rows=[[replace(cell, text=clipped(cell.text, 170)) for cell in row] for row in picture.rows]
+            picture,
+            rows=[[replace(cell, text=clipped(cell.text, _LONGEST_REASON)) for cell in row] for row in picture.rows],
         )
     out = shortlist.who_is_out(outcome, _MOST_ROWS)
     notes = [

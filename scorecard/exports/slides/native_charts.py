@@ -27,7 +27,7 @@ from scorecard.selection.charts import pareto, style
 from scorecard.selection.charts.bars import Bars
 from scorecard.selection.outcome import Outcome
 
-_FONT_SIZE = 14
+_FONT_SIZE, _TALLEST_ROW = 14, 75
 _MARKERS = {"diamond": XL_MARKER_STYLE.DIAMOND, "circle": XL_MARKER_STYLE.CIRCLE, "square": XL_MARKER_STYLE.SQUARE}
 _SIDES = {
     "right": XL_LABEL_POSITION.RIGHT,
@@ -67,6 +67,7 @@ def add_bars(page: Any, bars: Bars, area: list[Any]) -> Any:
         data.add_series(printable(each.name), each.values)
     columns = [["", *map(printable, bars.rows)], *([printable(each.name), *each.values] for each in bars.series)]
     kind = XL_CHART_TYPE.BAR_STACKED if bars.is_stacked else XL_CHART_TYPE.BAR_CLUSTERED
+    area = [*area[:3], min(area[3], Pt(_TALLEST_ROW * (len(bars.rows) + 1)))]
     shape = _add(page, kind, area, data, zip(*columns, strict=True))
     chart = shape.chart
     if len(bars.series) > 1:
@@ -94,7 +95,8 @@ def add_trade_off(page: Any, outcome: Outcome, view: pareto.View, area: list[Any
         return add_bars(page, plot, area)
     data = XyChartData()
     rows: list[Sequence[str | float]] = []
-    lines = [*((each.name, [(each.x, each.y)]) for each in plot.points), *plot.limits]
+    # LibreOffice draws nothing of a series that stands before a longer one.
+    lines = [*plot.limits, *((each.name, [(each.x, each.y)]) for each in plot.points)]
     for name, points in lines:
         drawn = data.add_series(printable(name))
         for x, y in points:
@@ -104,9 +106,9 @@ def add_trade_off(page: Any, outcome: Outcome, view: pareto.View, area: list[Any
     _set_axis(shape.chart.category_axis, plot.x)
     _set_axis(shape.chart.value_axis, plot.y)
     series = list(shape.chart.series)
-    for drawn, point in zip(series, plot.points, strict=False):
+    for drawn, point in zip(series[len(plot.limits) :], plot.points, strict=True):
         _draw_point(drawn, point)
-    for drawn, (name, _) in zip(series[len(plot.points) :], plot.limits, strict=True):
+    for drawn, (name, _) in zip(series, plot.limits, strict=False):
         drawn.marker.style = XL_MARKER_STYLE.NONE
         line = drawn.format.line
         line.color.rgb, line.width, line.dash_style = _rgb(style.LIMIT), Pt(1.25), MSO_LINE.DASH

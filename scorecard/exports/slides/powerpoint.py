@@ -24,6 +24,7 @@ from scorecard.selection.outcome import Outcome
 
 # In points, as on the Present page.
 _WIDTH, _HEIGHT, _LEFT, _ACROSS, _FOOT = 960, 540, 36, 888, 492
+_WIDEST_FONT = 1.25  # against our estimate of a text's width, since a viewer may lack the deck's font
 _TITLE_ONLY = 5  # among the layouts of the library's template
 _FIXED_DATE = datetime(1980, 1, 1)  # so that the same study gives the same bytes
 _ACCENT, _GREY = "4F46B8", "55546B"
@@ -86,7 +87,7 @@ def _draw(page: Any, slide: Slide, outcome: Outcome) -> None:
 
 
 def _lines(text: str, size: float, width: float) -> int:
-    return math.ceil(1.08 * text_width(text) * size / width) or 1
+    return math.ceil(_WIDEST_FONT * text_width(text) * size / width) or 1
 
 
 def _write(

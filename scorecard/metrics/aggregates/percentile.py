@@ -89,7 +89,7 @@ class Percentile(Statistic):
     def note(self) -> str:
         if self.percent in (50, 100):
             return "the median" if self.percent == 50 else "the highest"
-        return f"{self.name.removeprefix('p')}% within"
+        return f"{self.name.removeprefix('p')}% are at or below"
 
     @property
     def extreme(self) -> Side | None:

@@ -16,7 +16,7 @@ from scorecard.selection.scenarios import Scenario, whole_percents
 from scorecard.selection.score import contributions
 
 MOST_ROWS = 8
-_LONGEST_ROW = 56
+_LONGEST_ROW, _LONGEST_LIST = 56, 44
 _CHARACTERS_ACROSS = 34  # in multiples of the font's size, on a narrow plot
 
 
@@ -65,6 +65,7 @@ def figure(bars: Bars, height: int | None = None) -> go.Figure:
             cliponaxis=False,
             hoverinfo="skip",
         )
+    spare = max(0, 3 - len(bars.rows)) / 2  # or a single bar would be as thick as the plot
     lowest = min(0, *(min(each.values) for each in bars.series))
     plot.update_layout(
         barmode="stack" if bars.is_stacked else "group",
@@ -75,7 +76,7 @@ def figure(bars: Bars, height: int | None = None) -> go.Figure:
         yaxis={
             "tickvals": list(range(len(bars.rows))),
             "ticktext": [f"{style.literal(row)} " for row in bars.rows],
-            "range": [len(bars.rows) - 0.5, -0.5],
+            "range": [len(bars.rows) - 0.5 + spare, -0.5 - spare],
             "automargin": True,
         },
     )
@@ -99,18 +100,23 @@ def weights(outcome: Outcome) -> Bars:
 
 
 def out_on(outcome: Outcome, *, with_names: bool) -> Bars:
-    """For the gates that most candidates miss."""
-    missed, short = list(outcome.out_on.items())[:MOST_ROWS], short_names(outcome.candidates)
+    """For the gates that most candidates miss. Where they are too many, those that name someone new come first."""
+    out, short, named, repeats = outcome.out_on, short_names(outcome.candidates), set[str](), []
+    for gate, names in out.items():
+        repeats += [gate] if named.issuperset(names) else []
+        named.update(names)
+    kept = sorted(out, key=lambda gate: gate in repeats)[:MOST_ROWS]
+    missed = [(gate, names) for gate, names in out.items() if gate in kept]
+    title = "Candidates out" + (f", at {len(missed)} of {len(out):,} gates" if len(missed) < len(out) else "")
     rows = [
         clipped(f"{gate.label} {gate.limit_text}" if with_names else gate.label, _LONGEST_ROW) for gate, _ in missed
     ]
+    listed = [series([short[name] for name in names], most=3) for _, names in missed]
     texts = [
-        clipped(series([short[name] for name in names], most=3), 44) if with_names else f"{len(names):,}"
-        for _, names in missed
+        own if with_names and len(own) <= _LONGEST_LIST else f"{len(names):,}"
+        for own, (_, names) in zip(listed, missed, strict=True)
     ]
-    return Bars(
-        "Candidates that are out on it", rows, [Series("Out", [len(names) for _, names in missed], texts, style.LIMIT)]
-    )
+    return Bars(title, rows, [Series("Out", [len(names) for _, names in missed], texts, style.LIMIT)])
 
 
 def scores(outcome: Outcome, scenario: Scenario, most: int) -> Bars:

@@ -22,7 +22,8 @@ from scorecard.selection.switching import chosen
 
 _CROWDED = 15  # more candidates than this get a taller plot
 _RIGHT_MARGIN = 75  # for the words beside a limit
-_PIXELS_FOR_A_LABEL, _FEW_ROWS = 55, 7
+_NARROW, _PIXELS_FOR_A_LABEL, _PIXELS_FOR_A_TICK = 400, 55, 60
+_FEW_ROWS = 7
 _HIDDEN_BY_A_MARKER = 24  # pixels
 _MARKERS = {
     "on the frontier": {"symbol": "diamond", "size": 17, "line": {"width": 1, "color": style.GREY}},
@@ -78,7 +79,10 @@ def small_view(outcome: Outcome, *, width: int, height: int) -> View:
     """For a brief or a slide. Many ineligible would bury the eligible, and many labels each other."""
     everyone = len(outcome.candidates) <= _CROWDED or not outcome.eligible
     view = usual_view(outcome, *default_axes(outcome), show_ineligible=everyone)
-    return replace(view, width=width, height=height, most_labels=width // _PIXELS_FOR_A_LABEL, most_rows=_FEW_ROWS)
+    labels = width // _PIXELS_FOR_A_LABEL
+    if labels < len(outcome.candidates) and outcome.eligible:  # then none goes to the ineligible, but for the incumbent
+        labels = min(labels, len({*outcome.eligible, *roles(outcome)[INCUMBENT]}))
+    return replace(view, width=width, height=height, most_labels=labels, most_rows=_FEW_ROWS)
 
 
 def roles(outcome: Outcome) -> dict[str, list[str]]:
@@ -125,7 +129,17 @@ def figure(outcome: Outcome, view: View, interval_of: IntervalOf | None = None) 
         )
     _draw_roles(plot, outcome, points)
     _draw_points(plot, outcome, points, colours, list({x.name: x, y.name: y}.values()))
-    return style.with_room_for_axes(plot)
+    return style.with_room_for_axes(_compact(plot, view.width) if view.width < _NARROW else plot)
+
+
+def _compact(plot: go.Figure, width: int) -> go.Figure:
+    """Smaller type, and only the ticks that fit without slanting."""
+    axis, small = plot.layout.xaxis, {"size": 12}
+    step = math.ceil(len(axis.tickvals) / (width // _PIXELS_FOR_A_TICK)) or 1
+    plot.update_xaxes(tickvals=axis.tickvals[::step], ticktext=axis.ticktext[::step], tickangle=0)
+    for update in (plot.update_xaxes, plot.update_yaxes):
+        update(tickfont=small, title={"font": small, "standoff": 6})
+    return plot.update_layout(legend={"font": small, "xref": "container", "x": 0}, margin={"t": 50})
 
 
 def caption(outcome: Outcome, view: View) -> str:

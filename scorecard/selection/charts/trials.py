@@ -103,7 +103,7 @@ def heat_map(outcome: Outcome, metric: Metric, chosen: list[str], room: Room = F
 
     low, high = (0.0, 1.0) if metric.is_rate else (float(means["mean"].min()), float(means["mean"].max()))
     labelled = len(cases) <= _LABELLED_CASES
-    plot = style.new_figure(style.rows_height(len(names)) + (80 if labelled else 10))
+    plot = style.new_figure(max(style.rows_height(len(names)) - 70, 220) + (80 if labelled else 10))
     plot.add_heatmap(
         z=grid("mean").to_numpy(),
         hovertext=grid("hover").fillna("").to_numpy(),
