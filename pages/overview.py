@@ -10,7 +10,7 @@ from scorecard.selection.charts.sections import for_the_brief
 
 outcome = session.outcome()
 show.python(show.title("Overview"), snippets.overview(outcome))
-brief, width = analysis.brief(), 190 if show.is_on_a_phone() else 330
+brief, width = analysis.brief(), 220 if show.is_on_a_phone() else 330
 with st.container(key="brief", gap="xsmall"):
     # The open questions stand above every page.
     show.sections(session.view("first_page", width, lambda: brief.sections(for_the_brief(outcome, width))), whole=True)

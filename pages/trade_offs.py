@@ -39,7 +39,7 @@ view = pareto.View(
     show_ineligible=show_ineligible,
     selected=selected,
     height=440,
-    width=190 if show.is_on_a_phone() else 560,
+    width=220 if show.is_on_a_phone() else 560,
     is_clickable=True,
 )
 with plot:

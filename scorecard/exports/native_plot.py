@@ -12,7 +12,7 @@ from scorecard.selection.long_names import cut, short_names
 from scorecard.selection.outcome import Outcome
 
 _MOST_POINTS = 60
-_AREA, _FONT_SIZE, _GAP = (780, 290), 14, 9  # points
+_AREA, _FONT_SIZE, _GAP = (760, 290), 16, 9  # points
 
 
 class Axis(NamedTuple):
@@ -66,13 +66,15 @@ def native_plot(outcome: Outcome, view: pareto.View) -> NativePlot | Bars:
     taken, colours, drawn = [Box(a - 6, b - 6, a + 6, b + 6) for a, b in spots.values()], style.colours(outcome), []
     for at, (name, a, b) in enumerate(points.itertuples()):
         is_marked, is_in = any(name in names for names in roles.values()), name in outcome.dominated_by
-        side = _free_side(spots[name], named(name), taken) if at < (view.most_labels or _MOST_POINTS) else None
+        side = (
+            _free_side(spots[name], named(name), taken, must=at == 0)
+            if at < (view.most_labels or _MOST_POINTS)
+            else None
+        )
         marker = "square" if name == outcome.rules.incumbent else "diamond" if name in outcome.frontier else "circle"
         size = 15 if is_marked else 11 if is_in else 7
         colour = colours[name] if is_in else style.GREY
-        drawn.append(
-            NativePoint(named(name), a, b, colour, marker, size, is_marked, side or ("above" if at == 0 else None))
-        )
+        drawn.append(NativePoint(named(name), a, b, colour, marker, size, is_marked, side))
     limits = [
         *(
             (f"limit {exact_text(x, at)}", [(at, up.low), (at, up.high)])
@@ -102,7 +104,7 @@ def _axis(metric: Metric, values: list[float], is_log: bool) -> Axis:
     return Axis(title, low, high, is_log, step, number_format)
 
 
-def _free_side(spot: Point, text: str, taken: list[Box]) -> str | None:
+def _free_side(spot: Point, text: str, taken: list[Box], *, must: bool) -> str | None:
     (x, y), width, half = spot, _FONT_SIZE * text_width(text), _FONT_SIZE / 2
     sides = {
         "right": Box(x + _GAP, y - half, x + _GAP + width, y + half),
@@ -114,4 +116,5 @@ def _free_side(spot: Point, text: str, taken: list[Box]) -> str | None:
         if box.left >= 0 and box.right <= _AREA[0] and not any(box.overlaps(each) for each in taken):
             taken.append(box)
             return side
-    return None
+    taken += [sides["above"]] if must else []
+    return "above" if must else None

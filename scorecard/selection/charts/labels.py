@@ -9,7 +9,7 @@ Point = tuple[float, float]  # pixels from the plot's top left corner
 
 FONT_SIZE = 13
 _HEIGHT = 17
-_POINT_RADIUS = 8
+_POINT_RADIUS, _RING_RADIUS = 8, 14
 _BESIDE_A_RING = 19
 _DISTANCES = (12, 26, 42, 60, 80)
 _NEAREST_FIRST = (0, 180, -55, 55, -125, 125, -90, 90, -30, 30, -150, 150, -75, 75)
@@ -80,14 +80,18 @@ def _place(
     taken: list[Box],
     ringed: Set[str],
 ) -> dict[str, Placement]:
-    placed = {}
+    placed, rings = {}, {points[name] for name in ringed if name in points}
     for name in order:
         point, width = points[name], 6 + FONT_SIZE * text_width(texts[name])
         reach = _around(point, width + 2 * _DISTANCES[-1], 2 * _DISTANCES[-1])
-        spots = {spot for spot in points.values() if spot != point and reach.overlaps(_around(spot, 1, 1))}
+        radii = {
+            spot: _RING_RADIUS if spot in rings else _POINT_RADIUS
+            for spot in points.values()
+            if spot != point and reach.overlaps(_around(spot, 1, 1))
+        }
         # Wider than high: a label that ends beside another point would read as that point's.
-        others = [_around(spot, 2.2 * _POINT_RADIUS, _POINT_RADIUS) for spot in spots]
-        markers = [_around(spot, _POINT_RADIUS - 2, _POINT_RADIUS - 2) for spot in spots]
+        others = [_around(spot, radius + 1.2 * _POINT_RADIUS, radius) for spot, radius in radii.items()]
+        markers = [_around(spot, radius - 2, radius - 2) for spot, radius in radii.items()]
         distances = (_BESIDE_A_RING, *_DISTANCES[1:]) if name in ringed else _DISTANCES
         for option in (_option(point, width, distance, angle) for distance in distances for angle in angles):
             box, line = option.box, _leader(point, option.offset)

@@ -122,14 +122,14 @@ def figure(outcome: Outcome, view: View, interval_of: IntervalOf | None = None) 
     style.draw_limits(plot, x, "x", view.log_x)
     _draw_bars(plot, outcome, "x", across, points["y"], x_span, view.log_x)
     if view.selected in points.index:
-        ring = {"symbol": "circle-open", "size": 42, "color": style.FAINT, "line": {"width": 6}}
+        ring = {"symbol": "circle-open", "size": 32, "color": style.FAINT, "line": {"width": 8}}
         at = points.loc[[view.selected]]
         plot.add_scatter(
             x=list(at["x"]), y=list(at["y"]), mode="markers", marker=ring, hoverinfo="skip", showlegend=False
         )
     _draw_roles(plot, outcome, points)
     _draw_points(plot, outcome, points, colours, list({x.name: x, y.name: y}.values()))
-    return style.with_room_for_axes(_compact(plot, view.width) if view.width < _NARROW else plot)
+    return _compact(plot, view.width) if view.width < _NARROW else style.with_room_for_axes(plot)
 
 
 def _compact(plot: go.Figure, width: int) -> go.Figure:
@@ -139,7 +139,9 @@ def _compact(plot: go.Figure, width: int) -> go.Figure:
     plot.update_xaxes(tickvals=axis.tickvals[::step], ticktext=axis.ticktext[::step], tickangle=0)
     for update in (plot.update_xaxes, plot.update_yaxes):
         update(tickfont=small, title={"font": small, "standoff": 6})
-    return plot.update_layout(legend={"font": small, "xref": "container", "x": 0}, margin={"t": 50})
+    # Without dragging, a finger on the plot scrolls the page.
+    legend = {"font": small, "xref": "container", "x": 0}
+    return plot.update_layout(legend=legend, margin={"t": 50, "l": 60, "b": 45}, dragmode=False)
 
 
 def caption(outcome: Outcome, view: View) -> str:
@@ -301,7 +303,7 @@ def _label(
             obstacles.append(Box(start, pixels[name][1] - 1, stop, pixels[name][1] + 1))
     ringed = {name for names in roles(outcome).values() for name in names}
     wanted = {name: short[name] for name in list(pixels)[: view.most_labels]}
-    placed = place_labels(pixels, wanted, area.size, obstacles, ringed)
+    placed = place_labels(pixels, wanted, area.size, obstacles, {*ringed, view.selected or ""})
 
     def beside(name: str, offset: Point) -> Point:
         return pixels[name][0] + offset[0], pixels[name][1] + offset[1]

@@ -21,7 +21,7 @@ def trade_off(outcome: Outcome) -> Iterator[Block]:
     yield Chart("The candidates on two metrics", pareto.figure(outcome, view), caption)
 
 
-def for_the_brief(outcome: Outcome, width: int = 310) -> Chart | None:
+def for_the_brief(outcome: Outcome, width: int = 320) -> Chart | None:
     """None where there is no figure to draw."""
     view = pareto.small_view(outcome, width=width, height=370)
     if pareto.points_of(outcome, view).empty:
