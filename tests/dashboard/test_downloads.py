@@ -65,3 +65,13 @@ def test_a_file_that_changed_on_disk_is_refused_with_its_cause(tmp_path, monkeyp
     (tmp_path / "trials.csv").write_text("other", encoding="utf-8")
     assert "trials.csv: it has changed since the study was read." in page.download("study.zip").text
     assert "study.zip" not in downloads
+
+
+def test_a_download_has_what_the_ledger_gained_since_the_page_was_drawn(folder, downloads):  # noqa: F811
+    page = Dashboard().open("export").download("decision.md")
+    before = downloads["decision.md"]
+    folder.freeze()
+    page.download("decision.md")
+    now = downloads["decision.md"]
+    Dashboard().open("export").download("decision.md")
+    assert before != now == downloads["decision.md"]
