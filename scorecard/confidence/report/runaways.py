@@ -34,7 +34,7 @@ def offer_a_cap(rules: Rules, lead_test: LeadTest) -> str:
     if not lead_test.cap_could_settle:
         return "A cap on one trial can narrow the allowance, but none that these trials keep to would be enough."
     loose = {tail.metric for tail in lead_test.runaways if tail.least_headroom < tail.headroom}
-    names = series([quoted(name) for name in rules.metrics if name in loose], most=3)
+    names = series([metric.label for name, metric in rules.metrics.items() if name in loose], most=3)
     return f"If a budget or a timeout limits every trial, a low enough cap on {names} in the plan would settle it."
 
 

@@ -46,9 +46,9 @@ def _is_it_real(found: StudyAnalysis, race: Race) -> Cell:
     return Cell("Yes", note=f"but {doubts}" if doubts else "", tone="ahead")
 
 
-def remedies(found: StudyAnalysis) -> Grid:
+def remedies(found: StudyAnalysis, *, for_a_page: bool = False) -> Grid:
     rows = [
-        [named(name), gate_cell(result), Cell(remedy.change)]
+        [named(name), gate_cell(result), Cell((result.plain_remedy() if for_a_page else remedy).change)]
         for name, own in found.remedies.items()
         for result, remedy in own
     ]

@@ -139,7 +139,7 @@ def caveats(space: WeightSpace) -> Iterator[str]:
     yield from caveats_on_tipping(space)
     rules = space.outcome.rules
     if not any(each.rank_shares for each in space.prospects.values()):
-        yield "There are no shares of ranks, because the plan's weight_ranges need a weight on such a metric."
+        yield "There are no shares of ranks, because the plan's ranges of weights need a weight on such a metric."
         return
     ranges = [
         f"{rules.metrics[name].label} from {plain_number(low)} to {plain_number(high)}"
@@ -156,4 +156,4 @@ def caveats(space: WeightSpace) -> Iterator[str]:
         if any(not low <= weights.get(metric, 0) <= high for metric, (low, high) in rules.weight_ranges.items())
     ]
     if outside:
-        yield f"The weights of {series(outside)} lie outside the plan's own weight_ranges."
+        yield f"The weights of {series(outside)} lie outside the plan's own ranges."

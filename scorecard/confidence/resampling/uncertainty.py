@@ -111,8 +111,8 @@ def uncertainty_of(
     if large and (figures := figure_count(outcome)) > limits.RESAMPLED_FIGURES:
         raise refusal(
             outcome.study.inputs[0].name,
-            f"there are {figures:,} figures to resample, counting each candidate's metrics and its slices under a "
-            f"worst_slice, and the limit is {limits.RESAMPLED_FIGURES:,}. Leave out some candidates or slices.",
+            f"there are {figures:,} figures to resample, counting each candidate's metrics and the slices that "
+            f"have a gate, and the limit is {limits.RESAMPLED_FIGURES:,}. Leave out some candidates or slices.",
         )
     # A resample may have nothing to divide by, or overflow. Its figure is then NaN, which each reader allows for.
     with np.errstate(all="ignore"):

@@ -42,7 +42,7 @@ def _answer_in_parts(outcome: Outcome) -> tuple[str, str, str]:
     if not (failures := outcome.failures(incumbent)):
         return headline, detail, others
     why = " ".join(
-        result.reason for result in sorted(failures, key=lambda result: result.status != "fail")[:_REASONS_GIVEN]
+        result.plain_reason for result in sorted(failures, key=lambda result: result.status != "fail")[:_REASONS_GIVEN]
     )
     state = "is ineligible, because something is not known" if is_in_doubt(outcome) else "fails a gate"
     return f"The incumbent, {incumbent}, {state}. {headline}", f"{why} {detail}", others
@@ -218,7 +218,7 @@ def guessed_success(outcome: Outcome) -> list[str]:
     gaps = f", which has no figure in a case where {success.per} is 0" if success.per else ""
     return [
         f"The plan does not say what success is, so cases are compared on {outcome.rules.success.case_label}{gaps}. "
-        "To change that, add a metric called task_success, or name one with success_metric."
+        "To change that, have the plan say which metric is success."
     ]
 
 
