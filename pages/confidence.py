@@ -60,7 +60,8 @@ def needs() -> None:
     if not outcome.ineligible:
         show.text("Every candidate is eligible.")
     show.titled(
-        session.cached(summary.remedies, found, for_a_page=True), "A candidate needs all of its rows, and has no score until then."
+        session.cached(summary.remedies, found, for_a_page=True),
+        "A candidate needs all of its rows, and has no score until then.",
     )
 
 

@@ -9,6 +9,9 @@ import pytest
 from hypothesis import settings
 
 import scorecard
+from scorecard.brief.brief import Brief
+from scorecard.brief.choice import choice_of
+from scorecard.confidence.resampling.uncertainty import uncertainty_of
 from scorecard.selection.outcome import select
 from scorecard.selection.records.result import as_record
 from scorecard.study.load import load_uploads
@@ -100,6 +103,10 @@ def loaded(path):
 
 def outcome(document, trials=TRIALS):
     return select(study(document, trials))
+
+
+def brief(outcome):
+    return Brief(choice_of(outcome, uncertainty_of(outcome)))
 
 
 def record_of(outcome):

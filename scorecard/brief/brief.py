@@ -143,6 +143,10 @@ class Brief:
             return [table, *([Paragraph(self.losses_of_the_tied)] if self.losses_of_the_tied else [])]
         return [changes.own_figures(self.choice, room.metrics)] if self.choice.subject else []
 
+    def _who_is_out(self, room: Room) -> list[Block]:
+        out = shortlist.who_is_out(self.choice.outcome, room.reasons_out)
+        return [Paragraph(out, "Out:")] if out else []
+
     def _ending(self, room: Room) -> tuple[Section, Section]:
         return (
             Section("What would change the answer", [Bullets(self.turning_points[: room.turning_points])]),
@@ -153,8 +157,7 @@ class Brief:
 
     def _of_the_result(self, room: Room, shown: list[Change], plot: Chart | None) -> list[Section]:
         choice, (turning, checks) = self.choice, self._ending(room)
-        out = shortlist.who_is_out(choice.outcome, room.reasons_out)
-        others = with_content([shortlist.table(choice, room.shortlist), Paragraph(out, "Out:") if out else None])
+        others = [shortlist.table(choice, room.shortlist), *self._who_is_out(room)]
         return [
             self._opening(self.finding, Paragraph(self.how_sure, "How sure?")),
             Section("Gains and losses", self._gains(room, shown) if choice.subject else others, is_half=True),
@@ -170,12 +173,14 @@ class Brief:
 
     def _of_the_analysis(self, room: Room, shown: list[Change]) -> list[Section]:
         found, race = self.choice.found, self.choice.race
-        if not (found and race):
+        if not (found and race and self.choice.subject):
             return self._of_the_result(room, shown, None)
+        turning, checks = self._ending(room)
         verdict = Finding(verdicts.finding(found, race).headline, self.how_sure)
         return [
             self._opening(verdict, Paragraph(self.finding.headline, "Recommendation:")),
             Section("Leads", [confidence_tables.nearest_rivals(found, race, max(room.shortlist - 1, 0))]),
             Section("Gains and losses", self._gains(room, shown, with_ranges=found.has_enough)),
-            *self._ending(room),
+            turning._replace(blocks=[*turning.blocks, *self._who_is_out(room)]),
+            checks,
         ]

@@ -25,6 +25,12 @@ class Choice(NamedTuple):
         return self.found.races[BASELINE] if self.found else None
 
     @property
+    def is_provisional(self) -> bool:
+        """Whether an answer to an open question could change the choice, or a figure of the pair."""
+        outcome = self.outcome
+        return outcome.is_provisional or bool(self.subject and outcome.questions_about(self.subject, self.reference))
+
+    @property
     def replaces(self) -> bool:
         """Whether the subject would take the reference's place."""
         return self.reference is not None and self.reference == self.outcome.rules.incumbent

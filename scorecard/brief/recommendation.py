@@ -20,9 +20,8 @@ _MOST_NAMED = 5
 
 
 def finding(choice: Choice, changes: list[Change]) -> Finding:
-    is_provisional = bool(choice.outcome.questions and choice.outcome.eligible)
     detail = [*_grounds(choice), _ahead(choice), _money(choice), _weightiest_loss(choice, changes)]
-    return Finding(PROVISIONAL * is_provisional + _headline(choice), " ".join(filter(None, detail)))
+    return Finding(PROVISIONAL * choice.is_provisional + _headline(choice), " ".join(filter(None, detail)))
 
 
 def tone(choice: Choice) -> Tone:
@@ -30,7 +29,7 @@ def tone(choice: Choice) -> Tone:
         return "stop"
     found = choice.found
     is_sure = found and found.has_enough and not (choice.too_close or found.in_noise(str(choice.subject)))
-    return "answer" if is_sure and choice.chosen and not choice.outcome.questions else "caution"
+    return "answer" if is_sure and choice.chosen and not choice.is_provisional else "caution"
 
 
 def _headline(choice: Choice) -> str:
@@ -173,5 +172,5 @@ def _on_the_lead(choice: Choice, found: Uncertainty, race: Race) -> str:
 def _gate_doubt(found: Uncertainty, candidate: str) -> str:
     close, unconfirmed = verdicts.gates_in_doubt(found, candidate)
     said = [f"With other cases, {candidate} could miss the requirement on {close}."] if close else []
-    said += [f"The trials are too few to confirm that it passes on {unconfirmed}."] if unconfirmed else []
+    said += [f"The trials are too few to confirm that {candidate} passes on {unconfirmed}."] if unconfirmed else []
     return " ".join(said)

@@ -52,7 +52,7 @@ def test_a_terminal_is_left_without_the_progress_line(monkeypatch, capsys, clock
 
 
 def test_the_table_says_why_there_are_no_ranges_and_still_moves_the_weights(run):
-    text = " ".join(run("analyze", EXAMPLE)[1].split())
+    text = " ".join(run("analyze", EXAMPLE, "--full")[1].split())
     assert "There are too few cases to say whether the lead is real. The comparison rests on 2 cases" in text
     assert "Tipping points under baseline" in text
     assert "Likely range" not in text
@@ -62,7 +62,7 @@ def test_names_stay_text_in_markdown(run, tmp_path):
     html = (
         MarkdownIt()
         .enable("table")
-        .render(run("analyze", studies.write(tmp_path, *studies.hostile(40)), "--format", "markdown")[1])
+        .render(run("analyze", studies.write(tmp_path, *studies.hostile(40)), "--full", "--format", "markdown")[1])
     )
     assert "Likely range" in html
     assert not any(tag in html for tag in ("<img", "<b>", "<u>", "</script>"))

@@ -27,7 +27,7 @@ def test_json_is_the_apis_result_with_sorted_keys(run):
 
 @pytest.mark.parametrize("options", [(), ("--format", "markdown")])
 def test_reports_give_the_answer_the_reasons_and_the_caveats(run, options):
-    code, out, _ = run("evaluate", EXAMPLE, *options)
+    code, out, _ = run("evaluate", EXAMPLE, "--full", *options)
     assert code == 0
     for words in ("The winner depends on preference.", "0.828", "Tool success is 58.3%", "Owner: procurement", "legal"):
         assert words in out
@@ -46,7 +46,7 @@ def test_require(run):
 def test_nobody_eligible_is_still_a_result(run):
     code, out, _ = run("evaluate", EXAMPLE, "--as-of", "2030-01-01")
     assert code == 0
-    assert "No candidate is eligible." in out
+    assert "Nobody qualifies." in out
 
 
 @pytest.mark.parametrize(

@@ -162,7 +162,7 @@ def test_schema(run):
         ("import study.json -o trials.csv", "one of the files that the command reads"),
         ("import trials.csv -o t.xlsx", ".csv or .parquet"),
         (f"import {EXAMPLE.name} -o t.csv", "no plan that names result files"),
-        ("export study.json -o s.pdf", "End it in .html, .md, .xlsx, .ipynb, .json or .zip. For a PDF"),
+        ("export study.json -o s.pdf", "End it in .html, .pptx, .md, .xlsx, .ipynb, .json or .zip. For a PDF"),
         ("export study.json -o study.json", "one of the files that the command reads"),
         ("anonymize study.json -o a.yaml --key k.json", "End its name in .zip"),
         ("anonymize study.json -o a.zip --key old.yaml", "the only key to another copy"),

@@ -158,11 +158,10 @@ def test_where_only_the_allowance_decides_that_is_said_and_the_cap_is_offered():
     text = said(*given)
     assert "Only the allowance for an unseen runaway keeps its lead from being real" in text
     assert "1 case in 100 adds 50 times the mean to" in text
-    assert 'a low enough cap on "usd" in the plan would settle it' in text
+    assert "a low enough cap on usd in the plan would settle it" in text
     assert "chance alone" not in text
     assert "chosen in advance" not in text
-    overview = verdicts.in_one_sentence(uncertainty_of(studies.outcome(*given)))
-    assert overview.endswith("only because of the allowance for an unseen runaway, which a cap can narrow.")
+    assert "is more than chance, but a rare, extreme run" in studies.brief(studies.outcome(*given)).how_sure
     assert analysis(priced({"cap": 2}), given[1])["verdict"] == "clear_lead"
 
 

@@ -11,7 +11,7 @@ from benchmarks import simulation
 from benchmarks.truths import Design
 from scorecard.confidence.report import confidence_tables
 from scorecard.confidence.report.ranges import figure_range, percent
-from scorecard.confidence.report.verdicts import finding, in_one_sentence
+from scorecard.confidence.report.verdicts import finding
 from scorecard.confidence.resampling.uncertainty import uncertainty_of
 from scorecard.metrics.ranges.intervals import Interval
 from tests import studies
@@ -154,8 +154,8 @@ def test_a_slight_weight_on_an_open_percentile_hardly_changes_the_cases_needed()
 def test_an_open_percentile_is_neither_a_safe_pass_nor_a_near_miss():
     metrics = {"ms": {"aggregate": "p95", "better": "lower", "max": 20_000, "margin": {"relative": 0.1}}}
     trials = table(a={"ms": range(100, 140)}, b={"ms": range(10_000, 10_040)})
-    found = uncertainty_of(studies.outcome(plan(metrics=metrics, weights={"ms": 1}, incumbent="a"), trials))
-    assert in_one_sentence(found) == "a is eligible; but the trials are too few to confirm its gate on ms."
+    brief = studies.brief(studies.outcome(plan(metrics=metrics, weights={"ms": 1}, incumbent="a"), trials))
+    assert brief.how_sure == "The trials are too few to confirm that a passes on ms."
 
 
 def said_of(document, trials):
@@ -207,8 +207,7 @@ def test_no_worse_case_in_forty_leaves_room_for_three(most, flagged):
 )
 def test_the_sentence_on_the_overview(keys, rivals, ending):
     trials = to_spare(a={"ms": HARDNESS}, b=behind_by(10), **rivals)
-    found = uncertainty_of(studies.outcome(TO_SPARE | {"incumbent": "b"} | keys, trials))
-    assert in_one_sentence(found).endswith(ending)
+    assert studies.brief(studies.outcome(TO_SPARE | {"incumbent": "b"} | keys, trials)).how_sure.endswith(ending)
 
 
 def test_a_lead_is_printed_as_the_difference_of_the_printed_scores():

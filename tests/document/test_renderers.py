@@ -125,8 +125,9 @@ def test_a_narrow_terminal_breaks_no_figure_and_no_name(width):
     metrics = {f"metric_{n}": {"column": "ms", "better": "lower", "max": 99999, "unit": "ms"} for n in range(30)}
     wide = outcome(plan(metrics=metrics, weights={"metric_0": 1}), "candidate,case,ms\nvendor/model-large-v2,x,12345\n")
     text = terminal.as_plain_text(result_of(wide), width)
-    assert text.count("12,345 ms") == 30
-    assert all("vendor/model-large-v2" in line for line in text.splitlines() if "12,345" in line)
+    brief, appendix = text.split("\nAppendix\n")
+    assert (brief.count("12,345 ms"), appendix.count("12,345 ms")) == (8, 30)
+    assert all("vendor/model-large-v2" in line for line in appendix.splitlines() if "12,345" in line)
     assert max(map(len, text.splitlines())) <= width
 
 

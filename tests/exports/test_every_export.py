@@ -48,10 +48,11 @@ def test_it_carries_the_digests_and_the_version(exported, tmp_path, suffix):
 def test_the_same_study_gives_the_same_bytes_in_another_process_and_place(exported, tmp_path):
     packed, other = exported("zip", TRIAGE), tmp_path / "other"
     other.mkdir()
-    script = f"import scorecard\nfor end in {REPORTS}: scorecard.export(scorecard.load({str(packed)!r}), 'x.' + end)"
+    every = [*REPORTS, "pptx"]
+    script = f"import scorecard\nfor end in {every}: scorecard.export(scorecard.load({str(packed)!r}), 'x.' + end)"
     environment = os.environ | {"PYTHONHASHSEED": "5", "TZ": "Asia/Tokyo", "LC_ALL": "C"}
     subprocess.run([sys.executable, "-c", script], cwd=other, env=environment, check=True)
-    for suffix in REPORTS:
+    for suffix in every:
         assert exported(suffix, TRIAGE).read_bytes() == (other / f"x.{suffix}").read_bytes(), suffix
 
 
@@ -65,7 +66,7 @@ def test_a_study_too_large_to_resample_says_so(exported, monkeypatch, suffix):
 def test_a_what_if_says_so(exported, suffix):
     text = text_of(exported(suffix, EXAMPLE, as_of="2027-02-16"))
     assert "What-if: evidence is judged as of 2027-02-16" in text
-    assert suffix == "json" or text.index("A what-if, not the declared") < text.index("wins under every")
+    assert suffix == "json" or text.index("A what-if, not the declared") < text.index("Choose candidate-a.")
 
 
 @pytest.mark.parametrize("suffix", ["html", "md", "xlsx"])
@@ -92,7 +93,9 @@ def test_the_memo_keeps_names_as_text(exported):
 def test_the_memo_stays_short_and_says_what_it_leaves_out(exported):
     text = text_of(exported("md", *studies.crowd()))
     assert "Ranking under the baseline weights (the first 10 of 31 rows)" in text
-    assert len(text.splitlines()) < 100
+    brief, appendix = text.split("\n# Appendix\n")
+    assert len(brief.splitlines()) < 60
+    assert len(appendix.splitlines()) < 80
 
 
 @pytest.mark.parametrize("size", [8, 50])

@@ -1,3 +1,4 @@
+import colorsys
 import itertools
 import math
 import random
@@ -33,7 +34,10 @@ def test_the_scatter_has_each_point_by_id_the_limits_and_no_line():
         "candidate-d": ("ineligible", 750, 5 / 6),
         "candidate-e": ("ineligible", 620, 1),
     }
-    assert {trace.mode for trace in figure.data} == {"markers"}
+    # The only lines lead from a point to its label, and none joins two points.
+    spots = {(x, y) for _, x, y in points(figure).values()}
+    lines = [trace for trace in figure.data if "lines" in trace.mode]
+    assert spots.isdisjoint(spot for trace in lines for spot in zip(trace.x, trace.y, strict=True))
     assert [(shape.x0, shape.y0) for shape in limits(figure.layout)] == [(0, 0.8), (3000, 0)]
     assert figure.layout.xaxis.type == "linear"
 
@@ -93,14 +97,39 @@ def test_labels_never_overlap_each_other():
         )
 
 
-def test_in_a_crowd_each_label_stands_at_its_own_point():
-    rows = "".join(f"<{n}>,x,{n / 20},{5 + n * 37 % 90}\n" for n in range(20))
-    plot = pareto.figure(outcome(plan(), "candidate,case,ok,ms\n" + rows), pareto.View(x="ms", y="ok"))
+@pytest.mark.parametrize("is_log", [False, True])
+def test_in_a_crowd_each_label_stands_at_its_own_point_or_has_a_line_to_it(is_log):
+    where = {f"&lt;{n}&gt;": (50 + n * 37 % 90 * (n % 3) ** 3, 0.5 + n % 7 / 100 + n / 1000) for n in range(20)}
+    rows = "".join(f"<{n}>,x,{ok},{ms}\n" for n, (ms, ok) in enumerate(where.values()))
+    view = pareto.View(x="ms", y="ok", log_x=is_log, height=525, width=800)
+    plot = pareto.figure(outcome(plan(), "candidate,case,ok,ms\n" + rows), view)
+    (left, right), (bottom, top) = plot.layout.xaxis.range, plot.layout.yaxis.range
+
+    def pixel(x, y):
+        return 800 * ((math.log10(x) if is_log else x) - left) / (right - left), 400 * (y - bottom) / (top - bottom)
+
+    (lines,) = (trace for trace in plot.data if trace.mode == "lines")
+    ends = [[pixel(lines.x[at], lines.y[at]) for at in (start, start + 1)] for start in range(0, len(lines.x), 3)]
     drawn = [each for trace in plot.data if trace.text for each in zip(trace.text, trace.x, trace.y, strict=True)]
-    assert drawn
-    drawn += [(note.text, note.x, note.y) for note in plot.layout.annotations if "&lt;" in note.text]
-    found = {text.removeprefix("<b>").removesuffix("</b>"): (x, y) for text, x, y in drawn}
-    assert found == {f"&lt;{n}&gt;": (5 + n * 37 % 90, n / 20) for n in range(20)}
+    assert len(drawn) > len(ends) > 0
+    for text, *at in drawn:
+        label, point = pixel(*at), pixel(*where[text.removeprefix("<b>").removesuffix("</b>")])
+        is_beside = abs(label[1] - point[1]) < 0.01 and abs(label[0] - point[0]) < 20
+        assert is_beside or any(math.dist(start, point) < 8 and math.dist(end, label) < 9 for start, end in ends), text
+
+
+def test_the_first_choice_and_the_incumbent_are_marked():
+    figure = scorecard.plots.pareto(scorecard.evaluate(studies.study(plan(incumbent="b"))))
+    marked = {trace.name: (trace.x, trace.y) for trace in figure.data if trace.name in ("First choice", "Incumbent")}
+    assert marked == {"First choice": ((250,), (0.75,)), "Incumbent": ((600,), (1,))}
+
+
+def test_the_parts_of_a_score_differ_in_hue():
+    figure = scorecard.plots.scores(scorecard.evaluate(studies.loaded(TRIAGE)))
+    colours = [bytes.fromhex(trace.marker.color[1:]) for trace in figure.data if trace.type == "bar"]
+    hues = sorted(360 * colorsys.rgb_to_hsv(*each)[0] for each in colours)
+    assert len(hues) == 4
+    assert min(later - earlier for earlier, later in itertools.pairwise([*hues, hues[0] + 360])) > 45
 
 
 def test_short_names_stay_distinct():

@@ -206,9 +206,9 @@ def test_the_table_names_the_worst_case_first():
     ("changes", "words"),
     [
         ({"incumbent": "A"}, 'incumbent: "A" has no trials. Did you mean "a"?'),
-        ({"switching_margin": 0.1}, "switching_margin: it needs incumbent"),
+        ({"switching_margin": 0.1}, "switching_margin: it needs an incumbent"),
         ({"incumbent": "a", "switching_margin": 2}, "a difference of scores from 0 to 1"),
-        ({"requirements": {"max_worse_cases": 1}}, "max_worse_cases: it needs incumbent"),
+        ({"requirements": {"max_worse_cases": 1}}, "max_worse_cases: it needs an incumbent"),
         ({"incumbent": "a", "max_worse_cases": 1}, "Move it under requirements."),
         ({"requirements": {"incumbent": "a"}}, "Move it out of requirements"),
         ({"monthly_requests": 100}, "needs one metric that is the mean cost of a request"),
@@ -228,7 +228,7 @@ def test_a_margin_must_say_which_kind_it_is(margin):
 
 
 def test_a_margin_needs_an_incumbent_and_its_gate_a_free_name():
-    assert "margin: it needs incumbent" in one_fault(on_success({"margin": {"absolute": 0}}), FIELD)
+    assert "margin: it needs an incumbent" in one_fault(on_success({"margin": {"absolute": 0}}), FIELD)
     document = on_success({"margin": {"absolute": 0}}, incumbent="old")
     document["metrics"]["ok_margin"] = {"column": "ok", "better": "higher"}
     assert "the name of one of this plan's gates" in one_fault(document, FIELD)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scorecard.selection.outcome import select
-from scorecard.selection.report import switching
+from scorecard.selection.report import slices, switching
 from tests.results import Read, inspect_log, inspect_sample
 from tests.selection import oracle
 from tests.selection.test_properties import as_csv, fields
@@ -32,10 +32,16 @@ def test_each_slice_has_its_size_and_figures_and_says_where_the_winner_loses():
     assert (de["value"], de["case_count"], de["metrics"]) == ("de", 1, {"a": {"ok": 0.5}, "b": {"ok": 1}})
     assert (de["winners"], de["winner_loses"], de["winner_behind_on"]) == (["b"], True, ["ok"])
     assert (en["case_count"], en["winners"], en["winner_loses"], en["winner_behind_on"]) == (3, ["a"], False, [])
-    assert "a falls behind on ok where language = de (1 case), with 50% against 100% for b" in " ".join(
-        record["caveats"]
-    )
+    assert not any("falls behind" in each or "loses where" in each for each in record["caveats"])  # on one case
     assert record["eligible"] == result(on_success(), FIELD)["eligible"]
+
+
+@pytest.mark.parametrize("cases", [9, 10])
+def test_a_slice_is_a_finding_from_ten_cases(cases):
+    trials = labelled(graded(a="10 " * cases + "11 " * 30, b="11 " * cases + "10 " * 30), ["de"] * cases + ["en"] * 30)
+    said = f"a falls behind on ok where language = de ({cases} cases), with 50% against 100% for b"
+    assert (said in " ".join(result(sliced(), trials)["caveats"])) == (cases == 10)
+    assert ("loses in 1 of 2 slices" in slices.finding(outcome(sliced(), trials)).headline) == (cases == 10)
 
 
 @pytest.mark.parametrize(("limit", "codes"), [(0.5, []), (0.500001, ["ok_worst_slice_below_minimum"])])

@@ -114,7 +114,7 @@ def test_saving_it_gives_the_result_that_it_showed(limit, weight, factor):
 def test_the_prices_at_which_rivals_would_win(three):
     """a has 0.62. b has 0.48 and c 0.6 for quality, and a dollar is worth 0.4: they tie at $0.65 and $0.95."""
     outcome = select(three)
-    assert {name: each.price for name, each in break_even_prices(outcome, cost_of(outcome.rules)).items()} == {
+    assert {name: each.price for name, each in break_even_prices(outcome, cost_of(outcome.rules), "abc").items()} == {
         "b": 0.649,
         "c": 0.949,
     }
@@ -135,7 +135,7 @@ def test_a_rival_wins_at_its_price_and_not_a_little_above_it(field, terms, margi
     def wins(name, factor):
         return chosen(outcome.trying(WhatIf(cost_factors={name: factor}))) == [name]
 
-    for name, found in break_even_prices(outcome, cost_of(outcome.rules)).items():
+    for name, found in break_even_prices(outcome, cost_of(outcome.rules), "abc").items():
         if isinstance(found, BreakEven):
             assert (wins(name, found.factor), wins(name, found.factor * 1.011 + 1e-4)) == (True, False)
         else:

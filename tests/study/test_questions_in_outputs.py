@@ -11,7 +11,7 @@ import yaml
 
 import scorecard
 from scorecard.base.notices import questions
-from scorecard.exports import slides
+from scorecard.exports.slides.deck import deck
 from scorecard.selection.outcome import select
 from scorecard.sharing.aliases import read_key
 from scorecard.sharing.anonymize import anonymize, restore
@@ -28,7 +28,7 @@ from tests.studies import REAL_STUDIES, ROOT, SHARED, needs_shared, plan
 TRIALS = rows("candidate,case,ok,cost", "thrifty,x,1,2", "thrifty,y,1,0", "lavish,x,1,4", "lavish,y,1,6")
 METRICS = {"ok": {"better": "higher"}, "cost": {"better": "lower", "max": 10}}
 PLAN = plan(metrics=METRICS, weights={"ok": 0.5, "cost": 0.5})
-QUESTION, ANSWER = "Was that free?", "Provisional: lavish wins."
+QUESTION, ANSWER = "Was that free?", "Provisional: Choose lavish."
 
 
 def is_asked_first(text):
@@ -103,11 +103,10 @@ def test_in_each_export(path, suffix):
 def test_in_a_notebooks_view_and_on_the_slides(path):
     assert is_asked_first(scorecard.evaluate(scorecard.load(path))._repr_html_())
     outcome = studies.outcome(PLAN, TRIALS)
-    last = slides.recommendation(outcome, None)
+    first, *_, last = deck(studies.brief(outcome), outcome.baseline)
     assert last.finding.headline == ANSWER
-    assert QUESTION in last.rows[0].text
-    assert QUESTION in slides.question(outcome).rows[0].text
-    assert slides.scenarios(outcome, outcome.baseline).finding.headline.startswith("Provisional: lavish wins")
+    assert QUESTION in last.finding.detail
+    assert QUESTION in first.finding.detail
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,7 @@ def test_the_command_lists_and_deletes(workspace, kept, run):
         False,
     )
     (file,) = (line.strip() for line in listed.splitlines() if line.endswith(".zip"))
-    assert "a wins" in run("evaluate", file)[1]
+    assert "Choose a." in run("evaluate", file)[1]
     assert kept.token(kept.state, Access.EDIT) in run("studies", "list", "--links")[1]
 
     assert run("studies", "delete", kept.id, "../studies")[0] == 2

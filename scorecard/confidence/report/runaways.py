@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from scorecard.base.wording import quoted, series
+from scorecard.base.wording import series
 from scorecard.confidence.resampling.leads import LeadTest
 from scorecard.metrics.ranges.runaways import RUNAWAY, Runaways, runaway_share
 from scorecard.plan.rules import Rules

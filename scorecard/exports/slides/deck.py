@@ -83,11 +83,18 @@ def _question(outcome: Outcome) -> Slide:
         "Whoever meets every requirement gets a score. The bars show what counts in it.",
         *(f"Open question: {each.statement}" for each in outcome.questions),
     ]
-    detail = f"{clipped(outcome.study.task, 140).rstrip('.')}: {outcome.study.size}."
+    detail = " ".join(
+        [f"{clipped(outcome.study.task, 100).rstrip('.')}: {outcome.study.size}.", *_first_question(outcome)]
+    )
     weighted = [outcome.rules.metrics[name] for name, share in outcome.baseline.weights.items() if share]
     return Slide(
         "The question", Finding(asked, detail), bars.weights(outcome), notes, clipped(sentences.terms(weighted), 240)
     )
+
+
+def _first_question(outcome: Outcome) -> list[str]:
+    """The marks count the others, and the notes have them."""
+    return [f"Open question: {clipped(each.statement, _LONGEST_REASON)}" for each in outcome.questions[:1]]
 
 
 def _requirements(outcome: Outcome) -> Slide | None:
@@ -222,7 +229,7 @@ def _leads(outcome: Outcome, race: Race) -> Bars:
 def _recommendation(brief: Brief) -> Slide:
     choice, outcome = brief.choice, brief.choice.outcome
     picture = changes.own_figures(choice, _MOST_ROWS - 1) if choice.subject else shortlist.table(choice, _MOST_BARS)
-    said = [f"But: {brief.warning}"] if brief.warning else []
+    said = [*_first_question(outcome), *([f"But: {brief.warning}"] if brief.warning else [])]
     said += [brief.decided.finding.headline] if brief.decided else []
     footnotes = [brief.losses_of_the_tied]
     if brief.changes:

@@ -122,7 +122,9 @@ def flaky(outcome: Outcome, metric: Metric, most: int) -> Grid:
         for candidate, own in flaky_cases(outcome.study, metric).items()
     ]
     header = [*map(Cell, ("Candidate", "Flaky cases", "Which (passes/trials)"))]
-    return Grid(f"Flaky cases, which pass in some repeats and fail in others ({metric.label})", header, rows, prose={0, 2})
+    return Grid(
+        f"Flaky cases, which pass in some repeats and fail in others ({metric.label})", header, rows, prose={0, 2}
+    )
 
 
 def flaky_where_repeated(outcome: Outcome) -> list[Grid]:

@@ -71,7 +71,7 @@ def test_reports_show_what_changed_and_whether_results_had_been_recorded(project
     assert history[2]["changes"] == [{"rule": "metrics.ok.min", "before": 0.5, "after": 0.8}]
     said = "Version v3 changed metrics.ok.min after results had been recorded. The reason given: So that b wins."
     assert project.evaluate()["caveats"][0] == said
-    assert "metrics.ok.min: 0.5 → 0.8" in project.run("evaluate", "plan.json", "--format", "markdown")[1]
+    assert "metrics.ok.min: 0.5 → 0.8" in project.run("evaluate", "plan.json", "--full", "--format", "markdown")[1]
     project.plan(version="V1")
     assert '"V1" is taken' in project.refused("freeze", "plan.json", "--reason", "Back again.")
 

@@ -97,4 +97,4 @@ def test_the_walk_through_of_the_docs(project):
     printed = [project.run(*shlex.split(line, comments=True)) for line in lines]
     assert [code for code, _, _ in printed] == [0] * 7
     assert "First place went from nobody to birch." in printed[-2][1]
-    assert "birch wins." in printed[-1][1]
+    assert "Choose birch." in printed[-1][1]
