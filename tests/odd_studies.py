@@ -47,12 +47,12 @@ def _differing_late(at):
 _USUAL = {"scenarios": {"quality": {"ok": 1}}, "slices": ["half"]}
 _ONE_METRIC = plan(metrics={"ok": {"better": "higher", "min": 0.55}}, weights={"ok": 1}, slices=["half"])
 ODD = {
-    "nobody eligible": (plan(**_USUAL), _field(3, ms=lambda at: 2000 + at), "No candidate is eligible."),
-    "one candidate": (plan(**_USUAL), _field(1), "m0 passes"),
-    "all tied": (plan(**_USUAL), _field(9, ok=lambda _: 24, ms=lambda _: 200), "tie under every"),
-    "one metric": (_ONE_METRIC, _field(4), "m3 wins"),
+    "nobody eligible": (plan(**_USUAL), _field(3, ms=lambda at: 2000 + at), "Nobody qualifies."),
+    "one candidate": (plan(**_USUAL), _field(1), "Choose m0."),
+    "all tied": (plan(**_USUAL), _field(9, ok=lambda _: 24, ms=lambda _: 200), "between m0, m1, m2, m3 and 5 more."),
+    "one metric": (_ONE_METRIC, _field(4), "m3 is the first choice."),
     "500 candidates": (plan(**_USUAL), _field(500), "m314"),
-    "200-character names": (*_long_names(), "witch"),
+    "200-character names": (*_long_names(), "favour switching to"),
 }
 
 
@@ -60,8 +60,8 @@ ODD = {
 _NO_LIMITS = {"ok": {"better": "higher"}, "ms": {"better": "lower", "pareto": False}}
 _HEADER = "candidate,case,ok,ms\n"
 EVERY_ODD = ODD | {
-    "nothing measured": (plan(), _HEADER + "m0,x,,\nm1,x,,\n", "No candidate is eligible."),
-    "no gates": (plan(metrics=_NO_LIMITS, weights={"ok": 1}), _HEADER + "m0,x,0,\nm1,x,1,\n", "m1 wins"),
-    "all at zero": (plan(answers={"zero": "real"}), _HEADER + "m0,x,1,0\nm1,x,1,0\n", "tie under"),
-    "extreme figures": (plan(), _HEADER + "m0,x,1,1e-300\nm1,x,1,5\nm2,x,1,1e300\n", "m0 wins"),
+    "nothing measured": (plan(), _HEADER + "m0,x,,\nm1,x,,\n", "Nobody qualifies."),
+    "no gates": (plan(metrics=_NO_LIMITS, weights={"ok": 1}), _HEADER + "m0,x,0,\nm1,x,1,\n", "Choose m1."),
+    "all at zero": (plan(answers={"zero": "real"}), _HEADER + "m0,x,1,0\nm1,x,1,0\n", "They tie."),
+    "extreme figures": (plan(), _HEADER + "m0,x,1,1e-300\nm1,x,1,5\nm2,x,1,1e300\n", "Choose m0."),
 }

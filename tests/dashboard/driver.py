@@ -23,6 +23,7 @@ class Dashboard:
         self.app = AppTest.from_string("import app\napp.main()", default_timeout=60)
         self.browser = self.app.session_state["unknown-browser"] = browser
         self.app.query_params.update(address)
+        self.is_unfolded = False
         self.run()
 
     @property
@@ -45,6 +46,8 @@ class Dashboard:
         return self.kept.token(self.kept.state, access)
 
     def run(self):
+        if self.is_unfolded:  # AppTest cannot click an expander, and does not send its state
+            self.app.session_state["appendix"] = True
         self.app.run()  # not within the assert, which python -O removes
         assert not self.app.exception, "\n".join(
             [*self.app.exception[0].stack_trace[-4:], self.app.exception[0].message]
@@ -52,8 +55,19 @@ class Dashboard:
         return self
 
     def open(self, page):
-        self.app.switch_page(str(studies.ROOT / "pages" / f"{page}.py"))
+        """The page "appendix" is the Overview with its appendix unfolded."""
+        self.is_unfolded = page == "appendix"
+        self.app.switch_page(str(studies.ROOT / "pages" / f"{'overview' if self.is_unfolded else page}.py"))
         return self.run()
+
+    def slides(self):
+        """Itself, on each slide from the first to the last."""
+        self.open("present")
+        while not self.app.button(key="stage-back").disabled:
+            self.click("Back")
+        yield self
+        while not self.app.button(key="stage-next").disabled:
+            yield self.click("Next")
 
     def upload(self, files):
         if self.app.title[:1] and self.app.title[0].value == "Scorecard":
@@ -92,9 +106,9 @@ class Dashboard:
 
     @property
     def text(self):
-        return unescape(re.sub(r"<[^>]*>", " ", self.markup))
+        return unescape(re.sub(r"(?s)<(style|script)>.*?</\1>|<[^>]*>", " ", self.markup))
 
     @property
     def plotted(self):
         traces = json.loads(self.app.get("plotly_chart")[0].proto.spec)["data"]
-        return sorted(ids[0] for trace in traces for ids in trace.get("customdata", []))
+        return sorted(ids[0] for trace in traces if "hovertext" in trace for ids in trace["customdata"])

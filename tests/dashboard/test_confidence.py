@@ -9,11 +9,16 @@ from tests import studies
 from tests.dashboard.test_new_study import built_plan, drop, points
 from tests.studies import plan, table
 
-ANALYSED = ["overview", "confidence", "trade_offs", "scenarios", "compare"]
+ANALYSED = ["overview", "appendix", "confidence", "trade_offs", "scenarios", "compare"]
 
 
 def traces(dashboard, at=0):
     return json.loads(dashboard.app.get("plotly_chart")[at].proto.spec)["data"]
+
+
+def error_bars(dashboard):
+    """The thinner lines lead to labels."""
+    return [each for each in traces(dashboard) if each["mode"] == "lines" and each["line"]["width"] > 1]
 
 
 def test_the_first_example_shows_no_range_anywhere(example):
@@ -28,8 +33,8 @@ def test_error_bars_are_the_intervals_and_an_open_one_runs_to_the_edge(dashboard
     dashboard.upload(
         studies.files(plan(metrics=metrics, answers={"zero": "real"}), table(a={"ok": [1] * 40, "ms": range(40)}))
     )
-    assert not [each for each in traces(dashboard.open("trade_offs")) if each["mode"] == "lines"]
-    up, across = (each for each in traces(dashboard.set("toggle", "Show error bars", True)) if each["mode"] == "lines")
+    assert not error_bars(dashboard.open("trade_offs"))
+    up, across = error_bars(dashboard.set("toggle", "Show error bars", True))
     assert (up["x"], up["y"]) == ([39, 39], pytest.approx([0.025 ** (1 / 40), 1]))
     assert across["x"] == pytest.approx([39, 106.1])
 
@@ -46,7 +51,7 @@ def test_the_trials_are_resampled_once_for_all_pages(example, monkeypatch):
     calls, count_blocks = [], run.count_blocks
     monkeypatch.setattr(run, "count_blocks", lambda units: calls.append(units) or count_blocks(units))
     example.open("study").click("Ticket triage")
-    assert "too close to call between alder-medium and alder-small" in example.open("overview").text
+    assert "to alder-medium, but it is too close to call against alder-small" in example.open("overview").text
     example.open("confidence").set("segmented_control", "Declared scenario", "quality-priority")
     assert "Under quality-priority, the lead of alder-large is real." in example.text
     assert "How often each wins under quality-priority" in example.text
@@ -58,8 +63,9 @@ def test_names_stay_text(dashboard):
     dashboard.upload(studies.files(*studies.hostile(40)))
     for page in ANALYSED:
         assert not re.search("<(u|s|h1)>|</script>", dashboard.open(page).markup)
-        charts = [json.dumps(json.loads(chart.proto.spec)["data"]) for chart in dashboard.app.get("plotly_chart")]
-        assert page == "trade_offs" or not re.search("<u>|</script>", "".join(charts))
+        drawn = [trace for chart in dashboard.app.get("plotly_chart") for trace in json.loads(chart.proto.spec)["data"]]
+        # A point's id is never drawn.
+        assert not re.search("<u>|</script>", json.dumps([trace | {"customdata": None} for trace in drawn])), page
 
 
 @pytest.mark.parametrize(

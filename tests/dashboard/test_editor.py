@@ -60,7 +60,7 @@ def test_a_limit_moves_the_gate_and_not_the_scores_and_the_rest_of_the_file_stay
 
 def test_a_change_after_a_ranking_is_marked_in_the_reports_and_a_fact_is_not(saved, tmp_path):
     part(saved.open("overview"), "Candidates").set("text_input", "Deployment", "cloud").click("Save as")
-    assert LATE not in saved.open("overview").text
+    assert LATE not in saved.open("appendix").text
     part(saved, "Weights").set("text_input", "Points for Ok", "150").click("Save as")
     assert LATE in saved.open("overview").text
     assert scores(saved.saved()) == {"b": 0.85, "a": 0.7375}  # with 0.75, 0.125 and 0.125
@@ -75,7 +75,7 @@ def test_the_history_says_what_moved_the_winner_and_opens_and_restores_an_earlie
     assert "The winner moved from a to b." in text
     assert "Weights: Ok 75%, Ms 12.5% and Cost 12.5%, was Ok 50%, Ms 25% and Cost 25%." in text
     text = saved.click("Open this version").elsewhere("colleague").text
-    assert all(words in text for words in ("an earlier version", "a wins"))
+    assert all(words in text for words in ("an earlier version", "Choose a."))
     assert "Only the latest version" in saved.open("edit").text
     saved.open("history").click("Restore this version")
     assert (saved.saved().version, scores(saved.saved()), LATE in saved.open("overview").text) == (
@@ -119,7 +119,7 @@ def test_the_incumbent_its_margins_and_a_scenario(saved):
     written = yaml.safe_load(saved.click("Save as").saved().file.data)
     assert written["metrics"]["ok"]["margin"] == {"absolute": 0.1}
     assert written["scenarios"] == {"thrift": {"ok": 0.25, "ms": 0.125, "cost": 0.625}}
-    assert "Keep what we have: b." in saved.open("overview").text
+    assert "Keep b." in saved.open("overview").text
     part(saved, "Candidates").set("selectbox", "In use today", None).click("Save as")
     assert saved.saved().rules.metrics["ok"].margin is None
 
@@ -164,7 +164,7 @@ def test_a_named_file_is_rewritten_only_on_request_and_a_change_on_disk_is_a_ver
     monkeypatch.setenv(bundled.STUDY_VARIABLE, str(path))
     page = Dashboard().open("edit").set("text_input", "Ok, at least (%)", "80").click("Save as")
     assert path.read_text() == YAML
-    assert all(words in Dashboard().text for words in ("b wins", "study.yaml still has an earlier version"))
+    assert all(words in Dashboard().text for words in ("Choose b.", "study.yaml still has an earlier version"))
     page.open("history").click("Write this version to study.yaml")
     assert scores(scorecard.load(path)) == {"b": 0.7}
 
@@ -182,7 +182,8 @@ def test_a_what_if_is_marked_on_every_page_until_it_is_discarded(example):
         "text_input", "As a share of today's (%)", "50"
     )
     assert all("What-if: evidence is judged as of 2027-02-16" in example.open(page).text for page in PAGES)
-    assert "candidate-a wins under every declared scenario." in example.open("overview").text
+    assert "Choose candidate-a." in example.open("overview").text
+    assert "candidate-a wins under every declared scenario." in example.open("appendix").text
     assert "What-if" not in example.click("Discard the what-if").text
 
 
@@ -210,7 +211,7 @@ def test_a_what_if_is_saved_from_a_blind_review_which_keeps_its_aliases(dashboar
     dashboard.open("what_if").set("text_input", "As a share of today's (%)", "50").set("toggle", "Hide the names", True)
     (alias,) = json.loads(dashboard.address["view"])["what_if"]["cost_factors"]
     assert f"{alias} wins" in dashboard.text
-    assert f"{alias} wins" in dashboard.click("Save it as a version").elsewhere().text
+    assert f"Choose {alias}." in dashboard.click("Save it as a version").elsewhere().text
     assert dashboard.saved().plan.cost_factors == {"quokka": 0.5}
 
 

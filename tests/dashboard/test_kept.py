@@ -15,7 +15,7 @@ from tests.dashboard.test_meeting import everything
 from tests.dashboard.test_pages import PAGES
 from tests.studies import TELLING, TRIALS, plan
 
-A_WINS, B_WINS = "a wins under the declared weights.", "b wins under the declared weights."
+A_WINS, B_WINS = "Choose a.", "Choose b."
 SWAPPED = TRIALS.replace("\na,", "\n_,").replace("\nb,", "\na,").replace("\n_,", "\nb,")
 
 
@@ -71,7 +71,7 @@ def test_the_address_holds_the_view_and_allows_others_only_to_read(example):
     example.set("selectbox", "Read a case", case).open("present").click("Next")
 
     other = example.elsewhere("colleague")
-    assert "2 / 6" in other.open("present").text
+    assert "2 / 5" in other.open("present").text
     assert "candidate-a wins under quality-priority." in other.open("scenarios").text
     assert [other.open("trade_offs").value("selectbox", each) for each in ("Horizontal axis", "Candidate")] == [
         "tool_success",
@@ -111,7 +111,7 @@ def test_a_blind_link_cannot_be_made_to_show_names(dashboard):
 def test_an_address_that_someone_has_mangled_shows_the_declared_study(example, view):
     other = example.elsewhere(study=example.address["study"], view=view)
     assert all("candidate-b" in other.open(page).text for page in ("scenarios", "trade_offs", "what_if"))
-    assert "1 / 6" in other.open("present").text
+    assert "1 / 5" in other.open("present").text
 
 
 def test_a_named_study_opens_at_the_bare_address_only_on_loopback(monkeypatch, tmp_path):
@@ -124,7 +124,7 @@ def test_a_named_study_opens_at_the_bare_address_only_on_loopback(monkeypatch, t
         assert A_WINS in own.elsewhere("invited").text
     (tmp_path / "trials.csv").unlink()
     text = Dashboard().text
-    assert ("can no longer be read" in text, "wins" in text) == (True, False)
+    assert ("can no longer be read" in text, A_WINS in text) == (True, False)
 
 
 def test_a_refused_upload_keeps_its_good_files_across_a_reload(dashboard):
@@ -169,14 +169,14 @@ def test_a_waiting_file_can_be_removed(dashboard):
             "candidate,case,ok,ms\nc,x,1,1\nc,x,1,2\nc,y,1,3\nc,y,1,4\n",
             "Join its trials",
             "3 candidates",
-            "c wins",
+            "Choose c.",
         ),
     ],
 )
 def test_new_results_replace_or_join_the_trials(dashboard, name, trials, button, size, winner):
     secret(dashboard).upload([(name, trials.encode())])
     assert A_WINS in dashboard.open("overview").text
-    text = dashboard.open("study").click(button).open("overview").text
+    text = dashboard.open("study").click(button).open("appendix").text
     assert (size in text, winner in text, "ranking had been seen" in text) == (True, True, False)
     assert (dashboard.saved().version, dashboard.kept.state.waiting) == ("v2", [])
 

@@ -20,15 +20,11 @@ from tests.exports.test_notebook import run
 from tests.markers import MARK, layers, marks_in
 from tests.studies import TELLING, plan
 
-
-def screens(dashboard):
-    dashboard.open("present")
-    for at in range(6):
-        yield dashboard.click("Next") if at else dashboard
+FILES = {"report.html", "slides.pptx", "decision.md", "scores.xlsx", "audit.ipynb", "result.json", "study.zip"}
 
 
 def headlines(dashboard):
-    return [re.sub("<[^>]*>", "", re.search("<h1>(.*?)</h1>", each.markup)[1]) for each in screens(dashboard)]
+    return [re.sub("<[^>]*>", "", re.search("<h1>(.*?)</h1>", each.markup)[1]) for each in dashboard.slides()]
 
 
 def everything(dashboard):
@@ -45,6 +41,12 @@ def downloads(monkeypatch):
     return files
 
 
+def slides_text(path):
+    """With the notes, and the workbooks behind the charts."""
+    parts = (each for each in layers(path.read_bytes()) if each.startswith(b"<?xml"))
+    return " ".join(each.decode() for each in parts)
+
+
 def download_all(dashboard):
     dashboard.open("export")
     for kind in FORMATS:
@@ -53,22 +55,21 @@ def download_all(dashboard):
 
 def test_each_headline_states_its_finding(example):
     assert headlines(example) == [
-        "3 of 5 candidates pass all 11 gates.",
-        "2 of 5 are out, on 3 different gates.",
-        "Of the eligible, candidate-a has the highest task success (100%), "
+        "Which of 5 candidates should we choose?",
+        "2 of 5 candidates are out.",
+        "Of those that qualify, candidate-a has the highest task success (100%), "
         "but candidate-b has the lowest average cost ($0.005).",
         "candidate-b wins under baseline.",
-        "There are too few cases to say whether the lead is real.",
-        "candidate-b wins under baseline, but the winner depends on preference.",
+        "Choose candidate-b.",
     ]
-    assert "Which risks remain" in example.text
-    assert "candidate-b wins under baseline." not in example.click("Back").text
+    assert all(words in example.text for words in ("With only 2 cases", "a named person decides"))
+    assert "Choose candidate-b." not in example.click("Back").text
 
 
 def test_a_gate_that_was_not_measured_is_not_said_to_be_failed(dashboard):
     trials = studies.graded(a="1 1", b="1 -", c="- 1")
-    said = headlines(dashboard.upload(studies.files(studies.on_success(), trials)))
-    assert said[1] == "2 of 3 are out, both on ok (unverified)."
+    said = dashboard.upload(studies.files(studies.on_success(), trials)).open("present").click("Next").text
+    assert (len(re.findall(r"[bc]\s+Ok is unknown", said)), "fail" in said) == (2, False)
 
 
 def test_a_percentile_that_is_just_the_maximum_is_called_so(dashboard):
@@ -78,13 +79,13 @@ def test_a_percentile_that_is_just_the_maximum_is_called_so(dashboard):
 
 def test_a_winner_that_is_not_worth_switching_to_is_not_announced_as_the_choice(dashboard):
     said = headlines(dashboard.upload(studies.files(plan(incumbent="b", switching_margin=0.1))))
-    assert said[3] == "a wins under baseline, but that is not enough to switch."
+    assert said[3:] == ["a wins under baseline, but that is not enough to switch.", "Keep b."]
     assert "but that is not enough to switch" in dashboard.open("confidence").text
 
 
 def test_a_what_if_is_marked_on_every_screen(example):
     example.open("what_if").set("date_input", "Judge the evidence as of", date(2027, 2, 16))
-    assert all("What-if: as of 2027-02-16" in each.text for each in screens(example))
+    assert all("What-if: as of 2027-02-16" in each.text for each in example.slides())
 
 
 def test_no_page_names_anyone_until_the_names_are_revealed(dashboard):
@@ -96,9 +97,11 @@ def test_no_page_names_anyone_until_the_names_are_revealed(dashboard):
         assert not re.search(TELLING, everything(dashboard.open(page))), page
     assert "answers are hidden" in dashboard.open("compare").set("selectbox", "Read a case", "case-1").text
     assert not re.search(TELLING, everything(dashboard))
-    assert not any(re.search(TELLING, everything(each)) for each in screens(dashboard))
-    winner = re.search(r"Keep what we have: (Model .)\.", re.sub(r"\s+", " ", dashboard.text))[1]
-    assert re.search(rf"{winner}\s+zephyr-pro", dashboard.click("Reveal the names").text)
+    assert not any(re.search(TELLING, everything(each)) for each in dashboard.slides())
+    *_, recommendation, question = headlines(dashboard)
+    winner = re.search(r"Keep (Model .)\.", recommendation)[1]
+    assert question == f"Who is {winner}?"
+    assert f"{winner} is zephyr-pro." in " ".join(dashboard.click("Reveal the names").text.split())
 
 
 def test_a_marker_in_every_text_is_on_no_blind_page_and_in_no_download(everywhere, downloads, monkeypatch):  # noqa: F811
@@ -107,18 +110,18 @@ def test_a_marker_in_every_text_is_on_no_blind_page_and_in_no_download(everywher
     assert everywhere.run("review", "open", f"{MARK} is wrong.", "--candidate", f"{MARK}-a")[0] == 0
     dashboard = Dashboard()
     assert marks_in(everything(dashboard))
-    text = dashboard.set("toggle", "Hide the names", True).text
+    text = dashboard.set("toggle", "Hide the names", True).open("appendix").text
     assert all(
         words in text for words in ("This plan is not the frozen one.", "The plan excludes 1 case", "is below 0")
     )
-    assert {*PAGES, "present"} == {each.stem for each in bundled.PAGES.glob("*.py")}
+    assert {*PAGES, "present"} - {"appendix"} == {each.stem for each in bundled.PAGES.glob("*.py")}
     for page in PAGES:
         assert marks_in(everything(dashboard.open(page))) == [], page
     assert marks_in(everything(dashboard.open("compare").set("selectbox", "Read a case", "case-2"))) == []
-    assert [marks_in(everything(each)) for each in screens(dashboard)] == [[]] * 6
-    assert "This plan is not the frozen one." in dashboard.text
+    assert [mark for each in dashboard.slides() for mark in marks_in(everything(each))] == []
+    assert "This plan is not the frozen one." in dashboard.click("Back").text  # from the reveal
     download_all(dashboard)
-    assert {"report.html", "decision.md", "scores.xlsx", "audit.ipynb", "result.json", "study.zip"} <= downloads.keys()
+    assert downloads.keys() >= FILES
     assert {name: found for name, data in downloads.items() if (found := marks_in(data))} == {}
 
 
@@ -155,7 +158,7 @@ def test_a_what_if_holds_across_the_switch(example):
     example.set("toggle", "Hide the names", True).open("what_if").set(
         "date_input", "Judge the evidence as of", date(2027, 2, 16)
     )
-    assert "wins under every declared scenario" in example.open("overview").text
+    assert "wins under every declared scenario" in example.open("appendix").text
     assert "candidate-a wins under every" in example.set("toggle", "Hide the names", False).text
 
 
@@ -163,7 +166,7 @@ def test_downloads_are_those_of_the_api_and_turn_blind_with_the_switch(dashboard
     study = scorecard.load(studies.write(tmp_path / "in", *studies.telling()))
     download_all(dashboard.upload(studies.files(*studies.telling())))
     assert len(downloads.keys() - {"plan.yaml", "trials.csv", "study.json"}) == len(FORMATS)
-    for name in ("report.html", "decision.md", "scores.xlsx", "audit.ipynb", "result.json", "study.zip"):
+    for name in FILES:
         scorecard.export(study, tmp_path / name)
         assert downloads[name] == (tmp_path / name).read_bytes()
     downloads.clear()
@@ -174,7 +177,8 @@ def test_downloads_are_those_of_the_api_and_turn_blind_with_the_switch(dashboard
     carried = list(tmp_path.glob("study-*/*"))
     assert len(carried) == 2
     for file in [*carried, *(tmp_path / name for name in downloads.keys() - {"study.zip"})]:
-        ours = re.sub(r'(?s)<script>.*</script>|PACKED = \\"[^"]*', "", text_of(file))
+        text = slides_text(file) if file.suffix == ".pptx" else text_of(file)
+        ours = re.sub(r'(?s)<script>.*</script>|PACKED = \\"[^"]*', "", text)
         assert "Model A" in ours or file.suffix == ".yaml"
         assert not re.search(TELLING, ours), file.name
     assert scorecard.evaluate(scorecard.load(tmp_path / "study.zip")).metrics.index[0] == "Model A"
@@ -191,9 +195,8 @@ def test_each_page_offers_python_that_gives_what_it_shows(dashboard, downloads, 
         "study": "9 candidates, 2 cases, 18 trials",
         "what_if": "comes first in every declared scenario",
         "overview": "comes first in every declared scenario",
-        "present": "too_few_cases",
         "gates": "*ok* is 50%; the minimum is 60%",
-        "trade_offs": "On the frontier",
+        "trade_offs": '"name":"on the frontier"',
         "scenarios": "*ok* × 1",
         "confidence": "too few cases",
         "slices": "'候选乙': 1.0",
@@ -203,12 +206,13 @@ def test_each_page_offers_python_that_gives_what_it_shows(dashboard, downloads, 
         "checklist": "",
         "export": "",
     }
-    assert expected.keys() == {*PAGES, "present"} - {"review", "decision", "release", "edit", "history"}
+    assert expected.keys() == set(PAGES) - {"appendix", "review", "decision", "release", "edit", "history"}
     for page, words in expected.items():
         with chdir(tmp_path):
             exec(dashboard.open(page).app.code[0].value, {})
         assert words in capsys.readouterr().out.replace("\\u00d7", "×"), page
     assert (tmp_path / "report.html").is_file()
+    assert not any(each.app.code for each in dashboard.slides())
 
 
 @pytest.mark.parametrize(("per", "cells"), [({}, [150, 350, 500, 700]), ({"per": "ok"}, [150, 700, 500, 700])])

@@ -52,19 +52,19 @@ def test_from_a_bare_table_to_a_winner_in_the_honest_order(dashboard):
     seen.append(dashboard.click("Next").text)
     assert "still to be answered" in dashboard.click("Save the study").text
     seen.append(points(dashboard, task_success=10, p95_latency_ms=30).text)
-    assert not re.search(r"(?i)\bwins|\brank|frontier|0\.650", " ".join(seen))
+    assert not re.search(r"(?i)\bwins|choose first|\brank|frontier|0\.650", " ".join(seen))
 
     assert built_plan(dashboard)["weights"] == {"task_success": 0.25, "p95_latency_ms": 0.75}
-    text = dashboard.open("overview").text
+    text = dashboard.open("appendix").text
     # 0.25 × 0.5 + 0.75 × 0.7, against 0.25 + 0.75 × 0.25
-    assert all(words in text for words in ("first wins", "0.650", "0.438"))
+    assert all(words in text for words in ("Choose first.", "0.650", "0.438"))
 
 
 def test_a_gate_that_the_files_cannot_measure_is_never_dropped(dashboard):
     drop(dashboard, {"runs.csv": TABLE}).set("text_input", "Average cost, at most (USD)", "0.5")
     dashboard.click("Next").click("Next").set("text_input", "Or: each request (USD)", "0.25")
     built_plan(points(dashboard.click("Next"), task_success=1))
-    assert "a wins" in dashboard.open("overview").text  # b has no price, so its cost is unverified
+    assert "Choose a." in dashboard.open("overview").text  # b has no price, so its cost is unverified
 
 
 def test_a_gate_that_nothing_measures_is_named_where_it_can_be_mended(dashboard):
@@ -88,7 +88,7 @@ def test_a_column_for_each_candidate(dashboard):
     drop(dashboard, {"t.csv": "Question,m,n\nWhy?,yes,no\nHow?,yes,yes\n"}).click("Next")
     dashboard.set("multiselect", "Or: a column for each candidate, of pass or fail", ["m", "n"])
     built_plan(points(dashboard.click("Next").click("Next"), task_success=1))
-    assert all(words in dashboard.open("overview").text for words in ("m wins", "0.500"))
+    assert all(words in dashboard.open("appendix").text for words in ("Choose m.", "0.500"))
 
 
 def test_what_was_said_of_removed_files_is_forgotten(dashboard):

@@ -2,27 +2,60 @@ import json
 import re
 
 import pytest
+import streamlit as st
 from markupsafe import escape
 
 from tests import studies
+from tests.dashboard.driver import Dashboard
 from tests.studies import HOSTILE_NAMES, REAL_STUDIES, SHARED, TRIALS, needs_shared, plan
 
 PAGES = ["study", "edit", "overview", "gates", "trade_offs", "scenarios", "confidence", "slices", "compare", "trials"]
-PAGES += ["what_if", "history", "stakeholders", "checklist", "review", "decision", "release", "export"]
+PAGES += ["appendix", "what_if", "history", "stakeholders", "checklist", "review", "decision", "release", "export"]
+GOVERNANCE = {"Checklist", "Review", "Decision", "Release"}
+
+
+@pytest.fixture
+def menu(monkeypatch):
+    """Gives the titles in the menu of a dashboard, which AppTest does not keep."""
+    real, latest = st.navigation, {}
+    monkeypatch.setattr(st, "navigation", lambda sections, **more: latest.update(sections) or real(sections, **more))
+
+    def titles(dashboard):
+        dashboard.run()
+        return {page.title for pages in latest.values() for page in pages if page.visibility == "visible"}
+
+    return titles
 
 
 def test_the_overview_has_the_answer_first(example):
     assert example.app.title[0].value == "Overview"
     order = [
-        "The winner depends on preference.",
+        "Choose candidate-b.",
         "is chance",
-        "on the frontier",
-        "0.828",
-        "rest on only 2 cases",
-        "must still judge",
+        "What would change the answer",
+        "quality-priority",
+        "Shortlist",
+        "To check",
+        "a named person decides",
     ]
-    positions = [example.text.index(words) for words in order]
+    folded = ["The winner depends on preference.", "rest on only 2 cases", "must still judge"]
+    assert [words for words in folded if words in example.text] == []
+    text = example.open("appendix").text
+    positions = [text.index(words) for words in order + folded]
     assert positions == sorted(positions)
+    assert all(words in text for words in ("Frontier", "dominated", "0.828"))
+
+
+def test_the_menu_has_only_the_pages_that_apply(example, menu):
+    assert {"Overview", "Compare", "Export"} <= menu(example)
+    assert not {"Slices", *GOVERNANCE} & menu(example)
+    example.upload(studies.files(plan(slices=["case"])))
+    assert {"Slices", *GOVERNANCE} & menu(example) == {"Slices"}
+    assert "Compare" not in menu(example.upload(studies.files(studies.on_success(), studies.graded(a="1"))))
+
+
+def test_a_ledger_brings_the_governance_pages(folder, menu):
+    assert {"Slices", *GOVERNANCE} & menu(Dashboard()) == GOVERNANCE
 
 
 def test_gates_give_reasons_and_owners(example):
@@ -36,7 +69,7 @@ def test_a_refused_upload_shows_its_faults_and_keeps_the_previous_study(dashboar
     dashboard.upload(studies.files(plan(weights={"ok": 0.9}), TRIALS.replace("300", "slow")))
     assert "sum to 0.9" in dashboard.text
     assert 'row 4, column ms: found "slow"' in dashboard.text
-    assert "a wins under the declared weights." in dashboard.open("overview").text
+    assert "Choose a." in dashboard.open("overview").text
 
 
 def test_one_changed_cell_in_a_large_table_is_never_served_stale(dashboard):

@@ -2,17 +2,17 @@
 
 import json
 import re
-from html import unescape
 
 import pytest
 
 import scorecard
 from scorecard.selection.outcome import select
 from tests import studies
+from tests.dashboard.test_pages import PAGES
+from tests.governance.conftest import manual, pattern, python
 from tests.study.test_questions_in_outputs import PLAN, QUESTION, TRIALS
 
 JARGON = r"(?<![\w-])--[a-z]|\bscorecard |[Ff]ormat [12]|[Ff]ixture|answers:|\w: [{\[]|common-cases"
-PAGES = ["study", "edit", "history", "stakeholders", "compare", "export"]
 UNEVEN = studies.fixture()
 del UNEVEN["candidates"][0]["trials"][0]
 
@@ -20,8 +20,7 @@ del UNEVEN["candidates"][0]["trials"][0]
 def jargon_on(dashboard):
     kinds = ("caption", "markdown", "header", "subheader", "button", "download_button", "file_uploader")
     said = [getattr(each, "label", None) or each.value for kind in kinds for each in getattr(dashboard.app, kind)]
-    text = unescape(re.sub(r"(?s)<style>.*?</style>|<[^>]*>", " ", dashboard.markup))
-    return re.findall(f".{{0,30}}(?:{JARGON}).{{0,30}}", " ".join([text, *said]))
+    return re.findall(f".{{0,30}}(?:{JARGON}).{{0,30}}", " ".join([dashboard.text, *said]))
 
 
 @pytest.mark.parametrize(
@@ -48,6 +47,20 @@ def test_an_open_question_on_each_page(dashboard):
     for page in PAGES:
         assert QUESTION in dashboard.open(page).text
         assert jargon_on(dashboard) == [], page
+    assert [found for each in dashboard.slides() for found in jargon_on(each)] == []
+
+
+def test_checks_without_a_ledger_on_each_page(dashboard):
+    kinds = [manual(), manual(each_candidate=True), pattern(each_candidate=True), python("pass", each_candidate=True)]
+    checks = [{"id": f"c{at}", "owner": "legal"} | each for at, each in enumerate(kinds)]
+    assert "Loaded" in dashboard.upload(studies.files(studies.plan(checks=checks))).text
+    assert {page: found for page in PAGES if (found := jargon_on(dashboard.open(page)))} == {}
+    assert [found for each in dashboard.slides() for found in jargon_on(each)] == []
+
+
+def test_the_example_on_each_page(example):
+    example.open("study").click("Ticket triage")
+    assert {page: found for page in PAGES if (found := jargon_on(example.open(page)))} == {}
 
 
 def test_the_share_dialog(example):

@@ -32,7 +32,7 @@ def with_yes_as_success(dashboard):
 
 
 @pytest.mark.parametrize(
-    ("button", "answer", "winner"), [("It is a", "pass", "a wins"), ("It is not", "fail", "b wins")]
+    ("button", "answer", "winner"), [("It is a", "pass", "Choose a."), ("It is not", "fail", "Choose b.")]
 )
 def test_choosing_yes_as_success_asks_about_y(dashboard, button, answer, winner):
     points(with_yes_as_success(dashboard).click(button).click("Next").click("Next"), task_success=1)
@@ -44,9 +44,9 @@ def test_a_question_that_was_left_open_is_answered_with_one_click_which_is_no_la
     assert "answers" not in built_plan(
         points(with_yes_as_success(dashboard).click("Next").click("Next"), task_success=1)
     )
-    assert "Provisional: b wins" in dashboard.open("overview").text
-    text = dashboard.open("edit").click("It is a success").open("overview").text
-    assert ("a wins" in text, "Provisional" in text, "ranking had been seen" in text) == (True, False, False)
+    assert "Provisional: Choose b." in dashboard.open("overview").text
+    text = dashboard.open("edit").click("It is a success").open("appendix").text
+    assert ("Choose a." in text, "Provisional" in text, "ranking had been seen" in text) == (True, False, False)
     dashboard.open("edit").set("segmented_control", "Part of the plan", "Files and metrics").click("Take it back")
     assert "ranking had been seen" in dashboard.click("Save as").open("overview").text
 

@@ -77,7 +77,7 @@ def test_with_a_ledger_a_thread_and_a_canary(team, folder, work):  # noqa: F811
     tour(page, names)
     assert not work
     team.canary(team.traffic())
-    assert "Prepare the list" in [each.label for each in page.run().app.button]
+    assert "Download failed.csv" in [each.label for each in page.run().app.download_button]
     assert work["read_parquet"]
 
 
@@ -112,8 +112,10 @@ def test_a_file_that_has_only_just_changed_is_hashed_each_time(tmp_path):
 def test_the_browser_gets_the_first_part_of_a_large_study_until_it_asks(dashboard):
     fields = {f"m{at}": {"ok": [1] * 300, "ms": [at + 1] * 300} for at in range(40)}
     dashboard.upload(studies.files(plan(), table(**fields)))
-    assert dashboard.open("overview").markup.count('class="sc-dot"') == 10
-    assert dashboard.set("toggle", "Show all 40 rows, not just the first 10", True).markup.count('class="sc-dot"') == 40
+    row = 'class="sc-dot"'
+    assert dashboard.open("overview").markup.count(row) == 5  # the shortlist
+    assert dashboard.open("appendix").markup.count(row) == 5 + 10
+    assert dashboard.set("toggle", "Show all 40 rows, not just the first 10", True).markup.count(row) == 5 + 40
     assert "Only 10 of 40 candidates are drawn. Winners" in dashboard.open("trials").text
     assert len(dashboard.app.dataframe[0].value) == 200
     dashboard.app.toggle(key="choice:trials_in_full").set_value(True)

@@ -48,12 +48,12 @@ def test_stakeholders_weigh_unseen_and_their_sets_become_scenarios(presenter):
 
 
 def test_the_average_becomes_the_baseline_and_the_last_slide_follows(presenter):
-    assert headlines(presenter)[-1].startswith("first wins")
+    assert headlines(presenter)[-1] == "Choose first."
     hand_in(phone(presenter, "one"), "product", Ok="90", Ms="10")
     hand_in(phone(presenter, "other"), "risk", Ok="1")
     presenter.open("stakeholders").click("Compare the sets").click("Adopt it")
     assert presenter.saved().rules.scenarios["baseline"] == {"ok": 0.95, "ms": 0.05}
-    assert headlines(presenter.elsewhere(study=presenter.address["study"]))[-1].startswith("second wins")
+    assert headlines(presenter.elsewhere(study=presenter.address["study"]))[-1] == "Choose second."
 
 
 def test_a_phone_can_correct_its_own_set_and_nobody_elses(presenter):
@@ -71,7 +71,7 @@ def test_a_form_link_shows_only_the_form_on_any_page_and_follows_a_blind_review(
     guest = phone(dashboard, "guest")
     sent = "".join(everything(guest.open(page)) for page in ("overview", "study", "export", "edit"))
     assert guest.buttons == ["Hand in"]
-    assert not re.search(f"{TELLING}|Model A|wins", sent)
+    assert not re.search(f"{TELLING}|Model A|wins|Keep |Choose ", sent)
     assert not any(dashboard.token(access) in sent for access in (Access.BLIND, Access.READ, Access.EDIT))
 
 

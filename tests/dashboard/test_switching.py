@@ -13,9 +13,8 @@ from tests.studies import HOSTILE_NAMES, graded, on_success
 def test_overview_says_first_that_the_incumbent_fails_a_gate(dashboard):
     dashboard.upload(studies.files(on_success({"min": 0.6}, incumbent="old"), graded(old="10", new="11")))
     first = dashboard.open("overview").app.main.get("html")
-    assert "The incumbent, old, fails a gate. Switch to new." in next(
-        each.proto.body for each in first if "sc-finding" in each.proto.body
-    )
+    finding = next(each.proto.body for each in first if "sc-finding" in each.proto.body)
+    assert all(words in finding for words in ("Switch from old to new.", "The incumbent, old, is out on ok."))
 
 
 def test_each_scenario_says_whether_to_switch(dashboard):
@@ -115,4 +114,4 @@ def test_the_editor_asks_for_the_incumbent_the_volume_slices_and_must_pass_cases
     ]
     text = dashboard.open("overview").text
     assert "Switch from ours to b." in text
-    assert "It would cost $500 a month, the same." in text
+    assert "b costs $500 a month." in text  # 1,000 requests at $0.50, and neither more nor less than today

@@ -11,7 +11,8 @@ import pytest
 
 from scorecard.base import bundled
 from scorecard.dashboard import show
-from scorecard.exports import slides
+from scorecard.exports.dossier import Dossier
+from scorecard.exports.slides.deck import deck
 from scorecard.selection import long_names
 from scorecard.selection.charts import pareto
 from tests import studies
@@ -44,12 +45,9 @@ def test_every_page_slide_and_export(folder, downloads, monkeypatch, name):  # n
         assert all(answer in downloads[file].decode() for file in ("report.html", "decision.md", "audit.ipynb"))
         with zipfile.ZipFile(io.BytesIO(downloads["scores.xlsx"])) as book:
             assert answer in book.read("xl/sharedStrings.xml").decode()
-        assert {"result.json", "study.zip"} <= downloads.keys()
-        page.open("present")
-        for _ in range(5):
-            page.click("Next")
-        assert "The owner must still judge" in page.text
-        assert answer in " ".join(page.text.split())
+        assert {"slides.pptx", "result.json", "study.zip"} <= downloads.keys()
+        *_, last = (" ".join(each.text.split()) for each in page.slides())
+        assert all(words in last for words in (answer, "a named person decides"))
     said = " ".join(page.open(each).text for each in _WITH_A_LEDGER)
     assert all(words in said for words in (answer, "Nothing is decided yet.", "Nothing is live."))
     assert "cannot be read" not in said
@@ -58,23 +56,33 @@ def test_every_page_slide_and_export(folder, downloads, monkeypatch, name):  # n
 def test_long_names_are_short_and_distinct_in_sentences_and_whole_in_the_table(dashboard):
     document, trials, _ = ODD["200-character names"]
     dashboard.upload(studies.files(document, trials)).open("overview")
-    assert "switch from model-abcdef…hijabc3efghijabcde…ghijabcd to model-abcdef…hijabc2" in dashboard.text
+    assert "favour switching to model-abcdef…hijabc2efghijabcde…ghijabcd." in dashboard.text
+    assert (
+        "switch from model-abcdef…hijabc3efghijabcde…ghijabcd to model-abcdef…hijabc2"
+        in dashboard.open("appendix").text
+    )
     assert document["incumbent"] in dashboard.text
     alike = [f"{'a' * 50}{one}{'b' * 50}{other}{'c' * 50}" for one in "12" for other in "12"]
     labels = set(long_names.short_names(alike).values())
     assert (len(labels), max(map(len, labels))) == (4, 36)
 
 
+def slide_of(outcome, title):
+    return next(each for each in deck(Dossier(outcome).brief, outcome.baseline) if each.title == title)
+
+
 def test_no_plot_passes_a_tie_off_as_a_ranking():
     outcome = studies.outcome(*ODD["all tied"][:2])
-    assert "others tie with the last of them" in slides.scenarios(outcome, outcome.baseline).footnote
-    points = pareto.figure(outcome, pareto.View(x="ms", y="ok")).data[0]
+    assert "others tie with the last of them" in slide_of(outcome, "The scores").footnote
+    (points,) = (each for each in pareto.figure(outcome, pareto.View(x="ms", y="ok")).data if each.hovertext)
     assert points.hovertext[-1].endswith("At the same point: m0, m1, m2, m3, m4, m5, m6 and m7")
 
 
 def test_a_slide_of_one_metric_draws_only_the_rows_that_fit():
-    slide = slides.trade_off(studies.outcome(ODD["one metric"][0], ODD["all tied"][1]))
-    assert (len(slide.figure.layout.yaxis.ticktext), "The best 7 of 9 are drawn" in slide.footnote) == (7, True)
+    slide = slide_of(outcome := studies.outcome(ODD["one metric"][0], ODD["all tied"][1]), "The trade-off")
+    assert len(pareto.figure(outcome, slide.picture).layout.yaxis.ticktext) == 7
+    assert "2 candidates not drawn." in slide.footnote
+    assert any("The best 7 of 9 are drawn" in each for each in slide.notes)
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_only_an_explicit_act_writes_and_nothing_is_run(folder):
 def test_a_verdict_from_the_form_is_held_to_the_same_rules_and_lapses_at_once(folder):
     folder.plan(JUDGE, subject="prompts", author="maker")
     page = Dashboard()
-    assert "No candidate is eligible." in page.text
+    assert "Nobody qualifies." in page.text
     page.open("checklist").set("selectbox", "Candidate", "b")
     page.app.radio[0].set_value("pass")
     page.fill("text_input", "Whose verdict is it?", "Maker")
@@ -49,9 +49,9 @@ def test_a_verdict_from_the_form_is_held_to_the_same_rules_and_lapses_at_once(fo
     page.app.selectbox[-1].set_value("REF-1")
     page.app.file_uploader[0].set_value(("why.txt", b"Because.", "text/plain"))
     assert "&lt;b&gt;critic passed it." in page.click("Record").markup
-    assert (kinds(folder), "b wins." in page.open("overview").text) == (["entry"], True)
+    assert (kinds(folder), "Choose b." in page.open("overview").text) == (["entry"], True)
     folder.write({"prompts/a.txt": "Other."})
-    assert "No candidate is eligible." in page.run().text
+    assert "Nobody qualifies." in page.run().text
 
 
 def test_an_upload_never_reaches_the_servers_files(folder):
@@ -73,7 +73,7 @@ def test_a_blind_review_keeps_the_results_and_hides_their_words(folder):
     folder.plan(*checks, incumbent="zephyr", version="v2").freeze("--reason", "We use zephyr.")
     folder.plan(*checks[1:], cases=["zephyr-case"]).check()
     page = Dashboard().set("toggle", "Hide the names", True)
-    assert "It is the only one of 2 to pass every gate." in page.text
+    assert "It is the only one of 2 to meet every requirement." in page.text
     for name in PAGES:
         shown = page.open(name).markup + json.dumps([code.value for code in page.app.code])
         assert "zephyr" not in shown, name
@@ -83,9 +83,9 @@ def test_a_blind_review_keeps_the_results_and_hides_their_words(folder):
 def test_a_broken_ledger_counts_for_nothing(folder):
     folder.plan(pattern(each_candidate=True)).check()
     page = Dashboard()
-    assert "a wins" in page.text
+    assert "Choose a." in page.text
     LEDGER.write_bytes(b"no database" * 100)
-    assert all(words in page.run().text for words in ("cannot be read", "No candidate is eligible."))
+    assert all(words in page.run().text for words in ("cannot be read", "Nobody qualifies."))
     assert "not frozen" not in page.open("checklist").text
 
 
@@ -98,12 +98,11 @@ def test_every_page_and_slide_takes_a_check_as_a_gate(folder, is_blind):
     folder.plan(JUDGE, manual(each_candidate=True), pattern(each_candidate=True)).freeze()
     folder.plan(JUDGE).check()
     page = Dashboard().set("toggle", "Hide the names", is_blind)
-    for name in (*PAGES, "present"):
+    for name in PAGES:
         assert not page.open(name).app.error, name
-    assert "Check tone" in page.text
-    for _ in range(5):
-        page.click("Next")
-    assert "This plan is not the frozen one." in page.text
+    _, who_is_out, *_, recommendation = [each.text for each in page.slides() if "The reveal" not in each.text]
+    assert "tone" in who_is_out.lower()
+    assert "This plan is not the frozen one." in recommendation
 
 
 def test_nobody_signs_for_what_changed_behind_the_form(folder):

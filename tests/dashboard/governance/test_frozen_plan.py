@@ -87,9 +87,9 @@ def test_a_sign_off_that_has_lapsed_does_not_pass_again_in_a_saved_version(folde
     for name in "ab":
         folder.attest("c0", "pass", "counsel", "--candidate", name)
     page = Dashboard().open("what_if").set("date_input", "Judge the evidence as of", "2026-12-02")
-    assert "a wins" in page.click("Save it").open("overview").text
+    assert "Choose a." in page.click("Save it").open("overview").text
     folder.write({"prompts/a.txt": "Another prompt."})
-    assert all("No candidate is eligible." in each.text for each in (page.run(), page.elsewhere()))
+    assert all("Nobody qualifies." in each.text for each in (page.run(), page.elsewhere()))
 
 
 def test_a_file_that_changes_on_disk_takes_the_place_of_a_saved_version_openly(folder):
@@ -124,7 +124,7 @@ def test_past_the_limit_a_changed_file_leaves_the_kept_version_open(folder, monk
     monkeypatch.setattr(limits, "KEPT_BYTES", 10)
     folder.write({"trials.csv": studies.TRIALS + "a,x,1,900\nb,x,1,500\n"})
     text = Dashboard().text
-    assert all(words in text for words in ("the latest version that was kept", "this does not fit", "a wins"))
+    assert all(words in text for words in ("the latest version that was kept", "this does not fit", "Choose a."))
 
 
 def test_with_sign_in_only_todays_owners_edit_the_servers_study(folder, monkeypatch):
