@@ -1,5 +1,6 @@
 """Drawing one slide, and the controls below it."""
 
+import re
 from pathlib import Path
 
 import streamlit as st
@@ -20,6 +21,7 @@ from scorecard.workspace.state import Access
 _HERE = Path(__file__).parent
 _ROOM_FOR_BUTTONS = 38  # in multiples of the font's size
 _MOST_SLIDES = 99
+_BETWEEN_WORDS = re.compile(r" (?![A-Z]{1,2}\b)")  # an alias, such as Model A, stays in one piece
 
 
 def page() -> None:
@@ -74,6 +76,7 @@ def _draw(outcome: Outcome, at: int, slide: Slide, *, has_toggle: bool) -> None:
     picture = slide.picture
     markup = html.ENVIRONMENT.get_template("dashboard/present/slide.html").render(
         slide=slide,
+        words=_BETWEEN_WORDS.split(slide.finding.headline),
         task=clipped(outcome.study.task, 60),
         notices=[*opening.marks(), *deck.marks(outcome)],
         table=picture if isinstance(picture, Grid) else None,
