@@ -19,8 +19,8 @@ from scorecard.base import bundled
 TARGET, ROUNDS = 1.5, 7
 TOGGLE = "toggling a scenario"
 _GOVERNANCE = ["Checklist", "Review", "Decision", "Release"]
-_STEPS = ["Study", "Overview", "Gates", "Trade-offs", "Scenarios", TOGGLE, "What if", "Confidence", "Slices"]
-_STEPS += ["Compare", "Trials", "Edit", "History", "Stakeholders", "Present", "Export", *_GOVERNANCE]
+_STEPS = ["Study", "Overview", "Gates", "Trade-offs", "Scenarios", TOGGLE, "What if", "Confidence"]
+_STEPS += ["Compare", "Trials", "Edit", "History", "Stakeholders", "Present", "Export"]
 _WITH_A_LEDGER = ["Overview", "Gates", "Scenarios", TOGGLE, *_GOVERNANCE]
 # From the click to the frame after the last change to the page, once the script has ended and all is drawn.
 _TIMED_CLICK = """target => new Promise(resolve => {
@@ -58,8 +58,6 @@ class Visitor:
         self.page.on("websocket", lambda own: own.on("framereceived", lambda data: self._frames.append(len(data))))
         self.page.goto(f"{address}/slices")  # a page that works nothing out for the others
         self.page.get_by_text("This study has no slices.").wait_for()
-        if (more := self.page.get_by_test_id("stSidebarNavViewButton")).count():
-            more.click()
 
     def _target(self, step: str) -> Locator:
         if step == TOGGLE:

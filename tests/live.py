@@ -13,6 +13,12 @@ from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=30_000)
 TALL = {"width": 1280, "height": 2400}  # a scroll would close a list of options again
+PHONE = {
+    "viewport": {"width": 390, "height": 844},
+    "is_mobile": True,
+    "has_touch": True,
+    "user_agent": "Mozilla/5.0 (Linux; Android 14) AppleWebKit/537.36 Chrome/126.0 Mobile Safari/537.36",
+}
 
 
 def program(*names, package):
@@ -105,6 +111,25 @@ def open_example(page, title):
     page.get_by_role("button", name=title).click()
     expect(page.get_by_role("heading", name="Overview", level=1)).to_be_visible()
     settle(page)
+
+
+def open_appendix(page):
+    page.get_by_test_id("stMain").locator("summary", has_text="Appendix").click()
+    expect(page.get_by_role("heading", name="Caveats")).to_be_visible()
+    settle(page)
+
+
+def slides(page):
+    """Opens Present, and gives the number of each slide while it shows."""
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name="Present").click()
+    expect(position := page.locator(".sc-position")).to_have_text(re.compile("^1 / "))
+    total = int(position.inner_text().split(" / ")[1])
+    for number in range(1, total + 1):
+        if number > 1:
+            page.keyboard.press("PageDown")
+        expect(position).to_have_text(f"{number} / {total}")
+        settle(page)
+        yield number
 
 
 def upload(page, *paths):

@@ -32,7 +32,7 @@ def page(browser, address):
     page = context.new_page()
     page.goto(address)
     live.open_example(page, "Five candidates")
-    expect(page.get_by_text("The winner depends on preference.")).to_be_visible()
+    expect(page.get_by_text("Choose candidate-b.")).to_be_visible()
     yield page
     context.close()
     assert outside == []

@@ -86,13 +86,12 @@ def test_the_first_screen_and_the_steps_of_a_new_study(page, address):
 def test_the_pages_of_a_study(page):
     live.go(page, "Study")
     live.open_example(page, "Ticket triage")
-    found = visit(page, "Overview", "Study", "Gates", "Trade-offs", "Scenarios", "Confidence", "Slices", "Compare")
+    live.open_appendix(page)
+    found = in_both_themes(page, "Overview")
+    found += visit(page, "Study", "Gates", "Trade-offs", "Scenarios", "Confidence", "Slices", "Compare")
     found += visit(page, "What if", "Trials", "Edit", "History", "Stakeholders", "Export")
-    page.get_by_test_id("stSidebarNav").get_by_role("link", name="Present").click()
-    for number in range(1, 7):
-        expect(page.locator(".sc-position")).to_have_text(f"{number} / 6")
+    for number in live.slides(page):
         found += in_both_themes(page, f"slide {number}")
-        page.keyboard.press("PageDown")
     assert found == []
 
 
@@ -115,5 +114,8 @@ def test_the_report(browser, tmp_path):
     with browser.new_context(offline=True, color_scheme="dark") as context:  # it stays light
         page = context.new_page()
         page.goto((tmp_path / "report.html").as_uri())
-        expect(page.locator("body.sc-live")).to_be_visible()
+        expect(page.locator("body.sc-drawn")).to_be_visible()
+        assert violations(page) == []
+        page.locator(".sc-appendix > summary").click()
+        expect(page.locator(".sc-appendix.sc-live")).to_be_visible()
         assert violations(page) == []

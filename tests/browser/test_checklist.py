@@ -34,5 +34,5 @@ def test_a_reviewer_signs_off_and_the_candidate_becomes_eligible(browser, tmp_pa
         live.choose(page, "Check", "licence")
         record("counsel", "Who signs?")
         live.go(page, "Overview")
-        expect(page.get_by_text("birch wins.")).to_be_visible()
+        expect(page.get_by_text("Choose birch.")).to_be_visible()
         expect(page.get_by_text("But: 3 of 3 study-wide checks have not passed.", exact=True)).to_be_visible()

@@ -32,8 +32,7 @@ def test_each_scenario_of_humaneval_says_whether_the_lead_is_real_and_where_it_f
     values = scaled(trials)
 
     upload(page, HUMANEVAL / "study.yaml", HUMANEVAL / "trials.csv")
-    go(page, "Overview")
-    page.get_by_text("How sure?").click()
+    go(page, "Confidence")
     rows = page.get_by_role("table", name="Each scenario at a glance").locator("tbody tr")
     expect(rows).to_have_count(3)
     for row in rows.all():

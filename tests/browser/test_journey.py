@@ -34,7 +34,7 @@ def test_from_upload_to_gates_to_plot_to_scenarios(page, browser, address, tmp_p
     upload(page, path)
 
     go(page, "Gates")
-    expect(page.get_by_text("Structured output is 83.3%; the minimum is 95%")).to_be_visible()
+    expect(page.get_by_role("cell", name="Structured output is 83.3%; the minimum is 95%")).to_be_visible()
     page.get_by_text("The trials behind it").nth(1).click()
     expect(page.get_by_text("4 trials below the minimum, lowest first.")).to_be_visible()
 
@@ -97,7 +97,7 @@ def test_names_stay_text_in_plots_and_widgets(page, tmp_path):
         expect(page.locator(".ytick").filter(has_text=name).first).to_be_visible()
     expect(page.locator(".xtick").filter(has_text="%{y}")).to_be_visible()
     go(page, "Trade-offs")
-    expect(page.locator(".annotation").filter(has_text="</script><b>x")).to_be_visible()
+    expect(page.locator(".textpoint").filter(has_text="</script><b>x")).to_be_visible()
     go(page, "Scenarios")
     assert "![](y) a->b :smile:" in page.get_by_test_id("stButtonGroup").inner_text().replace("\u2060", "")
     go(page, "What if")
@@ -126,8 +126,8 @@ def test_the_short_path_comes_first_and_a_laptop_shows_the_blind_switch(page, ad
     assert links.all_inner_texts()[:5] == ["Study", "Overview", "Gates", "Trade-offs", "Scenarios"]
     expect(links.last).to_have_text("Export")
     expect(page.get_by_text("Hide the names")).to_be_in_viewport(ratio=1)
-    page.get_by_test_id("stSidebarNavViewButton").click()
-    expect(links).to_have_count(19)
+    expect(links).to_have_count(14)  # without slices or a ledger
+    expect(page.get_by_test_id("stSidebarNavViewButton")).to_have_count(0)
     page.goto(page.url.replace(f"{address}/", f"{address}/release"))
     expect(page.get_by_text("started without a ledger")).to_be_visible()
 

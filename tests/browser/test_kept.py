@@ -13,7 +13,6 @@ from tests.studies import SHARED, needs_shared
 UI = [sys.executable, "-m", "scorecard", "ui"]
 HUMANEVAL = SHARED / "data" / "humaneval-agents"
 SESSION = 1  # seconds for which the server awaits a visitor's return, in place of 120
-PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
 
 
 def winner_of_humaneval(most_cost, weights):
@@ -94,7 +93,7 @@ def test_a_changed_study_outlasts_its_session_and_the_server_and_opens_only_by_i
         line.is_cut = False
         expect(app).to_have_attribute("data-test-connection-state", "CONNECTED")
         go(owner, "Overview")
-        expect(owner.get_by_text(f"{after} wins").first).to_be_visible()
+        expect(owner.get_by_text(re.compile(rf"(Choose|So far,) {re.escape(after)}(\.| is the first)"))).to_be_visible()
         go(owner, "Edit")
         owner.get_by_label("Trials of each case, at least").fill("4")  # and it is never sent
 
@@ -157,16 +156,16 @@ def test_a_blind_meeting_with_two_phones_and_a_reload_in_the_middle(browser, tmp
         expect(presenter.get_by_text("opens only by its link")).to_be_visible()
         printed = (tmp_path / "server.log").read_text("utf-8")
         presenter.goto(re.search(r"To edit the study: (\S+)", printed)[1])
-        expect(presenter.get_by_text("zephyr wins").first).to_be_visible()
+        expect(presenter.get_by_text("Choose zephyr.")).to_be_visible()
         expect(presenter).to_have_url(re.search(r"To read the study: (\S+)", printed)[1])
         presenter.get_by_text("Hide the names").click()
-        expect(wins := presenter.get_by_text(re.compile("Model [AB] wins")).first).to_be_visible()
+        expect(wins := presenter.get_by_text(re.compile("Choose Model [AB]"))).to_be_visible()
         (yarrow,) = {"Model A", "Model B"} - {re.search("Model [AB]", wins.inner_text())[0]}
         go(presenter, "Stakeholders")
         expect(presenter.get_by_role("img", name="QR code")).to_be_visible()
         link, received = presenter.get_by_test_id("stMain").locator("code:visible").inner_text(), []
 
-        phones = [browser.new_page(**PHONE) for _ in range(2)]
+        phones = [browser.new_page(**live.PHONE) for _ in range(2)]
         for phone in phones:
             phone.on("websocket", lambda own: own.on("framereceived", received.append))
             phone.goto(link)
@@ -183,17 +182,14 @@ def test_a_blind_meeting_with_two_phones_and_a_reload_in_the_middle(browser, tmp
         # On average 0.4 and 0.6: yarrow has 0.4 × 0.8 + 0.6 × 0.9 = 0.86, and zephyr 0.4 + 0.6 × 0.2 = 0.52.
         press(presenter, "Compare the sets", "That is 40% task success and 60%")
         press(presenter, "Adopt it", "Saved as a new version.")
-        presenter.get_by_test_id("stSidebarNav").get_by_role("link", name="Present").click()
-        for number in range(1, 6):
-            expect(presenter.locator(".sc-position")).to_have_text(f"{number} / 6")
-            presenter.keyboard.press("PageDown")
-        expect(presenter).to_have_url(re.compile("slide%22%3A[56]"))
-        expect(presenter.locator(".sc-position")).to_have_text("6 / 6")
-        settle(presenter)
+        for _ in live.slides(presenter):
+            if "The recommendation" in presenter.locator(".sc-kicker").text_content():
+                break
+        expect(presenter).to_have_url(re.compile("slide%22%3A4"))
         presenter.reload()
-        expect(presenter.locator(".sc-position")).to_have_text("6 / 6")
-        expect(presenter.get_by_role("heading", level=1)).to_contain_text(f"{yarrow} wins")
+        expect(presenter.locator(".sc-position")).to_have_text("4 / 5")  # no gates, too few cases, and the reveal
+        expect(presenter.get_by_role("heading", level=1)).to_have_text(f"Choose {yarrow}.")
         assert not re.search("zephyr|yarrow", presenter.content() + presenter.url)
-        press(presenter, "Reveal the names", "yarrow wins")
+        press(presenter, "Reveal the names", "Choose yarrow.")
         for page in (presenter, *phones):
             page.close()

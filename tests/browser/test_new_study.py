@@ -54,7 +54,7 @@ def test_from_a_real_promptfoo_export_to_the_pareto_plot(page, tmp_path):
     page.locator("input[type=file]").set_input_files(copy)
     expect(page.get_by_text("Now loaded: Anonymized study")).to_be_visible()
     go(page, "Overview")
-    expect(page.get_by_text(f"{alias} wins")).to_be_visible()
+    expect(page.get_by_text(f"Choose {alias}.")).to_be_visible()
 
 
 def test_a_hint_that_appears_does_not_take_the_next_box_away(page):

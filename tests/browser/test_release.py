@@ -1,6 +1,7 @@
 """From the decision to a rollback in a browser. Only what takes a private key is done in a terminal."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -22,15 +23,16 @@ def test_decide_approve_download_promote_and_roll_back(browser, tmp_path, run, m
     command = [sys.executable, "-m", "scorecard", "ui", "plan.yaml", "--ledger", ".scorecard/ledger.db"]
     with live.server(command, tmp_path) as address, browser.new_context(viewport=live.TALL) as context:
         page = context.new_page()
-        page.goto(address)
+        page.goto(f"{address}/gates")
 
         def click(name, then):
             page.get_by_role("button", name=name).click()
             expect(page.get_by_test_id("stMain").get_by_text(then).first).to_be_visible()
             live.settle(page)
 
-        live.go(page, "Gates")
         expect(page.get_by_role("table", name="Who signed what").get_by_text("pipeline")).to_have_count(3)
+        expect(page).to_have_url(re.compile("study="))  # the run that puts it there can overtake a click on the menu
+        live.settle(page)
 
         live.go(page, "Decision")
         live.choose(page, "The chosen candidate", "birch")

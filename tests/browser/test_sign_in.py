@@ -85,9 +85,8 @@ def test_signing_out_ends_that_persons_tabs_and_cookies_for_good(browser, serve)
             assert "_streamlit_user_1" in {each["name"] for each in laptop.cookies()}
             first, elsewhere, unaffected = pages
             is_inside(second := opened(desk, f"{address}/export"))
-            second.get_by_role("button", name="Prepare the").first.click()
             with second.expect_download() as started:
-                second.get_by_role("button", name="Download").click()
+                second.get_by_role("button", name="Download report.html").click()
             copied = desk.cookies()
 
             with first.expect_request("**/logout?*") as asked:
@@ -176,9 +175,8 @@ def test_only_a_signed_in_user_on_the_list_gets_in_by_any_link(browser, issuer, 
         sign_in(page, "listed")
         expect(page.get_by_text("Signed in as reviewer@example.com")).to_be_visible()
         live.go(page, "Export")
-        page.get_by_role("button", name="Prepare the").first.click()
         with page.expect_download() as started:
-            page.get_by_role("button", name="Download").click()
+            page.get_by_role("button", name="Download report.html").click()
         file = started.value.url
         with browser.new_context() as stranger:
             assert [each.request.get(file).status for each in (context, stranger)] == [200, 403]
