@@ -69,6 +69,7 @@ class Brief:
 
     choice: Choice
     decided: Callout | None = None  # what a ledger has on record
+    why_untested: str = verdicts.TOO_LARGE  # where the choice has no resamples
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -80,7 +81,8 @@ class Brief:
 
     @cached_property
     def how_sure(self) -> str:
-        return recommendation.how_sure(self.choice)
+        found = self.choice.found
+        return recommendation.how_sure(self.choice, found) if found else self.why_untested
 
     @cached_property
     def turning_points(self) -> list[str]:
@@ -117,7 +119,7 @@ class Brief:
 
         for cut in _CUTS:
             # A long list of real losses makes the brief longer, and takes no room from the rest.
-            losses = [each for each in self.changes if each.is_real_loss]
+            losses = [each for each in self.changes if each.must_be_shown]
             text = as_plain_text(
                 Document(heading, composed([*losses[: Room().metrics], *self.changes[len(losses) :]])), TERMINAL_WIDTH
             )

@@ -22,6 +22,7 @@ class Certainty(Enum):
     BARRING_RUNAWAYS = "real, barring rare extremes"
     CHANCE = "within chance"
     TOO_FEW = "too few cases to say"
+    UNTESTED = "not tested"
     SAME = "The same"
     OTHER_CASES = "Measured on other cases"
     UNKNOWN = "Unknown"
@@ -45,6 +46,11 @@ class Change(NamedTuple):
     def is_real_loss(self) -> bool:
         return self.is_real and self.direction < 0
 
+    @property
+    def must_be_shown(self) -> bool:
+        """A loss that nobody has tested may be a real one."""
+        return self.direction < 0 and (self.is_real or self.certainty is Certainty.UNTESTED)
+
 
 def change_of(choice: Choice, metric: Metric, subject: str, reference: str) -> Change:
     outcome, found = choice.outcome, choice.found
@@ -57,7 +63,9 @@ def change_of(choice: Choice, metric: Metric, subject: str, reference: str) -> C
     gap = found.metric_difference(subject, reference, metric.name) if found else None
     if not gain:
         certainty = Certainty.SAME
-    elif not (found and gap):
+    elif not found:
+        certainty = Certainty.UNTESTED
+    elif not gap:
         certainty = Certainty.TOO_FEW
     elif gap.interval.low > 0 or gap.interval.high < 0:
         certainty = Certainty.BARRING_RUNAWAYS if gap.within_allowance else Certainty.REAL
@@ -84,7 +92,7 @@ def changes_of(choice: Choice) -> list[Change]:
     if not (choice.subject and choice.reference):
         return []
     found = (change_of(choice, metric, choice.subject, choice.reference) for metric in by_importance(choice.outcome))
-    return sorted(found, key=lambda change: not change.is_real_loss)
+    return sorted(found, key=lambda change: not change.must_be_shown)
 
 
 def losses_of_the_tied(choice: Choice) -> str:
@@ -92,10 +100,10 @@ def losses_of_the_tied(choice: Choice) -> str:
     rival = str(choice.reference if choice.replaces else choice.subject)
     losers = defaultdict[tuple[str, ...], list[str]](list)
     for metric in by_importance(choice.outcome):
-        worse = tuple(name for name in choice.chosen[1:] if change_of(choice, metric, name, rival).is_real_loss)
+        worse = tuple(name for name in choice.chosen[1:] if change_of(choice, metric, name, rival).must_be_shown)
         losers[worse] += [metric.label] if worse else []
     said = [f"{series(names, most=3)} on {series(own, most=len(own))}" for names, own in losers.items() if names]
-    return f"Also really worse than {rival}: {'; '.join(said)}." if said else ""
+    return f"Also worse than {rival}: {'; '.join(said)}." if said else ""
 
 
 def table(choice: Choice, changes: list[Change], most: int, *, with_ranges: bool = False) -> Grid:
@@ -104,9 +112,9 @@ def table(choice: Choice, changes: list[Change], most: int, *, with_ranges: bool
 
     def dispensable(change: Change) -> tuple[bool, bool, bool, bool]:
         is_central = change.metric is outcome.rules.success or change.metric.name == outcome.rules.cost_metric
-        return not change.is_real_loss, not is_central, change.direction >= 0, not change.is_real
+        return not change.must_be_shown, not is_central, change.direction >= 0, not change.is_real
 
-    room = max(most, sum(each.is_real_loss for each in changes))
+    room = max(most, sum(each.must_be_shown for each in changes))
     kept = {each.metric.name for each in sorted(changes, key=dispensable)[:room]}
     rows = []
     for change in (each for each in changes if each.metric.name in kept):

@@ -11,6 +11,7 @@ from scorecard.confidence.resampling.uncertainty import Race, Uncertainty
 from scorecard.document.blocks import Finding, Tone
 from scorecard.metrics.formats import figure_text, heading, money_gap_text, money_text, pair_text
 from scorecard.metrics.ranges.panel import FEWEST_UNITS
+from scorecard.plan.rules import BASELINE
 from scorecard.selection.break_even import cost_of
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report.sentences import PROVISIONAL
@@ -133,10 +134,8 @@ def _weightiest_loss(choice: Choice, changes: list[Change]) -> str:
     return f"{heading(metric)} is worse than with {choice.reference}: {now} against {was}.{others}"
 
 
-def how_sure(choice: Choice) -> str:
-    found, race = choice.found, choice.race
-    if not (found and race):
-        return verdicts.TOO_LARGE
+def how_sure(choice: Choice, found: Uncertainty) -> str:
+    race = found.races[BASELINE]
     if not found.has_enough:
         units = verdicts.units_text(found)
         cause = f"only {units}" if found.units < FEWEST_UNITS else f"such uneven {units}"

@@ -11,6 +11,7 @@ from scorecard.brief.changes import Certainty, change_of
 from scorecard.brief.choice import Choice
 from scorecard.brief.recommendation import nearest_to_qualifying
 from scorecard.confidence.report import verdicts
+from scorecard.confidence.weights.tipping import Tipping
 from scorecard.confidence.weights.weight_space import tipping_points
 from scorecard.metrics.formats import exact_text, heading
 from scorecard.metrics.metric import Metric, Scale, default_scale
@@ -88,13 +89,19 @@ def _nearest_weight(choice: Choice) -> str:
     beyond = [(each, math.ceil(100 * each.stays.start - 1e-6) - 1) for each in points if each.below]
     beyond += [(each, math.floor(100 * each.stays.end + 1e-6) + 1) for each in points if each.above]
     shares = {metric.name: baseline.weights.get(metric.name, 0) for metric in outcome.weighable}
-    for each, percent in sorted(beyond, key=lambda pair: abs(pair[1] - 100 * pair[0].weight)):
+    for each, percent in sorted(beyond, key=_distance):
         scenario = outcome.with_weights(with_share(shares, each.metric, percent / 100))
         if scenario and set(others := chosen_under(outcome, scenario)).isdisjoint(choice.chosen):
             label, now = outcome.rules.metrics[each.metric].label, f"{round(100 * each.weight, 1):g}%"
             return f"{_either(others)} wins if {label} counts for {percent}% of the score, instead of {now}."
     is_settled = points and not beyond and not outcome.rules.switching_margin
     return "No single weight changes the winner, however far it moves." if is_settled else ""
+
+
+def _distance(move: tuple[Tipping, int]) -> tuple[float, bool]:
+    """At the same distance, a rise is easier to read."""
+    change = round(move[1] - 100 * move[0].weight, 6)
+    return abs(change), change < 0
 
 
 def _worth_of_a_case(choice: Choice) -> str:
@@ -123,7 +130,7 @@ def _is_per_trial(metric: Metric) -> bool:
 
 
 def _about(cost: Metric, amount: float) -> str:
-    return exact_text(cost, significant(amount, 2))
+    return exact_text(cost, significant(amount, 3))
 
 
 def _price_to_win(choice: Choice) -> str:

@@ -4,12 +4,14 @@ The analysis, the charts and governance are imported by the parts that need them
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from enum import Flag, auto
 from itertools import groupby
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
+from scorecard.base import limits
+from scorecard.brief.brief import Brief
+from scorecard.brief.choice import choice_of
 from scorecard.confidence.resampling.uncertainty import if_not_too_large
 from scorecard.document.blocks import (
     Block,
@@ -138,14 +140,11 @@ CONTENTS = (
     Part("Method and inputs", _of_outcome(sections.method), REPORT),
     Part("Method and inputs", lambda dossier: [dossier.provenance], FILES),
 )
+_LEFT_TO_ANALYZE = "Nothing was tested against chance, which takes a while on so large a study. Run analyze for that."
 _KINDS = {MEMO: "Decision memo: ", NOTEBOOK: "Audit trail: "}
 
 
 def document_of(dossier: Dossier, output: Output, plot: Chart | None = None) -> Document:
-    return replace(brief_of(dossier, output, plot), appendix=appendix_of(dossier, output))
-
-
-def brief_of(dossier: Dossier, output: Output, plot: Chart | None = None) -> Document:
     """`plot` is for a medium that can draw it."""
     outcome, heading = dossier.outcome, sections.heading_of(dossier.outcome)
     about = [heading.about]
@@ -153,7 +152,7 @@ def brief_of(dossier: Dossier, output: Output, plot: Chart | None = None) -> Doc
         about += [f"The study declares {outcome.study.as_of}."] if outcome.what_if.as_of else []
         about += ["Blind review: the names are hidden."] if outcome.study.is_blind else []
     titled = Heading(_KINDS.get(output, "") + heading.title, " ".join(about), heading.in_one_line)
-    return Document(titled, [*_open_questions(outcome), *dossier.brief.sections(plot)])
+    return Document(titled, [*_open_questions(outcome), *dossier.brief.sections(plot)], appendix_of(dossier, output))
 
 
 def _open_questions(outcome: Outcome) -> list[Section]:
@@ -171,8 +170,13 @@ def appendix_of(dossier: Dossier, output: Output) -> list[Section]:
 
 def result_of(outcome: Outcome, *, in_full: bool = True) -> Document:
     """What `evaluate` shows."""
-    dossier = Dossier(outcome, uncertainty=if_not_too_large(outcome))
-    return document_of(dossier, TERMINAL) if in_full else brief_of(dossier, TERMINAL)
+    study = outcome.study
+    if len(study.trials) < limits.QUICK_TRIALS and study.coverage.compared_cases < limits.QUICK_CASES:
+        brief = Brief(choice_of(outcome, if_not_too_large(outcome)))
+    else:
+        brief = Brief(choice_of(outcome, None), why_untested=_LEFT_TO_ANALYZE)
+    appendix = appendix_of(Dossier(outcome), TERMINAL) if in_full else ()
+    return Document(sections.heading_of(outcome), [*_open_questions(outcome), *brief.sections()], appendix)
 
 
 def analysis_report(found: "StudyAnalysis", *, in_full: bool = True) -> Document:

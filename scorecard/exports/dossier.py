@@ -9,7 +9,6 @@ from scorecard.base.errors import ScorecardError
 from scorecard.base.version import scorecard_version
 from scorecard.brief.brief import Brief
 from scorecard.brief.choice import choice_of
-from scorecard.confidence.resampling.uncertainty import Uncertainty
 from scorecard.document.blocks import Callout, Finding
 from scorecard.document.grid import Cell, Grid, of_words
 from scorecard.plan.digest import rules_sha256
@@ -29,7 +28,6 @@ class Dossier:
     outcome: Outcome
     analyze: Callable[[], "StudyAnalysis | None"] = lambda: None
     read_decided: Callable[[], "DecisionState | None"] = lambda: None  # from a ledger
-    uncertainty: Uncertainty | None = None  # for an output that needs no more of the analysis
 
     @cached_property
     def decided(self) -> "DecisionState | None":
@@ -51,8 +49,7 @@ class Dossier:
             from scorecard.governance.release.decision import report
 
             from_a_ledger = Callout(Finding(report.finding(self.decided).headline), report.tone(self.decided))
-        found = self.analysis.uncertainty if self.analysis else self.uncertainty
-        return Brief(choice_of(self.outcome, found), from_a_ledger)
+        return Brief(choice_of(self.outcome, self.analysis.uncertainty if self.analysis else None), from_a_ledger)
 
     @property
     def cautions(self) -> list[str]:

@@ -107,6 +107,6 @@ def format_of(path: Path) -> ExportFormat:
     by_suffix = {Path(each.file_name).suffix: each for each in FORMATS}
     if (suffix := path.suffix.lower()) not in by_suffix:
         pdf = " For a PDF, print the .html from a browser." if suffix == ".pdf" else ""
-        fix = f"End it in {series(list(by_suffix), last='or')}.{pdf}"
+        fix = f"End it in {series(list(by_suffix), len(by_suffix), last='or')}.{pdf}"
         raise refusal(printable(str(path)), f"the end of the name says what to write. {fix}")
     return by_suffix[suffix]

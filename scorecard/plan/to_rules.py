@@ -62,6 +62,6 @@ def _label(name: str, unit: str | None) -> str:
         return name
     words = [_SPELLED_OUT.get(word, word) for word in name.split("_")]
     is_converted = {words[-1].upper(), unit} <= set(CURRENCIES)
-    if len(words) > 2 and unit and (words[-1] == unit.lower() or is_converted) and len(unit) <= 3:
+    if len(words) > 1 and unit and (words[-1] == unit.lower() or is_converted) and len(unit) <= 3:
         words.pop()
     return " ".join(words)

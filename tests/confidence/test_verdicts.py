@@ -199,15 +199,20 @@ def test_no_worse_case_in_forty_leaves_room_for_three(most, flagged):
 @pytest.mark.parametrize(
     ("keys", "rivals", "ending"),
     [
-        ({}, {}, "the lead of a is more than chance explains."),
-        ({}, {"c": {"ms": HARDNESS + 1001 - HARDNESS.mean()}}, "; but with other cases c could become eligible."),
-        ({"switching_margin": 0.02}, {}, "explains, though it falls short of the switching margin of 0.02."),
-        ({}, {"c": behind_by(1)}, "too close to call between a and c, but the lead over the incumbent is real."),
+        ({}, {}, "the overall lead of a is more than chance."),
+        (
+            {},
+            {"c": {"ms": HARDNESS + 1001 - HARDNESS.mean()}},
+            "more than chance. c is out, but could pass with other cases.",
+        ),
+        ({"switching_margin": 0.02}, {}, "chance, though it falls short of the switching margin of 0.02."),
+        ({}, {"c": behind_by(1)}, "probably equal within 0.01. The lead over the incumbent is real."),
     ],
 )
 def test_the_sentence_on_the_overview(keys, rivals, ending):
     trials = to_spare(a={"ms": HARDNESS}, b=behind_by(10), **rivals)
-    assert studies.brief(studies.outcome(TO_SPARE | {"incumbent": "b"} | keys, trials)).how_sure.endswith(ending)
+    brief = studies.brief(studies.outcome(TO_SPARE | {"incumbent": "b"} | keys, trials))
+    assert " ".join([brief.how_sure, *brief.turning_points]).endswith(ending)
 
 
 def test_a_lead_is_printed_as_the_difference_of_the_printed_scores():

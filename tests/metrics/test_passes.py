@@ -146,7 +146,7 @@ def test_cases_are_marked_by_a_columns_value(rule, cases):
         ({"where": {"risk": "low", "team": 1}}, "in all of these columns at once"),
         ({"where": {"rsk": "low"}}, 'there is no column "rsk". Did you mean "Risk"?'),
         ({}, "it names no case"),
-        (["x"], "expected {cases: [their ids]}"),
+        (["x"], 'expected an object with "cases"'),
     ],
 )
 def test_a_rule_that_would_mark_nothing_is_refused(rule, words):

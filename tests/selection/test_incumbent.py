@@ -214,7 +214,7 @@ def test_the_table_names_the_worst_case_first():
         ({"monthly_requests": 100}, "needs one metric that is the mean cost of a request"),
         ({"monthly_requests": 100, "cost_metric": "ok"}, "cost_metric: a monthly cost needs"),
         ({"monthly_requests": 0}, "a whole number of 1 or more"),
-        ({"cost_metric": "ms"}, "it needs monthly_requests"),
+        ({"cost_metric": "ms"}, "or remove it. Write monthly_requests:"),
         ({"success_metric": "okay"}, 'there is no metric "okay". Did you mean "ok"?'),
     ],
 )

@@ -50,7 +50,7 @@ def test_scales(metric, value, score):
 def test_a_weighted_metric_without_a_usable_scale_is_refused_with_the_line_to_add(metric, words):
     fault = studies.one_fault(plan(metrics={"ms": metric}, weights={"ms": 1}))
     assert words in fault
-    assert "scale: {worst:" in fault
+    assert ('Give "worst" and "best"' if "scale" in metric else "scale: {worst:") in fault
 
 
 def test_a_metric_with_weight_0_needs_no_scale():

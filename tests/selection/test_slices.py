@@ -159,10 +159,12 @@ def test_a_stray_case_makes_no_slice_that_the_others_lack(stray):
 
 
 def test_the_answer_names_the_slice_that_would_fall_most_even_against_an_equal_average():
-    trials = labelled(graded(old="1111 1111 0000 0000", new="1110 1000 1111 1111"), ["de", "ja", "en", "en"])
+    trials = labelled(
+        graded(old="1111 1111 0000 0000 " * 10, new="1110 1000 1111 1111 " * 10), ["de", "ja", "en", "en"] * 10
+    )
     detail = switching.answer(outcome(sliced(incumbent="old"), trials)).detail
-    assert "Where language = ja (1 case), ok would go from 100% to 25%." in detail
-    tied = result(sliced(), labelled(graded(a="1 0", b="0 1"), ["de", "en"]))
+    assert "Where language = ja (10 cases), ok would go from 100% to 25%." in detail
+    tied = result(sliced(), labelled(graded(a="1 0 " * 10, b="0 1 " * 10), ["de", "en"] * 10))
     assert any("a falls behind on ok where language = en" in caveat for caveat in tied["caveats"])
 
 

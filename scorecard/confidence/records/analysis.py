@@ -101,7 +101,7 @@ def as_record(found: StudyAnalysis) -> AnalysisRecord:
         scenarios=scenarios,
         eligible=[eligible_record(found, name) for name in outcome.eligible],
         ineligible=[ineligible_record(found, name) for name in outcome.ineligible],
-        caveats=[*on_reading(found.outcome.study), *caveats(found)],
+        caveats=[*caveats(found), *on_reading(found.outcome.study)],
         notices=notices_of(outcome),
         provisional=outcome.is_provisional,
         inputs=inputs_of(outcome),

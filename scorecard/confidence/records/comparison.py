@@ -62,7 +62,7 @@ def as_record(compared: comparison.Comparison) -> ComparisonRecord:
         success_metric=compared.figures.metric.name,
         cases=CaseResults(**{result: sorted(compared.cases(result)) for result in comparison.RESULTS}),
         differences=differences(compared.uncertainty, *compared.pair) if compared.uncertainty else None,
-        caveats=[*on_reading(compared.outcome.study), *comparison.caveats(compared)],
+        caveats=[*comparison.caveats(compared), *on_reading(compared.outcome.study)],
         notices=notices_of(outcome),
         provisional=outcome.is_provisional,
     )

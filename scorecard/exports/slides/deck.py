@@ -233,10 +233,10 @@ def _recommendation(brief: Brief) -> Slide:
     said += [brief.decided.finding.headline] if brief.decided else []
     footnotes = [brief.losses_of_the_tied]
     if brief.changes:
-        losses = [each for each in brief.changes if each.is_real_loss]
+        losses = [each for each in brief.changes if each.must_be_shown]
         picture = changes.table(choice, [*losses[:_MOST_ROWS], *brief.changes[len(losses) :]], _MOST_BARS)
         if rest := [each.metric.label for each in losses[_MOST_ROWS:]]:
-            footnotes.insert(0, f"Also really worse: {series(rest, most=len(rest))}.")
+            footnotes.insert(0, f"Also worse: {series(rest, most=len(rest))}.")
     else:
         picture = replace(
             picture,

@@ -45,7 +45,7 @@ def on_reading(study: Study) -> list[str]:
 
 
 def caveats(outcome: Outcome) -> list[str]:
-    return [*on_reading(outcome.study), *cautions(outcome), owner_judges(outcome)]
+    return [*cautions(outcome), *on_reading(outcome.study), owner_judges(outcome)]
 
 
 def cautions(outcome: Outcome) -> list[str]:

@@ -237,7 +237,7 @@ def test_the_gateways_script_in_the_docs_takes_a_real_routing_file(team):
             },
             "Write 5 for 5%",
         ),
-        ({"stages": [5, 25, 100]}, "such as {traffic: 5"),
+        ({"stages": [5, 25, 100]}, 'a stage, with the keys "traffic"'),
         ({"stages": [{"traffic": 5}, {"traffic": 100}]}, "needs min_observations and min_duration"),
         ({"stages": [{"traffic": 5, "min_observations": 1, "min_duration": 24}, {"traffic": 100}]}, "with its unit"),
         ({"margins": {}}, "how much worse than the incumbent"),
