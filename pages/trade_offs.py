@@ -38,7 +38,7 @@ view = pareto.View(
     log_y=log_y,
     show_ineligible=show_ineligible,
     selected=selected,
-    height=440,
+    height=430,
     width=220 if show.is_on_a_phone() else 560,
     is_clickable=True,
 )
