@@ -2,6 +2,7 @@ import streamlit as st
 
 from scorecard.dashboard import cases, choices, session, show
 from scorecard.dashboard.governance import comments
+from scorecard.document.blocks import Finding
 from scorecard.exports import snippets
 from scorecard.gates.result import GateResult
 from scorecard.governance.ledger.records import Topic
@@ -10,7 +11,8 @@ from scorecard.selection.report import gate_tables, sentences, signatures, table
 
 outcome = session.outcome()
 show.python(show.title("Gates"), snippets.gates(outcome))
-show.finding(sentences.gate_summary(outcome), "answer" if outcome.eligible else "stop")
+headline, detail = sentences.gate_summary(outcome)
+show.finding(Finding(headline, sentences.best_but_out(outcome) + detail), "answer" if outcome.eligible else "stop")
 if outcome.ineligible:
     reasons, picture = st.columns([3, 2], gap="medium")
     with reasons, st.container(key="reasons"):

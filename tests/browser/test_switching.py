@@ -39,7 +39,7 @@ def test_for_each_challenger_of_gpt_4_whether_to_switch_its_cost_and_the_tasks_t
         assert dollars(difference) * (1 if "more" in difference else -1) == pytest.approx(own["more"], abs=1)
 
 
-def test_two_clicks_show_why_the_best_average_of_the_example_loses(page):
+def test_gates_shows_why_the_best_average_of_the_example_loses(page):
     go(page, "Study")
     live.open_example(page, "Ticket triage")
     go(page, "Overview")
@@ -47,6 +47,8 @@ def test_two_clicks_show_why_the_best_average_of_the_example_loses(page):
     go(page, "Gates")
     expect(page.get_by_text("elm-preview has the best task success")).to_be_visible()
     expect(page.get_by_role("cell", name="It fails the must-pass case T113 (2 of 5 trials).")).to_be_visible()
+    page.set_viewport_size(live.TALL)
+    live.choose(page, "Candidate", "elm-preview")
     page.get_by_text("Read the answers").click()
     expect(page.get_by_text("The charger started to smoke last night.")).to_be_visible()
     expect(page.get_by_text("Expected the queue safety.")).to_have_count(2)
