@@ -16,10 +16,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from PIL import Image
-from playwright.sync_api import Page, expect, sync_playwright
+from playwright.sync_api import Locator, Page, expect, sync_playwright
 
 EXAMPLE = Path(__file__).resolve().parents[1] / "fixtures" / "ticket-triage"
-WIDTH = 1200
+WIDTH, LAPTOP_HEIGHT = 1366, 720
+MARGIN = 14  # less than the gap to whatever follows
 
 
 @contextmanager
@@ -70,16 +71,19 @@ def press(page: Page, button: str, then: str) -> None:
     settle(page)
 
 
-def save(page: Page, path: Path, height: int) -> None:
+def save(page: Page, path: Path, last: Locator | None = None) -> None:
+    """Down to `last`, or else the whole window."""
     page.mouse.move(WIDTH / 2, 0)
     page.wait_for_timeout(2000)  # plots are drawn after the script has ended
-    picture = Image.open(io.BytesIO(page.screenshot(clip={"x": 0, "y": 0, "width": WIDTH, "height": height})))
+    picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+    if last and (box := last.bounding_box()):
+        picture = picture.crop((0, 0, WIDTH, round(box["y"] + box["height"]) + MARGIN))
     # With a palette, the file is about a third of the size.
-    picture.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1).save(path, optimize=True)
+    picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1).save(path, optimize=True)
 
 
 def follow_tutorial(page: Page, folder: Path) -> None:
-    save(page, folder / "first-screen.png", 610)
+    save(page, folder / "first-screen.png", page.get_by_test_id("stColumn").filter(has_text="Five candidates"))
     page.locator("input[type=file]").set_input_files(EXAMPLE / "trials.csv")
     expect(page.get_by_role("heading", name="New study", level=1)).to_be_visible()
     settle(page)
@@ -87,25 +91,32 @@ def follow_tutorial(page: Page, folder: Path) -> None:
     enter(page, "Task success, at least (%)", "90")
     enter(page, "p95 latency, at most (ms)", "3000")
     enter(page, "Average cost, at most (USD)", "0.02")
-    save(page, folder / "requirements.png", 820)
+    save(page, folder / "requirements.png", page.get_by_label("Average cost, at most (USD)"))
     press(page, "Next", "Read 12,000 rows")
-    save(page, folder / "columns.png", 940)
+    save(page, folder / "columns.png", page.get_by_role("combobox", name="Provider's error"))
     press(page, "Next", "Name to show")
     press(page, "Next", "Give points to at least one metric.")
     for metric, points in (("Task success", "60"), ("p95 latency", "20"), ("Average cost", "20")):
         enter(page, f"Points for {metric}", points)
-    save(page, folder / "weights.png", 790)
+    save(page, folder / "weights.png", page.get_by_role("button", name="Save the study"))
     press(page, "Save the study", "The study is saved.")
     go(page, "Gates")  # so that the Overview is drawn again, without that notice
-    for title, height in (("Overview", 875), ("Gates", 1020), ("Scenarios", 1110)):
+    for title, last in (
+        ("Overview", page.locator(".st-key-brief")),
+        ("Gates", page.get_by_text("The trials behind it")),
+        ("Scenarios", page.get_by_test_id("stPlotlyChart").nth(1)),
+    ):
         go(page, title)
-        save(page, folder / f"{title.lower()}.png", height)
+        save(page, folder / f"{title.lower()}.png", last)
     go(page, "What if")
     enter(page, "As a share of today's (%)", "50")
-    save(page, folder / "what-if.png", 870)
+    save(page, folder / "what-if.png", page.get_by_role("table"))
     press(page, "Discard the what-if", "This is the declared result.")
     go(page, "Export")
-    press(page, "Prepare the report", "Download report.html")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download report.html").click()
+    if failure := download.value.failure():
+        sys.exit(f"The report was not downloaded: {failure}")
 
 
 def main(folder: Path) -> None:
@@ -118,10 +129,10 @@ def main(folder: Path) -> None:
         page.goto(address)
         settle(page)
         follow_tutorial(page, folder)
+        page.set_viewport_size({"width": WIDTH, "height": LAPTOP_HEIGHT})
         page.goto(address)
-        press(page, "Ticket triage", "Its models and figures are made up.")
-        go(page, "Trade-offs")
-        save(page, folder / "trade-offs.png", 870)
+        press(page, "Ticket triage, with", "How sure?")
+        save(page, folder / "brief.png")
 
 
 if __name__ == "__main__":
