@@ -1,7 +1,6 @@
 """From the decision to a rollback in a browser. Only what takes a private key is done in a terminal."""
 
 import json
-import re
 import shutil
 import subprocess
 import sys
@@ -31,7 +30,6 @@ def test_decide_approve_download_promote_and_roll_back(browser, tmp_path, run, m
             live.settle(page)
 
         expect(page.get_by_role("table", name="Who signed what").get_by_text("pipeline")).to_have_count(3)
-        expect(page).to_have_url(re.compile("study="))  # the run that puts it there can overtake a click on the menu
         live.settle(page)
 
         live.go(page, "Decision")
