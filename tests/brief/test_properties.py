@@ -87,11 +87,9 @@ def test_an_odd_study_fits(name):
     check_that_it_fits(studies.study(*EVERY_ODD[name][:2]))
 
 
-@pytest.mark.parametrize(
-    "name", [lambda at: f"m{at}", lambda at: f"Vendor Model Large 2 (run 14-38-{at}) [prompt-3fa2c1]"]
-)
+@pytest.mark.parametrize("name", ["m{}", "Vendor Model Large 2 (run 14-38-{}) [prompt-3fa2c1]"])
 def test_fifty_candidates_fit(name):
-    check_that_it_fits(studies.study(*studies.crowd(name)))
+    check_that_it_fits(studies.study(*studies.crowd(name.format)))
 
 
 @pytest.mark.parametrize(
