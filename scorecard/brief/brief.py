@@ -128,14 +128,14 @@ class Brief:
             room = room._replace(**cut)
         return composed(self.changes)
 
-    def _opening(self, finding: Finding, how_sure: Paragraph) -> Section:
+    def _opening(self, finding: Finding, last: Paragraph | None) -> Section:
         outcome = self.choice.outcome
         blocks = [
             Callout(finding, recommendation.tone(self.choice), level="answer"),
             Callout(Finding(f"But: {self.warning}"), "stop") if self.warning else None,
             Paragraph(f"{what_if.in_brief(outcome)}.", "What-if:") if outcome.is_what_if else None,
             self.decided,
-            how_sure,
+            last,
         ]
         return Section("Recommendation", with_content(blocks))
 
@@ -178,9 +178,10 @@ class Brief:
         if not (found and race and self.choice.subject):
             return self._of_the_result(room, shown, None)
         turning, checks = self._ending(room)
+        is_said = self.choice.decision == "choose" and self.choice.too_close and not self.choice.is_provisional
         verdict = Finding(verdicts.finding(found, race).headline, self.how_sure)
         return [
-            self._opening(verdict, Paragraph(self.finding.headline, "Recommendation:")),
+            self._opening(verdict, None if is_said else Paragraph(self.finding.headline, "Recommendation:")),
             Section("Leads", [confidence_tables.nearest_rivals(found, race, max(room.shortlist - 1, 0))]),
             Section("Gains and losses", self._gains(room, shown, with_ranges=found.has_enough)),
             turning._replace(blocks=[*turning.blocks, *self._who_is_out(room)]),
