@@ -100,9 +100,12 @@ def losses_of_the_tied(choice: Choice) -> str:
     rival = str(choice.reference if choice.replaces else choice.subject)
     losers = defaultdict[tuple[str, ...], list[str]](list)
     for metric in by_importance(choice.outcome):
-        worse = tuple(name for name in choice.chosen[1:] if change_of(choice, metric, name, rival).must_be_shown)
-        losers[worse] += [metric.label] if worse else []
-    said = [f"{series(names, most=3)} on {series(own, most=len(own))}" for names, own in losers.items() if names]
+        tied = {name: change_of(choice, metric, name, rival) for name in choice.chosen if name != choice.subject}
+        if worse := tuple(name for name, change in tied.items() if change.must_be_shown):
+            worst = min((tied[name].after for name in worse), key=lambda figure: metric.sign * figure)
+            figures = " → ".join(pair_text(metric, tied[worse[0]].before, worst))
+            losers[worse].append(f"{metric.label} ({figures}{' at worst' if len(worse) > 1 else ''})")
+    said = [f"{series(names, most=3)} on {series(own, most=len(own))}" for names, own in losers.items()]
     return f"Also worse than {rival}: {'; '.join(said)}." if said else ""
 
 

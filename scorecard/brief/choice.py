@@ -1,5 +1,6 @@
 """Whom the brief is about: the recommended candidate, and the one that it is set against."""
 
+import math
 from typing import Literal, NamedTuple
 
 from scorecard.confidence.report.verdicts import too_close
@@ -16,7 +17,7 @@ class Choice(NamedTuple):
     found: Uncertainty | None  # None for a study that is too large to resample
     decision: SwitchDecision | Literal["choose"]
     chosen: list[str]  # several in a tie
-    subject: str | None  # the first of those. While a switch is undecided, the best challenger.
+    subject: str | None  # the most successful of those. While a switch is undecided, the best challenger.
     reference: str | None  # the incumbent, or else the runner-up
     too_close: list[str]  # best first. Empty unless the recommendation hangs on it.
 
@@ -42,7 +43,9 @@ def choice_of(outcome: Outcome, found: Uncertainty | None) -> Choice:
     chosen = winners
     if incumbent:
         decision, chosen = advice(outcome, outcome.baseline)
-    subject = next(iter(chosen or winners), None)
+    success = outcome.rules.success
+    merits = (success.sign * outcome.figures[success.name]).fillna(-math.inf)
+    subject = max(chosen or winners, key=lambda name: merits[name], default=None)
     others = [name for name in outcome.baseline.ranking.index if name != subject]
     reference = incumbent if incumbent and subject and incumbent != subject else next(iter(others), None)
     close = (too_close(found.races[BASELINE]) if found else []) or (winners if len(winners) > 1 else [])

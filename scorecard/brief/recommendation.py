@@ -4,15 +4,15 @@ import math
 from collections.abc import Iterator
 
 from scorecard.base.wording import count, series
-from scorecard.brief.changes import Change
+from scorecard.brief.changes import Change, losses_of_the_tied
 from scorecard.brief.choice import Choice
 from scorecard.confidence.report import verdicts
 from scorecard.confidence.resampling.uncertainty import Race, Uncertainty
 from scorecard.document.blocks import Finding, Tone
+from scorecard.gates.result import GateResult
 from scorecard.metrics.formats import figure_text, heading, money_gap_text, money_text, pair_text
 from scorecard.metrics.ranges.panel import FEWEST_UNITS
 from scorecard.plan.rules import BASELINE
-from scorecard.selection.break_even import cost_of
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report.sentences import PROVISIONAL
 from scorecard.selection.switching import monthly_cost, monthly_difference
@@ -60,10 +60,24 @@ def out_on(outcome: Outcome, candidate: str) -> str:
 
 
 def nearest_to_qualifying(outcome: Outcome) -> list[str]:
-    """Those who miss the fewest gates."""
+    """Those who miss the fewest gates, the narrowest miss first."""
     missed = {name: len(outcome.failures(name)) for name in outcome.ineligible}
     fewest = min(missed.values(), default=0)
-    return [name for name, gates in missed.items() if gates == fewest]
+    return by_shortfall(outcome, [name for name, gates in missed.items() if gates == fewest])
+
+
+def by_shortfall(outcome: Outcome, ineligible: list[str]) -> list[str]:
+    """By their widest miss, as a share of its limit. A miss without a size comes last, and success settles a tie."""
+    success = outcome.rules.success
+    merits = (success.sign * outcome.figures[success.name]).fillna(-math.inf).to_dict()
+
+    def shortfall(result: GateResult) -> float:
+        observed, needed = result.observed, result.gate.needed(result) if result.status == "fail" else None
+        if isinstance(observed, int | float) and isinstance(needed, int | float):
+            return abs(observed - needed) / (abs(needed) or 1)
+        return math.inf
+
+    return sorted(ineligible, key=lambda name: (max(map(shortfall, outcome.failures(name))), -merits[name]))
 
 
 def _grounds(choice: Choice) -> Iterator[str]:
@@ -103,27 +117,36 @@ def _ahead(choice: Choice) -> str:
 
 
 def _money(choice: Choice) -> str:
-    outcome, subject, reference = choice.outcome, choice.subject, choice.reference
+    outcome, rules, subject, reference = choice.outcome, choice.outcome.rules, choice.subject, choice.reference
     if not (subject and choice.chosen):
         return ""
-    if (cost := cost_of(outcome.rules)) is None:
+    if not (costs := [metric for metric in rules.metrics.values() if metric.is_a_cost or metric is rules.request_cost]):
         return "The study records no cost."
-    who = "It" if choice.decision == "choose" and len(choice.chosen) == 1 else subject
-    figure = outcome.figures[cost.name][subject]
-    if math.isnan(month := monthly_cost(outcome, subject)):
-        if math.isnan(figure) or cost.per or not cost.aggregate.is_average:
-            return f"{heading(cost)} is {figure_text(cost, figure)} for {subject}."
-        return f"{who} costs {figure_text(cost, figure)} a request."
-    costs = f"{who} costs {money_text(cost, month)} a month"
+    if (cost := rules.request_cost) is None:
+        parts = [f"{each.label} {figure_text(each, outcome.figures[each.name][subject])}" for each in costs]
+        return f"For {subject}: {series(parts, most=3)}."
+    is_monthly = bool(rules.monthly_requests)
+    amounts = {
+        name: monthly_cost(outcome, name) if is_monthly else outcome.figures[cost.name][name] for name in choice.chosen
+    }
+    if any(map(math.isnan, amounts.values())):
+        return f"The cost of {series([name for name, each in amounts.items() if math.isnan(each)], most=3)} is unknown."
+    text, period = (money_text, "a month") if is_monthly else (figure_text, "a request")
+    if len(amounts) > 1:
+        ends = dict.fromkeys(text(cost, end(amounts.values())) for end in (min, max))
+        return f"Those that tie cost {' to '.join(ends)} {period}."
+    said = f"{'It' if choice.decision == 'choose' else subject} costs {text(cost, amounts[subject])} {period}"
     if not reference or math.isnan(more := monthly_difference(outcome, subject, reference)) or not more:
-        return f"{costs}."
-    gap = money_gap_text(cost, month, monthly_cost(outcome, reference))
-    return f"{costs}, {gap} {'more' if more > 0 else 'less'} than {'today' if choice.replaces else reference}."
+        return f"{said}."
+    gap = money_gap_text(cost, amounts[subject], monthly_cost(outcome, reference))
+    return f"{said}, {gap} {'more' if more > 0 else 'less'} than {'today' if choice.replaces else reference}."
 
 
 def _weightiest_loss(choice: Choice, changes: list[Change]) -> str:
     losses = [each for each in changes if each.is_real_loss]
     unsaid = [each for each in losses if each.metric.name != choice.outcome.rules.cost_metric]
+    if len(choice.chosen) > 1:
+        return "Each one's losses are below." if losses or losses_of_the_tied(choice) else ""
     if not (unsaid and choice.chosen):
         return ""
     metric, before, after, *_ = unsaid[0]
@@ -142,23 +165,28 @@ def how_sure(choice: Choice, found: Uncertainty) -> str:
         return f"With {cause}, nobody can say how much of this is chance."
     if not choice.subject:
         return verdicts.near_misses(found) or "No candidate is out by a close call alone."
-    doubt = _gate_doubt(found, choice.subject)
-    if not race.verdict:
-        return doubt or f"Over {verdicts.units_text(found)}, none of its requirements is a close call."
+    doubts = [verdicts.gate_doubt(found, choice.subject)]
+    if (incumbent := choice.outcome.rules.incumbent) in found.near_misses:
+        doubts.append(f"{incumbent} is out only by a close call, and could pass with other cases.")
     lead = "Too few cases have a value for every weighted metric to say whether the lead is real."
     if race.lead_test:
         lead = _on_the_lead(choice, found, race)
-    return " ".join(filter(None, [lead, doubt]))
+    elif not race.verdict:
+        lead = "" if doubts[0] else f"Over {verdicts.units_text(found)}, {choice.subject} passes without a close call."
+    return " ".join(filter(None, [lead, *doubts]))
 
 
 def _on_the_lead(choice: Choice, found: Uncertainty, race: Race) -> str:
     units, first, lead = verdicts.units_text(found), race.scenario.winners[0], verdicts.over_the_incumbent(found, race)
     margin = verdicts.margin_clause(found, lead) if lead and lead.told_apart else ""
+    whom = " over the other challengers" if choice.outcome.rules.incumbent in choice.outcome.ineligible else ""
     though = f", though {margin}." if margin else "."
     if not verdicts.too_close(race):
-        return f"Over {units}, the overall lead of {first} is more than chance{though}"
+        return f"Over {units}, the overall lead of {first}{whom} is more than chance{though}"
     if race.lead_test and race.lead_test.within_allowance:
-        why = f"The lead of {first} is more than chance, but a rare, extreme run that {units} missed could undo it."
+        why = (
+            f"The lead of {first}{whom} is more than chance, but a rare, extreme run that {units} missed could undo it."
+        )
     elif len(race.scenario.winners) > 1:
         why = f"On these {units}, {'they' if choice.too_close else 'the best challengers'} have the same score."
     else:
@@ -166,10 +194,3 @@ def _on_the_lead(choice: Choice, found: Uncertainty, race: Race) -> str:
     equal = verdicts.equal_within(found, race) if choice.too_close else ""
     over = f"The lead over the incumbent is real{though}" if lead and lead.told_apart else ""
     return " ".join(filter(None, [why, equal, over]))
-
-
-def _gate_doubt(found: Uncertainty, candidate: str) -> str:
-    close, unconfirmed = verdicts.gates_in_doubt(found, candidate)
-    said = [f"With other cases, {candidate} could miss the requirement on {close}."] if close else []
-    said += [f"The trials are too few to confirm that {candidate} passes on {unconfirmed}."] if unconfirmed else []
-    return " ".join(said)

@@ -5,14 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from scorecard.base.precision import significant
 from scorecard.base.wording import series
 from scorecard.brief.changes import Certainty, change_of
 from scorecard.brief.choice import Choice
-from scorecard.brief.recommendation import nearest_to_qualifying
+from scorecard.brief.recommendation import by_shortfall, nearest_to_qualifying
 from scorecard.confidence.report import verdicts
-from scorecard.confidence.weights.tipping import Tipping
-from scorecard.confidence.weights.weight_space import tipping_points
+from scorecard.gates.metric_gate import MetricGate
 from scorecard.metrics.formats import exact_text, heading
 from scorecard.metrics.metric import Metric, Scale, default_scale
 from scorecard.selection.break_even import BreakEven, break_even_prices, cost_of
@@ -23,6 +24,7 @@ from scorecard.selection.switching import chosen_under
 
 _RIVALS_PRICED = 10  # of the eligible, and as many of the others
 _SCALE_FACTORS = (2, 0.5)
+_MOVES_TRIED, _ROUNDING = 20, 2e-6  # of two scores
 
 
 def turning_points(choice: Choice) -> list[str]:
@@ -35,7 +37,7 @@ def turning_points(choice: Choice) -> list[str]:
         _other_scenarios(choice) or _nearest_weight(choice),
         _worth_of_a_case(choice),
         _price_to_win(choice),
-        verdicts.near_misses(choice.found) if choice.found else "",
+        verdicts.near_misses(choice.found, but=outcome.rules.incumbent) if choice.found else "",
     ]
     return [each for each in found if each]
 
@@ -83,38 +85,53 @@ def _other_scenarios(choice: Choice) -> str:
 
 
 def _nearest_weight(choice: Choice) -> str:
-    """The whole percent just past the nearest tipping point, if the advice changes there too."""
-    outcome, baseline = choice.outcome, choice.outcome.baseline
-    points = tipping_points(outcome, baseline)
-    beyond = [(each, math.ceil(100 * each.stays.start - 1e-6) - 1) for each in points if each.below]
-    beyond += [(each, math.floor(100 * each.stays.end + 1e-6) + 1) for each in points if each.above]
-    shares = {metric.name: baseline.weights.get(metric.name, 0) for metric in outcome.weighable}
-    for each, percent in sorted(beyond, key=_distance):
-        scenario = outcome.with_weights(with_share(shares, each.metric, percent / 100))
+    """The nearest whole percent of one weight at which the advice changes. The others keep their proportions."""
+    outcome, weights = choice.outcome, choice.outcome.baseline.weights
+    shares = {metric.name: weights.get(metric.name, 0) for metric in outcome.weighable}
+    if len(outcome.eligible) < 2 or len(shares) < 2:
+        return ""
+    # At the same distance, a rise is easier to read.
+    moves = sorted(
+        (abs(change), change < 0, at, name, percent)
+        for at, name in enumerate(shares)
+        for percent in _percents_in_doubt(choice, shares, name)
+        for change in [round(percent - 100 * shares[name], 6)]
+    )
+    for *_, name, percent in moves[:_MOVES_TRIED]:
+        scenario = outcome.with_weights(with_share(shares, name, percent / 100))
         if scenario and set(others := chosen_under(outcome, scenario)).isdisjoint(choice.chosen):
-            label, now = outcome.rules.metrics[each.metric].label, f"{round(100 * each.weight, 1):g}%"
+            label, now = outcome.rules.metrics[name].label, f"{round(100 * shares[name], 1):g}%"
             return f"{_either(others)} wins if {label} counts for {percent}% of the score, instead of {now}."
-    is_settled = points and not beyond and not outcome.rules.switching_margin
-    return "No single weight changes the winner, however far it moves." if is_settled else ""
+    is_settled = len(choice.chosen) == 1 and not moves
+    return "No single weight changes the answer, however far it moves." if is_settled else ""
 
 
-def _distance(move: tuple[Tipping, int]) -> tuple[float, bool]:
-    """At the same distance, a rise is easier to read."""
-    change = round(move[1] - 100 * move[0].weight, 6)
-    return abs(change), change < 0
+def _percents_in_doubt(choice: Choice, shares: dict[str, float], metric: str) -> list[int]:
+    """Those at which the recommended are not plainly ahead, once the incumbent is credited with the margin."""
+    outcome, percents = choice.outcome, np.arange(101)
+    values = outcome.values[list(shares)]
+    none, whole = (values.to_numpy() @ list(with_share(shares, metric, share).values()) for share in (0, 1))
+    credited = none + outcome.rules.switching_margin * (values.index == outcome.rules.incumbent)
+    scores = credited[:, None] + np.outer(whole - none, percents / 100)
+    is_chosen = values.index.isin(choice.chosen)
+    if is_chosen.all():
+        return []
+    return [*map(int, percents[scores[is_chosen].max(axis=0) - scores[~is_chosen].max(axis=0) < _ROUNDING])]
 
 
 def _worth_of_a_case(choice: Choice) -> str:
     """The cost of one more success, between the choice and the next step up, or else the next step down."""
     outcome, subject, success = choice.outcome, str(choice.subject), choice.outcome.rules.success
-    cost = cost_of(outcome.rules)
-    if not (cost and _is_per_trial(cost) and _is_per_trial(success) and success.is_rate and success.better == "higher"):
+    is_a_share_solved = (
+        success.is_rate and success.better == "higher" and success.aggregate.is_average and not success.per
+    )
+    if not ((cost := outcome.rules.request_cost) and is_a_share_solved):
         return ""
     up, down = dict[str, float](), dict[str, float]()
     for name in outcome.eligible:
         solved, paid = (change_of(choice, metric, name, subject) for metric in (success, cost))
         # A price for a gain that may be chance would be a figure of noise.
-        if solved.direction and solved.direction == -paid.direction and solved.certainty is not Certainty.CHANCE:
+        if (solved.is_real or solved.certainty is Certainty.UNTESTED) and solved.direction == -paid.direction:
             (up if solved.direction > 0 else down)[name] = (paid.after - paid.before) / (solved.after - solved.before)
     if up:
         name = min(up, key=up.__getitem__)
@@ -125,10 +142,6 @@ def _worth_of_a_case(choice: Choice) -> str:
     return ""
 
 
-def _is_per_trial(metric: Metric) -> bool:
-    return metric.aggregate.is_average and not metric.per
-
-
 def _about(cost: Metric, amount: float) -> str:
     return exact_text(cost, significant(amount, 3))
 
@@ -137,7 +150,12 @@ def _price_to_win(choice: Choice) -> str:
     outcome = choice.outcome
     if (cost := cost_of(outcome.rules)) is None:
         return ""
-    rivals = [*outcome.baseline.ranking.index[:_RIVALS_PRICED], *nearest_to_qualifying(outcome)[:_RIVALS_PRICED]]
+    too_dear = [
+        name
+        for name in outcome.ineligible
+        if all(isinstance(each.gate, MetricGate) and each.gate.metric.is_a_cost for each in outcome.failures(name))
+    ]
+    rivals = [*outcome.baseline.ranking.index[:_RIVALS_PRICED], *by_shortfall(outcome, too_dear)[:_RIVALS_PRICED]]
     prices = break_even_prices(outcome, cost, [name for name in rivals if name not in choice.chosen])
     possible = {name: each for name, each in prices.items() if isinstance(each, BreakEven) and each.price}
     if not possible:
@@ -145,4 +163,5 @@ def _price_to_win(choice: Choice) -> str:
     name = max(possible, key=lambda name: possible[name].factor)
     price, factor = possible[name]
     cut = math.ceil(round(100 * (1 - factor), 6))
-    return f"{name} wins if its price falls by {cut}%, to {exact_text(cost, price)}."
+    to = f", to {exact_text(cost, price)}" if cost is outcome.rules.request_cost else ""
+    return f"{name} wins if its price falls by {cut if cut < 100 else 'over 99'}%{to}."

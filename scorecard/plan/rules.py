@@ -1,11 +1,13 @@
 """The rules of a study, in the one form that the core knows. Both formats are translated into it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from scorecard.base.columns import ERRORED
+from scorecard.base.columns import COST, ERRORED
+from scorecard.base.units import words_of
 from scorecard.metrics.metric import Metric
 from scorecard.plan.models.checks import CheckProtocol
 from scorecard.plan.models.facts import Requirements
@@ -13,6 +15,7 @@ from scorecard.plan.models.facts import Requirements
 BASELINE = "baseline"
 COUNT_KEYS = ("trial_count", "case_count", "min_trials_per_case")
 DEFAULT_MIN_COVERAGE = 0.9
+_PER_SOMETHING = re.compile(r"\bper\b(?! (request|call|trial|run|case|task|query)\b)")
 
 CoverageMode = Literal["identical", "common-cases"]
 Weights = Mapping[str, float]
@@ -63,6 +66,19 @@ class Rules:
             return is_a_burden, metric.column == ERRORED, bool(metric.per), -weights.get(metric.name, 0), metric.name
 
         return min(self.metrics.values(), key=unlikeliness)
+
+    @cached_property
+    def request_cost(self) -> Metric | None:
+        """The whole cost of one request, on average. None where the money comes in parts, or per something else."""
+        if self.cost_metric:
+            return self.metrics[self.cost_metric]
+        costs = [metric for metric in self.metrics.values() if metric.is_a_cost]
+        columns = {metric.written.column for metric in costs}
+        whole = [metric for metric in costs if metric.written.column == COST or len(columns) == 1]
+        means = (metric for metric in whole if metric.aggregate.is_average and not metric.per)
+        return next(
+            (each for each in means if not _PER_SOMETHING.search(" ".join(words_of(each.written.column)))), None
+        )
 
     @property
     def written_columns(self) -> list[str]:

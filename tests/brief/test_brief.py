@@ -62,6 +62,7 @@ def test_the_dearer_choice_says_below_what_worth_the_cheaper_one_is_enough():
 
 def test_no_price_is_put_on_a_gain_that_may_be_chance():
     assert "solved case" not in said(priced(), table(a=solving(301, 0.5), b=solving(300, 0.1)))
+    assert "solved case" not in said(priced(), table(a=solving(3, 0.5, cases=4), b=solving(2, 0.1, cases=4)))
 
 
 @pytest.mark.parametrize(("scale", "is_said"), [(None, True), ({"worst": 0.9, "best": 0}, False)])
@@ -171,3 +172,58 @@ def test_those_out_for_the_same_reason_share_a_sentence():
 def test_weights_in_whole_percent(weights, percents):
     found = tuple(whole_percents(dict(zip("abc", weights, strict=False))).values())
     assert found == percents
+
+
+@pytest.mark.parametrize(
+    ("margin", "words"),
+    [(0.085, "old wins if task success counts for 62%"), (0.095, "new wins if cost counts for 42%")],
+)
+def test_the_nearest_weight_allows_for_the_switching_margin(margin, words):
+    """With w on success, new leads by 0.3 − 0.348 w: 0.0877 at 61%, 0.0842 at 62%, 0.0947 at 59%, 0.0982 at 58%."""
+    assert words in said(SWITCHING | {"switching_margin": margin}, CHEAPER_BUT_WORSE)
+
+
+def test_a_lead_is_not_said_to_be_over_an_incumbent_that_is_out_by_a_close_call():
+    metrics = METRICS | {"task_success": {"better": "higher", "min": 0.6}}
+    trials = table(old=solving(299, 0.05), new=solving(301, 0.5), c=solving(301, 0.9))
+    how_sure = studies.brief(studies.outcome(priced(metrics=metrics, incumbent="old"), trials)).how_sure
+    assert "the overall lead of new over the other challengers is more than chance." in how_sure
+    assert "old is out only by a close call" in how_sure
+
+
+@pytest.mark.parametrize("columns", [("input_cost", "output_cost"), ("cost_per_1k_tokens",)])
+def test_a_part_of_the_cost_is_not_called_the_cost_of_a_request(columns):
+    metrics = {"task_success": {"better": "higher"}} | {
+        name: {"better": "lower", "max": 1, "unit": "USD"} for name in columns
+    }
+    field = {
+        name: {"task_success": solving(solved, 0)["task_success"]} | dict.fromkeys(columns, cost)
+        for name, solved, cost in (("a", 300, 0.1), ("b", 400, 0.9))
+    }
+    text = said(plan(metrics=metrics, weights={"task_success": 0.5, columns[0]: 0.5}), table(**field))
+    assert f"For a: {columns[0].replace('_', ' ')} $0.10" in text
+    assert ("a request" in text, "solved case" in text) == (False, False)
+
+
+def test_the_closest_are_so_by_their_figures_and_not_by_their_names():
+    metrics = METRICS | {"task_success": {"better": "higher", "min": 0.9}}
+    field = {name: solving(50 + at, 0.1) for at, name in enumerate("abcdef")} | {"z": solving(449, 0.1)}
+    text = said(priced(metrics=metrics), table(**field))
+    assert "z Task success is 89.8%" in text
+    assert "For z to qualify" in text
+
+
+@pytest.mark.parametrize(("cost", "words"), [(0.101, "falls by 1%, to $0.10."), (30, "falls by over 99%, to $0.10.")])
+def test_the_rival_that_needs_the_smallest_cut_in_price(cost, words):
+    metrics = METRICS | {"cost_usd": {"better": "lower", "max": 0.1, "unit": "USD"}}
+    field = {f"a{at}": solving(450, 90) for at in range(11)} | {"m": solving(100, 0.09), "z": solving(450, cost)}
+    assert f"z wins if its price {words}" in said(priced(metrics=metrics), table(**field))
+
+
+@pytest.mark.parametrize("cheap", ["a", "z"])
+def test_a_tie_reads_the_same_whatever_the_names(cheap):
+    """Both score 0.75, and old 0.65."""
+    field = {"old": solving(400, 0.5), cheap: solving(300, 0.1), "b": solving(450, 0.4)}
+    text = said(SWITCHING | {"weights": {"task_success": 0.5, "cost_usd": 0.5}}, table(**field))
+    assert "Those that tie cost $1,000 to $4,000 a month." in text
+    assert f"Also worse than old: {cheap} on task success (80% → 60%)." in text

@@ -61,6 +61,14 @@ def test_each_charts_sheet_holds_its_figures_where_the_chart_looks_for_them(expo
             assert values == (cached if is_text else pytest.approx([*map(float, cached)]))
 
 
+def test_bars_of_negative_figures_lie_on_their_axis(exported):
+    metrics = {"reward": {"better": "higher", "scale": {"worst": -10, "best": 0}}}
+    trials = studies.table(a={"reward": [-2, -3]}, b={"reward": [-5, -6]})
+    chart = picture_of(Presentation(exported("pptx", plan(metrics=metrics, weights={"reward": 1}), trials)).slides[-3])
+    assert chart.series[0].values == (-2.5, -5.5)
+    assert chart.value_axis.minimum_scale < -5.5 < 0 < chart.value_axis.maximum_scale
+
+
 def test_names_stay_text(exported):
     slides = Presentation(exported("pptx", *studies.hostile(40))).slides
     cells = [cell for slide in slides for shape in slide.shapes if shape.has_chart for cell in cells_of(shape.chart)[1]]

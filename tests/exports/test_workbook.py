@@ -97,3 +97,8 @@ def test_an_unknown_figure_is_no_zero_and_every_gate_is_listed(exported):
     statuses = [(row[0], row[2]) for row in book["Gates"].values if row[0] in ("a", "b")]
     assert statuses == [("b", "? unverified"), ("a", "✓ pass"), ("a", "✓ pass"), ("b", "✓ pass")]
     assert "b" not in [cell.value for cell in book["Scenarios"]["A"]]
+
+
+def test_a_winner_whose_name_xml_forbids_leaves_the_workbook_whole(exported):
+    book = openpyxl.load_workbook(exported("xlsx", studies.plan(), studies.TRIALS.replace("\na,", "\na\ufffe,")))
+    assert "Scenarios" in book.sheetnames

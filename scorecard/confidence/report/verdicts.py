@@ -35,9 +35,10 @@ def finding(found: Uncertainty, race: Race) -> Finding:
         headline = f"Under {name}, it is too close to call between {series(too_close(race), most=5)}."
         details = [_why_too_close(found, race, race.lead_test), equal_within(found, race), more_cases(found, race)]
     else:
-        headline = f"Under {name}, the lead of {leader} is real."
+        whom = " over the other challengers" if found.outcome.rules.incumbent in found.outcome.ineligible else ""
+        headline = f"Under {name}, the lead of {leader}{whom} is real."
         details = [f"Over {units_text(found)}, it is ahead of every eligible rival by more than chance explains."]
-    details += [_against_the_incumbent(found, race), *(_gate_doubt(found, each) for each in race.scenario.winners[:3])]
+    details += [_against_the_incumbent(found, race), *(gate_doubt(found, each) for each in race.scenario.winners[:3])]
     return Finding(headline, " ".join(filter(None, [*details, near_misses(found)])))
 
 
@@ -150,15 +151,15 @@ def doubts(found: Uncertainty, candidate: str) -> str:
     return ", and ".join(said)
 
 
-def _gate_doubt(found: Uncertainty, candidate: str) -> str:
+def gate_doubt(found: Uncertainty, candidate: str) -> str:
     close, unconfirmed = gates_in_doubt(found, candidate)
     said = [f"With other cases, {candidate} could fail its gate on {close}."] if close else []
     said += [f"The trials are too few to confirm that {candidate} passes on {unconfirmed}."] if unconfirmed else []
     return " ".join(said)
 
 
-def near_misses(found: Uncertainty) -> str:
-    names = found.near_misses
+def near_misses(found: Uncertainty, but: str | None = None) -> str:
+    names = [name for name in found.near_misses if name != but]
     verb = "is" if len(names) == 1 else "are"
     return f"{series(names, most=4)} {verb} out, but could pass with other cases." if names else ""
 
@@ -170,7 +171,7 @@ def _without_a_contest(found: Uncertainty, race: Race) -> Finding:
     if not eligible:
         return Finding("No candidate is eligible, so there is no lead to test.", few or near_misses(found))
     headline = f"{eligible[0]} is the only eligible candidate, so there is no lead to test."
-    doubt = _gate_doubt(found, eligible[0]) or "None of its gates is a close call."
+    doubt = gate_doubt(found, eligible[0]) or "None of its gates is a close call."
     return Finding(headline, few or f"{doubt} {near_misses(found)}".strip())
 
 

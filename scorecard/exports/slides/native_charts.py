@@ -74,13 +74,14 @@ def add_bars(page: Any, bars: Bars, area: list[Any]) -> Any:
         chart.has_legend = True
         chart.legend.position, chart.legend.include_in_layout = XL_LEGEND_POSITION.TOP, False
     chart.category_axis.reverse_order, chart.category_axis.major_tick_mark = True, XL_TICK_MARK.NONE
-    axis = chart.value_axis
-    axis.has_major_gridlines, axis.minimum_scale, axis.maximum_scale = False, 0, bars.end
+    chart.category_axis.tick_label_position, axis = XL_TICK_LABEL_POSITION.LOW, chart.value_axis
+    axis.has_major_gridlines, axis.minimum_scale, axis.maximum_scale = False, bars.start, bars.end
     axis.tick_label_position, axis.major_tick_mark = XL_TICK_LABEL_POSITION.NONE, XL_TICK_MARK.NONE
     axis.format.line.fill.background()
     _label(axis.axis_title.text_frame, bars.title)
     chart.plots[0].gap_width, chart.plots[0].vary_by_categories = 45, False
     for drawn, each in zip(chart.series, bars.series, strict=True):
+        drawn.invert_if_negative = False
         drawn.format.fill.solid()
         drawn.format.fill.fore_color.rgb = _rgb(each.colour)
         for point, text in zip(drawn.points, each.texts, strict=False):

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from xlsxwriter.utility import xl_rowcol_to_cell
 
+from scorecard.base.wording import printable
 from scorecard.document.blocks import (
     Block,
     Bullets,
@@ -101,7 +102,9 @@ class Sheet:
 
     def _write(self, column: int, value: Value, style: str) -> None:
         if isinstance(value, Formula):
-            self.raw.write_formula(self.row, column, value.text, self._numbers[style], value.result)
+            # XlsxWriter does not escape a result's characters that XML forbids.
+            result = printable(value.result) if isinstance(value.result, str) else value.result
+            self.raw.write_formula(self.row, column, value.text, self._numbers[style], result)
         elif not isinstance(value, str):
             self.raw.write_number(self.row, column, value, self._numbers[style])
         else:

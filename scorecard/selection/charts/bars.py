@@ -36,6 +36,10 @@ class Bars(NamedTuple):
     is_stacked: bool = False
 
     @property
+    def start(self) -> float:
+        return 1.3 * min(0, *(min(each.values) for each in self.series))
+
+    @property
     def end(self) -> float:
         """Of the axis, which leaves room for the texts."""
         if self.is_stacked:
@@ -45,7 +49,7 @@ class Bars(NamedTuple):
             for each in self.series
             for value, text in zip(each.values, each.texts, strict=True)
         )
-        return max(ends) if max(max(each.values) for each in self.series) > 0 else 1
+        return max(ends) if max(max(each.values) for each in self.series) > 0 else -self.start / 20 or 1
 
 
 def figure(bars: Bars, height: int | None = None) -> go.Figure:
@@ -66,13 +70,12 @@ def figure(bars: Bars, height: int | None = None) -> go.Figure:
             hoverinfo="skip",
         )
     spare = max(0, 3 - len(bars.rows)) / 2  # or a single bar would be as thick as the plot
-    lowest = min(0, *(min(each.values) for each in bars.series))
     plot.update_layout(
         barmode="stack" if bars.is_stacked else "group",
         showlegend=has_legend,
         legend={"traceorder": "normal", "itemclick": False, "itemdoubleclick": False},
         margin={"t": 40 if has_legend else 5, "b": 30},
-        xaxis={"title": {"text": style.literal(bars.title), "standoff": 4}, "range": [1.3 * lowest, bars.end]},
+        xaxis={"title": {"text": style.literal(bars.title), "standoff": 4}, "range": [bars.start, bars.end]},
         yaxis={
             "tickvals": list(range(len(bars.rows))),
             "ticktext": [f"{style.literal(row)} " for row in bars.rows],
