@@ -114,7 +114,8 @@ def test_a_changed_study_outlasts_its_session_and_the_server_and_opens_only_by_i
         go(second, "History")
         for words in (f"The winner moved from {before} to {after}.", "0.01", "managed-api"):
             expect(second.get_by_test_id("stMain")).to_contain_text(words)
-        go(second, "Edit")
+        expect(second.get_by_test_id("stSidebarNav").get_by_role("link", name="Edit")).to_have_count(0)
+        second.goto(second.url.replace("/history", "/build"))
         expect(second.get_by_text("This link only shows the study.")).to_be_visible()
 
         third, received = browser.new_page(), []

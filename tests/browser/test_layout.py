@@ -80,7 +80,8 @@ def drawn(page):
 def test_on_a_log_axis_a_leader_line_joins_a_point_to_its_own_label_and_a_label_selects_it(page, tmp_path):
     # Three huddles, each ten times as slow as the last, in which most labels must stand off.
     fields = {
-        f"model-{at:02}": {"ok": [0.6 + at // 5 / 10 + at % 5 / 100], "ms": [10 ** (at // 5) * (3 + at % 5 / 4)]} for at in range(15)
+        f"model-{at:02}": {"ok": [0.6 + at // 5 / 10 + at % 5 / 100], "ms": [10 ** (at // 5) * (3 + at % 5 / 4)]}
+        for at in range(15)
     }
     live.upload(page, studies.write(tmp_path, studies.plan(), studies.table(**fields)), tmp_path / "trials.csv")
     go(page, "Trade-offs")

@@ -197,7 +197,7 @@ def test_each_page_offers_python_that_gives_what_it_shows(dashboard, downloads, 
         "overview": "comes first in every declared scenario",
         "gates": "*ok* is 50%; the minimum is 60%",
         "trade_offs": '"name":"on the frontier"',
-        "scenarios": "*ok* × 1",
+        "scenarios": "*ok* (100%)",
         "confidence": "too few cases",
         "slices": "'候选乙': 1.0",
         "compare": """a {'id': '\"\"\"); import os #', 'metrics': {'*ok*': 1.0, '<u>ms</u>': 800.0}""",
@@ -210,7 +210,7 @@ def test_each_page_offers_python_that_gives_what_it_shows(dashboard, downloads, 
     for page, words in expected.items():
         with chdir(tmp_path):
             exec(dashboard.open(page).app.code[0].value, {})
-        assert words in capsys.readouterr().out.replace("\\u00d7", "×"), page
+        assert words in capsys.readouterr().out, page
     assert (tmp_path / "report.html").is_file()
     assert not any(each.app.code for each in dashboard.slides())
 
