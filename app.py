@@ -1,7 +1,5 @@
 """The dashboard's navigation. Start it with `scorecard ui`, or with `streamlit run app.py`."""
 
-from typing import NamedTuple
-
 import streamlit as st
 from starlette.middleware import Middleware
 from streamlit.navigation.page import Page
@@ -30,19 +28,8 @@ def _page(title: str, icon: str, *, applies: bool = True) -> Page:
     )
 
 
-class _Menu(NamedTuple):
-    """What the open study has, on which the menu depends."""
-
-    has_slices: bool
-    has_rivals: bool
-
-    @classmethod
-    def now(cls) -> "_Menu":
-        study = session.loaded().opened.study if session.has_study() else None
-        return cls(bool(study and study.rules.slices), bool(study and len(study.facts) > 1))
-
-
-def _sections(menu: _Menu) -> dict[str, list[Page]]:
+def _sections() -> dict[str, list[Page]]:
+    study = session.loaded().opened.study if session.has_study() else None
     overview = st.Page(PAGES / "overview.py", title="Overview", icon=":material/flag:", url_path="start", default=True)
     is_governed = ledger.is_given()
     return {
@@ -58,8 +45,8 @@ def _sections(menu: _Menu) -> dict[str, list[Page]]:
         ],
         "Look closer": [
             _page("Confidence", "straighten"),
-            _page("Slices", "view_column", applies=menu.has_slices),
-            _page("Compare", "compare_arrows", applies=menu.has_rivals),
+            _page("Slices", "view_column", applies=bool(study and study.rules.slices)),
+            _page("Compare", "compare_arrows", applies=bool(study and len(study.facts) > 1)),
             _page("Trials", "grid_on"),
         ],
         "Prepare and share": [
@@ -86,16 +73,16 @@ def main() -> None:
     if actor:
         address.read()
         unreadable = visit.arrive()
-    menu, has_menu = _Menu.now(), bool(actor) and (visit.allows(Access.BLIND) or ledger.is_given())
-    page = st.navigation(_sections(menu), position="sidebar" if has_menu else "hidden", expanded=True)
+    has_only_the_form = visit.allows(Access.FORM) and not visit.allows(Access.BLIND)
+    if actor and not has_only_the_form:  # before the menu, which depends on the study
+        unreadable = unreadable or opening.open_study()
+    has_menu = bool(actor) and (visit.allows(Access.BLIND) or ledger.is_given())
+    page = st.navigation(_sections(), position="sidebar" if has_menu else "hidden", expanded=True)
     auth.show_user(actor or auth.deny_access())
     address.write()
-    if visit.allows(Access.FORM) and not visit.allows(Access.BLIND):
+    if has_only_the_form:
         form.on_a_phone()
         return
-    unreadable = unreadable or opening.open_study()
-    if _Menu.now() != menu:  # a study was opened only just now
-        st.rerun()
     if session.has_study():
         _frame(page)
         page.run()

@@ -21,11 +21,11 @@ if session.is_blind():
 decided, left = state.decided, what_is_left(state.review)
 barred = against_the_decision(state) if decided else left
 if decided:
-    bars = map(engineer.without_commands, report.bars(barred))
+    bars = report.bars(barred)
     show.finding(report.finding(decided), "stop" if barred else report.tone(decided), items=bars)
 else:
     why = "That is possible once the final gate passes." if left else "The final gate passes, so the owner can choose."
-    show.finding(Finding("Nothing is decided yet.", why), "caution", items=engineer.reasons(left))
+    show.finding(Finding("Nothing is decided yet.", why), "caution", items=[each.reason for each in left])
 if session.outcome().is_what_if:
     show.note("The decision is about the declared result, and not the what-if.")
 if progress.command and progress.stage == "decision":

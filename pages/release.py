@@ -30,8 +30,8 @@ rollouts, moved = status.rollouts, status.rollouts.current
 show.finding(rollout.finding(status), rollout.tone(status))
 if rollouts.latest:
     parts.controls(book, status, barred_by)
-if warnings := list(rollout.warnings(status, with_digests=False)):
-    show.finding(Finding("To attend to"), "caution", small=True, items=map(engineer.without_commands, warnings))
+if warnings := list(rollout.warnings(status, for_a_page=True)):
+    show.finding(Finding("To attend to"), "caution", small=True, items=warnings)
 commands = [] if status.is_file_current else [engineer.release_command(book, rollouts.study, "route")]
 if governed and progress.command and progress.stage == "release":
     show.text("Signing takes the release key, which never reaches the dashboard, so an engineer does it.")

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from scorecard.dashboard import session, show
-from scorecard.dashboard.governance import comments, engineer, ledger, strip
+from scorecard.dashboard.governance import comments, ledger, strip
 from scorecard.dashboard.governance import review as parts
 from scorecard.governance.review import gate_report, report
 from scorecard.governance.review.gate import what_is_left
@@ -15,7 +15,7 @@ if state is None:
 
 review = state.review
 left = what_is_left(review)
-listed = [] if session.is_blind() else engineer.reasons(each for each in left if each.thread is None)
+listed = [] if session.is_blind() else [each.reason for each in left if each.thread is None]
 finding = gate_report.finding(review, left, is_blind=session.is_blind())
 show.finding(finding, "caution" if left else "answer", items=listed)
 if session.outcome().is_what_if:

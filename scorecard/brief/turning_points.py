@@ -34,7 +34,7 @@ def turning_points(choice: Choice) -> list[str]:
         return [*_to_qualify(outcome)] if choice.decision == "none_eligible" else []
     found = [
         _scale_from_a_limit(choice),
-        _other_scenarios(choice) or _nearest_weight(choice),
+        other_priorities(choice) or _nearest_weight(choice),
         _worth_of_a_case(choice),
         _price_to_win(choice),
         verdicts.near_misses(choice.found, but=outcome.rules.incumbent) if choice.found else "",
@@ -75,10 +75,10 @@ def _scale_from_a_limit(choice: Choice) -> str:
     return ""
 
 
-def _other_scenarios(choice: Choice) -> str:
+def other_priorities(choice: Choice) -> str:
     picked = defaultdict[str, list[str]](list)
     for name, scenario in choice.outcome.scenarios.items():
-        if (others := chosen_under(choice.outcome, scenario)) != choice.chosen:
+        if (others := chosen_under(choice.outcome, scenario)) and others != choice.chosen:
             picked[_either(others)].append(name)
     said = [f"{who} under {series(scenarios, most=2)}" for who, scenarios in picked.items()]
     return f"Other priorities pick {series(said, most=3)}." if said else ""

@@ -75,11 +75,16 @@ class CheckVerdict(NamedTuple):
     code: str
     reason: str
     evidence: CheckEvidence = CheckEvidence.model_construct()
+    without_command: str = ""  # the reason, where that names one
 
     @property
     def plain_reason(self) -> str:
         """For a page."""
-        return "No result is on record, because no ledger is in use." if self.code == "no_ledger" else self.reason
+        if self.code == "no_ledger":
+            return "No result is on record, because no ledger is in use."
+        if self.code == "not_run":
+            return "It has not been run. An engineer can run it."
+        return self.without_command or self.reason
 
 
 def check_name(check: str, candidate: str | None) -> str:

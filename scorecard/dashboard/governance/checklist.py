@@ -47,7 +47,7 @@ def for_the_page(found: Checklist) -> Checklist:
 
     def plain(verdict: CheckVerdict) -> CheckVerdict:
         evidence = verdict.evidence.model_copy(update={"command": [], "file": None})
-        return verdict._replace(reason=engineer.without_commands(verdict.reason), evidence=evidence)
+        return verdict._replace(reason=verdict.plain_reason, evidence=evidence)
 
     return replace(found, results=[each._replace(verdict=plain(each.verdict)) for each in found.results])
 

@@ -1,6 +1,5 @@
 """The Decision page's forms. No private key ever reaches the server, so whatever is signed takes a terminal."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, timedelta
 from typing import cast
@@ -11,6 +10,7 @@ from scorecard.base.errors import refusal
 from scorecard.base.wording import series
 from scorecard.dashboard import show
 from scorecard.dashboard.governance import drafts, engineer, ledger
+from scorecard.dashboard.kept import downloads
 from scorecard.governance.ledger.governed_study import GovernedStudy
 from scorecard.governance.ledger.report import what
 from scorecard.governance.release.decision import report
@@ -149,15 +149,10 @@ def manifest(governed: GovernedStudy, made: Rollout) -> None:
     st.caption(
         "The bundle holds the signed manifest, the plan and the trial files, with any prompts and answers in them."
     )
-    download("Download release.zip", pack, "release.zip")
+    downloads.button("release.zip", pack, lambda: made.digest, primary=True)
     with st.expander("The manifest and its digests"):
         show.grid(manifest_table(made.manifest, made.digest))
     engineer.fold(["scorecard release verify release.zip --key NAME.pub"], "This checks the bundle.")
-
-
-def download(title: str, make: Callable[[], bytes], name: str) -> None:
-    """The file is made on the click, in a thread that has no session."""
-    st.download_button(title, make, name, on_click="ignore", icon=":material/download:", type="primary")
 
 
 def record(decided: DecisionState) -> None:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 
 import streamlit as st
@@ -11,7 +10,7 @@ import streamlit as st
 from scorecard.base import bundled
 from scorecard.base.errors import ScorecardError
 from scorecard.dashboard import session, show
-from scorecard.dashboard.governance import auth, engineer
+from scorecard.dashboard.governance import auth
 from scorecard.dashboard.governance.digest_cache import CachedPlanFolder
 from scorecard.dashboard.kept import visit
 from scorecard.document.blocks import Finding
@@ -89,13 +88,12 @@ def or_refused(headline: str, form: str = "", doing: str = "Working on the ledge
         with st.spinner(doing, show_time=True):
             yield
     except ScorecardError as error:
-        plain = [replace(each, message=engineer.without_commands(each.message)) for each in error.problems]
-        show.refusal(headline, ScorecardError(plain, error.unlisted), may_name=True)
+        show.refusal(headline, error, may_name=True)
     except WouldVoidError as error:
         st.session_state[f"{form}:would-void"] = error.obstacles[0].reason
         st.rerun()
     except RefusedError as error:
-        show.finding(Finding(headline), "stop", small=True, items=engineer.reasons(error.obstacles))
+        show.finding(Finding(headline), "stop", small=True, items=[each.reason for each in error.obstacles])
 
 
 def may_void(form: str) -> bool:

@@ -9,7 +9,8 @@ from scorecard.base import bundled
 from scorecard.base.errors import ScorecardError, refusal
 from scorecard.base.wording import count, printable
 from scorecard.dashboard import choices, show
-from scorecard.dashboard.governance import auth, decision, engineer, ledger, strip
+from scorecard.dashboard.governance import auth, engineer, ledger, strip
+from scorecard.dashboard.kept import downloads
 from scorecard.governance.ledger.chain import SHORT
 from scorecard.governance.ledger.events import ManifestEvent, RefusedFileEvent
 from scorecard.governance.ledger.governed_study import GovernedStudy
@@ -63,7 +64,7 @@ def read_progress(status: ReleaseStatus) -> tuple[Progress, str]:
     if isinstance(state, ReleaseState):
         if state.rollouts.study != rollouts.study:
             return without_the_study(rollouts), _WITHOUT_ITS_PLAN
-        return progress, " ".join(engineer.reasons(moves.against_promoting(state)))
+        return progress, " ".join(each.reason for each in moves.against_promoting(state))
     why_not = "It cannot be promoted while the study on disk is not the one shown."
     if progress is not OUTDATED:
         why_not = str(state or "It cannot be promoted while the checklist cannot be read.")
@@ -185,8 +186,11 @@ def failed_cases(governed: GovernedStudy, status: ReleaseStatus) -> None:
         fix = "An engineer can add them, if the log has an input and an output."
         show.note(f"No text is at hand for {lacking:,} of {count(len(waiting.cases), 'case')}. {fix}")
     show.text(f"The list holds your users' own words. {HOW_TO_TRIAGE}")
-    decision.download(
-        "Download failed.csv", lambda: as_csv(triage.worksheet(governed.ledger, waiting, {})), "failed.csv"
+    downloads.button(
+        "failed.csv",
+        lambda: as_csv(triage.worksheet(governed.ledger, waiting, {})),
+        lambda: repr((rollout.digest, len(waiting.cases), lacking, len(status.events))),
+        primary=True,
     )
     show.text("Once it is filled in, an engineer makes the plan's next version from it.")
     keep = engineer.command(governed, triage.to_keep("failed.csv", rollout).step)

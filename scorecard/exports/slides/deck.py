@@ -8,6 +8,7 @@ from scorecard.base.wording import count, series
 from scorecard.brief import changes, shortlist
 from scorecard.brief.brief import Brief
 from scorecard.brief.recommendation import tone
+from scorecard.brief.turning_points import other_priorities
 from scorecard.confidence.report import verdicts, weight_space
 from scorecard.confidence.report.confidence_tables import as_printed
 from scorecard.confidence.resampling.uncertainty import Race, Uncertainty
@@ -83,9 +84,7 @@ def _question(outcome: Outcome) -> Slide:
         "Whoever meets every requirement gets a score. The bars show what counts in it.",
         *(f"Open question: {each.statement}" for each in outcome.questions),
     ]
-    detail = " ".join(
-        [f"{clipped(outcome.study.task, 100).rstrip('.')}: {outcome.study.size}.", *_first_question(outcome)]
-    )
+    detail = " ".join([f"{clipped(outcome.study.task, 100)} ({outcome.study.size}).", *_first_question(outcome)])
     weighted = [outcome.rules.metrics[name] for name, share in outcome.baseline.weights.items() if share]
     return Slide(
         "The question", Finding(asked, detail), bars.weights(outcome), notes, clipped(sentences.terms(weighted), 240)
@@ -133,7 +132,8 @@ def _few_reasons(outcome: Outcome) -> Grid | None:
     failures = [result for name in outcome.ineligible for result in outcome.failures(name)]
     if len(failures) > _MOST_REASONS:
         return None
-    rows = [[Cell(each.candidate), Cell(clipped(each.plain_reason, _LONGEST_REASON))] for each in failures]
+    shorten = shortener(outcome, NAME_LENGTH)
+    rows = [[Cell(each.candidate), Cell(clipped(shorten(each.plain_reason), _LONGEST_REASON))] for each in failures]
     return of_words("Who is out", ("Candidate", "Why"), rows)
 
 
@@ -240,7 +240,13 @@ def _recommendation(brief: Brief) -> Slide:
     else:
         picture = replace(
             picture,
-            rows=[[replace(cell, text=clipped(cell.text, _LONGEST_REASON)) for cell in row] for row in picture.rows],
+            rows=[
+                [
+                    replace(cell, text=clipped(shortener(outcome, NAME_LENGTH)(cell.text), _LONGEST_REASON))
+                    for cell in row
+                ]
+                for row in picture.rows
+            ],
         )
     out = shortlist.who_is_out(outcome, _MOST_ROWS)
     notes = [
@@ -252,7 +258,12 @@ def _recommendation(brief: Brief) -> Slide:
     ]
     finding = Finding(brief.finding.headline, " ".join([*said, brief.finding.detail, brief.how_sure]))
     return Slide(
-        "The recommendation", finding, picture, notes, " ".join(filter(None, footnotes)) or NO_SUBSTITUTE, tone(choice)
+        "The recommendation",
+        finding,
+        picture,
+        notes,
+        " ".join(filter(None, footnotes)) or f"{clipped(other_priorities(choice), 150)} {NO_SUBSTITUTE}".strip(),
+        tone(choice),
     )
 
 

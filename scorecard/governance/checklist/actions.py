@@ -89,7 +89,7 @@ def _check_files(context: StudyContext) -> None:
     if folder is None:
         if has_files_to_freeze(protocol):
             cause = "its scripts and anchors are frozen too, and an upload or a zip does not have them."
-            raise refusal(name, f"{cause} Run scorecard freeze in the plan's folder.")
+            raise refusal(name, f"{cause} It must be frozen in the plan's folder.", "Run scorecard freeze there.")
         return
     fix = "Paths are relative to the plan."
     for anchor, path in protocol.anchors.items():

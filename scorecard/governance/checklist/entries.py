@@ -71,7 +71,7 @@ def check_for(entry: EntryInput, context: StudyContext) -> Check:
         problems.add("evidence", f"{entry.evidence.name} is empty, or larger than {most} MB. Attach another file.")
     if context.files.subject is None:
         cause = "its files are not at hand, and the ledger has not seen them, so this could never lapse."
-        problems.add("subject", f"{cause} Run scorecard check in the plan's folder first.")
+        problems.add("subject", f"{cause} The checks must first be run in the plan's folder.", "Use scorecard check.")
     if entry.shown not in (None, context.files.fingerprint):
         problems.add("subject", "it has changed since this form was shown. Look at it again, and then record this.")
     problems.raise_if_any()

@@ -80,7 +80,10 @@ def _as_measured(row: MeasuredCheck | None, check: Check, context: StudyContext)
     if row is None:
         return CheckVerdict("unverified", "not_run", f"It has not been run. Run {how}.")
     if why := why_lapsed(row.judged, context, check, row.candidate):
-        return CheckVerdict("unverified", "lapsed", f"Its last result has lapsed: {why}. Run {how}.")
+        lapsed = f"Its last result has lapsed: {why}."
+        return CheckVerdict(
+            "unverified", "lapsed", f"{lapsed} Run {how}.", without_command=f"{lapsed} An engineer can run it."
+        )
     return row.as_result().verdict
 
 

@@ -89,11 +89,16 @@ def _time_left(due: Deadline) -> str:
     return f"ends in {count(due.days_left, 'day')}" if due.days_left else "ends today"
 
 
-def warnings(status: ReleaseStatus, *, with_digests: bool = True) -> Iterator[str]:
+def warnings(status: ReleaseStatus, *, for_a_page: bool = False) -> Iterator[str]:
     if not status.is_file_current:
+        fix = (
+            "An engineer can write it again."
+            if for_a_page
+            else "scorecard release route writes it again, or says why not."
+        )
         yield (
             f"The routing file, {printable(str(status.routing_file))}, is absent or not as the ledger has it, so the "
-            "traffic may be elsewhere. scorecard release route writes it again, or says why not."
+            f"traffic may be elsewhere. {fix}"
         )
     if (live := status.rollouts.live) and (rejection := live.rejection):
         yield f"{rejection.by} has rejected the live release's decision. It keeps its traffic until it is rolled back."
@@ -102,7 +107,7 @@ def warnings(status: ReleaseStatus, *, with_digests: bool = True) -> Iterator[st
         yield f"{each.what} {_time_left(each)}, on {each.on}.{concerns}"
     yield from (each.reason for each in refused_files.against_promoting(live)) if live else ()
     for rules, cases in status.to_triage:
-        of = rules.rollout.route.model + (f" (manifest {rules.rollout.digest[:SHORT]})" if with_digests else "")
+        of = rules.rollout.route.model + ("" if for_a_page else f" (manifest {rules.rollout.digest[:SHORT]})")
         yield f"Still to triage: {count(len(cases), 'failed case')} of {of}."
 
 

@@ -73,7 +73,7 @@ def _against_the_run(review: Review) -> Iterator[Obstacle]:
     # A sign-off changes the result, so it comes before the run that records that.
     for result in sorted(checklist.open, key=lambda result: not result.check.is_by_hand):
         code = "check_failed" if result.verdict.status == "fail" else "check_unverified"
-        reason = f"The check {result.name} has not passed. {result.verdict.reason} Owner: {result.check.owner}."
+        reason = f"The check {result.name} has not passed. {result.verdict.plain_reason} Owner: {result.check.owner}."
         yield Obstacle(code, reason, _to_pass(result, review), check=result.check.id)
     if changed := checklist.changed_by_run:
         yield Obstacle("run_void", f"The last run is void: {series(changed, 4)} changed during it.", run_checks(review))

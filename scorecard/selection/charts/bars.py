@@ -111,8 +111,12 @@ def out_on(outcome: Outcome, *, with_names: bool) -> Bars:
     kept = sorted(out, key=lambda gate: gate in repeats)[:MOST_ROWS]
     missed = [(gate, names) for gate, names in out.items() if gate in kept]
     title = "Candidates out" + (f", at {len(missed)} of {len(out):,} gates" if len(missed) < len(out) else "")
+    labels = short_names([gate.label for gate, _ in missed])
     rows = [
-        clipped(f"{gate.label} {gate.limit_text}" if with_names else gate.label, _LONGEST_ROW) for gate, _ in missed
+        clipped(f"{labels[gate.label]}: {gate.demand}", _LONGEST_ROW)
+        if with_names and gate.limit_text
+        else clipped(labels[gate.label], 34)
+        for gate, _ in missed
     ]
     listed = [series([short[name] for name in names], most=3) for _, names in missed]
     texts = [

@@ -63,4 +63,4 @@ def prices_to_win(outcome: Outcome) -> Grid | None:
     ]
     header = [Cell("Rival"), Cell(heading(cost)), Cell("It would win")]
     about = "Under the baseline weights, with every other figure as it is. Chance is not taken into account."
-    return Grid("At what price each rival would win", header, rows, prose={2}, about=about)
+    return Grid("At what price each rival would win", header, rows, prose={0, 2}, about=about)
