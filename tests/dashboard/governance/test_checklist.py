@@ -58,7 +58,7 @@ def test_an_upload_never_reaches_the_servers_files(folder):
     secret = str(folder.folder / "prompts" / "a.txt")
     checks = [{"id": "c", "owner": "o"} | JUDGE, {"id": "d", "owner": "o"} | python("pass", scripts=secret)]
     page = Dashboard().upload(studies.files(studies.plan(checks=checks, anchors={"REF-1": secret}, subject=secret)))
-    assert "An engineer can freeze it in" in page.open("checklist").click("Freeze this plan").text
+    assert "It must be frozen in" in page.open("checklist").click("Freeze this plan").text
     assert page.app.code[1].value.startswith("scorecard freeze ")
     page.click("Save this study")
     (event,) = folder.json("ledger", "show")["events"]
