@@ -1,5 +1,6 @@
 import streamlit as st
 
+from scorecard.base.wording import series
 from scorecard.confidence.report import verdicts
 from scorecard.dashboard import analysis, choices, session, show
 from scorecard.dashboard.governance import comments
@@ -20,6 +21,8 @@ with panel:
         show.candidate(selected)
         for result in outcome.failures(selected):
             show.status(result.status, result.plain_reason)
+        if beaten_by := outcome.dominated_by.get(selected):
+            show.note(f"Beaten by {series(beaten_by, most=3)}. The figures are below the plot.")
     with st.container(gap="xxsmall"):
         x = choices.metric("Horizontal axis", outcome, "x", usual_x)
         log_x = choices.log_scale(outcome, x, "x")

@@ -14,6 +14,7 @@ from scorecard.metrics.formats import figure_text, heading, money_gap_text, mone
 from scorecard.metrics.ranges.panel import FEWEST_UNITS
 from scorecard.plan.rules import BASELINE
 from scorecard.selection.outcome import Outcome
+from scorecard.selection.pareto import best_on
 from scorecard.selection.report.sentences import PROVISIONAL
 from scorecard.selection.switching import monthly_cost, monthly_difference
 
@@ -103,6 +104,17 @@ def _grounds(choice: Choice) -> Iterator[str]:
         yield f"{choice.reference} scores higher, but by less than the plan asks for a switch."
     elif not choice.too_close:
         yield f"Of the {len(outcome.eligible):,} that qualify, it does best on the declared weights."
+        yield _more_successful(choice)
+
+
+def _more_successful(choice: Choice) -> str:
+    """What the choice forgoes, where the table's other candidate does not show it."""
+    outcome, success = choice.outcome, choice.outcome.rules.success
+    figures = outcome.figures.loc[outcome.eligible, success.name].dropna()
+    if not (best := best_on(success, figures)) or {choice.subject, choice.reference} & {*best}:
+        return ""
+    whose = f", for {best[0]}" if len(best) == 1 else f", for {len(best):,} others"
+    return f"The best {success.label} among them is {figure_text(success, figures[best[0]])}{whose}."
 
 
 def _ahead(choice: Choice) -> str:
@@ -190,7 +202,8 @@ def _on_the_lead(choice: Choice, found: Uncertainty, race: Race) -> str:
     elif len(race.scenario.winners) > 1:
         why = f"On these {units}, {'they' if choice.too_close else 'the best challengers'} have the same score."
     else:
-        why = f"Over {units}, chance alone could explain the lead of {first}."
+        rivals = [name for name in verdicts.too_close(race) if name != first]
+        why = f"Over {units}, chance alone could explain the lead of {first} over {rivals[0] if len(rivals) == 1 else 'its close rivals'}."
     equal = verdicts.equal_within(found, race) if choice.too_close else ""
-    over = f"The lead over the incumbent is real{though}" if lead and lead.told_apart else ""
+    over = f"The lead over {choice.outcome.rules.incumbent} is real{though}" if lead and lead.told_apart else ""
     return " ".join(filter(None, [why, equal, over]))

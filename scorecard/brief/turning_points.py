@@ -34,7 +34,7 @@ def turning_points(choice: Choice) -> list[str]:
         return [*_to_qualify(outcome)] if choice.decision == "none_eligible" else []
     found = [
         _scale_from_a_limit(choice),
-        other_priorities(choice) or _nearest_weight(choice),
+        _other_priorities(choice) or _nearest_weight(choice),
         _worth_of_a_case(choice),
         _price_to_win(choice),
         verdicts.near_misses(choice.found, but=outcome.rules.incumbent) if choice.found else "",
@@ -75,7 +75,7 @@ def _scale_from_a_limit(choice: Choice) -> str:
     return ""
 
 
-def other_priorities(choice: Choice) -> str:
+def _other_priorities(choice: Choice) -> str:
     picked = defaultdict[str, list[str]](list)
     for name, scenario in choice.outcome.scenarios.items():
         if (others := chosen_under(choice.outcome, scenario)) and others != choice.chosen:

@@ -12,6 +12,8 @@ from scorecard.selection.long_names import cut, short_names
 from scorecard.selection.outcome import Outcome
 
 _MOST_POINTS = 60
+_LAST_RESORTS = ("above", "below")  # for the labels of the first choice and the incumbent, which must show
+KEY = "A diamond is on the frontier, a square is the incumbent, and a grey dot is out."
 _AREA, _FONT_SIZE, _GAP = (760, 290), 16, 9  # points
 
 
@@ -67,7 +69,7 @@ def native_plot(outcome: Outcome, view: pareto.View) -> NativePlot | Bars:
     for at, (name, a, b) in enumerate(points.itertuples()):
         is_marked, is_in = any(name in names for names in roles.values()), name in outcome.dominated_by
         side = (
-            _free_side(spots[name], named(name), taken, must=at == 0)
+            _free_side(spots[name], named(name), taken, _LAST_RESORTS[at] if is_marked and at < 2 else None)
             if at < (view.most_labels or _MOST_POINTS)
             else None
         )
@@ -76,18 +78,14 @@ def native_plot(outcome: Outcome, view: pareto.View) -> NativePlot | Bars:
         colour = colours[name] if is_in else style.GREY
         drawn.append(NativePoint(named(name), a, b, colour, marker, size, is_marked, side))
     limits = [
-        *(
-            (f"limit {exact_text(x, at)}", [(at, up.low), (at, up.high)])
-            for at in x.limits
-            if style.has_place(at, view.log_x)
-        ),
-        *(
-            (f"limit {exact_text(y, at)}", [(across.low, at), (across.high, at)])
-            for at in y.limits
-            if style.has_place(at, view.log_y)
-        ),
+        *((_limit(x, at), [(at, up.low), (at, up.high)]) for at in x.limits if style.has_place(at, view.log_x)),
+        *((_limit(y, at), [(across.low, at), (across.high, at)]) for at in y.limits if style.has_place(at, view.log_y)),
     ]
     return NativePlot(across, up, drawn, limits)
+
+
+def _limit(metric: Metric, at: float) -> str:
+    return f"{'minimum' if at == metric.min else 'limit'} {exact_text(metric, at)}"
 
 
 def _axis(metric: Metric, values: list[float], is_log: bool) -> Axis:
@@ -104,7 +102,7 @@ def _axis(metric: Metric, values: list[float], is_log: bool) -> Axis:
     return Axis(title, low, high, is_log, step, number_format)
 
 
-def _free_side(spot: Point, text: str, taken: list[Box], *, must: bool) -> str | None:
+def _free_side(spot: Point, text: str, taken: list[Box], last_resort: str | None) -> str | None:
     (x, y), width, half = spot, _FONT_SIZE * text_width(text), _FONT_SIZE / 2
     sides = {
         "right": Box(x + _GAP, y - half, x + _GAP + width, y + half),
@@ -116,5 +114,5 @@ def _free_side(spot: Point, text: str, taken: list[Box], *, must: bool) -> str |
         if box.left >= 0 and box.right <= _AREA[0] and not any(box.overlaps(each) for each in taken):
             taken.append(box)
             return side
-    taken += [sides["above"]] if must else []
-    return "above" if must else None
+    taken += [sides[last_resort]] if last_resort else []
+    return last_resort

@@ -89,7 +89,11 @@ def _why_unknown(study: Study, metric: Metric, rows: Integers, measured: Measure
         column: int((np.isnan(study.values[column].to_numpy()[rows]) & ~errored).sum()) for column in metric.columns
     }
     lacking = series(
-        [f"{column} has no value in {some:,} of {count(len(rows), 'trial')}" for column, some in gaps.items() if some]
+        [
+            f"{column if metric.per else 'it'} has no value in {some:,} of {count(len(rows), 'trial')}"
+            for column, some in gaps.items()
+            if some
+        ]
     )
     if lacking and metric.missing is None:
         return lacking

@@ -106,7 +106,7 @@ def test_the_headline(keys, field, words):
 
 def test_two_that_are_too_close_are_equal_within_points_of_success():
     """One case in 500 differs, and the range allows for a few more that were not seen."""
-    assert "On task success, the two are probably equal within 2 points." in said(priced(), table(**ALIKE))
+    assert "On task success, those two are probably equal within 2 points." in said(priced(), table(**ALIKE))
 
 
 def test_where_nobody_qualifies_it_names_the_closest():
@@ -227,3 +227,8 @@ def test_a_tie_reads_the_same_whatever_the_names(cheap):
     text = said(SWITCHING | {"weights": {"task_success": 0.5, "cost_usd": 0.5}}, table(**field))
     assert "Those that tie cost $1,000 to $4,000 a month." in text
     assert f"Also worse than old: {cheap} on task success (80% → 60%)." in text
+
+
+def test_a_more_successful_candidate_is_named_though_it_is_not_the_runner_up():
+    text = said(priced(), table(a=solving(300, 0.1), b=solving(250, 0.1), c=solving(450, 0.9)))
+    assert "The best task success among them is 90%, for c." in text

@@ -60,7 +60,7 @@ def test_a_real_study_is_presented_from_the_first_screen_to_the_last(page):
             page.locator(".scatterlayer .trace:has(path.point)").last.locator("path.point").first.hover(force=True)
             expect(page.locator(".hovertext")).to_contain_text("Escalation")
         page.keyboard.press("ArrowRight")
-    expect(headline).to_have_text("GPT-4 wins under baseline.")
+    expect(headline).to_have_text("GPT-4 scores highest under baseline.")
     page.get_by_test_id("stButtonGroup").get_by_text("cost-priority").click()
     expect(headline).to_have_text("Escalation wins under cost-priority.")
     check_screen(page, 4)

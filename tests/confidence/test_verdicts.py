@@ -206,7 +206,7 @@ def test_no_worse_case_in_forty_leaves_room_for_three(most, flagged):
             "more than chance. c is out, but could pass with other cases.",
         ),
         ({"switching_margin": 0.02}, {}, "chance, though it falls short of the switching margin of 0.02."),
-        ({}, {"c": behind_by(1)}, "probably equal within 0.01. The lead over the incumbent is real."),
+        ({}, {"c": behind_by(1)}, "probably equal within 0.01. The lead over b is real."),
     ],
 )
 def test_the_sentence_on_the_overview(keys, rivals, ending):

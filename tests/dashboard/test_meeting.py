@@ -59,7 +59,7 @@ def test_each_headline_states_its_finding(example):
         "2 of 5 candidates are out.",
         "Of those that qualify, candidate-a has the highest task success (100%), "
         "but candidate-b has the lowest average cost ($0.005).",
-        "candidate-b wins under baseline.",
+        "candidate-b scores highest under baseline.",
         "Choose candidate-b.",
     ]
     assert all(words in example.text for words in ("With only 2 cases", "a named person decides"))
@@ -79,7 +79,7 @@ def test_a_percentile_that_is_just_the_maximum_is_called_so(dashboard):
 
 def test_a_winner_that_is_not_worth_switching_to_is_not_announced_as_the_choice(dashboard):
     said = headlines(dashboard.upload(studies.files(plan(incumbent="b", switching_margin=0.1))))
-    assert said[3:] == ["a wins under baseline, but that is not enough to switch.", "Keep b."]
+    assert said[3:] == ["a scores highest under baseline, but that is not enough to switch.", "Keep b."]
     assert "but that is not enough to switch" in dashboard.open("confidence").text
 
 

@@ -31,7 +31,7 @@ def test_each_slide_has_its_finding_one_native_picture_and_notes(exported):
     assert [each.shapes.title.text for each in (question, gates, scores, last)] == [
         "Should we switch from b?",
         "Every candidate meets every requirement.",
-        "a wins under baseline.",
+        "a scores highest under baseline.",
         "Switch from b to a.",
     ]
     assert [each.values for each in picture_of(question).series] == [(50, 50)]

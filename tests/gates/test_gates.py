@@ -112,7 +112,7 @@ def test_a_fixture_names_its_gates_after_its_metrics():
             "V is 66.67%; the minimum is 66.7% (0.03 percentage points short).",
         ),
         ({"better": "higher", "min": 0.5}, [1] * 2999 + [0], "V is 99.97%; the minimum is 50%."),
-        ({"max": 5}, [2, ""], "V is unknown, because v has no value in 1 of 2 trials; the limit is 5."),
+        ({"max": 5}, [2, ""], "V is unknown, because it has no value in 1 of 2 trials; the limit is 5."),
     ],
 )
 def test_a_reason_gives_value_limit_and_shortfall_and_never_rounds_across_the_limit(metric, numbers, reason):

@@ -51,7 +51,7 @@ def test_they_are_unbiased():
         ("111 11", {}, "1 case has fewer than 3 scored trials (c2)"),
         ("111 11-", {"missing": "skip"}, "1 case has fewer than 3 scored trials (c2)"),
         ("111 ---", {"missing": "skip"}, "1 case has fewer than 3 scored trials (c2)"),
-        ("111 111-", {}, "ok has no value in 1 of 7 trials"),
+        ("111 111-", {}, "it has no value in 1 of 7 trials"),
     ],
 )
 def test_a_case_with_fewer_than_k_scored_trials_makes_it_unverified(grades, metric, words):

@@ -52,7 +52,7 @@ def test_a_margin_against_an_unknown_figure_is_unverified_and_the_incumbent_has_
     for incumbent, challenger in ((["", 1], [1, 1]), ([1, 1], ["", 1])):
         record = with_margin("lower", {"relative": 1}, incumbent, challenger)
         assert candidates(record)["new"]["gate_failures"] == ["v_margin_unverified"]
-        assert "v has no value in 1 of 2 trials" in gate(record, "new", "v_margin")["reason"]
+        assert "it has no value in 1 of 2 trials" in gate(record, "new", "v_margin")["reason"]
         assert candidates(record)["old"]["gates"] == []
 
 
@@ -194,7 +194,7 @@ def test_an_incumbent_that_is_only_unverified_is_no_reason_to_switch():
     assert (found["decision"], found["recommended"], found["challengers"][0]["switch"]) == ("undecided", [], None)
     headline, detail = switching.answer(outcome(on_success(incumbent="old"), trials))
     assert headline.startswith("The incumbent, old, is ineligible")
-    assert ("too early to say" in headline, "ok has no value in 1 of 4 trials" in detail) == (True, True)
+    assert ("too early to say" in headline, "it has no value in 1 of 4 trials" in detail) == (True, True)
 
 
 def test_the_table_names_the_worst_case_first():

@@ -84,7 +84,7 @@ def equal_within(found: Uncertainty, race: Race) -> str:
     widest = max(abs(end) for each in (ranges if is_on_success else _lead_ranges(race.lead_test)) for end in each)
     if not 0 < (points := math.ceil(round(100 * widest, 6))) <= _MOST_POINTS_APART:
         return ""
-    who = "the two" if len(rivals) == 1 else "the leader and each close rival"
+    who = "those two" if len(rivals) == 1 else "the leader and each close rival"
     if is_on_success:
         return f"On {success.label}, {who} are probably equal within {count(points, 'point')}."
     return f"In score, {who} are probably equal within {points / 100:g}."

@@ -28,6 +28,7 @@ from scorecard.workspace.revising.revision import Past, Revision, loaded_from, n
 from scorecard.workspace.state import Cause, State
 from scorecard.workspace.versions import Opened, add_version
 
+_TO_THE_TOP = 'document.querySelector("[data-testid=stMain]")?.scrollTo(0, 0);'
 _STEPS: dict[str, Callable[[Form], None]] = {
     "Requirements and gates": gates.step,
     "Files and metrics": files.step,
@@ -82,6 +83,8 @@ def _lead_through(form: Form) -> None:
     last, reached = len(_STEPS) - 1, form.draft.step
     step = reached if (wanted := address.number("step", 0, reached)) is None else wanted
     show.steps(_STEPS, step)
+    # Next stands at the foot of a long step. The script runs again only when its text changes.
+    st.html(f"<script>/* {step} */ {_TO_THE_TOP}</script>", unsafe_allow_javascript=True)
     if step == 0 and (waiting_files := form.material.waiting):
         why = "First say what a model must do, so that the results do not set the bar."
         show.finding(Finding(f"{count(len(waiting_files), 'result file')} can wait until step 2.", why), small=True)

@@ -15,6 +15,7 @@ from scorecard.dashboard.meeting import form
 from scorecard.metrics.formats import heading
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report import switching
+from scorecard.selection.report.sentences import terms
 from scorecard.selection.report.what_if import shares_text
 from scorecard.selection.scenarios import Scenario, rank
 from scorecard.selection.what_if import WhatIf
@@ -32,7 +33,11 @@ def publish() -> WeightsForm:
     """It writes down the form as this tab shows the study, so under aliases in a blind review."""
     outcome, real = session.declared(), session.real_metrics()
     fields = [
-        FormField(metric=real[each.name], label=show.short(heading(each)), scale=scale_text(each))
+        FormField(
+            metric=real[each.name],
+            label=show.short(heading(each)),
+            scale=f"{show.short(terms([each]))} {scale_text(each)}".strip(),
+        )
         for each in outcome.weighable
     ]
     new = WeightsForm(title=outcome.study.task, fields=fields, is_blind=session.is_blind())

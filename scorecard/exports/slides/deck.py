@@ -1,5 +1,6 @@
 """The decision as slides. Each has one finding and one picture, and a slide with nothing to show is left out."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -8,7 +9,6 @@ from scorecard.base.wording import count, series
 from scorecard.brief import changes, shortlist
 from scorecard.brief.brief import Brief
 from scorecard.brief.recommendation import tone
-from scorecard.brief.turning_points import other_priorities
 from scorecard.confidence.report import verdicts, weight_space
 from scorecard.confidence.report.confidence_tables import as_printed
 from scorecard.confidence.resampling.uncertainty import Race, Uncertainty
@@ -183,6 +183,8 @@ def _scores(outcome: Outcome, scenario: Scenario) -> Slide | None:
     if len(outcome.eligible) < 2:
         return None
     headline, margin = sentences.scenario_winner(scenario)
+    if len(scenario.winners) == 1:  # "wins" would say more than the next slide may allow
+        headline = f"{sentences.PROVISIONAL * scenario.is_provisional}{scenario.winners[0]} scores highest under {scenario.name}."
     if but := switching.first_but(outcome, scenario):
         headline = f"{headline[:-1]}, but {but}."
     notes = [
@@ -262,7 +264,7 @@ def _recommendation(brief: Brief) -> Slide:
         finding,
         picture,
         notes,
-        " ".join(filter(None, footnotes)) or f"{clipped(other_priorities(choice), 150)} {NO_SUBSTITUTE}".strip(),
+        " ".join(filter(None, footnotes)) or " ".join([*brief.turning_points[:1], NO_SUBSTITUTE]),
         tone(choice),
     )
 
@@ -270,7 +272,14 @@ def _recommendation(brief: Brief) -> Slide:
 def reveal(names: dict[str, str], outcome: Outcome, chosen: list[str]) -> Slide:
     """`names` has who is behind each alias, once that has been revealed. Until then `outcome` has only aliases."""
     alias_of = {name: alias for alias, name in names.items()}
-    shown = [*dict.fromkeys([*chosen, *outcome.by_rank])][:_MOST_ROWS]
+    success, scores = outcome.rules.success, outcome.baseline.ranking["score"]
+    merits = (success.sign * outcome.figures[success.name]).fillna(-math.inf)
+    # By figures, and last by alias, so that the rows keep their places when the names come.
+    order = sorted(
+        outcome.candidates,
+        key=lambda name: (name not in chosen, -scores.get(name, -1), -merits[name], alias_of.get(name, name)),
+    )
+    shown = order[:_MOST_ROWS]
 
     def standing(name: str) -> Cell:
         if name in chosen:

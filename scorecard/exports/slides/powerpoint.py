@@ -15,10 +15,12 @@ from scorecard.base.version import scorecard_version
 from scorecard.base.wording import printable
 from scorecard.document.grid import Grid
 from scorecard.exports.dossier import Dossier
+from scorecard.exports.native_plot import KEY
 from scorecard.exports.slides import native_charts
 from scorecard.exports.slides.deck import Slide, deck, marks
 from scorecard.selection.charts.bars import Bars
 from scorecard.selection.charts.labels import text_width
+from scorecard.selection.charts.pareto import View
 from scorecard.selection.long_names import clipped
 from scorecard.selection.outcome import Outcome
 
@@ -73,8 +75,9 @@ def _draw(page: Any, slide: Slide, outcome: Outcome) -> None:
     top = _write(page.shapes.title, slide.finding.headline, top=36, size=28, most_lines=2, is_bold=True)
     if slide.finding.detail:
         top = _write(box(), slide.finding.detail, top=top, size=18, most_lines=4)
-    if slide.footnote:
-        _write(box(), slide.footnote, top=_FOOT, size=12, most_lines=2, colour=_GREY)
+    is_a_scatter = isinstance(slide.picture, View) and slide.picture.x != slide.picture.y
+    if footnote := f"{KEY} {slide.footnote}".strip() if is_a_scatter else slide.footnote:
+        _write(box(), footnote, top=_FOOT, size=12, most_lines=2, colour=_GREY)
     area = [Pt(each) for each in (_LEFT, top + 6, _ACROSS, _FOOT - top - 10)]
     if isinstance(slide.picture, Grid):
         shape = _table(page, slide.picture, area)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import plotly.graph_objects as go
 
-from scorecard.base.wording import series
+from scorecard.base.wording import count, series
 from scorecard.metrics.formats import figure_text, heading
 from scorecard.selection.charts import style
 from scorecard.selection.charts.labels import text_width
@@ -110,7 +110,9 @@ def out_on(outcome: Outcome, *, with_names: bool) -> Bars:
         named.update(names)
     kept = sorted(out, key=lambda gate: gate in repeats)[:MOST_ROWS]
     missed = [(gate, names) for gate, names in out.items() if gate in kept]
-    title = "Candidates out" + (f", at {len(missed)} of {len(out):,} gates" if len(missed) < len(out) else "")
+    title = "Candidates out" + (
+        f" ({count(len(out) - len(missed), 'gate')} not drawn)" if len(missed) < len(out) else ""
+    )
     labels = short_names([gate.label for gate, _ in missed])
     rows = [
         clipped(f"{labels[gate.label]}: {gate.demand}", _LONGEST_ROW)
