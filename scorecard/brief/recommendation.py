@@ -203,7 +203,8 @@ def _on_the_lead(choice: Choice, found: Uncertainty, race: Race) -> str:
         why = f"On these {units}, {'they' if choice.too_close else 'the best challengers'} have the same score."
     else:
         rivals = [name for name in verdicts.too_close(race) if name != first]
-        why = f"Over {units}, chance alone could explain the lead of {first} over {rivals[0] if len(rivals) == 1 else 'its close rivals'}."
+        over = rivals[0] if len(rivals) == 1 else "its close rivals"
+        why = f"Over {units}, chance alone could explain the lead of {first} over {over}."
     equal = verdicts.equal_within(found, race) if choice.too_close else ""
     over = f"The lead over {choice.outcome.rules.incumbent} is real{though}" if lead and lead.told_apart else ""
     return " ".join(filter(None, [why, equal, over]))

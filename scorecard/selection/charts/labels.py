@@ -91,7 +91,7 @@ def _place(
         }
         # Wider than high: a label that ends beside another point would read as that point's.
         others = [_around(spot, radius + 1.2 * _POINT_RADIUS, radius) for spot, radius in radii.items()]
-        markers = [_around(spot, radius - 2, radius - 2) for spot, radius in radii.items()]
+        markers = [_around(spot, radius + 1, radius + 1) for spot, radius in radii.items()]
         distances = (_BESIDE_A_RING, *_DISTANCES[1:]) if name in ringed else _DISTANCES
         for option in (_option(point, width, distance, angle) for distance in distances for angle in angles):
             box, line = option.box, _leader(point, option.offset)

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from scorecard.base.wording import series
-from scorecard.document.grid import Cell, Grid, named
+from scorecard.document.grid import Cell, Grid, listed, named
 from scorecard.metrics.formats import exact_text, figure_text, heading, limits_text, plain_number
 from scorecard.plan.rules import Rules, Weights
 from scorecard.selection.break_even import BreakEven, Obstacle, break_even_prices, cost_of
 from scorecard.selection.outcome import Outcome
 
 _OBSTACLES = {
-    Obstacle.GATE: "At no price: it is out on another gate.",
-    Obstacle.SCORE: "At no price: it would not win even if it were free.",
+    Obstacle.GATE: "At no price: out on another gate.",
+    Obstacle.SCORE: "At no price: not even for free.",
     Obstacle.UNKNOWN: "This cannot be worked out. Try a cost to see.",
 }
 
@@ -49,18 +49,21 @@ def prices_to_win(outcome: Outcome) -> Grid | None:
     if (cost := cost_of(outcome.rules)) is None:
         return None
 
-    def said(found: BreakEven | Obstacle) -> Cell:
-        if isinstance(found, Obstacle):
-            return Cell(_OBSTACLES[found])
+    def said(found: BreakEven) -> Cell:
         if not found.price:
             return Cell("Only if it were free.")
         cut = 100 * (1 - found.factor)
         return Cell(f"At {exact_text(cost, found.price)} or less", "under 1% off" if cut < 1 else f"{cut:.3g}% off")
 
+    prices = break_even_prices(outcome, cost, outcome.by_rank)
     rows = [
         [named(name), Cell(figure_text(cost, outcome.figures[cost.name][name])), said(found)]
-        for name, found in break_even_prices(outcome, cost, outcome.by_rank).items()
+        for name, found in prices.items()
+        if isinstance(found, BreakEven)
     ]
+    for obstacle, why in _OBSTACLES.items():
+        if names := [name for name, found in prices.items() if found is obstacle]:
+            rows.append([listed(names, 4), Cell(""), Cell(why)])
     header = [Cell("Rival"), Cell(heading(cost)), Cell("It would win")]
     about = "Under the baseline weights, with every other figure as it is. Chance is not taken into account."
     return Grid("At what price each rival would win", header, rows, prose={0, 2}, about=about)
