@@ -186,9 +186,6 @@ def _scores(outcome: Outcome, scenario: Scenario) -> Slide | None:
     if len(scenario.winners) == 1:  # "wins" would say more than the next slide may allow
         first = f"{scenario.winners[0]} scores highest under {scenario.name}."
         headline = sentences.PROVISIONAL * scenario.is_provisional + first
-            sentences.PROVISIONAL * scenario.is_provisional
-            + f"{scenario.winners[0]} scores highest under {scenario.name}."
-        )
     if but := switching.first_but(outcome, scenario):
         headline = f"{headline[:-1]}, but {but}."
     notes = [
