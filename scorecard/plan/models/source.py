@@ -78,6 +78,7 @@ class Source(Strict):
     path: Paths | None = None  # absent when the trials come as a DataFrame
     format: Word | None = None  # a reader's; the readers lie above the plan, so it is checked on loading
     sheet: Name | None = None
+    records: Name | None = Field(default=None, description="where the trials stand in a JSON or YAML file")
     success: Names | None = None
     columns: Columns = Field(default_factory=Columns)
     candidate: Name | None = None
