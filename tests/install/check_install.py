@@ -52,7 +52,7 @@ def test_an_installed_copy(tmp_path, origin, dependencies):
     ):
         page = browser.new_page(color_scheme="dark")
         page.goto(address)
-        expect(page.get_by_text("switch from birch-pro to alder-medium.")).to_be_visible()
+        expect(page.get_by_text("Switch from birch-pro to alder-medium,")).to_be_visible()
         expect(page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(20, 20, 31)")
         for title in (
             "Gates",

@@ -16,7 +16,7 @@ ENDINGS = {
     "canary-error-code-ignored": r"Hold: a question is open\..*error_code.*\nrc=1\n",
     "canary-late-error-refused": r"with errors: exit 1\n.*Roll back\.",
     "canary-refused-file-promotes": r'canary rc=2\n.*observations_refused.*promote rc=1\n.*"stage": 1',
-    "declared-case-missing": r"\? Coverage.*\nrc=1\n",
+    "declared-case-missing": r"on coverage \(unverified\).*\nrc=1\n",
     "removed-test": r"vanished.*check rc=1\n.*check_failed.*gate rc=1\n",
     "require-ignores-freeze": r"loosened: rc=1\n.*failed check: rc=1\n",
     "second-ledger-silent": r"root: gate rc=1\n.*thread_open.*evals/: gate rc=1\n\./\.scorecard/ledger\.db\n\Z",
