@@ -23,3 +23,7 @@ TEXTS = ("input", *ANSWERS)
 
 # Stands for the file's name wherever a source names a column.
 FILE_NAME = "$file"
+# A first column without a title, as pandas calls it.
+UNTITLED = "Unnamed: 0"
+# The key under which a record stands in a JSON object. Those further up are `$key2` and so on.
+RECORD_KEY = "$key"

@@ -8,7 +8,7 @@ from scorecard.plan.models.source import Source
 from scorecard.readers.archives import gunzipped
 from scorecard.readers.files import File
 from scorecard.readers.reader import Content, Reader, ResultFile
-from scorecard.readers.tables import csv_table, excel_table, parquet_table, record_table
+from scorecard.readers.tables import csv_table, excel_table, parquet_table, record_table, yaml_table
 from scorecard.readers.text import decode
 from scorecard.readers.tools import inspect_log, lm_eval, promptfoo, promptfoo_csv
 
@@ -20,6 +20,7 @@ READERS: tuple[Reader, ...] = (
     promptfoo,
     lm_eval,
     record_table,
+    yaml_table,
     promptfoo_csv,
     csv_table,
 )
@@ -27,9 +28,13 @@ FORMATS = sorted({reader.FORMAT for reader in READERS})
 SUFFIXES = tuple(sorted({suffix for reader in READERS for suffix in reader.SUFFIXES}))
 
 
-def read_results(file: File, source: Source, beside: Callable[[str], File | None]) -> ResultFile:
-    """The format that the plan names is tried first, so that a tool's file can be read as a plain table."""
-    content = Content(file.name, file_stem(file.name), gunzipped(file.name, file.data), source, beside)
+def read_results(file: File, source: Source | None, beside: Callable[[str], File | None]) -> ResultFile:
+    """The format that the plan names is tried first, so that a tool's file can be read as a plain table.
+
+    Without a source, the file has no plan yet.
+    """
+    data, is_unplanned, source = gunzipped(file.name, file.data), source is None, source or Source()
+    content = Content(file.name, file_stem(file.name), data, source, beside, is_unplanned)
     for reader in sorted(READERS, key=lambda reader: source.format != reader.FORMAT):
         if not reader.matches(content):
             continue

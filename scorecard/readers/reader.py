@@ -30,6 +30,7 @@ class Content:
     data: bytes  # out of its gzip, if it had one
     source: Source
     beside: Callable[[str], File | None]  # opens another file of the study by its name
+    is_unplanned: bool = False  # so that a reader may guess what a plan would say
 
     @cached_property
     def archive(self) -> Zip | None:
@@ -78,6 +79,7 @@ class TableFile:
 
     sheets: Mapping[str | None, TableReader]  # a format without sheets has one, under None
     choices: Sequence[str] = ()  # the sheets that could hold trials
+    records: str | None = None  # the path at which they were found in a document
 
     @property
     def has_sheets(self) -> bool:

@@ -47,6 +47,7 @@ class Table:
     questions: Sequence[tuple[Notice, "pd.Index[int]"]] = ()  # a tool's: each about some titles, with its rows
     hidden: "pd.Index[int]" = field(default_factory=lambda: pd.Index([], dtype="int64"))  # rows
     uncalculated: Mapping[str, "pd.Index[int]"] = field(default_factory=dict)  # by column: formulas without a result
+    inherited: frozenset[str] = frozenset()  # the columns that nested records have from above, such as a run's total
     from_tool: bool = False
     input_cases: frozenset[str] = frozenset()  # a tool's: those whose names are made from their input
     records_errors: bool = False  # in our own column `error`, which then needs no mapping
@@ -74,7 +75,7 @@ def titled(table: Table, stems: Sequence[str], *, but: Iterable[str] = ()) -> li
 def titled_like(table: Table, fits: Callable[[str], bool], *, but: Iterable[str] = ()) -> list[str]:
     found, taken = dict[str, str](), set(map(title_key, but))
     for title in table.cells.columns:
-        if fits(title) and title_key(title) not in taken:
+        if fits(title) and title_key(title) not in taken and title not in table.inherited:
             found.setdefault(title_key(title), title)
     return sorted(found.values())
 

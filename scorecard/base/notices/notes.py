@@ -77,6 +77,7 @@ ENCODING = _note(
     "encoding", "{file} is not UTF-8 and was read as {text}. If names look wrong, save it as UTF-8.", text_is="own"
 )
 ABOVE_HEADER = _note("above_header", "{file}: {rows} above the header, which is in row {number}, not read.")
+HEADER_AGAIN = _note("header_again", "Left out of {file}: {rows} where the header stands again.")
 RECORDS_UNDER = _note("records_under", "{file}: the trials are the records under {quoted}.")
 NO_ENVELOPE = _note(
     "no_envelope", "No file matches the envelope {quoted}. It belongs with the trial files.", text_is="file"

@@ -49,7 +49,7 @@ def _readings(sources: Sequence[Source]) -> dict[str, Any]:
 
 
 def name_of(source: Source) -> str:
-    return ", ".join(filter(None, [*(source.path or []), source.sheet, source.candidate]))
+    return ", ".join(filter(None, [*(source.path or []), source.sheet, source.records, source.candidate]))
 
 
 def _reading(source: Source) -> Any:

@@ -1,5 +1,7 @@
 """The names that say which trial a row is: from one column, from several, or from the file's name."""
 
+import hashlib
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -7,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from scorecard.base import limits
 from scorecard.base.categories import TEXT
 from scorecard.base.errors import Problems
 from scorecard.base.wording import quoted
@@ -16,6 +19,8 @@ from scorecard.readers.table import Table
 
 _BETWEEN_PARTS = " / "
 _FEW_IDS = 1_000
+_START_OF_A_PROMPT = 80
+_OF_AN_ID = re.compile(r"(?i)^case$|id$")
 
 
 def constant(text: str, rows: "pd.Index[int]") -> "pd.Series[Any]":
@@ -39,6 +44,9 @@ def trial_ids(table: Table, columns: list[str], problems: Problems) -> "pd.Serie
 
 
 def ids_from(table: Table, columns: list[str], role: str, problems: Problems) -> "pd.Series[Any]":
+    if role == "case":
+        prompts = {title: _as_case(table.cells[title]) for title in columns if not _OF_AN_ID.search(title)}
+        table = replace(table, cells=table.cells.assign(**prompts))
     if len(columns) == 1:
         return as_names(table, columns[0], role, problems)
     parts = pd.DataFrame({at: converted(table.cells[column], as_name) for at, column in enumerate(columns)})
@@ -53,3 +61,16 @@ def ids_from(table: Table, columns: list[str], role: str, problems: Problems) ->
     title = " and ".join(columns)
     joined = pd.DataFrame({title: pd.Series(names, dtype=TEXT).take(positions).set_axis(parts.index)})
     return as_names(replace(table, cells=joined), title, role, problems)
+
+
+def _as_case(cells: "pd.Series[Any]") -> "pd.Series[Any]":
+    """A prompt that is too long for a name, or has several lines, goes by its start and a digest of the whole."""
+
+    def name(cell: str) -> str:
+        text = as_name(cell.replace("\r\n", "\n").replace("\r", "\n"))
+        if len(text) <= limits.NAME_LENGTH and not re.search("[\n\t]", text):
+            return cell
+        return f"{' '.join(text[:_START_OF_A_PROMPT].split())} #{hashlib.sha256(text.encode()).hexdigest()[:12]}"
+
+    texts = as_text(cells)
+    return converted(texts, name) if may_be_no_name(texts.cat.categories).any() else texts

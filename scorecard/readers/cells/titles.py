@@ -50,6 +50,16 @@ TRIAL_COUNT = (
 )
 
 
+_OF_A_MEASURE = re.compile(
+    r"pass|succe|correct|solved|score|grade|rating|accura|\bacc\b|quality|reward|f1|match|verdict|result|\bok\b|"
+    r"laten|duration|cost|token|faithful|relevan|recall|precision"
+)
+
+
+def names_a_measure(title: str) -> bool:
+    return bool(_OF_A_MEASURE.search(" ".join(words_of(title))))
+
+
 def may_hold_errors(title: str) -> bool:
     return title_stem(title) in (*ERROR, *TIMED_OUT) or bool(_ABOUT_A_FATE.search(" ".join(words_of(title))))
 

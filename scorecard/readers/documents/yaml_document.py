@@ -22,7 +22,7 @@ _TEXT_TAG = "tag:yaml.org,2002:str"
 def read_yaml(name: str, text: str, problems: Problems) -> ParsedFile:
     if len(text) > limits.YAML_BYTES:
         limit = limits.YAML_BYTES // limits.MEGABYTE
-        raise refusal(name, f"a YAML plan may be up to {limit} MB. Trials belong in a CSV or Parquet file.")
+        raise refusal(name, f"a YAML file may be up to {limit} MB. Trials belong in a CSV or Parquet file.")
     if len(text) > limits.PLAN_VALUES and yaml.__with_libyaml__:
         # Only to refuse sooner. It is ten times as fast, but is not everywhere, and takes slightly different YAML.
         with suppress(yaml.YAMLError, ValueError):
@@ -56,7 +56,7 @@ class _Builder:
         data = self._value(next(self._events), ()) if next(starts, None) else None
         for second in starts:
             if self._value(next(self._events), ()) is not None:
-                raise self._refusal(second, "a second YAML document starts here. A file holds one plan.")
+                raise self._refusal(second, "a second YAML document starts here. Keep one in each file.")
         return ParsedFile(self._name, data, self._lines)
 
     def _value(self, event: Any, path: KeyPath) -> Any:
@@ -70,7 +70,7 @@ class _Builder:
         if len(path) > limits.NESTING:
             raise self._refusal(event, too_deep())
         if event.tag not in (None, _TEXT_TAG):
-            raise self._refusal(event, f"found the tag {quoted(event.tag)}. A plan takes plain values: remove it.")
+            raise self._refusal(event, f"found the tag {quoted(event.tag)}. Only plain values are read: remove it.")
         size_before = self._size
         self._grow(event, 1 + len(getattr(event, "value", "")) // _CHARACTERS_OF_A_VALUE)
         if isinstance(event, yaml.MappingStartEvent):
@@ -113,7 +113,7 @@ class _Builder:
     def _grow(self, event: Any, values: int) -> None:
         self._size += values
         if self._size > limits.PLAN_VALUES:
-            message = f"the plan holds more than {limits.PLAN_VALUES:,} values, aliases expanded. Shorten it."
+            message = f"the file holds more than {limits.PLAN_VALUES:,} values, aliases expanded. Shorten it."
             raise self._refusal(event, message)
 
     def _refusal(self, event: Any, message: str) -> ScorecardError:

@@ -4,6 +4,7 @@ import codecs
 import csv
 import hashlib
 import io
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -21,7 +22,7 @@ from scorecard.base.wording import count
 from scorecard.readers.reader import Content, TableFile
 from scorecard.readers.sizes import check_csv
 from scorecard.readers.table import Table, WantedColumns, locate_columns, rows_above_header, titles_of
-from scorecard.readers.tables.header import find_header
+from scorecard.readers.tables.header import BY_THE_PLAN, Fit, find_header, without_headers
 from scorecard.readers.tables.spreadsheet_guard import unguarded
 
 FORMAT = "csv"
@@ -29,6 +30,7 @@ SUFFIXES = (".csv", ".tsv")
 
 _SEPARATORS = ",;\t|"
 _HEADER_SEARCH_LENGTH = 1_000_000
+_ROWS_TO_JUDGE_BY = 200
 _ROWS_AT_ONCE = 50_000
 _CELLS_AT_ONCE = 2_000_000
 OUR_CSV = "csv that we wrote"
@@ -39,8 +41,9 @@ class Layout(NamedTuple):
     """The separator and the header of a CSV file."""
 
     separator: str
-    header_row: int
+    header_row: int  # the last, if it has several
     header: list[str]
+    rows_above: int
 
 
 class _OddRows:
@@ -84,7 +87,8 @@ def _table(
         parts.append(pd.DataFrame(columns, index=np.array([number for number, _ in batch]), dtype=TEXT))
     cells = pd.concat(parts or [pd.DataFrame(columns=list(positions), index=pd.Index([], dtype="int64"), dtype=TEXT)])
     content = hashlib.sha256(text.replace("\r\n", "\n").replace("\r", "\n").strip().encode()).digest()
-    notices = [*notices, *rows_above_header(name, skipped, layout.header_row)]
+    cells, again = without_headers(name, cells, {column: header[at] for column, at in positions.items()})
+    notices = [*notices, *rows_above_header(name, skipped, layout.rows_above + 1), *again]
     kind = OUR_CSV if is_ours else FORMAT
     return Table(name, titles_of(header), cells, kind, content, layout.separator == ",", notices)
 
@@ -96,9 +100,9 @@ def read_rows(
     # Python's reader, because in strict mode it refuses a stray quotation mark. The faster ones
     # take the following rows for part of that cell, and trials would vanish.
     rows = _numbered_rows(name, text, layout.separator)
-    skipped = sum(any(cells) for _, cells in islice(rows, layout.header_row - 1))
-    next(rows)
-    width = max((position + 1 for position, title in enumerate(layout.header) if title.strip()), default=0)
+    skipped = sum(any(cells) for _, cells in islice(rows, layout.rows_above))
+    deque(islice(rows, layout.header_row - layout.rows_above), maxlen=0)
+    width = _width(layout.header)
     # An unquoted 1,400 also leaves an empty cell over, if it spills into a last column that nobody reads.
     may_trail = layout.separator != "," or width - 1 in used
     return skipped, _records(name, rows, (width, len(layout.header)), may_trail, problems)
@@ -125,10 +129,22 @@ def find_layout(text: str, wanted: WantedColumns) -> Layout:
     csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_LENGTH))
     start = text[:_HEADER_SEARCH_LENGTH]
     separators = (each for each in _SEPARATORS if each in start or each == ",")
-    found = {separator: find_header(_lenient_rows(start, separator), wanted) for separator in separators}
-    # Under a wrong separator, a whole line passes for one title.
-    separator = max(found, key=lambda each: (len(titles_of(found[each][2])) > 1, found[each][0]))
-    return Layout(separator, *found[separator][1:])
+    return max((_judged(start, separator, wanted) for separator in separators), key=lambda each: each[0])[1]
+
+
+def _judged(start: str, separator: str, wanted: WantedColumns) -> tuple[tuple[bool, bool, float, Fit], Layout]:
+    """Under the right separator, the rows are as wide as the header. Under a wrong one, a line is a single cell."""
+    rows = list(islice(_lenient_rows(start, separator), _ROWS_TO_JUDGE_BY))
+    header = find_header(rows, wanted)
+    least, filled = _width(header.titles), [cells for cells in rows if "".join(cells).strip()]
+    even = sum(_width(cells) <= len(header.titles) and len(cells) >= least for cells in filled) / max(len(filled), 1)
+    merit = len(titles_of(header.titles)) > 1, header.fit[0] == BY_THE_PLAN, even, header.fit
+    return merit, Layout(separator, header.last_row, header.titles, header.first_row - 1)
+
+
+def _width(cells: list[str]) -> int:
+    """Without the empty cells at the end."""
+    return next((at for at in range(len(cells), 0, -1) if cells[at - 1].strip()), 0)
 
 
 def _lenient_rows(start: str, separator: str) -> Iterator[list[str]]:

@@ -10,6 +10,7 @@ from scorecard.base.wording import printable
 from scorecard.readers.archives import Zip
 
 _ENTITY = (b"<!ENTITY", "!ENTITY".encode("utf-16-le"))  # one could expand a hundredfold
+_STRICT = b"purl.oclc.org/ooxml/spreadsheetml"
 _CELLS_AND_TEXTS = (b"<c ", b"<c>", b"<c/", b"<si>", b"<si/")
 # A sheet and the list of texts are parsed as streams. Any other part is held whole, at many times its size.
 _IS_STREAMED = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:\w+:)?(?:worksheet|sst)[\s>]")
@@ -40,6 +41,9 @@ def _checked(place: str, archive: Zip, part: str) -> bytes:
     if len(data) > limits.WORKBOOK_PART_BYTES and not _IS_STREAMED.match(data):
         most = limits.WORKBOOK_PART_BYTES // limits.MEGABYTE
         raise past_limit(place, f"this part may unpack to {most} MB. Save the trials as CSV.")
+    if part == "xl/workbook.xml" and _STRICT in data:
+        message = 'this workbook was saved as a "Strict Open XML Spreadsheet", which Scorecard does not read.'
+        raise refusal(place.removesuffix(f", {part}"), f'{message} In Excel, choose Save As, then "Excel Workbook".')
     if any(spelling in data for spelling in _ENTITY):
         raise refusal(place, "it declares XML entities, as no workbook does. Save it again in Excel.")
     return data

@@ -19,7 +19,7 @@ from scorecard.readers.sizes import check_unpacked_cells
 from scorecard.readers.table import Table, WantedColumns, locate_columns, rows_above_header, titles_of
 from scorecard.readers.tables.excel_cells import Rows, as_shown, fill_merged, hidden_rows, uncalculated
 from scorecard.readers.tables.excel_parts import measured_copy, too_many_cells
-from scorecard.readers.tables.header import find_header
+from scorecard.readers.tables.header import find_header, without_headers
 
 FORMAT = "excel"
 SUFFIXES = (".xlsx", ".xlsm")
@@ -58,14 +58,15 @@ def _table(file: str, sheets: dict[str, _Sheet], sheet: str, wanted: WantedColum
     check_unpacked_cells(file, sum(len(cell) for cells in rows.values() for cell in cells if isinstance(cell, str)))
     name = file if len(sheets) == 1 else f"{file}, sheet {quoted(sheet)}"
     top = ([_title(cell) for cell in rows.get(number, [])] for number in range(1, max(rows, default=0) + 1))
-    _fit, header_row, header = find_header(top, wanted)
-    below = {number: cells for number, cells in rows.items() if number > header_row}
+    _fit, first_row, last_row, header = find_header(top, wanted)
+    below = {number: cells for number, cells in rows.items() if number > last_row}
     positions = locate_columns(name, header, wanted)
     columns = {
         column: [cells[position] if position < len(cells) else None for cells in below.values()]
         for column, position in positions.items()
     }
     cells = pd.DataFrame(columns, index=pd.Index(list(below), dtype="int64"), dtype=object)
+    cells, again = without_headers(name, cells, {column: header[at] for column, at in positions.items()})
     return Table(
         name,
         titles_of(header),
@@ -73,7 +74,7 @@ def _table(file: str, sheets: dict[str, _Sheet], sheet: str, wanted: WantedColum
         FORMAT,
         _digest(rows),
         decimal_point_is_usual=False,  # text that looks like a number may have been typed anywhere
-        notices=rows_above_header(name, sum(number < header_row for number in rows), header_row),
+        notices=[*rows_above_header(name, sum(number < first_row for number in rows), first_row), *again],
         hidden=cells.index.intersection(pd.Index(hidden, dtype="int64")),
         uncalculated={column: pd.Index(formulas[at]) for column, at in positions.items() if at in formulas},
     )

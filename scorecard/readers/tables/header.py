@@ -1,30 +1,78 @@
 """Finding a table's header: by the titles that the plan names, or else by the table's shape."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import islice
+from typing import NamedTuple
+
+import pandas as pd
 
 from scorecard.base import limits
+from scorecard.base.columns import UNTITLED
+from scorecard.base.errors import refusal
+from scorecard.base.notices import notes
+from scorecard.base.notices.notice import Notice
 from scorecard.readers.cells.number_spelling import is_number_like
 from scorecard.readers.table import WantedColumns, title_key
+from scorecard.readers.tables.header_rows import joined_titles
 
 Fit = tuple[int, int]
 
+BY_THE_PLAN = 2  # the first part of a fit, where the plan's own titles were found
 _ROWS_BELOW = 20  # that show what the cells of a column are like
 
 
-def find_header(rows: Iterable[list[str]], wanted: WantedColumns) -> tuple[Fit, int, list[str]]:
+class Header(NamedTuple):
+    """A table's titles, and the rows that they stand in."""
+
+    fit: Fit
+    first_row: int
+    last_row: int
+    titles: list[str]
+
+
+def find_header(rows: Iterable[list[str]], wanted: WantedColumns) -> Header:
+    top = list(islice(rows, limits.ROWS_ABOVE_HEADER + 1 + _ROWS_BELOW))
+    fit, row, titles = _best_row(top, wanted)
+    header = Header(fit, row, row, titles)
+    for first in (first for first in (row - 1, row) if first):
+        if joined := joined_titles(top[first - 1 :], wanted.names):
+            header = Header(fit, first, first + joined.rows - 1, joined.titles)
+            break
+    has_an_index = any(cells and cells[0].strip() for cells in top[header.last_row : header.last_row + 1])
+    if has_an_index and len(header.titles) > 1 and not header.titles[0].strip():
+        return header._replace(titles=[UNTITLED, *header.titles[1:]])
+    return header
+
+
+def without_headers(name: str, cells: pd.DataFrame, titles: Mapping[str, str]) -> tuple[pd.DataFrame, list[Notice]]:
+    """The rows that are no header again, as where two files were joined. `titles` has each column's own."""
+    titles = {column: title.strip() for column, title in titles.items() if title != UNTITLED}
+    known = {spelled for title in titles.values() for spelled in (title, f"\ufeff{title}", f'\ufeff"{title}"')}
+    if len(set(titles.values())) < 2:
+        return cells, []
+    again = cells
+    for column in titles:
+        again = again[again[column].isin(known)]
+    for row, *own in again[list(titles)].itertuples():
+        if [cell.strip('\ufeff"') for cell in own] != list(titles.values()):
+            message = "the header stands here again, with its columns in another order. Save each part as its own file."
+            raise refusal(f"{name}, row {row}", message)
+    if again.empty:
+        return cells, []
+    return cells.drop(index=again.index), [Notice(notes.HEADER_AGAIN, file=name, count=len(again))]
+
+
+def _best_row(top: list[list[str]], wanted: WantedColumns) -> tuple[Fit, int, list[str]]:
     """How well it fits, its row and its cells.
 
     Titles are words that stand once in their column. A trial has numbers, and cells that other trials have too.
     """
     names, hints = ({title_key(title) for title in each} for each in (wanted.names, wanted.hints))
-    top: list[list[str]] = []
-    for cells in islice(rows, limits.ROWS_ABOVE_HEADER + 1 + _ROWS_BELOW):
+    for above, cells in enumerate(top[: limits.ROWS_ABOVE_HEADER + 1]):
         # The first such row: a later one must never win, or the trials above it would be taken for a title.
-        if len(top) <= limits.ROWS_ABOVE_HEADER and len(names.intersection(_titles(cells).values())) >= 2:
-            return (2, -len(top)), len(top) + 1, cells
-        top.append(cells)
+        if len(names.intersection(_titles(cells).values())) >= 2:
+            return (BY_THE_PLAN, -above), above + 1, cells
     # A header may stand again further down, so equal rows count once.
     uses = Counter(cell for row in set(map(tuple, top)) for cell in _filled(row).items())
     widths = Counter(len(filled) for row in top if (filled := _filled(row)))

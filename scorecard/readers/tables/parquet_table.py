@@ -1,8 +1,10 @@
 """Parquet, reading only the columns that the plan uses."""
 
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 from typing import Any
+from urllib.parse import unquote
 
 import pandas as pd
 import pyarrow as pa
@@ -10,6 +12,7 @@ import pyarrow.compute as pc
 
 from scorecard.base import limits
 from scorecard.base.errors import Problems, refusal
+from scorecard.readers.cells.ids import constant
 from scorecard.readers.reader import Content, TableFile
 from scorecard.readers.table import Table, WantedColumns, locate_columns
 from scorecard.readers.tables.parquet_sizes import check_sizes, delta_encoded
@@ -19,6 +22,8 @@ FORMAT = "parquet"
 SUFFIXES = (".parquet",)
 
 _BYTES_OF_A_REFERENCE = 4
+_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+_NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 
 
 def matches(content: Content) -> bool:
@@ -34,8 +39,12 @@ def _table(name: str, data: bytes, wanted: WantedColumns, _: Problems) -> Table:
 
     try:
         plain = pq.ParquetFile(pa.BufferReader(data))
-        header: list[str] = plain.schema_arrow.names
-        titles = {column: header[position] for column, position in locate_columns(name, header, wanted).items()}
+        paths = list(_paths(plain.schema_arrow))
+        in_folders = {title: cell for title, cell in _partition(name).items() if (title,) not in paths}
+        header = [*map(".".join, paths), *in_folders]
+        positions = locate_columns(name, header, wanted)
+        found = {column: paths[at] for column, at in positions.items() if at < len(paths)}
+        titles = {column: path[0] for column, path in found.items()}
         check_sizes(name, data, plain, set(titles.values()))
         # As dictionaries, so that a text repeated a million times is held once.
         flat = [title for title in titles.values() if not plain.schema_arrow.field(title).type.num_fields]
@@ -43,13 +52,37 @@ def _table(name: str, data: bytes, wanted: WantedColumns, _: Problems) -> Table:
         own_texts = [titles[ids] for ids in wanted.trial_ids if ids in titles and _all_differ(shared, titles[ids])]
         stored = _columns(plain, own_texts) | _columns(shared, sorted(set(titles.values()).difference(own_texts)))
         rows = pd.RangeIndex(1, plain.metadata.num_rows + 1)
-        cells = {column: stored[title].set_axis(rows) for column, title in titles.items()}
+        parts = {path: _field(stored[path[0]], path[1:]) for path in found.values()}
+        stored.clear()  # so that each is let go once it is converted
+        converted = {path: _as_cells(parts.pop(path)).set_axis(rows) for path in list(parts)}
+        cells = {column: converted[path] for column, path in found.items()}
+        cells |= {
+            column: constant(in_folders[header[at]], rows) for column, at in positions.items() if at >= len(paths)
+        }
     except MemoryError:  # Arrow's own is an ArrowException too
         raise
     except (pa.ArrowException, OSError, ValueError, KeyError, OverflowError):
         message = "this is not a whole Parquet file. It may be cut short or in another format: export it again."
         raise refusal(name, message) from None
     return Table(name, header, pd.DataFrame(cells, index=rows, copy=False), FORMAT)
+
+
+def _paths(fields: Iterable[Any], depth: int = 0) -> Iterator[tuple[str, ...]]:
+    """Each column, and the fields of those that are records."""
+    for field in fields:
+        yield (field.name,)
+        if pa.types.is_struct(field.type) and depth < limits.NESTING:
+            yield from ((field.name, *path) for path in _paths(field.type, depth + 1))
+
+
+def _partition(name: str) -> dict[str, str]:
+    """The columns that stand in the folders' names, as in `runs/model=maple/0.parquet`."""
+    pairs = (folder.split("=", 1) for folder in name.split("/")[:-1] if "=" in folder.lstrip("="))
+    return {unquote(title): "" if cell == _NO_PARTITION else unquote(cell) for title, cell in pairs}
+
+
+def _field(stored: Any, path: tuple[str, ...]) -> Any:
+    return pc.struct_field(stored, list(path)) if path else stored
 
 
 def _all_differ(parquet: Any, title: str) -> bool:
@@ -68,13 +101,17 @@ def _all_differ(parquet: Any, title: str) -> bool:
     return unpacked <= limits.UNPACKED_BYTES
 
 
-def _columns(parquet: Any, titles: list[str]) -> dict[str, "pd.Series[Any]"]:
-    stored = dict(zip(titles, parquet.read(columns=titles).select(titles).columns, strict=True))
-    return {title: _as_cells(stored.pop(title)) for title in titles}  # each is let go once it is converted
+def _columns(parquet: Any, titles: list[str]) -> dict[str, Any]:
+    return dict(zip(titles, parquet.read(columns=titles).select(titles).columns, strict=True))
 
 
 def _as_cells(stored: Any) -> "pd.Series[Any]":
     stored.validate(full=True)
+    if pa.types.is_duration(stored.type):  # with its unit, so that it is converted like any cell that has one
+        nanoseconds = pc.multiply(
+            stored.cast(pa.int64()).cast(pa.float64(), safe=False), _NANOSECONDS[stored.type.unit]
+        )
+        stored = pc.binary_join_element_wise(pc.divide(nanoseconds, _NANOSECONDS["ms"]).cast(pa.string()), "ms", " ")
     # Whole numbers beside nulls stay whole: long ids would merge as floats.
     nullable = {pa.int32(): pd.Int32Dtype(), pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
     cells: pd.Series[Any] = stored.to_pandas(

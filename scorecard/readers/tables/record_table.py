@@ -1,4 +1,4 @@
-"""JSON Lines, or a JSON list of records. A dotted path such as `info.cost` names a nested field."""
+"""JSON Lines, or the records in a JSON document. A dotted path such as `info.cost` names a nested field."""
 
 import hashlib
 import json
@@ -13,6 +13,8 @@ from scorecard.base.notices import notes
 from scorecard.base.notices.notice import Notice
 from scorecard.base.places import described
 from scorecard.readers.documents.json_document import too_deep
+from scorecard.readers.documents.json_nesting import guessed_path
+from scorecard.readers.documents.json_records import EVERY, Records, as_pandas_writes, records_at
 from scorecard.readers.documents.json_values import rows_of
 from scorecard.readers.reader import Content, NoTrials, TableFile
 from scorecard.readers.table import Table, WantedColumns, locate_columns
@@ -31,26 +33,52 @@ def matches(content: Content) -> bool:
 def read(content: Content) -> TableFile | NoTrials:
     if isinstance(first := content.first_json_row, dict) and {"payloadType", "signatures"} <= first.keys():
         return NoTrials("this is a signature, and holds no trials. Name it under the plan's envelopes only.")
-    records, notices = _records_of(content)
-    if not records:
-        return NoTrials("this JSON holds no list of trials. Export one record for each trial.")
-    return TableFile({None: partial(_table, content.name, records, [*content.notices, *notices])})
+    is_lines = content.name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson"))
+    document = content.json_document
+    if document is None or (is_lines and isinstance(document, dict)):
+        return table_in(content, list(content.json_rows.values()), content.json_rows)
+    return table_in(content, document, content.json_rows)
 
 
-def _records_of(content: Content) -> tuple[dict[int, Any], list[Notice]]:
-    """The rows, with a note if they stood under a key. There are none in an object that only sums a run up."""
-    name, only = content.name, content.json_document
-    if not isinstance(only, dict) or name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson")):
-        return content.json_rows, []
-    lists = [key for key, inner in only.items() if isinstance(inner, list) and inner and isinstance(inner[0], dict)]
-    if len(lists) != 1:
-        return {}, []
-    return rows_of({1: only[lists[0]]}), [Notice(notes.RECORDS_UNDER, file=name, text=lists[0])]
+def table_in(content: Content, document: Any, entries: dict[int, Any]) -> TableFile | NoTrials:
+    """`entries` are those of a document that is a list, by the numbers that messages give them."""
+    name, path, notices = content.name, content.source.records, list(content.notices)
+    rows = None if path else as_pandas_writes(document)
+    if content.is_unplanned and not (rows and _are_flat(rows)):
+        path = guessed_path(document)
+    if path:
+        records = records_at(name, document, path)
+    elif rows or isinstance(document, list):
+        records = Records(rows or entries)
+    elif key := _only_list_in(document):
+        records = Records(rows_of({1: document[key]}))
+        notices.append(Notice(notes.RECORDS_UNDER, file=name, text=key))
+    else:
+        records = Records({})
+    if not records.rows:
+        return NoTrials(
+            "no records were found in it that look like trials. Export one record for each trial.",
+            f"If they stand deeper, give their path in the plan's source, as in records: results.{EVERY}.cases.",
+        )
+    return TableFile({None: partial(_table, name, records, notices)}, records=path)
+
+
+def _are_flat(rows: dict[int, Any]) -> bool:
+    """Or what looks like a table of models by cases has a trial in each cell."""
+    first = rows[1]
+    return sum(isinstance(cell, dict | list) for cell in first.values()) <= (len(first) - 1) / 2
+
+
+def _only_list_in(document: Any) -> str | None:
+    entries = document.items() if isinstance(document, dict) else ()
+    lists = [key for key, inner in entries if isinstance(inner, list) and inner and isinstance(inner[0], dict)]
+    return lists[0] if len(lists) == 1 else None
 
 
 def _table(
-    name: str, records: dict[int, Any], notices: list[Notice], wanted: WantedColumns, problems: Problems
+    name: str, found_records: Records, notices: list[Notice], wanted: WantedColumns, problems: Problems
 ) -> Table:
+    records, above = found_records
     odd = [row for row, record in records.items() if not isinstance(record, dict)]
     expected = "expected an object with the fields of one trial. Correct it, or remove it."
     problems.add_many(len(odd), ((f"{name}, row {row}", f"found {described(records[row])}, {expected}") for row in odd))
@@ -84,7 +112,8 @@ def _table(
     for record in records.values():
         content.update(_as_json(name, record).encode())
     header = [title.strip() for title, offered in zip(titles, is_offered, strict=True) if offered]
-    return Table(name, header, cells, FORMAT, content.digest(), notices=notices)
+    inherited = frozenset(column for column, path in found.items() if path[0] in above)
+    return Table(name, header, cells, FORMAT, content.digest(), notices=notices, inherited=inherited)
 
 
 def _note_fields(name: str, record: dict[str, Any], above: FieldPath, is_leaf: dict[FieldPath, bool]) -> None:

@@ -147,7 +147,7 @@ def _open(
             else:
                 sheet = found.chosen_sheet(file.name, source.sheet)
                 table = found.sheets[sheet](request.wanted(source), problems)
-                opened.append(_SourceFile(index, file.input, f"{identity}\0{sheet}", table))
+                opened.append(_SourceFile(index, file.input, f"{identity}\0{sheet}\0{source.records}", table))
                 rows += 0 if source.where or source.exclude else len(table.cells)
                 if rows > limits.TRIALS:
                     raise too_many_rows(place("trials", index))
@@ -182,6 +182,8 @@ def _names(source: Source, files: Files, place: str, problems: Problems) -> list
 def _check_options_apply(file: File, found: TableFile | ToolFile, source: Source) -> None:
     if source.sheet and not (isinstance(found, TableFile) and found.has_sheets):
         raise refusal(file.name, "the plan names a sheet, but this is no Excel workbook. Remove sheet.")
+    if source.records and not (isinstance(found, TableFile) and found.records):
+        raise refusal(file.name, "the plan says where its records stand, but this is no plain JSON. Remove records.")
     if source.success and not isinstance(found, ToolFile):
         message = "success chooses among a tool's scores, and this is a plain table."
         raise refusal(file.name, f"{message} Name its column instead.", "Write values: {task_success: {column: ...}}.")

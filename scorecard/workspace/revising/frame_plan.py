@@ -22,7 +22,9 @@ def with_its_frame_as_a_file(study: Study) -> Study:
         return study
     plan = written_form(study)
     first, *_ = plan.get("trials") or [{}]
-    source = {"path": _TRIALS} | {key: own for key, own in first.items() if key not in ("path", "format", "sheet")}
+    source = {"path": _TRIALS} | {
+        key: own for key, own in first.items() if key not in ("path", "format", "sheet", "records")
+    }
     with suppress(ScorecardError):
         file = File("study.yaml", plan_text(plan | {"trials": [source]}).encode())
         new = loaded_from(file, {_TRIALS: as_csv(flattened(study.frame))})

@@ -178,7 +178,7 @@ def _of_the_files(base: Study, new: Study) -> list[Change]:
 
 def _has_other_rules(old: Plan, new: Plan, *, has_the_same_files: bool) -> bool:
     """The first answer to a question is no change: it says what the files meant all along."""
-    keys = {"exclude", "where", *(("success", "values", "columns", "sheet") if has_the_same_files else ())}
+    keys = {"exclude", "where", *(("success", "values", "columns", "sheet", "records") if has_the_same_files else ())}
     if _ways_of_reading(old, include=keys) != _ways_of_reading(new, include=keys):
         return True
     before, after = rules_without_trials(old), rules_without_trials(new)

@@ -1,0 +1,116 @@
+"""A guess at where the trials stand in a nested document, for a file that has no plan yet."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+from scorecard.base import limits
+from scorecard.base.units import words_of
+from scorecard.readers.cells.titles import names_a_measure
+from scorecard.readers.documents.json_records import EVERY
+
+Steps = tuple[str, ...]
+
+_SAMPLE = 30  # entries of each collection
+_MOST_LOOKED_AT = 100_000
+_OF_A_CASE = re.compile(r"\b(id|case|question|input|prompt|query|task|test|name|sample|example|item)\b")
+_OF_A_CANDIDATE = re.compile(r"\b(model|candidate|provider|llm|system|agent)\b")
+
+
+@dataclass
+class _Collection:
+    """The records at one path."""
+
+    fields: dict[str, set[type]] = field(default_factory=lambda: defaultdict(set))
+    is_keyed: bool = False
+    size: int = 0
+
+    def _has(self, pattern: re.Pattern[str]) -> bool:
+        return any(pattern.search(" ".join(words_of(key))) for key in self.fields)
+
+    @property
+    def has_a_verdict(self) -> bool:
+        return any(bool in kinds and names_a_measure(key) for key, kinds in self.fields.items())
+
+    @property
+    def is_graded(self) -> bool:
+        return any(names_a_measure(key) and not kinds & {dict, list} for key, kinds in self.fields.items())
+
+    @property
+    def names_cases(self) -> bool:
+        return self._has(_OF_A_CASE)
+
+    @property
+    def merit(self) -> tuple[bool, bool, bool, int]:
+        has_numbers = any(kinds & {bool, int, float} for kinds in self.fields.values())
+        has_ids = self.is_keyed or self.names_cases or self._has(_OF_A_CANDIDATE)
+        return self.is_graded and has_ids, self.is_graded, has_numbers, self.size
+
+    def is_like(self, other: "_Collection") -> bool:
+        return self.is_keyed == other.is_keyed and _are_alike(self.fields, other.fields)
+
+
+def guessed_path(document: Any) -> str | None:
+    """None where the document's own entries are the trials, or where nothing looks like trials."""
+    walk = _Walk()
+    walk.visit(document, ())
+    found = walk.collections
+    # Within a trial there may be steps or criteria, with verdicts of their own.
+    trials = [path for path, each in found.items() if each.names_cases and _is_a_trial(path, found)]
+    outermost = [path for path in found if not any(path[: len(top)] == top != path for top in trials)]
+    best = max(outermost, key=lambda path: found[path].merit, default=(EVERY,))
+    if best == (EVERY,) and isinstance(document, list):
+        return None
+    alike = [path for path in outermost if len(path) == len(best) and found[path].is_like(found[best])]
+    steps = [own[0] if len(set(own)) == 1 and "." not in own[0] else EVERY for own in zip(*alike, strict=True)]
+    path = ".".join(steps)
+    return path if 0 < len(path) <= limits.NAME_LENGTH and path.isprintable() else None
+
+
+def _is_a_trial(path: Steps, found: dict[Steps, _Collection]) -> bool:
+    """A run, too, has an id and a score, but then the records in it name their cases or their models."""
+    inner = (each for below, each in found.items() if below[: len(path)] == path != below)
+    holds_trials = any(each.is_graded and each.names_cases and "name" not in each.fields for each in inner)
+    return found[path].has_a_verdict or (found[path].is_graded and not holds_trials)
+
+
+def _are_alike(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    return 2 * len(one.keys() & other.keys()) > min(len(one), len(other)) + 0.5 * len(one.keys() ^ other.keys())
+
+
+class _Walk:
+    def __init__(self) -> None:
+        self.collections: dict[Steps, _Collection] = defaultdict(_Collection)
+        self._seen = 0
+
+    def visit(self, value: Any, path: Steps, times: float = 1) -> None:
+        """`times` is how many such values this one stands for, since collections are only sampled."""
+        self._seen += 1
+        if not isinstance(value, dict | list) or len(path) > limits.NESTING or self._seen > _MOST_LOOKED_AT:
+            return
+        entries = list(islice(value.values() if isinstance(value, dict) else value, _SAMPLE))
+        records = [each for each in entries if isinstance(each, dict)]
+        if isinstance(value, dict) and not _is_keyed(value, records):
+            for key, inner in islice(value.items(), limits.COLUMNS):
+                self.visit(inner, (*path, key), times)
+        elif records:
+            own = self.collections[*path, EVERY]
+            own.is_keyed, own.size = isinstance(value, dict), own.size + round(len(value) * times)
+            for record in records:
+                for key, inner in islice(record.items(), limits.COLUMNS):
+                    own.fields[key].add(type(inner))
+                self.visit(record, (*path, EVERY), times * len(value) / len(entries))
+
+
+def _is_keyed(value: dict[str, Any], records: list[dict[str, Any]]) -> bool:
+    """By case or by model. `{"faithfulness": {"score": 1}, "relevancy": {"score": 0}}` is one trial's scores."""
+    keys = list(islice(value, _SAMPLE))
+    if len(records) < max(len(keys), 2) or 2 * sum(map(names_a_measure, keys)) >= len(keys):
+        return False
+    return all(_are_alike(each, records[0]) for each in records) or all(map(_holds_only_records, records))
+
+
+def _holds_only_records(value: dict[str, Any]) -> bool:
+    return len(value) > 1 and all(isinstance(each, dict) for each in value.values())
