@@ -142,7 +142,11 @@ HIDDEN_ROWS = _question(
 SUMMARY_ROWS = _question(
     "summary_rows",
     "The column {title} of {file} seems to count trials, so each row may be a summary of many. Is each row one trial?",
-    {"trials": "it is", "summaries": "each sums up several"},
+    {
+        "trials": "it is",
+        "summary: {{cases: {title}}}": "each is a candidate's whole run (under that source, in place of its case)",
+        "summaries": "each sums up a part of one",
+    },
 )
 PASS_WORD = _question(
     "pass_word",

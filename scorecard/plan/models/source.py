@@ -1,17 +1,18 @@
 """A source of trials in a plan: which files, and how their columns become trials."""
 
 from collections.abc import Iterable
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
-from scorecard.base.columns import INPUT_DIGEST
+from scorecard.base.columns import ANSWERS, INPUT_DIGEST, ROLES
 from scorecard.base.wording import quoted
 from scorecard.plan.models.copy_of import CopyOf
 from scorecard.plan.models.fields import Key, Name, Names, NumberRule, Paths, Positive, Text, WantedCells, Word
 from scorecard.plan.models.validation import Strict
 
 UNKNOWN = "unknown"
+WHOLE_RUN = "all cases"  # what a row of a summary has for its case
 _MAPPED = NumberRule(f"a number, or {UNKNOWN}")
 
 
@@ -74,6 +75,27 @@ class Value(Strict):
         return otherwise
 
 
+class Summary(Strict):
+    """Says that each row is one candidate's whole run."""
+
+    expected: ClassVar[str] = "{cases: <the column with the count of cases>}, or {} if there is no such column"
+
+    cases: Name | None = Field(default=None, description="the column with each row's count of cases")
+    totals: Names = Field(default_factory=list, description="the file's columns that are sums over the run")
+
+    @model_validator(mode="after")
+    def _totals_have_a_divisor(self) -> Self:
+        if self.totals and not self.cases:
+            raise ValueError("totals are divided by the count of cases. Name its column with cases.")
+        if self.cases in self.totals:
+            raise ValueError(f"{quoted(str(self.cases))} is the count that totals are divided by. Remove it there.")
+        return self
+
+    @property
+    def columns(self) -> list[str]:
+        return [*filter(None, [self.cases]), *self.totals]
+
+
 class Source(Strict):
     path: Paths | None = None  # absent when the trials come as a DataFrame
     format: Word | None = None  # a reader's; the readers lie above the plan, so it is checked on loading
@@ -87,6 +109,7 @@ class Source(Strict):
     where: dict[Key, WantedCells] = Field(default_factory=dict)
     rename: dict[Key, Name] = Field(default_factory=dict, description="a candidate's name in the file: its new name")
     exclude: dict[Key, Text] = Field(default_factory=dict, description="a case: the reason for leaving it out")
+    summary: Summary | None = Field(default=None, description="for a table with one row for each candidate")
     copy_of: CopyOf | None = Field(default=None, description="written by Scorecard into a copy of a study")
 
     @field_validator("candidate", "case")
@@ -97,6 +120,30 @@ class Source(Strict):
             what = "who the candidate is" if role == "candidate" else "what the case is"
             raise ValueError(f"columns.{role} also says {what}. Keep one of the two.")
         return name
+
+    @model_validator(mode="after")
+    def _a_summary_has_no_trials(self) -> Self:
+        if not self.summary:
+            return self
+        keys = [f"columns.{role}" for role in (*ROLES[1:], *ANSWERS) if self.columns.named(role)]
+        keys += [key for key in ("case", "exclude", "success") if getattr(self, key)]
+        if keys:
+            raise ValueError(f"{keys[0]} needs single trials, and this source is a summary. Remove it, or summary.")
+        for name, value in self.values.items():
+            if any((term in self.summary.totals) != self.is_total(name) for term, _ in value.terms):
+                raise ValueError(
+                    f"values.{name} mixes a total with a mean. List all its columns under totals, or none."
+                )
+        return self
+
+    @property
+    def only_case(self) -> str | None:
+        """The case of all its rows, where no column holds one."""
+        return WHOLE_RUN if self.summary else self.case
+
+    def is_total(self, value: str) -> bool:
+        """Whether the file has that value as a sum over a summary's run."""
+        return self.summary is not None and self.column_of(value) in self.summary.totals
 
     def terms_of(self, values: Iterable[str]) -> list[str]:
         return [column for name in values if name in self.values for column, _ in self.values[name].terms]

@@ -34,7 +34,7 @@ def without_hidden_rows(part: SourcePart, answers: Answers) -> SourcePart:
 
 def without_bare_totals(table: Table, source: Source) -> Table:
     """A row that says Total and leaves its other ids empty is no trial, whatever its numbers."""
-    given = {"candidate": source.candidate, "case": source.case}
+    given = {"candidate": source.candidate, "case": source.only_case}
     ids = [title for role in given if not given[role] for title in source.columns.of(role) if title != FILE_NAME]
     if table.from_tool or len(ids) < 2:
         return table
@@ -91,7 +91,7 @@ def checked_for_summaries(part: SourcePart, answers: Answers) -> SourcePart:
     """Beside cases and their passes, a column `n` is more likely a part of the question."""
     answer, source = answers.to(questions.SUMMARY_ROWS), part.source
     has_cases = not source.case
-    if answer == "trials" or (has_cases and any(map(is_pass_or_fail, _filled(part)))):
+    if source.summary or answer == "trials" or (has_cases and any(map(is_pass_or_fail, _filled(part)))):
         return part
     read = [title for role in KEYS for title in source.columns.of(role)]
     read += [*source.where, *map(source.column_of, part.values.columns)] if has_cases else []
@@ -105,7 +105,8 @@ def checked_for_summaries(part: SourcePart, answers: Answers) -> SourcePart:
             continue
         if answer:
             cause = f"the plan says that each row sums up as many trials as the column {quoted(title)} counts."
-            raise refusal(part.table.name, f"{cause} Export one row for each trial, or leave this file out.")
+            fix = "Export one row for each trial, or read it as a summary, with one row for each candidate."
+            raise refusal(part.table.name, f"{cause} {fix}", f"Give its source summary: {{cases: {quoted(title)}}}.")
         return part.noting([Notice(questions.SUMMARY_ROWS, part.candidates_in(), file=part.table.name, title=title)])
     return part
 

@@ -28,6 +28,7 @@ from scorecard.study.trials.mapping import map_table, wanted_columns
 from scorecard.study.trials.reading_rules import ReadingRules
 from scorecard.study.trials.short_ids import under_one_name
 from scorecard.study.trials.source_part import SourcePart
+from scorecard.study.trials.summary_rows import check_summaries
 
 
 @dataclass(frozen=True)
@@ -182,6 +183,8 @@ def _names(source: Source, files: Files, place: str, problems: Problems) -> list
 def _check_options_apply(file: File, found: TableFile | ToolFile, source: Source) -> None:
     if source.sheet and not (isinstance(found, TableFile) and found.has_sheets):
         raise refusal(file.name, "the plan names a sheet, but this is no Excel workbook. Remove sheet.")
+    if source.summary and isinstance(found, ToolFile):
+        raise refusal(file.name, "the plan calls it a summary, but it holds a tool's single trials. Remove summary.")
     if source.success and not isinstance(found, ToolFile):
         message = "success chooses among a tool's scores, and this is a plain table."
         raise refusal(file.name, f"{message} Name its column instead.", "Write values: {task_success: {column: ...}}.")
@@ -195,7 +198,7 @@ def gather_frame(request: TrialRequest, frame: pd.DataFrame, problems: Problems)
         (each.columns.model_dump(exclude=set(ANSWERS)), each.where, each.values, each.case, each.rename, each.exclude)
         for each in sources
     ]
-    if any(mapping != mappings[0] for mapping in mappings):
+    if any(mapping != mappings[0] for mapping in mappings) or any(each.summary != source.summary for each in sources):
         message = "the sources differ in columns or where, so it is unclear which fit the DataFrame. Keep one source."
         problems.add(request.document.place("trials"), message)
         return GatheredTrials(complete=False)
@@ -205,7 +208,7 @@ def gather_frame(request: TrialRequest, frame: pd.DataFrame, problems: Problems)
     table, file = read_frame(frame, wanted._replace(names=[*wanted.names, *ROLES[:4], *request.reading_rules.units]))
     # A table that is already in our own terms needs no mapping.
     columns = source.columns.model_dump(exclude_none=True, exclude=set(ANSWERS))
-    for role in ROLES[:4]:
+    for role in ROLES[:1] if source.summary else ROLES[:4]:
         if role in table.cells and not set(source.columns.named(role)) <= set(table.cells):
             columns[role] = role
     values = {
@@ -265,6 +268,7 @@ def _finished(
         if not any(len(part.trials) for part in gathered.parts) and gathered.parts:
             message = f"of {count(gathered.rows, 'row')}, none is left as a trial. Check what is cancelled or excluded."
             problems.add(gathered.parts[0].table.name, message)
+    check_summaries(gathered.parts, problems)
     if gathered.complete and not request.are_observations:
         gathered.parts = without_second_runs(under_one_name(gathered.parts), request.reading_rules)
     gathered.notices += [notice for part in gathered.parts for notice in part.notices]

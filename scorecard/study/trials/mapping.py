@@ -31,10 +31,12 @@ from scorecard.study.trials.input_digests import as_digests
 from scorecard.study.trials.reading_rules import ReadingRules
 from scorecard.study.trials.short_ids import cases_known_by_input
 from scorecard.study.trials.source_part import SourcePart
+from scorecard.study.trials.summary_rows import with_case_counts
 
 
 def wanted_columns(source: Source, reading_rules: ReadingRules, *, and_the_rest: bool = False) -> WantedColumns:
     named = [column for role in ROLES for column in source.columns.of(role)]
+    named += source.summary.columns if source.summary else []
     values = [source.column_of(name) for name in reading_rules.units]
     # Without a case column, the label of a row of totals may stand in any.
     return WantedColumns(
@@ -53,7 +55,7 @@ def map_table(
     if FILE_NAME not in table.cells and FILE_NAME in wanted_columns(source, reading_rules).names:
         table = _with(table, FILE_NAME, constant(file_stem(origin.name), table.cells.index))
     complete = _check_columns(table, source, units, problems)
-    error_column = source.columns.error or ("error" if table.records_errors else None)
+    error_column = source.columns.error or ("error" if table.records_errors and not source.summary else None)
     table = _as_answered(table, error_column if complete else None, answers)
     table = non_trials.without_bare_totals(table, source) if complete else table
     chosen = replace(table, cells=_filtered(table, source))
@@ -103,13 +105,16 @@ def map_table(
         candidates_before_where={source.rename.get(name, name) for name in everyone - {""}},
         notices=table.notices,
     )
-    if part.is_checked or not len(trials):
-        return part
-    asked += [*read.questions, *_uncalculated(part, readings, answers), *_of_a_tool(part)]
-    part = part.noting([replace(question, candidates=part.candidates_in(rows)) for question, rows in asked])
-    if table.from_tool:
-        return part
-    part = part.noting(list(_about_success(readings.get(SUCCESS), error_column, trials)))
+    if len(trials) and not part.is_checked:
+        asked += [*read.questions, *_uncalculated(part, readings, answers), *_of_a_tool(part)]
+        part = part.noting([replace(question, candidates=part.candidates_in(rows)) for question, rows in asked])
+        if not table.from_tool:
+            part = part.noting(list(_about_success(readings.get(SUCCESS), error_column, trials)))
+            part = _only_trials(part, answers)
+    return with_case_counts(part, source.summary, problems) if source.summary else part
+
+
+def _only_trials(part: SourcePart, answers: Answers) -> SourcePart:
     for check in (non_trials.without_hidden_rows, non_trials.without_totals, non_trials.checked_for_summaries):
         part = check(part, answers)
     return part
@@ -175,14 +180,16 @@ def _errors(
     ids = (title for role in KEYS for title in source.columns.of(role))
     read = [*errors, *ids, *source.where, *(source.column_of(name) for name in reading_rules.units if name != ERRORED)]
     read += [ERRORED] if ERRORED in reading_rules.units else []
-    for title in () if table.from_tool else titled_like(table, titles.may_hold_errors, but=read):
+    for title in (
+        titled_like(table, titles.may_hold_errors, but=read) if not (table.from_tool or source.summary) else ()
+    ):
         if (answer := reading_rules.answers.to(questions.ERROR_COLUMN, title)) != "ignore":
             (errors if answer else unread)[title] = as_likely_errors(title, table.cells[title], is_said=bool(answer))
     return errors, unread
 
 
 def _trials(table: Table, source: Source, errors: list["pd.Series[Any]"], problems: Problems) -> pd.DataFrame:
-    cells, given = table.cells, {"candidate": source.candidate, "case": source.case, "trial": None}
+    cells, given = table.cells, {"candidate": source.candidate, "case": source.only_case, "trial": None}
     empty = constant("", cells.index)
 
     def ids(role: str) -> "pd.Series[Any]":
@@ -196,7 +203,7 @@ def _trials(table: Table, source: Source, errors: list["pd.Series[Any]"], proble
     trials["error"] = errors[0] if errors else empty
     for more in errors[1:]:
         trials["error"] = converted(trials["error"].astype("str") + " " + more.astype("str"), str.strip)
-    has_inputs = input_column in cells and not source.case
+    has_inputs = input_column in cells and not source.only_case
     trials["input"] = as_digests(cells[input_column], only_ours=not source.columns.input) if has_inputs else empty
     return pd.DataFrame({**trials, ERRORED: is_filled(trials["error"])}, copy=False)
 
@@ -206,8 +213,9 @@ def _check_columns(table: Table, source: Source, units: Units, problems: Problem
     needed |= dict.fromkeys(source.where, "where names it")
     needed |= {source.column_of(name): f"values.{name} reads it" for name in source.values if name in units}
     needed |= dict.fromkeys(source.terms_of(units), "plus or minus names it")
+    needed |= dict.fromkeys(source.summary.columns if source.summary else (), "summary names it")
     to_type = {}
-    for role, given in (("candidate", source.candidate), ("case", source.case)):
+    for role, given in (("candidate", source.candidate), ("case", source.only_case)):
         if not (given or source.columns.named(role)):
             needed[role] = "name the right one in the plan"
             to_type[role] = f"To name one, write columns: {{{role}: ...}}."

@@ -30,7 +30,7 @@ _NO_NAME = "[?\uff1f]|(?:^|[.,!] )I[ '\u2019]|(?:^| )(?i:my|please) | #[0-9a-f]{
 def cases_known_by_input(table: Table, source: Source, cases: "pd.Series[Any]") -> frozenset[str]:
     """`cases` has the case of each of the table's rows."""
     titles, names = source.columns.of("case"), cases.cat.categories
-    if source.case or source.copy_of:
+    if source.only_case or source.copy_of:
         return frozenset()
     if table.from_tool and titles == ["case"]:
         return table.input_cases.intersection(names)

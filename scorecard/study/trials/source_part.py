@@ -34,6 +34,7 @@ class SourcePart:
     names_in_file: set[str]  # of the candidates that `where` chose, before `rename`
     candidates_before_where: set[str]
     notices: list[Notice]
+    case_counts: "pd.Series[float] | None" = None  # of a summary's rows; NaN where the table does not say
 
     @property
     def is_checked(self) -> bool:
