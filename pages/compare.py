@@ -1,5 +1,6 @@
 import streamlit as st
 
+from scorecard.base.columns import NEEDS_SINGLE_TRIALS
 from scorecard.confidence.report import charts
 from scorecard.confidence.report import comparison as reports
 from scorecard.dashboard import analysis, cases, choices, session, show
@@ -9,6 +10,10 @@ from scorecard.measuring.cases import case_figures
 
 outcome = session.outcome()
 corner = show.title("Compare")
+if outcome.study.summaries:
+    why = f"Comparing case by case {NEEDS_SINGLE_TRIALS}. See Confidence for unpaired tests of the pass rates."
+    show.finding(Finding("This study has no cases to compare.", why), small=True)
+    st.stop()
 if len(outcome.candidates) < 2:
     show.finding(Finding("There is only one candidate, so nothing is compared."), small=True)
     st.stop()

@@ -29,15 +29,17 @@ show.titled(session.cached(summary.at_a_glance, found))
 
 
 def with_other_cases() -> None:
-    if not uncertainty.resampled:
+    if not uncertainty.has_ranges:
         show.text(f"No ranges are shown. {verdicts.why_no_ranges(uncertainty)}")
+    for tests in session.cached(confidence_tables.rate_tests, uncertainty):
+        show.titled(tests, tests.about)
     show.titled(session.cached(confidence_tables.leads, uncertainty, race))
     show.titled(session.cached(confidence_tables.against_the_incumbent, uncertainty, race))
     show.titled(session.cached(confidence_tables.close_gates, uncertainty))
 
 
 def ranges() -> None:
-    if not uncertainty.resampled:
+    if not uncertainty.has_ranges:
         show.text(f"No ranges are shown. {verdicts.why_no_ranges(uncertainty)}")
     show.titled(session.cached(confidence_tables.win_shares, uncertainty, race), verdicts.about_wins(race))
     show.titled(session.cached(confidence_tables.figures, uncertainty))

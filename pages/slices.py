@@ -1,5 +1,6 @@
 import streamlit as st
 
+from scorecard.base.columns import NEEDS_SINGLE_TRIALS
 from scorecard.confidence.report.comparison import usual_pair
 from scorecard.dashboard import choices, session, show
 from scorecard.document.blocks import Finding
@@ -11,6 +12,8 @@ outcome = session.outcome()
 corner = show.title("Slices")
 if not (columns := outcome.rules.slices):
     how = "A slice is a kind of case, such as a language. Choose them on the Edit page."
+    if outcome.study.summaries:
+        how = f"A slice {NEEDS_SINGLE_TRIALS}."
     show.finding(Finding("This study has no slices.", how), small=True)
     st.stop()
 

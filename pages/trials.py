@@ -10,6 +10,11 @@ from scorecard.selection.report import sentences, tables
 
 outcome = session.outcome()
 corner = show.title("Trials")
+if outcome.study.summaries:
+    show.finding(sentences.on_the_trials(outcome), small=True)
+    show.trials(outcome.study.trials.index, "")
+    st.stop()
+
 answer, whose = st.columns([2, 1], gap="medium")
 with answer:
     show.finding(sentences.on_the_trials(outcome), small=True)

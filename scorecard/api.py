@@ -94,7 +94,7 @@ class Analysis:
 
     @property
     def verdict(self) -> str | None:
-        """Under the baseline weights: clear_lead, too_close or too_few_cases. None with fewer than two eligible."""
+        """Under the baseline: clear_lead, too_close, too_few_cases or untested. None with fewer than two eligible."""
         return self._found.uncertainty.races[BASELINE].verdict
 
     @property

@@ -21,5 +21,8 @@ MEASURES = (SUCCESS, LATENCY, COST, *TOKENS)
 STANDARD = (*KEYS, *MEASURES, "error", "cached", "latency_source", INPUT_DIGEST)
 TEXTS = ("input", *ANSWERS)
 
+WHOLE_RUN = "all cases"  # what a row of a summary has for its case
+NEEDS_SINGLE_TRIALS = "needs single trials, and a summary has only one row for each candidate"
+
 # Stands for the file's name wherever a source names a column.
 FILE_NAME = "$file"

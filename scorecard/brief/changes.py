@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from scorecard.base.wording import series
 from scorecard.brief.choice import Choice
-from scorecard.confidence.report.ranges import NO_RANGE, figure_range, lead_range
+from scorecard.confidence.report.ranges import NO_RANGE, NO_SPREAD, figure_range, lead_range
+from scorecard.confidence.resampling.unpaired import SIGNIFICANCE
 from scorecard.document.grid import Cell, Grid
 from scorecard.metrics.formats import limits_text, money_text, pair_text
 from scorecard.metrics.metric import Metric, merit_of
@@ -23,6 +24,9 @@ class Certainty(Enum):
     CHANCE = "within chance"
     TOO_FEW = "too few cases to say"
     UNTESTED = "not tested"
+    REAL_UNPAIRED = "real (unpaired)"
+    CHANCE_UNPAIRED = "within chance (unpaired)"
+    NO_SPREAD = "spread unknown"
     SAME = "The same"
     OTHER_CASES = "Measured on other cases"
     UNKNOWN = "Unknown"
@@ -40,7 +44,7 @@ class Change(NamedTuple):
 
     @property
     def is_real(self) -> bool:
-        return self.certainty in (Certainty.REAL, Certainty.BARRING_RUNAWAYS)
+        return self.certainty in (Certainty.REAL, Certainty.BARRING_RUNAWAYS, Certainty.REAL_UNPAIRED)
 
     @property
     def is_real_loss(self) -> bool:
@@ -49,7 +53,7 @@ class Change(NamedTuple):
     @property
     def must_be_shown(self) -> bool:
         """A loss that nobody has tested may be a real one."""
-        return self.direction < 0 and (self.is_real or self.certainty is Certainty.UNTESTED)
+        return self.direction < 0 and (self.is_real or self.certainty in (Certainty.UNTESTED, Certainty.NO_SPREAD))
 
 
 def change_of(choice: Choice, metric: Metric, subject: str, reference: str) -> Change:
@@ -65,6 +69,8 @@ def change_of(choice: Choice, metric: Metric, subject: str, reference: str) -> C
         certainty = Certainty.SAME
     elif not found:
         certainty = Certainty.UNTESTED
+    elif found.unpaired:
+        certainty = _unpaired(found.unpaired.p_value(subject, reference, metric.name))
     elif not gap:
         certainty = Certainty.TOO_FEW
     elif gap.interval.low > 0 or gap.interval.high < 0:
@@ -74,6 +80,12 @@ def change_of(choice: Choice, metric: Metric, subject: str, reference: str) -> C
     else:
         certainty = Certainty.CHANCE
     return Change(metric, before, after, (gain > 0) - (gain < 0), certainty, gap.interval if gap else None)
+
+
+def _unpaired(p: float | None) -> Certainty:
+    if p is None:
+        return Certainty.NO_SPREAD
+    return Certainty.REAL_UNPAIRED if p < SIGNIFICANCE else Certainty.CHANCE_UNPAIRED
 
 
 def by_importance(outcome: Outcome) -> list[Metric]:
@@ -148,12 +160,12 @@ def _of_all(shown: int, outcome: Outcome) -> str:
 def own_figures(choice: Choice, most: int) -> Grid:
     """In place of the changes, for a candidate without a rival."""
     outcome, name, rows = choice.outcome, str(choice.subject), []
-    metrics = by_importance(outcome)
+    metrics, is_unpaired = by_importance(outcome), bool(outcome.study.summaries)
     for metric in metrics[:most]:
         interval = choice.found.interval(name, metric.name) if choice.found else None
-        likely = figure_range(metric, interval) if interval else NO_RANGE
+        likely = figure_range(metric, interval) if interval else NO_SPREAD if is_unpaired else NO_RANGE
         is_known = not math.isnan(outcome.figures[metric.name][name])
         figures = figure_cell(outcome, metric, name), Cell(likely if is_known else ""), Cell(limits_text(metric))
         rows.append([metric_title(metric), *figures])
-    header = [*map(Cell, ("Metric", "Figure", "Likely range", "Required"))]
+    header = [*map(Cell, ("Metric", "Figure", "Unpaired range" if is_unpaired else "Likely range", "Required"))]
     return Grid(f"The figures of {name}{_of_all(len(rows), outcome)}", header, rows, prose={0, 1, 2, 3})

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from scorecard.base.wording import count, series
 from scorecard.brief.changes import Change, losses_of_the_tied
 from scorecard.brief.choice import Choice
-from scorecard.confidence.report import verdicts
+from scorecard.confidence.report import unpaired, verdicts
 from scorecard.confidence.resampling.uncertainty import Race, Uncertainty
 from scorecard.document.blocks import Finding, Tone
 from scorecard.gates.result import GateResult
@@ -30,7 +30,8 @@ def tone(choice: Choice) -> Tone:
     if not choice.outcome.eligible:
         return "stop"
     found = choice.found
-    is_sure = found and found.has_enough and not (choice.too_close or found.in_noise(str(choice.subject)))
+    is_tested = found and (found.has_enough or found.races[BASELINE].verdict == "clear_lead")
+    is_sure = found and is_tested and not (choice.too_close or found.in_noise(str(choice.subject)))
     return "answer" if is_sure and choice.chosen and not choice.is_provisional else "caution"
 
 
@@ -171,21 +172,29 @@ def _weightiest_loss(choice: Choice, changes: list[Change]) -> str:
 
 def how_sure(choice: Choice, found: Uncertainty) -> str:
     race = found.races[BASELINE]
+    if found.unpaired:
+        doubt = verdicts.gate_doubt(found, choice.subject) if choice.subject else verdicts.near_misses(found)
+        lead = unpaired.how_sure(found.unpaired, race.scenario, race.unpaired)
+        return " ".join(filter(None, [lead, doubt, _incumbent_only_just_out(found)]))
     if not found.has_enough:
         units = verdicts.units_text(found)
         cause = f"only {units}" if found.units < FEWEST_UNITS else f"such uneven {units}"
         return f"With {cause}, nobody can say how much of this is chance."
     if not choice.subject:
         return verdicts.near_misses(found) or "No candidate is out by a close call alone."
-    doubts = [verdicts.gate_doubt(found, choice.subject)]
-    if (incumbent := choice.outcome.rules.incumbent) in found.near_misses:
-        doubts.append(f"{incumbent} is out only by a close call, and could pass with other cases.")
+    doubts = [verdicts.gate_doubt(found, choice.subject), _incumbent_only_just_out(found)]
     lead = "Too few cases have a value for every weighted metric to say whether the lead is real."
     if race.lead_test:
         lead = _on_the_lead(choice, found, race)
     elif not race.verdict:
         lead = "" if doubts[0] else f"Over {verdicts.units_text(found)}, {choice.subject} passes without a close call."
     return " ".join(filter(None, [lead, *doubts]))
+
+
+def _incumbent_only_just_out(found: Uncertainty) -> str:
+    if (incumbent := found.outcome.rules.incumbent) not in found.near_misses:
+        return ""
+    return f"{incumbent} is out only by a close call, and could pass with other cases."
 
 
 def _on_the_lead(choice: Choice, found: Uncertainty, race: Race) -> str:

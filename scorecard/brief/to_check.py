@@ -8,7 +8,7 @@ from scorecard.brief.changes import by_importance
 from scorecard.brief.choice import Choice
 from scorecard.metrics.formats import heading
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.report import caveats, checklist, freezes, signatures, slices
+from scorecard.selection.report import caveats, checklist, freezes, signatures, slices, summaries
 
 _MANY_ERRORS = 0.01
 
@@ -56,8 +56,10 @@ def _left_out(outcome: Outcome) -> Iterator[str]:
 
 def _on_its_figures(outcome: Outcome, name: str) -> Iterator[str]:
     measured, metrics = outcome.measurements, by_importance(outcome)
-    trials, errored = (int(measured.counts[key][name]) for key in ("trial_count", "errored_trials"))
-    if skipped := [each.label for each in metrics if each.missing == "skip" and measured.missing[each.name][name]]:
+    trials, errored = (measured.count_of(key, name) or 0 for key in ("trial_count", "errored_trials"))
+    if outcome.study.summaries:
+        yield summaries.to_check(outcome.study.summaries)
+    elif skipped := [each.label for each in metrics if each.missing == "skip" and measured.missing[each.name][name]]:
         yield f"Some trials of {name} have no {series(skipped, most=3, last='or')}. Skipping them may flatter it."
     if errored >= _MANY_ERRORS * trials > 0:
         yield f"{errored:,} of the {count(trials, 'trial')} of {name} ended in an error."

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scorecard.base import bundled
+from scorecard.base.columns import NEEDS_SINGLE_TRIALS
 from scorecard.base.errors import Problems, refusal
 from scorecard.base.wording import printable, quoted, series
 from scorecard.base.writing import OutputKind, check_not_an_input, write_output, write_whole
@@ -83,6 +84,8 @@ def import_(
     imported = _read_plan(results, output, bool(success or sheet or answer))
     has_a_plan = imported is not None
     imported = imported or guessed(*collect(results, output), _choices(success, sheet, answer)).imported
+    if summaries := [part.table.name for part in imported.parts if part.source.summary]:
+        raise refusal(summaries[0], f"a table of trials {NEEDS_SINGLE_TRIALS}. Let a plan read the file as it is.")
     problems = Problems()
     # The table could no longer show what raised them.
     for question in [*imported.questions, *([] if texts else imported.questions_on_messages)]:

@@ -271,6 +271,11 @@ def chart(figure: Any, key: str, shows: str, on_select: Callable[[], None] | Non
 
 def trials(chosen: "pd.Index[int]", which: str, most: int = MOST_ROWS) -> None:
     cut = f" The first {most:,} are listed." if len(chosen) > most else ""
+    study = session.outcome().study
+    if study.summaries:
+        note(f"There are no single trials to list. This is what was read from the summary.{cut}")
+        rows(trial_tables.listing(study, chosen[:most]), "The summary's rows")
+        return
     note(f"{count(len(chosen), 'trial')} {which}.{cut}")
     if len(chosen):
-        rows(trial_tables.listing(session.outcome().study, chosen[:most]), f"The trials {which}")
+        rows(trial_tables.listing(study, chosen[:most]), f"The trials {which}")

@@ -57,7 +57,7 @@ class GateResult(NamedTuple):
 
     def trials(self) -> TrialRows:
         """Those that explain it, where the gate rests on trials."""
-        if any(each in self.gate.study.questions for each in self.questions):
+        if self.gate.study.summaries or any(each in self.gate.study.questions for each in self.questions):
             return TrialRows(
                 self.gate.study.trials.index[self.gate.compared_trials(self.candidate)], "as they were read"
             )

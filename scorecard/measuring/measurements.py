@@ -16,8 +16,10 @@ from scorecard.measuring.measurer import Measurer, counted_rows, gaps_in
 from scorecard.measuring.must_pass import must_pass_cases
 from scorecard.measuring.slices import Slice, slices_of
 from scorecard.metrics.aggregate import Measure
+from scorecard.metrics.aggregates.reported import reported
 from scorecard.metrics.metric import Metric
 from scorecard.study.study import Study
+from scorecard.study.summaries import Summaries
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -33,8 +35,12 @@ class Measurements:
     counts: pd.DataFrame  # trial_count, case_count, min_trials_per_case, errored_trials, left_out_trials
     short_cases: dict[str, dict[str, int]]  # cases with fewer trials than required, and how many they have
     must_pass: dict[str, pd.DataFrame]  # for each candidate, where the plan has such cases
-    against_incumbent: dict[str, Pairing]  # for each challenger
+    against_incumbent: dict[str, Pairing]  # for each challenger, unless the study is of summaries
     slices: list[Slice]
+
+    def count_of(self, key: str, candidate: str) -> int | None:
+        """One of `counts`. None where a summary does not say."""
+        return None if pd.isna(found := self.counts[key][candidate]) else int(found)
 
 
 def measure_study(study: Study) -> Measurements:
@@ -67,7 +73,7 @@ def measure_study(study: Study) -> Measurements:
         missing=missing,
         used=used_trials,
         is_maximum=maxima,
-        counts=_counts(study, runs),
+        counts=_summed_counts(study.summaries) if study.summaries else _counts(study, runs),
         short_cases=_short_cases(runs, study.rules.requirements.min_trials_per_case or 0),
         must_pass=must_pass_cases(study),
         against_incumbent=_against_incumbent(study),
@@ -84,6 +90,10 @@ def _about_timeouts(metric: Metric, waiting: dict[str, int]) -> Notice:
 def _why_unknown(study: Study, metric: Metric, rows: Integers, measured: Measure) -> str:
     if measured.rests_on_a_timeout or study.trials["candidate"].iloc[rows[0]] in study.questioned_on(metric):
         return "a question about it is open"
+    if study.summaries and any(study.values[column].iloc[rows].isna().any() for column in metric.columns):
+        is_undivided = metric.aggregate in (reported("total"), reported("passes"))
+        has_count = study.summaries.cases[study.trials["candidate"].iloc[rows[0]]]
+        return f"its summary has no {'count of cases' if is_undivided and not has_count else 'figure for it'}"
     errored = study.trials[ERRORED].to_numpy()[rows]
     gaps = {
         column: int((np.isnan(study.values[column].to_numpy()[rows]) & ~errored).sum()) for column in metric.columns
@@ -109,7 +119,7 @@ def _why_unknown(study: Study, metric: Metric, rows: Integers, measured: Measure
 
 
 def _against_incumbent(study: Study) -> dict[str, Pairing]:
-    if not (incumbent := study.rules.incumbent):
+    if study.summaries or not (incumbent := study.rules.incumbent):
         return {}
     cases = case_figures(study, study.rules.success)
     return {candidate: cases.pairing(candidate, incumbent) for candidate in study.facts if candidate != incumbent}
@@ -127,6 +137,13 @@ def _counts(study: Study, runs: pd.DataFrame) -> pd.DataFrame:
         "left_out_trials": np.bincount(candidate[~counted], minlength=len(per_case)),
     }
     return pd.DataFrame(counts, categories_of(runs["candidate"]).rename("candidate"))
+
+
+def _summed_counts(summaries: Summaries) -> pd.DataFrame:
+    """Each case counts as one trial."""
+    cases = pd.Series(summaries.cases, dtype="Int64").rename_axis("candidate")
+    counts = {"trial_count": cases, "case_count": cases, "min_trials_per_case": cases // cases}
+    return pd.DataFrame(counts).assign(errored_trials=0, left_out_trials=0)
 
 
 def _short_cases(runs: pd.DataFrame, needed: int) -> dict[str, dict[str, int]]:

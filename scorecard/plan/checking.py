@@ -15,6 +15,7 @@ from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.release import faults_in
 from scorecard.plan.models.validation import validate
 from scorecard.plan.rules import BASELINE, COUNT_KEYS, margin_gate, slice_gate
+from scorecard.plan.summary_checks import faults_of_summaries
 
 ADD_SCALE = "Give it a scale: its worst acceptable value, and its best."
 SCALE_TO_TYPE = "Add scale: {worst: <the value that earns nothing>, best: <the value that earns all>}."
@@ -63,6 +64,8 @@ def check_plan(document: ParsedFile, problems: Problems, model: type[Plan] = Pla
     _check_slices(checked, problems)
     _check_roles(checked, problems)
     _check_checklist(checked, problems)
+    for path, message in faults_of_summaries(plan):
+        problems.add(document.place(*path), message)
     for key, message in answers.faults_in(plan.answers):
         problems.add(document.place("answers", key), message)
     if plan.release and checked.is_sound("metrics", "incumbent"):

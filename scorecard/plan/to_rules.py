@@ -10,10 +10,12 @@ import pandas as pd
 
 from scorecard.base.quantity import Spelling
 from scorecard.base.units import CURRENCIES, PERCENT
+from scorecard.metrics.aggregates.reported import reported
 from scorecard.metrics.metric import Metric
-from scorecard.plan.meanings import Meaning
 from scorecard.plan.models.plan import Plan
+from scorecard.plan.models.summary_titles import statistic_called
 from scorecard.plan.rules import Rules
+from scorecard.plan.summary_meanings import meaning_in
 
 _SPELLED_OUT = {"avg": "average", "json": "JSON", "ttft": "TTFT", "f1": "F1"}
 
@@ -23,11 +25,12 @@ def rules_without_trials(plan: Plan, rates: Collection[str] | None = None) -> Ru
     columns = plan.metric_columns
     no_values = pd.DataFrame(np.empty((0, len(columns))), columns=columns)
     spelling = Spelling(titled_percent=frozenset(each for each in columns if plan.answered.unit_of(each) == PERCENT))
-    return rules_of_plan(plan, [Meaning(plan, name, no_values, spelling, rates).metric for name in plan.metrics])
+    meanings = (meaning_in(plan, name)(plan, name, no_values, spelling, rates) for name in plan.metrics)
+    return rules_of_plan(plan, [each.metric for each in meanings])
 
 
 def rules_of_plan(plan: Plan, metrics: Sequence[Metric]) -> Rules:
-    labels = {metric.name: _label(metric.name, metric.unit) for metric in metrics}
+    labels = {metric.name: _label(metric.name, metric.unit) + _divisor(metric) for metric in metrics}
     uses = Counter(labels.values())
     return Rules(
         requirements=plan.requirements,
@@ -54,6 +57,11 @@ def rules_of_plan(plan: Plan, metrics: Sequence[Metric]) -> Rules:
             name: (each.min, each.max) for name, each in plan.weight_ranges.items() if (each.min, each.max) != (0, 1)
         },
     )
+
+
+def _divisor(metric: Metric) -> str:
+    """A metric called total_cost is no longer one, once a summary's total is divided by its cases."""
+    return " per case" if metric.aggregate == reported("total") and not statistic_called(metric.name) else ""
 
 
 def _label(name: str, unit: str | None) -> str:

@@ -74,7 +74,8 @@ def advice(outcome: Outcome, scenario: Scenario) -> Advice:
 
 
 def challengers(outcome: Outcome) -> list[str]:
-    return [name for name in outcome.by_rank if name in outcome.measurements.against_incumbent]
+    incumbent = outcome.rules.incumbent
+    return [name for name in outcome.by_rank if name != incumbent] if incumbent else []
 
 
 def monthly_cost(outcome: Outcome, candidate: str) -> float:

@@ -1,6 +1,7 @@
 """The trials behind the figures, as single rows."""
 
 from collections.abc import Collection
+from typing import Any
 
 import pandas as pd
 
@@ -29,6 +30,8 @@ def _has_a_case_with(study: Study, part: str) -> "pd.Series[bool]":
 
 def listing(study: Study, rows: "pd.Index[int]") -> pd.DataFrame:
     """Those trials as they were recorded, with a note on any that errored or was left out."""
+    if study.summaries:
+        return whole_table(study).loc[rows].drop(columns=["case", "trial", "error"])
     trials = study.trials.loc[rows]
     shown = trials[["candidate", "case", "trial"]].astype("str")
     if (shown["trial"] == "").all():
@@ -51,11 +54,14 @@ def value_titles(study: Study) -> dict[str, str]:
 
 
 def whole_table(study: Study) -> pd.DataFrame:
-    """Every trial as it was read, with its slices."""
+    """Every trial as it was read, with its slices. A summary's rows have their count of cases instead."""
     titles = value_titles(study)
     taken = {*KEYS, "error", *titles.values()}
     labels = study.case_labels.iloc[study.trials["case"].cat.codes] if study.rules.slices else pd.DataFrame()
-    slices = {_free(str(column), taken): own.astype("str").to_numpy() for column, own in labels.items()}
+    slices: dict[str, Any] = {_free(str(column), taken): own.astype("str").to_numpy() for column, own in labels.items()}
+    if study.summaries:
+        counts = study.trials["candidate"].astype("str").map(study.summaries.cases)
+        slices[_free("cases", taken)] = counts.astype("Int64")
     table = study.trials[[*KEYS, "error"]].astype("str")
     parts = [table, pd.DataFrame(slices, index=table.index), study.values.rename(columns=titles)]
     return pd.concat(parts, axis="columns").reset_index(drop=True)

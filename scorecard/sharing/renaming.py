@@ -29,6 +29,7 @@ from scorecard.study.load import load_study
 from scorecard.study.parsing import written_form
 from scorecard.study.study import Study
 from scorecard.study.study_zip import zip_of_files
+from scorecard.study.summaries import Summaries
 
 _TRIALS = "trials.csv"
 _NAMES_AT_THE_TOP = {
@@ -72,7 +73,7 @@ def names_in(study: Study) -> NamesByKind:
     else:
         _plan(study.plan, study, collect)
         what_was_settled(study.plan, study, collect, partial(_column, rename=collect))
-        for kind in KEYS:
+        for kind in KEYS[:1] if study.summaries else KEYS:
             found[kind] |= set(study.trials[kind].unique())
         for error in study.trials["error"].unique():
             _error(error, collect)
@@ -105,9 +106,9 @@ def with_files(study: Study) -> Study:
 
 
 def _source(plan: Plan, study: Study, rename: Rename) -> tuple[Written, bytes]:
-    table, has_errors = _trials(study, rename)
+    table, layout = _summaries(study, study.summaries, rename) if study.summaries else _trials(study, rename)
     data, settled = as_csv(table), what_was_settled(plan, study, rename, partial(_column, rename=rename))
-    source: Written = {"path": _TRIALS} | ({"columns": {"error": "error"}} if has_errors else {})
+    source: Written = {"path": _TRIALS} | layout
     return source | {"copy_of": {"sha256": hashlib.sha256(data).hexdigest()} | settled}, data
 
 
@@ -250,7 +251,19 @@ def _column(title: str, rename: Rename) -> str:
     return f"value.{new}" if title_key(new) in map(title_key, (*ROLES, INPUT_DIGEST)) else new
 
 
-def _trials(study: Study, rename: Rename) -> tuple[pd.DataFrame, bool]:
+def _summaries(study: Study, summaries: Summaries, rename: Rename) -> tuple[pd.DataFrame, Written]:
+    """The table, and the keys by which a source reads it."""
+    names = study.trials["candidate"].astype("str")
+    table = study.values[study.rules.written_columns].rename(columns=lambda title: _column(title, rename))
+    cases = "cases"
+    while title_key(cases) in map(title_key, table.columns):
+        cases = f"all {cases}"
+    table.insert(0, cases, names.map(summaries.cases).astype("Int64"))
+    table.insert(0, "candidate", names.map(partial(rename, "candidate")))
+    return table.sort_values("candidate"), {"summary": {"cases": cases}}
+
+
+def _trials(study: Study, rename: Rename) -> tuple[pd.DataFrame, Written]:
     # Numbered before renaming, so that no number meets a real id when the names are restored.
     ids = with_trial_ids(study.trials[[*KEYS, "error"]].astype("str"))
     table = pd.DataFrame({kind: converted(ids[kind], partial(rename, kind)).astype("str") for kind in KEYS})
@@ -271,4 +284,4 @@ def _trials(study: Study, rename: Rename) -> tuple[pd.DataFrame, bool]:
         aliased = converted(labels, partial(rename, kind)).astype("str")
         table[_case_column(str(title), study, rename)] = aliased.to_numpy()[study.trials["case"].cat.codes]
     table = pd.concat([table, values, *([errors] if has_errors else [])], axis="columns")
-    return table.sort_values(KEYS, kind="stable"), has_errors
+    return table.sort_values(KEYS, kind="stable"), {"columns": {"error": "error"}} if has_errors else {}

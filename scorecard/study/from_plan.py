@@ -21,6 +21,7 @@ from scorecard.readers.files import File, Files, Input
 from scorecard.study.carried_states import with_carried_states
 from scorecard.study.coverage import Coverage, common_coverage, identical_coverage
 from scorecard.study.study import Study
+from scorecard.study.summaries import Summaries
 from scorecard.study.trials.case_labels import must_pass_cases, read_case_labels
 from scorecard.study.trials.gathering import GatheredTrials, TrialRequest, gather_files, gather_frame
 from scorecard.study.trials.joining import check_identities, check_words, joined
@@ -28,6 +29,7 @@ from scorecard.study.trials.metric_values import metric_values
 from scorecard.study.trials.reading_rules import reading_rules_of
 from scorecard.study.trials.short_ids import short_ids_in, with_own_ids, with_short_ids
 from scorecard.study.trials.source_part import SourcePart, has_ids
+from scorecard.study.trials.summary_rows import case_counts
 from scorecard.study.value_checks import check_values
 
 
@@ -99,6 +101,7 @@ def _study(
     coverage = _coverage(checked, trials, settled.notices)
     problems.raise_if_any()
     del trials["input"]
+    summaries = Summaries.of(cases, settled.values, settled.metrics) if (cases := case_counts(gathered.parts)) else None
     found = [*document.notices, *signed.notices, *settled.notices, *gathered.comparisons]
     found += _what_is_absent(gathered.parts, plan, candidates)
     study = Study(
@@ -115,6 +118,7 @@ def _study(
         spelling=settled.spelling,
         timeouts=settled.timeouts,
         coverage=coverage,
+        summaries=summaries,
         inputs=(file.input, *sorted(gathered.inputs | signed.envelopes)),
         signings=signed.signings,
         envelopes=signed.envelopes,
@@ -187,4 +191,6 @@ def _coverage(checked: CheckedPlan, trials: pd.DataFrame, notices: Sequence[Noti
         return common_coverage(trials, checked.plan.min_coverage, place)
     way_out = "Run the missing trials, or let the plan compare on the cases that all of them ran."
     in_doubt = {name for each in notices if each.is_question and each.is_about_rows for name in each.candidates}
-    return identical_coverage(trials, place, way_out, in_doubt, "For that, set coverage: common-cases.")
+    coverage = identical_coverage(trials, place, way_out, in_doubt, "For that, set coverage: common-cases.")
+    # Summaries do not say which cases they share.
+    return replace(coverage, compared_cases=0) if checked.plan.is_of_summaries else coverage

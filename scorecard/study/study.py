@@ -12,6 +12,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from scorecard.base.columns import NEEDS_SINGLE_TRIALS
+from scorecard.base.errors import refusal
 from scorecard.base.notices.notice import Notice
 from scorecard.base.quantity import Spelling
 from scorecard.base.wording import count
@@ -23,6 +25,7 @@ from scorecard.plan.rules import Rules
 from scorecard.readers.files import File, Files, Input, paths_read
 from scorecard.study.case_ids import FREE_TEXT, SHORT_ID, short_id, with_cases_renamed
 from scorecard.study.coverage import Coverage
+from scorecard.study.summaries import Summaries
 
 if TYPE_CHECKING:  # a fixture is read without the plan's models
     from scorecard.plan.models.plan import Plan
@@ -51,6 +54,7 @@ class Study:
     values: pd.DataFrame
     coverage: Coverage
     inputs: tuple[Input, ...]
+    summaries: Summaries | None = None  # where each row above is a candidate's whole run
     # A row for each case, in the order of its categories, and a column for each of the plan's slices. "" is no value.
     case_labels: pd.DataFrame = field(default_factory=pd.DataFrame)
     clusters: "pd.Series[str] | None" = None  # the same rows: each case's value in the plan's cluster column
@@ -136,9 +140,20 @@ class Study:
         return sorted(set(map(self.case_called, cases)) - self._cases) if cases else []
 
     @property
+    def case_count(self) -> int | None:
+        """The cases that are compared. Of summaries, the fewest that anyone ran, if that is known."""
+        return self.summaries.fewest_cases if self.summaries else self.coverage.compared_cases
+
+    @property
     def size(self) -> str:
+        if self.summaries:
+            return f"{count(len(self.facts), 'candidate')}, {self.summaries.size}"
         cases = len(self.trials["case"].cat.categories)
         return f"{count(len(self.facts), 'candidate')}, {count(cases, 'case')}, {count(len(self.trials), 'trial')}"
+
+    def check_has_trials(self, what: str) -> None:
+        if self.summaries:
+            raise refusal(self.file.name, f"{what} {NEEDS_SINGLE_TRIALS}. Evaluate or analyze it instead.")
 
     def __repr__(self) -> str:
         return f"<Study {self.version!r}: {self.size}>"

@@ -61,6 +61,7 @@ class Notice:
     number: float = 0.0
     unit: str = ""
     target: str = ""  # the unit that is wanted
+    of_summaries: bool = False  # what it counts are their rows, and no trials
     is_carried: bool = False  # into a copy, which lacks the files that it is about
 
     @property
@@ -166,7 +167,8 @@ class Notice:
             errored=f", {self.number:,.0f} of them errored" if self.number else "",
             case_names=count(len(self.names), "case"),
             count=f"{self.count:,}",
-            **{f"{noun}s": count(self.count, noun) for noun in ("trial", "row", "case", "caveat", "note")},
+            **{f"{noun}s": count(self.count, noun) for noun in ("row", "case", "caveat", "note")},
+            trials=count(self.count, "row" if self.of_summaries else "trial"),
             number=f"{self.number:.12g}",
             unit=self.unit,
             target=self.target,

@@ -148,6 +148,17 @@ SUMMARY_ROWS = _question(
         "summaries": "each sums up a part of one",
     },
 )
+RUN_TOTAL = _question(
+    "run_total",
+    "The column {title} of the summary {file} may be a sum over the whole run, and is not among the summary's totals. "
+    "What is it?",
+    {
+        "total": "it is a sum, to be divided by the count of cases",
+        "per-case": "it is the figure for one case",
+        "whole-run": "it is a sum, to be compared as it is",
+    },
+    "title",
+)
 PASS_WORD = _question(
     "pass_word",
     "The column {title} says {quoted} in {trials} of {who}, which reads as a pass but is not among the values that "

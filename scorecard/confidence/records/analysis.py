@@ -12,6 +12,7 @@ from scorecard.confidence.records.candidates import (
     ineligible_record,
 )
 from scorecard.confidence.records.scenarios import AnalyzedScenario, scenario_record
+from scorecard.confidence.records.unpaired import RateTestRecord, rate_tests
 from scorecard.confidence.report.summary import caveats
 from scorecard.confidence.resampling.leads import LeadVerdict
 from scorecard.confidence.resampling.resamples import RESAMPLES, SEED
@@ -25,13 +26,14 @@ from scorecard.selection.report.caveats import on_reading
 
 
 class Sampling(Record):
-    cases: int
+    cases: int | None = Field(description="For summaries, the lowest count of cases. Null if one is unknown.")
     cluster: str | None
-    units: int = Field(description="The number of clusters, or else of cases.")
+    units: int = Field(description="The number of clusters, or else of cases, that can be resampled.")
     minimum_units: int
     resamples: int
     seed: int
     level: float
+    unpaired: bool = Field(default=False, description="Only for summaries: nothing is resampled or paired.")
 
 
 class WeightLimits(Record):
@@ -70,6 +72,7 @@ class AnalysisRecord(Record):
     provisional: bool
     inputs: list[InputRecord]
     rules_sha256: str
+    unpaired_tests: list[RateTestRecord] | None = Field(default=None, description="Only for summaries.")
 
 
 def as_record(found: StudyAnalysis) -> AnalysisRecord:
@@ -85,13 +88,14 @@ def as_record(found: StudyAnalysis) -> AnalysisRecord:
         too_close=baseline.too_close,
         more_cases=baseline.more_cases,
         sampling=Sampling(
-            cases=outcome.study.coverage.compared_cases,
+            cases=outcome.study.case_count,
             cluster=rules.cluster,
             units=uncertainty.units,
             minimum_units=FEWEST_UNITS,
             resamples=RESAMPLES if uncertainty.has_enough else 0,
             seed=SEED,
             level=LEVEL,
+            **({"unpaired": True} if uncertainty.unpaired else {}),
         ),
         weight_space=WeightSpaceRecord(
             metrics=[rules.metrics[name].weight_key for name in found.space.metrics],
@@ -106,4 +110,5 @@ def as_record(found: StudyAnalysis) -> AnalysisRecord:
         provisional=outcome.is_provisional,
         inputs=inputs_of(outcome),
         rules_sha256=rules_sha256(rules),
+        **({"unpaired_tests": rate_tests(uncertainty.unpaired)} if uncertainty.unpaired else {}),
     )

@@ -89,8 +89,8 @@ def _candidate(found: Uncertainty, name: str) -> AnalyzedCandidate:
         GateChance(
             gate=result.gate.name,
             status=result.status,
-            pass_share=reported_share(noise[result.gate].share) if noise else None,
-            within_noise=noise[result.gate].within_noise if noise else None,
+            pass_share=reported_share(noise[result.gate].share) if result.gate in noise else None,
+            within_noise=noise[result.gate].within_noise if result.gate in noise else None,
         )
         for result in outcome.gates[name]
     ]

@@ -63,6 +63,7 @@ class Comparison:
 
 def of_pair(outcome: Outcome, first: tuple[str, str], second: tuple[str, str]) -> Comparison:
     """Each is an argument, with the name that it was given."""
+    outcome.study.check_has_trials("comparing two candidates case by case")
     check_candidates([first, second], outcome.candidates)
     if first[1] == second[1]:
         raise refusal(second[0], f"{first[0]} is {quoted(first[1])} too. Name two different candidates.")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from scorecard.base.wording import count, quoted, series
+from scorecard.confidence.report import unpaired
 from scorecard.confidence.report.runaways import about_the_allowance
 from scorecard.confidence.report.verdicts import thin_for, units_text
 from scorecard.confidence.resampling.resamples import RESAMPLES
@@ -15,6 +16,8 @@ _UNEVEN = 0.75  # units that are worth less than this share of their number get 
 
 
 def caveats(found: Uncertainty) -> list[str]:
+    if found.unpaired:
+        return [*caveats_on_figures(found.outcome), *unpaired.caveats(found.unpaired)]
     own = [*_on_resampling(found), *_on_clusters(found), *_on_ranges(found)] if found.has_enough else []
     return [*caveats_on_figures(found.outcome), *own]
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from decimal import Decimal
 
-from scorecard.confidence.report import runaways
+from scorecard.confidence.report import runaways, unpaired
 from scorecard.confidence.report.ranges import NO_RANGE, figure_range, lead_range, percent, places_apart, score_range
 from scorecard.confidence.resampling.leads import Lead
 from scorecard.confidence.resampling.uncertainty import Race, Uncertainty
@@ -14,12 +14,7 @@ from scorecard.gates.kinds.limit import LimitGate
 from scorecard.gates.kinds.margin import MarginGate
 from scorecard.metrics.formats import figure_text, fixed, pair_text
 from scorecard.metrics.metric import Metric
-from scorecard.selection.report.tables import gate_cell, metric_title
-
-
-def _candidate(found: Uncertainty, name: str) -> Cell:
-    roles = {"incumbent": name == found.outcome.rules.incumbent, "ineligible": name not in found.outcome.dominated_by}
-    return named(name, ", ".join(role for role, holds in roles.items() if holds))
+from scorecard.selection.report.tables import gate_cell, metric_title, with_roles
 
 
 def as_printed(race: Race, leader: str, rival: str, lead: Lead) -> tuple[str, str]:
@@ -45,7 +40,7 @@ def leads(found: Uncertainty, race: Race) -> Grid:
         why = "only just ahead, for one picked as the best" if alone else ""
         answer = Cell("Too close", tone="behind", note=runaways.NOTE if lead.within_allowance else why)
         figures = Cell(gap), Cell(score_range(lead.interval)), Cell(bar, note=_for_a_runaway(race, lead))
-        return [_candidate(found, name), *figures, Cell("Yes", tone="ahead") if lead.told_apart else answer]
+        return [with_roles(found.outcome, name), *figures, Cell("Yes", tone="ahead") if lead.told_apart else answer]
 
     header = [
         *map(Cell, ("Rival", "Lead in score")),
@@ -63,6 +58,8 @@ def leads(found: Uncertainty, race: Race) -> Grid:
 
 def nearest_rivals(found: Uncertainty, race: Race, most: int) -> Grid:
     """The first rows of `leads`, narrow enough for any terminal."""
+    if found.unpaired:
+        return unpaired.nearest_rivals(found.unpaired, race.unpaired, most)
     whole = leads(found, race).with_columns([0, 1, 3, 4])
     header = [*map(Cell, ("Rival", "Lead in score", "Lead needed", "Is it real?"))]
     rows = [[name, *(replace(cell, note="") for cell in cells)] for name, *cells in whole.rows[:most]]
@@ -74,7 +71,7 @@ def win_shares(found: Uncertainty, race: Race) -> Grid:
     scores, places = race.scenario.ranking["score"], race.scenario.decimals
     rows = [
         [
-            _candidate(found, name),
+            with_roles(found.outcome, name),
             Cell(fixed(scores[name], places)),
             Cell(score_range(race.scores[name])),
             *(Cell(percent(shares[name])) for shares in (found.passes, found.frontier, race.wins)),
@@ -91,9 +88,9 @@ def win_shares(found: Uncertainty, race: Race) -> Grid:
 def close_gates(found: Uncertainty) -> Grid:
     rows = [
         [
-            _candidate(found, name),
+            with_roles(found.outcome, name),
             gate_cell(result),
-            Cell(percent(share)),
+            Cell("" if share is None else percent(share)),
             Cell(
                 result.reason, note=f"{_range_behind(found, name, result.gate)} {_why(share, is_unconfirmed)}".strip()
             ),
@@ -102,10 +99,11 @@ def close_gates(found: Uncertainty) -> Grid:
         for result, share, _, is_unconfirmed in found.in_noise(name)
     ]
     header = [Cell("Candidate"), Cell("Gate"), Cell("Passed in", note="of resamples"), Cell("On these cases")]
-    return Grid("Gates that other cases could decide the other way", header, rows, prose={0, 1, 3})
+    grid = Grid("Gates that other cases could decide the other way", header, rows, prose={0, 1, 3})
+    return grid.with_columns([0, 1, 3]) if found.unpaired else grid
 
 
-def _why(share: float, is_unconfirmed: bool) -> str:
+def _why(share: float | None, is_unconfirmed: bool) -> str:
     if is_unconfirmed:
         return "It may be far from its limit, but these trials cannot confirm that."
     return "No resample fails, but resamples cannot show a kind of case that the study lacks." if share == 1 else ""
@@ -120,7 +118,14 @@ def _range_behind(found: Uncertainty, candidate: str, gate: Gate) -> str:
     return ""
 
 
+def rate_tests(found: Uncertainty) -> list[Grid]:
+    """Only summaries have them."""
+    return [grid.noted(unpaired.ABOUT_TESTS) for grid in unpaired.leads(found.unpaired)] if found.unpaired else []
+
+
 def figures(found: Uncertainty) -> Grid:
+    if found.unpaired:
+        return unpaired.figures(found.unpaired)
     outcome, metrics = found.outcome, found.outcome.rules.metrics.values()
 
     def cell(name: str, metric: Metric) -> Cell:
@@ -130,7 +135,7 @@ def figures(found: Uncertainty) -> Grid:
 
     rows = [
         [
-            _candidate(found, name),
+            with_roles(found.outcome, name),
             Cell(percent(found.passes[name]) if name in found.passes else NO_RANGE),
             *(cell(name, metric) for metric in metrics),
         ]

@@ -8,6 +8,7 @@ from scorecard.metrics.metric import Metric
 from scorecard.metrics.ranges.intervals import Interval
 
 NO_RANGE = "too few cases"
+NO_SPREAD = "spread unknown"
 _SCORE_PLACES = 3
 _NO_BOUND = "no bound"
 _SLIVER = 0.0005  # less than half of a rate's last printed digit

@@ -59,6 +59,7 @@ def how_sure(found: StudyAnalysis | None) -> Iterator[Block]:
     yield Callout(verdicts.finding(uncertainty, race), verdicts.tone(race))
     if race.lead_test:
         yield Chart("The lead over each rival", charts.leads(found.outcome, race.lead_test), verdicts.ABOUT_LEADS)
+    yield from confidence_tables.rate_tests(uncertainty)
     yield confidence_tables.win_shares(uncertainty, race).noted(verdicts.about_wins(race))
     yield confidence_tables.against_the_incumbent(uncertainty, race)
     yield confidence_tables.close_gates(uncertainty)

@@ -1,8 +1,16 @@
 """The whole analysis, as the terminal, Markdown and a notebook show it."""
 
 from scorecard.base.wording import series
-from scorecard.confidence.report import confidence_caveats, confidence_tables, runaways, verdicts, weight_space
+from scorecard.confidence.report import (
+    confidence_caveats,
+    confidence_tables,
+    runaways,
+    unpaired,
+    verdicts,
+    weight_space,
+)
 from scorecard.confidence.resampling.uncertainty import Race
+from scorecard.confidence.resampling.unpaired import Unpaired, UnpairedLead
 from scorecard.confidence.study_analysis import StudyAnalysis
 from scorecard.document.blocks import Bullets, Callout, Section, with_content
 from scorecard.document.grid import Cell, Grid, named, of_words
@@ -34,6 +42,8 @@ def _winner(found: StudyAnalysis, race: Race) -> Cell:
 
 
 def _is_it_real(found: StudyAnalysis, race: Race) -> Cell:
+    if (summed := found.uncertainty.unpaired) and race.unpaired:
+        return _is_it_real_unpaired(found, summed, race, race.unpaired)
     if not race.lead_test:
         return Cell("Too few cases to say")
     if race.lead_test.too_close:
@@ -44,6 +54,16 @@ def _is_it_real(found: StudyAnalysis, race: Race) -> Cell:
         return Cell("Too close to call", note=note, tone="behind")
     doubts = verdicts.doubts(found.uncertainty, race.lead_test.leader)
     return Cell("Yes", note=f"but {doubts}" if doubts else "", tone="ahead")
+
+
+def _is_it_real_unpaired(found: StudyAnalysis, summed: Unpaired, race: Race, lead: UnpairedLead) -> Cell:
+    if lead.verdict == "untested":
+        return Cell("Cannot be tested", note=unpaired.why_untested(summed, lead))
+    if lead.too_close:
+        rivals = [name for name in lead.too_close if name not in race.scenario.winners]
+        return Cell("Too close to call", note=f"against {series(rivals, 4)}, unpaired" if rivals else "", tone="behind")
+    doubts = verdicts.doubts(found.uncertainty, race.scenario.winners[0])
+    return Cell("Yes", note=f"unpaired, but {doubts}" if doubts else "unpaired", tone="ahead")
 
 
 def remedies(found: StudyAnalysis, *, for_a_page: bool = False) -> Grid:
@@ -66,6 +86,7 @@ def caveats(found: StudyAnalysis) -> list[str]:
 def in_full(found: StudyAnalysis) -> list[Section]:
     outcome, uncertainty = found.outcome, found.uncertainty
     baseline, grids = uncertainty.races[outcome.baseline.name], [at_a_glance(found)]
+    grids += confidence_tables.rate_tests(uncertainty)
     for name, race in uncertainty.races.items():
         grids += [
             confidence_tables.leads(uncertainty, race),

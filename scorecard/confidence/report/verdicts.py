@@ -3,7 +3,7 @@
 import math
 
 from scorecard.base.wording import clauses, count, quoted, series
-from scorecard.confidence.report import runaways
+from scorecard.confidence.report import runaways, unpaired
 from scorecard.confidence.report.ranges import lead_range, percent
 from scorecard.confidence.resampling.leads import Lead, LeadTest
 from scorecard.confidence.resampling.resamples import RESAMPLES
@@ -28,6 +28,10 @@ def units_text(found: Uncertainty) -> str:
 
 
 def finding(found: Uncertainty, race: Race) -> Finding:
+    if found.unpaired:
+        headline, detail = unpaired.finding(found.unpaired, race.scenario, race.unpaired)
+        gates = [gate_doubt(found, each) for each in race.scenario.winners[:3]]
+        return Finding(headline, " ".join(filter(None, [detail, *gates, near_misses(found)])))
     if not race.lead_test:
         return _without_a_contest(found, race)
     name, leader = race.scenario.name, race.lead_test.leader
@@ -48,6 +52,8 @@ def tone(race: Race) -> Tone:
 
 def too_close(race: Race) -> list[str]:
     """The leader and those who cannot be told apart from it, best first."""
+    if race.unpaired:
+        return race.unpaired.too_close
     group = {race.lead_test.leader, *race.lead_test.too_close} if race.lead_test and race.lead_test.too_close else set()
     return [name for name in race.scenario.ranking.index if name in group]
 
@@ -176,6 +182,8 @@ def _without_a_contest(found: Uncertainty, race: Race) -> Finding:
 
 
 def why_no_ranges(found: Uncertainty) -> str:
+    if found.unpaired:
+        return unpaired.ABOUT_RANGES
     cluster = found.outcome.rules.cluster
     fix = "More repeats of the same cases do not help."
     if cluster:
@@ -217,8 +225,10 @@ def about_differences(found: Uncertainty | None) -> str:
 
 
 def about_error_bars(found: Uncertainty) -> str:
-    if not found.has_enough:
+    if not found.has_ranges:
         return f"There are no error bars. {why_no_ranges(found)}"
+    if found.unpaired:
+        return f"The bars are unpaired. {unpaired.ABOUT_RANGES}"
     return (
         "Each bar is a figure's likely range (95%); one that runs off the plot has no end. Two candidates can differ "
         "for real though their bars overlap, because they ran the same cases: see Compare."

@@ -18,7 +18,7 @@ class GateNoise(NamedTuple):
     """One gate's result across the resamples."""
 
     result: GateResult
-    share: float  # of the resamples in which it is passed
+    share: float | None  # of the resamples in which it is passed; summaries have none
     within_noise: bool
     is_unconfirmed: bool  # flagged only because a percentile lacks a bound, however far it is from the limit
 

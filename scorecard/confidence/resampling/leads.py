@@ -14,7 +14,7 @@ from scorecard.metrics.ranges.intervals import Interval, Spread
 from scorecard.metrics.ranges.runaways import Runaways
 from scorecard.plan.rules import Rules, Weights
 
-LeadVerdict = Literal["clear_lead", "too_close", "too_few_cases"]
+LeadVerdict = Literal["clear_lead", "too_close", "too_few_cases", "untested"]
 
 FALSE_LEADS = 0.04  # aimed at, so that the approximations leave the rate under 5%
 _FOUR_IN_FIVE = 0.8416  # the 80th percentile of the normal distribution

@@ -15,6 +15,7 @@ from scorecard.confidence.resampling.estimator import Progress
 from scorecard.confidence.resampling.gate_noise import GateNoise, gate_noise
 from scorecard.confidence.resampling.leads import LeadTest, LeadVerdict, score_estimate
 from scorecard.confidence.resampling.run import figure_count, panels_of, resample
+from scorecard.confidence.resampling.unpaired import Unpaired, UnpairedLead
 from scorecard.confidence.resampling.winners import frontier_shares, win_shares
 from scorecard.gates.gate import Resampled
 from scorecard.metrics.ranges.estimates import Difference, Estimate, difference
@@ -34,6 +35,7 @@ class Race(NamedTuple):
     lead_test: LeadTest | None = None
     more_cases: int | None = None  # that would probably settle it
     open_metrics: tuple[str, ...] = ()  # weighted percentiles that lack a bound, for one of those who are too close
+    unpaired: UnpairedLead | None = None  # in place of the test, for summaries
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -48,12 +50,19 @@ class Uncertainty:
     passes: dict[str, float]  # the share of resamples in which it passes every gate
     frontier: dict[str, float]
     races: dict[str, Race]
+    unpaired: Unpaired | None = None  # in place of the resamples, for summaries
 
     @property
     def has_enough(self) -> bool:
         return bool(self.resampled)
 
+    @property
+    def has_ranges(self) -> bool:
+        return bool(self.unpaired.passes) if self.unpaired else self.has_enough
+
     def interval(self, candidate: str, metric: str) -> Interval | None:
+        if self.unpaired:
+            return self.unpaired.interval(candidate, metric)
         return self.resampled[candidate].metrics[metric].interval if candidate in self.resampled else None
 
     @property
@@ -84,7 +93,7 @@ class Uncertainty:
         return next((name for name in ranked if name != self.outcome.rules.incumbent), None)
 
     def metric_difference(self, first: str, second: str, metric: str) -> Difference | None:
-        is_paired = self.outcome.study.coverage.too_few.isdisjoint((first, second))
+        is_paired = not self.unpaired and self.outcome.study.coverage.too_few.isdisjoint((first, second))
         if not (is_paired and self.interval(first, metric) and self.interval(second, metric)):
             return None
         own, other = (self.resampled[name].metrics[metric] for name in (first, second))
@@ -104,6 +113,8 @@ def uncertainty_of(
     outcome: Outcome, progress: Progress = lambda share: None, resampled: dict[str, Resampled] | None = None
 ) -> Uncertainty:
     """`resampled` is that of the same trials on another date or with another checklist, which changes no figure."""
+    if summaries := outcome.study.summaries:
+        return _of_summaries(Unpaired(outcome, summaries.passes))
     panels = list(panels_of(outcome))
     cases = outcome.study.coverage.compared_cases
     units = len(panels[0].units) if cases else 0
@@ -138,6 +149,26 @@ def uncertainty_of(
         passes={name: float(flags.mean()) for name, (_, flags) in noise.items()},
         frontier=dict(zip(eligible, frontier, strict=True)),
         races=races,
+    )
+
+
+def _of_summaries(found: Unpaired) -> Uncertainty:
+    outcome = found.outcome
+
+    def race(scenario: Scenario) -> Race:
+        lead = found.lead(scenario) if len(outcome.eligible) > 1 else None
+        return Race(scenario, lead.verdict if lead else None, {}, {}, unpaired=lead)
+
+    return Uncertainty(
+        outcome=outcome,
+        units=0,
+        worth=0,
+        resampled={},
+        gates={name: found.gate_noise(name) for name in outcome.candidates},
+        passes={},
+        frontier={},
+        races={name: race(scenario) for name, scenario in outcome.scenarios.items()},
+        unpaired=found,
     )
 
 

@@ -5,7 +5,14 @@ from collections.abc import Sequence
 import streamlit as st
 
 from scorecard.base.notices.notice import Notice
-from scorecard.base.notices.questions import DIRECTION, EXCHANGE_RATE, SKIPPED_CASES, TIMEOUT, UNKNOWN_UNIT
+from scorecard.base.notices.questions import (
+    DIRECTION,
+    EXCHANGE_RATE,
+    SKIPPED_CASES,
+    SUMMARY_ROWS,
+    TIMEOUT,
+    UNKNOWN_UNIT,
+)
 from scorecard.dashboard import show
 from scorecard.dashboard.editor.form import Entry, Form
 from scorecard.document.blocks import Finding
@@ -41,6 +48,8 @@ def _choices(form: Form, question: Notice) -> None:
             del entries[first]
             if not isinstance(form.value(path), str):
                 form.number("The time limit", path, unit=question.unit, within=(1e-9, 1e14))
+        elif kind is SUMMARY_ROWS:  # that answer is a key of the source
+            entries = {when: entry for when, entry in entries.items() if ": " not in entry[1]}
         elif kind is UNKNOWN_UNIT:
             del entries[last]
             form.text("Convert the column to", path, placeholder="a unit, such as ms or USD")

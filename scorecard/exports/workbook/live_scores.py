@@ -47,7 +47,7 @@ def _figures(sheet: Sheet, outcome: Outcome) -> dict[str, int]:
     rows, of_candidate = {}, outcome.figures.to_dict("index")
     for name in outcome.by_rank:
         figures: list[Value] = ["unknown" if math.isnan(figure) else figure for figure in of_candidate[name].values()]
-        trials = int(outcome.measurements.counts["trial_count"][name])
+        trials = outcome.measurements.count_of("trial_count", name) or "unknown"
         rows[name] = sheet.add([name, *figures, trials, sentences.frontier_status(outcome, name)], *styles)
     for caveat in thin_percentiles(outcome):
         sheet.add([caveat], "note")

@@ -1,5 +1,6 @@
 """The gate on how often each case was run."""
 
+from scorecard.base.columns import NEEDS_SINGLE_TRIALS
 from scorecard.base.notices.notice import Notice
 from scorecard.base.wording import count, series
 from scorecard.gates.gate import MOST_NAMED, Gate
@@ -23,7 +24,9 @@ class TrialsPerCaseGate(Gate):
 
     def check(self, candidate: str) -> GateResult:
         needed, short = self.required.min_trials_per_case or 0, self.measurements.short_cases.get(candidate, {})
-        fewest = int(self.measurements.counts["min_trials_per_case"][candidate])
+        fewest = self.measurements.count_of("min_trials_per_case", candidate)
+        if fewest is None or (self.study.summaries and needed > fewest):
+            return self.unverified(candidate, needed, f"Counting the trials of each case {NEEDS_SINGLE_TRIALS}.")
         reason = f"Every case has at least {count(fewest, 'trial')}; the minimum is {needed:,}."
         if short:
             cases = series([f"{case} has {trials:,}" for case, trials in short.items()], most=4)
@@ -32,6 +35,8 @@ class TrialsPerCaseGate(Gate):
         return self.decided(candidate, codes, fewest, needed, reason, list(short))
 
     def change(self, result: GateResult) -> str:
+        if self.study.summaries:
+            return super().change(result)
         lacking = {case: result.limit - has for case, has in self.measurements.short_cases[result.candidate].items()}
         each = series([f"{trials:,} of {case}" for case, trials in lacking.items()], MOST_NAMED)
         return f"Run {count(sum(lacking.values()), 'more trial')}: {each}."

@@ -29,7 +29,8 @@ def of_trials(study: Study, priced: Collection[str]) -> TrialDigests:
     digests: TrialDigests = {}
     for candidate, rows in study.trials.groupby("candidate", observed=True).indices.items():
         cases, times = np.unique(codes[rows], return_counts=True)
-        own = digests[str(candidate)] = {TRIALS: digest_of([names[cases].tolist(), times.tolist()])}
+        runs = [study.summaries.cases[str(candidate)], "summed up"] if study.summaries else times.tolist()
+        own = digests[str(candidate)] = {TRIALS: digest_of([names[cases].tolist(), runs])}
         for name, column in columns.items():
             if name != f"column {COST}" or candidate not in priced:
                 values = np.nan_to_num(column[rows], nan=np.inf) + 0.0  # NaN and 0 each have several spellings

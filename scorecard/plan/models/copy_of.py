@@ -8,6 +8,7 @@ from scorecard.base.notices import notes, questions, remarks
 from scorecard.base.notices.notice import Detail, Notice
 from scorecard.base.quantity import QuantityKind
 from scorecard.base.wording import quoted
+from scorecard.metrics.aggregates.reported import ReportedAs
 from scorecard.plan.checklist import FreezeState, Status
 from scorecard.plan.models import checks, signatures
 from scorecard.plan.models.fields import Boolean, Date, Key, Name, Number, Text, one_of, whole_number
@@ -40,6 +41,7 @@ class CarriedNotice(Strict):
     number: Number = 0.0
     unit: Name | None = None
     target: Name | None = None
+    of_summaries: Boolean = False
 
     @field_validator("code")
     @classmethod
@@ -124,5 +126,6 @@ class CopyOf(Strict):
     in_percent: list[Name] = Field(default_factory=list)
     titled_percent: list[Name] = Field(default_factory=list)
     verdicts: list[Name] = Field(default_factory=list)
+    reported: dict[Key, ReportedAs] = Field(default_factory=dict, description="what each metric of a summary is")
     notices: list[CarriedNotice] = Field(default_factory=list)
     states: CarriedStates | None = None

@@ -19,12 +19,14 @@ from pydantic import (
 
 from scorecard.base import limits
 from scorecard.base.columns import COST, SUCCESS
+from scorecard.base.notices.questions import RUN_TOTAL
 from scorecard.base.quantity import kind_called, kind_of_unit
 from scorecard.base.units import CURRENCIES, named
 from scorecard.metrics.aggregate import Aggregate
 from scorecard.metrics.aggregates.mean import MEAN
 from scorecard.metrics.aggregates.ratio import Ratio
 from scorecard.metrics.aggregates.registry import AGGREGATES, aggregate_named
+from scorecard.metrics.aggregates.reported import ReportedAs
 from scorecard.metrics.metric import Better
 from scorecard.plan.models.answers import Answers
 from scorecard.plan.models.checks import Check, CheckProtocol
@@ -55,6 +57,7 @@ from scorecard.plan.models.margin import PlanMargin
 from scorecard.plan.models.release import Release
 from scorecard.plan.models.signatures import NamedKeys
 from scorecard.plan.models.source import Source
+from scorecard.plan.models.summary_titles import is_called_a_pass_rate, is_called_a_total, statistic_called
 from scorecard.plan.models.validation import Strict
 from scorecard.plan.rules import BASELINE, DEFAULT_MIN_COVERAGE, CoverageMode
 
@@ -335,7 +338,30 @@ class Plan(Strict):
 
     def could_be_cost(self, name: str) -> bool:
         metric = self.metrics[name]
-        return metric.better == "lower" and metric.aggregate == MEAN
+        is_a_mean = metric.aggregate == MEAN and not (self.is_of_summaries and self.reported_as(name) == "other")
+        return metric.better == "lower" and is_a_mean
+
+    @property
+    def is_of_summaries(self) -> bool:
+        return any(source.summary for source in self.trials)
+
+    def reported_as(self, metric: str) -> ReportedAs:
+        """What a metric's figure is in a summary, as far as the plan's words and the columns' titles say."""
+        for source in self.trials:
+            if source.copy_of and metric in source.copy_of.reported:
+                return source.copy_of.reported[metric]
+        column = self.column_of(metric)
+        titles = [source.column_of(column) for source in self.trials]
+        names = [metric, column, *titles, *([SUCCESS] if metric == self.success_metric else [])]
+        is_rate = is_called_a_pass_rate(*names)
+        if all(source.is_total(column, self.answered) for source in self.trials):
+            return "passes" if is_rate else "total"
+        stays_a_sum = any(
+            is_called_a_total(each) and self.answered.to(RUN_TOTAL, each) == "whole-run" for each in titles
+        )
+        if stays_a_sum or any(statistic_called(each) not in (None, MEAN.name) for each in names):
+            return "other"
+        return "rate" if is_rate else "mean"
 
     def _on_one_column(self, *likeliest_first: list[str]) -> str | None:
         names = next(filter(None, likeliest_first), [])

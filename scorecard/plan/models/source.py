@@ -5,14 +5,16 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
-from scorecard.base.columns import ANSWERS, INPUT_DIGEST, ROLES
+from scorecard.base.columns import ANSWERS, INPUT_DIGEST, NEEDS_SINGLE_TRIALS, ROLES, WHOLE_RUN
+from scorecard.base.notices.questions import RUN_TOTAL
 from scorecard.base.wording import quoted
+from scorecard.plan.models.answers import NO_ANSWERS, Answers
 from scorecard.plan.models.copy_of import CopyOf
 from scorecard.plan.models.fields import Key, Name, Names, NumberRule, Paths, Positive, Text, WantedCells, Word
+from scorecard.plan.models.summary_titles import is_called_a_total
 from scorecard.plan.models.validation import Strict
 
 UNKNOWN = "unknown"
-WHOLE_RUN = "all cases"  # what a row of a summary has for its case
 _MAPPED = NumberRule(f"a number, or {UNKNOWN}")
 
 
@@ -128,9 +130,9 @@ class Source(Strict):
         keys = [f"columns.{role}" for role in (*ROLES[1:], *ANSWERS) if self.columns.named(role)]
         keys += [key for key in ("case", "exclude", "success") if getattr(self, key)]
         if keys:
-            raise ValueError(f"{keys[0]} needs single trials, and this source is a summary. Remove it, or summary.")
+            raise ValueError(f"{keys[0]} {NEEDS_SINGLE_TRIALS}. Remove it, or remove summary.")
         for name, value in self.values.items():
-            if any((term in self.summary.totals) != self.is_total(name) for term, _ in value.terms):
+            if any((term in self.summary.totals) != self.is_total(name, NO_ANSWERS) for term, _ in value.terms):
                 raise ValueError(
                     f"values.{name} mixes a total with a mean. List all its columns under totals, or none."
                 )
@@ -141,9 +143,12 @@ class Source(Strict):
         """The case of all its rows, where no column holds one."""
         return WHOLE_RUN if self.summary else self.case
 
-    def is_total(self, value: str) -> bool:
+    def is_total(self, value: str, answers: Answers) -> bool:
         """Whether the file has that value as a sum over a summary's run."""
-        return self.summary is not None and self.column_of(value) in self.summary.totals
+        if self.summary is None or self.copy_of:  # a copy's were divided in the original
+            return False
+        title = self.column_of(value)
+        return title in self.summary.totals or (is_called_a_total(title) and answers.to(RUN_TOTAL, title) == "total")
 
     def terms_of(self, values: Iterable[str]) -> list[str]:
         return [column for name in values if name in self.values for column, _ in self.values[name].terms]

@@ -35,9 +35,11 @@ class CandidateRecord(Record):
     )
     gates: list[GateRecord] = Field(description="Every gate, also those that it passes.")
     gate_failures: list[str] = Field(description="The codes of its failed and unverified gates, in order.")
-    errored_trials: int = Field(description="How many of its compared trials errored.")
+    errored_trials: int | None = Field(description="How many of its compared trials errored. Null for a summary.")
     left_out_trials: int = Field(description="How many of its trials `common-cases` left out.")
-    missing_values: dict[str, int] = Field(description="By metric, the trials with no error and no value.")
+    missing_values: dict[str, int | None] = Field(
+        description="By metric, the trials with no error and no value. Null for a summary."
+    )
 
 
 class EligibleRecord(CandidateRecord):
@@ -60,7 +62,7 @@ def gate_record(result: GateResult) -> GateRecord:
 
 
 def reported_metrics(outcome: Outcome, candidate: str) -> dict[str, float | None]:
-    reported: dict[str, float | None] = {key: int(outcome.measurements.counts[key][candidate]) for key in COUNT_KEYS}
+    reported: dict[str, float | None] = {key: outcome.measurements.count_of(key, candidate) for key in COUNT_KEYS}
     headrooms = {}
     for name, metric in outcome.rules.metrics.items():
         figure = float(outcome.figures[name][candidate])
@@ -72,14 +74,15 @@ def reported_metrics(outcome: Outcome, candidate: str) -> dict[str, float | None
 
 def candidate_record(outcome: Outcome, candidate: str) -> CandidateRecord:
     counts, missing = outcome.measurements.counts, outcome.measurements.missing
+    has_trials = not outcome.study.summaries
     return CandidateRecord(
         id=candidate,
         metrics=reported_metrics(outcome, candidate),
         gates=[gate_record(result) for result in outcome.gates[candidate]],
         gate_failures=outcome.failure_codes(candidate),
-        errored_trials=int(counts["errored_trials"][candidate]),
+        errored_trials=int(counts["errored_trials"][candidate]) if has_trials else None,
         left_out_trials=int(counts["left_out_trials"][candidate]),
-        missing_values={name: int(missing[name][candidate]) for name in outcome.rules.metrics},
+        missing_values={name: int(missing[name][candidate]) if has_trials else None for name in outcome.rules.metrics},
     )
 
 

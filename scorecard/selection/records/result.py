@@ -47,7 +47,7 @@ class LeftOut(Record):
 
 class CoverageRecord(Record):
     mode: CoverageMode
-    compared_cases: int
+    compared_cases: int | None = Field(description="For summaries, the lowest count of cases. Null if one is unknown.")
     left_out: list[LeftOut]
 
 
@@ -112,6 +112,7 @@ class ResultRecord(Record):
     signatures: list[SignatureRecord] | None = Field(
         default=None, description="With `trusted_keys` or `requirements.signatures`."
     )
+    summaries: bool = Field(default=False, description="With `summary`: each figure is as a table reports it.")
     declared_cases: DeclaredCases | None = Field(default=None, description="With `cases`.")
     switching: SwitchingRecord | None = Field(default=None, description="With `incumbent`.")
     slices: list[SliceRecord] | None = Field(default=None, description="With `slices`.")
@@ -141,7 +142,7 @@ def as_record(outcome: Outcome) -> ResultRecord:
         winner_stable_across_declared_weights=outcome.is_stable,
         coverage=CoverageRecord(
             mode=rules.coverage,
-            compared_cases=study.coverage.compared_cases,
+            compared_cases=study.case_count,
             left_out=[LeftOut(**omission._asdict()) for omission in study.coverage.omissions],
         ),
         formulas=_formulas(rules),
@@ -158,6 +159,8 @@ def _where_declared(outcome: Outcome) -> Iterator[tuple[str, Any]]:
     study, rules = outcome.study, outcome.rules
     if checklist.is_in_use(study.checklist):
         yield "checklist", checklist_record(study.checklist)
+    if study.summaries:
+        yield "summaries", True
     if study.signings:
         yield "signatures", [SignatureRecord.model_validate(each._asdict()) for each in signings_of(outcome)]
     if declared := rules.protocol.cases:

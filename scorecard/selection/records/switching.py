@@ -21,10 +21,10 @@ class ChallengerRecord(Record):
     switch: bool | None = Field(description="Whether it is worth switching to. Null while undecided.")
     score_lead: float | None = Field(description="Null unless both are eligible.")
     monthly_cost_difference: float | None
-    worse_cases: list[str]
-    better_cases: list[str]
-    tied_case_count: int
-    unknown_case_count: int
+    worse_cases: list[str] | None = Field(description="This and the next three are null for summaries.")
+    better_cases: list[str] | None
+    tied_case_count: int | None
+    unknown_case_count: int | None
 
 
 class SwitchingRecord(Record):
@@ -51,17 +51,19 @@ def switching_of(outcome: Outcome, incumbent: str) -> SwitchingRecord:
         scenarios=[
             ScenarioAdvice(name=name, **advice(outcome, each)._asdict()) for name, each in outcome.scenarios.items()
         ],
-        challengers=[
-            ChallengerRecord(
-                id=name,
-                switch=is_worth_switching_to(outcome, baseline, name),
-                score_lead=lead(outcome, baseline, name),
-                monthly_cost_difference=reported_sum(monthly_difference(outcome, name, incumbent)),
-                worse_cases=sorted(pairing.lost),
-                better_cases=sorted(pairing.won),
-                tied_case_count=pairing.tied,
-                unknown_case_count=pairing.unknown,
-            )
-            for name, pairing in outcome.measurements.against_incumbent.items()
-        ],
+        challengers=[_challenger(outcome, name, incumbent) for name in outcome.candidates if name != incumbent],
+    )
+
+
+def _challenger(outcome: Outcome, name: str, incumbent: str) -> ChallengerRecord:
+    pairing = outcome.measurements.against_incumbent.get(name)
+    return ChallengerRecord(
+        id=name,
+        switch=is_worth_switching_to(outcome, outcome.baseline, name),
+        score_lead=lead(outcome, outcome.baseline, name),
+        monthly_cost_difference=reported_sum(monthly_difference(outcome, name, incumbent)),
+        worse_cases=sorted(pairing.lost) if pairing else None,
+        better_cases=sorted(pairing.won) if pairing else None,
+        tied_case_count=pairing.tied if pairing else None,
+        unknown_case_count=pairing.unknown if pairing else None,
     )

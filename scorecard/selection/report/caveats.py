@@ -9,7 +9,7 @@ from scorecard.base.precision import significant
 from scorecard.base.wording import clauses, count, quoted, series
 from scorecard.metrics.formats import exact_text, heading
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.report import checklist, signatures, slices, switching, what_if
+from scorecard.selection.report import checklist, signatures, slices, summaries, switching, what_if
 from scorecard.selection.scenarios import Scenario
 from scorecard.study.study import Study
 
@@ -34,8 +34,7 @@ def caveats_on_figures(outcome: Outcome) -> list[str]:
         *signatures.caveats(outcome),
         *checklist.on_cases(study),
         *_coverage(outcome),
-        *_errors(outcome),
-        *_missing_values(outcome),
+        *(summaries.caveats(outcome) if study.summaries else (*_errors(outcome), *_missing_values(outcome))),
     ]
 
 

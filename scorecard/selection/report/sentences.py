@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from scorecard.base.columns import NEEDS_SINGLE_TRIALS
 from scorecard.base.wording import clauses, count, series
 from scorecard.document.blocks import Finding
 from scorecard.metrics.formats import figure_text, fixed, heading, pair_text
@@ -183,6 +184,8 @@ def terms(metrics: Iterable[Metric]) -> str:
 
 
 def on_the_trials(outcome: Outcome) -> Finding:
+    if outcome.study.summaries:
+        return Finding("This study has no single trials.", f"Showing cases or a distribution {NEEDS_SINGLE_TRIALS}.")
     counts = outcome.measurements.counts
     trials, errored = int(counts["trial_count"].sum()), counts["errored_trials"]
     compared = f"The figures rest on {count(trials, 'trial')}"

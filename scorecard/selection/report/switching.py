@@ -4,9 +4,11 @@ import math
 from collections import defaultdict
 from decimal import Decimal
 
+from scorecard.base.columns import NEEDS_SINGLE_TRIALS
 from scorecard.base.wording import count, series
 from scorecard.document.blocks import Finding, Tone
 from scorecard.document.grid import Cell, Grid, listed, named
+from scorecard.measuring.cases import Pairing
 from scorecard.metrics.formats import fixed, money_gap_text, money_text, plain_number
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report import sentences, slices
@@ -24,6 +26,7 @@ from scorecard.selection.switching import (
 
 _REASONS_GIVEN = 2
 _CASES_NAMED = 4
+_NO_CASES = f"Telling which cases get worse {NEEDS_SINGLE_TRIALS}."
 
 
 def answer(outcome: Outcome) -> Finding:
@@ -129,12 +132,14 @@ def _scores_as_printed(outcome: Outcome, scenario: Scenario, challenger: str) ->
 
 
 def consequences(outcome: Outcome, challenger: str) -> str:
-    pairing, cost = outcome.measurements.against_incumbent[challenger], monthly_cell(outcome, challenger)
+    pairing, cost = outcome.measurements.against_incumbent.get(challenger), monthly_cell(outcome, challenger)
     said = []
     if outcome.rules.monthly_requests and math.isnan(monthly_cost(outcome, challenger)):
         said.append("Its cost is unknown.")
     elif outcome.rules.monthly_requests:
         said.append(f"It would cost {cost.text} a month" + (f", {cost.note}." if cost.note else "."))
+    if pairing is None:
+        return " ".join([*said, _NO_CASES])
     cases = f"{count(len(pairing.lost), 'case')} would get worse and {len(pairing.won):,} better"
     unknown = f"; {pairing.unknown:,} cannot be compared" if pairing.unknown else ""
     said.append(f"On {outcome.rules.success.case_label}, {cases}{unknown}.")
@@ -163,16 +168,14 @@ def monthly_cell(outcome: Outcome, candidate: str) -> Cell:
 def table(outcome: Outcome) -> Grid:
     rules, baseline = outcome.rules, outcome.baseline
     recommended = advice(outcome, baseline).recommended if rules.incumbent else []
+    pairings = outcome.measurements.against_incumbent
 
     def row(name: str) -> list[Cell]:
-        pairing = outcome.measurements.against_incumbent[name]
         return [
             named(name),
             _answer_cell(outcome, name, name in recommended),
             *([monthly_cell(outcome, name)] if rules.monthly_requests else []),
-            Cell(f"{len(pairing.won):,}"),
-            Cell(f"{len(pairing.lost):,}", note=f"{pairing.unknown:,} unknown" if pairing.unknown else ""),
-            listed(pairing.lost, _CASES_NAMED),
+            *(_case_cells(pairings[name]) if name in pairings else []),
         ]
 
     now = f"now {monthly_cell(outcome, rules.incumbent).text}" if rules.incumbent else ""
@@ -180,11 +183,16 @@ def table(outcome: Outcome) -> Grid:
         Cell("Challenger"),
         Cell("Switch?"),
         *([Cell("Cost a month", note=now)] if rules.monthly_requests else []),
-        *map(Cell, ("Cases better", "Cases worse")),
-        Cell("Which get worse", note="worst first"),
     ]
+    if not outcome.study.summaries:
+        header += [*map(Cell, ("Cases better", "Cases worse")), Cell("Which get worse", note="worst first")]
     title = f"Should we switch from {rules.incumbent}?"
     return Grid(title, header, [row(name) for name in challengers(outcome)], prose={0, 1, len(header) - 1})
+
+
+def _case_cells(pairing: Pairing) -> list[Cell]:
+    lost = Cell(f"{len(pairing.lost):,}", note=f"{pairing.unknown:,} unknown" if pairing.unknown else "")
+    return [Cell(f"{len(pairing.won):,}"), lost, listed(pairing.lost, _CASES_NAMED)]
 
 
 def _answer_cell(outcome: Outcome, challenger: str, is_recommended: bool) -> Cell:
@@ -207,8 +215,8 @@ def _answer_cell(outcome: Outcome, challenger: str, is_recommended: bool) -> Cel
 def scope(outcome: Outcome) -> str:
     rules = outcome.rules
     volume = f" A month is {count(rules.monthly_requests, 'request')}." if rules.monthly_requests else ""
-    measure = rules.success.case_label
-    return f"From {rules.incumbent}, under the baseline weights. Cases are compared on {measure}.{volume}"
+    cases = _NO_CASES if outcome.study.summaries else f"Cases are compared on {rules.success.case_label}."
+    return f"From {rules.incumbent}, under the baseline weights. {cases}{volume}"
 
 
 def guessed_success(outcome: Outcome) -> list[str]:

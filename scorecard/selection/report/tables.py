@@ -26,6 +26,11 @@ def metric_title(metric: Metric) -> Cell:
     return Cell(heading(metric), note=metric.aggregate.note or ("the metric" if is_ambiguous else ""))
 
 
+def with_roles(outcome: Outcome, name: str) -> Cell:
+    roles = {"incumbent": name == outcome.rules.incumbent, "ineligible": name not in outcome.dominated_by}
+    return named(name, ", ".join(role for role, holds in roles.items() if holds))
+
+
 def gate_cell(result: GateResult) -> Cell:
     return Cell(f"{SYMBOLS[result.status]} {result.gate.label}", tone=result.status)
 

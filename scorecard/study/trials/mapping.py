@@ -111,7 +111,7 @@ def map_table(
         if not table.from_tool:
             part = part.noting(list(_about_success(readings.get(SUCCESS), error_column, trials)))
             part = _only_trials(part, answers)
-    return with_case_counts(part, source.summary, problems) if source.summary else part
+    return with_case_counts(part, source.summary, answers, problems) if source.summary else part
 
 
 def _only_trials(part: SourcePart, answers: Answers) -> SourcePart:

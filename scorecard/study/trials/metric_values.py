@@ -13,11 +13,13 @@ from scorecard.base.precision import Flags
 from scorecard.base.quantity import Spelling
 from scorecard.metrics.metric import Metric
 from scorecard.plan.checking import CheckedPlan
-from scorecard.plan.meanings import Meaning, with_converted
+from scorecard.plan.meanings import with_converted
 from scorecard.plan.models.plan import Plan
+from scorecard.plan.summary_meanings import meaning_in
 from scorecard.readers.tools.run import Direction
 from scorecard.study.cost_factors import cost_columns, with_cost_factors
 from scorecard.study.row_checks.errors import error_questions
+from scorecard.study.row_checks.run_totals import total_questions
 from scorecard.study.row_checks.unmeasured import amounts_of, only_measured
 from scorecard.study.trials.gathering import GatheredTrials
 from scorecard.study.trials.prices import apply_prices
@@ -47,7 +49,7 @@ def metric_values(
         notices += apply_prices(plan.prices, trials["candidate"], values, billed, place, problems)
     values, spelling = values.reindex(columns=plan.metric_columns), _spelling(parts)
     trusted = values if named.all() else values[named]
-    meanings = [Meaning(plan, name, trusted, spelling) for name in plan.metrics]
+    meanings = [meaning_in(plan, name)(plan, name, trusted, spelling) for name in plan.metrics]
     metrics, everyone = [each.metric for each in meanings], tuple(filter(None, trials["candidate"].cat.categories))
     measured = only_measured(amounts_of(metrics), parts, trials, values, answers, plan.prices)
     of_metrics = (
@@ -57,10 +59,13 @@ def metric_values(
     notices += [
         *measured.notices,
         *error_questions(parts, metrics, answers),
+        *total_questions(plan, parts),
         *(replace(each, candidates=everyone) for each in of_metrics),
     ]
     # A question about what no metric reads changes no figure.
     notices = [each for each in notices if not each.is_question or any(one.is_touched_by(each) for one in metrics)]
+    if plan.is_of_summaries:
+        notices = [replace(each, of_summaries=True) if each.count else each for each in notices]
     if plan.cost_factors and not cost_columns(metrics):
         problems.add(checked.document.place("candidates"), "no metric is a cost. Add one, or remove the cost factors.")
     notices += [Notice(notes.COST_FACTOR, (name,), number=factor) for name, factor in plan.cost_factors.items()]

@@ -9,17 +9,18 @@ import pandas as pd
 
 from scorecard.base.errors import Problems
 from scorecard.base.wording import quoted
+from scorecard.plan.models.answers import Answers
 from scorecard.plan.models.source import Summary
 from scorecard.readers.cells.numbers import ValueColumn, as_numbers
 from scorecard.study.trials.source_part import SourcePart
 
-_MOST_CASES = 1e12
+_MOST_CASES = 1e9
 
 
-def with_case_counts(part: SourcePart, summary: Summary, problems: Problems) -> SourcePart:
+def with_case_counts(part: SourcePart, summary: Summary, answers: Answers, problems: Problems) -> SourcePart:
     """With each row's count of cases, and its totals divided by that."""
     cases = _case_counts(part, summary.cases, problems)
-    means = {name: own / cases for name, own in part.values.items() if part.source.is_total(str(name))}
+    means = {str(name): own / cases for name, own in part.values.items() if part.source.is_total(str(name), answers)}
     return replace(part, values=part.values.assign(**means), case_counts=cases)
 
 
@@ -29,13 +30,23 @@ def _case_counts(part: SourcePart, title: str | None, problems: Problems) -> "pd
         return pd.Series(np.nan, index=rows)
     counts = as_numbers(part.table, {title: ValueColumn(title)}, rows, problems).values[title]
     is_wrong = counts.notna() & ~(counts.between(1, _MOST_CASES) & (counts % 1 == 0))
-    fix = "expected the count of cases: a whole number of 1 or more. Correct it, or leave it empty if unknown."
+    fix = "expected the count of cases: a whole number from 1 to a billion. Correct it, or leave it empty if unknown."
     faults = (
         (part.table.place(row, title), f"found {found:.12g}, {fix}")
         for row, found in zip(rows[is_wrong], counts[is_wrong], strict=True)
     )
     problems.add_many(int(is_wrong.sum()), faults)
     return counts.mask(is_wrong)
+
+
+def case_counts(parts: Sequence[SourcePart]) -> dict[str, int | None]:
+    """For each candidate, in the order of the rows."""
+    return {
+        name: None if np.isnan(cases) else int(cases)
+        for part in parts
+        if part.case_counts is not None
+        for name, cases in zip(part.trials["candidate"], part.case_counts, strict=True)
+    }
 
 
 def check_summaries(parts: Sequence[SourcePart], problems: Problems) -> None:
