@@ -142,7 +142,22 @@ HIDDEN_ROWS = _question(
 SUMMARY_ROWS = _question(
     "summary_rows",
     "The column {title} of {file} seems to count trials, so each row may be a summary of many. Is each row one trial?",
-    {"trials": "it is", "summaries": "each sums up several"},
+    {
+        "trials": "it is",
+        "summary: {{cases: {title}}}": "each is a candidate's whole run (under that source, in place of its case)",
+        "summaries": "each sums up a part of one",
+    },
+)
+RUN_TOTAL = _question(
+    "run_total",
+    "The column {title} of the summary {file} may be a sum over the whole run, and is not among the summary's totals. "
+    "What is it?",
+    {
+        "total": "it is a sum, to be divided by the count of cases",
+        "per-case": "it is the figure for one case",
+        "whole-run": "it is a sum, to be compared as it is",
+    },
+    "title",
 )
 PASS_WORD = _question(
     "pass_word",

@@ -14,7 +14,7 @@ from scorecard.base.categories import TEXT
 from scorecard.base.errors import Problems
 from scorecard.base.wording import quoted
 from scorecard.readers.cells.arrow_texts import may_be_no_name
-from scorecard.readers.cells.texts import as_name, as_names, converted
+from scorecard.readers.cells.texts import as_name, as_names, as_text, converted
 from scorecard.readers.table import Table
 
 _BETWEEN_PARTS = " / "

@@ -38,7 +38,7 @@ def joined_titles(rows: Sequence[list[str]], wanted: Collection[str]) -> JoinedT
 
 
 def _of_blocks(upper: list[str], lower: list[str], third: list[str], wanted: Collection[str]) -> JoinedTitles | None:
-    names = list(accumulate(upper, lambda name, cell: cell or name))  # a merged cell is filled only at its start
+    names: list[str] = list(accumulate(upper, lambda name, cell: cell or name))  # a merged cell is filled only at its start
     uses = Counter(filter(None, lower))
     blocks = {name for name, title in zip(names, lower, strict=True) if uses[title] > 1} - {""}
     if len(blocks) < 2 or len(set(filter(None, upper))) == len(upper):
