@@ -89,14 +89,14 @@ def _unpaired(p: float | None) -> Certainty:
 
 
 def by_importance(outcome: Outcome) -> list[Metric]:
-    """Success and money, and then by weight."""
+    """Success and money, and then by weight. A figure without a direction is neither a gain nor a loss."""
     rules, weights = outcome.rules, outcome.baseline.weights
 
     def place(metric: Metric) -> tuple[bool, bool, bool, float]:
         is_monthly = metric.name == rules.cost_metric
         return metric is not rules.success, not is_monthly, not metric.is_a_cost, -weights.get(metric.name, 0)
 
-    return sorted(rules.metrics.values(), key=place)
+    return sorted((metric for metric in rules.metrics.values() if metric.has_direction), key=place)
 
 
 def changes_of(choice: Choice) -> list[Change]:

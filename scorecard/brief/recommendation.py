@@ -37,6 +37,8 @@ def tone(choice: Choice) -> Tone:
 
 def _headline(choice: Choice) -> str:
     outcome, incumbent, first = choice.outcome, choice.outcome.rules.incumbent, choice.subject
+    if not outcome.rules.has_weights:
+        return "Nobody is ranked until the plan says what decides."
     if choice.decision == "undecided":
         return f"It is too early to say whether to switch from {incumbent}."
     if choice.decision == "none_eligible":
@@ -84,7 +86,9 @@ def by_shortfall(outcome: Outcome, ineligible: list[str]) -> list[str]:
 
 def _grounds(choice: Choice) -> Iterator[str]:
     outcome, incumbent = choice.outcome, choice.outcome.rules.incumbent
-    if choice.decision == "undecided":
+    if not outcome.rules.has_weights:
+        yield "The figures are below."
+    elif choice.decision == "undecided":
         yield f"For {incumbent}, this must be settled first: {out_on(outcome, str(incumbent))}."
         if choice.subject:
             yield f"Among the challengers, {series(outcome.baseline.winners, most=3)} would come first."

@@ -12,10 +12,14 @@ from scorecard.selection.outcome import Outcome
 from scorecard.selection.pareto import best_on
 from scorecard.selection.report.tables import figure_cell, score_cells
 
+_MOST_FIGURES = 4
+
 
 def table(choice: Choice, most: int) -> Grid:
     """The best by score. An eligible incumbent takes the last place if it has none."""
     outcome, incumbent = choice.outcome, choice.outcome.rules.incumbent
+    if not outcome.rules.has_weights:
+        return _unranked(outcome, most)
     if not outcome.eligible:
         return _closest(outcome, most)
     scores, metrics = score_cells(outcome.baseline), by_importance(outcome)[:2]
@@ -35,6 +39,15 @@ def table(choice: Choice, most: int) -> Grid:
     return Grid(f"Shortlist{of_all}", header, rows, prose={0})
 
 
+def _unranked(outcome: Outcome, most: int) -> Grid:
+    """In the order of their names."""
+    names, metrics = outcome.candidates[:most], list(outcome.rules.metrics.values())[:_MOST_FIGURES]
+    rows = [[named(name), *(figure_cell(outcome, each, name, monthly=False) for each in metrics)] for name in names]
+    is_whole = (len(names), len(metrics)) == (len(outcome.candidates), len(outcome.rules.metrics))
+    title = "The figures" if is_whole else "Some of the figures (the appendix has all)"
+    return Grid(title, [Cell("Candidate"), *(Cell(heading(metric)) for metric in metrics)], rows, prose={0})
+
+
 def _closest(outcome: Outcome, most: int) -> Grid:
     alike = defaultdict[str, list[str]](list)
     for name in nearest_to_qualifying(outcome):
@@ -46,7 +59,7 @@ def _closest(outcome: Outcome, most: int) -> Grid:
 
 def who_is_out(outcome: Outcome, most: int) -> str:
     """Each under the gate that most of them miss, in `most` groups. A meeting asks first about the most successful."""
-    if not (out := outcome.ineligible):
+    if not (out := outcome.ineligible) or not outcome.rules.has_weights:
         return ""
     success = outcome.rules.success
     figures = outcome.figures[success.name].drop(list(outcome.study.coverage.too_few)).dropna()

@@ -98,7 +98,7 @@ def _axis(metric: Metric, values: list[float], is_log: bool) -> Axis:
         low = max(ticks[0] - step, 0) if min([*values, *metric.limits]) >= 0 else ticks[0] - step
     number_format = ("0%" if (step or 0) > 0.009 else "0.0#%") if metric.is_rate else "General"
     unit = f" ({metric.unit})" if metric.unit and not metric.is_rate and metric.unit not in metric.label.split() else ""
-    title = f"{cut(heading(metric) + unit)}: {metric.better} is better{', log scale' if is_log else ''}"
+    title = f"{cut(heading(metric) + unit)}: {metric.way}{', log scale' if is_log else ''}"
     return Axis(title, low, high, is_log, step, number_format)
 
 

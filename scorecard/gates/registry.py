@@ -15,6 +15,7 @@ from scorecard.gates.kinds.retention import RetentionGate
 from scorecard.gates.kinds.signature import SignatureGate
 from scorecard.gates.kinds.training_use import TrainingUseGate
 from scorecard.gates.kinds.trials_per_case import TrialsPerCaseGate
+from scorecard.gates.kinds.weights import WeightsGate
 from scorecard.gates.kinds.worse_cases import WorseCasesGate
 from scorecard.gates.kinds.worst_slice import WorstSliceGate
 from scorecard.gates.result import GateResult
@@ -31,6 +32,7 @@ KINDS: tuple[type[Gate], ...] = (
     MustPassGate,
     WorseCasesGate,
     CheckGate,
+    WeightsGate,
 )
 KINDS_FOR_EACH_METRIC = (LimitGate, WorstSliceGate, MarginGate)
 

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from scorecard.base.units import words_of
-from scorecard.importing import vocabulary
+from scorecard.importing.guessing import vocabulary
 from scorecard.importing.plain_words import is_plain
 from scorecard.plan.models.fields import DECIMAL
 from scorecard.readers.cells import titles

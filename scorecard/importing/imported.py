@@ -6,7 +6,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from scorecard.base.columns import COST, ERRORED, LATENCY, MEASURES, SUCCESS
+from scorecard.base.columns import ANSWERS, COST, ERRORED, LATENCY, MEASURES, SUCCESS
 from scorecard.base.errors import Problems, ScorecardError, refusal
 from scorecard.base.notices.notice import Notice, in_order
 from scorecard.base.notices.questions import SKIPPED_CASES
@@ -77,6 +77,14 @@ class ImportedResults:
         """Nobody has chosen `common-cases` in a plan that Scorecard writes, so it does not settle skipped cases."""
         return ({} if self.ran_the_same else {SKIPPED_CASES.code: ASK}) | dict(self.answers.given)
 
+    def of_other_candidates(self, part: SourcePart) -> set[str]:
+        """The titles in its table that hold the figures of others, where each candidate has its own columns."""
+        if not part.source.candidate:
+            return set()
+        others = (each.source for each in self.parts if each.origin == part.origin and each is not part)
+        theirs = {title for source in others for title in _titles_read(source)}
+        return theirs - _titles_read(part.source)
+
     @cached_property
     def ran_the_same(self) -> bool:
         try:
@@ -84,6 +92,11 @@ class ImportedResults:
         except ScorecardError:
             return False
         return True
+
+
+def _titles_read(source: Source) -> set[str]:
+    named = (title for role in ("error", *ANSWERS) for title in source.columns.named(role))
+    return {*named, *map(source.column_of, source.values), *source.terms_of(source.values)}
 
 
 def import_sources(
@@ -96,7 +109,10 @@ def import_sources(
     problems = Problems()
     checked = [validate(Source, _NoPlanYet("Results", source), None, problems)[0] for source in sources]
     problems.raise_if_any()
-    reading_rules = ReadingRules(dict.fromkeys(MEASURES), Answers(answers or {}), rates or {}, success=SUCCESS)
+    made = (name for source in filter(None, checked) for name in source.values)
+    reading_rules = ReadingRules(
+        dict.fromkeys([*MEASURES, *made]), Answers(answers or {}), rates or {}, success=SUCCESS
+    )
     request = TrialRequest(
         dict(enumerate(filter(None, checked))), _NoPlanYet("Results", None), reading_rules, and_the_rest=True
     )

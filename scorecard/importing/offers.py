@@ -1,6 +1,7 @@
 """What imported results offer a plan: metrics, with whom each is unknown for, and columns that group the cases."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -8,12 +9,14 @@ from typing import NamedTuple
 import pandas as pd
 
 from scorecard.base import limits, units
-from scorecard.base.columns import COST, ERRORED, KEYS, LATENCY, ROLES, STANDARD, SUCCESS, TEXTS, TOKENS
-from scorecard.importing import vocabulary
+from scorecard.base.columns import COST, ERRORED, KEYS, LATENCY, MEASURES, ROLES, STANDARD, SUCCESS, TEXTS, TOKENS
+from scorecard.importing.guessing import vocabulary
+from scorecard.importing.guessing.profile import ColumnProfile, numbers_in, other_unit
+from scorecard.importing.guessing.scores import direction_of, names_a_rate, scale_in
 from scorecard.importing.imported import ImportedResults, priced
-from scorecard.importing.profile import ColumnProfile, other_unit, shares
 from scorecard.plan.models.fields import NOT_IN_A_NAME, folded
 from scorecard.plan.models.plan import Prices
+from scorecard.plan.models.source import UNKNOWN
 from scorecard.plan.models.validation import Written
 from scorecard.plan.rules import COUNT_KEYS
 from scorecard.readers.cells.texts import NO_VALUE, as_text, comparable
@@ -31,7 +34,9 @@ TITLES = {
     "p95_latency_ms": "p95 latency",
     "avg_cost_usd": "Average cost",
 }
-_BURDENS = ("cost", "price", "latency", "time", "token")
+_BURDEN = re.compile(
+    r"^(?!.*(per|/) (s|sec|second|dollar|usd|\$)\b).*(cost|price|laten|time\b|token|duration|elapsed|ttft|kosten|dauer)"
+)
 _RESERVED = (
     *USUAL,
     *COUNT_KEYS,
@@ -45,6 +50,7 @@ _RESERVED = (
 )
 
 _MOST_SLICES = 60
+_MOST_SHOWN = 30
 
 
 class MetricOffer(NamedTuple):
@@ -52,15 +58,17 @@ class MetricOffer(NamedTuple):
 
     metric: Written
     gaps: list[str]  # the candidates that lack a value in some trial
-    top: int | None = None  # of a share or a percentage, which needs no other scale
+    top: int | None = None  # of its own scale, as a share or a percentage has one
     is_score: bool = False  # whether it is known which way is better
     largest: float = math.nan  # of the candidates' figures, roughly, to propose a scale by
+    bottom: int = 0  # of its own scale
+    is_a_measure: bool = True  # of the candidates, and in cells that can all be read
 
     def own_scale(self, better: str) -> Written:
         """What the metric needs, beside the default, to be weighted."""
         if better == "lower":
-            return {"scale": {"worst": self.top, "best": 0}}
-        return {} if self.top == 1 else {"scale": {"worst": 0, "best": self.top}}
+            return {"scale": {"worst": self.top, "best": self.bottom}}
+        return {} if self.top == 1 else {"scale": {"worst": self.bottom, "best": self.top}}
 
 
 def usual_offers(imported: ImportedResults, prices: Mapping[str, Prices]) -> dict[str, MetricOffer]:
@@ -91,6 +99,7 @@ def other_offers(imported: ImportedResults) -> dict[str, MetricOffer]:
             {"column": column, "better": "lower", "unit": "tokens"},
             _gaps(imported, imported.values[column].isna()),
             largest=_largest(imported, imported.values[column]),
+            is_a_measure=not any(part.table.from_tool for part in imported.parts),
         )
         for column in TOKENS
         if (imported.values[column] > 0).any()
@@ -100,25 +109,56 @@ def other_offers(imported: ImportedResults) -> dict[str, MetricOffer]:
         sense, is_usable = imported.scores.get(title), profile.is_numeric and not profile.grades
         if not is_usable or sense == "log_likelihood" or len(title) > 150 or not title.isprintable():
             continue
-        unit = other_unit(title, profile)
-        is_score = title in imported.scores or units.split_title(title)[0] in (
-            *vocabulary.SCORE,
-            *vocabulary.SUCCESS,
-        )
-        is_a_burden = unit not in (None, units.PERCENT) or any(word in title_key(title) for word in _BURDENS)
         name = f"avg_{title}" if title in (*_RESERVED, *offers) else title
-        better = "lower" if is_a_burden or sense == "lower" else "higher"
-        metric = ({} if name == title else {"column": title}) | {"better": better}
-        top = 100 if unit == units.PERCENT else 1 if not unit and shares(cells.unique()) is not None else None
-        gaps = _gaps(imported, cells.str.lower().isin(NO_VALUE))
-        offers[name] = MetricOffer(
-            metric | ({"unit": unit} if unit else {}),
-            gaps,
-            None if is_a_burden else top,
-            is_score and not is_a_burden,
-            _largest(imported, pd.to_numeric(cells, errors="coerce")) if is_a_burden else math.nan,
-        )
+        offer = _offer(imported, title, cells, profile)
+        offers[name] = offer._replace(metric=({} if name == title else {"column": title}) | offer.metric)
     return offers
+
+
+def first_metrics(offers: Mapping[str, MetricOffer]) -> dict[str, MetricOffer]:
+    """Those that a new study shows: the usual ones, the scores, and whatever else measures something."""
+    shown = [name for name, offer in offers.items() if offer.is_a_measure or offer.is_score]
+    shown.sort(key=lambda name: (name not in USUAL, name not in USUAL and not offers[name].is_score))
+    return {name: offers[name] for name in shown[:_MOST_SHOWN]}
+
+
+def _offer(imported: ImportedResults, title: str, cells: "pd.Series[str]", profile: ColumnProfile) -> MetricOffer:
+    unit, numbers = other_unit(title, profile), numbers_in(cells)
+    is_a_burden = unit not in (None, units.PERCENT) or bool(_BURDEN.search(" ".join(units.words_of(title))))
+    of_a_tool = imported.scores.get(title)
+    direction = of_a_tool if of_a_tool in ("higher", "lower") else direction_of(title)
+    direction = direction or ("higher" if title in imported.scores else None)
+    is_a_total = any(title in part.source.summary.totals for part in imported.parts if part.source.summary)
+    if not unit and not is_a_total and names_a_rate(title) and 1 < numbers.max() <= 100:
+        unit = None if profile.units else units.PERCENT
+    scale = (0, 1) if is_a_total else None if is_a_burden else _own_scale(title, unit, numbers)
+    is_known = is_a_burden or direction is not None
+    return MetricOffer(
+        {"better": "lower" if is_a_burden else direction or UNKNOWN} | ({"unit": unit} if unit else {}),
+        _gaps(imported, cells.str.lower().isin(NO_VALUE)),
+        top=scale[1] if scale else None,
+        is_score=is_known and not is_a_burden,
+        largest=_largest(imported, numbers) if is_a_burden else math.nan,
+        bottom=scale[0] if scale else 0,
+        is_a_measure=not (profile.strays or vocabulary.measures_nothing(title))
+        and (is_known or _varies(imported, cells)),
+    )
+
+
+def _own_scale(title: str, unit: str | None, numbers: "pd.Series[float]") -> tuple[int, int] | None:
+    if unit == units.PERCENT:
+        return 0, 100
+    low, high = scale_in(title) or (0, 1)
+    return (low, high) if low <= numbers.min() and numbers.max() <= high else None
+
+
+def _varies(imported: ImportedResults, cells: "pd.Series[str]") -> bool:
+    """What is the same for all the candidates in each case, such as its difficulty, describes the case."""
+    if any(part.table.from_tool for part in imported.parts):  # a tool says which of its columns are scores
+        return False
+    return len(imported.candidates) == 1 or bool(
+        cells.groupby(imported.trials["case"], observed=True).nunique().max() > 1
+    )
 
 
 def _largest(imported: ImportedResults, values: "pd.Series[float]", *, is_p95: bool = False) -> float:
@@ -131,10 +171,18 @@ def _other_cells(imported: ImportedResults) -> dict[str, "pd.Series[str]"]:
     for part in imported.parts:
         source = part.source
         used = [*KEYS, ERRORED, *STANDARD, *(title for role in ROLES for title in source.columns.of(role))]
-        used += [value.column for value in source.values.values() if value.column and value.otherwise is None]
+        used += [
+            value.column
+            for value in source.values.values()
+            if value.column and (value.otherwise is None or source.candidate)
+        ]
+        used += [*imported.of_other_candidates(part), *part.table.inherited]
+        used += [source.summary.cases] if source.summary and source.summary.cases else []
         taken = set(map(title_key, [*used, *(TEXTS if part.table.from_tool else ())]))
         titles = [title for title in part.table.header if title in part.table.cells and title_key(title) not in taken]
         cells = {title: as_text(part.table.cells[title]).astype("str").str.strip() for title in titles}
+        made = [name for name in source.values if name in part.values and name not in MEASURES]
+        cells |= {name: as_text(part.values[name]).astype("str") for name in made}
         frames.append(pd.DataFrame(cells, index=part.table.cells.index).loc[part.trials.index])
     return {str(title): cells.fillna("").astype("str") for title, cells in pd.concat(frames, ignore_index=True).items()}
 

@@ -4,12 +4,20 @@ from collections.abc import Sequence
 from datetime import date
 
 from scorecard.base import limits
-from scorecard.base.columns import COST
+from scorecard.base.columns import COST, SUCCESS
 from scorecard.base.errors import refusal
-from scorecard.base.notices.notes import PLACEHOLDER
 from scorecard.base.wording import series
 from scorecard.importing.imported import ImportedResults
-from scorecard.importing.offers import USUAL, MetricOffer, grouping_columns, other_offers, slice_columns, usual_offers
+from scorecard.importing.offers import (
+    USUAL,
+    MetricOffer,
+    first_metrics,
+    grouping_columns,
+    other_offers,
+    slice_columns,
+    usual_offers,
+)
+from scorecard.plan.models.source import UNKNOWN
 from scorecard.plan.models.validation import Written
 from scorecard.plan.rules import DEFAULT_MIN_COVERAGE
 from scorecard.plan.yaml_text import Comments, entry, flow, plan_text
@@ -17,24 +25,19 @@ from scorecard.study.coverage import common_coverage
 from scorecard.study.trials.short_ids import short_ids_in
 
 _MOST_LISTED = 30
-_PLACEHOLDER = "placeholder"
 
 
 def propose(imported: ImportedResults, sources: Sequence[Written], today: date) -> tuple[str, list[str]]:
     """The plan's text, and what it leaves for the user to settle."""
     usual, others = usual_offers(imported, {}), other_offers(imported)
-    scores = [name for name, offer in others.items() if offer.is_score][: limits.METRICS // 2]
-    offers = usual | {name: others[name] for name in scores}
+    if not (offers := first_metrics(usual | others)):
+        message = "no column holds pass or fail, scores or other numbers, so there is nothing to judge by."
+        raise refusal("Results", f"{message} If words say what succeeded, choose them in the dashboard's editor.")
     weighted = _weighted(offers)
     metrics = {name: _metric(name, offer, weighted) for name, offer in offers.items()}
     plan: Written = {"format": 2, "version": "draft-1", "task": "Choose a model", "as_of": today}
     todo = ["There are no gates yet. Add min or max to a metric, from what the work needs and not from these results."]
-    if weighted is None:
-        weighted, sources = _PLACEHOLDER, _with_placeholder(sources, imported, usual | others)
-        metrics[weighted] = {"better": "higher", "pareto": False}
-        plan["notes"] = [PLACEHOLDER.wording]
-        todo.append("No column can be scored without a scale from you, so the weight is on a placeholder.")
-    plan |= {"metrics": metrics, "weights": {weighted: 1}}
+    plan |= {"metrics": metrics, "weights": {weighted: 1} if weighted else {}}
     if unscaled := [name for name, offer in offers.items() if not offer.top]:
         todo.append(f"Left unweighted, since only you can say what scale to score them on: {series(unscaled)}.")
     todo += [_gap(name, offer, weighted) for name, offer in usual.items() if offer.gaps]
@@ -48,39 +51,27 @@ def propose(imported: ImportedResults, sources: Sequence[Written], today: date) 
 
 
 def _weighted(offers: dict[str, MetricOffer]) -> str | None:
-    """The first that has a scale of its own."""
-    scores = {name: offer for name, offer in offers.items() if offer.is_score}
-    if not scores and "error_rate" in offers:
-        return "error_rate"
-    return next((name for name, offer in scores.items() if offer.top), None)
+    """Success, or else the only score. None where the result has to ask."""
+    scores = [SUCCESS] if SUCCESS in offers else [name for name, offer in offers.items() if offer.is_score]
+    if len(scores) == 1 and offers[scores[0]].top:
+        return scores[0]
+    is_a_load_test = not scores and all(offer.metric["better"] != UNKNOWN for offer in offers.values())
+    return "error_rate" if is_a_load_test and "error_rate" in offers else None
 
 
 def _metric(name: str, offer: MetricOffer, weighted: str | None) -> Written:
+    better = offer.metric["better"]
     if name == weighted:
-        return offer.metric | offer.own_scale(offer.metric["better"])
+        return offer.metric | offer.own_scale(better)
+    if better == UNKNOWN:
+        return offer.metric
     # On the frontier, an unknown figure would make its candidate ineligible.
-    repeats_success = name == "error_rate" or (name not in USUAL and weighted is not None)
-    return offer.metric | ({"pareto": False} if offer.gaps or repeats_success else {})
+    is_beside = offer.gaps or name == "error_rate" or (name not in USUAL and weighted is not None)
+    is_ready = not weighted and offer.is_score and offer.top
+    return offer.metric | (offer.own_scale(better) if is_ready else {}) | ({"pareto": False} if is_beside else {})
 
 
-def _with_placeholder(
-    sources: Sequence[Written], imported: ImportedResults, offers: dict[str, MetricOffer]
-) -> list[Written]:
-    if not offers:
-        message = "no column holds pass or fail, scores or other numbers, so there is nothing to judge by."
-        raise refusal("Results", f"{message} If words say what succeeded, choose them in the dashboard's editor.")
-    tables = {id(part.source): part.table for part in imported.parts}.values()
-    return [
-        source
-        | {
-            "values": source.get("values", {})
-            | {_PLACEHOLDER: {"column": next(iter(table.cells)), "map": {"": 1}, "otherwise": 1}}
-        }
-        for source, table in zip(sources, tables, strict=True)
-    ]
-
-
-def _gap(name: str, offer: MetricOffer, weighted: str) -> str:
+def _gap(name: str, offer: MetricOffer, weighted: str | None) -> str:
     effect = "which makes them ineligible" if name == weighted else "so it is kept off the frontier"
     fix = "Declare prices, or add" if offer.metric.get("column") == COST else "Add"
     gaps = "missing: skip to use the trials that have a value"
@@ -90,10 +81,11 @@ def _gap(name: str, offer: MetricOffer, weighted: str) -> str:
 
 
 def _comments(
-    imported: ImportedResults, offers: dict[str, MetricOffer], unused: dict[str, MetricOffer], weighted: str
+    imported: ImportedResults, offers: dict[str, MetricOffer], unused: dict[str, MetricOffer], weighted: str | None
 ) -> Comments:
     first, *others = imported.candidates
     case = imported.trials["case"].cat.categories[0]
+    example = {weighted or next(iter(sorted(offers, key=lambda name: not offers[name].is_score))): 1}
     comments: dict[tuple[str, ...], list[str]] = {
         ("format",): [
             "A first plan, fitted to the results. Name the task, then set the gates and the weights from what the "
@@ -105,7 +97,9 @@ def _comments(
             "With pareto: false it is shown, but does not count for the frontier.",
         ],
         ("weights",): [
-            f"They add up to 1. All is on {weighted} until you say otherwise.",
+            f"They add up to 1. All is on {weighted} until you say otherwise."
+            if weighted
+            else f"The results do not say what decides. To rank by one metric, write {entry('weights', example)}.",
             "To weight a metric where lower is better, or one that does not run from 0 to 1, give it a scale, such "
             "as scale: {worst: 0.02, best: 0}. Where lower is better, a max will do.",
         ],
@@ -122,7 +116,7 @@ def _comments(
         ("scenarios",): [
             "Other sets of weights, to see whether the winner changes:",
             " scenarios:",
-            f"   {entry('quality-only', {weighted: 1})}",
+            f"   {entry('quality-only', example)}",
         ],
         ("incumbent",): [
             "To ask whether to switch, name the candidate that is in use today. A metric may then have a margin, "
@@ -156,12 +150,13 @@ def _comments(
     }
     for name, offer in offers.items():
         said = [_gap(name, offer, weighted)] if offer.gaps else []
+        said += (
+            ["Nothing says which way is better. Write higher or lower."] if offer.metric["better"] == UNKNOWN else []
+        )
         comments["metrics", name] = said + ([] if offer.top else ["Unweighted: it needs a scale from you."])
     if slices := slice_columns(grouping_columns(imported))[: limits.SLICE_COLUMNS]:
         comments["slices",] = ["To see each metric for each group of cases:", f" {entry('slices', slices)}"]
-    if weighted == _PLACEHOLDER:
-        comments["notes",] = ["Remove this with the placeholder, once you have weights of your own."]
     if unused:
         listed = [f" {entry(name, offer.metric)}" for name, offer in list(unused.items())[:_MOST_LISTED]]
-        comments["metrics", ""] = ["Other columns of numbers. Check which way is better before you use one:", *listed]
+        comments["metrics", ""] = ["Other columns of numbers, which may measure nothing:", *listed]
     return comments

@@ -14,12 +14,16 @@ from scorecard.base.columns import (
 )
 from scorecard.base.errors import refusal
 from scorecard.base.wording import printable, quoted, series
-from scorecard.importing import vocabulary
-from scorecard.importing.choices import ColumnChoices
-from scorecard.importing.guess import guess
-from scorecard.importing.profile import shares
+from scorecard.importing.guessing import vocabulary
+from scorecard.importing.guessing.blocks import StackedGroup, as_guessed
+from scorecard.importing.guessing.choices import ColumnChoices
+from scorecard.importing.guessing.guess import guess
+from scorecard.importing.guessing.profile import shares
+from scorecard.importing.guessing.scores import direction_of
+from scorecard.importing.guessing.summary import is_in_percent
 from scorecard.importing.survey import Survey, TableGroup
 from scorecard.plan.models.answers import NO_ANSWERS, Answers
+from scorecard.plan.models.fields import NOT
 from scorecard.plan.models.source import UNKNOWN
 from scorecard.plan.models.validation import Written
 from scorecard.readers.cells.errors import is_error
@@ -33,15 +37,11 @@ def guessed_sources(
 ) -> tuple[list[Written], list[str]]:
     """The sources, and what was assumed to make them."""
     sources, notes = export_sources(found, success), list(found.notes)
-    for group in found.groups:
+    for group in map(as_guessed, found.groups):
         titles = {title.casefold() for title in group.header}
         choices = guess(
             group, found.groups, [name for name in success if not found.exports or name.casefold() in titles], answers
         )
-        if choices.success_options:
-            options = series([quoted(title) for title in choices.success_options], most=30)
-            message = f"several columns could say what success is. Choose one. The options are {options}."
-            raise refusal(printable(next(iter(group.tables))), message, "Name it with --success.")
         sources += table_sources(group, choices)
         notes += [described(group, choices), *choices.doubts]
     return sources, notes
@@ -58,25 +58,44 @@ def table_sources(group: TableGroup, choices: ColumnChoices) -> list[Written]:
     columns = {role: _one_or_list(titles) for role, titles in ids.items() if titles}
     columns |= {"error": choices.error} if choices.error else {}
     columns |= {"input": choices.input} if choices.input not in (None, INPUT_DIGEST) else {}
-    source: Written = {"sheet": group.sheet} if group.sheet else {}
-    source |= {"columns": columns} | ({} if choices.case else {"case": _LOAD_TEST})
-    if choices.one_for_each_candidate:
-        columns.pop("candidate", None)
-        return [
-            {
-                "path": _one_or_list(list(group.tables)),
-                "candidate": title,
-                **source,
-                "values": {SUCCESS: {"column": title} | _success(group, title, choices)},
-            }
-            for title in choices.one_for_each_candidate
-        ]
+    source: Written = {key: own for key, own in (("sheet", group.sheet), ("records", group.records)) if own}
+    source |= {"columns": columns}
+    if choices.is_summary:
+        source["summary"] = {"cases": choices.count} if choices.count else {}
+        source["summary"] |= {"totals": choices.totals} if choices.count and choices.totals else {}
+    elif not choices.case:
+        source["case"] = _LOAD_TEST
     if values := dict(_values(group, choices)):
         source["values"] = values
+    if choices.left_out:
+        source["where"] = {title: {NOT: cells} for title, cells in choices.left_out.items()}
+    if isinstance(group, StackedGroup):
+        return [_of_a_block(group, choices, source, name) for name in group.blocks]
     if choices.candidate == [FILE_NAME] and any(name != file_stem(path) for path, name in group.names.items()):
         del columns["candidate"]
         return [{"path": path, "candidate": name, **source} for path, name in group.names.items()]
     return [{"path": _one_or_list(list(group.tables)), **source}]
+
+
+def _of_a_block(group: StackedGroup, choices: ColumnChoices, source: Written, candidate: str) -> Written:
+    """The source of the stacked table, in the titles of one candidate's own columns."""
+    block, values = group.blocks[candidate], {}
+    figures = {name: name for name in block if group.profiles[name].is_numeric and name not in choices.taken}
+    figures = {name: held for name, held in figures.items() if not vocabulary.measures_nothing(name)}
+    read = {name: {"column": held} for name, held in (figures | choices.measures).items()} | source.get("values", {})
+    for name, value in read.items():
+        named = {key: held for key, held in ({"column": name} | value).items() if key in ("column", "plus", "minus")}
+        own = {key: title for key, held in named.items() if (title := group.title_for(candidate, held))}
+        if "column" in own:
+            values[name] = own | {key: each for key, each in value.items() if key not in named}
+    roles = source["columns"] | {"output": next(filter(vocabulary.is_an_answer, block), None)}
+    columns = {
+        role: group.title_for(candidate, held) if isinstance(held, str) else held
+        for role, held in roles.items()
+        if role != "candidate"
+    }
+    mapped = {"columns": {role: title for role, title in columns.items() if title}, "values": values}
+    return {"path": _one_or_list(list(group.tables)), "candidate": candidate} | source | mapped
 
 
 def _one_or_list(names: Sequence[str]) -> str | list[str]:
@@ -93,7 +112,7 @@ def _values(group: TableGroup, choices: ColumnChoices) -> Iterator[tuple[str, Wr
     for name, title in choices.measures.items():
         value: Written = {} if title == name else {"column": title}
         if name == SUCCESS:
-            value |= _success(group, title, choices)
+            value |= _of_a_rate(group, title, choices) if choices.is_summary else _success(group, title, choices)
         may_be_all_cached = name == INPUT_TOKENS and CACHED_INPUT_TOKENS in choices.measures
         if name in NEVER_ZERO and choices.zero_is_unknown and not may_be_all_cached and (found := zeros(group, title)):
             value["map"] = dict.fromkeys(found, UNKNOWN)
@@ -103,11 +122,26 @@ def _values(group: TableGroup, choices: ColumnChoices) -> Iterator[tuple[str, Wr
             value["minus"] = choices.measures[CACHED_INPUT_TOKENS]
         if name == LATENCY and choices.latency_unit not in (None, "ms"):
             value["multiply"] = float(units.MILLISECONDS[str(choices.latency_unit)])
+        if title in choices.meanings:
+            value["map"] = value.get("map", {}) | choices.meanings[title]
         if value:
             yield name, value
+    for title, profile in group.profiles.items():
+        is_a_grade = profile.is_verdict and not vocabulary.measures_nothing(title) and direction_of(title)
+        grades = _grades(profile.grades) if is_a_grade else {}
+        if title not in choices.taken and (words := grades | choices.meanings.get(title, {})):
+            yield title, {"map": words}
     if _is_load_test(group, choices):
         fine = sorted({cell.casefold() for cell in group.cells[choices.error].unique() if not is_error(cell)} | {""})
         yield SUCCESS, {"column": choices.error, "map": dict.fromkeys(fine, 1), "otherwise": 0}
+
+
+def _of_a_rate(group: TableGroup, title: str, choices: ColumnChoices) -> Written:
+    return {"multiply": 0.01} if title not in choices.totals and is_in_percent(group, title) else {}
+
+
+def _grades(words: Sequence[str]) -> dict[str, float | str]:
+    return {word: vocabulary.GRADES[word.casefold()] for word in words}
 
 
 def zeros(group: TableGroup, title: str) -> list[str]:
@@ -122,7 +156,7 @@ def _success(group: TableGroup, title: str, choices: ColumnChoices) -> Written:
         return {"map": dict.fromkeys(choices.successes, 1) | empty, "otherwise": 0}
     if not profile.is_verdict:
         return {"map": _full_marks(group, title) | empty, "otherwise": 0}
-    grades = {grade: vocabulary.GRADES[grade.casefold()] for grade in profile.grades} | empty
+    grades = _grades(profile.grades) | empty
     return {"map": grades} if grades else {}
 
 
@@ -146,14 +180,21 @@ def described(group: TableGroup, choices: ColumnChoices) -> str:
         return " with ".join(own_name if column == FILE_NAME else quoted(column) for column in columns)
 
     parts = [f"the candidate is {titles(choices.candidate)}"]
-    parts.append(
-        f"the case is {titles(choices.case)}" if choices.case else "no column is the case, so all rows are one"
-    )
+    if isinstance(group, StackedGroup):
+        parts = [f"the candidates are {series([quoted(name) for name in group.blocks])}, each with its own columns"]
+    parts += [f"the trials are the records at {quoted(group.records)}"] if group.records else []
+    if choices.is_summary:
+        parts.append("each row sums up a run" + (f" of {quoted(choices.count)} cases" if choices.count else ""))
+        parts += [f"{quoted(title)} is a total" for title in choices.totals]
+    else:
+        parts.append(
+            f"the case is {titles(choices.case)}" if choices.case else "no column is the case, so all rows are one"
+        )
     parts += [f"the trial is {titles(choices.trial)}"] if choices.trial else []
     parts += [f"the error is {titles([choices.error])}"] if choices.error else []
     for name, title in choices.measures.items():
         how = f" in {choices.latency_unit}" if name == LATENCY and choices.latency_unit != "ms" else ""
-        how += ", without partial credit" if name == SUCCESS and not group.profiles[title].is_verdict else ""
+        how += ", without partial credit" if name == SUCCESS and "otherwise" in values.get(name, {}) else ""
         how += ", where 0 means unknown" if UNKNOWN in values.get(name, {}).get("map", {}).values() else ""
         how += "".join(
             f" {key} {quoted(values[name][key])}" for key in ("plus", "minus") if key in values.get(name, {})

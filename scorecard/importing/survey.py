@@ -11,10 +11,10 @@ from scorecard.base import limits
 from scorecard.base.columns import FILE_NAME, KEYS, SUCCESS
 from scorecard.base.errors import LimitError, Problems, ScorecardError, refusal
 from scorecard.base.wording import count, printable, quoted, series
-from scorecard.importing import vocabulary
-from scorecard.importing.profile import ColumnProfile
-from scorecard.plan.models.source import Source
+from scorecard.importing.guessing import vocabulary
+from scorecard.importing.guessing.profile import ColumnProfile
 from scorecard.readers.cells.texts import as_text
+from scorecard.readers.cells.titles import may_hold_errors, names_a_measure
 from scorecard.readers.cells.totals import is_label
 from scorecard.readers.files import FileTree
 from scorecard.readers.formats import SUFFIXES, file_stem, read_results
@@ -37,6 +37,7 @@ class TableGroup:
     tables: dict[str, Table] = field(default_factory=dict)
     names: dict[str, str] = field(default_factory=dict)  # for each file, where no column says who the candidate is
     sheet: str | None = None  # only where there was a choice
+    records: str | None = None  # the path to the trials in a nested document
 
     @cached_property
     def header(self) -> list[str]:
@@ -73,6 +74,11 @@ class TableGroup:
                 cells = cells[~cells[title].isin(labels)]
         return {title: ColumnProfile.of(cells[title]) for title in self.header}
 
+    def is_a_figure_of_the_run(self, title: str) -> bool:
+        """Which nested trials inherit, though it is not their own: a total cost, or an accuracy."""
+        is_inherited = any(title in table.inherited for table in self.tables.values())
+        return is_inherited and (names_a_measure(title) or may_hold_errors(title))
+
 
 @dataclass
 class Survey:
@@ -99,6 +105,7 @@ def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets:
     found, problems, tree = Survey(), Problems(), FileTree(files)
     runs: list[Run] = []
     tables: dict[tuple[str, str | None], Table] = {}  # by file and sheet
+    paths: dict[str, str | None] = {}  # to the records of each file
     idle: dict[str, NoTrials] = {}
     companions, size, rows = set(), 0, 0
     for name in sorted(files):
@@ -111,6 +118,7 @@ def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets:
                 runs += content.runs
                 companions |= {file.name for file in content.companions}
             else:
+                paths[name] = content.records
                 for sheet in _sheets(printable(name), content, sheets, found.notes):
                     table = tables[name, sheet if sheets else None] = content.sheets[sheet](_EVERY_COLUMN, problems)
                     if (rows := rows + len(table.cells)) > limits.TRIALS:
@@ -137,7 +145,7 @@ def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets:
     found.success_options = list(dict.fromkeys(name for names in options.values() for name in names))
     found.has_verdict = all(len(names) <= 1 or run.verdict in names for run, names in options.items())
     found.groups = _groups(
-        {key: table for key, table in tables.items() if key[0] not in idle}, by_sheet=len(sheets) > 1
+        {key: table for key, table in tables.items() if key[0] not in idle}, paths, by_sheet=len(sheets) > 1
     )
     if not (found.exports or found.groups):
         why = next(filter(None, idle.values()), "")
@@ -164,7 +172,7 @@ def _content(name: str, tree: FileTree, *, is_named: bool) -> ResultFile:
         return NoTrials("")
     if file_kinds.is_study(name, file.data):
         return NoTrials("this is a study, not results. Name it alone, or leave it out.")
-    return read_results(file, Source(), tree.beside)
+    return read_results(file, None, tree.beside)
 
 
 def was_imported(table: Table) -> bool:
@@ -186,7 +194,9 @@ def _sheets(name: str, book: TableFile, wanted: Sequence[str], notes: list[str])
     return chosen
 
 
-def _groups(tables: dict[tuple[str, str | None], Table], *, by_sheet: bool) -> list[TableGroup]:
+def _groups(
+    tables: dict[tuple[str, str | None], Table], paths: dict[str, str | None], *, by_sheet: bool
+) -> list[TableGroup]:
     names = _file_names(list(dict.fromkeys(path for path, _ in tables)))
     groups: list[tuple[set[str], TableGroup]] = []
     for (path, sheet), table in tables.items():
@@ -198,10 +208,11 @@ def _groups(tables: dict[tuple[str, str | None], Table], *, by_sheet: bool) -> l
         fitting = (
             group
             for known, group in groups
-            if group.sheet == sheet and (titles == known or (table.format == "json" and _nearly(titles, known)))
+            if (group.sheet, group.records) == (sheet, paths[path])
+            and (titles == known or (table.format == "json" and _nearly(titles, known)))
         )
         if not (group := next(fitting, None)):
-            groups.append((titles, group := TableGroup(sheet=sheet)))
+            groups.append((titles, group := TableGroup(sheet=sheet, records=paths[path])))
         group.tables[path] = table
         group.names[path] = sheet.strip() if sheet and by_sheet else names[path]
     return [group for _, group in groups]

@@ -9,10 +9,10 @@ import pandas as pd
 from scorecard.base import columns, units
 from scorecard.base.columns import KEYS, ROLES
 from scorecard.base.errors import Problems
-from scorecard.importing import vocabulary
 from scorecard.importing.free_text import holds_inputs, is_a_plain_value, is_free_text
+from scorecard.importing.guessing import vocabulary
+from scorecard.importing.guessing.profile import ColumnProfile, other_unit
 from scorecard.importing.imported import ImportedResults
-from scorecard.importing.profile import ColumnProfile, other_unit
 from scorecard.readers.cells.errors import NOT_RECORDED, is_of_a_provider, kind_of_error
 from scorecard.readers.cells.number_spelling import is_number_like, plain_numbers
 from scorecard.readers.cells.numbers import ValueColumn, as_numbers
@@ -43,7 +43,8 @@ def unified_table(imported: ImportedResults, *, with_texts: bool) -> UnifiedTabl
     errors = errors.astype("str").where(imported.knows_errors, NOT_RECORDED)
     own = pd.DataFrame({"error": errors, columns.INPUT_DIGEST: imported.trials["input"].astype("str")})
     problems = Problems()
-    rest = pd.concat([_other_columns(part, with_texts, problems) for part in imported.parts], ignore_index=True)
+    others = [_other_columns(part, imported.of_other_candidates(part), with_texts, problems) for part in imported.parts]
+    rest = pd.concat(others, ignore_index=True)
     problems.raise_if_any()
     rest = rest.fillna("").astype("str")
     rest = rest[[title for title, cells in rest.items() if (cells != "").any()]]
@@ -91,7 +92,7 @@ def _titled_as_texts(part: SourcePart) -> set[str]:
     }
 
 
-def _other_columns(part: SourcePart, with_texts: bool, problems: Problems) -> pd.DataFrame:
+def _other_columns(part: SourcePart, foreign: set[str], with_texts: bool, problems: Problems) -> pd.DataFrame:
     """As text. Numbers that only the file's own decimal mark explains are written plainly."""
     source, table = part.source, part.table
     ids = [
@@ -106,6 +107,7 @@ def _other_columns(part: SourcePart, with_texts: bool, problems: Problems) -> pd
         for name, title in read.items()
         if not (name == columns.SUCCESS and name in source.values and source.values[name].map)
     }
+    used |= set(map(title_key, foreign))
     titles = [title for title in dict.fromkeys(table.header) if title in table.cells and title_key(title) not in used]
     rest = {title: as_text(table.cells[title]).astype("str").loc[part.trials.index] for title in titles}
     for title, errors in () if with_texts else part.unread_errors.items():

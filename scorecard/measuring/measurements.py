@@ -9,7 +9,7 @@ import pandas as pd
 from scorecard.base.categories import Integers, categories_of, codes_of, rows_by_name
 from scorecard.base.columns import ERRORED
 from scorecard.base.notices.notice import Notice
-from scorecard.base.notices.questions import TIMEOUT
+from scorecard.base.notices.questions import TIMEOUT, WEIGHTS
 from scorecard.base.wording import count, series
 from scorecard.measuring.cases import Pairing, case_figures
 from scorecard.measuring.measurer import Measurer, counted_rows, gaps_in
@@ -59,6 +59,7 @@ def measure_study(study: Study) -> Measurements:
             if measured.rests_on_a_timeout:
                 waiting[candidate] = int(study.timeouts[metric.written.column][rows].sum())
         asked += [_about_timeouts(metric, waiting)] if waiting else []
+    asked += [] if study.rules.has_weights else [Notice(WEIGHTS, tuple(study.facts), metric=WEIGHTS.code)]
     candidates, metrics = pd.Index(list(study.facts), name="candidate"), pd.Index(list(study.rules.metrics))
     table = [[records[name, metric] for metric in study.rules.metrics] for name in study.facts]
     figures, missing, used_trials, maxima = (

@@ -52,6 +52,7 @@ class Metric:
     per: str | None = None  # for a ratio of totals, the column to divide by
     aggregate: Aggregate
     better: Better
+    has_direction: bool = True  # without one it is only shown, and is measured as if lower were better
     min: float | None = None
     max: float | None = None
     margin: Margin | None = None
@@ -119,6 +120,10 @@ class Metric:
     def sign(self) -> int:
         """Turns a figure so that higher is better."""
         return 1 if self.better == "higher" else -1
+
+    @property
+    def way(self) -> str:
+        return f"{self.better} is better" if self.has_direction else "no direction stated"
 
     @property
     def limits(self) -> list[float]:

@@ -90,11 +90,14 @@ def _check_names(checked: CheckedPlan, problems: Problems) -> None:
     gates = [*plan.requirements.gates(), *(["coverage"] if plan.coverage == "common-cases" else [])]
     gates += [margin_gate(name) for name, metric in plan.metrics.items() if metric.margin]
     gates += [slice_gate(name) for name, metric in plan.metrics.items() if metric.worst_slice is not None]
+    gates += [] if plan.weights else ["weights"]
     gates += [check.gate for check in plan.checks if check.each_candidate]
     for name in plan.metrics:
         if name in COUNT_KEYS or name in gates:
             taken_by = "a count in the result" if name in COUNT_KEYS else "one of this plan's gates"
             problems.add(place("metrics", name), f"{quoted(name)} is the name of {taken_by}. Rename the metric.")
+    if not plan.metrics and checked.is_sound("metrics") and not plan.weights:
+        problems.add(place("metrics"), "there is no metric. Add at least one.")
     for name in plan.scenarios:
         if folded(name) == BASELINE:
             problems.add(place("scenarios", name), "baseline is the name of the main weights. Rename the scenario.")
@@ -118,7 +121,12 @@ def _check_weight_keys(checked: CheckedPlan, problems: Problems) -> None:
 
 def _check_scales(checked: CheckedPlan, problems: Problems) -> None:
     for name, metric in checked.plan.metrics.items():
-        if checked.plan.is_weighted(name) and not metric.scale and not default_scale(metric.better, metric.max):
+        if not checked.plan.is_weighted(name):
+            continue
+        if metric.better == "unknown":
+            message = "this metric has a weight, and nothing says which way is better. Choose higher or lower."
+            problems.add(checked.document.place("metrics", name, "better"), message)
+        elif not metric.scale and not default_scale(metric.better, metric.max):
             cause = "there is no max" if metric.max is None else f"its max is {metric.max:.12g}"
             problems.add(
                 checked.document.place("metrics", name),

@@ -63,7 +63,7 @@ def _metric(metric: Metric) -> dict[str, Any]:
         column=(metric.column, metric.name),
         per=(metric.per, None),
         aggregate=(metric.aggregate.name, "mean"),
-        better=(metric.better, None),
+        better=(metric.better if metric.has_direction else "unknown", None),
         min=(metric.min, None),
         max=(metric.max, None),
         margin=(metric.margin and dict([metric.margin]), None),

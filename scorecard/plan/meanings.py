@@ -16,6 +16,7 @@ from scorecard.base.units import PERCENT
 from scorecard.metrics.metric import Metric, Scale, default_scale
 from scorecard.plan.column_units import kind_of_name, stated_unit, unit_in_name, unit_of_column
 from scorecard.plan.models.plan import Plan
+from scorecard.plan.models.source import UNKNOWN
 
 _WIDE_MARGIN = 5  # a cost may well be allowed to double, but hardly to grow sixfold
 _HIGHEST_GRADE = 10
@@ -37,7 +38,10 @@ class Meaning:
         self._is_rate = None if rates is None else name in rates
         entry = plan.metrics[name]
         self._written = Metric(
-            **entry.model_dump(exclude={"column", "aggregate", "scale", "margin"}),
+            **entry.model_dump(exclude={"column", "aggregate", "scale", "margin", "better", "pareto"}),
+            better="higher" if entry.better == "higher" else "lower",
+            has_direction=entry.better != UNKNOWN,
+            pareto=entry.pareto and entry.better != UNKNOWN,
             name=name,
             column=plan.column_of(name),
             aggregate=entry.aggregate,
@@ -267,7 +271,9 @@ class Meaning:
                 return RATE
             if metric.better == "higher" or self._is_pass_or_fail:
                 return Quantity("share")
-        is_a_count = self._called == "count" or (metric.better == "lower" and not metric.scale and not self._unit)
+        is_a_count = self._called == "count" or (
+            metric.has_direction and metric.better == "lower" and not metric.scale and not self._unit
+        )
         return Quantity("count" if is_a_count else "grade", self._unit)
 
     def _is_a_rate(self, metric: Metric) -> bool:

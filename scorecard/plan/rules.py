@@ -62,7 +62,7 @@ class Rules:
         weights = self.scenarios[BASELINE]
 
         def unlikeliness(metric: Metric) -> tuple[bool, bool, bool, float, str]:
-            is_a_burden = metric.better == "lower" and not metric.is_rate
+            is_a_burden = not metric.has_direction or (metric.better == "lower" and not metric.is_rate)
             return is_a_burden, metric.column == ERRORED, bool(metric.per), -weights.get(metric.name, 0), metric.name
 
         return min(self.metrics.values(), key=unlikeliness)
@@ -88,6 +88,10 @@ class Rules:
     @property
     def frontier_metrics(self) -> list[Metric]:
         return [metric for metric in self.metrics.values() if metric.pareto]
+
+    @property
+    def has_weights(self) -> bool:
+        return bool(self.scenarios[BASELINE])
 
     def is_weighted(self, metric: Metric) -> bool:
         return any(weights.get(metric.name, 0) > 0 for weights in self.scenarios.values())

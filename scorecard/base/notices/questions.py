@@ -15,6 +15,12 @@ def _question(
     return BY_CODE[code]
 
 
+WEIGHTS = _question(
+    "weights",
+    "Nothing says what decides between the candidates. Which of the figures counts, which way, and on what scale?",
+    {"weights: {{<a metric>: 1}}": "one decides, and give it better and a scale where it lacks them"},
+)
+
 # Units and limits
 
 COLUMN_UNIT = _question(

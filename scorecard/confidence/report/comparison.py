@@ -161,6 +161,8 @@ def _figures(
         verdict = Cell("measured on other cases")
     elif significant(own) == significant(other):
         verdict = Cell("the same")
+    elif not metric.has_direction:
+        verdict = Cell(f"{difference_text(metric, own, other)} {'more' if own > other else 'less'}")
     else:
         verdict = _better_or_worse(metric.sign * (own - other), difference_text(metric, own, other))
     return (*pair_text(metric, own, other), verdict)

@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 from hashlib import sha256
 
+import pandas as pd
 import streamlit as st
 
 from scorecard.base.columns import (
@@ -22,30 +23,39 @@ from scorecard.base.wording import quoted, series
 from scorecard.dashboard import show
 from scorecard.dashboard.editor.form import Form
 from scorecard.document.blocks import Finding
-from scorecard.importing.choices import ColumnChoices
-from scorecard.importing.guess import guess, is_within_input, time_unit
+from scorecard.importing.guessing.blocks import StackedGroup, guessed_blocks, one_column_each, stacked
+from scorecard.importing.guessing.choices import ColumnChoices
+from scorecard.importing.guessing.guess import guess, is_within_input, time_unit
+from scorecard.importing.guessing.odd_cells import Cell, rows_to_offer, stray_words
 from scorecard.importing.sources import table_sources, zeros
 from scorecard.importing.survey import Survey, TableGroup
+from scorecard.plan.models.source import UNKNOWN
 from scorecard.plan.models.validation import Written
 from scorecard.workspace.drafts.draft import Aside, Path
 from scorecard.workspace.drafts.earlier_mapping import as_mapped, with_conversions, with_value_called
 
 _MOST_VALUES_TO_OFFER = 30
+_PREVIEW_ROWS = 6
+_HOLDS = {SUCCESS: "Success", LATENCY: "Latency", COST: "Cost"}
+_OF_A_VERDICT: dict[str, float | str] = {"A failure": 0, "A success": 1, "It was not graded": UNKNOWN}
+_OF_A_NUMBER: dict[str, float | str] = {"It was not measured": UNKNOWN, "Zero": 0}
 _IF_EMPTY = {"candidate": "Choose a column", "case": "none: a load test", "trial": "none: each row is one"}
 
 
 def sources_of(form: Form, number: int, found: Survey) -> list[Written] | None:
     """None while something is still to be answered."""
-    group = found.groups[number]
     with st.container(border=True):
-        show.text(f"The columns of {series([table.name for table in group.tables.values()], most=3)}")
-        show.rows(group.cells[group.header].head(3), f"The first rows of table {number + 1}")
-        guessed = form.material.remembered(f"guess {number}", group, lambda: guess(group, found.groups))
+        show.text(f"The columns of {series([table.name for table in found.groups[number].tables.values()], most=3)}")
+        preview = st.container()
+        group = _with_blocks(form, number, found)
+        guessed = _guessed(form, f"guess {number}", group, found)
         success = form.material.success_column
         old = [with_value_called(each, success, SUCCESS) for each in form.material.earlier_sources]
-        first = as_mapped(guessed, group.header, old)
+        first = guessed if isinstance(group, StackedGroup) else as_mapped(guessed, group.header, old)
         choices = _Questions(form, group, first).draw()
-        if (choices.taken, choices.one_for_each_candidate) == (guessed.taken, []):
+        with preview:
+            show.rows(_preview(group, choices), f"The first rows of table {number + 1}, with what each column holds")
+        if choices.taken == guessed.taken:
             for doubt in guessed.doubts:
                 show.note(doubt)
         if question := _open_question(choices):
@@ -57,8 +67,40 @@ def sources_of(form: Form, number: int, found: Survey) -> list[Written] | None:
         if len(sources) == len(untouched := table_sources(group, first)):
             sources = [with_conversions(own, as_first, old) for own, as_first in zip(sources, untouched, strict=True)]
         _say_what_the_plan_settles(form, group)
-    has_success = SUCCESS in choices.measures or choices.one_for_each_candidate
-    return [with_value_called(each, SUCCESS, success) for each in sources] if has_success else sources
+    return [with_value_called(each, SUCCESS, success) for each in sources] if SUCCESS in choices.measures else sources
+
+
+def _guessed(form: Form, name: str, group: TableGroup, found: Survey) -> ColumnChoices:
+    return form.material.remembered(name, group, lambda: guess(group, found.groups))
+
+
+def _with_blocks(form: Form, number: int, found: Survey) -> TableGroup:
+    """The table or, where each candidate has columns of its own, those below each other."""
+    table, remembered = found.groups[number], form.material.remembered
+    if blocks := remembered(f"blocks {number}", table, lambda: guessed_blocks(table)):
+        title = f"Each candidate has its own columns: {series(list(blocks), most=6)}"
+        blocks = blocks if form.flag(title, _path(table, "blocks"), default=True) else {}
+    if not blocks and _guessed(form, f"as it stands {number}", table, found).candidate == [FILE_NAME]:
+        title, path = "A column for each candidate, of passes or scores", _path(table, "a column for each")
+        chosen = form.several(title, path, table.header, placeholder="none: a row for each trial")
+        blocks = one_column_each(table, chosen)
+    return remembered(f"stacked {number}", (table, blocks), lambda: stacked(table, blocks)) if blocks else table
+
+
+def _preview(group: TableGroup, choices: ColumnChoices) -> pd.DataFrame:
+    """The first rows of the first candidates, with what each chosen column holds before its title."""
+    holds: dict[str | None, str] = {title: _HOLDS.get(name, "Tokens") for name, title in choices.measures.items()}
+    holds |= {choices.error: "Error", choices.input: "Question", choices.count: "Number of cases"}
+    holds |= {title: role.capitalize() for role in KEYS for title in getattr(choices, role)}
+    titles = [*(title for title in [FILE_NAME] if title in holds), *group.header]
+    rows = group.cells.groupby(choices.candidate or [FILE_NAME], sort=False).head(2).head(_PREVIEW_ROWS)
+    shown = {title: f"{holds[title]} ← {title}" if title in holds else title for title in titles}
+    return rows[titles].rename(columns=shown | {FILE_NAME: holds.get(FILE_NAME, "")})
+
+
+def _path(group: TableGroup, title: str, of: str = "") -> Path:
+    """Other columns are asked about afresh."""
+    return Aside.COLUMNS, sha256(json.dumps([group.header, group.sheet]).encode()).hexdigest()[:12], title, of
 
 
 def _say_what_the_plan_settles(form: Form, group: TableGroup) -> None:
@@ -81,8 +123,6 @@ def _say_what_the_plan_settles(form: Form, group: TableGroup) -> None:
 
 
 def _open_question(choices: ColumnChoices) -> str:
-    if choices.one_for_each_candidate:
-        return "" if choices.case else "Choose the column of the cases."
     if not choices.candidate:
         return "Choose what says who the candidate is."
     if choices.success_options and SUCCESS not in choices.measures:
@@ -99,16 +139,55 @@ class _Questions:
 
     def draw(self) -> ColumnChoices:
         choices, header = self._choices, self._group.header
-        for place, role in zip(st.columns(3), KEYS, strict=True):
+        is_stacked = isinstance(self._group, StackedGroup)
+        if choices.is_summary or not (choices.case or is_stacked):
+            choices.is_summary = self._flag("Each row sums up one candidate's whole run", choices.is_summary)
+        roles = KEYS[:1] if choices.is_summary else KEYS[1:] if is_stacked else KEYS
+        for place, role in zip(st.columns(3), roles, strict=False):
             with place:
                 chosen = self._several(role.capitalize(), getattr(choices, role), [*header, FILE_NAME], _IF_EMPTY[role])
                 setattr(choices, role, chosen)
-        if choices.candidate in ([], [FILE_NAME]) and SUCCESS not in choices.measures:
-            title = "Or: a column for each candidate, of pass or fail"
-            choices.one_for_each_candidate = self._several(title, [], header, "none: a row for each trial")
-            if choices.one_for_each_candidate:
-                choices.measures, choices.error, choices.input = {}, None, None
-                return choices
+        if choices.is_summary:
+            self._of_a_summary()
+        else:
+            self._of_trials()
+        if any(zeros(self._group, title) for name, title in choices.measures.items() if name in NEVER_ZERO):
+            choices.zero_is_unknown = self._flag("A cost or token count of 0 means unknown", choices.zero_is_unknown)
+        self._odd_cells()
+        return choices
+
+    def _of_a_summary(self) -> None:
+        choices, header = self._choices, self._group.header
+        choices.case, choices.trial, choices.error, choices.input = [], [], None, None
+        choices.measures = {name: title for name, title in choices.measures.items() if name in (SUCCESS, COST)}
+        first, second, third = st.columns(3)
+        with first:
+            choices.count = self._one("Number of cases", choices.count, header)
+        with second:
+            self._measure(SUCCESS, "Success, as a rate or a count")
+        with third:
+            self._measure(COST, "Cost (USD), of a case or in total")
+        if choices.count:
+            title, none = "Columns that are totals over all the cases", "none: each is a rate or an average"
+            choices.totals = self._several(title, choices.totals, header, none)
+
+    def _odd_cells(self) -> None:
+        choices = self._choices
+        earlier = [Cell(title, text) for title, texts in choices.left_out.items() for text in texts]
+        rows = {f"{cell.title}: {cell.text}": cell for cell in [*earlier, *rows_to_offer(self._group, choices)]}
+        title = "Rows to leave out, such as an average"
+        chosen = self._several(title, list(rows)[: len(earlier)], list(rows), "none")
+        choices.left_out, choices.meanings = {}, {}
+        for cell in (rows[each] for each in chosen if each in rows):
+            choices.left_out.setdefault(cell.title, []).append(cell.text)
+        for cell in stray_words(self._group, choices):
+            meanings = _OF_A_VERDICT if self._group.profiles[cell.title].is_verdict else _OF_A_NUMBER
+            title = f"{cell.title} says {quoted(cell.text)} in some rows. What does that mean?"
+            if said := self._form.one(title, _path(self._group, *cell), list(meanings), placeholder="Choose"):
+                choices.meanings.setdefault(cell.title, {})[cell.text] = meanings.get(said, UNKNOWN)
+
+    def _of_trials(self) -> None:
+        choices, header = self._choices, self._group.header
         first, second, third = st.columns(3)
         with first:
             self._success()
@@ -128,12 +207,6 @@ class _Questions:
                 title = "The input tokens include these"
                 is_within = is_within_input(self._group, choices.measures)
                 choices.input_includes_cached = self._flag(title, is_within, of=cached)
-        if any(zeros(self._group, title) for name, title in choices.measures.items() if name in NEVER_ZERO):
-            with second:
-                choices.zero_is_unknown = self._flag(
-                    "A cost or token count of 0 means unknown", choices.zero_is_unknown
-                )
-        return choices
 
     def _success(self) -> None:
         if not (title := self._measure(SUCCESS, "Success")):
@@ -162,21 +235,12 @@ class _Questions:
             return "the file's or sheet's name" if option == FILE_NAME else option
 
         return self._form.several(
-            title, self._path(title, of), options, default, format_func=spelled, placeholder=if_empty
+            title, _path(self._group, title, of), options, default, format_func=spelled, placeholder=if_empty
         )
 
     def _one(self, title: str, default: str | None, options: list[str], of: str = "") -> str | None:
-        chosen: str | None = self._form.one(title, self._path(title, of), options, default, placeholder="none")
+        chosen: str | None = self._form.one(title, _path(self._group, title, of), options, default, placeholder="none")
         return chosen
 
     def _flag(self, title: str, default: bool, of: str = "") -> bool:
-        return self._form.flag(title, self._path(title, of), default=default)
-
-    def _path(self, title: str, of: str) -> Path:
-        """Other columns are asked about afresh."""
-        return (
-            Aside.COLUMNS,
-            sha256(json.dumps([self._group.header, self._group.sheet]).encode()).hexdigest()[:12],
-            title,
-            of,
-        )
+        return self._form.flag(title, _path(self._group, title, of), default=default)

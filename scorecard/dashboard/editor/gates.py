@@ -7,6 +7,7 @@ from scorecard.dashboard import show
 from scorecard.dashboard.editor.form import Form
 from scorecard.dashboard.editor.material import UNTITLED
 from scorecard.importing.offers import USUAL
+from scorecard.plan.models.source import UNKNOWN
 
 _NO_GATE = "no gate"
 _SIDES = {"min": "at least", "max": "at most"}
@@ -42,6 +43,8 @@ def limits(form: Form, name: str) -> None:
     """On the metric's bad side, and on the other only where the plan has one there."""
     path, known = ("metrics", name), form.material.metrics[name]
     metric, terms = USUAL.get(name, {}) | form.value(path, {}), form.terms_of(known)
+    if metric.get("better") == UNKNOWN:
+        return
     bad_side = "min" if metric.get("better") == "higher" else "max"
     titles = {side: f"{known.title}, {words}" for side, words in _SIDES.items() if side == bad_side or side in metric}
     if form.plan.get("slices") or "worst_slice" in metric:

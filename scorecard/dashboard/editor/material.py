@@ -13,7 +13,7 @@ from scorecard.base.columns import SUCCESS
 from scorecard.base.errors import ScorecardError
 from scorecard.dashboard import session
 from scorecard.importing.imported import ImportedResults, import_plan, import_sources
-from scorecard.importing.offers import USUAL, MetricOffer, grouping_columns, other_offers, usual_offers
+from scorecard.importing.offers import USUAL, MetricOffer, first_metrics, grouping_columns, other_offers, usual_offers
 from scorecard.plan.models.plan import Prices
 from scorecard.plan.models.validation import Written
 from scorecard.selection.outcome import Outcome
@@ -107,12 +107,10 @@ class Material:
 
     @cached_property
     def base(self) -> Written:
-        """The plan before any entry. A new study starts with the usual metrics that its files have."""
+        """The plan before any entry. A new study starts with the metrics that `init` would show."""
         if self.saved:
             return self._bare
-        return self._bare | {
-            "metrics": {name: dict(each.metric) for name, each in self.offers.items() if name in USUAL}
-        }
+        return self._bare | {"metrics": {name: dict(each.metric) for name, each in first_metrics(self.offers).items()}}
 
     @property
     def has_sources(self) -> bool:

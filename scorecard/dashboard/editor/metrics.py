@@ -11,6 +11,7 @@ from scorecard.importing.offers import TITLES, USUAL
 
 _AGGREGATES = {"mean": "The average", "p50": "The median", "p95": "The 95th percentile", "max": "The highest"}
 COST = "avg_cost_usd"
+_MOST_UNFOLDED = 3
 
 
 def unmeasured(form: Form) -> list[str]:
@@ -42,8 +43,10 @@ def choose(form: Form) -> None:
         format_func=lambda name: titles.get(name, name),
         max_selections=limits.METRICS,
     )
-    for name in chosen:
-        if name not in material.base.get("metrics", {}) and name not in USUAL:
+    settled = material.base.get("metrics", {}) if material.saved else {}
+    new = [name for name in chosen if name not in settled and name not in USUAL]
+    with st.expander("How each of them is judged") if len(new) > _MOST_UNFOLDED else st.container():
+        for name in new:
             _define(form, name)
     # A cost may yet come from prices.
     if absent := [TITLES.get(name, name) for name in unmeasured(form) if name != COST]:
@@ -51,11 +54,15 @@ def choose(form: Form) -> None:
         form.hold(f"Step 1 has a gate that these files do not measure: {series(absent)}. {fix}")
 
 
+def direction(form: Form, name: str) -> None:
+    form.one("Better is", ("metrics", name, "better"), ["higher", "lower"])
+
+
 def _define(form: Form, name: str) -> None:
     show.text(name)
     way, figure, limit = st.columns(3)
     with way:
-        form.one("Better is", ("metrics", name, "better"), ["higher", "lower"])
+        direction(form, name)
     with figure:
         form.one(
             "The figure is", ("metrics", name, "aggregate"), list(_AGGREGATES), "mean", format_func=_AGGREGATES.get

@@ -8,10 +8,11 @@ from scorecard.base.errors import ScorecardError
 from scorecard.base.wording import series
 from scorecard.dashboard import address, choices, show
 from scorecard.dashboard.editor.form import Form
-from scorecard.dashboard.editor.metrics import COST, unmeasured
+from scorecard.dashboard.editor.metrics import COST, direction, unmeasured
 from scorecard.dashboard.kept import visit
 from scorecard.dashboard.typed_numbers import as_typed
 from scorecard.metrics.metric import Scale
+from scorecard.plan.models.source import UNKNOWN
 from scorecard.plan.rules import BASELINE
 from scorecard.selection.scenarios import summing_to_one
 from scorecard.workspace.drafts.draft import Path
@@ -69,7 +70,9 @@ def _chosen_set(form: Form) -> Path:
 def _scale_and_gaps(form: Form, name: str) -> None:
     path, known = ("metrics", name), form.material.metrics[name]
     metric, is_scored = form.value(path), is_weighted(form.plan, name)
-    if is_scored:
+    if is_scored and metric["better"] == UNKNOWN:
+        direction(form, name)
+    elif is_scored:
         _scale(form, name)
     if not known.gaps:
         return
@@ -116,7 +119,10 @@ def unfinished(form: Form) -> Iterator[str]:
         if not any(map(points.get, names)):
             yield f"Give points in the scenario {scenario}, or remove it."
     for name in (name for name in names if is_weighted(form.plan, name)):
-        if not (known := form.material.metrics[name]).scale_for(form.value(("metrics", name))):
+        known, metric = form.material.metrics[name], form.value(("metrics", name))
+        if metric["better"] == UNKNOWN:
+            yield f"Say whether a higher or a lower {known.title} is better."
+        elif not known.scale_for(metric):
             yield f"Say which {known.title} is the best, and which is the worst acceptable."
     if COST in unmeasured(form):
         fix = "Give prices in step 3, choose its column or metric in step 2, or remove the gate."

@@ -18,6 +18,7 @@ from scorecard.base.places import Unquoted, described
 from scorecard.base.wording import did_you_mean, quoted, series
 
 DECIMAL = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+NOT = "not"  # under `where`, for the cells whose rows are left out
 NOT_IN_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _NOT_IN_TEXT = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _BLANK = re.compile(r"<[a-z |]+>")
@@ -164,6 +165,12 @@ def _parse_wanted_cells(value: object) -> list[str]:
     return [composed(one.strip()) if isinstance(one, str) else str(one).lower() for one in values]
 
 
+def _parse_row_filter(value: object) -> list[str] | dict[str, list[str]]:
+    if isinstance(value, dict) and list(value) == [NOT]:
+        return {NOT: _parse_wanted_cells(value[NOT])}
+    return _parse_wanted_cells(value)
+
+
 def check_sum_of_weights(weights: Iterable[float]) -> None:
     total = math.fsum(weights)
     if round(abs(total - 1), 15) > _WEIGHT_TOLERANCE:
@@ -195,10 +202,11 @@ Words = Annotated[list[Word], AfterValidator(_without_repeats), Field(descriptio
 SomeWords = Annotated[Words, Field(min_length=1)]
 Names = Annotated[list[Name], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
 Paths = Annotated[list[Text], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
-WantedCells = Annotated[
-    list[str],
-    BeforeValidator(_parse_wanted_cells),
-    WithJsonSchema({"anyOf": [_CELL, {"type": "array", "items": _CELL, "minItems": 1}]}),
+_CELLS = {"anyOf": [_CELL, {"type": "array", "items": _CELL, "minItems": 1}]}
+_ALL_BUT = {"type": "object", "properties": {NOT: _CELLS}, "required": [NOT], "additionalProperties": False}
+WantedCells = Annotated[list[str], BeforeValidator(_parse_wanted_cells), WithJsonSchema(_CELLS)]
+RowFilter = Annotated[
+    list[str] | dict[str, list[str]], BeforeValidator(_parse_row_filter), WithJsonSchema({"anyOf": [_CELLS, _ALL_BUT]})
 ]
 
 

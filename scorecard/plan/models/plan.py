@@ -56,7 +56,7 @@ from scorecard.plan.models.fields import (
 from scorecard.plan.models.margin import PlanMargin
 from scorecard.plan.models.release import Release
 from scorecard.plan.models.signatures import NamedKeys
-from scorecard.plan.models.source import Source
+from scorecard.plan.models.source import UNKNOWN, Source
 from scorecard.plan.models.summary_titles import is_called_a_pass_rate, is_called_a_total, statistic_called
 from scorecard.plan.models.validation import Strict
 from scorecard.plan.rules import BASELINE, DEFAULT_MIN_COVERAGE, CoverageMode
@@ -107,6 +107,7 @@ def _parse_currency(value: object) -> str:
 
 Currency = Annotated[str, BeforeValidator(_parse_currency)]
 WeightSet = Annotated[dict[Key, Rate], AfterValidator(_summing_to_one)]
+OpenWeightSet = Annotated[dict[Key, Rate], AfterValidator(lambda weights: weights and _summing_to_one(weights))]
 
 
 class PlanScale(Strict):
@@ -133,7 +134,9 @@ class PlanMetric(Strict):
     aggregate: Annotated[
         Aggregate, PlainValidator(_parse_aggregate), PlainSerializer(attrgetter("name")), _AGGREGATE_SCHEMA
     ] = Field(default="mean", validate_default=True)
-    better: Annotated[Better, one_of("higher", "lower")] = Field(description="higher or lower")
+    better: Annotated[Better | Literal["unknown"], one_of("higher", "lower", UNKNOWN)] = Field(
+        description="higher or lower, or unknown for a figure that is only shown"
+    )
     min: Number | None = None
     max: Number | None = None
     margin: PlanMargin | None = None
@@ -165,6 +168,17 @@ class PlanMetric(Strict):
             )
         return better
 
+    @model_validator(mode="after")
+    def _is_only_shown_without_a_direction(self) -> Self:
+        keys = [
+            key for key in ("min", "max", "margin", "worst_slice", "scale", "cap") if getattr(self, key) is not None
+        ]
+        if self.better == UNKNOWN and (keys or self.aggregate.repeats):
+            raise ValueError(
+                f"{[*keys, self.aggregate.name][0]} needs to know which way is better. Write higher or lower."
+            )
+        return self
+
     @field_validator("missing")
     @classmethod
     def _fills_one_column(cls, missing: str | float, info: ValidationInfo) -> str | float:
@@ -195,7 +209,7 @@ class PlanMetric(Strict):
         if scale.worst == scale.best:
             raise ValueError('the scale is empty. Give "worst" and "best" two different values.')
         better = info.data.get("better")
-        if better and (scale.best > scale.worst) != (better == "higher"):
+        if better and better != UNKNOWN and (scale.best > scale.worst) != (better == "higher"):
             raise ValueError(f"{better} is better, so best must be {better} than worst. Swap them.")
         return scale
 
@@ -232,7 +246,7 @@ class Plan(Strict):
     as_of: Date
     requirements: Requirements = Field(default_factory=Requirements)
     metrics: dict[Key, PlanMetric] = Field(max_length=limits.METRICS, description="at least one metric")
-    weights: WeightSet = Field(description="a weight for each metric that counts")
+    weights: OpenWeightSet = Field(description="a weight for each metric that counts, or {} while nobody has said")
     scenarios: dict[Key, WeightSet] = Field(default_factory=dict, max_length=limits.SCENARIOS)
     candidates: dict[Key, PlanCandidate] = Field(default_factory=dict, max_length=limits.CANDIDATES)
     coverage: Annotated[CoverageMode, one_of("identical", "common-cases")] = "identical"
@@ -373,4 +387,4 @@ class Plan(Strict):
 class UnweightedPlan(Plan):
     """Enough to freeze and to check, since the weights may follow later."""
 
-    weights: WeightSet = Field(default_factory=dict)
+    weights: OpenWeightSet = Field(default_factory=dict)

@@ -10,7 +10,7 @@ from scorecard.base.notices.questions import RUN_TOTAL
 from scorecard.base.wording import quoted
 from scorecard.plan.models.answers import NO_ANSWERS, Answers
 from scorecard.plan.models.copy_of import CopyOf
-from scorecard.plan.models.fields import Key, Name, Names, NumberRule, Paths, Positive, Text, WantedCells, Word
+from scorecard.plan.models.fields import Key, Name, Names, NumberRule, Paths, Positive, RowFilter, Text, Word
 from scorecard.plan.models.summary_titles import is_called_a_total
 from scorecard.plan.models.validation import Strict
 
@@ -108,7 +108,7 @@ class Source(Strict):
     candidate: Name | None = None
     case: Name | None = None
     values: dict[Key, Value] = Field(default_factory=dict)
-    where: dict[Key, WantedCells] = Field(default_factory=dict)
+    where: dict[Key, RowFilter] = Field(default_factory=dict)
     rename: dict[Key, Name] = Field(default_factory=dict, description="a candidate's name in the file: its new name")
     exclude: dict[Key, Text] = Field(default_factory=dict, description="a case: the reason for leaving it out")
     summary: Summary | None = Field(default=None, description="for a table with one row for each candidate")
@@ -149,6 +149,11 @@ class Source(Strict):
             return False
         title = self.column_of(value)
         return title in self.summary.totals or (is_called_a_total(title) and answers.to(RUN_TOTAL, title) == "total")
+
+    @property
+    def only(self) -> dict[str, list[str]]:
+        """The part of `where` that chooses rows, as against leaving some out."""
+        return {column: cells for column, cells in self.where.items() if isinstance(cells, list)}
 
     def terms_of(self, values: Iterable[str]) -> list[str]:
         return [column for name in values if name in self.values for column, _ in self.values[name].terms]

@@ -38,7 +38,7 @@ def joined_titles(rows: Sequence[list[str]], wanted: Collection[str]) -> JoinedT
 
 
 def _of_blocks(upper: list[str], lower: list[str], third: list[str], wanted: Collection[str]) -> JoinedTitles | None:
-    names: list[str] = list(accumulate(upper, lambda name, cell: cell or name))  # a merged cell is filled only at its start
+    names: list[str] = list(accumulate(upper, _this_or_the_last))  # a merged cell is filled only at its start
     uses = Counter(filter(None, lower))
     blocks = {name for name, title in zip(names, lower, strict=True) if uses[title] > 1} - {""}
     if len(blocks) < 2 or len(set(filter(None, upper))) == len(upper):
@@ -57,3 +57,7 @@ def _of_blocks(upper: list[str], lower: list[str], third: list[str], wanted: Col
     if start and not any(upper[:start]) and all(third[:start]) and not any(third[start:]):
         return JoinedTitles([*third[:start], *titles[start:]], 3)
     return JoinedTitles(titles, 2)
+
+
+def _this_or_the_last(last: str, cell: str) -> str:
+    return cell or last

@@ -63,9 +63,24 @@ def default_axes(outcome: Outcome) -> tuple[str, str]:
     """Cost, or else another thing to keep low, against the weightiest metric that tells the eligible apart."""
     weights = outcome.baseline.weights
     by_weight = sorted(outcome.rules.metrics.values(), key=lambda metric: -weights.get(metric.name, 0))
-    y = min(by_weight, key=lambda metric: (metric.better != "higher", _bunches_the_eligible(outcome, metric)))
+    y = min(
+        by_weight,
+        key=lambda metric: (
+            not metric.has_direction,
+            metric.better != "higher",
+            _bunches_the_eligible(outcome, metric),
+        ),
+    )
     others = [metric for metric in by_weight if metric is not y] or [y]
-    x = min(others, key=lambda metric: (not metric.pareto, metric.better != "lower", not metric.is_a_cost))
+    x = min(
+        others,
+        key=lambda metric: (
+            not metric.has_direction,
+            not metric.pareto,
+            metric.better != "lower",
+            not metric.is_a_cost,
+        ),
+    )
     return x.name, y.name
 
 

@@ -90,7 +90,7 @@ def axis_range(metric: Metric, values: Iterable[float], log: bool) -> tuple[floa
 def metric_axis(metric: Metric, span: tuple[float, float], log: bool, title: str = "") -> dict[str, Any]:
     ticks = _log_ticks(*span) if log else linear_ticks(*span)
     ticks = [tick for tick in ticks if not metric.is_rate or 0 <= tick <= 1]
-    name, way = title or cut(heading(metric)), f"({metric.better} is better{', log scale' if log else ''})"
+    name, way = title or cut(heading(metric)), f"({metric.way}{', log scale' if log else ''})"
     return {
         "title": {"text": literal(name) + ("<br>" if len(name) >= NAME_LENGTH else " ") + way},
         "type": "log" if log else "linear",

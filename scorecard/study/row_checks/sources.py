@@ -16,7 +16,7 @@ from scorecard.study.trials.source_part import SourcePart
 
 def check_where(source: Source, tables: list[Table], parts: list[SourcePart], place: str, problems: Problems) -> None:
     before = len(problems)
-    for column, wanted in source.where.items():
+    for column, wanted in source.only.items():
         columns = [converted(table.cells[column], comparable) for table in tables if column in table.cells]
         present = {text for cells in columns for text in cells.cat.categories}
         absent = [text for text in wanted if present and comparable(text) not in present]
@@ -56,7 +56,7 @@ def account_for_rows(parts: list[SourcePart], problems: Problems) -> list[Notice
     """Of one table: no row is taken twice, and those that are never taken are counted."""
     table = parts[0].table
     if _has_a_column_for_each(parts):
-        return []
+        parts = parts[:1]
     taken = parts[0].chosen_rows.append([part.chosen_rows for part in parts[1:]])
     twice = taken[taken.duplicated()] if len(parts) > 1 else taken[:0]
     if len(twice):
@@ -72,7 +72,7 @@ def account_for_rows(parts: list[SourcePart], problems: Problems) -> list[Notice
 
 def _has_a_column_for_each(parts: list[SourcePart]) -> bool:
     """Whether each source takes all rows for a candidate of its own, from columns of its own."""
-    names = {part.source.candidate for part in parts if not part.source.where} - {None}
+    names = {part.source.candidate for part in parts if not part.source.only} - {None}
     columns = [title for part in parts for title in {part.source.column_of(name) for name in part.values.columns}]
     return len(names) == len(parts) and len(set(columns)) == len(columns)
 

@@ -14,7 +14,7 @@ from scorecard.base.notices.notice import Notice
 from scorecard.base.wording import quoted, series, suggestion
 from scorecard.plan.column_units import Units
 from scorecard.plan.models.answers import Answers
-from scorecard.plan.models.fields import as_word
+from scorecard.plan.models.fields import NOT, as_word
 from scorecard.plan.models.source import Source
 from scorecard.readers.cells import titles
 from scorecard.readers.cells.errors import NOT_RECORDED, as_errors, as_likely_errors, is_error, names_a_failure
@@ -86,7 +86,7 @@ def map_table(
     if source.rename:
         trials["candidate"] = converted(trials["candidate"], lambda name: source.rename.get(name, name))
     everyone = set()
-    if source.where and not source.candidate:
+    if source.only and not source.candidate:
         everyone = set(ids_from(table, source.columns.of("candidate"), "candidate", Problems()).cat.categories)
     part = SourcePart(
         table=table,
@@ -241,7 +241,9 @@ def _filtered(table: Table, source: Source) -> pd.DataFrame:
     cells = table.cells
     for column, wanted in source.where.items():
         if column in cells:
-            cells = cells[converted(cells[column], comparable).isin([comparable(text) for text in wanted])]
+            listed = wanted if isinstance(wanted, list) else wanted[NOT]
+            is_listed = converted(cells[column], comparable).isin([comparable(text) for text in listed])
+            cells = cells[is_listed == isinstance(wanted, list)]
     return cells
 
 

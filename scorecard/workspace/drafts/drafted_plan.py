@@ -8,6 +8,7 @@ from scorecard.base import units
 from scorecard.base.notices import questions
 from scorecard.base.notices.notice import answer_key
 from scorecard.base.precision import significant
+from scorecard.importing.offers import USUAL
 from scorecard.plan.models.validation import Written
 from scorecard.selection.scenarios import summing_to_one
 from scorecard.workspace.drafts.draft import Aside, Path, entered, entries_of, set_at, value_at, with_entries
@@ -85,7 +86,7 @@ def _complete(plan: Written, base: Written, name: str, known: EditableMetric) ->
     is_gated = "min" in metric or "max" in metric
     if not is_weighted(plan, name):
         # Errors count against success already, and an unknown figure on the frontier would put its candidate out.
-        if known.is_offered and (name == "error_rate" or (known.gaps and not is_gated)):
+        if known.is_offered and (name == "error_rate" or (not is_gated and (known.gaps or name not in USUAL))):
             metric.setdefault("pareto", False)
         return
     # Written down, so that moving a limit does not also move the scores.

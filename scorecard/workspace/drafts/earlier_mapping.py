@@ -7,7 +7,8 @@ from itertools import combinations
 from scorecard.base import units
 from scorecard.base.columns import COST, FILE_NAME, KEYS, LATENCY, SUCCESS
 from scorecard.base.errors import refusal
-from scorecard.importing.choices import ColumnChoices
+from scorecard.importing.guessing.choices import ColumnChoices
+from scorecard.plan.models.fields import NOT
 from scorecard.plan.models.validation import Written
 
 _OF_EVERY_SOURCE = ("where", "exclude", "rename")
@@ -19,14 +20,25 @@ def _values(source: Written) -> dict[tuple[str, str], Written]:
     return {(name, own.get("column", name)): own for name, own in source.get("values", {}).items()}
 
 
+def _as_list(written: object) -> list[str]:
+    return list(map(str, written)) if isinstance(written, list) else [str(written)]
+
+
 def as_mapped(guessed: ColumnChoices, header: Sequence[str], old: list[Written]) -> ColumnChoices:
     """The first answers about a table's columns."""
     choices = replace(guessed, measures=dict(guessed.measures))
     for source in old:
         for role, named in source.get("columns", {}).items():
-            titles = [named] if isinstance(named, str) else named
+            titles = _as_list(named)
             if role in (*KEYS, "error", "input") and set(titles) <= {*header, FILE_NAME}:
                 setattr(choices, role, list(titles) if role in KEYS else titles[0])
+        filters = source.get("where", {}).items()
+        choices.left_out = {
+            title: _as_list(own[NOT]) for title, own in filters if isinstance(own, dict) and title in header
+        }
+        if (summary := source.get("summary")) is not None and summary.get("cases") in (None, *header):
+            choices.is_summary, choices.count = True, summary.get("cases")
+            choices.totals = [title for title in _as_list(summary.get("totals", [])) if title in header]
         for (name, column), value in _values(source).items():
             if name in (SUCCESS, LATENCY, COST) and column in header:
                 choices.measures[name] = column
@@ -50,6 +62,11 @@ def as_before(source: Written, old: list[Written]) -> Written:
         return {name: value for name, value in first.items() if all(each.get(name) == value for each in others)}
 
     merged = {key: shared(key) | source.get(key, {}) for key in (*_OF_EVERY_SOURCE, "values")}
+    # Which rows to leave out has been asked again.
+    chosen = source.get("where", {})
+    merged["where"] = {
+        title: own for title, own in merged["where"].items() if title in chosen or not isinstance(own, dict)
+    }
     # A value that only names its own column says nothing, and would count as a change.
     merged["values"] = {
         name: own

@@ -23,6 +23,7 @@ class EditableMetric:
     factor: float = 1.0  # from the plan's number to that
     column_unit: str | None = None
     top: float | None = None  # of a share or a percentage, which needs no other scale
+    bottom: float = 0
     largest: float = math.nan  # of the candidates' figures
     scored_on: Scale | None = None  # by the saved version, where that gives it a weight
     gaps: list[str] = field(default_factory=list)  # the candidates that lack a value in some trial
@@ -37,10 +38,16 @@ class EditableMetric:
         """The one that it has, or else a proposal. None where only the reviewer can say."""
         if scale := written.get("scale"):
             return Scale(**scale) if len(scale) == len(Scale._fields) else None
+        if written["better"] == "unknown":
+            return None
         if written["better"] == "higher":
-            return Scale(0, self.top) if self.top else None
+            return Scale(self.bottom, self.top) if self.top else None
         worst = self.top or round_up(self.largest)
-        return self.scored_on or default_scale("lower", written.get("max")) or (Scale(worst, 0) if worst else None)
+        return (
+            self.scored_on
+            or default_scale("lower", written.get("max"))
+            or (Scale(worst, self.bottom) if worst else None)
+        )
 
 
 def round_up(figure: float) -> float | None:
@@ -59,6 +66,7 @@ def of_offers(offers: Mapping[str, MetricOffer]) -> dict[str, EditableMetric]:
             factor=100 if name in _IN_PERCENT else 1,
             column_unit=offer.metric.get("unit"),
             top=offer.top,
+            bottom=offer.bottom,
             largest=offer.largest,
             gaps=offer.gaps,
             is_offered=True,

@@ -9,8 +9,11 @@ from scorecard.base.columns import CACHED_INPUT_TOKENS, COST, FILE_NAME, LATENCY
 from scorecard.base.errors import refusal
 from scorecard.base.notices import questions
 from scorecard.base.wording import quoted, series, suggestion
-from scorecard.importing import vocabulary
-from scorecard.importing.choices import ColumnChoices, columns_called, doubt_repeats, guess_ids
+from scorecard.importing.guessing import vocabulary
+from scorecard.importing.guessing.choices import ColumnChoices, columns_called
+from scorecard.importing.guessing.ids import doubt_repeats, guess_ids
+from scorecard.importing.guessing.scores import direction_of
+from scorecard.importing.guessing.summary import guess_summary, is_a_summary
 from scorecard.importing.survey import TableGroup, was_imported
 from scorecard.plan.models.answers import NO_ANSWERS, Answers
 from scorecard.readers.cells import titles
@@ -24,6 +27,11 @@ def guess(
 ) -> ColumnChoices:
     choices = ColumnChoices()
     guess_ids(group, all_groups, choices)
+    is_answered = answers.speak_of(questions.ZERO_COST) or answers.speak_of(questions.ZERO)
+    choices.zero_is_unknown = not (is_answered or any(map(was_imported, group.tables.values())))
+    if is_a_summary(group, choices):
+        guess_summary(group, choices, _chosen(group, success, group.header))
+        return choices
     _guess_success(group, choices, success)
     _guess_error(group, choices)
     _guess_latency(group, choices, answers)
@@ -33,8 +41,6 @@ def guess(
             choices.measures[name] = found[0]
     choices.input_includes_cached = is_within_input(group, choices.measures)
     choices.written_to_cache = next(iter(columns_called(group, titles.WRITTEN_TO_CACHE)), None)
-    is_answered = answers.speak_of(questions.ZERO_COST) or answers.speak_of(questions.ZERO)
-    choices.zero_is_unknown = not (is_answered or any(map(was_imported, group.tables.values())))
     doubt_repeats(group, choices)
     return choices
 
@@ -50,16 +56,21 @@ def is_within_input(group: TableGroup, measures: Mapping[str, str]) -> bool:
     return title_stem(measures.get(CACHED_INPUT_TOKENS, "")) in titles.CACHED_WITHIN_INPUT
 
 
+def _chosen(group: TableGroup, wanted: Sequence[str], options: list[str]) -> list[str]:
+    chosen = [title for name in wanted for title in group.header if title_key(title) == title_key(name)]
+    if wanted and not chosen:
+        hint = suggestion(wanted[0], options, "options")
+        raise refusal("--success", f"there is no column {quoted(wanted[0])}. {hint}")
+    return chosen[:1]
+
+
 def _guess_success(group: TableGroup, choices: ColumnChoices, wanted: Sequence[str]) -> None:
     usable = [title for title, profile in group.profiles.items() if profile.is_verdict and title not in choices.taken]
     usable = [title for title in usable if title_key(title) not in ("cached", *titles.ERROR)]
-    if wanted:
-        chosen = [title for name in wanted for title in group.header if title_key(title) == title_key(name)]
-        if not chosen:
-            raise refusal(
-                "--success",
-                f"there is no column {quoted(wanted[0])}. {suggestion(wanted[0], usable or group.header, 'options')}",
-            )
+    usable = [
+        title for title in usable if not group.is_a_figure_of_the_run(title) and not vocabulary.is_an_index(title)
+    ]
+    if chosen := _chosen(group, wanted, usable or group.header):
         choices.measures[SUCCESS] = chosen[0]
         return
     named = columns_called(group, vocabulary.SUCCESS, fits=usable.__contains__)
@@ -68,7 +79,7 @@ def _guess_success(group: TableGroup, choices: ColumnChoices, wanted: Sequence[s
     )
     if named and scores and _passed(group.cells[named[0]]).all() and not _passed(group.cells[scores[0]]).all():
         named += scores  # what is always true may only say that the call returned
-    named = named or scores
+    named = named or scores or [title for title in usable if _speaks_of_success(group, title)]
     if len(named) == 1 or (named and title_key(named[0]) == title_key(SUCCESS)):
         choices.measures[SUCCESS] = named[0]
     elif named:
@@ -77,14 +88,27 @@ def _guess_success(group: TableGroup, choices: ColumnChoices, wanted: Sequence[s
         options = series([quoted(title) for title in usable], last="or")
         doubt = f"No column is plainly success. If {options} says that a trial succeeded, choose it as success."
         if len(usable) > 1 and choices.candidate == [FILE_NAME]:
-            doubt += ' If each is a candidate, choose them under "a column for each candidate" when you build it.'
+            doubt += ' If each is a candidate, choose them under "a column for each candidate" in the dashboard.'
         choices.doubts.append(doubt)
 
 
 def _is_plainly_a_grade(group: TableGroup, title: str) -> bool:
     if units.split_title(title.rpartition(".")[2])[0] not in vocabulary.VAGUE:
         return True
-    return bool(group.cells[title].str.fullmatch(r"(?i)pass(ed)?|(in)?correct|good|[CPI]").any())
+    return any(map(vocabulary.PRAISE.fullmatch, group.cells[title].unique()))
+
+
+def _speaks_of_success(group: TableGroup, title: str) -> bool:
+    """As `tests_passed` does, or cells that say pass. A tick under `Hallucinated` does not."""
+    direction = direction_of(title)
+    if not set(units.words_of(title)).isdisjoint(vocabulary.SUCCESS):
+        return direction == "higher"
+    return direction != "lower" and not vocabulary.is_an_answer(title) and _is_worded(group, title)
+
+
+def _is_worded(group: TableGroup, title: str) -> bool:
+    """A single letter may be the answer to a question with choices, and a tick may mark anything."""
+    return any(len(cell) > 1 and vocabulary.PRAISE.fullmatch(cell) for cell in group.cells[title].unique())
 
 
 def _passed(verdicts: "pd.Series[str]") -> "pd.Series[bool]":
@@ -145,7 +169,8 @@ def time_unit(group: TableGroup, title: str) -> str | None:
 
 def _guess_cost(group: TableGroup, choices: ColumnChoices) -> None:
     numeric = [title for title, profile in group.profiles.items() if profile.is_numeric and title not in choices.taken]
-    stems = {title: units.split_title(title.removeprefix("usage.")) for title in numeric}
+    own = (title for title in numeric if not group.is_a_figure_of_the_run(title))
+    stems = {title: units.split_title(title.removeprefix("usage.")) for title in own}
     found = [
         title
         for title, (title_stem, unit) in stems.items()

@@ -1,13 +1,14 @@
 """What a column's cells look like, to guess what it holds."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from scorecard.base import units as cell_units
-from scorecard.importing.vocabulary import GRADES
+from scorecard.importing.guessing.vocabulary import GRADES
 from scorecard.readers.cells.number_spelling import is_number_like, is_verdict, parse, plain_numbers, tidy, unit_of
 from scorecard.readers.cells.texts import NO_VALUE
 
@@ -22,6 +23,7 @@ class ColumnProfile(NamedTuple):
     is_verdict: bool  # pass or fail, in any words that we know
     grades: list[str]  # those of its words that only a map can read
     units: set[str]
+    strays: list[str]  # its cells that are no number, no grade and not empty
 
     @classmethod
     def of(cls, cells: "pd.Series[str]") -> Self:
@@ -42,7 +44,19 @@ class ColumnProfile(NamedTuple):
             is_verdict=2 * verdicts > looked_at and not has_other_numbers,
             grades=grades,
             units={unit for text in others if (unit := unit_of(text))},
+            strays=[text for text in others if not is_number_like(text) and text not in grades],
         )
+
+
+def numbers_in(cells: "pd.Series[str]") -> "pd.Series[float]":
+    """Roughly, and only to guess by. A percentage counts as its share, and what is no number as NaN."""
+    distinct = pd.Index(cells.unique(), dtype="str")
+    numbers = plain_numbers(distinct)
+    for text in distinct[numbers.isna().to_numpy()][:_MOST_SPELLINGS]:
+        number, unit = cell_units.split(tidy(text))
+        with suppress(ValueError):
+            numbers[text] = parse(number.replace(",", "."), ".", True) / (100 if unit == cell_units.PERCENT else 1)
+    return pd.Series(numbers.to_numpy()[distinct.get_indexer(pd.Index(cells))], index=cells.index)
 
 
 def shares(texts: Iterable[str]) -> dict[str, float] | None:

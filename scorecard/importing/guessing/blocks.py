@@ -1,0 +1,141 @@
+"""A table with a block of columns for each candidate, which is guessed at as if the blocks stood below each other."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pandas as pd
+
+from scorecard.base import units
+from scorecard.base.columns import FILE_NAME
+from scorecard.importing.guessing import vocabulary
+from scorecard.importing.guessing.ids import named_candidate
+from scorecard.importing.guessing.scores import direction_of
+from scorecard.importing.guessing.summary import names_of_runs
+from scorecard.importing.survey import TableGroup
+from scorecard.readers.cells import titles
+
+Blocks = Mapping[str, Mapping[str, str]]  # for each candidate: what a column holds, and its title
+
+_GAP = re.compile(r"[\s_:/|()\[\]]+|(?<![0-9])\.|\.(?![0-9])|\s*-\s+")
+_AROUND = " _:/|.-"
+_MOST_PARTS = 12
+# Parts of one candidate's work or of its figures, which come in pairs too.
+_NO_CANDIDATE = re.compile(
+    r"(?i)(in|out)puts?|prompt|completion|total|cached?|reasoning|retriev\w+|generation|judge|grader|eval\w*|usage|"
+    r"mean|avg|average|median|min|max|std|p[0-9]+|expected|gold|reference|human|context|answer|first|last|is|num|n|"
+    r"(run|trial|attempt|try|step|turn|round|rater)[ _]?[0-9]+|[0-9]+|tool|response|metrics?|scores?"
+)
+_OF_A_CALL = re.compile(r"(?i)laten|duration|time|cost|token|second|kosten|dauer")
+
+
+@dataclass(eq=False)
+class StackedGroup(TableGroup):
+    """Each block's rows in turn, under titles without the candidate's name, which stands where a file's would."""
+
+    wide: TableGroup = field(default_factory=TableGroup)
+    blocks: Blocks = field(default_factory=dict)
+
+    @cached_property
+    def header(self) -> list[str]:
+        own = {title for block in self.blocks.values() for title in block.values()}
+        fields = dict.fromkeys(name for block in self.blocks.values() for name in block)
+        return [*(title for title in self.wide.header if title not in own and title not in fields), *fields]
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        wide = self.wide.cells
+        fields = {name for block in self.blocks.values() for name in block}
+        shared = wide[[title for title in self.header if title not in fields]]
+        parts = (
+            shared.assign(**{name: wide[title] for name, title in block.items()}, **{FILE_NAME: candidate})
+            for candidate, block in self.blocks.items()
+        )
+        return pd.concat(parts, ignore_index=True).reindex(columns=[*self.header, FILE_NAME]).fillna("")
+
+    def title_for(self, candidate: str, name: str) -> str | None:
+        """In the file. None where that candidate has no such column."""
+        is_a_field = any(name in block for block in self.blocks.values())
+        return self.blocks[candidate].get(name) if is_a_field else name
+
+
+def stacked(group: TableGroup, blocks: Blocks) -> StackedGroup:
+    return StackedGroup(group.tables, group.names, group.sheet, group.records, group, blocks)
+
+
+def one_column_each(group: TableGroup, candidates: list[str]) -> Blocks:
+    """Nothing says what they hold but the cells."""
+    is_graded = all(not group.profiles[title].is_numeric or group.profiles[title].is_verdict for title in candidates)
+    return {title: {"success" if is_graded else "score": title} for title in candidates}
+
+
+def as_guessed(group: TableGroup) -> TableGroup:
+    """Stacked, if it has blocks."""
+    return stacked(group, blocks) if (blocks := guessed_blocks(group)) else group
+
+
+def guessed_blocks(group: TableGroup) -> Blocks:
+    if named_candidate(group) or names_of_runs(group):
+        return {}
+    names = defaultdict[tuple[str, bool], dict[str, str]](dict)  # by the field, and whether it comes last
+    for title in group.header:
+        for name, held, is_last in _splits(title):
+            names[held, is_last][name] = title
+    options = (_blocks_of(group, set(own), is_last, names) for (_, is_last), own in names.items() if len(own) > 1)
+    found = max(filter(None, options), key=_merit, default={})
+    bare = [
+        title for title, each in group.profiles.items() if (each.is_numeric or each.is_verdict) and _is_a_model(title)
+    ]
+    return found or (one_column_each(group, bare) if len(bare) > 1 else {})
+
+
+def _splits(title: str) -> Iterator[tuple[str, str, bool]]:
+    """Each way to read it as a name and what the column holds, in either order."""
+    for gap in list(_GAP.finditer(title))[:_MOST_PARTS]:
+        start, end = title[: gap.start()], title[gap.end() :]
+        if start.count("(") == start.count(")"):
+            end = end.replace(")", "", 1) if "(" in gap[0] else end.replace("]", "", 1) if "[" in gap[0] else end
+        elif ")" in gap[0]:
+            start += ")"
+        else:
+            continue
+        start, end = start.strip(_AROUND), end.strip(_AROUND)
+        if start and end:
+            yield from ((name, held, held is end) for name, held in ((start, end), (end, start)) if _is_a_name(name))
+
+
+def _is_a_name(text: str) -> bool:
+    is_a_measure = titles.names_a_measure(text) or direction_of(text) or units.is_known(units.named(text))
+    return not (is_a_measure or _NO_CANDIDATE.fullmatch(text) or _OF_A_CALL.search(text))
+
+
+def _is_a_model(name: str) -> bool:
+    return bool(vocabulary.MODEL_NAME.search(name.replace("_", " "))) and _is_a_name(name)
+
+
+def _blocks_of(
+    group: TableGroup, candidates: set[str], is_last: bool, names: Mapping[tuple[str, bool], Mapping[str, str]]
+) -> Blocks:
+    """Empty unless each has a grade, and either what a call takes or gives, or else a model's name."""
+    owners: dict[str, tuple[str, str]] = {}
+    for (held, side), own in names.items():
+        for name in (name for name in own if side == is_last and name in candidates):
+            owners[own[name]] = max(owners.get(own[name], ("", "")), (name, held), key=lambda pair: len(pair[0]))
+    blocks = defaultdict[str, dict[str, str]](dict)
+    for title in (title for title in group.header if title in owners):
+        blocks[owners[title][0]][owners[title][1]] = title
+    shared = [held for held in next(iter(blocks.values())) if all(held in block for block in blocks.values())]
+    profiles = {held: group.profiles[next(iter(blocks.values()))[held]] for held in shared}
+    has_a_grade = any(
+        each.is_verdict or (each.is_numeric and not _OF_A_CALL.search(held)) for held, each in profiles.items()
+    )
+    are_calls = any(_OF_A_CALL.search(held) or vocabulary.is_an_answer(held) for held in shared)
+    are_models = 2 * sum(map(_is_a_model, blocks)) >= len(blocks)
+    return blocks if len(blocks) > 1 and has_a_grade and (are_calls or are_models) else {}
+
+
+def _merit(blocks: Blocks) -> tuple[int, int]:
+    """The most columns, and then the longest names: `gpt-4 mini` and `gpt-5 mini`, not `gpt-4` with `mini passed`."""
+    return sum(map(len, blocks.values())), sum(map(len, blocks))

@@ -1,0 +1,165 @@
+"""The guess at which columns say what trial a row is."""
+
+from collections.abc import Collection, Sequence
+
+import pandas as pd
+
+from scorecard.base.columns import FILE_NAME
+from scorecard.base.wording import quoted
+from scorecard.importing.guessing import vocabulary
+from scorecard.importing.guessing.cases import case_by_role, case_of_one_candidate
+from scorecard.importing.guessing.choices import ColumnChoices, columns_called
+from scorecard.importing.guessing.summary import names_of_runs
+from scorecard.importing.survey import TableGroup
+from scorecard.readers.cells import titles
+from scorecard.readers.table import title_key
+
+_MOST_CANDIDATES_TO_GUESS = 200
+_MOST_SETTINGS = 50
+
+
+def _determines(cells: pd.DataFrame, keys: list[str], column: str) -> bool:
+    return bool(cells.groupby(keys)[column].nunique().max() <= 1)
+
+
+def _is_filled(group: TableGroup, title: str) -> bool:
+    return bool((group.cells[title] != "").mean() >= 0.5)
+
+
+def named_candidate(group: TableGroup) -> list[str]:
+    """One that is filled only where its value changes is taken too, and reading it then names the empty cells."""
+    filled = columns_called(group, vocabulary.CANDIDATE, fits=lambda title: _is_filled(group, title))
+    return (filled or columns_called(group, vocabulary.CANDIDATE, fits=lambda t: not group.profiles[t].is_empty))[:1]
+
+
+def guess_ids(group: TableGroup, all_groups: Sequence[TableGroup], choices: ColumnChoices) -> None:
+    cells = group.cells
+    who, choices.case = _candidate_and_case(group)
+    if choices.case and title_key(choices.case[0]) != "case":
+        groups = columns_called(group, vocabulary.CASE_GROUP, [*who, *choices.case], lambda t: _is_filled(group, t))[:1]
+        if groups and not _determines(cells, choices.case, groups[0]):  # ids that start afresh in each task
+            choices.case = [*groups, *choices.case]
+    if title_key(who[0]) != "candidate":
+        for title in (
+            title for title in group.header if title not in (*who, *choices.case) and _is_setting(group, title)
+        ):
+            if not _determines(cells, [*who, *choices.case], title) or _differs_elsewhere(
+                group, all_groups, who[0], title
+            ):
+                who = [*who, title]
+    choices.candidate = who
+    ids = [*who, *choices.case]
+
+    def tells_repeats_apart(title: str) -> bool:
+        is_telling = title_key(title) == "trial" or cells.duplicated([*ids, title]).mean() < 0.25
+        return _is_filled(group, title) and is_telling
+
+    choices.trial = columns_called(group, titles.TRIAL, ids, tells_repeats_apart)[:1]
+    if not choices.trial or cells.duplicated([*ids, *choices.trial]).any():
+        choices.trial = _with_the_file(group, ids) or choices.trial
+    if choices.case:
+        inputs = columns_called(group, vocabulary.INPUT, choices.taken, lambda t: not group.profiles[t].is_numeric)
+        choices.input = next(iter(inputs), None)
+
+
+def _candidate_and_case(group: TableGroup) -> tuple[list[str], list[str]]:
+    model = named_candidate(group) or names_of_runs(group)
+    who = model or [FILE_NAME]
+    case = _case(group, who[0])
+    if not model and (rival := _crosses_cases(group, case, case)):
+        return [rival], case
+    if not model and not case and len(group.tables) == 1:
+        # Two columns of names that cross each other, of which the candidates are the fewer.
+        sizes = {title: group.cells[title].nunique() for title in group.header if _may_name_candidates(group, title)}
+        for title in sorted(sizes, key=sizes.__getitem__):
+            if found := case_by_role(group, title):
+                return [title], [found]
+    if not case and group.cells[who[0]].nunique() == 1 and (found := case_of_one_candidate(group, who[0])):
+        case = [found]
+    return who, case
+
+
+def _case(group: TableGroup, who: str) -> list[str]:
+    cells = group.cells
+
+    def is_shared(title: str) -> bool:
+        # A row's own number or id is no case: no other candidate would have run it.
+        is_plain = title_key(title) == "case" or cells[who].nunique() == 1
+        return _is_filled(group, title) and (is_plain or not _determines(cells, [title], who))
+
+    titled = columns_called(group, vocabulary.CASE, [who], is_shared)[:1]
+    if titled and (
+        columns_called(group, vocabulary.CASE_ID, fits=titled.__contains__) or _is_enough(group, who, titled)
+    ):
+        return titled
+    # `task` may as well be a group of cases, and `prompt` a setting.
+    by_role = case_by_role(group, who)
+    if by_role and not (titled and cells[titled[0]].nunique() >= cells[by_role].nunique()):
+        return [by_role]
+    return (
+        titled or columns_called(group, vocabulary.CASE[:4], fits=lambda title: not group.profiles[title].is_empty)[:1]
+    )
+
+
+def _is_enough(group: TableGroup, who: str, case: list[str]) -> bool:
+    """Whether it tells a candidate's rows apart, with the trial's number if there is one."""
+    return not group.cells.duplicated([who, *case, *columns_called(group, titles.TRIAL, [who, *case])[:1]]).any()
+
+
+def _may_name_candidates(group: TableGroup, title: str) -> bool:
+    profile, cells = group.profiles[title], group.cells[title]
+    if profile.is_numeric or profile.is_verdict or title_key(title) in (*titles.TRIAL, *vocabulary.TEXTS):
+        return False
+    return 2 <= cells.nunique() <= _MOST_CANDIDATES_TO_GUESS and (cells == "").mean() <= 0.1
+
+
+def _with_the_file(group: TableGroup, ids: list[str]) -> list[str]:
+    """Each day's file starts at trial 1. A corrected copy does too, but most of its rows are the same."""
+    cells = group.cells
+    for title in columns_called(group, titles.TRIAL, ids)[:1] if len(group.tables) > 1 and FILE_NAME not in ids else ():
+        again, same = cells.duplicated([*ids, title]), cells.duplicated(group.header)
+        if not cells.duplicated([*ids, title, FILE_NAME]).any() and 2 * same.sum() < again.sum():
+            return [FILE_NAME, title]
+    return []
+
+
+def _is_setting(group: TableGroup, title: str) -> bool:
+    word = title_key(title)
+    is_result = any(part in word for part in ("token", "attempt", "output", "response", "answer", "cost", "judge"))
+    distinct = group.cells[title].nunique()
+    # `prompt_length` and `model_reply` differ in nearly every row.
+    is_few = word == "prompt" or distinct <= max(2, min(_MOST_SETTINGS, len(group.cells) / 2))
+    return (
+        any(part in word for part in vocabulary.SETTING)
+        and not is_result
+        and is_few
+        and not group.profiles[title].units
+    )
+
+
+def _differs_elsewhere(group: TableGroup, all_groups: Sequence[TableGroup], model: str, title: str) -> bool:
+    """Whether a setting that is fixed for each model has another value in a file with other columns."""
+    having = [each.cells[[model, title]] for each in all_groups if {model, title} <= set(each.cells.columns)]
+    return _determines(group.cells, [model], title) and not _determines(pd.concat(having), [model], title)
+
+
+def _crosses_cases(group: TableGroup, keys: list[str], taken: Collection[str | None]) -> str | None:
+    """A column of names under each of which the cases come again. Merging those would hide the comparison."""
+    cells = group.cells
+    for title in (
+        title for title in group.header if keys and title not in taken and _may_name_candidates(group, title)
+    ):
+        if (
+            cells.groupby(list(dict.fromkeys([FILE_NAME, *keys])))[title].nunique().mean()
+            >= 0.9 * cells[title].nunique()
+        ):
+            return title
+    return None
+
+
+def doubt_repeats(group: TableGroup, choices: ColumnChoices) -> None:
+    if choices.case and (crossing := _crosses_cases(group, [*choices.candidate, *choices.case], choices.taken)):
+        choices.doubts.append(
+            f"Each candidate ran the cases under every value of {quoted(crossing)}, and those count as repeats. If it "
+            "is a prompt or a setting, add it to the candidate's columns."
+        )

@@ -1,0 +1,121 @@
+"""The guess that a table has one row for each candidate, and at what its figures are."""
+
+import re
+from collections.abc import Sequence
+
+import pandas as pd
+
+from scorecard.base import units
+from scorecard.base.columns import COST, FILE_NAME, SUCCESS
+from scorecard.importing.guessing import vocabulary
+from scorecard.importing.guessing.choices import ColumnChoices, columns_called
+from scorecard.importing.guessing.profile import numbers_in
+from scorecard.importing.guessing.scores import direction_of, names_a_rate
+from scorecard.importing.survey import TableGroup
+from scorecard.readers.cells import titles
+
+_COUNTS = (
+    *titles.words("testcases cases n tests questions examples items tasks problems trials anzahl fälle casos 样本数"),
+    *(word for word in titles.TRIAL_COUNT if word != "successful"),
+)
+_OF_PASSES = re.compile(r"\bpass|succe|solved|\bcorrect|accura|\bacc\b|richtig|bestanden|réussi|aciert|通过|正确|准确")
+_COST_OF_A_CASE = re.compile(
+    r"(avg|mean|average)cost|cost(avg|mean)|(avg|mean|average)?cost(per|/)(case|request|call|task|question|query|sample|test)"
+)
+_COST_OF_THE_RUN = re.compile(r"total(run)?cost|costtotal|runcost")
+_SAME_RATE = 0.01
+
+
+def count_column(group: TableGroup) -> str | None:
+    def counts(title: str) -> bool:
+        numbers = numbers_in(group.cells[title]).dropna()
+        return group.profiles[title].is_numeric and bool((numbers % 1 == 0).all() and numbers.median() > 1)
+
+    return next(iter(columns_called(group, _COUNTS, fits=counts)), None)
+
+
+def names_of_runs(group: TableGroup) -> list[str]:
+    """A column of candidates under any title. One candidate's cases look alike, but have no count and no such names."""
+    texts = [title for title, profile in group.profiles.items() if not (profile.is_numeric or profile.is_empty)]
+    if not texts or len(group.tables) > 1 or not (names := group.cells[texts[0]]).is_unique:
+        return []
+    if any(each.is_verdict for each in group.profiles.values()) or columns_called(group, vocabulary.CASE):
+        return []
+    are_models = names.map(lambda name: len(name.split()) <= 4 and bool(vocabulary.MODEL_NAME.search(name)))
+    return texts[:1] if count_column(group) or are_models.mean() > 0.5 else []
+
+
+def is_a_summary(group: TableGroup, choices: ColumnChoices) -> bool:
+    """A few candidates may have been run twice."""
+    if choices.case or choices.candidate == [FILE_NAME]:
+        return False
+    rows_of_each = len(group.cells) / len(group.cells.drop_duplicates(choices.candidate))
+    if count_column(group):
+        return rows_of_each <= 2
+    has_verdicts = columns_called(group, vocabulary.SUCCESS, fits=lambda title: group.profiles[title].is_verdict)
+    return rows_of_each <= 1.25 and not has_verdicts
+
+
+def guess_summary(group: TableGroup, choices: ColumnChoices, success: Sequence[str]) -> None:
+    """Only success and the cost get our names. Any other figure keeps its title, which says what kind it is."""
+    choices.is_summary, choices.trial, choices.count = True, [], count_column(group)
+    choices.candidate = [*choices.candidate, *_what_tells_apart(group, choices.candidate)]
+    free = [title for title, each in group.profiles.items() if each.is_numeric and title not in choices.taken]
+    passes = [title for title in free if direction_of(title) == "higher" and _is_of_passes(title)]
+    choices.totals = [
+        title for title in dict.fromkeys([*passes, *success]) if _counts_passes(group, title, choices.count)
+    ]
+    # A count is exact, where the same rate beside it is rounded.
+    passes = [title for title in passes if not any(_repeats(group, title, each, choices) for each in choices.totals)]
+    is_plain = len(passes) == 1 and numbers_in(group.cells[passes[0]]).max() <= _top(passes[0], choices)
+    if chosen := success or (passes if is_plain else []):
+        choices.measures[SUCCESS] = chosen[0]
+    costs = {title: units.split_title(title) for title in free if group.profiles[title].units <= {"USD"}}
+    for pattern in (_COST_OF_A_CASE, *([_COST_OF_THE_RUN] if choices.count else [])):
+        found = [title for title, (stem, unit) in costs.items() if pattern.fullmatch(stem) and unit in (None, "USD")]
+        if len(found) == 1 and COST not in choices.measures:
+            choices.measures[COST] = found[0]
+            choices.totals += found if pattern is _COST_OF_THE_RUN else []
+
+
+def _top(title: str, choices: ColumnChoices) -> float:
+    """The most that a column can hold, and still be known to be a rate."""
+    if title in choices.totals:
+        return float("inf")
+    return 100 if names_a_rate(title) or units.of_title(title) == units.PERCENT else 1
+
+
+def is_in_percent(group: TableGroup, title: str) -> bool:
+    """Whether a rate is read as up to 100. A cell's own sign is converted anyway, unless the title has one too."""
+    is_titled = units.of_title(title) == units.PERCENT
+    if units.PERCENT in group.profiles[title].units:
+        return is_titled
+    return bool(numbers_in(group.cells[title]).max() > 1)
+
+
+def _is_of_passes(title: str) -> bool:
+    return bool(_OF_PASSES.search(" ".join(units.words_of(title))))
+
+
+def _counts_passes(group: TableGroup, title: str, count: str | None) -> bool:
+    if not count or names_a_rate(title) or units.of_title(title) or group.profiles[title].units:
+        return False
+    passes, cases = (numbers_in(group.cells[each]) for each in (title, count))
+    return bool((passes.dropna() % 1 == 0).all() and passes.max() > 1 and not (passes > cases).any())
+
+
+def _repeats(group: TableGroup, rate: str, total: str, choices: ColumnChoices) -> bool:
+    if rate in choices.totals:
+        return False
+    given, passes, cases = (numbers_in(group.cells[str(title)]) for title in (rate, total, choices.count))
+    return not (((given / 100 if given.max() > 1 else given) - passes / cases).abs() > _SAME_RATE).any()
+
+
+def _what_tells_apart(group: TableGroup, candidate: list[str]) -> list[str]:
+    """The shortest column of texts that makes every row's name its own."""
+    cells: pd.DataFrame = group.cells
+    if not cells.duplicated(candidate).any():
+        return []
+    texts = [title for title in group.header if title not in candidate and not group.profiles[title].is_numeric]
+    telling = [title for title in texts if not cells.duplicated([*candidate, title]).any()]
+    return sorted(telling, key=lambda title: cells[title].str.len().mean())[:1]

@@ -1,0 +1,94 @@
+"""What people call their columns, likeliest first, in lower case and without spaces, dashes or a unit."""
+
+import re
+from collections import Counter
+
+from scorecard.base import columns
+from scorecard.base.errors import refusal
+from scorecard.base.units import words_of
+from scorecard.base.wording import quoted
+from scorecard.readers.cells.titles import ERROR, TRIAL, words
+from scorecard.readers.table import Table, title_key
+
+CANDIDATE = words(
+    "candidate candidateid model modelname modelid llm system agent modell modèle modelo modello 模型 モデル 모델 "
+    "модель provider"
+)
+# A title need only hold one of these.
+SETTING = words("model provider prompt template variant strategy config setting temp topp effort version quantization")
+CASE_ID = words(
+    "case caseid testcase testcaseid testid taskid sampleid exampleid questionid itemid ticketid docid problemid "
+    "instanceid"
+)
+CASE = CASE_ID + words(
+    "test sample example item ticket problem scenario fall testfall cas caso 用例 id task question input "
+    "query prompt description frage 问题 题目"
+)
+CASE_GROUP = words("task dataset suite benchmark subject")
+INPUT = words("inputdigest input question")
+SUCCESS = words(
+    "tasksuccess success succeeded successful passed pass pass/fail correct iscorrect solved issolved resolved ok "
+    "bestanden erfolg richtig korrekt réussi réussite succès correcto correcta acierto éxito aprobado correto "
+    "acertou corretto superato geslaagd 通过 成功 正确 正解 合格"
+)
+SCORE = words(
+    "reward grade verdict result outcome score accuracy acc exactmatch quality rating judge judgescore f1 status"
+)
+LATENCY = words(
+    "latency endtoendlatency e2elatency totallatency responsetime duration elapsed elapsedtime totaltime runtime "
+    "walltime latenz dauer antwortzeit latence durée latencia duración 延迟 耗时"
+)
+COST = words("cost totalcost costperrequest costpercall price spend kosten coût costo coste custo 成本 费用")
+# These may hold the model's answer or the call's fate, so only words such as `pass` make them success.
+VAGUE = words("verdict result outcome status")
+TEXTS = words("input output reason prompt question response answer completion explanation messages traj gentext")
+# Partial credit is no success.
+GRADES = dict.fromkeys(
+    words("c correct y good success ok ✓ ✔ ✅ wahr vrai ja oui sí si sim richtig 是 通过 正确 ○"), 1
+) | dict.fromkeys(
+    words("p partial i incorrect wrong n bad failure error timeout ✗ ✘ ❌ falsch faux nein non não nee 否 失败 错误 ×"),
+    0,
+)
+
+# Cells that say by themselves which way is good, under any title.
+PRAISE = re.compile(r"(?i)pass(ed)?|(in)?correct|good|richtig|通过|正确|[✓✔✅]|[CPI]")
+MODEL_NAME = re.compile(
+    r"(?i)gpt|claude|gemini|gemma|llama|mi[sx]tral|qwen|deepseek|sonnet|opus|haiku|grok|\bphi\b|\bo[134]\b|"
+    r"\bmodel+[ _-]?\w\b|baseline|fine-?tuned|\b[0-9.]+b\b|[a-z][-_ ](large|medium|small|mini|nano|pro|flash)\b"
+)
+_AN_INDEX = re.compile(r"(?i)unnamed: [0-9]+|index|level_[0-9]+|__index_level_[0-9]+__")
+_AN_ANSWER = re.compile(
+    r"(model|llm|raw|actual|final|predicted|expected|reference|gold|correct)?(answer|output|response)|prediction|"
+    r"completion|reason|explanation|expected|target|label|groundtruth|antwort|réponse|respuesta|回答|答案"
+)
+_NO_MEASURE = re.compile(
+    r"\b(id|uuid|idx|index|nr|no|number|seed|date|time ?stamp|created|version|year|rank|code|hash|key)$|\bat$|"
+    r"\b(temp|temperature|top [pk]|max tokens|threshold)\b"
+)
+
+TITLES = frozenset(
+    (*CANDIDATE, *CASE, *TRIAL, *ERROR, *SUCCESS, *SCORE, *LATENCY, *COST, *map(title_key, columns.MEASURES))
+)
+
+
+def is_an_index(title: str) -> bool:
+    """Of a DataFrame, if it holds numbers."""
+    return bool(_AN_INDEX.fullmatch(title))
+
+
+def is_an_answer(title: str) -> bool:
+    return bool(_AN_ANSWER.fullmatch(title_key(title)))
+
+
+def measures_nothing(title: str) -> bool:
+    """Even where it holds numbers."""
+    is_a_label = bool(_NO_MEASURE.search(" ".join(words_of(title)))) or not any(map(str.isalpha, title))
+    return is_a_label or is_an_index(title) or is_an_answer(title) or title_key(title) in (*TRIAL, *TEXTS, *CASE)
+
+
+def check_titles(table: Table) -> None:
+    for title, times in Counter(table.header).items():
+        if times > 1 and title_key(title) in TITLES:
+            message = f"{times} columns are called {quoted(title)}, and each could be meant. Rename all but one."
+            fix = "If each model has a block of columns, put its name in their titles, or in a row above them."
+            raise refusal(table.name, f"{message} {fix}")
