@@ -16,7 +16,8 @@ from scorecard.cli import module
 from scorecard.cli.commands import app_for
 from tests.governance.conftest import manual, pattern, project  # noqa: F401
 from tests.governance.release.conftest import team, time  # noqa: F401
-from tests.studies import EXAMPLE, ROOT
+from tests.studies import EXAMPLE, ROOT, write
+from tests.summaries import with_everything
 
 RECORD = Path(__file__).with_name("public_surface.txt")
 SAMPLES = ROOT / "tests" / "samples"
@@ -120,6 +121,9 @@ def test_the_keys_of_results(team):  # noqa: F811
     for name in ("switching", "confidence"):
         call("evaluate", SAMPLES / name / "plan.yaml")
         call("analyze", SAMPLES / name / "plan.yaml")
+    summaries = write(team.folder / "summaries", *with_everything())
+    call("evaluate", summaries)
+    call("analyze", summaries)
     call("evaluate", EXAMPLE)
     call("compare", "plan.json", "old", "new")
 

@@ -9,10 +9,15 @@ from scorecard.base.errors import Problems
 from scorecard.base.places import KeyPath
 from scorecard.base.quantity import is_pass_or_fail
 from scorecard.base.wording import quoted
+from scorecard.metrics.aggregates.reported import reported
 from scorecard.metrics.metric import Margin, Metric, filled
 from scorecard.plan.checking import ADD_SCALE, SCALE_TO_TYPE, CheckedPlan
 
 _MAKE_PASS_OR_FAIL = "To count only full marks, let the plan map 1 to a pass, and all else to a failure."
+_IN_A_SUMMARY = (
+    "If they are percentages, give it the unit %. If they count passes, list the column under the summary's totals. "
+    "Otherwise give it a scale."
+)
 _AS_A_MAP = "Make a column under values with map: {1: 1}, otherwise: 0."
 
 
@@ -91,4 +96,5 @@ def _other_than_pass_or_fail(metric: Metric, values: pd.DataFrame) -> str:
 def _outside_the_default_scale(metric: Metric, values: pd.DataFrame) -> str:
     column = filled(metric, values[metric.column])
     reach = "the ratio can lie" if metric.per else f"its values run from {column.min():.12g} to {column.max():.12g},"
-    return f"this metric has a weight, and {reach} outside the default scale of 0 to 1. {ADD_SCALE}"
+    fix = _IN_A_SUMMARY if metric.aggregate == reported("rate") else ADD_SCALE
+    return f"this metric has a weight, and {reach} outside the default scale of 0 to 1. {fix}"

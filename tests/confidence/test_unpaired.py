@@ -58,7 +58,7 @@ def test_the_public_leaderboard_is_reproduced(path):
     (test,) = record["unpaired_tests"]
     found = sorted((each["rival"].split(" / ")[0], each["fisher_p"], each["holm_p"]) for each in test["rivals"])
     wanted = sorted((each["b"], each["fisher_p"], each["holm_p"]) for each in reference["leader_against_each"])
-    assert found == [pytest.approx(each, rel=1e-6, abs=0) for each in wanted]
+    assert found == [(name, *(pytest.approx(p, rel=1e-6, abs=0) for p in both)) for name, *both in wanted]
     assert sum(each["fisher_p"] >= 0.05 for each in test["rivals"]) == 5
     assert (record["verdict"], len(record["too_close"])) == ("too_close", 1 + 8)
     assert record["too_close"][0] == test["leader"] == "gpt-5 (high) / 2025-08-23-15-47-21--gpt-5-high"

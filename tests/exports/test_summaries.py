@@ -12,7 +12,7 @@ from scorecard.sharing.anonymize import anonymize, restore
 from scorecard.sharing.blind import blinded
 from tests import studies
 from tests.exports.test_notebook import run as run_notebook
-from tests.governance.conftest import project  # noqa: F401
+from tests.governance.conftest import pattern, project  # noqa: F401
 from tests.summaries import AS_A_TRIAL, TABLE, one_column, summary_plan, with_everything, without_counts
 
 IN_PERCENT = one_column("zephyr pass (%)", [88.0, 66.7], name="zephyr", min=50)
@@ -83,6 +83,17 @@ def test_it_can_be_frozen_and_reviewed(study, project):  # noqa: F811
     project.write({"plan.json": json.dumps(document), "trials.csv": table}).freeze()
     assert project.evaluate()["checklist"]["freeze"]["state"] == "frozen"
     assert project.run("review", "open", "Too few cases.", "--candidate", table.split("\n")[1].split(",")[0])[0] == 0
+
+
+def test_the_totals_are_frozen_and_other_counts_are_other_cases(project):  # noqa: F811
+    project.write({"plan.json": json.dumps(summary_plan(checks=[{"id": "c", "owner": "ops"} | pattern()]))})
+    project.write({"trials.csv": TABLE}).freeze()
+    project.check()
+    project.write({"trials.csv": TABLE.replace("maple,200", "maple,400")}).check()
+    assert "the summaries' counts differ" in json.dumps(project.json("diff", 2, 3))
+    document = json.loads((project.folder / "plan.json").read_bytes())
+    document["trials"][0]["summary"]["totals"].append("mean_ms")
+    assert project.write({"plan.json": json.dumps(document)}).evaluate()["checklist"]["freeze"]["state"] != "frozen"
 
 
 def test_a_verdict_on_the_trials_lapses_with_the_count_of_cases():

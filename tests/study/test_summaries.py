@@ -98,6 +98,24 @@ def test_a_column_called_total_is_asked_about():
         )
 
 
+def test_a_total_is_listed_in_any_spelling_that_finds_its_column():
+    record = result(summary_plan({"summary": {"cases": "N", "totals": ["Passes", "Total Cost"]}}), TABLE)
+    assert (figures(record, "success")["maple"], figures(record, "avg_cost")["maple"]) == (0.9, 0.2)
+
+
+def test_a_ratio_does_not_divide_only_one_of_two_sums():
+    metrics = {"per_pass": {"column": "total_cost", "per": "passes", "better": "lower", "max": 1, "unit": "USD"}}
+    keys = {"metrics": metrics, "weights": {"per_pass": 1}}
+    half = summary_plan({"summary": {"cases": "n", "totals": ["total_cost"]}}, **keys)
+    assert list(asked(result(half, TABLE))) == ["run_total.passes"]
+    for document in (summary_plan(**keys), half | {"answers": {"run_total.passes": "total"}}):
+        assert figures(result(document, TABLE), "per_pass")["alder"] == 0.05
+
+
+def test_percentages_without_their_unit_are_refused_with_the_fix():
+    assert "give it the unit %" in one_fault(*one_column("pass_rate", [88.0, 80.0]))
+
+
 def test_a_sum_that_stays_one_is_no_cost_of_a_request():
     metrics = {"success": METRICS["success"], "total_cost": {"better": "lower", "max": 50, "unit": "USD"}}
     keys = {"metrics": metrics, "weights": {"success": 1}, "answers": {"run_total": "whole-run"}}

@@ -66,7 +66,8 @@ def _result(test: RateTest, alone: str) -> str:
     if close:
         some = "any" if len(close) == len(test.rivals) else f"{len(close):,}"
         whom = close[0] if len(close) == 1 else f"{some} of its {count(len(test.rivals), 'rival')}"
-        said = f"{start} cannot tell {test.leader}, the best, from {whom}."
+        best = ", the best," if all(each.difference for each in test.rivals.values()) else ""
+        said = f"{start} cannot tell {test.leader}{best} from {whom}."
     else:
         whom = "each rival that it can test" if test.untested else "every eligible rival"
         said = f"{start} puts {test.leader} ahead of {whom} by more than chance."

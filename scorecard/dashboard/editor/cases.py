@@ -3,6 +3,7 @@
 import streamlit as st
 
 from scorecard.base import limits
+from scorecard.base.columns import NEEDS_SINGLE_TRIALS
 from scorecard.base.wording import count, series
 from scorecard.dashboard import show
 from scorecard.dashboard.editor.form import Form
@@ -12,9 +13,13 @@ from scorecard.workspace.drafts.draft import Aside
 from scorecard.workspace.drafts.drafted_plan import excluded_in
 
 _RELATED = "Ten questions about one document say less than ten about different ones. Confidence allows for that."
+_FIELDS = (("slices",), ("cluster",), ("requirements", "must_pass"), (Aside.EXCLUDED,))
 
 
 def choose(form: Form) -> None:
+    if form.is_of_summaries and not any(map(form.value, _FIELDS)):  # or they must stay, to be emptied
+        show.note(f"Slicing, grouping or naming cases {NEEDS_SINGLE_TRIALS}.")
+        return
     groups, cases = form.material.groups, form.material.cases
     left, right = st.columns(2)
     with left:

@@ -179,6 +179,10 @@ class Form:
         return {"factor": metric.factor, "unit": metric.unit, **({"within": (0, 100)} if is_a_share else {})}
 
     @property
+    def is_of_summaries(self) -> bool:
+        return any("summary" in source for source in self.plan.get("trials", []))
+
+    @property
     def unreadable(self) -> list[str]:
         return [why for _, (_, why) in draft.entries_of(self.draft, (Aside.TYPED,))]
 

@@ -56,9 +56,14 @@ def _define(form: Form, name: str) -> None:
     way, figure, limit = st.columns(3)
     with way:
         form.one("Better is", ("metrics", name, "better"), ["higher", "lower"])
+    offered = {"mean": "As the summary reports it"} if form.is_of_summaries else _AGGREGATES
     with figure:
         form.one(
-            "The figure is", ("metrics", name, "aggregate"), list(_AGGREGATES), "mean", format_func=_AGGREGATES.get
+            "The figure is",
+            ("metrics", name, "aggregate"),
+            list(offered),
+            "mean",
+            format_func=(_AGGREGATES | offered).get,
         )
     with limit:
         gates.limits(form, name)

@@ -20,8 +20,10 @@ def ask(form: Form, candidates: list[str]) -> None:
         form.number(
             "Lead needed to switch (score, 0 to 1)", ("switching_margin",), within=(0, 1), placeholder="any lead"
         )
-    with worse:
-        form.count("Cases that may get worse", ("requirements", "max_worse_cases"), least=0, placeholder="no gate")
+    path = ("requirements", "max_worse_cases")
+    if not form.is_of_summaries or form.value(path) is not None:
+        with worse:
+            form.count("Cases that may get worse", path, least=0, placeholder="no gate")
     with st.expander("How much worse than today a challenger may be"):
         for name in (name for name, metric in form.plan.get("metrics", {}).items() if "better" in metric):
             _margin(form, name)

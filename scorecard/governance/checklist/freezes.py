@@ -14,7 +14,8 @@ from scorecard.plan.digest import canonical, canonical_rules
 from scorecard.plan.models.checks import CheckProtocol
 from scorecard.plan.models.source import Source
 
-HOW_IT_IS_READ = ("success", "values", "where", "exclude", "copy_of")  # a source's rules, with columns.error
+# A source's rules, with columns.error.
+HOW_IT_IS_READ = ("success", "values", "where", "exclude", "summary", "copy_of")
 _BY_SOURCE = "sources"
 _WEIGHTS = ("weights", "scenarios", "weight_ranges")
 

@@ -141,6 +141,8 @@ class Diff:
             yield "different_cases", f"The figures are over different cases: {only}."
         elif a.outcome and b.outcome and _compared(a) != _compared(b):
             yield "different_cases", "The figures are over different cases, since other ones were common to all."
+        elif _case_counts_differ(a, b):
+            yield "different_cases", "The figures are over different cases, since the summaries' counts differ."
         if a.outcome and b.outcome and set(a.outcome.candidates).isdisjoint(b.outcome.candidates):
             yield "no_common_candidate", "They have no candidate in common."
         for what, old, new in (
@@ -198,6 +200,12 @@ def beside_the_figures(snapshot: Snapshot) -> dict[str, object]:
 
 def _cases(snapshot: Snapshot) -> dict[str, None]:
     return dict.fromkeys(snapshot.outcome.study.trials["case"].cat.categories) if snapshot.outcome else {}
+
+
+def _case_counts_differ(a: Snapshot, b: Snapshot) -> bool:
+    """Summaries name no cases, so their counts are all there is to compare."""
+    old, new = (each.outcome.study.summaries if each.outcome else None for each in (a, b))
+    return bool(old and new and any(new.cases.get(name, cases) != cases for name, cases in old.cases.items()))
 
 
 def _compared(snapshot: Snapshot) -> set[str]:

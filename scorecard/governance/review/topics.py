@@ -18,7 +18,7 @@ def names_of(kind: TopicKind, now: Snapshot) -> list[str]:
         return list(governed.facts)
     if kind == "weight":
         return list(governed.rules.metrics)
-    if kind == "case" and outcome:
+    if kind == "case" and outcome and not outcome.study.summaries:
         short = outcome.study.other_name_of_case
         return sorted(short.get(name, name) for name in outcome.study.trials["case"].cat.categories)
     if kind == "case":

@@ -19,7 +19,6 @@ from pydantic import (
 
 from scorecard.base import limits
 from scorecard.base.columns import COST, SUCCESS
-from scorecard.base.notices.questions import RUN_TOTAL
 from scorecard.base.quantity import kind_called, kind_of_unit
 from scorecard.base.units import CURRENCIES, named
 from scorecard.metrics.aggregate import Aggregate
@@ -57,7 +56,7 @@ from scorecard.plan.models.margin import PlanMargin
 from scorecard.plan.models.release import Release
 from scorecard.plan.models.signatures import NamedKeys
 from scorecard.plan.models.source import Source
-from scorecard.plan.models.summary_titles import is_called_a_pass_rate, is_called_a_total, statistic_called
+from scorecard.plan.models.summary_titles import is_called_a_pass_rate, said_of_total, statistic_called
 from scorecard.plan.models.validation import Strict
 from scorecard.plan.rules import BASELINE, DEFAULT_MIN_COVERAGE, CoverageMode
 
@@ -356,9 +355,7 @@ class Plan(Strict):
         is_rate = is_called_a_pass_rate(*names)
         if all(source.is_total(column, self.answered) for source in self.trials):
             return "passes" if is_rate else "total"
-        stays_a_sum = any(
-            is_called_a_total(each) and self.answered.to(RUN_TOTAL, each) == "whole-run" for each in titles
-        )
+        stays_a_sum = any(said_of_total(title, self.answered) == "whole-run" for title in titles)
         if stays_a_sum or any(statistic_called(each) not in (None, MEAN.name) for each in names):
             return "other"
         return "rate" if is_rate else "mean"

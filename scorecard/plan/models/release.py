@@ -82,7 +82,7 @@ class Canary(Strict):
     @field_validator("observations")
     @classmethod
     def _names_no_file(cls, source: Source) -> Source:
-        if named := [key for key in ("path", "candidate", "case", "exclude") if getattr(source, key)]:
+        if named := [key for key in ("path", "candidate", "case", "exclude", "summary") if getattr(source, key)]:
             raise ValueError(f"{named[0]} does not apply to observations. Remove it.")
         return source
 

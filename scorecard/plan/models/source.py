@@ -6,12 +6,12 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from scorecard.base.columns import ANSWERS, INPUT_DIGEST, NEEDS_SINGLE_TRIALS, ROLES, WHOLE_RUN
-from scorecard.base.notices.questions import RUN_TOTAL
+from scorecard.base.units import words_of
 from scorecard.base.wording import quoted
 from scorecard.plan.models.answers import NO_ANSWERS, Answers
 from scorecard.plan.models.copy_of import CopyOf
-from scorecard.plan.models.fields import Key, Name, Names, NumberRule, Paths, Positive, Text, WantedCells, Word
-from scorecard.plan.models.summary_titles import is_called_a_total
+from scorecard.plan.models.fields import Key, Name, Names, NumberRule, Paths, Positive, Text, WantedCells, Word, as_word
+from scorecard.plan.models.summary_titles import said_of_total
 from scorecard.plan.models.validation import Strict
 
 UNKNOWN = "unknown"
@@ -89,13 +89,17 @@ class Summary(Strict):
     def _totals_have_a_divisor(self) -> Self:
         if self.totals and not self.cases:
             raise ValueError("totals are divided by the count of cases. Name its column with cases.")
-        if self.cases in self.totals:
-            raise ValueError(f"{quoted(str(self.cases))} is the count that totals are divided by. Remove it there.")
+        if self.cases and self.lists(self.cases):
+            raise ValueError(f"{quoted(self.cases)} is the count that totals are divided by. Remove it there.")
         return self
 
     @property
     def columns(self) -> list[str]:
         return [*filter(None, [self.cases]), *self.totals]
+
+    def lists(self, title: str) -> bool:
+        """Among its totals, in any of the spellings by which a column is found."""
+        return any("".join(words_of(as_word(title))) == "".join(words_of(as_word(each))) for each in self.totals)
 
 
 class Source(Strict):
@@ -132,7 +136,7 @@ class Source(Strict):
         if keys:
             raise ValueError(f"{keys[0]} {NEEDS_SINGLE_TRIALS}. Remove it, or remove summary.")
         for name, value in self.values.items():
-            if any((term in self.summary.totals) != self.is_total(name, NO_ANSWERS) for term, _ in value.terms):
+            if any(self.summary.lists(term) != self.is_total(name, NO_ANSWERS) for term, _ in value.terms):
                 raise ValueError(
                     f"values.{name} mixes a total with a mean. List all its columns under totals, or none."
                 )
@@ -148,7 +152,7 @@ class Source(Strict):
         if self.summary is None or self.copy_of:  # a copy's were divided in the original
             return False
         title = self.column_of(value)
-        return title in self.summary.totals or (is_called_a_total(title) and answers.to(RUN_TOTAL, title) == "total")
+        return self.summary.lists(title) or said_of_total(title, answers) == "total"
 
     def terms_of(self, values: Iterable[str]) -> list[str]:
         return [column for name in values if name in self.values for column, _ in self.values[name].terms]

@@ -2,8 +2,10 @@
 
 import re
 
+from scorecard.base.notices.questions import RUN_TOTAL
 from scorecard.base.quantity import kind_called
 from scorecard.base.units import words_of
+from scorecard.plan.models.answers import Answers
 
 MEAN = "mean"
 _PERCENTILE = re.compile(r"\bp ?([0-9]{2,3})\b|\b([0-9]{2}) ?(?:th )?(?:percentile|pctl)\b")
@@ -39,6 +41,11 @@ def statistic_called(text: str) -> str | None:
 
 def is_called_a_total(text: str) -> bool:
     return bool(_TOTAL.search(words := _spaced(text))) and not (statistic_called(text) or _OVERALL.search(words))
+
+
+def said_of_total(title: str, answers: Answers) -> str | None:
+    """An answer for all columns holds only for those that are called a total."""
+    return answers.to(RUN_TOTAL, title) if is_called_a_total(title) else answers.about(RUN_TOTAL, title)
 
 
 def is_called_a_pass_rate(*texts: str) -> bool:

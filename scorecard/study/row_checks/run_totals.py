@@ -6,7 +6,7 @@ from scorecard.base.columns import COST, PRICED_TOKENS
 from scorecard.base.notices import questions
 from scorecard.base.notices.notice import Notice
 from scorecard.plan.models.plan import Plan
-from scorecard.plan.models.summary_titles import is_called_a_total
+from scorecard.plan.models.summary_titles import is_called_a_total, said_of_total, statistic_called
 from scorecard.study.trials.source_part import SourcePart
 
 
@@ -14,8 +14,16 @@ def total_questions(plan: Plan, parts: Sequence[SourcePart]) -> Iterator[Notice]
     for part in (part for part in parts if part.source.summary and not part.is_checked):
         for name, values in part.values.items():
             column, title = str(name), part.source.column_of(str(name))
-            is_settled = part.source.is_total(column, plan.answered) or plan.answered.to(questions.RUN_TOTAL, title)
-            if is_called_a_total(title) and not is_settled and values.count():
+            if part.source.is_total(column, plan.answered) or said_of_total(title, plan.answered):
+                continue
+            is_a_count = (values.dropna() % 1 == 0).all() and values.max() > 1 and not statistic_called(title)
+            if values.count() and (is_called_a_total(title) or (is_a_count and _meets_a_total(plan, part, column))):
                 columns = (column, COST) if column in PRICED_TOKENS and plan.prices else (column,)
                 whose = part.candidates_in(values.dropna().index)
                 yield Notice(questions.RUN_TOTAL, whose, columns=columns, file=part.table.name, title=title)
+
+
+def _meets_a_total(plan: Plan, part: SourcePart, column: str) -> bool:
+    """In a ratio, such as cost per pass, which is wrong if only one of two sums is divided."""
+    ratios = (plan.columns_of(name) for name in plan.metrics if column in plan.columns_of(name))
+    return any(part.source.is_total(other, plan.answered) for columns in ratios for other in columns)
