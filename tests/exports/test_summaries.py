@@ -11,6 +11,7 @@ from scorecard.governance.ledger.trial_digests import of_trials
 from scorecard.sharing.anonymize import anonymize, restore
 from scorecard.sharing.blind import blinded
 from tests import studies
+from tests.exports.test_notebook import OWN_READING
 from tests.exports.test_notebook import run as run_notebook
 from tests.governance.conftest import pattern, project  # noqa: F401
 from tests.summaries import AS_A_TRIAL, TABLE, one_column, summary_plan, with_everything, without_counts
@@ -44,7 +45,9 @@ def test_no_output_takes_a_row_for_a_trial(study, tmp_path, run, exported):
 
 @STUDIES
 def test_the_notebook_audits_it(study, exported):
-    run_notebook(exported("ipynb", *study))
+    path = exported("ipynb", *study)
+    assert OWN_READING in path.read_text(encoding="utf-8")
+    run_notebook(path)
 
 
 @STUDIES

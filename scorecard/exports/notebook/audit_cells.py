@@ -31,6 +31,10 @@ _FROM_SCORECARD = (
     "These files need more than `read_csv`: a tool's format, or a mapping in the plan. So the table is Scorecard's "
     "reading of them, which is one step that you take on trust: compare some rows with the files."
 )
+_OF_SUMMARIES = (
+    " Here each row is a summary of one candidate's run, so its figures are taken as they stand. Scorecard has already "
+    "divided any totals by the count of cases."
+)
 _IN_QUESTION = "\n\nWhich figures an open question leaves unverified is taken as recorded, under `in_question`."
 _CHECK = """\
 now = digests(FOLDER)
@@ -67,14 +71,14 @@ def audit_cells(outcome: Outcome, carried: Study, files: dict[str, bytes]) -> It
         _constant("METRICS", {name: _settings(outcome.study, metric) for name, metric in rules.metrics.items()}),
         _constant("SCENARIOS", {name: {k: w for k, w in own.items() if w} for name, own in rules.scenarios.items()}),
     )
-    yield prose(f"### The trials\n\n{reading.about}")
+    yield prose(f"### The trials\n\n{reading.about}{_OF_SUMMARIES if outcome.study.summaries else ''}")
     is_common = rules.coverage == "common-cases"
     yield code(
         reading.definition + _sources(audit.split, *([audit.on_common_cases] if is_common else [])),
         _constant("COLUMNS", reading.columns),
         f"trials, values = split({reading.table}, COLUMNS)",
         *([f"trials = on_common_cases(trials, {rules.min_coverage!r})"] if is_common else []),
-        'trials.groupby("candidate").size()',
+        'values.set_axis(trials["candidate"])' if outcome.study.summaries else 'trials.groupby("candidate").size()',
     )
     formulas = dict.fromkeys(map(_formula, rules.metrics.values()))
     named = ", ".join(f"{each.__name__!r}: {each.__name__}" for each in formulas)
@@ -160,7 +164,7 @@ def _reading(study: Study, files: dict[str, bytes]) -> _Reading:
     values = {name: title for name, title in value_titles(study).items() if name in study.rules.written_columns}
     columns = {
         "candidate": "candidate",
-        "case": "case",
+        "case": "candidate" if study.summaries else "case",  # a summary's one row for each
         "error": "error",
         "timeout": _timeout(study),
         "values": values,
@@ -192,7 +196,8 @@ def _plain_reading(study: Study, files: dict[str, bytes]) -> tuple[pd.DataFrame,
     source = study.plan.trials[0]
     error = source.columns.error
     columns = {
-        **{role: source.columns.of(role)[0] for role in ("candidate", "case")},
+        "candidate": source.columns.of("candidate")[0],
+        "case": source.columns.of("candidate" if source.summary else "case")[0],
         "error": error,
         "timeout": _timeout(study),
         "values": {

@@ -122,7 +122,12 @@ def _unpacking(packed: bytes, source: str, checks: str = "") -> NotebookCell:
 
 def _stages(dossier: ExportDossier) -> Iterator[NotebookCell]:
     outcome = dossier.outcome
-    yield prose("## 2. From trials to figures\n\nThe trials as they were read, and then one row for each candidate.")
+    if outcome.study.summaries:
+        yield prose("## 2. From summaries to figures\n\nEach candidate's row as it was read, and then its figures.")
+    else:
+        yield prose(
+            "## 2. From trials to figures\n\nThe trials as they were read, and then one row for each candidate."
+        )
     yield code(snippets.evaluation(outcome), "result.trials")
     yield code("result.metrics")
     yield prose("## 3. Hard gates\n\nOne gate that is failed or unverified makes a candidate ineligible.")
