@@ -10,7 +10,7 @@ from scorecard.readers.files import File
 from scorecard.readers.reader import Content, Reader, ResultFile
 from scorecard.readers.tables import csv_table, excel_table, parquet_table, record_table
 from scorecard.readers.text import decode
-from scorecard.readers.tools import inspect_log, lm_eval, promptfoo, promptfoo_csv
+from scorecard.readers.tools.formats import inspect_log, lm_eval, promptfoo, promptfoo_csv
 
 # The first that matches reads the file. So a tool comes before plain JSON, and CSV, which takes any text, is last.
 READERS: tuple[Reader, ...] = (

@@ -8,8 +8,8 @@ from typing import Any
 
 from scorecard.base.notices import questions, remarks
 from scorecard.base.notices.notice import NoticeKind
+from scorecard.readers.tools.formats.promptfoo_cases import VERDICT, score_name
 from scorecard.readers.tools.json_fields import at, digest, mapping, number, sequence, text
-from scorecard.readers.tools.promptfoo_cases import VERDICT, score_name
 from scorecard.readers.tools.run import Trial, TrialQuestion
 
 _THREW = re.compile(r"Custom function threw error|(Python|Ruby) code execution failed|Invalid regex pattern")

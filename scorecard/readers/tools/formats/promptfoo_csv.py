@@ -13,9 +13,16 @@ from scorecard.readers.sizes import check_csv
 from scorecard.readers.table import ONLY_A_HEADER, WantedColumns, locate_columns, title_key
 from scorecard.readers.tables.csv_table import Layout, find_layout, read_rows
 from scorecard.readers.tables.spreadsheet_guard import unguarded
+from scorecard.readers.tools.formats.promptfoo_cases import (
+    TOOL,
+    VERDICT,
+    PromptfooTest,
+    case_names,
+    likeness,
+    score_name,
+)
+from scorecard.readers.tools.formats.promptfoo_grading import questions_in_a_reason
 from scorecard.readers.tools.json_fields import as_id, mapping, number
-from scorecard.readers.tools.promptfoo_cases import TOOL, VERDICT, PromptfooTest, case_names, likeness, score_name
-from scorecard.readers.tools.promptfoo_grading import questions_in_a_reason
 from scorecard.readers.tools.run import Run, Trial, without_credentials
 
 FORMAT = "promptfoo"

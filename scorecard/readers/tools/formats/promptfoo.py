@@ -8,9 +8,9 @@ from scorecard.base.errors import refusal
 from scorecard.base.notices import questions, remarks
 from scorecard.base.places import described
 from scorecard.readers.reader import Content, ToolFile
+from scorecard.readers.tools.formats.promptfoo_cases import TOOL, VERDICT, PromptfooTest, case_names, likeness
+from scorecard.readers.tools.formats.promptfoo_grading import add_grading, checks_that_ran, scores_of
 from scorecard.readers.tools.json_fields import amount, as_id, at, digest, mapping, sequence, short_values, text, whole
-from scorecard.readers.tools.promptfoo_cases import TOOL, VERDICT, PromptfooTest, case_names, likeness
-from scorecard.readers.tools.promptfoo_grading import add_grading, checks_that_ran, scores_of
 from scorecard.readers.tools.run import (
     Run,
     Settings,

@@ -13,7 +13,7 @@ from scorecard.readers.archives import Zip
 from scorecard.readers.documents.json_values import read_values
 from scorecard.readers.reader import Content, ToolFile
 from scorecard.readers.text import decode
-from scorecard.readers.tools.inspect_sample import is_cancelled, read_sample
+from scorecard.readers.tools.formats.inspect_sample import is_cancelled, read_sample
 from scorecard.readers.tools.json_fields import (
     amount,
     as_id,
