@@ -8,7 +8,7 @@ from scorecard.base.errors import refusal
 from scorecard.base.wording import printable
 from scorecard.importing.survey import may_hold_results
 from scorecard.readers.files import read_file
-from scorecard.readers.tools.lm_eval import results_beside
+from scorecard.readers.formats import companions_on_disk
 from scorecard.study.file_kinds import is_clutter
 
 
@@ -19,7 +19,7 @@ def collect(paths: Sequence[Path], output: Path) -> tuple[dict[str, bytes], set[
     named = set()
     for path in paths:
         is_folder = os.path.isdir(path)  # noqa: PTH112 (Path's raises on a name that is too long)
-        for file in _within(path) if is_folder else [path, *_needed_by(path)]:
+        for file in _within(path) if is_folder else [path, *companions_on_disk(path)]:
             real = Path(os.path.realpath(file.parent), file.name)
             if os.path.realpath(real) == own:
                 message = "this is one of the files that the command reads. Remove it, or choose another name."
@@ -34,10 +34,6 @@ def _within(folder: Path) -> Iterator[Path]:
     for root, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not is_clutter(f"{name}/") and name != "node_modules"]
         yield from (Path(root, name) for name in names if not is_clutter(name))
-
-
-def _needed_by(file: Path) -> list[Path]:
-    return [Path(name) for name in results_beside(file.as_posix()) if os.path.isfile(name)]  # noqa: PTH113
 
 
 def _relative(file: Path, start: Path) -> str:
