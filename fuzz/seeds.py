@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ import pandas as pd
 import yaml
 
 from fuzz.mutations import Files, members_of, zipped
-from tests import results
+from tests import results, tool_files
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "tests/samples"
@@ -153,7 +154,8 @@ def records() -> list[Files]:
 def promptfoo() -> list[Files]:
     rows = [results.promptfoo_row(case, index=at) for at, case in enumerate("xy")]
     own = [{"run.json": results.as_bytes(results.promptfoo_export(rows))}]
-    return [*own, *map(_short, _each(_SHARED, "data/tool-exports/promptfoo/*"))]
+    older = _each(_SHARED, "traps/files/promptfoo-older-csv/output.*", "traps/files/promptfoo-version-2/output.*")
+    return [*own, *older, *map(_short, _each(_SHARED, "data/tool-exports/promptfoo/*"))]
 
 
 def inspect() -> list[Files]:
@@ -167,6 +169,11 @@ def lm_eval() -> list[Files]:
     own = results.lm_eval_run("m", [results.lm_eval_sample(at) for at in range(2)])
     real = _together("data/tool-exports/lm-eval/*", "data/lm-eval-gemma/raw/*")
     return [{name: results.as_bytes(content) for name, content in own.items()}, *real]
+
+
+def of_tool(tool: str, *patterns: str) -> list[Files]:
+    own = [{name: results.as_bytes(each) for name, each in files.items()} for files in tool_files.samples(tool)]
+    return [*own, *map(_short, _each(_SHARED / "data/tool-exports-2" / tool, *patterns))]
 
 
 def archives() -> list[Files]:
@@ -194,14 +201,20 @@ def junit() -> list[Files]:
     return [{"report.xml": _JUNIT}, {"report.xml": _JUNIT.replace(b"failure", b"system-out").replace(b"+00:00", b"")}]
 
 
-_BY_FORMAT = {
+_BY_FORMAT: dict[str, Callable[[], list[Files]]] = {
     "csv": csv_tables,
+    "deepeval": partial(of_tool, "deepeval", "*09.json"),
+    "every-eval-ever": partial(of_tool, "every-eval-ever", "**/mock/*.jsonl"),
     "excel": workbooks,
     "inspect": inspect,
     "json": records,
     "lm-eval": lm_eval,
+    "mlflow": partial(of_tool, "mlflow", "*.jsonl"),
     "parquet": parquet_tables,
+    "phoenix": partial(of_tool, "phoenix", "cedar*"),
     "promptfoo": promptfoo,
+    "pydantic-evals": partial(of_tool, "pydantic-evals", "cedar*"),
+    "ragas": partial(of_tool, "ragas", "cedar*"),
 }
 
 

@@ -6,7 +6,7 @@ import os
 import posixpath
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -54,6 +54,10 @@ class Files(ABC):
     @abstractmethod
     def _has(self, name: str) -> bool: ...
 
+    @abstractmethod
+    def _last_parts(self, folder: str) -> Iterable[str]:
+        """Of the names in that folder, and perhaps of others."""
+
     def find_if_there(self, pattern: str) -> list[str]:
         """On a copy, so that an upload does not go on to await the file."""
         with suppress(FileNotFoundError):
@@ -77,7 +81,16 @@ class Files(ABC):
 
     def beside(self, name: str) -> File | None:
         """A file that the plan does not name but that one of its files needs."""
-        return self.read(name) if self._has(name) else None
+        return self.read(found) if (found := self.name_beside(name)) else None
+
+    def name_beside(self, name: str) -> str | None:
+        """A last part that starts with `*` stands for the only file with that ending."""
+        folder, slash, last = name.rpartition("/")
+        lasts = {last}
+        if last.startswith("*"):
+            lasts = {each for each in self._last_parts(folder + slash) if each.endswith(last[1:])}
+        found = [folder + slash + each for each in lasts if self._has(folder + slash + each)]
+        return found[0] if len(found) == 1 else None
 
 
 def read_file(path: Path, name: str, *, shown_as: Path | None = None) -> File:
@@ -137,6 +150,11 @@ class Folder(Files):
     def _has(self, name: str) -> bool:
         return os.path.isfile(self._plan.parent / name)  # noqa: PTH113 (as above)
 
+    def _last_parts(self, folder: str) -> Iterable[str]:
+        with suppress(OSError):
+            return [path.name for path in (self._plan.parent / folder).iterdir()]
+        return []
+
     def _read(self, name: str) -> File:
         return read_file(self._plan.parent / name, name, shown_as=self._as_typed / name)
 
@@ -173,6 +191,9 @@ class Uploads(Files):
     def _has(self, name: str) -> bool:
         return name in self._files
 
+    def _last_parts(self, folder: str) -> Iterable[str]:
+        return self._files
+
     def _read(self, name: str) -> File:
         return File(printable(name), self._files[name])
 
@@ -201,6 +222,9 @@ class FileTree(Files):
 
     def _has(self, name: str) -> bool:
         return self.identity(name) in self._files
+
+    def _last_parts(self, folder: str) -> Iterable[str]:
+        return (name.rpartition("/")[2] for name in self._files)
 
     def _read(self, name: str) -> File:
         return File(printable(name), self._files[self.identity(name)])

@@ -1,26 +1,46 @@
 """The list of readers, and handing a file of results to the one that its content calls for."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from scorecard.base.errors import refusal
 from scorecard.plan.models.fields import composed
 from scorecard.plan.models.source import Source
 from scorecard.readers.archives import gunzipped
-from scorecard.readers.files import File
+from scorecard.readers.files import File, Folder
 from scorecard.readers.reader import Content, Reader, ResultFile
 from scorecard.readers.tables import csv_table, excel_table, parquet_table, record_table
 from scorecard.readers.text import decode
-from scorecard.readers.tools.formats import inspect_log, lm_eval, promptfoo, promptfoo_csv
+from scorecard.readers.tools.formats import (
+    deepeval,
+    every_eval_ever,
+    inspect_log,
+    lm_eval,
+    mlflow,
+    phoenix,
+    promptfoo,
+    promptfoo_csv,
+    promptfoo_older_csv,
+    pydantic_evals,
+    ragas,
+)
 
-# The first that matches reads the file. So a tool comes before plain JSON, and CSV, which takes any text, is last.
+# The first that matches reads the file. So a tool comes before a plain table, and CSV, which takes any text, is last.
 READERS: tuple[Reader, ...] = (
+    mlflow,
+    phoenix,
+    ragas,
     parquet_table,
     excel_table,
     inspect_log,
     promptfoo,
     lm_eval,
+    deepeval,
+    pydantic_evals,
+    every_eval_ever,
     record_table,
     promptfoo_csv,
+    promptfoo_older_csv,
     csv_table,
 )
 FORMATS = sorted({reader.FORMAT for reader in READERS})
@@ -41,6 +61,12 @@ def read_results(file: File, source: Source, beside: Callable[[str], File | None
         decode(file.name, content.data)  # which says why it is no text
     cause = "this zip archive is no Excel workbook (.xlsx) and no Inspect log."
     raise refusal(file.name, f"{cause} Unpack it, or save it as .xlsx.")
+
+
+def companions_on_disk(file: Path) -> list[Path]:
+    """The files beside it that its reader may ask for."""
+    names = [*lm_eval.results_beside(file.name), *every_eval_ever.aggregate_beside(file.name)]
+    return [file.with_name(name) for name in map(Folder(file).name_beside, names) if name]
 
 
 def file_stem(name: str) -> str:

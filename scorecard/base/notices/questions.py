@@ -186,8 +186,8 @@ STOPPED = _question(
 )
 DIRECTION = _question(
     "direction",
-    "{metric} is better when higher in the plan, but lm-eval says that {title} is better when lower. Which is it?",
-    {"better: lower": "lm-eval is right (under that metric)", "higher": "the plan is"},
+    "{metric} is better when higher in the plan, but the tool says that {title} is better when lower. Which is it?",
+    {"better: lower": "the tool is right (under that metric)", "higher": "the plan is"},
     "metric",
 )
 LOG_LIKELIHOOD = _question(
@@ -238,6 +238,17 @@ UNLIKE_GRADING = _question(
     "Can the scores be compared?",
     {"comparable": "the difference changes no score", "unknown": "they need grading again"},
     text_is="case",
+)
+EMPTY_ANSWER = _question(
+    "empty_answer",
+    "The answer is empty in {trials} of {who}, and the tool graded it all the same. Did those calls fail?",
+    {"failed": "they are the provider's errors", "answers": "the model answered with nothing"},
+)
+LATE_ERROR = _question(
+    "late_error",
+    "The error {quoted} came after the model had answered at least once, in {trials} of {who}. Whose is it?",
+    {"failed": "a later call of the model failed", "unknown": "the grader failed, so there is no score"},
+    text_is="message",
 )
 UNNAMED_CASES = _question(
     "unnamed_cases",

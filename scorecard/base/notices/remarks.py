@@ -104,6 +104,25 @@ SCORE_NO_NUMBER = _remark(
 )
 INVALIDATED = _remark("invalidated", "Left out: {trials} that someone marked as invalid in Inspect ({whose}).")
 
+# MLflow
+
+MLFLOW_LATENCY = _remark(
+    "mlflow_latency", "Latency is the duration of MLflow's whole trace, which includes the time to trace.", (LATENCY,)
+)
+
+# Every Eval Ever
+
+WORKING_TIME = _remark(
+    "working_time",
+    "Latency is Every Eval Ever's generation time. From Inspect, that includes tools and grading.",
+    (LATENCY,),
+)
+REDUCED_EPOCHS = _remark(
+    "reduced_epochs",
+    "Every Eval Ever gives each epoch the score of all its sample's epochs together, in {trials} ({whose}). "
+    "Inspect's own logs have each epoch's score.",
+)
+
 # promptfoo
 
 PROMPTFOO_LATENCY = _remark(

@@ -1,1 +1,1 @@
-"""The readers of evaluation tools' files."""
+"""What the readers of evaluation tools share. Each tool's own is in `formats/`."""

@@ -45,6 +45,7 @@ def _same_answers(one: dict[str, str], other: dict[str, str]) -> bool:
 
 def name_candidates(runs: Sequence[Run]) -> list[Notice]:
     """Sets each run's `candidate`, and says which names had to be told apart."""
+    _name_copies_alike([run for run in runs if run.is_named_by_file])
     on_one_task: dict[tuple[_Identity, str], list[Run]] = defaultdict(list)
     for run in runs:
         on_one_task[_Identity(run.tool, run.name, tuple(sorted(run.settings.items()))), run.task].append(run)
@@ -69,6 +70,15 @@ def name_candidates(runs: Sequence[Run]) -> list[Notice]:
             kind = SETUPS_UNKNOWN if unknown else SETUPS_DIFFER
             notes.append(Notice(kind, text=name, count=len(names), names=tuple(names)))
     return notes
+
+
+def _name_copies_alike(runs: list[Run]) -> None:
+    """`a.json` and `a (1).csv` may hold the same trials. A file of one run says more about it than one of several."""
+    in_file = Counter(run.file for run in runs)
+    names: dict[str, str] = {}
+    for run in sorted(runs, key=lambda run: (in_file[run.file], len(run.name), run.name)):
+        run.name = min((names[record] for record in run.records & names.keys()), default=run.name)
+        names |= dict.fromkeys(run.records, run.name)
 
 
 def _setups(runs: list[Run]) -> list[list[Run]]:

@@ -72,6 +72,8 @@ def apply_answers(runs: Sequence[Run], answers: Answers, *kinds: NoticeKind) -> 
             else:
                 kept.append(trial)
         run.trials = kept
+        # With that answer, a file without an empty one has no errors.
+        run.records_errors |= run.shows_errors_as_empty and answers.to(questions.EMPTY_ANSWER) == "failed"
 
 
 def _apply(trial: Trial, answer: str, doubt: TrialQuestion) -> None:
@@ -86,6 +88,8 @@ def _apply(trial: Trial, answer: str, doubt: TrialQuestion) -> None:
         trial.case, trial.repeat = doubt.own_case, "1"
     elif answer == "stopped":
         trial.is_stopped = True
+    elif answer == "failed":
+        trial.error, trial.scores = doubt.text or "The answer is empty.", {}
     elif answer == "errors":
         trial.error = "Another model answered."
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from scorecard.base.notices import questions
 from scorecard.base.notices.notice import NoticeKind
 from scorecard.base.notices.remarks import Remark
 from scorecard.readers.tools.json_fields import digest, mapping, text
@@ -75,6 +76,7 @@ class Run:
     tool: str
     file: str
     name: str
+    is_named_by_file: bool = False  # so that a copy in another file may have another name
     trials: list[Trial]
     rows: int  # as the file holds them
     skipped: list[Remark] = field(default_factory=list)  # one for each row that is no trial
@@ -95,7 +97,10 @@ class Run:
     likeness: str = ""  # a digest of the answers, which stands in for record ids where a format has none
 
     records_errors: bool = True
+    shows_errors_as_empty: bool = False  # an empty answer is the only trace that one may leave
     verdict: str | None = None  # the score that the tool itself calls success
+    # Where this is set, only a score of pass or fail is success unless one is chosen, and never one of these.
+    graded: set[str] | None = None
     senses: dict[str, Direction] = field(default_factory=dict)
     planned: int | None = None
     summary: dict[str, float] = field(default_factory=dict)  # the tool's own mean of each score
@@ -141,6 +146,23 @@ def as_settings(values: Any, ignored: frozenset[str] = frozenset()) -> Settings:
             # A header may choose the model, and one of any name may be a credential.
             settings[f"{key}.{inner}"] = f"#{digest(setting)[:6]}" if "header" in key.lower() else setting
     return settings
+
+
+def without_model(settings: Settings) -> tuple[str, Settings]:
+    """The model that a user's own settings name, if any, and the rest of them."""
+    key = next((key for key in settings if re.fullmatch(r"(?i)model([-_ ]?(name|id))?", key)), "")
+    return settings.get(key, ""), {name: value for name, value in settings.items() if name != key}
+
+
+def file_setting(file: str) -> Settings:
+    """Parts namesakes whose settings are not on record. Files of one name lie in different folders."""
+    return {"file": "/".join(file.split("/")[-2:])}
+
+
+def doubt_empty_answer(trial: Trial, senses: Mapping[str, Direction]) -> None:
+    """A tool that does not call the model cannot say whether it failed. A score of 0 stands either way."""
+    at_stake = tuple(name for name, score in trial.scores.items() if score != 0 or name in senses)
+    trial.questions[questions.EMPTY_ANSWER] = TrialQuestion(at_stake)
 
 
 def without_credentials(words: str) -> str:

@@ -10,6 +10,22 @@ from scorecard.readers.tools.run import Run, Trial
 
 
 def options_of(runs: Sequence[Run]) -> dict[Run, list[str]]:
+    """For each run, the scores that could be success without anyone saying so."""
+    partial = {
+        name
+        for run in runs
+        for trial in run.trials
+        for name, score in trial.scores.items()
+        if score not in (0, 1, None)
+    }
+    partial |= {name for run in runs for name in run.graded or ()}
+    return {
+        run: [name for name in names if run.graded is None or name not in partial]
+        for run, names in _shares_of(runs).items()
+    }
+
+
+def _shares_of(runs: Sequence[Run]) -> dict[Run, list[str]]:
     """For each run, its scores that never leave 0 to 1 in these runs. One whose grader always failed is among them."""
     values: dict[str, set[float]] = defaultdict(set)
     for run in runs:
@@ -25,8 +41,8 @@ def options_of(runs: Sequence[Run]) -> dict[Run, list[str]]:
 
 
 def choose_success(runs: Sequence[Run], wanted: Sequence[str], place: str) -> None:
-    """Sets each run's `success`: the first wanted score that it has, or else its only one."""
-    options = options_of(runs)
+    """Sets each run's `success`: the first wanted score that it has, or else its only option."""
+    options = _shares_of(runs)
     everything = list(dict.fromkeys(name for names in options.values() for name in names))
     for choice in wanted:
         if not any(_matches(choice, names) for names in options.values()):
@@ -40,16 +56,30 @@ def choose_success(runs: Sequence[Run], wanted: Sequence[str], place: str) -> No
             raise refusal(run.file, f"the choice of success fits several scores. {_listed(matches)}")
         run.success = matches[0] if matches else None
     chosen_for = {(run.tool, run.task): run.success for run in runs if run.success}
-    for run, names in options.items():
-        if run.success or not names:
+    for run, names in options_of(runs).items():
+        if run.success or not options[run]:
             continue
         if other := chosen_for.get((run.tool, run.task)):
             message = f"it has no score {quoted(other)}, which is success for other runs of this task."
-            raise refusal(run.file, f"{message} Choose one that all have, or name a second choice. {_listed(names)}")
+            fix = "Choose one that all have, or name a second choice."
+            raise refusal(run.file, f"{message} {fix} {_listed(options[run])}")
+        if not names:
+            continue
         if len(names) > 1 and run.verdict not in names:
             message = f"several scores could say what success is. Choose one. {_listed(names)}"
             raise refusal(run.file, message, "Name it with --success, or with success in the plan.")
         run.success = run.verdict if run.verdict in names else names[0]
+    _check_alike([run for run in runs if run.graded is not None and run.success and not wanted])
+
+
+def _check_alike(runs: Sequence[Run]) -> None:
+    """Two candidates must not each be judged by a score that only it has."""
+    firsts: dict[tuple[str, str], Run] = {}
+    for run in runs:
+        if (first := firsts.setdefault((run.tool, run.task), run)).success != run.success:
+            theirs = f"that of {first.file} is {quoted(str(first.success))}"
+            message = f"its score of pass or fail is {quoted(str(run.success))}, and {theirs}."
+            raise refusal(run.file, f"{message} Say what success is.", "If both are, name each with --success.")
 
 
 def _matches(choice: str, names: list[str]) -> list[str]:

@@ -8,11 +8,8 @@ from typing import Any
 from scorecard.base.errors import refusal
 from scorecard.base.notices import remarks
 from scorecard.base.wording import quoted
-from scorecard.readers.archives import gunzipped
-from scorecard.readers.documents.json_values import read_values
-from scorecard.readers.files import File
 from scorecard.readers.reader import Content, NoTrials, ToolFile
-from scorecard.readers.text import decode
+from scorecard.readers.tools.companions import document_of, first_beside
 from scorecard.readers.tools.json_fields import amount, as_id, at, digest, mapping, number, sequence, short_values, text
 from scorecard.readers.tools.run import Direction, Run, Settings, Trial, as_settings
 
@@ -41,6 +38,10 @@ _PROMPT_SETTINGS = (
 )
 # Of the harness's own metrics, for samples that come without their results file.
 _BETTER_WHEN_LOWER = ("perplexity", "brier_score", "bits_per_byte", "ter", "pct_stereotype", "likelihood_diff")
+_FIELDS = frozenset(
+    {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"}
+    | {"doc_hash", "prompt_hash", "target_hash"}
+)
 _WORDS_OF_PROSE = 5
 
 
@@ -54,15 +55,13 @@ def read(content: Content) -> ToolFile | NoTrials:
             "this is only lm-eval's summary. Add the files of its samples, samples_*.jsonl.",
             "lm-eval writes them with --log_samples.",
         )
-    companions = list(filter(None, map(content.beside, results_beside(content.name))))[:1]
-    return ToolFile(_runs(content, _results(companions[0]) if companions else None), content.notices, companions)
-
-
-def _results(file: File) -> Any:
-    text = decode(file.name, gunzipped(file.name, file.data))[0]
-    if not _is_results(document := next(iter(read_values(file.name, text).values()))):
-        raise refusal(file.name, "this is not a results file of lm-eval's. Copy it again, or remove it.")
-    return document
+    companion = first_beside(content, results_beside(content.name))
+    results = document_of(companion) if companion else None
+    if companion and not _is_results(results) and PurePosixPath(companion.name).name.startswith("results_"):
+        raise refusal(companion.name, "this is not a results file of lm-eval's. Copy it again, or remove it.")
+    if not (companion and _is_results(results) and _task_and_time(content, results)[0]):
+        return ToolFile(_runs(content, None), content.notices)
+    return ToolFile(_runs(content, results), content.notices, [companion])
 
 
 def _is_sample(row: Any) -> bool:
@@ -76,15 +75,26 @@ def _is_results(document: Any) -> bool:
 def results_beside(samples: str) -> list[str]:
     """The names that the results file of these samples may have."""
     path = PurePosixPath(samples)
-    match = _SAMPLES_NAME.match(path.name)
-    return [str(path.with_name(f"results_{match[2]}.json{end}")) for end in ("", ".gz")] if match else []
+    if match := _SAMPLES_NAME.match(path.name):
+        # With --output_path X.json, it is X_<time>.json.
+        return [
+            str(path.with_name(f"{start}_{match[2]}.json{end}")) for start in ("results", "*") for end in ("", ".gz")
+        ]
+    return [str(path.with_name("results.json"))] if "__" in path.name else []
+
+
+def _task_and_time(content: Content, results: Any) -> tuple[str, str]:
+    """Older versions call the samples <model_args>_<task>.jsonl, and only the results show where one of those ends."""
+    if match := _SAMPLES_NAME.match(PurePosixPath(content.name).name):
+        return match[1], match[2]
+    start = re.sub("[/=]", "__", text(at(results, "config", "model_args")))
+    return next((task for task in mapping(at(results, "configs")) if content.stem == f"{start}_{task}"), ""), ""
 
 
 def _runs(content: Content, results: Any) -> list[Run]:
     name, rows = content.name, content.json_rows
     path = PurePosixPath(name)
-    match = _SAMPLES_NAME.match(path.name)
-    task, time = match.groups() if match else ("", "")
+    task, time = _task_and_time(content, results)
     config = mapping(at(results, "configs", task))
     documents: dict[str, dict[str, Any]] = defaultdict(dict)  # each one's rows, by filter
     for line, row in rows.items():
@@ -92,13 +102,16 @@ def _runs(content: Content, results: Any) -> list[Run]:
             raise refusal(
                 f"{name}, line {line}", "this is no sample of lm-eval's, which has doc_id and doc. Remove it."
             )
-        scorings, kind = documents[as_id(text(row["doc_id"]))], text(row.get("filter")) or "none"
+        scorings = documents[as_id(text(row["doc_id"]))]
+        kind = text(row.get("filter")) or ("none" if "metrics" in row else _unnamed_filter(config, len(scorings)))
         if kind in scorings:
             message = f"document {text(row['doc_id'])} stands twice for the filter {quoted(kind)}."
             raise refusal(f"{name}, line {line}", f"{message} A copy is no repeat: keep one run in each file.")
         scorings[kind] = row
     trials = [_trial(case, scorings, config) for case, scorings in sorted(documents.items())]
-    model = text(at(results, "model_name") or at(results, "config", "model"))
+    arguments = _arguments(at(results, "config", "model_args")) if not time else None
+    named = at(results, "model_name") or at(arguments, "pretrained") or at(arguments, "model")
+    model = text(named or at(results, "config", "model"))
     # A document holds its question beside its metadata.
     prose = {key for trial in trials for key, value in trial.metadata.items() if value.count(" ") >= _WORDS_OF_PROSE}
     for trial in trials:
@@ -107,7 +120,7 @@ def _runs(content: Content, results: Any) -> list[Run]:
         origin = [cache, trial.output] if (cache := at(results, "config", "use_cache")) else time or path.name
         trial.record = digest(task, origin, trial.case, model or path.parent.name)
         trial.remarks += [] if model else [remarks.NO_RESULTS_FILE]
-    folder = path.parent.name.strip(".") if match else ""
+    folder = path.parent.name.strip(".") if time else ""
     shots = at(results, "n-shot", task)
     run = Run(
         tool=TOOL,
@@ -133,6 +146,14 @@ def _runs(content: Content, results: Any) -> list[Run]:
         summary_method="It covers the whole run and counts partial credit.",
     )
     return [run]
+
+
+def _unnamed_filter(config: dict[str, Any], position: int) -> str:
+    """Older versions write a row for each filter, in the order of the task's list, and do not say which."""
+    names = [text(at(each, "name")) for each in sequence(config.get("filter_list"))]
+    if position < len(names):
+        return names[position]
+    return f"filter-{position + 1}" if position else "none"
 
 
 def _senses(trials: list[Trial], config: dict[str, Any], is_higher: dict[str, Any]) -> dict[str, Direction]:
@@ -169,13 +190,18 @@ def _arguments(arguments: Any) -> Any:
     return {key.strip(): value for key, _, value in (pair.partition("=") for pair in arguments.split(",")) if value}
 
 
+def _unlisted_metrics(row: dict[str, Any], declared: list[Any]) -> list[Any]:
+    """In older versions, whatever a row holds beside its usual fields is a metric."""
+    return [metric for metric in declared if text(metric) in row] or [key for key in row if key not in _FIELDS]
+
+
 def _trial(case: str, scorings: dict[str, Any], config: dict[str, Any]) -> Trial:
     first = scorings[min(scorings)]
     declared = [at(metric, "metric") for metric in sequence(config.get("metric_list"))]
     scores = {
         as_id(text(metric) if kind == "none" else f"{text(metric)},{kind}"): number(row.get(text(metric)))
         for kind, row in sorted(scorings.items())
-        for metric in sequence(row.get("metrics")) or [metric for metric in declared if text(metric) in row]
+        for metric in sequence(row.get("metrics")) or _unlisted_metrics(row, declared)
     }
     answers = [text(answer) for request in sequence(first.get("resps")) for answer in sequence(request)]
     prompt = at(first, "arguments", "gen_args_0", "arg_0")

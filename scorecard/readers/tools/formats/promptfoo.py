@@ -8,9 +8,11 @@ from scorecard.base.errors import refusal
 from scorecard.base.notices import questions, remarks
 from scorecard.base.places import described
 from scorecard.readers.reader import Content, ToolFile
+from scorecard.readers.tools.formats import promptfoo_version_2
 from scorecard.readers.tools.formats.promptfoo_cases import TOOL, VERDICT, PromptfooTest, case_names, likeness
 from scorecard.readers.tools.formats.promptfoo_grading import add_grading, checks_that_ran, scores_of
 from scorecard.readers.tools.json_fields import amount, as_id, at, digest, mapping, sequence, short_values, text, whole
+from scorecard.readers.tools.records import is_left_to_tables
 from scorecard.readers.tools.run import (
     Run,
     Settings,
@@ -33,11 +35,15 @@ _STRIPPED = "[prompt stripped]"
 
 
 def matches(content: Content) -> bool:
+    if promptfoo_version_2.matches(content.json_document):
+        return not is_left_to_tables(content, FORMAT)
     return _is_export(content.json_document) or _is_row(content.first_json_row)
 
 
 def read(content: Content) -> ToolFile:
-    if _is_export(document := content.json_document):
+    if promptfoo_version_2.matches(document := content.json_document):
+        document = promptfoo_version_2.upgraded(content.name, document)
+    if _is_export(document):
         rows = dict(enumerate(document["results"]["results"], start=1))
         return ToolFile(_runs(content.name, rows, document), content.notices)
     return ToolFile(_runs(content.name, content.json_rows), content.notices)

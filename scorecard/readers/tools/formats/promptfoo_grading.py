@@ -76,7 +76,8 @@ def add_grading(trial: Trial, row: Any, ran: Collection[str]) -> None:
         trial.questions[questions.CRASHED_CHECK] = TrialQuestion(_resting_on(broken, failed, row))
     elif failed and row["success"] and not any(at(result, "assertion", "type") == _HUMAN for result in results):
         trial.remarks.append(remarks.PASSED_BY_THRESHOLD)
-    if row["success"] and not results and not test.get("assert"):
+    has_no_assertion = not test.get("assert") or at(row, "gradingResult", "reason") == "No assertions"
+    if row["success"] and not results and has_no_assertion:
         trial.questions[questions.UNGRADED] = TrialQuestion((VERDICT, "score"))
     if own := [each for each in sequence(test.get("assert")) if _is_judged_by_itself(each, row)]:
         named = (score_name(text(metric)) for each in own if (metric := at(each, "metric")))

@@ -1,0 +1,100 @@
+"""Ragas' result as a table: the fields of each sample, then a column for each metric. It names no model."""
+
+import re
+
+from scorecard.base.notices import remarks
+from scorecard.base.quantity import kind_called
+from scorecard.base.units import words_of
+from scorecard.readers.cells.titles import is_about_rows
+from scorecard.readers.reader import Content, ToolFile
+from scorecard.readers.tools.cases import name_cases
+from scorecard.readers.tools.directions import harms_among
+from scorecard.readers.tools.json_fields import as_id, digest, mapping, short_values
+from scorecard.readers.tools.records import Record, as_score, is_blank, is_left_to_tables, json_records, table_records
+from scorecard.readers.tools.run import Run, Trial, doubt_empty_answer, file_setting
+
+FORMAT = "ragas"
+SUFFIXES = (".csv", ".json", ".jsonl")
+
+TOOL = "Ragas"
+_TITLES = ("user_input", "response")
+_METADATA = ("persona_name", "query_style", "query_length")
+_CONTEXT = ("retrieved_contexts", "reference_contexts", "retrieved_context_ids", "reference_context_ids", "reference")
+_FIELDS = frozenset({*_TITLES, *_METADATA, *_CONTEXT, "multi_responses", "rubrics"})
+# Ragas' own graded metrics. On a few samples they often give only 0 and 1, and are no pass or fail for that.
+_GRADED = re.compile(
+    r"(faithfulness|answer_(relevancy|correctness|similarity|accuracy)|semantic_similarity|factual_correctness"
+    r"|(llm_|non_llm_|id_based_)?context_(precision|recall|entity_recall|utilization|relevance)|noise_sensitivity"
+    r"|nv_(accuracy|context_relevance|response_groundedness)|response_groundedness|non_llm_string_similarity"
+    r"|(bleu|chrf|rouge|summary|data_compare|rubrics)_score|(domain_specific|instance|instance_specific)_rubrics)"
+    r"(_with(out)?_\w+)?(\(.*\))?"
+)
+_NO_METRIC = re.compile(r"\b(model|candidate|id|temp(erature)?|top [pk]|tokens?|time|price|usd|kosten|dauer|latenz)\b")
+
+
+def matches(content: Content) -> bool:
+    """Not a table to which someone added a model, a latency or the like, since those would be lost here."""
+    if is_left_to_tables(content, FORMAT) or not (rows := _rows(content)):
+        return False
+    if is_left_to_tables(content, FORMAT, rows[0].fields):
+        return False
+    names = _metrics(rows)
+    is_of_ragas = any(map(_GRADED.fullmatch, names)) or not rows[0].fields.keys().isdisjoint(_CONTEXT)
+    return bool(names) and is_of_ragas and all(_is_a_metric(name, rows) for name in names)
+
+
+def _rows(content: Content) -> list[Record]:
+    if set(_TITLES) <= mapping(content.first_json_row).keys():
+        return json_records(content)
+    return table_records(content, _TITLES)
+
+
+def _metrics(rows: list[Record]) -> list[str]:
+    return list(dict.fromkeys(name for row in rows for name in row.fields if name not in _FIELDS))
+
+
+def _is_a_metric(name: str, rows: list[Record]) -> bool:
+    if _GRADED.fullmatch(name):
+        return True
+    is_a_measure = kind_called(name) in ("duration", "money", "count") or _NO_METRIC.search(" ".join(words_of(name)))
+    scores = (as_score(row.get(name)) for row in rows if not is_blank(row.get(name)))
+    return not (is_a_measure or is_about_rows(name)) and all(score is not None and 0 <= score <= 1 for score in scores)
+
+
+def read(content: Content) -> ToolFile:
+    rows = _rows(content)
+    metrics = {as_id(name): name for name in _metrics(rows)}
+    trials, senses = [_trial(row, metrics) for row in rows], harms_among(metrics)
+    name_cases(trials)
+    for trial in (trial for trial in trials if not trial.output.strip()):
+        doubt_empty_answer(trial, senses)
+    run = Run(
+        tool=TOOL,
+        file=content.name,
+        name=as_id(content.stem),
+        trials=trials,
+        rows=len(rows),
+        loose_settings=file_setting(content.name),
+        likeness=digest(sorted((trial.case, "".join(trial.output.split())) for trial in trials)),
+        records_errors=False,
+        shows_errors_as_empty=True,
+        senses=senses,
+        graded=set(filter(_GRADED.fullmatch, metrics)),
+    )
+    return ToolFile([run], content.notices)
+
+
+def _trial(row: Record, metrics: dict[str, str]) -> Trial:
+    row.require("user_input")
+    asked = row.text("user_input").replace("\r\n", "\n").strip()
+    scores = {name: row.score(title) for name, title in metrics.items()}
+    return Trial(
+        case="",
+        repeat="",
+        question=digest(asked),
+        scores=scores,
+        metadata=short_values({key: row.text(key) for key in _METADATA if key in row.fields}),
+        input=asked,
+        output=row.text("response"),
+        remarks=[remarks.GRADER_FAILED] if None in scores.values() else [],
+    )
