@@ -120,9 +120,8 @@ def _of_the_last_run(assessments: list[Record]) -> list[Record]:
 def _mean(assessments: list[Record]) -> float | None:
     """A scorer of retrieval gives a value for each document."""
     feedback = [each.inner("feedback") for each in assessments]
-    scores = [
-        score for each in feedback if not each.get("error") and (score := as_score(each.get("value"))) is not None
-    ]
+    values = [as_score(each.get("value")) for each in feedback if not each.get("error")]
+    scores = [value for value in values if value is not None]
     return number(math.fsum(scores) / len(scores)) if scores and len(scores) == len(feedback) else None
 
 

@@ -51,10 +51,7 @@ def matches(content: Content) -> bool:
 def _rows(content: Content) -> list[Record]:
     if set(_TITLES) <= mapping(content.first_json_row).keys():
         return json_records(content)
-    rows = table_records(content, _TITLES)
-    for row in rows:
-        row.fields.update({key: unpacked(row.get(key)) for key in ("input", "metadata") if key in row.fields})
-    return rows
+    return table_records(content, _TITLES)
 
 
 def read(content: Content) -> ToolFile:
@@ -103,15 +100,15 @@ def _trial(row: Record) -> Trial:
     return Trial(
         case=case,
         repeat=repeat,
-        question=digest(row.get("input")),
+        question=digest(unpacked(row.get("input"))),
         scores={name: _score(each) for name, each in annotations.items() if not _is_only_a_word(each)},
-        metadata=short_values(row.get("metadata")),
+        metadata=short_values(unpacked(row.get("metadata"))),
         error=error,
         latency_ms=row.amount("latency_ms") or None,
         latency_source="latency_ms",
         tokens=token_classes(row.amount("prompt_token_count"), 0, row.amount("completion_token_count"), 0, 0),
         record=digest(case, repeat, began) if began else "",
-        input=row.text("input"),
+        input=text(unpacked(row.get("input"))),
         output=row.text("output"),
         reason="\n".join(filter(None, (annotation.text("explanation") for annotation in annotations.values()))),
         remarks=[remarks.GRADER_FAILED] if has_crashed else [],
