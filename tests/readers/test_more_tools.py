@@ -119,10 +119,12 @@ def test_a_table_with_an_added_column_is_left_to_the_table_reader(added):
 
 
 @pytest.mark.parametrize("tool", ["mlflow", "phoenix"])
-def test_so_is_one_of_mlflow_or_phoenix(tool):
+def test_so_is_one_of_mlflow_or_phoenix_unless_the_column_is_a_note(tool):
     (text,) = samples(tool)[1].values()
     header, *rows = text.splitlines()
     assert survey({"m.csv": "\n".join([f"model,{header}", *(f"a,{row}" for row in rows)]).encode()}).exports == []
+    noted = Read({"m.csv": "\n".join([f"topic,{header}", *(f"bills,{row}" for row in rows)])}, texts=True)
+    assert (set(noted.column("topic")), noted.imported.trials["errored"].sum()) == ({"bills"}, 1)
 
 
 @pytest.mark.parametrize(
@@ -306,6 +308,7 @@ def test_lm_evals_older_samples_are_named_by_the_results_of_their_own_run_only()
         ({"r.json": pydantic_report(pydantic_case(), 7)}, "entry 2 of cases: found 7, expected an object"),
         ({"r.json": pydantic_report(pydantic_case(task_duration=-1))}, "expected a number of 0 or more"),
         ({"m.csv": as_csv(ragas_rows(faithfulness=[1, "high"]))}, 'row 3, faithfulness: found the text "high"'),
+        ({"m.csv": as_csv(ragas_rows(faithfulness=[1])) + "Average,,,1\n"}, 'row 3: the row "Average" seems to sum'),
         ({"m.json": [phoenix_row(), phoenix_row()]}, "Keep one experiment in each file"),
         ({"m.json": [phoenix_row(example_id=None)]}, "row 1, example_id: found no value"),
         ({"t.jsonl": lines([trace(state="FINE")])}, "expected OK, ERROR or IN_PROGRESS"),

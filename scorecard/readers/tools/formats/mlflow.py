@@ -6,10 +6,11 @@ from typing import Any
 from scorecard.base.errors import refusal
 from scorecard.base.notices import remarks
 from scorecard.readers.reader import Content, ToolFile
+from scorecard.readers.tools.additions import is_a_note, refuse_totals
 from scorecard.readers.tools.cases import name_cases
 from scorecard.readers.tools.directions import harms_among
 from scorecard.readers.tools.formats.mlflow_trace import Trace, read_trace
-from scorecard.readers.tools.json_fields import as_id, at, mapping
+from scorecard.readers.tools.json_fields import as_id, at, mapping, short_values
 from scorecard.readers.tools.python_repr import read_repr
 from scorecard.readers.tools.records import Record, is_left_to_tables, json_records, table_records, unpacked
 from scorecard.readers.tools.run import Run, file_setting
@@ -32,7 +33,11 @@ def matches(content: Content) -> bool:
         return True
     titles = rows[0].fields.keys() if (rows := _rows(content)) else set[str]()
     is_whole = "trace" in titles or {*_NESTED, "request"} <= titles
-    return is_whole and all(title in _FIELDS or "/" in title for title in titles)
+    return is_whole and all(is_a_note(title, rows) for title in _added(rows[0]))
+
+
+def _added(row: Record) -> dict[str, Any]:
+    return {title: cell for title, cell in row.fields.items() if title not in _FIELDS and "/" not in title}
 
 
 def _is_a_trace(value: Any) -> bool:
@@ -49,7 +54,10 @@ def read(content: Content) -> ToolFile:
     if _is_a_trace(content.first_json_row):
         traces = [read_trace(row, {}) for row in json_records(content)]
     else:
-        traces = [read_trace(_trace_in(row), row.fields) for row in _rows(content)]
+        refuse_totals(rows := _rows(content))
+        traces = [read_trace(_trace_in(row), row.fields) for row in rows]
+        for trace, row in zip(traces, rows, strict=True):
+            trace.trial.metadata |= short_values(_added(row))
     by_run: dict[str, list[Trace]] = defaultdict(list)
     for trace in (trace for trace in traces if not trace.is_of_a_scorer):
         by_run[trace.run].append(trace)

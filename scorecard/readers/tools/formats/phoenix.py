@@ -10,6 +10,7 @@ from scorecard.base.errors import refusal
 from scorecard.base.notices import remarks
 from scorecard.base.wording import quoted
 from scorecard.readers.reader import Content, ToolFile
+from scorecard.readers.tools.additions import is_a_note, refuse_totals
 from scorecard.readers.tools.directions import harms_among
 from scorecard.readers.tools.json_fields import as_id, digest, mapping, short_values, text
 from scorecard.readers.tools.records import (
@@ -45,7 +46,11 @@ def matches(content: Content) -> bool:
     """Not a table to which someone added a model or a cost, since those would be lost here."""
     if is_left_to_tables(content, FORMAT) or not (rows := _rows(content)):
         return False
-    return all(title in _FIELDS or _ANNOTATION.fullmatch(title) for title in rows[0].fields)
+    return all(is_a_note(title, rows) for title in _added(rows[0]))
+
+
+def _added(row: Record) -> dict[str, Any]:
+    return {title: cell for title, cell in row.fields.items() if not (title in _FIELDS or _ANNOTATION.fullmatch(title))}
 
 
 def _rows(content: Content) -> list[Record]:
@@ -55,7 +60,7 @@ def _rows(content: Content) -> list[Record]:
 
 
 def read(content: Content) -> ToolFile:
-    rows = _rows(content)
+    refuse_totals(rows := _rows(content))
     trials: dict[tuple[str, str], Trial] = {}
     for row in rows:
         trial = _trial(row)
@@ -102,7 +107,7 @@ def _trial(row: Record) -> Trial:
         repeat=repeat,
         question=digest(unpacked(row.get("input"))),
         scores={name: _score(each) for name, each in annotations.items() if not _is_only_a_word(each)},
-        metadata=short_values(unpacked(row.get("metadata"))),
+        metadata=short_values(_added(row)) | short_values(unpacked(row.get("metadata"))),
         error=error,
         latency_ms=row.amount("latency_ms") or None,
         latency_source="latency_ms",

@@ -3,10 +3,8 @@
 import re
 
 from scorecard.base.notices import remarks
-from scorecard.base.quantity import kind_called
-from scorecard.base.units import words_of
-from scorecard.readers.cells.titles import is_about_rows
 from scorecard.readers.reader import Content, ToolFile
+from scorecard.readers.tools.additions import is_about_the_call, refuse_totals
 from scorecard.readers.tools.cases import name_cases
 from scorecard.readers.tools.directions import harms_among
 from scorecard.readers.tools.json_fields import as_id, digest, mapping, short_values
@@ -29,7 +27,6 @@ _GRADED = re.compile(
     r"|(bleu|chrf|rouge|summary|data_compare|rubrics)_score|(domain_specific|instance|instance_specific)_rubrics)"
     r"(_with(out)?_\w+)?(\(.*\))?"
 )
-_NO_METRIC = re.compile(r"\b(model|candidate|id|temp(erature)?|top [pk]|tokens?|time|price|usd|kosten|dauer|latenz)\b")
 
 
 def matches(content: Content) -> bool:
@@ -56,13 +53,12 @@ def _metrics(rows: list[Record]) -> list[str]:
 def _is_a_metric(name: str, rows: list[Record]) -> bool:
     if _GRADED.fullmatch(name):
         return True
-    is_a_measure = kind_called(name) in ("duration", "money", "count") or _NO_METRIC.search(" ".join(words_of(name)))
     scores = (as_score(row.get(name)) for row in rows if not is_blank(row.get(name)))
-    return not (is_a_measure or is_about_rows(name)) and all(score is not None and 0 <= score <= 1 for score in scores)
+    return not is_about_the_call(name) and all(score is not None and 0 <= score <= 1 for score in scores)
 
 
 def read(content: Content) -> ToolFile:
-    rows = _rows(content)
+    refuse_totals(rows := _rows(content))
     metrics = {as_id(name): name for name in _metrics(rows)}
     trials, senses = [_trial(row, metrics) for row in rows], harms_among(metrics)
     name_cases(trials)
