@@ -50,7 +50,7 @@ def step(form: Form) -> None:
 
 
 def _uploads(form: Form) -> None:
-    title = "Results from promptfoo, Inspect or lm-eval, or a table (CSV, Excel, Parquet, JSON). Zip a folder."
+    title = "Results from an evaluation tool, or a table (CSV, Excel, Parquet, JSON). Zip a folder."
     if arrived := show.dropped_files(title, "results"):
         try:
             with st.spinner("Keeping the files", show_time=True):
