@@ -2,6 +2,7 @@
 
 import json
 
+import pandas as pd
 import pytest
 
 from scorecard.base import limits
@@ -331,3 +332,9 @@ def test_a_cell_is_never_executed(tmp_path):
     cell = f"open({json.dumps(str(tmp_path / 'made'))}, 'w')"
     assert "no list or dict" in refused({"t.csv": as_csv([trace_row(trace(), tags=cell)])})
     assert not list(tmp_path.iterdir())
+
+
+def test_no_tool_decodes_a_parquet_file_to_see_whether_it_is_its_own(monkeypatch):
+    monkeypatch.setattr("scorecard.readers.reader.decode", None)
+    table = pd.DataFrame({"model": ["a"], "case": ["x"], "passed": [True]})
+    assert len(survey({"t.parquet": table.to_parquet()}).groups) == 1

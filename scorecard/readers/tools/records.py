@@ -17,7 +17,7 @@ from scorecard.readers.sizes import check_csv
 from scorecard.readers.table import ONLY_A_HEADER, WantedColumns, title_key
 from scorecard.readers.tables import excel_table, parquet_table
 from scorecard.readers.tables.csv_table import find_layout, read_rows
-from scorecard.readers.tools.json_fields import number, text
+from scorecard.readers.tools.json_fields import mapping, number, text
 
 _TOP = 200_000  # characters, within which a header stands
 _PANDAS_INDEX = re.compile(r"(?i)|unnamed: \d+|index|__index_level_\d+__")
@@ -106,6 +106,11 @@ def is_left_to_tables(content: Content, tool_format: str, titles: Collection[str
         return False
     says_the_case = source.case or "case" not in source.columns.of("case") or "case" in map(title_key, titles)
     return bool(says_the_case or source.records or source.sheet)
+
+
+def first_json_row(content: Content) -> dict[str, Any]:
+    """Without trying to decode a Parquet file as text, which takes longer than reading it."""
+    return {} if parquet_table.matches(content) else mapping(content.first_json_row)
 
 
 def json_records(content: Content) -> list[Record]:

@@ -12,7 +12,14 @@ from scorecard.readers.tools.directions import harms_among
 from scorecard.readers.tools.formats.mlflow_trace import Trace, read_trace
 from scorecard.readers.tools.json_fields import as_id, at, mapping, short_values
 from scorecard.readers.tools.python_repr import read_repr
-from scorecard.readers.tools.records import Record, is_left_to_tables, json_records, table_records, unpacked
+from scorecard.readers.tools.records import (
+    Record,
+    first_json_row,
+    is_left_to_tables,
+    json_records,
+    table_records,
+    unpacked,
+)
 from scorecard.readers.tools.run import Run, file_setting
 
 FORMAT = "mlflow"
@@ -29,7 +36,7 @@ def matches(content: Content) -> bool:
     """Not a table to which someone added a model or the like, since that would be lost here."""
     if is_left_to_tables(content, FORMAT):
         return False
-    if _is_a_trace(content.first_json_row):
+    if _is_a_trace(first_json_row(content)):
         return True
     titles = rows[0].fields.keys() if (rows := _rows(content)) else set[str]()
     is_whole = "trace" in titles or {*_NESTED, "request"} <= titles
@@ -45,13 +52,13 @@ def _is_a_trace(value: Any) -> bool:
 
 
 def _rows(content: Content) -> list[Record]:
-    if set(_TITLES) <= mapping(content.first_json_row).keys():
+    if set(_TITLES) <= first_json_row(content).keys():
         return json_records(content)
     return table_records(content, _TITLES)
 
 
 def read(content: Content) -> ToolFile:
-    if _is_a_trace(content.first_json_row):
+    if _is_a_trace(first_json_row(content)):
         traces = [read_trace(row, {}) for row in json_records(content)]
     else:
         refuse_totals(rows := _rows(content))

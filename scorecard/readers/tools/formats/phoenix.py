@@ -12,10 +12,11 @@ from scorecard.base.wording import quoted
 from scorecard.readers.reader import Content, ToolFile
 from scorecard.readers.tools.additions import is_a_note, refuse_totals
 from scorecard.readers.tools.directions import harms_among
-from scorecard.readers.tools.json_fields import as_id, digest, mapping, short_values, text
+from scorecard.readers.tools.json_fields import as_id, digest, short_values, text
 from scorecard.readers.tools.records import (
     Record,
     as_score,
+    first_json_row,
     is_blank,
     is_left_to_tables,
     is_verdict,
@@ -54,7 +55,7 @@ def _added(row: Record) -> dict[str, Any]:
 
 
 def _rows(content: Content) -> list[Record]:
-    if set(_TITLES) <= mapping(content.first_json_row).keys():
+    if set(_TITLES) <= first_json_row(content).keys():
         return json_records(content)
     return table_records(content, _TITLES)
 

@@ -7,8 +7,16 @@ from scorecard.readers.reader import Content, ToolFile
 from scorecard.readers.tools.additions import is_about_the_call, refuse_totals
 from scorecard.readers.tools.cases import name_cases
 from scorecard.readers.tools.directions import harms_among
-from scorecard.readers.tools.json_fields import as_id, digest, mapping, short_values
-from scorecard.readers.tools.records import Record, as_score, is_blank, is_left_to_tables, json_records, table_records
+from scorecard.readers.tools.json_fields import as_id, digest, short_values
+from scorecard.readers.tools.records import (
+    Record,
+    as_score,
+    first_json_row,
+    is_blank,
+    is_left_to_tables,
+    json_records,
+    table_records,
+)
 from scorecard.readers.tools.run import Run, Trial, doubt_empty_answer, file_setting
 
 FORMAT = "ragas"
@@ -41,7 +49,7 @@ def matches(content: Content) -> bool:
 
 
 def _rows(content: Content) -> list[Record]:
-    if set(_TITLES) <= mapping(content.first_json_row).keys():
+    if set(_TITLES) <= first_json_row(content).keys():
         return json_records(content)
     return table_records(content, _TITLES)
 
