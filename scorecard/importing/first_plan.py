@@ -19,6 +19,7 @@ from scorecard.importing.survey import survey
 from scorecard.plan.models.answers import Answers, faults_in
 from scorecard.plan.models.validation import Written
 from scorecard.readers.files import File, FileTree
+from scorecard.readers.memo import parsing_once
 from scorecard.readers.tables import frame_table
 from scorecard.readers.tables.writing import as_csv
 from scorecard.selection.outcome import select
@@ -81,6 +82,7 @@ def guessed(files: Mapping[str, bytes], in_folders: set[str], choices: Choices) 
     return GuessedResults(imported, sources)
 
 
+@parsing_once()
 def for_paths(paths: Sequence[Path], output: Path, choices: Choices) -> FirstPlan:
     """Its paths start at the folder of `output`."""
     files, in_folders = collect(paths, output)
@@ -90,6 +92,7 @@ def for_paths(paths: Sequence[Path], output: Path, choices: Choices) -> FirstPla
     return FirstPlan(text, imported, [*(each.message for each in questions), *todo])
 
 
+@parsing_once()
 def for_frame(frame: pd.DataFrame, choices: Choices) -> FirstPlan:
     """Its source names no file, so it is loaded with `trials=`."""
     table = as_csv(frame_table.flattened(frame))

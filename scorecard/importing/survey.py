@@ -4,10 +4,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
+from typing import Any
 
 import pandas as pd
 
 from scorecard.base import limits
+from scorecard.base.categories import TEXT, categories_of, codes_of
 from scorecard.base.columns import FILE_NAME, KEYS, SUCCESS
 from scorecard.base.errors import LimitError, Problems, ScorecardError, refusal
 from scorecard.base.wording import count, printable, quoted, series
@@ -15,7 +17,7 @@ from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.profile import ColumnProfile
 from scorecard.readers.cells.texts import as_text
 from scorecard.readers.cells.titles import may_hold_errors, names_a_measure
-from scorecard.readers.cells.totals import is_label
+from scorecard.readers.cells.totals import labels_among
 from scorecard.readers.files import FileTree
 from scorecard.readers.formats import SUFFIXES, file_stem, read_results
 from scorecard.readers.reader import NoTrials, ResultFile, TableFile, ToolFile
@@ -50,11 +52,7 @@ class TableGroup:
         """All rows as text, with the file's name."""
         frames = [
             pd.DataFrame(
-                {
-                    title: as_text(table.cells[title]).astype("str").str.strip()
-                    for title in self.header
-                    if title in table.cells
-                },
+                {title: _stripped(table.cells[title]) for title in self.header if title in table.cells},
                 index=table.cells.index,
             ).assign(**{FILE_NAME: self.names[path]})
             for path, table in self.tables.items()
@@ -70,7 +68,7 @@ class TableGroup:
         """Without rows called Total or the like, whose 0.7 would hide that a column holds pass or fail."""
         cells = self.cells
         for title in self.header[:3]:
-            if labels := list(filter(is_label, cells[title].unique().tolist())):
+            if labels := labels_among(cells[title]):
                 cells = cells[~cells[title].isin(labels)]
         return {title: ColumnProfile.of(cells[title]) for title in self.header}
 
@@ -155,6 +153,13 @@ def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets:
     if passed := [printable(name) for name in sorted(idle.keys() - companions)]:
         found.notes.append(f"Passed over {count(len(passed), 'file')}, as not results: {series(passed)}.")
     return found
+
+
+def _stripped(cells: "pd.Series[Any]") -> "pd.Series[str]":
+    if cells.dtype == TEXT:
+        return cells.fillna("").str.strip()
+    texts = as_text(cells)
+    return pd.Series(categories_of(texts).str.strip().array.take(codes_of(texts)), cells.index)
 
 
 def _spelled_out_size(cells: pd.DataFrame) -> int:

@@ -8,7 +8,8 @@ from scorecard.plan.models.fields import composed
 from scorecard.plan.models.source import Source
 from scorecard.readers.archives import gunzipped
 from scorecard.readers.files import File, Folder
-from scorecard.readers.reader import Content, Reader, ResultFile
+from scorecard.readers.memo import keep, memo_of
+from scorecard.readers.reader import Content, Reader, ResultFile, TableFile
 from scorecard.readers.tables import csv_table, excel_table, parquet_table, record_table, yaml_table
 from scorecard.readers.text import decode
 from scorecard.readers.tools.formats import (
@@ -54,14 +55,17 @@ def read_results(file: File, source: Source | None, beside: Callable[[str], File
     Without a source, the file has no plan yet.
     """
     data, is_unplanned, source = gunzipped(file.name, file.data), source is None, source or Source()
-    content = Content(file.name, file_stem(file.name), data, source, beside, is_unplanned)
+    content = Content(file.name, file_stem(file.name), data, source, beside, is_unplanned, memo_of(file.name, data))
     for reader in sorted(READERS, key=lambda reader: source.format != reader.FORMAT):
         if not reader.matches(content):
             continue
         if source.format not in (None, reader.FORMAT):
             cause = f"the plan says format: {source.format}, but the content is {reader.FORMAT}."
             raise refusal(file.name, f"{cause} Remove format.")
-        return reader.read(content)
+        found = reader.read(content)
+        if isinstance(found, TableFile):  # a tool's trials take far less room than its parsed file
+            keep(file.name, data, content.memo)
+        return found
     if not content.archive:
         decode(file.name, content.data)  # which says why it is no text
     cause = "this zip archive is no Excel workbook (.xlsx) and no Inspect log."

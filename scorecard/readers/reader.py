@@ -13,6 +13,7 @@ from scorecard.plan.models.source import Source
 from scorecard.readers.archives import Zip
 from scorecard.readers.documents.json_values import looks_like_json, read_values, rows_of
 from scorecard.readers.files import File
+from scorecard.readers.memo import Memo
 from scorecard.readers.sizes import check_json_size
 from scorecard.readers.table import Table, WantedColumns
 from scorecard.readers.text import ZIP, decode
@@ -31,13 +32,17 @@ class Content:
     source: Source
     beside: Callable[[str], File | None]  # opens another file of the study by its name
     is_unplanned: bool = False  # so that a reader may guess what a plan would say
+    memo: Memo = field(default_factory=Memo)  # only for what is the same under any plan
 
     @cached_property
     def archive(self) -> Zip | None:
         return Zip(self.name, self.data) if self.data.startswith(ZIP) else None
 
-    @cached_property
+    @property
     def _decoded(self) -> tuple[str, list[Notice]]:
+        return self.memo.get("text", self._decode)
+
+    def _decode(self) -> tuple[str, list[Notice]]:
         try:
             return decode(self.name, self.data)
         except ScorecardError:  # it may be in a binary format
@@ -52,9 +57,12 @@ class Content:
         """On the encoding of its text."""
         return self._decoded[1]
 
-    @cached_property
+    @property
     def json_values(self) -> dict[int, Any]:
         """By the line on which each starts."""
+        return self.memo.get("json", self._read_json)
+
+    def _read_json(self) -> dict[int, Any]:
         if looks_like_json(self.data[:1000].decode(errors="ignore")):
             check_json_size(self.name, len(self.data))  # before the text doubles what it takes
         return read_values(self.name, self.text) if looks_like_json(self.text) else {}

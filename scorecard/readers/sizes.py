@@ -32,6 +32,11 @@ def _count(codes: NDArray[np.uint8], marks: str) -> int:
     return sum(int(np.count_nonzero(codes == ord(mark))) for mark in marks)
 
 
+def _at_most(text: str, marks: str) -> int:
+    """With those in quotes, which is far quicker to count."""
+    return sum(text.count(mark) for mark in marks if mark in text)
+
+
 def check_json_size(name: str, size: int) -> None:
     if size > limits.JSON_BYTES:
         raise past_limit(name, f"a JSON file may be up to {limits.JSON_BYTES // limits.MEGABYTE} MB. Split it.")
@@ -40,6 +45,8 @@ def check_json_size(name: str, size: int) -> None:
 def check_json(name: str, text: str) -> None:
     check_json_size(name, len(text))
     if len(text) < limits.JSON_CONTAINERS // 10:
+        return
+    if _at_most(text, "[{") <= limits.JSON_CONTAINERS and _at_most(text, ",") <= limits.JSON_VALUES:
         return
     containers = values = 0
     for codes in _outside_quotes(text, has_escapes=True):
@@ -54,7 +61,7 @@ def check_csv(name: str, text: str) -> None:
     """Empty rows count, since each takes its time."""
     most, end = limits.TRIALS + limits.ROWS_ABOVE_HEADER + 1, "\n" if "\n" in text else "\r"
     rows = 0
-    for codes in _outside_quotes(text, has_escapes=False) if len(text) > most else ():
+    for codes in _outside_quotes(text, has_escapes=False) if len(text) > most and _at_most(text, end) > most else ():
         if (rows := rows + _count(codes, end)) > most:
             raise too_many_rows(name)
 

@@ -126,15 +126,11 @@ def _with_the_file(group: TableGroup, ids: list[str]) -> list[str]:
 def _is_setting(group: TableGroup, title: str) -> bool:
     word = title_key(title)
     is_result = any(part in word for part in ("token", "attempt", "output", "response", "answer", "cost", "judge"))
-    distinct = group.cells[title].nunique()
+    if is_result or not any(part in word for part in vocabulary.SETTING):
+        return False
     # `prompt_length` and `model_reply` differ in nearly every row.
-    is_few = word == "prompt" or distinct <= max(2, min(_MOST_SETTINGS, len(group.cells) / 2))
-    return (
-        any(part in word for part in vocabulary.SETTING)
-        and not is_result
-        and is_few
-        and not group.profiles[title].units
-    )
+    is_few = word == "prompt" or group.cells[title].nunique() <= max(2, min(_MOST_SETTINGS, len(group.cells) / 2))
+    return is_few and not group.profiles[title].units
 
 
 def _differs_elsewhere(group: TableGroup, all_groups: Sequence[TableGroup], model: str, title: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,14 @@ from scorecard.readers.cells.arrow_texts import may_be_no_name
 from scorecard.readers.table import Table
 
 NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
+_MANY = 1_000
+# Arrow makes a float of a whole number only up to 2**53, and so far both are spelled alike.
+_ARROW_TYPES: dict[frozenset[type], Any] = {
+    frozenset({bool}): pa.bool_(),
+    frozenset({int}): pa.int64(),
+    frozenset({float}): pa.float64(),
+    frozenset({int, float}): pa.float64(),
+}
 
 
 def as_text(cells: "pd.Series[Any]") -> "pd.Series[Any]":
@@ -24,6 +33,8 @@ def as_text(cells: "pd.Series[Any]") -> "pd.Series[Any]":
 
 
 def _codes_and_texts(cells: "pd.Series[Any]") -> tuple[Any, list[str]]:
+    if cells.dtype == object and (found := _of_one_kind(cells.to_numpy())):
+        return found
     if cells.dtype == object or (isinstance(cells.dtype, pd.ArrowDtype) and cells.dtype.pyarrow_dtype.num_fields):
         # Value by value, since True equals 1 and a list cannot be hashed.
         cells = pd.Series([_text(value) for value in cells], index=cells.index, dtype=TEXT)
@@ -36,6 +47,17 @@ def _codes_and_texts(cells: "pd.Series[Any]") -> tuple[Any, list[str]]:
         codes, distinct = pd.factorize(cells.array if cells.dtype == TEXT else cells)
     texts = distinct.tolist() if isinstance(distinct.dtype, pd.StringDtype) else map(_text, distinct.to_numpy())
     return codes, [*texts, ""] if codes.min(initial=0) < 0 else list(texts)
+
+
+def _of_one_kind(values: Any) -> tuple[Any, list[str]] | None:
+    """The same as value by value, for many numbers or many booleans with or without gaps."""
+    if len(values) < _MANY or (kinds := frozenset(map(type, values)) - {NoneType}) not in _ARROW_TYPES:
+        return None
+    try:
+        encoded = pa.array(values, _ARROW_TYPES[kinds]).dictionary_encode(null_encoding="encode")
+    except (pa.ArrowInvalid, OverflowError):  # a whole number that does not fit
+        return None
+    return encoded.indices.to_numpy(), list(map(_text, encoded.dictionary.to_pylist()))
 
 
 def _text(value: object) -> str:

@@ -74,10 +74,15 @@ def _labels_in(column: "pd.Series[Any]", names: Collection[str]) -> dict[Any, st
     else:
         cells = as_text(column)
         texts = pd.Series(cells.cat.categories, dtype=TEXT)
+    spellings = labels_among(texts, names)
+    return cells[cells.isin(spellings)].head(_MOST_SUSPECTS).to_dict() if spellings else {}
+
+
+def labels_among(texts: "pd.Series[str]", names: Collection[str] = ()) -> list[str]:
+    """Each once. No text may be missing."""
     possible = pa.array(texts).filter(~ends_in_a_digit(texts))
     possible = possible.filter(pc.match_substring_regex(possible, _WORDS, ignore_case=True)).unique()
-    spellings = [text for text in possible.to_pylist() if is_label(text, names)]
-    return cells[cells.isin(spellings)].head(_MOST_SUSPECTS).to_dict() if spellings else {}
+    return [text for text in possible.to_pylist() if is_label(text, names)]
 
 
 def is_label(text: str, names: Collection[str] = ()) -> bool:

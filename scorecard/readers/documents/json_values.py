@@ -10,11 +10,12 @@ from scorecard.readers.documents.json_document import repeated_key, unparsed
 from scorecard.readers.sizes import check_json
 from scorecard.readers.table import too_many_rows
 
+_LARGE = 100_000  # characters. Below it, there is nothing to gain.
 _START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]]|[{\[]\s*$|\{\s*\n|\[\s*\n)')
 _SPACE = re.compile(r"[\s\ufeff]*")
 
 
-class _RepeatedKeyError(Exception):
+class _RepeatedKeyError(ValueError):
     pass
 
 
@@ -38,6 +39,11 @@ def _as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def read_values(name: str, text: str) -> dict[int, Any]:
     """Each value, by the line on which it starts."""
     check_json(name, text)
+    if len(text) >= _LARGE:
+        from scorecard.readers.documents.json_lines import read_lines
+
+        if lines := read_lines(text, json.JSONDecoder(object_pairs_hook=_as_object).decode):
+            return lines
     values: dict[int, Any] = {}
     try:
         _read_into(values, name, text)

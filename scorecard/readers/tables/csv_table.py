@@ -17,12 +17,12 @@ import pandas as pd
 from scorecard.base import limits
 from scorecard.base.categories import TEXT
 from scorecard.base.errors import Problems, ScorecardError, refusal
-from scorecard.base.notices.notice import Notice
 from scorecard.base.wording import count
 from scorecard.readers.reader import Content, TableFile
 from scorecard.readers.sizes import check_csv
 from scorecard.readers.table import Table, WantedColumns, locate_columns, rows_above_header, titles_of
 from scorecard.readers.tables.header import BY_THE_PLAN, Fit, find_header, without_headers
+from scorecard.readers.tables.plain_csv import PlainCsv, Shape
 from scorecard.readers.tables.spreadsheet_guard import unguarded
 
 FORMAT = "csv"
@@ -64,33 +64,54 @@ def matches(content: Content) -> bool:
 
 
 def read(content: Content) -> TableFile:
-    check_csv(content.name, content.text)
-    is_ours = content.data.startswith(_OUR_START)
-    return TableFile({None: partial(_table, content.name, content.text, content.notices, is_ours)})
+    content.memo.get("csv is checked", lambda: check_csv(content.name, content.text))
+    return TableFile({None: partial(_table, content)})
 
 
-def _table(
-    name: str, text: str, notices: list[Notice], is_ours: bool, wanted: WantedColumns, problems: Problems
-) -> Table:
+def _table(content: Content, wanted: WantedColumns, problems: Problems) -> Table:
+    name, text, is_ours = content.name, content.text, content.data.startswith(_OUR_START)
     layout = find_layout(text, wanted)
     # Only in a file that we wrote is a leading apostrophe surely a guard against formulas.
     header = [unguarded(title) for title in layout.header] if is_ours else layout.header
     positions = locate_columns(name, header, wanted)
     used = {at for column, at in positions.items() if wanted.and_the_rest or column in wanted.names}
-    skipped, records = read_rows(name, text, layout, used, problems)
-    if is_ours and "\"'" in text:
-        records = ((number, [unguarded(cell) for cell in cells]) for number, cells in records)
+    has_guards = is_ours and "\"'" in text
+    shape = Shape(layout.separator, layout.header_row, len(header))
+    plain = content.memo.get(shape, lambda: PlainCsv(text, shape))
+    if not has_guards and (cells := plain.cells(positions)) is not None:
+        skipped = read_rows(name, plain.top, layout, used, problems)[0]
+    else:
+        skipped, records = read_rows(name, text, layout, used, problems)
+        if has_guards:
+            records = ((number, [unguarded(cell) for cell in cells]) for number, cells in records)
+        cells = _cells(records, positions, len(header))
+    digest = content.memo.get("csv digest", lambda: _digest(text))
+    cells, again = without_headers(name, cells, {column: header[at] for column, at in positions.items()})
+    notices = [*content.notices, *rows_above_header(name, skipped, layout.rows_above + 1), *again]
+    kind = OUR_CSV if is_ours else FORMAT
+    return Table(name, titles_of(header), cells, kind, digest, layout.separator == ",", notices)
+
+
+def _cells(records: Iterator[tuple[int, list[str]]], positions: dict[str, int], width: int) -> pd.DataFrame:
     parts = []
-    at_once = min(_ROWS_AT_ONCE, _CELLS_AT_ONCE // (len(header) + 1))
-    while batch := list(islice(records, at_once)):
+    while batch := list(islice(records, min(_ROWS_AT_ONCE, _CELLS_AT_ONCE // (width + 1)))):
         columns = {column: [cells[position] for _, cells in batch] for column, position in positions.items()}
         parts.append(pd.DataFrame(columns, index=np.array([number for number, _ in batch]), dtype=TEXT))
-    cells = pd.concat(parts or [pd.DataFrame(columns=list(positions), index=pd.Index([], dtype="int64"), dtype=TEXT)])
-    content = hashlib.sha256(text.replace("\r\n", "\n").replace("\r", "\n").strip().encode()).digest()
-    cells, again = without_headers(name, cells, {column: header[at] for column, at in positions.items()})
-    notices = [*notices, *rows_above_header(name, skipped, layout.rows_above + 1), *again]
-    kind = OUR_CSV if is_ours else FORMAT
-    return Table(name, titles_of(header), cells, kind, content, layout.separator == ",", notices)
+    return pd.concat(parts or [pd.DataFrame(columns=list(positions), index=pd.Index([], dtype="int64"), dtype=TEXT)])
+
+
+def _digest(text: str) -> bytes:
+    """Of the text without the space around it, and with any line ends. By pieces, since a copy of it is large."""
+    digest, held, has_begun = hashlib.sha256(), [], False
+    lines = io.IncrementalNewlineDecoder(None, translate=True)
+    for start in range(0, len(text), limits.MEGABYTE):
+        piece = lines.decode(text[start : start + limits.MEGABYTE])
+        piece = piece if has_begun else piece.lstrip()
+        if filled := piece.rstrip():
+            digest.update("".join([*held, filled]).encode())
+            held, has_begun = [], True
+        held.append(piece[len(filled) :])
+    return digest.digest()
 
 
 def read_rows(
@@ -98,7 +119,7 @@ def read_rows(
 ) -> tuple[int, Iterator[tuple[int, list[str]]]]:
     """How many rows stand above the header, and those below it. `used` are the positions that will be read."""
     # Python's reader, because in strict mode it refuses a stray quotation mark. The faster ones
-    # take the following rows for part of that cell, and trials would vanish.
+    # take the following rows for part of that cell, and trials would vanish. They get only plain CSV.
     rows = _numbered_rows(name, text, layout.separator)
     skipped = sum(any(cells) for _, cells in islice(rows, layout.rows_above))
     deque(islice(rows, layout.header_row - layout.rows_above), maxlen=0)

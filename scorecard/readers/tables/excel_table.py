@@ -39,7 +39,7 @@ def matches(content: Content) -> bool:
 
 
 def read(content: Content) -> TableFile:
-    sheets = _read_sheets(content.name, cast(Zip, content.archive))
+    sheets = content.memo.get("sheets", lambda: _read_sheets(content.name, cast(Zip, content.archive)))
     return TableFile({title: partial(_table, content.name, sheets, title) for title in sheets}, _choices(sheets))
 
 

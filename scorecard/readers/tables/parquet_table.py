@@ -13,8 +13,9 @@ import pyarrow.compute as pc
 from scorecard.base import limits
 from scorecard.base.errors import Problems, refusal
 from scorecard.readers.cells.ids import constant
+from scorecard.readers.cells.titles import TRIAL
 from scorecard.readers.reader import Content, TableFile
-from scorecard.readers.table import Table, WantedColumns, locate_columns
+from scorecard.readers.table import Table, WantedColumns, locate_columns, title_key
 from scorecard.readers.tables.parquet_sizes import check_sizes, delta_encoded
 from scorecard.readers.text import PARQUET
 
@@ -31,12 +32,14 @@ def matches(content: Content) -> bool:
 
 
 def read(content: Content) -> TableFile:
-    return TableFile({None: partial(_table, content.name, content.data)})
+    return TableFile({None: partial(_table, content)})
 
 
-def _table(name: str, data: bytes, wanted: WantedColumns, _: Problems) -> Table:
+def _table(content: Content, wanted: WantedColumns, _: Problems) -> Table:
     import pyarrow.parquet as pq
 
+    name, data = content.name, content.data
+    converted: dict[tuple[str, ...], pd.Series[Any]] = content.memo.get("parquet columns", dict)
     try:
         plain = pq.ParquetFile(pa.BufferReader(data))
         paths = list(_paths(plain.schema_arrow))
@@ -44,17 +47,20 @@ def _table(name: str, data: bytes, wanted: WantedColumns, _: Problems) -> Table:
         header = [*map(".".join, paths), *in_folders]
         positions = locate_columns(name, header, wanted)
         found = {column: paths[at] for column, at in positions.items() if at < len(paths)}
-        titles = {column: path[0] for column, path in found.items()}
-        check_sizes(name, data, plain, set(titles.values()))
+        check_sizes(name, data, plain, {path[0] for path in found.values()})
+        new = {column: path for column, path in found.items() if path not in converted}
+        titles = {column: path[0] for column, path in new.items()}
         # As dictionaries, so that a text repeated a million times is held once.
         flat = [title for title in titles.values() if not plain.schema_arrow.field(title).type.num_fields]
         shared = pq.ParquetFile(pa.BufferReader(data), read_dictionary=sorted(set(flat) - delta_encoded(plain)))
-        own_texts = [titles[ids] for ids in wanted.trial_ids if ids in titles and _all_differ(shared, titles[ids])]
+        # Without a plan, by its title. Only one, since each is spelled out.
+        likely_ids = wanted.trial_ids if wanted.names else [each for each in titles if title_key(each) in TRIAL][:1]
+        own_texts = [titles[ids] for ids in likely_ids if ids in titles and _all_differ(shared, titles[ids])]
         stored = _columns(plain, own_texts) | _columns(shared, sorted(set(titles.values()).difference(own_texts)))
         rows = pd.RangeIndex(1, plain.metadata.num_rows + 1)
-        parts = {path: _field(stored[path[0]], path[1:]) for path in found.values()}
+        parts = {path: _field(stored[path[0]], path[1:]) for path in new.values()}
         stored.clear()  # so that each is let go once it is converted
-        converted = {path: _as_cells(parts.pop(path)).set_axis(rows) for path in list(parts)}
+        converted |= {path: _as_cells(parts.pop(path)).set_axis(rows) for path in list(parts)}
         cells = {column: converted[path] for column, path in found.items()}
         cells |= {
             column: constant(in_folders[header[at]], rows) for column, at in positions.items() if at >= len(paths)

@@ -1,28 +1,22 @@
 """JSON Lines, or the records in a JSON document. A dotted path such as `info.cost` names a nested field."""
 
-import hashlib
-import json
 from functools import partial
 from typing import Any
 
-import pandas as pd
-
-from scorecard.base import limits
-from scorecard.base.errors import Problems, refusal
+from scorecard.base.errors import Problems
 from scorecard.base.notices import notes
 from scorecard.base.notices.notice import Notice
 from scorecard.base.places import described
-from scorecard.readers.documents.json_document import too_deep
 from scorecard.readers.documents.json_nesting import guessed_path
 from scorecard.readers.documents.json_records import EVERY, Records, as_pandas_writes, records_at
 from scorecard.readers.documents.json_values import rows_of
 from scorecard.readers.reader import Content, NoTrials, TableFile
 from scorecard.readers.table import Table, WantedColumns, locate_columns
+from scorecard.readers.tables.record_columns import RecordColumns
 
 FORMAT = "json"
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 
-FieldPath = tuple[str, ...]
 _MOST_FIELDS_TO_OFFER = 300
 
 
@@ -47,7 +41,7 @@ def table_in(content: Content, document: Any, entries: dict[int, Any]) -> TableF
     if content.is_unplanned and not (rows and _are_flat(rows)):
         path = guessed_path(document)
     if path:
-        records = records_at(name, document, path)
+        records = content.memo.get(("records", path), lambda: records_at(name, document, path))
     elif rows or isinstance(document, list):
         records = Records(rows or entries)
     elif key := _only_list_in(document):
@@ -60,7 +54,8 @@ def table_in(content: Content, document: Any, entries: dict[int, Any]) -> TableF
             "no records were found in it that look like trials. Export one record for each trial.",
             f"If they stand deeper, give their path in the plan's source, as in records: results.{EVERY}.cases.",
         )
-    return TableFile({None: partial(_table, name, records, notices)}, records=path)
+    columns = content.memo.get(("columns", path), lambda: RecordColumns(name, records.rows))
+    return TableFile({None: partial(_table, name, records, columns, notices)}, records=path)
 
 
 def _are_flat(rows: dict[int, Any]) -> bool:
@@ -76,17 +71,19 @@ def _only_list_in(document: Any) -> str | None:
 
 
 def _table(
-    name: str, found_records: Records, notices: list[Notice], wanted: WantedColumns, problems: Problems
+    name: str,
+    found_records: Records,
+    records: RecordColumns,
+    notices: list[Notice],
+    wanted: WantedColumns,
+    problems: Problems,
 ) -> Table:
-    records, above = found_records
-    odd = [row for row, record in records.items() if not isinstance(record, dict)]
+    rows, above = found_records
     expected = "expected an object with the fields of one trial. Correct it, or remove it."
-    problems.add_many(len(odd), ((f"{name}, row {row}", f"found {described(records[row])}, {expected}") for row in odd))
-    records = {row: record for row, record in records.items() if isinstance(record, dict) and record}
+    faults = ((f"{name}, row {row}", f"found {described(rows[row])}, {expected}") for row in records.odd)
+    problems.add_many(len(records.odd), faults)
 
-    is_leaf: dict[FieldPath, bool] = {}  # false for one that is an object in any record
-    for record in records.values():
-        _note_fields(name, record, (), is_leaf)
+    is_leaf = records.is_leaf
     paths = list(is_leaf)
     if wanted.and_the_rest and len(paths) > _MOST_FIELDS_TO_OFFER:  # most are then ids, and each in few records
         paths = sorted(paths, key=len)[:_MOST_FIELDS_TO_OFFER]
@@ -100,51 +97,9 @@ def _table(
     }
     for column in wanted.names:  # a path through a list, such as choices.0.text
         path = tuple(column.split("."))
-        if (
-            column not in found
-            and path[:1] in is_leaf
-            and any(_at(record, path) is not None for record in records.values())
-        ):
+        if column not in found and path[:1] in is_leaf and records.has(path):
             found[column] = path
-    columns = {column: [_cell(_at(record, path)) for record in records.values()] for column, path in found.items()}
-    cells = pd.DataFrame(columns, index=pd.Index(list(records), dtype="int64"), dtype=object)
-    content = hashlib.sha256()
-    for record in records.values():
-        content.update(_as_json(name, record).encode())
+    digest = records.digest
     header = [title.strip() for title, offered in zip(titles, is_offered, strict=True) if offered]
     inherited = frozenset(column for column, path in found.items() if path[0] in above)
-    return Table(name, header, cells, FORMAT, content.digest(), notices=notices, inherited=inherited)
-
-
-def _note_fields(name: str, record: dict[str, Any], above: FieldPath, is_leaf: dict[FieldPath, bool]) -> None:
-    if len(above) > limits.NESTING:
-        raise refusal(name, too_deep())
-    for key, value in record.items():
-        path = (*above, key)
-        if path not in is_leaf and above and len(is_leaf) >= limits.RECORD_FIELDS:
-            continue  # an object keyed by ids; a plan can still name its fields exactly
-        is_leaf[path] = is_leaf.get(path, True) and not isinstance(value, dict)
-        if len(is_leaf) > 2 * limits.RECORD_FIELDS:
-            raise refusal(name, f"the records have more than {limits.RECORD_FIELDS:,} different fields. Keep fewer.")
-        if isinstance(value, dict):
-            _note_fields(name, value, path, is_leaf)
-
-
-def _at(value: Any, path: FieldPath) -> Any:
-    for step in path:
-        if isinstance(value, list):
-            value = value[int(step)] if step.isdecimal() and int(step) < len(value) else None
-        else:
-            value = value.get(step) if isinstance(value, dict) else None
-    return value
-
-
-def _cell(value: Any) -> Any:
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value
-
-
-def _as_json(name: str, record: dict[str, Any]) -> str:
-    try:
-        return json.dumps(record, sort_keys=True)
-    except RecursionError:
-        raise refusal(name, too_deep()) from None
+    return Table(name, header, records.cells(found), FORMAT, digest, notices=notices, inherited=inherited)
