@@ -77,9 +77,9 @@ simulate: $(INSTALLED)
 simulate-canary: $(INSTALLED)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.canary
 
-# About 10 minutes, on a machine that does nothing else. ARGS chooses among the four.
+# About 15 minutes, on a machine that does nothing else. ARGS chooses among the five.
 bench: $(INSTALLED)
-	missed=0; for each in $(or $(ARGS),evaluating pages reopening resampling); do $(BIN)/python -m benchmarks.$$each || missed=1; done; exit $$missed
+	missed=0; for each in $(or $(ARGS),evaluating reading pages reopening resampling); do $(BIN)/python -m benchmarks.$$each || missed=1; done; exit $$missed
 
 # Needs uv. The lock names no index, so it works with any mirror.
 lock:

@@ -14,27 +14,20 @@ import pandas as pd
 
 import scorecard
 from benchmarks.inputs import write_fixture, write_plan
-from benchmarks.processes import HEADER, Command, Cost, Row, costs, memory_row, time_row
+from benchmarks.processes import HEADER, SCORECARD, Command, Cost, Row, by_hand, costs, memory_row, time_row
 from scorecard.base.bundled import FIRST_EXAMPLE
 from scorecard.base.quantity import RATE
 from scorecard.metrics.aggregates.mean import MEAN
 from scorecard.metrics.metric import Metric
 from scorecard.selection.pareto import on_frontier
 
-_SCORECARD = Path(sys.executable).with_name("scorecard")
 _IMPORTS = "import pandas, pydantic"
 _JSON_LOAD = f"{_IMPORTS}, json, sys; json.load(open(sys.argv[1]))"
-_BY_HAND = """
-import sys, pandas
-groups = pandas.read_parquet(sys.argv[1]).groupby("model")
-print(groups[["task_success", "structured_output_valid", "tool_success", "cost_usd"]].mean())
-print(groups["latency_ms"].quantile(0.95, interpolation="higher"))
-"""
 _TWO_GIGABYTES = Cost(0, 2000)
 
 
 def _evaluate(study: Path) -> Command:
-    return _SCORECARD, "evaluate", study
+    return SCORECARD, "evaluate", study
 
 
 def small_example() -> Iterator[Row]:
@@ -53,7 +46,7 @@ def large_fixture(folder: Path) -> Iterator[Row]:
 def ten_million(folder: Path) -> Iterator[Row]:
     for ids, are_unique in (("numbered within a case", False), ("each with its own id", True)):
         plan = write_plan(folder / "plan.yaml", 50, 40_000, 5, unique_ids=are_unique)
-        ours, theirs = costs(_evaluate(plan), (sys.executable, "-c", _BY_HAND, plan.with_suffix(".parquet")), rounds=5)
+        ours, theirs = costs(_evaluate(plan), by_hand(plan.with_suffix(".parquet")), rounds=5)
         yield time_row(f"10 million trials in Parquet, {ids}, against pandas", ours, theirs, 2)
         yield memory_row("the same, against 2 GB", ours, _TWO_GIGABYTES, 1)
 
@@ -91,7 +84,7 @@ def frontier() -> Iterator[Row]:
 
 
 def slow_imports_of_help() -> set[str]:
-    listed = subprocess.run([sys.executable, "-X", "importtime", _SCORECARD, "--help"], capture_output=True, check=True)
+    listed = subprocess.run([sys.executable, "-X", "importtime", SCORECARD, "--help"], capture_output=True, check=True)
     return {"pandas", "streamlit"} & {line.rpartition("|")[2].strip() for line in listed.stderr.decode().splitlines()}
 
 

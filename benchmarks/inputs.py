@@ -91,6 +91,20 @@ def write_fixture(path: Path, candidates: int = 50, cases: int = 2000, repeats: 
     return path
 
 
+def save_as(plan: Path, ending: str) -> Path:
+    """The trials of a plan from `write_plan`, in another format. The plan then reads that file."""
+    parquet, path = plan.with_suffix(".parquet"), plan.with_suffix(ending)
+    trials = pd.read_parquet(parquet)
+    if ending == ".csv":
+        trials.to_csv(path, index=False)
+    elif ending == ".jsonl":
+        trials.to_json(path, orient="records", lines=True)
+    elif ending == ".xlsx":
+        trials.to_excel(path, index=False)
+    plan.write_text(plan.read_text().replace(parquet.name, path.name))
+    return path
+
+
 def write_plan(path: Path, candidates: int, cases: int, repeats: int, *, unique_ids: bool = False) -> Path:
     """The Parquet file gets the plan's name. A trial's id is its number within the case, or text unique in the file."""
     parts = []

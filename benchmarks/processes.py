@@ -4,10 +4,23 @@ import os
 import subprocess
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
 Command = Sequence[str | os.PathLike[str]]
+SCORECARD = Path(sys.executable).with_name("scorecard")
+_BY_HAND = """
+import sys, pandas
+groups = pandas.{}.groupby("model")
+print(groups[["task_success", "structured_output_valid", "tool_success", "cost_usd"]].mean())
+print(groups["latency_ms"].quantile(0.95, interpolation="higher"))
+"""
+_READ = {
+    ".parquet": "read_parquet(sys.argv[1])",
+    ".csv": "read_csv(sys.argv[1])",
+    ".jsonl": "read_json(sys.argv[1], lines=True)",
+}
 # From a small process of its own: a child starts out with its parent's peak memory.
 _STOPWATCH = """
 import os, sys, time
@@ -41,6 +54,11 @@ class Row(NamedTuple):
 
 
 HEADER = "| work | Scorecard | compared with | ratio | at most |\n|---|--:|--:|--:|--:|"
+
+
+def by_hand(trials: Path) -> Command:
+    """A pandas script that reads and groups them, and checks nothing."""
+    return sys.executable, "-c", _BY_HAND.format(_READ[trials.suffix]), trials
 
 
 def costs(*commands: Command, rounds: int) -> list[Cost]:

@@ -4,18 +4,16 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import Any
 
 import pandas as pd
 
 from scorecard.base import limits
-from scorecard.base.categories import TEXT, categories_of, codes_of
 from scorecard.base.columns import FILE_NAME, KEYS, SUCCESS
 from scorecard.base.errors import LimitError, Problems, ScorecardError, refusal
 from scorecard.base.wording import count, printable, quoted, series
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.profile import ColumnProfile
-from scorecard.readers.cells.texts import as_text
+from scorecard.readers.cells.texts import as_stripped_text
 from scorecard.readers.cells.titles import may_hold_errors, names_a_measure
 from scorecard.readers.cells.totals import labels_among
 from scorecard.readers.files import FileTree
@@ -52,7 +50,7 @@ class TableGroup:
         """All rows as text, with the file's name."""
         frames = [
             pd.DataFrame(
-                {title: _stripped(table.cells[title]) for title in self.header if title in table.cells},
+                {title: as_stripped_text(table.cells[title]) for title in self.header if title in table.cells},
                 index=table.cells.index,
             ).assign(**{FILE_NAME: self.names[path]})
             for path, table in self.tables.items()
@@ -153,13 +151,6 @@ def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets:
     if passed := [printable(name) for name in sorted(idle.keys() - companions)]:
         found.notes.append(f"Passed over {count(len(passed), 'file')}, as not results: {series(passed)}.")
     return found
-
-
-def _stripped(cells: "pd.Series[Any]") -> "pd.Series[str]":
-    if cells.dtype == TEXT:
-        return cells.fillna("").str.strip()
-    texts = as_text(cells)
-    return pd.Series(categories_of(texts).str.strip().array.take(codes_of(texts)), cells.index)
 
 
 def _spelled_out_size(cells: pd.DataFrame) -> int:

@@ -50,13 +50,14 @@ class ColumnProfile(NamedTuple):
 
 def numbers_in(cells: "pd.Series[str]") -> "pd.Series[float]":
     """Roughly, and only to guess by. A percentage counts as its share, and what is no number as NaN."""
-    distinct = pd.Index(cells.unique(), dtype="str")
+    codes, found = cells.factorize(use_na_sentinel=False)
+    distinct = pd.Index(found, dtype="str")
     numbers = plain_numbers(distinct)
     for text in distinct[numbers.isna().to_numpy()][:_MOST_SPELLINGS]:
         number, unit = cell_units.split(tidy(text))
         with suppress(ValueError):
             numbers[text] = parse(number.replace(",", "."), ".", True) / (100 if unit == cell_units.PERCENT else 1)
-    return pd.Series(numbers.to_numpy()[distinct.get_indexer(pd.Index(cells))], index=cells.index)
+    return pd.Series(numbers.to_numpy()[codes], index=cells.index)
 
 
 def shares(texts: Iterable[str]) -> dict[str, float] | None:

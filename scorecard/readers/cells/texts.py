@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from scorecard.base import limits
-from scorecard.base.categories import TEXT, codes_of, recoded
+from scorecard.base.categories import TEXT, categories_of, codes_of, recoded
 from scorecard.base.errors import Problems
 from scorecard.plan.models.fields import composed, parse_name
 from scorecard.readers.cells.arrow_texts import may_be_no_name
@@ -30,6 +30,14 @@ _ARROW_TYPES: dict[frozenset[type], Any] = {
 def as_text(cells: "pd.Series[Any]") -> "pd.Series[Any]":
     """Any column as categories of text. A cell with no value is empty text."""
     return _categorical(*_codes_and_texts(cells), cells.index)
+
+
+def as_stripped_text(cells: "pd.Series[Any]") -> "pd.Series[str]":
+    """The same, spelled out in every row and without the space around it."""
+    if cells.dtype == TEXT:
+        return cells.fillna("").str.strip()
+    texts = as_text(cells)
+    return pd.Series(categories_of(texts).str.strip().array.take(codes_of(texts)), cells.index)
 
 
 def _codes_and_texts(cells: "pd.Series[Any]") -> tuple[Any, list[str]]:

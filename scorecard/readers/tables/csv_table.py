@@ -102,7 +102,7 @@ def _cells(records: Iterator[tuple[int, list[str]]], positions: dict[str, int], 
 
 def _digest(text: str) -> bytes:
     """Of the text without the space around it, and with any line ends. By pieces, since a copy of it is large."""
-    digest, held, has_begun = hashlib.sha256(), [], False
+    digest, held, has_begun = hashlib.sha256(), list[str](), False
     lines = io.IncrementalNewlineDecoder(None, translate=True)
     for start in range(0, len(text), limits.MEGABYTE):
         piece = lines.decode(text[start : start + limits.MEGABYTE])

@@ -19,6 +19,7 @@ from scorecard.base.categories import TEXT
 
 _LARGE = 100_000  # characters. Below it, there is nothing to gain.
 _PIECE = 1_000_000
+_TOP = 100_000
 _MOST_COLUMNS = 1_000  # Arrow sets aside room for a thousand rows of each
 _LINE_END = r"(?:\r\n|\n|\r)"
 # All that `str.strip` removes.
@@ -58,17 +59,17 @@ class PlainCsv:
         return self._columns[list(positions.values())].set_axis(list(positions), axis="columns")
 
 
-def _row(separator: str) -> str:
-    """A pattern. No cell starts with a space, which the strict reader would skip and Arrow would keep."""
-    cell = rf'(?:"[^"]*(?:""[^"]*)*"|[^ "\r\n{separator}][^"\r\n{separator}]*|)'
+def _row(separator: str, indent: str = "") -> str:
+    """A pattern. The strict reader skips the spaces before a cell, and Arrow would keep them."""
+    cell = rf'{indent}(?:"[^"]*(?:""[^"]*)*"|[^ "\r\n{separator}][^"\r\n{separator}]*|)'
     return rf"{cell}(?:[{separator}]{cell})*"
 
 
 def _top(text: str, shape: Shape) -> str:
     """The header and all above it, or nothing if they are not plain."""
-    row, end = re.compile(_row(shape.separator) + _LINE_END), 0
+    row, end = re.compile(_row(shape.separator, indent=" *") + _LINE_END), 0
     for _ in range(shape.header_row):
-        if not (found := row.match(text, end, _PIECE)) or (end := found.end()) == _PIECE:
+        if not (found := row.match(text, end, _TOP)) or (end := found.end()) == _TOP:
             return ""
     return text[:end] if end <= limits.ROW_LENGTH else ""
 
@@ -111,8 +112,10 @@ def _pieces(text: str, start: int) -> Iterator[str]:
     while start < len(text):
         end = _line_end(text, start + _PIECE)
         is_open = '"' in (piece := text[start:end]) and piece.count('"') % 2
-        while is_open and end < len(text) and end - start <= limits.ROW_LENGTH:
-            end, last = _line_end(text, max(end, text.find('"', end) % (len(text) + 1))), end
+        while is_open and end - start <= limits.ROW_LENGTH:
+            if (closing := text.find('"', end)) < 0:
+                raise _NotPlainError
+            end, last = _line_end(text, closing), end
             is_open ^= text.count('"', last, end) % 2
         if end - start > limits.ROW_LENGTH:
             raise _NotPlainError
