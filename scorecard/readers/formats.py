@@ -60,6 +60,7 @@ def read_results(file: File, source: Source | None, beside: Callable[[str], File
         if not reader.matches(content):
             continue
         if source.format not in (None, reader.FORMAT):
+            _ = content.has_many_lines and content.json_values  # a broken line is named first, as in a small file
             cause = f"the plan says format: {source.format}, but the content is {reader.FORMAT}."
             raise refusal(file.name, f"{cause} Remove format.")
         found = reader.read(content)

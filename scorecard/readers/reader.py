@@ -11,7 +11,7 @@ from scorecard.base.wording import no_such, quoted, series
 from scorecard.plan.models.fields import folded
 from scorecard.plan.models.source import Source
 from scorecard.readers.archives import Zip
-from scorecard.readers.documents.json_values import looks_like_json, read_values, rows_of
+from scorecard.readers.documents.json_values import first_of_many, looks_like_json, read_values, rows_of
 from scorecard.readers.files import File
 from scorecard.readers.memo import Memo
 from scorecard.readers.sizes import check_json_size
@@ -63,9 +63,22 @@ class Content:
         return self.memo.get("json", self._read_json)
 
     def _read_json(self) -> dict[int, Any]:
+        return read_values(self.name, self.text) if self._is_json else {}
+
+    @cached_property
+    def _is_json(self) -> bool:
         if looks_like_json(self.data[:1000].decode(errors="ignore")):
             check_json_size(self.name, len(self.data))  # before the text doubles what it takes
-        return read_values(self.name, self.text) if looks_like_json(self.text) else {}
+        return looks_like_json(self.text)
+
+    @property
+    def has_many_lines(self) -> bool:
+        """Whether it starts as large JSON Lines do. Its format is then told by the first of them."""
+        return self._first_of_many is not None
+
+    @cached_property
+    def _first_of_many(self) -> dict[str, Any] | None:
+        return first_of_many(self.text) if self._is_json else None
 
     @cached_property
     def json_rows(self) -> dict[int, Any]:
@@ -74,11 +87,12 @@ class Content:
     @property
     def json_document(self) -> Any:
         """The only value, or None for JSON Lines."""
-        return next(iter(self.json_values.values())) if len(self.json_values) == 1 else None
+        is_one = not self.has_many_lines and len(self.json_values) == 1
+        return next(iter(self.json_values.values())) if is_one else None
 
     @property
     def first_json_row(self) -> Any:
-        return next(iter(self.json_rows.values()), None)
+        return self._first_of_many if self.has_many_lines else next(iter(self.json_rows.values()), None)
 
 
 @dataclass(frozen=True)

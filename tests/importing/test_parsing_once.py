@@ -5,15 +5,15 @@ import io
 import pandas as pd
 import pytest
 
-from scorecard.readers import memo, reader
-from scorecard.readers.tables import excel_table, parquet_table, plain_csv
+from scorecard.readers import memo
+from scorecard.readers.tables import excel_table, parquet_table, plain_csv, record_table
 from tests.readers.by_column import quickly
 from tests.studies import TRIALS
 
 FRAME = pd.read_csv(io.StringIO(TRIALS))
 FORMATS = {
     "csv": (lambda path: FRAME.to_csv(path, index=False), plain_csv, "_columns", 1),
-    "jsonl": (lambda path: FRAME.to_json(path, orient="records", lines=True), reader, "read_values", 1),
+    "jsonl": (lambda path: FRAME.to_json(path, orient="records", lines=True), record_table, "batches_of_lines", 1),
     "xlsx": (lambda path: FRAME.to_excel(path, index=False), excel_table, "_read_sheets", 1),
     "parquet": (FRAME.to_parquet, parquet_table, "_as_cells", len(FRAME.columns)),
 }

@@ -32,18 +32,17 @@ def strictly():
     with pytest.MonkeyPatch.context() as patch:
         for module in (plain_csv, json_values):
             patch.setattr(module, "_LARGE", sys.maxsize)
-        patch.setattr(record_columns, "_AT_ONCE", 2)
-        patch.setattr(record_columns, "_are_noted", lambda *_: False)
+        patch.setattr(record_columns, "_MOST_KEYS", -1)  # so record by record
         patch.setattr(record_columns, "_values", lambda rows, path: [record_columns._at(row, path) for row in rows])
         patch.setattr(texts, "_MANY", sys.maxsize)
         yield patch
 
 
 def reading(name, data, wanted):
-    """All that can be told of the table, or of the refusal."""
+    """All that can be told of the table, or of the refusal. Where no column is named, the file has no plan yet."""
     problems = Problems()
     try:
-        found = read_results(File(name, data), Source(), lambda _: None)
+        found = read_results(File(name, data), Source() if wanted.names else None, lambda _: None)
         if not isinstance(found, TableFile):
             return found
         table = found.sheets[None](wanted, problems)
@@ -54,6 +53,6 @@ def reading(name, data, wanted):
         "rows": table.cells.index.tolist(),
         "cells": [(title, list(map(repr, cells))) for title, cells in table.cells.items()],
         "texts": [texts.as_text(cells).tolist() for _, cells in table.cells.items()],
-        "about": (table.format, table.content, table.decimal_point_is_usual, table.notices),
+        "about": (found.records, table.format, table.content, table.decimal_point_is_usual, table.notices),
         "problems": problems.error().problems if problems else [],
     }

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scorecard.base import limits
-from scorecard.readers.documents import json_values
+from scorecard.readers import reader
 from scorecard.readers.table import WantedColumns
+from scorecard.readers.tables import record_table
 from tests.readers.by_column import quickly, reading, strictly
 from tests.studies import examples
 
@@ -74,7 +75,8 @@ def test_an_ordinary_file_needs_no_strict_decoder():
     ]
     data = "\r\n".join([json.dumps(records[0]), "", *map(json.dumps, records[1:]), ""]).encode("utf-8-sig")
     with quickly() as patch:
-        patch.setattr(json_values, "_as_object", lambda _: pytest.fail("The strict decoder was needed."))
+        for module, name in ((reader, "read_values"), (record_table, "decode_strictly")):
+            patch.setattr(module, name, lambda *_: pytest.fail("The strict decoder was needed."))
         table = reading("trials.jsonl", data, WantedColumns(["case", "ok", "usage.ok", "error"]))
     assert table["rows"] == [1, 3, 4]
     assert table["header"] == ["case", "ok", "usage.ok", "error", "said", "error.code", "tags", "usage.more"]
@@ -110,6 +112,13 @@ def test_a_field_that_is_an_object_only_at_the_end_is_no_column():
     with quickly():
         table = reading("trials.jsonl", b'{"ok":1,"usage":null}\n' * 8 + b'{"ok":1,"usage":{}}', WANTED[1])
     assert table["header"] == ["ok"]
+
+
+def test_trials_within_each_line_are_found_without_a_plan():
+    run = {"model": "a", "results": [{"id": "x", "passed": True}, {"id": "y", "passed": False}]}
+    found, expected = both(f"{json.dumps(run)}\n".encode() * 300, WANTED[1])
+    assert found == expected
+    assert len(found["rows"]) == 600
 
 
 def test_a_copy_has_the_same_digest_in_any_spelling():

@@ -1,10 +1,9 @@
-"""Large JSON Lines with one value on each line, decoded by msgspec.
+"""Large JSON Lines with one value on each line, decoded by msgspec a piece at a time.
 
 This only ever accepts. Anything else is left to the strict reader, with its messages.
 """
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
 from typing import Any
 
@@ -13,33 +12,32 @@ import numpy as np
 
 from scorecard.base import limits
 
-_PIECE = 200_000  # characters, so that the values are checked while they are in the processor's cache
-_SECOND_RECORD = re.compile(r"\{.*\}[ \t\r]*\n\s*\{")
+Batch = tuple[Sequence[int], list[Any]]  # values, after their rows
+
+_PIECE = 100_000  # characters, so that the values are used while they are in the processor's cache
 _DECODER = msgspec.json.Decoder()
 
 
-def read_lines(text: str, strictly: Callable[[str], Any]) -> dict[int, Any] | None:
-    """Each value by its line. `strictly` decodes a line that msgspec cannot vouch for, or raises a ValueError."""
-    if not _SECOND_RECORD.match(text):
-        return None
-    values: dict[int, Any] = {}
-    first = 1
+class UnusualLinesError(Exception):
+    pass
+
+
+def batches_of_lines(text: str, strictly: Callable[[str], Any]) -> Iterator[Batch]:
+    """`strictly` decodes a line that msgspec cannot vouch for, or raises a ValueError."""
+    first, total = 1, 0
     for piece in _pieces(text):
         lines = piece.split("\n")
-        numbers: Any = range(first, first := first + len(lines))
+        rows: Sequence[int] = range(first, first := first + len(lines))
         if "" in lines or "\r" in lines:
             is_filled = [line not in ("", "\r") for line in lines]
-            lines, numbers = list(compress(lines, is_filled)), compress(numbers, is_filled)
-        if len(values) + len(lines) > limits.TRIALS:
-            return None
+            lines, rows = list(compress(lines, is_filled)), list(compress(rows, is_filled))
+        if (total := total + len(lines)) > limits.TRIALS:
+            raise UnusualLinesError
         try:
-            values.update(zip(numbers, _quickly(piece, lines) or map(strictly, lines), strict=True))
+            values = _quickly(piece, lines) or list(map(strictly, lines))
         except (ValueError, RecursionError):
-            return None
-        except MemoryError:
-            values.clear()  # or there is no room to report it
-            raise
-    return values
+            raise UnusualLinesError from None
+        yield rows, values
 
 
 def _pieces(text: str) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 from scorecard.base import limits
@@ -12,6 +13,7 @@ from scorecard.readers.table import too_many_rows
 
 _LARGE = 100_000  # characters. Below it, there is nothing to gain.
 _START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]]|[{\[]\s*$|\{\s*\n|\[\s*\n)')
+_TWO_LINES = re.compile(r"(\{.*+)\n\s*\{")
 _SPACE = re.compile(r"[\s\ufeff]*")
 
 
@@ -36,14 +38,25 @@ def _as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
+_DECODER = json.JSONDecoder(object_pairs_hook=_as_object)
+
+
+def decode_strictly(line: str) -> Any:
+    return _DECODER.decode(line)
+
+
+def first_of_many(text: str) -> dict[str, Any] | None:
+    """The first record of large JSON Lines, without a look at the rest. None for any other text."""
+    if len(text) >= _LARGE and (start := _TWO_LINES.match(text)):
+        with suppress(ValueError, RecursionError):
+            first: dict[str, Any] = decode_strictly(start[1])
+            return first
+    return None
+
+
 def read_values(name: str, text: str) -> dict[int, Any]:
     """Each value, by the line on which it starts."""
     check_json(name, text)
-    if len(text) >= _LARGE:
-        from scorecard.readers.documents.json_lines import read_lines
-
-        if lines := read_lines(text, json.JSONDecoder(object_pairs_hook=_as_object).decode):
-            return lines
     values: dict[int, Any] = {}
     try:
         _read_into(values, name, text)
@@ -54,7 +67,6 @@ def read_values(name: str, text: str) -> dict[int, Any]:
 
 
 def _read_into(values: dict[int, Any], name: str, text: str) -> None:
-    decoder = json.JSONDecoder(object_pairs_hook=_as_object)
     line, start, end = 1, 0, 0
     while (gap := _SPACE.match(text, end)) and gap.end() < len(text):
         line += text.count("\n", start, gap.end()) or text.count("\r", start, gap.end())
@@ -64,12 +76,12 @@ def _read_into(values: dict[int, Any], name: str, text: str) -> None:
             raise refusal(place, "more follows the end of a JSON value. Put each record on a line of its own.")
         if len(values) == limits.TRIALS:
             raise too_many_rows(name)
-        values[line], end = _value_at(decoder, text, start, name, place)
+        values[line], end = _value_at(text, start, name, place)
 
 
-def _value_at(decoder: json.JSONDecoder, text: str, start: int, name: str, place: str) -> tuple[Any, int]:
+def _value_at(text: str, start: int, name: str, place: str) -> tuple[Any, int]:
     try:
-        return decoder.raw_decode(text, start)
+        return _DECODER.raw_decode(text, start)
     except _RepeatedKeyError as error:
         raise refusal(place, repeated_key(str(error))) from None
     except (ValueError, RecursionError) as error:

@@ -3,84 +3,104 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
-from functools import cached_property
-from itertools import repeat
-from typing import Any
+from contextlib import suppress
+from itertools import chain, repeat
+from types import NoneType
+from typing import Any, NamedTuple, Self
 
 import msgspec
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from scorecard.base import limits
 from scorecard.base.categories import TEXT
 from scorecard.base.errors import refusal
 from scorecard.readers.documents.json_document import too_deep
+from scorecard.readers.documents.json_lines import Batch
 
 FieldPath = tuple[str, ...]
 _AT_ONCE = 1_000  # records, so that they stay in the processor's cache from one column to the next
-_MOST_KEYS = 100  # of objects that are compared by column. More are ids, each in few records.
+_MOST_KEYS = 100  # of objects that are taken by column. More are ids, each in few records.
+_FIRST_KEPT = 200
 _ENCODER = msgspec.json.Encoder(order="sorted", enc_hook=str)
 
 
+class _Field(NamedTuple):
+    """Its value in each of some records."""
+
+    values: list[Any]
+    kinds: set[type]
+
+    @classmethod
+    def of(cls, values: list[Any]) -> Self:
+        return cls(values, set(map(type, values)))
+
+
+class _Part:
+    """Some records. They are let go once their fields are in columns."""
+
+    def __init__(self, records: list[dict[str, Any]]) -> None:
+        self._size, self.fields = len(records), _by_column(records)
+        self._records = records if self.fields is None else []
+
+    def at(self, path: FieldPath) -> _Field:
+        if self.fields is None:
+            return _Field.of(_values(self._records, path))
+        top = self.fields.get(path[0]) or _Field.of([None] * self._size)
+        return _Field.of(_values(top.values, path[1:])) if path[1:] else top
+
+
 class RecordColumns:
-    """Of the rows that are objects with a field. What has been worked out is kept."""
+    """The records of a table. The columns that have been asked for are kept."""
 
-    def __init__(self, name: str, rows: dict[int, Any]) -> None:
-        self._name = name
-        self.odd: list[int] = []  # the rows that are no objects
-        if set(map(type, rows.values())) != {dict} or not all(rows.values()):
-            self.odd = [row for row, record in rows.items() if not isinstance(record, dict)]
-            rows = {row: record for row, record in rows.items() if isinstance(record, dict) and record}
-        self._records = list(rows.values())
-        self._index = pd.Index(np.fromiter(rows, np.int64, len(rows)))
+    def __init__(self, name: str, batches: Iterable[Batch]) -> None:
+        """Each value must be an object with a field."""
+        # Each field, in the order in which they first occur. False for one that is an object in any record.
+        self.is_leaf: dict[FieldPath, bool] = {}
+        self.first: list[dict[str, Any]] = []  # as they were given
+        self._parts: list[_Part] = []
         self._columns: dict[FieldPath, pd.Series[Any]] = {}
-
-    def _batches(self) -> Iterator[list[dict[str, Any]]]:
-        return (self._records[start : start + _AT_ONCE] for start in range(0, len(self._records), _AT_ONCE))
-
-    @cached_property
-    def is_leaf(self) -> dict[FieldPath, bool]:
-        """Each field, in the order in which they first occur. False for one that is an object in any record."""
-        is_leaf: dict[FieldPath, bool] = {}
-        for batch in self._batches():
-            for record in () if _are_noted(batch, (), is_leaf) else batch:
-                _note_fields(self._name, record, (), is_leaf)
-        return is_leaf
+        digest, numbers = hashlib.sha256(), [np.zeros(0, np.int64)]
+        for rows, records in batches:
+            self.first += records[: _FIRST_KEPT - len(self.first)]
+            self._parts.append(part := _Part(records))
+            for record in () if _are_noted(part.fields, (), self.is_leaf) else records:
+                _note_fields(name, record, (), self.is_leaf)
+            digest.update(_as_json(name, records))
+            numbers.append(np.fromiter(rows, np.int64, len(rows)))
+        self.digest = digest.digest()  # the same for any order of the keys, and any spacing
+        self.rows = pd.Index(np.concatenate(numbers), dtype="int64")
 
     def has(self, path: FieldPath) -> bool:
-        return any(_at(record, path) is not None for record in self._records)
+        return any(part.at(path).kinds - {NoneType} for part in self._parts)
 
     def cells(self, paths: dict[str, FieldPath]) -> pd.DataFrame:
-        new: dict[FieldPath, list[Any]] = {path: [] for path in paths.values() if path not in self._columns}
-        for batch in self._batches() if new else ():
-            for path, values in new.items():
-                values += _values(batch, path)
-        for path in list(new):
-            self._columns[path] = _as_cells(new.pop(path), self._index)
-        return pd.DataFrame({column: self._columns[path] for column, path in paths.items()}, index=self._index)
-
-    @cached_property
-    def digest(self) -> bytes:
-        """The same for any order of the keys, and any spacing."""
-        digest = hashlib.sha256()
-        try:
-            for batch in self._batches():
-                digest.update(_as_json(batch))
-        except RecursionError:
-            raise refusal(self._name, too_deep()) from None
-        return digest.digest()
+        for path in set(paths.values()).difference(self._columns):
+            self._columns[path] = _as_cells([part.at(path) for part in self._parts], self.rows)
+        return pd.DataFrame({column: self._columns[path] for column, path in paths.items()}, self.rows, copy=False)
 
 
-def _are_noted(records: list[dict[str, Any]], above: FieldPath, is_leaf: dict[FieldPath, bool]) -> bool:
-    """Whether `_note_fields` would surely find nothing new in them."""
+def in_batches(records: dict[int, Any]) -> Iterator[Batch]:
+    rows, values = list(records), list(records.values())
+    return ((rows[at : at + _AT_ONCE], values[at : at + _AT_ONCE]) for at in range(0, len(rows), _AT_ONCE))
+
+
+def _by_column(records: list[dict[str, Any]]) -> dict[str, _Field] | None:
     keys: set[str] = set().union(*records)
-    if len(above) > limits.NESTING or len(keys) > _MOST_KEYS or any((*above, key) not in is_leaf for key in keys):
+    if len(keys) > _MOST_KEYS:
+        return None
+    return {key: _Field.of(list(map(dict.get, records, repeat(key)))) for key in keys}
+
+
+def _are_noted(fields: dict[str, _Field] | None, above: FieldPath, is_leaf: dict[FieldPath, bool]) -> bool:
+    """Whether `_note_fields` would surely find nothing new in their records."""
+    if fields is None or len(above) > limits.NESTING or any((*above, key) not in is_leaf for key in fields):
         return False
-    for key in keys:
-        values, path = list(map(dict.get, records, repeat(key))), (*above, key)
-        if any(issubclass(kind, dict) for kind in set(map(type, values))):
-            objects = [value for value in values if isinstance(value, dict)]
-            if is_leaf[path] or not _are_noted(objects, path, is_leaf):
+    for key, (values, kinds) in fields.items():
+        if any(issubclass(kind, dict) for kind in kinds):
+            objects, path = [value for value in values if isinstance(value, dict)], (*above, key)
+            if is_leaf[path] or not _are_noted(_by_column(objects), path, is_leaf):
                 return False
     return True
 
@@ -99,7 +119,7 @@ def _note_fields(name: str, record: dict[str, Any], above: FieldPath, is_leaf: d
             _note_fields(name, value, path, is_leaf)
 
 
-def _values(records: list[Any], path: FieldPath) -> Iterable[Any]:
+def _values(records: list[Any], path: FieldPath) -> list[Any]:
     for step in path:
         try:
             records = list(map(dict.get, records, repeat(step)))
@@ -117,21 +137,25 @@ def _at(value: Any, path: FieldPath) -> Any:
     return value
 
 
-def _as_cells(values: list[Any], index: "pd.Index[int]") -> "pd.Series[Any]":
-    kinds = set(map(type, values))
+def _as_cells(parts: list[_Field], rows: "pd.Index[int]") -> "pd.Series[Any]":
+    kinds: set[type] = set().union(*(part.kinds for part in parts))
+    values: Iterable[Any] = chain.from_iterable(part.values for part in parts)
     if any(issubclass(kind, dict | list) for kind in kinds):
-        values = [json.dumps(each, ensure_ascii=False) if isinstance(each, dict | list) else each for each in values]
-    cells = np.fromiter(values, object, len(values))
+        values = (json.dumps(each, ensure_ascii=False) if isinstance(each, dict | list) else each for each in values)
+    cells = np.fromiter(values, object, len(rows))
     if kinds == {str}:
-        try:
-            return pd.Series(cells, index, dtype=TEXT)
-        except UnicodeError:  # Arrow holds no half of a character
-            pass
-    return pd.Series(cells, index, dtype=object, copy=False)
+        with suppress(UnicodeError):  # Arrow holds no half of a character
+            return pd.Series(pd.array(pa.array(cells, pa.large_string()), dtype=TEXT), rows)
+    return pd.Series(cells, rows, dtype=object, copy=False)
 
 
-def _as_json(records: list[dict[str, Any]]) -> bytes:
+def _as_json(name: str, records: list[dict[str, Any]]) -> bytes:
     try:
-        return _ENCODER.encode(records)
-    except (UnicodeError, TypeError):  # half of a character, or a key of a YAML file
+        with suppress(UnicodeError):
+            return _ENCODER.encode_lines(records)
+        # One holds half of a character. The others are spelled as they are in any other batch.
+        if len(records) > 1:
+            return b"".join(_as_json(name, [record]) for record in records)
         return json.dumps(records, sort_keys=True).encode()
+    except RecursionError:
+        raise refusal(name, too_deep()) from None

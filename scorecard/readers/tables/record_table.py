@@ -3,16 +3,18 @@
 from functools import partial
 from typing import Any
 
-from scorecard.base.errors import Problems
+from scorecard.base.errors import Problems, ScorecardError
 from scorecard.base.notices import notes
 from scorecard.base.notices.notice import Notice
 from scorecard.base.places import described
+from scorecard.readers.documents.json_lines import Batch, UnusualLinesError, batches_of_lines
 from scorecard.readers.documents.json_nesting import guessed_path
 from scorecard.readers.documents.json_records import EVERY, Records, as_pandas_writes, records_at
-from scorecard.readers.documents.json_values import rows_of
+from scorecard.readers.documents.json_values import decode_strictly, rows_of
 from scorecard.readers.reader import Content, NoTrials, TableFile
+from scorecard.readers.sizes import check_json
 from scorecard.readers.table import Table, WantedColumns, locate_columns
-from scorecard.readers.tables.record_columns import RecordColumns
+from scorecard.readers.tables.record_columns import RecordColumns, in_batches
 
 FORMAT = "json"
 SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -21,17 +23,47 @@ _MOST_FIELDS_TO_OFFER = 300
 
 
 def matches(content: Content) -> bool:
-    return bool(content.json_values)
+    return content.has_many_lines or bool(content.json_values)
 
 
 def read(content: Content) -> TableFile | NoTrials:
-    if isinstance(first := content.first_json_row, dict) and {"payloadType", "signatures"} <= first.keys():
+    is_signed = isinstance(first := content.first_json_row, dict) and {"payloadType", "signatures"} <= first.keys()
+    if not is_signed and (lines := _of_many_lines(content)):
+        return TableFile({None: partial(_table, content.name, lines, frozenset(), list(content.notices))})
+    if content.json_values and is_signed:  # a broken line is named first
         return NoTrials("this is a signature, and holds no trials. Name it under the plan's envelopes only.")
     is_lines = content.name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson"))
     document = content.json_document
     if document is None or (is_lines and isinstance(document, dict)):
         return table_in(content, list(content.json_rows.values()), content.json_rows)
     return table_in(content, document, content.json_rows)
+
+
+def _of_many_lines(content: Content) -> RecordColumns | None:
+    """If each line is a trial."""
+    if not content.has_many_lines or content.source.records:
+        return None
+    lines = content.memo.get("lines", lambda: _lines(content))
+    if lines and content.is_unplanned:
+        # The guess looks at the first records, and at how many there are.
+        first = lines.first
+        return None if guessed_path(first + first[-1:] * (len(lines.rows) - len(first))) else lines
+    return lines
+
+
+def _lines(content: Content) -> RecordColumns | None:
+    """Without holding all the records at once. None leaves them to the strict reader."""
+    check_json(content.name, content.text)
+    try:
+        return RecordColumns(content.name, map(_only_records, batches_of_lines(content.text, decode_strictly)))
+    except (UnusualLinesError, ScorecardError):
+        return None
+
+
+def _only_records(batch: Batch) -> Batch:
+    if set(map(type, batch[1])) - {dict} or not all(batch[1]):
+        raise UnusualLinesError
+    return batch
 
 
 def table_in(content: Content, document: Any, entries: dict[int, Any]) -> TableFile | NoTrials:
@@ -54,8 +86,7 @@ def table_in(content: Content, document: Any, entries: dict[int, Any]) -> TableF
             "no records were found in it that look like trials. Export one record for each trial.",
             f"If they stand deeper, give their path in the plan's source, as in records: results.{EVERY}.cases.",
         )
-    columns = content.memo.get(("columns", path), lambda: RecordColumns(name, records.rows))
-    return TableFile({None: partial(_table, name, records, columns, notices)}, records=path)
+    return TableFile({None: partial(_table_of_rows, content, path, records, notices)}, records=path)
 
 
 def _are_flat(rows: dict[int, Any]) -> bool:
@@ -70,19 +101,25 @@ def _only_list_in(document: Any) -> str | None:
     return lists[0] if len(lists) == 1 else None
 
 
-def _table(
-    name: str,
-    found_records: Records,
-    records: RecordColumns,
-    notices: list[Notice],
-    wanted: WantedColumns,
-    problems: Problems,
+def _table_of_rows(
+    content: Content, path: str | None, found: Records, notices: list[Notice], wanted: WantedColumns, problems: Problems
 ) -> Table:
-    rows, above = found_records
+    name, rows = content.name, found.rows
+    odd = [row for row, record in rows.items() if not isinstance(record, dict)]
     expected = "expected an object with the fields of one trial. Correct it, or remove it."
-    faults = ((f"{name}, row {row}", f"found {described(rows[row])}, {expected}") for row in records.odd)
-    problems.add_many(len(records.odd), faults)
+    problems.add_many(len(odd), ((f"{name}, row {row}", f"found {described(rows[row])}, {expected}") for row in odd))
 
+    def columns() -> RecordColumns:
+        return RecordColumns(
+            name, in_batches({row: each for row, each in rows.items() if isinstance(each, dict) and each})
+        )
+
+    return _table(name, content.memo.get(("columns", path), columns), found.inherited, notices, wanted, problems)
+
+
+def _table(
+    name: str, records: RecordColumns, above: frozenset[str], notices: list[Notice], wanted: WantedColumns, _: Problems
+) -> Table:
     is_leaf = records.is_leaf
     paths = list(is_leaf)
     if wanted.and_the_rest and len(paths) > _MOST_FIELDS_TO_OFFER:  # most are then ids, and each in few records
@@ -99,7 +136,6 @@ def _table(
         path = tuple(column.split("."))
         if column not in found and path[:1] in is_leaf and records.has(path):
             found[column] = path
-    digest = records.digest
     header = [title.strip() for title, offered in zip(titles, is_offered, strict=True) if offered]
     inherited = frozenset(column for column, path in found.items() if path[0] in above)
-    return Table(name, header, records.cells(found), FORMAT, digest, notices=notices, inherited=inherited)
+    return Table(name, header, records.cells(found), FORMAT, records.digest, notices=notices, inherited=inherited)
