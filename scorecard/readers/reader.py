@@ -63,10 +63,11 @@ class Content:
         return self.memo.get("json", self._read_json)
 
     def _read_json(self) -> dict[int, Any]:
-        return read_values(self.name, self.text) if self._is_json else {}
+        return read_values(self.name, self.text) if self.is_json else {}
 
     @cached_property
-    def _is_json(self) -> bool:
+    def is_json(self) -> bool:
+        """By its start, without parsing it."""
         if looks_like_json(self.data[:1000].decode(errors="ignore")):
             check_json_size(self.name, len(self.data))  # before the text doubles what it takes
         return looks_like_json(self.text)
@@ -78,7 +79,7 @@ class Content:
 
     @cached_property
     def _first_of_many(self) -> dict[str, Any] | None:
-        return first_of_many(self.text) if self._is_json else None
+        return first_of_many(self.text) if self.is_json else None
 
     @cached_property
     def json_rows(self) -> dict[int, Any]:

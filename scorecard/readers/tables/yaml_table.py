@@ -1,6 +1,7 @@
 """A YAML list of records, which is read like the same list in JSON."""
 
 import re
+from typing import Any
 
 from scorecard.base.errors import Problems
 from scorecard.readers.documents.yaml_document import read_yaml
@@ -22,7 +23,12 @@ def matches(content: Content) -> bool:
 
 
 def read(content: Content) -> TableFile | NoTrials:
+    document = content.memo.get("yaml", lambda: _parsed(content))
+    return table_in(content, document, dict(enumerate(document, start=1)))
+
+
+def _parsed(content: Content) -> Any:
     problems = Problems()
     document = read_yaml(content.name, content.text, problems).data
     problems.raise_if_any()
-    return table_in(content, document, dict(enumerate(document, start=1)))
+    return document
