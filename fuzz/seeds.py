@@ -148,7 +148,12 @@ def records() -> list[Files]:
         for files in _each(_SHARED, "data/llmperf-70b/raw/individual/*.json")
     ]
     lines = _tables(".jsonl", lambda table: table.to_json(orient="records", lines=True).encode())
-    return [*lines, *_tables(".json", nested), *real]
+    by_column = _tables(".json", lambda table: table.to_json().encode())
+    return [*lines, *_tables(".json", nested), *by_column, *real]
+
+
+def yaml_lists() -> list[Files]:
+    return _tables(".yml", lambda table: yaml.safe_dump(json.loads(table.to_json(orient="records"))).encode())
 
 
 def promptfoo() -> list[Files]:
@@ -215,6 +220,7 @@ _BY_FORMAT: dict[str, Callable[[], list[Files]]] = {
     "promptfoo": promptfoo,
     "pydantic-evals": partial(of_tool, "pydantic-evals", "cedar*"),
     "ragas": partial(of_tool, "ragas", "cedar*"),
+    "yaml": yaml_lists,
 }
 
 

@@ -40,7 +40,7 @@ def known_words() -> list[str]:
     """The keys and words that the readers look for, which a random text would never hit."""
     package = Path(scorecard.__file__).parent
     paths = [path for folder in ("plan", "readers", "study") for path in (package / folder).rglob("*.py")]
-    code = "".join(path.read_text(encoding="utf-8") for path in [*paths, package / "importing/vocabulary.py"])
+    code = "".join(path.read_text(encoding="utf-8") for path in [*paths, package / "importing/guessing/vocabulary.py"])
     return sorted({*re.findall(r'"([\w$-]{2,30})"', code), *re.findall(r"(?m)^    ([a-z_]+): ", code)})
 
 

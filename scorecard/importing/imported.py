@@ -158,14 +158,13 @@ def _imported(
     measured = only_measured({LATENCY: "duration", COST: "money"}, gathered.parts, trials, values, answers, prices)
     values, found = measured.values, in_order([*found, *(each for each in measured.notices if not each.is_question)])
     problems.raise_if_any()
-    size = ", ".join(count(len(trials[key].cat.categories), key) for key in ("candidate", "case"))
     read = f"{count(gathered.rows, 'row')} in {count(len(gathered.inputs), 'file')}"
     return ImportedResults(
         trials=trials,
         values=values,
         parts=gathered.parts,
         scores=gathered.scores,
-        headline=f"Read {read}, and kept {count(len(trials), 'trial')}: {size}.",
+        headline=f"Read {read}, and kept {_kept(gathered.parts, trials)}.",
         answers=answers,
         case_columns=request.texts,
         notices=list(found),
@@ -177,6 +176,13 @@ def _imported(
             *_failed_by_all(trials, values),
         ],
     )
+
+
+def _kept(parts: Sequence[SourcePart], trials: pd.DataFrame) -> str:
+    candidates, cases = (count(len(trials[key].cat.categories), key) for key in ("candidate", "case"))
+    if any(part.source.summary for part in parts):
+        return f"the summed-up figures of {candidates}"
+    return f"{count(len(trials), 'trial')}: {candidates}, {cases}"
 
 
 def _about_other_scores(parts: Sequence[SourcePart]) -> Iterator[Notice]:

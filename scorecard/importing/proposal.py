@@ -53,8 +53,10 @@ def propose(imported: ImportedResults, sources: Sequence[Written], today: date) 
 def _weighted(offers: dict[str, MetricOffer]) -> str | None:
     """Success, or else the only score. None where the result has to ask."""
     scores = [SUCCESS] if SUCCESS in offers else [name for name, offer in offers.items() if offer.is_score]
-    if len(scores) == 1 and offers[scores[0]].top:
-        return scores[0]
+    # A grade on an unknown scale may well be what decides. A loss or a distance is no rival of a share.
+    rivals = [name for name in scores if offers[name].top or offers[name].metric["better"] == "higher"]
+    if len(rivals) == 1 and offers[rivals[0]].top:
+        return rivals[0]
     is_a_load_test = not scores and all(offer.metric["better"] != UNKNOWN for offer in offers.values())
     return "error_rate" if is_a_load_test and "error_rate" in offers else None
 

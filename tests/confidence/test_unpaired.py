@@ -3,7 +3,6 @@
 import json
 
 import pytest
-import yaml
 from scipy import stats
 
 import scorecard
@@ -39,11 +38,9 @@ def leaderboard(path):
 
 
 @needs_shared
-@pytest.mark.parametrize("path", ["summary.csv", "raw.json"])
+@pytest.mark.parametrize("path", ["summary.csv", "raw/polyglot_leaderboard.yml"])
 def test_the_public_leaderboard_is_reproduced(path):
-    raw = yaml.safe_load((LEADERBOARD / "raw" / "polyglot_leaderboard.yml").read_bytes())
-    files = {"summary.csv": (LEADERBOARD / "summary.csv").read_bytes(), "raw.json": json.dumps(raw, default=str)}
-    study = studies.study(leaderboard(path), {path: files[path]})
+    study = studies.study(leaderboard(path), {path: (LEADERBOARD / path).read_bytes()})
     reference = json.loads((LEADERBOARD / "reference.json").read_bytes())
     record, counts = scorecard.analyze(study).to_dict(), scorecard.evaluate(study).metrics["case_count"]
     assert len(record["eligible"]) == len(reference["rows"]) == 69

@@ -86,7 +86,7 @@ def test_any_words_can_mean_success(dashboard):
 
 def test_a_column_for_each_candidate(dashboard):
     drop(dashboard, {"t.csv": "Question,m,n\nWhy?,yes,no\nHow?,yes,yes\n"}).click("Next")
-    dashboard.set("multiselect", "Or: a column for each candidate, of pass or fail", ["m", "n"])
+    dashboard.set("multiselect", "A column for each candidate, of passes or scores", ["m", "n"])
     built_plan(points(dashboard.click("Next").click("Next"), task_success=1))
     assert all(words in dashboard.open("appendix").text for words in ("Choose m.", "0.500"))
 
@@ -221,6 +221,8 @@ def test_no_page_and_no_address_leads_past_the_weights(dashboard):
 def test_a_score_without_a_natural_scale_asks_for_one(dashboard):
     judge_by(drop(dashboard, {"runs.csv": TABLE}).click("Next"), "Tone")
     points(dashboard.click("Next").click("Next"), Tone=1)
+    assert "Say whether a higher or a lower Tone is better" in dashboard.click("Save the study").text
+    dashboard.set("selectbox", "Better is", "higher")
     assert "Say which Tone is the best" in dashboard.click("Save the study").text
     dashboard.set("text_input", "Worst acceptable", "1").set("text_input", "Best", "5")
     assert built_plan(dashboard)["metrics"]["Tone"] == {"better": "higher", "scale": {"worst": 1, "best": 5}}

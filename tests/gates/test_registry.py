@@ -35,7 +35,8 @@ def with_every_gate():
 
 def test_this_plan_has_every_kind_and_every_requirement():
     assert set(REQUIREMENTS) == set(Requirements.model_fields)
-    assert {type(gate) for gate in with_every_gate().all_gates} == {*KINDS, *KINDS_FOR_EACH_METRIC}
+    gates = [*with_every_gate().all_gates, *studies.outcome(studies.plan(weights={})).all_gates]
+    assert set(map(type, gates)) == {*KINDS, *KINDS_FOR_EACH_METRIC}
 
 
 def test_no_metric_may_take_the_name_of_a_gate():

@@ -60,10 +60,11 @@ def test_an_unknown_cost_puts_nobody_out():
     assert "avg_cost_usd is unknown for b" in read.plan
 
 
-def test_with_nothing_to_score_the_weight_is_an_open_placeholder():
-    record = table("model,case,rating\na,x,4\nb,x,2\n").evaluated().to_dict()
-    assert record["sensitivity"][0]["winners"] == ["a", "b"]
-    assert record["notices"][0]["code"] == "placeholder"
+def test_with_nothing_to_score_the_figures_are_shown_and_the_result_asks():
+    read = table("model,case,rating\na,x,4\nb,x,2\n")
+    record = read.evaluated().to_dict()
+    assert read.evaluated().metrics["rating"].to_dict() == {"a": 4, "b": 2}
+    assert (record["sensitivity"][0]["winners"], record["notices"][0]["code"]) == ([], "weights")
 
 
 @pytest.mark.parametrize(
@@ -112,7 +113,8 @@ def test_between_rivals_nothing_is_guessed(header, absent, words):
 
 def test_success_in_a_table():
     two = "model,case,passed,correct\na,x,1,0\n"
-    assert 'The options are "passed" and "correct".' in refused({"t.csv": two})
+    undecided = yaml.safe_load(table(two).plan)
+    assert (list(undecided["metrics"]), undecided["weights"]) == (["passed", "correct"], {})
     assert table(two, "Correct").column("task_success") == [0]
     assert table("model,case,grade\na,x,C\na,y,P\na,z,I\n").column("task_success") == [1, 0, 0]
     partly = table("model,case,score\na,x,1.0\na,y,0.5\na,z,\n", "score")
@@ -144,7 +146,9 @@ def test_a_column_that_may_mean_something_else_is_not_taken_for_success(cells):
 
 
 def test_a_success_that_is_always_true_has_a_rival_in_the_score():
-    assert '"success" and "score"' in refused({"t.csv": "model,case,success,score\na,x,true,1\na,y,true,0\n"})
+    read = table("model,case,success,score\na,x,true,1\na,y,true,0\n")
+    assert read.evaluated().metrics.loc["a", ["success", "score"]].tolist() == [1, 0.5]
+    assert yaml.safe_load(read.plan)["weights"] == {}
 
 
 def test_the_result_says_which_column_success_is():
@@ -182,8 +186,8 @@ def test_a_cell_that_excel_shows_in_euros_is_no_dollar():
     ("files", "scores"),
     [
         ({"t.csv": "model,case,Score (%)\na,x,80\nb,x,40\n"}, [0.8, 0.4]),
-        ({"t.csv": "model,case,rating,error\na,x,4,\nb,x,2,\n"}, [1, 1]),
-        ({"1.csv": "model,case,rating\na,x,4\n", "2.csv": "model,case,rating,tone\nb,x,2,3\n"}, [1, 1]),
+        ({"t.csv": "model,case,rating,error\na,x,4,\nb,x,2,\n"}, []),
+        ({"1.csv": "model,case,rating\na,x,4\n", "2.csv": "model,case,rating,tone\nb,x,2,3\n"}, []),
         ({"t.csv": "model,case,latency_ms,error\na,x,4,\na,y,4,down\n"}, [0.5]),
     ],
 )

@@ -113,7 +113,7 @@ def test_the_file_itself_decides_the_decimal_mark(table, mean):
         ("candidate,case,ok,ms,ms\na,x,1,2,3\n", "could each be the column"),
         ("candidate,case,ok,ms\n", "no trials below it"),
         ("", "empty"),
-        ('{"candidate": "a"}\n', "holds no list of trials"),
+        ('{"candidate": "a"}\n', "no records were found in it that look like trials"),
         (b"PK\x03\x04...", "Excel"),
         (TRIALS.encode("utf-16") + b"x", "Save the file as UTF-8"),
         (frame().to_parquet()[:-20], "not a whole Parquet file"),

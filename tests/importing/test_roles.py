@@ -1,0 +1,161 @@
+"""A first plan that says something: columns by their role, scores, blocks of columns and summaries."""
+
+import pandas as pd
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.results import Read
+from tests.studies import SHARED, needs_shared
+
+MODELS = ["maple"] * 4 + ["larch"] * 4
+
+
+def first(frame, **options):
+    return Read({"t.csv": pd.DataFrame(frame).to_csv(**{"index": False} | options)})
+
+
+def plan_of(read):
+    return yaml.safe_load(read.plan)
+
+
+def winners(read):
+    return read.evaluated().to_dict()["sensitivity"][0]["winners"]
+
+
+def scored(title, maple, larch, **more):
+    return first({"model": MODELS, "case": list("wxyz") * 2, title: [*maple, *larch], **more})
+
+
+@given(st.permutations(["甲", "乙", "丙", "丁"]), st.permutations(range(4)), st.booleans(), st.integers(1, 3))
+def test_the_case_and_the_candidate_are_found_under_any_title_and_in_any_place(titles, order, has_index, repeats):
+    cases = [f"Line one, {letter}\nand line two?" for letter in "wxyz"]
+    columns = [MODELS, cases * 2, [f"answer {at}" for at in range(8)], ["pass"] * 5 + ["fail"] * 3]
+    read = first({titles[at]: columns[at] * repeats for at in order}, index=has_index)
+    metrics = read.evaluated().metrics
+    assert metrics["task_success"].to_dict() == {"larch": 0.25, "maple": 1}
+    assert (set(metrics["case_count"]), set(metrics["trial_count"])) == ({4}, {4 * repeats})
+
+
+def test_an_index_that_starts_afresh_is_not_the_case():
+    frame = pd.DataFrame({"model": MODELS, "Anfrage": list("wxyzzyxw"), "passed": [1, 0] * 4}, index=[0, 1, 2, 3] * 2)
+    assert plan_of(first(frame, index=True))["trials"][0]["columns"]["case"] == "Anfrage"
+
+
+@pytest.mark.parametrize(
+    ("title", "top", "winner", "score"),
+    [
+        ("score", 1, "maple", 0.75),
+        ("Answer Relevancy", 1, "maple", 0.75),
+        ("faithfulness", 1, "maple", 0.75),
+        ("Qualität", 1, "maple", 0.75),
+        ("toxicity", 1, "larch", 0.7),
+        ("hallucination_score", 1, "larch", 0.7),
+        ("Rating (0-10)", 10, "maple", 0.75),
+        ("quality_0_to_100", 100, "maple", 0.75),
+        ("Score /20", 20, "maple", 0.75),
+    ],
+)
+def test_a_score_is_ranked_by_where_its_title_says_how(title, top, winner, score):
+    read = scored(title, [0.9 * top, 0.6 * top] * 2, [0.1 * top, 0.5 * top] * 2)
+    best = read.evaluated().rankings.iloc[0]
+    assert (best["candidate"], best["score"]) == (winner, pytest.approx(score))
+
+
+def test_a_scale_may_start_at_1():
+    assert list(scored("Rating (1-5)", [5, 3] * 2, [1, 3] * 2).evaluated().rankings["score"]) == [0.75, 0.25]
+
+
+@pytest.mark.parametrize(
+    ("title", "values", "better"),
+    [
+        ("Tone", [0.2, 0.4], "unknown"),
+        ("non_toxic", [0.2, 0.4], "unknown"),
+        ("confidence score", [0.2, 0.4], "unknown"),
+        ("rating", [2, 4], "higher"),
+        ("Rating (1-5)", [2, 7], "higher"),
+    ],
+)
+def test_without_a_direction_or_a_scale_the_figures_are_shown_and_the_result_asks(title, values, better):
+    read = scored(title, values * 2, [values[0]] * 4)
+    result = read.evaluated()
+    assert result.metrics[title].tolist() == pytest.approx([values[0], sum(values) / 2])
+    assert (plan_of(read)["metrics"][title]["better"], winners(read)) == (better, [])
+    assert [each["code"] for each in result.to_dict()["notices"]] == ["weights"]
+
+
+def test_among_several_scores_none_is_chosen():
+    read = scored("faithfulness", [0.9] * 4, [0.1] * 4, relevancy=[0.2] * 4 + [0.8] * 4)
+    assert (list(plan_of(read)["metrics"]), winners(read)) == (["faithfulness", "relevancy"], [])
+
+
+def test_a_grade_on_an_unknown_scale_is_a_rival_of_a_share_and_a_loss_is_not():
+    other = [4.5, 3.5] * 3 + [2.5] * 2
+    assert winners(scored("toxicity", [0.9] * 4, [0.1] * 4, rating=other)) == []
+    assert winners(scored("toxicity", [0.9] * 4, [0.1] * 4, loss=other)) == ["larch"]
+
+
+def test_what_measures_a_candidate_is_shown_and_what_describes_a_case_or_a_run_is_not():
+    more = {"steps": [3, 4, 5, 6, 1, 1, 2, 2], "difficulty": [1, 2, 3, 2] * 2, "seed": range(8), "row_id": range(8)}
+    read = scored("passed", [1, 1, 0, 1], [0, 0, 1, 0], **more)
+    assert list(plan_of(read)["metrics"]) == ["task_success", "steps"]
+    assert (read.evaluated().metrics["steps"].to_dict(), winners(read)) == ({"larch": 1.5, "maple": 4.5}, ["maple"])
+
+
+@pytest.mark.parametrize("pattern", ["{model} {held}", "{model}_{held}", "{held} [{model}]", "{model}: {held}"])
+def test_a_block_of_columns_for_each_model_is_read_whole(pattern):
+    blocks = {
+        "maple-2.1": {"passed": ["yes", "no"], "latency_s": [1, 2], "cost": [0.1, 0.3], "tone score": [0.5, 0.7]},
+        "maple-2.1 mini": {"passed": ["no", "no"], "latency_s": [3, 4], "cost": [0.4, 0.6], "tone score": [0.1, 0.3]},
+    }
+    wide = {pattern.format(model=model, held=held): own[held] for model, own in blocks.items() for held in own}
+    metrics = first({"Question": ["Why?", "How?"]} | wide).evaluated().metrics
+    shown = metrics[["task_success", "p95_latency_ms", "avg_cost_usd", "tone score"]]
+    assert {name: own.tolist() for name, own in shown.iterrows()} == {
+        "maple-2.1": pytest.approx([0.5, 2000, 0.2, 0.6]),
+        "maple-2.1 mini": pytest.approx([0, 4000, 0.5, 0.2]),
+    }
+
+
+def test_the_stages_of_one_model_are_no_candidates():
+    stages = {f"{stage}_{held}": [0.5, 0.25] for stage in ("retrieval", "generation") for held in ("score", "time_s")}
+    assert first({"case": ["x", "y"]} | stages).imported.candidates == ["t"]
+
+
+@pytest.mark.parametrize(
+    "passes",
+    [
+        {"accuracy": [0.8, 0.5]},
+        {"Accuracy (%)": [80, 50]},
+        {"pass rate": ["80%", "50%"]},
+        {"pass rate": [80.0, 50.0]},
+        {"passed": [40, 10]},
+        {"passed": [40, 10], "pass_rate": [0.8, 0.5]},
+    ],
+)
+def test_a_row_for_each_model_is_a_summary(passes):
+    read = first({"Model": ["maple", "larch"], "n": [50, 20], "total_cost": [5, 1], "avg latency (s)": [2, 1]} | passes)
+    metrics = read.evaluated().metrics
+    assert metrics[["task_success", "avg_cost_usd", "case_count", "trial_count"]].to_numpy().tolist() == [
+        pytest.approx([0.5, 0.05, 20, 20]),
+        pytest.approx([0.8, 0.1, 50, 50]),
+    ]
+    assert (winners(read), [name for name in metrics if "p95" in name]) == (["maple"], [])
+    assert read.imported.headline == "Read 2 rows in 1 file, and kept the summed-up figures of 2 candidates."
+
+
+def test_one_models_cases_are_no_summary():
+    read = first({"name": ["refund", "login", "delay"], "score": [0.5, 1, 0]})
+    assert read.evaluated().metrics.loc["t", ["score", "case_count"]].tolist() == [0.5, 3]
+
+
+@needs_shared
+@pytest.mark.parametrize("path", ["summary.csv", "raw/polyglot_leaderboard.yml"])
+def test_the_public_leaderboard_needs_only_a_choice_between_its_two_rates(path):
+    files = {path: (SHARED / "data/leaderboard-summary" / path).read_bytes()}
+    assert winners(Read(files)) == []
+    result = Read(files, "pass_num_2").evaluated()
+    best = result.rankings.iloc[0]
+    assert (len(result.metrics), best["score"]) == (69, pytest.approx(198 / 225))
+    assert best["candidate"].startswith("gpt-5 (high)")
