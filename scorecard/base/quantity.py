@@ -21,12 +21,21 @@ _CALLED: dict[QuantityKind, re.Pattern[str]] = {
     ),
     "count": re.compile(r"\b(tokens|count|num|n|number|retries|attempts|calls|turns|steps)\b(?! (per|rate))"),
 }
+_A_REQUEST = (
+    "request|req|call|trial|run|case|task|query|question|ticket|item|sample|test|example|answer|response|instance|"
+    "problem|prompt|conversation|episode|attempt|row"
+)
+_A_TARIFF = re.compile(
+    rf"\bper (?!({_A_REQUEST})\b)|/ ([0-9]|[mk]?tok|([mk]|million|month|mo|hour|day|year)\b)|"
+    r"\b(1[km]|1000|mtok|hourly|daily|monthly|yearly|annual)\b"
+)
 
 
 class Quantity(NamedTuple):
     kind: QuantityKind
     unit: str | None = None  # of its figures. A share without one runs from 0 to 1.
     is_rate: bool = False  # a share of trials or of a count, which is shown in percent
+    is_a_tariff: bool = False  # money for something other than one request, such as a million tokens
 
     @property
     def is_fraction(self) -> bool:
@@ -55,6 +64,10 @@ def kind_called(title: str) -> QuantityKind | None:
     words = " ".join(units.words_of(title))
     by_words = (kind for kind, pattern in _CALLED.items() if pattern.search(words))
     return kind_of_unit(units.of_title(title)) or next(by_words, None)
+
+
+def is_called_a_tariff(title: str) -> bool:
+    return bool(_A_TARIFF.search(" ".join(units.words_of(title))))
 
 
 class Spelling(NamedTuple):

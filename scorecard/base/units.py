@@ -53,7 +53,7 @@ _WITH_UNIT = re.compile(
 )
 _ALSO_WORDS = frozenset(("min", "us", "h", "hr", "hour", "minute", "ns"))  # a minimum, a country, a time of day
 _ABOUT_TIME = re.compile(r"laten|duration|elapsed|time|ttft|dauer|zeit|durée|tiempo|延迟|耗时")
-_ABOUT_MONEY = re.compile(r"cost|price|spend|kosten|coût|custo|成本|费用")
+_ABOUT_MONEY = re.compile(r"cost|price|spend|kosten|coût|custo|成本|费用|^\$ ?(/|per )")
 _WORD = re.compile(r"\b(?:[acrs]|au|ca|hk|mx|nz)\$|[^\W_]+|[%％$€£¥¢₹₩/]")  # noqa: RUF001
 _PER = re.compile(r" ?/ ?| per ")
 _ASIDES = re.compile(r"(?<=\S) ?\(.*\)| of .*|^us (?=\w)")
@@ -99,6 +99,8 @@ def split_title(title: str) -> tuple[str, str | None]:
 def _unit_at(title: str, words: list[str], at: int) -> str | None:
     word, before = words[at], words[at - 1] if at else ""
     unit, is_about_time = _UNITS.get(word), bool(_ABOUT_TIME.search(title.lower()))
+    if word == "sek" and "SEK" not in title and not _ABOUT_MONEY.search(title.lower()):
+        unit = "s"  # Sekunden, and no kronor
     if before == "/" and unit in MILLISECONDS and _ABOUT_TIME.search("".join(words[:at][-2:])):
         return unit  # as physicists write it: Latency / s
     if unit in (None, TOKENS) or before in ("per", "/") or (before.isdigit() and not is_about_time) or words == ["s"]:

@@ -176,6 +176,8 @@ def _weightiest_loss(choice: Choice, changes: list[Change]) -> str:
 
 def how_sure(choice: Choice, found: Uncertainty) -> str:
     race = found.races[BASELINE]
+    if not choice.outcome.rules.has_weights:
+        return "No lead can be tested before there is a ranking."
     if found.unpaired:
         doubt = verdicts.gate_doubt(found, choice.subject) if choice.subject else verdicts.near_misses(found)
         lead = unpaired.how_sure(found.unpaired, race.scenario, race.unpaired)

@@ -40,7 +40,9 @@ def propose(imported: ImportedResults, sources: Sequence[Written], today: date) 
     plan |= {"metrics": metrics, "weights": {weighted: 1} if weighted else {}}
     if unscaled := [name for name, offer in offers.items() if not offer.top]:
         todo.append(f"Left unweighted, since only you can say what scale to score them on: {series(unscaled)}.")
-    todo += [_gap(name, offer, weighted) for name, offer in usual.items() if offer.gaps]
+    todo += [
+        _gap(name, each, weighted) for name, each in offers.items() if each.gaps and (name in usual or each.is_score)
+    ]
     if not imported.ran_the_same:
         common_coverage(imported.trials, DEFAULT_MIN_COVERAGE, "Results")
         todo.append("The candidates did not run the same trials, so coverage is common-cases.")
@@ -87,7 +89,8 @@ def _comments(
 ) -> Comments:
     first, *others = imported.candidates
     case = imported.trials["case"].cat.categories[0]
-    example = {weighted or next(iter(sorted(offers, key=lambda name: not offers[name].is_score))): 1}
+    likeliest = max(offers, key=lambda name: (offers[name].is_score, bool(offers[name].top), not offers[name].gaps))
+    example = {weighted or likeliest: 1}
     comments: dict[tuple[str, ...], list[str]] = {
         ("format",): [
             "A first plan, fitted to the results. Name the task, then set the gates and the weights from what the "

@@ -10,6 +10,7 @@ from scorecard.base.columns import (
     INPUT_TOKENS,
     LATENCY,
     NEVER_ZERO,
+    RECORD_KEY,
     SUCCESS,
 )
 from scorecard.base.errors import refusal
@@ -127,7 +128,10 @@ def _values(group: TableGroup, choices: ColumnChoices) -> Iterator[tuple[str, Wr
         if value:
             yield name, value
     for title, profile in group.profiles.items():
-        is_a_grade = profile.is_verdict and not vocabulary.measures_nothing(title) and direction_of(title)
+        are_marks = not any(word.isascii() for word in profile.grades)  # a C may as well be an answer
+        is_a_grade = (
+            profile.is_verdict and not vocabulary.measures_nothing(title) and (direction_of(title) or are_marks)
+        )
         grades = _grades(profile.grades) if is_a_grade else {}
         if title not in choices.taken and (words := grades | choices.meanings.get(title, {})):
             yield title, {"map": words}
@@ -172,12 +176,16 @@ def _full_marks(group: TableGroup, title: str) -> dict[str, int]:
     return {text: 1 for text, share in sorted(found.items()) if share == 1} or {"1": 1}
 
 
+def column_in_words(title: str) -> str:
+    return f"the key that it stands under ({title})" if title.startswith(RECORD_KEY) else quoted(title)
+
+
 def described(group: TableGroup, choices: ColumnChoices) -> str:
     values = dict(_values(group, choices))
     own_name = "the sheet's name" if group.sheet in group.names.values() else "the file's name"
 
     def titles(columns: Sequence[str]) -> str:
-        return " with ".join(own_name if column == FILE_NAME else quoted(column) for column in columns)
+        return " with ".join(own_name if column == FILE_NAME else column_in_words(column) for column in columns)
 
     parts = [f"the candidate is {titles(choices.candidate)}"]
     if isinstance(group, StackedGroup):
@@ -191,6 +199,7 @@ def described(group: TableGroup, choices: ColumnChoices) -> str:
             f"the case is {titles(choices.case)}" if choices.case else "no column is the case, so all rows are one"
         )
     parts += [f"the trial is {titles(choices.trial)}"] if choices.trial else []
+    parts += [f"the row {quoted(text)} is no trial" for texts in choices.left_out.values() for text in texts]
     parts += [f"the error is {titles([choices.error])}"] if choices.error else []
     for name, title in choices.measures.items():
         how = f" in {choices.latency_unit}" if name == LATENCY and choices.latency_unit != "ms" else ""

@@ -13,6 +13,7 @@ from scorecard.base.errors import LimitError, Problems, ScorecardError, refusal
 from scorecard.base.wording import count, printable, quoted, series
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.profile import ColumnProfile
+from scorecard.importing.guessing.sheet import main_sheet
 from scorecard.readers.cells.texts import as_text
 from scorecard.readers.cells.titles import may_hold_errors, names_a_measure
 from scorecard.readers.cells.totals import is_label
@@ -88,6 +89,7 @@ class Survey:
     success_options: list[str] = field(default_factory=list)  # the scores in those
     has_verdict: bool = False  # whether each of those runs can do without a choice
     groups: list[TableGroup] = field(default_factory=list)
+    sheet_options: list[str] = field(default_factory=list)  # among which one was guessed
     notes: list[str] = field(default_factory=list)
 
 
@@ -119,8 +121,9 @@ def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets:
                 companions |= {file.name for file in content.companions}
             else:
                 paths[name] = content.records
-                for sheet in _sheets(printable(name), content, sheets, found.notes):
-                    table = tables[name, sheet if sheets else None] = content.sheets[sheet](_EVERY_COLUMN, problems)
+                chosen = sheets or _guessed_sheets(content, found)
+                for sheet in _sheets(printable(name), content, chosen, found.notes):
+                    table = tables[name, sheet if chosen else None] = content.sheets[sheet](_EVERY_COLUMN, problems)
                     if (rows := rows + len(table.cells)) > limits.TRIALS:
                         raise too_many_rows(name)
                     check_unpacked_cells(name, size := size + _spelled_out_size(table.cells))
@@ -178,6 +181,19 @@ def _content(name: str, tree: FileTree, *, is_named: bool) -> ResultFile:
 def was_imported(table: Table) -> bool:
     """Whether `scorecard import` wrote it."""
     return table.format == OUR_CSV or (table.format == "parquet" and table.header[:4] == [*KEYS, SUCCESS])
+
+
+def _guessed_sheets(book: TableFile, found: Survey) -> list[str]:
+    if len(book.choices) < 2:
+        return []
+    try:
+        sheet = main_sheet({each: book.sheets[each](_EVERY_COLUMN, Problems()) for each in book.choices})
+    except LimitError:
+        raise
+    except ScorecardError:  # so a person chooses, and hears of the fault only if it is in that sheet
+        return []
+    found.sheet_options += book.choices if sheet else []
+    return [sheet] if sheet else []
 
 
 def _sheets(name: str, book: TableFile, wanted: Sequence[str], notes: list[str]) -> Sequence[str | None]:

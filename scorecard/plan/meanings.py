@@ -62,6 +62,8 @@ class Meaning:
             metric = replace(metric, margins_in_percent=True)
         metric = replace(metric, margin=self._written.margin and metric.in_own_terms(self._written.margin))
         quantity = self._quantity(metric)
+        if quantity.kind == "money":
+            quantity = quantity._replace(is_a_tariff=self._plan.is_a_tariff(self._name))
         fits = metric.better == "lower" or self._stays_within_1(metric.missing)
         is_declared = units.named(metric.unit) == quantity.unit
         return replace(

@@ -1,13 +1,11 @@
 """The rules of a study, in the one form that the core knows. Both formats are translated into it."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
 from scorecard.base.columns import COST, ERRORED
-from scorecard.base.units import words_of
 from scorecard.metrics.metric import Metric
 from scorecard.plan.models.checks import CheckProtocol
 from scorecard.plan.models.facts import Requirements
@@ -15,7 +13,6 @@ from scorecard.plan.models.facts import Requirements
 BASELINE = "baseline"
 COUNT_KEYS = ("trial_count", "case_count", "min_trials_per_case")
 DEFAULT_MIN_COVERAGE = 0.9
-_PER_SOMETHING = re.compile(r"\bper\b(?! (request|call|trial|run|case|task|query)\b)")
 
 CoverageMode = Literal["identical", "common-cases"]
 Weights = Mapping[str, float]
@@ -76,9 +73,7 @@ class Rules:
         columns = {metric.written.column for metric in costs}
         whole = [metric for metric in costs if metric.written.column == COST or len(columns) == 1]
         means = (metric for metric in whole if metric.aggregate.is_average and not metric.per)
-        return next(
-            (each for each in means if not _PER_SOMETHING.search(" ".join(words_of(each.written.column)))), None
-        )
+        return next((each for each in means if not each.quantity.is_a_tariff), None)
 
     @property
     def written_columns(self) -> list[str]:

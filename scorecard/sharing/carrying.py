@@ -59,6 +59,7 @@ def what_was_settled(plan: Plan, study: Study, rename: Rename, column: Callable[
         "units": {column(title): carried_unit(unit, rename) for title, unit in units.items() if unit},
         "kinds": {new: kind for new, kind in kinds.items() if kind and not kind_called(new)},
         **{how: sorted(map(column, own.intersection(titles))) for how, own in study.spelling._asdict().items()},
+        "tariffs": [rename("metric", name) for name, metric in metrics.items() if metric.quantity.is_a_tariff],
         "reported": study.summaries and {rename("metric", name): plan.reported_as(name) for name in metrics},
         "notices": [_fields(each, rename, column) for each in _not_said_again(study, rename)],
     }

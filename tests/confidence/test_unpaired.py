@@ -38,9 +38,9 @@ def leaderboard(path):
 
 
 @needs_shared
-@pytest.mark.parametrize("path", ["summary.csv", "raw/polyglot_leaderboard.yml"])
+@pytest.mark.parametrize("path", [LEADERBOARD / "summary.csv", LEADERBOARD / "raw/polyglot_leaderboard.yml"])
 def test_the_public_leaderboard_is_reproduced(path):
-    study = studies.study(leaderboard(path), {path: (LEADERBOARD / path).read_bytes()})
+    study = studies.study(leaderboard(path.name), {path.name: path.read_bytes()})
     reference = json.loads((LEADERBOARD / "reference.json").read_bytes())
     record, counts = scorecard.analyze(study).to_dict(), scorecard.evaluate(study).metrics["case_count"]
     assert len(record["eligible"]) == len(reference["rows"]) == 69

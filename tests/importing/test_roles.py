@@ -6,7 +6,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.results import Read
+from tests import studies
+from tests.results import Read, refused, workbook
 from tests.studies import SHARED, needs_shared
 
 MODELS = ["maple"] * 4 + ["larch"] * 4
@@ -151,11 +152,77 @@ def test_one_models_cases_are_no_summary():
 
 
 @needs_shared
-@pytest.mark.parametrize("path", ["summary.csv", "raw/polyglot_leaderboard.yml"])
-def test_the_public_leaderboard_needs_only_a_choice_between_its_two_rates(path):
+@pytest.mark.parametrize(("path", "needs_a_choice"), [("summary.csv", False), ("raw/polyglot_leaderboard.yml", True)])
+def test_the_public_leaderboard_needs_a_choice_only_between_two_rates(path, needs_a_choice):
     files = {path: (SHARED / "data/leaderboard-summary" / path).read_bytes()}
-    assert winners(Read(files)) == []
-    result = Read(files, "pass_num_2").evaluated()
+    assert bool(winners(Read(files))) != needs_a_choice
+    result = Read(files, *["pass_num_2"] * needs_a_choice).evaluated()
     best = result.rankings.iloc[0]
     assert (len(result.metrics), best["score"]) == (69, pytest.approx(198 / 225))
     assert best["candidate"].startswith("gpt-5 (high)")
+
+
+def test_whoever_graded_is_no_candidate():
+    frame = {"No.": [1, 1, 2, 2, 3, 3] * 2, "系": ["桜", "富士"] * 6, "評価者": ["甲"] * 6 + ["乙"] * 6}
+    read = first(frame | {"正誤": ["○", "×"] * 6})
+    assert read.evaluated().metrics["task_success"].to_dict() == {"富士": 0, "桜": 1}
+
+
+def test_the_candidates_and_the_cases_together_tell_the_most_rows_apart():
+    frame = {"甲": [case for case in "uvwxyz" for _ in range(3)], "乙": list("abc") * 6, "丙": ["p"] * 9 + ["q"] * 9}
+    assert first(frame | {"passed": [1, 0, 1] * 6}).imported.candidates == ["a", "b", "c"]
+
+
+def test_marks_under_an_unknown_title_are_shown_and_decide_nothing():
+    read = scored("甲", ["✓", "✓", "✓", "✗"], ["✗"] * 4)
+    assert (read.evaluated().metrics["甲"].to_dict(), winners(read)) == ({"larch": 0, "maple": 0.75}, [])
+
+
+def test_an_http_status_says_which_requests_failed():
+    statuses, times = [200, 200, 503, 200, 200, 200, 200, 200], [100, 100, None, 100, 50, 50, 50, 50]
+    read = first({"model": MODELS, "http_status": statuses, "latency_ms": times})
+    assert read.evaluated().metrics[["error_rate", "p95_latency_ms"]].to_numpy().tolist() == [[0, 50], [0.25, 100]]
+    assert "http_status" not in plan_of(read)["metrics"]
+
+
+def test_sek_may_be_seconds():
+    assert set(scored("Antwortzeit (Sek.)", [2] * 4, [2] * 4).evaluated().metrics["p95_latency_ms"]) == {2000}
+    assert plan_of(scored("Kosten (sek)", [2] * 4, [3] * 4))["metrics"]["Kosten (sek)"]["unit"] == "SEK"
+
+
+def test_an_average_under_the_blocks_is_left_out():
+    text = "Id,Customer question,maple - Rating (1-5),larch - Rating (1-5),maple - Answer,larch - Answer\n"
+    read = Read({"t.csv": text + "1,Why?,5,1,a,b\n2,How?,4,2,c,d\n3,Who?,3,3,e,f\n,Average,4,2,,\n"})
+    assert 'the row "Average" is no trial' in read.report
+    assert read.evaluated().metrics[["Rating (1-5)", "case_count"]].to_numpy().tolist() == [[2, 3], [4, 3]]
+
+
+@pytest.mark.parametrize("title", ["$ / 1M tokens", "Price per million tokens ($)", "cost_1k_usd", "Monthly cost ($)"])
+def test_a_tariff_is_never_the_cost_of_a_request(title):
+    read = first({"Model": ["maple", "larch"], "n": [500, 500], "accuracy": [0.9, 0.5], title: [12, 1]})
+    said = studies.brief(studies.outcome(read.plan, read.files))
+    assert "$12" in said.finding.detail
+    assert "a request" not in said.finding.detail
+    assert not any("solved case" in line for line in said.turning_points)
+
+
+RUNS = [["model", "case", "passed"], *(["maple", f"case {at}", at % 2] for at in range(12))]
+LEGEND = [["Rating", "Meaning"], [0, "Bad"], [1, "Good"]]
+
+
+def test_a_legend_beside_the_results_needs_no_choice_of_sheet():
+    read = Read({"b.xlsx": workbook(Legend=LEGEND, Results=RUNS)})
+    assert (read.evaluated().metrics["task_success"].tolist(), read.sources[0]["sheet"]) == ([0.5], "Results")
+    assert 'Not read of b.xlsx: "Legend".' in read.report
+
+
+@pytest.mark.parametrize(
+    "sheets",
+    [
+        {"March": RUNS, "April": RUNS[:3]},
+        {"Questions": [["Id", "Text"], *([at, f"Why {at}?"] for at in range(12))], "Totals": LEGEND},
+        {"Results": RUNS[:6], "Other": LEGEND},
+    ],
+)
+def test_where_another_sheet_may_hold_the_results_a_person_chooses(sheets):
+    assert "could each hold the trials" in refused({"b.xlsx": workbook(**sheets)})

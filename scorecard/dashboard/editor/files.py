@@ -95,13 +95,19 @@ def _survey(form: Form) -> Survey | None:
     files, unpacked = material.to_ask_about, material.results.unpacked
     if not material.waiting:
         check_can_be_chosen_again(material.earlier_sources)
+    found = None
     try:
-        return material.remembered("survey", None, lambda: survey(files, unpacked))
+        found = material.remembered("survey", None, lambda: survey(files, unpacked))
+        if not (options := list(dict.fromkeys(found.sheet_options))):
+            return found
     except SheetNeededError as error:
-        if len(error.sheets) < 2:
+        if len(options := error.sheets) < 2:
             raise
-        hint = "With several, each sheet can be a candidate."
-        sheets = form.several("Which sheets hold the trials?", (Aside.COLUMNS, "sheets"), error.sheets, help=hint)
+    guessed = list(dict.fromkeys(group.sheet for group in found.groups if group.sheet)) if found else []
+    hint = "With several, each sheet can be a candidate."
+    sheets = form.several("Which sheets hold the trials?", (Aside.COLUMNS, "sheets"), options, guessed, help=hint)
+    if sheets == guessed:
+        return found
     return material.remembered("sheets", sheets, lambda: survey(files, unpacked, sheets)) if sheets else None
 
 

@@ -12,6 +12,7 @@ from scorecard.base.wording import quoted, series, suggestion
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.choices import ColumnChoices, columns_called
 from scorecard.importing.guessing.ids import doubt_repeats, guess_ids
+from scorecard.importing.guessing.odd_cells import rows_of_totals
 from scorecard.importing.guessing.scores import direction_of
 from scorecard.importing.guessing.summary import guess_summary, is_a_summary
 from scorecard.importing.survey import TableGroup, was_imported
@@ -27,6 +28,7 @@ def guess(
 ) -> ColumnChoices:
     choices = ColumnChoices()
     guess_ids(group, all_groups, choices)
+    choices.left_out = rows_of_totals(group, choices)
     is_answered = answers.speak_of(questions.ZERO_COST) or answers.speak_of(questions.ZERO)
     choices.zero_is_unknown = not (is_answered or any(map(was_imported, group.tables.values())))
     if is_a_summary(group, choices):
@@ -116,10 +118,20 @@ def _passed(verdicts: "pd.Series[str]") -> "pd.Series[bool]":
     return verdicts.map(lambda text: worth.get(text.casefold(), text.startswith("1"))).astype(bool)
 
 
+def _of_http_statuses(group: TableGroup, choices: ColumnChoices) -> list[str]:
+    free = (title for title in group.header if title not in choices.taken and titles.may_hold_errors(title))
+    cells = {title: group.cells[title].drop_duplicates() for title in free}
+    return [
+        title
+        for title, own in cells.items()
+        if own.str.fullmatch(r"([245][0-9]{2}(\.0)?)?").all() and own.str.startswith("200").any()
+    ]
+
+
 def _guess_error(group: TableGroup, choices: ColumnChoices) -> None:
     filled = {
         title: as_errors(title, group.cells[title]) != ""
-        for title in columns_called(group, titles.ERROR, choices.taken)
+        for title in columns_called(group, titles.ERROR, choices.taken) or _of_http_statuses(group, choices)
     }
     if not filled:
         return

@@ -69,14 +69,23 @@ def _candidate_and_case(group: TableGroup) -> tuple[list[str], list[str]]:
     if not model and (rival := _crosses_cases(group, case, case)):
         return [rival], case
     if not model and not case and len(group.tables) == 1:
-        # Two columns of names that cross each other, of which the candidates are the fewer.
-        sizes = {title: group.cells[title].nunique() for title in group.header if _may_name_candidates(group, title)}
-        for title in sorted(sizes, key=sizes.__getitem__):
-            if found := case_by_role(group, title):
-                return [title], [found]
+        pairs = [
+            (title, found)
+            for title in group.header
+            if _may_name_candidates(group, title) and (found := case_by_role(group, title))
+        ]
+        if pairs:
+            candidate, found = max(pairs, key=lambda pair: _fit(group, *pair))
+            return [candidate], [found]
     if not case and group.cells[who[0]].nunique() == 1 and (found := case_of_one_candidate(group, who[0])):
         case = [found]
     return who, case
+
+
+def _fit(group: TableGroup, candidate: str, case: str) -> tuple[bool, int, int]:
+    """Of two columns that cross each other, those that tell the most rows apart. The candidates are the fewer."""
+    names = group.cells[candidate].drop_duplicates()
+    return vocabulary.are_models(names), len(group.cells.drop_duplicates([candidate, case])), -len(names)
 
 
 def _case(group: TableGroup, who: str) -> list[str]:
@@ -109,6 +118,8 @@ def _is_enough(group: TableGroup, who: str, case: list[str]) -> bool:
 def _may_name_candidates(group: TableGroup, title: str) -> bool:
     profile, cells = group.profiles[title], group.cells[title]
     if profile.is_numeric or profile.is_verdict or title_key(title) in (*titles.TRIAL, *vocabulary.TEXTS):
+        return False
+    if vocabulary.names_a_grader(title):
         return False
     return 2 <= cells.nunique() <= _MOST_CANDIDATES_TO_GUESS and (cells == "").mean() <= 0.1
 

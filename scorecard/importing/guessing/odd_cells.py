@@ -21,6 +21,19 @@ class Cell(NamedTuple):
     text: str
 
 
+def rows_of_totals(group: TableGroup, choices: ColumnChoices) -> dict[str, list[str]]:
+    """Those without an id, whose label stands in another column. Reading finds the rest by itself."""
+    cells = (group.wide if isinstance(group, StackedGroup) else group).cells
+    ids = [title for title in (*choices.candidate, *choices.case) if title != FILE_NAME and title in cells]
+    lacks_an_id = (cells[ids] == "").any(axis="columns")
+    lacking, found = cells[lacks_an_id].head(_MOST), {}
+    for title in (title for title in cells if title not in (*ids, FILE_NAME)):
+        labels = filter(is_label, lacking[title].unique())
+        if only_there := [text for text in labels if lacks_an_id[cells[title] == text].all()]:
+            found[str(title)] = only_there
+    return found
+
+
 def rows_to_offer(group: TableGroup, choices: ColumnChoices) -> list[Cell]:
     """Each stands for the rows that have it: those without an id, the last one, and those of each candidate."""
     table = group.wide if isinstance(group, StackedGroup) else group

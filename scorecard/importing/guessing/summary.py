@@ -41,8 +41,7 @@ def names_of_runs(group: TableGroup) -> list[str]:
         return []
     if any(each.is_verdict for each in group.profiles.values()) or columns_called(group, vocabulary.CASE):
         return []
-    are_models = names.map(lambda name: len(name.split()) <= 4 and bool(vocabulary.MODEL_NAME.search(name)))
-    return texts[:1] if count_column(group) or are_models.mean() > 0.5 else []
+    return texts[:1] if count_column(group) or vocabulary.are_models(names) else []
 
 
 def is_a_summary(group: TableGroup, choices: ColumnChoices) -> bool:

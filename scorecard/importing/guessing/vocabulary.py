@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 
 from scorecard.base import columns
 from scorecard.base.errors import refusal
@@ -12,7 +13,7 @@ from scorecard.readers.table import Table, title_key
 
 CANDIDATE = words(
     "candidate candidateid model modelname modelid llm system agent modell modèle modelo modello 模型 モデル 모델 "
-    "модель provider"
+    "модель modellname 模型名 模型名称 モデル名 모델명 provider"
 )
 # A title need only hold one of these.
 SETTING = words("model provider prompt template variant strategy config setting temp topp effort version quantization")
@@ -22,21 +23,22 @@ CASE_ID = words(
 )
 CASE = CASE_ID + words(
     "test sample example item ticket problem scenario fall testfall cas caso 用例 id task question input "
-    "query prompt description frage 问题 题目"
+    "userinput query prompt description frage 问题 题目"
 )
 CASE_GROUP = words("task dataset suite benchmark subject")
 INPUT = words("inputdigest input question")
 SUCCESS = words(
     "tasksuccess success succeeded successful passed pass pass/fail correct iscorrect solved issolved resolved ok "
     "bestanden erfolg richtig korrekt réussi réussite succès correcto correcta acierto éxito aprobado correto "
-    "acertou corretto superato geslaagd 通过 成功 正确 正解 合格"
+    "acertou corretto superato geslaagd 通过 成功 正确 正解 正誤 合格 合否 정답여부"
 )
 SCORE = words(
     "reward grade verdict result outcome score accuracy acc exactmatch quality rating judge judgescore f1 status"
 )
 LATENCY = words(
     "latency endtoendlatency e2elatency totallatency responsetime duration elapsed elapsedtime totaltime runtime "
-    "walltime latenz dauer antwortzeit latence durée latencia duración 延迟 耗时"
+    "walltime latenz dauer antwortzeit latence durée latencia duración 延迟 耗时 "
+    "响应时间 応答時間"
 )
 COST = words("cost totalcost costperrequest costpercall price spend kosten coût costo coste custo 成本 费用")
 # These may hold the model's answer or the call's fate, so only words such as `pass` make them success.
@@ -56,13 +58,16 @@ MODEL_NAME = re.compile(
     r"(?i)gpt|claude|gemini|gemma|llama|mi[sx]tral|qwen|deepseek|sonnet|opus|haiku|grok|\bphi\b|\bo[134]\b|"
     r"\bmodel+[ _-]?\w\b|baseline|fine-?tuned|\b[0-9.]+b\b|[a-z][-_ ](large|medium|small|mini|nano|pro|flash)\b"
 )
+_A_GRADER = re.compile(
+    r"(?i)rater|review|annotat|judge|grader|label+er|tester|evaluat[oe]u?r|évaluateur|bewerter|prüfer|[評评][価估审]|标注"
+)
 _AN_INDEX = re.compile(r"(?i)unnamed: [0-9]+|index|level_[0-9]+|__index_level_[0-9]+__")
 _AN_ANSWER = re.compile(
     r"(model|llm|raw|actual|final|predicted|expected|reference|gold|correct)?(answer|output|response)|prediction|"
     r"completion|reason|explanation|expected|target|label|groundtruth|antwort|réponse|respuesta|回答|答案"
 )
 _NO_MEASURE = re.compile(
-    r"\b(id|uuid|idx|index|nr|no|number|seed|date|time ?stamp|created|version|year|rank|code|hash|key)$|\bat$|"
+    r"\b(id|uuid|idx|index|nr|no|number|seed|date|time ?stamp|created|version|year|rank|code|status|hash|key)$|\bat$|"
     r"\b(temp|temperature|top [pk]|max tokens|threshold)\b"
 )
 
@@ -74,6 +79,14 @@ TITLES = frozenset(
 def is_an_index(title: str) -> bool:
     """Of a DataFrame, if it holds numbers."""
     return bool(_AN_INDEX.fullmatch(title))
+
+
+def are_models(names: Collection[str]) -> bool:
+    return 2 * sum(len(name.split()) <= 4 and bool(MODEL_NAME.search(name)) for name in names) > len(names)
+
+
+def names_a_grader(title: str) -> bool:
+    return bool(_A_GRADER.search(title))
 
 
 def is_an_answer(title: str) -> bool:

@@ -126,6 +126,7 @@ class CopyOf(Strict):
     in_percent: list[Name] = Field(default_factory=list)
     titled_percent: list[Name] = Field(default_factory=list)
     verdicts: list[Name] = Field(default_factory=list)
+    tariffs: list[Name] = Field(default_factory=list, description="the metrics that price no single request")
     reported: dict[Key, ReportedAs] = Field(default_factory=dict, description="what each metric of a summary is")
     notices: list[CarriedNotice] = Field(default_factory=list)
     states: CarriedStates | None = None

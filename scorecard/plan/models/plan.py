@@ -19,7 +19,7 @@ from pydantic import (
 
 from scorecard.base import limits
 from scorecard.base.columns import COST, SUCCESS
-from scorecard.base.quantity import kind_called, kind_of_unit
+from scorecard.base.quantity import is_called_a_tariff, kind_called, kind_of_unit
 from scorecard.base.units import CURRENCIES, named
 from scorecard.metrics.aggregate import Aggregate
 from scorecard.metrics.aggregates.mean import MEAN
@@ -342,12 +342,20 @@ class Plan(Strict):
         """The metric that is the mean cost of a request, where the plan leaves no doubt."""
         if self.cost_metric:
             return self.cost_metric
-        fit = [name for name in self.metrics if self.could_be_cost(name)]
+        fit = [name for name in self.metrics if self.could_be_cost(name) and not self.is_a_tariff(name)]
         return self._on_one_column(
             [name for name in fit if self.column_of(name) == COST],
             [name for name in fit if (kind_of_unit(named(self.metrics[name].unit)) or kind_called(name)) == "money"],
             [name for name in fit if kind_called(self.column_of(name)) == "money"],
         )
+
+    def is_a_tariff(self, name: str) -> bool:
+        """Whether a metric of money is the price of something else than a request, by its column or its unit."""
+        column = self.column_of(name)
+        if any(name in source.copy_of.tariffs for source in self.trials if source.copy_of):
+            return True
+        titles = [source.column_of(column) for source in self.trials if not source.converts(column)]
+        return any(map(is_called_a_tariff, [column, *titles, self.metrics[name].unit or ""]))
 
     def could_be_cost(self, name: str) -> bool:
         metric = self.metrics[name]

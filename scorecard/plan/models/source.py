@@ -154,6 +154,10 @@ class Source(Strict):
         title = self.column_of(value)
         return self.summary.lists(title) or said_of_total(title, answers) == "total"
 
+    def converts(self, value: str) -> bool:
+        """Whether it is a multiple of its column, whose title then no longer says what it is."""
+        return value in self.values and self.values[value].multiply not in (None, 1)
+
     @property
     def only(self) -> dict[str, list[str]]:
         """The part of `where` that chooses rows, as against leaving some out."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from scorecard.base import limits, units
 from scorecard.readers.cells.number_spelling import is_number_like
+from scorecard.readers.cells.titles import names_a_measure
 from scorecard.readers.table import title_key
 
 
@@ -26,7 +27,8 @@ def joined_titles(rows: Sequence[list[str]], wanted: Collection[str]) -> JoinedT
     # What stands only there is a title. A first trial has cells that later ones have too, and numbers.
     own = {at: cell for at, cell in enumerate(lower) if cell and cell != upper[at]}
     is_like_a_trial = any(cells[at] == cell for cells in below if cells != lower for at, cell in own.items())
-    if not own or is_like_a_trial or any(map(is_number_like, own.values())):
+    has_a_number = any(is_number_like(cell) and not names_a_measure(cell) for cell in own.values())  # "Passed" is both
+    if not own or is_like_a_trial or has_a_number:
         return None
     if all(upper[at] and units.is_known(units.named(cell.strip("()[]"))) for at, cell in own.items()):
         keys = set(map(title_key, wanted))

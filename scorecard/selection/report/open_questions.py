@@ -10,7 +10,9 @@ def asked(outcome: Outcome) -> Callout | None:
         return None
     is_one = len(outcome.questions) == 1
     detail = f"Until then, the figures that {'it touches' if is_one else 'they touch'} are unverified."
-    if names := outcome.held_back:
+    if is_one and not outcome.rules.has_weights:
+        detail = ""
+    elif outcome.rules.has_weights and (names := outcome.held_back):
         effect = ", so the winner is provisional" if outcome.is_provisional else ""
         detail += f" That keeps {series(names)} out{effect}."
     headline = f"{count(len(outcome.questions), 'question')} must be answered."
