@@ -49,7 +49,7 @@ check-shared: $(INSTALLED)
 ifeq ($(wildcard ../shared),)
 	@echo "Skipped: there is no ../shared."
 else
-	$(BIN)/python ../shared/tools/check_traps.py ../shared/traps/figures --command $(BIN)/scorecard
+	$(BIN)/python ../shared/tools/check_traps.py ../shared/traps --command $(BIN)/scorecard
 	$(BIN)/python ../shared/tools/check_studies.py ../shared/cases ../shared/data --command $(BIN)/scorecard
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 tests/traps/check_governance.py
 endif

@@ -80,5 +80,5 @@ def whole_percents(weights: Weights) -> dict[str, int]:
     spare = 100 - sum(map(math.floor, exact.values()))
     if spare and spare < len(remainders) and remainders[spare - 1] == remainders[spare]:
         return {name: math.floor(each + 0.5) for name, each in exact.items()}
-    least = remainders[spare - 1] if spare else math.inf
+    least = remainders[spare - 1] if spare and exact else math.inf
     return {name: math.floor(each) + (round(each % 1, 6) >= least) for name, each in exact.items()}

@@ -152,7 +152,8 @@ def scores_of(eligible: pd.DataFrame, metrics: Settings, scenarios: Settings) ->
         return eligible[name].sub(worst).div(best - worst).clip(0, 1)
 
     return pd.DataFrame(
-        {scenario: sum(weight * value(name) for name, weight in own.items()) for scenario, own in scenarios.items()}
+        {scenario: sum(weight * value(name) for name, weight in own.items()) for scenario, own in scenarios.items()},
+        index=eligible.index,
     )
 
 

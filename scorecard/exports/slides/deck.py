@@ -44,14 +44,15 @@ class Slide(NamedTuple):
 
 def deck(brief: Brief, scenario: Scenario) -> list[Slide]:
     outcome, found = brief.choice.outcome, brief.choice.found
-    slides = [
-        _question(outcome),
-        _who_is_out(outcome) if outcome.ineligible else _requirements(outcome),
-        _trade_off(outcome),
-        _scores(outcome, scenario),
-        _how_sure(found, scenario) if found else None,
-        _recommendation(brief),
-    ]
+    slides: list[Slide | None] = [_recommendation(brief)]
+    if outcome.rules.has_weights:
+        slides[:0] = [
+            _question(outcome),
+            _who_is_out(outcome) if outcome.ineligible else _requirements(outcome),
+            _trade_off(outcome),
+            _scores(outcome, scenario),
+            _how_sure(found, scenario) if found else None,
+        ]
     shorten = shortener(outcome, NAME_LENGTH)
 
     def shortened(slide: Slide) -> Slide:

@@ -1,0 +1,75 @@
+"""Each guess stands on the user's own rows, and is corrected on the page."""
+
+import pytest
+
+import scorecard
+from tests import studies
+from tests.dashboard.test_editor import part
+from tests.dashboard.test_new_study import built_plan, drop, points
+from tests.dashboard.test_pages import PAGES
+from tests.exports.test_undecided import A_VERDICT
+from tests.importing.test_roles import LEGEND, RUNS
+from tests.results import workbook
+from tests.undecided import NO_DIRECTION, NO_WEIGHTS
+
+
+def saved_figures(dashboard, name="task_success"):
+    built_plan(points(dashboard.click("Next").click("Next"), task_success=1))
+    return scorecard.evaluate(dashboard.saved()).metrics[name].to_dict()
+
+
+def test_the_preview_says_what_each_column_holds_and_follows_a_correction(dashboard):
+    drop(dashboard, {"t.csv": "Modell,Fall,Bestanden,Kurz\na,x,ja,ja\na,y,nein,ja\nb,x,ja,nein\nb,y,ja,nein\n"})
+    preview = dashboard.click("Next").app.dataframe[0].value
+    assert list(preview) == ["Candidate ← Modell", "Case ← Fall", "Success ← Bestanden", "Kurz"]
+    assert preview.iloc[1].tolist() == ["a", "y", "nein", "ja"]
+    assert "Success ← Kurz" in dashboard.set("selectbox", "Success", "Kurz").app.dataframe[0].value
+    assert saved_figures(dashboard) == {"a": 1, "b": 0}
+
+
+@pytest.mark.parametrize(("meaning", "rate"), [("A failure", 0.5), ("A success", 0.75)])
+def test_a_stray_word_is_settled_on_the_page(dashboard, meaning, rate):
+    drop(dashboard, {"t.csv": "model,case,passed\na,w,yes\na,x,yes\na,y,no\na,z,maybe\n"}).click("Next")
+    dashboard.set("selectbox", 'passed says "maybe" in some rows. What does that mean?', meaning)
+    assert saved_figures(dashboard) == {"a": rate}
+
+
+def test_a_row_that_is_no_trial_is_left_out_on_the_page(dashboard):
+    drop(dashboard, {"t.csv": "model,case,passed\na,w,1\na,x,1\na,y,0\na,z,0\n,Schnitt,0.5\n"}).click("Next")
+    dashboard.set("multiselect", "Rows to leave out, such as an average", ["case: Schnitt"])
+    dashboard.set("selectbox", "Success", "passed")
+    assert saved_figures(dashboard) == {"a": 0.5}
+
+
+def test_blocks_of_columns(dashboard):
+    text = "Question,maple passed,maple latency (s),larch passed,larch latency (s)\nWhy?,yes,1,no,3\nHow?,yes,2,yes,4\n"
+    drop(dashboard, {"t.csv": text}).click("Next")
+    assert dashboard.value("checkbox", "Each candidate has its own columns: maple and larch")
+    assert saved_figures(dashboard, "p95_latency_ms") == {"larch": 4000, "maple": 2000}
+
+
+def test_a_summary(dashboard):
+    drop(dashboard, {"t.csv": "Model,n,passed,total_cost\nmaple,50,40,5\nlarch,20,10,1\n"}).click("Next")
+    assert dashboard.value("checkbox", "Each row sums up one candidate's whole run")
+    assert saved_figures(dashboard, "avg_cost_usd") == {"larch": 0.05, "maple": 0.1}
+
+
+def test_a_guessed_sheet_can_be_changed(dashboard):
+    other = [["who", "case", "ok"], ["larch", "x", 1]]
+    drop(dashboard, {"b.xlsx": workbook(Legend=LEGEND, Results=RUNS, Other=other)}).click("Next")
+    assert dashboard.value("multiselect", "Which sheets hold the trials?") == ["Results"]
+    assert "kept 1 trial:" in dashboard.set("multiselect", "Which sheets hold the trials?", ["Other"]).text
+
+
+@pytest.mark.parametrize("study", [NO_WEIGHTS, NO_DIRECTION])
+def test_every_page_opens_before_the_plan_says_what_decides(dashboard, study):
+    dashboard.upload(studies.files(*study))
+    texts = [dashboard.open(page).text for page in (*PAGES, "appendix")] + [each.text for each in dashboard.slides()]
+    assert bool(A_VERDICT.search(" ".join(texts))) == (study is NO_DIRECTION)
+
+
+def test_the_weights_are_given_in_the_editor(dashboard):
+    dashboard.upload(studies.files(*NO_WEIGHTS))
+    part(dashboard, "Weights")
+    points(dashboard, Faithful=1).click("Save as")
+    assert "Choose maple." in dashboard.open("overview").text
