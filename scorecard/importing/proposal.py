@@ -40,7 +40,9 @@ def propose(imported: ImportedResults, sources: Sequence[Written], today: date) 
     plan |= {"metrics": metrics, "weights": {weighted: 1} if weighted else {}}
     if unscaled := [name for name, offer in offers.items() if not offer.top]:
         todo.append(f"Left unweighted, since only you can say what scale to score them on: {series(unscaled)}.")
-    todo += [_gap(name, offer, weighted) for name, offer in usual.items() if offer.gaps]
+    todo += [
+        _gap(name, each, weighted) for name, each in offers.items() if each.gaps and (name in usual or each.is_score)
+    ]
     if not imported.ran_the_same:
         common_coverage(imported.trials, DEFAULT_MIN_COVERAGE, "Results")
         todo.append("The candidates did not run the same trials, so coverage is common-cases.")
@@ -53,8 +55,10 @@ def propose(imported: ImportedResults, sources: Sequence[Written], today: date) 
 def _weighted(offers: dict[str, MetricOffer]) -> str | None:
     """Success, or else the only score. None where the result has to ask."""
     scores = [SUCCESS] if SUCCESS in offers else [name for name, offer in offers.items() if offer.is_score]
-    if len(scores) == 1 and offers[scores[0]].top:
-        return scores[0]
+    # A grade on an unknown scale may well be what decides. A loss or a distance is no rival of a share.
+    rivals = [name for name in scores if offers[name].top or offers[name].metric["better"] == "higher"]
+    if len(rivals) == 1 and offers[rivals[0]].top:
+        return rivals[0]
     is_a_load_test = not scores and all(offer.metric["better"] != UNKNOWN for offer in offers.values())
     return "error_rate" if is_a_load_test and "error_rate" in offers else None
 
@@ -85,7 +89,8 @@ def _comments(
 ) -> Comments:
     first, *others = imported.candidates
     case = imported.trials["case"].cat.categories[0]
-    example = {weighted or next(iter(sorted(offers, key=lambda name: not offers[name].is_score))): 1}
+    likeliest = max(offers, key=lambda name: (offers[name].is_score, bool(offers[name].top), not offers[name].gaps))
+    example = {weighted or likeliest: 1}
     comments: dict[tuple[str, ...], list[str]] = {
         ("format",): [
             "A first plan, fitted to the results. Name the task, then set the gates and the weights from what the "
