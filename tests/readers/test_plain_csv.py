@@ -112,6 +112,13 @@ def test_a_byte_order_mark_within_the_file_is_kept():
     assert table["texts"][0] == ["a", "\ufeffb"]
 
 
+def test_empty_lines_of_a_wide_file_are_not_spelled_out(monkeypatch):
+    header = [*HEADER, *(f"other {at}" for at in range(900))]
+    data = written([header, ["a"] * len(header)]) + "\n" * 150_000
+    monkeypatch.setattr(plain_csv, "_is_empty", lambda _: pytest.fail("Arrow was given them."))
+    assert reading("trials.csv", data.encode(), WANTED[0])["rows"] == [2]
+
+
 def test_a_row_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "ROW_LENGTH", 100)
     with quickly():

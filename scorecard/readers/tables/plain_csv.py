@@ -21,6 +21,7 @@ _LARGE = 100_000  # characters. Below it, there is nothing to gain.
 _PIECE = 1_000_000
 _TOP = 100_000
 _MOST_COLUMNS = 1_000  # Arrow sets aside room for a thousand rows of each
+_MOST_CELLS = 10_000_000  # of a piece, where Arrow makes a whole row of each empty line
 _LINE_END = r"(?:\r\n|\n|\r)"
 # All that `str.strip` removes.
 _SPACES = "".join(filter(str.isspace, map(chr, range(ord("\u3000") + 1))))
@@ -132,6 +133,9 @@ def _parsed(piece: str, shape: Shape) -> Any:
 
     data = piece.encode()
     if piece.startswith("\ufeff") or not _has_plain_cells(data, shape.separator):  # Arrow would drop that mark
+        raise _NotPlainError
+    lines = (data.count(b"\n") + data.count(b"\r")) if len(data) * shape.width > _MOST_CELLS else 0
+    if lines * shape.width > _MOST_CELLS:
         raise _NotPlainError
     names = list(map(str, range(shape.width)))
     return csv.read_csv(
