@@ -65,6 +65,7 @@ def change_of(choice: Choice, metric: Metric, subject: str, reference: str) -> C
         return Change(metric, before, after, 0, Certainty.OTHER_CASES)
     gain = merit_of(metric, after) - merit_of(metric, before)
     gap = found.metric_difference(subject, reference, metric.name) if found else None
+    is_the_close_lead = reference in choice.too_close and outcome.baseline.weights.get(metric.name) == 1
     if not gain:
         certainty = Certainty.SAME
     elif not found:
@@ -73,8 +74,8 @@ def change_of(choice: Choice, metric: Metric, subject: str, reference: str) -> C
         certainty = _unpaired(found.unpaired.p_value(subject, reference, metric.name))
     elif not gap:
         certainty = Certainty.TOO_FEW
-    elif gain > 0 and reference in choice.too_close and outcome.baseline.weights.get(metric.name) == 1:
-        certainty = Certainty.CHANCE  # this is the lead itself, whose test allows for the number of rivals
+    elif gain > 0 and is_the_close_lead and not gap.within_allowance:
+        certainty = Certainty.CHANCE  # the lead's own test allows for the number of rivals
     elif gap.interval.low > 0 or gap.interval.high < 0:
         certainty = Certainty.BARRING_RUNAWAYS if gap.within_allowance else Certainty.REAL
     elif any(found.resampled[name].metrics[metric.name].is_open for name in (subject, reference)):

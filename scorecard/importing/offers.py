@@ -10,6 +10,7 @@ import pandas as pd
 
 from scorecard.base import limits, units
 from scorecard.base.columns import COST, ERRORED, KEYS, LATENCY, MEASURES, ROLES, STANDARD, SUCCESS, TEXTS, TOKENS
+from scorecard.base.quantity import QuantityKind, kind_called, kind_of_unit
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.profile import ColumnProfile, numbers_in, other_unit
 from scorecard.importing.guessing.scores import direction_of, names_a_rate, scale_in
@@ -51,6 +52,7 @@ _RESERVED = (
 
 _MOST_SLICES = 60
 _MOST_SHOWN = 30
+_FEW_GAPS = 0.05  # of a candidate's trials
 
 
 class MetricOffer(NamedTuple):
@@ -62,6 +64,7 @@ class MetricOffer(NamedTuple):
     is_score: bool = False  # whether it is known which way is better
     largest: float = math.nan  # of the candidates' figures, roughly, to propose a scale by
     bottom: int = 0  # of its own scale
+    kind: QuantityKind | None = None
     is_a_measure: bool = True  # of the candidates, and in cells that can all be read
 
     def own_scale(self, better: str) -> Written:
@@ -88,6 +91,7 @@ def usual_offers(imported: ImportedResults, prices: Mapping[str, Prices]) -> dic
                 top,
                 is_success,
                 _largest(imported, values[column], is_p95="aggregate" in metric),
+                kind=kind_of_unit(metric.get("unit")),
             )
     return offers
 
@@ -133,9 +137,16 @@ def _offer(imported: ImportedResults, title: str, cells: "pd.Series[str]", profi
         unit = None if profile.units else units.PERCENT
     scale = (0, 1) if is_a_total else None if is_a_burden else _own_scale(title, unit, numbers)
     is_known = is_a_burden or direction is not None
+    is_missing = cells.str.lower().isin(NO_VALUE) & ~imported.trials[ERRORED]
+    # A grader that now and then gives no score. A missing pass may well be a failure.
+    most_missing = is_missing.groupby(imported.trials["candidate"], observed=True).mean().max()
+    is_skipped = direction and not (is_a_burden or profile.is_verdict) and 0 < most_missing <= _FEW_GAPS
     return MetricOffer(
-        {"better": "lower" if is_a_burden else direction or UNKNOWN} | ({"unit": unit} if unit else {}),
-        _gaps(imported, cells.str.lower().isin(NO_VALUE)),
+        {"better": "lower" if is_a_burden else direction or UNKNOWN}
+        | ({"unit": unit} if unit else {})
+        | ({"missing": "skip"} if is_skipped else {}),
+        _gaps(imported, is_missing & (not is_skipped)),
+        kind=kind_of_unit(unit) or kind_called(title),
         top=scale[1] if scale else None,
         is_score=is_known and not is_a_burden,
         largest=_largest(imported, numbers) if is_a_burden else math.nan,

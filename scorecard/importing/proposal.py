@@ -34,10 +34,14 @@ def propose(imported: ImportedResults, sources: Sequence[Written], today: date) 
         message = "no column holds pass or fail, scores or other numbers, so there is nothing to judge by."
         raise refusal("Results", f"{message} If words say what succeeded, choose them in the dashboard's editor.")
     weighted = _weighted(offers)
-    metrics = {name: _metric(name, offer, weighted) for name, offer in offers.items()}
+    metrics = {name: _metric(name, offers, weighted) for name in offers}
     plan: Written = {"format": 2, "version": "draft-1", "task": "Choose a model", "as_of": today}
     todo = ["There are no gates yet. Add min or max to a metric, from what the work needs and not from these results."]
     plan |= {"metrics": metrics, "weights": {weighted: 1} if weighted else {}}
+    if not weighted:
+        todo.insert(0, _how_to_rank(offers))
+    if skipping := [name for name, metric in metrics.items() if "missing" in metric]:
+        todo.append(f"A few trials have no {series(skipping, last='or')}. They are left out of it by missing: skip.")
     if unscaled := [name for name, offer in offers.items() if not offer.top]:
         todo.append(f"Left unweighted, since only you can say what scale to score them on: {series(unscaled)}.")
     todo += [
@@ -52,6 +56,22 @@ def propose(imported: ImportedResults, sources: Sequence[Written], today: date) 
     return plan_text(plan, _comments(imported, offers, unused, weighted)), todo
 
 
+def _likeliest(offers: dict[str, MetricOffer]) -> str:
+    def fit(name: str) -> tuple[bool, ...]:
+        offer = offers[name]
+        return offer.is_score, offer.metric["better"] in ("higher", UNKNOWN), bool(offer.top), not offer.gaps
+
+    return max(offers, key=fit)
+
+
+def _how_to_rank(offers: dict[str, MetricOffer]) -> str:
+    offer = offers[name := _likeliest(offers)]
+    needs = ["better: higher or lower"] if offer.metric["better"] == UNKNOWN else []
+    needs += [] if offer.top else ["scale: {worst: <a figure>, best: <a figure>}"]
+    more = f", and give that metric {series(needs)}" if needs else ""
+    return f"To rank by {name}, for example, write {entry('weights', {name: 1})}{more}."
+
+
 def _weighted(offers: dict[str, MetricOffer]) -> str | None:
     """Success, or else the only score. None where the result has to ask."""
     scores = [SUCCESS] if SUCCESS in offers else [name for name, offer in offers.items() if offer.is_score]
@@ -63,15 +83,17 @@ def _weighted(offers: dict[str, MetricOffer]) -> str | None:
     return "error_rate" if is_a_load_test and "error_rate" in offers else None
 
 
-def _metric(name: str, offer: MetricOffer, weighted: str | None) -> Written:
+def _metric(name: str, offers: dict[str, MetricOffer], weighted: str | None) -> Written:
+    offer = offers[name]
     better = offer.metric["better"]
     if name == weighted:
         return offer.metric | offer.own_scale(better)
     if better == UNKNOWN:
         return offer.metric
     # On the frontier, an unknown figure would make its candidate ineligible.
-    is_beside = offer.gaps or name == "error_rate" or (name not in USUAL and weighted is not None)
-    is_ready = not weighted and offer.is_score and offer.top
+    firsts = [next((each for each in offers if offers[each].kind == kind), None) for kind in ("money", "duration")]
+    is_beside = offer.gaps or name == "error_rate" or (name not in (*USUAL, *firsts) and weighted is not None)
+    is_ready = not weighted and offer.top
     return offer.metric | (offer.own_scale(better) if is_ready else {}) | ({"pareto": False} if is_beside else {})
 
 
@@ -89,8 +111,7 @@ def _comments(
 ) -> Comments:
     first, *others = imported.candidates
     case = imported.trials["case"].cat.categories[0]
-    likeliest = max(offers, key=lambda name: (offers[name].is_score, bool(offers[name].top), not offers[name].gaps))
-    example = {weighted or likeliest: 1}
+    example = {weighted or _likeliest(offers): 1}
     comments: dict[tuple[str, ...], list[str]] = {
         ("format",): [
             "A first plan, fitted to the results. Name the task, then set the gates and the weights from what the "

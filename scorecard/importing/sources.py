@@ -156,6 +156,8 @@ def zeros(group: TableGroup, title: str) -> list[str]:
 
 def _success(group: TableGroup, title: str, choices: ColumnChoices) -> Written:
     profile, empty = group.profiles[title], {"": 0} if choices.empty_fails else {}
+    if choices.expected:
+        return {"equals": choices.expected}
     if choices.successes is not None:
         return {"map": dict.fromkeys(choices.successes, 1) | empty, "otherwise": 0}
     if not profile.is_verdict:
@@ -206,7 +208,7 @@ def described(group: TableGroup, choices: ColumnChoices) -> str:
         how += ", without partial credit" if name == SUCCESS and "otherwise" in values.get(name, {}) else ""
         how += ", where 0 means unknown" if UNKNOWN in values.get(name, {}).get("map", {}).values() else ""
         how += "".join(
-            f" {key} {quoted(values[name][key])}" for key in ("plus", "minus") if key in values.get(name, {})
+            f" {key} {quoted(values[name][key])}" for key in ("plus", "minus", "equals") if key in values.get(name, {})
         )
         parts += [f"{name} is {quoted(title)}{how}"] if title != name or how else []
     return f"Assumed for {series([table.name for table in group.tables.values()], most=3)}: {'; '.join(parts)}."

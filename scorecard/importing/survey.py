@@ -1,5 +1,6 @@
 """A first look at results that have no plan: which are tools' files, and which tables look alike."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,7 +14,7 @@ from scorecard.base.errors import LimitError, Problems, ScorecardError, refusal
 from scorecard.base.wording import count, printable, quoted, series
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.profile import ColumnProfile
-from scorecard.importing.guessing.sheet import main_sheet
+from scorecard.importing.guessing.sheet import main_sheets
 from scorecard.readers.cells.texts import as_text
 from scorecard.readers.cells.titles import may_hold_errors, names_a_measure
 from scorecard.readers.cells.totals import is_label
@@ -133,10 +134,11 @@ def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets:
             problems.include(error)
     # Beside a tool's files a table is their data set or bookkeeping, and beside other results ours is their copy.
     has_originals = any(not was_imported(table) for table in tables.values())
+    has_others = not all(_is_yaml(name) for name, _ in tables)  # beside which YAML holds the tests or the settings
     idle |= {
         name: NoTrials("")
         for (name, _), table in tables.items()
-        if name in in_folders and (runs or (has_originals and was_imported(table)))
+        if name in in_folders and (runs or (has_originals and was_imported(table)) or (has_others and _is_yaml(name)))
     }
     for name, content in idle.items():
         if name not in in_folders and name not in companions:
@@ -147,9 +149,7 @@ def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets:
     options = options_of(runs)
     found.success_options = list(dict.fromkeys(name for names in options.values() for name in names))
     found.has_verdict = all(len(names) <= 1 or run.verdict in names for run, names in options.items())
-    found.groups = _groups(
-        {key: table for key, table in tables.items() if key[0] not in idle}, paths, by_sheet=len(sheets) > 1
-    )
+    found.groups = _groups({key: table for key, table in tables.items() if key[0] not in idle}, paths)
     if not (found.exports or found.groups):
         why = next(filter(None, idle.values()), "")
         raise refusal("Results", f"none of the files holds trials{f': {why}' if why else '. Check the folder.'}")
@@ -158,6 +158,10 @@ def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets:
     if passed := [printable(name) for name in sorted(idle.keys() - companions)]:
         found.notes.append(f"Passed over {count(len(passed), 'file')}, as not results: {series(passed)}.")
     return found
+
+
+def _is_yaml(name: str) -> bool:
+    return name.lower().endswith(file_kinds.YAML_SUFFIXES)
 
 
 def _spelled_out_size(cells: pd.DataFrame) -> int:
@@ -187,13 +191,13 @@ def _guessed_sheets(book: TableFile, found: Survey) -> list[str]:
     if len(book.choices) < 2:
         return []
     try:
-        sheet = main_sheet({each: book.sheets[each](_EVERY_COLUMN, Problems()) for each in book.choices})
+        sheets = main_sheets({each: book.sheets[each](_EVERY_COLUMN, Problems()) for each in book.choices})
     except LimitError:
         raise
     except ScorecardError:  # so a person chooses, and hears of the fault only if it is in that sheet
         return []
-    found.sheet_options += book.choices if sheet else []
-    return [sheet] if sheet else []
+    found.sheet_options += book.choices if sheets else []
+    return sheets
 
 
 def _sheets(name: str, book: TableFile, wanted: Sequence[str], notes: list[str]) -> Sequence[str | None]:
@@ -210,10 +214,9 @@ def _sheets(name: str, book: TableFile, wanted: Sequence[str], notes: list[str])
     return chosen
 
 
-def _groups(
-    tables: dict[tuple[str, str | None], Table], paths: dict[str, str | None], *, by_sheet: bool
-) -> list[TableGroup]:
+def _groups(tables: dict[tuple[str, str | None], Table], paths: dict[str, str | None]) -> list[TableGroup]:
     names = _file_names(list(dict.fromkeys(path for path, _ in tables)))
+    sheets_of = Counter(path for path, _ in tables)
     groups: list[tuple[set[str], TableGroup]] = []
     for (path, sheet), table in tables.items():
         vocabulary.check_titles(table)
@@ -230,7 +233,7 @@ def _groups(
         if not (group := next(fitting, None)):
             groups.append((titles, group := TableGroup(sheet=sheet, records=paths[path])))
         group.tables[path] = table
-        group.names[path] = sheet.strip() if sheet and by_sheet else names[path]
+        group.names[path] = sheet.strip() if sheet and sheets_of[path] > 1 else names[path]
     return [group for _, group in groups]
 
 

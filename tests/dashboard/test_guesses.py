@@ -73,3 +73,10 @@ def test_the_weights_are_given_in_the_editor(dashboard):
     part(dashboard, "Weights")
     points(dashboard, Faithful=1).click("Save as")
     assert "Choose maple." in dashboard.open("overview").text
+
+
+def test_an_answer_is_compared_with_the_column_that_is_chosen(dashboard):
+    drop(dashboard, {"t.csv": "model,case,甲,乙,latency_ms\na,x,cat,cat,1\na,y,cat,dog,2\n"}).click("Next")
+    dashboard.set("selectbox", "Success", "甲").set("selectbox", "It is right where it equals", "乙")
+    assert {"Answer ← 甲", "Right answer ← 乙"} <= set(dashboard.app.dataframe[0].value)
+    assert saved_figures(dashboard) == {"a": 0.5}

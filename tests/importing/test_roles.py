@@ -219,6 +219,7 @@ def test_a_legend_beside_the_results_needs_no_choice_of_sheet():
 @pytest.mark.parametrize(
     "sheets",
     [
+        {"March": RUNS, "April": RUNS},
         {"March": RUNS, "April": RUNS[:3]},
         {"Questions": [["Id", "Text"], *([at, f"Why {at}?"] for at in range(12))], "Totals": LEGEND},
         {"Results": RUNS[:6], "Other": LEGEND},
@@ -226,3 +227,70 @@ def test_a_legend_beside_the_results_needs_no_choice_of_sheet():
 )
 def test_where_another_sheet_may_hold_the_results_a_person_chooses(sheets):
     assert "could each hold the trials" in refused({"b.xlsx": workbook(**sheets)})
+
+
+def test_a_sheet_for_each_model():
+    rows = [["case", "passed"], *([f"case {at}", at % 2] for at in range(12))]
+    read = Read({"b.xlsx": workbook(Legend=LEGEND, maple=rows, larch=[rows[0], *([row[0], 1] for row in rows[1:])])})
+    assert read.evaluated().metrics["task_success"].to_dict() == {"larch": 1, "maple": 0.5}
+
+
+@pytest.mark.parametrize("pattern", ["{}", "{} - resolved?", "{} score"])
+def test_in_a_lone_table_any_proper_name_is_a_candidate(pattern):
+    wide = {pattern.format(name): own for name, own in (("Heron 2", [1, 1, 0]), ("Current bot", [0, 1, 0]))}
+    read = first({"Nº": [1, 2, 3], "Asunto": ["a b", "c d", "e f"]} | wide)
+    assert read.evaluated().metrics["task_success"].to_dict() == pytest.approx({"Current bot": 1 / 3, "Heron 2": 2 / 3})
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [("Tone", "Grammar"), ("Clarity score", "Originality score"), ("Cites?", "Short?"), ("tidy", "witty")],
+)
+def test_criteria_are_no_candidates(titles):
+    assert first({"case": ["x", "y"]} | {title: [4, 3] for title in titles}).imported.candidates == ["t"]
+
+
+def test_a_metric_in_each_row_is_refused_and_never_averaged():
+    assert "paste it transposed" in refused({"t.csv": "Metric,Maple,Larch\nAccuracy,0.9,0.8\nLatency (s),2,1\n"})
+
+
+TRUE = ["refund", "none", "login", "login"]
+SAID = {"maple": ["Refund", "none", "login", "refund"], "larch": ["refund", "", "none", "none"]}
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        {"model": MODELS, "id": list("wxyz") * 2, "TRUE_INTENT": TRUE * 2, "PREDICTED": SAID["maple"] + SAID["larch"]},
+        {"甲": MODELS, "乙": list("wxyz") * 2, "Real intent": TRUE * 2, "Guess intent": SAID["maple"] + SAID["larch"]},
+        {"id": list("wxyz"), "gold": TRUE} | {f"pred_{name}": own for name, own in SAID.items()},
+        {"id": list("wxyz"), "Expected label": TRUE} | {name.title(): own for name, own in SAID.items()},
+    ],
+)
+def test_predicted_labels_are_compared_with_the_true_ones(frame):
+    assert first(frame).evaluated().metrics["task_success"].tolist() == [0.25, 0.75]
+
+
+def test_a_case_without_a_true_label_has_no_verdict():
+    frame = {"model": "a", "case": range(20), "expected": ["", *"xy" * 9, "x"], "prediction": "x"}
+    assert sorted(first(frame).column("task_success"), key=str) == [0] * 9 + [1] * 10 + [None]
+
+
+def test_sentences_are_never_compared_with_labels():
+    frame = {"model": MODELS, "case": list("wxyz") * 2, "expected": TRUE * 2, "latency_ms": range(1, 9)}
+    assert "task_success" not in first(frame | {"response": [f"It is a {each}." for each in TRUE * 2]}).table
+
+
+@pytest.mark.parametrize(("gaps", "figure"), [(1, 0.5), (2, -1)])
+def test_a_score_that_is_seldom_missing_is_averaged_over_the_rest(gaps, figure):
+    read = first({"model": "a", "case": range(20), "faithfulness": [None] * gaps + [0.5] * (20 - gaps)})
+    assert read.evaluated().metrics["faithfulness"].fillna(-1).tolist() == [figure]
+
+
+def test_a_summarys_cost_and_time_count_for_the_frontier():
+    frame = {"Model": ["maple", "larch"], "Docs tested": [50, 50], "Accuracy": [0.9, 0.5]}
+    result = first(frame | {"Cost per 1,000 docs": ["$12", "$2"], "Avg time": ["3s", "4s"]}).evaluated()
+    assert (sorted(result.to_dict()["pareto_frontier"]), set(result.metrics["case_count"])) == (
+        ["larch", "maple"],
+        {50},
+    )

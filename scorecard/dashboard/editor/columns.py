@@ -91,6 +91,7 @@ def _preview(group: TableGroup, choices: ColumnChoices) -> pd.DataFrame:
     """The first rows of the first candidates, with what each chosen column holds before its title."""
     holds: dict[str | None, str] = {title: _HOLDS.get(name, "Tokens") for name, title in choices.measures.items()}
     holds |= {choices.error: "Error", choices.input: "Question", choices.count: "Number of cases"}
+    holds |= {choices.expected: "Right answer", choices.measures[SUCCESS]: "Answer"} if choices.expected else {}
     holds |= {title: role.capitalize() for role in KEYS for title in getattr(choices, role)}
     titles = [*(title for title in [FILE_NAME] if title in holds), *group.header]
     rows = group.cells.groupby(choices.candidate or [FILE_NAME], sort=False).head(2).head(_PREVIEW_ROWS)
@@ -158,7 +159,7 @@ class _Questions:
 
     def _of_a_summary(self) -> None:
         choices, header = self._choices, self._group.header
-        choices.case, choices.trial, choices.error, choices.input = [], [], None, None
+        choices.case, choices.trial, choices.error, choices.input, choices.expected = [], [], None, None, None
         choices.measures = {name: title for name, title in choices.measures.items() if name in (SUCCESS, COST)}
         first, second, third = st.columns(3)
         with first:
@@ -209,7 +210,15 @@ class _Questions:
                 choices.input_includes_cached = self._flag(title, is_within, of=cached)
 
     def _success(self) -> None:
-        if not (title := self._measure(SUCCESS, "Success")):
+        choices, guessed = self._choices, self._choices.measures.get(SUCCESS)
+        title, expected, choices.expected = self._measure(SUCCESS, "Success"), choices.expected, None
+        if not title:
+            return
+        if (expected and title == guessed) or not self._group.profiles[title].is_verdict:
+            others = [each for each in self._group.header if each != title]
+            usual_one = expected if title == guessed else None
+            choices.expected = self._one("It is right where it equals", usual_one, others, of=title)
+        if choices.expected:
             return
         values = sorted(self._group.cells[title].unique())
         if len(values) <= _MOST_VALUES_TO_OFFER:

@@ -10,8 +10,11 @@ import pandas as pd
 
 from scorecard.base import units
 from scorecard.base.columns import FILE_NAME
+from scorecard.base.errors import refusal
 from scorecard.importing.guessing import vocabulary
-from scorecard.importing.guessing.ids import named_candidate
+from scorecard.importing.guessing.ids import candidate_and_case_by_role, named_candidate
+from scorecard.importing.guessing.labels import expected_for, is_a_prediction
+from scorecard.importing.guessing.profile import numbers_in
 from scorecard.importing.guessing.scores import direction_of
 from scorecard.importing.guessing.summary import names_of_runs
 from scorecard.importing.survey import TableGroup
@@ -22,11 +25,19 @@ Blocks = Mapping[str, Mapping[str, str]]  # for each candidate: what a column ho
 _GAP = re.compile(r"[\s_:/|()\[\]]+|(?<![0-9])\.|\.(?![0-9])|\s*-\s+")
 _AROUND = " _:/|.-"
 _MOST_PARTS = 12
+_MOST_METRICS = 30
+_LONGEST_TITLE = 50
 # Parts of one candidate's work or of its figures, which come in pairs too.
 _NO_CANDIDATE = re.compile(
     r"(?i)(in|out)puts?|prompt|completion|total|cached?|reasoning|retriev\w+|generation|judge|grader|eval\w*|usage|"
-    r"mean|avg|average|median|min|max|std|p[0-9]+|expected|gold|reference|human|context|answer|first|last|is|num|n|"
+    r"mean|avg|average|median|min|max|std|p[0-9]+|expected|true|actual|pred\w*|gold|reference|human|context|answer|first|last|is|num|n|"
     r"(run|trial|attempt|try|step|turn|round|rater)[ _]?[0-9]+|[0-9]+|tool|response|metrics?|scores?"
+)
+# What an answer is judged on, where a table of one candidate has a column or a block for each.
+_A_CRITERION = re.compile(
+    r"(?i)(ness|ity|[ts]ion|[ae]nc[ey]|ment|keit|heit|ung|tät|dad|ción|té|ing|able|ful)$|"
+    r"\b(tone|style|grammar|format|safety|logic|depth|detail|empathy|structure|content|language|facts?|overall|speed|"
+    r"length|words|steps|polite|concise|clear|valid|json|schema|syntax|build|lint|tests?|retries|level|size|age|weight)\b"
 )
 _OF_A_CALL = re.compile(r"(?i)laten|duration|time|cost|token|second|kosten|dauer")
 
@@ -67,6 +78,8 @@ def stacked(group: TableGroup, blocks: Blocks) -> StackedGroup:
 
 def one_column_each(group: TableGroup, candidates: list[str]) -> Blocks:
     """Nothing says what they hold but the cells."""
+    if all(expected_for(group, title) for title in candidates):
+        return {title: {"prediction": title} for title in candidates}
     is_graded = all(not group.profiles[title].is_numeric or group.profiles[title].is_verdict for title in candidates)
     return {title: {"success" if is_graded else "score": title} for title in candidates}
 
@@ -79,16 +92,58 @@ def as_guessed(group: TableGroup) -> TableGroup:
 def guessed_blocks(group: TableGroup) -> Blocks:
     if named_candidate(group) or names_of_runs(group):
         return {}
+    _check_not_transposed(group)
     names = defaultdict[tuple[str, bool], dict[str, str]](dict)  # by the field, and whether it comes last
     for title in group.header:
         for name, held, is_last in _splits(title):
             names[held, is_last][name] = title
     options = (_blocks_of(group, set(own), is_last, names) for (_, is_last), own in names.items() if len(own) > 1)
     found = max(filter(None, options), key=_merit, default={})
-    bare = [
-        title for title, each in group.profiles.items() if (each.is_numeric or each.is_verdict) and _is_a_model(title)
-    ]
-    return found or (one_column_each(group, bare) if len(bare) > 1 else {})
+    found = found or (one_column_each(group, bare) if len(bare := _bare_candidates(group)) > 1 else {})
+    return {} if found and not any(map(_is_a_model, found)) and _has_a_row_for_each_candidate(group) else found
+
+
+def _has_a_row_for_each_candidate(group: TableGroup) -> bool:
+    pair = candidate_and_case_by_role(group)
+    return pair is not None and not group.cells.duplicated(list(pair)).any()
+
+
+def _check_not_transposed(group: TableGroup) -> None:
+    """Or a latency and an accuracy would be averaged, as two cases."""
+    rows = group.cells[group.header[0]]
+    if len(group.header) < 3 or not 2 <= len(rows) <= _MOST_METRICS or rows.str.len().max() > _LONGEST_TITLE:
+        return
+    measures = rows.map(lambda text: bool(titles.names_a_measure(text) or direction_of(text) or units.of_title(text)))
+    if measures.mean() > 0.5 and rows.is_unique and all(map(_is_a_name, group.header[1:3])):
+        cause = "each row seems to be a metric, and each column a candidate."
+        fix = "Turn it round, so that each candidate has a row. In a spreadsheet, copy it and paste it transposed."
+        raise refusal(next(iter(group.tables.values())).name, f"{cause} {fix}")
+
+
+def _bare_candidates(group: TableGroup) -> list[str]:
+    """Columns that have only a name as their title, and the same kind of cells."""
+    names = [title for title in group.header if _is_a_name(title) and not vocabulary.measures_nothing(title)]
+    if len(labelled := [title for title in names if _may_be_a_model(group, title) and expected_for(group, title)]) > 1:
+        return labelled
+    graded = [title for title in names if group.profiles[title].is_numeric or group.profiles[title].is_verdict]
+    if any(map(_is_a_model, graded)) or all(_may_be_a_model(group, title) for title in graded):
+        graded = [title for title in graded if _may_be_a_model(group, title)]
+        return graded if all(map(_is_a_model, graded)) or _are_alike(group, graded) else [*filter(_is_a_model, graded)]
+    return []
+
+
+def _are_alike(group: TableGroup, columns: list[str]) -> bool:
+    if any(group.profiles[title].is_verdict for title in columns):
+        return all(group.profiles[title].is_verdict for title in columns)
+    highest = [numbers_in(group.cells[title]).max() for title in columns]
+    return bool(max(highest) <= 2 * min(highest))
+
+
+def _may_be_a_model(group: TableGroup, name: str) -> bool:
+    """A lone table is there to compare something, so any proper name will do that is no criterion."""
+    is_proper = name[0].isupper() or bool(re.search("[0-9-]", name))
+    is_asked = name.endswith("?") or bool(_A_CRITERION.search(" ".join(units.words_of(name))))
+    return _is_a_model(name) or (len(group.tables) == 1 and is_proper and not is_asked)
 
 
 def _splits(title: str) -> Iterator[tuple[str, str, bool]]:
@@ -131,8 +186,12 @@ def _blocks_of(
     has_a_grade = any(
         each.is_verdict or (each.is_numeric and not _OF_A_CALL.search(held)) for held, each in profiles.items()
     )
-    are_calls = any(_OF_A_CALL.search(held) or vocabulary.is_an_answer(held) for held in shared)
-    are_models = 2 * sum(map(_is_a_model, blocks)) >= len(blocks)
+    are_calls = any(
+        _OF_A_CALL.search(held) or vocabulary.is_an_answer(held) or is_a_prediction(held) for held in shared
+    )
+    first = next(iter(blocks.values()))
+    has_a_grade = has_a_grade or any(is_a_prediction(held) and expected_for(group, first[held]) for held in shared)
+    are_models = 2 * sum(map(_is_a_model, blocks)) >= len(blocks) or all(_may_be_a_model(group, n) for n in blocks)
     return blocks if len(blocks) > 1 and has_a_grade and (are_calls or are_models) else {}
 
 

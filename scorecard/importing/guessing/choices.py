@@ -19,6 +19,7 @@ class ColumnChoices:
     measures: dict[str, str] = field(default_factory=dict)  # our column: the table's
     latency_unit: str | None = None  # of its bare numbers
     successes: list[str] | None = None  # the cells that mean success, where a person has said so
+    expected: str | None = None  # the true labels, where the column of success holds the predicted ones
     empty_fails: bool = False
     zero_is_unknown: bool = True  # of a cost or a count of tokens
     input_includes_cached: bool = False
@@ -34,7 +35,7 @@ class ColumnChoices:
     @property
     def taken(self) -> set[str | None]:
         ids = {*self.candidate, *self.case, *self.trial}
-        return {*ids, self.error, self.input, self.count, *self.measures.values()}
+        return {*ids, self.error, self.input, self.count, self.expected, *self.measures.values()}
 
 
 def columns_called(

@@ -12,6 +12,7 @@ from scorecard.base.wording import quoted, series, suggestion
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.choices import ColumnChoices, columns_called
 from scorecard.importing.guessing.ids import doubt_repeats, guess_ids
+from scorecard.importing.guessing.labels import expected_for, is_a_prediction
 from scorecard.importing.guessing.odd_cells import rows_of_totals
 from scorecard.importing.guessing.scores import direction_of
 from scorecard.importing.guessing.summary import guess_summary, is_a_summary
@@ -35,6 +36,8 @@ def guess(
         guess_summary(group, choices, _chosen(group, success, group.header))
         return choices
     _guess_success(group, choices, success)
+    if not (choices.measures or choices.success_options):
+        _guess_labels(group, choices)
     _guess_error(group, choices)
     _guess_latency(group, choices, answers)
     _guess_cost(group, choices)
@@ -92,6 +95,16 @@ def _guess_success(group: TableGroup, choices: ColumnChoices, wanted: Sequence[s
         if len(usable) > 1 and choices.candidate == [FILE_NAME]:
             doubt += ' If each is a candidate, choose them under "a column for each candidate" in the dashboard.'
         choices.doubts.append(doubt)
+
+
+def _guess_labels(group: TableGroup, choices: ColumnChoices) -> None:
+    free = [title for title in group.header if title not in choices.taken]
+    if any(group.profiles[title].is_numeric and direction_of(title) for title in free if not is_a_prediction(title)):
+        return  # someone has graded them already
+    pairs = [(title, found) for title in free if is_a_prediction(title) and (found := expected_for(group, title))]
+    if len(pairs) == 1 and not direction_of(pairs[0][0]):
+        choices.measures[SUCCESS], choices.expected = pairs[0]
+        choices.doubts.clear()
 
 
 def _is_plainly_a_grade(group: TableGroup, title: str) -> bool:
@@ -160,7 +173,10 @@ def _guess_latency(group: TableGroup, choices: ColumnChoices, answers: Answers) 
 
     found = columns_called(group, vocabulary.LATENCY, choices.taken, is_time)
     found = found or columns_called(
-        group, ("time", ""), choices.taken, lambda title: is_time(title) and time_unit(group, title) is not None
+        group,
+        ("time", "zeit", "temps", "tiempo", "tempo", "時間", "时间", ""),
+        choices.taken,
+        lambda title: is_time(title) and time_unit(group, title) is not None,
     )
     if title := _only(found, LATENCY, "the latency", choices):
         said = answers.stated_unit(title)

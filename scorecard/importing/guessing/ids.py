@@ -68,18 +68,17 @@ def _candidate_and_case(group: TableGroup) -> tuple[list[str], list[str]]:
     case = _case(group, who[0])
     if not model and (rival := _crosses_cases(group, case, case)):
         return [rival], case
-    if not model and not case and len(group.tables) == 1:
-        pairs = [
-            (title, found)
-            for title in group.header
-            if _may_name_candidates(group, title) and (found := case_by_role(group, title))
-        ]
-        if pairs:
-            candidate, found = max(pairs, key=lambda pair: _fit(group, *pair))
-            return [candidate], [found]
+    if not model and not case and len(group.tables) == 1 and (pair := candidate_and_case_by_role(group)):
+        return [pair[0]], [pair[1]]
     if not case and group.cells[who[0]].nunique() == 1 and (found := case_of_one_candidate(group, who[0])):
         case = [found]
     return who, case
+
+
+def candidate_and_case_by_role(group: TableGroup) -> tuple[str, str] | None:
+    names = (title for title in group.header if _may_name_candidates(group, title))
+    pairs = [(title, case) for title in names if (case := case_by_role(group, title))]
+    return max(pairs, key=lambda pair: _fit(group, *pair), default=None)
 
 
 def _fit(group: TableGroup, candidate: str, case: str) -> tuple[bool, int, int]:

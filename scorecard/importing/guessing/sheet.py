@@ -1,27 +1,34 @@
-"""The sheet that holds the trials, in a workbook whose other sheets are a legend, notes or a summary."""
+"""The sheets that hold the trials, in a workbook whose other sheets are a legend, notes or a summary."""
 
 from collections.abc import Mapping
 
+from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.profile import ColumnProfile
+from scorecard.importing.guessing.scores import direction_of
 from scorecard.readers.cells.texts import as_text
 from scorecard.readers.cells.titles import names_a_measure
-from scorecard.readers.table import Table
+from scorecard.readers.table import Table, title_key
 
 _TIMES_LARGER = 4
 
 
-def main_sheet(tables: Mapping[str, Table]) -> str | None:
-    """None where another has much the same columns, as a sheet for each model or each month does."""
-    sheet = max(tables, key=lambda each: len(tables[each].cells))
-    main, others = tables[sheet], [table for each, table in tables.items() if each != sheet]
+def main_sheets(tables: Mapping[str, Table]) -> list[str]:
+    """One, or one for each candidate. None where sheets that name their models may be months or drafts."""
+    main = max(tables.values(), key=lambda table: len(table.cells))
+    sheets = [
+        each for each, table in tables.items() if table.header == main.header and len(table.cells) == len(main.cells)
+    ]
+    others = [table for each, table in tables.items() if each not in sheets]
     if any(_TIMES_LARGER * len(other.cells) > len(main.cells) or _is_like(other, main) for other in others):
-        return None
+        return []
+    if len(sheets) > 1 and not set(map(title_key, main.header)).isdisjoint(vocabulary.CANDIDATE):
+        return []
     measures = (
         ColumnProfile.of(as_text(cells).astype("str"))
         for title, cells in main.cells.items()
-        if names_a_measure(str(title))
+        if names_a_measure(str(title)) or direction_of(str(title))
     )
-    return sheet if any(each.is_numeric or each.is_verdict for each in measures) else None
+    return sheets if any(each.is_numeric or each.is_verdict for each in measures) else []
 
 
 def _is_like(other: Table, main: Table) -> bool:

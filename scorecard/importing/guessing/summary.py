@@ -18,6 +18,9 @@ _COUNTS = (
     *titles.words("testcases cases n tests questions examples items tasks problems trials anzahl fälle casos 样本数"),
     *(word for word in titles.TRIAL_COUNT if word != "successful"),
 )
+_HOW_MANY = re.compile(
+    r"(?i)s[ _](tested|evaluated|graded|scored|run)$|^(#|n|no\.?|num(ber)?|total)[ _]?(of )?(test|eval)[ _]"
+)
 _OF_PASSES = re.compile(r"\bpass|succe|solved|\bcorrect|accura|\bacc\b|richtig|bestanden|réussi|aciert|通过|正确|准确")
 _COST_OF_A_CASE = re.compile(
     r"(avg|mean|average)cost|cost(avg|mean)|(avg|mean|average)?cost(per|/)(case|request|call|task|question|query|sample|test)"
@@ -31,7 +34,8 @@ def count_column(group: TableGroup) -> str | None:
         numbers = numbers_in(group.cells[title]).dropna()
         return group.profiles[title].is_numeric and bool((numbers % 1 == 0).all() and numbers.median() > 1)
 
-    return next(iter(columns_called(group, _COUNTS, fits=counts)), None)
+    worded = (title for title in group.header if _HOW_MANY.search(title) and not direction_of(title) and counts(title))
+    return next(iter(columns_called(group, _COUNTS, fits=counts)), None) or next(worded, None)
 
 
 def names_of_runs(group: TableGroup) -> list[str]:

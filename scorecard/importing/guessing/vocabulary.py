@@ -12,8 +12,9 @@ from scorecard.readers.cells.titles import ERROR, TRIAL, words
 from scorecard.readers.table import Table, title_key
 
 CANDIDATE = words(
-    "candidate candidateid model modelname modelid llm system agent modell modèle modelo modello 模型 モデル 모델 "
-    "модель modellname 模型名 模型名称 モデル名 모델명 provider"
+    "candidate candidateid model modelname modelid llm system agent modell modèle modele modelo modello "
+    "模型 モデル 모델 модель modellname 模型名 模型名称 モデル名 모델명 "
+    "llmname modelused modelversion modellabel modelvariant modelundertest aimodel provider"
 )
 # A title need only hold one of these.
 SETTING = words("model provider prompt template variant strategy config setting temp topp effort version quantization")
@@ -23,7 +24,7 @@ CASE_ID = words(
 )
 CASE = CASE_ID + words(
     "test sample example item ticket problem scenario fall testfall cas caso 用例 id task question input "
-    "userinput query prompt description frage 问题 题目"
+    "userinput query prompt description frage pregunta pergunta domanda 質問 问题 题目"
 )
 CASE_GROUP = words("task dataset suite benchmark subject")
 INPUT = words("inputdigest input question")
@@ -63,12 +64,12 @@ _A_GRADER = re.compile(
 )
 _AN_INDEX = re.compile(r"(?i)unnamed: [0-9]+|index|level_[0-9]+|__index_level_[0-9]+__")
 _AN_ANSWER = re.compile(
-    r"(model|llm|raw|actual|final|predicted|expected|reference|gold|correct)?(answer|output|response)|prediction|"
+    r"(model|llm|raw|actual|final|predicted|expected|reference|gold|correct)?(answer|output|response)|prediction|reply|"
     r"completion|reason|explanation|expected|target|label|groundtruth|antwort|réponse|respuesta|回答|答案"
 )
 _NO_MEASURE = re.compile(
-    r"\b(id|uuid|idx|index|nr|no|number|seed|date|time ?stamp|created|version|year|rank|code|status|hash|key)$|\bat$|"
-    r"\b(temp|temperature|top [pk]|max tokens|threshold)\b"
+    r"\b(id|uuid|idx|index|nr|no|nº|n°|number|seed|date|time ?stamp|created|version|year|rank|code|status|hash|key)$|"
+    r"\bat$|\b(temp|temperature|top [pk]|max tokens|threshold)\b"
 )
 
 TITLES = frozenset(

@@ -63,6 +63,13 @@ class Value(Strict):
     plus: Name | None = Field(default=None, description="a column to add, before multiplying")
     minus: Name | None = Field(default=None, description="a column to subtract, before multiplying")
     multiply: Positive | None = None
+    equals: Name | None = Field(default=None, description="a column of right answers: 1 where the cell is that, else 0")
+
+    @model_validator(mode="after")
+    def _compares_or_converts(self) -> Self:
+        if self.equals and (self.map or self.terms or self.multiply):
+            raise ValueError("equals gives 1 or 0 by itself. Remove map, plus, minus and multiply.")
+        return self
 
     @property
     def terms(self) -> list[tuple[str, int]]:
@@ -164,7 +171,9 @@ class Source(Strict):
         return {column: cells for column, cells in self.where.items() if isinstance(cells, list)}
 
     def terms_of(self, values: Iterable[str]) -> list[str]:
-        return [column for name in values if name in self.values for column, _ in self.values[name].terms]
+        """The other columns that those values read."""
+        own = (self.values[name] for name in values if name in self.values)
+        return [column for value in own for column in (value.plus, value.minus, value.equals) if column]
 
     def column_of(self, value: str) -> str:
         return (self.values[value].column if value in self.values else None) or value

@@ -21,6 +21,7 @@ from scorecard.base.wording import quoted
 from scorecard.plan.meanings import not_converted
 from scorecard.plan.models.source import UNKNOWN, Value
 from scorecard.readers.cells import number_spelling
+from scorecard.readers.cells.labels import are_equal
 from scorecard.readers.cells.texts import NO_VALUE, as_text, comparable, report_cells
 from scorecard.readers.table import Table
 
@@ -64,6 +65,7 @@ def as_numbers(
     rates: Rates | None = None,
 ) -> NumberColumns:
     """Those rows of those columns. All rows help to decide the decimal mark, so that a file has only one."""
+    table, readings = _with_labels_compared(table, readings)
     terms = {
         name: [(column, sign) for column, sign in each.value.terms if column in table.cells]
         for name, each in readings.items()
@@ -136,6 +138,15 @@ def as_numbers(
     spelling = Spelling(*(frozenset(names).intersection(own) for names in (in_percent, verdicts, titled)))
     words = {name: worded[name] for name in own if name in worded}
     return NumberColumns(frame, words, spelling, [each for each in questions if len(each[1])])
+
+
+def _with_labels_compared(table: Table, readings: dict[str, ValueColumn]) -> tuple[Table, dict[str, ValueColumn]]:
+    for name, reading in readings.items():
+        if reading.value and reading.value.equals:
+            matches = are_equal(table.cells[reading.column], table.cells[reading.value.equals]).astype("boolean")
+            table = replace(table, cells=table.cells.assign(**{f"\0{name}": matches}))
+            readings = readings | {name: ValueColumn(f"\0{name}", reading.unit)}
+    return table, readings
 
 
 def side_numbers(table: Table, title: str, rows: "pd.Index[int]") -> "pd.Series[float]":

@@ -212,7 +212,7 @@ def _check_columns(table: Table, source: Source, units: Units, problems: Problem
     needed = {column: f"columns.{role} names it" for role in ROLES for column in source.columns.named(role)}
     needed |= dict.fromkeys(source.where, "where names it")
     needed |= {source.column_of(name): f"values.{name} reads it" for name in source.values if name in units}
-    needed |= dict.fromkeys(source.terms_of(units), "plus or minus names it")
+    needed |= dict.fromkeys(source.terms_of(units), "plus, minus or equals names it")
     needed |= dict.fromkeys(source.summary.columns if source.summary else (), "summary names it")
     to_type = {}
     for role, given in (("candidate", source.candidate), ("case", source.only_case)):

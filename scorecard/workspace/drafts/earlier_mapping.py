@@ -42,6 +42,7 @@ def as_mapped(guessed: ColumnChoices, header: Sequence[str], old: list[Written])
         for (name, column), value in _values(source).items():
             if name in (SUCCESS, LATENCY, COST) and column in header:
                 choices.measures[name] = column
+                choices.expected = value.get("equals") if name == SUCCESS else choices.expected
                 choices.latency_unit = _UNITS.get(value.get("multiply", 0)) if name == LATENCY else choices.latency_unit
     return choices
 
