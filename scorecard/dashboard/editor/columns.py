@@ -58,7 +58,7 @@ def sources_of(form: Form, number: int, found: Survey) -> list[Written] | None:
         if choices.taken == guessed.taken:
             for doubt in guessed.doubts:
                 show.note(doubt)
-        if question := _open_question(choices):
+        if question := _open_question(group, choices):
             form.hold(question)
             return None
         sources = table_sources(group, choices)
@@ -123,13 +123,17 @@ def _say_what_the_plan_settles(form: Form, group: TableGroup) -> None:
         show.finding(why, "caution", small=True)
 
 
-def _open_question(choices: ColumnChoices) -> str:
+def _open_question(group: TableGroup, choices: ColumnChoices) -> str:
     if not choices.candidate:
         return "Choose what says who the candidate is."
     if choices.success_options and SUCCESS not in choices.measures:
         return f"Choose what says success: {series(choices.success_options, last='or')}."
     if choices.successes == []:
         return "Choose the values that mean success."
+    chosen = choices.measures.values()
+    for title, text in stray_words(group, choices):
+        if title in chosen and text not in choices.meanings.get(title, {}):
+            return f"Say above what {quoted(text)} means under {title}."
     return "Choose the unit of the latency." if LATENCY in choices.measures and not choices.latency_unit else ""
 
 

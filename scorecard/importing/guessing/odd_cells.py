@@ -58,7 +58,8 @@ def _telling(group: TableGroup, row: "pd.Series[str]") -> Cell | None:
 
 def stray_words(group: TableGroup, choices: ColumnChoices) -> list[Cell]:
     """Among the numbers of the chosen columns and of the scores, in the rows that are kept."""
-    chosen = [title for name, title in choices.measures.items() if name != SUCCESS or choices.successes is None]
+    is_settled = choices.successes is not None or choices.expected
+    chosen = [title for name, title in choices.measures.items() if name != SUCCESS or not is_settled]
     scores = [title for title in group.header if title not in choices.taken and direction_of(title)]
     kept = group.cells
     for title, texts in choices.left_out.items():

@@ -11,6 +11,7 @@ from scorecard.base.columns import ANSWERS, ERRORED, FILE_NAME, KEYS, ROLES, SUC
 from scorecard.base.errors import Problems
 from scorecard.base.notices import notes, questions
 from scorecard.base.notices.notice import Notice
+from scorecard.base.units import words_of
 from scorecard.base.wording import quoted, series, suggestion
 from scorecard.plan.column_units import Units
 from scorecard.plan.models.answers import Answers
@@ -267,8 +268,14 @@ def _without_excluded(table: Table, source: Source) -> tuple[Table, dict[str, in
 def _about_success(reading: ValueColumn | None, error_column: str | None, trials: pd.DataFrame) -> Iterator[Notice]:
     if reading and reading.column == error_column:
         yield Notice(notes.SUCCESS_IS_NO_ERROR)
-    elif reading and reading.column != SUCCESS and reading.column not in trials["candidate"].cat.categories:
+    elif reading and reading.column != SUCCESS and not _is_of_a_block(reading.column, trials["candidate"]):
         yield Notice(notes.SUCCESS_COLUMN, title=reading.column)
+
+
+def _is_of_a_block(title: str, candidates: "pd.Series[str]") -> bool:
+    """So that no note is repeated for each candidate."""
+    names = candidates.cat.categories
+    return len(names) == 1 and f" {' '.join(words_of(names[0]))} " in f" {' '.join(words_of(title))} "
 
 
 def _check_one_candidate(table: Table, candidate: str, problems: Problems) -> None:
