@@ -13,13 +13,14 @@ from scorecard.base.columns import COST, ERRORED, KEYS, LATENCY, MEASURES, ROLES
 from scorecard.base.quantity import QuantityKind, kind_called, kind_of_unit
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.profile import ColumnProfile, numbers_in, other_unit
-from scorecard.importing.guessing.scores import direction_of, names_a_rate, scale_in
+from scorecard.importing.guessing.scores import names_a_rate, scale_in
 from scorecard.importing.imported import ImportedResults, priced
 from scorecard.plan.models.fields import NOT_IN_A_NAME, folded
 from scorecard.plan.models.plan import Prices
 from scorecard.plan.models.source import UNKNOWN
 from scorecard.plan.models.validation import Written
 from scorecard.plan.rules import COUNT_KEYS
+from scorecard.readers.cells.directions import direction_of
 from scorecard.readers.cells.texts import NO_VALUE, as_text, comparable
 from scorecard.readers.table import title_key
 

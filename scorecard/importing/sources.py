@@ -20,13 +20,13 @@ from scorecard.importing.guessing.blocks import StackedGroup, as_guessed
 from scorecard.importing.guessing.choices import ColumnChoices
 from scorecard.importing.guessing.guess import guess
 from scorecard.importing.guessing.profile import shares
-from scorecard.importing.guessing.scores import direction_of
 from scorecard.importing.guessing.summary import is_in_percent
 from scorecard.importing.survey import Survey, TableGroup
 from scorecard.plan.models.answers import NO_ANSWERS, Answers
 from scorecard.plan.models.fields import NOT
 from scorecard.plan.models.source import UNKNOWN
 from scorecard.plan.models.validation import Written
+from scorecard.readers.cells.directions import direction_of
 from scorecard.readers.cells.errors import is_error
 from scorecard.readers.formats import file_stem
 

@@ -15,10 +15,10 @@ from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.ids import candidate_and_case_by_role, named_candidate
 from scorecard.importing.guessing.labels import expected_for, is_a_prediction
 from scorecard.importing.guessing.profile import numbers_in
-from scorecard.importing.guessing.scores import direction_of
 from scorecard.importing.guessing.summary import names_of_runs
 from scorecard.importing.survey import TableGroup
 from scorecard.readers.cells import titles
+from scorecard.readers.cells.directions import direction_of
 
 Blocks = Mapping[str, Mapping[str, str]]  # for each candidate: what a column holds, and its title
 

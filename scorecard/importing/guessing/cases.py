@@ -5,9 +5,9 @@ import pandas as pd
 from scorecard.base import units
 from scorecard.base.columns import RECORD_KEY
 from scorecard.importing.guessing import vocabulary
-from scorecard.importing.guessing.scores import direction_of
 from scorecard.importing.survey import TableGroup
 from scorecard.readers.cells import titles
+from scorecard.readers.cells.directions import direction_of
 from scorecard.readers.table import title_key
 
 _NEARLY_ALL = 0.8

@@ -14,11 +14,11 @@ from scorecard.importing.guessing.choices import ColumnChoices, columns_called
 from scorecard.importing.guessing.ids import doubt_repeats, guess_ids
 from scorecard.importing.guessing.labels import expected_for, is_a_prediction
 from scorecard.importing.guessing.odd_cells import rows_of_totals
-from scorecard.importing.guessing.scores import direction_of
 from scorecard.importing.guessing.summary import guess_summary, is_a_summary
 from scorecard.importing.survey import TableGroup, was_imported
 from scorecard.plan.models.answers import NO_ANSWERS, Answers
 from scorecard.readers.cells import titles
+from scorecard.readers.cells.directions import direction_of
 from scorecard.readers.cells.errors import as_errors, is_of_a_provider
 from scorecard.readers.cells.number_spelling import VERDICTS
 from scorecard.readers.table import title_key, title_stem

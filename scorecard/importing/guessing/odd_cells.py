@@ -7,8 +7,8 @@ import pandas as pd
 from scorecard.base.columns import FILE_NAME, SUCCESS
 from scorecard.importing.guessing.blocks import StackedGroup
 from scorecard.importing.guessing.choices import ColumnChoices
-from scorecard.importing.guessing.scores import direction_of
 from scorecard.importing.survey import TableGroup
+from scorecard.readers.cells.directions import direction_of
 from scorecard.readers.cells.totals import is_label
 
 _MOST = 30

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.profile import ColumnProfile
-from scorecard.importing.guessing.scores import direction_of
+from scorecard.readers.cells.directions import direction_of
 from scorecard.readers.cells.texts import as_text
 from scorecard.readers.cells.titles import names_a_measure
 from scorecard.readers.table import Table, title_key

@@ -10,9 +10,10 @@ from scorecard.base.columns import COST, FILE_NAME, SUCCESS
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.choices import ColumnChoices, columns_called
 from scorecard.importing.guessing.profile import numbers_in
-from scorecard.importing.guessing.scores import direction_of, names_a_rate
+from scorecard.importing.guessing.scores import names_a_rate
 from scorecard.importing.survey import TableGroup
 from scorecard.readers.cells import titles
+from scorecard.readers.cells.directions import direction_of
 
 _COUNTS = (
     *titles.words("testcases cases n tests questions examples items tasks problems trials anzahl fälle casos 样本数"),
