@@ -21,13 +21,9 @@ _CALLED: dict[QuantityKind, re.Pattern[str]] = {
     ),
     "count": re.compile(r"\b(tokens|count|num|n|number|retries|attempts|calls|turns|steps)\b(?! (per|rate))"),
 }
-_A_REQUEST = (
-    "request|req|call|trial|run|case|task|query|question|ticket|item|sample|test|example|answer|response|instance|"
-    "problem|prompt|conversation|episode|attempt|row"
-)
 _A_TARIFF = re.compile(
-    rf"\bper (?!({_A_REQUEST})\b)|/ ([0-9]|[mk]?tok|([mk]|million|month|mo|hour|day|year)\b)|"
-    r"\b(1[km]|1000|mtok|hourly|daily|monthly|yearly|annual)\b"
+    r"(\bper|/) ([0-9]|[mk]?tok|char|succe|solved|correct|([mk]|million|thousand|word|page|pass|seat|user)\b|"
+    r"(sec(ond)?|min(ute)?|h(our)?|day|week|mo(nth)?|year)\b)|\b(1[km]|1000|mtok|hourly|daily|monthly|yearly|annual)\b"
 )
 
 

@@ -50,6 +50,9 @@ def limit(outcome: Outcome) -> None:
     usual = next(iter(outcome.what_if.limits), cost.name if cost else outcome.rules.success.name)
     name = choices.metric("The limit on", outcome, "tried_metric", usual)
     metric, known = outcome.rules.metrics[name], session.cached(of_outcome, declared)[name]
+    if not metric.has_direction:
+        show.note("Nothing says which way is better, so it can have no limit. Say so on the Edit page.")
+        return
     side = "min" if metric.better == "higher" else "max"
 
     def change(now: dict[str, Any], typed: str) -> dict[str, Any]:

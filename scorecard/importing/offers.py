@@ -21,7 +21,7 @@ from scorecard.plan.models.source import UNKNOWN
 from scorecard.plan.models.validation import Written
 from scorecard.plan.rules import COUNT_KEYS
 from scorecard.readers.cells.directions import direction_of
-from scorecard.readers.cells.texts import NO_VALUE, as_text, comparable
+from scorecard.readers.cells.texts import NO_VALUE, as_stripped_text, as_text, comparable
 from scorecard.readers.table import title_key
 
 USUAL: dict[str, Written] = {
@@ -192,7 +192,7 @@ def _other_cells(imported: ImportedResults) -> dict[str, "pd.Series[str]"]:
         used += [source.summary.cases] if source.summary and source.summary.cases else []
         taken = set(map(title_key, [*used, *(TEXTS if part.table.from_tool else ())]))
         titles = [title for title in part.table.header if title in part.table.cells and title_key(title) not in taken]
-        cells = {title: as_text(part.table.cells[title]).astype("str").str.strip() for title in titles}
+        cells = {title: as_stripped_text(part.table.cells[title]) for title in titles}
         made = [name for name in source.values if name in part.values and name not in MEASURES]
         cells |= {name: as_text(part.values[name]).astype("str") for name in made}
         frames.append(pd.DataFrame(cells, index=part.table.cells.index).loc[part.trials.index])

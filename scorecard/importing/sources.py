@@ -87,7 +87,7 @@ def _of_a_block(group: StackedGroup, choices: ColumnChoices, source: Written, ca
     for name, value in read.items():
         named = {key: held for key, held in ({"column": name} | value).items() if key in ("column", "plus", "minus")}
         own = {key: title for key, held in named.items() if (title := group.title_for(candidate, held))}
-        if "column" in own:
+        if own.get("column") in block.values():  # a shared column describes the case
             values[name] = own | {key: each for key, each in value.items() if key not in named}
     roles = source["columns"] | {"output": next(filter(vocabulary.is_an_answer, block), None)}
     columns = {
@@ -96,7 +96,8 @@ def _of_a_block(group: StackedGroup, choices: ColumnChoices, source: Written, ca
         if role != "candidate"
     }
     mapped = {"columns": {role: title for role, title in columns.items() if title}, "values": values}
-    return {"path": _one_or_list(list(group.tables)), "candidate": candidate} | source | mapped
+    whole = {"path": _one_or_list(list(group.tables)), "candidate": candidate} | source | mapped
+    return {key: own for key, own in whole.items() if own}
 
 
 def _one_or_list(names: Sequence[str]) -> str | list[str]:

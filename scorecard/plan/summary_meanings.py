@@ -46,8 +46,9 @@ class SummaryMeaning(Meaning):
     def _counts_shares(self) -> bool:
         if self._unit != PERCENT or self._is_rate_in_percent:
             return self._is_rate_in_percent
-        # An error rate of 0.5 may be half a percent, and is asked about. Nobody reports an accuracy of 0.88%.
-        is_plain = self._is_pass_or_fail and (self._form == "passes" or self._written.better == "higher")
+        # An error rate of 0.5 may be half a percent, and is asked about. So is any figure under a title in percent.
+        is_a_share = self._written.better == "higher" and not self._is_titled_percent
+        is_plain = self._is_pass_or_fail and (self._form == "passes" or is_a_share)
         is_said = self._answers.to(questions.FRACTIONS, self._written.column) == "share"
         return self._raw_within_1 and (is_plain or is_said)
 

@@ -151,6 +151,8 @@ def _weight(metric: Metric, value: object) -> float:
 
 
 def _limits(metric: Metric, value: object) -> Limits:
+    if not metric.has_direction:
+        raise ValueError("nothing says which way is better, so it can have no limit. Say so in the plan first.")
     if not isinstance(value, Mapping) or not value or not value.keys() <= {"min", "max"}:
         refuse(value, 'a dict with "min" or "max", such as {"max": 0.8}')
     limits = {side: None if limit is None else _limit(metric, limit) for side, limit in value.items()}

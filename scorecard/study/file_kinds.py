@@ -90,7 +90,7 @@ def _kind(name: str, data: bytes, *, may_be_zip: bool) -> Literal["study", "resu
         if is_surely_results(name, data):
             return "results"
         if suffix in YAML_SUFFIXES:
-            return "other" if "promptfooconfig" in name else "results" if _is_a_yaml_list(name, data) else "study"
+            return "other" if "promptfooconfig" in name else "results" if _is_yaml_records(name, data) else "study"
         if as_large_fixture(File(name, data)):
             return "study"
         text = decode(name, data)[0]
@@ -107,11 +107,11 @@ def _kind(name: str, data: bytes, *, may_be_zip: bool) -> Literal["study", "resu
     return "study" if "decision" in keys or len(keys) > 1 else "broken" if keys else "other"
 
 
-def _is_a_yaml_list(name: str, data: bytes) -> bool:
-    from scorecard.readers.tables.yaml_table import is_a_list
+def _is_yaml_records(name: str, data: bytes) -> bool:
+    from scorecard.readers.tables.yaml_table import holds_records
 
     with suppress(ScorecardError):  # as a plan, it will be told what is wrong
-        return is_a_list(decode(name, data)[0]) and not re.search(rb"(?m)^\W*format\W?: *2", data)
+        return holds_records(name, decode(name, data)[0]) and not re.search(rb"(?m)^\W*format\W?: *2", data)
     return False
 
 

@@ -62,7 +62,7 @@ def test_a_real_study_is_presented_from_the_first_screen_to_the_last(page):
         page.keyboard.press("ArrowRight")
     expect(headline).to_have_text("GPT-4 scores highest under baseline.")
     page.get_by_test_id("stButtonGroup").get_by_text("cost-priority").click()
-    expect(headline).to_have_text("Escalation wins under cost-priority.")
+    expect(headline).to_have_text("Escalation scores highest under cost-priority.")
     check_screen(page, 4)
     page.keyboard.press("ArrowRight")  # the toggle has the focus, and must not move
     expect(headline).to_have_text("Under cost-priority, the lead of Escalation is real.")
@@ -143,6 +143,8 @@ def test_going_back_to_before_the_names_were_hidden_reveals_nothing(page):
     live.go(page, "Gates")
     page.get_by_text("Hide the names").click()
     expect(page.get_by_text("Model A").first).to_be_visible()
+    expect(page.get_by_test_id("stMain")).not_to_contain_text("candidate-")  # the rest of the page follows
+    live.settle(page)
     while "/gates" in page.url:  # the switch is a step or two of its own
         page.go_back()
         live.settle(page)
@@ -174,7 +176,7 @@ def test_a_neutral_title_outlasts_a_reload(page):
     page.reload()
     expect(page.locator(".sc-study b")).to_have_text("Round *two*")
     present(page)
-    expect(page.locator(".sc-slide")).to_contain_text("Round *two*: 5 candidates")
+    expect(page.locator(".sc-slide")).to_contain_text("Round *two* (5 candidates")
 
 
 @pytest.fixture

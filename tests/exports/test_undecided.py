@@ -58,3 +58,8 @@ def test_a_tariff_stays_one_in_an_anonymized_copy():
             studies.plan(metrics=metrics, weights={"faithful": 1}, monthly_requests=10),
             TABLE.replace("cost_usd", title),
         )
+
+
+def test_nor_can_a_what_if_limit_it():
+    with pytest.raises(scorecard.ScorecardError, match="limits, zephyr: nothing says which way is better"):
+        scorecard.evaluate(studies.study(*NO_DIRECTION), limits={"zephyr": {"max": 3}})

@@ -294,3 +294,49 @@ def test_a_summarys_cost_and_time_count_for_the_frontier():
         ["larch", "maple"],
         {50},
     )
+
+
+YES_OR_NO = {"question": list("wxyz"), "gpt-4o": ["no", "yes"] * 2, "claude": ["yes"] * 4}
+
+
+@pytest.mark.parametrize("truth", ["answer", "correct_answer"])
+def test_answers_of_yes_or_no_are_compared_with_the_truth(truth):
+    assert first(YES_OR_NO | {truth: ["no", "yes"] * 2}).evaluated().metrics["task_success"].tolist() == [0.5, 1]
+
+
+def test_beside_what_may_be_the_truth_a_yes_is_no_pass():
+    assert winners(first(YES_OR_NO | {"is_spam": ["no", "yes"] * 2})) == []
+
+
+@pytest.mark.parametrize("more", [{"input_tokens": [9, 8, 7, 6]}, {"Prompt tokens": [9, 8, 7, 6]}])
+def test_a_column_that_the_candidates_share_is_no_copy_of_their_trials(more):
+    assert winners(first(YES_OR_NO | {"ours": ["no"] * 4, "gemini-realtime": ["no"] * 4} | more)) == ["claude"]
+
+
+@pytest.mark.parametrize("titles", [("reference_tokens", "output_tokens"), ("target_length", "output_length")])
+def test_two_measures_are_no_labels(titles):
+    assert "task_success" not in scored(titles[0], [5, 6, 7, 8], [5, 6, 7, 8], **{titles[1]: range(5, 13)}).table
+
+
+@pytest.mark.parametrize("titles", [("expected", "actual"), ("answer", "prediction"), ("actual", "predicted")])
+def test_which_label_is_the_true_one(titles):
+    read = scored(titles[0], TRUE, TRUE, **{titles[1]: SAID["maple"] + SAID["larch"]})
+    assert read.sources[0]["values"]["task_success"] == {"column": titles[1], "equals": titles[0]}
+
+
+def test_flags_beside_success_are_no_candidates():
+    read = first({"question": list("xy"), "Correct": [1, 0], "Refused": [0, 1], "Truncated": [0, 1]})
+    assert read.evaluated().metrics["task_success"].to_dict() == {"t": 0.5}
+
+
+@pytest.mark.parametrize(
+    "more", [{"n": 50, "accuracy (%)": [0.9, 0.4]}, {"cases": 50, "trials": 150, "passed": [45, 9]}]
+)
+def test_a_summarys_scale_or_divisor_is_not_guessed_between_two(more):
+    assert winners(first({"model": ["maple", "larch"]} | more)) == []
+
+
+@pytest.mark.parametrize("title", ["Cost per API call ($)", "cost_per_inference_usd"])
+def test_a_request_has_many_names(title):
+    read = scored("passed", [1] * 4, [0] * 4, **{title: [2] * 8})
+    assert "$2 a request" in studies.brief(studies.outcome(read.plan, read.files)).finding.detail

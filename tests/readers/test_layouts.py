@@ -176,3 +176,27 @@ def test_rows_can_be_left_out_by_a_cell():
         "larch": 0.5,
         "maple": 1,
     }
+
+
+@pytest.mark.parametrize("first", ["pass,pass", "good,good", "N/A,N/A"])
+@pytest.mark.parametrize("header", [",gpt-4o,claude", "question,gpt-4o,claude,"])
+def test_a_first_trial_on_which_two_agree_is_no_header(header, first):
+    assert Read({"r.csv": f"{header}\nq1,{first}\nq2,fail,fail\nq3,fail,fail\n"}).trials == {"claude": 3, "gpt-4o": 3}
+
+
+def test_failures_in_a_list_of_their_own_are_never_passed_over():
+    passes, timeouts = [row for row in ROWS if row["passed"]], [{"model": "maple", "case": "z", "why": "timeout"}] * 2
+    for document in (
+        {"results": passes, "failures": timeouts},
+        {"runs": passes, "more": [timeouts[0] | {"error": "x"}]},
+    ):
+        assert "its trials seem to stand in several lists" in refused({"r.json": document})
+
+
+def test_the_tests_and_a_summary_beside_the_results_are_passed_over():
+    tests, summary = [{"case": case, "text": "Why?"} for case in "xyz"], [{"model": "maple", "accuracy": 0.67}]
+    assert figures({"r.json": {"tests": tests, "summary": summary, "results": ROWS}}) == FIGURES
+
+
+def test_yaml_records_under_a_key():
+    assert figures({"r.yaml": yaml.safe_dump({"projet": "Fictif", "essais": ROWS})}) == FIGURES

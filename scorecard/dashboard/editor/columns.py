@@ -31,6 +31,7 @@ from scorecard.importing.sources import table_sources, zeros
 from scorecard.importing.survey import Survey, TableGroup
 from scorecard.plan.models.source import UNKNOWN
 from scorecard.plan.models.validation import Written
+from scorecard.readers.cells.directions import direction_of
 from scorecard.workspace.drafts.draft import Aside, Path
 from scorecard.workspace.drafts.earlier_mapping import as_mapped, with_conversions, with_value_called
 
@@ -218,7 +219,10 @@ class _Questions:
         title, expected, choices.expected = self._measure(SUCCESS, "Success"), choices.expected, None
         if not title:
             return
-        if (expected and title == guessed) or not self._group.profiles[title].is_verdict:
+        is_plain = (
+            self._group.profiles[title].is_verdict and direction_of(title) and not (expected and title == guessed)
+        )
+        if not is_plain:
             others = [each for each in self._group.header if each != title]
             usual_one = expected if title == guessed else None
             choices.expected = self._one("It is right where it equals", usual_one, others, of=title)

@@ -13,7 +13,7 @@ from scorecard.base.columns import FILE_NAME
 from scorecard.base.errors import refusal
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.ids import candidate_and_case_by_role, named_candidate
-from scorecard.importing.guessing.labels import expected_for, is_a_prediction
+from scorecard.importing.guessing.labels import expected_for, may_be_a_prediction
 from scorecard.importing.guessing.profile import numbers_in
 from scorecard.importing.guessing.summary import names_of_runs
 from scorecard.importing.survey import TableGroup
@@ -24,6 +24,7 @@ Blocks = Mapping[str, Mapping[str, str]]  # for each candidate: what a column ho
 
 _GAP = re.compile(r"[\s_:/|()\[\]]+|(?<![0-9])\.|\.(?![0-9])|\s*-\s+")
 _AROUND = " _:/|.-"
+_UNTOLD = "share of yes"
 _MOST_PARTS = 12
 _MOST_METRICS = 30
 _LONGEST_TITLE = 50
@@ -35,11 +36,11 @@ _NO_CANDIDATE = re.compile(
 )
 # What an answer is judged on, where a table of one candidate has a column or a block for each.
 _A_CRITERION = re.compile(
-    r"(?i)(ness|ity|[ts]ion|[ae]nc[ey]|ment|keit|heit|ung|tät|dad|ción|té|ing|able|ful)$|"
+    r"(?i)(ness|ity|[ts]ion|[ae]nc[ey]|ment|keit|heit|ung|tät|dad|ción|té|ing|ed|able|ful)$|^(is|has) |"
     r"\b(tone|style|grammar|format|safety|logic|depth|detail|empathy|structure|content|language|facts?|overall|speed|"
     r"length|words|steps|polite|concise|clear|valid|json|schema|syntax|build|lint|tests?|retries|level|size|age|weight)\b"
 )
-_OF_A_CALL = re.compile(r"(?i)laten|duration|time|cost|token|second|kosten|dauer")
+_OF_A_CALL = re.compile(r"(?i)laten|duration|(?<!real)time|cost|token|second|kosten|dauer")
 
 
 @dataclass(eq=False)
@@ -81,7 +82,17 @@ def one_column_each(group: TableGroup, candidates: list[str]) -> Blocks:
     if all(expected_for(group, title) for title in candidates):
         return {title: {"prediction": title} for title in candidates}
     is_graded = all(not group.profiles[title].is_numeric or group.profiles[title].is_verdict for title in candidates)
-    return {title: {"success" if is_graded else "score": title} for title in candidates}
+    held = "success" if is_graded else "score"
+    return {
+        title: {_UNTOLD if is_graded and _may_be_answers(group, candidates) else held: title} for title in candidates
+    }
+
+
+def _may_be_answers(group: TableGroup, candidates: list[str]) -> bool:
+    """Beside another column of yes or no, which may be the truth, a yes need not be a pass."""
+    others = (each for title, each in group.profiles.items() if title not in candidates)
+    is_praise = any(vocabulary.PRAISE.fullmatch(cell) for cell in group.cells[candidates[0]].unique())
+    return any(each.is_verdict for each in others) and not is_praise
 
 
 def as_guessed(group: TableGroup) -> TableGroup:
@@ -187,10 +198,10 @@ def _blocks_of(
         each.is_verdict or (each.is_numeric and not _OF_A_CALL.search(held)) for held, each in profiles.items()
     )
     are_calls = any(
-        _OF_A_CALL.search(held) or vocabulary.is_an_answer(held) or is_a_prediction(held) for held in shared
+        _OF_A_CALL.search(held) or vocabulary.is_an_answer(held) or may_be_a_prediction(held) for held in shared
     )
     first = next(iter(blocks.values()))
-    has_a_grade = has_a_grade or any(is_a_prediction(held) and expected_for(group, first[held]) for held in shared)
+    has_a_grade = has_a_grade or any(may_be_a_prediction(held) and expected_for(group, first[held]) for held in shared)
     are_models = 2 * sum(map(_is_a_model, blocks)) >= len(blocks) or all(_may_be_a_model(group, n) for n in blocks)
     return blocks if len(blocks) > 1 and has_a_grade and (are_calls or are_models) else {}
 

@@ -12,7 +12,7 @@ from scorecard.base.wording import quoted, series, suggestion
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.choices import ColumnChoices, columns_called
 from scorecard.importing.guessing.ids import doubt_repeats, guess_ids
-from scorecard.importing.guessing.labels import expected_for, is_a_prediction
+from scorecard.importing.guessing.labels import expected_for, may_be_a_prediction
 from scorecard.importing.guessing.odd_cells import rows_of_totals
 from scorecard.importing.guessing.summary import guess_summary, is_a_summary
 from scorecard.importing.survey import TableGroup, was_imported
@@ -99,9 +99,10 @@ def _guess_success(group: TableGroup, choices: ColumnChoices, wanted: Sequence[s
 
 def _guess_labels(group: TableGroup, choices: ColumnChoices) -> None:
     free = [title for title in group.header if title not in choices.taken]
-    if any(group.profiles[title].is_numeric and direction_of(title) for title in free if not is_a_prediction(title)):
+    grades = (title for title in free if not (may_be_a_prediction(title) or vocabulary.is_an_answer(title)))
+    if any(group.profiles[title].is_numeric and direction_of(title) for title in grades):
         return  # someone has graded them already
-    pairs = [(title, found) for title in free if is_a_prediction(title) and (found := expected_for(group, title))]
+    pairs = [(title, found) for title in free if may_be_a_prediction(title) and (found := expected_for(group, title))]
     if len(pairs) == 1 and not direction_of(pairs[0][0]):
         choices.measures[SUCCESS], choices.expected = pairs[0]
         choices.doubts.clear()
@@ -115,10 +116,12 @@ def _is_plainly_a_grade(group: TableGroup, title: str) -> bool:
 
 def _speaks_of_success(group: TableGroup, title: str) -> bool:
     """As `tests_passed` does, or cells that say pass. A tick under `Hallucinated` does not."""
+    if vocabulary.is_an_answer(title):
+        return False
     direction = direction_of(title)
     if not set(units.words_of(title)).isdisjoint(vocabulary.SUCCESS):
         return direction == "higher"
-    return direction != "lower" and not vocabulary.is_an_answer(title) and _is_worded(group, title)
+    return direction != "lower" and _is_worded(group, title)
 
 
 def _is_worded(group: TableGroup, title: str) -> bool:

@@ -16,6 +16,7 @@ from scorecard.readers.table import title_key
 
 _MOST_CANDIDATES_TO_GUESS = 200
 _MOST_SETTINGS = 50
+_MOST_TO_TRY = 8  # each against every other column
 
 
 def _determines(cells: pd.DataFrame, keys: list[str], column: str) -> bool:
@@ -76,8 +77,9 @@ def _candidate_and_case(group: TableGroup) -> tuple[list[str], list[str]]:
 
 
 def candidate_and_case_by_role(group: TableGroup) -> tuple[str, str] | None:
-    names = (title for title in group.header if _may_name_candidates(group, title))
-    pairs = [(title, case) for title in names if (case := case_by_role(group, title))]
+    names = {title: group.cells[title].unique() for title in group.header if _may_name_candidates(group, title)}
+    likeliest = sorted(names, key=lambda title: (not vocabulary.are_models(names[title]), len(names[title])))
+    pairs = [(title, case) for title in likeliest[:_MOST_TO_TRY] if (case := case_by_role(group, title))]
     return max(pairs, key=lambda pair: _fit(group, *pair), default=None)
 
 

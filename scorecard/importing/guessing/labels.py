@@ -2,41 +2,45 @@
 
 import re
 
+from scorecard.base.quantity import kind_called
 from scorecard.base.units import words_of
 from scorecard.importing.survey import TableGroup
 from scorecard.readers.cells.labels import as_label
 
-_EXPECTED = re.compile(
-    r"\b(true|truth|gold|expected|actual|target|reference|label|correct|gt|soll|erwartet\w*|attendue?|esperad[oa]|real)\b|"
-    r"正解|标准答案|真实|정답"
+# How surely a title is that of the truth, by the first that fits. `actual` is the truth only beside a prediction.
+_TRUTH = (
+    (0, re.compile(r"\b(pred\w*|model|llm)\b")),
+    (
+        3,
+        re.compile(
+            r"\b(true|truth|gold|expected|target|reference|correct|gt|soll|erwartet|attendu|esperad)|正解|标准答案"
+        ),
+    ),
+    (0, re.compile(r"\b(output|response|guess|classified|ist|vorhersage|prédi\w+|respuesta)\b|予測|预测|回答")),
+    (2, re.compile(r"\b(actual|label|real)\b|真实")),
+    (1, re.compile(r"\b(answer|antwort)\b")),
 )
-_PREDICTED = re.compile(
-    r"\b(pred\w*|model|llm|output|answer|response|guess|classified|ist|vorhersage|antwort|prédi\w+|respuesta)\b|"
-    r"予測|预测|回答|예측"
-)
-_SURELY_PREDICTED = re.compile(r"\b(pred\w*|model|llm|actual (output|answer|response))\b")
+_A_MEASURE = re.compile(r"\b(length|len|words|chars|size|score|rating|grade|confidence|prob\w*|name|version)\b")
 _LONGEST_LABEL = 60
 _MOSTLY = 0.8
 _LOOKED_AT = 10_000
 
 
-def _words(title: str) -> str:
-    return " ".join(words_of(title))
+def _truth_of(title: str) -> int | None:
+    words = " ".join(words_of(title))
+    if kind_called(title) or _A_MEASURE.search(words):
+        return None
+    return next((rank for rank, pattern in _TRUTH if pattern.search(words)), None)
 
 
-def is_a_prediction(title: str) -> bool:
-    return bool(_SURELY_PREDICTED.search(_words(title)) or (_PREDICTED.search(_words(title)) and not _is_true(title)))
-
-
-def _is_true(title: str) -> bool:
-    return bool(_EXPECTED.search(_words(title))) and not _SURELY_PREDICTED.search(_words(title))
+def may_be_a_prediction(title: str) -> bool:
+    return _truth_of(title) in (0, 1, 2)
 
 
 def expected_for(group: TableGroup, predicted: str) -> str | None:
     """The only column of true labels among which its cells are. A sentence is never compared with a label."""
-    found = [
-        title for title in group.header if title != predicted and _is_true(title) and _fit(group, predicted, title)
-    ]
+    own = _truth_of(predicted) or 0
+    found = [title for title in group.header if (_truth_of(title) or 0) > own and _fit(group, predicted, title)]
     return found[0] if len(found) == 1 else None
 
 
@@ -45,7 +49,7 @@ def _fit(group: TableGroup, predicted: str, expected: str) -> bool:
     if (wanted == "").mean() > 0.1 or wanted.str.len().max() > _LONGEST_LABEL:
         return False
     labels, given = set(map(as_label, wanted.unique())), given[given != ""].map(as_label)
-    are_whole = group.profiles[expected].is_numeric and all(label.lstrip("-").isdecimal() for label in labels - {""})
-    if group.profiles[expected].is_numeric:  # a wrong sum need not be another case's right one
-        return are_whole and bool(given.str.fullmatch("-?[0-9]+").mean() >= _MOSTLY)
+    if len(labels) > 2 and all(label.lstrip("-").isdecimal() for label in labels - {""}):
+        # A wrong sum need not be another case's right one. Zeros and ones beside sums say who passed.
+        return bool(given.str.fullmatch("-?[0-9]+").mean() >= _MOSTLY and given.nunique() > 2)
     return len(labels) > 1 and bool(given.isin(labels).mean() >= _MOSTLY)

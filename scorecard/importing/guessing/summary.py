@@ -7,6 +7,7 @@ import pandas as pd
 
 from scorecard.base import units
 from scorecard.base.columns import COST, FILE_NAME, SUCCESS
+from scorecard.base.wording import quoted, series
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.choices import ColumnChoices, columns_called
 from scorecard.importing.guessing.profile import numbers_in
@@ -28,15 +29,16 @@ _COST_OF_A_CASE = re.compile(
 )
 _COST_OF_THE_RUN = re.compile(r"total(run)?cost|costtotal|runcost")
 _SAME_RATE = 0.01
+_SAME_COUNT = 1.05  # as the cases that were planned and those that were run are
 
 
-def count_column(group: TableGroup) -> str | None:
+def count_columns(group: TableGroup) -> list[str]:
     def counts(title: str) -> bool:
         numbers = numbers_in(group.cells[title]).dropna()
         return group.profiles[title].is_numeric and bool((numbers % 1 == 0).all() and numbers.median() > 1)
 
     worded = (title for title in group.header if _HOW_MANY.search(title) and not direction_of(title) and counts(title))
-    return next(iter(columns_called(group, _COUNTS, fits=counts)), None) or next(worded, None)
+    return columns_called(group, _COUNTS, fits=counts) or list(worded)
 
 
 def names_of_runs(group: TableGroup) -> list[str]:
@@ -46,7 +48,7 @@ def names_of_runs(group: TableGroup) -> list[str]:
         return []
     if any(each.is_verdict for each in group.profiles.values()) or columns_called(group, vocabulary.CASE):
         return []
-    return texts[:1] if count_column(group) or vocabulary.are_models(names) else []
+    return texts[:1] if count_columns(group) or vocabulary.are_models(names) else []
 
 
 def is_a_summary(group: TableGroup, choices: ColumnChoices) -> bool:
@@ -54,7 +56,7 @@ def is_a_summary(group: TableGroup, choices: ColumnChoices) -> bool:
     if choices.case or choices.candidate == [FILE_NAME]:
         return False
     rows_of_each = len(group.cells) / len(group.cells.drop_duplicates(choices.candidate))
-    if count_column(group):
+    if count_columns(group):
         return rows_of_each <= 2
     has_verdicts = columns_called(group, vocabulary.SUCCESS, fits=lambda title: group.profiles[title].is_verdict)
     return rows_of_each <= 1.25 and not has_verdicts
@@ -62,7 +64,7 @@ def is_a_summary(group: TableGroup, choices: ColumnChoices) -> bool:
 
 def guess_summary(group: TableGroup, choices: ColumnChoices, success: Sequence[str]) -> None:
     """Only success and the cost get our names. Any other figure keeps its title, which says what kind it is."""
-    choices.is_summary, choices.trial, choices.count = True, [], count_column(group)
+    choices.is_summary, choices.trial, choices.count = True, [], _only_count(group, choices)
     choices.candidate = [*choices.candidate, *_what_tells_apart(group, choices.candidate)]
     free = [title for title, each in group.profiles.items() if each.is_numeric and title not in choices.taken]
     passes = [title for title in free if direction_of(title) == "higher" and _is_of_passes(title)]
@@ -72,6 +74,7 @@ def guess_summary(group: TableGroup, choices: ColumnChoices, success: Sequence[s
     # A count is exact, where the same rate beside it is rounded.
     passes = [title for title in passes if not any(_repeats(group, title, each, choices) for each in choices.totals)]
     is_plain = len(passes) == 1 and numbers_in(group.cells[passes[0]]).max() <= _top(passes[0], choices)
+    is_plain = is_plain and not _may_be_shares(group, passes[0])
     if chosen := success or (passes if is_plain else []):
         choices.measures[SUCCESS] = chosen[0]
     costs = {title: units.split_title(title) for title in free if group.profiles[title].units <= {"USD"}}
@@ -82,11 +85,27 @@ def guess_summary(group: TableGroup, choices: ColumnChoices, success: Sequence[s
             choices.totals += found if pattern is _COST_OF_THE_RUN else []
 
 
+def _only_count(group: TableGroup, choices: ColumnChoices) -> str | None:
+    titles = count_columns(group)
+    sizes = [numbers_in(group.cells[title]).median() for title in titles]
+    if titles and max(sizes) > _SAME_COUNT * min(sizes):
+        rivals = series([quoted(title) for title in titles])
+        choices.doubts.append(f"Columns {rivals} could each count the cases, so none is read as that. Choose one.")
+        return None
+    return next(iter(titles), None)
+
+
 def _top(title: str, choices: ColumnChoices) -> float:
     """The most that a column can hold, and still be known to be a rate."""
     if title in choices.totals:
         return float("inf")
     return 100 if names_a_rate(title) or units.of_title(title) == units.PERCENT else 1
+
+
+def _may_be_shares(group: TableGroup, title: str) -> bool:
+    """Under a title in percent. As a metric of its own, it raises that question."""
+    is_titled = units.of_title(title) == units.PERCENT and not group.profiles[title].units
+    return is_titled and bool(numbers_in(group.cells[title]).max() <= 1)
 
 
 def is_in_percent(group: TableGroup, title: str) -> bool:

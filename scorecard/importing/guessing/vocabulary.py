@@ -57,7 +57,8 @@ GRADES = dict.fromkeys(
 PRAISE = re.compile(r"(?i)pass(ed)?|(in)?correct|good|richtig|通过|正确|[✓✔✅]|[CPI]")
 MODEL_NAME = re.compile(
     r"(?i)gpt|claude|gemini|gemma|llama|mi[sx]tral|qwen|deepseek|sonnet|opus|haiku|grok|\bphi\b|\bo[134]\b|"
-    r"\bmodel+[ _-]?\w\b|baseline|fine-?tuned|\b[0-9.]+b\b|[a-z][-_ ](large|medium|small|mini|nano|pro|flash)\b"
+    r"\bmodel+[ _-]?\w\b|baseline|\bours\b|fine-?tuned|"
+    r"\b[0-9.]+b\b|[a-z][-_ ](large|medium|small|mini|nano|pro|flash)\b"
 )
 _A_GRADER = re.compile(
     r"(?i)rater|review|annotat|judge|grader|label+er|tester|evaluat[oe]u?r|évaluateur|bewerter|prüfer|[評评][価估审]|标注"

@@ -7,7 +7,9 @@ from itertools import islice
 from typing import Any
 
 from scorecard.base import limits
+from scorecard.base.errors import refusal
 from scorecard.base.units import words_of
+from scorecard.base.wording import quoted
 from scorecard.readers.cells.titles import names_a_measure
 from scorecard.readers.documents.json_records import EVERY
 
@@ -16,6 +18,7 @@ Steps = tuple[str, ...]
 _SAMPLE = 30  # entries of each collection
 _MOST_LOOKED_AT = 100_000
 _OF_A_CASE = re.compile(r"\b(id|case|question|input|prompt|query|task|test|name|sample|example|item)\b")
+_OF_A_FATE = re.compile(r"(?i)fail|error|timeout|timed|wrong|incorrect|crash|exception")
 _OF_A_CANDIDATE = re.compile(r"\b(model|candidate|provider|llm|system|agent)\b")
 
 
@@ -52,7 +55,7 @@ class _Collection:
         return self.is_keyed == other.is_keyed and _are_alike(self.fields, other.fields)
 
 
-def guessed_path(document: Any) -> str | None:
+def guessed_path(name: str, document: Any) -> str | None:
     """None where the document's own entries are the trials, or where nothing looks like trials."""
     walk = _Walk()
     walk.visit(document, ())
@@ -66,7 +69,21 @@ def guessed_path(document: Any) -> str | None:
     alike = [path for path in outermost if len(path) == len(best) and found[path].is_like(found[best])]
     steps = [own[0] if len(set(own)) == 1 and "." not in own[0] else EVERY for own in zip(*alike, strict=True)]
     path = ".".join(steps)
+    for other in (other for other in outermost if other not in alike and _is_another_part(other, best, found)):
+        cause = f"its trials seem to stand in several lists, {quoted(path)} and {quoted('.'.join(other))}."
+        fix = "Either alone would give a wrong rate. Export them as one list."
+        raise refusal(name, f"{cause} {fix}", "Or give the plan a source for each, with its path under records.")
     return path if 0 < len(path) <= limits.NAME_LENGTH and path.isprintable() else None
+
+
+def _is_another_part(path: Steps, best: Steps, found: dict[Steps, _Collection]) -> bool:
+    """As the failures beside the results are. The tests themselves have ids too, but no outcome."""
+    fields, is_above = found[path].fields, best[: len(path)] == path
+    if is_above or path[: len(best)] == best:
+        return False
+    shares_ids = any(_OF_A_CASE.search(" ".join(words_of(key))) for key in fields.keys() & found[best].fields.keys())
+    is_called_so = any(map(_OF_A_FATE.search, path))
+    return is_called_so or (shares_ids and (found[path].is_graded or any(map(_OF_A_FATE.search, fields))))
 
 
 def _is_a_trial(path: Steps, found: dict[Steps, _Collection]) -> bool:

@@ -36,13 +36,18 @@ def find_header(rows: Iterable[list[str]], wanted: WantedColumns) -> Header:
     fit, row, titles = _best_row(top, wanted)
     header = Header(fit, row, row, titles)
     for first in (first for first in (row - 1, row) if first):
-        if joined := joined_titles(top[first - 1 :], wanted.names):
+        joined = joined_titles(top[first - 1 :], wanted.names)
+        if joined and _named_among(joined.titles, wanted) >= _named_among(titles, wanted):
             header = Header(fit, first, first + joined.rows - 1, joined.titles)
             break
     has_an_index = any(cells and cells[0].strip() for cells in top[header.last_row : header.last_row + 1])
     if has_an_index and len(header.titles) > 1 and not header.titles[0].strip():
         return header._replace(titles=[UNTITLED, *header.titles[1:]])
     return header
+
+
+def _named_among(titles: list[str], wanted: WantedColumns) -> int:
+    return len(set(map(title_key, wanted.names)).intersection(_titles(titles).values()))
 
 
 def without_headers(name: str, cells: pd.DataFrame, titles: Mapping[str, str]) -> tuple[pd.DataFrame, list[Notice]]:
@@ -53,13 +58,12 @@ def without_headers(name: str, cells: pd.DataFrame, titles: Mapping[str, str]) -
         return cells, []
     again = cells
     for column in titles:
-        again = again[again[column].isin(known)]
+        if (again := again[again[column].isin(known)]).empty:
+            return cells, []
     for row, *own in again[list(titles)].itertuples():
         if [cell.strip('\ufeff"') for cell in own] != list(titles.values()):
             message = "the header stands here again, with its columns in another order. Save each part as its own file."
             raise refusal(f"{name}, row {row}", message)
-    if again.empty:
-        return cells, []
     return cells.drop(index=again.index), [Notice(notes.HEADER_AGAIN, file=name, count=len(again))]
 
 
@@ -86,7 +90,8 @@ def _best_row(top: list[list[str]], wanted: WantedColumns) -> tuple[Fit, int, li
             if uses[at, filled[at]] == 1 and not is_number_like(filled[at])
         ]
         known = sum(title in hints for title in fresh) + 2 * len(names.intersection(_titles(cells).values()))
-        return int(2 * len(filled) > usual), 2 * len(fresh) - len(filled) + known
+        has_an_index = 0 not in filled and len(filled) == usual - 1  # whose title is empty
+        return int(2 * len(filled) > usual), 2 * len(fresh) - len(filled) + known + has_an_index
 
     fits = [fit(cells) if _filled(cells) else (-1, 0) for cells in top[: limits.ROWS_ABOVE_HEADER + 1]]
     best = fits.index(max(fits)) if fits else 0

@@ -7,8 +7,12 @@ from typing import NamedTuple
 
 from scorecard.base import limits, units
 from scorecard.readers.cells.number_spelling import is_number_like
+from scorecard.readers.cells.texts import NO_VALUE
 from scorecard.readers.cells.titles import names_a_measure
 from scorecard.readers.table import title_key
+
+_DASHES = ("-", "–")  # under a title that has no unit
+_OF_THE_CASES = ("case", "id", "question", "prompt", "task", "test", "item")
 
 
 class JoinedTitles(NamedTuple):
@@ -25,10 +29,10 @@ def joined_titles(rows: Sequence[list[str]], wanted: Collection[str]) -> JoinedT
         return None
     upper, lower, *below = ([*map(str.strip, cells[:width]), *[""] * (width - len(cells))] for cells in rows)
     # What stands only there is a title. A first trial has cells that later ones have too, and numbers.
-    own = {at: cell for at, cell in enumerate(lower) if cell and cell != upper[at]}
+    own = {at: cell for at, cell in enumerate(lower) if cell not in ("", upper[at], *_DASHES)}
     is_like_a_trial = any(cells[at] == cell for cells in below if cells != lower for at, cell in own.items())
     has_a_number = any(is_number_like(cell) and not names_a_measure(cell) for cell in own.values())  # "Passed" is both
-    if not own or is_like_a_trial or has_a_number:
+    if not own or is_like_a_trial or has_a_number or not NO_VALUE.isdisjoint(map(str.lower, own.values())):
         return None
     if all(upper[at] and units.is_known(units.named(cell.strip("()[]"))) for at, cell in own.items()):
         keys = set(map(title_key, wanted))
@@ -43,7 +47,10 @@ def _of_blocks(upper: list[str], lower: list[str], third: list[str], wanted: Col
     names: list[str] = list(accumulate(upper, _this_or_the_last))  # a merged cell is filled only at its start
     uses = Counter(filter(None, lower))
     blocks = {name for name, title in zip(names, lower, strict=True) if uses[title] > 1} - {""}
-    if len(blocks) < 2 or len(set(filter(None, upper))) == len(upper):
+    spans = Counter(name for name, title in zip(names, lower, strict=True) if title)
+    is_wide = all(spans[name] > 1 for name in blocks)
+    # Otherwise two equal cells under an index are only a first trial on which two candidates agree.
+    if len(blocks) < 2 or not (is_wide or (not upper[0] and title_key(lower[0]) in _OF_THE_CASES)):
         return None
     keys = set(map(title_key, wanted))
     titles = [

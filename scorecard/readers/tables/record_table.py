@@ -47,7 +47,7 @@ def _of_many_lines(content: Content) -> RecordColumns | None:
     if lines and content.is_unplanned:
         # The guess looks at the first records, and at how many there are.
         first = lines.first
-        return None if guessed_path(first + first[-1:] * (len(lines.rows) - len(first))) else lines
+        return None if guessed_path(content.name, first + first[-1:] * (len(lines.rows) - len(first))) else lines
     return lines
 
 
@@ -71,7 +71,7 @@ def table_in(content: Content, document: Any, entries: dict[int, Any]) -> TableF
     name, path, notices = content.name, content.source.records, list(content.notices)
     rows = None if path else as_pandas_writes(document)
     if content.is_unplanned and not (rows and _are_flat(rows)):
-        path = guessed_path(document)
+        path = guessed_path(name, document)
     if path:
         records = content.memo.get(("records", path), lambda: records_at(name, document, path))
     elif rows or isinstance(document, list):

@@ -1,4 +1,4 @@
-"""A YAML list of records, which is read like the same list in JSON."""
+"""Records in YAML, which are read like the same in JSON."""
 
 import re
 from typing import Any
@@ -11,15 +11,24 @@ from scorecard.readers.tables.record_table import table_in
 FORMAT = "yaml"
 SUFFIXES = (".yaml", ".yml")
 
-_START = re.compile(r"(?:[ \t]*(?:#[^\r\n]*|---)?\r?\n){0,200}[ ]*-\s+(?:\{|[\w\"'][^\r\n,;]{0,200}:\s)")
+_ENTRY = r"[ ]*-\s+(?:\{|[\w\"'][^\r\n,;]{0,200}:\s)"
+_COMMENTS = r"(?:[ \t]*(?:#[^\r\n]*|---)?\r?\n){0,200}"
+_A_LIST = re.compile(_COMMENTS + _ENTRY)
+_A_LIST_BELOW = re.compile(rf"\n{_ENTRY}")
+_OF_A_PLAN = re.compile(r"(?m)^\W*format\W?:|^\W?(metrics|weights|as_of)\W?:")
+_LOOKED_AT = 20_000
 
 
-def is_a_list(text: str) -> bool:
-    return bool(_START.match(text))
+def holds_records(name: str, text: str) -> bool:
+    """Where they stand under a key, only the file's name tells it from other text."""
+    if _A_LIST.match(text):
+        return True
+    is_named_so = name.lower().removesuffix(".gz").endswith(SUFFIXES)
+    return is_named_so and bool(_A_LIST_BELOW.search(text, 0, _LOOKED_AT)) and not _OF_A_PLAN.search(text)
 
 
 def matches(content: Content) -> bool:
-    return is_a_list(content.text)
+    return holds_records(content.name, content.text)
 
 
 def read(content: Content) -> TableFile | NoTrials:

@@ -73,8 +73,10 @@ def account_for_rows(parts: list[SourcePart], problems: Problems) -> list[Notice
 def _has_a_column_for_each(parts: list[SourcePart]) -> bool:
     """Whether each source takes all rows for a candidate of its own, from columns of its own."""
     names = {part.source.candidate for part in parts if not part.source.only} - {None}
-    columns = [title for part in parts for title in {part.source.column_of(name) for name in part.values.columns}]
-    return len(names) == len(parts) and len(set(columns)) == len(columns)
+    made = [set(map(part.source.column_of, part.source.values.keys() & set(part.values))) for part in parts]
+    # Beside those, all may read a column that describes the case, such as its input tokens.
+    read = made if all(made) else [set(map(part.source.column_of, map(str, part.values))) for part in parts]
+    return len(names) == len(parts) and len(set().union(*read)) == sum(map(len, read))
 
 
 def exclusions_and_mergers(parts: Sequence[SourcePart]) -> Iterator[Notice]:
