@@ -200,3 +200,8 @@ def test_the_tests_and_a_summary_beside_the_results_are_passed_over():
 
 def test_yaml_records_under_a_key():
     assert figures({"r.yaml": yaml.safe_dump({"projet": "Fictif", "essais": ROWS})}) == FIGURES
+
+
+def test_the_stored_plan_of_a_nested_file_opens():
+    result = scorecard.evaluate(scorecard.load(studies.ROOT / "tests/samples/nested/plan.yaml"))
+    assert result.metrics[["task_success", "tone"]].to_numpy().tolist() == [[0.5, 2], [1, 3.5]]

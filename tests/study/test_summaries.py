@@ -209,3 +209,11 @@ def test_a_data_frame_and_an_import_read_it_too():
         [SOURCE | {"values": {"task_success": {"column": "passes"}}}], {"trials.csv": TABLE.encode()}
     )
     assert (imported.values["task_success"].tolist(), imported.questions) == ([0.9, 0.7, 0.4], [])
+
+
+@pytest.mark.parametrize("name", ["plan.yaml", "anonymized.zip"])
+def test_the_stored_summary_opens(name):
+    study = scorecard.load(studies.ROOT / "tests/samples/summary" / name)
+    figures = scorecard.evaluate(study).metrics[["case_count", *study.rules.metrics]]
+    assert sorted(figures.to_numpy().tolist()) == [[20, 0.5, 0.05, 3], [50, 0.8, 0.1, 12]]
+    assert [each.quantity.is_a_tariff for each in study.rules.metrics.values()] == [False, False, True]
