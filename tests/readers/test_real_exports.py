@@ -88,3 +88,12 @@ def test_a_table_that_is_saved_in_another_way_has_the_same_trials(key, ending, s
     again, first = (Read(files).imported for files in ({f"cedar-small.{ending}": saved.getvalue()}, files_of(key)))
     pd.testing.assert_frame_equal(again.trials, first.trials)
     pd.testing.assert_frame_equal(again.values, first.values)
+
+
+@pytest.mark.parametrize("tool", ["ragas", "phoenix", "mlflow/result-df"])
+@pytest.mark.parametrize("orient", ["columns", "index", "split", "table", "records"])
+def test_each_of_pandas_json_layouts_has_the_same_figures(tool, orient):
+    key = f"{tool}/cedar-small.csv"
+    again, first = Read({"cedar-small.json": pd.read_csv(FOLDER / key).to_json(orient=orient)}), Read(files_of(key))
+    pd.testing.assert_frame_equal(again.table, first.table)
+    assert (len(again.table), again.table["task_success"].sum()) == (20, 7 if tool == "phoenix" else 8)

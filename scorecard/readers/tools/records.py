@@ -8,16 +8,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from scorecard.base import limits
+from scorecard.base.columns import RECORD_KEY
 from scorecard.base.errors import Problems, ScorecardError, refusal
 from scorecard.base.places import described
 from scorecard.base.wording import printable
 from scorecard.readers.cells.texts import NO_VALUE, as_text
+from scorecard.readers.documents.json_records import as_pandas_writes
 from scorecard.readers.reader import Content, TableFile
 from scorecard.readers.sizes import check_csv
 from scorecard.readers.table import ONLY_A_HEADER, WantedColumns, title_key
 from scorecard.readers.tables import excel_table, parquet_table
 from scorecard.readers.tables.csv_table import find_layout, read_rows
-from scorecard.readers.tools.json_fields import mapping, number, text
+from scorecard.readers.tools.json_fields import mapping, number, sequence, text
 
 _TOP = 200_000  # characters, within which a header stands
 _PANDAS_INDEX = re.compile(r"(?i)|unnamed: \d+|index|__index_level_\d+__")
@@ -117,8 +119,33 @@ def json_records(content: Content) -> list[Record]:
     return [Record.of(f"{content.name}, row {row}", value) for row, value in content.json_rows.items()]
 
 
-def table_records(content: Content, titles: Collection[str]) -> list[Record]:
-    """The rows of a table with those titles, as text under titles in lower case. Any other file has none."""
+def table_records(content: Content, titles: tuple[str, ...]) -> list[Record]:
+    """The rows of a table with those titles, however it was saved. Any other file has none."""
+    return content.memo.get(("tool", titles), lambda: _in_json(content, titles) or _in_cells(content, titles))
+
+
+def _in_json(content: Content, titles: Collection[str]) -> list[Record]:
+    if parquet_table.matches(content) or not content.is_json:
+        return []
+    document = content.json_document
+    if mapping(document).keys() == {"schema", "data"}:  # pandas' layout `table`
+        rows = dict(enumerate(sequence(document["data"]), start=1))
+    elif document and all(title in content.text for title in titles) and (turned := as_pandas_writes(document)):
+        rows = turned
+    else:
+        rows = content.json_rows if set(titles) <= first_json_row(content).keys() else {}
+    if not set(titles) <= mapping(next(iter(rows.values()), None)).keys():
+        return []
+    return [_without_index(Record.of(f"{content.name}, row {row}", value)) for row, value in rows.items()]
+
+
+def _without_index(row: Record) -> Record:
+    fields = {key: cell for key, cell in row.fields.items() if key != RECORD_KEY and not _PANDAS_INDEX.fullmatch(key)}
+    return Record(row.place, fields)
+
+
+def _in_cells(content: Content, titles: Collection[str]) -> list[Record]:
+    """As text, under titles in lower case."""
     marker = re.compile(min(titles).replace("_", ".?"), re.IGNORECASE)
     if parquet_table.matches(content):
         is_likely = marker.search(content.data[-_TOP:].decode("latin-1"))  # the titles stand at its end
@@ -127,7 +154,7 @@ def table_records(content: Content, titles: Collection[str]) -> list[Record]:
         rows = _sheet_rows(excel_table.read(content), titles) if marker.search(_first_texts(content)) else {}
     else:
         is_likely = marker.search(content.text, 0, _TOP)
-        rows = _csv_rows(content, titles) if is_likely and not content.json_values else {}
+        rows = _csv_rows(content, titles) if is_likely and not content.is_json else {}
     return [Record(f"{content.name}, row {row}", cells) for row, cells in rows.items()]
 
 

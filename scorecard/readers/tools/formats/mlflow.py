@@ -38,7 +38,7 @@ def matches(content: Content) -> bool:
         return False
     if _is_a_trace(first_json_row(content)):
         return True
-    titles = rows[0].fields.keys() if (rows := _rows(content)) else set[str]()
+    titles = rows[0].fields.keys() if (rows := table_records(content, _TITLES)) else set[str]()
     is_whole = "trace" in titles or {*_NESTED, "request"} <= titles
     return is_whole and all(is_a_note(title, rows) for title in _added(rows[0]))
 
@@ -51,17 +51,11 @@ def _is_a_trace(value: Any) -> bool:
     return {"trace_id", "state"} <= mapping(at(value, "info")).keys()
 
 
-def _rows(content: Content) -> list[Record]:
-    if set(_TITLES) <= first_json_row(content).keys():
-        return json_records(content)
-    return table_records(content, _TITLES)
-
-
 def read(content: Content) -> ToolFile:
     if _is_a_trace(first_json_row(content)):
         traces = [read_trace(row, {}) for row in json_records(content)]
     else:
-        refuse_totals(rows := _rows(content))
+        refuse_totals(rows := table_records(content, _TITLES))
         traces = [read_trace(_trace_in(row), row.fields) for row in rows]
         for trace, row in zip(traces, rows, strict=True):
             trace.trial.metadata |= short_values(_added(row))

@@ -16,11 +16,9 @@ from scorecard.readers.tools.json_fields import as_id, digest, short_values, tex
 from scorecard.readers.tools.records import (
     Record,
     as_score,
-    first_json_row,
     is_blank,
     is_left_to_tables,
     is_verdict,
-    json_records,
     table_records,
     unpacked,
 )
@@ -45,7 +43,7 @@ _NEITHER_GOOD_NOR_BAD = "refusal"
 
 def matches(content: Content) -> bool:
     """Not a table to which someone added a model or a cost, since those would be lost here."""
-    if is_left_to_tables(content, FORMAT) or not (rows := _rows(content)):
+    if is_left_to_tables(content, FORMAT) or not (rows := table_records(content, _TITLES)):
         return False
     return all(is_a_note(title, rows) for title in _added(rows[0]))
 
@@ -54,14 +52,8 @@ def _added(row: Record) -> dict[str, Any]:
     return {title: cell for title, cell in row.fields.items() if not (title in _FIELDS or _ANNOTATION.fullmatch(title))}
 
 
-def _rows(content: Content) -> list[Record]:
-    if set(_TITLES) <= first_json_row(content).keys():
-        return json_records(content)
-    return table_records(content, _TITLES)
-
-
 def read(content: Content) -> ToolFile:
-    refuse_totals(rows := _rows(content))
+    refuse_totals(rows := table_records(content, _TITLES))
     trials: dict[tuple[str, str], Trial] = {}
     for row in rows:
         trial = _trial(row)

@@ -11,10 +11,8 @@ from scorecard.readers.tools.json_fields import as_id, digest, short_values
 from scorecard.readers.tools.records import (
     Record,
     as_score,
-    first_json_row,
     is_blank,
     is_left_to_tables,
-    json_records,
     table_records,
 )
 from scorecard.readers.tools.run import Run, Trial, doubt_empty_answer, file_setting
@@ -39,19 +37,13 @@ _GRADED = re.compile(
 
 def matches(content: Content) -> bool:
     """Not a table to which someone added a model, a latency or the like, since those would be lost here."""
-    if is_left_to_tables(content, FORMAT) or not (rows := _rows(content)):
+    if is_left_to_tables(content, FORMAT) or not (rows := table_records(content, _TITLES)):
         return False
     if is_left_to_tables(content, FORMAT, rows[0].fields):
         return False
     names = _metrics(rows)
     is_of_ragas = any(map(_GRADED.fullmatch, names)) or not rows[0].fields.keys().isdisjoint(_CONTEXT)
     return bool(names) and is_of_ragas and all(_is_a_metric(name, rows) for name in names)
-
-
-def _rows(content: Content) -> list[Record]:
-    if set(_TITLES) <= first_json_row(content).keys():
-        return json_records(content)
-    return table_records(content, _TITLES)
 
 
 def _metrics(rows: list[Record]) -> list[str]:
@@ -66,7 +58,7 @@ def _is_a_metric(name: str, rows: list[Record]) -> bool:
 
 
 def read(content: Content) -> ToolFile:
-    refuse_totals(rows := _rows(content))
+    refuse_totals(rows := table_records(content, _TITLES))
     metrics = {as_id(name): name for name in _metrics(rows)}
     trials, senses = [_trial(row, metrics) for row in rows], harms_among(metrics)
     name_cases(trials)
