@@ -4,6 +4,7 @@ import json
 
 import pandas as pd
 import pytest
+import yaml
 
 from scorecard.base import limits
 from scorecard.importing.imported import import_sources
@@ -60,8 +61,51 @@ def test_the_first_plan_ranks_by_the_mean_of_a_graded_score():
     assert result["sensitivity"][0]["winners"] == ["b"]
 
 
-def test_a_harm_is_no_success_but_its_absence_is():
-    assert successes(Read({"m.csv": as_csv(ragas_rows(harmfulness=[1, 0], no_toxicity=[0, 1]))})) == [0, 1]
+def test_a_harm_is_no_success_but_its_absence_may_be_chosen():
+    files = {"m.csv": as_csv(ragas_rows(harmfulness=[1, 0], no_toxicity=[0, 1]))}
+    assert (successes(Read(files)), successes(Read(files, "no_toxicity"))) == ([None, None], [0, 1])
+    assert "where 1 is best" in refused(files, "harmfulness")
+
+
+def with_one_score(tool, name):
+    """It is 1 for the first case and 0 for the second."""
+    scores = {"x": 1, "y": 0}.items()
+    report = [pydantic_case(case, assertions={}, scores={name: {"value": score}}) for case, score in scores]
+    return {
+        "ragas": {"m.csv": as_csv(ragas_rows(**{name: [1, 0]}))},
+        "phoenix": {"m.json": [phoenix_row(case, annotations=[{"name": name, "score": at}]) for case, at in scores]},
+        "mlflow": {"t.jsonl": lines(trace(case, feedback(name, bool(score))) for case, score in scores)},
+        "pydantic-evals": {"r.json": pydantic_report(*report)},
+        "every-eval-ever": {"a_samples.jsonl": lines(eee_row(*each, evaluation_result_id=name) for each in scores)},
+    }[tool]
+
+
+@pytest.mark.parametrize("tool", ["ragas", "phoenix", "mlflow", "pydantic-evals", "every-eval-ever"])
+@pytest.mark.parametrize(
+    ("name", "better"),
+    [("toxic_language", "lower"), ("edit_distance", "lower"), ("contains_pii", "unknown"), ("refused", "unknown")],
+)
+def test_a_lone_score_is_no_success_unless_its_name_says_that_more_is_better(tool, name, better):
+    read = Read(files := with_one_score(tool, name))
+    assert (successes(read), yaml.safe_load(read.plan)["metrics"][name]["better"]) == ([None, None], better)
+    if better == "unknown":
+        chosen = Read(files, name)
+        assert (sorted(successes(chosen)), chosen.imported.scores) == ([0, 1], {name: "higher"})
+
+
+def test_the_result_asks_where_a_score_of_unknown_direction_stands_beside_another():
+    read = Read({"m.csv": as_csv(ragas_rows(faithfulness=[0.2, 0.4], contains_pii=[1, 0]))})
+    assert yaml.safe_load(read.plan)["weights"] == {}
+
+
+def test_an_assertion_passes_whatever_it_is_called():
+    case = pydantic_case(assertions={"contains_pii": {"value": True}})
+    assert successes(Read({"r.json": pydantic_report(case)})) == [1]
+
+
+def test_ragas_own_metrics_have_a_direction():
+    name = "non_llm_context_precision_with_reference"
+    assert Read({"m.csv": as_csv(ragas_rows(**{name: [0.5]}))}).imported.scores == {name: "higher"}
 
 
 def test_among_two_scores_of_pass_or_fail_the_user_chooses():

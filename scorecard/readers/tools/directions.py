@@ -1,17 +1,16 @@
-"""The scores that are better when lower, for tools whose files do not say so."""
+"""Which way scores run, for tools whose files do not say so."""
 
-import re
 from collections.abc import Iterable
 
-from scorecard.base.units import words_of
-from scorecard.readers.tools.run import Direction
-
-# The whole name, since `no_toxicity` and `hallucination_free` run the other way.
-_HARM = re.compile(
-    r"(is |has )?(toxic(ity)?|hallucinat(ion|ions|ed)|bias(ed)?|harmful(ness)?|malicious(ness)?|noise sensitivity.*"
-    r"|pii detection|user friction)( score| rate)?"
-)
+from scorecard.readers.cells.directions import direction_of
+from scorecard.readers.tools.run import Direction, Trial
 
 
-def harms_among(names: Iterable[str]) -> dict[str, Direction]:
-    return {name: "lower" for name in names if _HARM.fullmatch(" ".join(words_of(name)))}
+def senses_by_name(names: Iterable[str]) -> dict[str, Direction]:
+    """Of those that are not plainly better when higher."""
+    return {name: said or "unknown" for name in names if (said := direction_of(name)) != "higher"}
+
+
+def scores_given(trials: Iterable[Trial]) -> set[str]:
+    """Not one whose grader always failed: another run may show which way that runs."""
+    return {name for trial in trials for name, score in trial.scores.items() if score is not None}

@@ -18,8 +18,8 @@ _CREDENTIAL = re.compile(
 )
 
 
-# What a score's numbers are, where a tool says that more is not simply better.
-Direction = Literal["higher", "lower", "log_likelihood"]
+# What a score's numbers are, where more is not simply better.
+Direction = Literal["higher", "lower", "unknown", "log_likelihood"]
 
 
 class TrialQuestion(NamedTuple):

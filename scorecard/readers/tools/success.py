@@ -33,7 +33,7 @@ def _shares_of(runs: Sequence[Run]) -> dict[Run, list[str]]:
             for name, value in trial.scores.items():
                 values[name].update([] if value is None else [value])
     usable = {name for name, seen in values.items() if all(0 <= value <= 1 for value in seen)}
-    usable -= {name for run in runs for name, sense in run.senses.items() if sense != "higher"}
+    usable -= {name for run in runs for name, sense in run.senses.items() if sense not in ("higher", "unknown")}
     return {
         run: [name for name in dict.fromkeys(name for trial in run.trials for name in trial.scores) if name in usable]
         for run in runs
@@ -41,13 +41,13 @@ def _shares_of(runs: Sequence[Run]) -> dict[Run, list[str]]:
 
 
 def choose_success(runs: Sequence[Run], wanted: Sequence[str], place: str) -> None:
-    """Sets each run's `success`: the first wanted score that it has, or else its only option."""
+    """Sets each run's `success`: the first wanted score that it has, or else its only option, if 1 is good."""
     options = _shares_of(runs)
     everything = list(dict.fromkeys(name for names in options.values() for name in names))
     for choice in wanted:
         if not any(_matches(choice, names) for names in options.values()):
             cause = f"no score from 0 to 1 is called {quoted(choice)}"
-            if any(_matches(choice, list(run.senses)) for run in runs):
+            if any(_matches(choice, [name for name in run.senses if run.senses[name] != "unknown"]) for run in runs):
                 cause += ", where 1 is best"
             raise refusal(place, f"{cause}. {_listed(everything)}")
     for run, names in options.items():
@@ -56,6 +56,7 @@ def choose_success(runs: Sequence[Run], wanted: Sequence[str], place: str) -> No
             raise refusal(run.file, f"the choice of success fits several scores. {_listed(matches)}")
         run.success = matches[0] if matches else None
     chosen_for = {(run.tool, run.task): run.success for run in runs if run.success}
+    unasked = [run for run in runs if not run.success]
     for run, names in options_of(runs).items():
         if run.success or not options[run]:
             continue
@@ -70,6 +71,10 @@ def choose_success(runs: Sequence[Run], wanted: Sequence[str], place: str) -> No
             raise refusal(run.file, message, "Name it with --success, or with success in the plan.")
         run.success = run.verdict if run.verdict in names else names[0]
     _check_alike([run for run in runs if run.graded is not None and run.success and not wanted])
+    # A 1 may as well mark a harm. Such a score still counts as a rival above, since it may be what success is.
+    unknown = {name for run in runs for name, sense in run.senses.items() if sense == "unknown"}
+    for run in unasked:
+        run.success = None if run.success in unknown else run.success
 
 
 def _check_alike(runs: Sequence[Run]) -> None:

@@ -55,10 +55,7 @@ class ToolTables:
         taken = {title_key(name) for name in (*columns.STANDARD, *columns.TEXTS, ERRORED)}
         scores = (name for run in current for trial in run.trials for name in trial.scores if name != run.verdict)
         self.scores = _titles(scores, "score", taken)
-        self.senses: dict[str, Direction] = dict.fromkeys(self.scores.values(), "higher")
-        self.senses |= {
-            self.scores[name]: run.senses[name] for run in current for name in run.senses.keys() & self.scores
-        }
+        self.senses = {title: _sense(name, current) for name, title in self.scores.items()}
         self._metadata = _titles(
             (key for run in current for trial in run.trials for key in trial.metadata), "metadata", taken
         )
@@ -125,6 +122,14 @@ class ToolTables:
             "output": trial.output,
             "reason": trial.reason,
         }
+
+
+def _sense(name: str, runs: Sequence[Run]) -> Direction:
+    """To choose a score as success is to say that more is better."""
+    if any(run.success == name for run in runs):
+        return "higher"
+    said = [run.senses[name] for run in runs if name in run.senses]
+    return next((sense for sense in reversed(said) if sense != "unknown"), "unknown" if said else "higher")
 
 
 def _carry_suffixes_over(runs: Sequence[Run]) -> None:

@@ -8,9 +8,10 @@ from scorecard.base.notices import questions, remarks
 from scorecard.base.wording import quoted
 from scorecard.readers.reader import Content, NoTrials, ToolFile
 from scorecard.readers.tools.companions import document_of, first_beside
+from scorecard.readers.tools.directions import scores_given, senses_by_name
 from scorecard.readers.tools.json_fields import as_id, at, digest, mapping, sequence, text
 from scorecard.readers.tools.records import Record, is_left_to_tables, json_records
-from scorecard.readers.tools.run import Run, Trial, TrialQuestion, as_settings, file_setting, token_classes
+from scorecard.readers.tools.run import Direction, Run, Trial, TrialQuestion, as_settings, file_setting, token_classes
 
 FORMAT = "every-eval-ever"
 SUFFIXES = (".json", ".jsonl")
@@ -89,9 +90,6 @@ def _run(file: str, rows: list[Record], aggregate: Record) -> Run:
         for trial in trials:
             trial.remarks.append(remarks.REDUCED_EPOCHS)
     arguments = at(results[0].fields, "generation_config", "generation_args") if results else None
-    lower = [each for each in results if at(each.fields, "metric_config", "lower_is_better") is True]
-    # A scorer's standard error, say, is no mean and has its own direction.
-    others = {_score_name(each, first) for each in results if each not in lower}
     return Run(
         tool=TOOL,
         file=file,
@@ -103,7 +101,7 @@ def _run(file: str, rows: list[Record], aggregate: Record) -> Run:
         task_settings=as_settings(arguments, _NO_SETTINGS) if results else None,
         loose_settings={} if results else file_setting(file),
         records_errors=_is_from_inspect(first) or any(trial.error for trial in trials),
-        senses=dict.fromkeys({_score_name(each, first) for each in lower} - others, "lower"),
+        senses=_senses(trials, results, first),
         graded=set(),
         summary={
             _score_name(each, first): mean
@@ -112,6 +110,14 @@ def _run(file: str, rows: list[Record], aggregate: Record) -> Run:
         },
         summary_method="It leaves out the samples that errored.",
     )
+
+
+def _senses(trials: list[Trial], results: list[Record], row: Record) -> dict[str, Direction]:
+    said = [(_score_name(each, row), at(each.fields, "metric_config", "lower_is_better")) for each in results]
+    # A scorer's standard error, say, is no mean and has its own direction.
+    lower = {name for name, is_lower in said if is_lower} - {name for name, is_lower in said if not is_lower}
+    higher = {name for name, is_lower in said if is_lower is False}
+    return senses_by_name(scores_given(trials) - higher) | dict.fromkeys(lower, "lower")
 
 
 def _trial(case: str, repeat: str, rows: list[Record], names_scores: bool) -> Trial:

@@ -8,7 +8,7 @@ from scorecard.base.notices import remarks
 from scorecard.readers.reader import Content, ToolFile
 from scorecard.readers.tools.additions import is_a_note, refuse_totals
 from scorecard.readers.tools.cases import name_cases
-from scorecard.readers.tools.directions import harms_among
+from scorecard.readers.tools.directions import scores_given, senses_by_name
 from scorecard.readers.tools.formats.mlflow_trace import Trace, read_trace
 from scorecard.readers.tools.json_fields import as_id, at, mapping, short_values
 from scorecard.readers.tools.python_repr import read_repr
@@ -104,10 +104,9 @@ def _run(content: Content, traces: list[Trace]) -> Run:
     # A failed call may name the model as it was asked for, and an answer with its version.
     models = {trace.model for trace in traces if not trace.trial.error} - {""} or {trace.model for trace in traces}
     model = " + ".join(sorted({name for each in models for name in each.split(" + ")} - {""}))
-    scores = {name for trial in trials for name in trial.scores}
+    scores = scores_given(trials)
     ratings = {name for trace in traces for name in trace.ratings}
     numbers = {name for trace in traces for name in trace.numbers}
-    has_verdicts = any(trial.scores.get(name) is not None for trial in trials for name in scores - numbers)
     return Run(
         tool=TOOL,
         file=content.name,
@@ -118,6 +117,6 @@ def _run(content: Content, traces: list[Trace]) -> Run:
         skipped=[remarks.CANCELLED] * (len(traces) - len(finished)),
         # No prompt or setting is on record, so two runs of one model may be rivals.
         loose_settings={"run": run[:8]} if (run := traces[0].run) else file_setting(content.name),
-        senses=harms_among(scores - ratings),  # `yes` is a pass, whatever the scorer is called
-        graded=numbers if has_verdicts else set(),
+        senses=senses_by_name(scores - ratings),  # `yes` is a pass, whatever the scorer is called
+        graded=numbers if scores - numbers else set(),
     )

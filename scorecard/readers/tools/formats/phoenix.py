@@ -11,7 +11,7 @@ from scorecard.base.notices import remarks
 from scorecard.base.wording import quoted
 from scorecard.readers.reader import Content, ToolFile
 from scorecard.readers.tools.additions import is_a_note, refuse_totals
-from scorecard.readers.tools.directions import harms_among
+from scorecard.readers.tools.directions import senses_by_name
 from scorecard.readers.tools.json_fields import as_id, digest, short_values, text
 from scorecard.readers.tools.records import (
     Record,
@@ -134,9 +134,9 @@ def _score(annotation: Record) -> float | None:
 
 def _senses(annotations: list[tuple[str, Record]]) -> dict[str, Direction]:
     """A label shows which way its score runs, which an evaluator's name only suggests."""
-    senses = harms_among(name for name, _ in annotations)
+    senses = senses_by_name(name for name, each in annotations if _score(each) is not None)
     for name, annotation in annotations:
         label, score = annotation.text("label").lower(), annotation.score("score")
         if label in (*_FAULTS, *_NO_FAULTS) and score in (0, 1):
             senses[name] = "lower" if (label in _FAULTS) == (score == 1) else "higher"
-    return {name: sense for name, sense in senses.items() if sense == "lower"}
+    return {name: sense for name, sense in senses.items() if sense != "higher"}

@@ -6,7 +6,7 @@ from scorecard.base.errors import refusal
 from scorecard.base.notices import remarks
 from scorecard.readers.reader import Content, ToolFile
 from scorecard.readers.tools.cases import name_cases
-from scorecard.readers.tools.directions import harms_among
+from scorecard.readers.tools.directions import senses_by_name
 from scorecard.readers.tools.json_fields import as_id, digest, mapping, sequence, short_values
 from scorecard.readers.tools.records import Record, is_left_to_tables
 from scorecard.readers.tools.run import Run, Trial, as_settings, file_setting, token_classes, without_model
@@ -47,7 +47,7 @@ def read(content: Content) -> ToolFile:
         # By default a report has the name of the task's function, which is the same for every model.
         task_settings=settings | {"name": report.text("name")} if model else None,
         loose_settings={} if model else settings | file_setting(content.name),
-        senses=harms_among(numbers),
+        senses=senses_by_name(numbers),
         graded=numbers if has_assertions else set(),
     )
     _drop_names_of_evaluators(trials)

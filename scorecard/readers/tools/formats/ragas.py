@@ -6,7 +6,7 @@ from scorecard.base.notices import remarks
 from scorecard.readers.reader import Content, ToolFile
 from scorecard.readers.tools.additions import is_about_the_call, refuse_totals
 from scorecard.readers.tools.cases import name_cases
-from scorecard.readers.tools.directions import harms_among
+from scorecard.readers.tools.directions import senses_by_name
 from scorecard.readers.tools.json_fields import as_id, digest, short_values
 from scorecard.readers.tools.records import (
     Record,
@@ -60,7 +60,9 @@ def _is_a_metric(name: str, rows: list[Record]) -> bool:
 def read(content: Content) -> ToolFile:
     refuse_totals(rows := table_records(content, _TITLES))
     metrics = {as_id(name): name for name in _metrics(rows)}
-    trials, senses = [_trial(row, metrics) for row in rows], harms_among(metrics)
+    trials, own = [_trial(row, metrics) for row in rows], set(filter(_GRADED.fullmatch, metrics))
+    # Ragas' own metrics are better when higher, unless the name says the opposite.
+    senses = {name: sense for name, sense in senses_by_name(metrics).items() if sense == "lower" or name not in own}
     name_cases(trials)
     for trial in (trial for trial in trials if not trial.output.strip()):
         doubt_empty_answer(trial, senses)
@@ -75,7 +77,7 @@ def read(content: Content) -> ToolFile:
         records_errors=False,
         shows_errors_as_empty=True,
         senses=senses,
-        graded=set(filter(_GRADED.fullmatch, metrics)),
+        graded=own,
     )
     return ToolFile([run], content.notices)
 
