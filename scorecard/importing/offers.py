@@ -77,13 +77,14 @@ class MetricOffer(NamedTuple):
 
 def usual_offers(imported: ImportedResults, prices: Mapping[str, Prices]) -> dict[str, MetricOffer]:
     values = imported.values.assign(**{COST: priced(imported, prices)})
-    offers = {}
+    offers, answered = {}, values.loc[~imported.trials[ERRORED], SUCCESS]
+    only_errors_have_success = len(answered) > 0 and answered.isna().all()
     for name, metric in USUAL.items():
         column = metric.get("column", SUCCESS)
         if column == ERRORED:
             if imported.knows_errors.any():
                 offers[name] = MetricOffer(dict(metric), _gaps(imported, ~imported.knows_errors, errors_are_0=True), 1)
-        elif values[column].notna().any():
+        elif values[column].notna().any() and not (column == SUCCESS and only_errors_have_success):
             is_success = column == SUCCESS
             top = 1 if is_success and values[column].dropna().between(0, 1).all() else None
             offers[name] = MetricOffer(

@@ -61,6 +61,19 @@ def test_the_first_plan_ranks_by_the_mean_of_a_graded_score():
     assert result["sensitivity"][0]["winners"] == ["b"]
 
 
+def test_an_error_beside_graded_scores_makes_no_success():
+    failed = deepeval_case("z", metric("Faithfulness", 0, error="actual_output is missing"), actualOutput=None)
+    files = {
+        f"{model}.json": deepeval_run(
+            *(deepeval_case(case, metric("Faithfulness", score)) for case in "xy"), last, model=model
+        )
+        for model, score, last in (("a", 0.9, failed), ("b", 0.5, deepeval_case("z", metric("Faithfulness", 0.5))))
+    }
+    read = Read(files)
+    assert ("task_success" in read.table, yaml.safe_load(read.plan)["weights"]) == (False, {"Faithfulness": 1})
+    assert read.evaluated().to_dict()["sensitivity"][0]["winners"] == ["a"]
+
+
 def test_a_harm_is_no_success_but_its_absence_may_be_chosen():
     files = {"m.csv": as_csv(ragas_rows(harmfulness=[1, 0], no_toxicity=[0, 1]))}
     assert (successes(Read(files)), successes(Read(files, "no_toxicity"))) == ([None, None], [0, 1])

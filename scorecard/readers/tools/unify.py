@@ -55,6 +55,8 @@ class ToolTables:
         taken = {title_key(name) for name in (*columns.STANDARD, *columns.TEXTS, ERRORED)}
         scores = (name for run in current for trial in run.trials for name in trial.scores if name != run.verdict)
         self.scores = _titles(scores, "score", taken)
+        # Or the errors, which are failures under any score, would be all that is known of success.
+        self._has_success = any(run.success for run in current) or not self.scores
         self.senses = {title: _sense(name, current) for name, title in self.scores.items()}
         self._metadata = _titles(
             (key for run in current for trial in run.trials for key in trial.metadata), "metadata", taken
@@ -107,7 +109,7 @@ class ToolTables:
             "candidate": run.candidate,
             "case": trial.case,
             "trial": trial.repeat,
-            columns.SUCCESS: success_of(trial, run),
+            columns.SUCCESS: success_of(trial, run) if self._has_success else None,
             columns.LATENCY: trial.latency_ms,
             columns.COST: trial.cost_usd,
             **dict(zip(columns.TOKENS, trial.tokens, strict=True)),
