@@ -208,7 +208,46 @@ def test_the_tools_format_takes_such_a_file_back():
     assert read.parts[0].table.from_tool
 
 
+def test_a_column_of_words_in_a_ragas_table_is_metadata():
+    rows = ragas_rows(correct=[0, 1], response=["", "yes"], Remarks=["odd", "as hoped"])
+    read = Read({"m.csv": as_csv(rows)}, texts=True)
+    assert (sorted(read.column("remarks")), asked(read)) == (["as hoped", "odd"], ["empty_answer"])
+
+
+def test_words_under_which_the_inputs_recur_are_no_note():
+    rows = [row | {"flavour": name} for name in ("oak", "elm") for row in ragas_rows(correct=[0, 1])]
+    assert survey({"m.csv": as_csv(rows).encode()}).exports == []
+
+
 # Candidates, cases and copies
+
+
+def one_prompt(column, **contexts):
+    return {
+        f"{model}.csv": as_csv(
+            ragas_rows(user_input=["Sum up"] * 3, response=[model] * 3, faithfulness=[0.1, 0.2, 0.3], **{column: own})
+        )
+        for model, own in contexts.items()
+    }
+
+
+@pytest.mark.parametrize("column", ["reference", "reference_contexts", "retrieved_contexts"])
+def test_one_prompt_over_several_texts_is_several_cases(column):
+    read = Read(one_prompt(column, a="xyz", b="zyx"))
+    pairs = read.table.sort_values("candidate").groupby("case")["faithfulness"].agg(tuple)
+    assert (sorted(pairs), asked(read)) == ([(0.1, 0.3), (0.2, 0.2), (0.3, 0.1)], [])
+
+
+def test_candidates_may_retrieve_other_texts_for_one_case():
+    read = Read(one_prompt("retrieved_contexts", a="xxx", b="yyy"))
+    assert (read.table["case"].nunique(), asked(read)) == (1, [])
+
+
+@pytest.mark.parametrize(("answer", "cases"), [("separate", 3), ("repeats", 1)])
+def test_texts_that_differ_between_rows_and_candidates_raise_a_question(answer, cases):
+    files = one_prompt("retrieved_contexts", a="xyz", b="uvw")
+    assert set(asked(Read(files))) == {"unnamed_cases"}
+    assert imported(files, {"unnamed_cases": answer}).trials["case"].nunique() == cases
 
 
 @pytest.mark.parametrize("tool", ["mlflow", "deepeval", "pydantic-evals", "phoenix"])

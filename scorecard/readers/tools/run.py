@@ -50,6 +50,7 @@ class Trial:
     question: str  # a digest of the case's input
     is_known_by_input: bool = False  # whether the name of its case is made from that
     expected: str = ""  # a digest of the answer that it asks for
+    retrieved: str = ""  # a digest of what was retrieved for it, where only that may tell equal inputs apart
     scores: dict[str, float | None]
     metadata: dict[str, str] = field(default_factory=dict)
     error: str = ""

@@ -17,6 +17,7 @@ from scorecard.readers.cells.errors import is_error
 from scorecard.readers.table import Table, WantedColumns, locate_columns, title_key
 from scorecard.readers.tools import open_questions, report
 from scorecard.readers.tools.candidates import name_candidates, split_tasks_by_their_data
+from scorecard.readers.tools.cases import part_equal_inputs
 from scorecard.readers.tools.copies import drop_copies
 from scorecard.readers.tools.json_fields import as_id, one_line
 from scorecard.readers.tools.run import Direction, Run, Trial
@@ -30,6 +31,7 @@ class ToolTables:
 
     def __init__(self, runs: Sequence[Run], columns_read: Collection[str], answers: Answers) -> None:
         runs = sorted(runs, key=lambda run: run.file)
+        part_equal_inputs(runs)
         open_questions.turn_log_likelihoods(runs, answers)
         open_questions.apply_answers(
             runs, answers, questions.UNNAMED_CASES

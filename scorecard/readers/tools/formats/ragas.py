@@ -1,10 +1,12 @@
 """Ragas' result as a table: the fields of each sample, then a column for each metric. It names no model."""
 
 import re
+from collections import defaultdict
 
 from scorecard.base.notices import remarks
+from scorecard.readers.cells.directions import direction_of
 from scorecard.readers.reader import Content, ToolFile
-from scorecard.readers.tools.additions import is_about_the_call, refuse_totals
+from scorecard.readers.tools.additions import is_a_note, is_about_the_call, refuse_totals
 from scorecard.readers.tools.cases import name_cases
 from scorecard.readers.tools.directions import senses_by_name
 from scorecard.readers.tools.json_fields import as_id, digest, short_values
@@ -23,7 +25,9 @@ SUFFIXES = (".csv", ".json", ".jsonl")
 TOOL = "Ragas"
 _TITLES = ("user_input", "response")
 _METADATA = ("persona_name", "query_style", "query_length")
-_CONTEXT = ("retrieved_contexts", "reference_contexts", "retrieved_context_ids", "reference_context_ids", "reference")
+_RETRIEVED = ("retrieved_contexts", "retrieved_context_ids")
+_EXPECTED = ("reference_contexts", "reference_context_ids", "reference")
+_CONTEXT = (*_RETRIEVED, *_EXPECTED)
 _FIELDS = frozenset({*_TITLES, *_METADATA, *_CONTEXT, "multi_responses", "rubrics"})
 # Ragas' own graded metrics. On a few samples they often give only 0 and 1, and are no pass or fail for that.
 _GRADED = re.compile(
@@ -41,13 +45,25 @@ def matches(content: Content) -> bool:
         return False
     if is_left_to_tables(content, FORMAT, rows[0].fields):
         return False
-    names = _metrics(rows)
+    names = _added(rows)[0]
     is_of_ragas = any(map(_GRADED.fullmatch, names)) or not rows[0].fields.keys().isdisjoint(_CONTEXT)
     return bool(names) and is_of_ragas and all(_is_a_metric(name, rows) for name in names)
 
 
-def _metrics(rows: list[Record]) -> list[str]:
-    return list(dict.fromkeys(name for row in rows for name in row.fields if name not in _FIELDS))
+def _added(rows: list[Record]) -> tuple[list[str], list[str]]:
+    """The columns beside a sample's fields: those that have to be metrics, and the notes."""
+    names = dict.fromkeys(name for row in rows for name in row.fields if name not in _FIELDS)
+    notes = [name for name in names if not _is_a_metric(name, rows) and _is_only_a_note(name, rows)]
+    return [name for name in names if name not in notes], notes
+
+
+def _is_only_a_note(name: str, rows: list[Record]) -> bool:
+    """Not a grade in words, nor the names of rivals, under which most inputs recur."""
+    words = defaultdict(set)
+    for row in rows:
+        words[row.text("user_input")].add(row.text(name))
+    names_rivals = len(words) > 1 and sum(len(own) > 1 for own in words.values()) > len(words) / 2
+    return is_a_note(name, rows) and not names_rivals and not direction_of(name)
 
 
 def _is_a_metric(name: str, rows: list[Record]) -> bool:
@@ -59,8 +75,9 @@ def _is_a_metric(name: str, rows: list[Record]) -> bool:
 
 def read(content: Content) -> ToolFile:
     refuse_totals(rows := table_records(content, _TITLES))
-    metrics = {as_id(name): name for name in _metrics(rows)}
-    trials, own = [_trial(row, metrics) for row in rows], set(filter(_GRADED.fullmatch, metrics))
+    titles, notes = _added(rows)
+    metrics = {as_id(name): name for name in titles}
+    trials, own = [_trial(row, metrics, notes) for row in rows], set(filter(_GRADED.fullmatch, metrics))
     # Ragas' own metrics are better when higher, unless the name says the opposite.
     senses = {name: sense for name, sense in senses_by_name(metrics).items() if sense == "lower" or name not in own}
     name_cases(trials)
@@ -82,7 +99,7 @@ def read(content: Content) -> ToolFile:
     return ToolFile([run], content.notices)
 
 
-def _trial(row: Record, metrics: dict[str, str]) -> Trial:
+def _trial(row: Record, metrics: dict[str, str], notes: list[str]) -> Trial:
     row.require("user_input")
     asked = row.text("user_input").replace("\r\n", "\n").strip()
     scores = {name: row.score(title) for name, title in metrics.items()}
@@ -90,9 +107,16 @@ def _trial(row: Record, metrics: dict[str, str]) -> Trial:
         case="",
         repeat="",
         question=digest(asked),
+        expected=_digest_of(row, _EXPECTED),
+        retrieved=_digest_of(row, _RETRIEVED),
         scores=scores,
-        metadata=short_values({key: row.text(key) for key in _METADATA if key in row.fields}),
+        metadata=short_values({key: row.text(key) for key in (*_METADATA, *notes) if key in row.fields}),
         input=asked,
         output=row.text("response"),
         remarks=[remarks.GRADER_FAILED] if None in scores.values() else [],
     )
+
+
+def _digest_of(row: Record, keys: tuple[str, ...]) -> str:
+    """Without quotes, commas and escapes, in which a list differs between JSON and Python's print."""
+    return digest([re.sub(r"""\\[nrt]|[\s\\'",]""", "", row.text(key)) for key in keys])
