@@ -16,6 +16,7 @@ SUFFIXES = (".json",)
 
 TOOL = "pydantic-evals"
 _NUMBERED = re.compile(r"Case \d+")  # by position, where the user gave no name
+_USAGE = ("cost", "input_tokens", "output_tokens", "cache_read_tokens", "cache_read.input_tokens")
 
 
 def matches(content: Content) -> bool:
@@ -31,6 +32,8 @@ def read(content: Content) -> ToolFile:
     cases = report.entries("cases")
     trials = [*map(_answered, cases), *map(_failed, report.entries("failures"))]
     name_cases(trials)
+    _drop_names_of_evaluators(trials)
+    counted = _add_metrics(trials[: len(cases)], cases)
     origin = digest(report.fields)
     for trial in trials:
         trial.record = f"{origin}/{trial.case}/{trial.repeat}"
@@ -47,10 +50,9 @@ def read(content: Content) -> ToolFile:
         # By default a report has the name of the task's function, which is the same for every model.
         task_settings=settings | {"name": report.text("name")} if model else None,
         loose_settings={} if model else settings | file_setting(content.name),
-        senses=senses_by_name(numbers),
-        graded=numbers if has_assertions else set(),
+        senses=senses_by_name(numbers | counted),
+        graded=counted | (numbers if has_assertions else set()),
     )
-    _drop_names_of_evaluators(trials)
     return ToolFile([run], content.notices)
 
 
@@ -92,6 +94,17 @@ def _answered(case: Record) -> Trial:
     trial.tokens = token_classes(usage.amount("input_tokens"), cached, usage.amount("output_tokens"), 0, 0)
     trial.output = case.text("output")
     return trial
+
+
+def _add_metrics(trials: list[Trial], cases: list[Record]) -> set[str]:
+    """What the task itself counted, such as its tool calls. Gives their names."""
+    taken, names = {name for trial in trials for name in trial.scores}, set()
+    for trial, case in zip(trials, cases, strict=True):
+        for key in (key for key in case.inner("metrics").fields if key not in _USAGE):
+            name = f"metrics.{as_id(key)}" if as_id(key) in taken else as_id(key)
+            trial.scores[name] = case.inner("metrics").score(key)
+            names.add(name)
+    return names
 
 
 def _drop_names_of_evaluators(trials: list[Trial]) -> None:
