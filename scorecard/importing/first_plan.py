@@ -97,6 +97,9 @@ def for_frame(frame: pd.DataFrame, choices: Choices) -> FirstPlan:
     """Its source names no file, so it is loaded with `trials=`."""
     table = as_csv(frame_table.flattened(frame))
     imported, sources = guessed({f"{frame_table.NAME}.csv": table}, set(), choices)
+    if tool := next((part.table.format for part in imported.parts if part.table.from_tool), None):
+        message = f"this is a table of {tool}, which is read only from a file."
+        raise refusal(frame_table.NAME, f"{message} Save it with to_csv, under the model's name, and give its path.")
     if imported.candidates == [frame_table.NAME]:
         raise refusal(frame_table.NAME, 'no column says who the candidate is. Add one called "candidate".')
     sources = [{key: value for key, value in source.items() if key != "path"} for source in sources]

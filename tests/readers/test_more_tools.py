@@ -1,11 +1,13 @@
 """MLflow, DeepEval, pydantic-evals, Ragas, Phoenix, Every Eval Ever and older layouts, on files made for each point."""
 
+import io
 import json
 
 import pandas as pd
 import pytest
 import yaml
 
+import scorecard
 from scorecard.base import limits
 from scorecard.importing.imported import import_sources
 from scorecard.importing.survey import survey
@@ -315,6 +317,20 @@ def test_every_eval_evers_filters_are_rival_scorings():
 
 
 # Errors, times and questions
+
+
+def test_what_a_task_of_pydantic_evals_counted_is_shown_and_is_no_success():
+    counts = [{"cost": 0.01, "tool_calls": calls, "Correct": 1} for calls in (3, 6)]
+    read = Read({"r.json": pydantic_report(*(pydantic_case(str(at), False, metrics=counts[at]) for at in (0, 1)))})
+    (only,) = read.evaluated().to_dict()["eligible"]
+    assert [only["metrics"][name] for name in ("tool_calls", "metrics.Correct", "task_success")] == [4.5, 1, 0]
+
+
+@pytest.mark.parametrize("tool", ["mlflow", "phoenix", "ragas"])
+def test_a_tools_table_as_a_dataframe_is_refused_with_the_way_to_read_it(tool):
+    (text,) = (text for files in samples(tool) for name, text in files.items() if name.endswith(".csv"))
+    with pytest.raises(scorecard.ScorecardError, match=f"(?i)a table of {tool}.*to_csv"):
+        scorecard.propose(pd.read_csv(io.StringIO(text)))
 
 
 def test_ready_made_answers_have_no_latency_in_mlflow():
