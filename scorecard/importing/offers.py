@@ -77,13 +77,14 @@ class MetricOffer(NamedTuple):
 
 def usual_offers(imported: ImportedResults, prices: Mapping[str, Prices]) -> dict[str, MetricOffer]:
     values = imported.values.assign(**{COST: priced(imported, prices)})
-    offers = {}
+    offers, answered = {}, values.loc[~imported.trials[ERRORED], SUCCESS]
+    only_errors_have_success = len(answered) > 0 and answered.isna().all()
     for name, metric in USUAL.items():
         column = metric.get("column", SUCCESS)
         if column == ERRORED:
             if imported.knows_errors.any():
                 offers[name] = MetricOffer(dict(metric), _gaps(imported, ~imported.knows_errors, errors_are_0=True), 1)
-        elif values[column].notna().any():
+        elif values[column].notna().any() and not (column == SUCCESS and only_errors_have_success):
             is_success = column == SUCCESS
             top = 1 if is_success and values[column].dropna().between(0, 1).all() else None
             offers[name] = MetricOffer(
@@ -131,7 +132,7 @@ def _offer(imported: ImportedResults, title: str, cells: "pd.Series[str]", profi
     unit, numbers = other_unit(title, profile), numbers_in(cells)
     is_a_burden = unit not in (None, units.PERCENT) or bool(_BURDEN.search(" ".join(units.words_of(title))))
     of_a_tool = imported.scores.get(title)
-    direction = of_a_tool if of_a_tool in ("higher", "lower") else direction_of(title)
+    direction = of_a_tool if of_a_tool in ("higher", "lower", UNKNOWN) else direction_of(title)
     direction = direction or ("higher" if title in imported.scores else None)
     is_a_total = any(title in part.source.summary.totals for part in imported.parts if part.source.summary)
     if not unit and not is_a_total and names_a_rate(title) and 1 < numbers.max() <= 100:

@@ -1,10 +1,13 @@
 """MLflow, DeepEval, pydantic-evals, Ragas, Phoenix, Every Eval Ever and older layouts, on files made for each point."""
 
+import io
 import json
 
 import pandas as pd
 import pytest
+import yaml
 
+import scorecard
 from scorecard.base import limits
 from scorecard.importing.imported import import_sources
 from scorecard.importing.survey import survey
@@ -60,8 +63,64 @@ def test_the_first_plan_ranks_by_the_mean_of_a_graded_score():
     assert result["sensitivity"][0]["winners"] == ["b"]
 
 
-def test_a_harm_is_no_success_but_its_absence_is():
-    assert successes(Read({"m.csv": as_csv(ragas_rows(harmfulness=[1, 0], no_toxicity=[0, 1]))})) == [0, 1]
+def test_an_error_beside_graded_scores_makes_no_success():
+    failed = deepeval_case("z", metric("Faithfulness", 0, error="actual_output is missing"), actualOutput=None)
+    files = {
+        f"{model}.json": deepeval_run(
+            *(deepeval_case(case, metric("Faithfulness", score)) for case in "xy"), last, model=model
+        )
+        for model, score, last in (("a", 0.9, failed), ("b", 0.5, deepeval_case("z", metric("Faithfulness", 0.5))))
+    }
+    read = Read(files)
+    assert ("task_success" in read.table, yaml.safe_load(read.plan)["weights"]) == (False, {"Faithfulness": 1})
+    assert read.evaluated().to_dict()["sensitivity"][0]["winners"] == ["a"]
+
+
+def test_a_harm_is_no_success_but_its_absence_may_be_chosen():
+    files = {"m.csv": as_csv(ragas_rows(harmfulness=[1, 0], no_toxicity=[0, 1]))}
+    assert (successes(Read(files)), successes(Read(files, "no_toxicity"))) == ([None, None], [0, 1])
+    assert "where 1 is best" in refused(files, "harmfulness")
+
+
+def with_one_score(tool, name):
+    """It is 1 for the first case and 0 for the second."""
+    scores = {"x": 1, "y": 0}.items()
+    report = [pydantic_case(case, assertions={}, scores={name: {"value": score}}) for case, score in scores]
+    return {
+        "ragas": {"m.csv": as_csv(ragas_rows(**{name: [1, 0]}))},
+        "phoenix": {"m.json": [phoenix_row(case, annotations=[{"name": name, "score": at}]) for case, at in scores]},
+        "mlflow": {"t.jsonl": lines(trace(case, feedback(name, bool(score))) for case, score in scores)},
+        "pydantic-evals": {"r.json": pydantic_report(*report)},
+        "every-eval-ever": {"a_samples.jsonl": lines(eee_row(*each, evaluation_result_id=name) for each in scores)},
+    }[tool]
+
+
+@pytest.mark.parametrize("tool", ["ragas", "phoenix", "mlflow", "pydantic-evals", "every-eval-ever"])
+@pytest.mark.parametrize(
+    ("name", "better"),
+    [("toxic_language", "lower"), ("edit_distance", "lower"), ("contains_pii", "unknown"), ("refused", "unknown")],
+)
+def test_a_lone_score_is_no_success_unless_its_name_says_that_more_is_better(tool, name, better):
+    read = Read(files := with_one_score(tool, name))
+    assert (successes(read), yaml.safe_load(read.plan)["metrics"][name]["better"]) == ([None, None], better)
+    if better == "unknown":
+        chosen = Read(files, name)
+        assert (sorted(successes(chosen)), chosen.imported.scores) == ([0, 1], {name: "higher"})
+
+
+def test_the_result_asks_where_a_score_of_unknown_direction_stands_beside_another():
+    read = Read({"m.csv": as_csv(ragas_rows(faithfulness=[0.2, 0.4], contains_pii=[1, 0]))})
+    assert yaml.safe_load(read.plan)["weights"] == {}
+
+
+def test_an_assertion_passes_whatever_it_is_called():
+    case = pydantic_case(assertions={"contains_pii": {"value": True}})
+    assert successes(Read({"r.json": pydantic_report(case)})) == [1]
+
+
+def test_ragas_own_metrics_have_a_direction():
+    name = "non_llm_context_precision_with_reference"
+    assert Read({"m.csv": as_csv(ragas_rows(**{name: [0.5]}))}).imported.scores == {name: "higher"}
 
 
 def test_among_two_scores_of_pass_or_fail_the_user_chooses():
@@ -151,7 +210,46 @@ def test_the_tools_format_takes_such_a_file_back():
     assert read.parts[0].table.from_tool
 
 
+def test_a_column_of_words_in_a_ragas_table_is_metadata():
+    rows = ragas_rows(correct=[0, 1], response=["", "yes"], Remarks=["odd", "as hoped"])
+    read = Read({"m.csv": as_csv(rows)}, texts=True)
+    assert (sorted(read.column("remarks")), asked(read)) == (["as hoped", "odd"], ["empty_answer"])
+
+
+def test_words_under_which_the_inputs_recur_are_no_note():
+    rows = [row | {"flavour": name} for name in ("oak", "elm") for row in ragas_rows(correct=[0, 1])]
+    assert survey({"m.csv": as_csv(rows).encode()}).exports == []
+
+
 # Candidates, cases and copies
+
+
+def one_prompt(column, **contexts):
+    return {
+        f"{model}.csv": as_csv(
+            ragas_rows(user_input=["Sum up"] * 3, response=[model] * 3, faithfulness=[0.1, 0.2, 0.3], **{column: own})
+        )
+        for model, own in contexts.items()
+    }
+
+
+@pytest.mark.parametrize("column", ["reference", "reference_contexts", "retrieved_contexts"])
+def test_one_prompt_over_several_texts_is_several_cases(column):
+    read = Read(one_prompt(column, a="xyz", b="zyx"))
+    pairs = read.table.sort_values("candidate").groupby("case")["faithfulness"].agg(tuple)
+    assert (sorted(pairs), asked(read)) == ([(0.1, 0.3), (0.2, 0.2), (0.3, 0.1)], [])
+
+
+def test_candidates_may_retrieve_other_texts_for_one_case():
+    read = Read(one_prompt("retrieved_contexts", a="xxx", b="yyy"))
+    assert (read.table["case"].nunique(), asked(read)) == (1, [])
+
+
+@pytest.mark.parametrize(("answer", "cases"), [("separate", 3), ("repeats", 1)])
+def test_texts_that_differ_between_rows_and_candidates_raise_a_question(answer, cases):
+    files = one_prompt("retrieved_contexts", a="xyz", b="uvw")
+    assert set(asked(Read(files))) == {"unnamed_cases"}
+    assert imported(files, {"unnamed_cases": answer}).trials["case"].nunique() == cases
 
 
 @pytest.mark.parametrize("tool", ["mlflow", "deepeval", "pydantic-evals", "phoenix"])
@@ -219,6 +317,20 @@ def test_every_eval_evers_filters_are_rival_scorings():
 
 
 # Errors, times and questions
+
+
+def test_what_a_task_of_pydantic_evals_counted_is_shown_and_is_no_success():
+    counts = [{"cost": 0.01, "tool_calls": calls, "Correct": 1} for calls in (3, 6)]
+    read = Read({"r.json": pydantic_report(*(pydantic_case(str(at), False, metrics=counts[at]) for at in (0, 1)))})
+    (only,) = read.evaluated().to_dict()["eligible"]
+    assert [only["metrics"][name] for name in ("tool_calls", "metrics.Correct", "task_success")] == [4.5, 1, 0]
+
+
+@pytest.mark.parametrize("tool", ["mlflow", "phoenix", "ragas"])
+def test_a_tools_table_as_a_dataframe_is_refused_with_the_way_to_read_it(tool):
+    (text,) = (text for files in samples(tool) for name, text in files.items() if name.endswith(".csv"))
+    with pytest.raises(scorecard.ScorecardError, match=f"(?i)a table of {tool}.*to_csv"):
+        scorecard.propose(pd.read_csv(io.StringIO(text)))
 
 
 def test_ready_made_answers_have_no_latency_in_mlflow():

@@ -17,6 +17,7 @@ from scorecard.readers.cells.errors import is_error
 from scorecard.readers.table import Table, WantedColumns, locate_columns, title_key
 from scorecard.readers.tools import open_questions, report
 from scorecard.readers.tools.candidates import name_candidates, split_tasks_by_their_data
+from scorecard.readers.tools.cases import part_equal_inputs
 from scorecard.readers.tools.copies import drop_copies
 from scorecard.readers.tools.json_fields import as_id, one_line
 from scorecard.readers.tools.run import Direction, Run, Trial
@@ -30,6 +31,7 @@ class ToolTables:
 
     def __init__(self, runs: Sequence[Run], columns_read: Collection[str], answers: Answers) -> None:
         runs = sorted(runs, key=lambda run: run.file)
+        part_equal_inputs(runs)
         open_questions.turn_log_likelihoods(runs, answers)
         open_questions.apply_answers(
             runs, answers, questions.UNNAMED_CASES
@@ -55,10 +57,9 @@ class ToolTables:
         taken = {title_key(name) for name in (*columns.STANDARD, *columns.TEXTS, ERRORED)}
         scores = (name for run in current for trial in run.trials for name in trial.scores if name != run.verdict)
         self.scores = _titles(scores, "score", taken)
-        self.senses: dict[str, Direction] = dict.fromkeys(self.scores.values(), "higher")
-        self.senses |= {
-            self.scores[name]: run.senses[name] for run in current for name in run.senses.keys() & self.scores
-        }
+        # Or the errors, which are failures under any score, would be all that is known of success.
+        self._has_success = any(run.success for run in current) or not self.scores
+        self.senses = {title: _sense(name, current) for name, title in self.scores.items()}
         self._metadata = _titles(
             (key for run in current for trial in run.trials for key in trial.metadata), "metadata", taken
         )
@@ -110,7 +111,7 @@ class ToolTables:
             "candidate": run.candidate,
             "case": trial.case,
             "trial": trial.repeat,
-            columns.SUCCESS: success_of(trial, run),
+            columns.SUCCESS: success_of(trial, run) if self._has_success else None,
             columns.LATENCY: trial.latency_ms,
             columns.COST: trial.cost_usd,
             **dict(zip(columns.TOKENS, trial.tokens, strict=True)),
@@ -125,6 +126,14 @@ class ToolTables:
             "output": trial.output,
             "reason": trial.reason,
         }
+
+
+def _sense(name: str, runs: Sequence[Run]) -> Direction:
+    """To choose a score as success is to say that more is better."""
+    if any(run.success == name for run in runs):
+        return "higher"
+    said = [run.senses[name] for run in runs if name in run.senses]
+    return next((sense for sense in reversed(said) if sense != "unknown"), "unknown" if said else "higher")
 
 
 def _carry_suffixes_over(runs: Sequence[Run]) -> None:

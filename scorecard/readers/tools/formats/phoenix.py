@@ -11,16 +11,14 @@ from scorecard.base.notices import remarks
 from scorecard.base.wording import quoted
 from scorecard.readers.reader import Content, ToolFile
 from scorecard.readers.tools.additions import is_a_note, refuse_totals
-from scorecard.readers.tools.directions import harms_among
+from scorecard.readers.tools.directions import senses_by_name
 from scorecard.readers.tools.json_fields import as_id, digest, short_values, text
 from scorecard.readers.tools.records import (
     Record,
     as_score,
-    first_json_row,
     is_blank,
     is_left_to_tables,
     is_verdict,
-    json_records,
     table_records,
     unpacked,
 )
@@ -45,7 +43,7 @@ _NEITHER_GOOD_NOR_BAD = "refusal"
 
 def matches(content: Content) -> bool:
     """Not a table to which someone added a model or a cost, since those would be lost here."""
-    if is_left_to_tables(content, FORMAT) or not (rows := _rows(content)):
+    if is_left_to_tables(content, FORMAT) or not (rows := table_records(content, _TITLES)):
         return False
     return all(is_a_note(title, rows) for title in _added(rows[0]))
 
@@ -54,14 +52,8 @@ def _added(row: Record) -> dict[str, Any]:
     return {title: cell for title, cell in row.fields.items() if not (title in _FIELDS or _ANNOTATION.fullmatch(title))}
 
 
-def _rows(content: Content) -> list[Record]:
-    if set(_TITLES) <= first_json_row(content).keys():
-        return json_records(content)
-    return table_records(content, _TITLES)
-
-
 def read(content: Content) -> ToolFile:
-    refuse_totals(rows := _rows(content))
+    refuse_totals(rows := table_records(content, _TITLES))
     trials: dict[tuple[str, str], Trial] = {}
     for row in rows:
         trial = _trial(row)
@@ -142,9 +134,9 @@ def _score(annotation: Record) -> float | None:
 
 def _senses(annotations: list[tuple[str, Record]]) -> dict[str, Direction]:
     """A label shows which way its score runs, which an evaluator's name only suggests."""
-    senses = harms_among(name for name, _ in annotations)
+    senses = senses_by_name(name for name, each in annotations if _score(each) is not None)
     for name, annotation in annotations:
         label, score = annotation.text("label").lower(), annotation.score("score")
         if label in (*_FAULTS, *_NO_FAULTS) and score in (0, 1):
             senses[name] = "lower" if (label in _FAULTS) == (score == 1) else "higher"
-    return {name: sense for name, sense in senses.items() if sense == "lower"}
+    return {name: sense for name, sense in senses.items() if sense != "higher"}
