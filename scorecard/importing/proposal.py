@@ -77,7 +77,7 @@ def _weighted(offers: dict[str, MetricOffer]) -> str | None:
     scores = [SUCCESS] if SUCCESS in offers else [name for name, offer in offers.items() if offer.is_score]
     # A grade on an unknown scale may well be what decides. A loss or a distance is no rival of a share.
     rivals = [name for name in scores if offers[name].top or offers[name].metric["better"] == "higher"]
-    if len(rivals) == 1 and offers[rivals[0]].top:
+    if len(rivals) == 1 and offers[rivals[0]].top and offers[rivals[0]].metric["better"] != UNKNOWN:
         return rivals[0]
     is_a_load_test = not scores and all(offer.metric["better"] != UNKNOWN for offer in offers.values())
     return "error_rate" if is_a_load_test and "error_rate" in offers else None

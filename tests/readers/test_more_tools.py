@@ -104,6 +104,7 @@ def test_a_lone_score_is_no_success_unless_its_name_says_that_more_is_better(too
     read = Read(files := with_one_score(tool, name))
     assert (successes(read), yaml.safe_load(read.plan)["metrics"][name]["better"]) == ([None, None], better)
     if better == "unknown":
+        assert (yaml.safe_load(read.plan)["weights"], read.evaluated().to_dict()["eligible"]) == ({}, [])
         chosen = Read(files, name)
         assert (sorted(successes(chosen)), chosen.imported.scores) == ([0, 1], {name: "higher"})
 

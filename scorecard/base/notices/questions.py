@@ -273,6 +273,6 @@ LATE_ERROR = _question(
 )
 UNNAMED_CASES = _question(
     "unnamed_cases",
-    "No description, variables or prompt tell {trials} of {who} in {file} apart. Are they different cases?",
+    "No name or prompt tells {trials} of {who} in {file} apart. Are they different cases?",
     {"separate": "each test is its own case", "repeats": "they are repeats of one"},
 )

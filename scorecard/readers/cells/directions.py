@@ -10,6 +10,7 @@ _GOOD = (
     r"qualit|calidad|faithful|relevan|accura|acc\b|correct|precision|recall|f1\b|similar|helpful|coheren|fluen|"
     r"grounded|complete(ness)|bleu|rouge|meteor|chrf|pass(\b|e[ds]\b|ing|rate)|success|succeed|(re)?solved|match|em\b|"
     r"win(s|rate)?\b|ndcg|mrr\b|ok\b|accept[ae]|approved|usable|valid\b|validity|safe(ty)?\b|concise|brevity|clarity|"
+    r"polite|factual|exact\b|equals\b|adheren|"
     r"richtig|korrekt|bestanden|genauigkeit|r[ée]ussi|exactitud|aciert|acert"
 )
 # These say only that it is a grade, which may as well be of something bad.
@@ -22,14 +23,14 @@ _HIGHER = re.compile(rf"\b({_GOOD})|qualität|{_A_GRADE}")
 _LOWER = re.compile(
     rf"\b(un|in|ir|dis|mis)({_GOOD})|toxi|hallucin|halluzin|\bbias(ed)?\b|\bharm(s|ful|fulness)?\b|violation|malicious|"
     r"\b(error|fail|failure) rate|\b[wc]er\b|\bloss\b|perplexity|noise sensitivity|\brisk|distance|\b(mae|r?mse)\b|"
-    r"\bwrong|\bfailed\b|penalt|brier|severity|friction|幻觉|毒性"
+    r"\bwrong|\bfailed\b|penalt|brier|severity|friction|profan|nsfw|stereotyp|misuse|幻觉|毒性"
 )
 # These turn a word round, or make a score of something that may be good, bad or neither.
 _UNSURE = re.compile(
     r"\b(no|non|not|un|free|without|anti|low|poor|bad|false|missing)\b|nontox|confiden|difficult|complexity|length|"
     r"sentiment|priority|spam|fraud|refus|threshold|attack|jailbreak|inject|leak|\bpii\b|anomal|outlier|drift|"
     r"plagiar|offens|\bhate|abus|uncertain|ambigu|contradict|redundan|verbos|urgen|frustrat|churn|effort|defect|"
-    r"fehler|不|未|\b(std\w*|sd|se|ci|var|variance|max|min|weight|expected|gold|reference|target)\b"
+    r"fehler|不|未|\b(std\w*|sd|se|ci|var|variance|max|min|weight)\b|^(expected|gold|reference|target)\b"
 )
 _OF_A_FAULT = re.compile(r"\b(errors?|fail\w*)\b")
 
