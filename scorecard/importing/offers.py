@@ -13,7 +13,7 @@ from scorecard.base.columns import COST, ERRORED, KEYS, LATENCY, MEASURES, ROLES
 from scorecard.base.quantity import QuantityKind, kind_called, kind_of_unit
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.profile import ColumnProfile, numbers_in, other_unit
-from scorecard.importing.guessing.scores import names_a_rate, scale_in
+from scorecard.importing.guessing.scores import has_no_most, names_a_rate, scale_in
 from scorecard.importing.imported import ImportedResults, priced
 from scorecard.plan.models.fields import NOT_IN_A_NAME, folded
 from scorecard.plan.models.plan import Prices
@@ -139,6 +139,9 @@ def _offer(imported: ImportedResults, title: str, cells: "pd.Series[str]", profi
         unit = None if profile.units else units.PERCENT
     scale = (0, 1) if is_a_total else None if is_a_burden else _own_scale(title, unit, numbers)
     is_known = is_a_burden or direction is not None
+    # Or a lead in toxicity would have to survive a runaway, as one in cost must.
+    is_bounded = direction == "lower" and not (profile.is_verdict or unit or has_no_most(title))
+    is_bounded = is_bounded and not any(part.source.summary for part in imported.parts)
     is_missing = cells.str.lower().isin(NO_VALUE) & ~imported.trials[ERRORED]
     # A grader that now and then gives no score. A missing pass may well be a failure.
     most_missing = is_missing.groupby(imported.trials["candidate"], observed=True).mean().max()
@@ -146,7 +149,8 @@ def _offer(imported: ImportedResults, title: str, cells: "pd.Series[str]", profi
     return MetricOffer(
         {"better": "lower" if is_a_burden else direction or UNKNOWN}
         | ({"unit": unit} if unit else {})
-        | ({"missing": "skip"} if is_skipped else {}),
+        | ({"missing": "skip"} if is_skipped else {})
+        | ({"cap": scale[1]} if scale and is_bounded else {}),
         _gaps(imported, is_missing & (not is_skipped)),
         kind=kind_of_unit(unit) or kind_called(title),
         top=scale[1] if scale else None,
@@ -193,6 +197,8 @@ def _other_cells(imported: ImportedResults) -> dict[str, "pd.Series[str]"]:
         used += [source.summary.cases] if source.summary and source.summary.cases else []
         taken = set(map(title_key, [*used, *(TEXTS if part.table.from_tool else ())]))
         titles = [title for title in part.table.header if title in part.table.cells and title_key(title) not in taken]
+        if imported.of_other_candidates(part):  # what is in no candidate's block is the same for all
+            titles = []
         cells = {title: as_stripped_text(part.table.cells[title]) for title in titles}
         made = [name for name in source.values if name in part.values and name not in MEASURES]
         cells |= {name: as_text(part.values[name]).astype("str") for name in made}

@@ -38,7 +38,7 @@ def propose(imported: ImportedResults, sources: Sequence[Written], today: date) 
     plan: Written = {"format": 2, "version": "draft-1", "task": "Choose a model", "as_of": today}
     todo = ["There are no gates yet. Add min or max to a metric, from what the work needs and not from these results."]
     plan |= {"metrics": metrics, "weights": {weighted: 1} if weighted else {}}
-    if not weighted:
+    if not weighted and offers[_likeliest(offers)].kind not in ("money", "duration"):
         todo.insert(0, _how_to_rank(offers))
     if skipping := [name for name, metric in metrics.items() if "missing" in metric]:
         todo.append(f"A few trials have no {series(skipping, last='or')}. They are left out of it by missing: skip.")

@@ -178,11 +178,14 @@ def test_an_open_choice_is_the_users(dashboard, files, widget, choice):
 
 
 def test_a_faulty_file_is_named_and_can_be_removed(dashboard):
-    assert (
-        'row 2, column Latency (s): found "#DIV/0!"'
-        in drop(dashboard, {"runs.csv": TABLE.replace("1.2", "#DIV/0!")}).click("Next").text
-    )
-    assert "DIV" not in dashboard.click("Remove").text
+    drop(dashboard, {"runs.csv": TABLE.replace("b,y", "b,")}).click("Next")
+    assert "row 5, column Ticket: the cell is empty" in dashboard.text
+    assert "row 5" not in dashboard.click("Remove").text
+
+
+def test_a_formulas_error_is_asked_about(dashboard):
+    drop(dashboard, {"runs.csv": TABLE.replace("1.2", "#DIV/0!")}).click("Next")
+    assert 'Say above what "#DIV/0!" means under Latency (s).' in dashboard.text
 
 
 def test_names_stay_text(dashboard):

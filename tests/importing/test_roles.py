@@ -6,6 +6,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+import scorecard
 from tests import studies
 from tests.results import Read, refused, workbook
 from tests.studies import SHARED, needs_shared
@@ -340,3 +341,28 @@ def test_a_summarys_scale_or_divisor_is_not_guessed_between_two(more):
 def test_a_request_has_many_names(title):
     read = scored("passed", [1] * 4, [0] * 4, **{title: [2] * 8})
     assert "$2 a request" in studies.brief(studies.outcome(read.plan, read.files)).finding.detail
+
+
+def test_a_unit_after_the_name_belongs_to_the_figure():
+    wide = {"Nota Sabiá-X": [9, 8], "Tempo Sabiá-X (s)": [4, 5], "Nota Tucano": [6, 7], "Tempo Tucano (s)": [2, 3]}
+    metrics = first({"Pergunta": ["a", "b"], "Difficulty score": [1, 2]} | wide).evaluated().metrics
+    assert metrics.iloc[:, 3:].to_dict() == {
+        "p95_latency_ms": {"Sabiá-X": 5000, "Tucano": 3000},
+        "Nota": {"Sabiá-X": 8.5, "Tucano": 6.5},
+    }
+
+
+def test_postgresqls_t_and_f():
+    assert scored("IS_MATCH", "tttf", "tfff").evaluated().metrics["task_success"].tolist() == [0.25, 0.75]
+
+
+def test_a_column_of_unknown_grades_is_named():
+    read = scored("Verdict", ["top", "meh"] * 2, ["meh"] * 4, latency_ms=range(1, 9))
+    assert 'Column "Verdict" is not read' in read.report
+
+
+@pytest.mark.parametrize(("title", "verdict"), [("toxicity", "clear_lead"), ("wer", "too_close")])
+def test_only_a_score_without_an_end_must_survive_a_runaway(title, verdict):
+    scores = [base + case / 1000 for base in (0.1, 0.16) for case in range(40)]
+    read = first({"model": ["a"] * 40 + ["b"] * 40, "case": [*range(40)] * 2, title: scores})
+    assert scorecard.analyze(studies.study(read.plan, read.files)).verdict == verdict

@@ -23,6 +23,7 @@ from scorecard.readers.cells.directions import direction_of
 Blocks = Mapping[str, Mapping[str, str]]  # for each candidate: what a column holds, and its title
 
 _GAP = re.compile(r"[\s_:/|()\[\]]+|(?<![0-9])\.|\.(?![0-9])|\s*-\s+")
+_A_UNIT_AT_THE_END = re.compile(r" ?[(\[]([^()\[\]]{1,12})[)\]]$")
 _AROUND = " _:/|.-"
 _UNTOLD = "share of yes"
 _MOST_PARTS = 12
@@ -40,7 +41,9 @@ _A_CRITERION = re.compile(
     r"\b(tone|style|grammar|format|safety|logic|depth|detail|empathy|structure|content|language|facts?|overall|speed|"
     r"length|words|steps|polite|concise|clear|valid|json|schema|syntax|build|lint|tests?|retries|level|size|age|weight)\b"
 )
-_OF_A_CALL = re.compile(r"(?i)laten|duration|(?<!real)time|cost|token|second|kosten|dauer")
+_OF_A_CALL = re.compile(
+    r"(?i)laten|duration|(?<!real)time|cost|token|second|kosten|dauer|zeit|temp[os]|tiempo|custo|coût"
+)
 
 
 @dataclass(eq=False)
@@ -159,6 +162,9 @@ def _may_be_a_model(group: TableGroup, name: str) -> bool:
 
 def _splits(title: str) -> Iterator[tuple[str, str, bool]]:
     """Each way to read it as a name and what the column holds, in either order."""
+    if (unit := _A_UNIT_AT_THE_END.search(title)) and units.is_known(units.named(unit[1])):
+        yield from ((name, held + unit[0], is_last) for name, held, is_last in _splits(title[: unit.start()]))
+        return
     for gap in list(_GAP.finditer(title))[:_MOST_PARTS]:
         start, end = title[: gap.start()], title[gap.end() :]
         if start.count("(") == start.count(")"):

@@ -23,6 +23,8 @@ from scorecard.readers.cells.errors import as_errors, is_of_a_provider
 from scorecard.readers.cells.number_spelling import VERDICTS
 from scorecard.readers.table import title_key, title_stem
 
+_MOST_GRADES = 7
+
 
 def guess(
     group: TableGroup, all_groups: Sequence[TableGroup], success: Sequence[str] = (), answers: Answers = NO_ANSWERS
@@ -38,6 +40,7 @@ def guess(
     _guess_success(group, choices, success)
     if not (choices.measures or choices.success_options):
         _guess_labels(group, choices)
+        choices.doubts += [] if choices.measures else _about_unread_grades(group, choices)
     _guess_error(group, choices)
     _guess_latency(group, choices, answers)
     _guess_cost(group, choices)
@@ -89,12 +92,24 @@ def _guess_success(group: TableGroup, choices: ColumnChoices, wanted: Sequence[s
         choices.measures[SUCCESS] = named[0]
     elif named:
         choices.success_options = named
-    elif usable:
+    elif usable := [title for title in usable if direction_of(title) != "lower"]:
         options = series([quoted(title) for title in usable], last="or")
         doubt = f"No column is plainly success. If {options} says that a trial succeeded, choose it as success."
         if len(usable) > 1 and choices.candidate == [FILE_NAME]:
             doubt += ' If each is a candidate, choose them under "a column for each candidate" in the dashboard.'
         choices.doubts.append(doubt)
+
+
+def _about_unread_grades(group: TableGroup, choices: ColumnChoices) -> list[str]:
+    worded = (
+        title for title, each in group.profiles.items() if not (each.is_numeric or each.is_verdict or each.is_empty)
+    )
+    return [
+        f"Column {quoted(title)} is not read, since its words are no grades that Scorecard knows. To judge by it, say "
+        "what they mean in the dashboard's editor, or with a map under values."
+        for title in worded
+        if title not in choices.taken and titles.names_a_measure(title) and group.cells[title].nunique() <= _MOST_GRADES
+    ]
 
 
 def _guess_labels(group: TableGroup, choices: ColumnChoices) -> None:
@@ -211,7 +226,7 @@ def _guess_cost(group: TableGroup, choices: ColumnChoices) -> None:
         currencies = ({stems[title][1]} | group.profiles[title].units) - {None, "USD"}
         if currencies:
             choices.doubts.append(
-                f"Column {quoted(title)} is in {min(map(str, currencies))}, so it is not read as the cost."
+                f"Column {quoted(title)} is in {min(map(str, currencies))}, so it is not read as the cost in USD."
             )
         elif stems[title][0] not in (*vocabulary.COST, ""):
             choices.doubts.append(

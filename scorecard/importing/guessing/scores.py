@@ -17,6 +17,11 @@ def scale_in(title: str) -> tuple[int, int] | None:
     return (int(found["low"] or 0), int(found["high"])) if found else None
 
 
+def has_no_most(title: str) -> bool:
+    """Even where its values happen to stay within 0 to 1."""
+    return bool(re.search(r"\b([wc]er|loss|mae|r?mse)\b|distance|perplexity|error rate", " ".join(words_of(title))))
+
+
 def names_a_rate(title: str) -> bool:
     """Whose figures up to 100 are percentages."""
     return bool(_OF_A_RATE.search(" ".join(words_of(title))))

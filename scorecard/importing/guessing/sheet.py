@@ -23,12 +23,11 @@ def main_sheets(tables: Mapping[str, Table]) -> list[str]:
         return []
     if len(sheets) > 1 and not set(map(title_key, main.header)).isdisjoint(vocabulary.CANDIDATE):
         return []
-    measures = (
-        ColumnProfile.of(as_text(cells).astype("str"))
-        for title, cells in main.cells.items()
-        if names_a_measure(str(title)) or direction_of(str(title))
-    )
-    return sheets if any(each.is_numeric or each.is_verdict for each in measures) else []
+    profiles = {str(title): ColumnProfile.of(as_text(cells).astype("str")) for title, cells in main.cells.items()}
+    figures = [title for title, each in profiles.items() if each.is_numeric or each.is_verdict]
+    figures = [title for title in figures if not vocabulary.measures_nothing(title)]
+    # A sheet of questions may have one column of numbers too, such as their difficulty.
+    return sheets if len(figures) > 1 or any(names_a_measure(each) or direction_of(each) for each in figures) else []
 
 
 def _is_like(other: Table, main: Table) -> bool:

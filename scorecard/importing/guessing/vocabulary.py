@@ -30,7 +30,7 @@ CASE_GROUP = words("task dataset suite benchmark subject")
 INPUT = words("inputdigest input question")
 SUCCESS = words(
     "tasksuccess success succeeded successful passed pass pass/fail correct iscorrect solved issolved resolved ok "
-    "bestanden erfolg richtig korrekt réussi réussite succès correcto correcta acierto éxito aprobado correto "
+    "ismatch bestanden erfolg richtig korrekt réussi réussite succès correcto correcta acierto éxito aprobado correto "
     "acertou corretto superato geslaagd 通过 成功 正确 正解 正誤 合格 合否 정답여부"
 )
 SCORE = words(
@@ -47,9 +47,11 @@ VAGUE = words("verdict result outcome status")
 TEXTS = words("input output reason prompt question response answer completion explanation messages traj gentext")
 # Partial credit is no success.
 GRADES = dict.fromkeys(
-    words("c correct y good success ok ✓ ✔ ✅ wahr vrai ja oui sí si sim richtig 是 通过 正确 ○"), 1
+    words("c correct y t good success ok ✓ ✔ ✅ wahr vrai ja oui sí si sim richtig 是 通过 正确 ○"), 1
 ) | dict.fromkeys(
-    words("p partial i incorrect wrong n bad failure error timeout ✗ ✘ ❌ falsch faux nein non não nee 否 失败 错误 ×"),
+    words(
+        "p partial i incorrect wrong n f bad failure error timeout ✗ ✘ ❌ falsch faux nein non não nee 否 失败 错误 ×"
+    ),
     0,
 )
 
