@@ -92,6 +92,8 @@ def _grounds(choice: Choice) -> Iterator[str]:
         yield f"For {incumbent}, this must be settled first: {out_on(outcome, str(incumbent))}."
         if choice.subject:
             yield f"Among the challengers, {series(outcome.baseline.winners, most=3)} would come first."
+    elif choice.decision == "none_eligible" and len(outcome.held_back) == len(outcome.candidates):
+        yield "Nothing else keeps anyone out."
     elif choice.decision == "none_eligible":
         closest = nearest_to_qualifying(outcome)
         missed = count(len(outcome.failures(closest[0])), "requirement")

@@ -366,3 +366,12 @@ def test_only_a_score_without_an_end_must_survive_a_runaway(title, verdict):
     scores = [base + case / 1000 for base in (0.1, 0.16) for case in range(40)]
     read = first({"model": ["a"] * 40 + ["b"] * 40, "case": [*range(40)] * 2, title: scores})
     assert scorecard.analyze(studies.study(read.plan, read.files)).verdict == verdict
+
+
+def test_a_scale_after_each_name():
+    read = first({"Pregunta": ["a", "b"], "Cóndor (1-5)": [3, 3], "Quetzal 2 (1-5)": [5, 3]})
+    assert read.evaluated().rankings[["candidate", "score"]].to_numpy().tolist() == [
+        ["Quetzal 2", 0.75],
+        ["Cóndor", 0.5],
+    ]
+    assert first({"case": ["a", "b"], "Tone (1-5)": [3, 3], "Clarity (1-5)": [5, 3]}).imported.candidates == ["t"]

@@ -15,6 +15,7 @@ from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.ids import candidate_and_case_by_role, named_candidate
 from scorecard.importing.guessing.labels import expected_for, may_be_a_prediction
 from scorecard.importing.guessing.profile import numbers_in
+from scorecard.importing.guessing.scores import scale_in
 from scorecard.importing.guessing.summary import names_of_runs
 from scorecard.importing.survey import TableGroup
 from scorecard.readers.cells import titles
@@ -162,8 +163,12 @@ def _may_be_a_model(group: TableGroup, name: str) -> bool:
 
 def _splits(title: str) -> Iterator[tuple[str, str, bool]]:
     """Each way to read it as a name and what the column holds, in either order."""
-    if (unit := _A_UNIT_AT_THE_END.search(title)) and units.is_known(units.named(unit[1])):
-        yield from ((name, held + unit[0], is_last) for name, held, is_last in _splits(title[: unit.start()]))
+    unit = _A_UNIT_AT_THE_END.search(title)
+    if unit and (units.is_known(units.named(unit[1])) or scale_in(unit[1])):
+        rest = title[: unit.start()]
+        yield from ((name, held + unit[0], is_last) for name, held, is_last in _splits(rest))
+        if scale_in(unit[1]) and rest and _is_a_name(rest):
+            yield rest, f"score{unit[0]}", True
         return
     for gap in list(_GAP.finditer(title))[:_MOST_PARTS]:
         start, end = title[: gap.start()], title[gap.end() :]

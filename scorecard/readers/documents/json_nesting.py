@@ -71,7 +71,7 @@ def guessed_path(name: str, document: Any) -> str | None:
     path = ".".join(steps)
     for other in (other for other in outermost if other not in alike and _is_another_part(other, best, found)):
         cause = f"its trials seem to stand in several lists, {quoted(path)} and {quoted('.'.join(other))}."
-        fix = "Either alone would give a wrong rate. Export them as one list."
+        fix = "Reading one would not count the others, and give a wrong rate. Export them as one list."
         raise refusal(name, f"{cause} {fix}", "Or give the plan a source for each, with its path under records.")
     return path if 0 < len(path) <= limits.NAME_LENGTH and path.isprintable() else None
 
