@@ -68,7 +68,9 @@ def costs(*commands: Command, rounds: int) -> list[Cost]:
 
 
 def _cost(command: Command) -> Cost:
-    printed = subprocess.run([sys.executable, "-S", "-c", _STOPWATCH, *command], check=True, stdout=subprocess.PIPE)
+    printed = subprocess.run([sys.executable, "-S", "-c", _STOPWATCH, *command], check=False, capture_output=True)
+    if printed.returncode:
+        sys.exit(printed.stderr.decode())
     seconds, peak = map(float, printed.stdout.split())
     return Cost(seconds, peak / 1e6)
 
