@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from scorecard.base import limits, units
@@ -178,6 +179,7 @@ def _varies(imported: ImportedResults, cells: "pd.Series[str]") -> bool:
     )
 
 
+@np.errstate(over="ignore")  # no scale is proposed for such figures
 def _largest(imported: ImportedResults, values: "pd.Series[float]", *, is_p95: bool = False) -> float:
     own = values.groupby(imported.trials["candidate"], observed=True)
     return float((own.quantile(0.95, interpolation="higher") if is_p95 else own.mean()).astype(float).max())

@@ -2,6 +2,8 @@
 
 import io
 import json
+import subprocess
+import sys
 
 import pandas as pd
 import pyarrow as pa
@@ -205,3 +207,20 @@ def test_yaml_records_under_a_key():
 def test_the_stored_plan_of_a_nested_file_opens():
     result = scorecard.evaluate(scorecard.load(studies.ROOT / "tests/samples/nested/plan.yaml"))
     assert result.metrics[["task_success", "tone"]].to_numpy().tolist() == [[0.5, 2], [1, 3.5]]
+
+
+def test_dates_in_parquet_may_be_cases():
+    dated = TRIALS.assign(case=pd.to_datetime(["2026-01-01", "2026-01-02", "2026-01-03"] * 2))
+    assert figures({"r.parquet": dated.to_parquet()}) == FIGURES
+
+
+@pytest.mark.slow
+def test_a_damaged_chunk_of_parquet_does_not_end_the_process(tmp_path):
+    data = TRIALS.to_parquet()
+    # In the footer, this makes a column required, though its chunk counts its nulls.
+    optional, required = b"\x25\x02\x18\x06passed", b"\x25\x00\x18\x06passed"
+    (tmp_path / "r.parquet").write_bytes(data.replace(optional, required))
+    done = subprocess.run(
+        [sys.executable, "-m", "scorecard", "init", "r.parquet", "-o", "p.yaml"], cwd=tmp_path, capture_output=True
+    )
+    assert (done.returncode, b"not a whole Parquet file" in done.stderr) == (2, True)

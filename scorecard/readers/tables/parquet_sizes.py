@@ -18,6 +18,15 @@ _OF_A_CELL = 4
 _OF_A_NESTED_VALUE = 8
 
 
+def check_chunks(data: bytes) -> None:
+    """Arrow ends the process if asked about a damaged chunk. Planning to read no rows raises an error instead."""
+    import pyarrow.parquet as pq
+
+    parquet = pq.ParquetFile(pa.BufferReader(data), pre_buffer=True)
+    if parquet.metadata.num_columns:
+        next(parquet.reader.iter_batches(0, range(parquet.num_row_groups)), None)
+
+
 def check_sizes(name: str, data: bytes, parquet: Any, titles: Collection[str]) -> None:
     import pyarrow.parquet as pq
 

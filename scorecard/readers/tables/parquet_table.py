@@ -16,7 +16,7 @@ from scorecard.readers.cells.ids import constant
 from scorecard.readers.cells.titles import TRIAL
 from scorecard.readers.reader import Content, TableFile
 from scorecard.readers.table import Table, WantedColumns, locate_columns, title_key
-from scorecard.readers.tables.parquet_sizes import check_sizes, delta_encoded
+from scorecard.readers.tables.parquet_sizes import check_chunks, check_sizes, delta_encoded
 from scorecard.readers.text import PARQUET
 
 FORMAT = "parquet"
@@ -47,6 +47,7 @@ def _table(content: Content, wanted: WantedColumns, _: Problems) -> Table:
         header = [*map(".".join, paths), *in_folders]
         positions = locate_columns(name, header, wanted)
         found = {column: paths[at] for column, at in positions.items() if at < len(paths)}
+        check_chunks(data)
         check_sizes(name, data, plain, {path[0] for path in found.values()})
         new = {column: path for column, path in found.items() if path not in converted}
         titles = {column: path[0] for column, path in new.items()}

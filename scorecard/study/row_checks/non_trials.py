@@ -38,8 +38,8 @@ def without_bare_totals(table: Table, source: Source) -> Table:
     ids = [title for role in given if not given[role] for title in source.columns.of(role) if title != FILE_NAME]
     if table.from_tool or len(ids) < 2:
         return table
-    columns = (table.cells[title].array for title in ids)
-    has_a_gap = np.logical_or.reduce([own.isna() | np.asarray(own.isin([""])) for own in columns])
+    columns = (table.cells[title] for title in ids)
+    has_a_gap = np.logical_or.reduce([(own.isna() | own.isin([""])).to_numpy() for own in columns])
     if not has_a_gap.any():
         return table
     gaps = table.cells.loc[has_a_gap, ids].head(limits.LISTED_PROBLEMS)
