@@ -57,13 +57,13 @@ def kind_of_unit(unit: str | None) -> QuantityKind | None:
 
 def kind_called(title: str) -> QuantityKind | None:
     """By the unit in a name or a title, or else by its words."""
-    words = " ".join(units.words_of(title))
+    words = units.spaced(title)
     by_words = (kind for kind, pattern in _CALLED.items() if pattern.search(words))
     return kind_of_unit(units.of_title(title)) or next(by_words, None)
 
 
 def is_called_a_tariff(title: str) -> bool:
-    return bool(_A_TARIFF.search(" ".join(units.words_of(title))))
+    return bool(_A_TARIFF.search(units.spaced(title)))
 
 
 class Spelling(NamedTuple):

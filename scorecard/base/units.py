@@ -86,6 +86,11 @@ def words_of(title: str) -> list[str]:
     return _WORD.findall(re.sub("(?<=[a-z])(?=[A-Z])", " ", title).lower())
 
 
+def spaced(title: str) -> str:
+    """`costPerCall` is `cost per call`, for a pattern to search."""
+    return " ".join(words_of(title))
+
+
 def split_title(title: str) -> tuple[str, str | None]:
     """`Latency (ms)` is `latency` in ms. `tokens_per_s`, `over_30_s` and `Attempt(s)` have no unit."""
     words = words_of(title)

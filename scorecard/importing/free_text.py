@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from scorecard.base.units import words_of
+from scorecard.base.units import spaced, words_of
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.plain_words import is_plain
 from scorecard.plan.models.fields import DECIMAL
@@ -52,7 +52,7 @@ def holds_inputs(title: str, cells: "pd.Series[str]") -> bool:
 
 
 def _is_about_a_text(title: str) -> bool:
-    return bool(_ABOUT_A_TEXT.search(title_stem(title))) and not _OF_A_KIND.search(" ".join(words_of(title)))
+    return bool(_ABOUT_A_TEXT.search(title_stem(title))) and not _OF_A_KIND.search(spaced(title))
 
 
 def is_a_plain_value(cell: str) -> bool:

@@ -131,7 +131,7 @@ def first_metrics(offers: Mapping[str, MetricOffer]) -> dict[str, MetricOffer]:
 
 def _offer(imported: ImportedResults, title: str, cells: "pd.Series[str]", profile: ColumnProfile) -> MetricOffer:
     unit, numbers = other_unit(title, profile), numbers_in(cells)
-    is_a_burden = unit not in (None, units.PERCENT) or bool(_BURDEN.search(" ".join(units.words_of(title))))
+    is_a_burden = unit not in (None, units.PERCENT) or bool(_BURDEN.search(units.spaced(title)))
     of_a_tool = imported.scores.get(title)
     direction = of_a_tool if of_a_tool in ("higher", "lower", UNKNOWN) else direction_of(title)
     direction = direction or ("higher" if title in imported.scores else None)
@@ -195,7 +195,7 @@ def _other_cells(imported: ImportedResults) -> dict[str, "pd.Series[str]"]:
             for value in source.values.values()
             if value.column and (value.otherwise is None or source.candidate)
         ]
-        used += [*imported.of_other_candidates(part), *part.table.inherited]
+        used += part.table.inherited
         used += [source.summary.cases] if source.summary and source.summary.cases else []
         taken = set(map(title_key, [*used, *(TEXTS if part.table.from_tool else ())]))
         titles = [title for title in part.table.header if title in part.table.cells and title_key(title) not in taken]

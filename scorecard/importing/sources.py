@@ -81,8 +81,8 @@ def table_sources(group: TableGroup, choices: ColumnChoices) -> list[Written]:
 def _of_a_block(group: StackedGroup, choices: ColumnChoices, source: Written, candidate: str) -> Written:
     """The source of the stacked table, in the titles of one candidate's own columns."""
     block, values = group.blocks[candidate], {}
-    figures = {name: name for name in block if group.profiles[name].is_numeric and name not in choices.taken}
-    figures = {name: held for name, held in figures.items() if not vocabulary.measures_nothing(name)}
+    numeric = (name for name in block if group.profiles[name].is_numeric and name not in choices.taken)
+    figures = {name: name for name in numeric if not vocabulary.measures_nothing(name)}
     read = {name: {"column": held} for name, held in (figures | choices.measures).items()} | source.get("values", {})
     for name, value in read.items():
         named = {key: held for key, held in ({"column": name} | value).items() if key in ("column", "plus", "minus")}

@@ -49,7 +49,7 @@ def sources_of(form: Form, number: int, found: Survey) -> list[Written] | None:
         show.text(f"The columns of {series([table.name for table in found.groups[number].tables.values()], most=3)}")
         preview = st.container()
         group = _with_blocks(form, number, found)
-        guessed = _guessed(form, f"guess {number}", group, found)
+        guessed = _guessed(form, number, group, found)
         success = form.material.success_column
         old = [with_value_called(each, success, SUCCESS) for each in form.material.earlier_sources]
         first = guessed if isinstance(group, StackedGroup) else as_mapped(guessed, group.header, old)
@@ -71,7 +71,8 @@ def sources_of(form: Form, number: int, found: Survey) -> list[Written] | None:
     return [with_value_called(each, SUCCESS, success) for each in sources] if SUCCESS in choices.measures else sources
 
 
-def _guessed(form: Form, name: str, group: TableGroup, found: Survey) -> ColumnChoices:
+def _guessed(form: Form, number: int, group: TableGroup, found: Survey) -> ColumnChoices:
+    name = f"guess {number}, stacked" if isinstance(group, StackedGroup) else f"guess {number}"
     return form.material.remembered(name, group, lambda: guess(group, found.groups))
 
 
@@ -81,7 +82,7 @@ def _with_blocks(form: Form, number: int, found: Survey) -> TableGroup:
     if blocks := remembered(f"blocks {number}", table, lambda: guessed_blocks(table)):
         title = f"Each candidate has its own columns: {series(list(blocks), most=6)}"
         blocks = blocks if form.flag(title, _path(table, "blocks"), default=True) else {}
-    if not blocks and _guessed(form, f"as it stands {number}", table, found).candidate == [FILE_NAME]:
+    if not blocks and _guessed(form, number, table, found).candidate == [FILE_NAME]:
         title, path = "A column for each candidate, of passes or scores", _path(table, "a column for each")
         chosen = form.several(title, path, table.header, placeholder="none: a row for each trial")
         blocks = one_column_each(table, chosen)

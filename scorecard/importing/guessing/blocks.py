@@ -86,10 +86,10 @@ def one_column_each(group: TableGroup, candidates: list[str]) -> Blocks:
     if all(expected_for(group, title) for title in candidates):
         return {title: {"prediction": title} for title in candidates}
     is_graded = all(not group.profiles[title].is_numeric or group.profiles[title].is_verdict for title in candidates)
-    held = "success" if is_graded else "score"
-    return {
-        title: {_UNTOLD if is_graded and _may_be_answers(group, candidates) else held: title} for title in candidates
-    }
+    held = "score"
+    if is_graded:
+        held = _UNTOLD if _may_be_answers(group, candidates) else "success"
+    return {title: {held: title} for title in candidates}
 
 
 def _may_be_answers(group: TableGroup, candidates: list[str]) -> bool:
@@ -157,7 +157,7 @@ def _are_alike(group: TableGroup, columns: list[str]) -> bool:
 def _may_be_a_model(group: TableGroup, name: str) -> bool:
     """A lone table is there to compare something, so any proper name will do that is no criterion."""
     is_proper = name[0].isupper() or bool(re.search("[0-9-]", name))
-    is_asked = name.endswith("?") or bool(_A_CRITERION.search(" ".join(units.words_of(name))))
+    is_asked = name.endswith("?") or bool(_A_CRITERION.search(units.spaced(name)))
     return _is_a_model(name) or (len(group.tables) == 1 and is_proper and not is_asked)
 
 
@@ -203,15 +203,15 @@ def _blocks_of(
     blocks = defaultdict[str, dict[str, str]](dict)
     for title in (title for title in group.header if title in owners):
         blocks[owners[title][0]][owners[title][1]] = title
-    shared = [held for held in next(iter(blocks.values())) if all(held in block for block in blocks.values())]
-    profiles = {held: group.profiles[next(iter(blocks.values()))[held]] for held in shared}
+    first = next(iter(blocks.values()))
+    shared = [held for held in first if all(held in block for block in blocks.values())]
+    profiles = {held: group.profiles[first[held]] for held in shared}
     has_a_grade = any(
         each.is_verdict or (each.is_numeric and not _OF_A_CALL.search(held)) for held, each in profiles.items()
     )
     are_calls = any(
         _OF_A_CALL.search(held) or vocabulary.is_an_answer(held) or may_be_a_prediction(held) for held in shared
     )
-    first = next(iter(blocks.values()))
     has_a_grade = has_a_grade or any(may_be_a_prediction(held) and expected_for(group, first[held]) for held in shared)
     are_models = 2 * sum(map(_is_a_model, blocks)) >= len(blocks) or all(_may_be_a_model(group, n) for n in blocks)
     return blocks if len(blocks) > 1 and has_a_grade and (are_calls or are_models) else {}

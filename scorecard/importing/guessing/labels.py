@@ -3,7 +3,7 @@
 import re
 
 from scorecard.base.quantity import kind_called
-from scorecard.base.units import words_of
+from scorecard.base.units import spaced
 from scorecard.importing.survey import TableGroup
 from scorecard.readers.cells.labels import as_label
 
@@ -27,7 +27,7 @@ _LOOKED_AT = 10_000
 
 
 def _truth_of(title: str) -> int | None:
-    words = " ".join(words_of(title))
+    words = spaced(title)
     if kind_called(title) or _A_MEASURE.search(words):
         return None
     return next((rank for rank, pattern in _TRUTH if pattern.search(words)), None)

@@ -21,10 +21,17 @@ class Cell(NamedTuple):
     text: str
 
 
+def _as_in_the_file(group: TableGroup, choices: ColumnChoices) -> tuple[TableGroup, list[str]]:
+    """The table before its blocks were stacked, and its columns of ids."""
+    table = group.wide if isinstance(group, StackedGroup) else group
+    ids = (*choices.candidate, *choices.case)
+    return table, [title for title in ids if title != FILE_NAME and title in table.cells]
+
+
 def rows_of_totals(group: TableGroup, choices: ColumnChoices) -> dict[str, list[str]]:
     """Those without an id, whose label stands in another column. Reading finds the rest by itself."""
-    cells = (group.wide if isinstance(group, StackedGroup) else group).cells
-    ids = [title for title in (*choices.candidate, *choices.case) if title != FILE_NAME and title in cells]
+    table, ids = _as_in_the_file(group, choices)
+    cells = table.cells
     lacks_an_id = (cells[ids] == "").any(axis="columns")
     lacking, found = cells[lacks_an_id].head(_MOST), {}
     for title in (title for title in cells if title not in (*ids, FILE_NAME)):
@@ -36,9 +43,8 @@ def rows_of_totals(group: TableGroup, choices: ColumnChoices) -> dict[str, list[
 
 def rows_to_offer(group: TableGroup, choices: ColumnChoices) -> list[Cell]:
     """Each stands for the rows that have it: those without an id, the last one, and those of each candidate."""
-    table = group.wide if isinstance(group, StackedGroup) else group
+    table, ids = _as_in_the_file(group, choices)
     cells = table.cells
-    ids = [title for title in (*choices.candidate, *choices.case) if title != FILE_NAME and title in cells]
     lacking = cells[(cells[ids] == "").any(axis="columns")].head(_MOST)
     found = [_telling(table, row) for _, row in lacking.iterrows()]
     found += [Cell(title, text) for title in ids for text in cells[title].tail(_MOST).unique() if is_label(text)]

@@ -48,29 +48,28 @@ class ColumnProfile(NamedTuple):
         )
 
 
+def _rough_number(text: str) -> float:
+    number, unit = cell_units.split(tidy(text))
+    return parse(number.replace(",", "."), ".", point_is_usual=True) / (100 if unit == cell_units.PERCENT else 1)
+
+
 def numbers_in(cells: "pd.Series[str]") -> "pd.Series[float]":
     """Roughly, and only to guess by. A percentage counts as its share, and what is no number as NaN."""
     codes, found = cells.factorize(use_na_sentinel=False)
     distinct = pd.Index(found, dtype="str")
     numbers = plain_numbers(distinct)
     for text in distinct[numbers.isna().to_numpy()][:_MOST_SPELLINGS]:
-        number, unit = cell_units.split(tidy(text))
         with suppress(ValueError):
-            numbers[text] = parse(number.replace(",", "."), ".", True) / (100 if unit == cell_units.PERCENT else 1)
+            numbers[text] = _rough_number(text)
     return pd.Series(numbers.to_numpy()[codes], index=cells.index)
 
 
 def shares(texts: Iterable[str]) -> dict[str, float] | None:
     """Each cell that has a value, as a number from 0 to 1. None if any is something else."""
-    found = {}
-    for text in (text for text in texts if text.lower() not in NO_VALUE):
-        number, unit = cell_units.split(tidy(text))
-        try:
-            found[text] = parse(number.replace(",", "."), ".", point_is_usual=True) / (
-                100 if unit == cell_units.PERCENT else 1
-            )
-        except ValueError:
-            return None
+    try:
+        found = {text: _rough_number(text) for text in texts if text.lower() not in NO_VALUE}
+    except ValueError:
+        return None
     return found if all(0 <= share <= 1 for share in found.values()) else None
 
 

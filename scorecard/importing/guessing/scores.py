@@ -2,7 +2,7 @@
 
 import re
 
-from scorecard.base.units import words_of
+from scorecard.base.units import spaced
 
 _SCALE = re.compile(
     r"(?<![0-9.])(?:(?P<low>[01])[ _]?(?:-|–|~|〜|\.\.|to|bis|à|a)[ _]?|(?:/|out[ _]of|von|sur|sobre)[ _]?)"
@@ -19,9 +19,9 @@ def scale_in(title: str) -> tuple[int, int] | None:
 
 def has_no_most(title: str) -> bool:
     """Even where its values happen to stay within 0 to 1."""
-    return bool(re.search(r"\b([wc]er|loss|mae|r?mse)\b|distance|perplexity|error rate", " ".join(words_of(title))))
+    return bool(re.search(r"\b([wc]er|loss|mae|r?mse)\b|distance|perplexity|error rate", spaced(title)))
 
 
 def names_a_rate(title: str) -> bool:
     """Whose figures up to 100 are percentages."""
-    return bool(_OF_A_RATE.search(" ".join(words_of(title))))
+    return bool(_OF_A_RATE.search(spaced(title)))

@@ -117,7 +117,7 @@ def is_in_percent(group: TableGroup, title: str) -> bool:
 
 
 def _is_of_passes(title: str) -> bool:
-    return bool(_OF_PASSES.search(" ".join(units.words_of(title))))
+    return bool(_OF_PASSES.search(units.spaced(title)))
 
 
 def _counts_passes(group: TableGroup, title: str, count: str | None) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from scorecard.base import columns
 from scorecard.base.errors import refusal
-from scorecard.base.units import words_of
+from scorecard.base.units import spaced
 from scorecard.base.wording import quoted
 from scorecard.readers.cells.titles import ERROR, TRIAL, words
 from scorecard.readers.table import Table, title_key
@@ -99,7 +99,7 @@ def is_an_answer(title: str) -> bool:
 
 def measures_nothing(title: str) -> bool:
     """Even where it holds numbers."""
-    is_a_label = bool(_NO_MEASURE.search(" ".join(words_of(title)))) or not any(map(str.isalpha, title))
+    is_a_label = bool(_NO_MEASURE.search(spaced(title))) or not any(map(str.isalpha, title))
     return is_a_label or is_an_index(title) or is_an_answer(title) or title_key(title) in (*TRIAL, *TEXTS, *CASE)
 
 

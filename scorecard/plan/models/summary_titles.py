@@ -4,7 +4,7 @@ import re
 
 from scorecard.base.notices.questions import RUN_TOTAL
 from scorecard.base.quantity import kind_called
-from scorecard.base.units import words_of
+from scorecard.base.units import spaced
 from scorecard.plan.models.answers import Answers
 
 MEAN = "mean"
@@ -28,19 +28,15 @@ _COUNTS_NO_CASES = re.compile(
 )
 
 
-def _spaced(text: str) -> str:
-    return " ".join(words_of(text))
-
-
 def statistic_called(text: str) -> str | None:
     """Such as p95, maximum or mean."""
-    if found := _PERCENTILE.search(words := _spaced(text)):
+    if found := _PERCENTILE.search(words := spaced(text)):
         return f"p{found[1] or found[2]}"
     return next((name for name, pattern in _OTHER_STATISTICS.items() if pattern.search(words)), None)
 
 
 def is_called_a_total(text: str) -> bool:
-    return bool(_TOTAL.search(words := _spaced(text))) and not (statistic_called(text) or _OVERALL.search(words))
+    return bool(_TOTAL.search(words := spaced(text))) and not (statistic_called(text) or _OVERALL.search(words))
 
 
 def said_of_total(title: str, answers: Answers) -> str | None:
@@ -50,6 +46,6 @@ def said_of_total(title: str, answers: Answers) -> str | None:
 
 def is_called_a_pass_rate(*texts: str) -> bool:
     """One of a figure's names must say so, and none may say otherwise."""
-    if any(kind_called(each) in ("money", "duration") or _COUNTS_NO_CASES.search(_spaced(each)) for each in texts):
+    if any(kind_called(each) in ("money", "duration") or _COUNTS_NO_CASES.search(spaced(each)) for each in texts):
         return False
-    return any(_COUNTS_CASES.search(_spaced(each)) for each in texts)
+    return any(_COUNTS_CASES.search(spaced(each)) for each in texts)

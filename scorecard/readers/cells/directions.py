@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from scorecard.base.units import words_of
+from scorecard.base.units import spaced
 
 # Stems, which count at the start of a word.
 _GOOD = (
@@ -36,7 +36,7 @@ _OF_A_FAULT = re.compile(r"\b(errors?|fail\w*)\b")
 
 
 def direction_of(title: str) -> Literal["higher", "lower"] | None:
-    words = " ".join(words_of(title))
+    words = spaced(title)
     if _UNSURE.search(words):
         return None
     if _LOWER.search(words):

@@ -4,7 +4,7 @@ import re
 
 from scorecard.base.columns import CACHED_INPUT_TOKENS, INPUT_TOKENS, OUTPUT_TOKENS, TOTAL_TOKENS
 from scorecard.base.quantity import kind_called
-from scorecard.base.units import words_of
+from scorecard.base.units import spaced
 from scorecard.readers.table import title_stem
 
 
@@ -57,11 +57,11 @@ _OF_A_MEASURE = re.compile(
 
 
 def names_a_measure(title: str) -> bool:
-    return bool(_OF_A_MEASURE.search(" ".join(words_of(title))))
+    return bool(_OF_A_MEASURE.search(spaced(title)))
 
 
 def may_hold_errors(title: str) -> bool:
-    return title_stem(title) in (*ERROR, *TIMED_OUT) or bool(_ABOUT_A_FATE.search(" ".join(words_of(title))))
+    return title_stem(title) in (*ERROR, *TIMED_OUT) or bool(_ABOUT_A_FATE.search(spaced(title)))
 
 
 def is_of_one_run(title: str) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from scorecard.base import limits
 from scorecard.base.errors import refusal
-from scorecard.base.units import words_of
+from scorecard.base.units import spaced
 from scorecard.base.wording import quoted
 from scorecard.readers.cells.titles import names_a_measure
 from scorecard.readers.documents.json_records import EVERY
@@ -31,7 +31,7 @@ class _Collection:
     size: int = 0
 
     def _has(self, pattern: re.Pattern[str]) -> bool:
-        return any(pattern.search(" ".join(words_of(key))) for key in self.fields)
+        return any(pattern.search(spaced(key)) for key in self.fields)
 
     @property
     def has_a_verdict(self) -> bool:
@@ -81,7 +81,7 @@ def _is_another_part(path: Steps, best: Steps, found: dict[Steps, _Collection]) 
     fields, is_above = found[path].fields, best[: len(path)] == path
     if is_above or path[: len(best)] == best:
         return False
-    shares_ids = any(_OF_A_CASE.search(" ".join(words_of(key))) for key in fields.keys() & found[best].fields.keys())
+    shares_ids = any(_OF_A_CASE.search(spaced(key)) for key in fields.keys() & found[best].fields.keys())
     is_called_so = any(map(_OF_A_FATE.search, path))
     return is_called_so or (shares_ids and (found[path].is_graded or any(map(_OF_A_FATE.search, fields))))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from scorecard.base.errors import refusal
 from scorecard.base.quantity import kind_called
-from scorecard.base.units import words_of
+from scorecard.base.units import spaced
 from scorecard.base.wording import quoted
 from scorecard.readers.cells.titles import is_about_rows
 from scorecard.readers.cells.totals import is_label
@@ -19,7 +19,7 @@ _OF_A_SETUP = re.compile(
 def is_about_the_call(title: str) -> bool:
     """Such as its model, its time or its cost, which only the reader of plain tables would take from there."""
     is_a_measure = kind_called(title) in ("duration", "money", "count")
-    return is_a_measure or is_about_rows(title) or bool(_OF_A_SETUP.search(" ".join(words_of(title))))
+    return is_a_measure or is_about_rows(title) or bool(_OF_A_SETUP.search(spaced(title)))
 
 
 def is_a_note(title: str, rows: Sequence[Record]) -> bool:

@@ -11,7 +11,7 @@ from scorecard.base.columns import ANSWERS, ERRORED, FILE_NAME, KEYS, ROLES, SUC
 from scorecard.base.errors import Problems
 from scorecard.base.notices import notes, questions
 from scorecard.base.notices.notice import Notice
-from scorecard.base.units import words_of
+from scorecard.base.units import spaced
 from scorecard.base.wording import quoted, series, suggestion
 from scorecard.plan.column_units import Units
 from scorecard.plan.models.answers import Answers
@@ -275,7 +275,7 @@ def _about_success(reading: ValueColumn | None, error_column: str | None, trials
 def _is_of_a_block(title: str, candidates: "pd.Series[str]") -> bool:
     """So that no note is repeated for each candidate."""
     names = candidates.cat.categories
-    return len(names) == 1 and f" {' '.join(words_of(names[0]))} " in f" {' '.join(words_of(title))} "
+    return len(names) == 1 and f" {spaced(names[0])} " in f" {spaced(title)} "
 
 
 def _check_one_candidate(table: Table, candidate: str, problems: Problems) -> None:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from scorecard.base.categories import sorted_categories
 from scorecard.base.columns import FILE_NAME
-from scorecard.base.units import words_of
+from scorecard.base.units import spaced
 from scorecard.plan.models.source import Source
 from scorecard.readers.cells.texts import as_name, converted
 from scorecard.readers.table import Table
@@ -44,7 +44,7 @@ def cases_known_by_input(table: Table, source: Source, cases: "pd.Series[Any]") 
 
 
 def _inputs_among(cells: "pd.Index[str]", title: str) -> "pd.Index[str]":
-    words = " ".join(words_of(title))
+    words = spaced(title)
     if title == FILE_NAME or _TITLE_OF_A_NAME.match(words):
         spoken = cells[cells.str.contains(_NO_NAME)]
         if len(spoken) <= len(cells) / 2:  # or else the title misleads, and the rest are inputs too

@@ -28,6 +28,7 @@ from scorecard.readers.tools.run import Run, Trial, without_credentials
 FORMAT = "promptfoo"
 SUFFIXES = (".csv",)
 
+HEADING = re.compile(r"(?s)\[(.+?)\] (.*)")  # a provider and a prompt
 _AFTER_THE_OUTPUT = ["status", "score", "namedscores"]
 _STATUSES = ("PASS", "FAIL", "ERROR")
 
@@ -91,22 +92,7 @@ def _runs(name: str, text: str, layout: Layout) -> list[Run]:
                 trial = _trial(place, header[start:end], cells[start:end], tests[row])
                 trial.case, trial.repeat = case, str(repeats[case])
                 trials.append(trial)
-        heading = re.fullmatch(r"(?s)\[(.+?)\] (.*)", header[start])
-        provider, prompt = heading.groups() if heading else (header[start], "")
-        runs.append(
-            Run(
-                tool=TOOL,
-                file=name,
-                name=as_id(without_credentials(provider)),
-                trials=trials,
-                rows=len(rows),
-                skipped=[remarks.NO_STATUS] * (len(rows) - len(trials)),
-                settings={"prompt": prompt},
-                loose_settings={"file": name.rsplit("/")[-1], "promptIdx": str(index)},
-                likeness=likeness((trial.case, trial.output, trial.scores.get(VERDICT) == 1) for trial in trials),
-                verdict=VERDICT,
-            )
-        )
+        runs.append(run_of_a_column(name, header[start], index, trials, len(rows)))
     return runs
 
 
@@ -146,3 +132,20 @@ def _score(place: str, cell: str) -> float | None:
     if score is None and cell.strip():
         raise refusal(place, f"found the score {quoted(cell)}, expected a number. Export it again.")
     return score
+
+
+def run_of_a_column(file: str, heading: str, index: int, trials: list[Trial], rows: int) -> Run:
+    """In this layout or the older one."""
+    provider, prompt = parts.groups() if (parts := HEADING.fullmatch(heading)) else (heading, "")
+    return Run(
+        tool=TOOL,
+        file=file,
+        name=as_id(without_credentials(provider)),
+        trials=trials,
+        rows=rows,
+        skipped=[remarks.NO_STATUS] * (rows - len(trials)),
+        settings={"prompt": prompt},
+        loose_settings={"file": file.rsplit("/")[-1], "promptIdx": str(index)},
+        likeness=likeness((trial.case, trial.output, trial.scores.get(VERDICT) == 1) for trial in trials),
+        verdict=VERDICT,
+    )

@@ -10,24 +10,22 @@ from scorecard.readers.sizes import check_csv
 from scorecard.readers.table import WantedColumns, title_key
 from scorecard.readers.tables.csv_table import Layout, find_layout, read_rows
 from scorecard.readers.tools.formats.promptfoo_cases import (
-    TOOL,
     VERDICT,
     PromptfooTest,
     case_names,
-    likeness,
     score_name,
 )
+from scorecard.readers.tools.formats.promptfoo_csv import HEADING, run_of_a_column
 from scorecard.readers.tools.formats.promptfoo_grading import questions_in_a_reason
-from scorecard.readers.tools.json_fields import as_id, number
+from scorecard.readers.tools.json_fields import number
 from scorecard.readers.tools.records import is_left_to_tables
-from scorecard.readers.tools.run import Run, Trial, without_credentials
+from scorecard.readers.tools.run import Trial
 
 FORMAT = "promptfoo"
 SUFFIXES = (".csv",)
 
 _TOP = 1_000_000
 _MARK = re.compile(r"\[(PASS|FAIL|ERROR)\] \(")
-_HEADING = re.compile(r"(?s)\[(.+?)\] (.*)")
 _CELL = re.compile(r"(?s)\[(PASS|FAIL|ERROR)\] \(([^\n]{0,2000}?(?:\d|undefined|NaN))\)(?=\s|$)(.*)")
 _REASON = re.compile(r"\n(?:Pass|Fail) Reason: ")
 _ABOUT_AN_ANSWER = ("graderreason", "comment")
@@ -45,7 +43,7 @@ def _layout(text: str) -> Layout:
 
 
 def _is_of_answers(title: str) -> bool:
-    return bool(_HEADING.fullmatch(title.strip())) and not title.endswith((" - Grader Reason", " - Comment"))
+    return bool(HEADING.fullmatch(title.strip())) and not title.endswith((" - Grader Reason", " - Comment"))
 
 
 def read(content: Content) -> ToolFile:
@@ -57,7 +55,7 @@ def read(content: Content) -> ToolFile:
     about = {
         at: title
         for at, title in enumerate(header)
-        if title and not _HEADING.fullmatch(title) and title_key(title) not in _ABOUT_AN_ANSWER
+        if title and not HEADING.fullmatch(title) and title_key(title) not in _ABOUT_AN_ANSWER
     }
     is_described = about.get(0, "").lower() == "description"
     variables = {at: title for at, title in about.items() if at or not is_described}
@@ -74,28 +72,12 @@ def read(content: Content) -> ToolFile:
                 repeats[case := cases[tests[row]]] += 1
                 trial.case, trial.repeat = case, str(repeats[case])
                 trials.append(trial)
-        runs.append(_run(content.name, header[at], index, trials, len(rows)))
+        runs.append(run_of_a_column(content.name, header[at], index, trials, len(rows)))
     # The oldest exports write an error as a failure.
     marks_errors = any(trial.error for run in runs for trial in run.trials)
     for run in runs:
         run.records_errors = marks_errors
     return ToolFile(runs, content.notices)
-
-
-def _run(file: str, heading: str, index: int, trials: list[Trial], rows: int) -> Run:
-    provider, _, prompt = heading[1:].partition("] ")
-    return Run(
-        tool=TOOL,
-        file=file,
-        name=as_id(without_credentials(provider)),
-        trials=trials,
-        rows=rows,
-        skipped=[remarks.NO_STATUS] * (rows - len(trials)),
-        settings={"prompt": prompt},
-        loose_settings={"file": file.rsplit("/")[-1], "promptIdx": str(index)},
-        likeness=likeness((trial.case, trial.output, trial.scores.get(VERDICT) == 1) for trial in trials),
-        verdict=VERDICT,
-    )
 
 
 def _trial(place: str, cell: str, test: PromptfooTest) -> Trial:
