@@ -100,6 +100,8 @@ def test_a_changed_study_outlasts_its_session_and_the_server_and_opens_only_by_i
     expect(app).not_to_have_attribute("data-test-connection-state", "CONNECTED")
     with live.server(UI, tmp_path, port=port):
         expect(app).to_have_attribute("data-test-connection-state", "CONNECTED")
+        # The old box stays for a moment beside the new one.
+        expect(owner.locator('input[aria-label="Trials of each case, at least"][value="4"]')).to_have_count(0)
         expect(owner.get_by_label("Trials of each case, at least")).to_have_value("5")
         settle(owner)
         enter(owner, "p95 latency, at most (ms)", "77000")  # the first entry in a tab that was not reloaded
