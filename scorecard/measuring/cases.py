@@ -12,7 +12,7 @@ from scorecard.base.categories import Integers, categories_of, combined_codes
 from scorecard.base.columns import ERRORED
 from scorecard.base.precision import SAME, Flags
 from scorecard.base.quantity import is_pass_or_fail
-from scorecard.measuring.measurer import counted_values, gaps_in, questioned_trials
+from scorecard.measuring.measurer import counted_values, gaps_in, questioned_trials, single_values
 from scorecard.metrics.metric import Metric
 from scorecard.study.study import Study
 
@@ -82,7 +82,7 @@ def case_figures(study: Study, metric: Metric) -> CaseFigures:
     """A case's figure is the mean of its trials, or for a ratio that of its totals."""
     candidates, names = (categories_of(study.trials[key]) for key in ("candidate", "case"))
     gaps, errored = gaps_in(study, metric), study.trials[ERRORED].to_numpy() & (metric.column != ERRORED)
-    values = study.values[metric.column].to_numpy(copy=True)
+    values = single_values(study, metric).to_numpy(copy=True)
     values[gaps] = metric.missing if isinstance(metric.missing, float) else np.nan
     values[errored] = np.nan
     is_scored, is_in_doubt = ~np.isnan(values), gaps & (metric.missing is None)

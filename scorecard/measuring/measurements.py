@@ -91,6 +91,8 @@ def _about_timeouts(metric: Metric, waiting: dict[str, int]) -> Notice:
 def _why_unknown(study: Study, metric: Metric, rows: Integers, measured: Measure) -> str:
     if measured.rests_on_a_timeout or study.trials["candidate"].iloc[rows[0]] in study.questioned_on(metric):
         return "a question about it is open"
+    if measured.labels_needed:
+        return f"people must label {count(measured.labels_needed, 'more case')} to check the judge"
     if study.summaries and any(study.values[column].iloc[rows].isna().any() for column in metric.columns):
         is_undivided = metric.aggregate in (reported("total"), reported("passes"))
         has_count = study.summaries.cases[study.trials["candidate"].iloc[rows[0]]]

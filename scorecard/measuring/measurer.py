@@ -28,6 +28,7 @@ class Measurer:
         self._recorded = recorded_values(study, metric)
         self._is_questioned = questioned_trials(study, metric)
         self._per: Floats | None = study.values[metric.per].to_numpy() if metric.per else None
+        self._labels = labels_of(study, metric)
         self._errored: Flags = study.trials[ERRORED].to_numpy()
         self._cases: Integers = codes_of(study.trials["case"])
         self._by_case = study.rules.coverage == "common-cases"
@@ -38,14 +39,31 @@ class Measurer:
         if self._is_questioned is not None and self._is_questioned[rows].any():
             nothing = np.full(len(rows), np.nan)
             return Measure(np.nan, nothing, per=nothing if metric.per else None)
-        per = None if self._per is None else self._per[rows]
-        return metric.aggregate.measure(metric, Sample(recorded, per, errored, self._cases[rows], self._by_case))
+        per, labels = (None if each is None else each[rows] for each in (self._per, self._labels))
+        sample = Sample(recorded, per, errored, self._cases[rows], self._by_case, labels=labels)
+        return metric.aggregate.measure(metric, sample)
 
 
 def recorded_values(study: Study, metric: Metric) -> Floats:
     recorded: Floats = study.values[metric.column].to_numpy()
     timeouts = study.timeouts.get(metric.written.column) if metric.waits else None
     return recorded if timeouts is None else with_timeouts(recorded, timeouts)
+
+
+def labels_of(study: Study, metric: Metric) -> Floats | None:
+    """What people said of each trial, where they check the metric's judge."""
+    return study.values[metric.checked_by].to_numpy() * metric.factor if metric.checked_by else None
+
+
+def single_values(study: Study, metric: Metric) -> "pd.Series[float]":
+    """For a verdict on one trial or one case, in which a label overrules the judge."""
+    values, labels = study.values[metric.column], labels_of(study, metric)
+    return values if labels is None else values.where(np.isnan(labels), labels)
+
+
+def scores_and_labels(study: Study, metric: Metric) -> "pd.Series[float]":
+    values, labels = study.values[metric.column], labels_of(study, metric)
+    return values if labels is None else pd.concat([values, pd.Series(labels).dropna()])
 
 
 def questioned_trials(study: Study, metric: Metric) -> Flags | None:

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from scorecard.base.columns import ERRORED
+from scorecard.measuring.measurer import single_values
 from scorecard.study.study import Study
 
 
@@ -10,11 +11,11 @@ def must_pass_trials(study: Study) -> pd.DataFrame:
     """The trials of those cases: `candidate`, `case`, whether each `failed`, and whether it is `unscored`."""
     trials = study.trials[study.trials["case"].isin(study.must_pass)]
     success = study.rules.success
-    values = study.values.loc[trials.index, success.column]
+    values = single_values(study, success).loc[trials.index]
     if success.missing == 0:  # a plan may say that no value is a failure, but never that it is a pass
         values = values.fillna(0)
     errored = trials[ERRORED]
-    return trials[["candidate", "case"]].assign(failed=errored | (values == 0), unscored=values.isna() & ~errored)
+    return trials[["candidate", "case"]].assign(failed=errored | (values < 1), unscored=values.isna() & ~errored)
 
 
 def must_pass_cases(study: Study) -> dict[str, pd.DataFrame]:

@@ -27,6 +27,7 @@ class Sample(NamedTuple):
     errored: Flags
     cases: Integers
     by_case: bool = False  # each case has the same weight, and not each trial
+    labels: Floats | None = None  # people's, where they check a judge. NaN for a trial without one.
 
     @property
     def weighted_cases(self) -> Integers | None:
@@ -41,6 +42,7 @@ class Measure(NamedTuple):
     per: Floats | None = None  # for a ratio, what each adds to the denominator
     short_cases: Integers | None = None  # for pass^k, those with fewer than k scored trials
     rests_on_a_timeout: bool = False  # which has no duration, so that the figure is not known
+    labels_needed: int = 0  # on that many more cases, before a judge's figure can be corrected
 
     @property
     def used(self) -> int:

@@ -63,6 +63,8 @@ class Metric:
     proves: str | None = None
     unit: str | None = None
     cap: float | None = None  # the most that one trial can have in `column`
+    checked_by: str | None = None  # the column of people's labels, where `column` is a judge's
+    min_agreement: float | None = None  # of that judge with them
 
     # How it is scored and shown. None of this is a rule of its own.
     label: str
@@ -106,7 +108,7 @@ class Metric:
     def is_touched_by(self, notice: Notice) -> bool:
         if notice.metric:
             return notice.metric == self.name
-        return not notice.columns or not set(notice.columns).isdisjoint(self.written.columns)
+        return not notice.columns or not set(notice.columns).isdisjoint([*self.written.columns, self.checked_by])
 
     @property
     def weight_key(self) -> str:

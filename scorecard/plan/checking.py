@@ -8,13 +8,14 @@ from scorecard.base.errors import Problems
 from scorecard.base.places import KeyPath, ParsedFile
 from scorecard.base.wording import no_such, quoted, series, suggestion
 from scorecard.metrics.metric import default_scale
+from scorecard.plan.label_checks import faults_of_labels
 from scorecard.plan.models import answers
 from scorecard.plan.models.checks import faults_between
 from scorecard.plan.models.fields import as_word, folded
 from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.release import faults_in
 from scorecard.plan.models.validation import validate
-from scorecard.plan.rules import BASELINE, COUNT_KEYS, margin_gate, slice_gate
+from scorecard.plan.rules import BASELINE, COUNT_KEYS, agreement_gate, margin_gate, slice_gate
 from scorecard.plan.summary_checks import faults_of_summaries
 
 ADD_SCALE = "Give it a scale: its worst acceptable value, and its best."
@@ -64,7 +65,7 @@ def check_plan(document: ParsedFile, problems: Problems, model: type[Plan] = Pla
     _check_slices(checked, problems)
     _check_roles(checked, problems)
     _check_checklist(checked, problems)
-    for path, message in faults_of_summaries(plan):
+    for path, message in (*faults_of_summaries(plan), *(faults_of_labels(plan) if checked.is_sound("metrics") else ())):
         problems.add(document.place(*path), message)
     for key, message in answers.faults_in(plan.answers):
         problems.add(document.place("answers", key), message)
@@ -90,6 +91,7 @@ def _check_names(checked: CheckedPlan, problems: Problems) -> None:
     gates = [*plan.requirements.gates(), *(["coverage"] if plan.coverage == "common-cases" else [])]
     gates += [margin_gate(name) for name, metric in plan.metrics.items() if metric.margin]
     gates += [slice_gate(name) for name, metric in plan.metrics.items() if metric.worst_slice is not None]
+    gates += [agreement_gate(name) for name, metric in plan.metrics.items() if metric.min_agreement]
     gates += [] if plan.weights else ["weights"]
     gates += [check.gate for check in plan.checks if check.each_candidate]
     for name in plan.metrics:

@@ -20,6 +20,7 @@ def units_of(plan: Plan) -> Units:
 
 def unit_of_column(plan: Plan, column: str) -> str | None:
     """Its title's, or else that of its metrics, or else that of a column which a source makes it from."""
+    column = plan.label_columns.get(column, column)  # labels are on their judge's scale
     for source in plan.trials:
         if source.copy_of and column in source.copy_of.units:
             return units.named(source.copy_of.units[column])

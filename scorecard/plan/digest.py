@@ -74,6 +74,8 @@ def _metric(metric: Metric) -> dict[str, Any]:
         proves=(metric.proves, None),
         unit=(metric.unit, None),
         cap=(metric.cap, None),
+        checked_by=(metric.checked_by, None),
+        min_agreement=(metric.min_agreement, None),
     )
 
 

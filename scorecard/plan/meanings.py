@@ -13,6 +13,7 @@ from scorecard.base.notices import questions
 from scorecard.base.notices.notice import Notice
 from scorecard.base.quantity import RATE, Quantity, QuantityKind, Spelling, is_pass_or_fail, kind_of_unit
 from scorecard.base.units import PERCENT
+from scorecard.metrics.aggregates.corrected import CORRECTED
 from scorecard.metrics.metric import Metric, Scale, default_scale
 from scorecard.plan.column_units import kind_of_name, stated_unit, unit_in_name, unit_of_column
 from scorecard.plan.models.plan import Plan
@@ -44,7 +45,7 @@ class Meaning:
             pareto=entry.pareto and entry.better != UNKNOWN,
             name=name,
             column=plan.column_of(name),
-            aggregate=entry.aggregate,
+            aggregate=CORRECTED if entry.checked_by else entry.aggregate,
             margin=entry.margin.as_rule() if entry.margin else None,
             scale=Scale(entry.scale.worst, entry.scale.best) if entry.scale else None,
             label=name,

@@ -26,6 +26,10 @@ def slice_gate(metric: str) -> str:
     return f"{metric}_worst_slice"
 
 
+def agreement_gate(metric: str) -> str:
+    return f"{metric}_agreement"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Rules:
     """All that decides a study's outcome, apart from its trials and its candidates' facts."""
@@ -78,7 +82,13 @@ class Rules:
     @property
     def written_columns(self) -> list[str]:
         """Those that the plan names. The study's values also hold some of them in another unit."""
-        return list(dict.fromkeys(column for metric in self.metrics.values() for column in metric.written.columns))
+        own = (column for metric in self.metrics.values() for column in metric.written.columns)
+        return list(dict.fromkeys([*own, *(str(metric.checked_by) for metric in self.checked_metrics)]))
+
+    @property
+    def checked_metrics(self) -> list[Metric]:
+        """Those whose judge people check."""
+        return [metric for metric in self.metrics.values() if metric.checked_by]
 
     @property
     def frontier_metrics(self) -> list[Metric]:

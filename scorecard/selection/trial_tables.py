@@ -19,7 +19,8 @@ def matching_rows(
         # By the words behind a short id too.
         keep &= _has_a_case_with(study, case_contains) | _has_a_case_with(study.as_read, case_contains)
     if only_troubled:
-        keep &= trials[ERRORED] | study.values.isna().any(axis="columns") | ~study.coverage.counted
+        values = study.values.drop(columns=[each.checked_by for each in study.rules.checked_metrics])
+        keep &= trials[ERRORED] | values.isna().any(axis="columns") | ~study.coverage.counted
     return trials.index[keep]
 
 

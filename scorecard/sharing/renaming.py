@@ -172,7 +172,7 @@ def _plan(checked: Plan, study: Study, rename: Rename) -> Written:
     renamed = {
         key: value
         for key, value in _each(plan, rename, **_NAMES_AT_THE_TOP).items()
-        if key not in ("trials", "envelopes", "notes", "answers", *_ABOUT_THE_PROJECT)
+        if key not in ("trials", "labels", "envelopes", "notes", "answers", *_ABOUT_THE_PROJECT)
     }
     if "cases" in plan:
         renamed["cases"] = sorted({rename("case", study.case_called(case)) for case in plan["cases"]})
@@ -191,8 +191,8 @@ def _plan(checked: Plan, study: Study, rename: Rename) -> Written:
         rest = {key: value for key, value in _each(metric, rename, proves="capability").items() if key != "column"}
         if unit := metric.get("unit") or (new != name and unit_in_name(checked, name)):
             rest["unit"] = carried_unit(unit, rename)
-        per = {"per": _column(metric["per"], rename)} if "per" in metric else {}
-        renamed["metrics"][new] = ({} if column == new else {"column": column}) | rest | per
+        others = {key: _column(metric[key], rename) for key in ("per", "checked_by") if key in metric}
+        renamed["metrics"][new] = ({} if column == new else {"column": column}) | rest | others
     renamed |= _roles(plan, renamed["metrics"], study, rename)
     if study.rules.slices:
         renamed["slices"] = [_case_column(column, study, rename) for column in study.rules.slices]

@@ -20,6 +20,8 @@ from scorecard.plan.to_rules import rules_of_plan
 from scorecard.readers.files import File, Files, Input
 from scorecard.study.carried_states import with_carried_states
 from scorecard.study.coverage import Coverage, common_coverage, identical_coverage
+from scorecard.study.labels.label_files import LabelFile, read_label_files
+from scorecard.study.labels.labelled_study import judged_notices, titles_to_keep, with_labels
 from scorecard.study.study import Study
 from scorecard.study.summaries import Summaries
 from scorecard.study.trials.case_labels import must_pass_cases, read_case_labels
@@ -38,9 +40,12 @@ def study_of_plan(
 ) -> Study:
     """`frame` takes the place of the plan's trial files."""
     gathered = _gather(checked, beside if frame is None else frame, problems)
+    labels = _label_files(checked, beside, gathered, problems)
     signed = _signatures(checked.plan, gathered, beside if frame is None else None)
     try:
         study = _study(checked, file, beside, gathered, signed, problems)
+        study = replace(study, label_files=frozenset(each.origin for each in labels))
+        study = with_labels(study, checked, gathered.parts, labels, problems)
     except ScorecardError:
         # Nobody can tell whose trials an unreadable file holds, but the likeliest cause can be named.
         for each in (each for each in signed.signings if each.state == "altered"):
@@ -52,6 +57,16 @@ def study_of_plan(
         study = replace(study, coverage=_coverage(checked, study.trials, study.notices))
     study = with_carried_states(study, gathered.parts)
     return study if study is as_read else replace(study, in_the_files=as_read)
+
+
+def _label_files(checked: CheckedPlan, beside: Files, gathered: GatheredTrials, problems: Problems) -> list[LabelFile]:
+    """They move every candidate's figure, so they need a signature wherever the trials do."""
+    files = read_label_files(checked, beside, problems)
+    for origin in (each.origin for each in files if each.origin not in gathered.inputs):
+        gathered.inputs.add(origin)
+        for part in gathered.parts:
+            gathered.companions.setdefault(part.origin, []).append(origin)
+    return files
 
 
 class _Signatures(NamedTuple):
@@ -103,6 +118,7 @@ def _study(
     del trials["input"]
     summaries = Summaries.of(cases, settled.values, settled.metrics) if (cases := case_counts(gathered.parts)) else None
     found = [*document.notices, *signed.notices, *settled.notices, *gathered.comparisons]
+    found += judged_notices(gathered.parts, settled.metrics)
     found += _what_is_absent(gathered.parts, plan, candidates)
     study = Study(
         file=file,
@@ -134,7 +150,9 @@ def _study(
 def _gather(checked: CheckedPlan, trials_from: Files | pd.DataFrame, problems: Problems) -> GatheredTrials:
     plan = checked.plan
     sources = {index: source for index, source in enumerate(plan.trials) if index not in checked.faulty_sources}
-    request = TrialRequest(sources, checked.document, reading_rules_of(plan), texts=plan.case_columns)
+    request = TrialRequest(
+        sources, checked.document, reading_rules_of(plan), texts=[*plan.case_columns, *titles_to_keep(plan)]
+    )
     if isinstance(trials_from, pd.DataFrame):
         return (
             gather_frame(request, trials_from, problems)
@@ -159,6 +177,12 @@ def _check_metric_columns(checked: CheckedPlan, gathered: GatheredTrials, proble
         made.add(ERRORED)
     made.update(ERRORED for part in gathered.parts if ERRORED in part.values)
     read = [(name, column) for name in plan.metrics for column in plan.columns_of(name)]
+    # Labels may be in a file of their own, or still to come.
+    read += [
+        (name, column)
+        for name, metric in plan.metrics.items()
+        if (column := metric.checked_by) and not plan.labels and near_match(column, header)
+    ]
     for name, column in read if tables else ():
         if column in made or any(column in table.cells for table in tables):
             continue
@@ -181,7 +205,7 @@ def _what_is_absent(parts: list[SourcePart], plan: Plan, candidates: list[str]) 
         yield Notice(notes.VALUES_UNREAD, names=tuple(sorted(unread)))
     for column in plan.metric_columns:
         lacking = sorted({part.table.name for part in parts if column not in part.values})
-        if lacking and not (column == COST and plan.prices):
+        if lacking and not (column == COST and plan.prices) and not (column in plan.label_columns and plan.labels):
             yield Notice(notes.COLUMN_ABSENT, title=column, names=tuple(lacking))
 
 

@@ -12,9 +12,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from scorecard.base.categories import Integers
 from scorecard.base.columns import NEEDS_SINGLE_TRIALS
 from scorecard.base.errors import refusal
+from scorecard.base.notices.notes import JUDGED
 from scorecard.base.notices.notice import Notice
+from scorecard.base.precision import Floats
 from scorecard.base.quantity import Spelling
 from scorecard.base.wording import count
 from scorecard.metrics.metric import Metric
@@ -66,6 +69,8 @@ class Study:
     on_record: Checklist | None = None  # from a ledger
     signings: tuple[Signing, ...] = ()  # one for each trial file, where the plan trusts keys or requires signatures
     envelopes: frozenset[Input] = frozenset()  # those of the inputs that hold signatures
+    label_files: frozenset[Input] = frozenset()  # and those that hold people's labels
+    answer_lengths: Floats | None = None  # for each trial, where people check a judge and the files tell
     of_the_original: Checklist | None = None  # what a copy carries in place of a ledger
     other_case_names: Mapping[str, str] = field(default_factory=dict)  # a case's input or short id: its id here
     in_the_files: "Study | None" = None  # see `as_read`
@@ -129,6 +134,25 @@ class Study:
     def questioned_on(self, metric: Metric) -> set[str]:
         """The candidates whose figure an open question leaves unverified."""
         return {name for each in self.questions if metric.is_touched_by(each) for name in each.candidates}
+
+    @property
+    def judged_metrics(self) -> list[Metric]:
+        """Those whose scores a model gave, whether or not people check them."""
+        columns = {each.written.column for each in self.rules.checked_metrics}
+        named = {each.metric for each in self.notices if each.kind is JUDGED}
+        return [each for each in self.rules.metrics.values() if each.name in named or each.written.column in columns]
+
+    @cached_property
+    def units(self) -> Integers:
+        """For each case, what is resampled with it: its cluster, or else itself.
+
+        They are numbered in the order of their first case, which anonymizing keeps.
+        """
+        own = np.arange(len(self.trials["case"].cat.categories))
+        if self.clusters is None:
+            return own
+        named = pd.factorize(self.clusters)[0]
+        return pd.factorize(np.where(self.clusters == "", -1 - own, named))[0]
 
     @property
     def undeclared_cases(self) -> list[str]:

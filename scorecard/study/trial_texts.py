@@ -1,10 +1,13 @@
 """The inputs, answers and grader's reasons of a study's trials. They are large, so they are read only on request."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from scorecard.base.columns import INPUT_DIGEST, KEYS, TEXTS
 from scorecard.base.errors import Problems, refusal
 from scorecard.base.places import ParsedFile
+from scorecard.plan.models.plan import Plan
 from scorecard.readers.cells.texts import as_text
 from scorecard.study.study import Study
 from scorecard.study.trials.gathering import TrialRequest, gather_files
@@ -27,20 +30,29 @@ def read_texts(study: Study) -> pd.DataFrame:
     plan, file, problems = study.plan, study.file, Problems()
     if plan is None:  # a fixture holds no texts
         return pd.DataFrame(index=study.trials.index)
-    named = [title for source in plan.trials for role in TEXTS for title in source.columns.named(role)]
-    titles = [*plan.case_columns, *named, *(title for usual in _USUAL_TITLES.values() for title in usual)]
+    titles = [*plan.case_columns, *titles_of(plan, TEXTS)]
     gathered = gather_files(
         TrialRequest(dict(enumerate(plan.trials)), ParsedFile(file.name, None), reading_rules_of(plan), texts=titles),
         study.beside.afresh(),
         problems,
     )
-    if gathered.inputs != set(study.inputs[1:]) - study.envelopes:
+    if gathered.inputs != set(study.inputs[1:]) - study.envelopes - study.label_files:
         raise refusal(file.name, "its trial files have changed since the study was loaded. Load it again.")
     problems.raise_if_any()
     cases = [case for part in gathered.parts for case in part.trials["case"]]
     if cases != study.as_read.trials["case"].tolist():
         raise refusal(file.name, "the texts cannot be matched with the trials. Remove the rows above the header.")
-    texts = pd.concat([_texts_of(part) for part in gathered.parts], ignore_index=True).fillna("")
+    return texts_of(gathered.parts)
+
+
+def titles_of(plan: Plan, roles: Sequence[str]) -> list[str]:
+    """Of the columns that may hold those texts."""
+    named = [title for source in plan.trials for role in roles for title in source.columns.named(role)]
+    return [*named, *(title for role in roles for title in _USUAL_TITLES[role])]
+
+
+def texts_of(parts: Sequence[SourcePart]) -> pd.DataFrame:
+    texts = pd.concat([_texts_of(part) for part in parts], ignore_index=True).fillna("")
     return texts[[role for role in TEXTS if role in texts and (texts[role] != "").any()]]
 
 

@@ -51,6 +51,23 @@ AS_RECORDED = _note(
 )
 BLIND = _note("blind", "This is a blind review: the candidates' names and answers are hidden.", is_a_caveat=True)
 
+# Judges and people's labels
+
+JUDGED = _note("judged", "A model gave the scores of {metric}.")
+LABELS_UNMATCHED = _note(
+    "labels_unmatched", "{file} has labels in {rows} for trials that are not in this study.", is_a_caveat=True
+)
+LABELS_OUTDATED = _note(
+    "labels_outdated",
+    "Answers of {names} have changed since people labelled them. Their other labels are left out too, until the new "
+    "answers are labelled: those that stayed the same are no random draw.",
+    names_are="candidate",
+    is_a_caveat=True,
+)
+LABELS_PICKED = _note(
+    "labels_picked", "The labels of {trials} for {metric} are left out, since they were not drawn at random."
+)
+
 # Copies that earlier releases wrote hold these.
 
 HIDDEN_NOTES = _note(

@@ -74,6 +74,24 @@ WIDE_MARGIN = _question(
     "metric",
 )
 
+# People's labels
+
+LABEL_SCALE = _question(
+    "label_scale",
+    "The labels that check {metric} seem to be on another scale than its judge's scores, or to run the other way. "
+    "Does a number mean the same in both?",
+    {"same": "it does", "values: {{<their column>: {{map: …}}}}": "they need converting"},
+    "metric",
+)
+LABELS_NOT_RANDOM = _question(
+    "labels_not_random",
+    "The cases that people labelled for {metric} differ from the rest in {text}, by far more than chance. Only labels "
+    "on a random draw can correct a judge. How were these cases chosen?",
+    {"random": "they were drawn at random", "picked": "they were not, so that these labels are left out"},
+    "metric",
+    text_is="own",
+)
+
 # Values that may not have been measured
 
 _UNKNOWN = {"unknown": "it was not recorded"}

@@ -10,7 +10,7 @@ from scorecard.base.columns import ERRORED
 from scorecard.base.precision import SAME, Floats
 from scorecard.confidence.resampling.resamples import RESAMPLES
 from scorecard.confidence.resampling.runaway_sizes import runaways_of
-from scorecard.measuring.measurer import recorded_values
+from scorecard.measuring.measurer import labels_of, recorded_values
 from scorecard.metrics.metric import Metric
 from scorecard.metrics.ranges.estimates import Estimate
 from scorecard.metrics.ranges.intervals import Interval, spread_of
@@ -53,7 +53,7 @@ class Estimator:
         bounds, unseen = resampler.interval(at, figure, draws, size)
         low, high = bounds.within(*self._possible)
         held, is_open = Interval(min(low, figure), max(high, figure)), not all(map(math.isfinite, bounds))
-        found = Estimate(figure, draws, held, units, size, unseen, is_open=is_open)
+        found = Estimate(figure, draws, held, units, size, unseen, is_open=is_open, looks=resampler.looks)
         if resampler.reaches_past_resamples:
             # No resample goes past the slowest trial that was seen, though other cases would.
             shown = 2 * spread_of(draws, size).seen
@@ -76,4 +76,5 @@ def readings_of(study: Study, metric: Metric, panel: Panel) -> Readings:
         errored = np.zeros_like(errored)
     if isinstance(metric.missing, float):
         values = np.where(np.isnan(values) & ~errored, metric.missing, values)
-    return Readings(values, per, errored, ~errored & ~np.isnan(values if per is None else values + per))
+    answered, labels = ~errored & ~np.isnan(values if per is None else values + per), labels_of(study, metric)
+    return Readings(values, per, errored, answered, None if labels is None else labels[panel.rows])

@@ -17,7 +17,7 @@ from scorecard.plan.rules import Rules, Weights
 LeadVerdict = Literal["clear_lead", "too_close", "too_few_cases", "untested"]
 
 FALSE_LEADS = 0.04  # aimed at, so that the approximations leave the rate under 5%
-_FOUR_IN_FIVE = 0.8416  # the 80th percentile of the normal distribution
+FOUR_IN_FIVE = 0.8416  # the 80th percentile of the normal distribution
 _ROUNDING = 1e-6  # of two scores, which must not lift a lead that just equals the allowance above it
 
 
@@ -66,6 +66,7 @@ def score_estimate(rules: Rules, weights: Weights, score: float, estimates: Mapp
         # Added up, since one unseen tail moves every percentile of its column at once.
         beyond=(math.fsum(each[0] for each in beyond), math.fsum(each[1] for each in beyond)),
         runaways=tuple(runaways),
+        looks=max(each.looks for each in used),
     )
 
 
@@ -93,7 +94,7 @@ class LeadTest:
         self._first = first = scores[self.leader]
         rivals = sorted((name for name in scores if name != self.leader), key=lambda name: -scores[name].figure)
         self._values = {name: round(first.figure - scores[name].figure, 6) for name in rivals}
-        self._spreads = {name: paired_spread(first, scores[name]) for name in rivals}
+        self.spreads = {name: paired_spread(first, scores[name]) for name in rivals}
         self.allowance = first.allowance()
         self.runaways = [tail for tail in first.runaways if tail.allowance()]
         needed, self.too_close = self._test(self.allowance)
@@ -101,7 +102,7 @@ class LeadTest:
         self.leads = {
             name: Lead(
                 value,
-                self._spreads[name].around(value).within(-1, 1),
+                self.spreads[name].around(value).within(-1, 1),
                 needed[name],
                 told_apart=name not in self.too_close,
                 allowance=self.allowance,
@@ -115,11 +116,11 @@ class LeadTest:
         needed: dict[str, float] = {}
         too_close: list[str] = []
         rounding = _ROUNDING if allowance else 0
-        strength = {name: _strength(value - allowance, self._spreads[name]) for name, value in self._values.items()}
+        strength = {name: _strength(value - allowance, self.spreads[name]) for name, value in self._values.items()}
         for _, equally_close in groupby(sorted(strength, key=strength.__getitem__), key=strength.__getitem__):
-            tail = _tail(len(too_close) + 1)
+            rivals = len(too_close) + 1
             for name in equally_close:
-                needed[name] = self._spreads[name].reach(tail)[0] + allowance
+                needed[name] = bar_for(self.spreads[name], rivals) + allowance
                 too_close += [] if self._values[name] > needed[name] + rounding else [name]
         return needed, too_close
 
@@ -144,7 +145,7 @@ class LeadTest:
         """
 
         def needed(name: str) -> float:
-            lead, spread = self.leads[name].value, self._spreads[name]
+            lead, spread = self.leads[name].value, self.spreads[name]
             allowance = self._first.allowance
             if closing is None:
                 return _growth(lead, spread, allowance, is_open=False)
@@ -159,12 +160,13 @@ def _precedence(score: Estimate) -> tuple[float, bytes, Interval, float]:
     return score.figure, score.draws.tobytes(), score.bounds, -score.allowance()
 
 
-def _tail(rivals: int) -> float:
-    return FALSE_LEADS / (rivals * (rivals + 1))
+def bar_for(spread: Spread, rivals: int = 1) -> float:
+    """The lead that rules out chance, over every ordered pair and every look."""
+    return spread.reach(FALSE_LEADS / (rivals * (rivals + 1) * spread.looks))[0]
 
 
 def _strength(lead: float, spread: Spread) -> tuple[float, float]:
-    bar = spread.reach(_tail(1))[0]
+    bar = bar_for(spread)
     return (round(lead / bar, 9) if bar > 0 else math.inf if lead > 0 and bar == 0 else 0), lead
 
 
@@ -173,7 +175,7 @@ def _growth(lead: float, spread: Spread, allowance: Callable[[float], float], *,
         root = math.sqrt(times)
         beyond = spread.beyond if is_open else (spread.beyond[0] / root, spread.beyond[1] / root)
         grown = Spread(spread.seen / root, spread.skew / root, spread.units * times, spread.unseen / times, beyond)
-        return lead - allowance(times) >= grown.reach(_tail(1))[0] + _FOUR_IN_FIVE * grown.seen
+        return lead - allowance(times) >= bar_for(grown._replace(looks=spread.looks)) + FOUR_IN_FIVE * grown.seen
 
     low, high = 0.0, 50.0  # powers of 2
     if not (lead > 0 and is_enough(2**high)):

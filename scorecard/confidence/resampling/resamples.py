@@ -18,15 +18,6 @@ SEED = 20261225
 _CELLS_IN_A_BLOCK = 4_000_000
 
 
-def units_of_cases(study: Study) -> Integers:
-    """Numbered in the order of their first case, which anonymizing keeps. A case without a cluster is its own."""
-    own = np.arange(len(study.trials["case"].cat.categories))
-    if study.clusters is None:
-        return own
-    named = pd.factorize(study.clusters)[0]
-    return pd.factorize(np.where(study.clusters == "", -1 - own, named))[0]
-
-
 def panel_of(study: Study, rows: Integers, units: Integers) -> Panel:
     names = study.trials["candidate"].cat
     codes = names.codes.to_numpy()[rows]

@@ -10,8 +10,9 @@ from scorecard.base.categories import Integers
 from scorecard.base.columns import ERRORED
 from scorecard.base.precision import Floats
 from scorecard.confidence.resampling.estimator import Estimator, Progress
-from scorecard.confidence.resampling.resamples import RESAMPLES, count_blocks, panel_of, units_of_cases
+from scorecard.confidence.resampling.resamples import RESAMPLES, count_blocks, panel_of
 from scorecard.gates.gate import Resampled
+from scorecard.measuring.measurer import scores_and_labels
 from scorecard.measuring.slices import slice_rows
 from scorecard.metrics.ranges.panel import Panel
 from scorecard.metrics.ranges.spans import Spans
@@ -28,7 +29,7 @@ class _Job(NamedTuple):
 
 def panels_of(outcome: Outcome) -> Iterator[Panel]:
     """The compared candidates together, and then on its own each that ran too few of their cases."""
-    study, units = outcome.study, units_of_cases(outcome.study)
+    study, units = outcome.study, outcome.study.units
     names, too_few = study.trials["candidate"], study.coverage.too_few
     if len(compared := np.flatnonzero(study.coverage.counted & ~names.isin(too_few))):
         yield panel_of(study, compared, units)
@@ -39,7 +40,7 @@ def panels_of(outcome: Outcome) -> Iterator[Panel]:
 def resample(outcome: Outcome, panels: list[Panel], progress: Progress) -> dict[str, Resampled]:
     study, has_errors = outcome.study, bool(outcome.study.trials[ERRORED].any())
     spans = {
-        name: Spans(metric, study.values[metric.column], has_errors=has_errors)
+        name: Spans(metric, scores_and_labels(study, metric), has_errors=has_errors)
         for name, metric in study.rules.metrics.items()
     }
     found: dict[str, Resampled] = {}
@@ -89,10 +90,9 @@ def _jobs(outcome: Outcome, panel: Panel, spans: dict[str, Spans]) -> Iterator[_
     for name, metric in metrics.items():
         yield _Job(name, Estimator(study, metric, spans[name], panel, outcome.figures[name]), None)
     gated = [name for name, metric in metrics.items() if metric.worst_slice is not None]
-    units = units_of_cases(study)
     for each in outcome.measurements.slices if gated else ():
         if each.cases and len(rows := panel.rows[slice_rows(study, each)[panel.rows]]):
-            part = panel_of(study, rows, units)
+            part = panel_of(study, rows, study.units)
             positions = pd.Index(panel.units).get_indexer(pd.Index(part.units))
             for name in gated:
                 yield _Job(name, Estimator(study, metrics[name], spans[name], part, each.figures[name]), positions)

@@ -8,6 +8,7 @@ from scorecard.base.notices.notice import Notice
 from scorecard.base.notices.questions import (
     DIRECTION,
     EXCHANGE_RATE,
+    LABEL_SCALE,
     SKIPPED_CASES,
     SUMMARY_ROWS,
     TIMEOUT,
@@ -48,7 +49,7 @@ def _choices(form: Form, question: Notice) -> None:
             del entries[first]
             if not isinstance(form.value(path), str):
                 form.number("The time limit", path, unit=question.unit, within=(1e-9, 1e14))
-        elif kind is SUMMARY_ROWS:  # that answer is a key of the source
+        elif kind in (SUMMARY_ROWS, LABEL_SCALE):  # that answer is a key of the source
             entries = {when: entry for when, entry in entries.items() if ": " not in entry[1]}
         elif kind is UNKNOWN_UNIT:
             del entries[last]

@@ -70,7 +70,7 @@ class Passes(Aggregate):
         return f"the chance that {event}: mean over cases of {chance}, where {metric.column} is 1 in c of n trials"
 
     def resampler(self, metric: Metric, panel: Panel, readings: Readings, spans: Spans) -> Resampler:
-        values, _, errored, answered = readings
+        values, _, errored, answered, _ = readings
         scored, passed = panel.case_sums(answered | errored), panel.case_sums(answered & (values == 1))
         totals = Totals(
             top=panel.unit_sums(self._chances(scored, passed)),

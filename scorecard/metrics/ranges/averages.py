@@ -31,7 +31,7 @@ class Totals(NamedTuple):
 
 def totals_of(metric: Metric, panel: Panel, readings: Readings) -> Totals:
     """For a mean or a ratio."""
-    values, per, errored, answered = readings
+    values, per, errored, answered, _ = readings
     # Where lower is better an error has no value of its own, and the figure rests on the answers.
     counted = answered | errored if metric.better == "higher" or metric.column == ERRORED else answered
     each = counted if per is None else np.where(counted, np.nan_to_num(per), 0.0)
@@ -76,7 +76,7 @@ class _Errors:
     """The figure with the errored trials counted in."""
 
     def __init__(self, metric: Metric, panel: Panel, readings: Readings) -> None:
-        values, per, errored, answered = readings
+        values, per, errored, answered, _ = readings
         counted, below = answered | errored, np.ones(len(values)) if per is None else per
         self._answers = panel.totals(answered, answered)
         self._is_floored = metric.better == "lower" and metric.column != ERRORED

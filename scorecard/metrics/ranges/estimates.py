@@ -25,6 +25,7 @@ class Estimate(NamedTuple):
     beyond: tuple[float, float] = (0.0, 0.0)  # how far below and above a percentile may lie, past what resamples show
     is_open: bool = False  # the trials are too few to bound it on one side
     runaways: tuple[Runaways, ...] = ()  # one for each unbounded mean in it
+    looks: int = 1  # how often a lead may be tested while people label more
 
     @property
     def interval(self) -> Interval | None:
@@ -54,7 +55,8 @@ def paired_spread(first: Estimate, second: Estimate) -> Spread:
         draws = first.draws - second.draws
         spread = spread_of(draws, min(first.size, second.size))
     beyond = math.hypot(first.beyond[0], second.beyond[1]), math.hypot(first.beyond[1], second.beyond[0])
-    return spread._replace(unseen=math.hypot(first.unseen, second.unseen), beyond=beyond)
+    unseen, looks = math.hypot(first.unseen, second.unseen), max(first.looks, second.looks)
+    return spread._replace(unseen=unseen, beyond=beyond, looks=looks)
 
 
 def difference(first: Estimate, second: Estimate, sign: int = 1) -> Difference:

@@ -33,7 +33,7 @@ class Panel:
     candidate: Integers  # for each trial, a position in `candidates`
     cases: Integers  # as the study codes them
     case: Integers  # for each trial, a position in `cases`
-    units: Integers  # as `units_of_cases` codes them
+    units: Integers  # as the study codes them
     unit_of_case: Integers  # positions in `units`
     by_case: bool  # each case has the same weight, and not each trial
 
@@ -86,6 +86,7 @@ class Readings(NamedTuple):
     per: Floats | None
     errored: Flags
     answered: Flags  # did not error, and has a value
+    labels: Floats | None = None  # people's, where they check a judge
 
     def lowest(self, panel: Panel) -> Floats:
         """What an error counts as where higher is better."""
@@ -99,6 +100,7 @@ class Resampler(ABC):
     units_with_a_value: Integers
     magnitudes: Floats | None = None  # by which the last digits are judged, if not by the figures
     reaches_past_resamples = False  # whether its interval also allows for values beyond those that were seen
+    looks = 1  # how often a lead may be tested while the sample grows
 
     @abstractmethod
     def over(self, counts: Floats) -> Floats:

@@ -79,7 +79,7 @@ class Ranks(Resampler):
     reaches_past_resamples = True
 
     def __init__(self, metric: Metric, share: float, panel: Panel, readings: Readings) -> None:
-        values, _, errored, answered = readings
+        values, _, errored, answered, _ = readings
         self._worse = np.fmin if metric.better == "higher" else np.maximum
         # Raising an error to the answers' figure cannot lift the percentile above that figure, so it is not needed.
         stand_in = readings.lowest(panel) if metric.better == "higher" else np.where(np.isnan(values), -np.inf, values)

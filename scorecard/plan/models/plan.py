@@ -146,6 +146,8 @@ class PlanMetric(Strict):
     proves: Word | None = None
     unit: Name | None = None
     cap: Positive | None = Field(default=None, description="the most that one trial can have, in the metric's unit")
+    checked_by: Name | None = Field(default=None, description="a column of people's labels, on cases drawn at random")
+    min_agreement: PositiveRate | None = Field(default=None, description="of the judge with those labels")
 
     @field_validator("aggregate")
     @classmethod
@@ -261,6 +263,7 @@ class Plan(Strict):
         default_factory=dict, max_length=limits.METRICS, description="the weights that anyone would argue for"
     )
     trials: list[Source] = Field(default_factory=list)
+    labels: Paths = Field(default_factory=list, description="files of people's labels, for the metrics' checked_by")
     answers: dict[Text, Answer] = Field(default_factory=dict, description="a question's key: its answer")
     exchange_rates: dict[Currency, Positive] = Field(default_factory=dict, description="a currency: US dollars for one")
     notes: list[Text] = Field(default_factory=list, description="sentences to show among the caveats")
@@ -299,7 +302,13 @@ class Plan(Strict):
 
     @property
     def metric_columns(self) -> list[str]:
-        return list(dict.fromkeys(column for metric in self.metrics for column in self.columns_of(metric)))
+        own = (column for metric in self.metrics for column in self.columns_of(metric))
+        return list(dict.fromkeys([*own, *self.label_columns]))
+
+    @property
+    def label_columns(self) -> dict[str, str]:
+        """Each column of people's labels, with the judge's column that it checks."""
+        return {each.checked_by: self.column_of(name) for name, each in self.metrics.items() if each.checked_by}
 
     @property
     def case_columns(self) -> list[str]:
@@ -335,7 +344,7 @@ class Plan(Strict):
             [name for name in fit if name == SUCCESS],
             [name for name in fit if self.column_of(name) == SUCCESS],
             called,
-            fit if len(self.metric_columns) == 1 else [],
+            fit if len(self.metric_columns) - len(self.label_columns) <= 1 else [],
         )
 
     def cost(self) -> str | None:

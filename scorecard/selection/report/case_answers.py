@@ -7,6 +7,7 @@ import pandas as pd
 
 from scorecard.base.columns import ERRORED
 from scorecard.base.quantity import is_pass_or_fail
+from scorecard.measuring.measurer import single_values
 from scorecard.metrics.formats import plain_number
 from scorecard.study.study import Study
 
@@ -31,27 +32,31 @@ def case_view(study: Study, texts: pd.DataFrame, case: str, candidates: tuple[st
     asked = asked if name == case else asked.replace("", name)
     inputs: dict[str, list[str]] = {}
     answers = {}
+    values = single_values(study, study.rules.success)
     is_verdict = study.rules.success.better == "higher" and is_pass_or_fail(study.values[study.rules.success.column])
     for candidate in candidates:
         own = of_case[of_case["candidate"] == candidate].sort_values("trial", kind="stable")
         for wording in filter(None, asked[own.index].unique()):
             inputs.setdefault(wording, []).append(candidate)
-        found = [_answer(study, texts, row, number, is_verdict) for number, row in enumerate(own.index, start=1)]
+        found = [
+            _answer(study, texts, row, number, values[row], is_verdict) for number, row in enumerate(own.index, start=1)
+        ]
         answers[candidate] = sorted(found, key=lambda answer: answer.status != "fail")
     return CaseView(inputs, answers)
 
 
-def _answer(study: Study, texts: pd.DataFrame, row: int, number: int, is_verdict: bool) -> TrialAnswer:
-    column = study.rules.success.column
-    value = study.values[column][row]
+def _answer(study: Study, texts: pd.DataFrame, row: int, number: int, value: float, is_verdict: bool) -> TrialAnswer:
+    column, labels = study.rules.success.column, study.rules.success.checked_by
     if study.trials[ERRORED][row]:
         status, grade = "fail", "errored"
     elif math.isnan(value):
         status, grade = "unverified", "no value"
     elif is_verdict:
-        status, grade = ("pass", "passed") if value else ("fail", "failed")
+        status, grade = ("pass", "passed") if value == 1 else ("fail", "failed")
     else:
         status, grade = "", f"{column} {plain_number(value)}"
+    if labels and not (study.trials[ERRORED][row] or math.isnan(study.values[labels][row])):
+        grade += ", by people's label"
     titles = {"output": "Answer", "reason": "Grader's reason"}
     shown = {"Error": study.trials["error"][row]} | {
         title: texts[role][row] for role, title in titles.items() if role in texts

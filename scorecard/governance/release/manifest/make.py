@@ -93,7 +93,7 @@ def _check_is_apart(governed: GovernedStudy, output: Path, bundle: Bundle) -> No
         return
     plan, written = governed.plan, [""] if output.suffix.lower() == ".zip" else bundle.files
     own = (getattr(governed.release, kind) for kind in SETUP)
-    named = chain(plan.envelopes, plan.subject, *own, *(source.path or () for source in plan.trials))
+    named = chain(plan.envelopes, plan.labels, plan.subject, *own, *(source.path or () for source in plan.trials))
     places = [Path(os.path.realpath(output / name)).as_posix() for name in written]
     for pattern in named:
         whole = Path(os.path.normpath(Path(glob.escape(os.path.realpath(governed.path.parent)), pattern))).as_posix()
