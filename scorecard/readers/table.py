@@ -51,6 +51,7 @@ class Table:
     from_tool: bool = False
     input_cases: frozenset[str] = frozenset()  # a tool's: those whose names are made from their input
     records_errors: bool = False  # in our own column `error`, which then needs no mapping
+    judged: frozenset[str] = frozenset()  # a tool's: the columns of `cells` that a model scored, in whole or in part
 
     def place(self, row: object, column: str) -> str:
         return f"{self.name}, row {row}, column {printable(column)}"

@@ -81,6 +81,8 @@ def _apply(trial: Trial, answer: str, doubt: TrialQuestion) -> None:
         trial.scores |= dict.fromkeys(doubt.scores)
     elif answer == "original":
         trial.scores |= doubt.original
+    elif answer == "edited":
+        trial.judged = trial.judged.difference(doubt.scores)
     elif answer == "count":
         for name, amount in doubt.usage.items():
             setattr(trial, name, amount)

@@ -62,6 +62,7 @@ class Trial:
     record: str = ""  # equal wherever this very trial was exported or copied
     answer: str = ""  # equal for a cached copy and its original
     grader: str = ""
+    judged: frozenset[str] = frozenset()  # the scores that the file says a model gave, in whole or in part
     input: str = ""
     output: str = ""
     reason: str = ""

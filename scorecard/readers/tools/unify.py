@@ -71,11 +71,10 @@ class ToolTables:
     def table(self, name: str, runs: Sequence[Run], wanted: WantedColumns) -> Table:
         rows = [self._row(trial, run) for run in runs for trial in run.trials]
         header = [*columns.STANDARD, *self.scores.values(), *self._metadata.values(), *columns.TEXTS]
+        titles = {column: header[position] for column, position in locate_columns(name, header, wanted).items()}
+        judged = self._judged(runs)
         cells = pd.DataFrame(
-            {
-                column: [row.get(header[position]) for row in rows]
-                for column, position in locate_columns(name, header, wanted).items()
-            },
+            {column: [row.get(title) for row in rows] for column, title in titles.items()},
             index=pd.RangeIndex(1, len(rows) + 1),
             dtype=object,
         )
@@ -88,7 +87,17 @@ class ToolTables:
             input_cases=frozenset(trial.case for run in runs for trial in run.trials if trial.is_known_by_input),
             records_errors=runs[0].records_errors,
             questions=self._asked(name, runs),
+            judged=frozenset(column for column, title in titles.items() if title in judged),
         )
+
+    def _judged(self, runs: Sequence[Run]) -> set[str]:
+        """The titles under which a model gave any value."""
+        titles = set()
+        for run in runs:
+            names = {name for trial in run.trials for name in trial.judged if trial.scores.get(name) is not None}
+            titles |= {self.scores[name] for name in names if name != run.verdict}
+            titles |= {columns.SUCCESS} if run.success in names else set()
+        return titles
 
     def _asked(self, file: str, runs: Sequence[Run]) -> list[tuple[Notice, "pd.Index[int]"]]:
         """Each open question, about the titles of the table, with its rows."""

@@ -91,6 +91,14 @@ def _is_graded(metric: Record) -> bool:
     return bool(_GRADED.fullmatch(metric.text("name"))) and metric.get("strictMode") is not True
 
 
+def _is_judged(metric: Record) -> bool:
+    """Two metrics name a model that need not score: it words the reason, or rates the choice among available tools."""
+    name, reason = metric.text("name"), metric.text("reason")
+    if name == "Tool Correctness":
+        return "Tool Selection Reason" in reason and "No available tools" not in reason
+    return bool(metric.text("evaluationModel")) and name != "Json Correctness"
+
+
 def _is_better_when_lower(metric: Record) -> bool:
     """Toxicity, Bias and Hallucination once counted faults and now count their absence, so no name can tell."""
     score, threshold, passed = metric.score("score"), metric.score("threshold"), metric.get("success")
@@ -139,6 +147,8 @@ def _add_grading(trial: Trial, metrics: list[Record], model: str, senses: dict[s
             name += " again"
         trial.scores[name] = None if metric.get("error") else metric.score("score")
         graders.append(f"{name} by {judge}, {senses.get(name, 'higher')}")
+        if _is_judged(metric):
+            trial.judged |= {name, _VERDICT}
         own += [name] if model and judge == model else []
     trial.grader = "; ".join(sorted(graders))
     if crashed := None in trial.scores.values():

@@ -9,6 +9,7 @@ from scorecard.base.wording import quoted
 from scorecard.readers.reader import Content, NoTrials, ToolFile
 from scorecard.readers.tools.companions import document_of, first_beside
 from scorecard.readers.tools.directions import scores_given, senses_by_name
+from scorecard.readers.tools.formats.inspect_sample import MODEL_GRADED
 from scorecard.readers.tools.json_fields import as_id, at, digest, mapping, sequence, text
 from scorecard.readers.tools.records import Record, is_left_to_tables, json_records
 from scorecard.readers.tools.run import Direction, Run, Trial, TrialQuestion, as_settings, file_setting, token_classes
@@ -86,6 +87,9 @@ def _run(file: str, rows: list[Record], aggregate: Record) -> Run:
     finished = {key: own for key, own in samples.items() if not own[0].text("error").startswith("CancelledError")}
     names_scores = any(row.text("evaluation_result_id") for row in rows)
     trials = [_trial(*key, own, names_scores) for key, own in finished.items()]
+    judged = _judged(scores_given(trials), results, first)
+    for trial in trials:
+        trial.judged = judged
     if len({repeat for _, repeat in samples}) > 1:
         for trial in trials:
             trial.remarks.append(remarks.REDUCED_EPOCHS)
@@ -110,6 +114,14 @@ def _run(file: str, rows: list[Record], aggregate: Record) -> Run:
         },
         summary_method="It leaves out the samples that errored.",
     )
+
+
+def _judged(scores: set[str], results: list[Record], row: Record) -> frozenset[str]:
+    """The converter leaves out `llm_scoring` for Inspect's own graders, whose names tell."""
+    said = [each for each in results if at(each.fields, "metric_config", "llm_scoring")]
+    names = {_score_name(each, row) for each in said}
+    names |= {_UNNAMED} if said and scores == {_UNNAMED} and len(said) == len(results) else set()
+    return frozenset(names.union(filter(MODEL_GRADED.match, scores)))
 
 
 def _senses(trials: list[Trial], results: list[Record], row: Record) -> dict[str, Direction]:

@@ -28,6 +28,7 @@ _TIME_LIMITS = ("time", "working")
 _GUARDS = ("approval", "review", "sentinel")
 _NOT_THE_CANDIDATES = ("scorer", "approval", "review", "sentinel", "environment", "setup")  # origins of a call
 _ATTACHMENT = "attachment://"
+MODEL_GRADED = re.compile(r"model_graded_(qa|fact)")  # the start of a name: a second such scorer gets a number
 
 
 def is_cancelled(sample: Any) -> bool:
@@ -61,6 +62,7 @@ def read_sample(sample: dict[str, Any], model: str) -> Trial:
         question=digest(asked.strip(), choices),
         expected=digest(sample.get("target")),
         scores={as_id(text(name)): _as_number(value) for name, value in _score_values(scores)},
+        judged=_judged(scores, events[len(solving) :]),
         metadata=short_values(sample.get("metadata")),
         cached=all(call.get("cache") == "read" for call in calls) if calls else None,
         input="\n".join([asked, *choices]),
@@ -114,6 +116,28 @@ def _graded_by(model: str, scoring: list[Any], scores: Collection[str]) -> tuple
         elif at(event, "event") == "model" and event.get("model") == model:
             found.update([name for name in scores if scorer in (name, name.partition(".")[0])] or scores)
     return tuple(sorted(found))
+
+
+def _judged(scores: dict[str, Any], scoring: list[Any]) -> frozenset[str]:
+    """Of the scorers that called a model. Without events, Inspect's own show by their name or by what they keep."""
+    scorer, span, calling = "", None, set()
+    for event in scoring:
+        if _starts_scoring(event):
+            scorer, span = text(event.get("name")).rpartition("/")[2], event.get("id")
+        elif at(event, "event") == "span_end" and event.get("id") == span:
+            scorer = ""
+        elif at(event, "event") == "model":
+            calling.add(scorer)
+    by_a_model = {
+        name: score
+        for name, score in scores.items()
+        if name in calling or MODEL_GRADED.match(name) or _keeps_a_grading(score)
+    }
+    return frozenset(as_id(text(name)) for name, _ in _score_values(by_a_model))
+
+
+def _keeps_a_grading(score: Any) -> bool:
+    return any(at(message, "role") == "assistant" for message in sequence(at(score, "metadata", "grading")))
 
 
 def _before_edits(scores: dict[str, Any], now: dict[str, float | None]) -> dict[str, float | None]:

@@ -43,6 +43,8 @@ _FIELDS = frozenset(
     | {"doc_hash", "prompt_hash", "target_hash"}
 )
 _WORDS_OF_PROSE = 5
+# The harness has no judge of its own. A task brings one in its process_results, whose source the results file holds.
+_JUDGING = re.compile(r"\s*def \w*llm_judge")
 
 
 def matches(content: Content) -> bool:
@@ -211,6 +213,7 @@ def _trial(case: str, scorings: dict[str, Any], config: dict[str, Any]) -> Trial
         repeat="1",
         question=text(first.get("doc_hash"))[:20] or digest(first["doc"]),
         scores=scores,
+        judged=frozenset(scores if _JUDGING.match(text(config.get("process_results"))) else ()),
         metadata=short_values(first["doc"]),
         grader="; ".join(scores),
         input="\n".join(map(text, prompt)) if isinstance(prompt, list) else text(prompt),

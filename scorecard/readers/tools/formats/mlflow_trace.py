@@ -14,6 +14,7 @@ from scorecard.readers.tools.run import Trial, TrialQuestion, token_classes
 _STATES = ("OK", "ERROR", "IN_PROGRESS")
 _CASE_TAGS = ("case_id", "case", "test_case_id", "example_id")
 _TOKENS = ("input_tokens", "cache_read_input_tokens", "output_tokens", "reasoning_tokens", "total_tokens")
+_JUDGES = ("LLM_JUDGE", "AI_JUDGE")  # the second is the older name
 _MADE_FOR_GIVEN_ANSWERS = ["root_span"]
 
 
@@ -102,6 +103,10 @@ def _add_scores(trace: Trace, assessments: list[Record], cells: Mapping[str, Any
             original[name] = _mean(overridden[:1])
         elif len(own) == 1 and typed is not None and not _is_close(typed, trial.scores[name]):
             original[name], trial.scores[name] = trial.scores[name], typed
+        # Whether an overridden score counts is for the answer to that question to say.
+        givers = standing + overridden[:1] if name in original else standing
+        if any(at(each.fields, "source", "source_type") in _JUDGES for each in givers):
+            trial.judged |= {name}
     if original:
         trial.questions[questions.EDITED_SCORES] = TrialQuestion(tuple(original), original=original)
     if None in trial.scores.values():

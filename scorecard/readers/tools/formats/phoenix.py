@@ -38,6 +38,7 @@ _ANNOTATION = re.compile(
 )
 _FAULTS = ("hallucinated", "toxic")
 _NO_FAULTS = ("factual", "grounded", "non-toxic")
+_MODELS = ("LLM", "DECISION", "AGENT")  # kinds of annotator, beside CODE and HUMAN
 _NEITHER_GOOD_NOR_BAD = "refusal"
 
 
@@ -100,6 +101,7 @@ def _trial(row: Record) -> Trial:
         repeat=repeat,
         question=digest(unpacked(row.get("input"))),
         scores={name: _score(each) for name, each in annotations.items() if not _is_only_a_word(each)},
+        judged=frozenset(name for name, each in annotations.items() if each.text("annotator_kind") in _MODELS),
         metadata=short_values(_added(row)) | short_values(unpacked(row.get("metadata"))),
         error=error,
         latency_ms=row.amount("latency_ms") or None,

@@ -21,7 +21,7 @@ from scorecard.readers.tools.formats.promptfoo_cases import (
     likeness,
     score_name,
 )
-from scorecard.readers.tools.formats.promptfoo_grading import questions_in_a_reason
+from scorecard.readers.tools.formats.promptfoo_grading import judged_by_a_reason, questions_in_a_reason
 from scorecard.readers.tools.json_fields import as_id, mapping, number
 from scorecard.readers.tools.run import Run, Trial, without_credentials
 
@@ -121,6 +121,7 @@ def _trial(place: str, titles: list[str], cells: list[str], test: PromptfooTest)
         input=test.input,
         output=output,
         reason=reason,
+        judged=judged_by_a_reason(reason),
         questions=questions_in_a_reason(reason, scores) if status != "ERROR" else {},
         remarks=[remarks.SPARSE_CSV],
     )

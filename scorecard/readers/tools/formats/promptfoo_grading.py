@@ -3,12 +3,13 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from scorecard.base.notices import questions, remarks
 from scorecard.base.notices.notice import NoticeKind
 from scorecard.readers.tools.formats.promptfoo_cases import VERDICT, score_name
+from scorecard.readers.tools.formats.promptfoo_version_2 import NOT_ON_RECORD
 from scorecard.readers.tools.json_fields import at, digest, mapping, number, sequence, text
 from scorecard.readers.tools.run import Trial, TrialQuestion
 
@@ -17,6 +18,14 @@ _BY_A_MODEL = re.compile(r"rubric|model-graded|factuality|g-eval|relevance|conte
 # Older exports do not mark these as graderError.
 _NO_VERDICT = re.compile(r"Could not extract JSON from|.{0,40} produced malformed response|API (call )?error")
 _HUMAN = "human"
+# A model gives these scores too, but they are not checked for a missing verdict or for grading its own answer.
+_ALSO_BY_A_MODEL = re.compile(r"(not-)?(classifier|moderation|pi|trajectory:goal-success|promptfoo:redteam:.+)")
+# What promptfoo itself writes where model-graded-closedqa or factuality fails.
+_OF_A_JUDGE = (
+    "The submission does not meet the criterion:",
+    "There is a disagreement between the submitted answer and the expert answer.",
+)
+_VARIABLE = re.compile(r"\{\{ *(\w+) *\}\}")
 
 
 def _results(row: Any) -> list[Any]:
@@ -74,7 +83,7 @@ def add_grading(trial: Trial, row: Any, ran: Collection[str]) -> None:
         trial.scores |= dict.fromkeys(_resting_on(crashed, failed, row))
     elif broken := [result for result in failed if _has_thrown(result) and digest(at(result, "assertion")) not in ran]:
         trial.questions[questions.CRASHED_CHECK] = TrialQuestion(_resting_on(broken, failed, row))
-    elif failed and row["success"] and not any(at(result, "assertion", "type") == _HUMAN for result in results):
+    elif failed and row["success"] and not any(_type(result) == _HUMAN for result in results):
         trial.remarks.append(remarks.PASSED_BY_THRESHOLD)
     has_no_assertion = not test.get("assert") or at(row, "gradingResult", "reason") == "No assertions"
     if row["success"] and not results and has_no_assertion:
@@ -88,10 +97,44 @@ def add_grading(trial: Trial, row: Any, ran: Collection[str]) -> None:
     if test.get("providerOutput") or is_another:
         trial.questions[questions.OTHER_MODEL] = TrialQuestion()
     _add_edit(trial, row, results)
+    trial.judged = frozenset(_judged(row))
+    if questions.EDITED_SCORES not in trial.questions and any(_type(result) == _HUMAN for result in results):
+        trial.judged -= {VERDICT, "score"}
+
+
+def _type(result: Any) -> str:
+    return text(at(result, "assertion", "type"))
+
+
+def _judged(row: Any) -> Iterator[str]:
+    """The scores to which a model's assertion adds. With a weight of 0, that is only its own metric."""
+    variables = mapping(at(row, "testCase", "vars"))
+    for outer, parts in _assertions(row):
+        for part in filter(_asks_a_model, parts):
+            counts = number(at(part, "weight")) != 0
+            if counts and number(at(outer, "weight")) != 0:
+                yield from (VERDICT, "score")
+            for metric in filter(None, (at(part, "metric"), counts and at(outer, "metric"))):
+                yield score_name(_VARIABLE.sub(lambda found: text(variables.get(found[1])), text(metric)))
+
+
+def _assertions(row: Any) -> Iterator[tuple[Any, list[Any]]]:
+    """Each with those that it holds, or else with itself. The older JSON has them only in its results."""
+    declared = sequence(at(row, "testCase", "assert"))
+    for assertion in declared:
+        yield assertion, sequence(at(assertion, "assert")) or [assertion]
+    for result in _results(row) if declared in ([], NOT_ON_RECORD) else ():
+        outer = at(result, "assertion") or at(result, "metadata", "assertionSet")
+        yield outer, [at(part, "assertion") for part in sequence(at(result, "componentResults"))] or [outer]
+
+
+def _asks_a_model(assertion: Any) -> bool:
+    kind = text(at(assertion, "type"))
+    return bool(_BY_A_MODEL.search(kind) or _ALSO_BY_A_MODEL.fullmatch(kind))
 
 
 def _has_no_verdict(result: Any) -> bool:
-    is_of_a_judge = _BY_A_MODEL.search(text(at(result, "assertion", "type")))
+    is_of_a_judge = _BY_A_MODEL.search(_type(result))
     is_unreadable = is_of_a_judge and _NO_VERDICT.match(text(at(result, "reason")))
     return at(result, "metadata", "graderError") is True or bool(is_unreadable)
 
@@ -123,7 +166,7 @@ def _is_judged_by_itself(assertion: Any, row: Any) -> bool:
 
 def _add_edit(trial: Trial, row: Any, results: list[Any]) -> None:
     """A verdict that was set in the viewer, where the assertions gave another."""
-    others = [result for result in results if at(result, "assertion", "type") != _HUMAN]
+    others = [result for result in results if _type(result) != _HUMAN]
     if len(others) in (0, len(results)):
         return
     score, threshold = _weighted_mean(others), number(at(row, "testCase", "threshold"))
@@ -132,6 +175,11 @@ def _add_edit(trial: Trial, row: Any, results: list[Any]) -> None:
         trial.questions[questions.EDITED_SCORES] = TrialQuestion(
             (VERDICT, "score"), original={VERDICT: float(passed), "score": score}
         )
+
+
+def judged_by_a_reason(reason: str) -> frozenset[str]:
+    """The CSV names no assertion, so it never shows which named score is a judge's."""
+    return frozenset({VERDICT, "score"} if reason.lstrip().startswith(_OF_A_JUDGE) else ())
 
 
 def questions_in_a_reason(reason: str, scores: Collection[str]) -> dict[NoticeKind, TrialQuestion]:

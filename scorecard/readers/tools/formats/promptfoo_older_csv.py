@@ -16,7 +16,7 @@ from scorecard.readers.tools.formats.promptfoo_cases import (
     score_name,
 )
 from scorecard.readers.tools.formats.promptfoo_csv import HEADING, run_of_a_column
-from scorecard.readers.tools.formats.promptfoo_grading import questions_in_a_reason
+from scorecard.readers.tools.formats.promptfoo_grading import judged_by_a_reason, questions_in_a_reason
 from scorecard.readers.tools.json_fields import number
 from scorecard.readers.tools.records import is_left_to_tables
 from scorecard.readers.tools.run import Trial
@@ -99,6 +99,7 @@ def _trial(place: str, cell: str, test: PromptfooTest) -> Trial:
         input=test.input,
         output="" if has_errored else output.strip(),
         reason=reason,
+        judged=judged_by_a_reason(reason),
         questions={} if has_errored else questions_in_a_reason(reason, scores),
         remarks=[remarks.SPARSE_CSV],
     )

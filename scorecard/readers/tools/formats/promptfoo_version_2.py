@@ -6,7 +6,7 @@ from scorecard.base.errors import refusal
 from scorecard.readers.tools.json_fields import at, mapping, sequence, text
 
 _WRONG_ANSWER, _ERROR = 1, 2
-_NOT_ON_RECORD = [{"type": "not on record"}]
+NOT_ON_RECORD = [{"type": "not on record"}]
 
 
 def matches(document: Any) -> bool:
@@ -35,7 +35,7 @@ def _row(row: dict[str, Any], index: int) -> dict[str, Any]:
     # `error` also explains a wrong answer.
     has_errored = at(row, "response", "error") or (row.get("error") and at(row, "response", "output") is None)
     return {
-        "testCase": {"vars": row.get("vars"), "assert": _NOT_ON_RECORD},
+        "testCase": {"vars": row.get("vars"), "assert": NOT_ON_RECORD},
         "failureReason": _ERROR if has_errored else 0 if row.get("success") else _WRONG_ANSWER,
         **row,
         "promptIdx": index,

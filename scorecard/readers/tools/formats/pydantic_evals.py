@@ -7,7 +7,7 @@ from scorecard.base.notices import remarks
 from scorecard.readers.reader import Content, ToolFile
 from scorecard.readers.tools.cases import name_cases
 from scorecard.readers.tools.directions import senses_by_name
-from scorecard.readers.tools.json_fields import as_id, digest, mapping, sequence, short_values
+from scorecard.readers.tools.json_fields import as_id, at, digest, mapping, sequence, short_values
 from scorecard.readers.tools.records import Record, is_left_to_tables
 from scorecard.readers.tools.run import Run, Trial, as_settings, file_setting, token_classes, without_model
 
@@ -16,6 +16,7 @@ SUFFIXES = (".json",)
 
 TOOL = "pydantic-evals"
 _NUMBERED = re.compile(r"Case \d+")  # by position, where the user gave no name
+_JUDGES = ("LLMJudge", "GEval", "StructuredJudge")
 _USAGE = ("cost", "input_tokens", "output_tokens", "cache_read_tokens", "cache_read.input_tokens")
 
 
@@ -83,6 +84,8 @@ def _answered(case: Record) -> Trial:
             if as_id(name) in trial.scores:
                 raise refusal(group.inner(name).place, "a score has this name too. Rename one of the evaluators.")
             trial.scores[as_id(name)] = group.inner(name).score("value")
+            if at(group.fields, name, "source", "name") in _JUDGES:
+                trial.judged |= {as_id(name)}
             trial.reason = "\n".join(filter(None, (trial.reason, group.inner(name).text("reason"))))
     if failures := case.entries("evaluator_failures"):
         trial.remarks.append(remarks.GRADER_FAILED)

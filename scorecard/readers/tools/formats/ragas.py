@@ -37,6 +37,14 @@ _GRADED = re.compile(
     r"|(bleu|chrf|rouge|summary|data_compare|rubrics)_score|(domain_specific|instance|instance_specific)_rubrics)"
     r"(_with(out)?_\w+)?(\(.*\))?"
 )
+# Those of its own metrics that ask an LLM. A user's metric has any name, so the file cannot tell.
+_JUDGED = re.compile(
+    r"(faithfulness|answer_(relevancy|correctness|accuracy)|factual_correctness|noise_sensitivity|summary_score"
+    r"|(llm_)?context_(precision|recall|entity_recall|utilization|relevance)|response_groundedness|topic_adherence"
+    r"|nv_(accuracy|context_relevance|response_groundedness)|(domain_specific|instance|instance_specific)_rubrics"
+    r"|rubrics_score|agent_goal_accuracy|(llm_sql|sql_semantic)_equivalence|(faithful|relevance)_rate"
+    r"|multi_modal_(faithfulness|relevance))(_with(out)?_(reference|hhem))?(\(.*\))?"
+)
 
 
 def matches(content: Content) -> bool:
@@ -81,6 +89,9 @@ def read(content: Content) -> ToolFile:
     # Ragas' own metrics are better when higher, unless the name says the opposite.
     senses = {name: sense for name, sense in senses_by_name(metrics).items() if sense == "lower" or name not in own}
     name_cases(trials)
+    judged = frozenset(filter(_JUDGED.fullmatch, metrics))
+    for trial in trials:
+        trial.judged = judged
     for trial in (trial for trial in trials if not trial.output.strip()):
         doubt_empty_answer(trial, senses)
     run = Run(
