@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -16,7 +17,10 @@ from hypothesis import strategies as st
 import scorecard
 from fuzz.mutations import members_of
 from scorecard.readers.documents.json_records import records_at
+from scorecard.readers.table import WantedColumns
+from scorecard.readers.tables import csv_table
 from tests import studies
+from tests.readers.by_column import quickly, reading, strictly
 from tests.results import Read, refused, workbook, zipped
 
 TRIALS = pd.DataFrame(
@@ -122,6 +126,67 @@ def test_a_header_that_stands_again_is_skipped(mark):
 def test_a_header_in_another_order_is_refused():
     text = "model,case,a,b\nm,x,1,0\nmodel,case,b,a\nn,x,1,0\n"
     assert "row 3: the header stands here again" in refused({"r.csv": text})
+
+
+def as_lines(row="{},{},{},{}"):
+    return [row.format(*cells) + "\n" for cells in [TRIALS.columns, *(each.values() for each in ROWS)]]
+
+
+@pytest.mark.parametrize("reader", [strictly, quickly])
+@pytest.mark.parametrize(
+    ("row", "rule"),
+    [
+        ("{},{},{},{}", "---,---,---,---"),
+        ("{},{},{},{}", "-,-,-,-"),
+        ("{},{},{},{}", "===="),
+        ("{},{},{},{}", "\n-----, ----, ------, ----------\n====,,,"),
+        ("{};{};{};{}", "'===;'===;'===;'==="),
+        ("{}\t{}\t{}\t{}", "-----\t----\t------\t----------"),
+        ("|{}|{}|{}|{}|", "|---|:--:|:--|--:|"),
+        ("| {} | {} | {} | {} |", "| --- | :-: | --- | --: |"),
+        ("{} | {} | {} | {}", "------+------+--------+-----------"),
+    ],
+)
+def test_a_rule_under_the_header_is_no_trial(row, rule, reader):
+    header, *trials = as_lines(row)
+    ruled = {"r.csv": "".join([header, f"{rule}\n", *trials])}
+    with reader():
+        assert figures(ruled) == FIGURES
+        assert Read(ruled).report == Read({"r.csv": "".join([header, *trials])}).report
+
+
+def test_the_quick_reader_takes_a_table_with_a_short_rule_and_counts_its_rows():
+    with quickly() as patch:
+        patch.setattr(csv_table, "_cells", lambda *_: pytest.fail("The strict reader was needed."))
+        table = reading("r.csv", b"model,case,ok\n====\nm,x,1\nm,y,0\n", WantedColumns(["model", "case"]))
+    assert table["rows"] == [3, 4]
+
+
+@pytest.mark.parametrize("rule", [["---"] * 4, [":--", "--:", None, "—"], ["===="]])
+def test_a_rule_in_a_workbook(rule):
+    book = openpyxl.Workbook()
+    for row in [list(TRIALS.columns), rule, *(list(each.values()) for each in ROWS)]:
+        book.active.append(row)
+    book.active["A2"].data_type = "s"  # or ==== would be a formula
+    book.save(saved := io.BytesIO())
+    assert figures({"r.xlsx": saved.getvalue()}) == FIGURES
+
+
+def test_a_rule_under_a_header_that_stands_again():
+    header, *trials = as_lines()
+    top = f"{header}---,---,---,---\n"
+    assert figures({"r.csv": "".join([top, *trials[:3], top, *trials[3:]])}) == FIGURES
+
+
+@pytest.mark.parametrize("under", [",,,s\n---,---,---,---\n", "---,---,---,---\n,,,s\n"])
+def test_a_rule_beside_a_row_of_units(under):
+    trials = "".join(f"{row['model']},{row['case']},{row['passed']},{row['latency_ms'] / 1000}\n" for row in ROWS)
+    assert figures({"r.csv": f"Results\n=======\nmodel,case,passed,latency\n{under}{trials}"}) == FIGURES
+
+
+@pytest.mark.parametrize("first", ["x,-", "-,-", "-1,--"])
+def test_a_first_trial_with_dashes_is_no_rule(first):
+    assert reading("r.csv", f"a,b\n{first}\ny,+\n".encode(), WantedColumns(["a", "b"]))["rows"] == [2, 3]
 
 
 def test_units_under_the_titles():

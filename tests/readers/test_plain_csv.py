@@ -34,7 +34,8 @@ def written(rows, separator=",", end="\n", quoting=csv.QUOTE_MINIMAL):
 @st.composite
 def hostile_files(draw):
     above = draw(st.sampled_from([[], [], [["Results", " of May"], []], [['two\n"lines"', ""]]]))
-    rows = [*above, HEADER, *draw(ROWS)]
+    rule = draw(st.sampled_from([[], [], [["---"] * 3], [["===="]]]))
+    rows = [*above, HEADER, *rule, *draw(ROWS)]
     if draw(st.booleans()):
         rows = [[*row, ""] for row in rows]
     text = written(rows, draw(SEPARATORS), draw(LINE_ENDS), draw(st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])))

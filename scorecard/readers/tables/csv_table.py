@@ -21,7 +21,7 @@ from scorecard.base.wording import count
 from scorecard.readers.reader import Content, TableFile
 from scorecard.readers.sizes import check_csv
 from scorecard.readers.table import Table, WantedColumns, locate_columns, rows_above_header, titles_of
-from scorecard.readers.tables.header import BY_THE_PLAN, Fit, find_header, without_headers
+from scorecard.readers.tables.header import BY_THE_PLAN, Fit, find_header, is_a_rule, without_headers
 from scorecard.readers.tables.plain_csv import PlainCsv, Shape
 from scorecard.readers.tables.spreadsheet_guard import unguarded
 
@@ -41,7 +41,7 @@ class Layout(NamedTuple):
     """The separator and the header of a CSV file."""
 
     separator: str
-    header_row: int  # the last, if it has several
+    header_row: int  # the last, if it has several or a rule under it
     header: list[str]
     rows_above: int
 
@@ -157,7 +157,8 @@ def _judged(start: str, separator: str, wanted: WantedColumns) -> tuple[tuple[bo
     """Under the right separator, the rows are as wide as the header. Under a wrong one, a line is a single cell."""
     rows = list(islice(_lenient_rows(start, separator), _ROWS_TO_JUDGE_BY))
     header = find_header(rows, wanted)
-    least, filled = _width(header.titles), [cells for cells in rows if "".join(cells).strip()]
+    least = _width(header.titles)
+    filled = [cells for cells in rows if "".join(cells).strip() and not is_a_rule(cells)]
     even = sum(_width(cells) <= len(header.titles) and len(cells) >= least for cells in filled) / max(len(filled), 1)
     merit = len(titles_of(header.titles)) > 1, header.fit[0] == BY_THE_PLAN, even, header.fit
     return merit, Layout(separator, header.last_row, header.titles, header.first_row - 1)

@@ -1,7 +1,8 @@
 """Finding a table's header: by the titles that the plan names, or else by the table's shape."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ Fit = tuple[int, int]
 
 BY_THE_PLAN = 2  # the first part of a fit, where the plan's own titles were found
 _ROWS_BELOW = 20  # that show what the cells of a column are like
+_RULE_CELL = re.compile(r"'?[ :+|]*[-=_–—─][-=_–—─ :+|]*")  # a spreadsheet may put an apostrophe before = or -
 
 
 class Header(NamedTuple):
@@ -27,12 +29,36 @@ class Header(NamedTuple):
 
     fit: Fit
     first_row: int
-    last_row: int
+    last_row: int  # with any rule under the titles
     titles: list[str]
 
 
 def find_header(rows: Iterable[list[str]], wanted: WantedColumns) -> Header:
-    top = list(islice(rows, limits.ROWS_ABOVE_HEADER + 1 + _ROWS_BELOW))
+    top = dict(enumerate(islice(rows, limits.ROWS_ABOVE_HEADER + 1 + _ROWS_BELOW), start=1))
+    # Without the rules, which would pass for titles, or hide what the first trial shows about the header.
+    numbers = [number for number, cells in top.items() if not is_a_rule(cells)]
+    header = _header_in([top[number] for number in numbers], wanted)
+    if not numbers:
+        return header
+    first, last = numbers[header.first_row - 1], numbers[header.last_row - 1]
+    for number in range(last + 1, len(top) + 1):
+        if is_a_rule(top[number]):
+            last = number
+        elif _filled(top[number]):
+            break
+    return header._replace(first_row=first, last_row=last)
+
+
+def is_a_rule(cells: Sequence[str]) -> bool:
+    """A line drawn with dashes or the like, such as `---,---`, `|:--|--:|` or `====`."""
+    if not all(_RULE_CELL.fullmatch(cell.strip()) for cell in cells if cell.strip()):
+        return False
+    filled = list(_filled(cells).values())
+    # One or two lone dashes may be the values of a trial without ids, unless Markdown's bars frame them.
+    return len(filled) > 2 or any(len(cell) > 1 for cell in filled) or (len(filled) == 2 and not cells[0])
+
+
+def _header_in(top: list[list[str]], wanted: WantedColumns) -> Header:
     fit, row, titles = _best_row(top, wanted)
     header = Header(fit, row, row, titles)
     for first in (first for first in (row - 1, row) if first):
@@ -64,7 +90,9 @@ def without_headers(name: str, cells: pd.DataFrame, titles: Mapping[str, str]) -
         if [cell.strip('\ufeff"') for cell in own] != list(titles.values()):
             message = "the header stands here again, with its columns in another order. Save each part as its own file."
             raise refusal(f"{name}, row {row}", message)
-    return cells.drop(index=again.index), [Notice(notes.HEADER_AGAIN, file=name, count=len(again))]
+    below = cells.loc[cells.index.intersection(again.index + 1), list(titles)]
+    rules = [row for row, *own in below.itertuples() if is_a_rule(["" if cell is None else str(cell) for cell in own])]
+    return cells.drop(index=[*again.index, *rules]), [Notice(notes.HEADER_AGAIN, file=name, count=len(again))]
 
 
 def _best_row(top: list[list[str]], wanted: WantedColumns) -> tuple[Fit, int, list[str]]:
