@@ -88,6 +88,7 @@ lock:
 
 examples:
 	$(PYTHON) scripts/make_ticket_triage.py fixtures/ticket-triage
+	$(PYTHON) scripts/make_long_answers.py fixtures/long-answers
 
 schemas: $(INSTALLED)
 	for file in schemas/*.schema.json; do $(BIN)/scorecard schema $$(basename $$file .schema.json) > $$file; done

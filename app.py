@@ -8,12 +8,13 @@ from scorecard.base.bundled import PAGES
 from scorecard.dashboard import address, blind, session, show, streamlit_internals
 from scorecard.dashboard.governance import auth, ledger, sign_in_routes
 from scorecard.dashboard.kept import cookie, links, opening, start, visit
+from scorecard.dashboard.labelling import labeller
 from scorecard.dashboard.meeting import form, presenter
 from scorecard.document.blocks import Finding
 from scorecard.workspace.state import Access
 
 _FORMER_PATHS = {"Edit": "build"}  # bookmarks have it
-_WITHOUT_A_RANKING = ("Study", "Edit", "Stakeholders")
+_WITHOUT_A_RANKING = ("Study", "Edit", "Stakeholders", "Label")
 
 
 def _page(title: str, icon: str, *, applies: bool = True) -> Page:
@@ -31,7 +32,7 @@ def _page(title: str, icon: str, *, applies: bool = True) -> Page:
 def _sections() -> dict[str, list[Page]]:
     study = session.loaded().opened.study if session.has_study() else None
     overview = st.Page(PAGES / "overview.py", title="Overview", icon=":material/flag:", url_path="start", default=True)
-    is_governed = ledger.is_given()
+    is_governed, has_a_judge = ledger.is_given(), bool(study and study.judged_metrics)
     return {
         "Start here": [
             _page("Study", "upload_file"),
@@ -47,10 +48,12 @@ def _sections() -> dict[str, list[Page]]:
             _page("Confidence", "straighten"),
             _page("Slices", "view_column", applies=bool(study and study.rules.slices)),
             _page("Compare", "compare_arrows", applies=bool(study and len(study.facts) > 1)),
+            _page("Judge", "balance", applies=has_a_judge),
             _page("Trials", "grid_on"),
         ],
         "Prepare and share": [
             _page("Edit", "edit", applies=visit.allows(Access.EDIT)),
+            _page("Label", "fact_check", applies=has_a_judge and visit.allows(Access.EDIT)),
             _page("History", "history"),
             _page("Stakeholders", "groups"),
             _page("Present", "slideshow"),
@@ -73,15 +76,18 @@ def main() -> None:
     if actor:
         address.read()
         unreadable = visit.arrive()
-    has_only_the_form = visit.allows(Access.FORM) and not visit.allows(Access.BLIND)
+    has_only_the_form, has_only_labels = (visit.has_only(each) for each in (Access.FORM, Access.LABEL))
     if actor and not has_only_the_form:  # before the menu, which depends on the study
         unreadable = unreadable or opening.open_study()
-    has_menu = bool(actor) and (visit.allows(Access.BLIND) or ledger.is_given())
+    has_menu = bool(actor) and not has_only_labels and (visit.allows(Access.BLIND) or ledger.is_given())
     page = st.navigation(_sections(), position="sidebar" if has_menu else "hidden", expanded=True)
     auth.show_user(actor or auth.deny_access())
     address.write()
     if has_only_the_form:
         form.on_a_phone()
+        return
+    if has_only_labels:
+        labeller.by_link(unreadable)
         return
     if session.has_study():
         _frame(page)

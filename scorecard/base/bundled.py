@@ -22,6 +22,7 @@ EXAMPLES = {
         "Ticket triage, with twelve candidates", ROOT / "fixtures" / "ticket-triage" / "study.yaml"
     ),
     "five-candidates": Example("Five candidates, small enough to check by hand", FIRST_EXAMPLE),
+    "long-answers": Example("A judge that likes long answers", ROOT / "fixtures" / "long-answers" / "study.yaml"),
 }
 PLAN_TEMPLATE = ROOT / "fixtures" / "template" / "plan.yaml"
 TRIALS_TEMPLATE = ROOT / "fixtures" / "template" / "trials.csv"

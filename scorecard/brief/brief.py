@@ -23,6 +23,7 @@ from scorecard.document.blocks import (
     with_content,
 )
 from scorecard.document.terminal import as_plain_text
+from scorecard.selection.judges.report import changed_choice, whose_lead
 from scorecard.selection.long_names import in_block, shortener
 from scorecard.selection.report import caveats, what_if
 from scorecard.selection.report.sections import heading_of
@@ -82,7 +83,8 @@ class Brief:
     @cached_property
     def how_sure(self) -> str:
         found = self.choice.found
-        return recommendation.how_sure(self.choice, found) if found else self.why_untested
+        by_chance = recommendation.how_sure(self.choice, found) if found else self.why_untested
+        return f"{by_chance} {whose_lead(self.choice.outcome)}".strip()
 
     @cached_property
     def turning_points(self) -> list[str]:
@@ -179,7 +181,9 @@ class Brief:
             return self._of_the_result(room, shown, None)
         turning, checks = self._ending(room)
         is_said = self.choice.decision == "choose" and self.choice.too_close and not self.choice.is_provisional
-        verdict = Finding(verdicts.finding(found, race).headline, self.how_sure)
+        verdict = Finding(
+            verdicts.finding(found, race).headline, f"{self.how_sure} {changed_choice(found.outcome)}".strip()
+        )
         return [
             self._opening(verdict, None if is_said else Paragraph(self.finding.headline, "Recommendation:")),
             Section("Leads", [confidence_tables.nearest_rivals(found, race, max(room.shortlist - 1, 0))]),

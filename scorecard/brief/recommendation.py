@@ -13,6 +13,7 @@ from scorecard.gates.result import GateResult
 from scorecard.metrics.formats import figure_text, heading, money_gap_text, money_text, pair_text
 from scorecard.metrics.ranges.panel import FEWEST_UNITS
 from scorecard.plan.rules import BASELINE
+from scorecard.selection.judges import report as judges
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.pareto import best_on
 from scorecard.selection.report.sentences import PROVISIONAL
@@ -22,7 +23,8 @@ _MOST_NAMED = 5
 
 
 def finding(choice: Choice, changes: list[Change]) -> Finding:
-    detail = [*_grounds(choice), _ahead(choice), _money(choice), _weightiest_loss(choice, changes)]
+    detail = [*_grounds(choice), _ahead(choice), judges.changed_choice(choice.outcome)]
+    detail += [_money(choice), _weightiest_loss(choice, changes)]
     return Finding(PROVISIONAL * choice.is_provisional + _headline(choice), " ".join(filter(None, detail)))
 
 
@@ -32,6 +34,7 @@ def tone(choice: Choice) -> Tone:
     found = choice.found
     is_tested = found and (found.has_enough or found.races[BASELINE].verdict == "clear_lead")
     is_sure = found and is_tested and not (choice.too_close or found.in_noise(str(choice.subject)))
+    is_sure = is_sure and not judges.whose_lead(choice.outcome)
     return "answer" if is_sure and choice.chosen and not choice.is_provisional else "caution"
 
 
@@ -41,6 +44,8 @@ def _headline(choice: Choice) -> str:
         return "Nobody is ranked until the plan says what decides."
     if choice.decision == "undecided":
         return f"It is too early to say whether to switch from {incumbent}."
+    if choice.decision == "none_eligible" and judges.labels_lacking(outcome):
+        return "It is too early to choose."
     if choice.decision == "none_eligible":
         return f"Nobody qualifies{' while a question is open' if outcome.held_back else ''}."
     if not choice.too_close:
@@ -88,6 +93,8 @@ def _grounds(choice: Choice) -> Iterator[str]:
     outcome, incumbent = choice.outcome, choice.outcome.rules.incumbent
     if not outcome.rules.has_weights:
         yield "The figures are below."
+    elif lacking := judges.labels_lacking(outcome):
+        yield lacking
     elif choice.decision == "undecided":
         yield f"For {incumbent}, this must be settled first: {out_on(outcome, str(incumbent))}."
         if choice.subject:

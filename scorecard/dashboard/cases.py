@@ -14,6 +14,7 @@ from scorecard.governance.ledger.records import Topic
 from scorecard.measuring.cases import LOST, UNKNOWN, WON
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report.case_answers import TrialAnswer, case_view
+from scorecard.study.study import Study
 from scorecard.study.trial_texts import read_texts
 
 _MOST_ROWS = 200
@@ -101,21 +102,29 @@ def _texts() -> pd.DataFrame:
     return pd.DataFrame(index=study.trials.index) if study.is_blind else read_texts(study)
 
 
+def texts() -> pd.DataFrame:
+    return session.of_trials("texts", None, _texts, "Reading the answers")
+
+
+def why_no_answers(study: Study) -> str:
+    return _HIDDEN if study.is_blind else _NO_TEXTS
+
+
 def _read(outcome: Outcome, case: str, candidates: tuple[str, ...], key: str) -> None:
     try:
-        texts = session.of_trials("texts", None, _texts, "Reading the answers")
+        found = texts()
     except ScorecardError as error:
         show.refusal("The answers cannot be shown.", error)
         return
     comments.button(Topic("case", case), key)
     view = session.of_trials(
-        f"case:{key}", (case, candidates), lambda: case_view(outcome.study, texts, case, candidates)
+        f"case:{key}", (case, candidates), lambda: case_view(outcome.study, found, case, candidates)
     )
     for at, (wording, who) in enumerate(list(view.inputs.items())[:_MOST_ANSWERS]):
         title = "Input" if len(view.inputs) == 1 else f"Input for {series(who)}"
         show.long_text(title, wording, key=repr((key, case, candidates, at)))
-    if "output" not in texts:
-        show.note(_HIDDEN if outcome.study.is_blind else _NO_TEXTS)
+    if "output" not in found:
+        show.note(why_no_answers(outcome.study))
     for column, (candidate, answers) in zip(st.columns(len(candidates)), view.answers.items(), strict=True):
         with column:
             show.candidate(candidate)

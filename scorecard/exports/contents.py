@@ -26,6 +26,7 @@ from scorecard.document.blocks import (
 )
 from scorecard.document.grid import Grid
 from scorecard.exports.dossier import Dossier
+from scorecard.selection.judges import report as judges
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report import caveats, checklist, sections, signatures, slices, tables
 from scorecard.selection.report.open_questions import asked
@@ -130,6 +131,7 @@ CONTENTS = (
     Part("Scenarios", _one(tables.weights), REPORT),
     Part("Scenarios", _scenarios, REPORT),
     Part("Confidence", _confidence, REPORT),
+    Part(judges.TITLE, _of_outcome(judges.sections), EVERYWHERE & ~OVERVIEW),
     Part("Slices", _of_outcome(sections.slice_summary), REPORT),
     Part("Slices", _of_outcome(slices.of_main_candidates), TERMINAL | REPORT),
     Part("Flaky cases", _of_outcome(sections.flaky_cases), TERMINAL),

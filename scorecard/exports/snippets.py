@@ -101,6 +101,10 @@ def comparison(outcome: Outcome, first: str, second: str) -> str:
     )
 
 
+def judges(outcome: Outcome) -> str:
+    return _program(outcome, f'print(scorecard.evaluate(study{_what_if(outcome)}).to_dict()["judges"])')
+
+
 def trials(outcome: Outcome, candidates: list[str], metric: str) -> str:
     titles, chosen = value_titles(outcome.study), outcome.rules.metrics[metric]
     column = titles[chosen.column]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from scorecard.gates.gate import Gate, GateInput
+from scorecard.gates.kinds.agreement import AgreementGate
 from scorecard.gates.kinds.capabilities import CapabilitiesGate
 from scorecard.gates.kinds.check import CheckGate
 from scorecard.gates.kinds.coverage import CoverageGate
@@ -34,7 +35,7 @@ KINDS: tuple[type[Gate], ...] = (
     CheckGate,
     WeightsGate,
 )
-KINDS_FOR_EACH_METRIC = (LimitGate, WorstSliceGate, MarginGate)
+KINDS_FOR_EACH_METRIC = (LimitGate, WorstSliceGate, MarginGate, AgreementGate)
 
 
 def gates_of(given: GateInput) -> list[Gate]:

@@ -12,6 +12,7 @@ from scorecard.base.notices.notice import Notice
 from scorecard.base.notices.questions import TIMEOUT, WEIGHTS
 from scorecard.base.wording import count, series
 from scorecard.measuring.cases import Pairing, case_figures
+from scorecard.measuring.judge_check import JudgeCheck
 from scorecard.measuring.measurer import Measurer, counted_rows, gaps_in
 from scorecard.measuring.must_pass import must_pass_cases
 from scorecard.measuring.slices import Slice, slices_of
@@ -32,11 +33,13 @@ class Measurements:
     missing: pd.DataFrame  # trials that did not error and have no value
     used: pd.DataFrame  # trials that the figure is taken over
     is_maximum: pd.DataFrame  # a percentile of so few trials that it is just their maximum
+    labels_needed: pd.DataFrame  # on that many more cases, before a judge's figure can be corrected
     counts: pd.DataFrame  # trial_count, case_count, min_trials_per_case, errored_trials, left_out_trials
     short_cases: dict[str, dict[str, int]]  # cases with fewer trials than required, and how many they have
     must_pass: dict[str, pd.DataFrame]  # for each candidate, where the plan has such cases
     against_incumbent: dict[str, Pairing]  # for each challenger, unless the study is of summaries
     slices: list[Slice]
+    judges: dict[str, JudgeCheck]  # for each metric that people check
 
     def count_of(self, key: str, candidate: str) -> int | None:
         """One of `counts`. None where a summary does not say."""
@@ -53,7 +56,8 @@ def measure_study(study: Study) -> Measurements:
             measured = measurer.over(rows)
             used = measured.used
             is_maximum = metric.is_too_few(used) and bool(measured.figure == np.nanmax(measured.counted))
-            records[candidate, metric.name] = float(measured.figure), int(gaps[rows].sum()), used, is_maximum
+            figure, lacking = float(measured.figure), int(gaps[rows].sum())
+            records[candidate, metric.name] = figure, lacking, used, is_maximum, measured.labels_needed
             if math.isnan(measured.figure):
                 why_unknown[candidate, metric.name] = _why_unknown(study, metric, rows, measured)
             if measured.rests_on_a_timeout:
@@ -62,9 +66,9 @@ def measure_study(study: Study) -> Measurements:
     asked += [] if study.rules.has_weights else [Notice(WEIGHTS, tuple(study.facts), metric=WEIGHTS.code)]
     candidates, metrics = pd.Index(list(study.facts), name="candidate"), pd.Index(list(study.rules.metrics))
     table = [[records[name, metric] for metric in study.rules.metrics] for name in study.facts]
-    figures, missing, used_trials, maxima = (
+    figures, missing, used_trials, maxima, labels_needed = (
         pd.DataFrame(np.array([[record[at] for record in row] for row in table]), candidates, metrics)
-        for at in range(4)
+        for at in range(5)
     )
     runs = study.coverage.runs
     return Measurements(
@@ -74,11 +78,13 @@ def measure_study(study: Study) -> Measurements:
         missing=missing,
         used=used_trials,
         is_maximum=maxima,
+        labels_needed=labels_needed,
         counts=_summed_counts(study.summaries) if study.summaries else _counts(study, runs),
         short_cases=_short_cases(runs, study.rules.requirements.min_trials_per_case or 0),
         must_pass=must_pass_cases(study),
         against_incumbent=_against_incumbent(study),
         slices=slices_of(study),
+        judges={each.name: JudgeCheck(study, each) for each in study.rules.checked_metrics},
     )
 
 

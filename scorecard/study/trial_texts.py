@@ -8,21 +8,24 @@ from scorecard.base.columns import INPUT_DIGEST, KEYS, TEXTS
 from scorecard.base.errors import Problems, refusal
 from scorecard.base.places import ParsedFile
 from scorecard.plan.models.plan import Plan
+from scorecard.plan.models.source import Columns
 from scorecard.readers.cells.texts import as_text
 from scorecard.study.study import Study
 from scorecard.study.trials.gathering import TrialRequest, gather_files
 from scorecard.study.trials.reading_rules import reading_rules_of
 from scorecard.study.trials.source_part import SourcePart
 
+EXPECTED = "expected"  # for those who label answers. No plan names its column.
 # Where the source names no column. `answer` is not among them: it is as often the expected one.
 _USUAL_TITLES = {
     "input": ("input", "question", "query", "prompt"),
     "output": ("output", "response", "completion", "model_output", "model_answer"),
     "reason": ("reason", "explanation", "rationale", "grader_reason", "judge_reason"),
+    EXPECTED: ("expected", "expected_output", "expected_answer", "reference", "reference_answer", "ground_truth"),
 }
 
 
-def read_texts(study: Study) -> pd.DataFrame:
+def read_texts(study: Study, roles: Sequence[str] = TEXTS) -> pd.DataFrame:
     """The rows of the study's trials, with those of `input`, `output` and `reason` that the files have.
 
     It reads the files again, and refuses if they are no longer those that the figures came from.
@@ -30,7 +33,7 @@ def read_texts(study: Study) -> pd.DataFrame:
     plan, file, problems = study.plan, study.file, Problems()
     if plan is None:  # a fixture holds no texts
         return pd.DataFrame(index=study.trials.index)
-    titles = [*plan.case_columns, *titles_of(plan, TEXTS)]
+    titles = [*plan.case_columns, *titles_of(plan, roles)]
     gathered = gather_files(
         TrialRequest(dict(enumerate(plan.trials)), ParsedFile(file.name, None), reading_rules_of(plan), texts=titles),
         study.beside.afresh(),
@@ -42,18 +45,22 @@ def read_texts(study: Study) -> pd.DataFrame:
     cases = [case for part in gathered.parts for case in part.trials["case"]]
     if cases != study.as_read.trials["case"].tolist():
         raise refusal(file.name, "the texts cannot be matched with the trials. Remove the rows above the header.")
-    return texts_of(gathered.parts)
+    return texts_of(gathered.parts, roles)
 
 
 def titles_of(plan: Plan, roles: Sequence[str]) -> list[str]:
     """Of the columns that may hold those texts."""
-    named = [title for source in plan.trials for role in roles for title in source.columns.named(role)]
+    named = [title for source in plan.trials for role in roles for title in _named(source.columns, role)]
     return [*named, *(title for role in roles for title in _USUAL_TITLES[role])]
 
 
-def texts_of(parts: Sequence[SourcePart]) -> pd.DataFrame:
+def _named(columns: Columns, role: str) -> list[str]:
+    return [] if role == EXPECTED else columns.named(role)
+
+
+def texts_of(parts: Sequence[SourcePart], roles: Sequence[str]) -> pd.DataFrame:
     texts = pd.concat([_texts_of(part) for part in parts], ignore_index=True).fillna("")
-    return texts[[role for role in TEXTS if role in texts and (texts[role] != "").any()]]
+    return texts[[role for role in roles if role in texts and (texts[role] != "").any()]]
 
 
 def _texts_of(part: SourcePart) -> pd.DataFrame:
@@ -61,7 +68,9 @@ def _texts_of(part: SourcePart) -> pd.DataFrame:
     # A column that names the candidate, such as `prompt`, is no input; nor is one that only repeats an id.
     taken = {*(title for role in KEYS for title in columns.of(role)), INPUT_DIGEST}
     for role, usual in _USUAL_TITLES.items():
-        titles = [title for title in (*columns.named(role), *usual) if title in part.table.cells and title not in taken]
+        titles = [
+            title for title in (*_named(columns, role), *usual) if title in part.table.cells and title not in taken
+        ]
         if titles:
             texts[role] = as_text(part.table.cells[titles[0]].loc[part.trials.index]).astype("str")
     return pd.DataFrame(texts, index=part.trials.index)

@@ -1,5 +1,6 @@
 """All that is kept of a study beside its files. It is stored as state.json, in format 1."""
 
+import hashlib
 import json
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -21,10 +22,16 @@ class Stored(BaseModel):
 class Access(StrEnum):
     """What a link allows, from the least to the most."""
 
+    LABEL = "label"
     FORM = "form"
     BLIND = "blind"
     READ = "read"
     EDIT = "edit"
+
+    @property
+    def is_one_page(self) -> bool:
+        """Such a link shows its page and nothing else, whatever more its visitor may do."""
+        return self in (Access.LABEL, Access.FORM)
 
     @property
     def rank(self) -> int:
@@ -41,6 +48,7 @@ class Cause(StrEnum):
     WHAT_IF = "what_if"
     MEETING = "meeting"
     RESULTS = "results"
+    LABELS = "labels"
     RESTORED = "restored"
     FREEZE = "freeze"
 
@@ -117,6 +125,26 @@ class Meeting(Stored):
     was_shown: bool = False
 
 
+class Look(Stored):
+    """What the labels said when a round was last complete. It holds for one version of the study."""
+
+    study: str  # its digest
+    need: Literal["too_few", "open", "settled", "no_use"]
+    next_look: int
+    probably_enough: int | None = None
+
+
+class Labelling(Stored):
+    """What people are asked to label. The labels are in a file beside this one."""
+
+    metric: str
+    column: str
+    grades: list[float]
+    guidance: str = ""
+    names: dict[str, str] = Field(default_factory=dict)  # by visitor
+    look: Look | None = None
+
+
 class Visitor(Stored):
     access: Access
     opened_at: str
@@ -136,12 +164,15 @@ class State(Stored):
     refusal: list[tuple[str, str]] = Field(default_factory=list)  # why the waiting plan did not load
     draft: Draft = Field(default_factory=Draft)
     meeting: Meeting = Field(default_factory=Meeting)
+    labelling: Labelling | None = None
     visitors: dict[str, Visitor] = Field(default_factory=dict)  # by a digest of their cookie or their address
     has_shown_ranking: bool = False
     alias_seed: str = ""  # so that a new version keeps the aliases of a blind review
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
+        if edit := self.secrets.get(Access.EDIT):  # a study may have been kept without this one
+            self.secrets.setdefault(Access.LABEL, hashlib.sha256(f"label {edit}".encode()).hexdigest()[:32])
         paths = [json.loads(key) for key in self.draft.entries]
         if len(self.secrets) < len(Access) or not all(path and isinstance(path, list) for path in paths):
             raise ValueError("damaged")

@@ -81,7 +81,12 @@ class Workspace:
         """Each visitor has their own. One that they have changed stays theirs, and they get a fresh one."""
         for kept, state in self.recent(visitor):
             is_untouched = not (state.versions or state.waiting or state.draft.entries or state.meeting.sets)
-            if state.example == example and is_untouched and state.visitors[visitor].access is Access.EDIT:
+            if (
+                state.example == example
+                and is_untouched
+                and not state.labelling
+                and state.visitors[visitor].access is Access.EDIT
+            ):
                 return kept
         return self.create(example=example, title=bundled.EXAMPLES[example].title)
 

@@ -107,6 +107,8 @@ def more_cases(found: Uncertainty, race: Race) -> str:
         return f"Settling it would take over {_MOST_GROWTH} times as many cases, so decide on other grounds."
     more = f"{race.more_cases:,} more {'case' if race.more_cases == 1 else 'cases'}"
     grouped = ", in new clusters," if found.outcome.rules.cluster else ""
+    if any(race.scenario.weights.get(each.name) for each in found.outcome.rules.checked_metrics):
+        grouped = f"{grouped.removesuffix(',')}, with as large a share of them labelled,"
     return f"About {more}{grouped} would probably settle it, if the lead is as large as it looks."
 
 

@@ -23,7 +23,7 @@ from scorecard.workspace.drafts import draft, editable_metric
 from scorecard.workspace.drafts.drafted_plan import sources_of
 from scorecard.workspace.drafts.editable_metric import EditableMetric
 from scorecard.workspace.kept_study import KeptStudy
-from scorecard.workspace.revising.new_results import kept_files, sources_over, without_envelopes
+from scorecard.workspace.revising.new_results import kept_files, only_results, sources_over
 from scorecard.workspace.state import State
 
 Value = TypeVar("Value")
@@ -93,7 +93,7 @@ class Material:
     def to_ask_about(self) -> dict[str, bytes]:
         settled = {name for source in self.retained_sources for name in source["path"]}
         files = {name: data for name, data in self.results.files.items() if name not in settled}
-        return without_envelopes(self.saved.study, files) if self.saved else files
+        return only_results(self.saved.study, files) if self.saved else files
 
     @cached_property
     def _bare(self) -> Written:

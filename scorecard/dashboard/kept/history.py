@@ -20,6 +20,7 @@ _CAUSES = {
     Cause.WHAT_IF: "Saved from a what-if",
     Cause.MEETING: "Saved from the stakeholders' weights",
     Cause.RESULTS: "New results",
+    Cause.LABELS: "People's labels",
     Cause.RESTORED: "Restored",
     Cause.FREEZE: "Frozen again",
 }

@@ -69,8 +69,10 @@ def arrive() -> ScorecardError | None:
     if found is None:
         return None
     (kept, state), linked = found
-    st.session_state[_KEY] = Visit(kept, state, linked if linked is Access.FORM else _greatest(kept, state, linked))
-    if linked is not Access.FORM:
+    st.session_state[_KEY] = Visit(kept, state, linked if linked.is_one_page else _greatest(kept, state, linked))
+    if linked is Access.LABEL:  # an address that was typed could ask for another version
+        here.is_blind, here.view = False, {}
+    elif linked is not Access.FORM:
         if here.is_blind and linked is not Access.BLIND:  # its choices may be names
             here.view = here.view_without_names
         here.is_blind = here.is_blind or linked is Access.BLIND
@@ -105,6 +107,10 @@ def here() -> Visit:
 
 def allows(access: Access) -> bool:
     return (found := current()) is not None and found.access.rank >= access.rank
+
+
+def has_only(access: Access) -> bool:
+    return (found := current()) is not None and found.access is access
 
 
 def token(access: Access) -> str:

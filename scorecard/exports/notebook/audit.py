@@ -78,6 +78,35 @@ def of_one_column(trials: pd.DataFrame, values: pd.DataFrame, metric: Settings) 
     return min(statistic(own.mask(failed, min(0, own.min())), trials, metric["aggregate"]), answered)
 
 
+def of_a_checked_judge(trials: pd.DataFrame, values: pd.DataFrame, metric: Settings) -> float:
+    """PPI++: people's mean, moved by as much as the judge says that the labelled answers differ from all."""
+    failed, alone = trials["failed"], of_one_column(trials, values, metric)
+    if math.isnan(alone) or failed.all():
+        return alone
+    scores = values[str(metric["column"])][~failed]
+    scores = scores.dropna() if metric["missing"] in (None, "skip") else scores.fillna(metric["missing"])
+    labels = values[str(metric["checked_by"])][scores.index].dropna() * metric.get("factor", 1)
+    cases, theirs = trials["case"], scores[labels.index]
+    if cases[labels.index].nunique() < min(30, cases[scores.index].nunique()):
+        return math.nan
+    weights = 1 / scores.groupby(trials["unit"]).transform("size")
+    # The labelled trials of a case carry the weight of all its trials.
+    carried = weights.groupby(cases).transform("sum")[labels.index] / labels.groupby(cases).transform("size")
+
+    def mean(own: pd.Series, by: pd.Series) -> float:
+        return math.fsum(own * by) / math.fsum(by)
+
+    figure, size, unlabelled = mean(labels, carried), len(scores), len(scores) - len(labels)
+    if unlabelled and scores.nunique() > 1 and labels.nunique() > 1:
+        variance = mean((scores - mean(scores, weights)) ** 2, weights) * size / (size - 1)
+        slope = mean((labels - figure) * (theirs - mean(theirs, carried)), carried) / variance
+        figure += min(max(slope, 0), size / unlabelled) * (mean(scores, weights) - mean(theirs, carried))
+    known = pd.concat([scores, labels])
+    answers = pd.Series(min(max(figure, known.min()), known.max()), index=scores.index)
+    errors = pd.Series(min(0, known.min()), index=failed.index[failed & (metric["better"] == "higher")])
+    return statistic(pd.concat([answers, errors]).astype(float), trials)
+
+
 def of_two_totals(trials: pd.DataFrame, values: pd.DataFrame, metric: Settings) -> float:
     """A ratio. An error achieves nothing, and uses up what it recorded, or else what a trial usually does."""
 

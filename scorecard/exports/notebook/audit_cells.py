@@ -81,10 +81,11 @@ def audit_cells(outcome: Outcome, carried: Study, files: dict[str, bytes]) -> It
         'values.set_axis(trials["candidate"])' if outcome.study.summaries else 'trials.groupby("candidate").size()',
     )
     formulas = dict.fromkeys(map(_formula, rules.metrics.values()))
+    judges_own: list[Callable[..., float]] = [audit.of_one_column] if rules.checked_metrics else []
     named = ", ".join(f"{each.__name__!r}: {each.__name__}" for each in formulas)
     yield prose("### The figures" + _IN_QUESTION * bool(outcome.study.questions))
     yield code(
-        _sources(audit.statistic, *formulas, audit.in_its_unit, audit.figures_of),
+        _sources(*dict.fromkeys([audit.statistic, *judges_own, *formulas]), audit.in_its_unit, audit.figures_of),
         f"figures = figures_of(trials, values, METRICS, {{{named}}})\nfigures",
     )
     yield prose(
@@ -113,6 +114,8 @@ def _constant(name: str, value: object) -> str:
 def _formula(metric: Metric) -> Callable[..., float]:
     if metric.aggregate.repeats:
         return audit.of_repeats
+    if metric.checked_by:
+        return audit.of_a_checked_judge
     return audit.of_two_totals if metric.per else audit.of_one_column
 
 
@@ -124,6 +127,7 @@ def _settings(study: Study, metric: Metric) -> audit.Settings:
         "column": metric.written.column,
         **({"factor": metric.factor} if metric.factor != 1 else {}),
         **({"per": metric.per} if metric.per else {"aggregate": metric.aggregate.name}),
+        **({"checked_by": metric.checked_by} if metric.checked_by else {}),
         "better": metric.better,
         **{key: significant(limit) for key, limit in limits.items() if limit is not None},
         **({"scale": tuple(metric.scoring_scale)} if metric.scoring_scale else {}),

@@ -16,7 +16,7 @@ from scorecard.study.parsing import written_form
 from scorecard.study.study import Study
 
 CauseKind = Literal["rules", "data", "either", "both", "unknown"]
-_DATA = ("as_of", "candidates", "trials", "envelopes")
+_DATA = ("as_of", "candidates", "trials", "labels", "envelopes")
 
 
 class Cause(NamedTuple):
@@ -124,6 +124,8 @@ def _crossed(rules: Snapshot, data: Snapshot) -> Study:
         return study_of(ParsedFile(name, theirs | {"decision": decision}), file, beside, Problems())
     plan = {key: value for key, value in ours.items() if key not in _DATA}
     plan |= {key: theirs[key] for key in _DATA if key in theirs}
+    if not rules.governed.plan.label_columns:
+        plan.pop("labels", None)
     if rules.rules.reading != data.rules.reading:
         plan["trials"] = _read_as(rules, ours["trials"], data, theirs["trials"])
     study = study_of(ParsedFile(name, plan), file, beside, Problems())

@@ -11,6 +11,7 @@ from scorecard.measuring.cases import flaky_cases, reliability_metrics
 from scorecard.plan.digest import rules_sha256
 from scorecard.plan.models.signatures import SignatureState
 from scorecard.plan.rules import CoverageMode, Rules
+from scorecard.selection.judges.records import JudgeRecord, judges_of
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.records.candidates import CandidateRecord, EligibleRecord, candidate_record, eligible_records
 from scorecard.selection.records.checklist import ChecklistRecord, checklist_record
@@ -120,6 +121,7 @@ class ResultRecord(Record):
     flaky_cases: dict[str, dict[str, list[str]]] | None = Field(
         default=None, description="With a pass^k or pass@k: the cases by column and candidate."
     )
+    judges: list[JudgeRecord] | None = Field(default=None, description="With `checked_by`: one for each such metric.")
     scorecard_version: str = Field(default="", description="Only in an exported file.")
 
 
@@ -172,6 +174,8 @@ def _where_declared(outcome: Outcome) -> Iterator[tuple[str, Any]]:
     if rules.monthly_requests:
         costs = {name: reported_sum(monthly_cost(outcome, name)) for name in outcome.candidates}
         yield "monthly", Monthly(requests=rules.monthly_requests, cost_metric=rules.cost_metric, costs=costs)
+    if rules.checked_metrics:
+        yield "judges", judges_of(outcome)
     if flaky := {metric.column: flaky_cases(study, metric) for metric in reliability_metrics(study)}:
         yield "flaky_cases", {column: {name: list(own[name]) for name in own} for column, own in flaky.items()}
 

@@ -42,7 +42,7 @@ def read_label_files(checked: CheckedPlan, files: Files, problems: Problems) -> 
     for pattern in checked.plan.labels if checked.plan.label_columns else ():
         try:
             for file in map(files.read, files.find(pattern)):
-                read = _read(file, checked.plan, files, problems)
+                read = _read(file, checked.plan, problems)
                 is_a_copy = any(each.origin.sha256 == read.origin.sha256 for each in found.values())
                 found.setdefault(file.name, read._replace(labels=read.labels[[]]) if is_a_copy else read)
         except OSError as error:
@@ -54,14 +54,12 @@ def read_label_files(checked: CheckedPlan, files: Files, problems: Problems) -> 
     return list(found.values())
 
 
-def _read(file: File, plan: Plan, files: Files, problems: Problems) -> LabelFile:
+def _read(file: File, plan: Plan, problems: Problems) -> LabelFile:
     """Its columns have our titles, or those of the trial files."""
     source = plan.trials[0] if plan.trials else Source()
     titles = {key: [[key], source.columns.of(key)] for key in KEYS}
     titles |= {column: [[column], [source.column_of(column)]] for column in plan.label_columns}
-    table = _table(
-        file, [ANSWER, *(title for each in titles.values() for own in each for title in own)], files, problems
-    )
+    table = _table(file, [ANSWER, *(title for each in titles.values() for own in each for title in own)], problems)
     found = {key: own for key, each in titles.items() for own in each[::-1] if set(own) <= set(table.cells)}
     for wanted in (["candidate"], ["case"], list(plan.label_columns)):
         if found.keys().isdisjoint(wanted):
@@ -84,8 +82,8 @@ def _read(file: File, plan: Plan, files: Files, problems: Problems) -> LabelFile
     return LabelFile(file.input, about.assign(candidate=about["candidate"].replace(renamed)), labels)
 
 
-def _table(file: File, titles: list[str], files: Files, problems: Problems) -> Table:
-    content = read_results(file, Source(), files.beside)
+def table_of(file: File, titles: list[str], problems: Problems) -> Table:
+    content = read_results(file, Source(), lambda _: None)
     if not isinstance(content, TableFile):
         raise refusal(file.name, "labels must be a plain table, with a row for each. Save them as CSV.")
     wanted = WantedColumns(list(dict.fromkeys(titles)))

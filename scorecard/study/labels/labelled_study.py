@@ -56,8 +56,8 @@ def with_labels(
 ) -> Study:
     if not study.rules.checked_metrics:
         return study
-    outputs = texts_of(parts).get("output")
-    matcher = Matcher(study.trials, outputs, study.other_case_names)
+    outputs = texts_of(parts, ["output"]).get("output")
+    matcher = Matcher(study, outputs)
     values, notices = {}, []
     for column in checked.plan.label_columns:
         metrics = [each for each in study.rules.checked_metrics if each.checked_by == column]
@@ -85,8 +85,9 @@ def with_labels(
 
 
 def _questions(study: Study, plan: Plan, metric: Metric, labels: "pd.Series[float]") -> Iterator[Notice]:
-    scores = filled(metric, study.values[metric.column]).mask(study.trials[ERRORED]).to_numpy()
-    said, is_answer = labels.to_numpy() * metric.factor, ~np.isnan(scores)
+    scores = np.asarray(filled(metric, study.values[metric.column]).mask(study.trials[ERRORED]), dtype=np.float64)
+    said = np.asarray(labels * metric.factor, dtype=np.float64)
+    is_answer = ~np.isnan(scores)
     about = Notice(questions.LABEL_SCALE, tuple(study.facts), metric.name, title=str(metric.checked_by))
     if not plan.answered.to(about.kind, metric.name) and is_on_another_scale(scores[is_answer], said[is_answer]):
         yield about
@@ -108,7 +109,7 @@ def _check_range(checked: CheckedPlan, metric: Metric, labels: "pd.Series[float]
 
 def _lengths(parts: Sequence[SourcePart], outputs: "pd.Series[str] | None") -> Floats | None:
     if outputs is not None:
-        return outputs.str.len().to_numpy(float)
+        return np.asarray(outputs.str.len(), dtype=np.float64)
     if not (title := next((each for each in _LENGTHS if all(each in part.table.cells for part in parts)), None)):
         return None
     # No figure rests on them, so a cell that is no number is only unknown.

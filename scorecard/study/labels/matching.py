@@ -1,17 +1,20 @@
 """Each label beside its trial. Where several people labelled one, it has their mean."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from scorecard.base.columns import KEYS
+from scorecard.base.columns import ERRORED, KEYS
 from scorecard.base.errors import Problems
 from scorecard.base.notices import notes
 from scorecard.base.notices.notice import Notice
+from scorecard.base.precision import Flags
 from scorecard.base.wording import quoted
 from scorecard.plan.models.fields import folded
 from scorecard.study.labels.label_files import ANSWER, LabelFile, answer_digest
+from scorecard.study.study import Study
 
 _CASE = ["candidate", "case"]
 
@@ -25,11 +28,12 @@ class Matched(NamedTuple):
 
 
 class Matcher:
-    """`outputs` has each trial's answer, and `cases` the case behind each short id."""
+    """`outputs` has each trial's answer."""
 
-    def __init__(self, trials: pd.DataFrame, outputs: "pd.Series[str] | None", cases: Mapping[str, str]) -> None:
-        self._trials, self._outputs, self._cases = trials, outputs, cases
-        self._names = {folded(name): name for name in trials["candidate"].cat.categories}
+    def __init__(self, study: Study, outputs: "pd.Series[str] | None") -> None:
+        self._trials, self._outputs, self._cases = study.trials, outputs, study.other_case_names
+        self._names = {folded(name): name for name in study.facts}
+        self._can_be_drawn = can_be_drawn(study)
 
     def of(self, column: str, files: Sequence[LabelFile], problems: Problems) -> Matched:
         nothing = pd.DataFrame({"candidate": [], "case": [], "at": [], "label": [], "is_drawn": []})
@@ -67,7 +71,13 @@ class Matcher:
         )
         problems.add_many(len(unclear), faults)
         rows = labels.merge(fits[["row", "at"]], on="row", how="left")
-        return rows.assign(is_outdated=rows["is_drawn"] & rows["at"].isna() & rows["row"].isin(pairs["row"]))
+        has_another = rows["row"].isin(pairs["row"][self._can_be_drawn[pairs["at"]]])
+        return rows.assign(is_outdated=rows["is_drawn"] & rows["at"].isna() & has_another)
+
+
+def can_be_drawn(study: Study) -> Flags:
+    """The compared trials that have an answer."""
+    return np.asarray(study.coverage.counted & ~study.trials[ERRORED])
 
 
 def _cases_in(rows: pd.DataFrame) -> "zip[tuple[str, str]]":

@@ -18,8 +18,8 @@ Use = Literal["replace", "join"]
 
 
 def replaced_by(base: Study, new: Results) -> list[str]:
-    """The study's files that would go. Corrected files replace only their namesakes."""
-    own = list(base.beside.opened)
+    """The study's files that would go. Corrected files replace only their namesakes, and people's labels stay."""
+    own = [name for name, file in base.beside.opened.items() if file not in base.label_files]
     return list(_namesakes(base, new).values()) or own
 
 
@@ -44,7 +44,7 @@ def with_results(base: Study, new: Results, use: Use, past: Past) -> Revision:
     for name, data in new.files.items():
         if name not in new.unpacked or may_hold_results(name):
             added[free_name(name, [*files, *added, base.file.name])] = data
-    sources = _read_alike(sources_over(base, base.beside.opened), list(without_envelopes(base, added)))
+    sources = _read_alike(sources_over(base, base.beside.opened), list(only_results(base, added)))
     return revised(base, plan | {"trials": [*sources_over(base, files), *sources]}, past, files=files | added)
 
 
@@ -57,9 +57,9 @@ def sources_over(base: Study, files: Collection[str]) -> list[Written]:
     ]
 
 
-def without_envelopes(base: Study, files: Mapping[str, bytes]) -> dict[str, bytes]:
-    """Signatures are files of a study, but hold no trials."""
-    patterns = [PurePosixPath(each).name for each in base.plan.envelopes] if base.plan else []
+def only_results(base: Study, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Signatures and labels are files of a study, but hold no trials."""
+    patterns = [PurePosixPath(each).name for each in (*base.plan.envelopes, *base.plan.labels)] if base.plan else []
     return {
         name: data
         for name, data in files.items()

@@ -1,0 +1,60 @@
+"""The file of a kept study's labels. Each is written at once, under the study's lock."""
+
+import hashlib
+from dataclasses import dataclass
+
+import pandas as pd
+
+from scorecard.base.errors import Problems
+from scorecard.readers.cells.texts import as_text
+from scorecard.readers.files import File
+from scorecard.readers.tables.writing import as_csv
+from scorecard.study.labels.label_files import ANSWER, table_of
+from scorecard.workspace.kept_study import KeptStudy
+from scorecard.workspace.labelling.draw import BY, Answer, AnswerKey
+from scorecard.workspace.state import now
+
+_KEY = ["candidate", "case", ANSWER]
+
+
+@dataclass(frozen=True)
+class KeptLabels:
+    kept: KeptStudy
+    column: str
+
+    @property
+    def name(self) -> str:
+        """Its own, so that it replaces no file that came with the study."""
+        return f"labels-{hashlib.sha256(f'{self.kept.id} {self.column}'.encode()).hexdigest()[:8]}.csv"
+
+    @property
+    def data(self) -> bytes | None:
+        return self.kept.shelf.read(self.name)
+
+    def read(self) -> pd.DataFrame:
+        """As text."""
+        titles = [*_KEY, self.column, BY, "labelled_at"]
+        if (data := self.data) is None:
+            return pd.DataFrame(columns=titles, dtype="str")
+        with Problems().reported() as problems:
+            cells = table_of(File(self.name, data), titles, problems).cells
+            problems.raise_if_any()
+        return pd.DataFrame({title: as_text(cells[title]).astype("str") for title in titles})
+
+    def give(self, answer: Answer, grade: float | None, who: str) -> None:
+        """It replaces that person's earlier label of the answer. None takes that back."""
+        with self.kept.changing():
+            labels = self.read()
+            is_theirs = (labels[["case", ANSWER, BY]] == (answer.case, answer.digest, who)).all(axis="columns")
+            rows = labels[~(is_theirs & labels["candidate"].isin(answer.candidates))].to_numpy().tolist()
+            if grade is not None:
+                rows += [[name, answer.case, answer.digest, grade, who, now()] for name in answer.candidates]
+            if rows:
+                table = pd.DataFrame(rows, columns=labels.columns).astype({self.column: float})
+                self.kept.add_file(self.name, as_csv(table))
+            else:
+                self.kept.shelf.remove(self.name)
+
+
+def keys_in(labels: pd.DataFrame) -> set[AnswerKey]:
+    return set(zip(labels["candidate"], labels["case"], labels[ANSWER], strict=True))
