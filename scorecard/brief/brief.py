@@ -23,7 +23,7 @@ from scorecard.document.blocks import (
     with_content,
 )
 from scorecard.document.terminal import as_plain_text
-from scorecard.selection.judges.report import changed_choice, whose_lead
+from scorecard.selection.judges.report import changed_choice, how_checked, whose_lead
 from scorecard.selection.long_names import in_block, shortener
 from scorecard.selection.report import caveats, what_if
 from scorecard.selection.report.sections import heading_of
@@ -84,7 +84,7 @@ class Brief:
     def how_sure(self) -> str:
         found = self.choice.found
         by_chance = recommendation.how_sure(self.choice, found) if found else self.why_untested
-        return f"{by_chance} {whose_lead(self.choice.outcome)}".strip()
+        return " ".join(filter(None, [by_chance, how_checked(self.choice.outcome), whose_lead(self.choice.outcome)]))
 
     @cached_property
     def turning_points(self) -> list[str]:

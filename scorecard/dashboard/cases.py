@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from scorecard.base.columns import TEXTS
 from scorecard.base.errors import ScorecardError
 from scorecard.base.wording import count, series
 from scorecard.confidence.report.comparison import MUST_PASS, RESULTS, Comparison, case_table
@@ -15,7 +16,7 @@ from scorecard.measuring.cases import LOST, UNKNOWN, WON
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report.case_answers import TrialAnswer, case_view
 from scorecard.study.study import Study
-from scorecard.study.trial_texts import read_texts
+from scorecard.study.trial_texts import EXPECTED, read_texts
 
 _MOST_ROWS = 200
 _MOST_ANSWERS = 20
@@ -99,7 +100,7 @@ def _clickable(table: Grid, cases: list[str]) -> None:
 
 def _texts() -> pd.DataFrame:
     study = session.study()
-    return pd.DataFrame(index=study.trials.index) if study.is_blind else read_texts(study)
+    return pd.DataFrame(index=study.trials.index) if study.is_blind else read_texts(study, (*TEXTS, EXPECTED))
 
 
 def texts() -> pd.DataFrame:

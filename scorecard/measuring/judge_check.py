@@ -104,7 +104,9 @@ class JudgeCheck:
         if self.study.answer_lengths is None or not len(self.rows):
             return None
         lengths = self.study.answer_lengths[self.rows]
-        return None if np.isnan(lengths).any() else self._bias(lengths > np.median(lengths), self._by_people, TAIL)
+        middle = np.median(lengths)  # many answers may have just that length
+        is_long = min(lengths > middle, lengths >= middle, key=lambda flags: abs(flags.mean() - 0.5))
+        return None if np.isnan(middle) else self._bias(is_long, self._by_people, TAIL)
 
     def _bias(self, is_marked: Flags, groups: Integers, tail: float) -> Bias | None:
         """A regression on the mark within groups, with an error that lets one case's answers go together."""

@@ -27,6 +27,7 @@ def begin_as(page, name):
 
 
 def test_two_people_label_the_answers_and_the_winner_changes(page, browser):
+    go(page, "Study")
     open_example(page, "A judge that likes long answers")
     expect(page.get_by_text("Choose florid-2.")).to_be_visible()
     expect(page.get_by_text("Any lead in correct is the judge's")).to_have_count(1)

@@ -6,8 +6,9 @@ from scorecard.base.errors import ScorecardError
 from scorecard.dashboard import cases, choices, show
 from scorecard.measuring.judge_check import JudgeCheck
 from scorecard.selection.judges.report import verdict_text
+from scorecard.study.trial_texts import EXPECTED
 
-_TITLES = {"input": "Input", "output": "Answer", "reason": "The judge's reason"}
+_TITLES = {"input": "Input", EXPECTED: "Expected", "output": "Answer", "reason": "The judge's reason"}
 
 
 def browse(check: JudgeCheck) -> None:

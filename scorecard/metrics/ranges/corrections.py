@@ -117,7 +117,8 @@ class Corrections(Resampler):
         self.weights = np.array([each.labelled_weight for each in by_unit])
         self.units_with_a_value = np.count_nonzero(self.weights, axis=1)
         self.magnitudes = np.array([max(map(abs, each.bounds)) for each in corrections])
-        self.looks = len(round_ends(len(corrections[0].by_case.answers)))
+        # A later round has half its labels from the one before, and counts as half a look.
+        self.looks = (len(round_ends(len(corrections[0].by_case.answers))) + 1) / 2
 
     def over(self, counts: Floats) -> Floats:
         own = zip(self._corrections, self._sums, strict=True)

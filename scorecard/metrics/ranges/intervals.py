@@ -50,7 +50,7 @@ class Spread(NamedTuple):
     units: float
     unseen: float = 0.0  # how far one unit of a kind that the sample lacks could move it
     beyond: tuple[float, float] = (0.0, 0.0)  # further reach, below and above, that no resample shows
-    looks: int = 1  # how often a lead may be tested while the sample grows
+    looks: float = 1.0  # how often a lead may be tested while the sample grows
 
     @property
     def error(self) -> float:

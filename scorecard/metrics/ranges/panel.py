@@ -100,7 +100,7 @@ class Resampler(ABC):
     units_with_a_value: Integers
     magnitudes: Floats | None = None  # by which the last digits are judged, if not by the figures
     reaches_past_resamples = False  # whether its interval also allows for values beyond those that were seen
-    looks = 1  # how often a lead may be tested while the sample grows
+    looks = 1.0  # how often a lead may be tested while the sample grows
 
     @abstractmethod
     def over(self, counts: Floats) -> Floats:

@@ -28,6 +28,12 @@ def whose_lead(outcome: Outcome) -> str:
     return f"Any lead in {what} is the judge's: a model gave those scores, and no person has checked them."
 
 
+def how_checked(outcome: Outcome) -> str:
+    found = [check.overall for check in outcome.measurements.judges.values()]
+    cases = min((each.cases for each in found if each), default=0)
+    return f"People checked the judge on {count(cases, 'case')}." if cases and outcome.eligible else ""
+
+
 def changed_choice(outcome: Outcome) -> str:
     if not outcome.rules.checked_metrics or not (ours := chosen(outcome)):
         return ""

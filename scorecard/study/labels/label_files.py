@@ -59,7 +59,7 @@ def _read(file: File, plan: Plan, problems: Problems) -> LabelFile:
     source = plan.trials[0] if plan.trials else Source()
     titles = {key: [[key], source.columns.of(key)] for key in KEYS}
     titles |= {column: [[column], [source.column_of(column)]] for column in plan.label_columns}
-    table = _table(file, [ANSWER, *(title for each in titles.values() for own in each for title in own)], problems)
+    table = table_of(file, [ANSWER, *(title for each in titles.values() for own in each for title in own)], problems)
     found = {key: own for key, each in titles.items() for own in each[::-1] if set(own) <= set(table.cells)}
     for wanted in (["candidate"], ["case"], list(plan.label_columns)):
         if found.keys().isdisjoint(wanted):
