@@ -53,13 +53,20 @@ def shared_link(page, kind):
     return link
 
 
+def enter_in_the_draft(page, label, text, then):
+    """The page looks settled before the server has the entry, and a reload at that moment would lose it."""
+    enter(page, label, text)
+    expect(page.get_by_role("listitem").filter(has_text=then)).to_be_visible()
+    settle(page)
+
+
 def save_three_changes(page):
     go(page, "Edit")
-    enter(page, "Average cost, at most (USD)", "0.01")
+    enter_in_the_draft(page, "Average cost, at most (USD)", "0.01", "Average cost, at most: 0.01")
     page.get_by_role("radio", name="Weights").click()
-    enter(page, "Points for Average cost", "200")
+    enter_in_the_draft(page, "Points for Average cost", "200", "Weights:")
     page.get_by_role("radio", name="Candidates").click()
-    enter(page, "Deployment", "managed-api")
+    enter_in_the_draft(page, "Deployment", "managed-api", "deployment: managed-api")
     page.reload()
     expect(page.get_by_label("Deployment", exact=True)).to_have_value("managed-api")
     press(page, "Save as a new version", "The History page has the earlier ones.")
