@@ -34,7 +34,8 @@ _ROWS_TO_JUDGE_BY = 200
 _ROWS_AT_ONCE = 50_000
 _CELLS_AT_ONCE = 2_000_000
 OUR_CSV = "csv that we wrote"
-_OUR_START = codecs.BOM_UTF8 + b'"candidate","case","trial"'
+# Of a table of trials, and of one of labels.
+_OUR_START = tuple(codecs.BOM_UTF8 + b'"candidate","case",' + third for third in (b'"trial"', b'"answer_sha256"'))
 
 
 class Layout(NamedTuple):

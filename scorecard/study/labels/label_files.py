@@ -59,7 +59,7 @@ def _read(file: File, plan: Plan, problems: Problems) -> LabelFile:
     source = plan.trials[0] if plan.trials else Source()
     titles = {key: [[key], source.columns.of(key)] for key in KEYS}
     titles |= {column: [[column], [source.column_of(column)]] for column in plan.label_columns}
-    table = table_of(file, [ANSWER, *(title for each in titles.values() for own in each for title in own)], problems)
+    table = _table(file, [ANSWER, *(title for each in titles.values() for own in each for title in own)], problems)
     found = {key: own for key, each in titles.items() for own in each[::-1] if set(own) <= set(table.cells)}
     for wanted in (["candidate"], ["case"], list(plan.label_columns)):
         if found.keys().isdisjoint(wanted):
@@ -82,7 +82,7 @@ def _read(file: File, plan: Plan, problems: Problems) -> LabelFile:
     return LabelFile(file.input, about.assign(candidate=about["candidate"].replace(renamed)), labels)
 
 
-def table_of(file: File, titles: list[str], problems: Problems) -> Table:
+def _table(file: File, titles: list[str], problems: Problems) -> Table:
     content = read_results(file, Source(), lambda _: None)
     if not isinstance(content, TableFile):
         raise refusal(file.name, "labels must be a plain table, with a row for each. Save them as CSV.")

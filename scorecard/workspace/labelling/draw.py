@@ -13,6 +13,7 @@ from scorecard.study.study import Study
 from scorecard.study.trial_texts import EXPECTED, read_texts
 
 BY = "labelled_by"
+_SHOWN = ("input", "output", EXPECTED)
 AnswerKey = tuple[str, str, str]  # a candidate, a case and an answer's digest
 
 
@@ -35,8 +36,8 @@ class Draw:
     """`column` is where the study has the labels that were given before, if it has any."""
 
     def __init__(self, study: Study, column: str) -> None:
-        texts = read_texts(study, ("input", "output", EXPECTED)).reindex(columns=["input", "output", EXPECTED])
-        trials = study.trials[["candidate", "case"]].astype("str").join(texts.fillna("").astype("str"))
+        texts = read_texts(study, _SHOWN).reindex(columns=_SHOWN, fill_value="")
+        trials = study.trials[["candidate", "case"]].astype("str").join(texts)
         trials["is_labelled"] = study.values[column].notna() if column in study.values else False
         trials = trials[can_be_drawn(study)].reset_index(drop=True)
         if trials.empty or not (trials["output"] != "").groupby(trials["candidate"]).any().all():

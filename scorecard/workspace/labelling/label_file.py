@@ -1,20 +1,17 @@
 """The file of a kept study's labels. Each is written at once, under the study's lock."""
 
 import hashlib
+import io
 from dataclasses import dataclass
 
 import pandas as pd
 
-from scorecard.base.errors import Problems
-from scorecard.readers.cells.texts import as_text
-from scorecard.readers.files import File
+from scorecard.readers.tables.spreadsheet_guard import unguarded
 from scorecard.readers.tables.writing import as_csv
-from scorecard.study.labels.label_files import ANSWER, table_of
+from scorecard.study.labels.label_files import ANSWER
 from scorecard.workspace.kept_study import KeptStudy
 from scorecard.workspace.labelling.draw import BY, Answer, AnswerKey
 from scorecard.workspace.state import now
-
-_KEY = ["candidate", "case", ANSWER]
 
 
 @dataclass(frozen=True)
@@ -33,19 +30,17 @@ class KeptLabels:
 
     def read(self) -> pd.DataFrame:
         """As text."""
-        titles = [*_KEY, self.column, BY, "labelled_at"]
         if (data := self.data) is None:
-            return pd.DataFrame(columns=titles, dtype="str")
-        with Problems().reported() as problems:
-            cells = table_of(File(self.name, data), titles, problems).cells
-            problems.raise_if_any()
-        return pd.DataFrame({title: as_text(cells[title]).astype("str") for title in titles})
+            return pd.DataFrame(columns=["candidate", "case", ANSWER, self.column, BY, "labelled_at"], dtype="str")
+        return (
+            pd.read_csv(io.BytesIO(data), dtype="str", keep_default_na=False).map(unguarded).rename(columns=unguarded)
+        )
 
     def give(self, answer: Answer, grade: float | None, who: str) -> None:
         """It replaces that person's earlier label of the answer. None takes that back."""
         with self.kept.changing():
             labels = self.read()
-            is_theirs = (labels[["case", ANSWER, BY]] == (answer.case, answer.digest, who)).all(axis="columns")
+            is_theirs = (labels["case"] == answer.case) & (labels[ANSWER] == answer.digest) & (labels[BY] == who)
             rows = labels[~(is_theirs & labels["candidate"].isin(answer.candidates))].to_numpy().tolist()
             if grade is not None:
                 rows += [[name, answer.case, answer.digest, grade, who, now()] for name in answer.candidates]
