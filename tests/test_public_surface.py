@@ -125,6 +125,7 @@ def test_the_keys_of_results(team):  # noqa: F811
     call("evaluate", summaries)
     call("analyze", summaries)
     call("evaluate", EXAMPLE)
+    call("evaluate", SAMPLES / "labels" / "plan.yaml")
     call("compare", "plan.json", "old", "new")
 
     stored = ("--ledger", shutil.copytree(SAMPLES / "review-1", team.folder / "stored") / "ledger.db")

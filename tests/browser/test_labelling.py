@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.test_accessibility import in_both_themes
 from tests.live import go, open_example, press, settle
 
 ASKED = re.compile(r"more answers?\b")
@@ -43,6 +44,8 @@ def test_two_people_label_the_answers_and_the_winner_changes(page, browser):
     expect(page.get_by_text(asked, exact=True)).to_be_visible()
     expect(page.get_by_text("3 labels: 3 by support.")).to_be_visible()
 
+    assert in_both_themes(page, "Label") == []
+
     with browser.new_context() as elsewhere:
         other = elsewhere.new_page()
         other.goto(page.locator("code").inner_text())
@@ -67,3 +70,4 @@ def test_two_people_label_the_answers_and_the_winner_changes(page, browser):
     go(page, "Judge")
     expect(page.get_by_text("The judge favours long answers.")).to_be_visible()
     expect(page.get_by_text("The judge favours florid-2")).to_be_visible()
+    assert in_both_themes(page, "Judge") == []

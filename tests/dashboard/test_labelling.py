@@ -10,6 +10,7 @@ from scorecard.base.errors import ScorecardError
 from scorecard.confidence.more_labels import advice_on_labels
 from scorecard.confidence.resampling.uncertainty import uncertainty_of
 from scorecard.selection.outcome import select
+from scorecard.study.study_zip import zip_of_study
 from scorecard.workspace.labelling.draw import Draw, next_case
 from scorecard.workspace.labelling.label_file import KeptLabels, keys_in
 from scorecard.workspace.labelling.task import task_for
@@ -111,13 +112,13 @@ def test_labels_outlast_the_tab_can_be_taken_back_and_become_a_version():
     assert asked(tab).startswith("8 more answers")
     tab.click("Fail").click("Take back")
     assert (asked(tab)[:6], kept_labels(tab).data) == ("8 more", None)
+    assert not tab.kept.state.has_shown_ranking
     tab = label_one(label_one(tab)).elsewhere().open("label")
     for _ in range(6):
         assert "<b>" not in tab.markup.replace("<b>Triage", "")
         label_one(tab)
     assert "8 labels: 8 by =support." in tab.text
     assert b'"=support"' not in kept_labels(tab).data
-    assert not tab.kept.state.has_shown_ranking
     tab.open("overview").open("label").click("Use the labels")
     outcome = select(tab.saved())
     assert (outcome.figures["quality"].to_dict(), outcome.study.warnings) == ({"terse": 1, "wordy": 0}, [])
@@ -199,3 +200,25 @@ def test_names_that_a_spreadsheet_would_run_or_reformat_find_their_trials_again(
     for _ in range(4):
         label_one(tab)
     assert select(tab.click("Use the labels").saved()).figures["quality"].to_dict() == {"007": 0, "=a": 1}
+
+
+def test_the_judge_page_offers_python_and_hides_the_answers_with_the_names(tmp_path, monkeypatch, capsys):
+    tab = Dashboard().upload(studies.files(IN_A_FILE, drawn())).open("judge")
+    assert "agrees with people in 80% of 40 labelled answers" in tab.text
+    assert "answer 18" in tab.text  # the first that only the judge passes
+    (tmp_path / "study.zip").write_bytes(zip_of_study(tab.saved()))
+    monkeypatch.chdir(tmp_path)
+    exec(tab.app.code[0].value, {})
+    assert "'kappa': 0.6" in capsys.readouterr().out
+    tab.set("toggle", "Hide the names", True)
+    assert ("80% of 40" in tab.text, "answer 18" in tab.text) == (True, False)
+    assert "Reveal the names" in tab.open("label").text
+
+
+@studies.needs_shared
+def test_a_tools_file_is_known_to_be_judged_and_its_answers_can_be_labelled():
+    (export,) = (studies.SHARED / "data" / "tool-exports").rglob("judge.json")
+    study = scorecard.load(scorecard.propose(export))
+    assert "task_success" in [each.name for each in study.judged_metrics]
+    draw = Draw(study, "people")
+    assert all(each.input and each.output for each in draw.answers(draw.cases, ()))

@@ -206,7 +206,16 @@ def test_each_page_offers_python_that_gives_what_it_shows(dashboard, downloads, 
         "checklist": "",
         "export": "",
     }
-    assert expected.keys() == set(PAGES) - {"appendix", "review", "decision", "release", "edit", "history"}
+    assert expected.keys() == set(PAGES) - {
+        "appendix",
+        "review",
+        "decision",
+        "release",
+        "edit",
+        "history",
+        "judge",
+        "label",
+    }
     for page, words in expected.items():
         with chdir(tmp_path):
             exec(dashboard.open(page).app.code[0].value, {})

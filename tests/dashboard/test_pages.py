@@ -11,6 +11,7 @@ from tests.studies import HOSTILE_NAMES, REAL_STUDIES, SHARED, TRIALS, needs_sha
 
 PAGES = ["study", "edit", "overview", "gates", "trade_offs", "scenarios", "confidence", "slices", "compare", "trials"]
 PAGES += ["appendix", "what_if", "history", "stakeholders", "checklist", "review", "decision", "release", "export"]
+PAGES += ["judge", "label"]
 GOVERNANCE = {"Checklist", "Review", "Decision", "Release"}
 
 

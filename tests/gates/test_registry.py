@@ -18,6 +18,7 @@ REQUIREMENTS = {
 METRICS = {
     "ok": {"better": "higher", "min": 0.9, "margin": {"absolute": 0.1}, "worst_slice": 0.9},
     "ms": {"better": "lower", "max": 1000},
+    "judged": {"column": "ok", "better": "higher", "checked_by": "human", "min_agreement": 0.8, "pareto": False},
 }
 
 

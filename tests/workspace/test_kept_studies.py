@@ -11,6 +11,8 @@ import scorecard
 from scorecard.study.parsing import written_form
 from scorecard.workspace.drafts import draft
 from scorecard.workspace.kept_study import StudyGoneError
+from scorecard.workspace.labelling.label_file import KeptLabels
+from scorecard.workspace.labelling.task import with_the_labels
 from scorecard.workspace.receiving import receive
 from scorecard.workspace.revising.revision import Past, revised
 from scorecard.workspace.state import Access, Cause
@@ -107,8 +109,23 @@ def test_a_study_that_was_kept_in_format_1_opens_whole(workspace):
     ((kept, state),) = workspace.readable()
     winners = [scorecard.evaluate(open_version(kept, at, Author()).study).rankings["candidate"][0] for at in (1, 2)]
     assert winners == [each.chosen[0] for each in state.versions] == ["a", "b"]
-    assert [workspace.linked(kept.id + secret)[1] for secret in state.secrets.values()] == list(Access)
+    assert [workspace.linked(kept.id + secret)[1] for secret in map(state.secrets.get, Access)] == list(Access)
     assert draft.with_entries({}, state.draft) == {"metrics": {"ms": {"max": 900}}}
     assert state.meeting.sets["finance"].points == {"ok": 1.5, "ms": 3}
     assert kept.read(state.waiting[0].stored_as).startswith(b"candidate,case")
     assert [each.kept.id for each in workspace.recent("a visitor")] == [kept.id]
+
+
+def test_a_study_that_was_kept_while_people_labelled_opens_whole(workspace):
+    shutil.copytree(ROOT / "tests" / "samples" / "kept-study-1-labelling", workspace.storage.folder, dirs_exist_ok=True)
+    ((kept, state),) = workspace.readable()
+    task, saved = state.labelling, open_version(kept, None, Author()).study
+    assert (task.metric, task.grades, [*task.names.values()], task.look.need) == (
+        "quality",
+        [0, 1],
+        ["support"],
+        "too_few",
+    )
+    labels = KeptLabels(kept, task.column)
+    assert (len(labels.read()), int(saved.values[task.column].count())) == (3, 2)
+    assert with_the_labels(saved, Past(), task, labels).study.values[task.column].count() == 3

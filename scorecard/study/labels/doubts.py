@@ -30,35 +30,41 @@ def how_they_differ(
     trials: pd.DataFrame, scores: Floats, labels: Floats, units: Integers, slices: pd.DataFrame
 ) -> str | None:
     """What sets the labelled cases apart, if anything plainly does. `units` and `slices` are for each case."""
-    cases, found = codes_of(trials["case"]), []
-    traits = [("their place in the order of the cases", _is_early(trials["case"].cat.categories).astype(float))]
-    traits += [
-        ("their slices", (own == value).to_numpy(float)) for _, own in slices.items() for value in np.unique(own)
-    ]
+    cases, has_score = codes_of(trials["case"]), ~np.isnan(scores)
+    has_label, chances = has_score & ~np.isnan(labels), []
     for rows in rows_by_name(trials["candidate"]).values():
-        own = rows[~np.isnan(scores[rows])]
-        unit = np.unique(units[cases[own]], return_inverse=True)[1]
-        is_labelled = np.bincount(unit, ~np.isnan(labels[own])) > 0
-        if 0 < is_labelled.sum() < len(is_labelled):
-            each = [("the judge's scores", scores[own]), *((what, trait[cases[own]]) for what, trait in traits)]
-            found += [(_chance(_is_high(values, unit), is_labelled), what) for what, values in each]
-    chance, what = min(found, default=(1.0, ""))
-    return what if chance * len(found) < _PLAINLY and found else None
+        if len(own := rows[has_score[rows]]):
+            unit = np.unique(units[cases[own]], return_inverse=True)[1]
+            is_labelled = np.bincount(unit, has_label[own]) > 0
+            chances.append((_chances(_is_high(scores[own], unit), is_labelled), "the judge's scores"))
+    if has_label.any():
+        # A cluster goes by its first case.
+        first_case = np.unique(units, return_index=True)[1]
+        is_scored, is_labelled = (np.isin(units[first_case], units[cases[each]]) for each in (has_score, has_label))
+        traits = [(_is_early(trials["case"].cat.categories), "their place in the order of the cases")]
+        traits += [(pd.factorize(own)[0], "their slices") for _, own in slices.items()]
+        chances += [(_chances(own[first_case][is_scored], is_labelled[is_scored]), what) for own, what in traits]
+    least, what = min(((float(own.min()), what) for own, what in chances), default=(1.0, ""))
+    return what if chances and least * sum(len(own) for own, _ in chances) < _PLAINLY else None
 
 
-def _is_early(cases: "pd.Index[str]") -> Flags:
-    """In the first half, with q9 before q10."""
+def _is_early(cases: "pd.Index[str]") -> Integers:
+    """1 in the first half, with q9 before q10."""
     order = np.argsort(cases.str.replace(r"[0-9]+", lambda digits: digits[0].zfill(20), regex=True), kind="stable")
-    return np.asarray(np.argsort(order) < len(cases) / 2)
+    return np.asarray(np.argsort(order) < len(cases) / 2, dtype=np.intp)
 
 
-def _is_high(values: Floats, unit: Integers) -> Flags:
-    """For each unit, whether its mean is above that of all."""
+def _is_high(values: Floats, unit: Integers) -> Integers:
+    """For each unit, 1 if its mean is above that of all."""
     means: Floats = (np.bincount(unit, values) / np.bincount(unit)).round(9)
-    return means > round(float(total(means) / len(means)), 9)
+    return np.asarray(means > round(float(total(means) / len(means)), 9), dtype=np.intp)
 
 
-def _chance(is_high: Flags, is_labelled: Flags) -> float:
-    """That a random draw has so many high units, or so few."""
-    found, draw = (is_high & is_labelled).sum(), (len(is_high), is_high.sum(), is_labelled.sum())
-    return 2 * float(min(scipy.stats.hypergeom.cdf(found, *draw), scipy.stats.hypergeom.sf(found - 1, *draw)))
+def _chances(groups: Integers, is_labelled: Flags) -> Floats:
+    """For each group of units, that a random draw has so many of them, or so few. Of two, one tells all."""
+    sizes, found = np.bincount(groups), np.bincount(groups, is_labelled)
+    draw = len(groups), sizes, is_labelled.sum()
+    chances: Floats = 2 * np.minimum(
+        scipy.stats.hypergeom.cdf(found, *draw), scipy.stats.hypergeom.sf(found - 1, *draw)
+    )
+    return chances[:1] if len(chances) == 2 else chances
