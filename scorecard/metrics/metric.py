@@ -134,6 +134,8 @@ class Metric:
     @property
     def case_label(self) -> str:
         """What one case is measured by."""
+        if self.checked_by:
+            return f"{self.label} (the judge's score, unless people labelled the answer)"
         return self.label if self.aggregate.is_average else f"the mean of {self.column}"
 
     @property

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from scorecard.base import limits
 from scorecard.base.columns import ERRORED, NEEDS_SINGLE_TRIALS
 from scorecard.base.places import KeyPath
 from scorecard.base.wording import quoted
@@ -18,6 +19,10 @@ def faults_of_labels(plan: Plan) -> Iterator[tuple[KeyPath, str]]:
             yield ("metrics", name, "checked_by"), fault
         if metric.min_agreement and not metric.checked_by:
             yield ("metrics", name, "min_agreement"), "it needs people's labels. Add checked_by, or remove it."
+
+
+def column_for_new_labels(metric: str) -> str:
+    return f"people_{metric}"[: limits.NAME_LENGTH]
 
 
 def can_be_checked(plan: Plan, name: str) -> bool:

@@ -13,6 +13,7 @@ from scorecard.base.notices.notice import Notice, in_order
 from scorecard.base.wording import near_match, quoted, series
 from scorecard.plan.checking import CheckedPlan, check_candidates_have_trials
 from scorecard.plan.column_units import units_of
+from scorecard.plan.label_checks import column_for_new_labels
 from scorecard.plan.models.facts import Facts
 from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.signatures import Signing
@@ -181,7 +182,8 @@ def _check_metric_columns(checked: CheckedPlan, gathered: GatheredTrials, proble
     read += [
         (name, column)
         for name, metric in plan.metrics.items()
-        if (column := metric.checked_by) and not plan.labels and near_match(column, header)
+        if (column := metric.checked_by) and not plan.labels
+        if column != column_for_new_labels(name) and near_match(column, header)
     ]
     for name, column in read if tables else ():
         if column in made or any(column in table.cells for table in tables):
@@ -205,7 +207,7 @@ def _what_is_absent(parts: list[SourcePart], plan: Plan, candidates: list[str]) 
         yield Notice(notes.VALUES_UNREAD, names=tuple(sorted(unread)))
     for column in plan.metric_columns:
         lacking = sorted({part.table.name for part in parts if column not in part.values})
-        if lacking and not (column == COST and plan.prices) and not (column in plan.label_columns and plan.labels):
+        if lacking and not (column == COST and plan.prices) and column not in plan.label_columns:
             yield Notice(notes.COLUMN_ABSENT, title=column, names=tuple(lacking))
 
 

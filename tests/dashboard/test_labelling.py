@@ -15,7 +15,8 @@ from scorecard.workspace.labelling.draw import Draw, next_case
 from scorecard.workspace.labelling.label_file import KeptLabels, keys_in
 from scorecard.workspace.labelling.task import task_for
 from scorecard.workspace.revising.new_results import with_results
-from scorecard.workspace.revising.revision import Past
+from scorecard.workspace.revising.revision import Past, revised
+from scorecard.study.parsing import written_form
 from scorecard.workspace.state import Access
 from scorecard.workspace.waiting import Results
 from tests import studies
@@ -222,3 +223,26 @@ def test_a_tools_file_is_known_to_be_judged_and_its_answers_can_be_labelled():
     assert "task_success" in [each.name for each in study.judged_metrics]
     draw = Draw(study, "people")
     assert all(each.input and each.output for each in draw.answers(draw.cases, ()))
+
+
+def test_labels_outlast_one_new_name_after_another():
+    def renamed(name):
+        return UNCHECKED | {"trials": [{"path": "trials.csv", "rename": {"terse": name}}]}
+
+    tab = Dashboard().upload(studies.files(renamed("first"), answers(2))).open("label").click("Start labelling")
+    begun(tab, "legal")
+    for _ in range(4):
+        label_one(tab)
+    saved = tab.click("Use the labels").saved()
+    later = revised(saved, written_form(saved) | {"trials": renamed("second")["trials"]}, Past()).study
+    assert select(later).figures["quality"].to_dict() == {"second": 1, "wordy": 0}
+
+
+def test_the_editor_says_that_a_model_gave_a_score_whatever_its_title():
+    document = plan({"checked_by": None, "column": "quality"}, answers=None)
+    tab = Dashboard().upload(studies.files(document, answers(2).replace("judge", "quality")))
+    tab.open("edit").click("Files and metrics").set("selectbox", "quality is checked by", "people_quality")
+    tab.set("text_input", "Least agreement on quality (%)", "80").click("Save")
+    assert written_form(tab.saved())["metrics"]["quality"]["min_agreement"] == 0.8
+    assert "It is too early to choose." in tab.open("overview").text
+    assert asked(begun(tab.open("label").click("Start labelling"), "legal")).startswith("4 more answers")

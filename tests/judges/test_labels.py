@@ -167,3 +167,9 @@ def test_a_canary_cannot_watch_a_figure_that_needs_labels():
     stages = [{"traffic": 5, "min_observations": 100, "min_duration": "1h"}, {"traffic": 100}]
     document = plan({"min": 0.5}, release={"roles": ["owner"], "canary": {"stages": stages}})
     assert "production has no labels" in one_fault(document, table(a=USUAL))
+
+
+def test_a_name_that_one_source_changes_and_another_keeps_means_the_one_that_kept_it():
+    sources = [{"path": "old.csv", "rename": {"a": "earlier"}}, {"path": "trials.csv"}]
+    given = files(["a,c0000,1", "earlier,c0000,0"], trials=table(a={"judge": [1]})) | {"old.csv": table(a={"judge": [0]})}
+    assert [figure(IN_A_FILE | {"trials": sources}, given, name) for name in ("a", "earlier")] == [1, 0]

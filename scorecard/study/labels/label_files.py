@@ -78,8 +78,7 @@ def _read(file: File, plan: Plan, problems: Problems) -> LabelFile:
     )
     for key, title in (("trial", found.get("trial", [""])[0]), (ANSWER, ANSWER)):
         about[key] = as_stripped_text(table.cells[title]) if title in table.cells else ""
-    renamed = {old: new for each in plan.trials for old, new in each.rename.items()}
-    return LabelFile(file.input, about.assign(candidate=about["candidate"].replace(renamed)), labels)
+    return LabelFile(file.input, about, labels)
 
 
 def _table(file: File, titles: list[str], problems: Problems) -> Table:

@@ -1,5 +1,6 @@
 """Each label beside its trial. Where several people labelled one, it has their mean."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -32,7 +33,8 @@ class Matcher:
 
     def __init__(self, study: Study, outputs: "pd.Series[str] | None") -> None:
         self._trials, self._outputs, self._cases = study.trials, outputs, study.other_case_names
-        self._names = {folded(name): name for name in study.facts}
+        self._names = {folded(old): new for old, new in former_names(study).items()}
+        self._names |= {folded(name): name for name in study.facts}
         self._can_be_drawn = can_be_drawn(study)
 
     def of(self, column: str, files: Sequence[LabelFile], problems: Problems) -> Matched:
@@ -73,6 +75,13 @@ class Matcher:
         rows = labels.merge(fits[["row", "at"]], on="row", how="left")
         has_another = rows["row"].isin(pairs["row"][self._can_be_drawn[pairs["at"]]])
         return rows.assign(is_outdated=rows["is_drawn"] & rows["at"].isna() & has_another)
+
+
+def former_names(study: Study) -> dict[str, str]:
+    """What the plan calls each name that it changes, where that name can mean nobody else."""
+    pairs = sorted({pair for source in (study.plan.trials if study.plan else ()) for pair in source.rename.items()})
+    uses = Counter(map(folded, [*study.facts, *(old for old, _ in pairs)]))
+    return {old: new for old, new in pairs if uses[folded(old)] == 1}
 
 
 def can_be_drawn(study: Study) -> Flags:

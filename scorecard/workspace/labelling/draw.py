@@ -8,7 +8,7 @@ import pandas as pd
 
 from scorecard.base.errors import refusal
 from scorecard.study.labels.label_files import answer_digest
-from scorecard.study.labels.matching import can_be_drawn
+from scorecard.study.labels.matching import can_be_drawn, former_names
 from scorecard.study.study import Study
 from scorecard.study.trial_texts import EXPECTED, read_texts
 
@@ -38,6 +38,8 @@ class Draw:
     def __init__(self, study: Study, column: str) -> None:
         texts = read_texts(study, _SHOWN).reindex(columns=_SHOWN, fill_value="")
         trials = study.trials[["candidate", "case"]].astype("str").join(texts)
+        # As the files have them, so that a label outlasts any new name in the plan.
+        trials["candidate"] = trials["candidate"].replace({new: old for old, new in former_names(study).items()})
         trials["is_labelled"] = study.values[column].notna() if column in study.values else False
         trials = trials[can_be_drawn(study)].reset_index(drop=True)
         if trials.empty or not (trials["output"] != "").groupby(trials["candidate"]).any().all():

@@ -10,7 +10,7 @@ from scorecard.confidence.more_labels import advice_on_labels
 from scorecard.confidence.resampling.uncertainty import uncertainty_of
 from scorecard.measuring.measurer import labels_of, scores_and_labels
 from scorecard.metrics.metric import Metric
-from scorecard.plan.label_checks import can_be_checked
+from scorecard.plan.label_checks import can_be_checked, column_for_new_labels
 from scorecard.readers.files import File
 from scorecard.study.parsing import written_form
 from scorecard.study.study import Study
@@ -31,7 +31,7 @@ def to_label(study: Study) -> list[Metric]:
 
 
 def task_for(study: Study, metric: Metric, guidance: str) -> Labelling:
-    column = metric.checked_by or f"people_{metric.name}"
+    column = metric.checked_by or column_for_new_labels(metric.name)
     return Labelling(metric=metric.name, column=column, grades=_grades(study, metric), guidance=guidance.strip())
 
 
