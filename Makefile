@@ -73,6 +73,7 @@ check-provider: $(INSTALLED)
 # About half an hour. It runs one process for each core, so each gets one thread.
 simulate: $(INSTALLED)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.simulation
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.win_rates
 
 simulate-canary: $(INSTALLED)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.canary

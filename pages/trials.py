@@ -3,10 +3,11 @@ from functools import partial
 import streamlit as st
 
 from scorecard.dashboard import choices, session, show
+from scorecard.document.blocks import Section
 from scorecard.exports import snippets
 from scorecard.selection import trial_tables
 from scorecard.selection.charts import trials as figures
-from scorecard.selection.report import sentences, tables
+from scorecard.selection.report import pairs, sentences, tables
 
 outcome = session.outcome()
 corner = show.title("Trials")
@@ -23,6 +24,9 @@ with whose, st.container(gap="xxsmall"):
     more = "Draw more, which takes a few seconds"
     in_full = not figures.is_large(outcome, chosen) or choices.toggle(more, "trials_in_full")
 room = figures.FULL if in_full else figures.BRIEF
+
+if outcome.study.pairs:
+    show.sections([Section(pairs.TITLE, session.view("pairs", None, lambda: list(pairs.section(outcome))))])
 
 drawn: dict[str, str] = {}
 for title, key, default, draw in (

@@ -13,6 +13,7 @@ OUTPUT_TOKENS = "output_tokens"
 TOTAL_TOKENS = "total_tokens"
 INPUT_DIGEST = "input_digest"
 ERRORED = "errored"
+WON = "comparison_won"  # by one side of a comparison: 1, a half or 0
 
 TOKENS = (INPUT_TOKENS, CACHED_INPUT_TOKENS, OUTPUT_TOKENS, TOTAL_TOKENS)
 PRICED_TOKENS = (INPUT_TOKENS, CACHED_INPUT_TOKENS, OUTPUT_TOKENS)

@@ -8,7 +8,7 @@ from scorecard.brief.changes import by_importance
 from scorecard.brief.choice import Choice
 from scorecard.metrics.formats import heading
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.report import caveats, checklist, freezes, signatures, slices, summaries
+from scorecard.selection.report import caveats, checklist, freezes, pairs, signatures, slices, summaries
 
 _MANY_ERRORS = 0.01
 
@@ -22,6 +22,7 @@ def to_check(choice: Choice) -> list[str]:
         *checklist.on_cases(study),
         *signatures.caveats(outcome),
         *_left_out(outcome),
+        *pairs.to_check(outcome),
         *(each.message for each in study.notices if each.kind.is_a_caveat and each.kind is not notes.BLIND),
         *(_on_its_figures(outcome, name) if name else ()),
     ]
@@ -55,7 +56,8 @@ def _left_out(outcome: Outcome) -> Iterator[str]:
 
 
 def _on_its_figures(outcome: Outcome, name: str) -> Iterator[str]:
-    measured, metrics = outcome.measurements, by_importance(outcome)
+    measured = outcome.measurements
+    metrics = [each for each in by_importance(outcome) if not each.aggregate.reads_pairs]
     trials, errored = (measured.count_of(key, name) or 0 for key in ("trial_count", "errored_trials"))
     if outcome.study.summaries:
         yield summaries.to_check(outcome.study.summaries)

@@ -86,6 +86,9 @@ def import_(
     imported = imported or guessed(*collect(results, output), _choices(success, sheet, answer)).imported
     if summaries := [part.table.name for part in imported.parts if part.source.summary]:
         raise refusal(summaries[0], f"a table of trials {NEEDS_SINGLE_TRIALS}. Let a plan read the file as it is.")
+    if compared := [part.table.name for part in imported.parts if part.side]:
+        cause = "a table of trials has one candidate in each row, and these rows each compare two."
+        raise refusal(compared[0], f"{cause} Let a plan read the file as it is.")
     problems = Problems()
     # The table could no longer show what raised them.
     for question in [*imported.questions, *([] if texts else imported.questions_on_messages)]:

@@ -27,7 +27,7 @@ from scorecard.document.blocks import (
 from scorecard.document.grid import Grid
 from scorecard.exports.dossier import Dossier
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.report import caveats, checklist, sections, signatures, slices, tables
+from scorecard.selection.report import caveats, checklist, pairs, sections, signatures, slices, tables
 from scorecard.selection.report.open_questions import asked
 
 if TYPE_CHECKING:
@@ -125,6 +125,7 @@ CONTENTS = (
     Part("Gates", _one(tables.ineligible_figures), TERMINAL | REPORT),
     Part("Gates", _of_outcome(sections.gate_matrix), REPORT),
     Part("Gates", _one(signatures.table), TERMINAL | REPORT),
+    Part(pairs.TITLE, _of_outcome(pairs.section)),
     Part("Trade-off", _trade_off, REPORT),
     Part("Scenarios", _at_a_glance, REPORT),
     Part("Scenarios", _one(tables.weights), REPORT),

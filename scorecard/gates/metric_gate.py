@@ -64,10 +64,16 @@ class MetricGate(Gate):
 
     def trials_against(self, limited: Metric, result: GateResult, among: Flags) -> TrialRows:
         """Of some trials, those that lack a value or that miss the limits of `limited`."""
+        among = among if (is_foreign := self.study.foreign_to(limited)) is None else among & ~is_foreign
         study, rows = self.study, self.study.trials.index[among]
         if not len(rows):
             return TrialRows(rows, "that it ran")
         measured = Measurer(study, limited).over(np.flatnonzero(among))
+        if limited.aggregate.reads_pairs:
+            return TrialRows(
+                pd.Series(measured.counted, rows).sort_values(kind="stable").index,
+                "that it was judged in, losses first",
+            )
         if result.status == "unverified":
             if measured.rests_on_a_timeout:
                 return TrialRows(study.trials.index[among & study.timeouts[limited.written.column]], "that timed out")

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from scorecard.base.columns import ANSWERS, COST, ERRORED, LATENCY, MEASURES, SUCCESS
+from scorecard.base.columns import ANSWERS, COST, ERRORED, LATENCY, MEASURES, SUCCESS, WON
 from scorecard.base.errors import Problems, ScorecardError, refusal
 from scorecard.base.notices.notice import Notice, in_order
 from scorecard.base.notices.questions import SKIPPED_CASES
@@ -21,6 +21,8 @@ from scorecard.readers.files import File, Files, FileTree
 from scorecard.readers.tools.run import Direction
 from scorecard.study import file_kinds
 from scorecard.study.coverage import identical_coverage
+from scorecard.study.pairs.beside_trials import check_size, coverage_with_pairs, pair_rows_of
+from scorecard.study.pairs.pair_rows import PairRows
 from scorecard.study.parsing import checked_plan, document_of
 from scorecard.study.row_checks.errors import doubtful_words
 from scorecard.study.row_checks.unmeasured import only_measured
@@ -57,6 +59,20 @@ class ImportedResults:
         return list(self.trials["candidate"].cat.categories)
 
     @cached_property
+    def pairs(self) -> PairRows | None:
+        return pair_rows_of(self.parts)
+
+    @cached_property
+    def singles(self) -> "ImportedResults | None":
+        """Without the comparisons. None where it has nothing else."""
+        if not (self.pairs and (size := self.pairs.singles)):
+            return None if self.pairs else self
+        trials = self.trials[:size]
+        names = {key: trials[key].cat.remove_unused_categories() for key in ("candidate", "case")}
+        parts = [part for part in self.parts if not part.side]
+        return replace(self, trials=trials.assign(**names), values=self.values[:size], parts=parts)
+
+    @cached_property
     def knows_errors(self) -> "pd.Series[bool]":
         """For each trial, whether its file would have recorded an error."""
         return pd.concat([part.knows_errors for part in self.parts], ignore_index=True)
@@ -88,7 +104,7 @@ class ImportedResults:
     @cached_property
     def ran_the_same(self) -> bool:
         try:
-            identical_coverage(self.trials, "", "")
+            coverage_with_pairs(self.pairs, self.trials, lambda singles: identical_coverage(singles, "", ""))
         except ScorecardError:
             return False
         return True
@@ -146,7 +162,12 @@ def _imported(
     gathered = gather_files(request, files, problems)
     if not gathered.complete or not gathered.parts:
         raise problems.error()
-    trials, values = joined(gathered.parts, list(request.reading_rules.units), place)
+    pairs = pair_rows_of(gathered.parts)
+    trials, values = joined(
+        gathered.parts, list({**request.reading_rules.units, **({WON: None} if pairs else {})}), place
+    )
+    if pairs:
+        check_size(pairs, trials, place)
     check_words(gathered.parts, values[has_ids(trials)], problems)
     check_identities(gathered.parts, trials, place, problems)
     answers, found = request.reading_rules.answers, [*gathered.notices, *_about_other_scores(gathered.parts)]
@@ -182,7 +203,8 @@ def _kept(parts: Sequence[SourcePart], trials: pd.DataFrame) -> str:
     candidates, cases = (count(len(trials[key].cat.categories), key) for key in ("candidate", "case"))
     if any(part.source.summary for part in parts):
         return f"the summed-up figures of {candidates}"
-    return f"{count(len(trials), 'trial')}: {candidates}, {cases}"
+    pairs = pair_rows_of(parts)
+    return f"{pairs.size if pairs else count(len(trials), 'trial')}: {candidates}, {cases}"
 
 
 def _about_other_scores(parts: Sequence[SourcePart]) -> Iterator[Notice]:

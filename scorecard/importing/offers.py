@@ -16,6 +16,7 @@ from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.profile import ColumnProfile, numbers_in, other_unit
 from scorecard.importing.guessing.scores import has_no_most, names_a_rate, scale_in
 from scorecard.importing.imported import ImportedResults, priced
+from scorecard.metrics.aggregates.registry import aggregate_named
 from scorecard.plan.models.fields import NOT_IN_A_NAME, folded
 from scorecard.plan.models.plan import Prices
 from scorecard.plan.models.source import UNKNOWN
@@ -31,7 +32,9 @@ USUAL: dict[str, Written] = {
     "p95_latency_ms": {"column": LATENCY, "aggregate": "p95", "better": "lower", "unit": "ms"},
     "avg_cost_usd": {"column": COST, "better": "lower", "unit": "USD"},
 }
+WIN_RATE: Written = {"aggregate": "win_rate", "better": "higher"}
 TITLES = {
+    "win_rate": "Win rate",
     "task_success": "Task success",
     "error_rate": "Errored trials",
     "p95_latency_ms": "p95 latency",
@@ -42,6 +45,7 @@ _BURDEN = re.compile(
 )
 _RESERVED = (
     *USUAL,
+    "win_rate",
     *COUNT_KEYS,
     "evidence",
     "capabilities",
@@ -76,7 +80,15 @@ class MetricOffer(NamedTuple):
         return {} if self.top == 1 else {"scale": {"worst": self.bottom, "best": self.top}}
 
 
+def is_a_win_rate(metric: Written) -> bool:
+    aggregate = aggregate_named(str(metric.get("aggregate", "")))
+    return bool(aggregate and aggregate.reads_pairs)
+
+
 def usual_offers(imported: ImportedResults, prices: Mapping[str, Prices]) -> dict[str, MetricOffer]:
+    if imported.pairs:
+        win_rate = MetricOffer(dict(WIN_RATE), [], top=1, is_score=True)
+        return {"win_rate": win_rate} | (usual_offers(imported.singles, prices) if imported.singles else {})
     values = imported.values.assign(**{COST: priced(imported, prices)})
     offers, answered = {}, values.loc[~imported.trials[ERRORED], SUCCESS]
     only_errors_have_success = len(answered) > 0 and answered.isna().all()
@@ -101,6 +113,8 @@ def usual_offers(imported: ImportedResults, prices: Mapping[str, Prices]) -> dic
 
 def other_offers(imported: ImportedResults) -> dict[str, MetricOffer]:
     """One for each other column of numbers. Only for a score is it known which way is better."""
+    if imported.pairs:
+        return other_offers(imported.singles) if imported.singles else {}
     offers = {
         f"avg_{column}": MetricOffer(
             {"column": column, "better": "lower", "unit": "tokens"},
@@ -226,6 +240,7 @@ def grouping_columns(imported: ImportedResults) -> dict[str, int]:
     for part in imported.parts:
         ids = (part.source.columns.of(role) for role in KEYS)
         taken |= {title_key(titles[0]) for titles in ids if len(titles) == 1}
+        taken |= set(map(title_key, part.source.pairs.columns if part.source.pairs else ()))
         taken |= {title_key(part.source.column_of(name)) for name in part.values.columns}
     spellings: dict[str, list[str]] = defaultdict(list)
     for part in imported.parts:

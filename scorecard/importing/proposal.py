@@ -13,6 +13,7 @@ from scorecard.importing.offers import (
     MetricOffer,
     first_metrics,
     grouping_columns,
+    is_a_win_rate,
     other_offers,
     slice_columns,
     usual_offers,
@@ -48,7 +49,7 @@ def propose(imported: ImportedResults, sources: Sequence[Written], today: date) 
         _gap(name, each, weighted) for name, each in offers.items() if each.gaps and (name in usual or each.is_score)
     ]
     if not imported.ran_the_same:
-        common_coverage(imported.trials, DEFAULT_MIN_COVERAGE, "Results")
+        common_coverage((imported.singles or imported).trials, DEFAULT_MIN_COVERAGE, "Results")
         todo.append("The candidates did not run the same trials, so coverage is common-cases.")
     plan |= {"answers": imported.plan_answers} if imported.plan_answers else {}
     plan |= {"coverage": "identical" if imported.ran_the_same else "common-cases", "trials": sources}
@@ -75,6 +76,7 @@ def _how_to_rank(offers: dict[str, MetricOffer]) -> str:
 def _weighted(offers: dict[str, MetricOffer]) -> str | None:
     """Success, or else the only score. None where the result has to ask."""
     scores = [SUCCESS] if SUCCESS in offers else [name for name, offer in offers.items() if offer.is_score]
+    scores += [name for name, offer in offers.items() if is_a_win_rate(offer.metric) and name not in scores]
     # A grade on an unknown scale may well be what decides. A loss or a distance is no rival of a share.
     rivals = [name for name in scores if offers[name].top or offers[name].metric["better"] == "higher"]
     if len(rivals) == 1 and offers[rivals[0]].top and offers[rivals[0]].metric["better"] != UNKNOWN:
@@ -179,6 +181,10 @@ def _comments(
         said += (
             ["Nothing says which way is better. Write higher or lower."] if offer.metric["better"] == UNKNOWN else []
         )
+        if is_a_win_rate(offer.metric):
+            said += [
+                "The chance of beating the incumbent, or else the others on average. Or add against: <a candidate>."
+            ]
         comments["metrics", name] = said + ([] if offer.top else ["Unweighted: it needs a scale from you."])
     if slices := slice_columns(grouping_columns(imported))[: limits.SLICE_COLUMNS]:
         comments["slices",] = ["To see each metric for each group of cases:", f" {entry('slices', slices)}"]

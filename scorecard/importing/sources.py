@@ -19,6 +19,7 @@ from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.blocks import StackedGroup, as_guessed
 from scorecard.importing.guessing.choices import ColumnChoices
 from scorecard.importing.guessing.guess import guess
+from scorecard.importing.guessing.pairs import described_pairs, guess_pairs, pair_source, with_its_verdict
 from scorecard.importing.guessing.profile import shares
 from scorecard.importing.guessing.summary import is_in_percent
 from scorecard.importing.survey import Survey, TableGroup
@@ -38,11 +39,19 @@ def guessed_sources(
 ) -> tuple[list[Written], list[str]]:
     """The sources, and what was assumed to make them."""
     sources, notes = export_sources(found, success), list(found.notes)
-    for group in map(as_guessed, found.groups):
+    compared = {table: guess_pairs(table) for table in found.groups}
+    others = [table for table, pairs in compared.items() if not pairs]
+    for table, pairs in compared.items():
+        if pairs:
+            sources.append(pair_source(table, with_its_verdict(table, pairs, list(success))))
+            notes.append(described_pairs(table, pairs))
+            continue
+        group = as_guessed(table)
         titles = {title.casefold() for title in group.header}
-        choices = guess(
-            group, found.groups, [name for name in success if not found.exports or name.casefold() in titles], answers
-        )
+        is_alone = not found.exports and len(others) == len(found.groups)
+        choices = guess(group, others, [name for name in success if is_alone or name.casefold() in titles], answers)
+        if len(others) < len(compared):  # beside comparisons, a row for each candidate is a trial of one case
+            choices.is_summary = choices.is_summary and bool(choices.count)
         sources += table_sources(group, choices)
         notes += [described(group, choices), *choices.doubts]
     return sources, notes

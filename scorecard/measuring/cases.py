@@ -14,6 +14,7 @@ from scorecard.base.precision import SAME, Flags
 from scorecard.base.quantity import is_pass_or_fail
 from scorecard.measuring.measurer import counted_values, gaps_in, questioned_trials
 from scorecard.metrics.metric import Metric
+from scorecard.metrics.pairs.comparisons import Comparisons
 from scorecard.study.study import Study
 
 WON, LOST, TIED, UNKNOWN = "won", "lost", "tied", "unknown"
@@ -44,7 +45,7 @@ class CaseFigures:
 
     def side_by_side(self, first: str, second: str) -> pd.DataFrame:
         """The cases that either ran, widest difference first: figures, errors, and the `result` for the first."""
-        own, other = self.of[first].align(self.of[second], join="outer", axis="index")
+        own, other = self._aligned(first, second)
         order, result = self._results(own, other)
         own, other = own.iloc[order], other.iloc[order]
         figures = {"first": own["figure"], "second": other["figure"]}
@@ -52,10 +53,13 @@ class CaseFigures:
         return pd.DataFrame(figures | errors).assign(result=result).set_axis(self.names[own.index.to_numpy()])
 
     def pairing(self, first: str, second: str) -> Pairing:
-        own, other = self.of[first].align(self.of[second], join="outer", axis="index")
+        own, other = self._aligned(first, second)
         order, result = self._results(own, other)
         won, lost = (self.names[own.index.to_numpy()[order[result == kind]]].tolist() for kind in (WON, LOST))
         return Pairing(won, lost, int((result == TIED).sum()), int((result == UNKNOWN).sum()))
+
+    def _aligned(self, first: str, second: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+        return self.of[first].align(self.of[second], join="outer", axis="index")
 
     def _results(self, first: pd.DataFrame, second: pd.DataFrame) -> tuple[Integers, NDArray[np.str_]]:
         """The rows with the widest difference first, and their results in that order."""
@@ -77,10 +81,33 @@ class CaseFigures:
         return order, result[order]
 
 
+@dataclass(frozen=True, eq=False)
+class HeadToHead(CaseFigures):
+    """For a win rate, only the cases on which the two met. How each did against others there says nothing."""
+
+    comparisons: Comparisons
+
+    def _aligned(self, first: str, second: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+        one, other = map(self.comparisons.names.index, (first, second))
+        met = self.comparisons.where(np.isin(self.comparisons.first, (one, other)))
+        met = met.where(np.isin(met.second, (one, other)))
+        won = pd.Series(np.where(met.first == one, met.won, 1 - met.won)).groupby(met.case).mean()
+
+        def table(share: "pd.Series[float]") -> pd.DataFrame:
+            return pd.DataFrame(
+                {"answered": share, "figure": share, "errored": share * 0, "no_worst": False, "size": 1}
+            )
+
+        return table(won), table(1 - won)
+
+
 @np.errstate(all="ignore")  # a case without values, or with nothing to divide by, has no figure
 def case_figures(study: Study, metric: Metric) -> CaseFigures:
     """A case's figure is the mean of its trials, or for a ratio that of its totals."""
     candidates, names = (categories_of(study.trials[key]) for key in ("candidate", "case"))
+    if metric.aggregate.reads_pairs and (comparisons := study.comparisons):
+        won = np.full(len(comparisons.won), np.nan) if study.questioned_on(metric) else comparisons.won
+        return HeadToHead(metric, names, {}, comparisons._replace(won=won))
     gaps, errored = gaps_in(study, metric), study.trials[ERRORED].to_numpy() & (metric.column != ERRORED)
     values = study.values[metric.column].to_numpy(copy=True)
     values[gaps] = metric.missing if isinstance(metric.missing, float) else np.nan
@@ -101,7 +128,8 @@ def case_figures(study: Study, metric: Metric) -> CaseFigures:
     largest = np.full(len(pairs), np.nan)
     np.fmax.at(largest, pair_of_trial, np.abs(values))
     errors, is_sound = in_each(errored), in_each(is_in_doubt) == 0
-    error_share, weight = errors / np.bincount(pair_of_trial), errors / (in_each(is_scored) + errors)
+    trials_in_each = in_each(~study.pairs.is_side) if study.pairs else np.bincount(pair_of_trial)
+    error_share, weight = errors / trials_in_each, errors / (in_each(is_scored) + errors)
     is_answered = np.isfinite(mean / mean_per) & is_sound
     is_known = is_answered | ((error_share == 1) & is_sound)
     answered = np.where(is_answered, mean / mean_per, np.nan)
@@ -119,6 +147,9 @@ def case_figures(study: Study, metric: Metric) -> CaseFigures:
         },
         index=pd.Index(cases, name="case"),
     )
+    if study.pairs:  # a case with only comparisons is none that the candidate ran
+        is_run = in_each(~study.pairs.is_side) > 0
+        table, owners = table[is_run], owners[is_run]
     edges = pairwise(np.searchsorted(owners, np.arange(len(candidates) + 1)))
     of = {name: table.iloc[start:end] for name, (start, end) in zip(candidates, edges, strict=True)}
     return CaseFigures(metric, names, of)

@@ -15,6 +15,7 @@ from scorecard.measuring.cases import Pairing, case_figures
 from scorecard.measuring.measurer import Measurer, counted_rows, gaps_in
 from scorecard.measuring.must_pass import must_pass_cases
 from scorecard.measuring.slices import Slice, slices_of
+from scorecard.measuring.win_rates import why_no_win_rate, win_rates
 from scorecard.metrics.aggregate import Measure
 from scorecard.metrics.aggregates.reported import reported
 from scorecard.metrics.metric import Metric
@@ -49,8 +50,10 @@ def measure_study(study: Study) -> Measurements:
     for metric in study.rules.metrics.values():
         gaps, measurer = gaps_in(study, metric), Measurer(study, metric)
         waiting: dict[str, int] = {}
+        fitted = win_rates(study, metric)
         for candidate, rows in rows_of.items():
             measured = measurer.over(rows)
+            measured = measured._replace(figure=fitted.get(candidate, measured.figure))
             used = measured.used
             is_maximum = metric.is_too_few(used) and bool(measured.figure == np.nanmax(measured.counted))
             records[candidate, metric.name] = float(measured.figure), int(gaps[rows].sum()), used, is_maximum
@@ -89,6 +92,10 @@ def _about_timeouts(metric: Metric, waiting: dict[str, int]) -> Notice:
 
 
 def _why_unknown(study: Study, metric: Metric, rows: Integers, measured: Measure) -> str:
+    if metric.aggregate.reads_pairs:
+        return why_no_win_rate(study, metric, study.trials["candidate"].iloc[rows[0]])
+    if study.pairs and not len(rows := rows[~study.pairs.is_side[rows]]):
+        return "it has comparisons, but no trials of its own"
     if measured.rests_on_a_timeout or study.trials["candidate"].iloc[rows[0]] in study.questioned_on(metric):
         return "a question about it is open"
     if study.summaries and any(study.values[column].iloc[rows].isna().any() for column in metric.columns):
@@ -132,7 +139,7 @@ def _counts(study: Study, runs: pd.DataFrame) -> pd.DataFrame:
     per_case = [times[rows] for rows in rows_by_name(runs["candidate"]).values()]
     counts = {
         "trial_count": [each.sum() for each in per_case],
-        "case_count": [len(each) for each in per_case],
+        "case_count": [np.count_nonzero(each) for each in per_case],
         "min_trials_per_case": [each.min() for each in per_case],
         "errored_trials": np.bincount(candidate[errored & counted], minlength=len(per_case)),
         "left_out_trials": np.bincount(candidate[~counted], minlength=len(per_case)),

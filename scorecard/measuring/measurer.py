@@ -31,9 +31,13 @@ class Measurer:
         self._errored: Flags = study.trials[ERRORED].to_numpy()
         self._cases: Integers = codes_of(study.trials["case"])
         self._by_case = study.rules.coverage == "common-cases"
+        self._is_foreign = study.foreign_to(metric)
 
     def over(self, rows: Integers) -> Measure:
         """The rows are some of one candidate's."""
+        if self._is_foreign is not None and not (is_own := ~self._is_foreign[rows]).all():
+            own = self.over(rows[is_own]) if is_own.any() else Measure(np.nan, np.empty(0))
+            return own.among(is_own)
         metric, recorded, errored = self._metric, self._recorded[rows], self._errored[rows]
         if self._is_questioned is not None and self._is_questioned[rows].any():
             nothing = np.full(len(rows), np.nan)
@@ -58,7 +62,7 @@ def gaps_in(study: Study, metric: Metric) -> Flags:
     """The trials that did not error and lack a value."""
     lacking = np.logical_or.reduce([np.isnan(study.values[column].to_numpy()) for column in metric.columns])
     gaps: Flags = lacking & ~study.trials[ERRORED].to_numpy()
-    return gaps
+    return gaps if (is_foreign := study.foreign_to(metric)) is None else gaps & ~is_foreign
 
 
 def counted_rows(study: Study) -> dict[str, Integers]:

@@ -8,7 +8,8 @@ from scorecard.study.study import Study
 
 def must_pass_trials(study: Study) -> pd.DataFrame:
     """The trials of those cases: `candidate`, `case`, whether each `failed`, and whether it is `unscored`."""
-    trials = study.trials[study.trials["case"].isin(study.must_pass)]
+    trials = study.trials[: study.pairs.singles] if study.pairs else study.trials
+    trials = trials[trials["case"].isin(study.must_pass)]
     success = study.rules.success
     values = study.values.loc[trials.index, success.column]
     if success.missing == 0:  # a plan may say that no value is a failure, but never that it is a pass

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scorecard.base.precision import Flags
 from scorecard.base.wording import count
 from scorecard.measuring.measurer import Measurer
+from scorecard.measuring.win_rates import win_rates
 from scorecard.study.study import Study
 
 NO_VALUE = "(no value)"
@@ -81,6 +82,9 @@ def _slices_by(study: Study, column: str) -> Iterator[Slice]:
             measured = measurer.over(rows)
             figures[at, candidate, position] = measured.figure
             used[at, candidate, position] = measured.used
+    for position, metric in enumerate(study.rules.metrics.values()):
+        for at in np.flatnonzero(is_slice) if metric.aggregate.reads_pairs else ():
+            figures[at, :, position] = list(win_rates(study, metric, slice_of_case == at).values())
 
     def frame(table: NDArray[Any]) -> pd.DataFrame:
         return pd.DataFrame(table, index=list(study.facts), columns=list(study.rules.metrics))

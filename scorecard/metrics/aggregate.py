@@ -47,6 +47,12 @@ class Measure(NamedTuple):
         """How many trials the figure is taken over."""
         return int(np.count_nonzero(~np.isnan(self.counted)))
 
+    def among(self, is_own: Flags) -> "Measure":
+        """With the other rows in between, as left out."""
+        counted, per = np.full((2, len(is_own)), np.nan)
+        counted[is_own], per[is_own] = self.counted, np.nan if self.per is None else self.per
+        return self._replace(counted=counted, per=None if self.per is None else per)
+
 
 class Syntax(NamedTuple):
     """How a plan writes a kind of aggregate."""
@@ -65,6 +71,7 @@ class Aggregate(ABC):
     syntax: ClassVar[Syntax]
     is_average: ClassVar[bool] = False  # a total over a count, which a rate, a cost per request and a cap need
     works_in_production: ClassVar[bool] = False  # whether it has a `sequence`
+    reads_pairs: ClassVar[bool] = False  # comparisons of two candidates, and no single trials
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
@@ -120,6 +127,11 @@ class Aggregate(ABC):
     @property
     def note(self) -> str:
         """What stands under the metric's name in a table."""
+        return ""
+
+    @property
+    def qualifier(self) -> str:
+        """What follows the metric's name wherever it stands, since the figure means nothing without it."""
         return ""
 
     @property

@@ -51,6 +51,7 @@ class Metric:
     column: str
     per: str | None = None  # for a ratio of totals, the column to divide by
     aggregate: Aggregate
+    against: str | None = None  # for a win rate, as the plan names it
     better: Better
     has_direction: bool = True  # without one it is only shown, and is measured as if lower were better
     min: float | None = None
@@ -132,6 +133,8 @@ class Metric:
     @property
     def case_label(self) -> str:
         """What one case is measured by."""
+        if self.aggregate.reads_pairs:
+            return "the result of their direct comparisons"
         return self.label if self.aggregate.is_average else f"the mean of {self.column}"
 
     @property

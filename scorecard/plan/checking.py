@@ -14,6 +14,7 @@ from scorecard.plan.models.fields import as_word, folded
 from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.release import faults_in
 from scorecard.plan.models.validation import validate
+from scorecard.plan.pair_checks import faults_of_pairs
 from scorecard.plan.rules import BASELINE, COUNT_KEYS, margin_gate, slice_gate
 from scorecard.plan.summary_checks import faults_of_summaries
 
@@ -66,6 +67,8 @@ def check_plan(document: ParsedFile, problems: Problems, model: type[Plan] = Pla
     _check_checklist(checked, problems)
     for path, message in faults_of_summaries(plan):
         problems.add(document.place(*path), message)
+    for path, message, to_type in faults_of_pairs(plan) if checked.is_sound("metrics", "trials") else ():
+        problems.add(document.place(*path), message, to_type)
     for key, message in answers.faults_in(plan.answers):
         problems.add(document.place("answers", key), message)
     if plan.release and checked.is_sound("metrics", "incumbent"):
@@ -211,6 +214,7 @@ def check_candidates_have_trials(checked: CheckedPlan, with_trials: list[str], p
     plan, known = checked.plan, set(with_trials)
     named: dict[KeyPath, str] = {("candidates", name): name for name in plan.candidates}
     named |= {("incumbent",): plan.incumbent} if plan.incumbent else {}
+    named |= {("metrics", name, "against"): each.against for name, each in plan.metrics.items() if each.against}
     absent = {path: name for path, name in named.items() if name not in known}
     faults = (
         (

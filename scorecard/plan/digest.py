@@ -60,9 +60,10 @@ def rule_of(check: Check) -> dict[str, Any]:
 def _metric(metric: Metric) -> dict[str, Any]:
     own_scale = metric.scale if metric.scale != default_scale(metric.better, metric.max) else None
     return _without_defaults(
-        column=(metric.column, metric.name),
+        column=(metric.name if metric.aggregate.reads_pairs else metric.column, metric.name),
         per=(metric.per, None),
         aggregate=(metric.aggregate.name, "mean"),
+        against=(metric.against, None),
         better=(metric.better if metric.has_direction else "unknown", None),
         min=(metric.min, None),
         max=(metric.max, None),

@@ -13,6 +13,10 @@ from scorecard.plan.models.plan import Plan
 def faults_of_summaries(plan: Plan) -> Iterator[tuple[KeyPath, str]]:
     if not plan.is_of_summaries:
         return
+    if plan.has_pairs:
+        fix = "Read it as trials of one case instead: give its source case: all, in place of summary."
+        yield ("trials",), f"a summary cannot stand beside comparisons. {fix}"
+        return
     for path, is_given in _about_cases(plan).items():
         if is_given:
             yield path, f"this {NEEDS_SINGLE_TRIALS}. Remove it, or read the trials themselves."

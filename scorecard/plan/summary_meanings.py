@@ -10,9 +10,12 @@ from scorecard.metrics.aggregates.reported import ReportedAs, reported
 from scorecard.metrics.metric import Metric
 from scorecard.plan.meanings import Meaning
 from scorecard.plan.models.plan import Plan
+from scorecard.plan.pair_meanings import WinRateMeaning
 
 
 def meaning_in(plan: Plan, name: str) -> type[Meaning]:
+    if plan.metrics[name].aggregate.reads_pairs:
+        return WinRateMeaning
     return SummaryMeaning if plan.is_of_summaries and not plan.metrics[name].per else Meaning
 
 

@@ -30,7 +30,7 @@ def rules_without_trials(plan: Plan, rates: Collection[str] | None = None) -> Ru
 
 
 def rules_of_plan(plan: Plan, metrics: Sequence[Metric]) -> Rules:
-    labels = {metric.name: _label(metric.name, metric.unit) + _divisor(metric) for metric in metrics}
+    labels = {each.name: _label(each.name, each.unit) + _divisor(each) + each.aggregate.qualifier for each in metrics}
     uses = Counter(labels.values())
     return Rules(
         requirements=plan.requirements,

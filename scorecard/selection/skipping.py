@@ -48,6 +48,7 @@ class Skipping:
             [(name, case) for name, own in self.cases.items() for case in own], columns=["candidate", "case"]
         )
         kept = (coverage.counted | study.trials["case"].isin(coverage.usual_omitted)).to_numpy()
+        kept = kept & ~study.pairs.is_side if study.pairs else kept  # a win rate stays as it is
         ran = study.trials.loc[kept, ["candidate", "case", ERRORED]]
         trials = pd.concat([ran, pairs.assign(**{ERRORED: True}).astype(ran.dtypes)], ignore_index=True)
         values = study.values[kept].reset_index(drop=True).reindex(trials.index)
@@ -57,9 +58,11 @@ class Skipping:
             name: np.append(own[kept], np.zeros(len(pairs), dtype=bool)) for name, own in study.timeouts.items()
         }
         whole, rows_of = (
-            replace(study, trials=trials, values=values, timeouts=timeouts),
+            replace(study, trials=trials, values=values, timeouts=timeouts, pairs=None),
             rows_by_name(trials["candidate"]),
         )
         measurers = {name: Measurer(whole, metric) for name, metric in study.rules.metrics.items()}
-        figures = {name: [each.over(rows).figure for rows in rows_of.values()] for name, each in measurers.items()}
-        return pd.DataFrame(figures, index=list(rows_of))
+        figures = {
+            name: [each.over(rows).figure for rows in rows_of.values() if len(rows)] for name, each in measurers.items()
+        }
+        return pd.DataFrame(figures, index=[name for name, rows in rows_of.items() if len(rows)]).reindex(list(rows_of))

@@ -5,8 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from scorecard.base.columns import ERRORED, KEYS
+from scorecard.base.columns import ERRORED, KEYS, WON
 from scorecard.study.study import Study
+
+_OF_A_SIDE = ("opponent", "shown")
 
 
 def matching_rows(
@@ -19,7 +21,10 @@ def matching_rows(
         # By the words behind a short id too.
         keep &= _has_a_case_with(study, case_contains) | _has_a_case_with(study.as_read, case_contains)
     if only_troubled:
-        keep &= trials[ERRORED] | study.values.isna().any(axis="columns") | ~study.coverage.counted
+        gaps = study.values.isna()
+        if study.pairs:  # a comparison has only a verdict, and a single trial has none
+            gaps &= study.pairs.is_side[:, None] == (gaps.columns == WON)
+        keep &= trials[ERRORED] | gaps.any(axis="columns") | ~study.coverage.counted
     return trials.index[keep]
 
 
@@ -36,6 +41,7 @@ def listing(study: Study, rows: "pd.Index[int]") -> pd.DataFrame:
     shown = trials[["candidate", "case", "trial"]].astype("str")
     if (shown["trial"] == "").all():
         shown = shown.drop(columns="trial")
+    shown = shown.join(study.pairs.opponents(study.trials)) if study.pairs else shown
     labels = study.case_labels.iloc[trials["case"].cat.codes].set_axis(rows) if study.rules.slices else pd.DataFrame()
     extras = dict(labels.items()) | dict(study.values.loc[rows].items())
     notes = trials["error"].astype("str").radd("error: ").where(trials[ERRORED], "")
@@ -47,7 +53,7 @@ def listing(study: Study, rows: "pd.Index[int]") -> pd.DataFrame:
 
 def value_titles(study: Study) -> dict[str, str]:
     """What `whole_table` calls each column that a metric reads."""
-    titles, taken = {}, {*KEYS, "error"}
+    titles, taken = {}, {*KEYS, "error", *(_OF_A_SIDE if study.pairs else ())}
     for column in sorted(study.values.columns, key=taken.__contains__):
         titles[column] = _free(column, taken)
     return titles
@@ -56,13 +62,14 @@ def value_titles(study: Study) -> dict[str, str]:
 def whole_table(study: Study) -> pd.DataFrame:
     """Every trial as it was read, with its slices. A summary's rows have their count of cases instead."""
     titles = value_titles(study)
-    taken = {*KEYS, "error", *titles.values()}
+    taken = {*KEYS, "error", *titles.values(), *(_OF_A_SIDE if study.pairs else ())}
     labels = study.case_labels.iloc[study.trials["case"].cat.codes] if study.rules.slices else pd.DataFrame()
     slices: dict[str, Any] = {_free(str(column), taken): own.astype("str").to_numpy() for column, own in labels.items()}
     if study.summaries:
         counts = study.trials["candidate"].astype("str").map(study.summaries.cases)
         slices[_free("cases", taken)] = counts.astype("Int64")
     table = study.trials[[*KEYS, "error"]].astype("str")
+    table = table.join(study.pairs.opponents(study.trials)) if study.pairs else table
     parts = [table, pd.DataFrame(slices, index=table.index), study.values.rename(columns=titles)]
     return pd.concat(parts, axis="columns").reset_index(drop=True)
 

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from scorecard.base import units
-from scorecard.base.columns import ERRORED
+from scorecard.base.columns import ERRORED, WON
 from scorecard.base.errors import Problems, refusal
 from scorecard.importing.plain_words import is_plain, words_in
 from scorecard.plan.fixture import STRUCTURED_OUTPUT, TOOL_CALLING
@@ -27,7 +27,7 @@ _KEPT_IF_PLAIN = (
     *("metric", "column", "unit", "scenario", "slice", "capability", "deployment", "check"),
     *("note", "message", "text"),
 )
-_OUR_OWN = {"capability": {STRUCTURED_OUTPUT, TOOL_CALLING}, "column": {ERRORED}}
+_OUR_OWN = {"capability": {STRUCTURED_OUTPUT, TOOL_CALLING}, "column": {ERRORED, WON}}
 _FORMS = {"uri": "urn:anonymized:{}", "note": "[{}, which this copy hides]"}
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from scorecard.base import limits
-from scorecard.base.columns import ERRORED, FILE_NAME, INPUT_DIGEST, KEYS, ROLES
+from scorecard.base.columns import ERRORED, FILE_NAME, INPUT_DIGEST, KEYS, ROLES, WON
 from scorecard.base.errors import refusal
 from scorecard.base.notices import notes
 from scorecard.plan.column_units import unit_in_name
@@ -26,6 +26,7 @@ from scorecard.readers.tables.writing import as_csv, with_trial_ids
 from scorecard.sharing.aliases import NamesByKind, NewNames
 from scorecard.sharing.carrying import Rename, carried_answers, carried_states, carried_unit, what_was_settled
 from scorecard.study.load import load_study
+from scorecard.study.pairs import pair_table
 from scorecard.study.parsing import written_form
 from scorecard.study.study import Study
 from scorecard.study.study_zip import zip_of_files
@@ -89,11 +90,11 @@ def copy_of(study: Study, rename: Rename) -> Copy:
         fixture = _fixture(written_form(study), rename)
         return Copy("study.json", (json.dumps(fixture, indent=1, ensure_ascii=False) + "\n").encode(), {})
     document = _plan(study.plan, study, rename)
-    source, data = _source(study.plan, study, rename)
-    rules = rules_without_trials(Plan.model_validate(document | {"trials": [source]}))
+    sources, files = _sources(study.plan, study, rename)
+    rules = rules_without_trials(Plan.model_validate(document | {"trials": sources}))
     if states := carried_states(study, rename, rules_sha256(rules)):
-        source["copy_of"]["states"] = states.model_dump(mode="json", exclude_defaults=True)
-    return _over_one_table(document, source, data)
+        sources[0]["copy_of"]["states"] = states.model_dump(mode="json", exclude_defaults=True)
+    return _over_tables(document, sources, files)
 
 
 def with_files(study: Study) -> Study:
@@ -102,22 +103,26 @@ def with_files(study: Study) -> Study:
         return study
     rename, written = renamer({}), written_form(study)
     own = {key: written[key] for key in (*_ABOUT_THE_PROJECT, "answers") if key in written}
-    return _over_one_table(_plan(study.plan, study, rename) | own, *_source(study.plan, study, rename)).load()
+    return _over_tables(_plan(study.plan, study, rename) | own, *_sources(study.plan, study, rename)).load()
 
 
-def _source(plan: Plan, study: Study, rename: Rename) -> tuple[Written, bytes]:
-    table, layout = _summaries(study, study.summaries, rename) if study.summaries else _trials(study, rename)
-    data, settled = as_csv(table), what_was_settled(plan, study, rename, partial(_column, rename=rename))
-    source: Written = {"path": _TRIALS} | layout
-    return source | {"copy_of": {"sha256": hashlib.sha256(data).hexdigest()} | settled}, data
+def _sources(plan: Plan, study: Study, rename: Rename) -> tuple[list[Written], dict[str, bytes]]:
+    tables = {_TRIALS: _summaries(study, study.summaries, rename)} if study.summaries else _trials(study, rename)
+    files = {name: as_csv(table) for name, (table, _) in tables.items()}
+    sources: list[Written] = [
+        {"path": name} | layout | {"copy_of": {"sha256": hashlib.sha256(files[name]).hexdigest()}}
+        for name, (_, layout) in tables.items()
+    ]
+    sources[0]["copy_of"] |= what_was_settled(plan, study, rename, partial(_column, rename=rename))
+    return sources, files
 
 
 def renamer(names: NewNames) -> Rename:
     return lambda kind, name: names.get(kind, {}).get(name, name)
 
 
-def _over_one_table(plan: Written, source: Written, table: bytes) -> Copy:
-    return Copy("study.yaml", plan_text(plan | {"trials": [source]}).encode(), {_TRIALS: table})
+def _over_tables(plan: Written, sources: list[Written], files: dict[str, bytes]) -> Copy:
+    return Copy("study.yaml", plan_text(plan | {"trials": sources}).encode(), files)
 
 
 def _error(text: str, rename: Rename) -> str:
@@ -188,11 +193,15 @@ def _plan(checked: Plan, study: Study, rename: Rename) -> Written:
     renamed["metrics"] = {}
     for name, metric in plan["metrics"].items():
         new, column = rename("metric", name), _column(study.rules.metrics[name].written.column, rename)
-        rest = {key: value for key, value in _each(metric, rename, proves="capability").items() if key != "column"}
+        rest = {
+            key: value
+            for key, value in _each(metric, rename, proves="capability", against="candidate").items()
+            if key != "column"
+        }
         if unit := metric.get("unit") or (new != name and unit_in_name(checked, name)):
             rest["unit"] = carried_unit(unit, rename)
         per = {"per": _column(metric["per"], rename)} if "per" in metric else {}
-        renamed["metrics"][new] = ({} if column == new else {"column": column}) | rest | per
+        renamed["metrics"][new] = ({} if column in (new, WON) else {"column": column}) | rest | per
     renamed |= _roles(plan, renamed["metrics"], study, rename)
     if study.rules.slices:
         renamed["slices"] = [_case_column(column, study, rename) for column in study.rules.slices]
@@ -241,6 +250,7 @@ def _case_column(title: str, study: Study, rename: Rename) -> str:
         INPUT_DIGEST,
         FILE_NAME,
         ERRORED,
+        *(pair_table.TITLES if study.pairs else ()),
         *(rename("column", column) for column in study.rules.written_columns),
     )
     return f"case.{new}" if title_key(new) in map(title_key, taken) else new
@@ -263,7 +273,8 @@ def _summaries(study: Study, summaries: Summaries, rename: Rename) -> tuple[pd.D
     return table.sort_values("candidate"), {"summary": {"cases": cases}}
 
 
-def _trials(study: Study, rename: Rename) -> tuple[pd.DataFrame, Written]:
+def _trials(study: Study, rename: Rename) -> dict[str, tuple[pd.DataFrame, Written]]:
+    """The single trials and the comparisons, as far as it has them, each with the keys by which a source reads it."""
     # Numbered before renaming, so that no number meets a real id when the names are restored.
     ids = with_trial_ids(study.trials[[*KEYS, "error"]].astype("str"))
     table = pd.DataFrame({kind: converted(ids[kind], partial(rename, kind)).astype("str") for kind in KEYS})
@@ -283,5 +294,12 @@ def _trials(study: Study, rename: Rename) -> tuple[pd.DataFrame, Written]:
     for title, kind, labels in described:
         aliased = converted(labels, partial(rename, kind)).astype("str")
         table[_case_column(str(title), study, rename)] = aliased.to_numpy()[study.trials["case"].cat.codes]
-    table = pd.concat([table, values, *([errors] if has_errors else [])], axis="columns")
-    return table.sort_values(KEYS, kind="stable"), {"columns": {"error": "error"}} if has_errors else {}
+    tables = {}
+    if study.pairs and study.comparisons:
+        names = [rename("candidate", name) for name in study.comparisons.names]
+        cases = table[study.pairs.first].drop(columns=["candidate", "trial"])
+        tables[pair_table.FILE] = pair_table.pair_table(study.comparisons, names, cases)
+        table, values = table[: study.pairs.singles], values[: study.pairs.singles].drop(columns=WON)
+    table = pd.concat([table, values, *([errors[: len(table)]] if has_errors else [])], axis="columns")
+    layout = {"columns": {"error": "error"}} if has_errors else {}
+    return ({_TRIALS: (table.sort_values(KEYS, kind="stable"), layout)} if len(table) else {}) | tables

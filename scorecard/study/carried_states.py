@@ -27,8 +27,9 @@ _REASONS = {"pass": "It passed.", "fail": "It failed.", "unverified": "It is unv
 
 
 def with_carried_states(study: Study, parts: Sequence[SourcePart]) -> Study:
-    """They were about the copy's one table, so they lapse with any change to the trials."""
+    """They were about the copy's tables, so they lapse with any change to the trials."""
     part, *others = parts
+    others = [each for each in others if not (each.side and each.is_checked)]
     states = part.source.copy_of and part.source.copy_of.states
     if not states or others or not part.is_checked or study.rules.trusted_keys:
         return study

@@ -37,7 +37,7 @@ class Coverage:
     usual_omitted: frozenset[str] = frozenset()  # the usual cases among the omissions; the rest are strays
 
 
-def _trials_per_case(trials: pd.DataFrame) -> pd.DataFrame:
+def trials_per_case(trials: pd.DataFrame) -> pd.DataFrame:
     """A row of `candidate`, `case` and `trials` for each pair that occurs, sorted by both."""
     pairs, sizes = np.unique(combined_codes(trials["candidate"], trials["case"]), return_counts=True)
     codes = np.divmod(pairs, len(trials["case"].cat.categories))
@@ -55,7 +55,7 @@ def identical_coverage(
 
     Those whose rows are in doubt have no figures, and are held to it once that is settled.
     """
-    runs = all_runs = _trials_per_case(trials)
+    runs = all_runs = trials_per_case(trials)
     runs = runs[~runs["candidate"].isin(in_doubt)] if in_doubt else runs
     candidates = [name for name in categories_of(runs["candidate"]) if name not in in_doubt]
     names, codes, times = runs["case"].cat.categories, codes_of(runs["case"]), runs["trials"].to_numpy()
@@ -87,7 +87,7 @@ def _who_ran(case: str, runs: pd.DataFrame, candidates: list[str]) -> str:
 
 def common_coverage(trials: pd.DataFrame, min_coverage: float, place: str) -> Coverage:
     """Those that ran enough of the usual cases are compared on the cases that they all ran."""
-    runs = _trials_per_case(trials)
+    runs = trials_per_case(trials)
     candidates, cases = (categories_of(runs[key]) for key in ("candidate", "case"))
     candidate, case = codes_of(runs["candidate"]), codes_of(runs["case"])
     is_usual = 2 * np.bincount(case, minlength=len(cases)) >= len(candidates)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from scorecard.base.columns import COST, ERRORED, TOKENS
+from scorecard.base.columns import COST, ERRORED, TOKENS, WON
 from scorecard.base.errors import Problems, ScorecardError
 from scorecard.base.notices import notes
 from scorecard.base.notices.notice import Notice, in_order
@@ -20,12 +20,13 @@ from scorecard.plan.to_rules import rules_of_plan
 from scorecard.readers.files import File, Files, Input
 from scorecard.study.carried_states import with_carried_states
 from scorecard.study.coverage import Coverage, common_coverage, identical_coverage
+from scorecard.study.pairs.beside_trials import coverage_with_pairs, pair_rows_of, values_with_pairs
+from scorecard.study.pairs.pair_rows import PairRows
 from scorecard.study.study import Study
 from scorecard.study.summaries import Summaries
 from scorecard.study.trials.case_labels import must_pass_cases, read_case_labels
 from scorecard.study.trials.gathering import GatheredTrials, TrialRequest, gather_files, gather_frame
 from scorecard.study.trials.joining import check_identities, check_words, joined
-from scorecard.study.trials.metric_values import metric_values
 from scorecard.study.trials.reading_rules import reading_rules_of
 from scorecard.study.trials.short_ids import short_ids_in, with_own_ids, with_short_ids
 from scorecard.study.trials.source_part import SourcePart, has_ids
@@ -49,7 +50,7 @@ def study_of_plan(
     as_read = study = replace(study, frame=None if frame is None else frame.copy(deep=False))
     if ids := as_read.other_name_of_case:
         study = with_short_ids(study, ids)
-        study = replace(study, coverage=_coverage(checked, study.trials, study.notices))
+        study = replace(study, coverage=_coverage(checked, study.trials, study.notices, study.pairs))
     study = with_carried_states(study, gathered.parts)
     return study if study is as_read else replace(study, in_the_files=as_read)
 
@@ -88,7 +89,7 @@ def _study(
         problems.add(
             document.place("metrics"), f"prices are in USD, but the cost is read in {quoted(str(unit))}. Use USD."
         )
-    settled = metric_values(checked, gathered, trials, values, problems)
+    settled = values_with_pairs(checked, gathered, trials, values, problems)
     check_values(checked, {each.name: each for each in settled.metrics}, settled.values[named], problems)
     check_candidates_have_trials(checked, candidates, problems)
     before = len(problems)
@@ -98,7 +99,7 @@ def _study(
         raise problems.error()
     labels = read_case_labels(checked, gathered.parts, trials, problems)
     must_pass = must_pass_cases(checked, gathered.parts, labels, problems)
-    coverage = _coverage(checked, trials, settled.notices)
+    coverage = _coverage(checked, trials, settled.notices, pairs := pair_rows_of(gathered.parts))
     problems.raise_if_any()
     del trials["input"]
     summaries = Summaries.of(cases, settled.values, settled.metrics) if (cases := case_counts(gathered.parts)) else None
@@ -119,6 +120,7 @@ def _study(
         timeouts=settled.timeouts,
         coverage=coverage,
         summaries=summaries,
+        pairs=pairs,
         inputs=(file.input, *sorted(gathered.inputs | signed.envelopes)),
         signings=signed.signings,
         envelopes=signed.envelopes,
@@ -152,13 +154,17 @@ def _gather(checked: CheckedPlan, trials_from: Files | pd.DataFrame, problems: P
 
 def _check_metric_columns(checked: CheckedPlan, gathered: GatheredTrials, problems: Problems) -> None:
     """A column that only some files lack is missing values. One that all lack is a mistake in the plan."""
-    plan, tables = checked.plan, gathered.tables
+    plan, of_pairs = checked.plan, [part.table.name for part in gathered.parts if part.side]
+    of_pairs = [
+        name for name in of_pairs if not any(each.table.name == name and not each.side for each in gathered.parts)
+    ]
+    tables = [table for table in gathered.tables if table.name not in of_pairs]
     header = list(dict.fromkeys(title for table in tables for title in table.header))
     made = {name for source in plan.trials for name in source.values} | ({COST} if plan.prices else set())
     if any(source.columns.error for source in plan.trials) or any(table.from_tool for table in tables):
         made.add(ERRORED)
     made.update(ERRORED for part in gathered.parts if ERRORED in part.values)
-    read = [(name, column) for name in plan.metrics for column in plan.columns_of(name)]
+    read = [(name, column) for name in plan.metrics for column in plan.columns_of(name) if column != WON]
     for name, column in read if tables else ():
         if column in made or any(column in table.cells for table in tables):
             continue
@@ -180,12 +186,19 @@ def _what_is_absent(parts: list[SourcePart], plan: Plan, candidates: list[str]) 
     if unread := {name for source in plan.trials for name in source.values}.difference(units_of(plan), TOKENS):
         yield Notice(notes.VALUES_UNREAD, names=tuple(sorted(unread)))
     for column in plan.metric_columns:
-        lacking = sorted({part.table.name for part in parts if column not in part.values})
+        own = (part for part in parts if bool(part.side) == (column == WON))
+        lacking = sorted({part.table.name for part in own if column not in part.values})
         if lacking and not (column == COST and plan.prices):
             yield Notice(notes.COLUMN_ABSENT, title=column, names=tuple(lacking))
 
 
-def _coverage(checked: CheckedPlan, trials: pd.DataFrame, notices: Sequence[Notice]) -> Coverage:
+def _coverage(
+    checked: CheckedPlan, trials: pd.DataFrame, notices: Sequence[Notice], pairs: PairRows | None
+) -> Coverage:
+    return coverage_with_pairs(pairs, trials, lambda singles: _of_single_trials(checked, singles, notices))
+
+
+def _of_single_trials(checked: CheckedPlan, trials: pd.DataFrame, notices: Sequence[Notice]) -> Coverage:
     place = checked.document.place("coverage")
     if checked.plan.coverage == "common-cases":
         return common_coverage(trials, checked.plan.min_coverage, place)

@@ -18,6 +18,7 @@ from scorecard.base.notices.notice import Notice
 from scorecard.base.quantity import Spelling
 from scorecard.base.wording import count
 from scorecard.metrics.metric import Metric
+from scorecard.metrics.pairs.comparisons import Comparisons
 from scorecard.plan.checklist import Checklist, from_verdicts
 from scorecard.plan.models.facts import Facts
 from scorecard.plan.models.signatures import Signing
@@ -25,6 +26,7 @@ from scorecard.plan.rules import Rules
 from scorecard.readers.files import File, Files, Input, paths_read
 from scorecard.study.case_ids import FREE_TEXT, SHORT_ID, short_id, with_cases_renamed
 from scorecard.study.coverage import Coverage
+from scorecard.study.pairs.pair_rows import PairRows
 from scorecard.study.summaries import Summaries
 
 if TYPE_CHECKING:  # a fixture is read without the plan's models
@@ -55,6 +57,7 @@ class Study:
     coverage: Coverage
     inputs: tuple[Input, ...]
     summaries: Summaries | None = None  # where each row above is a candidate's whole run
+    pairs: PairRows | None = None  # where some rows above are the sides of comparisons
     # A row for each case, in the order of its categories, and a column for each of the plan's slices. "" is no value.
     case_labels: pd.DataFrame = field(default_factory=pd.DataFrame)
     clusters: "pd.Series[str] | None" = None  # the same rows: each case's value in the plan's cluster column
@@ -89,6 +92,14 @@ class Study:
         if not (found.freeze and self.short_id_share):
             return found
         return replace(found, freeze=with_cases_renamed(found.freeze, self.case_called))
+
+    @cached_property
+    def comparisons(self) -> Comparisons | None:
+        return self.pairs.comparisons(self.trials, self.values) if self.pairs else None
+
+    def foreign_to(self, metric: Metric) -> NDArray[np.bool_] | None:
+        """Where there are both: the single trials for a win rate, and the comparisons for any other metric."""
+        return self.pairs.is_side != metric.aggregate.reads_pairs if self.pairs and self.pairs.singles else None
 
     @cached_property
     def _cases(self) -> frozenset[str]:
@@ -149,7 +160,8 @@ class Study:
         if self.summaries:
             return f"{count(len(self.facts), 'candidate')}, {self.summaries.size}"
         cases = len(self.trials["case"].cat.categories)
-        return f"{count(len(self.facts), 'candidate')}, {count(cases, 'case')}, {count(len(self.trials), 'trial')}"
+        rows = self.pairs.size if self.pairs else count(len(self.trials), "trial")
+        return f"{count(len(self.facts), 'candidate')}, {count(cases, 'case')}, {rows}"
 
     def check_has_trials(self, what: str) -> None:
         if self.summaries:

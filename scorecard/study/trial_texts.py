@@ -50,6 +50,6 @@ def _texts_of(part: SourcePart) -> pd.DataFrame:
     taken = {*(title for role in KEYS for title in columns.of(role)), INPUT_DIGEST}
     for role, usual in _USUAL_TITLES.items():
         titles = [title for title in (*columns.named(role), *usual) if title in part.table.cells and title not in taken]
-        if titles:
+        if titles and not (part.side and role == "output"):  # which could be either side's
             texts[role] = as_text(part.table.cells[titles[0]].loc[part.trials.index]).astype("str")
     return pd.DataFrame(texts, index=part.trials.index)

@@ -125,6 +125,22 @@ READ_AS_UNKNOWN = _note(
     "read_as_unknown", "The column {title} is 0 or less in {trials} of {who}, which counts as not recorded."
 )
 
+# Comparisons
+
+QUESTION_COLUMN = _note("question_column", "{file}: the case of each comparison is read from the column {title}.")
+NO_QUESTIONS = _note(
+    "no_questions",
+    "No column of {file} says which question was asked, so each comparison counts as a case of its own. If several "
+    "share a question, the ranges are too narrow.",
+    is_a_caveat=True,
+)
+AGAINST_ITSELF = _note("against_itself", "Left out of {file}: {rows} with one candidate on both sides ({who}).")
+VERDICTS_SKIPPED = _note(
+    "verdicts_skipped",
+    "The column {title} of {file} is read as no verdict in {rows}, such as {quoted}.",
+    text_is="message",
+)
+
 # Prices
 
 PRICES_UNREAD = _note(

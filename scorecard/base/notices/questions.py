@@ -140,6 +140,23 @@ COPIED_ROWS = _question(
     "The same trials stand twice, down to the last figure, in {rows} of {who} in {file}. Are they copies, or repeats?",
     {"copies": "they were saved twice", "repeats": "they were run again"},
 )
+COPIED_COMPARISONS = _question(
+    "copied_comparisons",
+    "In {file}, an earlier comparison stands again, cell for cell, in {rows}. Are those copies, or repeats?",
+    {"copies": "they were saved twice", "repeats": "they were judged again"},
+)
+UNREAD_VERDICTS = _question(
+    "unread_verdicts",
+    "The column {title} of {file} has no verdict that Scorecard knows in {rows}, such as {quoted}. Who won those?",
+    {"pairs: {{map: {{<a cell>: <a, b or tie>}}}}": "they are verdicts", "skip": "they are no verdicts"},
+    text_is="message",
+)
+VERDICT_NAMES = _question(
+    "verdict_names",
+    "In {rows} of {file}, a verdict such as {quoted} is one candidate's name and the other's position. Which is meant?",
+    {"names": "it names the winner", "positions": "it says whether the first or the second won"},
+    text_is="candidate",
+)
 HIDDEN_ROWS = _question(
     "hidden_rows",
     "In {file}, the hidden or filtered rows hold {trials} of {who}. Do they count?",

@@ -32,11 +32,15 @@ class Estimator:
         is_unbounded = metric.aggregate.is_average and metric.better == "lower" and math.isinf(spans.possible.highest)
         self._tails = runaways_of(study, metric, panel, readings, self._figures) if is_unbounded else []
         self._draws = np.empty((len(panel.candidates), RESAMPLES))
+        is_foreign = study.foreign_to(metric)
+        self._own_units = None if is_foreign is None else np.unique(panel.unit[~is_foreign[panel.rows]])
         magnitudes = self._resampler.magnitudes
         self._noise = SAME * (np.abs(self._figures) if magnitudes is None else magnitudes)
 
     def add(self, block: slice, counts: Floats) -> None:
         draws, figures = self._resampler.over(counts), self._figures[:, None]
+        if self._own_units is not None:  # missing a load test's one case among many questions is no miss of its gates
+            draws = np.where(counts[self._own_units].any(axis=0), draws, figures)
         # What is unknown in the study stays so, even in a resample that misses the gap.
         self._draws[:, block] = np.where(
             np.isnan(figures) | (np.abs(draws - figures) <= self._noise[:, None]), figures, draws
@@ -76,4 +80,6 @@ def readings_of(study: Study, metric: Metric, panel: Panel) -> Readings:
         errored = np.zeros_like(errored)
     if isinstance(metric.missing, float):
         values = np.where(np.isnan(values) & ~errored, metric.missing, values)
+    if (is_foreign := study.foreign_to(metric)) is not None:
+        values, errored = np.where(is_foreign[panel.rows], np.nan, values), errored & ~is_foreign[panel.rows]
     return Readings(values, per, errored, ~errored & ~np.isnan(values if per is None else values + per))

@@ -37,7 +37,9 @@ def panel_of(study: Study, rows: Integers, units: Integers) -> Panel:
     # Among these cases alone, so that one that is left out does not reorder the rest.
     unit_of_case, present = pd.factorize(units[cases])
     by_case = study.rules.coverage == "common-cases"
-    return Panel(rows, names.categories[candidates].tolist(), candidate, cases, case, present, unit_of_case, by_case)
+    pairs = study.comparisons and study.comparisons.where(np.isin(study.comparisons.case, cases))
+    listed = names.categories[candidates].tolist()
+    return Panel(rows, listed, candidate, cases, case, present, unit_of_case, by_case, pairs)
 
 
 def _positions(codes: Integers) -> tuple[Integers, Integers]:

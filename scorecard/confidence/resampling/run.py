@@ -75,7 +75,9 @@ def _of_panel(outcome: Outcome, panel: Panel, spans: dict[str, Spans], progress:
         name: Resampled(
             metrics={job.metric: of[name] for job, of in estimates if job.units is None},
             slices={
-                metric: [of[name] for job, of in estimates if job.metric == metric and job.units is not None]
+                metric: [
+                    of[name] for job, of in estimates if job.metric == metric and job.units is not None and name in of
+                ]
                 for metric in outcome.rules.metrics
             },
             worse_cases=worse[at] if len(lost) else None,

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 from hashlib import sha256
 
 import pandas as pd
@@ -21,12 +22,14 @@ from scorecard.base.columns import (
 )
 from scorecard.base.wording import quoted, series
 from scorecard.dashboard import show
+from scorecard.dashboard.editor import pairs
 from scorecard.dashboard.editor.form import Form
 from scorecard.document.blocks import Finding
 from scorecard.importing.guessing.blocks import StackedGroup, guessed_blocks, one_column_each, stacked
 from scorecard.importing.guessing.choices import ColumnChoices
 from scorecard.importing.guessing.guess import guess, is_within_input, time_unit
 from scorecard.importing.guessing.odd_cells import Cell, rows_to_offer, stray_words
+from scorecard.importing.guessing.pairs import PairChoices, guess_pairs
 from scorecard.importing.sources import table_sources, zeros
 from scorecard.importing.survey import Survey, TableGroup
 from scorecard.plan.models.source import UNKNOWN
@@ -47,6 +50,11 @@ def sources_of(form: Form, number: int, found: Survey) -> list[Written] | None:
     """None while something is still to be answered."""
     with st.container(border=True):
         show.text(f"The columns of {series([table.name for table in found.groups[number].tables.values()], most=3)}")
+        table = found.groups[number]
+        compared = pairs.as_before(table, form.material.earlier_sources) or _guessed_pairs(form, number, found)
+        is_offered = compared or _guessed(form, number, table, found).candidate in ([], [FILE_NAME])
+        if is_offered and form.flag("Each row compares two candidates", _path(table, "pairs"), default=bool(compared)):
+            return pairs.sources_of(form, table, compared or PairChoices(), partial(_path, table))
         preview = st.container()
         group = _with_blocks(form, number, found)
         guessed = _guessed(form, number, group, found)
@@ -73,7 +81,13 @@ def sources_of(form: Form, number: int, found: Survey) -> list[Written] | None:
 
 def _guessed(form: Form, number: int, group: TableGroup, found: Survey) -> ColumnChoices:
     name = f"guess {number}, stacked" if isinstance(group, StackedGroup) else f"guess {number}"
-    return form.material.remembered(name, group, lambda: guess(group, found.groups))
+    others = [each for at, each in enumerate(found.groups) if at == number or not _guessed_pairs(form, at, found)]
+    return form.material.remembered(name, group, lambda: guess(group, others))
+
+
+def _guessed_pairs(form: Form, number: int, found: Survey) -> PairChoices | None:
+    group = found.groups[number]
+    return form.material.remembered(f"pairs {number}", group, lambda: guess_pairs(group))
 
 
 def _with_blocks(form: Form, number: int, found: Survey) -> TableGroup:

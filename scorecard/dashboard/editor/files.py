@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from scorecard.base.columns import COST, ERRORED, KEYS, LATENCY, STANDARD
+from scorecard.base.columns import COST, ERRORED, KEYS, LATENCY, STANDARD, WON
 from scorecard.base.errors import ScorecardError
 from scorecard.base.wording import series
 from scorecard.dashboard import show
@@ -23,7 +23,7 @@ from scorecard.workspace.drafts.draft import Aside
 from scorecard.workspace.drafts.earlier_mapping import as_before, check_can_be_chosen_again
 
 _PREVIEW_ROWS = 8
-_TITLES = {name: name.replace("_", " ").capitalize() for name in (*STANDARD, ERRORED)} | {
+_TITLES = {name: name.replace("_", " ").capitalize() for name in (*STANDARD, ERRORED, WON, "opponent")} | {
     LATENCY: "Latency (ms)",
     COST: "Cost (USD)",
 }
@@ -162,6 +162,7 @@ def _preview(imported: ImportedResults) -> pd.DataFrame:
         .index[:_PREVIEW_ROWS]
     )
     known = [name for name in imported.values.columns if imported.values[name].notna().any()]
-    parts = [trials.loc[first, KEYS].astype("str"), imported.values.loc[first, known]]
+    opponents = [imported.pairs.opponents(trials).loc[first, "opponent"]] if imported.pairs else []
+    parts = [trials.loc[first, KEYS].astype("str"), *opponents, imported.values.loc[first, known]]
     table = pd.concat([*parts, trials.loc[first, "error"].astype("str")], axis="columns")
     return table.rename(columns={name: title for name, title in _TITLES.items() if title not in table})

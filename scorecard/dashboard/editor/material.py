@@ -85,7 +85,12 @@ class Material:
     @property
     def success_column(self) -> str:
         """The one that the study's metric of success reads."""
-        if self.saved is None or not (metric := self.saved.rules.success).is_rate or metric.per:
+        if (
+            self.saved is None
+            or not (metric := self.saved.rules.success).is_rate
+            or metric.per
+            or metric.aggregate.reads_pairs
+        ):
             return SUCCESS
         return metric.written.column if metric.better == "higher" else SUCCESS
 

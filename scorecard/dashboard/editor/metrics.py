@@ -7,7 +7,7 @@ from scorecard.base.wording import series
 from scorecard.dashboard import show
 from scorecard.dashboard.editor import gates
 from scorecard.dashboard.editor.form import Entry, Form
-from scorecard.importing.offers import TITLES, USUAL
+from scorecard.importing.offers import TITLES, USUAL, is_a_win_rate
 
 _AGGREGATES = {"mean": "The average", "p50": "The median", "p95": "The 95th percentile", "max": "The highest"}
 COST = "avg_cost_usd"
@@ -44,7 +44,10 @@ def choose(form: Form) -> None:
         max_selections=limits.METRICS,
     )
     settled = material.base.get("metrics", {}) if material.saved else {}
-    new = [name for name in chosen if name not in settled and name not in USUAL]
+    win_rates = [name for name in chosen if is_a_win_rate(own[name])]
+    for name in win_rates:
+        _against(form, name)
+    new = [name for name in chosen if name not in (*settled, *USUAL, *win_rates)]
     with st.expander("How each of them is judged") if len(new) > _MOST_UNFOLDED else st.container():
         for name in new:
             _define(form, name)
@@ -52,6 +55,17 @@ def choose(form: Form) -> None:
     if absent := [TITLES.get(name, name) for name in unmeasured(form) if name != COST]:
         fix = "Choose its column if there is one, or go back and remove the gate."
         form.hold(f"Step 1 has a gate that these files do not measure: {series(absent)}. {fix}")
+
+
+def _against(form: Form, name: str) -> None:
+    title = f"{TITLES.get(name, name)}: the chance of beating"
+    usual = "the model in use today, or else the others on average"
+    whom, limit = st.columns([2, 1])
+    with whom:
+        form.one(title, ("metrics", name, "against"), form.material.candidates, placeholder=usual)
+    if not form.material.saved:  # step 1 could not know of it
+        with limit:
+            gates.limits(form, name)
 
 
 def direction(form: Form, name: str) -> None:

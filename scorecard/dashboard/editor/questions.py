@@ -12,6 +12,7 @@ from scorecard.base.notices.questions import (
     SUMMARY_ROWS,
     TIMEOUT,
     UNKNOWN_UNIT,
+    UNREAD_VERDICTS,
 )
 from scorecard.dashboard import show
 from scorecard.dashboard.editor.form import Entry, Form
@@ -48,7 +49,7 @@ def _choices(form: Form, question: Notice) -> None:
             del entries[first]
             if not isinstance(form.value(path), str):
                 form.number("The time limit", path, unit=question.unit, within=(1e-9, 1e14))
-        elif kind is SUMMARY_ROWS:  # that answer is a key of the source
+        elif kind in (SUMMARY_ROWS, UNREAD_VERDICTS):  # that answer is a key of the source
             entries = {when: entry for when, entry in entries.items() if ": " not in entry[1]}
         elif kind is UNKNOWN_UNIT:
             del entries[last]

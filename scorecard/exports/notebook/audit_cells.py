@@ -13,9 +13,10 @@ import pandas as pd
 
 from scorecard.base.columns import ERRORED
 from scorecard.base.precision import significant
-from scorecard.exports.notebook import audit
+from scorecard.exports.notebook import audit, pair_cells
 from scorecard.exports.notebook.cells import NotebookCell, code, prose
 from scorecard.gates.kinds.limit import LimitGate
+from scorecard.measuring.win_rates import opponent_of
 from scorecard.metrics.metric import Metric
 from scorecard.readers.cells.errors import TIMEOUT
 from scorecard.selection.outcome import Outcome
@@ -58,7 +59,7 @@ class _Reading(NamedTuple):
 
 def audit_cells(outcome: Outcome, carried: Study, files: dict[str, bytes]) -> Iterator[NotebookCell]:
     """`files` are those in the notebook's folder, the plan first, and `carried` is the study that they give."""
-    rules, reading = outcome.rules, _reading(carried, files)
+    rules = outcome.rules
     yield prose(
         "## Check it without us\n\nThe rest of this notebook works the result out again in plain pandas, and stops "
         "with an error if it differs from the recorded one. To see that, change a trial in the study's folder and run "
@@ -71,22 +72,37 @@ def audit_cells(outcome: Outcome, carried: Study, files: dict[str, bytes]) -> It
         _constant("METRICS", {name: _settings(outcome.study, metric) for name, metric in rules.metrics.items()}),
         _constant("SCENARIOS", {name: {k: w for k, w in own.items() if w} for name, own in rules.scenarios.items()}),
     )
+    if outcome.study.pairs:
+        yield from pair_cells.win_rate_cells(carried, files)
+    if not outcome.study.pairs or outcome.study.pairs.singles:
+        yield from _figure_cells(outcome, carried, files)
+    if outcome.study.pairs:
+        yield pair_cells.all_figures(outcome.study.pairs)
+    yield from _closing_cells(outcome, files)
+
+
+def _figure_cells(outcome: Outcome, carried: Study, files: dict[str, bytes]) -> Iterator[NotebookCell]:
+    rules, reading = outcome.rules, _reading(*pair_cells.without_pairs(carried, files))
+    table, metrics = pair_cells.of_single_trials(reading.table, outcome.study)
     yield prose(f"### The trials\n\n{reading.about}{_OF_SUMMARIES if outcome.study.summaries else ''}")
     is_common = rules.coverage == "common-cases"
     yield code(
         reading.definition + _sources(audit.split, *([audit.on_common_cases] if is_common else [])),
         _constant("COLUMNS", reading.columns),
-        f"trials, values = split({reading.table}, COLUMNS)",
+        f"trials, values = split({table}, COLUMNS)",
         *([f"trials = on_common_cases(trials, {rules.min_coverage!r})"] if is_common else []),
         'values.set_axis(trials["candidate"])' if outcome.study.summaries else 'trials.groupby("candidate").size()',
     )
-    formulas = dict.fromkeys(map(_formula, rules.metrics.values()))
+    formulas = dict.fromkeys(_formula(each) for each in rules.metrics.values() if not each.aggregate.reads_pairs)
     named = ", ".join(f"{each.__name__!r}: {each.__name__}" for each in formulas)
     yield prose("### The figures" + _IN_QUESTION * bool(outcome.study.questions))
     yield code(
         _sources(audit.statistic, *formulas, audit.in_its_unit, audit.figures_of),
-        f"figures = figures_of(trials, values, METRICS, {{{named}}})\nfigures",
+        f"figures = figures_of(trials, values, {metrics}, {{{named}}})\nfigures",
     )
+
+
+def _closing_cells(outcome: Outcome, files: dict[str, bytes]) -> Iterator[NotebookCell]:
     yield prose(
         "### Eligibility, scores and the frontier\n\nThe limits on metrics are applied again. The other gates, such as "
         "evidence, coverage, must-pass cases, slices and margins, are taken as recorded: see the gates above."
@@ -120,7 +136,9 @@ def _settings(study: Study, metric: Metric) -> audit.Settings:
     rules, in_question = study.rules, sorted(study.questioned_on(metric))
     limits = {"min": metric.min, "max": metric.max}
     return {
-        "formula": _formula(metric).__name__,
+        **(
+            {"against": opponent_of(metric)} if metric.aggregate.reads_pairs else {"formula": _formula(metric).__name__}
+        ),
         "column": metric.written.column,
         **({"factor": metric.factor} if metric.factor != 1 else {}),
         **({"per": metric.per} if metric.per else {"aggregate": metric.aggregate.name}),

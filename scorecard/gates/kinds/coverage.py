@@ -16,7 +16,8 @@ class CoverageGate(Gate):
     rests_on_trials = True
 
     def applies(self) -> bool:
-        return bool(self.study.checklist.cases_lacking) or self.study.rules.coverage == "common-cases"
+        has_trials = not self.study.pairs or bool(self.study.pairs.singles)
+        return bool(self.study.checklist.cases_lacking) or (self.study.rules.coverage == "common-cases" and has_trials)
 
     @property
     def _least(self) -> str:
@@ -39,6 +40,8 @@ class CoverageGate(Gate):
         )
         if candidate in coverage.too_few:
             return self.unverified(candidate, least, f"{reason} Its figures are over its own cases.", share)
+        if usual and not ran:  # it has only comparisons
+            return self.unverified(candidate, least, reason, share)
         return self.decided(candidate, [], share, least, reason)
 
     def out_for_skipping(self, result: GateResult, question: Notice, *, is_open: bool) -> GateResult:

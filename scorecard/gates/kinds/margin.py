@@ -30,6 +30,8 @@ class MarginGate(MetricGate):
     is_relative = True
 
     def __init__(self, given: GateInput, metric: Metric) -> None:
+        if metric.aggregate.qualifier:
+            self.aspect = ", compared with the incumbent's"
         super().__init__(given, metric)
         self.name, self._margin = margin_gate(metric.name), metric.margin or Margin("absolute", 0.0)
         self._incumbent = str(given.study.rules.incumbent)

@@ -15,7 +15,7 @@ from scorecard.plan.models.checks import CheckProtocol
 from scorecard.plan.models.source import Source
 
 # A source's rules, with columns.error.
-HOW_IT_IS_READ = ("success", "records", "values", "where", "exclude", "summary", "copy_of")
+HOW_IT_IS_READ = ("success", "records", "values", "where", "exclude", "summary", "pairs", "copy_of")
 _BY_SOURCE = "sources"
 _WEIGHTS = ("weights", "scenarios", "weight_ranges")
 

@@ -12,6 +12,7 @@ import pandas as pd
 from scorecard.base.columns import COST, ERRORED
 from scorecard.base.errors import ScorecardError
 from scorecard.governance.ledger.chain import digest_of, sha256
+from scorecard.metrics.pairs.comparisons import Comparisons
 from scorecard.study.study import Study
 from scorecard.study.study_zip import trial_files
 from scorecard.study.trial_texts import read_texts
@@ -19,6 +20,7 @@ from scorecard.study.trial_texts import read_texts
 TrialDigests = dict[str, dict[str, str]]  # for each candidate, of each part
 TRIALS = "trials"
 ANSWERS = "answers"
+COMPARISONS = "comparisons"
 
 
 def of_trials(study: Study, priced: Collection[str]) -> TrialDigests:
@@ -35,7 +37,16 @@ def of_trials(study: Study, priced: Collection[str]) -> TrialDigests:
             if name != f"column {COST}" or candidate not in priced:
                 values = np.nan_to_num(column[rows], nan=np.inf) + 0.0  # NaN and 0 each have several spellings
                 own[name] = sha256(values[np.lexsort((values, codes[rows]))].astype("<f8").tobytes())
+    if study.comparisons:  # any one of them moves everyone's win rate
+        everyone = _of_comparisons(study.comparisons, names)
+        digests = {candidate: own | {COMPARISONS: everyone} for candidate, own in digests.items()}
     return digests
+
+
+def _of_comparisons(found: Comparisons, cases: "pd.Index[str]") -> str:
+    first, second = (np.array(found.names)[side].tolist() for side in (found.first, found.second))
+    rows = zip(cases[found.case].tolist(), first, second, map(str, found.won.tolist()), strict=True)
+    return digest_of(sorted(rows))
 
 
 def _texts_in(study: Study) -> pd.DataFrame:

@@ -73,8 +73,8 @@ class Passes(Aggregate):
         values, _, errored, answered = readings
         scored, passed = panel.case_sums(answered | errored), panel.case_sums(answered & (values == 1))
         totals = Totals(
-            top=panel.unit_sums(self._chances(scored, passed)),
-            bottom=panel.unit_sums(np.ones_like(scored)),
+            top=panel.unit_sums(np.where(scored > 0, self._chances(scored, passed), 0)),
+            bottom=panel.unit_sums(np.sign(scored)),  # a case may have only comparisons
             counted=panel.unit_sums(scored),
             observations=scored.sum(axis=1) / self.k,
         )

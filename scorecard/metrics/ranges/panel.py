@@ -10,6 +10,7 @@ import numpy as np
 
 from scorecard.base.categories import Integers
 from scorecard.base.precision import Flags, Floats
+from scorecard.metrics.pairs.comparisons import Comparisons
 from scorecard.metrics.ranges.intervals import Interval, spread_of
 
 FEWEST_UNITS = 30  # docs/reference/statistics.md has the simulation that sets it
@@ -36,6 +37,7 @@ class Panel:
     units: Integers  # as `units_of_cases` codes them
     unit_of_case: Integers  # positions in `units`
     by_case: bool  # each case has the same weight, and not each trial
+    comparisons: Comparisons | None = None  # all on these cases, whoever was in them
 
     @property
     def unit(self) -> Integers:
@@ -66,6 +68,9 @@ class Panel:
     @cached_property
     def worth(self) -> float:
         """How many units of equal weight its units are worth."""
+        if self.comparisons and len(self.comparisons.case):  # in which no one candidate stands for all
+            units = self.unit_of_case[np.searchsorted(self.cases, self.comparisons.case)]
+            return effective_units(np.bincount(units).astype(float))
         everything = np.ones(len(self.rows), dtype=bool)
         return effective_units(self.totals(everything, everything)[0])
 

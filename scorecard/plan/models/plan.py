@@ -18,7 +18,7 @@ from pydantic import (
 )
 
 from scorecard.base import limits
-from scorecard.base.columns import COST, SUCCESS
+from scorecard.base.columns import COST, SUCCESS, WON
 from scorecard.base.quantity import is_called_a_tariff, kind_called, kind_of_unit
 from scorecard.base.units import CURRENCIES, named
 from scorecard.metrics.aggregate import Aggregate
@@ -133,6 +133,7 @@ class PlanMetric(Strict):
     aggregate: Annotated[
         Aggregate, PlainValidator(_parse_aggregate), PlainSerializer(attrgetter("name")), _AGGREGATE_SCHEMA
     ] = Field(default="mean", validate_default=True)
+    against: Name | None = Field(default=None, description="for a win rate, the candidate to beat")
     better: Annotated[Better | Literal["unknown"], one_of("higher", "lower", UNKNOWN)] = Field(
         description="higher or lower, or unknown for a figure that is only shown"
     )
@@ -317,7 +318,7 @@ class Plan(Strict):
         return {name: each.cost_factor for name, each in self.candidates.items() if each.cost_factor is not None}
 
     def column_of(self, metric: str) -> str:
-        return self.metrics[metric].column or metric
+        return WON if self.metrics[metric].aggregate.reads_pairs else self.metrics[metric].column or metric
 
     def columns_of(self, metric: str) -> list[str]:
         return [self.column_of(metric), *filter(None, [self.metrics[metric].per])]
@@ -365,6 +366,14 @@ class Plan(Strict):
     @property
     def is_of_summaries(self) -> bool:
         return any(source.summary for source in self.trials)
+
+    @property
+    def has_pairs(self) -> bool:
+        return any(source.pairs for source in self.trials)
+
+    @property
+    def is_of_pairs_alone(self) -> bool:
+        return self.has_pairs and all(source.pairs for source in self.trials)
 
     def reported_as(self, metric: str) -> ReportedAs:
         """What a metric's figure is in a summary, as far as the plan's words and the columns' titles say."""

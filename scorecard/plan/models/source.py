@@ -11,6 +11,7 @@ from scorecard.base.wording import quoted
 from scorecard.plan.models.answers import NO_ANSWERS, Answers
 from scorecard.plan.models.copy_of import CopyOf
 from scorecard.plan.models.fields import Key, Name, Names, NumberRule, Paths, Positive, RowFilter, Text, Word, as_word
+from scorecard.plan.models.pairs import Pairs
 from scorecard.plan.models.summary_titles import said_of_total
 from scorecard.plan.models.validation import Strict
 
@@ -123,6 +124,7 @@ class Source(Strict):
     rename: dict[Key, Name] = Field(default_factory=dict, description="a candidate's name in the file: its new name")
     exclude: dict[Key, Text] = Field(default_factory=dict, description="a case: the reason for leaving it out")
     summary: Summary | None = Field(default=None, description="for a table with one row for each candidate")
+    pairs: Pairs | None = Field(default=None, description="for a table with a verdict on two candidates in each row")
     copy_of: CopyOf | None = Field(default=None, description="written by Scorecard into a copy of a study")
 
     @field_validator("candidate", "case")
@@ -147,6 +149,14 @@ class Source(Strict):
                 raise ValueError(
                     f"values.{name} mixes a total with a mean. List all its columns under totals, or none."
                 )
+        return self
+
+    @model_validator(mode="after")
+    def _comparisons_are_no_single_trials(self) -> Self:
+        keys = [f"columns.{role}" for role in ("candidate", "trial", "error", "output") if self.columns.named(role)]
+        keys += [key for key in ("candidate", "case", "values", "success", "summary") if getattr(self, key)]
+        if self.pairs and keys:
+            raise ValueError(f"{keys[0]} is for one candidate's trials, and these rows each compare two. Remove it.")
         return self
 
     @property

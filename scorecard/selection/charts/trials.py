@@ -143,6 +143,8 @@ def heat_map(outcome: Outcome, metric: Metric, chosen: list[str], room: Room = F
         yaxis=style.candidate_axis(names, style.colours(outcome)),
     )
     caption = f"Each cell is {_of_a_case(metric)} over one case's trials. Darker is worse; a gap has no value."
+    if metric.aggregate.reads_pairs:
+        caption = "Each cell is the share of one case's comparisons that it won, whomever it met. Darker is worse."
     return Captioned(plot, caption + cut)
 
 
@@ -180,6 +182,10 @@ def distribution(outcome: Outcome, metric: Metric, chosen: list[str], room: Room
     caption = f"Each dot is a trial. The bar marks the {metric.aggregate.name}" + (
         ", by nearest rank." if metric.aggregate.fewest_trials else "."
     )
+    if metric.aggregate.reads_pairs:
+        caption = (
+            f"Each dot is a comparison: 1 for a win, 0.5 for a tie and 0 for a loss. The bar marks the {metric.label}."
+        )
     if metric.per:
         caption = f"Each dot is a case in which {metric.per} is above 0. The bar marks the ratio over all cases."
     if max(map(len, values.values())) > room.dots:

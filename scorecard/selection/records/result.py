@@ -14,12 +14,14 @@ from scorecard.plan.rules import CoverageMode, Rules
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.records.candidates import CandidateRecord, EligibleRecord, candidate_record, eligible_records
 from scorecard.selection.records.checklist import ChecklistRecord, checklist_record
+from scorecard.selection.records.pairs import PairsRecord, pairs_record
 from scorecard.selection.records.parts import InputRecord, NoticeRecord, ScoreRecord, inputs_of, notices_of, ranking_of
 from scorecard.selection.records.rounding import reported_sum
 from scorecard.selection.records.slices import SliceRecord, slices_of
 from scorecard.selection.records.switching import SwitchingRecord, switching_of
 from scorecard.selection.report import checklist, formulas
 from scorecard.selection.report.caveats import caveats
+from scorecard.selection.report.pairs import settled_comparisons
 from scorecard.selection.report.signatures import signings_of
 from scorecard.selection.scenarios import Scenario
 from scorecard.selection.switching import monthly_cost
@@ -113,6 +115,7 @@ class ResultRecord(Record):
         default=None, description="With `trusted_keys` or `requirements.signatures`."
     )
     summaries: bool = Field(default=False, description="With `summary`: each figure is as a table reports it.")
+    pairs: PairsRecord | None = Field(default=None, description="With `pairs`, unless a question about them is open.")
     declared_cases: DeclaredCases | None = Field(default=None, description="With `cases`.")
     switching: SwitchingRecord | None = Field(default=None, description="With `incumbent`.")
     slices: list[SliceRecord] | None = Field(default=None, description="With `slices`.")
@@ -161,6 +164,8 @@ def _where_declared(outcome: Outcome) -> Iterator[tuple[str, Any]]:
         yield "checklist", checklist_record(study.checklist)
     if study.summaries:
         yield "summaries", True
+    if comparisons := settled_comparisons(study):
+        yield "pairs", pairs_record(study, comparisons)
     if study.signings:
         yield "signatures", [SignatureRecord.model_validate(each._asdict()) for each in signings_of(outcome)]
     if declared := rules.protocol.cases:

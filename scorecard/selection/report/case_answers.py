@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from scorecard.base.columns import ERRORED
+from scorecard.base.columns import ERRORED, WON
 from scorecard.base.quantity import is_pass_or_fail
 from scorecard.metrics.formats import plain_number
+from scorecard.study.pairs.pair_rows import PairRows
 from scorecard.study.study import Study
 
 
@@ -41,11 +42,22 @@ def case_view(study: Study, texts: pd.DataFrame, case: str, candidates: tuple[st
     return CaseView(inputs, answers)
 
 
+def _as_compared(study: Study, pairs: PairRows, row: int) -> str:
+    is_first = row < pairs.second.start
+    opponent = study.trials["candidate"][row + len(pairs.human) * (1 if is_first else -1)]
+    result = {1.0: "won against", 0.5: "tied with", 0.0: "lost to"}.get(study.values[WON][row], "no verdict against")
+    return f"{result} {opponent}, shown {'first' if is_first else 'second'}"
+
+
 def _answer(study: Study, texts: pd.DataFrame, row: int, number: int, is_verdict: bool) -> TrialAnswer:
     column = study.rules.success.column
     value = study.values[column][row]
-    if study.trials[ERRORED][row]:
+    if study.pairs and row >= study.pairs.singles:
+        status, grade = "", _as_compared(study, study.pairs, row)
+    elif study.trials[ERRORED][row]:
         status, grade = "fail", "errored"
+    elif column == WON:  # a single trial, beside the comparisons
+        status, grade = "", "no comparison"
     elif math.isnan(value):
         status, grade = "unverified", "no value"
     elif is_verdict:

@@ -9,7 +9,7 @@ from scorecard.base.precision import significant
 from scorecard.base.wording import clauses, count, quoted, series
 from scorecard.metrics.formats import exact_text, heading
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.report import checklist, signatures, slices, summaries, switching, what_if
+from scorecard.selection.report import checklist, pairs, signatures, slices, summaries, switching, what_if
 from scorecard.selection.scenarios import Scenario
 from scorecard.study.study import Study
 
@@ -34,6 +34,7 @@ def caveats_on_figures(outcome: Outcome) -> list[str]:
         *signatures.caveats(outcome),
         *checklist.on_cases(study),
         *_coverage(outcome),
+        *pairs.caveats(outcome),
         *(summaries.caveats(outcome) if study.summaries else (*_errors(outcome), *_missing_values(outcome))),
     ]
 
@@ -115,7 +116,7 @@ def _missing_values(outcome: Outcome) -> Iterator[str]:
     alike = defaultdict(list)
     for metric in outcome.rules.metrics.values():
         missing = outcome.measurements.missing[metric.name]
-        if not missing.any():
+        if not missing.any() or metric.aggregate.reads_pairs:
             continue
         if metric.missing is None:
             effect = "One gap is enough to leave that candidate's figure unknown."

@@ -189,6 +189,11 @@ def on_the_trials(outcome: Outcome) -> Finding:
     counts = outcome.measurements.counts
     trials, errored = int(counts["trial_count"].sum()), counts["errored_trials"]
     compared = f"The figures rest on {count(trials, 'trial')}"
+    if pairs := outcome.study.pairs:
+        judged = f"The figures rest on {count(len(pairs.human), 'comparison')}"
+        if not pairs.singles:
+            return Finding(f"{judged}.", "Each stands here twice, once for each side.")
+        compared = f"{judged} and {count(trials, 'trial')}"
     if not errored.any():
         return Finding(f"{compared}, and none ended in an error.")
     most = series([str(name) for name in errored.index[errored == errored.max()]], most=3)

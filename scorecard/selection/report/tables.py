@@ -136,7 +136,8 @@ def flaky_where_repeated(outcome: Outcome) -> list[Grid]:
     """For what a pass^k reads; without one, for success if that is pass or fail and some case ran twice."""
     success, counts = outcome.rules.success, outcome.measurements.counts
     metrics = reliability_metrics(outcome.study)
-    if not metrics and success.is_rate and not success.per and (counts["trial_count"] > counts["case_count"]).any():
+    is_a_rate = success.is_rate and not (success.per or success.aggregate.reads_pairs)
+    if not metrics and is_a_rate and (counts["trial_count"] > counts["case_count"]).any():
         metrics = [success] if is_pass_or_fail(counted_values(outcome.study, success).values) else []
     return [flaky(outcome, metric, most=6) for metric in metrics]
 

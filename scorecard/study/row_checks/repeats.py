@@ -16,7 +16,8 @@ from scorecard.study.trials.source_part import SourcePart
 
 def check_repeats(trials: pd.DataFrame, parts: list[SourcePart], problems: Problems) -> None:
     """`trials` is indexed by position among all the gathered rows."""
-    if not _report_copied_files([part for part in parts if not part.table.from_tool], problems):
+    tables = [part for part in parts if not part.table.from_tool and (not part.side or part.side.is_first)]
+    if not _report_copied_files(tables, problems):
         _report_repeated_ids(trials, parts, problems)
 
 

@@ -45,7 +45,8 @@ def _settled(
     parts: list[SourcePart], find: Callable[[list[SourcePart]], Iterator[tuple[SourcePart, Flags]]], kind: NoticeKind
 ) -> list[SourcePart]:
     """With a question about the rows that are found, or a note that they are left out."""
-    found = dict(find([part for part in parts if not (part.table.from_tool or part.is_checked) and len(part.trials)]))
+    plain = [part for part in parts if not (part.table.from_tool or part.is_checked or part.side)]
+    found = dict(find([part for part in plain if len(part.trials)]))
 
     def settled(part: SourcePart) -> SourcePart:
         if part not in found or not len(rows := part.trials.index[found[part]]):

@@ -34,7 +34,7 @@ def check_names_occur(
     renamed = {name for part in parts for name in part.names_in_file if name in part.source.rename}
     excluded = {case for part in parts for case in part.excluded}
     for index, source in sources.items():
-        own = [part for part in parts if part.source is source]
+        own = [part for part in parts if part.source is source or (source.pairs and part.source.pairs is source.pairs)]
         for key, what, absent in (
             ("rename", "candidate", [name for name in source.rename if name not in renamed]),
             ("exclude", "case", [case for case in source.exclude if case not in excluded]),
@@ -83,7 +83,8 @@ def exclusions_and_mergers(parts: Sequence[SourcePart]) -> Iterator[Notice]:
     trials: Counter[tuple[str, str]] = Counter()
     originals = defaultdict(set)
     for part in parts:
-        trials.update({(part.source.exclude[case], case): number for case, number in part.excluded.items()})
+        if not part.side or part.side.is_first:  # a comparison counts once
+            trials.update({(part.source.exclude[case], case): number for case, number in part.excluded.items()})
         rename, given = part.source.rename, part.source.candidate
         names = set(part.table.cells.loc[part.trials.index, "candidate"]) if given and part.table.from_tool else set()
         for name in names if given else part.names_in_file:

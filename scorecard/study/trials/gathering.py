@@ -21,6 +21,8 @@ from scorecard.readers.tables.frame_table import read_frame
 from scorecard.readers.tools.run import Direction
 from scorecard.readers.tools.success import choose_success
 from scorecard.readers.tools.unify import ToolTables
+from scorecard.study.pairs.settling import with_pairs_last
+from scorecard.study.pairs.sides import map_pairs
 from scorecard.study.row_checks import sources as source_checks
 from scorecard.study.row_checks.second_runs import without_second_runs
 from scorecard.study.trials.joining import check_cases_early
@@ -97,7 +99,7 @@ def gather_files(request: TrialRequest, files: Files, problems: Problems) -> Gat
             if not request.are_observations:
                 check_cases_early(table, source)
             if part := _add(gathered, table, each.origin, source, request.reading_rules, problems):
-                by_table[each.identity].append(part)
+                by_table[each.identity + ("\0pairs" if source.pairs else "")].append(part)
         _check_where(gathered, request, index, source, (first_table, first_part), problems)
     gathered.rows = sum(run.rows for export, _ in exports.values() for run in export.runs)
     gathered.rows += sum(len(parts[0].table.cells) for parts in by_table.values() if not parts[0].table.from_tool)
@@ -187,6 +189,8 @@ def _check_options_apply(file: File, found: TableFile | ToolFile, source: Source
         raise refusal(file.name, "the plan says where its records stand, but this is no plain JSON. Remove records.")
     if source.summary and isinstance(found, ToolFile):
         raise refusal(file.name, "the plan calls it a summary, but it holds a tool's single trials. Remove summary.")
+    if source.pairs and isinstance(found, ToolFile):
+        raise refusal(file.name, "the plan says that it compares pairs, but it holds a tool's trials. Remove pairs.")
     if source.success and not isinstance(found, ToolFile):
         message = "success chooses among a tool's scores, and this is a plain table."
         raise refusal(file.name, f"{message} Name its column instead.", "Write values: {task_success: {column: ...}}.")
@@ -200,7 +204,8 @@ def gather_frame(request: TrialRequest, frame: pd.DataFrame, problems: Problems)
         (each.columns.model_dump(exclude=set(ANSWERS)), each.where, each.values, each.case, each.rename, each.exclude)
         for each in sources
     ]
-    if any(mapping != mappings[0] for mapping in mappings) or any(each.summary != source.summary for each in sources):
+    is_one_kind = all((each.summary, each.pairs) == (source.summary, source.pairs) for each in sources)
+    if any(mapping != mappings[0] for mapping in mappings) or not is_one_kind:
         message = "the sources differ in columns or where, so it is unclear which fit the DataFrame. Keep one source."
         problems.add(request.document.place("trials"), message)
         return GatheredTrials(complete=False)
@@ -235,12 +240,15 @@ def _add(
     problems: Problems,
 ) -> SourcePart | None:
     gathered.tables.append(table)
-    part = map_table(table, origin, source, reading_rules, problems)
+    if source.pairs:
+        part, opponents = map_pairs(table, origin, source, reading_rules.answers, problems) or (None, None)
+    else:
+        part, opponents = map_table(table, origin, source, reading_rules, problems), None
     if part and not len(table.cells) and not table.from_tool:  # a tool's file may hold only copies
         problems.add(table.name, ONLY_A_HEADER)
         part = None
     if part:
-        gathered.parts.append(part)
+        gathered.parts += [part, opponents] if opponents else [part]
     else:
         gathered.complete = False
     return part
@@ -273,6 +281,7 @@ def _finished(
     check_summaries(gathered.parts, problems)
     if gathered.complete and not request.are_observations:
         gathered.parts = without_second_runs(under_one_name(gathered.parts), request.reading_rules)
+    gathered.parts = with_pairs_last(gathered.parts)
     gathered.notices += [notice for part in gathered.parts for notice in part.notices]
     gathered.notices += source_checks.exclusions_and_mergers(gathered.parts)
     gathered.complete &= len(problems) == before

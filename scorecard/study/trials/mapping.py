@@ -38,11 +38,12 @@ from scorecard.study.trials.summary_rows import with_case_counts
 def wanted_columns(source: Source, reading_rules: ReadingRules, *, and_the_rest: bool = False) -> WantedColumns:
     named = [column for role in ROLES for column in source.columns.of(role)]
     named += source.summary.columns if source.summary else []
+    named += source.pairs.columns if source.pairs else []
     values = [source.column_of(name) for name in reading_rules.units]
-    # Without a case column, the label of a row of totals may stand in any.
+    # Without a case column, the label of a row of totals may stand in any. Any may tell two comparisons apart.
     return WantedColumns(
         list(dict.fromkeys([*named, *source.where, *values, *source.terms_of(reading_rules.units)])),
-        and_the_rest or bool(source.case),
+        and_the_rest or bool(source.case or source.pairs),
         trial_ids=source.columns.of("trial"),
         if_there=reading_rules.looks_at,
     )

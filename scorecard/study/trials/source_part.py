@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
@@ -13,6 +13,13 @@ from scorecard.base.quantity import Spelling
 from scorecard.plan.models.source import Source
 from scorecard.readers.files import Input
 from scorecard.readers.table import Table
+
+
+class Side(NamedTuple):
+    """Which of the two a part holds, where its table compares candidates."""
+
+    is_first: bool
+    human: "pd.Series[float]"  # what people gave this side, or NaN
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -35,6 +42,7 @@ class SourcePart:
     candidates_before_where: set[str]
     notices: list[Notice]
     case_counts: "pd.Series[float] | None" = None  # of a summary's rows; NaN where the table does not say
+    side: Side | None = None
 
     @property
     def is_checked(self) -> bool:

@@ -122,6 +122,8 @@ def _rename(plan: Written, names: Mapping[str, str]) -> None:
         plan["candidates"] = {names.get(name, name): facts for name, facts in plan["candidates"].items()}
     if "incumbent" in plan:
         plan["incumbent"] = names.get(plan["incumbent"], plan["incumbent"])
+    for metric in (each for each in plan.get("metrics", {}).values() if "against" in each):
+        metric["against"] = names.get(metric["against"], metric["against"])
     keys = {answer_key(questions.ZERO_COST, old): answer_key(questions.ZERO_COST, new) for old, new in names.items()}
     if "answers" in plan:
         plan["answers"] = {keys.get(key, key): answer for key, answer in plan["answers"].items()}

@@ -63,10 +63,13 @@ def as_before(source: Written, old: list[Written]) -> Written:
         return {name: value for name, value in first.items() if all(each.get(name) == value for each in others)}
 
     merged = {key: shared(key) | source.get(key, {}) for key in (*_OF_EVERY_SOURCE, "values")}
+    merged["values"] = {} if "pairs" in source else merged["values"]
     # Which rows to leave out has been asked again.
     chosen = source.get("where", {})
     merged["where"] = {
-        title: own for title, own in merged["where"].items() if title in chosen or not isinstance(own, dict)
+        title: own
+        for title, own in merged["where"].items()
+        if title in chosen or not isinstance(own, dict) or "pairs" in source
     }
     # A value that only names its own column says nothing, and would count as a change.
     merged["values"] = {

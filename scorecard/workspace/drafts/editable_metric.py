@@ -11,7 +11,7 @@ from scorecard.metrics.metric import Scale, default_scale
 from scorecard.plan.models.validation import Written
 from scorecard.selection.outcome import Outcome
 
-_IN_PERCENT = ("task_success", "error_rate")  # of the usual offers
+_IN_PERCENT = ("task_success", "error_rate", "win_rate")  # of the usual offers
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,6 +92,6 @@ def of_outcome(outcome: Outcome) -> dict[str, EditableMetric]:
             largest=float(outcome.figures[name].max()) / per_unit,
             scored_on=default_scale("lower", written.max) if is_scored else None,
             margins_in_percent=metric.margins_in_percent,
-            gaps=list(lacking.index[lacking > 0]),
+            gaps=[] if metric.aggregate.reads_pairs else list(lacking.index[lacking > 0]),
         )
     return found

@@ -1,0 +1,59 @@
+"""In step 2, the columns of a table whose rows each compare two candidates."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import streamlit as st
+
+from scorecard.base.wording import quoted
+from scorecard.dashboard import show
+from scorecard.dashboard.editor.form import Form
+from scorecard.importing.guessing.pairs import PairChoices, pair_source, unread_cells
+from scorecard.importing.survey import TableGroup
+from scorecard.plan.models.pairs import Verdict
+from scorecard.plan.models.validation import Written
+from scorecard.workspace.drafts.draft import Path
+
+_PREVIEW_ROWS = 6
+_MOST_CELLS_TO_ASK_ABOUT = 6
+_TITLES = {"a": "First candidate", "b": "Second candidate", "verdict": "Who won", "human": "Who won, by people"}
+_MEANINGS: dict[Verdict, str] = {"a": "The first won", "b": "The second won", "tie": "A tie", "unknown": "No verdict"}
+
+
+def as_before(group: TableGroup, sources: list[Written]) -> PairChoices | None:
+    """What the saved plan says outranks a guess."""
+    for source in (each for each in sources if "pairs" in each):
+        named = {key: title for key, title in source["pairs"].items() if key != "map"}
+        case = source.get("columns", {}).get("case", [])
+        case = [case] if isinstance(case, str) else case
+        if {*named.values(), *case} <= set(group.header):
+            return PairChoices(**named, case=case, meanings=source["pairs"].get("map", {}))
+    return None
+
+
+def sources_of(form: Form, group: TableGroup, first: PairChoices, path: Callable[..., Path]) -> list[Written] | None:
+    """None while something is still to be answered."""
+    choices, preview = replace(first, meanings=dict(first.meanings)), st.container()
+    for place, (key, title) in zip(st.columns(len(_TITLES)), _TITLES.items(), strict=True):
+        with place:
+            setattr(choices, key, form.one(title, path(title), group.header, getattr(first, key), placeholder="none"))
+    if_empty = "none: each comparison stands alone"
+    choices.case = form.several("Question", path("Question of a pair"), group.header, first.case, placeholder=if_empty)
+    holds = dict.fromkeys(choices.case, "Question") | {title: _TITLES[key] for key, title in choices.named.items()}
+    with preview:
+        rows = group.cells[group.header].head(_PREVIEW_ROWS)
+        titles = {title: f"{what} ← {title}" for title, what in holds.items()}
+        show.rows(rows.rename(columns=titles), "The first comparisons, with what each column holds")
+    if not (choices.a and choices.b and choices.verdict):
+        form.hold("Choose the columns of the two candidates, and the one that says who won.")
+        return None
+    if len(set(choices.named.values())) < len(choices.named):
+        form.hold("Choose a different column for each.")
+        return None
+    cells = form.material.remembered(f"verdicts {path('')}", choices.named, lambda: unread_cells(group, choices))
+    for cell in cells[:_MOST_CELLS_TO_ASK_ABOUT]:  # a question below takes care of any that are left
+        title = f"{choices.verdict} says {quoted(cell)} in some rows. What does that mean?"
+        where, before = path(choices.verdict, cell), choices.meanings.pop(cell, None)
+        if said := form.one(title, where, list(_MEANINGS), before, format_func=_MEANINGS.get, placeholder="Choose"):
+            choices.meanings[cell] = said
+    return [pair_source(group, choices)]

@@ -1,0 +1,124 @@
+"""Knowing a table of A against B by its titles and its cells."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from scorecard.base.errors import refusal
+from scorecard.base.wording import quoted, series
+from scorecard.importing.survey import TableGroup
+from scorecard.plan.models.pairs import Verdict
+from scorecard.plan.models.validation import Written
+from scorecard.readers.table import title_key
+from scorecard.study.pairs.sides import question_column
+from scorecard.study.pairs.verdicts import Verdicts, read_verdicts
+
+_WHO = "model|candidate|system|llm|generator|agent|player|variant|modell"
+_SIDES = (("a", "b"), ("1", "2"), ("left", "right"), ("first", "second"))
+_VERDICT_TITLES = ("winner", "verdict", "preference", "preferred", "choice", "judge", "judgement", "judgment", "vote")
+_OF_PEOPLE = re.compile("human|people|annotator|expert|gold")
+
+
+@dataclass
+class PairChoices:
+    """The columns of a table of comparisons, by what they hold."""
+
+    a: str | None = None
+    b: str | None = None
+    verdict: str | None = None
+    human: str | None = None
+    case: list[str] = field(default_factory=list)
+    meanings: dict[str, Verdict] = field(default_factory=dict)  # of the cells that have no known one
+    others: list[str] = field(default_factory=list)  # more columns that could be the verdict
+
+    @property
+    def named(self) -> dict[str, str]:
+        titles = {"a": self.a, "b": self.b, "verdict": self.verdict, "human": self.human}
+        return {key: title for key, title in titles.items() if title}
+
+
+def guess_pairs(group: TableGroup) -> PairChoices | None:
+    """None unless two columns name the sides and another may say who won. Between equals, no verdict is chosen."""
+    if not (sides := next(_sides(group), None)):
+        return None
+    question = question_column(group.header)
+    choices = PairChoices(*sides, case=[question] if question else [])
+    free = [title for title in group.header if title not in (*sides, question)]
+    options = [title for title in free if _holds_verdicts(group, choices, title)]
+    options = options or [title for title in free if title_key(title) in _VERDICT_TITLES]  # such as codes
+    options.sort(key=lambda title: _rank(title_key(title)))
+    people = [title for title in options if _OF_PEOPLE.search(title_key(title))]
+    if not (judges := [title for title in options if title not in people] or people):
+        return None
+    if len(judges) == 1 or title_key(judges[0]) in (*_VERDICT_TITLES, "human"):
+        choices.verdict = judges[0]
+    people = [title for title in people if title not in judges]
+    if len(people) == 1 or (people and title_key(people[0]) == "human"):
+        choices.human = people[0]
+    choices.others = [title for title in judges if title != choices.verdict]
+    return choices
+
+
+def _rank(key: str) -> int:
+    return (*_VERDICT_TITLES, "human", key).index(key)
+
+
+def _sides(group: TableGroup) -> Iterator[tuple[str, str]]:
+    titles = {title_key(title).replace(".", ""): title for title in group.header}
+    for one, other in _SIDES:
+        for key, title in titles.items():
+            if found := re.fullmatch(f"({_WHO}|){one}(name|id|)|{one}({_WHO})", key):
+                twin = f"{other}{found[3]}" if found[3] else f"{found[1]}{other}{found[2]}"
+                # Columns of passes, scores or answers, one for each candidate, have no name in common.
+                if twin in titles and all(_holds_names(group, each, key != one) for each in (title, titles[twin])):
+                    yield title, titles[twin]
+
+
+def _holds_names(group: TableGroup, title: str, is_titled: bool) -> bool:
+    profile, cells = group.profiles[title], group.cells[title]
+    are_figures = profile.is_numeric or (profile.is_verdict and cells.str.len().max() > 1)
+    return not are_figures and (is_titled or 2 * cells.nunique() <= len(cells))
+
+
+def _read(group: TableGroup, choices: PairChoices, title: str) -> Verdicts:
+    return read_verdicts(group.cells[title], group.cells[str(choices.a)], group.cells[str(choices.b)], {}, "names")
+
+
+def _holds_verdicts(group: TableGroup, choices: PairChoices, title: str) -> bool:
+    found = _read(group, choices, title)
+    return bool((found.won >= 0).sum() > found.is_unread.sum())
+
+
+def unread_cells(group: TableGroup, choices: PairChoices) -> list[str]:
+    """Of the verdicts, the commonest first."""
+    cells = group.cells[str(choices.verdict)]
+    return list(map(str, cells[_read(group, choices, str(choices.verdict)).is_unread].value_counts().index))
+
+
+def with_its_verdict(group: TableGroup, choices: PairChoices, wanted: list[str]) -> PairChoices:
+    """For a command, where `--success` chooses among the judges."""
+    if chosen := [title for name in wanted for title in group.header if title_key(title) == title_key(name)]:
+        choices.others, choices.verdict = [], chosen[0]
+        choices.human = None if choices.human == choices.verdict else choices.human
+    if not choices.verdict:
+        options = series([quoted(title) for title in choices.others])
+        name = next(iter(group.tables.values())).name
+        raise refusal(name, f"{options} could each say who won. Choose one.", "Pass --success with its title.")
+    return choices
+
+
+def pair_source(group: TableGroup, choices: PairChoices) -> Written:
+    paths = list(group.tables)
+    source: Written = {"path": paths[0] if len(paths) == 1 else paths, "sheet": group.sheet, "records": group.records}
+    source["pairs"] = choices.named | ({"map": choices.meanings} if choices.meanings else {})
+    source["columns"] = choices.case and {"case": choices.case[0] if len(choices.case) == 1 else choices.case}
+    return {key: own for key, own in source.items() if own}
+
+
+def described_pairs(group: TableGroup, choices: PairChoices) -> str:
+    titles = {key: quoted(title) for key, title in choices.named.items()}
+    parts = [f"each row compares {titles['a']} with {titles['b']}", f"the verdict is {titles['verdict']}"]
+    parts += [f"{series([quoted(title) for title in choices.others])} could be it too"] if choices.others else []
+    parts += [f"the people's verdict is {titles['human']}"] if choices.human else []
+    parts += [f"the case is {quoted(title)}" for title in choices.case]
+    return f"Assumed for {series([table.name for table in group.tables.values()], most=3)}: {'; '.join(parts)}."

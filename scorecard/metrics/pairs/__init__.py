@@ -1,0 +1,1 @@
+"""The arithmetic of verdicts on two answers at a time."""

@@ -1,0 +1,43 @@
+"""A source whose rows are verdicts on two candidates' answers."""
+
+from typing import Annotated, ClassVar, Literal, Self, get_args
+
+from pydantic import AfterValidator, Field, model_validator
+
+from scorecard.base.wording import quoted
+from scorecard.plan.models.fields import Name, as_word, one_of
+from scorecard.plan.models.validation import Strict
+
+Verdict = Literal["a", "b", "tie", "unknown"]
+
+
+def _keys_in_lower_case(cells: dict[str, Verdict]) -> dict[str, Verdict]:
+    lowered: dict[str, Verdict] = {}
+    for cell, verdict in cells.items():
+        if lowered.setdefault(cell.strip().casefold(), verdict) != verdict:
+            raise ValueError(f"{quoted(cell)} stands twice, since letter case is ignored. Keep one.")
+    return lowered
+
+
+class Pairs(Strict):
+    """Says that each row compares two candidates."""
+
+    expected: ClassVar[str] = "its columns, such as {a: model_a, b: model_b, verdict: winner}"
+
+    a: Name = Field(description="the column with the candidate that was shown first")
+    b: Name = Field(description="the column with the candidate that was shown second")
+    verdict: Name = Field(description="the column that says who won")
+    human: Name | None = Field(default=None, description="a column of people's verdicts, which may be sparse")
+    map: Annotated[dict[str, Annotated[Verdict, one_of(*get_args(Verdict))]], AfterValidator(_keys_in_lower_case)] = (
+        Field(default_factory=dict, description="a cell: a, b, tie or unknown")
+    )
+
+    @model_validator(mode="after")
+    def _columns_differ(self) -> Self:
+        if len(set(map(as_word, self.columns))) < len(self.columns):
+            raise ValueError("it names one column twice. Give a, b, verdict and human each a column of its own.")
+        return self
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.a, self.b, self.verdict, *filter(None, [self.human])]
