@@ -37,7 +37,7 @@ class Design(NamedTuple):
     title: str
     strengths: tuple[float, ...]
     questions: int
-    schedule: Literal["all", "both orders", "random", "star", "chain"]
+    schedule: Literal["all", "both orders", "random", "star", "chain", "bridge"]
     against: int | None = None
     ties: float = 0.0  # the share of them between equals
     first_anyway: float = (
@@ -45,6 +45,7 @@ class Design(NamedTuple):
     )
 
 
+_BRIDGE = 10
 _FIVE = (0.6, 0.6, 0.0, -0.4, -0.8)
 DESIGNS = (
     Design("2 equals, 30 questions", (0, 0), 30, "all", against=1),
@@ -57,6 +58,7 @@ DESIGNS = (
     Design("5 candidates, one uneven random pair for each of 400 questions", _FIVE, 400, "random", None, 0.1),
     Design("3 that met only a baseline and win 95%, 95% and 2%, 40 questions", (3, 3, -4, 0), 40, "star", 3),
     Design("4 that met only their neighbours, against the last, 80 questions", (0.5, 0.5, 0, -0.5), 80, "chain", 3),
+    Design("4 equals in two groups, 100 questions, of which 10 link the groups", (0,) * 4, 100, "bridge"),
 )
 
 
@@ -66,12 +68,14 @@ def _schedule(design: Design, random: np.random.RandomState) -> tuple[Integers, 
         "star": [(each, size - 1) for each in range(size - 1)],
         "chain": [(each, each + 1) for each in range(size - 1)],
         "both orders": [(0, 1), (1, 0)],
+        "bridge": [(0, 1), (2, 3)],
     }.get(design.schedule, list(combinations(range(size), 2)))
     if design.schedule == "random":
         often = np.linspace(1, 3, size) / (2 * size)
         rows = [(at, *random.choice(size, 2, replace=False, p=often)) for at in range(design.questions)]
     else:
         rows = [(at, *pair) for at in range(design.questions) for pair in pairs]
+    rows += [(at, 0, 2) for at in range(_BRIDGE)] if design.schedule == "bridge" else []
     question, first, second = np.array(rows).T
     return question, first, second
 

@@ -121,6 +121,7 @@ def test_the_keys_of_results(team):  # noqa: F811
     for name in ("switching", "confidence"):
         call("evaluate", SAMPLES / name / "plan.yaml")
         call("analyze", SAMPLES / name / "plan.yaml")
+    call("evaluate", SAMPLES / "pairs" / "plan.yaml")
     summaries = write(team.folder / "summaries", *with_everything())
     call("evaluate", summaries)
     call("analyze", summaries)

@@ -139,7 +139,13 @@ def other_offers(imported: ImportedResults) -> dict[str, MetricOffer]:
 def first_metrics(offers: Mapping[str, MetricOffer]) -> dict[str, MetricOffer]:
     """Those that a new study shows: the usual ones, the scores, and whatever else measures something."""
     shown = [name for name, offer in offers.items() if offer.is_a_measure or offer.is_score]
-    shown.sort(key=lambda name: (name not in USUAL, name not in USUAL and not offers[name].is_score))
+    shown.sort(
+        key=lambda name: (
+            not is_a_win_rate(offers[name].metric),
+            name not in USUAL,
+            name not in USUAL and not offers[name].is_score,
+        )
+    )
     return {name: offers[name] for name in shown[:_MOST_SHOWN]}
 
 

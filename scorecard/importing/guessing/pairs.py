@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from scorecard.base.errors import refusal
 from scorecard.base.wording import quoted, series
+from scorecard.importing.guessing import vocabulary
 from scorecard.importing.survey import TableGroup
 from scorecard.plan.models.pairs import Verdict
 from scorecard.plan.models.validation import Written
@@ -16,6 +17,7 @@ from scorecard.study.pairs.verdicts import Verdicts, read_verdicts
 _WHO = "model|candidate|system|llm|generator|agent|player|variant|modell"
 _SIDES = (("a", "b"), ("1", "2"), ("left", "right"), ("first", "second"))
 _VERDICT_TITLES = ("winner", "verdict", "preference", "preferred", "choice", "judge", "judgement", "judgment", "vote")
+_FEW_ROWS = 20
 _OF_PEOPLE = re.compile("human|people|annotator|expert|gold")
 
 
@@ -69,7 +71,7 @@ def _sides(group: TableGroup) -> Iterator[tuple[str, str]]:
         for key, title in titles.items():
             if found := re.fullmatch(f"({_WHO}|){one}(name|id|)|{one}({_WHO})", key):
                 twin = f"{other}{found[3]}" if found[3] else f"{found[1]}{other}{found[2]}"
-                # Columns of passes, scores or answers, one for each candidate, have no name in common.
+                # Such titles may also head two candidates' own passes, scores or answers.
                 if twin in titles and all(_holds_names(group, each, key != one) for each in (title, titles[twin])):
                     yield title, titles[twin]
 
@@ -77,7 +79,10 @@ def _sides(group: TableGroup) -> Iterator[tuple[str, str]]:
 def _holds_names(group: TableGroup, title: str, is_titled: bool) -> bool:
     profile, cells = group.profiles[title], group.cells[title]
     are_figures = profile.is_numeric or (profile.is_verdict and cells.str.len().max() > 1)
-    return not are_figures and (is_titled or 2 * cells.nunique() <= len(cells))
+    if 2 * cells.nunique() > len(cells):  # as answers do, or the names in a very short table
+        return is_titled and not are_figures and len(cells) < _FEW_ROWS and not cells.str.contains(r"\s.*\s").any()
+    # Beside a column of models, A and B are the choices of a question.
+    return not are_figures and (is_titled or set(map(title_key, group.header)).isdisjoint(vocabulary.CANDIDATE))
 
 
 def _read(group: TableGroup, choices: PairChoices, title: str) -> Verdicts:

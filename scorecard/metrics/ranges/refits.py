@@ -28,7 +28,9 @@ class Refits(Resampler):
 
         # Resamples cannot show that a long way round, or a few clean sweeps, say little. The model's own error can.
         decided = max(int((judged.won != TIE).sum()), 1) / max(len(judged.won), 1)  # a tie varies less
-        self._worth = (fit(judged.wins).worth(self._against) / decided)[self._rows]
+        # It is also taken as if all were equal, since a sweep of six looks as sure as one of six hundred.
+        worths = (fit(wins).worth(self._against) for wins in (judged.wins, (judged.wins + judged.wins.T) / 2))
+        self._worth = (np.minimum(*worths) / decided)[self._rows]
         is_the_reference = self._rows == self._against
         self._units = np.where(is_the_reference, np.inf, self._worth)
         if self._against is not None and cases[self._against]:

@@ -48,7 +48,9 @@ def values_with_pairs(
     found = metric_values(checked, singles, trials[: pairs.singles], own, problems)
     sides = np.zeros(len(trials) - pairs.singles, dtype=bool)
     return found._replace(
-        values=found.values.reindex(values.index).assign(**{WON: values[WON].where(pairs.is_side)}),
+        values=found.values.reindex(values.index).assign(
+            **{WON: np.where(pairs.is_side, values.get(WON, np.nan), np.nan)}
+        ),
         timeouts={column: np.append(flags, sides) for column, flags in found.timeouts.items()},
     )
 

@@ -23,7 +23,7 @@ _SPELLINGS: dict[Verdict, str] = {
     "a": f"(?:{_SIDE}?a|{_SIDE}1|left|first){_WINS}|a>>?b|b<<?a",
     "b": f"(?:{_SIDE}?b|{_SIDE}2|right|second){_WINS}|b>>?a|a<<?b",
     "tie": "(?:tie|tied|draw)?(?:both(?:are)?(?:bad|good))?(?<=.)|equal|same|both|neither|a=b|b=a",
-    "unknown": "garbage|invalid|(?:parse|judge|api)?error|unpars(?:e?able|ed)|unreadable|unknown|skipped|timeout",
+    "unknown": "garbage|invalid|(?:parse|judge|api)?error|unpars(?:e?able|ed)|unreadable|unknown|skipped|timeout|",
 }
 _AS_A_CODE = {"1": FIRST_WINS, "2": SECOND_WINS}  # or a model of that name
 

@@ -228,7 +228,7 @@ def gather_frame(request: TrialRequest, frame: pd.DataFrame, problems: Problems)
     gathered = GatheredTrials(inputs={file.input}, rows=len(table.cells))
     _add(gathered, table, file.input, source, request.reading_rules, problems)
     _check_where(gathered, request, 0, source, (0, 0), problems)
-    return _finished(gathered, request, [gathered.parts] if gathered.parts else [], problems)
+    return _finished(gathered, request, [gathered.parts[:1]] if gathered.parts else [], problems)
 
 
 def _add(
