@@ -19,7 +19,7 @@ from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.blocks import StackedGroup, as_guessed
 from scorecard.importing.guessing.choices import ColumnChoices
 from scorecard.importing.guessing.guess import guess
-from scorecard.importing.guessing.pairs import described_pairs, guess_pairs, pair_source, with_its_verdict
+from scorecard.importing.guessing.pairs import beside_pairs, described_pairs, guess_pairs, pair_source, with_its_verdict
 from scorecard.importing.guessing.profile import shares
 from scorecard.importing.guessing.summary import is_in_percent
 from scorecard.importing.survey import Survey, TableGroup
@@ -50,8 +50,7 @@ def guessed_sources(
         titles = {title.casefold() for title in group.header}
         is_alone = not found.exports and len(others) == len(found.groups)
         choices = guess(group, others, [name for name in success if is_alone or name.casefold() in titles], answers)
-        if len(others) < len(compared):  # beside comparisons, a row for each candidate is a trial of one case
-            choices.is_summary = choices.is_summary and bool(choices.count)
+        choices = beside_pairs(group, choices) if len(others) < len(compared) else choices
         sources += table_sources(group, choices)
         notes += [described(group, choices), *choices.doubts]
     return sources, notes

@@ -14,7 +14,7 @@ def faults_of_summaries(plan: Plan) -> Iterator[tuple[KeyPath, str]]:
     if not plan.is_of_summaries:
         return
     if plan.has_pairs:
-        fix = "Read it as trials of one case instead: give its source case: all, in place of summary."
+        fix = "If its figures are those of one request, give its source case: all, in place of summary."
         yield ("trials",), f"a summary cannot stand beside comparisons. {fix}"
         return
     for path, is_given in _about_cases(plan).items():

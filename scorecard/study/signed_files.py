@@ -113,6 +113,9 @@ def _holders(gathered: GatheredTrials) -> dict[Input, set[str]]:
     for part in gathered.parts:
         for file in (part.origin, *gathered.companions.get(part.origin, ())):
             holders[file].update(part.trials["candidate"].unique())
+    compared = {part.origin for part in gathered.parts if part.side}
+    everyone = {name for file in compared for name in holders[file]}  # one file's verdicts move every win rate
+    holders |= dict.fromkeys(compared, everyone)
     return holders
 
 

@@ -45,6 +45,13 @@ def test_from_a_table_of_coded_verdicts_to_a_winner(dashboard):
     assert "No changes" in [each.value for each in dashboard.app.header]
 
 
+def test_costs_from_another_file_stand_beside_the_win_rate(dashboard):
+    files = {"votes.csv": tables.records(x_y=(3, 0, 1)), "costs.csv": "model,cost_usd\nx,0.02\ny,0.01\n"}
+    drop(dashboard, files).click("Next").click("Next").click("Next")
+    assert list(built_plan(points(dashboard, **{"Win rate": 1}))["metrics"]) == ["win_rate", "avg_cost_usd"]
+    assert "It costs $0.02 a request" in dashboard.open("overview").text
+
+
 def test_a_table_with_titles_of_its_own_can_be_called_one_of_comparisons(dashboard):
     drop(dashboard, {"votes.csv": "home,away,better\nx,y,x\ny,x,x\nx,y,y\nx,y,x\n"}).click("Next")
     dashboard.set("checkbox", "Each row compares two candidates", True)

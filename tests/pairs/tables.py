@@ -72,6 +72,7 @@ def single_trials(questions=range(20, 90), names=NAMES):
 SINGLES = {"path": "singles.csv", "columns": {"error": "error"}}
 OTHER_METRICS = {
     "ok": {"better": "higher", "min": 0.5},
+    "error_rate": {"column": "errored", "better": "lower"},
     "twice": {"column": "ok", "aggregate": "pass^2", "better": "higher"},
     "tone": {"better": "higher", "missing": 0},
     "p95_latency_ms": {"column": "latency_ms", "aggregate": "p95", "better": "lower", "max": 2000},

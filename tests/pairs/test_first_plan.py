@@ -62,6 +62,12 @@ def test_import_refuses_to_make_trials_of_comparisons(tmp_path, run):
     assert (code, "these rows each compare two" in said) == (2, True)
 
 
+@pytest.mark.parametrize("table", ["model,accuracy\nx,0.8\ny,0.7\n", "model,total_cost\nx,8\ny,7\n"])
+def test_a_summary_of_whole_runs_is_refused_beside_comparisons(table, tmp_path):
+    with pytest.raises(scorecard.ScorecardError, match="a summary cannot stand beside comparisons"):
+        proposed(tmp_path, {"votes.csv": tables.HEADER + ROWS.format("A", "B"), "models.csv": table})
+
+
 def test_codes_lead_to_a_question(tmp_path):
     plan = proposed(tmp_path, {"votes.csv": tables.HEADER + ROWS.format(1, 2)})
     assert scorecard.evaluate(scorecard.load(plan)).to_dict()["notices"][0]["code"] == "unread_verdicts"

@@ -80,6 +80,14 @@ def test_a_row_that_stands_twice_is_asked_about():
     assert rates(plan(), by_two_judges)["x"] == 0.75
 
 
+def test_exports_that_overlap_are_asked_about():
+    table, document = tables.arena(6), plan(trials=[source({"human": "human"}, path="*.csv")])
+    files = {"monday.csv": table[:20].to_csv(index=False), "friday.csv": table[10:].to_csv(index=False)}
+    assert notices(document, files)["copied_comparisons"]["fields"]["count"] == 10
+    once = result(document, {"all.csv": table.to_csv(index=False)})["pairs"]
+    assert result(document | {"answers": {"copied_comparisons": "copies"}}, files)["pairs"] == once
+
+
 def test_without_questions_equal_rows_are_copies_only_if_they_have_an_id():
     assert rates(plan(), "model_a,model_b,winner\nx,y,A\nx,y,A\nx,y,A\nx,y,B\n")["x"] == 0.75
     assert rates(plan(), "id,model_a,model_b,winner\n1,x,y,A\n2,x,y,A\n2,x,y,A\n3,x,y,B\n") == UNKNOWN
@@ -187,6 +195,11 @@ def test_an_empty_name_is_refused_with_its_place():
     assert one_fault(plan(), THREE_TO_ONE + "q9,x,,A\n").startswith(
         "trials.csv, row 6, column model_b: the cell is empty"
     )
+
+
+def test_a_row_of_totals_is_left_out_with_a_note():
+    assert "totals_left_out" in notices(plan(), THREE_TO_ONE + "Total,,,4\n")
+    assert rates(plan(), THREE_TO_ONE + "Total,,,4\n")["x"] == 0.75
 
 
 def test_too_many_candidates_are_refused():

@@ -78,4 +78,6 @@ def _on_ranges(found: Uncertainty) -> Iterator[str]:
             yield f"{heading(metric)} has an open-ended range for {who}: {why}.{score}"
         if thin := thin_for(found, name, outcome.candidates):
             units = "clusters" if outcome.rules.cluster else "cases"
-            yield f"{heading(metric)} has no range for {series(thin)}: fewer than {FEWEST_UNITS} {units} have a value."
+            why = f"fewer than {FEWEST_UNITS} {units} have a value"
+            why += ", or too few verdicts link it with the others" if metric.aggregate.reads_pairs else ""
+            yield f"{heading(metric)} has no range for {series(thin)}: {why}."

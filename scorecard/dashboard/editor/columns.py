@@ -29,7 +29,7 @@ from scorecard.importing.guessing.blocks import StackedGroup, guessed_blocks, on
 from scorecard.importing.guessing.choices import ColumnChoices
 from scorecard.importing.guessing.guess import guess, is_within_input, time_unit
 from scorecard.importing.guessing.odd_cells import Cell, rows_to_offer, stray_words
-from scorecard.importing.guessing.pairs import PairChoices, guess_pairs
+from scorecard.importing.guessing.pairs import PairChoices, beside_pairs, guess_pairs
 from scorecard.importing.sources import table_sources, zeros
 from scorecard.importing.survey import Survey, TableGroup
 from scorecard.plan.models.source import UNKNOWN
@@ -82,7 +82,8 @@ def sources_of(form: Form, number: int, found: Survey) -> list[Written] | None:
 def _guessed(form: Form, number: int, group: TableGroup, found: Survey) -> ColumnChoices:
     name = f"guess {number}, stacked" if isinstance(group, StackedGroup) else f"guess {number}"
     others = [each for at, each in enumerate(found.groups) if at == number or not _guessed_pairs(form, at, found)]
-    return form.material.remembered(name, group, lambda: guess(group, others))
+    guessed = form.material.remembered(name, group, lambda: guess(group, others))
+    return beside_pairs(group, guessed) if len(others) < len(found.groups) else guessed
 
 
 def _guessed_pairs(form: Form, number: int, found: Survey) -> PairChoices | None:

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from scorecard.base.columns import SUCCESS
 from scorecard.base.errors import refusal
 from scorecard.base.wording import quoted, series
 from scorecard.importing.guessing import vocabulary
+from scorecard.importing.guessing.choices import ColumnChoices
 from scorecard.importing.survey import TableGroup
 from scorecard.plan.models.pairs import Verdict
+from scorecard.plan.models.summary_titles import is_called_a_total
 from scorecard.plan.models.validation import Written
 from scorecard.readers.table import title_key
 from scorecard.study.pairs.sides import question_column
@@ -110,6 +113,12 @@ def with_its_verdict(group: TableGroup, choices: PairChoices, wanted: list[str])
         name = next(iter(group.tables.values())).name
         raise refusal(name, f"{options} could each say who won. Choose one.", "Pass --success with its title.")
     return choices
+
+
+def beside_pairs(group: TableGroup, choices: ColumnChoices) -> ColumnChoices:
+    """A row for each candidate becomes a trial of one case, unless it has a pass rate or a sum, as no trial has."""
+    is_of_a_run = choices.count or SUCCESS in choices.measures or any(map(is_called_a_total, group.header))
+    return choices if is_of_a_run else replace(choices, is_summary=False)
 
 
 def pair_source(group: TableGroup, choices: PairChoices) -> Written:

@@ -23,8 +23,8 @@ class Refits(Resampler):
         unit, units = np.tile(panel.unit_of_case[np.searchsorted(panel.cases, judged.case)], 2), len(panel.units)
         won = np.append(judged.won, 1 - judged.won)
         self._wins = scipy.sparse.csr_array((won, (own * size + other, unit)), shape=(size * size, units))
-        played = np.bincount(own * units + unit, minlength=size * units).reshape(size, units).astype(float)
-        self.weights, cases = played[self._rows], np.count_nonzero(played, axis=1)
+        played = scipy.sparse.csr_array((np.ones(len(own)), (own, unit)), shape=(size, units))
+        self.weights, cases = played[self._rows].toarray(), played.count_nonzero(axis=1)
 
         # Resamples cannot show that a long way round, or a few clean sweeps, say little. The model's own error can.
         decided = max(int((judged.won != TIE).sum()), 1) / max(len(judged.won), 1)  # a tie varies less
@@ -35,7 +35,7 @@ class Refits(Resampler):
         self._units = np.where(is_the_reference, np.inf, self._worth)
         if self._against is not None and cases[self._against]:
             cases = np.minimum(cases, cases[self._against])
-            self._units = np.minimum(self._units, effective_units(played[self._against]))
+            self._units = np.minimum(self._units, effective_units(played[[self._against]].toarray()[0]))
         self.units_with_a_value = np.where(is_the_reference | (self._worth >= LEAST_WORTH), cases[self._rows], 0)
 
     def over(self, counts: Floats) -> Floats:

@@ -11,7 +11,7 @@ from scorecard.document.grid import Cell, Grid, named
 from scorecard.measuring.judge_of_pairs import judge_of_pairs
 from scorecard.measuring.win_rates import linked_groups, win_rate_metrics
 from scorecard.metrics.agreement import Agreement
-from scorecard.metrics.formats import fixed, heading
+from scorecard.metrics.formats import fixed
 from scorecard.metrics.pairs.comparisons import FIRST_WINS, SECOND_WINS, TIE, Comparisons
 from scorecard.metrics.pairs.position import PositionEffect
 from scorecard.metrics.ranges.intervals import Interval
@@ -22,6 +22,10 @@ TITLE = "A against B"
 _MOST_ROWS, _MOST_OPPONENTS = 60, 8
 _IN_QUESTION = "Who beats whom is not shown while a question is open."
 _ONE_ORDER = "No pair was judged in both orders, so a preference for the first position cannot be told from strength."
+_MEANING = (
+    "A win rate is fitted to all the verdicts, so that meeting weak opponents earns nothing. It can therefore differ "
+    "from the shares below. A tie counts as half a win."
+)
 _NOT_CORRECTED = "The win rates are the judge's alone: the people's verdicts do not correct them."
 
 
@@ -36,10 +40,7 @@ def section(outcome: Outcome) -> Iterator[Block]:
         yield from [Paragraph(_IN_QUESTION)] if study.pairs else []
         return
     position, agreement = judge_of_pairs(study, comparisons)
-    meanings = (f"{heading(each)} is {each.aggregate.meaning}." for each in win_rate_metrics(study))
-    yield Paragraph(
-        " ".join([_basis(comparisons), *meanings, "It allows for the strength of those that each one met."])
-    )
+    yield Paragraph(f"{_basis(comparisons)} {_MEANING}")
     yield who_beats_whom(outcome, comparisons)
     yield Paragraph(_on_position(position) if position else _ONE_ORDER, "Position:")
     if agreement:

@@ -190,9 +190,9 @@ def on_the_trials(outcome: Outcome) -> Finding:
     trials, errored = int(counts["trial_count"].sum()), counts["errored_trials"]
     compared = f"The figures rest on {count(trials, 'trial')}"
     if pairs := outcome.study.pairs:
-        judged = f"The figures rest on {count(len(pairs.human), 'comparison')}"
+        judged = f"The study has {count(len(pairs.human), 'comparison')}"
         if not pairs.singles:
-            return Finding(f"{judged}.", "Each stands here twice, once for each side.")
+            return Finding(f"{judged}.", "The rows below list each twice, once for each side.")
         compared = f"{judged} and {count(trials, 'trial')}"
     if not errored.any():
         return Finding(f"{compared}, and none ended in an error.")

@@ -19,7 +19,7 @@ from scorecard.study.trials.source_part import SourcePart
 
 
 def pair_rows_of(parts: Sequence[SourcePart]) -> PairRows | None:
-    humans = [part.side.human for part in parts if part.side and part.side.is_first]
+    humans = [part.side.human.loc[part.trials.index] for part in parts if part.side and part.side.is_first]
     return PairRows.of(sum(len(part.trials) for part in parts if not part.side), humans)
 
 

@@ -52,17 +52,13 @@ def map_pairs(
     if not (first and second):
         return None
 
-    rows, found = first.trials.index.intersection(second.trials.index), list(first.notices)
+    rows, said = first.trials.index.intersection(second.trials.index), {each.kind for each in first.notices}
+    found = [*first.notices, *(each for each in second.notices if each.kind not in said)]
     own, other = (part.trials["candidate"].astype("str").loc[rows] for part in (first, second))
     if (is_alone := (own == other) & (own != "")).any():
         who = tuple(sorted(own[is_alone].unique()))
         found.append(Notice(notes.AGAINST_ITSELF, who, file=table.name, count=int(is_alone.sum())))
         rows = rows[~is_alone]
-    if not first.is_checked and len(copies := _copies(table.cells.loc[rows], has_questions=bool(source.columns.case))):
-        if (answer := answers.to(questions.COPIED_COMPARISONS)) != "repeats":
-            kind = notes.COPIES_LEFT_OUT if answer else questions.COPIED_COMPARISONS
-            found.append(Notice(kind, columns=(WON,), file=table.name, count=len(copies)))
-        rows = rows.difference(copies) if answer == "copies" else rows
 
     won, human, on_verdicts = _verdicts(first.table.cells.loc[rows], pairs, table.name, answers)
     found += [] if first.is_checked else on_verdicts
@@ -105,17 +101,6 @@ def _with_verdicts(part: SourcePart, side: Side, won: "pd.Series[float]", notice
         notices=notices,
         side=side,
     )
-
-
-def _copies(cells: pd.DataFrame, *, has_questions: bool) -> "pd.Index[int]":
-    """The rows that repeat an earlier one in every cell. Without a question or an id, that is to be expected."""
-    texts = pd.DataFrame({title: as_stripped_text(own) for title, own in cells.items()})
-    is_again = texts.duplicated()
-    if not is_again.any():
-        return cells.index[:0]
-    different = int((~is_again).sum())
-    has_ids = texts.shape[1] > len(("a", "b", "verdict")) and different > 1 and (texts.nunique() == different).any()
-    return cells.index[is_again & bool(has_questions or has_ids)]
 
 
 def _verdicts(

@@ -44,6 +44,7 @@ def check_names_occur(
             known = {
                 name
                 for part in own
+                if key == "rename" or not part.side or part.source.columns.case  # or its cases are only our numbers
                 for name in (part.names_in_file if key == "rename" else part.trials["case"].cat.categories)
             }
             faults = (

@@ -281,7 +281,7 @@ def _finished(
     check_summaries(gathered.parts, problems)
     if gathered.complete and not request.are_observations:
         gathered.parts = without_second_runs(under_one_name(gathered.parts), request.reading_rules)
-    gathered.parts = with_pairs_last(gathered.parts)
+    gathered.parts = with_pairs_last(gathered.parts, request.reading_rules.answers)
     gathered.notices += [notice for part in gathered.parts for notice in part.notices]
     gathered.notices += source_checks.exclusions_and_mergers(gathered.parts)
     gathered.complete &= len(problems) == before

@@ -52,7 +52,10 @@ def case_counts(parts: Sequence[SourcePart]) -> dict[str, int | None]:
 def check_summaries(parts: Sequence[SourcePart], problems: Problems) -> None:
     """That all the parts are summaries or none is, and that no candidate has two rows."""
     summaries = [part for part in parts if part.source.summary]
-    if summaries and (single := [part.table.name for part in parts if not part.source.summary]):
+    if summaries and any(part.side for part in parts):
+        fix = "Give each candidate's figures for one request, without a count of cases, and read them as single trials."
+        problems.add(summaries[0].table.name, f"a summary cannot stand beside comparisons. {fix}")
+    elif summaries and (single := [part.table.name for part in parts if not part.source.summary]):
         problems.add(
             summaries[0].table.name,
             f"it is read as a summary and {single[0]} as single trials, and one study cannot hold both. "

@@ -34,7 +34,9 @@ class CanaryRules:
     @property
     def success_column(self) -> str | None:
         name = self.plan.success()
-        return self.plan.column_of(name) if name and self.plan.metrics[name].better == "higher" else None
+        if not name or self.plan.metrics[name].aggregate.reads_pairs:  # production has no verdicts on pairs
+            return None
+        return self.plan.column_of(name) if self.plan.metrics[name].better == "higher" else None
 
     @cached_property
     def columns(self) -> list[str]:
