@@ -202,6 +202,17 @@ def test_a_row_of_totals_is_left_out_with_a_note():
     assert rates(plan(), THREE_TO_ONE + "Total,,,4\n")["x"] == 0.75
 
 
+@pytest.mark.parametrize("slip", ["x.", "**x**", "\uff58", "X"])
+def test_a_slip_in_a_name_is_no_new_opponent(slip):
+    assert "Spell them the same if they are one" in one_fault(plan(), THREE_TO_ONE + f"q9,{slip},y,A\n")
+
+
+def test_a_stray_name_in_the_field_is_named_in_the_brief():
+    table, said = records(x_y=(30, 0, 10), stray_y=(1, 0, 0)), "The field counts stray like any other"
+    assert studies.brief(studies.outcome(plan(), table)).to_check[0].startswith(said)
+    assert said not in str(result(plan({"against": "y"}), table)["caveats"])
+
+
 def test_too_many_candidates_are_refused():
     table = HEADER + "".join(f"q1,base,m{at},A\n" for at in range(limits.PAIRED_CANDIDATES))
     assert "found 201 candidates, and the limit for a win rate is 200" in one_fault(plan(), table)

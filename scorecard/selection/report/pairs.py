@@ -9,7 +9,7 @@ from scorecard.base.wording import count, series
 from scorecard.document.blocks import Block, Paragraph
 from scorecard.document.grid import Cell, Grid, named
 from scorecard.measuring.judge_of_pairs import judge_of_pairs
-from scorecard.measuring.win_rates import linked_groups, win_rate_metrics
+from scorecard.measuring.win_rates import linked_groups, opponent_of, win_rate_metrics
 from scorecard.metrics.agreement import Agreement
 from scorecard.metrics.formats import fixed
 from scorecard.metrics.pairs.comparisons import FIRST_WINS, SECOND_WINS, TIE, Comparisons
@@ -20,6 +20,7 @@ from scorecard.study.study import Study
 
 TITLE = "A against B"
 _MOST_ROWS, _MOST_OPPONENTS = 60, 8
+_FEW_VERDICTS = 10
 _IN_QUESTION = "Who beats whom is not shown while a question is open."
 _ONE_ORDER = "No pair was judged in both orders, so a preference for the first position cannot be told from strength."
 _MEANING = (
@@ -75,6 +76,8 @@ def to_check(outcome: Outcome) -> Iterator[str]:
     position, agreement = judge_of_pairs(outcome.study, comparisons)
     if position and position.is_real:
         yield f"The judge favours the {_favoured(position)} answer: the first wins {_percent(position.first_wins)}."
+    if any(opponent_of(each) is None for each in win_rate_metrics(outcome.study)) and (rare := _rare(comparisons)):
+        yield f"The field counts {series(rare, most=3)} like any other, on fewer than {_FEW_VERDICTS} verdicts."
     if agreement:
         yield (
             f"The judge agrees with people in {_percent(agreement.share)} of {count(agreement.answers, 'comparison')}. "
@@ -94,6 +97,14 @@ def caveats(outcome: Outcome) -> Iterator[str]:
         if names := np.array(comparisons.names)[~own.any(axis=1) & theirs.any(axis=1)].tolist():
             yield f"{series(names)} never {verb} or tied. Up to one tie is added, so that the gap stays finite."
     yield "A win rate takes each candidate to have one strength. Who beats whom shows any pair that departs from that."
+
+
+def _rare(comparisons: Comparisons) -> list[str]:
+    """Those with a few verdicts, where most have several times as many."""
+    wins = comparisons.wins
+    verdicts = (wins + wins.T).sum(axis=1)
+    is_rare = (verdicts > 0) & (verdicts < min(_FEW_VERDICTS, np.median(verdicts) / 3))
+    return [name for name, flag in zip(comparisons.names, is_rare, strict=True) if flag]
 
 
 def _basis(comparisons: Comparisons) -> str:

@@ -1,6 +1,8 @@
 """Comparisons beside single trials. What is checked or worked out for single trials never sees them."""
 
-from collections.abc import Callable, Sequence
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +12,7 @@ from scorecard.base import limits
 from scorecard.base.categories import categories_of
 from scorecard.base.columns import WON
 from scorecard.base.errors import Problems, past_limit
+from scorecard.base.wording import quoted, series
 from scorecard.plan.checking import CheckedPlan
 from scorecard.study.coverage import Coverage, trials_per_case
 from scorecard.study.pairs.pair_rows import PairRows
@@ -34,13 +37,24 @@ def check_size(pairs: PairRows, trials: pd.DataFrame, place: str) -> None:
             raise past_limit(place, f"{message} Check the columns of the two candidates, or leave some rows out.")
 
 
+def _check_spellings(names: Iterable[str], place: str, problems: Problems) -> None:
+    """Among single trials, coverage would show a slip in a name. Here it would be one more opponent."""
+    spellings = defaultdict(list)
+    for name in names:
+        spellings[unicodedata.normalize("NFKC", name).strip(".,;:*`'\" ")].append(quoted(name))
+    for alike in (each for each in spellings.values() if len(each) > 1):
+        message = f"the candidates {series(alike)} differ only in the marks around them, or in the width of letters."
+        problems.add(place, f"{message} Spell them the same if they are one, or rename one.")
+
+
 def values_with_pairs(
     checked: CheckedPlan, gathered: GatheredTrials, trials: pd.DataFrame, values: pd.DataFrame, problems: Problems
 ) -> MetricValues:
     """`metric_values`, for any study."""
     if not (pairs := pair_rows_of(gathered.parts)):
         return metric_values(checked, gathered, trials, values, problems)
-    check_size(pairs, trials, checked.document.place("trials"))
+    check_size(pairs, trials, place := checked.document.place("trials"))
+    _check_spellings(categories_of(trials["candidate"]), place, problems)
     if not pairs.singles:
         return metric_values(checked, gathered, trials, values, problems)
     singles = replace(gathered, parts=[part for part in gathered.parts if not part.side])
