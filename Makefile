@@ -74,6 +74,7 @@ check-provider: $(INSTALLED)
 simulate: $(INSTALLED)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.simulation
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.judges
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.win_rates
 
 simulate-canary: $(INSTALLED)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.canary

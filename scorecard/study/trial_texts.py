@@ -71,6 +71,6 @@ def _texts_of(part: SourcePart) -> pd.DataFrame:
         titles = [
             title for title in (*_named(columns, role), *usual) if title in part.table.cells and title not in taken
         ]
-        if titles:
+        if titles and not (part.side and role == "output"):  # which could be either side's
             texts[role] = as_text(part.table.cells[titles[0]].loc[part.trials.index]).astype("str")
     return pd.DataFrame(texts, index=part.trials.index)

@@ -10,13 +10,13 @@ from scorecard.base.errors import ScorecardError
 from scorecard.confidence.more_labels import advice_on_labels
 from scorecard.confidence.resampling.uncertainty import uncertainty_of
 from scorecard.selection.outcome import select
+from scorecard.study.parsing import written_form
 from scorecard.study.study_zip import zip_of_study
 from scorecard.workspace.labelling.draw import Draw, next_case
 from scorecard.workspace.labelling.label_file import KeptLabels, keys_in
 from scorecard.workspace.labelling.task import task_for
 from scorecard.workspace.revising.new_results import with_results
 from scorecard.workspace.revising.revision import Past, revised
-from scorecard.study.parsing import written_form
 from scorecard.workspace.state import Access
 from scorecard.workspace.waiting import Results
 from tests import studies

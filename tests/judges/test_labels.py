@@ -171,5 +171,7 @@ def test_a_canary_cannot_watch_a_figure_that_needs_labels():
 
 def test_a_name_that_one_source_changes_and_another_keeps_means_the_one_that_kept_it():
     sources = [{"path": "old.csv", "rename": {"a": "earlier"}}, {"path": "trials.csv"}]
-    given = files(["a,c0000,1", "earlier,c0000,0"], trials=table(a={"judge": [1]})) | {"old.csv": table(a={"judge": [0]})}
+    given = files(["a,c0000,1", "earlier,c0000,0"], trials=table(a={"judge": [1]})) | {
+        "old.csv": table(a={"judge": [0]})
+    }
     assert [figure(IN_A_FILE | {"trials": sources}, given, name) for name in ("a", "earlier")] == [1, 0]

@@ -69,6 +69,9 @@ def _drop_what_has_no_use(plan: Written, base: Written) -> None:
     unused += [(key,) for key in ("success_metric", "cost_metric") if plan.get(key) not in metrics]
     unused += [] if plan.get("monthly_requests") else [("cost_metric",)]
     unused += [] if plan.get("coverage") == "common-cases" else [("min_coverage",)]
+    unchecked = [name for name, metric in metrics.items() if not metric.get("checked_by")]
+    unused += [("metrics", name, "min_agreement") for name in unchecked]
+    unused += [("labels",)] if len(unchecked) == len(metrics) else []
     if not plan.get("incumbent"):
         unused += [("switching_margin",), ("requirements", "max_worse_cases")]
         unused += [("metrics", name, "margin") for name in metrics]
@@ -122,6 +125,8 @@ def _rename(plan: Written, names: Mapping[str, str]) -> None:
         plan["candidates"] = {names.get(name, name): facts for name, facts in plan["candidates"].items()}
     if "incumbent" in plan:
         plan["incumbent"] = names.get(plan["incumbent"], plan["incumbent"])
+    for metric in (each for each in plan.get("metrics", {}).values() if "against" in each):
+        metric["against"] = names.get(metric["against"], metric["against"])
     keys = {answer_key(questions.ZERO_COST, old): answer_key(questions.ZERO_COST, new) for old, new in names.items()}
     if "answers" in plan:
         plan["answers"] = {keys.get(key, key): answer for key, answer in plan["answers"].items()}
