@@ -11,6 +11,7 @@ from scorecard.dashboard.kept import cookie, links, opening, start, visit
 from scorecard.dashboard.labelling import labeller
 from scorecard.dashboard.meeting import form, presenter
 from scorecard.document.blocks import Finding
+from scorecard.workspace.labelling.task import to_label
 from scorecard.workspace.state import Access
 
 _FORMER_PATHS = {"Edit": "build"}  # bookmarks have it
@@ -53,7 +54,7 @@ def _sections() -> dict[str, list[Page]]:
         ],
         "Prepare and share": [
             _page("Edit", "edit", applies=visit.allows(Access.EDIT)),
-            _page("Label", "fact_check", applies=has_a_judge and visit.allows(Access.EDIT)),
+            _page("Label", "fact_check", applies=bool(study and to_label(study)) and visit.allows(Access.EDIT)),
             _page("History", "history"),
             _page("Stakeholders", "groups"),
             _page("Present", "slideshow"),

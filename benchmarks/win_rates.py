@@ -19,7 +19,7 @@ from scorecard.base.columns import WON
 from scorecard.base.precision import Floats
 from scorecard.confidence.resampling.estimator import Estimator
 from scorecard.confidence.resampling.leads import LeadTest, score_estimate
-from scorecard.confidence.resampling.resamples import count_blocks, panel_of, units_of_cases
+from scorecard.confidence.resampling.resamples import count_blocks, panel_of
 from scorecard.confidence.resampling.uncertainty import uncertainty_of
 from scorecard.measuring.win_rates import win_rates
 from scorecard.metrics.ranges.spans import Spans
@@ -123,7 +123,7 @@ def simulate(design: Design, draws: int = DRAWS) -> Tally:
     random = np.random.RandomState(28)
     schedule = _schedule(design, random)
     base, truths = _study(design, schedule, _verdicts(design, schedule, random)), _truths(design)
-    metric, units = base.rules.metrics["win_rate"], units_of_cases(base)
+    metric, units = base.rules.metrics["win_rate"], base.units
     spans, blocks = Spans(metric, base.values[WON], has_errors=False), list(count_blocks(design.questions))
     ends, false_leads = np.full((draws, len(truths), 2), np.nan), 0
     for draw in range(draws):

@@ -9,6 +9,7 @@ from scorecard.exports import snippets
 from scorecard.metrics.formats import heading
 from scorecard.selection.judges import report
 from scorecard.selection.judges.uncorrected import by_the_judges_alone
+from scorecard.workspace.labelling.task import to_label
 from scorecard.workspace.state import Access
 
 outcome = session.outcome()
@@ -29,7 +30,7 @@ if checks:
     disagreements.browse(check)
 else:
     what = series([each.label for each in judged])
-    why = "A judge can favour one candidate, or long answers. Labels on a few dozen cases show that, and correct it."
+    why = "A judge can favour one candidate, or long answers. People's verdicts on a few dozen cases show that."
     show.finding(Finding(f"A model gave the scores of {what}, and no person has checked them.", why), "caution")
-if visit.allows(Access.EDIT):
+if visit.allows(Access.EDIT) and to_label(outcome.study):
     show.link("label", "Label answers", "Scorecard draws them at random, and says how many it takes.")

@@ -241,7 +241,8 @@ def test_labels_outlast_one_new_name_after_another():
 def test_the_editor_says_that_a_model_gave_a_score_whatever_its_title():
     document = plan({"checked_by": None, "column": "quality"}, answers=None)
     tab = Dashboard().upload(studies.files(document, answers(2).replace("judge", "quality")))
-    tab.open("edit").click("Files and metrics").set("selectbox", "quality is checked by", "people_quality")
+    tab.open("edit").set("segmented_control", "Part of the plan", "Files and metrics")
+    tab.set("selectbox", "quality is checked by", "people_quality")
     tab.set("text_input", "Least agreement on quality (%)", "80").click("Save")
     assert written_form(tab.saved())["metrics"]["quality"]["min_agreement"] == 0.8
     assert "It is too early to choose." in tab.open("overview").text

@@ -12,7 +12,7 @@ from scorecard.sharing.blind import blinded
 from tests import studies
 from tests.exports.test_notebook import run as run_notebook
 from tests.judges.tables import FLATTERED, PLAIN, USUAL, USUAL_FIGURE, judged, plan
-from tests.judges.test_labels import IN_A_FILE, drawn
+from tests.judges.test_labels import IN_A_FILE, LABELS, drawn
 from tests.studies import ROOT, table
 
 PAIR = table(flattered=FLATTERED, plain=PLAIN)
@@ -158,3 +158,33 @@ def test_the_stored_sample_still_gives_its_figures():
         "a": 0.75,
         "b": 0.375,
     }
+
+
+def beside_pairs(**metrics):
+    verdicts = "model_a,model_b,judge,case\n" + "".join(f"a,b,{'ab'[at % 4 == 0]},c{at:04}\n" for at in range(100))
+    sources = [
+        {"path": "trials.csv"},
+        {"path": "pairs.csv", "pairs": {"a": "model_a", "b": "model_b", "verdict": "judge"}},
+    ]
+    document = plan({"missing": 0}, trials=sources, labels="labels.csv")
+    document["metrics"]["wins"] = {"aggregate": "win_rate", "better": "higher"} | metrics
+    labels = "candidate,case,human\n" + "".join(f"{name},{case},{label}\n" for name in "ab" for case, label in LABELS)
+    trials = table(a={"judge": USUAL["judge"]}, b={"judge": USUAL["judge"]})
+    return document | {"weights": {"quality": 0.5, "wins": 0.5}}, {
+        "trials.csv": trials,
+        "pairs.csv": verdicts,
+        "labels.csv": labels,
+    }
+
+
+def test_a_checked_judge_stands_beside_a_win_rate_whose_judge_nobody_checked(tmp_path):
+    outcome = studies.outcome(*beside_pairs())
+    assert outcome.figures.loc["a"].tolist() == pytest.approx([USUAL_FIGURE, 0.75])
+    assert "Any lead in win" in studies.brief(outcome).how_sure
+    assert select(anonymize(outcome.study).copy.load()).figures.min().tolist() == pytest.approx([USUAL_FIGURE, 0.25])
+    scorecard.export(scorecard.load(studies.write(tmp_path, *beside_pairs())), tmp_path / "audit.ipynb")
+    assert run_notebook(tmp_path / "audit.ipynb")["figures"].shape == (2, 2)
+
+
+def test_labels_do_not_correct_a_win_rate():
+    assert "labels correct only a mean or a rate" in studies.one_fault(*beside_pairs(checked_by="human"))

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from scorecard.base.columns import ERRORED, OUTPUT_TOKENS
+from scorecard.base.columns import OUTPUT_TOKENS
 from scorecard.base.errors import Problems
 from scorecard.base.notices import notes, questions
 from scorecard.base.notices.notice import Notice, in_order
@@ -20,7 +20,7 @@ from scorecard.plan.models.plan import Plan
 from scorecard.readers.cells.numbers import ValueColumn, as_numbers
 from scorecard.study.labels.doubts import how_they_differ, is_on_another_scale
 from scorecard.study.labels.label_files import LabelFile
-from scorecard.study.labels.matching import Matcher, mean_by_trial
+from scorecard.study.labels.matching import Matcher, can_be_drawn, mean_by_trial
 from scorecard.study.study import Study
 from scorecard.study.trial_texts import texts_of, titles_of
 from scorecard.study.trials.source_part import SourcePart
@@ -48,6 +48,8 @@ def _is_judged(part: SourcePart, title: str) -> bool:
         return False
     if part.table.from_tool:
         return title in part.table.judged
+    if pairs := part.source.pairs:  # with people's verdicts beside them, their own section says how good they are
+        title = "" if pairs.human else pairs.verdict
     return bool(_OF_A_JUDGE.search(spaced(title))) and not _NOT_ITS_SCORE.search(spaced(title))
 
 
@@ -85,7 +87,7 @@ def with_labels(
 
 
 def _questions(study: Study, plan: Plan, metric: Metric, labels: "pd.Series[float]") -> Iterator[Notice]:
-    scores = np.asarray(filled(metric, study.values[metric.column]).mask(study.trials[ERRORED]), dtype=np.float64)
+    scores = np.asarray(filled(metric, study.values[metric.column]).where(can_be_drawn(study)), dtype=np.float64)
     said = np.asarray(labels * metric.factor, dtype=np.float64)
     is_answer = ~np.isnan(scores)
     about = Notice(questions.LABEL_SCALE, tuple(study.facts), metric.name, title=str(metric.checked_by))

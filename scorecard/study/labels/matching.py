@@ -32,7 +32,8 @@ class Matcher:
     """`outputs` has each trial's answer."""
 
     def __init__(self, study: Study, outputs: "pd.Series[str] | None") -> None:
-        self._trials, self._outputs, self._cases = study.trials, outputs, study.other_case_names
+        self._trials = study.trials[: study.pairs.singles] if study.pairs else study.trials
+        self._outputs, self._cases = outputs, study.other_case_names
         self._names = {folded(old): new for old, new in former_names(study).items()}
         self._names |= {folded(name): name for name in study.facts}
         self._can_be_drawn = can_be_drawn(study)
@@ -85,8 +86,9 @@ def former_names(study: Study) -> dict[str, str]:
 
 
 def can_be_drawn(study: Study) -> Flags:
-    """The compared trials that have an answer."""
-    return np.asarray(study.coverage.counted & ~study.trials[ERRORED])
+    """The compared trials that have an answer. A comparison of two has none of its own."""
+    has_answer = np.asarray(study.coverage.counted & ~study.trials[ERRORED])
+    return has_answer & ~study.pairs.is_side if study.pairs else has_answer
 
 
 def _cases_in(rows: pd.DataFrame) -> "zip[tuple[str, str]]":
