@@ -1,5 +1,7 @@
 """Bytes to text, in the encodings that editors, shells and spreadsheets write."""
 
+import chardet
+
 from scorecard.base.errors import refusal
 from scorecard.base.notices import notes
 from scorecard.base.notices.notice import Notice
@@ -14,22 +16,12 @@ _NOT_TEXT = {
     GZIP: "this is a gzip archive. Unpack it first.",
 }
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "gb18030", "cp932")
-_PRINTABLE = b"\t\r\n" + bytes(range(ord(" "), ord("~") + 1))
 
 
 def encoding_of(data: bytes) -> str | None:
     """None for what is no text."""
-    if _is_plain_ascii(data):
-        return "ascii"
-    import chardet  # only here, since it takes a tenth of a short run to load its models
-
-    return chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS, prefer_superset=False)[
-        "encoding"
-    ]
-
-
-def _is_plain_ascii(data: bytes) -> bool:
-    return bool(data) and data.isascii() and not data.startswith(b"%PDF") and not data.translate(None, _PRINTABLE)
+    found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS, prefer_superset=False)
+    return found["encoding"]
 
 
 def decode(name: str, data: bytes) -> tuple[str, list[Notice]]:

@@ -13,7 +13,7 @@ from scorecard.readers.archives import Zip
 from scorecard.readers.documents.json_values import read_values
 from scorecard.readers.reader import Content, ToolFile
 from scorecard.readers.text import decode
-from scorecard.readers.tools.formats.inspect_sample import is_cancelled, read_sample
+from scorecard.readers.tools.formats.inspect_sample import is_cancelled, read_sample, scores_of_a_harm
 from scorecard.readers.tools.json_fields import (
     amount,
     as_id,
@@ -107,6 +107,7 @@ def _runs(name: str, header: Any, samples: Iterable[Any]) -> list[Run]:
         trial = read_sample(sample, text(spec["model"]))
         trial.record = text(sample.get("uuid")) or digest(spec.get("run_id"), run.lineage, trial.case, trial.repeat)
         trial.grader = grader
+        run.senses |= dict.fromkeys(scores_of_a_harm(sample), "unknown")
         ids.append(sample["id"])
         run.trials.append(trial)
     if not run.rows and run.finished:

@@ -7,6 +7,7 @@ from itertools import takewhile
 from typing import Any
 
 from scorecard.base.notices import questions, remarks
+from scorecard.readers.cells.directions import direction_of
 from scorecard.readers.tools.json_fields import (
     amount,
     as_id,
@@ -212,6 +213,13 @@ def _tokens(usage: Any) -> Tokens:
         )
     )
     return token_classes(fresh + written, read, output, reasoning, total)
+
+
+def scores_of_a_harm(sample: dict[str, Any]) -> set[str]:
+    """Those that are named for something bad, and are no letter grade. A 1 may then mark the harm, or its absence."""
+    values = _score_values(mapping(sample.get("scores")))
+    names = (as_id(text(name)) for name, value in values if value not in ("C", "P", "I", "N", None))
+    return {name for name in names if direction_of(name) == "lower"}
 
 
 def _add_failure(trial: Trial, sample: dict[str, Any], *, was_solved: bool) -> None:
