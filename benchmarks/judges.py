@@ -110,6 +110,7 @@ WORLDS = {
     "2,000 cases, a judge that errs only in its favour, by 4 points": World(2000, 2, 0.6, (0.1, 0), 0),
     "the same, by 10 points": World(2000, 2, 0.6, (0.25, 0), 0),
     "300 cases, grades from 0 to 4": World(300, 2, 0.7, (0.5, 0.15), 0.15, steps=4),
+    "2,000 cases, grades, a judge that errs only in its favour": World(2000, 2, 0.7, (0.1, 0), 0, steps=4),
 }
 
 

@@ -29,7 +29,8 @@ class Choice(NamedTuple):
     def is_provisional(self) -> bool:
         """Whether an answer to an open question could change the choice, or a figure of the pair."""
         outcome = self.outcome
-        return outcome.is_provisional or bool(self.subject and outcome.questions_about(self.subject, self.reference))
+        is_asked_about = self.subject and outcome.questions_about(self.subject, self.reference)
+        return bool(outcome.is_provisional or is_asked_about) and not outcome.short_of_labels
 
     @property
     def replaces(self) -> bool:
@@ -43,6 +44,8 @@ def choice_of(outcome: Outcome, found: Uncertainty | None) -> Choice:
     chosen = winners
     if incumbent:
         decision, chosen = advice(outcome, outcome.baseline)
+    if outcome.short_of_labels:  # whoever happens to have enough is no choice
+        return Choice(outcome, found, "none_eligible", [], None, None, [])
     success = outcome.rules.success
     merits = (success.sign * outcome.figures[success.name]).fillna(-math.inf)
     subject = max(chosen or winners, key=lambda name: merits[name], default=None)

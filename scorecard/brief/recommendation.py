@@ -29,7 +29,7 @@ def finding(choice: Choice, changes: list[Change]) -> Finding:
 
 
 def tone(choice: Choice) -> Tone:
-    if not choice.outcome.eligible:
+    if not (choice.outcome.eligible or choice.outcome.short_of_labels):
         return "stop"
     found = choice.found
     is_tested = found and (found.has_enough or found.races[BASELINE].verdict == "clear_lead")
@@ -44,7 +44,7 @@ def _headline(choice: Choice) -> str:
         return "Nobody is ranked until the plan says what decides."
     if choice.decision == "undecided":
         return f"It is too early to say whether to switch from {incumbent}."
-    if choice.decision == "none_eligible" and judges.labels_lacking(outcome):
+    if outcome.short_of_labels:
         return "It is too early to choose."
     if choice.decision == "none_eligible":
         return f"Nobody qualifies{' while a question is open' if outcome.held_back else ''}."
@@ -187,6 +187,8 @@ def how_sure(choice: Choice, found: Uncertainty) -> str:
     race = found.races[BASELINE]
     if not choice.outcome.rules.has_weights:
         return "No lead can be tested before there is a ranking."
+    if choice.outcome.short_of_labels:
+        return "No lead can be tested before then."
     if found.unpaired:
         doubt = verdicts.gate_doubt(found, choice.subject) if choice.subject else verdicts.near_misses(found)
         lead = unpaired.how_sure(found.unpaired, race.scenario, race.unpaired)

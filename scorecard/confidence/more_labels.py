@@ -14,8 +14,9 @@ from scorecard.measuring.judge_check import JudgeCheck
 from scorecard.metrics.ranges.corrections import round_ends
 from scorecard.plan.rules import BASELINE
 
-# With `too_few` there is no figure yet. With `no_use` the winner is open, and no label can change that.
-Need = Literal["too_few", "open", "settled", "no_use"]
+# With `too_few` there is no figure yet. With `no_use` the winner is open, and no label can change that. With
+# `question` the figure waits for an answer.
+Need = Literal["too_few", "open", "settled", "no_use", "question"]
 
 
 class LabelAdvice(NamedTuple):
@@ -30,7 +31,10 @@ def advice_on_labels(found: Uncertainty, metric: str, labelled: int, cases: int)
     """`labelled` of the `cases` that have an answer are labelled for every candidate."""
     outcome, race = found.outcome, found.races[BASELINE]
     later = [end for end in round_ends(cases) if end > labelled]
-    if later and (needed := int(outcome.measurements.labels_needed[metric].max())):
+    if outcome.study.questioned_on(outcome.rules.metrics[metric]):
+        return LabelAdvice("question", labelled)
+    compared = outcome.measurements.labels_needed[metric].drop(list(outcome.study.coverage.too_few))
+    if later and (needed := max(compared.tolist(), default=0)):
         return LabelAdvice("too_few", min(labelled + needed, cases))
     is_a_close_race = race.verdict not in (None, "clear_lead")
     hangs_on_a_gate = _hangs_on_a_gate(found, metric)

@@ -86,6 +86,10 @@ class Gate(ABC):
         """Whether the answer to a question about a candidate could change its result."""
         return False
 
+    def waits_for_labels(self, candidate: str) -> bool:
+        """Whether a figure that it needs is unknown until people label more."""
+        return False
+
     @property
     def subject(self) -> str:
         """What an open question leaves unverified."""

@@ -38,6 +38,10 @@ class MetricGate(Gate):
     def depends_on(self, question: Notice) -> bool:
         return self.metric.is_touched_by(question)
 
+    def waits_for_labels(self, candidate: str) -> bool:
+        needed = self.measurements.labels_needed[self.metric.name]
+        return bool(needed[candidate] or (self.is_relative and needed[str(self.study.rules.incumbent)]))
+
     def figure(self, candidate: str) -> float:
         return float(self.measurements.figures[self.metric.name][candidate])
 

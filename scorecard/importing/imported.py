@@ -152,7 +152,8 @@ def import_plan(file: File, files: Files) -> ImportedResults:
     request = TrialRequest(
         dict(enumerate(plan.trials)), document, reading_rules, and_the_rest=True, texts=plan.case_columns
     )
-    return _imported(request, files, plan.prices, [])
+    apart = ["People's labels stay in their own files, which a plan names under labels."] if plan.labels else []
+    return _imported(request, files, plan.prices, apart)
 
 
 def _imported(

@@ -23,6 +23,7 @@ from scorecard.plan.models.validation import Written
 from scorecard.plan.rules import DEFAULT_MIN_COVERAGE
 from scorecard.plan.yaml_text import Comments, entry, flow, plan_text
 from scorecard.study.coverage import common_coverage
+from scorecard.study.labels.judged_scores import is_called_a_judges, is_called_peoples
 from scorecard.study.trials.short_ids import short_ids_in
 
 _MOST_LISTED = 30
@@ -46,8 +47,17 @@ def propose(imported: ImportedResults, sources: Sequence[Written], today: date) 
     if unscaled := [name for name, offer in offers.items() if not offer.top]:
         todo.append(f"Left unweighted, since only you can say what scale to score them on: {series(unscaled)}.")
     todo += [
-        _gap(name, each, weighted) for name, each in offers.items() if each.gaps and (name in usual or each.is_score)
+        _gap(name, each, weighted)
+        for name, each in offers.items()
+        if each.gaps and (name in usual or each.is_score) and not is_called_peoples(name)
     ]
+    judges, people = (
+        next(filter(is_called, offers | others), None) for is_called in (is_called_a_judges, is_called_peoples)
+    )
+    if judges and people:
+        todo.append(
+            f"If {people} has people's labels on cases drawn at random, give {judges} {entry('checked_by', people)}."
+        )
     if not imported.ran_the_same:
         common_coverage((imported.singles or imported).trials, DEFAULT_MIN_COVERAGE, "Results")
         todo.append("The candidates did not run the same trials, so coverage is common-cases.")

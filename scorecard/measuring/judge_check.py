@@ -18,6 +18,7 @@ from scorecard.metrics.ranges.panel import FEWEST_UNITS
 from scorecard.study.study import Study
 
 _MOST_STEPS = 10
+_USUAL_STEPS = (100.0, 25.0, 1.0, 0.25)
 
 
 class SideBySide(NamedTuple):
@@ -125,13 +126,14 @@ class JudgeCheck:
 
 
 def _on_one_ladder(scores: Floats, labels: Floats) -> tuple[float, Integers, Integers]:
-    """The step, and both as steps from the lowest: people's whole grades, or else tenths of the span."""
+    """The step, and both in steps: the judge's whole grades, the coarsest that people keep to, or else tenths."""
     if not len(labels):
         return 1.0, np.arange(0), np.arange(0)
-    low, high = min(scores.min(), labels.min()), max(scores.max(), labels.max())
-    if (labels % 1 == 0).mean() >= 0.5 and high - low <= _MOST_STEPS:
-        low, step = math.floor(low), 1.0
-    else:
-        step = float(high - low) / _MOST_STEPS or 1.0
-    by_judge, by_people = (np.floor((each - low) / step + 0.5).astype(np.intp) for each in (scores, labels))
-    return step, by_judge, by_people
+    span = float(max(scores.max(), labels.max()) - min(scores.min(), labels.min()))
+    # Several people's mean lies between whole grades.
+    steps = [1.0] if not (scores % 1).any() else []
+    steps += [step for step in _USUAL_STEPS if not (labels % step).any() and step <= 2 * max(span, 1)]
+    step = next((step for step in steps if span <= _MOST_STEPS * step), span / _MOST_STEPS)
+    by_judge, by_people = (np.floor(each / step + 0.5).astype(np.intp) for each in (scores, labels))
+    lowest = min(by_judge.min(), by_people.min())
+    return step, by_judge - lowest, by_people - lowest

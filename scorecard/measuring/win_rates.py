@@ -27,12 +27,13 @@ def win_rates(study: Study, metric: Metric, cases: Flags | None = None) -> dict[
     if not (metric.aggregate.reads_pairs and (everything := study.comparisons)):
         return {}
     names, against = everything.names, opponent_of(metric)
-    found = fit((everything if cases is None else everything.where(cases[everything.case])).wins)
+    own = everything if cases is None else everything.where(cases[everything.case])
+    found = fit(own.wins)
     rates = found.win_rates(None if against is None else names.index(against))
     if against is None:  # a field without its strongest would flatter everyone in it
         rates[~found.linked[:, _has_a_verdict(everything)].all(axis=1)] = np.nan
     else:
-        rates[~_has_a_verdict(everything)] = np.nan
+        rates[~_has_a_verdict(own)] = np.nan
     in_doubt = study.questioned_on(metric)
     return {name: math.nan if name in in_doubt else significant(rate) for name, rate in zip(names, rates, strict=True)}
 

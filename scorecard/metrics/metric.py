@@ -133,10 +133,15 @@ class Metric:
         return [limit for limit in (self.min, self.max) if limit is not None]
 
     @property
+    def plain_label(self) -> str:
+        """Without what its aggregate adds, for speaking of single answers."""
+        return self.label.removesuffix(self.aggregate.qualifier)
+
+    @property
     def case_label(self) -> str:
         """What one case is measured by."""
         if self.checked_by:
-            return f"{self.label} (the judge's score, unless people labelled the answer)"
+            return f"{self.plain_label} (the judge's score, unless people labelled the answer)"
         if self.aggregate.reads_pairs:
             return "the result of their direct comparisons"
         return self.label if self.aggregate.is_average else f"the mean of {self.column}"

@@ -18,11 +18,13 @@ def faults_of_labels(plan: Plan) -> Iterator[tuple[KeyPath, str]]:
         if metric.checked_by and (fault := _why_unchecked(plan, name, metric.checked_by)):
             yield ("metrics", name, "checked_by"), fault
         if metric.min_agreement and not metric.checked_by:
-            yield ("metrics", name, "min_agreement"), "it needs people's labels. Add checked_by, or remove it."
+            fix = "Add checked_by, or remove it." if can_be_checked(plan, name) else "Remove it."
+            yield ("metrics", name, "min_agreement"), f"it needs people's labels of a mean or a rate. {fix}"
 
 
-def column_for_new_labels(metric: str) -> str:
-    return f"people_{metric}"[: limits.NAME_LENGTH]
+def column_for_new_labels(judged: str) -> str:
+    """After the judge's column, so that a new name for its metric loses no label."""
+    return f"people_{judged}"[: limits.NAME_LENGTH]
 
 
 def can_be_checked(plan: Plan, name: str) -> bool:

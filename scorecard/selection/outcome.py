@@ -44,6 +44,7 @@ class Outcome:
     scenarios: dict[str, Scenario]
     questions: list[Notice]  # every one that is open
     held_back: list[str]  # the candidates that only open questions keep out
+    short_of_labels: list[str]  # and those that only a lack of labels does
     # Of a what-if, whose `study` has the tried rules and costs.
     what_if: WhatIf = field(default_factory=WhatIf)
     declared: "Outcome | None" = None
@@ -98,8 +99,8 @@ class Outcome:
 
     @property
     def is_provisional(self) -> bool:
-        """Whether an answer could bring in a rival to the winner."""
-        return bool(self.held_back and self.eligible)
+        """Whether an answer, or more labels, could bring in a rival to the winner."""
+        return bool((self.held_back or self.short_of_labels) and self.eligible)
 
     @property
     def is_what_if(self) -> bool:
@@ -187,6 +188,8 @@ def _judge(study: Study, measurements: Measurements, as_of: date) -> Outcome:
             if about_skipping == ASK:
                 questions.append(question)
                 held_back.add(name)
+    short_of_labels = [name for name, own in gates.items() if _only_lacks_labels(own)]
+    is_provisional = bool(held_back or short_of_labels)
     met = {result.gate for own in gates.values() for result in own}
     return Outcome(
         study=study,
@@ -196,7 +199,15 @@ def _judge(study: Study, measurements: Measurements, as_of: date) -> Outcome:
         all_gates=[gate for gate in declared_gates if gate in met],
         values=values,
         dominated_by=dominated_by(figures, rules.frontier_metrics),
-        scenarios={name: replace(each, is_provisional=bool(held_back)) for name, each in scenarios.items()},
+        scenarios={name: replace(each, is_provisional=is_provisional) for name, each in scenarios.items()},
         questions=questions,
         held_back=sorted(held_back),
+        short_of_labels=short_of_labels,
+    )
+
+
+def _only_lacks_labels(results: list[GateResult]) -> bool:
+    missed = [result for result in results if result.status != "pass"]
+    return bool(missed) and all(
+        each.status == "unverified" and each.gate.waits_for_labels(each.candidate) for each in missed
     )

@@ -21,8 +21,9 @@ from scorecard.plan.to_rules import rules_of_plan
 from scorecard.readers.files import File, Files, Input
 from scorecard.study.carried_states import with_carried_states
 from scorecard.study.coverage import Coverage, common_coverage, identical_coverage
+from scorecard.study.labels.judged_scores import judged_notices
 from scorecard.study.labels.label_files import LabelFile, read_label_files
-from scorecard.study.labels.labelled_study import judged_notices, titles_to_keep, with_labels
+from scorecard.study.labels.labelled_study import titles_to_keep, with_labels
 from scorecard.study.pairs.beside_trials import coverage_with_pairs, pair_rows_of, values_with_pairs
 from scorecard.study.pairs.pair_rows import PairRows
 from scorecard.study.study import Study
@@ -189,7 +190,7 @@ def _check_metric_columns(checked: CheckedPlan, gathered: GatheredTrials, proble
         (name, column)
         for name, metric in plan.metrics.items()
         if (column := metric.checked_by) and not plan.labels
-        if column != column_for_new_labels(name) and near_match(column, header)
+        if column != column_for_new_labels(plan.column_of(name)) and near_match(column, header)
     ]
     for name, column in read if tables else ():
         if column in made or any(column in table.cells for table in tables):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -34,6 +34,13 @@ from scorecard.study.summaries import Summaries
 
 if TYPE_CHECKING:  # a fixture is read without the plan's models
     from scorecard.plan.models.plan import Plan
+
+
+class LabelOrigins(NamedTuple):
+    """Where the labels of one column came from."""
+
+    is_given: NDArray[np.bool_]  # for each trial, whether it has one that Scorecard did not draw
+    drawn: pd.DataFrame  # the others, also those that do not count yet: file, candidate, case and the answer's digest
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -73,6 +80,7 @@ class Study:
     signings: tuple[Signing, ...] = ()  # one for each trial file, where the plan trusts keys or requires signatures
     envelopes: frozenset[Input] = frozenset()  # those of the inputs that hold signatures
     label_files: frozenset[Input] = frozenset()  # and those that hold people's labels
+    label_origins: Mapping[str, LabelOrigins] = field(default_factory=dict)  # by column
     answer_lengths: Floats | None = None  # for each trial, where people check a judge and the files tell
     of_the_original: Checklist | None = None  # what a copy carries in place of a ledger
     other_case_names: Mapping[str, str] = field(default_factory=dict)  # a case's input or short id: its id here

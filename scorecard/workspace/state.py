@@ -129,7 +129,7 @@ class Look(Stored):
     """What the labels said when a round was last complete. It holds for one version of the study."""
 
     study: str  # its digest
-    need: Literal["too_few", "open", "settled", "no_use"]
+    need: Literal["too_few", "open", "settled", "no_use", "question"]
     next_look: int
     probably_enough: int | None = None
 

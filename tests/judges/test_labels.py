@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from scorecard.study.labels.label_files import answer_digest
+from scorecard.study.labels.drawing import answer_digest, lot
 from tests import studies
 from tests.judges.tables import USUAL, USUAL_FIGURE, figure, judged, plan
 from tests.studies import one_fault, table
@@ -19,8 +19,16 @@ def files(rows, header="candidate,case,human", trials=JUDGE_ALONE):
     return {"trials.csv": trials, "labels.csv": "\n".join([header, *rows]) + "\n"}
 
 
-def drawn(trials=JUDGE_ALONE):
-    rows = [f"a,{case},{answer_digest(f'answer {at}')},{label}" for at, (case, label) in enumerate(LABELS)]
+# USUAL again, with its labelled answers on the cases that come first in the draw.
+IN_THE_DRAW = sorted((f"c{at:04}" for at in range(100)), key=lot)
+AS_DRAWN = "candidate,case,judge,output\n" + "".join(
+    f"a,{case},{score},answer {at}\n" for at, (case, score) in enumerate(zip(IN_THE_DRAW, USUAL["judge"], strict=True))
+)
+
+
+def drawn(trials=AS_DRAWN, count=40):
+    said = zip(IN_THE_DRAW[:count], USUAL["human"], strict=False)
+    rows = [f"a,{case},{answer_digest('', '', f'answer {at}')},{label}" for at, (case, label) in enumerate(said)]
     return files(rows, "candidate,case,answer_sha256,human", trials)
 
 
@@ -85,11 +93,41 @@ def test_a_drawn_label_is_tied_to_its_answer_and_needs_no_question():
     assert (figure(document, drawn()), codes(document, drawn())) == (pytest.approx(USUAL_FIGURE), [])
 
 
-def test_once_an_answer_has_changed_the_labels_of_those_that_stayed_are_no_random_draw():
-    given = drawn(JUDGE_ALONE.replace("answer 3,", "another answer,"))
-    assert (math.isnan(figure(IN_A_FILE, given)), codes(IN_A_FILE, given)) == (True, ["labels_outdated"])
-    given["labels.csv"] += f"a,c0003,{answer_digest('another answer')},1\n"
+def test_labels_after_a_changed_answer_wait_until_that_is_labelled():
+    given = drawn(AS_DRAWN.replace("answer 3\n", "another answer\n"))
+    assert (math.isnan(figure(IN_A_FILE, given)), codes(IN_A_FILE, given)) == (True, ["labels_waiting"])
+    given["labels.csv"] += f"a,{IN_THE_DRAW[3]},{answer_digest('', '', 'another answer')},1\n"
     assert (figure(IN_A_FILE, given), codes(IN_A_FILE, given)) == (pytest.approx(USUAL_FIGURE), [])
+
+
+@pytest.mark.parametrize(
+    "trials",
+    [
+        AS_DRAWN + "".join(f"a,new {at},0,harder\n" for at in range(100)),
+        AS_DRAWN + "".join(f"a,{case},0,worse\n" for case in IN_THE_DRAW),
+        AS_DRAWN.replace("\n", ",another question\n").replace("output,another question", "output,input"),
+    ],
+    ids=["more cases", "more repeats", "other questions with the same ids and answers"],
+)
+def test_drawn_labels_do_not_stand_for_trials_that_came_later(trials):
+    assert (math.isnan(figure(IN_A_FILE, drawn(trials))), codes(IN_A_FILE, drawn(trials))) == (True, ["labels_waiting"])
+
+
+def test_drawn_labels_are_asked_about_once_the_judge_has_another_scale():
+    in_points = AS_DRAWN.replace(",1,answer", ",90,answer")
+    assert codes(plan({"scale": {"worst": 0, "best": 100}}, labels="labels.csv"), drawn(in_points)) == ["label_scale"]
+
+
+def test_a_glob_of_trial_files_passes_over_the_labels():
+    assert figure(IN_A_FILE | {"trials": [{"path": "*.csv"}]}, drawn()) == pytest.approx(USUAL_FIGURE)
+
+
+@pytest.mark.parametrize("keys", [{"cluster": "document"}, {}], ids=["in each cluster", "among repeats"])
+def test_labels_on_only_the_judges_failures_are_asked_about(keys):
+    columns = {"judge": [[1, 1, 1, 0]] * 50, "human": [[None, None, None, 0]] * 50}
+    if keys:
+        columns = {key: np.ravel(own).tolist() for key, own in columns.items()} | {"document": np.arange(200) // 4}
+    assert codes(plan(answers=None, **keys), table(a=columns)) == ["labels_not_random"]
 
 
 def scattered(choose, seed=0, **more):
@@ -125,8 +163,8 @@ def test_a_random_draw_is_not_asked_about():
 
 
 def test_picked_labels_are_left_out_and_drawn_ones_stay():
-    outputs = [f"answer {at}" for at in range(100)]
-    trials = table(a={"judge": USUAL["judge"], "output": outputs, "human": [None] * 86 + [1] * 14})
+    header, *rows = AS_DRAWN.splitlines()
+    trials = "\n".join([f"{header},human", *(f"{row},{'1' if at >= 86 else ''}" for at, row in enumerate(rows))])
     document = plan(labels="labels.csv", answers={"labels_not_random.quality": "picked"})
     assert figure(document, drawn(trials)) == pytest.approx(USUAL_FIGURE)
     assert codes(document, drawn(trials)) == ["labels_picked"]
@@ -134,8 +172,8 @@ def test_picked_labels_are_left_out_and_drawn_ones_stay():
 
 @pytest.mark.parametrize(
     ("judge", "human", "best"),
-    [([1, 5] * 20, [0, 1] * 20, 5), ([10, 90] * 20, [1, 5] * 20, 100), ([0, 1] * 20, [1, 0] * 20, 1)],
-    ids=["verdicts for grades", "grades for percent", "the other way round"],
+    [([1, 5] * 20, [0, 1] * 20, 5), ([2, 9] * 20, [1, 5] * 20, 10), ([0, 1] * 20, [1, 0] * 20, 1)],
+    ids=["verdicts for grades", "five for ten", "the other way round"],
 )
 def test_labels_on_another_scale_are_asked_about(judge, human, best):
     trials, metric = table(a={"judge": judge, "human": human}), {"scale": {"worst": 0, "best": best}}

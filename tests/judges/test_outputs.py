@@ -188,3 +188,46 @@ def test_a_checked_judge_stands_beside_a_win_rate_whose_judge_nobody_checked(tmp
 
 def test_labels_do_not_correct_a_win_rate():
     assert "labels correct only a mean or a rate" in studies.one_fault(*beside_pairs(checked_by="human"))
+
+
+def test_agreement_is_on_peoples_own_steps_whatever_another_candidate_gets():
+    graded = {"judge": [0.3, 0.45, 0.7, 0.2], "human": [0.25, 0.5, 0.75, 0.75]}
+    for others in ({}, {name: {"judge": [1] * 4, "human": [1] * 4} for name in "bcd"}):
+        found = studies.result(plan(), table(a=graded, **others))["judges"][0]
+        assert found["candidates"]["a"]["labelled"]["agreement"] == 0.75
+
+
+def test_an_empty_column_of_peoples_verdicts_checks_no_win_rate():
+    rows = "".join(f"a,b,a,,q{at}\n" for at in range(5))
+    source = {"path": "trials.csv", "pairs": {"a": "x", "b": "y", "verdict": "judge", "human": "human"}}
+    metrics = {"wins": {"aggregate": "win_rate", "better": "higher"}}
+    outcome = studies.outcome(
+        studies.plan(metrics=metrics, weights={"wins": 1}, trials=[source]), "x,y,judge,human,case\n" + rows
+    )
+    assert JUDGES_LEAD in studies.brief(outcome).how_sure
+
+
+def test_whoever_happens_to_have_enough_labels_is_not_chosen():
+    trials = table(a=judged(neither=30, failed=30), b=judged(both=29, passed=31))
+    outcome = studies.outcome(plan(), trials)
+    assert str(studies.brief(outcome).finding) == (
+        "It is too early to choose. To check the judge, people must first label 1 more case for b."
+    )
+    assert studies.record_of(outcome)["provisional"]
+    too_dear = plan(requirements={"no_training": True}, candidates={"a": {"data_policy": {"training_use": False}}})
+    assert studies.brief(studies.outcome(too_dear, trials)).finding.headline == "Choose a."
+
+
+def test_a_gate_calls_the_figure_corrected():
+    (gate,) = studies.candidates(studies.result(plan({"min": 0.6}), table(a=USUAL)))["a"]["gates"]
+    assert gate["reason"].startswith("Quality (corrected) is 57.1%")
+
+
+@pytest.mark.parametrize(("who", "is_said"), [("gpt-4o", True), ("user_17", False)])
+def test_comparisons_whose_judge_is_a_model_by_name(who, is_said):
+    source = {"path": "trials.csv", "pairs": {"a": "x", "b": "y", "verdict": "winner"}}
+    document = studies.plan(
+        metrics={"wins": {"aggregate": "win_rate", "better": "higher"}}, weights={"wins": 1}, trials=[source]
+    )
+    outcome = studies.outcome(document, f"x,y,winner,judge\np,q,p,{who}\nq,p,q,{who}\n")
+    assert (JUDGES_LEAD in studies.brief(outcome).how_sure) == is_said

@@ -182,3 +182,16 @@ def test_the_stored_sample_opens():
     assert {each["id"]: each["score"] for each in found["eligible"]} == {"birch": 0.7, "alder": 0.55}
     assert found["ineligible"][0]["metrics"]["win_rate"] == 0.166667
     assert found["rules_sha256"] == "1e5e371223957c1cc5d62d9df63781c9c034d9eef4a12d520013d9616de338ef"
+
+
+def test_the_one_to_beat_has_no_figure_in_a_slice_where_it_met_nobody():
+    table = tables.arena()
+    table = table[(table["language"] == "en") | ((table["model_a"] != "alder") & (table["model_b"] != "alder"))]
+    found = result(plan({"worst_slice": 0.1, "against": "alder"}, slices=["language"]), table.to_csv(index=False))
+    assert gate(found, "alder", "win_rate_worst_slice")["status"] == "unverified"
+
+
+def test_both_orders_under_one_id_are_one_case():
+    rows = "".join(f"{at},x,y,{'ab'[at % 5 < 2]}\n{at},y,x,{'ba'[at % 5 < 2]}\n" for at in range(60))
+    found = studies.analysis(plan(), "id,model_a,model_b,winner\n" + rows)
+    assert found["verdict"] == "too_close"  # 36 of 60, where 72 of 120 would be clear

@@ -126,6 +126,6 @@ def test_a_study_that_was_kept_while_people_labelled_opens_whole(workspace):
         ["support"],
         "too_few",
     )
-    labels = KeptLabels(kept, task.column)
+    labels = KeptLabels(kept, task)
     assert (len(labels.read()), int(saved.values[task.column].count())) == (3, 2)
-    assert with_the_labels(saved, Past(), task, labels).study.values[task.column].count() == 3
+    assert with_the_labels(saved, Past(), labels).study.values[task.column].count() == 3

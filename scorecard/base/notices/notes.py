@@ -57,10 +57,10 @@ JUDGED = _note("judged", "A model gave the scores of {metric}.")
 LABELS_UNMATCHED = _note(
     "labels_unmatched", "{file} has labels in {rows} for trials that are not in this study.", is_a_caveat=True
 )
-LABELS_OUTDATED = _note(
-    "labels_outdated",
-    "Answers of {names} have changed since people labelled them. Their other labels are left out too, until the new "
-    "answers are labelled: those that stayed the same are no random draw.",
+LABELS_WAITING = _note(
+    "labels_waiting",
+    "Some labels of {names} do not count yet, because answers before them in the random draw have none: a round is "
+    "unfinished, or the trials have changed. The Label page asks only for the missing ones.",
     names_are="candidate",
     is_a_caveat=True,
 )

@@ -92,6 +92,8 @@ def finding(comparison: Comparison) -> Finding:
         why = switching.verdict(outcome, outcome.baseline, challenger)
         details.append(f"Switch to {challenger}, under the baseline weights? {answer}: {why}")
     headline = f"Against {second}, {first} wins {count(won, 'case')}, loses {lost:,} and ties {tied:,}."
+    if outcome.rules.success.checked_by:
+        headline += " That is mostly the judge's word, and is not corrected."
     return Finding(headline, " ".join(details))
 
 

@@ -31,7 +31,7 @@ def _could_be_judged(form: Form, name: str, metric: Written) -> bool:
 
 
 def _of_one(form: Form, name: str, metric: Written) -> None:
-    own, new = metric.get("column", name), column_for_new_labels(name)
+    new = column_for_new_labels(own := metric.get("column", name))
     columns = (offer.metric.get("column", title) for title, offer in form.material.offers.items() if not offer.kind)
     labels, agreement = st.columns([2, 1])
     with labels:

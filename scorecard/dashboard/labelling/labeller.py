@@ -12,17 +12,21 @@ from scorecard.dashboard.kept import opening, visit
 from scorecard.document.blocks import Finding
 from scorecard.metrics.formats import plain_number
 from scorecard.metrics.metric import Metric
-from scorecard.workspace.labelling.draw import Answer, Draw, next_case
+from scorecard.workspace.labelling.draw import Answer, Draw, next_answer
 from scorecard.workspace.labelling.label_file import KeptLabels, keys_in
 from scorecard.workspace.labelling.task import fits, look_at
 from scorecard.workspace.meeting import LONGEST_NAME
 from scorecard.workspace.revising.revision import unused_name
-from scorecard.workspace.state import Labelling, Look
+from scorecard.workspace.state import Access, Labelling, Look
 from scorecard.workspace.versions import digest_of
 
 _ENDS = {
     "settled": Finding("That is enough: these labels settle the winner.", "Thank you."),
     "no_use": Finding("More labels would not settle the winner.", "It hangs on something else, such as more cases."),
+    "question": Finding(
+        "A question about these scores or their labels must be answered first.",
+        "Whoever may change the study finds it on the Edit page, once any labels from here are in use.",
+    ),
 }
 
 
@@ -31,9 +35,11 @@ def current_task() -> Labelling | None:
     return task if task and fits(task, study) else None
 
 
-def draw_for(column: str) -> Draw:
+def draw_for(labels: KeptLabels) -> Draw:
     study = session.loaded().opened.study
-    return session.of_trials("draw", column, lambda: Draw(study, column), "Reading the answers")
+    return session.of_trials(
+        "draw", labels.stem, lambda: Draw(study, labels.column, labels.stem), "Reading the answers"
+    )
 
 
 def by_link(unreadable: ScorecardError | None) -> None:
@@ -42,14 +48,21 @@ def by_link(unreadable: ScorecardError | None) -> None:
     if unreadable or not session.has_study() or not (task := current_task()):
         show.text("There is nothing to label here at the moment. Ask whoever sent you this link.")
         return
-    try:
-        label(task)
-    except ScorecardError:  # its reasons may name candidates
-        show.finding(Finding("The answers cannot be shown.", "Tell whoever sent you this link."), "stop", small=True)
+    label(task)
 
 
 def label(task: Labelling) -> None:
-    draw, labels = draw_for(task.column), KeptLabels(visit.here().kept, task.column)
+    try:
+        _label(task)
+    except ScorecardError as error:
+        if visit.allows(Access.EDIT):
+            show.refusal("These answers cannot be labelled.", error)
+        else:  # its reasons may name candidates
+            show.finding(Finding("The answers cannot be shown.", "Tell whoever sent the link."), "stop", small=True)
+
+
+def _label(task: Labelling) -> None:
+    draw = draw_for(labels := KeptLabels(visit.here().kept, task))
     if refused := st.session_state.pop("label-refused", None):
         show.refusal("That label was not kept.", refused)
     if not (who := _labeller(task)):
@@ -57,15 +70,15 @@ def label(task: Labelling) -> None:
     given = labels.read()
     keys = keys_in(given)
     done, to_do = draw.progress(keys)
-    look = _look(task, labels, done, len(draw.cases))
+    look = _look(task, labels, done, draw.size)
     if look.need in _ENDS:
         show.finding(_ENDS[look.need], small=True)
     else:
-        this_round = to_do[: look.next_look - done]
-        left = len(draw.answers(this_round, keys))
+        this_round = draw.answers(to_do[: look.next_look - done], keys)
         in_all = look.probably_enough and len(draw.answers(to_do[: look.probably_enough - done], keys))
-        st.progress(done / look.next_look, _how_many_more(look, left, in_all))
-        _ask(task, labels, draw.answers([next_case(this_round, given, who)], keys)[0], who)
+        share = 1 - len({each.case for each in this_round}) / look.next_look
+        st.progress(share, _how_many_more(look, len(this_round), in_all))
+        _ask(task, labels, next_answer(this_round, given, who), who)
     with st.container(horizontal=True, vertical_alignment="center"):
         if _own_answers():
             st.button("Take back my last label", shortcut="U", type="tertiary", on_click=_undo, args=(labels, who))
@@ -75,7 +88,7 @@ def label(task: Labelling) -> None:
 def _how_many_more(look: Look, left: int, in_all: int | None) -> str:
     more = count(left, "more answer")
     if look.need == "too_few":
-        return f"{more}, and then the judge can be checked for the first time."
+        return f"{more}, and then the judge's figures can be corrected."
     if in_all is None:
         return (
             f"{more} in this round. So far it looks too close for labels to settle the winner, "
@@ -111,9 +124,9 @@ def _look(task: Labelling, labels: KeptLabels, done: int, cases: int) -> Look:
         if holds:
             return look
     with st.spinner("Working out whether more labels are needed", show_time=True):
-        look = look_at(study, task, labels, opening.author(), done, cases)
+        look = look_at(study, labels, opening.author(), done, cases)
         with suppress(ScorecardError), labels.kept.changing() as state:
-            if state.labelling and state.labelling.column == task.column:
+            if state.labelling and (state.labelling.column, state.labelling.grades) == (task.column, task.grades):
                 state.labelling.look = look
     return look
 
@@ -121,6 +134,8 @@ def _look(task: Labelling, labels: KeptLabels, done: int, cases: int) -> Look:
 def _ask(task: Labelling, labels: KeptLabels, answer: Answer, who: str) -> None:
     metric, key = session.loaded().opened.study.rules.metrics[task.metric], f"label:{answer.case!r}:{answer.digest}"
     show.subheader(task.guidance or _question(task, metric))
+    if task.guidance and len(task.grades) > 2:
+        show.note(f"{metric.way.capitalize()}.")
     # Above the texts, so that the buttons stay in one place. A key for each answer lets a late press label no other.
     with st.container(horizontal=True):
         for grade, title, shortcut in _buttons(task, metric):
@@ -135,8 +150,8 @@ def _ask(task: Labelling, labels: KeptLabels, answer: Answer, who: str) -> None:
 
 def _question(task: Labelling, metric: Metric) -> str:
     if len(task.grades) > 2:
-        return f"Grade this answer on {metric.label}, where {metric.way}."
-    return "Does this answer pass?" if metric.better == "higher" else f"Does this answer count as {metric.label}?"
+        return f"Grade this answer on {metric.plain_label}, where {metric.way}."
+    return "Does this answer pass?" if metric.better == "higher" else f"Does this answer count as {metric.plain_label}?"
 
 
 def _buttons(task: Labelling, metric: Metric) -> list[tuple[float, str, str]]:
@@ -147,11 +162,13 @@ def _buttons(task: Labelling, metric: Metric) -> list[tuple[float, str, str]]:
     are_digits = all(grade in range(11) for grade in task.grades)
     keys = [str(int(grade)) if are_digits else str(at) for at, grade in enumerate(task.grades, start=1)]
     keys = [{"10": "X", "11": "Z"}.get(key, key) for key in keys]
-    return [(grade, show.label(plain_number(grade)), key) for grade, key in zip(task.grades, keys, strict=True)]
+    return [
+        (grade, show.label(f"Grade {plain_number(grade)}"), key) for grade, key in zip(task.grades, keys, strict=True)
+    ]
 
 
 def _own_answers() -> list[Answer]:
-    """Those that this tab labelled since the version was opened, and so can take back."""
+    """Those that this tab labelled since the version was opened."""
     own: list[Answer] = st.session_state.setdefault(f"labelled:{session.serial()}", [])
     return own
 

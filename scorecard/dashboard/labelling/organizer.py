@@ -16,7 +16,7 @@ from scorecard.metrics.metric import Metric
 from scorecard.study.labels.label_files import ANSWER
 from scorecard.workspace.labelling.draw import BY
 from scorecard.workspace.labelling.label_file import KeptLabels
-from scorecard.workspace.labelling.task import are_in_use, task_for, with_the_labels
+from scorecard.workspace.labelling.task import are_in_use, task_for, usual_ends, with_the_labels
 from scorecard.workspace.state import Access, Cause, Labelling
 
 
@@ -34,22 +34,31 @@ def set_up(metrics: list[Metric], earlier: Labelling | None) -> None:
         max_chars=limits.TEXT_LENGTH,
         placeholder="such as: Does it solve the customer's problem?",
     )
+    metric = study.rules.metrics[name]
+    low, high = usual_ends(study, metric)
+    if metric.quantity.kind != "share":
+        if earlier and earlier.metric == name:
+            low, high = (round(earlier.grades[at] * metric.factor) for at in (0, -1))
+        lowest, highest = st.columns(2)
+        low = lowest.number_input("The lowest grade that the judge could give", value=low, step=1)
+        high = highest.number_input("The highest", value=high, step=1)
+        show.note("Labels that were given on other grades stay kept, and do not count." if earlier else "")
     if not st.button("Change the task" if earlier else "Start labelling", type="secondary" if earlier else "primary"):
         return
-    task = task_for(study, study.rules.metrics[name], guidance)
     try:
-        labeller.draw_for(task.column)
+        task = task_for(study, metric, guidance, (low, high))
+        labeller.draw_for(KeptLabels(visit.here().kept, task))
     except ScorecardError as error:
         show.refusal("These answers cannot be labelled.", error)
         return
     task.names = earlier.names if earlier else {}
-    task.look = earlier.look if earlier and earlier.metric == name else None
+    task.look = earlier.look if earlier and (earlier.metric, earlier.grades) == (name, task.grades) else None
     visit.change(lambda state: setattr(state, "labelling", task))
     st.rerun()
 
 
 def use_the_labels(task: Labelling) -> None:
-    labels = KeptLabels(visit.here().kept, task.column)
+    labels = KeptLabels(visit.here().kept, task)
     if (data := labels.data) is None:
         return
     st.header("The labels so far")
@@ -57,10 +66,12 @@ def use_the_labels(task: Labelling) -> None:
     by_whom = series([f"{answers:,} by {name}" for name, answers in given.items()])
     show.text(f"{count(int(given.sum()), 'label')}: {by_whom}.")
     if are_in_use(session.loaded().opened.study, labels):
-        show.link("overview", "See the result", "This version of the study uses all of them.")
+        show.link("overview", "See the result", "This version of the study has all of them.")
     else:
-        show.note("They change no figure until you use them. It is best to finish the round first.")
-        saving.button("Use the labels", partial(with_the_labels, task=task, labels=labels), Cause.LABELS)
+        show.note("They change no figure until you use them. Only whole rounds count in full.")
+        if session.loaded().opened.study.rules.requirements.signatures:
+            show.note("This plan requires signatures, so nobody qualifies until the file of labels is signed too.")
+        saving.button("Use the labels", partial(with_the_labels, labels=labels), Cause.LABELS)
     show.download("Download the labels", data, labels.name)
 
 

@@ -19,7 +19,7 @@ from scorecard.plan.rules import agreement_gate
 class AgreementGate(MetricGate):
     def __init__(self, given: GateInput, metric: Metric) -> None:
         super().__init__(given, metric)
-        self.name, self.label = agreement_gate(metric.name), f"Agreement on {metric.label}"
+        self.name, self.label = agreement_gate(metric.name), f"Agreement on {metric.plain_label}"
         self._share = replace(metric, min=metric.min_agreement, max=None, quantity=RATE, unit=None)
 
     def applies(self) -> bool:
@@ -27,7 +27,7 @@ class AgreementGate(MetricGate):
 
     @property
     def noun(self) -> str:
-        return f"agreement on {self.metric.label}"
+        return f"agreement on {self.metric.plain_label}"
 
     @property
     def limit_text(self) -> str:
@@ -43,7 +43,9 @@ class AgreementGate(MetricGate):
             why = self.measurements.why_unknown.get((candidate, self.metric.name), "it has no answer to label")
             return self.unverified(candidate, least, f"{self.label} is unknown, because {why}; {rule}.")
         share, answers = found.agreement.share, count(found.agreement.answers, "labelled answer")
-        reason = f"On {self.metric.label}, the judge agrees with people in {figure_text(self._share, share)} of its "
+        reason = (
+            f"On {self.metric.plain_label}, the judge agrees with people in {figure_text(self._share, share)} of its "
+        )
         codes = self.codes(self._share, share)
         return self.decided(candidate, codes, significant(share), least, f"{reason}{answers}; {rule}.")
 

@@ -15,7 +15,7 @@ from scorecard.plan.checklist import CheckResult, RuleDifference, Status
 CheckMove = Literal[
     "fixed", "still_failing", "newly_failing", "newly_passing", "no_longer_covered", "not_covered", "removed"
 ]
-_WHAT_A_FIGURE_IS = ("column", "per", "aggregate", "against", "missing", "unit", "better")
+_WHAT_A_FIGURE_IS = ("column", "per", "aggregate", "against", "checked_by", "missing", "unit", "better")
 
 
 class CheckChange(NamedTuple):

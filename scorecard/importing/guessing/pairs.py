@@ -46,7 +46,7 @@ def guess_pairs(group: TableGroup) -> PairChoices | None:
     """None unless two columns name the sides and another may say who won. Between equals, no verdict is chosen."""
     if not (sides := next(_sides(group), None)):
         return None
-    question = question_column(group.header)
+    question = question_column(group.header, group.cells)
     choices = PairChoices(*sides, case=[question] if question else [])
     free = [title for title in group.header if title not in (*sides, question)]
     options = [title for title in free if _holds_verdicts(group, choices, title)]

@@ -16,7 +16,8 @@ from scorecard.metrics.ranges.spans import Spans
 
 class Corrected(Mean):
     works_in_production = False
-    note = "corrected by people's labels"
+    qualifier = " (corrected)"
+    meaning = "an estimate of what people would say of all answers, from the judge's scores and their labels"
     cause_of_gaps = f"people have labelled fewer than {FEWEST_UNITS} of its cases"
 
     def measure(self, metric: Metric, sample: Sample) -> Measure:

@@ -128,7 +128,8 @@ class Corrections(Resampler):
         if (levels := self._levels[candidate]) is None:
             return super().interval(candidate, figure, draws, size)
         span, is_pass_or_fail = levels
-        unseen = (_UNSEEN_ERRORS if is_pass_or_fail else 1) * math.sqrt(self._unlabelled[candidate]) / size
+        # Between grades an error is a step, and the usual allowance for unseen cases covers a few of those.
+        unseen = _UNSEEN_ERRORS * math.sqrt(self._unlabelled[candidate]) / size if is_pass_or_fail else 0.0
         rate = min(max((figure - span.lowest) / span.width, 0), 1)
         variance = max(float(np.nanvar(draws / span.width)), unseen**2)
         most = self._answers[candidate] if is_pass_or_fail else math.inf

@@ -31,26 +31,26 @@ def whose_lead(outcome: Outcome) -> str:
 def how_checked(outcome: Outcome) -> str:
     found = [check.overall for check in outcome.measurements.judges.values()]
     cases = min((each.cases for each in found if each), default=0)
-    return f"People checked the judge on {count(cases, 'case')}." if cases and outcome.eligible else ""
+    return (
+        f"People checked the judge on {count(cases, 'case')}."
+        if cases and outcome.eligible and not outcome.short_of_labels
+        else ""
+    )
 
 
 def changed_choice(outcome: Outcome) -> str:
-    if not outcome.rules.checked_metrics or not (ours := chosen(outcome)):
+    if not outcome.rules.checked_metrics or outcome.short_of_labels or not (ours := chosen(outcome)):
         return ""
     if (theirs := chosen(by_the_judges_alone(outcome))) == ours:
         return ""
-    # Whoever only lacks labels is not out by what people said.
-    figures = outcome.figures.loc[theirs, [each.name for each in outcome.rules.checked_metrics]]
-    alone = f"the judge alone would choose {series(theirs, most=3, last='or') or 'nobody'}"
-    if figures.isna().any(axis=None):
-        return f"Labels are still lacking, and {alone}."
-    return f"People's labels change the choice: {alone}."
+    whom = series(theirs, most=3, last="or") or "nobody"
+    return f"People's labels change the choice: the judge alone would choose {whom}."
 
 
 def labels_lacking(outcome: Outcome) -> str:
-    """Where that is why nobody is chosen."""
-    needed = {str(name): int(most) for name, most in outcome.measurements.labels_needed.max(axis=1).items() if most}
-    if not needed or chosen(outcome):
+    """Where that alone keeps somebody out, so that it is too early to choose."""
+    most_needed = outcome.measurements.labels_needed.max(axis=1)
+    if not (needed := {name: int(most_needed[name]) for name in outcome.short_of_labels if most_needed[name]}):
         return ""
     whom = "each candidate" if len(needed) == len(outcome.candidates) else series(list(needed), most=3)
     most = f"{'' if len(set(needed.values())) == 1 else 'up to '}{count(max(needed.values()), 'more case')}"
@@ -69,9 +69,9 @@ def sections(outcome: Outcome) -> Iterator[Block]:
 
 def finding(check: JudgeCheck) -> Finding:
     if not (found := check.overall):
-        return Finding(f"On {check.metric.label}, there are no labels yet to check the judge by.")
+        return Finding(f"On {check.metric.plain_label}, there are no labels yet to check the judge by.")
     agreement = found.agreement
-    said = f"On {check.metric.label}, the judge agrees with people in {_percent(agreement.share)} of "
+    said = f"On {check.metric.plain_label}, the judge agrees with people in {_percent(agreement.share)} of "
     share, kappa = _share_cell(agreement), _kappa_cell(agreement)
     detail = [f"The likely range is {share.note}."] if agreement.share_range else []
     if not math.isnan(agreement.kappa):
@@ -115,7 +115,7 @@ def table(outcome: Outcome, alone: Outcome, check: JudgeCheck) -> Grid:
 
     rows = [row(name, check.of(name)) for name in outcome.by_rank]
     about = f"The corrected figure is an estimate of what people would say of all answers. {_KAPPA}"
-    return Grid(f"The judge of {metric.label}, by candidate", header, rows, prose={0}, about=about)
+    return Grid(f"The judge and the people on {metric.plain_label}, by candidate", header, rows, prose={0}, about=about)
 
 
 def disagreements(check: JudgeCheck, most: int = _DISAGREEMENTS_LISTED) -> Grid:
@@ -127,7 +127,7 @@ def disagreements(check: JudgeCheck, most: int = _DISAGREEMENTS_LISTED) -> Grid:
     ]
     which = f"{len(listed):,} of {len(check.disagreements):,}" if len(check.disagreements) > most else "all"
     header = [*map(Cell, ("Case", "Candidate", "Judge", "People"))]
-    return Grid(f"Disagreements on {check.metric.label} to read ({which})", header, rows, prose={0, 1})
+    return Grid(f"Disagreements on {check.metric.plain_label} to read ({which})", header, rows, prose={0, 1})
 
 
 def verdict_text(check: JudgeCheck, value: float) -> str:

@@ -106,7 +106,9 @@ class ResultRecord(Record):
     formulas: Formulas
     caveats: list[str] = Field(description="Sentences. The last says what the owner must still judge.")
     notices: list[NoticeRecord] = Field(description="The open questions come first.")
-    provisional: bool = Field(description="Whether there is a winner while only open questions keep a candidate out.")
+    provisional: bool = Field(
+        description="Whether there is a winner while only questions or lacking labels keep one out."
+    )
     inputs: list[InputRecord] = Field(
         description="The study's file, then its trial files by name. Envelopes count too."
     )

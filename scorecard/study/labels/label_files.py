@@ -1,6 +1,5 @@
 """Files of people's labels: a row for each label, which names the trial or the answer that it is about."""
 
-import hashlib
 from typing import NamedTuple
 
 import pandas as pd
@@ -21,7 +20,6 @@ from scorecard.readers.reader import TableFile
 from scorecard.readers.table import Table, WantedColumns
 
 ANSWER = "answer_sha256"  # only a label that Scorecard drew has it
-_DIGITS = 16
 
 
 class LabelFile(NamedTuple):
@@ -30,11 +28,6 @@ class LabelFile(NamedTuple):
     origin: Input
     about: pd.DataFrame  # candidate, case, trial and the answer's digest, as text
     labels: pd.DataFrame  # a column for each of the plan's that it has
-
-
-def answer_digest(answer: str) -> str:
-    """It starts with a letter, so that a spreadsheet takes none for a number."""
-    return "a" + hashlib.sha256(answer.encode(errors="replace")).hexdigest()[:_DIGITS]
 
 
 def read_label_files(checked: CheckedPlan, files: Files, problems: Problems) -> list[LabelFile]:
@@ -61,7 +54,8 @@ def _read(file: File, plan: Plan, problems: Problems) -> LabelFile:
     titles |= {column: [[column], [source.column_of(column)]] for column in plan.label_columns}
     table = _table(file, [ANSWER, *(title for each in titles.values() for own in each for title in own)], problems)
     found = {key: own for key, each in titles.items() for own in each[::-1] if set(own) <= set(table.cells)}
-    for wanted in (["candidate"], ["case"], list(plan.label_columns)):
+    # The Label page's file may be for a metric that the plan no longer checks.
+    for wanted in (["candidate"], ["case"], *([] if ANSWER in table.cells else [list(plan.label_columns)])):
         if found.keys().isdisjoint(wanted):
             names, hint = series([*map(quoted, wanted)], last="or"), suggestion(wanted[0], table.header, "columns")
             raise refusal(table.name, f"a file of labels needs a column {names}. {hint}")

@@ -1,56 +1,37 @@
 """A study with its labels in place, and with what is to be said or asked about its judges."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from scorecard.base.categories import codes_of
 from scorecard.base.columns import OUTPUT_TOKENS
 from scorecard.base.errors import Problems
 from scorecard.base.notices import notes, questions
 from scorecard.base.notices.notice import Notice, in_order
 from scorecard.base.precision import Floats
-from scorecard.base.units import spaced
 from scorecard.base.wording import quoted
 from scorecard.metrics.metric import Metric, filled
 from scorecard.plan.checking import CheckedPlan
+from scorecard.plan.models.answers import Answers
 from scorecard.plan.models.plan import Plan
 from scorecard.readers.cells.numbers import ValueColumn, as_numbers
 from scorecard.study.labels.doubts import how_they_differ, is_on_another_scale
+from scorecard.study.labels.drawing import SHOWN, can_be_drawn
 from scorecard.study.labels.label_files import LabelFile
-from scorecard.study.labels.matching import Matcher, can_be_drawn, mean_by_trial
+from scorecard.study.labels.matching import Matcher, mean_by_trial
 from scorecard.study.study import Study
 from scorecard.study.trial_texts import texts_of, titles_of
 from scorecard.study.trials.source_part import SourcePart
 
 _LENGTHS = ("answer_chars", "output_chars", "answer_length", "output_length", "response_length", OUTPUT_TOKENS)
-_OF_A_JUDGE = re.compile(r"\b(judge[ds]?|autorater|g ?eval|(llm|model) (rubric|graded?|grader|score|rating))\b")
-_NOT_ITS_SCORE = re.compile(r"\b(human|people|expert|manual)s?\b")
 
 
 def titles_to_keep(plan: Plan) -> list[str]:
     """A label is tied to its answer, and a judge may favour long ones."""
-    return [*titles_of(plan, ["output"]), *_LENGTHS] if plan.label_columns else []
-
-
-def judged_notices(parts: Sequence[SourcePart], metrics: Sequence[Metric]) -> Iterator[Notice]:
-    """For each metric whose scores a model gave, by its tool's file or its column's title."""
-    for metric in (each for each in metrics if each.quantity.kind in ("share", "grade")):
-        column = metric.written.column
-        if any(_is_judged(part, part.source.column_of(column)) for part in parts if column in part.values):
-            yield Notice(notes.JUDGED, metric=metric.name)
-
-
-def _is_judged(part: SourcePart, title: str) -> bool:
-    if part.source.copy_of:  # it carries the notice
-        return False
-    if part.table.from_tool:
-        return title in part.table.judged
-    if pairs := part.source.pairs:  # with people's verdicts beside them, their own section says how good they are
-        title = "" if pairs.human else pairs.verdict
-    return bool(_OF_A_JUDGE.search(spaced(title))) and not _NOT_ITS_SCORE.search(spaced(title))
+    return [*titles_of(plan, SHOWN), *_LENGTHS] if plan.label_columns else []
 
 
 def with_labels(
@@ -58,43 +39,45 @@ def with_labels(
 ) -> Study:
     if not study.rules.checked_metrics:
         return study
-    outputs = texts_of(parts, ["output"]).get("output")
-    matcher = Matcher(study, outputs)
-    values, notices = {}, []
+    texts, answers = texts_of(parts, SHOWN), checked.plan.answered
+    matcher, size = Matcher(study, texts, files), len(study.trials)
+    values, origins, notices = {}, {}, []
     for column in checked.plan.label_columns:
         metrics = [each for each in study.rules.checked_metrics if each.checked_by == column]
-        matched = matcher.of(column, files, problems)
-        given = [study.values[column].dropna(), matched.given]
-        labels = mean_by_trial(given, len(study.trials))
-        picked = [
-            each for each in metrics if checked.plan.answered.to(questions.LABELS_NOT_RANDOM, each.name) == "picked"
-        ]
-        if picked:
-            notices.append(Notice(notes.LABELS_PICKED, metric=picked[0].name, count=int(labels.count())))
-        elif not all(part.is_checked for part in parts) or len(matched.given):
-            notices += [asked for each in metrics for asked in _questions(study, checked.plan, each, labels)]
-        values[column] = mean_by_trial([matched.drawn, *([] if picked else given)], len(study.trials))
+        picked = [each for each in metrics if answers.to(questions.LABELS_NOT_RANDOM, each.name) == "picked"]
+        matched = matcher.of(column, study.values[column], problems, keeps_given=not picked)
+        given = matched.given[:0] if picked else matched.given
+        values[column], origins[column] = mean_by_trial([given, matched.drawn], size), matched.origins
         notices += matched.notices
+        notices += [
+            Notice(notes.LABELS_PICKED, metric=each.name, count=matched.given.index.nunique()) for each in picked
+        ]
         for metric in metrics:
             _check_range(checked, metric, values[column], problems)
+            if files or not all(part.is_checked for part in parts):  # a copy carries its questions
+                notices += _questions(study, answers, metric, values[column], mean_by_trial([given], size))
     problems.raise_if_any()
     return replace(
         study,
         values=study.values.assign(**values),
-        answer_lengths=_lengths(parts, outputs),
+        label_origins=origins,
+        answer_lengths=_lengths(parts, texts.get("output")),
         notices=(*study.notices, *in_order(notices)),
     )
 
 
-def _questions(study: Study, plan: Plan, metric: Metric, labels: "pd.Series[float]") -> Iterator[Notice]:
+def _questions(
+    study: Study, answers: Answers, metric: Metric, labels: "pd.Series[float]", given: "pd.Series[float]"
+) -> Iterator[Notice]:
+    """`given` are those of the labels that Scorecard did not draw."""
     scores = np.asarray(filled(metric, study.values[metric.column]).where(can_be_drawn(study)), dtype=np.float64)
-    said = np.asarray(labels * metric.factor, dtype=np.float64)
-    is_answer = ~np.isnan(scores)
+    said, is_answer = np.asarray(labels * metric.factor, dtype=np.float64), ~np.isnan(scores)
     about = Notice(questions.LABEL_SCALE, tuple(study.facts), metric.name, title=str(metric.checked_by))
-    if not plan.answered.to(about.kind, metric.name) and is_on_another_scale(scores[is_answer], said[is_answer]):
+    answered = scores[is_answer], said[is_answer], codes_of(study.trials["candidate"])[is_answer]
+    if not answers.to(about.kind, metric.name) and is_on_another_scale(*answered):
         yield about
-    if not plan.answered.to(questions.LABELS_NOT_RANDOM, metric.name) and (
-        what := how_they_differ(study.trials, scores, said, study.units, study.case_labels)
+    if not answers.to(questions.LABELS_NOT_RANDOM, metric.name) and (
+        what := how_they_differ(study.trials, scores, given.notna().to_numpy(), study.units, study.case_labels)
     ):
         yield replace(about, kind=questions.LABELS_NOT_RANDOM, text=what)
 

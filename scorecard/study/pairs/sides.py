@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -29,12 +30,15 @@ _QUESTION_TITLES = (
     *("case", "caseid", "questionid", "promptid", "taskid", "exampleid", "sampleid", "itemid", "queryid", "qid"),
     *("question", "prompt", "instruction", "query", "input"),
 )
+# These may as well number the comparisons, so they count only where they repeat.
+_ID_TITLES = ("id", "idx", "testid", "problemid", "conversationid", "item", "example", "sample", "task", "problem")
 _UNNUMBERED = "comparison"
 
 
-def question_column(header: Sequence[str]) -> str | None:
-    found = {title_key(title): title for title in reversed(header)}
-    return next((found[key] for key in _QUESTION_TITLES if key in found), None)
+def question_column(header: Sequence[str], cells: pd.DataFrame) -> str | None:
+    found = {title_key(title): title for title in reversed(header) if title in cells}
+    repeating = (key for key in _ID_TITLES if key in found and not cells[found[key]].is_unique)
+    return next((found[key] for key in chain(_QUESTION_TITLES, repeating) if key in found), None)
 
 
 def map_pairs(
@@ -43,7 +47,7 @@ def map_pairs(
     """Both sides, with the same rows. None where a column cannot be found."""
     if (pairs := source.pairs) is None or not _has_its_columns(table, pairs, problems):
         return None
-    if not source.columns.case and (title := question_column([each for each in table.header if each in table.cells])):
+    if not source.columns.case and (title := question_column(table.header, table.cells)):
         note = Notice(notes.QUESTION_COLUMN, file=table.name, title=title)
         table = replace(table, notices=[*table.notices, *([note] if title != "case" else [])])
         source = source.model_copy(update={"columns": source.columns.model_copy(update={"case": [title]})})

@@ -130,7 +130,9 @@ def _open(
     source, place = request.sources[index], request.document.place
     opened, summaries, fresh = [], {}, []
     before, rows = len(problems), 0
-    for name in _names(source, files, place("trials", index, "path"), problems):
+    labels = {files.identity(name) for path in request.reading_rules.label_paths for name in files.find_if_there(path)}
+    names = _names(source, files, place("trials", index, "path"), problems)
+    for name in [name for name in names if files.identity(name) not in labels] or names:
         try:
             file, identity = files.read(name), files.identity(name)
             gathered.inputs.add(file.input)

@@ -1,5 +1,6 @@
 """What a plan says about reading any of its tables."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from scorecard.base.units import Rates
@@ -20,6 +21,7 @@ class ReadingRules:
     rates: Rates = field(default_factory=dict)
     success: str | None = None  # its column, where the cases may have been run unequally often
     counts_tokens: bool = True
+    label_paths: Sequence[str] = ()  # a glob of trial files passes over these
 
     def looks_at(self, title: str) -> bool:
         """A column that may bear on a figure although nothing reads it."""
@@ -31,6 +33,7 @@ def reading_rules_of(plan: Plan) -> ReadingRules:
     success = rules.success if rules.metrics and plan.coverage == "common-cases" else None
     return ReadingRules(
         units=units,
+        label_paths=plan.labels,
         answers=plan.answered,
         rates=plan.exchange_rates,
         success=success.written.column if success and success.better == "higher" else None,

@@ -71,6 +71,11 @@ def _drop_what_has_no_use(plan: Written, base: Written) -> None:
     unused += [] if plan.get("coverage") == "common-cases" else [("min_coverage",)]
     unchecked = [name for name, metric in metrics.items() if not metric.get("checked_by")]
     unused += [("metrics", name, "min_agreement") for name in unchecked]
+    labels = {metric.get("checked_by") for metric in metrics.values()}
+    # A column of labels would be shown as a metric that nobody has a figure for.
+    shown = (name for name in unchecked if not (is_weighted(plan, name) or name in base.get("weight_ranges", {})))
+    sparse = (name for name in shown if metrics[name].get("column", name) in labels)
+    unused += [("metrics", name) for name in sparse if metrics[name].keys() <= {"column", "better", "pareto", "scale"}]
     unused += [("labels",)] if len(unchecked) == len(metrics) else []
     if not plan.get("incumbent"):
         unused += [("switching_margin",), ("requirements", "max_worse_cases")]

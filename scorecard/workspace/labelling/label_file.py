@@ -1,28 +1,38 @@
 """The file of a kept study's labels. Each is written at once, under the study's lock."""
 
-import hashlib
 import io
 from dataclasses import dataclass
 
 import pandas as pd
 
+from scorecard.metrics.formats import plain_number
 from scorecard.readers.tables.spreadsheet_guard import unguarded
 from scorecard.readers.tables.writing import as_csv
+from scorecard.study.labels.drawing import lot
 from scorecard.study.labels.label_files import ANSWER
 from scorecard.workspace.kept_study import KeptStudy
 from scorecard.workspace.labelling.draw import BY, Answer, AnswerKey
-from scorecard.workspace.state import now
+from scorecard.workspace.state import Labelling, now
 
 
 @dataclass(frozen=True)
 class KeptLabels:
     kept: KeptStudy
-    column: str
+    task: Labelling
+
+    @property
+    def column(self) -> str:
+        return self.task.column
+
+    @property
+    def stem(self) -> str:
+        """Its own, so that it replaces no file that came with the study."""
+        return f"labels-{lot(self.kept.id, self.column).hex()[:8]}"
 
     @property
     def name(self) -> str:
-        """Its own, so that it replaces no file that came with the study."""
-        return f"labels-{hashlib.sha256(f'{self.kept.id} {self.column}'.encode()).hexdigest()[:8]}.csv"
+        """Labels on two scales never share a file."""
+        return f"{self.stem}-{plain_number(self.task.grades[0])}-to-{plain_number(self.task.grades[-1])}.csv"
 
     @property
     def data(self) -> bytes | None:

@@ -1,9 +1,12 @@
 """What people are asked to label, the study with their labels, and whether it asks for more."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
+from scorecard.base.errors import refusal
 from scorecard.base.precision import significant
 from scorecard.base.quantity import is_pass_or_fail
 from scorecard.confidence.more_labels import advice_on_labels
@@ -21,6 +24,7 @@ from scorecard.workspace.state import Labelling, Look
 from scorecard.workspace.versions import Author, digest_of
 
 _MOST_STEPS, _USUAL_STEPS = 10, 4
+_USUAL_TOPS = (5, 10, 100)
 
 
 def to_label(study: Study) -> list[Metric]:
@@ -30,43 +34,50 @@ def to_label(study: Study) -> list[Metric]:
     return sorted(found, key=lambda each: -weights.get(each.name, 0))
 
 
-def task_for(study: Study, metric: Metric, guidance: str) -> Labelling:
-    column = metric.checked_by or column_for_new_labels(metric.name)
-    return Labelling(metric=metric.name, column=column, grades=_grades(study, metric), guidance=guidance.strip())
+def usual_ends(study: Study, metric: Metric) -> tuple[int, int]:
+    """The lowest and the highest grade. A scoring scale may leave out some, and a lenient judge may never give them."""
+    if metric.quantity.kind == "share":
+        return 0, 1 if metric.quantity.is_fraction else 100
+    values = scores_and_labels(study, metric)
+    low, high = (end([*(metric.scale or ()), *values.dropna().agg(["min", "max"]).dropna(), 1]) for end in (min, max))
+    top = math.ceil(high) if metric.scale else next((top for top in _USUAL_TOPS if high <= top), math.ceil(high))
+    return math.floor(min(low, 0) if top > _MOST_STEPS else low), top
+
+
+def task_for(study: Study, metric: Metric, guidance: str, ends: tuple[int, int]) -> Labelling:
+    """People grade on the judge's scale: pass or fail, its whole grades, or else five steps."""
+    (low, high), labels = ends, labels_of(study, metric)
+    given = pd.Series(labels, dtype=float).dropna()
+    is_verdict = is_pass_or_fail(study.values[metric.column]) or (len(given) > 0 and is_pass_or_fail(given))
+    steps = high - low if 1 < high - low <= _MOST_STEPS or (ends == (0, 1) and is_verdict) else _USUAL_STEPS
+    task = Labelling(
+        metric=metric.name,
+        column=metric.checked_by or column_for_new_labels(metric.written.column),
+        grades=[significant(grade / metric.factor) for grade in np.linspace(low, high, steps + 1)],
+        guidance=guidance.strip(),
+    )
+    if low >= high or not fits(task, study):
+        raise refusal("The grades", "they must run upward, and take in every score that the judge gave.")
+    return task
 
 
 def fits(task: Labelling, study: Study) -> bool:
-    """Whether a later version still has the metric, with those labels or none, and on that scale."""
+    """Whether a later version still has the metric, with those labels or none, and with scores on that scale."""
     metric = next((each for each in to_label(study) if each.name == task.metric), None)
-    if metric is None or metric.checked_by not in (None, task.column):
+    if metric is None or (metric.checked_by or column_for_new_labels(metric.written.column)) != task.column:
         return False
-    grades = _grades(study, metric)
-    return (grades[0], grades[-1]) == (task.grades[0], task.grades[-1])
+    return bool(study.values[metric.written.column].dropna().between(task.grades[0], task.grades[-1]).all())
 
 
-def _grades(study: Study, metric: Metric) -> list[float]:
-    """On the judge's scale: pass or fail, its whole grades, or else five steps."""
-    values, labels = scores_and_labels(study, metric).dropna(), labels_of(study, metric)
-    said = values[:0] if labels is None else values[len(values) - np.count_nonzero(~np.isnan(labels)) :]
-    if metric.quantity.is_fraction:
-        ends = [0.0, 1.0]
-        if is_pass_or_fail(study.values[metric.column]) or (len(said) and is_pass_or_fail(said)):
-            return ends
-    else:
-        usual = (0.0, 100.0) if metric.quantity.kind == "share" else metric.scale or (1.0,)
-        ends = [*usual, *([values.min(), values.max()] if len(values) else [])]
-    low, high = math.floor(min(ends)), math.ceil(max(ends))
-    steps = high - low if 1 < high - low <= _MOST_STEPS else _USUAL_STEPS
-    return [significant(grade / metric.factor) for grade in np.linspace(low, high, steps + 1)]
-
-
-def with_the_labels(base: Study, past: Past, task: Labelling, labels: KeptLabels) -> Revision:
+def with_the_labels(base: Study, past: Past, labels: KeptLabels) -> Revision:
     """They were drawn at random and given blind, so they are no rule that someone chose by its result."""
-    plan, files = written_form(base), trial_files(base)
-    plan["metrics"][task.metric]["checked_by"] = task.column
-    if (data := labels.data) is not None:
-        plan["labels"] = list(dict.fromkeys([*plan.get("labels", []), labels.name]))
-        files[labels.name] = data
+    plan, files, data = written_form(base), trial_files(base), labels.data
+    plan["metrics"][labels.task.metric]["checked_by"] = labels.column
+    paths = [each for each in plan.pop("labels", []) if not each.startswith(labels.stem)]
+    if data is not None:
+        paths, files[labels.name] = [*paths, labels.name], data
+    plan |= {"labels": paths} if paths else {}
+    files = {name: own for name, own in files.items() if name in paths or not name.startswith(labels.stem)}
     return revised(base, plan, past._replace(has_shown_ranking=False), files=files)
 
 
@@ -76,7 +87,9 @@ def are_in_use(study: Study, labels: KeptLabels) -> bool:
     return data is None or file == File(labels.name, data).input
 
 
-def look_at(base: Study, task: Labelling, labels: KeptLabels, author: Author, labelled: int, cases: int) -> Look:
-    outcome = author.judge(with_the_labels(base, Past(), task, labels).study)
-    advice = advice_on_labels(uncertainty_of(outcome), task.metric, labelled, cases)
+def look_at(base: Study, labels: KeptLabels, author: Author, labelled: int, cases: int) -> Look:
+    study = with_the_labels(base, Past(), labels).study
+    # Nobody can sign the labels before they are all there.
+    study = replace(study, signings=tuple(each for each in study.signings if each.file != labels.name))
+    advice = advice_on_labels(uncertainty_of(author.judge(study)), labels.task.metric, labelled, cases)
     return Look(study=digest_of(base), **advice._asdict())

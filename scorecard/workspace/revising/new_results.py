@@ -50,6 +50,7 @@ def with_results(base: Study, new: Results, use: Use, past: Past) -> Revision:
 
 def sources_over(base: Study, files: Collection[str]) -> list[Written]:
     """Its sources, as far as they read those files. By name, or a glob would take in new files too."""
+    files = [name for name in files if base.beside.opened.get(name) not in base.label_files]
     return [
         source | {"path": names}
         for source in written_form(base)["trials"]
