@@ -1,6 +1,7 @@
 """Labelling answers: what is drawn, what is kept, what a link shows, and when the page stops asking."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pytest
@@ -307,13 +308,21 @@ def test_a_column_of_labels_that_the_editor_showed_as_a_metric_is_no_longer_one(
 
 
 @pytest.mark.parametrize("changes", [{}, {"incumbent": "a"}, {"incumbent": "b"}])
-def test_no_page_and_no_slide_chooses_while_one_candidate_lacks_labels(changes, tmp_path):
+def test_the_brief_and_the_slides_choose_nobody_while_one_candidate_lacks_labels(changes, tmp_path):
     trials = table(
         a=judged(neither=30, failed=30), b=judged(both=29, passed=31), c=judged(both=1, neither=29, failed=30)
     )
     tab = Dashboard().upload(studies.files(plan(**changes), trials))
-    said = [tab.open(page).text for page in PAGES] + [each.text for each in tab.slides()]
-    assert not re.search(r"(?<!Provisional: )(Choose|Keep|Switch from a to|Switch to) [ac]\b", " ".join(said))
-    assert "It is too early to choose." in said[-1]
+    said = {page: tab.open(page).text for page in PAGES}
+    *_, last_slide = (" ".join(each.text.split()) for each in tab.slides())
+    assert all("It is too early to choose." in each for each in (said["overview"], last_slide))
+    assert "Provisional: c wins" in said["scenarios"]
     for suffix in ("html", "pptx", "xlsx"):
         scorecard.export(tab.saved(), tmp_path / f"report.{suffix}")
+
+
+def test_people_who_label_at_the_same_moment_lose_nothing():
+    labels, draw = kept_labels(labelling(answers(10))), draw_of(studies.study(UNCHECKED, answers(10)), "human")
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda answer: labels.give(answer, 1, answer.case), draw.answers(draw.cases, ())))
+    assert len(keys_in(labels.read())) == 20

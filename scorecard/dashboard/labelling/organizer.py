@@ -34,6 +34,7 @@ def set_up(metrics: list[Metric], earlier: Labelling | None) -> None:
         max_chars=limits.TEXT_LENGTH,
         placeholder="such as: Does it solve the customer's problem?",
     )
+    show.note("The labels so far stay, so reword the question without changing what it asks." if earlier else "")
     metric = study.rules.metrics[name]
     low, high = usual_ends(study, metric)
     if metric.quantity.kind != "share":
