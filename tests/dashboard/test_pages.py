@@ -10,8 +10,8 @@ from tests.dashboard.driver import Dashboard
 from tests.studies import HOSTILE_NAMES, REAL_STUDIES, SHARED, TRIALS, needs_shared, plan
 
 PAGES = ["study", "edit", "overview", "gates", "trade_offs", "scenarios", "confidence", "slices", "compare", "trials"]
-PAGES += ["appendix", "what_if", "history", "stakeholders", "checklist", "review", "decision", "release", "export"]
 PAGES += ["judge", "label"]
+PAGES += ["appendix", "what_if", "history", "stakeholders", "checklist", "review", "decision", "release", "export"]
 GOVERNANCE = {"Checklist", "Review", "Decision", "Release"}
 
 
