@@ -2,6 +2,7 @@
 
 import re
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -15,10 +16,11 @@ from scorecard.study.parsing import written_form
 from scorecard.study.study_zip import zip_of_study
 from scorecard.workspace.labelling.draw import Answer, Draw, next_answer
 from scorecard.workspace.labelling.label_file import KeptLabels, keys_in
-from scorecard.workspace.labelling.task import task_for, usual_ends
+from scorecard.workspace.labelling.task import look_at, task_for, usual_ends
 from scorecard.workspace.revising.new_results import with_results
 from scorecard.workspace.revising.revision import Past, revised
 from scorecard.workspace.state import Access
+from scorecard.workspace.versions import Author
 from scorecard.workspace.waiting import Results
 from tests import studies
 from tests.dashboard.driver import Dashboard
@@ -326,3 +328,16 @@ def test_people_who_label_at_the_same_moment_lose_nothing():
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda answer: labels.give(answer, 1, answer.case), draw.answers(draw.cases, ())))
     assert len(keys_in(labels.read())) == 20
+
+
+def test_that_the_labels_are_not_signed_yet_is_no_reason_to_stop_labelling():
+    tab, _ = settled()
+    study = tab.saved()
+
+    def judge(new):
+        """As if the trials were signed, and nothing else."""
+        signings = (each._replace(state="valid") if each.file == "trials.csv" else each for each in new.signings)
+        return select(replace(new, signings=tuple(signings)))
+
+    signed = revised(study, written_form(study) | {"requirements": {"signatures": True}}, Past()).study
+    assert look_at(signed, kept_labels(tab), Author(judge=judge), 30, 100).need == "settled"

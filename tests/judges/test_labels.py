@@ -5,6 +5,8 @@ import math
 import numpy as np
 import pytest
 
+from scorecard.importing.imported import import_plan
+from scorecard.readers.files import File, Uploads
 from scorecard.study.labels.drawing import answer_digest, lot
 from tests import studies
 from tests.judges.tables import USUAL, USUAL_FIGURE, figure, judged, plan
@@ -213,3 +215,9 @@ def test_a_name_that_one_source_changes_and_another_keeps_means_the_one_that_kep
         "old.csv": table(a={"judge": [0]})
     }
     assert [figure(IN_A_FILE | {"trials": sources}, given, name) for name in ("a", "earlier")] == [1, 0]
+
+
+def test_importing_says_that_the_labels_stay_apart():
+    given = dict(studies.files(IN_A_FILE, drawn()))
+    imported = import_plan(File("study.json", given.pop("study.json")), Uploads(given))
+    assert any("labels stay in their own files" in each for each in imported.notes)
