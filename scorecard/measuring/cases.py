@@ -148,7 +148,7 @@ def case_figures(study: Study, metric: Metric) -> CaseFigures:
         index=pd.Index(cases, name="case"),
     )
     if study.pairs:  # a case with only comparisons is none that the candidate ran
-        is_run = in_each(~study.pairs.is_side) > 0
+        is_run = trials_in_each > 0
         table, owners = table[is_run], owners[is_run]
     edges = pairwise(np.searchsorted(owners, np.arange(len(candidates) + 1)))
     of = {name: table.iloc[start:end] for name, (start, end) in zip(candidates, edges, strict=True)}

@@ -9,7 +9,7 @@ from scorecard.study.study import Study
 
 def must_pass_trials(study: Study) -> pd.DataFrame:
     """The trials of those cases: `candidate`, `case`, whether each `failed`, and whether it is `unscored`."""
-    trials = study.trials[: study.pairs.singles] if study.pairs else study.trials
+    trials = study.single_trials
     trials = trials[trials["case"].isin(study.must_pass)]
     success = study.rules.success
     values = single_values(study, success).loc[trials.index]

@@ -110,6 +110,11 @@ class Study:
     def comparisons(self) -> Comparisons | None:
         return self.pairs.comparisons(self.trials, self.values) if self.pairs else None
 
+    @property
+    def single_trials(self) -> pd.DataFrame:
+        """Without the sides of comparisons."""
+        return self.trials[: self.pairs.singles] if self.pairs else self.trials
+
     def foreign_to(self, metric: Metric) -> NDArray[np.bool_] | None:
         """Where there are both: the single trials for a win rate, and the comparisons for any other metric."""
         return self.pairs.is_side != metric.aggregate.reads_pairs if self.pairs and self.pairs.singles else None

@@ -38,3 +38,11 @@ class Comparisons(NamedTuple):
     def wins(self) -> Floats:
         """How often each beat each other. A tie is half a win for both."""
         return self.tally(np.nan_to_num(self.won), np.nan_to_num(1 - self.won))
+
+    @property
+    def outright_wins(self) -> Floats:
+        return self.tally(self.won == FIRST_WINS, self.won == SECOND_WINS)
+
+    @property
+    def ties(self) -> Floats:
+        return self.tally(self.won == TIE, self.won == TIE)

@@ -3,7 +3,6 @@
 Errored trials follow the rules of the mean and of the ratio, applied anew in each resample.
 """
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ import numpy as np
 from scorecard.base.columns import ERRORED
 from scorecard.base.precision import Floats
 from scorecard.metrics.metric import Metric
-from scorecard.metrics.ranges.intervals import Interval, clopper_pearson, effective_trials
+from scorecard.metrics.ranges.intervals import Interval
 from scorecard.metrics.ranges.panel import Panel, Readings, Resampler
 from scorecard.metrics.ranges.spans import Levels
 
@@ -66,10 +65,7 @@ class Averages(Resampler):
     def interval(self, candidate: int, figure: float, draws: Floats, size: float) -> tuple[Interval, float]:
         if (levels := self._levels[candidate]) is None:
             return super().interval(candidate, figure, draws, size)
-        span, most = levels.span, self._totals.observations[candidate] if levels.counts_successes else math.inf
-        rate, variance = min(max((figure - span.lowest) / span.width, 0), 1), float(np.nanvar(draws / span.width))
-        shares = clopper_pearson(rate, effective_trials(rate, variance, size, most))
-        return Interval(*(span.lowest + share * span.width for share in shares)), span.width / size
+        return levels.interval(figure, draws, size, self._totals.observations[candidate]), levels.span.width / size
 
 
 class _Errors:

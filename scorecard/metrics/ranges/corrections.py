@@ -11,7 +11,7 @@ import numpy as np
 
 from scorecard.base.categories import Integers
 from scorecard.base.precision import Flags, Floats
-from scorecard.metrics.ranges.intervals import Interval, clopper_pearson, effective_trials
+from scorecard.metrics.ranges.intervals import Interval
 from scorecard.metrics.ranges.panel import FEWEST_UNITS, Resampler
 from scorecard.metrics.ranges.spans import Levels
 
@@ -130,8 +130,6 @@ class Corrections(Resampler):
         span, is_pass_or_fail = levels
         # Between grades an error is a step, and the usual allowance for unseen cases covers a few of those.
         unseen = _UNSEEN_ERRORS * math.sqrt(self._unlabelled[candidate]) / size if is_pass_or_fail else 0.0
-        rate = min(max((figure - span.lowest) / span.width, 0), 1)
-        variance = max(float(np.nanvar(draws / span.width)), unseen**2)
-        most = self._answers[candidate] if is_pass_or_fail else math.inf
-        shares = clopper_pearson(rate, effective_trials(rate, variance, size, most))
-        return Interval(*(span.lowest + share * span.width for share in shares)), span.width * max(unseen, 1 / size)
+        return levels.interval(figure, draws, size, self._answers[candidate], unseen), span.width * max(
+            unseen, 1 / size
+        )

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, Any, NoReturn, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
@@ -25,10 +25,19 @@ _BLANK = re.compile(r"<[a-z |]+>")
 _YAML_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _WEIGHT_TOLERANCE = 1e-9
 _CELL = {"type": ["string", "number", "boolean"]}
+_Meaning = TypeVar("_Meaning")
 
 
 def refuse(value: object, expected: str) -> NoReturn:
     raise ValueError(f"found {described(value)}, expected {expected}.")
+
+
+def keys_in_lower_case(cells: dict[str, _Meaning]) -> dict[str, _Meaning]:
+    lowered: dict[str, _Meaning] = {}
+    for cell, meaning in cells.items():
+        if lowered.setdefault(cell.strip().casefold(), meaning) != meaning:
+            raise ValueError(f"{quoted(cell)} stands twice, since letter case is ignored. Keep one.")
+    return lowered
 
 
 @dataclass(frozen=True)

@@ -4,19 +4,10 @@ from typing import Annotated, ClassVar, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, model_validator
 
-from scorecard.base.wording import quoted
-from scorecard.plan.models.fields import Name, as_word, one_of
+from scorecard.plan.models.fields import Name, as_word, keys_in_lower_case, one_of
 from scorecard.plan.models.validation import Strict
 
 Verdict = Literal["a", "b", "tie", "unknown"]
-
-
-def _keys_in_lower_case(cells: dict[str, Verdict]) -> dict[str, Verdict]:
-    lowered: dict[str, Verdict] = {}
-    for cell, verdict in cells.items():
-        if lowered.setdefault(cell.strip().casefold(), verdict) != verdict:
-            raise ValueError(f"{quoted(cell)} stands twice, since letter case is ignored. Keep one.")
-    return lowered
 
 
 class Pairs(Strict):
@@ -28,7 +19,7 @@ class Pairs(Strict):
     b: Name = Field(description="the column with the candidate that was shown second")
     verdict: Name = Field(description="the column that says who won")
     human: Name | None = Field(default=None, description="a column of people's verdicts, which may be sparse")
-    map: Annotated[dict[str, Annotated[Verdict, one_of(*get_args(Verdict))]], AfterValidator(_keys_in_lower_case)] = (
+    map: Annotated[dict[str, Annotated[Verdict, one_of(*get_args(Verdict))]], AfterValidator(keys_in_lower_case)] = (
         Field(default_factory=dict, description="a cell: a, b, tie or unknown")
     )
 

@@ -10,7 +10,19 @@ from scorecard.base.units import words_of
 from scorecard.base.wording import quoted
 from scorecard.plan.models.answers import NO_ANSWERS, Answers
 from scorecard.plan.models.copy_of import CopyOf
-from scorecard.plan.models.fields import Key, Name, Names, NumberRule, Paths, Positive, RowFilter, Text, Word, as_word
+from scorecard.plan.models.fields import (
+    Key,
+    Name,
+    Names,
+    NumberRule,
+    Paths,
+    Positive,
+    RowFilter,
+    Text,
+    Word,
+    as_word,
+    keys_in_lower_case,
+)
 from scorecard.plan.models.pairs import Pairs
 from scorecard.plan.models.summary_titles import said_of_total
 from scorecard.plan.models.validation import Strict
@@ -21,14 +33,6 @@ _MAPPED = NumberRule(f"a number, or {UNKNOWN}")
 
 def _parse_mapped(value: object) -> str | float:
     return UNKNOWN if isinstance(value, str) and value.strip().lower() == UNKNOWN else _MAPPED(value)
-
-
-def _keys_in_lower_case(cells: dict[str, str | float]) -> dict[str, str | float]:
-    lowered: dict[str, str | float] = {}
-    for cell, value in cells.items():
-        if lowered.setdefault(cell.strip().casefold(), value) != value:
-            raise ValueError(f"{quoted(cell)} stands twice, since letter case is ignored. Keep one.")
-    return lowered
 
 
 Mapped = Annotated[Literal["unknown"] | float, BeforeValidator(_parse_mapped)]
@@ -59,7 +63,7 @@ class Value(Strict):
     """How a column of the file becomes a column that metrics read."""
 
     column: Name | None = None
-    map: Annotated[dict[str, Mapped], AfterValidator(_keys_in_lower_case)] = Field(default_factory=dict)
+    map: Annotated[dict[str, Mapped], AfterValidator(keys_in_lower_case)] = Field(default_factory=dict)
     otherwise: Mapped | None = None
     plus: Name | None = Field(default=None, description="a column to add, before multiplying")
     minus: Name | None = Field(default=None, description="a column to subtract, before multiplying")

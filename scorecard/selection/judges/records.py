@@ -7,10 +7,9 @@ from pydantic import Field
 from scorecard.base.precision import six_decimals
 from scorecard.base.records import Record
 from scorecard.measuring.judge_check import Bias, SideBySide
-from scorecard.metrics.ranges.intervals import Interval
 from scorecard.selection.judges.uncorrected import by_the_judges_alone
 from scorecard.selection.outcome import Outcome
-from scorecard.selection.records.rounding import reported_figure
+from scorecard.selection.records.rounding import ends_at_six_decimals, reported_figure
 from scorecard.selection.switching import chosen
 
 
@@ -90,17 +89,15 @@ def _labelled(found: SideBySide | None) -> LabelledRecord | None:
         judge=six_decimals(found.judge),
         people=six_decimals(found.people),
         agreement=six_decimals(agreement.share),
-        agreement_range=_range(agreement.share_range),
+        agreement_range=ends_at_six_decimals(agreement.share_range),
         kappa=None if math.isnan(agreement.kappa) else six_decimals(agreement.kappa),
-        kappa_range=_range(agreement.kappa_range),
+        kappa_range=ends_at_six_decimals(agreement.kappa_range),
         judge_kinder=found.kinder,
         judge_harsher=found.harsher,
     )
 
 
 def _bias(bias: Bias) -> BiasRecord:
-    return BiasRecord(amount=six_decimals(bias.amount), range=_range(bias.interval), beyond_chance=bias.is_real)
-
-
-def _range(interval: Interval | None) -> list[float] | None:
-    return [*map(six_decimals, interval)] if interval else None
+    return BiasRecord(
+        amount=six_decimals(bias.amount), range=ends_at_six_decimals(bias.interval), beyond_chance=bias.is_real
+    )

@@ -118,14 +118,14 @@ def table(outcome: Outcome, alone: Outcome, check: JudgeCheck) -> Grid:
     return Grid(f"The judge and the people on {metric.plain_label}, by candidate", header, rows, prose={0}, about=about)
 
 
-def disagreements(check: JudgeCheck, most: int = _DISAGREEMENTS_LISTED) -> Grid:
-    trials, listed = check.study.trials, check.disagreements[:most]
+def disagreements(check: JudgeCheck) -> Grid:
+    trials, listed = check.study.trials, check.disagreements[:_DISAGREEMENTS_LISTED]
     rows = [
         [Cell(trials["case"].iloc[row]), named(trials["candidate"].iloc[row])]
         + [Cell(verdict_text(check, each[at])) for each in (check.scores, check.labels)]
         for at, row in zip(listed, check.rows[listed], strict=True)
     ]
-    which = f"{len(listed):,} of {len(check.disagreements):,}" if len(check.disagreements) > most else "all"
+    which = f"{len(listed):,} of {len(check.disagreements):,}" if len(check.disagreements) > len(listed) else "all"
     header = [*map(Cell, ("Case", "Candidate", "Judge", "People"))]
     return Grid(f"Disagreements on {check.metric.plain_label} to read ({which})", header, rows, prose={0, 1})
 

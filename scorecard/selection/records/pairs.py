@@ -10,9 +10,9 @@ from scorecard.base.records import Record
 from scorecard.measuring.judge_of_pairs import judge_of_pairs
 from scorecard.measuring.win_rates import linked_groups, opponent_of, win_rate_metrics
 from scorecard.metrics.agreement import Agreement
-from scorecard.metrics.pairs.comparisons import FIRST_WINS, SECOND_WINS, TIE, Comparisons
+from scorecard.metrics.pairs.comparisons import TIE, Comparisons
 from scorecard.metrics.pairs.position import PositionEffect
-from scorecard.metrics.ranges.intervals import Interval
+from scorecard.selection.records.rounding import ends_at_six_decimals
 from scorecard.study.study import Study
 
 
@@ -60,7 +60,7 @@ class PairsRecord(Record):
 
 def pairs_record(study: Study, comparisons: Comparisons) -> PairsRecord:
     names, won = comparisons.names, comparisons.won
-    wins, ties = comparisons.tally(won == FIRST_WINS, won == SECOND_WINS), comparisons.tally(won == TIE, won == TIE)
+    wins, ties = comparisons.outright_wins, comparisons.ties
     position, agreement = judge_of_pairs(study, comparisons)
     return PairsRecord(
         comparisons=len(won),
@@ -87,7 +87,7 @@ def _position(effect: PositionEffect) -> PositionRecord:
     return PositionRecord(
         comparisons=effect.comparisons,
         first_wins=six_decimals(effect.first_wins),
-        interval=_ends(effect.interval),
+        interval=ends_at_six_decimals(effect.interval),
         on_the_same_cases=effect.on_the_same_cases,
     )
 
@@ -96,11 +96,7 @@ def _human(found: Agreement) -> HumanAgreementRecord:
     return HumanAgreementRecord(
         comparisons=found.answers,
         agreement=six_decimals(found.share),
-        agreement_interval=_ends(found.share_range),
+        agreement_interval=ends_at_six_decimals(found.share_range),
         kappa=None if math.isnan(found.kappa) else six_decimals(found.kappa),
-        kappa_interval=_ends(found.kappa_range),
+        kappa_interval=ends_at_six_decimals(found.kappa_range),
     )
-
-
-def _ends(interval: Interval | None) -> list[float] | None:
-    return list(map(six_decimals, interval)) if interval else None

@@ -23,5 +23,9 @@ def reported_interval(interval: tuple[float, float] | None, metric: Metric | Non
     return None if interval is None else [rounded(float(end)) if math.isfinite(end) else None for end in interval]
 
 
+def ends_at_six_decimals(interval: tuple[float, float] | None) -> list[float] | None:
+    return [*map(six_decimals, interval)] if interval else None
+
+
 def reported_share(share: float | None) -> float | None:
     return None if share is None else round(share, 6)

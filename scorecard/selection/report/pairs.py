@@ -12,7 +12,7 @@ from scorecard.measuring.judge_of_pairs import judge_of_pairs
 from scorecard.measuring.win_rates import linked_groups, opponent_of, win_rate_metrics
 from scorecard.metrics.agreement import Agreement
 from scorecard.metrics.formats import fixed
-from scorecard.metrics.pairs.comparisons import FIRST_WINS, SECOND_WINS, TIE, Comparisons
+from scorecard.metrics.pairs.comparisons import TIE, Comparisons
 from scorecard.metrics.pairs.position import PositionEffect
 from scorecard.metrics.ranges.intervals import Interval
 from scorecard.selection.outcome import Outcome
@@ -51,8 +51,7 @@ def section(outcome: Outcome) -> Iterator[Block]:
 def who_beats_whom(outcome: Outcome, comparisons: Comparisons) -> Grid:
     figures = outcome.figures[win_rate_metrics(outcome.study)[0].name]
     names = [str(name) for name in figures.sort_values(ascending=False, kind="stable").index]
-    won = comparisons.won
-    wins, ties = comparisons.tally(won == FIRST_WINS, won == SECOND_WINS), comparisons.tally(won == TIE, won == TIE)
+    wins, ties = comparisons.outright_wins, comparisons.ties
     at = {name: position for position, name in enumerate(comparisons.names)}
 
     def cell(own: int, other: int) -> Cell:

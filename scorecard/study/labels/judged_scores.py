@@ -30,11 +30,10 @@ def _is_judged(part: SourcePart, title: str) -> bool:
         return False
     if part.table.from_tool:
         return title in part.table.judged
-    if part.side and (
-        pairs := part.source.pairs
-    ):  # with people's verdicts beside them, their own section says how good they are
+    if part.side and (pairs := part.source.pairs):
         by_whom = (cells for name, cells in part.table.cells.items() if title_key(str(name)) in _WHO_JUDGED)
         names_a_model = any(as_text(cells).cat.categories.str.contains(_A_MODEL).any() for cells in by_whom)
+        # With people's verdicts beside them, their own section says how good they are.
         return not part.side.human.notna().any() and (names_a_model or is_called_a_judges(pairs.verdict))
     return is_called_a_judges(title)
 

@@ -11,7 +11,7 @@ from scorecard.base.columns import OUTPUT_TOKENS
 from scorecard.base.errors import Problems
 from scorecard.base.notices import notes, questions
 from scorecard.base.notices.notice import Notice, in_order
-from scorecard.base.precision import Floats
+from scorecard.base.precision import Flags, Floats
 from scorecard.base.wording import quoted
 from scorecard.metrics.metric import Metric, filled
 from scorecard.plan.checking import CheckedPlan
@@ -55,7 +55,7 @@ def with_labels(
         for metric in metrics:
             _check_range(checked, metric, values[column], problems)
             if files or not all(part.is_checked for part in parts):  # a copy carries its questions
-                notices += _questions(study, answers, metric, values[column], mean_by_trial([given], size))
+                notices += _questions(study, answers, metric, values[column], matched.origins.is_given)
     problems.raise_if_any()
     return replace(
         study,
@@ -67,9 +67,9 @@ def with_labels(
 
 
 def _questions(
-    study: Study, answers: Answers, metric: Metric, labels: "pd.Series[float]", given: "pd.Series[float]"
+    study: Study, answers: Answers, metric: Metric, labels: "pd.Series[float]", is_given: Flags
 ) -> Iterator[Notice]:
-    """`given` are those of the labels that Scorecard did not draw."""
+    """`is_given` marks the labels that Scorecard did not draw."""
     scores = np.asarray(filled(metric, study.values[metric.column]).where(can_be_drawn(study)), dtype=np.float64)
     said, is_answer = np.asarray(labels * metric.factor, dtype=np.float64), ~np.isnan(scores)
     about = Notice(questions.LABEL_SCALE, tuple(study.facts), metric.name, title=str(metric.checked_by))
@@ -77,7 +77,7 @@ def _questions(
     if not answers.to(about.kind, metric.name) and is_on_another_scale(*answered):
         yield about
     if not answers.to(questions.LABELS_NOT_RANDOM, metric.name) and (
-        what := how_they_differ(study.trials, scores, given.notna().to_numpy(), study.units, study.case_labels)
+        what := how_they_differ(study.trials, scores, is_given, study.units, study.case_labels)
     ):
         yield replace(about, kind=questions.LABELS_NOT_RANDOM, text=what)
 

@@ -36,7 +36,7 @@ class Matcher:
     def __init__(self, study: Study, texts: pd.DataFrame, files: Sequence[LabelFile]) -> None:
         self._files, self._texts, self._can_be_drawn = files, texts, can_be_drawn(study)
         self._short_ids = study.other_name_of_case
-        trials = (study.trials[: study.pairs.singles] if study.pairs else study.trials)[KEYS]
+        trials = study.single_trials[KEYS]
         self._trials = trials.assign(case=trials["case"].cat.rename_categories(self._short_ids))
         self._names = {folded(old): new for old, new in former_names(study).items()}
         self._names |= {folded(name): name for name in study.facts}
