@@ -21,10 +21,10 @@ from scorecard.confidence.resampling.estimator import Estimator
 from scorecard.confidence.resampling.leads import LeadTest, score_estimate
 from scorecard.confidence.resampling.resamples import count_blocks, panel_of
 from scorecard.confidence.resampling.uncertainty import uncertainty_of
+from scorecard.loading import load_dict
 from scorecard.measuring.win_rates import win_rates
 from scorecard.metrics.ranges.spans import Spans
 from scorecard.selection.outcome import select
-from scorecard.study.load import load_dict
 from scorecard.study.study import Study
 
 DRAWS = 2000

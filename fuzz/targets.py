@@ -38,6 +38,7 @@ from scorecard.importing.proposal import propose
 from scorecard.importing.sources import guessed_sources
 from scorecard.importing.survey import survey
 from scorecard.importing.unified_table import unified_table
+from scorecard.loading import load_study, load_uploads
 from scorecard.plan.checklist import CheckVerdict
 from scorecard.plan.models.checks import Check
 from scorecard.readers.files import File, FileTree
@@ -47,7 +48,6 @@ from scorecard.selection.outcome import select
 from scorecard.selection.records.result import as_json
 from scorecard.study import dsse, file_kinds
 from scorecard.study.file_kinds import studies_among, unzipped
-from scorecard.study.load import load_study, load_uploads
 from scorecard.study.study import Study
 
 _NOW = datetime(2026, 12, 11, 14, tzinfo=UTC)  # while the sample release is live

@@ -16,6 +16,7 @@ from scorecard.base.errors import refusal
 from scorecard.base.writing import OutputKind, check_not_an_input, write_output
 from scorecard.document.blocks import Document
 from scorecard.exports.contents import analysis_report, result_of
+from scorecard.loading import AS_A_DICT, load_dict, load_path
 from scorecard.plan.checklist import DROPPED, Checklist, CheckRecord, from_verdicts
 from scorecard.plan.rules import BASELINE
 from scorecard.selection.outcome import Outcome, select
@@ -23,7 +24,6 @@ from scorecard.selection.records.candidates import GateRecord, gate_record, repo
 from scorecard.selection.records.result import as_record
 from scorecard.selection.trial_tables import whole_table
 from scorecard.selection.what_if import read_what_if
-from scorecard.study.load import AS_A_DICT, load_dict, load_path
 from scorecard.study.study import Study
 
 if TYPE_CHECKING:  # the analysis is imported on first use, so that only evaluating does not pay for it

@@ -15,8 +15,8 @@ from scorecard.importing.proposal import propose
 from scorecard.importing.sources import guessed_sources
 from scorecard.importing.survey import survey
 from scorecard.importing.unified_table import unified_table
+from scorecard.loading import load_study
 from scorecard.readers.files import File, FileTree
-from scorecard.study.load import load_study
 from tests.studies import SHARED
 
 EXPORTS = SHARED / "data" / "tool-exports"

@@ -12,9 +12,9 @@ import scorecard
 from scorecard.brief.brief import Brief
 from scorecard.brief.choice import choice_of
 from scorecard.confidence.resampling.uncertainty import uncertainty_of
+from scorecard.loading import load_uploads
 from scorecard.selection.outcome import select
 from scorecard.selection.records.result import as_record
-from scorecard.study.load import load_uploads
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"

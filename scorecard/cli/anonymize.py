@@ -37,10 +37,10 @@ def anonymize(
     force: ForceOption = False,
 ) -> None:
     """Write a copy that is safe to share, with the same figures."""
+    from scorecard.loading import load_path
     from scorecard.readers.files import read_file
     from scorecard.sharing import anonymize as copies
     from scorecard.sharing.aliases import read_key
-    from scorecard.study.load import load_path
 
     if restore and (keep or ledger):
         raise refusal("--restore", "it puts all the names back, and reads no ledger. Leave out --keep and --ledger.")

@@ -82,7 +82,7 @@ def ui(
 def _check_study(study: Path, ledger: Path | None) -> None:
     """A refusal belongs in the terminal, before any server starts. But no broken plan may bar a rollback."""
     from scorecard.governance.ledger.events import PromoteEvent
-    from scorecard.study.load import load_path
+    from scorecard.loading import load_path
 
     try:
         load_path(study)

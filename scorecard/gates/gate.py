@@ -14,6 +14,7 @@ from scorecard.gates.result import GateResult, TrialRows
 from scorecard.measuring.measurements import Measurements
 from scorecard.measuring.measurer import counted_rows
 from scorecard.metrics.ranges.estimates import Estimate
+from scorecard.metrics.ranges.intervals import RangeSpec
 from scorecard.study.study import Study
 
 MOST_NAMED = 8  # in a remedy
@@ -46,6 +47,8 @@ class Chance(NamedTuple):
     passes: Flags | bool  # in each resample
     could_flip: bool = False  # whether the range reaches the other side: a rate of 100% never fails in any resample
     is_open: bool = False  # whether a range that it rests on lacks a bound
+    ranges: int = 0  # how many it rests on. With none, the result does not depend on chance.
+    is_untested: bool = False  # it depends on chance, but too few cases have a value to say how much
 
 
 class Gate(ABC):
@@ -137,6 +140,6 @@ class Gate(ABC):
         """Those that an objection about a case could mean."""
         return [*result.named, *self.failed_cases(result)]
 
-    def by_chance(self, result: GateResult, resampled: Mapping[str, Resampled]) -> Chance:
+    def by_chance(self, result: GateResult, resampled: Mapping[str, Resampled], spec: RangeSpec) -> Chance:
         """For a result that is not unverified. Facts, counts and named cases are the same in every sample."""
         return Chance(result.status == "pass")

@@ -16,6 +16,7 @@ from scorecard.importing.prompt_names import short_names
 from scorecard.importing.proposal import propose
 from scorecard.importing.sources import guessed_sources
 from scorecard.importing.survey import survey
+from scorecard.loading import load_dict, load_study
 from scorecard.plan.models.answers import Answers, faults_in
 from scorecard.plan.models.validation import Written
 from scorecard.readers.files import File, FileTree
@@ -23,7 +24,6 @@ from scorecard.readers.memo import parsing_once
 from scorecard.readers.tables import frame_table
 from scorecard.readers.tables.writing import as_csv
 from scorecard.selection.outcome import select
-from scorecard.study.load import load_dict, load_study
 
 
 class Choices(NamedTuple):

@@ -16,9 +16,13 @@ class Agreement(NamedTuple):
 
     answers: int
     share: float
-    share_range: Interval | None
+    worth: float | None  # how many independent answers those are worth
     kappa: float  # NaN where both always say the same one thing
     kappa_range: Interval | None
+
+    @property
+    def share_range(self) -> Interval | None:
+        return clopper_pearson(self.share, self.worth) if self.worth else None
 
 
 def agreement_of(judge: Integers, people: Integers, units: Integers, *, are_grades: bool = False) -> Agreement:
@@ -31,16 +35,17 @@ def agreement_of(judge: Integers, people: Integers, units: Integers, *, are_grad
     misses = apart / codes[-1] if are_grades else np.sign(apart).astype(float)
     of_judge, of_people = (np.bincount(each, minlength=len(codes)) / len(each) for each in (judge, people))
     by_chance = float(of_judge @ misses @ of_people)
-    share, share_range = _share((judge == people).astype(float), units)
+    share, worth = _share((judge == people).astype(float), units)
     if not by_chance:
-        return Agreement(len(judge), share, share_range, math.nan, None)
-    missed, missed_range = _share(misses[judge, people], units)
+        return Agreement(len(judge), share, worth, math.nan, None)
+    missed, misses_worth = _share(misses[judge, people], units)
+    missed_range = clopper_pearson(missed, misses_worth) if misses_worth else None
     kappa_range = missed_range and Interval(*(1 - end / by_chance for end in missed_range[::-1])).within(-1, 1)
-    return Agreement(len(judge), share, share_range, 1 - missed / by_chance, kappa_range)
+    return Agreement(len(judge), share, worth, 1 - missed / by_chance, kappa_range)
 
 
-def _share(values: Floats, units: Integers) -> tuple[float, Interval | None]:
-    """The mean of values from 0 to 1. Those of one unit may go together, which widens its range."""
+def _share(values: Floats, units: Integers) -> tuple[float, float | None]:
+    """The mean of values from 0 to 1, and how many independent ones they are worth: a unit's may go together."""
     share = float(total(values) / len(values))
     _, unit, sizes = np.unique(units, return_inverse=True, return_counts=True)
     if len(sizes) < FEWEST_UNITS:
@@ -49,4 +54,4 @@ def _share(values: Floats, units: Integers) -> tuple[float, Interval | None]:
     excess = np.bincount(unit[order], values[order]) - share * sizes
     variance = math.fsum(excess**2) / len(values) ** 2
     most = len(values) if np.isin(values, (0, 1)).all() else math.inf
-    return share, clopper_pearson(share, effective_trials(share, variance, effective_units(sizes / 1), most))
+    return share, effective_trials(share, variance, effective_units(sizes / 1), most)

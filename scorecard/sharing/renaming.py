@@ -12,6 +12,7 @@ from scorecard.base import limits
 from scorecard.base.columns import ERRORED, FILE_NAME, INPUT_DIGEST, KEYS, ROLES, WON
 from scorecard.base.errors import refusal
 from scorecard.base.notices import notes
+from scorecard.loading import load_study
 from scorecard.plan.column_units import unit_in_name
 from scorecard.plan.digest import rules_sha256
 from scorecard.plan.models.plan import Plan
@@ -25,7 +26,6 @@ from scorecard.readers.table import title_key
 from scorecard.readers.tables.writing import as_csv, with_trial_ids
 from scorecard.sharing.aliases import NamesByKind, NewNames
 from scorecard.sharing.carrying import Rename, carried_answers, carried_states, carried_unit, what_was_settled
-from scorecard.study.load import load_study
 from scorecard.study.pairs import pair_table
 from scorecard.study.parsing import written_form
 from scorecard.study.study import Study

@@ -12,12 +12,12 @@ from zipfile import is_zipfile
 from scorecard.base.errors import ScorecardError, refusal
 from scorecard.base.wording import printable
 from scorecard.base.writing import write_whole
+from scorecard.loading import load_path, load_study, locate, locate_among
 from scorecard.readers.files import Folder
 from scorecard.selection.outcome import Outcome, select
 from scorecard.selection.switching import chosen
 from scorecard.sharing.blind import seed_of
 from scorecard.study.file_kinds import unzipped
-from scorecard.study.load import load_path, load_study, locate, locate_among
 from scorecard.study.study import Study
 from scorecard.study.study_zip import zip_of_study
 from scorecard.workspace.kept_study import KeptStudy, origin_of

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from scorecard.base.errors import ScorecardError, refusal
 from scorecard.base.wording import printable
+from scorecard.loading import load_uploads
 from scorecard.readers.archives import check_together
 from scorecard.study.file_kinds import is_study, studies_among, unzipped
-from scorecard.study.load import load_uploads
 from scorecard.study.study import Study
 from scorecard.workspace.drafts import draft
 from scorecard.workspace.kept_study import KeptStudy

@@ -15,9 +15,9 @@ from scorecard.confidence.resampling import resamples
 from scorecard.confidence.resampling.gate_noise import gate_noise
 from scorecard.confidence.resampling.uncertainty import uncertainty_of
 from scorecard.confidence.resampling.winners import frontier_shares
+from scorecard.loading import load_uploads
 from scorecard.selection.outcome import select
 from scorecard.sharing.anonymize import anonymize, restore
-from scorecard.study.load import load_uploads
 from tests import studies
 from tests.studies import ROOT, TRIAGE, analysis, candidates, one_fault, plan, table
 

@@ -17,8 +17,8 @@ from scorecard.confidence.report import charts as figures
 from scorecard.confidence.report import comparison, confidence_tables, verdicts
 from scorecard.confidence.report.runaways import NOTE
 from scorecard.confidence.resampling.uncertainty import uncertainty_of
+from scorecard.loading import load_uploads
 from scorecard.sharing.anonymize import anonymize
-from scorecard.study.load import load_uploads
 from tests import studies
 from tests.studies import analysis, plan, table
 from tests.test_docs import blocks

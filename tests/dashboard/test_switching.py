@@ -1,9 +1,9 @@
 import pytest
 from markupsafe import escape
 
+from scorecard.loading import load_uploads
 from scorecard.selection import trial_tables
 from scorecard.selection.outcome import select
-from scorecard.study.load import load_uploads
 from tests import studies
 from tests.dashboard.test_new_study import built_plan, drop, points
 from tests.dashboard.test_pages import PAGES

@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 
 import scorecard
 from scorecard.base import limits
-from scorecard.study.load import load_path
+from scorecard.loading import load_path
 from scorecard.study.parsing import written_form
 from scorecard.study.study_zip import zip_of_study
 from scorecard.study.trial_texts import read_texts

@@ -19,9 +19,9 @@ def upload(names):
     from scorecard.importing.imported import import_sources
     from scorecard.importing.sources import guessed_sources
     from scorecard.importing.survey import survey
+    from scorecard.loading import load_uploads
     from scorecard.selection.outcome import select
     from scorecard.study.file_kinds import is_study
-    from scorecard.study.load import load_uploads
 
     files = {name: Path(name).read_bytes() for name in names}
     try:

@@ -8,10 +8,10 @@ import scorecard
 from scorecard.base import limits
 from scorecard.confidence.resampling.uncertainty import uncertainty_of
 from scorecard.governance.ledger import trial_digests
+from scorecard.loading import load_uploads
 from scorecard.selection.outcome import select
 from scorecard.sharing.anonymize import anonymize, restore
 from scorecard.sharing.blind import blinded
-from scorecard.study.load import load_uploads
 from scorecard.study.study_zip import zip_of_study
 from tests import studies
 from tests.exports.test_notebook import run as run_cells

@@ -12,7 +12,7 @@ from fuzz.mutations import members_of
 from fuzz.seeds import RELEASE
 from fuzz.targets import TARGETS, Target
 from scorecard import ScorecardError
-from scorecard.study.load import load_uploads
+from scorecard.loading import load_uploads
 from tests.limits.inputs import STYLES, workbook, zipped
 from tests.studies import one_fault, plan
 

@@ -11,11 +11,11 @@ import scorecard
 from scorecard.base import limits
 from scorecard.base.errors import LimitError
 from scorecard.importing.survey import survey
+from scorecard.loading import load_uploads
 from scorecard.readers import sizes
 from scorecard.readers.archives import Zip
 from scorecard.readers.tables import excel_parts
 from scorecard.readers.tables.excel_parts import measured_copy
-from scorecard.study.load import load_uploads
 from scorecard.study.study_zip import zip_of
 from tests import studies
 from tests.limits import inputs

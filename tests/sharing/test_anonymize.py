@@ -10,10 +10,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import scorecard
+from scorecard.loading import load_path, load_uploads
 from scorecard.plan.checklist import CheckVerdict, Freeze, FreezeStep, from_verdicts
 from scorecard.sharing.aliases import read_key
 from scorecard.sharing.anonymize import anonymize, restore
-from scorecard.study.load import load_path, load_uploads
 from scorecard.study.study_zip import zip_of_study
 from tests import markers, studies
 from tests.asking import noted

@@ -8,11 +8,11 @@ from dataclasses import replace
 import pytest
 
 import scorecard
+from scorecard.loading import load_path, load_uploads
 from scorecard.selection.charts.style import colours
 from scorecard.selection.outcome import select
 from scorecard.selection.records.result import as_record
 from scorecard.sharing.blind import blinded
-from scorecard.study.load import load_path, load_uploads
 from tests import studies
 from tests.results import inspect_log, inspect_sample
 from tests.studies import EXAMPLE, REAL_STUDIES, SHARED, TRIAGE, needs_shared, plan, table

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 import scorecard
+from scorecard.loading import load_uploads
 from scorecard.selection.report.case_answers import case_view
 from scorecard.selection.trial_tables import matching_rows
 from scorecard.study import case_ids
-from scorecard.study.load import load_uploads
 from scorecard.study.trial_texts import read_texts
 from tests import studies
 from tests.governance.conftest import project  # noqa: F401

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import scorecard
-from scorecard.study.load import load_uploads
+from scorecard.loading import load_uploads
 from tests.studies import EXAMPLE, candidates, faults, fixture, one_fault, result, study, without_inputs
 
 REMOVED = object()

@@ -18,12 +18,12 @@ import scorecard
 from scorecard.base import limits
 from scorecard.base.categories import recoded
 from scorecard.base.precision import total
+from scorecard.loading import load_uploads
 from scorecard.plan.models.fields import parse_name
 from scorecard.readers.cells import arrow_texts, totals
 from scorecard.readers.files import File
 from scorecard.study import file_kinds
 from scorecard.study.format1.fixture_trials import CheckedTrials
-from scorecard.study.load import load_uploads
 from tests.asking import asked
 from tests.studies import TRIALS, examples, faults, fixture, plan, result, without_inputs
 

@@ -12,11 +12,11 @@ import yaml
 import scorecard
 from scorecard.base.notices import questions
 from scorecard.exports.slides.deck import deck
+from scorecard.loading import load_path, load_uploads
 from scorecard.selection.outcome import select
 from scorecard.sharing.aliases import read_key
 from scorecard.sharing.anonymize import anonymize, restore
 from scorecard.sharing.blind import blinded
-from scorecard.study.load import load_path, load_uploads
 from tests import studies
 from tests.asking import asked, eligible, figures, rows, two, winners
 from tests.exports.test_notebook import OWN_READING

@@ -7,10 +7,10 @@ import pytest
 
 import scorecard
 from scorecard import ScorecardError
+from scorecard.loading import load_study_or_plan, load_uploads, locate
 from scorecard.readers.files import matches_glob
 from scorecard.sharing.anonymize import anonymize
 from scorecard.study import parsing
-from scorecard.study.load import load_study_or_plan, load_uploads, locate
 from scorecard.study.parsing import written_form
 from scorecard.study.study_zip import zip_of_study
 from scorecard.study.trial_texts import read_texts

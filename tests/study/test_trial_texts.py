@@ -3,8 +3,8 @@
 import pytest
 
 import scorecard
+from scorecard.loading import load_path, load_uploads
 from scorecard.selection.report.case_answers import case_view
-from scorecard.study.load import load_path, load_uploads
 from scorecard.study.trial_texts import read_texts
 from tests import studies
 from tests.results import EXPORTS, Read, lines, on_disk

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scorecard
+from scorecard.loading import load_path, load_uploads
 from scorecard.readers.files import File
-from scorecard.study.load import load_path, load_uploads
 from scorecard.study.parsing import read_written_form
 from scorecard.workspace.drafts.draft import set_at
 from scorecard.workspace.revising import adopting

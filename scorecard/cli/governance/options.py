@@ -75,7 +75,7 @@ def to_repeat(ledger: "Ledger", typed: Path | None) -> Path | None:
 
 def load_with_ledger(study: Path, typed: Path | None) -> "Study":
     """Only a ledger that was named on the command line has to exist."""
-    from scorecard.study.load import load_path
+    from scorecard.loading import load_path
 
     loaded = load_path(study)
     if (path := ledger_to_read(study, typed)) is None:

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
@@ -13,7 +15,7 @@ from scorecard.confidence.resampling.runaway_sizes import runaways_of
 from scorecard.measuring.measurer import labels_of, recorded_values
 from scorecard.metrics.metric import Metric
 from scorecard.metrics.ranges.estimates import Estimate
-from scorecard.metrics.ranges.intervals import Interval, spread_of
+from scorecard.metrics.ranges.intervals import TAIL, USUAL, Interval, RangeSpec, spread_of
 from scorecard.metrics.ranges.panel import Panel, Readings, effective_units
 from scorecard.metrics.ranges.spans import Spans
 from scorecard.study.study import Study
@@ -49,18 +51,20 @@ class Estimator:
     def estimates(self) -> dict[str, Estimate]:
         return {name: self._estimate(at) for at, name in enumerate(self._candidates)}
 
-    def _estimate(self, at: int) -> Estimate:
+    def _estimate(self, at: int, spec: RangeSpec = USUAL) -> Estimate:
         resampler, figure, draws = self._resampler, float(self._figures[at]), self._draws[at]
         units, size = int(resampler.units_with_a_value[at]), effective_units(resampler.weights[at])
         if math.isnan(figure + size):
             return Estimate(figure, draws, Interval(*self._possible), 0, 1.0)
-        bounds, unseen = resampler.interval(at, figure, draws, size)
+        bounds, unseen = resampler.interval(at, figure, draws, size, spec)
         low, high = bounds.within(*self._possible)
         held, is_open = Interval(min(low, figure), max(high, figure)), not all(map(math.isfinite, bounds))
         found = Estimate(figure, draws, held, units, size, unseen, is_open=is_open, looks=resampler.looks)
+        found = found._replace(remade=partial(self._estimate, at))
         if resampler.reaches_past_resamples:
             # No resample goes past the slowest trial that was seen, though other cases would.
-            shown = 2 * spread_of(draws, size).seen
+            errors = 2 * NormalDist().inv_cdf(spec.tail) / NormalDist().inv_cdf(TAIL)
+            shown = errors * spread_of(draws, size).grown(spec.growth).seen
             below, above = (_excess(abs(end - figure), shown) for end in held)
             return found._replace(beyond=(below, above))
         if self._tails and not unseen:

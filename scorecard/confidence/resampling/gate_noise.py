@@ -9,6 +9,7 @@ from scorecard.base.precision import Flags
 from scorecard.confidence.resampling.resamples import RESAMPLES
 from scorecard.gates.gate import Chance, Resampled
 from scorecard.gates.result import GateResult
+from scorecard.metrics.ranges.intervals import USUAL
 from scorecard.selection.outcome import Outcome
 
 _OFTEN = 0.05
@@ -27,7 +28,7 @@ def gate_noise(outcome: Outcome, candidate: str, of: Mapping[str, Resampled]) ->
     """For each of its gates, and in which resamples it passes them all."""
     found, passes_all = [], np.ones(RESAMPLES, dtype=bool)
     for result in outcome.gates[candidate]:
-        chance = Chance(passes=False) if result.status == "unverified" else result.gate.by_chance(result, of)
+        chance = Chance(passes=False) if result.status == "unverified" else result.gate.by_chance(result, of, USUAL)
         share = float(np.mean(chance.passes))
         flips = round(1 - share if result.status == "pass" else share, 9) > _OFTEN
         is_unconfirmed = chance.could_flip and chance.is_open and not flips

@@ -174,11 +174,16 @@ def _growth(lead: float, spread: Spread, allowance: Callable[[float], float], *,
     def is_enough(times: float) -> bool:
         root = math.sqrt(times)
         beyond = spread.beyond if is_open else (spread.beyond[0] / root, spread.beyond[1] / root)
-        grown = Spread(spread.seen / root, spread.skew / root, spread.units * times, spread.unseen / times, beyond)
-        return lead - allowance(times) >= bar_for(grown._replace(looks=spread.looks)) + FOUR_IN_FIVE * grown.seen
+        grown = spread.grown(times)._replace(beyond=beyond)
+        return lead - allowance(times) >= bar_for(grown) + FOUR_IN_FIVE * grown.seen
 
-    low, high = 0.0, 50.0  # powers of 2
-    if not (lead > 0 and is_enough(2**high)):
+    return least_growth(is_enough) if lead > 0 else math.inf
+
+
+def least_growth(is_enough: Callable[[float], bool], most_doublings: float = 50.0) -> float:
+    """The least factor from 1 up that is enough. Infinite if there is none."""
+    low, high = 0.0, most_doublings
+    if not is_enough(2**high):
         return math.inf
     while high - low > 1e-4:
         middle = (low + high) / 2

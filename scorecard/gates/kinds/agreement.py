@@ -13,6 +13,7 @@ from scorecard.gates.result import GateResult, TrialRows
 from scorecard.measuring.judge_check import JudgeCheck
 from scorecard.metrics.formats import figure_text, limits_text
 from scorecard.metrics.metric import Metric
+from scorecard.metrics.ranges.intervals import RangeSpec, clopper_pearson
 from scorecard.plan.rules import agreement_gate
 
 
@@ -62,7 +63,9 @@ class AgreementGate(MetricGate):
         own = rows[self.compared_trials(result.candidate)[rows]]
         return TrialRows(self.study.trials.index[own], "on which the judge and people disagree")
 
-    def by_chance(self, result: GateResult, resampled: Mapping[str, Resampled]) -> Chance:
+    def by_chance(self, result: GateResult, resampled: Mapping[str, Resampled], spec: RangeSpec) -> Chance:
         found, passed = self._check.of(result.candidate), result.status == "pass"
-        bounds = found and found.agreement.share_range
-        return Chance(passed, could_flip(self._share, bounds, passed=passed) if bounds else True)
+        if not (found and (worth := found.agreement.worth)):
+            return Chance(passed, could_flip=True, is_untested=True)
+        bounds = clopper_pearson(found.agreement.share, worth, spec)
+        return Chance(passed, could_flip(self._share, bounds, passed=passed), ranges=1)

@@ -22,6 +22,7 @@ from scorecard.metrics.formats import (
     limits_text,
 )
 from scorecard.metrics.metric import Metric
+from scorecard.metrics.ranges.intervals import RangeSpec
 
 
 class LimitGate(MetricGate):
@@ -70,7 +71,8 @@ class LimitGate(MetricGate):
     def trials_behind(self, result: GateResult) -> TrialRows:
         return self.trials_against(self.metric, result, self.compared_trials(result.candidate))
 
-    def by_chance(self, result: GateResult, resampled: Mapping[str, Resampled]) -> Chance:
+    def by_chance(self, result: GateResult, resampled: Mapping[str, Resampled], spec: RangeSpec) -> Chance:
         estimate, passed = resampled[result.candidate].metrics[self.metric.name], result.status == "pass"
-        flips = could_flip(self.metric, estimate.bounds, passed=passed)
-        return Chance(within_limits(self.metric, estimate.draws), flips, is_open=passed and estimate.is_open)
+        flips = could_flip(self.metric, estimate.under(spec).bounds, passed=passed)
+        passes = within_limits(self.metric, estimate.draws)
+        return Chance(passes, flips, passed and estimate.is_open, ranges=1, is_untested=not estimate.interval)

@@ -19,7 +19,8 @@ from scorecard.metrics.formats import (
     pair_text,
 )
 from scorecard.metrics.metric import Margin, Metric
-from scorecard.metrics.ranges.estimates import difference
+from scorecard.metrics.ranges.estimates import difference, paired_spread
+from scorecard.metrics.ranges.intervals import RangeSpec
 from scorecard.plan.rules import margin_gate
 
 _LARGEST = 1.7e308
@@ -30,7 +31,7 @@ class MarginGate(MetricGate):
     is_relative = True
 
     def __init__(self, given: GateInput, metric: Metric) -> None:
-        if metric.aggregate.qualifier:
+        if metric.aggregate.reads_pairs and metric.aggregate.qualifier:
             self.aspect = ", compared with the incumbent's"
         super().__init__(given, metric)
         self.name, self._margin = margin_gate(metric.name), metric.margin or Margin("absolute", 0.0)
@@ -89,16 +90,19 @@ class MarginGate(MetricGate):
             return TrialRows(rows, f"of the incumbent, {which}")
         return self.trials_against(self.metric.limited_to(result.limit), result, self.compared_trials(result.candidate))
 
-    def by_chance(self, result: GateResult, resampled: Mapping[str, Resampled]) -> Chance:
+    def by_chance(self, result: GateResult, resampled: Mapping[str, Resampled], spec: RangeSpec) -> Chance:
         sign, (kind, amount) = self.metric.sign, self._margin
-        own, theirs = (resampled[name].metrics[self.metric.name] for name in (result.candidate, self._incumbent))
+        own, theirs = (
+            resampled[name].metrics[self.metric.name].under(spec) for name in (result.candidate, self._incumbent)
+        )
 
         def bound(figures: Floats) -> Floats:
             return figures - sign * amount * (np.abs(figures) if kind == "relative" else 1)
 
         limit = theirs._replace(figure=float(bound(np.array(theirs.figure))), draws=bound(theirs.draws))
         noise = SAME * np.maximum(np.abs(own.draws), np.abs(theirs.draws))
-        low, high = difference(own, limit).interval
+        low, high = paired_spread(own, limit).around(difference(own, limit).value, spec)
         worst, best = sorted((sign * low, sign * high))
         flips = low < high and (worst < 0 if result.status == "pass" else best >= 0)
-        return Chance(sign * (own.draws - limit.draws) >= -noise, flips, is_open=own.is_open or theirs.is_open)
+        passes, is_open = sign * (own.draws - limit.draws) >= -noise, own.is_open or theirs.is_open
+        return Chance(passes, flips, is_open, ranges=1, is_untested=not (own.interval and theirs.interval))

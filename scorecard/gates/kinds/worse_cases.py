@@ -7,7 +7,7 @@ from scorecard.base.wording import count, series
 from scorecard.gates.gate import Chance, Gate, Resampled
 from scorecard.gates.result import GateResult, TrialRows
 from scorecard.measuring.measurer import gaps_in
-from scorecard.metrics.ranges.intervals import clopper_pearson
+from scorecard.metrics.ranges.intervals import RangeSpec, clopper_pearson
 
 
 class WorseCasesGate(Gate):
@@ -62,11 +62,11 @@ class WorseCasesGate(Gate):
     def failed_cases(self, result: GateResult) -> Sequence[str]:
         return self.measurements.against_incumbent[result.candidate].lost if result.status == "fail" else ()
 
-    def by_chance(self, result: GateResult, resampled: Mapping[str, Resampled]) -> Chance:
+    def by_chance(self, result: GateResult, resampled: Mapping[str, Resampled], spec: RangeSpec) -> Chance:
         pairing, draws = self.measurements.against_incumbent[result.candidate], resampled[result.candidate].worse_cases
         if pairing.unknown or draws is None:
             return Chance(passes=False)
         cases = len(pairing.won) + len(pairing.lost) + pairing.tied
-        low, high = (cases * share for share in clopper_pearson(len(pairing.lost) / cases, cases))
+        low, high = (cases * share for share in clopper_pearson(len(pairing.lost) / cases, cases, spec))
         could_flip = high >= result.limit + 1 if result.status == "pass" else low <= result.limit
-        return Chance(draws <= result.limit, could_flip)
+        return Chance(draws <= result.limit, could_flip, ranges=1)

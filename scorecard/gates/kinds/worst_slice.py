@@ -26,6 +26,7 @@ from scorecard.metrics.formats import (
     limits_text,
 )
 from scorecard.metrics.metric import Metric, merit_of
+from scorecard.metrics.ranges.intervals import RangeSpec
 from scorecard.plan.rules import slice_gate
 
 
@@ -96,16 +97,18 @@ class WorstSliceGate(MetricGate):
         rows, which = self.trials_against(self.metric, result, own)
         return TrialRows(rows, f"where {worst.name}, {which}")
 
-    def by_chance(self, result: GateResult, resampled: Mapping[str, Resampled]) -> Chance:
+    def by_chance(self, result: GateResult, resampled: Mapping[str, Resampled], spec: RangeSpec) -> Chance:
         metric, passed = self.metric, result.status == "pass"
         for each, figure in self._figures(result.candidate).items():
             if math.isnan(figure) or (not each.cases and metric.missed_side(figure)):
-                return Chance(passes=False)  # no other sample of the compared cases would mend that
-        estimates = resampled[result.candidate].slices[metric.name]
+                return Chance(passes=False, is_untested=True)  # no other sample of the compared cases would mend that
+        estimates = [each.under(spec) for each in resampled[result.candidate].slices[metric.name]]
         # A resample that lacks a small slice is judged on the others.
         passes = np.logical_and.reduce([within_limits(metric, each.draws) | np.isnan(each.draws) for each in estimates])
         if passed:
             flips = any(could_flip(metric, each.bounds, passed=True) for each in estimates)
-            return Chance(passes, flips, is_open=any(each.is_open for each in estimates))
+            return Chance(passes, flips, is_open=any(each.is_open for each in estimates), ranges=len(estimates))
         missed = (each for each in estimates if metric.missed_side(each.figure))
-        return Chance(passes, all(could_flip(metric, each.bounds, passed=False) for each in missed))
+        return Chance(
+            passes, all(could_flip(metric, each.bounds, passed=False) for each in missed), ranges=len(estimates)
+        )

@@ -9,9 +9,9 @@ from scorecard.base.wording import series
 from scorecard.governance.checklist.freezes import HOW_IT_IS_READ, is_read_uniformly, name_of
 from scorecard.governance.checklist.snapshots import Snapshot
 from scorecard.governance.ledger.records import FrozenRules
+from scorecard.loading import study_of
 from scorecard.plan.checklist import DROPPED, CheckKey, CheckVerdict, from_verdicts
 from scorecard.selection.outcome import select
-from scorecard.study.load import study_of
 from scorecard.study.parsing import written_form
 from scorecard.study.study import Study
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from scorecard.governance.ledger.store import Ledger
 from scorecard.governance.ledger.trial_digests import TrialDigests, of_answers, of_everyone, of_texts, of_trials
+from scorecard.loading import has_trial_files, load_study_or_plan, locate
 from scorecard.measuring.measurements import Measurements, measure_study
 from scorecard.plan.models.checks import CheckProtocol
 from scorecard.plan.models.facts import Facts
@@ -14,7 +15,6 @@ from scorecard.plan.models.release import Release
 from scorecard.plan.rules import Rules
 from scorecard.plan.to_rules import rules_without_trials
 from scorecard.readers.files import File, Files, Folder
-from scorecard.study.load import has_trial_files, load_study_or_plan, locate
 from scorecard.study.study import Study
 from scorecard.study.study_zip import trial_files
 

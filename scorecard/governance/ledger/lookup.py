@@ -14,8 +14,8 @@ from scorecard.governance.ledger.events import Events, FreezeEvent, SnapshotEven
 from scorecard.governance.ledger.governed_study import GovernedStudy, governed_at
 from scorecard.governance.ledger.history import History, history_of, path_at, place_of
 from scorecard.governance.ledger.store import Ledger, Transaction
+from scorecard.loading import load_study_or_plan, locate_among
 from scorecard.plan.models.fields import folded
-from scorecard.study.load import load_study_or_plan, locate_among
 from scorecard.study.study_zip import laid_out
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from scorecard.base.columns import ERRORED
 from scorecard.base.precision import Floats
 from scorecard.metrics.metric import Metric
-from scorecard.metrics.ranges.intervals import Interval
+from scorecard.metrics.ranges.intervals import Interval, RangeSpec
 from scorecard.metrics.ranges.panel import Panel, Readings, Resampler
 from scorecard.metrics.ranges.spans import Levels
 
@@ -62,10 +62,13 @@ class Averages(Resampler):
         worse: Floats = (np.fmin if self._metric.better == "higher" else np.maximum)(with_errors, answered)
         return worse
 
-    def interval(self, candidate: int, figure: float, draws: Floats, size: float) -> tuple[Interval, float]:
+    def interval(
+        self, candidate: int, figure: float, draws: Floats, size: float, spec: RangeSpec
+    ) -> tuple[Interval, float]:
         if (levels := self._levels[candidate]) is None:
-            return super().interval(candidate, figure, draws, size)
-        return levels.interval(figure, draws, size, self._totals.observations[candidate]), levels.span.width / size
+            return super().interval(candidate, figure, draws, size, spec)
+        bounds = levels.interval(figure, draws, size, self._totals.observations[candidate], spec)
+        return bounds, levels.span.width / size
 
 
 class _Errors:

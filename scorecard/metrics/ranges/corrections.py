@@ -11,7 +11,7 @@ import numpy as np
 
 from scorecard.base.categories import Integers
 from scorecard.base.precision import Flags, Floats
-from scorecard.metrics.ranges.intervals import Interval
+from scorecard.metrics.ranges.intervals import Interval, RangeSpec
 from scorecard.metrics.ranges.panel import FEWEST_UNITS, Resampler
 from scorecard.metrics.ranges.spans import Levels
 
@@ -124,12 +124,13 @@ class Corrections(Resampler):
         own = zip(self._corrections, self._sums, strict=True)
         return np.array([correction.figure(Sums(*(sums @ counts))) for correction, sums in own])
 
-    def interval(self, candidate: int, figure: float, draws: Floats, size: float) -> tuple[Interval, float]:
+    def interval(
+        self, candidate: int, figure: float, draws: Floats, size: float, spec: RangeSpec
+    ) -> tuple[Interval, float]:
         if (levels := self._levels[candidate]) is None:
-            return super().interval(candidate, figure, draws, size)
+            return super().interval(candidate, figure, draws, size, spec)
         span, is_pass_or_fail = levels
         # Between grades an error is a step, and the usual allowance for unseen cases covers a few of those.
         unseen = _UNSEEN_ERRORS * math.sqrt(self._unlabelled[candidate]) / size if is_pass_or_fail else 0.0
-        return levels.interval(figure, draws, size, self._answers[candidate], unseen), span.width * max(
-            unseen, 1 / size
-        )
+        bounds = levels.interval(figure, draws, size, self._answers[candidate], spec, unseen)
+        return bounds, span.width * max(unseen, 1 / size)

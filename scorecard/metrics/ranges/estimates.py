@@ -1,12 +1,13 @@
 """A figure with its resamples and its interval, and the difference between two."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from scorecard.base.precision import Floats, significant
-from scorecard.metrics.ranges.intervals import Interval, Spread, spread_of
+from scorecard.metrics.ranges.intervals import USUAL, Interval, RangeSpec, Spread, spread_of
 from scorecard.metrics.ranges.panel import FEWEST_UNITS
 from scorecard.metrics.ranges.runaways import Runaways
 
@@ -26,6 +27,10 @@ class Estimate(NamedTuple):
     is_open: bool = False  # the trials are too few to bound it on one side
     runaways: tuple[Runaways, ...] = ()  # one for each unbounded mean in it
     looks: float = 1.0  # how often a lead may be tested while people label more
+    remade: "Callable[[RangeSpec], Estimate] | None" = None  # a metric's, with another kind of range
+
+    def under(self, spec: RangeSpec) -> "Estimate":
+        return self.remade(spec) if self.remade and spec != USUAL else self
 
     @property
     def interval(self) -> Interval | None:

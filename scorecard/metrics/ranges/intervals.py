@@ -23,10 +23,20 @@ class Interval(NamedTuple):
         return Interval(*(min(max(end, lowest), highest) for end in self))
 
 
-def clopper_pearson(rate: float, trials: float) -> Interval:
-    passes, failures = rate * trials, (1 - rate) * trials
-    low = scipy.special.betaincinv(passes, failures + 1, TAIL) if passes > 0 else 0
-    high = scipy.special.betaincinv(passes + 1, failures, 1 - TAIL) if failures > 0 else 1
+class RangeSpec(NamedTuple):
+    """How often the truth may lie past each end, and how many times as many cases the range supposes."""
+
+    tail: float = TAIL
+    growth: float = 1.0
+
+
+USUAL = RangeSpec()
+
+
+def clopper_pearson(rate: float, trials: float, spec: RangeSpec = USUAL) -> Interval:
+    passes, failures = rate * trials * spec.growth, (1 - rate) * trials * spec.growth
+    low = scipy.special.betaincinv(passes, failures + 1, spec.tail) if passes > 0 else 0
+    high = scipy.special.betaincinv(passes + 1, failures, 1 - spec.tail) if failures > 0 else 1
     return Interval(float(low), float(high))
 
 
@@ -65,10 +75,17 @@ class Spread(NamedTuple):
         below, above = (t * self.error + (lean if side * self.skew > 0 else 0) for side in (-1, 1))
         return math.hypot(below, self.beyond[0]), math.hypot(above, self.beyond[1])
 
-    def around(self, figure: float) -> Interval:
+    def grown(self, times: float) -> "Spread":
+        """With that many times as many units. How far a percentile then reaches is for the caller to say."""
+        root = math.sqrt(times)
+        return self._replace(
+            seen=self.seen / root, skew=self.skew / root, units=self.units * times, unseen=self.unseen / times
+        )
+
+    def around(self, figure: float, spec: RangeSpec = USUAL) -> Interval:
         if not math.isfinite(figure + self.seen):
             return Interval(-math.inf, math.inf)
-        below, above = self.reach()
+        below, above = self.grown(spec.growth).reach(spec.tail)
         return Interval(figure - below, figure + above)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from scorecard.base.categories import Integers
 from scorecard.base.precision import Flags, Floats
 from scorecard.metrics.pairs.comparisons import Comparisons
-from scorecard.metrics.ranges.intervals import Interval, spread_of
+from scorecard.metrics.ranges.intervals import Interval, RangeSpec, spread_of
 
 FEWEST_UNITS = 30  # docs/reference/statistics.md has the simulation that sets it
 
@@ -111,6 +111,8 @@ class Resampler(ABC):
     def over(self, counts: Floats) -> Floats:
         """The figure in each resample. `counts` says how often each unit (a row) is drawn in each (a column)."""
 
-    def interval(self, candidate: int, figure: float, draws: Floats, size: float) -> tuple[Interval, float]:
+    def interval(
+        self, candidate: int, figure: float, draws: Floats, size: float, spec: RangeSpec
+    ) -> tuple[Interval, float]:
         """With how far one unit of a kind that the sample lacks could move the figure. `size` is in equal units."""
-        return spread_of(draws, size).around(figure), 0.0
+        return spread_of(draws, size).around(figure, spec), 0.0

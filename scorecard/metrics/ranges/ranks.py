@@ -10,7 +10,7 @@ import scipy
 from scorecard.base.categories import Integers
 from scorecard.base.precision import Floats
 from scorecard.metrics.metric import Metric
-from scorecard.metrics.ranges.intervals import Interval, clopper_pearson, effective_trials
+from scorecard.metrics.ranges.intervals import Interval, RangeSpec, clopper_pearson, effective_trials
 from scorecard.metrics.ranges.panel import Panel, Readings, Resampler, effective_units
 
 _STANDARD_ERRORS = 4  # how far around its rank a percentile is expected. Beyond that it is only slower.
@@ -58,7 +58,7 @@ class Ranked:
                 figures[some] = self._values[np.minimum(start + short, stop - 1)]
         return figures
 
-    def interval(self) -> Interval:
+    def interval(self, spec: RangeSpec) -> Interval:
         """Woodruff's: the values below which the percentile's share of all trials may lie. An end may be open."""
         if not (trials := len(self._values)):
             return Interval(math.nan, math.nan)
@@ -68,8 +68,12 @@ class Ranked:
         variance = float(np.square((below - share * self.unit_weights) / whole).sum())
         size = effective_trials(share, variance, effective_units(self.unit_weights), trials)
         shares = np.minimum(np.append(0, np.cumsum(self._weights)) / whole, 1)  # of the trials before each
-        low = bisect_left(range(trials), True, key=lambda at: clopper_pearson(shares[at], size).high > self._share) - 1
-        high = bisect_left(range(trials), True, key=lambda at: clopper_pearson(shares[at + 1], size).low >= self._share)
+
+        def shares_below(at: int) -> Interval:
+            return clopper_pearson(shares[at], size, spec)
+
+        low = bisect_left(range(trials), True, key=lambda at: shares_below(at).high > self._share) - 1
+        high = bisect_left(range(trials), True, key=lambda at: shares_below(at + 1).low >= self._share)
         return Interval(self._values[low] if low >= 0 else -math.inf, self._values[high] if high < trials else math.inf)
 
 
@@ -99,5 +103,7 @@ class Ranks(Resampler):
     def over(self, counts: Floats) -> Floats:
         return np.array([self._worse.reduce([each.over(counts) for each in own]) for own in self._ranked])
 
-    def interval(self, candidate: int, figure: float, draws: Floats, size: float) -> tuple[Interval, float]:
-        return Interval(*self._worse.reduce([each.interval() for each in self._ranked[candidate]]).tolist()), 0.0
+    def interval(
+        self, candidate: int, figure: float, draws: Floats, size: float, spec: RangeSpec
+    ) -> tuple[Interval, float]:
+        return Interval(*self._worse.reduce([each.interval(spec) for each in self._ranked[candidate]]).tolist()), 0.0

@@ -6,7 +6,7 @@ import scipy
 from scorecard.base.precision import Floats
 from scorecard.metrics.pairs.bradley_terry import fit
 from scorecard.metrics.pairs.comparisons import TIE, Comparisons
-from scorecard.metrics.ranges.intervals import Interval, clopper_pearson, effective_trials, spread_of
+from scorecard.metrics.ranges.intervals import Interval, RangeSpec, clopper_pearson, effective_trials, spread_of
 from scorecard.metrics.ranges.panel import LEAST_WORTH, Panel, Resampler, effective_units
 
 _CELLS_AT_ONCE = 100_000  # of the tables of wins, which then stay in the processor's cache
@@ -45,7 +45,9 @@ class Refits(Resampler):
             draws.append(fit(wins.reshape(-1, self._size, self._size)).win_rates(self._against)[:, self._rows])
         return np.concatenate(draws).T
 
-    def interval(self, candidate: int, figure: float, draws: Floats, size: float) -> tuple[Interval, float]:
+    def interval(
+        self, candidate: int, figure: float, draws: Floats, size: float, spec: RangeSpec
+    ) -> tuple[Interval, float]:
         if self._rows[candidate] == self._against:
             return Interval(figure, figure), 0.0
         units = min(size, float(self._units[candidate]))
@@ -54,4 +56,4 @@ class Refits(Resampler):
         trials = effective_trials(figure, error**2, units, float(self._worth[candidate]))
         if error:  # unlike a rate, it can vary more than its units would on their own
             trials = min(trials, max(figure * (1 - figure) / error**2, 1))
-        return clopper_pearson(figure, trials), 1 / units
+        return clopper_pearson(figure, trials, spec), 1 / units

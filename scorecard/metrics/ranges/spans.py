@@ -8,7 +8,7 @@ import pandas as pd
 
 from scorecard.base.precision import Floats
 from scorecard.metrics.metric import Metric, filled
-from scorecard.metrics.ranges.intervals import Interval, clopper_pearson, effective_trials
+from scorecard.metrics.ranges.intervals import Interval, RangeSpec, clopper_pearson, effective_trials
 
 _MOST_LEVELS = 11  # as in a grade from 0 to 10
 
@@ -28,12 +28,14 @@ class Levels(NamedTuple):
     span: Span
     counts_successes: bool  # only then is the number of trials a cap on what they are worth
 
-    def interval(self, figure: float, draws: Floats, units: float, trials: float, unseen: float = 0.0) -> Interval:
+    def interval(
+        self, figure: float, draws: Floats, units: float, trials: float, spec: RangeSpec, unseen: float = 0.0
+    ) -> Interval:
         """As for a rate, along the span. `unseen` is the least standard error, as a share of the span."""
         span, most = self.span, trials if self.counts_successes else math.inf
         rate = min(max((figure - span.lowest) / span.width, 0), 1)
         variance = max(float(np.nanvar(draws / span.width)), unseen**2)
-        shares = clopper_pearson(rate, effective_trials(rate, variance, units, most))
+        shares = clopper_pearson(rate, effective_trials(rate, variance, units, most), spec)
         return Interval(*(span.lowest + share * span.width for share in shares))
 
 

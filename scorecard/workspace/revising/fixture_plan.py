@@ -3,13 +3,13 @@
 import hashlib
 
 from scorecard.base.columns import KEYS
+from scorecard.loading import load_study
 from scorecard.metrics.metric import Metric
 from scorecard.plan.models.validation import Written
 from scorecard.plan.rules import BASELINE
 from scorecard.plan.yaml_text import plan_text
 from scorecard.readers.files import File, Uploads
 from scorecard.readers.tables.writing import as_csv
-from scorecard.study.load import load_study
 from scorecard.study.study import Study
 
 _TRIALS = "trials.csv"

@@ -13,6 +13,7 @@ from scorecard.base.notices.notice import answer_key
 from scorecard.base.notices.questions import FRACTIONS, LIMIT_ABOVE_1, LIMIT_BELOW_1
 from scorecard.base.units import PERCENT
 from scorecard.base.wording import quoted
+from scorecard.loading import load_study, locate_among
 from scorecard.metrics.metric import Metric
 from scorecard.plan.digest import rules_sha256
 from scorecard.plan.models.answers import Answers
@@ -21,7 +22,6 @@ from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.validation import Written
 from scorecard.plan.to_rules import rules_without_trials
 from scorecard.readers.files import File
-from scorecard.study.load import load_study, locate_among
 from scorecard.study.parsing import written_form
 from scorecard.study.study import Study
 from scorecard.study.study_zip import laid_out, trial_files

@@ -23,12 +23,12 @@ from securesystemslib.signer import CryptoSigner, SSlibKey
 import scorecard
 from scorecard.governance.ledger.governed_study import govern
 from scorecard.governance.ledger.store import Ledger
+from scorecard.loading import load_path, load_uploads
 from scorecard.readers import files
 from scorecard.selection.outcome import select
 from scorecard.sharing.anonymize import anonymize
 from scorecard.sharing.blind import blinded
 from scorecard.study import dsse
-from scorecard.study.load import load_path, load_uploads
 from scorecard.study.trial_texts import read_texts
 from tests import studies
 from tests.asking import noted

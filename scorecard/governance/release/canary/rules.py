@@ -13,13 +13,13 @@ from scorecard.governance.release.canary.failed_texts import ROLES
 from scorecard.governance.release.canary.observations import Observations, Ranges, read_observations
 from scorecard.governance.release.canary.verdict import watched
 from scorecard.governance.release.rollouts import Rollout
+from scorecard.loading import load_study_or_plan
 from scorecard.metrics.metric import Metric, Scale
 from scorecard.plan.models.answers import Answers
 from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.release import Canary
 from scorecard.plan.to_rules import rules_without_trials
 from scorecard.readers.files import File, Uploads
-from scorecard.study.load import load_study_or_plan
 from scorecard.study.trials.reading_rules import reading_rules_of
 
 

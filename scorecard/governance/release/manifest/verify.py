@@ -29,6 +29,7 @@ from scorecard.governance.release.manifest.bundle import (
 from scorecard.governance.release.manifest.differences import ResultDifference, differences
 from scorecard.governance.release.records import AS_DECIDED, Decision, Manifest
 from scorecard.governance.signing.envelopes import Fault
+from scorecard.loading import load_study_or_plan, locate_among
 from scorecard.plan.checklist import Checklist, CheckRecord
 from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.release import Release
@@ -36,7 +37,6 @@ from scorecard.selection.outcome import Outcome, select
 from scorecard.selection.records.result import as_json
 from scorecard.study import dsse
 from scorecard.study.file_kinds import is_clutter
-from scorecard.study.load import load_study_or_plan, locate_among
 from scorecard.study.signed_files import as_recorded
 from scorecard.study.study import Study
 
