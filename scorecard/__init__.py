@@ -7,7 +7,7 @@ from scorecard.base.errors import ScorecardError
 
 if TYPE_CHECKING:
     from scorecard import plots
-    from scorecard.api import Analysis, Result, analyze, compare, evaluate, export, load, propose, ui
+    from scorecard.api import Analysis, Result, analyze, compare, evaluate, export, load, next_trials, propose, ui
     from scorecard.study.study import Study
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "evaluate",
     "export",
     "load",
+    "next_trials",
     "plots",
     "propose",
     "ui",

@@ -16,7 +16,7 @@ from scorecard.base.errors import refusal
 from scorecard.base.writing import OutputKind, check_not_an_input, write_output
 from scorecard.document.blocks import Document
 from scorecard.exports.contents import analysis_report, result_of
-from scorecard.loading import AS_A_DICT, load_dict, load_path
+from scorecard.loading import AS_A_DICT, as_a_file, load_dict, load_path, locate
 from scorecard.plan.checklist import DROPPED, Checklist, CheckRecord, from_verdicts
 from scorecard.plan.rules import BASELINE
 from scorecard.selection.outcome import Outcome, select
@@ -156,8 +156,7 @@ def load(
     Raises `ScorecardError` with every fault found.
     """
     source = path if isinstance(path, Mapping) else _as_path(path, "of a fixture or a plan, or a plan as a dict")
-    if trials is not None and not isinstance(trials, pd.DataFrame):
-        raise refusal("trials", f"found a {type(trials).__name__}, expected a pandas DataFrame.")
+    _check_is_a_frame(trials)
     if ledger is not None and checks is not None:
         raise refusal("checks", "the ledger has the results of the checks too. Give one of the two.")
     study = load_dict(source, trials) if isinstance(source, Mapping) else load_path(source, trials)
@@ -171,6 +170,25 @@ def load(
         chosen.check_exists()
         return replace(with_checklist(study, chosen), ledger=chosen.path.absolute())
     return study
+
+
+def _check_is_a_frame(trials: object) -> None:
+    if trials is not None and not isinstance(trials, pd.DataFrame):
+        raise refusal("trials", f"found a {type(trials).__name__}, expected a pandas DataFrame.")
+
+
+def next_trials(plan: str | os.PathLike[str] | Mapping[str, Any], trials: pd.DataFrame | None = None) -> pd.DataFrame:
+    """The trials to run now under `coverage: rounds`: candidate, case and trial. Empty when nothing is left.
+
+    `trials` takes the place of the plan's files, which need not exist yet.
+    """
+    from scorecard.planning.next_trials import next_of
+
+    _check_is_a_frame(trials)
+    if not isinstance(plan, Mapping):
+        return next_of(*locate(_as_path(plan, "of a plan, or a plan as a dict")), trials).rounds.due
+    with as_a_file(plan) as (file, beside):
+        return next_of(file, beside, trials).rounds.due
 
 
 def _handed_in(study: Study, checks: Sequence[Mapping[str, Any]]) -> Checklist:

@@ -3,7 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -17,29 +18,36 @@ from scorecard.base.places import ParsedFile
 from scorecard.base.wording import printable, quoted, series
 from scorecard.readers.files import File, Files, FileTree, Folder, Uploads, read_file
 from scorecard.study import file_kinds, parsing
+from scorecard.study.build import GivenTrials
 from scorecard.study.parsing import MAKE_A_PLAN
 from scorecard.study.study import Study
 
 if TYPE_CHECKING:  # a fixture is read without the plan's models
+    from scorecard.plan.checking import CheckedPlan
     from scorecard.plan.models.plan import Plan
 
 
 AS_A_DICT = "(a dict)"  # the name that such a plan has in the working folder, where no file has it
 
 
-def load_path(path: Path, trials: pd.DataFrame | None = None) -> Study:
+def load_path(path: Path, trials: GivenTrials = None) -> Study:
     return replace(load_study(*locate(path), trials), path=path.absolute())
 
 
-def load_dict(plan: Mapping[str, Any], trials: pd.DataFrame | None = None) -> Study:
-    """It is read as the JSON file that says the same. Its paths start at the working folder."""
+def load_dict(plan: Mapping[str, Any], trials: GivenTrials = None) -> Study:
+    with as_a_file(plan) as (file, beside):
+        return replace(load_study(file, beside, trials), path=Path(AS_A_DICT).absolute())
+
+
+@contextmanager
+def as_a_file(plan: Mapping[str, Any]) -> Iterator[tuple[File, Files]]:
+    """The JSON file that says the same. Its paths start at the working folder, and its faults name no line."""
     try:
         text = json.dumps(plan, indent=1, default=_as_plain_data)
     except (TypeError, ValueError, RecursionError) as error:
         raise refusal("plan", f"{error}. A plan holds text, numbers, dates, lists and dicts.") from None
-    place = Path(AS_A_DICT).absolute()
     try:
-        return replace(load_study(File("plan.json", text.encode()), Folder(place), trials), path=place)
+        yield File("plan.json", text.encode()), Folder(Path(AS_A_DICT).absolute())
     except ScorecardError as error:
         places = (
             replace(each, place=re.sub(r"^plan\.json(, line \d+)?", "plan", each.place)) for each in error.problems
@@ -103,30 +111,38 @@ def load_uploads(uploads: Sequence[tuple[str, bytes]]) -> Study:
     return load_study(file, Uploads(files))
 
 
-def load_study(file: File, beside: Files, trials: pd.DataFrame | None = None) -> Study:
+def load_study(file: File, beside: Files, trials: GivenTrials = None) -> Study:
     with Problems().reported() as problems:
         return study_of(parsing.parse_study(file, problems), file, beside, problems, trials)
 
 
-def study_of(
-    document: ParsedFile, file: File, beside: Files, problems: Problems, trials: pd.DataFrame | None = None
-) -> Study:
+def study_of(document: ParsedFile, file: File, beside: Files, problems: Problems, trials: GivenTrials = None) -> Study:
     """From here on, both formats are alike. Each adapter is imported only when it is needed."""
     if parsing.is_plan(document):
-        from scorecard.study.from_plan import study_of_plan
-
-        return study_of_plan(parsing.checked_plan(document, problems), file, beside, problems, trials)
+        return study_of_checked(parsing.checked_plan(document, problems), file, beside, problems, trials)
     if trials is not None:
-        raise refusal(file.name, "a fixture holds its own trials. Leave out trials=, or use a format 2 plan.")
+        argument = "trials=" if isinstance(trials, pd.DataFrame) else "--trials"
+        raise refusal(file.name, f"a fixture holds its own trials. Leave out {argument}, or use a format 2 plan.")
     from scorecard.study.format1.fixture_study import study_of_fixture
 
     return study_of_fixture(document, file, beside, problems)
 
 
-def load_study_or_plan(file: File, beside: Files, *, read_trials: bool = True) -> "Study | Plan":
-    """The plan alone while it has no weights or no trial files, since it can be frozen before it has either."""
+def study_of_checked(
+    checked: "CheckedPlan", file: File, beside: Files, problems: Problems, trials: GivenTrials = None
+) -> Study:
     from scorecard.study.from_plan import study_of_plan
 
+    study = study_of_plan(checked, file, beside, problems, trials)
+    if not study.rounds:
+        return study
+    from scorecard.confidence.rounds.replay import with_stops
+
+    return with_stops(study, study.rounds)
+
+
+def load_study_or_plan(file: File, beside: Files, *, read_trials: bool = True) -> "Study | Plan":
+    """The plan alone while it has no weights or no trial files, since it can be frozen before it has either."""
     with Problems().reported() as problems:
         if not parsing.is_plan(document := parsing.parse_study(file, problems)):
             return study_of(document, file, beside, problems)
@@ -135,7 +151,7 @@ def load_study_or_plan(file: File, beside: Files, *, read_trials: bool = True) -
             problems.add(document.place("metrics"), "found no metric. Add at least one.")
         problems.raise_if_any()
         if read_trials and checked.plan.weights and has_trial_files(checked.plan, beside):
-            return study_of_plan(checked, file, beside, problems)
+            return study_of_checked(checked, file, beside, problems)
         return checked.plan
 
 

@@ -1,5 +1,6 @@
 """Columns of names as categories. pandas' own methods sort or copy every row, which ten million cannot afford."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -67,3 +68,9 @@ def rows_by_name(names: "pd.Series[Any]") -> dict[str, Integers]:
     rows = np.argsort(codes, kind="stable")
     ends = np.searchsorted(codes, np.arange(1, len(names.cat.categories), dtype=codes.dtype), sorter=rows)
     return dict(zip(names.cat.categories, np.split(rows, ends), strict=True))
+
+
+def natural_key(name: str) -> tuple[list[str | int], str]:
+    """Sorts `run 2` before `run 10`."""
+    parts = re.split(r"([0-9]+)", name.casefold())
+    return [int(part) if at % 2 else part for at, part in enumerate(parts)], name

@@ -28,6 +28,7 @@ TRIALS = 20_000_000
 CASES = 5_000_000
 CANDIDATES = 2_000  # the result lists who dominates whom, which grows with the square of this
 PAIRED_CANDIDATES = 200  # in a study with a win rate, whose resamples take time with the cube of this
+CANDIDATES_IN_ROUNDS = 200  # each is set against every other after every round
 COMPARISONS = 200_000
 METRICS = 100
 SCENARIOS = 100

@@ -27,6 +27,7 @@ from scorecard.selection.judges.report import changed_choice, how_checked, whose
 from scorecard.selection.long_names import in_block, shortener
 from scorecard.selection.report import caveats, what_if
 from scorecard.selection.report.sections import heading_of
+from scorecard.selection.rounds import report as rounds
 
 MOST_WORDS, MOST_LINES, TERMINAL_WIDTH = 400, 50, 80
 _SPARE_WORDS, _SPARE_LINES = 20, 1  # for the plot's caption, or the way to the appendix
@@ -84,7 +85,9 @@ class Brief:
     def how_sure(self) -> str:
         found = self.choice.found
         by_chance = recommendation.how_sure(self.choice, found) if found else self.why_untested
-        return " ".join(filter(None, [by_chance, how_checked(self.choice.outcome), whose_lead(self.choice.outcome)]))
+        outcome = self.choice.outcome
+        in_rounds = rounds.progress((outcome.declared or outcome).study)
+        return " ".join(filter(None, [by_chance, how_checked(outcome), whose_lead(outcome), in_rounds]))
 
     @cached_property
     def turning_points(self) -> list[str]:

@@ -47,6 +47,8 @@ def _headline(choice: Choice) -> str:
     if outcome.short_of_labels:
         return "It is too early to choose."
     if choice.decision == "none_eligible":
+        if outcome.study.has_rounds_left and not outcome.held_back:
+            return "Nobody qualifies so far."
         return f"Nobody qualifies{' while a question is open' if outcome.held_back else ''}."
     if not choice.too_close:
         plain = {"choose": f"Choose {first}.", "switch": f"Switch from {incumbent} to {first}."}
@@ -112,6 +114,8 @@ def _grounds(choice: Choice) -> Iterator[str]:
     elif len(outcome.candidates) == 1:
         met = "and meets every requirement" if outcome.all_gates else "and the study has no requirements"
         yield f"It is the only candidate, {met}."
+    elif len(outcome.eligible) == 1 and outcome.study.stopped:
+        yield "Every other candidate was beaten in an early round, or misses a requirement."
     elif len(outcome.eligible) == 1:
         yield f"It is the only one of {len(outcome.candidates):,} to meet every requirement."
     elif choice.decision == "keep" and incumbent not in outcome.baseline.winners:
@@ -193,6 +197,8 @@ def how_sure(choice: Choice, found: Uncertainty) -> str:
         doubt = verdicts.gate_doubt(found, choice.subject) if choice.subject else verdicts.near_misses(found)
         lead = unpaired.how_sure(found.unpaired, race.scenario, race.unpaired)
         return " ".join(filter(None, [lead, doubt, _incumbent_only_just_out(found)]))
+    if choice.outcome.study.stopped == choice.outcome.candidates:
+        return "No candidate is out by a close call alone."
     if not found.has_enough:
         units = verdicts.units_text(found)
         cause = f"only {units}" if found.units < FEWEST_UNITS else f"such uneven {units}"

@@ -9,6 +9,7 @@ from scorecard.brief.choice import Choice
 from scorecard.metrics.formats import heading
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report import caveats, checklist, freezes, pairs, signatures, slices, summaries
+from scorecard.selection.rounds import report as rounds
 
 _MANY_ERRORS = 0.01
 
@@ -49,6 +50,9 @@ def _against_it(choice: Choice, name: str) -> Iterator[str]:
 
 def _left_out(outcome: Outcome) -> Iterator[str]:
     coverage = outcome.study.coverage
+    if outcome.study.rounds:
+        yield from filter(None, [rounds.left_out(outcome.study), *rounds.uncounted(outcome.study)])
+        return
     if left_out := sum(len(each.cases) for each in coverage.omissions):
         yield f"The comparison leaves out {count(left_out, 'case')} that not every candidate ran."
     if coverage.too_few:

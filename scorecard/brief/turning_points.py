@@ -103,7 +103,8 @@ def _nearest_weight(choice: Choice) -> str:
             label, now = outcome.rules.metrics[name].label, f"{round(100 * shares[name], 1):g}%"
             return f"{_either(others)} wins if {label} counts for {percent}% of the score, instead of {now}."
     is_settled = len(choice.chosen) == 1 and not moves
-    return "No single weight changes the answer, however far it moves." if is_settled else ""
+    scope = "Among those who were not stopped, no" if outcome.study.stopped else "No"
+    return f"{scope} single weight changes the answer, however far it moves." if is_settled else ""
 
 
 def _percents_in_doubt(choice: Choice, shares: dict[str, float], metric: str) -> list[int]:

@@ -9,6 +9,8 @@ COMMANDS = {
     "evaluate": "evaluate:evaluate",
     "analyze": "analyze:analyze",
     "compare": "compare:compare",
+    "size": "size:size",
+    "next": "next:next_",
     "ui": "ui:ui",
     "studies": "studies:app",
     "init": "results:init",

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from scorecard.cli.builds import TrialsOption
 from scorecard.cli.governance.options import LedgerOption, load_with_ledger
 from scorecard.cli.printing import Format, FormatOption, StudyPath, print_report
 from scorecard.cli.running import emit
@@ -14,6 +15,7 @@ def compare(
     first: Annotated[str, typer.Argument(metavar="A", help="The candidate that wins or loses, such as a challenger.")],
     second: Annotated[str, typer.Argument(metavar="B", help="The one to compare it with, such as the incumbent.")],
     output: FormatOption = Format.TABLE,
+    trials: TrialsOption = None,
     ledger: LedgerOption = None,
 ) -> None:
     """Set two candidates side by side, and list the cases that A wins and loses."""
@@ -22,7 +24,7 @@ def compare(
     from scorecard.confidence.report.comparison import of_pair, report_of
     from scorecard.selection.outcome import select
 
-    comparison = of_pair(select(load_with_ledger(study, ledger)), ("A", first), ("B", second))
+    comparison = of_pair(select(load_with_ledger(study, ledger, trials)), ("A", first), ("B", second))
     if output is Format.JSON:
         emit(json_text(as_record(comparison)))
     else:

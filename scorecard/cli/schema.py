@@ -14,6 +14,8 @@ class SchemaName(StrEnum):
     RESULT = "result"
     ANALYSIS = "analysis"
     COMPARISON = "comparison"
+    SIZE = "size"
+    NEXT = "next"
     FREEZE = "freeze"
     CHECK = "check"
     ATTEST = "attest"

@@ -30,6 +30,7 @@ from scorecard.selection.judges import report as judges
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report import caveats, checklist, pairs, sections, signatures, slices, tables
 from scorecard.selection.report.open_questions import asked
+from scorecard.selection.rounds import report as rounds
 
 if TYPE_CHECKING:
     from scorecard.confidence.study_analysis import StudyAnalysis
@@ -126,6 +127,7 @@ CONTENTS = (
     Part("Gates", _one(tables.ineligible_figures), TERMINAL | REPORT),
     Part("Gates", _of_outcome(sections.gate_matrix), REPORT),
     Part("Gates", _one(signatures.table), TERMINAL | REPORT),
+    Part(rounds.TITLE, _of_outcome(rounds.section)),
     Part(pairs.TITLE, _of_outcome(pairs.section)),
     Part("Trade-off", _trade_off, REPORT),
     Part("Scenarios", _at_a_glance, REPORT),

@@ -21,6 +21,8 @@ from scorecard.plan.checklist import CheckRecord
 from scorecard.plan.fixture import Fixture
 from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.validation import Strict
+from scorecard.planning.next_trials import NextRecord
+from scorecard.planning.size_records import SizeRecord
 from scorecard.readers.formats import FORMATS
 from scorecard.selection.records.checklist import FreezeRecord
 from scorecard.selection.records.result import ResultRecord
@@ -56,6 +58,8 @@ RESULTS: dict[str, Any] = {
     "result": ResultRecord,
     "analysis": AnalysisRecord,
     "comparison": ComparisonRecord,
+    "size": SizeRecord,
+    "next": NextRecord,
     # Those of governance are named after their commands.
     "freeze": FreezeRecord,
     "check": RunResult,

@@ -47,8 +47,8 @@ class Chance(NamedTuple):
     passes: Flags | bool  # in each resample
     could_flip: bool = False  # whether the range reaches the other side: a rate of 100% never fails in any resample
     is_open: bool = False  # whether a range that it rests on lacks a bound
-    ranges: int = 0  # how many it rests on. With none, the result does not depend on chance.
-    is_untested: bool = False  # it depends on chance, but too few cases have a value to say how much
+    ranges: int = 1  # how many it rests on, each of which may mislead
+    is_untested: bool = False  # too few cases have a value for a range
 
 
 class Gate(ABC):
@@ -58,6 +58,7 @@ class Gate(ABC):
     label: str  # as a heading
     is_relative = False  # whether it sets a challenger against the incumbent
     rests_on_trials = False
+    depends_on_chance = False  # whether other cases could give another result
     vouches_for_trials = False  # whether failing it leaves the candidate's figures in doubt
 
     def __init__(self, given: GateInput) -> None:

@@ -21,6 +21,7 @@ _CODES = {"min": "below_minimum", "max": "exceeds_limit"}
 
 class MetricGate(Gate):
     rests_on_trials = True
+    depends_on_chance = True
     aspect = ""  # follows the metric's label
 
     def __init__(self, given: GateInput, metric: Metric) -> None:
@@ -58,7 +59,7 @@ class MetricGate(Gate):
         # An error's stand-in moves with the other trials, except where it is simply a failure.
         has_errors = self.study.trials[ERRORED].iloc[rows].any()
         has_stand_ins = limited.better == "lower" and limited.column != ERRORED and has_errors
-        if self.study.rules.coverage != "identical" or has_stand_ins:
+        if self.study.rules.coverage == "common-cases" or has_stand_ins:
             return change
         values = Measurer(self.study, limited).over(rows).counted
         in_trials = limited.aggregate.change_in_trials(

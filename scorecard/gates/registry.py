@@ -14,6 +14,7 @@ from scorecard.gates.kinds.margin import MarginGate
 from scorecard.gates.kinds.must_pass import MustPassGate
 from scorecard.gates.kinds.retention import RetentionGate
 from scorecard.gates.kinds.signature import SignatureGate
+from scorecard.gates.kinds.stopped import StoppedGate
 from scorecard.gates.kinds.training_use import TrainingUseGate
 from scorecard.gates.kinds.trials_per_case import TrialsPerCaseGate
 from scorecard.gates.kinds.weights import WeightsGate
@@ -22,6 +23,7 @@ from scorecard.gates.kinds.worst_slice import WorstSliceGate
 from scorecard.gates.result import GateResult
 
 KINDS: tuple[type[Gate], ...] = (
+    StoppedGate,
     EvidenceGate,
     CapabilitiesGate,
     DeploymentGate,

@@ -104,6 +104,8 @@ class HeadToHead(CaseFigures):
 @np.errstate(all="ignore")  # a case without values, or with nothing to divide by, has no figure
 def case_figures(study: Study, metric: Metric) -> CaseFigures:
     """A case's figure is the mean of its trials, or for a ratio that of its totals."""
+    if study.rules.coverage == "rounds":  # what was run out of turn must not make a case better or unknown
+        study = study.with_rows(study.coverage.counted.to_numpy())
     candidates, names = (categories_of(study.trials[key]) for key in ("candidate", "case"))
     if metric.aggregate.reads_pairs and (comparisons := study.comparisons):
         won = np.full(len(comparisons.won), np.nan) if study.questioned_on(metric) else comparisons.won

@@ -1,7 +1,6 @@
 """Each metric over the cases that share a value, such as one language."""
 
 import math
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from scorecard.base.categories import natural_key
 from scorecard.base.precision import Flags
 from scorecard.base.wording import count
 from scorecard.measuring.measurer import Measurer
@@ -89,13 +89,7 @@ def _slices_by(study: Study, column: str) -> Iterator[Slice]:
     def frame(table: NDArray[Any]) -> pd.DataFrame:
         return pd.DataFrame(table, index=list(study.facts), columns=list(study.rules.metrics))
 
-    for at in sorted(np.flatnonzero(is_slice).tolist(), key=lambda at: _natural_order(values[at])):
+    for at in sorted(np.flatnonzero(is_slice).tolist(), key=lambda at: (not values[at], natural_key(values[at]))):
         yield Slice(
             column=column, value=values[at], cases=int(sizes[at]), figures=frame(figures[at]), used=frame(used[at])
         )
-
-
-def _natural_order(value: str) -> tuple[bool, list[str | int], str]:
-    """`level 2` before `level 10`, and the cases without a value last."""
-    parts = re.split(r"([0-9]+)", value.casefold())
-    return not value, [int(part) if at % 2 else part for at, part in enumerate(parts)], value

@@ -16,7 +16,8 @@ from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.release import faults_in
 from scorecard.plan.models.validation import validate
 from scorecard.plan.pair_checks import faults_of_pairs
-from scorecard.plan.rules import BASELINE, COUNT_KEYS, agreement_gate, margin_gate, slice_gate
+from scorecard.plan.rules import BASELINE, COUNT_KEYS, STOPPED, agreement_gate, margin_gate, slice_gate
+from scorecard.plan.schedule import faults_of_rounds
 from scorecard.plan.summary_checks import faults_of_summaries
 
 ADD_SCALE = "Give it a scale: its worst acceptable value, and its best."
@@ -70,6 +71,8 @@ def check_plan(document: ParsedFile, problems: Problems, model: type[Plan] = Pla
         problems.add(document.place(*path), message)
     for path, message, to_type in faults_of_pairs(plan) if checked.is_sound("metrics", "trials") else ():
         problems.add(document.place(*path), message, to_type)
+    for path, message in faults_of_rounds(plan) if checked.is_sound("cases", "candidates") else ():
+        problems.add(document.place(*path), message)
     for key, message in answers.faults_in(plan.answers):
         problems.add(document.place("answers", key), message)
     if plan.release and checked.is_sound("metrics", "incumbent"):
@@ -95,6 +98,7 @@ def _check_names(checked: CheckedPlan, problems: Problems) -> None:
     gates += [margin_gate(name) for name, metric in plan.metrics.items() if metric.margin]
     gates += [slice_gate(name) for name, metric in plan.metrics.items() if metric.worst_slice is not None]
     gates += [agreement_gate(name) for name, metric in plan.metrics.items() if metric.min_agreement]
+    gates += [STOPPED] if plan.coverage == "rounds" else []
     gates += [] if plan.weights else ["weights"]
     gates += [check.gate for check in plan.checks if check.each_candidate]
     for name in plan.metrics:
@@ -153,7 +157,7 @@ def _check_what_keys_need(checked: CheckedPlan, problems: Problems) -> None:
         needs.append((("metrics", name, "margin"), metric.margin is not None, "incumbent"))
         needs.append((("metrics", name, "worst_slice"), metric.worst_slice is not None, "slices"))
     lacking = {
-        "coverage": plan.coverage == "identical" and "common-cases",
+        "coverage": plan.coverage != "common-cases" and "common-cases",
         "incumbent": not plan.incumbent and "<the candidate that is in use today>",
         "slices": not plan.slices and "[<columns that describe a case>]",
         "monthly_requests": not plan.monthly_requests and "<how many you expect>",

@@ -11,10 +11,11 @@ from scorecard.plan.models.checks import CheckProtocol
 from scorecard.plan.models.facts import Requirements
 
 BASELINE = "baseline"
+STOPPED = "stopped"  # the gate, and its code
 COUNT_KEYS = ("trial_count", "case_count", "min_trials_per_case")
 DEFAULT_MIN_COVERAGE = 0.9
 
-CoverageMode = Literal["identical", "common-cases"]
+CoverageMode = Literal["identical", "common-cases", "rounds"]
 Weights = Mapping[str, float]
 
 

@@ -31,6 +31,7 @@ class BreakEven(NamedTuple):
 
 class Obstacle(Enum):
     GATE = auto()
+    STOPPED = auto()
     SCORE = auto()
     UNKNOWN = auto()
 
@@ -71,6 +72,8 @@ class _Market:
     def break_even(self, name: str, cost: Metric) -> BreakEven | Obstacle:
         outcome, today = self._outcome, self._figures[name][cost.name]
         missed = outcome.failures(name)
+        if name in outcome.study.stopped:
+            return Obstacle.STOPPED
         if any(
             each.status != "fail" or not isinstance(each.gate, MetricGate) or each.gate.metric.name not in self._costs
             for each in missed

@@ -99,8 +99,8 @@ class Outcome:
 
     @property
     def is_provisional(self) -> bool:
-        """Whether an answer, or more labels, could bring in a rival to the winner."""
-        return bool((self.held_back or self.short_of_labels) and self.eligible)
+        """Whether an answer, more labels or a later round could give another winner."""
+        return bool((self.held_back or self.short_of_labels or self.study.has_rounds_left) and self.eligible)
 
     @property
     def is_what_if(self) -> bool:
@@ -189,7 +189,7 @@ def _judge(study: Study, measurements: Measurements, as_of: date) -> Outcome:
                 questions.append(question)
                 held_back.add(name)
     short_of_labels = [name for name, own in gates.items() if _only_lacks_labels(own)]
-    is_provisional = bool(held_back or short_of_labels)
+    is_provisional = bool(held_back or short_of_labels or study.has_rounds_left)
     met = {result.gate for own in gates.values() for result in own}
     return Outcome(
         study=study,

@@ -21,7 +21,7 @@ class Scenario:
     name: str
     weights: Weights
     ranking: pd.DataFrame  # by candidate, best first and then by id: `score`, and `rank` (1, 1, 3 in a tie)
-    is_provisional: bool = False  # an open question, or a lack of labels, keeps a rival out
+    is_provisional: bool = False  # an answer, more labels or a later round could change it
 
     @property
     def winners(self) -> list[str]:

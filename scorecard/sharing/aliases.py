@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from scorecard.base import units
+from scorecard.base.categories import natural_key
 from scorecard.base.columns import ERRORED, WON
 from scorecard.base.errors import Problems, refusal
 from scorecard.importing.plain_words import is_plain, words_in
@@ -73,16 +74,18 @@ class Aliases:
         # A capability that no gate asks for helps no reader, and may be one vendor's.
         kept["capability"] &= set(study.rules.requirements.capabilities or ())
         return {
-            kind: self._numbered(kind, names - {""}, kept.get(kind, set()) | _OUR_OWN.get(kind, set()))
+            kind: self._numbered(kind, names - {""}, kept.get(kind, set()) | _OUR_OWN.get(kind, set()), study)
             for kind, names in found.items()
         }
 
-    def _numbered(self, kind: str, names: set[str], kept: set[str]) -> dict[str, str]:
+    def _numbered(self, kind: str, names: set[str], kept: set[str], study: Study) -> dict[str, str]:
         # An alias must not be another's real name.
         clashes = any(re.fullmatch(rf"(?i){kind}[-_ ]?\d+", name) for name in names)
         start = f"{kind}-{self.mark('tag')[:4]}x" if clashes else kind
         # The resamples follow the order of the cases.
         ordered = sorted(names - kept) if kind == "case" else self.shuffled(names - kept)
+        if kind == "trial" and study.rounds:  # in which the first repeats count
+            ordered.sort(key=natural_key)
         width = len(str(len(ordered)))
         return {name: _form(kind, name).format(f"{start}-{at:0{width}d}") for at, name in enumerate(ordered, start=1)}
 

@@ -61,6 +61,8 @@ def what_was_settled(plan: Plan, study: Study, rename: Rename, column: Callable[
         **{how: sorted(map(column, own.intersection(titles))) for how, own in study.spelling._asdict().items()},
         "tariffs": [rename("metric", name) for name, metric in metrics.items() if metric.quantity.is_a_tariff],
         "reported": study.summaries and {rename("metric", name): plan.reported_as(name) for name in metrics},
+        "rounds": study.rounds
+        and [[rename("case", study.case_called(case)) for case in own] for own in study.rounds.schedule.rounds],
         "notices": [_fields(each, rename, column) for each in _not_said_again(study, rename)],
     }
     return _filled(settled)

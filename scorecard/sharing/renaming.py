@@ -98,8 +98,8 @@ def copy_of(study: Study, rename: Rename) -> Copy:
 
 
 def with_files(study: Study) -> Study:
-    """The study itself or, where its trials came as a DataFrame, one that has them as a file."""
-    if study.plan is None or study.frame is None:
+    """The study itself or, where its trials came as a DataFrame or from a build, one that has them as a file."""
+    if study.plan is None or (study.frame is None and study.build is None):
         return study
     rename, written = renamer({}), written_form(study)
     own = {key: written[key] for key in (*_ABOUT_THE_PROJECT, "answers") if key in written}
@@ -180,7 +180,8 @@ def _plan(checked: Plan, study: Study, rename: Rename) -> Written:
         if key not in ("trials", "labels", "envelopes", "notes", "answers", *_ABOUT_THE_PROJECT)
     }
     if "cases" in plan:
-        renamed["cases"] = sorted({rename("case", study.case_called(case)) for case in plan["cases"]})
+        listed = study.rounds.schedule.cases if study.rounds else plan["cases"]  # the first lacks what is excluded
+        renamed["cases"] = sorted({rename("case", study.case_called(case)) for case in listed})
     if own := [rename("note", each.text)[: limits.TEXT_LENGTH] for each in study.notices if each.kind is notes.OWN]:
         renamed["notes"] = own
     if checks := study.rules.protocol.checks:  # each stays a gate or an open point, without its paths and questions

@@ -17,8 +17,10 @@ from scorecard.plan.label_checks import column_for_new_labels
 from scorecard.plan.models.facts import Facts
 from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.signatures import Signing
+from scorecard.plan.schedule import schedule_of
 from scorecard.plan.to_rules import rules_of_plan
 from scorecard.readers.files import File, Files, Input
+from scorecard.study.build import Build, GivenTrials
 from scorecard.study.carried_states import with_carried_states
 from scorecard.study.coverage import Coverage, common_coverage, identical_coverage
 from scorecard.study.labels.judged_scores import judged_notices
@@ -26,12 +28,15 @@ from scorecard.study.labels.label_files import LabelFile, read_label_files
 from scorecard.study.labels.labelled_study import titles_to_keep, with_labels
 from scorecard.study.pairs.beside_trials import coverage_with_pairs, pair_rows_of, values_with_pairs
 from scorecard.study.pairs.pair_rows import PairRows
+from scorecard.study.rounds.progress import Rounds
+from scorecard.study.rounds.turns import FirstRoundDueError, Turns, turns_of
 from scorecard.study.study import Study
 from scorecard.study.summaries import Summaries
 from scorecard.study.trials.case_labels import must_pass_cases, read_case_labels
 from scorecard.study.trials.gathering import GatheredTrials, TrialRequest, gather_files, gather_frame
 from scorecard.study.trials.joining import check_identities, check_words, joined
 from scorecard.study.trials.reading_rules import reading_rules_of
+from scorecard.study.trials.replacing import gather_with_build
 from scorecard.study.trials.short_ids import short_ids_in, with_own_ids, with_short_ids
 from scorecard.study.trials.source_part import SourcePart, has_ids
 from scorecard.study.trials.summary_rows import case_counts
@@ -39,10 +44,14 @@ from scorecard.study.value_checks import check_values
 
 
 def study_of_plan(
-    checked: CheckedPlan, file: File, beside: Files, problems: Problems, frame: pd.DataFrame | None = None
+    checked: CheckedPlan, file: File, beside: Files, problems: Problems, given: GivenTrials = None
 ) -> Study:
-    """`frame` takes the place of the plan's trial files."""
-    gathered = _gather(checked, beside if frame is None else frame, problems)
+    frame, build = given if isinstance(given, pd.DataFrame) else None, None
+    if isinstance(given, Build):
+        problems.raise_if_any()
+        gathered, build = gather_with_build(_request(checked), beside, given, problems)
+    else:
+        gathered = _gather(checked, beside if frame is None else frame, problems)
     labels = _label_files(checked, beside, gathered, problems)
     signed = _signatures(checked.plan, gathered, beside if frame is None else None)
     try:
@@ -54,10 +63,10 @@ def study_of_plan(
         for each in (each for each in signed.signings if each.state == "altered"):
             problems.add(each.file, f"it {each.detail}. Restore it, or have it signed again.")
         raise
-    as_read = study = replace(study, frame=None if frame is None else frame.copy(deep=False))
+    as_read = study = replace(study, frame=None if frame is None else frame.copy(deep=False), build=build)
     if ids := as_read.other_name_of_case:
         study = with_short_ids(study, ids)
-        study = replace(study, coverage=_coverage(checked, study.trials, study.notices, study.pairs))
+        study = replace(study, coverage=_coverage(checked, study.trials, study.notices, study.pairs, study.rounds))
     study = with_carried_states(study, gathered.parts)
     return study if study is as_read else replace(study, in_the_files=as_read)
 
@@ -95,9 +104,11 @@ def _study(
     place = document.place("trials")
     if not checked.faulty_sources:
         _check_metric_columns(checked, gathered, problems)
-    if not gathered.complete or checked.faulty_sources:
+    if not gathered.complete or checked.faulty_sources or (plan.coverage == "rounds" and problems):
         raise problems.error()
 
+    if plan.coverage == "rounds" and not gathered.parts:
+        raise FirstRoundDueError(Turns.before_any(schedule_of(plan)), place)
     trials, values = joined(gathered.parts, list(units_of(plan)), place)
     named = has_ids(trials)
     candidates = [name for name in trials["candidate"].cat.categories if name]
@@ -108,15 +119,17 @@ def _study(
         )
     settled = values_with_pairs(checked, gathered, trials, values, problems)
     check_values(checked, {each.name: each for each in settled.metrics}, settled.values[named], problems)
-    check_candidates_have_trials(checked, candidates, problems)
+    if plan.coverage != "rounds":
+        check_candidates_have_trials(checked, candidates, problems)
     before = len(problems)
     check_identities(gathered.parts, trials, place, problems)
     # With trials in doubt, uneven coverage would only be an echo of that fault.
     if len(problems) > before or not named.all() or not checked.is_sound("coverage", "min_coverage"):
         raise problems.error()
+    rounds = _first_round(checked, trials, settled.notices, problems) if plan.coverage == "rounds" else None
     labels = read_case_labels(checked, gathered.parts, trials, problems)
     must_pass = must_pass_cases(checked, gathered.parts, labels, problems)
-    coverage = _coverage(checked, trials, settled.notices, pairs := pair_rows_of(gathered.parts))
+    coverage = _coverage(checked, trials, settled.notices, pairs := pair_rows_of(gathered.parts), rounds)
     problems.raise_if_any()
     del trials["input"]
     summaries = Summaries.of(cases, settled.values, settled.metrics) if (cases := case_counts(gathered.parts)) else None
@@ -139,6 +152,7 @@ def _study(
         coverage=coverage,
         summaries=summaries,
         pairs=pairs,
+        rounds=rounds,
         inputs=(file.input, *sorted(gathered.inputs | signed.envelopes)),
         signings=signed.signings,
         envelopes=signed.envelopes,
@@ -151,12 +165,16 @@ def _study(
     return with_own_ids(study)
 
 
-def _gather(checked: CheckedPlan, trials_from: Files | pd.DataFrame, problems: Problems) -> GatheredTrials:
+def _request(checked: CheckedPlan) -> TrialRequest:
     plan = checked.plan
     sources = {index: source for index, source in enumerate(plan.trials) if index not in checked.faulty_sources}
-    request = TrialRequest(
+    return TrialRequest(
         sources, checked.document, reading_rules_of(plan), texts=[*plan.case_columns, *titles_to_keep(plan)]
     )
+
+
+def _gather(checked: CheckedPlan, trials_from: Files | pd.DataFrame, problems: Problems) -> GatheredTrials:
+    plan, request = checked.plan, _request(checked)
     if isinstance(trials_from, pd.DataFrame):
         return (
             gather_frame(request, trials_from, problems)
@@ -169,7 +187,7 @@ def _gather(checked: CheckedPlan, trials_from: Files | pd.DataFrame, problems: P
             "the plan names no trials. Name their files in it.",
             "Add trials: [{path: runs.csv}].",
         )
-    return gather_files(request, trials_from, problems) if sources else GatheredTrials(complete=False)
+    return gather_files(request, trials_from, problems) if request.sources else GatheredTrials(complete=False)
 
 
 def _check_metric_columns(checked: CheckedPlan, gathered: GatheredTrials, problems: Problems) -> None:
@@ -219,9 +237,26 @@ def _what_is_absent(parts: list[SourcePart], plan: Plan, candidates: list[str]) 
             yield Notice(notes.COLUMN_ABSENT, title=column, names=tuple(lacking))
 
 
+def _first_round(checked: CheckedPlan, trials: pd.DataFrame, notices: Sequence[Notice], problems: Problems) -> Rounds:
+    """Loading goes on from there, since who stops rests on the gates and the resamples."""
+    problems.raise_if_any()
+    place = checked.document.place("coverage")
+    turns = turns_of(schedule_of(checked.plan), trials, _in_doubt(notices), place)
+    if len(Rounds(turns).due):
+        raise FirstRoundDueError(turns, place)
+    return Rounds(turns, complete=1)
+
+
+def _in_doubt(notices: Sequence[Notice]) -> set[str]:
+    """The candidates whose rows a question is about."""
+    return {name for each in notices if each.is_question and each.is_about_rows for name in each.candidates}
+
+
 def _coverage(
-    checked: CheckedPlan, trials: pd.DataFrame, notices: Sequence[Notice], pairs: PairRows | None
+    checked: CheckedPlan, trials: pd.DataFrame, notices: Sequence[Notice], pairs: PairRows | None, rounds: Rounds | None
 ) -> Coverage:
+    if rounds:
+        return rounds.coverage(trials)
     return coverage_with_pairs(pairs, trials, lambda singles: _of_single_trials(checked, singles, notices))
 
 
@@ -230,7 +265,6 @@ def _of_single_trials(checked: CheckedPlan, trials: pd.DataFrame, notices: Seque
     if checked.plan.coverage == "common-cases":
         return common_coverage(trials, checked.plan.min_coverage, place)
     way_out = "Run the missing trials, or let the plan compare on the cases that all of them ran."
-    in_doubt = {name for each in notices if each.is_question and each.is_about_rows for name in each.candidates}
-    coverage = identical_coverage(trials, place, way_out, in_doubt, "For that, set coverage: common-cases.")
+    coverage = identical_coverage(trials, place, way_out, _in_doubt(notices), "For that, set coverage: common-cases.")
     # Summaries do not say which cases they share.
     return replace(coverage, compared_cases=0) if checked.plan.is_of_summaries else coverage

@@ -27,6 +27,7 @@ from scorecard.plan.models.facts import Facts
 from scorecard.plan.models.signatures import Signing
 from scorecard.plan.rules import Rules
 from scorecard.readers.files import File, Files, Input, paths_read
+from scorecard.study.build import Build
 from scorecard.study.case_ids import FREE_TEXT, SHORT_ID, short_id, with_cases_renamed
 from scorecard.study.coverage import Coverage
 from scorecard.study.pairs.pair_rows import PairRows
@@ -34,6 +35,7 @@ from scorecard.study.summaries import Summaries
 
 if TYPE_CHECKING:  # a fixture is read without the plan's models
     from scorecard.plan.models.plan import Plan
+    from scorecard.study.rounds.progress import Rounds
 
 
 class LabelOrigins(NamedTuple):
@@ -54,6 +56,7 @@ class Study:
     stands_for: Path | None = None  # the server's plan that it is a kept version of, whose folder its checks watch
     ledger: Path | None = None  # the one that `scorecard.load` was given
     frame: pd.DataFrame | None = None  # which took the place of the plan's files
+    build: Build | None = None  # which took the place of some of their trials
     version: str
     task: str
     as_of: date
@@ -68,6 +71,7 @@ class Study:
     inputs: tuple[Input, ...]
     summaries: Summaries | None = None  # where each row above is a candidate's whole run
     pairs: PairRows | None = None  # where some rows above are the sides of comparisons
+    rounds: "Rounds | None" = None  # with `coverage: rounds`
     # A row for each case, in the order of its categories, and a column for each of the plan's slices. "" is no value.
     case_labels: pd.DataFrame = field(default_factory=pd.DataFrame)
     clusters: "pd.Series[str] | None" = None  # the same rows: each case's value in the plan's cluster column
@@ -89,7 +93,7 @@ class Study:
     @property
     def paths_read(self) -> list[Path]:
         """Its files on disk, which no output may replace."""
-        return paths_read(self.path, self.beside) if self.path else []
+        return [*(paths_read(self.path, self.beside) if self.path else []), *(self.build.paths if self.build else [])]
 
     @property
     def as_read(self) -> "Study":
@@ -114,6 +118,23 @@ class Study:
     def single_trials(self) -> pd.DataFrame:
         """Without the sides of comparisons."""
         return self.trials[: self.pairs.singles] if self.pairs else self.trials
+
+    @property
+    def stopped(self) -> list[str]:
+        return sorted(self.rounds.stops) if self.rounds else []
+
+    @property
+    def has_rounds_left(self) -> bool:
+        return bool(self.rounds and not self.rounds.is_finished)
+
+    def with_rows(self, kept: NDArray[np.bool_]) -> "Study":
+        """With only those of its trials, for measuring. Its coverage is still that of all."""
+        return replace(
+            self,
+            trials=self.trials[kept].reset_index(drop=True),
+            values=self.values[kept].reset_index(drop=True),
+            timeouts={name: own[kept] for name, own in self.timeouts.items()},
+        )
 
     def foreign_to(self, metric: Metric) -> NDArray[np.bool_] | None:
         """Where there are both: the single trials for a win rate, and the comparisons for any other metric."""

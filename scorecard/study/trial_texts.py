@@ -13,6 +13,7 @@ from scorecard.readers.cells.texts import as_text
 from scorecard.study.study import Study
 from scorecard.study.trials.gathering import TrialRequest, gather_files
 from scorecard.study.trials.reading_rules import reading_rules_of
+from scorecard.study.trials.replacing import gather_with_build
 from scorecard.study.trials.source_part import SourcePart
 
 EXPECTED = "expected"  # for those who label answers. No plan names its column.
@@ -34,11 +35,13 @@ def read_texts(study: Study, roles: Sequence[str] = TEXTS) -> pd.DataFrame:
     if plan is None:  # a fixture holds no texts
         return pd.DataFrame(index=study.trials.index)
     titles = [*plan.case_columns, *titles_of(plan, roles)]
-    gathered = gather_files(
-        TrialRequest(dict(enumerate(plan.trials)), ParsedFile(file.name, None), reading_rules_of(plan), texts=titles),
-        study.beside.afresh(),
-        problems,
+    request = TrialRequest(
+        dict(enumerate(plan.trials)), ParsedFile(file.name, None), reading_rules_of(plan), texts=titles
     )
+    if study.build:
+        gathered, _ = gather_with_build(request, study.beside.afresh(), study.build, problems)
+    else:
+        gathered = gather_files(request, study.beside.afresh(), problems)
     if gathered.inputs != set(study.inputs[1:]) - study.envelopes - study.label_files:
         raise refusal(file.name, "its trial files have changed since the study was loaded. Load it again.")
     problems.raise_if_any()

@@ -9,11 +9,11 @@ from datetime import date
 import pandas as pd
 import pytest
 
+from scorecard import loading as load
 from scorecard.confidence.resampling.estimator import Estimator
 from scorecard.dashboard.governance import digest_cache
 from scorecard.measuring.measurer import Measurer
 from scorecard.selection.charts import trials as trial_figures
-from scorecard import loading as load
 from tests import studies
 from tests.dashboard.driver import Dashboard
 from tests.dashboard.test_pages import PAGES

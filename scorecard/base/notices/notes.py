@@ -49,6 +49,9 @@ AS_RECORDED = _note(
     "Only the original can prove them.",
     is_a_caveat=True,
 )
+OF_A_BUILD = _note(
+    "build", "The trials of {who} are one build's, in place of any that the plan names.", is_a_caveat=True
+)
 BLIND = _note("blind", "This is a blind review: the candidates' names and answers are hidden.", is_a_caveat=True)
 
 # Judges and people's labels

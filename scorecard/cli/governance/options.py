@@ -2,7 +2,9 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -73,16 +75,18 @@ def to_repeat(ledger: "Ledger", typed: Path | None) -> Path | None:
     return ledger.path
 
 
-def load_with_ledger(study: Path, typed: Path | None) -> "Study":
+def load_with_ledger(study: Path, typed: Path | None, build: Sequence[Path] | None = None) -> "Study":
     """Only a ledger that was named on the command line has to exist."""
     from scorecard.loading import load_path
+    from scorecard.study.build import Build
 
-    loaded = load_path(study)
+    loaded = load_path(study, Build(tuple(build)) if build else None)
     if (path := ledger_to_read(study, typed)) is None:
         return loaded
     from scorecard.governance.checklist.state import with_checklist
 
-    return with_checklist(loaded, ledger_at(path, must_exist=True))
+    ledger = ledger_at(path, must_exist=True)
+    return replace(with_checklist(loaded, ledger), ledger=ledger.path.absolute())
 
 
 def ledger_to_read(study: Path, typed: Path | None) -> Path | None:

@@ -1,6 +1,8 @@
 """The JSON result of `scorecard analyze`."""
 
+from collections.abc import Sequence
 from datetime import date
+from typing import Any
 
 from pydantic import Field
 
@@ -14,6 +16,7 @@ from scorecard.confidence.records.candidates import (
 from scorecard.confidence.records.scenarios import AnalyzedScenario, scenario_record
 from scorecard.confidence.records.unpaired import RateTestRecord, rate_tests
 from scorecard.confidence.report.summary import caveats
+from scorecard.confidence.required.report import RequiredRecord
 from scorecard.confidence.resampling.leads import LeadVerdict
 from scorecard.confidence.resampling.resamples import RESAMPLES, SEED
 from scorecard.confidence.study_analysis import StudyAnalysis
@@ -73,12 +76,15 @@ class AnalysisRecord(Record):
     inputs: list[InputRecord]
     rules_sha256: str
     unpaired_tests: list[RateTestRecord] | None = Field(default=None, description="Only for summaries.")
+    required: list[RequiredRecord] | None = Field(default=None, description="With `--require`.")
 
 
-def as_record(found: StudyAnalysis) -> AnalysisRecord:
+def as_record(found: StudyAnalysis, required: Sequence[RequiredRecord] = ()) -> AnalysisRecord:
     outcome, uncertainty, rules = found.outcome, found.uncertainty, found.outcome.rules
     scenarios = [scenario_record(found, race) for race in uncertainty.races.values()]
     baseline = scenarios[0]
+    optional: dict[str, Any] = {"required": list(required)} if required else {}
+    optional |= {"unpaired_tests": rate_tests(uncertainty.unpaired)} if uncertainty.unpaired else {}
     return AnalysisRecord(
         fixture_version=outcome.study.version,
         task=outcome.study.task,
@@ -110,5 +116,5 @@ def as_record(found: StudyAnalysis) -> AnalysisRecord:
         provisional=outcome.is_provisional,
         inputs=inputs_of(outcome),
         rules_sha256=rules_sha256(rules),
-        **({"unpaired_tests": rate_tests(uncertainty.unpaired)} if uncertainty.unpaired else {}),
+        **optional,
     )

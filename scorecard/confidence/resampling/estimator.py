@@ -29,6 +29,7 @@ class Estimator:
     def __init__(self, study: Study, metric: Metric, spans: Spans, panel: Panel, figures: "pd.Series[float]") -> None:
         readings = readings_of(study, metric, panel)
         self._resampler = metric.aggregate.resampler(metric, panel, readings, spans)
+        self._looks = self._resampler.looks * (study.rounds.looks if study.rounds else 1)
         self._possible, self._candidates = spans.possible, panel.candidates
         self._figures: Floats = np.asarray(figures[panel.candidates], dtype=np.float64)
         is_unbounded = metric.aggregate.is_average and metric.better == "lower" and math.isinf(spans.possible.highest)
@@ -59,7 +60,7 @@ class Estimator:
         bounds, unseen = resampler.interval(at, figure, draws, size, spec)
         low, high = bounds.within(*self._possible)
         held, is_open = Interval(min(low, figure), max(high, figure)), not all(map(math.isfinite, bounds))
-        found = Estimate(figure, draws, held, units, size, unseen, is_open=is_open, looks=resampler.looks)
+        found = Estimate(figure, draws, held, units, size, unseen, is_open=is_open, looks=self._looks)
         found = found._replace(remade=partial(self._estimate, at))
         if resampler.reaches_past_resamples:
             # No resample goes past the slowest trial that was seen, though other cases would.

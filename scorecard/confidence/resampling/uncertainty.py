@@ -205,11 +205,11 @@ def _race(outcome: Outcome, scenario: Scenario, of: dict[str, Resampled], passes
         if (still_open := [of[each].metrics[name] for each in in_doubt if of[each].metrics[name].is_open])
     }
     growth = lead_test.growth(max(closing.values(), default=None))
-    more = _rounded_up((growth - 1) * outcome.study.coverage.compared_cases) if growth < math.inf else None
+    more = rounded_up((growth - 1) * outcome.study.coverage.compared_cases) if growth < math.inf else None
     return Race(scenario, lead_test.verdict, intervals, wins, lead_test, more, tuple(closing))
 
 
-def _rounded_up(cases: float) -> int:
+def rounded_up(cases: float) -> int:
     """To two digits, since it is a rough guess."""
     step = 10 ** max(0, len(str(math.ceil(cases))) - 2)
     return int(max(1, math.ceil(cases / step)) * step)

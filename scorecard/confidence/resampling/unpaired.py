@@ -13,7 +13,7 @@ from scorecard.gates.kinds.margin import MarginGate
 from scorecard.gates.metric_gate import could_flip
 from scorecard.gates.result import GateResult
 from scorecard.metrics.metric import Metric, merit_of
-from scorecard.metrics.ranges.intervals import Interval
+from scorecard.metrics.ranges.intervals import USUAL, Interval, RangeSpec
 from scorecard.metrics.ranges.pass_counts import PassCount, fisher_p, holm
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario
@@ -72,8 +72,8 @@ class Unpaired:
         is_known = not math.isnan(self.outcome.figures[metric][candidate])
         return self.passes.get(metric, {}).get(candidate) if is_known else None
 
-    def interval(self, candidate: str, metric: str) -> Interval | None:
-        return count.interval if (count := self.count(candidate, metric)) else None
+    def interval(self, candidate: str, metric: str, spec: RangeSpec = USUAL) -> Interval | None:
+        return count.interval(spec) if (count := self.count(candidate, metric)) else None
 
     def p_value(self, first: str, second: str, metric: str) -> float | None:
         """For a pair that was chosen in advance."""
@@ -115,19 +115,20 @@ class Unpaired:
 
     def gate_noise(self, candidate: str) -> list[GateNoise]:
         """Only for its gates on a figure that has a range."""
-        flips = ((result, self._could_flip(result)) for result in self.outcome.gates[candidate])
+        flips = ((result, self.could_flip(result, USUAL)) for result in self.outcome.gates[candidate])
         return [GateNoise(result, None, could, is_unconfirmed=False) for result, could in flips if could is not None]
 
-    def _could_flip(self, result: GateResult) -> bool | None:
+    def could_flip(self, result: GateResult, spec: RangeSpec) -> bool | None:
+        """None where no range says."""
         gate, passed = result.gate, result.status == "pass"
         if result.status == "unverified" or not isinstance(gate, LimitGate | MarginGate):
             return None
         metric, incumbent = gate.metric, str(self.outcome.rules.incumbent)
-        if not (own := self.interval(result.candidate, metric.name)):
+        if not (own := self.interval(result.candidate, metric.name, spec)):
             return None
         if isinstance(gate, LimitGate):
             return could_flip(metric, own, passed=passed)
-        if not (theirs := self.interval(incumbent, metric.name)):
+        if not (theirs := self.interval(incumbent, metric.name, spec)):
             return None
         # The limit moves with the incumbent's figure, so the two ranges add as errors do.
         figure, base = gate.figure(result.candidate), gate.figure(incumbent)

@@ -136,7 +136,7 @@ def _entries_for(form: Form, sources: list[Written]) -> list[Entry]:
     if names := form.material.remembered("names", imported, lambda: short_names(imported)):
         sources = [source | {"rename": names | source.get("rename", {})} for source in sources]
     entries: list[Entry] = [(draft.SOURCES, sources)]
-    if base.get("coverage") != "common-cases":
+    if base.get("coverage") not in ("common-cases", "rounds"):
         # Nobody has chosen to leave out the cases that some did not run, so a winner by that is asked about.
         is_uneven = not imported.ran_the_same
         entries += [(("coverage",), "common-cases" if is_uneven else base.get("coverage"))]

@@ -45,6 +45,18 @@ def on_common_cases(trials: pd.DataFrame, min_coverage: float) -> pd.DataFrame:
     return trials[trials["case"].isin(common) | ~trials["candidate"].isin(compared)].assign(unit=trials["case"])
 
 
+def in_their_rounds(trials: pd.DataFrame, cases: list[str], cases_run: dict[str, int]) -> pd.DataFrame:
+    """Each candidate counts on the first so many of the cases."""
+    position = trials["case"].map({case: at for at, case in enumerate(cases)}).astype(float)
+    return trials[position < trials["candidate"].map(cases_run).astype(float)]
+
+
+def first_repeats(trials: pd.DataFrame, ids: pd.Series, repeats: int) -> pd.DataFrame:
+    """Those with the lowest ids, where `run 2` comes before `run 10`."""
+    padded = ids.astype(str).str.lower().str.replace("[0-9]+", lambda number: number[0].zfill(200), regex=True)
+    return trials.loc[padded[trials.index].sort_values().index].groupby(["candidate", "case"]).head(repeats)
+
+
 def statistic(values: pd.Series, trials: pd.DataFrame, aggregate: str = "mean") -> float:
     values = values.dropna().sort_values()
     if values.empty:

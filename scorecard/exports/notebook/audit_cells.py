@@ -85,12 +85,12 @@ def _figure_cells(outcome: Outcome, carried: Study, files: dict[str, bytes]) -> 
     rules, reading = outcome.rules, _reading(*pair_cells.without_pairs(carried, files))
     table, metrics = pair_cells.of_single_trials(reading.table, outcome.study)
     yield prose(f"### The trials\n\n{reading.about}{_OF_SUMMARIES if outcome.study.summaries else ''}")
-    is_common = rules.coverage == "common-cases"
+    steps = dict(_choice_of_trials(outcome.study))
     yield code(
-        reading.definition + _sources(audit.split, *([audit.on_common_cases] if is_common else [])),
+        reading.definition + _sources(audit.split, *steps),
         _constant("COLUMNS", reading.columns),
         f"trials, values = split({table}, COLUMNS)",
-        *([f"trials = on_common_cases(trials, {rules.min_coverage!r})"] if is_common else []),
+        *steps.values(),
         'values.set_axis(trials["candidate"])' if outcome.study.summaries else 'trials.groupby("candidate").size()',
     )
     formulas = dict.fromkeys(_formula(each) for each in rules.metrics.values() if not each.aggregate.reads_pairs)
@@ -101,6 +101,22 @@ def _figure_cells(outcome: Outcome, carried: Study, files: dict[str, bytes]) -> 
         _sources(*dict.fromkeys([audit.statistic, *judges_own, *formulas]), audit.in_its_unit, audit.figures_of),
         f"figures = figures_of(trials, values, {metrics}, {{{named}}})\nfigures",
     )
+
+
+def _choice_of_trials(study: Study) -> Iterator[tuple[Callable[..., pd.DataFrame], str]]:
+    """Each function that leaves some out, with the code that calls it."""
+    if study.rules.coverage == "common-cases":
+        yield audit.on_common_cases, f"trials = on_common_cases(trials, {study.rules.min_coverage!r})"
+    if rounds := study.rounds:
+        cases = _constant("CASES", list(map(study.case_called, rounds.schedule.cases)))
+        run = {name: rounds.schedule.cases_through(rounds.last_of(name)) for name in study.facts}
+        call = "trials = in_their_rounds(trials, CASES, CASES_RUN)  # who was stopped when is taken as recorded"
+        yield audit.in_their_rounds, f"{cases}\n{_constant('CASES_RUN', run)}\n{call}"
+        if rounds.turns.spare_repeats:
+            yield (
+                audit.first_repeats,
+                f'trials = first_repeats(trials, result.trials["trial"], {rounds.schedule.repeats})',
+            )
 
 
 def _closing_cells(outcome: Outcome, files: dict[str, bytes]) -> Iterator[NotebookCell]:
@@ -200,6 +216,8 @@ def _reading(study: Study, files: dict[str, bytes]) -> _Reading:
 
 def _plain_reading(study: Study, files: dict[str, bytes]) -> tuple[pd.DataFrame, _Reading]:
     own, *names = files
+    if study.rounds and study.rounds.turns.spare_repeats:
+        raise ValueError("the trials' ids say which count")
     if study.plan is None:
         values: dict[str, str | None] = {name: name for name in study.values.columns}
         columns: audit.Settings = {

@@ -68,4 +68,4 @@ class AgreementGate(MetricGate):
         if not (found and (worth := found.agreement.worth)):
             return Chance(passed, could_flip=True, is_untested=True)
         bounds = clopper_pearson(found.agreement.share, worth, spec)
-        return Chance(passed, could_flip(self._share, bounds, passed=passed), ranges=1)
+        return Chance(passed, could_flip(self._share, bounds, passed=passed))

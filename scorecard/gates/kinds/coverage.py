@@ -27,7 +27,9 @@ class CoverageGate(Gate):
     def limit_text(self) -> str:
         return "every frozen case" if self.study.checklist.cases_lacking else f"≥ {self._least}"
 
-    def check(self, candidate: str) -> GateResult:
+    def check(self, candidate: str) -> GateResult | None:
+        if candidate in self.study.stopped:
+            return None
         if lacking := self.study.checklist.cases_lacking:
             fix = "Run what is missing, or freeze a new version with a reason."
             return self.unverified(candidate, 1.0, f"The trials lack {count(lacking, 'frozen case')}. {fix}")

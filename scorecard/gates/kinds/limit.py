@@ -75,4 +75,4 @@ class LimitGate(MetricGate):
         estimate, passed = resampled[result.candidate].metrics[self.metric.name], result.status == "pass"
         flips = could_flip(self.metric, estimate.under(spec).bounds, passed=passed)
         passes = within_limits(self.metric, estimate.draws)
-        return Chance(passes, flips, passed and estimate.is_open, ranges=1, is_untested=not estimate.interval)
+        return Chance(passes, flips, passed and estimate.is_open, is_untested=not estimate.interval)

@@ -53,7 +53,8 @@ class MarginGate(MetricGate):
             reason = f"{what} is unknown for the incumbent, {incumbent}, because {self.why_unknown(incumbent)}."
             return self.unverified(candidate, None, reason)
         if apart := sorted(self.study.coverage.too_few.intersection((candidate, incumbent))):
-            reason = f"{what} cannot be compared with the incumbent's, because {series(apart)} ran too few cases."
+            why = "was stopped early" if self.study.rounds else "ran too few cases"
+            reason = f"{what} cannot be compared with the incumbent's, because {series(apart)} {why}."
             return self.unverified(candidate, None, reason)
 
         # A share of 0 is 0: where the incumbent never errs, a relative margin allows no error either.
@@ -105,4 +106,4 @@ class MarginGate(MetricGate):
         worst, best = sorted((sign * low, sign * high))
         flips = low < high and (worst < 0 if result.status == "pass" else best >= 0)
         passes, is_open = sign * (own.draws - limit.draws) >= -noise, own.is_open or theirs.is_open
-        return Chance(passes, flips, is_open, ranges=1, is_untested=not (own.interval and theirs.interval))
+        return Chance(passes, flips, is_open, is_untested=not (own.interval and theirs.interval))

@@ -15,6 +15,7 @@ class WorseCasesGate(Gate):
     label = "Worse cases"
     is_relative = True
     rests_on_trials = True
+    depends_on_chance = True
 
     def applies(self) -> bool:
         return self.required.max_worse_cases is not None
@@ -69,4 +70,4 @@ class WorseCasesGate(Gate):
         cases = len(pairing.won) + len(pairing.lost) + pairing.tied
         low, high = (cases * share for share in clopper_pearson(len(pairing.lost) / cases, cases, spec))
         could_flip = high >= result.limit + 1 if result.status == "pass" else low <= result.limit
-        return Chance(draws <= result.limit, could_flip, ranges=1)
+        return Chance(draws <= result.limit, could_flip)

@@ -26,7 +26,7 @@ class Estimate(NamedTuple):
     beyond: tuple[float, float] = (0.0, 0.0)  # how far below and above a percentile may lie, past what resamples show
     is_open: bool = False  # the trials are too few to bound it on one side
     runaways: tuple[Runaways, ...] = ()  # one for each unbounded mean in it
-    looks: float = 1.0  # how often a lead may be tested while people label more
+    looks: float = 1.0  # how often a lead may be tested while people label more, or rounds are run
     remade: "Callable[[RangeSpec], Estimate] | None" = None  # a metric's, with another kind of range
 
     def under(self, spec: RangeSpec) -> "Estimate":

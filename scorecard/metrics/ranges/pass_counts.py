@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import scipy  # it loads each of its parts on first use
 
-from scorecard.metrics.ranges.intervals import Interval, clopper_pearson
+from scorecard.metrics.ranges.intervals import USUAL, Interval, RangeSpec, clopper_pearson
 
 _SLACK = 1e-6  # of one pass, for the floats
 _NEAR_ENOUGH = 3  # counts that round to one figure, of which the nearest is taken
@@ -19,9 +19,8 @@ class PassCount(NamedTuple):
     most: int
     cases: int
 
-    @property
-    def interval(self) -> Interval:
-        low, high = (clopper_pearson(passes / self.cases, self.cases) for passes in (self.fewest, self.most))
+    def interval(self, spec: RangeSpec = USUAL) -> Interval:
+        low, high = (clopper_pearson(passes / self.cases, self.cases, spec) for passes in (self.fewest, self.most))
         return Interval(low.low, high.high)
 
 

@@ -129,4 +129,5 @@ class CopyOf(Strict):
     tariffs: list[Name] = Field(default_factory=list, description="the metrics that price no single request")
     reported: dict[Key, ReportedAs] = Field(default_factory=dict, description="what each metric of a summary is")
     notices: list[CarriedNotice] = Field(default_factory=list)
+    rounds: list[list[Name]] = Field(default_factory=list, description="the cases of each round of the original")
     states: CarriedStates | None = None

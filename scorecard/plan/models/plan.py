@@ -251,7 +251,7 @@ class Plan(Strict):
     weights: OpenWeightSet = Field(description="a weight for each metric that counts, or {} while nobody has said")
     scenarios: dict[Key, WeightSet] = Field(default_factory=dict, max_length=limits.SCENARIOS)
     candidates: dict[Key, PlanCandidate] = Field(default_factory=dict, max_length=limits.CANDIDATES)
-    coverage: Annotated[CoverageMode, one_of("identical", "common-cases")] = "identical"
+    coverage: Annotated[CoverageMode, one_of("identical", "common-cases", "rounds")] = "identical"
     min_coverage: PositiveRate = DEFAULT_MIN_COVERAGE
     incumbent: Name | None = Field(default=None, description="the candidate that is in use today")
     switching_margin: Annotated[float, *checked(_LEAD)] = 0.0

@@ -36,7 +36,7 @@ class CandidateRecord(Record):
     gates: list[GateRecord] = Field(description="Every gate, also those that it passes.")
     gate_failures: list[str] = Field(description="The codes of its failed and unverified gates, in order.")
     errored_trials: int | None = Field(description="How many of its compared trials errored. Null for a summary.")
-    left_out_trials: int = Field(description="How many of its trials `common-cases` left out.")
+    left_out_trials: int = Field(description="How many of its trials the coverage left out.")
     missing_values: dict[str, int | None] = Field(
         description="By metric, the trials with no error and no value. Null for a summary."
     )

@@ -24,6 +24,8 @@ from scorecard.selection.report import checklist, formulas
 from scorecard.selection.report.caveats import caveats
 from scorecard.selection.report.pairs import settled_comparisons
 from scorecard.selection.report.signatures import signings_of
+from scorecard.selection.rounds.records import RoundsRecord, rounds_record
+from scorecard.selection.rounds.savings import savings_of
 from scorecard.selection.scenarios import Scenario
 from scorecard.selection.switching import monthly_cost
 
@@ -107,7 +109,7 @@ class ResultRecord(Record):
     caveats: list[str] = Field(description="Sentences. The last says what the owner must still judge.")
     notices: list[NoticeRecord] = Field(description="The open questions come first.")
     provisional: bool = Field(
-        description="Whether there is a winner while only questions or lacking labels keep one out."
+        description="Whether there is a winner while rounds are left, or only questions or lacking labels keep one out."
     )
     inputs: list[InputRecord] = Field(
         description="The study's file, then its trial files by name. Envelopes count too."
@@ -127,6 +129,7 @@ class ResultRecord(Record):
         default=None, description="With a pass^k or pass@k: the cases by column and candidate."
     )
     judges: list[JudgeRecord] | None = Field(default=None, description="With `checked_by`: one for each such metric.")
+    rounds: RoundsRecord | None = Field(default=None, description="With `coverage: rounds`.")
     scorecard_version: str = Field(default="", description="Only in an exported file.")
 
 
@@ -170,6 +173,8 @@ def _where_declared(outcome: Outcome) -> Iterator[tuple[str, Any]]:
         yield "summaries", True
     if comparisons := settled_comparisons(study):
         yield "pairs", pairs_record(study, comparisons)
+    if study.rounds:
+        yield "rounds", rounds_record(study.rounds, savings_of((outcome.declared or outcome).study, study.rounds))
     if study.signings:
         yield "signatures", [SignatureRecord.model_validate(each._asdict()) for each in signings_of(outcome)]
     if declared := rules.protocol.cases:

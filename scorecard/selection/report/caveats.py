@@ -10,6 +10,7 @@ from scorecard.base.wording import clauses, count, quoted, series
 from scorecard.metrics.formats import exact_text, heading
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report import checklist, pairs, signatures, slices, summaries, switching, what_if
+from scorecard.selection.rounds import report as rounds
 from scorecard.selection.scenarios import Scenario
 from scorecard.study.study import Study
 
@@ -33,7 +34,7 @@ def caveats_on_figures(outcome: Outcome) -> list[str]:
         *(each.message for each in study.notices if not (each.is_question or each.is_on_reading)),
         *signatures.caveats(outcome),
         *checklist.on_cases(study),
-        *_coverage(outcome),
+        *(rounds.caveats(study) if study.rounds else _coverage(outcome)),
         *pairs.caveats(outcome),
         *(summaries.caveats(outcome) if study.summaries else (*_errors(outcome), *_missing_values(outcome))),
     ]

@@ -72,6 +72,8 @@ def warning(study: Study) -> str:
 
 
 def on_cases(study: Study) -> Iterator[str]:
+    if study.rounds:  # which say themselves what is lacking, and what is left out
+        return
     freeze, declared = study.checklist.freeze, study.rules.protocol.cases
     frozen = list(freeze.missing_cases) if freeze else []
     for kind, missing in (("frozen", frozen), ("declared", sorted({*study.lacking(declared)} - {*frozen}))):

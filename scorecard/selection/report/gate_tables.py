@@ -27,6 +27,7 @@ def gate_matrix(outcome: Outcome) -> Grid:
             figure = gate.observed_text(result) if result and result.status != "unverified" else ""
         if result is None:
             tip = "Measured, and there is no limit." if figure else "It is the incumbent."
+            tip = "It was stopped early." if not figure and candidate in outcome.study.stopped else tip
             return Cell("–", note=figure, tip=tip)
         return Cell(SYMBOLS[result.status], note=figure, tone=result.status, tip=result.plain_reason)
 

@@ -10,6 +10,7 @@ from scorecard.metrics.formats import figure_text, fixed, heading, pair_text
 from scorecard.metrics.metric import Metric
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.pareto import advantages, best_on
+from scorecard.selection.rounds.report import left_out
 from scorecard.selection.scenarios import Scenario
 
 ONE_GATE_IS_ENOUGH = "One failed or unverified gate is enough, and no score can make up for it."
@@ -164,7 +165,8 @@ def dominance(outcome: Outcome, candidate: str) -> list[str]:
 
 
 def who_is_out(outcome: Outcome) -> str:
-    return f"{best_but_out(outcome)}Ineligible, and so without a score: {series(outcome.ineligible)}."
+    out = f"{best_but_out(outcome)}Ineligible, and so without a score: {series(outcome.ineligible)}."
+    return f"{out} {left_out(outcome.study)}".strip()
 
 
 def best_but_out(outcome: Outcome) -> str:

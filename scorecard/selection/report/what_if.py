@@ -11,6 +11,7 @@ from scorecard.selection.outcome import Outcome
 
 _OBSTACLES = {
     Obstacle.GATE: "At no price: out on another gate.",
+    Obstacle.STOPPED: "Left out: it was stopped early.",
     Obstacle.SCORE: "At no price: not even for free.",
     Obstacle.UNKNOWN: "This cannot be worked out. Try a cost to see.",
 }
@@ -36,7 +37,8 @@ def in_brief(outcome: Outcome) -> str:
     parts += [f"{metrics[name].label} {limits_text(metrics[name])}" for name in what_if.limits]
     parts += ["other weights"] if what_if.weights else []
     parts += [f"as of {outcome.as_of}"] if what_if.as_of else []
-    return series(parts, most=3)
+    stopped = outcome.study.stopped if what_if.changes_the_study else []
+    return series(parts, most=3) + (f". It leaves out {series(stopped, most=3)}, stopped early" if stopped else "")
 
 
 def shares_text(rules: Rules, weights: Weights) -> str:

@@ -43,6 +43,7 @@ class TrialRequest:
     and_the_rest: bool = False  # whether the tables keep the columns that nothing reads
     texts: Sequence[str] = ()  # more columns to keep, as they are written
     are_observations: bool = False  # each has an id, by which a copy is told, and they may be any number
+    is_partial: bool = False  # of only some candidates, so that a name in a source need not occur
 
     def wanted(self, source: Source) -> WantedColumns:
         wanted = wanted_columns(source, self.reading_rules, and_the_rest=self.and_the_rest)
@@ -247,6 +248,8 @@ def _add(
     else:
         part, opponents = map_table(table, origin, source, reading_rules, problems), None
     if part and not len(table.cells) and not table.from_tool:  # a tool's file may hold only copies
+        if reading_rules.may_be_empty:
+            return None
         problems.add(table.name, ONLY_A_HEADER)
         part = None
     if part:
@@ -264,6 +267,8 @@ def _check_where(
     first: tuple[int, int],
     problems: Problems,
 ) -> None:
+    if request.is_partial:
+        return
     before, place = len(problems), request.document.place("trials", index, "where")
     source_checks.check_where(source, gathered.tables[first[0] :], gathered.parts[first[1] :], place, problems)
     gathered.complete &= len(problems) == before
@@ -276,7 +281,8 @@ def _finished(
     for parts in by_table:
         gathered.notices += source_checks.account_for_rows(parts, problems)
     if gathered.complete:
-        source_checks.check_names_occur(request.sources, gathered.parts, request.document, problems)
+        if not request.is_partial:
+            source_checks.check_names_occur(request.sources, gathered.parts, request.document, problems)
         if not any(len(part.trials) for part in gathered.parts) and gathered.parts:
             message = f"of {count(gathered.rows, 'row')}, none is left as a trial. Check what is cancelled or excluded."
             problems.add(gathered.parts[0].table.name, message)

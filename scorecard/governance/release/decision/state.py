@@ -181,6 +181,10 @@ def against_choosing(outcome: Outcome, candidate: str, today: date) -> Iterator[
     elif missed := outcome.on(today).failures(candidate):
         reason = f"{candidate} is not eligible today, {today}. {' '.join(gate.reason for gate in missed)}"
         yield Obstacle("not_eligible_today", reason, Evaluate(today))
+    elif outcome.study.has_rounds_left:
+        yield Obstacle(
+            "not_eligible", f"{candidate} is eligible only so far, since rounds are left to run.", Evaluate()
+        )
 
 
 def against_releasing(state: ReleaseState) -> list[Obstacle]:

@@ -1,0 +1,1 @@
+"""`--require`: whether a candidate passes a build. Start at `standing.py`."""

@@ -1,0 +1,1 @@
+"""Who stops after each round. Start at `replay.py`."""

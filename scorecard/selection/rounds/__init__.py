@@ -1,0 +1,1 @@
+"""What the rounds of a study have saved, and how they are shown."""
