@@ -75,6 +75,9 @@ simulate: $(INSTALLED)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.simulation
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.judges
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.win_rates
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.sizes
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.rounds
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.builds
 
 simulate-canary: $(INSTALLED)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.canary

@@ -1,6 +1,5 @@
 """`scorecard size`."""
 
-import math
 import re
 from decimal import Decimal
 from pathlib import Path
@@ -59,8 +58,6 @@ def size(
     aim, typed = given[0]
     if aim != "gate" and candidates == 1:
         raise refusal("--candidates", "one candidate has nobody to be compared with. Give 2 or more.")
-    if cost is not None and math.isnan(cost):
-        raise refusal("--cost", "found nan, expected an amount such as 0.02.")
     if pilot and rate is None:
         sizing = _from_the_pilot(pilot, metric, aim, typed, candidates, repeats, cost)
     elif pilot or rate is None:

@@ -24,6 +24,8 @@ from scorecard.selection.score import scaled_values, scores
 from scorecard.study.rounds.progress import LOOKS_AT_THE_END
 
 _RIVALS = 3  # the nearest, over which the pairing is averaged
+# A pilot that shows too little variance costs more power than one that shows too much gains. Set by simulation.
+_DOUBT = 4  # units
 _WITH_A_RATE = "Or size it without a pilot, with --rate."
 
 
@@ -165,7 +167,8 @@ class Pilot:
 
     def _split(self, total: float, within: float) -> Noise:
         within = min(within / self._cases_in_a_unit, total * self._repeats)
-        return Noise(max(total - within / self._repeats, 0.0), within)
+        doubt = 1 + _DOUBT / self._found.units
+        return Noise(doubt * max(total - within / self._repeats, 0.0), doubt * within)
 
     def _within(self, slopes: Mapping[str, float]) -> dict[str, float]:
         """Each candidate's variance between the repeats of a case. Only that of plain means is known."""

@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import count
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from scorecard.metrics.ranges.intervals import Spread, clopper_pearson, effectiv
 from scorecard.metrics.ranges.panel import FEWEST_UNITS
 
 POWER = 0.8
+_LONGEST_STEP = 1000  # cases, between one more failure that a gate can bear and the next
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(48)
 
 
@@ -131,6 +133,7 @@ class PassAGate(Goal):
         """With one trial of each case, passes come whole, so that one more case can lower the chance."""
         units = super().units_needed(repeats)
         are_whole = self.is_pass_or_fail and math.isclose(self.noise.of(1, repeats), self.rate * (1 - self.rate))
-        while units and are_whole and self.power(units, repeats, in_whole_passes=True) < POWER:
-            units += 1
-        return units
+        if not (units and are_whole):
+            return units
+        nearby = count(max(FEWEST_UNITS, units - min(units // 2, _LONGEST_STEP)))
+        return next(each for each in nearby if self.power(each, repeats, in_whole_passes=True) >= POWER)
