@@ -70,7 +70,7 @@ check-sessions: $(INSTALLED)
 check-provider: $(INSTALLED)
 	$(BIN)/python -m pytest tests/browser/check_real_provider.py
 
-# About 50 minutes. It runs one process for each core, so each gets one thread.
+# About 90 minutes. It runs one process for each core, so each gets one thread.
 simulate: $(INSTALLED)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.simulation
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.judges

@@ -10,6 +10,7 @@ import pandas as pd
 
 import scorecard
 from benchmarks.truths import Design, Metrics, World
+from benchmarks.win_rates import seconds_to_resample
 from scorecard.confidence.resampling.resamples import RESAMPLES
 from scorecard.confidence.resampling.uncertainty import uncertainty_of
 from scorecard.selection.outcome import select
@@ -17,6 +18,7 @@ from scorecard.selection.outcome import select
 CANDIDATES, CASES, REPEATS = 50, 2000, 5
 _LOOP_ROUNDS = 20
 _LEAST_SPEEDUP, _MOST_BYTES = 100, 10**9
+_MOST_GROWTH = 12
 _METRICS: Metrics = {
     "passed": {"better": "higher", "min": 0.5},
     "p95_latency_ms": {"column": "ms", "aggregate": "p95", "better": "lower", "max": 5000, "unit": "ms"},
@@ -60,6 +62,10 @@ def main() -> None:
         f"| all of `analyze(study).to_dict()`, with the selection and the weights | {whole:.2f} | {loop / whole:.0f} |"
     )
     print(f"\nPeak memory of the process, with making and loading the trials: {peak / 1e6:.0f} MB")
+    small, large = (seconds_to_resample(CANDIDATES, comparisons) for comparisons in (5_000, 50_000))
+    print(f"Win rates: {small:.1f} CPU seconds on 5,000 comparisons, and {large / small:.1f} times that on 50,000")
+    if large / small > _MOST_GROWTH:
+        sys.exit(f"Missed: ten times the comparisons may take {_MOST_GROWTH} times as long.")
     if loop / ours < _LEAST_SPEEDUP or peak > _MOST_BYTES:
         sys.exit(f"Missed: the targets are {_LEAST_SPEEDUP} times faster, in under {_MOST_BYTES / 1e9:.0f} GB.")
 

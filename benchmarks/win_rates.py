@@ -167,7 +167,6 @@ def main() -> int:
             is_missed |= not (found.coverage >= LEAST_COVERAGE and found.false_leads <= MOST_FALSE_LEADS)
             figures = f"{found.coverage:.1%} | {found.width:.3f} | {found.false_leads:.1%} | {found.shown:.0%}"
             print(f"| {design.title} | {figures} |", flush=True)
-    print(f"\nResampling 50 candidates and 50,000 comparisons takes {seconds_to_resample(50, 50_000):.1f} CPU seconds.")
     return int(is_missed)
 
 

@@ -26,6 +26,7 @@ def test_the_public_names(example):
         "evaluate",
         "export",
         "load",
+        "next_trials",
         "plots",
         "propose",
         "ui",

@@ -12,6 +12,7 @@ import pytest
 import yaml
 from markdown_it import MarkdownIt
 
+import scorecard
 from tests import live, studies
 from tests.studies import ROOT
 
@@ -84,6 +85,11 @@ def test_the_plan_of_the_method_page():
     assert out["metrics"]["cost_per_success"] == 0.012
 
 
+def test_the_plan_for_rounds():
+    due = scorecard.next_trials(yaml.safe_load(blocks("docs/how-to/spend-less-on-trials.md", "yaml")[0]))
+    assert len(due) == 3 * 3 * 2
+
+
 def test_the_keys_of_the_confidence_page():
     metrics = {"task_success": {"better": "higher"}, "avg_cost_usd": {"better": "lower", "max": 1}}
     document = yaml.safe_dump(studies.plan(metrics=metrics, weights={"task_success": 1}))
@@ -111,6 +117,7 @@ def test_the_documented_bytes_of_a_cluster_and_ranges():
     [
         ("import-results", {"plan.yaml", "all-trials.csv", "summary.md"}),
         ("replace-a-model", set()),
+        ("spend-less-on-trials", set()),
         ("share-a-study", {"report.html", "study.zip", "anonymized.zip", "key.json", "named.zip"}),
     ],
 )

@@ -127,6 +127,10 @@ def test_the_keys_of_results(team):  # noqa: F811
     call("analyze", summaries)
     call("evaluate", EXAMPLE)
     call("evaluate", SAMPLES / "labels" / "plan.yaml")
+    call("evaluate", SAMPLES / "rounds" / "plan.yaml")
+    call("next", SAMPLES / "rounds" / "plan.yaml")
+    call("size", "--rate", "0.5", "--lead", "0.1")
+    call("analyze", SAMPLES / "rounds" / "plan.yaml", "--require", "a")
     call("compare", "plan.json", "old", "new")
 
     stored = ("--ledger", shutil.copytree(SAMPLES / "review-1", team.folder / "stored") / "ledger.db")

@@ -43,7 +43,7 @@ def load_for(required: Sequence[str], path: Path, ledger: Path | None, trials: S
         found = (
             f"the files of --trials hold the new candidate {quoted(strangers[0])}, and no trial of {quoted(stale[0])}"
         )
-        raise refusal("--require", f"{found}. If the two are one, join them with rename. Otherwise require both.")
+        raise refusal("--require", f"{found}. If the two are one, give them one name. Otherwise require both.")
     return study
 
 

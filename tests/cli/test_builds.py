@@ -194,3 +194,17 @@ def test_a_fixture_takes_no_build_and_an_export_replaces_none(tmp_path, run):
     assert "Leave out --trials" in run("evaluate", studies.EXAMPLE, "--trials", "build.json")[2]
     assert run("export", path, "--trials", "build.json", "-o", "build.json", "--force")[0] == 2
     assert (tmp_path / "build.json").read_text() == text
+
+
+@needs_shared
+def test_a_changed_setup_replaces_none_of_several_namesakes(tmp_path, run):
+    logs = sorted((SHARED / "data" / "inspect-r-eval" / "raw" / "json").glob("*.json"))
+    log = json.loads(logs[0].read_text(encoding="utf-8"))
+    log["eval"]["task_args"] = {"temperature": 0.3}
+    (tmp_path / "build.json").write_text(json.dumps(log))
+    assert run("init", *logs, "-o", "plan.yaml")[0] == 0
+    before, after = (
+        set(studies.candidates(json.loads(run("evaluate", "plan.yaml", *more, "--format", "json")[1])))
+        for more in ((), ("--trials", "build.json"))
+    )
+    assert after == before | {"claude-3-7-sonnet-latest [build]"}

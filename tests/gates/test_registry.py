@@ -37,6 +37,11 @@ def with_every_gate():
 def test_this_plan_has_every_kind_and_every_requirement():
     assert set(REQUIREMENTS) == set(Requirements.model_fields)
     gates = [*with_every_gate().all_gates, *studies.outcome(studies.plan(weights={})).all_gates]
+    gates += studies.outcome(
+        studies.plan(
+            coverage="rounds", cases=["x", "y"], candidates={"a": {}, "b": {}}, requirements={"min_trials_per_case": 2}
+        )
+    ).all_gates
     assert set(map(type, gates)) == {*KINDS, *KINDS_FOR_EACH_METRIC}
 
 

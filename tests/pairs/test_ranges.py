@@ -77,8 +77,3 @@ def test_a_rare_candidate_takes_no_range_from_the_others():
 def test_ranges_hold_a_known_truth():
     found = simulation.simulate(simulation.DESIGNS[3], draws=300)
     assert (found.coverage >= 0.92, found.false_leads <= 0.05) == (True, True)
-
-
-@pytest.mark.slow
-def test_a_large_arena_is_resampled_in_seconds():
-    assert simulation.seconds_to_resample(50, 50_000) < 30

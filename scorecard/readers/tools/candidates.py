@@ -72,6 +72,20 @@ def name_candidates(runs: Sequence[Run]) -> list[Notice]:
     return notes
 
 
+def name_as_before(runs: Sequence[Run], earlier: Sequence[Run]) -> None:
+    """A build's runs are named on their own, and may lack the namesakes that gave the study's their telling names."""
+
+    def setup(run: Run) -> tuple[object, ...]:
+        return run.tool, run.task, run.settings, run.task_settings, run.loose_settings
+
+    for run in runs:
+        namesakes = [each for each in earlier if each.name == run.name]
+        if len(same := {each.candidate for each in namesakes if setup(each) == setup(run)}) == 1:
+            run.candidate = same.pop()
+        elif len({each.candidate for each in namesakes}) > 1:  # nothing says which of them it has changed from
+            run.candidate = f"{run.candidate} [build]"
+
+
 def _name_copies_alike(runs: list[Run]) -> None:
     """`a.json` and `a (1).csv` may hold the same trials. A file of one run says more about it than one of several."""
     in_file = Counter(run.file for run in runs)

@@ -16,7 +16,7 @@ from scorecard.plan.models.answers import Answers
 from scorecard.readers.cells.errors import is_error
 from scorecard.readers.table import Table, WantedColumns, locate_columns, title_key
 from scorecard.readers.tools import open_questions, report
-from scorecard.readers.tools.candidates import name_candidates, split_tasks_by_their_data
+from scorecard.readers.tools.candidates import name_as_before, name_candidates, split_tasks_by_their_data
 from scorecard.readers.tools.cases import part_equal_inputs
 from scorecard.readers.tools.copies import drop_copies
 from scorecard.readers.tools.json_fields import as_id, one_line
@@ -29,7 +29,9 @@ _ERROR_LENGTH = 300
 class ToolTables:
     """The tools' runs as tables. They are read together, because a copy or a namesake may lie in any other file."""
 
-    def __init__(self, runs: Sequence[Run], columns_read: Collection[str], answers: Answers) -> None:
+    def __init__(
+        self, runs: Sequence[Run], columns_read: Collection[str], answers: Answers, earlier: Sequence[Run] = ()
+    ) -> None:
         runs = sorted(runs, key=lambda run: run.file)
         part_equal_inputs(runs)
         open_questions.turn_log_likelihoods(runs, answers)
@@ -44,6 +46,7 @@ class ToolTables:
                 trial.case = as_id(f"{run.task}/{trial.case}")
         _carry_suffixes_over(runs)
         self.notes = [*name_candidates(runs), *report.unlike_prompts(runs), *report.what_success_is(runs)]
+        name_as_before(runs, earlier)
         counts = {run: report.against_counts(run) for run in runs}
         figures = {run: report.against_figure(run) for run in runs}
         open_questions.doubt_reruns(runs)

@@ -18,7 +18,7 @@ from scorecard.readers.formats import read_results
 from scorecard.readers.reader import NoTrials, TableFile, ToolFile
 from scorecard.readers.table import ONLY_A_HEADER, Table, WantedColumns, too_many_rows
 from scorecard.readers.tables.frame_table import read_frame
-from scorecard.readers.tools.run import Direction
+from scorecard.readers.tools.run import Direction, Run
 from scorecard.readers.tools.success import choose_success
 from scorecard.readers.tools.unify import ToolTables
 from scorecard.study.pairs.settling import with_pairs_last
@@ -44,6 +44,7 @@ class TrialRequest:
     texts: Sequence[str] = ()  # more columns to keep, as they are written
     are_observations: bool = False  # each has an id, by which a copy is told, and they may be any number
     is_partial: bool = False  # of only some candidates, so that a name in a source need not occur
+    earlier_runs: Sequence[Run] = ()  # of the study, whose names a build's runs take
 
     def wanted(self, source: Source) -> WantedColumns:
         wanted = wanted_columns(source, self.reading_rules, and_the_rest=self.and_the_rest)
@@ -59,6 +60,7 @@ class GatheredTrials:
     tables: list[Table] = field(default_factory=list)  # those that gave no part too
     complete: bool = True  # whether every row that the plan names is here
     companions: dict[Input, list[Input]] = field(default_factory=dict)  # the other files that a file was read with
+    runs: list[Run] = field(default_factory=list)  # of the tools
     rows: int = 0  # as the files hold them
     scores: dict[str, Direction] = field(default_factory=dict)  # the columns of the tools' named scores
     notices: list[Notice] = field(default_factory=list)
@@ -81,9 +83,8 @@ def gather_files(request: TrialRequest, files: Files, problems: Problems) -> Gat
     opened = [each for index in request.sources for each in _open(index, request, files, exports, gathered, problems)]
     gathered.complete = len(problems) == before
     read = {column for source in request.sources.values() for column in request.wanted(source).names}
-    unified = ToolTables(
-        [run for export, _ in exports.values() for run in export.runs], read, request.reading_rules.answers
-    )
+    gathered.runs = [run for export, _ in exports.values() for run in export.runs]
+    unified = ToolTables(gathered.runs, read, request.reading_rules.answers, request.earlier_runs)
     gathered.scores, gathered.comparisons = unified.senses, _in_the_plans_names(unified.comparisons, request)
 
     by_table: dict[str, list[SourcePart]] = defaultdict(list)
@@ -102,7 +103,7 @@ def gather_files(request: TrialRequest, files: Files, problems: Problems) -> Gat
             if part := _add(gathered, table, each.origin, source, request.reading_rules, problems):
                 by_table[each.identity + ("\0pairs" if source.pairs else "")].append(part)
         _check_where(gathered, request, index, source, (first_table, first_part), problems)
-    gathered.rows = sum(run.rows for export, _ in exports.values() for run in export.runs)
+    gathered.rows = sum(run.rows for run in gathered.runs)
     gathered.rows += sum(len(parts[0].table.cells) for parts in by_table.values() if not parts[0].table.from_tool)
     gathered.notices += _in_the_plans_names(unified.notes, request)
     return _finished(gathered, request, list(by_table.values()), problems)

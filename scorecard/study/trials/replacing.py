@@ -29,9 +29,9 @@ def gather_with_build(
     if request.reading_rules.label_paths or any(source.pairs for source in request.sources.values()):
         what = "labels or verdicts on pairs, which are about the old answers"
         raise refusal(FLAG, f"this plan has files of {what}. Name the new results in a plan of their own.")
-    new = _read(request, build.paths)
-    held = sorted({name for part in new.parts for name in part.candidates_in()})
     old = gather_files(request, files, problems) if request.sources else GatheredTrials()
+    new = _read(replace(request, earlier_runs=old.runs), build.paths)
+    held = sorted({name for part in new.parts for name in part.candidates_in()})
     kept = [part.without(part.trials.index[part.trials["candidate"].isin(held)]) for part in old.parts]
     kept = [part for part in kept if len(part.trials)]
     gone = {part.origin for part in old.parts} - {part.origin for part in kept}
