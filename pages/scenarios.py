@@ -9,6 +9,7 @@ from scorecard.exports import snippets
 from scorecard.selection.charts import scenarios as figures
 from scorecard.selection.report import formulas, sentences, switching, tables
 from scorecard.selection.report.caveats import dominated_winners
+from scorecard.selection.rounds.report import left_out
 
 outcome = session.outcome()
 corner = show.title("Scenarios")
@@ -33,6 +34,7 @@ if drawn := figures.who_is_drawn(scenario):
 if points := session.cached(tipping_points, outcome, scenario):
     st.header("Tipping points")
     show.text(str(weight_space.finding(outcome, points)))
+    show.note(left_out(outcome.study))
     show.chart(session.cached(tipping_strips, outcome, points), "strips", "Who wins as one weight moves")
 
 show.link("what_if", "Try other weights", "Or another limit, or a lower price.")

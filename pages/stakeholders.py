@@ -8,6 +8,7 @@ from scorecard.dashboard.meeting import presenter
 from scorecard.document.blocks import Finding
 from scorecard.exports import snippets
 from scorecard.selection.report.caveats import dominated_winners
+from scorecard.selection.rounds.report import left_out
 from scorecard.workspace.state import Access
 
 outcome = session.outcome()
@@ -39,6 +40,7 @@ if not (sets := presenter.compared_sets(outcome)):
 late = sorted(name for name, each in visit.here().state.meeting.sets.items() if each.is_late)
 doubts = [doubt for each in sets for doubt in dominated_winners(outcome, each)]
 doubts += [f"Handed in after the comparison had been seen: {series(late, most=12)}."] if late else []
+doubts += filter(None, [left_out(outcome.study)])
 show.finding(reports.finding(outcome, sets), items=[*reports.agreements(outcome, sets), *doubts])
 show.titled(reports.causes(outcome, sets))
 show.titled(reports.weights(outcome, sets))

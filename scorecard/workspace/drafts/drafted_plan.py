@@ -27,6 +27,8 @@ def drafted_plan(base: Written, draft: Draft, metrics: Mapping[str, EditableMetr
     plan = with_entries(base, draft)
     _share_out_weights(plan, base)
     _drop_what_has_no_use(plan, base)
+    if plan.get("coverage") == "rounds":  # one whose last fact is cleared is still to be run
+        plan["candidates"] = {name: {} for name in base.get("candidates", {})} | plan.get("candidates", {})
     for name, metric in plan.get("metrics", {}).items():
         if name in metrics and "better" in metric:
             _complete(plan, base, name, metrics[name])
