@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scorecard.base.errors import check_candidates, refusal
-from scorecard.base.wording import quoted
+from scorecard.base.wording import quoted, series
 from scorecard.cli.governance.options import ledger_at, load_with_ledger
 from scorecard.cli.printing import Format, print_report
 from scorecard.cli.running import GATE_SAID_NO, emit
@@ -36,15 +36,24 @@ def load_for(required: Sequence[str], path: Path, ledger: Path | None, trials: S
         ledger_at(ledger, plan=path)  # refuses if another ledger is known to have the study
     study = load_with_ledger(path, ledger, trials)
     check_candidates((("--require", name) for name in required), list(study.facts))
-    # Under another spelling, a build's results would be a new candidate, and the old trials would pass for them.
-    strangers = [name for name in study.build.strangers if name not in required] if study.build else []
-    stale = [name for name in required if study.build and name not in study.build.candidates]
-    if strangers and stale:
-        found = (
-            f"the files of --trials hold the new candidate {quoted(strangers[0])}, and no trial of {quoted(stale[0])}"
-        )
-        raise refusal("--require", f"{found}. If the two are one, give them one name. Otherwise require both.")
+    if study.build:
+        _check_is_judged(required, study, study.build.candidates)
     return study
+
+
+def _check_is_judged(required: Sequence[str], study: "Study", held: Sequence[str]) -> None:
+    """Or a build would pass on a candidate's old trials, or against itself."""
+    rules = study.rules
+    if stale := [name for name in required if name not in held]:
+        found = f"the files of --trials hold {series(list(map(quoted, held)))}, and no trial of {quoted(stale[0])}"
+        raise refusal("--require", f"{found}, whose old trials would be judged. Check the build and its names.")
+    is_relative = any(each.margin for each in rules.metrics.values()) or rules.requirements.max_worse_cases is not None
+    if is_relative and list(dict.fromkeys(required)) == [rules.incumbent]:
+        cause = (
+            f"the build replaces the incumbent, {quoted(required[0])}, so nothing is left to hold it to its margins."
+        )
+        fix = "Give the incumbent another name in the plan, with candidate or rename on its source."
+        raise refusal("--require", f"{cause} {fix}")
 
 
 def print_opening(build: Sequence["Required"], output: Format, *, with_gates: bool) -> None:

@@ -1,6 +1,7 @@
 """The trials to run now, for a plan with `coverage: rounds`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple, cast
 
 import pandas as pd
@@ -8,11 +9,12 @@ from pydantic import Field
 
 from scorecard.base.errors import Problems, refusal
 from scorecard.base.records import Record
-from scorecard.base.wording import count
-from scorecard.loading import has_trial_files, study_of_checked
+from scorecard.base.wording import count, series
+from scorecard.loading import study_of_checked
+from scorecard.plan.models.plan import Plan
 from scorecard.plan.schedule import schedule_of
 from scorecard.readers.files import File, Files
-from scorecard.selection.outcome import select
+from scorecard.selection.outcome import Outcome, select
 from scorecard.selection.rounds import report
 from scorecard.selection.rounds.records import RoundsRecord, rounds_record
 from scorecard.selection.rounds.savings import Savings, savings_of
@@ -41,17 +43,32 @@ def next_of(file: File, beside: Files, frame: pd.DataFrame | None = None) -> Nex
         problems.raise_if_any()
         if (plan := checked.plan).coverage != "rounds":
             raise refusal(document.place("coverage"), _NO_ROUNDS, _FOR_ROUNDS)
-        if not (has_trial_files(plan, beside) if frame is None else len(frame)):
+        so_far = checked if frame is not None else replace(checked, plan=_without_absent_files(plan, beside))
+        if not (len(so_far.plan.trials) if frame is None else len(frame)):
             return Next(Rounds(Turns.before_any(schedule_of(plan))))
         try:
-            study = study_of_checked(checked, file, beside, problems, frame)
+            study = study_of_checked(so_far, file, beside, problems, frame)
         except FirstRoundDueError as early:
             return Next(Rounds(early.turns))
-        # An answer can change who stops, so a list made before it could waste a whole round.
-        for question in select(study).questions:
-            problems.add(file.name, f"who goes on cannot be told while a question is open. {question.message}")
+        if so_far.plan.trials != plan.trials:  # after the first round, an absent file is a slip
+            study = study_of_checked(checked, file, beside, problems)
+        for doubt in _doubts(select(study)):
+            problems.add(file.name, f"who goes on cannot be told while {doubt}")
         problems.raise_if_any()
         return Next(cast(Rounds, study.rounds), study)
+
+
+def _without_absent_files(plan: Plan, beside: Files) -> Plan:
+    there = [(each, [path for path in each.path or () if beside.find_if_there(path)]) for each in plan.trials]
+    return plan.model_copy(update={"trials": [each.model_copy(update={"path": own}) for each, own in there if own]})
+
+
+def _doubts(outcome: Outcome) -> Iterator[str]:
+    """What can be settled at no cost, and may change who stops. A list made before that could waste a round."""
+    yield from (f"a question is open. {each.message}" for each in outcome.questions)
+    for gate, names in outcome.out_on.items():
+        if gate.vouches_for_trials:
+            yield f"trials of {series(names, most=3)} lack a valid signature. Sign their files first."
 
 
 def notes_on(found: Next) -> Iterator[str]:

@@ -14,11 +14,10 @@ from scorecard.confidence.report.verdicts import why_no_ranges
 from scorecard.confidence.resampling.leads import score_estimate
 from scorecard.confidence.resampling.uncertainty import Uncertainty
 from scorecard.measuring.measurer import counted_values
-from scorecard.metrics.formats import figure_text, heading
 from scorecard.metrics.metric import Metric
 from scorecard.metrics.ranges.estimates import Estimate, paired_spread
 from scorecard.planning.power import Contrast, FindALead, Goal, Noise, PassAGate, ShowEqual
-from scorecard.planning.sizing import FLAGS, Aim, Price, Sizing, check_is_apart
+from scorecard.planning.sizing import FLAGS, Aim, Price, Sizing, check_passes
 from scorecard.selection.rounds.savings import trial_costs
 from scorecard.selection.score import scaled_values, scores
 from scorecard.study.rounds.progress import LOOKS_AT_THE_END
@@ -79,7 +78,7 @@ class Pilot:
             rate=goal.rate if isinstance(goal, PassAGate) else None,
             pilot_cases=self._study.coverage.compared_cases,
             cases_in_a_unit=self._cases_in_a_unit,
-            other_repeats=tuple(each for each in (1, 3, 5, 10) if knows_repeats and each >= fewest),
+            other_repeats=tuple(each for each in sorted({fewest, 3, 5, 10}) if knows_repeats and each >= fewest),
             doubts=("It supposes that people label as large a share of the cases as in the pilot.",)
             if any(each.checked_by for each in used)
             else (),
@@ -96,7 +95,9 @@ class Pilot:
         ]
         if len(names) < fewest:
             message = f"a pilot needs {count(fewest, 'candidate')} with known figures, and this one has {len(names)}."
-            raise refusal(self._place, f"{message} Evaluate it to see what is missing.", _WITH_A_RATE)
+            raise refusal(
+                self._place, f"{message} One that was stopped early or ran too few cases does not count.", _WITH_A_RATE
+            )
         return names[: 1 + _RIVALS]
 
     def _gate(self, limit: float, name: str) -> PassAGate:
@@ -105,10 +106,7 @@ class Pilot:
             fix = "For any other gate, analyze --require gives the cases that would decide it."
             raise refusal(FLAGS["gate"], f"{metric.label} is no rate. Name one with --metric.", fix)
         own = self._found.resampled[name].metrics[metric.name]
-        check_is_apart(own.figure, limit)
-        if metric.sign * (own.figure - limit) < 0:
-            seen = f"{heading(metric)} is {figure_text(metric, own.figure)} for {name}, which misses this limit"
-            raise refusal(FLAGS["gate"], f"{seen}. More cases would not make it pass.", _WITH_A_RATE)
+        check_passes(metric, own.figure, limit)
         noise = self._split(float(np.nanvar(own.draws)) * own.size, self._within({metric.name: 1})[name])
         return PassAGate(own.figure, limit, noise, is_pass_or_fail(self._study.values[metric.column]))
 

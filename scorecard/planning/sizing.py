@@ -7,6 +7,7 @@ from scorecard.base import limits
 from scorecard.base.errors import refusal
 from scorecard.base.quantity import RATE, Quantity
 from scorecard.metrics.aggregates.mean import MEAN
+from scorecard.metrics.formats import figure_text
 from scorecard.metrics.metric import Metric
 from scorecard.planning.power import POWER, Contrast, FindALead, Goal, Noise, PassAGate, ShowEqual, least
 
@@ -88,7 +89,11 @@ class Sizing(NamedTuple):
         if not (self.pilot_cases and self.other_repeats):
             return None
         units = round(self.pilot_cases / self.cases_in_a_unit)
-        return least(lambda repeats: self.goal.power(units, repeats) >= POWER, 1, limits.REPEATS)
+        return least(
+            lambda repeats: self.goal.power(units, repeats) >= POWER,
+            min(self.other_repeats[0], self.repeats),
+            limits.REPEATS,
+        )
 
     @property
     def gain_of_twice_the_repeats(self) -> float:
@@ -106,7 +111,7 @@ def from_a_rate(aim: Aim, amount: float, rate: float, candidates: int, repeats: 
     """For a lead, `rate` is that of the others."""
     goal: Goal
     if aim == "gate":
-        check_is_apart(rate, amount)
+        check_passes(SUCCESS, rate, amount)
         goal = PassAGate(rate, amount, noise_of_a_rate(rate))
     else:
         first = rate + amount if aim == "lead" else rate
@@ -120,8 +125,7 @@ def from_a_rate(aim: Aim, amount: float, rate: float, candidates: int, repeats: 
     return Sizing(aim, amount, SUCCESS, goal, candidates, repeats, price, rate)
 
 
-def check_is_apart(rate: float, limit: float) -> None:
-    if math.isclose(rate, limit):
-        raise refusal(
-            FLAGS["gate"], "the rate is right at this limit, where no number of cases can show a pass. Move it."
-        )
+def check_passes(metric: Metric, rate: float, limit: float) -> None:
+    if metric.sign * round(rate - limit, 12) <= 0:
+        found = f"{metric.label} of {figure_text(metric, rate)} is not past this limit"
+        raise refusal(FLAGS["gate"], f"{found}, so no number of cases can show a pass. Check the limit.")

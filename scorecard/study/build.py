@@ -9,7 +9,6 @@ import pandas as pd
 class Build(NamedTuple):
     paths: tuple[Path, ...]  # from the working folder
     candidates: tuple[str, ...] = ()  # whom they hold, once they are read
-    strangers: tuple[str, ...] = ()  # those of them that the study did not know
 
 
 GivenTrials = pd.DataFrame | Build | None  # a DataFrame takes the place of all the plan's files

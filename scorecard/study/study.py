@@ -208,6 +208,11 @@ class Study:
         """Those of the cases of which there is no trial."""
         return sorted(set(map(self.case_called, cases)) - self._cases) if cases else []
 
+    def overdue(self, cases: Collection[str]) -> list[str]:
+        """Those that it lacks, and that no round is to bring."""
+        scheduled = set(map(self.case_called, self.rounds.schedule.cases)) if self.rounds else set()
+        return [case for case in self.lacking(cases) if case not in scheduled]
+
     @property
     def case_count(self) -> int | None:
         """The cases that are compared. Of summaries, the fewest that anyone ran, if that is known."""

@@ -172,6 +172,8 @@ def test_a_tools_new_run_is_no_repeat_of_its_old_one(tmp_path, run):
     ("table", "arguments", "said"),
     [
         (studies.table(New2={"ok": OLD}), ("--require", "new"), 'no trial of "new"'),
+        (studies.table(old={"ok": OLD}), ("--require", "new"), 'no trial of "new"'),
+        (studies.table(old={"ok": worse(80)}), ("--require", "old"), "replaces the incumbent"),
         (studies.table(new={"ok": OLD[:50]}), (), "did not run the same cases"),
         ("candidate,case,ok\n", (), "build.csv"),
         ("candidate,case,ok\nnew,c1,maybe\n", (), "build.csv, row 2"),
@@ -208,3 +210,31 @@ def test_a_changed_setup_replaces_none_of_several_namesakes(tmp_path, run):
         for more in ((), ("--trials", "build.json"))
     )
     assert after == before | {"claude-3-7-sonnet-latest [build]"}
+
+
+def test_a_build_with_the_name_of_the_incumbents_file_is_not_the_incumbents(tmp_path, run):
+    sources = [{"path": "baseline/results.csv", "candidate": "old"}, {"path": "new.csv", "candidate": "new"}]
+    files = dict.fromkeys(("baseline/results.csv", "new.csv", "out/results.csv"), "case,ok\nx,1\n")
+    code, _, err = run("evaluate", studies.write(tmp_path, plan(trials=sources), files), "--trials", "out/results.csv")
+    assert (code, "candidate" in err) == (2, True)
+
+
+def test_no_result_names_the_working_folder(tmp_path, run):
+    path = studies.write(tmp_path, plan(), against_the_old(OLD))
+    (tmp_path / "build.csv").write_text(studies.table(new={"ok": OLD}))
+    inputs = json.loads(run("evaluate", path, "--trials", tmp_path / "build.csv", "--format", "json")[1])["inputs"]
+    assert [each["name"] for each in inputs] == ["study.json", "build.csv", "trials.csv"]
+
+
+@pytest.mark.parametrize(
+    ("gate", "new"),
+    [
+        ({"aggregate": "p95", "margin": {"relative": 0.1}}, [100 * (500 + at) for at in range(50)]),
+        ({"aggregate": "max", "margin": {"relative": 0.1}}, [100 * (500 + at) for at in range(50)]),
+        ({"aggregate": "max", "max": 1000}, [90_000, *range(500, 549)]),
+    ],
+)
+def test_a_range_without_an_end_excuses_no_miss(judged, gate, new):
+    metrics = {"ok": {"better": "higher"}, "ms": {"better": "lower", "unit": "ms"} | gate}
+    table = studies.table(old={"ok": 1, "ms": range(500, 550)}, new={"ok": 1, "ms": new})
+    assert judged(plan(metrics=metrics), table) == (1, [("missed", None)])

@@ -68,8 +68,8 @@ def test_nothing_that_is_run_out_of_turn_changes_a_figure_or_a_stop(chance, shar
     mixed = pd.concat([more, in_turn]).drop_duplicates(["candidate", "case", "trial"])
 
     def seen(table):
-        found = scorecard.evaluate(scorecard.load(document, trials=table))
-        return found.metrics.to_dict(), found.gates.to_dict()
+        found = scorecard.evaluate(study := scorecard.load(document, trials=table))
+        return found.metrics.to_dict(), found.gates.to_dict(), scorecard.analyze(study).intervals.to_dict()
 
     assert len(in_turn) < 300
     assert seen(mixed) == seen(in_turn)
@@ -79,6 +79,29 @@ def test_an_excluded_case_is_not_asked_for_again():
     source = {"exclude": {ORDER[0]: "Its expected answer is wrong."}}
     due = listed(plan(trials=[source]), through(trials(a=mostly, b=mostly), 30))
     assert [case for name, case, _ in due if name == "a"] == ORDER[30:45]
+
+
+def test_a_case_can_be_excluded_before_it_is_run_but_not_by_a_slip():
+    have = through(trials(a=mostly, b=mostly), 30)
+    due = listed(plan(trials=[{"exclude": {ORDER[30]: "It cannot be run."}}]), have)
+    assert [case for name, case, _ in due if name == "a"] == ORDER[31:45]
+    with pytest.raises(scorecard.ScorecardError, match="no case"):
+        listed(plan(trials=[{"exclude": {"c1000": "It cannot be run."}}]), have)
+
+
+def test_a_first_round_may_lack_a_candidates_file_and_a_later_one_may_not(tmp_path):
+    sources = [{"path": f"{name}.csv", "rename": {"v/a": "a", "v/b": "b"}} for name in "ab"]
+    first = through(trials(**{"v/a": mostly, "v/b": mostly}), 30)
+    path = studies.write(tmp_path, plan(trials=sources), {"a.csv": first[:30].to_csv(index=False)})
+    assert listed(path) == [("b", case, 1) for case in ORDER[:30]]
+    first.to_csv(tmp_path / "a.csv", index=False)
+    with pytest.raises(scorecard.ScorecardError, match="no file matches"):
+        listed(path)
+
+
+def test_nothing_is_listed_while_a_signature_is_lacking():
+    with pytest.raises(scorecard.ScorecardError, match="Sign their files first"):
+        listed(plan(requirements={"signatures": True}), through(trials(a=always, b=never), 30))
 
 
 def test_the_command_from_no_file_to_the_end(tmp_path, run):

@@ -33,11 +33,11 @@ def test_equality_takes_the_textbooks_number_of_cases(size):
     assert size("--rate", "80%", "--equal-within", "0.05")["cases"] == pytest.approx(expected, abs=4)
 
 
-@pytest.mark.parametrize(("rate", "limit"), [(0.9, 0.8), (0.99, 0.95), (0.6, 0.5), (0.02, 0.1)])
+@pytest.mark.parametrize(("rate", "limit"), [(0.9, 0.8), (0.99, 0.95), (0.6, 0.5), (0.98, 0.9)])
 def test_a_gates_size_has_the_exact_binomial_power(size, rate, limit):
     cases = size("--rate", rate, "--gate", limit)["cases"]
     ranges = [stats.binomtest(passes, cases).proportion_ci() for passes in range(cases + 1)]
-    holds = [each.low >= limit if rate > limit else each.high <= limit for each in ranges]
+    holds = [each.low >= limit for each in ranges]
     assert 0.8 <= stats.binom.pmf(range(cases + 1), cases, rate) @ holds < 0.9
 
 
@@ -98,14 +98,15 @@ def test_a_pilot_of_twins_does_not_promise_a_lead_for_free(tmp_path, size):
         ("--rate 80 --lead 0.1", "write 5% or 0.05"),
         ("--rate 0.8 --lead nan", "between 0 and 1"),
         ("--rate 0.95 --lead 0.1", "pass 100%"),
-        ("--rate 0.8 --gate 80%", "right at this limit"),
+        ("--rate 0.8 --gate 80%", "not past this limit"),
+        ("--rate 0.7 --gate 75%", "not past this limit"),
         ("--rate 0.8 --lead 0.1 --candidates 1", "2 or more"),
         ("--rate 0.8 --lead 0.1 --cost nan", "--cost"),
         ("PILOT --lead 0.1 --repeats 3", "says nothing of other than 1 trial"),
         ("PILOT --lead 0.1 --metric oky", 'Did you mean "ok"'),
         ("PILOT --lead 0.01 --metric cost_usd", "has no weight"),
         ("PILOT --gate 0.01 --metric cost_usd", "is no rate"),
-        ("PILOT --gate 0.9", "misses this limit"),
+        ("PILOT --gate 0.9", "not past this limit"),
         ("SMALL --lead 0.1", "too small"),
     ],
 )

@@ -126,6 +126,14 @@ def test_a_result_between_rounds_is_provisional_and_passes_no_build(tmp_path, ru
         )
 
 
+def test_a_frozen_study_lacks_no_case_that_a_round_is_to_bring(tmp_path, run):
+    path, ledger = studies.write(tmp_path, plan(), {}), ("--ledger", tmp_path / "ledger.db")
+    assert run("freeze", path, *ledger)[0] == 0
+    through(trials(a=always, b=never), 30).to_csv(tmp_path / "trials.csv", index=False)
+    record = json.loads(run("evaluate", path, "--format", "json", *ledger)[1])
+    assert (record["sensitivity"][0]["winners"], record["ineligible"][0]["gate_failures"]) == (["a"], ["stopped"])
+
+
 @pytest.mark.parametrize(("cases", "t"), [(100, 2.3646), (45, 2.6923)])
 def test_the_verdict_allows_for_the_looks(cases, t):
     """Student's t at 2% / 2 at the end, and at 2% / 4 rounds before it, where one look has 2%."""

@@ -64,7 +64,7 @@ def required(outcome: Outcome, candidate: str, found: Uncertainty | None) -> Req
             without_chance: GateState = "untested" if result.gate.depends_on_chance else "holds"
             return GateStanding(result, without_chance if passes else "missed")
         spec = USUAL if passes else strict
-        if result.gate in in_noise or _could_flip(found, result, spec):
+        if (passes and result.gate in in_noise) or _could_flip(found, result, spec):
             return GateStanding(result, "undecided", True, _more_cases(found, result, spec))
         return GateStanding(result, "holds" if passes else "missed", True)
 

@@ -34,7 +34,7 @@ def panels_of(outcome: Outcome) -> Iterator[Panel]:
     if len(compared := np.flatnonzero(study.coverage.counted & ~names.isin(too_few))):
         yield panel_of(study, compared, units)
     for name in sorted(too_few):
-        yield panel_of(study, np.flatnonzero(names == name), units)
+        yield panel_of(study, np.flatnonzero(study.coverage.counted & (names == name)), units)
 
 
 def resample(outcome: Outcome, panels: list[Panel], progress: Progress) -> dict[str, Resampled]:

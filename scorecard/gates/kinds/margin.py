@@ -106,4 +106,6 @@ class MarginGate(MetricGate):
         worst, best = sorted((sign * low, sign * high))
         flips = low < high and (worst < 0 if result.status == "pass" else best >= 0)
         passes, is_open = sign * (own.draws - limit.draws) >= -noise, own.is_open or theirs.is_open
-        return Chance(passes, flips, is_open, is_untested=not (own.interval and theirs.interval))
+        # Where the incumbent's range has no end, no miss could ever be shown.
+        is_untested = not (own.interval and theirs.interval) or (result.status == "fail" and math.isinf(best))
+        return Chance(passes, flips, is_open, is_untested=is_untested)

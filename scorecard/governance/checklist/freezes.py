@@ -120,6 +120,6 @@ def freeze_of(context: StudyContext, rules: FrozenRules) -> Freeze:
         steps=steps_of(context.history),
         changes=differences,
         sha256=digest_of(frozen),
-        missing_cases=governed.study.lacking(frozen.cases) if governed.study else [],
+        missing_cases=governed.study.overdue(frozen.cases) if governed.study else [],
         files={name: digest for check in frozen.checks.values() for name, digest in sorted(check.sha256.items())},
     )

@@ -131,7 +131,7 @@ def _crossed(rules: Snapshot, data: Snapshot) -> Study:
     study = study_of(ParsedFile(name, plan), file, beside, Problems())
     checklist = from_verdicts(study.rules.protocol, list(study.facts), _verdicts(rules, data))
     if rules.checklist.cases_lacking or data.checklist.cases_lacking:
-        checklist = replace(checklist, cases_lacking=len(study.lacking(study.rules.protocol.cases)))
+        checklist = replace(checklist, cases_lacking=len(study.overdue(study.rules.protocol.cases)))
     return replace(study, on_record=checklist)
 
 

@@ -37,7 +37,7 @@ def in_brief(outcome: Outcome) -> str:
     parts += [f"{metrics[name].label} {limits_text(metrics[name])}" for name in what_if.limits]
     parts += ["other weights"] if what_if.weights else []
     parts += [f"as of {outcome.as_of}"] if what_if.as_of else []
-    stopped = outcome.study.stopped if what_if.changes_the_study else []
+    stopped = outcome.study.stopped
     return series(parts, most=3) + (f". It leaves out {series(stopped, most=3)}, stopped early" if stopped else "")
 
 

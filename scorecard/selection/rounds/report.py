@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from scorecard.base.columns import ERRORED
 from scorecard.base.wording import count, quoted, series
 from scorecard.document.blocks import Block, Paragraph
 from scorecard.document.grid import Cell, Grid, named
@@ -72,7 +73,13 @@ def uncounted(study: Study) -> Iterator[str]:
         yield f"The figures leave out {count(early, 'trial')} run out of turn, until such a trial's round is compared."
     if spare := turns.spare_repeats:
         asked = count(rounds.schedule.repeats, "trial")
-        yield f"The plan asks for {asked} of each case, so the figures leave out {count(spare, 'later repeat')}."
+        said = f"The plan asks for {asked} of each case, so the figures leave out {count(spare, 'later repeat')}."
+        has_errors = study.trials[ERRORED][rounds.counted].any()
+        yield (
+            f"{said} A rerun replaces no error: remove a trial whose error was not the candidate's."
+            if has_errors
+            else said
+        )
     if strays := sorted(study.trials["case"][turns.case < 0].unique()):
         listed = series([quoted(case) for case in strays], most=4)
         yield f"The figures leave out {count(len(strays), 'case')} that the plan does not list: {listed}."

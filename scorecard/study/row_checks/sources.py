@@ -1,7 +1,7 @@
 """What a source says of its rows must match some. A slip in it would otherwise drop or keep trials without a word."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 
 from scorecard.base.errors import Problems
 from scorecard.base.notices import notes
@@ -28,15 +28,22 @@ def check_where(source: Source, tables: list[Table], parts: list[SourcePart], pl
 
 
 def check_names_occur(
-    sources: Mapping[int, Source], parts: Sequence[SourcePart], document: ParsedFile, problems: Problems
+    sources: Mapping[int, Source],
+    parts: Sequence[SourcePart],
+    document: ParsedFile,
+    scheduled: Set[str],
+    problems: Problems,
 ) -> None:
-    """Sources may share one `rename` or `exclude`, so a name need occur in only one of those that list it."""
+    """Sources may share one `rename` or `exclude`, so a name need occur in only one of those that list it.
+
+    In rounds, a scheduled case or a candidate may be still to come. A slip in a candidate's name is refused later.
+    """
     renamed = {name for part in parts for name in part.names_in_file if name in part.source.rename}
-    excluded = {case for part in parts for case in part.excluded}
+    excluded = {case for part in parts for case in part.excluded} | scheduled
     for index, source in sources.items():
         own = [part for part in parts if part.source is source or (source.pairs and part.source.pairs is source.pairs)]
         for key, what, absent in (
-            ("rename", "candidate", [name for name in source.rename if name not in renamed]),
+            ("rename", "candidate", [name for name in source.rename if name not in renamed and not scheduled]),
             ("exclude", "case", [case for case in source.exclude if case not in excluded]),
         ):
             if not absent:

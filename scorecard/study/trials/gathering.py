@@ -249,7 +249,7 @@ def _add(
     else:
         part, opponents = map_table(table, origin, source, reading_rules, problems), None
     if part and not len(table.cells) and not table.from_tool:  # a tool's file may hold only copies
-        if reading_rules.may_be_empty:
+        if reading_rules.scheduled:
             return None
         problems.add(table.name, ONLY_A_HEADER)
         part = None
@@ -283,7 +283,9 @@ def _finished(
         gathered.notices += source_checks.account_for_rows(parts, problems)
     if gathered.complete:
         if not request.is_partial:
-            source_checks.check_names_occur(request.sources, gathered.parts, request.document, problems)
+            source_checks.check_names_occur(
+                request.sources, gathered.parts, request.document, request.reading_rules.scheduled, problems
+            )
         if not any(len(part.trials) for part in gathered.parts) and gathered.parts:
             message = f"of {count(gathered.rows, 'row')}, none is left as a trial. Check what is cancelled or excluded."
             problems.add(gathered.parts[0].table.name, message)

@@ -22,7 +22,7 @@ class ReadingRules:
     success: str | None = None  # its column, where the cases may have been run unequally often
     counts_tokens: bool = True
     label_paths: Sequence[str] = ()  # a glob of trial files passes over these
-    may_be_empty: bool = False  # a table that is filled round by round
+    scheduled: frozenset[str] = frozenset()  # the cases of a plan in rounds, whose files are filled bit by bit
 
     def looks_at(self, title: str) -> bool:
         """A column that may bear on a figure although nothing reads it."""
@@ -35,7 +35,7 @@ def reading_rules_of(plan: Plan) -> ReadingRules:
     return ReadingRules(
         units=units,
         label_paths=plan.labels,
-        may_be_empty=plan.coverage == "rounds",
+        scheduled=frozenset(plan.cases if plan.coverage == "rounds" else ()),
         answers=plan.answered,
         rates=plan.exchange_rates,
         success=success.written.column if success and success.better == "higher" else None,

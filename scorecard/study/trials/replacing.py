@@ -1,7 +1,6 @@
 """A build's results in place of the plan's trials of the same candidates."""
 
 import os
-import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -51,8 +50,7 @@ def gather_with_build(
         notices=[*still_true(old.notices), *new.notices, Notice(notes.OF_A_BUILD, tuple(held))],
         comparisons=[*still_true(old.comparisons), *new.comparisons],
     )
-    known = {name for part in old.parts for name in part.candidates_in()}
-    return merged, Build(build.paths, tuple(held), tuple(name for name in held if name not in known))
+    return merged, build._replace(candidates=tuple(held))
 
 
 def _without(notices: Sequence[Notice], replaced: Collection[str], files: Collection[str]) -> Iterator[Notice]:
@@ -69,9 +67,11 @@ def _read(request: TrialRequest, paths: Sequence[Path]) -> GatheredTrials:
     chosen: dict[int, tuple[Source, list[str]]] = {}
     for path in {os.path.realpath(each): each for each in paths}.values():
         read_file(path, path.name)
+        # Reports name their inputs, and should not show this machine's folders.
+        name = (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()
         for index, source in _layout_for(request, path).items():
             key = index if source == request.sources.get(index) else index + len(request.sources)
-            chosen.setdefault(key, (source, []))[1].append(path.as_posix())
+            chosen.setdefault(key, (source, []))[1].append(name)
     return _gathered(request, {key: _over(source, names) for key, (source, names) in chosen.items()})
 
 
@@ -80,7 +80,7 @@ def _over(source: Source, names: list[str]) -> Source:
 
 
 def _gathered(request: TrialRequest, sources: Layout) -> GatheredTrials:
-    rules = replace(request.reading_rules, may_be_empty=False)
+    rules = replace(request.reading_rules, scheduled=frozenset())
     with Problems().reported() as problems:
         partial = replace(request, sources=sources, reading_rules=rules, is_partial=True)
         gathered = gather_files(partial, Folder(Path(FLAG)), problems)
@@ -115,10 +115,10 @@ def _layout_for(request: TrialRequest, path: Path) -> Layout:
 
 
 def _named_so(path: Path, by_files: Mapping[tuple[str, ...], Layout]) -> list[Layout]:
-    """Those whose path ends as this one does, or else in its name. A bare glob fits too many names to say."""
+    """Those whose whole path ends this one. A bare glob fits too many names to say whose a file is."""
     patterns = [(each.replace("\\", "/"), own) for paths, own in by_files.items() for each in paths]
     whole = [own for each, own in patterns if "/" in each and matches_glob(path.as_posix(), f"**/{each}")]
-    return whole or [own for each, own in patterns if posixpath.basename(each) == path.name]
+    return whole or [own for each, own in patterns if each.removeprefix("./") == path.name]
 
 
 def _for_anyone(layout: Layout) -> Layout:
