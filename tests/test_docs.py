@@ -90,6 +90,20 @@ def test_the_plan_for_rounds():
     assert len(due) == 3 * 3 * 2
 
 
+def test_the_plan_for_builds(tmp_path, monkeypatch, run):
+    keys = studies.plan(metrics=None, weights=None, trials=None)
+    files = {
+        name: "case,task_success\n" + "".join(f"c{at},{int(at < passes)}\n" for at in range(100))
+        for name, passes in (("production.csv", 90), ("out/build.csv", 60))
+    }
+    path = studies.write(
+        tmp_path, yaml.safe_dump(keys) + blocks("docs/how-to/spend-less-on-trials.md", "yaml")[1], files
+    )
+    monkeypatch.chdir(tmp_path)
+    code, out, _ = run("analyze", path, "--trials", "out/build.csv", "--require", "new-prompt")
+    assert (code, "60%, against 90%" in out) == (1, True)
+
+
 def test_the_keys_of_the_confidence_page():
     metrics = {"task_success": {"better": "higher"}, "avg_cost_usd": {"better": "lower", "max": 1}}
     document = yaml.safe_dump(studies.plan(metrics=metrics, weights={"task_success": 1}))

@@ -5,12 +5,15 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from scorecard.base import limits
 from scorecard.base.places import KeyPath
 from scorecard.base.wording import quoted, suggestion
 from scorecard.metrics.ranges.panel import FEWEST_UNITS
-from scorecard.plan.models.plan import Plan
+
+if TYPE_CHECKING:  # a fixture is evaluated without the plan's models
+    from scorecard.plan.models.plan import Plan
 
 # Stored studies were run in this order and these sizes, so neither may ever change.
 _SEED = "scorecard rounds 1\n"
@@ -39,7 +42,7 @@ class Schedule:
         return len(self.candidates) * self.cases_through(len(self.rounds)) * self.repeats
 
 
-def schedule_of(plan: Plan) -> Schedule:
+def schedule_of(plan: "Plan") -> Schedule:
     needed = (each.aggregate.repeats or 1 for each in plan.metrics.values())
     repeats = max([plan.requirements.min_trials_per_case or 1, *needed])
     # A copy has other names for the cases, which would give another order.
@@ -50,7 +53,7 @@ def schedule_of(plan: Plan) -> Schedule:
     return Schedule(tuple(sorted(plan.candidates)), tuple(filter(None, kept)), repeats)
 
 
-def _drawn(plan: Plan) -> list[list[str]]:
+def _drawn(plan: "Plan") -> list[list[str]]:
     """In the order of their digests, so that neither the plan's order nor one more case moves the others."""
     first = set(plan.requirements.must_pass.cases if plan.requirements.must_pass else ())
     order = sorted(
@@ -63,7 +66,7 @@ def _drawn(plan: Plan) -> list[list[str]]:
     return [order[start:end] for start, end in pairwise([0, *ends, len(order)])]
 
 
-def faults_of_rounds(plan: Plan) -> Iterator[tuple[KeyPath, str]]:
+def faults_of_rounds(plan: "Plan") -> Iterator[tuple[KeyPath, str]]:
     if plan.coverage != "rounds" or plan.is_of_summaries:  # for which any coverage is refused
         return
     if not plan.cases:

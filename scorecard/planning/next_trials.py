@@ -9,7 +9,7 @@ from pydantic import Field
 
 from scorecard.base.errors import Problems, refusal
 from scorecard.base.records import Record
-from scorecard.base.wording import count, series
+from scorecard.base.wording import count, quoted, series
 from scorecard.loading import study_of_checked
 from scorecard.plan.models.plan import Plan
 from scorecard.plan.schedule import schedule_of
@@ -32,6 +32,7 @@ class Next(NamedTuple):
 
     rounds: Rounds
     study: Study | None = None
+    absent: tuple[str, ...] = ()  # the plan's paths that match no file yet
 
 
 def next_of(file: File, beside: Files, frame: pd.DataFrame | None = None) -> Next:
@@ -44,12 +45,13 @@ def next_of(file: File, beside: Files, frame: pd.DataFrame | None = None) -> Nex
         if (plan := checked.plan).coverage != "rounds":
             raise refusal(document.place("coverage"), _NO_ROUNDS, _FOR_ROUNDS)
         so_far = checked if frame is not None else replace(checked, plan=_without_absent_files(plan, beside))
+        absent = tuple(path for each in plan.trials for path in each.path or () if not beside.find_if_there(path))
         if not (len(so_far.plan.trials) if frame is None else len(frame)):
-            return Next(Rounds(Turns.before_any(schedule_of(plan))))
+            return Next(Rounds(Turns.before_any(schedule_of(plan))), absent=absent)
         try:
             study = study_of_checked(so_far, file, beside, problems, frame)
         except FirstRoundDueError as early:
-            return Next(Rounds(early.turns))
+            return Next(Rounds(early.turns), absent=absent)
         if so_far.plan.trials != plan.trials:  # after the first round, an absent file is a slip
             study = study_of_checked(checked, file, beside, problems)
         for doubt in _doubts(select(study)):
@@ -72,12 +74,14 @@ def _doubts(outcome: Outcome) -> Iterator[str]:
 
 
 def notes_on(found: Next) -> Iterator[str]:
-    rounds, study = found
+    rounds, study, absent = found
     if rounds.is_finished:
         yield "Nothing is left to run."
     else:
         whose = count(rounds.due["candidate"].nunique(), "candidate")
         yield f"Round {rounds.complete + 1} of {rounds.total}: {count(len(rounds.due), 'trial')} of {whose}."
+    if absent:
+        yield f"No file matches {series(list(map(quoted, absent)), last='or')} yet. Paths are relative to the plan."
     if study:
         yield from filter(None, [report.saved(study), *report.uncounted(study)])
 
@@ -96,7 +100,7 @@ class NextRecord(Record):
 
 
 def as_record(found: Next) -> NextRecord:
-    rounds, study = found
+    rounds, study, _ = found
     saved = savings_of(study, rounds) if study else Savings({}, None)
     trials = [DueTrial.model_validate(row) for row in rounds.due.to_dict("records")]
     return NextRecord(trials=trials, rounds=rounds_record(rounds, saved))

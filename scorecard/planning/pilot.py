@@ -1,7 +1,7 @@
 """The size of a study, from how a pilot's candidates vary together, between its cases and within them."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from statistics import fmean
 
 import numpy as np
@@ -9,13 +9,14 @@ import pandas as pd
 
 from scorecard.base.errors import refusal
 from scorecard.base.quantity import is_pass_or_fail
-from scorecard.base.wording import count
+from scorecard.base.wording import count, series
 from scorecard.confidence.report.verdicts import why_no_ranges
 from scorecard.confidence.resampling.leads import score_estimate
 from scorecard.confidence.resampling.uncertainty import Uncertainty
 from scorecard.measuring.measurer import counted_values
 from scorecard.metrics.metric import Metric
 from scorecard.metrics.ranges.estimates import Estimate, paired_spread
+from scorecard.metrics.ranges.panel import FEWEST_UNITS
 from scorecard.planning.power import Contrast, FindALead, Goal, Noise, PassAGate, ShowEqual
 from scorecard.planning.sizing import FLAGS, Aim, Price, Sizing, check_passes
 from scorecard.selection.rounds.savings import trial_costs
@@ -79,9 +80,7 @@ class Pilot:
             pilot_cases=self._study.coverage.compared_cases,
             cases_in_a_unit=self._cases_in_a_unit,
             other_repeats=tuple(each for each in sorted({fewest, 3, 5, 10}) if knows_repeats and each >= fewest),
-            doubts=("It supposes that people label as large a share of the cases as in the pilot.",)
-            if any(each.checked_by for each in used)
-            else (),
+            doubts=tuple(_doubts(goal, used)),
         )
 
     def _ranked(self, used: list[Metric], fewest: int) -> list[str]:
@@ -185,3 +184,13 @@ class Pilot:
         if costs is None or math.isnan(mean := fmean(costs.of[name] for name in whom)):
             return None
         return Price(mean * candidates, costs.metric)
+
+
+def _doubts(goal: Goal, used: list[Metric]) -> Iterator[str]:
+    if isinstance(goal, FindALead) and len(used) > 1:
+        others = series([each.label for each in used])
+        yield f"The lead is tested in the score, where it is worth {goal.lead:.2g}. So the noise of {others} counts."
+    if isinstance(goal, FindALead) and goal.allowance(FEWEST_UNITS):
+        yield "The lead must also outgrow the allowance for runaways, which more cases shrink and repeats do not."
+    if any(each.checked_by for each in used):
+        yield "It supposes that people label as large a share of the cases as in the pilot."

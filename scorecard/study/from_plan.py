@@ -107,7 +107,7 @@ def _study(
     if not gathered.complete or checked.faulty_sources or (plan.coverage == "rounds" and problems):
         raise problems.error()
 
-    if plan.coverage == "rounds" and not gathered.parts:
+    if plan.coverage == "rounds" and not any(len(part.trials) for part in gathered.parts):
         raise FirstRoundDueError(Turns.before_any(schedule_of(plan)), place)
     trials, values = joined(gathered.parts, list(units_of(plan)), place)
     named = has_ids(trials)

@@ -48,6 +48,8 @@ def test_a_miss_within_chance_passes_with_the_cases_that_would_decide_it(tmp_pat
     code, [(state, more)] = judged(plan(), against_the_old(worse(11, 5)))
     assert (code, state, more) == (0, "undecided", pytest.approx(667, rel=0.12))
     assert run("evaluate", tmp_path / "study.json", "--require", "new")[0] == 1
+    opening = run("analyze", tmp_path / "study.json", "--require", "new", "--format", "markdown")[1].splitlines()[2]
+    assert "By its figures alone it would fail. Ok is 74%, against 80%" in opening
 
 
 def test_a_miss_past_chance_fails_and_a_clear_pass_holds(judged):
@@ -142,6 +144,8 @@ def test_a_file_for_each_candidate(tmp_path, run):
     sources = [{"path": f"{name}.csv", "candidate": name} | reading for name in ("old", "new")]
     files = {"old.csv": table(OLD), "new.csv": table(OLD), "ci/new.csv": table(worse(30)), "ci/x.csv": table(worse(9))}
     path = studies.write(tmp_path, plan(trials=sources), files)
+    assert figures(run, path, "--trials", "ci/new.csv") == {"old": 0.8, "new": 0.5}
+    (tmp_path / "new.csv").unlink()
     assert figures(run, path, "--trials", "ci/new.csv") == {"old": 0.8, "new": 0.5}
     code, _, err = run("evaluate", path, "--trials", "ci/x.csv")
     assert (code, "candidate" in err) == (2, True)

@@ -81,6 +81,11 @@ def test_an_excluded_case_is_not_asked_for_again():
     assert [case for name, case, _ in due if name == "a"] == ORDER[30:45]
 
 
+def test_a_table_of_which_no_trial_is_left_starts_the_first_round():
+    have = through(trials(a=mostly), 1)
+    assert len(listed(plan(trials=[{"exclude": {ORDER[0]: "It cannot be run."}}]), have)) == 2 * 29
+
+
 def test_a_case_can_be_excluded_before_it_is_run_but_not_by_a_slip():
     have = through(trials(a=mostly, b=mostly), 30)
     due = listed(plan(trials=[{"exclude": {ORDER[30]: "It cannot be run."}}]), have)
@@ -111,7 +116,7 @@ def test_the_command_from_no_file_to_the_end(tmp_path, run):
     assert (code, out.splitlines()[:2], err) == (
         0,
         ["candidate,case,trial", f"a,{ORDER[0]},1"],
-        "Round 1 of 4: 60 trials of 2 candidates.\n",
+        'Round 1 of 4: 60 trials of 2 candidates.\nNo file matches "trials.csv" yet. Paths are relative to the plan.\n',
     )
     everything[:0].to_csv(tmp_path / "trials.csv", index=False)
     while len(due := pd.read_csv(io.StringIO(run("next", path)[1]))):

@@ -7,6 +7,7 @@ import pytest
 
 import scorecard
 from scorecard.confidence.resampling.uncertainty import uncertainty_of
+from scorecard.governance.release.decision.state import against_choosing
 from scorecard.selection.outcome import select
 from scorecard.selection.report.what_if import prices_to_win
 from scorecard.sharing.anonymize import anonymize, restore
@@ -124,6 +125,12 @@ def test_a_result_between_rounds_is_provisional_and_passes_no_build(tmp_path, ru
             True,
             True,
         )
+
+
+def test_no_release_is_decided_between_rounds():
+    for cases, codes in ((68, ["not_eligible"]), (100, [])):
+        outcome = select(scorecard.load(plan(), trials=through(trials(a=always, b=never), cases)))
+        assert [each.code for each in against_choosing(outcome, "a", outcome.as_of)] == codes
 
 
 def test_a_frozen_study_lacks_no_case_that_a_round_is_to_bring(tmp_path, run):

@@ -71,6 +71,8 @@ def _open(each: Required) -> list[GateStanding]:
 def _finding(each: Required) -> Finding:
     name = each.candidate
     if failures := each.failures:
+        if name in each.outcome.study.stopped:  # which says why, and leaves the rest over fewer cases
+            failures = failures[:1]
         missed = series([gate.result.missed for gate in failures], most=3)
         return Finding(f"{name} fails on {missed}.", " ".join(dict.fromkeys(map(_reason, failures[:3]))))
     if refusals([each]):
@@ -78,6 +80,8 @@ def _finding(each: Required) -> Finding:
     if undecided := [gate for gate in each.gates if gate.state == "undecided"]:
         nouns = series([gate.result.gate.noun for gate in undecided], most=3)
         detail = f"It misses no gate by more than chance, but these cases do not decide {nouns}."
+        if misses := [gate.result.reason for gate in undecided if gate.result.status == "fail"]:
+            detail += f" By its figures alone it would fail. {' '.join(misses[:3])}"
         return Finding(f"{name} passes, with {count(len(undecided), 'gate')} undecided.", detail)
     if _open(each):
         return Finding(f"{name} passes.", "Where there is no range, it is judged by its figures alone.")

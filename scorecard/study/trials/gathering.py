@@ -286,7 +286,11 @@ def _finished(
             source_checks.check_names_occur(
                 request.sources, gathered.parts, request.document, request.reading_rules.scheduled, problems
             )
-        if not any(len(part.trials) for part in gathered.parts) and gathered.parts:
+        if (
+            not any(len(part.trials) for part in gathered.parts)
+            and gathered.parts
+            and not request.reading_rules.scheduled
+        ):
             message = f"of {count(gathered.rows, 'row')}, none is left as a trial. Check what is cancelled or excluded."
             problems.add(gathered.parts[0].table.name, message)
     check_summaries(gathered.parts, problems)

@@ -28,7 +28,14 @@ def gather_with_build(
     if request.reading_rules.label_paths or any(source.pairs for source in request.sources.values()):
         what = "labels or verdicts on pairs, which are about the old answers"
         raise refusal(FLAG, f"this plan has files of {what}. Name the new results in a plan of their own.")
-    old = gather_files(request, files, problems) if request.sources else GatheredTrials()
+    # A source may be there only to say how a build's file is read.
+    supplied = {index for path in build.paths for layout in _named_so(path, _layouts(request)) for index in layout}
+    stored = {
+        index: source
+        for index, source in request.sources.items()
+        if index not in supplied or any(map(files.find_if_there, source.path or ()))
+    }
+    old = gather_files(replace(request, sources=stored), files, problems) if stored else GatheredTrials()
     new = _read(replace(request, earlier_runs=old.runs), build.paths)
     held = sorted({name for part in new.parts for name in part.candidates_in()})
     kept = [part.without(part.trials.index[part.trials["candidate"].isin(held)]) for part in old.parts]
@@ -88,10 +95,15 @@ def _gathered(request: TrialRequest, sources: Layout) -> GatheredTrials:
         return gathered
 
 
-def _layout_for(request: TrialRequest, path: Path) -> Layout:
+def _layouts(request: TrialRequest) -> dict[tuple[str, ...], Layout]:
     by_files: dict[tuple[str, ...], Layout] = defaultdict(dict)
     for index, source in request.sources.items():
         by_files[tuple(source.path or ())][index] = source
+    return by_files
+
+
+def _layout_for(request: TrialRequest, path: Path) -> Layout:
+    by_files = _layouts(request)
     named = _named_so(path, by_files)
     layouts = named if len(named) == 1 else list(map(_for_anyone, by_files.values())) or [{0: Source()}]
     distinct = list(
