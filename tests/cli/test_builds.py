@@ -44,9 +44,9 @@ def against_the_old(new, old=OLD):
 
 
 def test_a_miss_within_chance_passes_with_the_cases_that_would_decide_it(tmp_path, judged, run):
-    """4 points past the margin, and a case's difference has the variance 0.1564: 2.8² × 0.1564 / 0.04² is 767."""
+    """4 points past the margin, and a case's difference has the variance 0.1564: 2.59² × 0.1564 / 0.04² is 657."""
     code, [(state, more)] = judged(plan(), against_the_old(worse(11, 5)))
-    assert (code, state, more) == (0, "undecided", pytest.approx(667, rel=0.12))
+    assert (code, state, more) == (0, "undecided", pytest.approx(557, rel=0.12))
     assert run("evaluate", tmp_path / "study.json", "--require", "new")[0] == 1
     opening = run("analyze", tmp_path / "study.json", "--require", "new", "--format", "markdown")[1].splitlines()[2]
     assert "By its figures alone it would fail. Ok is 74%, against 80%" in opening
@@ -57,15 +57,15 @@ def test_a_miss_past_chance_fails_and_a_clear_pass_holds(judged):
     assert judged(plan(), against_the_old(worse(0, 15))) == (0, [("holds", None)])
 
 
-@pytest.mark.parametrize(("passes", "state"), [(70, "missed"), (72, "undecided"), (87, "undecided"), (88, "holds")])
+@pytest.mark.parametrize(("passes", "state"), [(72, "missed"), (73, "undecided"), (87, "undecided"), (88, "holds")])
 def test_a_limit_is_decided_by_the_exact_range(judged, passes, state):
-    """Clopper and Pearson's ends for 100 cases are 78.8% for 70, 80.5% for 72, 78.8% for 87 and 79.98% for 88."""
+    """At 79.9%, 72 or fewer come 3.6% of the time and 73 or fewer 5.9%. The 95% range of 88 starts at 79.98%."""
     code, [(found, _)] = judged(plan({"min": 0.799}), against_the_old([1] * passes + [0] * (100 - passes)))
     assert (code, found) == (int(state == "missed"), state)
 
 
 def test_many_close_gates_share_the_chance_of_a_false_alarm(judged):
-    """70 of 100 or fewer comes 1.1% of the time at 80%, which is past 2.5% and not past 5% / 6."""
+    """70 of 100 or fewer comes 1.1% of the time at 80%, which is past 4% and not past 5% / 6."""
     metrics = {f"ok{at}": {"column": "ok", "better": "higher", "min": 0.8} for at in range(6)}
     code, gates = judged(plan(metrics=metrics, weights={"ok0": 1}), against_the_old(worse(10)))
     assert (code, {state for state, _ in gates}) == (0, {"undecided"})

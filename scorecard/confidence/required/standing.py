@@ -4,15 +4,15 @@ import math
 from statistics import NormalDist
 from typing import Literal, NamedTuple
 
-from scorecard.confidence.resampling.leads import FOUR_IN_FIVE, least_growth
+from scorecard.confidence.resampling.leads import FALSE_LEADS, FOUR_IN_FIVE, least_growth
 from scorecard.confidence.resampling.uncertainty import Uncertainty, rounded_up
 from scorecard.gates.gate import Chance
 from scorecard.gates.metric_gate import MetricGate
 from scorecard.gates.result import GateResult
-from scorecard.metrics.ranges.intervals import TAIL, USUAL, RangeSpec
+from scorecard.metrics.ranges.intervals import USUAL, RangeSpec
 from scorecard.selection.outcome import Outcome
 
-# `untested` passes on its figure and has no range. `missed` has none either, or lies past the limit with all of it.
+# `untested` passes on its figure and has no range. `missed` has none either, or misses by more than chance.
 GateState = Literal["holds", "undecided", "untested", "missed", "unverified"]
 
 FALSE_ALARMS = 0.05
@@ -54,7 +54,7 @@ def required(outcome: Outcome, candidate: str, found: Uncertainty | None) -> Req
         for each in results
         if each.gate in ranged and (each.status == "fail" or each.gate in in_noise)
     )
-    strict = RangeSpec(min(TAIL, FALSE_ALARMS / max(at_risk, 1)))
+    for_a_miss = RangeSpec(min(FALSE_LEADS, FALSE_ALARMS / max(at_risk, 1)))
 
     def standing(result: GateResult) -> GateStanding:
         if result.status == "unverified":
@@ -63,7 +63,7 @@ def required(outcome: Outcome, candidate: str, found: Uncertainty | None) -> Req
         if not (found and result.gate in ranged):
             without_chance: GateState = "untested" if result.gate.depends_on_chance else "holds"
             return GateStanding(result, without_chance if passes else "missed")
-        spec = USUAL if passes else strict
+        spec = USUAL if passes else for_a_miss
         if (passes and result.gate in in_noise) or _could_flip(found, result, spec):
             return GateStanding(result, "undecided", True, _more_cases(found, result, spec))
         return GateStanding(result, "holds" if passes else "missed", True)
