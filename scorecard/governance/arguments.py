@@ -12,6 +12,7 @@ class Argument(StrEnum):
     KEY = "key"
     LEDGER = "ledger"
     MANIFEST = "manifest"
+    PR = "pr"
     REASON = "reason"
     ROUTING = "routing"
     STUDY = "study"

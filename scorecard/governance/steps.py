@@ -61,6 +61,11 @@ class OnThread:
 
 
 @dataclass(frozen=True)
+class AskTheGate:
+    """Once something has been done on GitHub itself."""
+
+
+@dataclass(frozen=True)
 class Decide: ...
 
 
@@ -112,4 +117,4 @@ class ShowStatus: ...
 
 PlanStep = Evaluate | NameThePlan | FreezePlan | RunChecks | Attest | Overrule
 ReleaseStep = Decide | Approve | ServeWithSignIn | MakeManifest | Observe | Promote | RollBack | Withdraw | KeepCases
-Step = PlanStep | Reply | OnThread | ReleaseStep | ShowStatus
+Step = PlanStep | Reply | OnThread | AskTheGate | ReleaseStep | ShowStatus

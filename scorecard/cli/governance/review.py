@@ -1,6 +1,7 @@
 """`scorecard review`: threads, and the final gate."""
 
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -14,14 +15,27 @@ from scorecard.cli.printing import Format, FormatOption, print_report
 from scorecard.cli.running import GATE_SAID_NO
 
 if TYPE_CHECKING:
+    from scorecard.cli.governance.pull_requests import PullCall
     from scorecard.governance.ledger.governed_study import GovernedStudy
     from scorecard.governance.review.actions import ThreadUpdate
 
 app = typer.Typer(help="Raise objections, answer them, and pass the final gate.")
-ThreadId = Annotated[str, typer.Argument(metavar="ID", help="The thread, such as R1.")]
+ThreadId = Annotated[str, typer.Argument(metavar="ID", help="The thread, such as R1, as review list gives it.")]
 AgentOption = Annotated[
     bool, typer.Option("--agent", envvar="SCORECARD_AGENT", help="Declare that an AI agent is speaking.")
 ]
+PullOption = Annotated[
+    str | None,
+    typer.Option(
+        "--pr", metavar="OWNER/REPO#N", help="Work on this pull request of GitHub's, or on the one at this address."
+    ),
+]
+
+
+def _on_github(pr: str, study: str | None, ledger: Path | None, output: Format, *, agent: bool) -> "PullCall":
+    from scorecard.cli.governance.pull_requests import PullCall
+
+    return PullCall(pr, study, ledger, output, agent=agent)
 
 
 def _governed(call: Call, thread: str | None = None) -> "GovernedStudy":
@@ -32,9 +46,9 @@ def _governed(call: Call, thread: str | None = None) -> "GovernedStudy":
 
 def _finish(call: Call, update: "ThreadUpdate") -> None:
     from scorecard.document.blocks import Paragraph
-    from scorecard.governance.review.gate import next_for
     from scorecard.governance.review.report import outcome_of
     from scorecard.governance.review.results import of_update
+    from scorecard.governance.review.thread_rules import next_for
 
     if call.output is Format.JSON:
         print_json(of_update(update, call.caller.next_for))
@@ -81,6 +95,7 @@ def open_(
 
 @app.command("list")
 def list_(
+    pr: PullOption = None,
     study: StudyOption = None,
     agent: AgentOption = False,
     output: FormatOption = Format.TABLE,
@@ -91,6 +106,9 @@ def list_(
     from scorecard.governance.review.results import of_list
     from scorecard.governance.review.state import read_review
 
+    if pr is not None:
+        _on_github(pr, study, ledger, output, agent=agent).list_threads()
+        return
     call = Call(study, ledger, output, agent=agent)
     review = read_review(_governed(call))
     if output is Format.JSON:
@@ -102,17 +120,21 @@ def list_(
 @app.command()
 def show(
     thread_id: ThreadId,
+    pr: PullOption = None,
     study: StudyOption = None,
     agent: AgentOption = False,
     output: FormatOption = Format.TABLE,
     ledger: LedgerOption = None,
 ) -> None:
     """Show one thread, with its replies and what has changed since."""
-    from scorecard.governance.review.gate import next_for
     from scorecard.governance.review.report import report_on
     from scorecard.governance.review.results import of_thread
     from scorecard.governance.review.state import read_review
+    from scorecard.governance.review.thread_rules import next_for
 
+    if pr is not None:
+        _on_github(pr, study, ledger, output, agent=agent).show(thread_id)
+        return
     call = Call(study, ledger, output, agent=agent)
     thread = (review := read_review(_governed(call, thread_id))).thread(thread_id)
     if output is Format.JSON:
@@ -139,6 +161,7 @@ def reply(
     owner: Annotated[str, typer.Option(metavar="NAME", help="To defer: who will do it.")] = "",
     due: Annotated[str, typer.Option(metavar="DATE", help="To defer: by when.")] = "",
     void_decision: VoidOption = False,
+    pr: PullOption = None,
     study: StudyOption = None,
     agent: AgentOption = False,
     output: FormatOption = Format.TABLE,
@@ -155,6 +178,9 @@ def reply(
     said = ReplyInput(
         mode=parse_mode(mode), rationale=rationale, follow_up=follow_up, trade_off=trade_off, owner=owner, due=due
     )
+    if pr is not None:
+        _on_github(pr, study, ledger, output, agent=agent).reply(thread_id, said)
+        return
     call = Call(study, ledger, output, agent=agent)
     governed = _governed(call, thread_id)
     try:
@@ -169,6 +195,7 @@ def reply(
 @app.command()
 def resolve(
     thread_id: ThreadId,
+    pr: PullOption = None,
     study: StudyOption = None,
     agent: AgentOption = False,
     output: FormatOption = Format.TABLE,
@@ -177,6 +204,9 @@ def resolve(
     """Close a thread that has been answered. Exit 1 if that is refused."""
     from scorecard.governance.review import actions
 
+    if pr is not None:
+        _on_github(pr, study, ledger, output, agent=agent).resolve(thread_id)
+        return
     call = Call(study, ledger, output, agent=agent)
     _finish(call, actions.resolve(_governed(call, thread_id), thread_id))
 
@@ -199,6 +229,7 @@ def reopen(
 
 @app.command()
 def gate(
+    pr: PullOption = None,
     study: StudyOption = None,
     agent: AgentOption = False,
     output: FormatOption = Format.TABLE,
@@ -210,6 +241,9 @@ def gate(
     from scorecard.governance.review.results import of_gate
     from scorecard.governance.review.state import read_review
 
+    if pr is not None:
+        _on_github(pr, study, ledger, output, agent=agent).gate()
+        return
     call = Call(study, ledger, output, agent=agent)
     left = what_is_left(review := read_review(_governed(call)))
     if output is Format.JSON:

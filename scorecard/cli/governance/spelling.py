@@ -19,6 +19,7 @@ class Caller(NamedTuple):
     names_the_study: bool = False
     is_agent: bool = False
     found: Path | None = None  # the ledger, however it was chosen
+    pull_request: str | None = None
 
     def next_for(self, obstacle: Obstacle) -> str:
         """An agent is never sent to a command that will refuse it."""
@@ -32,6 +33,7 @@ class Caller(NamedTuple):
             words.insert(0, plan)
         elif self.names_the_study and self.plan and not isinstance(step, steps.NameThePlan):
             words += ["--study", plan]
+        words += _option("--pr", self.pull_request) if group == "review" else []
         words += ["--agent"] if self.is_agent and group == "review" else []
         ledger = self.ledger or (self.found if group == "ui" else None)  # the dashboard looks for none
         return shlex.join(["scorecard", group, *words, *_option("--ledger", ledger)])
@@ -66,6 +68,8 @@ def _words(step: steps.Step) -> list[str]:
             return [*words, "--void-decision"] if voids else words
         case steps.OnThread(action, thread):
             return ["review", action, thread]
+        case steps.AskTheGate():
+            return ["review", "gate"]
         case steps.Decide():
             words = ["release", "decide", "<candidate>", "--owner", "<name>", "--model-version", "<version>"]
             return [*words, "--rationale", "<why>", "--valid-until", "<date>", "--trigger", "<event>"]

@@ -17,9 +17,10 @@ from scorecard.governance.obstacles import Obstacle
 from scorecard.governance.release.decision.guard import DecisionGuard
 from scorecard.governance.review import actions, replies, report
 from scorecard.governance.review.actions import ThreadUpdate
-from scorecard.governance.review.gate import needs_only_recording, next_for
+from scorecard.governance.review.gate import needs_only_recording
 from scorecard.governance.review.replies import ReplyInput
 from scorecard.governance.review.state import Review
+from scorecard.governance.review.thread_rules import next_for
 from scorecard.governance.review.threads import Thread
 from scorecard.governance.steps import REPLY_MODES, FreezePlan, RunChecks
 
@@ -139,7 +140,7 @@ def _reply_form(review: Review, thread: Thread, shown: str) -> None:
     guard = DecisionGuard(mode == "defer" and ledger.may_void(form))
     is_sent = st.button("Post the reply", key=f"{key}:post", type="primary")
     # A slip in a form is not worth an event.
-    if is_sent and (lacking := replies.read(reply, thread, review.governed.ledger.today)[1]):
+    if is_sent and (lacking := replies.read(reply, thread.id, review.governed.ledger.today)[1]):
         show.finding(Finding("Nothing was posted."), "stop", small=True, items=[each.reason for each in lacking])
     elif is_sent:
         _act(thread, lambda: actions.reply(review.governed, thread.id, reply, guard, shown), form)

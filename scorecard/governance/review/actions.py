@@ -29,10 +29,11 @@ from scorecard.governance.ledger.store import Transaction
 from scorecard.governance.obstacles import Obstacle
 from scorecard.governance.review import replies
 from scorecard.governance.review.changes import replaced_in
-from scorecard.governance.review.gate import against_the_run, next_for
+from scorecard.governance.review.gate import against_the_run
 from scorecard.governance.review.replies import ReplyInput
 from scorecard.governance.review.state import Review, review_in
-from scorecard.governance.review.threads import MOST_SETBACKS, Thread
+from scorecard.governance.review.thread_rules import MOST_SETBACKS, against_resolving, have_the_same_words
+from scorecard.governance.review.threads import Thread
 from scorecard.governance.review.topics import checked_topic
 from scorecard.governance.steps import OnThread, Reply
 from scorecard.plan.models.fields import parse_words
@@ -71,7 +72,7 @@ def reply(
     governed: GovernedStudy, typed: str, given: ReplyInput, guard: WriteGuard, shown: str | None = None
 ) -> ThreadUpdate:
     with _reviewing(governed, partial(_thread, typed, shown)) as (context, review, thread):
-        text, refusals = replies.read(given, thread, governed.ledger.today)
+        text, refusals = replies.read(given, thread.id, governed.ledger.today)
         if text and _is_a_repeat(text, thread, governed):  # even once its due date has passed
             return ThreadUpdate(review, thread)
         if thread.status == "resolved":
@@ -97,13 +98,10 @@ def reply(
 
 def resolve(governed: GovernedStudy, typed: str, shown: str | None = None) -> ThreadUpdate:
     with _reviewing(governed, partial(_thread, typed, shown)) as (context, review, thread):
-        if (left := next_for(thread)) is None:
+        if against := against_resolving(thread, has_a_reply=bool(thread.reply), is_agent=governed.ledger.is_agent):
+            return _refused(review, thread, against)
+        if thread.status == "resolved" or thread.reply is None:
             return ThreadUpdate(review, thread)
-        if thread.needs_human and governed.ledger.is_agent:
-            reason = f"{thread.id} needs a human, so an agent cannot resolve it. Hand it over."
-            return _refused(review, thread, Obstacle("needs_human", reason, OnThread("show", thread.id)))
-        if thread.reply is None or thread.is_outdated:
-            return _refused(review, thread, left._replace(code="reply_outdated" if thread.reply else "no_reply"))
         return _post(context, review, ResolveEvent(**_header(context, review, thread.id), reply=thread.reply.number))
 
 
@@ -161,15 +159,11 @@ def _is_own(event: PostEvent, governed: GovernedStudy) -> bool:
 
 def _is_a_repeat(text: ReplyText, thread: Thread, governed: GovernedStudy) -> bool:
     """Of a reply that still holds, so that saying it again would add nothing."""
-
-    def words(said: ReplyText) -> list[list[str]]:
-        return [str(getattr(said, key)).split() for key in ReplyText.model_fields]
-
     if (last := thread.reply) is None or thread.is_outdated:
         return False
     alike = takewhile(lambda each: (each.mode, each.figures) == (last.mode, last.figures), thread.replies[::-1])
     holding = [last] if last.mode == "defer" else alike  # each deferral replaces the one before
-    return any(_is_own(each, governed) and words(each) == words(text) for each in holding)
+    return any(_is_own(each, governed) and have_the_same_words(each, text) for each in holding)
 
 
 def _keep_change(tx: Transaction, review: Review, thread: Thread) -> tuple[dict[str, str], list[Obstacle]]:

@@ -11,8 +11,8 @@ from scorecard.governance.checklist.freezes import has_files_to_freeze, only_add
 from scorecard.governance.ledger.events import FreezeEvent
 from scorecard.governance.obstacles import Obstacle
 from scorecard.governance.review.state import Review
-from scorecard.governance.review.threads import MOST_SETBACKS, Thread
-from scorecard.governance.steps import Attest, FreezePlan, NameThePlan, OnThread, Overrule, Reply, RunChecks, Step
+from scorecard.governance.review.thread_rules import next_for
+from scorecard.governance.steps import Attest, FreezePlan, NameThePlan, Overrule, RunChecks, Step
 from scorecard.plan.checklist import DROPPED, CheckResult
 
 
@@ -111,26 +111,3 @@ def _to_pass(result: CheckResult, review: Review) -> Step:
         return Overrule(check.id)
     # A failure stands until whoever entered it says otherwise.
     return Attest(check.id, verdict.evidence.by if verdict.status == "fail" else None, tuple(check.anchors))
-
-
-def why_outdated(thread: Thread) -> str:
-    if thread.undone:
-        return f"a change that it accepted, to {printable(series(thread.undone, most=3))}, has been undone"
-    return "its figures have changed"
-
-
-def next_for(thread: Thread) -> Obstacle | None:
-    if thread.status == "resolved":
-        return None
-    step: Step = Reply(thread.id)
-    if thread.status == "open":
-        code, reason = "thread_open", "awaits a reply."
-    elif thread.status == "stale":
-        code, reason = "thread_stale", f"is stale: {why_outdated(thread)} since it was answered."
-    elif thread.is_outdated:
-        code, reason = "reply_outdated", f"needs a new reply: {why_outdated(thread)} since the last one."
-    else:
-        code, reason, step = "thread_answered", "is answered, and not yet resolved.", OnThread("resolve", thread.id)
-    if thread.needs_human:
-        code, reason = "needs_human", f"{reason} After {MOST_SETBACKS} refused or reopened replies, it needs a human."
-    return Obstacle(code, f"{thread.id} {reason}", step, thread=thread.id)

@@ -45,7 +45,7 @@ def parse_mode(typed: str) -> ReplyMode:
     raise coded("unknown_mode", "mode", f"found {quoted(typed)}, expected accept (or fix), clarify or defer.")
 
 
-def read(reply: ReplyInput, thread: Thread, today: date) -> tuple[ReplyText | None, list[Obstacle]]:
+def read(reply: ReplyInput, thread_id: str, today: date) -> tuple[ReplyText | None, list[Obstacle]]:
     """What it says, if that is whole, and what speaks against it."""
     said: dict[str, Any] = {"mode": reply.mode}
     faults = []
@@ -63,7 +63,7 @@ def read(reply: ReplyInput, thread: Thread, today: date) -> tuple[ReplyText | No
     text = None if faults else ReplyText(**said)
     if said.get("due", today) < today:
         faults.append(("due_in_the_past", f"The due date, {said['due']}, has passed. Give one from {today} on."))
-    return text, [Obstacle(*fault, Reply(thread.id, (reply.mode,)), thread.id) for fault in faults]
+    return text, [Obstacle(*fault, Reply(thread_id, (reply.mode,)), thread_id) for fault in faults]
 
 
 def against_deferring(thread: Thread, now: Snapshot) -> Iterator[Obstacle]:

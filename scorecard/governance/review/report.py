@@ -8,12 +8,13 @@ from scorecard.document.blocks import Finding, Report
 from scorecard.document.grid import Cell, Grid, in_one_line, of_words
 from scorecard.governance.checklist import report
 from scorecard.governance.ledger.events import PostEvent, RefusalEvent, ReopenEvent, ReplyEvent, ThreadEvent
-from scorecard.governance.ledger.records import Topic
+from scorecard.governance.ledger.records import ReplyText, Topic
 from scorecard.governance.ledger.report import act
 from scorecard.governance.review.actions import ThreadUpdate
 from scorecard.governance.review.figures import FigureChange
 from scorecard.governance.review.state import Review
-from scorecard.governance.review.threads import MOST_SETBACKS, Thread
+from scorecard.governance.review.thread_rules import MOST_SETBACKS, AnyThread, needs_human
+from scorecard.governance.review.threads import Thread
 from scorecard.metrics.formats import figure_text, fixed, pair_text, plain_number
 from scorecard.selection.report import freezes
 from scorecard.selection.report.sentences import winners_label
@@ -63,8 +64,8 @@ def about(topic: Topic) -> str:
     }.get(topic.kind, f"the {topic.kind} {topic.name}{whose}")
 
 
-def state(thread: Thread) -> str:
-    return f"{thread.status}, needs a human" if thread.needs_human else thread.status
+def state(thread: AnyThread) -> str:
+    return f"{thread.status}, needs a human" if needs_human(thread) else thread.status
 
 
 def headline(thread: Thread) -> str:
@@ -93,16 +94,16 @@ def in_brief(done: ThreadUpdate) -> str:
 
 
 def label(thread: Thread) -> str:
-    return f"{thread.id}: {_start(thread.text)}"
+    return f"{thread.id}: {start_of(thread.text)}"
 
 
-def tally(threads: Sequence[Thread]) -> str:
+def tally(threads: Sequence[AnyThread]) -> str:
     states = [thread.status for thread in threads]
     each = series([f"{states.count(status):,} {status}" for status in _TONES if status in states])
     return f"{count(len(threads), 'thread')}: {each}." if threads else "No objection has been raised."
 
 
-def _start(text: str) -> str:
+def start_of(text: str) -> str:
     line = printable(" ".join(text.split()))
     return line if len(line) <= _START_OF_A_TEXT else f"{line[:_START_OF_A_TEXT]}…"
 
@@ -117,7 +118,7 @@ def table(threads: Sequence[Thread]) -> Grid:
             Cell(thread.id),
             Cell(thread.status, tone=_TONES[thread.status], note="needs a human" if thread.needs_human else ""),
             Cell(printable(about(thread.topic))),
-            Cell(_start(thread.text), note=_who(thread.opening)),
+            Cell(start_of(thread.text), note=_who(thread.opening)),
             Cell(act(thread.reply), note=_who(thread.reply)) if thread.reply else Cell("–"),
         ]
         for thread in threads
@@ -126,14 +127,18 @@ def table(threads: Sequence[Thread]) -> Grid:
 
 
 def risks(review: Review) -> Grid:
+    return risk_table([(thread.id, thread.text, reply) for thread, reply in review.risks])
+
+
+def risk_table(deferred: Sequence[tuple[str, str, ReplyText]]) -> Grid:
+    """From each thread's id and objection, with its deferral."""
     rows = [
         [
-            Cell(thread.id),
-            *(in_one_line(text) for text in (thread.text, reply.trade_off, reply.follow_up)),
+            *(in_one_line(text) for text in (thread, objection, reply.trade_off, reply.follow_up)),
             in_one_line(reply.owner),
             Cell(str(reply.due)),
         ]
-        for thread, reply in review.risks
+        for thread, objection, reply in deferred
     ]
     header = [*map(Cell, ("Thread", "Objection", "Trade-off", "Follow-up", "Owner", "Due"))]
     return Grid("Residual risks", header, rows, prose=set(range(5)))

@@ -13,10 +13,10 @@ from scorecard.governance.ledger.events import PostEvent
 from scorecard.governance.ledger.records import CodedReason, IfAny, Quote, Topic
 from scorecard.governance.obstacles import Obstacle
 from scorecard.governance.review.actions import ThreadUpdate
-from scorecard.governance.review.gate import next_for
 from scorecard.governance.review.gate_report import caveats
 from scorecard.governance.review.state import Review
-from scorecard.governance.review.threads import Thread, ThreadStatus
+from scorecard.governance.review.thread_rules import ThreadStatus, next_for
+from scorecard.governance.review.threads import Thread
 from scorecard.governance.steps import ReplyMode
 
 Spell = Callable[[Obstacle], str]  # its next step, as the command line writes it
@@ -32,7 +32,7 @@ class ReviewStep(NextStep):
 
 
 class PostRecord(Record):
-    """One event of a thread, with the keys of its kind."""
+    """One event of a thread, with the keys of its kind. On a pull request it is a comment, counted from 1."""
 
     event: int
     kind: str
@@ -66,19 +66,23 @@ class ThreadRecord(Record):
     needs_human: bool
     setbacks: int = Field(description="How many of its replies were refused or reopened.")
     text: str
-    about: Topic
+    about: Topic | None = Field(description="Null on a pull request.")
     run: int | None = Field(description="The run that it was opened on.")
     mode: ReplyMode | None = Field(description="That of its reply.")
     moved: list[MovedFigure] = Field(description="The figures that have changed since that reply.")
     undone: list[str] = Field(description="The accepted changes that have been undone.")
     history: list[PostRecord]
     next: str | None
+    file: str = Field(default="", description="This and the next three only on a pull request.")
+    line: int | None = None
+    outdated: bool = Field(default=False, description="Whether its lines have changed. It needs an answer even so.")
+    url: str = ""
 
 
 class ResidualRisk(Record):
     thread: str
     text: str
-    about: Topic
+    about: Topic | None
     rationale: str
     follow_up: str
     trade_off: str
@@ -87,8 +91,8 @@ class ResidualRisk(Record):
 
 
 class _OfAStudy(Record):
-    task: str
-    version: str
+    task: str = Field(description="Of a pull request, `OWNER/REPO#N`.")
+    version: str = Field(description="Of a pull request, the commit at its head.")
     residual_risks: list[ResidualRisk]
 
 
@@ -104,7 +108,8 @@ class ThreadResult(Record):
     A reply is refused with `<field>_missing` or `<field>_invalid` (for `rationale`, `follow_up`, `trade_off`, `owner`
     or `due`), `only_for_defer`, `cannot_defer`, `due_in_the_past`, `would_void`, `no_change` or `thread_resolved`. An
     acceptance is also refused with `plan_not_found`, and with the final gate's codes for checks and runs. Resolving is
-    refused with `no_reply`, `reply_outdated` or `needs_human`.
+    refused with `no_reply`, `reply_outdated` or `needs_human`. On a pull request there are also `review_pending`,
+    `reply_too_long` and `not_permitted`.
     """
 
     ok: bool
@@ -121,7 +126,8 @@ class FinalGateResult(_OfAStudy):
     `plan_changed`), a study-wide check (`check_failed`, `check_unverified`), the run (`no_run`, `run_not_current`,
     `run_void`) or a thread (`thread_open`, `thread_answered`, `thread_stale`, and `reply_outdated` where the figures of
     an answered one have changed). `needs_human` replaces the last four after three setbacks,
-    and an agent's `next` is then only `review show`.
+    and an agent's `next` is then only `review show`. On a pull request there are also `changes_requested`,
+    `review_pending` and `head_moved`.
     """
 
     passed: bool
@@ -135,7 +141,7 @@ class FinalGateResult(_OfAStudy):
 ReviewResults = ThreadResult | ThreadRecord | ThreadList | FinalGateResult
 
 
-def _steps(obstacles: Sequence[Obstacle], spell: Spell) -> list[ReviewStep]:
+def steps_of(obstacles: Sequence[Obstacle], spell: Spell) -> list[ReviewStep]:
     return [
         ReviewStep(code=each.code, reason=each.reason, next=spell(each), thread=each.thread, check=each.check)
         for each in obstacles
@@ -177,7 +183,7 @@ def of_update(update: ThreadUpdate, spell: Spell) -> ThreadResult:
     return ThreadResult(
         ok=not update.refusals,
         code=update.refusals[0].code if update.refusals else None,
-        refusals=_steps(update.refusals, spell),
+        refusals=steps_of(update.refusals, spell),
         posted=update.is_posted,
         thread=of_thread(update.thread, update.review, spell),
     )
@@ -187,7 +193,7 @@ def of_gate(review: Review, left: Sequence[Obstacle], spell: Spell) -> FinalGate
     return FinalGateResult(
         **_of_study(review),
         passed=not left,
-        left=_steps(left, spell),
+        left=steps_of(left, spell),
         plan=str(plan) if (plan := review.governed.found_at) else None,
         run=review.run.number if review.run else None,
         result=summary(review.now.outcome),

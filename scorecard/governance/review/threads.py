@@ -8,8 +8,8 @@ open ── reply ──▶ answered ── resolve ──▶ resolved ── it
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
+from scorecard.base.wording import printable, series
 from scorecard.governance.ledger.events import (
     Events,
     PostEvent,
@@ -21,10 +21,7 @@ from scorecard.governance.ledger.events import (
 )
 from scorecard.governance.ledger.records import Topic
 from scorecard.governance.review.figures import FigureChange
-
-MOST_SETBACKS = 3
-
-ThreadStatus = Literal["open", "answered", "resolved", "stale"]
+from scorecard.governance.review.thread_rules import ThreadStatus, needs_human, risk_among
 
 
 @dataclass(frozen=True)
@@ -70,13 +67,17 @@ class Thread:
 
     @property
     def risk(self) -> ReplyEvent | None:
-        """The reply that deferred it. A later explanation does not take the risk away; a fix or a reopening does."""
-        last = next((reply for reply in reversed(self.replies) if reply.mode != "clarify"), None)
-        return last if last and last.mode == "defer" else None
+        return risk_among(self.replies)
 
     @property
     def is_outdated(self) -> bool:
         return bool(self.moved or self.undone)
+
+    @property
+    def why_outdated(self) -> str:
+        if self.undone:
+            return f"a change that it accepted, to {printable(series(self.undone, most=3))}, has been undone since"
+        return "its figures have changed since it was answered" if self.moved else ""
 
     @property
     def status(self) -> ThreadStatus:
@@ -91,7 +92,7 @@ class Thread:
 
     @property
     def needs_human(self) -> bool:
-        return self.setbacks >= MOST_SETBACKS and self.status != "resolved"
+        return needs_human(self)
 
 
 def threads_in(events: Events) -> list[Thread]:
