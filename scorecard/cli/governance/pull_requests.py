@@ -22,9 +22,9 @@ from scorecard.governance.pull_requests.actions import PullReview, PullUpdate
 from scorecard.governance.pull_requests.address import endpoint_in, parse_address
 from scorecard.governance.pull_requests.connection import connected
 from scorecard.governance.pull_requests.queries import PullRequest
+from scorecard.governance.pull_requests.threads import next_on
 from scorecard.governance.review.replies import ReplyInput
 from scorecard.governance.review.results import steps_of
-from scorecard.governance.review.thread_rules import next_for
 
 
 class PullCall:
@@ -70,7 +70,7 @@ class PullCall:
         if self._output is Format.JSON:
             print_json(results.of_thread(thread, self._spell))
         else:
-            print_blocks(self._commands([next_for(thread)]), self._output, after=report.report_on(thread))
+            print_blocks(self._commands([next_on(thread)]), self._output, after=report.report_on(thread))
 
     def reply(self, thread_id: str, said: ReplyInput) -> None:
         with self._review() as review:
@@ -85,7 +85,7 @@ class PullCall:
             print_json(results.of_update(update, self._spell))
         else:
             said = [Paragraph(printable(line)) for line in report.outcome_of(update)]
-            print_blocks([*said, *self._commands(update.refusals or [next_for(update.thread)])], self._output)
+            print_blocks([*said, *self._commands(update.refusals or [next_on(update.thread)])], self._output)
         if update.refusals:
             raise typer.Exit(GATE_SAID_NO)
 

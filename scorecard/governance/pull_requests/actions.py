@@ -15,9 +15,9 @@ from scorecard.governance.pull_requests.connection import NOT_PERMITTED, UNREACH
 from scorecard.governance.pull_requests.marks import MarkedReply, as_comment
 from scorecard.governance.pull_requests.nodes import Head
 from scorecard.governance.pull_requests.queries import PullRequest
-from scorecard.governance.pull_requests.threads import PullThread, thread_of
+from scorecard.governance.pull_requests.threads import PullThread, next_on, thread_of, with_its_remark
 from scorecard.governance.review import replies
-from scorecard.governance.review.thread_rules import against_resolving, have_the_same_words, next_for
+from scorecard.governance.review.thread_rules import against_resolving, have_the_same_words, needs_human
 from scorecard.governance.steps import AskTheGate, OnThread, Reply
 
 _PENDING = Obstacle(
@@ -76,7 +76,7 @@ class PullReview:
     def reply(self, typed: str, given: replies.ReplyInput, today: date) -> PullUpdate:
         thread = self.thread(typed, head := self.pull.head())
         text, refusals = replies.read(given, thread.id, today)
-        if text and _is_a_repeat(text, thread):  # even once its due date has passed
+        if text and _is_a_repeat(text, thread, is_agent=self.is_agent):  # even once its due date has passed
             return PullUpdate(thread)
         if thread.status == "resolved":
             reason = f"{thread.id} is resolved. To answer it differently, unresolve it on GitHub first."
@@ -87,6 +87,11 @@ class PullReview:
         reply = MarkedReply(**text.model_dump(exclude_unset=True), agent=self.is_agent)
         if reply.mode == "accept":
             reply, refusals = self._with_the_change(reply, thread)
+        if not refusals and _was_reopened(reply, thread):
+            reason = (
+                f"That reply stands on {thread.id} already, and someone has commented since. Read that, and answer it."
+            )
+            refusals.append(Obstacle("reply_repeated", reason, OnThread("show", thread.id)))
         if len(body := as_comment(reply)) > limits.COMMENT_LENGTH:
             reason = (
                 f"As a comment it has {len(body):,} characters, and GitHub takes {limits.COMMENT_LENGTH:,}. Shorten it."
@@ -105,7 +110,7 @@ class PullReview:
     def _with_the_change(self, reply: MarkedReply, thread: PullThread) -> tuple[MarkedReply, list[Obstacle]]:
         checks, refusals = self._checks(thread.head), []
         if thread.head in thread.objected_at:
-            reason = f"The head is still {thread.head}, as at the objection. Push a change, or clarify or defer."
+            reason = f"The head, {thread.head}, was objected to or commented on. Push a change, or clarify or defer."
             refusals.append(Obstacle("no_change", reason, Reply(thread.id)))
         again = Reply(thread.id, ("accept",))
         refusals += [each._replace(step=again) if each.step == AskTheGate() else each for each in checks.against]
@@ -116,7 +121,10 @@ class PullReview:
     def resolve(self, typed: str) -> PullUpdate:
         thread = self.thread(typed, head := self.pull.head())
         if against := against_resolving(thread, has_a_reply=bool(thread.reply), is_agent=self.is_agent):
-            return _refused(thread, [against])
+            return _refused(thread, [with_its_remark(against, thread)])
+        if needs_human(thread) and thread.reply and thread.reply.agent and thread.answers[-1].node.viewer_did_author:
+            reason = f"{thread.id} needs a human, and the agent has used your account. Reply yourself first."
+            return _refused(thread, [Obstacle("needs_human", reason, Reply(thread.id))])
         if thread.status == "resolved":
             return PullUpdate(thread)
         return self._written(lambda: self.pull.resolve(thread.id), lambda now: now.node.is_resolved, thread, head)
@@ -145,7 +153,7 @@ class PullReview:
     def gate(self) -> Standing:
         found = self.threads(self.pull.head())
         checks = self._checks(found.head)
-        left = [*checks.against, *filter(None, map(next_for, found.threads))]
+        left = [*checks.against, *filter(None, map(next_on, found.threads))]
         for review in (each for each in self.pull.reviews() if each.state == "CHANGES_REQUESTED"):
             who = review.author.login if review.author else "a deleted account"
             reason = f"The request for changes by {who} stands, until they approve or it is dismissed."
@@ -160,8 +168,14 @@ def _refused(thread: PullThread, refusals: Sequence[Obstacle]) -> PullUpdate:
     return PullUpdate(thread, refusals=[each._replace(thread=thread.id) for each in refusals])
 
 
-def _is_a_repeat(text: ReplyText, thread: PullThread) -> bool:
+def _is_a_repeat(text: ReplyText, thread: PullThread, *, is_agent: bool) -> bool:
     """Of a reply of the caller's that stands since the last objection. A deferral that another replaced may return."""
-    is_undone = thread.reply and thread.reply.objected_at == thread.head
-    own = [each.reply for each in thread.answers if each.node.viewer_did_author and each.reply and not is_undone]
+    own = [each.reply for each in thread.answers if each.node.viewer_did_author and each.reply and not thread.is_undone]
+    own = [each for each in own if each.agent == is_agent or not needs_human(thread)]  # a person may second the agent
     return any(have_the_same_words(each, text) and (each.mode != "defer" or each is thread.risk) for each in own)
+
+
+def _was_reopened(reply: MarkedReply, thread: PullThread) -> bool:
+    """To post it again, as a call that is repeated after a timeout would, closes an objection that nobody has read."""
+    earlier = (each.reply for each in thread.comments if each.node.viewer_did_author and each not in thread.answers)
+    return any(each and have_the_same_words(each, reply) and each.changed_at == reply.changed_at for each in earlier)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from scorecard.base.wording import printable, series
+from scorecard.base.wording import printable, quoted, series
 from scorecard.governance.ledger.governed_study import GovernedStudy
 from scorecard.governance.obstacles import Obstacle
 from scorecard.governance.pull_requests.nodes import CheckNode, CheckRunNode, StatusNode
@@ -48,15 +48,26 @@ def _counted(found: Sequence[CheckNode], environment: Mapping[str, str]) -> list
     """A job that was run again is listed again, and only its latest run counts."""
     runs = [each for each in found if isinstance(each, CheckRunNode)]
     own = _own_jobs(runs, environment)
-    latest: dict[tuple[str, ...], list[CheckRunNode]] = {}
+    by_job: dict[tuple[str, ...], list[CheckRunNode]] = {}
     for each in (each for each in runs if each.name != GATE_JOB and _job(each) not in own):
         run, app = each.check_suite.workflow_run, each.check_suite.app
         source = (run.workflow.id, run.event) if run else (app.slug if app else each.id,)
-        latest.setdefault((*source, each.name), []).append(each)
-    # One that has not started is the newest. Two of one name that started together are two jobs.
-    newest = ((max(each.started_at or "~" for each in alike), alike) for alike in latest.values())
-    kept = [each for start, alike in newest for each in alike if (each.started_at or "~") == start]
+        by_job.setdefault((*source, each.name), []).append(each)
+    kept = [each for alike in by_job.values() for each in alike if not any(_replaces(other, each) for other in alike)]
     return [*kept, *(each for each in found if isinstance(each, StatusNode))]
+
+
+def _replaces(new: CheckRunNode, old: CheckRunNode) -> bool:
+    """Two of one name that overlap may be two jobs, and one that never ran to its end clears nothing."""
+    if new is old or new.conclusion in ("SKIPPED", "CANCELLED"):
+        return False
+    if old.conclusion == "CANCELLED" and _run_id(new) > _run_id(old):
+        return True
+    return bool(old.completed_at and new.started_at) and str(new.started_at) > str(old.completed_at)
+
+
+def _run_id(check: CheckRunNode) -> int:
+    return (run.database_id or 0) if (run := check.check_suite.workflow_run) else 0
 
 
 def _job(check: CheckRunNode) -> tuple[str, str] | None:
@@ -71,12 +82,12 @@ def _own_jobs(runs: Sequence[CheckRunNode], environment: Mapping[str, str]) -> s
         for each in runs
         if each.status == "IN_PROGRESS" and (run := each.check_suite.workflow_run) and str(run.database_id) == run_id
     ]
-    mine = running if len(running) == 1 else [each for each in running if each.name == job]
+    mine = running if len(running) == 1 and job != GATE_JOB else [each for each in running if each.name == job]
     return set(map(_job, mine)) or {(environment.get("GITHUB_WORKFLOW", ""), job)}
 
 
 def _of_the_plan(commit: str, governed: GovernedStudy | None) -> Checks:
-    none = f"No check has run at {commit[:_SHORT]}"
+    none = f"No check has run at {commit[:_SHORT]} (a skipped one does not count)"
     if (
         governed is None
         or not governed.protocol.checks
@@ -84,24 +95,28 @@ def _of_the_plan(commit: str, governed: GovernedStudy | None) -> Checks:
     ):
         fix = "Add one on GitHub, or record a run of a plan's own study-wide checks."
         return Checks([Obstacle("check_unverified", f"{none}, so it is unverified. {fix}", AskTheGate())])
-    if (local := _checked_out(governed.path)) not in (None, commit):
-        reason = (
-            f"{none}, and the plan's folder is at {str(local)[:_SHORT]}. Check out the head, and record a run there."
+    if (local := _git(governed.path, "rev-parse", "HEAD")) not in (None, commit) or _git(
+        governed.path, "status", "--porcelain"
+    ):
+        cause = "the plan's checkout is at another commit, or has files that are neither committed nor ignored"
+        return Checks(
+            [Obstacle("run_not_current", f"{none}, and {cause}. Record a run on the head itself.", AskTheGate())]
         )
-        return Checks([Obstacle("run_not_current", reason, AskTheGate())])
     against = [
         each._replace(reason=f"{none}, so the plan's own must stand in. {each.reason}")
         for each in against_the_run(review)
     ]
-    return Checks(against, f"none on GitHub. The plan's own passed in recorded run {review.run and review.run.number}.")
+    own = f"Those of {quoted(governed.task)} passed in recorded run {review.run and review.run.number}"
+    where = "on this commit" if local else "in a folder that is no git checkout, and so may not hold this commit"
+    return Checks(against, f"none on GitHub. {own}, {where}.")
 
 
-def _checked_out(plan: Path | None) -> str | None:
+def _git(plan: Path | None, *words: str) -> str | None:
     """None where git cannot say."""
     if plan is None:
         return None
     try:
-        ran = subprocess.run(["git", "rev-parse", "HEAD"], cwd=plan.parent, capture_output=True, text=True, check=False)
+        ran = subprocess.run(["git", *words], cwd=plan.parent, capture_output=True, errors="replace", check=False)
     except OSError:
         return None
     return None if ran.returncode else ran.stdout.strip()

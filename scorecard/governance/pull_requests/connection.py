@@ -69,6 +69,8 @@ class Connection:
             return None, {}, None
         except RuntimeError:  # the library follows no redirect to another host
             raise unusable("it points to another address, which is not followed. Check GITHUB_API_URL.") from None
+        except ValueError:  # from a header that the library reads
+            raise unusable("its headers are not those of GitHub.") from None
         try:
             return status, headers, _Body.model_validate(json.loads(text))
         except (ValueError, ValidationError, RecursionError):
@@ -102,7 +104,8 @@ def _wait_for_a_limit(status: int | None, headers: Mapping[str, str], body: _Bod
         return None
     words = " ".join([body.message if body else "", *(each.message for each in errors)]).lower()
     is_spent, after = headers.get("x-ratelimit-remaining") == "0", headers.get("retry-after", "")
-    is_named = "rate limit" in words or any(each.type in ("RATE_LIMIT", "RATE_LIMITED") for each in errors)
+    is_named = "rate limit" in words or "submitted too quickly" in words
+    is_named |= any(each.type in ("RATE_LIMIT", "RATE_LIMITED") for each in errors)
     if not (is_named or status == 429 or (status == 403 and (is_spent or after))):
         return None
     if after.isdecimal():

@@ -40,11 +40,11 @@ class MarkedReply(ReplyText):
 
 
 def _as_text(words: object) -> str:
-    return re.sub("[@#]", rf"\g<0>{_BREAK}", literal(" ".join(str(words).split())))
+    return re.sub("(?i)[@#]|gh-", rf"\g<0>{_BREAK}", literal(" ".join(str(words).split())))
 
 
 def _as_typed(text: str) -> str:
-    return re.sub(r"\\(.)", r"\1", re.sub(f"(?<=[@#]){_BREAK}", "", text))
+    return re.sub(r"\\(.)", r"\1", re.sub(f"(?i)([@#]|gh-){_BREAK}", r"\1", text))
 
 
 def _starts(mode: str, *, agent: bool) -> dict[str, str]:

@@ -33,6 +33,14 @@ class Account(Node):
     login: str
 
 
+class Author(Account):
+    kind: str = Field(alias="__typename")
+
+    def is_called(self, login: str) -> bool:
+        """An app has a suffix wherever it stands as a user."""
+        return login in (self.login, f"{self.login}[bot]" if self.kind == "Bot" else None)
+
+
 class Commit(Node):
     oid: str
 
@@ -42,7 +50,7 @@ class CommentsReview(Node):
     commit: Commit | None
 
 
-COMMENT = """id url body createdAt state viewerDidAuthor author { login } originalCommit { oid }
+COMMENT = """id url body createdAt state viewerDidAuthor author { __typename login } originalCommit { oid }
 pullRequestReview { authorCanPushToRepository commit { oid } }"""
 
 
@@ -53,7 +61,7 @@ class CommentNode(Node):
     created_at: str
     state: Literal["PENDING", "SUBMITTED"]
     viewer_did_author: bool
-    author: Account | None  # None once the account is deleted
+    author: Author | None  # None once the account is deleted
     original_commit: Commit | None
     pull_request_review: CommentsReview | None
 
@@ -83,7 +91,7 @@ class ReviewNode(Node):
 
 
 CHECK = """__typename
-... on CheckRun { id name status conclusion startedAt
+... on CheckRun { id name status conclusion startedAt completedAt
   checkSuite { app { slug } workflowRun { databaseId event workflow { id name } } } }
 ... on StatusContext { id context state }"""
 
@@ -115,6 +123,7 @@ class CheckRunNode(Node):
     status: str
     conclusion: str | None
     started_at: str | None
+    completed_at: str | None
     check_suite: CheckSuite
 
 

@@ -30,7 +30,7 @@ def headline(thread: PullThread) -> str:
 
 
 def outcome_of(update: PullUpdate) -> list[str]:
-    done = "Posted." if update.is_posted else "That stands already, so nothing was posted."
+    done = "Done." if update.is_posted else "That stands already, so nothing was sent."
     return ["Refused." if update.refusals else done, headline(update.thread)]
 
 

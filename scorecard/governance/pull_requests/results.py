@@ -5,7 +5,7 @@ from typing import Any
 from scorecard.governance.ledger.records import Quote, ReplyText
 from scorecard.governance.pull_requests.actions import PullUpdate, Standing
 from scorecard.governance.pull_requests.report import CAVEATS, change_in, who
-from scorecard.governance.pull_requests.threads import Comment, PullThread
+from scorecard.governance.pull_requests.threads import Comment, PullThread, next_on
 from scorecard.governance.review.results import (
     FinalGateResult,
     PostRecord,
@@ -16,7 +16,7 @@ from scorecard.governance.review.results import (
     ThreadResult,
     steps_of,
 )
-from scorecard.governance.review.thread_rules import needs_human, next_for
+from scorecard.governance.review.thread_rules import needs_human
 
 
 def _post(number: int, comment: Comment) -> PostRecord:
@@ -44,7 +44,7 @@ def of_thread(thread: PullThread, spell: Spell) -> ThreadRecord:
         moved=[],
         undone=[],
         history=[_post(number, each) for number, each in enumerate(thread.comments, start=1)],
-        next=spell(left) if (left := next_for(thread)) else None,
+        next=spell(left) if (left := next_on(thread)) else None,
         file=thread.node.path,
         line=thread.line,
         outdated=thread.node.is_outdated,

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from scorecard.governance.obstacles import Obstacle
 from scorecard.governance.pull_requests.marks import MarkedReply, reply_in
 from scorecard.governance.pull_requests.nodes import CommentNode, ThreadNode
-from scorecard.governance.review.thread_rules import MOST_SETBACKS, ThreadStatus, risk_among
+from scorecard.governance.review.thread_rules import MOST_SETBACKS, ThreadStatus, next_for, risk_among
 
 
 class Comment(NamedTuple):
@@ -19,6 +20,12 @@ class Comment(NamedTuple):
     @property
     def author(self) -> str | None:
         return self.node.author.login if self.node.author else None
+
+    @property
+    def commit(self) -> str | None:
+        """The head when it was written."""
+        review = self.node.pull_request_review
+        return review.commit.oid if review and review.commit else None
 
 
 @dataclass(frozen=True)
@@ -59,7 +66,8 @@ class PullThread:
 
     @property
     def risk(self) -> MarkedReply | None:
-        return risk_among(self.replies)
+        """Only a fix ends it. A comment that reopens the thread is as likely to agree to the deferral."""
+        return risk_among([each.reply for each in self.comments if each.reply])
 
     @property
     def setbacks(self) -> int:
@@ -68,35 +76,68 @@ class PullThread:
     @property
     def objected_at(self) -> list[str]:
         """The commits that cannot answer it, the latest first: those objected to, and any whose fix was turned down."""
-        opening, last = self.comments[0].node, self.comments[self._start].node
-        commits = [last.pull_request_review.commit] if self._start and last.pull_request_review else []
-        turned_down = [each.reply.changed_at for each in self.comments[: self._start][::-1] if each.reply]
-        found = [
-            *(each.oid for each in commits if each),
-            *turned_down,
-            opening.original_commit and opening.original_commit.oid,
-        ]
-        return [each for each in found if each]
+        opening, *later = self.comments
+        found = [opening.node.original_commit.oid if opening.node.original_commit else None]
+        for at, each in enumerate(later, start=1):
+            if each.reply and at < self._start:
+                found.append(each.reply.changed_at)
+            elif each.kind == "reopen" or (each.kind == "comment" and each.author and each.author == opening.author):
+                found.append(each.commit)
+        return [each for each in reversed(found) if each]
+
+    @property
+    def is_undone(self) -> bool:
+        """Whether the change that it accepted is gone, and nothing has been said of that."""
+        last = next((each for each in reversed(self.replies) if each.mode != "clarify"), None)
+        is_back = last and last.mode == "accept" and self.head in self.objected_at
+        return bool(is_back) and (self.reply is last or self.answers[-1].commit != self.head)
 
     @property
     def why_outdated(self) -> str:
-        if self.reply and self.reply.mode == "accept" and self.head == self.reply.objected_at:
-            return "the head is again the commit that was objected to"
+        if self.is_undone:
+            return "the head is again a commit that was objected to"
         if not self.node.is_resolved:
             return ""
         resolver = self.node.resolved_by.login if self.node.resolved_by else None
-        if resolver and resolver == self.comments[0].author:
+        if resolver and (author := self.comments[0].node.author) and author.is_called(resolver):
             return ""
         if not self.reply:
             return "it has no reply to its last objection, and whoever resolved it is not its author"
-        is_by_the_agent = self.reply.agent and resolver in (None, self.answers[-1].author)
-        return "only the agent has closed it" if is_by_the_agent and self.setbacks >= MOST_SETBACKS else ""
+        replier = self.answers[-1].node.author
+        is_by_the_agent = self.reply.agent and (not resolver or (replier and replier.is_called(resolver)))
+        return (
+            "it needs a reply from a person, or another account than the agent's must resolve it"
+            if is_by_the_agent and self.setbacks >= MOST_SETBACKS
+            else ""
+        )
+
+    @property
+    def remark(self) -> str:
+        """Why what looks like an answer is none."""
+        if self.reply or self.status == "resolved":
+            return ""
+        since = self.comments[self._start :]
+        if any(reply_in(each.node.body) for each in since[1:]):
+            return "A reply by someone who cannot push to the repository does not count."
+        if self._start:
+            return f"A comment by {since[0].author or 'a deleted account'} followed the last reply. If it only agrees, clarify."
+        return "Only a reply that Scorecard has posted counts." if since[1:] else ""
 
     @property
     def status(self) -> ThreadStatus:
+        if self.why_outdated:
+            return "stale"
         if self.node.is_resolved:
-            return "stale" if self.why_outdated else "resolved"
+            return "resolved"
         return "answered" if self.reply else "open"
+
+
+def next_on(thread: PullThread) -> Obstacle | None:
+    return (left := next_for(thread)) and with_its_remark(left, thread)
+
+
+def with_its_remark(obstacle: Obstacle, thread: PullThread) -> Obstacle:
+    return obstacle._replace(reason=f"{obstacle.reason} {thread.remark}".strip())
 
 
 def thread_of(node: ThreadNode, comments: Sequence[CommentNode], head: str) -> PullThread | None:

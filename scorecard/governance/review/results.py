@@ -109,7 +109,7 @@ class ThreadResult(Record):
     or `due`), `only_for_defer`, `cannot_defer`, `due_in_the_past`, `would_void`, `no_change` or `thread_resolved`. An
     acceptance is also refused with `plan_not_found`, and with the final gate's codes for checks and runs. Resolving is
     refused with `no_reply`, `reply_outdated` or `needs_human`. On a pull request there are also `review_pending`,
-    `reply_too_long` and `not_permitted`.
+    `reply_repeated`, `reply_too_long` and `not_permitted`.
     """
 
     ok: bool

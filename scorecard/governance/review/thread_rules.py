@@ -33,7 +33,7 @@ def needs_human(thread: AnyThread) -> bool:
 
 
 def risk_among(replies: Sequence[AnyReply]) -> AnyReply | None:
-    """The one that deferred a thread, of those since it was last opened. An explanation takes no risk away."""
+    """The one that deferred a thread. An explanation takes no risk away."""
     last = next((reply for reply in reversed(replies) if reply.mode != "clarify"), None)
     return last if last and last.mode == "defer" else None
 
@@ -55,7 +55,7 @@ def next_for(thread: AnyThread) -> Obstacle | None:
     else:
         code, reason, step = "thread_answered", "is answered, and not yet resolved.", OnThread("resolve", thread.id)
     if needs_human(thread):
-        code, reason = "needs_human", f"{reason} After {MOST_SETBACKS} refused or reopened replies, it needs a human."
+        code, reason = "needs_human", f"{reason} After {MOST_SETBACKS} replies that did not hold, it needs a human."
     return Obstacle(code, f"{thread.id} {reason}", step, thread=thread.id)
 
 

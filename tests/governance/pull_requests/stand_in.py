@@ -44,7 +44,7 @@ def connection(items):
 
 
 def account(login):
-    return login and {"__typename": "User", "login": login}
+    return login and {"__typename": "Bot" if login == "linter" else "User", "login": login}
 
 
 @dataclass
@@ -69,11 +69,12 @@ def check(name="tests", conclusion="SUCCESS", *, run=1, workflow="CI", started="
     own = {"databaseId": run, "event": "pull_request", "workflow": {"id": f"W_{workflow}", "name": workflow}}
     return {
         "__typename": "CheckRun",
-        "id": f"CR_{run}_{workflow}_{name}",
+        "id": f"CR_{run}_{workflow}_{name}_{started}",
         "name": name,
         "status": "COMPLETED" if conclusion else "IN_PROGRESS",
         "conclusion": conclusion,
         "startedAt": started,
+        "completedAt": started and conclusion and started.replace(":00:", ":05:"),
         "checkSuite": {"app": {"slug": "github-actions"}, "workflowRun": own},
     }
 

@@ -31,11 +31,15 @@ def secondary_in_a_200(_execute):
     )
 
 
+def too_quickly(_execute):
+    return 200, {}, {"errors": [{"type": "UNPROCESSABLE", "message": "was submitted too quickly"}]}
+
+
 def test_both_kinds_of_rate_limit_are_waited_out_as_github_asks(github, review, waits):
-    for fault in (secondary_limit, secondary_in_a_200, primary_limit(100)):
+    for fault in (secondary_limit, secondary_in_a_200, too_quickly, primary_limit(100)):
         github.once(POST, fault)
         assert (review.reply(thread := github.objection())["posted"], len(thread.comments)) == (True, 2)
-    assert waits == [7, 60, pytest.approx(90, abs=11)]
+    assert waits == [7, 60, 60, pytest.approx(90, abs=11)]
 
 
 def test_a_long_or_lasting_limit_ends_the_call(github, review, waits):
@@ -95,6 +99,7 @@ def pull(body):
         ("statusCheckRollup", lambda _: (200, {}, "<html>Sign in to the network</html>")),
         ("statusCheckRollup", lambda _: (200, {}, {"data": None})),
         ("statusCheckRollup", lambda _: (200, {}, [])),
+        ("statusCheckRollup", lambda _: (200, {"x-ratelimit-reset": "soon"}, {})),
     ],
 )
 def test_an_answer_that_cannot_be_used_never_passes_the_gate(github, review, query, fault):

@@ -22,7 +22,13 @@ PAGE = "docs/governance/how-to/answer-a-pull-request.md"
 
 @pytest.mark.parametrize(
     ("author", "resolver", "left"),
-    [("reviewer", "reviewer", []), ("reviewer", "agent", ["thread_stale"]), (None, None, ["thread_stale"])],
+    [
+        ("reviewer", "reviewer", []),
+        ("reviewer", "agent", ["thread_stale"]),
+        (None, None, ["thread_stale"]),
+        ("linter", "linter[bot]", []),
+        ("reviewer", "reviewer[bot]", ["thread_stale"]),
+    ],
 )
 def test_a_thread_without_our_reply_counts_only_if_its_author_resolved_it(github, review, author, resolver, left):
     thread = github.objection(by=author, is_resolved=True, resolver=resolver)
@@ -51,6 +57,9 @@ _LATER = "2027-01-01T11:00:00Z"
         ([check(conclusion="FAILURE"), check(run=2, started=_LATER)], []),
         ([check(), check(conclusion="FAILURE", run=2, started=_LATER)], ["check_failed"]),
         ([check(conclusion="FAILURE"), check(workflow="Other", started=_LATER)], ["check_failed"]),
+        ([check("lint"), check(conclusion="FAILURE"), check(conclusion="SKIPPED", started=_LATER)], ["check_failed"]),
+        ([check(conclusion="FAILURE"), check(started="2027-01-01T10:00:03Z")], ["check_failed"]),
+        ([check(conclusion="CANCELLED", started=None), check(run=2)], []),
         ([check(), check(conclusion=None, run=2, started=None)], ["check_unverified"]),
     ],
 )
@@ -71,6 +80,9 @@ def test_only_its_own_job_is_set_aside(github, review, monkeypatch):
         SECOND, check("gate", None, run=5), check("tests", None, run=5), check("gate", "FAILURE", workflow="Other")
     )
     assert [each["check"] for each in review("gate")["left"]] == ["tests", "gate"]
+    monkeypatch.setenv("GITHUB_JOB", "scorecard-review-gate")  # which GitHub does not list yet
+    github.push(SECOND, check("lint"), check("tests", None, run=5))
+    assert review.left() == ["check_unverified"]
 
 
 def test_a_push_while_it_looks_passes_nothing(github, review):
@@ -101,18 +113,21 @@ def test_a_run_on_another_commit_stands_in_for_nothing(github, review, project):
         return subprocess.run(["git", *settings, *words], check=True, capture_output=True, text=True).stdout.strip()
 
     git("init")
-    git("commit", "--allow-empty", "--message", "Start")
     project.plan(pattern()).freeze()
     project.check()
+    git("add", ".")
+    git("commit", "--message", "Start")
     for head, left in ((SECOND, ["run_not_current"]), (git("rev-parse", "HEAD"), [])):
         github.push(head)
         assert review.left() == left
+    project.write({"prompts/a.txt": "Mended only here. JSON.\n"}).check()
+    assert review.left() == ["run_not_current"]
 
 
 def test_the_documented_workflow_only_reads_and_names_the_gates_job(github, review):
     workflow = yaml.safe_load(blocks(PAGE, "yaml")[0])
     (name,) = (name for name, job in workflow["jobs"].items() if "review gate" in str(job))
-    assert set(workflow["jobs"][name]["permissions"].values()) == {"read"}
+    assert set(workflow["permissions"].values()) == {"read"}
     github.push(SECOND, check(), check(name, "FAILURE"))
     assert review.left() == []
 
@@ -159,4 +174,4 @@ def test_the_documented_loop_answers_130_threads_through_a_rate_limit_and_a_drop
     assert (gate["passed"], len(gate["residual_risks"]), github.faults) == (True, 43, [])
     assert len(replies) == len(set(replies)) == 131
     assert Counter(body.split()[4].rstrip(",") for body in replies) == {"accept": 43, "clarify": 45, "defer": 43}
-    assert {7, 60} <= set(waits)
+    assert (waits.count(7), waits.count(60)) == (1, 2)  # the limit; the outage, and the round for the reopening

@@ -63,13 +63,32 @@ def test_a_fix_that_was_turned_down_cannot_be_offered_again(github, review):
     assert review.reply(thread, "accept")["posted"]
 
 
-def test_an_accepted_change_that_is_undone_makes_the_thread_stale(github, review):
+@pytest.mark.parametrize("is_resolved", [True, False])
+def test_an_accepted_change_that_is_undone_makes_the_thread_stale(github, review, is_resolved):
     thread = github.objection()
     github.push(SECOND, check())
     review.reply(thread, "accept")
-    review("resolve", thread.id)
+    review.reply(thread)
+    if is_resolved:
+        review("resolve", thread.id)
     github.head = FIRST
-    assert review.left() == ["thread_stale"]
+    assert (review.left(), review("show", thread.id)["status"]) == (["thread_stale"], "stale")
+    review.reply(thread, why="The change did more harm.")
+    review("resolve", thread.id)
+    assert review.left() == []
+
+
+def test_the_objectors_later_word_is_an_objection_to_that_commit(github, review):
+    thread = github.objection()
+    github.push(SECOND, check())
+    github.comment(thread, "reviewer", "Still broken.")
+    assert review.reply(thread, "accept")["code"] == "no_change"
+
+
+def test_a_repeated_call_answers_no_objection_that_came_in_between(github, review):
+    review.reply(thread := github.objection())
+    github.comment(thread, "reviewer", "It also leaks.")
+    assert (review.reply(thread)["code"], len(thread.comments)) == ("reply_repeated", 3)
 
 
 def test_the_fields_and_their_codes_are_the_ledgers(github, review):
@@ -86,7 +105,7 @@ def test_the_fields_and_their_codes_are_the_ledgers(github, review):
     assert len(thread.comments) == 1
 
 
-def test_a_deferral_is_a_residual_risk_until_it_is_reopened(github, review, run):
+def test_a_deferral_is_a_residual_risk_until_it_is_fixed(github, review, run):
     review.reply(thread := github.objection(), "defer", "Not now.", "--agent")
     assert thread.comments[1].body == (SAMPLES / "defer.md").read_text(encoding="utf-8").strip()
     review.reply(thread)
@@ -95,7 +114,13 @@ def test_a_deferral_is_a_residual_risk_until_it_is_reopened(github, review, run)
     assert (gate["passed"], risk["owner"], risk["due"], risk["thread"]) == (True, "Platform", "2999-01-01", thread.id)
     assert "Split the module." in run("review", "gate", "--pr", PULL, "--format", "markdown")[1]
     github.comment(thread, "reviewer")
-    assert (review.left(), review("gate")["residual_risks"]) == (["thread_stale"], [])
+    assert "A comment by reviewer followed" in review("gate")["left"][0]["reason"]
+    review.reply(thread, why="Thank you.")
+    assert (review.left(), len(review("gate")["residual_risks"])) == ([], 1)
+    thread.is_resolved = False
+    github.push(SECOND, check())
+    review.reply(thread, "accept")
+    assert review("list")["residual_risks"] == []
 
 
 def test_the_stored_replies_are_read_whole():
@@ -107,7 +132,23 @@ def test_the_stored_replies_are_read_whole():
     assert replies["clarify"].rationale == "See @property in #12, and a_[i] < 3."
 
 
-_TRICKS = ["@octocat", "@acme/team", "#12", "&#64;x", "<!--", "-->", "\n", "\r", "\u2028", "\\", "`", " ", "a", "1. "]
+_TRICKS = [
+    "@octocat",
+    "@acme/team",
+    "#12",
+    "GH-3",
+    "&#64;x",
+    "<!--",
+    "-->",
+    "\n",
+    "\r",
+    "\u2028",
+    "\\",
+    "`",
+    " ",
+    "a",
+    "1. ",
+]
 
 
 @given(st.lists(st.sampled_from([*_TRICKS, CLARIFIED, "\n- **Owner:** me", "[x](y)"]), max_size=8).map("".join))
@@ -116,7 +157,7 @@ def test_a_users_text_stays_text_and_comes_back_as_it_was(text):
     reply = MarkedReply(mode="defer", rationale=text, follow_up=text, trade_off=text, owner=text, due="2999-01-01")
     body = as_comment(reply)
     html = MarkdownIt().render(body)
-    assert not re.search(r"@\w|#\d", body + html)
+    assert not re.search(r"@\w|#\d|GH-\d", body + html)
     assert (body.count("<!--"), set(re.findall(r"<(\w+)", html))) == (1, {"p", "strong", "ul", "li"})
     assert reply_in(body) == reply
 
@@ -165,16 +206,19 @@ def test_to_resolve_takes_a_reply_newer_than_the_last_objection(github, review):
 
 def test_after_three_reopenings_only_a_person_resolves(github, review):
     thread = github.objection()
-    for _ in range(3):
-        assert not review.reply(thread, "clarify", "No.", "--agent")["thread"]["needs_human"]
+    for at in range(3):
+        assert not review.reply(thread, "clarify", f"No {at}.", "--agent")["thread"]["needs_human"]
         github.comment(thread, "reviewer")
         github.comment(thread, "maintainer")
     assert review.reply(thread, "clarify", "No.", "--agent")["thread"]["setbacks"] == 3
     assert review("resolve", thread.id, "--agent")["code"] == "needs_human"
+    assert (review("resolve", thread.id)["code"], thread.is_resolved) == ("needs_human", False)
     thread.is_resolved, thread.resolver = True, "agent"
     assert review.left() == ["needs_human"]
     thread.resolver = "maintainer"
     assert review.left() == []
+    thread.resolver = "agent"
+    assert (review.reply(thread, "clarify", "No.")["posted"], review.left()) == (True, [])
 
 
 def test_no_reply_goes_into_a_pending_review(github, review):
