@@ -120,7 +120,8 @@ class PullThread:
         if any(reply_in(each.node.body) for each in since[1:]):
             return "A reply by someone who cannot push to the repository does not count."
         if self._start:
-            return f"A comment by {since[0].author or 'a deleted account'} followed the last reply. If it only agrees, clarify."
+            who = since[0].author or "a deleted account"
+            return f"A comment by {who} followed the last reply. If it only agrees, clarify."
         return "Only a reply that Scorecard has posted counts." if since[1:] else ""
 
     @property
