@@ -1,5 +1,6 @@
 """How often rounds stop the best candidate or end in a false lead, and how many of the trials they run."""
 
+import math
 import sys
 from collections.abc import Collection
 from functools import cache, partial
@@ -88,7 +89,7 @@ def _is_false_lead(study: Study, truly_best: Collection[str], scenario: str = "b
     return is_clear and any(name in outcome.eligible or name in study.stopped for name in truly_best)
 
 
-def one_study(field: Field, seed: int) -> tuple[bool, bool, float]:
+def one_study(field: Field, seed: int) -> tuple[bool, float, float]:
     size = len(field.rates)
     world = World(field.design, *((1, size) if field.is_paired else (size, 1)), seed)
     passes = (
@@ -107,7 +108,7 @@ def one_study(field: Field, seed: int) -> tuple[bool, bool, float]:
     if field.peeks and (rounds := study.rounds):
         states += [load_dict(plan, trials[rounds.turns.round <= at]) for at in range(1, rounds.total)]
     # A rival that passes the gate on all the cases by luck wins without rounds too, and is no lead over the best.
-    is_false = not field.slow and any(_is_false_lead(each, best) for each in states)
+    is_false = math.nan if field.slow else any(_is_false_lead(each, best) for each in states)
     return best[0] in study.stopped, is_false, float(study.coverage.counted.mean())
 
 
@@ -136,8 +137,8 @@ def main(studies: int = STUDIES) -> int:
     is_missed = False
     for title, one in rows.items():
         stopped, false_leads, run = means(one, studies)
-        print_row(title, stopped, false_leads, run)
-        is_missed |= max(stopped, false_leads) > MOST_ERRORS or (title == SPREAD.title and run > MOST_RUN)
+        print_row(title, stopped, "–" if math.isnan(false_leads) else false_leads, run)
+        is_missed |= stopped > MOST_ERRORS or false_leads > MOST_ERRORS or (title == SPREAD.title and run > MOST_RUN)
     return int(is_missed)
 
 
