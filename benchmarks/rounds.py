@@ -119,7 +119,7 @@ def _humaneval() -> tuple[Keys, pd.DataFrame, dict[str, list[str]]]:
     return plan, trials, {name: each.winners for name, each in select(load_dict(plan, trials)).scenarios.items()}
 
 
-def one_replay(seed: int) -> tuple[bool, bool, float]:
+def one_replay(seed: int) -> tuple[bool, float, float]:
     """The study's cases are the whole population, so its winners are the truth. As many are drawn from it anew."""
     plan, trials, winners = _humaneval()
     drawn = np.random.default_rng(seed).choice(cases := trials["case"].unique(), len(cases))
