@@ -30,6 +30,7 @@ COMMANDS = {
     steps.Overrule("tone"): "overrule p.yaml tone --by <name> --reason <why>",
     steps.Reply("R1"): "review reply R1 --mode <accept|clarify|defer> --rationale <why>",
     steps.OnThread("reopen", "R1"): "review reopen R1",
+    steps.AskTheGate(): "review gate",
     steps.Decide(): "release decide <candidate> --owner <name> --model-version <version> --rationale <why> "
     "--valid-until <date> --trigger <event>",
     steps.Approve("risk", True, "reject", DIGEST): "release reject --role risk --key <key> --decision 0123456789ab",

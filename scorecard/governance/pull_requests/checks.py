@@ -95,9 +95,7 @@ def _of_the_plan(commit: str, governed: GovernedStudy | None) -> Checks:
     ):
         fix = "Add one on GitHub, or record a run of a plan's own study-wide checks."
         return Checks([Obstacle("check_unverified", f"{none}, so it is unverified. {fix}", AskTheGate())])
-    if (local := _git(governed.path, "rev-parse", "HEAD")) not in (None, commit) or _git(
-        governed.path, "status", "--porcelain"
-    ):
+    if (local := _git(governed.path, "rev-parse", "HEAD")) not in (None, commit) or _git(governed.path, "status", "-z"):
         cause = "the plan's checkout is at another commit, or has files that are neither committed nor ignored"
         return Checks(
             [Obstacle("run_not_current", f"{none}, and {cause}. Record a run on the head itself.", AskTheGate())]
