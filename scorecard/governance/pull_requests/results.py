@@ -1,4 +1,4 @@
-"""The JSON of `scorecard review --pr`, in the records of a ledger's threads."""
+"""The JSON of a pull request's review, in the records of a ledger's threads."""
 
 from typing import Any
 
