@@ -18,6 +18,13 @@ from tests.governance.conftest import project  # noqa: F401
 LEDGER = Path(".scorecard/ledger.db")
 
 
+def _wait_for(runner, timeout, poll=local_script_runner.require_widgets_deltas):
+    """AppTest would interrupt the page a thousand times a second to ask whether it has finished."""
+    runner._script_thread.join(timeout)
+    if not runner.script_stopped():
+        poll(runner, 0)  # which stops the page and fails the test
+
+
 @pytest.fixture(autouse=True, scope="package")
 def without_repeated_setup():
     """AppTest would scan every installed package for components, and compile each page on each run."""
@@ -26,6 +33,7 @@ def without_repeated_setup():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(BidiComponentManager, "discover_and_register_components", lambda *_, **__: None)
         patch.setattr(local_script_runner, "ScriptCache", lambda: scripts)
+        patch.setattr(local_script_runner, "require_widgets_deltas", _wait_for)
         yield
 
 
