@@ -44,7 +44,10 @@ def count_blocks(units: int) -> Iterator[tuple[slice, Floats]]:
     random, width = np.random.RandomState(SEED), max(1, _CELLS_IN_A_BLOCK // units)
     for start in range(0, RESAMPLES, width):
         block = slice(start, min(start + width, RESAMPLES))
-        counts = [
-            np.bincount(drawn, minlength=units) for drawn in random.randint(units, size=(block.stop - start, units))
-        ]
-        yield block, np.ascontiguousarray(np.array(counts, dtype=np.int32).T, dtype=float)
+        yield block, np.ascontiguousarray(_counts(random.randint(units, size=(block.stop - start, units))).T, float)
+
+
+def _counts(drawn: Integers) -> Integers:
+    """How often each row holds each unit. It uses up `drawn`, which is large."""
+    drawn += np.arange(0, drawn.size, drawn.shape[1])[:, None]  # so that one count serves all rows
+    return np.bincount(drawn.ravel(), minlength=drawn.size).astype(np.int32).reshape(drawn.shape)
