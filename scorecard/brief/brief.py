@@ -122,15 +122,15 @@ class Brief:
                 each._replace(blocks=[in_block(own, shorten) for own in each.blocks]) for each in full if each.blocks
             ]
 
+        # A long list of real losses makes the brief longer, and takes no room from the rest.
+        losses = [each for each in self.changes if each.must_be_shown]
+        measured, too_long = [*losses[: Room().metrics], *self.changes[len(losses) :]], None
         for cut in _CUTS:
-            # A long list of real losses makes the brief longer, and takes no room from the rest.
-            losses = [each for each in self.changes if each.must_be_shown]
-            text = as_plain_text(
-                Document(heading, composed([*losses[: Room().metrics], *self.changes[len(losses) :]])), TERMINAL_WIDTH
-            )
-            if len(text.split()) <= MOST_WORDS - _SPARE_WORDS and text.count("\n") <= MOST_LINES - _SPARE_LINES:
-                break
-            room = room._replace(**cut)
+            sections = composed(measured)
+            # Many cuts change nothing, and laying out the text is slow.
+            if sections != too_long and _fits(Document(heading, sections)):
+                return sections if len(losses) <= Room().metrics else composed(self.changes)
+            room, too_long = room._replace(**cut), sections
         return composed(self.changes)
 
     def _opening(self, finding: Finding, last: Paragraph | None) -> Section:
@@ -194,3 +194,8 @@ class Brief:
             turning._replace(blocks=[*turning.blocks, *self._who_is_out(room)]),
             checks,
         ]
+
+
+def _fits(brief: Document) -> bool:
+    text = as_plain_text(brief, TERMINAL_WIDTH)
+    return len(text.split()) <= MOST_WORDS - _SPARE_WORDS and text.count("\n") <= MOST_LINES - _SPARE_LINES
