@@ -1,6 +1,6 @@
 """The switch for a blind review, and who was who once it is off again."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import streamlit as st
 
@@ -27,7 +27,9 @@ def switch() -> None:
                 on_change=_set_title,
             )
     try:
-        with st.spinner("Working this out", show_time=True):
+        # A spinner starts a thread, and the study as it is declared is at hand.
+        may_take_time = here.is_blind or address.choice(address.WHAT_IF)
+        with st.spinner("Working this out", show_time=True) if may_take_time else nullcontext():
             outcome = session.outcome()
     except ScorecardError:  # its message may name a candidate
         how = "Nothing is shown while the switch is on. With it off, Anonymize on the Study page says why."
