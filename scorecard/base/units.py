@@ -54,6 +54,7 @@ _WITH_UNIT = re.compile(
 _ALSO_WORDS = frozenset(("min", "us", "h", "hr", "hour", "minute", "ns"))  # a minimum, a country, a time of day
 _ABOUT_TIME = re.compile(r"laten|duration|elapsed|time|ttft|dauer|zeit|durée|tiempo|延迟|耗时")
 _ABOUT_MONEY = re.compile(r"cost|price|spend|kosten|coût|custo|成本|费用|^\$ ?(/|per )")
+_HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"\b(?:[acrs]|au|ca|hk|mx|nz)\$|[^\W_]+|[%％$€£¥¢₹₩/]")  # noqa: RUF001
 _PER = re.compile(r" ?/ ?| per ")
 _ASIDES = re.compile(r"(?<=\S) ?\(.*\)| of .*|^us (?=\w)")
@@ -83,7 +84,7 @@ def split(text: str) -> tuple[str, str | None]:
 
 
 def words_of(title: str) -> list[str]:
-    return _WORD.findall(re.sub("(?<=[a-z])(?=[A-Z])", " ", title).lower())
+    return _WORD.findall(_HUMP.sub(" ", title).lower())
 
 
 def spaced(title: str) -> str:

@@ -21,6 +21,8 @@ DECIMAL = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 NOT = "not"  # under `where`, for the cells whose rows are left out
 NOT_IN_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _NOT_IN_TEXT = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_INVISIBLE_MARK = re.compile(r"[\u00ad\u200b-\u200f\u2060\ufeff]")
+_BETWEEN_WORDS = re.compile(r"[-_\s\u2010-\u2015\u2212]+")
 _BLANK = re.compile(r"<[a-z |]+>")
 _YAML_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _WEIGHT_TOLERANCE = 1e-9
@@ -126,8 +128,8 @@ def folded_address(address: str) -> str:
 
 def as_word(text: str) -> str:
     # Word processors swap in dashes, wide letters and invisible marks; none may switch a gate off.
-    plain = re.sub(r"[\u00ad\u200b-\u200f\u2060\ufeff]", "", unicodedata.normalize("NFKC", text))
-    return re.sub(r"[-_\s\u2010-\u2015\u2212]+", "-", plain.strip().casefold())
+    plain = _INVISIBLE_MARK.sub("", unicodedata.normalize("NFKC", text))
+    return _BETWEEN_WORDS.sub("-", plain.strip().casefold())
 
 
 def _parse_word(value: object) -> str:
