@@ -11,8 +11,8 @@ from scorecard.base.errors import Problems
 from scorecard.base.units import PERCENT
 from scorecard.base.wording import no_such
 from scorecard.metrics.aggregate import Side
+from scorecard.metrics.conversion import with_converted
 from scorecard.metrics.metric import Metric, default_scale
-from scorecard.plan.meanings import with_converted
 from scorecard.plan.models.fields import ANY_NUMBER, NumberRule, refuse
 from scorecard.plan.rules import BASELINE, Weights
 from scorecard.selection.scenarios import summing_to_one

@@ -121,3 +121,11 @@ def test_help_imports_no_slow_library():
     assert b"evaluate" in finished.stdout
     assert "typer" in imported
     assert imported.isdisjoint({"pandas", "streamlit", "plotly", "pydantic"})
+
+
+@pytest.mark.slow
+def test_a_fixture_is_evaluated_without_the_models_of_a_plan():
+    finished = process("-X", "importtime", "-m", "scorecard", "evaluate", str(studies.EXAMPLE))
+    imported = {line.rpartition("|")[2].strip() for line in finished.stderr.decode().splitlines()}
+    assert "scorecard.brief.brief" in imported
+    assert "scorecard.plan.models.plan" not in imported
