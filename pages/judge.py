@@ -8,7 +8,6 @@ from scorecard.document.blocks import Finding
 from scorecard.exports import snippets
 from scorecard.metrics.formats import heading
 from scorecard.selection.judges import report
-from scorecard.selection.judges.uncorrected import by_the_judges_alone
 from scorecard.workspace.labelling.task import to_label
 from scorecard.workspace.state import Access
 
@@ -23,7 +22,7 @@ if checks:
     name = next(iter(checks))
     if len(checks) > 1:
         name = choices.one("Metric", list(checks), "judge", name, lambda each: heading(checks[each].metric))
-    check, alone = checks[name], session.cached(by_the_judges_alone, outcome)
+    check, alone = checks[name], session.view("judges alone", None, lambda: outcome.by_the_judges_alone)
     show.finding(session.cached(report.finding, check), small=True)
     show.bullets(filter(None, [session.cached(report.changed_choice, outcome), *report.biases(check)]))
     show.titled(session.cached(report.table, outcome, alone, check))

@@ -128,7 +128,7 @@ def _grounds(choice: Choice) -> Iterator[str]:
 def _more_successful(choice: Choice) -> str:
     """What the choice forgoes, where the table's other candidate does not show it."""
     outcome, success = choice.outcome, choice.outcome.rules.success
-    figures = outcome.figures.loc[outcome.eligible, success.name].dropna()
+    figures = outcome.eligible_figures[success.name].dropna()
     if not (best := best_on(success, figures)) or {choice.subject, choice.reference} & {*best}:
         return ""
     whose = f", for {best[0]}" if len(best) == 1 else f", for {len(best):,} others"

@@ -60,11 +60,11 @@ def _scale_from_a_limit(choice: Choice) -> str:
         if not (weights.get(name) and metric.max and metric.better == "lower"):
             continue
         for factor in _SCALE_FACTORS if metric.scoring_scale == default_scale("lower", metric.max) else ():
-            if (outcome.figures[name][outcome.eligible] > metric.max * factor).any():
+            if (outcome.eligible_figures[name] > metric.max * factor).any():
                 continue  # such a limit would change who qualifies
             tried = replace(metric, scoring_scale=Scale(metric.max * factor, 0.0))
             rules = replace(outcome.rules, metrics={name: tried})
-            values = outcome.values.assign(**scaled_values(outcome.figures.loc[outcome.eligible], rules))
+            values = outcome.values.assign(**scaled_values(outcome.eligible_figures, rules))
             others = chosen_under(outcome, rank(outcome.baseline.name, weights, values))
             if set(others).isdisjoint(choice.chosen):
                 limit, other = (exact_text(metric, metric.max * each) for each in (1, factor))

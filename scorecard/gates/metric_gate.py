@@ -1,5 +1,6 @@
 """What the gates on one metric share: a figure against limits, in words, in trials and across resamples."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,11 @@ class MetricGate(Gate):
         return bool(needed[candidate] or (self.is_relative and needed[str(self.study.rules.incumbent)]))
 
     def figure(self, candidate: str) -> float:
-        return float(self.measurements.figures[self.metric.name][candidate])
+        return float(self._figure_of[candidate])
+
+    @cached_property
+    def _figure_of(self) -> "pd.Series[float]":
+        return self.measurements.figures[self.metric.name]
 
     def why_unknown(self, candidate: str) -> str:
         return self.measurements.why_unknown[candidate, self.metric.name]

@@ -3,9 +3,12 @@
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
+from itertools import compress
 
+import numpy as np
 import pandas as pd
 
+from scorecard.base.frames import rows_named
 from scorecard.base.notices.notice import Notice
 from scorecard.base.notices.questions import SKIPPED_CASES
 from scorecard.gates.gate import Gate, GateInput
@@ -13,7 +16,9 @@ from scorecard.gates.kinds.coverage import CoverageGate
 from scorecard.gates.kinds.evidence import EvidenceGate
 from scorecard.gates.registry import gates_of, results_of
 from scorecard.gates.result import GateResult
+from scorecard.measuring.judge_of_pairs import JudgeOfPairs, judge_of_pairs
 from scorecard.measuring.measurements import Measurements, measure_study
+from scorecard.metrics.aggregates.mean import MEAN
 from scorecard.metrics.metric import Metric
 from scorecard.plan.checklist import Checklist
 from scorecard.plan.models.answers import ASK, Answers
@@ -57,6 +62,10 @@ class Outcome:
     def figures(self) -> pd.DataFrame:
         return self.measurements.figures
 
+    @cached_property
+    def eligible_figures(self) -> pd.DataFrame:
+        return rows_named(self.figures, self.eligible)
+
     @property
     def candidates(self) -> list[str]:
         return list(self.gates)
@@ -85,13 +94,25 @@ class Outcome:
     @property
     def weighable(self) -> list[Metric]:
         """The metrics that have a scale, and a figure for everyone who is eligible."""
-        return [self.rules.metrics[name] for name in self.values.dropna(axis="columns").columns]
+        has_gaps = np.isnan(self.values.to_numpy()).any(axis=0)
+        return [self.rules.metrics[name] for name in compress(self.values.columns, ~has_gaps)]
 
     @cached_property
     def slice_rankings(self) -> list[SliceRanking]:
         """One for each slice."""
-        figures = self.figures.loc[self.eligible]
-        return [rank_slice(each, self.rules, self.baseline, figures) for each in self.measurements.slices]
+        return [rank_slice(each, self.rules, self.baseline, self.eligible_figures) for each in self.measurements.slices]
+
+    @cached_property
+    def by_the_judges_alone(self) -> "Outcome":
+        """As it would stand if nobody had checked its judges, under the same what-if."""
+        rules = self.rules
+        metrics = {name: _unchecked(each) if each.checked_by else each for name, each in rules.metrics.items()}
+        return select(replace(self.study, rules=replace(rules, metrics=metrics), as_of=self.as_of))
+
+    @cached_property
+    def judge_of_pairs(self) -> JudgeOfPairs:
+        comparisons = self.study.comparisons
+        return judge_of_pairs(self.study, comparisons) if comparisons else JudgeOfPairs(None, None)
 
     @property
     def is_stable(self) -> bool:
@@ -172,7 +193,7 @@ def _judge(study: Study, measurements: Measurements, as_of: date) -> Outcome:
     skipping = Skipping(study) if about_skipping in (ASK, "must-run") else None
     while True:
         eligible = [candidate for candidate, own in gates.items() if all(result.status == "pass" for result in own)]
-        figures = measurements.figures.loc[eligible]
+        figures = rows_named(measurements.figures, eligible)
         values = scaled_values(figures, rules)
         scenarios = {name: rank(name, weights, values) for name, weights in rules.scenarios.items()}
         if not skipping or not (favoured := skipping.favoured(scenarios, figures)):
@@ -204,6 +225,10 @@ def _judge(study: Study, measurements: Measurements, as_of: date) -> Outcome:
         held_back=sorted(held_back),
         short_of_labels=short_of_labels,
     )
+
+
+def _unchecked(metric: Metric) -> Metric:
+    return replace(metric, aggregate=MEAN, checked_by=None, min_agreement=None)
 
 
 def _only_lacks_labels(results: list[GateResult]) -> bool:

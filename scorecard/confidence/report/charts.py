@@ -140,7 +140,7 @@ def tipping_strips(outcome: Outcome, points: list[Tipping]) -> go.Figure:
             "fixedrange": True,
         },
     )
-    return plot
+    return plot.figure()
 
 
 def cases_won(comparison: Comparison) -> go.Figure:

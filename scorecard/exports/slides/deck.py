@@ -155,7 +155,7 @@ def _trade_off(outcome: Outcome) -> Slide | None:
 
 def _best(outcome: Outcome, metric: Metric) -> list[str]:
     """Nobody, where a figure is unknown."""
-    figures = outcome.figures.loc[outcome.eligible, metric.name]
+    figures = outcome.eligible_figures[metric.name]
     return [] if figures.isna().any() else best_on(metric, figures)
 
 

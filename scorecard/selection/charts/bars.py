@@ -83,9 +83,9 @@ def figure(bars: Bars, height: int | None = None) -> go.Figure:
             "automargin": True,
         },
     )
-    return plot.update_xaxes(showticklabels=False, showgrid=False, fixedrange=True).update_yaxes(
-        showgrid=False, zeroline=False, fixedrange=True
-    )
+    bare = {"showgrid": False, "fixedrange": True}
+    plot.update_layout(xaxis=bare | {"showticklabels": False}, yaxis=bare | {"zeroline": False})
+    return plot.figure()
 
 
 def weights(outcome: Outcome) -> Bars:

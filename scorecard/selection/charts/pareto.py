@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from scorecard.base.frames import rows_named
 from scorecard.base.wording import count, series
 from scorecard.metrics.formats import figure_text, heading
 from scorecard.metrics.metric import Metric
@@ -16,6 +18,7 @@ from scorecard.metrics.ranges.intervals import Interval
 from scorecard.selection import long_names
 from scorecard.selection.charts import style
 from scorecard.selection.charts.labels import FONT_SIZE, Box, Placement, Point, place_labels
+from scorecard.selection.charts.sketch import Sketch
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report.sentences import FRONTIER, frontier_status
 from scorecard.selection.switching import chosen
@@ -85,7 +88,7 @@ def default_axes(outcome: Outcome) -> tuple[str, str]:
 
 
 def usual_view(outcome: Outcome, x: str, y: str, *, show_ineligible: bool = True) -> View:
-    shown = outcome.figures if show_ineligible else outcome.figures.loc[outcome.eligible]
+    shown = outcome.figures if show_ineligible else outcome.eligible_figures
     log_x, log_y = (style.spans_decades(shown[name]) for name in (x, y))
     return View(x=x, y=y, log_x=log_x, log_y=log_y, show_ineligible=show_ineligible)
 
@@ -107,7 +110,7 @@ def roles(outcome: Outcome) -> dict[str, list[str]]:
 
 def _bunches_the_eligible(outcome: Outcome, metric: Metric) -> bool:
     everyone = outcome.figures[metric.name]
-    eligible = everyone[outcome.eligible]
+    eligible = outcome.eligible_figures[metric.name]
     return len(eligible) > 1 and bool(eligible.max() - eligible.min() < (everyone.max() - everyone.min()) / 20)
 
 
@@ -147,16 +150,17 @@ def figure(outcome: Outcome, view: View, interval_of: IntervalOf | None = None) 
     return _compact(plot, view.width) if view.width < _NARROW else style.with_room_for_axes(plot)
 
 
-def _compact(plot: go.Figure, width: int) -> go.Figure:
+def _compact(plot: Sketch, width: int) -> go.Figure:
     """Smaller type, and only the ticks that fit without slanting."""
-    axis, small = plot.layout.xaxis, {"size": 12}
-    step = math.ceil(len(axis.tickvals) / (width // _PIXELS_FOR_A_TICK)) or 1
-    plot.update_xaxes(tickvals=axis.tickvals[::step], ticktext=axis.ticktext[::step], tickangle=0)
-    for update in (plot.update_xaxes, plot.update_yaxes):
-        update(tickfont=small, title={"font": small, "standoff": 6})
+    axis, small = plot.layout["xaxis"], {"size": 12}
+    step = math.ceil(len(axis["tickvals"]) / (width // _PIXELS_FOR_A_TICK)) or 1
+    ticks = {"tickvals": axis["tickvals"][::step], "ticktext": axis["ticktext"][::step], "tickangle": 0}
+    fonts = {"tickfont": small, "title": {"font": small, "standoff": 6}}
+    plot.update_layout(xaxis=ticks | fonts, yaxis=fonts)
     # Without dragging, a finger on the plot scrolls the page.
     legend = {"font": small, "xref": "container", "x": 0}
-    return plot.update_layout(legend=legend, margin={"t": 50, "l": 60, "b": 45}, dragmode=False)
+    plot.update_layout(legend=legend, margin={"t": 50, "l": 60, "b": 45}, dragmode=False)
+    return plot.figure()
 
 
 def caption(outcome: Outcome, view: View) -> str:
@@ -193,9 +197,10 @@ def _shown(outcome: Outcome, view: View) -> list[str]:
 
 
 def points_of(outcome: Outcome, view: View) -> pd.DataFrame:
-    figures = outcome.figures.loc[_shown(outcome, view)]
-    points = pd.DataFrame({"x": figures[view.x], "y": figures[view.y]}).dropna()
-    return points[((points["x"] > 0) | (not view.log_x)) & ((points["y"] > 0) | (not view.log_y))]
+    figures = rows_named(outcome.figures, _shown(outcome, view))
+    x, y = figures[view.x].to_numpy(), figures[view.y].to_numpy()
+    has_place = (x > 0 if view.log_x else ~np.isnan(x)) & (y > 0 if view.log_y else ~np.isnan(y))
+    return pd.DataFrame({"x": x[has_place], "y": y[has_place]}, index=figures.index[has_place])
 
 
 def rows_of(outcome: Outcome, view: View) -> pd.DataFrame:
@@ -217,7 +222,7 @@ def _edges(span: tuple[float, float], log: bool) -> list[float]:
 
 
 def _draw_bars(
-    plot: go.Figure,
+    plot: Sketch,
     outcome: Outcome,
     axis: str,
     intervals: dict[str, Interval],
@@ -238,7 +243,7 @@ def _draw_bars(
         )
 
 
-def _draw_roles(plot: go.Figure, outcome: Outcome, points: pd.DataFrame) -> None:
+def _draw_roles(plot: Sketch, outcome: Outcome, points: pd.DataFrame) -> None:
     for rank, (role, names) in enumerate(roles(outcome).items()):
         if len(at := points[points.index.isin(names)]):
             ring = {"mode": "markers", "marker": _RINGS[role], "hoverinfo": "skip", "legendrank": rank}
@@ -246,11 +251,12 @@ def _draw_roles(plot: go.Figure, outcome: Outcome, points: pd.DataFrame) -> None
 
 
 def _draw_points(
-    plot: go.Figure, outcome: Outcome, points: pd.DataFrame, colours: dict[str, str], metrics: list[Metric]
+    plot: Sketch, outcome: Outcome, points: pd.DataFrame, colours: dict[str, str], metrics: list[Metric]
 ) -> None:
     together = defaultdict[tuple[float, float], list[str]](list)
-    for name, x, y in points.itertuples():
-        together[x, y].append(name)
+    place_of = {name: (x, y) for name, x, y in points.itertuples()}
+    for name, place in place_of.items():
+        together[place].append(name)
     sharing = {name: own for own in together.values() for name in own}
     for rank, (kind, marker) in reversed(list(enumerate(_MARKERS.items()))):
         names = sorted(name for name in points.index if frontier_status(outcome, name) == kind)
@@ -258,8 +264,8 @@ def _draw_points(
             continue
         plot.add_scatter(
             name=kind,
-            x=list(points.loc[names, "x"]),
-            y=list(points.loc[names, "y"]),
+            x=[place_of[name][0] for name in names],
+            y=[place_of[name][1] for name in names],
             customdata=[[name] for name in names],
             hovertext=[_hover(outcome, name, metrics, sharing[name]) for name in names],
             hoverinfo="text",
@@ -307,7 +313,7 @@ class _Area(NamedTuple):
 
 
 def _label(
-    plot: go.Figure, outcome: Outcome, view: View, points: pd.DataFrame, area: _Area, bars: dict[str, Interval]
+    plot: Sketch, outcome: Outcome, view: View, points: pd.DataFrame, area: _Area, bars: dict[str, Interval]
 ) -> None:
     pixels = {name: area.pixel(x, y) for name, x, y in points.itertuples()}
     short, obstacles = long_names.short_names(outcome.candidates), []
@@ -346,10 +352,11 @@ def _label(
         _make_clickable(plot, area, placed)
     if (unlabelled := len(points) - len(placed)) and not view.most_labels:
         note = f"No room to label {count(unlabelled, 'point')}: hover over a point to see who it is."
-        plot.update_layout(xaxis_title_text=f"{plot.layout.xaxis.title.text}<br><sub>{note}</sub>")
+        title = plot.layout["xaxis"]["title"]["text"]
+        plot.update_layout(xaxis={"title": {"text": f"{title}<br><sub>{note}</sub>"}})
 
 
-def _make_clickable(plot: go.Figure, area: _Area, placed: dict[str, Placement]) -> None:
+def _make_clickable(plot: Sketch, area: _Area, placed: dict[str, Placement]) -> None:
     """Plotly reports a click only near a point, so each label lies on a row of unseen ones."""
     spots = [
         (name, (across, (box.top + box.bottom) / 2))

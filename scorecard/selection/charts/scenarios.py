@@ -4,6 +4,7 @@ import math
 
 import plotly.graph_objects as go
 
+from scorecard.base.frames import rows_named
 from scorecard.metrics.formats import figure_text, fixed, heading, score_decimals
 from scorecard.selection import long_names
 from scorecard.selection.charts import style
@@ -19,7 +20,7 @@ _TALLEST = 380  # pixels, so that a laptop shows it whole
 def score_breakdown(outcome: Outcome, scenario: Scenario, most: int = MOST_BARS) -> go.Figure:
     scores = scenario.ranking["score"].head(most)
     names, rows = list(scores.index), list(range(len(scores)))
-    parts = contributions(outcome.values.loc[names], scenario.weights)
+    parts = contributions(rows_named(outcome.values, names), scenario.weights)
     places = score_decimals(scenario.ranking["score"].tolist())
     titles = long_names.short_names([heading(metric) for metric in outcome.rules.metrics.values()])
     plot = style.new_figure(min(style.rows_height(len(names)) + 20, _TALLEST))
@@ -69,7 +70,7 @@ def score_breakdown(outcome: Outcome, scenario: Scenario, most: int = MOST_BARS)
         xaxis={"range": [0, 1.13], "tickvals": [0, 0.25, 0.5, 0.75, 1], "title": {"text": "Score"}, "fixedrange": True},
         yaxis=style.candidate_axis(names, style.colours(outcome)),
     )
-    return plot
+    return plot.figure()
 
 
 def who_is_drawn(scenario: Scenario, most: int = MOST_BARS) -> str:
@@ -127,4 +128,4 @@ def rank_movement(outcome: Outcome) -> go.Figure:
             "fixedrange": True,
         },
     )
-    return plot
+    return plot.figure()

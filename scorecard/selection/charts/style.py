@@ -12,6 +12,7 @@ import plotly.graph_objects as go
 from scorecard.metrics.formats import exact_text, heading
 from scorecard.metrics.metric import Metric
 from scorecard.selection.charts.labels import text_width
+from scorecard.selection.charts.sketch import Sketch
 from scorecard.selection.long_names import NAME_LENGTH, cut, short_names
 from scorecard.selection.outcome import Outcome
 
@@ -134,7 +135,7 @@ def candidate_axis(names: Sequence[str], colour_of: dict[str, str]) -> dict[str,
     }
 
 
-def draw_limits(figure: go.Figure, metric: Metric, axis: str, log: bool) -> None:
+def draw_limits(figure: Sketch, metric: Metric, axis: str, log: bool) -> None:
     across = "y" if axis == "x" else "x"
     for kind, limit in (("minimum", metric.min), ("limit", metric.max)):
         if limit is None or not has_place(limit, log):
@@ -161,9 +162,9 @@ def only_the_best(ordered: Sequence[float], most: int) -> str:
     return f"The best {most} of {len(ordered):,} are drawn{tie}."
 
 
-def new_figure(height: int) -> go.Figure:
-    return go.Figure(
-        layout={
+def new_figure(height: int) -> Sketch:
+    return Sketch(
+        {
             "height": height,
             "font": {"size": _FONT_SIZE},
             "margin": {"l": 10, "r": 20, "t": 30, "b": 10},
@@ -177,17 +178,20 @@ def new_figure(height: int) -> go.Figure:
     )
 
 
-def with_room_for_axes(plot: go.Figure) -> go.Figure:
+def with_room_for_axes(plot: Sketch) -> go.Figure:
     """Plotly widens a margin that is too narrow, but has to draw everything again for it."""
 
-    def room_for_title(axis: Any) -> int:
-        return (axis.title.text.count("<br>") + 2) * _TITLE_LINE if axis.title.text else 0
+    def room_for_title(axis: str) -> int:
+        title = plot.layout[axis].get("title", {}).get("text")
+        return (title.count("<br>") + 2) * _TITLE_LINE if title else 0
 
-    ticks = (unescape(re.sub("<[^>]*>", "", text)) for text in plot.layout.yaxis.ticktext or ())
-    left = 1.1 * _FONT_SIZE * max(map(text_width, ticks), default=0) + 22 + room_for_title(plot.layout.yaxis)
-    plot.update_layout(margin_b=32 + room_for_title(plot.layout.xaxis))
+    ticks = (unescape(re.sub("<[^>]*>", "", text)) for text in plot.layout["yaxis"].get("ticktext", ()))
+    left = 1.1 * _FONT_SIZE * max(map(text_width, ticks), default=0) + 22 + room_for_title("yaxis")
+    plot.update_layout(margin={"b": 32 + room_for_title("xaxis")})
     # A wide one is left to Plotly, which measures the names and keeps some room for the plot in a narrow window.
-    return plot.update_layout(margin_l=round(left)) if left <= _WIDEST_MARGIN else plot
+    if left <= _WIDEST_MARGIN:
+        plot.update_layout(margin={"l": round(left)})
+    return plot.figure()
 
 
 def row_height(rows: int) -> int:

@@ -13,6 +13,7 @@ from scorecard.metrics.formats import exact_text, figure_text, heading
 from scorecard.metrics.metric import Metric
 from scorecard.selection import long_names
 from scorecard.selection.charts import style
+from scorecard.selection.charts.sketch import Sketch
 from scorecard.selection.outcome import Outcome
 
 _FEW_TRIALS = 10_000
@@ -104,6 +105,9 @@ def heat_map(outcome: Outcome, metric: Metric, chosen: list[str], room: Room = F
     low, high = (0.0, 1.0) if metric.is_rate else (float(means["mean"].min()), float(means["mean"].max()))
     labelled = len(cases) <= _LABELLED_CASES
     plot = style.new_figure(max(style.rows_height(len(names)) - 70, 220) + (80 if labelled else 10))
+    in_cells = {}
+    if len(cases) <= _CASES_WITH_FIGURES:
+        in_cells = {"text": grid("figure").fillna("").to_numpy(), "texttemplate": "%{text}", "textfont": {"size": 13}}
     plot.add_heatmap(
         z=grid("mean").to_numpy(),
         hovertext=grid("hover").fillna("").to_numpy(),
@@ -124,12 +128,11 @@ def heat_map(outcome: Outcome, metric: Metric, chosen: list[str], room: Room = F
             "y": 1,
             "yanchor": "top",
         },
+        **in_cells,
     )
-    if len(cases) <= _CASES_WITH_FIGURES:
-        plot.update_traces(text=grid("figure").fillna("").to_numpy(), texttemplate="%{text}", textfont={"size": 13})
     case_labels = [style.literal(label) for label in long_names.short_names(cases).values()] if labelled else []
     letters = sum(map(len, case_labels))
-    plot.layout.height += 100 if letters > 400 else 0
+    plot.layout["height"] += 100 if letters > 400 else 0
     plot.update_layout(
         xaxis={
             "title": {"text": count(len(cases), "case") + (", hardest first" if len(cases) > 1 else "")},
@@ -145,7 +148,7 @@ def heat_map(outcome: Outcome, metric: Metric, chosen: list[str], room: Room = F
     caption = f"Each cell is {_of_a_case(metric)} over one case's trials. Darker is worse; a gap has no value."
     if metric.aggregate.reads_pairs:
         caption = "Each cell is the share of one case's comparisons that it won, whomever it met. Darker is worse."
-    return Captioned(plot, caption + cut)
+    return Captioned(plot.figure(), caption + cut)
 
 
 def distribution(outcome: Outcome, metric: Metric, chosen: list[str], room: Room = FULL) -> Captioned:
@@ -192,11 +195,11 @@ def distribution(outcome: Outcome, metric: Metric, chosen: list[str], room: Room
         caption += f" Up to {room.dots} dots are drawn for a candidate, at evenly spaced ranks from lowest to highest."
     if any(own[ERRORED].any() for own in values.values()):
         caption += " A cross is an errored trial, at the value that it counts as."
-    return Captioned(plot, caption + cut)
+    return Captioned(plot.figure(), caption + cut)
 
 
 def _draw_dots(
-    plot: go.Figure, metric: Metric, name: str, ordered: pd.DataFrame, row: int, colour: str, most: int
+    plot: Sketch, metric: Metric, name: str, ordered: pd.DataFrame, row: int, colour: str, most: int
 ) -> None:
     dots = ordered.iloc[np.linspace(0, len(ordered) - 1, min(len(ordered), most)).round().astype(int)]
     symbols = np.where(dots[ERRORED], "x", "circle").tolist() if dots[ERRORED].any() else "circle"
@@ -214,7 +217,7 @@ def _draw_dots(
     )
 
 
-def _mark_figures(plot: go.Figure, outcome: Outcome, metric: Metric, names: list[str], rows: dict[str, Any]) -> None:
+def _mark_figures(plot: Sketch, outcome: Outcome, metric: Metric, names: list[str], rows: dict[str, Any]) -> None:
     """A bar at each figure, and its value in a column at the right, clear of the dots."""
     figures = outcome.figures.loc[names, metric.name]
     texts = [

@@ -7,7 +7,6 @@ from pydantic import Field
 from scorecard.base.precision import six_decimals
 from scorecard.base.records import Record
 from scorecard.measuring.judge_check import Bias, SideBySide
-from scorecard.selection.judges.uncorrected import by_the_judges_alone
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.records.rounding import ends_at_six_decimals, reported_figure
 from scorecard.selection.switching import chosen
@@ -55,7 +54,7 @@ class JudgeRecord(Record):
 
 
 def judges_of(outcome: Outcome) -> list[JudgeRecord]:
-    alone, records = by_the_judges_alone(outcome), []
+    alone, records = outcome.by_the_judges_alone, []
     for name, check in outcome.measurements.judges.items():
         candidates = {
             candidate: JudgedCandidate(

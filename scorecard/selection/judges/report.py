@@ -12,7 +12,7 @@ from scorecard.metrics.agreement import Agreement
 from scorecard.metrics.formats import amount_text, figure_text, fixed, plain_number
 from scorecard.metrics.metric import Metric
 from scorecard.metrics.ranges.intervals import Interval
-from scorecard.selection.judges.uncorrected import by_the_judges_alone, unchecked_in_the_score
+from scorecard.selection.judges.uncorrected import unchecked_in_the_score
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.switching import chosen
 
@@ -41,7 +41,7 @@ def how_checked(outcome: Outcome) -> str:
 def changed_choice(outcome: Outcome) -> str:
     if not outcome.rules.checked_metrics or outcome.short_of_labels or not (ours := chosen(outcome)):
         return ""
-    if (theirs := chosen(by_the_judges_alone(outcome))) == ours:
+    if (theirs := chosen(outcome.by_the_judges_alone)) == ours:
         return ""
     whom = series(theirs, most=3, last="or") or "nobody"
     return f"People's labels change the choice: the judge alone would choose {whom}."
@@ -60,7 +60,7 @@ def labels_lacking(outcome: Outcome) -> str:
 def sections(outcome: Outcome) -> Iterator[Block]:
     if not outcome.measurements.judges:
         return
-    alone = by_the_judges_alone(outcome)
+    alone = outcome.by_the_judges_alone
     for check in outcome.measurements.judges.values():
         yield Bullets([str(finding(check)), *biases(check)])
         yield table(outcome, alone, check)

@@ -1,21 +1,7 @@
-"""The study as it would stand if nobody had checked its judges."""
+"""The judges that nobody has checked."""
 
-from dataclasses import replace
-
-from scorecard.metrics.aggregates.mean import MEAN
 from scorecard.metrics.metric import Metric
-from scorecard.selection.outcome import Outcome, select
-
-
-def by_the_judges_alone(outcome: Outcome) -> Outcome:
-    """Under the same what-if."""
-    rules = outcome.rules
-    metrics = {name: _unchecked(each) if each.checked_by else each for name, each in rules.metrics.items()}
-    return select(replace(outcome.study, rules=replace(rules, metrics=metrics), as_of=outcome.as_of))
-
-
-def _unchecked(metric: Metric) -> Metric:
-    return replace(metric, aggregate=MEAN, checked_by=None, min_agreement=None)
+from scorecard.selection.outcome import Outcome
 
 
 def unchecked_in_the_score(outcome: Outcome) -> list[Metric]:

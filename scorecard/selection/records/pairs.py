@@ -7,13 +7,12 @@ from pydantic import Field
 
 from scorecard.base.precision import six_decimals
 from scorecard.base.records import Record
-from scorecard.measuring.judge_of_pairs import judge_of_pairs
 from scorecard.measuring.win_rates import linked_groups, opponent_of, win_rate_metrics
 from scorecard.metrics.agreement import Agreement
 from scorecard.metrics.pairs.comparisons import TIE, Comparisons
 from scorecard.metrics.pairs.position import PositionEffect
+from scorecard.selection.outcome import Outcome
 from scorecard.selection.records.rounding import ends_at_six_decimals
-from scorecard.study.study import Study
 
 
 class HeadToHeadRecord(Record):
@@ -58,15 +57,15 @@ class PairsRecord(Record):
     human: HumanAgreementRecord | None = Field(description="Null without human verdicts.")
 
 
-def pairs_record(study: Study, comparisons: Comparisons) -> PairsRecord:
+def pairs_record(outcome: Outcome, comparisons: Comparisons) -> PairsRecord:
     names, won = comparisons.names, comparisons.won
     wins, ties = comparisons.outright_wins, comparisons.ties
-    position, agreement = judge_of_pairs(study, comparisons)
+    position, agreement = outcome.judge_of_pairs
     return PairsRecord(
         comparisons=len(won),
         without_verdict=int(np.isnan(won).sum()),
         ties=int((won == TIE).sum()),
-        against={metric.name: opponent_of(metric) for metric in win_rate_metrics(study)},
+        against={metric.name: opponent_of(metric) for metric in win_rate_metrics(outcome.study)},
         groups=linked_groups(comparisons),
         head_to_head=[
             HeadToHeadRecord(

@@ -172,7 +172,7 @@ def _where_declared(outcome: Outcome) -> Iterator[tuple[str, Any]]:
     if study.summaries:
         yield "summaries", True
     if comparisons := settled_comparisons(study):
-        yield "pairs", pairs_record(study, comparisons)
+        yield "pairs", pairs_record(outcome, comparisons)
     if study.rounds:
         yield "rounds", rounds_record(study.rounds, savings_of((outcome.declared or outcome).study, study.rounds))
     if study.signings:

@@ -178,7 +178,7 @@ def _scales(outcome: Outcome) -> Iterator[str]:
 
 def _off_the_frontier(outcome: Outcome) -> Iterator[str]:
     for metric in outcome.rules.metrics.values() if any(outcome.dominated_by.values()) else ():
-        figures = outcome.figures.loc[outcome.eligible, metric.name]
+        figures = outcome.eligible_figures[metric.name]
         if not metric.pareto and figures.isna().any() and figures.notna().any():
             yield (
                 f"{heading(metric)} is unknown for {series(list(figures.index[figures.isna()]))}, and does not count "

@@ -8,7 +8,6 @@ import numpy as np
 from scorecard.base.wording import count, series
 from scorecard.document.blocks import Block, Paragraph
 from scorecard.document.grid import Cell, Grid, named
-from scorecard.measuring.judge_of_pairs import judge_of_pairs
 from scorecard.measuring.win_rates import linked_groups, opponent_of, win_rate_metrics
 from scorecard.metrics.agreement import Agreement
 from scorecard.metrics.formats import fixed
@@ -40,7 +39,7 @@ def section(outcome: Outcome) -> Iterator[Block]:
     if not (comparisons := settled_comparisons(study)):
         yield from [Paragraph(_IN_QUESTION)] if study.pairs else []
         return
-    position, agreement = judge_of_pairs(study, comparisons)
+    position, agreement = outcome.judge_of_pairs
     yield Paragraph(f"{_basis(comparisons)} {_MEANING}")
     yield who_beats_whom(outcome, comparisons)
     yield Paragraph(_on_position(position) if position else _ONE_ORDER, "Position:")
@@ -72,7 +71,7 @@ def to_check(outcome: Outcome) -> Iterator[str]:
     """For the brief, the weightiest first."""
     if not (comparisons := settled_comparisons(outcome.study)):
         return
-    position, agreement = judge_of_pairs(outcome.study, comparisons)
+    position, agreement = outcome.judge_of_pairs
     if position and position.is_real:
         yield f"The judge favours the {_favoured(position)} answer: the first wins {_percent(position.first_wins)}."
     if any(opponent_of(each) is None for each in win_rate_metrics(outcome.study)) and (rare := _rare(comparisons)):

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 from scorecard.governance.release.canary.findings import CanaryFindings, MetricFinding
 from scorecard.selection import long_names
 from scorecard.selection.charts import style
+from scorecard.selection.charts.sketch import Sketch
 
 _COLOURS = {"canary": style.PALETTE[0], "incumbent": style.GREY}
 _BARS = {"min": "minimum", "max": "limit", "margin": "margin"}
@@ -66,13 +67,13 @@ def ranges(rows: Sequence[MetricFinding]) -> go.Figure:
             "fixedrange": True,
         },
     )
-    return plot
+    return plot.figure()
 
 
-def _draw_bar(plot: go.Figure, row: MetricFinding, low: float, high: float) -> None:
+def _draw_bar(plot: Sketch, row: MetricFinding, low: float, high: float) -> None:
     across = {"y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
     if is_margin := row.kind == "margin":
-        plot.add_shape(type="rect", x0=low, x1=high, fillcolor=style.LIMIT, opacity=0.18, line_width=0, **across)
+        plot.add_shape(type="rect", x0=low, x1=high, fillcolor=style.LIMIT, opacity=0.18, line={"width": 0}, **across)
     else:
         plot.add_shape(
             type="line", x0=low, x1=high, line={"color": style.LIMIT, "width": 1.5, "dash": "dash"}, **across
