@@ -1,8 +1,8 @@
 """Work that many tests would repeat on the very same bytes is done once in a run, and copied.
 
 Every key holds the content of the files, so a test that changes one gets a fresh result. While a test has patched
-anything, nothing is cached and nothing is taken from a cache, unless the patch is `described`.
-Nor is it under `python -O`, so `make test-strict` runs the same tests on the product alone.
+anything, nothing is cached and nothing is taken from a cache, unless the patch is `described` or only concerns
+the pages. Nor is it under `python -O`, so `make test-strict` runs the same tests on the product alone.
 """
 
 import io
@@ -12,10 +12,12 @@ import sys
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 import typer
 
+from scorecard.base.folders import data_folder
 from scorecard.governance.ledger import governed_study, trial_digests
 from scorecard.readers import text
 from scorecard.selection import outcome
@@ -38,9 +40,15 @@ def patches(monkeypatch):
     found = [
         getattr(getattr(target, name), "description", None)
         for target, name, _ in monkeypatch._setattr
-        if (target, name) != (sys, "argv")
+        if (target, name) != (sys, "argv") and not _is_of_the_pages(target)
     ]
     return None if None in found else frozenset(found)
+
+
+def _is_of_the_pages(target):
+    """Nothing that is cached here may import them."""
+    module = target.__name__ if isinstance(target, ModuleType) else getattr(target, "__module__", "")
+    return module.startswith(("streamlit", "scorecard.dashboard"))
 
 
 def _key_of(study, *_):
@@ -128,19 +136,26 @@ def _contents(folder, under=""):
     return found
 
 
+def _names_in(folder):
+    return frozenset(each.name for each in folder.iterdir())
+
+
 def run_once(run, arguments, folder, moment, monkeypatch):
-    """What a command prints, and the folder as it leaves it. It may touch nothing outside of that."""
+    """What a command prints, and the folder as it leaves it. Outside of that it may only leave receipts."""
     if (patched := patches(monkeypatch)) is None or Path.cwd() != folder:
         return run(*arguments)
     before = _contents(folder)
     if any(stat.S_ISLNK(mode) for _, mode in before.values()):
         return run(*arguments)
     settings = [os.environ.get(f"SCORECARD_{name}") for name in ("LEDGER", "ACTOR", "AGENT")]
-    key = tuple(map(str, arguments)), moment, patched, *settings, *before.items()
+    receipts = data_folder("written")  # by which a later command may replace an output
+    key = tuple(map(str, arguments)), moment, patched, *settings, _names_in(receipts), *before.items()
     if key not in _FOLDERS:
-        _FOLDERS[key] = run(*arguments), _contents(folder)
+        _FOLDERS[key] = run(*arguments), _contents(folder), _names_in(receipts)
         return _FOLDERS[key][0]
-    printed, after = _FOLDERS[key]
+    printed, after, written = _FOLDERS[key]
+    for name in written:
+        (receipts / name).touch()
     for name in before.keys() - after.keys():
         (folder / name).unlink()
     for name, (data, mode) in after.items():

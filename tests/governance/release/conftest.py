@@ -57,7 +57,8 @@ class Team:
 
     def sign(self, *names, key="ci", into="signatures/all.json", expires="2027-06-30"):
         files = (f"runs/{name}.csv" for name in names)
-        assert self.step("evidence", "sign", *files, "--key", f"{key}.pem", "--expires", expires, "-o", into)[0] == 0
+        code, _, err = self.step("evidence", "sign", *files, "--key", f"{key}.pem", "--expires", expires, "-o", into)
+        assert code == 0, err
 
     def plan(self, *checks, canary=CANARY, more_release=(), **changes):
         release = {"roles": ["risk", "product"], "approvers": {"risk": {"risk-lead": self.keys["risk"]}}}
@@ -176,6 +177,7 @@ def time():
 
 
 @pytest.fixture
-def team(project, time, monkeypatch):
+def team(project, time, monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("SCORECARD_HOME", str(tmp_path_factory.mktemp("home")))  # with only this test's receipts
     monkeypatch.delenv("SCORECARD_AGENT", raising=False)
     return Team(project, time, monkeypatch)
