@@ -55,7 +55,8 @@ class CaseFigures:
     def pairing(self, first: str, second: str) -> Pairing:
         own, other = self._aligned(first, second)
         order, result = self._results(own, other)
-        won, lost = (self.names[own.index.to_numpy()[order[result == kind]]].tolist() for kind in (WON, LOST))
+        cases = own.index.to_numpy()[order]
+        won, lost = (self.names.take(cases[result == kind]).tolist() for kind in (WON, LOST))
         return Pairing(won, lost, int((result == TIED).sum()), int((result == UNKNOWN).sum()))
 
     def _aligned(self, first: str, second: str) -> tuple[pd.DataFrame, pd.DataFrame]:

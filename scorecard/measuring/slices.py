@@ -86,8 +86,10 @@ def _slices_by(study: Study, column: str) -> Iterator[Slice]:
         for at in np.flatnonzero(is_slice) if metric.aggregate.reads_pairs else ():
             figures[at, :, position] = list(win_rates(study, metric, slice_of_case == at).values())
 
+    names, metrics = pd.Index(list(study.facts)), pd.Index(list(study.rules.metrics))
+
     def frame(table: NDArray[Any]) -> pd.DataFrame:
-        return pd.DataFrame(table, index=list(study.facts), columns=list(study.rules.metrics))
+        return pd.DataFrame(table, index=names, columns=metrics)
 
     for at in sorted(np.flatnonzero(is_slice).tolist(), key=lambda at: (not values[at], natural_key(values[at]))):
         yield Slice(

@@ -1,5 +1,6 @@
 """The answers that are still to label, in the order of the draw."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from itertools import takewhile
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from scorecard.base.errors import refusal
-from scorecard.study.labels.drawing import SHOWN, can_be_drawn, digests_of, drawn_among, lot
+from scorecard.study.labels.drawing import SHOWN, answer_digest, can_be_drawn, drawn_among, lot
 from scorecard.study.labels.matching import former_names
 from scorecard.study.study import Study
 from scorecard.study.trial_texts import read_texts
@@ -46,8 +47,9 @@ class Draw:
                 '"output" or "response", and drop the files again on the Study page. An anonymized copy has none.',
             )
         self.size = trials["case"].nunique()
-        self._trials = trials[~trials.groupby(["case", "candidate"])["is_given"].transform("any")]
-        self._rows_of, self._study = self._trials.groupby("case").indices, study.as_read
+        trials = trials[~trials.groupby(["case", "candidate"])["is_given"].transform("any")]
+        self._columns = [trials[key].array for key in ("candidate", *SHOWN)]
+        self._rows_of, self._study = trials.groupby("case").indices, study.as_read
         self.cases: list[str] = sorted(map(str, self._rows_of), key=lot)
         elsewhere = origins.drawn.itertuples(index=False) if origins else ()
         self._elsewhere = {
@@ -74,11 +76,15 @@ class Draw:
     def _of_case(self, case: str) -> list[Answer]:
         if case not in self._by_case:
             found, name_in_the_files = [], self._study.case_called(case)
-            for name, own in self._trials.iloc[self._rows_of[case]].groupby("candidate"):
-                digest = drawn_among(case, digests := digests_of(own))
-                asked, expected, output = own[list(SHOWN)].iloc[digests.index(digest)]
+            texts_of = defaultdict[str, list[list[str]]](list)
+            columns = (each.take(self._rows_of[case]).tolist() for each in self._columns)
+            for name, *texts in zip(*columns, strict=True):
+                texts_of[name].append(texts)
+            for name, own in sorted(texts_of.items()):
+                digest = drawn_among(case, digests := [answer_digest(*texts) for texts in own])
+                asked, expected, output = own[digests.index(digest)]
                 asked = asked or (name_in_the_files if name_in_the_files != case else "")
-                found.append(Answer(case, digest, (str(name),), asked, expected, output))
+                found.append(Answer(case, digest, (name,), asked, expected, output))
             self._by_case[case] = sorted(found, key=lambda each: lot("order", each.digest))
         return self._by_case[case]
 
