@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import cache
 
 import jsonschema
 import pytest
@@ -27,11 +28,19 @@ def _in_its_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@cache
+def validator_of(text):
+    """To check the schema itself takes longer than the command does."""
+    kind = jsonschema.validators.validator_for(schema := json.loads(text))
+    kind.check_schema(schema)
+    return kind(schema)
+
+
 @pytest.fixture
 def judged(tmp_path, run):
     def judged(document, table):
         code, out, _ = run("analyze", studies.write(tmp_path, document, table), "--require", "new", "--format", "json")
-        jsonschema.validate(record := json.loads(out), json.loads(run("schema", "analysis")[1]))
+        validator_of(run("schema", "analysis")[1]).validate(record := json.loads(out))
         (own,) = record["required"]
         assert own["passes"] == (code == 0)
         return code, [(each["state"], each["more_cases"]) for each in own["gates"]]
