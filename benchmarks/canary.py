@@ -1,6 +1,6 @@
 """How often a canary that is looked at every 100 observations ends wrongly. Run it with `make simulate-canary`.
 
-It prints the table of docs/governance/reference/canary.md, and exits 1 if a figure misses its bound.
+It prints the figures for docs/governance/reference/canary.md, and exits 1 if a figure misses its bound.
 """
 
 import sys

@@ -1,6 +1,6 @@
 """How often the intervals cover a known truth, and how often a lead is declared. Run it with `make simulate`.
 
-It prints the tables of docs/reference/statistics.md, and exits 1 if a figure misses its bound. From 30 units up, an
+It prints the figures for docs/reference/statistics.md, and exits 1 if a figure misses its bound. From 30 units up, an
 interval must cover 93%, and a rival may be told apart from an equal leader at most 5% of the time. At 50 and 200
 units, a rate of 0.5 or 0.8 may be covered at most 97% of the time. Equal mean costs may give at most 5% false leads,
 but for the heavier tail. With sigma 0.5, a third of the cost at 50 cases, and half at 100, must be found 90% of the

@@ -185,6 +185,10 @@ def test_the_table_of_contents_lists_every_page():
     assert {path for path, _ in links(contents)} == set(MANUAL) - {contents}
 
 
+def test_the_manual_is_short():
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in MANUAL) < 30_000
+
+
 def test_every_page_that_the_source_names_exists():
     folders = ("scorecard", "pages", "benchmarks", "fuzz", "scripts", "schemas", "notebooks", "fixtures")
     endings = {".py", ".json", ".yaml", ".ipynb", ".html", ".css", ".js"}
