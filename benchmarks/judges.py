@@ -1,8 +1,8 @@
 """How well people's labels correct a judge. Run it with `make simulate`.
 
-It prints the figures for docs/reference/judges.md, and exits 1 if a figure misses its bound: a corrected range must hold
-the people's figure 93% of the time, and on the public answers be narrower than Wilson's from the labels alone. Among
-equal candidates, at most 5% of studies may give a clear lead.
+It prints the figures for docs/reference/judges.md, and exits 1 if a figure misses its bound: a corrected range must
+hold the people's figure 93% of the time, and on the public answers be narrower than Wilson's from the labels alone.
+Among equal candidates, at most 5% of studies may give a clear lead.
 """
 
 import sys
