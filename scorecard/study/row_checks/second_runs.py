@@ -167,10 +167,9 @@ def _second_chances(parts: list[SourcePart], success: str) -> Iterator[tuple[Sou
         return
     rows["failed"] = np.concatenate([(part.values[success] < 1) | part.trials[ERRORED] for part in parts])
     rows["part"] = np.repeat(np.arange(len(parts)), [len(part.trials) for part in parts])
-    # The first run is the larger one, whatever the files are called.
-    rows = rows.loc[
-        rows.groupby(["candidate", "part"])["case"].transform("size").sort_values(ascending=False, kind="stable").index
-    ]
+    # The first run has more cases, whatever the files are called. The second may well have more trials.
+    breadth = rows.groupby(["candidate", "part"])["case"].transform("nunique")
+    rows = rows.loc[breadth.sort_values(ascending=False, kind="stable").index]
     usual = rows["candidate"].map(sizes.groupby("candidate").min())
     rows["is_extra"] = rows.groupby(["candidate", "case"]).cumcount() >= usual
     cases = (
