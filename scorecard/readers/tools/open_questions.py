@@ -20,12 +20,19 @@ def doubt_reruns(runs: Sequence[Run]) -> None:
         in_file[run.file].append(run)
     for first, second in (pair for group in alike.values() for pair in permutations(group, 2)):
         is_a_retry = first.lineage and first.lineage == second.lineage
-        if not second.cases < first.cases or is_a_retry or not first.records.isdisjoint(second.records):
+        if not (again := _run_again(first, second)) or is_a_retry or not first.records.isdisjoint(second.records):
             continue
         own, (failed, errored, wrong) = _failures([first])[0], _failures(in_file[first.file])
-        if (second.cases <= own < first.cases) or second.cases in (failed, errored, wrong):
-            for trial in second.trials:
+        if (again <= own < first.cases) or again in (failed, errored, wrong):
+            for trial in (trial for trial in second.trials if trial.case in again):
                 trial.questions[questions.RERUN] = TrialQuestion()
+
+
+def _run_again(first: Run, second: Run) -> set[str]:
+    """The cases that the second picked from the first. Only without their times is the smaller taken for the later."""
+    is_dated = first.started and second.started and first.started != second.started
+    is_later = first.started < second.started if is_dated else second.cases < first.cases
+    return first.cases & second.cases if is_later and not first.cases <= second.cases else set()
 
 
 def _failures(runs: Sequence[Run]) -> tuple[set[str], set[str], set[str]]:

@@ -95,6 +95,7 @@ class Run:
 
     lineage: str = ""  # shared with a retry of this run
     created: str = ""
+    started: str = ""  # sorts as the runs were made, where the file says; an export may be created much later
     finished: bool = True
     likeness: str = ""  # a digest of the answers, which stands in for record ids where a format has none
 

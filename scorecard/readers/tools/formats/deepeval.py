@@ -74,6 +74,7 @@ def read(content: Content) -> ToolFile:
         rows=len(cases),
         task_settings=settings if model else None,
         loose_settings={} if model else settings | file_setting(content.name),
+        started=content.stem if re.fullmatch("test_run_[0-9]{8}_[0-9]{6}", content.stem) else "",
         verdict=_VERDICT,
         senses=senses,
         graded={_VERDICT} | {_name(metric) for metric in metrics if _is_graded(metric)},

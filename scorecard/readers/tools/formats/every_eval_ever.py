@@ -104,6 +104,7 @@ def _run(file: str, rows: list[Record], aggregate: Record) -> Run:
         task=task,
         task_settings=as_settings(arguments, _NO_SETTINGS) if results else None,
         loose_settings={} if results else file_setting(file),
+        started=aggregate.text("evaluation_timestamp"),
         records_errors=_is_from_inspect(first) or any(trial.error for trial in trials),
         senses=_senses(trials, results, first),
         graded=set(),

@@ -138,6 +138,7 @@ def _runs(content: Content, results: Any) -> list[Run]:
         settings=_model_settings(results) if model else {"time": time},
         task_settings=as_settings({key: config.get(key) for key in _PROMPT_SETTINGS}),
         created=time,
+        started=time,
         records_errors=False,
         planned=int(amount(at(results, "n-samples", task, "effective"))) or None,
         summary={

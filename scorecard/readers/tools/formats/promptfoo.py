@@ -98,6 +98,7 @@ def _runs(name: str, rows: dict[int, Any], document: Any = None) -> list[Run]:
             loose_settings={"file": name.rsplit("/")[-1], "promptIdx": str(index)} if settings is None else {},
             lineage=f"{evaluation}/{index}" if (evaluation := text(at(document, "evalId"))) else "",
             created=text(at(document, "metadata", "exportedAt") or at(document, "results", "timestamp")),
+            started=text(at(document, "metadata", "evaluationCreatedAt") or at(document, "results", "timestamp")),
             likeness=likeness((cases[test], text(at(row, "response", "output")), row["success"]) for row, test in own),
             verdict=VERDICT,
         )
