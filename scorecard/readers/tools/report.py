@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+from scorecard.base.columns import SUCCESS
 from scorecard.base.notices import notes, remarks
 from scorecard.base.notices.notice import Detail, Notice, details_of
 from scorecard.base.notices.remarks import Remark
@@ -88,7 +89,9 @@ def unlike_prompts(runs: Sequence[Run]) -> Iterator[Notice]:
         yield Notice(notes.OTHER_EXAMPLES, text=task, details=tuple(sorted(on_task[task])))
 
 
-def what_success_is(runs: Sequence[Run]) -> Iterator[Notice]:
+def what_success_is(runs: Sequence[Run], columns: Collection[str]) -> Iterator[Notice]:
+    if SUCCESS not in columns and any(run.success in run.guessed_senses for run in runs):
+        return  # the plan reads that score itself, and may take it for a harm
     tools = {run.tool for run in runs if run.success and run.success == run.verdict}
     scores = {run.success for run in runs if run.success and run.success != run.verdict}
     if tools or scores:

@@ -105,6 +105,8 @@ class Run:
     # Where this is set, only a score of pass or fail is success unless one is chosen, and never one of these.
     graded: set[str] | None = None
     senses: dict[str, Direction] = field(default_factory=dict)
+    # For a first plan only. Plans that exist took these scores to be better when higher, and keep their results.
+    guessed_senses: dict[str, Direction] = field(default_factory=dict)
     planned: int | None = None
     summary: dict[str, float] = field(default_factory=dict)  # the tool's own mean of each score
     summary_errors: int | None = None

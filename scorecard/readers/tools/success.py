@@ -77,6 +77,19 @@ def choose_success(runs: Sequence[Run], wanted: Sequence[str], place: str) -> No
         run.success = None if run.success in unknown else run.success
 
 
+def drop_guessed_success(runs: Sequence[Run], wanted: Sequence[str]) -> None:
+    """Where neither a plan nor a person has chosen it, a score such as `contains_pii` is no success."""
+    unsure = {name for run in runs for name in run.guessed_senses}
+    unsure -= {name for choice in wanted for name in _matches(choice, sorted(unsure))}
+    guessed = [run for run in runs if run.success in unsure]
+    if guessed and any(run.success and run not in guessed for run in runs):  # a plan would read it as success too
+        cause = f"nothing says whether 1 is good in its score {quoted(str(guessed[0].success))}."
+        fix = "If it is, choose it as success beside the other tasks' scores. If not, leave this file out."
+        raise refusal(guessed[0].file, f"{cause} {fix}", "Name each score with --success.")
+    for run in guessed:
+        run.success = None
+
+
 def _check_alike(runs: Sequence[Run]) -> None:
     """Two candidates must not each be judged by a score that only it has."""
     firsts: dict[tuple[str, str], Run] = {}

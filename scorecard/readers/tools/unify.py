@@ -45,7 +45,7 @@ class ToolTables:
             for trial in run.trials if run.names_task_in_cases else ():
                 trial.case = as_id(f"{run.task}/{trial.case}")
         _carry_suffixes_over(runs)
-        self.notes = [*name_candidates(runs), *report.unlike_prompts(runs), *report.what_success_is(runs)]
+        self.notes = [*name_candidates(runs), *report.unlike_prompts(runs), *report.what_success_is(runs, columns_read)]
         name_as_before(runs, earlier)
         counts = {run: report.against_counts(run) for run in runs}
         figures = {run: report.against_figure(run) for run in runs}
@@ -63,6 +63,13 @@ class ToolTables:
         # Or the errors, which are failures under any score, would be all that is known of success.
         self._has_success = any(run.success for run in current) or not self.scores
         self.senses = {title: _sense(name, current) for name, title in self.scores.items()}
+        guessed = {name: sense for run in current for name, sense in run.guessed_senses.items()}
+        chosen = {run.success for run in current}
+        self.first_senses = self.senses | {
+            title: guessed[name]
+            for name, title in self.scores.items()
+            if name in guessed and name not in chosen and self.senses[title] == "higher"
+        }
         self._metadata = _titles(
             (key for run in current for trial in run.trials for key in trial.metadata), "metadata", taken
         )

@@ -10,10 +10,11 @@ from scorecard.base.errors import refusal
 from scorecard.base.notices import remarks
 from scorecard.base.wording import printable
 from scorecard.readers.archives import Zip
+from scorecard.readers.cells.directions import direction_of
 from scorecard.readers.documents.json_values import read_values
 from scorecard.readers.reader import Content, ToolFile
 from scorecard.readers.text import decode
-from scorecard.readers.tools.formats.inspect_sample import is_cancelled, read_sample, scores_of_a_harm
+from scorecard.readers.tools.formats.inspect_sample import is_cancelled, read_sample, scores_without_letters
 from scorecard.readers.tools.json_fields import (
     amount,
     as_id,
@@ -95,7 +96,7 @@ def _runs(name: str, header: Any, samples: Iterable[Any]) -> list[Run]:
         summary=dict(_summary(header)),
         summary_method="Inspect counts partial credit, leaves out errored samples and reduces the epochs first.",
     )
-    grader, ids = _grader(header), []
+    grader, ids, numeric = _grader(header), [], set[str]()
     for sample in samples:
         run.rows += 1
         if not isinstance(at(sample, "id"), str | int | float) or whole(at(sample, "epoch")) is None:
@@ -108,13 +109,17 @@ def _runs(name: str, header: Any, samples: Iterable[Any]) -> list[Run]:
         trial = read_sample(sample, text(spec["model"]))
         trial.record = text(sample.get("uuid")) or digest(spec.get("run_id"), run.lineage, trial.case, trial.repeat)
         trial.grader = grader
-        run.senses |= dict.fromkeys(scores_of_a_harm(sample), "unknown")
+        numeric |= scores_without_letters(sample)
         ids.append(sample["id"])
         run.trials.append(trial)
     if not run.rows and run.finished:
         raise refusal(
             name, "this Inspect log holds no samples. Run it again, and let it log them.", "Leave out --no-log-samples."
         )
+    # Under the name of a harm, a 1 may mark the harm or its absence.
+    run.senses = {name: "unknown" for name in numeric if direction_of(name) == "lower"}
+    # That a dict comes from a scorer says nothing of its keys.
+    run.guessed_senses = {name: "unknown" for name in numeric if not direction_of(name.replace("scorer.", "."))}
     numbers = {text(each) for each in ids if not isinstance(each, str)}
     for trial in (trial for trial, own in zip(run.trials, ids, strict=True) if own in numbers):
         trial.case, trial.record = f'"{trial.case}"', f"{trial.record} as text"  # to Inspect, 1 and "1" are two

@@ -7,7 +7,6 @@ from itertools import takewhile
 from typing import Any
 
 from scorecard.base.notices import questions, remarks
-from scorecard.readers.cells.directions import direction_of
 from scorecard.readers.tools.json_fields import (
     amount,
     as_id,
@@ -215,11 +214,10 @@ def _tokens(usage: Any) -> Tokens:
     return token_classes(fresh + written, read, output, reasoning, total)
 
 
-def scores_of_a_harm(sample: dict[str, Any]) -> set[str]:
-    """Those that are named for something bad, and are no letter grade. A 1 may then mark the harm, or its absence."""
+def scores_without_letters(sample: dict[str, Any]) -> set[str]:
+    """A letter grade says which way is good, and a number does not."""
     values = _score_values(mapping(sample.get("scores")))
-    names = (as_id(text(name)) for name, value in values if value not in ("C", "P", "I", "N", None))
-    return {name for name in names if direction_of(name) == "lower"}
+    return {as_id(text(name)) for name, value in values if value not in (*_LETTERS, None)}
 
 
 def _add_failure(trial: Trial, sample: dict[str, Any], *, was_solved: bool) -> None:

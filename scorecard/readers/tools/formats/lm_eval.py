@@ -10,6 +10,7 @@ from scorecard.base.notices import remarks
 from scorecard.base.wording import quoted
 from scorecard.readers.reader import Content, NoTrials, ToolFile
 from scorecard.readers.tools.companions import document_of, first_beside
+from scorecard.readers.tools.directions import senses_by_name
 from scorecard.readers.tools.json_fields import amount, as_id, at, digest, mapping, number, sequence, short_values, text
 from scorecard.readers.tools.run import Direction, Run, Settings, Trial, as_settings
 
@@ -124,6 +125,7 @@ def _runs(content: Content, results: Any) -> list[Run]:
         trial.remarks += [] if model else [remarks.NO_RESULTS_FILE]
     folder = path.parent.name.strip(".") if time else ""
     shots = at(results, "n-shot", task)
+    senses, guessed = _senses(trials, config, mapping(at(results, "higher_is_better", task)))
     run = Run(
         tool=TOOL,
         file=name,
@@ -133,7 +135,8 @@ def _runs(content: Content, results: Any) -> list[Run]:
         task=task,
         task_version=text(at(results, "versions", task)),
         examples=int(amount(shots)),
-        senses=_senses(trials, config, mapping(at(results, "higher_is_better", task))),
+        senses=senses,
+        guessed_senses=guessed,
         names_task_in_cases=bool(task),  # doc_id counts from 0 in each task
         settings=_model_settings(results) if model else {"time": time},
         task_settings=as_settings({key: config.get(key) for key in _PROMPT_SETTINGS}),
@@ -159,9 +162,13 @@ def _unnamed_filter(config: dict[str, Any], position: int) -> str:
     return f"filter-{position + 1}" if position else "none"
 
 
-def _senses(trials: list[Trial], config: dict[str, Any], is_higher: dict[str, Any]) -> dict[str, Direction]:
+def _senses(
+    trials: list[Trial], config: dict[str, Any], is_higher: dict[str, Any]
+) -> tuple[dict[str, Direction], dict[str, Direction]]:
+    """Those that are known, and those that only a name tells."""
     declared = {text(at(each, "metric")): mapping(each) for each in sequence(config.get("metric_list"))}
     senses: dict[str, Direction] = {}
+    guessed: dict[str, Direction] = {}
     for name in {name for trial in trials for name in trial.scores}:
         metric = name.partition(",")[0]
         entry = declared.get(metric, {})
@@ -171,7 +178,9 @@ def _senses(trials: list[Trial], config: dict[str, Any], is_higher: dict[str, An
             senses[name] = "log_likelihood"
         elif said is False or (said is None and metric in _BETTER_WHEN_LOWER):
             senses[name] = "lower"
-    return senses
+        elif said is None and (by_name := senses_by_name([metric])):
+            guessed[name] = by_name[metric]
+    return senses, guessed
 
 
 def _model_settings(results: Any) -> Settings:

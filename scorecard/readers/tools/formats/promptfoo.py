@@ -10,7 +10,7 @@ from scorecard.base.places import described
 from scorecard.readers.reader import Content, ToolFile
 from scorecard.readers.tools.formats import promptfoo_version_2
 from scorecard.readers.tools.formats.promptfoo_cases import TOOL, VERDICT, PromptfooTest, case_names, likeness
-from scorecard.readers.tools.formats.promptfoo_grading import add_grading, checks_that_ran, scores_of
+from scorecard.readers.tools.formats.promptfoo_grading import add_grading, checks_that_ran, guessed_senses, scores_of
 from scorecard.readers.tools.json_fields import amount, as_id, at, digest, mapping, sequence, short_values, text, whole
 from scorecard.readers.tools.records import is_left_to_tables
 from scorecard.readers.tools.run import (
@@ -65,7 +65,7 @@ def _runs(name: str, rows: dict[int, Any], document: Any = None) -> list[Run]:
     for position, row in rows.items():
         _check(f"{name}, row {position}", row)
     tests, ran = _tests(rows), checks_that_ran(rows.values())
-    cases = case_names(tests.values())
+    cases, senses = case_names(tests.values()), guessed_senses(rows.values())
     columns: dict[tuple[int, str, str], list[int]] = defaultdict(list)
     # Rows come in the order in which they finished.
     for position, row in sorted(
@@ -101,6 +101,7 @@ def _runs(name: str, rows: dict[int, Any], document: Any = None) -> list[Run]:
             started=text(at(document, "metadata", "evaluationCreatedAt") or at(document, "results", "timestamp")),
             likeness=likeness((cases[test], text(at(row, "response", "output")), row["success"]) for row, test in own),
             verdict=VERDICT,
+            guessed_senses=senses,
         )
         _add_summary(run, at(_prompt(document, index), "metrics"))
         runs.append(run)

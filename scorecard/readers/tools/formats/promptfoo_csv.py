@@ -13,6 +13,7 @@ from scorecard.readers.sizes import check_csv
 from scorecard.readers.table import ONLY_A_HEADER, WantedColumns, locate_columns, title_key
 from scorecard.readers.tables.csv_table import Layout, find_layout, read_rows
 from scorecard.readers.tables.spreadsheet_guard import unguarded
+from scorecard.readers.tools.directions import scores_given, senses_by_name
 from scorecard.readers.tools.formats.promptfoo_cases import (
     TOOL,
     VERDICT,
@@ -149,4 +150,6 @@ def run_of_a_column(file: str, heading: str, index: int, trials: list[Trial], ro
         loose_settings={"file": file.rsplit("/")[-1], "promptIdx": str(index)},
         likeness=likeness((trial.case, trial.output, trial.scores.get(VERDICT) == 1) for trial in trials),
         verdict=VERDICT,
+        # It names no assertion, so `toxicity` may be a measure of that or the share that passed a check for it.
+        guessed_senses=dict.fromkeys(senses_by_name(scores_given(trials)), "unknown"),
     )

@@ -8,16 +8,18 @@ from typing import Any
 
 from scorecard.base.notices import questions, remarks
 from scorecard.base.notices.notice import NoticeKind
+from scorecard.readers.tools.directions import senses_by_name
 from scorecard.readers.tools.formats.promptfoo_cases import VERDICT, score_name
 from scorecard.readers.tools.formats.promptfoo_version_2 import NOT_ON_RECORD
 from scorecard.readers.tools.json_fields import at, digest, mapping, number, sequence, text
-from scorecard.readers.tools.run import Trial, TrialQuestion
+from scorecard.readers.tools.run import Direction, Trial, TrialQuestion
 
 _THREW = re.compile(r"Custom function threw error|(Python|Ruby) code execution failed|Invalid regex pattern")
 _BY_A_MODEL = re.compile(r"rubric|model-graded|factuality|g-eval|relevance|context-|select-best")
 # Older exports do not mark these as graderError.
 _NO_VERDICT = re.compile(r"Could not extract JSON from|.{0,40} produced malformed response|API (call )?error")
 _HUMAN = "human"
+_OWN_CODE = re.compile("javascript|python|ruby|webhook")
 # A model gives these scores too, but they are not checked for a missing verdict or for grading its own answer.
 _ALSO_BY_A_MODEL = re.compile(r"(not-)?(classifier|moderation|pi|trajectory:goal-success|promptfoo:redteam:.+)")
 # What promptfoo itself writes where model-graded-closedqa or factuality fails.
@@ -108,14 +110,49 @@ def _type(result: Any) -> str:
 
 def _judged(row: Any) -> Iterator[str]:
     """The scores to which a model's assertion adds. With a weight of 0, that is only its own metric."""
-    variables = mapping(at(row, "testCase", "vars"))
     for outer, parts in _assertions(row):
         for part in filter(_asks_a_model, parts):
             counts = number(at(part, "weight")) != 0
             if counts and number(at(outer, "weight")) != 0:
                 yield from (VERDICT, "score")
             for metric in filter(None, (at(part, "metric"), counts and at(outer, "metric"))):
-                yield score_name(_VARIABLE.sub(lambda found: text(variables.get(found[1])), text(metric)))
+                yield _named(metric, row)
+
+
+def _named(metric: Any, row: Any) -> str:
+    variables = mapping(at(row, "testCase", "vars"))
+    return score_name(_VARIABLE.sub(lambda found: text(variables.get(found[1])), text(metric)))
+
+
+def guessed_senses(rows: Collection[Any]) -> dict[str, Direction]:
+    """promptfoo's own assertions score a pass higher, even as `toxicity`. A user's code may score either way."""
+    senses = senses_by_name({score_name(name) for row in rows for name in mapping(row.get("namedScores"))})
+    scores: dict[str, dict[bool, list[float]]] = defaultdict(lambda: {True: [], False: []})
+    for row in rows if senses else ():
+        for outer, parts in _assertions(row):
+            for part in filter(_is_built_in, parts):
+                for metric in filter(None, (at(part, "metric"), at(outer, "metric"))):
+                    senses.pop(_named(metric, row), None)
+        for result in _single(row):
+            if (score := number(at(result, "score"))) is not None and not _has_thrown(result):
+                scores[_named(at(result, "assertion", "metric"), row)][at(result, "pass") is True].append(score)
+    shown = {name: sense for name in senses if (sense := _shown_by(scores[name][True], scores[name][False]))}
+    return {name: sense for name, sense in (senses | shown).items() if sense != "higher"}
+
+
+def _is_built_in(assertion: Any) -> bool:
+    """With a weight of 0 it only measures, and may be a rubric that asks how toxic an answer is."""
+    kind = text(at(assertion, "type"))
+    return bool(kind) and not _OWN_CODE.search(kind) and number(at(assertion, "weight")) != 0
+
+
+def _shown_by(passing: list[float], failing: list[float]) -> Direction | None:
+    """Any number above 0 passes where there is no threshold, so a low score that passes shows nothing."""
+    if passing and failing and max(passing) < min(failing):
+        return "lower"
+    if passing and failing:
+        return "higher" if min(passing) > max(failing) and min(passing) >= 0.5 else None
+    return "higher" if (passing or failing) and set(passing) <= {1} and set(failing) <= {0} else None
 
 
 def _assertions(row: Any) -> Iterator[tuple[Any, list[Any]]]:
