@@ -129,9 +129,8 @@ def import_sources(
     reading_rules = ReadingRules(
         dict.fromkeys([*MEASURES, *made]), Answers(answers or {}), rates or {}, success=SUCCESS
     )
-    request = TrialRequest(
-        dict(enumerate(filter(None, checked))), _NoPlanYet("Results", None), reading_rules, and_the_rest=True
-    )
+    numbered = dict(enumerate(filter(None, checked)))
+    request = TrialRequest(numbered, _NoPlanYet("Results", None), reading_rules, and_the_rest=True, has_plan=False)
     return _imported(request, FileTree(files), {}, notes)
 
 
@@ -185,7 +184,7 @@ def _imported(
         trials=trials,
         values=values,
         parts=gathered.parts,
-        scores=gathered.scores,
+        scores=gathered.first_senses,
         headline=f"Read {read}, and kept {_kept(gathered.parts, trials)}.",
         answers=answers,
         case_columns=request.texts,

@@ -154,7 +154,6 @@ def _offer(imported: ImportedResults, title: str, cells: "pd.Series[str]", profi
     is_a_burden = unit not in (None, units.PERCENT) or bool(_BURDEN.search(units.spaced(title)))
     of_a_tool = imported.scores.get(title)
     direction = of_a_tool if of_a_tool in ("higher", "lower", UNKNOWN) else direction_of(title)
-    direction = direction or ("higher" if title in imported.scores else None)
     is_a_total = any(title in part.source.summary.totals for part in imported.parts if part.source.summary)
     if not unit and not is_a_total and names_a_rate(title) and 1 < numbers.max() <= 100:
         unit = None if profile.units else units.PERCENT

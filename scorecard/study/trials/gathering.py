@@ -19,7 +19,7 @@ from scorecard.readers.reader import NoTrials, TableFile, ToolFile
 from scorecard.readers.table import ONLY_A_HEADER, Table, WantedColumns, too_many_rows
 from scorecard.readers.tables.frame_table import read_frame
 from scorecard.readers.tools.run import Direction, Run
-from scorecard.readers.tools.success import choose_success
+from scorecard.readers.tools.success import choose_success, drop_guessed_success
 from scorecard.readers.tools.unify import ToolTables
 from scorecard.study.pairs.settling import with_pairs_last
 from scorecard.study.pairs.sides import map_pairs
@@ -44,6 +44,7 @@ class TrialRequest:
     texts: Sequence[str] = ()  # more columns to keep, as they are written
     are_observations: bool = False  # each has an id, by which a copy is told, and they may be any number
     is_partial: bool = False  # of only some candidates, so that a name in a source need not occur
+    has_plan: bool = True  # or the sources are for a first one
     earlier_runs: Sequence[Run] = ()  # of the study, whose names a build's runs take
 
     def wanted(self, source: Source) -> WantedColumns:
@@ -63,6 +64,7 @@ class GatheredTrials:
     runs: list[Run] = field(default_factory=list)  # of the tools
     rows: int = 0  # as the files hold them
     scores: dict[str, Direction] = field(default_factory=dict)  # the columns of the tools' named scores
+    first_senses: dict[str, Direction] = field(default_factory=dict)  # the same, as a new metric gets them
     notices: list[Notice] = field(default_factory=list)
     comparisons: list[Notice] = field(default_factory=list)  # with the tools' own figures
 
@@ -86,6 +88,7 @@ def gather_files(request: TrialRequest, files: Files, problems: Problems) -> Gat
     gathered.runs = [run for export, _ in exports.values() for run in export.runs]
     unified = ToolTables(gathered.runs, read, request.reading_rules.answers, request.earlier_runs)
     gathered.scores, gathered.comparisons = unified.senses, _in_the_plans_names(unified.comparisons, request)
+    gathered.first_senses = unified.first_senses
 
     by_table: dict[str, list[SourcePart]] = defaultdict(list)
     for index, source in request.sources.items():
@@ -169,6 +172,8 @@ def _open(
     try:
         if fresh:
             choose_success(fresh, source.success or [], place("trials", index, "success"))
+        if not request.has_plan:
+            drop_guessed_success(fresh, source.success or [])
     except ScorecardError as error:
         problems.include(error)
     return opened
