@@ -52,8 +52,12 @@ class Table:
     input_cases: frozenset[str] = frozenset()  # a tool's: those whose names are made from their input
     records_errors: bool = False  # in our own column `error`, which then needs no mapping
     judged: frozenset[str] = frozenset()  # a tool's: the columns of `cells` that a model scored, in whole or in part
+    # Of a tidy table that was widened, by metric: the row in the file that each of its cells came from.
+    rows_of: Mapping[str, "pd.Series[int]"] = field(default_factory=dict)
+    rows_in_file: int = 0  # of such a table
 
     def place(self, row: object, column: str) -> str:
+        row = self.rows_of[column].get(row, row) if column in self.rows_of else row
         return f"{self.name}, row {row}, column {printable(column)}"
 
 
