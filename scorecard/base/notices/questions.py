@@ -189,6 +189,12 @@ SUMMARY_ROWS = _question(
         "summaries": "each sums up a part of one",
     },
 )
+MIXED_METRICS = _question(
+    "mixed_metrics",
+    "The column {title} of {file} names several metrics, and the plan takes one figure over the rows of them all. "
+    "Is that meant?",
+    {"together": "it is", "column: <a metric's name>": "each is a figure of its own (under that metric)"},
+)
 RUN_TOTAL = _question(
     "run_total",
     "The column {title} of the summary {file} may be a sum over the whole run, and is not among the summary's totals. "

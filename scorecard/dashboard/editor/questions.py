@@ -9,6 +9,7 @@ from scorecard.base.notices.questions import (
     DIRECTION,
     EXCHANGE_RATE,
     LABEL_SCALE,
+    MIXED_METRICS,
     SKIPPED_CASES,
     SUMMARY_ROWS,
     TIMEOUT,
@@ -50,7 +51,7 @@ def _choices(form: Form, question: Notice) -> None:
             del entries[first]
             if not isinstance(form.value(path), str):
                 form.number("The time limit", path, unit=question.unit, within=(1e-9, 1e14))
-        elif kind in (SUMMARY_ROWS, UNREAD_VERDICTS, LABEL_SCALE):  # that answer is a key of the source
+        elif kind in (SUMMARY_ROWS, UNREAD_VERDICTS, LABEL_SCALE, MIXED_METRICS):  # that answer is another key
             entries = {when: entry for when, entry in entries.items() if ": " not in entry[1]}
         elif kind is UNKNOWN_UNIT:
             del entries[last]

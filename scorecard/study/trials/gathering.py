@@ -1,7 +1,7 @@
 """Gathering the trials that a plan's sources name, from files or from a DataFrame."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
@@ -31,6 +31,7 @@ from scorecard.study.trials.reading_rules import ReadingRules
 from scorecard.study.trials.short_ids import under_one_name
 from scorecard.study.trials.source_part import SourcePart
 from scorecard.study.trials.summary_rows import check_summaries
+from scorecard.study.trials.tidy_rows import doubt_mixed_metrics, one_row_each
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,10 @@ class TrialRequest:
     def wanted(self, source: Source) -> WantedColumns:
         wanted = wanted_columns(source, self.reading_rules, and_the_rest=self.and_the_rest)
         return wanted._replace(names=list(dict.fromkeys([*wanted.names, *self.texts])))
+
+    def table(self, read: Callable[[WantedColumns, Problems], Table], source: Source, problems: Problems) -> Table:
+        measured = self.reading_rules.units if self.has_plan else None
+        return one_row_each(lambda wanted: read(wanted, problems), self.wanted(source), source, measured)
 
 
 @dataclass
@@ -107,7 +112,8 @@ def gather_files(request: TrialRequest, files: Files, problems: Problems) -> Gat
                 by_table[each.identity + ("\0pairs" if source.pairs else "")].append(part)
         _check_where(gathered, request, index, source, (first_table, first_part), problems)
     gathered.rows = sum(run.rows for run in gathered.runs)
-    gathered.rows += sum(len(parts[0].table.cells) for parts in by_table.values() if not parts[0].table.from_tool)
+    tables = (parts[0].table for parts in by_table.values())
+    gathered.rows += sum(table.rows_in_file or len(table.cells) for table in tables if not table.from_tool)
     gathered.notices += _in_the_plans_names(unified.notes, request)
     return _finished(gathered, request, list(by_table.values()), problems)
 
@@ -156,7 +162,7 @@ def _open(
                 opened.append(_SourceFile(index, file.input, identity, found))
             else:
                 sheet = found.chosen_sheet(file.name, source.sheet)
-                table = found.sheets[sheet](request.wanted(source), problems)
+                table = request.table(found.sheets[sheet], source, problems)
                 opened.append(_SourceFile(index, file.input, f"{identity}\0{sheet}\0{source.records}", table))
                 rows += 0 if source.where or source.exclude else len(table.cells)
                 if rows > limits.TRIALS:
@@ -221,7 +227,11 @@ def gather_frame(request: TrialRequest, frame: pd.DataFrame, problems: Problems)
     if any(other.candidate != source.candidate for other in sources):
         source = source.model_copy(update={"candidate": None})
     wanted = request.wanted(source)
-    table, file = read_frame(frame, wanted._replace(names=[*wanted.names, *ROLES[:4], *request.reading_rules.units]))
+    wanted = wanted._replace(names=[*wanted.names, *ROLES[:4], *request.reading_rules.units])
+    first, file = read_frame(frame, wanted)
+    table = one_row_each(
+        lambda own: first if own is wanted else read_frame(frame, own)[0], wanted, source, request.reading_rules.units
+    )
     # A table that is already in our own terms needs no mapping.
     columns = source.columns.model_dump(exclude_none=True, exclude=set(ANSWERS))
     for role in ROLES[:1] if source.summary else ROLES[:4]:
@@ -301,6 +311,7 @@ def _finished(
     check_summaries(gathered.parts, problems)
     if gathered.complete and not request.are_observations:
         gathered.parts = without_second_runs(under_one_name(gathered.parts), request.reading_rules)
+        gathered.parts = doubt_mixed_metrics(gathered.parts, request.reading_rules.answers)
     gathered.parts = with_pairs_last(gathered.parts, request.reading_rules.answers)
     gathered.notices += [notice for part in gathered.parts for notice in part.notices]
     gathered.notices += source_checks.exclusions_and_mergers(gathered.parts)

@@ -10,6 +10,7 @@ from scorecard.plan.models.plan import Plan
 from scorecard.plan.to_rules import rules_without_trials
 from scorecard.readers.cells import titles
 from scorecard.readers.table import title_stem
+from scorecard.readers.tables.tidy_table import may_name_metrics
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,8 @@ class ReadingRules:
 
     def looks_at(self, title: str) -> bool:
         """A column that may bear on a figure although nothing reads it."""
-        return titles.is_about_rows(title) or (self.counts_tokens and title_stem(title) in titles.ABOUT_TOKENS)
+        is_about_rows = titles.is_about_rows(title) or may_name_metrics(title)
+        return is_about_rows or (self.counts_tokens and title_stem(title) in titles.ABOUT_TOKENS)
 
 
 def reading_rules_of(plan: Plan) -> ReadingRules:
