@@ -18,10 +18,12 @@ from scorecard.base.wording import printable, quoted, series
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.blocks import StackedGroup, as_guessed
 from scorecard.importing.guessing.choices import ColumnChoices
+from scorecard.importing.guessing.fractions import check_no_fractions
 from scorecard.importing.guessing.guess import guess
 from scorecard.importing.guessing.pairs import beside_pairs, described_pairs, guess_pairs, pair_source, with_its_verdict
 from scorecard.importing.guessing.profile import shares
 from scorecard.importing.guessing.summary import is_in_percent
+from scorecard.importing.guessing.tidy import with_tidy_tables_widened
 from scorecard.importing.survey import Survey, TableGroup
 from scorecard.plan.models.answers import NO_ANSWERS, Answers
 from scorecard.plan.models.fields import NOT
@@ -38,6 +40,7 @@ def guessed_sources(
     found: Survey, success: Sequence[str], answers: Answers = NO_ANSWERS
 ) -> tuple[list[Written], list[str]]:
     """The sources, and what was assumed to make them."""
+    found = with_tidy_tables_widened(found)
     sources, notes = export_sources(found, success), list(found.notes)
     compared = {table: guess_pairs(table) for table in found.groups}
     others = [table for table, pairs in compared.items() if not pairs]
@@ -51,6 +54,8 @@ def guessed_sources(
         is_alone = not found.exports and len(others) == len(found.groups)
         choices = guess(group, others, [name for name in success if is_alone or name.casefold() in titles], answers)
         choices = beside_pairs(group, choices) if len(others) < len(compared) else choices
+        if not success:
+            check_no_fractions(group, choices)
         sources += table_sources(group, choices)
         notes += [described(group, choices), *choices.doubts]
     return sources, notes

@@ -11,12 +11,14 @@ from scorecard.dashboard.editor import cases, columns, judges, metrics, question
 from scorecard.dashboard.editor.form import Entry, Form
 from scorecard.dashboard.kept import uploads, visit
 from scorecard.document.blocks import Finding
+from scorecard.importing.guessing.tidy import with_tidy_tables_widened
 from scorecard.importing.imported import ImportedResults
 from scorecard.importing.prompt_names import short_names
 from scorecard.importing.sources import export_sources
 from scorecard.importing.survey import SheetNeededError, Survey, survey
 from scorecard.plan.models.answers import ASK
 from scorecard.plan.models.validation import Written
+from scorecard.readers.tables.tidy_table import may_name_metrics
 from scorecard.workspace import receiving
 from scorecard.workspace.drafts import draft
 from scorecard.workspace.drafts.draft import Aside
@@ -69,6 +71,7 @@ def _confirm_the_columns(form: Form) -> bool:
     material, entries, notes = form.material, [], []
     try:
         if material.results.files and not any(each.doubt for each in material.waiting) and (found := _survey(form)):
+            found = _as_it_will_be_read(form, found)
             notes, sources = found.notes, _sources(form, found)
             entries = _entries_for(form, sources) if sources else []
     except ScorecardError as error:
@@ -110,6 +113,13 @@ def _survey(form: Form) -> Survey | None:
     if sheets == guessed:
         return found
     return material.remembered("sheets", sheets, lambda: survey(files, unpacked, sheets)) if sheets else None
+
+
+def _as_it_will_be_read(form: Form, found: Survey) -> Survey:
+    """A saved plan that picks a tidy table's rows by their metric goes on doing so."""
+    if any(may_name_metrics(title) for source in form.material.earlier_sources for title in source.get("where", {})):
+        return found
+    return form.material.remembered("widened", found, lambda: with_tidy_tables_widened(found))
 
 
 def _sources(form: Form, found: Survey) -> list[Written] | None:

@@ -11,6 +11,7 @@ from scorecard.base.notices import questions
 from scorecard.base.wording import quoted, series, suggestion
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.choices import ColumnChoices, columns_called
+from scorecard.importing.guessing.fractions import doubt_fractions
 from scorecard.importing.guessing.ids import doubt_repeats, guess_ids
 from scorecard.importing.guessing.labels import expected_for, may_be_a_prediction
 from scorecard.importing.guessing.odd_cells import rows_of_totals
@@ -36,6 +37,7 @@ def guess(
     choices.zero_is_unknown = not (is_answered or any(map(was_imported, group.tables.values())))
     if is_a_summary(group, choices):
         guess_summary(group, choices, _chosen(group, success, group.header))
+        doubt_fractions(group, choices)
         return choices
     _guess_success(group, choices, success)
     if not (choices.measures or choices.success_options):
@@ -50,6 +52,7 @@ def guess(
     choices.input_includes_cached = is_within_input(group, choices.measures)
     choices.written_to_cache = next(iter(columns_called(group, titles.WRITTEN_TO_CACHE)), None)
     doubt_repeats(group, choices)
+    doubt_fractions(group, choices)
     return choices
 
 

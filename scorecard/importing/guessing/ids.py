@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 import pandas as pd
 
 from scorecard.base.columns import FILE_NAME
+from scorecard.base.errors import refusal
 from scorecard.base.wording import quoted
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.cases import case_by_role, case_of_one_candidate
@@ -13,6 +14,7 @@ from scorecard.importing.guessing.summary import names_of_runs
 from scorecard.importing.survey import TableGroup
 from scorecard.readers.cells import titles
 from scorecard.readers.table import title_key
+from scorecard.readers.tables.tidy_table import are_metrics
 
 _MOST_CANDIDATES_TO_GUESS = 200
 _MOST_SETTINGS = 50
@@ -36,6 +38,8 @@ def named_candidate(group: TableGroup) -> list[str]:
 def guess_ids(group: TableGroup, all_groups: Sequence[TableGroup], choices: ColumnChoices) -> None:
     cells = group.cells
     who, choices.case = _candidate_and_case(group)
+    for title in (*who, *choices.case):
+        _check_no_metrics(group, title)
     if choices.case and title_key(choices.case[0]) != "case":
         groups = columns_called(group, vocabulary.CASE_GROUP, [*who, *choices.case], lambda t: _is_filled(group, t))[:1]
         if groups and not _determines(cells, choices.case, groups[0]):  # ids that start afresh in each task
@@ -167,7 +171,17 @@ def _crosses_cases(group: TableGroup, keys: list[str], taken: Collection[str | N
 
 def doubt_repeats(group: TableGroup, choices: ColumnChoices) -> None:
     if choices.case and (crossing := _crosses_cases(group, [*choices.candidate, *choices.case], choices.taken)):
+        _check_no_metrics(group, crossing)
         choices.doubts.append(
             f"Each candidate ran the cases under every value of {quoted(crossing)}, and those count as repeats. If it "
             "is a prompt or a setting, add it to the candidate's columns."
         )
+
+
+def _check_no_metrics(group: TableGroup, title: str) -> None:
+    """Or an accuracy and a latency would be averaged, or compared as two candidates."""
+    is_known = title_key(title) in (FILE_NAME, *vocabulary.CANDIDATE, *vocabulary.CASE) or _is_setting(group, title)
+    if not is_known and are_metrics(title, group.cells[title]):
+        cause = f"the column {quoted(title)} seems to say which metric each row holds."
+        fix = 'Call it "metric", beside one column "value". If it holds a setting, call it "setting".'
+        raise refusal(next(iter(group.tables.values())).name, f"{cause} {fix}")

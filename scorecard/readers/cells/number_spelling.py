@@ -24,6 +24,11 @@ _SPELLED_WITH = {
 }
 _TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u2019": "'"})
 _TYPOGRAPHY |= {ord(char) + 0xFEE0: char for char in "0123456789.,-+"}  # the full-width forms
+FRACTION = r"[0-9][0-9.,]* ?(?:/| of | out of | von | sur | de ) ?[0-9][0-9.,]*(?: ?\([0-9.,]+ ?%\))?"
+FRACTION_FIX = (
+    "Write the share, such as 0.9 for 45/50. In a table with one row for each model, you may instead write 45, and 50 "
+    'in a column "cases".'
+)
 TOO_LARGE = "which is too large to hold. Correct it, or leave the cell empty if it is unknown."
 
 
@@ -80,6 +85,8 @@ def parse(text: str, mark: str | None, point_is_usual: bool) -> float:
             raise ValueError(
                 "which is a spreadsheet's error. Mend the formula, or leave the cell empty if it is unknown."
             )
+        if re.fullmatch(FRACTION, text):
+            raise ValueError(f"which is two numbers. {FRACTION_FIX}")
         fix = "Write the number alone, without a unit" if re.search("[0-9]", text) else "Write a number"
         raise ValueError(f"expected a number, true or false. {fix}, or leave the cell empty if it is unknown.")
     plain = text if mark == "." and _PLAIN.fullmatch(text) else re.sub(rf"[^-+0-9eE{mark}]", "", text)
