@@ -65,6 +65,7 @@ def _slices_by(study: Study, column: str) -> Iterator[Slice]:
     candidates, cases = (study.trials[key].cat.codes.to_numpy() for key in ("candidate", "case"))
     slices = slice_of_case[cases]
     is_compared = np.bincount(cases[_compared(study)], minlength=len(slice_of_case)) > 0
+    is_compared &= ~study.case_labels.index.isin(study.pairs.stand_ins if study.pairs else ())
     sizes = np.bincount(slice_of_case[is_compared], minlength=len(values))
     # A slice that common-cases leaves out whole is judged on each candidate's own trials. Otherwise not running
     # the German cases would be a way past a gate on the worst language.

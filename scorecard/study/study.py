@@ -222,7 +222,7 @@ class Study:
     def size(self) -> str:
         if self.summaries:
             return f"{count(len(self.facts), 'candidate')}, {self.summaries.size}"
-        cases = len(self.trials["case"].cat.categories)
+        cases = self.pairs.count_cases(self.trials["case"]) if self.pairs else len(self._cases)
         rows = self.pairs.size if self.pairs else count(len(self.trials), "trial")
         return f"{count(len(self.facts), 'candidate')}, {count(cases, 'case')}, {rows}"
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scorecard.base import limits
+from scorecard.base.categories import categories_of
 from scorecard.base.errors import ScorecardError, refusal
 from scorecard.base.precision import Flags
 from scorecard.base.progress import on_stderr as progress_on_stderr
@@ -20,9 +21,11 @@ from scorecard.confidence.resampling.winners import frontier_shares, win_shares
 from scorecard.gates.gate import Resampled
 from scorecard.metrics.ranges.estimates import Difference, Estimate, difference
 from scorecard.metrics.ranges.intervals import Interval
+from scorecard.metrics.ranges.panel import Panel
 from scorecard.metrics.ranges.runaways import Runaways
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.scenarios import Scenario
+from scorecard.study.study import Study
 
 
 class Race(NamedTuple):
@@ -109,6 +112,11 @@ class Uncertainty:
         return Difference(round(value, 6), interval.within(-1, 1), allowance)
 
 
+def _units_of_cases(study: Study, panel: Panel) -> int:
+    stands_in = categories_of(study.trials["case"])[panel.cases].isin(study.pairs.stand_ins if study.pairs else ())
+    return len(np.unique(panel.unit_of_case[~stands_in]))
+
+
 def uncertainty_of(
     outcome: Outcome, progress: Progress = lambda share: None, resampled: dict[str, Resampled] | None = None
 ) -> Uncertainty:
@@ -117,7 +125,7 @@ def uncertainty_of(
         return _of_summaries(Unpaired(outcome, summaries.passes))
     panels = list(panels_of(outcome))
     cases = outcome.study.coverage.compared_cases
-    units = len(panels[0].units) if cases else 0
+    units = _units_of_cases(outcome.study, panels[0]) if cases else 0
     large = [panel for panel in panels if panel.is_enough] if cases and panels[0].is_enough else []
     if large and (figures := figure_count(outcome)) > limits.RESAMPLED_FIGURES:
         raise refusal(

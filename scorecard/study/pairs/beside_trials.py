@@ -23,7 +23,11 @@ from scorecard.study.trials.source_part import SourcePart
 
 def pair_rows_of(parts: Sequence[SourcePart]) -> PairRows | None:
     humans = [part.side.human.loc[part.trials.index] for part in parts if part.side and part.side.is_first]
-    return PairRows.of(sum(len(part.trials) for part in parts if not part.side), humans)
+    if not humans:
+        return None
+    named = (categories_of(part.trials["case"]) for part in parts if not part.source.case)
+    stand_ins = frozenset(part.source.case for part in parts if part.source.case).difference(*named)
+    return PairRows(sum(len(part.trials) for part in parts if not part.side), np.concatenate(humans), stand_ins)
 
 
 def check_size(pairs: PairRows, trials: pd.DataFrame, place: str) -> None:
@@ -90,6 +94,6 @@ def coverage_with_pairs(
         found,
         counted=counted,
         runs=runs.sort_values(keys, ignore_index=True),
-        compared_cases=trials["case"][counted & ~trials["candidate"].isin(found.too_few)].nunique(),
+        compared_cases=pairs.count_cases(trials["case"][counted & ~trials["candidate"].isin(found.too_few)]),
         usual_cases_run=found.usual_cases_run | dict.fromkeys(absent if found.usual_cases_run else (), 0),
     )

@@ -1,8 +1,7 @@
 """Where the comparisons stand among a study's trials."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,10 +19,11 @@ class PairRows:
 
     singles: int
     human: Floats  # for each comparison, what people gave the first
+    # What `case: all` calls a table of one cost for each model. No question has that name, so it counts as no case.
+    stand_ins: frozenset[str] = frozenset()
 
-    @classmethod
-    def of(cls, singles: int, humans: Sequence["pd.Series[float]"]) -> Self | None:
-        return cls(singles, np.concatenate(humans)) if humans else None
+    def count_cases(self, cases: "pd.Series[Any]") -> int:
+        return len(set(cases.unique()) - self.stand_ins)
 
     @property
     def first(self) -> slice:
