@@ -200,10 +200,11 @@ def _imported(
 
 
 def _kept(parts: Sequence[SourcePart], trials: pd.DataFrame) -> str:
-    candidates, cases = (count(len(trials[key].cat.categories), key) for key in ("candidate", "case"))
+    candidates = count(len(trials["candidate"].cat.categories), "candidate")
     if any(part.source.summary for part in parts):
         return f"the summed-up figures of {candidates}"
     pairs = pair_rows_of(parts)
+    cases = count(pairs.count_cases(trials["case"]) if pairs else len(trials["case"].cat.categories), "case")
     return f"{pairs.size if pairs else count(len(trials), 'trial')}: {candidates}, {cases}"
 
 

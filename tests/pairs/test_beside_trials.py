@@ -5,6 +5,7 @@ from scorecard.confidence.resampling.uncertainty import uncertainty_of
 from tests import studies
 from tests.pairs import tables
 from tests.pairs.tables import NAMES, OTHER_METRICS, SINGLES, plan, records, source
+from tests.results import Read
 from tests.studies import candidates, gate, result
 
 
@@ -113,3 +114,17 @@ def test_common_cases_leaves_a_study_of_comparisons_whole():
     table = records(x_y=(30, 0, 10), y_z=(1, 0, 1))
     found = result(plan({"against": "y"}, coverage="common-cases"), table)
     assert {each["id"]: each["score"] for each in found["eligible"]} == {"x": 0.75, "y": 0.5, "z": 0.5}
+
+
+@pytest.mark.parametrize("costs_case", ["all", "q0"])
+def test_one_cost_for_each_candidate_adds_no_case_and_no_slice(costs_case):
+    verdicts = "".join(f"q{at},t{at % 2},x,y,A\n" for at in range(4))
+    files = {"v.csv": "question,topic,a,b,winner\n" + verdicts, "costs.csv": "candidate,cost_usd\nx,0.01\ny,0.002\n"}
+    compared = {"path": "v.csv", "pairs": {"a": "a", "b": "b", "verdict": "winner"}}
+    document = plan(trials=[compared, {"path": "costs.csv", "case": costs_case}], slices=["topic"])
+    document["metrics"]["cost_usd"] = {"better": "lower"}
+    study = studies.study(document, files)
+    assert (study.case_count, study.size) == (4, "2 candidates, 4 cases, 4 comparisons, 2 trials")
+    assert [each["case_count"] for each in result(document, files)["slices"]] == [2, 2]
+    assert uncertainty_of(studies.outcome(document, files)).units == 4
+    assert Read(files).imported.headline.endswith("2 candidates, 4 cases.")
