@@ -149,6 +149,17 @@ def first_metrics(offers: Mapping[str, MetricOffer]) -> dict[str, MetricOffer]:
     return {name: offers[name] for name in shown[:_MOST_SHOWN]}
 
 
+def is_off_the_frontier(
+    name: str, kinds: Mapping[str, QuantityKind | None], *, has_gaps: bool, is_ranked: bool
+) -> bool:
+    """For a new metric without a weight. `kinds` are those of all the plan's metrics, in its order."""
+    # Errors count against success already, and an unknown figure on the frontier would put its candidate out.
+    if has_gaps or name == "error_rate":
+        return True
+    firsts = [next((each for each in kinds if kinds[each] == kind), None) for kind in ("money", "duration")]
+    return is_ranked and name not in (*USUAL, *firsts)
+
+
 def _offer(imported: ImportedResults, title: str, cells: "pd.Series[str]", profile: ColumnProfile) -> MetricOffer:
     unit, numbers = other_unit(title, profile), numbers_in(cells)
     is_a_burden = unit not in (None, units.PERCENT) or bool(_BURDEN.search(units.spaced(title)))

@@ -9,11 +9,11 @@ from scorecard.base.errors import refusal
 from scorecard.base.wording import series
 from scorecard.importing.imported import ImportedResults
 from scorecard.importing.offers import (
-    USUAL,
     MetricOffer,
     first_metrics,
     grouping_columns,
     is_a_win_rate,
+    is_off_the_frontier,
     other_offers,
     slice_columns,
     usual_offers,
@@ -102,9 +102,8 @@ def _metric(name: str, offers: dict[str, MetricOffer], weighted: str | None) -> 
         return offer.metric | offer.own_scale(better)
     if better == UNKNOWN:
         return offer.metric
-    # On the frontier, an unknown figure would make its candidate ineligible.
-    firsts = [next((each for each in offers if offers[each].kind == kind), None) for kind in ("money", "duration")]
-    is_beside = offer.gaps or name == "error_rate" or (name not in (*USUAL, *firsts) and weighted is not None)
+    kinds = {each: offers[each].kind for each in offers}
+    is_beside = is_off_the_frontier(name, kinds, has_gaps=bool(offer.gaps), is_ranked=weighted is not None)
     is_ready = not weighted and offer.top
     return offer.metric | (offer.own_scale(better) if is_ready else {}) | ({"pareto": False} if is_beside else {})
 

@@ -8,7 +8,7 @@ from scorecard.base import units
 from scorecard.base.notices import questions
 from scorecard.base.notices.notice import answer_key
 from scorecard.base.precision import significant
-from scorecard.importing.offers import USUAL
+from scorecard.importing.offers import is_off_the_frontier
 from scorecard.plan.models.validation import Written
 from scorecard.selection.scenarios import summing_to_one
 from scorecard.workspace.drafts.draft import Aside, Path, entered, entries_of, set_at, value_at, with_entries
@@ -31,7 +31,7 @@ def drafted_plan(base: Written, draft: Draft, metrics: Mapping[str, EditableMetr
         plan["candidates"] = {name: {} for name in base.get("candidates", {})} | plan.get("candidates", {})
     for name, metric in plan.get("metrics", {}).items():
         if name in metrics and "better" in metric:
-            _complete(plan, base, name, metrics[name])
+            _complete(plan, base, name, metrics)
     plan |= {"trials": sources_of(plan, draft)} if "trials" in plan else {}
     _rename(plan, {path[1]: name for path, name in entries_of(draft, (Aside.NAME,)) if name})
     if currency := entered(draft, (Aside.CURRENCY,)):
@@ -91,12 +91,13 @@ def _drop_what_has_no_use(plan: Written, base: Written) -> None:
         set_at(plan, path, None)
 
 
-def _complete(plan: Written, base: Written, name: str, known: EditableMetric) -> None:
-    metric, before = plan["metrics"][name], value_at(base, ("metrics", name)) or {}
+def _complete(plan: Written, base: Written, name: str, metrics: Mapping[str, EditableMetric]) -> None:
+    known, metric, before = metrics[name], plan["metrics"][name], value_at(base, ("metrics", name)) or {}
     is_gated = "min" in metric or "max" in metric
     if not is_weighted(plan, name):
-        # Errors count against success already, and an unknown figure on the frontier would put its candidate out.
-        if known.is_offered and (name == "error_rate" or (not is_gated and (known.gaps or name not in USUAL))):
+        kinds = {each: metrics[each].kind for each in plan["metrics"] if each in metrics}
+        is_off = is_off_the_frontier(name, kinds, has_gaps=bool(known.gaps), is_ranked=bool(plan.get("weights")))
+        if known.is_offered and is_off and (name == "error_rate" or not is_gated):
             metric.setdefault("pareto", False)
         return
     # Written down, so that moving a limit does not also move the scores.

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from scorecard.base import units
+from scorecard.base.quantity import QuantityKind
 from scorecard.importing.offers import TITLES, MetricOffer
 from scorecard.metrics.formats import heading
 from scorecard.metrics.metric import Scale, default_scale
@@ -20,6 +21,7 @@ class EditableMetric:
 
     title: str
     unit: str | None  # of what a reviewer types
+    kind: QuantityKind | None = None
     factor: float = 1.0  # from the plan's number to that
     column_unit: str | None = None
     top: float | None = None  # of a share or a percentage, which needs no other scale
@@ -65,6 +67,7 @@ def of_offers(offers: Mapping[str, MetricOffer]) -> dict[str, EditableMetric]:
             unit=units.PERCENT if name in _IN_PERCENT else offer.metric.get("unit"),
             factor=100 if name in _IN_PERCENT else 1,
             column_unit=offer.metric.get("unit"),
+            kind=offer.kind,
             top=offer.top,
             bottom=offer.bottom,
             largest=offer.largest,
@@ -87,6 +90,7 @@ def of_outcome(outcome: Outcome) -> dict[str, EditableMetric]:
             title=heading(metric),
             unit=units.PERCENT if metric.is_rate else units.named(metric.unit),
             factor=per_unit * (100 if metric.is_rate else 1),
+            kind=metric.quantity.kind,
             column_unit=metric.column_unit,
             top=1 / per_unit if runs_to_1 else 100 if metric.unit == units.PERCENT else None,
             largest=float(outcome.figures[name].max()) / per_unit,
