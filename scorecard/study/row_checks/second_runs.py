@@ -20,6 +20,7 @@ from scorecard.readers.cells import titles
 from scorecard.readers.cells.arrow_texts import ODD_MULTIPLIER
 from scorecard.readers.cells.texts import as_text
 from scorecard.readers.table import titled_like
+from scorecard.study.coverage import trials_per_case
 from scorecard.study.trials.reading_rules import ReadingRules
 from scorecard.study.trials.source_part import SourcePart
 
@@ -157,6 +158,8 @@ def _doubled(rows: NDArray[np.intp], owners: NDArray[np.uint64], is_twin: Flags,
 def _second_chances(parts: list[SourcePart], success: str) -> Iterator[tuple[SourcePart, Flags]]:
     """A candidate's trials beyond its usual number for a case, where only cases that had failed have any."""
     if not (parts := [part for part in parts if success in part.values and is_pass_or_fail(part.values[success])]):
+        return
+    if len(parts) == 1 and trials_per_case(parts[0].trials)["trials"].nunique() == 1:  # far quicker than what follows
         return
     names: dict[str, list[NDArray[np.uint64]]] = defaultdict(list)
     for part in parts:
