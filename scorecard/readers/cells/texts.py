@@ -53,8 +53,11 @@ def _codes_and_texts(cells: "pd.Series[Any]") -> tuple[Any, list[str]]:
         codes, distinct = encoded.indices.to_numpy(), pd.Index(encoded.dictionary.to_numpy())
     else:
         codes, distinct = pd.factorize(cells.array if cells.dtype == TEXT else cells)
-    texts = distinct.tolist() if isinstance(distinct.dtype, pd.StringDtype) else map(_text, distinct.to_numpy())
-    return codes, [*texts, ""] if codes.min(initial=0) < 0 else list(texts)
+    if distinct.dtype == np.float64:  # as `_text` spells them, without its detour for 32 bits
+        texts = [repr(number).removesuffix(".0") for number in distinct.tolist()]
+    else:
+        texts = distinct.tolist() if isinstance(distinct.dtype, pd.StringDtype) else [*map(_text, distinct.to_numpy())]
+    return codes, [*texts, ""] if codes.min(initial=0) < 0 else texts
 
 
 def _of_one_kind(values: Any) -> tuple[Any, list[str]] | None:
