@@ -4,8 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
+from scorecard.base.categories import categories_of, codes_of
 from scorecard.base.columns import ANSWERS, COST, ERRORED, LATENCY, MEASURES, SUCCESS, WON
 from scorecard.base.errors import Problems, ScorecardError, refusal
 from scorecard.base.notices.notice import Notice, in_order
@@ -225,9 +227,11 @@ def _errors(trials: pd.DataFrame) -> Iterator[str]:
 
 
 def _failed_by_all(trials: pd.DataFrame, values: pd.DataFrame) -> Iterator[str]:
-    by_case = trials.assign(failed=(values[SUCCESS] == 0) | trials[ERRORED]).groupby("case", observed=True)
+    failed = ((values[SUCCESS] == 0) | trials[ERRORED]).to_numpy()
+    is_ever_passed = np.bincount(codes_of(trials["case"])[~failed], minlength=len(categories_of(trials["case"]))) > 0
+    never_passed = trials.loc[~is_ever_passed[codes_of(trials["case"])], ["case", "candidate"]]
     everyone = len(trials["candidate"].cat.categories)
-    hopeless = by_case["failed"].all() & (by_case["candidate"].nunique() == everyone)
+    hopeless = never_passed.groupby("case", observed=True)["candidate"].nunique() == everyone
     if hopeless.any() and everyone > 1:
         cases = series([quoted(str(case)) for case in hopeless.index[hopeless]])
         yield f"Every candidate always fails {count(int(hopeless.sum()), 'case')}: {cases}. Check what is expected."
@@ -235,7 +239,7 @@ def _failed_by_all(trials: pd.DataFrame, values: pd.DataFrame) -> Iterator[str]:
 
 def priced(imported: ImportedResults, prices: Mapping[str, Prices]) -> "pd.Series[float]":
     """The cost of each trial, once those prices apply."""
-    values = imported.values.copy()
+    values = imported.values.copy(deep=bool(prices))
     if prices:
         billed = billed_tokens(imported.parts, imported.answers)
         apply_prices(prices, imported.trials["candidate"], values, billed, "", Problems())

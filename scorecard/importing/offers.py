@@ -3,8 +3,9 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from scorecard.base.quantity import QuantityKind, kind_called, kind_of_unit
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.profile import ColumnProfile, numbers_in, other_unit
 from scorecard.importing.guessing.scores import has_no_most, names_a_rate, scale_in
+from scorecard.importing.guessing.text_columns import below_each_other, distinct, stripped
 from scorecard.importing.imported import ImportedResults, priced
 from scorecard.metrics.aggregates.registry import aggregate_named
 from scorecard.plan.models.fields import NOT_IN_A_NAME, folded
@@ -23,8 +25,9 @@ from scorecard.plan.models.source import UNKNOWN
 from scorecard.plan.models.validation import Written
 from scorecard.plan.rules import COUNT_KEYS
 from scorecard.readers.cells.directions import direction_of
-from scorecard.readers.cells.texts import NO_VALUE, as_stripped_text, as_text, comparable
+from scorecard.readers.cells.texts import NO_VALUE, as_text, comparable, converted
 from scorecard.readers.table import title_key
+from scorecard.study.trials.source_part import SourcePart
 
 USUAL: dict[str, Written] = {
     "task_success": {"better": "higher"},
@@ -58,6 +61,7 @@ _RESERVED = (
 
 _MOST_SLICES = 60
 _MOST_SHOWN = 30
+_FIRST_ROWS = 2_000
 _FEW_GAPS = 0.05  # of a candidate's trials
 
 
@@ -68,7 +72,7 @@ class MetricOffer(NamedTuple):
     gaps: list[str]  # the candidates that lack a value in some trial
     top: int | None = None  # of its own scale, as a share or a percentage has one
     is_score: bool = False  # whether it is known which way is better
-    largest: float = math.nan  # of the candidates' figures, roughly, to propose a scale by
+    largest: Callable[[], float] = lambda: math.nan  # of the candidates' figures, roughly, to propose a scale by
     bottom: int = 0  # of its own scale
     kind: QuantityKind | None = None
     is_a_measure: bool = True  # of the candidates, and in cells that can all be read
@@ -173,9 +177,9 @@ def _offer(imported: ImportedResults, title: str, cells: "pd.Series[str]", profi
     # Or a lead in toxicity would have to survive a runaway, as one in cost must.
     is_bounded = direction == "lower" and not (profile.is_verdict or unit or has_no_most(title))
     is_bounded = is_bounded and not any(part.source.summary for part in imported.parts)
-    is_missing = cells.str.lower().isin(NO_VALUE) & ~imported.trials[ERRORED]
+    is_missing = cells.isin([text for text in distinct(cells) if text.lower() in NO_VALUE]) & ~imported.trials[ERRORED]
     # A grader that now and then gives no score. A missing pass may well be a failure.
-    most_missing = is_missing.groupby(imported.trials["candidate"], observed=True).mean().max()
+    most_missing = is_missing.any() and is_missing.groupby(imported.trials["candidate"], observed=True).mean().max()
     is_skipped = direction and not (is_a_burden or profile.is_verdict) and 0 < most_missing <= _FEW_GAPS
     return MetricOffer(
         {"better": "lower" if is_a_burden else direction or UNKNOWN}
@@ -186,7 +190,7 @@ def _offer(imported: ImportedResults, title: str, cells: "pd.Series[str]", profi
         kind=kind_of_unit(unit) or kind_called(title),
         top=scale[1] if scale else None,
         is_score=is_known and not is_a_burden,
-        largest=_largest(imported, numbers) if is_a_burden else math.nan,
+        largest=_largest(imported, numbers) if is_a_burden else lambda: math.nan,
         bottom=scale[0] if scale else 0,
         is_a_measure=not (profile.strays or vocabulary.measures_nothing(title))
         and (is_known or _varies(imported, cells)),
@@ -209,10 +213,15 @@ def _varies(imported: ImportedResults, cells: "pd.Series[str]") -> bool:
     )
 
 
-@np.errstate(over="ignore")  # no scale is proposed for such figures
-def _largest(imported: ImportedResults, values: "pd.Series[float]", *, is_p95: bool = False) -> float:
-    own = values.groupby(imported.trials["candidate"], observed=True)
-    return float((own.quantile(0.95, interpolation="higher") if is_p95 else own.mean()).astype(float).max())
+def _largest(imported: ImportedResults, values: "pd.Series[float]", *, is_p95: bool = False) -> Callable[[], float]:
+    """Worked out on first use, since only the editor needs it."""
+
+    @np.errstate(over="ignore")  # no scale is proposed for such figures
+    def largest() -> float:
+        own = values.groupby(imported.trials["candidate"], observed=True)
+        return float((own.quantile(0.95, interpolation="higher") if is_p95 else own.mean()).astype(float).max())
+
+    return cache(largest)
 
 
 def _other_cells(imported: ImportedResults) -> dict[str, "pd.Series[str]"]:
@@ -231,15 +240,22 @@ def _other_cells(imported: ImportedResults) -> dict[str, "pd.Series[str]"]:
         titles = [title for title in part.table.header if title in part.table.cells and title_key(title) not in taken]
         if imported.of_other_candidates(part):  # what is in no candidate's block is the same for all
             titles = []
-        cells = {title: as_stripped_text(part.table.cells[title]) for title in titles}
+        cells = {title: stripped(_in_trials(part, title)) for title in titles}
         made = [name for name in source.values if name in part.values and name not in MEASURES]
-        cells |= {name: as_text(part.values[name]).astype("str") for name in made}
-        frames.append(pd.DataFrame(cells, index=part.table.cells.index).loc[part.trials.index])
-    return {str(title): cells.fillna("").astype("str") for title, cells in pd.concat(frames, ignore_index=True).items()}
+        frames.append((len(part.trials), cells | {name: as_text(part.values[name]) for name in made}))
+    whole = below_each_other(frames, list(dict.fromkeys(title for _, own in frames for title in own)))
+    return {title: whole[title] for title in whole.columns}
+
+
+def _in_trials(part: SourcePart, title: str) -> "pd.Series[Any]":
+    cells = part.table.cells[title]
+    return cells if cells.index.equals(part.trials.index) else cells.loc[part.trials.index]
 
 
 def _gaps(imported: ImportedResults, is_missing: "pd.Series[bool]", *, errors_are_0: bool = False) -> list[str]:
     trials = imported.trials
+    if not (is_missing.any() or trials[ERRORED].any()):
+        return []
     lacking = trials.loc[is_missing & ~trials[ERRORED], "candidate"]
     only_errors = trials.groupby("candidate", observed=True)[ERRORED].all()
     return sorted({*lacking.unique(), *([] if errors_are_0 else only_errors.index[only_errors])})
@@ -269,20 +285,26 @@ def grouping_columns(imported: ImportedResults) -> dict[str, int]:
 def _groups(imported: ImportedResults, titles: set[str]) -> int:
     """0 for a column that does not group cases."""
     cases = len(imported.trials["case"].cat.categories)
-    pairs = pd.concat(
-        pd.DataFrame({"case": part.trials["case"], "label": as_text(part.table.cells[title].loc[part.trials.index])})
-        .drop_duplicates()
-        .astype("str")
+    columns = [
+        (part.trials["case"], _in_trials(part, title))
         for part in imported.parts
         for title in titles.intersection(part.table.cells.columns)
-    )
-    if pairs["label"].nunique() > max(cases, limits.SLICES):
-        return 0
-    pairs["label"] = pairs["label"].map(lambda label: folded(comparable(label)))
-    pairs = pairs[pairs["label"] != ""].drop_duplicates()
+    ]
+    # One case with two labels rules a column out, and a measure shows that within its first rows.
+    for rows in (slice(_FIRST_ROWS), slice(None)):
+        pairs = pd.concat(
+            pd.DataFrame({"case": own.iloc[rows], "label": as_text(cells.iloc[rows])}).drop_duplicates().astype("str")
+            for own, cells in columns
+        )
+        if pairs["label"].nunique() > max(cases, limits.SLICES):
+            return 0
+        pairs["label"] = converted(pairs["label"], lambda label: folded(comparable(label))).astype("str")
+        pairs = pairs[pairs["label"] != ""].drop_duplicates()
+        if not pairs["case"].is_unique:
+            return 0
     labels = pairs["label"].unique()
     groups = len(labels) + (len(pairs) < cases)
-    return groups if pairs["case"].is_unique and groups < cases and all(map(_is_name, labels)) else 0
+    return groups if groups < cases and all(map(_is_name, labels)) else 0
 
 
 def _is_name(text: str) -> bool:

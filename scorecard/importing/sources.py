@@ -23,6 +23,7 @@ from scorecard.importing.guessing.guess import guess
 from scorecard.importing.guessing.pairs import beside_pairs, described_pairs, guess_pairs, pair_source, with_its_verdict
 from scorecard.importing.guessing.profile import shares
 from scorecard.importing.guessing.summary import is_in_percent
+from scorecard.importing.guessing.text_columns import distinct
 from scorecard.importing.guessing.tidy import with_tidy_tables_widened
 from scorecard.importing.survey import Survey, TableGroup
 from scorecard.plan.models.answers import NO_ANSWERS, Answers
@@ -119,7 +120,7 @@ def _one_or_list(names: Sequence[str]) -> str | list[str]:
 
 def _is_load_test(group: TableGroup, choices: ColumnChoices) -> bool:
     """With no cases and no grades, a request that did not fail is a success."""
-    graded = any(profile.is_verdict and title not in choices.taken for title, profile in group.profiles.items())
+    graded = any(profile.is_verdict for profile in group.profiles_but(choices.taken).values())
     return bool(choices.error) and not (choices.case or graded) and SUCCESS not in choices.measures
 
 
@@ -141,13 +142,13 @@ def _values(group: TableGroup, choices: ColumnChoices) -> Iterator[tuple[str, Wr
             value["map"] = value.get("map", {}) | choices.meanings[title]
         if value:
             yield name, value
-    for title, profile in group.profiles.items():
+    for title, profile in group.profiles_but(choices.taken).items():
         are_marks = not any(word.isascii() for word in profile.grades)  # a C may as well be an answer
         is_a_grade = (
             profile.is_verdict and not vocabulary.measures_nothing(title) and (direction_of(title) or are_marks)
         )
         grades = _grades(profile.grades) if is_a_grade else {}
-        if title not in choices.taken and (words := grades | choices.meanings.get(title, {})):
+        if words := grades | choices.meanings.get(title, {}):
             yield title, {"map": words}
     if _is_load_test(group, choices):
         fine = sorted({cell.casefold() for cell in group.cells[choices.error].unique() if not is_error(cell)} | {""})
@@ -164,7 +165,7 @@ def _grades(words: Sequence[str]) -> dict[str, float | str]:
 
 def zeros(group: TableGroup, title: str) -> list[str]:
     """How the column spells 0."""
-    cells = group.cells[title].drop_duplicates()
+    cells = distinct(group.cells[title])
     return sorted(cells[cells.str.fullmatch(r"[^\w.,]*0([.,]0*)?[^0-9]*")])
 
 

@@ -13,12 +13,13 @@ from scorecard.base.columns import FILE_NAME, KEYS, SUCCESS
 from scorecard.base.errors import LimitError, Problems, ScorecardError, refusal
 from scorecard.base.wording import count, printable, quoted, series
 from scorecard.importing.guessing import vocabulary
-from scorecard.importing.guessing.profile import ColumnProfile
+from scorecard.importing.guessing.profile import ColumnProfile, Profiles
 from scorecard.importing.guessing.sheet import main_sheets
-from scorecard.readers.cells.texts import as_stripped_text
+from scorecard.importing.guessing.text_columns import below_each_other, distinct, stripped
+from scorecard.readers.cells.ids import constant
 from scorecard.readers.cells.titles import may_hold_errors, names_a_measure
 from scorecard.readers.cells.totals import labels_among
-from scorecard.readers.files import FileTree
+from scorecard.readers.files import File, FileTree
 from scorecard.readers.formats import SUFFIXES, file_stem, read_results
 from scorecard.readers.reader import NoTrials, ResultFile, TableFile, ToolFile
 from scorecard.readers.sizes import check_unpacked_cells
@@ -50,27 +51,24 @@ class TableGroup:
     @cached_property
     def cells(self) -> pd.DataFrame:
         """All rows as text, with the file's name."""
-        frames = [
-            pd.DataFrame(
-                {title: as_stripped_text(table.cells[title]) for title in self.header if title in table.cells},
-                index=table.cells.index,
-            ).assign(**{FILE_NAME: self.names[path]})
-            for path, table in self.tables.items()
-        ]
-        return (
-            pd.concat(frames, ignore_index=True)
-            .reindex(columns=list(dict.fromkeys([*self.header, FILE_NAME])))
-            .fillna("")
-        )
+        parts = []
+        for path, table in self.tables.items():
+            own = {title: stripped(table.cells[title]) for title in self.header if title in table.cells}
+            parts.append((len(table.cells), own | {FILE_NAME: constant(self.names[path], table.cells.index)}))
+        return below_each_other(parts, [*self.header, FILE_NAME])
 
     @cached_property
-    def profiles(self) -> dict[str, ColumnProfile]:
+    def profiles(self) -> Mapping[str, ColumnProfile]:
         """Without rows called Total or the like, whose 0.7 would hide that a column holds pass or fail."""
         cells = self.cells
         for title in self.header[:3]:
-            if labels := labels_among(cells[title]):
+            texts = cells[title] if cells[title].dtype == "str" else distinct(self.cells[title])
+            if labels := labels_among(texts):
                 cells = cells[~cells[title].isin(labels)]
-        return {title: ColumnProfile.of(cells[title]) for title in self.header}
+        return Profiles(cells[self.header])
+
+    def profiles_but(self, taken: Collection[str | None]) -> dict[str, ColumnProfile]:
+        return {title: self.profiles[title] for title in self.header if title not in taken}
 
     def is_a_figure_of_the_run(self, title: str) -> bool:
         """Which nested trials inherit, though it is not their own: a total cost, or an accuracy."""
@@ -109,7 +107,7 @@ def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets:
     companions, size, rows = set(), 0, 0
     for name in sorted(files):
         try:
-            content = _content(name, tree, is_named=name not in in_folders)
+            content = _content(name, files[name], tree, is_named=name not in in_folders)
             if isinstance(content, NoTrials):
                 idle[name] = content
             elif isinstance(content, ToolFile):
@@ -169,8 +167,8 @@ def _spelled_out_size(cells: pd.DataFrame) -> int:
     return size
 
 
-def _content(name: str, tree: FileTree, *, is_named: bool) -> ResultFile:
-    file = tree.read(name)
+def _content(name: str, data: bytes, tree: FileTree, *, is_named: bool) -> ResultFile:
+    file = File(printable(name), data)  # not from the tree, which would take its digest
     if not is_named and not may_hold_results(name):
         return NoTrials("")
     if file_kinds.is_study(name, file.data):

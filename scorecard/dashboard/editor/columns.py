@@ -113,7 +113,7 @@ def _preview(group: TableGroup, choices: ColumnChoices) -> pd.DataFrame:
     titles = [*(title for title in [FILE_NAME] if title in holds), *group.header]
     rows = group.cells.groupby(choices.candidate or [FILE_NAME], sort=False).head(2).head(_PREVIEW_ROWS)
     shown = {title: f"{holds[title]} ← {title}" if title in holds else title for title in titles}
-    return rows[titles].rename(columns=shown | {FILE_NAME: holds.get(FILE_NAME, "")})
+    return rows[titles].astype("str").rename(columns=shown | {FILE_NAME: holds.get(FILE_NAME, "")})
 
 
 def _path(group: TableGroup, title: str, of: str = "") -> Path:

@@ -41,7 +41,7 @@ def sources_of(form: Form, group: TableGroup, first: PairChoices, path: Callable
     choices.case = form.several("Question", path("Question of a pair"), group.header, first.case, placeholder=if_empty)
     holds = dict.fromkeys(choices.case, "Question") | {title: _TITLES[key] for key, title in choices.named.items()}
     with preview:
-        rows = group.cells[group.header].head(_PREVIEW_ROWS)
+        rows = group.cells[group.header].head(_PREVIEW_ROWS).astype("str")
         titles = {title: f"{what} ← {title}" for title, what in holds.items()}
         show.rows(rows.rename(columns=titles), "The first comparisons, with what each column holds")
     if not (choices.a and choices.b and choices.verdict):

@@ -17,9 +17,11 @@ from scorecard.importing.guessing.labels import expected_for, may_be_a_predictio
 from scorecard.importing.guessing.profile import numbers_in
 from scorecard.importing.guessing.scores import scale_in
 from scorecard.importing.guessing.summary import names_of_runs
+from scorecard.importing.guessing.text_columns import below_each_other
 from scorecard.importing.survey import TableGroup
 from scorecard.readers.cells import titles
 from scorecard.readers.cells.directions import direction_of
+from scorecard.readers.cells.ids import constant
 
 Blocks = Mapping[str, Mapping[str, str]]  # for each candidate: what a column holds, and its title
 
@@ -64,12 +66,11 @@ class StackedGroup(TableGroup):
     def cells(self) -> pd.DataFrame:
         wide = self.wide.cells
         fields = {name for block in self.blocks.values() for name in block}
-        shared = wide[[title for title in self.header if title not in fields]]
-        parts = (
-            shared.assign(**{name: wide[title] for name, title in block.items()}, **{FILE_NAME: candidate})
-            for candidate, block in self.blocks.items()
-        )
-        return pd.concat(parts, ignore_index=True).reindex(columns=[*self.header, FILE_NAME]).fillna("")
+        shared, parts = {title: wide[title] for title in self.header if title not in fields}, []
+        for candidate, block in self.blocks.items():
+            own = {name: wide[title] for name, title in block.items()}
+            parts.append((len(wide), shared | own | {FILE_NAME: constant(candidate, wide.index)}))
+        return below_each_other(parts, [*self.header, FILE_NAME])
 
     def title_for(self, candidate: str, name: str) -> str | None:
         """In the file. None where that candidate has no such column."""
@@ -128,7 +129,9 @@ def _check_not_transposed(group: TableGroup) -> None:
     rows = group.cells[group.header[0]]
     if len(group.header) < 3 or not 2 <= len(rows) <= _MOST_METRICS or rows.str.len().max() > _LONGEST_TITLE:
         return
-    measures = rows.map(lambda text: bool(titles.names_a_measure(text) or direction_of(text) or units.of_title(text)))
+    measures = rows.astype("str").map(
+        lambda text: bool(titles.names_a_measure(text) or direction_of(text) or units.of_title(text))
+    )
     if measures.mean() > 0.5 and rows.is_unique and all(map(_is_a_name, group.header[1:3])):
         cause = "each row seems to be a metric, and each column a candidate."
         fix = "Turn it round, so that each candidate has a row. In a spreadsheet, copy it and paste it transposed."

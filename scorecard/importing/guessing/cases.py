@@ -52,7 +52,7 @@ def _may_be_a_case(group: TableGroup, title: str) -> bool:
 
 def _counts_up(cells: pd.DataFrame, title: str, who: str) -> bool:
     """Grades, too, are whole numbers that the candidates share, but they are few and in no order."""
-    numbers = pd.to_numeric(cells[title], errors="coerce")
+    numbers = pd.to_numeric(cells[title].astype("str"), errors="coerce")
     if vocabulary.measures_nothing(title):  # so it may start afresh with each repeat
         numbers = numbers[~cells.duplicated([title, who])]
     return numbers.nunique() > _TOO_MANY_FOR_GRADES or bool(numbers.groupby(cells[who]).is_monotonic_increasing.all())

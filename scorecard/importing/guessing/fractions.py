@@ -16,11 +16,10 @@ from scorecard.readers.cells.titles import names_a_measure
 
 def _fractions(group: TableGroup, choices: ColumnChoices) -> Iterator[tuple[str, str]]:
     """Each column that mostly holds them and is no id, date or answer, with the first."""
-    for title, profile in group.profiles.items():
+    named_cases = [title for title in choices.case if not names_a_measure(title)]
+    for title, profile in group.profiles_but([*choices.candidate, *choices.trial, *named_cases]).items():
         found = [text for text in profile.strays if re.fullmatch(FRACTION, text)]
-        is_an_id = title in (*choices.candidate, *choices.trial) or vocabulary.measures_nothing(title)
-        is_an_id = is_an_id or (title in choices.case and not names_a_measure(title))
-        if 2 * len(found) > len(profile.strays) and not is_an_id:
+        if 2 * len(found) > len(profile.strays) and not vocabulary.measures_nothing(title):
             yield title, min(found)
 
 

@@ -60,7 +60,8 @@ def is_within_input(group: TableGroup, measures: Mapping[str, str]) -> bool:
     """Whether the input tokens include the cached ones: as the total shows, or else as their title suggests."""
     names = [*PRICED_TOKENS, TOTAL_TOKENS]
     if measures.keys() >= set(names):
-        fresh, cached, output, total = (pd.to_numeric(group.cells[measures[name]], errors="coerce") for name in names)
+        columns = (group.cells[measures[name]].astype("str") for name in names)
+        fresh, cached, output, total = (pd.to_numeric(each, errors="coerce") for each in columns)
         within, beside = (((fresh + more + output == total) & (cached > 0)).sum() for more in (0, cached))
         if within != beside:
             return bool(within > beside)
@@ -76,7 +77,7 @@ def _chosen(group: TableGroup, wanted: Sequence[str], options: list[str]) -> lis
 
 
 def _guess_success(group: TableGroup, choices: ColumnChoices, wanted: Sequence[str]) -> None:
-    usable = [title for title, profile in group.profiles.items() if profile.is_verdict and title not in choices.taken]
+    usable = [title for title, profile in group.profiles_but(choices.taken).items() if profile.is_verdict]
     usable = [title for title in usable if title_key(title) not in ("cached", *titles.ERROR)]
     usable = [
         title for title in usable if not group.is_a_figure_of_the_run(title) and not vocabulary.is_an_index(title)
@@ -104,14 +105,13 @@ def _guess_success(group: TableGroup, choices: ColumnChoices, wanted: Sequence[s
 
 
 def _about_unread_grades(group: TableGroup, choices: ColumnChoices) -> list[str]:
-    worded = (
-        title for title, each in group.profiles.items() if not (each.is_numeric or each.is_verdict or each.is_empty)
-    )
+    free = group.profiles_but(choices.taken)
+    worded = (title for title, each in free.items() if not (each.is_numeric or each.is_verdict or each.is_empty))
     return [
         f"Column {quoted(title)} is not read, since its words are no grades that Scorecard knows. To judge by it, say "
         "what they mean in the dashboard's editor, or with a map under values."
         for title in worded
-        if title not in choices.taken and titles.names_a_measure(title) and group.cells[title].nunique() <= _MOST_GRADES
+        if titles.names_a_measure(title) and group.cells[title].nunique() <= _MOST_GRADES
     ]
 
 
@@ -217,7 +217,7 @@ def time_unit(group: TableGroup, title: str) -> str | None:
 
 
 def _guess_cost(group: TableGroup, choices: ColumnChoices) -> None:
-    numeric = [title for title, profile in group.profiles.items() if profile.is_numeric and title not in choices.taken]
+    numeric = [title for title, profile in group.profiles_but(choices.taken).items() if profile.is_numeric]
     own = (title for title in numeric if not group.is_a_figure_of_the_run(title))
     stems = {title: units.split_title(title.removeprefix("usage.")) for title in own}
     found = [

@@ -1,6 +1,7 @@
 """The guess at which columns say what trial a row is."""
 
 from collections.abc import Collection, Sequence
+from functools import cache
 
 import pandas as pd
 
@@ -11,6 +12,7 @@ from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.cases import case_by_role, case_of_one_candidate
 from scorecard.importing.guessing.choices import ColumnChoices, columns_called
 from scorecard.importing.guessing.summary import names_of_runs
+from scorecard.importing.guessing.text_columns import share_of_repeats
 from scorecard.importing.survey import TableGroup
 from scorecard.readers.cells import titles
 from scorecard.readers.table import title_key
@@ -18,10 +20,14 @@ from scorecard.readers.tables.tidy_table import are_metrics
 
 _MOST_CANDIDATES_TO_GUESS = 200
 _MOST_SETTINGS = 50
+_SOME_ROWS = 20_000
 _MOST_TO_TRY = 8  # each against every other column
 
 
 def _determines(cells: pd.DataFrame, keys: list[str], column: str) -> bool:
+    # Two rows that differ settle it, and in most tables a few rows hold two such.
+    if len(cells) > _SOME_ROWS and not _determines(cells.iloc[:: len(cells) // _SOME_ROWS + 1], keys, column):
+        return False
     return bool(cells.groupby(keys)[column].nunique().max() <= 1)
 
 
@@ -55,12 +61,16 @@ def guess_ids(group: TableGroup, all_groups: Sequence[TableGroup], choices: Colu
     choices.candidate = who
     ids = [*who, *choices.case]
 
+    @cache
+    def repeats(title: str) -> float:
+        return share_of_repeats(cells, [*ids, title])
+
     def tells_repeats_apart(title: str) -> bool:
-        is_telling = title_key(title) == "trial" or cells.duplicated([*ids, title]).mean() < 0.25
+        is_telling = title_key(title) == "trial" or repeats(title) < 0.25
         return _is_filled(group, title) and is_telling
 
     choices.trial = columns_called(group, titles.TRIAL, ids, tells_repeats_apart)[:1]
-    if not choices.trial or cells.duplicated([*ids, *choices.trial]).any():
+    if len(group.tables) > 1 and (not choices.trial or repeats(choices.trial[0])):
         choices.trial = _with_the_file(group, ids) or choices.trial
     if choices.case:
         inputs = columns_called(group, vocabulary.INPUT, choices.taken, lambda t: not group.profiles[t].is_numeric)
@@ -121,10 +131,10 @@ def _is_enough(group: TableGroup, who: str, case: list[str]) -> bool:
 
 
 def _may_name_candidates(group: TableGroup, title: str) -> bool:
-    profile, cells = group.profiles[title], group.cells[title]
-    if profile.is_numeric or profile.is_verdict or title_key(title) in (*titles.TRIAL, *vocabulary.TEXTS):
+    if title_key(title) in (*titles.TRIAL, *vocabulary.TEXTS) or vocabulary.names_a_grader(title):
         return False
-    if vocabulary.names_a_grader(title):
+    profile, cells = group.profiles[title], group.cells[title]
+    if profile.is_numeric or profile.is_verdict:
         return False
     return 2 <= cells.nunique() <= _MOST_CANDIDATES_TO_GUESS and (cells == "").mean() <= 0.1
 
@@ -132,7 +142,7 @@ def _may_name_candidates(group: TableGroup, title: str) -> bool:
 def _with_the_file(group: TableGroup, ids: list[str]) -> list[str]:
     """Each day's file starts at trial 1. A corrected copy does too, but most of its rows are the same."""
     cells = group.cells
-    for title in columns_called(group, titles.TRIAL, ids)[:1] if len(group.tables) > 1 and FILE_NAME not in ids else ():
+    for title in columns_called(group, titles.TRIAL, ids)[:1] if FILE_NAME not in ids else ():
         again, same = cells.duplicated([*ids, title]), cells.duplicated(group.header)
         if not cells.duplicated([*ids, title, FILE_NAME]).any() and 2 * same.sum() < again.sum():
             return [FILE_NAME, title]

@@ -45,7 +45,7 @@ def expected_for(group: TableGroup, predicted: str) -> str | None:
 
 
 def _fit(group: TableGroup, predicted: str, expected: str) -> bool:
-    given, wanted = (group.cells[title].head(_LOOKED_AT) for title in (predicted, expected))
+    given, wanted = (group.cells[title].head(_LOOKED_AT).astype("str") for title in (predicted, expected))
     if (wanted == "").mean() > 0.1 or wanted.str.len().max() > _LONGEST_LABEL:
         return False
     labels, given = set(map(as_label, wanted.unique())), given[given != ""].map(as_label)

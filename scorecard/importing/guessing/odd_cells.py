@@ -32,7 +32,8 @@ def rows_of_totals(group: TableGroup, choices: ColumnChoices) -> dict[str, list[
     """Those without an id, whose label stands in another column. Reading finds the rest by itself."""
     table, ids = _as_in_the_file(group, choices)
     cells = table.cells
-    lacks_an_id = (cells[ids] == "").any(axis="columns")
+    if not (lacks_an_id := (cells[ids] == "").any(axis="columns")).any():
+        return {}
     lacking, found = cells[lacks_an_id].head(_MOST), {}
     for title in (title for title in cells if title not in (*ids, FILE_NAME)):
         labels = filter(is_label, lacking[title].unique())

@@ -9,6 +9,7 @@ from scorecard.base.errors import refusal
 from scorecard.base.wording import quoted, series
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.choices import ColumnChoices
+from scorecard.importing.guessing.text_columns import counted
 from scorecard.importing.survey import TableGroup
 from scorecard.plan.models.pairs import Verdict
 from scorecard.plan.models.summary_titles import is_called_a_total
@@ -100,7 +101,7 @@ def _holds_verdicts(group: TableGroup, choices: PairChoices, title: str) -> bool
 def unread_cells(group: TableGroup, choices: PairChoices) -> list[str]:
     """Of the verdicts, the commonest first."""
     cells = group.cells[str(choices.verdict)]
-    return list(map(str, cells[_read(group, choices, str(choices.verdict)).is_unread].value_counts().index))
+    return list(map(str, counted(cells[_read(group, choices, str(choices.verdict)).is_unread])[0]))
 
 
 def with_its_verdict(group: TableGroup, choices: PairChoices, wanted: list[str]) -> PairChoices:

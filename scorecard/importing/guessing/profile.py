@@ -1,6 +1,6 @@
 """What a column's cells look like, to guess what it holds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple, Self
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard.base import units as cell_units
+from scorecard.importing.guessing.text_columns import counted
 from scorecard.importing.guessing.vocabulary import GRADES
 from scorecard.readers.cells.number_spelling import is_number_like, is_verdict, parse, plain_numbers, tidy, unit_of
 from scorecard.readers.cells.texts import NO_VALUE
@@ -27,8 +28,7 @@ class ColumnProfile(NamedTuple):
 
     @classmethod
     def of(cls, cells: "pd.Series[str]") -> Self:
-        counts = cells.value_counts()
-        texts, times = counts.index.astype("str"), counts.to_numpy()
+        texts, times = counted(cells)
         is_filled, plain = ~texts.str.lower().isin(NO_VALUE), plain_numbers(texts).to_numpy()
         unusual = np.flatnonzero(is_filled & np.isnan(plain))[:_MOST_SPELLINGS]
         others = dict(zip(texts[unusual].tolist(), times[unusual].tolist(), strict=True))
@@ -46,6 +46,24 @@ class ColumnProfile(NamedTuple):
             units={unit for text in others if (unit := unit_of(text))},
             strays=[text for text in others if not is_number_like(text) and text not in grades],
         )
+
+
+class Profiles(Mapping[str, ColumnProfile]):
+    """Of a table's columns. Each is made on first use, which for a million trial ids never comes."""
+
+    def __init__(self, cells: pd.DataFrame) -> None:
+        self._cells, self._made = cells, dict[str, ColumnProfile]()
+
+    def __getitem__(self, title: str) -> ColumnProfile:
+        if title not in self._made:
+            self._made[title] = ColumnProfile.of(self._cells[title])
+        return self._made[title]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._cells.columns)
+
+    def __len__(self) -> int:
+        return len(self._cells.columns)
 
 
 def _rough_number(text: str) -> float:

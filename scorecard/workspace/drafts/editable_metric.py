@@ -70,7 +70,7 @@ def of_offers(offers: Mapping[str, MetricOffer]) -> dict[str, EditableMetric]:
             kind=offer.kind,
             top=offer.top,
             bottom=offer.bottom,
-            largest=offer.largest,
+            largest=offer.largest(),
             gaps=offer.gaps,
             is_offered=True,
         )
