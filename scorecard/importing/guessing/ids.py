@@ -193,5 +193,8 @@ def _check_no_metrics(group: TableGroup, title: str) -> None:
     is_known = title_key(title) in (FILE_NAME, *vocabulary.CANDIDATE, *vocabulary.CASE) or _is_setting(group, title)
     if not is_known and are_metrics(title, group.cells[title]):
         cause = f"the column {quoted(title)} seems to say which metric each row holds."
-        fix = 'Call it "metric", beside one column "value". If it holds a setting, call it "setting".'
+        fix = (
+            'Give each metric a column, or call this one "metric", beside one column "value". If it holds something '
+            'else, call it "model", "case" or "setting".'
+        )
         raise refusal(next(iter(group.tables.values())).name, f"{cause} {fix}")
