@@ -17,12 +17,16 @@ _MANY = 10_000  # rows. A column in which so many mostly differ stays plain text
 
 
 def stripped(cells: "pd.Series[Any]") -> "pd.Series[Any]":
+    if cells.dtype == bool:
+        return pd.Series(recoded(cells.to_numpy(np.int8), pd.Index(["false", "true"])), cells.index, copy=False)
     if cells.dtype == TEXT and len(cells) > _MANY and 2 * cells.head(_MANY).nunique() > _MANY:
         return as_stripped_text(cells)
     texts = as_text(cells)
     if len(categories_of(texts)) > max(_MANY, len(cells) / 2):
         return as_stripped_text(texts)
-    return pd.Series(recoded(codes_of(texts), categories_of(texts).str.strip()), cells.index, copy=False)
+    if (names := categories_of(texts).str.strip()).equals(categories_of(texts)):
+        return texts
+    return pd.Series(recoded(codes_of(texts), names), cells.index, copy=False)
 
 
 def below_each_other(parts: Sequence[tuple[int, Texts]], titles: Sequence[str]) -> pd.DataFrame:
@@ -32,7 +36,8 @@ def below_each_other(parts: Sequence[tuple[int, Texts]], titles: Sequence[str]) 
         pieces = [own[title] if title in own else constant("", pd.RangeIndex(rows)) for rows, own in parts]
         if any(piece.dtype == TEXT for piece in pieces):
             return pd.concat([piece.astype(TEXT) for piece in pieces], ignore_index=True)
-        return sorted_categories(pd.Series(union_categoricals(pieces) if len(pieces) > 1 else pieces[0].array))
+        whole = union_categoricals(pieces) if len(pieces) > 1 else pieces[0].array
+        return sorted_categories(pd.Series(whole, copy=False))
 
     return pd.DataFrame({title: column(title) for title in titles}, copy=False)
 
