@@ -20,6 +20,7 @@ from scorecard.readers.cells import titles
 from scorecard.readers.cells.arrow_texts import ODD_MULTIPLIER
 from scorecard.readers.cells.texts import as_text
 from scorecard.readers.table import titled_like
+from scorecard.study.coverage import trials_per_case
 from scorecard.study.trials.reading_rules import ReadingRules
 from scorecard.study.trials.source_part import SourcePart
 
@@ -158,6 +159,8 @@ def _second_chances(parts: list[SourcePart], success: str) -> Iterator[tuple[Sou
     """A candidate's trials beyond its usual number for a case, where only cases that had failed have any."""
     if not (parts := [part for part in parts if success in part.values and is_pass_or_fail(part.values[success])]):
         return
+    if len(parts) == 1 and trials_per_case(parts[0].trials)["trials"].nunique() == 1:  # far quicker than what follows
+        return
     names: dict[str, list[NDArray[np.uint64]]] = defaultdict(list)
     for part in parts:
         for key in ("candidate", "case"):
@@ -167,10 +170,9 @@ def _second_chances(parts: list[SourcePart], success: str) -> Iterator[tuple[Sou
         return
     rows["failed"] = np.concatenate([(part.values[success] < 1) | part.trials[ERRORED] for part in parts])
     rows["part"] = np.repeat(np.arange(len(parts)), [len(part.trials) for part in parts])
-    # The first run is the larger one, whatever the files are called.
-    rows = rows.loc[
-        rows.groupby(["candidate", "part"])["case"].transform("size").sort_values(ascending=False, kind="stable").index
-    ]
+    # The first run has more cases, whatever the files are called. The second may well have more trials.
+    breadth = rows.groupby(["candidate", "part"])["case"].transform("nunique")
+    rows = rows.loc[breadth.sort_values(ascending=False, kind="stable").index]
     usual = rows["candidate"].map(sizes.groupby("candidate").min())
     rows["is_extra"] = rows.groupby(["candidate", "case"]).cumcount() >= usual
     cases = (
