@@ -1,6 +1,6 @@
 """Bytes to text, in the encodings that editors, shells and spreadsheets write."""
 
-import string
+import chardet
 
 from scorecard.base.errors import refusal
 from scorecard.base.notices import notes
@@ -15,16 +15,11 @@ _NOT_TEXT = {
     b"\xd0\xcf\x11\xe0": "this is an old Excel workbook (.xls), or one with a password. Save it as a plain .xlsx.",
     GZIP: "this is a gzip archive. Unpack it first.",
 }
-_PRINTABLE = string.printable.encode()
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "gb18030", "cp932")
 
 
 def encoding_of(data: bytes) -> str | None:
     """None for what is no text."""
-    if data.isascii() and not data.translate(None, _PRINTABLE):
-        return "ascii"
-    import chardet  # only here, since it is slow to start
-
     found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS, prefer_superset=False)
     return found["encoding"]
 
