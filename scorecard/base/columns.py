@@ -1,4 +1,4 @@
-"""The columns of the unified trials table. docs/reference/trial-files.md says what each holds."""
+"""The columns of the unified trials table. docs/reference/trial-files.md lists them for users."""
 
 ROLES = ("candidate", "case", "trial", "error", "input")  # what a source's `columns` can name
 ANSWERS = ("output", "reason")  # it can name these too, which are read only when someone asks to see them

@@ -1,4 +1,4 @@
-"""In-toto Statements in DSSE envelopes, signed with Ed25519. docs/governance/reference/signatures.md has the bytes."""
+"""In-toto Statements in DSSE envelopes, signed with Ed25519. docs/governance/reference/signatures.md has the format."""
 
 import json
 import re

@@ -1,7 +1,7 @@
 """The allowance for runaways: rare cases that cost far more than the mean, and that the sample may have missed.
 
 No resample shows them, so a lead must survive a stated share of them.
-docs/reference/statistics.md says what that guards against.
+docs/reference/confidence.md says what that guards against, and docs/reference/statistics.md how well.
 """
 
 import math

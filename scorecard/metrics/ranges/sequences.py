@@ -2,7 +2,7 @@
 
 Each is the set of values that a mixture of likelihood ratios has not refuted (Robbins' method of mixtures). They
 depend on the observations only through sums and ranks, so never on their order.
-docs/governance/reference/canary.md has the formulas.
+docs/governance/reference/canary.md says how they decide a stage, and how often that goes wrong.
 """
 
 import math
