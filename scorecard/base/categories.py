@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 Integers = NDArray[np.integer[Any]]
 TEXT = pd.api.types.pandas_dtype("str")  # to look it up by name takes longer than to make a short column
-_FEW_ROWS = 10_000
 
 
 def codes_of(names: "pd.Series[Any]") -> Integers:
@@ -34,17 +33,14 @@ def recoded(codes: Integers, names: "pd.Index[str]", *, sort: bool = False) -> "
     """The names at those positions, where -1 is the last. Equal names merge, and unused ones go."""
     is_used = np.zeros(len(names), dtype=bool)
     # In whichever order a table is sorted, its start or a spread of its rows mostly shows every name.
-    for some in (codes[: len(codes) // 16], codes[::31], codes) if len(codes) > _FEW_ROWS else (codes,):
-        is_used[some] = True
-        if are_all_used := is_used.all():
-            break
-    used = names if are_all_used else names.take(np.flatnonzero(is_used))
+    for some in (codes[: len(codes) // 16], codes[::31], codes):
+        if not is_used.all():
+            is_used[some] = True
+    used = names if is_used.all() else names[is_used]
     positions, categories = (np.arange(len(used)), used) if used.is_unique else pd.factorize(used)
     if sort and not categories.is_monotonic_increasing:
         order = categories.argsort()
         positions, categories = np.argsort(order)[positions], categories.take(order)
-    if categories is names and codes.min(initial=0) >= 0:
-        return pd.Categorical.from_codes(codes, categories, validate=False)
     new = np.zeros(len(names), dtype=np.min_scalar_type(-len(categories) - 2))
     new[is_used] = positions
     is_same = np.array_equal(positions, np.flatnonzero(is_used)) and codes.min(initial=0) >= 0

@@ -4,7 +4,6 @@ import math
 from contextlib import suppress
 from decimal import ROUND_HALF_EVEN, Context, Decimal, localcontext
 from fractions import Fraction
-from functools import cache
 from operator import mul
 
 import numpy as np
@@ -56,13 +55,8 @@ def _with_the_same_sum(values: Floats) -> list[float]:
 def significant(value: float, digits: int = _COMPARED_DIGITS) -> float:
     """The value as it is compared with a limit or a rival."""
     # By way of 15 digits, so that noise in the last bit cannot decide which way a half goes.
-    rounded = float(_rounding_to(digits).create_decimal(f"{value:.15g}"))
+    rounded = float(Context(prec=digits, rounding=ROUND_HALF_EVEN).create_decimal(f"{value:.15g}"))
     return value if math.isinf(rounded) else rounded
-
-
-@cache
-def _rounding_to(digits: int) -> Context:
-    return Context(prec=digits, rounding=ROUND_HALF_EVEN)
 
 
 def is_above_zero(*terms: float) -> bool:

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from scorecard.base.errors import refusal
-from scorecard.base.frames import rows_named
 from scorecard.base.quantity import is_pass_or_fail
 from scorecard.base.wording import count, series
 from scorecard.confidence.report.verdicts import why_no_ranges
@@ -115,7 +114,7 @@ class Pilot:
         slopes = {
             each.name: weights[each.name] / (scale.best - scale.worst) for each in used if (scale := each.scoring_scale)
         }
-        figures = scores(scaled_values(rows_named(outcome.figures, names), rules), weights)
+        figures = scores(scaled_values(outcome.figures.loc[names], rules), weights)
         with np.errstate(all="ignore"):
             estimates = {
                 name: score_estimate(rules, weights, figures[name], self._found.resampled[name].metrics)

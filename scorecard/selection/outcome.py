@@ -3,12 +3,9 @@
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
-from itertools import compress
 
-import numpy as np
 import pandas as pd
 
-from scorecard.base.frames import rows_named
 from scorecard.base.notices.notice import Notice
 from scorecard.base.notices.questions import SKIPPED_CASES
 from scorecard.gates.gate import Gate, GateInput
@@ -64,7 +61,7 @@ class Outcome:
 
     @cached_property
     def eligible_figures(self) -> pd.DataFrame:
-        return rows_named(self.figures, self.eligible)
+        return self.figures.loc[self.eligible]
 
     @property
     def candidates(self) -> list[str]:
@@ -94,8 +91,7 @@ class Outcome:
     @property
     def weighable(self) -> list[Metric]:
         """The metrics that have a scale, and a figure for everyone who is eligible."""
-        has_gaps = np.isnan(self.values.to_numpy()).any(axis=0)
-        return [self.rules.metrics[name] for name in compress(self.values.columns, ~has_gaps)]
+        return [self.rules.metrics[name] for name in self.values.dropna(axis="columns").columns]
 
     @cached_property
     def slice_rankings(self) -> list[SliceRanking]:
@@ -193,7 +189,7 @@ def _judge(study: Study, measurements: Measurements, as_of: date) -> Outcome:
     skipping = Skipping(study) if about_skipping in (ASK, "must-run") else None
     while True:
         eligible = [candidate for candidate, own in gates.items() if all(result.status == "pass" for result in own)]
-        figures = rows_named(measurements.figures, eligible)
+        figures = measurements.figures.loc[eligible]
         values = scaled_values(figures, rules)
         scenarios = {name: rank(name, weights, values) for name, weights in rules.scenarios.items()}
         if not skipping or not (favoured := skipping.favoured(scenarios, figures)):

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from scorecard.base.frames import rows_named
 from scorecard.base.precision import Floats, significant
 from scorecard.metrics.metric import Metric, merit_of
 
@@ -32,7 +31,7 @@ def on_frontier(figures: pd.DataFrame, metrics: Sequence[Metric]) -> NDArray[np.
 
 def advantages(figures: pd.DataFrame, metrics: Sequence[Metric], candidate: str, over: str) -> list[Metric]:
     """The metrics on which one candidate is strictly better than another."""
-    own, other = _merit(rows_named(figures, [candidate, over]), metrics)
+    own, other = _merit(figures.loc[[candidate, over]], metrics)
     return [metric for metric, ahead in zip(metrics, own > other, strict=True) if ahead]
 
 

@@ -29,7 +29,7 @@ class Scenario:
 
     @cached_property
     def _winners(self) -> tuple[str, ...]:
-        return tuple(self.ranking.index.tolist()[: self.ranking["rank"].tolist().count(1)])
+        return tuple(str(name) for name, place in self.ranking["rank"].items() if place == 1)
 
     @cached_property
     def decimals(self) -> int:

@@ -3,10 +3,9 @@
 import math
 from fractions import Fraction
 
-import numpy as np
 import pandas as pd
 
-from scorecard.base.precision import Floats, as_written, six_decimals
+from scorecard.base.precision import as_written, six_decimals
 from scorecard.metrics.metric import Scale
 from scorecard.plan.rules import Rules, Weights
 
@@ -22,7 +21,7 @@ def scaled(figure: float, scale: Scale) -> float:
 def scaled_values(figures: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     """What the weights multiply: a column for each metric that has a scale."""
     values = {
-        name: [scaled(figure, metric.scoring_scale) for figure in figures[name].tolist()]
+        name: [scaled(figure, metric.scoring_scale) for figure in figures[name]]
         for name, metric in rules.metrics.items()
         if metric.scoring_scale
     }
@@ -31,14 +30,10 @@ def scaled_values(figures: pd.DataFrame, rules: Rules) -> pd.DataFrame:
 
 def contributions(values: pd.DataFrame, weights: Weights) -> pd.DataFrame:
     """Weight × value, for each metric that has a weight."""
-    return pd.DataFrame(_weighted(values, weights), index=values.index)
-
-
-def _weighted(values: pd.DataFrame, weights: Weights) -> dict[str, Floats]:
-    columns = zip(values.columns.tolist(), values.to_numpy().T, strict=True)
-    return {name: own * weights[name] for name, own in columns if weights.get(name, 0) > 0}
+    weighted = {name: values[name].to_numpy() * weights[name] for name in values.columns if weights.get(name, 0) > 0}
+    return pd.DataFrame(weighted, index=values.index)
 
 
 def scores(values: pd.DataFrame, weights: Weights) -> "pd.Series[float]":
-    parts = np.column_stack([np.zeros(len(values)), *_weighted(values, weights).values()]).tolist()
+    parts = contributions(values, weights).to_numpy().tolist()
     return pd.Series([six_decimals(math.fsum(row)) for row in parts], index=values.index, dtype=float)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from scorecard.base.frames import rows_named
 from scorecard.measuring.slices import Slice
 from scorecard.metrics.metric import Metric, merit_of
 from scorecard.plan.rules import Rules
@@ -41,7 +40,7 @@ class SliceRanking(NamedTuple):
 
 def rank_slice(within: Slice, rules: Rules, baseline: Scenario, eligible_figures: pd.DataFrame) -> SliceRanking:
     # A slice that is left out of the comparison ranks nobody: the candidates ran different cases of it.
-    rivals = rows_named(within.figures, eligible_figures.index if within.cases else [])
+    rivals = within.figures.loc[eligible_figures.index if within.cases else []]
     scored = rivals.dropna(subset=[name for name, weight in baseline.weights.items() if weight > 0])
     scenario = rank(within.name, baseline.weights, scaled_values(scored, rules))
     beaten = [name for name in baseline.winners if name in scored.index and name not in scenario.winners]

@@ -8,7 +8,6 @@ from functools import cached_property
 import pandas as pd
 
 from scorecard.base.errors import check_candidates, refusal
-from scorecard.base.frames import rows_named
 from scorecard.base.precision import significant
 from scorecard.base.wording import count, quoted
 from scorecard.confidence.report import runaways, verdicts
@@ -108,7 +107,7 @@ def metrics(comparison: Comparison) -> Grid:
         ]
     ]
     for metric in outcome.rules.metrics.values():
-        own, other, verdict = _figures(comparison, metric, *rows_named(outcome.figures, pair)[metric.name])
+        own, other, verdict = _figures(comparison, metric, *outcome.figures.loc[list(pair), metric.name])
         notes = [figure_cell(outcome, metric, name, monthly=False).note for name in pair]
         rows.append([metric_title(metric), Cell(own, notes[0]), Cell(other, notes[1]), verdict])
     if outcome.rules.cost_metric:
@@ -193,7 +192,7 @@ def _monthly_row(comparison: Comparison, metric: Metric) -> list[Cell]:
 def by_slice(comparison: Comparison) -> Grid:
     success, rows = comparison.figures.metric, []
     for each in comparison.outcome.measurements.slices:
-        figures = rows_named(each.figures, comparison.pair)[success.name]
+        figures = each.figures.loc[list(comparison.pair), success.name]
         own, other, verdict = _figures(comparison, success, *figures, comparable=each.cases > 0)
         rows.append([Cell(each.name), Cell(slices.size_text(each)), Cell(own), Cell(other), verdict])
     return Grid(f"{heading(success)} by slice", _header(comparison, "Slice", "Size"), rows, prose={0, 4})

@@ -4,7 +4,6 @@ import math
 from dataclasses import replace
 from decimal import Decimal
 
-from scorecard.base.frames import rows_named
 from scorecard.confidence.report import runaways, unpaired
 from scorecard.confidence.report.ranges import NO_RANGE, figure_range, lead_range, percent, places_apart, score_range
 from scorecard.confidence.resampling.leads import Lead
@@ -151,7 +150,7 @@ def against_the_incumbent(found: Uncertainty, race: Race) -> Grid:
     incumbent = str(outcome.rules.incumbent)
     for name, metric in outcome.rules.metrics.items():
         if challenger and (gap := found.metric_difference(challenger, incumbent, name)):
-            pair = pair_text(metric, *rows_named(outcome.figures, [challenger, incumbent])[name])
+            pair = pair_text(metric, *outcome.figures.loc[[challenger, incumbent], name])
             likely = Cell(lead_range(metric, gap.interval), note=runaways.NOTE if gap.within_allowance else "")
             rows.append([metric_title(metric), *map(Cell, pair), likely])
     header = [

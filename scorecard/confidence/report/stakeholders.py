@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from scorecard.base.frames import rows_named
 from scorecard.base.wording import series
 from scorecard.confidence.report.ranges import places_apart
 from scorecard.confidence.weights.disputes import Dispute, disputes, with_weight_of
@@ -138,7 +137,7 @@ def causes(outcome: Outcome, sets: Sequence[Scenario]) -> Grid:
     def row(dispute: Dispute) -> list[Cell]:
         metric, (first, second) = outcome.rules.metrics[dispute.metric], dispute.sides
         own, other = (each.weights.get(metric.name, 0) for each in dispute.sides)
-        figures = pair_text(metric, *rows_named(outcome.figures, dispute.choices)[metric.name])
+        figures = pair_text(metric, *outcome.figures.loc[list(dispute.choices), metric.name])
         equals = [outcome.rules.metrics[name].label for name in dispute.strongest[1:]]
         tie = f". It matters as much as {series(equals, most=4)}" if equals else ""
         return [

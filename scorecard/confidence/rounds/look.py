@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from scorecard.base.categories import categories_of, codes_of, sorted_categories
-from scorecard.base.frames import rows_named
 from scorecard.base.precision import Flags
 from scorecard.confidence.resampling.leads import score_estimate
 from scorecard.confidence.resampling.run import panels_of, resample
@@ -80,7 +79,7 @@ class Look:
         rules = self.outcome.rules
         weighted = [name for name, each in rules.metrics.items() if rules.is_weighted(each)]
         names = [name for name, own in self._resampled.items() if all(own.metrics[each].interval for each in weighted)]
-        values = scaled_values(rows_named(self.outcome.figures, names), rules)
+        values = scaled_values(self.outcome.figures.loc[names], rules)
         found: dict[str, list[Estimate]] = {}
         for weights in rules.scenarios.values() if rules.has_weights else ():
             for name, score in zip(names, scores(values, weights), strict=True):

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from scorecard.base.frames import rows_named
 from scorecard.confidence.rounds.look import Look, part_of
 from scorecard.metrics.formats import pair_text
 from scorecard.selection.outcome import Outcome, select
@@ -110,7 +109,7 @@ def _for_a_rival(looks: list[Look], rounds: Rounds, name: str, rivals: list[str]
 def _beaten(outcome: Outcome, name: str, rival: str) -> str:
     """With the metric that gives the rival most of its lead."""
     rules, figures = outcome.rules, outcome.figures
-    values = scaled_values(rows_named(figures, [rival, name]), rules)
+    values = scaled_values(figures.loc[[rival, name]], rules)
     gaps = {
         key: weight * (values[key][rival] - values[key][name])
         for key, weight in outcome.baseline.weights.items()

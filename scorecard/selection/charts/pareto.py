@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from scorecard.base.frames import rows_named
 from scorecard.base.wording import count, series
 from scorecard.metrics.formats import figure_text, heading
 from scorecard.metrics.metric import Metric
@@ -197,7 +196,7 @@ def _shown(outcome: Outcome, view: View) -> list[str]:
 
 
 def points_of(outcome: Outcome, view: View) -> pd.DataFrame:
-    figures = rows_named(outcome.figures, _shown(outcome, view))
+    figures = outcome.figures.loc[_shown(outcome, view)]
     x, y = figures[view.x].to_numpy(), figures[view.y].to_numpy()
     has_place = (x > 0 if view.log_x else ~np.isnan(x)) & (y > 0 if view.log_y else ~np.isnan(y))
     return pd.DataFrame({"x": x[has_place], "y": y[has_place]}, index=figures.index[has_place])

@@ -4,7 +4,6 @@ import math
 
 import plotly.graph_objects as go
 
-from scorecard.base.frames import rows_named
 from scorecard.metrics.formats import figure_text, fixed, heading, score_decimals
 from scorecard.selection import long_names
 from scorecard.selection.charts import style
@@ -20,7 +19,7 @@ _TALLEST = 380  # pixels, so that a laptop shows it whole
 def score_breakdown(outcome: Outcome, scenario: Scenario, most: int = MOST_BARS) -> go.Figure:
     scores = scenario.ranking["score"].head(most)
     names, rows = list(scores.index), list(range(len(scores)))
-    parts = contributions(rows_named(outcome.values, names), scenario.weights)
+    parts = contributions(outcome.values.loc[names], scenario.weights)
     places = score_decimals(scenario.ranking["score"].tolist())
     titles = long_names.short_names([heading(metric) for metric in outcome.rules.metrics.values()])
     plot = style.new_figure(min(style.rows_height(len(names)) + 20, _TALLEST))

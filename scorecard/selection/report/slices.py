@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from scorecard.base.frames import rows_named
 from scorecard.base.wording import clauses, count, series
 from scorecard.document.blocks import Finding
 from scorecard.document.grid import SYMBOLS, Cell, Grid, named
@@ -54,7 +53,7 @@ def worst_drop(outcome: Outcome, candidate: str, other: str) -> tuple[Slice, str
     success, pair = outcome.rules.success, [candidate, other]
 
     def behind(figures: pd.DataFrame) -> float:
-        own, theirs = map(float, rows_named(figures, pair)[success.name])
+        own, theirs = map(float, figures.loc[pair, success.name])
         return merit_of(success, theirs) - merit_of(success, own)
 
     overall = max(0.0, behind(outcome.figures))
@@ -63,7 +62,7 @@ def worst_drop(outcome: Outcome, candidate: str, other: str) -> tuple[Slice, str
     if not (worse and outcome.study.coverage.too_few.isdisjoint(pair)):
         return None
     worst = max(worse, key=lambda each: behind(each.figures))
-    return worst, *pair_text(success, *rows_named(worst.figures, pair)[success.name])
+    return worst, *pair_text(success, *worst.figures.loc[pair, success.name])
 
 
 def _is_ranked(outcome: Outcome, within: SliceRanking) -> bool:
@@ -85,7 +84,7 @@ def losses(outcome: Outcome) -> Iterator[str]:
         for each in found:
             if rivals := each.overtaking(winner, success):
                 rival = str(outcome.rules.incumbent) if outcome.rules.incumbent in rivals else rivals[0]
-                own, theirs = pair_text(success, *rows_named(each.rivals, [winner, rival])[success.name])
+                own, theirs = pair_text(success, *each.rivals.loc[[winner, rival], success.name])
                 behind.append(f"{each.slice.name_and_size}, with {own} against {theirs} for {rival}")
         if behind:
             where = clauses(behind, _SLICES_NAMED)

@@ -3,18 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from scorecard.base import limits
-from scorecard.base.categories import TEXT, is_filled
 from scorecard.base.columns import ERRORED, FILE_NAME, KEYS
 from scorecard.base.errors import Problems, refusal
 from scorecard.base.notices import notes, questions
 from scorecard.base.notices.notice import Notice
-from scorecard.base.precision import Flags
 from scorecard.base.quantity import is_pass_or_fail
 from scorecard.base.wording import quoted
 from scorecard.plan.models.answers import Answers
@@ -41,7 +38,8 @@ def without_bare_totals(table: Table, source: Source) -> Table:
     ids = [title for role in given if not given[role] for title in source.columns.of(role) if title != FILE_NAME]
     if table.from_tool or len(ids) < 2:
         return table
-    has_a_gap = np.logical_or.reduce([_is_empty(table.cells[title]) for title in ids])
+    columns = (table.cells[title] for title in ids)
+    has_a_gap = np.logical_or.reduce([(own.isna() | own.isin([""])).to_numpy() for own in columns])
     if not has_a_gap.any():
         return table
     gaps = table.cells.loc[has_a_gap, ids].head(limits.LISTED_PROBLEMS)
@@ -51,12 +49,6 @@ def without_bare_totals(table: Table, source: Source) -> Table:
         return table
     note = Notice(notes.TOTALS_LEFT_OUT, file=table.name, text=min(labels.values()), count=len(labels))
     return replace(table, cells=table.cells.drop(index=list(labels)), notices=[*table.notices, note])
-
-
-def _is_empty(cells: "pd.Series[Any]") -> Flags:
-    if cells.dtype == TEXT:  # as most are, and `isin` takes ten times as long
-        return np.asarray(cells.array.isna() | ~is_filled(cells))
-    return (cells.isna() | cells.isin([""])).to_numpy()
 
 
 def without_totals(part: SourcePart, answers: Answers) -> SourcePart:

@@ -11,7 +11,6 @@ from scorecard.base import limits
 from scorecard.base.categories import sorted_categories
 from scorecard.base.columns import ERRORED, ROLES
 from scorecard.base.errors import Problems, past_limit, refusal
-from scorecard.base.frames import with_columns
 from scorecard.base.quantity import is_pass_or_fail
 from scorecard.base.wording import quoted, series
 from scorecard.plan.models.fields import folded
@@ -30,7 +29,7 @@ def joined(parts: list[SourcePart], columns: list[str], place: str) -> tuple[pd.
     trials = pd.DataFrame(
         ids | {ERRORED: np.concatenate([part.trials[ERRORED].to_numpy() for part in parts])}, copy=False
     )
-    return trials, pd.concat([with_columns(part.values, columns) for part in parts], ignore_index=True)
+    return trials, pd.concat([part.values.reindex(columns=columns) for part in parts], ignore_index=True)
 
 
 def _one_column(pieces: list["pd.Series[Any]"]) -> "pd.Series[Any]":

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import pandas as pd
 
 from scorecard.base.errors import Problems
-from scorecard.base.frames import with_columns
 from scorecard.base.notices import notes, questions
 from scorecard.base.notices.notice import Notice
 from scorecard.base.precision import Flags
@@ -48,7 +47,7 @@ def metric_values(
     if plan.prices:
         billed, place = billed_tokens(parts, answers), checked.document.place("candidates")
         notices += apply_prices(plan.prices, trials["candidate"], values, billed, place, problems)
-    values, spelling = with_columns(values, plan.metric_columns), _spelling(parts)
+    values, spelling = values.reindex(columns=plan.metric_columns), _spelling(parts)
     trusted = values if named.all() else values[named]
     meanings = [meaning_in(plan, name)(plan, name, trusted, spelling) for name in plan.metrics]
     metrics, everyone = [each.metric for each in meanings], tuple(filter(None, trials["candidate"].cat.categories))
