@@ -31,7 +31,7 @@ class Quantity(NamedTuple):
     kind: QuantityKind
     unit: str | None = None  # of its figures. A share without one runs from 0 to 1.
     is_rate: bool = False  # a share of trials or of a count, which is shown in percent
-    is_a_tariff: bool = False  # money for something other than one request, such as a million tokens
+    is_a_tariff: bool = False  # money for something other than one request, such as a million tokens, or perhaps a run
 
     @property
     def is_fraction(self) -> bool:

@@ -39,7 +39,7 @@ WIN_RATE: Written = {"aggregate": "win_rate", "better": "higher"}
 TITLES = {
     "win_rate": "Win rate",
     "task_success": "Task success",
-    "error_rate": "Errored trials",
+    "error_rate": "Error rate",
     "p95_latency_ms": "p95 latency",
     "avg_cost_usd": "Average cost",
 }
@@ -98,6 +98,8 @@ def usual_offers(imported: ImportedResults, prices: Mapping[str, Prices]) -> dic
     only_errors_have_success = len(answered) > 0 and answered.isna().all()
     for name, metric in USUAL.items():
         column = metric.get("column", SUCCESS)
+        if column in _own_in_a_summary(imported):
+            continue
         if column == ERRORED:
             if imported.knows_errors.any():
                 offers[name] = MetricOffer(dict(metric), _gaps(imported, ~imported.knows_errors, errors_are_0=True), 1)
@@ -115,6 +117,12 @@ def usual_offers(imported: ImportedResults, prices: Mapping[str, Prices]) -> dic
     return offers
 
 
+def _own_in_a_summary(imported: ImportedResults) -> set[str]:
+    """Our titles say what one trial took. In a summary they may be sums, so such a column keeps the user's title."""
+    sources = [part.source for part in imported.parts if part.source.summary]
+    return {LATENCY, COST, *TOKENS}.difference(*(source.values for source in sources)) if sources else set()
+
+
 def other_offers(imported: ImportedResults) -> dict[str, MetricOffer]:
     """One for each other column of numbers. Only for a score is it known which way is better."""
     if imported.pairs:
@@ -127,7 +135,7 @@ def other_offers(imported: ImportedResults) -> dict[str, MetricOffer]:
             is_a_measure=not any(part.table.from_tool for part in imported.parts),
         )
         for column in TOKENS
-        if (imported.values[column] > 0).any()
+        if (imported.values[column] > 0).any() and column not in _own_in_a_summary(imported)
     }
     for title, cells in _other_cells(imported).items():
         profile = ColumnProfile.of(cells)
@@ -225,10 +233,10 @@ def _largest(imported: ImportedResults, values: "pd.Series[float]", *, is_p95: b
 
 
 def _other_cells(imported: ImportedResults) -> dict[str, "pd.Series[str]"]:
-    frames = []
+    frames, standard = [], set(STANDARD) - _own_in_a_summary(imported)
     for part in imported.parts:
         source = part.source
-        used = [*KEYS, ERRORED, *STANDARD, *(title for role in ROLES for title in source.columns.of(role))]
+        used = [*KEYS, ERRORED, *standard, *(title for role in ROLES for title in source.columns.of(role))]
         used += [
             value.column
             for value in source.values.values()

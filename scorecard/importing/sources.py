@@ -126,7 +126,7 @@ def _is_load_test(group: TableGroup, choices: ColumnChoices) -> bool:
 
 def _values(group: TableGroup, choices: ColumnChoices) -> Iterator[tuple[str, Written]]:
     for name, title in choices.measures.items():
-        value: Written = {} if title == name else {"column": title}
+        value: Written = {} if title == name and not choices.is_summary else {"column": title}
         if name == SUCCESS:
             value |= _of_a_rate(group, title, choices) if choices.is_summary else _success(group, title, choices)
         may_be_all_cached = name == INPUT_TOKENS and CACHED_INPUT_TOKENS in choices.measures
@@ -193,6 +193,10 @@ def _full_marks(group: TableGroup, title: str) -> dict[str, int]:
     return {text: 1 for text, share in sorted(found.items()) if share == 1} or {"1": 1}
 
 
+def _drops_credit(success: Written) -> bool:
+    return "otherwise" in success or any(word.casefold() in vocabulary.PARTIAL for word in success.get("map", {}))
+
+
 def column_in_words(title: str) -> str:
     return f"the key that it stands under ({title})" if title.startswith(RECORD_KEY) else quoted(title)
 
@@ -220,7 +224,7 @@ def described(group: TableGroup, choices: ColumnChoices) -> str:
     parts += [f"the error is {titles([choices.error])}"] if choices.error else []
     for name, title in choices.measures.items():
         how = f" in {choices.latency_unit}" if name == LATENCY and choices.latency_unit != "ms" else ""
-        how += ", without partial credit" if name == SUCCESS and "otherwise" in values.get(name, {}) else ""
+        how += ", without partial credit" if name == SUCCESS and _drops_credit(values.get(name, {})) else ""
         how += ", where 0 means unknown" if UNKNOWN in values.get(name, {}).get("map", {}).values() else ""
         how += "".join(
             f" {key} {quoted(values[name][key])}" for key in ("plus", "minus", "equals") if key in values.get(name, {})

@@ -61,7 +61,8 @@ class Meaning:
         metric = replace(metric, margin=self._written.margin and metric.in_own_terms(self._written.margin))
         quantity = self._quantity(metric)
         if quantity.kind == "money":
-            quantity = quantity._replace(is_a_tariff=self._plan.is_a_tariff(self._name))
+            is_a_tariff = self._plan.is_a_tariff(self._name) or self._plan.may_be_a_sum(self._name)
+            quantity = quantity._replace(is_a_tariff=is_a_tariff)
         fits = metric.better == "lower" or self._stays_within_1(metric.missing)
         is_declared = units.named(metric.unit) == quantity.unit
         return replace(

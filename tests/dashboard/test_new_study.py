@@ -68,9 +68,9 @@ def test_a_gate_that_the_files_cannot_measure_is_never_dropped(dashboard):
 
 
 def test_a_gate_that_nothing_measures_is_named_where_it_can_be_mended(dashboard):
-    drop(dashboard, {"runs.csv": TABLE}).set("text_input", "Errored trials, at most (%)", "1").click("Next")
-    assert "do not measure: Errored trials" in dashboard.click("Next").text
-    dashboard.click("Back").set("text_input", "Errored trials, at most (%)", "")
+    drop(dashboard, {"runs.csv": TABLE}).set("text_input", "Error rate, at most (%)", "1").click("Next")
+    assert "do not measure: Error rate" in dashboard.click("Next").text
+    dashboard.click("Back").set("text_input", "Error rate, at most (%)", "")
     dashboard.set("text_input", "Average cost, at most (USD)", "0.5")
     assert "Give prices in step 3" in dashboard.click("Next").click("Next").click("Next").text
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import scorecard
 from tests import studies
+from tests.asking import asked
 from tests.results import Read, refused, workbook
 from tests.studies import SHARED, needs_shared
 
@@ -375,3 +376,43 @@ def test_a_scale_after_each_name():
         ["Cóndor", 0.5],
     ]
     assert first({"case": ["a", "b"], "Tone (1-5)": [3, 3], "Clarity (1-5)": [5, 3]}).imported.candidates == ["t"]
+
+
+@pytest.mark.parametrize(
+    "title", ["Latency (ms)", "latency_ms", "Cost (USD)", "cost_usd", "Cost ($)", "Input tokens", "total_tokens"]
+)
+def test_a_summarys_plain_title_is_neither_a_p95_nor_an_average(title):
+    read = first({"model": ["maple", "larch"], "n": 100, "accuracy": [0.9, 0.5], title: [30, 20]})
+    assert list(plan_of(read)["metrics"]) == ["task_success", title]
+    if title == "total_tokens":
+        assert list(asked(read.evaluated().to_dict())) == ["run_total.total_tokens"]
+    else:
+        assert (read.evaluated().metrics[title].to_dict(), winners(read)) == ({"larch": 20, "maple": 30}, ["maple"])
+        assert "a request" not in studies.brief(studies.outcome(read.plan, read.files)).finding.detail
+
+
+@pytest.mark.parametrize(
+    ("title", "cells", "expected"),
+    [
+        ("Failed", [20, 10], [0.2, 0.1]),
+        ("Timeouts", [1, 0], [0, 0.005]),
+        ("Avg errors", [3, 2], [2, 3]),
+        ("Errors (%)", [3, 2], [0.02, 0.03]),
+    ],
+)
+def test_a_summarys_count_of_failures_is_divided_by_its_own_cases(title, cells, expected):
+    read = first({"model": ["maple", "larch"], "n": [200, 50], "passed": [180, 40], title: cells})
+    assert read.evaluated().metrics[title].tolist() == pytest.approx(expected)
+
+
+def test_that_partial_credit_counts_as_a_failure_is_reported():
+    read = scored("Result", ["Pass", "Partial", "Pass", "Fail"], ["Fail"] * 4)
+    assert read.evaluated().metrics["task_success"].tolist() == [0, 0.5]
+    assert "without partial credit" in read.report
+    assert "partial" not in scored("Result", ["Pass", "Wrong", "Pass", "Fail"], ["Fail"] * 4).report
+
+
+@pytest.mark.parametrize("title", ["Needs review", "Flag", "Critical"])
+def test_a_mark_on_the_cases_is_no_candidate(title):
+    read = first({"Test": [1, 2, 3], "GPT-4o": [1, 1, 0], "Claude": [1, 0, 0], title: [1, 1, 1]})
+    assert read.imported.candidates == ["Claude", "GPT-4o"]

@@ -41,12 +41,13 @@ def evaluated(table, name="t.csv"):
         ("t.csv", csv(TIDY)),
         ("t.csv", TIDY.sample(frac=1, random_state=1).to_csv()),
         ("t.csv", csv(TIDY.set_axis(["Model", "Frage", "name", "Score"], axis="columns"))),
+        ("t.csv", csv(TIDY.set_axis(["model", "case", "evaluator", "score"], axis="columns"))),
         ("t.csv", csv(TIDY.assign(reason=[f"because {at}" for at in range(24)]))),
         ("t.jsonl", TIDY.to_json(orient="records", lines=True)),
         ("t.parquet", TIDY.to_parquet()),
         ("t.xlsx", workbook(runs=[list(TIDY), *TIDY.to_numpy().tolist()])),
     ],
-    ids=["plain", "shuffled", "other titles", "reasons", "json", "parquet", "excel"],
+    ids=["plain", "shuffled", "other titles", "evaluators", "reasons", "json", "parquet", "excel"],
 )
 def test_each_metric_is_a_figure_of_its_own_and_each_trial_counts_once(name, table):
     record = evaluated(table, name)
@@ -157,3 +158,11 @@ def test_a_file_for_each_metric_is_refused():
 
 def test_the_report_counts_the_rows_of_the_file():
     assert Read({"t.csv": csv(TIDY)}).report.startswith("Read 24 rows in 1 file, and kept 8 trials")
+
+
+def test_metrics_under_a_graders_title_are_never_averaged_in_silence():
+    graded = TIDY[TIDY["metric"] != "latency_s"].set_axis(["model", "case", "Bewerter", "score"], axis="columns")
+    assert "which metric each row holds" in refused({"t.csv": csv(graded)})
+    unknown = graded.replace({"passed": "tone", "toxicity": "wit"})
+    assert 'every value of "Bewerter", and those count as repeats' in Read({"t.csv": csv(unknown)}).report
+    assert "repeats" not in Read({"t.csv": csv(unknown[unknown["Bewerter"] == "tone"])}).report

@@ -127,6 +127,20 @@ def test_a_sum_that_stays_one_is_no_cost_of_a_request():
     assert divided.rules.metrics["total_cost"].label == "total cost per case"
 
 
+def test_a_plain_cost_gives_a_months_cost_only_once_it_is_known_what_it_is():
+    metrics = {"success": METRICS["success"], "cost": {"better": "lower", "unit": "USD"}}
+    table, keys = TABLE.replace("total_cost", "cost"), {"metrics": metrics, "weights": {"success": 1}}
+    assert studies.study(summary_plan(UNLISTED, **keys), table).rules.request_cost is None
+    monthly = summary_plan(UNLISTED, monthly_requests=10, **keys)
+    assert list(asked(result(monthly, table))) == ["run_total.cost"]
+    for said, month in (
+        ({"answers": {"run_total.cost": "total"}}, 2),
+        ({"answers": {"run_total.cost": "per-case"}}, 400),
+        ({"cost_metric": "cost"}, 400),
+    ):
+        assert result(monthly | said, table)["monthly"]["costs"]["maple"] == month
+
+
 def test_a_reported_p95_is_a_plain_metric_and_no_mean():
     document, table = one_column("p95_cost", ["0.5", "0.2"], better="lower", max=1, unit="USD")
     study = studies.study(document, table)

@@ -40,9 +40,10 @@ _NO_CANDIDATE = re.compile(
 )
 # What an answer is judged on, where a table of one candidate has a column or a block for each.
 _A_CRITERION = re.compile(
-    r"(?i)(ness|ity|[ts]ion|[ae]nc[ey]|ment|keit|heit|ung|tät|dad|ción|té|ing|ed|able|ful)$|^(is|has) |"
+    r"(?i)(ness|ity|[ts]ion|[ae]nc[ey]|ment|keit|heit|ung|tät|dad|ción|té|ing|ed|able|ful)$|^(is|has|needs?|should) |"
     r"\b(tone|style|grammar|format|safety|logic|depth|detail|empathy|structure|content|language|facts?|overall|speed|"
-    r"length|words|steps|polite|concise|clear|valid|json|schema|syntax|build|lint|tests?|retries|level|size|age|weight)\b"
+    r"length|words|steps|polite|concise|clear|valid|json|schema|syntax|build|lint|tests?|retries|level|size|age|weight|"
+    r"review|flag|skip|include|done|hard|critical|important|urgent)\b"
 )
 _OF_A_CALL = re.compile(
     r"(?i)laten|duration|(?<!real)time|cost|token|second|kosten|dauer|zeit|temp[os]|tiempo|custo|coût"

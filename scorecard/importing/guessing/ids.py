@@ -167,25 +167,32 @@ def _differs_elsewhere(group: TableGroup, all_groups: Sequence[TableGroup], mode
 
 def _crosses_cases(group: TableGroup, keys: list[str], taken: Collection[str | None]) -> str | None:
     """A column of names under each of which the cases come again. Merging those would hide the comparison."""
-    cells = group.cells
-    for title in (
-        title for title in group.header if keys and title not in taken and _may_name_candidates(group, title)
-    ):
-        if (
-            cells.groupby(list(dict.fromkeys([FILE_NAME, *keys])))[title].nunique().mean()
-            >= 0.9 * cells[title].nunique()
-        ):
-            return title
-    return None
+    names = (title for title in group.header if keys and title not in taken and _may_name_candidates(group, title))
+    return next((title for title in names if _crosses(group, keys, title)), None)
+
+
+def _crosses(group: TableGroup, keys: list[str], title: str) -> bool:
+    in_each = group.cells.groupby(list(dict.fromkeys([FILE_NAME, *keys])))[title].nunique().mean()
+    return bool(in_each > 1 and in_each >= 0.9 * group.cells[title].nunique())
 
 
 def doubt_repeats(group: TableGroup, choices: ColumnChoices) -> None:
-    if choices.case and (crossing := _crosses_cases(group, [*choices.candidate, *choices.case], choices.taken)):
+    if not choices.case:
+        return
+    ids = [*choices.candidate, *choices.case]
+    if crossing := _crosses_cases(group, ids, choices.taken):
         _check_no_metrics(group, crossing)
         choices.doubts.append(
             f"Each candidate ran the cases under every value of {quoted(crossing)}, and those count as repeats. If it "
             "is a prompt or a setting, add it to the candidate's columns."
         )
+    for title in (title for title in group.header if title not in choices.taken and vocabulary.names_a_grader(title)):
+        if not (group.profiles[title].is_numeric or group.profiles[title].is_verdict) and _crosses(group, ids, title):
+            _check_no_metrics(group, title)
+            choices.doubts.append(
+                f"Each answer has a row for every value of {quoted(title)}, and those count as repeats. If each "
+                'measures something else, call that column "metric".'
+            )
 
 
 def _check_no_metrics(group: TableGroup, title: str) -> None:

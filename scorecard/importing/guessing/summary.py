@@ -13,6 +13,7 @@ from scorecard.importing.guessing.choices import ColumnChoices, columns_called
 from scorecard.importing.guessing.profile import numbers_in
 from scorecard.importing.guessing.scores import names_a_rate
 from scorecard.importing.survey import TableGroup
+from scorecard.plan.models.summary_titles import statistic_called
 from scorecard.readers.cells import titles
 from scorecard.readers.cells.directions import direction_of
 
@@ -24,6 +25,9 @@ _HOW_MANY = re.compile(
     r"(?i)s[ _](tested|evaluated|graded|scored|run)$|^(#|n|no\.?|num(ber)?|total)[ _]?(of )?(test|eval)[ _]"
 )
 _OF_PASSES = re.compile(r"\bpass|succe|solved|\bcorrect|accura|\bacc\b|richtig|bestanden|réussi|aciert|通过|正确|准确")
+_OF_FAILURES = re.compile(
+    r"\b(fail(s|ed|ures)?|wrong|incorrect|errors|errored|timeouts|timed out|refus(ed|als)|hallucinations|violations)\b"
+)
 _COST_OF_A_CASE = re.compile(
     r"(avg|mean|average)cost|cost(avg|mean)|(avg|mean|average)?cost(per|/)(case|request|call|task|question|query|sample|test)"
 )
@@ -69,7 +73,7 @@ def guess_summary(group: TableGroup, choices: ColumnChoices, success: Sequence[s
     free = [title for title, each in group.profiles.items() if each.is_numeric and title not in choices.taken]
     passes = [title for title in free if direction_of(title) == "higher" and _is_of_passes(title)]
     choices.totals = [
-        title for title in dict.fromkeys([*passes, *success]) if _counts_passes(group, title, choices.count)
+        title for title in dict.fromkeys([*passes, *success]) if _counts_cases(group, title, choices.count)
     ]
     # A count is exact, where the same rate beside it is rounded.
     passes = [title for title in passes if not any(_repeats(group, title, each, choices) for each in choices.totals)]
@@ -77,6 +81,8 @@ def guess_summary(group: TableGroup, choices: ColumnChoices, success: Sequence[s
     is_plain = is_plain and not _may_be_shares(group, passes[0])
     if chosen := success or (passes if is_plain else []):
         choices.measures[SUCCESS] = chosen[0]
+    failures = [title for title in free if _is_of_failures(title) and title not in choices.totals]
+    choices.totals += [title for title in failures if _counts_cases(group, title, choices.count, least=0)]
     costs = {title: units.split_title(title) for title in free if group.profiles[title].units <= {"USD"}}
     for pattern in (_COST_OF_A_CASE, *([_COST_OF_THE_RUN] if choices.count else [])):
         found = [title for title, (stem, unit) in costs.items() if pattern.fullmatch(stem) and unit in (None, "USD")]
@@ -120,11 +126,16 @@ def _is_of_passes(title: str) -> bool:
     return bool(_OF_PASSES.search(units.spaced(title)))
 
 
-def _counts_passes(group: TableGroup, title: str, count: str | None) -> bool:
+def _is_of_failures(title: str) -> bool:
+    return bool(_OF_FAILURES.search(units.spaced(title))) and not statistic_called(title)
+
+
+def _counts_cases(group: TableGroup, title: str, count: str | None, least: int = 2) -> bool:
+    """Its highest cell must be `least`, since an accuracy of 1 is no count."""
     if not count or names_a_rate(title) or units.of_title(title) or group.profiles[title].units:
         return False
-    passes, cases = (numbers_in(group.cells[each]) for each in (title, count))
-    return bool((passes.dropna() % 1 == 0).all() and passes.max() > 1 and not (passes > cases).any())
+    counted, cases = (numbers_in(group.cells[each]) for each in (title, count))
+    return bool((counted.dropna() % 1 == 0).all() and counted.max() >= least and not (counted > cases).any())
 
 
 def _repeats(group: TableGroup, rate: str, total: str, choices: ColumnChoices) -> bool:

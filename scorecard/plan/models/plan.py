@@ -367,6 +367,16 @@ class Plan(Strict):
         titles = [source.column_of(column) for source in self.trials if not source.converts(column)]
         return any(map(is_called_a_tariff, [column, *titles, self.metrics[name].unit or ""]))
 
+    def may_be_a_sum(self, name: str) -> bool:
+        """Whether a summary's figure may be that of the whole run, as a plain `Cost` on a leaderboard often is."""
+        if not self.is_of_summaries or name == self.cost_metric or any(source.copy_of for source in self.trials):
+            return False
+        column = self.column_of(name)
+        titles = [source.column_of(column) for source in self.trials]
+        is_said = any(map(statistic_called, [name, column, *titles]))
+        is_answered = any(said_of_total(title, self.answered) for title in titles)
+        return self.reported_as(name) == "mean" and not (is_said or is_answered or self.metrics[name].per)
+
     def could_be_cost(self, name: str) -> bool:
         metric = self.metrics[name]
         is_a_mean = metric.aggregate == MEAN and not (self.is_of_summaries and self.reported_as(name) == "other")

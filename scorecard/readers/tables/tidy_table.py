@@ -18,7 +18,9 @@ from scorecard.readers.cells.texts import as_name, as_stripped_text, as_text, co
 from scorecard.readers.table import Table, title_key
 
 _NAMES = titles.words("metric metricname measure criterion kpi metrik kennzahl métrique métrica metrica 指标 指標")
-_PERHAPS_NAMES = titles.words("variable key name scorename dimension aspect")
+_PERHAPS_NAMES = titles.words(
+    "variable key name scorename dimension aspect evaluator evaluatorname evalname scorer grader judge feedbackkey"
+)
 _VALUES = titles.words("value metricvalue val score scorevalue result rating wert valeur valor valore 值 値")
 _UNITS = ("unit", "units")
 _MOST_WORDS = 4

@@ -17,10 +17,16 @@ def total_questions(plan: Plan, parts: Sequence[SourcePart]) -> Iterator[Notice]
             if part.source.is_total(column, plan.answered) or said_of_total(title, plan.answered):
                 continue
             is_a_count = (values.dropna() % 1 == 0).all() and values.max() > 1 and not statistic_called(title)
-            if values.count() and (is_called_a_total(title) or (is_a_count and _meets_a_total(plan, part, column))):
+            is_in_doubt = is_called_a_total(title) or (is_a_count and _meets_a_total(plan, part, column))
+            if values.count() and (is_in_doubt or _makes_a_months_cost(plan, column)):
                 columns = (column, COST) if column in PRICED_TOKENS and plan.prices else (column,)
                 whose = part.candidates_in(values.dropna().index)
                 yield Notice(questions.RUN_TOTAL, whose, columns=columns, file=part.table.name, title=title)
+
+
+def _makes_a_months_cost(plan: Plan, column: str) -> bool:
+    cost = plan.cost() if plan.monthly_requests else None
+    return cost is not None and plan.column_of(cost) == column and plan.may_be_a_sum(cost)
 
 
 def _meets_a_total(plan: Plan, part: SourcePart, column: str) -> bool:
