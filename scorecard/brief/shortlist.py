@@ -10,7 +10,7 @@ from scorecard.document.grid import Cell, Grid, named, of_words
 from scorecard.metrics.formats import figure_text, heading
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.pareto import best_on
-from scorecard.selection.report.tables import figure_cell, score_cells
+from scorecard.selection.report.tables import figure_cell, score_cells, title_beside_a_score
 
 _MOST_FIGURES = 4
 
@@ -34,7 +34,7 @@ def table(choice: Choice, most: int) -> Grid:
         ]
         for name in names
     ]
-    header = [Cell("Candidate"), *(Cell(heading(metric)) for metric in metrics), Cell("Score")]
+    header = [Cell("Candidate"), *map(title_beside_a_score, metrics), Cell("Score")]
     of_all = f" ({len(names)} of the {len(scores):,} that qualify)" if len(names) < len(scores) else ""
     return Grid(f"Shortlist{of_all}", header, rows, prose={0})
 

@@ -51,13 +51,7 @@ def propose(imported: ImportedResults, sources: Sequence[Written], today: date) 
         for name, each in offers.items()
         if each.gaps and (name in usual or each.is_score) and not is_called_peoples(name)
     ]
-    judges, people = (
-        next(filter(is_called, offers | others), None) for is_called in (is_called_a_judges, is_called_peoples)
-    )
-    if judges and people:
-        todo.append(
-            f"If {people} has people's labels on cases drawn at random, give {judges} {entry('checked_by', people)}."
-        )
+    todo[:0] = _on_labels(imported, offers | others)
     if not imported.ran_the_same:
         common_coverage((imported.singles or imported).trials, DEFAULT_MIN_COVERAGE, "Results")
         todo.append("The candidates did not run the same trials, so coverage is common-cases.")
@@ -65,6 +59,14 @@ def propose(imported: ImportedResults, sources: Sequence[Written], today: date) 
     plan |= {"coverage": "identical" if imported.ran_the_same else "common-cases", "trials": sources}
     unused = {name: offer for name, offer in others.items() if name not in offers}
     return plan_text(plan, _comments(imported, offers, unused, weighted)), todo
+
+
+def _on_labels(imported: ImportedResults, offers: dict[str, MetricOffer]) -> list[str]:
+    """Only the user knows how the labelled cases were picked, and picked ones would bias a correction."""
+    judges = (name for name in offers for part in imported.parts if is_called_a_judges(part.source.column_of(name)))
+    if not ((judged := next(judges, None)) and (people := next(filter(is_called_peoples, offers), None))):
+        return []
+    return [f"If {people} has people's labels on cases drawn at random, give {judged} {entry('checked_by', people)}."]
 
 
 def _likeliest(offers: dict[str, MetricOffer]) -> str:

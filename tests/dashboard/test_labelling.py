@@ -341,3 +341,12 @@ def test_that_the_labels_are_not_signed_yet_is_no_reason_to_stop_labelling():
 
     signed = revised(study, written_form(study) | {"requirements": {"signatures": True}}, Past()).study
     assert look_at(signed, kept_labels(tab), Author(judge=judge), 30, 100).need == "settled"
+
+
+def test_too_few_labels_are_said_to_choose_nobody_before_they_are_used():
+    tab = labelling(answers(2))
+    label_one(tab)
+    assert "They cover 1 of the 2 cases that a figure needs" in tab.text
+    for _ in range(3):
+        label_one(tab)
+    assert "that a figure needs" not in tab.text

@@ -1,5 +1,7 @@
 """A first plan that says something: columns by their role, scores, blocks of columns and summaries."""
 
+from datetime import date
+
 import pandas as pd
 import pytest
 import yaml
@@ -7,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scorecard
+from scorecard.importing.proposal import propose
 from tests import studies
 from tests.asking import asked
 from tests.results import Read, refused, workbook
@@ -416,3 +419,9 @@ def test_that_partial_credit_counts_as_a_failure_is_reported():
 def test_a_mark_on_the_cases_is_no_candidate(title):
     read = first({"Test": [1, 2, 3], "GPT-4o": [1, 1, 0], "Claude": [1, 0, 0], title: [1, 1, 1]})
     assert read.imported.candidates == ["Claude", "GPT-4o"]
+
+
+@pytest.mark.parametrize(("grades", "metric"), [([1, 0, 1, 1], "task_success"), ([0.5, 0, 1, 1], "judge")])
+def test_peoples_labels_beside_a_judge_are_the_first_thing_to_settle(grades, metric):
+    read = scored("judge", grades, grades, human=[1, None, None, 1, 0, None, None, 0])
+    assert f"give {metric} checked_by: human" in propose(read.imported, read.sources, date.today())[1][0]

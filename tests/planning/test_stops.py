@@ -156,7 +156,7 @@ def test_a_what_if_lifts_no_stop_and_says_who_is_left_out():
     tried = scorecard.evaluate(study, weights={"cost_usd": 1}, cost_factors={"b": 0.1})
     assert list(tried.rankings["candidate"]) == ["a"]
     assert "It leaves out b, stopped early." in " ".join(repr(tried).split())
-    assert prices_to_win(select(study)).rows[0][2].text == "Left out: it was stopped early."
+    assert prices_to_win(select(study)).rows[0][-1].text == "Left out: it was stopped early."
 
 
 @pytest.fixture(scope="module")

@@ -186,7 +186,7 @@ SUMMARY_ROWS = _question(
     {
         "trials": "it is",
         "summary: {{cases: {title}}}": "each is a candidate's whole run (under that source, in place of its case)",
-        "summaries": "each sums up a part of one",
+        "summaries": "each sums up a part of one (which rules the file out)",
     },
 )
 MIXED_METRICS = _question(

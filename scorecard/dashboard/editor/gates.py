@@ -17,7 +17,7 @@ def step(form: Form) -> None:
     st.caption("Say what the work needs, not what the results happen to reach. Leave empty what you do not need.")
     what, when = st.columns([3, 1])
     with what:
-        form.text("What is the model for?", ("task",), if_empty=UNTITLED, placeholder=UNTITLED)
+        form.text("What is the model for?", ("task",), if_empty=UNTITLED, placeholder="such as sorting support tickets")
     with when:
         form.day("Judge evidence as of", ("as_of",))
     measured, stated = st.columns(2, border=True)

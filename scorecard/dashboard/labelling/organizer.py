@@ -13,6 +13,7 @@ from scorecard.dashboard.kept import links, saving, visit
 from scorecard.dashboard.labelling import labeller
 from scorecard.metrics.formats import heading
 from scorecard.metrics.metric import Metric
+from scorecard.metrics.ranges.panel import FEWEST_UNITS
 from scorecard.study.labels.label_files import ANSWER
 from scorecard.workspace.labelling.draw import BY
 from scorecard.workspace.labelling.label_file import KeptLabels
@@ -63,14 +64,17 @@ def use_the_labels(task: Labelling) -> None:
     if (data := labels.data) is None:
         return
     st.header("The labels so far")
-    given = labels.read().drop_duplicates(["case", ANSWER, BY])[BY].value_counts()
+    given = (table := labels.read()).drop_duplicates(["case", ANSWER, BY])[BY].value_counts()
     by_whom = series([f"{answers:,} by {name}" for name, answers in given.items()])
     show.text(f"{count(int(given.sum()), 'label')}: {by_whom}.")
-    if are_in_use(session.loaded().opened.study, labels):
+    if are_in_use(study := session.loaded().opened.study, labels):
         show.link("overview", "See the result", "This version of the study has all of them.")
     else:
         show.note("They change no figure until you use them. Only whole rounds count in full.")
-        if session.loaded().opened.study.rules.requirements.signatures:
+        cases, needed = table["case"].nunique(), min(FEWEST_UNITS, study.case_count or 0)
+        if cases < needed and not study.rules.metrics[task.metric].checked_by:
+            show.note(f"They cover {cases} of the {needed} cases that a figure needs. Used now, they choose nobody.")
+        if study.rules.requirements.signatures:
             show.note("This plan requires signatures, so nobody qualifies until the file of labels is signed too.")
         saving.button("Use the labels", partial(with_the_labels, labels=labels), Cause.LABELS)
     show.download("Download the labels", data, labels.name)

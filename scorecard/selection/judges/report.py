@@ -25,7 +25,7 @@ def whose_lead(outcome: Outcome) -> str:
     if len(outcome.eligible) < 2 or not (metrics := unchecked_in_the_score(outcome)):
         return ""
     what = series([each.label for each in metrics], most=3)
-    return f"Any lead in {what} is the judge's: a model gave those scores, and no person has checked them."
+    return f"Any lead in {what} is the judge's: a model gave those scores, and no human labels correct them."
 
 
 def how_checked(outcome: Outcome) -> str:

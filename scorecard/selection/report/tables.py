@@ -22,8 +22,12 @@ from scorecard.selection.switching import monthly_cost
 
 
 def metric_title(metric: Metric) -> Cell:
+    return Cell(heading(metric), note=metric.aggregate.note or title_beside_a_score(metric).note)
+
+
+def title_beside_a_score(metric: Metric) -> Cell:
     is_ambiguous = heading(metric) == "Score"  # as promptfoo has one
-    return Cell(heading(metric), note=metric.aggregate.note or ("the metric" if is_ambiguous else ""))
+    return Cell(heading(metric), note="the metric" if is_ambiguous else "")
 
 
 def with_roles(outcome: Outcome, name: str) -> Cell:
@@ -185,7 +189,7 @@ def score_parts(outcome: Outcome, scenario: Scenario) -> Grid:
         ]
         for candidate, score in score_cells(scenario).items()
     ]
-    header = [*map(Cell, ("Rank", "Candidate", "Score")), *(Cell(heading(metric)) for metric in metrics)]
+    header = [*map(Cell, ("Rank", "Candidate", "Score")), *map(title_beside_a_score, metrics)]
     return Grid("Each score as weight × value", header, rows, prose={0, 1})
 
 

@@ -68,4 +68,5 @@ def prices_to_win(outcome: Outcome) -> Grid | None:
             rows.append([listed(names, 4), Cell(""), Cell(why)])
     header = [Cell("Rival"), Cell(heading(cost)), Cell("It would win")]
     about = "Under the baseline weights, with every other figure as it is. Chance is not taken into account."
-    return Grid("At what price each rival would win", header, rows, prose={0, 2}, about=about)
+    grid = Grid("At what price each rival would win", header, rows, prose={0, 2}, about=about)
+    return grid if any(row[1].text for row in rows) else grid.with_columns([0, 2])
