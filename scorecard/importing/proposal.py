@@ -79,8 +79,9 @@ def _likeliest(offers: dict[str, MetricOffer]) -> str:
 
 def _how_to_rank(offers: dict[str, MetricOffer]) -> str:
     offer = offers[name := _likeliest(offers)]
-    needs = ["better: higher or lower"] if offer.metric["better"] == UNKNOWN else []
-    needs += [] if offer.top else ["scale: {worst: <a figure>, best: <a figure>}"]
+    is_unknown = offer.metric["better"] == UNKNOWN
+    needs = ["better: higher or lower"] if is_unknown else []
+    needs += [] if offer.top and not is_unknown else ["scale: {worst: <a figure>, best: <a figure>}"]
     more = f", and give that metric {series(needs)}" if needs else ""
     return f"To rank by {name}, for example, write {entry('weights', {name: 1})}{more}."
 

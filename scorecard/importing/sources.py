@@ -193,8 +193,10 @@ def _full_marks(group: TableGroup, title: str) -> dict[str, int]:
     return {text: 1 for text, share in sorted(found.items()) if share == 1} or {"1": 1}
 
 
-def _drops_credit(success: Written) -> bool:
-    return "otherwise" in success or any(word.casefold() in vocabulary.PARTIAL for word in success.get("map", {}))
+def _unplain_failures(success: Written) -> str:
+    failures = [word for word, worth in success.get("map", {}).items() if worth == 0]
+    words = [quoted(word) for word in failures if word.casefold() in vocabulary.NOT_QUITE_WRONG]
+    return f", with {series(words)} as a failure" if words else ""
 
 
 def column_in_words(title: str) -> str:
@@ -224,7 +226,8 @@ def described(group: TableGroup, choices: ColumnChoices) -> str:
     parts += [f"the error is {titles([choices.error])}"] if choices.error else []
     for name, title in choices.measures.items():
         how = f" in {choices.latency_unit}" if name == LATENCY and choices.latency_unit != "ms" else ""
-        how += ", without partial credit" if name == SUCCESS and _drops_credit(values.get(name, {})) else ""
+        how += ", without partial credit" if name == SUCCESS and "otherwise" in values.get(name, {}) else ""
+        how += _unplain_failures(values.get(name, {})) if name == SUCCESS else ""
         how += ", where 0 means unknown" if UNKNOWN in values.get(name, {}).get("map", {}).values() else ""
         how += "".join(
             f" {key} {quoted(values[name][key])}" for key in ("plus", "minus", "equals") if key in values.get(name, {})

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -41,6 +41,7 @@ class TableGroup:
     names: dict[str, str] = field(default_factory=dict)  # for each file, where no column says who the candidate is
     sheet: str | None = None  # only where there was a choice
     records: str | None = None  # the path to the trials in a nested document
+    is_of_one_model: bool = False  # by the names of the files or sheets that stand beside each other
 
     @cached_property
     def header(self) -> list[str]:
@@ -228,7 +229,9 @@ def _groups(tables: dict[tuple[str, str | None], Table], paths: dict[str, str | 
             groups.append((titles, group := TableGroup(sheet=sheet, records=paths[path])))
         group.tables[path] = table
         group.names[path] = sheet.strip() if sheet and sheets_of[path] > 1 else names[path]
-    return [group for _, group in groups]
+    every_name = [name for _, group in groups for name in group.names.values()]
+    are_models = len(every_name) > 1 and vocabulary.are_models(every_name)
+    return [replace(group, is_of_one_model=are_models) for _, group in groups]
 
 
 def _nearly(one: set[str], other: set[str]) -> bool:

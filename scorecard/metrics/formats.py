@@ -61,7 +61,7 @@ def money_gap_text(metric: Metric, first: float, second: float) -> str:
 def _money(exact: Decimal) -> Decimal:
     """Whole from 100 up, and with cents below that."""
     if 0 < abs(exact) < Decimal("0.01") or exact.adjusted() >= 15:
-        return Context(prec=3).plus(exact)
+        return Context(3, ROUND_HALF_UP).plus(exact)
     return exact.quantize(Decimal(1) if abs(exact) >= 100 else Decimal("0.01"), ROUND_HALF_UP)
 
 
@@ -120,8 +120,8 @@ def _digits_apart(metric: Metric, first: float, second: float) -> int:
 def _rounded(metric: Metric, value: float, more: int) -> Decimal:
     exact = _decimal(value)
     if metric.is_rate and exact >= Decimal("0.001"):
-        return round(exact, 3 + more)
-    return Context(prec=max(3, exact.adjusted() + 1) + more).plus(exact)
+        return exact.quantize(Decimal(10) ** -(3 + more), ROUND_HALF_UP)
+    return Context(max(3, exact.adjusted() + 1) + more, ROUND_HALF_UP).plus(exact)
 
 
 def _digits(number: Decimal) -> str:

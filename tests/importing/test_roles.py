@@ -408,11 +408,12 @@ def test_a_summarys_count_of_failures_is_divided_by_its_own_cases(title, cells, 
     assert read.evaluated().metrics[title].tolist() == pytest.approx(expected)
 
 
-def test_that_partial_credit_counts_as_a_failure_is_reported():
-    read = scored("Result", ["Pass", "Partial", "Pass", "Fail"], ["Fail"] * 4)
+@pytest.mark.parametrize("word", ["Partial", "ERROR"])
+def test_what_counts_as_a_failure_without_being_wrong_is_reported(word):
+    read = scored("Result", ["Pass", word, "Pass", "Fail"], ["Fail"] * 4)
     assert read.evaluated().metrics["task_success"].tolist() == [0, 0.5]
-    assert "without partial credit" in read.report
-    assert "partial" not in scored("Result", ["Pass", "Wrong", "Pass", "Fail"], ["Fail"] * 4).report
+    assert f'with "{word}" as a failure' in read.report
+    assert "as a failure" not in scored("Result", ["Pass", "Wrong", "Pass", "Fail"], ["Fail"] * 4).report
 
 
 @pytest.mark.parametrize("title", ["Needs review", "Flag", "Critical"])
@@ -425,3 +426,27 @@ def test_a_mark_on_the_cases_is_no_candidate(title):
 def test_peoples_labels_beside_a_judge_are_the_first_thing_to_settle(grades, metric):
     read = scored("judge", grades, grades, human=[1, None, None, 1, 0, None, None, 0])
     assert f"give {metric} checked_by: human" in propose(read.imported, read.sources, date.today())[1][0]
+
+
+def test_beside_sheets_that_are_named_for_models_a_column_is_no_candidate():
+    def sheet(*right):
+        return [["Contrato", "Campos esperados", "Campos lidos"], *([f"c{at}", 9, n] for at, n in enumerate(right))]
+
+    book = workbook(**{"Sabiá-3": sheet(5, 6, 7), "GPT-4.1": sheet(9, 9, 9), "Gemini Pro": sheet(7, 8, 9)})
+    figures = Read({"t.xlsx": book}).evaluated().metrics["Campos lidos"]
+    assert figures.to_dict() == {"GPT-4.1": 9, "Gemini Pro": 8, "Sabiá-3": 6}
+
+
+def test_a_forms_question_about_how_good_it_is_decides():
+    assert winners(scored("How good is the draft? (1-5)", [5, 4, 5, 3], [1, 2, 3, 2])) == ["maple"]
+
+
+def test_the_example_for_a_score_of_unknown_direction_asks_for_its_scale():
+    read = scored("Zest (1-5)", [5, 4, 5, 3], [1, 2, 3, 2])
+    assert "better: higher or lower and scale: " in propose(read.imported, read.sources, date.today())[1][0]
+
+
+def test_a_matrix_of_criteria_is_told_to_be_turned_round():
+    criteria = ["Answer quality", "Data residency", "Integration effort", "Vendor support"]
+    matrix = {"Criterion": criteria, "Weight": [0.4, 0.3, 0.2, 0.1], "GPT-4o": [4, 4, 5, 2], "Claude": [5, 4, 3, 4]}
+    assert "Turn it round" in refused({"t.csv": pd.DataFrame(matrix).to_csv(index=False)})

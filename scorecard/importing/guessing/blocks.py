@@ -22,6 +22,7 @@ from scorecard.importing.survey import TableGroup
 from scorecard.readers.cells import titles
 from scorecard.readers.cells.directions import direction_of
 from scorecard.readers.cells.ids import constant
+from scorecard.readers.tables.tidy_table import are_metrics
 
 Blocks = Mapping[str, Mapping[str, str]]  # for each candidate: what a column holds, and its title
 
@@ -80,7 +81,7 @@ class StackedGroup(TableGroup):
 
 
 def stacked(group: TableGroup, blocks: Blocks) -> StackedGroup:
-    return StackedGroup(group.tables, group.names, group.sheet, group.records, group, blocks)
+    return StackedGroup(group.tables, group.names, group.sheet, group.records, wide=group, blocks=blocks)
 
 
 def one_column_each(group: TableGroup, candidates: list[str]) -> Blocks:
@@ -133,7 +134,8 @@ def _check_not_transposed(group: TableGroup) -> None:
     measures = rows.astype("str").map(
         lambda text: bool(titles.names_a_measure(text) or direction_of(text) or units.of_title(text))
     )
-    if measures.mean() > 0.5 and rows.is_unique and all(map(_is_a_name, group.header[1:3])):
+    are_measures = measures.mean() > 0.5 or are_metrics(group.header[0], rows)
+    if are_measures and rows.is_unique and all(map(_is_a_name, group.header[1:3])):
         cause = "each row seems to be a metric, and each column a candidate."
         fix = "Turn it round, so that each candidate has a row. In a spreadsheet, copy it and paste it transposed."
         raise refusal(next(iter(group.tables.values())).name, f"{cause} {fix}")
@@ -162,7 +164,8 @@ def _may_be_a_model(group: TableGroup, name: str) -> bool:
     """A lone table is there to compare something, so any proper name will do that is no criterion."""
     is_proper = name[0].isupper() or bool(re.search("[0-9-]", name))
     is_asked = name.endswith("?") or bool(_A_CRITERION.search(units.spaced(name)))
-    return _is_a_model(name) or (len(group.tables) == 1 and is_proper and not is_asked)
+    is_lone = len(group.tables) == 1 and not group.is_of_one_model
+    return _is_a_model(name) or (is_lone and is_proper and not is_asked)
 
 
 def _splits(title: str) -> Iterator[tuple[str, str, bool]]:

@@ -45,12 +45,11 @@ COST = words("cost totalcost costperrequest costpercall price spend kosten coût
 # These may hold the model's answer or the call's fate, so only words such as `pass` make them success.
 VAGUE = words("verdict result outcome status")
 TEXTS = words("input output reason prompt question response answer completion explanation messages traj gentext")
-PARTIAL = words("p partial")  # which is no success
+NOT_QUITE_WRONG = words("p partial error timeout")  # and yet no success
 GRADES = dict.fromkeys(
     words("c correct y t good success ok ✓ ✔ ✅ wahr vrai ja oui sí si sim richtig 是 通过 正确 ○"), 1
 ) | dict.fromkeys(
-    PARTIAL
-    + words("i incorrect wrong n f bad failure error timeout ✗ ✘ ❌ falsch faux nein non não nee 否 失败 错误 ×"),
+    NOT_QUITE_WRONG + words("i incorrect wrong n f bad failure ✗ ✘ ❌ falsch faux nein non não nee 否 失败 错误 ×"),
     0,
 )
 

@@ -10,8 +10,8 @@ _GOOD = (
     r"qualit|calidad|faithful|relevan|accura|acc\b|correct|precision|recall|f1\b|similar|helpful|coheren|fluen|"
     r"grounded|complete(ness)|bleu|rouge|meteor|chrf|pass(\b|e[ds]\b|ing|rate)|success|succeed|(re)?solved|match|em\b|"
     r"win(s|rate)?\b|ndcg|mrr\b|ok\b|accept[ae]|approved|usable|valid\b|validity|safe(ty)?\b|concise|brevity|clarity|"
-    r"polite|factual|exact\b|equals\b|adheren|"
-    r"richtig|korrekt|bestanden|genauigkeit|r[ée]ussi|exactitud|aciert|acert"
+    r"polite|factual|exact\b|equals\b|adheren|good\b|"
+    r"richtig|korrekt|bestanden|genauigkeit|r[ée]ussi|exactitud|aciert|acert|corret"
 )
 # These say only that it is a grade, which may as well be of something bad.
 _A_GRADE = (
