@@ -28,6 +28,7 @@ from scorecard.readers.cells.directions import direction_of
 from scorecard.readers.cells.texts import NO_VALUE, as_text, comparable, converted
 from scorecard.readers.table import title_key
 from scorecard.study.trials.source_part import SourcePart
+from scorecard.study.trials.summary_rows import case_counts
 
 USUAL: dict[str, Written] = {
     "task_success": {"better": "higher"},
@@ -177,10 +178,11 @@ def _offer(imported: ImportedResults, title: str, cells: "pd.Series[str]", profi
     is_a_burden = unit not in (None, units.PERCENT) or bool(_BURDEN.search(units.spaced(title)))
     of_a_tool = imported.scores.get(title)
     direction = of_a_tool if of_a_tool in ("higher", "lower", UNKNOWN) else direction_of(title)
-    is_a_total = any(title in part.source.summary.totals for part in imported.parts if part.source.summary)
+    if is_a_total := any(part.source.is_total(title, imported.answers) for part in imported.parts):
+        numbers = numbers / imported.trials["candidate"].map(case_counts(imported.parts)).astype(float)
     if not unit and not is_a_total and names_a_rate(title) and 1 < numbers.max() <= 100:
         unit = None if profile.units else units.PERCENT
-    scale = (0, 1) if is_a_total else None if is_a_burden else _own_scale(title, unit, numbers)
+    scale = None if is_a_burden else (0, 1) if is_a_total else _own_scale(title, unit, numbers)
     is_known = is_a_burden or direction is not None
     # Or a lead in toxicity would have to survive a runaway, as one in cost must.
     is_bounded = direction == "lower" and not (profile.is_verdict or unit or has_no_most(title))

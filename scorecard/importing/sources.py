@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from scorecard.base import units
 from scorecard.base.columns import (
     CACHED_INPUT_TOKENS,
+    COST,
     FILE_NAME,
     INPUT_DIGEST,
     INPUT_TOKENS,
@@ -126,7 +127,8 @@ def _is_load_test(group: TableGroup, choices: ColumnChoices) -> bool:
 
 def _values(group: TableGroup, choices: ColumnChoices) -> Iterator[tuple[str, Written]]:
     for name, title in choices.measures.items():
-        value: Written = {} if title == name and not choices.is_summary else {"column": title}
+        is_plain = title == name and not (name == COST and choices.is_summary)  # where it might be the run's
+        value: Written = {} if is_plain else {"column": title}
         if name == SUCCESS:
             value |= _of_a_rate(group, title, choices) if choices.is_summary else _success(group, title, choices)
         may_be_all_cached = name == INPUT_TOKENS and CACHED_INPUT_TOKENS in choices.measures

@@ -54,6 +54,39 @@ def test_a_summary(dashboard):
     assert saved_figures(dashboard, "avg_cost_usd") == {"larch": 0.05, "maple": 0.1}
 
 
+@pytest.mark.parametrize("title", ["Latency (ms)", "Avg latency (s)"])
+def test_a_summary_without_a_count_of_cases(dashboard, title):
+    drop(dashboard, {"t.csv": f"Model,Accuracy,{title}\nmaple,0.9,5\nlarch,0.8,1\n"}).click("Next")
+    assert saved_figures(dashboard, title) == {"larch": 1, "maple": 5}
+
+
+@pytest.mark.parametrize("title", ["Cost (USD)", "cost_usd"])
+@pytest.mark.parametrize(("of", "cost"), [("one case", 5), ("the whole run", 0.1)])
+def test_a_summarys_cost_waits_until_it_is_said_what_it_is_for(dashboard, title, of, cost):
+    drop(dashboard, {"t.csv": f"Model,n,passed,{title}\nmaple,50,40,5\nlarch,20,10,1\n"}).click("Next")
+    assert "still to be answered" in dashboard.set("selectbox", "Cost (USD)", title).click("Next").text
+    dashboard.set("selectbox", "That is the cost of", of)
+    assert saved_figures(dashboard, "avg_cost_usd")["maple"] == cost
+
+
+PLAIN_COST = {"t.csv": "Model,n,passed,Cost\nmaple,500,400,4\nlarch,200,100,1\n"}  # $0.008 and $0.005 a case
+
+
+def test_the_scale_that_is_proposed_for_a_total_fits_the_divided_figures(dashboard):
+    drop(dashboard, PLAIN_COST).click("Next").set(
+        "multiselect", "Columns that are totals over all the cases", ["passed", "Cost"]
+    )
+    plan = built_plan(points(dashboard.click("Next").click("Next"), task_success=1, Cost=1))
+    assert plan["metrics"]["Cost"]["scale"] == {"worst": 0.01, "best": 0}
+
+
+def test_a_scale_for_sums_does_not_outlast_the_answer_that_divides_them(dashboard):
+    drop(dashboard, PLAIN_COST).click("Next").click("Next").set("text_input", "Requests a month", "1000")
+    built_plan(points(dashboard.click("Next"), task_success=1, Cost=1))
+    dashboard.open("edit").click("It is a sum, to be divided")
+    assert "which is the worst acceptable" in dashboard.click("Save as").text
+
+
 def test_a_guessed_sheet_can_be_changed(dashboard):
     other = [["who", "case", "ok"], ["larch", "x", 1]]
     drop(dashboard, {"b.xlsx": workbook(Legend=LEGEND, Results=RUNS, Other=other)}).click("Next")

@@ -43,6 +43,7 @@ _PREVIEW_ROWS = 6
 _HOLDS = {SUCCESS: "Success", LATENCY: "Latency", COST: "Cost"}
 _OF_A_VERDICT: dict[str, float | str] = {"A failure": 0, "A success": 1, "It was not graded": UNKNOWN}
 _OF_A_NUMBER: dict[str, float | str] = {"It was not measured": UNKNOWN, "Zero": 0}
+_OF_A_CASE, _OF_THE_RUN = "one case", "the whole run"
 _IF_EMPTY = {"candidate": "Choose a column", "case": "none: a load test", "trial": "none: each row is one"}
 
 
@@ -188,10 +189,25 @@ class _Questions:
         with second:
             self._measure(SUCCESS, "Success, as a rate or a count")
         with third:
-            self._measure(COST, "Cost (USD), of a case or in total")
+            is_total = self._cost_of_a_summary()
         if choices.count:
             title, none = "Columns that are totals over all the cases", "none: each is a rate or an average"
-            choices.totals = self._several(title, choices.totals, header, none)
+            cost = choices.measures.get(COST)
+            others, usual = ([each for each in titles if each != cost] for titles in (header, choices.totals))
+            chosen = [each for each in self._several(title, usual, others, none) if each != cost]
+            choices.totals = [*chosen, cost] if cost and is_total else chosen
+
+    def _cost_of_a_summary(self) -> bool:
+        """Whether it is the whole run's. Taken for one case's, that would be hundreds of times too high."""
+        choices, known = self._choices, self._choices.measures.get(COST)
+        if not (title := self._measure(COST, "Cost (USD)")):
+            return False
+        usual = (_OF_THE_RUN if title in choices.totals else _OF_A_CASE) if title == known else None
+        said = self._one("That is the cost of", usual, [_OF_A_CASE, _OF_THE_RUN], of=title)
+        if not said or (said == _OF_THE_RUN and not choices.count):
+            del choices.measures[COST]
+            self._form.hold("Choose the number of cases, to divide it by." if said else "Say what that cost is for.")
+        return said == _OF_THE_RUN
 
     def _odd_cells(self) -> None:
         choices = self._choices

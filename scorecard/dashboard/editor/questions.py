@@ -10,6 +10,7 @@ from scorecard.base.notices.questions import (
     EXCHANGE_RATE,
     LABEL_SCALE,
     MIXED_METRICS,
+    RUN_TOTAL,
     SKIPPED_CASES,
     SUMMARY_ROWS,
     TIMEOUT,
@@ -63,12 +64,15 @@ def _choices(form: Form, question: Notice) -> None:
                 key=f"answer:{question.key}:{when}",
                 icon=":material/check:" if is_chosen else None,
                 on_click=_answer,
-                args=(form, entry),
+                args=(form, question, entry),
             )
 
 
-def _answer(form: Form, entry: Entry) -> None:
-    form.enter(entry)
+def _answer(form: Form, question: Notice, entry: Entry) -> None:
+    # A metric under the sum's own title has a scale for sums, on which all the divided figures would score alike.
+    is_divided = question.kind is RUN_TOTAL and entry[1] == "total"
+    scale = "metrics", question.title, "scale"
+    form.enter(entry, *([(scale, None)] if is_divided and form.value(scale) else []))
     st.session_state[JUST_ANSWERED] = entry[0]
 
 

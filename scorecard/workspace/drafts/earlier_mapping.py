@@ -71,13 +71,13 @@ def as_before(source: Written, old: list[Written]) -> Written:
         for title, own in merged["where"].items()
         if title in chosen or not isinstance(own, dict) or "pairs" in source
     }
-    # A value that only names its own column says nothing, and would count as a change.
+    # A value that only names its own column says nothing, and would count as a change. A summary's cost does.
     merged["values"] = {
         name: own
         for name, own in merged["values"].items()
-        if own != {"column": name} or own == shared("values").get(name)
+        if own != {"column": name} or own == shared("values").get(name) or (name == COST and "summary" in source)
     }
-    return {key: own for key, own in (source | merged).items() if own != {}}
+    return {key: own for key, own in (source | merged).items() if own != {} or key == "summary"}
 
 
 def check_can_be_chosen_again(old: list[Written]) -> None:
