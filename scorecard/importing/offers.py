@@ -77,6 +77,7 @@ class MetricOffer(NamedTuple):
     bottom: int = 0  # of its own scale
     kind: QuantityKind | None = None
     is_a_measure: bool = True  # of the candidates, and in cells that can all be read
+    counts_cases: bool = False  # in a summary, so that its figure is a share of them
 
     def own_scale(self, better: str) -> Written:
         """What the metric needs, beside the default, to be weighted."""
@@ -202,6 +203,7 @@ def _offer(imported: ImportedResults, title: str, cells: "pd.Series[str]", profi
         is_score=is_known and not is_a_burden,
         largest=_largest(imported, numbers) if is_a_burden else lambda: math.nan,
         bottom=scale[0] if scale else 0,
+        counts_cases=is_a_total and not (is_a_burden or unit),
         is_a_measure=not (profile.strays or vocabulary.measures_nothing(title))
         and (is_known or _varies(imported, cells)),
     )

@@ -69,6 +69,12 @@ def test_a_summarys_cost_waits_until_it_is_said_what_it_is_for(dashboard, title,
     assert saved_figures(dashboard, "avg_cost_usd")["maple"] == cost
 
 
+def test_a_limit_on_a_summarys_count_of_failures_is_typed_in_percent(dashboard):
+    drop(dashboard, {"t.csv": "Model,n,passed,Failed\nmaple,50,45,5\nlarch,20,16,4\n"}).click("Next")
+    saved_figures(dashboard.set("text_input", "Failed, at most (%)", "15"))
+    assert scorecard.evaluate(dashboard.saved()).rankings["candidate"].tolist() == ["maple"]
+
+
 PLAIN_COST = {"t.csv": "Model,n,passed,Cost\nmaple,500,400,4\nlarch,200,100,1\n"}  # $0.008 and $0.005 a case
 
 

@@ -54,6 +54,8 @@ def choose(form: Form) -> None:
     # A cost may yet come from prices.
     if absent := [TITLES.get(name, name) for name in unmeasured(form) if name != COST]:
         fix = "Choose its column if there is one, or go back and remove the gate."
+        if form.is_of_summaries:
+            fix = "Go back and remove the gate. You can then set a limit on any of the summary's own columns, above."
         form.hold(f"Step 1 has a gate that these files do not measure: {series(absent)}. {fix}")
 
 

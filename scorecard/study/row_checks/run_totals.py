@@ -8,6 +8,7 @@ from scorecard.base.notices.notice import Notice
 from scorecard.plan.models.plan import Plan
 from scorecard.plan.models.summary_titles import is_called_a_total, said_of_total, statistic_called
 from scorecard.study.trials.source_part import SourcePart
+from scorecard.study.trials.summary_rows import case_counts
 
 
 def total_questions(plan: Plan, parts: Sequence[SourcePart]) -> Iterator[Notice]:
@@ -18,15 +19,18 @@ def total_questions(plan: Plan, parts: Sequence[SourcePart]) -> Iterator[Notice]
                 continue
             is_a_count = (values.dropna() % 1 == 0).all() and values.max() > 1 and not statistic_called(title)
             is_in_doubt = is_called_a_total(title) or (is_a_count and _meets_a_total(plan, part, column))
-            if values.count() and (is_in_doubt or _makes_a_months_cost(plan, column)):
+            if values.count() and (is_in_doubt or _is_a_cost_that_matters(plan, parts, column)):
                 columns = (column, COST) if column in PRICED_TOKENS and plan.prices else (column,)
                 whose = part.candidates_in(values.dropna().index)
                 yield Notice(questions.RUN_TOTAL, whose, columns=columns, file=part.table.name, title=title)
 
 
-def _makes_a_months_cost(plan: Plan, column: str) -> bool:
-    cost = plan.cost() if plan.monthly_requests else None
-    return cost is not None and plan.column_of(cost) == column and plan.may_be_a_sum(cost)
+def _is_a_cost_that_matters(plan: Plan, parts: Sequence[SourcePart], column: str) -> bool:
+    """A sum would give a wrong cost for a month, and a lower score to a longer run."""
+    if not ((cost := plan.cost()) and plan.column_of(cost) == column and plan.may_be_a_sum(cost)):
+        return False
+    sizes = set(case_counts(parts).values()) - {None}
+    return bool(plan.monthly_requests) or (len(sizes) > 1 and plan.is_weighted(cost))
 
 
 def _meets_a_total(plan: Plan, part: SourcePart, column: str) -> bool:

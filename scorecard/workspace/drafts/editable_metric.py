@@ -64,8 +64,8 @@ def of_offers(offers: Mapping[str, MetricOffer]) -> dict[str, EditableMetric]:
     return {
         name: EditableMetric(
             title=TITLES.get(name, name),
-            unit=units.PERCENT if name in _IN_PERCENT else offer.metric.get("unit"),
-            factor=100 if name in _IN_PERCENT else 1,
+            unit=units.PERCENT if name in _IN_PERCENT or offer.counts_cases else offer.metric.get("unit"),
+            factor=100 if name in _IN_PERCENT or offer.counts_cases else 1,
             column_unit=offer.metric.get("unit"),
             kind=offer.kind,
             top=offer.top,
