@@ -22,6 +22,7 @@ from scorecard.metrics.aggregates.registry import aggregate_named
 from scorecard.plan.models.fields import NOT_IN_A_NAME, folded
 from scorecard.plan.models.plan import Prices
 from scorecard.plan.models.source import UNKNOWN
+from scorecard.plan.models.summary_titles import is_called_a_pass_rate
 from scorecard.plan.models.validation import Written
 from scorecard.plan.rules import COUNT_KEYS
 from scorecard.readers.cells.directions import direction_of
@@ -100,7 +101,7 @@ def usual_offers(imported: ImportedResults, prices: Mapping[str, Prices]) -> dic
     only_errors_have_success = len(answered) > 0 and answered.isna().all()
     for name, metric in USUAL.items():
         column = metric.get("column", SUCCESS)
-        if column in _own_in_a_summary(imported):
+        if column in _own_in_a_summary(imported) and imported.values[column].notna().any():
             continue
         if column == ERRORED:
             if imported.knows_errors.any():
@@ -183,7 +184,7 @@ def _offer(imported: ImportedResults, title: str, cells: "pd.Series[str]", profi
         numbers = numbers / imported.trials["candidate"].map(case_counts(imported.parts)).astype(float)
     if not unit and not is_a_total and names_a_rate(title) and 1 < numbers.max() <= 100:
         unit = None if profile.units else units.PERCENT
-    scale = None if is_a_burden else (0, 1) if is_a_total else _own_scale(title, unit, numbers)
+    scale = None if is_a_burden else _own_scale(title, unit, numbers)
     is_known = is_a_burden or direction is not None
     # Or a lead in toxicity would have to survive a runaway, as one in cost must.
     is_bounded = direction == "lower" and not (profile.is_verdict or unit or has_no_most(title))
@@ -203,7 +204,7 @@ def _offer(imported: ImportedResults, title: str, cells: "pd.Series[str]", profi
         is_score=is_known and not is_a_burden,
         largest=_largest(imported, numbers) if is_a_burden else lambda: math.nan,
         bottom=scale[0] if scale else 0,
-        counts_cases=is_a_total and not (is_a_burden or unit),
+        counts_cases=is_a_total and scale == (0, 1) and is_called_a_pass_rate(title),
         is_a_measure=not (profile.strays or vocabulary.measures_nothing(title))
         and (is_known or _varies(imported, cells)),
     )

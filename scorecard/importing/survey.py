@@ -41,7 +41,7 @@ class TableGroup:
     names: dict[str, str] = field(default_factory=dict)  # for each file, where no column says who the candidate is
     sheet: str | None = None  # only where there was a choice
     records: str | None = None  # the path to the trials in a nested document
-    is_of_one_model: bool = False  # by the names of the files or sheets that stand beside each other
+    is_of_one_model: bool = False  # as the names of sheets with the same columns say
 
     @cached_property
     def header(self) -> list[str]:
@@ -230,7 +230,8 @@ def _groups(tables: dict[tuple[str, str | None], Table], paths: dict[str, str | 
         group.tables[path] = table
         group.names[path] = sheet.strip() if sheet and sheets_of[path] > 1 else names[path]
     every_name = [name for _, group in groups for name in group.names.values()]
-    are_models = len(every_name) > 1 and vocabulary.are_models(every_name)
+    are_alike = len(groups) > 1 and all(titles == groups[0][0] for titles, _ in groups)
+    are_models = are_alike and vocabulary.are_models(every_name)
     return [replace(group, is_of_one_model=are_models) for _, group in groups]
 
 

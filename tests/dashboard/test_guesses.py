@@ -64,7 +64,8 @@ def test_a_summary_without_a_count_of_cases(dashboard, title):
 @pytest.mark.parametrize(("of", "cost"), [("one case", 5), ("the whole run", 0.1)])
 def test_a_summarys_cost_waits_until_it_is_said_what_it_is_for(dashboard, title, of, cost):
     drop(dashboard, {"t.csv": f"Model,n,passed,{title}\nmaple,50,40,5\nlarch,20,10,1\n"}).click("Next")
-    assert "still to be answered" in dashboard.set("selectbox", "Cost (USD)", title).click("Next").text
+    dashboard.set("selectbox", "Cost (USD), of a case or in total", title)
+    assert "still to be answered" in dashboard.click("Next").text
     dashboard.set("selectbox", "That is the cost of", of)
     assert saved_figures(dashboard, "avg_cost_usd")["maple"] == cost
 
@@ -86,11 +87,29 @@ def test_the_scale_that_is_proposed_for_a_total_fits_the_divided_figures(dashboa
     assert plan["metrics"]["Cost"]["scale"] == {"worst": 0.01, "best": 0}
 
 
-def test_a_scale_for_sums_does_not_outlast_the_answer_that_divides_them(dashboard):
-    drop(dashboard, PLAIN_COST).click("Next").click("Next").set("text_input", "Requests a month", "1000")
-    built_plan(points(dashboard.click("Next"), task_success=1, Cost=1))
-    dashboard.open("edit").click("It is a sum, to be divided")
-    assert "which is the worst acceptable" in dashboard.click("Save as").text
+def test_a_limit_and_a_scale_for_sums_are_entered_again_once_those_are_divided(dashboard):
+    drop(dashboard, PLAIN_COST).click("Next").set("text_input", "Cost, at most", "3")
+    built_plan(points(dashboard.click("Next").click("Next"), task_success=1, Cost=1))
+    said = dashboard.open("edit").click("It is a sum, to be divided").text
+    assert "its limit for one case. It was 3." in said
+    assert "its worst acceptable figure for one case. It was 3." in said
+    assert not dashboard.saved().rules.answers
+    dashboard.set("text_input", "Cost, at most", "0.006").click("Take them back").click("Save as")
+    assert scorecard.evaluate(dashboard.saved()).rankings["candidate"].tolist() == ["larch"]
+
+
+def test_a_total_that_counts_no_cases_is_typed_as_it_is(dashboard):
+    drop(dashboard, {"t.csv": "Model,n,passed,Tool calls\nmaple,50,40,150\nlarch,20,10,50\n"}).click("Next")
+    dashboard.set("multiselect", "Columns that are totals over all the cases", ["passed", "Tool calls"])
+    dashboard.set("selectbox", "Better is", "lower").set("text_input", "Tool calls, at most", "2.8")
+    saved_figures(dashboard)
+    assert scorecard.evaluate(dashboard.saved()).rankings["candidate"].tolist() == ["larch"]
+
+
+def test_prices_give_a_summary_its_cost(dashboard):
+    drop(dashboard, {"t.csv": "Model,n,passed\nmaple,50,40\n"}).click("Next").click("Next")
+    built_plan(points(dashboard.set("text_input", "Or: each request (USD)", "0.25").click("Next"), task_success=1))
+    assert scorecard.evaluate(dashboard.saved()).metrics["avg_cost_usd"].tolist() == [0.25]
 
 
 def test_a_guessed_sheet_can_be_changed(dashboard):

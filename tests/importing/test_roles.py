@@ -400,6 +400,8 @@ def test_a_summarys_plain_title_is_neither_a_p95_nor_an_average(title):
         ("Failed", [20, 10], [0.2, 0.1]),
         ("Timeouts", [1, 0], [0, 0.005]),
         ("Avg errors", [3, 2], [2, 3]),
+        ("Errors/1k", [3, 2], [2, 3]),
+        ("Hallucinations (1-5)", [3, 2], [2, 3]),
         ("Errors (%)", [3, 2], [0.02, 0.03]),
     ],
 )
@@ -450,3 +452,14 @@ def test_a_matrix_of_criteria_is_told_to_be_turned_round():
     criteria = ["Answer quality", "Data residency", "Integration effort", "Vendor support"]
     matrix = {"Criterion": criteria, "Weight": [0.4, 0.3, 0.2, 0.1], "GPT-4o": [4, 4, 5, 2], "Claude": [5, 4, 3, 4]}
     assert "Turn it round" in refused({"t.csv": pd.DataFrame(matrix).to_csv(index=False)})
+
+
+@pytest.mark.parametrize(("cells", "expected"), [([45, 24], [0.12, 0.09]), ([6, 5], [5, 6])])
+def test_beside_a_rate_failures_are_a_count_only_if_they_make_up_the_rest(cells, expected):
+    read = first({"model": ["maple", "larch"], "n": [500, 200], "Accuracy": [91, 88], "Hallucinations": cells})
+    assert read.evaluated().metrics["Hallucinations"].tolist() == pytest.approx(expected)
+
+
+def test_a_file_for_each_vendor_keeps_a_candidate_for_each_column():
+    files = {"claude.csv": "Case,Haiku,Sonnet\nx,0,1\ny,1,1\n", "gemini.csv": "Case,Flash,Pro\nx,0,1\ny,0,0\n"}
+    assert Read(files).imported.candidates == ["Flash", "Haiku", "Pro", "Sonnet"]

@@ -166,3 +166,14 @@ def test_metrics_under_a_graders_title_are_never_averaged_in_silence():
     unknown = graded.replace({"passed": "tone", "toxicity": "wit"})
     assert 'every value of "Bewerter", and those count as repeats' in Read({"t.csv": csv(unknown)}).report
     assert "repeats" not in Read({"t.csv": csv(unknown[unknown["Bewerter"] == "tone"])}).report
+
+
+@pytest.mark.parametrize("title", ["scorer", "grader"])
+def test_one_scorer_for_each_case_gives_one_metric(title):
+    table = f"model,case,{title},score\na,x,exact_match,1\na,y,llm_judge,0\nb,x,exact_match,1\nb,y,llm_judge,1\n"
+    assert figures(evaluated(table), "task_success") == {"a": 0.5, "b": 1}
+
+
+def test_two_judges_of_each_answer_are_repeats():
+    table = "model,case,judge_model,passed\na,x,gpt-judge,1\na,x,claude-judge,0\na,y,gpt-judge,1\na,y,claude-judge,1\n"
+    assert figures(evaluated(table), "task_success") == {"a": 0.75}

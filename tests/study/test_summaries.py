@@ -141,9 +141,9 @@ def test_a_plain_cost_gives_a_months_cost_only_once_it_is_known_what_it_is():
         assert result(monthly | said, table)["monthly"]["costs"]["maple"] == month
 
 
-def test_a_plain_cost_is_asked_about_where_it_scores_runs_of_different_sizes():
+def test_a_plain_cost_is_asked_about_where_the_runs_differ_in_size():
     metrics = {"success": METRICS["success"], "cost": {"better": "lower", "max": 50, "unit": "USD"}}
-    document = summary_plan(UNLISTED, metrics=metrics, weights={"success": 0.5, "cost": 0.5})
+    document = summary_plan(UNLISTED, metrics=metrics, weights={"success": 1})
     assert list(asked(result(document, "model,n,passes,cost\na,200,180,4\nb,400,360,6\n"))) == ["run_total.cost"]
     assert not asked(result(document, "model,n,passes,cost\na,200,180,4\nb,200,160,6\n"))
 

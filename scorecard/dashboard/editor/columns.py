@@ -200,7 +200,7 @@ class _Questions:
     def _cost_of_a_summary(self) -> bool:
         """Whether it is the whole run's. Taken for one case's, that would be hundreds of times too high."""
         choices, known = self._choices, self._choices.measures.get(COST)
-        if not (title := self._measure(COST, "Cost (USD)")):
+        if not (title := self._measure(COST, "Cost (USD), of a case or in total")):
             return False
         usual = (_OF_THE_RUN if title in choices.totals else _OF_A_CASE) if title == known else None
         said = self._one("That is the cost of", usual, [_OF_A_CASE, _OF_THE_RUN], of=title)

@@ -1,6 +1,6 @@
 """Answering with a click what the files leave open."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import streamlit as st
 
@@ -21,9 +21,11 @@ from scorecard.dashboard import show
 from scorecard.dashboard.editor.form import Entry, Form
 from scorecard.document.blocks import Finding
 from scorecard.plan.models.answers import ASK
+from scorecard.workspace.drafts.draft import Aside
 
 JUST_ANSWERED = "just-answered"
 _MOST_ASKED = 20
+_DIVIDED = RUN_TOTAL, "total"
 
 
 def ask(form: Form, questions: Sequence[Notice]) -> None:
@@ -69,11 +71,16 @@ def _choices(form: Form, question: Notice) -> None:
 
 
 def _answer(form: Form, question: Notice, entry: Entry) -> None:
-    # A metric under the sum's own title has a scale for sums, on which all the divided figures would score alike.
-    is_divided = question.kind is RUN_TOTAL and entry[1] == "total"
-    scale = "metrics", question.title, "scale"
-    form.enter(entry, *([(scale, None)] if is_divided and form.value(scale) else []))
+    form.enter(entry, *(_to_enter_again(form, question.title) if (question.kind, entry[1]) == _DIVIDED else ()))
     st.session_state[JUST_ANSWERED] = entry[0]
+
+
+def _to_enter_again(form: Form, title: str) -> Iterator[Entry]:
+    """A metric under a sum's own title has its limit and scale in sums, which any divided figure would meet."""
+    for path, what in ((("max",), "limit"), (("scale", "worst"), "worst acceptable figure")):
+        if (amount := form.value(("metrics", title, *path))) is not None:
+            why = f"{title} is now divided by the cases, so enter its {what} for one case. It was {amount:g}."
+            yield (Aside.TYPED, "metrics", title, *path), ["", why]
 
 
 def answered(form: Form) -> None:

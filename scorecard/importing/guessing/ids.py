@@ -188,7 +188,8 @@ def doubt_repeats(group: TableGroup, choices: ColumnChoices) -> None:
         )
     for title in (title for title in group.header if title not in choices.taken and vocabulary.names_a_grader(title)):
         if not (group.profiles[title].is_numeric or group.profiles[title].is_verdict) and _crosses(group, ids, title):
-            _check_no_metrics(group, title)
+            if not all(map(vocabulary.names_a_grader, group.cells[title].unique())):
+                _check_no_metrics(group, title)
             choices.doubts.append(
                 f"Each answer has a row for every value of {quoted(title)}, and those count as repeats. If each "
                 'measures something else, call that column "metric".'

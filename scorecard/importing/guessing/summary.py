@@ -13,7 +13,6 @@ from scorecard.importing.guessing.choices import ColumnChoices, columns_called
 from scorecard.importing.guessing.profile import numbers_in
 from scorecard.importing.guessing.scores import names_a_rate
 from scorecard.importing.survey import TableGroup
-from scorecard.plan.models.summary_titles import statistic_called
 from scorecard.readers.cells import titles
 from scorecard.readers.cells.directions import direction_of
 
@@ -26,7 +25,9 @@ _HOW_MANY = re.compile(
 )
 _OF_PASSES = re.compile(r"\bpass|succe|solved|\bcorrect|accura|\bacc\b|richtig|bestanden|réussi|aciert|通过|正确|准确")
 _OF_FAILURES = re.compile(
-    r"\b(fail(s|ed|ures)?|wrong|incorrect|errors|errored|timeouts|timed out|refus(ed|als)|hallucinations|violations)\b"
+    r"((n|no|num|number|total) (of )?)?((test|case|answer)s? )?"
+    r"(fail(s|ed|ures)?|wrong|incorrect|errors|errored|timeouts|timed out|refus(ed|als)|hallucinations|violations)"
+    r"( (count|tests|cases|answers))?"
 )
 _COST_OF_A_CASE = re.compile(
     r"(avg|mean|average)cost|cost(avg|mean)|(avg|mean|average)?cost(per|/)(case|request|call|task|question|query|sample|test)"
@@ -81,8 +82,9 @@ def guess_summary(group: TableGroup, choices: ColumnChoices, success: Sequence[s
     is_plain = is_plain and not _may_be_shares(group, passes[0])
     if chosen := success or (passes if is_plain else []):
         choices.measures[SUCCESS] = chosen[0]
-    failures = [title for title in free if _is_of_failures(title) and title not in choices.totals]
-    choices.totals += [title for title in failures if _counts_cases(group, title, choices.count, least=0)]
+    choices.totals += [
+        title for title in free if title not in choices.totals and _counts_failures(group, title, choices)
+    ]
     costs = {title: units.split_title(title) for title in free if group.profiles[title].units <= {"USD"}}
     for pattern in (_COST_OF_A_CASE, *([_COST_OF_THE_RUN] if choices.count else [])):
         found = [title for title, (stem, unit) in costs.items() if pattern.fullmatch(stem) and unit in (None, "USD")]
@@ -126,8 +128,14 @@ def _is_of_passes(title: str) -> bool:
     return bool(_OF_PASSES.search(units.spaced(title)))
 
 
-def _is_of_failures(title: str) -> bool:
-    return bool(_OF_FAILURES.search(units.spaced(title))) and not statistic_called(title)
+def _counts_failures(group: TableGroup, title: str, choices: ColumnChoices) -> bool:
+    """Beside a rate they may be percentages too, unless they are just what that rate leaves over."""
+    if not (_OF_FAILURES.fullmatch(" ".join(units.words_of(title))) and _counts_cases(group, title, choices.count, 0)):
+        return False
+    if choices.totals or not (success := choices.measures.get(SUCCESS)):
+        return bool(choices.totals)
+    rate, failures, cases = (numbers_in(group.cells[str(each)]) for each in (success, title, choices.count))
+    return not (((rate / 100 if rate.max() > 1 else rate) + failures / cases - 1).abs() > _SAME_RATE).any()
 
 
 def _counts_cases(group: TableGroup, title: str, count: str | None, least: int = 2) -> bool:

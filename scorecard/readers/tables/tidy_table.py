@@ -18,9 +18,8 @@ from scorecard.readers.cells.texts import as_name, as_stripped_text, as_text, co
 from scorecard.readers.table import Table, title_key
 
 _NAMES = titles.words("metric metricname measure criterion kpi metrik kennzahl métrique métrica metrica 指标 指標")
-_PERHAPS_NAMES = titles.words(
-    "variable key name scorename dimension aspect evaluator evaluatorname evalname scorer grader judge feedbackkey"
-)
+_PERHAPS_NAMES = titles.words("variable key name scorename dimension aspect")
+_SCORERS = titles.words("evaluator evaluatorname evalname scorer feedbackkey")
 _VALUES = titles.words("value metricvalue val score scorevalue result rating wert valeur valor valore 值 値")
 _UNITS = ("unit", "units")
 _MOST_WORDS = 4
@@ -32,7 +31,7 @@ class TidyColumns(NamedTuple):
 
 
 def may_name_metrics(title: str) -> bool:
-    return title_key(title) in (*_NAMES, *_PERHAPS_NAMES)
+    return title_key(title) in (*_NAMES, *_PERHAPS_NAMES, *_SCORERS)
 
 
 def are_metrics(title: str, cells: "pd.Series[Any]") -> bool:
@@ -44,6 +43,16 @@ def are_metrics(title: str, cells: "pd.Series[Any]") -> bool:
     # `passage 1` and `passage 2` are cases.
     telling = {name.rstrip("0123456789") for name in names if len(name.split()) <= _MOST_WORDS and _is_a_metric(name)}
     return 2 * len(telling) > len(names)
+
+
+def names_metrics(title: str, value: str, cells: pd.DataFrame) -> bool:
+    """Where each case has one scorer that suits it, they all give the same metric."""
+    if not are_metrics(title, cells[title]):
+        return False
+    if title_key(title) not in _SCORERS:
+        return True
+    rows = pd.DataFrame({each: codes_of(as_text(own)) for each, own in cells.items() if each != value})
+    return bool(rows.drop(columns=title).duplicated().sum() > rows.duplicated().sum())
 
 
 def _is_a_metric(name: str) -> bool:
@@ -60,7 +69,7 @@ def tidy_columns(table: Table) -> TidyColumns | None:
     if table.from_tool or not (value := value_column(table.header)) or table.header.count(value) > 1:
         return None
     names = (title for title in table.header if title in table.cells and may_name_metrics(title))
-    return next((TidyColumns(name, value) for name in names if are_metrics(name, table.cells[name])), None)
+    return next((TidyColumns(name, value) for name in names if names_metrics(name, value, table.cells)), None)
 
 
 def metric_names(table: Table, tidy: TidyColumns) -> "pd.Series[Any]":

@@ -26,11 +26,11 @@ def total_questions(plan: Plan, parts: Sequence[SourcePart]) -> Iterator[Notice]
 
 
 def _is_a_cost_that_matters(plan: Plan, parts: Sequence[SourcePart], column: str) -> bool:
-    """A sum would give a wrong cost for a month, and a lower score to a longer run."""
+    """A sum would give a wrong cost for a month, and make a longer run look dearer."""
     if not ((cost := plan.cost()) and plan.column_of(cost) == column and plan.may_be_a_sum(cost)):
         return False
     sizes = set(case_counts(parts).values()) - {None}
-    return bool(plan.monthly_requests) or (len(sizes) > 1 and plan.is_weighted(cost))
+    return bool(plan.monthly_requests) or len(sizes) > 1
 
 
 def _meets_a_total(plan: Plan, part: SourcePart, column: str) -> bool:

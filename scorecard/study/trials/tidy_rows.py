@@ -53,8 +53,9 @@ def doubt_mixed_metrics(parts: list[SourcePart], answers: Answers) -> list[Sourc
         value = title_key(tidy_table.value_column(part.table.header) or "")
         read = tuple(name for name in part.values.columns if title_key(part.source.column_of(name)) == value)
         for title in titled_like(part.table, tidy_table.may_name_metrics, but=_ids(part.source)) if read else ():
-            if tidy_table.are_metrics(title, cells := part.table.cells[title].loc[part.trials.index]):
-                names.setdefault(read, set()).update(categories_of(converted(cells, as_name)))
+            cells = part.table.cells.loc[part.trials.index]
+            if tidy_table.names_metrics(title, part.source.column_of(read[0]), cells):
+                names.setdefault(read, set()).update(categories_of(converted(cells[title], as_name)))
                 about = Notice(questions.MIXED_METRICS, part.candidates_in(), file=part.table.name, title=title)
                 asked[part] = replace(about, columns=read)
     mixed = {part: question for part, question in asked.items() if len(names[question.columns] - {""}) > 1}
