@@ -1,11 +1,10 @@
 """From a metric as it is written and its column's values to what it measures, or to a question."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
 from scorecard.base import units
@@ -23,14 +22,12 @@ from scorecard.plan.models.source import UNKNOWN
 _WIDE_MARGIN = 5  # a cost may well be allowed to double, but hardly to grow sixfold
 _HIGHEST_GRADE = 10
 
-Columns = pd.DataFrame | Mapping[str, "pd.Series[float]"]
-
 
 class Meaning:
     """`rates` names the metrics that are rates, where that was settled on other trials than these."""
 
     def __init__(
-        self, plan: Plan, name: str, values: Columns, spelling: Spelling, rates: Collection[str] | None = None
+        self, plan: Plan, name: str, values: pd.DataFrame, spelling: Spelling, rates: Collection[str] | None = None
     ) -> None:
         self._plan, self._name, self._spelling, self._answers = plan, name, spelling, plan.answered
         self._is_rate = None if rates is None else name in rates
@@ -142,7 +139,7 @@ class Meaning:
 
     @cached_property
     def _highest(self) -> float:
-        return float(np.fmax.reduce(self._column.to_numpy(), initial=np.nan))
+        return float(self._column.max())
 
     @cached_property
     def _raw_within_1(self) -> bool:

@@ -23,7 +23,7 @@ _SPELLED_OUT = {"avg": "average", "json": "JSON", "ttft": "TTFT", "f1": "F1"}
 def rules_without_trials(plan: Plan, rates: Collection[str] | None = None) -> Rules:
     """`rates` names the metrics that are rates, where trials have shown that before."""
     columns = plan.metric_columns
-    no_values = dict.fromkeys(columns, pd.Series(np.empty(0)))
+    no_values = pd.DataFrame(np.empty((0, len(columns))), columns=columns)
     spelling = Spelling(titled_percent=frozenset(each for each in columns if plan.answered.unit_of(each) == PERCENT))
     meanings = (meaning_in(plan, name)(plan, name, no_values, spelling, rates) for name in plan.metrics)
     return rules_of_plan(plan, [each.metric for each in meanings])

@@ -4,6 +4,7 @@ import math
 from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 import scipy
 
 from scorecard.base.precision import Floats, each_at_six_decimals
@@ -19,11 +20,9 @@ def rank_shares(values: Floats, lowest: Floats, highest: Floats) -> Floats:
     size = len(values)
     counts = np.zeros(size * size)
     for weights in np.split(_cached_weights(tuple(lowest), tuple(highest)), WEIGHTINGS // _AT_ONCE):
-        scores = each_at_six_decimals(weights @ values.T)
-        order = np.argsort(-scores)
-        is_behind = np.diff(np.take_along_axis(scores, order, axis=1), prepend=np.inf) < 0
-        ranks = np.maximum.accumulate(is_behind * np.arange(size), axis=1)
-        counts += np.bincount((order * size + ranks).ravel(), minlength=size * size)
+        scores = pd.DataFrame(each_at_six_decimals(weights @ values.T))
+        ranks = scores.rank(axis="columns", method="min", ascending=False).to_numpy(dtype=int) - 1
+        counts += np.bincount((np.arange(size) * size + ranks).ravel(), minlength=size * size)
     return counts.reshape(size, size) / WEIGHTINGS
 
 

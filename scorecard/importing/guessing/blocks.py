@@ -22,7 +22,7 @@ from scorecard.importing.survey import TableGroup
 from scorecard.readers.cells import titles
 from scorecard.readers.cells.directions import direction_of
 from scorecard.readers.cells.ids import constant
-from scorecard.readers.tables.tidy_table import are_metrics
+from scorecard.readers.tables.tidy_table import are_metrics, is_a_metric
 
 Blocks = Mapping[str, Mapping[str, str]]  # for each candidate: what a column holds, and its title
 
@@ -131,10 +131,7 @@ def _check_not_transposed(group: TableGroup) -> None:
     rows = group.cells[group.header[0]]
     if len(group.header) < 3 or not 2 <= len(rows) <= _MOST_METRICS or rows.str.len().max() > _LONGEST_TITLE:
         return
-    measures = rows.astype("str").map(
-        lambda text: bool(titles.names_a_measure(text) or direction_of(text) or units.of_title(text))
-    )
-    are_measures = measures.mean() > 0.5 or are_metrics(group.header[0], rows)
+    are_measures = rows.astype("str").map(is_a_metric).mean() > 0.5 or are_metrics(group.header[0], rows)
     if are_measures and rows.is_unique and all(map(_is_a_name, group.header[1:3])):
         cause = "each row seems to be a metric, and each column a candidate."
         fix = "Turn it round, so that each candidate has a row. In a spreadsheet, copy it and paste it transposed."

@@ -130,12 +130,11 @@ def _is_of_passes(title: str) -> bool:
 
 def _counts_failures(group: TableGroup, title: str, choices: ColumnChoices) -> bool:
     """Beside a rate they may be percentages too, unless they are just what that rate leaves over."""
-    if not (_OF_FAILURES.fullmatch(" ".join(units.words_of(title))) and _counts_cases(group, title, choices.count, 0)):
+    if not (_OF_FAILURES.fullmatch(units.spaced(title)) and _counts_cases(group, title, choices.count, 0)):
         return False
     if choices.totals or not (success := choices.measures.get(SUCCESS)):
         return bool(choices.totals)
-    rate, failures, cases = (numbers_in(group.cells[str(each)]) for each in (success, title, choices.count))
-    return not (((rate / 100 if rate.max() > 1 else rate) + failures / cases - 1).abs() > _SAME_RATE).any()
+    return _is_the_rate(group, success, 1 - _share_of_cases(group, title, choices))
 
 
 def _counts_cases(group: TableGroup, title: str, count: str | None, least: int = 2) -> bool:
@@ -147,10 +146,17 @@ def _counts_cases(group: TableGroup, title: str, count: str | None, least: int =
 
 
 def _repeats(group: TableGroup, rate: str, total: str, choices: ColumnChoices) -> bool:
-    if rate in choices.totals:
-        return False
-    given, passes, cases = (numbers_in(group.cells[str(title)]) for title in (rate, total, choices.count))
-    return not (((given / 100 if given.max() > 1 else given) - passes / cases).abs() > _SAME_RATE).any()
+    return rate not in choices.totals and _is_the_rate(group, rate, _share_of_cases(group, total, choices))
+
+
+def _share_of_cases(group: TableGroup, total: str, choices: ColumnChoices) -> "pd.Series[float]":
+    return numbers_in(group.cells[total]) / numbers_in(group.cells[str(choices.count)])
+
+
+def _is_the_rate(group: TableGroup, title: str, shares: "pd.Series[float]") -> bool:
+    """But for rounding, and whether or not the column is in percent."""
+    given = numbers_in(group.cells[title])
+    return not (((given / 100 if given.max() > 1 else given) - shares).abs() > _SAME_RATE).any()
 
 
 def _what_tells_apart(group: TableGroup, candidate: list[str]) -> list[str]:

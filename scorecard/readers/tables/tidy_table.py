@@ -41,7 +41,7 @@ def are_metrics(title: str, cells: "pd.Series[Any]") -> bool:
     if len(names := categories_of(as_text(cells))) > limits.METRICS:
         return False
     # `passage 1` and `passage 2` are cases.
-    telling = {name.rstrip("0123456789") for name in names if len(name.split()) <= _MOST_WORDS and _is_a_metric(name)}
+    telling = {name.rstrip("0123456789") for name in names if len(name.split()) <= _MOST_WORDS and is_a_metric(name)}
     return 2 * len(telling) > len(names)
 
 
@@ -55,7 +55,7 @@ def names_metrics(title: str, value: str, cells: pd.DataFrame) -> bool:
     return bool(rows.drop(columns=title).duplicated().sum() > rows.duplicated().sum())
 
 
-def _is_a_metric(name: str) -> bool:
+def is_a_metric(name: str) -> bool:
     return bool(titles.names_a_measure(name) or direction_of(name) or units.of_title(name))
 
 

@@ -12,6 +12,7 @@ from scorecard.study.trials.summary_rows import case_counts
 
 
 def total_questions(plan: Plan, parts: Sequence[SourcePart]) -> Iterator[Notice]:
+    doubted_cost = _column_of_a_doubted_cost(plan, parts) if plan.is_of_summaries else None
     for part in (part for part in parts if part.source.summary and not part.is_checked):
         for name, values in part.values.items():
             column, title = str(name), part.source.column_of(str(name))
@@ -19,18 +20,18 @@ def total_questions(plan: Plan, parts: Sequence[SourcePart]) -> Iterator[Notice]
                 continue
             is_a_count = (values.dropna() % 1 == 0).all() and values.max() > 1 and not statistic_called(title)
             is_in_doubt = is_called_a_total(title) or (is_a_count and _meets_a_total(plan, part, column))
-            if values.count() and (is_in_doubt or _is_a_cost_that_matters(plan, parts, column)):
+            if values.count() and (is_in_doubt or column == doubted_cost):
                 columns = (column, COST) if column in PRICED_TOKENS and plan.prices else (column,)
                 whose = part.candidates_in(values.dropna().index)
                 yield Notice(questions.RUN_TOTAL, whose, columns=columns, file=part.table.name, title=title)
 
 
-def _is_a_cost_that_matters(plan: Plan, parts: Sequence[SourcePart], column: str) -> bool:
+def _column_of_a_doubted_cost(plan: Plan, parts: Sequence[SourcePart]) -> str | None:
     """A sum would give a wrong cost for a month, and make a longer run look dearer."""
-    if not ((cost := plan.cost()) and plan.column_of(cost) == column and plan.may_be_a_sum(cost)):
-        return False
+    if not ((cost := plan.cost()) and plan.may_be_a_sum(cost)):
+        return None
     sizes = set(case_counts(parts).values()) - {None}
-    return bool(plan.monthly_requests) or len(sizes) > 1
+    return plan.column_of(cost) if plan.monthly_requests or len(sizes) > 1 else None
 
 
 def _meets_a_total(plan: Plan, part: SourcePart, column: str) -> bool:
