@@ -22,7 +22,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from fuzz import seeds
 from fuzz.mutations import Files
 from scorecard.base.errors import ScorecardError, refusal
-from scorecard.cli.commands import app_for
+from scorecard.cli.registry import app_for
 from scorecard.document.terminal import as_plain_text
 from scorecard.exports.contents import result_of
 from scorecard.governance.checklist.checks import junit

@@ -13,7 +13,7 @@ import pandas as pd
 from pydantic import ValidationError
 
 from scorecard.base.errors import refusal
-from scorecard.base.writing import OutputKind, check_not_an_input, write_output
+from scorecard.base.files.writing import OutputKind, check_not_an_input, write_output
 from scorecard.document.blocks import Document
 from scorecard.exports.contents import analysis_report, result_of
 from scorecard.loading import AS_A_DICT, as_a_file, load_dict, load_path, locate

@@ -13,7 +13,7 @@ import typer
 
 import scorecard
 from scorecard.cli import module
-from scorecard.cli.commands import app_for
+from scorecard.cli.registry import app_for
 from tests.governance.conftest import manual, pattern, project  # noqa: F401
 from tests.governance.release.conftest import team, time  # noqa: F401
 from tests.studies import EXAMPLE, ROOT, write

@@ -9,10 +9,10 @@ import typer
 
 from scorecard.base import bundled
 from scorecard.base.errors import refusal
-from scorecard.base.writing import OutputKind, check_not_an_input, write_output
-from scorecard.cli.commands import COMMANDS, app_for
+from scorecard.base.files.writing import OutputKind, check_not_an_input, write_output
 from scorecard.cli.governance.options import ledger_path, load_with_ledger
 from scorecard.cli.printing import ForceOption
+from scorecard.cli.registry import COMMANDS, app_for
 from scorecard.cli.running import emit, run
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)

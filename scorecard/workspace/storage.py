@@ -12,8 +12,8 @@ from weakref import WeakValueDictionary
 from filelock import FileLock
 
 from scorecard.base.errors import ScorecardError, refusal
-from scorecard.base.folders import data_folder, make_folder
-from scorecard.base.writing import write_whole
+from scorecard.base.files.folders import data_folder, make_folder
+from scorecard.base.files.writing import write_whole
 
 STUDY_ID = "[0-9a-f]{12}"
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from zipfile import is_zipfile
 
 from scorecard.base.errors import ScorecardError, refusal
+from scorecard.base.files.writing import write_whole
 from scorecard.base.wording import printable
-from scorecard.base.writing import write_whole
 from scorecard.loading import load_path, load_study, locate, locate_among
 from scorecard.readers.files import Folder
 from scorecard.selection.outcome import Outcome, select

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from scorecard.base.writing import write_whole
+from scorecard.base.files.writing import write_whole
 from scorecard.governance.release.manifest.bundle import Bundle, write_bundle
 from tests.studies import ROOT
 

@@ -9,7 +9,7 @@ import pytest
 
 import scorecard
 from scorecard.cli import module
-from scorecard.cli.ui import streamlit_options
+from scorecard.cli.commands.ui import streamlit_options
 from tests import studies
 from tests.studies import EXAMPLE, plan
 

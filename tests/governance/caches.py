@@ -17,7 +17,7 @@ from types import ModuleType
 import pytest
 import typer
 
-from scorecard.base.folders import data_folder
+from scorecard.base.files.folders import data_folder
 from scorecard.governance.ledger import governed_study, trial_digests
 from scorecard.readers import text
 from scorecard.selection import outcome

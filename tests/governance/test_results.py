@@ -12,8 +12,8 @@ import jsonschema
 import pytest
 import typer
 
-from scorecard.cli.commands import app_for
 from scorecard.cli.governance.spelling import Caller
+from scorecard.cli.registry import app_for
 from scorecard.exports.schemas import json_schema
 from scorecard.governance import steps
 from tests.governance.conftest import manual

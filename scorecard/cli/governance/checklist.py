@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scorecard.base.errors import refusal
+from scorecard.base.files.writing import undone_on_failure, write_whole
 from scorecard.base.wording import printable
-from scorecard.base.writing import undone_on_failure, write_whole
 from scorecard.cli.governance.calls import print_json
 from scorecard.cli.governance.guards import DeclaredAgent, VoidOption, asking_before_voiding, check_is_a_person
 from scorecard.cli.governance.options import LedgerOption, PlanPath, governed_plan, say_recorded, to_repeat

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
+from scorecard.base.files.writing import OutputKind, check_not_an_input, write_output
 from scorecard.base.wording import count, printable, series
-from scorecard.base.writing import OutputKind, check_not_an_input, write_output
 from scorecard.cli.governance.calls import print_json
 from scorecard.cli.printing import ForceOption, Format, FormatOption, print_sentence
 from scorecard.cli.running import GATE_SAID_NO, emit

@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from scorecard.base.errors import Problems, refusal
-from scorecard.base.wording import count, printable
-from scorecard.base.writing import (
+from scorecard.base.files.writing import (
     OutputKind,
     check_is_new,
     check_not_an_input,
@@ -16,6 +15,7 @@ from scorecard.base.writing import (
     write_output,
     write_whole,
 )
+from scorecard.base.wording import count, printable
 from scorecard.cli.governance.calls import calling, files_at
 from scorecard.cli.governance.options import LedgerOption, StudyOption
 from scorecard.cli.printing import ForceOption, Format, FormatOption

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scorecard.base.errors import refusal
+from scorecard.base.files.writing import OutputKind, check_not_an_input, write_output
 from scorecard.base.wording import count, printable
-from scorecard.base.writing import OutputKind, check_not_an_input, write_output
 from scorecard.cli.governance.calls import print_blocks, print_json
 from scorecard.cli.governance.options import LedgerOption, ledger_at
 from scorecard.cli.printing import ForceOption, Format, FormatOption

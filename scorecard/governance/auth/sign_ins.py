@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from scorecard.base.errors import refusal
-from scorecard.base.folders import data_folder
+from scorecard.base.files.folders import data_folder
 from scorecard.base.wording import printable
 
 _LIFETIME = 31 * 24 * 3600  # seconds; by then the cookie itself has expired

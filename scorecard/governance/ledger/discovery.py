@@ -8,9 +8,9 @@ from pathlib import Path
 
 from scorecard.base import bundled
 from scorecard.base.errors import ScorecardError, coded
-from scorecard.base.folders import data_folder
+from scorecard.base.files.folders import data_folder
+from scorecard.base.files.writing import write_whole
 from scorecard.base.wording import printable, series
-from scorecard.base.writing import write_whole
 from scorecard.governance.arguments import Argument
 
 USUAL = Path(".scorecard/ledger.db")

@@ -18,7 +18,7 @@ from pydantic import ValidationError
 
 from scorecard.base import limits
 from scorecard.base.errors import ScorecardError, refusal
-from scorecard.base.folders import make_folder, mode_of_new
+from scorecard.base.files.folders import make_folder, mode_of_new
 from scorecard.base.places import dotted
 from scorecard.base.wording import count, printable
 from scorecard.governance.arguments import Argument

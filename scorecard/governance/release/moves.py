@@ -9,9 +9,9 @@ from typing import NamedTuple, cast
 
 from scorecard.base import limits
 from scorecard.base.errors import ScorecardError
-from scorecard.base.folders import let_others_reach
+from scorecard.base.files.folders import let_others_reach
+from scorecard.base.files.writing import undone_on_failure, write_whole
 from scorecard.base.wording import printable
-from scorecard.base.writing import undone_on_failure, write_whole
 from scorecard.governance.ledger.chain import readable_bytes
 from scorecard.governance.ledger.events import Event, PromoteEvent, RollbackEvent, RouteEvent, RoutingEvent
 from scorecard.governance.ledger.governed_study import GovernedStudy

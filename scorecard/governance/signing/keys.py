@@ -7,8 +7,8 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from scorecard.base.errors import refusal
+from scorecard.base.files.writing import check_is_new, key_written_with, write_whole
 from scorecard.base.wording import printable
-from scorecard.base.writing import check_is_new, key_written_with, write_whole
 from scorecard.plan.models.signatures import parse_public_key
 from scorecard.readers.files import read_file
 from scorecard.readers.text import decode

@@ -7,7 +7,7 @@ import pytest
 
 from scorecard import ScorecardError
 from scorecard.base import bundled
-from scorecard.cli.ui import streamlit_options
+from scorecard.cli.commands.ui import streamlit_options
 from scorecard.dashboard.governance import auth
 from scorecard.dashboard.governance.sign_in_routes import sign_in_of
 from scorecard.governance.auth import sign_ins

@@ -26,7 +26,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from scorecard.cli import commands, running
+from scorecard.cli import registry, running
 from tests import studies
 
 CHECKS = [
@@ -54,7 +54,7 @@ ANSWERS = {"<why>": "Because.", "<name>": "counsel", "<pass|fail>": "pass", "<ac
 def scorecard(*arguments):
     out = io.TextIOWrapper(io.BytesIO())
     with redirect_stdout(out), redirect_stderr(io.StringIO()) as err, pytest.raises(SystemExit) as stop:
-        running.run(commands.app_for(arguments), "scorecard", [*arguments, "--format", "json"])
+        running.run(registry.app_for(arguments), "scorecard", [*arguments, "--format", "json"])
     assert stop.value.code in (0, 1, None), err.getvalue()
     return not stop.value.code, json.loads(out.buffer.getvalue())
 

@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from scorecard.base.writing import write_whole
+from scorecard.base.files.writing import write_whole
 from scorecard.governance.ledger.discovery import USUAL
 from scorecard.governance.ledger.store import Ledger
 from scorecard.governance.release.rollouts import Rollout

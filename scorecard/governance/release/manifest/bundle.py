@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from scorecard.base import limits
 from scorecard.base.errors import LimitError, ScorecardError, refusal
-from scorecard.base.folders import make_folder
-from scorecard.base.partials import partial_in
+from scorecard.base.files.folders import make_folder
+from scorecard.base.files.partials import partial_in
+from scorecard.base.files.writing import write_whole
 from scorecard.base.wording import printable
-from scorecard.base.writing import write_whole
 from scorecard.governance.ledger.store import Transaction
 from scorecard.governance.release.rollouts import Rollout
 from scorecard.readers import archives

@@ -10,8 +10,8 @@ from enum import StrEnum
 from pathlib import Path
 
 from scorecard.base.errors import ScorecardError, refusal
-from scorecard.base.folders import data_folder, make_folder, mode_of_new
-from scorecard.base.partials import partial_in
+from scorecard.base.files.folders import data_folder, make_folder, mode_of_new
+from scorecard.base.files.partials import partial_in
 from scorecard.base.wording import printable
 
 

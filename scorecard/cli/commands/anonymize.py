@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scorecard.base.errors import refusal
+from scorecard.base.files.writing import OutputKind, check_not_an_input, key_written_with, write_output
 from scorecard.base.wording import printable, quoted, series
-from scorecard.base.writing import OutputKind, check_not_an_input, key_written_with, write_output
 from scorecard.cli.governance.options import LedgerOption, ledger_at, ledger_to_read
 from scorecard.cli.printing import ForceOption, StudyPath
 

@@ -10,8 +10,8 @@ import typer
 from scorecard.base import bundled
 from scorecard.base.columns import NEEDS_SINGLE_TRIALS
 from scorecard.base.errors import Problems, refusal
+from scorecard.base.files.writing import OutputKind, check_not_an_input, write_output, write_whole
 from scorecard.base.wording import printable, quoted, series
-from scorecard.base.writing import OutputKind, check_not_an_input, write_output, write_whole
 from scorecard.cli.printing import ForceOption
 
 if TYPE_CHECKING:

@@ -1,0 +1,1 @@
+"""The disk: where Scorecard keeps things, and how it writes them."""

@@ -1,0 +1,1 @@
+"""One file for each command, apart from those of governance. `registry.py`, one folder up, lists them."""
