@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator
 
 from scorecard.base.wording import count, series
+from scorecard.brief import unranked
 from scorecard.brief.changes import Change, losses_of_the_tied
 from scorecard.brief.choice import Choice
-from scorecard.confidence.report import unpaired, verdicts
+from scorecard.confidence.report import runaways, unpaired, verdicts
 from scorecard.confidence.resampling.uncertainty import Race, Uncertainty
 from scorecard.document.blocks import Finding, Tone
 from scorecard.gates.result import GateResult
@@ -62,7 +63,13 @@ def _headline(choice: Choice) -> str:
         tied, rivals = choice.chosen, [name for name in choice.too_close if name not in choice.chosen]
         but = f", but it is too close to call against {series(rivals, _MOST_NAMED - 1)}" if rivals else ", which tie"
         return f"Switch from {incumbent} to {series(tied, 3, 'or')}{but}."
-    return f"It is too {between}."
+    return f"{first} leads, {runaways.BARRING}." if _only_a_runaway_is_in_doubt(choice) else f"It is too {between}."
+
+
+def _only_a_runaway_is_in_doubt(choice: Choice) -> bool:
+    """Such a lead is more than chance, so nobody would call it close."""
+    lead_test = choice.race and choice.race.lead_test
+    return choice.decision == "choose" and bool(lead_test and lead_test.within_allowance)
 
 
 def out_on(outcome: Outcome, candidate: str) -> str:
@@ -94,7 +101,7 @@ def by_shortfall(outcome: Outcome, ineligible: list[str]) -> list[str]:
 def _grounds(choice: Choice) -> Iterator[str]:
     outcome, incumbent = choice.outcome, choice.outcome.rules.incumbent
     if not outcome.rules.has_weights:
-        yield "The figures are below."
+        yield unranked.leaders(outcome) or "The figures are below."
     elif lacking := judges.labels_lacking(outcome):
         yield lacking
     elif choice.decision == "undecided":
@@ -121,8 +128,14 @@ def _grounds(choice: Choice) -> Iterator[str]:
     elif choice.decision == "keep" and incumbent not in outcome.baseline.winners:
         yield f"{choice.reference} scores higher, but by less than the plan asks for a switch."
     elif not choice.too_close:
-        yield f"Of the {len(outcome.eligible):,} that qualify, it does best on the declared weights."
+        yield _does_best(outcome)
         yield _more_successful(choice)
+
+
+def _does_best(outcome: Outcome) -> str:
+    weighted = [outcome.rules.metrics[name].label for name, weight in outcome.baseline.weights.items() if weight]
+    whom = f"the {len(outcome.eligible):,}{' that qualify' if outcome.all_gates else ''}"
+    return f"Of {whom}, it does best on {weighted[0] if len(weighted) == 1 else 'the declared weights'}."
 
 
 def _more_successful(choice: Choice) -> str:
@@ -136,7 +149,7 @@ def _more_successful(choice: Choice) -> str:
 
 
 def _ahead(choice: Choice) -> str:
-    if not choice.too_close or choice.decision == "keep":
+    if not choice.too_close or choice.decision == "keep" or _only_a_runaway_is_in_doubt(choice):
         return ""
     if choice.decision == "switch":
         is_open = choice.outcome.rules.incumbent in choice.too_close
@@ -202,6 +215,8 @@ def how_sure(choice: Choice, found: Uncertainty) -> str:
     if not found.has_enough:
         units = verdicts.units_text(found)
         cause = f"only {units}" if found.units < FEWEST_UNITS else f"such uneven {units}"
+        if found.units == 1 and len(choice.outcome.study.trials) > len(choice.outcome.candidates):
+            return f"All the trials count as {units}, so nobody can say how much of this is chance."
         return f"With {cause}, nobody can say how much of this is chance."
     if not choice.subject:
         return verdicts.near_misses(found) or "No candidate is out by a close call alone."

@@ -3,23 +3,22 @@
 from collections import defaultdict
 
 from scorecard.base.wording import series
+from scorecard.brief import unranked
 from scorecard.brief.changes import by_importance
 from scorecard.brief.choice import Choice
 from scorecard.brief.recommendation import nearest_to_qualifying
 from scorecard.document.grid import Cell, Grid, named, of_words
-from scorecard.metrics.formats import figure_text, heading
+from scorecard.metrics.formats import figure_text
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.pareto import best_on
 from scorecard.selection.report.tables import figure_cell, score_cells, title_beside_a_score
-
-_MOST_FIGURES = 4
 
 
 def table(choice: Choice, most: int) -> Grid:
     """The best by score. An eligible incumbent takes the last place if it has none."""
     outcome, incumbent = choice.outcome, choice.outcome.rules.incumbent
     if not outcome.rules.has_weights:
-        return _unranked(outcome, most)
+        return unranked.table(outcome, most)
     if not outcome.eligible:
         return _closest(outcome, most)
     scores, metrics = score_cells(outcome.baseline), by_importance(outcome)[:2]
@@ -37,15 +36,6 @@ def table(choice: Choice, most: int) -> Grid:
     header = [Cell("Candidate"), *map(title_beside_a_score, metrics), Cell("Score")]
     of_all = f" ({len(names)} of the {len(scores):,} that qualify)" if len(names) < len(scores) else ""
     return Grid(f"Shortlist{of_all}", header, rows, prose={0})
-
-
-def _unranked(outcome: Outcome, most: int) -> Grid:
-    """In the order of their names."""
-    names, metrics = outcome.candidates[:most], list(outcome.rules.metrics.values())[:_MOST_FIGURES]
-    rows = [[named(name), *(figure_cell(outcome, each, name, monthly=False) for each in metrics)] for name in names]
-    is_whole = (len(names), len(metrics)) == (len(outcome.candidates), len(outcome.rules.metrics))
-    title = "The figures" if is_whole else "Some of the figures (the appendix has all)"
-    return Grid(title, [Cell("Candidate"), *(Cell(heading(metric)) for metric in metrics)], rows, prose={0})
 
 
 def _closest(outcome: Outcome, most: int) -> Grid:

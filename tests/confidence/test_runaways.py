@@ -165,6 +165,18 @@ def test_where_only_the_allowance_decides_that_is_said_and_the_cap_is_offered():
     assert analysis(priced({"cap": 2}), given[1])["verdict"] == "clear_lead"
 
 
+def test_a_lead_that_only_a_runaway_could_undo_is_not_called_close():
+    def headlines(trials):
+        outcome = studies.outcome(priced(), trials)
+        found = uncertainty_of(outcome)
+        return studies.brief(outcome).finding.headline, verdicts.finding(found, found.races["baseline"]).headline
+
+    lead = "a leads, barring rare extremes."
+    assert headlines(prices(a=1, b=1.2)) == (lead, f"Under baseline, {lead}")
+    by_chance = table(a={"usd": [1] * 100}, b={"usd": [0.1, 1.92] * 50}, c={"usd": [1.3] * 100})
+    assert all("too close to call" in each for each in headlines(by_chance))
+
+
 def test_a_cap_that_is_too_high_is_named():
     assert "1 case in 100 reaches the cap on" in said(priced({"cap": 40}), prices(a=1, b=1.2))
 

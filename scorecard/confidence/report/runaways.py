@@ -7,6 +7,7 @@ from scorecard.confidence.resampling.leads import LeadTest
 from scorecard.metrics.ranges.runaways import RUNAWAY, Runaways, runaway_share
 from scorecard.plan.rules import Rules
 
+BARRING = "barring rare extremes"
 NOTE = "more than chance, but an unseen runaway could undo it"
 
 

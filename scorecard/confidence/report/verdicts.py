@@ -37,6 +37,8 @@ def finding(found: Uncertainty, race: Race) -> Finding:
     name, leader = race.scenario.name, race.lead_test.leader
     if race.lead_test.too_close:
         headline = f"Under {name}, it is too close to call between {series(too_close(race), most=5)}."
+        if race.lead_test.within_allowance:
+            headline = f"Under {name}, {leader} leads, {runaways.BARRING}."
         details = [_why_too_close(found, race, race.lead_test), equal_within(found, race), more_cases(found, race)]
     else:
         whom = " over the other challengers" if found.outcome.rules.incumbent in found.outcome.ineligible else ""
