@@ -31,3 +31,5 @@ FILE_NAME = "$file"
 UNTITLED = "Unnamed: 0"
 # The key under which a record stands in a JSON object. Those further up are `$key2` and so on.
 RECORD_KEY = "$key"
+# Stands for the titles of a table that has a column for each candidate, and a row for each metric.
+COLUMN_TITLE = "$column"

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from scorecard.base import limits, units
 from scorecard.base.columns import COST, ERRORED, KEYS, LATENCY, MEASURES, ROLES, STANDARD, SUCCESS, TEXTS, TOKENS
 from scorecard.base.quantity import QuantityKind, kind_called, kind_of_unit
 from scorecard.importing.guessing import vocabulary
+from scorecard.importing.guessing.cases import describes_the_case
 from scorecard.importing.guessing.profile import ColumnProfile, numbers_in, other_unit
 from scorecard.importing.guessing.scores import has_no_most, names_a_rate, scale_in
 from scorecard.importing.guessing.text_columns import below_each_other, distinct, stripped
@@ -48,6 +49,7 @@ TITLES = {
 _BURDEN = re.compile(
     r"^(?!.*(per|/) (s|sec|second|dollar|usd|\$)\b).*(cost|price|laten|time\b|token|duration|elapsed|ttft|kosten|dauer)"
 )
+_SPEED = re.compile(r"throughput|durchsatz|吞吐|\b(tps|rps|qps)\b|\b(tok|tokens|req|requests) (per|/) (s|sec|second)\b")
 _RESERVED = (
     *USUAL,
     "win_rate",
@@ -140,13 +142,15 @@ def other_offers(imported: ImportedResults) -> dict[str, MetricOffer]:
         for column in TOKENS
         if (imported.values[column] > 0).any() and column not in _own_in_a_summary(imported)
     }
-    for title, cells in _other_cells(imported).items():
+    columns = _other_cells(imported)
+    are_marks = _are_marks(imported, columns.values())
+    for title, cells in columns.items():
         profile = ColumnProfile.of(cells)
         sense, is_usable = imported.scores.get(title), profile.is_numeric and not profile.grades
         if not is_usable or sense == "log_likelihood" or len(title) > 150 or not title.isprintable():
             continue
         name = f"avg_{title}" if title in (*_RESERVED, *offers) else title
-        offer = _offer(imported, title, cells, profile)
+        offer = _offer(imported, title, cells, profile, are_marks=are_marks)
         offers[name] = offer._replace(metric=({} if name == title else {"column": title}) | offer.metric)
     return offers
 
@@ -175,16 +179,29 @@ def is_off_the_frontier(
     return is_ranked and name not in (*USUAL, *firsts)
 
 
-def _offer(imported: ImportedResults, title: str, cells: "pd.Series[str]", profile: ColumnProfile) -> MetricOffer:
+def _are_marks(imported: ImportedResults, columns: Iterable["pd.Series[str]"]) -> bool:
+    """Whether a summary only rates its candidates, so that a 5 under Cost may mean cheap."""
+    if not any(part.source.summary for part in imported.parts):
+        return False
+    numbers = [found for cells in columns if len(found := numbers_in(cells).dropna())]
+    return len(numbers) > 1 and all(each.isin(range(11)).all() for each in numbers)
+
+
+def _offer(
+    imported: ImportedResults, title: str, cells: "pd.Series[str]", profile: ColumnProfile, *, are_marks: bool
+) -> MetricOffer:
     unit, numbers = other_unit(title, profile), numbers_in(cells)
+    is_a_speed = bool(_SPEED.search(units.spaced(title)))
     is_a_burden = unit not in (None, units.PERCENT) or bool(_BURDEN.search(units.spaced(title)))
+    is_a_burden = is_a_burden and not is_a_speed and not (are_marks and not unit)
     of_a_tool = imported.scores.get(title)
     direction = of_a_tool if of_a_tool in ("higher", "lower", UNKNOWN) else direction_of(title)
+    direction = direction or ("higher" if is_a_speed else None)
     if is_a_total := any(part.source.is_total(title, imported.answers) for part in imported.parts):
         numbers = numbers / imported.trials["candidate"].map(case_counts(imported.parts)).astype(float)
     if not unit and not is_a_total and names_a_rate(title) and 1 < numbers.max() <= 100:
         unit = None if profile.units else units.PERCENT
-    scale = None if is_a_burden else _own_scale(title, unit, numbers)
+    scale = None if is_a_burden or is_a_speed else _own_scale(title, unit, numbers)
     is_known = is_a_burden or direction is not None
     # Or a lead in toxicity would have to survive a runaway, as one in cost must.
     is_bounded = direction == "lower" and not (profile.is_verdict or unit or has_no_most(title))
@@ -201,12 +218,12 @@ def _offer(imported: ImportedResults, title: str, cells: "pd.Series[str]", profi
         _gaps(imported, is_missing & (not is_skipped)),
         kind=kind_of_unit(unit) or kind_called(title),
         top=scale[1] if scale else None,
-        is_score=is_known and not is_a_burden,
+        is_score=is_known and not (is_a_burden or is_a_speed),
         largest=_largest(imported, numbers) if is_a_burden else lambda: math.nan,
         bottom=scale[0] if scale else 0,
         counts_cases=is_a_total and scale == (0, 1) and is_called_a_pass_rate(title),
         is_a_measure=not (profile.strays or vocabulary.measures_nothing(title))
-        and (is_known or _varies(imported, cells)),
+        and (not (is_a_burden and _is_of_the_case(imported, cells)) if is_known else _varies(imported, cells)),
     )
 
 
@@ -217,13 +234,17 @@ def _own_scale(title: str, unit: str | None, numbers: "pd.Series[float]") -> tup
     return (low, high) if low <= numbers.min() and numbers.max() <= high else None
 
 
+def _is_of_the_case(imported: ImportedResults, cells: "pd.Series[str]") -> bool:
+    return describes_the_case(cells, [imported.trials["case"]], imported.trials["candidate"])
+
+
 def _varies(imported: ImportedResults, cells: "pd.Series[str]") -> bool:
     """What is the same for all the candidates in each case, such as its difficulty, describes the case."""
     if any(part.table.from_tool for part in imported.parts):  # a tool says which of its columns are scores
         return False
-    return len(imported.candidates) == 1 or bool(
-        cells.groupby(imported.trials["case"], observed=True).nunique().max() > 1
-    )
+    filled = cells.where(cells != "").groupby(imported.trials["case"], observed=True)
+    is_one_case = filled.ngroups == 1  # in which a figure that only one candidate has is still that candidate's
+    return len(imported.candidates) == 1 or bool(cells.nunique() > 1 if is_one_case else filled.nunique().max() > 1)
 
 
 def _largest(imported: ImportedResults, values: "pd.Series[float]", *, is_p95: bool = False) -> Callable[[], float]:

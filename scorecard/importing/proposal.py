@@ -1,11 +1,13 @@
 """The plan that `scorecard init` writes. It sets no limit and states no fact: those are not in the results."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 
 from scorecard.base import limits
 from scorecard.base.columns import COST, SUCCESS
 from scorecard.base.errors import refusal
+from scorecard.base.units import spaced
 from scorecard.base.wording import series
 from scorecard.importing.imported import ImportedResults
 from scorecard.importing.offers import (
@@ -27,6 +29,8 @@ from scorecard.study.labels.judged_scores import is_called_a_judges, is_called_p
 from scorecard.study.trials.short_ids import short_ids_in
 
 _MOST_LISTED = 30
+_OVERALL = re.compile(r"overall|total|gesamt|总分|\bf1\b|ndcg|execution")
+_OF_THE_FORM = re.compile(r"valid|format")
 
 
 def propose(imported: ImportedResults, sources: Sequence[Written], today: date) -> tuple[str, list[str]]:
@@ -72,7 +76,9 @@ def _on_labels(imported: ImportedResults, offers: dict[str, MetricOffer]) -> lis
 def _likeliest(offers: dict[str, MetricOffer]) -> str:
     def fit(name: str) -> tuple[bool, ...]:
         offer = offers[name]
-        return offer.is_score, offer.metric["better"] in ("higher", UNKNOWN), bool(offer.top), not offer.gaps
+        words, is_higher = spaced(name), offer.metric["better"] in ("higher", UNKNOWN)
+        is_overall, is_a_formality = bool(_OVERALL.search(words)), bool(_OF_THE_FORM.search(words))
+        return offer.is_score, is_higher, is_overall, not is_a_formality, bool(offer.top), not offer.gaps
 
     return max(offers, key=fit)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from scorecard.base import units
 from scorecard.base.columns import (
     CACHED_INPUT_TOKENS,
+    COLUMN_TITLE,
     COST,
     FILE_NAME,
     INPUT_DIGEST,
@@ -25,7 +26,7 @@ from scorecard.importing.guessing.pairs import beside_pairs, described_pairs, gu
 from scorecard.importing.guessing.profile import shares
 from scorecard.importing.guessing.summary import is_in_percent
 from scorecard.importing.guessing.text_columns import distinct
-from scorecard.importing.guessing.tidy import with_tidy_tables_widened
+from scorecard.importing.guessing.tidy import reshaped
 from scorecard.importing.survey import Survey, TableGroup
 from scorecard.plan.models.answers import NO_ANSWERS, Answers
 from scorecard.plan.models.fields import NOT
@@ -42,7 +43,7 @@ def guessed_sources(
     found: Survey, success: Sequence[str], answers: Answers = NO_ANSWERS
 ) -> tuple[list[Written], list[str]]:
     """The sources, and what was assumed to make them."""
-    found = with_tidy_tables_widened(found)
+    found = reshaped(found)
     sources, notes = export_sources(found, success), list(found.notes)
     compared = {table: guess_pairs(table) for table in found.groups}
     others = [table for table, pairs in compared.items() if not pairs]
@@ -202,6 +203,8 @@ def _unplain_failures(success: Written) -> str:
 
 
 def column_in_words(title: str) -> str:
+    if title == COLUMN_TITLE:
+        return f"the title of each column ({title})"
     return f"the key that it stands under ({title})" if title.startswith(RECORD_KEY) else quoted(title)
 
 
@@ -224,13 +227,19 @@ def described(group: TableGroup, choices: ColumnChoices) -> str:
             f"the case is {titles(choices.case)}" if choices.case else "no column is the case, so all rows are one"
         )
     parts += [f"the trial is {titles(choices.trial)}"] if choices.trial else []
-    parts += [f"the row {quoted(text)} is no trial" for texts in choices.left_out.values() for text in texts]
+    parts += [
+        f"the column {quoted(text)} is no candidate" if title == COLUMN_TITLE else f"the row {quoted(text)} is no trial"
+        for title, texts in choices.left_out.items()
+        for text in texts
+    ]
     parts += [f"the error is {titles([choices.error])}"] if choices.error else []
     for name, title in choices.measures.items():
         how = f" in {choices.latency_unit}" if name == LATENCY and choices.latency_unit != "ms" else ""
         how += ", without partial credit" if name == SUCCESS and "otherwise" in values.get(name, {}) else ""
         how += _unplain_failures(values.get(name, {})) if name == SUCCESS else ""
-        how += ", where 0 means unknown" if UNKNOWN in values.get(name, {}).get("map", {}).values() else ""
+        unknown = [cell for cell, meaning in values.get(name, {}).get("map", {}).items() if meaning == UNKNOWN]
+        spelled = dict.fromkeys(quoted(cell) if cell in choices.meanings.get(title, {}) else "0" for cell in unknown)
+        how += f", where {series(list(spelled), last='or')} means unknown" if unknown else ""
         how += "".join(
             f" {key} {quoted(values[name][key])}" for key in ("plus", "minus", "equals") if key in values.get(name, {})
         )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from scorecard.base import limits
-from scorecard.base.columns import FILE_NAME, INPUT_DIGEST
+from scorecard.base.columns import COLUMN_TITLE, FILE_NAME, INPUT_DIGEST
 from scorecard.base.errors import LimitError, past_limit, refusal
 from scorecard.base.notices import notes
 from scorecard.base.notices.notice import Notice
@@ -55,15 +55,19 @@ class Table:
     # Of a tidy table that was widened, by metric: the row in the file that each of its cells came from.
     rows_of: Mapping[str, "pd.Series[int]"] = field(default_factory=dict)
     rows_in_file: int = 0  # of such a table
+    columns_of: Mapping[object, str] = field(default_factory=dict)  # of a transposed one: where each row came from
 
     def place(self, row: object, column: str) -> str:
+        title = printable(self.columns_of.get(row, column))
+        if column not in self.rows_of and self.columns_of:
+            return f"{self.name}, column {title}"
         row = self.rows_of[column].get(row, row) if column in self.rows_of else row
-        return f"{self.name}, row {row}, column {printable(column)}"
+        return f"{self.name}, row {row}, column {title}"
 
 
 def title_key(title: str) -> str:
     """Equal for `Latency (ms)`, `latencyMs` and `latency_ms`."""
-    return title if title == FILE_NAME else re.sub(r"[-()\[\]?]", "", as_word(title))
+    return title if title in (FILE_NAME, COLUMN_TITLE) else re.sub(r"[-()\[\]?]", "", as_word(title))
 
 
 def title_stem(title: str) -> str:

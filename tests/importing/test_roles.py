@@ -255,10 +255,6 @@ def test_criteria_are_no_candidates(titles):
     assert first({"case": ["x", "y"]} | {title: [4, 3] for title in titles}).imported.candidates == ["t"]
 
 
-def test_a_metric_in_each_row_is_refused_and_never_averaged():
-    assert "paste it transposed" in refused({"t.csv": "Metric,Maple,Larch\nAccuracy,0.9,0.8\nLatency (s),2,1\n"})
-
-
 TRUE = ["refund", "none", "login", "login"]
 SAID = {"maple": ["Refund", "none", "login", "refund"], "larch": ["refund", "", "none", "none"]}
 
@@ -446,12 +442,6 @@ def test_a_forms_question_about_how_good_it_is_decides():
 def test_the_example_for_a_score_of_unknown_direction_asks_for_its_scale():
     read = scored("Zest (1-5)", [5, 4, 5, 3], [1, 2, 3, 2])
     assert "better: higher or lower and scale: " in propose(read.imported, read.sources, date.today())[1][0]
-
-
-def test_a_matrix_of_criteria_is_told_to_be_turned_round():
-    criteria = ["Answer quality", "Data residency", "Integration effort", "Vendor support"]
-    matrix = {"Criterion": criteria, "Weight": [0.4, 0.3, 0.2, 0.1], "GPT-4o": [4, 4, 5, 2], "Claude": [5, 4, 3, 4]}
-    assert "Turn it round" in refused({"t.csv": pd.DataFrame(matrix).to_csv(index=False)})
 
 
 @pytest.mark.parametrize(("cells", "expected"), [([45, 24], [0.12, 0.09]), ([6, 5], [5, 6])])

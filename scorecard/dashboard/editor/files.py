@@ -11,7 +11,7 @@ from scorecard.dashboard.editor import cases, columns, judges, metrics, question
 from scorecard.dashboard.editor.form import Entry, Form
 from scorecard.dashboard.kept import uploads, visit
 from scorecard.document.blocks import Finding
-from scorecard.importing.guessing.tidy import with_tidy_tables_widened
+from scorecard.importing.guessing.tidy import reshaped
 from scorecard.importing.imported import ImportedResults
 from scorecard.importing.prompt_names import short_names
 from scorecard.importing.sources import export_sources
@@ -119,7 +119,7 @@ def _as_it_will_be_read(form: Form, found: Survey) -> Survey:
     """A saved plan that picks a tidy table's rows by their metric goes on doing so."""
     if any(may_name_metrics(title) for source in form.material.earlier_sources for title in source.get("where", {})):
         return found
-    return form.material.remembered("widened", found, lambda: with_tidy_tables_widened(found))
+    return form.material.remembered("widened", found, lambda: reshaped(found))
 
 
 def _sources(form: Form, found: Survey) -> list[Written] | None:

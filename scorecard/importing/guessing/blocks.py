@@ -10,7 +10,6 @@ import pandas as pd
 
 from scorecard.base import units
 from scorecard.base.columns import FILE_NAME
-from scorecard.base.errors import refusal
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.ids import candidate_and_case_by_role, named_candidate
 from scorecard.importing.guessing.labels import expected_for, may_be_a_prediction
@@ -18,11 +17,9 @@ from scorecard.importing.guessing.profile import numbers_in
 from scorecard.importing.guessing.scores import scale_in
 from scorecard.importing.guessing.summary import names_of_runs
 from scorecard.importing.guessing.text_columns import below_each_other
+from scorecard.importing.guessing.vocabulary import OF_A_CALL, is_a_model, may_be_a_name
 from scorecard.importing.survey import TableGroup
-from scorecard.readers.cells import titles
-from scorecard.readers.cells.directions import direction_of
 from scorecard.readers.cells.ids import constant
-from scorecard.readers.tables.tidy_table import are_metrics, is_a_metric
 
 Blocks = Mapping[str, Mapping[str, str]]  # for each candidate: what a column holds, and its title
 
@@ -31,23 +28,12 @@ _A_UNIT_AT_THE_END = re.compile(r" ?[(\[]([^()\[\]]{1,12})[)\]]$")
 _AROUND = " _:/|.-"
 _UNTOLD = "share of yes"
 _MOST_PARTS = 12
-_MOST_METRICS = 30
-_LONGEST_TITLE = 50
-# Parts of one candidate's work or of its figures, which come in pairs too.
-_NO_CANDIDATE = re.compile(
-    r"(?i)(in|out)puts?|prompt|completion|total|cached?|reasoning|retriev\w+|generation|judge|grader|eval\w*|usage|"
-    r"mean|avg|average|median|min|max|std|p[0-9]+|expected|true|actual|pred\w*|gold|reference|human|context|answer|first|last|is|num|n|"
-    r"(run|trial|attempt|try|step|turn|round|rater)[ _]?[0-9]+|[0-9]+|tool|response|metrics?|scores?"
-)
 # What an answer is judged on, where a table of one candidate has a column or a block for each.
 _A_CRITERION = re.compile(
     r"(?i)(ness|ity|[ts]ion|[ae]nc[ey]|ment|keit|heit|ung|tät|dad|ción|té|ing|ed|able|ful)$|^(is|has|needs?|should) |"
     r"\b(tone|style|grammar|format|safety|logic|depth|detail|empathy|structure|content|language|facts?|overall|speed|"
     r"length|words|steps|polite|concise|clear|valid|json|schema|syntax|build|lint|tests?|retries|level|size|age|weight|"
     r"review|flag|skip|include|done|hard|critical|important|urgent)\b"
-)
-_OF_A_CALL = re.compile(
-    r"(?i)laten|duration|(?<!real)time|cost|token|second|kosten|dauer|zeit|temp[os]|tiempo|custo|coût"
 )
 
 
@@ -110,7 +96,6 @@ def as_guessed(group: TableGroup) -> TableGroup:
 def guessed_blocks(group: TableGroup) -> Blocks:
     if named_candidate(group) or names_of_runs(group):
         return {}
-    _check_not_transposed(group)
     names = defaultdict[tuple[str, bool], dict[str, str]](dict)  # by the field, and whether it comes last
     for title in group.header:
         for name, held, is_last in _splits(title):
@@ -118,7 +103,7 @@ def guessed_blocks(group: TableGroup) -> Blocks:
     options = (_blocks_of(group, set(own), is_last, names) for (_, is_last), own in names.items() if len(own) > 1)
     found = max(filter(None, options), key=_merit, default={})
     found = found or (one_column_each(group, bare) if len(bare := _bare_candidates(group)) > 1 else {})
-    return {} if found and not any(map(_is_a_model, found)) and _has_a_row_for_each_candidate(group) else found
+    return {} if found and not any(map(is_a_model, found)) and _has_a_row_for_each_candidate(group) else found
 
 
 def _has_a_row_for_each_candidate(group: TableGroup) -> bool:
@@ -126,27 +111,15 @@ def _has_a_row_for_each_candidate(group: TableGroup) -> bool:
     return pair is not None and not group.cells.duplicated(list(pair)).any()
 
 
-def _check_not_transposed(group: TableGroup) -> None:
-    """Or a latency and an accuracy would be averaged, as two cases."""
-    rows = group.cells[group.header[0]]
-    if len(group.header) < 3 or not 2 <= len(rows) <= _MOST_METRICS or rows.str.len().max() > _LONGEST_TITLE:
-        return
-    are_measures = rows.astype("str").map(is_a_metric).mean() > 0.5 or are_metrics(group.header[0], rows)
-    if are_measures and rows.is_unique and all(map(_is_a_name, group.header[1:3])):
-        cause = "each row seems to be a metric, and each column a candidate."
-        fix = "Turn it round, so that each candidate has a row. In a spreadsheet, copy it and paste it transposed."
-        raise refusal(next(iter(group.tables.values())).name, f"{cause} {fix}")
-
-
 def _bare_candidates(group: TableGroup) -> list[str]:
     """Columns that have only a name as their title, and the same kind of cells."""
-    names = [title for title in group.header if _is_a_name(title) and not vocabulary.measures_nothing(title)]
+    names = [title for title in group.header if may_be_a_name(title) and not vocabulary.measures_nothing(title)]
     if len(labelled := [title for title in names if _may_be_a_model(group, title) and expected_for(group, title)]) > 1:
         return labelled
     graded = [title for title in names if group.profiles[title].is_numeric or group.profiles[title].is_verdict]
-    if any(map(_is_a_model, graded)) or all(_may_be_a_model(group, title) for title in graded):
+    if any(map(is_a_model, graded)) or all(_may_be_a_model(group, title) for title in graded):
         graded = [title for title in graded if _may_be_a_model(group, title)]
-        return graded if all(map(_is_a_model, graded)) or _are_alike(group, graded) else [*filter(_is_a_model, graded)]
+        return graded if all(map(is_a_model, graded)) or _are_alike(group, graded) else [*filter(is_a_model, graded)]
     return []
 
 
@@ -162,7 +135,7 @@ def _may_be_a_model(group: TableGroup, name: str) -> bool:
     is_proper = name[0].isupper() or bool(re.search("[0-9-]", name))
     is_asked = name.endswith("?") or bool(_A_CRITERION.search(units.spaced(name)))
     is_lone = len(group.tables) == 1 and not group.is_of_one_model
-    return _is_a_model(name) or (is_lone and is_proper and not is_asked)
+    return is_a_model(name) or (is_lone and is_proper and not is_asked)
 
 
 def _splits(title: str) -> Iterator[tuple[str, str, bool]]:
@@ -171,7 +144,7 @@ def _splits(title: str) -> Iterator[tuple[str, str, bool]]:
     if unit and (units.is_known(units.named(unit[1])) or scale_in(unit[1])):
         rest = title[: unit.start()]
         yield from ((name, held + unit[0], is_last) for name, held, is_last in _splits(rest))
-        if scale_in(unit[1]) and rest and _is_a_name(rest):
+        if scale_in(unit[1]) and rest and may_be_a_name(rest):
             yield rest, f"score{unit[0]}", True
         return
     for gap in list(_GAP.finditer(title))[:_MOST_PARTS]:
@@ -184,16 +157,7 @@ def _splits(title: str) -> Iterator[tuple[str, str, bool]]:
             continue
         start, end = start.strip(_AROUND), end.strip(_AROUND)
         if start and end:
-            yield from ((name, held, held is end) for name, held in ((start, end), (end, start)) if _is_a_name(name))
-
-
-def _is_a_name(text: str) -> bool:
-    is_a_measure = titles.names_a_measure(text) or direction_of(text) or units.is_known(units.named(text))
-    return not (is_a_measure or _NO_CANDIDATE.fullmatch(text) or _OF_A_CALL.search(text))
-
-
-def _is_a_model(name: str) -> bool:
-    return bool(vocabulary.MODEL_NAME.search(name.replace("_", " "))) and _is_a_name(name)
+            yield from ((name, held, held is end) for name, held in ((start, end), (end, start)) if may_be_a_name(name))
 
 
 def _blocks_of(
@@ -211,13 +175,13 @@ def _blocks_of(
     shared = [held for held in first if all(held in block for block in blocks.values())]
     profiles = {held: group.profiles[first[held]] for held in shared}
     has_a_grade = any(
-        each.is_verdict or (each.is_numeric and not _OF_A_CALL.search(held)) for held, each in profiles.items()
+        each.is_verdict or (each.is_numeric and not OF_A_CALL.search(held)) for held, each in profiles.items()
     )
     are_calls = any(
-        _OF_A_CALL.search(held) or vocabulary.is_an_answer(held) or may_be_a_prediction(held) for held in shared
+        OF_A_CALL.search(held) or vocabulary.is_an_answer(held) or may_be_a_prediction(held) for held in shared
     )
     has_a_grade = has_a_grade or any(may_be_a_prediction(held) and expected_for(group, first[held]) for held in shared)
-    are_models = 2 * sum(map(_is_a_model, blocks)) >= len(blocks) or all(_may_be_a_model(group, n) for n in blocks)
+    are_models = 2 * sum(map(is_a_model, blocks)) >= len(blocks) or all(_may_be_a_model(group, n) for n in blocks)
     return blocks if len(blocks) > 1 and has_a_grade and (are_calls or are_models) else {}
 
 

@@ -1,5 +1,7 @@
 """The column of cases, by its role in the table, whatever its title."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from scorecard.base import units
@@ -12,6 +14,8 @@ from scorecard.readers.table import title_key
 
 _NEARLY_ALL = 0.8
 _TOO_MANY_FOR_GRADES = 11  # different whole numbers
+_FEWEST_TO_TELL = 5  # cases, since in fewer two candidates may take as long by chance
+_FIRST_CASES = 20
 _A_MOMENT = r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}:[0-9]{2}"
 
 
@@ -56,3 +60,15 @@ def _counts_up(cells: pd.DataFrame, title: str, who: str) -> bool:
     if vocabulary.measures_nothing(title):  # so it may start afresh with each repeat
         numbers = numbers[~cells.duplicated([title, who])]
     return numbers.nunique() > _TOO_MANY_FOR_GRADES or bool(numbers.groupby(cells[who]).is_monotonic_increasing.all())
+
+
+def describes_the_case(cells: "pd.Series[str]", cases: Sequence["pd.Series[str]"], who: "pd.Series[str]") -> bool:
+    """As the length of a recording does: it differs between the cases, and in none of them between the candidates."""
+    if not (is_filled := cells != "").any() or not cases or cells[is_filled].nunique() < _FEWEST_TO_TELL:
+        return False
+    # Two trials that differ settle it, and a measure shows two such among a few of its cases.
+    for rows in (is_filled & cases[-1].isin(cases[-1].head(_FIRST_CASES)), is_filled):
+        by_case = pd.DataFrame({"cell": cells, "who": who})[rows].groupby([each[rows] for each in cases]).nunique()
+        if by_case["cell"].max() > 1:
+            return False
+    return bool((by_case["who"] > 1).sum() >= _FEWEST_TO_TELL)

@@ -1,5 +1,6 @@
 """Guessing which column of a table holds what. Every guess is reported, and between rivals none is made."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
@@ -10,21 +11,24 @@ from scorecard.base.errors import refusal
 from scorecard.base.notices import questions
 from scorecard.base.wording import quoted, series, suggestion
 from scorecard.importing.guessing import vocabulary
+from scorecard.importing.guessing.cases import describes_the_case
 from scorecard.importing.guessing.choices import ColumnChoices, columns_called
 from scorecard.importing.guessing.fractions import doubt_fractions
 from scorecard.importing.guessing.ids import doubt_repeats, guess_ids
 from scorecard.importing.guessing.labels import expected_for, may_be_a_prediction
-from scorecard.importing.guessing.odd_cells import rows_of_totals
+from scorecard.importing.guessing.odd_cells import rows_of_totals, settle_what_was_not_run
 from scorecard.importing.guessing.summary import guess_summary, is_a_summary
+from scorecard.importing.guessing.transposed import no_candidates
 from scorecard.importing.survey import TableGroup, was_imported
 from scorecard.plan.models.answers import NO_ANSWERS, Answers
 from scorecard.readers.cells import titles
 from scorecard.readers.cells.directions import direction_of
-from scorecard.readers.cells.errors import as_errors, is_of_a_provider
+from scorecard.readers.cells.errors import as_errors, is_error, is_of_a_provider
 from scorecard.readers.cells.number_spelling import VERDICTS
 from scorecard.readers.table import title_key, title_stem
 
 _MOST_GRADES = 7
+_ANOTHER_GRADER = re.compile(r"match|accura|judge")
 
 
 def guess(
@@ -32,7 +36,7 @@ def guess(
 ) -> ColumnChoices:
     choices = ColumnChoices()
     guess_ids(group, all_groups, choices)
-    choices.left_out = rows_of_totals(group, choices)
+    choices.left_out = rows_of_totals(group, choices) | no_candidates(group)
     is_answered = answers.speak_of(questions.ZERO_COST) or answers.speak_of(questions.ZERO)
     choices.zero_is_unknown = not (is_answered or any(map(was_imported, group.tables.values())))
     if is_a_summary(group, choices):
@@ -51,6 +55,7 @@ def guess(
             choices.measures[name] = found[0]
     choices.input_includes_cached = is_within_input(group, choices.measures)
     choices.written_to_cache = next(iter(columns_called(group, titles.WRITTEN_TO_CACHE)), None)
+    settle_what_was_not_run(group, choices)
     doubt_repeats(group, choices)
     doubt_fractions(group, choices)
     return choices
@@ -91,7 +96,10 @@ def _guess_success(group: TableGroup, choices: ColumnChoices, wanted: Sequence[s
     )
     if named and scores and _passed(group.cells[named[0]]).all() and not _passed(group.cells[scores[0]]).all():
         named += scores  # what is always true may only say that the call returned
-    named = named or scores or [title for title in usable if _speaks_of_success(group, title)]
+    spoken = [title for title in usable if _speaks_of_success(group, title)]
+    if scores and "match" in units.words_of(scores[0]):  # only one way to grade, and often not the one that counts
+        scores += [title for title in usable if title not in scores and (title in spoken or _is_a_match(title))]
+    named = named or scores or spoken
     if len(named) == 1 or (named and title_key(named[0]) == title_key(SUCCESS)):
         choices.measures[SUCCESS] = named[0]
     elif named:
@@ -142,6 +150,10 @@ def _speaks_of_success(group: TableGroup, title: str) -> bool:
     return direction != "lower" and _is_worded(group, title)
 
 
+def _is_a_match(title: str) -> bool:
+    return direction_of(title) == "higher" and bool(_ANOTHER_GRADER.search(units.spaced(title)))
+
+
 def _is_worded(group: TableGroup, title: str) -> bool:
     """A single letter may be the answer to a question with choices, and a tick may mark anything."""
     return any(len(cell) > 1 and vocabulary.PRAISE.fullmatch(cell) for cell in group.cells[title].unique())
@@ -162,11 +174,20 @@ def _of_http_statuses(group: TableGroup, choices: ColumnChoices) -> list[str]:
     ]
 
 
+def _of_a_provider(group: TableGroup, choices: ColumnChoices) -> list[str]:
+    """Such as a status message that is empty, but for a few rate limits."""
+    free = (title for title in group.header if title not in choices.taken and titles.may_hold_errors(title))
+    filled = {title: [cell for cell in group.cells[title].unique() if is_error(cell)] for title in free}
+    return [
+        title
+        for title, cells in filled.items()
+        if cells and all(is_of_a_provider(cell) and " " in cell for cell in cells) and (group.cells[title] == "").any()
+    ]
+
+
 def _guess_error(group: TableGroup, choices: ColumnChoices) -> None:
-    filled = {
-        title: as_errors(title, group.cells[title]) != ""
-        for title in columns_called(group, titles.ERROR, choices.taken) or _of_http_statuses(group, choices)
-    }
+    found = columns_called(group, titles.ERROR, choices.taken) or _of_http_statuses(group, choices)
+    filled = {title: as_errors(title, group.cells[title]) != "" for title in found or _of_a_provider(group, choices)}
     if not filled:
         return
     title = max(filled, key=lambda title: filled[title].sum())
@@ -190,12 +211,13 @@ def _guess_error(group: TableGroup, choices: ColumnChoices) -> None:
 
 def _guess_latency(group: TableGroup, choices: ColumnChoices, answers: Answers) -> None:
     def is_time(title: str) -> bool:
-        return group.profiles[title].is_numeric and not group.profiles[title].is_verdict
+        profile = group.profiles[title]
+        return profile.is_numeric and not profile.is_verdict and not _is_of_the_case(group, choices, title)
 
     found = columns_called(group, vocabulary.LATENCY, choices.taken, is_time)
     found = found or columns_called(
         group,
-        ("time", "zeit", "temps", "tiempo", "tempo", "時間", "时间", ""),
+        (*vocabulary.TIME, ""),
         choices.taken,
         lambda title: is_time(title) and time_unit(group, title) is not None,
     )
@@ -225,6 +247,7 @@ def _guess_cost(group: TableGroup, choices: ColumnChoices) -> None:
         for title, (title_stem, unit) in stems.items()
         if any(word in title_stem for word in vocabulary.COST) or (not title_stem and unit == "USD")
     ]
+    found = [title for title in found if not _is_of_the_case(group, choices, title)]
     if title := _only(found, COST, "the cost", choices):
         currencies = ({stems[title][1]} | group.profiles[title].units) - {None, "USD"}
         if currencies:
@@ -237,6 +260,18 @@ def _guess_cost(group: TableGroup, choices: ColumnChoices) -> None:
             )
         else:
             choices.measures[COST] = title
+
+
+def _is_of_the_case(group: TableGroup, choices: ColumnChoices, title: str) -> bool:
+    """Our own titles are taken at their word."""
+    cells = group.cells
+    if title in (LATENCY, COST) or not describes_the_case(
+        cells[title], [cells[each] for each in choices.case], cells[choices.candidate[0]]
+    ):
+        return False
+    said = f"Column {quoted(title)} is the same for all the candidates in each case, so it measures none of them."
+    choices.doubts += [] if said in choices.doubts else [said]
+    return True
 
 
 def _only(found: list[str], ours: str, what: str, choices: ColumnChoices) -> str | None:

@@ -199,7 +199,7 @@ def doubt_repeats(group: TableGroup, choices: ColumnChoices) -> None:
 def _check_no_metrics(group: TableGroup, title: str) -> None:
     """Or an accuracy and a latency would be averaged, or compared as two candidates."""
     is_known = title_key(title) in (FILE_NAME, *vocabulary.CANDIDATE, *vocabulary.CASE) or _is_setting(group, title)
-    if not is_known and are_metrics(title, group.cells[title]):
+    if not is_known and are_metrics(title, cells := group.cells[title]) and not vocabulary.are_models(cells.unique()):
         cause = f"the column {quoted(title)} seems to say which metric each row holds."
         fix = (
             'Give each metric a column, or call this one "metric", beside one column "value". If it holds something '

@@ -19,7 +19,7 @@ def scale_in(title: str) -> tuple[int, int] | None:
 
 def has_no_most(title: str) -> bool:
     """Even where its values happen to stay within 0 to 1."""
-    return bool(re.search(r"\b([wc]er|loss|mae|r?mse)\b|distance|perplexity|error rate", spaced(title)))
+    return bool(re.search(r"\b([wct]er|loss|mae|r?mse)\b|distance|perplexity|error rate", spaced(title)))
 
 
 def names_a_rate(title: str) -> bool:

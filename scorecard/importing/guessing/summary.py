@@ -15,14 +15,17 @@ from scorecard.importing.guessing.scores import names_a_rate
 from scorecard.importing.survey import TableGroup
 from scorecard.readers.cells import titles
 from scorecard.readers.cells.directions import direction_of
+from scorecard.readers.table import title_key
 
 _COUNTS = (
     *titles.words("testcases cases n tests questions examples items tasks problems trials anzahl fälle casos 样本数"),
     *(word for word in titles.TRIAL_COUNT if word != "successful"),
 )
 _HOW_MANY = re.compile(
-    r"(?i)s[ _](tested|evaluated|graded|scored|run)$|^(#|n|no\.?|num(ber)?|total)[ _]?(of )?(test|eval)[ _]"
+    r"(?i)s[ _](tested|evaluated|graded|scored|run)$|^(#|n|no\.?|num(ber)?|total)[ _]?(of )?(test|eval)([ _]|$)|"
+    r"^(test|eval)([ _]?set)?[ _]size$"
 )
+_OF_A_WHOLE_RUN = re.compile(r"\b(auc|auroc|macro|micro|(eval|val|test) loss|params)\b")
 _OF_PASSES = re.compile(r"\bpass|succe|solved|\bcorrect|accura|\bacc\b|richtig|bestanden|réussi|aciert|通过|正确|准确")
 _OF_FAILURES = re.compile(
     r"((n|no|num|number|total) (of )?)?((test|case|answer)s? )?"
@@ -48,12 +51,25 @@ def count_columns(group: TableGroup) -> list[str]:
 
 def names_of_runs(group: TableGroup) -> list[str]:
     """A column of candidates under any title. One candidate's cases look alike, but have no count and no such names."""
-    texts = [title for title, profile in group.profiles.items() if not (profile.is_numeric or profile.is_empty)]
-    if not texts or len(group.tables) > 1 or not (names := group.cells[texts[0]]).is_unique:
+    if len(group.tables) > 1 or columns_called(group, vocabulary.CASE):
         return []
-    if any(each.is_verdict for each in group.profiles.values()) or columns_called(group, vocabulary.CASE):
+    cells = group.cells
+    worded = (title for title, profile in group.profiles.items() if not (profile.is_numeric or profile.is_empty))
+    # The experiment's name may stand in every row.
+    texts = [title for title in worded if len(cells) == 1 or cells[title].nunique() > 1]
+    own = [title for title in texts if cells[title].is_unique and not vocabulary.is_an_answer(title)]
+    if models := [title for title in own if vocabulary.are_models(cells[title])]:
+        return models[:1]
+    if texts[:1] != own[:1] or any(each.is_verdict for each in group.profiles.values()):
         return []
-    return texts[:1] if count_columns(group) or vocabulary.are_models(names) else []
+    return own[:1] if count_columns(group) or _are_of_whole_runs(group) else []
+
+
+def _are_of_whole_runs(group: TableGroup) -> bool:
+    """Whether a title names a figure that no single case has."""
+    is_by_class = any(title_key(title) == "support" for title in group.header)
+    numeric = (title for title, profile in group.profiles.items() if profile.is_numeric)
+    return not is_by_class and any(_OF_A_WHOLE_RUN.search(units.spaced(title)) for title in numeric)
 
 
 def is_a_summary(group: TableGroup, choices: ColumnChoices) -> bool:

@@ -6,12 +6,15 @@ from scorecard.base.errors import refusal
 from scorecard.base.wording import quoted, series
 from scorecard.importing.guessing.choices import ColumnChoices
 from scorecard.importing.guessing.ids import guess_ids
+from scorecard.importing.guessing.transposed import with_transposed_tables_turned
 from scorecard.importing.survey import Survey, TableGroup
 from scorecard.readers.table import Table
 from scorecard.readers.tables.tidy_table import TidyColumns, metric_names, tidy_columns, widened
 
 
-def with_tidy_tables_widened(found: Survey) -> Survey:
+def reshaped(found: Survey) -> Survey:
+    """With a column for each metric, in the tables that have a row for each."""
+    found = with_transposed_tables_turned(found)
     groups, notes = [], list(found.notes)
     for group in found.groups:
         tidy = {path: own for path, table in group.tables.items() if (own := tidy_columns(table))}

@@ -4,17 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Collection
 
-from scorecard.base import columns
+from scorecard.base import columns, units
 from scorecard.base.errors import refusal
 from scorecard.base.units import spaced
 from scorecard.base.wording import quoted
-from scorecard.readers.cells.titles import ERROR, TRIAL, words
+from scorecard.readers.cells.directions import direction_of
+from scorecard.readers.cells.titles import ERROR, TRIAL, names_a_measure, words
 from scorecard.readers.table import Table, title_key
 
 CANDIDATE = words(
     "candidate candidateid model modelname modelid llm system agent modell modèle modele modelo modello "
     "模型 モデル 모델 модель modellname 模型名 模型名称 モデル名 모델명 "
-    "llmname modelused modelversion modellabel modelvariant modelundertest aimodel provider"
+    "llmname modelused modelversion modellabel modelvariant modelundertest aimodel provider $column"
 )
 # A title need only hold one of these.
 SETTING = words("model provider prompt template variant strategy config setting temp topp effort version quantization")
@@ -41,11 +42,20 @@ LATENCY = words(
     "walltime latenz dauer antwortzeit latence durée latencia duración 延迟 耗时 "
     "响应时间 応答時間"
 )
+# Where no column is called any of those, and only with a unit.
+TIME = words(
+    "inferencetime inference generationtime gentime processingtime timetaken requesttime querytime executiontime "
+    "time zeit temps tiempo tempo 時間 时间"
+)
 COST = words("cost totalcost costperrequest costpercall price spend kosten coût costo coste custo 成本 费用")
 # These may hold the model's answer or the call's fate, so only words such as `pass` make them success.
 VAGUE = words("verdict result outcome status")
 TEXTS = words("input output reason prompt question response answer completion explanation messages traj gentext")
 NOT_QUITE_WRONG = words("p partial error timeout")  # and yet no success
+NOT_RUN = re.compile(
+    r"(?i)blocked|skip(ped)?|(not|no|un)[ _-]?(run|tested|executed|graded|rated|started)|pending|tbd|to ?do|deferred|"
+    r"nicht getestet|blockiert|non testé|bloqué|bloqueado|no ejecutado|未执行|未测试|阻塞|未実施"
+)
 GRADES = dict.fromkeys(
     words("c correct y t good success ok ✓ ✔ ✅ wahr vrai ja oui sí si sim richtig 是 通过 正确 ○"), 1
 ) | dict.fromkeys(
@@ -58,7 +68,17 @@ PRAISE = re.compile(r"(?i)pass(ed)?|(in)?correct|good|richtig|通过|正确|[✓
 MODEL_NAME = re.compile(
     r"(?i)gpt|claude|gemini|gemma|llama|mi[sx]tral|qwen|deepseek|sonnet|opus|haiku|grok|\bphi\b|\bo[134]\b|"
     r"\bmodel+[ _-]?\w\b|baseline|\bours\b|fine-?tuned|"
-    r"\b[0-9.]+b\b|[a-z][-_ ](large|medium|small|mini|nano|pro|flash)\b"
+    r"\b[0-9.]+b\b|[a-z][-_ ](large|medium|small|mini|nano|pro|flash)\b|[a-z0-9]-(base|tiny|turbo|instruct)\b|"
+    r"\b(\w+-)?(distil|modern|de|ro|al|cam[ea]m)?berta?\b|whisper|wav2vec|resnet|yolo|xgboost|lightgbm|\bglm|kimi"
+)
+# Parts of one candidate's work or of its figures, which come in pairs too.
+_NO_CANDIDATE = re.compile(
+    r"(?i)(in|out)puts?|prompt|completion|total|cached?|reasoning|retriev\w+|generation|judge|grader|eval\w*|usage|"
+    r"mean|avg|average|median|min|max|std|p[0-9]+|expected|true|actual|pred\w*|gold|reference|human|context|answer|first|last|is|num|n|"
+    r"(run|trial|attempt|try|step|turn|round|rater)[ _]?[0-9]+|[0-9]+|tool|response|metrics?|scores?"
+)
+OF_A_CALL = re.compile(
+    r"(?i)laten|duration|(?<!real)time|cost|token|second|kosten|dauer|zeit|temp[os]|tiempo|custo|coût"
 )
 _A_GRADER = re.compile(
     r"(?i)rater|review|annotat|judge|grader|label+er|tester|evaluat[oe]u?r|évaluateur|bewerter|prüfer|[評评][価估审]|标注"
@@ -70,7 +90,7 @@ _AN_ANSWER = re.compile(
 )
 _NO_MEASURE = re.compile(
     r"\b(id|uuid|idx|index|nr|no|nº|n°|number|seed|date|time ?stamp|created|version|year|rank|code|status|hash|key)$|"
-    r"\bat$|\b(temp|temperature|top [pk]|max tokens|threshold)\b"
+    r"^(序号|编号|番号|連番|번호|s no|sr no|sl no|row)$|\bat$|\b(temp|temperature|top [pk]|max tokens|threshold)\b"
 )
 
 TITLES = frozenset(
@@ -85,6 +105,15 @@ def is_an_index(title: str) -> bool:
 
 def are_models(names: Collection[str]) -> bool:
     return 2 * sum(len(name.split()) <= 4 and bool(MODEL_NAME.search(name)) for name in names) > len(names)
+
+
+def may_be_a_name(text: str) -> bool:
+    is_a_measure = names_a_measure(text) or direction_of(text) or units.is_known(units.named(text))
+    return not (is_a_measure or _NO_CANDIDATE.fullmatch(text) or OF_A_CALL.search(text))
+
+
+def is_a_model(name: str) -> bool:
+    return bool(MODEL_NAME.search(name.replace("_", " "))) and may_be_a_name(name)
 
 
 def names_a_grader(title: str) -> bool:

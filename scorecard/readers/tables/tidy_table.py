@@ -21,7 +21,7 @@ _NAMES = titles.words("metric metricname measure criterion kpi metrik kennzahl m
 _PERHAPS_NAMES = titles.words("variable key name scorename dimension aspect")
 _SCORERS = titles.words("evaluator evaluatorname evalname scorer feedbackkey")
 _VALUES = titles.words("value metricvalue val score scorevalue result rating wert valeur valor valore 值 値")
-_UNITS = ("unit", "units")
+UNITS = ("unit", "units")
 _MOST_WORDS = 4
 
 
@@ -109,10 +109,15 @@ def widened(table: Table, tidy: TidyColumns, ids: Collection[str]) -> Table:
     )
 
 
-def _check(table: Table, tidy: TidyColumns, names: "pd.Series[Any]", others: Collection[str]) -> None:
+def check_all_is_shown(table: Table) -> None:
+    """The questions about such rows could not follow them into a column."""
     if len(table.hidden) or table.uncalculated:
         cause = "it has a row for each metric, and hidden rows or formulas without a result."
         raise refusal(table.name, f"{cause} Show all its rows in a spreadsheet, and save it again.")
+
+
+def _check(table: Table, tidy: TidyColumns, names: "pd.Series[Any]", others: Collection[str]) -> None:
+    check_all_is_shown(table)
     if len(categories_of(names)) > limits.METRICS:
         cause = f"the column {quoted(tidy.name)} names more than {limits.METRICS} metrics."
         raise refusal(table.name, f"{cause} Keep the rows of fewer, or rename the column if it holds something else.")
@@ -132,7 +137,7 @@ def _check(table: Table, tidy: TidyColumns, names: "pd.Series[Any]", others: Col
 def _with_units(table: Table, tidy: TidyColumns) -> "pd.Series[Any]":
     """A column of units joins the numbers, since it may say ms in one row and s in the next."""
     values = table.cells[tidy.value]
-    if not (title := next((title for title in table.cells.columns if title_key(title) in _UNITS), None)):
+    if not (title := next((title for title in table.cells.columns if title_key(title) in UNITS), None)):
         return values.astype(object) if values.dtype.kind in "biu" else values  # so that it can have gaps
     texts = as_stripped_text(values)
     unit = converted(table.cells[title], lambda cell: cell if units.is_known(units.named(cell.strip())) else "")

@@ -1,10 +1,10 @@
-"""When a source's tidy table is widened, and the question where a plan averages over its metrics."""
+"""When a table with a row for each metric is reshaped, and the question where a plan averages over those rows."""
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from scorecard.base.categories import categories_of
-from scorecard.base.columns import KEYS
+from scorecard.base.columns import COLUMN_TITLE, KEYS
 from scorecard.base.notices import questions
 from scorecard.base.notices.notice import Notice
 from scorecard.plan.models.answers import Answers
@@ -12,6 +12,7 @@ from scorecard.plan.models.source import Source
 from scorecard.readers.cells.texts import as_name, converted
 from scorecard.readers.table import Table, WantedColumns, locate_columns, title_key, titled_like
 from scorecard.readers.tables import tidy_table
+from scorecard.readers.tables.transposed_table import transposed
 from scorecard.study.trials.source_part import SourcePart
 
 
@@ -23,6 +24,8 @@ def one_row_each(
     read: Callable[[WantedColumns], Table], wanted: WantedColumns, source: Source, measured: Collection[str] | None
 ) -> Table:
     """Widened if the plan reads a metric by its name, and neither of the two columns. A first plan will do so."""
+    if COLUMN_TITLE in source.columns.of("candidate"):
+        return _only(wanted, transposed(read(WantedColumns([], and_the_rest=True))))
     table = read(wanted)
     value, named = tidy_table.value_column(table.header), set(map(title_key, wanted.names))
     absent = {title_key(title) for title in map(source.column_of, measured or ()) if title not in table.cells}
@@ -34,7 +37,10 @@ def one_row_each(
     if measured is not None and absent.isdisjoint(map(title_key, names)):
         return table
     whole = table if wanted.and_the_rest else read(wanted._replace(and_the_rest=True))
-    wide = tidy_table.widened(whole, tidy, _ids(source))
+    return _only(wanted, tidy_table.widened(whole, tidy, _ids(source)))
+
+
+def _only(wanted: WantedColumns, wide: Table) -> Table:
     titles = {column: wide.header[at] for column, at in locate_columns(wide.name, wide.header, wanted).items()}
     return replace(
         wide,

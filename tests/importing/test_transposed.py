@@ -1,0 +1,115 @@
+"""A summary with a row for each metric, and a column for each candidate."""
+
+import pandas as pd
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+import scorecard
+from scorecard.loading import load_uploads
+from scorecard.sharing.anonymize import anonymize
+from tests.dashboard.conftest import dashboard, home, on_this_machine  # noqa: F401
+from tests.dashboard.test_guesses import saved_figures
+from tests.dashboard.test_new_study import drop
+from tests.results import Read, refused, workbook
+
+ROWS = [["Test cases", 200, 100], ["Accuracy", 0.9, 0.8], ["Latency (s)", 2.5, 1], ["Hallucination rate", 0.04, 0.1]]
+FIGURES = {
+    "case_count": {"Larch": 100, "Maple": 200},
+    "task_success": {"Larch": 0.8, "Maple": 0.9},
+    "Latency (s)": {"Larch": 1, "Maple": 2.5},
+    "Hallucination rate": {"Larch": 0.1, "Maple": 0.04},
+}
+
+
+def csv(rows=ROWS, header=("Metric", "Maple", "Larch"), **options):
+    return pd.DataFrame(rows, columns=header).to_csv(index=False, **options)
+
+
+def figures(result):
+    return result.metrics[list(FIGURES)].to_dict()
+
+
+def source(read):
+    return yaml.safe_load(read.plan)["trials"][0]
+
+
+@given(st.permutations(ROWS), st.sampled_from(["Metric", "", "Model", "Kennzahl", "What"]), st.booleans())
+def test_it_gives_the_figures_under_any_corner_and_in_any_order(rows, corner, is_german):
+    options = {"sep": ";", "decimal": ","} if is_german else {}
+    read = Read({"t.csv": csv(rows, (corner, "Maple", "Larch"), **options)})
+    assert figures(read.evaluated()) == FIGURES
+    assert source(read)["columns"] == {"candidate": "$column"}
+
+
+def test_a_workbook_keeps_each_cells_own_format():
+    rows = [["Our shortlist"], [], [None, "Maple", "Larch"], *ROWS[:2], ["Speed"], *ROWS[2:]]
+    assert figures(Read({"t.xlsx": workbook({"B5": "0%", "C5": "0.0%"}, Sheet=rows)}).evaluated()) == FIGURES
+
+
+def test_notes_targets_and_differences_are_no_candidates():
+    rows = [[name, "Fine", 1, *own, round(own[0] - own[1], 2)] for name, *own in ROWS]
+    read = Read({"t.csv": csv(rows, ("Metric", "Notes", "Target", "Maple", "Larch", "Maple vs Larch"))})
+    assert figures(read.evaluated()) == FIGURES
+    assert source(read)["where"] == {"$column": {"not": ["Target", "Maple vs Larch"]}}
+    assert '"Notes"' in read.report
+
+
+def test_a_column_of_units_joins_the_names():
+    read = Read({"t.csv": "Metric,Unit,Maple,Larch\nAccuracy,%,90,80\nLatency,ms,2500,1000\n"})
+    assert read.evaluated().metrics[["task_success", "Latency (ms)"]].to_numpy().tolist() == [[0.8, 1000], [0.9, 2500]]
+
+
+def test_in_a_matrix_of_marks_a_high_mark_for_cost_is_not_called_dear():
+    rows = [["Answer quality", 0.5, 4, 5], ["Cost", 0.3, 5, 2], ["Vendor support", 0.2, 2, 4]]
+    read = Read({"t.csv": csv(rows, ("Criterion", "Weight", "Maple", "Larch"))})
+    plan = yaml.safe_load(read.plan)
+    assert (plan["metrics"]["Cost"]["better"], plan["weights"]) == ("unknown", {})
+    assert read.evaluated().metrics["Cost"].to_dict() == {"Larch": 2, "Maple": 5}
+
+
+def test_turned_by_hand_with_its_corner_left_as_it_was():
+    text = "Metric,Accuracy,Latency (s),EU hosting\nGPT-4o,0.9,2,yes\nClaude,0.8,1,no\n"
+    assert Read({"t.csv": text}).evaluated().metrics["task_success"].to_dict() == {"Claude": 0.8, "GPT-4o": 0.9}
+
+
+def test_benchmarks_in_the_rows_stay_cases():
+    read = Read({"t.csv": "Benchmark,GPT-4o,Claude\nHistory,0.9,0.8\nLaw,0.5,0.4\nChemistry,0.7,0.3\n"})
+    assert read.evaluated().metrics["case_count"].tolist() == [3, 3]
+
+
+def with_its_plan(text):
+    return load_uploads([("plan.yaml", Read({"t.csv": csv()}).plan.encode()), ("t.csv", text.encode())])
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        (csv().replace("0.8", "good"), "t.csv, row 3, column Larch"),
+        (csv([*ROWS, ["accuracy", 0.1, 0.2]]), "t.csv, row 6, column Metric"),
+        (csv([*ROWS, ["", 0.1, 0.2]]), "t.csv, row 6, column Metric"),
+        (csv(header=("Metric", "Maple", "Maple")), "t.csv"),
+        ("Metric,Maple,Larch\nAccuracy,high,low\n", "t.csv"),
+    ],
+)
+def test_a_fault_is_placed_as_the_file_has_it(text, place):
+    with pytest.raises(scorecard.ScorecardError) as caught:
+        with_its_plan(text)
+    assert [each.place for each in caught.value.problems] == [place]
+
+
+def test_a_metric_that_comes_twice_is_never_averaged():
+    assert '"Metric"' in refused({"t.csv": csv([*ROWS, ["Accuracy", 0.1, 0.2]])})
+
+
+def test_a_frame_and_a_copy_give_the_same():
+    frame = pd.DataFrame(ROWS, columns=["Metric", "Maple", "Larch"])
+    assert figures(scorecard.evaluate(scorecard.load(scorecard.propose(frame), trials=frame))) == FIGURES
+    copy = load_uploads([("copy.zip", anonymize(with_its_plan(csv())).copy.as_zip())])
+    assert sorted(scorecard.evaluate(copy).metrics["task_success"]) == [0.8, 0.9]
+
+
+def test_the_editor_reads_it(dashboard):  # noqa: F811
+    drop(dashboard, {"t.csv": csv()}).click("Next")
+    assert saved_figures(dashboard) == FIGURES["task_success"]
