@@ -1,12 +1,13 @@
 """What can be said while the plan has no weights: who is best on each figure, and the figures themselves."""
 
 from collections import defaultdict
+from functools import partial
 
 from scorecard.base import units
 from scorecard.base.columns import ERRORED
 from scorecard.base.wording import series
 from scorecard.document.grid import Cell, Grid, named
-from scorecard.metrics.formats import heading
+from scorecard.metrics.formats import figure_text, heading
 from scorecard.metrics.metric import Metric
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.pareto import best_on
@@ -37,8 +38,10 @@ def leaders(outcome: Outcome) -> str:
         return ""
     for metric in (*scores, *_cost_and_time(outcome)):
         figures = outcome.figures[metric.name]
-        if figures.notna().all() and len(names := best_on(metric, figures)) == 1:
-            best[names[0]].append(metric)
+        if figures.notna().all():
+            shown, first = figures.map(partial(figure_text, metric)), best_on(metric, figures)[0]
+            if (shown == shown[first]).sum() == 1:  # the table must bear it out
+                best[first].append(metric)
     said = [
         f"{name} is best on {series([each.label for each in metrics], most=_MOST_FIGURES)}"
         for name, metrics in best.items()

@@ -16,7 +16,7 @@ from scorecard.base.quantity import QuantityKind, kind_called, kind_of_unit
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.cases import describes_the_case
 from scorecard.importing.guessing.profile import ColumnProfile, numbers_in, other_unit
-from scorecard.importing.guessing.scores import has_no_most, names_a_rate, scale_in
+from scorecard.importing.guessing.scores import has_no_most, is_in_hundreds, scale_in
 from scorecard.importing.guessing.text_columns import below_each_other, distinct, stripped
 from scorecard.importing.imported import ImportedResults, priced
 from scorecard.metrics.aggregates.registry import aggregate_named
@@ -67,6 +67,7 @@ _MOST_SLICES = 60
 _MOST_SHOWN = 30
 _FIRST_ROWS = 2_000
 _FEW_GAPS = 0.05  # of a candidate's trials
+_FEW_NOT_RUN = 0.1
 
 
 class MetricOffer(NamedTuple):
@@ -111,15 +112,35 @@ def usual_offers(imported: ImportedResults, prices: Mapping[str, Prices]) -> dic
         elif values[column].notna().any() and not (column == SUCCESS and only_errors_have_success):
             is_success = column == SUCCESS
             top = 1 if is_success and values[column].dropna().between(0, 1).all() else None
+            is_skipped = is_success and _few_were_not_run(imported)
             offers[name] = MetricOffer(
-                dict(metric),
-                _gaps(imported, values[column].isna(), errors_are_0=is_success),
+                dict(metric) | ({"missing": "skip"} if is_skipped else {}),
+                _gaps(imported, values[column].isna() & (not is_skipped), errors_are_0=is_success),
                 top,
                 is_success,
                 _largest(imported, values[column], is_p95="aggregate" in metric),
                 kind=kind_of_unit(metric.get("unit")),
             )
     return offers
+
+
+def _few_were_not_run(imported: ImportedResults) -> bool:
+    """Whether each missing pass says so itself, as `Blocked` does. An empty cell may well be a failure."""
+    is_missing = imported.values[SUCCESS].isna() & ~imported.trials[ERRORED]
+    if not is_missing.any() or _most_missing(imported, is_missing) > _FEW_NOT_RUN:
+        return False
+    for part in imported.parts:
+        if (title := part.source.column_of(SUCCESS)) not in part.table.cells:
+            return False
+        rows = part.trials.index[part.values[SUCCESS].isna() & ~part.trials[ERRORED]]
+        if not all(vocabulary.NOT_RUN.fullmatch(str(cell).strip()) for cell in part.table.cells[title][rows].unique()):
+            return False
+    return True
+
+
+def _most_missing(imported: ImportedResults, is_missing: "pd.Series[bool]") -> float:
+    """As a share of a candidate's trials."""
+    return float(is_missing.any() and is_missing.groupby(imported.trials["candidate"], observed=True).mean().max())
 
 
 def _own_in_a_summary(imported: ImportedResults) -> set[str]:
@@ -199,7 +220,7 @@ def _offer(
     direction = direction or ("higher" if is_a_speed else None)
     if is_a_total := any(part.source.is_total(title, imported.answers) for part in imported.parts):
         numbers = numbers / imported.trials["candidate"].map(case_counts(imported.parts)).astype(float)
-    if not unit and not is_a_total and names_a_rate(title) and 1 < numbers.max() <= 100:
+    if not unit and not is_a_total and is_in_hundreds(title, numbers):
         unit = None if profile.units else units.PERCENT
     scale = None if is_a_burden or is_a_speed else _own_scale(title, unit, numbers)
     is_known = is_a_burden or direction is not None
@@ -208,7 +229,7 @@ def _offer(
     is_bounded = is_bounded and not any(part.source.summary for part in imported.parts)
     is_missing = cells.isin([text for text in distinct(cells) if text.lower() in NO_VALUE]) & ~imported.trials[ERRORED]
     # A grader that now and then gives no score. A missing pass may well be a failure.
-    most_missing = is_missing.any() and is_missing.groupby(imported.trials["candidate"], observed=True).mean().max()
+    most_missing = _most_missing(imported, is_missing)
     is_skipped = direction and not (is_a_burden or profile.is_verdict) and 0 < most_missing <= _FEW_GAPS
     return MetricOffer(
         {"better": "lower" if is_a_burden else direction or UNKNOWN}

@@ -29,7 +29,7 @@ from scorecard.study.labels.judged_scores import is_called_a_judges, is_called_p
 from scorecard.study.trials.short_ids import short_ids_in
 
 _MOST_LISTED = 30
-_OVERALL = re.compile(r"overall|total|gesamt|总分|\bf1\b|ndcg|execution")
+_OVERALL = re.compile(r"overall|total( score| points|$)|gesamt|总分|\bf1\b|ndcg|execution|m ap")
 _OF_THE_FORM = re.compile(r"valid|format")
 
 

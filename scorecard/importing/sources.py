@@ -18,11 +18,12 @@ from scorecard.base.columns import (
 from scorecard.base.errors import refusal
 from scorecard.base.wording import printable, quoted, series
 from scorecard.importing.guessing import vocabulary
-from scorecard.importing.guessing.blocks import StackedGroup, as_guessed
+from scorecard.importing.guessing.blocks import StackedGroup, as_guessed, passed_over
 from scorecard.importing.guessing.choices import ColumnChoices
 from scorecard.importing.guessing.fractions import check_no_fractions
 from scorecard.importing.guessing.guess import guess
 from scorecard.importing.guessing.pairs import beside_pairs, described_pairs, guess_pairs, pair_source, with_its_verdict
+from scorecard.importing.guessing.predictions import check_no_predictions
 from scorecard.importing.guessing.profile import shares
 from scorecard.importing.guessing.summary import is_in_percent
 from scorecard.importing.guessing.text_columns import distinct
@@ -59,8 +60,9 @@ def guessed_sources(
         choices = beside_pairs(group, choices) if len(others) < len(compared) else choices
         if not success:
             check_no_fractions(group, choices)
+            check_no_predictions(table, choices)
         sources += table_sources(group, choices)
-        notes += [described(group, choices), *choices.doubts]
+        notes += [described(group, choices), *choices.doubts, *passed_over(group, choices)]
     return sources, notes
 
 
@@ -211,6 +213,8 @@ def column_in_words(title: str) -> str:
 def described(group: TableGroup, choices: ColumnChoices) -> str:
     values = dict(_values(group, choices))
     own_name = "the sheet's name" if group.sheet in group.names.values() else "the file's name"
+    if not group.sheet and any(name != file_stem(path) for path, name in group.names.items()):
+        own_name = "the folder's name"
 
     def titles(columns: Sequence[str]) -> str:
         return " with ".join(own_name if column == FILE_NAME else column_in_words(column) for column in columns)

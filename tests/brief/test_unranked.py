@@ -35,3 +35,7 @@ def test_without_gates_nobody_is_said_to_qualify_and_a_single_weight_is_named():
     assert studies.brief(studies.outcome(*NO_DIRECTION)).finding.detail.startswith(
         "Of the 2, it does best on faithful."
     )
+
+
+def test_a_lead_that_the_table_does_not_show_is_not_named():
+    assert not leaders({"faithful": {"better": "higher"}}, TABLE.replace("0.6", "0.89999"))

@@ -94,3 +94,22 @@ def test_figures_keyed_by_model_are_a_summary(name, dump, models, more, own):
 def test_a_vendor_may_stand_before_the_models_under_any_title():
     read = Read({"t.csv": "Vendor,Option,Accuracy\nOpenAI,gpt-4o,0.9\nOpenAI,o3,0.7\nAnthropic,Claude,0.8\n"})
     assert read.imported.candidates == ["Claude", "gpt-4o", "o3"]
+
+
+def test_a_few_cases_that_say_they_were_not_run_are_skipped_and_empty_ones_are_not():
+    def rates(cell):
+        cells = [cell, *["Pass"] * 9, *["Fail"] * 15, *["Pass"] * 15]
+        table = {"model": ["maple"] * 20 + ["larch"] * 20, "case": [f"c{at}" for at in range(20)] * 2, "Status": cells}
+        return first(table).evaluated().metrics["task_success"].dropna().to_dict()
+
+    assert rates("Blocked") == pytest.approx({"larch": 0.75, "maple": 9 / 19}, abs=1e-6)
+    assert rates("") == {"larch": 0.75}
+
+
+@pytest.mark.parametrize("cases", [{"case": ["x", "y"] * 2, "model": list("aabb")}, {"model": list("abcd")}])
+def test_an_accuracy_up_to_ten_is_a_grade_and_no_percentage(cases):
+    assert plan_of(first(cases | {"Accuracy": [4, 5, 3, 4]}))["metrics"] == {"Accuracy": {"better": "higher"}}
+
+
+def test_an_error_rate_up_to_ten_is_a_percentage():
+    assert plan_of(first({"model": list("ab"), "Error rate": [4.5, 3]}))["metrics"]["Error rate"]["unit"] == "%"

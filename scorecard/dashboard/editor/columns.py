@@ -25,11 +25,12 @@ from scorecard.dashboard import show
 from scorecard.dashboard.editor import pairs
 from scorecard.dashboard.editor.form import Form
 from scorecard.document.blocks import Finding
-from scorecard.importing.guessing.blocks import StackedGroup, guessed_blocks, one_column_each, stacked
+from scorecard.importing.guessing.blocks import StackedGroup, guessed_blocks, one_column_each, passed_over, stacked
 from scorecard.importing.guessing.choices import ColumnChoices
 from scorecard.importing.guessing.guess import guess, is_within_input, time_unit
 from scorecard.importing.guessing.odd_cells import Cell, rows_to_offer, stray_words
 from scorecard.importing.guessing.pairs import PairChoices, beside_pairs, guess_pairs
+from scorecard.importing.guessing.predictions import about_predictions
 from scorecard.importing.sources import table_sources, zeros
 from scorecard.importing.survey import Survey, TableGroup
 from scorecard.plan.models.source import UNKNOWN
@@ -66,8 +67,10 @@ def sources_of(form: Form, number: int, found: Survey) -> list[Written] | None:
         with preview:
             show.rows(_preview(group, choices), f"The first rows of table {number + 1}, with what each column holds")
         if choices.taken == guessed.taken:
-            for doubt in guessed.doubts:
+            for doubt in (*guessed.doubts, *passed_over(group, guessed)):
                 show.note(doubt)
+        if said := form.material.remembered(f"predictions {number}", table, lambda: about_predictions(table, guessed)):
+            show.finding(Finding("These may be predictions, and no grades.", said), "caution", small=True)
         if question := _open_question(group, choices):
             form.hold(question)
             return None

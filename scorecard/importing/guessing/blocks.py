@@ -9,8 +9,10 @@ from functools import cached_property
 import pandas as pd
 
 from scorecard.base import units
-from scorecard.base.columns import FILE_NAME
+from scorecard.base.columns import FILE_NAME, SUCCESS
+from scorecard.base.wording import quoted, series
 from scorecard.importing.guessing import vocabulary
+from scorecard.importing.guessing.choices import ColumnChoices
 from scorecard.importing.guessing.ids import candidate_and_case_by_role, named_candidate
 from scorecard.importing.guessing.labels import expected_for, may_be_a_prediction
 from scorecard.importing.guessing.profile import numbers_in
@@ -20,11 +22,13 @@ from scorecard.importing.guessing.text_columns import below_each_other
 from scorecard.importing.guessing.vocabulary import OF_A_CALL, is_a_model, may_be_a_name
 from scorecard.importing.survey import TableGroup
 from scorecard.readers.cells.ids import constant
+from scorecard.readers.cells.totals import is_label
 
 Blocks = Mapping[str, Mapping[str, str]]  # for each candidate: what a column holds, and its title
 
 _GAP = re.compile(r"[\s_:/|()\[\]]+|(?<![0-9])\.|\.(?![0-9])|\s*-\s+")
 _A_UNIT_AT_THE_END = re.compile(r" ?[(\[]([^()\[\]]{1,12})[)\]]$")
+_A_QUALIFIER = re.compile(r"(?i)[ _](abs|absolute|squared|mean|avg|average|total)$")  # of what follows, and no name
 _AROUND = " _:/|.-"
 _UNTOLD = "share of yes"
 _MOST_PARTS = 12
@@ -111,16 +115,51 @@ def _has_a_row_for_each_candidate(group: TableGroup) -> bool:
     return pair is not None and not group.cells.duplicated(list(pair)).any()
 
 
+def passed_over(group: TableGroup, choices: ColumnChoices) -> list[str]:
+    """A note on the columns that look like the candidates' and are none, since one of them may be the winner."""
+    if not isinstance(group, StackedGroup):
+        return []
+    wide, first = group.wide, next(iter(group.blocks.values()))
+    are_bare = list(first.values()) == list(group.blocks)[:1]
+
+    def is_like(title: str, held: str, own: str) -> bool:
+        if not (are_bare or held.casefold() in title.casefold()) or vocabulary.is_an_answer(held):
+            return False
+        if choices.expected and held == choices.measures.get(SUCCESS):
+            return expected_for(wide, title) == choices.expected
+        return all(_is_graded(wide, each) for each in (title, own)) and _are_alike(wide, [title, own])
+
+    others = (title for title in group.header if title in wide.header and title not in choices.taken)
+    measures = (title for title in others if not (vocabulary.measures_nothing(title) or is_label(title)))
+    if not (alike := [quoted(title) for title in measures if any(is_like(title, *each) for each in first.items())]):
+        return []
+    fix = "If one is a candidate, give it a title like the others', or choose the columns in the dashboard."
+    return [f"Not read, though the cells are like the candidates': {series(alike)}. {fix}"]
+
+
+def _is_graded(group: TableGroup, title: str) -> bool:
+    return group.profiles[title].is_numeric or group.profiles[title].is_verdict
+
+
 def _bare_candidates(group: TableGroup) -> list[str]:
     """Columns that have only a name as their title, and the same kind of cells."""
     names = [title for title in group.header if may_be_a_name(title) and not vocabulary.measures_nothing(title)]
-    if len(labelled := [title for title in names if _may_be_a_model(group, title) and expected_for(group, title)]) > 1:
+    labelled = [title for title in names if expected_for(group, title)]
+    if sum(_may_be_a_model(group, title) for title in labelled) > 1 or (
+        len(labelled) > 1 and any(map(is_a_model, labelled))
+    ):
         return labelled
-    graded = [title for title in names if group.profiles[title].is_numeric or group.profiles[title].is_verdict]
-    if any(map(is_a_model, graded)) or all(_may_be_a_model(group, title) for title in graded):
-        graded = [title for title in graded if _may_be_a_model(group, title)]
-        return graded if all(map(is_a_model, graded)) or _are_alike(group, graded) else [*filter(is_a_model, graded)]
-    return []
+    graded = [title for title in names if _is_graded(group, title)]
+    if not (models := [*filter(is_a_model, graded)]):
+        are_names = graded and all(_may_be_a_model(group, title) for title in graded)
+        return graded if are_names and _are_alike(group, graded) else []
+
+    def is_a_rival(title: str) -> bool:
+        """Beside known models, a name may be in lower case as theirs are."""
+        is_a_name = _may_be_a_model(group, title.capitalize() if models[0].islower() else title)
+        return is_a_name and any(_are_alike(group, [title, model]) for model in models)
+
+    return [title for title in graded if title in models or is_a_rival(title)]
 
 
 def _are_alike(group: TableGroup, columns: list[str]) -> bool:
@@ -156,7 +195,7 @@ def _splits(title: str) -> Iterator[tuple[str, str, bool]]:
         else:
             continue
         start, end = start.strip(_AROUND), end.strip(_AROUND)
-        if start and end:
+        if start and end and not _A_QUALIFIER.search(start):
             yield from ((name, held, held is end) for name, held in ((start, end), (end, start)) if may_be_a_name(name))
 
 

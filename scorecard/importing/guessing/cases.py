@@ -49,9 +49,13 @@ def _may_be_a_case(group: TableGroup, title: str) -> bool:
     if vocabulary.is_an_answer(title) or (cells == "").mean() > 0.1:
         return False
     if not profile.is_numeric:
-        return not cells.head(100).str.match(_A_MOMENT).all()
+        return not holds_moments(cells)
     is_a_measure = titles.names_a_measure(title) or direction_of(title) or units.of_title(title)
     return not (is_a_measure or vocabulary.is_an_index(title)) and bool(cells.str.fullmatch("[0-9]*").all())
+
+
+def holds_moments(cells: "pd.Series[str]") -> bool:
+    return bool(cells.head(100).str.match(_A_MOMENT).all())
 
 
 def _counts_up(cells: pd.DataFrame, title: str, who: str) -> bool:

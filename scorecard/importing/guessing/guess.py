@@ -104,7 +104,7 @@ def _guess_success(group: TableGroup, choices: ColumnChoices, wanted: Sequence[s
         choices.measures[SUCCESS] = named[0]
     elif named:
         choices.success_options = named
-    elif usable := [title for title in usable if direction_of(title) != "lower"]:
+    elif usable := [title for title in usable if not direction_of(title) and group.cells[title].nunique() > 1]:
         options = series([quoted(title) for title in usable], last="or")
         doubt = f"No column is plainly success. If {options} says that a trial succeeded, choose it as success."
         if len(usable) > 1 and choices.candidate == [FILE_NAME]:

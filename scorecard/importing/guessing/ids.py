@@ -9,7 +9,7 @@ from scorecard.base.columns import FILE_NAME
 from scorecard.base.errors import refusal
 from scorecard.base.wording import quoted
 from scorecard.importing.guessing import vocabulary
-from scorecard.importing.guessing.cases import case_by_role, case_of_one_candidate
+from scorecard.importing.guessing.cases import case_by_role, case_of_one_candidate, holds_moments
 from scorecard.importing.guessing.choices import ColumnChoices, columns_called
 from scorecard.importing.guessing.summary import names_of_runs
 from scorecard.importing.guessing.text_columns import share_of_repeats
@@ -134,7 +134,7 @@ def _may_name_candidates(group: TableGroup, title: str) -> bool:
     if title_key(title) in (*titles.TRIAL, *vocabulary.TEXTS) or vocabulary.names_a_grader(title):
         return False
     profile, cells = group.profiles[title], group.cells[title]
-    if profile.is_numeric or profile.is_verdict:
+    if profile.is_numeric or profile.is_verdict or holds_moments(cells):
         return False
     return 2 <= cells.nunique() <= _MOST_CANDIDATES_TO_GUESS and (cells == "").mean() <= 0.1
 

@@ -17,7 +17,7 @@ _TRUTH = (
         ),
     ),
     (0, re.compile(r"\b(output|response|guess|classified|ist|vorhersage|prédi\w+|respuesta)\b|予測|预测|回答")),
-    (2, re.compile(r"\b(actual|label|real)\b|真实")),
+    (2, re.compile(r"\b(actual|label|real|human|manual|expert|moderator|annotator)\b|真实")),
     (1, re.compile(r"\b(answer|antwort)\b")),
 )
 _A_MEASURE = re.compile(r"\b(length|len|words|chars|size|score|rating|grade|confidence|prob\w*|name|version)\b")

@@ -34,7 +34,8 @@ class ColumnProfile(NamedTuple):
         others = dict(zip(texts[unusual].tolist(), times[unusual].tolist(), strict=True))
         looked_at = int(times[~np.isnan(plain)].sum()) + sum(others.values())
         numbers = looked_at - sum(each for text, each in others.items() if not is_number_like(text))
-        grades = sorted(text for text in others if text.casefold() in GRADES)
+        # Without a plus beside it, a dash stands for nothing.
+        grades = sorted(text for text in others if text.casefold() in GRADES and (text != "-" or "+" in others))
         verdicts = int(times[(plain == 0) | (plain == 1)].sum())
         verdicts += sum(each for text, each in others.items() if is_verdict(text) or text in grades)
         has_other_numbers = numbers > verdicts - sum(others[text] for text in grades)

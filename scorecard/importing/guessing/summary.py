@@ -11,7 +11,7 @@ from scorecard.base.wording import quoted, series
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.choices import ColumnChoices, columns_called
 from scorecard.importing.guessing.profile import numbers_in
-from scorecard.importing.guessing.scores import names_a_rate
+from scorecard.importing.guessing.scores import is_in_hundreds, names_a_rate
 from scorecard.importing.survey import TableGroup
 from scorecard.readers.cells import titles
 from scorecard.readers.cells.directions import direction_of
@@ -94,7 +94,7 @@ def guess_summary(group: TableGroup, choices: ColumnChoices, success: Sequence[s
     ]
     # A count is exact, where the same rate beside it is rounded.
     passes = [title for title in passes if not any(_repeats(group, title, each, choices) for each in choices.totals)]
-    is_plain = len(passes) == 1 and numbers_in(group.cells[passes[0]]).max() <= _top(passes[0], choices)
+    is_plain = len(passes) == 1 and numbers_in(group.cells[passes[0]]).max() <= _top(group, passes[0], choices)
     is_plain = is_plain and not _may_be_shares(group, passes[0])
     if chosen := success or (passes if is_plain else []):
         choices.measures[SUCCESS] = chosen[0]
@@ -119,11 +119,11 @@ def _only_count(group: TableGroup, choices: ColumnChoices) -> str | None:
     return next(iter(titles), None)
 
 
-def _top(title: str, choices: ColumnChoices) -> float:
+def _top(group: TableGroup, title: str, choices: ColumnChoices) -> float:
     """The most that a column can hold, and still be known to be a rate."""
     if title in choices.totals:
         return float("inf")
-    return 100 if names_a_rate(title) or units.of_title(title) == units.PERCENT else 1
+    return 100 if is_in_hundreds(title, numbers_in(group.cells[title])) or units.of_title(title) == units.PERCENT else 1
 
 
 def _may_be_shares(group: TableGroup, title: str) -> bool:

@@ -10,6 +10,7 @@ from scorecard.base.units import spaced
 from scorecard.base.wording import quoted
 from scorecard.readers.cells.directions import direction_of
 from scorecard.readers.cells.titles import ERROR, TRIAL, names_a_measure, words
+from scorecard.readers.cells.totals import is_label
 from scorecard.readers.table import Table, title_key
 
 CANDIDATE = words(
@@ -51,15 +52,22 @@ COST = words("cost totalcost costperrequest costpercall price spend kosten coût
 # These may hold the model's answer or the call's fate, so only words such as `pass` make them success.
 VAGUE = words("verdict result outcome status")
 TEXTS = words("input output reason prompt question response answer completion explanation messages traj gentext")
-NOT_QUITE_WRONG = words("p partial error timeout")  # and yet no success
+NOT_QUITE_WRONG = (
+    *words("p partial partly teilweise △ error timeout"),
+    "partially correct",
+    "partly correct",
+)  # and yet no success
 NOT_RUN = re.compile(
     r"(?i)blocked|skip(ped)?|(not|no|un)[ _-]?(run|tested|executed|graded|rated|started)|pending|tbd|to ?do|deferred|"
     r"nicht getestet|blockiert|non testé|bloqué|bloqueado|no ejecutado|未执行|未测试|阻塞|未実施"
 )
 GRADES = dict.fromkeys(
-    words("c correct y t good success ok ✓ ✔ ✅ wahr vrai ja oui sí si sim richtig 是 通过 正确 ○"), 1
+    words("c correct y t good success ok ✓ ✔ ✅ wahr vrai ja oui sí si sim richtig 是 通过 正确 ○ + да tak はい 예"),
+    1,
 ) | dict.fromkeys(
-    NOT_QUITE_WRONG + words("i incorrect wrong n f bad failure ✗ ✘ ❌ falsch faux nein non não nee 否 失败 错误 ×"),
+    NOT_QUITE_WRONG
+    + words("i incorrect wrong n f bad failure ✗ ✘ ❌ falsch faux nein non não nee 否 失败 错误 ×")
+    + words("missed ng - нет nie いいえ 아니오"),
     0,
 )
 
@@ -109,7 +117,7 @@ def are_models(names: Collection[str]) -> bool:
 
 def may_be_a_name(text: str) -> bool:
     is_a_measure = names_a_measure(text) or direction_of(text) or units.is_known(units.named(text))
-    return not (is_a_measure or _NO_CANDIDATE.fullmatch(text) or OF_A_CALL.search(text))
+    return not (is_a_measure or _NO_CANDIDATE.fullmatch(text) or OF_A_CALL.search(text) or is_label(text))
 
 
 def is_a_model(name: str) -> bool:

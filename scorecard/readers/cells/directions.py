@@ -8,10 +8,10 @@ from scorecard.base.units import spaced
 # Stems, which count at the start of a word.
 _GOOD = (
     r"qualit|calidad|faithful|relevan|accura|acc\b|correct|precision|recall|f1\b|similar|helpful|coheren|fluen|"
-    r"grounded|complete(ness)|bleu|rouge|meteor|chr ?f|comet|auc\b|auroc|m?iou\b|hit rate|"
+    r"grounded|complete(ness)|bleu|rouge|meteor|chr ?f|comet|auc\b|auroc|m?iou\b|hit rate|m ?ap(?= ?[0-9@])|m ap\b|"
     r"pass(\b|e[ds]\b|ing|rate)|success|succeed|(re)?solved|match|em\b|"
     r"win(s|rate)?\b|ndcg|mrr\b|ok\b|accept[ae]|approved|usable|valid\b|validity|safe(ty)?\b|concise|brevity|clarity|"
-    r"polite|factual|exact\b|equals\b|adheren|good\b|"
+    r"polite|readab|factual|exact\b|equals\b|adheren|good\b|"
     r"richtig|korrekt|bestanden|genauigkeit|r[ée]ussi|exactitud|aciert|acert|corret"
 )
 # These say only that it is a grade, which may as well be of something bad.
@@ -24,6 +24,7 @@ _HIGHER = re.compile(rf"\b({_GOOD})|qualität|{_A_GRADE}")
 _LOWER = re.compile(
     rf"\b(un|in|ir|dis|mis)({_GOOD})|toxi|hallucin|halluzin|alucin|allucin|\bbias(ed)?\b|\bharm(s|ful|fulness)?\b|violation|malicious|"
     r"\b(error|fail|failure) rate|\b[wct]er\b|\bloss\b|perplexity|noise sensitivity|\brisk|distance|\b(mae|r?mse)\b|"
+    r"\b(abs(olute)?|squared?) err|"
     r"\bwrong|\bfailed\b|penalt|brier|severity|friction|profan|nsfw|stereotyp|misuse|幻觉|毒性"
 )
 # These turn a word round, or make a score of something that may be good, bad or neither.

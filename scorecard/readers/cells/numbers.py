@@ -210,8 +210,8 @@ def _read_texts(
             faults[texts[position]] = f"found {quoted(texts[position])}, {error}"
         verdicts += [texts[position]] if text.lower() in number_spelling.VERDICTS else []
         is_bare[position] = not unit and text.lower() not in number_spelling.WORDS and texts[position] not in faults
-    if verdicts:
-        fix = "expected pass or fail. Say what it counts as: on the Edit page, or with a map under values in the plan."
+    if verdicts or (reading.value and {0, 1} <= set((reading.value.map or {}).values())):
+        fix = "expected pass or fail. Correct it, or say what it counts as: in the editor, or with a map under values."
         faults |= {text: f"found {quoted(text)}, {fix}" for text in faults if text.replace(" ", "").isalpha()}
     if units and not reading.own_unit and (doubt := cell_units.doubt_about_bare_numbers(units, target)):
         faults |= {texts[at]: f"found {quoted(texts[at])} {doubt}" for at in np.flatnonzero(is_bare & (numbers != 0))}

@@ -18,7 +18,8 @@ from scorecard.readers.cells.texts import as_text
 _SUMS = "sum|summe|合计"
 _WORDS = (
     f"{_SUMS}|totals?|subtotals?|averages?|avg|mean|median|overall|summary|all cases|pass rate|"
-    "durchschnitt|promedio|合計|gesamt|gesamtergebnis|mittelwert|moyenne|总计|平均"
+    "durchschnitt|promedio|合計|gesamt|gesamtergebnis|mittelwert|moyenne|总计|平均|"
+    "итого|всего|среднее|totale|totaal|합계|평균"
 )
 _LABEL = rf"(?i)\s*(?:(?:{_WORDS})(?:\s*/\s*(?:{_WORDS}))?|(?P<whose>.{{1,200}}) (?:total|average))\s*[:.]?\s*"
 # Under a row of totals. Alone, a case may well be called max.

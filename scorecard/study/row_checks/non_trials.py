@@ -73,6 +73,21 @@ def without_totals(part: SourcePart, answers: Answers) -> SourcePart:
     return part.without(pd.Index([row for rows in by_label.values() for row in rows])).noting(notices)
 
 
+def settled_by_other_columns(parts: list[SourcePart]) -> list[SourcePart]:
+    """Where each candidate has its own columns, a row that surely sums up one of them does so for all."""
+    sure = {(each.file, each.text) for part in parts for each in part.notices if each.kind is notes.TOTALS_LEFT_OUT}
+
+    def is_settled(notice: Notice) -> bool:
+        return notice.kind is questions.TOTALS and (notice.file, notice.text) in sure
+
+    return [
+        replace(part, notices=[each for each in part.notices if not is_settled(each)])
+        if part.source.candidate and not part.source.where and any(map(is_settled, part.notices))
+        else part
+        for part in parts
+    ]
+
+
 def _as_written(part: SourcePart) -> pd.DataFrame:
     """The values, but as they were written where a map would hide a pass rate among the failures."""
     values, made = part.values, part.source.values

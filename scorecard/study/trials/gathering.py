@@ -24,6 +24,7 @@ from scorecard.readers.tools.unify import ToolTables
 from scorecard.study.pairs.settling import with_pairs_last
 from scorecard.study.pairs.sides import map_pairs
 from scorecard.study.row_checks import sources as source_checks
+from scorecard.study.row_checks.non_trials import settled_by_other_columns
 from scorecard.study.row_checks.second_runs import without_second_runs
 from scorecard.study.trials.joining import check_cases_early
 from scorecard.study.trials.mapping import map_table, wanted_columns
@@ -309,6 +310,7 @@ def _finished(
             message = f"of {count(gathered.rows, 'row')}, none is left as a trial. Check what is cancelled or excluded."
             problems.add(gathered.parts[0].table.name, message)
     check_summaries(gathered.parts, problems)
+    gathered.parts = settled_by_other_columns(gathered.parts)
     if gathered.complete and not request.are_observations:
         gathered.parts = without_second_runs(under_one_name(gathered.parts), request.reading_rules)
         gathered.parts = doubt_mixed_metrics(gathered.parts, request.reading_rules.answers)
