@@ -54,6 +54,12 @@ def _headline(choice: Choice) -> str:
     if not choice.too_close:
         plain = {"choose": f"Choose {first}.", "switch": f"Switch from {incumbent} to {first}."}
         return plain.get(choice.decision, f"Keep {first}.")
+    if _only_a_runaway_is_in_doubt(choice):
+        if choice.decision == "keep":
+            return f"Keep {first}: it leads, {runaways.BARRING}."
+        if choice.decision == "switch" and incumbent not in choice.too_close:
+            return f"Switch from {incumbent} to {first}, which leads {runaways.BARRING}."
+        return f"{first} leads, {runaways.BARRING}."
     # The incumbent is named however many there are.
     named = sorted(choice.too_close, key=lambda name: name not in (first, incumbent))
     between = f"close to call between {series(named, most=_MOST_NAMED)}"
@@ -63,13 +69,13 @@ def _headline(choice: Choice) -> str:
         tied, rivals = choice.chosen, [name for name in choice.too_close if name not in choice.chosen]
         but = f", but it is too close to call against {series(rivals, _MOST_NAMED - 1)}" if rivals else ", which tie"
         return f"Switch from {incumbent} to {series(tied, 3, 'or')}{but}."
-    return f"{first} leads, {runaways.BARRING}." if _only_a_runaway_is_in_doubt(choice) else f"It is too {between}."
+    return f"It is too {between}."
 
 
 def _only_a_runaway_is_in_doubt(choice: Choice) -> bool:
     """Such a lead is more than chance, so nobody would call it close."""
-    lead_test = choice.race and choice.race.lead_test
-    return choice.decision == "choose" and bool(lead_test and lead_test.within_allowance)
+    lead_test = choice.race.lead_test if choice.race and choice.too_close else None
+    return bool(lead_test and lead_test.within_allowance and choice.chosen == [lead_test.leader])
 
 
 def out_on(outcome: Outcome, candidate: str) -> str:
@@ -149,13 +155,13 @@ def _more_successful(choice: Choice) -> str:
 
 
 def _ahead(choice: Choice) -> str:
-    if not choice.too_close or choice.decision == "keep" or _only_a_runaway_is_in_doubt(choice):
+    if not choice.too_close or choice.decision == "keep":
         return ""
     if choice.decision == "switch":
         is_open = choice.outcome.rules.incumbent in choice.too_close
         return f"So far, the figures favour switching to {series(choice.chosen, 3, 'or')}." if is_open else ""
     if len(choice.chosen) == 1:
-        return f"So far, {choice.subject} is the first choice."
+        return "" if _only_a_runaway_is_in_doubt(choice) else f"So far, {choice.subject} is the first choice."
     return "They tie." if len(choice.chosen) == len(choice.too_close) else f"{series(choice.chosen, most=3)} tie."
 
 

@@ -46,7 +46,11 @@ def leaders(outcome: Outcome) -> str:
         f"{name} is best on {series([each.label for each in metrics], most=_MOST_FIGURES)}"
         for name, metrics in best.items()
     ]
-    return f"As measured, {'; '.join(said)}." if 0 < len(said) <= _MOST_LEADERS else ""
+    # Where no score has a leader, the fastest would seem to be the advice.
+    is_telling = any(metrics[0] in scores for metrics in best.values()) or all(
+        each.has_direction and each not in scores for each in outcome.rules.metrics.values()
+    )
+    return f"As measured, {'; '.join(said)}." if is_telling and 0 < len(said) <= _MOST_LEADERS else ""
 
 
 def table(outcome: Outcome, most: int) -> Grid:

@@ -49,7 +49,11 @@ TITLES = {
 _BURDEN = re.compile(
     r"^(?!.*(per|/) (s|sec|second|dollar|usd|\$)\b).*(cost|price|laten|time\b|token|duration|elapsed|ttft|kosten|dauer)"
 )
-_SPEED = re.compile(r"throughput|durchsatz|吞吐|\b(tps|rps|qps)\b|\b(tok|tokens|req|requests) (per|/) (s|sec|second)\b")
+# More is better, and yet it is no score. A latency at 10 rps is none.
+_A_GAIN = re.compile(
+    r"\bsav(ed|ings?)\b|^(?!.*(laten|ttft|cost|price|error|\bat\b))"
+    r".*(throughput|durchsatz|吞吐|\b(tps|rps|qps)\b|\b(tok|tokens|req|requests) (per|/) (s|sec|second)\b)"
+)
 _RESERVED = (
     *USUAL,
     "win_rate",
@@ -67,7 +71,6 @@ _MOST_SLICES = 60
 _MOST_SHOWN = 30
 _FIRST_ROWS = 2_000
 _FEW_GAPS = 0.05  # of a candidate's trials
-_FEW_NOT_RUN = 0.1
 
 
 class MetricOffer(NamedTuple):
@@ -112,35 +115,15 @@ def usual_offers(imported: ImportedResults, prices: Mapping[str, Prices]) -> dic
         elif values[column].notna().any() and not (column == SUCCESS and only_errors_have_success):
             is_success = column == SUCCESS
             top = 1 if is_success and values[column].dropna().between(0, 1).all() else None
-            is_skipped = is_success and _few_were_not_run(imported)
             offers[name] = MetricOffer(
-                dict(metric) | ({"missing": "skip"} if is_skipped else {}),
-                _gaps(imported, values[column].isna() & (not is_skipped), errors_are_0=is_success),
+                dict(metric),
+                _gaps(imported, values[column].isna(), errors_are_0=is_success),
                 top,
                 is_success,
                 _largest(imported, values[column], is_p95="aggregate" in metric),
                 kind=kind_of_unit(metric.get("unit")),
             )
     return offers
-
-
-def _few_were_not_run(imported: ImportedResults) -> bool:
-    """Whether each missing pass says so itself, as `Blocked` does. An empty cell may well be a failure."""
-    is_missing = imported.values[SUCCESS].isna() & ~imported.trials[ERRORED]
-    if not is_missing.any() or _most_missing(imported, is_missing) > _FEW_NOT_RUN:
-        return False
-    for part in imported.parts:
-        if (title := part.source.column_of(SUCCESS)) not in part.table.cells:
-            return False
-        rows = part.trials.index[part.values[SUCCESS].isna() & ~part.trials[ERRORED]]
-        if not all(vocabulary.NOT_RUN.fullmatch(str(cell).strip()) for cell in part.table.cells[title][rows].unique()):
-            return False
-    return True
-
-
-def _most_missing(imported: ImportedResults, is_missing: "pd.Series[bool]") -> float:
-    """As a share of a candidate's trials."""
-    return float(is_missing.any() and is_missing.groupby(imported.trials["candidate"], observed=True).mean().max())
 
 
 def _own_in_a_summary(imported: ImportedResults) -> set[str]:
@@ -212,25 +195,27 @@ def _offer(
     imported: ImportedResults, title: str, cells: "pd.Series[str]", profile: ColumnProfile, *, are_marks: bool
 ) -> MetricOffer:
     unit, numbers = other_unit(title, profile), numbers_in(cells)
-    is_a_speed = bool(_SPEED.search(units.spaced(title)))
+    is_a_gain = bool(_A_GAIN.search(units.spaced(title)))
     is_a_burden = unit not in (None, units.PERCENT) or bool(_BURDEN.search(units.spaced(title)))
-    is_a_burden = is_a_burden and not is_a_speed and not (are_marks and not unit)
+    is_a_burden = is_a_burden and not is_a_gain and not (are_marks and not unit)
     of_a_tool = imported.scores.get(title)
     direction = of_a_tool if of_a_tool in ("higher", "lower", UNKNOWN) else direction_of(title)
-    direction = direction or ("higher" if is_a_speed else None)
+    direction = direction or ("higher" if is_a_gain else None)
     if is_a_total := any(part.source.is_total(title, imported.answers) for part in imported.parts):
         numbers = numbers / imported.trials["candidate"].map(case_counts(imported.parts)).astype(float)
     if not unit and not is_a_total and is_in_hundreds(title, numbers):
         unit = None if profile.units else units.PERCENT
-    scale = None if is_a_burden or is_a_speed else _own_scale(title, unit, numbers)
+    scale = None if is_a_burden or is_a_gain else _own_scale(title, unit, numbers)
     is_known = is_a_burden or direction is not None
     # Or a lead in toxicity would have to survive a runaway, as one in cost must.
     is_bounded = direction == "lower" and not (profile.is_verdict or unit or has_no_most(title))
     is_bounded = is_bounded and not any(part.source.summary for part in imported.parts)
     is_missing = cells.isin([text for text in distinct(cells) if text.lower() in NO_VALUE]) & ~imported.trials[ERRORED]
     # A grader that now and then gives no score. A missing pass may well be a failure.
-    most_missing = _most_missing(imported, is_missing)
+    most_missing = is_missing.any() and is_missing.groupby(imported.trials["candidate"], observed=True).mean().max()
     is_skipped = direction and not (is_a_burden or profile.is_verdict) and 0 < most_missing <= _FEW_GAPS
+    trials = imported.trials
+    is_of_the_case = is_a_burden and describes_the_case(title, cells, [trials["case"]], trials["candidate"])
     return MetricOffer(
         {"better": "lower" if is_a_burden else direction or UNKNOWN}
         | ({"unit": unit} if unit else {})
@@ -239,12 +224,12 @@ def _offer(
         _gaps(imported, is_missing & (not is_skipped)),
         kind=kind_of_unit(unit) or kind_called(title),
         top=scale[1] if scale else None,
-        is_score=is_known and not (is_a_burden or is_a_speed),
+        is_score=is_known and not (is_a_burden or is_a_gain),
         largest=_largest(imported, numbers) if is_a_burden else lambda: math.nan,
         bottom=scale[0] if scale else 0,
         counts_cases=is_a_total and scale == (0, 1) and is_called_a_pass_rate(title),
-        is_a_measure=not (profile.strays or vocabulary.measures_nothing(title))
-        and (not (is_a_burden and _is_of_the_case(imported, cells)) if is_known else _varies(imported, cells)),
+        is_a_measure=not (profile.strays or vocabulary.measures_nothing(title) or is_of_the_case)
+        and (is_known or _varies(imported, cells)),
     )
 
 
@@ -253,10 +238,6 @@ def _own_scale(title: str, unit: str | None, numbers: "pd.Series[float]") -> tup
         return 0, 100
     low, high = scale_in(title) or (0, 1)
     return (low, high) if low <= numbers.min() and numbers.max() <= high else None
-
-
-def _is_of_the_case(imported: ImportedResults, cells: "pd.Series[str]") -> bool:
-    return describes_the_case(cells, [imported.trials["case"]], imported.trials["candidate"])
 
 
 def _varies(imported: ImportedResults, cells: "pd.Series[str]") -> bool:

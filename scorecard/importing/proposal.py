@@ -7,9 +7,11 @@ from datetime import date
 from scorecard.base import limits
 from scorecard.base.columns import COST, SUCCESS
 from scorecard.base.errors import refusal
+from scorecard.base.notices.questions import RUN_TOTAL
 from scorecard.base.units import spaced
 from scorecard.base.wording import series
 from scorecard.importing.imported import ImportedResults
+from scorecard.importing.matrix import Weights, with_its_own_weights
 from scorecard.importing.offers import (
     MetricOffer,
     first_metrics,
@@ -21,6 +23,7 @@ from scorecard.importing.offers import (
     usual_offers,
 )
 from scorecard.plan.models.source import UNKNOWN
+from scorecard.plan.models.summary_titles import is_called_a_total
 from scorecard.plan.models.validation import Written
 from scorecard.plan.rules import DEFAULT_MIN_COVERAGE
 from scorecard.plan.yaml_text import Comments, entry, flow, plan_text
@@ -29,29 +32,31 @@ from scorecard.study.labels.judged_scores import is_called_a_judges, is_called_p
 from scorecard.study.trials.short_ids import short_ids_in
 
 _MOST_LISTED = 30
-_OVERALL = re.compile(r"overall|total( score| points|$)|gesamt|总分|\bf1\b|ndcg|execution|m ap")
+_OVERALL = re.compile(r"overall|total( score| points|$)|gesamt|总分|\bf1\b|n ?dcg|execution|m ap")
 _OF_THE_FORM = re.compile(r"valid|format")
 
 
 def propose(imported: ImportedResults, sources: Sequence[Written], today: date) -> tuple[str, list[str]]:
     """The plan's text, and what it leaves for the user to settle."""
     usual, others = usual_offers(imported, {}), other_offers(imported)
+    weights, others = with_its_own_weights(imported, others)
     if not (offers := first_metrics(usual | others)):
         message = "no column holds pass or fail, scores or other numbers, so there is nothing to judge by."
         raise refusal("Results", f"{message} If words say what succeeded, choose them in the dashboard's editor.")
-    weighted = _weighted(offers)
-    metrics = {name: _metric(name, offers, weighted) for name in offers}
+    if not weights and (only := _weighted(offers)):
+        weights = {only: 1}
+    metrics = {name: _metric(name, offers, weights) for name in offers}
     plan: Written = {"format": 2, "version": "draft-1", "task": "Choose a model", "as_of": today}
     todo = ["There are no gates yet. Add min or max to a metric, from what the work needs and not from these results."]
-    plan |= {"metrics": metrics, "weights": {weighted: 1} if weighted else {}}
-    if not weighted and offers[_likeliest(offers)].kind not in ("money", "duration"):
+    plan |= {"metrics": metrics, "weights": weights}
+    if not weights and offers[_likeliest(offers)].kind not in ("money", "duration"):
         todo.insert(0, _how_to_rank(offers))
     if skipping := [name for name, metric in metrics.items() if "missing" in metric]:
         todo.append(f"A few trials have no {series(skipping, last='or')}. They are left out of it by missing: skip.")
     if unscaled := [name for name, offer in offers.items() if not offer.top]:
         todo.append(f"Left unweighted, since only you can say what scale to score them on: {series(unscaled)}.")
     todo += [
-        _gap(name, each, weighted)
+        _gap(name, each, weights)
         for name, each in offers.items()
         if each.gaps and (name in usual or each.is_score) and not is_called_peoples(name)
     ]
@@ -59,10 +64,13 @@ def propose(imported: ImportedResults, sources: Sequence[Written], today: date) 
     if not imported.ran_the_same:
         common_coverage((imported.singles or imported).trials, DEFAULT_MIN_COVERAGE, "Results")
         todo.append("The candidates did not run the same trials, so coverage is common-cases.")
-    plan |= {"answers": imported.plan_answers} if imported.plan_answers else {}
+    # A mark for the total cost of ownership is no sum over cases.
+    are_marks = len(weights) > 1 and any(map(is_called_a_total, offers))
+    answers = ({RUN_TOTAL.code: "whole-run"} if are_marks else {}) | imported.plan_answers
+    plan |= {"answers": answers} if answers else {}
     plan |= {"coverage": "identical" if imported.ran_the_same else "common-cases", "trials": sources}
     unused = {name: offer for name, offer in others.items() if name not in offers}
-    return plan_text(plan, _comments(imported, offers, unused, weighted)), todo
+    return plan_text(plan, _comments(imported, offers, unused, weights)), todo
 
 
 def _on_labels(imported: ImportedResults, offers: dict[str, MetricOffer]) -> list[str]:
@@ -98,27 +106,29 @@ def _weighted(offers: dict[str, MetricOffer]) -> str | None:
     scores += [name for name, offer in offers.items() if is_a_win_rate(offer.metric) and name not in scores]
     # A grade on an unknown scale may well be what decides. A loss or a distance is no rival of a share.
     rivals = [name for name in scores if offers[name].top or offers[name].metric["better"] == "higher"]
-    if len(rivals) == 1 and offers[rivals[0]].top and offers[rivals[0]].metric["better"] != UNKNOWN:
-        return rivals[0]
+    if len(rivals) == 1 and offers[rivals[0]].top and (better := offers[rivals[0]].metric["better"]) != UNKNOWN:
+        # A harm is seldom all that counts, so it gives way to any share whose direction is still to be said.
+        are_open = any(each.top and each.metric["better"] == UNKNOWN for each in offers.values())
+        return None if better == "lower" and are_open else rivals[0]
     is_a_load_test = not scores and all(offer.metric["better"] != UNKNOWN for offer in offers.values())
     return "error_rate" if is_a_load_test and "error_rate" in offers else None
 
 
-def _metric(name: str, offers: dict[str, MetricOffer], weighted: str | None) -> Written:
+def _metric(name: str, offers: dict[str, MetricOffer], weights: Weights) -> Written:
     offer = offers[name]
     better = offer.metric["better"]
-    if name == weighted:
+    if name in weights:
         return offer.metric | offer.own_scale(better)
     if better == UNKNOWN:
         return offer.metric
     kinds = {each: offers[each].kind for each in offers}
-    is_beside = is_off_the_frontier(name, kinds, has_gaps=bool(offer.gaps), is_ranked=weighted is not None)
-    is_ready = not weighted and offer.top
+    is_beside = is_off_the_frontier(name, kinds, has_gaps=bool(offer.gaps), is_ranked=bool(weights))
+    is_ready = not weights and offer.top
     return offer.metric | (offer.own_scale(better) if is_ready else {}) | ({"pareto": False} if is_beside else {})
 
 
-def _gap(name: str, offer: MetricOffer, weighted: str | None) -> str:
-    effect = "which makes them ineligible" if name == weighted else "so it is kept off the frontier"
+def _gap(name: str, offer: MetricOffer, weights: Weights) -> str:
+    effect = "which makes them ineligible" if name in weights else "so it is kept off the frontier"
     fix = "Declare prices, or add" if offer.metric.get("column") == COST else "Add"
     gaps = "missing: skip to use the trials that have a value"
     gaps += ", or missing: 0 if an empty cell is a failure." if offer.is_score else "."
@@ -127,11 +137,11 @@ def _gap(name: str, offer: MetricOffer, weighted: str | None) -> str:
 
 
 def _comments(
-    imported: ImportedResults, offers: dict[str, MetricOffer], unused: dict[str, MetricOffer], weighted: str | None
+    imported: ImportedResults, offers: dict[str, MetricOffer], unused: dict[str, MetricOffer], weights: Weights
 ) -> Comments:
     first, *others = imported.candidates
     case = imported.trials["case"].cat.categories[0]
-    example = {weighted or _likeliest(offers): 1}
+    example = {next(iter(weights), _likeliest(offers)): 1}
     comments: dict[tuple[str, ...], list[str]] = {
         ("format",): [
             "A first plan, fitted to the results. Name the task, then set the gates and the weights from what the "
@@ -143,8 +153,8 @@ def _comments(
             "With pareto: false it is shown, but does not count for the frontier.",
         ],
         ("weights",): [
-            f"They add up to 1. All is on {weighted} until you say otherwise."
-            if weighted
+            f"They add up to 1. All is on {series(list(weights))} until you say otherwise."
+            if weights
             else f"The results do not say what decides. To rank by one metric, write {entry('weights', example)}.",
             "To weight a metric where lower is better, or one that does not run from 0 to 1, give it a scale, such "
             "as scale: {worst: 0.02, best: 0}. Where lower is better, a max will do.",
@@ -195,7 +205,7 @@ def _comments(
         ],
     }
     for name, offer in offers.items():
-        said = [_gap(name, offer, weighted)] if offer.gaps else []
+        said = [_gap(name, offer, weights)] if offer.gaps else []
         said += (
             ["Nothing says which way is better. Write higher or lower."] if offer.metric["better"] == UNKNOWN else []
         )

@@ -22,6 +22,7 @@ from scorecard.importing.guessing.blocks import StackedGroup, as_guessed, passed
 from scorecard.importing.guessing.choices import ColumnChoices
 from scorecard.importing.guessing.fractions import check_no_fractions
 from scorecard.importing.guessing.guess import guess
+from scorecard.importing.guessing.not_run import cases_not_run
 from scorecard.importing.guessing.pairs import beside_pairs, described_pairs, guess_pairs, pair_source, with_its_verdict
 from scorecard.importing.guessing.predictions import check_no_predictions
 from scorecard.importing.guessing.profile import shares
@@ -61,7 +62,8 @@ def guessed_sources(
         if not success:
             check_no_fractions(group, choices)
             check_no_predictions(table, choices)
-        sources += table_sources(group, choices)
+        excluded = cases_not_run(group, choices)
+        sources += [each | ({"exclude": excluded} if excluded else {}) for each in table_sources(group, choices)]
         notes += [described(group, choices), *choices.doubts, *passed_over(group, choices)]
     return sources, notes
 
@@ -241,9 +243,7 @@ def described(group: TableGroup, choices: ColumnChoices) -> str:
         how = f" in {choices.latency_unit}" if name == LATENCY and choices.latency_unit != "ms" else ""
         how += ", without partial credit" if name == SUCCESS and "otherwise" in values.get(name, {}) else ""
         how += _unplain_failures(values.get(name, {})) if name == SUCCESS else ""
-        unknown = [cell for cell, meaning in values.get(name, {}).get("map", {}).items() if meaning == UNKNOWN]
-        spelled = dict.fromkeys(quoted(cell) if cell in choices.meanings.get(title, {}) else "0" for cell in unknown)
-        how += f", where {series(list(spelled), last='or')} means unknown" if unknown else ""
+        how += ", where 0 means unknown" if UNKNOWN in values.get(name, {}).get("map", {}).values() else ""
         how += "".join(
             f" {key} {quoted(values[name][key])}" for key in ("plus", "minus", "equals") if key in values.get(name, {})
         )

@@ -130,11 +130,13 @@ def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets:
     # Beside a tool's files a table is their data set or bookkeeping, and beside other results ours is their copy.
     has_originals = any(not was_imported(table) for table in tables.values())
     has_others = not all(_is_yaml(name) for name, _ in tables)  # beside which YAML holds the tests or the settings
-    idle |= {
-        name: NoTrials("")
-        for (name, _), table in tables.items()
-        if name in in_folders and (runs or (has_originals and was_imported(table)) or (has_others and _is_yaml(name)))
-    }
+    has_trials = any(len(table.cells) > 1 for table in tables.values())  # which a single record only sums up
+
+    def is_idle(name: str, table: Table) -> bool:
+        is_a_copy = (has_originals and was_imported(table)) or (has_trials and table.is_one_object)
+        return bool(runs) or is_a_copy or (has_others and _is_yaml(name))
+
+    idle |= {name: NoTrials("") for (name, _), table in tables.items() if name in in_folders and is_idle(name, table)}
     for name, content in idle.items():
         if name not in in_folders and name not in companions:
             problems.add(printable(name), content.why, content.fix_to_type)
@@ -146,7 +148,7 @@ def survey(files: Mapping[str, bytes], in_folders: Collection[str] = (), sheets:
     found.has_verdict = all(len(names) <= 1 or run.verdict in names for run, names in options.items())
     found.groups = _groups({key: table for key, table in tables.items() if key[0] not in idle}, paths)
     if not (found.exports or found.groups):
-        why = next(filter(None, idle.values()), "")
+        why = next((each.why for each in idle.values() if each.why), "")
         raise refusal("Results", f"none of the files holds trials{f': {why}' if why else '. Check the folder.'}")
     if sheets and not any(group.sheet for group in found.groups):
         raise refusal("--sheet", "none of the files is an Excel workbook. Leave it out.")
@@ -231,7 +233,7 @@ def _groups(tables: dict[tuple[str, str | None], Table], paths: dict[str, str | 
         group.names[path] = sheet.strip() if sheet and sheets_of[path] > 1 else names[path]
     every_name = [name for _, group in groups for name in group.names.values()]
     are_alike = len(groups) > 1 and all(titles == groups[0][0] for titles, _ in groups)
-    are_models = are_alike and vocabulary.are_models(every_name)
+    are_models = are_alike and vocabulary.may_all_be_models(every_name)
     return [replace(group, is_of_one_model=are_models) for _, group in groups]
 
 

@@ -48,6 +48,7 @@ class Table:
     hidden: "pd.Index[int]" = field(default_factory=lambda: pd.Index([], dtype="int64"))  # rows
     uncalculated: Mapping[str, "pd.Index[int]"] = field(default_factory=dict)  # by column: formulas without a result
     inherited: frozenset[str] = frozenset()  # the columns that nested records have from above, such as a run's total
+    is_one_object: bool = False  # a JSON document that sums up one run
     from_tool: bool = False
     input_cases: frozenset[str] = frozenset()  # a tool's: those whose names are made from their input
     records_errors: bool = False  # in our own column `error`, which then needs no mapping

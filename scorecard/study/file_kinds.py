@@ -56,7 +56,11 @@ def holds_results(value: Any) -> bool:
     if "decision" in value or len(value.keys() & _KEYS_OF_STUDIES) > 1:
         return False
     records = (inner for key, inner in value.items() if key not in ("trials", "candidates"))
-    return bool(value.get("results") or value.get("eval")) or any(map(_are_records, records))
+    if value.get("results") or value.get("eval") or any(map(_are_records, records)):
+        return True
+    from scorecard.readers.documents.json_nesting import sums_up_a_run  # only here, so that a study does not wait
+
+    return sums_up_a_run(value)
 
 
 def _are_records(value: Any) -> bool:

@@ -39,3 +39,7 @@ def test_without_gates_nobody_is_said_to_qualify_and_a_single_weight_is_named():
 
 def test_a_lead_that_the_table_does_not_show_is_not_named():
     assert not leaders({"faithful": {"better": "higher"}}, TABLE.replace("0.6", "0.89999"))
+
+
+def test_the_cheapest_is_not_named_alone_beside_a_tie_in_the_scores():
+    assert not leaders(METRICS, TABLE.replace("0.6", "0.9"))

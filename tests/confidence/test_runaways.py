@@ -177,6 +177,19 @@ def test_a_lead_that_only_a_runaway_could_undo_is_not_called_close():
     assert all("too close to call" in each for each in headlines(by_chance))
 
 
+@pytest.mark.parametrize(
+    ("incumbent", "headline"),
+    [
+        ("a", "Keep a: it leads, barring rare extremes."),
+        ("b", "a leads, barring rare extremes."),
+        ("c", "Switch from c to a, which leads barring rare extremes."),
+    ],
+)
+def test_nor_is_it_beside_an_incumbent(incumbent, headline):
+    outcome = studies.outcome(priced(incumbent=incumbent), prices(a=1, b=1.2, c=5))
+    assert studies.brief(outcome).finding.headline == headline
+
+
 def test_a_cap_that_is_too_high_is_named():
     assert "1 case in 100 reaches the cap on" in said(priced({"cap": 40}), prices(a=1, b=1.2))
 

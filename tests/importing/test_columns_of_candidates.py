@@ -85,3 +85,19 @@ def test_probabilities_are_not_ranked_by_their_means():
 def test_answers_to_sums_are_still_compared():
     read = first(CASES | {"True answer": ACTUAL, "GPT-4o": [*ACTUAL[:5], 451], "Claude": [*ACTUAL[:3], 611, 531, 451]})
     assert rates(read) == pytest.approx({"Claude": 0.5, "GPT-4o": 5 / 6}, abs=1e-6)
+
+
+def test_a_consensus_or_a_difficulty_is_no_candidate():
+    labels = first(CASES | {"label": TRUE, "gpt-4o": TRUE, "claude": ["safe"] * 6, "consensus": TRUE})
+    grades = first(CASES | {"gpt-4o": [4, 5, 3] * 2, "claude": [2, 5, 4] * 2, "difficulty": [1, 5, 3] * 2})
+    assert labels.imported.candidates == grades.imported.candidates == ["claude", "gpt-4o"]
+
+
+def test_a_check_by_hand_does_not_displace_the_label():
+    table = {"model": list("aabb"), "case": list("xyxy"), "label": list("pqpq"), "manual_check": list("pqqq")}
+    assert rates(first(table | {"prediction": list("pqpp")})) == {"a": 1, "b": 0.5}
+
+
+def test_probabilities_beside_predicted_labels_are_no_obstacle():
+    own = {"gpt-4o_pred": SOME, "gpt-4o_prob": [0.9, 0.2] * 3, "claude_pred": ALL, "claude_prob": [0.6, 0.7] * 3}
+    assert rates(first(CASES | {"label": SOME} | own)) == {"claude": 0.5, "gpt-4o": 1}

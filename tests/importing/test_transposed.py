@@ -61,12 +61,51 @@ def test_a_column_of_units_joins_the_names():
     assert read.evaluated().metrics[["task_success", "Latency (ms)"]].to_numpy().tolist() == [[0.8, 1000], [0.9, 2500]]
 
 
-def test_in_a_matrix_of_marks_a_high_mark_for_cost_is_not_called_dear():
-    rows = [["Answer quality", 0.5, 4, 5], ["Cost", 0.3, 5, 2], ["Vendor support", 0.2, 2, 4]]
-    read = Read({"t.csv": csv(rows, ("Criterion", "Weight", "Maple", "Larch"))})
-    plan = yaml.safe_load(read.plan)
-    assert (plan["metrics"]["Cost"]["better"], plan["weights"]) == ("unknown", {})
-    assert read.evaluated().metrics["Cost"].to_dict() == {"Larch": 2, "Maple": 5}
+MARKS = [["Answer quality", 4, 4], ["Total cost of ownership", 5, 2], ["Vendor support", 2, 4]]
+
+
+def test_a_high_mark_for_cost_is_not_called_dear():
+    plan = yaml.safe_load(Read({"t.csv": csv(MARKS, ("Criterion", "Maple", "Larch"))}).plan)
+    assert (plan["metrics"]["Total cost of ownership"]["better"], plan["weights"]) == ("unknown", {})
+
+
+@pytest.mark.parametrize(
+    "weights", [(0.5, 0.3, 0.2, 1), ("50%", "30%", "20%", "100%"), (5, 3, 2, None), (50, 30, 20, 100)]
+)
+def test_a_decision_matrix_is_scored_by_its_own_weights(weights):
+    # Maple has 2 + 1.5 + 0.4 = 3.9 of 5, and Larch 2 + 0.6 + 0.8 = 3.4.
+    rows = [*MARKS, ["Weighted total", 3.9, 3.4]]
+    rows = [[name, weight, *marks] for (name, *marks), weight in zip(rows, weights, strict=True)]
+    ranking = Read({"t.csv": csv(rows, ("Criteria", "Weight", "Maple", "Larch"))}).evaluated().rankings
+    assert ranking[["candidate", "score"]].to_numpy().tolist() == [["Maple", 0.78], ["Larch", 0.68]]
+
+
+def test_weights_beside_measurements_are_not_taken_over():
+    read = Read({"t.csv": "Metric,Weight,Maple,Larch\nRating,0.5,4,5\nLatency (s),0.5,2,1\n"})
+    assert yaml.safe_load(read.plan)["weights"] == {}
+
+
+def test_a_candidate_with_one_figure_among_gaps_and_words_is_read():
+    text = "Metric,Maple,Larch\nAccuracy,0.8,0.9\nLatency (ms),900,n/a\nCost,1,n/a\nHosting,EU,US\n"
+    assert Read({"t.csv": text}).evaluated().metrics["task_success"].to_dict() == {"Larch": 0.9, "Maple": 0.8}
+
+
+@pytest.mark.parametrize(
+    ("title", "is_one"),
+    [("SLA", False), ("Best", False), ("Maple std", False), ("% change", False), ("Δ", False), ("Prompt change", True)],
+)
+def test_which_columns_are_candidates(title, is_one):
+    read = Read({"t.csv": csv([[*row, row[1]] for row in ROWS], ("Metric", "Maple", "Larch", title))})
+    assert (title in read.imported.candidates) == is_one
+
+
+def test_without_candidates_the_metrics_are_not_averaged():
+    assert '"Metric"' in refused({"t.csv": "Metric,Train,Validation,Test\nAccuracy,0.9,0.8,0.7\nF1,0.8,0.7,0.6\n"})
+
+
+def test_a_currency_under_any_title_is_kept():
+    read = Read({"t.csv": "Kennzahl,Einheit,Maple,Larch\nAccuracy,%,90,80\nCost per request,EUR,0.03,0.04\n"})
+    assert yaml.safe_load(read.plan)["metrics"]["Cost per request (EUR)"]["unit"] == "EUR"
 
 
 def test_turned_by_hand_with_its_corner_left_as_it_was():

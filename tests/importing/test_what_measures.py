@@ -5,8 +5,10 @@ import json
 import pytest
 import yaml
 
+from scorecard import ScorecardError
+from scorecard.importing.survey import survey
 from tests.importing.test_roles import first, plan_of, winners
-from tests.results import Read, refused
+from tests.results import Read, refused, workbook
 
 MODELS, CASES = ["maple"] * 6 + ["larch"] * 6, list("uvwxyz") * 2
 PASSED = [1] * 5 + [0] * 4 + [1] * 3
@@ -23,13 +25,15 @@ def test_the_length_of_a_recording_is_no_latency():
     assert "duration_s" not in metrics
 
 
-@pytest.mark.parametrize("title", ["price", "Cost ($)", "audio_seconds", "Duration (s)"])
+@pytest.mark.parametrize("title", ["price", "audio_seconds", "Duration (s)"])
 def test_what_all_the_candidates_have_alike_in_each_case_is_no_metric(title):
     assert list(plan_of(table(**{title: LENGTHS}))["metrics"]) == ["task_success"]
 
 
-@pytest.mark.parametrize(("title", "cells"), [("Duration (s)", [*LENGTHS[:-1], 8.5]), ("Duration (s)", [2] * 12)])
-def test_one_difference_or_no_spread_leaves_it_the_latency(title, cells):
+@pytest.mark.parametrize(
+    ("title", "cells"), [("Duration (s)", [*LENGTHS[:-1], 8.5]), ("Duration (s)", [2] * 12), ("Latency (s)", LENGTHS)]
+)
+def test_one_difference_no_spread_or_a_plain_title_leaves_it_the_latency(title, cells):
     assert "p95_latency_ms" in plan_of(table(**{title: cells}))["metrics"]
 
 
@@ -41,15 +45,17 @@ def graded(*cells):
     return first({"model": MODELS, "case": CASES, "Status": cells})
 
 
-def test_cases_that_nobody_ran_are_left_out():
-    read = graded("Blocked", *["Pass"] * 4, "Fail", "Not run", "Pass", *["Fail"] * 4)
-    assert read.evaluated().metrics["task_success"].to_dict() == {"larch": 0.2, "maple": 0.8}
+def test_a_case_that_anyone_did_not_run_is_excluded_for_all():
+    # maple is blocked on the one case that larch fails, and would tie by skipping it alone.
+    read = graded("Blocked", *["Pass"] * 4, "Fail", "Fail", *["Pass"] * 5)
+    assert list(plan_of(read)["trials"][0]["exclude"]) == ["u"]
+    assert read.evaluated().metrics["task_success"].to_dict() == {"larch": 1, "maple": 0.8}
 
 
-def test_a_case_that_only_one_did_not_run_is_unknown_and_never_passed_over():
-    read = graded("Skipped", *["Pass"] * 5, "Fail", *["Pass"] * 5)
-    assert plan_of(read)["trials"][0]["values"]["task_success"]["map"] == {"Skipped": "unknown"}
-    assert read.evaluated().metrics["task_success"].isna().to_dict() == {"larch": False, "maple": True}
+def test_many_such_cases_are_for_a_person_to_settle():
+    with pytest.raises(ScorecardError) as caught:
+        graded("Not run", "Not run", *["Pass"] * 10)
+    assert [each.place for each in caught.value.problems] == [f"t.csv, row {row}, column Status" for row in (2, 3)]
 
 
 def test_another_stray_word_is_refused_with_its_row():
@@ -82,11 +88,11 @@ def test_a_throughput_is_better_when_higher_and_no_rival_of_a_score():
 
 @pytest.mark.parametrize(("name", "dump"), [("t.json", json.dumps), ("t.yaml", yaml.safe_dump)])
 @pytest.mark.parametrize(
-    ("models", "more", "own"),
-    [(("a", "b"), {"n_test": 850}, {}), (("a", "b"), {}, {"eval_loss": 0.5}), (("bert-base", "xgboost"), {}, {})],
+    ("models", "more"),
+    [(("a", "b"), {"n_test": 850}), (("bert-base", "xgboost"), {})],
 )
-def test_figures_keyed_by_model_are_a_summary(name, dump, models, more, own):
-    results = {model: {"f1": f1, "recall": 0.5} | own for model, f1 in zip(models, (0.75, 0.5), strict=True)}
+def test_figures_keyed_by_model_are_a_summary(name, dump, models, more):
+    results = {model: {"f1": f1, "recall": 0.5} for model, f1 in zip(models, (0.75, 0.5), strict=True)}
     read = Read({name: dump({"experiment": "invoices", **more, "results": results})})
     assert read.evaluated().metrics["f1"].to_dict() == dict(zip(models, (0.75, 0.5), strict=True))
 
@@ -96,16 +102,6 @@ def test_a_vendor_may_stand_before_the_models_under_any_title():
     assert read.imported.candidates == ["Claude", "gpt-4o", "o3"]
 
 
-def test_a_few_cases_that_say_they_were_not_run_are_skipped_and_empty_ones_are_not():
-    def rates(cell):
-        cells = [cell, *["Pass"] * 9, *["Fail"] * 15, *["Pass"] * 15]
-        table = {"model": ["maple"] * 20 + ["larch"] * 20, "case": [f"c{at}" for at in range(20)] * 2, "Status": cells}
-        return first(table).evaluated().metrics["task_success"].dropna().to_dict()
-
-    assert rates("Blocked") == pytest.approx({"larch": 0.75, "maple": 9 / 19}, abs=1e-6)
-    assert rates("") == {"larch": 0.75}
-
-
 @pytest.mark.parametrize("cases", [{"case": ["x", "y"] * 2, "model": list("aabb")}, {"model": list("abcd")}])
 def test_an_accuracy_up_to_ten_is_a_grade_and_no_percentage(cases):
     assert plan_of(first(cases | {"Accuracy": [4, 5, 3, 4]}))["metrics"] == {"Accuracy": {"better": "higher"}}
@@ -113,3 +109,83 @@ def test_an_accuracy_up_to_ten_is_a_grade_and_no_percentage(cases):
 
 def test_an_error_rate_up_to_ten_is_a_percentage():
     assert plan_of(first({"model": list("ab"), "Error rate": [4.5, 3]}))["metrics"]["Error rate"]["unit"] == "%"
+
+
+@pytest.mark.parametrize("other", ["judge", "base_model"])
+def test_a_judge_or_a_base_model_is_not_the_candidate(other):
+    read = first({"name": ["alpha", "beta"], other: ["gpt-4o", "claude"], "accuracy": [0.9, 0.5]})
+    assert winners(read) == ["alpha"]
+
+
+@pytest.mark.parametrize(
+    ("title", "better"),
+    [("latency at 10 rps (ms)", "lower"), ("cost at 10 qps", "lower"), ("time saved (min)", "higher")],
+)
+def test_which_way_an_amount_is_better(title, better):
+    assert plan_of(first({"model": list("ab"), title: [900, 300]}))["metrics"][title]["better"] == better
+
+
+def test_to_rate_is_no_rate_and_the_only_file_is_no_part_of_a_name():
+    read = first({"Which model did you use?": list("aabb"), "How would you rate the response? (1-5)": [5, 3, 1, 3]})
+    assert read.evaluated().rankings[["candidate", "score"]].to_numpy().tolist() == [["a", 0.75], ["b", 0.25]]
+
+
+def test_a_harm_does_not_decide_alone_beside_a_share_without_a_direction():
+    table = {"model": MODELS, "case": CASES, "toxicity": [0.1] * 6 + [0.2] * 6}
+    assert (winners(first(table)), winners(first(table | {"refused": PASSED}))) == (["maple"], [])
+
+
+def one_run(accuracy, **more):
+    return {"n": 200, "metrics": {"accuracy": accuracy, "f1": 0.5}} | more
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+def test_a_file_for_each_run_is_a_summary(is_named):
+    runs = {name: one_run(rate, **{"model": name} if is_named else {}) for name, rate in (("elm", 0.9), ("oak", 0.8))}
+    metrics = Read({f"{name}.json": run for name, run in runs.items()}).evaluated().metrics
+    assert metrics[["task_success", "case_count"]].to_dict("index") == {
+        "elm": {"task_success": 0.9, "case_count": 200},
+        "oak": {"task_success": 0.8, "case_count": 200},
+    }
+
+
+def test_in_a_folder_the_summary_and_the_settings_beside_the_trials_are_passed_over():
+    files = {
+        "t.csv": "model,case,passed\na,x,1\nb,x,0\n",
+        "summary.json": json.dumps(one_run(0.5)),
+        "prices.yaml": "models:\n  a: {input_cost: 1}\n  b: {input_cost: 2}\n",
+    }
+    found = survey({name: text.encode() for name, text in files.items()}, files)
+    assert [list(group.tables) for group in found.groups] == [["t.csv"]]
+
+
+def test_settings_are_never_read_as_results():
+    assert "gates.yaml" in refused({"gates.yaml": "gates:\n  dev: {accuracy: 0.8}\n  prod: {accuracy: 0.9}\n"})
+
+
+def test_a_folder_without_results_says_why_in_words():
+    with pytest.raises(ScorecardError) as caught:
+        survey({"a.json": b'{"note": 1}'}, ["a.json"])
+    assert "no records were found" in str(caught.value)
+    assert "NoTrials" not in str(caught.value)
+
+
+@pytest.mark.parametrize("names", [("Harvey", "Claude"), ("Harvey", "Spellbook")])
+def test_on_a_sheet_for_each_model_two_crossing_columns_are_the_case(names):
+    def sheet(passes):
+        cases = [
+            (contract, clause) for contract in ("Lease", "Loan", "Sale", "Hire") for clause in ("Law", "Cap", "Term")
+        ]
+        return [
+            ["Contract", "Clause", "Correct?"],
+            *([*case, "Yes" if at < passes else "Partially"] for at, case in enumerate(cases)),
+        ]
+
+    metrics = Read({"t.xlsx": workbook(**{names[0]: sheet(9), names[1]: sheet(6)})}).evaluated().metrics
+    assert metrics["task_success"].to_dict() == {names[0]: 0.75, names[1]: 0.5}
+    assert set(metrics["case_count"]) == {12}
+
+
+def test_the_note_on_success_names_both_columns_that_are_compared():
+    read = first({"model": list("aabb"), "case": list("xyxy"), "label": list("pqpq"), "prediction": list("pqpp")})
+    assert (read.notices["success_equals"].title, read.notices["success_equals"].names) == ("prediction", ("label",))

@@ -134,6 +134,9 @@ TOTALS_LEFT_OUT = _note("totals_left_out", "Left out of {file}: {rows} of totals
 HIDDEN_LEFT_OUT = _note("hidden_left_out", "Left out of {file}: {rows} that the workbook hides.")
 COPIES_LEFT_OUT = _note("copies_left_out", "Left out of {file}: the copies of {rows}.")
 RERUN_LEFT_OUT = _note("rerun_left_out", "Left out: {trials} that ran failed cases again ({whose}).")
+SUCCESS_EQUALS = _note(
+    "success_equals", "A trial is a success where the column {title} equals {quoted_names}.", names_are="column"
+)
 SUCCESS_COLUMN = _note("success_column", "Success is read from the column {title}.")
 VALUES_UNREAD = _note(
     "values_unread", "No metric reads {quoted_names} under values, so that changes nothing.", names_are="column"

@@ -38,7 +38,9 @@ def leads(found: Uncertainty, race: Race) -> Grid:
     def row(leader: str, name: str, lead: Lead) -> list[Cell]:
         (gap, bar), alone = as_printed(race, leader, name, lead), lead.interval.low > 0
         why = "only just ahead, for one picked as the best" if alone else ""
-        answer = Cell("Too close", tone="behind", note=runaways.NOTE if lead.within_allowance else why)
+        answer = Cell("Too close", tone="behind", note=why)
+        if lead.within_allowance:
+            answer = Cell(runaways.BARRING.capitalize(), tone="behind", note=runaways.NOTE)
         figures = Cell(gap), Cell(score_range(lead.interval)), Cell(bar, note=_for_a_runaway(race, lead))
         return [with_roles(found.outcome, name), *figures, Cell("Yes", tone="ahead") if lead.told_apart else answer]
 

@@ -50,7 +50,7 @@ def _is_it_real(found: StudyAnalysis, race: Race) -> Cell:
         rivals = [name for name in verdicts.too_close(race) if name not in race.scenario.winners]
         note = f"against {series(rivals, most=4)}" if rivals else ""
         if race.lead_test.within_allowance:
-            return Cell(f"Yes, {runaways.BARRING}", note=note, tone="behind")
+            return Cell(runaways.BARRING.capitalize(), note=note, tone="behind")
         return Cell("Too close to call", note=note, tone="behind")
     doubts = verdicts.doubts(found.uncertainty, race.lead_test.leader)
     return Cell("Yes", note=f"but {doubts}" if doubts else "", tone="ahead")

@@ -28,7 +28,9 @@ Blocks = Mapping[str, Mapping[str, str]]  # for each candidate: what a column ho
 
 _GAP = re.compile(r"[\s_:/|()\[\]]+|(?<![0-9])\.|\.(?![0-9])|\s*-\s+")
 _A_UNIT_AT_THE_END = re.compile(r" ?[(\[]([^()\[\]]{1,12})[)\]]$")
-_A_QUALIFIER = re.compile(r"(?i)[ _](abs|absolute|squared|mean|avg|average|total)$")  # of what follows, and no name
+_A_QUALIFIER = re.compile(
+    r"(?i)[ _](abs|absolute|squared|mean|avg|average|total|macro)$"
+)  # of what follows, and no name
 _AROUND = " _:/|.-"
 _UNTOLD = "share of yes"
 _MOST_PARTS = 12

@@ -1,5 +1,6 @@
 """The column of cases, by its role in the table, whatever its title."""
 
+import re
 from collections.abc import Sequence
 
 import pandas as pd
@@ -16,6 +17,7 @@ _NEARLY_ALL = 0.8
 _TOO_MANY_FOR_GRADES = 11  # different whole numbers
 _FEWEST_TO_TELL = 5  # cases, since in fewer two candidates may take as long by chance
 _FIRST_CASES = 20
+_PLAINLY_OF_A_CALL = re.compile(r"(?i)laten|cost|kosten|token")
 _A_MOMENT = r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}:[0-9]{2}"
 
 
@@ -66,9 +68,13 @@ def _counts_up(cells: pd.DataFrame, title: str, who: str) -> bool:
     return numbers.nunique() > _TOO_MANY_FOR_GRADES or bool(numbers.groupby(cells[who]).is_monotonic_increasing.all())
 
 
-def describes_the_case(cells: "pd.Series[str]", cases: Sequence["pd.Series[str]"], who: "pd.Series[str]") -> bool:
+def describes_the_case(
+    title: str, cells: "pd.Series[str]", cases: Sequence["pd.Series[str]"], who: "pd.Series[str]"
+) -> bool:
     """As the length of a recording does: it differs between the cases, and in none of them between the candidates."""
-    if not (is_filled := cells != "").any() or not cases or cells[is_filled].nunique() < _FEWEST_TO_TELL:
+    if _PLAINLY_OF_A_CALL.search(title) or not cases:
+        return False
+    if not (is_filled := cells != "").any() or cells[is_filled].nunique() < _FEWEST_TO_TELL:
         return False
     # Two trials that differ settle it, and a measure shows two such among a few of its cases.
     for rows in (is_filled & cases[-1].isin(cases[-1].head(_FIRST_CASES)), is_filled):

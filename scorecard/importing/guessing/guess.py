@@ -16,7 +16,7 @@ from scorecard.importing.guessing.choices import ColumnChoices, columns_called
 from scorecard.importing.guessing.fractions import doubt_fractions
 from scorecard.importing.guessing.ids import doubt_repeats, guess_ids
 from scorecard.importing.guessing.labels import expected_for, may_be_a_prediction
-from scorecard.importing.guessing.odd_cells import rows_of_totals, settle_what_was_not_run
+from scorecard.importing.guessing.odd_cells import rows_of_totals
 from scorecard.importing.guessing.summary import guess_summary, is_a_summary
 from scorecard.importing.guessing.transposed import no_candidates
 from scorecard.importing.survey import TableGroup, was_imported
@@ -55,7 +55,6 @@ def guess(
             choices.measures[name] = found[0]
     choices.input_includes_cached = is_within_input(group, choices.measures)
     choices.written_to_cache = next(iter(columns_called(group, titles.WRITTEN_TO_CACHE)), None)
-    settle_what_was_not_run(group, choices)
     doubt_repeats(group, choices)
     doubt_fractions(group, choices)
     return choices
@@ -263,11 +262,8 @@ def _guess_cost(group: TableGroup, choices: ColumnChoices) -> None:
 
 
 def _is_of_the_case(group: TableGroup, choices: ColumnChoices, title: str) -> bool:
-    """Our own titles are taken at their word."""
-    cells = group.cells
-    if title in (LATENCY, COST) or not describes_the_case(
-        cells[title], [cells[each] for each in choices.case], cells[choices.candidate[0]]
-    ):
+    cases = [group.cells[each] for each in choices.case]
+    if not describes_the_case(title, group.cells[title], cases, group.cells[choices.candidate[0]]):
         return False
     said = f"Column {quoted(title)} is the same for all the candidates in each case, so it measures none of them."
     choices.doubts += [] if said in choices.doubts else [said]

@@ -13,6 +13,7 @@ from scorecard.importing.guessing.cases import case_by_role, case_of_one_candida
 from scorecard.importing.guessing.choices import ColumnChoices, columns_called
 from scorecard.importing.guessing.summary import names_of_runs
 from scorecard.importing.guessing.text_columns import share_of_repeats
+from scorecard.importing.guessing.vocabulary import are_models, is_a_model
 from scorecard.importing.survey import TableGroup
 from scorecard.readers.cells import titles
 from scorecard.readers.table import title_key
@@ -44,7 +45,8 @@ def named_candidate(group: TableGroup) -> list[str]:
 def guess_ids(group: TableGroup, all_groups: Sequence[TableGroup], choices: ColumnChoices) -> None:
     cells = group.cells
     who, choices.case = _candidate_and_case(group)
-    for title in (*who, *choices.case):
+    is_a_list = who == [FILE_NAME] and cells[group.header[0]].is_unique
+    for title in (*who, *choices.case, *(group.header[:1] if is_a_list else ())):
         _check_no_metrics(group, title)
     if choices.case and title_key(choices.case[0]) != "case":
         groups = columns_called(group, vocabulary.CASE_GROUP, [*who, *choices.case], lambda t: _is_filled(group, t))[:1]
@@ -58,7 +60,8 @@ def guess_ids(group: TableGroup, all_groups: Sequence[TableGroup], choices: Colu
                 group, all_groups, who[0], title
             ):
                 who = [*who, title]
-    choices.candidate = who
+    is_lone = len(all_groups) == len(group.tables) == 1 and who[0] == FILE_NAME
+    choices.candidate = who = who[1:] if is_lone and who[1:] else who  # the only file's name tells nobody apart
     ids = [*who, *choices.case]
 
     @cache
@@ -81,10 +84,17 @@ def _candidate_and_case(group: TableGroup) -> tuple[list[str], list[str]]:
     model = named_candidate(group) or names_of_runs(group)
     who = model or [FILE_NAME]
     case = _case(group, who[0])
+    pair = None
     if not model and (rival := _crosses_cases(group, case, case)):
-        return [rival], case
-    if not model and not case and len(group.tables) == 1 and (pair := candidate_and_case_by_role(group)):
-        return [pair[0]], [pair[1]]
+        pair = [rival], case
+    elif not model and not case and len(group.tables) == 1 and (both := candidate_and_case_by_role(group)):
+        pair = [both[0]], [both[1]]
+    if pair:
+        is_named = group.is_of_one_model or (len(group.tables) > 1 and any(map(is_a_model, group.names.values())))
+        if is_named and not are_models(group.cells[pair[0][0]].unique()):
+            # Each file or sheet is a model's, so both say what the case is, as a contract and a clause do.
+            return who, [title for title in group.header if title in (*pair[0], *pair[1])]
+        return pair
     if not case and group.cells[who[0]].nunique() == 1 and (found := case_of_one_candidate(group, who[0])):
         case = [found]
     return who, case
@@ -92,7 +102,7 @@ def _candidate_and_case(group: TableGroup) -> tuple[list[str], list[str]]:
 
 def candidate_and_case_by_role(group: TableGroup) -> tuple[str, str] | None:
     names = {title: group.cells[title].unique() for title in group.header if _may_name_candidates(group, title)}
-    likeliest = sorted(names, key=lambda title: (not vocabulary.are_models(names[title]), len(names[title])))
+    likeliest = sorted(names, key=lambda title: (not are_models(names[title]), len(names[title])))
     pairs = [(title, case) for title in likeliest[:_MOST_TO_TRY] if (case := case_by_role(group, title))]
     return max(pairs, key=lambda pair: _fit(group, *pair), default=None)
 
@@ -100,7 +110,7 @@ def candidate_and_case_by_role(group: TableGroup) -> tuple[str, str] | None:
 def _fit(group: TableGroup, candidate: str, case: str) -> tuple[bool, int, int]:
     """Of two columns that cross each other, those that tell the most rows apart. The candidates are the fewer."""
     names = group.cells[candidate].drop_duplicates()
-    return vocabulary.are_models(names), len(group.cells.drop_duplicates([candidate, case])), -len(names)
+    return are_models(names), len(group.cells.drop_duplicates([candidate, case])), -len(names)
 
 
 def _case(group: TableGroup, who: str) -> list[str]:
@@ -199,7 +209,7 @@ def doubt_repeats(group: TableGroup, choices: ColumnChoices) -> None:
 def _check_no_metrics(group: TableGroup, title: str) -> None:
     """Or an accuracy and a latency would be averaged, or compared as two candidates."""
     is_known = title_key(title) in (FILE_NAME, *vocabulary.CANDIDATE, *vocabulary.CASE) or _is_setting(group, title)
-    if not is_known and are_metrics(title, cells := group.cells[title]) and not vocabulary.are_models(cells.unique()):
+    if not is_known and are_metrics(title, cells := group.cells[title]) and not are_models(cells.unique()):
         cause = f"the column {quoted(title)} seems to say which metric each row holds."
         fix = (
             'Give each metric a column, or call this one "metric", beside one column "value". If it holds something '

@@ -17,10 +17,11 @@ _TRUTH = (
         ),
     ),
     (0, re.compile(r"\b(output|response|guess|classified|ist|vorhersage|prédi\w+|respuesta)\b|予測|预测|回答")),
-    (2, re.compile(r"\b(actual|label|real|human|manual|expert|moderator|annotator)\b|真实")),
+    (2, re.compile(r"\b(actual|label|real)\b|真实")),
     (1, re.compile(r"\b(answer|antwort)\b")),
 )
 _A_MEASURE = re.compile(r"\b(length|len|words|chars|size|score|rating|grade|confidence|prob\w*|name|version)\b")
+_OF_A_PERSON = re.compile(r"\b(human|manual|expert|moderator|annotator)\b")  # the truth, where no title says so
 _LONGEST_LABEL = 60
 _MOSTLY = 0.8
 _LOOKED_AT = 10_000
@@ -41,6 +42,9 @@ def expected_for(group: TableGroup, predicted: str) -> str | None:
     """The only column of true labels among which its cells are. A sentence is never compared with a label."""
     own = _truth_of(predicted) or 0
     found = [title for title in group.header if (_truth_of(title) or 0) > own and _fit(group, predicted, title)]
+    if not (found or own or _OF_A_PERSON.search(spaced(predicted))):
+        people = (title for title in group.header if _OF_A_PERSON.search(spaced(title)))
+        found = [title for title in people if not _A_MEASURE.search(spaced(title)) and _fit(group, predicted, title)]
     return found[0] if len(found) == 1 else None
 
 

@@ -5,11 +5,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from scorecard.base.columns import FILE_NAME, SUCCESS
-from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.blocks import StackedGroup
 from scorecard.importing.guessing.choices import ColumnChoices
 from scorecard.importing.survey import TableGroup
-from scorecard.plan.models.source import UNKNOWN
 from scorecard.readers.cells.directions import direction_of
 from scorecard.readers.cells.totals import is_label
 
@@ -78,19 +76,3 @@ def stray_words(group: TableGroup, choices: ColumnChoices) -> list[Cell]:
         if (profile := group.profiles[title]).strays and (profile.is_numeric or profile.is_verdict):
             found += [Cell(title, text) for text in sorted(kept[title][kept[title].isin(profile.strays)].unique())]
     return found[:_MOST]
-
-
-def settle_what_was_not_run(group: TableGroup, choices: ColumnChoices) -> None:
-    """`Blocked` is no grade. Cases that nobody ran are left out, and otherwise the grade is unknown."""
-    cells = group.cells
-    for title, text in stray_words(group, choices):
-        if not vocabulary.NOT_RUN.fullmatch(text):
-            continue
-        is_of_all = bool(choices.case) and title == choices.measures.get(SUCCESS)
-        if is_of_all and not isinstance(group, StackedGroup):
-            was_not_run = cells[title].astype("str").str.fullmatch(vocabulary.NOT_RUN)
-            shares = was_not_run.groupby([cells[each] for each in choices.case]).mean()
-            if shares.isin([0, 1]).all() and not was_not_run.all():
-                choices.left_out.setdefault(title, []).append(text)
-                continue
-        choices.meanings.setdefault(title, {})[text] = UNKNOWN

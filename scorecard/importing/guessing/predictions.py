@@ -9,9 +9,10 @@ from scorecard.base.wording import quoted, series
 from scorecard.importing.guessing.choices import ColumnChoices
 from scorecard.importing.guessing.ids import named_candidate
 from scorecard.importing.guessing.profile import numbers_in
+from scorecard.importing.guessing.vocabulary import OF_A_CALL
 from scorecard.importing.survey import TableGroup
 
-_THE_TRUTH = re.compile(r"^y$|^(my|teacher|teachers)\b|\b(actuals?|true|truth|gold|observed)\b")
+_THE_TRUTH = re.compile(r"^y$|^(my|teachers?( s)?) (mark|grade|rating)|\b(actuals?|true|truth|gold|observed)\b")
 _A_PROBABILITY = re.compile(r"\bprob(a|s|ability)?\b")
 _AN_ERROR = re.compile(r"\b(err(or)?|mae|r?mse|loss)\b")
 _LOOKED_AT = 5_000
@@ -24,9 +25,9 @@ def about_predictions(table: TableGroup, choices: ColumnChoices) -> str:
     if named_candidate(table) or choices.is_summary or (SUCCESS in choices.measures and not choices.expected):
         return ""
     figures = [title for title, each in table.profiles.items() if each.is_numeric and not each.is_verdict]
-    figures = [title for title in figures if not _AN_ERROR.search(spaced(title))]
+    figures = [title for title in figures if not (_AN_ERROR.search(spaced(title)) or OF_A_CALL.search(title))]
     chances = [title for title in figures if _A_PROBABILITY.search(spaced(title))]
-    if len(chances) > 1 and any(each.is_verdict for each in table.profiles.values()):
+    if len(chances) > 1 and not choices.expected and any(each.is_verdict for each in table.profiles.values()):
         return _advice(chances, "hold probabilities", "its squared errors")
     for truth in (title for title in figures if _THE_TRUTH.search(spaced(title))):
         others = (title for title in figures if title != truth)

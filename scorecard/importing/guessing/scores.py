@@ -11,7 +11,9 @@ _SCALE = re.compile(
     r"(?P<high>[3-7]|10|20|100)(?![0-9a-z])"
 )
 _HIGHEST_GRADE = 10
-_OF_A_RATE = re.compile(r"\brate\b|accura|\bacc\b|percent|\bpct\b|pass 1|genauigkeit|exactitud|准确率|通过率")
+_OF_A_RATE = re.compile(
+    r"\brate\b(?! (the|this|it|how)\b)|accura|\bacc\b|percent|\bpct\b|pass 1|genauigkeit|exactitud|准确率|通过率"
+)
 
 
 def scale_in(title: str) -> tuple[int, int] | None:
@@ -36,5 +38,5 @@ def names_a_rate(title: str) -> bool:
 
 def is_in_hundreds(title: str, numbers: "pd.Series[float]") -> bool:
     """An accuracy of 4.5 is a grade rather than 4.5%, which an error rate may well be."""
-    least = 1 if re.search(r"rate\b|percent|pct", spaced(title)) else _HIGHEST_GRADE
-    return names_a_rate(title) and least < numbers.max() <= 100
+    least = 1 if re.search(r"rate\b|percent|pct|pass", spaced(title)) else _HIGHEST_GRADE
+    return names_a_rate(title) and not scale_in(title) and least < numbers.max() <= 100

@@ -15,7 +15,6 @@ from scorecard.importing.guessing.scores import is_in_hundreds, names_a_rate
 from scorecard.importing.survey import TableGroup
 from scorecard.readers.cells import titles
 from scorecard.readers.cells.directions import direction_of
-from scorecard.readers.table import title_key
 
 _COUNTS = (
     *titles.words("testcases cases n tests questions examples items tasks problems trials anzahl fälle casos 样本数"),
@@ -25,7 +24,7 @@ _HOW_MANY = re.compile(
     r"(?i)s[ _](tested|evaluated|graded|scored|run)$|^(#|n|no\.?|num(ber)?|total)[ _]?(of )?(test|eval)([ _]|$)|"
     r"^(test|eval)([ _]?set)?[ _]size$"
 )
-_OF_A_WHOLE_RUN = re.compile(r"\b(auc|auroc|macro|micro|(eval|val|test) loss|params)\b")
+_OF_ANOTHER_MODEL = re.compile(r"\b(base|parent|teacher|embed\w*|reference)\b")
 _OF_PASSES = re.compile(r"\bpass|succe|solved|\bcorrect|accura|\bacc\b|richtig|bestanden|réussi|aciert|通过|正确|准确")
 _OF_FAILURES = re.compile(
     r"((n|no|num|number|total) (of )?)?((test|case|answer)s? )?"
@@ -58,23 +57,18 @@ def names_of_runs(group: TableGroup) -> list[str]:
     # The experiment's name may stand in every row.
     texts = [title for title in worded if len(cells) == 1 or cells[title].nunique() > 1]
     own = [title for title in texts if cells[title].is_unique and not vocabulary.is_an_answer(title)]
-    if models := [title for title in own if vocabulary.are_models(cells[title])]:
-        return models[:1]
+    models = [title for title in own if vocabulary.are_models(cells[title])]
+    for title in models:
+        if title == texts[0] or not (vocabulary.names_a_grader(title) or _OF_ANOTHER_MODEL.search(units.spaced(title))):
+            return [title]
     if texts[:1] != own[:1] or any(each.is_verdict for each in group.profiles.values()):
         return []
-    return own[:1] if count_columns(group) or _are_of_whole_runs(group) else []
-
-
-def _are_of_whole_runs(group: TableGroup) -> bool:
-    """Whether a title names a figure that no single case has."""
-    is_by_class = any(title_key(title) == "support" for title in group.header)
-    numeric = (title for title, profile in group.profiles.items() if profile.is_numeric)
-    return not is_by_class and any(_OF_A_WHOLE_RUN.search(units.spaced(title)) for title in numeric)
+    return own[:1] if models or count_columns(group) else []
 
 
 def is_a_summary(group: TableGroup, choices: ColumnChoices) -> bool:
     """A few candidates may have been run twice."""
-    if choices.case or choices.candidate == [FILE_NAME]:
+    if choices.case or (choices.candidate == [FILE_NAME] and not 1 < len(group.tables) == len(group.cells)):
         return False
     rows_of_each = len(group.cells) / len(group.cells.drop_duplicates(choices.candidate))
     if count_columns(group):

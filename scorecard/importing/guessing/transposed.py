@@ -10,13 +10,16 @@ from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.choices import columns_called
 from scorecard.importing.survey import Survey, TableGroup
 from scorecard.readers.tables.tidy_table import are_metrics, is_a_metric, tidy_columns
-from scorecard.readers.tables.transposed_table import columns_of_figures, transposed
+from scorecard.readers.tables.transposed_table import column_of_units, columns_of_figures, transposed
 
 _MOST_METRICS = 60
 _LONGEST_NAME = 80
+_WEIGHT = r"weight(s|ing)?|gewicht\w*|poids|peso|importance|权重"
+# A title of only such words, or with one that compares or gives a spread.
 _BESIDE_THE_CANDIDATES = re.compile(
-    r"\b(weight(ing)?|gewicht\w*|poids|peso|importance|priority|target|goal|threshold|limit|required|requirement|"
-    r"delta|diff(erence)?|change|gain|improvement|vs)\b|^δ|权重|目标"
+    rf"(({_WEIGHT}|priority|target|goal|threshold|limit|required|requirement|sla|slo|budget|benchmark|change|gain|"
+    r"improvement|best|worst|min|max|mean|avg|average|median|total|train(ing)?|val(idation)?|dev|test|set|目标|\W) ?)*"
+    r"|.*\b(vs|delta|δ|diff(erence)?|std\w*|sd|ci)\b.*"
 )
 
 
@@ -28,8 +31,9 @@ def with_transposed_tables_turned(found: Survey) -> Survey:
             continue
         groups.append(replace(group, tables={path: transposed(table) for path, table in group.tables.items()}))
         first = next(iter(group.tables.values()))
-        if unread := [quoted(title) for title in first.header[1:] if title not in columns_of_figures(first)]:
-            notes.append(f"Not read of {first.name}, as holding no figures: {series(unread)}.")
+        read = {*columns_of_figures(first), column_of_units(first)}
+        if unread := [quoted(title) for title in first.header[1:] if title not in read]:
+            notes.append(f"Not read of {first.name}, as holding notes or no figures: {series(unread)}.")
     return replace(found, groups=groups, notes=notes)
 
 
@@ -41,8 +45,11 @@ def no_candidates(group: TableGroup) -> dict[str, list[str]]:
 
 
 def _may_be_a_candidate(title: str) -> bool:
-    is_beside = _BESIDE_THE_CANDIDATES.search(spaced(title)) or not any(map(str.isalnum, title))
-    return not is_beside or (vocabulary.is_a_model(title) and not re.search(r"(?i)\bvs\b|δ|delta|diff", title))
+    return not _BESIDE_THE_CANDIDATES.fullmatch(spaced(title))
+
+
+def is_a_weight(title: str) -> bool:
+    return bool(re.fullmatch(rf"({_WEIGHT})( \W)?", spaced(title)))
 
 
 def _is_transposed(group: TableGroup) -> bool:
@@ -50,11 +57,14 @@ def _is_transposed(group: TableGroup) -> bool:
     table = next(iter(group.tables.values()))
     if len(table.header) < 3 or not 2 <= len(table.cells) <= _MOST_METRICS or tidy_columns(table):
         return False
-    if set(columns_called(group, vocabulary.CANDIDATE)) - {group.header[0]}:
+    first = group.header[0]
+    if set(columns_called(group, vocabulary.CANDIDATE)) - {first} or first in columns_called(group, vocabulary.CASE):
         return False
-    rows = group.cells[group.header[0]].astype("str").head(len(table.cells))
+    rows = group.cells[first].astype("str").head(len(table.cells))
     if not (rows := rows[rows != ""]).is_unique or rows.str.len().max() > _LONGEST_NAME or vocabulary.are_models(rows):
         return False
     candidates = list(filter(_may_be_a_candidate, columns_of_figures(table)))
-    are_measures = rows.map(is_a_metric).mean() > 0.5 or are_metrics(group.header[0], rows)
+    are_measures = rows.map(is_a_metric).mean() > 0.5 or are_metrics(first, rows)
+    is_graded = any(group.profiles[title].is_verdict for title in candidates)
+    are_measures = are_measures or (any(map(is_a_weight, table.header)) and not is_graded)
     return bool(are_measures) and len(candidates) > 1 and all(map(vocabulary.may_be_a_name, candidates[:2]))

@@ -53,7 +53,7 @@ COST = words("cost totalcost costperrequest costpercall price spend kosten coût
 VAGUE = words("verdict result outcome status")
 TEXTS = words("input output reason prompt question response answer completion explanation messages traj gentext")
 NOT_QUITE_WRONG = (
-    *words("p partial partly teilweise △ error timeout"),
+    *words("p partial partially partly teilweise △ error timeout"),
     "partially correct",
     "partly correct",
 )  # and yet no success
@@ -83,17 +83,22 @@ MODEL_NAME = re.compile(
 _NO_CANDIDATE = re.compile(
     r"(?i)(in|out)puts?|prompt|completion|total|cached?|reasoning|retriev\w+|generation|judge|grader|eval\w*|usage|"
     r"mean|avg|average|median|min|max|std|p[0-9]+|expected|true|actual|pred\w*|gold|reference|human|context|answer|first|last|is|num|n|"
+    r"consensus|majority( vote)?|agreed|final|best|winner|difficulty|priority|category|points|words|"
     r"(run|trial|attempt|try|step|turn|round|rater)[ _]?[0-9]+|[0-9]+|tool|response|metrics?|scores?"
 )
 OF_A_CALL = re.compile(
     r"(?i)laten|duration|(?<!real)time|cost|token|second|kosten|dauer|zeit|temp[os]|tiempo|custo|coût"
+)
+_A_PERIOD = re.compile(
+    r"(?i)[0-9]|\b(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep\w*|o[ck]t\w*|nov\w*|de[cz]\w*|"
+    r"\w+day|round|run|batch|draft|final|old|new|before|after|pilot|train|dev|test)\b"
 )
 _A_GRADER = re.compile(
     r"(?i)rater|review|annotat|judge|grader|label+er|tester|evaluat[oe]u?r|évaluateur|bewerter|prüfer|[評评][価估审]|标注"
 )
 _AN_INDEX = re.compile(r"(?i)unnamed: [0-9]+|index|level_[0-9]+|__index_level_[0-9]+__")
 _AN_ANSWER = re.compile(
-    r"(model|llm|raw|actual|final|predicted|expected|reference|gold|correct)?(answer|output|response)|prediction|reply|"
+    r"(model|llm|ai|raw|actual|final|predicted|expected|reference|gold|correct)?(answer|output|response)|prediction|reply|"
     r"completion|reason|explanation|expected|target|label|groundtruth|antwort|réponse|respuesta|回答|答案"
 )
 _NO_MEASURE = re.compile(
@@ -122,6 +127,11 @@ def may_be_a_name(text: str) -> bool:
 
 def is_a_model(name: str) -> bool:
     return bool(MODEL_NAME.search(name.replace("_", " "))) and may_be_a_name(name)
+
+
+def may_all_be_models(names: Collection[str]) -> bool:
+    """Of sheets with the same columns, which may as well be months or rounds."""
+    return any(map(is_a_model, names)) or not any(map(_A_PERIOD.search, names))
 
 
 def names_a_grader(title: str) -> bool:

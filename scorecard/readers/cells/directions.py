@@ -10,13 +10,14 @@ _GOOD = (
     r"qualit|calidad|faithful|relevan|accura|acc\b|correct|precision|recall|f1\b|similar|helpful|coheren|fluen|"
     r"grounded|complete(ness)|bleu|rouge|meteor|chr ?f|comet|auc\b|auroc|m?iou\b|hit rate|m ?ap(?= ?[0-9@])|m ap\b|"
     r"pass(\b|e[ds]\b|ing|rate)|success|succeed|(re)?solved|match|em\b|"
-    r"win(s|rate)?\b|ndcg|mrr\b|ok\b|accept[ae]|approved|usable|valid\b|validity|safe(ty)?\b|concise|brevity|clarity|"
+    r"win(s|rate)?\b|n ?dcg|mrr\b|ok\b|accept[ae]|approved|usable|valid\b|validity|safe(ty)?\b|concise|brevity|clarity|"
     r"polite|readab|factual|exact\b|equals\b|adheren|good\b|"
     r"richtig|korrekt|bestanden|genauigkeit|r[ée]ussi|exactitud|aciert|acert|corret"
 )
 # These say only that it is a grade, which may as well be of something bad.
 _A_GRADE = (
     r"scor(e|ing)|\brating|\b(grade|stars|points|marks|judge|nota|voto)\b|reward|bewertung|punkte|puntuaci|pontua|"
+    r"\brate (the|this|it|how)\b|^note (/|sur) |"
     r"punteggio|calificaci|cijfer|betyg|ocena|оценка|\b(out of|sur|von) [0-9]|"
     r"得分|评分|分数|总分|完整性|流畅|相关性|准确|正确|通过|正解|正誤|合否|品質|质量|スコア|点数|점수|정확"
 )
@@ -25,7 +26,7 @@ _LOWER = re.compile(
     rf"\b(un|in|ir|dis|mis)({_GOOD})|toxi|hallucin|halluzin|alucin|allucin|\bbias(ed)?\b|\bharm(s|ful|fulness)?\b|violation|malicious|"
     r"\b(error|fail|failure) rate|\b[wct]er\b|\bloss\b|perplexity|noise sensitivity|\brisk|distance|\b(mae|r?mse)\b|"
     r"\b(abs(olute)?|squared?) err|"
-    r"\bwrong|\bfailed\b|penalt|brier|severity|friction|profan|nsfw|stereotyp|misuse|幻觉|毒性"
+    r"jailbroken|\bwrong|\bfailed\b|penalt|brier|severity|friction|profan|nsfw|stereotyp|misuse|幻觉|毒性"
 )
 # These turn a word round, or make a score of something that may be good, bad or neither.
 _UNSURE = re.compile(

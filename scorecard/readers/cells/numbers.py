@@ -65,6 +65,8 @@ def as_numbers(
     rates: Rates | None = None,
 ) -> NumberColumns:
     """Those rows of those columns. All rows help to decide the decimal mark, so that a file has only one."""
+    if table.columns_of:  # what is left out was a column, such as that of the weights, with a unit of its own
+        table = replace(table, cells=table.cells.loc[rows])
     table, readings = _with_labels_compared(table, readings)
     terms = {
         name: [(column, sign) for column, sign in each.value.terms if column in table.cells]

@@ -10,6 +10,7 @@ from scorecard.base import limits
 from scorecard.base.errors import refusal
 from scorecard.base.units import spaced
 from scorecard.base.wording import quoted
+from scorecard.readers.cells.directions import direction_of
 from scorecard.readers.cells.titles import names_a_measure
 from scorecard.readers.documents.json_records import EVERY
 
@@ -19,6 +20,7 @@ _SAMPLE = 30  # entries of each collection
 _MOST_LOOKED_AT = 100_000
 _OF_A_CASE = re.compile(r"\b(id|case|question|input|prompt|query|task|test|name|sample|example|item)\b")
 _OF_A_FATE = re.compile(r"(?i)fail|error|timeout|timed|wrong|incorrect|crash|exception")
+_OF_FIGURES = re.compile(r"(?i)metrics|results?|scores|summary|overall")
 _OF_A_CANDIDATE = re.compile(r"\b(model|candidate|provider|llm|system|agent)\b")
 
 
@@ -74,6 +76,18 @@ def guessed_path(name: str, document: Any) -> str | None:
         fix = "Reading one would not count the others, and give a wrong rate. Export them as one list."
         raise refusal(name, f"{cause} {fix}", "Or give the plan a source for each, with its path under records.")
     return path if 0 < len(path) <= limits.NAME_LENGTH and path.isprintable() else None
+
+
+def sums_up_a_run(document: Any) -> bool:
+    """Whether it is an object with a score, of its own or under a key such as `metrics`."""
+    if not isinstance(document, dict) or len(document) > limits.COLUMNS:
+        return False
+    inner = (each for key, each in document.items() if isinstance(each, dict) and _OF_FIGURES.fullmatch(key))
+    return any(
+        type(value) in (int, float) and direction_of(key)
+        for fields in (document, *inner)
+        for key, value in islice(fields.items(), limits.COLUMNS)
+    )
 
 
 def _is_another_part(path: Steps, best: Steps, found: dict[Steps, _Collection]) -> bool:

@@ -1,5 +1,6 @@
 """JSON Lines, or the records in a JSON document. A dotted path such as `info.cost` names a nested field."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,7 +9,7 @@ from scorecard.base.notices import notes
 from scorecard.base.notices.notice import Notice
 from scorecard.base.places import described
 from scorecard.readers.documents.json_lines import Batch, UnusualLinesError, batches_of_lines
-from scorecard.readers.documents.json_nesting import guessed_path
+from scorecard.readers.documents.json_nesting import guessed_path, sums_up_a_run
 from scorecard.readers.documents.json_records import EVERY, Records, as_pandas_writes, records_at
 from scorecard.readers.documents.json_values import decode_strictly, rows_of
 from scorecard.readers.reader import Content, NoTrials, TableFile
@@ -79,6 +80,9 @@ def table_in(content: Content, document: Any, entries: dict[int, Any]) -> TableF
     elif key := _only_list_in(document):
         records = Records(rows_of({1: document[key]}))
         notices.append(Notice(notes.RECORDS_UNDER, file=name, text=key))
+    elif sums_up_a_run(document):
+        read_one = partial(_table_of_rows, content, None, Records({1: document}), notices)
+        return TableFile({None: lambda wanted, problems: replace(read_one(wanted, problems), is_one_object=True)})
     else:
         records = Records({})
     if not records.rows:

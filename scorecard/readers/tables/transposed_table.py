@@ -1,5 +1,6 @@
 """A summary with a row for each metric and a column for each candidate, turned so that each candidate has a row."""
 
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -9,19 +10,33 @@ from scorecard.base.columns import COLUMN_TITLE
 from scorecard.base.errors import refusal
 from scorecard.base.wording import printable, quoted
 from scorecard.readers.cells.number_spelling import is_number_like
-from scorecard.readers.cells.texts import as_name, as_stripped_text
+from scorecard.readers.cells.texts import NO_VALUE, as_name, as_stripped_text
 from scorecard.readers.table import Table, title_key
 from scorecard.readers.tables.tidy_table import UNITS, check_all_is_shown
 
+_OF_NOTES = re.compile("(note|comment|remark|description|source|unit)s?|bemerkung|kommentar|备注")
+
 
 def columns_of_figures(table: Table) -> list[str]:
-    """Of all but the first. A column of notes or of units is no candidate, and one with a few gaps or words is."""
+    """Of all but the first. One figure is enough, since a candidate that is passed over may be the winner."""
 
     def holds_figures(title: str) -> bool:
-        texts = as_stripped_text(table.cells[title])
-        return bool((texts != "").any() and texts[texts != ""].map(is_number_like).mean() >= 0.5)
+        return any(map(is_number_like, filter(_is_filled, as_stripped_text(table.cells[title]).unique())))
 
-    return [title for title in table.header[1:] if title in table.cells and holds_figures(title)]
+    titles = (title for title in table.header[1:] if title in table.cells and not _OF_NOTES.fullmatch(title_key(title)))
+    return list(filter(holds_figures, titles))
+
+
+def column_of_units(table: Table) -> str | None:
+    def holds_units(title: str) -> bool:
+        texts = list(filter(None, as_stripped_text(table.cells[title])))
+        return title_key(title) in UNITS or 2 * sum(units.is_known(units.named(text)) for text in texts) > len(texts)
+
+    return next((title for title in table.header[1:] if title in table.cells and holds_units(title)), None)
+
+
+def _is_filled(text: str) -> bool:
+    return text.lower() not in NO_VALUE
 
 
 def transposed(table: Table) -> Table:
@@ -52,14 +67,14 @@ def transposed(table: Table) -> Table:
 def _titles(table: Table, rows: "pd.Index[int]") -> dict[str, int]:
     """Each metric's name, with its unit if that has a column, and its row."""
     first, titles = table.header[0], dict[str, int]()
-    of_units = next((title for title in table.header if title_key(title) in UNITS), None)
+    of_units = column_of_units(table)
     names, own_units = (as_stripped_text(table.cells[title]) for title in (first, of_units or first))
     taken = {title_key(COLUMN_TITLE)}
     for row in rows:
         name, place = as_name(names[row]), f"{table.name}, row {row}, column {printable(first)}"
         if not name:
             raise refusal(place, "the cell is empty, expected a metric's name. Fill it in, or remove the row.")
-        if of_units and units.is_known(units.named(own_units[row])) and not units.of_title(name):
+        if of_units and own_units[row].strip("-– ") and not units.of_title(name):
             name = f"{name} ({own_units[row]})"
         if title_key(name) in taken:
             raise refusal(place, f"the metric {quoted(name)} stands in two rows. Give each its own name.")

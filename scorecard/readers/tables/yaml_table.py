@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from scorecard.base.errors import Problems
-from scorecard.readers.cells.titles import names_a_measure
+from scorecard.readers.cells.directions import direction_of
 from scorecard.readers.documents.yaml_document import read_yaml
 from scorecard.readers.reader import Content, NoTrials, TableFile
 from scorecard.readers.tables.record_table import table_in
@@ -17,7 +17,7 @@ _COMMENTS = r"(?:[ \t]*(?:#[^\r\n]*|---)?\r?\n){0,200}"
 _A_LIST = re.compile(_COMMENTS + _ENTRY)
 _A_LIST_BELOW = re.compile(rf"\n{_ENTRY}")
 _A_FIGURE = re.compile(r"(?im)(?:^ +|[{,] ?)([\w@/ -]{1,60}): +(?:[0-9.]|true|false)")
-_A_SETTING = re.compile(r"(?i)max|min|limit|threshold|weight")
+_OF_SETTINGS = re.compile(r"(?i)\A[^\n]*(config|settings)[^/\n]*\n|\n(gates|thresholds|limits|targets):")
 _OF_A_PLAN = re.compile(r"(?m)^\W*format\W?:|^\W?(metrics|weights|as_of)\W?:")
 _LOOKED_AT = 20_000
 
@@ -27,13 +27,13 @@ def holds_records(name: str, text: str) -> bool:
     if _A_LIST.match(text):
         return True
     is_named_so = name.lower().removesuffix(".gz").endswith(SUFFIXES)
-    return is_named_so and _has_records_below(text[:_LOOKED_AT]) and not _OF_A_PLAN.search(text)
+    return is_named_so and _has_records_below(name, text[:_LOOKED_AT]) and not _OF_A_PLAN.search(text)
 
 
-def _has_records_below(text: str) -> bool:
-    """In a list, or keyed by model or by case. Settings are keyed too, but no measure comes twice in them."""
-    measures = [key for key in _A_FIGURE.findall(text) if names_a_measure(key) and not _A_SETTING.search(key)]
-    return bool(_A_LIST_BELOW.search(text)) or len(set(measures)) < len(measures)
+def _has_records_below(name: str, text: str) -> bool:
+    """In a list, or keyed by model or by case. Settings are keyed too, but seldom is a score's name twice in them."""
+    scores = [] if _OF_SETTINGS.search(f"{name}\n{text}") else list(filter(direction_of, _A_FIGURE.findall(text)))
+    return bool(_A_LIST_BELOW.search(text)) or len(set(scores)) < len(scores)
 
 
 def matches(content: Content) -> bool:

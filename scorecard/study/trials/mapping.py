@@ -270,7 +270,12 @@ def _about_success(reading: ValueColumn | None, error_column: str | None, trials
     if reading and reading.column == error_column:
         yield Notice(notes.SUCCESS_IS_NO_ERROR)
     elif reading and reading.column != SUCCESS and not _is_of_a_block(reading.column, trials["candidate"]):
-        yield Notice(notes.SUCCESS_COLUMN, title=reading.column)
+        expected = reading.value and reading.value.equals
+        yield Notice(
+            notes.SUCCESS_EQUALS if expected else notes.SUCCESS_COLUMN,
+            title=reading.column,
+            names=(expected,) if expected else (),
+        )
 
 
 def _is_of_a_block(title: str, candidates: "pd.Series[str]") -> bool:
