@@ -56,7 +56,11 @@ def _headline(choice: Choice) -> str:
         return plain.get(choice.decision, f"Keep {first}.")
     if _only_a_runaway_is_in_doubt(choice):
         if choice.decision == "keep":
-            return f"Keep {first}: it leads, {runaways.BARRING}."
+            return (
+                f"Keep {first}: it leads, {runaways.BARRING}."
+                if first in outcome.baseline.winners
+                else f"Keep {first}."
+            )
         if choice.decision == "switch" and incumbent not in choice.too_close:
             return f"Switch from {incumbent} to {first}, which leads {runaways.BARRING}."
         return f"{first} leads, {runaways.BARRING}."
@@ -75,7 +79,7 @@ def _headline(choice: Choice) -> str:
 def _only_a_runaway_is_in_doubt(choice: Choice) -> bool:
     """Such a lead is more than chance, so nobody would call it close."""
     lead_test = choice.race.lead_test if choice.race and choice.too_close else None
-    return bool(lead_test and lead_test.within_allowance and choice.chosen == [lead_test.leader])
+    return bool(lead_test and lead_test.within_allowance)
 
 
 def out_on(outcome: Outcome, candidate: str) -> str:

@@ -7,13 +7,15 @@ import pandas as pd
 
 from scorecard.base import units
 from scorecard.base.columns import COLUMN_TITLE
+from scorecard.importing.guessing.layouts.transposed import is_a_weight
 from scorecard.importing.guessing.profile import numbers_in
-from scorecard.importing.guessing.transposed import is_a_weight
 from scorecard.importing.imported import ImportedResults
 from scorecard.importing.offers import MetricOffer
+from scorecard.readers.cells.directions import direction_of
 from scorecard.readers.cells.texts import as_stripped_text
 
 _A_SUM = re.compile(r"(?i)weighted|total|overall|sum|score|gesamt|ergebnis|总|合计")
+_MAY_RUN_DOWN = re.compile(r"(?i)\b(rank\w*|place|position|low(er)?)\b|=")
 _TOPS = (5, 10)
 
 
@@ -55,10 +57,15 @@ def _matrix(imported: ImportedResults) -> tuple[Weights, int] | None:
     top = next((top for top in _TOPS if marks.isin([half / 2 for half in range(2 * top + 1)]).all(axis=None)), None)
     if (
         not top
-        or any(map(units.of_title, weights.index))
+        or not all(map(_is_a_mark, weights.index))
         or len(weights) < 2
         or (weights < 0).any()
         or not weights.sum()
     ):
         return None
     return ({str(title): float(f"{weight / weights.sum():.12g}") for title, weight in weights.items()}, top)
+
+
+def _is_a_mark(title: str) -> bool:
+    """Of which more is better. A rank or a risk may run the other way."""
+    return not (units.of_title(title) or direction_of(title) == "lower" or _MAY_RUN_DOWN.search(title))

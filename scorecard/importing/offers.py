@@ -15,10 +15,13 @@ from scorecard.base.columns import COST, ERRORED, KEYS, LATENCY, MEASURES, ROLES
 from scorecard.base.quantity import QuantityKind, kind_called, kind_of_unit
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.cases import describes_the_case
+from scorecard.importing.guessing.layouts.summary import is_of_passes
+from scorecard.importing.guessing.layouts.transposed import has_weights
 from scorecard.importing.guessing.profile import ColumnProfile, numbers_in, other_unit
 from scorecard.importing.guessing.scores import has_no_most, is_in_hundreds, scale_in
 from scorecard.importing.guessing.text_columns import below_each_other, distinct, stripped
 from scorecard.importing.imported import ImportedResults, priced
+from scorecard.importing.tallies import tally_in
 from scorecard.metrics.aggregates.registry import aggregate_named
 from scorecard.plan.models.fields import NOT_IN_A_NAME, folded
 from scorecard.plan.models.plan import Prices
@@ -156,7 +159,23 @@ def other_offers(imported: ImportedResults) -> dict[str, MetricOffer]:
         name = f"avg_{title}" if title in (*_RESERVED, *offers) else title
         offer = _offer(imported, title, cells, profile, are_marks=are_marks)
         offers[name] = offer._replace(metric=({} if name == title else {"column": title}) | offer.metric)
-    return offers
+    return _with_a_tally(imported, offers, columns)
+
+
+def _with_a_tally(
+    imported: ImportedResults, offers: dict[str, MetricOffer], columns: Mapping[str, "pd.Series[str]"]
+) -> dict[str, MetricOffer]:
+    """Passes out of a total become one ratio of sums, which takes the place of their rate."""
+    titles = [title for title in offers if title in columns]
+    if any(part.source.summary or part.table.from_tool for part in imported.parts) or not any(
+        map(is_of_passes, titles)
+    ):
+        return offers
+    if not (tally := tally_in({title: numbers_in(columns[title]) for title in titles}, imported.trials["case"])):
+        return offers
+    passes, total, rates = tally
+    ratio = MetricOffer({"per": total, "better": "higher"}, [], top=1, is_score=True)
+    return {name: offer for name, offer in offers.items() if name not in (total, *rates)} | {passes: ratio}
 
 
 def first_metrics(offers: Mapping[str, MetricOffer]) -> dict[str, MetricOffer]:
@@ -187,6 +206,8 @@ def _are_marks(imported: ImportedResults, columns: Iterable["pd.Series[str]"]) -
     """Whether a summary only rates its candidates, so that a 5 under Cost may mean cheap."""
     if not any(part.source.summary for part in imported.parts):
         return False
+    if has_weights(imported.parts[0].table.cells):
+        return True
     numbers = [found for cells in columns if len(found := numbers_in(cells).dropna())]
     return len(numbers) > 1 and all(each.isin(range(11)).all() for each in numbers)
 

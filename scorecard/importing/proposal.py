@@ -10,6 +10,7 @@ from scorecard.base.errors import refusal
 from scorecard.base.notices.questions import RUN_TOTAL
 from scorecard.base.units import spaced
 from scorecard.base.wording import series
+from scorecard.importing.guessing.layouts.transposed import has_weights
 from scorecard.importing.imported import ImportedResults
 from scorecard.importing.matrix import Weights, with_its_own_weights
 from scorecard.importing.offers import (
@@ -43,7 +44,8 @@ def propose(imported: ImportedResults, sources: Sequence[Written], today: date) 
     if not (offers := first_metrics(usual | others)):
         message = "no column holds pass or fail, scores or other numbers, so there is nothing to judge by."
         raise refusal("Results", f"{message} If words say what succeeded, choose them in the dashboard's editor.")
-    if not weights and (only := _weighted(offers)):
+    is_a_matrix = has_weights(imported.parts[0].table.cells)  # where no single row decides
+    if not is_a_matrix and (only := _weighted(offers)):
         weights = {only: 1}
     metrics = {name: _metric(name, offers, weights) for name in offers}
     plan: Written = {"format": 2, "version": "draft-1", "task": "Choose a model", "as_of": today}
@@ -51,6 +53,11 @@ def propose(imported: ImportedResults, sources: Sequence[Written], today: date) 
     plan |= {"metrics": metrics, "weights": weights}
     if not weights and offers[_likeliest(offers)].kind not in ("money", "duration"):
         todo.insert(0, _how_to_rank(offers))
+    if is_a_matrix:
+        taken = "The weights are the table's own, and a higher mark is taken to be better in every row."
+        todo.append(
+            taken if weights else "The table's weights are not taken over, since not all its rows are plain marks."
+        )
     if skipping := [name for name, metric in metrics.items() if "missing" in metric]:
         todo.append(f"A few trials have no {series(skipping, last='or')}. They are left out of it by missing: skip.")
     if unscaled := [name for name, offer in offers.items() if not offer.top]:
@@ -65,7 +72,7 @@ def propose(imported: ImportedResults, sources: Sequence[Written], today: date) 
         common_coverage((imported.singles or imported).trials, DEFAULT_MIN_COVERAGE, "Results")
         todo.append("The candidates did not run the same trials, so coverage is common-cases.")
     # A mark for the total cost of ownership is no sum over cases.
-    are_marks = len(weights) > 1 and any(map(is_called_a_total, offers))
+    are_marks = is_a_matrix and weights and any(map(is_called_a_total, offers))
     answers = ({RUN_TOTAL.code: "whole-run"} if are_marks else {}) | imported.plan_answers
     plan |= {"answers": answers} if answers else {}
     plan |= {"coverage": "identical" if imported.ran_the_same else "common-cases", "trials": sources}
@@ -153,7 +160,8 @@ def _comments(
             "With pareto: false it is shown, but does not count for the frontier.",
         ],
         ("weights",): [
-            f"They add up to 1. All is on {series(list(weights))} until you say otherwise."
+            "They add up to 1."
+            + (f" All is on {next(iter(weights))} until you say otherwise." if len(weights) == 1 else "")
             if weights
             else f"The results do not say what decides. To rank by one metric, write {entry('weights', example)}.",
             "To weight a metric where lower is better, or one that does not run from 0 to 1, give it a scale, such "

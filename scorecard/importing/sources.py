@@ -18,17 +18,24 @@ from scorecard.base.columns import (
 from scorecard.base.errors import refusal
 from scorecard.base.wording import printable, quoted, series
 from scorecard.importing.guessing import vocabulary
-from scorecard.importing.guessing.blocks import StackedGroup, as_guessed, passed_over
 from scorecard.importing.guessing.choices import ColumnChoices
 from scorecard.importing.guessing.fractions import check_no_fractions
 from scorecard.importing.guessing.guess import guess
+from scorecard.importing.guessing.layouts.blocks import StackedGroup, as_guessed, passed_over
+from scorecard.importing.guessing.layouts.misreadings import check_models_are_read, check_one_run_each
+from scorecard.importing.guessing.layouts.pairs import (
+    beside_pairs,
+    described_pairs,
+    guess_pairs,
+    pair_source,
+    with_its_verdict,
+)
+from scorecard.importing.guessing.layouts.predictions import check_no_predictions
+from scorecard.importing.guessing.layouts.summary import is_in_percent
+from scorecard.importing.guessing.layouts.tidy import reshaped
 from scorecard.importing.guessing.not_run import cases_not_run
-from scorecard.importing.guessing.pairs import beside_pairs, described_pairs, guess_pairs, pair_source, with_its_verdict
-from scorecard.importing.guessing.predictions import check_no_predictions
 from scorecard.importing.guessing.profile import shares
-from scorecard.importing.guessing.summary import is_in_percent
 from scorecard.importing.guessing.text_columns import distinct
-from scorecard.importing.guessing.tidy import reshaped
 from scorecard.importing.survey import Survey, TableGroup
 from scorecard.plan.models.answers import NO_ANSWERS, Answers
 from scorecard.plan.models.fields import NOT
@@ -62,6 +69,8 @@ def guessed_sources(
         if not success:
             check_no_fractions(group, choices)
             check_no_predictions(table, choices)
+            check_models_are_read(group, choices)
+        check_one_run_each(group, choices)
         excluded = cases_not_run(group, choices)
         sources += [each | ({"exclude": excluded} if excluded else {}) for each in table_sources(group, choices)]
         notes += [described(group, choices), *choices.doubts, *passed_over(group, choices)]

@@ -13,8 +13,8 @@ from scorecard.base.columns import FILE_NAME, KEYS, SUCCESS
 from scorecard.base.errors import LimitError, Problems, ScorecardError, refusal
 from scorecard.base.wording import count, printable, quoted, series
 from scorecard.importing.guessing import vocabulary
+from scorecard.importing.guessing.layouts.sheet import main_sheets
 from scorecard.importing.guessing.profile import ColumnProfile, Profiles
-from scorecard.importing.guessing.sheet import main_sheets
 from scorecard.importing.guessing.text_columns import below_each_other, distinct, stripped
 from scorecard.readers.cells.ids import constant
 from scorecard.readers.cells.titles import may_hold_errors, names_a_measure
@@ -233,7 +233,7 @@ def _groups(tables: dict[tuple[str, str | None], Table], paths: dict[str, str | 
         group.names[path] = sheet.strip() if sheet and sheets_of[path] > 1 else names[path]
     every_name = [name for _, group in groups for name in group.names.values()]
     are_alike = len(groups) > 1 and all(titles == groups[0][0] for titles, _ in groups)
-    are_models = are_alike and vocabulary.may_all_be_models(every_name)
+    are_models = are_alike and any(map(vocabulary.is_a_model, every_name))
     return [replace(group, is_of_one_model=are_models) for _, group in groups]
 
 

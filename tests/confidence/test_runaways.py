@@ -190,6 +190,11 @@ def test_nor_is_it_beside_an_incumbent(incumbent, headline):
     assert studies.brief(outcome).finding.headline == headline
 
 
+def test_nor_where_the_margin_keeps_the_incumbent():
+    outcome = studies.outcome(priced(incumbent="b", switching_margin=0.2), prices(a=1, b=1.2))
+    assert studies.brief(outcome).finding.headline == "Keep b."
+
+
 def test_a_cap_that_is_too_high_is_named():
     assert "1 case in 100 reaches the cap on" in said(priced({"cap": 40}), prices(a=1, b=1.2))
 

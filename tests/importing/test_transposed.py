@@ -80,8 +80,15 @@ def test_a_decision_matrix_is_scored_by_its_own_weights(weights):
     assert ranking[["candidate", "score"]].to_numpy().tolist() == [["Maple", 0.78], ["Larch", 0.68]]
 
 
-def test_weights_beside_measurements_are_not_taken_over():
-    read = Read({"t.csv": "Metric,Weight,Maple,Larch\nRating,0.5,4,5\nLatency (s),0.5,2,1\n"})
+def test_a_weight_of_forty_makes_no_percentage_of_a_mark():
+    # Maple has 1.6 + 3 = 4.6 of 5, and Larch 2 + 1.2 = 3.2.
+    read = Read({"t.csv": "Criterion,Weight,Maple,Larch\nAccuracy,40,4,5\nCost,60,5,2\n"})
+    assert read.evaluated().rankings["score"].tolist() == [0.92, 0.64]
+
+
+@pytest.mark.parametrize("row", ["Latency (s),50,2,1", "Cost rank,50,2,1", "Risk,50,2,1", "Speed,50,80,60"])
+def test_weights_beside_what_may_be_no_mark_are_not_taken_over_and_nothing_else_decides(row):
+    read = Read({"t.csv": f"Metric,Weight,Maple,Larch\nRating (1-5),50,4,5\n{row}\n"})
     assert yaml.safe_load(read.plan)["weights"] == {}
 
 
@@ -92,7 +99,17 @@ def test_a_candidate_with_one_figure_among_gaps_and_words_is_read():
 
 @pytest.mark.parametrize(
     ("title", "is_one"),
-    [("SLA", False), ("Best", False), ("Maple std", False), ("% change", False), ("Δ", False), ("Prompt change", True)],
+    [
+        ("SLA", False),
+        ("Our target", False),
+        ("Maple weighted", False),
+        ("SD 3.5", True),
+        ("Best", False),
+        ("Maple std", False),
+        ("% change", False),
+        ("Δ", False),
+        ("Prompt change", True),
+    ],
 )
 def test_which_columns_are_candidates(title, is_one):
     read = Read({"t.csv": csv([[*row, row[1]] for row in ROWS], ("Metric", "Maple", "Larch", title))})

@@ -170,8 +170,19 @@ def test_a_folder_without_results_says_why_in_words():
     assert "NoTrials" not in str(caught.value)
 
 
-@pytest.mark.parametrize("names", [("Harvey", "Claude"), ("Harvey", "Spellbook")])
-def test_on_a_sheet_for_each_model_two_crossing_columns_are_the_case(names):
+def test_sheets_for_languages_are_no_models():
+    def sheet(language):
+        rows = (
+            [f"{language}{at}", name, result] for at in range(4) for name, result in (("Elm", "Pass"), ("Oak", "Fail"))
+        )
+        return [["ID", "Bot", "Result"], *rows]
+
+    assert winners(Read({"t.xlsx": workbook(English=sheet("en"), German=sheet("de"))})) == ["Elm"]
+
+
+def test_on_a_sheet_for_each_model_two_crossing_columns_are_the_case():
+    names = "Harvey", "Claude"
+
     def sheet(passes):
         cases = [
             (contract, clause) for contract in ("Lease", "Loan", "Sale", "Hire") for clause in ("Law", "Cap", "Term")
@@ -189,3 +200,44 @@ def test_on_a_sheet_for_each_model_two_crossing_columns_are_the_case(names):
 def test_the_note_on_success_names_both_columns_that_are_compared():
     read = first({"model": list("aabb"), "case": list("xyxy"), "label": list("pqpq"), "prediction": list("pqpp")})
     assert (read.notices["success_equals"].title, read.notices["success_equals"].names) == ("prediction", ("label",))
+
+
+def test_a_prompt_that_was_not_run_goes_by_its_short_id():
+    prompts = [f"My parcel {case} is late.\nWhere is it?" for case in CASES]
+    read = first({"model": MODELS, "prompt": prompts, "Status": ["Blocked", *["Pass"] * 10, "Fail"]})
+    assert "parcel" not in read.plan
+    assert read.evaluated().metrics["task_success"].to_dict() == {"larch": 0.8, "maple": 1}
+
+
+def test_tallies_of_groups_count_by_their_sizes():
+    # maple has 100 of 120 and larch 90, though the means of their rates are 50% and 85%.
+    table = {"Modelo": ["maple"] * 2 + ["larch"] * 2, "Tema": list("xyxy"), "Preguntas": [100, 20] * 2}
+    read = first(table | {"Aciertos": [100, 0, 70, 20], "% Acierto": [100, 0, 70, 100]})
+    assert read.evaluated().metrics["Aciertos"].to_dict() == pytest.approx({"larch": 0.75, "maple": 5 / 6}, abs=1e-6)
+    assert (list(plan_of(read)["metrics"]), winners(read)) == (["Aciertos"], ["maple"])
+
+
+def test_a_larger_number_beside_the_passes_is_no_total():
+    read = first({"model": MODELS, "case": CASES, "Fields correct": [3, 4, 2] * 4, "Pages": [9, 8, 7] * 4})
+    assert "per" not in plan_of(read)["metrics"]["Fields correct"]
+
+
+def test_a_column_of_models_names_is_the_candidate_under_any_title():
+    read = first({"Which tool did you use?": ["ChatGPT", "Claude", "Claude", "ChatGPT"], "Rating (1-5)": [2, 5, 3, 2]})
+    assert read.evaluated().metrics["Rating (1-5)"].to_dict() == {"ChatGPT": 2, "Claude": 4}
+
+
+def test_answers_that_nothing_grades_are_refused():
+    assert '"GPT-4o" and "Claude"' in refused({"t.csv": "Questão,Chave,GPT-4o,Claude\n1,A,A,B\n2,B,D,B\n3,E,A,E\n"})
+
+
+def test_a_target_is_no_candidate():
+    assert winners(first({"model": ["elm", "oak", "Target"], "accuracy": [0.9, 0.8, 0.95]})) == ["elm"]
+    files = {f"{name}.json": one_run(rate) for name, rate in (("elm", 0.9), ("oak", 0.8), ("thresholds", 0.95))}
+    assert "thresholds.json" in refused(files)
+
+
+def test_runs_on_two_benchmarks_are_not_ranked_against_each_other():
+    assert "one file for each model" in refused(
+        {f"{model}/{task}.json": one_run(0.5) for model in ("elm", "oak") for task in ("law", "maths")}
+    )

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import scorecard
-from scorecard.importing.guessing.pairs import guess_pairs
+from scorecard.importing.guessing.layouts.pairs import guess_pairs
 from scorecard.importing.survey import survey
 from tests import studies
 from tests.pairs import tables

@@ -10,6 +10,7 @@ import streamlit as st
 
 from scorecard.base.columns import (
     CACHED_INPUT_TOKENS,
+    COLUMN_TITLE,
     COST,
     ERRORED,
     FILE_NAME,
@@ -25,12 +26,18 @@ from scorecard.dashboard import show
 from scorecard.dashboard.editor import pairs
 from scorecard.dashboard.editor.form import Form
 from scorecard.document.blocks import Finding
-from scorecard.importing.guessing.blocks import StackedGroup, guessed_blocks, one_column_each, passed_over, stacked
 from scorecard.importing.guessing.choices import ColumnChoices
 from scorecard.importing.guessing.guess import guess, is_within_input, time_unit
+from scorecard.importing.guessing.layouts.blocks import (
+    StackedGroup,
+    guessed_blocks,
+    one_column_each,
+    passed_over,
+    stacked,
+)
+from scorecard.importing.guessing.layouts.pairs import PairChoices, beside_pairs, guess_pairs
+from scorecard.importing.guessing.layouts.predictions import about_predictions
 from scorecard.importing.guessing.odd_cells import Cell, rows_to_offer, stray_words
-from scorecard.importing.guessing.pairs import PairChoices, beside_pairs, guess_pairs
-from scorecard.importing.guessing.predictions import about_predictions
 from scorecard.importing.sources import table_sources, zeros
 from scorecard.importing.survey import Survey, TableGroup
 from scorecard.plan.models.source import UNKNOWN
@@ -45,6 +52,7 @@ _HOLDS = {SUCCESS: "Success", LATENCY: "Latency", COST: "Cost"}
 _OF_A_VERDICT: dict[str, float | str] = {"A failure": 0, "A success": 1, "It was not graded": UNKNOWN}
 _OF_A_NUMBER: dict[str, float | str] = {"It was not measured": UNKNOWN, "Zero": 0}
 _OF_A_CASE, _OF_THE_RUN = "one case", "the whole run"
+_IN_WORDS = {FILE_NAME: "the file's or sheet's name", COLUMN_TITLE: "the title of each column"}
 _IF_EMPTY = {"candidate": "Choose a column", "case": "none: a load test", "trial": "none: each row is one"}
 
 
@@ -117,7 +125,8 @@ def _preview(group: TableGroup, choices: ColumnChoices) -> pd.DataFrame:
     titles = [*(title for title in [FILE_NAME] if title in holds), *group.header]
     rows = group.cells.groupby(choices.candidate or [FILE_NAME], sort=False).head(2).head(_PREVIEW_ROWS)
     shown = {title: f"{holds[title]} ← {title}" if title in holds else title for title in titles}
-    return rows[titles].astype("str").rename(columns=shown | {FILE_NAME: holds.get(FILE_NAME, "")})
+    cells = rows[titles].astype("str").replace(r"\.?0{6,}%$", "%", regex=True)  # as a workbook's percentages are read
+    return cells.rename(columns=shown | {title: holds.get(title, "") for title in _IN_WORDS})
 
 
 def _path(group: TableGroup, title: str, of: str = "") -> Path:
@@ -284,7 +293,7 @@ class _Questions:
 
     def _several(self, title: str, default: list[str], options: list[str], if_empty: str, of: str = "") -> list[str]:
         def spelled(option: str) -> str:
-            return "the file's or sheet's name" if option == FILE_NAME else option
+            return _IN_WORDS.get(option, option)
 
         return self._form.several(
             title, _path(self._group, title, of), options, default, format_func=spelled, placeholder=if_empty

@@ -11,7 +11,7 @@ from scorecard.dashboard.editor import cases, columns, judges, metrics, question
 from scorecard.dashboard.editor.form import Entry, Form
 from scorecard.dashboard.kept import uploads, visit
 from scorecard.document.blocks import Finding
-from scorecard.importing.guessing.tidy import reshaped
+from scorecard.importing.guessing.layouts.tidy import reshaped
 from scorecard.importing.imported import ImportedResults
 from scorecard.importing.prompt_names import short_names
 from scorecard.importing.sources import export_sources

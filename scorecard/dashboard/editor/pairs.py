@@ -8,7 +8,7 @@ import streamlit as st
 from scorecard.base.wording import quoted
 from scorecard.dashboard import show
 from scorecard.dashboard.editor.form import Form
-from scorecard.importing.guessing.pairs import PairChoices, pair_source, unread_cells
+from scorecard.importing.guessing.layouts.pairs import PairChoices, pair_source, unread_cells
 from scorecard.importing.survey import TableGroup
 from scorecard.plan.models.pairs import Verdict
 from scorecard.plan.models.validation import Written

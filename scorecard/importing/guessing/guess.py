@@ -16,9 +16,9 @@ from scorecard.importing.guessing.choices import ColumnChoices, columns_called
 from scorecard.importing.guessing.fractions import doubt_fractions
 from scorecard.importing.guessing.ids import doubt_repeats, guess_ids
 from scorecard.importing.guessing.labels import expected_for, may_be_a_prediction
+from scorecard.importing.guessing.layouts.summary import guess_summary, is_a_summary
+from scorecard.importing.guessing.layouts.transposed import no_candidates
 from scorecard.importing.guessing.odd_cells import rows_of_totals
-from scorecard.importing.guessing.summary import guess_summary, is_a_summary
-from scorecard.importing.guessing.transposed import no_candidates
 from scorecard.importing.survey import TableGroup, was_imported
 from scorecard.plan.models.answers import NO_ANSWERS, Answers
 from scorecard.readers.cells import titles

@@ -1,5 +1,6 @@
 """The guess at which columns say what trial a row is."""
 
+import re
 from collections.abc import Collection, Sequence
 from functools import cache
 
@@ -11,7 +12,7 @@ from scorecard.base.wording import quoted
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.cases import case_by_role, case_of_one_candidate, holds_moments
 from scorecard.importing.guessing.choices import ColumnChoices, columns_called
-from scorecard.importing.guessing.summary import names_of_runs
+from scorecard.importing.guessing.layouts.summary import names_of_runs
 from scorecard.importing.guessing.text_columns import share_of_repeats
 from scorecard.importing.guessing.vocabulary import are_models, is_a_model
 from scorecard.importing.survey import TableGroup
@@ -20,6 +21,7 @@ from scorecard.readers.table import title_key
 from scorecard.readers.tables.tidy_table import are_metrics
 
 _MOST_CANDIDATES_TO_GUESS = 200
+_OF_A_CHOICE = re.compile(r"(?i)prefer|winn|best|better|favou?r|vote|chos")
 _MOST_SETTINGS = 50
 _SOME_ROWS = 20_000
 _MOST_TO_TRY = 8  # each against every other column
@@ -95,9 +97,20 @@ def _candidate_and_case(group: TableGroup) -> tuple[list[str], list[str]]:
             # Each file or sheet is a model's, so both say what the case is, as a contract and a clause do.
             return who, [title for title in group.header if title in (*pair[0], *pair[1])]
         return pair
+    if not model and (found := _only_column_of_models(group)):
+        return [found], _case(group, found)
     if not case and group.cells[who[0]].nunique() == 1 and (found := case_of_one_candidate(group, who[0])):
         case = [found]
     return who, case
+
+
+def _only_column_of_models(group: TableGroup) -> str | None:
+    """In a lone table whose candidates share no cases, such as the answers to a form."""
+    if group.is_of_one_model or group.cells[FILE_NAME].nunique() > 1:
+        return None
+    names = (title for title in group.header if not _OF_A_CHOICE.search(title) and _may_name_candidates(group, title))
+    found = [title for title in names if are_models(group.cells[title].unique())]
+    return found[0] if len(found) == 1 else None
 
 
 def candidate_and_case_by_role(group: TableGroup) -> tuple[str, str] | None:

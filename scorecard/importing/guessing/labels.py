@@ -13,7 +13,8 @@ _TRUTH = (
     (
         3,
         re.compile(
-            r"\b(true|truth|gold|expected|target|reference|correct|gt|soll|erwartet|attendu|esperad)|正解|标准答案"
+            r"\b(true|truth|gold|expected|target|reference|correct|gt|soll|erwartet|attendu|esperad|"
+            r"gabarito|answer key|lösung)|正解|标准答案"
         ),
     ),
     (0, re.compile(r"\b(output|response|guess|classified|ist|vorhersage|prédi\w+|respuesta)\b|予測|预测|回答")),

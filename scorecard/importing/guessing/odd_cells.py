@@ -5,8 +5,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from scorecard.base.columns import FILE_NAME, SUCCESS
-from scorecard.importing.guessing.blocks import StackedGroup
 from scorecard.importing.guessing.choices import ColumnChoices
+from scorecard.importing.guessing.layouts.blocks import StackedGroup
 from scorecard.importing.survey import TableGroup
 from scorecard.readers.cells.directions import direction_of
 from scorecard.readers.cells.totals import is_label

@@ -89,10 +89,6 @@ _NO_CANDIDATE = re.compile(
 OF_A_CALL = re.compile(
     r"(?i)laten|duration|(?<!real)time|cost|token|second|kosten|dauer|zeit|temp[os]|tiempo|custo|coût"
 )
-_A_PERIOD = re.compile(
-    r"(?i)[0-9]|\b(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep\w*|o[ck]t\w*|nov\w*|de[cz]\w*|"
-    r"\w+day|round|run|batch|draft|final|old|new|before|after|pilot|train|dev|test)\b"
-)
 _A_GRADER = re.compile(
     r"(?i)rater|review|annotat|judge|grader|label+er|tester|evaluat[oe]u?r|évaluateur|bewerter|prüfer|[評评][価估审]|标注"
 )
@@ -127,11 +123,6 @@ def may_be_a_name(text: str) -> bool:
 
 def is_a_model(name: str) -> bool:
     return bool(MODEL_NAME.search(name.replace("_", " "))) and may_be_a_name(name)
-
-
-def may_all_be_models(names: Collection[str]) -> bool:
-    """Of sheets with the same columns, which may as well be months or rounds."""
-    return any(map(is_a_model, names)) or not any(map(_A_PERIOD.search, names))
 
 
 def names_a_grader(title: str) -> bool:

@@ -1,5 +1,6 @@
 """JSON Lines, or the records in a JSON document. A dotted path such as `info.cost` names a nested field."""
 
+import re
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -21,6 +22,7 @@ FORMAT = "json"
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 _MOST_FIELDS_TO_OFFER = 300
+_OF_SETTINGS = re.compile(r"(?i)^(config|settings|thresholds?|targets?|gates|limits)$")
 
 
 def matches(content: Content) -> bool:
@@ -80,7 +82,7 @@ def table_in(content: Content, document: Any, entries: dict[int, Any]) -> TableF
     elif key := _only_list_in(document):
         records = Records(rows_of({1: document[key]}))
         notices.append(Notice(notes.RECORDS_UNDER, file=name, text=key))
-    elif sums_up_a_run(document):
+    elif sums_up_a_run(document) and not _OF_SETTINGS.search(content.stem):
         read_one = partial(_table_of_rows, content, None, Records({1: document}), notices)
         return TableFile({None: lambda wanted, problems: replace(read_one(wanted, problems), is_one_object=True)})
     else:

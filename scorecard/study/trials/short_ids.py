@@ -35,15 +35,15 @@ def cases_known_by_input(table: Table, source: Source, cases: "pd.Series[Any]") 
     if table.from_tool and titles == ["case"]:
         return table.input_cases.intersection(names)
     if len(titles) == 1:
-        return frozenset(_inputs_among(names, titles[0]))
+        return frozenset(inputs_among(names, titles[0]))
     found: set[str] = set()
     for title in titles:
         cells = converted(table.cells[title], as_name)
-        found.update(cases[cells.isin(_inputs_among(cells.cat.categories, title))].unique())
+        found.update(cases[cells.isin(inputs_among(cells.cat.categories, title))].unique())
     return frozenset(found)
 
 
-def _inputs_among(cells: "pd.Index[str]", title: str) -> "pd.Index[str]":
+def inputs_among(cells: "pd.Index[str]", title: str) -> "pd.Index[str]":
     words = spaced(title)
     if title == FILE_NAME or _TITLE_OF_A_NAME.match(words):
         spoken = cells[cells.str.contains(_NO_NAME)]

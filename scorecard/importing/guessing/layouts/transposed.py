@@ -3,6 +3,8 @@
 import re
 from dataclasses import replace
 
+import pandas as pd
+
 from scorecard.base.columns import COLUMN_TITLE
 from scorecard.base.units import spaced
 from scorecard.base.wording import quoted, series
@@ -15,11 +17,12 @@ from scorecard.readers.tables.transposed_table import column_of_units, columns_o
 _MOST_METRICS = 60
 _LONGEST_NAME = 80
 _WEIGHT = r"weight(s|ing)?|gewicht\w*|poids|peso|importance|权重"
-# A title of only such words, or with one that compares or gives a spread.
+# A title with a word for a target, a comparison or a spread, or with only such words as a variant's name may hold too.
 _BESIDE_THE_CANDIDATES = re.compile(
-    rf"(({_WEIGHT}|priority|target|goal|threshold|limit|required|requirement|sla|slo|budget|benchmark|change|gain|"
-    r"improvement|best|worst|min|max|mean|avg|average|median|total|train(ing)?|val(idation)?|dev|test|set|目标|\W) ?)*"
-    r"|.*\b(vs|delta|δ|diff(erence)?|std\w*|sd|ci)\b.*"
+    rf".*\b({_WEIGHT}|weighted|targets?|goal|thresholds?|limit|required|requirement|sla|slo|best|worst|目标|"
+    r"vs|delta|δ|diff(erence)?|std\w*|ci|sd(?! \w))\b.*|"
+    r"((priority|budget|benchmark|change|gain|improvement|min|max|mean|avg|average|median|total|train(ing)?|"
+    r"val(idation)?|dev|test|set|\W) ?)*"
 )
 
 
@@ -68,3 +71,8 @@ def _is_transposed(group: TableGroup) -> bool:
     is_graded = any(group.profiles[title].is_verdict for title in candidates)
     are_measures = are_measures or (any(map(is_a_weight, table.header)) and not is_graded)
     return bool(are_measures) and len(candidates) > 1 and all(map(vocabulary.may_be_a_name, candidates[:2]))
+
+
+def has_weights(cells: pd.DataFrame) -> bool:
+    """Of a table that was turned."""
+    return COLUMN_TITLE in cells and any(map(is_a_weight, cells[COLUMN_TITLE]))

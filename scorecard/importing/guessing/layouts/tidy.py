@@ -6,7 +6,7 @@ from scorecard.base.errors import refusal
 from scorecard.base.wording import quoted, series
 from scorecard.importing.guessing.choices import ColumnChoices
 from scorecard.importing.guessing.ids import guess_ids
-from scorecard.importing.guessing.transposed import with_transposed_tables_turned
+from scorecard.importing.guessing.layouts.transposed import with_transposed_tables_turned
 from scorecard.importing.survey import Survey, TableGroup
 from scorecard.readers.table import Table
 from scorecard.readers.tables.tidy_table import TidyColumns, metric_names, tidy_columns, widened

@@ -10,6 +10,7 @@ from scorecard.base.columns import COST, FILE_NAME, SUCCESS
 from scorecard.base.wording import quoted, series
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.choices import ColumnChoices, columns_called
+from scorecard.importing.guessing.layouts.transposed import has_weights
 from scorecard.importing.guessing.profile import numbers_in
 from scorecard.importing.guessing.scores import is_in_hundreds, names_a_rate
 from scorecard.importing.survey import TableGroup
@@ -22,8 +23,9 @@ _COUNTS = (
 )
 _HOW_MANY = re.compile(
     r"(?i)s[ _](tested|evaluated|graded|scored|run)$|^(#|n|no\.?|num(ber)?|total)[ _]?(of )?(test|eval)([ _]|$)|"
-    r"^(test|eval)([ _]?set)?[ _]size$"
+    r"^(test|eval)([ _]?set)?[ _](size|samples)$"
 )
+_A_TARGET = re.compile(r"(?i)targets?|thresholds?|goal")
 _OF_ANOTHER_MODEL = re.compile(r"\b(base|parent|teacher|embed\w*|reference)\b")
 _OF_PASSES = re.compile(r"\bpass|succe|solved|\bcorrect|accura|\bacc\b|richtig|bestanden|réussi|aciert|通过|正确|准确")
 _OF_FAILURES = re.compile(
@@ -81,8 +83,14 @@ def guess_summary(group: TableGroup, choices: ColumnChoices, success: Sequence[s
     """Only success and the cost get our names. Any other figure keeps its title, which says what kind it is."""
     choices.is_summary, choices.trial, choices.count = True, [], _only_count(group, choices)
     choices.candidate = [*choices.candidate, *_what_tells_apart(group, choices.candidate)]
+    rows = group.cells[choices.candidate[0]].unique() if FILE_NAME not in choices.candidate else ()
+    for target in filter(_A_TARGET.fullmatch, rows):
+        own = choices.left_out.setdefault(choices.candidate[0], [])
+        own += [] if target in own else [target]
+    if has_weights(group.cells) and not success:  # its rows are marks, whatever they are called
+        return
     free = [title for title, each in group.profiles.items() if each.is_numeric and title not in choices.taken]
-    passes = [title for title in free if direction_of(title) == "higher" and _is_of_passes(title)]
+    passes = [title for title in free if direction_of(title) == "higher" and is_of_passes(title)]
     choices.totals = [
         title for title in dict.fromkeys([*passes, *success]) if _counts_cases(group, title, choices.count)
     ]
@@ -134,7 +142,7 @@ def is_in_percent(group: TableGroup, title: str) -> bool:
     return bool(numbers_in(group.cells[title]).max() > 1)
 
 
-def _is_of_passes(title: str) -> bool:
+def is_of_passes(title: str) -> bool:
     return bool(_OF_PASSES.search(units.spaced(title)))
 
 

@@ -15,9 +15,9 @@ from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.choices import ColumnChoices
 from scorecard.importing.guessing.ids import candidate_and_case_by_role, named_candidate
 from scorecard.importing.guessing.labels import expected_for, may_be_a_prediction
+from scorecard.importing.guessing.layouts.summary import names_of_runs
 from scorecard.importing.guessing.profile import numbers_in
 from scorecard.importing.guessing.scores import scale_in
-from scorecard.importing.guessing.summary import names_of_runs
 from scorecard.importing.guessing.text_columns import below_each_other
 from scorecard.importing.guessing.vocabulary import OF_A_CALL, is_a_model, may_be_a_name
 from scorecard.importing.survey import TableGroup

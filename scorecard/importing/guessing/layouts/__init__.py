@@ -1,0 +1,1 @@
+"""Tables that have anything other than one row for each trial."""
