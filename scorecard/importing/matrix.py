@@ -14,7 +14,7 @@ from scorecard.importing.offers import MetricOffer
 from scorecard.readers.cells.directions import direction_of
 from scorecard.readers.cells.texts import as_stripped_text
 
-_A_SUM = re.compile(r"(?i)weighted|total|overall|sum|score|gesamt|ergebnis|总|合计")
+_A_SUM = re.compile(r"((weighted|total|overall|final|sum|score|average|rank(ing)?|gesamt\w*|summe|总分|合计) ?)+")
 _MAY_RUN_DOWN = re.compile(r"(?i)\b(rank\w*|place|position|low(er)?)\b|=")
 _TOPS = (5, 10)
 
@@ -46,12 +46,8 @@ def _matrix(imported: ImportedResults) -> tuple[Weights, int] | None:
         return None
     criteria = [str(title) for title in cells if title != COLUMN_TITLE]
     numbers = pd.DataFrame({title: numbers_in(as_stripped_text(cells[title])) for title in criteria})
-    weights = numbers.loc[rows[0]].dropna()
-    if (
-        len(weights) > 2
-        and math.isclose(weights.iloc[-1], weights.iloc[:-1].sum())
-        and _A_SUM.search(weights.index[-1])
-    ):
+    weights = numbers.loc[rows[0]]
+    while len(weights) and _sums_up(weights):
         weights = weights.iloc[:-1]
     marks = numbers.loc[part.trials.index, weights.index]
     top = next((top for top in _TOPS if marks.isin([half / 2 for half in range(2 * top + 1)]).all(axis=None)), None)
@@ -59,11 +55,19 @@ def _matrix(imported: ImportedResults) -> tuple[Weights, int] | None:
         not top
         or not all(map(_is_a_mark, weights.index))
         or len(weights) < 2
-        or (weights < 0).any()
+        or not weights.between(0, 1e9).all()
         or not weights.sum()
     ):
         return None
     return ({str(title): float(f"{weight / weights.sum():.12g}") for title, weight in weights.items()}, top)
+
+
+def _sums_up(weights: "pd.Series[float]") -> bool:
+    """Whether the last row is a total or a rank. Any other that lacks its weight must not be left out."""
+    last = weights.iloc[-1]
+    return bool(_A_SUM.fullmatch(units.spaced(weights.index[-1]))) and (
+        math.isnan(last) or math.isclose(last, weights.iloc[:-1].sum())
+    )
 
 
 def _is_a_mark(title: str) -> bool:

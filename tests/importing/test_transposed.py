@@ -13,6 +13,7 @@ from tests.dashboard.conftest import dashboard, home, on_this_machine  # noqa: F
 from tests.dashboard.test_guesses import saved_figures
 from tests.dashboard.test_new_study import drop
 from tests.results import Read, refused, workbook
+from tests.studies import ROOT
 
 ROWS = [["Test cases", 200, 100], ["Accuracy", 0.9, 0.8], ["Latency (s)", 2.5, 1], ["Hallucination rate", 0.04, 0.1]]
 FIGURES = {
@@ -169,3 +170,29 @@ def test_a_frame_and_a_copy_give_the_same():
 def test_the_editor_reads_it(dashboard):  # noqa: F811
     drop(dashboard, {"t.csv": csv()}).click("Next")
     assert saved_figures(dashboard) == FIGURES["task_success"]
+
+
+def test_the_names_may_stand_behind_a_number_and_a_group():
+    rows = [[at, "Ours", *row] for at, row in enumerate(ROWS, start=1)]
+    assert figures(Read({"t.csv": csv(rows, ("No.", "Group", "Metric", "Maple", "Larch"))}).evaluated()) == FIGURES
+
+
+def test_an_empty_first_column_is_no_obstacle():
+    assert Read({"t.csv": "Metric,Maple,Larch\n,1,2\n,3,4\n"}).imported.candidates == ["Larch", "Maple"]
+
+
+@pytest.mark.parametrize("weight", ["", "inf", "about 30"])
+def test_a_criterion_without_its_weight_is_not_left_out_of_the_score(weight):
+    text = f"Criterion,Weight,Maple,Larch\nTone,{weight},1,5\nSupport,30,4,3\nPrivacy,40,4,3\n"
+    assert yaml.safe_load(Read({"t.csv": text}).plan)["weights"] == {}
+
+
+def test_the_stored_sample_opens():
+    # Maple has 0.5 × 0.9 + 0.5 × (1 - 2.5 / 5) = 0.7, and Larch 0.5 × 0.8 + 0.5 × (1 - 1 / 5) = 0.8.
+    ranking = scorecard.evaluate(scorecard.load(ROOT / "tests/samples/transposed/plan.yaml")).rankings
+    assert ranking[["candidate", "score"]].to_numpy().tolist() == [["Larch", 0.8], ["Maple", 0.7]]
+
+
+def test_a_last_criterion_with_half_the_weight_is_no_total():
+    text = "Criterion,Weight,Maple,Larch\nTone,30,4,3\nSupport,20,4,3\nTotal cost,50,1,5\n"
+    assert yaml.safe_load(Read({"t.csv": text}).plan)["weights"] == {"Tone": 0.3, "Support": 0.2, "Total cost": 0.5}

@@ -12,27 +12,35 @@ from scorecard.base.wording import printable, quoted
 from scorecard.readers.cells.number_spelling import is_number_like
 from scorecard.readers.cells.texts import NO_VALUE, as_name, as_stripped_text
 from scorecard.readers.table import Table, title_key
-from scorecard.readers.tables.tidy_table import UNITS, check_all_is_shown
+from scorecard.readers.tables.tidy_table import UNITS, check_all_is_shown, may_name_metrics
 
-_OF_NOTES = re.compile("(note|comment|remark|description|source|unit)s?|bemerkung|kommentar|备注")
+_OF_NOTES = re.compile("(note|comment|remark|description|source|unit)s?|#|№|n[or]\\.?|id|bemerkung|kommentar|备注")
+
+
+def _texts(table: Table) -> dict[str, list[str]]:
+    """The filled cells of each column."""
+    titles = (title for title in table.header if title in table.cells)
+    return {title: list(filter(_is_filled, as_stripped_text(table.cells[title]))) for title in titles}
+
+
+def column_of_names(table: Table) -> str | None:
+    """Of the metrics: one that is called so, or else the first with only words."""
+    worded = [title for title, texts in _texts(table).items() if texts and not any(map(is_number_like, texts))]
+    return next(filter(may_name_metrics, worded), next(iter(worded), None))
 
 
 def columns_of_figures(table: Table) -> list[str]:
-    """Of all but the first. One figure is enough, since a candidate that is passed over may be the winner."""
-
-    def holds_figures(title: str) -> bool:
-        return any(map(is_number_like, filter(_is_filled, as_stripped_text(table.cells[title]).unique())))
-
-    titles = (title for title in table.header[1:] if title in table.cells and not _OF_NOTES.fullmatch(title_key(title)))
-    return list(filter(holds_figures, titles))
+    """One figure is enough, since a candidate that is passed over may be the winner."""
+    titles = (title for title, texts in _texts(table).items() if any(map(is_number_like, texts)))
+    return [title for title in titles if not _OF_NOTES.fullmatch(title_key(title))]
 
 
 def column_of_units(table: Table) -> str | None:
-    def holds_units(title: str) -> bool:
-        texts = list(filter(None, as_stripped_text(table.cells[title])))
+    def holds_units(title: str, texts: list[str]) -> bool:
         return title_key(title) in UNITS or 2 * sum(units.is_known(units.named(text)) for text in texts) > len(texts)
 
-    return next((title for title in table.header[1:] if title in table.cells and holds_units(title)), None)
+    names = column_of_names(table)
+    return next((title for title, texts in _texts(table).items() if title != names and holds_units(title, texts)), None)
 
 
 def _is_filled(text: str) -> bool:
@@ -47,11 +55,11 @@ def transposed(table: Table) -> Table:
         raise refusal(table.name, f"{cause} Keep only the metrics that are needed.")
     if twice := next((title for title in table.header if title not in table.cells), None):
         raise refusal(table.name, f"several columns are called {quoted(twice)}. Give each its own title.")
-    if not (candidates := columns_of_figures(table)):
-        raise refusal(table.name, "expected the metrics' names in the first column, and numbers in those beside it.")
+    if not ((first := column_of_names(table)) and (candidates := columns_of_figures(table))):
+        raise refusal(table.name, "expected a column with the metrics' names, and one of numbers for each candidate.")
     figures = table.cells[candidates].astype(object)
     figures = figures[figures.apply(lambda own: as_stripped_text(own) != "").any(axis="columns")]
-    titles = _titles(table, figures.index)
+    titles = _titles(table, first, figures.index)
     cells = figures.T.set_axis(list(titles), axis="columns").reset_index(names=COLUMN_TITLE)
     cells.index = pd.Index([table.header.index(title) + 1 for title in candidates])
     return replace(
@@ -64,14 +72,13 @@ def transposed(table: Table) -> Table:
     )
 
 
-def _titles(table: Table, rows: "pd.Index[int]") -> dict[str, int]:
+def _titles(table: Table, first: str, rows: "pd.Index[int]") -> dict[str, int]:
     """Each metric's name, with its unit if that has a column, and its row."""
-    first, titles = table.header[0], dict[str, int]()
-    of_units = column_of_units(table)
+    of_units, titles = column_of_units(table), dict[str, int]()
     names, own_units = (as_stripped_text(table.cells[title]) for title in (first, of_units or first))
     taken = {title_key(COLUMN_TITLE)}
     for row in rows:
-        name, place = as_name(names[row]), f"{table.name}, row {row}, column {printable(first)}"
+        name, place = " ".join(as_name(names[row]).split()), f"{table.name}, row {row}, column {printable(first)}"
         if not name:
             raise refusal(place, "the cell is empty, expected a metric's name. Fill it in, or remove the row.")
         if of_units and own_units[row].strip("-– ") and not units.of_title(name):

@@ -12,7 +12,7 @@ from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.choices import columns_called
 from scorecard.importing.survey import Survey, TableGroup
 from scorecard.readers.tables.tidy_table import are_metrics, is_a_metric, tidy_columns
-from scorecard.readers.tables.transposed_table import column_of_units, columns_of_figures, transposed
+from scorecard.readers.tables.transposed_table import column_of_names, column_of_units, columns_of_figures, transposed
 
 _MOST_METRICS = 60
 _LONGEST_NAME = 80
@@ -34,8 +34,8 @@ def with_transposed_tables_turned(found: Survey) -> Survey:
             continue
         groups.append(replace(group, tables={path: transposed(table) for path, table in group.tables.items()}))
         first = next(iter(group.tables.values()))
-        read = {*columns_of_figures(first), column_of_units(first)}
-        if unread := [quoted(title) for title in first.header[1:] if title not in read]:
+        read = {*columns_of_figures(first), column_of_names(first), column_of_units(first)}
+        if unread := [quoted(title) for title in first.header if title not in read]:
             notes.append(f"Not read of {first.name}, as holding notes or no figures: {series(unread)}.")
     return replace(found, groups=groups, notes=notes)
 
@@ -55,13 +55,18 @@ def is_a_weight(title: str) -> bool:
     return bool(re.fullmatch(rf"({_WEIGHT})( \W)?", spaced(title)))
 
 
+def _has_cases(group: TableGroup) -> bool:
+    return bool(columns_called(group, vocabulary.CASE, fits=lambda title: not group.profiles[title].is_numeric))
+
+
 def _is_transposed(group: TableGroup) -> bool:
     """Or a latency and an accuracy would be averaged as two cases, or compared as two candidates."""
     table = next(iter(group.tables.values()))
     if len(table.header) < 3 or not 2 <= len(table.cells) <= _MOST_METRICS or tidy_columns(table):
         return False
-    first = group.header[0]
-    if set(columns_called(group, vocabulary.CANDIDATE)) - {first} or first in columns_called(group, vocabulary.CASE):
+    if not (first := column_of_names(table)):
+        return False
+    if set(columns_called(group, vocabulary.CANDIDATE)) - {first} or _has_cases(group):
         return False
     rows = group.cells[first].astype("str").head(len(table.cells))
     if not (rows := rows[rows != ""]).is_unique or rows.str.len().max() > _LONGEST_NAME or vocabulary.are_models(rows):
