@@ -10,6 +10,7 @@ from scorecard.importing.guessing.layouts.summary import is_of_passes
 from scorecard.readers.cells.directions import direction_of
 
 _A_COUNT = re.compile(r"^(n|total|count)\b|\b(questions|cases|tests|samples|items|examples|count|total)$")
+_MOST_COLUMNS = 30  # since each three are tried together
 _SAME_RATE = 0.01
 
 Numbers = Mapping[str, "pd.Series[float]"]
@@ -18,6 +19,8 @@ Numbers = Mapping[str, "pd.Series[float]"]
 def tally_in(numbers: Numbers, cases: "pd.Series[str]") -> tuple[str, str, list[str]] | None:
     """The columns of passes and of their totals, and those that only give the same as a rate."""
     whole = [title for title, own in numbers.items() if own.max() > 1 and own.min() >= 0 and (own % 1 == 0).all()]
+    if len(numbers) > _MOST_COLUMNS:
+        return None
     found = []
     for passes in (title for title in whole if direction_of(title) == "higher" and is_of_passes(title)):
         for total in (title for title in whole if title != passes and (numbers[title] >= numbers[passes]).all()):

@@ -19,8 +19,9 @@ _OF_NOTES = re.compile("(note|comment|remark|description|source|unit)s?|#|№|n[
 
 def _texts(table: Table) -> dict[str, list[str]]:
     """The filled cells of each column."""
-    titles = (title for title in table.header if title in table.cells)
-    return {title: list(filter(_is_filled, as_stripped_text(table.cells[title]))) for title in titles}
+    columns = dict(zip(table.cells.columns, table.cells.to_numpy(object, na_value="").T, strict=True))
+    titles = (title for title in table.header if title in columns)
+    return {title: list(filter(_is_filled, (str(cell).strip() for cell in columns[title]))) for title in titles}
 
 
 def column_of_names(table: Table) -> str | None:
