@@ -21,11 +21,12 @@ def upload(names):
     from scorecard.importing.survey import survey
     from scorecard.loading import load_uploads
     from scorecard.selection.outcome import select
-    from scorecard.study.file_kinds import is_study
+    from scorecard.study.file_kinds import is_study, studies_among
 
     files = {name: Path(name).read_bytes() for name in names}
     try:
-        if any(is_study(*file) for file in files.items()):
+        # A zip or a JSON file that cannot be read may be a study, and the page tries it as one.
+        if any(is_study(name, files[name]) or name.endswith((".zip", ".json")) for name in studies_among(files)):
             select(load_uploads(list(files.items())))
         else:
             import_sources(guessed_sources(survey(files), [])[0], files)
