@@ -74,7 +74,8 @@ def describes_the_case(
     """As the length of a recording does: it differs between the cases, and in none of them between the candidates."""
     if _PLAINLY_OF_A_CALL.search(title) or not cases:
         return False
-    if not (is_filled := cells != "").any() or cells[is_filled].nunique() < _FEWEST_TO_TELL:
+    is_filled = cells != ""
+    if cells[is_filled].nunique() < _FEWEST_TO_TELL:
         return False
     # Two trials that differ settle it, and a measure shows two such among a few of its cases.
     for rows in (is_filled & cases[-1].isin(cases[-1].head(_FIRST_CASES)), is_filled):

@@ -95,10 +95,8 @@ def _guess_success(group: TableGroup, choices: ColumnChoices, wanted: Sequence[s
     )
     if named and scores and _passed(group.cells[named[0]]).all() and not _passed(group.cells[scores[0]]).all():
         named += scores  # what is always true may only say that the call returned
-    spoken = [title for title in usable if _speaks_of_success(group, title)]
-    if scores and "match" in units.words_of(scores[0]):  # only one way to grade, and often not the one that counts
-        scores += [title for title in usable if title not in scores and (title in spoken or _is_a_match(title))]
-    named = named or scores or spoken
+    if not named:
+        named = scores + _other_graders(group, usable, scores) if scores else _spoken(group, usable)
     if len(named) == 1 or (named and title_key(named[0]) == title_key(SUCCESS)):
         choices.measures[SUCCESS] = named[0]
     elif named:
@@ -149,6 +147,18 @@ def _speaks_of_success(group: TableGroup, title: str) -> bool:
     return direction != "lower" and _is_worded(group, title)
 
 
+def _spoken(group: TableGroup, usable: list[str]) -> list[str]:
+    return [title for title in usable if _speaks_of_success(group, title)]
+
+
+def _other_graders(group: TableGroup, usable: list[str], scores: list[str]) -> list[str]:
+    """A match is only one way to grade, and often not the one that counts."""
+    if "match" not in units.words_of(scores[0]):
+        return []
+    others = (title for title in usable if title not in scores)
+    return [title for title in others if _speaks_of_success(group, title) or _is_a_match(title)]
+
+
 def _is_a_match(title: str) -> bool:
     return direction_of(title) == "higher" and bool(_ANOTHER_GRADER.search(units.spaced(title)))
 
@@ -163,8 +173,12 @@ def _passed(verdicts: "pd.Series[str]") -> "pd.Series[bool]":
     return verdicts.map(lambda text: worth.get(text.casefold(), text.startswith("1"))).astype(bool)
 
 
+def _may_hold_errors(group: TableGroup, choices: ColumnChoices) -> list[str]:
+    return [title for title in group.header if title not in choices.taken and titles.may_hold_errors(title)]
+
+
 def _of_http_statuses(group: TableGroup, choices: ColumnChoices) -> list[str]:
-    free = (title for title in group.header if title not in choices.taken and titles.may_hold_errors(title))
+    free = _may_hold_errors(group, choices)
     cells = {title: group.cells[title].drop_duplicates() for title in free}
     return [
         title
@@ -175,7 +189,7 @@ def _of_http_statuses(group: TableGroup, choices: ColumnChoices) -> list[str]:
 
 def _of_a_provider(group: TableGroup, choices: ColumnChoices) -> list[str]:
     """Such as a status message that is empty, but for a few rate limits."""
-    free = (title for title in group.header if title not in choices.taken and titles.may_hold_errors(title))
+    free = _may_hold_errors(group, choices)
     filled = {title: [cell for cell in group.cells[title].unique() if is_error(cell)] for title in free}
     return [
         title

@@ -62,8 +62,9 @@ def guess_ids(group: TableGroup, all_groups: Sequence[TableGroup], choices: Colu
                 group, all_groups, who[0], title
             ):
                 who = [*who, title]
-    is_lone = len(all_groups) == len(group.tables) == 1 and who[0] == FILE_NAME
-    choices.candidate = who = who[1:] if is_lone and who[1:] else who  # the only file's name tells nobody apart
+    if len(all_groups) == len(group.tables) == 1 and who[0] == FILE_NAME and len(who) > 1:
+        who = who[1:]  # the only file's name tells nobody apart
+    choices.candidate = who
     ids = [*who, *choices.case]
 
     @cache

@@ -33,10 +33,10 @@ class Levels(NamedTuple):
     ) -> Interval:
         """As for a rate, along the span. `unseen` is the least standard error, as a share of the span."""
         span, most = self.span, trials if self.counts_successes else math.inf
-        if np.isnan(draws / span.width).all():  # as where the sums overflow
+        if np.isnan(scaled := draws / span.width).all():  # as where the sums overflow
             return Interval(-math.inf, math.inf)
         rate = min(max((figure - span.lowest) / span.width, 0), 1)
-        variance = max(float(np.nanvar(draws / span.width)), unseen**2)
+        variance = max(float(np.nanvar(scaled)), unseen**2)
         shares = clopper_pearson(rate, effective_trials(rate, variance, units, most), spec)
         return Interval(*(span.lowest + share * span.width for share in shares))
 

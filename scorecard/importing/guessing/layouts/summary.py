@@ -152,7 +152,7 @@ def _counts_failures(group: TableGroup, title: str, choices: ColumnChoices) -> b
         return False
     if choices.totals or not (success := choices.measures.get(SUCCESS)):
         return bool(choices.totals)
-    return _is_the_rate(group, success, 1 - _share_of_cases(group, title, choices))
+    return is_the_rate(numbers_in(group.cells[success]), 1 - _share_of_cases(group, title, choices))
 
 
 def _counts_cases(group: TableGroup, title: str, count: str | None, least: int = 2) -> bool:
@@ -164,16 +164,17 @@ def _counts_cases(group: TableGroup, title: str, count: str | None, least: int =
 
 
 def _repeats(group: TableGroup, rate: str, total: str, choices: ColumnChoices) -> bool:
-    return rate not in choices.totals and _is_the_rate(group, rate, _share_of_cases(group, total, choices))
+    if rate in choices.totals:
+        return False
+    return is_the_rate(numbers_in(group.cells[rate]), _share_of_cases(group, total, choices))
 
 
 def _share_of_cases(group: TableGroup, total: str, choices: ColumnChoices) -> "pd.Series[float]":
     return numbers_in(group.cells[total]) / numbers_in(group.cells[str(choices.count)])
 
 
-def _is_the_rate(group: TableGroup, title: str, shares: "pd.Series[float]") -> bool:
+def is_the_rate(given: "pd.Series[float]", shares: "pd.Series[float]") -> bool:
     """But for rounding, and whether or not the column is in percent."""
-    given = numbers_in(group.cells[title])
     return not (((given / 100 if given.max() > 1 else given) - shares).abs() > _SAME_RATE).any()
 
 
