@@ -3,6 +3,7 @@
 import math
 from typing import Literal, NamedTuple
 
+from scorecard.brief.gaps import Gaps, deciding_gaps
 from scorecard.confidence.report.verdicts import too_close
 from scorecard.confidence.resampling.uncertainty import Race, Uncertainty
 from scorecard.plan.rules import BASELINE
@@ -20,6 +21,7 @@ class Choice(NamedTuple):
     subject: str | None  # the most successful of those. While a switch is undecided, the best challenger.
     reference: str | None  # the incumbent, or else the runner-up
     too_close: list[str]  # best first. Empty unless the recommendation hangs on it.
+    gaps: Gaps
 
     @property
     def race(self) -> Race | None:
@@ -27,10 +29,13 @@ class Choice(NamedTuple):
 
     @property
     def is_provisional(self) -> bool:
-        """Whether an answer to an open question could change the choice, or a figure of the pair."""
+        """Whether an answer to an open question, or a missing value, could change the choice or a figure of the pair."""
         outcome = self.outcome
         is_asked_about = self.subject and outcome.questions_about(self.subject, self.reference)
-        return bool(outcome.is_provisional or is_asked_about) and not outcome.short_of_labels
+        return (
+            bool(outcome.is_provisional or is_asked_about or (self.gaps and self.chosen))
+            and not outcome.short_of_labels
+        )
 
     @property
     def replaces(self) -> bool:
@@ -45,11 +50,12 @@ def choice_of(outcome: Outcome, found: Uncertainty | None) -> Choice:
     if incumbent:
         decision, chosen = advice(outcome, outcome.baseline)
     if outcome.short_of_labels:  # whoever happens to have enough is no choice
-        return Choice(outcome, found, "none_eligible", [], None, None, [])
+        return Choice(outcome, found, "none_eligible", [], None, None, [], {})
     success = outcome.rules.success
     merits = (success.sign * outcome.figures[success.name]).fillna(-math.inf)
     subject = max(chosen or winners, key=lambda name: merits[name], default=None)
     others = [name for name in outcome.baseline.ranking.index if name != subject]
     reference = incumbent if incumbent and subject and incumbent != subject else next(iter(others), None)
     close = (too_close(found.races[BASELINE]) if found else []) or (winners if len(winners) > 1 else [])
-    return Choice(outcome, found, decision, chosen, subject, reference, close if set(chosen) & set(close) else [])
+    close = close if set(chosen) & set(close) else []
+    return Choice(outcome, found, decision, chosen, subject, reference, close, deciding_gaps(outcome))

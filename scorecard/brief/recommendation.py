@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from scorecard.base.wording import count, series
-from scorecard.brief import unranked
+from scorecard.brief import gaps, unranked
 from scorecard.brief.changes import Change, losses_of_the_tied
 from scorecard.brief.choice import Choice
 from scorecard.confidence.report import runaways, unpaired, verdicts
@@ -24,8 +24,8 @@ _MOST_NAMED = 5
 
 
 def finding(choice: Choice, changes: list[Change]) -> Finding:
-    detail = [*_grounds(choice), _ahead(choice), judges.changed_choice(choice.outcome)]
-    detail += [_money(choice), _weightiest_loss(choice, changes)]
+    detail = [*_grounds(choice), _ahead(choice), gaps.who_would_win(choice.outcome, choice.gaps)]
+    detail += [judges.changed_choice(choice.outcome), _money(choice), _weightiest_loss(choice, changes)]
     return Finding(PROVISIONAL * choice.is_provisional + _headline(choice), " ".join(filter(None, detail)))
 
 

@@ -6,6 +6,7 @@ from scorecard.base.notices import notes
 from scorecard.base.wording import count, series
 from scorecard.brief.changes import by_importance
 from scorecard.brief.choice import Choice
+from scorecard.brief.gaps import to_settle
 from scorecard.metrics.formats import heading
 from scorecard.selection.outcome import Outcome
 from scorecard.selection.report import caveats, checklist, freezes, pairs, signatures, slices, summaries
@@ -18,6 +19,7 @@ def to_check(choice: Choice) -> list[str]:
     outcome, name = choice.outcome, choice.subject
     study, freeze = outcome.study, outcome.study.checklist.freeze
     found = [
+        *([to_settle(choice.gaps)] if choice.gaps else ()),
         *(_against_it(choice, name) if name else ()),
         *(freezes.caveats(freeze) if freeze and freeze.steps else ()),
         *checklist.on_cases(study),

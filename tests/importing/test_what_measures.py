@@ -241,3 +241,58 @@ def test_runs_on_two_benchmarks_are_not_ranked_against_each_other():
     assert "one file for each model" in refused(
         {f"{model}/{task}.json": one_run(0.5) for model in ("elm", "oak") for task in ("law", "maths")}
     )
+
+
+TIMES = [100, 200, 300, 400, 500, 600] * 2
+OF_TESTS = ["" if passed else ("AssertionError", "TypeError")[at % 2] for at, passed in enumerate(PASSED)]
+
+
+def codes_of_questions(read):
+    return [each["code"] for each in read.evaluated().to_dict()["notices"] if each["severity"] == "question"]
+
+
+def test_the_messages_of_failed_tests_are_no_errors_of_the_provider_and_raise_no_question():
+    read = table(error=OF_TESTS, latency_ms=TIMES)
+    assert (codes_of_questions(read), winners(read)) == ([], ["maple"])
+    assert "error_rate" not in plan_of(read)["metrics"]
+
+
+@pytest.mark.parametrize("other", ["RateLimitError", ""])
+def test_failed_assertions_settle_nothing_beside_a_rate_limit_or_an_unexplained_failure(other):
+    read = table(error=[*OF_TESTS[:5], other, *OF_TESTS[6:]], latency_ms=TIMES)
+    assert codes_of_questions(read) == ["error_column"]
+
+
+@pytest.mark.parametrize("fine", ["ok", "completed", ""])
+def test_a_status_that_is_fine_but_for_timeouts_is_the_error(fine):
+    read = table(status=[fine] * 5 + ["timeout"] * 3 + [fine] * 4, latency_ms=TIMES)
+    assert read.evaluated().metrics["error_rate"].to_dict() == {"maple": 0.166667, "larch": 0.333333}
+    assert not codes_of_questions(read)
+
+
+def test_a_timeout_of_the_generated_code_is_still_asked_about():
+    read = table(execution_status=["ok"] * 5 + ["timeout"] * 3 + ["ok"] * 4, latency_ms=TIMES)
+    assert codes_of_questions(read) == ["error_column"]
+
+
+BY_CLASS = {"billing": {"accuracy": 0.5, "n": 10}, "refunds": {"accuracy": 0.7, "n": 10}}
+
+
+@pytest.mark.parametrize("parts", [BY_CLASS, [{"class": name, **each} for name, each in BY_CLASS.items()]])
+@pytest.mark.parametrize("above", [None, "metrics"])
+def test_a_run_is_judged_by_its_own_figure_and_not_by_the_mean_of_its_classes(parts, above):
+    def run(accuracy):
+        figures = {"accuracy": accuracy, "per_class": parts}
+        return json.dumps({above: figures} if above else figures)
+
+    result = Read({"maple.json": run(0.9), "larch.json": run(0.8)}).evaluated()
+    assert result.metrics["task_success"].to_dict() == {"maple": 0.9, "larch": 0.8}
+
+
+def test_trials_that_are_grouped_by_category_are_still_read():
+    def run(passed):
+        groups = {name: [{"id": f"{name}{at}", "passed": at < passed} for at in range(4)] for name in ("x", "y")}
+        return json.dumps({"accuracy": 0.1, "by_category": groups})
+
+    result = Read({"maple.json": run(3), "larch.json": run(1)}).evaluated()
+    assert result.metrics["task_success"].to_dict() == {"maple": 0.75, "larch": 0.25}

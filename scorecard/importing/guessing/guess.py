@@ -23,11 +23,12 @@ from scorecard.importing.survey import TableGroup, was_imported
 from scorecard.plan.models.answers import NO_ANSWERS, Answers
 from scorecard.readers.cells import titles
 from scorecard.readers.cells.directions import direction_of
-from scorecard.readers.cells.errors import as_errors, is_error, is_of_a_provider
+from scorecard.readers.cells.errors import as_errors, is_a_failed_test, is_error, is_of_a_provider
 from scorecard.readers.cells.number_spelling import VERDICTS
 from scorecard.readers.table import title_key, title_stem
 
 _MOST_GRADES = 7
+_OF_THE_CALL = titles.words("status apistatus callstatus requeststatus responsestatus")
 _ANOTHER_GRADER = re.compile(r"match|accura|judge")
 
 
@@ -188,14 +189,15 @@ def _of_http_statuses(group: TableGroup, choices: ColumnChoices) -> list[str]:
 
 
 def _of_a_provider(group: TableGroup, choices: ColumnChoices) -> list[str]:
-    """Such as a status message that is empty, but for a few rate limits."""
-    free = _may_hold_errors(group, choices)
-    filled = {title: [cell for cell in group.cells[title].unique() if is_error(cell)] for title in free}
-    return [
-        title
-        for title, cells in filled.items()
-        if cells and all(is_of_a_provider(cell) and " " in cell for cell in cells) and (group.cells[title] == "").any()
-    ]
+    """Such as a status that is empty or says ok, but for a few timeouts."""
+
+    def fits(title: str) -> bool:
+        errors = list(filter(is_error, cells := group.cells[title].unique()))
+        # A single word under another title may be the fate of the generated code, or of the judge.
+        is_plain = title_key(title) in _OF_THE_CALL or all(" " in each for each in errors)
+        return is_plain and 0 < len(errors) < len(cells) and all(map(is_of_a_provider, errors))
+
+    return list(filter(fits, _may_hold_errors(group, choices)))
 
 
 def _guess_error(group: TableGroup, choices: ColumnChoices) -> None:
@@ -212,6 +214,8 @@ def _guess_error(group: TableGroup, choices: ColumnChoices) -> None:
             doubt = "is filled for trials that passed"
         elif errors.sum() > 1 and errors.equals(~passed) and not all(map(is_of_a_provider, messages.unique())):
             doubt = "is filled for every failure, and may only explain wrong answers"
+    if any(map(is_a_failed_test, messages.unique())):
+        doubt = "holds failed assertions"
     if messages.str.fullmatch(r"-?[0-9]*[.,][0-9]+").any():
         doubt = "holds decimal numbers"
     if doubt and not any(map(was_imported, group.tables.values())):

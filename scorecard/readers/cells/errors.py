@@ -62,6 +62,10 @@ def is_of_a_provider(error: str) -> bool:
     return is_timeout(error) or bool(_OF_A_PROVIDER.search(error))
 
 
+def is_a_failed_test(error: str) -> bool:
+    return bool(re.search(r"(?i)assertion ?(error|fail)", error))
+
+
 def names_a_failure(error: str) -> bool:
     return is_of_a_provider(error) or bool(_OF_A_FAILURE.search(error))
 

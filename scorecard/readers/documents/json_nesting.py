@@ -21,6 +21,10 @@ _MOST_LOOKED_AT = 100_000
 _OF_A_CASE = re.compile(r"\b(id|case|question|input|prompt|query|task|test|name|sample|example|item)\b")
 _OF_A_FATE = re.compile(r"(?i)fail|error|timeout|timed|wrong|incorrect|crash|exception")
 _OF_FIGURES = re.compile(r"(?i)metrics|results?|scores|summary|overall")
+_A_BREAKDOWN = re.compile(
+    r"(\w+ )?(per|by) (class|label|category|subject|language|domain|topic|intent|tag|difficulty|entity|field|type|slice)"
+    r"( \w+)?|(\w+ )?breakdown|classification report"
+)
 _OF_A_CANDIDATE = re.compile(r"\b(model|candidate|provider|llm|system|agent)\b")
 
 
@@ -88,6 +92,26 @@ def sums_up_a_run(document: Any) -> bool:
         for fields in (document, *inner)
         for key, value in islice(fields.items(), limits.COLUMNS)
     )
+
+
+def without_breakdowns(run: dict[str, Any], depth: int = 2) -> dict[str, Any]:
+    """The figures for each class or category are no trials, and their plain mean is not the run's figure."""
+    return {
+        key: without_breakdowns(value, depth - 1) if isinstance(value, dict) and depth > 1 else value
+        for key, value in run.items()
+        if not (isinstance(value, dict | list) and _sums_up_groups(key, value))
+    }
+
+
+def _sums_up_groups(key: str, value: dict[str, Any] | list[Any]) -> bool:
+    entries = islice(value.values() if isinstance(value, dict) else value, _SAMPLE)
+    return bool(_A_BREAKDOWN.fullmatch(spaced(key))) and not any(map(_holds_trials, entries))
+
+
+def _holds_trials(entry: Any) -> bool:
+    if isinstance(entry, dict):
+        return any(isinstance(each, list | bool) for each in entry.values())
+    return isinstance(entry, list)
 
 
 def _is_another_part(path: Steps, best: Steps, found: dict[Steps, _Collection]) -> bool:

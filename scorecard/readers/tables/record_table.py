@@ -10,7 +10,7 @@ from scorecard.base.notices import notes
 from scorecard.base.notices.notice import Notice
 from scorecard.base.places import described
 from scorecard.readers.documents.json_lines import Batch, UnusualLinesError, batches_of_lines
-from scorecard.readers.documents.json_nesting import guessed_path, sums_up_a_run
+from scorecard.readers.documents.json_nesting import guessed_path, sums_up_a_run, without_breakdowns
 from scorecard.readers.documents.json_records import EVERY, Records, as_pandas_writes, records_at
 from scorecard.readers.documents.json_values import decode_strictly, rows_of
 from scorecard.readers.reader import Content, NoTrials, TableFile
@@ -72,6 +72,8 @@ def _only_records(batch: Batch) -> Batch:
 def table_in(content: Content, document: Any, entries: dict[int, Any]) -> TableFile | NoTrials:
     """`entries` are those of a document that is a list, by the numbers that messages give them."""
     name, path, notices = content.name, content.source.records, list(content.notices)
+    if not path and (content.is_unplanned or content.source.summary) and sums_up_a_run(document):
+        document = without_breakdowns(document)
     rows = None if path else as_pandas_writes(document)
     if content.is_unplanned and not (rows and _are_flat(rows)):
         path = guessed_path(name, document)

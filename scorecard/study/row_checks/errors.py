@@ -9,7 +9,7 @@ from scorecard.base.notices import questions
 from scorecard.base.notices.notice import Notice
 from scorecard.metrics.metric import Metric, filled
 from scorecard.plan.models.answers import Answers
-from scorecard.readers.cells.errors import is_timeout, names_a_failure, sounds_good
+from scorecard.readers.cells.errors import is_a_failed_test, is_of_a_provider, is_timeout, names_a_failure, sounds_good
 from scorecard.study.trials.source_part import SourcePart
 
 _MOST_WORDS = 5  # of one file, the commonest
@@ -27,6 +27,8 @@ def _of_an_unread_column(
     part: SourcePart, title: str, errors: "pd.Series[str]", metrics: Sequence[Metric]
 ) -> Iterator[Notice]:
     """Only where taking those rows for errors could change a figure."""
+    if _explains_the_failures(part, errors, metrics):
+        errors = errors[errors.isin(list(filter(is_of_a_provider, errors.unique())))]
     if errors.empty:
         return
     timed_out = errors.isin(list(filter(is_timeout, errors.unique())))
@@ -46,6 +48,14 @@ def _of_an_unread_column(
         example = min(errors.loc[rows].unique())[:_EXAMPLE_LENGTH]
         who, columns = part.candidates_in(rows), tuple(sorted(changes))
         yield Notice(questions.ERROR_COLUMN, who, columns=columns, title=title, text=example, count=len(rows))
+
+
+def _explains_the_failures(part: SourcePart, errors: "pd.Series[str]", metrics: Sequence[Metric]) -> bool:
+    """As the output of tests on generated code does: it has failed assertions, and is filled for just the failures."""
+    if not any(map(is_a_failed_test, errors.unique())):
+        return False
+    scores = part.values.filter(items=[each.written.column for each in metrics if each.better == "higher"])
+    return any(own.index[own == 0].equals(errors.index) for _, own in scores[~part.trials[ERRORED]].items())
 
 
 def doubtful_words(part: SourcePart, columns: list[str], answers: Answers) -> Iterator[Notice]:
