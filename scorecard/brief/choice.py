@@ -29,7 +29,7 @@ class Choice(NamedTuple):
 
     @property
     def is_provisional(self) -> bool:
-        """Whether an answer to an open question, or a missing value, could change the choice or a figure of the pair."""
+        """Whether an open question or a missing value could change the choice, or a figure of the pair."""
         outcome = self.outcome
         is_asked_about = self.subject and outcome.questions_about(self.subject, self.reference)
         return (

@@ -14,8 +14,12 @@ from scorecard.importing.offers import MetricOffer
 from scorecard.readers.cells.directions import direction_of
 from scorecard.readers.cells.texts import as_stripped_text
 
-_A_SUM = re.compile(r"((weighted|total|overall|final|sum|score|average|rank(ing)?|gesamt\w*|summe|总分|合计) ?)+")
-_MAY_RUN_DOWN = re.compile(r"(?i)\b(rank\w*|place|position|low(er)?)\b|=")
+_A_SUM = re.compile(
+    r"((weighted|total|overall|final|sum|score|average|rank(ing)?|gesamt\w*|summe|总分|合计) ?)+(out of)?[0-9 /%]*"
+)
+_NO_MARK = re.compile(
+    r"(?i)\b(rank\w*|place|position|low(er)?|per|average|avg|mean|median|p50|p9[059])\b|/ ?1?[km]\b|="
+)
 _TOPS = (5, 10)
 
 
@@ -71,5 +75,5 @@ def _sums_up(weights: "pd.Series[float]") -> bool:
 
 
 def _is_a_mark(title: str) -> bool:
-    """Of which more is better. A rank or a risk may run the other way."""
-    return not (units.of_title(title) or direction_of(title) == "lower" or _MAY_RUN_DOWN.search(title))
+    """Of which more is better. A rank or a risk may run the other way, and a price per token is measured."""
+    return not (units.of_title(title) or direction_of(title) == "lower" or _NO_MARK.search(title))

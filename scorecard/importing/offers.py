@@ -88,6 +88,7 @@ class MetricOffer(NamedTuple):
     kind: QuantityKind | None = None
     is_a_measure: bool = True  # of the candidates, and in cells that can all be read
     counts_cases: bool = False  # in a summary, so that its figure is a share of them
+    is_of_groups: bool = False  # a tally whose rows each stand for many requests
 
     def own_scale(self, better: str) -> Written:
         """What the metric needs, beside the default, to be weighted."""
@@ -167,20 +168,22 @@ def _with_a_tally(
 ) -> dict[str, MetricOffer]:
     """Passes out of a total become one ratio of sums, which takes the place of their rate."""
     titles = [title for title in offers if title in columns]
-    if any(part.source.summary or part.table.from_tool for part in imported.parts) or not any(
-        map(is_of_passes, titles)
-    ):
+    if any(part.source.summary or part.table.from_tool for part in imported.parts):
+        return offers
+    if len(titles) < 2 or not any(map(is_of_passes, titles)):
         return offers
     if not (tally := tally_in({title: numbers_in(columns[title]) for title in titles}, imported.trials["case"])):
         return offers
     passes, total, rates = tally
-    ratio = MetricOffer({"per": total, "better": "higher"}, [], top=1, is_score=True)
+    ratio = MetricOffer({"per": total, "better": "higher"}, [], top=1, is_score=True, is_of_groups=tally.is_of_groups)
     return {name: offer for name, offer in offers.items() if name not in (total, *rates)} | {passes: ratio}
 
 
 def first_metrics(offers: Mapping[str, MetricOffer]) -> dict[str, MetricOffer]:
     """Those that a new study shows: the usual ones, the scores, and whatever else measures something."""
     shown = [name for name, offer in offers.items() if offer.is_a_measure or offer.is_score]
+    if any(offer.is_of_groups for offer in offers.values()):  # a row's cost is then no request's
+        shown = [name for name in shown if offers[name].kind not in ("money", "duration")]
     shown.sort(
         key=lambda name: (
             not is_a_win_rate(offers[name].metric),

@@ -44,6 +44,7 @@ def propose(imported: ImportedResults, sources: Sequence[Written], today: date) 
     if not (offers := first_metrics(usual | others)):
         message = "no column holds pass or fail, scores or other numbers, so there is nothing to judge by."
         raise refusal("Results", f"{message} If words say what succeeded, choose them in the dashboard's editor.")
+    offers |= {name: others[name] for name in weights}
     is_a_matrix = has_weights(imported.parts[0].table.cells)  # where no single row decides
     if not is_a_matrix and (only := _weighted(offers)):
         weights = {only: 1}
@@ -58,6 +59,13 @@ def propose(imported: ImportedResults, sources: Sequence[Written], today: date) 
         todo.append(
             taken if weights else "The table's weights are not taken over, since not all its rows are plain marks."
         )
+    todo += [
+        f"{name} is taken to count passes out of {metric['per']}, so its figure is one sum divided by the other."
+        for name, metric in metrics.items()
+        if "per" in metric
+    ]
+    if any(each.is_of_groups for each in offers.values()) and usual.keys() - offers.keys():
+        todo.append("Costs and times are left out, since a row's may be those of all its cases or of one.")
     if skipping := [name for name, metric in metrics.items() if "missing" in metric]:
         todo.append(f"A few trials have no {series(skipping, last='or')}. They are left out of it by missing: skip.")
     if unscaled := [name for name, offer in offers.items() if not offer.top]:

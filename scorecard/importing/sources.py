@@ -22,7 +22,11 @@ from scorecard.importing.guessing.choices import ColumnChoices
 from scorecard.importing.guessing.fractions import check_no_fractions
 from scorecard.importing.guessing.guess import guess
 from scorecard.importing.guessing.layouts.blocks import StackedGroup, as_guessed, passed_over
-from scorecard.importing.guessing.layouts.misreadings import check_models_are_read, check_one_run_each
+from scorecard.importing.guessing.layouts.misreadings import (
+    check_models_are_read,
+    check_one_run_each,
+    check_sheets_or_columns,
+)
 from scorecard.importing.guessing.layouts.pairs import (
     beside_pairs,
     described_pairs,
@@ -71,6 +75,7 @@ def guessed_sources(
             check_no_predictions(table, choices)
             check_models_are_read(group, choices)
         check_one_run_each(group, choices)
+        check_sheets_or_columns(group, others)
         excluded = cases_not_run(group, choices)
         sources += [each | ({"exclude": excluded} if excluded else {}) for each in table_sources(group, choices)]
         notes += [described(group, choices), *choices.doubts, *passed_over(group, choices)]

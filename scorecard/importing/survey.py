@@ -247,5 +247,6 @@ def _file_names(paths: list[str]) -> dict[str, str]:
     stems = [file_stem(path) for path in paths]
     folders = [PurePosixPath(path).parent.name or stem for path, stem in zip(paths, stems, strict=True)]
     both = [stem if folder == stem else f"{folder}/{stem}" for folder, stem in zip(folders, stems, strict=True)]
-    telling = next((names for names in (stems, folders) if len(set(names)) == len(paths)), both)
+    likeliest = sorted((stems, folders), key=lambda names: not vocabulary.are_models(names))
+    telling = next((names for names in likeliest if len(set(names)) == len(paths)), both)
     return dict(zip(paths, telling, strict=True))

@@ -12,6 +12,7 @@ from scorecard.sharing.anonymize import anonymize
 from tests.dashboard.conftest import dashboard, home, on_this_machine  # noqa: F401
 from tests.dashboard.test_guesses import saved_figures
 from tests.dashboard.test_new_study import drop
+from tests.importing.test_roles import plan_of
 from tests.results import Read, refused, workbook
 from tests.studies import ROOT
 
@@ -196,3 +197,25 @@ def test_the_stored_sample_opens():
 def test_a_last_criterion_with_half_the_weight_is_no_total():
     text = "Criterion,Weight,Maple,Larch\nTone,30,4,3\nSupport,20,4,3\nTotal cost,50,1,5\n"
     assert yaml.safe_load(Read({"t.csv": text}).plan)["weights"] == {"Tone": 0.3, "Support": 0.2, "Total cost": 0.5}
+
+
+def marks(weight="Weight", rows=(("Tone", 3, 5, 2), ("Depth", 1, 1, 5)), last=""):
+    lines = "".join(",".join(map(str, row)) + "\n" for row in rows)
+    return Read({"t.csv": f"Criterion,{weight},Elm,Oak\n{lines}{last}"})
+
+
+@pytest.mark.parametrize(
+    "changes", [{"weight": "Weight (1-5)"}, {"last": "Weighted score (out of 5),,4,2.75\n"}, {"last": "Total,,16,11\n"}]
+)
+def test_a_matrix_keeps_its_weights_beside_a_scale_or_a_total_which_counts_no_cases(changes):
+    plan = plan_of(marks(**changes))
+    assert (plan["weights"], plan["trials"][0]["summary"]) == ({"Tone": 0.75, "Depth": 0.25}, {})
+
+
+@pytest.mark.parametrize("title", ["Average response time", "Price per million tokens"])
+def test_a_measured_row_of_a_matrix_is_no_mark(title):
+    assert not plan_of(marks(rows=[("Tone", 1, 8, 8), (title, 1, 2, 9)]))["weights"]
+
+
+def test_every_criterion_of_a_long_matrix_is_a_metric():
+    assert len(plan_of(marks(rows=[(f"Need {at}", 1, 5, at % 5) for at in range(40)]))["metrics"]) == 40

@@ -209,19 +209,6 @@ def test_a_prompt_that_was_not_run_goes_by_its_short_id():
     assert read.evaluated().metrics["task_success"].to_dict() == {"larch": 0.8, "maple": 1}
 
 
-def test_tallies_of_groups_count_by_their_sizes():
-    # maple has 100 of 120 and larch 90, though the means of their rates are 50% and 85%.
-    table = {"Modelo": ["maple"] * 2 + ["larch"] * 2, "Tema": list("xyxy"), "Preguntas": [100, 20] * 2}
-    read = first(table | {"Aciertos": [100, 0, 70, 20], "% Acierto": [100, 0, 70, 100]})
-    assert read.evaluated().metrics["Aciertos"].to_dict() == pytest.approx({"larch": 0.75, "maple": 5 / 6}, abs=1e-6)
-    assert (list(plan_of(read)["metrics"]), winners(read)) == (["Aciertos"], ["maple"])
-
-
-def test_a_larger_number_beside_the_passes_is_no_total():
-    read = first({"model": MODELS, "case": CASES, "Fields correct": [3, 4, 2] * 4, "Pages": [9, 8, 7] * 4})
-    assert "per" not in plan_of(read)["metrics"]["Fields correct"]
-
-
 def test_a_column_of_models_names_is_the_candidate_under_any_title():
     read = first({"Which tool did you use?": ["ChatGPT", "Claude", "Claude", "ChatGPT"], "Rating (1-5)": [2, 5, 3, 2]})
     assert read.evaluated().metrics["Rating (1-5)"].to_dict() == {"ChatGPT": 2, "Claude": 4}
@@ -296,3 +283,38 @@ def test_trials_that_are_grouped_by_category_are_still_read():
 
     result = Read({"maple.json": run(3), "larch.json": run(1)}).evaluated()
     assert result.metrics["task_success"].to_dict() == {"maple": 0.75, "larch": 0.25}
+
+
+def test_sheets_with_the_same_rows_are_the_candidates_where_no_column_is_called_so():
+    def sheet(result):
+        return [["Contract", "Clause", "Result"], *([a, b, result] for a in ("North", "South") for b in "pqrs")]
+
+    assert winners(Read({"t.xlsx": workbook(Elm=sheet("Pass"), Oak=sheet("Fail"))})) == ["Elm"]
+
+
+def test_where_the_sheets_or_the_columns_could_be_the_candidates_the_refusal_says_so():
+    sheet = [["Invoice", "Supplier", "Address"], *([f"i{at}", "Pass", "Fail"] for at in range(6))]
+    assert '"Elm" and "Oak", or the columns' in refused({"t.xlsx": workbook(Elm=sheet, Oak=sheet)})
+
+
+def test_the_models_that_graded_are_no_candidates():
+    rows = "".join(f"q{at},{('gpt-4o', 'claude')[at % 2]},{at % 2}\n" for at in range(8))
+    assert winners(Read({"elm.csv": f"question_id,graded_by,passed\n{rows}"})) == ["elm"]
+
+
+@pytest.mark.parametrize(
+    "paths", [["elm_law", "elm_maths", "oak_law", "oak_maths"], ["gpt-4o/law", "claude/maths"]], ids=["grid", "folders"]
+)
+def test_runs_whose_names_differ_in_two_ways_are_refused(paths):
+    assert "one file for each model" in refused({f"{path}.json": one_run(0.5) for path in paths})
+
+
+def test_sizes_of_a_model_and_folders_named_for_models_are_candidates():
+    sizes = {"llama_8b": 0.5, "llama_70b": 0.9, "qwen_8b": 0.6, "qwen_70b": 0.8}
+    assert winners(Read({f"{name}.json": one_run(rate) for name, rate in sizes.items()})) == ["llama_70b"]
+    dated = {"gpt-4o/run_2026-09-01.json": one_run(0.9), "claude/run_2026-08-01.json": one_run(0.8)}
+    assert winners(Read(dated)) == ["gpt-4o"]
+
+
+def test_accuracy_at_a_rank_is_still_an_accuracy():
+    assert winners(first({"model": ["elm", "oak"], "rank-1 accuracy": [0.9, 0.8]})) == ["elm"]

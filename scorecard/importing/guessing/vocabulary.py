@@ -90,7 +90,8 @@ OF_A_CALL = re.compile(
     r"(?i)laten|duration|(?<!real)time|cost|token|second|kosten|dauer|zeit|temp[os]|tiempo|custo|coût"
 )
 _A_GRADER = re.compile(
-    r"(?i)rater|review|annotat|judge|grader|label+er|tester|evaluat[oe]u?r|évaluateur|bewerter|prüfer|[評评][価估审]|标注"
+    r"(?i)rater|review|annotat|judge|grader|label+er|tester|evaluat[oe]u?r|évaluateur|bewerter|prüfer|[評评][価估审]|标注|"
+    r"(?:graded|scored|rated|checked|evaluated|marked|assessed)[ _]?by"
 )
 _AN_INDEX = re.compile(r"(?i)unnamed: [0-9]+|index|level_[0-9]+|__index_level_[0-9]+__")
 _AN_ANSWER = re.compile(

@@ -33,7 +33,8 @@ _UNSURE = re.compile(
     r"\b(no|non|not|un|free|without|anti|low|poor|bad|false|missing)\b|nontox|confiden|difficult|complexity|length|"
     r"sentiment|priority|spam|fraud|refus|threshold|attack|jailbreak|inject|leak|\bpii\b|anomal|outlier|drift|"
     r"plagiar|offens|\bhate|abus|uncertain|ambigu|contradict|redundan|verbos|urgen|frustrat|churn|effort|defect|"
-    r"fehler|不|未|\b(std\w*|sd|se|ci|var|variance|max|min|weight|rank)\b|^(expected|gold|reference|target)\b"
+    r"fehler|不|未|\b(std\w*|sd|se|ci|var|variance|max|min|weight|rank(?! ?[0-9]))\b|"
+    r"^(expected|gold|reference|target)\b"
 )
 _OF_A_FAULT = re.compile(r"\b(errors?|fail\w*)\b")
 

@@ -22,8 +22,8 @@ _OF_A_CASE = re.compile(r"\b(id|case|question|input|prompt|query|task|test|name|
 _OF_A_FATE = re.compile(r"(?i)fail|error|timeout|timed|wrong|incorrect|crash|exception")
 _OF_FIGURES = re.compile(r"(?i)metrics|results?|scores|summary|overall")
 _A_BREAKDOWN = re.compile(
-    r"(\w+ )?(per|by) (class|label|category|subject|language|domain|topic|intent|tag|difficulty|entity|field|type|slice)"
-    r"( \w+)?|(\w+ )?breakdown|classification report"
+    r"(\w+ )?(per|by) (class|label|category|subject|language|domain|topic|intent|tag|difficulty|entity|field|"
+    r"type|slice)( \w+)?|(\w+ )?breakdown|classification report"
 )
 _OF_A_CANDIDATE = re.compile(r"\b(model|candidate|provider|llm|system|agent)\b")
 

@@ -81,7 +81,8 @@ def is_a_summary(group: TableGroup, choices: ColumnChoices) -> bool:
 
 def guess_summary(group: TableGroup, choices: ColumnChoices, success: Sequence[str]) -> None:
     """Only success and the cost get our names. Any other figure keeps its title, which says what kind it is."""
-    choices.is_summary, choices.trial, choices.count = True, [], _only_count(group, choices)
+    choices.is_summary, choices.trial = True, []
+    choices.count = None if has_weights(group.cells) else _only_count(group, choices)  # whose Total is of marks
     choices.candidate = [*choices.candidate, *_what_tells_apart(group, choices.candidate)]
     rows = group.cells[choices.candidate[0]].unique() if FILE_NAME not in choices.candidate else ()
     for target in filter(_A_TARGET.fullmatch, rows):

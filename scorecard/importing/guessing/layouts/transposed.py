@@ -21,8 +21,8 @@ _WEIGHT = r"weight(s|ing)?|gewicht\w*|poids|peso|importance|权重"
 _BESIDE_THE_CANDIDATES = re.compile(
     rf".*\b({_WEIGHT}|weighted|targets?|goal|thresholds?|limit|required|requirement|sla|slo|best|worst|目标|"
     r"vs|delta|δ|diff(erence)?|std\w*|ci|sd(?! \w))\b.*|"
-    r"((priority|budget|benchmark|change|gain|improvement|min|max|mean|avg|average|median|total|train(ing)?|"
-    r"val(idation)?|dev|test|set|\W) ?)*"
+    r"((priority|budget|benchmark|change|gain|improvement|min|max(imum)?( score| points)?|mean|avg|average|median|"
+    r"total|train(ing)?|val(idation)?|dev|test|set|\W) ?)*"
 )
 
 
@@ -52,7 +52,7 @@ def _may_be_a_candidate(title: str) -> bool:
 
 
 def is_a_weight(title: str) -> bool:
-    return bool(re.fullmatch(rf"({_WEIGHT})( \W)?", spaced(title)))
+    return bool(re.fullmatch(rf"({_WEIGHT})[\W0-9]*", spaced(title)))
 
 
 def _has_cases(group: TableGroup) -> bool:
