@@ -41,7 +41,7 @@ class Table:
     # The wanted columns that were found, under the plan's names. The index is the row as users count it.
     cells: pd.DataFrame
     format: str
-    content: bytes | None = None  # a digest of the text, the same in any encoding and with any line ends
+    start: bytes | None = None  # a digest of how the file starts, the same in any encoding and with any line ends
     decimal_point_is_usual: bool = True
     notices: list[Notice] = field(default_factory=list)
     questions: Sequence[tuple[Notice, "pd.Index[int]"]] = ()  # a tool's: each about some titles, with its rows

@@ -13,7 +13,7 @@ from tests.studies import TRIALS
 FRAME = pd.read_csv(io.StringIO(TRIALS))
 FORMATS = {
     "csv": (lambda path: FRAME.to_csv(path, index=False), plain_csv, "_columns", 1),
-    "jsonl": (lambda path: FRAME.to_json(path, orient="records", lines=True), record_table, "batches_of_lines", 1),
+    "jsonl": (lambda path: FRAME.to_json(path, orient="records", lines=True), record_table, "PlainLines", 1),
     "xlsx": (lambda path: FRAME.to_excel(path, index=False), excel_table, "_read_sheets", 1),
     "parquet": (FRAME.to_parquet, parquet_table, "_as_cells", len(FRAME.columns)),
 }

@@ -8,11 +8,12 @@ import pytest
 from scorecard.base.errors import Problems, ScorecardError
 from scorecard.plan.models.source import Source
 from scorecard.readers.cells import texts
+from scorecard.readers.cells.numbers import ValueColumn, as_numbers
 from scorecard.readers.documents import json_lines, json_values
 from scorecard.readers.files import File
 from scorecard.readers.formats import read_results
 from scorecard.readers.reader import TableFile
-from scorecard.readers.tables import plain_csv, record_columns
+from scorecard.readers.tables import plain_csv, plain_lines, record_columns
 
 
 @contextmanager
@@ -20,7 +21,7 @@ def quickly(piece=40):
     with pytest.MonkeyPatch.context() as patch:
         for module in (plain_csv, json_values):
             patch.setattr(module, "_LARGE", 0)
-        for module in (plain_csv, json_lines):
+        for module in (plain_csv, json_lines, plain_lines):
             patch.setattr(module, "_PIECE", piece)
         patch.setattr(record_columns, "_AT_ONCE", 2)
         patch.setattr(texts, "_MANY", 0)
@@ -51,8 +52,17 @@ def reading(name, data, wanted):
     return {
         "header": table.header,
         "rows": table.cells.index.tolist(),
-        "cells": [(title, list(map(repr, cells))) for title, cells in table.cells.items()],
+        "titles": list(table.cells),
+        "numbers": _as_numbers(table),
         "texts": [texts.as_text(cells).tolist() for _, cells in table.cells.items()],
-        "about": (found.records, table.format, table.content, table.decimal_point_is_usual, table.notices),
+        "about": (found.records, table.format, table.start, table.decimal_point_is_usual, table.notices),
         "problems": problems.error().problems if problems else [],
     }
+
+
+def _as_numbers(table):
+    """The readers keep numbers in different types, which must come to the same figures, verdicts and faults."""
+    problems = Problems()
+    read = as_numbers(table, {title: ValueColumn(title) for title in table.cells}, table.cells.index, problems)
+    worded = {title: rows.tolist() for title, rows in read.worded.items()}
+    return read.values.to_numpy().tobytes(), worded, read.spelling, problems.error().problems if problems else []

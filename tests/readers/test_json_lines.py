@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scorecard.base import limits
 from scorecard.readers import reader
 from scorecard.readers.table import WantedColumns
-from scorecard.readers.tables import record_table
+from scorecard.readers.tables import plain_lines, record_columns, record_table
 from tests.readers.by_column import quickly, reading, strictly
 from tests.studies import examples
 
@@ -65,6 +65,51 @@ def test_the_table_or_the_refusal_is_the_strict_one(data, wanted, piece):
 def test_a_column_of_numbers_is_spelled_as_the_strict_reader_spells_it(numbers):
     found, expected = both("".join(f'{{"ok":{each}}}\n' for each in numbers).encode(), WANTED[0], piece=1)
     assert found == expected
+
+
+FLAT = {
+    '"case"': st.sampled_from([*TEXTS, '"1,234"', '"0,5"', '"\\udc00"', '"\\ud83d"', "null"]),
+    '"ok"': st.sampled_from(["true", "false", "null"]),
+    '"usage"': st.sampled_from([*NUMBERS[:2], "0.5", "1e-7", "2.5E3", "null"] * 6 + NUMBERS + UNUSUAL),
+}
+
+
+@st.composite
+def flat_files(draw):
+    """Mostly such as Arrow takes, with the damage below the records that give the kinds."""
+    keys = st.lists(st.sampled_from(list(FLAT)), max_size=3, unique=draw(st.integers(0, 9)) < 9)
+    lines = [
+        "{" + ",".join(f"{key}:{draw(FLAT[key])}" for key in own) + "}" for own in draw(st.lists(keys, max_size=4))
+    ]
+    text = "".join(line + draw(st.sampled_from(["\n"] * 20 + ["", *BETWEEN])) for line in lines)
+    if draw(st.integers(0, 4)) == 4:
+        at = draw(st.integers(0, len(text)))
+        text = text[:at] + draw(st.sampled_from(["\n", '"', "}", "\nnull\n", "\0", "\f", " null"])) + text[at:]
+    return ('{"case":"x","ok":true,"usage":1}\n' * 2 + text).encode()
+
+
+@examples(400)
+@given(flat_files(), st.sampled_from(WANTED), st.sampled_from([1, 40, 1000]))
+def test_flat_records_give_the_strict_table_or_refusal(data, wanted, piece):
+    with pytest.MonkeyPatch.context() as patch:
+        for module in (plain_lines, record_columns):
+            patch.setattr(module, "FIRST_KEPT", 2)
+        found, expected = both(data, wanted, piece)
+    assert found == expected
+
+
+def test_a_line_that_says_null_does_not_reach_arrow():
+    found, expected = both(b'{"ok":1}\n' * 300 + b"null\n", WANTED[0], piece=1)
+    assert found == expected
+    assert found["problems"][0].place == "trials.jsonl, row 301"
+
+
+def test_flat_records_are_read_by_arrow_alone():
+    data = b'{"case":"2026-01-01","ok":true,"n":1}\r\n{"n":0.5,"case":"007","error":null}\r\n'
+    with quickly() as patch:
+        patch.setattr(record_table, "RecordColumns", lambda *_: pytest.fail("Another reader was needed."))
+        table = reading("trials.jsonl", data, WANTED[1])
+    assert table["texts"] == [["2026-01-01", "007"], ["true", ""], ["1", "0.5"], ["", ""]]
 
 
 def test_an_ordinary_file_needs_no_strict_decoder():

@@ -131,9 +131,7 @@ def test_every_space_that_python_strips_is_known():
     assert set(plain_csv._SPACES) == {char for char in map(chr, range(0x110000)) if not char.strip()}
 
 
-@given(st.text("a \r\n", max_size=12), st.integers(1, 4))
-def test_the_digest_is_that_of_the_whole_text(text, step):
+@given(st.text("a \r\n", max_size=12))
+def test_a_copy_starts_the_same_with_any_line_ends(text):
     expected = hashlib.sha256(text.replace("\r\n", "\n").replace("\r", "\n").strip().encode()).digest()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(limits, "MEGABYTE", step)
-        assert csv_table._digest(text) == expected
+    assert csv_table._digest(text) == expected

@@ -3,6 +3,7 @@
 import fnmatch
 import sys
 
+import pandas as pd
 import pytest
 
 import scorecard
@@ -16,7 +17,7 @@ from scorecard.study.study_zip import zip_of_study
 from scorecard.study.trial_texts import read_texts
 from tests import studies
 from tests.asking import asked, noted
-from tests.studies import TRIALS, candidates, files, one_fault, plan, result, write
+from tests.studies import TRIALS, candidates, files, one_fault, plan, result, study, write
 
 ONE_MODEL = "case,ok,ms\nx,1,100\ny,1,300\n"
 OTHER_MODEL = "case,ok,ms\nx,1,500\ny,0,700\n"
@@ -179,6 +180,17 @@ def test_a_copy_is_found_however_it_was_saved_or_split():
     sources.append({"path": "2.csv", "where": {"candidate": "b"}})
     tables = {"1.csv": TRIALS, "2.csv": TRIALS.replace("\n", "\r\n").encode("utf-16")}
     assert "2.csv: this file is a copy of 1.csv" in one_fault(plan(trials=sources), tables)
+
+
+@pytest.mark.parametrize("ending", ["csv", "jsonl"])
+def test_large_files_are_copies_only_if_they_agree_to_the_end(ending):
+    def saved(last_ms):
+        trials = pd.DataFrame({"case": range(20_000), "ok": 1, "ms": [100] * 19_999 + [last_ms]})
+        return trials.to_csv(index=False) if ending == "csv" else trials.to_json(orient="records", lines=True)
+
+    both = plan(trials=[{"path": f"*.{ending}", "candidate": "a"}])
+    assert "is a copy of" in one_fault(both, {f"1.{ending}": saved(100), f"2.{ending}": saved(100)})
+    assert len(study(both, {f"1.{ending}": saved(100), f"2.{ending}": saved(900)}).trials) == 40_000
 
 
 def test_two_meanings_of_errored_are_refused():

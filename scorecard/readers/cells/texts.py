@@ -18,6 +18,7 @@ from scorecard.readers.table import Table
 
 NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
 _MANY = 1_000
+_DOUBLE = pd.ArrowDtype(pa.float64())
 # Arrow makes a float of a whole number only up to 2**53, and so far both are spelled alike.
 _ARROW_TYPES: dict[frozenset[type], Any] = {
     frozenset({bool}): pa.bool_(),
@@ -53,7 +54,7 @@ def _codes_and_texts(cells: "pd.Series[Any]") -> tuple[Any, list[str]]:
         codes, distinct = encoded.indices.to_numpy(), pd.Index(encoded.dictionary.to_numpy())
     else:
         codes, distinct = pd.factorize(cells.array if cells.dtype == TEXT else cells)
-    if distinct.dtype == np.float64:  # as `_text` spells them, without its detour for 32 bits
+    if distinct.dtype in (np.float64, _DOUBLE):  # as `_text` spells them, without its detour for 32 bits
         texts = [repr(number).removesuffix(".0") for number in distinct.tolist()]
     else:
         texts = distinct.tolist() if isinstance(distinct.dtype, pd.StringDtype) else [*map(_text, distinct.to_numpy())]

@@ -31,6 +31,7 @@ SUFFIXES = (".csv", ".tsv")
 _SEPARATORS = ",;\t|"
 _HEADER_SEARCH_LENGTH = 1_000_000
 _ROWS_TO_JUDGE_BY = 200
+_START = 100_000  # characters
 _ROWS_AT_ONCE = 50_000
 _CELLS_AT_ONCE = 2_000_000
 OUR_CSV = "csv that we wrote"
@@ -86,11 +87,10 @@ def _table(content: Content, wanted: WantedColumns, problems: Problems) -> Table
         if has_guards:
             records = ((number, [unguarded(cell) for cell in cells]) for number, cells in records)
         cells = _cells(records, positions, len(header))
-    digest = content.memo.get("csv digest", lambda: _digest(text))
     cells, again = without_headers(name, cells, {column: header[at] for column, at in positions.items()})
     notices = [*content.notices, *rows_above_header(name, skipped, layout.rows_above + 1), *again]
     kind = OUR_CSV if is_ours else FORMAT
-    return Table(name, titles_of(header), cells, kind, digest, layout.separator == ",", notices)
+    return Table(name, titles_of(header), cells, kind, _digest(text), layout.separator == ",", notices)
 
 
 def _cells(records: Iterator[tuple[int, list[str]]], positions: dict[str, int], width: int) -> pd.DataFrame:
@@ -102,17 +102,9 @@ def _cells(records: Iterator[tuple[int, list[str]]], positions: dict[str, int], 
 
 
 def _digest(text: str) -> bytes:
-    """Of the text without the space around it, and with any line ends. By pieces, since a copy of it is large."""
-    digest, held, has_begun = hashlib.sha256(), list[str](), False
-    lines = io.IncrementalNewlineDecoder(None, translate=True)
-    for start in range(0, len(text), limits.MEGABYTE):
-        piece = lines.decode(text[start : start + limits.MEGABYTE])
-        piece = piece if has_begun else piece.lstrip()
-        if filled := piece.rstrip():
-            digest.update("".join([*held, filled]).encode())
-            held, has_begun = [], True
-        held.append(piece[len(filled) :])
-    return digest.digest()
+    """Of its start, without the space around it, and with any line ends."""
+    start = text[: 4 * _START].replace("\r\n", "\n").replace("\r", "\n").lstrip()
+    return hashlib.sha256(start[:_START].rstrip().encode()).digest()
 
 
 def read_rows(

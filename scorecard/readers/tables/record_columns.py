@@ -8,7 +8,6 @@ from itertools import chain, repeat
 from types import NoneType
 from typing import Any, NamedTuple, Self
 
-import msgspec
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -22,8 +21,7 @@ from scorecard.readers.documents.json_lines import Batch
 FieldPath = tuple[str, ...]
 _AT_ONCE = 1_000  # records, so that they stay in the processor's cache from one column to the next
 _MOST_KEYS = 100  # of objects that are taken by column. More are ids, each in few records.
-_FIRST_KEPT = 200
-_ENCODER = msgspec.json.Encoder(order="sorted", enc_hook=str)
+FIRST_KEPT = 200
 
 
 class _Field(NamedTuple):
@@ -59,17 +57,16 @@ class RecordColumns:
         # Each field, in the order in which they first occur. False for one that is an object in any record.
         self.is_leaf: dict[FieldPath, bool] = {}
         self.first: list[dict[str, Any]] = []  # as they were given
+        self._name = name
         self._parts: list[_Part] = []
         self._columns: dict[FieldPath, pd.Series[Any]] = {}
-        digest, numbers = hashlib.sha256(), [np.zeros(0, np.int64)]
+        numbers = [np.zeros(0, np.int64)]
         for rows, records in batches:
-            self.first += records[: _FIRST_KEPT - len(self.first)]
+            self.first += records[: FIRST_KEPT - len(self.first)]
             self._parts.append(part := _Part(records))
             for record in () if _are_noted(part.fields, (), self.is_leaf) else records:
                 _note_fields(name, record, (), self.is_leaf)
-            digest.update(_as_json(name, records))
             numbers.append(np.fromiter(rows, np.int64, len(rows)))
-        self.digest = digest.digest()  # the same for any order of the keys, and any spacing
         self.rows = pd.Index(np.concatenate(numbers), dtype="int64")
 
     def has(self, path: FieldPath) -> bool:
@@ -77,7 +74,10 @@ class RecordColumns:
 
     def cells(self, paths: dict[str, FieldPath]) -> pd.DataFrame:
         for path in set(paths.values()).difference(self._columns):
-            self._columns[path] = _as_cells([part.at(path) for part in self._parts], self.rows)
+            try:
+                self._columns[path] = _as_cells([part.at(path) for part in self._parts], self.rows)
+            except RecursionError:
+                raise refusal(self._name, too_deep()) from None
         return pd.DataFrame({column: self._columns[path] for column, path in paths.items()}, self.rows, copy=False)
 
 
@@ -149,13 +149,9 @@ def _as_cells(parts: list[_Field], rows: "pd.Index[int]") -> "pd.Series[Any]":
     return pd.Series(cells, rows, dtype=object, copy=False)
 
 
-def _as_json(name: str, records: list[dict[str, Any]]) -> bytes:
+def digest_of(name: str, records: list[dict[str, Any]]) -> bytes:
+    """The same for any order of the keys, and any spacing."""
     try:
-        with suppress(UnicodeError):
-            return _ENCODER.encode_lines(records)
-        # One holds half of a character. The others are spelled as they are in any other batch.
-        if len(records) > 1:
-            return b"".join(_as_json(name, [record]) for record in records)
-        return json.dumps(records, sort_keys=True).encode()
+        return hashlib.sha256(json.dumps(records, sort_keys=True, default=str).encode()).digest()
     except RecursionError:
         raise refusal(name, too_deep()) from None

@@ -1,6 +1,7 @@
 """JSON Lines, or the records in a JSON document. A dotted path such as `info.cost` names a nested field."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,10 +17,13 @@ from scorecard.readers.documents.json_values import decode_strictly, rows_of
 from scorecard.readers.reader import Content, NoTrials, TableFile
 from scorecard.readers.sizes import check_json
 from scorecard.readers.table import Table, WantedColumns, locate_columns
-from scorecard.readers.tables.record_columns import RecordColumns, in_batches
+from scorecard.readers.tables.plain_lines import PlainLines
+from scorecard.readers.tables.record_columns import RecordColumns, digest_of, in_batches
 
 FORMAT = "json"
 SUFFIXES = (".json", ".jsonl", ".ndjson")
+
+Columns = RecordColumns | PlainLines
 
 _MOST_FIELDS_TO_OFFER = 300
 _OF_SETTINGS = re.compile(r"(?i)^(config|settings|thresholds?|targets?|gates|limits)$")
@@ -42,7 +46,7 @@ def read(content: Content) -> TableFile | NoTrials:
     return table_in(content, document, content.json_rows)
 
 
-def _of_many_lines(content: Content) -> RecordColumns | None:
+def _of_many_lines(content: Content) -> Columns | None:
     """If each line is a trial."""
     if not content.has_many_lines or content.source.records:
         return None
@@ -54,9 +58,11 @@ def _of_many_lines(content: Content) -> RecordColumns | None:
     return lines
 
 
-def _lines(content: Content) -> RecordColumns | None:
+def _lines(content: Content) -> Columns | None:
     """Without holding all the records at once. None leaves them to the strict reader."""
     check_json(content.name, content.text)
+    with suppress(UnusualLinesError):
+        return PlainLines(content.text)
     try:
         return RecordColumns(content.name, map(_only_records, batches_of_lines(content.text, decode_strictly)))
     except (UnusualLinesError, ScorecardError):
@@ -126,7 +132,7 @@ def _table_of_rows(
 
 
 def _table(
-    name: str, records: RecordColumns, above: frozenset[str], notices: list[Notice], wanted: WantedColumns, _: Problems
+    name: str, records: Columns, above: frozenset[str], notices: list[Notice], wanted: WantedColumns, _: Problems
 ) -> Table:
     is_leaf = records.is_leaf
     paths = list(is_leaf)
@@ -146,4 +152,5 @@ def _table(
             found[column] = path
     header = [title.strip() for title, offered in zip(titles, is_offered, strict=True) if offered]
     inherited = frozenset(column for column, path in found.items() if path[0] in above)
-    return Table(name, header, records.cells(found), FORMAT, records.digest, notices=notices, inherited=inherited)
+    start = digest_of(name, records.first)
+    return Table(name, header, records.cells(found), FORMAT, start, notices=notices, inherited=inherited)

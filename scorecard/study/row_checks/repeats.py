@@ -7,10 +7,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from scorecard.base.categories import combined_codes, is_filled
-from scorecard.base.columns import KEYS
+from scorecard.base.columns import FILE_NAME, KEYS
 from scorecard.base.errors import Problems
 from scorecard.base.wording import quoted
 from scorecard.readers.cells.arrow_texts import is_repeated, may_repeat
+from scorecard.readers.cells.texts import as_stripped_text
+from scorecard.readers.table import Table
 from scorecard.study.trials.source_part import SourcePart
 
 
@@ -28,8 +30,8 @@ def _report_copied_files(parts: list[SourcePart], problems: Problems) -> bool:
     alike: dict[bytes | str, list[SourcePart]] = defaultdict(list)
     same_trials: dict[int, list[SourcePart]] = defaultdict(list)
     for part in parts:
-        earlier = alike[part.table.content or part.origin.sha256]
-        originals = [other for other in earlier if _share_a_trial(part, other)]
+        earlier = alike[part.table.start or part.origin.sha256]
+        originals = [other for other in earlier if _share_a_trial(part, other) and _agree(part.table, other.table)]
         earlier.append(part)
         if has_several_formats and len(part.trials):  # a sheet and its CSV have only their trials in common
             earlier = same_trials[_fingerprint(part, keys)]
@@ -46,6 +48,14 @@ def _fingerprint(part: SourcePart, keys: list[str]) -> int:
         [part.trials[keys].astype("str"), part.values.sort_index(axis="columns")], axis="columns", ignore_index=True
     )
     return int(pd.util.hash_pandas_object(rows, index=False).sum())
+
+
+def _agree(one: Table, other: Table) -> bool:
+    """In every cell that was read of both. Their starts agree in the other columns too, such as a time."""
+    shared = one.cells.columns.intersection(other.cells.columns).difference([FILE_NAME])
+    return len(one.cells) == len(other.cells) and all(
+        as_stripped_text(one.cells[title]).array.equals(as_stripped_text(other.cells[title]).array) for title in shared
+    )
 
 
 def _share_a_trial(one: SourcePart, other: SourcePart) -> bool:
