@@ -23,11 +23,12 @@ _MEANINGS: dict[Verdict, str] = {"a": "The first won", "b": "The second won", "t
 def as_before(group: TableGroup, sources: list[Written]) -> PairChoices | None:
     """What the saved plan says outranks a guess."""
     for source in (each for each in sources if "pairs" in each):
-        named = {key: title for key, title in source["pairs"].items() if key != "map"}
+        named = {key: title for key, title in source["pairs"].items() if key in _TITLES}
         case = source.get("columns", {}).get("case", [])
         case = [case] if isinstance(case, str) else case
         if {*named.values(), *case} <= set(group.header):
-            return PairChoices(**named, case=case, meanings=source["pairs"].get("map", {}))
+            meanings, names = source["pairs"].get("map", {}), source["pairs"].get("names") or []
+            return PairChoices(**named, case=case, meanings=meanings, names=names)
     return None
 
 
@@ -37,6 +38,10 @@ def sources_of(form: Form, group: TableGroup, first: PairChoices, path: Callable
     for place, (key, title) in zip(st.columns(len(_TITLES)), _TITLES.items(), strict=True):
         with place:
             setattr(choices, key, form.one(title, path(title), group.header, getattr(first, key), placeholder="none"))
+    if first.names:  # each name goes with its column of answers
+        name_of = dict(zip((first.a, first.b), first.names, strict=True))
+        are_answers = choices.a in name_of or choices.b in name_of
+        choices.names = [name_of.get(title, str(title)) for title in (choices.a, choices.b)] if are_answers else []
     if_empty = "none: each comparison stands alone"
     choices.case = form.several("Question", path("Question of a pair"), group.header, first.case, placeholder=if_empty)
     holds = dict.fromkeys(choices.case, "Question") | {title: _TITLES[key] for key, title in choices.named.items()}

@@ -21,7 +21,6 @@ from scorecard.readers.table import title_key
 from scorecard.readers.tables.tidy_table import are_metrics
 
 _MOST_CANDIDATES_TO_GUESS = 200
-_OF_A_CHOICE = re.compile(r"(?i)prefer|winn|best|better|favou?r|vote|chos")
 _OF_A_MAKER = re.compile(
     r"(?i)bot|tool|vendor|assistant|engine|service|approach|method|variant|version|option|pipeline|\b(ai|ki|ia)\b"
 )
@@ -120,7 +119,11 @@ def _only_column_of_models(group: TableGroup) -> str | None:
     """In a lone table whose candidates share no cases, such as the answers to a form."""
     if group.is_of_one_model or group.cells[FILE_NAME].nunique() > 1:
         return None
-    names = (title for title in group.header if not _OF_A_CHOICE.search(title) and _may_name_candidates(group, title))
+    names = (
+        title
+        for title in group.header
+        if not vocabulary.OF_A_CHOICE.search(title) and _may_name_candidates(group, title)
+    )
     found = [title for title in names if are_models(group.cells[title].unique())]
     return found[0] if len(found) == 1 else None
 

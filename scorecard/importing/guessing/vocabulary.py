@@ -89,6 +89,7 @@ _NO_CANDIDATE = re.compile(
 OF_A_CALL = re.compile(
     r"(?i)laten|duration|(?<!real)time|cost|token|second|kosten|dauer|zeit|temp[os]|tiempo|custo|coût"
 )
+OF_A_CHOICE = re.compile(r"(?i)prefer|winn|best|better|favou?r|vote|chos")
 _A_GRADER = re.compile(
     r"(?i)rater|review|annotat|judge|grader|label+er|tester|evaluat[oe]u?r|évaluateur|bewerter|prüfer|[評评][価估审]|标注|"
     r"(?:graded|scored|rated|checked|evaluated|marked|assessed)[ _]?by"

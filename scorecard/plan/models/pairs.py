@@ -17,6 +17,7 @@ class Pairs(Strict):
 
     a: Name = Field(description="the column with the candidate that was shown first")
     b: Name = Field(description="the column with the candidate that was shown second")
+    names: list[Name] | None = Field(default=None, description="the two candidates, where a and b hold their answers")
     verdict: Name = Field(description="the column that says who won")
     human: Name | None = Field(default=None, description="a column of people's verdicts, which may be sparse")
     map: Annotated[dict[str, Annotated[Verdict, one_of(*get_args(Verdict))]], AfterValidator(keys_in_lower_case)] = (
@@ -27,6 +28,8 @@ class Pairs(Strict):
     def _columns_differ(self) -> Self:
         if len(set(map(as_word, self.columns))) < len(self.columns):
             raise ValueError("it names one column twice. Give a, b, verdict and human each a column of its own.")
+        if self.names is not None and not len(self.names) == len(set(map(as_word, self.names))) == 2:
+            raise ValueError("names must be two different candidates: that of a, and that of b.")
         return self
 
     @property

@@ -47,6 +47,8 @@ def map_pairs(
     """Both sides, with the same rows. None where a column cannot be found."""
     if (pairs := source.pairs) is None or not _has_its_columns(table, pairs, problems):
         return None
+    if pairs.names:
+        table = replace(table, cells=with_names(table.cells, (pairs.a, pairs.b), pairs.names))
     if not source.columns.case and (title := question_column(table.header, table.cells)):
         note = Notice(notes.QUESTION_COLUMN, file=table.name, title=title)
         table = replace(table, notices=[*table.notices, *([note] if title != "case" else [])])
@@ -74,8 +76,13 @@ def map_pairs(
     )
 
 
+def with_names(cells: pd.DataFrame, sides: Sequence[str], names: Sequence[str]) -> pd.DataFrame:
+    """In place of their answers."""
+    return cells.assign(**{title: constant(name, cells.index) for title, name in zip(sides, names, strict=True)})
+
+
 def _has_its_columns(table: Table, pairs: Pairs, problems: Problems) -> bool:
-    named = pairs.model_dump(exclude={"map"}, exclude_none=True)
+    named = pairs.model_dump(exclude={"map", "names"}, exclude_none=True)
     absent = {key: title for key, title in named.items() if title not in table.cells and title != FILE_NAME}
     for key, title in absent.items():
         hint = suggestion(title, table.header, "columns")

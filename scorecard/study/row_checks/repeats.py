@@ -53,9 +53,10 @@ def _fingerprint(part: SourcePart, keys: list[str]) -> int:
 def _agree(one: Table, other: Table) -> bool:
     """In every cell that was read of both. Their starts agree in the other columns too, such as a time."""
     shared = one.cells.columns.intersection(other.cells.columns).difference([FILE_NAME])
-    return len(one.cells) == len(other.cells) and all(
-        as_stripped_text(one.cells[title]).array.equals(as_stripped_text(other.cells[title]).array) for title in shared
+    columns = (
+        [as_stripped_text(each.cells[title]).reset_index(drop=True) for each in (one, other)] for title in shared
     )
+    return all(own.equals(theirs) for own, theirs in columns)
 
 
 def _share_a_trial(one: SourcePart, other: SourcePart) -> bool:

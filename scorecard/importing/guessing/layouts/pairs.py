@@ -9,14 +9,16 @@ from scorecard.base.errors import refusal
 from scorecard.base.wording import quoted, series
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.choices import ColumnChoices
+from scorecard.importing.guessing.ids import named_candidate
+from scorecard.importing.guessing.layouts.blocks import guessed_blocks
 from scorecard.importing.guessing.text_columns import counted
 from scorecard.importing.survey import TableGroup
 from scorecard.plan.models.pairs import Verdict
 from scorecard.plan.models.summary_titles import is_called_a_total
 from scorecard.plan.models.validation import Written
 from scorecard.readers.table import title_key
-from scorecard.study.pairs.sides import question_column
-from scorecard.study.pairs.verdicts import Verdicts, read_verdicts
+from scorecard.study.pairs.sides import question_column, with_names
+from scorecard.study.pairs.verdicts import Verdicts, read_verdicts, verdict_in
 
 _WHO = "model|candidate|system|llm|generator|agent|player|variant|modell"
 _SIDES = (("a", "b"), ("1", "2"), ("left", "right"), ("first", "second"))
@@ -36,6 +38,7 @@ class PairChoices:
     case: list[str] = field(default_factory=list)
     meanings: dict[str, Verdict] = field(default_factory=dict)  # of the cells that have no known one
     others: list[str] = field(default_factory=list)  # more columns that could be the verdict
+    names: list[str] = field(default_factory=list)  # of the two, where their columns hold their answers
 
     @property
     def named(self) -> dict[str, str]:
@@ -46,7 +49,7 @@ class PairChoices:
 def guess_pairs(group: TableGroup) -> PairChoices | None:
     """None unless two columns name the sides and another may say who won. Between equals, no verdict is chosen."""
     if not (sides := next(_sides(group), None)):
-        return None
+        return _side_by_side(group)
     question = question_column(group.header, group.cells)
     choices = PairChoices(*sides, case=[question] if question else [])
     free = [title for title in group.header if title not in (*sides, question)]
@@ -63,6 +66,44 @@ def guess_pairs(group: TableGroup) -> PairChoices | None:
         choices.human = people[0]
     choices.others = [title for title in judges if title != choices.verdict]
     return choices
+
+
+def _side_by_side(group: TableGroup) -> PairChoices | None:
+    """Two columns of answers, and one that names the better. Any grade or third model makes it another table."""
+    found = []
+    for title in (title for title in group.header if vocabulary.OF_A_CHOICE.search(title)):
+        if len(cells := group.cells[title].unique()) > _FEW_ROWS:
+            continue
+        names = {cell.casefold(): cell for cell in sorted(cells, reverse=True)}
+        names = {key: name for key, name in names.items() if verdict_in(name) not in ("tie", "unknown")}
+        sides = {
+            other: name
+            for other in group.header
+            for name in names.values()
+            if other != title and _heads_answers(group, other, name)
+        }
+        if len(sides) == len(set(sides.values())) == 2:
+            a, b = sides
+            found.append(PairChoices(a, b, title, names=list(sides.values())))
+    if len(found) != 1 or named_candidate(group) or guessed_blocks(group):
+        return None
+    (choices,) = found
+    others = (title for title in group.header if not any(name.casefold() in title.casefold() for name in choices.names))
+    rest = title_key(str(choices.a)).replace(title_key(choices.names[0]), "")
+    for title in (title for title in others if title != choices.verdict and not vocabulary.is_an_answer(title)):
+        if vocabulary.MODEL_NAME.search(title) or (rest and rest in title_key(title)):
+            return None
+    question = question_column(group.header, group.cells)
+    return replace(choices, case=[question] if question else [])
+
+
+def _heads_answers(group: TableGroup, title: str, name: str) -> bool:
+    """Left and right, or answers A and B, may well have been shuffled, and are no candidates."""
+    is_its_own = title_key(name) in title_key(title) and (
+        title_key(name) == title_key(title) or vocabulary.is_an_answer(title_key(title).replace(title_key(name), ""))
+    )
+    is_a_position = verdict_in(name) is not None and not re.match(f"(?i){_WHO}", name)
+    return is_its_own and not is_a_position and not group.profiles[title].is_numeric
 
 
 def _rank(key: str) -> int:
@@ -90,7 +131,9 @@ def _holds_names(group: TableGroup, title: str, is_titled: bool) -> bool:
 
 
 def _read(group: TableGroup, choices: PairChoices, title: str) -> Verdicts:
-    return read_verdicts(group.cells[title], group.cells[str(choices.a)], group.cells[str(choices.b)], {}, "names")
+    sides = str(choices.a), str(choices.b)
+    cells = with_names(group.cells, sides, choices.names) if choices.names else group.cells
+    return read_verdicts(cells[title], cells[sides[0]], cells[sides[1]], {}, "names")
 
 
 def _holds_verdicts(group: TableGroup, choices: PairChoices, title: str) -> bool:
@@ -125,7 +168,9 @@ def beside_pairs(group: TableGroup, choices: ColumnChoices) -> ColumnChoices:
 def pair_source(group: TableGroup, choices: PairChoices) -> Written:
     paths = list(group.tables)
     source: Written = {"path": paths[0] if len(paths) == 1 else paths, "sheet": group.sheet, "records": group.records}
-    source["pairs"] = choices.named | ({"map": choices.meanings} if choices.meanings else {})
+    source["pairs"] = choices.named | {
+        key: own for key, own in (("names", choices.names), ("map", choices.meanings)) if own
+    }
     source["columns"] = choices.case and {"case": choices.case[0] if len(choices.case) == 1 else choices.case}
     return {key: own for key, own in source.items() if own}
 
